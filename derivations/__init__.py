@@ -1,0 +1,24 @@
+"""Derive, prove and check the algebra of least squares for every sample size.
+
+Each name is imported when first used, so that a command pays only for what it needs.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from derivations.errors import InputError
+
+if TYPE_CHECKING:
+    from derivations.claims import prove
+    from derivations.notes import check
+    from derivations.steps import derive
+
+__all__ = ["InputError", "check", "derive", "prove"]
+
+_HOMES = {"prove": "claims", "check": "notes", "derive": "steps"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

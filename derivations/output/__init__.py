@@ -1,0 +1,1 @@
+"""What users see: terminal text, JSON, CI formats and documents."""

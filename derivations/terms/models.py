@@ -1,0 +1,130 @@
+"""The built-in models, in the default notation."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from derivations.errors import InputError
+from derivations.terms.setting import Assumption, Definition, Setting
+from derivations.terms.term import ONE, ZERO, N, Term, add, index, mean, node, substitute, sym, total
+
+i, j = index("i"), index("j")
+x, y, error = sym("x_{#}", i), sym("y_{#}", i), sym(r"\varepsilon_{#}", i)
+x_bar, y_bar = mean(x, i), mean(y, i)
+beta_0, beta_1, sigma, mu = sym(r"\beta_{0}"), sym(r"\beta_{1}"), sym(r"\sigma"), sym(r"\mu")
+intercept, slope = sym(r"\hat{\beta}_{0}"), sym(r"\hat{\beta}_{1}")
+fitted, residual, k = sym(r"\hat{y}_{#}", i), sym("e_{#}", i), sym("k_{#}", i)
+Sxx, Sxy, Syy = sym("S_{xx}"), sym("S_{xy}"), sym("S_{yy}")
+SSE, SSR, SST = sym("SSE"), sym("SSR"), sym("SST")
+
+
+def least_squares(position: int, response: Term, regressors: Sequence[Term], weight: Term = ONE) -> Term:
+    """One coefficient of the fit of the response on the regressors (1 for an intercept), all indexed by i."""
+    return node("coef", weight, i, N, response, *regressors, data=position)
+
+
+def fit(estimates: Sequence[Term], regressors: Sequence[Term]) -> list[Definition]:
+    """What the least-squares fit of y on these regressors defines, and depends on which they are."""
+    line = add(*[b if column is ONE else b * column for b, column in zip(estimates, regressors, strict=True)])
+    freedom = N - len(regressors)
+    return [
+        *[Definition(estimate, least_squares(at, y, regressors)) for at, estimate in enumerate(estimates)],
+        Definition(fitted, line),
+        Definition(sym(r"\hat{\sigma}"), node("sqrt", SSE / freedom)),
+        Definition(sym("MSE"), SSE / freedom),
+    ]
+
+
+def _defined(*definitions: Definition) -> Setting:
+    return Setting().defining(*[replace(definition, origin="the model") for definition in definitions])
+
+
+_SCATTER = [
+    Definition(Sxx, total((x - x_bar) ** 2, i)),
+    Definition(Sxy, total((x - x_bar) * (y - y_bar), i)),
+    Definition(Syy, total((y - y_bar) ** 2, i)),
+]
+_LINE = [
+    *fit([intercept, slope], [ONE, x]),
+    Definition(residual, y - fitted),
+    Definition(k, (x - x_bar) / Sxx),
+    Definition(sym("h_{##}", i, j), 1 / N + (x - x_bar) * (substitute(x, {i: j}) - x_bar) / Sxx),
+    Definition(SSE, total(residual**2, i)),
+    Definition(SSR, total((fitted - y_bar) ** 2, i)),
+    Definition(SST, total((y - y_bar) ** 2, i)),
+    # Written R^2 and \hat{\sigma}^2, these two are squares of the symbols defined.
+    Definition(sym("R"), node("sqrt", SSR / SST)),
+]
+
+
+def _regression(spread: Term, *more: Assumption) -> Setting:
+    return replace(
+        _defined(*_SCATTER, *_LINE),
+        assumptions=(
+            Assumption("equation", (y,), beta_0 + beta_1 * x + error, origin="A0"),
+            Assumption("mean", (error,), ZERO, origin="A1"),
+            Assumption("variance", (error,), spread**2, origin="A2"),
+            Assumption("uncorrelated", (error,), origin="A3"),
+            *more,
+        ),
+        random=frozenset([error.data]),
+        fixed=frozenset([x.data, beta_0.data, beta_1.data, sigma.data, spread.data]),
+        positive=frozenset([sigma.data, spread.data]),
+    )
+
+
+def _iid() -> Setting:
+    return replace(
+        _defined(*_SCATTER, Definition(sym("s"), node("sqrt", Sxx / (N - 1)))),
+        assumptions=(
+            Assumption("mean", (x,), mu, origin="A1"),
+            Assumption("variance", (x,), sigma**2, origin="A2"),
+            Assumption("independent", (x,), origin="A3"),
+            Assumption("identical", (x,), origin="A4"),
+        ),
+        random=frozenset([x.data]),
+        fixed=frozenset([mu.data, sigma.data]),
+        positive=frozenset([sigma.data]),
+    )
+
+
+def _matrix() -> Setting:
+    design, response, beta, errors, p = sym("X"), sym("y"), sym(r"\beta"), sym(r"\varepsilon"), sym("p")
+    estimate, hat, maker, residuals = sym(r"\hat{\beta}"), sym("H"), sym("M"), sym("e")
+    solver = (node("transpose", design) * design) ** -1 * node("transpose", design)
+    identity = node("identity", N)
+    return replace(
+        _defined(
+            Definition(estimate, solver * response),
+            Definition(hat, design * solver),
+            Definition(maker, identity - hat),
+            Definition(sym(r"\hat{y}"), design * estimate),
+            Definition(residuals, maker * response),
+            Definition(SSE, node("transpose", residuals) * residuals),
+            Definition(sym(r"\hat{\sigma}"), node("sqrt", SSE / (N - p))),
+        ),
+        assumptions=(
+            Assumption("equation", (response,), design * beta + errors, origin="A0"),
+            Assumption("mean", (errors,), ZERO, origin="A1"),
+            Assumption("variance", (errors,), sigma**2 * identity, origin="A2"),
+        ),
+        random=frozenset([errors.data]),
+        fixed=frozenset([design.data, beta.data, sigma.data]),
+        positive=frozenset([sigma.data]),
+        shapes={design.data: (N, p), response.data: (N, ONE), beta.data: (p, ONE), errors.data: (N, ONE)},
+    )
+
+
+MODELS = {
+    "simple": _regression(sigma),
+    "normal": _regression(sigma, Assumption("normal", (error,), origin="A4")),
+    "hetero": _regression(sym(r"\sigma_{#}", i)),
+    "iid": _iid(),
+    "matrix": _matrix(),
+    "none": _defined(*_SCATTER),
+}
+
+
+def model(name: str) -> Setting:
+    if name not in MODELS:
+        raise InputError(f"there is no model {name!r}; choose one of {', '.join(MODELS)}")
+    return MODELS[name]

@@ -1,0 +1,227 @@
+r"""The term language: immutable trees that keep the form in which they were written.
+
+Building a term never simplifies it, so x/x still shows its division. Equal terms are one object.
+
+| op | args | data | meaning |
+|---|---|---|---|
+| num | | Fraction | a number; 0 is also a zero matrix of any shape |
+| pi | | | π |
+| sym | indices | name | a symbol; the name is LaTeX with # for each index: `x_{#}`, `x_{#1}`, `\hat{\beta}_{1}` |
+| index | | name | an index variable. An index may also be a number or a size, as in x_0 or x_{n+1} |
+| named | body | LaTeX | the body, written under a name: S_{xz}, Corr(X, Y) |
+| add, mul | any | | the order of a product matters for matrices |
+| neg, sqrt, log, exp, abs | a | | |
+| div, pow | a, b | | a matrix to the power -1 is its inverse |
+| sum, prod | body, index, first, last, *conditions | | conditions are relations, such as j != i or i < j |
+| mean | body, index, size | | the sum over 1..size, divided by size |
+| coef | weight, index, size, response, *regressors | position | that coefficient of a weighted least-squares fit |
+| delta | i, j | | Kronecker's delta |
+| diff | body, variable | | the derivative, with the data held fixed; the variable is a symbol or its square |
+| E, Var | body, *conditions | | a condition is a term, an `all`, or an event such as X = x |
+| Cov | a, b, *conditions | | |
+| all | | name | every member of a sequence, as a condition |
+| =, !=, <, <=, >, >= | left, right | | on matrices, the order of positive semidefinite differences |
+| transpose, trace, det | a | | |
+| identity, ones | size | | I, and a column of ones; with no size, `shapes.infer` supplies it |
+| column, diag | body, index, size | | the column, or diagonal matrix, whose i-th entry is the body |
+| matrix | entries by row | column count | an explicit matrix, of numbers or of blocks |
+| entry | matrix, i, j | | |
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from fractions import Fraction
+from functools import cached_property
+from itertools import count
+from typing import Any, NoReturn, TypeAlias
+from weakref import WeakValueDictionary
+
+RELATIONS = frozenset({"=", "!=", "<", "<=", ">", ">="})
+MOMENTS = frozenset({"E", "Var", "Cov"})
+# In each of these, args[1] is an index that is bound in the other arguments.
+BINDERS = frozenset({"sum", "prod", "mean", "coef", "column", "diag"})
+
+Operand: TypeAlias = "Term | int | Fraction"
+
+_TERMS: WeakValueDictionary[tuple[str, tuple[Term, ...], Any], Term] = WeakValueDictionary()
+
+
+class Term:
+    """One node. `free` holds the index variables that occur unbound in it."""
+
+    __match_args__ = ("op", "args", "data")
+    op: str
+    args: tuple[Term, ...]
+    data: Any
+    free: frozenset[Term]
+
+    def __new__(cls, op: str, args: tuple[Term, ...] = (), data: Any = None) -> Term:
+        term = _TERMS.get((op, args, data))
+        if term is not None:
+            return term
+        term = super().__new__(cls)
+        free = frozenset([term]) if op == "index" else frozenset().union(*[arg.free for arg in args])
+        vars(term).update(op=op, args=args, data=data, free=free - {args[1]} if op in BINDERS else free)
+        return _TERMS.setdefault((op, args, data), term)
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError("a term cannot be changed")
+
+    def __reduce__(self) -> tuple[type[Term], tuple[object, ...]]:
+        return Term, (self.op, self.args, self.data)
+
+    @cached_property
+    def key(self) -> str:
+        """The term spelled out; sorting by it gives the same order in every run."""
+        head = self.op if self.data is None else f"{self.op}:{self.data}"
+        return f"{head}({', '.join(arg.key for arg in self.args)})" if self.args else head
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """The names of the symbols in it."""
+        return frozenset([self.data] if self.op in ("sym", "all") else []).union(*[arg.names for arg in self.args])
+
+    @cached_property
+    def ops(self) -> frozenset[str]:
+        """The operations in it."""
+        return frozenset([self.op]).union(*[arg.ops for arg in self.args])
+
+    def __repr__(self) -> str:
+        return self.key
+
+    def __add__(self, other: Operand) -> Term:
+        return add(self, other)
+
+    def __radd__(self, other: Operand) -> Term:
+        return add(other, self)
+
+    def __sub__(self, other: Operand) -> Term:
+        return add(self, -as_term(other))
+
+    def __rsub__(self, other: Operand) -> Term:
+        return add(other, -self)
+
+    def __mul__(self, other: Operand) -> Term:
+        return mul(self, other)
+
+    def __rmul__(self, other: Operand) -> Term:
+        return mul(other, self)
+
+    def __truediv__(self, other: Operand) -> Term:
+        return node("div", self, other)
+
+    def __rtruediv__(self, other: Operand) -> Term:
+        return node("div", other, self)
+
+    def __pow__(self, other: Operand) -> Term:
+        return node("pow", self, other)
+
+    def __neg__(self) -> Term:
+        return Term("neg", (self,))
+
+    def with_args(self, args: Iterable[Term]) -> Term:
+        return Term(self.op, tuple(args), self.data)
+
+    def walk(self) -> Iterator[Term]:
+        """Every distinct subterm, this one first, in reading order."""
+        seen, stack = set(), [self]
+        while stack:
+            term = stack.pop()
+            if term not in seen:
+                seen.add(term)
+                yield term
+                stack.extend(reversed(term.args))
+
+
+def num(value: int | Fraction) -> Term:
+    return Term("num", (), Fraction(value))
+
+
+def as_term(value: Operand) -> Term:
+    return value if isinstance(value, Term) else num(value)
+
+
+def node(op: str, *args: Operand, data: Any = None) -> Term:
+    return Term(op, tuple(map(as_term, args)), data)
+
+
+def sym(name: str, *indices: Operand) -> Term:
+    return node("sym", *indices, data=name)
+
+
+def index(name: str) -> Term:
+    return Term("index", (), name)
+
+
+ZERO, ONE, N = num(0), num(1), sym("n")
+
+
+def _chain(op: str, unit: Term, operands: Iterable[Operand]) -> Term:
+    parts = [part for term in map(as_term, operands) for part in (term.args if term.op == op else (term,))]
+    return Term(op, tuple(parts)) if len(parts) > 1 else parts[0] if parts else unit
+
+
+def add(*operands: Operand) -> Term:
+    return _chain("add", ZERO, operands)
+
+
+def mul(*operands: Operand) -> Term:
+    return _chain("mul", ONE, operands)
+
+
+def equal(left: Operand, right: Operand) -> Term:
+    return node("=", left, right)
+
+
+def total(body: Operand, over: Term, size: Term = N) -> Term:
+    """The sum of the body as the index runs over 1..size."""
+    return node("sum", body, over, ONE, size)
+
+
+def mean(body: Term, over: Term, size: Term = N) -> Term:
+    return node("mean", body, over, size)
+
+
+def by_key(terms: Iterable[Term]) -> list[Term]:
+    return sorted(terms, key=lambda term: term.key)
+
+
+def fresh_index(taken: Iterable[Term]) -> Term:
+    """An index that is none of those taken, with a customary letter if one is left."""
+    used = {term.data for term in taken}
+    letters = (letter + "'" * primes for primes in count() for letter in "ijlkrst")
+    return index(next(letter for letter in letters if letter not in used))
+
+
+def substitute(term: Term, replacements: Mapping[Term, Term]) -> Term:
+    """Replace subterms, all at once. A bound index is renamed where it would capture a free one."""
+    if term in replacements:
+        return replacements[term]
+    if not term.args:
+        return term
+    if term.op in BINDERS:
+        bound = term.args[1]
+        replacements = {
+            old: new for old, new in replacements.items() if bound not in old.free and old.free <= term.free
+        }
+        incoming = frozenset().union(*[new.free for new in replacements.values()])
+        if bound in incoming:
+            replacements[bound] = fresh_index(incoming | term.free)
+        if not replacements:
+            return term
+    return Term(term.op, tuple([substitute(arg, replacements) for arg in term.args]), term.data)
+
+
+def rewrite(term: Term, rule: Callable[[Term], Term]) -> Term:
+    """Apply the rule to every subterm, innermost first. It must not bring in a free index."""
+    return rule(term.with_args([rewrite(arg, rule) for arg in term.args]) if term.args else term)
+
+
+def rename(term: Term, names: Mapping[str, str]) -> Term:
+    """Give symbols other names, all at once."""
+
+    def renamed(part: Term) -> Term:
+        return Term(part.op, part.args, names.get(part.data, part.data)) if part.op in ("sym", "all") else part
+
+    return rewrite(term, renamed)

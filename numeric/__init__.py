@@ -1,0 +1,1 @@
+"""Exact evaluation of terms on concrete samples, fitting and simulation."""
