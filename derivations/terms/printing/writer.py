@@ -1,0 +1,272 @@
+"""Where brackets go, decided once for every way of writing a term. A `Style` supplies the signs."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from enum import IntEnum
+from itertools import pairwise
+from typing import NamedTuple
+
+from derivations.terms.printing.names import accented, with_indices, without_indices
+from derivations.terms.term import (
+    BINDERS,
+    ONE,
+    RELATIONS,
+    Term,
+    fresh_index,
+    mul,
+    node,
+    num,
+    substitute,
+    total,
+)
+
+# A bar is a mean over the whole sample, which is counted by one of these.
+_SAMPLE_SIZES = ("n", "N")
+
+
+class Level(IntEnum):
+    """How tightly a piece holds together."""
+
+    RELATION = 0
+    SUM = 1
+    SIGNED = 2
+    PRODUCT = 3
+    SCRIPTED = 4
+    ATOM = 5
+
+
+class Piece(NamedTuple):
+    text: str
+    level: Level = Level.ATOM
+    # It ends in something, such as Σ xᵢ or a/b, that would swallow a factor written after it.
+    open: bool = False
+
+
+@dataclass(frozen=True)
+class Style:
+    signs: Mapping[str, str]
+    name: Callable[[str], str]
+    script: Callable[[str, str], str]
+    fence: Callable[[str, str, str], str]
+    limits: Callable[[str, str, str, list[str]], str]
+    grid: Callable[[list[list[str]]], str]
+    # Whether a fraction is stacked, and so needs no brackets.
+    stacked: bool
+
+
+class Writer:
+    """Writes terms inside which the indices in `scope` are already in use."""
+
+    def __init__(self, style: Style, scope: frozenset[Term], in_script: bool = False) -> None:
+        self.style, self.signs, self.scope, self.in_script = style, style.signs, scope, in_script
+
+    def piece(self, term: Term) -> Piece:
+        if term.op in RELATIONS:
+            return Piece(f" {self.signs[term.op]} ".join(map(self.text, term.args)), Level.RELATION)
+        if term.op in BINDERS and term.args[1] in self.scope:
+            term = _rebound(term, fresh_index(self.scope | term.free))
+        written: Piece = getattr(self, f"_{term.op}")(term)
+        return written
+
+    def text(self, term: Term) -> str:
+        return self.piece(term).text
+
+    def _at_least(self, level: Level, term: Term, closed: bool = False) -> Piece:
+        piece = self.piece(term)
+        if piece.level < level or (closed and piece.open):
+            return Piece(self.style.fence("(", piece.text, ")"))
+        return piece
+
+    def _small(self, term: Term) -> str:
+        return re.sub(r" ([-−+<>=]) ", r"\1", Writer(self.style, self.scope, in_script=True).text(term))
+
+    def _binding(self, bound: Term) -> "Writer":
+        return Writer(self.style, self.scope | {bound}, self.in_script)
+
+    def _num(self, term: Term) -> Piece:
+        value = term.data
+        if value < 0:
+            return self._neg(-num(-value))
+        return Piece(str(value)) if value.denominator == 1 else self._div(num(value.numerator) / value.denominator)
+
+    def _pi(self, term: Term) -> Piece:
+        return self._spelled(r"\pi")
+
+    def _spelled(self, name: str) -> Piece:
+        level = Level.SIGNED if name[:1] == "-" else Level.SCRIPTED if "^" in name or "'" in name else Level.ATOM
+        return Piece(self.style.name(name), level)
+
+    def _sym(self, term: Term) -> Piece:
+        indices = [Writer(_NAMING, self.scope)._small(arg) for arg in term.args]
+        return self._spelled(with_indices(term.data, indices))
+
+    def _index(self, term: Term) -> Piece:
+        return self._spelled(term.data)
+
+    def _all(self, term: Term) -> Piece:
+        return self._spelled(without_indices(term.data))
+
+    def _named(self, term: Term) -> Piece:
+        # The name would not follow a change of the body's indices.
+        return self.piece(term.args[0]) if term.free else self._spelled(term.data)
+
+    def _delta(self, term: Term) -> Piece:
+        return self._sym(node("sym", *term.args, data=r"\delta_{##}"))
+
+    def _add(self, term: Term) -> Piece:
+        written = self._at_least(Level.SUM, term.args[0]).text
+        for part in term.args[1:]:
+            piece = self._at_least(Level.SIGNED, part)
+            written += f" {self.signs['-']} {piece.text[1:]}" if piece.level == Level.SIGNED else f" + {piece.text}"
+        return Piece(written, Level.SUM)
+
+    def _neg(self, term: Term) -> Piece:
+        piece = self._at_least(Level.PRODUCT, term.args[0])
+        return Piece(self.signs["-"] + piece.text, Level.SIGNED, piece.open)
+
+    def _mul(self, term: Term) -> Piece:
+        last = len(term.args) - 1
+        pieces = [
+            self._at_least(Level.PRODUCT if at else Level.SIGNED, factor, closed=at < last)
+            for at, factor in enumerate(term.args)
+        ]
+        written = pieces[0].text
+        for before, piece in pairwise(pieces):
+            # Side by side, 2 and 3 would read as 23, and 2 and a half as a mixed number.
+            numeral = piece.text[0].isdigit() or (before.text[-1].isdigit() and piece.text.startswith(r"\frac"))
+            written += (self.signs["times"] if numeral else " ") + piece.text
+        return Piece(written, min(pieces[0].level, Level.PRODUCT), pieces[-1].open)
+
+    def _div(self, term: Term) -> Piece:
+        above, below = term.args
+        if self.style.stacked and not self.in_script:
+            return Piece(rf"\frac{{{self.text(above)}}}{{{self.text(below)}}}", Level.SCRIPTED)
+        top = self._at_least(Level.SIGNED, above, closed=True)
+        bottom = self.piece(below) if below.op == "sum" else self._at_least(Level.SCRIPTED, below)
+        slash = " / " if " " in top.text + bottom.text else "/"
+        return Piece(top.text + slash + bottom.text, min(top.level, Level.PRODUCT), open=True)
+
+    def _raised(self, base: Term, script: str) -> Piece:
+        return Piece(self._at_least(Level.ATOM, base).text + self.style.script("^", script), Level.SCRIPTED)
+
+    def _pow(self, term: Term) -> Piece:
+        return self._raised(term.args[0], self._small(term.args[1]))
+
+    def _transpose(self, term: Term) -> Piece:
+        return self._raised(term.args[0], self.style.name(r"\top"))
+
+    def _sqrt(self, term: Term) -> Piece:
+        if self.style.stacked:
+            return Piece(rf"\sqrt{{{self.text(term.args[0])}}}", Level.SCRIPTED)
+        return Piece("√" + self._at_least(Level.ATOM, term.args[0]).text, Level.SCRIPTED)
+
+    def _abs(self, term: Term) -> Piece:
+        return Piece(self.style.fence("|", self.text(term.args[0]), "|"))
+
+    def _call(self, term: Term, count: int = 1, brackets: str = "()") -> Piece:
+        """It is not an atom, since E[X]^2 is read both ways."""
+        inside = ", ".join(map(self.text, term.args[:count]))
+        if conditions := term.args[count:]:
+            inside += self.signs["given"] + ", ".join(map(self.text, conditions))
+        return Piece(self.signs[term.op] + self.style.fence(brackets[0], inside, brackets[1]), Level.SCRIPTED)
+
+    _log = _exp = _trace = _det = _Var = _call
+
+    def _E(self, term: Term) -> Piece:
+        return self._call(term, brackets="[]")
+
+    def _Cov(self, term: Term) -> Piece:
+        return self._call(term, count=2)
+
+    def _sum(self, term: Term) -> Piece:
+        body, bound, first, last, *conditions = term.args
+        inner = self._binding(bound)
+        limits = self.style.limits(*map(inner._small, (bound, first, last)), [inner._small(c) for c in conditions])
+        body_text = inner._at_least(Level.PRODUCT, body).text
+        return Piece(f"{self.signs[term.op]}{limits} {body_text}", Level.PRODUCT, open=True)
+
+    _prod = _sum
+
+    def _mean(self, term: Term) -> Piece:
+        body, bound, size = term.args
+        if body.op == "sym" and body.args == (bound,) and size.data in _SAMPLE_SIZES:
+            return self._spelled(accented(without_indices(body.data), r"\bar"))
+        return self.piece(1 / size * total(body, bound, size))
+
+    def _coef(self, term: Term) -> Piece:
+        return self.piece(_formula(term))
+
+    def _diff(self, term: Term) -> Piece:
+        body, variable = term.args
+        partial, wrt = self.signs["partial"], self._at_least(Level.SCRIPTED, variable).text
+        above = partial + self.text(body) if body.op == "sym" else partial.rstrip()
+        operator = rf"\frac{{{above}}}{{{partial}{wrt}}}" if self.style.stacked else f"{above}/{partial}{wrt}"
+        if body.op == "sym":
+            return Piece(operator, Level.PRODUCT, open=not self.style.stacked)
+        enclosed = body.op in ("sum", "diff", "E", "Var", "Cov", "log", "exp", "trace")
+        operand = self.text(body) if enclosed else self.style.fence("[", self.text(body), "]")
+        return Piece(f"{operator} {operand}", Level.PRODUCT, open=True)
+
+    def _identity(self, term: Term) -> Piece:
+        return Piece(self.signs[term.op] + "".join(self.style.script("_", self._small(size)) for size in term.args))
+
+    _ones = _identity
+
+    def _ends(self, term: Term) -> list[str]:
+        body, bound, size = term.args
+        return [self.text(substitute(body, {bound: end})) for end in (ONE, size)]
+
+    def _column(self, term: Term) -> Piece:
+        first, last = self._ends(term)
+        return Piece(self.style.grid([[first], [self.signs["vdots"]], [last]]))
+
+    def _diag(self, term: Term) -> Piece:
+        entries = f", {self.signs['dots']}, ".join(self._ends(term))
+        return Piece(self.signs["diag"] + self.style.fence("(", entries, ")"), Level.SCRIPTED)
+
+    def _matrix(self, term: Term) -> Piece:
+        entries = [self.text(entry) for entry in term.args]
+        return Piece(self.style.grid([entries[at : at + term.data] for at in range(0, len(entries), term.data)]))
+
+    def _entry(self, term: Term) -> Piece:
+        indices = [self._small(arg) for arg in term.args[1:]]
+        script = ("," if any(len(index) > 1 for index in indices) else "").join(indices)
+        return Piece(self.style.fence("[", self.text(term.args[0]), "]") + self.style.script("_", script))
+
+
+def _rebound(term: Term, bound: Term) -> Term:
+    return term.with_args(substitute(arg, {term.args[1]: bound}) for arg in term.args)
+
+
+def _formula(coefficient: Term) -> Term:
+    """A least-squares coefficient has no sign of its own, so it is written as the formula that gives it."""
+    weight, i, size, response, *columns = coefficient.args
+
+    def cross(*factors: Term) -> Term:
+        return total(mul(*[factor for factor in (weight, *factors) if factor is not ONE]), i, size)
+
+    def centre(column: Term) -> Term:
+        return node("mean", column, i, size) if weight is ONE else cross(column) / cross()
+
+    if len(columns) == 1:
+        return cross(columns[0], response) / cross(columns[0] if columns[0] is ONE else columns[0] ** 2)
+    if len(columns) == 2 and columns[0] is ONE:
+        deviation = columns[1] - centre(columns[1])
+        slope = cross(deviation, response - centre(response)) / cross(deviation**2)
+        return slope if coefficient.data else centre(response) - centre(columns[1]) * slope
+    gram = node("matrix", *[cross(a, b) for a in columns for b in columns], data=len(columns))
+    moments = node("matrix", *[cross(a, response) for a in columns], data=1)
+    return node("entry", gram**-1 * moments, coefficient.data + 1, 1)
+
+
+# Indices go into a name before it is spelled, so they are first written as a name is.
+_NAMING = Style(
+    {"-": "-", "times": "*"},
+    name=str,
+    script=lambda sign, script: f"{sign}{{{script}}}",
+    fence=lambda left, inside, right: left + inside + right,
+    limits=lambda *_: "",
+    grid=str,
+    stacked=False,
+)
