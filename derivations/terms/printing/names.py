@@ -35,6 +35,7 @@ _ACCENTS = {
     r"\underline": "\u0332",
     r"\vec": "\u20d7",
 }
+_SAME_ACCENT = {r"\widehat": r"\hat", r"\widetilde": r"\tilde", r"\overline": r"\bar"}
 _FONTS = {
     **{"\\" + font: "\\" + font for font in ("mathbf", "mathcal", "mathbb", "mathsf", "mathit", "boldsymbol")},
     **dict.fromkeys((r"\mathrm", r"\text", r"\textrm", r"\texttt", r"\mathtt"), r"\mathrm"),
@@ -157,3 +158,25 @@ def accented(name: str, accent: str) -> str:
         if character in "_^" and depth == 0:
             return f"{accent}{{{name[:at]}}}{name[at:]}"
     return f"{accent}{{{name}}}"
+
+
+def canonical_name(written: str) -> str:
+    r"""The name of a symbol as someone typed it: \hat{\beta}_{1} for \hat{\beta_1}, SXX for \texttt{SXX}."""
+    letter, scripts = _split(_parse(written))
+    return letter + "".join(f"{sign}{{{scripts[sign]}}}" for sign in "_^" if sign in scripts)
+
+
+def _split(items: list[Item]) -> tuple[str, dict[str, str]]:
+    letter, scripts = "", {}
+    for item in items:
+        if isinstance(item, str):
+            token = _COMMANDS.get(item, item).strip()
+            letter += " " + token if re.search(r"\\[A-Za-z]+$", letter) and token.isalpha() else token
+        elif item[0] in _SMALL:
+            scripts[item[0]] = _split(item[1])[0]
+        else:
+            inner, inner_scripts = _split(item[1])
+            command = _SAME_ACCENT.get(item[0], item[0])
+            letter += f"{command}{{{inner}}}" if command in _ACCENTS or command == r"\mathcal" else inner
+            scripts |= inner_scripts
+    return letter, scripts

@@ -109,7 +109,10 @@ class Writer:
 
     def _named(self, term: Term) -> Piece:
         # The name would not follow a change of the body's indices.
-        return self.piece(term.args[0]) if term.free else self._spelled(term.data)
+        if term.free:
+            return self.piece(term.args[0])
+        piece = self._spelled(term.data)
+        return piece._replace(level=min(piece.level, Level.PRODUCT), open=True) if r"\times" in term.data else piece
 
     def _delta(self, term: Term) -> Piece:
         return self._sym(node("sym", *term.args, data=r"\delta_{##}"))
@@ -182,7 +185,8 @@ class Writer:
     def _sum(self, term: Term) -> Piece:
         body, bound, first, last, *conditions = term.args
         inner = self._binding(bound)
-        limits = self.style.limits(*map(inner._small, (bound, first, last)), [inner._small(c) for c in conditions])
+        letter, start, end, *restrictions = map(inner._small, (bound, first, last, *conditions))
+        limits = self.style.limits(letter, start, end, restrictions)
         body_text = inner._at_least(Level.PRODUCT, body).text
         return Piece(f"{self.signs[term.op]}{limits} {body_text}", Level.PRODUCT, open=True)
 

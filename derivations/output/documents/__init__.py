@@ -1,0 +1,64 @@
+"""Rendering a document: for the terminal, or as LaTeX, Markdown, one HTML page or PDF."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from derivations.document import Document, Figure
+from derivations.errors import InputError
+from derivations.output.documents.html import to_html
+from derivations.output.documents.latex import to_latex_document, to_latex_fragment
+from derivations.output.documents.markdown import to_markdown
+from derivations.output.documents.pdf import to_pdf
+from derivations.output.documents.terminal import to_terminal
+from derivations.output.files import write_file
+
+__all__ = ["ENDINGS", "FORMATS", "format_of", "render", "write_document"]
+
+FORMATS = ("text", "latex", "fragment", "markdown", "html", "pdf")
+ENDINGS = {
+    ".txt": "text",
+    ".tex": "latex",
+    ".md": "markdown",
+    ".qmd": "markdown",
+    ".rmd": "markdown",
+    ".html": "html",
+    ".htm": "html",
+    ".pdf": "pdf",
+}
+# The formats whose pictures are files beside the document.
+_PICTURES = {"latex": "pdf", "fragment": "pdf", "markdown": "png"}
+
+
+def format_of(path: Path) -> str:
+    if path.suffix.lower() not in ENDINGS:
+        raise InputError(f"{path}: the name must end in .tex, .md, .html, .pdf or .txt, which chooses the format")
+    return ENDINGS[path.suffix.lower()]
+
+
+def render(document: Document, form: str = "text", stem: str = "figure") -> str:
+    """The document in any format but PDF. Pictures kept in files are called `stem`-1, `stem`-2, and so on."""
+    match form:
+        case "text":
+            return to_terminal(document)
+        case "latex":
+            return to_latex_document(document, stem)
+        case "fragment":
+            return to_latex_fragment(document, stem)
+        case "markdown":
+            return to_markdown(document, stem)
+        case "html":
+            return to_html(document)
+    raise InputError(f"{form!r} cannot be given as text; write it to a file, or choose from {', '.join(FORMATS[:-1])}")
+
+
+def write_document(document: Document, path: Path, form: str | None = None, inputs: Iterable[Path] = ()) -> None:
+    """Write it in the format given, or else in the one that the file's ending names, with its pictures."""
+    form, inputs = form or format_of(path), list(inputs)
+    stem = re.sub(r"[^A-Za-z0-9]+", "-", path.stem).strip("-") + "-figure"
+    files = {path: to_pdf(document) if form == "pdf" else render(document, form, stem)}
+    if kind := _PICTURES.get(form):
+        figures = [block for block in document.blocks if isinstance(block, Figure)]
+        files |= {path.with_name(f"{stem}-{at}.{kind}"): figure.draw(kind) for at, figure in enumerate(figures, 1)}
+    for name, content in files.items():
+        write_file(name, content, inputs)

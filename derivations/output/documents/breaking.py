@@ -1,0 +1,98 @@
+"""How wide TeX will set a formula, and where to break one that is too wide. Widths are in ems, and err high."""
+
+import re
+from collections.abc import Iterator
+
+_TOKEN = re.compile(r"\\(?:begin|end)\{\w+\}|\\[A-Za-z]+|\\.|\S")
+_WIDTHS = {
+    **dict.fromkeys("+-", 1.25),
+    **dict.fromkeys(["=", "<", ">", r"\leq", r"\geq", r"\neq", r"\approx", r"\times"], 1.35),
+    **dict.fromkeys([r"\sum", r"\prod", r"\log", r"\exp", r"\det", r"\dots"], 1.8),
+    **dict.fromkeys([r"\left", r"\right", r"\Biggl", r"\Biggr"], 0.55),
+    **dict.fromkeys("()[]|.,'ijl", 0.4),
+    **dict.fromkeys("0123456789", 0.5),
+    **dict.fromkeys([r"\hat", r"\bar", r"\tilde", r"\mathrm", r"\operatorname", r"\mathbf", r"\substack"], 0.05),
+    r"\sqrt": 1.0,
+    r"\mid": 0.85,
+    r"\cdot": 0.75,
+}
+
+
+def width(tex: str) -> float:
+    return _group(iter(_TOKEN.findall(tex)))
+
+
+def _group(tokens: Iterator[str]) -> float:
+    """The width up to the end of this group. In a matrix, each column is as wide as its widest entry."""
+    columns, at, run, script = [0.0], 0, 0.0, 0.0
+    for token in tokens:
+        if token == "}" or token.startswith(r"\end"):
+            break
+        if token in ("&", "\\\\"):
+            columns[at], run = max(columns[at], run), 0.0
+            at = at + 1 if token == "&" else 0
+            columns += [0.0] * (at + 1 - len(columns))
+        elif token in "_^":
+            # A subscript and a superscript stand one above the other, as do a sum and its limits.
+            size = 0.72 * _one(next(tokens, ""), tokens)
+            run, script = run + max(size - script, 0), max(size, script)
+        else:
+            run, script = run + _one(token, tokens), 1.5 * (token in (r"\sum", r"\prod"))
+    columns[at] = max(columns[at], run)
+    return sum(columns) + len(columns) - 1
+
+
+def _one(token: str, tokens: Iterator[str]) -> float:
+    if token == "{":
+        return _group(tokens)
+    if token.startswith(r"\begin"):
+        return 2 + _group(tokens)
+    if token == r"\frac":
+        return 0.3 + max(_one(next(tokens), tokens), _one(next(tokens), tokens))
+    return _WIDTHS.get(token, 0.85 if token.isupper() else 0.6)
+
+
+def _cut(tex: str, places: tuple[str, ...]) -> list[str]:
+    """The formula cut before each of these signs that stands outside all braces and brackets that must be paired."""
+    pieces, start, depth = [], 0, 0
+    for token in _TOKEN.finditer(tex):
+        if depth == 0 and token[0] in places and tex[token.start() - 1 : token.start()] == " ":
+            pieces.append(tex[start : token.start()].rstrip())
+            start = token.start()
+        depth += token[0] in ("{", "(", "[") or token[0].startswith(r"\begin")
+        depth -= token[0] in ("}", ")", "]") or token[0].startswith(r"\end")
+    return [*pieces, tex[start:]]
+
+
+def _pieces(tex: str, room: float) -> list[str]:
+    pieces = _cut(tex, ("+", "-"))
+    if len(pieces) > 1:
+        return [part for piece in pieces for part in (_pieces(piece, room) if width(piece) > room else [piece])]
+    # One product is left, so the break must come inside its brackets, which are given a fixed size.
+    hidden = {"(": "⦅", ")": "⦆", "[": "⟦", "]": "⟧"}
+    opened, depth, braces = "", 0, 0
+    for token in re.findall(r"\\(?:left|right)[()\[\]]|\\(?:begin|end)|\\.|.", tex):
+        braces += (token in ("{", r"\begin")) - (token in ("}", r"\end"))
+        bracket = token[-1] if not braces and token[-1] in hidden else ""
+        depth -= bracket in (")", "]")
+        if bracket and depth == 0:
+            token = token[:-1].replace(r"\left", r"\Biggl").replace(r"\right", r"\Biggr") + hidden[bracket]
+        depth += bracket in ("(", "[")
+        opened += token
+    if opened == tex or r"\left|" in tex:
+        return [tex]
+    return [piece.translate({ord(new): old for old, new in hidden.items()}) for piece in _pieces(opened, room)]
+
+
+def rows(tex: str, room: float, scale: bool = True) -> list[str]:
+    """The formula as rows that each fit. What cannot be broken, such as one long fraction, is scaled down."""
+    if width(tex) <= room:
+        return [tex]
+    room -= 2
+    found = [""]
+    for piece in _pieces(tex, room):
+        if found[-1] and width(f"{found[-1]} {piece}") > room:
+            found.append("")
+        found[-1] = f"{found[-1]} {piece}".lstrip()
+    shrink = rf"\resizebox{{{room:.0f}em}}{{!}}"
+    return [rf"{shrink}{{$\displaystyle {row}$}}" if scale and width(row) > room else row for row in found]

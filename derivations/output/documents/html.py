@@ -1,0 +1,138 @@
+"""A document as one HTML page that needs no script, no font and no network."""
+
+from base64 import b64encode
+from collections.abc import Sequence
+from functools import cache
+from html import escape
+from pathlib import Path
+
+from math_core import LatexError, LatexToMathML
+
+from derivations.document import (
+    Block,
+    Chain,
+    Document,
+    Figure,
+    Heading,
+    Items,
+    Line,
+    Link,
+    Paragraph,
+    Space,
+    Strong,
+    Table,
+    Text,
+    inlines,
+)
+from derivations.output.documents import breaking
+from derivations.output.documents.terminal import plain
+from derivations.terms.printing import LATEX_SIGNS, to_latex
+from derivations.terms.term import Term
+
+# In ems, the widest row of a formula, and the widest left side that shares a row with it.
+_ROW, _LEFT = 36.0, 14.0
+_PAGE = """<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title}</title>
+<style>
+{style}</style>
+</head>
+<body>
+{body}
+</body>
+</html>
+"""
+
+
+@cache
+def _converter() -> LatexToMathML:
+    return LatexToMathML(allow_unreliable_rendering=True, fancy_error=False)
+
+
+def to_mathml(tex: str, display: bool = False) -> str:
+    """LaTeX as MathML, or as escaped source where the converter cannot read it."""
+    try:
+        return _converter().convert_with_local_state(tex, displaystyle=display)
+    except LatexError:
+        return f"<code>{escape(tex)}</code>"
+
+
+def to_html(document: Document) -> str:
+    opening = [f"<h1>{_text(document.title)}</h1>"] if document.title else []
+    opening += [f'<p class="subtitle">{_text(document.subtitle)}</p>'] if document.subtitle else []
+    return _PAGE.format(
+        title=escape(plain(document.title) or "betahat"),
+        style=Path(__file__).with_name("page.css").read_text(encoding="utf-8"),
+        body="\n".join([*opening, *map(_block, document.blocks)]),
+    )
+
+
+def _text(text: Text) -> str:
+    written = ""
+    for part in inlines(text):
+        match part:
+            case Term():
+                written += to_mathml(to_latex(part))
+            case Strong(words):
+                written += f"<strong>{escape(words)}</strong>"
+            case Link(words, anchor):
+                written += f'<a href="#{escape(anchor)}">{escape(words)}</a>'
+            case _:
+                written += escape(part)
+    return written
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Heading(text, level, anchor):
+            name = f' id="{escape(anchor)}"' if anchor else ""
+            return f"<h{level + 1}{name}>{_text(text)}</h{level + 1}>"
+        case Paragraph(text):
+            return f"<p>{_text(text)}</p>"
+        case Items(items):
+            return "<ul>" + "".join(f"<li>{_text(item)}</li>" for item in items) + "</ul>"
+        case Chain(lines):
+            alone = not any(line.left for line in lines[1:])
+            return '<div class="chain">\n' + "\n".join(_line(line, alone) for line in lines) + "\n</div>"
+        case Table():
+            return _table(block)
+        case Figure(draw, caption, width):
+            source = "data:image/svg+xml;base64," + b64encode(draw("svg")).decode()
+            image = f'<img src="{source}" alt="{escape(plain(caption))}" style="width:{width:.0%}">'
+            return f"<figure>{image}<figcaption>{_text(caption)}</figcaption></figure>"
+        case Space(lines):
+            return f'<div style="height:{1.5 * lines}em"></div>'
+    return '<hr class="page">'
+
+
+def _line(line: Line, alone: bool) -> str:
+    def maths(tex: str) -> str:
+        return to_mathml(rf"\displaystyle {tex}") if tex else ""
+
+    left = r"\Rightarrow\quad " * line.follows + (to_latex(line.left) if line.left else "")
+    above = ""
+    if alone and breaking.width(left) > _LEFT:
+        above, left = f'<div class="above">{maths(left)}</div>', r"\quad"
+    first, *rest = [""] if line.blank else breaking.rows(to_latex(line.right), _ROW, scale=False)
+    right = maths(f"{{}} {LATEX_SIGNS[line.sign]} {first or '{}'}") + '<span class="blank"></span>' * line.blank
+    right += "".join("<br>" + maths(rf"\qquad {{}} {row}") for row in rest)
+    cells = {"left": maths(left), "right": right, "reason": _text(line.reason)}
+    return above + "".join(f'<div class="{name}">{content}</div>' for name, content in cells.items())
+
+
+def _table(table: Table) -> str:
+    def rows(part: str, cell: str, content: Sequence[Sequence[Text]]) -> str:
+        written = [
+            "".join(
+                f'<{cell} class="{side}">{_text(text)}</{cell}>' for text, side in zip(row, table.sides, strict=True)
+            )
+            for row in content
+        ]
+        return f"<{part}>" + "\n".join(f"<tr>{row}</tr>" for row in written) + f"</{part}>" if content else ""
+
+    caption = f"<caption>{_text(table.caption)}</caption>" if table.caption else ""
+    parts = rows("thead", "th", [table.header]) + rows("tbody", "td", table.rows) + rows("tfoot", "td", table.footer)
+    return f'<div class="wide"><table>{caption}{parts}</table></div>'

@@ -1,0 +1,188 @@
+"""A document as LaTeX that needs nothing beyond TeX Live's base and recommended packages."""
+
+import unicodedata
+from collections.abc import Callable, Sequence
+from itertools import count
+
+from derivations.document import (
+    Block,
+    Chain,
+    Document,
+    Figure,
+    Heading,
+    Items,
+    Line,
+    Paragraph,
+    Space,
+    Strong,
+    Table,
+    Text,
+    inlines,
+)
+from derivations.output.documents import breaking
+from derivations.output.documents.terminal import plain
+from derivations.terms.printing import LATEX_SIGNS, to_latex
+from derivations.terms.printing.names import CHARACTERS
+from derivations.terms.term import Term
+
+# The text width in ems: of the page that the preamble sets, and of LaTeX's own article, for a fragment.
+_PAGE, _ARTICLE = 43.0, 34.0
+_LETTER = 0.5
+_ESCAPES = str.maketrans(
+    {
+        **{sign: rf"\ensuremath{{{command}}}" for command, sign in CHARACTERS.items() if not sign.isascii()},
+        **{sign: "\\" + sign for sign in "&%$#_{}"},
+        **{chr(code): " " for code in [*range(32), *range(127, 160)]},
+        # After a row break or an item, TeX would take [ or * for an option.
+        **{sign: f"{{{sign}}}" for sign in "[]*"},
+        "\\": r"\textbackslash{}",
+        "^": r"\textasciicircum{}",
+        "~": r"\textasciitilde{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "`": r"\textasciigrave{}",
+        "−": r"\ensuremath{-}",
+        "–": "--",
+        "—": "---",
+        "’": "'",
+    }
+)
+_PREAMBLE = r"""\documentclass[11pt,fleqn]{article}
+\usepackage[textwidth=6.55in,vmargin=1in]{geometry}
+\usepackage{amsmath,amssymb,booktabs,graphicx,iftex,longtable,parskip}
+\ifPDFTeX
+  \IfFileExists{lmodern.sty}{\usepackage[T1]{fontenc}\usepackage{lmodern}}{}
+%s\fi
+\setlength{\mathindent}{1em}
+\setlength{\emergencystretch}{4em}
+\allowdisplaybreaks
+\begin{document}
+"""
+BLANK = r"\underline{\hspace{14em}\vphantom{\Big|}}"
+
+
+def escape(text: str) -> str:
+    return unicodedata.normalize("NFC", text).replace("--", "-\u200b-").translate(_ESCAPES).replace("\u200b", "{}")
+
+
+def to_latex_document(document: Document, stem: str = "figure") -> str:
+    opening = [rf"{{\LARGE\raggedright {_text(document.title)}\par}}"] if document.title else []
+    opening += [rf"{{\large\raggedright {_text(document.subtitle)}\par}}"] if document.subtitle else []
+    body = _body(opening, document.blocks, stem, _PAGE)
+    return _PREAMBLE % _foreign(body) + "\n" + body + "\n\\end{document}\n"
+
+
+def to_latex_fragment(document: Document, stem: str = "figure") -> str:
+    """What goes inside another document, which must load amsmath and amssymb, and for tables and pictures
+    booktabs, longtable and graphicx."""
+    return _body([], document.blocks, stem, _ARTICLE)
+
+
+def _foreign(body: str) -> str:
+    """pdfTeX stops at a character that its fonts lack, so each such character is set as its code point."""
+    signs = sorted({sign for sign in body if not sign.isascii()})
+    lines = [r"\usepackage[T1]{fontenc}"] * bool(signs) + [
+        rf"\ifcsname u8:\detokenize{{{sign}}}\endcsname\else"
+        rf"\DeclareUnicodeCharacter{{{ord(sign):04X}}}{{{{[}}U+{ord(sign):04X}]}}\fi"
+        for sign in signs
+    ]
+    return "".join(f"  {line}\n" for line in lines)
+
+
+def _body(opening: list[str], blocks: Sequence[Block], stem: str, page: float) -> str:
+    pictures = (f"{stem}-{at}.pdf" for at in count(1))
+    written = "\n".join(opening)
+    for block in blocks:
+        # A blank line before a display would set an empty line above it.
+        written += ("\n" if isinstance(block, Chain) else "\n\n") + _block(block, page, lambda: next(pictures))
+    return written.lstrip("\n") + "\n"
+
+
+def _text(text: Text) -> str:
+    written = ""
+    for part in inlines(text):
+        if isinstance(part, Term):
+            written += "{}" * written.endswith("$") + f"${to_latex(part)}$"
+        elif isinstance(part, Strong):
+            written += rf"\textbf{{{escape(part.text)}}}"
+        else:
+            written += escape(part if isinstance(part, str) else part.text)
+    return written
+
+
+def _width(text: Text) -> float:
+    return sum(
+        breaking.width(to_latex(part)) if isinstance(part, Term) else _LETTER * len(plain(part))
+        for part in inlines(text)
+    )
+
+
+def _block(block: Block, page: float, picture: Callable[[], str]) -> str:
+    match block:
+        case Heading(text, level):
+            return rf"\{'sub' * min(level - 1, 2)}section*{{{_text(text)}}}"
+        case Paragraph(text):
+            return _text(text)
+        case Items(items):
+            return "\n".join([r"\begin{itemize}", *[rf"\item {_text(item)}" for item in items], r"\end{itemize}"])
+        case Chain(lines):
+            return "\\begin{align*}\n" + " \\\\\n".join(chain_rows(lines, page, _tag)) + "\n\\end{align*}"
+        case Table():
+            return _table(block, page)
+        case Figure(_, caption, width):
+            image = rf"\includegraphics[width={width:.2f}\linewidth]{{{picture()}}}"
+            inside = rf"\centering {image}\par\small {_text(caption)}"
+            return rf"\begin{{center}}\begin{{minipage}}{{\linewidth}}{inside}\end{{minipage}}\end{{center}}"
+        case Space(lines):
+            return rf"\vspace*{{{lines}\baselineskip}}"
+    return r"\clearpage"
+
+
+def _tag(reason: Text, page: float) -> str:
+    """amsmath sets a tag beside its row, and moves it down where there is no room."""
+    if _width(reason) > 0.7 * page:
+        return rf" \tag*{{\parbox[t]{{0.6\linewidth}}{{\raggedleft\small {_text(reason)}}}}}"
+    return rf" \tag*{{\small {_text(reason)}}}"
+
+
+def chain_rows(lines: Sequence[Line], page: float, reason: Callable[[Text, float], str]) -> list[str]:
+    """The rows of an alignment, none wider than the page."""
+    lefts = [r"\Rightarrow\quad " * line.follows + (to_latex(line.left) if line.left else "") for line in lines]
+    rights = [BLANK if line.blank else to_latex(line.right) for line in lines]
+    margin = max(breaking.width(left) + 1.5 * line.follows for left, line in zip(lefts, lines, strict=True))
+    widest = max(14 if right is BLANK else breaking.width(right) for right in rights)
+    # A long left side gets a row to itself, so that it does not push the other rows off the page.
+    apart = margin > 0.6 * page or (margin > page / 4 and margin + widest > page * (0.9 if any(lefts[1:]) else 0.6))
+    rows = []
+    for line, left, right in zip(lines, lefts, rights, strict=True):
+        parts = [right] if line.blank else breaking.rows(right, page - 3 - (1 if apart else margin))
+        row = f"{LATEX_SIGNS[line.sign]} " + " \\\\\n&\\qquad ".join(parts)
+        if apart and left:
+            rows.append("&" + " \\\\\n&\\qquad ".join(breaking.rows(left, page - 2)))
+        rows.append(rf"&\quad {row}" if apart else f"{left} &{row}".lstrip())
+        rows[-1] += reason(line.reason, page) if line.reason else ""
+    return rows
+
+
+def _table(table: Table, page: float) -> str:
+    def row(cells: Sequence[Text]) -> str:
+        return " & ".join(map(_text, cells)) + r" \\"
+
+    columns = list(zip(table.header, *table.rows, *table.footer, strict=True))
+    widths = [1.1 + max(map(_width, column)) for column in columns]
+    sides = list(table.sides)
+    # A column of sentences wraps. If numbers alone are too wide, the table is scaled down.
+    prose = [at for at, size in enumerate(widths) if size > 14 and sides[at] == "l"] if sum(widths) > page else []
+    spare = max((page - sum(size for at, size in enumerate(widths) if at not in prose)) / max(len(prose), 1), 10)
+    for at in prose:
+        sides[at], widths[at] = f"p{{{spare - 1.2:.1f}em}}", spare - 0.01
+    head = [r"\toprule", row(table.header), r"\midrule"]
+    body = [*map(row, table.rows), *[r"\midrule"] * bool(table.footer), *map(row, table.footer), r"\bottomrule"]
+    caption = [_text(table.caption) + r"\par\nopagebreak"] if table.caption else []
+    if sum(widths) <= page:
+        lines = [rf"\begin{{longtable}}{{{''.join(sides)}}}", *head, r"\endhead", *body, r"\end{longtable}"]
+    else:
+        scale = r"\noindent\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
+        lines = [rf"{scale}{{\begin{{tabular}}{{{''.join(sides)}}}", *head, *body, r"\end{tabular}}"]
+    return "\n".join([*caption, *lines])

@@ -1,0 +1,103 @@
+"""A document as Markdown that Quarto, Jupyter and GitHub all show."""
+
+import re
+from collections.abc import Callable, Sequence
+from itertools import count
+from math import inf
+
+from derivations.document import (
+    Block,
+    Chain,
+    Document,
+    Figure,
+    Heading,
+    Items,
+    Paragraph,
+    Space,
+    Strong,
+    Table,
+    Text,
+    inlines,
+)
+from derivations.output.documents.latex import chain_rows
+from derivations.output.documents.terminal import plain
+from derivations.terms.printing import to_latex
+from derivations.terms.term import Term
+
+# MathJax knows no commands inside \text, so these are set as maths.
+_AS_MATHS = {
+    **{sign: "\\" + sign for sign in "&%$#_{}"},
+    "\\": r"\backslash ",
+    "^": r"\wedge ",
+    "~": r"\sim ",
+    "<": "{<}",
+    ">": "{>}",
+}
+
+
+def to_markdown(document: Document, stem: str = "figure") -> str:
+    pictures = (f"{stem}-{at}.png" for at in count(1))
+    opening = [Heading(document.title, 0)] if document.title else []
+    blocks = [*opening, Paragraph(document.subtitle), *document.blocks]
+    return "\n\n".join(filter(None, [_block(block, lambda: next(pictures)) for block in blocks])) + "\n"
+
+
+def _escape(text: str) -> str:
+    # Brackets are left to entities, since \[ opens a display in some dialects.
+    text = re.sub(r"[\\`*_$|~^@{}#]", r"\\\g<0>", plain(text))
+    return re.sub(r"[<>\[\]]|&(?=\S)", lambda sign: f"&#{ord(sign[0])};", text)
+
+
+def _text(text: Text) -> str:
+    written = ""
+    for part in inlines(text):
+        if isinstance(part, Term):
+            written += " " * written.endswith("$") + "$" + to_latex(part).replace("|", r"\vert ").strip() + "$"
+        elif isinstance(part, Strong):
+            written += f"**{_escape(part.text.strip())}**" + " " * part.text.endswith(" ")
+        else:
+            written += _escape(part if isinstance(part, str) else part.text)
+    return written
+
+
+def _opening(text: Text) -> str:
+    """Text at the start of a line, where a dash or "1." would begin a list."""
+    return re.sub(r"^(\d*)([-+=.):])(?=\s|$|[-=:])", r"\1\\\2", _text(text).lstrip())
+
+
+def _reason(reason: Text, _page: float) -> str:
+    written = ""
+    for part in inlines(reason):
+        if isinstance(part, Term):
+            written += f"${to_latex(part)}$"
+        else:
+            written += "".join(rf"}}{_AS_MATHS[sign]}\text{{" if sign in _AS_MATHS else sign for sign in plain(part))
+    return rf" && \text{{{written}}}"
+
+
+def _block(block: Block, picture: Callable[[], str]) -> str:
+    match block:
+        case Heading(text, level):
+            return f"{'#' * (level + 1)} {_text(text)}"
+        case Paragraph(text):
+            return _opening(text)
+        case Items(items):
+            return "\n".join(f"- {_opening(item)}" for item in items)
+        case Chain(lines):
+            return "$$\n\\begin{aligned}\n" + " \\\\\n".join(chain_rows(lines, inf, _reason)) + "\n\\end{aligned}\n$$"
+        case Table():
+            return _table(block)
+        case Figure(_, caption):
+            return f"![{_text(caption)}]({picture()})"
+        case Space(lines):
+            return "\n\n".join(["&nbsp;"] * max(lines // 2, 1))
+    return "---"
+
+
+def _table(table: Table) -> str:
+    def row(cells: Sequence[Text]) -> str:
+        return "| " + " | ".join(map(_text, cells)) + " |"
+
+    rule = "|" + "".join(":--|" if side == "l" else "--:|" for side in table.sides)
+    rows = "\n".join([row(table.header), rule, *map(row, [*table.rows, *table.footer])])
+    return f"{_opening(table.caption)}\n\n{rows}" if table.caption else rows

@@ -1,0 +1,47 @@
+"""A document as PDF, through a TeX engine on PATH."""
+
+import shutil
+import subprocess
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from derivations.document import Document, Figure
+from derivations.errors import InputError
+from derivations.output.documents.latex import to_latex_document
+
+_BATCH = ("-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error")
+_ENGINES = {"pdflatex": _BATCH, "xelatex": _BATCH, "lualatex": _BATCH, "tectonic": ("--untrusted", "--keep-logs")}
+
+
+def to_pdf(document: Document) -> bytes:
+    return typeset(document)[0]
+
+
+def typeset(document: Document) -> tuple[bytes, str]:
+    """The PDF, and TeX's log."""
+    engine = next(filter(shutil.which, _ENGINES), None)
+    if engine is None:
+        raise InputError(
+            f"PDF needs a TeX engine on PATH ({', '.join(_ENGINES)}), and there is none; "
+            "write an .html file instead, and print it from a browser"
+        )
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "document.tex").write_text(to_latex_document(document), encoding="utf-8")
+        for at, figure in enumerate([block for block in document.blocks if isinstance(block, Figure)], 1):
+            (folder / f"figure-{at}.pdf").write_bytes(figure.draw("pdf"))
+        log = _run(engine, folder)
+        # A table learns the widths of its columns from the run before.
+        if "Rerun LaTeX" in log:
+            log = _run(engine, folder)
+        return (folder / "document.pdf").read_bytes(), log
+
+
+def _run(engine: str, folder: Path) -> str:
+    command = [engine, *_ENGINES[engine], "document.tex"]
+    run = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+    log = (run.stdout + run.stderr).decode(errors="replace")
+    if run.returncode or not (folder / "document.pdf").exists():
+        cause = next((line for line in log.splitlines() if line.startswith(("!", "error"))), "it wrote no PDF")
+        raise InputError(f"{engine} failed: {cause.lstrip('! ')}; write a .tex or .html file instead")
+    return log

@@ -1,0 +1,105 @@
+"""Reading a notation from TOML: one of the presets, or a user's own file."""
+
+import re
+import tomllib
+from collections.abc import Iterable
+from difflib import get_close_matches
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from derivations.errors import InputError
+from derivations.terms.notation.table import DEVIATIONS, ROLES, SUMS, Notation
+from derivations.terms.printing.names import CHARACTERS, canonical_name
+
+FORMAT = 1
+PRESETS = ("default", "wooldridge", "gujarati", "kutner", "weisberg", "deviations", "conditional")
+_KEYS = ("format", "based_on", "residual_is", "condition_on", "symbols")
+_RESIDUALS = ("observed - fitted", "fitted - observed")
+_LETTER = r"[A-Za-z]+|" + "|".join(re.escape(name) for name, sign in CHARACTERS.items() if sign.isalpha())
+_SCRIPT = rf"\{{(?:{_LETTER}|[\d#*, ])++\}}"
+_SYMBOL = re.compile(rf"(?:{_LETTER}|\\(?:hat|tilde|check|breve|dot)\{{(?:{_LETTER})\}})(_{_SCRIPT})?(\^{_SCRIPT})?")
+
+
+def notation(source: str | Path | Notation = "default") -> Notation:
+    """The preset of this name, or the notation in this TOML file."""
+    if isinstance(source, Notation):
+        return source
+    if str(source).lower() in PRESETS:
+        return _preset(str(source).lower())
+    path = Path(source)
+    if path.suffix.lower() != ".toml" and not path.is_file():
+        raise InputError(f"there is no notation {str(source)!r}; give a .toml file or one of {', '.join(PRESETS)}")
+    return _read(path)
+
+
+@cache
+def _preset(name: str) -> Notation:
+    return _read(Path(__file__).with_name("presets") / f"{name}.toml")
+
+
+def _read(path: Path) -> Notation:
+    try:
+        return _notation(path.stem, tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except OSError as error:
+        raise InputError(f"{path}: cannot read it: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: a TOML file must be saved as UTF-8") from error
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path}: {error}; put LaTeX in single quotes, as in slope = '\\beta_2'") from error
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def _notation(name: str, table: dict[str, Any]) -> Notation:
+    if table.get("format") != FORMAT:
+        found = f"format {table['format']!r} is not one that this release reads" if "format" in table else "no format"
+        raise InputError(f"{found}; the file should begin with format = {FORMAT}")
+    for key in table:
+        _choose("key", key, _KEYS)
+    base = _preset(_choose("preset", table["based_on"], PRESETS)) if "based_on" in table else Notation()
+    typed = table.get("symbols", {})
+    if not isinstance(typed, dict):
+        raise InputError("symbols must be a table, headed [symbols]")
+    symbols = {**base.symbols}
+    for role, written in typed.items():
+        symbols[_choose("role", role, [*ROLES, *DEVIATIONS])] = _symbol(role, written)
+    _distinct({role: symbols.get(role) or ROLES.get(role, "") for role in [*ROLES, *DEVIATIONS]})
+    residual = _choose("residual_is", table.get("residual_is", _RESIDUALS[base.fitted_minus_observed]), _RESIDUALS)
+    condition = _symbol("condition_on", table.get("condition_on", base.condition))
+    return Notation(name, symbols, residual == _RESIDUALS[1], condition)
+
+
+def _choose(what: str, value: object, choices: Iterable[str]) -> str:
+    choices = list(choices)
+    if isinstance(value, str) and value in choices:
+        return value
+    near = get_close_matches(str(value).lower(), choices, 1)
+    advice = f"did you mean {near[0]!r}?" if near else f"choose from {', '.join(map(repr, choices))}"
+    raise InputError(f"unknown {what} {value!r}; {advice}")
+
+
+def _symbol(role: str, written: object) -> str:
+    if not isinstance(written, str) or not written.isprintable():
+        # In double quotes TOML reads the \b of \beta as a backspace.
+        raise InputError(f"{role} must be LaTeX in single quotes, as in '\\beta_2'")
+    if not written and role in (*SUMS, *DEVIATIONS, "condition_on"):
+        return ""
+    slots = "ij"[: ROLES.get(DEVIATIONS.get(role, role), "").count("#")]
+    name = canonical_name(written) if len(written) < 100 and written.count("{") == written.count("}") else ""
+    if slots:
+        name = re.sub(rf"(_\{{[^}}]*?),?{',?'.join(slots)}(?=[\d,]*\}})", rf"\1{'#' * len(slots)}", name, count=1)
+    if not _SYMBOL.fullmatch(name) or "#" in written:
+        raise InputError(f"{role} = '{written}' is not one symbol, such as b_1, \\hat{{u}}_i or SST_x")
+    if name.count("#") != len(slots):
+        raise InputError(f"{role} = '{written}' needs the subscript {slots}, as in z_{{{slots}}}")
+    if name.endswith("^{2}"):
+        raise InputError(f"{role} = '{written}' is a square; give the symbol alone, and it is squared where needed")
+    return name
+
+
+def _distinct(symbols: dict[str, str]) -> None:
+    roles: dict[str, str] = {}
+    for role, name in symbols.items():
+        if name and roles.setdefault(name, role) != role:
+            raise InputError(f"{roles[name]} and {role} are both {name.replace('#', 'i')}; give one another symbol")

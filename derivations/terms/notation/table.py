@@ -1,0 +1,118 @@
+"""What a notation does to terms and settings."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from derivations.terms import models
+from derivations.terms.printing.names import accented, without_indices
+from derivations.terms.setting import Definition, Setting
+from derivations.terms.term import MOMENTS, Term, mean, rename, rewrite, sym
+
+# Each role, with the name that it has in the built-in models and the catalogue.
+ROLES = {
+    "sample_size": "n",
+    "regressor": "x_{#}",
+    "response": "y_{#}",
+    "error": r"\varepsilon_{#}",
+    "intercept": r"\beta_{0}",
+    "slope": r"\beta_{1}",
+    "second_slope": r"\beta_{2}",
+    "error_sd": r"\sigma",
+    "intercept_estimate": r"\hat{\beta}_{0}",
+    "slope_estimate": r"\hat{\beta}_{1}",
+    "error_sd_estimate": r"\hat{\sigma}",
+    "fitted": r"\hat{y}_{#}",
+    "residual": "e_{#}",
+    "slope_weight": "k_{#}",
+    "intercept_weight": "d_{#}",
+    "leverage": "h_{##}",
+    "sxx": "S_{xx}",
+    "sxy": "S_{xy}",
+    "syy": "S_{yy}",
+    "residual_ss": "SSE",
+    "regression_ss": "SSR",
+    "total_ss": "SST",
+    "columns": "p",
+    "estimate_vector": r"\hat{\beta}",
+}
+# A course may have no symbol for these, and write the sum out each time.
+SUMS = ("sxx", "sxy", "syy")
+# A course may have a symbol for a variable less its mean.
+DEVIATIONS = {"regressor_deviation": "regressor", "response_deviation": "response"}
+# In matrix form, each of these is a vector written with the same letter.
+_VECTORS = ("response", "error", "fitted", "residual")
+
+
+@dataclass(frozen=True, eq=False)
+class Notation:
+    """`symbols` gives a name to each role that differs from the default; an empty name leaves a sum unnamed."""
+
+    name: str = "default"
+    symbols: Mapping[str, str] = field(default_factory=dict)
+    fitted_minus_observed: bool = False
+    condition: str = ""
+
+    @cached_property
+    def names(self) -> Mapping[str, str]:
+        """From default names to this notation's. Any other symbol whose name is now taken gets a tilde."""
+        names = {ROLES[role]: name for role, name in self.symbols.items() if role in ROLES and name}
+        names |= {without_indices(ROLES[role]): without_indices(self.symbol(role)) for role in _VECTORS}
+        names |= {name: name for name in ROLES.values() if name not in names}
+        taken = [*names.values(), *filter(None, self.symbols.values())]
+        names |= {name: accented(name, r"\tilde") for name in taken if name not in names}
+        return {old: new for old, new in names.items() if old != new}
+
+    def symbol(self, role: str) -> str:
+        return self.symbols.get(role) or ROLES[role]
+
+    def term(self, term: Term) -> Term:
+        """A term in the default names, renamed."""
+        return rename(term, self.names) if self.names else term
+
+    def setting(self, model: str = "simple") -> Setting:
+        """A built-in model as this course states it."""
+        if model not in self._settings:
+            self._settings[model] = self.adapt(models.model(model))
+        return self._settings[model]
+
+    def adapt(self, setting: Setting) -> Setting:
+        """A setting in the default names, as this course states it."""
+        if self.fitted_minus_observed and models.residual.data in setting.definitions:
+            old = setting.definitions[models.residual.data]
+            setting = setting.defining(replace(old, body=models.fitted - models.y))
+        setting = setting.renamed(self.names) if self.names else setting
+        if self.symbol("sxx") not in setting.definitions:
+            return setting
+        heads = [(sym(short, models.i), sym(name, models.i)) for name, short in self._deviations.items()]
+        return setting.defining(
+            *[Definition(head, raw - mean(raw, models.i, setting.size), "the model") for head, raw in heads]
+        )
+
+    def written(self, term: Term) -> Term:
+        """A term in this course's names, as the course would print it. The value is the same."""
+        unnamed = {self.symbol(role) for role in SUMS if self.symbols.get(role) == ""}
+
+        def printed(part: Term) -> Term:
+            if part.op == "sym" and part.data in unnamed:
+                return self.written(self.setting("none").definitions[part.data].body)
+            if part.op in MOMENTS and self.condition and len(part.args) == 1 + (part.op == "Cov"):
+                return part.with_args([*part.args, sym(self.condition)])
+            return self._deviation(part)
+
+        return rewrite(term, printed) if unnamed or self.condition or self._deviations else term
+
+    def _deviation(self, term: Term) -> Term:
+        match term:
+            case Term("add", (Term("sym", (at,), name), Term("neg", (Term("mean", (Term("sym", _, of), _, _)),)))):
+                if name == of and name in self._deviations:
+                    return sym(self._deviations[name], at)
+        return term
+
+    @cached_property
+    def _deviations(self) -> Mapping[str, str]:
+        return {self.symbol(raw): self.symbols[role] for role, raw in DEVIATIONS.items() if self.symbols.get(role)}
+
+    @cached_property
+    def _settings(self) -> dict[str, Setting]:
+        return {}
