@@ -11,11 +11,11 @@ from derivations.errors import InputError
 if TYPE_CHECKING:
     from derivations.claims import prove
     from derivations.notes import check
-    from derivations.steps import derive
+    from derivations.output.derivation import derive
 
 __all__ = ["InputError", "check", "derive", "prove"]
 
-_HOMES = {"prove": "claims", "check": "notes", "derive": "steps"}
+_HOMES = {"prove": "claims", "check": "notes", "derive": "output.derivation"}
 
 
 def __getattr__(name: str) -> Any:

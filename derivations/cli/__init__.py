@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from derivations.errors import InputError, JudgesDisagreeError
+from numeric.errors import DataError
 
 COMMANDS = ("check", "prove", "derive", "fit", "key", "simulate")
 EXIT_STATUS = {"proved": 0, "refuted": 1, "undecided": 3}
@@ -21,7 +22,7 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except InputError as error:
+        except (InputError, DataError) as error:
             click.echo(f"error: {error}", err=True)
             ctx.exit(2)
         except JudgesDisagreeError as error:

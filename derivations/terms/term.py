@@ -225,3 +225,15 @@ def rename(term: Term, names: Mapping[str, str]) -> Term:
         return Term(part.op, part.args, names.get(part.data, part.data)) if part.op in ("sym", "all") else part
 
     return rewrite(term, renamed)
+
+
+def readable(term: Term, taken: frozenset[Term] = frozenset()) -> Term:
+    """The term with customary letters for the indices that the kernel named, which start with #."""
+    for old in by_key(term.free - taken):
+        if old.data.startswith("#"):
+            term = substitute(term, {old: fresh_index(term.free | taken)})
+    if term.op in BINDERS and term.args[1].data.startswith("#"):
+        letter = {term.args[1]: fresh_index(term.free | taken)}
+        term = term.with_args([substitute(arg, letter) for arg in term.args])
+    inner = taken | term.free | {term.args[1]} if term.op in BINDERS else taken | term.free
+    return term.with_args([readable(arg, inner) for arg in term.args])

@@ -1,0 +1,178 @@
+"""Roots, logarithms, exponentials and products: atoms keyed by the normal form of their argument."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from flint import fmpz
+
+from derivations.kernel import limits
+from derivations.kernel.limits import OutOfReachError, UndefinedError, within
+from derivations.kernel.ratio import Monomial, Ratio
+from derivations.kernel.signs import NEGATIVE, NONNEGATIVE, POSITIVE
+from derivations.terms.term import ONE, Term, mul, node, num, substitute
+
+if TYPE_CHECKING:
+    from derivations.kernel.normal import Normaliser
+
+# The atoms among whose powers there are relations.
+REDUCIBLE = frozenset({"sqrt", "exp", "order"})
+
+
+def _prime_powers(number: Fraction) -> list[tuple[int, int]]:
+    within(max(number.numerator.bit_length(), number.denominator.bit_length()), 128, "bits under a root or logarithm")
+    parts = (abs(number.numerator), 1), (number.denominator, -1)
+    return [(int(prime), sign * int(power)) for part, sign in parts for prime, power in fmpz(part).factor()]
+
+
+class Functions:
+    def __init__(self, normaliser: Normaliser) -> None:
+        self._normaliser = normaliser
+        self._ring, self._value, self._signs = normaliser.ring, normaliser.value, normaliser.signs
+
+    def reduced(self, value: Ratio) -> Ratio:
+        """Apply (√a)² = a and exp(a) exp(b) = exp(a + b)."""
+        parts = value.collect(lambda atom: atom.op in REDUCIBLE)
+        if all(self._is_reduced(monomial) for monomial, _ in parts):
+            return value
+        return self._ring.sum(scale * self._reduced_monomial(monomial) for monomial, scale in parts)
+
+    @staticmethod
+    def _is_reduced(monomial: Monomial) -> bool:
+        simple = all(power == 1 for base, power in monomial if base.op in REDUCIBLE)
+        return simple and sum(base.op == "exp" for base, _ in monomial) <= 1
+
+    def _reduced_monomial(self, monomial: Monomial) -> Ratio:
+        result, exponent = self._ring.one, self._ring.zero
+        for base, power in monomial:
+            if base.op == "exp":
+                exponent += self._ring.number(power) * self._value(base.args[0])
+            elif base.op in REDUCIBLE:
+                square = base.args[0] if base.op == "sqrt" else 1 - node("delta", *base.args)
+                result *= self._value(square) ** (power // 2) * self._ring.atom(base) ** (power % 2)
+            else:
+                result *= self._value(base) ** power
+        return result * self.exp(exponent)
+
+    def root(self, radicand: Ratio) -> Ratio:
+        """Squares and factors of known sign leave the root. The rest stay under one root, which is an atom."""
+        if not radicand:
+            return radicand
+        scale, powers = radicand.factors()
+        ring, outside = self._ring, self._ring.one
+        inside = ring.number(1 if scale > 0 else -1)
+        for number, power in _prime_powers(scale):
+            outside *= self._normaliser.atom(node("sqrt", number)) ** power
+        for prime, power in powers.items():
+            factor = ring.primes[prime]
+            direction = self._signs.of_prime(prime).direction
+            if direction is None:
+                outside *= self._normaliser.atom(node("sqrt", (factor**2).term())) ** (power // 2)
+                inside *= factor ** (power % 2)
+            else:
+                outside *= self._root_of_nonnegative(ring.number(direction) * factor) ** power
+                inside *= ring.number(direction) ** (power % 2)
+        if inside.constant == -1:
+            if self._signs.of_ratio(radicand) == NEGATIVE:
+                raise UndefinedError("it takes the root of a negative number")
+            raise OutOfReachError("it takes the root of a term that is never positive")
+        if inside.constant is None:
+            # Where the outside vanishes, the inside may be negative; so the atom would have no value there.
+            if not self._signs.is_nonzero(outside):
+                return self._normaliser.atom(node("sqrt", radicand.term()))
+            outside *= self._normaliser.atom(node("sqrt", inside.term()))
+        return self._normaliser.reduced(outside)
+
+    def _root_of_nonnegative(self, factor: Ratio) -> Ratio:
+        term = factor.term()
+        if term.op == "exp":
+            return self.exp(self._value(term.args[0] / 2))
+        return self._normaliser.atom(node("sqrt", term))
+
+    def log(self, argument: Ratio) -> Ratio:
+        """log |argument|, as the sum of the logarithms of the absolute values of its factors."""
+        scale, powers = argument.factors()
+        logs = [(self._normaliser.atom(node("log", number)), power) for number, power in _prime_powers(scale)]
+        logs += [(self._log_of_prime(self._ring.primes[prime].term()), power) for prime, power in powers.items()]
+        return self._ring.sum(self._ring.number(power) * log for log, power in logs)
+
+    def _log_of_prime(self, prime: Term) -> Ratio:
+        match prime:
+            case Term("exp", (exponent,)):
+                return self._value(exponent)
+            case Term("sqrt", (radicand,)):
+                return self.log(self._value(radicand)) * self._ring.number(Fraction(1, 2))
+            case Term("pow", (base, exponent)):
+                return self._value(exponent * node("log", node("abs", base)))
+            case Term("prod", (body, variable, _, _)):
+                return self._normaliser.sums.over(self.log(self._value(body)), variable)
+        return self._normaliser.atom(node("log", node("abs", prime)))
+
+    def exp(self, exponent: Ratio) -> Ratio:
+        """exp(k log a) is a^k for a whole or half k; what remains of the exponent keys one atom."""
+        result = self._ring.one
+        for monomial, scale in exponent.collect(lambda atom: atom.op == "log"):
+            times = scale.constant
+            if len(monomial) == 1 and monomial[0][1] == 1 and times is not None and times.denominator <= 2:
+                log = monomial[0][0]
+                base = self._value(log.args[0])
+                result *= (base if times.denominator == 1 else self.root(base)) ** times.numerator
+                exponent -= scale * self._ring.atom(log)
+        return result * self._normaliser.atom(node("exp", exponent.term())) if exponent else result
+
+    def power(self, base: Term, exponent: Term) -> Ratio:
+        times = self._value(exponent).constant
+        if times is not None and times.denominator == 1:
+            return self._whole_power(base, int(times))
+        if times is not None and times.denominator == 2:
+            return self._whole_power(node("sqrt", base), times.numerator)
+        if self._signs.of(exponent) == NEGATIVE:
+            self._normaliser.require(node("!=", base, 0))
+        value = self._value(base)
+        if self._signs.of_ratio(value) == POSITIVE:
+            return self._normaliser.reduced(self.exp(self._value(exponent) * self.log(value)))
+        self._normaliser.unless_sealed("a power whose base may be negative")
+        return self._normaliser.atom(value.term() ** self._value(exponent).term())
+
+    def _whole_power(self, base: Term, times: int) -> Ratio:
+        # R² and s² are squares of symbols defined as roots. They say nothing of the sign of what they stand for.
+        definition = self._normaliser.setting.definitions.get(base.data) if base.op == "sym" else None
+        if definition and definition.body.op == "sqrt" and times % 2 == 0:
+            self._normaliser.unfold(definition)
+            return self._whole_power(definition.at(base.args).args[0], times // 2)
+        if times < 0:
+            self._normaliser.require(node("!=", base, 0))
+        return self._normaliser.reduced(self._value(base) ** times)
+
+    def product(self, term: Term) -> Ratio:
+        body, variable, first, last, *conditions = term.args
+        indices = self._normaliser.indices
+        first, size = indices.position(first), indices.position(last)
+        if first.op == size.op == "num" and size.data - first.data < limits.MAX_WRITTEN_OUT and not conditions:
+            positions = map(num, range(int(first.data), int(size.data) + 1))
+            return self._value(mul(*[substitute(body, {variable: position}) for position in positions]))
+        if conditions or first is not ONE or size.free or size.op == "add":
+            raise OutOfReachError("a product runs over part of the sample")
+        bound = indices.bound(size, term.free)
+        factor = self._value(substitute(body, {variable: bound}))
+        if not factor:
+            return factor
+        if self._signs.of_ratio(factor) == POSITIVE:
+            return self._normaliser.reduced(self.exp(self._normaliser.sums.over(self.log(factor), bound)))
+        scale, powers = factor.factors()
+        result = self.power(num(scale), size)
+        for prime, power in powers.items():
+            part = self._ring.primes[prime].term()
+            if bound not in part.free:
+                result *= self.power(part, size) ** power
+            elif part.op == "exp":
+                result *= self.exp(self._normaliser.sums.over(self._value(part.args[0]), bound)) ** power
+            else:
+                result *= self._normaliser.atom(node("prod", part, bound, ONE, size)) ** power
+        return self._normaliser.reduced(result)
+
+    def radicand(self, term: Term) -> Ratio:
+        if not self._signs.of(term).within(NONNEGATIVE):
+            self._normaliser.require(node(">=", term, 0))
+        return self._value(term)

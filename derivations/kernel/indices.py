@@ -1,0 +1,153 @@
+"""What is known of indices: where each ranges, which coincide, and how large each size must be."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import count
+from math import ceil, floor
+from typing import TYPE_CHECKING
+
+from derivations.kernel.limits import OutOfReachError, RejectedError, UndefinedError
+from derivations.kernel.ratio import Ratio
+from derivations.terms.term import Term, by_key, index, node, num
+
+if TYPE_CHECKING:
+    from derivations.kernel.normal import Normaliser
+
+
+def is_about_indices(relation: Term) -> bool:
+    """Such a constraint (i != j) speaks of the claim's own indices; any other holds at every index."""
+    return any(side.op == "index" for side in relation.args) and all(
+        side.op == "index" or not side.free for side in relation.args
+    )
+
+
+class Indices:
+    def __init__(self, normaliser: Normaliser) -> None:
+        self._normaliser = normaliser
+        self._setting = setting = normaliser.setting
+        self._ranges = {index(name): size for name, size in setting.ranges.items()}
+        self._facts = [fact for fact in setting.assumptions if fact.kind == "constraint"]
+        self._needed: dict[Term, int] = {}
+        # Once fixed, no term may narrow the claim to larger samples.
+        self.fixed = False
+        self.sizes = {setting.size, *setting.ranges.values(), *[s for shape in setting.shapes.values() for s in shape]}
+
+    def position(self, term: Term) -> Term:
+        """The one way in which this index, or size, is written."""
+        return term if term.op in ("index", "num") else self._normaliser.value(term).term()
+
+    def size(self, variable: Term) -> Term:
+        return self.position(self._ranges.get(variable, self._setting.size))
+
+    def bound(self, size: Term, taken: Iterable[Term]) -> Term:
+        """An index over 1..size that is not taken. No user can write its name, so no constraint restricts it."""
+        taken = set(taken)
+        variable = next(new for k in count() if (new := index(f"#{k} of {size.key}")) not in taken)
+        self._ranges[variable] = size
+        self.sizes.add(size)
+        return variable
+
+    def offset(self, position: Term, base: Term) -> int | None:
+        """position - base, if that is a whole number."""
+        gap = (self._normaliser.value(position) - self._normaliser.value(base)).constant
+        return int(gap) if gap is not None and gap.denominator == 1 else None
+
+    def least(self, size: Term) -> int:
+        """The smallest value left to a size by the claim's literal indices and by the constraints."""
+        if size.op == "num":
+            return int(size.data)
+        least, excluded = self._needed.get(size, 1), set()
+        for fact in self._facts:
+            match fact.value:
+                case Term(">=", (side, Term("num", _, k))) | Term("<=", (Term("num", _, k), side)) if side is size:
+                    least = max(least, ceil(k))
+                case Term(">", (side, Term("num", _, k))) | Term("<", (Term("num", _, k), side)) if side is size:
+                    least = max(least, floor(k) + 1)
+                case Term("!=", (side, Term("num", _, k))) if side is size:
+                    excluded.add(k)
+                case _:
+                    continue
+            self._normaliser.cite(fact)
+        return next(value for value in count(least) if value not in excluded)
+
+    def need(self, size: Term, least: int) -> None:
+        """The claim speaks of x_3, say, so it is a claim about samples of 3 or more."""
+        if least <= self.least(size):
+            return
+        if size.op == "num":
+            raise UndefinedError(f"a sample of {size.data} has no observation {least}")
+        if self.fixed:
+            raise RejectedError("it needs a larger sample than the claim does")
+        self._needed[size] = least
+
+    def conditions(self) -> list[Term]:
+        return [node(">=", size, least) for size, least in self._needed.items()]
+
+    def inside(self, position: Term, size: Term) -> bool | None:
+        """Whether the position is in 1..size; None if that cannot be told."""
+        if position.op == "index":
+            return True if self.size(position) is size else None
+        if position.op == "num":
+            if position.data.denominator != 1:
+                raise OutOfReachError("an index is not a whole number")
+            if position.data < 1 or size.op == "num":
+                return bool(position.data >= 1 and position.data <= size.data)
+            self.need(size, int(position.data))
+            return True
+        beyond = self.offset(position, size)
+        if beyond is not None and beyond <= 0:
+            self.need(size, 1 - beyond)
+        return None if beyond is None else beyond <= 0
+
+    def delta(self, a: Term, b: Term) -> Ratio:
+        ring = self._normaliser.ring
+        a, b = by_key([self.position(a), self.position(b)])
+        gap = self.offset(a, b)
+        if gap is not None:
+            return ring.zero if gap else ring.one
+        return ring.zero if self._distinct(a, b) or self._distinct(b, a) else ring.atom(node("delta", a, b))
+
+    def _distinct(self, a: Term, b: Term) -> bool:
+        for fact in self._facts:
+            relation = fact.value
+            if relation and relation.op in ("!=", "<", ">") and is_about_indices(relation):  # noqa: SIM102
+                if [self.position(side) for side in relation.args] == [a, b]:
+                    self._normaliser.cite(fact)
+                    return True
+        if a.op == "index":
+            return self.inside(b, self.size(a)) is False
+        equation = self.size_equation(a, b)
+        return equation is not None and equation[1] < self.least(equation[0])
+
+    def size_equation(self, a: Term, b: Term) -> tuple[Term, int] | None:
+        """If a = b says that a size has some value, as 2 = n - 1 does: that size and value."""
+        for size in by_key(self.sizes):
+            if size.op == "sym" and not size.args and size.data in a.names | b.names:
+                for gap in (a - b, b - a):
+                    if (value := self.offset(size, gap)) is not None:
+                        return size, value
+        return None
+
+    def order(self, a: Term, b: Term) -> Ratio:
+        """The sign of b - a, as an atom whose square is 1 - δ and which changes sign with its arguments."""
+        ring = self._normaliser.ring
+        a, b = self.position(a), self.position(b)
+        if (gap := self.offset(b, a)) is not None:
+            return ring.number((gap > 0) - (gap < 0))
+        if a.key > b.key:
+            return -self.order(b, a)
+        if a.op == "index" and b in (num(1), self.size(a)):
+            apart = ring.one - self.delta(a, b)
+            return -apart if b is num(1) else apart
+        return self._normaliser.atom(node("order", a, b))
+
+    def indicator(self, relation: Term) -> Ratio:
+        """1 where a relation between indices holds, and 0 elsewhere."""
+        if any(part.op == "sym" and part not in self.sizes for part in relation.walk()):
+            raise OutOfReachError("a sum is restricted by a condition on the data")
+        ring, same = self._normaliser.ring, self.delta(*relation.args)
+        if relation.op in ("=", "!="):
+            return same if relation.op == "=" else ring.one - same
+        order = self.order(*relation.args) if relation.op[0] == "<" else -self.order(*relation.args)
+        return (ring.one + order + (same if relation.op[-1] == "=" else -same)) * ring.number(2) ** -1

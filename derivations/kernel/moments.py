@@ -1,0 +1,259 @@
+"""Expectations of normal forms. A moment that no assumption settles stays an atom."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import combinations
+from typing import TYPE_CHECKING
+
+from derivations.kernel import limits
+from derivations.kernel.conditioning import Conditioning, Given
+from derivations.kernel.limits import OutOfReachError, within
+from derivations.kernel.ratio import Monomial, Ratio, product
+from derivations.terms.setting import Assumption, Definition, Kind
+from derivations.terms.term import ONE, Term, by_key, mul, node, substitute
+
+if TYPE_CHECKING:
+    from derivations.kernel.normal import Normaliser
+
+Factors = tuple[Term, ...]
+
+
+def _blocks(factors: Factors) -> Iterator[tuple[Factors, Factors, int]]:
+    """Each block that holds the first factor, with the factors left over and the number of ways to choose it."""
+    first, rest = factors[0], factors[1:]
+    ways = Counter(
+        ((first, *[rest[k] for k in chosen]), tuple(factor for k, factor in enumerate(rest) if k not in chosen))
+        for size in range(len(factors))
+        for chosen in combinations(range(len(rest)), size)
+    )
+    return ((block, others, count) for (block, others), count in ways.items())
+
+
+class Moments:
+    def __init__(self, normaliser: Normaliser) -> None:
+        self._normaliser = normaliser
+        self._ring, self._indices, self._value = normaliser.ring, normaliser.indices, normaliser.value
+        self._conditioning = Conditioning(normaliser)
+        self._known, self._leaves = self._conditioning.known, self._conditioning.leaves
+        self._done: dict[tuple[object, ...], Ratio] = {}
+
+    def written(self, term: Term) -> Ratio:
+        """The value of an `E`, `Var` or `Cov` term."""
+        count = 2 if term.op == "Cov" else 1
+        a, b = self._value(term.args[0]), self._value(term.args[count - 1])
+        given, events = self._conditioning.read(term.args[count:])
+        if term.op == "E":
+            result = self.expect(a, given)
+        else:
+            joint = self.expect(self._normaliser.reduced(a * b), given)
+            result = self._normaliser.reduced(joint - self.expect(a, given) * self.expect(b, given))
+        return self._conditioning.at_events(result, events)
+
+    def expect(self, value: Ratio, given: Given) -> Ratio:
+        """E is linear, and what is known is a constant to it."""
+        parts = value.collect(lambda atom: not self._known(atom, given))
+        result = self._ring.sum(scale * self._once(self._of_monomial, monomial, given) for monomial, scale in parts)
+        return self._normaliser.reduced(result)
+
+    def _once(self, compute: Callable[..., Ratio], *arguments: object) -> Ratio:
+        key = (compute.__name__, *arguments)
+        if key not in self._done:
+            self._normaliser.step()
+            self._done[key] = compute(*arguments)
+        return self._done[key]
+
+    def _mean(self, factors: Iterable[Term], given: Given) -> Ratio:
+        return self.expect(self._value(mul(*factors)), given)
+
+    def _of_monomial(self, monomial: Monomial, given: Given) -> Ratio:
+        if not monomial:
+            return self._ring.one
+        whole = product(monomial)
+        if given and self._is_independent_of(whole, given):
+            return self._mean([whole], ())
+        for finer in self._finer(monomial, given):
+            if not self._known(whole, finer):
+                return self.expect(self._mean([whole], finer), given)
+        inner = [(base, power) for base, power in monomial if base.op == "E"]
+        if len(inner) == 1 and inner[0][1] == 1:
+            # Iterated expectations: E[g(X) E[Y | X]] = E[g(X) Y].
+            body, finer = inner[0][0].args[0], inner[0][0].args[1:]
+            if self._is_finer(finer, given) and self._known(whole, finer):
+                value = self._value(mul(body, product(pair for pair in monomial if pair != inner[0])))
+                parts = value.collect(lambda atom: not self._known(atom, given))
+                return self._ring.sum(scale * self._by_law(part, given) for part, scale in parts)
+        return self._by_law(monomial, given)
+
+    def _is_finer(self, finer: Given, given: Given) -> bool:
+        return finer != given and all(c.op != "=" for c in finer) and all(self._known(c, finer) for c in given)
+
+    def _finer(self, monomial: Monomial, given: Given) -> Iterator[Given]:
+        """The conditions, finer than those given, under which something is known of these factors."""
+        candidates = [base.args[1:] for base, _ in monomial if base.op == "E"]
+        for leaf in self._leaves(product(monomial), given):
+            for fact in self._normaliser.setting.assumptions:
+                if fact.given and any(subject.data == leaf.data for subject in fact.subjects):
+                    candidates.append(self._conditions(fact, leaf))
+        return (finer for finer in candidates if finer and self._is_finer(finer, given))
+
+    def _conditions(self, fact: Assumption, leaf: Term | None) -> Given | None:
+        """What the fact is conditional on, at the leaf's index; None if it needs an index and there is none."""
+        if not any(condition.free for condition in fact.given):
+            conditions: Sequence[Term] = fact.given
+        elif leaf is None or leaf.op == "all" or fact.kind not in ("mean", "variance"):
+            return None
+        else:
+            conditions = [Definition(fact.subjects[0], condition).at(leaf.args) for condition in fact.given]
+        given, events = self._conditioning.read(conditions)
+        return None if events else given
+
+    def _fact(self, kind: Kind, leaves: Sequence[Term], given: Given) -> Assumption | None:
+        """An assumption of this kind that covers all the leaves, under exactly these conditions."""
+        for fact in self._normaliser.setting.assumptions:
+            if fact.kind == kind and {leaf.data for leaf in leaves} <= {subject.data for subject in fact.subjects}:  # noqa: SIM102
+                if self._conditions(fact, leaves[0]) == given:
+                    return self._normaliser.cite(fact)
+        return None
+
+    def _is_independent_of(self, term: Term, given: Given) -> bool:
+        ours = self._leaves(term, ())
+        theirs = [leaf for condition in given for leaf in self._leaves(condition, ())]
+        if {leaf.data for leaf in ours}.isdisjoint(leaf.data for leaf in theirs):  # noqa: SIM102
+            if self._fact("unrelated", [*ours, *theirs], ()):
+                return True
+        apart = all(a.args and b.args and not self._same_row(a.args, b.args) for a in ours for b in theirs)
+        return apart and self._fact("independent", [*ours, *theirs], ()) is not None
+
+    def _same_row(self, a: Sequence[Term], b: Sequence[Term]) -> Ratio:
+        if len(a) != len(b):
+            raise OutOfReachError("random symbols with different numbers of indices are said to be independent")
+        return self._ring.product(self._indices.delta(p, q) for p, q in zip(a, b, strict=True))
+
+    def _by_law(self, monomial: Monomial, given: Given) -> Ratio:
+        if not monomial:
+            return self._ring.one
+        for rule in (self._unrelated, self._by_rows, self._opened, self._stated, self._normal, self._identical):
+            if (result := rule(monomial, given)) is not None:
+                return result
+        return self._normaliser.atom(node("E", product(monomial), *given))
+
+    def _unrelated(self, monomial: Monomial, given: Given) -> Ratio | None:
+        """The mean of a product of independent factors is the product of their means."""
+        leaves = self._leaves(product(monomial), given)
+        for name in sorted({leaf.data for leaf in leaves}):
+            own = [pair for pair in monomial if {leaf.data for leaf in self._leaves(pair[0], given)} == {name}]
+            rest = product(pair for pair in monomial if pair not in own)
+            separate = own and rest is not ONE and all(leaf.data != name for leaf in self._leaves(rest, given))
+            if separate and self._fact("unrelated", leaves, given):
+                return self._mean([product(own)], given) * self._mean([rest], given)
+        return None
+
+    def _row(self, factor: Term, given: Given) -> tuple[Term, ...] | None:
+        """The indices of the one row on which a factor depends, if there is just one."""
+        rows = {leaf.args for leaf in self._leaves(factor, given)}
+        return next(iter(rows)) or None if len(rows) == 1 else None
+
+    def _by_rows(self, monomial: Monomial, given: Given) -> Ratio | None:
+        """A product of factors that each depend on one row, or are sums of such."""
+        rows: dict[tuple[Term, ...], Term] = {}
+        factors = []
+        for base, power in monomial:
+            if base.op == "sum" and power > 0 and self._row(base.args[0], given) == base.args[1:2]:
+                factors += [base] * power
+            elif (row := self._row(base, given)) and base.op != "sum":
+                rows[row] = mul(*[rows[row]] if row in rows else [], product([(base, power)]))
+            else:
+                return None
+        if len(factors) + len(rows) < 2 or len({factor.args[3] for factor in factors}) > 1:
+            return None
+        factors += rows.values()
+        within(len(factors), limits.MAX_RANDOM_FACTORS, "random factors in a moment")
+        leaves = self._leaves(product(monomial), given)
+        pair = len(factors) == 2 and all(self._is_linear(factor, given) for factor in factors)
+        if (
+            (pair and self._fact("uncorrelated", leaves, given))
+            or self._fact("independent", leaves, given)
+            or (self._fact("normal", leaves, given) and self._fact("uncorrelated", leaves, given))
+        ):
+            return self._once(self._partitioned, tuple(by_key(factors)), given)
+        return None
+
+    def _is_linear(self, factor: Term, given: Given) -> bool:
+        body = factor.args[0] if factor.op == "sum" else factor
+        unknown = [part for part in (body.args if body.op == "mul" else [body]) if not self._known(part, given)]
+        return len(unknown) == 1 and unknown[0].op == "sym"
+
+    def _partitioned(self, factors: Factors, given: Given) -> Ratio:
+        """A moment is the sum, over set partitions of its factors, of the products of the blocks' cumulants."""
+        result = self._ring.zero if factors else self._ring.one
+        for block, others, ways in _blocks(factors) if factors else ():
+            if cumulant := self._once(self._cumulant, block, given):
+                result += self._ring.number(ways) * cumulant * self._once(self._partitioned, others, given)
+        return result
+
+    def _cumulant(self, block: Factors, given: Given) -> Ratio:
+        """A joint cumulant of independent rows is zero unless all its factors are in the same row."""
+        sums = [factor for factor in block if factor.op == "sum"]
+        singles = [(factor, self._row(factor, given) or ()) for factor in block if factor.op != "sum"]
+        row = singles[0][1] if singles else (self._indices.bound(sums[0].args[3], mul(*block).free),)
+        inside = not (singles and sums) or (len(row) == 1 and self._indices.inside(row[0], sums[0].args[3]))
+        if inside is None:
+            raise OutOfReachError("it is not known whether an index is inside the range of a sum")
+        coincide = self._ring.product(self._same_row(row, other) for _, other in singles)
+        if not inside or not coincide:
+            return self._ring.zero
+        moved = [self._moved(factor, row, given) for factor, _ in singles]
+        moved += [substitute(factor.args[0], {factor.args[1]: row[0]}) for factor in sums]
+        cumulant = self._once(self._cumulant_in_row, tuple(by_key(moved)), given)
+        return coincide * cumulant if singles else self._normaliser.sums.over(cumulant, row[0])
+
+    def _moved(self, factor: Term, row: Sequence[Term], given: Given) -> Term:
+        return substitute(factor, {leaf: leaf.with_args(row) for leaf in self._leaves(factor, given)})
+
+    def _cumulant_in_row(self, factors: Factors, given: Given) -> Ratio:
+        result = self._mean(factors, given)
+        for block, others, ways in _blocks(factors):
+            if others and (cumulant := self._once(self._cumulant_in_row, block, given)):
+                result -= self._ring.number(ways) * cumulant * self._mean(others, given)
+        return result
+
+    def _opened(self, monomial: Monomial, given: Given) -> Ratio | None:
+        """The mean of a sum is the sum of the means."""
+        summand, variables = self._normaliser.sums.opened(monomial, avoiding=mul(*given).free)
+        within(len(variables), limits.MAX_LINKED_SUMS, "sums in a moment that no assumption settles")
+        return self._normaliser.sums.over_all(self._mean([summand], given), variables) if variables else None
+
+    def _stated(self, monomial: Monomial, given: Given) -> Ratio | None:
+        (leaf, power), *more = monomial
+        if more or leaf.op != "sym" or power not in (1, 2):
+            return None
+        fact = self._fact("mean" if power == 1 else "variance", [leaf], given)
+        if fact is None or fact.value is None:
+            return None
+        stated = self._value(Definition(fact.subjects[0], fact.value).at(leaf.args))
+        if not all(self._known(atom, given) for atom in stated.atoms()):
+            raise OutOfReachError("a mean or a variance is said to equal something random")
+        return stated if power == 1 else stated + self._mean([leaf], given) ** 2
+
+    def _normal(self, monomial: Monomial, given: Given) -> Ratio | None:
+        """Stein's identity: E[a f] = E[a] E[f] + Σ_b Cov(a, b) E[∂f/∂b], for jointly normal variables."""
+        if any(base.op != "sym" or power < 0 for base, power in monomial):
+            return None
+        a, *rest = leaves = [base for base, power in monomial for _ in range(power)]
+        if len(leaves) < 3 or not self._fact("normal", leaves, given):
+            return None
+        result = self._mean([a], given) * self._mean(rest, given)
+        for b, times in Counter(rest).items():
+            others = list((Counter(rest) - Counter([b])).elements())
+            covariance = self._mean([a, b], given) - self._mean([a], given) * self._mean([b], given)
+            result += self._ring.number(times) * covariance * self._mean(others, given)
+        return result
+
+    def _identical(self, monomial: Monomial, given: Given) -> Ratio | None:
+        whole = product(monomial)
+        row = self._row(whole, given)
+        if row is None or set(row) == {ONE} or not self._fact("identical", self._leaves(whole, given), given):
+            return None
+        return self._mean([self._moved(whole, [ONE] * len(row), given)], given)

@@ -1,0 +1,205 @@
+"""The normal form of a scalar term: a quotient of polynomials in sizes, symbols, deltas and power sums."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from derivations.kernel import limits
+from derivations.kernel.calculus import cramer, derivative, determinant, rows
+from derivations.kernel.functions import REDUCIBLE, Functions
+from derivations.kernel.indices import Indices
+from derivations.kernel.limits import OutOfReachError, RejectedError, UndefinedError, within
+from derivations.kernel.moments import Moments
+from derivations.kernel.ratio import Ratio, Ring
+from derivations.kernel.signs import NONPOSITIVE, STATED, Signs, instance
+from derivations.kernel.sums import Sums
+from derivations.terms.setting import Assumption, Definition, Setting
+from derivations.terms.term import Term, node, readable, substitute, total
+
+
+class Normaliser:
+    """Normal forms in one setting. Terms with the same normal form are equal wherever both are defined.
+
+    It records the side conditions of the terms that it meets, and the assumptions and definitions that it uses.
+    Once `sealed`, it refuses any term that needs a further side condition.
+    """
+
+    def __init__(self, setting: Setting) -> None:
+        self.setting = setting
+        self.sealed = False
+        self.cited: dict[Assumption, None] = {}
+        self.unfolded: dict[Definition, None] = {}
+        self._conditions: dict[Term, None] = {}
+        self._nonzero: dict[int, None] = {}
+        self._values: dict[Term, Ratio] = {}
+        self._reducible = False
+        self._steps = 0
+        self.ring = Ring()
+        self.indices = Indices(self)
+        self.signs = Signs(self)
+        self.sums = Sums(self)
+        self.functions = Functions(self)
+        self.moments = Moments(self)
+
+    def value(self, term: Term) -> Ratio:
+        found = self._values.get(term)
+        if found is None:
+            self.step()
+            if term.op not in _RULES:
+                raise OutOfReachError(f"`{term.op}` has no value as a number")
+            found = self._values[term] = _RULES[term.op](self, term)
+            if term.op in ("sum", "Var") and not self.sealed:
+                self.signs.spreads.append(term)
+        return found
+
+    def term(self, value: Ratio) -> Term:
+        """A term with this value, its bound indices under customary letters."""
+        return readable(value.term())
+
+    def atom(self, term: Term) -> Ratio:
+        self._reducible |= term.op in REDUCIBLE
+        self._values.setdefault(term, self.ring.atom(term))
+        return self.ring.atom(term)
+
+    def reduced(self, value: Ratio) -> Ratio:
+        return self.functions.reduced(value) if self._reducible else value
+
+    def step(self) -> None:
+        self._steps += 1
+        within(self._steps, limits.MAX_STEPS, "steps")
+
+    def cite(self, fact: Assumption) -> Assumption:
+        self.cited[fact] = None
+        return fact
+
+    def unfold(self, definition: Definition) -> None:
+        self.unfolded[definition] = None
+
+    def constraint(self, number: int) -> Term:
+        """The relation of the assumption with this number."""
+        fact = self.setting.assumptions[number]
+        if fact.kind != "constraint" or fact.value is None:
+            raise RejectedError("it cites as a constraint what is not one")
+        self.cite(fact)
+        return fact.value
+
+    @property
+    def conditions(self) -> list[Term]:
+        return [*self.indices.conditions(), *self._conditions]
+
+    def require(self, condition: Term) -> None:
+        """Note that a term is defined only where `something != 0`, `> 0` or `>= 0`."""
+        subject, stated = condition.args[0], STATED[condition.op]
+        value = self.value(subject)
+        if condition in self._conditions or (value.constant is not None and self.signs.of_ratio(value).within(stated)):
+            return
+        if not value:
+            raise UndefinedError("it divides by, or takes the logarithm of, a term that is always zero")
+        if condition.op == "!=":
+            new = [prime for prime, power in value.factors()[1].items() if power > 0 and prime not in self._nonzero]
+            if not new or (self.sealed and self.signs.is_nonzero(value)):
+                return
+        elif (sign := self.signs.of(subject)).within(stated):
+            return
+        elif condition.op == ">" and sign.within(NONPOSITIVE):
+            raise UndefinedError("it takes the logarithm of a term that is never positive")
+        self.unless_sealed("a denominator, root or logarithm")
+        self._conditions[condition] = None
+        if condition.op != ">=":
+            self._nonzero |= dict.fromkeys(value.factors()[1])
+
+    def unless_sealed(self, what: str) -> None:
+        if self.sealed:
+            raise RejectedError(f"it has {what} that is neither the claim's own nor shown to be valid")
+
+    def divides_by(self, prime: int) -> bool:
+        """Whether the claim is defined only where this prime is not zero. Under a sum, that is at every index."""
+        if prime in self._nonzero:
+            return True
+        term = self.ring.primes[prime].term() if self._nonzero else None
+        if (
+            term is None
+            or len(term.free) != 1
+            or any(atom.op != "sym" for atom in self.ring.primes[prime].atoms() if atom.free)
+        ):
+            return False
+        (variable,) = term.free
+        general = self.value(substitute(term, {variable: self.indices.bound(self.indices.size(variable), ())}))
+        return all(other in self._nonzero for other in general.factors()[1])
+
+    @contextmanager
+    def on_part_of_the_range(self) -> Iterator[None]:
+        """A summand is evaluated also where the sum skips it. What it needs there is no fact about the claim."""
+        tables = (self._nonzero, self._values)
+        sizes, spreads = [len(table) for table in tables], len(self.signs.spreads)
+        try:
+            yield
+        except UndefinedError as error:
+            raise OutOfReachError("a summand has no value at an index that its sum skips") from error
+        if any(atom.free for prime in list(self._nonzero)[sizes[0] :] for atom in self.ring.primes[prime].atoms()):
+            for table, size in zip(tables, sizes, strict=True):
+                while len(table) > size:
+                    table.popitem()
+            self.signs.forget(spreads)
+
+    def _symbol(self, term: Term) -> Ratio:
+        meaning = self.setting.meaning(term.data)
+        if meaning is None:
+            if term.data in self.setting.shapes:
+                raise OutOfReachError("a matrix stands where a number should")
+            return self.ring.atom(term.with_args(map(self.indices.position, term.args)))
+        if term.data in self.setting.definitions:
+            self.unfold(meaning)
+        else:
+            self.cite(Assumption("equation", (meaning.head,), meaning.body, origin=meaning.origin))
+        return self.value(meaning.at(term.args))
+
+    def _quotient(self, term: Term) -> Ratio:
+        top, bottom = map(self.value, term.args)
+        self.require(node("!=", term.args[1], 0))
+        return self.reduced(top * bottom**-1)
+
+    def _mean(self, term: Term) -> Ratio:
+        body, variable, size = term.args
+        return self.value(total(body, variable, size) / size)
+
+    def _logarithm(self, term: Term) -> Ratio:
+        self.require(node(">", term.args[0], 0))
+        return self.functions.log(self.value(term.args[0]))
+
+    def _derivative(self, term: Term) -> Ratio:
+        body, variable = term.args
+        self.value(body)  # A derivative is defined only where its function is.
+        return self.value(derivative(body, variable, self.setting))
+
+
+_RULES: dict[str, Callable[[Normaliser, Term], Ratio]] = {
+    "num": lambda self, term: self.ring.number(term.data),
+    "pi": Normaliser.atom,
+    "index": Normaliser.atom,
+    "sym": Normaliser._symbol,
+    "named": lambda self, term: self.value(term.args[0]),
+    "add": lambda self, term: self.ring.sum(map(self.value, term.args)),
+    "neg": lambda self, term: -self.value(term.args[0]),
+    "mul": lambda self, term: self.reduced(self.ring.product([self.value(arg) for arg in term.args])),
+    "div": Normaliser._quotient,
+    "pow": lambda self, term: self.functions.power(*term.args),
+    "sqrt": lambda self, term: self.functions.root(self.functions.radicand(term.args[0])),
+    "abs": lambda self, term: self.functions.root(self.reduced(self.value(term.args[0]) ** 2)),
+    "log": Normaliser._logarithm,
+    "exp": lambda self, term: self.reduced(self.functions.exp(self.value(term.args[0]))),
+    "sum": lambda self, term: self.sums.written(term),
+    "prod": lambda self, term: self.functions.product(term),
+    "mean": Normaliser._mean,
+    "coef": lambda self, term: self.value(cramer(term)),
+    "det": lambda self, term: self.value(determinant(rows(term.args[0]))),
+    "delta": lambda self, term: self.indices.delta(*term.args),
+    "order": lambda self, term: self.indices.order(*term.args),
+    "diff": Normaliser._derivative,
+    "E": lambda self, term: self.moments.written(term),
+    "Var": lambda self, term: self.moments.written(term),
+    "Cov": lambda self, term: self.moments.written(term),
+    # In a certificate: left - right of the constraint with this number, at these indices.
+    "given": lambda self, term: self.value(instance(self.constraint(term.data), term.args)),
+}

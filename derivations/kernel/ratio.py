@@ -1,0 +1,242 @@
+"""Quotients of polynomials over Q, whose variables are terms called atoms."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from fractions import Fraction
+from math import comb
+from typing import TypeAlias
+
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
+from flint.utils.flint_exceptions import DomainError
+
+from derivations.kernel import limits
+from derivations.kernel.limits import UndefinedError, within
+from derivations.terms.term import ONE, Term, add, mul, num
+
+# Powers of atoms. A negative power may also be that of an irreducible polynomial, as a term.
+Monomial: TypeAlias = tuple[tuple[Term, int], ...]
+
+
+def product(monomial: Iterable[tuple[Term, int]]) -> Term:
+    return mul(*[base if power == 1 else base**power for base, power in monomial])
+
+
+def _fraction(value: fmpq) -> Fraction:
+    return Fraction(int(value.p), int(value.q))
+
+
+class Ring:
+    """The atoms met so far, and the irreducible polynomials, each numbered as it comes."""
+
+    def __init__(self) -> None:
+        self.context = fmpq_mpoly_ctx.get(("a", 24), "lex")
+        self.atoms: list[Term] = []
+        self.primes: list[Ratio] = []
+        self._variables: dict[Term, Ratio] = {}
+        self._numbers: dict[str, int] = {}
+        self._work = 0
+        self.zero, self.one = self.number(0), self.number(1)
+
+    def number(self, value: int | Fraction) -> Ratio:
+        return Ratio(self, self.context.constant(fmpq(value.numerator, value.denominator)), {})
+
+    def atom(self, term: Term) -> Ratio:
+        if term not in self._variables:
+            position = len(self.atoms)
+            within(position, limits.MAX_ATOMS, "distinct quantities")
+            if position == self.context.nvars():
+                self.context = fmpq_mpoly_ctx.get(("a", 2 * position), "lex")
+            self.atoms.append(term)
+            self._variables[term] = Ratio(self, self.context.gen(position), {})
+        return self._variables[term]
+
+    def prime(self, irreducible: fmpq_mpoly) -> int:
+        """Its number. FLINT gives a factor in one form: primitive, with a positive leading coefficient."""
+        number = self._numbers.setdefault(str(irreducible), len(self.primes))
+        if number == len(self.primes):
+            self.primes.append(Ratio(self, irreducible, {}))
+        return number
+
+    def times(self, left: fmpq_mpoly, right: fmpq_mpoly) -> fmpq_mpoly:
+        """A call into FLINT cannot be interrupted, so its cost is counted first."""
+        self.spend(len(left) * len(right))
+        result = left * right
+        within(len(result), limits.MAX_TERMS, "terms")
+        return result
+
+    def spend(self, work: int) -> None:
+        self._work += work
+        within(self._work, limits.MAX_WORK, "multiplications")
+
+    def sum(self, values: Iterable[Ratio]) -> Ratio:
+        return sum(values, self.zero)
+
+    def product(self, values: Iterable[Ratio]) -> Ratio:
+        result = self.one
+        for value in values:
+            result *= value
+        return result
+
+
+class Ratio:
+    """A polynomial over a product of powers of primes, in lowest terms. Equal values have equal parts."""
+
+    __slots__ = ("_atoms", "_factors", "_top", "below", "ring")
+
+    def __init__(self, ring: Ring, top: fmpq_mpoly, below: dict[int, int]) -> None:
+        self.ring, self._top, self.below = ring, top, below
+        self._atoms: list[int] | None = None
+        self._factors: tuple[Fraction, dict[int, int]] | None = None
+
+    @property
+    def top(self) -> fmpq_mpoly:
+        if self._top.context() is not self.ring.context:
+            self._top = self._top.project_to_context(self.ring.context)
+        return self._top
+
+    @property
+    def numerator(self) -> Ratio:
+        return Ratio(self.ring, self.top, {}) if self.below else self
+
+    @property
+    def constant(self) -> Fraction | None:
+        if self.below or not self._top.is_constant():
+            return None
+        return _fraction(self._top.leading_coefficient()) if self else Fraction(0)
+
+    def __bool__(self) -> bool:
+        return not self._top.is_zero()
+
+    def _lowest(self, top: fmpq_mpoly, below: dict[int, int]) -> Ratio:
+        if top.is_zero():
+            return self.ring.zero
+        left = {}
+        for prime, power in below.items():
+            divisor = self.ring.primes[prime].top
+            try:
+                while power:
+                    top, power = top / divisor, power - 1
+            except DomainError:
+                left[prime] = power
+        return Ratio(self.ring, top, left)
+
+    def _over(self, below: dict[int, int]) -> fmpq_mpoly:
+        top = self.top
+        for prime, power in below.items():
+            for _ in range(power - self.below.get(prime, 0)):
+                top = self.ring.times(top, self.ring.primes[prime].top)
+        return top
+
+    def __add__(self, other: Ratio) -> Ratio:
+        if not self or not other:
+            return self or other
+        below = {p: max(self.below.get(p, 0), other.below.get(p, 0)) for p in self.below | other.below}
+        return self._lowest(self._over(below) + other._over(below), below)
+
+    def __neg__(self) -> Ratio:
+        return Ratio(self.ring, -self.top, self.below)
+
+    def __sub__(self, other: Ratio) -> Ratio:
+        return self + -other
+
+    def __mul__(self, other: Ratio) -> Ratio:
+        if self is self.ring.one:
+            return other
+        below = {p: self.below.get(p, 0) + other.below.get(p, 0) for p in self.below | other.below}
+        return self._lowest(self.ring.times(self.top, other.top), below)
+
+    def __pow__(self, power: int) -> Ratio:
+        """A negative power is taken formally: whoever takes one must know that the base is not zero."""
+        if power < 0:
+            return self._inverse() ** -power
+        if power <= 1:
+            return self if power else self.ring.one
+        top = self.top
+        degree = max([int(top.total_degree()), *self.below.values()])
+        within(degree * power, limits.MAX_DEGREE, "in a degree")
+        within(power * max([0, *[c.height_bits() for c in top.coeffs()]]), limits.MAX_BITS, "bits in a number")
+        self.ring.spend(comb(len(top) + power - 1, power) if len(top) > 1 else 1)
+        result = top**power
+        within(len(result), limits.MAX_TERMS, "terms")
+        return Ratio(self.ring, result, {prime: times * power for prime, times in self.below.items()})
+
+    def _inverse(self) -> Ratio:
+        if not self:
+            raise UndefinedError("it divides by a term that is always zero")
+        scale, powers = self.factors()
+        top = self.ring.number(1 / scale)._over(self.below)
+        return Ratio(self.ring, top, {prime: power for prime, power in powers.items() if power > 0})
+
+    def factors(self) -> tuple[Fraction, dict[int, int]]:
+        """The constant, and the power of each prime, whose product this is."""
+        if self._factors is None:
+            within(len(self.top), limits.MAX_FACTORED, "terms in a denominator or under a root")
+            scale, primes = self.top.factor()
+            powers = {self.ring.prime(prime): int(power) for prime, power in primes}
+            self._factors = _fraction(scale), powers | {prime: -power for prime, power in self.below.items()}
+        return self._factors
+
+    def _positions(self) -> list[int]:
+        if self._atoms is None:
+            self._atoms = [at for at, degree in enumerate(self._top.degrees()[: len(self.ring.atoms)]) if degree > 0]
+        return self._atoms
+
+    def atoms(self) -> list[Term]:
+        parts = [self, *[self.ring.primes[prime] for prime in self.below]]
+        return [self.ring.atoms[at] for at in sorted({at for part in parts for at in part._positions()})]
+
+    def collect(self, chosen: Callable[[Term], bool]) -> list[tuple[Monomial, Ratio]]:
+        """This as a sum of monomials in the chosen atoms, each times a coefficient that has none of them."""
+        ring = self.ring
+        under: dict[Term, int] = {}
+        rest = {}
+        for prime, power in self.below.items():
+            if any(map(chosen, ring.primes[prime].atoms())):
+                under[ring.primes[prime].term()] = -power
+            else:
+                rest[prime] = power
+        groups: list[tuple[dict[Term, int], fmpq_mpoly]] = [(under, self.top)] if self else []
+        for at in self._positions():
+            atom = ring.atoms[at]
+            if chosen(atom):
+                whole, groups = groups, []
+                for powers, polynomial in whole:
+                    power = powers.get(atom, 0)
+                    while not polynomial.is_zero():
+                        polynomial, part = divmod(polynomial, ring.context.gen(at))
+                        if not part.is_zero():
+                            groups.append((powers | {atom: power}, part))
+                        power += 1
+        return [(_monomial(powers), self._lowest(part, rest)) for powers, part in groups]
+
+    def in_powers_of(self, atom: Term) -> dict[int, Ratio]:
+        """The coefficient of each power of an atom that is not in the denominator."""
+        return {dict(monomial).get(atom, 0): part for monomial, part in self.collect(lambda other: other is atom)}
+
+    def divided(self, divisor: Ratio, atom: Term) -> tuple[Ratio, Ratio]:
+        """Quotient and remainder, as polynomials in the atom. The leading coefficient must not vanish."""
+        powers = divisor.in_powers_of(atom)
+        degree, quotient, remainder = max(powers), self.ring.zero, self
+        while remainder and (highest := max(parts := remainder.in_powers_of(atom))) >= degree:
+            step = parts[highest] * powers[degree] ** -1 * self.ring.atom(atom) ** (highest - degree)
+            quotient, remainder = quotient + step, remainder - step * divisor
+        return quotient, remainder
+
+    def monomials(self) -> list[tuple[Fraction, Monomial]]:
+        """The terms of the numerator."""
+        atoms, positions = self.ring.atoms, self._positions()
+        return [
+            (_fraction(scale), _monomial({atoms[at]: int(powers[at]) for at in positions}))
+            for powers, scale in self._top.terms()
+        ]
+
+    def term(self) -> Term:
+        """A term with this value; within one ring, equal values give one term."""
+        top = add(*[product(m) if c == 1 else mul(num(c), *[product(m)][: len(m)]) for c, m in self.monomials()])
+        below = product((self.ring.primes[prime].term(), power) for prime, power in sorted(self.below.items()))
+        return top if below is ONE else top / below
+
+
+def _monomial(powers: dict[Term, int]) -> Monomial:
+    return tuple(sorted([(base, power) for base, power in powers.items() if power], key=lambda pair: pair[0].key))

@@ -1,0 +1,235 @@
+"""The signs that a term can take, as far as its form and the constraints show."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from itertools import product as combinations
+from typing import TYPE_CHECKING
+
+from derivations.kernel.indices import is_about_indices
+from derivations.kernel.ratio import Ratio
+from derivations.terms.setting import Assumption
+from derivations.terms.term import ONE, Term, by_key, mean, node, substitute, total
+
+if TYPE_CHECKING:
+    from derivations.kernel.normal import Normaliser
+
+
+@dataclass(frozen=True)
+class Sign:
+    """A set of possible signs, each -1, 0 or 1."""
+
+    possible: frozenset[int]
+
+    def __mul__(self, other: Sign) -> Sign:
+        return _sign(*[a * b for a in self.possible for b in other.possible])
+
+    def __add__(self, other: Sign) -> Sign:
+        pairs = [(a, b) for a in self.possible for b in other.possible]
+        return ANY if any(a * b < 0 for a, b in pairs) else _sign(*[a or b for a, b in pairs])
+
+    def __and__(self, other: Sign) -> Sign:
+        return Sign(self.possible & other.possible)
+
+    def __pow__(self, power: int) -> Sign:
+        return _sign(*[a ** abs(power) for a in self.possible if a or power >= 0])
+
+    def within(self, other: Sign) -> bool:
+        return self.possible <= other.possible
+
+    @property
+    def direction(self) -> int | None:
+        return 1 if self.within(NONNEGATIVE) else -1 if self.within(NONPOSITIVE) else None
+
+
+def _sign(*possible: int) -> Sign:
+    return Sign(frozenset(possible))
+
+
+ANY, NULL, NONZERO = _sign(-1, 0, 1), _sign(0), _sign(-1, 1)
+POSITIVE, NEGATIVE, NONNEGATIVE, NONPOSITIVE = _sign(1), _sign(-1), _sign(0, 1), _sign(-1, 0)
+# The sign of left - right that each relation states.
+STATED = {"=": NULL, "!=": NONZERO, ">": POSITIVE, ">=": NONNEGATIVE, "<": NEGATIVE, "<=": NONPOSITIVE}
+
+
+def _fold(operation: Callable[[Sign, Sign], Sign], signs: Iterable[Sign]) -> Sign:
+    return reduce(operation, signs)
+
+
+def instance(relation: Term, positions: Iterable[Term]) -> Term:
+    """left - right of a constraint, with these positions for its indices in alphabetical order."""
+    variables = [] if is_about_indices(relation) else by_key(relation.free)
+    return substitute(relation.args[0] - relation.args[1], dict(zip(variables, positions, strict=True)))
+
+
+def gram(form: Term, weight: Term, vectors: Sequence[Term]) -> Term:
+    """The determinant of the inner products Σ w a b, or E[w a b], of these vectors. `form` is such a sum or mean."""
+    entries = [form.with_args([Term("mul", (weight, a, b)), *form.args[1:]]) for a in vectors for b in vectors]
+    return node("det", node("matrix", *entries, data=len(vectors)))
+
+
+class Signs:
+    def __init__(self, normaliser: Normaliser) -> None:
+        self._normaliser = normaliser
+        self._ring, self._indices, self._value = normaliser.ring, normaliser.indices, normaliser.value
+        self._asking: set[int] = set()
+        self._known: dict[int, Sign] = {}
+        # Sums and variances met so far: those that are sums of squares show the signs of their factors.
+        self.spreads: list[Term] = []
+
+    def forget(self, kept: int) -> None:
+        """Drop all that was learned, and all but the first spreads."""
+        self._known.clear()
+        del self.spreads[kept:]
+
+    def of(self, term: Term) -> Sign:
+        """From the term's form, and failing that from the factors of its normal form."""
+        sign = self._by_form(term)
+        if sign in (NULL, POSITIVE, NEGATIVE):
+            return sign
+        value = self._value(term)
+        if sign.direction is None:
+            return sign & self.of_ratio(value)
+        return sign & NONZERO if self.is_nonzero(value) else sign
+
+    def _by_form(self, term: Term) -> Sign:
+        match term:
+            case Term("num", _, number):
+                return _sign((number > 0) - (number < 0))
+            case Term("pi" | "exp" | "index"):
+                return POSITIVE
+            case Term("sqrt" | "abs", (argument,)):
+                return NONNEGATIVE & NONZERO if self.is_nonzero(self._value(argument)) else NONNEGATIVE
+            case Term("Var" | "delta"):
+                return NONNEGATIVE
+            case Term("given", _, number):
+                return STATED[self._normaliser.constraint(number).op]
+            case Term("named" | "E", (body, *_)):
+                return self.of(body)
+            case Term("neg", (body,)):
+                return NEGATIVE * self.of(body)
+            case Term("add", (Term("sqrt", (Term("add", (square, excess)),)), Term("neg", (a,)))) if square is a**2:
+                return NONNEGATIVE if self.of(excess).within(NONNEGATIVE) else ANY  # √(a² + excess) ≥ |a| ≥ a
+            case Term("det", (Term("matrix", entries, width),)):
+                return self._of_gram(term, entries[:width])
+            case Term("add" | "mul" as op, args):
+                if op == "mul" and any(arg.op == "given" and self.of(arg) == NULL for arg in args):
+                    return NULL
+                return _fold(Sign.__add__ if op == "add" else Sign.__mul__, map(self.of, args))
+            case Term("div", (top, bottom)):
+                return self.of(top) * self.of(bottom) ** -1
+            case Term("pow", (base, Term("num", _, power))) if power.denominator == 1:
+                return (self.of(base) if power % 2 else NONZERO if self.is_nonzero(self._value(base)) else ANY) ** int(
+                    power
+                )
+            case Term("sum", (body, variable, first, last)) if first is ONE and not last.free and last.op != "add":
+                return self._of_summand(term, body, variable, last)
+            case Term("mean", (body, variable, size)):
+                return self._of_summand(term, body, variable, size)
+            case Term("sym", args, name):
+                if definition := self._normaliser.setting.definitions.get(name):
+                    return self.of(definition.at(args))
+                if name in self._normaliser.setting.positive or term in self._indices.sizes:
+                    return POSITIVE
+        return ANY
+
+    def _of_gram(self, term: Term, row: Sequence[Term]) -> Sign:
+        """The Cauchy–Schwarz inequality, for any number of vectors: a Gram determinant is not negative."""
+        if any(
+            entry.op not in ("sum", "E") or entry.args[0].op != "mul" or len(entry.args[0].args) != 3 for entry in row
+        ):
+            return ANY
+        form, weight = row[0], row[0].args[0].args[0]
+        if term is not gram(form, weight, [entry.args[0].args[2] for entry in row]):
+            return ANY
+        return NONNEGATIVE if self._by_form(form.with_args([weight, *form.args[1:]])).within(NONNEGATIVE) else ANY
+
+    def _of_summand(self, term: Term, body: Term, variable: Term, size: Term) -> Sign:
+        size = self._indices.position(size)
+        if size.op == "num" and size.data < 1:
+            return NULL
+        sign = self.of(substitute(body, {variable: self._indices.bound(size, term.free)}))
+        return sign + sign
+
+    def is_nonzero(self, value: Ratio) -> bool:
+        if not value:
+            return False
+        primes = [prime for prime, power in value.factors()[1].items() if power > 0]
+        return all(self._normaliser.divides_by(prime) or self.of_prime(prime).within(NONZERO) for prime in primes)
+
+    def of_ratio(self, value: Ratio) -> Sign:
+        if not value:
+            return NULL
+        scale, powers = value.factors()
+        signs = [self.of_prime(prime) ** power for prime, power in powers.items()]
+        return _fold(Sign.__mul__, [POSITIVE if scale > 0 else NEGATIVE, *signs])
+
+    def of_prime(self, prime: int) -> Sign:
+        sign = self._known.get(prime, ANY)
+        if sign.direction is None and prime not in self._asking:
+            self._asking.add(prime)
+            try:
+                sign = self._by_terms(self._ring.primes[prime])
+                sign = self._known[prime] = sign & self._by_constraints(prime)
+                if sign.direction is None:
+                    sign = self._known[prime] = sign & self._by_squares(prime)
+            finally:
+                self._asking.remove(prime)
+        return sign & NONZERO if self._normaliser.divides_by(prime) else sign
+
+    def _by_terms(self, polynomial: Ratio) -> Sign:
+        """Add up the signs of the terms, once each size is written as its least value plus an excess."""
+        term = polynomial.term()
+        if term in self._ring.atoms:
+            return self._by_form(term)
+        sizes = [atom for atom in polynomial.atoms() if atom in self._indices.sizes]
+        for size in sizes:
+            shifted = self._ring.atom(size) + self._ring.number(self._indices.least(size))
+            polynomial = self._ring.sum(part * shifted**k for k, part in polynomial.in_powers_of(size).items())
+        sign = NULL
+        for scale, monomial in polynomial.monomials():
+            signs = [(NONNEGATIVE if a in sizes else self.of_ratio(self._ring.atom(a))) ** k for a, k in monomial]
+            sign += _fold(Sign.__mul__, [POSITIVE if scale > 0 else NEGATIVE, *signs])
+            if sign == ANY:
+                break
+        return sign
+
+    def _implied(self, prime: int, value: Ratio, sign: Sign) -> Sign:
+        """What the sign of a product shows of one factor, if the others cannot vanish."""
+        if not value or (powers := value.factors()[1]).get(prime, 0) == 0:
+            return ANY
+        others = self.of_ratio(value * self._ring.primes[prime] ** -powers[prime])
+        return _sign(*[s for s in (-1, 0, 1) if (_sign(s) ** powers[prime] * others).possible & sign.possible])
+
+    def _by_constraints(self, prime: int) -> Sign:
+        found = ANY
+        for fact, difference, stated in self._instances(self._ring.primes[prime]):
+            if (implied := self._implied(prime, self._value(difference), stated)) != ANY:
+                self._normaliser.cite(fact)
+                found &= implied
+        return found
+
+    def _instances(self, polynomial: Ratio) -> Iterator[tuple[Assumption, Term, Sign]]:
+        positions = by_key({position for atom in polynomial.atoms() if atom.op == "sym" for position in atom.args})
+        for fact in self._normaliser.setting.assumptions:
+            relation = fact.value
+            if fact.kind == "constraint" and relation and relation.op != "=" and not is_about_indices(relation):
+                for chosen in combinations(positions, repeat=len(relation.free)):
+                    yield fact, instance(relation, chosen), STATED[relation.op]
+
+    def _by_squares(self, prime: int) -> Sign:
+        atoms = self._ring.primes[prime].atoms()
+        scatters = [
+            total((body - mean(body, variable, size)) ** 2, variable, size)
+            for body, variable, _, size in [atom.args for atom in atoms if atom.op == "sum"]
+            if body.op == "sym" and body.args == (variable,)
+        ]
+        for spread in [*scatters, *self.spreads]:
+            value = self._value(spread)
+            if value and set(atoms) <= set(value.atoms()):
+                implied = self._implied(prime, value, self._by_form(spread))
+                if implied.direction is not None:
+                    return implied
+        return ANY

@@ -1,0 +1,179 @@
+"""Summing a normal form over an index: each monomial in the index becomes a power sum."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from itertools import permutations
+from typing import TYPE_CHECKING
+
+from flint import fmpq_poly
+
+from derivations.kernel import limits
+from derivations.kernel.limits import OutOfReachError, within
+from derivations.kernel.ratio import Monomial, Ratio, product
+from derivations.terms.term import ONE, Term, add, mul, num, substitute, total
+
+if TYPE_CHECKING:
+    from derivations.kernel.normal import Normaliser
+
+
+class Sums:
+    def __init__(self, normaliser: Normaliser) -> None:
+        self._normaliser = normaliser
+        self._ring, self._indices, self._value = normaliser.ring, normaliser.indices, normaliser.value
+        self._power_sums: dict[tuple[Monomial, Term], Ratio] = {}
+
+    def written(self, term: Term) -> Ratio:
+        """The value of a `sum` term."""
+        _, _, first, last, *conditions = term.args
+        first, last = self._indices.position(first), self._indices.position(last)
+        if first.op == last.op == "num" and last.data - first.data < limits.MAX_WRITTEN_OUT:
+            return self._ring.sum(self._at(term, num(k)) for k in range(int(first.data), int(last.data) + 1))
+        if first is ONE and not conditions and not last.free and last.op != "add":
+            variable = self._indices.bound(last, term.free)
+            return self.over(self._at(term, variable), variable)
+        with self._normaliser.on_part_of_the_range():
+            if first.free or last.free:
+                return self._between_indices(term, first, last)
+            return self._with_ends(term, first, last)
+
+    def _at(self, term: Term, position: Term) -> Ratio:
+        """The summand at one position, or 0 where the sum's conditions fail."""
+        body, variable, _, _, *conditions = term.args
+        kept = self._ring.product(self._indices.indicator(substitute(c, {variable: position})) for c in conditions)
+        return kept and self._normaliser.reduced(kept * self._value(substitute(body, {variable: position})))
+
+    def _with_ends(self, term: Term, first: Term, last: Term) -> Ratio:
+        """A sum from a to n + b is the sum from 1 to n, with some terms added or removed at each end."""
+        size = add(*[part for part in last.args if part.op != "num"]) if last.op == "add" else last
+        beyond = self._indices.offset(last, size)
+        if beyond is None:
+            raise OutOfReachError("the limit of a sum is not a whole number")
+        variable = self._indices.bound(size, term.free)
+        whole = self.over(self._at(term, variable), variable)
+        if first.op != "num":
+            raise OutOfReachError("a sum starts at a size")
+        start = int(first.data)
+        within(abs(start) + abs(beyond), limits.MAX_WRITTEN_OUT, "terms added to or removed from a sum")
+        self._indices.need(size, start - 1 - beyond)
+        more = [*map(num, range(start, 1)), *[size + k for k in range(1, beyond + 1)]]
+        fewer = [*map(num, range(1, start)), *[size + k for k in range(beyond + 1, 1)]]
+        return (
+            whole + self._ring.sum(self._at(term, p) for p in more) - self._ring.sum(self._at(term, p) for p in fewer)
+        )
+
+    def _between_indices(self, term: Term, first: Term, last: Term) -> Ratio:
+        """A limit that is another index, or next to it, is a condition: j from i + 1 is j > i."""
+        body, variable, _, _, *conditions = term.args
+        if variable in first.free | last.free:
+            raise OutOfReachError("a sum's index is in its own limit")
+        limit, relations = (first, {0: ">=", 1: ">"}) if first.free else (last, {0: "<=", -1: "<"})
+        other, *more = first.free | last.free
+        relation = relations.get(self._indices.offset(limit, other))  # type: ignore[arg-type]
+        size = self._indices.size(other)
+        if more or relation is None or (last is not size if first.free else first is not ONE):
+            raise OutOfReachError("the limits of a sum depend on an index")
+        return self._value(Term("sum", (body, variable, ONE, size, Term(relation, (variable, other)), *conditions)))
+
+    def over(self, summand: Ratio, variable: Term) -> Ratio:
+        """The sum over the whole range of an index made by `Indices.bound`."""
+        whole, summand = self._whole_part(summand, variable)
+        parts = [part for value in (whole, summand) for part in value.collect(lambda atom: variable in atom.free)]
+        return self._ring.sum(scale * self._power_sum(monomial, variable) for monomial, scale in parts)
+
+    def _whole_part(self, summand: Ratio, variable: Term) -> tuple[Ratio, Ratio]:
+        """Write h/(1 - h) as -1 + 1/(1 - h), so that the two are known to have sums that differ by n."""
+        moving = [p for p in summand.below if any(variable in atom.free for atom in self._ring.primes[p].atoms())]
+        if len(moving) == 1 and len(self._ring.primes[moving[0]].top) > 1:
+            divisor = self._ring.primes[moving[0]] ** summand.below[moving[0]]
+            for atom in divisor.atoms():
+                powers = divisor.in_powers_of(atom)
+                leading = powers[max(powers)]
+                steady = not any(variable in other.free for other in leading.atoms())
+                if variable in atom.free and steady and self._normaliser.signs.is_nonzero(leading):
+                    quotient, remainder = (summand * divisor).divided(divisor, atom)
+                    return quotient, remainder * divisor**-1
+        return self._ring.zero, summand
+
+    def _power_sum(self, monomial: Monomial, variable: Term) -> Ratio:
+        key = monomial, variable
+        if key not in self._power_sums:
+            self._power_sums[key] = self._new_power_sum(monomial, variable)
+        return self._power_sums[key]
+
+    def _new_power_sum(self, monomial: Monomial, variable: Term) -> Ratio:
+        size = self._indices.size(variable)
+        if not monomial:
+            return self._value(size)
+        if len(monomial) == 1 and monomial[0][0] is variable and monomial[0][1] > 0:
+            return self._faulhaber(monomial[0][1], self._value(size))
+        body, inner = self.opened(monomial)
+        variables = [variable, *inner]
+        for factor in body.args if body.op == "mul" else [body]:
+            base = (
+                factor.args[0]
+                if factor.op == "pow" and factor.args[1].op == "num" and factor.args[1].data > 0
+                else factor
+            )
+            if base.op == "delta" and (picked := self._picked(base, variables)):
+                rest = [other for other in variables if other not in picked]
+                return self.over_all(self._value(substitute(body, picked)), rest)
+        return self._canonical(body, variables)
+
+    def _picked(self, delta: Term, variables: Sequence[Term]) -> dict[Term, Term]:
+        """Σ_i δ(i, j) f(i) is f(j), if j is inside the range of i."""
+        for variable, other in (delta.args, delta.args[::-1]):
+            if variable in variables and self._indices.inside(other, self._indices.size(variable)):
+                return {variable: other}
+        return {}
+
+    def over_all(self, summand: Ratio, variables: Iterable[Term]) -> Ratio:
+        for variable in variables:
+            summand = self.over(summand, variable)
+        return summand
+
+    def opened(self, monomial: Monomial, avoiding: Iterable[Term] = ()) -> tuple[Term, list[Term]]:
+        """The monomial with the signs of its sums moved to the front: their one summand, and their indices."""
+        taken = set(avoiding).union(*[base.free for base, _ in monomial])
+        factors, found = [], []
+        for base, power in monomial:
+            if base.op != "sum" or power < 0:
+                factors.append(product([(base, power)]))
+                continue
+            for _ in range(power):
+                body = base
+                while body.op == "sum":
+                    found.append(self._indices.bound(body.args[3], taken))
+                    taken.add(found[-1])
+                    body = substitute(body.args[0], {body.args[1]: found[-1]})
+                factors.append(body)
+        return mul(*factors), found
+
+    def _canonical(self, body: Term, variables: Sequence[Term]) -> Ratio:
+        """Sums that do not separate are one atom: the least of its spellings over all namings of the indices."""
+        within(len(variables), limits.MAX_LINKED_SUMS, "nested sums that do not separate")
+        taken, names = set(body.free) - set(variables), []
+        for size in sorted(map(self._indices.size, variables), key=lambda size: size.key):
+            names.append(self._indices.bound(size, [*taken, *names]))
+        spellings: dict[Term, Ratio] = {}
+        for order in permutations(variables):
+            if all(self._indices.size(old) is self._indices.size(new) for old, new in zip(order, names, strict=True)):
+                summand = self._value(substitute(body, dict(zip(order, names, strict=True))))
+                parts = summand.collect(lambda atom: not atom.free.isdisjoint(names))
+                if len(parts) != 1 or not product(parts[0][0]).free.issuperset(names):
+                    return self.over_all(summand, names)
+                spelling, scale = product(parts[0][0]), parts[0][1]
+                if not spellings.setdefault(spelling, scale) + scale:
+                    return self._ring.zero  # Renaming the indices changes its sign.
+        atom = min(spellings, key=lambda spelling: spelling.key)
+        scale = spellings[atom]
+        for name in reversed(names):
+            atom = total(atom, name, self._indices.size(name))
+        return scale * self._normaliser.atom(atom)
+
+    def _faulhaber(self, power: int, size: Ratio) -> Ratio:
+        """1^k + ... + n^k = (B(n + 1) - B(1)) / (k + 1), for the Bernoulli polynomial B of degree k + 1."""
+        shifted = fmpq_poly.bernoulli_poly(power + 1)(fmpq_poly([1, 1])) / (power + 1)
+        scales = [Fraction(int(scale.p), int(scale.q)) for scale in shifted.coeffs()]
+        return self._ring.sum(self._ring.number(scale) * size**k for k, scale in enumerate(scales) if k)

@@ -1,0 +1,169 @@
+"""Certificates, and the one function that turns a valid one into a Theorem."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import InitVar, dataclass, replace
+from typing import TypeAlias
+
+from derivations.kernel.indices import is_about_indices
+from derivations.kernel.limits import OutOfReachError, RejectedError, UndefinedError
+from derivations.kernel.normal import Normaliser
+from derivations.kernel.signs import STATED, instance
+from derivations.terms.setting import Assumption, Definition, Setting
+from derivations.terms.term import RELATIONS, ZERO, Term, by_key, node, num, readable, substitute
+
+
+@dataclass(frozen=True)
+class Identity:
+    """left - right has the normal form of the witness, and the witness's form shows the sign that is claimed.
+
+    In a witness, the term `given` stands for left - right of a constraint. So Σ q·given is zero, and a sum of
+    squares is not negative. A witness may need no side condition that the claim does not.
+    """
+
+    witness: Term = ZERO
+
+
+@dataclass(frozen=True)
+class Cases:
+    """One certificate for a = b and one for a != b, where a and b are indices, or a size and a number."""
+
+    a: Term
+    b: Term
+    equal: Certificate
+    distinct: Certificate
+
+
+Certificate: TypeAlias = Identity | Cases
+
+_KERNEL = object()
+
+
+@dataclass(frozen=True)
+class Theorem:
+    """The claim holds on every sample that meets the assumptions and the conditions, with these definitions."""
+
+    claim: Term
+    assumptions: tuple[Assumption, ...]
+    definitions: tuple[Definition, ...]
+    conditions: tuple[Term, ...]
+    certificate: Certificate
+    maker: InitVar[object]
+
+    def __post_init__(self, maker: object) -> None:
+        if maker is not _KERNEL:
+            raise TypeError("only the kernel makes a Theorem")
+
+
+class Goal:
+    """A claim in normal form. Its normaliser is then sealed: nothing may add to the claim's side conditions."""
+
+    def __init__(self, claim: Term, setting: Setting, *, is_case: bool = False) -> None:
+        if claim.op not in RELATIONS:
+            raise OutOfReachError("this is not an equation or an inequality")
+        if "given" in claim.ops:
+            raise RejectedError("a claim cites a constraint")
+        self.claim, self.setting = claim, setting
+        self.normaliser = normaliser = Normaliser(setting)
+        normaliser.indices.fixed = is_case
+        self.difference = normaliser.value(claim.args[0]) - normaliser.value(claim.args[1])
+        self.conditions = normaliser.conditions
+        self.cited, self.unfolded = dict(normaliser.cited), dict(normaliser.unfolded)
+        for relation in setting.constraints:
+            with suppress(OutOfReachError):
+                self._admit(relation)
+        if is_case:
+            self._check_indices_have_a_value()
+        normaliser.sealed = normaliser.indices.fixed = True
+        normaliser.cited, normaliser.unfolded = self.cited, self.unfolded
+
+    def _admit(self, relation: Term) -> None:
+        """A constraint that holds is defined, so its side conditions hold too."""
+        indices = self.normaliser.indices
+        positions: list[Term] = []
+        for variable in [] if is_about_indices(relation) else by_key(relation.free):
+            positions.append(indices.bound(indices.size(variable), positions))
+        value = self.normaliser.value(instance(relation, positions))
+        if value.constant is not None and not self.normaliser.signs.of_ratio(value).within(STATED[relation.op]):
+            raise UndefinedError("a constraint holds on no sample")
+
+    def _check_indices_have_a_value(self) -> None:
+        indices = self.normaliser.indices
+        for variable in self.claim.free:
+            size = indices.size(variable)
+            if size.op == "num" and not any(indices.delta(variable, num(k + 1)) for k in range(int(size.data))):
+                raise UndefinedError("no value is left for an index")
+
+    def split(self, a: Term, b: Term) -> tuple[tuple[Term, Setting], tuple[Term, Setting]]:
+        """The claim and setting where a = b, and where a != b."""
+        indices = self.normaliser.indices
+        setting = self.setting.assuming(*map(_constraint, indices.conditions()))
+        if a.op == "index" and a in self.claim.free and (b in self.claim.free or not b.free):
+            facts = [
+                replace(fact, value=substitute(fact.value, {a: b}))
+                if fact.kind == "constraint" and fact.value and is_about_indices(fact.value)
+                else fact
+                for fact in setting.assumptions
+            ]
+            if b.op == "num":
+                facts.append(_constraint(node(">=", indices.size(a), b)))
+            equal = substitute(self.claim, {a: b}), replace(setting, assumptions=tuple(facts))
+        elif equation := indices.size_equation(a, b):
+            a, b = equation[0], num(equation[1])
+            equal = self.claim, setting.defining(Definition(a, b))
+        else:
+            raise RejectedError("it splits on something other than an index or a size")
+        return equal, (self.claim, setting.assuming(_constraint(node("!=", a, b))))
+
+
+class OpenGoalError(RejectedError):
+    """A witness does not close this goal. A search for another may start from it."""
+
+    def __init__(self, reason: str, goal: Goal) -> None:
+        super().__init__(reason)
+        self.goal = goal
+
+
+def _constraint(relation: Term) -> Assumption:
+    return Assumption("constraint", value=relation)
+
+
+def certify(claim: Term, setting: Setting, certificate: Certificate) -> Theorem:
+    """Raises RejectedError, UndefinedError or OutOfReachError if the certificate does not show the claim."""
+    goal = Goal(claim, setting)
+    goals = _check(goal, certificate)
+    # A case rewrites the constraints on indices, and may be empty because of any other constraint.
+    cited = {fact for each in goals for fact in each.cited}
+    facts = [
+        f for f in setting.assumptions if f in cited or (f.kind == "constraint" and isinstance(certificate, Cases))
+    ]
+    unfolded = {definition for each in goals for definition in each.unfolded}
+    definitions = [definition for definition in setting.definitions.values() if definition in unfolded]
+    conditions = dict.fromkeys(map(readable, goal.conditions))
+    return Theorem(claim, tuple(facts), tuple(definitions), tuple(conditions), certificate, _KERNEL)
+
+
+def _check(goal: Goal, certificate: Certificate) -> list[Goal]:
+    if isinstance(certificate, Identity):
+        _check_witness(goal, certificate.witness)
+        return [goal]
+    goals = [goal]
+    cases = goal.split(certificate.a, certificate.b)
+    for (claim, setting), part in zip(cases, (certificate.equal, certificate.distinct), strict=True):
+        try:
+            case = Goal(claim, setting, is_case=True)
+        except UndefinedError:
+            continue  # The claim says nothing of a case in which it is not defined.
+        goals += _check(case, part)
+    return goals
+
+
+def _check_witness(goal: Goal, witness: Term) -> None:
+    normaliser = goal.normaliser
+    if not witness.free <= goal.claim.free:
+        raise RejectedError("the witness has an index that the claim does not")
+    if normaliser.reduced(goal.difference - normaliser.value(witness)):
+        raise OpenGoalError("the witness is not the difference of the two sides", goal)
+    if not normaliser.signs.of(witness).within(STATED[goal.claim.op]):
+        raise OpenGoalError("the witness does not show the sign that is claimed", goal)

@@ -1,0 +1,112 @@
+"""Reducing a normal form by the equality constraints, and recording the multipliers that do it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import product
+
+from derivations.kernel.indices import is_about_indices
+from derivations.kernel.limits import OutOfReachError, RejectedError
+from derivations.kernel.normal import Normaliser
+from derivations.kernel.ratio import Ratio
+from derivations.terms.term import ONE, ZERO, Term, add, by_key, total
+
+
+def plus(*terms: Term) -> Term:
+    return add(*[term for term in terms if term is not ZERO])
+
+
+def times(*terms: Term) -> Term:
+    """A product that keeps each factor whole, since its form shows its sign."""
+    factors = tuple(term for term in terms if term is not ONE)
+    return ZERO if ZERO in factors else Term("mul", factors) if len(factors) > 1 else factors[0] if factors else ONE
+
+
+def instances(normaliser: Normaliser, value: Ratio) -> Iterator[tuple[str, Term]]:
+    """Each constraint, as its relation and a `given` term, at the indices that occur in the value."""
+    atoms = value.atoms()
+    positions = {
+        p for atom in atoms for part in atom.walk() if part.op == "sym" for p in part.args if p.free <= atom.free
+    }
+    for number, fact in enumerate(normaliser.setting.assumptions):
+        relation = fact.value
+        if fact.kind == "constraint" and relation and not is_about_indices(relation):
+            for chosen in product(by_key(positions), repeat=len(relation.free)):
+                given = Term("given", chosen, number)
+                with suppress(OutOfReachError, RejectedError):
+                    if normaliser.value(given):
+                        yield relation.op, given
+
+
+@dataclass(frozen=True)
+class _Rule:
+    """A polynomial that is zero, the witness that shows it, and the atom that it eliminates."""
+
+    polynomial: Ratio
+    witness: Term
+    atom: Term | None
+
+
+class Reducer:
+    def __init__(self, normaliser: Normaliser) -> None:
+        self._normaliser, self._ring = normaliser, normaliser.ring
+        self._active = any(relation.op == "=" for relation in normaliser.setting.constraints)
+        self._under: dict[Term, tuple[Ratio, Term]] = {}
+
+    def reduce(self, value: Ratio, *, deep: bool = True) -> tuple[Ratio, Term]:
+        """A remainder and a witness of zero, whose sum is the value."""
+        if not self._active:
+            return value, ZERO
+        zeros = [(self._normaliser.value(g), g) for op, g in instances(self._normaliser, value) if op == "="]
+        if deep:
+            atoms = {atom: None for each in (value, *[zero for zero, _ in zeros]) for atom in each.atoms()}
+            zeros = [*[self._inside(atom) for atom in atoms if atom.op in ("sum", "E")], *zeros]
+        rules: list[_Rule] = []
+        for zero, witness in zeros:
+            remainder, used = self._apply(rules, zero)
+            if remainder:
+                below = (remainder.numerator * remainder**-1).term()
+                witness = times(below, witness if used is ZERO else witness - used)
+                rules.append(_Rule(remainder.numerator, witness, self._pivot(remainder.numerator, value)))
+        return self._apply(rules, value)
+
+    def _inside(self, atom: Term) -> tuple[Ratio, Term]:
+        """A constraint that holds at every index, or surely, also rewrites what is summed, or averaged."""
+        if atom not in self._under:
+            body, variables = (atom.args[0], []) if atom.op == "E" else self._normaliser.sums.opened(((atom, 1),))
+            _, witness = self.reduce(self._normaliser.value(body), deep=atom.op == "sum" and "E" in body.ops)
+            if witness is not ZERO:
+                witness = atom.with_args([witness, *atom.args[1:]]) if atom.op == "E" else witness
+                for variable in variables:
+                    witness = total(witness, variable, self._normaliser.indices.size(variable))
+            self._under[atom] = self._normaliser.value(witness), witness
+        return self._under[atom]
+
+    def _pivot(self, polynomial: Ratio, target: Ratio) -> Term | None:
+        """The atom to solve for: one whose leading coefficient cannot vanish, of the lowest degree."""
+        below = {atom for prime in target.below for atom in self._ring.primes[prime].atoms()}
+        choices = []
+        for atom in polynomial.atoms():
+            powers = polynomial.in_powers_of(atom)
+            leading = powers[max(powers)]
+            if self._normaliser.signs.is_nonzero(leading):
+                is_size = atom in self._normaliser.indices.sizes
+                choices.append(((is_size, max(powers), leading.constant is None, -len(atom.key), atom in below), atom))
+        return min(choices, key=lambda choice: choice[0])[1] if choices else None
+
+    def _apply(self, rules: list[_Rule], value: Ratio) -> tuple[Ratio, Term]:
+        witness = ZERO
+        for rule in rules:
+            if not value:
+                break
+            top, scale = value.numerator, Ratio(self._ring, self._ring.one.top, value.below)
+            if rule.atom is None:
+                quotient = Ratio(self._ring, top.top // rule.polynomial.top, {})
+            else:
+                quotient, _ = top.divided(rule.polynomial, rule.atom)
+            if quotient:
+                value -= quotient * scale * rule.polynomial
+                witness = plus(witness, times((quotient * scale).term(), rule.witness))
+        return value, witness

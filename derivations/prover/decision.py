@@ -1,0 +1,120 @@
+"""Putting a claim to both judges."""
+
+from dataclasses import replace
+
+from derivations.errors import JudgesDisagreeError
+from derivations.kernel.limits import OutOfReachError, UndefinedError
+from derivations.kernel.theorem import Theorem
+from derivations.prover import wording
+from derivations.prover.result import Result
+from derivations.prover.search import search
+from derivations.terms.setting import Assumption, Setting
+from derivations.terms.term import MOMENTS, Term
+from numeric import judge
+
+_NEGATION = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+
+
+def decide(claim: Term, setting: Setting) -> Result:
+    """Proved by the kernel and confirmed on samples; refuted by a sample; or undecided, with the reason."""
+    free = _freed(claim, setting)
+    result = _decide(claim, _relevant(claim, free))
+    if result.verdict == "refuted" and free is not setting and _theorem(claim, setting)[0]:
+        reason = "it holds at the estimates, but not at every value of the variable of differentiation"
+        return Result("undecided", claim, setting, reason)
+    return result
+
+
+def holds(claim: Term, setting: Setting) -> bool:
+    """Whether the kernel shows it. With no cross-check it may hold vacuously, so this is for searches."""
+    return _theorem(claim, _relevant(claim, _freed(claim, setting)))[0] is not None
+
+
+def contradiction(setting: Setting) -> tuple[Assumption, ...]:
+    """Assumptions that cannot all hold, if the kernel can show that of some."""
+    for fact in setting.assumptions:
+        if fact.kind == "constraint" and fact.value:
+            denial, others = Term(_NEGATION[fact.value.op], fact.value.args), setting.without(fact)
+            if theorem := _theorem(denial, others)[0]:
+                return (*Result("proved", denial, others, theorem=theorem).assumptions, fact)
+    return ()
+
+
+def _written(setting: Setting, *terms: Term) -> list[Term]:
+    """The terms, and the bodies of the definitions that they use."""
+    return [*terms, *[setting.definitions[name].body for name in setting.reach(*terms) & setting.definitions.keys()]]
+
+
+def _freed(claim: Term, setting: Setting) -> Setting:
+    """A variable of differentiation, hatted or not, is arbitrary throughout the claim; so are its fellow estimates."""
+    derivatives = [part for term in _written(setting, claim) if "diff" in term.ops for part in term.walk()]
+    names = {name for part in derivatives if part.op == "diff" for name in part.args[1].names}
+    bodies = [setting.definitions[name].body for name in names & setting.definitions.keys()]
+    fits = [body.args for body in bodies if body.op == "coef"]
+    names |= {
+        name for name, other in setting.definitions.items() if other.body.op == "coef" and other.body.args in fits
+    }
+    return setting.undefining(*names) if bodies else setting
+
+
+def _relevant(claim: Term, setting: Setting) -> Setting:
+    """With no moment in sight, no law matters; nor does an equation, if the data that it generates are arbitrary."""
+    terms = _written(setting, claim, *setting.constraints)
+    if any(not MOMENTS.isdisjoint(term.ops) for term in terms + [each.body for each in setting.equations.values()]):
+        return setting
+    named = frozenset().union(*[term.names for term in terms])
+
+    def matters(fact: Assumption) -> bool:
+        if fact.kind != "equation" or fact.value is None:
+            return fact.kind == "constraint"
+        noise = fact.value.args[-1] if fact.value.op == "add" else fact.value
+        alone = len(setting.equations) == 1 and sum(noise.data in part.names for part in fact.value.args) == 1
+        is_noise = noise.op == "sym" and noise.data in setting.random and noise.args == fact.subjects[0].args
+        return not (alone and is_noise and noise.data not in named)
+
+    return replace(setting, assumptions=tuple(filter(matters, setting.assumptions)), random=frozenset())
+
+
+def _theorem(claim: Term, setting: Setting) -> tuple[Theorem | None, str]:
+    try:
+        return search(claim, setting), ""
+    except UndefinedError as error:
+        return None, f"it is defined on no sample: {error}"
+    except OutOfReachError as error:
+        return None, str(error)
+    except RecursionError:
+        return None, "too large: its definitions or moments are nested too deeply"
+
+
+def _decide(claim: Term, setting: Setting) -> Result:
+    # The search for an inequality's certificate is long, so a few samples come first.
+    if claim.op != "=" and (check := judge.cross_check(claim, setting)).status == "differs":
+        found = judge.find_counterexample(claim, setting) or check.counterexample
+        return Result("refuted", claim, setting, counterexample=found)
+    theorem, reason = _theorem(claim, setting)
+    if theorem:
+        return _confirmed(theorem, setting)
+    if found := judge.find_counterexample(claim, setting):
+        return Result("refuted", claim, setting, counterexample=found)
+    if not reason:
+        check = judge.cross_check(claim, setting)
+        reason = {
+            "no sample": "no sample was found that meets the assumptions and on which both sides are defined",
+            "cannot": f"no proof was found, and it cannot be tried on a sample: {check.reason}",
+        }.get(check.status, "it held on every sample tried, but no proof was found")
+    return Result("undecided", claim, setting, reason)
+
+
+def _confirmed(theorem: Theorem, setting: Setting) -> Result:
+    claim = theorem.claim
+    check = judge.cross_check(claim, setting)
+    if check.status == "differs" and check.counterexample:
+        raise JudgesDisagreeError(wording.disagreement(claim, check.counterexample))
+    if check.status == "agrees":
+        return Result("proved", claim, setting, "" if check.exact else "cross-checked in interval arithmetic", theorem)
+    # Nothing is proved vacuously: some sample must meet the assumptions and the side conditions together.
+    conditions = [Assumption("constraint", value=condition) for condition in theorem.conditions]
+    if check.status == "cannot" and judge.find_sample(setting.assuming(*conditions)).status == "agrees":
+        return Result("proved", claim, setting, f"not cross-checked: {check.reason}", theorem)
+    reason = "no sample was found that meets the assumptions and on which both sides are defined"
+    return Result("undecided", claim, setting, reason)

@@ -1,0 +1,94 @@
+"""Finding a certificate for a claim. Nothing here is trusted: the kernel checks what is found."""
+
+from collections.abc import Iterator
+
+from derivations.kernel.limits import OutOfReachError, RejectedError, UndefinedError
+from derivations.kernel.signs import STATED
+from derivations.kernel.theorem import Cases, Certificate, Goal, Identity, OpenGoalError, Theorem, certify
+from derivations.prover.constraints import Reducer
+from derivations.prover.squares import Squares
+from derivations.terms.setting import Setting
+from derivations.terms.term import ZERO, Term, by_key, num
+
+MAX_CASES = 120
+# How many of the smallest sample sizes may be taken one at a time.
+MAX_SMALL_SIZES = 3
+
+
+def search(claim: Term, setting: Setting) -> Theorem | None:
+    """Raises UndefinedError or OutOfReachError if the claim has no normal form."""
+    try:
+        return certify(claim, setting, Identity())
+    except OpenGoalError as error:
+        certificate = _Search().close(error.goal, MAX_SMALL_SIZES)
+    try:
+        return certificate and certify(claim, setting, certificate)
+    except RejectedError:
+        return None
+
+
+class _Search:
+    def __init__(self) -> None:
+        self._cases = 0
+
+    def close(self, goal: Goal, small_sizes: int) -> Certificate | None:
+        for witness in _witnesses(goal):
+            if goal.normaliser.signs.of(witness).within(STATED[goal.claim.op]):
+                return Identity(witness)
+        pair = _coincidence(goal)
+        if pair is None and small_sizes and goal.claim.op != "=":
+            sizes = [atom for atom in goal.difference.atoms() if atom in goal.normaliser.indices.sizes]
+            pair = (sizes[0], num(goal.normaliser.indices.least(sizes[0]))) if sizes else None
+            small_sizes -= 1
+        if pair is None:
+            return None
+        parts = []
+        for claim, setting in goal.split(*pair):
+            self._cases += 1
+            if self._cases > MAX_CASES:
+                raise OutOfReachError(f"too large: more than {MAX_CASES} cases of equal indices")
+            try:
+                part = self.close(Goal(claim, setting, is_case=True), small_sizes)
+            except UndefinedError:
+                part = Identity()
+            except RejectedError:
+                return None
+            if part is None:
+                return None
+            parts.append(part)
+        return Cases(*pair, *parts)
+
+
+def _witnesses(goal: Goal) -> Iterator[Term]:
+    normaliser, difference = goal.normaliser, goal.normaliser.reduced(goal.difference)
+    reducer = Reducer(normaliser)
+    try:
+        remainder, zero = reducer.reduce(difference)
+        if not remainder:
+            yield zero
+        elif goal.claim.op != "=":
+            squares, possible = Squares(normaliser, reducer), STATED[goal.claim.op].possible
+            if zero is not ZERO:
+                yield Term("add", (remainder.term(), zero))
+            if 1 in possible and (witness := squares.nonnegative(difference)):
+                yield witness
+            if -1 in possible and (witness := squares.nonnegative(-difference)):
+                yield -witness
+            yield difference.term()
+    except RejectedError:
+        return
+
+
+def _coincidence(goal: Goal) -> tuple[Term, Term] | None:
+    """Two indices whose being equal or not matters to the normal form."""
+    deltas = {part for atom in goal.difference.atoms() for part in atom.walk() if part.op == "delta"}
+    for delta in by_key(deltas):
+        a, b = delta.args
+        if delta.free <= goal.claim.free:
+            if a.op == "index" and (b.op == "index" or not b.free):
+                return a, b
+            if b.op == "index" and not a.free:
+                return b, a
+            if goal.normaliser.indices.size_equation(a, b):
+                return a, b
+    return None

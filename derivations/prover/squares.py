@@ -1,0 +1,215 @@
+"""Searching for a form that shows a normal form not to be negative: squares, projections, given inequalities."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from derivations.kernel.calculus import determinant
+from derivations.kernel.limits import OutOfReachError, RejectedError, UndefinedError
+from derivations.kernel.normal import Normaliser
+from derivations.kernel.ratio import Ratio, product
+from derivations.kernel.signs import NONNEGATIVE, STATED, gram
+from derivations.prover.constraints import Reducer, instances, plus, times
+from derivations.terms.term import ONE, ZERO, Term, mul, node, num, substitute
+
+MAX_TRIES = 150
+MAX_DEPTH = 8
+MAX_DIRECTIONS = 4
+
+
+@dataclass(frozen=True)
+class _Space:
+    """An inner product: `form`, a sum or a mean, with weight·a·b for its body."""
+
+    form: Term
+    weight: Term
+
+    def inner(self, a: Term, b: Term) -> Term:
+        return self.of(mul(self.weight, a, b))
+
+    def of(self, body: Term) -> Term:
+        return self.form.with_args([body, *self.form.args[1:]])
+
+
+class Squares:
+    def __init__(self, normaliser: Normaliser, reducer: Reducer) -> None:
+        self._normaliser, self._reducer = normaliser, reducer
+        self._ring, self._signs, self._value = normaliser.ring, normaliser.signs, normaliser.value
+        self._tries = 0
+        self._in_sight = len(self._ring.atoms)
+        self._found: dict[Term, Term | None] = {}
+
+    def nonnegative(self, value: Ratio, depth: int = 0) -> Term | None:
+        """A term with exactly this value, whose form shows that it is not negative."""
+        if self._signs.of_ratio(value).within(NONNEGATIVE):
+            return value.term()
+        key = value.term()
+        if key not in self._found and depth <= MAX_DEPTH:
+            self._found[key] = None
+            remainder, zero = self._reducer.reduce(value)
+            found = self._by_factors(remainder, depth)
+            self._found[key] = plus(found, zero) if found else None if zero is ZERO else self._by_factors(value, depth)
+        return self._found.get(key)
+
+    def _by_factors(self, value: Ratio, depth: int) -> Term | None:
+        if self._signs.of_ratio(value).within(NONNEGATIVE):
+            return value.term()
+        powers = value.factors()[1]
+        unknown = [p for p, power in powers.items() if power % 2 and self._signs.of_prime(p).direction is None]
+        # The largest factor comes last, when the others have shown which sign it needs.
+        unknown.sort(key=lambda prime: (powers[prime] > 0, len(self._ring.primes[prime].top)))
+        shown = []
+        for prime in unknown:
+            needed = self._signs.of_ratio(value * self._ring.primes[prime] ** -powers[prime]).direction
+            for direction in [needed] if needed else [1, -1]:
+                factor = self._ring.number(direction) * self._ring.primes[prime]
+                if witness := self._polynomial(factor, depth + 1):
+                    shown.append(witness if powers[prime] == 1 else witness ** powers[prime])
+                    value *= factor ** -powers[prime]
+                    break
+            else:
+                return None
+        return times(value.term(), *shown) if self._signs.of_ratio(value).within(NONNEGATIVE) else None
+
+    def _polynomial(self, value: Ratio, depth: int) -> Term | None:
+        """Take away a piece that is not negative, and show the same of what is left."""
+        for pieces in (self._roots, self._projections, self._completed, self._given, self._summed):
+            try:
+                for piece in pieces(value, depth):
+                    self._tries += 1
+                    if self._tries > MAX_TRIES:
+                        return None
+                    if rest := self.nonnegative(self._normaliser.reduced(value - self._value(piece)), depth):
+                        return plus(piece, rest)
+            except (RejectedError, OutOfReachError, UndefinedError):
+                continue
+        return None
+
+    def _roots(self, value: Ratio, depth: int) -> Iterator[Term]:
+        """b - a is not negative if b is not, and b² - a² is not."""
+        for atom in value.atoms():
+            if atom.op == "sqrt" and set(parts := value.in_powers_of(atom)) == {0, 1}:
+                rooted = parts[1] * self._ring.atom(atom)
+                for b, a in ((rooted, -parts[0]), (parts[0], -rooted)):
+                    if self._signs.of_ratio(b).within(NONNEGATIVE):  # noqa: SIM102
+                        if excess := self.nonnegative(self._normaliser.reduced(b * b - a * a), depth):
+                            yield Term("add", (node("sqrt", Term("add", (a.term() ** 2, excess))), -a.term()))
+
+    def _completed(self, value: Ratio, depth: int) -> Iterator[Term]:
+        """Complete the square in one atom."""
+        for atom in value.atoms():
+            powers = value.in_powers_of(atom)
+            top = max(powers)
+            if top % 2 == 0 and (scale := self.nonnegative(powers[top], depth)):
+                root = self._ring.atom(atom) ** (top // 2)
+                if top // 2 in powers:
+                    root += powers[top // 2] * (self._ring.number(2) * powers[top]) ** -1
+                if top // 2 not in powers or self._signs.is_nonzero(powers[top]):
+                    yield times(scale, root.term() ** 2)
+
+    def _given(self, value: Ratio, depth: int) -> Iterator[Term]:
+        """A multiple of an inequality that is given, chosen to remove one atom."""
+        for relation, given in instances(self._normaliser, value):
+            direction = STATED[relation].direction
+            if relation == "=" or direction is None:
+                continue
+            piece = given if direction > 0 else -given
+            known = self._value(piece)
+            for atom in known.numerator.atoms():
+                powers = known.numerator.in_powers_of(atom)
+                if atom in value.atoms() and self._signs.is_nonzero(powers[max(powers)]):
+                    quotient = value.divided(known.numerator, atom)[0] * known.numerator * known**-1
+                    if quotient and (scale := self.nonnegative(quotient, depth)):
+                        yield times(scale, piece)
+
+    def _summed(self, value: Ratio, depth: int) -> Iterator[Term]:
+        """A combination of sums is one sum, which is not negative if its summand is not."""
+        forms = [atom for atom in value.atoms() if atom.op in ("sum", "E")]
+        parts = value.collect(lambda atom: atom in forms)
+        if not forms or any(sum(power for _, power in monomial) > 1 for monomial, _ in parts):
+            return
+        form = self._space_of(forms[0], value)
+        bodies = [self._body(monomial[0][0], form) if monomial else ONE / form.of(ONE) for monomial, _ in parts]
+        if all(bodies):
+            summand = self._ring.sum(scale * self._value(b) for b, (_, scale) in zip(bodies, parts, strict=True) if b)
+            if witness := self.nonnegative(summand, depth):
+                yield form.of(witness)
+
+    def _space_of(self, atom: Term, value: Ratio) -> _Space:
+        if atom.op == "E":
+            return _Space(atom, ONE)
+        size = atom.args[3]
+        return _Space(node("sum", ONE, self._normaliser.indices.bound(size, value.term().free), ONE, size), ONE)
+
+    @staticmethod
+    def _body(atom: Term, space: _Space) -> Term | None:
+        """What the atom sums or averages, if it does so in this space."""
+        form = space.form
+        if atom.op == form.op == "sum" and atom.args[3] is form.args[3]:
+            return substitute(atom.args[0], {atom.args[1]: form.args[1]})
+        return atom.args[0] if atom.op == form.op == "E" and atom.args[1:] == form.args[1:] else None
+
+    def _projections(self, value: Ratio, depth: int) -> Iterator[Term]:
+        """A multiple of Σ w a², less the projection of a on other sequences, chosen to remove Σ w a²."""
+        constraints = [self._value(given) for _, given in instances(self._normaliser, value)]
+        atoms = list({atom: None for each in (value, *constraints) for atom in each.atoms()})
+        for atom in reversed(value.atoms()):
+            if atom.op not in ("sum", "E") or max(powers := value.in_powers_of(atom)) != 1:
+                continue
+            for space, vector in self._as_square(atom, value):
+                directions = self._directions(space, vector, atom, atoms)[:MAX_DIRECTIONS]
+                for count in range(len(directions), -1, -1):
+                    for chosen in combinations(directions, count):
+                        if piece := self._projection(space, vector, chosen, powers[1], depth):
+                            yield piece
+
+    def _as_square(self, atom: Term, value: Ratio) -> Iterator[tuple[_Space, Term]]:
+        space = self._space_of(atom, value)
+        body = self._value(self._body(atom, space) or ONE)
+        factors = body.collect(lambda _: True)[0][0]
+        vectors = [base for base, power in factors if power == 2]
+        vectors.append(product((base, power // 2) for base, power in factors if abs(power) > 1))
+        for vector in dict.fromkeys(vectors):
+            weight = body * self._value(vector) ** -2
+            if self._signs.of_ratio(weight).within(NONNEGATIVE):
+                yield _Space(space.form, weight.term()), vector
+
+    def _directions(self, space: _Space, vector: Term, square: Term, atoms: Sequence[Term]) -> list[Term]:
+        """The sequences u for which Σ w a u is in sight, and whose own length brings in nothing new."""
+        scale = self._value(mul(space.weight, vector))
+        bodies = [ONE, *[body for atom in atoms if atom is not square and (body := self._body(atom, space))]]
+        found = []
+        for body in bodies:
+            direction = self._value(body) * scale**-1
+            if all(self._signs.is_nonzero(self._ring.primes[prime]) for prime in direction.below):
+                length = self._value(space.inner(direction.term(), direction.term()))
+                if all(atom.op == "sym" or atom in self._ring.atoms[: self._in_sight] for atom in length.atoms()):
+                    found += [direction.term()] if square not in length.atoms() else []
+        if space.form.op == "sum":
+            positions = [atom.args[0] for atom in atoms if atom.op == "sym" and len(atom.args) == 1]
+            positions = [p for p in dict.fromkeys(positions) if self._normaliser.indices.inside(p, space.form.args[3])]
+            found += [node("delta", space.form.args[1], position) for position in positions]
+        return found
+
+    def _projection(self, space: _Space, a: Term, onto: Sequence[Term], scale: Ratio, depth: int) -> Term | None:
+        rows = [[space.inner(u, v) for v in onto] for u in onto]
+        volume = self._value(determinant(rows))
+        if not volume:
+            return None
+        if self._signs.is_nonzero(volume):
+            fitted = []
+            for k, u in enumerate(onto):
+                swapped = [[*row[:k], space.inner(v, a), *row[k + 1 :]] for v, row in zip(onto, rows, strict=True)]
+                slope, _ = self._reducer.reduce(self._value(determinant(swapped)) * volume**-1)
+                fitted += [-times(slope.term(), u)] if slope else []
+            piece = space.of(times(space.weight, plus(a, *fitted) ** num(2)))
+        else:
+            # The directions may be dependent, so there is no projection; but a Gram determinant is never negative.
+            scale *= volume**-1
+            if not all(self._signs.is_nonzero(self._ring.primes[prime]) for prime in scale.below):
+                return None
+            piece = gram(space.form, space.weight, [*onto, a])
+        multiple = self.nonnegative(scale, depth)
+        return multiple and times(multiple, piece)

@@ -1,0 +1,114 @@
+"""Assumptions, side conditions, counterexamples and verdicts, in words."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from derivations.terms.printing import to_latex, to_text
+from derivations.terms.printing.names import text_name
+from derivations.terms.setting import Assumption, Setting
+from derivations.terms.term import Term, equal, node, num, readable, substitute, sym
+
+if TYPE_CHECKING:
+    from derivations.prover.result import Result
+    from numeric.judge import Counterexample
+
+Writer = Callable[[Term], str]
+
+_PROPERTIES = {
+    "uncorrelated": "are uncorrelated",
+    "independent": "are independent",
+    "identical": "all have one law",
+    "normal": "are jointly normal",
+}
+
+
+def assumption(fact: Assumption, write: Writer = to_text) -> str:
+    if fact.value is None:
+        subjects = ", ".join(map(write, fact.subjects))
+        words = (
+            f"the {subjects} {_PROPERTIES[fact.kind]}" if fact.kind in _PROPERTIES else f"{subjects} are independent"
+        )
+        return words + (" given " + ", ".join(map(write, fact.given)) if fact.given else "")
+    if fact.kind == "constraint":
+        return write(fact.value)
+    moment = {"mean": "E", "variance": "Var"}.get(fact.kind)
+    return write(equal(node(moment, *fact.subjects, *fact.given) if moment else fact.subjects[0], fact.value))
+
+
+def named(condition: Term, setting: Setting) -> Term:
+    """A side condition under the setting's own names: S_xx for Σ(x_i - x̄)²."""
+    names = {each.body: each.head for each in setting.definitions.values() if not each.head.args and each.body.args}
+    return readable(substitute(condition, names))
+
+
+def _number(value: object) -> str:
+    if isinstance(value, list | tuple):
+        if all(isinstance(row, list | tuple) and len(row) == 1 for row in value) and len(value) > 1:
+            return "(" + ", ".join(_number(row[0]) for row in value) + ")'"
+        return "[" + "; ".join(", ".join(map(_number, row)) for row in value) + "]"
+    return str(value)
+
+
+def sample(example: Counterexample) -> list[tuple[str, str]]:
+    """Each name and its value. A whole sequence is shown as one tuple; a size only if no sequence shows it."""
+    members: dict[str, dict[tuple[int, ...], object]] = {}
+    for (name, indices), value in example.values.items():
+        members.setdefault(name, {})[tuple(indices)] = value
+    shown, lengths = [(name, str(value)) for name, value in example.indices.items()], set()
+    for name, values in members.items():
+        length = max(
+            [size for size in example.sizes.values() if all((k + 1,) in values for k in range(size))], default=0
+        )
+        if length:
+            lengths.add(length)
+            bare = name.replace("_{#}", "").replace("#", "")
+            shown.append((text_name(bare), "(" + ", ".join(_number(values.pop((k + 1,))) for k in range(length)) + ")"))
+        shown += [(to_text(sym(name, *map(num, at))), _number(value)) for at, value in sorted(values.items())]
+    return [(text_name(name), str(size)) for name, size in example.sizes.items() if size not in lengths] + shown
+
+
+def counterexample(example: Counterexample) -> str:
+    """for x = (0, 1), y = (0, 1): left 0, right -1/2"""
+    parts = [f"{name} = {value}" for name, value in sample(example)] + ([example.law] if example.law else [])
+    return (
+        f"for {', '.join(parts)}: " if parts else ""
+    ) + f"left {_number(example.left)}, right {_number(example.right)}"
+
+
+def disagreement(claim: Term, example: Counterexample) -> str:
+    return f"the kernel proves {to_latex(claim)}, but {counterexample(example)}"
+
+
+def details(result: Result, write: Writer = to_text) -> list[tuple[str, str]]:
+    """What stands under a verdict, as labelled lines."""
+    if result.verdict != "proved" and result.links:
+        worst = next(link for link in result.links if link.verdict == result.verdict)
+        return [("link", write(worst.claim)), *details(worst, write)]
+    lines = [("assuming", assumption(fact, write)) for fact in result.assumptions]
+    if result.conditions:
+        lines.append(("defined where", ", ".join(map(write, result.conditions))))
+    if result.counterexample:
+        lines.append(("counterexample", counterexample(result.counterexample)))
+    if result.reason:
+        lines.append(("note" if result.verdict == "proved" else "because", result.reason))
+    return lines
+
+
+def statement(result: Result, write: Writer) -> str:
+    return ", ".join(write(link.claim) for link in result.links or [result])
+
+
+def as_text(result: Result) -> str:
+    lines = [f"  {label}: {text}" for label, text in details(result)]
+    return "\n".join([f"{result.verdict}: {statement(result, to_text)}", *lines])
+
+
+def as_markdown(result: Result) -> str:
+    lines = [f"- {label}: {text}" for label, text in details(result, lambda term: f"${to_latex(term)}$")]
+    return "\n".join([f"$${statement(result, to_latex)}$$", "", f"**{result.verdict}**", "", *lines])
+
+
+def as_latex(result: Result) -> str:
+    return rf"$\displaystyle {statement(result, to_latex)} \qquad \text{{{result.verdict}}}$"
