@@ -1,0 +1,79 @@
+"""Polynomials in a law's random variables, so that one evaluation serves for every outcome of independent sources."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import NoReturn, Protocol
+
+from numeric.exact.limits import Exhausted, Work
+from numeric.exact.scalars import NIL, UNIT, Symbolic, Value, is_zero
+
+# A monomial is one integer, with a byte for each variable's exponent: a product of monomials is their sum.
+_MAX_DEGREE = 255
+
+
+class Variables(Protocol):
+    work: Work
+
+    def settle(self, variables: list[int]) -> NoReturn: ...
+
+
+def exponents(monomial: int) -> Iterator[tuple[int, int]]:
+    """The variables of a monomial, each with its exponent."""
+    while monomial:
+        variable = (monomial.bit_length() - 1) >> 3
+        exponent = monomial >> 8 * variable
+        monomial -= exponent << 8 * variable
+        yield variable, exponent
+
+
+class Polynomial(Symbolic):
+    __slots__ = ("degree", "law", "terms")
+
+    def __init__(self, law: Variables, terms: dict[int, Value], degree: int) -> None:
+        self.law, self.terms, self.degree = law, terms, degree
+
+    @staticmethod
+    def variable(law: Variables, number: int) -> Polynomial:
+        return Polynomial(law, {1 << 8 * number: UNIT}, 1)
+
+    def variables(self) -> list[int]:
+        return sorted({variable for monomial in self.terms for variable, _ in exponents(monomial)})
+
+    def settle(self) -> NoReturn:
+        self.law.settle(self.variables())
+
+    def plus(self, other: Value) -> Value:
+        more, degree = (other.terms, other.degree) if isinstance(other, Polynomial) else ({0: other}, 0)
+        self.law.work.spend(len(more))
+        terms = self.terms.copy()
+        for monomial, factor in more.items():
+            terms[monomial] = total = terms[monomial] + factor if monomial in terms else factor
+            if is_zero(total):
+                del terms[monomial]
+        return Polynomial(self.law, terms, max(degree, self.degree)) if any(terms) else terms.get(0, NIL)
+
+    def times(self, other: Value) -> Value:
+        if not isinstance(other, Polynomial):
+            if is_zero(other):
+                return NIL
+            self.law.work.spend(len(self.terms) // 2)
+            return Polynomial(self.law, {key: factor * other for key, factor in self.terms.items()}, self.degree)
+        if self.degree + other.degree > _MAX_DEGREE:
+            raise Exhausted
+        self.law.work.spend(len(self.terms) * len(other.terms) // 2)
+        terms: dict[int, Value] = {}
+        for left, a in self.terms.items():
+            for right, b in other.terms.items():
+                key = left + right
+                terms[key] = terms[key] + a * b if key in terms else a * b
+        return Polynomial(self.law, terms, self.degree + other.degree)
+
+    def linear_map(self, image: Callable[[int], Value]) -> Value:
+        """The sum of its terms, each monomial replaced by its image."""
+        self.law.work.spend(len(self.terms))
+        total: Value = NIL
+        for monomial, factor in self.terms.items():
+            if not is_zero(value := image(monomial)):
+                total = total + factor * value
+        return total

@@ -1,0 +1,163 @@
+"""A sample: numbers for every arbitrary symbol, each drawn when it is first asked for."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Mapping
+from copy import copy
+from functools import cached_property
+
+from flint import fmpq
+
+from numeric.exact import matrices
+from numeric.exact.families import Family
+from numeric.exact.laws import DEPENDENT, Law
+from numeric.exact.limits import Undefined, Work
+from numeric.exact.problems import Problem
+from numeric.exact.scalars import NIL, UNIT, Value, absolute, invert, is_zero, sign
+from numeric.exact.sources import noise
+from numeric.exact.worlds import World
+
+# One number of a sample: a symbol's name, its indices, and a tag that tells apart a matrix's entries and a law's parts.
+Cell = tuple[str, tuple[int, ...], tuple[Hashable, ...]]
+
+# How to draw a number, from noise of its own, noise shared by the whole symbol, and its place in the sample.
+STYLES: dict[str, Callable[[int, int, int], fmpq]] = {
+    "generic": lambda own, shared, place: fmpq((own % 97 + 1) * (1 if own & 1024 else -1)),
+    "positive": lambda own, shared, place: fmpq(own % 97 + 1),
+    "unit": lambda own, shared, place: fmpq(own % 30 + 1, 31),
+    "small": lambda own, shared, place: fmpq(own % 7 - 3),
+    "binary": lambda own, shared, place: fmpq(own % 2),
+    "zero": lambda own, shared, place: NIL,
+    "one": lambda own, shared, place: UNIT,
+    "constant": lambda own, shared, place: fmpq(shared % 5 - 2),
+    "line": lambda own, shared, place: fmpq(shared % 3 - 1 + (shared % 5 - 2 or 1) * place),
+    "outlier": lambda own, shared, place: fmpq(own % 7 - 3 + (1000 if place == 1 + shared % 2 else 0)),
+    "lone": lambda own, shared, place: fmpq(int(place == 1 + shared % 2)),
+    "large": lambda own, shared, place: fmpq((own % 19 - 9) * 1000),
+    "tiny": lambda own, shared, place: fmpq(own % 19 - 9, 1000),
+    "far": lambda own, shared, place: fmpq(own % 7 - 3 + (1000 if shared & 1 else -1000)),
+}
+# In this one, each symbol has a style of its own.
+MIXED = "mixed"
+_STYLE_NAMES = list(STYLES)
+# Correlations whose complements have rational roots.
+_CORRELATIONS = [fmpq(3, 5), fmpq(-4, 5), fmpq(5, 13), fmpq(4, 5), fmpq(-3, 5), fmpq(-12, 13)]
+
+
+class Sample:
+    """`read` lists the cells that evaluation has used so far, and `touched` the indices."""
+
+    def __init__(
+        self, problem: Problem, work: Work, seed: int = 0, style: str = "generic", variant: int = DEPENDENT
+    ) -> None:
+        self.problem, self.work, self.seed, self.style, self.variant = problem, work, seed, style, variant
+        self.cells: dict[Cell, Value] = {}
+        # Indices beyond 1..n at which the assumptions must hold too.
+        self.outside: frozenset[int] = frozenset()
+        self.rows: dict[Family, list[tuple[int, ...]]] = {}
+        self._begin()
+
+    def _begin(self) -> None:
+        self.read: dict[Cell, None] = {}
+        self.touched: set[int] = set()
+        self._tags = 0
+        self.world = World(self)
+
+    def revised(self, changes: Mapping[Cell, Value] | None = None) -> Sample:
+        """A copy with other numbers, and nothing evaluated yet. Its sizes and its law are this one's."""
+        self.work.spend(10)
+        other = copy(self)
+        other.cells = {**self.cells, **(changes or {})}
+        if self.problem.families:
+            other.law = self.law
+        other._begin()
+        if any(self.must_be_positive(cell) and sign(value) != 1 for cell, value in (changes or {}).items()):
+            raise Undefined("a positive symbol that is not positive")
+        return other
+
+    def rebuilt(self, sizes: Mapping[Cell, Value], variant: int, outside: frozenset[int] = frozenset()) -> Sample:
+        """A copy with other sizes, or another law."""
+        other = Sample(self.problem, self.work, self.seed, self.style, variant)
+        other.cells, other.outside = {**self.cells, **sizes}, outside
+        return other
+
+    @cached_property
+    def law(self) -> Law:
+        return Law(self)
+
+    def new_tag(self) -> int:
+        self._tags += 1
+        return self._tags
+
+    def indices(self) -> list[int]:
+        """Every index at which a fact is made to hold."""
+        size = self.world.whole(self.problem.setting.size, {})
+        return sorted({*self.world.span(1, size), *self.outside})
+
+    def must_be_positive(self, cell: Cell) -> bool:
+        name, _, tag = cell
+        if name in self.problem.setting.positive and name not in self.problem.forms:
+            return tag[:1] != ("rho",)
+        return name in self.problem.whole or tag[:1] == ("scale",)
+
+    def cell(self, cell: Cell) -> Value:
+        self.read[cell] = None
+        value = self.cells.get(cell)
+        if value is None:
+            value = self.cells[cell] = self.draw(cell)
+        return value
+
+    def draw(self, cell: Cell) -> Value:
+        self.work.spend(4)
+        name, indices, tag = cell
+        own, style = noise(self.seed, cell), self.style
+        if tag[:1] == ("rho",):
+            return _CORRELATIONS[own % len(_CORRELATIONS)]
+        if name in self.problem.whole:
+            return fmpq(1 + own % 3)
+        shared = 0 if style == "generic" else noise(self.seed, name)
+        if style == MIXED:
+            style = _STYLE_NAMES[shared // 1000 % len(_STYLE_NAMES)]
+        place = indices[0] if indices else next((part for part in tag if isinstance(part, int)), 0)
+        value = STYLES[style](own, shared, place)
+        return (abs(value) or UNIT) if self.must_be_positive(cell) else value
+
+    def member(self, world: World, name: str, indices: tuple[int, ...], tag: tuple[Hashable, ...] = ()) -> Value:
+        self.touched.update(indices)
+        if name not in self.problem.setting.shapes:
+            return self.cell((name, indices, tag))
+
+        def entry(row: int, column: int, part: str = "entry") -> Value:
+            return self.cell((name, indices, (part, row + 1, column + 1, *tag)))
+
+        return _shaped(self.problem.forms.get(name, set()), *world.shape(name), entry, noise(self.seed, name))
+
+
+def _shaped(forms: set[str], height: int, width: int, entry: Callable[..., Value], choice: int) -> Value:
+    """A matrix with those properties, and otherwise generic."""
+    tabulate, transpose = matrices.tabulate, matrices.transpose
+    if "orthogonal" in forms:
+        size = max(height, width)
+        rotation = unit = matrices.identity(size)
+        for mirror in range(1 + choice % 3):
+            normal = matrices.matrix([[entry(row, mirror)] for row in range(size)])
+            rotation *= unit - normal * transpose(normal) * (2 * invert(transpose(normal) * normal))
+        return tabulate(height, width, lambda row, column: matrices.rows(rotation)[row][column])
+    if not forms or height != width:
+        return tabulate(height, width, entry)
+    if "idempotent" in forms:
+        rank = height if "positive" in forms else 1 + choice % max(height - 1, 1)
+        onto = tabulate(height, rank, entry)
+        along = onto if len(forms) > 1 else tabulate(height, rank, lambda row, column: entry(row, column, "along"))
+        return onto * matrices.inverse(transpose(along) * onto) * transpose(along)
+    if forms == {"symmetric"}:
+        return tabulate(height, width, lambda row, column: entry(max(row, column), min(row, column)))
+
+    def lower(row: int, column: int) -> Value:
+        value = entry(row, column) if column <= row else NIL
+        return UNIT if row == column and "positive" in forms and is_zero(value) else value
+
+    root = tabulate(
+        height, width, lambda row, column: absolute(lower(row, row)) if row == column else lower(row, column)
+    )
+    return root * transpose(root)

@@ -1,0 +1,161 @@
+"""Which samples to try, in what order: few and generic to confirm a claim, many and extreme to refute one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from itertools import count, cycle, islice
+
+from flint import fmpq
+
+from numeric.exact.language import Node, Term
+from numeric.exact.laws import COINS, DEPENDENT
+from numeric.exact.limits import Undefined
+from numeric.exact.matrices import Matrix
+from numeric.exact.problems import Problem
+from numeric.exact.samples import MIXED, Cell
+from numeric.exact.scalars import Value, ball
+from numeric.exact.sizes import LARGEST
+from numeric.exact.trials import Reading, Recipe, Trials
+
+# Roots and logarithms are defined only on some samples, and some constraints are met only by simple numbers.
+_FALLBACKS = ("generic", "positive", "unit", "small", MIXED, "binary")
+_BOUNDARIES = ("zero", "one", "line", "binary", "small", "lone", "constant", "unit", "outlier", "tiny", "large", "far")
+_FAR = 9
+
+
+def is_smooth(problem: Problem) -> bool:
+    """Whether the claim is an identity between rational functions, which one generic sample all but decides."""
+    kinks = {"sqrt", "abs", "log", "<", "<=", ">", ">=", "!="}
+    claim = problem.goals[0]
+    powers = [term.args[1] for term in problem.subterms if term.op == "pow"]
+    is_whole = all(power.op == "num" and power.data.denominator == 1 for power in powers)
+    return claim.op == "=" and is_whole and not any(term.op in kinks for term in problem.subterms)
+
+
+def first_defined(trials: Trials, size: int, tries: int, start: int = 0) -> list[Reading]:
+    """The readings of the first sample of this size, of a few tried, on which the goals are defined."""
+    for attempt, style in zip(range(start, start + tries), cycle(_FALLBACKS)):
+        if readings := trials.draw(Recipe(size, style, attempt, DEPENDENT + attempt)):
+            return readings
+    return []
+
+
+def confirming(trials: Trials) -> Iterator[list[Reading]]:
+    """The smallest samples, where indices coincide, and a larger one, where nothing does."""
+    least, found = trials.problem.least, False
+    for size, tries in ((least, 1), (least + 1, 1), (max(least + 2, 6), 2)):
+        readings = first_defined(trials, size, tries)
+        found = found or (bool(readings) and size > least + 1)
+        yield readings
+    for size in () if found else (least + 2, least + 3, least + 1, max(least + 2, 6), least, least + _FAR):
+        if readings := first_defined(trials, size, 12, start=1):
+            yield readings
+            break
+    for attempt, style in enumerate(_BOUNDARIES[:5] if trials.problem.goals[:1] and _is_inequality(trials) else ()):
+        yield trials.draw(Recipe(least + 2, style, attempt))
+
+
+def _is_inequality(trials: Trials) -> bool:
+    return trials.problem.goals[0].op in ("<", "<=", ">", ">=", "!=")
+
+
+def _far_sizes(problem: Problem) -> list[int]:
+    """Past the degree, beyond which power sums are independent, and past each number that n might be compared with."""
+    powers = [term.args[1].data for term in problem.subterms if term.op == "pow" and term.args[1].op == "num"]
+    factors = [len(term.args) for term in problem.subterms if term.op == "mul"]
+    degree = int(max([0, *powers, *factors]))
+    numbers = [int(max(number, 1 / number)) for number in problem.numbers if number]
+    sizes = {degree + 2, *[number + 1 for number in numbers], *([] if problem.goals[0].op == "=" else [*numbers, 30])}
+    return sorted(size for size in sizes if problem.least + 4 < size < LARGEST and size != _FAR)
+
+
+def refuting(trials: Trials) -> Iterator[list[Reading]]:
+    problem = trials.problem
+    least, claim = problem.least, problem.goals[0]
+    is_simple = not problem.constraints and len(problem.whole) <= 1
+    for size in (least, least + 1, least + 2, least + 3, max(_FAR, least + 4)):
+        yield first_defined(trials, size, 1 if is_simple and size == least else 3)
+    for attempt in range(1, 3 if is_simple and not problem.families else 8):
+        yield first_defined(trials, least + 1 + attempt % 3, 2, start=attempt)
+    for size in _far_sizes(problem)[:2]:
+        yield first_defined(trials, size, 2)
+    if not is_smooth(problem):
+        yield from _extremes(trials, claim)
+    for attempt in range(8, 8 if is_simple else 20):
+        yield trials.draw(Recipe(least + attempt % 5, _FALLBACKS[attempt % 6], attempt, DEPENDENT + attempt))
+    for size in [*range(least + 4, _FAR), *_far_sizes(problem)[2:]]:
+        yield first_defined(trials, size, 2)
+
+
+def _extremes(trials: Trials, claim: Term) -> Iterator[list[Reading]]:
+    """Ties, zeros, perfect fits, extreme leverage and scale; then the boundary itself; then descent."""
+    least, attempts = trials.problem.least, count(20)
+    seen: list[Reading] = []
+
+    def draw(size: int, style: str, also: tuple[Term, ...] = ()) -> list[Reading]:
+        attempt = next(attempts)
+        variant = COINS if attempt % 4 == 0 else DEPENDENT + attempt % 7
+        readings = trials.draw(Recipe(size, style, attempt, variant), also)
+        seen.extend(readings[:1] if style != "zero" else [])
+        return readings
+
+    for style in (*_BOUNDARIES, "positive", "generic"):
+        for size in (least + 1, least + 2):
+            yield draw(size, style)
+    if claim.op in ("<", ">", "!=") and not claim.free:
+        for size, style in zip(range(least, least + 4), cycle(("small", "generic"))):
+            yield draw(size, style, (Node("=", *claim.args),))
+    for size in islice(cycle((least + 2, least + 1, least + 3, least, least + 5)), 25):
+        yield draw(size, MIXED)
+    if (
+        claim.op not in ("=", "!=")
+        and seen
+        and not any(isinstance(side, Matrix) for each in seen for side in each.values)
+    ):
+        for relative in (True, False):
+            for start in (min(seen, key=lambda each: _slack(claim, each, relative)), seen[len(seen) // 2]):
+                yield from _descend(trials, start, relative)
+
+
+def _slack(claim: Term, reading: Reading, relative: bool) -> fmpq:
+    """How far the claim is from failing. Taken `relative` to its sides, it cannot be shrunk by a change of scale."""
+    left, right = map(_rational, reading.values)
+    slack = left - right if ">" in claim.op else right - left
+    return slack / (abs(left) + abs(right)) if relative and slack else slack
+
+
+def _rational(number: Value) -> fmpq:
+    if type(number) is fmpq:
+        return number
+    mantissa, exponent = ball(number).mid().man_exp()
+    return fmpq(mantissa) * fmpq(2) ** max(-2000, min(2000, int(exponent)))
+
+
+def _descend(trials: Trials, best: Reading, relative: bool) -> Iterator[list[Reading]]:
+    """Move one number at a time towards less slack, trying also the low point of a parabola through three moves."""
+    claim = trials.problem.goals[0]
+
+    def moved(cell: Cell, value: fmpq) -> list[Reading]:
+        with suppress(Undefined):
+            return trials.read(best.sample.revised({cell: value}), best.at, keep=cell)
+        return []
+
+    for _ in range(6):
+        start = best
+        for cell in [cell for cell in best.sample.read if cell[0] not in trials.problem.whole][:16]:
+            here = _rational(best.sample.cells[cell])
+            step = abs(here) / 2 or fmpq(1)
+            near = [moved(cell, here - step), moved(cell, here + step)]
+            tried = [*near, moved(cell, here * 8), moved(cell, -here)]
+            if all(near):
+                low, middle, high = (_slack(claim, each, relative) for each in (near[0][0], best, near[1][0]))
+                if (bend := low + high - 2 * middle) > 0:
+                    vertex = here + step * (low - high) / (2 * bend)
+                    rounded = Fraction(int(vertex.p), int(vertex.q)).limit_denominator(10**4)
+                    tried.append(moved(cell, fmpq(rounded.numerator, rounded.denominator)))
+            yield from tried
+            best = min([best, *[each[0] for each in tried if each]], key=lambda each: _slack(claim, each, relative))
+        if best is start:
+            return

@@ -1,0 +1,131 @@
+"""The exact judge: it evaluates a claim on concrete samples, to confirm a proof or to find a counterexample.
+
+It shares no rule with any prover. Fits are solved, derivatives are carried by dual numbers, and moments are summed
+over a concrete law. Its work is bounded by a count of steps, and its samples are the same in every run.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from flint import ctx
+
+from numeric.exact.language import RELATIONS, Setting, Term
+from numeric.exact.limits import Cannot, Exhausted, Undefined, Work
+from numeric.exact.problems import Problem
+from numeric.exact.reports import Counterexample, Real, Result, export, report
+from numeric.exact.search import confirming, refuting
+from numeric.exact.shrinking import Shrinker
+from numeric.exact.supplied import SuppliedSample
+from numeric.exact.trials import Reading, Trials
+from numeric.exact.worlds import compare
+
+__all__ = [
+    "Cannot",
+    "Check",
+    "Counterexample",
+    "Real",
+    "Undefined",
+    "cross_check",
+    "evaluate",
+    "find_counterexample",
+    "find_sample",
+]
+
+# Steps allowed, each about a microsecond.
+_CHECK_STEPS, _SEARCH_STEPS, _SHRINK_STEPS, _EVALUATE_STEPS = 150_000, 100_000, 60_000, 300_000_000
+_BALL_BITS = 256
+_TOO_DEEP = "it is nested too deeply"
+
+
+@dataclass(frozen=True)
+class Check:
+    """`exact` is False where the sides were only enclosed in balls that overlap."""
+
+    status: Literal["agrees", "differs", "no sample", "cannot"]
+    exact: bool = True
+    reason: str = ""
+    counterexample: Counterexample | None = None
+
+
+def cross_check(claim: Term, setting: Setting) -> Check:
+    """Try a claim that is believed true on a few samples that meet the assumptions."""
+    if claim.op not in RELATIONS:
+        return Check("cannot", reason="it is not a relation")
+    return _check(setting, [claim], judging=True)
+
+
+def find_sample(setting: Setting, *terms: Term) -> Check:
+    """ "agrees" if some sample meets the assumptions and gives every term, or side of a relation, a value."""
+    return _check(setting, list(terms), judging=False)
+
+
+def _check(setting: Setting, terms: list[Term], judging: bool) -> Check:
+    truths: list[bool | None] = []
+    try:
+        with ctx.workprec(_BALL_BITS):
+            trials = Trials(Problem(setting, terms), Work(_CHECK_STEPS))
+            for readings in confirming(trials):
+                if readings and not judging:
+                    return Check("agrees")
+                if found := _refutation(trials, readings, shrink=True):
+                    return Check("differs", reason="the two sides differ", counterexample=found)
+                truths += [truth for truth in _truths(terms[0], readings) if truth is not False] if readings else []
+    except (Cannot, RecursionError) as failure:
+        if not truths:
+            return Check("cannot", reason=str(failure) if isinstance(failure, Cannot) else _TOO_DEEP)
+    if truths:
+        return Check("agrees", exact=None not in truths)
+    if trials.problem.doubt:
+        return Check("cannot", reason=trials.problem.doubt)
+    return Check("no sample", reason=f"on every sample tried, {trials.reason}")
+
+
+def _truths(claim: Term, readings: list[Reading]) -> Iterator[bool | None]:
+    for reading in readings:
+        with suppress(Undefined):
+            yield compare(claim.op, *reading.values)
+
+
+def find_counterexample(claim: Term, setting: Setting, shrink: bool = True) -> Counterexample | None:
+    """A sample that meets every assumption and on which the claim is false, if one is found."""
+    with suppress(Cannot, RecursionError), ctx.workprec(_BALL_BITS):
+        trials = Trials(Problem(setting, [claim]), Work(_SEARCH_STEPS))
+        for readings in refuting(trials) if claim.op in RELATIONS else ():
+            if found := _refutation(trials, readings, shrink):
+                return found
+    return None
+
+
+def _refutation(trials: Trials, readings: list[Reading], shrink: bool) -> Counterexample | None:
+    found = trials.fails(readings) if readings else None
+    if found is None:
+        return None
+    left, candidates = trials.work.left, [found]
+    if shrink:
+        trials.work.left = _SHRINK_STEPS
+        candidates.insert(0, Shrinker(trials, found).run())
+    for candidate in candidates:
+        trials.work.left = 2 * _CHECK_STEPS
+        with suppress(Exhausted):
+            if trials.is_sound(candidate):
+                return report(trials, candidate, brief=not shrink)
+    trials.work.left = left - _SHRINK_STEPS // 2
+    return None
+
+
+def evaluate(term: Term, setting: Setting, values: Mapping[Any, Any]) -> Result | bool:
+    r"""The exact value of a term on the caller's data; of a relation, whether it holds.
+
+    `values` gives by name a number, a sequence (`"x_{#}": [1, 2]`), a matrix by rows or a free index (`"i": 2`), and
+    by name and indices one member (`("x_{#}", (0,)): 5`). A value overrides a definition. Sizes that are not given are
+    taken from the lengths. Raises `Undefined` (a division by zero, say) or `Cannot` (a symbol has no value).
+    """
+    with ctx.workprec(_BALL_BITS):
+        sample = SuppliedSample(setting, term, values, Work(_EVALUATE_STEPS))
+        if term.op in RELATIONS:
+            return sample.world.is_true(term, sample.at)
+        return export(sample.world.value(term, sample.at))
