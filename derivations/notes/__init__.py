@@ -1,0 +1,1 @@
+"""Checking notes: from files to a verdict for each step."""

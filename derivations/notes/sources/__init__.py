@@ -1,0 +1,1 @@
+"""From files to documents: the maths and prose of notes, each with its place."""

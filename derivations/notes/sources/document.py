@@ -1,0 +1,86 @@
+"""A document: its prose, maths, structure and directives, in reading order."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+from derivations.notes.sources.places import Excerpt, Place, Source
+
+
+@dataclass(eq=False)
+class Prose(Excerpt):
+    """The words between two other pieces, without markup. A blank line parts paragraphs."""
+
+
+@dataclass(eq=False)
+class Maths(Excerpt):
+    """One formula, never blank: macros expanded, comments gone, and its outer delimiters off.
+
+    `environment` is the one that opened it, less any star: "align", "equation", or "" for `$$`, `\\[` and the like.
+    """
+
+    display: bool = False
+    environment: str = ""
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A piece of structure.
+
+    | kind | name | title | level |
+    |---|---|---|---|
+    | heading | section, frame, ... | its words, which also follow as prose | 0 (chapter) to 6; a frame is 7 |
+    | begin, end | theorem, proof, example, exercise, solution, list, ... | the words of its title, if any | |
+    | item, cell | | | |
+
+    Every `begin` has its `end`, properly nested. The name is in lower case; an environment made by `\\newtheorem` goes
+    by its printed name.
+    """
+
+    kind: Literal["heading", "begin", "end", "item", "cell"]
+    place: Place
+    name: str = ""
+    title: str = ""
+    level: int = 0
+
+
+@dataclass(frozen=True)
+class Directive:
+    """The author's word, in a comment. It holds from here on. The value is LaTeX, or a model's or notation's name."""
+
+    kind: Literal["define", "assume", "model", "notation"]
+    value: str
+    place: Place
+
+
+Piece: TypeAlias = Prose | Maths | Mark | Directive
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Something that could not be read. An `error` spoils the call; a `warning` costs only what it names."""
+
+    severity: Literal["error", "warning"]
+    code: str
+    message: str
+    place: Place
+
+
+@dataclass(frozen=True)
+class Waiver:
+    """The author's word that the steps in a stretch are to be skipped, or are wrong on purpose."""
+
+    kind: Literal["skip", "wrong"]
+    place: Place
+
+
+@dataclass(eq=False)
+class Document:
+    """A file with all that it includes. `sources` has each of those files by path."""
+
+    path: str
+    pieces: list[Piece] = field(default_factory=list)
+    sources: dict[str, Source] = field(default_factory=dict)
+    problems: list[Problem] = field(default_factory=list)
+    waivers: list[Waiver] = field(default_factory=list)

@@ -1,0 +1,134 @@
+"""Text that remembers where in a file each of its characters came from."""
+
+from __future__ import annotations
+
+import json
+import re
+from array import array
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+
+@dataclass(frozen=True, order=True, slots=True)
+class Place:
+    """A stretch of a file. Lines and columns count from 1; `start` and `end` are offsets in its text."""
+
+    path: str
+    line: int
+    column: int
+    start: int = 0
+    end: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}:{self.column}"
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """Put `new` in place of a stretch of a file."""
+
+    place: Place
+    new: str
+
+
+@dataclass(eq=False)
+class Source:
+    """One file. `text` is what its author wrote, and `raw` what it holds: they differ in a notebook.
+
+    There, `raw_offsets` has the offset in `raw` of each character of `text`, and of its end.
+    """
+
+    path: str
+    raw: str = field(repr=False)
+    text: str = field(repr=False)
+    raw_offsets: Sequence[int] | None = field(default=None, repr=False)
+    encoding: str = "utf_8"
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return [0, *(match.end() for match in re.finditer("\n", self.raw))]
+
+    def place(self, start: int, end: int | None = None) -> Place:
+        end = min(start + 1, len(self.text)) if end is None else end
+        if self.raw_offsets is not None:
+            start, end = self.raw_offsets[start], self.raw_offsets[end]
+        line = bisect_right(self.line_starts, start)
+        return Place(self.path, line, start - self.line_starts[line - 1] + 1, start, end)
+
+    def line(self, number: int) -> str:
+        start = self.line_starts[number - 1]
+        end = self.line_starts[number] if number < len(self.line_starts) else len(self.raw)
+        return self.raw[start:end].rstrip("\r\n")
+
+    def edit(self, start: int, end: int, new: str) -> Edit:
+        return Edit(self.place(start, end), new if self.raw_offsets is None else json.dumps(new)[1:-1])
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """`text[start:end]` of an excerpt is what `text[source_start:source_end]` of its source stands for."""
+
+    start: int
+    end: int
+    source_start: int
+    source_end: int
+
+
+@dataclass(eq=False)
+class Excerpt:
+    """Text taken from a source, with the offset there of each character.
+
+    What a macro supplies comes from where it was called, and its arguments from where they stand.
+    """
+
+    text: str
+    source: Source = field(repr=False)
+    origins: Sequence[int] = field(repr=False)
+    calls: tuple[Call, ...] = field(default=(), repr=False)
+
+    def place(self, start: int = 0, end: int | None = None) -> Place:
+        """Where `text[start:end]` was written; with no end, where one character was."""
+        start = max(0, min(start, len(self.text) - 1))
+        end = start + 1 if end is None else max(start + 1, min(end, len(self.text)))
+        if not self._verbatim(start, end):
+            start, end = self._whole_calls(start, end)
+        return self.source.place(*self._stretch(start, end))
+
+    def line(self, offset: int = 0) -> int:
+        return self.source.place(self.origins[min(offset, len(self.origins) - 1)]).line
+
+    def edit(self, start: int, end: int, new: str) -> Edit:
+        """The change to the file that puts `new` for `text[start:end]`. A macro that is cut into is written out."""
+        if start == end:  # an insertion rides on a neighbour, which has a place
+            if start:
+                return self.edit(start - 1, end, self.text[start - 1] + new)
+            return self.edit(start, end + 1, new + self.text[end])
+        if self._verbatim(start, end):
+            return self.source.edit(*self._stretch(start, end), new)
+        first, last = self._whole_calls(start, end)
+        return self.source.edit(*self._stretch(first, last), self.text[first:start] + new + self.text[end:last])
+
+    def _verbatim(self, start: int, end: int) -> bool:
+        """Whether it was typed just so, and used once: a macro may repeat its argument."""
+        origin = self.origins[start]
+        first, last = self._whole_calls(start, end)
+        return (
+            list(self.origins[start:end]) == list(range(origin, origin + end - start))
+            and self.source.text.startswith(self.text[start:end], origin)
+            and self.origins[first:last].count(origin) == 1
+        )
+
+    def _whole_calls(self, start: int, end: int) -> tuple[int, int]:
+        cut = [call for call in self.calls if call.start < end and start < call.end]
+        return (min(start, cut[0].start), max(end, cut[-1].end)) if cut else (start, end)
+
+    def _stretch(self, start: int, end: int) -> tuple[int, int]:
+        whole = [call for call in self.calls if start <= call.start < call.end <= end]
+        first = min([self.origins[start], *(call.source_start for call in whole)])
+        return first, max([self.origins[end - 1] + 1, first + 1, *(call.source_end for call in whole)])
+
+
+def offsets(start: int, end: int) -> array[int]:
+    return array("i", range(start, end))
