@@ -37,6 +37,7 @@ __all__ = [
 
 # Steps allowed, each about a microsecond.
 _CHECK_STEPS, _SEARCH_STEPS, _SHRINK_STEPS, _EVALUATE_STEPS = 150_000, 100_000, 60_000, 300_000_000
+_CHECK_SHARE, _SEARCH_SHARE = 20_000, 30_000
 _BALL_BITS = 256
 _TOO_DEEP = "it is nested too deeply"
 
@@ -67,7 +68,7 @@ def _check(setting: Setting, terms: list[Term], judging: bool) -> Check:
     truths: list[bool | None] = []
     try:
         with ctx.workprec(_BALL_BITS):
-            trials = Trials(Problem(setting, terms), Work(_CHECK_STEPS))
+            trials = Trials(Problem(setting, terms), Work(_CHECK_STEPS), _CHECK_SHARE)
             for readings in confirming(trials):
                 if readings and not judging:
                     return Check("agrees")
@@ -93,7 +94,7 @@ def _truths(claim: Term, readings: list[Reading]) -> Iterator[bool | None]:
 def find_counterexample(claim: Term, setting: Setting, shrink: bool = True) -> Counterexample | None:
     """A sample that meets every assumption and on which the claim is false, if one is found."""
     with suppress(Cannot, RecursionError), ctx.workprec(_BALL_BITS):
-        trials = Trials(Problem(setting, [claim]), Work(_SEARCH_STEPS))
+        trials = Trials(Problem(setting, [claim]), Work(_SEARCH_STEPS), _SEARCH_SHARE)
         for readings in refuting(trials) if claim.op in RELATIONS else ():
             if found := _refutation(trials, readings, shrink):
                 return found

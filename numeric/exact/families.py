@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from numeric.exact.language import BINDERS, MOMENTS, ONE, ZERO, Assumption, Node, Term, conditions, subterms, symbol
+from numeric.exact.language import BINDERS, MOMENTS, ONE, ZERO, Assumption, Node, Term, is_plain, symbol
 from numeric.exact.limits import Cannot
 
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ class Family:
     """
 
     name: str
+    is_matrix: bool
     moments: dict[str, Assumption] = field(default_factory=dict)
     structure: list[Assumption] = field(default_factory=list)
     # The random symbols on which its law is conditional, and those of them on which it is free to depend.
@@ -47,10 +49,26 @@ class Family:
     def has(self, *kinds: str) -> bool:
         return any(fact.kind in kinds for fact in self.structure)
 
+    @cached_property
+    def slots(self) -> int:
+        return self.name.count("#")
 
-def is_plain(subject: Term) -> bool:
-    """A symbol with a different index in each slot, which so stands for all its members."""
-    return subject.op == "sym" and len(subject.free) == len(subject.args) and subject.free == set(subject.args)
+    @property
+    def dimensions(self) -> int:
+        return self.slots + 2 * self.is_matrix
+
+    @cached_property
+    def is_white(self) -> bool:
+        """Whether its standard variables must be uncorrelated from row to row."""
+        is_settled = self.is_matrix and "variance" in self.moments
+        return not self.dimensions or is_settled or self.has("uncorrelated", "independent")
+
+    def model_row(self, row: tuple[int, ...]) -> tuple[int, ...]:
+        """The row whose numbers this one uses: members that are alike all use the first's."""
+        if self.has("identical"):
+            return (1,) * (self.slots or 1) + row[self.slots or 1 :] if row else row
+        has_one_mean = self.tabled and self.moments and not any((f.value or ZERO).free for f in self.moments.values())
+        return (1,) * self.slots + row[self.slots :] if has_one_mean else row
 
 
 def as_relation(fact: Assumption) -> Term:
@@ -71,31 +89,30 @@ class Families:
     """`demands` are relations that a sample must be made to meet; `promises` hold by the way a law is built."""
 
     def __init__(self, problem: Problem, facts: list[Assumption]) -> None:
-        self.problem = problem
-        self.by_name = {name: Family(name) for name in sorted(self._primitives(*problem.terms))}
+        self.problem, self._chances = problem, problem.chances
+        self.by_name = {
+            name: Family(name, name in problem.setting.shapes) for name in sorted(problem.chances(*problem.terms))
+        }
         self.demands: list[Term] = []
         self.promises: list[Term] = []
         # A fact about a symbol itself comes before one that is passed on to it from the data.
         for fact in sorted(facts, key=lambda fact: any(each.data not in self.by_name for each in fact.subjects)):
-            self._add_moment(fact) if fact.kind in _MOMENT_OF else self._add_structure(fact)
+            (self._add_moment if fact.kind in _MOMENT_OF else self._add_structure)(fact)
         self._mark_conditions()
         for family in self.by_name.values():
             self._place(family)
             self._choose_form(family)
         for fact in facts:
-            if fact.kind == "uncorrelated" and self._primitives(*fact.subjects):
-                has_parents = any(self.by_name[name].parents for name in self._primitives(*fact.subjects))
+            if fact.kind == "uncorrelated" and self._chances(*fact.subjects):
+                has_parents = any(self.by_name[name].parents for name in self._chances(*fact.subjects))
                 (self.demands if has_parents and not fact.given else self.promises).extend(_no_correlation(fact))
 
-    def _primitives(self, *terms: Term) -> set[str]:
-        return self.problem.primitives(*terms) & self.problem.setting.random
-
     def _add_moment(self, fact: Assumption) -> None:
-        subject, given = fact.subjects[0], self._primitives(*fact.given)
+        subject, given = fact.subjects[0], self._chances(*fact.given)
         if fact.kind == "variance" and (error := self.problem.error_of(subject, besides=given)):
             subject = error
         family, value = self.by_name.get(subject.data), fact.value or ZERO
-        parents = given | self._primitives(value)
+        parents = given | self._chances(value)
         if family and is_plain(subject) and value.free <= subject.free and subject.data not in parents:
             family.parents |= parents
             if fact.kind not in family.moments:
@@ -104,8 +121,8 @@ class Families:
         self.demands.append(as_relation(fact))
 
     def _add_structure(self, fact: Assumption) -> None:
-        given = self._primitives(*fact.given)
-        groups = [self._primitives(subject) - given for subject in fact.subjects]
+        given = self._chances(*fact.given)
+        groups = [self._chances(subject) - given for subject in fact.subjects]
         names, kind = sorted(set().union(*groups)), fact.kind
         derived = [subject for subject in fact.subjects if subject.data not in self.by_name]
         linear = all(self.problem.is_linear(subject, names) for subject in derived)
@@ -118,7 +135,7 @@ class Families:
         else:
             possible = all(self._is_by_row(subject, subject, names, kind == "identical") for subject in derived)
             kind = "independent" if kind == "uncorrelated" and not linear else kind
-        hidden = any(group != self._primitives(subject) for group, subject in zip(groups, fact.subjects, strict=True))
+        hidden = any(group != self._chances(subject) for group, subject in zip(groups, fact.subjects, strict=True))
         if (not possible and names) or (hidden and any(each.op not in ("sym", "all") for each in fact.given)):
             raise Cannot(f"no law is known that makes a statistic {fact.kind}")
         for name in names:
@@ -127,7 +144,7 @@ class Families:
 
     def _is_by_row(self, term: Term, row: Term, names: list[str], alike: bool) -> bool:
         """Whether the term reads these symbols at that row alone, and, if `alike`, nothing else that varies by row."""
-        if self._primitives(term).isdisjoint(names):
+        if self._chances(term).isdisjoint(names):
             return not (alike and term.free)
         if term.op == "sym":
             meaning = self.problem.meanings.get(term.data)
@@ -136,14 +153,13 @@ class Families:
         return is_local and all(self._is_by_row(part, row, names, alike) for part in term.args)
 
     def _mark_conditions(self) -> None:
-        moments = [term for term in self.problem.subterms if term.op in MOMENTS]
-        given = [condition for moment in moments for condition in conditions(moment)]
-        for name in self._primitives(*given).union(*[family.parents for family in self.by_name.values()]):
+        given = self.problem.conditions
+        for name in self._chances(*given).union(*[family.parents for family in self.by_name.values()]):
             self.by_name[name].conditioned = True
-        for event in dict.fromkeys(condition for condition in given if condition.op == "="):
+        for event in (condition for condition in given if condition.op == "="):
             for side, target in (event.args, event.args[::-1]):
                 family = self.by_name.get(side.data) if side.op == "sym" else None
-                if family and not self._primitives(target) and target.free <= set(side.args):
+                if family and not self._chances(target) and target.free <= set(side.args):
                     family.targets.append((side, target))
 
     def _depth(self, family: Family, below: tuple[Family, ...] = ()) -> int:
@@ -158,9 +174,9 @@ class Families:
         family.influences = [name for name in sorted(family.parents) if self._may_depend(family, name)]
         for fact in family.moments.values():
             value, subject = fact.value or ZERO, fact.subjects[0]
-            drivers = sorted(self._primitives(value))
+            drivers = sorted(self._chances(value))
             for rule in family.structure:
-                others = [name for name in drivers if name not in self._primitives(*rule.given)]
+                others = [name for name in drivers if name not in self._chances(*rule.given)]
                 if rule.kind == "uncorrelated" or not (others or rule.kind == "identical"):
                     continue
                 by_row = self._is_by_row(value, subject, others, rule.kind == "identical")
@@ -173,18 +189,14 @@ class Families:
     def _may_depend(self, family: Family, parent: str) -> bool:
         return not self.by_name[parent].has("normal") and all(
             rule.kind == "uncorrelated"
-            or (parent in self._primitives(*rule.given) and rule.kind != "identical")
-            or (self._shares_rows(rule, parent) and parent.count("#") == family.name.count("#"))
+            or (parent in self._chances(*rule.given) and rule.kind != "identical")
+            or (self._shares_rows(rule, parent) and self.by_name[parent].slots == family.slots)
             for rule in family.structure
         )
 
     def _choose_form(self, family: Family) -> None:
         problem, name = self.problem, family.name
-        bounded = name in problem.setting.positive or any(
-            self._primitives(constraint) == {name}
-            for constraint in problem.constraints
-            if (BINDERS | MOMENTS).isdisjoint(term.op for term in subterms([constraint]))
-        )
+        bounded = problem.is_bounded(name)
         is_free = not family.moments and not family.has("uncorrelated")
         family.tabled = not family.has("normal") and (bounded or is_free or bool(family.targets))
         if family.has("normal") and name in problem.setting.positive:
@@ -192,7 +204,5 @@ class Families:
         is_parent = any(name in other.parents for other in self.by_name.values())
         family.loose = is_free and not (family.structure or bounded or is_parent or family.targets)
         relations = [as_relation(fact) for fact in family.moments.values()]
-        is_sure = not family.tabled and not any(
-            self._primitives(fact.value or ZERO) for fact in family.moments.values()
-        )
+        is_sure = not family.tabled and not any(self._chances(fact.value or ZERO) for fact in family.moments.values())
         (self.promises if is_sure else self.demands).extend(relations)

@@ -85,6 +85,11 @@ def symbol(name: str) -> Term:
     return Node("sym", *[Node("index", data=f"#{slot}") for slot in range(name.count("#"))], data=name)
 
 
+def is_plain(term: Term) -> bool:
+    """Whether it is a symbol with a different index in each slot, which so stands for all its members."""
+    return term.op == "sym" and len(term.free) == len(term.args) and term.free == set(term.args)
+
+
 def subterms(terms: Iterable[Term]) -> Iterator[Term]:
     """Every distinct subterm, in reading order."""
     seen, stack = set(), list(terms)[::-1]

@@ -1,5 +1,7 @@
 """The ways in which an evaluation ends without a value, and the count that bounds its work."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 MAX_BITS = 200_000
@@ -37,3 +39,13 @@ class Work:
         self.left -= steps
         if self.left < 0:
             raise Exhausted
+
+    @contextmanager
+    def at_most(self, steps: int) -> Iterator[None]:
+        """Keep all but these steps in reserve. Steps that are asked for and refused cost only what was allowed."""
+        reserve = max(self.left - steps, 0)
+        self.left -= reserve
+        try:
+            yield
+        finally:
+            self.left = max(self.left, 0) + reserve

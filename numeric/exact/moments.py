@@ -48,7 +48,7 @@ def outcomes(world: World, read: Callable[[World], T], weight: fmpq = UNIT) -> I
 
 def moment(world: World, term: Term, at: Indices) -> Value:
     if world.pins:
-        world.sample.problem.require_smooth(term, {name for name, _ in world.pins})
+        _require_smooth(world, term)
     given = _random_conditions(world, term, at)
     observed = _observe(world, given, at)
     worlds, normals = _pool(world, given, at, observed) if given else _Pool([(UNIT, world.before_chance())], [])
@@ -68,6 +68,16 @@ def moment(world: World, term: Term, at: Indices) -> Value:
         return left
     right = left if term.op == "Var" else average(lambda values: values[1])
     return average(lambda values: values[0] * transpose(values[-1])) - left * transpose(right)
+
+
+def _require_smooth(world: World, term: Term) -> None:
+    """Under a derivative, a moment is a function of the model's parameters. Refuse where that is not plain."""
+    problem, variables = world.sample.problem, {name for name, _ in world.pins}
+    if variables & problem.random & problem.reach(term):
+        raise Cannot("it differentiates a moment with respect to a random variable")
+    written = problem.written([term])
+    if variables & written & problem.reach(*[problem.meanings[name].body for name in written if problem.is_data(name)]):
+        raise Cannot("under a moment, the variable of differentiation is also a parameter of the data")
 
 
 def _read_all(worlds: list[tuple[fmpq, World]], read: Callable[[World], T]) -> list[tuple[fmpq, T]]:

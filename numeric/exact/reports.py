@@ -14,14 +14,13 @@ from flint import fmpq
 
 from numeric.exact.constraints import meets
 from numeric.exact.families import Family
-from numeric.exact.laws import COINS, DEPENDENT, SKEWED
+from numeric.exact.layouts import COINS, DEPENDENT, SKEWED
 from numeric.exact.limits import Cannot, Undefined
 from numeric.exact.matrices import Matrix, entries
 from numeric.exact.moments import outcomes
 from numeric.exact.problems import Problem
 from numeric.exact.samples import Sample
 from numeric.exact.scalars import Surd, Value, ball
-from numeric.exact.sizes import size_names
 from numeric.exact.trials import Reading, Trials
 from numeric.exact.worlds import Member, World, compare
 
@@ -92,7 +91,7 @@ def report(trials: Trials, found: Reading, brief: bool = False) -> Counterexampl
         if isinstance(key, tuple) and len(key) == 2 and isinstance(key[0], str)
         if key[0] in problem.observed or key[0] not in problem.meanings
     }
-    sizes = size_names(problem)
+    sizes = problem.sizes
     idle = set() if brief else _idle(trials, found, {name for name, _ in members})
     used = problem.reach(*problem.goals, *problem.sides, *[problem.setting.size][: bool(found.at)])
     return Counterexample(
@@ -100,7 +99,7 @@ def report(trials: Trials, found: Reading, brief: bool = False) -> Counterexampl
         {
             name: int(sample.cells[name, (), ()].p)
             for name in sizes
-            if name in used or (name, ()) in members and name in bearing
+            if name in used or ((name, ()) in members and name in bearing)
         },
         {index.data: value for index, value in found.at.items() if index in problem.goals[0].free},
         export(sides[0]),
@@ -161,7 +160,7 @@ def _plain(name: str) -> str:
 
 def _law(sample: Sample) -> str:
     families = list(sample.problem.families.values())
-    if any(family.tabled or len(sample.law.rows(family)) == 1 for family in families):
+    if any(family.tabled or len(sample.law.layout.rows(family)) == 1 for family in families):
         with suppress(Cannot, Undefined):
             if table := _table(sample, families):
                 return table
@@ -173,7 +172,7 @@ def _table(sample: Sample, families: list[Family]) -> str:
     members = [
         (family.name, indices)
         for family in families
-        for indices in dict.fromkeys(row[: family.name.count("#")] for row in sample.law.rows(family))
+        for indices in dict.fromkeys(row[: family.name.count("#")] for row in sample.law.layout.rows(family))
     ]
 
     def read(world: World) -> str:
@@ -202,7 +201,7 @@ def _described(sample: Sample, family: Family) -> str:
         for tag, word in (("mean", "means"), ("scale", "standard deviations"), ("rho", ""))
     }
     is_correlated = any(value != "0" for value in numbers.pop(""))
-    is_independent = not is_correlated and (family.has("normal") or sample.law.is_by_row(family))
+    is_independent = not is_correlated and (family.has("normal") or sample.law.layout.is_by_row(family))
     relation = "independent" if is_independent else "correlated" if is_correlated else "uncorrelated but dependent"
     shapes = {
         COINS: "one standard deviation above or below the mean, with equal chances",
@@ -213,6 +212,6 @@ def _described(sample: Sample, family: Family) -> str:
     if family.tabled:
         return f"{name} takes a few values" + (", independently in each row" if is_independent else "")
     details = "".join(f", with {word} ({', '.join(values)})" for word, values in numbers.items() if values)
-    if len(sample.law.rows(family)) == 1:
+    if len(sample.law.layout.rows(family)) == 1:
         return f"{name} is {shape}{details}" + (", and correlated with the rest" if is_correlated else "")
     return f"the {name} are {relation}, each {shape}{details}"

@@ -8,12 +8,12 @@ from functools import cached_property
 
 from flint import fmpq
 
-from numeric.exact import matrices
-from numeric.exact.families import Family
-from numeric.exact.laws import DEPENDENT, Law
+from numeric.exact import forms
+from numeric.exact.laws import Law
+from numeric.exact.layouts import DEPENDENT
 from numeric.exact.limits import Undefined, Work
 from numeric.exact.problems import Problem
-from numeric.exact.scalars import NIL, UNIT, Value, absolute, invert, is_zero, sign
+from numeric.exact.scalars import NIL, UNIT, Value, sign
 from numeric.exact.sources import noise
 from numeric.exact.worlds import World
 
@@ -54,7 +54,6 @@ class Sample:
         self.cells: dict[Cell, Value] = {}
         # Indices beyond 1..n at which the assumptions must hold too.
         self.outside: frozenset[int] = frozenset()
-        self.rows: dict[Family, list[tuple[int, ...]]] = {}
         self._begin()
 
     def _begin(self) -> None:
@@ -130,34 +129,4 @@ class Sample:
         def entry(row: int, column: int, part: str = "entry") -> Value:
             return self.cell((name, indices, (part, row + 1, column + 1, *tag)))
 
-        return _shaped(self.problem.forms.get(name, set()), *world.shape(name), entry, noise(self.seed, name))
-
-
-def _shaped(forms: set[str], height: int, width: int, entry: Callable[..., Value], choice: int) -> Value:
-    """A matrix with those properties, and otherwise generic."""
-    tabulate, transpose = matrices.tabulate, matrices.transpose
-    if "orthogonal" in forms:
-        size = max(height, width)
-        rotation = unit = matrices.identity(size)
-        for mirror in range(1 + choice % 3):
-            normal = matrices.matrix([[entry(row, mirror)] for row in range(size)])
-            rotation *= unit - normal * transpose(normal) * (2 * invert(transpose(normal) * normal))
-        return tabulate(height, width, lambda row, column: matrices.rows(rotation)[row][column])
-    if not forms or height != width:
-        return tabulate(height, width, entry)
-    if "idempotent" in forms:
-        rank = height if "positive" in forms else 1 + choice % max(height - 1, 1)
-        onto = tabulate(height, rank, entry)
-        along = onto if len(forms) > 1 else tabulate(height, rank, lambda row, column: entry(row, column, "along"))
-        return onto * matrices.inverse(transpose(along) * onto) * transpose(along)
-    if forms == {"symmetric"}:
-        return tabulate(height, width, lambda row, column: entry(max(row, column), min(row, column)))
-
-    def lower(row: int, column: int) -> Value:
-        value = entry(row, column) if column <= row else NIL
-        return UNIT if row == column and "positive" in forms and is_zero(value) else value
-
-    root = tabulate(
-        height, width, lambda row, column: absolute(lower(row, row)) if row == column else lower(row, column)
-    )
-    return root * transpose(root)
+        return forms.build(self.problem.forms.get(name, set()), *world.shape(name), entry, noise(self.seed, name))

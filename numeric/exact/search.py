@@ -10,7 +10,7 @@ from itertools import count, cycle, islice
 from flint import fmpq
 
 from numeric.exact.language import Node, Term
-from numeric.exact.laws import COINS, DEPENDENT
+from numeric.exact.layouts import COINS, DEPENDENT
 from numeric.exact.limits import Undefined
 from numeric.exact.matrices import Matrix
 from numeric.exact.problems import Problem

@@ -7,11 +7,11 @@ from contextlib import suppress
 
 from flint import fmpq
 
-from numeric.exact.laws import COINS, DEPENDENT, SKEWED
+from numeric.exact.layouts import COINS, DEPENDENT, SKEWED
 from numeric.exact.limits import Cannot, Undefined
 from numeric.exact.samples import Cell, Sample
 from numeric.exact.scalars import NIL, Value
-from numeric.exact.sizes import fits, least, size_names
+from numeric.exact.sizes import least, resized, size_of
 from numeric.exact.trials import Reading, Recipe, Trials
 
 _SIMPLE = [NIL, *[fmpq(top, bottom) for top, bottom in ((1, 1), (-1, 1), (2, 1), (-2, 1), (3, 1), (1, 2), (4, 1))]]
@@ -51,11 +51,10 @@ class Shrinker:
 
     def _sizes(self) -> bool:
         start, problem = self.best, self.trials.problem
-        for name in size_names(problem)[::-1] * (2 if len(size_names(problem)) > 1 else 1):
-            cell: Cell = (name, (), ())
-            for size in _smaller(least(problem, name), int(self.best.sample.cells[cell].p)):
-                sample = self.best.sample.rebuilt({cell: fmpq(size)}, self.best.sample.variant)
-                if fits(sample) and self._accept(self.trials.read(sample)):
+        # Making one size smaller can make room for another to be, as with p and n.
+        for name in problem.sizes[::-1] * min(len(problem.sizes), 2):
+            for size in _smaller(least(problem, name), size_of(self.best.sample, name)):
+                if (sample := resized(self.best.sample, {name: size})) and self._accept(self.trials.read(sample)):
                     break
         return self.best is not start
 
@@ -67,7 +66,7 @@ class Shrinker:
     def _restart(self) -> None:
         """Numbers that constraints tie together shrink badly one by one, so look among samples that start simple."""
         problem = self.trials.problem
-        names = size_names(problem)
+        names = problem.sizes
         is_tied = any(each.op == "=" for each in problem.constraints) or problem.goals[0].op != "="
         if not is_tied or not names:
             return
@@ -84,7 +83,7 @@ class Shrinker:
 
     def _rank(self, reading: Reading) -> tuple[bool, fmpq, int]:
         sample = reading.sample
-        sizes = sum((sample.cells[name, (), ()] for name in size_names(sample.problem)), NIL)
+        sizes = sum((sample.cells[name, (), ()] for name in sample.problem.sizes), NIL)
         return _total_cost(sample) >= _IRRATIONAL, sizes, _total_cost(sample)
 
     def _numbers(self) -> bool:

@@ -2,79 +2,81 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from itertools import islice, product
 
 from flint import fmpq
 
 from numeric.exact.limits import Undefined
 from numeric.exact.problems import Problem
-from numeric.exact.samples import Cell, Sample
+from numeric.exact.samples import Sample
 from numeric.exact.sources import noise
 
 _MOST_TRIED = 1500
 LARGEST = 10**6
 
 
-def size_names(problem: Problem) -> list[str]:
-    """The sample's own size first."""
-    names = [name for name in sorted(problem.whole) if "#" not in name]
-    return sorted(names, key=lambda name: name != problem.setting.size.data)
+def _is_width(problem: Problem, name: str) -> bool:
+    """Whether it is a side of a matrix other than n, as p is."""
+    return name != problem.setting.size.data and any(name in side.names for side in problem.sides)
 
 
 def least(problem: Problem, name: str) -> int:
-    is_side = any(name in side.names for side in problem.sides) and name != problem.setting.size.data
-    return 1 if is_side else problem.least
+    return 1 if _is_width(problem, name) else problem.least
+
+
+def size_of(sample: Sample, name: str) -> int:
+    return int(sample.cells[name, (), ()].p)
+
+
+def resized(sample: Sample, sizes: dict[str, int]) -> Sample | None:
+    """The sample with those sizes, if they meet the constraints on sizes and give every place that is named."""
+    sample = sample.rebuilt({(name, (), ()): fmpq(size) for name, size in sizes.items()}, sample.variant)
+    problem, world = sample.problem, sample.world
+    sample.work.spend(10)
+    rules = [rule for rule in problem.constraints if not rule.free and problem.primitives(rule) <= {*problem.sizes}]
+    places = [place for place in problem.places if place.names]
+    # A letter that is an index and nothing else, as in x_k, names a member of the sample.
+    members = [place for place in places if place.op == "sym" and place not in (*problem.extents, *problem.sides)]
+    try:
+        fits = (
+            all(world.whole(place, {}) >= 1 for place in (problem.setting.size, *places, *problem.sides))
+            and all(world.whole(place, {}) <= world.whole(problem.setting.size, {}) for place in members)
+            and all(world.holds(rule, {}) for rule in rules)
+        )
+    except Undefined:
+        return None
+    return sample if fits else None
 
 
 def with_sizes(sample: Sample, target: int, attempt: int) -> Sample | None:
     """The sample with n as near to the target as the constraints on sizes allow."""
-    problem, names = sample.problem, size_names(sample.problem)
-    wanted = [max(least(problem, name), size) for name, size in zip(names, _wanted(sample, target, attempt))]  # noqa: B905
-    thresholds = [int(number) for number in problem.numbers if 1 < number < LARGEST]
-    choices = []
-    for name, size in zip(names, wanted, strict=True):
-        near = [size + step for step in (0, 1, 2, 3, -1, -2, -3)]
-        far = [threshold + step for step in (target, 0, -1) for threshold in thresholds]
-        choices.append([each for each in dict.fromkeys([*near, *far, *range(1, 13)]) if each >= least(problem, name)])
-    for sizes in islice(product(*choices), _MOST_TRIED):
-        cells: dict[Cell, fmpq] = {(name, (), ()): fmpq(size) for name, size in zip(names, sizes, strict=True)}
-        if fits(candidate := sample.rebuilt(cells, sample.variant)):
-            return candidate
+    for sizes in islice(_candidates(sample, target, attempt), _MOST_TRIED):
+        if fitting := resized(sample, dict(zip(sample.problem.sizes, sizes, strict=True))):
+            return fitting
     return None
 
 
-def _wanted(sample: Sample, target: int, attempt: int) -> list[int]:
+def _candidates(sample: Sample, target: int, attempt: int) -> Iterator[tuple[int, ...]]:
     problem = sample.problem
+    wanted = {name: max(least(problem, name), _wanted(sample, name, target, attempt)) for name in problem.sizes}
+    yield tuple(wanted.values())
+    thresholds = [int(number) for number in problem.numbers if 1 < number < LARGEST]
+    far = [threshold + step for step in (target, 0, -1) for threshold in thresholds]
+    choices = []
+    for name, size in wanted.items():
+        near = [size + step for step in (0, 1, 2, 3, -1, -2, -3)]
+        choices.append([each for each in dict.fromkeys([*near, *far, *range(1, 13)]) if each >= least(problem, name)])
+    yield from product(*choices)
+
+
+def _wanted(sample: Sample, name: str, target: int, attempt: int) -> int:
+    problem = sample.problem
+    if name == problem.setting.size.data:
+        return target
+    is_width = _is_width(problem, name)
+    if attempt:
+        return 1 + noise(sample.seed, name) % (target + (not is_width))
     narrow = [size for size in (2, 3, 1, 4) if size < target] or [1]
-    wide = [size for size in (target - 1, target + 1, target - 2, target + 2) if size > 0]
-    sizes = []
-    for at, name in enumerate(size_names(problem)):
-        is_side = any(name in side.names for side in problem.sides)
-        if name == problem.setting.size.data:
-            sizes.append(target)
-        elif attempt:
-            sizes.append(1 + noise(sample.seed, name) % (target + (not is_side)))
-        else:
-            options = narrow if is_side else wide
-            sizes.append(options[(at - 1) % len(options)])
-    return sizes
-
-
-def fits(sample: Sample) -> bool:
-    """Whether the sizes meet the constraints that speak of sizes alone, and every place that is named exists."""
-    problem, world = sample.problem, sample.world
-    sample.work.spend(10)
-    rules = [rule for rule in problem.constraints if not rule.free and problem.primitives(rule) <= problem.whole]
-    places = [place for place in problem.places if place.names]
-    try:
-        size = world.whole(problem.setting.size, {})
-        # A letter that is an index and nothing else, as in x_k, names a member of the sample.
-        members = [place for place in places if place.op == "sym" and place not in (*problem.extents, *problem.sides)]
-        return (
-            size >= 1
-            and all(world.whole(place, {}) >= 1 for place in [*places, *problem.sides])
-            and all(world.whole(place, {}) <= size for place in members)
-            and all(world.holds(rule, {}) for rule in rules)
-        )
-    except Undefined:
-        return False
+    options = narrow if is_width else [size for size in (target - 1, target + 1, target - 2, target + 2) if size > 0]
+    return options[(problem.sizes.index(name) - 1) % len(options)]

@@ -11,7 +11,7 @@ from flint import fmpq
 
 from numeric.exact import matrices
 from numeric.exact.language import Setting, Term, free_indices
-from numeric.exact.laws import SKEWED
+from numeric.exact.layouts import SKEWED
 from numeric.exact.limits import Cannot, Work
 from numeric.exact.problems import Problem
 from numeric.exact.samples import Cell, Sample

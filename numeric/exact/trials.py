@@ -9,15 +9,15 @@ from typing import NamedTuple
 
 from numeric.exact.constraints import meets, satisfy
 from numeric.exact.language import RELATIONS, Term
-from numeric.exact.laws import DEPENDENT
-from numeric.exact.limits import Undefined, Work
+from numeric.exact.layouts import DEPENDENT
+from numeric.exact.limits import Cannot, Exhausted, Undefined, Work
 from numeric.exact.problems import Problem
 from numeric.exact.samples import Cell, Sample
 from numeric.exact.scalars import Value
-from numeric.exact.sizes import with_sizes
+from numeric.exact.sizes import LARGEST, with_sizes
 from numeric.exact.worlds import Indices, compare
 
-_MOST_PATTERNS = 80
+_MOST_PATTERNS, _MOST_SETBACKS = 80, 3
 
 
 class Reading(NamedTuple):
@@ -38,8 +38,9 @@ class Recipe(NamedTuple):
 class Trials:
     """`reason` says why the last sample that failed did so."""
 
-    def __init__(self, problem: Problem, work: Work) -> None:
-        self.problem, self.work = problem, work
+    def __init__(self, problem: Problem, work: Work, share: int) -> None:
+        self.problem, self.work, self.share = problem, work, share
+        self._any_read, self._setbacks, self._too_large = False, 0, LARGEST
         self.reason = "the assumptions were not met"
         self._outside: dict[int, frozenset[int]] = {}
         self._parts = [part for goal in problem.goals for part in (goal.args if goal.op in RELATIONS else [goal])]
@@ -49,11 +50,29 @@ class Trials:
         self._minds_outside = has_rows or bool(problem.families)
 
     def draw(self, recipe: Recipe, also: tuple[Term, ...] = ()) -> list[Reading]:
-        """The readings of a new sample, which `also` meets further relations."""
+        """The readings of a new sample, which `also` meets further relations.
+
+        Once one sample has been read, each other gets only a share of the work, so that none ends the search.
+        """
+        if recipe.size >= self._too_large:
+            return []
         seed = 1000 * recipe.size + recipe.attempt
         blank = Sample(self.problem, self.work, seed, recipe.style, recipe.variant)
-        sample = with_sizes(blank, recipe.size, recipe.attempt)
-        return self.read(sample, turn=recipe.attempt, also=also) if sample else []
+        self.work.spend(20)
+        try:
+            with self.work.at_most(self.share if self._any_read else self.work.left // 2):
+                sample = with_sizes(blank, recipe.size, recipe.attempt)
+                readings = self.read(sample, turn=recipe.attempt, also=also) if sample else []
+        except Cannot as failure:
+            # Another law or other sizes may be within reach, but seldom after several were not.
+            self.problem.doubt, self._setbacks = str(failure), self._setbacks + 1
+            if isinstance(failure, Exhausted):
+                self._too_large = recipe.size
+            if self._setbacks > _MOST_SETBACKS * (1 + self._any_read):
+                raise
+            return []
+        self._any_read = self._any_read or bool(readings)
+        return readings
 
     def read(
         self,
@@ -65,7 +84,7 @@ class Trials:
     ) -> list[Reading]:
         """One reading for each pattern of indices, or for the one given, at which the goals are defined."""
         for _ in range(3):
-            met = satisfy(sample, [*self.problem.constraints, *self.problem.wishes, *also], turn, keep)
+            met = satisfy(sample, [*self.problem.constraints, *also], turn, keep)
             if met is None:
                 return []
             # A fresh copy shows which members the goals themselves use.

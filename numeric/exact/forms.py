@@ -1,0 +1,60 @@
+"""Matrices that are built to have a property, such as V > 0 or A·A = A, which no search would hit on."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from numeric.exact.language import Term
+from numeric.exact.matrices import identity, inverse, matrix, rows, tabulate, transpose
+from numeric.exact.scalars import NIL, UNIT, Value, absolute, invert, is_zero
+
+_FLIPPED = str.maketrans("<>", "><")
+
+
+def stated_by(constraint: Term) -> set[str]:
+    """The properties that a constraint on a single matrix states."""
+    left, right = constraint.args
+    return _stated(left, constraint.op, right) or _stated(right, constraint.op.translate(_FLIPPED), left)
+
+
+def _stated(left: Term, relation: str, right: Term) -> set[str]:
+    if left.op == "sym" and relation in (">", ">=") and right.op == "num":
+        return {"positive" if relation == ">" else "semidefinite"}
+    is_square = left.op == "pow" and left.args[1].op == "num" and left.args[1].data == 2
+    factors = [left.args[0]] * 2 if is_square else left.args if left.op == "mul" else [left]
+    written = (*sorted(factor.op for factor in factors), relation, right.op)
+    return {
+        ("transpose", "=", "sym"): {"symmetric"},
+        ("sym", "sym", "=", "sym"): {"idempotent"},
+        ("sym", "transpose", "=", "sym"): {"idempotent", "symmetric"},
+        ("sym", "transpose", "=", "identity"): {"orthogonal"},
+        ("transpose", "=", "pow"): {"orthogonal"},
+    }.get(written, set())
+
+
+def build(forms: set[str], height: int, width: int, entry: Callable[..., Value], choice: int) -> Value:
+    """A matrix with those properties, and otherwise generic, made of the numbers that `entry` gives."""
+    if "orthogonal" in forms:
+        size = max(height, width)
+        rotation = unit = identity(size)
+        for mirror in range(1 if "symmetric" in forms else 2 + choice % 2):
+            normal = matrix([[entry(row, mirror)] for row in range(size)])
+            rotation *= unit - normal * transpose(normal) * (2 * invert(transpose(normal) * normal))
+        return tabulate(height, width, lambda row, column: rows(rotation)[row][column])
+    if not forms or height != width:
+        return tabulate(height, width, entry)
+    if "idempotent" in forms:
+        rank = height if "positive" in forms else 1 + choice % max(height - 1, 1)
+        onto = tabulate(height, rank, entry)
+        along = onto if len(forms) > 1 else tabulate(height, rank, lambda row, column: entry(row, column, "along"))
+        return onto * inverse(transpose(along) * onto) * transpose(along)
+    if forms == {"symmetric"}:
+        return tabulate(height, width, lambda row, column: entry(max(row, column), min(row, column)))
+
+    def lower(row: int, column: int) -> Value:
+        if column != row:
+            return entry(row, column) if column < row else NIL
+        return UNIT if "positive" in forms and is_zero(entry(row, row)) else absolute(entry(row, row))
+
+    root = tabulate(height, width, lower)
+    return root * transpose(root)
