@@ -89,6 +89,10 @@ class Notation:
             *[Definition(head, raw - mean(raw, models.i, setting.size), "the model") for head, raw in heads]
         )
 
+    def within(self, setting: Setting) -> "Notation":
+        """Only a regression has an X to condition on."""
+        return self if setting.equations or not self.condition else replace(self, condition="")
+
     def written(self, term: Term) -> Term:
         """A term in this course's names, as the course would print it. The value is the same."""
         unnamed = {self.symbol(role) for role in SUMS if self.symbols.get(role) == ""}

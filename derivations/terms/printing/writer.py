@@ -118,7 +118,7 @@ class Writer:
         return self._sym(node("sym", *term.args, data=r"\delta_{##}"))
 
     def _add(self, term: Term) -> Piece:
-        written = self._at_least(Level.SUM, term.args[0]).text
+        written = self._at_least(Level.SIGNED, term.args[0]).text
         for part in term.args[1:]:
             piece = self._at_least(Level.SIGNED, part)
             written += f" {self.signs['-']} {piece.text[1:]}" if piece.level == Level.SIGNED else f" + {piece.text}"
@@ -199,7 +199,7 @@ class Writer:
         return self.piece(1 / size * total(body, bound, size))
 
     def _coef(self, term: Term) -> Piece:
-        return self.piece(_formula(term))
+        return self.piece(fit_formula(term))
 
     def _diff(self, term: Term) -> Piece:
         body, variable = term.args
@@ -243,7 +243,7 @@ def _rebound(term: Term, bound: Term) -> Term:
     return term.with_args(substitute(arg, {term.args[1]: bound}) for arg in term.args)
 
 
-def _formula(coefficient: Term) -> Term:
+def fit_formula(coefficient: Term) -> Term:
     """A least-squares coefficient has no sign of its own, so it is written as the formula that gives it."""
     weight, i, size, response, *columns = coefficient.args
 

@@ -1,0 +1,308 @@
+"""School algebra on terms as they are written: products, summands, brackets. Nothing here is trusted."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from fractions import Fraction
+from functools import cache
+from math import prod
+from typing import NamedTuple
+
+from derivations.terms.setting import Setting
+from derivations.terms.term import BINDERS, MOMENTS, ONE, ZERO, Term, add, index, mul, node, num, substitute
+
+_ARITHMETIC = frozenset({"num", "add", "neg", "mul", "div", "pow"})
+_MATRICES = frozenset({"identity", "ones", "column", "diag", "matrix", "transpose"})
+_OPERATORS = MOMENTS | {"sum", "prod", "diff", "trace"}
+_PRIME = 2**61 - 1
+# No board has room for a longer sum, or for a higher power multiplied out.
+MOST_SUMMANDS, _HIGHEST_POWER = 30, 6
+
+
+class Product(NamedTuple):
+    """A number, times powers of scalars, times a word of matrices. A base may stand both above and below the line."""
+
+    scale: int | Fraction = 1
+    powers: tuple[tuple[Term, int], ...] = ()
+    word: tuple[Term, ...] = ()
+
+    def times(self, other: Product) -> Product:
+        return Product(self.scale * other.scale, self.powers + other.powers, self.word + other.word)
+
+    def to_the(self, exponent: int) -> Product:
+        scale = self.scale if self.scale == 1 else Fraction(self.scale) ** exponent
+        return Product(scale, tuple((base, power * exponent) for base, power in self.powers))
+
+    def parted(self, varies: Callable[[Term], bool]) -> tuple[Product, Product, Product]:
+        """What can be taken out to the left, what varies, and what can be taken out to the right."""
+        moving = [at for at, factor in enumerate(self.word) if varies(factor)]
+        start, end = (moving[0], moving[-1] + 1) if moving else (len(self.word), len(self.word))
+        fixed = tuple(pair for pair in self.powers if not varies(pair[0]))
+        inside = tuple(pair for pair in self.powers if varies(pair[0]))
+        return (
+            Product(self.scale, fixed, self.word[:start]),
+            Product(powers=inside, word=self.word[start:end]),
+            Product(word=self.word[end:]),
+        )
+
+    @property
+    def bases(self) -> tuple[Term, ...]:
+        return (*[base for base, _ in self.powers], *self.word)
+
+
+def is_deviation(term: Term) -> bool:
+    """Whether it is like x_i - x̄, which a statistician reads as one thing."""
+    match term:
+        case Term("add", (Term("sym"), Term("neg", (Term("mean"),)))):
+            return True
+    return False
+
+
+def size(term: Term) -> int:
+    """About how many signs it takes to write."""
+    if term.op in ("sym", "num", "named") or (term.op == "mean" and term.args[0].op == "sym"):
+        return 1
+    parts = [term.args[0], *term.args[4:]] if term.op in ("sum", "prod") else term.args
+    own = {"mul": 0, "neg": 0, "pow": 0, "add": len(parts) - 1, "sum": 2}.get(term.op, 1)
+    return own + sum(map(size, parts))
+
+
+def _whole(term: Term) -> int | None:
+    if term.op == "neg":
+        return None if (value := _whole(term.args[0])) is None else -value
+    return int(term.data) if term.op == "num" and term.data.denominator == 1 and abs(term.data) <= 64 else None
+
+
+def _place(base: Term) -> int:
+    """Where a factor stands in a product: n, parameters, other constants, sequences, and last any operator."""
+    if base.op in _OPERATORS:
+        return 7 + (base.op in MOMENTS)
+    if base.op == "sym" and not base.args:
+        return 0 if base.data in ("n", "N") else 1 if base.data.startswith("\\") else 2 + base.data[0].isupper() * 2
+    return 6 if base.free else 5 if base.op == "add" else 0 if base.op == "pi" else 3
+
+
+class Algebra:
+    """Algebra in one setting, which says what is a matrix and so does not commute."""
+
+    def __init__(self, setting: Setting) -> None:
+        self.setting = setting
+        self.is_matrix = cache(self._is_matrix)
+        self.product = cache(self._product)
+        self.shape = cache(self._shape)
+        self.fingerprint = cache(self._fingerprint)
+        self.size = cache(size)
+        self.write = cache(self._write)
+
+    def _is_matrix(self, term: Term) -> bool:
+        if term.op == "sym":
+            meaning = self.setting.definitions.get(term.data)
+            return term.data in self.setting.shapes or bool(meaning and self.sides(meaning.body) != (ONE, ONE))
+        if term.op in ("trace", "det", "entry", "sqrt", "log", "coef"):
+            return False
+        return term.op in _MATRICES or any(map(self.is_matrix, term.args[:1] if term.op in MOMENTS else term.args))
+
+    def sides(self, term: Term) -> tuple[Term, Term]:
+        """Its rows and columns."""
+        if not self.is_matrix(term):
+            return ONE, ONE
+        match term:
+            case Term("sym", _, name):
+                return self.setting.shapes.get(name) or self.sides(self.setting.definitions[name].body)
+            case Term("transpose", (inner,)):
+                return self.sides(inner)[::-1]
+            case Term("identity" | "diag" | "ones" | "column", (*_, order)):
+                return order, order if term.op in ("identity", "diag") else ONE
+            case Term("matrix", entries, columns):
+                return num(len(entries) // columns), num(columns)
+            case Term("Var" | "Cov", (first, *rest)):
+                return self.sides(first)[0], self.sides(rest[0] if term.op == "Cov" else first)[0]
+        matrices = [self.sides(arg) for arg in term.args[: 1 if term.op == "E" else None] if self.is_matrix(arg)]
+        return (matrices[0][0], matrices[-1][1]) if matrices else (self.setting.size, self.setting.size)
+
+    def _product(self, term: Term) -> Product:
+        match term:
+            case Term("num"):
+                return Product(int(term.data) if term.data.denominator == 1 else term.data)
+            case Term("neg", (inner,)):
+                return Product(-1).times(self.product(inner))
+            case Term("mul", factors):
+                found = Product()
+                for factor in factors:
+                    found = found.times(self.product(factor))
+                return found
+            case Term("div", (above, below)) if self.product(below).scale:
+                under = Product(powers=((below, 1),)) if self.is_matrix(below) else self.product(below)
+                return self.product(above).times(under.to_the(-1))
+            case Term("pow", (base, exponent)) if (power := _whole(exponent)) is not None:
+                if self.is_matrix(base):
+                    return Product(word=(base,) * power if 0 < power <= _HIGHEST_POWER else (term,))
+                if base.op == "sqrt" and power % 2 == 0:
+                    base, power = base.args[0], power // 2
+                if self.product(base).scale or power > 0:
+                    root = Product(powers=((base, 1),)) if self.is_matrix(base) else self.product(base)
+                    return root.to_the(power)
+        return Product(word=(term,)) if self.is_matrix(term) else Product(powers=((term, 1),))
+
+    def merged(self, product: Product, cancel: bool = False) -> Product:
+        """Each base once above the line and once below it, or if it may cancel, once in all."""
+        powers: dict[tuple[Term, bool], tuple[Term, int]] = {}
+        for base, power in product.powers:
+            if base.op == "sqrt" and power % 2 == 0:
+                rest = product._replace(powers=tuple(pair for pair in product.powers if pair != (base, power)))
+                times = power * product.powers.count((base, power))
+                return self.merged(rest.times(self.product(base**times)), cancel)
+            # No one writes n/n.
+            key = self.shape(base), cancel or power > 0 or base is self.setting.size
+            first, so_far = powers.get(key, (base, 0))
+            powers[key] = first, so_far + power
+        word = tuple(factor for factor in product.word if factor.op != "identity") or product.word[:1]
+        return Product(product.scale, tuple(pair for pair in powers.values() if pair[1]), word)
+
+    def _write(self, *parts: Product | Term) -> Term:
+        """The product of the parts, in the order and with the fraction that a textbook would choose."""
+        product = Product()
+        for part in parts:
+            product = product.times(self.product(part) if isinstance(part, Term) else part)
+        scale, powers, word = self.merged(product)
+        if not scale:
+            return ZERO
+        above = [num(abs(scale.numerator))] * (abs(scale.numerator) != 1)
+        below = [num(scale.denominator)] * (scale.denominator != 1)
+        after: list[Term] = []
+        beside = MOMENTS if any(power < 0 and "sum" in base.ops for base, power in powers) else _OPERATORS
+        beside = beside if not any(power < 0 and base.op in MOMENTS for base, power in powers) else frozenset()
+        for base, power in sorted(powers, key=lambda pair: _place(pair[0])):
+            side = below if power < 0 else after if base.op in beside else above
+            side.append(base if abs(power) == 1 else base ** abs(power))
+        written = mul(*([mul(*above) / mul(*below)] if below else above), *after, *word)
+        return -written if scale < 0 else written
+
+    def summands(self, term: Term, whole_deviations: bool = True) -> list[Product]:
+        """The term's summands, with any brackets that hold only a sign removed."""
+        product = self.product(term)
+        bracket = product.bases[0] if len(product.bases) == 1 and abs(product.scale) == 1 else ONE
+        if bracket.op != "add" or product.powers not in ((), ((bracket, 1),)):
+            return [product] if product.scale else []
+        if whole_deviations and is_deviation(bracket):
+            return [product]
+        parts = [part for arg in bracket.args for part in self.summands(arg, whole_deviations)]
+        return [part._replace(scale=part.scale * product.scale) for part in parts]
+
+    def added(self, parts: Iterable[Product | Term]) -> Term:
+        """The sum of the parts. A deviation keeps its brackets."""
+        terms = [self.write(part) if isinstance(part, Product) else part for part in parts if part is not ZERO]
+        terms = [t for part in terms for t in (part.args if part.op == "add" and not is_deviation(part) else [part])]
+        terms = [term for term in terms if term is not ZERO]
+        return Term("add", tuple(terms)) if len(terms) > 1 else add(*terms)
+
+    def collected(self, parts: Iterable[Product]) -> list[Product]:
+        """Like terms added together."""
+        like: dict[object, Product] = {}
+        for part in parts:
+            part = self.merged(part, cancel=True)
+            key = self._key(part)
+            like[key] = like[key]._replace(scale=like[key].scale + part.scale) if key in like else part
+        return [part for part in like.values() if part.scale]
+
+    def _key(self, product: Product) -> object:
+        return frozenset((self.shape(b), power) for b, power in product.powers), tuple(map(self.shape, product.word))
+
+    def multiplied_out(self, product: Product, opens: Callable[[Term], bool]) -> list[Product]:
+        """The product with the chosen brackets opened, or as it is if that would be too long to read."""
+        factors = [Product(powers=(pair,)) for pair in product.powers] + [Product(word=(w,)) for w in product.word]
+        found = [Product(product.scale)]
+        for factor in factors:
+            base, power = factor.powers[0] if factor.powers else (factor.word[0], 1)
+            if base.op != "add" or not 0 < power <= _HIGHEST_POWER or not opens(base):
+                found = [part.times(factor) for part in found]
+                continue
+            inside = [part for arg in base.args for part in self.summands(arg)]
+            inside = [piece for part in inside for piece in self.multiplied_out(part, opens)]
+            for repeat in range(power):
+                found = [part.times(piece) for part in found for piece in inside]
+                found = self.collected(found) if repeat else found
+                if len(found) > MOST_SUMMANDS:
+                    return [product]
+        return found
+
+    def expanded(self, term: Term, opens: Callable[[Term], bool] = lambda _: True) -> Term:
+        return self.added(piece for part in self.summands(term) for piece in self.multiplied_out(part, opens))
+
+    def rebuilt(self, term: Term, args: Sequence[Term]) -> Term:
+        """The term with new arguments, less the zeros, ones and stacked fractions that they bring."""
+        if tuple(args) == term.args:
+            return term
+        if term.op == "add":
+            return self.added(args)
+        if term.op in ("sum", "transpose", "trace", "mean") and args[0] is ZERO:
+            return ZERO
+        changed = term.with_args(args)
+        return self.write(changed) if term.op in _ARITHMETIC else changed
+
+    def tidied(self, term: Term) -> Term:
+        """The term with x x written as x², as it may need once two of its indices are the same."""
+        term = term.with_args(map(self.tidied, term.args)) if "mul" in term.ops else term
+        return self.write(term) if term.op == "mul" and len(set(term.args)) < len(term.args) else term
+
+    def replaced(self, term: Term, change: Callable[[Term], Term | None]) -> Term:
+        """The term with the change made at each outermost place where it applies."""
+        return change(term) or self.inside(term, lambda part: self.replaced(part, change))
+
+    def inside(self, term: Term, change: Callable[[Term], Term]) -> Term:
+        """The term with its parts changed, other than indices, conditions and a variable of differentiation."""
+        if not term.args or term.op in ("sym", "named"):
+            return term
+        count = 2 if term.op == "Cov" else 1 if term.op in (*MOMENTS, "diff") else len(term.args)
+        return self.rebuilt(term, [*map(change, term.args[:count]), *term.args[count:]])
+
+    def _shape(self, term: Term) -> Term:
+        """One term for all that differ only in the order of terms and factors, or in the letter of a bound index."""
+        if (term.op in _ARITHMETIC and self.product(term).bases != (term,)) or term.op == "add":
+            parts = [self._shape_of(self.merged(part)) for part in self.summands(term, whole_deviations=False)]
+            return parts[0] if len(parts) == 1 else Term("add", tuple(sorted(parts, key=id)))
+        if term.op in BINDERS:
+            letter = {term.args[1]: index(f"#{_height(term)}")}
+            term = term.with_args(substitute(arg, letter) for arg in term.args)
+        args = [self.shape(arg) for arg in term.args]
+        if term.op == "delta" or (term.op == "Cov" and not self.is_matrix(term)):
+            args[:2] = sorted(args[:2], key=id)
+        return term.with_args(args)
+
+    def _shape_of(self, product: Product) -> Term:
+        powers = [
+            self.shape(base) if power == 1 else node("power", self.shape(base), data=power)
+            for base, power in product.powers
+        ]
+        word = [self.shape(factor) for factor in product.word]
+        factors = [*sorted(powers, key=id), *([Term("word", tuple(word))] if len(word) > 1 else word)]
+        return factors[0] if len(factors) == 1 and product.scale == 1 else Term("times", tuple(factors), product.scale)
+
+    def _fingerprint(self, shape: Term) -> int:
+        """A shape's value at one arbitrary point, at which each sum, moment and symbol is a number of its own.
+
+        Two terms with one fingerprint differ, all but surely, by school algebra alone.
+        """
+        values = [self.fingerprint(arg) for arg in shape.args]
+        match shape.op:
+            case "add":
+                return sum(values) % _PRIME
+            case "times":
+                scale: int = shape.data.numerator * pow(shape.data.denominator, _PRIME - 2, _PRIME)
+                return scale * prod(values) % _PRIME
+            case "power":
+                return pow(values[0], shape.data % (_PRIME - 1), _PRIME)
+        if shape.op in ("Cov", "delta") and not self.setting.shapes:
+            values[:2] = sorted(values[:2])
+        return pow(hash((shape.op, shape.data, *values)), 5, _PRIME)
+
+    def value(self, term: Term) -> int:
+        return self.fingerprint(self.shape(term))
+
+    def alike(self, one: Term, other: Term) -> bool:
+        return self.shape(one) is self.shape(other)
+
+
+def _height(term: Term) -> int:
+    """How deeply its bound indices nest."""
+    return (term.op in BINDERS) + max([_height(arg) for arg in term.args if arg.ops & BINDERS], default=0)

@@ -1,0 +1,135 @@
+"""Writing one derivation: passages are added in order, and then every step is proved as it will be printed."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from derivations import prover
+from derivations.steps.context import Context
+from derivations.steps.derivation import ABOVE, Derivation, Lemma, Passage, Reason, Step
+from derivations.steps.search import LEAP, Search
+from derivations.terms.notation import Notation
+from derivations.terms.setting import Assumption, Definition, Setting
+from derivations.terms.term import Term, equal, sym
+
+
+class NotShownError(Exception):
+    """The question has no derivation. The prover's result says why."""
+
+    def __init__(self, result: prover.Result) -> None:
+        super().__init__(result.reason)
+        self.result = result
+
+
+class Author:
+    def __init__(self, setting: Setting, notation: Notation, lemmas: Iterable[Lemma] = (), avoid: Iterable[str] = ()):
+        self.context = Context(setting, lemmas, avoid)
+        self.notation = notation.within(setting)
+        self.statements: list[Term] = []
+        self._passages: list[Passage] = []
+        self._conditions: dict[Term, None] = {}
+
+    @property
+    def setting(self) -> Setting:
+        return self.context.setting
+
+    def supposing(self, *relations: Term) -> Setting:
+        return self.setting.assuming(*[Assumption("constraint", value=relation) for relation in relations])
+
+    def move_to(self, setting: Setting, *terms: Term) -> None:
+        self.context = Context(setting, self.context.lemmas, self.context.avoid)
+        self.context.meet(*terms)
+
+    def define(self, names: Sequence[str], body: Term, *indices: Term) -> Term:
+        """A symbol for the body, under the first of these names that is free."""
+        taken = self.setting.names | body.names
+        names = [*names, *[rf"\tilde{{{name[0]}}}{name[1:]}" for name in names if name[0].isalpha()]]
+        head = sym(next((name for name in names if name not in taken), names[0] + "^{*}"), *indices)
+        self.move_to(self.setting.defining(Definition(head, body, "stated")), body)
+        return head
+
+    def check(self, claim: Term, setting: Setting | None = None) -> prover.Result:
+        """Put a claim to both judges. There is no derivation unless it is proved."""
+        result = prover.decide(claim, setting or self.setting)
+        if result.verdict != "proved":
+            raise NotShownError(result)
+        self._conditions |= dict.fromkeys(result.conditions)
+        return result
+
+    def give_up(self, question: Term, reason: str) -> NotShownError:
+        return NotShownError(prover.Result("undecided", question, self.setting, reason))
+
+    def conclude(self, statement: Term) -> None:
+        self.statements.append(statement)
+        self.context.add(Lemma(ABOVE, statement, home=self.setting))
+
+    def say(self, words: Reason, steps: Sequence[Step] = (), setting: Setting | None = None) -> None:
+        """Add a passage. Its steps are proved in the author's setting, or in the one given."""
+        shown = self._proved([self._written(step) for step in steps], setting or self.setting)
+        self._passages.append(Passage(self._worded(words), tuple(shown)))
+
+    def chain(self, left: Term, right: Term) -> list[Step]:
+        self.context.meet(left, right)
+        return Search(left, self.context).steps(right)
+
+    def evaluate(self, expression: Term, words: Reason = ()) -> Term:
+        """Find the closed form, show it, and return it."""
+        self.context.meet(expression)
+        search = Search(expression, self.context)
+        answer = search.answer()
+        if answer is None:
+            raise self.give_up(
+                expression, self.check(equal(expression, expression)).reason or "no closed form was found"
+            )
+        self.check(equal(expression, answer))
+        if self.context.alike(expression, answer):
+            self.say((*words, " " * bool(words), "No shorter form was found for ", expression, "."))
+        else:
+            self.say(words, search.steps(answer))
+        self.conclude(equal(expression, answer))
+        return answer
+
+    def _worded(self, reason: Reason) -> Reason:
+        return tuple(self.notation.written(part) if isinstance(part, Term) else part for part in reason)
+
+    def _written(self, step: Step) -> Step:
+        written = self.notation.written
+        return replace(step, left=written(step.left), right=written(step.right), reason=self._worded(step.reason))
+
+    def _proved(self, steps: list[Step], setting: Setting) -> list[Step]:
+        """A line that the kernel does not prove is left out, and the next is marked as a leap."""
+        kept: list[Step] = []
+        skipped = None
+        for step in steps:
+            if step.sign == "=" and not step.follows and self.context.alike(step.left, step.right):
+                continue  # In this notation the two lines are one.
+            if skipped:
+                step = replace(step, left=skipped.left, reason=LEAP, leap=True)
+            elif kept and not step.follows and self.context.alike(kept[-1].right, step.left):
+                step = replace(step, left=kept[-1].right)
+            # A line may need a side condition, such as n > 1, that only the first line shows.
+            start = [equal(steps[0].left, step.right)] * (step.sign == "=" and not step.follows)
+            if any(prover.holds(claim, setting) for claim in [step.relation, *start]):
+                kept.append(self._with_assumptions(step, setting) if step.leap else step)
+                skipped = None
+            else:
+                import os
+
+                os.environ.get("DBG") and print("UNPROVED", prover.decide(step.relation, setting))
+                skipped = step
+        if skipped:
+            raise self.give_up(skipped.relation, "the kernel could not prove one of the steps")
+        return kept
+
+    @staticmethod
+    def _with_assumptions(step: Step, setting: Setting) -> Step:
+        facts: tuple[Assumption, ...] = prover.decide(step.relation, setting).assumptions
+        return replace(step, reason=(*step.reason, *facts))
+
+    def derivation(self, title: str, answer: Term | None = None, name: str = "") -> Derivation:
+        written = self.notation.written
+        statements = tuple(map(written, self.statements))
+        conditions = tuple(dict.fromkeys(map(written, self._conditions)))
+        answer = written(answer) if answer else statements[-1]
+        return Derivation(
+            title, self.setting, self.notation, statements, tuple(self._passages), answer, name, conditions=conditions
+        )

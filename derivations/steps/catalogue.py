@@ -1,0 +1,115 @@
+"""The catalogue in a course's notation: its statements at once, and its derivations on demand."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from difflib import get_close_matches
+from functools import lru_cache
+from pathlib import Path
+
+from derivations.errors import InputError
+from derivations.steps.author import Author
+from derivations.steps.derivation import Derivation, Lemma
+from derivations.steps.entries import ALIASES, PARTS, Entry, Objective
+from derivations.steps.objective import optimise
+from derivations.steps.relations import show
+from derivations.terms import models
+from derivations.terms.givens import assume
+from derivations.terms.notation import Notation
+from derivations.terms.notation import notation as find_notation
+from derivations.terms.setting import Setting
+from derivations.terms.term import Term, substitute
+
+ENTRIES = {entry.name: entry for part in PARTS for entry in part.entries}
+MODEL_OF = {entry.name: part.model for part in PARTS for entry in part.entries}
+NAMES = (*ENTRIES, *ALIASES)
+
+
+def entry(name: str) -> Entry:
+    if name not in NAMES:
+        near = get_close_matches(name.lower(), NAMES, 3, cutoff=0.5)
+        advice = f"did you mean {' or '.join(near)}?" if near else "`betahat derive --list` shows their names"
+        raise InputError(f"there is no result called {name!r}; {advice}")
+    return ENTRIES[ALIASES[name][0] if name in ALIASES else name]
+
+
+def _translated(term: Term, notation: Notation) -> Term:
+    """Where a residual is fitted less observed, a statement that depends on its sign must follow."""
+    if notation.fitted_minus_observed and term.op == "=" and term.args[1].op == "add":
+        term = substitute(term, {models.residual: -models.residual})
+    return notation.term(term)
+
+
+def formula(name: str, notation: str | Path | Notation = "default") -> Term:
+    """The result of this name, as a relation in the course's names."""
+    return _translated(entry(name).statements[ALIASES[name][1] if name in ALIASES else -1], find_notation(notation))
+
+
+@lru_cache(maxsize=512)
+def setting_of(name: str, notation: Notation) -> Setting:
+    if not entry(name).given:
+        return notation.setting(MODEL_OF[entry(name).name])
+    setting = models.model(MODEL_OF[entry(name).name])
+    for relation in entry(name).given:
+        setting = assume(setting, relation)
+    return notation.adapt(setting)
+
+
+@lru_cache(maxsize=16)
+def lemmas(notation: Notation, matrices: bool) -> tuple[Lemma, ...]:
+    """Every statement that a step may cite, in order. The kernel checks each again in the setting where it is used."""
+    return tuple(
+        Lemma(each.name, _translated(statement, notation), each.general, setting_of(each.name, notation))
+        for each in ENTRIES.values()
+        if (MODEL_OF[each.name] == "matrix") == matrices
+        for statement in each.statements
+    )
+
+
+def _earlier(name: str, notation: Notation) -> Iterator[Lemma]:
+    for lemma in lemmas(notation, MODEL_OF[name] == "matrix"):
+        if lemma.source == name:
+            return
+        yield lemma
+
+
+@lru_cache(maxsize=512)
+def _derived(name: str, notation: Notation) -> Derivation:
+    found, term = ENTRIES[name], notation.term
+    author = Author(setting_of(name, notation), notation, _earlier(name, notation), found.avoid)
+    statements = [_translated(statement, notation) for statement in found.statements]
+    if found.about:
+        author.say(tuple(term(part) if isinstance(part, Term) else part for part in found.about))
+    if goal := found.objective:
+        over, optimum = tuple(map(term, goal.over)), tuple(map(term, goal.optimum))
+        optimise(author, Objective(term(goal.function), over, optimum, goal.maximise), statements)
+    else:
+        for statement in statements:
+            show(author, statement, found.excess and term(found.excess))
+    return author.derivation(found.title, name=name)
+
+
+def derived(name: str, notation: Notation) -> Derivation:
+    whole = _derived(entry(name).name, notation)
+    return replace(whole, answer=whole.statements[ALIASES[name][1]]) if name in ALIASES else whole
+
+
+def outline(notation: Notation) -> list[Derivation]:
+    """Each result's name, title and main statement, without its steps."""
+    return [
+        Derivation(
+            each.title, setting, notation, (notation.within(setting).written(formula(name, notation)),), name=name
+        )
+        for name, each in ENTRIES.items()
+        for setting in [setting_of(name, notation)]
+    ]
+
+
+def with_lemmas(derivation: Derivation, notation: Notation) -> list[Derivation]:
+    """The derivation after every result on which it rests, in the catalogue's order."""
+    needed: set[str] = set()
+    waiting = [derivation]
+    while waiting:
+        sources = {part.source for part in waiting.pop().parts() if isinstance(part, Lemma)} & ENTRIES.keys()
+        waiting += [derived(name, notation) for name in sources - needed]
+        needed |= sources
+    return [*[derived(name, notation) for name in ENTRIES if name in needed], derivation]

@@ -1,0 +1,221 @@
+"""Closed forms: the kernel's normal form, rewritten in the shortest textbook terms."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from fractions import Fraction
+from itertools import combinations
+
+from derivations.kernel.limits import OutOfReachError, UndefinedError
+from derivations.kernel.normal import Normaliser
+from derivations.kernel.ratio import Ratio, Ring
+from derivations.steps.algebra import Product, is_deviation
+from derivations.steps.context import Context
+from derivations.steps.rules.sums import is_whole
+from derivations.terms import models
+from derivations.terms.term import MOMENTS, Term, fresh_index, mean, node, num, substitute, total
+
+# Past this many monomials no arrangement is short, so none is looked for.
+_MOST_MONOMIALS = 120
+_UNUSUAL = 6
+
+
+def length(term: Term, context: Context) -> int:
+    """Its size as an answer, in which a symbol such as kᵢ, that stands for more than a sum of the data, is long."""
+    unusual = 0
+    for part in term.walk():
+        meaning = context.setting.definitions.get(part.data) if part.op == "sym" else None
+        if meaning and not (meaning.body.op == "sum" and meaning.body.names.isdisjoint(context.setting.definitions)):
+            unusual += _UNUSUAL
+        unusual += _UNUSUAL * (part.op in (*MOMENTS, "diff")) + 2 * (part.op == "sum" and part.args[0].op == "add")
+    return context.size(term) + unusual
+
+
+def closed_form(term: Term, context: Context) -> Term | None:
+    """None if the kernel has no normal form for it."""
+    setting = context.setting
+    # What is said of the data alone is shorter without the model's equations put in.
+    equations = [fact for fact in setting.assumptions if fact.kind == "equation"]
+    settings = [setting.without(*equations)] if equations and MOMENTS.isdisjoint(term.ops) else []
+    errors = (
+        not setting.reach(term).isdisjoint(setting.random) and setting.random & settings[0].reach(term)
+        if settings
+        else True
+    )
+    forms: list[Term] = []
+    for each in [*settings, *[setting] * bool(errors)]:
+        with suppress(OutOfReachError, UndefinedError):
+            normaliser = Normaliser(each)
+            forms += Arranger(context, term).textbook(normaliser.term(normaliser.value(term)))
+    return min(forms, key=lambda form: length(form, context), default=None)
+
+
+def neatest(term: Term, context: Context) -> Term:
+    """The shortest arrangement that school algebra gives."""
+    with suppress(OutOfReachError, UndefinedError):
+        arranger = Arranger(context, term)
+        return min([term, arranger.arranged(arranger.ratio(term))], key=context.size)
+    return term
+
+
+def shortest(term: Term, context: Context) -> Term:
+    return min(filter(None, [neatest(term, context), closed_form(term, context)]), key=context.size)
+
+
+def _is_parameter(atom: Term) -> bool:
+    return atom.op == "sym" and atom.data.startswith("\\")
+
+
+class Arranger:
+    """Terms as quotients of polynomials in whatever is not arithmetic, and back."""
+
+    def __init__(self, context: Context, question: Term) -> None:
+        self._context, self._ring = context, Ring()
+        self._atoms: dict[Term, Term] = {}
+        meanings = [
+            meaning.body
+            for name in sorted(context.setting.reach(question))
+            if (meaning := context.setting.meaning(name))
+        ]
+        # A bracket that the question has is written as the question writes it.
+        self._brackets = {
+            context.value(part): part for term in [*meanings, question] for part in term.walk() if part.op == "add"
+        }
+
+    def ratio(self, term: Term, values: Mapping[Term, Ratio] | None = None) -> Ratio:
+        def of_base(base: Term) -> Ratio:
+            if base.op == "add" and not is_deviation(base):
+                return self.ratio(base, values)
+            return (values or {}).get(self._context.shape(base)) or self._atom(base)
+
+        if self._context.is_matrix(term):
+            raise OutOfReachError("matrices do not commute")
+        return self._ring.sum(
+            self._ring.product(
+                [self._ring.number(part.scale), *[of_base(base) ** power for base, power in part.powers]]
+            )
+            for part in self._context.summands(term)
+        )
+
+    def factors(self, term: Term) -> list[Term]:
+        """The irreducible factors above the line."""
+        primes = [self._ring.primes[prime] for prime, power in self.ratio(term).factors()[1].items() if power > 0]
+        return sorted(map(self._polynomial, primes), key=self._context.size)
+
+    def _atom(self, base: Term) -> Ratio:
+        return self._ring.atom(self._atoms.setdefault(self._context.shape(base), base))
+
+    def textbook(self, raw: Term) -> Iterator[Term]:
+        """A term in power sums, with each choice of them turned into means and centred sums."""
+        raw = self._tidied(raw)
+        value = self.ratio(raw)
+        yield self.arranged(value)
+        if len(value.top) > _MOST_MONOMIALS:
+            return
+        sums = [atom for atom in value.atoms() if is_whole(atom) and atom.args[3] is self._context.setting.size]
+        shape, n = self._context.shape, self._context.setting.size
+        means = {shape(s): self.ratio(n * mean(s.args[0], s.args[1], n)) for s in sums if len(self._members(s)) == 1}
+        centred = {shape(s): self.ratio(self._centred(s)) for s in sums if len(self._members(s)) == 2}
+        centres = {s.args[0].data: mean(s.args[0], s.args[1], n) for s in sums if shape(s) in means}
+        shifted = {
+            shape(atom): self._atom(atom - centres[atom.data]) + self._atom(centres[atom.data])
+            for atom in value.atoms()
+            if atom.op == "sym" and atom.data in centres
+        }
+        counts = range(len(centred) + 1) if len(centred) <= 3 else (0, len(centred))
+        for chosen in [chosen for count in counts for chosen in combinations(centred, count)] if means else []:
+            for points in [{}, shifted] if shifted else [{}]:
+                yield self.arranged(self.ratio(raw, means | {key: centred[key] for key in chosen} | points))
+
+    def _tidied(self, term: Term) -> Term:
+        """The kernel's term with the insides of its sums, roots and moments written as a textbook would."""
+
+        def tidy(part: Term) -> Term | None:
+            if part.op in ("sqrt", "log", "exp"):
+                return part.with_args([min(self.textbook(part.args[0]), key=self._context.size)])
+            if part.op == "sum" and not part.args[0].ops & {"sum"}:
+                letter = {part.args[1]: fresh_index(term.free | part.free)}
+                part = part.with_args(substitute(arg, letter) for arg in part.args)
+                return part.with_args([self.arranged(self.ratio(self._tidied(part.args[0]))), *part.args[1:]])
+            return None
+
+        return self._context.replaced(term, tidy)
+
+    def _members(self, power_sum: Term) -> list[Term]:
+        """The sequences of which it sums the product, if it is as simple as that."""
+        scale, powers, _ = self._context.product(power_sum.args[0])
+        simple = scale == 1 and all(b.op == "sym" and b.args == power_sum.args[1:2] and p > 0 for b, p in powers)
+        return sorted([base for base, power in powers for _ in range(power)] * simple, key=lambda base: base.key)
+
+    def _centred(self, power_sum: Term) -> Term:
+        """Σ u v as S_uv + n ū v̄."""
+        context, (_, bound, _, n) = self._context, power_sum.args
+        members = self._members(power_sum)
+        centres = [mean(member, bound, n) for member in members]
+        scatter = total(context.write(*[u - centre for u, centre in zip(members, centres, strict=True)]), bound, n)
+        names = [
+            meaning.head for meaning in context.setting.definitions.values() if context.alike(meaning.body, scatter)
+        ]
+        letters = "".join(member.data.removesuffix("_{#}") for member in members)
+        if re.fullmatch("[a-z]{2}", letters) and models.Sxx.data in context.setting.definitions:
+            names.append(node("named", scatter, data=f"S_{{{letters}}}"))
+        return next(iter(names), scatter) + n * centres[0] * centres[1]
+
+    def arranged(self, value: Ratio) -> Term:
+        """The shortest of: one fraction in factors; a sum by parameters; a sum of simple fractions."""
+        if len(value.top) > _MOST_MONOMIALS:
+            return value.term()
+        forms = [self._factored(value)]
+        if len(value.top) > 1:
+            primes = [(self._ring.primes[prime], power) for prime, power in value.factors()[1].items() if power > 0]
+            shared = self._ring.product(
+                p**power for p, power in primes if len(p.top) == 1 and _is_parameter(p.atoms()[0])
+            )
+            rest, outside = value * shared**-1, self._factored(shared)
+            under = rest * rest.numerator**-1
+            splits = [self._by_parameters(rest)]
+            splits += [self._added([self._factored(self._monomial(*each) * under) for each in rest.monomials()])]
+            forms = [*[self._context.write(outside, split) for split in splits if split], *forms]
+        return min(forms, key=self._context.size)
+
+    def _monomial(self, scale: Fraction, powers: tuple[tuple[Term, int], ...]) -> Ratio:
+        return self._ring.product(
+            [self._ring.number(scale), *[self._ring.atom(base) ** power for base, power in powers]]
+        )
+
+    def _by_parameters(self, value: Ratio) -> Term | None:
+        below = {atom for prime in value.below for atom in self._ring.primes[prime].atoms()}
+        groups = value.collect(lambda atom: _is_parameter(atom) and atom not in below)
+        if len(groups) < 2:
+            return None
+        return self._added(
+            [self._context.write(Product(powers=powers), self.arranged(part)) for powers, part in groups]
+        )
+
+    def _added(self, parts: list[Term]) -> Term:
+        """What is added comes before what is taken away, and the short before the long: 1 + 1/n, but n + 1."""
+        fractions = any("div" in part.ops for part in parts)
+        order = [(p.op == "neg", p.op == "num" and not fractions, self._context.size(p), p.key) for p in parts]
+        return self._context.added(part for _, part in sorted(zip(order, parts, strict=True), key=lambda pair: pair[0]))
+
+    def _polynomial(self, prime: Ratio) -> Term:
+        plain = self._added([self._context.write(Product(scale, powers)) for scale, powers in prime.monomials()])
+        forms = [self._brackets.get(self._context.value(plain)), plain, self._by_parameters(prime)]
+        return min(filter(None, forms), key=self._context.size)
+
+    def _factored(self, value: Ratio) -> Term:
+        if not value:
+            return num(0)
+        scale, primes = value.factors()
+        factors = []
+        for number, power in sorted(primes.items()):
+            prime = self._ring.primes[number]
+            written = self._polynomial(prime)
+            if written.op == "add" and not is_deviation(written):
+                other = self._polynomial(-prime)
+                familiar = [self._context.value(form) in self._brackets for form in (written, other)]
+                flip = familiar[1] if familiar[0] != familiar[1] else scale < 0 and power % 2 == 1
+                if flip and other.op == "add" and other.args[0].op != "neg":
+                    written, scale = other, scale * (-1) ** abs(power)
+            factors.append(self._context.product(written).to_the(power))
+        return self._context.write(Product(scale), *factors)

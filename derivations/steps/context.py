@@ -1,0 +1,162 @@
+"""What a rule may ask: what is random, which lemmas are at hand, and whether the kernel proves a step."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import product
+from typing import Any
+
+from derivations import prover
+from derivations.steps.algebra import Algebra
+from derivations.steps.derivation import Lemma, Reason
+from derivations.terms.setting import Assumption, Kind, Setting
+from derivations.terms.term import MOMENTS, ZERO, Term, by_key, equal, node, rename, substitute
+
+# A longer statement is cited by its number alone.
+_QUOTED = 16
+
+
+def parts_of_moment(term: Term) -> tuple[tuple[Term, ...], tuple[Term, ...]]:
+    """Its arguments, and its conditions."""
+    count = 2 if term.op == "Cov" else 1
+    return term.args[:count], term.args[count:]
+
+
+class Context(Algebra):
+    def __init__(self, setting: Setting, lemmas: Iterable[Lemma] = (), avoid: Iterable[str] = ()) -> None:
+        super().__init__(setting)
+        self.avoid = frozenset(avoid)
+        self.lemmas = [lemma for lemma in lemmas if lemma.statement.op == "=" and lemma.source not in self.avoid]
+        self.holds = cache(lambda claim: prover.holds(claim, setting))
+        self.leaves = cache(self._leaves)
+        self.known = cache(self._known)
+        # What each rule has made of each subterm.
+        self.tried: dict[object, dict[Term, Any]] = {}
+        self._equations: dict[tuple[str, frozenset[str]], list[tuple[Term, Term, Lemma | Assumption]]] = {}
+        for fact in setting.assumptions:
+            if fact.kind == "constraint" and fact.value is not None and fact.value.op == "=":
+                self._learn(fact.value, fact)
+        self._sequences = {name for name in setting.names - setting.definitions.keys() if name.count("#") == 1}
+        for lemma in self.lemmas:
+            self._learn_lemma(lemma)
+
+    def _learn(self, equation: Term, source: Lemma | Assumption) -> None:
+        left, right = equation.args
+        # A sum that turns out to have a name is worth knowing in both directions.
+        for old, new in [(left, right), *[(right, left)] * (left.op in ("sym", "sum") and right.op == "sum")]:
+            self._equations.setdefault((old.op, old.names), []).append((old, new, source))
+
+    def _learn_lemma(self, lemma: Lemma, new: Iterable[str] = ()) -> None:
+        own = sorted(name for name in lemma.statement.names if "#" in name)
+        if not new:
+            self._learn(lemma.statement, lemma)
+        if lemma.general:
+            for others in product(sorted(self._sequences), repeat=len(own)):
+                if list(others) != own and (not new or not set(new).isdisjoint(others)):
+                    self._learn(rename(lemma.statement, dict(zip(own, others, strict=True))), lemma)
+
+    def meet(self, *terms: Term) -> None:
+        """Take note of the sequences in a question, to which the general lemmas also apply."""
+        new = {name for term in terms for name in term.names if name.count("#") == 1} - self._sequences
+        self._sequences |= new
+        for lemma in self.lemmas if new else []:
+            self._learn_lemma(lemma, new)
+
+    def add(self, lemma: Lemma) -> None:
+        if lemma.statement.op == "=":
+            self.lemmas.append(lemma)
+            self._learn_lemma(lemma)
+            self.known.cache_clear()
+            self.tried.clear()
+
+    def _known(self, term: Term) -> tuple[tuple[Term, Reason], ...]:
+        """What the lemmas and constraints say that this term equals, each with the reason to give."""
+        conditions = parts_of_moment(term)[1] if term.op in MOMENTS else ()
+        bare = term.with_args(parts_of_moment(term)[0]) if conditions else term
+        found = []
+        for old, new, source in self._equations.get((bare.op, bare.names), ()):
+            for at in self._instances(old, bare):
+                instance = substitute(old, at)
+                # A sum that is zero is zero with the other sign too.
+                opposite = (
+                    new is ZERO and old.op == "sum" and instance.with_args([-instance.args[0], *instance.args[1:]])
+                )
+                fits = self.alike(instance, bare) or (opposite and self.value(opposite) == self.value(bare))
+                outside = ZERO in at.values()
+                if not fits or (outside and old.op in MOMENTS):
+                    continue
+                value = self.tidied(substitute(new, at))
+                if (not conditions and not outside and self._carries_over(source)) or self.holds(equal(term, value)):
+                    said = equal(old, new)
+                    found.append((value, (said, source) if self.size(said) <= _QUOTED else ("by", source)))
+                    break
+        return tuple(found)
+
+    def _carries_over(self, source: Lemma | Assumption) -> bool:
+        """Whether all that it rests on is plainly the same here, which saves asking the kernel during a search."""
+        if isinstance(source, Assumption) or source.home is None:
+            return isinstance(source, Assumption)
+        home, here, statement = source.home, self.setting, source.statement
+        laws = not MOMENTS.isdisjoint(statement.ops) or not statement.names.isdisjoint(home.random)
+        return all(home.definitions.get(name) == here.definitions.get(name) for name in home.reach(statement)) and all(
+            fact in here.assumptions for fact in home.assumptions if laws or fact.kind == "constraint"
+        )
+
+    def _instances(self, pattern: Term, term: Term) -> Iterator[dict[Term, Term]]:
+        places = {arg for part in term.walk() if part.op == "sym" for arg in part.args if arg.free <= term.free}
+        for values in product(by_key(places), repeat=len(pattern.free)):
+            yield dict(zip(by_key(pattern.free), values, strict=True))
+
+    def _leaves(self, term: Term, conditions: tuple[Term, ...] = ()) -> frozenset[Term]:
+        """The random symbols on which it depends, given the conditions. A sum of random terms is a leaf itself."""
+        if term in conditions or any(c.op == "=" and c.args[0] is term for c in conditions):
+            return frozenset()
+        if term.op == "sym":
+            if node("all", data=term.data) in conditions:
+                return frozenset()
+            if meaning := self.setting.meaning(term.data):
+                return self.leaves(meaning.at(term.args), conditions)
+        if term.op in ("sym", "all"):
+            return frozenset([term] if term.data in self.setting.random and term not in conditions else [])
+        parts = parts_of_moment(term)[1] if term.op in MOMENTS else term.args
+        found = frozenset[Term]().union(*[self.leaves(part, conditions) for part in parts])
+        return frozenset([term]) if found and term.op in ("sum", "mean", "coef", "prod") else found
+
+    def facts(self, kinds: tuple[Kind, ...], names: Iterable[str]) -> list[Assumption]:
+        """The assumptions of these kinds about any of these symbols."""
+        names = set(names)
+        return [f for f in self.setting.assumptions if f.kind in kinds and any(s.data in names for s in f.subjects)]
+
+    def said(self, fact: Assumption) -> Reason:
+        """An assumption in words, with its citation."""
+        subject = fact.subjects[0] if fact.subjects else ZERO
+        errors = any(subject.data in meaning.body.names for meaning in self.setting.equations.values())
+        errors = errors and len(fact.subjects) == 1 and len(self.setting.random) == 1
+        who: Reason = ("the errors",) if errors else ("the ", *[p for s in fact.subjects for p in (", ", s)][1:])
+        match fact:
+            case Assumption("mean", value=value) if errors and value is ZERO:
+                return (*who, " have mean zero", fact)
+            case Assumption("variance", value=Term() as value) if errors and subject.free and not value.free:
+                return (*who, " have constant variance", fact)
+            case Assumption("mean" | "variance" | "equation" | "constraint"):
+                return stated(fact), fact
+        return (*who, f" are {LAWS[fact.kind]}", fact)
+
+
+LAWS = {
+    "uncorrelated": "uncorrelated",
+    "independent": "independent",
+    "identical": "identically distributed",
+    "normal": "jointly normal",
+    "unrelated": "independent of each other",
+}
+
+
+def stated(fact: Assumption) -> Term:
+    """An assumption that gives a value, as a relation."""
+    value = fact.value or ZERO
+    if fact.kind == "constraint":
+        return value
+    moment = {"mean": "E", "variance": "Var"}.get(fact.kind)
+    return equal(node(moment, fact.subjects[0], *fact.given) if moment else fact.subjects[0], value)

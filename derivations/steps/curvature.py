@@ -1,0 +1,103 @@
+"""The second-order condition, by Sylvester's criterion."""
+
+from collections.abc import Mapping, Sequence
+from itertools import combinations_with_replacement
+
+from derivations import prover
+from derivations.steps.author import Author
+from derivations.steps.closed import shortest
+from derivations.steps.derivation import ABOVE, Lemma, Reason, Step, listed
+from derivations.steps.entries import Objective
+from derivations.steps.rules import differentiating, driven, sums
+from derivations.steps.rules.calculus import depends, with_values
+from derivations.terms.term import ZERO, Term, node
+
+
+def second_order(
+    author: Author, objective: Objective, name: Term, gradient: Sequence[Term], solution: Mapping[Term, Term]
+) -> None:
+    context, over = author.context, objective.over
+    hessian = _hessian(author, name, over, gradient)
+    local = any(depends(entry, variable, context) for entry in hessian.values() for variable in over)
+    minors = [
+        _minor([[hessian[a, b] for b in over[:order]] for a in over[:order]]) for order in range(1, len(over) + 1)
+    ]
+    for variable, value in zip(over, solution.values(), strict=True):
+        minors = [with_values(minor, {variable: value}, context) for minor in minors]
+    values = [shortest(minor, context) for minor in minors]
+    subject = "the second derivative is" if len(over) == 1 else "the leading minors of these derivatives are"
+    steps = [
+        Step(minor, value, ("simplify",))
+        for minor, value in zip(minors, values, strict=True)
+        if not context.alike(minor, value)
+    ]
+    if local or len(over) > 1:
+        shown = listed((value,) for value in values)
+        author.say(
+            (f"At the solution {subject} " if local else f"So {subject} ", *shown, ", since" if steps else "."), steps
+        )
+    _conclude(author, objective, values, local)
+
+
+def _hessian(
+    author: Author, name: Term, over: Sequence[Term], gradient: Sequence[Term]
+) -> dict[tuple[Term, Term], Term]:
+    hessian, context = {}, author.context
+    words: Reason = ("For the second-order condition, differentiate again.",)
+    for (a, slope), (b, _) in combinations_with_replacement(zip(over, gradient, strict=True), 2):
+        start, again = node("diff", node("diff", name, a), b), node("diff", slope, b)
+        value = driven(again, [*differentiating(b, context), sums.term_by_term], context)[-1].right
+        steps = [Step(start, again, ("from", Lemma(ABOVE, start))), Step(again, value, ("differentiate term by term",))]
+        author.say(words, steps)
+        hessian[a, b], hessian[b, a], words = value, value, ()
+    return hessian
+
+
+def _minor(rows: Sequence[Sequence[Term]]) -> Term:
+    if len(rows) == 2:
+        return Term("mul", (rows[0][0], rows[1][1])) - rows[0][1] ** 2
+    entries = [entry for row in rows for entry in row]
+    return entries[0] if len(rows) == 1 else node("det", node("matrix", *entries, data=len(rows)))
+
+
+def _conclude(author: Author, objective: Objective, minors: Sequence[Term], local: bool) -> None:
+    """Weights and penalties are taken to be positive where the signs need that, and the conclusion says so."""
+    best = "maximum" if objective.maximise else "minimum"
+    kind = f"a local {best}" if local else f"the {best}"
+    signs = ["<" if objective.maximise and at % 2 == 0 else ">" for at in range(len(minors))]
+    claims = [node(sign, minor, ZERO) for sign, minor in zip(signs, minors, strict=True)]
+    weakened = [node(claim.op + "=", *claim.args) for claim in claims]
+    letters = [
+        part for part in objective.function.walk() if part.op == "sym" and any(part.data in m.names for m in minors)
+    ]
+    positive = [node(">", letter, ZERO) for letter in letters if not author.setting.meaning(letter.data)]
+    for needed in [[], *[[each] for each in reversed(positive)]]:
+        if all(prover.holds(claim, author.supposing(*needed)) for claim in weakened):
+            opening: Reason = ("If ", *needed, ", then wherever") if needed else ("Wherever",)
+            sign = "negative" if signs == ["<"] else "positive" if "<" not in signs else "alternate in sign"
+            verb = ("this is " if len(minors) == 1 else "they are " if "<" not in signs else "they ") + sign
+            author.say((*opening, f" the solution is defined {verb}, so the solution is {kind}."))
+            return
+    if any(prover.holds(node("<=" if claim.op == ">" else ">=", *claim.args), author.setting) for claim in claims):
+        raise author.give_up(
+            objective.function, f"the second-order condition fails: there is no {best} at the stationary point"
+        )
+    author.say((f"The solution is {kind} provided that ", *listed((claim,) for claim in claims), "."))
+
+
+def second_order_of_vector(author: Author, objective: Objective, slope: Term, solution: Term) -> None:
+    gram = author.context.product(solution).word[0].args[0]
+    rising = next(part.scale > 0 for part in author.context.summands(slope) if part.word[-1] is objective.over[0])
+    best = "maximum" if objective.maximise else "minimum"
+    if rising == objective.maximise and author.context.holds(node(">=", gram, ZERO)):
+        raise author.give_up(objective.function, f"the second-order condition fails: there is no {best}")
+    words = (f"The matrix of second derivatives is a {'positive' if rising else 'negative'} multiple of ", gram)
+    if author.context.holds(node(">=", gram, ZERO)):
+        author.say((*words, f", which is positive semidefinite and has an inverse, so this is the {best}."))
+    else:
+        author.say(
+            (
+                *words,
+                f". This is the {best} provided that it is {'negative' if objective.maximise else 'positive'} definite.",
+            )
+        )

@@ -1,0 +1,107 @@
+"""A derivation as data: steps, each with its reason and what it cites."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+from derivations.terms.notation import Notation
+from derivations.terms.setting import Assumption, Setting
+from derivations.terms.term import Term, node
+
+# The source of a lemma that the same derivation has shown.
+ABOVE = ""
+
+
+@dataclass(frozen=True)
+class Lemma:
+    """A relation that a step may cite, and the name of the result that shows it."""
+
+    source: str
+    statement: Term
+    # It holds of any sequences, so others may stand for those in it.
+    general: bool = False
+    # The setting in which it was shown.
+    home: Setting | None = field(default=None, compare=False, repr=False)
+
+
+# Words and maths. A lemma or an assumption in it is a citation, printed as its number.
+Reason: TypeAlias = tuple[str | Term | Lemma | Assumption, ...]
+
+
+def listed(reasons: Iterable[Reason], last: str = " and ") -> Reason:
+    """The distinct reasons as one."""
+    distinct = [reason for reason in dict.fromkeys(reasons) if reason]
+    joints = ["", *[", "] * (len(distinct) - 2), last]
+    return tuple(part for joint, reason in zip(joints, distinct, strict=False) for part in (joint, *reason) if part)
+
+
+@dataclass(frozen=True)
+class Step:
+    """`left` `sign` `right`. In a chain, `left` is the right side of the step before."""
+
+    left: Term
+    right: Term
+    reason: Reason
+    sign: str = "="
+    # It is a whole equation that follows from those before it, rather than a link in a chain.
+    follows: bool = False
+    # The kernel proved it, but no rule could break it into smaller steps.
+    leap: bool = False
+
+    @property
+    def relation(self) -> Term:
+        return node(self.sign, self.left, self.right)
+
+    @property
+    def assumptions(self) -> tuple[Assumption, ...]:
+        return tuple(part for part in self.reason if isinstance(part, Assumption))
+
+    @property
+    def lemmas(self) -> tuple[Lemma, ...]:
+        return tuple(part for part in self.reason if isinstance(part, Lemma))
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A sentence, and the steps that it introduces."""
+
+    words: Reason = ()
+    steps: tuple[Step, ...] = ()
+
+
+@dataclass(frozen=True)
+class Derivation:
+    """Unless the verdict is "proved" there are no passages, and `reason` says why."""
+
+    title: str
+    setting: Setting = field(repr=False)
+    notation: Notation = field(repr=False)
+    # What it shows, the main result last.
+    statements: tuple[Term, ...]
+    passages: tuple[Passage, ...] = field(default=(), repr=False)
+    # The closed form of an expression; otherwise the main result.
+    answer: Term | None = None
+    # Its name in the catalogue.
+    name: str = ""
+    verdict: str = "proved"
+    reason: str = ""
+    counterexample: Any = None
+    conditions: tuple[Term, ...] = ()
+
+    @property
+    def statement(self) -> Term:
+        return self.statements[-1]
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        return tuple(step for passage in self.passages for step in passage.steps)
+
+    def parts(self) -> Iterator[str | Term | Lemma | Assumption]:
+        """Everything that it says or cites."""
+        yield from self.statements
+        for passage in self.passages:
+            yield from passage.words
+            for step in passage.steps:
+                yield from (step.left, step.right, *step.reason)

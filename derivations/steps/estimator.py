@@ -1,0 +1,135 @@
+"""The whole story of an estimator: its weights, mean, bias, variance and mean squared error."""
+
+from derivations import prover
+from derivations.errors import InputError
+from derivations.kernel.limits import OutOfReachError
+from derivations.steps.author import Author, NotShownError
+from derivations.steps.closed import Arranger, closed_form, neatest
+from derivations.steps.derivation import ABOVE, Lemma, Reason, Step, listed
+from derivations.terms.printing import to_text
+from derivations.terms.printing.names import accented
+from derivations.terms.term import ZERO, Term, equal, fresh_index, node, sym, total
+
+
+def describe(author: Author, estimator: Term, target: Term | None = None) -> None:
+    """With no target, it is taken to estimate the parameter that leaves the simplest bias."""
+    if not author.context.leaves(estimator):
+        raise InputError(f"{to_text(estimator)} does not depend on anything random, so it is not an estimator")
+    if estimator.op != "sym":
+        body, estimator = estimator, author.define([r"\tilde{\theta}", r"\check{\theta}"], estimator)
+        author.say(("Call the estimator ", equal(estimator, body), "."))
+    _weights(author, estimator)
+    mean = author.evaluate(node("E", estimator), ("Its expectation is",))
+    target = target or _target(author, estimator, mean)
+    bias = _bias(author, estimator, mean, target)
+    try:
+        variance = author.evaluate(node("Var", estimator), ("Its variance is",))
+    except NotShownError as error:
+        author.say((f"Its variance was not found: {error}.",))
+        return
+    if not author.context.is_matrix(estimator):
+        _squared_error(author, estimator, target, variance, bias)
+
+
+def _weights(author: Author, estimator: Term) -> None:
+    """A weight is the derivative with respect to one observation, if that is not random."""
+    setting = author.setting
+    names = sorted(setting.equations) or sorted(setting.random & setting.reach(estimator))
+    if len(names) != 1 or names[0].count("#") != 1:
+        return
+    at = fresh_index(estimator.free)
+    data = sym(names[0], at)
+    weight = closed_form(node("diff", estimator, data), author.context)
+    if weight is None:
+        return
+    if author.context.leaves(weight):
+        author.say(("It is not a linear function of the ", data, ", so it has no fixed weights."))
+        return
+    constant = closed_form(estimator - total(weight * data, at, setting.size), author.context)
+    if constant is None or author.context.leaves(constant):
+        return
+    heads = [
+        old.head for old in setting.definitions.values() if old.head.args == (at,) and old.head.free == weight.free
+    ]
+    head = next((head for head in heads if author.context.holds(equal(head, weight))), None)
+    words: Reason = ("It is linear in the ", data, ", with the weights ", head or ZERO, ".")
+    if head is None:
+        head = author.define(["w_{#}", "c_{#}", "a_{#}", "v_{#}"], weight, at)
+        deltas = [part for part in weight.walk() if part.op == "delta"][:1]
+        words = ("It is linear in the ", data, ". Define the weights ", equal(head, weight))
+        words += (
+            (", where ", deltas[0], " is one if its two indices are equal and zero otherwise.") if deltas else (".",)
+        )
+    linear = author.context.added([constant, total(head * data, at, setting.size)])
+    author.check(equal(estimator, linear))
+    author.say(words, author.chain(estimator, linear))
+    author.statements.append(equal(estimator, linear))
+
+
+def _target(author: Author, estimator: Term, mean: Term) -> Term:
+    context, setting = author.context, author.setting
+    # The slope comes before the intercept, and either before the variance.
+    laws = [fact for fact in setting.assumptions if fact.kind in ("equation", "mean", "variance") and fact.value]
+    parameters = [
+        part**2 if fact.kind == "variance" else part
+        for fact in laws
+        for part in list((fact.value or ZERO).walk())[::-1]
+        if part.op == "sym" and not part.args and part.data.startswith("\\") and not context.leaves(part)
+    ]
+    if not parameters:
+        raise InputError("the model has no parameter to estimate; name one with --target")
+    named = [p for p in parameters if estimator.data.replace(r"\tilde", r"\hat") == _hatted(p)]
+    present = [p for p in parameters if p.names <= mean.names] or parameters
+    return next(iter(named), None) or min(
+        present, key=lambda p: context.size(neatest(mean - p, context)) - context.size(p)
+    )
+
+
+def _hatted(parameter: Term) -> str:
+    return accented(min(parameter.names), r"\hat")
+
+
+def _bias(author: Author, estimator: Term, mean: Term, target: Term) -> Term:
+    context, error = author.context, node("E", estimator) - target
+    bias = (
+        ZERO
+        if context.holds(equal(mean, target))
+        else neatest(context.added(context.collected(context.summands(mean - target))), context)
+    )
+    author.check(equal(error, bias))
+    if bias is ZERO:
+        author.say(("So it is unbiased for ", target, "."))
+        return bias
+    author.say(("As an estimator of ", target, ", its bias is"), author.chain(error, bias))
+    author.conclude(equal(error, bias))
+    if causes := _zeros(author, bias):
+        author.say(("The bias vanishes if ", *listed(((cause,) for cause in causes), " or "), "."))
+    return bias
+
+
+def _zeros(author: Author, bias: Term) -> list[Term]:
+    """Each factor of the bias that can be zero, as an equation; the kernel confirms that it removes the bias."""
+    try:
+        factors = Arranger(author.context, bias).factors(bias)
+    except OutOfReachError:
+        factors = [bias]
+    causes = []
+    for cause in [equal(factor, ZERO) for factor in factors if factor is not author.setting.size]:
+        if prover.decide(equal(bias, ZERO), author.supposing(cause)).verdict == "proved":
+            causes.append(cause)
+    return causes
+
+
+def _squared_error(author: Author, estimator: Term, target: Term, variance: Term, bias: Term) -> None:
+    context, error = author.context, node("E", (estimator - target) ** 2)
+    split = node("Var", estimator) + (node("E", estimator) - target) ** 2
+    value = context.added([variance, context.write(bias**2)])
+    steps = [
+        Step(error, split, ("it is the variance plus the squared bias",)),
+        Step(split, value, ("from", Lemma(ABOVE, equal(split, value)))),
+    ]
+    if context.size(neat := neatest(value, context)) < context.size(value):
+        steps += author.chain(value, neat)
+    author.check(equal(error, steps[-1].right))
+    author.say(("Its mean squared error is",), steps)
+    author.conclude(equal(error, steps[-1].right))

@@ -1,0 +1,158 @@
+"""Solving first-order conditions by elimination. SymPy solves each; the kernel proves that each row follows."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from derivations.steps.algebra import Product
+from derivations.steps.author import Author
+from derivations.steps.closed import closed_form, shortest
+from derivations.steps.context import Context
+from derivations.steps.derivation import ABOVE, Lemma, Reason, Step, listed
+from derivations.steps.entries import Objective
+from derivations.steps.rules import driven, sums
+from derivations.steps.rules.calculus import ARITHMETIC, Disguise, depends, with_values
+from derivations.steps.rules.change import Change
+from derivations.terms.printing import to_text
+from derivations.terms.setting import Assumption
+from derivations.terms.term import ZERO, Term, equal, node
+
+_ORDINALS = ("first", "second", "third", "fourth")
+
+
+def _row(left: Term, right: Term, *reason: str | Term | Lemma | Assumption) -> Step:
+    return Step(left, right, reason, follows=True)
+
+
+class NormalEquations:
+    def __init__(self, author: Author, objective: Objective, gradient: Sequence[Term]) -> None:
+        self._author, self._context, self._objective = author, author.context, objective
+        self._unknowns = objective.optimum or objective.over
+        # The terms that are zero at the optimum.
+        self.zeros = [self._stripped(slope) for slope in gradient]
+
+    def solve(self) -> dict[Term, Term]:
+        """Each unknown in terms of the data and of the unknowns after it."""
+        best = "maximum" if self._objective.maximise else "minimum"
+        names = listed((unknown,) for unknown in self._unknowns)
+        where: Reason = (", where the variables are called ", *names, ",") if self._objective.optimum else ()
+        if len(self._unknowns) == 1:
+            where = (", where the variable is called ", *names, ",") if where else ()
+            opening: Reason = (f"At the {best}", *where, " the derivative is zero.")
+        else:
+            opening = (f"At the {best}", *where, " each derivative is zero. The first normal equation is")
+        solution: dict[Term, Term] = {}
+        for at, unknown in enumerate(self._unknowns):
+            rows = [_row(self.zeros[at], ZERO, "the derivative in ", self._objective.over[at], " is zero")]
+            solving = self._for_vector if self._context.is_matrix(unknown) else self._for_number
+            rows += solving(self.zeros[at], unknown, solution)
+            solution[unknown] = rows[-1].right
+            self._say((f"The {_ORDINALS[at]} is",) if at else opening, rows)
+        return solution
+
+    def _say(self, words: Reason, rows: Sequence[Step]) -> None:
+        distinct = [rows[0]]
+        for row in rows[1:]:
+            if not self._context.alike(row.relation, distinct[-1].relation):
+                distinct.append(row)
+        self._author.say(words, distinct, self._author.supposing(*[equal(zero, ZERO) for zero in self.zeros]))
+
+    def _moves(self, term: Term) -> bool:
+        return any(depends(term, unknown, self._context) for unknown in self._unknowns)
+
+    def _stripped(self, slope: Term) -> Term:
+        """The derivative without the constant factor that all its terms share."""
+        parts = self._context.summands(slope)
+        if len(parts) == 1:
+            kept = tuple(pair for pair in parts[0].powers if pair[1] > 0 and self._moves(pair[0]))
+            return self._context.write(Product(powers=kept, word=parts[0].word))
+        shared = parts[0].scale if parts and all(part.scale % parts[0].scale == 0 for part in parts) else 1
+        return self._context.added(part._replace(scale=Fraction(part.scale) / shared) for part in parts)
+
+    def _sides(self, zero: Term) -> tuple[Term, Term]:
+        """The terms with an unknown on the left, and the rest on the right."""
+        context = self._context
+        parts = context.collected(context.summands(context.expanded(zero, self._moves)))
+        moving = [part for part in parts if any(map(self._moves, part.bases))]
+        sign = -1 if moving and moving[0].scale < 0 else 1
+        left = context.added(part._replace(scale=sign * part.scale) for part in moving)
+        return left, context.added(part._replace(scale=-sign * part.scale) for part in parts if part not in moving)
+
+    def _summed(self, zero: Term) -> Term:
+        """The same with the unknowns brought out of its sums."""
+
+        def split(term: Term, context: Context) -> Change | None:
+            return sums.term_by_term.apply(term, context) if self._moves(term) else None
+
+        steps = driven(zero, [sums.term_by_term._replace(apply=split), sums.opening(self._moves)], self._context)
+        return steps[-1].right if steps else zero
+
+    def _for_number(self, zero: Term, unknown: Term, solution: dict[Term, Term]) -> list[Step]:
+        left, right = self._sides(self._summed(zero))
+        rows = [_row(left, right, "sum term by term, and rearrange" if "sum" in zero.ops else "rearrange")]
+        rows = rows if right is not ZERO or "sum" in zero.ops else []
+        for earlier, value in solution.items():
+            if depends(left, earlier, self._context):
+                left = with_values(left, {earlier: value}, self._context)
+                rows.append(_row(left, right, "put in ", earlier, " from", Lemma(ABOVE, equal(earlier, value))))
+        if len(rows) > 1 or (rows and len(self._context.summands(left)) > 1 and len(self._unknowns) == 1):
+            rows += self._collected(*self._sides(left - right))
+            left, right = rows[-1].left, rows[-1].right
+        return [*rows, _row(unknown, self._solved(left - right, unknown), "solve for ", unknown)]
+
+    def _collected(self, left: Term, right: Term) -> list[Step]:
+        """The equation with one coefficient for each unknown: as it comes, and then in textbook terms."""
+        context = self._context
+        groups: dict[Term, list[Product]] = {}
+        for part in context.summands(left):
+            fixed, moving, _ = part.parted(self._moves)
+            groups.setdefault(context.write(moving), []).append(fixed)
+
+        def side(coefficients: list[Term]) -> Term:
+            pairs = zip(coefficients, groups, strict=True)
+            return context.added(c * unknown if c.op == "add" else context.write(c, unknown) for c, unknown in pairs)
+
+        plain = [*map(context.added, groups.values()), right]
+        neat = [min(closed_form(term, context) or term, term, key=context.size) for term in plain]
+        names = frozenset().union(*[term.names for term in neat])
+        lemmas = [each for each in context.lemmas if each.statement.args[0].data in names]
+        lemmas = [each for each in lemmas if each.statement.args[1].op == "add"]
+        centred = lemmas or any("named" in term.ops or "add" in term.ops for term in neat if "mean" in term.ops)
+        reason: Reason = ("write in centred sums", *lemmas) if centred else ("simplify",)
+        return [_row(side(plain[:-1]), right, "collect terms"), _row(side(neat[:-1]), neat[-1], *reason)]
+
+    def _solved(self, zero: Term, unknown: Term) -> Term:
+        from sympy import solve
+
+        from derivations.terms.sympy_bridge import from_sympy, to_sympy
+
+        disguise = Disguise(unknown, self._context, ARITHMETIC | {"add"})
+        hidden, symbol = to_sympy(disguise.hidden(zero)), to_sympy(disguise.symbols[unknown])
+        locked = any(part is not unknown and depends(part, unknown, self._context) for part in disguise.symbols)
+        degree = [] if locked or not hidden.is_rational_function(symbol) else [hidden.as_numer_denom()[0]]
+        roots = solve(degree[0], symbol, simplify=False, check=False) if degree and _is_low(degree[0], symbol) else []
+        roots = [root for root in roots if hidden.as_numer_denom()[1].subs(symbol, root) != 0]
+        if len(roots) != 1:
+            why = "have more than one solution" if roots else "have no single solution in closed form"
+            raise self._author.give_up(zero, f"the first-order conditions {why} for {to_text(unknown)}")
+        return shortest(disguise.shown(from_sympy(roots[0])), self._context)
+
+    def _for_vector(self, zero: Term, unknown: Term, _solution: dict[Term, Term]) -> list[Step]:
+        context = self._context
+        left, right = self._sides(zero)
+        parts = context.summands(left)
+        if not parts or any(part.word[-1:] != (unknown,) for part in parts):
+            raise self._author.give_up(zero, "the first-order condition is not linear")
+        unit = (node("identity", context.sides(unknown)[0]),)
+        gram = context.added(part._replace(word=part.word[:-1] or unit) for part in parts)
+        return [
+            _row(gram * unknown, right, "the normal equations"),
+            _row(unknown, gram**-1 * right, "multiply on the left by ", gram**-1),
+        ]
+
+
+def _is_low(polynomial: object, symbol: object) -> bool:
+    """Whether it is at most quadratic, once a power of the symbol is divided out. SymPy may never finish another."""
+    from sympy import Poly
+
+    degrees = [degree for (degree,) in Poly(polynomial, symbol).monoms()]
+    return bool(max(degrees) - min(degrees) <= 2)

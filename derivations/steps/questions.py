@@ -1,0 +1,164 @@
+"""From what a user typed to a derivation: a result's name, an expression, a relation, an estimator or an objective."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from derivations.claims import read_terms
+from derivations.errors import InputError
+from derivations.steps import catalogue
+from derivations.steps.author import Author, NotShownError
+from derivations.steps.derivation import Derivation, Lemma
+from derivations.steps.entries import Objective
+from derivations.steps.estimator import describe
+from derivations.steps.objective import optimise
+from derivations.steps.relations import show
+from derivations.terms.givens import assume
+from derivations.terms.notation import Notation
+from derivations.terms.notation import notation as find_notation
+from derivations.terms.setting import Setting
+from derivations.terms.term import RELATIONS, Term
+
+# Such as slope-variance, or a misspelling of it; not such as SSE or x-y.
+_NAME = re.compile(r"[a-z]{3,}(?:[-_ ][a-z]+)*|[a-z](?:[-_ ][a-z]{3,}(?:[-_ ][a-z]+)*)", re.IGNORECASE)
+
+
+def derive(
+    what: Any = None,
+    given: Iterable[Any] = (),
+    model: str = "simple",
+    notation: str | Path | Notation = "default",
+    *,
+    estimator: Any = None,
+    target: Any = None,
+    minimize: Any = None,
+    maximize: Any = None,
+    over: Iterable[Any] = (),
+) -> Derivation:
+    """Each formula is LaTeX or SymPy. Give one of `what`, `estimator`, and `minimize` or `maximize` with `over`."""
+    course = find_notation(notation)
+    given, over = ([each] if isinstance(each, str) else list(each) for each in (given, over))
+    objective = minimize if maximize is None else maximize
+    if sum(each is not None for each in (what, estimator, minimize, maximize)) != 1:
+        raise InputError("say what to derive: one name, expression or relation, one estimator, or one objective")
+    if bool(over) != (objective is not None):
+        raise InputError("an objective needs the variables to choose (--over), and they need an objective")
+    if target is not None and estimator is None:
+        raise InputError("a target (--target) goes with an estimator")
+    if name := _name(what, course.setting(model)):
+        return _named(name, given, model, course)
+    asked = next(each for each in (what, estimator, objective) if each is not None)
+    claims, others, setting = read_terms(asked, [*over, *[target] * (target is not None)], given, course.setting(model))
+    if estimator is not None:
+        return _of_estimator(claims, others, setting, course)
+    if objective is not None:
+        function = claims[0].args[1] if claims[0].op == "=" else claims[0]
+        goal = Objective(function, tuple(others), maximise=maximize is not None)
+        title = "Maximising an objective" if goal.maximise else "Minimising an objective"
+        return _written(title, [function], setting, course, lambda author: optimise(author, goal))
+    known = None if given else _in_catalogue(claims, model, course)
+    return known or _of_formula(claims, setting, course)
+
+
+def _name(what: object, setting: Setting) -> str:
+    if not isinstance(what, str) or what.strip() in setting.names:
+        return ""
+    name = re.sub("[_ ]", "-", what.strip().lower())
+    return name if name in catalogue.NAMES or (_NAME.fullmatch(what.strip()) and not what.isupper()) else ""
+
+
+def _named(name: str, given: Sequence[Any], model: str, course: Notation) -> Derivation:
+    """A result of the catalogue; or, in another model, what becomes of it there."""
+    found = catalogue.entry(name)
+    if not given and model in ("simple", catalogue.MODEL_OF[found.name]):
+        return catalogue.derived(name, course)
+    statement = catalogue.formula(name, course)
+    home = course.setting(catalogue.MODEL_OF[found.name] if model == "simple" else model)
+    for relation in found.given:
+        home = assume(home, course.term(relation))
+    claims, _, setting = read_terms(statement, [], given, home)
+    derivation = _of_formula(claims, setting, course)
+    if derivation.verdict != "proved" and statement.op == "=" and statement.args[0].op in ("E", "Var", "Cov"):
+        derivation = _of_formula(statement.args[:1], setting, course)
+    return derivation
+
+
+def _in_catalogue(claims: Sequence[Term], model: str, course: Notation) -> Derivation | None:
+    """The catalogue's own derivation, if this is the one thing that an entry shows."""
+    context = Author(course.setting(model), course).context
+    for name, entry in catalogue.ENTRIES.items():
+        if catalogue.MODEL_OF[name] == model and len(claims) == len(entry.statements) == 1:
+            statement = catalogue.formula(name, course)
+            own = all(
+                relation.args[0].op == "sym" and relation.args[0].data not in statement.names
+                for relation in entry.given
+            )
+            if own and context.alike(claims[0], statement):
+                return catalogue.derived(name, course)
+            if own and statement.args[0].op != "sym" and context.alike(claims[0], statement.args[0]):
+                derivation = catalogue.derived(name, course)
+                return replace(derivation, answer=derivation.statement.args[1])
+    return None
+
+
+def _usable(claims: Sequence[Term], setting: Setting, course: Notation) -> list[Lemma]:
+    """The catalogue up to the result that is being asked for, which would otherwise be cited as its own proof."""
+    context, usable = Author(setting, course).context, []
+    sides = [side for claim in claims for side in (claim.args if claim.op in RELATIONS else [claim])]
+    for lemma in catalogue.lemmas(course, bool(setting.shapes)):
+        left, right = (any(context.alike(side, end) for side in sides) for end in lemma.statement.args)
+        own = (
+            left
+            and (right or lemma.statement.args[0].op != "sym")
+            and lemma.home
+            and lemma.home.reach(*sides) == setting.reach(*sides)
+        )
+        if own and catalogue.entry(lemma.source).objective is None:
+            break
+        usable.append(lemma)
+    return usable
+
+
+def _written(
+    title: str, claims: Sequence[Term], setting: Setting, course: Notation, write: Callable[[Author], Term | None]
+) -> Derivation:
+    author = Author(setting, course, _usable(claims, setting, course))
+    try:
+        return author.derivation(title, write(author))
+    except NotShownError as error:
+        result = error.result
+        statement = result.claim if result.verdict == "refuted" else claims[-1]
+        return Derivation(
+            title,
+            setting,
+            course,
+            (statement,),
+            verdict=result.verdict,
+            reason=result.reason,
+            counterexample=result.counterexample,
+        )
+
+
+def _of_formula(claims: Sequence[Term], setting: Setting, course: Notation) -> Derivation:
+    def write(author: Author) -> Term | None:
+        if claims[0].op not in RELATIONS:
+            return author.evaluate(claims[0])
+        for claim in claims:
+            show(author, claim)
+        return None
+
+    return _written("", claims, setting, course, write)
+
+
+def _of_estimator(claims: Sequence[Term], targets: Sequence[Term], setting: Setting, course: Notation) -> Derivation:
+    estimator = claims[0]
+    if estimator.op == "=" and len(claims) == 1 and estimator.args[0].op in ("sym", "pow"):
+        setting, estimator = assume(setting, estimator), estimator.args[0]
+        if claims[0] in setting.constraints:
+            raise InputError("the left side of an estimator must be a new name, as in \\tilde{\\beta} = ...")
+    elif estimator.op in RELATIONS:
+        raise InputError("an estimator is a formula, or a name set equal to one, as in \\tilde{\\beta} = ...")
+    target = next(iter(targets), None)
+    return _written("An estimator", [estimator], setting, course, lambda author: describe(author, estimator, target))

@@ -1,0 +1,71 @@
+"""The rules in a teacher's order: those used whenever they apply, and those among which a search must choose."""
+
+from collections.abc import Iterator, Sequence
+
+from derivations.steps.context import Context
+from derivations.steps.derivation import Step
+from derivations.steps.rules import calculus, matrices, moments, names, sums
+from derivations.steps.rules.change import Change, Rule, everywhere
+from derivations.terms.term import MOMENTS, Term
+
+MOST_LINES = 40
+ROUTINE = (
+    names.known,
+    calculus.differentiate,
+    sums.simplify,
+    matrices.transpose,
+    matrices.shorten,
+    moments.linearity,
+    moments.shift_and_scale,
+    moments.bilinearity,
+    moments.uncorrelated,
+    moments.diagonal,
+    moments.model,
+    moments.law,
+    moments.different_observations,
+    matrices.trace,
+    names.name_the_sum,
+    sums.pick_out,
+    sums.complete,
+    sums.term_by_term,
+)
+_FOR_MOMENTS = (
+    sums.random_mean_to_sum,
+    moments.variance_of_a_sum,
+    moments.second_moment,
+    matrices.quadratic_form,
+    moments.iterate,
+    moments.double_sum,
+    moments.by_definition,
+)
+
+
+def routine(term: Term, context: Context) -> Iterator[Change]:
+    """The routine steps that could come next, best first."""
+    return filter(None, (everywhere(rule, term, context) for rule in ROUTINE))
+
+
+def choices(term: Term, context: Context, moments_first: bool) -> Iterator[Change]:
+    """The steps that call for a choice. While a moment waits to be taken, the constants around it are left alone."""
+    waiting = moments_first and not MOMENTS.isdisjoint(term.ops)
+    rules = [*names.replacements(term, context, waiting), *sums.openings(term, context), *_FOR_MOMENTS]
+    rules += [matrices.distribute] if context.setting.shapes else []
+    rules += [] if waiting else [sums.sum_to_mean, sums.mean_to_sum]
+    return filter(None, (everywhere(rule, term, context) for rule in rules))
+
+
+def differentiating(variable: Term, context: Context) -> list[Rule]:
+    """The rules that finish a derivative and leave its sums whole, as in the normal equations."""
+    opening = [matrices.transpose, matrices.distribute] if context.is_matrix(variable) else []
+    return [calculus.unfolding(variable), calculus.differentiate, sums.simplify, *opening, sums.constants_out]
+
+
+def driven(term: Term, rules: Sequence[Rule], context: Context) -> list[Step]:
+    """The steps made by using the first of these rules that applies, until none does."""
+    steps: list[Step] = []
+    while len(steps) < MOST_LINES and (
+        change := next(filter(None, (everywhere(r, term, context) for r in rules)), None)
+    ):
+        steps.append(Step(term, change.term, change.reason))
+        term = change.term
+    return steps

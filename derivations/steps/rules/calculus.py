@@ -1,0 +1,115 @@
+"""Rules for derivatives. SymPy differentiates, with every sum and bracket hidden from it behind a plain symbol."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+
+from derivations.steps.algebra import Product
+from derivations.steps.context import Context
+from derivations.steps.rules.change import Change, Rule, rule
+from derivations.steps.rules.matrices import turned
+from derivations.steps.rules.names import unfolded
+from derivations.terms.term import ONE, ZERO, Term, mul, node, sym
+
+ARITHMETIC = frozenset({"num", "mul", "div", "neg", "pow", "log", "exp", "sqrt"})
+
+
+def depends(term: Term, variable: Term, context: Context) -> bool:
+    """The data are held fixed, so definitions are followed and the model's equations are not."""
+    meanings = [context.setting.definitions[name].body for name in term.names & context.setting.definitions.keys()]
+    return not variable.names.isdisjoint(term.names) or any(depends(body, variable, context) for body in meanings)
+
+
+def with_values(term: Term, values: Mapping[Term, Term], context: Context) -> Term:
+    """A value for σ² is one for σ too."""
+    roots = {old.args[0]: node("sqrt", new) for old, new in values.items() if old.op == "pow"}
+    return context.replaced(term, {**values, **roots}.get)
+
+
+class Disguise:
+    """Plain symbols for the parts of a term that SymPy would rewrite, or get wrong."""
+
+    def __init__(self, variable: Term, context: Context, open_ops: frozenset[str]) -> None:
+        self._variable, self._context, self._open = variable, context, open_ops
+        self.symbols = {variable: sym("t_{0}")}
+
+    def hidden(self, term: Term) -> Term:
+        variable = self._variable
+        if variable.op == "pow" and term is not variable:
+            scale, powers, _ = self._context.product(term)
+            if scale == 1 and len(powers) == 1 and powers[0][0] is variable.args[0]:
+                return self.symbols[variable] ** Fraction(powers[0][1], 2)
+        if term.op == "num" or (
+            term is not variable and term.op in self._open and depends(term, variable, self._context)
+        ):
+            return term.with_args(map(self.hidden, term.args))
+        return self.symbols.setdefault(term, sym(f"t_{{{len(self.symbols)}}}"))
+
+    def shown(self, term: Term) -> Term:
+        parts = {symbol: part for part, symbol in self.symbols.items()}
+        return self._context.write(self._context.replaced(term, parts.get))
+
+
+def _derivative(body: Term, variable: Term, context: Context) -> Term:
+    """By the chain rule through brackets. The derivative of a sum or of a defined symbol is left for the next line."""
+    from derivations.terms.sympy_bridge import from_sympy, to_sympy
+
+    if not depends(body, variable, context):
+        return ZERO
+    if body.op == "add":
+        return context.added(_derivative(part, variable, context) for part in body.args)
+    disguise = Disguise(variable, context, ARITHMETIC)
+    outer = to_sympy(disguise.hidden(body))
+    parts = []
+    for inner, symbol in disguise.symbols.items():
+        if depends(inner, variable, context):
+            slope = ONE if inner is variable else node("diff", inner, variable)
+            slope = _derivative(inner, variable, context) if inner.op == "add" else slope
+            product = context.product(disguise.shown(from_sympy(outer.diff(to_sympy(symbol)))) * slope)
+            parts.append(context.merged(product, cancel=True))
+    return context.added(parts)
+
+
+def _gradient(body: Term, vector: Term, context: Context) -> Change | None:
+    """For a sum of terms that are constant, linear or quadratic in the vector."""
+    row, parts = node("transpose", vector), []
+    for part in context.summands(body):
+        word, scale = part.word, part._replace(word=())
+        ends = [word[:1] == (row,), word[-1:] == (vector,)]
+        inside = word[ends[0] : len(word) - ends[1]]
+        if any(depends(factor, vector, context) for factor in (*inside, *scale.bases)):
+            return None
+        sides = [mul(*inside)] * ends[0] + [turned(mul(*inside), context)] * ends[1]
+        parts += [
+            scale.times(Product() if side is ONE else context.product(side)).times(Product(word=(vector,) * all(ends)))
+            for side in sides
+        ]
+    return Change(context.added(context.collected(parts)), ("the gradients of linear and quadratic forms",))
+
+
+@rule("diff")
+def differentiate(term: Term, context: Context) -> Change | None:
+    body, variable = term.args
+    if context.is_matrix(variable):
+        return None if body.op == "sym" else _gradient(body, variable, context)
+    if body.op == "diff":
+        found = differentiate.apply(body, context)
+        return found and found._replace(term=node("diff", found.term, variable))
+    if body.op == "sum" and body.args[1] not in variable.free:
+        inside = node("diff", body.args[0], variable)
+        return Change(body.with_args([inside, *body.args[1:]]), ("differentiate inside the sum",))
+    if variable.free:
+        return None
+    new = _derivative(body, variable, context)
+    chain = any(part.op == "add" and depends(part, variable, context) for part in context.product(body).bases)
+    words = "differentiate term by term" if body.op == "add" else "the chain rule" if chain else "differentiate"
+    return Change(new, (words,))
+
+
+def unfolding(variable: Term) -> Rule:
+    """A definition is put in where it hides the variable."""
+
+    def unfold(term: Term, context: Context) -> Change | None:
+        hides = term.data in context.setting.definitions and depends(term, variable, context)
+        return unfolded(term, context) if hides else None
+
+    return Rule("unfold", frozenset({"sym"}), unfold)

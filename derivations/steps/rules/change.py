@@ -1,0 +1,66 @@
+"""What a rule returns, and how one rule is applied all through a line."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from derivations.steps.context import Context
+from derivations.steps.derivation import ABOVE, Lemma, Reason, listed
+from derivations.terms.term import Term
+
+
+class Change(NamedTuple):
+    term: Term
+    reason: Reason
+    # The reason when the step is read upwards, if it differs.
+    backward: Reason = ()
+    # How much less a teacher likes it than an ordinary step.
+    penalty: float = 0
+
+
+class Rule(NamedTuple):
+    """`apply` is tried on each subterm whose operation is among `ops`."""
+
+    name: str
+    ops: frozenset[str]
+    apply: Callable[[Term, Context], Change | None]
+
+
+def rule(*ops: str) -> Callable[[Callable[[Term, Context], Change | None]], Rule]:
+    return lambda apply: Rule(apply.__name__, frozenset(ops), apply)
+
+
+def everywhere(applied: Rule, term: Term, context: Context) -> Change | None:
+    """One line of a derivation uses one rule, at every place where it applies."""
+    if applied.ops.isdisjoint(term.ops) or applied.name in context.avoid:
+        return None
+    changes: list[Change] = []
+    done: dict[Term, tuple[Term, list[Change]]] = context.tried.setdefault(applied, {})
+
+    def change(part: Term) -> Term:
+        if applied.ops.isdisjoint(part.ops):
+            return part
+        if part not in done:
+            found = applied.apply(part, context) if part.op in applied.ops else None
+            if found and found.term is not part:
+                done[part] = found.term, [found]
+            else:
+                before = len(changes)
+                done[part] = context.inside(part, change), changes[before:]
+                return done[part][0]
+        changes.extend(done[part][1])
+        return done[part][0]
+
+    new = change(term)
+    if not changes or new is term:
+        return None
+    hinted = any(isinstance(part, Lemma) and part.source == ABOVE for found in changes for part in found.reason)
+    # What was shown just above was shown in order to be used.
+    penalty = max(found.penalty for found in changes) - 0.7 * hinted
+    backward = _together([found.backward or found.reason for found in changes])
+    return Change(new, _together([found.reason for found in changes]), backward, penalty)
+
+
+def _together(reasons: list[Reason]) -> Reason:
+    if len(set(reasons)) > 1 and all(reason[0] == "definition of " for reason in reasons):
+        return ("definitions of ", *listed(reason[1:] for reason in reasons))
+    return listed(reasons)

@@ -1,0 +1,262 @@
+"""Rules for E, Var and Cov, in the order in which a lecturer uses them."""
+
+from derivations.steps.algebra import Product
+from derivations.steps.context import Context, parts_of_moment
+from derivations.steps.derivation import Reason, listed
+from derivations.steps.rules.change import Change, rule
+from derivations.steps.rules.names import unfolded
+from derivations.steps.rules.sums import is_whole
+from derivations.terms.setting import Definition
+from derivations.terms.term import ONE, ZERO, Term, equal, fresh_index, node, substitute
+
+Given = tuple[Term, ...]
+
+
+def _parted(part: Product, given: Given, context: Context) -> tuple[Product, Term, Product]:
+    left, inside, right = part.parted(lambda base: bool(context.leaves(base, given)))
+    return left, context.write(inside), right
+
+
+def _random_summands(term: Term, given: Given, context: Context) -> list[tuple[Product, Term, Product]]:
+    parts = [_parted(part, given, context) for part in context.summands(term, whole_deviations=False)]
+    return [part for part in parts if part[1] is not ONE]
+
+
+def _expectation(term: Term, given: Given, context: Context) -> Term:
+    """E moved in as far as linearity takes it."""
+    parts = []
+    for part in context.summands(term, whole_deviations=not context.leaves(term, given)):
+        left, inside, right = _parted(part, given, context)
+        if inside.op in ("sum", "trace"):
+            inside = inside.with_args([_expectation(inside.args[0], given, context), *inside.args[1:]])
+        elif inside is not ONE:
+            inside = _expectation(inside, given, context) if inside.op == "add" else node("E", inside, *given)
+        parts.append(context.write(left, inside, right))
+    return context.added(parts)
+
+
+@rule("E")
+def linearity(term: Term, context: Context) -> Change | None:
+    (body,), given = parts_of_moment(term)
+    if not context.leaves(body, given):
+        return Change(body, ("a constant is its own mean",))
+    new = _expectation(body, given, context)
+    return None if context.alike(new, term) else Change(new, ("expectation is linear",))
+
+
+@rule("Var")
+def shift_and_scale(term: Term, context: Context) -> Change | None:
+    (body,), given = parts_of_moment(term)
+    parts = _random_summands(body, given, context)
+    if not parts:
+        return Change(ZERO, ("a constant has no variance",))
+    if len(parts) < len(context.summands(body, whole_deviations=False)):
+        kept = context.added(context.write(*part) for part in parts)
+        return Change(node("Var", kept, *given), ("adding a constant leaves a variance unchanged",))
+    left, inside, right = parts[0]
+    if len(parts) > 1 or right.word or context.alike(inside, body):
+        return None
+    spread = node("Var", inside, *given)
+    if left.word:
+        turned = node("transpose", context.write(Product(word=left.word)))
+        return Change(context.write(left, left._replace(word=()), spread, turned), ("the variance of a linear map",))
+    return Change(context.write(left, left, spread), ("a constant factor comes out squared",))
+
+
+def _covariance(a: Term, b: Term, given: Given, context: Context) -> Term:
+    return node("Var", a, *given) if context.alike(a, b) else node("Cov", a, b, *given)
+
+
+@rule("Cov")
+def bilinearity(term: Term, context: Context) -> Change | None:
+    (a, b), given = parts_of_moment(term)
+    if context.alike(a, b):
+        return Change(node("Var", a, *given), ("the covariance of a variable with itself is its variance",))
+    firsts, seconds = _random_summands(a, given, context), _random_summands(b, given, context)
+    if not firsts or not seconds:
+        return Change(ZERO, ("a constant has no covariance with anything",))
+    if any(right.word for _, _, right in firsts + seconds):
+        return None
+    parts = []
+    for left, u, _ in firsts:
+        for other, v, _ in seconds:
+            turned = [node("transpose", context.write(Product(word=other.word)))] if other.word else []
+            parts.append(context.write(left, other._replace(word=()), _covariance(u, v, given, context), *turned))
+    new = context.added(parts)
+    return None if context.alike(new, term) else Change(new, ("covariance is linear in each argument",))
+
+
+def _pair(a: Term, b: Term, given: Given, context: Context) -> Term:
+    """The covariance of two products, with their constants outside."""
+    (left, u, _), (other, v, _) = (_parted(context.product(side), given, context) for side in (a, b))
+    return context.write(left, other, _covariance(u, v, given, context))
+
+
+def _row(term: Term, given: Given, context: Context) -> Term | None:
+    """The one observation on which the term's randomness depends."""
+    rows = {leaf.args if leaf.op == "sym" else () for leaf in context.leaves(term, given)}
+    return rows.pop()[0] if len(rows) == 1 and len(next(iter(rows))) == 1 else None
+
+
+def _apart(terms: tuple[Term, ...], given: Given, context: Context) -> Reason:
+    """The assumptions by which terms of different observations are uncorrelated."""
+    names = {leaf.data for term in terms for leaf in context.leaves(term, given)}
+    facts = context.facts(("uncorrelated",), names) or context.facts(("independent",), names)
+    insides = [inside for term in terms for _, inside, _ in _random_summands(term, given, context)]
+    if any(inside.op not in ("sym", "add") for inside in insides):
+        facts = context.facts(("independent",), names) or facts + context.facts(("normal",), names)
+    return listed(map(context.said, facts))
+
+
+@rule("Var", "Cov")
+def uncorrelated(term: Term, context: Context) -> Change | None:
+    """Between sums over the observations, only the terms of one and the same observation covary."""
+    sides, given = parts_of_moment(term)
+    a, b = (sides[0], sides[-1]) if sides[0].op == "sum" else (sides[-1], sides[0])
+    if not is_whole(a) or _row(a.args[0], given, context) is not a.args[1]:
+        return None
+    body, bound = a.args[:2]
+    if is_whole(b) and b.args[3] is a.args[3] and _row(b.args[0], given, context) is b.args[1]:
+        common = fresh_index(term.free) if bound in term.free else bound
+        body, other = substitute(body, {bound: common}), substitute(b.args[0], {b.args[1]: common})
+        new = a.with_args([_pair(body, other, given, context), common, *a.args[2:]])
+    elif row := _row(b, given, context):
+        other, new = b, _pair(substitute(body, {bound: row}), b, given, context)
+        new = new if context.holds(equal(term, new)) else ZERO
+    else:
+        return None
+    reason = _apart((body, other), given, context)
+    return Change(new, reason) if reason and context.holds(equal(term, new)) else None
+
+
+@rule("Var", "Cov")
+def double_sum(term: Term, context: Context) -> Change | None:
+    sides, given = parts_of_moment(term)
+    if all(side.op != "sum" for side in sides) or context.is_matrix(term):
+        return None
+    bodies, sums, taken = [], [], set(term.free)
+    for side in (sides[0], sides[-1]):
+        if side.op == "sum":
+            letter = {side.args[1]: fresh_index(taken | side.args[0].free - {side.args[1]})}
+            side = side.with_args(substitute(arg, letter) for arg in side.args)
+            taken.add(side.args[1])
+            sums.append(side)
+        bodies.append(side.args[0] if side.op == "sum" else side)
+    new = _pair(bodies[0], bodies[1], given, context)
+    for outer in reversed(sums):
+        new = outer.with_args([new, *outer.args[1:]])
+    return Change(new, ("covariance is linear in each argument",), penalty=1)
+
+
+@rule("sum")
+def diagonal(term: Term, context: Context) -> Change | None:
+    """In a sum of covariances with one observation, only that observation's own term is left."""
+    body, bound = term.args[:2]
+    for base in context.product(body).bases:
+        if base.op == "Cov" and is_whole(term):
+            sides, given = parts_of_moment(base)
+            rows = [_row(side, given, context) for side in sides]
+            other = rows[rows[0] is bound]
+            if bound in rows and other not in (None, bound) and (reason := _apart(sides, given, context)):
+                new = context.tidied(substitute(body, {bound: other or bound}))
+                return Change(new, reason) if context.holds(equal(term, new)) else None
+    return None
+
+
+@rule("E", "Var", "Cov")
+def model(term: Term, context: Context) -> Change | None:
+    """The moment of an observation, through the model's equation for it."""
+    sides, given = parts_of_moment(term)
+    data = [side for side in sides if side.op == "sym" and side.data in context.setting.equations]
+    if not data or any(side.op != "sym" or side.data in context.setting.definitions for side in sides):
+        return None
+    changes = {side: change for side in data if (change := unfolded(side, context))}
+    bodies = [changes[side].term if side in changes else side for side in sides]
+    facts = context.facts(("equation",), [side.data for side in data])
+    if term.op == "E":
+        return Change(_expectation(bodies[0], given, context), ("the model", *facts))
+    noise = [context.added(context.write(*part) for part in _random_summands(body, given, context)) for body in bodies]
+    return Change(term.with_args([*noise, *given]), ("the rest of ", data[0], " is fixed", *facts))
+
+
+@rule("E", "Var")
+def law(term: Term, context: Context) -> Change | None:
+    subject = term.args[0]
+    for fact in context.facts(("mean" if term.op == "E" else "variance",), [subject.data] * (subject.op == "sym")):
+        pattern = fact.subjects[0]
+        if fact.value is not None and (pattern is subject or all(arg.op == "index" for arg in pattern.args)):
+            new = Definition(pattern, fact.value).at(subject.args)
+            if context.holds(equal(term, new)):
+                return Change(new, context.said(fact))
+    return None
+
+
+@rule("Cov")
+def different_observations(term: Term, context: Context) -> Change | None:
+    (a, b), given = parts_of_moment(term)
+    rows = _row(a, given, context), _row(b, given, context)
+    if a.op == b.op == "sym" and a.data != b.data and context.holds(equal(term, ZERO)):
+        facts = [f for f in context.facts(("unrelated",), [a.data]) if f in context.facts(("unrelated",), [b.data])]
+        if facts:
+            return Change(ZERO, listed(map(context.said, facts)))
+    if not rows[0] or not rows[1] or rows[0] is rows[1] or not (reason := _apart((a, b), given, context)):
+        return None
+    if context.holds(equal(term, ZERO)):
+        facts = [fact for fact in context.setting.assumptions if fact.value and fact.value.op == "!="]
+        return Change(ZERO, (*reason, *[fact for fact in facts if fact.value and set(fact.value.args) == set(rows)]))
+    if not term.free:
+        # The first and last observations are the same only if n = 1, where what is asked is rarely defined.
+        return Change(ZERO, reason)
+    same = substitute(b, {rows[1]: rows[0]}) if rows[1].free else b
+    new = node("delta", rows[0], rows[1]) * _covariance(
+        a if rows[1].free else substitute(a, {rows[0]: rows[1]}), same, given, context
+    )
+    return Change(new, reason) if context.holds(equal(term, new)) else None
+
+
+@rule("Var")
+def variance_of_a_sum(term: Term, context: Context) -> Change | None:
+    (body,), given = parts_of_moment(term)
+    parts = [context.write(*part) for part in _random_summands(body, given, context)]
+    if not 1 < len(parts) <= 4 or context.is_matrix(body):
+        return None
+    variances = [_pair(part, part, given, context) for part in parts]
+    crosses = [context.write(2 * _pair(a, b, given, context)) for at, a in enumerate(parts) for b in parts[at + 1 :]]
+    return Change(context.added([*variances, *crosses]), ("the variance of a sum",))
+
+
+@rule("E")
+def second_moment(term: Term, context: Context) -> Change | None:
+    (body,), given = parts_of_moment(term)
+    product = context.merged(context.product(body))
+    factors = [base for base, power in product.powers for _ in range(min(power, 3))]
+    if len(factors) != 2 or product.word or product.scale != 1 or any(power < 0 for _, power in product.powers):
+        return None
+    a, b = factors
+    new = context.added([_covariance(a, b, given, context), context.write(node("E", a, *given), node("E", b, *given))])
+    words = "a mean square is the variance plus the squared mean" if a is b else "definition of covariance"
+    return Change(new, (words,))
+
+
+@rule("Var", "Cov")
+def by_definition(term: Term, context: Context) -> Change | None:
+    sides, given = parts_of_moment(term)
+    centred = [Term("add", (side, -node("E", side, *given))) for side in (sides[0], sides[-1])]
+    if context.is_matrix(term):
+        centred[1] = node("transpose", centred[1])
+    words = "definition of variance" if term.op == "Var" else "definition of covariance"
+    return Change(node("E", context.write(*centred), *given), (words,), penalty=2)
+
+
+@rule("E", "Var")
+def iterate(term: Term, context: Context) -> Change | None:
+    """Where the model speaks conditionally on the regressors, condition on them first."""
+    (body,), given = parts_of_moment(term)
+    names = context.setting.reach(body)
+    inner = next((fact.given for fact in context.facts(("mean",), names) if fact.given), ())
+    if given or not any(map(context.leaves, inner)) or not context.leaves(body, inner):
+        return None
+    mean = node("E", body, *inner)
+    if term.op == "E":
+        return Change(node("E", mean), ("iterated expectations",))
+    return Change(node("E", node("Var", body, *inner)) + node("Var", mean), ("the law of total variance",))

@@ -1,0 +1,186 @@
+"""Rules for sums, means and brackets."""
+
+from collections.abc import Callable, Iterator
+
+from derivations.steps.algebra import Product, is_deviation
+from derivations.steps.context import Context, parts_of_moment
+from derivations.steps.rules.change import Change, Rule, rule
+from derivations.terms.term import MOMENTS, ONE, Term, node, substitute, total
+
+CONSTANTS_OUT = ("constants come out of the sum",)
+
+
+def is_whole(term: Term) -> bool:
+    """Whether it is a sum over all of 1..size."""
+    return term.op == "sum" and term.args[2] is ONE and len(term.args) == 4
+
+
+def linear(term: Term, context: Context, over: Callable[[Term], Term]) -> Term:
+    """A sum or a mean taken term by term, with the constants outside. `over` sums or averages what is left."""
+    body, bound = term.args[:2]
+    parts = []
+    for part in context.summands(body, whole_deviations=not is_deviation(body)):
+        left, inside, right = part.parted(lambda base: bound in base.free)
+        parts.append(context.write(left, over(context.write(inside)), right))
+    return context.added(parts)
+
+
+def averaged(term: Term, context: Context) -> Term:
+    """The mean of a linear expression, as that expression in the means."""
+
+    def over(body: Term) -> Term:
+        if body is ONE or body.op == "add":
+            return body if body is ONE else averaged(term.with_args([body, *term.args[1:]]), context)
+        return term.with_args([body, *term.args[1:]])
+
+    return linear(term, context, over)
+
+
+@rule("sum")
+def term_by_term(term: Term, context: Context) -> Change | None:
+    def over(body: Term) -> Term:
+        return term.args[3] if body is ONE and is_whole(term) else term.with_args([body, *term.args[1:]])
+
+    new, body = linear(term, context, over), term.args[0]
+    if new.op == "sum" and context.alike(new, term):
+        return None
+    if term.args[1] not in body.free:
+        return Change(new, ("the sum has ", term.args[3], " equal terms"))
+    if body.op == "add":
+        return Change(new, ("sum term by term",), ("combine the sums",))
+    return Change(new, CONSTANTS_OUT, ("constants go inside the sum",))
+
+
+@rule("sum")
+def constants_out(term: Term, context: Context) -> Change | None:
+    """Only the constant factor comes out, and the brackets stay as they are."""
+    left, inside, right = context.product(term.args[0]).parted(lambda base: term.args[1] in base.free)
+    if left == Product() or inside == Product():
+        return None
+    return Change(context.write(left, term.with_args([context.write(inside), *term.args[1:]]), right), CONSTANTS_OUT)
+
+
+@rule("sum")
+def pick_out(term: Term, context: Context) -> Change | None:
+    body, bound = term.args[:2]
+    product = context.product(body)
+    for base, power in product.powers if is_whole(term) else ():
+        if base.op == "delta" and power > 0 and bound in base.args and base.args[0] is not base.args[1]:
+            other = base.args[base.args[0] is bound]
+            rest = product._replace(powers=tuple(pair for pair in product.powers if pair[0] is not base))
+            new = context.tidied(substitute(context.write(rest), {bound: other}))
+            if context.holds(node("=", term, new)):
+                return Change(new, ("only the term with ", bound, " equal to ", other, " is left"))
+    return None
+
+
+@rule("sum")
+def complete(term: Term, context: Context) -> Change | None:
+    """A sum that skips a term, or stops beside an end of the sample, is the whole sum with that term taken out."""
+    body, bound, first, last, *conditions = term.args
+    match conditions:
+        case [Term("!=", (a, b))] if bound in (a, b):
+            skipped, whole = b if a is bound else a, node("sum", body, bound, first, last)
+        case [] if first.op == "num" and first.data == 2:
+            skipped, whole = ONE, total(body, bound, last)
+        case [] if first is ONE and context.alike(last, context.setting.size - 1):
+            skipped, whole = context.setting.size, total(body, bound, context.setting.size)
+        case _:
+            return None
+    return Change(context.added([whole, -substitute(body, {bound: skipped})]), ("the whole sum, less one term",))
+
+
+@rule("sum")
+def sum_to_mean(term: Term, context: Context) -> Change | None:
+    body, bound, _, size = term.args[:4]
+    if not (is_whole(term) and body.op == "sym" and body.args == (bound,) and size is context.setting.size):
+        return None
+    if body.data in context.setting.definitions:
+        return None
+    mean = node("mean", body, bound, size)
+    return Change(size * mean, ("definition of ", mean))
+
+
+def _mean_to_sum(term: Term) -> Change:
+    return Change(1 / term.args[2] * total(*term.args), ("definition of ", term))
+
+
+@rule("mean")
+def mean_to_sum(term: Term, _context: Context) -> Change | None:
+    return _mean_to_sum(term)._replace(penalty=0.5)
+
+
+@rule("mean")
+def random_mean_to_sum(term: Term, context: Context) -> Change | None:
+    return _mean_to_sum(term) if context.leaves(term) else None
+
+
+def _paired(parts: list[Product], context: Context) -> list[Product]:
+    """The summands with each c z_i and -c z̄ joined as c (z_i - z̄)."""
+    for part in parts:
+        for centre in [base for base, power in part.powers if base.op == "mean" and power == 1]:
+            rest = Product(-part.scale, tuple(pair for pair in part.powers if pair[0] is not centre))
+            for at, other in enumerate(parts):
+                for member in [base for base in other.bases if base.op == "sym" and base.data == centre.args[0].data]:
+                    if context.alike(context.write(other), context.write(rest, member)):
+                        joined = [*parts[:at], rest.times(context.product(member - centre)), *parts[at + 1 :]]
+                        return _paired([each for each in joined if each is not part], context)
+    return parts
+
+
+@rule("add", "mul", "div")
+def simplify(term: Term, context: Context) -> Change | None:
+    if term.op != "add":
+        if all(power > 0 for _, power in context.product(term).powers):
+            return None
+        product = context.merged(context.product(term))
+        cancelled = context.merged(product, cancel=True)
+        return (
+            Change(context.write(cancelled), ("cancel",), ("multiply and divide by the same factor",))
+            if cancelled != product
+            else None
+        )
+    for whole_deviations in (True, False) if "mean" in term.ops else (True,):
+        parts = context.summands(term, whole_deviations and not is_deviation(term))
+        collected = context.collected(parts)
+        if len(collected) < len(parts):
+            gone = len(parts) - len(collected) > 1 and all(part in parts for part in collected)
+            reason = ("equal terms cancel",) if gone else ("collect terms",)
+            return Change(context.added(_paired(collected, context)), reason, ("add and subtract equal terms",))
+    return None
+
+
+def opening(opens: Callable[[Term], bool]) -> Rule:
+    """Multiply out the chosen brackets, where a sum or a moment waits for it."""
+
+    def multiply_out(term: Term, context: Context) -> Change | None:
+        bodies, rest = parts_of_moment(term) if term.op in MOMENTS else (term.args[:1], term.args[1:])
+
+        def wanted(bracket: Term) -> bool:
+            varies = (
+                rest[0] in bracket.free if term.op == "sum" else term.op == "trace" or context.leaves(bracket, rest)
+            )
+            return bool(varies) and opens(bracket)
+
+        new = term.with_args([*[context.expanded(body, wanted) for body in bodies], *rest])
+        return None if context.alike(new, term) else Change(new, ("multiply out",), ("factor",))
+
+    return Rule("multiply_out", frozenset({"sum", "trace", *MOMENTS}), multiply_out)
+
+
+_BUT_DEVIATIONS, _EVERYTHING = opening(lambda bracket: not is_deviation(bracket)), opening(lambda _: True)
+
+
+def openings(term: Term, context: Context) -> Iterator[Rule]:
+    """Ways to multiply out: all but the deviations, one bracket of several, or everything."""
+    brackets = [
+        base
+        for part in term.walk()
+        if part.op in ("sum", "E", "trace")
+        for base in context.product(part.args[0]).bases
+        if base.op == "add"
+    ]
+    yield _BUT_DEVIATIONS
+    for chosen in dict.fromkeys(brackets) if len(brackets) > 1 else ():
+        yield opening(lambda bracket, chosen=chosen: bracket is chosen)  # type: ignore[misc]
+    yield _EVERYTHING

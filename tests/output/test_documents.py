@@ -1,0 +1,99 @@
+"""Rendering a document: users' text stays text, and nothing runs off the page."""
+
+import re
+import shutil
+
+import pytest
+from markdown_it import MarkdownIt
+
+from derivations import InputError
+from derivations.document import Chain, Document, Figure, Heading, Items, Line, Paragraph, Strong, Table, numeral
+from derivations.output.documents import breaking, render, write_document
+from derivations.output.documents.html import to_mathml
+from derivations.output.documents.pdf import typeset
+from derivations.terms.models import Sxx, i, sigma, slope, x, x_bar, y
+from derivations.terms.printing import to_latex
+from derivations.terms.term import N, add, node, total
+
+AWKWARD = r"a_b & 5% <b> =1+1 \input{x} ^^5c [1] 中 Łą β $ -- `x` ~ #"
+LONG = add(*[total((x - x_bar) ** power * y, i) / Sxx for power in range(2, 12)])
+DOCUMENT = Document(
+    AWKWARD,
+    [
+        Heading(AWKWARD),
+        Paragraph([AWKWARD, Strong(AWKWARD), slope, slope]),
+        Items([AWKWARD, "1. one"]),
+        Chain(
+            [
+                Line(node("Var", slope), LONG, AWKWARD),
+                Line(None, node("E", sigma * (LONG + 1)), AWKWARD * 3),
+                Line(None, LONG / N, "one fraction"),
+                Line(None, sigma**7, "left for the student", blank=True),
+            ]
+        ),
+        Chain([Line(LONG, LONG), Line(LONG, x, follows=True)]),
+        Table([AWKWARD, x], [["[a]", numeral("-0.150")], [AWKWARD * 3, "2"]], [["*sum", "3"]], "l", AWKWARD),
+        Table([x] * 14, [[numeral("12345.678")] * 14]),
+    ],
+)
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_awkward_text_and_long_formulas_compile_and_fit():
+    pdf, log = typeset(DOCUMENT)
+    assert pdf.startswith(b"%PDF")
+    assert "Overfull" not in log
+
+
+def test_text_stays_text_in_html():
+    page = render(DOCUMENT, "html")
+    assert "<b>" not in page
+    assert "a_b &amp; 5% &lt;b&gt;" in page
+    assert "<code>" not in page
+    assert not re.search(r"<script|<link|https?://", page)
+
+
+def test_text_stays_text_in_markdown():
+    for text in [AWKWARD, "1. one", "- two", "# three", "&amp; *four* [five](six)"]:
+        tokens = MarkdownIt().parse(render(Document("", [Paragraph(text)]), "markdown"))
+        assert [token.type for token in tokens] == ["paragraph_open", "inline", "paragraph_close"]
+        assert "".join(child.content for child in tokens[1].children) == text
+
+
+def test_text_cannot_steer_a_terminal():
+    assert "\x1b" not in render(Document("\x1b[2J", [Paragraph("\x1b[31m")]))
+
+
+@pytest.mark.parametrize("form", ["text", "latex", "markdown", "html"])
+def test_a_blank_hides_its_formula_and_keeps_its_reason(form):
+    def sheet(right):
+        return render(Document("", [Chain([Line(x, right, "a hint", blank=True)])]), form)
+
+    assert sheet(sigma**7) == sheet(y)
+    assert "a hint" in sheet(y)
+
+
+def test_a_broken_formula_loses_nothing():
+    rows = breaking.rows(to_latex(LONG), 25)
+    assert len(rows) > 2
+    assert " ".join(rows) == to_latex(LONG)
+
+
+def test_maths_that_the_converter_cannot_read_is_shown_as_source():
+    assert to_mathml(r"\nosuch{<b>}") == r"<code>\nosuch{&lt;b&gt;}</code>"
+
+
+def test_pictures_are_written_beside_latex_and_inside_html(tmp_path):
+    document = Document("", [Figure(lambda kind: kind.encode(), "a picture")])
+    write_document(document, tmp_path / "my key.tex")
+    write_document(document, tmp_path / "key.html")
+    assert (tmp_path / "my-key-figure-1.pdf").read_bytes() == b"pdf"
+    assert "{my-key-figure-1.pdf}" in (tmp_path / "my key.tex").read_text()
+    assert "data:image/svg+xml" in (tmp_path / "key.html").read_text()
+
+
+def test_with_no_tex_engine_the_message_points_to_html(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(InputError, match=r"\.html"):
+        write_document(DOCUMENT, tmp_path / "notes.pdf")
+    assert not list(tmp_path.iterdir())
