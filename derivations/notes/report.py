@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, TypeAlias
 
 from derivations.notes.sources.document import Document, Problem
-from derivations.notes.sources.places import Edit, Place
+from derivations.notes.sources.places import Edit, Place, Source
 
 Verdict: TypeAlias = Literal["proved", "refuted", "undecided", "unreadable", "given"]
 VERDICTS: tuple[Verdict, ...] = ("proved", "refuted", "undecided", "unreadable", "given")
@@ -102,6 +103,8 @@ class Report:
 
     files: list[FileReport]
     documents: list[Document] = field(default_factory=list, repr=False)
+    strict: bool = False
+    needs_a_proof: bool = True
 
     @property
     def steps(self) -> list[Step]:
@@ -110,3 +113,22 @@ class Report:
     @property
     def counts(self) -> Counter[Verdict]:
         return Counter(step.verdict for step in self.steps)
+
+    @property
+    def problems(self) -> list[Problem]:
+        return [problem for file in self.files for problem in file.problems]
+
+    @cached_property
+    def sources(self) -> dict[str, Source]:
+        return {path: source for document in self.documents for path, source in document.sources.items()}
+
+    @property
+    def status(self) -> int:
+        """The exit status: 2 for bad input, 1 if a step is refuted, 3 if too little was shown, and else 0."""
+        counts, problems = self.counts, self.problems
+        if any(problem.severity == "error" for problem in problems):
+            return 2
+        if counts["refuted"]:
+            return 1
+        is_partial = counts["undecided"] or counts["unreadable"] or any(p.code != "empty-file" for p in problems)
+        return 3 if (self.needs_a_proof and not counts["proved"]) or (self.strict and is_partial) else 0

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from derivations.notes.sources.places import Excerpt, Place, Source
+from derivations.notes.sources.settings import Settings
 
 
 @dataclass(eq=False)
@@ -84,3 +85,4 @@ class Document:
     sources: dict[str, Source] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
     waivers: list[Waiver] = field(default_factory=list)
+    settings: Settings = field(default_factory=Settings)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import re
-from array import array
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -45,10 +44,11 @@ class Source:
     text: str = field(repr=False)
     raw_offsets: Sequence[int] | None = field(default=None, repr=False)
     encoding: str = "utf_8"
+    has_bom: bool = False
 
     @cached_property
     def line_starts(self) -> list[int]:
-        return [0, *(match.end() for match in re.finditer("\n", self.raw))]
+        return [0, *(match.end() for match in re.finditer("\n" if "\n" in self.raw else "\r", self.raw))]
 
     def place(self, start: int, end: int | None = None) -> Place:
         end = min(start + 1, len(self.text)) if end is None else end
@@ -128,7 +128,3 @@ class Excerpt:
         whole = [call for call in self.calls if start <= call.start < call.end <= end]
         first = min([self.origins[start], *(call.source_start for call in whole)])
         return first, max([self.origins[end - 1] + 1, first + 1, *(call.source_end for call in whole)])
-
-
-def offsets(start: int, end: int) -> array[int]:
-    return array("i", range(start, end))

@@ -1,0 +1,167 @@
+"""`betahat check`."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from importlib import import_module
+from pathlib import Path
+
+import click
+
+from derivations import notes
+from derivations.errors import InputError
+from derivations.notes.report import Report
+from derivations.output.check import terminal
+from derivations.output.check.wording import printable
+from derivations.output.files import write_file
+
+# Each format's module and function, imported when asked for.
+_WRITERS = {
+    "json": ("machines", "to_json"),
+    "github": ("machines", "to_github"),
+    "junit": ("machines", "to_junit"),
+    "html": ("page", "to_page"),
+}
+_ENDINGS = {".json": "json", ".xml": "junit", ".html": "html", ".htm": "html", ".txt": "text", ".log": "text"}
+# More processes than this add memory faster than speed.
+_MOST_JOBS = 4
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@click.option("--format", "form", type=click.Choice(["text", *_WRITERS]), help="What to print.  [default: text]")
+@click.option(
+    "-o",
+    "--output",
+    "outputs",
+    multiple=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write the report to a file too: .html, .json, .xml (JUnit) or .txt. May be repeated.",
+)
+@click.option("--strict/--no-strict", default=None, help="Exit with 3 if any step is undecided or unreadable.")
+@click.option("--allow-unproved", is_flag=True, help="Exit with 0 even if no step was proved, as a commit hook must.")
+@click.option("--explain", is_flag=True, help="Show what each symbol was taken to mean, and from which line.")
+@click.option("--diff", is_flag=True, help="Print the proved repairs as a patch for `git apply`.")
+@click.option("--model", metavar="NAME", help="simple, normal, hetero, iid, matrix or none.  [default: from the text]")
+@click.option("--notation", metavar="NAME", help="A preset, or a TOML file.  [default: from the text]")
+@click.option("--config", type=click.Path(path_type=Path), help="Settings.  [default: the nearest betahat.toml]")
+@click.option("--stdin-name", default="<stdin>", metavar="FILE", help="The name, and so the format, of the input `-`.")
+@click.option("-j", "--jobs", type=click.IntRange(1, 64), metavar="N", help="Processes.  [default: the cores, up to 4]")
+@click.option("-v", "--verbose", is_flag=True, help="List every step, with what it rests on.")
+@click.option("-q", "--quiet", is_flag=True, help="Show only errors and the summary.")
+def command(
+    paths: tuple[str, ...],
+    form: str | None,
+    outputs: tuple[Path, ...],
+    strict: bool | None,
+    allow_unproved: bool,
+    explain: bool,
+    diff: bool,
+    model: str | None,
+    notation: str | None,
+    config: Path | None,
+    stdin_name: str,
+    jobs: int | None,
+    verbose: bool,
+    quiet: bool,
+) -> None:
+    """Check every step of notes, as they are written.
+
+    PATH is a .tex, .md, .Rmd, .qmd, .ipynb or .txt file, a folder of them, or - for standard input.
+
+    \b
+    Exit status: 0 nothing refuted; 1 a step refuted; 2 bad call or input;
+    3 no step proved or, with --strict, one not checked.
+    """
+    if diff and form:
+        raise click.UsageError("--diff and --format both print; write the report to a file with -o")
+    forms = [_form_of(output, form) for output in outputs]
+    with _Progress(quiet) as progress:
+        report = notes.check(
+            paths,
+            model=model,
+            notation=notation,
+            strict=strict,
+            config=config,
+            stdin_name=stdin_name,
+            jobs=jobs or min(_cores(), _MOST_JOBS),
+            progress=progress,
+        )
+    report.needs_a_proof = not allow_unproved
+
+    def written(form: str) -> str:
+        if form == "text":
+            return terminal.render(report, verbose - quiet, explain)
+        module, function = _WRITERS[form]
+        return str(getattr(import_module(f"derivations.output.check.{module}"), function)(report))
+
+    for output, own in zip(outputs, forms, strict=True):
+        write_file(output, click.unstyle(written(own)), map(Path, [*paths, *report.sources]))
+    if diff:
+        _print_patch(report)
+    elif form in (None, "text") or (outputs and form in forms):
+        _print(written("text"))
+    else:
+        click.echo(written(form).encode(), nl=False)
+        _print_errors(report)
+    sys.exit(report.status)
+
+
+def _form_of(output: Path, form: str | None) -> str:
+    if own := _ENDINGS.get(output.suffix.lower(), form):
+        return own
+    raise InputError(f"{output}: end the name with .html, .json, .xml or .txt, or give --format")
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _print(text: str) -> None:
+    """A console that lacks a mathematical sign gets its escape."""
+    encoding = sys.stdout.encoding or "utf-8"
+    click.echo(text if encoding == "ascii" else text.encode(encoding, "backslashreplace").decode(encoding), nl=False)
+
+
+def _print_errors(report: Report) -> None:
+    for problem in report.problems:
+        if problem.severity == "error":
+            click.echo(terminal.problem_diagnostic(problem, report), err=True)
+
+
+def _print_patch(report: Report) -> None:
+    from derivations.output.check.patch import to_patch
+
+    patch, remarks = to_patch(report)
+    click.echo(patch, nl=False)
+    _print_errors(report)
+    unmended = [step for step in report.steps if step.verdict == "refuted" and not (step.fix and step.fix.edits)]
+    remarks += [f"{step.place}: refuted, and no repair was found" for step in unmended]
+    click.echo("\n".join([*map(printable, remarks), terminal.summary(report)]), err=True)
+
+
+class _Progress:
+    """A bar on standard error. In a log, which cannot take a line back, a line for each quarter of a long run."""
+
+    def __init__(self, quiet: bool) -> None:
+        self.quiet, self.is_terminal, self.shown = quiet, sys.stderr.isatty(), -1
+        self.started = time.monotonic()
+
+    def __call__(self, fraction: float) -> None:
+        percent = round(100 * fraction)
+        if self.quiet or percent == self.shown:
+            return
+        if self.is_terminal:
+            click.echo(f"\rchecking [{'#' * (percent // 4):<25}] {percent}%", nl=False, err=True)
+        elif percent // 25 > max(self.shown, 0) // 25 and time.monotonic() - self.started > 3:
+            click.echo(f"checking: {percent}%", err=True)
+        self.shown = percent
+
+    def __enter__(self) -> _Progress:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self.is_terminal and self.shown >= 0:
+            click.echo("\r" + " " * 42 + "\r", nl=False, err=True)

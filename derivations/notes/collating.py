@@ -1,0 +1,99 @@
+"""From each document's findings to one report by file, with the author's waivers applied."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from derivations.notes.report import FileReport, Findings, Report, Step
+from derivations.notes.sources.document import Document, Problem, Waiver
+from derivations.notes.sources.formulas import RUNAWAY
+from derivations.notes.sources.places import Place
+from derivations.notes.sources.project import real
+
+SKIPPED, WRONG_ON_PURPOSE = "skipped", "wrong-on-purpose"
+# A file that two documents include is reported once, with the verdict that most needs to be seen.
+_PRECEDENCE = ("refuted", "proved", "undecided", "unreadable", "given")
+
+
+def collate(documents: Sequence[Document], findings: Sequence[Findings]) -> Report:
+    files: dict[str, FileReport] = {}
+    waivers: dict[str, list[Waiver]] = {}
+
+    def file(path: str) -> FileReport:
+        return files.setdefault(path, FileReport(path=path))
+
+    for document, found in zip(documents, findings, strict=True):
+        file(document.path).assumed += found.assumed
+        file(document.path).meanings += found.meanings
+        for step in found.steps:
+            file(step.place.path).steps.append(step)
+        for problem in document.problems:
+            file(problem.place.path).problems.append(problem)
+        for waiver in [*document.waivers, *_from_settings(document)]:
+            waivers.setdefault(waiver.place.path, []).append(waiver)
+    report = Report(list(files.values()), list(documents))
+    for each in report.files:
+        each.problems = list(dict.fromkeys(each.problems))
+        _count_faults_as_steps(each, report)
+        each.steps = _once_each(each.steps)
+        for waiver in dict.fromkeys(waivers.get(each.path, [])):
+            _waive(each, waiver)
+    return report
+
+
+def _from_settings(document: Document) -> list[Waiver]:
+    found = []
+    for path, source in document.sources.items() if document.settings.lines else ():
+        starts, target = [*source.line_starts, len(source.raw)], real(Path(path))
+        for lines in document.settings.lines:
+            if lines.path == target:
+                start, end = (starts[min(line, len(starts) - 1)] for line in (max(lines.first - 1, 0), lines.last))
+                place = Place(path, lines.first, 1, start, end)
+                found.append(Waiver("skip" if lines.kind == "skip" else "wrong", place))
+    return found
+
+
+def _count_faults_as_steps(file: FileReport, report: Report) -> None:
+    """A formula that never closes is an unreadable step, and one that a macro spoiled says so."""
+    runaways = {problem.place.line: problem for problem in file.problems if problem.code == "runaway-macro"}
+    told = set()
+    for at, step in enumerate(file.steps):
+        if runaways and RUNAWAY.strip() in step.text:
+            cause = runaways.get((step.span or step.place).line) or runaways.get(step.line)
+            reason = cause.message if cause else "a macro calls itself, or expands past the limit"
+            file.steps[at] = Step(
+                step.place, "unreadable", step.text, "runaway-macro", reason, cause.place if cause else None
+            )
+            told.add(cause)
+    for problem in file.problems:
+        if problem.code == "unclosed":
+            place = problem.place
+            text = report.sources[file.path].raw[place.start : place.start + 80].partition("\n")[0].strip()
+            file.steps.append(Step(place, "unreadable", text, problem.code, problem.message))
+            told.add(problem)
+    file.problems = [problem for problem in file.problems if problem not in told]
+
+
+def _once_each(steps: list[Step]) -> list[Step]:
+    kept: dict[tuple[int, str], Step] = {}
+    for step in sorted(steps, key=lambda step: (step.place.start, _PRECEDENCE.index(step.verdict))):
+        kept.setdefault((step.place.start, step.text), step)
+    return list(kept.values())
+
+
+def _waive(file: FileReport, waiver: Waiver) -> None:
+    stretch = waiver.place.start, waiver.place.end
+    covered = range(*(bisect_left(file.steps, end, key=lambda step: step.place.start) for end in stretch))
+    verdicts = {file.steps[at].verdict for at in covered}
+    for at in covered:
+        step = file.steps[at]
+        if waiver.kind == "wrong" and step.verdict == "refuted":
+            file.steps[at] = replace(step, verdict="given", code=WRONG_ON_PURPOSE, reason="wrong on purpose", fix=None)
+        elif step.verdict != "given" and (waiver.kind == "skip" or step.verdict != "proved"):
+            file.steps[at] = Step(step.place, "given", step.text, SKIPPED, "skipped, on the author's word", step.span)
+    if waiver.kind == "wrong" and verdicts == {"proved"}:
+        message = "this is marked as wrong on purpose, but it is proved"
+        file.problems.append(Problem("warning", "not-wrong", message, file.steps[covered[0]].place))

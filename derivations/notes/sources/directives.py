@@ -1,0 +1,61 @@
+"""The author's word in comments: `% betahat: assume ...`, or `<!-- betahat: skip -->`."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+
+from derivations.notes.sources.document import Maths, Waiver
+from derivations.notes.sources.places import Place, Source
+
+STATEMENTS = ("define", "assume", "model", "notation")
+WAIVERS = ("skip", "wrong", "off", "on")
+DIRECTIVE = re.compile(
+    r"(?:%+|<!--+)\s*betahat\s*:\s*(?P<key>[\w-]*)[\s:=]*(?P<value>.*?)(?:-->)?\Z", re.DOTALL | re.IGNORECASE
+)
+_RELATION = re.compile(r"[=<>≤≥]|\\(?:[lg]eq?|neq?|equiv|sim)(?![a-zA-Z])")
+
+
+def has_relation(tex: str) -> bool:
+    return _RELATION.search(tex) is not None
+
+
+def waivers(source: Source, comments: list[tuple[str, int, int]], formulas: list[Maths]) -> list[Waiver]:
+    """What each comment (its key, start and end) covers.
+
+    `off` covers all up to `on`. After other text, `skip` and `wrong` cover that line, or the display that it closes.
+    On a line of their own they cover the next line of the formula that they are in, or else the next formula.
+    """
+    if not comments:
+        return []
+    text, found = source.text, []
+    spans = [(maths.origins[0], maths.origins[-1] + 1) for maths in formulas if has_relation(maths.text)]
+    ends = [end for _, end in spans]
+    off: int | None = None
+
+    def line_end(offset: int) -> int:
+        return end if (end := text.find("\n", offset)) >= 0 else len(text)
+
+    def covered(start: int, end: int) -> Place:
+        line_start, at = text.rfind("\n", 0, start) + 1, bisect_left(ends, start)
+        is_inside = at < len(spans) and spans[at][0] <= start
+        if text[line_start:start].strip(" \t>"):
+            closes = not is_inside and at and re.match(r"[\s>]*(\$\$|\\\]|\\end\b)", text[line_start:start])
+            if closes or (not is_inside and at and ends[at - 1] >= line_start):
+                line_start = min(line_start, spans[at - 1][0])
+            elif re.fullmatch(r"[\s>]*(\$\$|\\\[|\\begin\{.*\})\s*", text[line_start:start]) and is_inside:
+                return source.place(start, ends[at])
+            return source.place(line_start, line_end(start))
+        if is_inside:
+            return source.place(end, line_end(line_end(end) + 1))
+        return source.place(end, line_end(ends[at] - 1) if at < len(spans) else end)
+
+    for key, start, end in [*comments, ("on", len(text), len(text))]:
+        if key == "off":
+            off = start if off is None else off
+        elif key != "on":
+            found.append(Waiver("skip" if key == "skip" else "wrong", covered(start, end)))
+        elif off is not None:
+            found.append(Waiver("skip", source.place(off, start)))
+            off = None
+    return found

@@ -1,0 +1,103 @@
+"""From bytes to a source."""
+
+from __future__ import annotations
+
+import json
+import re
+from array import array
+from json.decoder import scanstring  # type: ignore[attr-defined]
+from json.scanner import py_make_scanner  # type: ignore[attr-defined]
+from pathlib import Path
+from typing import Any
+
+from charset_normalizer import from_bytes
+
+from derivations.notes.sources import limits
+from derivations.notes.sources.document import Problem
+from derivations.notes.sources.places import Place, Source
+
+# Each keeps the length of the text, and so every offset.
+_PLAIN = str.maketrans({"\r": "\n", "\xa0": " ", "\u202f": " ", "\u200b": " ", "\ufeff": " ", "\x1a": " "})
+_JSON_CHARACTER = re.compile(r"\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|\\u\w{4}|\\.|.", re.DOTALL)
+
+
+class UnreadableError(Exception):
+    """A file cannot be read as notes."""
+
+    def __init__(self, code: str, message: str, path: str, line: int = 1, column: int = 1) -> None:
+        self.problem = Problem("error", code, message, Place(path, line, column))
+
+
+def is_notebook(path: str) -> bool:
+    return path.lower().endswith(".ipynb")
+
+
+def size_limit(path: str) -> int:
+    return limits.NOTEBOOK_BYTES if is_notebook(path) else limits.FILE_BYTES
+
+
+def read_source(path: Path) -> Source:
+    name = path.as_posix()
+    try:
+        with path.open("rb") as file:
+            return decode(file.read(size_limit(name) + 1), name)
+    except OSError as error:
+        raise UnreadableError("missing-file", f"cannot read this file: {error.strerror}", name) from error
+
+
+def decode(data: bytes, path: str) -> Source:
+    if len(data) > size_limit(path):
+        raise UnreadableError("oversized-file", f"this file is over the limit of {size_limit(path) >> 20} MB", path)
+    # Dense LaTeX looks like noise to the default threshold.
+    match = from_bytes(data, threshold=1, preemptive_behaviour=False).best()
+    if match is None or "\0" in str(match) or data.startswith(b"%PDF-"):
+        raise UnreadableError("binary-file", "this is not a text file; give the source of the notes", path)
+    source = source_of(str(match), path)
+    source.encoding, source.has_bom = match.encoding, match.bom
+    return source
+
+
+def source_of(raw: str, path: str) -> Source:
+    return _notebook(raw, path) if is_notebook(path) and raw.strip() else Source(path, raw, _plain(raw))
+
+
+def _plain(text: str) -> str:
+    return text.replace("\r\n", " \n").translate(_PLAIN)
+
+
+class _String(str):
+    """A JSON string that knows where it lies, quotes aside."""
+
+    span: tuple[int, int]
+
+
+def _located_string(raw: str, start: int, strict: bool) -> tuple[str, int]:
+    value, end = scanstring(raw, start, strict)
+    string = _String(value)
+    string.span = start, end - 1
+    return string, end
+
+
+def _notebook(raw: str, path: str) -> Source:
+    """The Markdown cells, one after another."""
+    decoder: Any = json.JSONDecoder()
+    decoder.parse_string = _located_string
+    decoder.scan_once = py_make_scanner(decoder)
+    parts, origins = [], array("i")
+    try:
+        for cell in decoder.decode(raw)["cells"]:
+            if cell["cell_type"] == "markdown" and cell["source"]:
+                lines: list[Any] = [cell["source"]] if isinstance(cell["source"], str) else cell["source"]
+                for line in lines:
+                    parts.append(line)
+                    origins.extend(found.start() for found in _JSON_CHARACTER.finditer(raw, *line.span))
+                parts.append("\n\n")
+                origins.extend([line.span[1]] * 2)
+    except json.JSONDecodeError as error:
+        message = f"this notebook is not valid JSON: {error.msg}"
+        raise UnreadableError("bad-notebook", message, path, error.lineno, error.colno) from error
+    except (KeyError, TypeError, AttributeError, ValueError, RecursionError) as error:
+        raise UnreadableError("bad-notebook", "this is not a Jupyter notebook of format 4", path) from error
+    origins.append(origins[-1] if origins else 0)
+    # JSON can spell half of a surrogate pair, which no output could hold.
+    return Source(path, raw, _plain("".join(parts)).encode(errors="replace").decode(), origins)

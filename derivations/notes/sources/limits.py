@@ -1,0 +1,16 @@
+"""How much of a document is read. Each limit is far above what real notes need."""
+
+FILE_BYTES = 10 * 2**20
+# A notebook also holds its pictures.
+NOTEBOOK_BYTES = 100 * 2**20
+FORMULA_CHARACTERS = 200_000
+INCLUDE_DEPTH = 20
+# All that one document includes, counting a file each time.
+INCLUDED_FILES = 5_000
+INCLUDED_CHARACTERS = 30 * 2**20
+MACRO_DEPTH = 40
+# Characters that macros may supply to one formula, and to one document.
+FORMULA_EXPANSION = 200_000
+DOCUMENT_EXPANSION = 20_000_000
+# Each costs a search for the end that is missing.
+UNCLOSED = 200

@@ -1,0 +1,249 @@
+"""The author's macros: how they are defined, and what a call stands for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from derivations.notes.sources import limits
+from derivations.notes.sources.tape import Input, Splice, Tape
+
+_STAR = re.compile(r"\s*\*")
+_PARAMETER = re.compile(r"#([1-9#])")
+_DEF = re.compile(r"\s*\\([a-zA-Z@]+|.)\s*([^{}\n]{0,80})(?=\{)")
+_LET = re.compile(r"\s*\\([a-zA-Z@]+)\s*=?\s*(\\[a-zA-Z@]+|\\?\S)")
+_SPECIFIER = re.compile(r"\s*\+?(?:(m)|O\{([^{}]*)\}|(\S))")
+_INVISIBLE = re.compile(
+    r"(?<!\\)%.*\n?[ \t]*|\\m?kern\s*-?[\d.]+\s*[a-z]{2}|\\(?:xspace|relax|protect|ignorespaces)(?![a-zA-Z])"
+)
+# A body that computes cannot be followed. Its name says more, as that of \widebar does.
+_PROGRAM = re.compile(r"\\[a-zA-Z]*@|\\(?:if(?!f\b)|If|csname|expandafter|mathpalette|mathchoice|ooalign|setbox)")
+# What gives a document its structure keeps its usual meaning, however it is restyled.
+_RESERVED = frozenset(
+    {"begin", "end", "item", "input", "include", "label", "chapter", "section", "subsection", "[", "]"}
+)
+_COST_OF_A_CALL = 20
+
+
+class RunawayError(Exception):
+    """A macro's expansion does not end, or is too long."""
+
+
+@dataclass(frozen=True)
+class Macro:
+    """`signature` has a letter for each thing that a call takes.
+
+    `m` is an argument; `o` an optional one, with its value in `defaults`; `s` a star or size, which is passed over.
+    A `final` body is a command of TeX's own, saved by \\let, and is not expanded again.
+    """
+
+    body: str
+    signature: str = ""
+    defaults: tuple[str, ...] = ()
+    final: bool = False
+    # For \def\f(#1,#2){...}: what comes before the first argument, and after each.
+    delimiters: tuple[str, ...] = ()
+
+
+_BUILT_IN = {"ensuremath": Macro("#1", "m"), "xspace": Macro("")}
+
+
+class Macros:
+    """The macros in force. An environment's two halves are `begin{name}` and `end{name}`.
+
+    `ambient` gives those of the files around, which serve where the document has none of that name.
+    """
+
+    def __init__(self, ambient: Callable[[], Mapping[str, Macro]] = dict) -> None:
+        self.own: dict[str, Macro | None] = {}
+        self.ambient = ambient
+        self.use_ambient = True
+        self.spent = 0
+        self.allowance = limits.FORMULA_EXPANSION
+
+    def get(self, name: str) -> Macro | None:
+        if name in self.own:
+            return self.own[name]
+        return _BUILT_IN.get(name) or (self.ambient().get(name) if self.use_ambient else None)
+
+    def set(self, name: str, body: str, signature: str = "", defaults: tuple[str, ...] = (), **more: object) -> None:
+        if name and name not in _RESERVED:
+            body = _INVISIBLE.sub(" ", body)
+            self.own[name] = None if _PROGRAM.search(body) else Macro(body, signature, defaults, **more)  # type: ignore[arg-type]
+
+    def renew_allowance(self) -> None:
+        self.allowance = limits.FORMULA_EXPANSION
+
+    def expand(self, macro: Macro, source: Input, origin: int, depth: int) -> Tape | None:
+        """What a call stands for, with its arguments taken from the input; None if they are not there."""
+        if depth >= limits.MACRO_DEPTH or self.allowance < 0 or self.spent > limits.DOCUMENT_EXPANSION:
+            self.allowance = -1
+            raise RunawayError
+        saved = source.save()
+        arguments = _delimited(macro, source) if macro.delimiters else _arguments(macro, source, origin)
+        if arguments is None:
+            source.restore(saved)
+            return None
+        result = Splice()
+        for at, part in enumerate(_PARAMETER.split(macro.body)):
+            if at % 2 == 0 or part == "#":
+                result.supply(part, origin)
+            elif int(part) <= len(arguments):
+                result.copy(arguments[int(part) - 1])
+            if len(result) > 2 * limits.FORMULA_EXPANSION:
+                break
+        self.allowance -= len(result) + _COST_OF_A_CALL
+        self.spent += len(result) + _COST_OF_A_CALL
+        if len(result) > 2 * limits.FORMULA_EXPANSION:
+            raise RunawayError
+        return result.tape(depth + 1)
+
+
+def _arguments(macro: Macro, source: Input, origin: int) -> list[Tape] | None:
+    arguments, defaults = [], iter(macro.defaults)
+    for kind in macro.signature:
+        if kind == "s":
+            _ = source.take(_STAR) or source.option()
+        elif kind == "o":
+            default = next(defaults)
+            arguments.append(source.option() or Tape(default, [origin] * len(default)))
+        elif argument := source.argument():
+            arguments.append(argument)
+        else:
+            return None
+    return arguments
+
+
+def _delimited(macro: Macro, source: Input) -> list[Tape] | None:
+    if not source.take(re.compile(r"\s*" + re.escape(macro.delimiters[0]))):
+        return None
+    arguments = []
+    for delimiter in macro.delimiters[1:]:
+        tape = source.top
+        if not delimiter:
+            argument = source.argument()
+        elif (end := tape.text.find(delimiter, tape.position, tape.position + 1000)) >= 0:
+            argument, tape.position = tape.cut(tape.position, end), end + len(delimiter)
+        else:
+            argument = None
+        if argument is None:
+            return None
+        arguments.append(argument)
+    return arguments
+
+
+def _name(source: Input) -> str:
+    source.take(_STAR)
+    return source.word().removeprefix("\\")
+
+
+def _signature(source: Input) -> tuple[str, tuple[str, ...]]:
+    """LaTeX's [count][default]."""
+    count, default = source.option(), source.option()
+    signature = "m" * int(count.text) if count and re.fullmatch(r"\s*[0-9]\s*", count.text) else ""
+    return ("o" + signature[1:], (default.text,)) if default else (signature, ())
+
+
+def _new_command(macros: Macros, source: Input) -> None:
+    name, signature = _name(source), _signature(source)
+    macros.set(name, source.word(), *signature)
+
+
+def _provide_command(macros: Macros, source: Input) -> None:
+    name, signature, body = _name(source), _signature(source), source.word()
+    if name not in macros.own:
+        macros.set(name, body, *signature)
+
+
+def _document_command(macros: Macros, source: Input) -> None:
+    name, specifiers, body = _name(source), list(_SPECIFIER.finditer(source.word())), source.word()
+    if not any(found[3] for found in specifiers):
+        signature = "".join("m" if found[1] else "o" for found in specifiers)
+        macros.set(name, body, signature, tuple(found[2] for found in specifiers if not found[1]))
+
+
+def _def(macros: Macros, source: Input) -> None:
+    if head := source.take(_DEF):
+        delimiters = tuple(part.strip() for part in re.split(r"#\d", head[2]))
+        signature = "m" * (len(delimiters) - 1)
+        macros.set(head[1], source.word(), signature, delimiters=delimiters if any(delimiters) else ())
+
+
+def _let(macros: Macros, source: Input) -> None:
+    if (found := source.take(_LET)) and found[1] not in _RESERVED:
+        name, other = found.groups()
+        if other in (r"\relax", r"\undefined") or "@" in other:
+            macros.own[name] = None
+        else:
+            macros.own[name] = macros.get(other[1:]) or Macro(other, final=True)
+
+
+def _operator(macros: Macros, source: Input) -> None:
+    name = _name(source)
+    macros.set(name, rf"\operatorname{{{source.word()}}}")
+
+
+def _paired(macros: Macros, source: Input) -> None:
+    name, left, right = _name(source), source.word(), source.word()
+    macros.set(name, rf"\left{left} #1 \right{right}", "sm")
+
+
+def _paired_with_body(macros: Macros, source: Input) -> None:
+    name, (signature, _), left, right = _name(source), _signature(source), source.word(), source.word()
+    body = source.word().replace(r"\delimsize", "")
+    macros.set(name, rf"\left{left} {body} \right{right}", "s" + signature.replace("o", "m"))
+
+
+def _paired_with_prefix(macros: Macros, source: Input) -> None:
+    name, (signature, _) = _name(source), _signature(source)
+    before, left, right, after, body = (source.word().replace(r"\delimsize", "") for _ in range(5))
+    macros.set(name, rf"{before}\left{left} {body} \right{right}{after}", "s" + signature.replace("o", "m"))
+
+
+def _environment(macros: Macros, source: Input) -> None:
+    name, signature, opening, closing = _name(source), _signature(source), source.word(), source.word()
+    macros.set(f"begin{{{name}}}", opening, *signature)
+    macros.set(f"end{{{name}}}", closing)
+    if not (macros.own[f"begin{{{name}}}"] and macros.own[f"end{{{name}}}"]):
+        macros.own[f"begin{{{name}}}"] = macros.own[f"end{{{name}}}"] = None
+
+
+def _theorem(macros: Macros, source: Input) -> None:
+    name, _, printed = _name(source), source.option(), source.word()
+    source.option()
+    if word := re.search(r"(?<![\\\w])[^\W\d]+", re.sub(r"\\['`^\"~]|[{}]", "", printed)):
+        macros.set(f"name{{{name}}}", word[0].lower())
+
+
+DEFINERS: dict[str, Callable[[Macros, Input], None]] = {
+    **dict.fromkeys(["newcommand", "renewcommand", "DeclareRobustCommand", "newrobustcmd"], _new_command),
+    **dict.fromkeys(["def", "gdef", "edef", "xdef"], _def),
+    **dict.fromkeys(["NewDocumentCommand", "RenewDocumentCommand", "DeclareDocumentCommand"], _document_command),
+    **dict.fromkeys(["newenvironment", "renewenvironment"], _environment),
+    "providecommand": _provide_command,
+    "let": _let,
+    "DeclareMathOperator": _operator,
+    "DeclarePairedDelimiter": _paired,
+    "DeclarePairedDelimiterX": _paired_with_body,
+    "DeclarePairedDelimiterXPP": _paired_with_prefix,
+    "newtheorem": _theorem,
+}
+
+_MACRO_SECTION = re.compile(r"""^([ \t]*)["']?(?:math|[\w-]*macros)["']?[ \t]*[:=].*""", re.IGNORECASE | re.MULTILINE)
+_CONFIGURED = re.compile(
+    r"""(?<![\w\\])["']?\\{0,2}([a-zA-Z]+)["']?[ \t]*:[ \t]*(?:\[\s*)?(?:"((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|(\\.*))"""
+)
+
+
+def read_configured(macros: Macros, text: str) -> None:
+    """Macros in the settings of MyST, MathJax or KaTeX: `name: "body"`, under a key that says so."""
+    position = 0
+    while section := _MACRO_SECTION.search(text, position):
+        ending = re.compile(rf"\n[ \t]{{0,{len(section[1])}}}\S").search(text, section.end())
+        position = ending.start() if ending else len(text)
+        for found in _CONFIGURED.finditer(text, section.start(), position):
+            body = found[2] or found[3] or found[4] or ""
+            if found[2] or re.search(r"\\\\[a-zA-Z]", body):
+                body = body.replace("\\\\", "\\")
+            macros.set(found[1], body, "m" * max(map(int, re.findall(r"#([1-9])", body)), default=0))

@@ -1,0 +1,61 @@
+"""The project being checked: which files belong to it, and so may be read."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+TEX = (".tex", ".ltx", ".rnw")
+NOTES = (*TEX, ".md", ".markdown", ".rmd", ".qmd", ".myst", ".ipynb", ".txt")
+# What tools make or fetch. Hidden folders are passed over too.
+_GENERATED = frozenset({"node_modules", "site-packages", "__pycache__", "_build", "_site", "_book", "_freeze", "renv"})
+
+
+class OutsideError(Exception):
+    """A document names a file that is not the project's."""
+
+
+def real(path: Path) -> Path:
+    """With links followed. Unlike `Path.resolve`, it does not raise on a loop of links."""
+    return Path(os.path.realpath(path))
+
+
+def root_of(path: Path) -> Path:
+    """The repository that holds the path; else the folder named; else the working folder, if the file is under it."""
+    folder = real(path if os.path.isdir(path) else path.parent)
+    too_wide = (Path(folder.anchor), real(Path(os.path.expanduser("~"))))
+    for parent in (folder, *folder.parents):
+        if parent not in too_wide and any(os.path.exists(parent / mark) for mark in (".git", "betahat.toml")):
+            return parent
+    here = Path.cwd()
+    return here if folder.is_relative_to(here) and here not in too_wide else folder
+
+
+def is_inside(path: Path, root: Path) -> bool:
+    """Hidden files count as outside: .git and .env hold secrets."""
+    target = real(path)
+    return target.is_relative_to(root) and not any(part.startswith(".") for part in target.relative_to(root).parts)
+
+
+def find(name: str, endings: Iterable[str], folders: Iterable[Path], root: Path) -> Path | None:
+    """The file that a document means by this name. Whether one outside the project exists is never looked up."""
+    if "\0" in name:
+        return None
+    candidates = [Path(os.path.normpath(folder / (name + ending))) for folder in folders for ending in endings]
+    inside = [path for path in candidates if is_inside(path, root)]
+    found = next((path for path in inside if os.path.isfile(path)), None)
+    if found is None and candidates and candidates[0] not in inside:
+        raise OutsideError
+    return found
+
+
+def notes_in(folder: Path) -> Iterator[Path]:
+    """The notes in a folder and those under it, in order of name. Links to folders are not followed."""
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in _GENERATED)
+        if "pyvenv.cfg" in names:
+            folders.clear()
+        for name in sorted(names):
+            if name.lower().endswith(NOTES) and not name.startswith("."):
+                yield Path(parent, name)

@@ -1,0 +1,194 @@
+"""A project's settings, from betahat.toml or the [tool.betahat] table of pyproject.toml."""
+
+from __future__ import annotations
+
+import os
+import re
+import tomllib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+from derivations.errors import InputError
+from derivations.notes.sources import project
+
+_WORDS = ("model", "notation")
+_LISTS = ("define", "assume", "macros")
+_PROJECT_LISTS = ("exclude", "skip", "wrong")
+_LINES = re.compile(r"(.+?)(?::(\d{1,9})(?:-(\d{1,9}))?)?")
+
+
+@dataclass(frozen=True)
+class Lines:
+    """Lines of a file that are to be skipped, or are wrong on purpose."""
+
+    kind: str
+    path: Path
+    first: int
+    last: int
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What holds for one document. Paths and patterns are relative to `folder`, which holds the settings."""
+
+    folder: Path = field(default_factory=Path)
+    model: str | None = None
+    notation: str | None = None
+    define: tuple[str, ...] = ()
+    assume: tuple[str, ...] = ()
+    macros: tuple[Path, ...] = ()
+    strict: bool = False
+    exclude: tuple[str, ...] = ()
+    lines: tuple[Lines, ...] = ()
+
+    def excludes(self, path: Path) -> bool:
+        return _matches(path, self.exclude, self.folder)
+
+
+def unknown(kind: str, word: str, known: Iterable[str]) -> str:
+    """The message for a word that is none of those known."""
+    close = get_close_matches(word[:100], list(known), n=1)
+    advice = f"did you mean {close[0]!r}?" if close else f"choose one of {', '.join(known)}"
+    return f"there is no {kind} {word[:100]!r}; {advice}"
+
+
+def checked(key: str, value: str, folder: Path, root: Path) -> str:
+    """The value of a directive or setting, if it is a valid one. A notation's file is found from the folder."""
+    if key == "model":
+        from derivations.terms.models import MODELS
+
+        if value not in MODELS:
+            raise InputError(unknown("model", value, MODELS))
+    elif key == "notation":
+        from derivations.terms.notation import notation
+
+        value = str(_file(value, folder, root)) if re.search(r"[./\\]", value) else value
+        notation(value)
+    elif not re.search(r"[=<>≡≠≤≥∼]|\\(?:[lgn]eq?|equiv|sim|coloneqq?|triangleq|perp)(?![a-zA-Z])", value):
+        raise InputError(f"{key} takes a relation in LaTeX, such as \\bar{{x}} = 0, not {value[:100]!r}")
+    elif re.search(r"[\0-\x09\x0b-\x1f]", value):
+        raise InputError(f"{value[:100]!r} has a control character; in TOML, put LaTeX in 'single quotes'")
+    return value
+
+
+def _file(name: str, folder: Path, root: Path) -> Path:
+    try:
+        found = project.find(name, [""], [folder], root)
+    except project.OutsideError:
+        raise InputError(f"{name} is outside the project") from None
+    if found is None:
+        raise InputError(f"there is no file {name}")
+    return found
+
+
+def _matches(path: Path, patterns: Iterable[str], folder: Path) -> bool:
+    """As in .gitignore, a pattern may name a folder, and one with no slash may match at any depth."""
+    if not patterns or not project.real(path.parent).is_relative_to(folder):
+        return False
+    relative = project.real(path.parent).relative_to(folder) / path.name
+    names = [*relative.parts, *(part.as_posix() for part in (relative, *relative.parents[:-1]))]
+    return any(fnmatchcase(name, pattern.removeprefix("./").rstrip("/")) for pattern in patterns for name in names)
+
+
+class SettingsFinder:
+    """Finds the nearest settings at or above a file's folder, within its project, unless `config` names them."""
+
+    def __init__(self, config: Path | None = None) -> None:
+        self.config = config
+        self.files: dict[Path, _SettingsFile | None] = {}
+
+    def find(self, path: Path, root: Path) -> Settings:
+        if self.config:
+            file = self._read(self.config, project.root_of(self.config))
+            return file.for_document(path) if file else Settings()
+        folder = project.real(path.parent)
+        for parent in (folder, *folder.parents):
+            for candidate in (parent / "betahat.toml", parent / "pyproject.toml"):
+                is_there = os.path.isfile(candidate) and project.is_inside(candidate, root)
+                if is_there and (file := self._read(candidate, root)):
+                    return file.for_document(path)
+            if parent == root:
+                break
+        return Settings()
+
+    def _read(self, path: Path, root: Path) -> _SettingsFile | None:
+        if path not in self.files:
+            shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+            try:
+                table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+                found = table.get("tool", {}).get("betahat") if path.name == "pyproject.toml" else table
+                self.files[path] = None if found is None else _SettingsFile(found, project.real(path.parent), root)
+            except OSError as error:
+                raise InputError(f"{shown}: cannot read it: {error.strerror}") from error
+            except (ValueError, RecursionError, AttributeError) as error:
+                advice = "; put LaTeX in 'single quotes'" if re.search(r"scape|hex", str(error)) else ""
+                raise InputError(f"{shown}: {error}{advice}") from error
+        return self.files[path]
+
+
+class _SettingsFile:
+    def __init__(self, table: Any, folder: Path, root: Path) -> None:
+        self.folder, self.root = folder, root
+        _check_keys(table, (*_WORDS, *_LISTS, *_PROJECT_LISTS, "strict", "files"))
+        if not isinstance(strict := table.get("strict", False), bool):
+            raise InputError("strict must be true or false")
+        lines = tuple(self._lines(kind, entry) for kind in ("skip", "wrong") for entry in _texts(table, kind))
+        self.common = self._with(Settings(folder, strict=strict, exclude=_texts(table, "exclude"), lines=lines), table)
+        self.overrides = table.get("files", [])
+        if not isinstance(self.overrides, list):
+            raise InputError("files must be a list of tables, each headed [[files]]")
+        for override in self.overrides:
+            _check_keys(override, ("match", *_WORDS, *_LISTS))
+            if not _texts(override, "match"):
+                raise InputError("each [[files]] table needs a match, such as match = 'week3/*'")
+            self._with(self.common, override)
+
+    def for_document(self, path: Path) -> Settings:
+        settings = self.common
+        for override in self.overrides:
+            if _matches(path, _texts(override, "match"), self.folder):
+                settings = self._with(settings, override)
+        return settings
+
+    def _with(self, settings: Settings, table: Mapping[str, Any]) -> Settings:
+        def values(key: str) -> tuple[str, ...]:
+            return tuple(checked(key, value, self.folder, self.root) for value in _texts(table, key))
+
+        for key in _WORDS:
+            if not isinstance(table.get(key, ""), str):
+                raise InputError(f"{key} must be one name, in quotes")
+        return replace(
+            settings,
+            model=next(iter(values("model")), settings.model),
+            notation=next(iter(values("notation")), settings.notation),
+            define=settings.define + values("define"),
+            assume=settings.assume + values("assume"),
+            macros=settings.macros + tuple(_file(name, self.folder, self.root) for name in _texts(table, "macros")),
+        )
+
+    def _lines(self, kind: str, entry: str) -> Lines:
+        found = _LINES.fullmatch(entry)
+        if found is None:
+            raise InputError(f"{kind} takes places such as 'notes.tex:27' or 'notes.tex:27-30'")
+        path = project.real(_file(found[1], self.folder, self.root))
+        return Lines(kind, path, int(found[2] or 1), int(found[3] or found[2] or 10**9))
+
+
+def _check_keys(table: Any, known: tuple[str, ...]) -> None:
+    if not isinstance(table, dict):
+        raise InputError("the settings must be a table of keys and values")
+    for key in table:
+        if key not in known:
+            raise InputError(unknown("setting", key, known))
+
+
+def _texts(table: Mapping[str, Any], key: str) -> tuple[str, ...]:
+    value = table.get(key, [])
+    values = value if isinstance(value, list) else [value]
+    if not all(isinstance(each, str) for each in values):
+        raise InputError(f"{key} must be text in quotes, or a list of such texts")
+    return tuple(values)

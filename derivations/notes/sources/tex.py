@@ -1,0 +1,260 @@
+"""The scanner for LaTeX. Markdown may hold LaTeX, so its scanner builds on this one."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+from derivations.notes.sources.document import Mark
+from derivations.notes.sources.macros import DEFINERS, Macro, RunawayError
+from derivations.notes.sources.scanner import CLOSERS, Scanner, words_of
+from derivations.notes.sources.tape import Tape
+
+HEADINGS = {
+    "part": 0,
+    "chapter": 0,
+    "section": 1,
+    "subsection": 2,
+    "subsubsection": 3,
+    "paragraph": 4,
+    "subparagraph": 5,
+}
+FRAME_LEVEL = 7
+# Each with the arguments that come before its maths.
+MATHS = {
+    **dict.fromkeys(["equation", "align", "eqnarray", "gather", "multline", "flalign", "displaymath", "math"], 0),
+    **dict.fromkeys(["split", "aligned", "gathered", "dmath"], 0),
+    **dict.fromkeys(["alignat", "xalignat", "alignedat", "IEEEeqnarray", "empheq"], 1),
+}
+VERBATIM = frozenset(
+    "verbatim Verbatim BVerbatim semiverbatim lstlisting minted comment alltt filecontents tikzpicture pspicture "  # noqa: SIM905
+    "picture thebibliography Sinput Soutput Scode Highlighting knitrout pycode sagesilent sageblock stlog".split()
+)
+LISTS = frozenset({"itemize", "enumerate", "description", "list", "compactitem", "compactenum", "parts", "questions"})
+TABLES = frozenset({"tabular", "tabularx", "longtable", "tabulary"})
+# These only lay text out. Each with its arguments.
+LAYOUT = {
+    **dict.fromkeys(["center", "flushleft", "flushright", "columns", "subequations", "small", "footnotesize"], 0),
+    **dict.fromkeys(["onlyenv", "overprint", "visibleenv", "uncoverenv", "samepage", "landscape"], 0),
+    **dict.fromkeys(["minipage", "column", "multicols", "spacing", "adjustbox"], 1),
+}
+TITLED = frozenset({"block", "exampleblock", "alertblock"})
+# Commands with so many arguments that are not words of the text.
+UNSPOKEN = {
+    **dict.fromkeys(["label", "ref", "eqref", "cref", "Cref", "autoref", "pageref", "cite", "citep", "citet"], 1),
+    **dict.fromkeys(["includegraphics", "vspace", "hspace", "color", "textcolor", "colorbox", "index", "scalebox"], 1),
+    **dict.fromkeys(["bibliography", "bibliographystyle", "pagestyle", "thispagestyle", "author", "date", "parbox"], 1),
+    **dict.fromkeys(["lstinputlisting", "verbatiminput", "hypersetup", "lstset", "tikzset", "Sexpr", "phantom"], 1),
+    **dict.fromkeys(["setlength", "addtolength", "setcounter", "rule", "resizebox", "multicolumn", "fontsize"], 2),
+    **dict.fromkeys(["inputminted", "fcolorbox"], 2),
+    **dict.fromkeys(["definecolor", "addcontentsline"], 3),
+}
+ITEMS = frozenset({"item", "question", "subpart", "bibitem"})
+SPOKEN = {"par": "\n\n", "ldots": "…", "dots": "…", "quad": " ", "qquad": " ", "newline": "\n", "\\": "\n", "ss": "ß"}
+SPOKEN |= {sign: sign for sign in "%&$#_{}"} | dict.fromkeys(" ,;:\n", " ")
+
+_STAR_AND_OVERLAY = re.compile(r"\*?(?:\s*<[\d+.|][^<>\n]{0,40}>|<[^<>\n]{0,40}>)?")
+_DELIMITED = re.compile(r"\*?(?:\[[^\]\n]{0,200}\])?(?:\{[^}\n]{0,999}\}|([^\s{]).{0,999}?\1)")
+_CONDITIONAL = re.compile(r"\\(?:if(?!f\b|thenelse)[a-zA-Z@]*|fi\b|else\b)|\\.|%.*")
+_FILE_NAME = re.compile(r"[ \t]+([^\s{}\\%]+)")
+_END_OF_CHUNK = re.compile(r"^@.*", re.MULTILINE)
+_REST_OF_LINE = re.compile(r"[ \t]*\n[ \t]*+(?!\n)")
+
+
+class TexScanner(Scanner):
+    tokens = re.compile(r"\\[a-zA-Z@]+|\\[\s\S]|\$\$?|%.*|[{}~&]|^<<.*>>=", re.MULTILINE)
+
+    def act(self, tape: Tape, found: re.Match[str]) -> None:
+        token, origin = found[0], tape.origins[found.start()]
+        if token in CLOSERS:
+            self.formula(token, origin)
+        elif token[0] == "\\":
+            self.command(token[1:], origin, tape.depth)
+        elif token[0] == "%":
+            self.comment(tape.cut(*found.span()))
+            self._join_lines(origin)
+        elif token[0] == "<":
+            self.input.skip_past(_END_OF_CHUNK)
+        elif token == "&":
+            self.mark("cell", origin)
+        elif token == "~":
+            self.prose.supply(" ", origin)
+
+    def command(self, name: str, origin: int, depth: int) -> None:
+        if name in DEFINERS:
+            DEFINERS[name](self.macros, self.input)
+        elif name in ("ensuremath", "boxed"):
+            if argument := self.input.argument():
+                self.whole_formula(argument, display=False)
+        elif name in ("begin", "end"):
+            (self._begin if name == "begin" else self._end)(self.input.word(), origin, depth)
+        elif (macro := self.macros.get(name)) and not self.reading.silent:
+            self._expand(macro, name, origin, depth)
+        else:
+            self._built_in(name, origin)
+
+    def _expand(self, macro: Macro, name: str, origin: int, depth: int) -> None:
+        if macro.final:
+            self._built_in(macro.body[1:], origin)
+            return
+        was_exhausted = self.macros.allowance < 0
+        try:
+            if expansion := self.macros.expand(macro, self.input, origin, depth):
+                self.input.push(expansion)
+        except RunawayError:
+            if not was_exhausted:
+                message = f"the macro \\{name} calls itself, or expands past the limit"
+                self.report("warning", "runaway-macro", message, origin)
+
+    def _built_in(self, name: str, origin: int) -> None:
+        if name in SPOKEN:
+            if name == "\\" and self.reading.blocks[-1:] == ["table"]:
+                self.mark("cell", origin)
+            self.prose.supply(SPOKEN[name], origin)
+        elif name in ("verb", "lstinline", "url", "href", "path", "mintinline"):
+            _ = name == "mintinline" and self.input.group()
+            self.input.take(_DELIMITED)
+        elif name == "iffalse":
+            self._skip_conditional()
+        elif name == "endinput":
+            self.stop()
+        elif not self._inclusion(name, origin) and name.isalpha():
+            self.input.take(_STAR_AND_OVERLAY)
+            self._structure(name, origin)
+
+    def _structure(self, name: str, origin: int) -> None:
+        if name in HEADINGS:
+            self.input.option()
+            if title := self.input.group():
+                self.heading(name, HEADINGS[name], title, origin)
+            else:  # the exam class has \part for a part of a question
+                self.mark("item", origin)
+        elif name == "frame":
+            self.input.option()
+            self.heading("frame", FRAME_LEVEL, None, origin)
+        elif name == "frametitle":
+            self._frame_title(self.input.group(), origin)
+        elif name in ITEMS:
+            self.mark("item", origin)
+            if label := self.input.option():
+                self.input.push(label)
+        elif name in UNSPOKEN:
+            self._skip_arguments(UNSPOKEN[name])
+        if name not in (*HEADINGS, "frametitle"):
+            self._join_lines(origin)
+
+    def _join_lines(self, origin: int) -> None:
+        """A line that holds only a comment or a command is not a blank line."""
+        if self.input.take(_REST_OF_LINE):
+            self.prose.supply(" ", origin)
+
+    def _frame_title(self, title: Tape | None, origin: int) -> None:
+        for at in range(len(self.pieces) - 1, max(len(self.pieces) - 5, -1), -1):
+            if isinstance(frame := self.pieces[at], Mark) and frame.name == "frame":
+                self.pieces[at] = replace(frame, title=words_of(title))
+                break
+        self.read_title(title, origin)
+
+    def _inclusion(self, name: str, origin: int) -> bool:
+        if name in ("input", "include", "subfile", "import", "subimport"):
+            bare = self.input.take(_FILE_NAME)
+            folder = self.input.word().rstrip("/") + "/" if name.endswith("import") else ""
+            self.include(folder + self._file_name(bare[1] if bare else self.input.word()), origin, (".tex", ""))
+        elif name in ("usepackage", "RequirePackage"):
+            self.input.option()
+            for package in re.sub("%.*", "", self.input.word()).split(","):
+                self.include(package.strip(), origin, (".sty",), is_package=True)
+        elif name in ("documentclass", "LoadClass"):
+            self.input.option()
+            kind = self.input.word()
+            if name == "documentclass":
+                self.start_preamble(kind)
+            self.include(kind, origin, (".cls",), is_package=True)
+        else:
+            return False
+        return True
+
+    def start_preamble(self, document_class: str) -> None:
+        self.flush()
+        self.reading.silent = True
+        # A whole document names all that it needs.
+        self.macros.use_ambient = document_class == "subfiles"
+
+    def _file_name(self, name: str) -> str:
+        def expanded(found: re.Match[str]) -> str:
+            return macro.body if (macro := self.macros.get(found[1])) else found[0]
+
+        return re.sub(r"\\([a-zA-Z]+)\s*", expanded, name[:1000]).strip('"')
+
+    def _skip_arguments(self, count: int) -> None:
+        for _ in range(count):
+            while self.input.option():
+                pass
+            self.input.group()
+
+    def _skip_conditional(self) -> None:
+        tape, depth = self.input.top, 0
+        for found in _CONDITIONAL.finditer(tape.text, tape.position):
+            if depth == 0 and found[0] in (r"\fi", r"\else"):
+                tape.position = found.end()
+                return
+            depth += 1 if found[0].startswith(r"\if") else -1 if found[0] == r"\fi" else 0
+        self.input.unclosed += 1
+
+    def _begin(self, environment: str, origin: int, depth: int) -> None:
+        name = environment.rstrip("*")
+        if name == "document":
+            self.flush()
+            self.reading.silent = False
+        elif name in VERBATIM:
+            self.input.skip_past(re.compile(rf"\\end\s*\{{{re.escape(environment)}\}}"))
+        elif name in MATHS:
+            self._skip_arguments(MATHS[name])
+            self.formula(rf"\begin{{{environment}}}", origin, name)
+        elif name == "frame":
+            self.input.take(_STAR_AND_OVERLAY)
+            while self.input.option():
+                pass
+            self.heading("frame", FRAME_LEVEL, self.input.group(), origin)
+        elif name in LAYOUT:
+            self.input.take(_STAR_AND_OVERLAY)
+            self.input.option()
+            self._skip_arguments(LAYOUT[name])
+            self._join_lines(origin)
+        elif macro := self.macros.get(f"begin{{{environment}}}"):
+            self.begin(self._block(environment), origin)
+            self._expand(macro, f"begin{{{environment}}}", origin, depth)
+            self._own_maths(macro, environment)
+        else:
+            self.input.take(_STAR_AND_OVERLAY)
+            title = self.input.group() if name in TITLED else self.input.option()
+            if name in TABLES:
+                self._skip_arguments(1 if name in ("tabular", "longtable") else 2)
+            is_setting = name in LISTS | TABLES | {"figure", "table"} or (title and re.match(r"[\w ]+=", title.text))
+            self.begin(self._block(environment), origin, None if is_setting else title)
+
+    def _own_maths(self, macro: Macro, environment: str) -> None:
+        """An author's environment that opens a formula is no block: the formula takes in its end."""
+        if re.search(rf"\\\[|\$\$|\\begin\{{(?:{'|'.join(MATHS)})\*?\}}", macro.body) and not self.reading.silent:
+            self.pieces.pop()
+            self.reading.open_blocks[self.reading.blocks.pop()] -= 1
+
+    def _end(self, environment: str, origin: int, depth: int) -> None:
+        if environment == "document":
+            self.stop()
+        elif environment == "frame":
+            self.prose.supply("\n\n", origin)
+        elif environment.rstrip("*") in LAYOUT:
+            self._join_lines(origin)
+        else:
+            if macro := self.macros.get(f"end{{{environment}}}"):
+                self._expand(macro, f"end{{{environment}}}", origin, depth)
+            self.end(self._block(environment), origin)
+
+    def _block(self, environment: str) -> str:
+        name = environment.rstrip("*")
+        if printed := self.macros.get(f"name{{{environment}}}"):
+            return printed.body
+        if name in LISTS or "itemize" in name or "enumerate" in name:
+            return "list"
+        return "table" if name in TABLES else name.lower()

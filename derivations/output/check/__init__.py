@@ -1,0 +1,1 @@
+"""The report of `betahat check`, in each form that it can take."""

@@ -1,0 +1,144 @@
+"""The report as one HTML page that needs no script, no font and no network."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from html import escape
+from pathlib import Path
+
+from derivations.notes.report import FileReport, Report, Step
+from derivations.notes.sources.document import Mark
+from derivations.output.check import wording
+from derivations.output.documents.html import to_mathml
+
+# The sign tells them apart where colour does not.
+_SIGNS = {
+    "refuted": "✗",
+    "proved": "✓",
+    "undecided": "?",
+    "unreadable": "!",
+    "given": "≡",
+    "skipped": "–",
+    "wrong-on-purpose": "✗",
+}
+_PAGE = """<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>betahat check: {title}</title>
+<style>
+{style}</style>
+</head>
+<body>
+{body}
+</body>
+</html>
+"""
+# What lays a formula out, or numbers it, and has no place in one step shown alone.
+_LAYOUT = re.compile(
+    r"\\(?:label|tag\*?|eqref)\s*\{[^{}]*\}|\(\\#[\w:-]+\)|\\(?:nonumber|notag|pause|qedhere|displaystyle)(?![a-zA-Z])"
+)
+_ALIGNMENT = re.compile(r"\\\\(?:\[[^\]]*\])?|\\cr(?![a-zA-Z])|(\\.)|&")
+_SPELLINGS = {r"\bm": r"\boldsymbol", r"\mathbbm": r"\mathbb", r"\mathds": r"\mathbb", r"\mbox": r"\text"}
+
+
+def to_page(report: Report) -> str:
+    counts = Counter(map(wording.outcome, report.steps))
+    filters = "".join(
+        f'<label class="{name}"><input type="checkbox" id="show-{name}" checked>{_badge(name)} {counts[name]:,}</label>'
+        for name in _SIGNS
+        if counts[name]
+    )
+    hiding = ", ".join(f"body:has(#show-{name}:not(:checked)) .step.{name}" for name in _SIGNS)
+    header = f"<h1>betahat check</h1>\n<p>{_text(wording.summary(report))}</p>\n<nav>{filters}</nav>"
+    files = [_file(file, number, report) for number, file in enumerate(report.files) if file.steps or file.problems]
+    return _PAGE.format(
+        title=_text(", ".join(Path(file.path).name for file in report.files[:3])),
+        style=Path(__file__).with_name("page.css").read_text(encoding="utf-8") + hiding + " { display: none; }\n",
+        body="\n".join([header, *_contents(report), *files]),
+    )
+
+
+def _text(words: str) -> str:
+    return escape(wording.printable(words))
+
+
+def _badge(outcome: str) -> str:
+    return f'<span class="badge">{_SIGNS[outcome]} {outcome.replace("-", " ")}</span>'
+
+
+def _maths(tex: str) -> str:
+    plain = _LAYOUT.sub(" ", tex)
+    plain = re.sub(r"\\[a-zA-Z]+", lambda command: _SPELLINGS.get(command[0], command[0]), plain)
+    if r"\begin" not in plain and r"\substack" not in plain:
+        plain = _ALIGNMENT.sub(lambda found: found[1] or " ", plain)
+    written = to_mathml(rf"\displaystyle {wording.squeezed(plain)}")
+    return f"<code>{_text(wording.squeezed(tex))}</code>" if written.startswith("<code>") else written
+
+
+def _contents(report: Report) -> Iterator[str]:
+    """A link to each refuted step and, if there are several, to each file."""
+    wrong = [
+        f'<li><a href="#step-{number}-{at}">{_text(f"{file.path}:{step.line}")}</a> '
+        f"{_text(step.fix.message if step.fix else step.reason)}</li>"
+        for number, file in enumerate(report.files)
+        for at, step in enumerate(file.steps)
+        if step.verdict == "refuted"
+    ]
+    files = [
+        f'<li><a href="#file-{number}">{_text(file.path)}</a> {wording.tally(file.steps)}</li>'
+        for number, file in enumerate(report.files)
+        if file.steps or file.problems
+    ]
+    if wrong:
+        yield f'<ul class="contents refuted">{"".join(wrong)}</ul>'
+    if len(files) > 1:
+        yield f'<ul class="contents">{"".join(files)}</ul>'
+
+
+def _file(file: FileReport, number: int, report: Report) -> str:
+    parts = [f'<h2 id="file-{number}">{_text(file.path)}</h2>']
+    parts += [f'<p class="aside">Assumed: {_text(wording.cited(fact, file.path))}</p>' for fact in file.assumed]
+    parts += [
+        f'<p class="problem">{problem.severity}, line {problem.place.line}: {_text(problem.message)}</p>'
+        for problem in file.problems
+    ]
+    if file.meanings:
+        rows = "".join(
+            f"<tr><td>{_text(each.symbol)}</td><td>{_text(each.meaning)}</td>"
+            f"<td>{_text(wording.where(each.place, file.path) or 'by convention')}</td></tr>"
+            for each in file.meanings
+        )
+        parts.append(f"<details><summary>What each symbol was taken to mean</summary><table>{rows}</table></details>")
+    headings = _headings(file, report)
+    for at, step in enumerate(file.steps):
+        title = ""
+        while headings and headings[-1].place.start <= step.place.start:
+            title = headings.pop().title
+        parts += [f"<h3>{_text(title)}</h3>"] * bool(title) + [_step(step, f"step-{number}-{at}")]
+    return "<section>\n" + "\n".join(parts) + "\n</section>"
+
+
+def _headings(file: FileReport, report: Report) -> list[Mark]:
+    """The file's headings, last first."""
+    document = next((each for each in report.documents if file.path in each.sources), None)
+    marks = [piece for piece in document.pieces if isinstance(piece, Mark)] if document else []
+    return [mark for mark in reversed(marks) if mark.kind == "heading" and mark.title and mark.place.path == file.path]
+
+
+def _step(step: Step, anchor: str) -> str:
+    outcome = wording.outcome(step)
+    notes = [f"<p>{_text(note)}</p>" for note in wording.notes(step)]
+    said = [f'<p class="reason">{_text(step.reason)}</p>'] * bool(step.reason)
+    said += [f'<p class="counterexample">{_text(step.counterexample)}</p>'] * bool(step.counterexample)
+    if outcome == "proved" and len(notes) > 1 and not step.remarks:
+        notes = [f"<details><summary>rests on {len(notes)} facts</summary>{''.join(notes)}</details>"]
+    mended = f'<div class="fix"><span>repaired</span> {_maths(step.fix.tex)}</div>' if step.fix else ""
+    return (
+        f'<div class="step {outcome}" id="{anchor}"><div class="line">{step.line}</div><div>{_badge(outcome)}</div>'
+        f'<div class="maths">{_maths(step.text)}{mended}</div><div class="notes">{"".join(said + notes)}</div></div>'
+    )

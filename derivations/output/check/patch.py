@@ -1,0 +1,65 @@
+"""The proved repairs as a patch that `git apply` takes."""
+
+from __future__ import annotations
+
+import codecs
+import os
+import re
+from difflib import diff_bytes, unified_diff
+from pathlib import Path
+
+from derivations.notes.report import Report
+from derivations.notes.sources.places import Edit, Source
+from derivations.notes.sources.project import real, root_of
+
+
+def to_patch(report: Report) -> tuple[bytes, list[str]]:
+    """The patch, in each file's own encoding and line endings, and what its user must be told."""
+    patch, notes = b"", []
+    for path, edits in _edits(report).items():
+        source, file = report.sources[path], real(Path(path))
+        if source.encoding.startswith(("utf_16", "utf_32")):
+            notes.append(f"{path} is in UTF-16 or UTF-32, which a patch cannot change; save it as UTF-8")
+            continue
+        folder = Path.cwd() if file.is_relative_to(Path.cwd()) else root_of(file)
+        if folder != Path.cwd():
+            notes.append(f"apply the patch for {path} in {folder}")
+        patch += _diff(source, edits, os.fsencode(file.relative_to(folder).as_posix()))
+    return patch, notes
+
+
+def _edits(report: Report) -> dict[str, list[Edit]]:
+    """By file. Of two repairs to one stretch, the first is kept: each was proved without the other."""
+    chosen: dict[str, list[Edit]] = {}
+    for step in report.steps:
+        edits = step.fix.edits if step.fix else ()
+        if not any(_overlap(edit, other) for edit in edits for other in chosen.get(edit.place.path, [])):
+            for edit in edits:
+                chosen.setdefault(edit.place.path, []).append(edit)
+    return chosen
+
+
+def _overlap(one: Edit, other: Edit) -> bool:
+    return one.place.start < other.place.end and other.place.start < one.place.end
+
+
+def _diff(source: Source, edits: list[Edit], name: bytes) -> bytes:
+    parts, position = [], 0
+    for edit in sorted(edits, key=lambda edit: edit.place.start):
+        new = re.sub(r" ?\n", "\r\n", edit.new) if "\n" in edit.new and "\r\n" in source.raw else edit.new
+        parts += [source.raw[position : edit.place.start], new]
+        position = edit.place.end
+    before, after = _lines(source, source.raw), _lines(source, "".join(parts) + source.raw[position:])
+    lines = diff_bytes(unified_diff, before, after, _quoted(b"a/" + name), _quoted(b"b/" + name))
+    return b"".join(line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines)
+
+
+def _lines(source: Source, text: str) -> list[bytes]:
+    data = codecs.BOM_UTF8 * source.has_bom + text.encode("utf_8" if source.encoding == "ascii" else source.encoding)
+    return re.findall(rb"[^\n]*\n|[^\n]+", data)
+
+
+def _quoted(name: bytes) -> bytes:
+    """A file's name as git writes it."""
+    escaped = re.sub(rb'[\0-\x1f"\\]', lambda found: b"\\%03o" % found[0][0], name)
+    return b'"' + escaped + b'"' if escaped != name else name + b"\t" * (b" " in name)

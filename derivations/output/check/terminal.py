@@ -1,0 +1,115 @@
+"""The report as diagnostics for a terminal, in the manner of rustc."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from unicodedata import combining, east_asian_width
+
+from click import style
+
+from derivations.notes.report import FileReport, Report, Step
+from derivations.notes.sources.document import Problem
+from derivations.notes.sources.places import Place, Source
+from derivations.output.check import wording
+from derivations.output.check.wording import printable
+
+QUIET, USUAL, VERBOSE = -1, 0, 1
+# Unless asked for all, so many of a file's unchecked steps are listed.
+LISTED = 10
+_WIDTH = 100
+_COLOURS = {"error": "red", "warning": "yellow", "undecided": "yellow", "unreadable": "yellow", "proved": "green"}
+
+
+def render(report: Report, verbosity: int = USUAL, explain: bool = False) -> str:
+    """Refuted steps come last, next to the summary, where the eye falls."""
+    blocks = [block for file in report.files for block in _file(file, report, verbosity, explain)]
+    blocks += [diagnostic(step, report) for step in report.steps if step.verdict == "refuted"]
+    blocks += [problem_diagnostic(problem, report) for problem in report.problems if problem.severity == "error"]
+    return "\n\n".join([*blocks, summary(report)]) + "\n"
+
+
+def summary(report: Report) -> str:
+    reason = wording.why_not_shown(report)
+    return style(wording.summary(report), bold=True) + (f"\n{reason}" if reason else "")
+
+
+def _file(file: FileReport, report: Report, verbosity: int, explain: bool) -> Iterator[str]:
+    unchecked = [step for step in file.steps if step.verdict in ("undecided", "unreadable")]
+    warnings = [problem for problem in file.problems if problem.severity == "warning"]
+    lines = []
+    if verbosity >= USUAL or explain:
+        lines += [f"  assumed: {printable(wording.cited(fact, file.path))}" for fact in file.assumed]
+    if explain:
+        lines += _meanings(file)
+    if verbosity >= USUAL and not report.strict:
+        lines += [_line(problem.place, "warning", problem.code, problem.message) for problem in warnings]
+    if verbosity >= VERBOSE:
+        lines += [line for step in file.steps for line in _in_brief(step)]
+    elif verbosity == USUAL and not report.strict:
+        lines += [_line(step.place, step.verdict, step.code, step.reason) for step in unchecked[:LISTED]]
+        if len(unchecked) > LISTED:
+            lines.append(f"  and {len(unchecked) - LISTED:,} more not checked; -v lists every step")
+    if lines or (verbosity >= USUAL and file.steps and len(report.files) > 1):
+        yield "\n".join([f"{style(printable(file.path), bold=True)}: {wording.tally(file.steps)}", *lines])
+    if report.strict:
+        yield from (problem_diagnostic(problem, report) for problem in warnings)
+        yield from (diagnostic(step, report) for step in unchecked)
+
+
+def _label(kind: str, code: str) -> str:
+    return style(f"{kind}[{code}]" if code and code != kind else kind, fg=_COLOURS.get(kind), bold=True)
+
+
+def _line(place: Place, kind: str, code: str, words: str) -> str:
+    return f"  {printable(str(place))}: {_label(kind, code)}: {printable(words)}"
+
+
+def _in_brief(step: Step) -> list[str]:
+    kind = "error" if step.verdict == "refuted" else step.verdict
+    notes = [] if step.verdict == "refuted" else [*filter(None, [step.reason]), *wording.notes(step)]
+    first = _line(step.place, kind, step.code, wording.squeezed(step.text))
+    return [first, *(f"      {printable(note)}" for note in notes)]
+
+
+def _meanings(file: FileReport) -> list[str]:
+    width = max((_width(each.symbol) for each in file.meanings), default=0)
+    return [
+        printable(f"  {each.symbol}{' ' * (width - _width(each.symbol))}  {each.meaning}  ")
+        + style(printable(f"({wording.where(each.place, file.path) or 'by convention'})"), dim=True)
+        for each in file.meanings
+    ]
+
+
+def diagnostic(step: Step, report: Report) -> str:
+    kind = "error" if step.verdict == "refuted" else step.verdict
+    place = step.span if step.verdict == "unreadable" and step.span else step.place
+    return _block(kind, step.code, step.reason, place, report, step.counterexample, wording.notes(step))
+
+
+def problem_diagnostic(problem: Problem, report: Report) -> str:
+    return _block(problem.severity, problem.code, problem.message, problem.place, report, "", [])
+
+
+def _block(kind: str, code: str, reason: str, place: Place, report: Report, label: str, notes: list[str]) -> str:
+    margin, source = " " * len(str(place.line)), report.sources.get(place.path)
+    lines = [f"{_label(kind, code)}: {style(printable(reason), bold=True)}"]
+    lines.append(f"{margin}--> {printable(str(place) if source or place.line > 1 else place.path)}")
+    if source and source.raw.strip():
+        shown, before, under = _excerpt(source, place)
+        pointer = style(printable(f"{'^' * under} {label}").rstrip(), fg=_COLOURS.get(kind), bold=True)
+        lines += [f"{margin} |", f"{place.line} | {shown}", f"{margin} | {' ' * before}{pointer}"]
+    return "\n".join([*lines, *(f"{margin} = {printable(note)}" for note in notes)])
+
+
+def _excerpt(source: Source, place: Place) -> tuple[str, int, int]:
+    """As much of the line as fits around the place, and the widths before the place and under it."""
+    line, at = source.line(place.line), place.column - 1
+    start = 0 if len(line) <= _WIDTH or at < _WIDTH // 2 else at - _WIDTH // 3
+    before = "…" * bool(start) + printable(line[start:at])
+    rest = printable(line[at : start + _WIDTH])
+    shown = before + rest + "…" * (len(line) > start + _WIDTH)
+    return shown.rstrip(), _width(before), max(_width(rest[: place.end - place.start]), 1)
+
+
+def _width(text: str) -> int:
+    return sum(0 if combining(each) else 2 if east_asian_width(each) in "WF" else 1 for each in text)

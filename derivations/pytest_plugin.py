@@ -1,0 +1,100 @@
+"""A pytest plugin that makes a test of each file of notes. Unless asked for, it does nothing and imports nothing."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("betahat")
+    group.addoption("--betahat", action="store_true", help="check the steps in .tex, .md, .Rmd, .qmd and .ipynb notes")
+    group.addoption(
+        "--betahat-strict", action="store_true", help="as --betahat, and fail on a step that is not checked"
+    )
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if config.getoption("betahat") or config.getoption("betahat_strict"):
+        config.addinivalue_line("markers", "betahat: a file of notes, checked by betahat")
+        config.pluginmanager.register(_Collector(), "betahat-notes")
+
+
+class _Collector:
+    def __init__(self) -> None:
+        self.roots: dict[Path, frozenset[Path]] = {}
+
+    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+        """A file that another includes is checked with that one, unless it is named."""
+        from derivations.notes.sources.project import NOTES, real
+
+        if not file_path.name.lower().endswith(NOTES):
+            return None
+        session = parent.session
+        folder = next((above for above in reversed(file_path.parents) if session.isinitpath(above)), None)
+        if session.isinitpath(file_path) or (folder and real(file_path) in self._documents(folder)):
+            return NotesFile.from_parent(parent, path=file_path)
+        return None
+
+    def _documents(self, folder: Path) -> frozenset[Path]:
+        from derivations.errors import InputError
+        from derivations.notes.sources.document import Maths
+        from derivations.notes.sources.loading import load
+
+        if folder not in self.roots:
+            try:
+                documents = load([folder])
+            except InputError as error:
+                raise pytest.UsageError(str(error)) from None
+            self.roots[folder] = frozenset(
+                Path(document.path).resolve()
+                for document in documents
+                if any(isinstance(piece, Maths) for piece in document.pieces)
+                or any(problem.severity == "error" for problem in document.problems)
+            )
+        return self.roots[folder]
+
+    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        reports = [each for outcome in ("passed", "failed", "skipped") for each in terminalreporter.getreports(outcome)]
+        summaries = sorted(
+            f"{report.nodeid.partition('::')[0]}: {words}"
+            for report in reports
+            for name, words in report.user_properties
+            if name == "betahat"
+        )
+        if summaries:
+            terminalreporter.section("betahat")
+            terminalreporter.write_line("\n".join(summaries))
+
+
+class NotesFile(pytest.File):
+    def collect(self) -> list[pytest.Item]:
+        item = NotesItem.from_parent(self, name="betahat")
+        item.add_marker("betahat")
+        return [item]
+
+
+class NotesItem(pytest.Item):
+    def runtest(self) -> None:
+        from click import unstyle
+
+        from derivations.errors import InputError
+        from derivations.notes import check
+        from derivations.output.check import terminal, wording
+
+        path = self.path.relative_to(Path.cwd()) if self.path.is_relative_to(Path.cwd()) else self.path
+        try:
+            report = check(path, strict=self.config.getoption("betahat_strict") or None)
+        except InputError as error:
+            raise pytest.fail.Exception(str(error), pytrace=False) from None
+        self.user_properties.append(("betahat", wording.tally(report.steps)))
+        is_partial = report.counts["undecided"] or report.counts["unreadable"]
+        if report.status == 3 and not (report.strict and (is_partial or report.counts["proved"])):
+            pytest.skip("no step was proved")
+        if report.status:
+            pytest.fail(unstyle(terminal.render(report, terminal.QUIET)), pytrace=False)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.path.name
