@@ -1,15 +1,16 @@
 """Derivatives and least-squares coefficients, each written as a term without one."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from derivations.kernel import limits
 from derivations.kernel.limits import OutOfReachError, within
-from derivations.terms.setting import Setting
 from derivations.terms.term import MOMENTS, ONE, ZERO, Term, add, fresh_index, mul, node, num, substitute, total
 
-
-def rows(matrix: Term) -> list[tuple[Term, ...]]:
-    return [matrix.args[start : start + matrix.data] for start in range(0, len(matrix.args), matrix.data)]
+if TYPE_CHECKING:
+    from derivations.kernel.normal import Normaliser
 
 
 def determinant(rows: Sequence[Sequence[Term]]) -> Term:
@@ -30,19 +31,23 @@ def cramer(coefficient: Term) -> Term:
     return gram([response if k == coefficient.data else b for k, b in enumerate(regressors)]) / gram(regressors)
 
 
-def derivative(body: Term, variable: Term, setting: Setting) -> Term:
-    """Definitions are followed. The model's equations are not: they generate the data, which are held fixed."""
+def derivative(body: Term, variable: Term, normaliser: Normaliser, direction: Term = ONE) -> Term:
+    """Definitions are followed. The model's equations are not: they generate the data, which are held fixed.
+
+    With respect to a vector, it is the derivative along the given direction.
+    """
     match variable:
         case Term("pow", (Term("sym") as root, two)) if two is num(2):
-            return derivative(body, root, setting) / (2 * root)
+            return derivative(body, root, normaliser) / (2 * root)
         case Term("sym"):
-            return _Differentiation(variable, setting).of(body)
+            return _Differentiation(variable, direction, normaliser).of(body)
     raise OutOfReachError("a derivative is taken with respect to something other than a symbol")
 
 
 class _Differentiation:
-    def __init__(self, variable: Term, setting: Setting) -> None:
-        self._variable, self._setting = variable, setting
+    def __init__(self, variable: Term, direction: Term, normaliser: Normaliser) -> None:
+        self._variable, self._direction = variable, direction
+        self._normaliser, self._setting = normaliser, normaliser.setting
         self._done: dict[Term, Term] = {}
 
     def of(self, term: Term) -> Term:
@@ -55,18 +60,24 @@ class _Differentiation:
         d, args = self.of, term.args
         match term.op:
             case "sym" if term.data == self._variable.data:
-                return mul(*[node("delta", a, b) for a, b in zip(args, self._variable.args, strict=True)])
+                return mul(
+                    self._direction, *[node("delta", a, b) for a, b in zip(args, self._variable.args, strict=True)]
+                )
             case "sym":
                 definition = self._setting.definitions.get(term.data)
                 return d(definition.at(args)) if definition else ZERO
-            case "add" | "neg" | "named":
+            case "add" | "neg" | "named" | "transpose" | "trace" | "matrix":
                 return term.with_args(map(d, args))
             case "mul":
                 return _leibniz(term, [d(arg) for arg in args])
             case "div":
-                return (d(args[0]) - term * d(args[1])) / args[1]
+                return (d(args[0]) - _times(term, d(args[1]))) / args[1]
+            case "pow" | "sqrt" if not self._normaliser.matrices.is_number(args[0]):
+                return self._of_matrix_power(term)
+            case "det":
+                return term * node("trace", _times(args[0] ** -1, d(args[0])))
             case "pow" if d(args[1]) is ZERO:
-                return args[1] * args[0] ** (args[1] - 1) * d(args[0]) if args[1] is not ZERO else ZERO
+                return _times(args[1], args[0] ** (args[1] - 1), d(args[0])) if args[1] is not ZERO else ZERO
             case "pow":
                 return term * d(args[1] * node("log", args[0]))
             case "sqrt":
@@ -74,18 +85,28 @@ class _Differentiation:
             case "log":
                 return d(args[0]) / args[0]
             case "exp":
-                return term * d(args[0])
+                return _times(term, d(args[0]))
             case "abs":
-                return args[0] / term * d(args[0])
+                return _times(args[0] / term, d(args[0]))
             case "coef":
                 return d(cramer(term))
-            case "diff":
-                return d(derivative(args[0], args[1], self._setting))
-            case "sum" | "mean" | "prod":
+            case "diff" if args[1].op == "pow":
+                return d(derivative(args[0], args[1], self._normaliser))
+            case "diff" | "entry":
+                return term.with_args([d(args[0]), *args[1:]])
+            case "sum" | "mean" | "prod" | "column" | "diag":
                 return self._under_binder(term)
             case "E" | "Var" | "Cov":
                 return self._under_moment(term)
         raise OutOfReachError("a derivative is taken of something that does not vary smoothly")
+
+    def _of_matrix_power(self, term: Term) -> Term:
+        base, power = term.args[0], self._normaliser.value(term.args[1]).constant if term.op == "pow" else None
+        if power == -1:
+            return -_times(term, self.of(base), term)
+        if power is None or power.denominator != 1 or power < 1:
+            raise OutOfReachError("a derivative is taken of a root, or of a negative power, of a matrix")
+        return self.of(_times(*[base] * int(power)))
 
     def _under_binder(self, term: Term) -> Term:
         if self._variable.data in self._setting.reach(*term.args[2:]):
@@ -109,6 +130,11 @@ class _Differentiation:
         return node("Cov", self.of(a), b, *conditions) + node("Cov", a, self.of(b), *conditions)
 
 
+def _times(*factors: Term) -> Term:
+    """Each factor stays whole: a'b times a matrix is not a' times b times it."""
+    return Term("mul", factors)
+
+
 def _leibniz(term: Term, slopes: Sequence[Term]) -> Term:
     args = term.args
-    return add(*[mul(*args[:k], slope, *args[k + 1 :]) for k, slope in enumerate(slopes) if slope is not ZERO])
+    return add(*[_times(*args[:k], slope, *args[k + 1 :]) for k, slope in enumerate(slopes) if slope is not ZERO])

@@ -51,7 +51,7 @@ class Conditioning:
             subject = condition.args[0] if condition.op in RELATIONS else condition
             generator = self._whole(subject.data) if subject.op == "all" else self._generator(subject)
             if condition.op in RELATIONS:
-                value = self._normaliser.value(condition.args[1]).term()
+                value = self._normaliser.matrices.value(condition.args[1]).term()
                 simple = condition.op == "=" and generator is subject and subject.op == "sym" and subject not in events
                 if not self.known(value, ()) or (generator and not simple):
                     raise OutOfReachError("a moment is conditional on an event other than variable = value")
@@ -63,6 +63,9 @@ class Conditioning:
 
     def _generator(self, term: Term) -> Term | None:
         """What carries the same information: Σx for x̄. None if the term is fixed."""
+        if not self._normaliser.matrices.is_number(term):
+            whole = self._normaliser.matrices.value(term).term()
+            return None if self.known(whole, ()) else whole
         value = self._normaliser.value(term)
         parts = [part for part in value.collect(lambda atom: not self.known(atom, ())) if part[0]]
         if not parts:
@@ -74,6 +77,8 @@ class Conditioning:
 
     def _whole(self, name: str) -> Term | None:
         """The same for a sequence: with x fixed, to know every y is to know every error."""
+        if "#" not in name:
+            return self._generator(sym(name))
         if self._normaliser.setting.meaning(name) is None:
             return Term("all", (), name) if name in self._random else None
         variable = self._normaliser.indices.bound(self._normaliser.indices.position(self._normaliser.setting.size), ())

@@ -139,7 +139,7 @@ class Functions:
         # R² and s² are squares of symbols defined as roots. They say nothing of the sign of what they stand for.
         definition = self._normaliser.setting.definitions.get(base.data) if base.op == "sym" else None
         if definition and definition.body.op == "sqrt" and times % 2 == 0:
-            self._normaliser.unfold(definition)
+            self._normaliser.meaning(base.data)
             return self._whole_power(definition.at(base.args).args[0], times // 2)
         if times < 0:
             self._normaliser.require(node("!=", base, 0))

@@ -11,6 +11,8 @@ MAX_WRITTEN_OUT = 12  # a sum with more terms than this is kept as a sum
 MAX_LINKED_SUMS = 5  # nested sums that do not separate
 MAX_RANDOM_FACTORS = 12  # in one moment
 MAX_REGRESSORS = 5
+MAX_RULES = 60  # for rewriting products of matrices, before no more are derived
+MAX_DERIVED_RULE = 8  # letters
 
 
 class OutOfReachError(Exception):

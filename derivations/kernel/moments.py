@@ -35,21 +35,21 @@ class Moments:
     def __init__(self, normaliser: Normaliser) -> None:
         self._normaliser = normaliser
         self._ring, self._indices, self._value = normaliser.ring, normaliser.indices, normaliser.value
-        self._conditioning = Conditioning(normaliser)
-        self._known, self._leaves = self._conditioning.known, self._conditioning.leaves
+        self.conditioning = Conditioning(normaliser)
+        self._known, self._leaves = self.conditioning.known, self.conditioning.leaves
         self._done: dict[tuple[object, ...], Ratio] = {}
 
     def written(self, term: Term) -> Ratio:
         """The value of an `E`, `Var` or `Cov` term."""
         count = 2 if term.op == "Cov" else 1
         a, b = self._value(term.args[0]), self._value(term.args[count - 1])
-        given, events = self._conditioning.read(term.args[count:])
+        given, events = self.conditioning.read(term.args[count:])
         if term.op == "E":
             result = self.expect(a, given)
         else:
             joint = self.expect(self._normaliser.reduced(a * b), given)
             result = self._normaliser.reduced(joint - self.expect(a, given) * self.expect(b, given))
-        return self._conditioning.at_events(result, events)
+        return self.conditioning.at_events(result, events)
 
     def expect(self, value: Ratio, given: Given) -> Ratio:
         """E is linear, and what is known is a constant to it."""
@@ -71,32 +71,32 @@ class Moments:
         if not monomial:
             return self._ring.one
         whole = product(monomial)
-        if given and self._is_independent_of(whole, given):
+        if given and self.is_independent_of(whole, given):
             return self._mean([whole], ())
-        for finer in self._finer(monomial, given):
-            if not self._known(whole, finer):
-                return self.expect(self._mean([whole], finer), given)
+        if finer := self.finer(monomial, given):
+            return self.expect(self._mean([whole], finer), given)
         inner = [(base, power) for base, power in monomial if base.op == "E"]
         if len(inner) == 1 and inner[0][1] == 1:
             # Iterated expectations: E[g(X) E[Y | X]] = E[g(X) Y].
             body, finer = inner[0][0].args[0], inner[0][0].args[1:]
-            if self._is_finer(finer, given) and self._known(whole, finer):
+            if self.is_finer(finer, given) and self._known(whole, finer):
                 value = self._value(mul(body, product(pair for pair in monomial if pair != inner[0])))
                 parts = value.collect(lambda atom: not self._known(atom, given))
                 return self._ring.sum(scale * self._by_law(part, given) for part, scale in parts)
         return self._by_law(monomial, given)
 
-    def _is_finer(self, finer: Given, given: Given) -> bool:
+    def is_finer(self, finer: Given, given: Given) -> bool:
         return finer != given and all(c.op != "=" for c in finer) and all(self._known(c, finer) for c in given)
 
-    def _finer(self, monomial: Monomial, given: Given) -> Iterator[Given]:
-        """The conditions, finer than those given, under which something is known of these factors."""
-        candidates = [base.args[1:] for base, _ in monomial if base.op == "E"]
+    def finer(self, monomial: Monomial, given: Given) -> Given | None:
+        """Conditions, finer than those given, under which something is known of these factors."""
+        candidates: list[Given | None] = [base.args[1:] for base, _ in monomial if base.op == "E"]
         for leaf in self._leaves(product(monomial), given):
             for fact in self._normaliser.setting.assumptions:
                 if fact.given and any(subject.data == leaf.data for subject in fact.subjects):
                     candidates.append(self._conditions(fact, leaf))
-        return (finer for finer in candidates if finer and self._is_finer(finer, given))
+        useful = (c for c in candidates if c and self.is_finer(c, given) and not self._known(product(monomial), c))
+        return next(useful, None)
 
     def _conditions(self, fact: Assumption, leaf: Term | None) -> Given | None:
         """What the fact is conditional on, at the leaf's index; None if it needs an index and there is none."""
@@ -106,10 +106,10 @@ class Moments:
             return None
         else:
             conditions = [Definition(fact.subjects[0], condition).at(leaf.args) for condition in fact.given]
-        given, events = self._conditioning.read(conditions)
+        given, events = self.conditioning.read(conditions)
         return None if events else given
 
-    def _fact(self, kind: Kind, leaves: Sequence[Term], given: Given) -> Assumption | None:
+    def fact(self, kind: Kind, leaves: Sequence[Term], given: Given) -> Assumption | None:
         """An assumption of this kind that covers all the leaves, under exactly these conditions."""
         for fact in self._normaliser.setting.assumptions:
             if fact.kind == kind and {leaf.data for leaf in leaves} <= {subject.data for subject in fact.subjects}:  # noqa: SIM102
@@ -117,14 +117,14 @@ class Moments:
                     return self._normaliser.cite(fact)
         return None
 
-    def _is_independent_of(self, term: Term, given: Given) -> bool:
+    def is_independent_of(self, term: Term, given: Given) -> bool:
         ours = self._leaves(term, ())
         theirs = [leaf for condition in given for leaf in self._leaves(condition, ())]
         if {leaf.data for leaf in ours}.isdisjoint(leaf.data for leaf in theirs):  # noqa: SIM102
-            if self._fact("unrelated", [*ours, *theirs], ()):
+            if self.fact("unrelated", [*ours, *theirs], ()):
                 return True
         apart = all(a.args and b.args and not self._same_row(a.args, b.args) for a in ours for b in theirs)
-        return apart and self._fact("independent", [*ours, *theirs], ()) is not None
+        return apart and self.fact("independent", [*ours, *theirs], ()) is not None
 
     def _same_row(self, a: Sequence[Term], b: Sequence[Term]) -> Ratio:
         if len(a) != len(b):
@@ -134,7 +134,16 @@ class Moments:
     def _by_law(self, monomial: Monomial, given: Given) -> Ratio:
         if not monomial:
             return self._ring.one
-        for rule in (self._unrelated, self._by_rows, self._opened, self._stated, self._normal, self._identical):
+        of_traces = self._normaliser.matrices.moments.of_traces
+        for rule in (
+            self._unrelated,
+            self._by_rows,
+            self._opened,
+            self._stated,
+            self._normal,
+            of_traces,
+            self._identical,
+        ):
             if (result := rule(monomial, given)) is not None:
                 return result
         return self._normaliser.atom(node("E", product(monomial), *given))
@@ -146,7 +155,7 @@ class Moments:
             own = [pair for pair in monomial if {leaf.data for leaf in self._leaves(pair[0], given)} == {name}]
             rest = product(pair for pair in monomial if pair not in own)
             separate = own and rest is not ONE and all(leaf.data != name for leaf in self._leaves(rest, given))
-            if separate and self._fact("unrelated", leaves, given):
+            if separate and self.fact("unrelated", leaves, given):
                 return self._mean([product(own)], given) * self._mean([rest], given)
         return None
 
@@ -173,9 +182,9 @@ class Moments:
         leaves = self._leaves(product(monomial), given)
         pair = len(factors) == 2 and all(self._is_linear(factor, given) for factor in factors)
         if (
-            (pair and self._fact("uncorrelated", leaves, given))
-            or self._fact("independent", leaves, given)
-            or (self._fact("normal", leaves, given) and self._fact("uncorrelated", leaves, given))
+            (pair and self.fact("uncorrelated", leaves, given))
+            or self.fact("independent", leaves, given)
+            or (self.fact("normal", leaves, given) and self.fact("uncorrelated", leaves, given))
         ):
             return self._once(self._partitioned, tuple(by_key(factors)), given)
         return None
@@ -229,7 +238,7 @@ class Moments:
         (leaf, power), *more = monomial
         if more or leaf.op != "sym" or power not in (1, 2):
             return None
-        fact = self._fact("mean" if power == 1 else "variance", [leaf], given)
+        fact = self.fact("mean" if power == 1 else "variance", [leaf], given)
         if fact is None or fact.value is None:
             return None
         stated = self._value(Definition(fact.subjects[0], fact.value).at(leaf.args))
@@ -242,7 +251,7 @@ class Moments:
         if any(base.op != "sym" or power < 0 for base, power in monomial):
             return None
         a, *rest = leaves = [base for base, power in monomial for _ in range(power)]
-        if len(leaves) < 3 or not self._fact("normal", leaves, given):
+        if len(leaves) < 3 or not self.fact("normal", leaves, given):
             return None
         result = self._mean([a], given) * self._mean(rest, given)
         for b, times in Counter(rest).items():
@@ -254,6 +263,6 @@ class Moments:
     def _identical(self, monomial: Monomial, given: Given) -> Ratio | None:
         whole = product(monomial)
         row = self._row(whole, given)
-        if row is None or set(row) == {ONE} or not self._fact("identical", self._leaves(whole, given), given):
+        if row is None or set(row) == {ONE} or not self.fact("identical", self._leaves(whole, given), given):
             return None
         return self._mean([self._moved(whole, [ONE] * len(row), given)], given)

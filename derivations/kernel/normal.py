@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from derivations.kernel import limits
-from derivations.kernel.calculus import cramer, derivative, determinant, rows
+from derivations.kernel.calculus import cramer, derivative
 from derivations.kernel.functions import REDUCIBLE, Functions
 from derivations.kernel.indices import Indices
 from derivations.kernel.limits import OutOfReachError, RejectedError, UndefinedError, within
+from derivations.kernel.matrices import Matrices
 from derivations.kernel.moments import Moments
 from derivations.kernel.ratio import Ratio, Ring
 from derivations.kernel.signs import NONPOSITIVE, STATED, Signs, instance
@@ -41,17 +43,24 @@ class Normaliser:
         self.sums = Sums(self)
         self.functions = Functions(self)
         self.moments = Moments(self)
+        self.matrices = Matrices(self)
 
     def value(self, term: Term) -> Ratio:
         found = self._values.get(term)
         if found is None:
             self.step()
-            if term.op not in _RULES:
-                raise OutOfReachError(f"`{term.op}` has no value as a number")
-            found = self._values[term] = _RULES[term.op](self, term)
+            matrices = self.matrices
+            found = matrices.scalar(matrices.value(term)) if matrices.involved(term) else self.scalar_rule(term)
+            self._values[term] = found
             if term.op in ("sum", "Var") and not self.sealed:
                 self.signs.spreads.append(term)
         return found
+
+    def scalar_rule(self, term: Term) -> Ratio:
+        """The value of an operation whose arguments are numbers."""
+        if term.op not in _RULES:
+            raise OutOfReachError(f"`{term.op}` has no value as a number")
+        return _RULES[term.op](self, term)
 
     def term(self, value: Ratio) -> Term:
         """A term with this value, its bound indices under customary letters."""
@@ -73,8 +82,14 @@ class Normaliser:
         self.cited[fact] = None
         return fact
 
-    def unfold(self, definition: Definition) -> None:
-        self.unfolded[definition] = None
+    def meaning(self, name: str) -> Definition | None:
+        """A symbol's definition or equation, noted as used."""
+        meaning = self.setting.meaning(name)
+        if meaning and name in self.setting.definitions:
+            self.unfolded[meaning] = None
+        elif meaning:
+            self.cite(Assumption("equation", (meaning.head,), meaning.body))
+        return meaning
 
     def constraint(self, number: int) -> Term:
         """The relation of the assumption with this number."""
@@ -87,6 +102,11 @@ class Normaliser:
     @property
     def conditions(self) -> list[Term]:
         return [*self.indices.conditions(), *self._conditions]
+
+    @property
+    def learned(self) -> int:
+        """A count that grows whenever there is more from which to tell a sign."""
+        return len(self._conditions) + len(self.signs.spreads)
 
     def require(self, condition: Term) -> None:
         """Note that a term is defined only where `something != 0`, `> 0` or `>= 0`."""
@@ -108,6 +128,10 @@ class Normaliser:
         self._conditions[condition] = None
         if condition.op != ">=":
             self._nonzero |= dict.fromkeys(value.factors()[1])
+
+    def require_of_matrix(self, condition: Term) -> None:
+        self.unless_sealed("the inverse or root of a matrix")
+        self._conditions[condition] = None
 
     def unless_sealed(self, what: str) -> None:
         if self.sealed:
@@ -131,7 +155,7 @@ class Normaliser:
     @contextmanager
     def on_part_of_the_range(self) -> Iterator[None]:
         """A summand is evaluated also where the sum skips it. What it needs there is no fact about the claim."""
-        tables = (self._nonzero, self._values)
+        tables: list[dict[Any, Any]] = [self._nonzero, self._values, self.matrices.values]
         sizes, spreads = [len(table) for table in tables], len(self.signs.spreads)
         try:
             yield
@@ -144,16 +168,9 @@ class Normaliser:
             self.signs.forget(spreads)
 
     def _symbol(self, term: Term) -> Ratio:
-        meaning = self.setting.meaning(term.data)
-        if meaning is None:
-            if term.data in self.setting.shapes:
-                raise OutOfReachError("a matrix stands where a number should")
-            return self.ring.atom(term.with_args(map(self.indices.position, term.args)))
-        if term.data in self.setting.definitions:
-            self.unfold(meaning)
-        else:
-            self.cite(Assumption("equation", (meaning.head,), meaning.body, origin=meaning.origin))
-        return self.value(meaning.at(term.args))
+        if meaning := self.meaning(term.data):
+            return self.value(meaning.at(term.args))
+        return self.ring.atom(term.with_args(map(self.indices.position, term.args)))
 
     def _quotient(self, term: Term) -> Ratio:
         top, bottom = map(self.value, term.args)
@@ -171,7 +188,7 @@ class Normaliser:
     def _derivative(self, term: Term) -> Ratio:
         body, variable = term.args
         self.value(body)  # A derivative is defined only where its function is.
-        return self.value(derivative(body, variable, self.setting))
+        return self.value(derivative(body, variable, self))
 
 
 _RULES: dict[str, Callable[[Normaliser, Term], Ratio]] = {
@@ -193,7 +210,6 @@ _RULES: dict[str, Callable[[Normaliser, Term], Ratio]] = {
     "prod": lambda self, term: self.functions.product(term),
     "mean": Normaliser._mean,
     "coef": lambda self, term: self.value(cramer(term)),
-    "det": lambda self, term: self.value(determinant(rows(term.args[0]))),
     "delta": lambda self, term: self.indices.delta(*term.args),
     "order": lambda self, term: self.indices.order(*term.args),
     "diff": Normaliser._derivative,

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from derivations.kernel.indices import is_about_indices
 from derivations.kernel.ratio import Ratio
 from derivations.terms.setting import Assumption
-from derivations.terms.term import ONE, Term, by_key, mean, node, substitute, total
+from derivations.terms.term import ONE, ZERO, Term, by_key, mean, node, substitute, total
 
 if TYPE_CHECKING:
     from derivations.kernel.normal import Normaliser
@@ -54,6 +54,10 @@ POSITIVE, NEGATIVE, NONNEGATIVE, NONPOSITIVE = _sign(1), _sign(-1), _sign(0, 1),
 STATED = {"=": NULL, "!=": NONZERO, ">": POSITIVE, ">=": NONNEGATIVE, "<": NEGATIVE, "<=": NONPOSITIVE}
 
 
+# The operations whose rules of sign hold for matrices as for numbers.
+_LINEAR = frozenset({"given", "named", "neg", "add", "mul", "div", "sum", "mean", "E", "Var"})
+
+
 def _fold(operation: Callable[[Sign, Sign], Sign], signs: Iterable[Sign]) -> Sign:
     return reduce(operation, signs)
 
@@ -75,7 +79,7 @@ class Signs:
         self._normaliser = normaliser
         self._ring, self._indices, self._value = normaliser.ring, normaliser.indices, normaliser.value
         self._asking: set[int] = set()
-        self._known: dict[int, Sign] = {}
+        self._known: dict[int, tuple[int, Sign]] = {}
         # Sums and variances met so far: those that are sums of squares show the signs of their factors.
         self.spreads: list[Term] = []
 
@@ -86,6 +90,8 @@ class Signs:
 
     def of(self, term: Term) -> Sign:
         """From the term's form, and failing that from the factors of its normal form."""
+        if not self._normaliser.matrices.is_number(term):
+            return self._of_matrix(term)
         sign = self._by_form(term)
         if sign in (NULL, POSITIVE, NEGATIVE):
             return sign
@@ -93,6 +99,53 @@ class Signs:
         if sign.direction is None:
             return sign & self.of_ratio(value)
         return sign & NONZERO if self.is_nonzero(value) else sign
+
+    def _of_matrix(self, term: Term) -> Sign:
+        """For a matrix, the signs are those of its quadratic form: not negative is positive semidefinite."""
+        sign = self._by_form(term) if term.op in _LINEAR else ANY
+        if sign.direction is not None:
+            return sign
+        parts = self._normaliser.matrices.value(term).parts
+        return _fold(Sign.__add__, [NULL, *[self.of_ratio(part) * self._of_word(word) for word, part in parts.items()]])
+
+    def _of_word(self, word: tuple[Term, ...]) -> Sign:
+        """W'AW is not negative if A is not."""
+        half = len(word) // 2
+        if self._normaliser.matrices.words.flipped(word[:half]) != word[len(word) - half :]:
+            return ANY
+        sign = self._of_letter(word[half]) if len(word) % 2 else POSITIVE
+        return sign * NONNEGATIVE if half else sign
+
+    def _of_letter(self, letter: Term) -> Sign:
+        match letter:
+            case Term("pow", (inverted, _)):
+                return {1: POSITIVE, -1: NEGATIVE, None: ANY}[self.of(inverted).direction]
+            case Term("diag", (body, variable, size)):
+                return self._of_summand(letter, body, variable, size)
+            case Term("sqrt"):
+                return NONNEGATIVE
+            case Term("E" | "sum"):
+                return self._by_form(letter)
+        for fact in self._normaliser.setting.assumptions:
+            if fact.kind == "constraint" and fact.value and fact.value.args == (letter, ZERO) and fact.value.op != "!=":
+                self._normaliser.cite(fact)
+                return STATED[fact.value.op]
+        return ANY
+
+    def _of_product(self, factors: Sequence[Term]) -> Sign:
+        if any(factor.op == "given" and self.of(factor) == NULL for factor in factors):
+            return NULL
+        if len(factors) in (2, 3) and factors[0] is node("transpose", factors[-1]):
+            return NONNEGATIVE * (self.of(factors[1]) if len(factors) == 3 else POSITIVE)
+        if sum(not self._normaliser.matrices.is_number(factor) for factor in factors) > 1:
+            return ANY
+        return _fold(Sign.__mul__, map(self.of, factors))
+
+    def _of_trace(self, body: Term) -> Sign:
+        word, words = body.args if body.op == "mul" else (body,), self._normaliser.matrices.words
+        if not all((letter.args[0] if letter.op == "transpose" else letter) in words.shapes for letter in word):
+            return self.of(body)
+        return _fold(Sign.__and__, [self._of_word(word[k:] + word[:k]) for k in range(len(word))])
 
     def _by_form(self, term: Term) -> Sign:
         match term:
@@ -114,10 +167,12 @@ class Signs:
                 return NONNEGATIVE if self.of(excess).within(NONNEGATIVE) else ANY  # √(a² + excess) ≥ |a| ≥ a
             case Term("det", (Term("matrix", entries, width),)):
                 return self._of_gram(term, entries[:width])
-            case Term("add" | "mul" as op, args):
-                if op == "mul" and any(arg.op == "given" and self.of(arg) == NULL for arg in args):
-                    return NULL
-                return _fold(Sign.__add__ if op == "add" else Sign.__mul__, map(self.of, args))
+            case Term("add", args):
+                return _fold(Sign.__add__, map(self.of, args))
+            case Term("mul", args):
+                return self._of_product(args)
+            case Term("trace", (body,)):
+                return self._of_trace(body)
             case Term("div", (top, bottom)):
                 return self.of(top) * self.of(bottom) ** -1
             case Term("pow", (base, Term("num", _, power))) if power.denominator == 1:
@@ -167,16 +222,17 @@ class Signs:
         return _fold(Sign.__mul__, [POSITIVE if scale > 0 else NEGATIVE, *signs])
 
     def of_prime(self, prime: int) -> Sign:
-        sign = self._known.get(prime, ANY)
-        if sign.direction is None and prime not in self._asking:
+        # What was not found is looked for again only when there is more to go on.
+        learned, sign = self._known.get(prime, (-1, ANY))
+        if sign.direction is None and learned != self._normaliser.learned and prime not in self._asking:
             self._asking.add(prime)
             try:
-                sign = self._by_terms(self._ring.primes[prime])
-                sign = self._known[prime] = sign & self._by_constraints(prime)
+                sign = self._by_terms(self._ring.primes[prime]) & self._by_constraints(prime)
                 if sign.direction is None:
-                    sign = self._known[prime] = sign & self._by_squares(prime)
+                    sign &= self._by_squares(prime)
             finally:
                 self._asking.remove(prime)
+            self._known[prime] = -1 if self._asking else self._normaliser.learned, sign
         return sign & NONZERO if self._normaliser.divides_by(prime) else sign
 
     def _by_terms(self, polynomial: Ratio) -> Sign:
@@ -217,7 +273,8 @@ class Signs:
             relation = fact.value
             if fact.kind == "constraint" and relation and relation.op != "=" and not is_about_indices(relation):
                 for chosen in combinations(positions, repeat=len(relation.free)):
-                    yield fact, instance(relation, chosen), STATED[relation.op]
+                    if self._normaliser.matrices.is_number(difference := instance(relation, chosen)):
+                        yield fact, difference, STATED[relation.op]
 
     def _by_squares(self, prime: int) -> Sign:
         atoms = self._ring.primes[prime].atoms()

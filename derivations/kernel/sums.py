@@ -108,6 +108,8 @@ class Sums:
             return self._value(size)
         if len(monomial) == 1 and monomial[0][0] is variable and monomial[0][1] > 0:
             return self._faulhaber(monomial[0][1], self._value(size))
+        if (contracted := self._normaliser.matrices.explicit.contracted(monomial, variable)) is not None:
+            return contracted
         body, inner = self.opened(monomial)
         variables = [variable, *inner]
         for factor in body.args if body.op == "mul" else [body]:
@@ -153,7 +155,8 @@ class Sums:
     def _canonical(self, body: Term, variables: Sequence[Term]) -> Ratio:
         """Sums that do not separate are one atom: the least of its spellings over all namings of the indices."""
         within(len(variables), limits.MAX_LINKED_SUMS, "nested sums that do not separate")
-        taken, names = set(body.free) - set(variables), []
+        taken = body.free.difference(variables)
+        names: list[Term] = []
         for size in sorted(map(self._indices.size, variables), key=lambda size: size.key):
             names.append(self._indices.bound(size, [*taken, *names]))
         spellings: dict[Term, Ratio] = {}

@@ -10,6 +10,7 @@ from derivations.kernel.indices import is_about_indices
 from derivations.kernel.limits import OutOfReachError, RejectedError, UndefinedError
 from derivations.kernel.normal import Normaliser
 from derivations.kernel.signs import STATED, instance
+from derivations.kernel.words import Matrix
 from derivations.terms.setting import Assumption, Definition, Setting
 from derivations.terms.term import RELATIONS, ZERO, Term, by_key, node, num, readable, substitute
 
@@ -67,7 +68,8 @@ class Goal:
         self.claim, self.setting = claim, setting
         self.normaliser = normaliser = Normaliser(setting)
         normaliser.indices.fixed = is_case
-        self.difference = normaliser.value(claim.args[0]) - normaliser.value(claim.args[1])
+        normaliser.matrices.prepare(claim)
+        self.difference = self.less(ZERO)
         self.conditions = normaliser.conditions
         self.cited, self.unfolded = dict(normaliser.cited), dict(normaliser.unfolded)
         for relation in setting.constraints:
@@ -77,6 +79,11 @@ class Goal:
             self._check_indices_have_a_value()
         normaliser.sealed = normaliser.indices.fixed = True
         normaliser.cited, normaliser.unfolded = self.cited, self.unfolded
+
+    def less(self, witness: Term) -> Matrix:
+        """left - right - witness. A number is a 1×1 matrix."""
+        left, right, shown = map(self.normaliser.matrices.value, (*self.claim.args, witness))
+        return self.normaliser.matrices.words.normal(left - right - shown)
 
     def _admit(self, relation: Term) -> None:
         """A constraint that holds is defined, so its side conditions hold too."""
@@ -163,7 +170,7 @@ def _check_witness(goal: Goal, witness: Term) -> None:
     normaliser = goal.normaliser
     if not witness.free <= goal.claim.free:
         raise RejectedError("the witness has an index that the claim does not")
-    if normaliser.reduced(goal.difference - normaliser.value(witness)):
+    if goal.less(witness):
         raise OpenGoalError("the witness is not the difference of the two sides", goal)
     if not normaliser.signs.of(witness).within(STATED[goal.claim.op]):
         raise OpenGoalError("the witness does not show the sign that is claimed", goal)

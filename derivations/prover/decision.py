@@ -9,6 +9,7 @@ from derivations.prover import wording
 from derivations.prover.result import Result
 from derivations.prover.search import search
 from derivations.terms.setting import Assumption, Setting
+from derivations.terms.shapes import ShapeError, infer
 from derivations.terms.term import MOMENTS, Term
 from numeric import judge
 
@@ -17,6 +18,10 @@ _NEGATION = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 def decide(claim: Term, setting: Setting) -> Result:
     """Proved by the kernel and confirmed on samples; refuted by a sample; or undecided, with the reason."""
+    try:
+        claim, setting = infer(claim, setting)
+    except ShapeError as error:
+        return Result("refuted" if error.certain else "undecided", claim, setting, str(error))
     free = _freed(claim, setting)
     result = _decide(claim, _relevant(claim, free))
     if result.verdict == "refuted" and free is not setting and _theorem(claim, setting)[0]:
@@ -27,6 +32,10 @@ def decide(claim: Term, setting: Setting) -> Result:
 
 def holds(claim: Term, setting: Setting) -> bool:
     """Whether the kernel shows it. With no cross-check it may hold vacuously, so this is for searches."""
+    try:
+        claim, setting = infer(claim, setting)
+    except ShapeError:
+        return False
     return _theorem(claim, _relevant(claim, _freed(claim, setting)))[0] is not None
 
 

@@ -32,6 +32,8 @@ class Result:
     theorem: Theorem | None = None
     counterexample: Counterexample | None = None
     links: tuple[Result, ...] = ()
+    # How a doubtful piece of LaTeX was read.
+    remarks: tuple[str, ...] = ()
 
     @cached_property
     def assumptions(self) -> tuple[Assumption, ...]:

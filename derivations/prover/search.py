@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from derivations.kernel.limits import OutOfReachError, RejectedError, UndefinedError
 from derivations.kernel.signs import STATED
 from derivations.kernel.theorem import Cases, Certificate, Goal, Identity, OpenGoalError, Theorem, certify
-from derivations.prover.constraints import Reducer
+from derivations.kernel.words import NUMBER, Matrix
+from derivations.prover.constraints import Reducer, plus, times
 from derivations.prover.squares import Squares
 from derivations.terms.setting import Setting
 from derivations.terms.term import ZERO, Term, by_key, num
@@ -22,7 +23,7 @@ def search(claim: Term, setting: Setting) -> Theorem | None:
     except OpenGoalError as error:
         certificate = _Search().close(error.goal, MAX_SMALL_SIZES)
     try:
-        return certificate and certify(claim, setting, certificate)
+        return certify(claim, setting, certificate) if certificate else None
     except RejectedError:
         return None
 
@@ -37,7 +38,7 @@ class _Search:
                 return Identity(witness)
         pair = _coincidence(goal)
         if pair is None and small_sizes and goal.claim.op != "=":
-            sizes = [atom for atom in goal.difference.atoms() if atom in goal.normaliser.indices.sizes]
+            sizes = [atom for atom in _atoms(goal) if atom in goal.normaliser.indices.sizes]
             pair = (sizes[0], num(goal.normaliser.indices.least(sizes[0]))) if sizes else None
             small_sizes -= 1
         if pair is None:
@@ -60,9 +61,13 @@ class _Search:
 
 
 def _witnesses(goal: Goal) -> Iterator[Term]:
-    normaliser, difference = goal.normaliser, goal.normaliser.reduced(goal.difference)
+    normaliser = goal.normaliser
     reducer = Reducer(normaliser)
     try:
+        if goal.difference.shape != NUMBER:
+            yield from _matrix_witnesses(goal, reducer)
+            return
+        difference = normaliser.matrices.scalar(goal.difference)
         remainder, zero = reducer.reduce(difference)
         if not remainder:
             yield zero
@@ -79,9 +84,29 @@ def _witnesses(goal: Goal) -> Iterator[Term]:
         return
 
 
+def _matrix_witnesses(goal: Goal, reducer: Reducer) -> Iterator[Term]:
+    difference, direction = goal.difference, STATED[goal.claim.op].direction
+    zeros = []
+    for word, part in goal.difference.parts.items():
+        remainder, zero = reducer.reduce(part)
+        if zero is not ZERO:
+            difference -= Matrix(difference.shape, {word: part - remainder})
+            zeros.append(times(zero, Matrix(difference.shape, {word: part.ring.one}).term()))
+    if not difference:
+        yield plus(*zeros)
+    elif goal.claim.op != "=" and direction:
+        squares = Squares(goal.normaliser, reducer)
+        if witness := squares.forms.nonnegative(difference if direction > 0 else -difference, 0):
+            yield plus(witness if direction > 0 else -witness, *zeros)
+
+
+def _atoms(goal: Goal) -> list[Term]:
+    return [atom for word, part in goal.difference.parts.items() for atom in (*part.atoms(), *word)]
+
+
 def _coincidence(goal: Goal) -> tuple[Term, Term] | None:
     """Two indices whose being equal or not matters to the normal form."""
-    deltas = {part for atom in goal.difference.atoms() for part in atom.walk() if part.op == "delta"}
+    deltas = {part for atom in _atoms(goal) for part in atom.walk() if part.op == "delta"}
     for delta in by_key(deltas):
         a, b = delta.args
         if delta.free <= goal.claim.free:

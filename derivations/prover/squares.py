@@ -12,6 +12,7 @@ from derivations.kernel.normal import Normaliser
 from derivations.kernel.ratio import Ratio, product
 from derivations.kernel.signs import NONNEGATIVE, STATED, gram
 from derivations.prover.constraints import Reducer, instances, plus, times
+from derivations.prover.forms import Forms
 from derivations.terms.term import ONE, ZERO, Term, mul, node, num, substitute
 
 MAX_TRIES = 150
@@ -38,6 +39,7 @@ class Squares:
         self._normaliser, self._reducer = normaliser, reducer
         self._ring, self._signs, self._value = normaliser.ring, normaliser.signs, normaliser.value
         self._tries = 0
+        self.forms = Forms(normaliser, self.nonnegative)
         self._in_sight = len(self._ring.atoms)
         self._found: dict[Term, Term | None] = {}
 
@@ -75,7 +77,14 @@ class Squares:
 
     def _polynomial(self, value: Ratio, depth: int) -> Term | None:
         """Take away a piece that is not negative, and show the same of what is left."""
-        for pieces in (self._roots, self._projections, self._completed, self._given, self._summed):
+        for pieces in (
+            self.forms.pieces_of_number,
+            self._roots,
+            self._projections,
+            self._completed,
+            self._given,
+            self._summed,
+        ):
             try:
                 for piece in pieces(value, depth):
                     self._tries += 1

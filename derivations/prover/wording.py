@@ -43,20 +43,21 @@ def named(condition: Term, setting: Setting) -> Term:
     return readable(substitute(condition, names))
 
 
-def _number(value: object) -> str:
-    if isinstance(value, list | tuple):
-        if all(isinstance(row, list | tuple) and len(row) == 1 for row in value) and len(value) > 1:
-            return "(" + ", ".join(_number(row[0]) for row in value) + ")'"
-        return "[" + "; ".join(", ".join(map(_number, row)) for row in value) + "]"
-    return str(value)
+def value(found: object) -> str:
+    """A number, a column as (1, 2)', or a matrix as [1, 2; 3, 4]."""
+    if not isinstance(found, tuple):
+        return str(found)
+    if all(len(row) == 1 for row in found):
+        return "(" + ", ".join(str(row[0]) for row in found) + ")'"
+    return "[" + "; ".join(", ".join(map(str, row)) for row in found) + "]"
 
 
 def sample(example: Counterexample) -> list[tuple[str, str]]:
     """Each name and its value. A whole sequence is shown as one tuple; a size only if no sequence shows it."""
     members: dict[str, dict[tuple[int, ...], object]] = {}
-    for (name, indices), value in example.values.items():
-        members.setdefault(name, {})[tuple(indices)] = value
-    shown, lengths = [(name, str(value)) for name, value in example.indices.items()], set()
+    for (name, indices), found in example.values.items():
+        members.setdefault(name, {})[indices] = found
+    shown, lengths = [(name, str(at)) for name, at in example.indices.items()], set()
     for name, values in members.items():
         length = max(
             [size for size in example.sizes.values() if all((k + 1,) in values for k in range(size))], default=0
@@ -64,17 +65,15 @@ def sample(example: Counterexample) -> list[tuple[str, str]]:
         if length:
             lengths.add(length)
             bare = name.replace("_{#}", "").replace("#", "")
-            shown.append((text_name(bare), "(" + ", ".join(_number(values.pop((k + 1,))) for k in range(length)) + ")"))
-        shown += [(to_text(sym(name, *map(num, at))), _number(value)) for at, value in sorted(values.items())]
+            shown.append((text_name(bare), "(" + ", ".join(value(values.pop((k + 1,))) for k in range(length)) + ")"))
+        shown += [(to_text(sym(name, *map(num, at))), value(found)) for at, found in sorted(values.items())]
     return [(text_name(name), str(size)) for name, size in example.sizes.items() if size not in lengths] + shown
 
 
 def counterexample(example: Counterexample) -> str:
     """for x = (0, 1), y = (0, 1): left 0, right -1/2"""
     parts = [f"{name} = {value}" for name, value in sample(example)] + ([example.law] if example.law else [])
-    return (
-        f"for {', '.join(parts)}: " if parts else ""
-    ) + f"left {_number(example.left)}, right {_number(example.right)}"
+    return (f"for {', '.join(parts)}: " if parts else "") + f"left {value(example.left)}, right {value(example.right)}"
 
 
 def disagreement(claim: Term, example: Counterexample) -> str:
@@ -93,7 +92,7 @@ def details(result: Result, write: Writer = to_text) -> list[tuple[str, str]]:
         lines.append(("counterexample", counterexample(result.counterexample)))
     if result.reason:
         lines.append(("note" if result.verdict == "proved" else "because", result.reason))
-    return lines
+    return lines + [("note", remark) for remark in result.remarks]
 
 
 def statement(result: Result, write: Writer) -> str:

@@ -14,6 +14,10 @@ _COEFFICIENT = re.compile(r"\\beta_\{\d\}")
 
 
 def assume(setting: Setting, relation: Term, origin: str = "given") -> Setting:
+    if relation.op == "~":
+        return _distributed(setting, relation, origin)
+    if relation.op == "perp":
+        return _unrelated(setting, relation.args, origin)
     if relation.op not in RELATIONS:
         raise InputError(f"{to_text(relation)} is given, but is not an equation or an inequality")
     if relation.op == "=":
@@ -22,6 +26,31 @@ def assume(setting: Setting, relation: Term, origin: str = "given") -> Setting:
         if changed:
             return changed
     return setting.assuming(Assumption("constraint", value=relation, origin=origin))
+
+
+def _distributed(setting: Setting, relation: Term, origin: str) -> Setting:
+    """u_i ~ N(m, v), with or without "iid" over the sign."""
+    subject, law = relation.args
+    if law.data != "N" or len(law.args) != 2 or not _is_head(subject):
+        raise InputError("of the laws that a given may state, only a symbol's N(mean, variance) is known")
+    for moment, value in zip(("E", "Var"), law.args, strict=True):
+        setting = assume(setting, equal(node(moment, subject), value), origin)
+    # Data with an equation is normal through its error.
+    errors = [
+        part for part in (setting.meaning(subject.data) or Definition(subject, subject)).body.walk() if part.op == "sym"
+    ]
+    errors = [part for part in errors if part.data in setting.random]
+    kinds: list[Kind] = ["normal", "independent"] if relation.data and subject.args else ["normal"]
+    return setting.assuming(*[Assumption(kind, (errors[0],), origin=origin) for kind in kinds if len(errors) == 1])
+
+
+def _unrelated(setting: Setting, subjects: tuple[Term, ...], origin: str) -> Setting:
+    """X ⊥ Y; or u_i ⊥ u_j, which is how texts say that the members of a sequence are independent."""
+    names = {subject.data for subject in subjects}
+    if not all(_is_head(subject) and not setting.meaning(subject.data) for subject in subjects):
+        raise InputError("only symbols that have no definition can be given as independent")
+    fact = Assumption("independent", subjects[:1]) if len(names) == 1 else Assumption("unrelated", subjects)
+    return replace(setting.assuming(replace(fact, origin=origin)), random=setting.random | (names - setting.fixed))
 
 
 def _is_head(term: Term) -> bool:

@@ -72,6 +72,27 @@ def _regression(spread: Term, *more: Assumption) -> Setting:
     )
 
 
+def _with_random_regressor(fixed: Setting) -> Setting:
+    """The same assumptions, each conditional on every x."""
+    given = (Term("all", (), x.data),)
+    facts = [fact if fact.kind == "equation" else replace(fact, given=given) for fact in fixed.assumptions]
+    return replace(fixed, assumptions=tuple(facts), random=fixed.random | {x.data}, fixed=fixed.fixed - {x.data})
+
+
+def _population() -> Setting:
+    regressor, response, noise = sym("x"), sym("y"), sym(r"\varepsilon")
+    return Setting(
+        assumptions=(
+            Assumption("equation", (response,), beta_0 + beta_1 * regressor + noise, origin="A0"),
+            Assumption("mean", (noise,), ZERO, (regressor,), origin="A1"),
+            Assumption("variance", (noise,), sigma**2, (regressor,), origin="A2"),
+        ),
+        random=frozenset([regressor.data, noise.data]),
+        fixed=frozenset([beta_0.data, beta_1.data, sigma.data]),
+        positive=frozenset([sigma.data]),
+    )
+
+
 def _iid() -> Setting:
     return replace(
         _defined(*_SCATTER, Definition(sym("s"), node("sqrt", Sxx / (N - 1)))),
@@ -118,6 +139,8 @@ MODELS = {
     "simple": _regression(sigma),
     "normal": _regression(sigma, Assumption("normal", (error,), origin="A4")),
     "hetero": _regression(sym(r"\sigma_{#}", i)),
+    "random": _with_random_regressor(_regression(sigma)),
+    "population": _population(),
     "iid": _iid(),
     "matrix": _matrix(),
     "none": _defined(*_SCATTER),

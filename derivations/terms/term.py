@@ -39,6 +39,7 @@ from weakref import WeakValueDictionary
 
 RELATIONS = frozenset({"=", "!=", "<", "<=", ">", ">="})
 MOMENTS = frozenset({"E", "Var", "Cov"})
+MATRIX_OPS = frozenset({"transpose", "trace", "det", "identity", "ones", "column", "diag", "matrix", "entry", "part"})
 # In each of these, args[1] is an index that is bound in the other arguments.
 BINDERS = frozenset({"sum", "prod", "mean", "coef", "column", "diag"})
 
@@ -181,6 +182,10 @@ def total(body: Operand, over: Term, size: Term = N) -> Term:
 
 def mean(body: Term, over: Term, size: Term = N) -> Term:
     return node("mean", body, over, size)
+
+
+def rows(matrix: Term) -> list[tuple[Term, ...]]:
+    return [matrix.args[start : start + matrix.data] for start in range(0, len(matrix.args), matrix.data)]
 
 
 def by_key(terms: Iterable[Term]) -> list[Term]:

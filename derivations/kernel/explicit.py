@@ -1,0 +1,166 @@
+"""Matrices given by their entries: blocks, columns and diagonals. These join matrices to sums."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from derivations.kernel.limits import OutOfReachError
+from derivations.kernel.ratio import Monomial, Ratio, product
+from derivations.kernel.words import NUMBER, ZERO_MATRIX, Matrix, Word, Words, number
+from derivations.terms.term import ONE, Term, add, mul, node, num, substitute, total
+
+if TYPE_CHECKING:
+    from derivations.kernel.normal import Normaliser
+
+
+class Explicit:
+    """A side cut into parts has a letter `part` for each: E_k, with E_k'E_l = δ I and Σ E_k E_k' = I.
+
+    The matrix with blocks B_kl is then Σ E_k B_kl E_l'.
+    """
+
+    def __init__(self, normaliser: Normaliser, words: Words) -> None:
+        self._normaliser, self._words = normaliser, words
+        self._ring, self._indices, self._value = normaliser.ring, normaliser.indices, normaliser.value
+        self.cuts: dict[Term, tuple[Term, ...]] = {}
+
+    def parts(self, side: Term) -> list[Matrix]:
+        """The E_k of a side; none if it is not cut."""
+        sizes = self.cuts.get(side, ())
+        return [self.part(node("part", k, *sizes)) for k in range(len(sizes))]
+
+    def part(self, letter: Term) -> Matrix:
+        which, *sizes = letter.args
+        self._words.shapes[letter] = self._indices.position(add(*sizes)), sizes[int(which.data)]
+        return self._words.word((letter,))
+
+    def identity(self, side: Term) -> Matrix:
+        outer = [self._words.product([part, self._words.transpose(part)]) for part in self.parts(side)]
+        return sum(outer, ZERO_MATRIX) if outer else Matrix((side, side), {(): self._ring.one})
+
+    def _cut(self, sizes: Sequence[Term]) -> list[Matrix]:
+        if len(sizes) == 1:
+            return [self.identity(sizes[0])]
+        side = self._indices.position(add(*sizes))
+        if self.cuts.setdefault(side, tuple(sizes)) != tuple(sizes):
+            raise OutOfReachError("one side of a matrix is cut into blocks in two ways")
+        return self.parts(side)
+
+    def from_blocks(self, blocks: Sequence[Sequence[Matrix]]) -> Matrix:
+        def size(line: Sequence[Matrix], which: int) -> Term:
+            return next((block.shape[which] for block in line if block or block.shape != NUMBER), ONE)
+
+        heights, widths = [size(row, 0) for row in blocks], [size(line, 1) for line in zip(*blocks, strict=True)]
+        lefts, rights = self._cut(heights), self._cut(widths)
+        result = Matrix((lefts[0].shape[0], rights[0].shape[0]), {})
+        for row, height, left in zip(blocks, heights, lefts, strict=True):
+            for block, width, right in zip(row, widths, rights, strict=True):
+                if block and block.shape != (height, width):
+                    raise OutOfReachError("the blocks of a matrix do not fit")
+                result += self._words.product([left, block, self._words.transpose(right)])
+        return result
+
+    def blocks(self, matrix: Matrix) -> list[list[Matrix]]:
+        """The blocks of a square matrix whose side is cut."""
+        parts = self.parts(matrix.shape[0])
+        return [[self._words.product([self._words.transpose(a), matrix, b]) for b in parts] for a in parts]
+
+    def written(self, term: Term) -> Matrix:
+        """The value of a `column` or `diag` term."""
+        body, variable, size = term.args
+        size = self._indices.position(size)
+        if size is ONE or set(self.cuts.get(size, ())) == {ONE}:
+            entries = [number(self._value(substitute(body, {variable: num(k + 1)}))) for k in range(int(size.data))]
+            if term.op == "column":
+                return self.from_blocks([[entry] for entry in entries])
+            return self.from_blocks(
+                [[e if k == r else ZERO_MATRIX for k in range(len(entries))] for r, e in enumerate(entries)]
+            )
+        bound = self._indices.bound(size, term.free)
+        return self.from_entry(term.op, self._value(substitute(body, {variable: bound})), bound)
+
+    def from_entry(self, op: str, entry: Ratio, variable: Term) -> Matrix:
+        """The column, or diagonal matrix, with this entry: one letter for each monomial in the index."""
+        size = self._indices.size(variable)
+        result = Matrix((size, size if op == "diag" else ONE), {})
+        for monomial, scale in entry.collect(lambda atom: variable in atom.free):
+            first = self._indices.bound(size, product(monomial).free - {variable})
+            letter = node(op, substitute(product(monomial), {variable: first}), first, size)
+            if first is not variable:
+                result += self.written(letter).scaled(scale)
+            elif op == "diag" and not monomial:
+                result += self.identity(size).scaled(scale)
+            else:
+                result += self._normaliser.matrices.letter(letter, result.shape, symmetric=op == "diag").scaled(scale)
+        return result
+
+    def from_entries(self, entry: Ratio, row: Term, column: Term) -> Matrix:
+        """The matrix with this (row, column) entry, if each monomial is diagonal or separates."""
+        result = Matrix((self._indices.size(row), self._indices.size(column)), {})
+        same = self._indices.delta(row, column).term()
+        for monomial, scale in entry.collect(lambda atom: row in atom.free or column in atom.free):
+            if dict(monomial).get(same, 0) > 0 and result.shape[0] is result.shape[1]:
+                result += self.from_entry(
+                    "diag", self._value(substitute(product(monomial), {column: row})), row
+                ).scaled(scale)
+                continue
+            if any(row in base.free and column in base.free for base, _ in monomial):
+                raise OutOfReachError("the entries of a variance matrix are not settled by the assumptions")
+            left, right = (
+                self.from_entry("column", self._value(product(p for p in monomial if at in p[0].free)), at)
+                for at in (row, column)
+            )
+            result += self._words.product([left, self._words.transpose(right)]).scaled(scale)
+        return result
+
+    def unit(self, position: Term, size: Term) -> Matrix:
+        """The column with a 1 at this position. M_ij is unit(i)' M unit(j)."""
+        position = self._indices.position(position)
+        if position.op == "index" and size is not ONE and self._indices.size(position) is not size:
+            raise OutOfReachError("an index of a matrix runs over another range than its side")
+        if size is ONE:
+            return number(self._ring.one)
+        if not self._indices.inside(position, size):
+            raise OutOfReachError("an index of a matrix is outside it")
+        variable = self._indices.bound(size, position.free)
+        return self.written(node("column", node("delta", variable, position), variable, size))
+
+    def joined(self, a: Term, b: Term) -> Matrix | None:
+        """The product of two letters, if their entries give it."""
+        left = a.args[0] if a.op == "transpose" else a
+        if a is not left and left.op == b.op == "part":
+            if left.args[1:] != b.args[1:]:
+                return None
+            return self.identity(self._words.shapes[b][1]) if left is b else ZERO_MATRIX
+        if b.op in ("column", "diag") and (a.op == "diag" or (a is not left and left.op == "column")):
+            variable = self._indices.bound(b.args[2], a.free | b.free)
+            entry = mul(*[substitute(each.args[0], {each.args[1]: variable}) for each in (left, b)])
+            if a.op == "diag":
+                return self.from_entry(b.op, self._value(entry), variable)
+            if b.op == "column":
+                return number(self._value(total(entry, variable, b.args[2])))
+            return self._words.transpose(self.from_entry("column", self._value(entry), variable))
+        return None
+
+    def contracted(self, monomial: Monomial, variable: Term) -> Ratio | None:
+        """Σ_i (A u_i)(u_i' B) is A B, and Σ_i u_i' A u_i is tr A, for the unit columns u_i."""
+        if any(base.op != "trace" or power < 0 for base, power in monomial):
+            return None
+        (unit,) = self.unit(variable, self._indices.size(variable)).parts
+        words = [letters(base) for base, power in monomial for _ in range(power)]
+        words = [word if word[-1:] == unit else self._words.flipped(word) for word in words]
+        if not unit or any(word[-1:] != unit for word in words):
+            return None
+        if len(words) == 1 and words[0][:1] == self._words.flipped(unit):
+            inner = words[0][1:-1]
+        elif len(words) == 2:
+            inner = words[0][:-1] + self._words.flipped(words[1][:-1])
+        else:
+            return None
+        return None if variable in mul(*inner).free else self._words.trace(self._words.word(inner))
+
+
+def letters(atom: Term) -> Word:
+    """The word of a `trace` atom."""
+    return atom.args[0].args if atom.args[0].op == "mul" else atom.args

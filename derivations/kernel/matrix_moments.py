@@ -1,0 +1,186 @@
+"""Expectations of matrices: of linear and quadratic forms in random vectors, and of any order if they are normal."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from derivations.kernel.conditioning import Given
+from derivations.kernel.explicit import letters
+from derivations.kernel.limits import OutOfReachError
+from derivations.kernel.ratio import Monomial, Ratio, product
+from derivations.kernel.words import NUMBER, Matrix, Word, number
+from derivations.terms.setting import Definition
+from derivations.terms.term import ONE, Term, mul, node
+
+if TYPE_CHECKING:
+    from derivations.kernel.matrices import Matrices
+    from derivations.kernel.normal import Normaliser
+
+# Where a random vector stands: in which piece, and whether at its end, as a column, or at its start, as a row.
+Place = tuple[int, bool]
+
+
+class MatrixMoments:
+    def __init__(self, normaliser: Normaliser, matrices: Matrices) -> None:
+        self._normaliser, self._matrices, self._words = normaliser, matrices, matrices.words
+        self._moments, self._conditioning = normaliser.moments, normaliser.moments.conditioning
+        self._known = self._conditioning.known
+
+    def written(self, term: Term) -> Matrix:
+        count = 2 if term.op == "Cov" else 1
+        a, b = self._matrices.value(term.args[0]), self._matrices.value(term.args[count - 1])
+        if a.shape == b.shape == NUMBER:
+            return number(self._normaliser.scalar_rule(term))
+        given, events = self._conditioning.read(term.args[count:])
+        if events:
+            raise OutOfReachError("the moment of a matrix is conditional on an event")
+        if term.op == "E":
+            return self.expect(a, given)
+        if a.shape[1] is not ONE or b.shape[1] is not ONE:
+            raise OutOfReachError("a variance is taken of a matrix that is not a column")
+        return self.expect(self._outer(a, b), given) - self._outer(self.expect(a, given), self.expect(b, given))
+
+    def _outer(self, a: Matrix, b: Matrix) -> Matrix:
+        return self._words.product([a, self._words.transpose(b)])
+
+    def expect(self, matrix: Matrix, given: Given) -> Matrix:
+        result = Matrix(matrix.shape, {})
+        for word, part in matrix.parts.items():
+            random = [k for k, letter in enumerate(word) if not self._known(letter, given)]
+            if not random:
+                result += Matrix(matrix.shape, {word: part.ring.one}).scaled(self._moments.expect(part, given))
+                continue
+            core = word[random[0] : random[-1] + 1]
+            for monomial, scale in part.collect(lambda atom: not self._known(atom, given)):
+                mean = self._of_word(monomial, core, given)
+                result += self._matrices.between(word[: random[0]], mean, word[random[-1] + 1 :]).scaled(scale)
+        return result
+
+    def _of_word(self, monomial: Monomial, word: Word, given: Given) -> Matrix:
+        self._normaliser.step()
+        whole = self._words.word(word).scaled(self._normaliser.value(product(monomial)))
+        factors = (*monomial, *[(_bare(letter), 1) for letter in word])
+        if given and self._moments.is_independent_of(product(factors), given):
+            return self.expect(whole, ())
+        if finer := self._moments.finer(factors, given):
+            return self.expect(self.expect(whole, finer), given)
+        if len(factors) == 1 and (inner := factors[0][0]).op == "E" and self._moments.is_finer(inner.args[1:], given):
+            # Iterated expectations. The inner mean was not settled, so the outer is not taken by that way again.
+            body = self._matrices.value(inner.args[0])
+            mean = self._matrices.wrapped(body, lambda spelling: node("E", spelling, *given))
+            return mean if inner is word[0] else self._words.transpose(mean)
+        for rule in (self._by_entries, self._of_vectors, self._by_pairs):
+            if (settled := rule(monomial, word, given)) is not None:
+                return settled
+        return self._matrices.wrapped(whole, lambda spelling: node("E", spelling, *given))
+
+    def of_traces(self, monomial: Monomial, given: Given) -> Ratio | None:
+        mean = self._by_pairs(monomial, (), given) if all(base.op == "trace" for base, _ in monomial) else None
+        return None if mean is None else self._matrices.scalar(mean)
+
+    def _by_entries(self, monomial: Monomial, word: Word, given: Given) -> Matrix | None:
+        """Columns of random numbers have the moments of those numbers."""
+        if any(_bare(letter).op not in ("column", "diag") for letter in word) or "trace" in product(monomial).ops:
+            return None
+        indices, explicit, matrix = self._normaliser.indices, self._matrices.explicit, self._words.word(word)
+        taken = set(mul(product(monomial), *word, *given).free)
+        row = indices.bound(matrix.shape[0], taken)
+        column = indices.bound(matrix.shape[1], {*taken, row})
+        if matrix.shape[0] is ONE:
+            return self._words.transpose(self._of_word(monomial, self._words.flipped(word), given))
+        entry = self._matrices.entry(matrix, row, ONE if matrix.shape[1] is ONE else column)
+        mean = self._moments.expect(self._normaliser.reduced(entry * self._normaliser.value(product(monomial))), given)
+        return (
+            explicit.from_entry("column", mean, row)
+            if matrix.shape[1] is ONE
+            else explicit.from_entries(mean, row, column)
+        )
+
+    def _of_vectors(self, monomial: Monomial, word: Word, given: Given) -> Matrix | None:
+        """E[z] and E[z w'], from what is assumed."""
+        vectors = [_bare(letter) for letter in word]
+        if monomial or any(vector.op != "sym" for vector in vectors):
+            return None
+        if len(word) == 1:
+            mean = self._stated("mean", vectors[0], given)
+            return mean if mean is None or word[0] is vectors[0] else self._words.transpose(mean)
+        if len(word) > 2 or self._words.shape(word[:1])[1] is not ONE:
+            return None
+        spread: Matrix | None = None
+        if word == (vectors[0], node("transpose", vectors[0])):
+            spread = self._stated("variance", vectors[0], given)
+        elif vectors[0].data != vectors[1].data and self._moments.fact("unrelated", vectors, given):
+            spread = Matrix(self._words.shape(word), {})
+        means = [self.expect(self._words.word((letter,)), given) for letter in word] if spread is not None else []
+        return None if spread is None else spread + self._words.product(means)
+
+    def _stated(self, kind: str, vector: Term, given: Given) -> Matrix | None:
+        fact = self._moments.fact("mean" if kind == "mean" else "variance", [vector], given)
+        if fact is None or fact.value is None:
+            return None
+        height, width = self._words.shapes[vector]
+        stated = self._matrices.value(Definition(fact.subjects[0], fact.value).at(vector.args))
+        if not self._known(stated.term(), given):
+            raise OutOfReachError("a mean or a variance is said to equal something random")
+        return Matrix((height, width if kind == "mean" else height), {}) + stated
+
+    def _by_pairs(self, monomial: Monomial, word: Word, given: Given) -> Matrix | None:
+        """Cut the product into pieces with the random vectors at their ends, and join the ends in pairs.
+
+        One vector is replaced by its mean. Two, in A z and w'B, give A E[z w'] B; in w'A z they give tr(A E[z w']).
+        More are paired by Stein's identity, if they are jointly normal.
+        """
+        if any(base.op != "trace" or power < 0 for base, power in monomial):
+            return None
+        cut = next((k + 1 for k in range(len(word)) if self._words.shape(word[k : k + 1])[1] is ONE), 0)
+        pieces = [word[:cut], *[letters(base) for base, power in monomial for _ in range(power)], word[cut:]]
+        pieces = [piece for piece in pieces if piece]
+        places: list[Place] = []
+        for k, piece in enumerate(pieces):
+            height, width = self._words.shape(piece)
+            for at, letter in enumerate(piece):
+                if not self._known(letter, given):
+                    if not ((at == 0 and height is ONE) or (at == len(piece) - 1 and width is ONE)):
+                        return None
+                    places.append((k, at == len(piece) - 1 and width is ONE))
+        vectors = [pieces[k][-1] if is_end else self._words.flipped(pieces[k][:1])[0] for k, is_end in places]
+        if not monomial and len(word) == len(vectors):
+            return None  # This is E[z] or E[z w'] itself.
+        if len(places) == 2:
+            return self._joined(
+                pieces, places[0], places[1], self.expect(self._outer(*map(self._vector, vectors)), given)
+            )
+        leaves = self._conditioning.leaves(mul(*vectors), given)
+        linear = all(v.op == "sym" or (v.op == "column" and v.args[0].op == "sym") for v in vectors)
+        if len(places) > 2 and not (linear and self._moments.fact("normal", leaves, given)):
+            return None
+        means = [self.expect(self._vector(vector), given) for vector in vectors]
+        k, is_end = places[0]
+        new = (pieces[k][:-1], means[0], ()) if is_end else ((), self._words.transpose(means[0]), pieces[k][1:])
+        result = self._product(pieces, {k: self._matrices.between(*new)})
+        for place, vector, mean in list(zip(places, vectors, means, strict=True))[1:]:
+            second = self.expect(self._outer(self._vector(vectors[0]), self._vector(vector)), given)
+            result += self._joined(pieces, places[0], place, second - self._outer(means[0], mean))
+        return self.expect(result, given)
+
+    def _vector(self, letter: Term) -> Matrix:
+        return self._words.word((letter,))
+
+    def _joined(self, pieces: Sequence[Word], a: Place, b: Place, second: Matrix) -> Matrix:
+        """The product, with `second` for z w', where z stands at a and w at b, which comes later."""
+        first, last = pieces[a[0]], pieces[b[0]]
+        if a[0] == b[0]:
+            inner = self._matrices.between(first[1:-1], self._words.transpose(second), ())
+            return self._product(pieces, {a[0]: number(self._words.trace(inner))})
+        before = (first if a[1] else self._words.flipped(first))[:-1]
+        after = (self._words.flipped(last) if b[1] else last)[1:]
+        one = number(self._normaliser.ring.one)
+        return self._product(pieces, {a[0]: self._matrices.between(before, second, after), b[0]: one})
+
+    def _product(self, pieces: Sequence[Word], changed: dict[int, Matrix]) -> Matrix:
+        return self._words.product(changed[k] if k in changed else self._words.word(p) for k, p in enumerate(pieces))
+
+
+def _bare(letter: Term) -> Term:
+    return letter.args[0] if letter.op == "transpose" else letter

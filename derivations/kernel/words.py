@@ -1,0 +1,227 @@
+"""Matrices as sums of words: products of letters, which do not commute, with scalar coefficients."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from derivations.kernel import limits
+from derivations.kernel.limits import OutOfReachError, UndefinedError, within
+from derivations.kernel.ratio import Ratio
+from derivations.terms.setting import Assumption
+from derivations.terms.term import ONE, Term, add, mul, node, substitute, total
+
+if TYPE_CHECKING:
+    from derivations.kernel.normal import Normaliser
+
+Word = tuple[Term, ...]
+Shape = tuple[Term, Term]
+NUMBER: Shape = (ONE, ONE)
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """The empty word is I. A number is a 1×1 matrix with no other word; the number 0 is a zero of any shape."""
+
+    shape: Shape
+    parts: Mapping[Word, Ratio]
+
+    def __bool__(self) -> bool:
+        return bool(self.parts)
+
+    def scaled(self, scale: Ratio) -> Matrix:
+        return Matrix(self.shape, {word: part * scale for word, part in self.parts.items()} if scale else {})
+
+    def __neg__(self) -> Matrix:
+        return Matrix(self.shape, {word: -part for word, part in self.parts.items()})
+
+    def __add__(self, other: Matrix) -> Matrix:
+        if self.shape != other.shape:
+            for zero, rest in ((self, other), (other, self)):
+                if zero.shape == NUMBER and not zero:
+                    return rest
+            raise OutOfReachError("matrices of different shapes are added")
+        parts = dict(self.parts)
+        for word, part in other.parts.items():
+            parts[word] = parts[word] + part if word in parts else part
+        return Matrix(self.shape, {word: part for word, part in parts.items() if part})
+
+    def __sub__(self, other: Matrix) -> Matrix:
+        return self + -other
+
+    def leading(self) -> Word:
+        return max(self.parts, key=_order)
+
+    def term(self) -> Term:
+        unit = () if self.shape == NUMBER else (node("identity", self.shape[0]),)
+        factors = [(self.parts[word], word or unit) for word in sorted(self.parts, key=_order)]
+        return add(*[mul(*word) if part.constant == 1 else mul(part.term(), *word) for part, word in factors])
+
+
+ZERO_MATRIX = Matrix(NUMBER, {})
+
+
+def number(value: Ratio) -> Matrix:
+    return Matrix(NUMBER, {(): value} if value else {})
+
+
+def _order(word: Word) -> tuple[int, list[str]]:
+    return len(word), [letter.key for letter in word]
+
+
+def rotations(word: Word) -> Iterator[Word]:
+    return (word[k:] + word[:k] for k in range(len(word)))
+
+
+class Words:
+    """Multiplies words and rewrites them by what is known to be zero: A A⁻¹ - I, and the constraints."""
+
+    def __init__(self, normaliser: Normaliser) -> None:
+        self._normaliser, self._ring = normaliser, normaliser.ring
+        self.shapes: dict[Term, Shape] = {}
+        self.symmetric: dict[Term, Assumption | None] = {}
+        self._rules: dict[Word, tuple[Matrix, frozenset[Assumption]]] = {}
+        self._used: set[Assumption] = set()
+
+    def shape(self, word: Word) -> Shape:
+        return self._side(word[0], 0), self._side(word[-1], 1)
+
+    def _side(self, letter: Term, which: int) -> Term:
+        return self.shapes[letter.args[0]][1 - which] if letter.op == "transpose" else self.shapes[letter][which]
+
+    def flipped(self, word: Word) -> Word:
+        return tuple(self._flipped(letter) for letter in reversed(word))
+
+    def _flipped(self, letter: Term) -> Term:
+        if letter in self.symmetric:
+            if fact := self.symmetric[letter]:
+                self._normaliser.cite(fact)
+            return letter
+        return letter.args[0] if letter.op == "transpose" else node("transpose", letter)
+
+    def transpose(self, matrix: Matrix) -> Matrix:
+        shape = matrix.shape[1], matrix.shape[0]
+        return self._collected(shape, [(self.flipped(word), part) for word, part in matrix.parts.items()])
+
+    def product(self, factors: Iterable[Matrix]) -> Matrix:
+        result, *rest = factors = list(factors)
+        if any(factor.shape == NUMBER and not factor for factor in factors):
+            return ZERO_MATRIX
+        for factor in rest:
+            if NUMBER not in (result.shape, factor.shape) and result.shape[1] is not factor.shape[0]:
+                raise OutOfReachError("matrices whose shapes do not fit are multiplied")
+            sides = [side for each in (result, factor) if each.shape != NUMBER for side in each.shape] or [ONE]
+            pairs = [(a + b, p * q) for a, p in result.parts.items() for b, q in factor.parts.items()]
+            result = self._collected((sides[0], sides[-1]), pairs)
+        return result
+
+    def normal(self, matrix: Matrix) -> Matrix:
+        return self._collected(matrix.shape, matrix.parts.items())
+
+    def word(self, word: Word) -> Matrix:
+        return self._collected(self.shape(word), [(word, self._ring.one)])
+
+    def _collected(self, shape: Shape, terms: Iterable[tuple[Word, Ratio]]) -> Matrix:
+        parts: dict[Word, Ratio] = {}
+        waiting = list(terms)
+        while waiting:
+            self._normaliser.step()
+            word, scale = waiting.pop()
+            within(len(word), limits.MAX_DEGREE, "matrices in a product")
+            if found := self._reducible(word):
+                start, end, middle = found
+                waiting += [(word[:start] + new + word[end:], scale * part) for new, part in middle.parts.items()]
+            else:
+                parts[word] = parts[word] + scale if word in parts else scale
+        reduced = {word: self._normaliser.reduced(part) for word, part in parts.items()}
+        return Matrix(shape, {word: part for word, part in reduced.items() if part})
+
+    def _reducible(self, word: Word) -> tuple[int, int, Matrix] | None:
+        """A stretch of the word, and something simpler that equals it."""
+        for k in range(len(word) - 1):
+            if (joined := self._normaliser.matrices.explicit.joined(word[k], word[k + 1])) is not None:
+                return k, k + 2, joined
+        for left, (right, facts) in self._rules.items():
+            for k in range(len(word) - len(left) + 1) if left[0] in word else ():
+                if word[k : k + len(left)] == left:
+                    self._used |= facts
+                    self._normaliser.cited |= dict.fromkeys(facts)
+                    return k, k + len(left), right
+        start = None
+        for k, letter in enumerate(word):
+            start = k if self._side(letter, 0) is ONE else start
+            if start is not None and self._side(letter, 1) is ONE:
+                return start, k + 1, number(self._closed([word[start : k + 1]]))
+        return None
+
+    def _closed(self, spellings: list[Word]) -> Ratio:
+        """The atom for a 1×1 word, or for a trace, given its rotations. Transposing changes neither."""
+        word = min([*spellings, *map(self.flipped, spellings)], key=_order)
+        for k, letter in enumerate(word):
+            inner = letter.args[0] if letter.op == "transpose" else letter
+            if inner.op == "sum":
+                variable = self._normaliser.indices.bound(inner.args[3], mul(*word).free)
+                body = substitute(inner.args[0], {inner.args[1]: variable})
+                summand = Term("mul", (*word[:k], body if inner is letter else node("transpose", body), *word[k + 1 :]))
+                return self._normaliser.value(total(node("trace", summand), variable, inner.args[3]))
+        return self._normaliser.atom(node("trace", mul(*word)))
+
+    def trace(self, matrix: Matrix) -> Ratio:
+        if matrix.shape[0] is not matrix.shape[1]:
+            raise OutOfReachError("the trace of a matrix that is not square is taken")
+        return self._ring.sum(part * self._trace(word, matrix.shape[0]) for word, part in matrix.parts.items())
+
+    def _trace(self, word: Word, size: Term) -> Ratio:
+        if not word:
+            return self._normaliser.value(size)
+        if len(word) == 1 and word[0].op == "diag":
+            return self._normaliser.value(total(*word[0].args))
+        for turned in rotations(word):
+            if self._reducible(turned):
+                return self.trace(self.word(turned))
+        return self._closed(list(rotations(word)))
+
+    def vanishes(self, matrix: Matrix, *facts: Assumption) -> None:
+        """Learn that a matrix is zero: its longest word is then the rest, negated. So are some consequences."""
+        waiting = [(matrix, frozenset(facts)), (Matrix(matrix.shape[::-1], self._turned(matrix)), frozenset(facts))]
+        given, cited = len(waiting), self._normaliser.cited
+        self._normaliser.cited = {}
+        for tried, (zero, because) in enumerate(waiting):
+            if tried >= given and (len(self._rules) >= limits.MAX_RULES or tried >= 4 * limits.MAX_RULES):
+                break
+            self._used = set(because)
+            zero = self.normal(zero)
+            if not zero or zero.shape == NUMBER or not self._normaliser.signs.is_nonzero(zero.parts[zero.leading()]):
+                continue
+            left = zero.leading()
+            if not left:
+                raise UndefinedError("it inverts a singular matrix, or its constraints cannot hold")
+            if tried < given or len(left) <= limits.MAX_DERIVED_RULE:
+                rest = Matrix(zero.shape, {word: part for word, part in zero.parts.items() if word != left})
+                self._rules[left] = (
+                    rest.scaled(-(zero.parts[left] ** -1)),
+                    frozenset(self._used | set(self._normaliser.cited)),
+                )
+                waiting += [
+                    pair
+                    for other in self._rules
+                    for pair in (*self._overlaps(left, other), *self._overlaps(other, left))
+                ]
+            self._normaliser.cited = {}
+        self._normaliser.cited = cited
+
+    def _turned(self, matrix: Matrix) -> dict[Word, Ratio]:
+        return {self.flipped(word): part for word, part in matrix.parts.items()}
+
+    def _overlaps(self, a: Word, b: Word) -> Iterator[tuple[Matrix, frozenset[Assumption]]]:
+        """Where the end of one rule is the start of another, the two ways to rewrite must agree."""
+        (first, these), (second, those) = self._rules[a], self._rules[b]
+        for k in range(len(a)):
+            if a != b or k:
+                shared = min(len(a) - k, len(b))
+                if a[k : k + shared] == b[:shared]:
+                    shape = self.shape(a + b[shared:])
+                    one = {word + b[shared:]: part for word, part in first.parts.items()}
+                    other = {a[:k] + word + a[k + shared :]: part for word, part in second.parts.items()}
+                    yield Matrix(shape, one) - Matrix(shape, other), these | those

@@ -1,0 +1,23 @@
+"""A verdict on one claim, as JSON."""
+
+from derivations.prover import Result, wording
+from derivations.terms.printing import to_latex
+
+
+def as_json(result: Result) -> dict[str, object]:
+    example = result.counterexample
+    return {
+        "verdict": result.verdict,
+        "claim": wording.statement(result, to_latex),
+        "reason": result.reason or None,
+        "assumptions": [wording.assumption(fact) for fact in result.assumptions],
+        "conditions": [to_latex(condition) for condition in result.conditions],
+        "counterexample": example
+        and {
+            "sample": dict(wording.sample(example)),
+            "law": example.law or None,
+            "left": wording.value(example.left),
+            "right": wording.value(example.right),
+        },
+        "remarks": list(result.remarks),
+    }

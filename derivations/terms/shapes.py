@@ -1,0 +1,336 @@
+"""Inferring which letters are matrices or vectors, and of what shape, from how they are used.
+
+A capital is a matrix and a small letter a column or a number, whichever fits. The sides of a shape are left as
+general as the claim allows, so that what is proved holds for every shape in which the claim has a meaning.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count, pairwise
+
+from derivations.errors import InputError
+from derivations.terms.printing import to_text
+from derivations.terms.setting import Assumption, Definition, Setting
+from derivations.terms.term import MATRIX_OPS, ONE, RELATIONS, ZERO, Term, add, equal, node, num, rewrite, rows, sym
+
+Shape = tuple[Term, Term]
+NUMBER: Shape = (ONE, ONE)
+MAX_STEPS = 20_000
+
+_LETTER = re.compile(r"(?:\\(?:hat|tilde|bar|check|breve|dot)\{)*(\\[A-Za-z]+|[A-Za-z]+)")
+_ALWAYS_NUMBERS = frozenset({"n", "p", "k", r"\sigma"})
+_USUALLY_NUMBERS = frozenset({*"cmqstNKTF", r"\alpha", r"\lambda", r"\rho", r"\tau", r"\kappa", r"\ell"})
+
+
+class ShapeError(InputError):
+    """Shapes cannot fit. `certain` says that no guess about a letter, and no customary abuse, is to blame."""
+
+    def __init__(self, message: str, *, certain: bool = False) -> None:
+        super().__init__(message)
+        self.certain = certain
+
+
+@dataclass(frozen=True)
+class _Reading:
+    """One way to read the letters so far. An unknown side is a `side` term, which `sides` may resolve."""
+
+    shapes: Mapping[str, Shape]
+    sides: Mapping[Term, Term] = field(default_factory=dict)
+    definitions: Mapping[str, Definition] = field(default_factory=dict)
+
+    def side(self, side: Term) -> Term:
+        while side in self.sides:
+            side = self.sides[side]
+        return _stacked([self.side(part) for part in side.args]) if side.op == "add" else side
+
+    def shape(self, shape: Shape) -> Shape:
+        return self.side(shape[0]), self.side(shape[1])
+
+
+_Fitted = tuple[Term, Shape, _Reading]
+
+
+def _stacked(sides: Sequence[Term]) -> Term:
+    return num(sum(side.data for side in sides)) if all(side.op == "num" for side in sides) else add(*sides)
+
+
+def _letter(name: str) -> str:
+    found = _LETTER.match(name)
+    return found[1] if found else name
+
+
+def _is_capital(name: str) -> bool:
+    return _letter(name).lstrip("\\")[:1].isupper()
+
+
+def infer(claim: Term, setting: Setting) -> tuple[Term, Setting]:
+    """The claim and setting with every shape, and the size of every I and column of ones, filled in."""
+    terms = [claim, *[term for fact in setting.assumptions for term in fact.terms]]
+    terms += [meaning.body for name in sorted(setting.reach(*terms)) if (meaning := setting.definitions.get(name))]
+    if not setting.shapes and all(MATRIX_OPS.isdisjoint(term.ops) for term in terms):
+        return claim, setting
+    inference = _Inference(setting, terms)
+    for inference.strict in (True, False):
+        for found in inference.readings(claim):
+            return found
+    raise ShapeError(f"no shapes of its letters fit: {inference.misfit}")
+
+
+class _Inference:
+    def __init__(self, setting: Setting, terms: Sequence[Term]) -> None:
+        self._setting = setting
+        self._numbers = count()
+        self._steps = 0
+        # While strict, no capital has a single row: a·A is a multiple of A, not an outer product.
+        self.strict = True
+        self._tall: set[Term] = set()
+        self.misfit = ""
+        parts = [part for term in terms for part in term.walk()]
+        self._names = setting.names.union(*[term.names for term in terms])
+        self._entries = {entry.data for part in parts if part.op == "matrix" for entry in part.args}
+        pairs = [pair for part in parts if part.op == "mul" for pair in pairwise(part.args)]
+        self._vectors = {part.args[0].data for part in parts if part.op == "transpose"}
+        self._vectors |= {b.data for a, b in pairs if "transpose" in a.ops or any(map(_is_capital, a.names))}
+
+    def readings(self, claim: Term) -> Iterator[tuple[Term, Setting]]:
+        facts = self._setting.assumptions
+        stated = [_as_relation(fact) for fact in facts]
+        for terms, _, reading in self._each([*stated, claim], _Reading(self._setting.shapes)):
+            yield self._finished(terms, reading)
+
+    def _finished(self, terms: Sequence[Term], reading: _Reading) -> tuple[Term, Setting]:
+        letters = (name for k in count(1) if (name := f"m_{{{k}}}") not in self._names)
+        sizes: dict[Term, Term] = {}
+
+        def named(part: Term) -> Term:
+            if part.op != "side":
+                return part
+            if (side := reading.side(part)) is not part:
+                return rewrite(side, named)
+            return sizes.get(part) or sizes.setdefault(part, sym(next(letters)))
+
+        def filled(term: Term) -> Term:
+            return rewrite(term, named) if "side" in term.ops else term
+
+        shapes = {name: (filled(shape[0]), filled(shape[1])) for name, shape in reading.shapes.items()}
+        facts = [
+            replace(fact, value=filled(term if fact.kind == "constraint" else term.args[1])) if fact.value else fact
+            for fact, term in zip(self._setting.assumptions, terms, strict=False)
+        ]
+        definitions = [replace(old, body=filled(old.body)) for old in reading.definitions.values()]
+        definitions += [Definition(size, filled(side)) for size, side in reading.sides.items() if size.op == "sym"]
+        shapes = {name: shape for name, shape in shapes.items() if shape != NUMBER}
+        setting = replace(self._setting, shapes=shapes, assumptions=tuple(facts)).defining(*definitions)
+        return filled(terms[-1]), setting.assuming(*_variances_are_semidefinite(setting))
+
+    def _unknown(self) -> Term:
+        return Term("side", (), next(self._numbers))
+
+    def _same(self, a: Term, b: Term, reading: _Reading | None) -> _Reading | None:
+        if reading is None:
+            return None
+        a, b = reading.side(a), reading.side(b)
+        if b.op == "side" and (a.op != "side" or a in self._tall):
+            a, b = b, a
+        if a is b:
+            return reading
+        if a.op == "side":
+            if (self.strict and b is ONE and a in self._tall) or a in b.walk():
+                return None
+            return replace(reading, sides={**reading.sides, a: b})
+        parts = [
+            side.args if side.op == "add" else (ONE,) * min(int(side.data), 99) if side.op == "num" else ()
+            for side in (a, b)
+        ]
+        if "add" not in (a.op, b.op) or len(parts[0]) != len(parts[1]):
+            return None
+        for one, other in zip(*parts, strict=True):
+            reading = self._same(one, other, reading)
+        return reading
+
+    def _alike(self, shapes: Sequence[Shape], reading: _Reading | None) -> _Reading | None:
+        for a, b in pairwise(shapes):
+            reading = self._same(a[1], b[1], self._same(a[0], b[0], reading))
+        return reading
+
+    def _each(self, terms: Sequence[Term], reading: _Reading) -> Iterator[tuple[list[Term], list[Shape], _Reading]]:
+        if not terms:
+            yield [], [], reading
+            return
+        half = len(terms) // 2
+        for before, shapes, partial in self._each(terms[:half], reading):
+            for term, shape, further in self._fit(terms[half], partial):
+                for after, more, whole in self._each(terms[half + 1 :], further):
+                    yield [*before, term, *after], [*shapes, shape, *more], whole
+
+    def _fit(self, term: Term, reading: _Reading) -> Iterator[_Fitted]:
+        self._steps += 1
+        if self._steps > MAX_STEPS:
+            raise ShapeError("too many ways to read its letters as matrices or numbers")
+        if term.op == "sym":
+            yield from self._symbol(term, reading)
+        elif term.op in ("identity", "ones"):
+            size = term.args[0] if term.args else self._unknown()
+            yield term.with_args([size]), (size, size if term.op == "identity" else ONE), reading
+        else:
+            for args, shapes, partial in self._each(term.args, reading):
+                shapes = [partial.shape(shape) for shape in shapes]
+                fitted = [each for each in self._combine(term.with_args(args), shapes, partial) if each[2]]
+                if not fitted:
+                    self._report(term, shapes)
+                yield from ((new, shape, whole) for new, shape, whole in fitted if whole)
+
+    def _report(self, term: Term, shapes: Sequence[Shape]) -> None:
+        def side(size: Term) -> str:
+            return "?" if "side" in size.ops else to_text(size)
+
+        parts = [f"{to_text(arg)} is {side(a)}×{side(b)}" for arg, (a, b) in zip(term.args, shapes, strict=True)]
+        message = f"in {to_text(term)}, " + ", ".join(parts)
+        setting = self._setting
+        guessed = [n for n in setting.reach(term) if n not in setting.shapes and not setting.meaning(n)]
+        broadcast = term.op == "add" and NUMBER in shapes
+        if all(_letter(n) in _ALWAYS_NUMBERS or n in setting.positive for n in guessed):  # noqa: SIM102
+            if "diff" not in term.ops and (term.op in ("mul", "add", "trace", *RELATIONS)):
+                raise ShapeError(f"the shapes do not fit: {message}", certain=not broadcast)
+        self.misfit = self.misfit or message
+
+    def _symbol(self, term: Term, reading: _Reading) -> Iterator[_Fitted]:
+        name = term.data
+        definition = self._setting.definitions.get(name)
+        if definition and name not in reading.definitions:
+            for body, shape, partial in self._fit(definition.body, reading):
+                if whole := self._declared(name, shape, partial):
+                    definitions = {**whole.definitions, name: replace(definition, body=body)}
+                    yield term, shape, replace(whole, shapes={**whole.shapes, name: shape}, definitions=definitions)
+        elif name in reading.shapes:
+            yield term, reading.shapes[name], reading
+        else:
+            for shape in self._candidates(name):
+                yield term, shape, replace(reading, shapes={**reading.shapes, name: shape})
+
+    def _declared(self, name: str, shape: Shape, reading: _Reading | None) -> _Reading | None:
+        """A definition must have its symbol's declared shape. X = [1 x] so gives the size p a value."""
+        for declared, side in zip(self._setting.shapes.get(name, ()), shape, strict=False):
+            if reading and (size := reading.side(declared)).op == "sym" and reading.side(side).op in ("num", "add"):
+                reading = replace(reading, sides={**reading.sides, size: side})
+            reading = self._same(declared, side, reading)
+        return reading
+
+    def _candidates(self, name: str) -> list[Shape]:
+        letter, column = _letter(name), (self._unknown(), ONE)
+        is_word = len(letter) > 1 and not letter.startswith("\\")
+        if is_word or name in self._setting.positive or (letter in _ALWAYS_NUMBERS and name not in self._vectors):
+            return [NUMBER]
+        if _is_capital(name):
+            self._tall.add(column[0])
+            column = (column[0], self._unknown())
+        if name in self._vectors and (not _is_capital(name) or letter not in _USUALLY_NUMBERS):
+            return [column, NUMBER]
+        is_entry = "#" in name or (not _is_capital(name) and ("_" in name or name in self._entries))
+        return [NUMBER, column] if is_entry or letter in _USUALLY_NUMBERS else [column, NUMBER]
+
+    def _combine(self, term: Term, shapes: list[Shape], reading: _Reading) -> list[tuple[Term, Shape, _Reading | None]]:
+        """The shapes that an operation can have, given those of its arguments."""
+        op, first = term.op, shapes[0] if shapes else NUMBER
+        if op == "add" or op in RELATIONS:
+            shapes = [shape for arg, shape in zip(term.args, shapes, strict=True) if arg is not ZERO] or [NUMBER]
+            fitted = self._alike(shapes, reading)
+            return [(term, shapes[0], fitted if op in ("add", "=", "!=") else self._same(*shapes[0], fitted))]
+        match op:
+            case "mul":
+                return [self._product(term.args, shapes, reading)]
+            case "neg" | "named" | "E" | "sum" | "mean":
+                return [(term, first, reading)]
+            case "transpose":
+                return [(term, (first[1], first[0]), reading)]
+            case "div":
+                return [(term, first, self._alike([shapes[1], NUMBER], reading))]
+            case "pow" | "sqrt":
+                return [(term, first, self._same(*first, self._alike([*shapes[1:], NUMBER], reading)))]
+            case "trace" | "det":
+                return [(term, NUMBER, self._same(*first, reading))]
+            case "abs" if first[0] is not ONE and first[1] is not ONE:
+                return [(node("det", *term.args), NUMBER, self._same(*first, reading))]
+            case "Var" | "Cov":
+                second = shapes[op == "Cov"]
+                return [(term, (first[0], second[0]), self._same(second[1], ONE, self._same(first[1], ONE, reading)))]
+            case "column" | "diag":
+                size = term.args[2]
+                return [(term, (size, size if op == "diag" else ONE), self._alike([first, NUMBER], reading))]
+            case "entry":
+                return [(term, NUMBER, reading)]
+            case "matrix":
+                return [self._blocks(term, shapes, reading)]
+            case "diff":
+                return [(new, shape, reading) for new, shape in _derivative_layouts(term, *shapes)]
+        return [(term, NUMBER, self._alike([*shapes, NUMBER], reading))]
+
+    def _product(
+        self, factors: Sequence[Term], shapes: Sequence[Shape], start: _Reading
+    ) -> tuple[Term, Shape, _Reading | None]:
+        """A run of factors from a row to a column, as in A x'y, is a number: it is bracketed, and fits anywhere."""
+        reading: _Reading | None = start
+        done: list[tuple[Term, Shape]] = []
+        for factor, shape in zip(factors, shapes, strict=True):
+            done.append((factor, shape))
+            openings = [k for k, (_, each) in enumerate(done) if each[0] is ONE and each != NUMBER]
+            if shape[1] is ONE and shape != NUMBER and openings:
+                run = done[openings[-1] :]
+                reading = self._chained([each for _, each in run], reading)
+                done[openings[-1] :] = [(Term("mul", tuple(part for part, _ in run)), NUMBER)]
+        matrices = [shape for _, shape in done if shape != NUMBER] or [NUMBER]
+        product = Term("mul", tuple(part for part, _ in done)) if len(done) > 1 else done[0][0]
+        return product, (matrices[0][0], matrices[-1][1]), self._chained(matrices, reading)
+
+    def _chained(self, shapes: Sequence[Shape], reading: _Reading | None) -> _Reading | None:
+        for a, b in pairwise(shape for shape in shapes if shape != NUMBER):
+            reading = self._same(a[1], b[0], reading)
+        return reading
+
+    def _blocks(self, term: Term, shapes: Sequence[Shape], start: _Reading) -> tuple[Term, Shape, _Reading | None]:
+        reading: _Reading | None = start
+        heights, widths = [self._unknown() for _ in rows(term)], [self._unknown() for _ in range(term.data)]
+        for k, (block, shape) in enumerate(zip(term.args, shapes, strict=True)):
+            if block is not ZERO:
+                reading = self._alike([(heights[k // term.data], widths[k % term.data]), shape], reading)
+        for side in heights + widths:
+            if reading and reading.side(side) is side:  # A row or column of zeros.
+                reading = replace(reading, sides={**reading.sides, side: ONE})
+        return term, (add(*heights), add(*widths)), reading
+
+
+def _derivative_layouts(term: Term, body: Shape, variable: Shape) -> list[tuple[Term, Shape]]:
+    """Texts differ on whether a gradient is a column or a row, so either is taken if it fits."""
+    function, by = term.args
+    if variable == NUMBER:
+        return [(term, body)]
+    if body == NUMBER:
+        return [(term, variable), (node("transpose", term), (variable[1], variable[0]))]
+    if body[1] is variable[1] is ONE and body[0] is not variable[0]:
+        jacobian = node("diff", function, node("transpose", by))
+        return [(node("transpose", jacobian), (variable[0], body[0])), (jacobian, (body[0], variable[0]))]
+    length, count = (side for shape in (body, variable) for side in shape[shape[0] is ONE :][:1])
+    return [(term, (length, count) if variable[0] is ONE else (count, length))]
+
+
+def _as_relation(fact: Assumption) -> Term:
+    if fact.value is None:
+        return ZERO
+    if fact.kind == "constraint":
+        return fact.value
+    return equal(node("Var", *fact.subjects) if fact.kind == "variance" else fact.subjects[0], fact.value)
+
+
+def _variances_are_semidefinite(setting: Setting) -> list[Assumption]:
+    """Var(ε) = σ²V says of V that it is symmetric, and not negative."""
+    facts = []
+    for fact in setting.assumptions:
+        if fact.kind == "variance" and fact.value:
+            *scales, matrix = fact.value.args if fact.value.op == "mul" else (fact.value,)
+            plain = matrix.op == "sym" and matrix.data in setting.shapes and not setting.meaning(matrix.data)
+            if plain and all(scale.names <= setting.positive and scale.op == "pow" for scale in scales):
+                facts.append(Assumption("constraint", value=node(">=", matrix, 0), origin=fact.origin))
+    return [fact for fact in facts if fact not in setting.assumptions]

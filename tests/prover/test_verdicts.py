@@ -1,0 +1,33 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from derivations import claims, prove
+from derivations.prover import holds
+from derivations.terms import models
+from derivations.terms.randomness import guess_random
+
+DATA = Path(__file__).parents[1] / "data"
+
+
+def _cases():
+    for line in (DATA / "verdicts.txt").read_text("utf-8").splitlines():
+        if line and not line.startswith("#"):
+            verdict, model, claim, *given = line.split(" ; ")
+            yield pytest.param(verdict, model, claim, given, id=line)
+    for path in sorted(DATA.glob("*.jsonl")):
+        for row in map(json.loads, path.read_text("utf-8").splitlines()):
+            verdict = row.get("verdict") or ("proved" if row["true"] else "refuted")
+            yield pytest.param(verdict, row["model"], row["claim"], row["given"], id=f"{path.stem}: {row['claim']}")
+
+
+@pytest.mark.parametrize(("verdict", "model", "claim", "given"), list(_cases()))
+def test_a_claim_gets_its_verdict(verdict, model, claim, given):
+    result = prove(claim, given, model)
+    assert result.verdict in (("refuted", "undecided") if verdict == "never" else (verdict,)), result.reason
+    if verdict in ("refuted", "never"):
+        # A sample may refute a claim before the kernel sees it, so the kernel is also asked alone.
+        reading = claims.read([claim], given, models.model(model))
+        links = claims.links(reading.terms[0])
+        assert not all(holds(link, guess_random(reading.setting, link)) for link in links)
