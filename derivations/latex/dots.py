@@ -1,0 +1,155 @@
+"""Sums, products and vectors written with dots: the general term, and how far it runs."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from derivations.latex.context import Context
+from derivations.latex.symbols import cells_of, digits
+from derivations.latex.tree import EMPTY, Node, joined
+from derivations.terms.term import ONE, Term, fresh_index, index, node
+
+
+class Progression(NamedTuple):
+    """The items from `start` up to `stop` are the body, as the index runs from first to last."""
+
+    body: Term
+    over: Term
+    first: Term
+    last: Term
+    start: int
+    stop: int
+
+    def bind(self, op: str) -> Term:
+        return node(op, self.body, self.over, self.first, self.last)
+
+
+def _pattern(a: Node, b: Node, hole: Node, ends: list[tuple[Node, Node]]) -> Node:
+    """What the two have in common, with the hole wherever they differ."""
+    if a.same(b):
+        return a
+    if a.kind == "script" == b.kind:
+        cells = [cells_of(side.kids[1]) for side in (a, b)]
+        if len(cells[0]) == 1 < len(cells[1]):
+            cells[0] = digits(cells[0][0])
+        if len(cells[0]) == len(cells[1]) > 1:
+            below = joined("list", [_pattern(x, y, hole, ends) for x, y in zip(*cells, strict=True)])
+            base, above = (_pattern(a.kids[at], b.kids[at], hole, ends) for at in (0, 2))
+            return a._replace(kids=(base, below, above))
+    if a.kids and (a.kind, a.text, len(a.kids)) == (b.kind, b.text, len(b.kids)):
+        return a._replace(kids=tuple(_pattern(x, y, hole, ends) for x, y in zip(a.kids, b.kids, strict=True)))
+    ends.append((a, b))
+    return hole
+
+
+def _common(a: Node, b: Node, hole: Node) -> tuple[Node, Node, Node] | None:
+    """The pattern, and what fills its hole in each of the two."""
+    ends: list[tuple[Node, Node]] = []
+    pattern = _pattern(a, b, hole, ends)
+    if not ends or not all(x.same(ends[0][0]) and y.same(ends[0][1]) for x, y in ends):
+        return None
+    fits = all(part.kind in ("number", "letter", "add", "signed") for end in ends[0] for part in end.walk())
+    return (pattern, *ends[0]) if fits else None
+
+
+def _is_next(a: Node, b: Node) -> bool:
+    """Whether b is a + 1, as 2 is to 1 and n to n - 1."""
+
+    def offset(end: Node) -> tuple[str, int] | None:
+        first, *rest = end.parts("add")
+        if not rest:
+            return ("", int(first.text)) if first.text.isdigit() else (first.text, 0)
+        plain = len(rest) == 1 and rest[0].text in "+-" and rest[0].kids[0].text.isdigit()
+        return (first.text, int(rest[0].text + rest[0].kids[0].text)) if plain else None
+
+    before, after = offset(a), offset(b)
+    return before is not None and after == (before[0], before[1] + 1)
+
+
+def progression(context: Context, items: Sequence[Node], at: int, dots: Node) -> Progression:
+    """The run of items that the dots, at this place among them, stand in."""
+    letters = {part.text for item in items for part in item.walk() if part.kind == "letter"}
+    over = fresh_index(map(index, letters | context.bound))
+    hole = Node("letter", over.data, (), dots.start, dots.end)
+    found = _common(items[at - 1], items[at + 1], hole) if 0 < at < len(items) - 1 else None
+    if found is None or found[1].kind == "add" or (found[1].kind == "letter" and found[1].text not in context.indices):
+        raise dots.error("the terms on either side of these dots show no pattern")
+    pattern, first, last = found
+    start, stop = at - 1, at + 2
+    while start and (more := _common(items[start - 1], items[at + 1], hole)) and more[0].same(pattern):
+        if not _is_next(more[1], first):
+            if more[1].kind != "number":
+                break
+            raise dots.error("the terms before these dots do not go up in ones")
+        start, first = start - 1, more[1]
+    while stop < len(items) and (more := _common(items[at - 1], items[stop], hole)) and more[0].same(pattern):
+        if not _is_next(last, more[2]):
+            break
+        stop, last = stop + 1, more[2]
+    if first.kind == "number" == last.kind and float(last.text) <= float(first.text):
+        raise dots.error("the terms around these dots do not go up")
+    outer, context.bound = context.bound, context.bound | {over.data}
+    body = context.term(pattern)
+    context.bound = outer
+    run = Progression(body, over, context.term(first), context.term(last), start, stop)
+    context.summed.append(run.bind("sum"))
+    return run
+
+
+def find_dots(items: Sequence[Node]) -> int | None:
+    return next((at for at, item in enumerate(items) if item.kind == "dots"), None)
+
+
+def vector(context: Context, items: Sequence[Node], op: str) -> Term | None:
+    """The `column` or `diag` whose entries are these, if they are written with dots."""
+    at = find_dots(items)
+    if at is None:
+        return None
+    run = progression(context, items, at, items[at])
+    if (run.start, run.stop, run.first) != (0, len(items), ONE):
+        raise items[at].error("entries with dots are read only if they run from the first to the last")
+    return node(op, run.body, run.over, run.last)
+
+
+def _columns(context: Context, rows: Sequence[Sequence[Node]], dots: Node) -> list[Term]:
+    """The columns of a matrix that has a row of dots. A constant column is as long as the others."""
+    columns = [
+        [dots if cell is EMPTY or cell.kind == "dots" else cell for cell in column]
+        for column in zip(*rows, strict=True)
+    ]
+    varying = [any(cell is not dots and not cell.same(column[0]) for cell in column) for column in columns]
+    made = [
+        vector(context, column, "column") if varies else None for column, varies in zip(columns, varying, strict=True)
+    ]
+    size = next((term.args[2] for term in made if term), None)
+    ones = node("ones", size) if size else node("ones")
+    constants = [
+        context.term(column[0]) if not varies else ONE for column, varies in zip(columns, varying, strict=True)
+    ]
+    return [
+        term or (ones if constant is ONE else constant * ones) for term, constant in zip(made, constants, strict=True)
+    ]
+
+
+def matrix(context: Context, rows: Sequence[Sequence[Node]], at: Node) -> Term:
+    """An explicit matrix, of numbers or blocks, perhaps with one row or one column of dots."""
+    dots = next((cell for row in rows for cell in row if cell.kind == "dots"), None)
+    width = max(map(len, rows), default=0)
+    if dots:
+        rows = [[*row, *[EMPTY] * (width - len(row))] if row[0].kind in ("dots", "empty") else row for row in rows]
+    if not rows or any(len(row) != width for row in rows):
+        raise at.error("the rows of this matrix differ in length")
+    if dots is None:
+        if any(cell is EMPTY for row in rows for cell in row):
+            raise at.error("this matrix has an empty entry")
+        return node("matrix", *[context.term(cell) for row in rows for cell in row], data=width)
+    across = [list(column) for column in zip(*rows, strict=True)]
+    down, along = (
+        any(all(cell.kind in ("dots", "empty") for cell in line) for line in lines) for lines in (rows, across)
+    )
+    if down == along:
+        raise dots.error("a matrix with dots both down and across is not read")
+    columns = _columns(context, rows if down else across, dots)
+    if down:
+        return columns[0] if len(columns) == 1 else node("matrix", *columns, data=len(columns))
+    lines = [node("transpose", column) for column in columns]
+    return lines[0] if len(lines) == 1 else node("matrix", *lines, data=1)

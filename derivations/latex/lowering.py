@@ -1,0 +1,348 @@
+"""A syntax tree to a term, under a vocabulary."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from typing import NamedTuple
+
+from derivations.latex import dots, operators, sums, symbols
+from derivations.latex.context import AMBIGUITIES, AmbiguityError, Context
+from derivations.latex.names import Written, spell, written
+from derivations.latex.operators import negated, raised
+from derivations.latex.tree import EMPTY, LatexError, Node, Words, joined, scripts
+from derivations.latex.vocabulary import Vocabulary
+from derivations.terms.term import ONE, RELATIONS, ZERO, Term, add, index, mul, node
+
+MAX_STEPS = 30_000
+MAX_DEPTH = 60
+_EQUALS = {":=": "=", "=:": "=", "≡": "="}
+_TIMES = (r"\cdot", "*")
+
+
+class Lowering(Context):
+    steps = depth = 0
+
+    def enter(self, at: Node) -> None:
+        self.steps += 1
+        self.depth += 1
+        if self.steps > MAX_STEPS or self.depth > MAX_DEPTH:
+            raise at.error("this formula is too long or too deeply nested")
+
+    def term(self, node: Node) -> Term:
+        self.enter(node)
+        symbol = written(node, self.vocabulary)
+        term = self.symbol(symbol, node) if symbol else self.compound(node)
+        self.depth -= 1
+        return term
+
+    def symbol(self, symbol: Written, at: Node) -> Term:
+        powers = symbol.powers
+        if powers and symbol.stem == "e" and symbol.below is EMPTY and self.is_exponent(powers[0]):
+            term, powers = node("exp", self.term(powers[0])), powers[1:]
+        else:
+            term = symbols.symbol_term(self, symbol, at)
+        for power in powers:
+            term = raised(self, term, power)
+        return term
+
+    def is_exponent(self, power: Node) -> bool:
+        """Whether e to this power is the exponential, not a residual squared or transposed."""
+        return power.kind != "number" and not operators.is_transpose(self, power.parts("product")[0])
+
+    def compound(self, at: Node) -> Term:
+        kind, text, kids = at.kind, at.text, at.kids
+        match kind:
+            case "number":
+                return Term("num", (), Fraction(text) if "." in text else Fraction(int(text)))
+            case "product" | "frac" | "big":
+                return self.product(at.parts("product"))
+            case "add":
+                return self.terms(kids)
+            case "signed":
+                return self.signed(at, self.term(kids[0])) if kids[0] is not EMPTY else self.refuse(at)
+            case "group":
+                return self.group(at)
+            case "script":
+                return self.scripted(at)
+            case "root":
+                body = self.term(kids[0])
+                return node("sqrt", body) if kids[1] is EMPTY else body ** (ONE / self.term(kids[1]))
+            case "accent" if text == r"\bar":
+                return symbols.averaged(self, kids[0])
+            case "accent":
+                return self.estimate(at)
+            case "font":
+                return self.constant_vector(at) or self.term(_in_font(kids[0], at))
+            case "brace":
+                body = self.term(kids[0])
+                self.labels += [(body, kids[1])] if kids[1] is not EMPTY else []
+                return body
+            case "matrix":
+                matrix = dots.matrix(self, [row.kids for row in kids], at)
+                return node("det", matrix) if text == "vmatrix" else matrix
+            case "relation":
+                return self.relation(at)
+            case "list" if (
+                not all(item.kind == "number" for item in kids)
+                or kids[0].end + 1 < kids[1].start
+                or len(kids[1].text) == 1
+            ):
+                return Term("list", tuple(Term("dots") if item.kind == "dots" else self.term(item) for item in kids))
+        return self.refuse(at)
+
+    def refuse(self, at: Node) -> Term:
+        causes = {
+            "text": f"the words {at.text!r} stand in a formula",
+            "dots": "these dots show no pattern",
+            "given": "a condition is read only inside E, Var or Cov",
+            "list": "a comma in a number could mark decimals or thousands",
+            "mark": f"{at.text} is not read here",
+        }
+        raise at.error(causes.get(at.kind, "something is missing here"))
+
+    def signed(self, sign: Node, term: Term) -> Term:
+        text = sign.text
+        if text not in "+-":
+            text = "+" if (self.choose("pm", sign) == "+") == (text == r"\pm") else "-"
+        return negated(term) if text == "-" else term
+
+    def terms(self, parts: Sequence[Node]) -> Term:
+        bodies = [part.kids[0] if part.kind == "signed" else part for part in parts]
+        if (at := dots.find_dots(bodies)) is None:
+            terms = [self.term(part) for part in parts]
+            return add(*sums.take_in_dangling(self, parts, terms))
+        signs = [part.text if part.kind == "signed" else "+" for part in parts]
+        start = next((k + 1 for k in range(at, -1, -1) if signs[k] != signs[at]), 0)
+        stop = next((k for k in range(at, len(parts)) if signs[k] != signs[at]), len(parts))
+        run = dots.progression(self, bodies[start:stop], at - start, bodies[at])
+        before, after = parts[: start + run.start], parts[start + run.stop :]
+        self.enter(bodies[at])
+        around = [[self.terms(side)] if side else [] for side in (before, after)]
+        self.depth -= 1
+        return add(*around[0], self.signed(parts[at], run.bind("sum")), *around[1])
+
+    def relation(self, at: Node) -> Term:
+        sides, signs = at.kids[::2], at.kids[1::2]
+        names = [symbols.index_name(side) for side in sides]
+        is_index = [name is not None and name[0] in self.indices | symbols.SPARE_INDICES for name in names]
+        among_indices = all(is_index) and any(name and name[0] in self.indices | self.bound for name in names)
+        terms = [
+            index(name) if among_indices and name else self.term(side) for name, side in zip(names, sides, strict=True)
+        ]
+        return conjunction([link(sign.text, a, b, sign) for sign, a, b in zip(signs, terms, terms[1:], strict=False)])
+
+    def group(self, at: Node) -> Term:
+        body = at.kids[0]
+        if body.kind == "list" and at.text in "([":
+            return dots.matrix(self, [body.kids], at)
+        if at.text == "<":
+            if len(body.parts("list")) != 2:
+                raise at.error("an inner product has two vectors")
+            return node("transpose", self.term(body.kids[0])) * self.term(body.kids[1])
+        if body.kind in ("relation", "list"):
+            raise at.error(f"a {body.kind} in brackets has no value")
+        term = self.term(body)
+        if at.text == r"\|":
+            return node("sqrt", node("transpose", term) * term)
+        if at.text != "|":
+            return term
+        last = written(body.parts("product")[-1], self.vocabulary)
+        is_capital = last is not None and last.letter.lstrip("\\")[0].isupper() and last.below is EMPTY
+        could_be_matrix = body.kind == "matrix" or (self.vocabulary.matrices and is_capital)
+        return node(self.choose("bars", at, "det") if could_be_matrix else "abs", term)
+
+    def scripted(self, at: Node) -> Term:
+        base, below, above = at.kids
+        if base.is_("group", r"\|") and (below is EMPTY or below.is_("number", "2")):
+            norm = self.term(base)
+            return norm.args[0] if above.is_("number", "2") else norm if above is EMPTY else raised(self, norm, above)
+        if vector := self.constant_vector(at):
+            return vector if above is EMPTY else raised(self, vector, above)
+        if base.kind == "font" and base.kids[0].kind == "product":  # In \mathbf{Xy}^\top only y is transposed.
+            *others, last = _in_font(base.kids[0], base).kids
+            return self.product([*others, at._replace(kids=(last, below, above))])
+        if base.is_("group", "{") and base.kids[0] is EMPTY:
+            raise at.error("this script belongs to nothing")
+        return operators.with_scripts(self, self.term(base), at)
+
+    def entry(self, matrix: Term, below: Node) -> Term:
+        cells = symbols.cells_of(below)
+        cells = symbols.digits(cells[0]) if len(cells) == 1 else cells
+        if len(cells) > 2 or not all(symbols.index_name(c) or c.kind in ("number", "add") for c in cells):
+            raise below.error("a subscript on a bracket is read only as a row and a column")
+        return node("entry", matrix, *[symbols.position(self, cell) for cell in cells], *[ONE] * (2 - len(cells)))
+
+    def constant_vector(self, at: Node) -> Term | None:
+        r"""\mathbf{1}, 1_n, \mathbf{0} and 0_n."""
+        base, below, above = scripts(at)
+        bold = base.kind == "font" and base.text != r"\mathrm"
+        digit = base.kids[0] if bold else base
+        if digit.kind == "script" and bold and at is base:
+            return self.term(digit._replace(kids=(base._replace(kids=digit.kids[:1]), *digit.kids[1:])))
+        if not digit.is_("number", "0", "1") or not (bold or below is not EMPTY or operators.is_transpose(self, above)):
+            return None
+        if below.kind in ("relation", "group"):
+            raise at.error("an indicator is not read")
+        return ZERO if digit.text == "0" else node("ones", *symbols.size_below(self, below))
+
+    def estimate(self, at: Node) -> Term:
+        r"""\widehat{\operatorname{Var}(b)} is \widehat{\operatorname{Var}}(b)."""
+        first, *rest = at.kids[0].parts("product")
+        if len(rest) == 1 and first.kind == "word" and rest[0].kind == "group":
+            return self.product([at._replace(kids=(first,)), *rest])
+        raise at.error("an accent over a whole expression has no known meaning")
+
+    def product(self, factors: Sequence[Node], *before: Term) -> Term:
+        self.enter(factors[0])
+        depth, terms, at = self.depth, list(before), 0
+        if any(factor.kind in ("font", "dots") for factor in factors):
+            factors = [part for factor in factors for part in _opened(factor)]
+            if not before and dots.find_dots(factors) is not None:
+                self.depth -= 1
+                return self.dotted_product(factors)
+        while at < len(factors):
+            factor = factors[at]
+            if factor.is_("mark", "/", *_TIMES):
+                if not terms or at + 1 == len(factors) or factors[at + 1].is_("mark", "/", *_TIMES):
+                    raise factor.error("this sign needs something on each side")
+                at += 1
+                if factor.text == "/":
+                    self.enter(factor)
+                    below, count = self.denominator(factors[at:], terms)
+                    terms, at = [mul(*terms) / below], at + count
+                continue
+            if factor.kind == "number" and at and factors[at - 1].kind == "number":
+                raise factor.error("two numbers stand side by side")
+            term, count = self.operand(factors[at:])
+            terms.append(term)
+            at += count
+        self.depth = depth - 1
+        return mul(*terms)
+
+    def dotted_product(self, factors: Sequence[Node]) -> Term:
+        items = [factor for factor in factors if not factor.is_("mark", *_TIMES)]
+        at = dots.find_dots(items) or 0
+        if at + 1 < len(items) and at > 1 and written(items[at - 2], self.vocabulary) and items[at - 1].kind == "group":
+            raise items[at].error("a product of functions with dots is not read")
+        run = dots.progression(self, items, at, items[at])
+        if (run.start, run.stop) != (0, len(items)):
+            raise items[at].error("put the factors that these dots run over in brackets of their own")
+        return run.bind("prod")
+
+    def denominator(self, factors: Sequence[Node], above: list[Term]) -> tuple[Term, int]:
+        r"""What a slash divides by. It stops at a dot or a sum: 1/n \sum x_i is a mean."""
+        first, count = self.operand(factors)
+        terms, first_count = [first], count
+        while count < len(factors) and factors[count].kind not in ("mark", "big"):
+            term, more = self.operand(factors[count:])
+            terms.append(term)
+            count += more
+        if len(terms) > 1:
+            apart = terms[1].op in ("log", "E", "Var", "Cov", "sum") or scripts(factors[first_count])[0].kind == "group"
+            usual = "first" if apart and (first.op == "num" or above == [ONE]) and first.op != "pow" else None
+            if first.op == "num" and not apart and factors[0].end == factors[1].start and terms[1].names == {r"\sigma"}:
+                usual = "all"
+            if self.choose("slash", joined("product", factors[:count]), usual) == "first":
+                return first, first_count
+        return mul(*terms), count
+
+    def operand(self, factors: Sequence[Node]) -> tuple[Term, int]:
+        """The first factor, with any that it applies to, and how many those are in all."""
+        first = factors[0]
+        if first.kind == "big":
+            term, count = sums.summation(self, first, factors[1:])
+            return term, count + 1
+        base = scripts(first)[0]
+        if (first.kind == "frac" or base.kind == "mark" or base.text == "d") and (
+            found := operators.derivative(self, factors)
+        ):
+            return found
+        if first.kind == "frac":
+            return self.term(first.kids[0]) / self.term(first.kids[1]), 1
+        symbol = written(first, self.vocabulary)
+        if symbol is None:
+            return self.term(first), 1
+        if len(factors) > 1:
+            if applied := operators.application(self, symbol, first, factors[1:]):
+                return applied[0], applied[1] + 1
+            if mended := self.lost_underscore(symbol, first, factors[1]):
+                return self.term(mended), 2
+        return self.symbol(symbol, first), 1
+
+    def lost_underscore(self, symbol: Written, first: Node, following: Node) -> Node | None:
+        r"""yi is y_i, and \beta1 is \beta_1."""
+        base, below, above = scripts(following)
+        if first.end != following.start or symbol.below is not EMPTY or below is not EMPTY or symbol.powers:
+            return None
+        if base.kind == "number":
+            if len(base.text) > 1 or operators.is_transpose(self, above) or first.kind == "script":
+                return None
+        elif not base.is_("letter", "i", "j") or symbol.name("#") not in self.vocabulary.sequences:
+            return None
+        mended = Node("script", "", (first, base, above), first.start, following.end)
+        self.remark(f"{spell(first)}{base.text} is read as {spell(first)}_{base.text}", mended)
+        return mended
+
+
+def _in_font(body: Node, font: Node) -> Node:
+    """A font over several symbols, put on each."""
+    if body.kind in ("product", "add", "signed", "group", "list"):
+        return body._replace(kids=tuple(_in_font(kid, font) for kid in body.kids))
+    base = scripts(body)[0]
+    return font._replace(kids=(body,), start=body.start, end=body.end) if base.kind in ("letter", "accent") else body
+
+
+def _opened(factor: Node) -> tuple[Node, ...]:
+    is_run = factor.kind == "font" and factor.kids[0].kind == "product"
+    return _in_font(factor.kids[0], factor).kids if is_run else (factor,)
+
+
+def link(op: str, left: Term, right: Term, at: Node) -> Term:
+    op = _EQUALS.get(op, op)
+    if op not in RELATIONS and op != "~":
+        raise at.error("this sign is not an equality or an inequality")
+    return node(op, left, right)
+
+
+def conjunction(links: Sequence[Term]) -> Term:
+    return links[0] if len(links) == 1 else Term("and", tuple(links))
+
+
+def lower(tree: Node, vocabulary: Vocabulary) -> Term:
+    """The usual reading of the tree. An ambiguous form that has no usual reading is an error."""
+    return Lowering(vocabulary).term(tree)
+
+
+class Reading(NamedTuple):
+    term: Term
+    choices: Mapping[str, str]
+    remarks: Sequence[Words]
+    labels: Sequence[tuple[Term, Node]]  # What each \underbrace holds, and what is written under it.
+
+
+def readings(tree: Node, vocabulary: Vocabulary) -> list[Reading]:
+    """Every reading of the tree's ambiguous forms, the usual one first. Forms of one kind are all read alike."""
+    found: dict[Term, Reading] = {}
+    waiting, errors = [vocabulary], []
+    while waiting:
+        current = waiting.pop(0)
+        context = Lowering(current)
+        try:
+            term = context.term(tree)
+        except AmbiguityError as error:
+            options = AMBIGUITIES[error.kind][0]
+            waiting += [replace(current, choices={**current.choices, error.kind: option}) for option in options]
+            continue
+        except LatexError as error:
+            errors.append(error)
+        else:
+            found.setdefault(term, Reading(term, context.choices, context.remarks, context.labels))
+        settled = dict(current.choices)
+        for kind, taken in context.choices.items():
+            if kind not in settled:
+                others = [option for option in AMBIGUITIES[kind][0] if option != taken]
+                waiting += [replace(current, choices={**settled, kind: option}) for option in others]
+                settled[kind] = taken
+    if not found:
+        raise errors[0]
+    return list(found.values())

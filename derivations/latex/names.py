@@ -1,0 +1,114 @@
+"""The canonical name of a written symbol, wherever its author put the accents, fonts and scripts."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from derivations.latex.tree import EMPTY, Node, joined
+from derivations.latex.vocabulary import Vocabulary
+
+_CLOSING = {"(": ")", "[": "]", r"\{": r"\}", "|": "|", r"\|": r"\|", "{": "}", "<": ">"}
+_COMMAND_END = re.compile(r"\\[A-Za-z]+$")
+_LABEL_MARKS = ("*", r"\dagger", r"\circ", r"\perp")
+
+
+class Written(NamedTuple):
+    r"""\hat{\beta_1}^{*2} has the accent \hat, the letter \beta, the subscript 1, the label * and the power 2."""
+
+    accents: tuple[str, ...]
+    letter: str
+    bold: bool = False
+    below: Node = EMPTY
+    labels: tuple[Node, ...] = ()
+    powers: tuple[Node, ...] = ()  # Exponents and transposes, innermost first.
+
+    @property
+    def stem(self) -> str:
+        stem = self.letter
+        for accent in reversed(self.accents):
+            stem = f"{accent}{{{stem}}}"
+        return stem
+
+    def name(self, subscript: str = "", superscript: str | None = None) -> str:
+        superscript = glue([spell(label) for label in self.labels]) if superscript is None else superscript
+        return self.stem + (f"_{{{subscript}}}" if subscript else "") + (f"^{{{superscript}}}" if superscript else "")
+
+
+def glue(parts: list[str]) -> str:
+    """Join pieces of LaTeX, with a space only where a command would run into a letter."""
+    text = ""
+    for part in parts:
+        text += " " + part if part[:1].isalpha() and _COMMAND_END.search(text) else part
+    return text
+
+
+def spell(node: Node) -> str:
+    """One spelling for a label, whatever its fonts and spaces."""
+    kids = [spell(kid) for kid in node.kids]
+    match node.kind:
+        case "accent":
+            return f"{node.text}{{{kids[0]}}}"
+        case "script":
+            return kids[0] + "".join(f"{sign}{{{kid}}}" for sign, kid in zip("_^", kids[1:], strict=True) if kid)
+        case "group":
+            return kids[0] if node.text == "{" else node.text + kids[0] + _CLOSING[node.text]
+        case "signed":
+            return node.text + kids[0]
+        case "list" | "given" | "frac":
+            return {"list": ",", "given": "|", "frac": "/"}[node.kind].join(kids)
+    return glue(kids) if kids else node.text
+
+
+def _is_label(part: Node, vocabulary: Vocabulary) -> bool:
+    if part.kind == "mark":
+        return part.text in _LABEL_MARKS or (part.text == "'" and not vocabulary.matrices)
+    if part.is_("group", "("):  # x^{(1)}, \hat{y}^{(-i)}
+        body = part.kids[0].kids[0] if part.kids[0].kind == "signed" else part.kids[0]
+        return body.kind in ("letter", "word") or (body.kind == "number" and part.kids[0] is body)
+    return part.kind in ("word", "text") or (part.kind == "signed" and part.kids[0] is EMPTY)
+
+
+def _raise(inner: Written, above: Node, vocabulary: Vocabulary) -> Written:
+    """Sort a superscript into labels, which are part of the name, and a power."""
+    parts = above.parts("product")
+    if inner.powers or (inner.letter == "e" and inner.below is EMPTY and above.kind != "mark" and not inner.accents):
+        count = 0
+    elif all(part.kind == "letter" for part in parts) and (
+        (len(parts) > 1 and all(len(part.text) == 1 for part in parts))
+        or inner.name(spell(inner.below), spell(above)) in vocabulary.names
+        or inner.name("#", spell(above)) in vocabulary.sequences
+    ):
+        count = len(parts)
+    elif above.is_("mark", "'") and inner.name(spell(inner.below), "'") in vocabulary.names:
+        count = 1
+    else:
+        count = next((at for at, part in enumerate(parts) if not _is_label(part, vocabulary)), len(parts))
+    power = (joined("product", parts[count:]),) if parts[count:] else ()
+    return inner._replace(labels=inner.labels + parts[:count], powers=inner.powers + power)
+
+
+def written(node: Node, vocabulary: Vocabulary) -> Written | None:
+    """The node as one symbol, if it is one."""
+    kind = node.kind
+    if kind == "letter" or kind == "word":
+        return Written((), node.text)
+    if kind not in ("script", "accent", "font") and not node.is_("group", "{"):
+        return None
+    inner = written(node.kids[0], vocabulary)
+    if inner is None or kind == "group":
+        return inner
+    if kind == "accent":
+        # The hat of σ² is taken as the square of σ's, but the mean of x² is not the square of x's.
+        squared = node.text != r"\bar" and all(power.kind == "number" for power in inner.powers)
+        return inner._replace(accents=(node.text, *inner.accents)) if squared or not inner.powers else None
+    if kind == "font":
+        kept = node.text in (r"\mathbb", r"\mathcal") or (node.text == r"\mathbf" and inner.letter in vocabulary.bold)
+        letter = f"{node.text}{{{inner.letter}}}" if kept else inner.letter
+        return inner._replace(letter=letter, bold=inner.bold or node.text == r"\mathbf")
+    _, below, above = node.kids
+    if below is not EMPTY:
+        if inner.below is not EMPTY:  # \hat{\beta_1}_{OLS}
+            below = joined("list", [inner.below, below])
+        inner = inner._replace(below=below)
+    return inner if above is EMPTY else _raise(inner, above, vocabulary)

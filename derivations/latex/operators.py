@@ -1,0 +1,340 @@
+"""Operators and what they apply to: moments, logarithms, traces, derivatives and the author's own functions."""
+
+from collections.abc import Sequence
+
+from derivations.latex import dots
+from derivations.latex.commands import GREEK, OPAQUE, OPERATORS, OPTIMA
+from derivations.latex.context import Context
+from derivations.latex.names import Written, spell, written
+from derivations.latex.symbols import index_name, symbol_term, whole_sequence
+from derivations.latex.tree import EMPTY, Node, joined, scripts
+from derivations.terms.printing import to_latex
+from derivations.terms.term import ONE, ZERO, Term, node
+
+BRACKETS = ("(", "[", r"\{", "{")
+_SPELLINGS = {**OPERATORS, r"\mathbb{E}": "E", r"\mathcal{E}": "E", r"\mathbb{V}": "Var", r"\mathbb{C}": "Cov"}
+_ARGUMENTS = {"Cov": (1, 2), "Corr": (2,), "Bias": (1, 2), "MSE": (1, 2)}
+_FUNCTION_LETTERS = frozenset(
+    ["f", "g", r"\ell", r"\Phi", r"\Gamma", r"\mathbb{P}", r"\mathcal{L}", r"\mathcal{N}", r"\mathcal{O}"]
+)
+# Before a bracket, these are numbers that multiply it.
+_COEFFICIENTS = frozenset([*"abcdkmnwxyzNXY", *GREEK]) - {r"\phi", r"\psi", r"\Phi", r"\Gamma"}
+_MAX_ORDER = 8
+
+
+def is_transpose(context: Context, part: Node) -> bool:
+    while part.kind == "font":
+        part = part.kids[0]
+    if part.kind != "letter":
+        return part.is_("mark", "'", r"\top")
+    vocabulary = context.vocabulary
+    return (part.text == "T" or (part.text == "t" and vocabulary.matrices)) and part.text not in context.bound
+
+
+def raised(context: Context, term: Term, above: Node) -> Term:
+    """The term under a superscript, which may hold both a power and a transpose."""
+    negative = above.is_("signed", "-")
+    parts = list((above.kids[0] if negative else above).parts("product"))
+    if negative and parts and is_transpose(context, parts[-1]):
+        exponent = context.product(parts[:-1]) if parts[:-1] else ONE
+        return node("transpose", term ** negated(exponent))
+    while not negative and parts and is_transpose(context, parts[0]):
+        term = node("transpose", term)
+        above = joined("product", parts := parts[1:])
+    return term if above is EMPTY else term ** context.term(above)
+
+
+def negated(term: Term) -> Term:
+    return Term("num", (), -term.data) if term.op == "num" and term.data > 0 else -term
+
+
+def _conditions(context: Context, conditions: Node) -> list[Term]:
+    items = conditions.parts("list")
+    if (at := dots.find_dots(items)) is None:
+        return [whole_sequence(context, item) or context.term(item) for item in items]
+    run = dots.progression(context, items, at, items[at])
+    if run.body.op != "sym" or (run.first, run.last) != (ONE, context.size_of(run.body, run.over)):
+        raise conditions.error("a condition with dots is read only if it is a whole sequence")
+    others = joined("list", [*items[: run.start], *items[run.stop :]])
+    return [Term("all", (), run.body.data), *_conditions(context, others)]
+
+
+def _operation(context: Context, op: str, body: Node, at: Node) -> Term:
+    body, given = body.kids if body.kind == "given" else (body, EMPTY)
+    items = body.parts("list")
+    if op == "diag":
+        return _diagonal(context, items, at)
+    if len(items) not in _ARGUMENTS.get(op, (1,)):
+        raise body.error(f"{op} takes {' or '.join(map(str, _ARGUMENTS.get(op, (1,))))} arguments, not {len(items)}")
+    conditions, terms = _conditions(context, given), [context.term(item) for item in items]
+    first = terms[0]
+    if op in ("E", "Var", "Cov"):
+        return node("Var" if op == "Cov" and len(terms) == 1 else op, *terms, *conditions)
+    if op in ("trace", "det", "log", "exp", "sqrt"):
+        if conditions:
+            raise given.error(f"{op} takes no condition")
+        return node(op, first)
+    if op == "sd":
+        value = node("sqrt", node("Var", first, *conditions))
+    elif op == "Corr":
+        spread = node("Var", first, *conditions) * node("Var", terms[1], *conditions)
+        value = node("Cov", *terms, *conditions) / node("sqrt", spread)
+    else:
+        target = terms[1] if len(terms) == 2 else _estimand(context, items[0])
+        value = (
+            node("E", first, *conditions) - target if op == "Bias" else node("E", (first - target) ** 2, *conditions)
+        )
+    shown = ", ".join(map(to_latex, terms)) + (r" \mid " + ", ".join(map(to_latex, conditions)) if conditions else "")
+    return Term("named", (value,), rf"\operatorname{{{op}}}({shown})")
+
+
+def _estimand(context: Context, estimator: Node) -> Term:
+    r"""What \hat{\theta} estimates."""
+    symbol = written(estimator, context.vocabulary)
+    if symbol and symbol.accents in ((r"\hat",), (r"\tilde",)):
+        target = symbol_term(context, symbol._replace(accents=(), labels=()), estimator)
+        subscripted = any(name.startswith(f"{target.data}_") for name in context.vocabulary.names)
+        if target.data in context.vocabulary.names or not subscripted:
+            for power in symbol.powers:
+                target = raised(context, target, power)
+            return target
+    raise estimator.error("say what this estimates, as a second argument")
+
+
+def _diagonal(context: Context, items: Sequence[Node], at: Node) -> Term:
+    if diagonal := dots.vector(context, items, "diag"):
+        return diagonal
+    terms = [context.term(item) for item in items]
+    if len(terms) > 1:
+        return node(
+            "matrix", *[a if i == j else ZERO for i, a in enumerate(terms) for j in range(len(terms))], data=len(terms)
+        )
+    if len(terms[0].free) != 1:
+        raise at.error("diag is read only of a list of entries, or of the i-th entry")
+    [over] = terms[0].free
+    return node("diag", terms[0], over, context.size_of(terms[0], over))
+
+
+def _bracket(factor: Node) -> Node | None:
+    base = scripts(factor)[0]
+    return base if base.kind == "group" and base.text in BRACKETS else None
+
+
+def _operator(context: Context, head: Written, following: Node) -> str | None:
+    """The operator that this symbol names here, if it names one."""
+    op, vocabulary = _SPELLINGS.get(head.letter), context.vocabulary
+    if op is None or head.accents or head.labels or head.letter in vocabulary.functions:
+        return None
+    if following.kind == "mark" and following.text != r"\partial":
+        return None
+    bracket = _bracket(following)
+    if op == "MSE":
+        inside = bracket and written(bracket.kids[0].parts("list")[0], vocabulary)
+        return op if inside and inside.accents and inside.accents != (r"\bar",) else None
+    if len(head.letter) > 1:
+        return op if bracket or head.letter not in vocabulary.names else None
+    if head.letter in vocabulary.names or index_name(head.below) in context.indices | context.bound:
+        return None
+    if op == "Var":
+        inverted = vocabulary.matrices and bracket is not following and any(p.text == "V" for p in following.walk())
+        return op if bracket and not head.powers and not inverted else None
+    return op if bracket or not head.powers else None
+
+
+def _plain_run(context: Context, factors: Sequence[Node]) -> int:
+    r"""How many factors an operator with no bracket covers: E X Y, \log 2\pi\sigma^2."""
+    if factors[0].kind == "big":
+        return len(factors)
+    for at, factor in enumerate(factors[1:], 1):
+        head = written(factor, context.vocabulary)
+        is_operator = head and at + 1 < len(factors) and _operator(context, head, factors[at + 1])
+        if factor.kind in ("mark", "big") or is_operator:
+            return at
+    return len(factors)
+
+
+def _expectation_of_more(context: Context, bracket: Node, factors: Sequence[Node]) -> int:
+    """How many factors E covers, if it is more than its bracket: E(a - b)^2, E(a - b)(c - d)."""
+    is_sum = bracket.kids[0].kind == "add" or bracket.kids[0].parts("product")[0].kind == "big"
+    above = scripts(factors[0])[2]
+    count = 1
+    while is_sum and bracket.text == "(" and count < len(factors) and scripts(factors[count])[0].is_("group", "("):
+        count += 1
+    if bracket.kids[0].kind == "given" or (count == 1 and above.kind != "number"):
+        return 0
+    usual = None if is_sum else "outside"
+    return count if context.choose("moment-power", joined("product", factors[:count]), usual) == "inside" else 0
+
+
+def _applied(context: Context, op: str, head: Written, at: Node, factors: Sequence[Node]) -> tuple[Term, int]:
+    bracket, count = _bracket(factors[0]), 1
+    if bracket and op == "E" and (more := _expectation_of_more(context, bracket, factors)):
+        bracket, count = None, more
+    elif bracket is None:
+        count = _plain_run(context, factors)
+    if op == "det" and bracket is None:
+        count = 1
+    term = _operation(context, op, bracket.kids[0] if bracket else joined("product", factors[:count]), at)
+    if head.below is not EMPTY and not _is_idle(op, head.below, term):
+        raise head.below.error(f"{op} with this subscript is not read")
+    if bracket:
+        term = with_scripts(context, term, factors[0])
+    for power in head.powers:
+        term = raised(context, term, power)
+    return term, count
+
+
+def _is_idle(op: str, below: Node, term: Term) -> bool:
+    """Whether a subscript only names the parameter, the base e, or the outer variable of an iterated moment."""
+    if op == "log":
+        return below.is_("letter", "e")
+    parameter = all(
+        part.text in GREEK and part.text != r"\varepsilon" for part in below.walk() if part.kind == "letter"
+    )
+    return parameter or (term.args[0].op in ("E", "Var", "Cov") and len(term.args[0].args) > 1)
+
+
+def with_scripts(context: Context, term: Term, scripted: Node) -> Term:
+    """The value of a bracket under its scripts. A subscript picks an entry."""
+    _, below, above = scripts(scripted)
+    if above is not EMPTY:
+        term = raised(context, term, above)
+    return term if below is EMPTY else context.entry(term, below)
+
+
+def _moment_in_braces(context: Context, head: Written, factor: Node) -> Term | None:
+    r"""\sigma^2\{b\} is a variance, \sigma\{b\} its root and \sigma\{a, b\} a covariance."""
+    body = factor.kids[0]
+    squared = [spell(power) for power in head.powers] == ["2"]
+    if head.powers and not squared:
+        return None
+    if body.kind == "list":
+        return _operation(context, "Cov", body, factor)
+    numeric = (
+        any(part.kind == "frac" or part.is_("mark", "/") for part in body.walk())
+        or body.parts("add")[0].kind == "number"
+    )
+    if context.choose("braces", factor, "product" if numeric else "moment") == "product":
+        return None
+    return _operation(context, "Var" if squared else "sd", body, factor)
+
+
+def _is_call(context: Context, head: Written, bracket: Node) -> bool:
+    vocabulary, body = context.vocabulary, bracket.kids[0]
+    name = head.name(spell(head.below))
+    if name in vocabulary.functions or head.letter in OPAQUE:
+        return True
+    if head.letter in _SPELLINGS and len(head.letter) > 1 and head.accents:  # An estimated variance.
+        return True
+    if body.kind in ("list", "given", "relation"):
+        return dots.find_dots(body.kids) is None or not vocabulary.matrices
+    if head.letter in ("s", "S") and bracket.text == r"\{":
+        return body.kind != "add"
+    if bracket.text != "(" or name in vocabulary.names and len(head.letter) == 1:
+        return False
+    if head.letter in _FUNCTION_LETTERS:
+        return head.name("#") not in vocabulary.sequences and index_name(head.below) not in context.indices
+    argument = written(body, vocabulary)
+    lone = argument is not None and (not argument.powers or argument.letter == r"\sigma")
+    is_matrix = vocabulary.matrices and argument is not None and argument.letter.isupper()
+    return lone and not is_matrix and head.letter not in _COEFFICIENTS and head.below is EMPTY and not head.powers
+
+
+def _call(context: Context, head: Written, at: Node, factor: Node, bracket: Node) -> Term:
+    body = bracket.kids[0]
+    arguments = [item for part in body.parts("given") for item in part.parts("list")]
+    name = "N" if head.stem == r"\mathcal{N}" else head.name(spell(head.below))
+    context.calls.setdefault(name, at)
+    term = Term("call", tuple(Term("dots") if a.kind == "dots" else context.term(a) for a in arguments), name)
+    for power in head.powers:
+        term = raised(context, term, power)
+    return with_scripts(context, term, factor)
+
+
+def application(context: Context, head: Written, at: Node, factors: Sequence[Node]) -> tuple[Term, int] | None:
+    """The value of this symbol applied to what follows it, and how many factors that takes; None if it multiplies."""
+    following = factors[0]
+    if op := _operator(context, head, following):
+        return _applied(context, op, head, at, factors)
+    if (
+        head.letter == "arg"
+        and (inner := written(following, context.vocabulary))
+        and inner.letter in OPTIMA
+        and factors[1:]
+    ):
+        term, count = _optimum(context, inner._replace(letter="arg" + inner.letter), at, factors[1:])
+        return term, count + 1
+    if head.letter in OPTIMA or head.letter in ("lim", "plim"):
+        return _optimum(context, head, at, factors)
+    bracket = _bracket(following)
+    if bracket is None or bracket.text == "{":
+        return None
+    if head.name(spell(head.below)) == r"\sigma" and following.is_("group", r"\{"):
+        moment = _moment_in_braces(context, head, following)
+        return moment and (moment, 1)
+    if bracket is not following and head.letter not in _FUNCTION_LETTERS and bracket.kids[0].kind != "list":
+        if head.name(spell(head.below)) not in context.vocabulary.functions and len(head.letter) == 1:
+            return None
+    return (_call(context, head, at, following, bracket), 1) if _is_call(context, head, bracket) else None
+
+
+def _optimum(context: Context, head: Written, at: Node, factors: Sequence[Node]) -> tuple[Term, int]:
+    if head.letter.endswith("lim"):
+        raise at.error("a limit is not read")
+    over = head.below.kids[0] if head.below.kind == "group" else head.below
+    variables = [item.parts("relation")[0] for item in over.parts("list")]
+    context.calls.setdefault(head.letter, at)
+    return Term("call", (context.product(factors), *map(context.term, variables)), head.letter), len(factors)
+
+
+def _differential(factor: Node) -> int:
+    r"""The order of \partial, \partial^2 or d; 0 for anything else."""
+    base, below, above = scripts(factor)
+    if not (base.is_("mark", r"\partial") or base.is_("letter", "d")) or below is not EMPTY:
+        return 0
+    return 1 if above is EMPTY else int(above.text) if above.text.isdigit() else 0
+
+
+def _differentiate(context: Context, body: Term, below: Sequence[Node], order: int, at: Node) -> Term:
+    """Differentiate by each variable of a denominator, the last first."""
+    variables = [factor for factor in below if not _differential(factor)]
+    if len(variables) == 1 < order:
+        base, sub, above = scripts(variables[0])
+        if above.text != str(order) or order > _MAX_ORDER:
+            raise at.error("the orders above and below this derivative differ")
+        variables = [variables[0]._replace(kids=(base, sub, EMPTY))] * order
+    if len(variables) != order:
+        raise at.error("the orders above and below this derivative differ")
+    for variable in reversed(variables):
+        term = context.term(variable)
+        across = term.op == "transpose"
+        term = term.args[0] if across else term
+        if (term.args[0] if term.op == "pow" and term.args[1].data == 2 else term).op != "sym":
+            raise variable.error("a derivative is read only with respect to a symbol or its square")
+        body = node("diff", body, term)
+        body = node("transpose", body) if across and order == 1 else body
+    return body
+
+
+def derivative(context: Context, factors: Sequence[Node]) -> tuple[Term, int] | None:
+    """The derivative that begins these factors, if one does, and how many of them it takes."""
+    first = factors[0]
+    base, below, above = scripts(first)
+    if base.is_("mark", r"\partial", r"\nabla") and below is not EMPTY and factors[1:]:
+        order = int(above.text) if above.is_("number", "2") else 1
+        return _differentiate(context, context.product(factors[1:]), [below] * order, order, first), len(factors)
+    if first.kind == "frac":
+        upper, lower, count = first.kids[0].parts("product"), first.kids[1].parts("product"), 1
+    else:
+        slash = next((at for at, factor in enumerate(factors) if factor.is_("mark", "/")), 0)
+        count = slash + 1
+        while count + 1 < len(factors) and _differential(factors[count]):
+            count += 2
+        upper, lower = tuple(factors[:slash]), tuple(factors[slash + 1 : count])
+    order = _differential(upper[0]) if upper and len(lower) > 1 and _differential(lower[0]) else 0
+    if not order:
+        return None
+    if len(upper) == 1 and count == len(factors):
+        raise first.error("nothing follows this derivative")
+    body, count = (upper[1:], count) if len(upper) > 1 else (tuple(factors[count:]), len(factors))
+    return _differentiate(context, context.product(body), lower, order, first), count

@@ -1,0 +1,316 @@
+"""Tokens to a syntax tree, by recursive descent. Nothing here depends on what a symbol means."""
+
+from collections.abc import Collection, Iterator
+
+from derivations.latex.commands import MATRICES
+from derivations.latex.tokens import Token, tokenise
+from derivations.latex.tree import EMPTY, LatexError, Node, joined, scripts
+
+MAX_TOKENS = 4000
+MAX_DEPTH = 40
+MAX_DIGITS = 400
+
+_LEAVES = frozenset({"letter", "word", "number", "mark", "dots", "text"})
+_STARTS = _LEAVES | {"accent", "font", "switch", "open", "{", "frac", "root", "big", "brace", "stack", "substack"}
+_STARTS |= {"begin", "bad"}
+_UNEXPECTED = {
+    "close": "this bracket closes nothing",
+    "}": "this brace closes nothing",
+    "end": "this \\end has no \\begin",
+    "stop": "something is missing at the end",
+    "_": "this subscript belongs to nothing",
+    "^": "this superscript belongs to nothing",
+    "bar": "this bar has no partner",
+}
+
+
+def _error(message: str, token: Token) -> LatexError:
+    return LatexError(message, token.start, token.end)
+
+
+def _without_layout(tokens: list[Token]) -> Iterator[Token]:
+    """Rows and columns matter only in a matrix, and rows in the limits of a sum."""
+    inside, stacked = 0, False
+    for token in tokens:
+        kind = token.kind
+        inside += (kind == "begin") - (kind == "end")
+        stacked = kind == "substack" or (stacked and kind != "}")
+        if kind != "gap" and (inside or stacked or kind not in ("&", "row")):
+            yield token
+
+
+class _Parser:
+    def __init__(self, tokens: list[Token]) -> None:
+        last = tokens[-1] if tokens else Token("", "", 0, 0)
+        self.tokens = [*_without_layout(tokens), Token("stop", "", last.start, last.end)]
+        self.at = self.depth = 0
+        self.next = self.tokens[0]
+        self.bar = ""  # The bar that would close the innermost bracket.
+        self.in_script = False
+
+    def take(self) -> Token:
+        token = self.next
+        if token.kind == "stop":
+            raise self.unexpected()
+        self.at += 1
+        self.next = self.tokens[self.at]
+        return token
+
+    def node(self, kind: str, text: str, start: int, *kids: Node) -> Node:
+        return Node(kind, text, kids, start, self.tokens[self.at - 1].end)
+
+    def unexpected(self) -> LatexError:
+        return _error(_UNEXPECTED.get(self.next.kind, "this is out of place"), self.next)
+
+    def missing(self) -> LatexError:
+        if self.at == 0 or self.next.kind in ("_", "^"):
+            return self.unexpected()
+        return _error("something is missing after this", self.tokens[self.at - 1])
+
+    def formula(self) -> Node:
+        """Everything up to a closing bracket."""
+        body = self.items()
+        if self.next.kind == "over":
+            self.take()
+            below = self.items()
+            if EMPTY in (body, below):
+                raise self.missing()
+            return self.node("frac", "", body.start, body, below)
+        if self.next.kind == "mid" or (self.next.kind == "bar" and self.next.text == "|" != self.bar):
+            self.take()
+            conditions = self.items()
+            if EMPTY in (body, conditions):
+                raise self.missing()
+            return self.node("given", "", body.start, body, conditions)
+        return body
+
+    def items(self) -> Node:
+        items = [self.relation()]
+        while self.next.kind == "," or (self.in_script and self.next.text in ("colon", "\\\\")):
+            self.take()
+            items.append(self.relation())
+        if len(items) > 1 and EMPTY in items:
+            raise self.missing()
+        return joined("list", items)
+
+    def relation(self) -> Node:
+        first = self.terms()
+        if self.next.kind != "sign":
+            return first
+        start, parts = (self.next if first is EMPTY else first).start, [first]
+        while self.next.kind == "sign":
+            sign = self.take()
+            parts += [Node("sign", sign.text, (), sign.start, sign.end), self.terms()]
+            if parts[-1] is EMPTY:
+                raise self.missing()
+        return self.node("relation", "", start, *parts)
+
+    def terms(self) -> Node:
+        first = self.product()
+        terms = [] if first is EMPTY else [first]
+        while self.next.kind == "plus" or self.braces_signed_terms():
+            terms.append(self.signed())
+        return joined("add", terms)
+
+    def braces_signed_terms(self) -> bool:
+        return self.next.kind == "brace" and [t.kind for t in self.tokens[self.at + 1 : self.at + 3]] == ["{", "plus"]
+
+    def signed(self) -> Node:
+        if self.next.kind != "plus":
+            return self.node("signed", "+", self.next.start, self.scripted(self.atom()))
+        sign = self.take()
+        if self.next.kind == "plus" and self.tokens[self.at + 1].kind != "plus":
+            return self.node("signed", sign.text, sign.start, self.signed())
+        term = self.product(after_sign=True)
+        if term is EMPTY and not self.in_script:
+            raise self.missing()
+        return self.node("signed", sign.text, sign.start, term)
+
+    def product(self, after_sign: bool = False) -> Node:
+        factors: list[Node] = []
+        while self.next.kind in _STARTS or (self.next.kind == "bar" and self.opens(bool(factors))):
+            if self.next.kind == "brace" and (factors or not after_sign) and self.braces_signed_terms():
+                break
+            factor = self.scripted(self.atom())
+            factors.append(factor)
+            if self.next.kind == "plus" and (factor.kind == "big" or factor.is_("mark", r"\cdot", "*", "/")):
+                if self.in_script:
+                    break
+                sign = self.take()  # a \cdot -b
+                factors.append(self.node("signed", sign.text, sign.start, self.scripted(self.atom())))
+        return joined("product", factors)
+
+    def opens(self, after_factor: bool) -> bool:
+        """Whether the bar that comes next opens |a|. If not, it closes one or brings in a condition."""
+        if not after_factor:
+            return True
+        if self.next.text == self.bar:
+            return False
+        depth = bars = 0
+        for at in range(self.at, len(self.tokens)):
+            kind, text, _, _ = self.tokens[at]
+            depth += (kind in ("open", "{")) - (kind in ("close", "}"))
+            if depth < 0:
+                break
+            bars += depth == 0 and kind == "bar" and text == self.next.text
+        return bars % 2 == 0
+
+    def scripted(self, base: Node) -> Node:
+        if self.next.kind not in "_^" and self.next.text != "'":
+            return base
+        below, above, raised = EMPTY, [], False
+        while self.next.kind in "_^" or self.next.text == "'":
+            token = self.take()
+            if token.text == "'":
+                above.append(Node("mark", "'", (), token.start, token.end))
+                if raised:  # X^{-1}' is the transpose of the inverse.
+                    base = self.node("script", "", base.start, base, below, joined("product", above[:-1]))
+                    below, above, raised = EMPTY, above[-1:], False
+            elif (token.kind == "_" and below is not EMPTY) or (token.kind == "^" and raised):
+                raise _error(f"a double {'subscript' if token.kind == '_' else 'superscript'}", token)
+            elif token.kind == "_":
+                below = self.script()
+            else:
+                raised = True
+                script = self.script()
+                above += script.parts("product") if above else [script]
+        upper = joined("product", above)
+        if base.kind == "big":
+            return self.node("big", base.text, base.start, below, upper)
+        if base.kind == "brace" and base.kids[1] is EMPTY:
+            return self.node("brace", "", base.start, base.kids[0], upper if below is EMPTY else below)
+        return self.node("script", "", base.start, base, below, upper)
+
+    def script(self) -> Node:
+        outer, self.in_script = self.in_script, True
+        if self.next.kind == "sign" and self.next.text == "⊥":
+            sign = self.take()
+            script = self.node("mark", r"\perp", sign.start)
+        else:
+            script = self.argument(may_be_empty=True)
+        self.in_script = outer
+        return script
+
+    def argument(self, may_be_empty: bool = False) -> Node:
+        if self.next.kind != "{":
+            if self.next.kind not in _STARTS or self.next.kind == "open":
+                raise self.missing()
+            return self.atom()
+        opening = self.take()
+        body = self.enclosed(opening)
+        if body is EMPTY and not may_be_empty:
+            raise LatexError("these braces are empty", opening.start, self.tokens[self.at - 1].end)
+        return body
+
+    def descend(self, token: Token) -> None:
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            raise _error(f"nested more than {MAX_DEPTH} deep", token)
+
+    def enclosed(self, opening: Token) -> Node:
+        """What stands between this bracket and its partner."""
+        outer, self.bar = self.bar, opening.text if opening.kind == "bar" else ""
+        body = self.formula()
+        self.bar = outer
+        closing = {"open": "close", "{": "}", "bar": "bar"}[opening.kind]
+        if self.next.kind == closing and (closing == "}" or self.next.text == opening.text):
+            self.take()
+            return body
+        if self.next.kind in ("stop", "close", "}", "row", "&", "end"):
+            raise _error(f"this {'brace' if closing == '}' else 'bracket'} is never closed", opening)
+        raise self.unexpected()
+
+    def atom(self) -> Node:
+        token = self.take()
+        kind, text, start, end = token
+        if kind in _LEAVES:
+            if kind == "number" and len(text) > MAX_DIGITS:
+                raise _error(f"a number of more than {MAX_DIGITS} digits", token)
+            return Node(kind, text, (), start, end)
+        self.descend(token)
+        atom = self.compound(token)
+        self.depth -= 1
+        return atom
+
+    def compound(self, token: Token) -> Node:
+        kind, text, start, _ = token
+        match kind:
+            case "open" | "bar" | "{":
+                body = self.enclosed(token)
+                if body is EMPTY and kind != "{":
+                    raise LatexError("these brackets are empty", start, self.tokens[self.at - 1].end)
+                if kind == "{" and scripts(body)[0].kind in ("letter", "word", "accent", "font", "frac", "group"):
+                    return body._replace(start=start, end=self.tokens[self.at - 1].end) if body.kids else body
+                return self.node("group", "{" if kind == "{" else text, start, body)
+            case "accent" | "font":
+                return self.node(kind, text, start, self.argument())
+            case "switch":
+                return self.node("font", text, start, self.terms())
+            case "frac":
+                return self.node("frac", "", start, self.argument(), self.argument())
+            case "root":
+                degree = self.enclosed(self.take()) if self.next[:2] == ("open", "[") else EMPTY
+                return self.node("root", "", start, self.atom() if text == "√" else self.argument(), degree)
+            case "big":
+                return self.node("big", text, start, EMPTY, EMPTY)
+            case "brace":
+                return self.node("brace", "", start, self.argument(), EMPTY)
+            case "substack":
+                return self.argument()
+            case "stack":
+                return self.stacked(token)
+            case "begin":
+                return self.environment(token)
+        raise _error(text if kind == "bad" else "this is out of place", token)
+
+    def stacked(self, token: Token) -> Node:
+        r"""\underset{b}{\min} is \min_b. On anything else the label only comments."""
+        label, body = self.script(), self.argument()
+        if body.kind == "big":
+            return self.node("big", body.text, token.start, label, body.kids[1])
+        if body.parts("product")[-1].kind == "word" and body.parts("product")[-1].text.endswith(("min", "max")):
+            name = "".join(part.text for part in body.parts("product"))
+            return self.node("script", "", token.start, Node("word", name, (), body.start, body.end), label, EMPTY)
+        if token.text != r"\underset":
+            raise _error("what is set over a symbol has no known meaning", token)
+        return self.node("brace", "", token.start, body, label)
+
+    def environment(self, opening: Token) -> Node:
+        if opening.text not in MATRICES and opening.text != "subarray":
+            raise _error(f"the environment {opening.text} is not read inside a formula", opening)
+        outer, self.in_script = self.in_script, False
+        rows, cells = [], [self.relation()]
+        while True:
+            if self.next.kind == "stop":
+                raise _error(f"this {opening.text} is never ended", opening)
+            if self.next.kind not in ("&", "row", "end"):
+                raise self.unexpected()
+            separator = self.take()
+            if separator.kind != "&":
+                if cells != [EMPTY]:
+                    rows.append(Node("list", "", tuple(cells), cells[0].start, separator.start))
+                cells = []
+            if separator.kind == "end":
+                break
+            cells.append(self.relation())
+        self.in_script = outer
+        if outer and rows and all(row.kids[0].kind == "relation" for row in rows):  # The limits of a sum.
+            return joined("list", [row.kids[0] for row in rows])
+        return self.node("matrix", opening.text, opening.start, *rows)
+
+
+def parse_tokens(tokens: list[Token]) -> Node:
+    if len(tokens) > MAX_TOKENS:
+        raise LatexError(f"a formula of more than {MAX_TOKENS} symbols", tokens[0].start, tokens[-1].end)
+    parser = _Parser(tokens)
+    tree = parser.formula()
+    if parser.next.kind != "stop":
+        raise parser.unexpected()
+    if tree is EMPTY:
+        raise LatexError("there is no formula", 0, 0)
+    return tree
+
+
+def parse(tex: str, words: Collection[str] = (), start: int = 0, end: int | None = None) -> Node:
+    """The tree of one expression or relation. `words` are further names of several letters."""
+    return parse_tokens(tokenise(tex, words, start, end))

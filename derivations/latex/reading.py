@@ -1,0 +1,235 @@
+"""A claim and its givens, read together so that their symbols agree."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import NamedTuple
+
+from derivations.latex.layout import Chain, split
+from derivations.latex.lowering import Lowering, conjunction
+from derivations.latex.names import spell, written
+from derivations.latex.survey import from_shape, learn
+from derivations.latex.tree import EMPTY, LatexError, Node, joined, scripts
+from derivations.latex.vocabulary import Vocabulary
+from derivations.terms.setting import Setting
+from derivations.terms.term import Term, rewrite, substitute
+
+_SYNONYMS = {
+    **{spelling: f"S_{{{spelling[1:].lower()}}}" for spelling in ("SXX", "SXY", "SYY", "Sxx", "Sxy", "Syy")},
+    **{f"{stem}_{{{pair}}}": f"S_{{{pair.lower()}}}" for stem in ("S", "SS") for pair in ("XX", "XY", "YY")},
+    **{f"SS_{{{pair}}}": f"S_{{{pair}}}" for pair in ("xx", "xy", "yy")},
+    "SST_{x}": "S_{xx}",
+    "TSS": "SST",
+    "SSTO": "SST",
+}
+_SQUARES = re.compile(r"[A-Za-z]*(?:SS|MS)")
+_HARMLESS = re.compile(r"(?:and|for(?: all| every| each| any)?)[ ,]*", re.IGNORECASE)
+
+
+class Read(NamedTuple):
+    terms: list[Term]
+    setting: Setting
+    remarks: list[str]
+
+
+@contextmanager
+def _quoting(text: str) -> Iterator[None]:
+    try:
+        yield
+    except LatexError as error:
+        raise LatexError(error.message, error.start, error.end, text) from None
+
+
+def _is_range(chain: Chain) -> bool:
+    """Whether this only says that an index is free: "for all i", or "i = 1, ..., n"."""
+    first, last = chain.sides[0].tree, chain.sides[-1].tree
+    if first is None or last is None or not all(item.is_("letter", "i", "j") for item in first.parts("list")):
+        return False
+    items = last.parts("list")
+    return not chain.signs or (items[0].text == "1" and items[-1].text == "n" and any(i.kind == "dots" for i in items))
+
+
+def _trees(text: str) -> list[Node]:
+    """The relations of one text, or its one expression."""
+    chains = split(text)
+    if not chains:
+        raise LatexError("there is no formula", 0, len(text))
+    trees = []
+    for at, chain in enumerate(chains):
+        for side in chain.sides:
+            if side.error:
+                raise side.error
+        for words in (*chain.before, *chain.after):
+            if not _HARMLESS.fullmatch(words.text):
+                raise LatexError(f"the words {words.text!r} are not read: state a condition as a given", *words[1:])
+        if at and _is_range(chain):
+            continue
+        if at and (
+            chain.joint in ("implies", "iff", "aside") or not chain.signs or any(w.text != "and" for w in chain.before)
+        ):
+            raise LatexError("state one claim, and each of its conditions as a given", chain.start, chain.end)
+        parts = [chain.sides[0].tree or EMPTY]
+        for sign, side in zip(chain.signs, chain.sides[1:], strict=True):
+            if side.tree is None or parts[0] is EMPTY:
+                raise LatexError("this sign needs something on each side", sign.start, sign.end)
+            parts += [Node("sign", sign.op, (Node("text", sign.label, (), 0, 0),), sign.start, sign.end), side.tree]
+        trees.append(joined("relation", parts))
+    return trees
+
+
+def _declared(vocabulary: Vocabulary, claim: list[Node], givens: list[Node]) -> Vocabulary:
+    """Add the functions and the symbols that the givens define, where convention would take them for something else."""
+    names, functions = set(), set()
+    for given in givens:
+        if given.kind != "relation" or given.kids[1].text not in ("=", ":=", "≡"):
+            continue
+        left, right = given.kids[0], given.kids[2]
+        if _is_function_head(left, right, vocabulary) and (head := written(left.kids[0], vocabulary)):
+            functions.add(head.name(spell(head.below)))
+        elif (symbol := written(left, vocabulary)) and right.kind != "number":
+            has_sum = any(part.kind == "big" for part in right.walk())
+            if symbol.accents[:1] == (r"\bar",) or (symbol.stem == "S" and symbol.below is not EMPTY):
+                names.update([symbol.name(spell(symbol.below))] * has_sum)
+            elif symbol.stem in ("E", "V", "I", "s", "r", r"\pi", r"\iota") or left.kind == "word":
+                names.add(symbol.name(spell(symbol.below)))
+    if vocabulary.matrices:
+        names.update(_bare_operator_letters([*claim, *givens]))
+    if not names and not functions:
+        return vocabulary
+    aliases = {old: new for old, new in vocabulary.aliases.items() if old not in names}
+    return replace(vocabulary, names=vocabulary.names | names, functions=frozenset(functions), aliases=aliases)
+
+
+def _is_function_head(left: Node, right: Node, vocabulary: Vocabulary) -> bool:
+    """Whether this is the Q(a, b) of a definition, with arguments that the right side uses."""
+    if left.kind != "product" or len(left.kids) != 2 or not left.kids[1].is_("group", "("):
+        return False
+    head, arguments = written(left.kids[0], vocabulary), left.kids[1].kids[0].parts("list")
+    if head is None or head.letter.lower() in (
+        "e",
+        "v",
+        "var",
+        "cov",
+        "corr",
+        "sd",
+        "tr",
+        "det",
+        "log",
+        r"\mathbb{e}",
+        r"\mathbb{v}",
+    ):
+        return False
+    letters = {part.text for part in right.walk()}
+    return all((symbol := written(argument, vocabulary)) and symbol.letter in letters for argument in arguments)
+
+
+def _bare_operator_letters(trees: list[Node]) -> Iterator[str]:
+    """V, if it ever stands before anything but a bracket: it is then a matrix throughout."""
+    for tree in trees:
+        for part in tree.walk():
+            for at, kid in enumerate(part.kids):
+                following = part.kids[at + 1] if part.kind == "product" and at + 1 < len(part.kids) else EMPTY
+                if kid.is_("letter", "V") and part.kind != "font" and scripts(following)[0].kind != "group":
+                    yield "V"
+
+
+def _vocabulary(setting: Setting, trees: list[list[Node]]) -> Vocabulary:
+    everything, names = [tree for text in trees for tree in text], setting.names
+    aliases = {old: new for old, new in _SYNONYMS.items() if new in names and old not in names}
+    letters = {part.text for tree in everything for part in tree.walk() if part.kind == "letter"}
+    if "N" in letters and "n" not in letters and "N" not in names and setting.size.op == "sym":
+        aliases["N"] = setting.size.data
+    vectors = frozenset(setting.shapes).union(setting.definitions) if setting.shapes else frozenset()
+    vocabulary = replace(Vocabulary.of(setting), aliases=aliases, statistics=True, entries=vectors)
+    return _declared(from_shape(vocabulary, everything), trees[0], everything[len(trees[0]) :])
+
+
+def _lowered(tree: Node, vocabulary: Vocabulary) -> tuple[Term, Lowering]:
+    context = Lowering(vocabulary)
+    term = context.term(tree)
+    if context.captured & term.free:  # An index that is free elsewhere in the claim is free here too.
+        context = Lowering(replace(vocabulary, choices={"dangling": "outside", "pairs": "first"}))
+        term = context.term(tree)
+    if term.op == "~":
+        term = Term("~", term.args, tree.kids[1].kids[0].text or None)
+    return term, context
+
+
+def _check(term: Term, context: Lowering, tree: Node, defined: frozenset[str]) -> None:
+    """Refuse what would otherwise pass for an arbitrary symbol."""
+    vocabulary = context.vocabulary
+    for name, at in context.calls.items():
+        if name not in vocabulary.functions and not (term.op == "~" and term.args[1].data == name):
+            raise at.error(rf"{name} is an unknown function: define it in a given, or write \cdot for a product")
+    if "list" in term.ops:
+        raise tree.error("a list has no value")
+    for name, at in context.seen.items():
+        if name in vocabulary.names or name in defined:
+            continue
+        if _SQUARES.match(name):
+            raise at.error(f"{name} has no meaning in this model: define it in a given")
+        if name.endswith("_{#}") and name.replace("#", "1") in vocabulary.names:
+            raise at.error(f"the model numbers these one by one: write {name.replace('#', '1')} or the like")
+
+
+def _expanded(terms: list[Term]) -> list[Term]:
+    """Put the givens' functions in place of their calls, and drop their definitions."""
+    functions = {t.args[0].data: t for t in terms[1:] if t.op == "=" and t.args[0].op == "call"}
+
+    def expand(term: Term, waiting: frozenset[str]) -> Term:
+        def rule(part: Term) -> Term:
+            if part.op != "call" or part.data not in functions:
+                return part
+            head, body = functions[part.data].args
+            if part.data in waiting or len(head.args) != len(part.args):
+                cause = "is defined by itself" if part.data in waiting else f"takes {len(head.args)} arguments"
+                raise LatexError(f"the function {part.data} {cause}", 0, 0)
+            return substitute(expand(body, waiting | {part.data}), dict(zip(head.args, part.args, strict=True)))
+
+        return rewrite(term, rule) if "call" in term.ops else term
+
+    return [expand(term, frozenset()) for at, term in enumerate(terms) if not at or term not in functions.values()]
+
+
+def read_together(texts: Sequence[str], setting: Setting) -> Read:
+    """Read a claim, which comes first, and its givens. Several relations in one text are joined by `and`."""
+    trees = []
+    for text in texts:
+        with _quoting(text):
+            trees.append(_trees(text))
+    if not trees:
+        return Read([], setting, [])
+    vocabulary = learn(_vocabulary(setting, trees), [tree for text in trees for tree in text])
+    lowered = []
+    for text, parts in zip(texts, trees, strict=True):
+        with _quoting(text):
+            lowered.append([(*_lowered(tree, vocabulary), tree) for tree in parts])
+    defined = frozenset().union(*[term.names for text in lowered[1:] for term, _, _ in text])
+    terms, remarks = [], []
+    for text, results in zip(texts, lowered, strict=True):
+        with _quoting(text):
+            for term, context, tree in results:
+                _check(term, context, tree, defined)
+                remarks += [remark.text for remark in context.remarks]
+        terms.append(
+            conjunction([link for term, _, _ in results for link in (term.args if term.op == "and" else [term])])
+        )
+    return Read(_expanded(terms), _with_ranges(setting, terms, vocabulary), list(dict.fromkeys(remarks)))
+
+
+def _with_ranges(setting: Setting, terms: list[Term], vocabulary: Vocabulary) -> Setting:
+    """A free index on a sequence of another size runs over that size."""
+    if not vocabulary.sizes:
+        return setting
+    ranges = {
+        part.args[0].data: vocabulary.sizes[part.data]
+        for term in terms
+        for part in term.walk()
+        if part.op == "sym" and part.data in vocabulary.sizes and part.args[0] in term.free
+    }
+    return replace(setting, ranges={**ranges, **setting.ranges}) if ranges else setting
+
+
+def read(texts: Sequence[str], setting: Setting) -> list[Term]:
+    return read_together(texts, setting).terms

@@ -1,0 +1,188 @@
+r"""\sum and \prod: which index, over what range, and how much of what follows."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from derivations.latex.context import Context
+from derivations.latex.symbols import SPARE_INDICES, cells_of, index_name
+from derivations.latex.tree import EMPTY, Node, joined
+from derivations.terms.term import ONE, RELATIONS, Term, add, fresh_index, index, node
+
+
+class _Range(NamedTuple):
+    letters: list[str]
+    first: Node = EMPTY
+    last: Node = EMPTY
+    conditions: tuple[Node, ...] = ()
+
+
+def _subscripts(factors: Sequence[Node]) -> Iterator[str]:
+    """The letters that could be indices, in reading order."""
+    for factor in factors:
+        for part in factor.walk():
+            if part.kind == "script":
+                above = part.kids[2]
+                cells = [*cells_of(part.kids[1]), *(above.kids if above.is_("group", "(") else ())]
+                yield from filter(None, (index_name(cell.parts("add")[0]) for cell in cells))
+
+
+def _links(relation: Node) -> list[Node]:
+    kids = relation.kids
+    return [joined("relation", kids[at : at + 3]) for at in range(0, len(kids) - 1, 2)]
+
+
+def _range(context: Context, operator: Node, body: Sequence[Node]) -> _Range:
+    """Read the limits: i=1, i, 1, j != i, i<j, 1 <= i < j <= n, i,j=1, or several of these."""
+    below, last = operator.kids
+    if last.kind == "relation" and last.kids[1].text == "=":
+        last = last.kids[2]
+    letters: list[str] = []
+    first, conditions = EMPTY, []
+    for item in below.parts("list"):
+        names = [index_name(part) for part in item.parts("product")]
+        if all(names):
+            letters += filter(None, names)
+        elif item.kind == "number" and item is below:
+            first = item
+        elif item.kind != "relation" or any(sign.text not in RELATIONS for sign in item.kids[1::2]):
+            raise item.error("a sum over this range is not read")
+        elif item.kids[1].text == "=" and (name := index_name(item.kids[0])) and name not in letters:
+            if first is not EMPTY and not first.same(item.kids[2]):
+                raise item.error("indices that start at different values need a sum each")
+            letters.append(name)
+            first = item.kids[2]
+            conditions += [joined("relation", (item.kids[0], *item.kids[3:5]))] if len(item.kids) > 3 else []
+        else:
+            links = _links(item)
+            if item.kids[0].kind == "number" and item.kids[1].text == "<=":
+                first, links = item.kids[0], links[1:]
+                if last is EMPTY and links and item.kids[-2].text == "<=":
+                    last, links = item.kids[-1], links[:-1]
+                letters += [name for side in item.kids[2:-1:2] if (name := index_name(side)) and name not in letters]
+            conditions += links
+    if conditions and not letters:
+        letters = _summed_in(context, conditions[0], body)
+    return _Range(letters, first, last, tuple(conditions))
+
+
+def _summed_in(context: Context, condition: Node, body: Sequence[Node]) -> list[str]:
+    """Under i != j alone, the sum is over pairs; under j != i, or inside a sum over one of them, over one index."""
+    names = [name for side in condition.kids[::2] if (name := index_name(side))]
+    if not names:
+        return []
+    unbound = [name for name in names if name not in context.bound and name not in context.vocabulary.limits]
+    if len(unbound) < 2:
+        return unbound or names[:1]
+    is_pair = names[0] < names[1] and condition.kids[1].text != ">"
+    if is_pair or names[1] in _subscripts(body):
+        context.captured.add(index(names[1]))
+        if context.choose("pairs", condition, "both" if is_pair else "first") == "both":
+            return names
+    return names[:1]
+
+
+def _boundary(factors: Sequence[Node]) -> int:
+    """Where the plain run of factors after a sum ends: at a dot, a slash or another sum."""
+    if factors[0].kind == "big":
+        inner = next((at for at, factor in enumerate(factors) if factor.kind != "big"), len(factors) - 1)
+        return inner + _boundary(factors[inner:]) if factors[inner].kind != "big" else len(factors)
+    ends = (at for at, f in enumerate(factors) if at and (f.kind == "big" or f.is_("mark", r"\cdot", "*", "/")))
+    return next(ends, len(factors))
+
+
+def _bare_index(
+    context: Context, operator: Node, factors: Sequence[Node], candidates: list[str]
+) -> tuple[str, Term | None]:
+    """The index of a sum that names none, and its first run of factors if that had to be read to find it."""
+    if factors[0].kind == "big":
+        inner = factors[0].kids[0]
+        taken = {index_name(inner.kids[0] if inner.kind == "relation" and inner.kids[1].text == "=" else inner)}
+        unbound = [name for name in candidates if name not in context.bound and name not in taken]
+        return (unbound or candidates)[0], None
+    head = context.product(factors[: _boundary(factors)])
+    free = {term.data for term in head.free or context.product(factors).free}
+    unbound = sorted(free - context.bound or free)
+    if len(unbound) > 1:
+        raise operator.error(f"this sum could run over {' or '.join(unbound)}: write its index under it")
+    return (unbound[0], head) if unbound else (fresh_index(map(index, context.bound)).data, head)
+
+
+def summation(context: Context, operator: Node, factors: Sequence[Node]) -> tuple[Term, int]:
+    """The sum or product, and how many of the factors that follow its sign it takes."""
+    if not factors:
+        raise operator.error("nothing follows this sum")
+    limits, skipped = _range(context, operator, factors), 0
+    if len(limits.letters) > 1 and len(factors) > 1 and factors[0].kind == "big" and factors[0].kids == (EMPTY, EMPTY):
+        factors, skipped = factors[1:], 1  # The second sign of a double sum.
+    outer = context.bound, context.indices, context.unwritten
+    near = next((at for at, factor in enumerate(factors) if factor.kind == "big" and at), len(factors))
+    scripted = list(dict.fromkeys(_subscripts(factors[:near] if factors[0].kind != "big" else factors)))
+    letters, head = limits.letters, None
+    if not letters:
+        candidates = [name for name in scripted if name.rstrip("'") in context.indices or name in context.bound]
+        candidates = candidates or [name for name in scripted if name in SPARE_INDICES]
+        context.indices = context.indices.union(candidates)
+        if candidates:
+            letter, head = _bare_index(context, operator, factors, candidates)
+            letters = [letter]
+        else:
+            letters = [fresh_index(map(index, context.bound)).data]
+    context.bound = context.bound.union(letters)
+    is_bare = not any(name in context.bound or name in context.indices for name in scripted)
+    context.unwritten = (index(letters[0]), not limits.letters) if is_bare and len(letters) == 1 else None
+    body, count = _body(context, operator, factors, [index(letter) for letter in letters], head)
+    conditions = [context.term(condition) for condition in limits.conditions]
+    context.bound, context.indices, context.unwritten = outer
+    first = ONE if limits.first is EMPTY else context.term(limits.first)
+    for letter in reversed(letters):
+        over = index(letter)
+        last = context.size_of(body, over) if limits.last is EMPTY else context.term(limits.last)
+        own = [condition for condition in conditions if over in condition.free or letter == letters[0]]
+        conditions = [condition for condition in conditions if condition not in own]
+        body = node(operator.text, body, over, first, last, *own)
+        if limits.last is not EMPTY:
+            context.summed.append(body)
+    return body, count + skipped
+
+
+def _body(
+    context: Context, operator: Node, factors: Sequence[Node], over: list[Term], head: Term | None
+) -> tuple[Term, int]:
+    """A sum stops at a dot, a slash or another sum, unless its index is still in use after it."""
+    end = _boundary(factors)
+    if end < len(factors):
+        rest = factors[end:]
+        may_stop = operator.text == "sum" or any(factor.kind == "big" for factor in rest[:2])
+        if not may_stop or not context.product(rest, ONE).free.isdisjoint(over):
+            return context.product(factors), len(factors)
+    return head or context.product(factors[:end]), end
+
+
+def _extended(term: Term, later: list[Term], bound: frozenset[str]) -> tuple[Term, Term, int] | None:
+    """The term with its last sum taken over the later terms that use its index; that index; and how many they are."""
+    if term.op in ("neg", "mul"):
+        inner = _extended(term.args[-1], later, bound)
+        return inner and (term.with_args([*term.args[:-1], inner[0]]), *inner[1:])
+    if term.op != "sum":
+        return None
+    body, over, *limits = term.args
+    if body.op == "sum" and (inner := _extended(body, later, bound)):
+        return term.with_args([inner[0], over, *limits]), *inner[1:]
+    count = max((at + 1 for at, part in enumerate(later) if over in part.free), default=0)
+    if not count or over.data in bound:
+        return None
+    return term.with_args([add(body, *later[:count]), over, *limits]), over, count
+
+
+def take_in_dangling(context: Context, nodes: Sequence[Node], terms: list[Term]) -> list[Term]:
+    r"""In \sum a_i + b_i the sum goes on, since b_i would otherwise have an index that nothing binds."""
+    for at in range(len(terms) - 2, -1, -1):
+        written = nodes[at].kids[0] if nodes[at].kind == "signed" else nodes[at]
+        if written.kind == "product" and any(factor.kind == "big" for factor in written.kids):
+            extended = _extended(terms[at], terms[at + 1 :], context.bound)
+            if extended and context.choose("dangling", written, "inside") == "inside":
+                term, over, count = extended
+                context.captured.add(over)
+                context.remark(f"the sum is taken to cover the later terms in {over.data}", written)
+                terms[at : at + count + 1] = [term]
+    return terms

@@ -1,0 +1,86 @@
+"""What a set of formulas shows about its own notation: its indices, sequences, sample sizes and use of matrices."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import pairwise
+
+from derivations.latex.context import AMBIGUITIES
+from derivations.latex.lowering import Lowering
+from derivations.latex.symbols import index_name
+from derivations.latex.tree import EMPTY, LatexError, Node, scripts
+from derivations.latex.vocabulary import Vocabulary
+from derivations.terms.term import ONE, Term
+
+_ANY_READING = {kind: AMBIGUITIES[kind][0][0] for kind in ("pm", "moment-power", "slash")}
+
+
+def _shows_matrices(part: Node) -> bool:
+    if part.kind == "script":
+        base, _, above = part.kids
+        return (
+            above.is_("mark", r"\top") or above.is_("letter", "T") or (base.kind == "group" and above.is_("mark", "'"))
+        )
+    if part.kind == "product":  # X'X, but not f'(x) or x_i' y_i'.
+        for first, second in pairwise(part.kids):
+            base, below, above = scripts(first)
+            if above.is_("mark", "'") and below is EMPTY and base.text not in "fgh" and second.kind != "mark":
+                return True
+    return part.kind == "matrix" or part.is_("word", "tr", "trace", "det")
+
+
+def from_shape(vocabulary: Vocabulary, trees: Iterable[Node]) -> Vocabulary:
+    """Add what can be seen without reading any symbol: the letters of sums, their limits, and transposes."""
+    indices, limits, matrices = set(), set(), vocabulary.matrices
+    for tree in trees:
+        for part in tree.walk():
+            if part.kind == "big":
+                for item in part.kids[0].parts("list")[:1]:
+                    indices.add(index_name(item.parts("relation")[0]) or "i")
+                limits.update(name for term in part.kids[1].parts("add")[:1] if (name := index_name(term)))
+            elif not matrices and part.kids or part.kind == "word":
+                matrices = matrices or _shows_matrices(part)
+    limits -= vocabulary.indices
+    indices = {name.rstrip("'") for name in indices} - limits
+    if indices <= vocabulary.indices and limits <= vocabulary.limits and matrices == vocabulary.matrices:
+        return vocabulary
+    return replace(
+        vocabulary,
+        indices=vocabulary.indices | indices,
+        limits=(vocabulary.limits | limits) - indices,
+        matrices=matrices,
+    )
+
+
+def from_use(vocabulary: Vocabulary, contexts: Sequence[Lowering]) -> Vocabulary:
+    """Add the sequences that were met, and the size of each that is only ever summed to a limit of its own."""
+    sequences = {name for context in contexts for name in context.seen if "#" in name}
+    ends: dict[str, set[Term]] = {}
+    limits = set()
+    for context in contexts:
+        for total in context.summed:
+            body, over, first, last = total.args[:4]
+            limits |= last.names
+            for part in body.walk():
+                if part.op == "sym" and part.args == (over,):
+                    ends.setdefault(part.data, set()).add(last if first is ONE else vocabulary.size)
+    sizes = {name: last for name, (last, *others) in ends.items() if not others and last is not vocabulary.size}
+    sizes = {name: last for name, last in sizes.items() if last.op == "sym" and not last.args}
+    if sequences <= vocabulary.sequences and not sizes and limits <= vocabulary.limits:
+        return vocabulary
+    limits = (vocabulary.limits | limits) - vocabulary.indices
+    return replace(
+        vocabulary, sequences=vocabulary.sequences | sequences, limits=limits, sizes={**sizes, **vocabulary.sizes}
+    )
+
+
+def learn(vocabulary: Vocabulary, trees: Iterable[Node]) -> Vocabulary:
+    """The vocabulary, with what these formulas show."""
+    trees = list(trees)
+    vocabulary = from_shape(vocabulary, trees)
+    lenient = replace(vocabulary, choices=_ANY_READING)
+    contexts = [Lowering(lenient) for _ in trees]
+    for context, tree in zip(contexts, trees, strict=True):
+        with suppress(LatexError):
+            context.term(tree)
+    return from_use(vocabulary, contexts)

@@ -1,0 +1,283 @@
+"""What a written symbol stands for: a number, a member of a sequence, a mean or a customary statistic."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from derivations.latex.commands import GREEK, OPAQUE, OPERATORS
+from derivations.latex.context import Context
+from derivations.latex.names import Written, glue, spell, written
+from derivations.latex.tree import EMPTY, Node, scripts
+from derivations.terms.term import ONE, ZERO, Term, fresh_index, index, mean, node, sym, total
+
+# Letters that are indices too, on a sequence or under a bare sum.
+SPARE_INDICES = frozenset("klrst")
+# Letters that are data when a sum or a bar stands over them with no index.
+_DATA = frozenset([*"xyzuvweXYZUW", r"\varepsilon"])
+_MAX_SLOTS = 4
+
+
+def index_name(cell: Node) -> str | None:
+    """The letter, with its primes, if the node could be an index."""
+    base, below, above = scripts(cell)
+    primes = above.parts("product")
+    if base.kind == "letter" and below is EMPTY and all(prime.is_("mark", "'") for prime in primes):
+        return base.text + "'" * len(primes)
+    return None
+
+
+def _is_index(context: Context, cell: Node) -> bool:
+    if cell.kind == "add":
+        return _is_index(context, cell.kids[0]) and cell.kids[0].text not in context.vocabulary.limits - context.bound
+    name = index_name(cell)
+    return name is not None and (name in context.bound or name.rstrip("'") in context.indices)
+
+
+def _could_number(context: Context, cell: Node) -> bool:
+    """Whether this could say which member of a sequence is meant: 1, n, n + 1, k."""
+    if cell.kind == "add":
+        return all(_could_number(context, term.kids[0] if term.kind == "signed" else term) for term in cell.kids)
+    if cell.kind == "number":
+        return cell.text.isdigit()
+    return cell.kind == "letter" and (cell.text in context.vocabulary.limits or cell.text in SPARE_INDICES)
+
+
+def position(context: Context, cell: Node) -> Term:
+    """The index that this part of a subscript is."""
+    if cell.kind == "add":
+        return Term("add", (position(context, cell.kids[0]), *map(context.term, cell.kids[1:])))
+    name = index_name(cell)
+    if name and (name in context.bound or name not in context.vocabulary.limits):
+        return index(name)
+    return context.term(cell)
+
+
+def digits(cell: Node) -> list[Node]:
+    """In x_{12} the two digits may be two subscripts."""
+    if cell.kind != "number" or len(cell.text) != 2:
+        return [cell]
+    return [Node("number", digit, (), cell.start + at, cell.start + at + 1) for at, digit in enumerate(cell.text)]
+
+
+def cells_of(below: Node) -> Sequence[Node]:
+    """The parts of a subscript."""
+    return [cell for item in below.parts("list") for cell in item.parts("product")]
+
+
+def _template(below: Node, cells: Sequence[Node], slots: Sequence[int]) -> str:
+    parts = ["#" if at in slots else spell(cell) for at, cell in enumerate(cells)]
+    if below.kind == "list" and not slots and any(len(item) > 1 for item in map(spell, below.kids)):
+        return spell(below)
+    return glue(parts)
+
+
+def _slotted(context: Context, symbol: Written) -> tuple[str, list[Node]]:
+    """The subscript with # for each index, and those indices."""
+    below, vocabulary = symbol.below, context.vocabulary
+    cells = cells_of(below)
+    sure = [at for at, cell in enumerate(cells) if _is_index(context, cell)]
+    if len(sure) == len(cells):
+        return "#" * len(cells), list(cells)
+    if below.kind == "product" and len(cells) > max(2, len(sure) + 1) and all(c.kind == "letter" for c in cells):
+        return spell(below), []  # A word, such as min.
+    if inner := _bracketed_index(context, cells, sure):
+        return inner
+    plain = _template(below, cells, sure)
+    if symbol.name(plain) not in vocabulary.names and len(cells) <= _MAX_SLOTS:
+        for parts, slots in _slottings(context, cells, sure):
+            template = _template(below, parts, slots)
+            if symbol.name(template) in vocabulary.sequences or (template == "##" and symbol.stem == r"\delta"):
+                return template, [parts[at] for at in slots]
+    return plain, [cells[at] for at in sure]
+
+
+def _slottings(context: Context, cells: Sequence[Node], sure: list[int]) -> Iterator[tuple[Sequence[Node], list[int]]]:
+    """The ways in which numbers in a subscript could be indices, with the most first."""
+    for parts in [cells] if len(cells) > 1 else [cells, digits(cells[0])]:
+        possible = [at for at, cell in enumerate(parts) if at not in sure and _could_number(context, cell)]
+        for count in range(len(possible), 0, -1):
+            yield from ((parts, sorted([*sure, *more])) for more in combinations(possible, count))
+
+
+def _bracketed_index(context: Context, cells: Sequence[Node], sure: list[int]) -> tuple[str, list[Node]] | None:
+    """The subscripts (i), -i and i(i), which leave an observation out or put the sample in order."""
+    last = cells[-1]
+    while last.kind in ("group", "signed"):
+        last = last.kids[0]
+    if last is cells[-1] or not _is_index(context, last):
+        return None
+    template = _template(EMPTY, cells[:-1], sure) + spell(cells[-1]).replace(spell(last), "#")
+    return template, [*[cells[at] for at in sure], last]
+
+
+def _sequence(context: Context, symbol: Written) -> str | None:
+    """The known sequence that is meant when its index is left out: x_{#} for x, and x_{#1} or x_{1#} for x_1."""
+    label = spell(symbol.below)
+    for template in ("#" + label, label + "#"):
+        if symbol.name(template) in context.vocabulary.sequences:
+            return symbol.name(template)
+    return None
+
+
+def member(context: Context, name: str, at: Node, *indices: Term) -> Term:
+    name = context.vocabulary.aliases.get(name, name)
+    context.seen.setdefault(name, at)
+    return Term("sym", indices, name)
+
+
+def _mean(context: Context, symbol: Written, at: Node) -> Term | None:
+    r"""\bar{x}, \bar{x}_n, \bar{x}_1 for a second regressor, \bar{y}_{i\cdot}; None for a symbol of its own."""
+    vocabulary, inner, below = context.vocabulary, symbol._replace(accents=symbol.accents[1:]), symbol.below
+    over, size = index("i"), None
+    cells = cells_of(below)
+    if any(cell.is_("mark", r"\cdot") for cell in cells):
+        kept = {k: position(context, cell) for k, cell in enumerate(cells) if cell.kind != "mark"}
+        if len(kept) != len(cells) - 1:
+            raise at.error("a mean over two indices is not read")
+        over = fresh_index([over, *kept.values()])
+        body = member(context, inner.name("#" * len(cells)), at, *[kept.get(k, over) for k in range(len(cells))])
+        return mean(body, over, context.size_of(body, over))
+    name = _sequence(context, inner)
+    if name is None and below is not EMPTY:
+        first = below.parts("add")[0]
+        under_bar = at.kind == "accent" and _is_index(context, below)
+        if first.kind == "letter" and first.text in vocabulary.limits and first.text not in context.bound:
+            size = context.term(below)
+        elif not under_bar:
+            return None
+    elif name is None and (
+        inner.labels or inner.letter == "R" or len(inner.letter.lstrip("\\")) > 1 > inner.letter.count("\\")
+    ):
+        return None
+    if name is None and inner.stem in vocabulary.entries:
+        return mean(node("entry", member(context, inner.stem, at), over, ONE), over, size or vocabulary.size)
+    body = member(context, name or inner.name("#"), at, over)
+    return mean(body, over, size or context.size_of(body, over))
+
+
+def averaged(context: Context, body: Node) -> Term:
+    """The mean of the expression under a bar."""
+    outer, over = context.unwritten, fresh_index(map(index, context.bound - {"i"}))
+    context.unwritten = over, True
+    term = context.term(body)
+    context.unwritten = outer
+    if len(term.free) != 1:
+        raise body.error("a bar over this could be a mean, but it holds no sequence with one index")
+    [over] = term.free
+    return mean(term, over, context.size_of(term, over))
+
+
+def _statistic(context: Context, symbol: Written, at: Node) -> Term | None:
+    """S_{xz}, and s_{xz}, s_x and r_{xz}, of any two sequences."""
+    cells, over = cells_of(symbol.below), index("i")
+    parts = [written(cell, context.vocabulary) for cell in cells]
+    if len(cells) not in ((1, 2) if symbol.letter == "s" else (2,)) or any(_is_index(context, cell) for cell in cells):
+        return None
+    if any(part is None or part.powers or cell.kind == "word" for part, cell in zip(parts, cells, strict=True)):
+        return None
+    if any(part and part.accents and not _sequence(context, part) for part in parts):
+        return None
+    members = [member(context, _sequence(context, p) or p.name("#" + spell(p.below)), at, over) for p in parts if p]
+    size = context.size_of(members[0], over)
+    first, second = (term - mean(term, over, size) for term in (members[0], members[-1]))
+
+    def scatter(a: Term, b: Term) -> Term:
+        return total(a**2 if a is b else a * b, over, size)
+
+    value = scatter(first, second)
+    if symbol.letter == "r":
+        value = value / node("sqrt", scatter(first, first) * scatter(second, second))
+    elif symbol.letter == "s":
+        context.remark(f"{symbol.name(spell(symbol.below))} is taken to divide by n - 1", at)
+        value = value / (size - 1) if len(cells) == 2 else node("sqrt", value / (size - 1))
+    return Term("named", (value,), symbol.name(glue([spell(cell) for cell in cells])))
+
+
+def size_below(context: Context, below: Node) -> list[Term]:
+    r"""The size in I_n, I_{n \times n} or 1_n, if it is written."""
+    parts = below.parts("product")
+    if len(parts) == 3 and parts[1].is_("mark", r"\cdot"):
+        return [context.term(parts[0])]
+    return [context.term(below)] if parts else []
+
+
+def _customary(context: Context, symbol: Written, at: Node) -> Term | None:
+    """What convention makes of a symbol that has no meaning of its own."""
+    vocabulary, stem = context.vocabulary, symbol.stem
+    if symbol.accents[:1] == (r"\bar",):
+        return _mean(context, symbol, at)
+    if symbol.labels:
+        return None
+    if stem == r"\pi" and symbol.below is EMPTY:
+        return Term("pi")
+    if stem in ("I", r"\mathbb{I}", r"\mathbf{I}", r"\iota") and not _is_index(context, symbol.below):
+        sized = symbol.below.kind == "letter" and symbol.below.text in vocabulary.limits
+        if vocabulary.matrices or symbol.bold or sized:
+            return node("ones" if stem == r"\iota" else "identity", *size_below(context, symbol.below))
+    if vocabulary.statistics and stem in ("S", "s", "r"):
+        return _statistic(context, symbol, at)
+    if not symbol.accents and symbol.below is EMPTY:
+        if "\\" + stem in GREEK or stem == "epsilon":
+            raise at.error(f"{stem} lacks its backslash")
+        if len(stem) > 1 and (stem in OPERATORS or stem in OPAQUE) and stem.upper() not in ("MSE", "SD", "SE", "BIAS"):
+            raise at.error(f"{stem} is applied to nothing")
+    return None
+
+
+def _entry(context: Context, symbol: Written, at: Node, indices: list[Term]) -> Term | None:
+    entries = context.vocabulary.entries
+    whole = symbol.name() if len(indices) == 1 or symbol.name() in entries else symbol.name().upper()
+    if whole not in entries or len(indices) > 2 or (len(indices) == 1 and whole.isupper()):
+        return None
+    return node("entry", member(context, whole, at), *indices, *[ONE] * (2 - len(indices)))
+
+
+def symbol_term(context: Context, symbol: Written, at: Node) -> Term:
+    """The symbol without its powers."""
+    vocabulary = context.vocabulary
+    if symbol.labels and (last := symbol.labels[-1]).kind == "group" and _is_index(context, last.kids[0]):
+        template, cells = _slotted(context, symbol) if symbol.below is not EMPTY else ("", [])
+        name = symbol.name(template, glue([*map(spell, symbol.labels[:-1]), "(#)"]))
+        return member(context, name, at, *[position(context, cell) for cell in [*cells, last.kids[0]]])
+    template, cells = _slotted(context, symbol) if symbol.below is not EMPTY else ("", [])
+    name = symbol.name(template)
+    known = name in vocabulary.names or name in vocabulary.aliases
+    if not template and (name in context.bound or (name in "ij" and not known)):
+        return index(name)
+    if not template and symbol.labels and (primed := index_name(at)) and (primed in context.bound or primed[0] in "ij"):
+        return index(primed)
+    if not known and (customary := _customary(context, symbol, at)):
+        return customary
+    indices = [position(context, cell) for cell in cells]
+    if not indices and context.unwritten and (implied := _implied(context, symbol, at, known)):
+        return implied
+    if not known and template == "##" and symbol.name() == r"\delta":
+        return node("delta", *indices)
+    if not known and indices and vocabulary.entries and set(template) == {"#"}:
+        return _entry(context, symbol, at, indices) or member(context, name, at, *indices)
+    return member(context, name, at, *indices)
+
+
+def _implied(context: Context, symbol: Written, at: Node, known: bool) -> Term | None:
+    r"""The member that a letter stands for in \sum xy."""
+    over, any_data = context.unwritten or (ZERO, False)
+    name = _sequence(context, symbol)
+    if name is None and any_data and not known and symbol.letter in _DATA and symbol.below is EMPTY:
+        name = symbol.name("#")
+    if name is None or (known and symbol.letter not in _DATA) or symbol.accents[:1] == (r"\bar",):
+        return None
+    if not any_data and context.choose("unindexed", at, "member") == "constant":
+        return None
+    return member(context, name, at, over)
+
+
+def whole_sequence(context: Context, condition: Node) -> Term | None:
+    """A condition X or x, where x_i is a sequence, is all of that sequence."""
+    symbol, vocabulary = written(condition, context.vocabulary), context.vocabulary
+    if symbol is None or symbol.powers or symbol.name(spell(symbol.below)) in vocabulary.names:
+        return None
+    if symbol.below is not EMPTY and symbol.name("#") in vocabulary.sequences:
+        return None
+    for letter in (symbol.letter, symbol.letter.swapcase()):
+        if name := _sequence(context, symbol._replace(letter=letter)):
+            return Term("all", (), vocabulary.aliases.get(name, name))
+    return None

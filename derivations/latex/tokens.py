@@ -1,0 +1,300 @@
+"""LaTeX text to tokens: one spelling for each thing, and nothing left of what only decorates."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from derivations.latex import commands
+from derivations.latex.commands import ARITY, CONNECTIVES, OPAQUE, OPERATORS, OPTIMA, TOKENS
+
+
+class Token(NamedTuple):
+    """The kinds are those of `commands.TOKENS`, and number, begin, end and bad, whose text says what is wrong."""
+
+    kind: str
+    text: str
+    start: int
+    end: int
+
+
+_NEXT = re.compile(
+    r"""(?:\s|%[^\n]*|\u200b)*+(?:
+      (?P<letters>[A-Za-z]++(?![\u0302-\u0305])|[A-Za-z](?![\u0302-\u0305]))
+    | (?P<number>[0-9]+(?:(?:\.|\{,\}(?![0-9]{3}\b))[0-9]+)?|\.[0-9]+)
+    | (?P<skip>\(\\\#eq:[^)]*\)|\{\#eq-[^}]*\}|\\[][()]|\$)
+    | (?P<accented>[^\W\d_][\u0302-\u0305]|[ŷŶȳȲūēêû])
+    | (?P<small>[₀-₉ᵢⱼₙ]+|[⁰¹²³⁴-⁹⁻]+)
+    | (?P<other>\\[A-Za-z]+|\\.|\.\.\.+|:=|=:|[<>]=|\S)
+    )""",
+    re.VERBOSE | re.DOTALL,
+)
+_OPTION = re.compile(r"\*?(?:<[-+0-9,.| ]*>)?(?:\[[A-Za-z]+\])?")
+_ROW_OPTION = re.compile(r"\*?(?:\[\s*-?[0-9.]*\s*(?:[a-z]{2}|\\[a-z]+)\s*\])?")
+_ARGUMENT = re.compile(r"\s*(\\[A-Za-z]+|\S)")
+_BRACES = re.compile(r"\\.|[{}]", re.DOTALL)
+_NAME = re.compile(r"[^\W\d_](?:[^\W_]|\\?_|[.-])*")
+_SPACING = re.compile(r"\\[,;:! ]|~")
+_KNOWN = sorted({*OPERATORS, *OPTIMA, "plim", "rank", "SE", "se", "OLS", "Pr"} - {"E", "V"}, key=lambda w: (-len(w), w))
+# Sums of squares and mean squares, however they are abbreviated.
+_SQUARES = r"(?:Reg|Res|Tot|[A-Z])SS(?![A-Z])|SS(?:[Rr]e[gs]|[Tt]ot|TO|[A-Z])?|R?MS[ER]|S[XY][XY]|S[xy][xy]"
+_SPLITS = re.compile("|".join([_SQUARES, *_KNOWN, "."]))
+_PRONOUNCEABLE = re.compile(r"[A-Za-z](?=[a-z]{3})[a-z]*[aeiou][a-z]*|age")
+_OPERAND_ENDS = frozenset({"letter", "word", "number", "close", "}"})
+
+
+@lru_cache(maxsize=4096)
+def _names_in(run: str) -> tuple[str, ...]:
+    """Letters written together are a product, but for the names among them."""
+    parts = _SPLITS.findall(run)
+    is_word = _PRONOUNCEABLE.fullmatch(run) and not (len(parts) == 2 and len(parts[0]) == 1)
+    return (run,) if is_word else tuple(parts)
+
+
+class _Scanner:
+    def __init__(self, tex: str, start: int, end: int, words: Collection[str]) -> None:
+        self.tex, self.at, self.end, self.words = tex, start, end, words
+        self.tokens: list[Token] = []
+
+    def scan(self) -> list[Token]:
+        tokens = self.tokens
+        while match := _NEXT.match(self.tex, self.at, self.end):
+            group = match.lastgroup or ""
+            text, start, self.at = match[group], match.start(group), match.end()
+            if group == "other":
+                self.command(text, start)
+            elif group == "letters":
+                self.letters(text, start)
+            elif group == "number":
+                self.number(text.replace("{,}", "."), start)
+            elif group != "skip":
+                tokens.extend(Token(kind, part, start, self.at) for kind, part in _unicode(group, text))
+        return tokens
+
+    def add(self, kind: str, text: str, start: int) -> None:
+        self.tokens.append(Token(kind, text, start, self.at))
+
+    def is_argument(self) -> bool:
+        """Whether TeX would take just one character here."""
+        return bool(self.tokens) and self.tokens[-1].kind in ARITY
+
+    def letters(self, run: str, start: int) -> None:
+        if len(run) > 1 and self.is_argument():
+            run, self.at = run[0], start + 1
+        for part in (run,) if len(run) == 1 or run in self.words else _names_in(run):
+            kind = "letter" if len(part) == 1 else "text" if part in CONNECTIVES else "word"
+            self.tokens.append(Token(kind, part, start, start + len(part)))
+            start += len(part)
+
+    def number(self, digits: str, start: int) -> None:
+        if self.is_argument() and len(digits) > 1 and digits[0] != ".":
+            if self.tokens[-1].kind in "_^" and digits.isdigit():
+                return self.add("bad", f"TeX takes only the first digit here: write {{{digits}}}", start)
+            digits, self.at = digits[0], start + 1
+        return self.add("number", digits, start)
+
+    def skip(self, pattern: re.Pattern[str]) -> None:
+        if match := pattern.match(self.tex, self.at, self.end):
+            self.at = match.end()
+
+    def argument(self) -> str | None:
+        """The next argument, unread; None if its brace is never closed."""
+        match = _ARGUMENT.match(self.tex, self.at, self.end)
+        if match and match[1] != "{":
+            self.at = match.end()
+            return match[1]
+        depth = 0
+        for brace in _BRACES.finditer(self.tex, self.at, self.end):
+            depth += (brace[0] == "{") - (brace[0] == "}")
+            if match and depth == 0:
+                self.at = brace.end()
+                return self.tex[match.end() : brace.start()]
+        self.at = self.end
+        return None
+
+    def command(self, text: str, start: int) -> None:
+        if known := TOKENS.get("..." if text.startswith("...") else text):
+            self.known(*known, text, start)
+        elif text in commands.SPACES:
+            self.space(start)
+        elif text in commands.SIZES:
+            self.sized(text, start)
+        elif text in commands.DECORATIONS:
+            self.decoration(text, start)
+        elif text in commands.TEXTS or text in commands.PROSE:
+            self.text(text, start)
+        elif text in (r"\begin", r"\end"):
+            self.environment(text[1:], start)
+        elif text in commands.ALIGNING_COMMANDS:
+            self.add("row", "", start)
+        elif text == r"\_":  # Markdown's escape
+            self.add("_", "_", start)
+        elif text == r"\not" and (self.argument() or "") == "=":
+            self.add("sign", "!=", start)
+        else:
+            self.add("bad", f"unknown {'command' if text[0] == chr(92) else 'character'} {_shown(text)}", start)
+
+    def known(self, kind: str, text: str, written: str, start: int) -> None:
+        if kind == "row":
+            self.skip(_ROW_OPTION)
+        elif written == r"\xrightarrow":
+            self.argument()
+        elif text == r"\mathrm" and self.upright(kind, start):
+            return
+        elif kind == "bar" and self.tokens and self.tokens[-1] == ("bar", "|", start - 1, start) and text == "|":
+            start, text = self.tokens.pop().start, r"\|"
+        self.add(kind, text, start)
+
+    def upright(self, kind: str, start: int) -> bool:
+        r"""Read \mathrm{SSE}, or {\rm SSE}, as one name."""
+        before = self.at
+        if kind == "switch":
+            self.skip(re.compile(r"\s*[A-Za-z]+"))
+            body = self.tex[before : self.at]
+        else:
+            self.skip(re.compile(r"\*"))
+            body = self.argument() or ""
+        name = _SPACING.sub("", body).replace(" ", "")
+        if _NAME.fullmatch(name) and not re.search(r"(?<!\\)_", name):
+            self.name(name, start)
+            return True
+        self.at = before
+        return False
+
+    def name(self, name: str, start: int) -> None:
+        name = {"s.e.": "se", "s.d.": "sd"}.get(name, name)
+        self.add("letter" if len(name) == 1 else "text" if name in CONNECTIVES else "word", name, start)
+
+    def space(self, start: int) -> None:
+        """Two spaces together part things as a quad does."""
+        following = _NEXT.match(self.tex, self.at, self.end)
+        if following and following["other"] in commands.SPACES:
+            self.add("gap", "", start)
+
+    def sized(self, size: str, start: int) -> None:
+        delimiter = _NEXT.match(self.tex, self.at, self.end)
+        written = (delimiter and delimiter["other"]) or ""
+        kind, text = TOKENS.get({"<": r"\langle", ">": r"\rangle"}.get(written, written), ("", ""))
+        if delimiter is None or kind not in ("open", "close", "bar", "."):
+            return
+        self.at = delimiter.end()
+        if kind == "bar":
+            kind = {"t": "open" if size == r"\left" else "close", "l": "open", "r": "close"}.get(size[-1], kind)
+        if kind != ".":
+            self.add(kind, text, start)
+
+    def decoration(self, command: str, start: int) -> None:
+        if command[1].isalpha():
+            self.skip(_OPTION)
+        if commands.DECORATIONS[command] and self.argument() is None:
+            self.add("bad", f"the brace after {command} is never closed", start)
+        elif command == r"\hspace":
+            self.add("gap", "", start)
+
+    def environment(self, kind: str, start: int) -> None:
+        name = (self.argument() or "").strip().rstrip("*")
+        if kind == "begin":
+            self.skip(re.compile(r"\[[tbclr]\]"))
+            if name in commands.WITH_COLUMNS:
+                self.argument()
+        self.add("row" if name in commands.ALIGNMENTS else kind, name, start)
+
+    def text(self, command: str, start: int) -> None:
+        r"""Tell a name, as in \text{SSE}, from prose, as in \text{ where }."""
+        body = self.argument()
+        if body is None:
+            return self.add("bad", f"the brace after {command} is never closed", start)
+        if command in commands.PROSE:
+            return self.add("text", f"({body})", start)
+        words = _SPACING.sub(" ", body).strip()
+        if not words or words in ".,;":
+            return self.add("." if words == "." else "," if words else "gap", words, start)
+        if words.isdigit():
+            return self.add("number", words, start) if words.isascii() else self.add("text", words, start)
+        if _NAME.fullmatch(words) and not self.stands_apart(words, padded=words != body):
+            return self.name(words, start)
+        # Without a space, words that follow an operand are multiplied into it.
+        attached = body[0].isalpha() and words.split()[0].lower() not in CONNECTIVES and body[-1] != " "
+        attached = attached and bool(self.tokens) and self.tokens[-1].kind in _OPERAND_ENDS
+        return (
+            self.add("bad", f"the words {words!r} stand in a formula", start)
+            if attached
+            else self.add("text", words, start)
+        )
+
+    def stands_apart(self, word: str, padded: bool) -> bool:
+        if word.lower() in CONNECTIVES:
+            return True
+        if word in OPERATORS or word in OPAQUE or not (word.islower() or word.istitle()):
+            return False
+        before = self.tokens[-1].kind if self.tokens else "row"
+        following = _NEXT.match(self.tex, self.at, self.end)
+        after = TOKENS.get(following["other"], ("",))[0] if following else "row"
+        if before in ("sign", "plus", "{", "open", "_", "^") or after in ("sign", "plus", "_", "^", "&"):
+            return False
+        return padded or before in ("gap", "&") or after == "gap"
+
+
+def _shown(text: str) -> str:
+    return text if text.isprintable() else ascii(text)
+
+
+def _unicode(group: str, text: str) -> Iterator[tuple[str, str]]:
+    """The tokens of β̂, x₁ or σ²."""
+    if group == "accented":
+        letter, accent = unicodedata.normalize("NFD", text)[:2]
+        yield "accent", commands.COMBINING.get(accent, r"\check")
+        yield TOKENS.get(letter, ("letter", letter))
+        return
+    yield ("^" if "SUPERSCRIPT" in unicodedata.name(text[0]) else "_"), ""
+    yield "{", ""
+    for part in re.findall(r"[0-9]+|.", unicodedata.normalize("NFKC", text)):
+        yield TOKENS.get(part, ("number" if part.isdigit() else "letter", part))
+    yield "}", ""
+
+
+def _without_idle_braces(tokens: list[Token]) -> list[Token]:
+    r"""Drop the braces that print as nothing: a {+ b} is a + b. Those of arguments, \over and fonts stay."""
+    idle: set[int] = set()
+    opened: list[tuple[int, int]] = []  # Each open brace, and the arguments still owed outside it.
+    needed: set[int] = set()
+    owed = 0
+    for at, (kind, _, _, _) in enumerate(tokens):
+        if kind == "{":
+            if owed or _follows_limits(tokens, at):
+                needed.add(at)
+            opened.append((at, max(owed - 1, 0)))
+            owed = 0
+        elif kind == "}" and opened:
+            first, owed = opened.pop()
+            following = tokens[at + 1] if at + 1 < len(tokens) else tokens[at]
+            scripted = (following.kind in ("_", "^") or following.text == "'") and at > first + 1
+            if first not in needed and not scripted:
+                idle.update((first, at))
+        elif kind in ("over", "switch") and opened:
+            needed.add(opened[-1][0])
+        elif kind == "close" and at > 2 and tokens[at - 3].kind == "root":  # \sqrt[3]{x}
+            owed = 1
+        else:
+            owed = max(owed - 1, 0) + ARITY.get(kind, 0)
+    return [token for at, token in enumerate(tokens) if at not in idle] if idle else tokens
+
+
+def _follows_limits(tokens: list[Token], at: int) -> bool:
+    r"""Whether the token comes straight after \sum and its limits, where braces show what is summed."""
+    for _ in range(3):
+        at -= 1
+        if at < 0 or tokens[at].kind == "big":
+            return at >= 0
+        if tokens[at].kind == "}":
+            at = next((k for k in range(at, max(at - 12, 0), -1) if tokens[k].kind == "{"), 0)
+        at -= 1
+        if at < 0 or tokens[at].kind not in ("_", "^"):
+            return False
+    return False
+
+
+def tokenise(tex: str, words: Collection[str] = (), start: int = 0, end: int | None = None) -> list[Token]:
+    """Never fails: what cannot be read becomes a `bad` token, so that it costs only the side that it is in."""
+    return _without_idle_braces(_Scanner(tex, start, len(tex) if end is None else end, words).scan())

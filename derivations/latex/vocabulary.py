@@ -1,0 +1,47 @@
+"""A vocabulary decides what a written symbol means."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from derivations.terms.setting import Setting
+from derivations.terms.term import N, Term
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    # Symbols with a meaning of their own, which no convention overrides: \bar{X}^{*}, E, I, \pi, x^{'}, \beta_{1}.
+    names: frozenset[str] = frozenset()
+    # With x_{#} here, x_1 is a member of it, the x of \sum x is x_i, and a condition x is the whole sequence.
+    sequences: frozenset[str] = frozenset()
+    # Letters that are indices in a subscript. The letter of a sum is always one inside that sum.
+    indices: frozenset[str] = frozenset("ij")
+    # Letters that count: in a subscript, each is the number of one member.
+    limits: frozenset[str] = frozenset("nN")
+    # The range of a mean, or of a sum with no limit: `size`, unless `sizes` has the sequence.
+    size: Term = N
+    sizes: Mapping[str, Term] = field(default_factory=dict)
+    functions: frozenset[str] = frozenset()
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    # Whether a prime is a transpose, and I the identity.
+    matrices: bool = False
+    # The vectors and matrices whose entries are meant when they are given indices.
+    entries: frozenset[str] = frozenset()
+    # Letters whose bold form is a symbol of its own. On any other, bold is only emphasis.
+    bold: frozenset[str] = frozenset()
+    # Whether S_{xz}, s_{xz}, s_x and r_{xz} are the usual statistics of any sequences.
+    statistics: bool = False
+    # The option to take at each kind of ambiguous form; `context.AMBIGUITIES` lists them.
+    choices: Mapping[str, str] = field(default_factory=dict)
+
+    @staticmethod
+    def of(setting: Setting) -> Vocabulary:
+        names = setting.names
+        return Vocabulary(
+            names=names,
+            sequences=frozenset(name for name in names if "#" in name),
+            limits=setting.size.names | {"n", "N"},
+            size=setting.size,
+            matrices=bool(setting.shapes),
+        )
