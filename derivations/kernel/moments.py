@@ -53,7 +53,7 @@ class Moments:
 
     def expect(self, value: Ratio, given: Given) -> Ratio:
         """E is linear, and what is known is a constant to it."""
-        parts = value.collect(lambda atom: not self._known(atom, given))
+        parts = value.expand(lambda atom: not self._known(atom, given), self._normaliser.signs.is_nonzero)
         result = self._ring.sum(scale * self._once(self._of_monomial, monomial, given) for monomial, scale in parts)
         return self._normaliser.reduced(result)
 

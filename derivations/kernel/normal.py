@@ -127,7 +127,13 @@ class Normaliser:
         self.unless_sealed("a denominator, root or logarithm")
         self._conditions[condition] = None
         if condition.op != ">=":
-            self._nonzero |= dict.fromkeys(value.factors()[1])
+            self._note_nonzero(value)
+
+    def _note_nonzero(self, value: Ratio) -> None:
+        for prime in value.factors()[1]:
+            self._nonzero[prime] = None
+            if (factor := self.ring.primes[prime].term()).op == "sqrt":
+                self._note_nonzero(self.value(factor.args[0]))
 
     def require_of_matrix(self, condition: Term) -> None:
         self.unless_sealed("the inverse or root of a matrix")

@@ -82,11 +82,12 @@ class Ring:
 class Ratio:
     """A polynomial over a product of powers of primes, in lowest terms. Equal values have equal parts."""
 
-    __slots__ = ("_atoms", "_factors", "_top", "below", "ring")
+    __slots__ = ("_atoms", "_factors", "_term", "_top", "below", "ring")
 
     def __init__(self, ring: Ring, top: fmpq_mpoly, below: dict[int, int]) -> None:
         self.ring, self._top, self.below = ring, top, below
         self._atoms: list[int] | None = None
+        self._term: Term | None = None
         self._factors: tuple[Fraction, dict[int, int]] | None = None
 
     @property
@@ -210,6 +211,26 @@ class Ratio:
                         power += 1
         return [(_monomial(powers), self._lowest(part, rest)) for powers, part in groups]
 
+    def expand(
+        self, chosen: Callable[[Term], bool], is_nonzero: Callable[[Ratio], bool]
+    ) -> list[tuple[Monomial, Ratio]]:
+        """As `collect`, but with h/(1 - h) first written as -1 + 1/(1 - h), so that like parts are spelled alike."""
+        moving = [prime for prime in self.below if any(map(chosen, self.ring.primes[prime].atoms()))]
+        if len(moving) == 1 and len((divisor := self.ring.primes[moving[0]]).top) > 1:
+            for atom in filter(chosen, divisor.atoms()):
+                powers = divisor.in_powers_of(atom)
+                leading = powers[max(powers)]
+                if not any(map(chosen, leading.atoms())) and is_nonzero(leading):
+                    parts, rest = [], self * divisor ** self.below[moving[0]]
+                    for power in range(self.below[moving[0]], 0, -1):
+                        rest, remainder = rest.divided(divisor, atom)
+                        parts += (remainder * divisor**-power).collect(chosen)
+                    return parts + rest.collect(chosen)
+        return self.collect(chosen)
+
+    def has_factor(self, prime: int) -> bool:
+        return prime in self.below or not self._lowest(self.top, {prime: 1}).below
+
     def in_powers_of(self, atom: Term) -> dict[int, Ratio]:
         """The coefficient of each power of an atom that is not in the denominator."""
         return {dict(monomial).get(atom, 0): part for monomial, part in self.collect(lambda other: other is atom)}
@@ -233,9 +254,11 @@ class Ratio:
 
     def term(self) -> Term:
         """A term with this value; within one ring, equal values give one term."""
-        top = add(*[product(m) if c == 1 else mul(num(c), *[product(m)][: len(m)]) for c, m in self.monomials()])
-        below = product((self.ring.primes[prime].term(), power) for prime, power in sorted(self.below.items()))
-        return top if below is ONE else top / below
+        if self._term is None:
+            top = add(*[product(m) if c == 1 else mul(num(c), *[product(m)][: len(m)]) for c, m in self.monomials()])
+            below = product((self.ring.primes[prime].term(), power) for prime, power in sorted(self.below.items()))
+            self._term = top if below is ONE else top / below
+        return self._term
 
 
 def _monomial(powers: dict[Term, int]) -> Monomial:

@@ -283,9 +283,9 @@ class Signs:
             for body, variable, _, size in [atom.args for atom in atoms if atom.op == "sum"]
             if body.op == "sym" and body.args == (variable,)
         ]
-        for spread in [*scatters, *self.spreads]:
+        for spread in [*self.spreads, *scatters]:
             value = self._value(spread)
-            if value and set(atoms) <= set(value.atoms()):
+            if value and value.has_factor(prime):
                 implied = self._implied(prime, value, self._by_form(spread))
                 if implied.direction is not None:
                     return implied

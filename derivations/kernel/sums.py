@@ -78,23 +78,8 @@ class Sums:
 
     def over(self, summand: Ratio, variable: Term) -> Ratio:
         """The sum over the whole range of an index made by `Indices.bound`."""
-        whole, summand = self._whole_part(summand, variable)
-        parts = [part for value in (whole, summand) for part in value.collect(lambda atom: variable in atom.free)]
+        parts = summand.expand(lambda atom: variable in atom.free, self._normaliser.signs.is_nonzero)
         return self._ring.sum(scale * self._power_sum(monomial, variable) for monomial, scale in parts)
-
-    def _whole_part(self, summand: Ratio, variable: Term) -> tuple[Ratio, Ratio]:
-        """Write h/(1 - h) as -1 + 1/(1 - h), so that the two are known to have sums that differ by n."""
-        moving = [p for p in summand.below if any(variable in atom.free for atom in self._ring.primes[p].atoms())]
-        if len(moving) == 1 and len(self._ring.primes[moving[0]].top) > 1:
-            divisor = self._ring.primes[moving[0]] ** summand.below[moving[0]]
-            for atom in divisor.atoms():
-                powers = divisor.in_powers_of(atom)
-                leading = powers[max(powers)]
-                steady = not any(variable in other.free for other in leading.atoms())
-                if variable in atom.free and steady and self._normaliser.signs.is_nonzero(leading):
-                    quotient, remainder = (summand * divisor).divided(divisor, atom)
-                    return quotient, remainder * divisor**-1
-        return self._ring.zero, summand
 
     def _power_sum(self, monomial: Monomial, variable: Term) -> Ratio:
         key = monomial, variable

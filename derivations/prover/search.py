@@ -1,8 +1,9 @@
 """Finding a certificate for a claim. Nothing here is trusted: the kernel checks what is found."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
-from derivations.kernel.limits import OutOfReachError, RejectedError, UndefinedError
+from derivations.kernel.limits import MAX_WRITTEN_OUT, OutOfReachError, RejectedError, UndefinedError
 from derivations.kernel.signs import STATED
 from derivations.kernel.theorem import Cases, Certificate, Goal, Identity, OpenGoalError, Theorem, certify
 from derivations.kernel.words import NUMBER, Matrix
@@ -33,12 +34,16 @@ class _Search:
         self._cases = 0
 
     def close(self, goal: Goal, small_sizes: int) -> Certificate | None:
-        for witness in _witnesses(goal):
-            if goal.normaliser.signs.of(witness).within(STATED[goal.claim.op]):
-                return Identity(witness)
+        with suppress(RejectedError):
+            for witness in _witnesses(goal):
+                if goal.normaliser.signs.of(witness).within(STATED[goal.claim.op]):
+                    return Identity(witness)
         pair = _coincidence(goal)
-        if pair is None and small_sizes and goal.claim.op != "=":
-            sizes = [atom for atom in _atoms(goal) if atom in goal.normaliser.indices.sizes]
+        # A sign may be clear only from some size on, as that of n - 2 is.
+        has_signs = goal.claim.op != "=" or any(atom.op in ("sqrt", "pow") for atom in _atoms(goal))
+        if pair is None and small_sizes and has_signs and goal.difference.shape == NUMBER:
+            sizes = by_key({part for atom in _atoms(goal) for part in atom.walk()} & goal.normaliser.indices.sizes)
+            sizes = [size for size in sizes if size.op == "sym"]
             pair = (sizes[0], num(goal.normaliser.indices.least(sizes[0]))) if sizes else None
             small_sizes -= 1
         if pair is None:
@@ -63,25 +68,22 @@ class _Search:
 def _witnesses(goal: Goal) -> Iterator[Term]:
     normaliser = goal.normaliser
     reducer = Reducer(normaliser)
-    try:
-        if goal.difference.shape != NUMBER:
-            yield from _matrix_witnesses(goal, reducer)
-            return
-        difference = normaliser.matrices.scalar(goal.difference)
-        remainder, zero = reducer.reduce(difference)
-        if not remainder:
-            yield zero
-        elif goal.claim.op != "=":
-            squares, possible = Squares(normaliser, reducer), STATED[goal.claim.op].possible
-            if zero is not ZERO:
-                yield Term("add", (remainder.term(), zero))
-            if 1 in possible and (witness := squares.nonnegative(difference)):
-                yield witness
-            if -1 in possible and (witness := squares.nonnegative(-difference)):
-                yield -witness
-            yield difference.term()
-    except RejectedError:
+    if goal.difference.shape != NUMBER:
+        yield from _matrix_witnesses(goal, reducer)
         return
+    difference = normaliser.matrices.scalar(goal.difference)
+    remainder, zero = reducer.reduce(difference)
+    if not remainder:
+        yield zero
+    elif goal.claim.op != "=":
+        squares, possible = Squares(normaliser, reducer), STATED[goal.claim.op].possible
+        if zero is not ZERO:
+            yield Term("add", (remainder.term(), zero))
+        if 1 in possible and (witness := squares.nonnegative(difference)):
+            yield witness
+        if -1 in possible and (witness := squares.nonnegative(-difference)):
+            yield -witness
+        yield difference.term()
 
 
 def _matrix_witnesses(goal: Goal, reducer: Reducer) -> Iterator[Term]:
@@ -116,4 +118,11 @@ def _coincidence(goal: Goal) -> tuple[Term, Term] | None:
                 return b, a
             if goal.normaliser.indices.size_equation(a, b):
                 return a, b
+    # In a sample of a stated small size, an index takes each value in turn.
+    indices = goal.normaliser.indices
+    for variable in by_key({index for atom in _atoms(goal) for index in atom.free}):
+        size = indices.size(variable)
+        for k in range(int(size.data)) if size.op == "num" and size.data <= MAX_WRITTEN_OUT else ():
+            if indices.delta(variable, num(k + 1)):
+                return variable, num(k + 1)
     return None

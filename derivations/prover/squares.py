@@ -143,8 +143,11 @@ class Squares:
         bodies = [self._body(monomial[0][0], form) if monomial else ONE / form.of(ONE) for monomial, _ in parts]
         if all(bodies):
             summand = self._ring.sum(scale * self._value(b) for b, (_, scale) in zip(bodies, parts, strict=True) if b)
-            if witness := self.nonnegative(summand, depth):
-                yield form.of(witness)
+            # By iterated expectations, a mean may be taken of a conditional mean instead.
+            inner = [part.args[1:] for atom in forms for part in atom.args[0].walk() if part.op == "E" == atom.op]
+            for each in (summand, *[self._value(node("E", summand.term(), *given)) for given in dict.fromkeys(inner)]):
+                if witness := self.nonnegative(each, depth):
+                    yield form.of(witness)
 
     def _space_of(self, atom: Term, value: Ratio) -> _Space:
         if atom.op == "E":
@@ -207,6 +210,8 @@ class Squares:
         volume = self._value(determinant(rows))
         if not volume:
             return None
+        if not self._signs.is_nonzero(volume) and self._signs.is_nonzero(given := self._reducer.reduce(volume)[0]):
+            volume = given
         if self._signs.is_nonzero(volume):
             fitted = []
             for k, u in enumerate(onto):
