@@ -1,0 +1,198 @@
+"""Reading named columns of numbers from a text table, a workbook or a Stata file."""
+
+import csv
+import io
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from numeric.data.grid import HEAD, Cells, Row, gather, header_row, no_header, pick
+from numeric.data.numerals import decimal_mark, evident_mark, plain
+from numeric.errors import DataError
+
+LARGEST_FILE = 1 << 30
+LARGEST_SHEET = 50_000_000
+_SEPARATORS = (",", ";", "\t", "|", " ")
+_MARKS = {"point": ".", "comma": ",", ".": ".", ",": ","}
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Plain decimals, with None where a value is missing. `notes` says what was left out or reinterpreted."""
+
+    names: list[str]
+    columns: list[list[str | None]]
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class _Table:
+    cells: Cells
+    # The decimal mark that the top of the file shows, and the one that its format implies.
+    shown: str | None = None
+    usual: str | None = "."
+
+
+def read_columns(path: Path, names: Sequence[str], sheet: str | None = None, decimal: str | None = None) -> Columns:
+    try:
+        if decimal is not None and decimal not in _MARKS:
+            raise DataError(f"the decimal mark is 'point' or 'comma', not {decimal!r}")
+        if path.stat().st_size > LARGEST_FILE:
+            raise DataError("it is larger than 1 GiB")
+        data = path.read_bytes()
+        # A workbook is a zip archive or, before 2007, a compound file, whatever its name ends in.
+        if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+            return _numbers(_workbook(data, names, sheet), decimal)
+        if sheet is not None:
+            raise DataError("it is not a workbook, so it has no sheets")
+        return _numbers(_stata(path, names) if path.suffix.lower() == ".dta" else _text(data, names), decimal)
+    except OSError as error:
+        raise DataError(f"{path}: cannot read it: {error.strerror}") from None
+    except DataError as error:
+        raise DataError(f"{path}: {error}") from None
+
+
+def _text(data: bytes, names: Sequence[str]) -> _Table:
+    from charset_normalizer import from_bytes
+
+    # Numbers say little of an encoding, but the columns' names are known.
+    readings = map(str, from_bytes(data, threshold=1))
+    text = max(readings, key=lambda text: sum(name in text[:100_000] for name in names), default=None)
+    if text is None or "\0" in text:
+        raise DataError("it is not a text table, a workbook or a Stata file; save it as CSV")
+    heads = {separator: list(islice(_rows(text[:1_000_000], separator, False), HEAD)) for separator in _SEPARATORS}
+    for separator, head in heads.items():
+        if (at := header_row(head, names)) is not None:
+            cells = gather(head[at], islice(_rows(text, separator), at + 1, None), at + 2, names)
+            shown = evident_mark(cell for row in head[at + 1 :] for cell in row[:50])
+            # Semicolons are how a spreadsheet saves CSV where the comma is the decimal mark.
+            return _Table(cells, shown, None if separator == ";" else ".")
+    raise no_header(heads.values(), names)
+
+
+def _rows(text: str, separator: str, strict: bool = True) -> Iterator[Row]:
+    if separator == " ":
+        text = "\n".join(line.strip() for line in text.replace("\t", " ").splitlines())
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=strict)
+    try:
+        yield from reader
+    except csv.Error as error:
+        if strict:
+            raise DataError(f"a quotation mark is unmatched on or before line {reader.line_num} ({error})") from None
+
+
+def _workbook(data: bytes, names: Sequence[str], wanted: str | None) -> _Table:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    def rows(name: str, limit: int | None = None) -> list[list[str]]:
+        sheet = book.get_sheet_by_name(name)
+        if sheet.total_height * sheet.total_width > LARGEST_SHEET:
+            raise DataError(f"sheet {name!r} spans more than {LARGEST_SHEET:,} cells; save the table as CSV")
+        return [list(map(_cell_text, row)) for row in sheet.to_python(False, limit, preserve_errors=True)]
+
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        chosen = [s.name for s in sheets if (s.name == wanted if wanted else s.visible == SheetVisibleEnum.Visible)]
+        if not chosen:
+            raise DataError(f"there is no sheet {wanted!r}; the sheets are {', '.join(repr(s.name) for s in sheets)}")
+        heads = {name: rows(name, HEAD) for name in chosen}
+        found = [(name, at) for name, head in heads.items() if (at := header_row(head, names)) is not None]
+        if not found:
+            raise no_header(heads.values(), names)
+        if len(found) > 1:
+            listed = " and ".join(repr(name) for name, _ in found)
+            raise DataError(f"the sheets {listed} each have these columns; choose one with --sheet")
+        name, at = found[0]
+        grid = rows(name)
+    except CalamineError as error:
+        raise DataError(f"it cannot be opened as a workbook: {error}") from None
+    return _Table(gather(grid[at], islice(grid, at + 1, None), at + 2, names))
+
+
+def _cell_text(cell: object) -> str:
+    """A stored 1.234 is written 1.2340, so that its point is never taken to separate thousands."""
+    if isinstance(cell, float):
+        text = repr(cell)
+        return text.removesuffix(".0") if cell.is_integer() or "e" in text else text + "0" * (text[-4:-3] == ".")
+    return str(getattr(cell, "value", cell))
+
+
+def _stata(path: Path, names: Sequence[str]) -> _Table:
+    import numpy as np
+
+    try:
+        import pyreadstat
+    except ImportError:
+        raise DataError("reading a Stata file needs pyreadstat: pip install pyreadstat") from None
+    try:
+        _, about = pyreadstat.read_dta(str(path), metadataonly=True, output_format="dict")
+        header = about.column_names
+        if header_row([header], names) is None:
+            raise no_header([[header]], names)
+        chosen = [header[at] for at in pick(header, names)]
+        data, _ = pyreadstat.read_dta(str(path), usecols=chosen, output_format="dict")
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
+        raise DataError(f"it cannot be opened as a Stata file: {error}") from None
+
+    def column(name: str) -> list[str]:
+        values = data[name]
+        if about.readstat_variable_types[name] == "float":
+            # Stata keeps 8.04 in single precision; the shortest decimal that rounds to it is what was typed.
+            values = [float(str(np.float32(value))) if isinstance(value, float) else value for value in values]
+        return ["" if value is None else _cell_text(value) for value in values]
+
+    columns = [column(name) for name in chosen]
+    return _Table(Cells(chosen, columns, list(range(1, len(columns[0]) + 1))))
+
+
+def _numbers(table: _Table, decimal: str | None) -> Columns:
+    cells = table.cells
+    columns, notes = [], list(cells.notes)
+
+    def place(name: str, at: int) -> str:
+        return f"column {name!r}, row {cells.rows[at]}"
+
+    for name, text in zip(cells.names, cells.columns, strict=True):
+        where = partial(place, name)
+        mark = _MARKS[decimal] if decimal else decimal_mark(text, where, table.shown, table.usual)
+        values, unit = plain(text, where, mark)
+        if values and not any(values):
+            raise DataError(f"column {name!r} is empty; if it holds formulas, save it again from a spreadsheet program")
+        if unit == "%":
+            notes.append(f"Column {name!r} is read in percentage points: 5% is 5.")
+        columns.append(values)
+    for at in _totals(cells, columns):
+        notes.append(f"Row {cells.rows[at]} totals or averages the rows above it and was left out.")
+        for values in columns:
+            del values[at]
+    return Columns(cells.names, columns, notes)
+
+
+def _totals(cells: Cells, columns: Sequence[Sequence[str | None]]) -> list[int]:
+    """The rows, last first, that are labelled as totals or means and are so. Fitting one would bend the line."""
+    found: list[int] = []
+    last = len(cells.rows) - 1
+
+    def sums_up(column: Sequence[str | None], at: int, start: int, mean: bool) -> bool:
+        above = [float(value) for row, value in enumerate(column[start:at], start) if value and row not in found]
+        shown = column[at]
+        if shown is None or len(above) < 2:
+            return False
+        slack = 0.51 * 10.0 ** -len(shown.partition(".")[2]) if mean else 0
+        return math.isclose(math.fsum(above) / (len(above) if mean else 1), float(shown), abs_tol=slack)
+
+    for at in cells.totals[-20:]:
+        starts = {0, found[-1] + 1 if found else 0}
+        summed = any(sums_up(column, at, start, False) for column in columns for start in starts)
+        if summed or all(column[at] is None or sums_up(column, at, 0, True) for column in columns):
+            found.append(at)
+    if last >= 4 and last not in found and all(sums_up(c, last, 0, False) and float(c[last] or 0) for c in columns):
+        raise DataError(
+            f"row {cells.rows[last]} is the sum of the rows above it; delete it if it is a total, "
+            "or move it up if it is an observation"
+        )
+    return found[::-1]

@@ -1,0 +1,135 @@
+"""Numbers as spreadsheets display them, rewritten as plain decimals. Nothing ambiguous is guessed."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+
+from numeric.errors import DataError
+from numeric.fitting.decimals import required
+
+# A dash is not among these: in accounting formats it means 0.
+_MISSING = frozenset(
+    {"", ".", "..", "na", "n/a", "n.a.", "#n/a", "#na", "#nv", "<na>", "nan", "null", "none", "missing"}
+)
+_TRUTH = {"true": "1", "false": "0"}
+_SIGNS = str.maketrans("−–－＋．，０１２３４５６７８９\xa0\u202f\u2009’", "---+.,0123456789   '")
+_WIDE = str.maketrans(".,", "．，")
+_UNIT = r"[$€£¥₹%]"
+_DRESSED = re.compile(rf"([-+(]?) *({_UNIT}?) *([-+(]?) *([0-9.,][0-9.,' ]*?)([eE][-+]?[0-9]+)? *({_UNIT}?) *(\)?)")
+_NAMES = {".": "point", ",": "comma"}
+_OTHER = {".": ",", ",": "."}
+
+
+def _digits(mark: str) -> str:
+    """Digits with this decimal mark, grouped in thousands (or lakhs) by the other mark, a space or an apostrophe."""
+    groups = [rf"[1-9][0-9]{{0,2}}(?:{gap}[0-9]{{2,3}})*{gap}[0-9]{{3}}" for gap in (f"[{_OTHER[mark]}]", "[ ']")]
+    return rf"(?:(?:[0-9]+|{'|'.join(groups)})(?:[{mark}][0-9]*)?|[{mark}][0-9]+)"
+
+
+_DIGITS = {mark: re.compile(_digits(mark)) for mark in _NAMES}
+# These two search a whole column at once, a cell to a line. The first finds a mark that cannot separate thousands.
+_TELLING = {
+    mark: re.compile(rf"^[-+]?(?:(?:0?|[0-9]{{4,}})[{mark}][0-9]+|[0-9]+[{mark}](?![0-9]{{3}}$)[0-9]+)$", re.MULTILINE)
+    for mark in _NAMES
+}
+_NOT_PLAIN = {
+    mark: re.compile(
+        rf"^(?![-+]?(?:[0-9]{{1,30}}(?:[{mark}][0-9]{{0,30}})?|[{mark}][0-9]{{1,30}})(?:[eE][-+]?[0-6]?[0-9])?$).*",
+        re.MULTILINE,
+    )
+    for mark in _NAMES
+}
+
+
+def is_missing(cell: str) -> bool:
+    return cell.strip().lower() in _MISSING
+
+
+def _undress(cell: str) -> tuple[str, str, str, str] | None:
+    """The sign, digits, exponent and unit of a cell such as -$1,200.50, (12) or 5%."""
+    found = _DRESSED.fullmatch(" ".join(cell.translate(_SIGNS).split())) if len(cell) < 1000 else None
+    if not found:
+        return None
+    before, prefix, after, digits, exponent, suffix, closing = found.groups("")
+    if (before and after) or (prefix and suffix) or (before + after == "(") != bool(closing):
+        return None
+    return (before + after).replace("(", "-"), digits, exponent, prefix + suffix
+
+
+def _marks(cell: str) -> list[str]:
+    """The decimal marks under which a cell is a number."""
+    parts = _undress(cell)
+    return [mark for mark, digits in _DIGITS.items() if parts and digits.fullmatch(parts[1])]
+
+
+def is_numeral(cell: str) -> bool:
+    return bool(_marks(cell)) or cell.strip().lower() in _TRUTH
+
+
+def evident_mark(cells: Iterable[str]) -> str | None:
+    """The decimal mark, if some of these cells allow only it and none allows only the other."""
+    found = {marks[0] for marks in map(_marks, cells) if len(marks) == 1}
+    return found.pop() if len(found) == 1 else None
+
+
+def decimal_mark(cells: Sequence[str], place: Callable[[int], str], elsewhere: str | None, usual: str | None) -> str:
+    """A column's decimal mark: that which its own cells show, else the rest of the file's, else the format's."""
+    text = "\n".join(cells)
+    present = [mark for mark in _NAMES if mark in text or mark.translate(_WIDE) in text]
+    if not present:
+        return "."
+    if len(present) == 1 and _TELLING[present[0]].search(text):
+        return present[0]
+    doubtful = None
+    for at, cell in enumerate(cells):
+        marks = _marks(cell)
+        if len(marks) == 1:
+            return marks[0]
+        if marks and doubtful is None and re.search("[.,．，]", cell):
+            doubtful = at
+    if doubtful is None or elsewhere or present == [usual]:
+        return elsewhere or usual or "."
+    cell = cells[doubtful].strip()
+    raise DataError(
+        f"{place(doubtful)}: {cell!r} may mean {re.sub('[.,]', '', cell)} or {cell.replace(',', '.')}, and nothing "
+        "else in the file tells which; say what the decimal mark is, with --decimal point or --decimal comma"
+    )
+
+
+def plain(cells: Sequence[str], place: Callable[[int], str], mark: str) -> tuple[list[str | None], str]:
+    """Each cell as a plain decimal, or None if it is missing; and the unit that the column is written in."""
+    if not cells:
+        return [], ""
+    text = "\n".join(cells)
+    if text.count("\n") >= len(cells):
+        text = "\n".join(cell.replace("\n", " ") for cell in cells)
+    values: list[str | None] = list(text.replace(mark, ".").split("\n"))
+    units: dict[str, int] = {}
+    at = position = dressed = 0
+    for odd in _NOT_PLAIN[mark].finditer(text):
+        at, position = at + text.count("\n", position, odd.start()), odd.start()
+        values[at], unit = _rewritten(odd.group(), place(at), mark)
+        dressed += bool(unit) or values[at] is None
+        if unit:
+            units.setdefault(unit, at)
+    # A currency sign on some cells only is a matter of format, but 5% beside 7 may be 0.05.
+    if len(units) > 1 or ("%" in units and dressed < len(cells)):
+        at = max(units.values())
+        raise DataError(f"{place(at)}: {cells[at].strip()!r} is not in the same unit as the rest of the column")
+    return values, "".join(units)
+
+
+def _rewritten(cell: str, place: str, mark: str) -> tuple[str | None, str]:
+    word = cell.strip().lower()
+    if word in _MISSING or word in _TRUTH:
+        return _TRUTH.get(word), ""
+    parts = _undress(cell)
+    if parts is None or not _DIGITS[mark].fullmatch(parts[1]):
+        cause = f"a number with a decimal {_NAMES[mark]}, as the others are" if _marks(cell) else "a number"
+        raise DataError(
+            f"{place}: {cell.strip()[:40]!r} is not {cause}; correct it, or leave it empty if it is missing"
+        )
+    sign, digits, exponent, unit = parts
+    value = sign + re.sub(f"[{_OTHER[mark]} ']", "", digits).replace(",", ".") + exponent
+    if exponent or len(digits) > 30:
+        required(value, place)
+    return value, unit

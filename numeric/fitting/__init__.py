@@ -1,0 +1,1 @@
+"""Least squares on data: exact rationals and NumPy arrays feed one set of formulas."""

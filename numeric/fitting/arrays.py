@@ -1,0 +1,100 @@
+"""From float arrays to a solution: one pass where that is accurate, a QR factorisation where it is not."""
+
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from numeric.errors import DataError
+from numeric.fitting.decimals import LARGEST_EXPONENT
+from numeric.fitting.solution import Design, Solution, constant, dependence, factorise
+
+Array: TypeAlias = NDArray[np.float64]
+
+# Blocks of this many rows stay in the processor's cache, and are too short for BLAS to start threads on.
+_BLOCK = 10_000
+_ONES = np.ones(_BLOCK)
+# One pass is trusted if every column keeps this share of its sum of squares: cancellation then costs 3 digits at most.
+_SHARE = 1e-3
+# A column whose remainder is this small beside its values is rounding error.
+_NOISE = 16 * 2.0**-52
+_LARGEST = 10.0**LARGEST_EXPONENT
+
+
+def solve_quickly(design: Design, columns: Sequence[Array]) -> Solution[float] | None:
+    """The solution from sums of products, or None if a value is not finite or too many digits cancel."""
+    n, width = len(columns[0]), len(columns)
+    if n <= design.parameters or width > 8:
+        return None
+    with np.errstate(all="ignore"):
+        origins = [_typical(column) if design.intercept else 0.0 for column in columns]
+        sums, products = _sums_about(origins, columns)
+    squares = [products[j][j] for j in range(width)]
+    for origin, square in zip(origins, squares, strict=True):
+        if not _LARGEST**-2 + n * _NOISE**2 * origin * origin / _SHARE < square < _LARGEST**2:
+            return None
+    offsets = [total / n if design.intercept else 0.0 for total in sums]
+    upper, pivots = factorise([[products[j][k] - offsets[j] * sums[k] for k in range(width)] for j in range(width)])
+    if any(pivot < _SHARE * square for pivot, square in zip(pivots, squares, strict=False)):
+        return None
+    return Solution(design, n, origins, offsets, upper, pivots)
+
+
+def _typical(column: Array) -> float:
+    some = column[:: 1 + len(column) // 16].tolist()
+    return float(sum(some) / len(some))
+
+
+def _sums_about(origins: Sequence[float], columns: Sequence[Array]) -> tuple[list[float], list[list[float]]]:
+    n, width = len(columns[0]), len(columns)
+    sums, products = [0.0] * width, [[0.0] * width for _ in columns]
+    ones, blocks = _ONES, list(np.empty((width, min(n, _BLOCK))))
+    for start in range(0, n, _BLOCK):
+        if n - start < _BLOCK:
+            ones, blocks = ones[: n - start], [block[: n - start] for block in blocks]
+        for k, block in enumerate(blocks):
+            np.subtract(columns[k][start : start + _BLOCK], origins[k], block)
+            sums[k] += float(block.dot(ones))
+            for j in range(k + 1):
+                products[j][k] += float(block.dot(blocks[j]))
+    return sums, products
+
+
+def complete_rows(design: Design, columns: Sequence[Array]) -> list[Array]:
+    """The columns without the rows that hold a NaN."""
+    for name, column in zip(design.columns, columns, strict=True):
+        sizes = np.abs(column)
+        wild = np.flatnonzero((sizes >= _LARGEST) | (sizes > 0) & (np.fmax.reduce(sizes, initial=0) < 1 / _LARGEST))
+        if len(wild):
+            raise DataError(
+                f"column {name!r}, row {wild[0] + 1}: {column[wild[0]]} is out of range (1e±{LARGEST_EXPONENT})"
+            )
+    missing = np.logical_or.reduce([np.isnan(column) for column in columns])
+    return [column[~missing] for column in columns] if missing.any() else list(columns)
+
+
+def solve_carefully(design: Design, columns: Sequence[Array]) -> Solution[float]:
+    """The solution from Householder's QR of the centred columns, which does not square their condition number."""
+    n, p = len(columns[0]), len(design.regressors)
+    origins = [float(column.mean()) if design.intercept else 0.0 for column in columns]
+    centred = np.array([column - origin for column, origin in zip(columns, origins, strict=True)])
+    offsets = centred.mean(axis=1) if design.intercept else np.zeros(p + 1)
+    centred -= offsets[:, None]
+    sizes = np.array([np.linalg.norm(column) for column in columns])
+    flat = np.linalg.norm(centred, axis=1) <= _NOISE * sizes
+    if flat[:p].any():
+        raise constant(design, design.regressors[flat.argmax()])
+    centred[flat] = 0
+    factors = [np.linalg.qr(centred[:, start : start + _BLOCK].T, mode="r") for start in range(0, n, _BLOCK)]
+    triangle = np.linalg.qr(np.vstack(factors), mode="r")
+    lengths = np.diag(triangle)
+    upper: list[list[float]] = []
+    pivots: list[float] = (lengths**2).tolist()
+    for j in range(p):
+        # The rounding in a combination of columns is that of its parts, however small the combination.
+        weights = np.linalg.solve(triangle[:j, :j], triangle[:j, j])
+        if abs(lengths[j]) <= _NOISE * (sizes[j] + np.abs(weights) @ sizes[:j]):
+            raise dependence(design, upper, pivots, j)
+        upper.append((triangle[j] / lengths[j]).tolist())
+    return Solution(design, n, origins, offsets.tolist(), upper, pivots)

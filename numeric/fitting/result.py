@@ -1,0 +1,179 @@
+"""A fitted regression: the solution in floats, with its tests and intervals."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from numeric.errors import DataError
+from numeric.fitting.arrays import Array
+from numeric.fitting.decimals import required
+from numeric.fitting.solution import Solution
+from numeric.fitting.table import regression_table
+
+INTERCEPT = "(Intercept)"
+
+
+def critical_t(df: int, level: float) -> float:
+    """The t with the share `level` of Student's law between -t and t."""
+    return -float(special.stdtrit(df, (1 - level) / 2))
+
+
+def two_sided_p(df: int, t: float) -> float:
+    return 2 * float(special.stdtr(df, -abs(t)))
+
+
+def _float(value: Fraction | float | None) -> float:
+    try:
+        return math.nan if value is None else float(value)
+    except OverflowError:
+        raise DataError("a result is too large to write; rescale the columns") from None
+
+
+def _ratio(top: float, bottom: float) -> float:
+    """A perfect fit has infinite t and F, and 0/0 is undefined."""
+    return top / bottom if bottom else top * math.inf
+
+
+@dataclass(frozen=True)
+class Coefficient:
+    name: str
+    estimate: float
+    se: float
+    df: int
+    level: float
+
+    @property
+    def t(self) -> float:
+        return _ratio(self.estimate, self.se)
+
+    @property
+    def p(self) -> float:
+        return two_sided_p(self.df, self.t)
+
+    @property
+    def ci_low(self) -> float:
+        return self.estimate - critical_t(self.df, self.level) * self.se
+
+    @property
+    def ci_high(self) -> float:
+        return self.estimate + critical_t(self.df, self.level) * self.se
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """The fit at a point, with an interval for the mean response there (ci) and one for a new response (pi)."""
+
+    value: float
+    se: float
+    ci_low: float
+    ci_high: float
+    se_new: float
+    pi_low: float
+    pi_high: float
+
+
+class Fit:
+    """A least-squares fit. Its figures are floats; `exact` holds them as fractions if the data was typed."""
+
+    def __init__(
+        self,
+        solution: Solution[Any],
+        columns: Sequence[Any] = (),
+        level: float = 0.95,
+        dropped: int = 0,
+        notes: Sequence[str] = (),
+    ) -> None:
+        if not 0 < level < 1:
+            raise DataError(f"the confidence level is {level}; it must lie between 0 and 1, like 0.95")
+        self.solution, self.design, self.n = solution, solution.design, solution.n
+        self.exact: Solution[Fraction] | None = solution if isinstance(solution.mse, Fraction) else None
+        # The rows used, by column and with the response last; none for a fit from summary statistics.
+        self.columns = columns
+        self.level, self.dropped, self.notes = level, dropped, notes
+        self.df_model, self.df_residual = solution.df_model, solution.df_residual
+        self.ss_model, self.ss_residual = _float(solution.ss_model), _float(solution.ss_residual)
+        self.ss_total, self.mse = _float(solution.ss_total), _float(solution.mse)
+        self.r2, self.adj_r2, self.rmse = _float(solution.r2), _float(solution.adj_r2), math.sqrt(self.mse)
+        self.f = _ratio(self.ss_model / self.df_model, self.mse)
+        names = (INTERCEPT,) * self.design.intercept + self.design.regressors
+        self.coefficients = [
+            Coefficient(name, _float(estimate), math.sqrt(_float(solution.variance(at))), self.df_residual, level)
+            for at, (name, estimate) in enumerate(zip(names, solution.estimates, strict=True))
+        ]
+
+    def __getitem__(self, name: str) -> Coefficient:
+        return {coefficient.name: coefficient for coefficient in self.coefficients}[name]
+
+    @property
+    def intercept(self) -> float:
+        """0 for a line through the origin."""
+        return _float(self.solution.intercept)
+
+    @property
+    def intercept_se(self) -> float:
+        return self.coefficients[0].se if self.design.intercept else 0.0
+
+    @property
+    def slope(self) -> float:
+        return self._only_slope().estimate
+
+    @property
+    def slope_se(self) -> float:
+        return self._only_slope().se
+
+    @property
+    def slope_p(self) -> float:
+        return self._only_slope().p
+
+    def _only_slope(self) -> Coefficient:
+        if self.df_model > 1:
+            raise DataError(
+                f"this fit has {self.df_model} slopes; look one up by name: fit[{self.design.regressors[0]!r}]"
+            )
+        return self.coefficients[-1]
+
+    @property
+    def f_p(self) -> float:
+        return float(special.fdtrc(self.df_model, self.df_residual, self.f))
+
+    @property
+    def fitted(self) -> Array:
+        return np.asarray(self.solution.fitted(self._arrays()[:-1]), float)
+
+    @property
+    def residuals(self) -> Array:
+        *regressors, response = self._arrays()
+        return np.asarray(self.solution.residual(regressors, response), float)
+
+    @property
+    def leverages(self) -> Array:
+        return np.asarray(self.solution.leverage(self._arrays()[:-1]), float)
+
+    def _arrays(self) -> list[Any]:
+        if not self.columns:
+            raise DataError("a fit from summary statistics has no rows")
+        return [np.asarray(column) for column in self.columns]
+
+    def predict(self, at: Any) -> Prediction:
+        """The fit at one point: a number, or a value for each regressor in order or by name."""
+        names = self.design.regressors
+        if isinstance(at, Mapping):
+            at = [at[name] for name in names] if set(at) == set(names) else []
+        values = list(at) if np.ndim(at) else [at]
+        if len(values) != len(names):
+            raise DataError(f"a prediction needs one value for each of {', '.join(map(repr, names))}")
+        point = [required(value, f"the value of {name!r}") for name, value in zip(names, values, strict=True)]
+        value, leverage = _float(self.solution.fitted(point)), _float(self.solution.leverage(point))
+        se, se_new = math.sqrt(self.mse * leverage), math.sqrt(self.mse * (1 + leverage))
+        t = critical_t(self.df_residual, self.level)
+        return Prediction(value, se, value - t * se, value + t * se, se_new, value - t * se_new, value + t * se_new)
+
+    def __repr__(self) -> str:
+        return regression_table(self)

@@ -1,0 +1,185 @@
+"""The rational formulas of least squares, written once for fractions and floats alike.
+
+The scatter matrix of (x_1, ..., x_p, y) is held as U'DU, with U unit upper triangular. D's j-th entry is the sum
+of squares that column j has left once the earlier columns are fitted, so its last entry is the residual sum.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from operator import mul
+from typing import Any, Generic, TypeVar
+
+from numeric.errors import DataError
+
+Number = TypeVar("Number", Fraction, float)
+
+
+@dataclass(frozen=True)
+class Design:
+    """What is fitted on what."""
+
+    response: str
+    regressors: tuple[str, ...]
+    intercept: bool = True
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return (*self.regressors, self.response)
+
+    @property
+    def parameters(self) -> int:
+        return len(self.regressors) + self.intercept
+
+    def require_rows(self, n: int, dropped: int = 0) -> None:
+        if n <= self.parameters:
+            lost = f" ({dropped} more with missing values)" if dropped else ""
+            raise DataError(
+                f"too few rows: {self.response!r} has {n}{lost}, and standard errors need at least "
+                f"{self.parameters + 1}, one more than the number of coefficients"
+            )
+
+
+def factorise(scatter: Sequence[Sequence[Number]]) -> tuple[list[list[Number]], list[Number]]:
+    """U and D, by elimination on the upper triangle. It stops at the first column that has nothing left."""
+    rest = [list(row) for row in scatter]
+    upper: list[list[Number]] = []
+    pivots: list[Number] = []
+    for j, row in enumerate(rest):
+        pivots.append(row[j])
+        if row[j] <= 0:
+            break
+        upper.append([entry / row[j] for entry in row])
+        for k in range(j + 1, len(rest)):
+            for m in range(k, len(rest)):
+                rest[k][m] -= upper[j][k] * row[m]
+    return upper, pivots
+
+
+def _fitted_on_earlier(upper: Sequence[Sequence[Number]], column: int) -> list[Number]:
+    """The coefficients of one column on those before it, by back substitution."""
+    found: list[Number] = []
+    for j in reversed(range(column)):
+        found.insert(0, upper[j][column] - sum(map(mul, upper[j][j + 1 : column], found)))
+    return found
+
+
+def dependence(design: Design, upper: Sequence[Sequence[Number]], pivots: Sequence[Number], column: int) -> DataError:
+    """The error for a regressor that the earlier ones determine, naming those that take part."""
+    sizes = [pivots[j] + sum(pivots[k] * upper[k][j] ** 2 for k in range(j)) for j in range(column)]
+    shares = [weight**2 * size for weight, size in zip(_fitted_on_earlier(upper, column), sizes, strict=True)]
+    others = [
+        repr(name) for name, share in zip(design.regressors, shares, strict=False) if share * 10**20 > sum(shares)
+    ]
+    name = design.regressors[column]
+    if not others:
+        return constant(design, name)
+    return DataError(
+        f"column {name!r} is collinear with {' and '.join(others)}: in every row it is the same linear function "
+        "of them, so their effects cannot be told apart; leave one out"
+    )
+
+
+def constant(design: Design, name: str) -> DataError:
+    value = "has the same value" if design.intercept else "is 0"
+    return DataError(f"column {name!r} is constant: it {value} in every row used, so it has no slope")
+
+
+class Solution(Generic[Number]):
+    """Everything in a fit that needs no root. `estimates` has the intercept first, if there is one.
+
+    A column's centre (its mean, or 0 with no intercept) is `origin + offset`: as one float, a mean near 10⁹ would
+    lose the digits that a deviation from it needs.
+    """
+
+    def __init__(
+        self,
+        design: Design,
+        n: int,
+        origins: Sequence[Number],
+        offsets: Sequence[Number],
+        upper: Sequence[Sequence[Number]],
+        pivots: Sequence[Number],
+    ) -> None:
+        p = len(design.regressors)
+        self.design, self.n, self.df_model, self.df_residual = design, n, p, n - design.parameters
+        self._origins: Sequence[Number] = origins
+        self._offsets: Sequence[Number] = offsets
+        self._upper: Sequence[Sequence[Number]] = upper
+        self._pivots: Sequence[Number] = pivots
+        self.centres: list[Number] = [origin + offset for origin, offset in zip(origins, offsets, strict=True)]
+        self.slopes: list[Number] = _fitted_on_earlier(upper, p)
+        self.intercept: Number = self.centres[p] - sum(map(mul, self.slopes, self.centres))
+        self.estimates: list[Number] = [self.intercept, *self.slopes] if design.intercept else self.slopes
+        self.ss_residual: Number = pivots[p]
+        self.ss_model: Number = _total([pivots[j] * upper[j][p] ** 2 for j in range(p)])
+        self.ss_total: Number = self.ss_model + self.ss_residual
+        self.mse: Number = self.ss_residual / self.df_residual
+
+    @property
+    def slope(self) -> Number:
+        """The slope of a fit that has only one."""
+        (only,) = self.slopes
+        return only
+
+    @property
+    def r2(self) -> Number | None:
+        return self.ss_model / self.ss_total if self.ss_total else None
+
+    @property
+    def adj_r2(self) -> Number | None:
+        return 1 - self.mse * (self.df_model + self.df_residual) / self.ss_total if self.ss_total else None
+
+    def scatter(self, j: int, k: int) -> Number:
+        """The sum of products of two columns about their centres; the response is the last column."""
+        first, last = sorted((j, k))
+        earlier = [self._pivots[m] * self._upper[m][first] * self._upper[m][last] for m in range(first)]
+        own = self._pivots[first] if first == last else self._pivots[first] * self._upper[first][last]
+        return _total([own, *earlier])
+
+    def variance(self, position: int) -> Number:
+        """The estimated variance of one of the estimates."""
+        column = position - self.design.intercept
+        point = [int(j == column) for j in range(self.df_model)]
+        return self.mse * _total([self.leverage(point) if column < 0 else self._distance(point)])
+
+    # A point's coordinates below may be numbers, or arrays that hold many points.
+
+    def fitted(self, point: Sequence[Any]) -> Any:
+        return self.centres[-1] + self._rise(point)
+
+    def residual(self, point: Sequence[Any], response: Any) -> Any:
+        return response - self._origins[-1] - self._offsets[-1] - self._rise(point)
+
+    def leverage(self, point: Sequence[Any]) -> Any:
+        """The variance of the fit at a point, over σ²."""
+        distance = self._distance(self._deviations(point))
+        return (1 + self.n * distance) / self.n if self.design.intercept else distance
+
+    def _rise(self, point: Sequence[Any]) -> Any:
+        return sum(map(mul, self.slopes, self._deviations(point)))
+
+    def _deviations(self, point: Sequence[Any]) -> list[Any]:
+        return [x - origin - offset for x, origin, offset in zip(point, self._origins, self._offsets, strict=False)]
+
+    def _distance(self, vector: Sequence[Any]) -> Any:
+        """v'S⁻¹v for the regressors' scatter S, as a sum of squares so that nothing cancels."""
+        parts: list[Any] = []
+        for j, entry in enumerate(vector):
+            parts.append(entry - sum(self._upper[k][j] * parts[k] for k in range(j)))
+        return sum(part * part / pivot for part, pivot in zip(parts, self._pivots, strict=False))
+
+
+def _total(parts: Sequence[Number]) -> Number:
+    return sum(parts[1:], parts[0])
+
+
+def solve_exactly(
+    design: Design, n: int, centres: Sequence[Fraction], scatter: Sequence[Sequence[Fraction]]
+) -> Solution[Fraction]:
+    upper, pivots = factorise(scatter)
+    if len(upper) < len(design.regressors):
+        raise dependence(design, upper, pivots, len(upper))
+    return Solution(design, n, centres, [Fraction(0)] * len(centres), upper, pivots)

@@ -1,0 +1,95 @@
+"""The familiar regression table, as plain text."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+from unicodedata import combining, east_asian_width
+
+if TYPE_CHECKING:
+    from numeric.fitting.result import Fit
+
+
+def significant(value: float, digits: int = 7) -> str:
+    """A figure to so many digits; a dot if it is undefined."""
+    return "." if math.isnan(value) else f"{value + 0.0:.{digits}g}"
+
+
+def fixed(value: float, places: int) -> str:
+    return f"{value:z.{places}f}" if abs(value) < 1e9 else significant(value, 4)
+
+
+def analysis_of_variance(fit: Fit) -> list[list[str]]:
+    sources = [
+        ("Model", fit.ss_model, fit.df_model),
+        ("Residual", fit.ss_residual, fit.df_residual),
+        ("Total", fit.ss_total, fit.df_model + fit.df_residual),
+    ]
+    rows = [[source, significant(ss, 9), str(df), significant(ss / df, 9)] for source, ss, df in sources]
+    return [["Source", "SS", "df", "MS"], *rows]
+
+
+def overall(fit: Fit) -> list[list[str]]:
+    return [
+        ["Number of obs", str(fit.n)],
+        [f"F({fit.df_model}, {fit.df_residual})", fixed(fit.f, 2)],
+        ["Prob > F", fixed(fit.f_p, 4)],
+        ["R-squared", fixed(fit.r2, 4)],
+        ["Adj R-squared", fixed(fit.adj_r2, 4)],
+        ["Root MSE", significant(fit.rmse, 5)],
+    ]
+
+
+def coefficients(fit: Fit) -> list[list[str]]:
+    level = f"{fit.level * 100:g}%"
+    return [
+        [fit.design.response, "Coef.", "Std. err.", "t", "P>|t|", f"{level} low", f"{level} high"],
+        *[
+            [
+                each.name,
+                *map(significant, (each.estimate, each.se)),
+                *[fixed(value, 3) for value in (each.t, each.p)],
+                *map(significant, (each.ci_low, each.ci_high)),
+            ]
+            for each in fit.coefficients
+        ],
+    ]
+
+
+def remarks(fit: Fit) -> list[str]:
+    """What a reader of the figures must also know."""
+    rows = "1 row was" if fit.dropped == 1 else f"{fit.dropped} rows were"
+    said = {
+        f"{rows} dropped for missing values.": fit.dropped,
+        "With no intercept, the sums of squares and R-squared are taken about 0.": not fit.design.intercept,
+        "The fit is perfect, so t, F and the intervals say nothing.": not fit.ss_residual,
+    }
+    return [remark for remark, applies in said.items() if applies] + list(fit.notes)
+
+
+def _width(text: str) -> int:
+    return sum(0 if combining(letter) else 2 if east_asian_width(letter) in "WF" else 1 for letter in text)
+
+
+def ruled(rows: Sequence[Sequence[str]], rules: Sequence[int] = (1,)) -> list[str]:
+    """Right-aligned columns, with a bar after the first and a rule above each row in `rules`."""
+    rows = [["".join(c if c.isprintable() else " " for c in cell) for cell in row] for row in rows]
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    lines = []
+    for at, row in enumerate(rows):
+        first, *rest = [" " * (width - _width(cell)) + cell for cell, width in zip(row, widths, strict=True)]
+        if at in rules:
+            lines.append("-" * (widths[0] + 1) + "+" + "-" * (sum(widths[1:]) + 3 * len(rest) - 1))
+        lines.append(f"{first} |  {'   '.join(rest)}")
+    return lines
+
+
+def regression_table(fit: Fit) -> str:
+    left, below = ruled(analysis_of_variance(fit), rules=(1, 3)), ruled(coefficients(fit))
+    figures = overall(fit)
+    names, values = (max(map(len, column)) for column in zip(*figures, strict=True))
+    right = [f"{name:<{names}} = {value:>{values}}" for name, value in figures]
+    gap = max(len(left[0]) + 4, _width(below[0]) - len(right[0]))
+    top = [f"{first:<{gap}}{second}" for first, second in zip(left, right, strict=True)]
+    return "\n".join([*top, "", *below, "", *remarks(fit)]).rstrip()
