@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from derivations.kernel import limits
 from derivations.kernel.limits import OutOfReachError, within
-from derivations.terms.term import MOMENTS, ONE, ZERO, Term, add, fresh_index, mul, node, num, substitute, total
+from derivations.terms.term import MOMENTS, ONE, ZERO, Term, add, fresh_index, mean, mul, node, num, substitute, total
 
 if TYPE_CHECKING:
     from derivations.kernel.normal import Normaliser
@@ -29,6 +29,16 @@ def cramer(coefficient: Term) -> Term:
         return determinant([[total(mul(weight, a, b), variable, size) for b in columns] for a in regressors])
 
     return gram([response if k == coefficient.data else b for k, b in enumerate(regressors)]) / gram(regressors)
+
+
+def collinearity(coefficient: Term) -> Term:
+    """What is zero just where the normal equations have no one solution, as a reader would write it."""
+    weight, variable, size, _, *regressors = coefficient.args
+    if weight is ONE and len(regressors) == 2 and regressors[0] is ONE:
+        return total((regressors[1] - mean(regressors[1], variable, size)) ** 2, variable, size)
+    products = [[a**2] if a is b and a is not ONE else [a, b] for a in regressors for b in regressors]
+    sums = [total(mul(*[f for f in (weight, *factors) if f is not ONE]), variable, size) for factors in products]
+    return node("det", node("matrix", *sums, data=len(regressors))) if len(sums) > 1 else sums[0]
 
 
 def derivative(body: Term, variable: Term, normaliser: Normaliser, direction: Term = ONE) -> Term:

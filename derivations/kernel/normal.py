@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from derivations.kernel import limits
-from derivations.kernel.calculus import cramer, derivative
+from derivations.kernel.calculus import collinearity, cramer, derivative
 from derivations.kernel.functions import REDUCIBLE, Functions
 from derivations.kernel.indices import Indices
 from derivations.kernel.limits import OutOfReachError, RejectedError, UndefinedError, within
@@ -106,7 +106,7 @@ class Normaliser:
     @property
     def learned(self) -> int:
         """A count that grows whenever there is more from which to tell a sign."""
-        return len(self._conditions) + len(self.signs.spreads)
+        return len(self._nonzero) + len(self.signs.spreads)
 
     def require(self, condition: Term) -> None:
         """Note that a term is defined only where `something != 0`, `> 0` or `>= 0`."""
@@ -125,7 +125,9 @@ class Normaliser:
         elif condition.op == ">" and sign.within(NONPOSITIVE):
             raise UndefinedError("it takes the logarithm of a term that is never positive")
         self.unless_sealed("a denominator, root or logarithm")
-        self._conditions[condition] = None
+        always = self.setting.positive.union(*[size.names for size in self.indices.sizes])
+        if not (subject.names <= always and subject.ops <= {"sym", "num", "pi", "mul", "pow", "sqrt"}):
+            self._conditions[condition] = None
         if condition.op != ">=":
             self._note_nonzero(value)
 
@@ -187,6 +189,10 @@ class Normaliser:
         body, variable, size = term.args
         return self.value(total(body, variable, size) / size)
 
+    def _coefficient(self, term: Term) -> Ratio:
+        self.require(node("!=", collinearity(term), 0))
+        return self.value(cramer(term))
+
     def _logarithm(self, term: Term) -> Ratio:
         self.require(node(">", term.args[0], 0))
         return self.functions.log(self.value(term.args[0]))
@@ -215,7 +221,7 @@ _RULES: dict[str, Callable[[Normaliser, Term], Ratio]] = {
     "sum": lambda self, term: self.sums.written(term),
     "prod": lambda self, term: self.functions.product(term),
     "mean": Normaliser._mean,
-    "coef": lambda self, term: self.value(cramer(term)),
+    "coef": Normaliser._coefficient,
     "delta": lambda self, term: self.indices.delta(*term.args),
     "order": lambda self, term: self.indices.order(*term.args),
     "diff": Normaliser._derivative,

@@ -45,7 +45,9 @@ def contradiction(setting: Setting) -> tuple[Assumption, ...]:
         if fact.kind == "constraint" and fact.value:
             denial, others = Term(_NEGATION[fact.value.op], fact.value.args), setting.without(fact)
             if theorem := _theorem(denial, others)[0]:
-                return (*Result("proved", denial, others, theorem=theorem).assumptions, fact)
+                defined = [each for each in theorem.definitions if each.origin == fact.origin]
+                as_facts = [Assumption("equation", (each.head,), each.body) for each in defined]
+                return (*as_facts, *Result("proved", denial, others, theorem=theorem).assumptions, fact)
     return ()
 
 

@@ -85,7 +85,7 @@ def details(result: Result, write: Writer = to_text) -> list[tuple[str, str]]:
     if result.verdict != "proved" and result.links:
         worst = next(link for link in result.links if link.verdict == result.verdict)
         return [("link", write(worst.claim)), *details(worst, write)]
-    lines = [("assuming", assumption(fact, write)) for fact in result.assumptions]
+    lines = [("assuming", "; ".join(assumption(fact, write) for fact in result.assumptions))] * bool(result.assumptions)
     if result.conditions:
         lines.append(("defined where", ", ".join(map(write, result.conditions))))
     if result.counterexample:

@@ -1,0 +1,149 @@
+import json
+
+import pytest
+import sympy
+from click.testing import CliRunner
+
+from derivations import InputError, prove
+from derivations.cli import main
+from derivations.errors import JudgesDisagreeError
+from derivations.kernel import sums
+from derivations.terms.printing import to_text
+
+
+def kinds(claim, *given, model="simple"):
+    return [fact.kind for fact in prove(claim, given, model).assumptions]
+
+
+def test_a_result_lists_just_the_assumptions_that_it_needed():
+    assert kinds(r"\sum e_i x_i = 0") == []
+    assert kinds(r"E[\hat{\beta}_1] = \beta_1") == ["equation", "mean"]
+    assert kinds(r"\operatorname{Var}(\hat{\beta}_1) = \sigma^2/S_{xx}", model="normal") == [
+        "equation",
+        "variance",
+        "uncorrelated",
+    ]
+    assert "normal" in kinds(r"\operatorname{Cov}(\hat{\beta}_1, SSE) = 0", model="normal")
+    assert kinds(r"\sum a_i \bar{x} = 0", r"\sum a_i = 0", r"\sum a_i x_i = 1") == ["constraint"]
+
+
+def test_a_theorem_holds_under_the_assumptions_that_it_lists():
+    theorem = prove(r"E[\hat{\beta}_1] = \beta_1").theorem
+    assert [fact.kind for fact in theorem.assumptions] == ["equation", "mean"]
+    for claim, given, model in [
+        (r"\operatorname{Cov}(y_i, y_j) = 0", [r"i \neq j"], "simple"),
+        (r"\operatorname{Var}(y_n - y_1) = 2\sigma^2", [r"n \geq 2"], "simple"),
+        (r"\sqrt{c^2} = c", ["c > 0"], "simple"),
+        ("D H = 0", ["D X = 0"], "matrix"),
+        ("a'A b = b'A a", ["A' = A"], "matrix"),
+    ]:
+        assert "constraint" in [fact.kind for fact in prove(claim, given, model).theorem.assumptions]
+
+
+@pytest.mark.parametrize(
+    ("claim", "conditions"),
+    [
+        (r"\sum e_i = 0", ["Sxx ≠ 0"]),
+        (r"E[\hat{\sigma}^2] = \sigma^2", ["Sxx ≠ 0", "n − 2 ≠ 0"]),
+        (r"\frac{c}{c} = 1", ["c ≠ 0"]),
+        (r"\sqrt{c}^2 = c", ["c ≥ 0"]),
+        (r"\log c^3 = 3 \log c", ["c³ > 0", "c > 0"]),
+        (r"\operatorname{Cov}(y_3, \bar{y}) = \sigma^2/n", ["n ≥ 3"]),
+        (r"n \bar{x} = \sum x_i", []),
+    ],
+)
+def test_side_conditions_are_collected_before_anything_cancels(claim, conditions):
+    assert [to_text(condition) for condition in prove(claim).conditions] == conditions
+
+
+def test_a_counterexample_is_small_and_exact():
+    result = prove(r"\hat{\beta}_0 = \sum d_i y_i", r"d_i = \frac{1}{n} - k_i x_i")
+    assert "for x = (0, 1), y = (0, 1): left 0, right -1/2" in repr(result)
+
+
+def test_judges_that_disagree_give_an_error_and_no_verdict(monkeypatch):
+    monkeypatch.setattr(sums.Sums, "over", lambda self, summand, variable: summand.ring.zero)
+    with pytest.raises(JudgesDisagreeError):
+        prove(r"\sum x_i = 0")
+    assert CliRunner().invoke(main, ["prove", r"\sum x_i = 0"]).exit_code == 4
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        [r"\sum a_i = 0", r"\sum a_i = 1"],
+        ["c = 0", "c = 1"],
+        ["S_{xx} = -1"],
+        ["c > 1", "c < 0"],
+        [r"\sum a_i = 1", "a_i = 0"],
+        [r"i \neq i"],
+    ],
+)
+def test_givens_that_contradict_each_other_are_an_error(given):
+    with pytest.raises(InputError, match="contradict"):
+        prove("1 = 2", given)
+
+
+@pytest.mark.parametrize("claim", ["(a+b+c)^{9999} = 1", "2^{2^{99}} = 3", "(a+b+c+d+f+g+h+m+p+q+r+s)^{60} = 0"])
+def test_a_claim_that_is_too_large_is_not_proved(claim):
+    result = prove(claim)
+    assert result.verdict == "refuted" or "too large" in result.reason
+
+
+def test_a_derivative_that_vanishes_only_at_the_estimates_is_undecided():
+    result = prove(r"\frac{\partial}{\partial \hat{\beta}_0} \sum e_i^2 = 0")
+    assert result.verdict == "undecided"
+    assert "at the estimates" in result.reason
+
+
+def test_a_refutation_does_not_rest_on_a_guess_that_a_letter_is_random():
+    result = prove(r"\operatorname{Var}(x Y) = x^2 \operatorname{Var}(Y)", model="none")
+    assert (result.verdict, result.reason) == ("undecided", "it holds if x is fixed, but not if it is random")
+
+
+def test_shapes_that_cannot_fit_refute_and_are_named():
+    result = prove("X y = y", model="matrix")
+    assert result.verdict == "refuted"
+    assert "X is n×p, y is n×1" in result.reason
+    assert prove("M = 1 - H", model="matrix").verdict == "undecided"
+
+
+def test_a_sympy_relation_is_a_claim_or_a_given():
+    n, i = sympy.symbols("n i")
+    a, x = sympy.IndexedBase("a"), sympy.IndexedBase("x")
+    claim = sympy.Eq(sympy.Sum(a[i] * (x[i] + 1), (i, 1, n)), sympy.Sum(a[i] * x[i], (i, 1, n)))
+    assert prove(claim).verdict == "refuted"
+    assert prove(claim, [sympy.Eq(sympy.Sum(a[i], (i, 1, n)), 0)]).verdict == "proved"
+    assert prove(claim, r"\sum a_i = 0").verdict == "proved"
+
+
+def test_a_result_shows_as_maths_in_jupyter():
+    result = prove(r"E[\hat{\beta}_1] = \beta_1")
+    assert r"$$\operatorname{E}[\hat{\beta}_1] = \beta_1$$" in result._repr_markdown_()
+    assert r"\text{proved}" in result._repr_latex_()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "verdict"),
+    [
+        ([r"\sum k_i = 0"], 0, "proved"),
+        ([r"-x_i = 0"], 1, "refuted"),
+        ([r"0 \leq R^2 < 1"], 1, "refuted"),
+        ([r"\bar{x}/\bar{x} = 1", "--given", r"\bar{x} = 0"], 3, "undecided"),
+        ([r"\sum k_i^2 = 1/\sum x_i^2", "--notation", "gujarati"], 0, "proved"),
+        (["E[s^2] = \\sigma^2", "--model", "IID"], 0, "proved"),
+    ],
+)
+def test_the_command_gives_the_verdict_and_its_status(arguments, status, verdict):
+    run = CliRunner().invoke(main, ["prove", *arguments, "--format", "json"])
+    assert (run.exit_code, json.loads(run.stdout)["verdict"]) == (status, verdict)
+
+
+@pytest.mark.parametrize(
+    ("claim", "cause"), [(r"\frac{a}{b = 1", "character 9"), (r"\foo = 1", r"\foo"), ("x_i", "equation"), ("", "")]
+)
+def test_bad_input_gets_a_message_and_status_2(claim, cause):
+    run = CliRunner().invoke(main, ["prove", claim])
+    assert run.exit_code == 2
+    assert run.stderr.startswith("error: ")
+    assert cause in run.stderr
