@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from math import prod
 from typing import NamedTuple
 
@@ -73,13 +74,19 @@ def _whole(term: Term) -> int | None:
     return int(term.data) if term.op == "num" and term.data.denominator == 1 and abs(term.data) <= 64 else None
 
 
-def _place(base: Term) -> int:
-    """Where a factor stands in a product: n, parameters, other constants, sequences, and last any operator."""
+@lru_cache(maxsize=4096)
+def _place(base: Term) -> tuple[float, str]:
+    """Where a factor stands in a product: n, constants, parameters, statistics, sequences, and last any operator."""
     if base.op in _OPERATORS:
-        return 7 + (base.op in MOMENTS)
-    if base.op == "sym" and not base.args:
-        return 0 if base.data in ("n", "N") else 1 if base.data.startswith("\\") else 2 + base.data[0].isupper() * 2
-    return 6 if base.free else 5 if base.op == "add" else 0 if base.op == "pi" else 3
+        return 7 + (base.op in MOMENTS), ""
+    if base.op == "pi" or (base.names & {"n", "N"} and base.names <= {"n", "N", "p", "k"}):
+        return 0.1 * (base.op == "add"), ""
+    symbol = base.args[0] if is_deviation(base) or base.op == "mean" else base
+    # Within a kind the order is alphabetical, with Greek last and accents ignored.
+    name = re.sub(r"\\(?:hat|tilde)\{", "", symbol.data).replace("\\", "~") if symbol.op in ("sym", "named") else "~~"
+    if base.op in ("sym", "named") and not base.free and (base.op == "named" or not base.args):
+        return (1, "") if name[0] == "~" else (4 if name[0].isupper() else 0.5 if name[0] < "u" else 2, name)
+    return 6 if base.free else 5 if base.op == "add" else 3, name.lower()
 
 
 class Algebra:
@@ -235,7 +242,7 @@ class Algebra:
             return term
         if term.op == "add":
             return self.added(args)
-        if term.op in ("sum", "transpose", "trace", "mean") and args[0] is ZERO:
+        if term.op in ("sum", "transpose", "trace", "mean", "E") and args[0] is ZERO:
             return ZERO
         changed = term.with_args(args)
         return self.write(changed) if term.op in _ARITHMETIC else changed
@@ -244,6 +251,11 @@ class Algebra:
         """The term with x x written as x², as it may need once two of its indices are the same."""
         term = term.with_args(map(self.tidied, term.args)) if "mul" in term.ops else term
         return self.write(term) if term.op == "mul" and len(set(term.args)) < len(term.args) else term
+
+    def cleaned(self, term: Term) -> Term:
+        """The term with every product in it written as a textbook would."""
+        term = self.inside(term, self.cleaned)
+        return self.added(self.summands(term)) if term.op in _ARITHMETIC else term
 
     def replaced(self, term: Term, change: Callable[[Term], Term | None]) -> Term:
         """The term with the change made at each outermost place where it applies."""

@@ -1,15 +1,16 @@
 """Writing one derivation: passages are added in order, and then every step is proved as it will be printed."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from derivations import prover
+from derivations.steps.closed import shortest
 from derivations.steps.context import Context
 from derivations.steps.derivation import ABOVE, Derivation, Lemma, Passage, Reason, Step
 from derivations.steps.search import LEAP, Search
 from derivations.terms.notation import Notation
 from derivations.terms.setting import Assumption, Definition, Setting
-from derivations.terms.term import Term, equal, sym
+from derivations.terms.term import ZERO, Term, equal, node, sym
 
 
 class NotShownError(Exception):
@@ -65,7 +66,8 @@ class Author:
     def say(self, words: Reason, steps: Sequence[Step] = (), setting: Setting | None = None) -> None:
         """Add a passage. Its steps are proved in the author's setting, or in the one given."""
         shown = self._proved([self._written(step) for step in steps], setting or self.setting)
-        self._passages.append(Passage(self._worded(words), tuple(shown)))
+        if words or shown:
+            self._passages.append(Passage(self._worded(words), tuple(shown)))
 
     def chain(self, left: Term, right: Term) -> list[Step]:
         self.context.meet(left, right)
@@ -112,9 +114,6 @@ class Author:
                 kept.append(self._with_assumptions(step, setting) if step.leap else step)
                 skipped = None
             else:
-                import os
-
-                os.environ.get("DBG") and print("UNPROVED", prover.decide(step.relation, setting))
                 skipped = step
         if skipped:
             raise self.give_up(skipped.relation, "the kernel could not prove one of the steps")
@@ -125,10 +124,21 @@ class Author:
         facts: tuple[Assumption, ...] = prover.decide(step.relation, setting).assumptions
         return replace(step, reason=(*step.reason, *facts))
 
+    def _side_conditions(self) -> Iterator[Term]:
+        """Each denominator by its factors in textbook terms. That n is not zero goes without saying."""
+        for condition in self._conditions:
+            subject = condition.args[0]
+            if condition.op != "!=" or self.context.is_matrix(subject) or "det" in subject.ops:
+                yield condition
+                continue
+            subject = subject if self.context.size(subject) < 6 else shortest(subject, self.context)
+            factors = [base for base, power in self.context.product(subject).powers if power > 0]
+            yield from (node("!=", factor, ZERO) for factor in factors if factor is not self.setting.size)
+
     def derivation(self, title: str, answer: Term | None = None, name: str = "") -> Derivation:
         written = self.notation.written
         statements = tuple(map(written, self.statements))
-        conditions = tuple(dict.fromkeys(map(written, self._conditions)))
+        conditions = tuple(dict.fromkeys(map(written, self._side_conditions())))
         answer = written(answer) if answer else statements[-1]
         return Derivation(
             title, self.setting, self.notation, statements, tuple(self._passages), answer, name, conditions=conditions

@@ -17,6 +17,7 @@ from derivations.terms.givens import assume
 from derivations.terms.notation import Notation
 from derivations.terms.notation import notation as find_notation
 from derivations.terms.setting import Setting
+from derivations.terms.shapes import infer
 from derivations.terms.term import Term, substitute
 
 ENTRIES = {entry.name: entry for part in PARTS for entry in part.entries}
@@ -51,7 +52,7 @@ def setting_of(name: str, notation: Notation) -> Setting:
     setting = models.model(MODEL_OF[entry(name).name])
     for relation in entry(name).given:
         setting = assume(setting, relation)
-    return notation.adapt(setting)
+    return notation.adapt(infer(entry(name).statements[-1], setting)[1])
 
 
 @lru_cache(maxsize=16)

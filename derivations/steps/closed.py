@@ -12,11 +12,10 @@ from derivations.kernel.ratio import Ratio, Ring
 from derivations.steps.algebra import Product, is_deviation
 from derivations.steps.context import Context
 from derivations.steps.rules.sums import is_whole
-from derivations.terms import models
-from derivations.terms.term import MOMENTS, Term, fresh_index, mean, node, num, substitute, total
+from derivations.terms.term import MOMENTS, Term, fresh_index, mean, node, num, readable, substitute, total
 
 # Past this many monomials no arrangement is short, so none is looked for.
-_MOST_MONOMIALS = 120
+_MOST_MONOMIALS, _MOST_GROUPED = 120, 8
 _UNUSUAL = 6
 
 
@@ -46,6 +45,9 @@ def closed_form(term: Term, context: Context) -> Term | None:
     for each in [*settings, *[setting] * bool(errors)]:
         with suppress(OutOfReachError, UndefinedError):
             normaliser = Normaliser(each)
+            if context.setting.shapes:
+                forms.append(context.cleaned(readable(normaliser.matrices.value(term).term())))
+                continue
             forms += Arranger(context, term).textbook(normaliser.term(normaliser.value(term)))
     return min(forms, key=lambda form: length(form, context), default=None)
 
@@ -54,7 +56,7 @@ def neatest(term: Term, context: Context) -> Term:
     """The shortest arrangement that school algebra gives."""
     with suppress(OutOfReachError, UndefinedError):
         arranger = Arranger(context, term)
-        return min([term, arranger.arranged(arranger.ratio(term))], key=context.size)
+        return min([arranger.arranged(arranger.ratio(term)), term], key=context.size)
     return term
 
 
@@ -113,6 +115,13 @@ class Arranger:
         if len(value.top) > _MOST_MONOMIALS:
             return
         sums = [atom for atom in value.atoms() if is_whole(atom) and atom.args[3] is self._context.setting.size]
+        # What stands in every sum is a weight, whose mean would say nothing.
+        if (
+            len(sums) > 1
+            and frozenset.intersection(*[s.args[0].names for s in sums])
+            and self._context.setting.size not in value.atoms()
+        ):
+            return
         shape, n = self._context.shape, self._context.setting.size
         means = {shape(s): self.ratio(n * mean(s.args[0], s.args[1], n)) for s in sums if len(self._members(s)) == 1}
         centred = {shape(s): self.ratio(self._centred(s)) for s in sums if len(self._members(s)) == 2}
@@ -134,7 +143,7 @@ class Arranger:
             if part.op in ("sqrt", "log", "exp"):
                 return part.with_args([min(self.textbook(part.args[0]), key=self._context.size)])
             if part.op == "sum" and not part.args[0].ops & {"sum"}:
-                letter = {part.args[1]: fresh_index(term.free | part.free)}
+                letter = {part.args[1]: fresh_index(part.free)}
                 part = part.with_args(substitute(arg, letter) for arg in part.args)
                 return part.with_args([self.arranged(self.ratio(self._tidied(part.args[0]))), *part.args[1:]])
             return None
@@ -156,8 +165,10 @@ class Arranger:
         names = [
             meaning.head for meaning in context.setting.definitions.values() if context.alike(meaning.body, scatter)
         ]
-        letters = "".join(member.data.removesuffix("_{#}") for member in members)
-        if re.fullmatch("[a-z]{2}", letters) and models.Sxx.data in context.setting.definitions:
+        # Sxz for x and z, and S1y for the first regressor and y.
+        found = [re.fullmatch(r"([A-Za-z])_\{#\}|[A-Za-z]_\{#?(\d)#?\}", member.data) for member in members]
+        letters = "".join(match[1] or match[2] for match in found if match)
+        if len(letters) == 2 and f"S_{{{letters}}}" not in context.setting.names:
             names.append(node("named", scatter, data=f"S_{{{letters}}}"))
         return next(iter(names), scatter) + n * centres[0] * centres[1]
 
@@ -174,7 +185,10 @@ class Arranger:
             rest, outside = value * shared**-1, self._factored(shared)
             under = rest * rest.numerator**-1
             splits = [self._by_parameters(rest)]
-            splits += [self._added([self._factored(self._monomial(*each) * under) for each in rest.monomials()])]
+            if rest.below:
+                splits.append(self._added([self._factored(self._monomial(*each) * under) for each in rest.monomials()]))
+            if 2 < len(rest.top) <= _MOST_GROUPED and all(atom.op not in MOMENTS for atom in rest.atoms()):
+                splits += [self._by_powers(rest, atom) for atom in rest.atoms()]
             forms = [*[self._context.write(outside, split) for split in splits if split], *forms]
         return min(forms, key=self._context.size)
 
@@ -192,8 +206,18 @@ class Arranger:
             [self._context.write(Product(powers=powers), self.arranged(part)) for powers, part in groups]
         )
 
+    def _by_powers(self, value: Ratio, atom: Term) -> Term | None:
+        """As in Sxx + n (x̄ - a)², where the terms with n together are a square."""
+        under = value * value.numerator**-1
+        powers = value.numerator.in_powers_of(atom)
+        parts = [self._factored(part * self._ring.atom(atom) ** power * under) for power, part in powers.items()]
+        return self._added(parts) if len(parts) > 1 else None
+
     def _added(self, parts: list[Term]) -> Term:
         """What is added comes before what is taken away, and the short before the long: 1 + 1/n, but n + 1."""
+        parts = [
+            each for part in parts for each in (part.args if part.op == "add" and not is_deviation(part) else [part])
+        ]
         fractions = any("div" in part.ops for part in parts)
         order = [(p.op == "neg", p.op == "num" and not fractions, self._context.size(p), p.key) for p in parts]
         return self._context.added(part for _, part in sorted(zip(order, parts, strict=True), key=lambda pair: pair[0]))
@@ -203,19 +227,31 @@ class Arranger:
         forms = [self._brackets.get(self._context.value(plain)), plain, self._by_parameters(prime)]
         return min(filter(None, forms), key=self._context.size)
 
+    def _is_customary(self, prime: Ratio, written: Term) -> bool:
+        """Whether it is the right way round: as the question has it, n - 1, or Sxx Szz - Sxz²."""
+        if is_deviation(written) or self._context.value(written) in self._brackets:
+            return True
+        if written.names == self._context.setting.size.names:
+            return written.args[0].op != "num"
+        squares = [scale > 0 for scale, powers in prime.monomials() if any(power == 2 for _, power in powers)]
+        return len(prime.top) == 2 and squares == [False] and written.args[0].op != "neg"
+
     def _factored(self, value: Ratio) -> Term:
         if not value:
             return num(0)
         scale, primes = value.factors()
-        factors = []
+        factors, loose = {}, []
         for number, power in sorted(primes.items()):
             prime = self._ring.primes[number]
-            written = self._polynomial(prime)
-            if written.op == "add" and not is_deviation(written):
-                other = self._polynomial(-prime)
-                familiar = [self._context.value(form) in self._brackets for form in (written, other)]
-                flip = familiar[1] if familiar[0] != familiar[1] else scale < 0 and power % 2 == 1
-                if flip and other.op == "add" and other.args[0].op != "neg":
-                    written, scale = other, scale * (-1) ** abs(power)
-            factors.append(self._context.product(written).to_the(power))
-        return self._context.write(Product(scale), *factors)
+            written = factors[number] = self._polynomial(prime)
+            if written.op != "add" or self._is_customary(prime, written):
+                continue
+            if self._is_customary(-prime, other := self._polynomial(-prime)):
+                factors[number], scale = other, scale * (-1) ** abs(power)
+            elif power % 2 and other.args[0].op != "neg":
+                loose.append((number, other))
+        # A minus sign goes into a bracket that can be turned round.
+        if scale < 0 and loose:
+            factors[loose[0][0]], scale = loose[0][1], -scale
+        powers = [self._context.product(written).to_the(primes[number]) for number, written in factors.items()]
+        return self._context.write(Product(scale), *powers)

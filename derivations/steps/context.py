@@ -31,6 +31,8 @@ class Context(Algebra):
         self.holds = cache(lambda claim: prover.holds(claim, setting))
         self.leaves = cache(self._leaves)
         self.known = cache(self._known)
+        # Whether a question speaks of the errors, so that the model's equation may be of use.
+        self.has_errors = False
         # What each rule has made of each subterm.
         self.tried: dict[object, dict[Term, Any]] = {}
         self._equations: dict[tuple[str, frozenset[str]], list[tuple[Term, Term, Lemma | Assumption]]] = {}
@@ -58,6 +60,10 @@ class Context(Algebra):
 
     def meet(self, *terms: Term) -> None:
         """Take note of the sequences in a question, to which the general lemmas also apply."""
+        equations = [fact for fact in self.setting.assumptions if fact.kind == "equation"]
+        self.has_errors |= any(
+            not MOMENTS.isdisjoint(term.ops) for term in terms
+        ) or not self.setting.random.isdisjoint(self.setting.without(*equations).reach(*terms))
         new = {name for term in terms for name in term.names if name.count("#") == 1} - self._sequences
         self._sequences |= new
         for lemma in self.lemmas if new else []:

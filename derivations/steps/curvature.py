@@ -24,18 +24,14 @@ def second_order(
     ]
     for variable, value in zip(over, solution.values(), strict=True):
         minors = [with_values(minor, {variable: value}, context) for minor in minors]
-    values = [shortest(minor, context) for minor in minors]
-    subject = "the second derivative is" if len(over) == 1 else "the leading minors of these derivatives are"
-    steps = [
-        Step(minor, value, ("simplify",))
-        for minor, value in zip(minors, values, strict=True)
-        if not context.alike(minor, value)
-    ]
+    values = [shortest(minor, context) if local or at else minor for at, minor in enumerate(minors)]
+    subject = "the second derivative is" if len(over) == 1 else "the leading minors of the matrix of these are"
     if local or len(over) > 1:
         shown = listed((value,) for value in values)
-        author.say(
-            (f"At the solution {subject} " if local else f"So {subject} ", *shown, ", since" if steps else "."), steps
-        )
+        author.say((f"At the solution {subject} " if local else f"So {subject} ", *shown, ", since"))
+    for minor, value in zip(minors, values, strict=True):
+        expanded = [Step(minor, value, ("expand the determinant, and write it in centred sums",))]
+        author.say((), expanded if minor.op == "det" else author.chain(minor, value))
     _conclude(author, objective, values, local)
 
 
@@ -60,6 +56,14 @@ def _minor(rows: Sequence[Sequence[Term]]) -> Term:
     return entries[0] if len(rows) == 1 else node("det", node("matrix", *entries, data=len(rows)))
 
 
+def _positive(author: Author, objective: Objective, claims: Sequence[Term]) -> list[Term] | None:
+    """What must be taken to be positive, if anything, for the kernel to prove the claims."""
+    names = frozenset().union(*[claim.names for claim in claims]) - author.setting.shapes.keys()
+    letters = [p for p in objective.function.walk() if p.op == "sym" and p.data in names - author.setting.fixed]
+    choices = [[], *[[node(">", letter, ZERO)] for letter in letters if not author.setting.meaning(letter.data)]]
+    return next((c for c in choices if all(prover.holds(claim, author.supposing(*c)) for claim in claims)), None)
+
+
 def _conclude(author: Author, objective: Objective, minors: Sequence[Term], local: bool) -> None:
     """Weights and penalties are taken to be positive where the signs need that, and the conclusion says so."""
     best = "maximum" if objective.maximise else "minimum"
@@ -67,17 +71,12 @@ def _conclude(author: Author, objective: Objective, minors: Sequence[Term], loca
     signs = ["<" if objective.maximise and at % 2 == 0 else ">" for at in range(len(minors))]
     claims = [node(sign, minor, ZERO) for sign, minor in zip(signs, minors, strict=True)]
     weakened = [node(claim.op + "=", *claim.args) for claim in claims]
-    letters = [
-        part for part in objective.function.walk() if part.op == "sym" and any(part.data in m.names for m in minors)
-    ]
-    positive = [node(">", letter, ZERO) for letter in letters if not author.setting.meaning(letter.data)]
-    for needed in [[], *[[each] for each in reversed(positive)]]:
-        if all(prover.holds(claim, author.supposing(*needed)) for claim in weakened):
-            opening: Reason = ("If ", *needed, ", then wherever") if needed else ("Wherever",)
-            sign = "negative" if signs == ["<"] else "positive" if "<" not in signs else "alternate in sign"
-            verb = ("this is " if len(minors) == 1 else "they are " if "<" not in signs else "they ") + sign
-            author.say((*opening, f" the solution is defined {verb}, so the solution is {kind}."))
-            return
+    if (needed := _positive(author, objective, weakened)) is not None:
+        opening: Reason = ("If ", *needed, ", then wherever") if needed else ("Wherever",)
+        sign = "negative" if signs == ["<"] else "positive" if "<" not in signs else "alternate in sign"
+        verb = ("this is " if len(minors) == 1 else "they are " if "<" not in signs else "they ") + sign
+        author.say((*opening, f" the solution is defined {verb}, so the solution is {kind}."))
+        return
     if any(prover.holds(node("<=" if claim.op == ">" else ">=", *claim.args), author.setting) for claim in claims):
         raise author.give_up(
             objective.function, f"the second-order condition fails: there is no {best} at the stationary point"
@@ -89,15 +88,13 @@ def second_order_of_vector(author: Author, objective: Objective, slope: Term, so
     gram = author.context.product(solution).word[0].args[0]
     rising = next(part.scale > 0 for part in author.context.summands(slope) if part.word[-1] is objective.over[0])
     best = "maximum" if objective.maximise else "minimum"
-    if rising == objective.maximise and author.context.holds(node(">=", gram, ZERO)):
+    needed = _positive(author, objective, [node(">=", gram, ZERO)])
+    if needed is not None and rising == objective.maximise:
         raise author.give_up(objective.function, f"the second-order condition fails: there is no {best}")
     words = (f"The matrix of second derivatives is a {'positive' if rising else 'negative'} multiple of ", gram)
-    if author.context.holds(node(">=", gram, ZERO)):
-        author.say((*words, f", which is positive semidefinite and has an inverse, so this is the {best}."))
+    if needed is None:
+        sign = "negative" if objective.maximise else "positive"
+        author.say((*words, f". The solution is the {best} provided that it is {sign} definite."))
     else:
-        author.say(
-            (
-                *words,
-                f". This is the {best} provided that it is {'negative' if objective.maximise else 'positive'} definite.",
-            )
-        )
+        when: Reason = (" when ", *needed) if needed else ()
+        author.say((*words, ", which is positive semidefinite", *when, f" and has an inverse. So this is the {best}."))

@@ -30,7 +30,7 @@ from derivations.terms.models import (
     y,
     y_bar,
 )
-from derivations.terms.term import N, Term, as_term, equal, mean, node, sym, total
+from derivations.terms.term import N, Term, as_term, equal, index, mean, node, sym, total
 
 
 @dataclass(frozen=True)
@@ -98,6 +98,7 @@ def _t(matrix: Term) -> Term:
 a, d, z, v, q = (sym(letter + "_{#}", i) for letter in "adzvq")
 b_0, b_1, beta_2 = sym("b_{0}"), sym("b_{1}"), sym(r"\beta_{2}")
 x_0, y_0, h, h_ij = _at(x, 0), _at(y, 0), sym("h_{##}", i, i), sym("h_{##}", i, j)
+m = index("l")
 dx, dy, s2, z_bar = x - x_bar, y - y_bar, sigma**2, mean(z, i)
 sigma_hat, r, rival = sym(r"\hat{\sigma}"), sym("r"), sym(r"\tilde{\beta}")
 n_0, n_1, m_0, m_1 = sym("n_{0}"), sym("n_{1}"), sym("m_{0}"), sym("m_{1}")
@@ -112,7 +113,9 @@ _SUMS = (
         "centring", "In a sum of products, one factor need not be centred", _sum(dx * dy), _sum(dx * y), general=True
     ),
     _entry("sxx", "Other forms of the sum of squares", Sxx, _sum(dx * x), Sxx, _sum(x**2) - N * x_bar**2),
+    _entry("syy", "Other forms of the response's sum of squares", Syy, _sum(dy * y), Syy, _sum(y**2) - N * y_bar**2),
     _entry("sxy", "Other forms of the sum of products", Sxy, _sum(dx * y), Sxy, _sum(x * y) - N * x_bar * y_bar),
+    _entry("shortcut", "The same for any two sequences", _sum(dx * dy), _sum(x * y) - N * x_bar * y_bar, general=True),
 )
 _FIT = (
     _entry(
@@ -124,6 +127,7 @@ _FIT = (
     _entry("line-through-means", "The line passes through the means", intercept + slope * x_bar, y_bar),
     _entry("fitted-deviation", "The fitted line in deviations", fitted, y_bar + slope * dx),
     _entry("fitted-mean", "The fitted values have the mean of the data", 1 / N * _sum(fitted), y_bar),
+    _entry("fit-and-residual", "An observation is its fitted value and its residual", y, fitted + residual),
     _entry("residual-sum", "The residuals sum to zero", _sum(residual), 0),
     _entry("residual-regressor", "The residuals are uncorrelated with the regressor", _sum(residual * x), 0),
     _entry("residual-fitted", "The residuals are uncorrelated with the fitted values", _sum(residual * fitted), 0),
@@ -141,7 +145,8 @@ _FIT = (
     _entry(
         "leverage",
         "Leverages",
-        *(fitted, total(h_ij * _at(y, j), j), total(h_ij**2, j), h, _sum(h), 2),
+        *(fitted, total(h_ij * _at(y, j), j), total(h_ij.with_args([i, m]) * h_ij.with_args([j, m]), m), h_ij),
+        *(total(h_ij**2, j), h, _sum(h), 2),
     ),
 )
 _MOMENTS = (
@@ -234,11 +239,12 @@ _CASES = (
     _entry(
         "group-difference",
         "With a 0/1 regressor the slope is the difference of the group means",
-        *(y, intercept + slope * x + residual, m_1, intercept + slope, m_0, intercept, m_1 - m_0, slope),
+        *(y, intercept + slope * x + residual, m_1, intercept + slope),
+        *(_sum((1 - x) * x), 0, _sum((1 - x) * residual), 0, m_0, intercept, m_1 - m_0, slope),
         given=(
             equal(x**2, x),
             equal(n_1, _sum(x)),
-            equal(n_0, N - n_1),
+            equal(n_0, _sum(1 - x)),
             equal(m_1, _sum(x * y) / n_1),
             equal(m_0, _sum((1 - x) * y) / n_0),
         ),
@@ -252,17 +258,20 @@ _CASES = (
         about=("The fit is still on ", x, " alone, and ", z, " is fixed."),
     ),
 )
+_CONSTANT = -(N / 2 * node("log", 2 * node("pi") * s2))
 _NORMAL = (
     _entry(
         "maximum-likelihood",
         "The maximum-likelihood estimates",
         *(sym(r"\tilde{\sigma}") ** 2, SSE / N),
         about=(
-            "Whatever the variance, the log-likelihood is largest where the sum of squares is smallest, so the "
-            "estimates of the coefficients are those of least squares. With them put in, only the variance is left.",
+            "The log-likelihood is ",
+            _CONSTANT - _sum((y - beta_0 - beta_1 * x) ** 2) / (2 * s2),
+            ". Whatever the variance, it is largest where the sum of squares is smallest, so the estimates of the "
+            "coefficients are those of least squares. With them put in, only the variance is left.",
         ),
         objective=Objective(
-            -(N / 2 * node("log", 2 * node("pi") * s2)) - SSE / (2 * s2),
+            _CONSTANT - SSE / (2 * s2),
             (s2,),
             (sym(r"\tilde{\sigma}") ** 2,),
             maximise=True,
@@ -291,7 +300,7 @@ _MATRIX = (
     _entry(
         "projections",
         "The hat matrix and the residual maker",
-        *(_t(H), H, H * H, H, node("trace", H), p, _t(M), M, M * M, M, M * X, 0, node("trace", M), N - p),
+        *(_t(H), H, H * H, H, node("trace", H), p, _t(M), M, M * M, M, M * X, 0, _t(X) * M, 0, node("trace", M), N - p),
     ),
     _entry(
         "matrix-expected-sse",

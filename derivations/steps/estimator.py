@@ -107,6 +107,13 @@ def _bias(author: Author, estimator: Term, mean: Term, target: Term) -> Term:
     return bias
 
 
+def _balanced(author: Author, zero: Term) -> Term:
+    """c - 1 = 0 as c = 1."""
+    parts = author.context.summands(zero)
+    taken = [part._replace(scale=-part.scale) for part in parts if part.scale < 0]
+    return equal(author.context.added(part for part in parts if part.scale > 0), author.context.added(taken))
+
+
 def _zeros(author: Author, bias: Term) -> list[Term]:
     """Each factor of the bias that can be zero, as an equation; the kernel confirms that it removes the bias."""
     try:
@@ -114,7 +121,7 @@ def _zeros(author: Author, bias: Term) -> list[Term]:
     except OutOfReachError:
         factors = [bias]
     causes = []
-    for cause in [equal(factor, ZERO) for factor in factors if factor is not author.setting.size]:
+    for cause in [_balanced(author, factor) for factor in factors if factor is not author.setting.size]:
         if prover.decide(equal(bias, ZERO), author.supposing(cause)).verdict == "proved":
             causes.append(cause)
     return causes
@@ -128,8 +135,6 @@ def _squared_error(author: Author, estimator: Term, target: Term, variance: Term
         Step(error, split, ("it is the variance plus the squared bias",)),
         Step(split, value, ("from", Lemma(ABOVE, equal(split, value)))),
     ]
-    if context.size(neat := neatest(value, context)) < context.size(value):
-        steps += author.chain(value, neat)
     author.check(equal(error, steps[-1].right))
     author.say(("Its mean squared error is",), steps)
     author.conclude(equal(error, steps[-1].right))

@@ -47,6 +47,13 @@ class NormalEquations:
             rows += solving(self.zeros[at], unknown, solution)
             solution[unknown] = rows[-1].right
             self._say((f"The {_ORDINALS[at]} is",) if at else opening, rows)
+        # The first unknown is an intercept as a rule, and is best left in terms of the others.
+        for at in range(len(solution) - 2, 0, -1):
+            unknown, later = self._unknowns[at], self._unknowns[at + 1 :]
+            value = with_values(solution[unknown], {each: solution[each] for each in later}, self._context)
+            solution[unknown] = shortest(value, self._context)
+            put = _row(unknown, value, "put in ", *listed((each,) for each in later))
+            self._say(("Going back,",), [put, _row(unknown, solution[unknown], "simplify")])
         return solution
 
     def _say(self, words: Reason, rows: Sequence[Step]) -> None:
@@ -68,12 +75,12 @@ class NormalEquations:
         shared = parts[0].scale if parts and all(part.scale % parts[0].scale == 0 for part in parts) else 1
         return self._context.added(part._replace(scale=Fraction(part.scale) / shared) for part in parts)
 
-    def _sides(self, zero: Term) -> tuple[Term, Term]:
+    def _sides(self, zero: Term, turn: bool = True) -> tuple[Term, Term]:
         """The terms with an unknown on the left, and the rest on the right."""
         context = self._context
         parts = context.collected(context.summands(context.expanded(zero, self._moves)))
         moving = [part for part in parts if any(map(self._moves, part.bases))]
-        sign = -1 if moving and moving[0].scale < 0 else 1
+        sign = -1 if turn and moving and moving[0].scale < 0 else 1
         left = context.added(part._replace(scale=sign * part.scale) for part in moving)
         return left, context.added(part._replace(scale=-sign * part.scale) for part in parts if part not in moving)
 
@@ -95,7 +102,7 @@ class NormalEquations:
                 left = with_values(left, {earlier: value}, self._context)
                 rows.append(_row(left, right, "put in ", earlier, " from", Lemma(ABOVE, equal(earlier, value))))
         if len(rows) > 1 or (rows and len(self._context.summands(left)) > 1 and len(self._unknowns) == 1):
-            rows += self._collected(*self._sides(left - right))
+            rows += self._collected(*self._sides(left - right, turn=False))
             left, right = rows[-1].left, rows[-1].right
         return [*rows, _row(unknown, self._solved(left - right, unknown), "solve for ", unknown)]
 
@@ -103,7 +110,9 @@ class NormalEquations:
         """The equation with one coefficient for each unknown: as it comes, and then in textbook terms."""
         context = self._context
         groups: dict[Term, list[Product]] = {}
-        for part in context.summands(left):
+        for part in sorted(
+            context.summands(left), key=lambda part: [base.key for base in part.bases if self._moves(base)]
+        ):
             fixed, moving, _ = part.parted(self._moves)
             groups.setdefault(context.write(moving), []).append(fixed)
 
@@ -111,14 +120,17 @@ class NormalEquations:
             pairs = zip(coefficients, groups, strict=True)
             return context.added(c * unknown if c.op == "add" else context.write(c, unknown) for c, unknown in pairs)
 
-        plain = [*map(context.added, groups.values()), right]
+        plain = [
+            context.added(sorted(parts, key=lambda part: part.scale < 0))
+            for parts in [*groups.values(), context.summands(right)]
+        ]
         neat = [min(closed_form(term, context) or term, term, key=context.size) for term in plain]
         names = frozenset().union(*[term.names for term in neat])
-        lemmas = [each for each in context.lemmas if each.statement.args[0].data in names]
+        lemmas = [each for each in context.lemmas if each.statement.args[0].data in names - left.names - right.names]
         lemmas = [each for each in lemmas if each.statement.args[1].op == "add"]
         centred = lemmas or any("named" in term.ops or "add" in term.ops for term in neat if "mean" in term.ops)
         reason: Reason = ("write in centred sums", *lemmas) if centred else ("simplify",)
-        return [_row(side(plain[:-1]), right, "collect terms"), _row(side(neat[:-1]), neat[-1], *reason)]
+        return [_row(side(plain[:-1]), plain[-1], "collect terms"), _row(side(neat[:-1]), neat[-1], *reason)]
 
     def _solved(self, zero: Term, unknown: Term) -> Term:
         from sympy import solve

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from derivations.claims import read_terms
+from derivations.claims import links, read
 from derivations.errors import InputError
 from derivations.steps import catalogue
 from derivations.steps.author import Author, NotShownError
@@ -18,8 +18,10 @@ from derivations.steps.relations import show
 from derivations.terms.givens import assume
 from derivations.terms.notation import Notation
 from derivations.terms.notation import notation as find_notation
+from derivations.terms.randomness import guess_random
 from derivations.terms.setting import Setting
-from derivations.terms.term import RELATIONS, Term
+from derivations.terms.shapes import infer
+from derivations.terms.term import RELATIONS, Term, equal, node
 
 # Such as slope-variance, or a misspelling of it; not such as SSE or x-y.
 _NAME = re.compile(r"[a-z]{3,}(?:[-_ ][a-z]+)*|[a-z](?:[-_ ][a-z]{3,}(?:[-_ ][a-z]+)*)", re.IGNORECASE)
@@ -50,7 +52,7 @@ def derive(
     if name := _name(what, course.setting(model)):
         return _named(name, given, model, course)
     asked = next(each for each in (what, estimator, objective) if each is not None)
-    claims, others, setting = read_terms(asked, [*over, *[target] * (target is not None)], given, course.setting(model))
+    claims, others, setting = _read(asked, [*over, *[target] * (target is not None)], given, course.setting(model))
     if estimator is not None:
         return _of_estimator(claims, others, setting, course)
     if objective is not None:
@@ -60,6 +62,20 @@ def derive(
         return _written(title, [function], setting, course, lambda author: optimise(author, goal))
     known = None if given else _in_catalogue(claims, model, course)
     return known or _of_formula(claims, setting, course)
+
+
+def _read(
+    asked: Any, others: Sequence[Any], given: Sequence[Any], start: Setting
+) -> tuple[list[Term], list[Term], Setting]:
+    """The links of what is asked, the other terms, and the setting with its shapes and random letters filled in."""
+    reading = read([asked, *others], given, start)
+    claims, setting = [], guess_random(reading.setting, reading.terms[0])
+    for link in links(reading.terms[0]):
+        if link.op == "~":
+            raise InputError("a law cannot be derived; ask for its mean or its variance")
+        fitted, setting = infer(link if link.op in RELATIONS else equal(link, link), setting)
+        claims.append(fitted if link.op in RELATIONS else fitted.args[0])
+    return claims, reading.terms[1:], setting
 
 
 def _name(what: object, setting: Setting) -> str:
@@ -78,7 +94,7 @@ def _named(name: str, given: Sequence[Any], model: str, course: Notation) -> Der
     home = course.setting(catalogue.MODEL_OF[found.name] if model == "simple" else model)
     for relation in found.given:
         home = assume(home, course.term(relation))
-    claims, _, setting = read_terms(statement, [], given, home)
+    claims, _, setting = _read(statement, [], given, home)
     derivation = _of_formula(claims, setting, course)
     if derivation.verdict != "proved" and statement.op == "=" and statement.args[0].op in ("E", "Var", "Cov"):
         derivation = _of_formula(statement.args[:1], setting, course)
@@ -108,16 +124,16 @@ def _usable(claims: Sequence[Term], setting: Setting, course: Notation) -> list[
     context, usable = Author(setting, course).context, []
     sides = [side for claim in claims for side in (claim.args if claim.op in RELATIONS else [claim])]
     for lemma in catalogue.lemmas(course, bool(setting.shapes)):
+        entry = catalogue.entry(lemma.source)
         left, right = (any(context.alike(side, end) for side in sides) for end in lemma.statement.args)
-        own = (
-            left
-            and (right or lemma.statement.args[0].op != "sym")
-            and lemma.home
-            and lemma.home.reach(*sides) == setting.reach(*sides)
-        )
-        if own and catalogue.entry(lemma.source).objective is None:
+        if left and (right or lemma.statement.args[0].op != "sym") and not entry.objective:
             break
-        usable.append(lemma)
+        # What an entry shows of its own letters says nothing of a user's.
+        own = frozenset().union(*[course.term(relation.args[0]).names for relation in entry.given])
+        if own.isdisjoint(lemma.statement.names) and not any(
+            g.args[0].data in setting.equations for g in map(course.term, entry.given)
+        ):
+            usable.append(lemma)
     return usable
 
 
@@ -161,4 +177,10 @@ def _of_estimator(claims: Sequence[Term], targets: Sequence[Term], setting: Sett
     elif estimator.op in RELATIONS:
         raise InputError("an estimator is a formula, or a name set equal to one, as in \\tilde{\\beta} = ...")
     target = next(iter(targets), None)
-    return _written("An estimator", [estimator], setting, course, lambda author: describe(author, estimator, target))
+    return _written(
+        "An estimator",
+        [node("E", estimator), node("Var", estimator), estimator],
+        setting,
+        course,
+        lambda author: describe(author, estimator, target),
+    )

@@ -7,8 +7,9 @@ from derivations.steps.author import Author
 from derivations.steps.closed import closed_form, length
 from derivations.steps.context import Context
 from derivations.steps.derivation import ABOVE, Lemma, Reason, Step
+from derivations.steps.rules.names import unfolded
 from derivations.steps.search import LEAP, Search
-from derivations.terms.term import MOMENTS, ZERO, Term, equal, node, readable, rewrite
+from derivations.terms.term import MOMENTS, ONE, ZERO, Term, equal, fresh_index, node, num, readable, substitute, total
 
 _MIRROR = {"<": ">", "<=": ">="}
 
@@ -19,7 +20,9 @@ def show(author: Author, claim: Term, excess: Term | None = None, words: Reason 
     if claim.op == "=":
         author.say(words, author.chain(*claim.args) or [])
     else:
-        _inequality(author, claim, excess or _witness(result, author.context), words)
+        _inequality(
+            author, claim, excess or _customary(claim, author.context) or _witness(result, author.context), words
+        )
     author.conclude(claim)
 
 
@@ -33,6 +36,10 @@ def _inequality(author: Author, claim: Term, excess: Term | None, words: Reason)
     last = Step(excess, ZERO, _why(excess, sign, context), sign)
     last = last if last.reason else Step(excess, ZERO, LEAP, sign, leap=True)
     middle = difference if MOMENTS.isdisjoint(claim.ops) else Search(difference, context).answer() or difference
+    pythagoras = large.op == "sum" == excess.op and small.op in ("sym", "sum")
+    if pythagoras:
+        author.say(words, [*author.chain(large, small + excess), Step(small + excess, small, last.reason, sign)])
+        return
     if not _has_square_to_expand(excess, context) or context.value(middle) == context.value(excess):
         author.say(words, [*author.chain(difference, excess), last])
         return
@@ -76,9 +83,35 @@ def _witness(result: prover.Result, context: Context) -> Term | None:
         return relation and (ZERO if relation.op == "=" else instance(relation, part.args))
 
     witness = readable(context.replaced(certificate.witness, given))
-    if "det" in witness.ops and not context.setting.shapes:
-        witness = rewrite(witness, lambda part: part)
-    return _textbook(context.write(-witness) if result.claim.op in _MIRROR else witness, context)
+    witness = _textbook(context.write(-witness) if result.claim.op in _MIRROR else witness, context)
+    return context.added(context.collected(context.summands(witness)))
+
+
+def _customary(claim: Term, context: Context) -> Term | None:
+    """The difference by Pythagoras, for two sums of squares; or by Lagrange's identity, for Cauchy–Schwarz."""
+    large, small = claim.args[::-1] if claim.op in _MIRROR else claim.args
+    size, (i, j) = context.setting.size, (first := fresh_index(claim.free), fresh_index([*claim.free, first]))
+
+    def root(term: Term, at: Term) -> Term | None:
+        meaning = context.setting.definitions.get(term.data) if term.op == "sym" else None
+        match meaning.at(term.args) if meaning else term.args[0] if term.op == "named" else term:
+            case Term("sum", (Term("pow", (body, Term("num", _, 2))), bound, *_)):
+                return substitute(body, {bound: at})
+        return None
+
+    forms = []
+    if (u := root(large, i)) and (v := root(small, i)):
+        v = change.term if (change := unfolded(v, context)) else v
+        parts = context.collected(context.summands(u - v))
+        forms.append(total(context.added(sorted(parts, key=lambda part: part.scale < 0)) ** 2, i, size))
+    if large is ONE and small.op == "sym" and small.args == small.args[:1] * 2:
+        # A diagonal entry of a projection falls short of 1 by the squared length of a residual.
+        forms.append(total((node("delta", small.args[0], i) - small.with_args([small.args[0], i])) ** 2, i, size))
+    roots = [(root(base, i), root(base, j)) for base in context.product(large).bases]
+    match roots:
+        case [(Term() as u_i, Term() as u_j), (Term() as v_i, Term() as v_j)]:
+            forms.append(num(1) / 2 * total(total((u_i * v_j - u_j * v_i) ** 2, j, size), i, size))
+    return next((form for form in forms if context.holds(equal(large - small, form))), None)
 
 
 def _textbook(term: Term, context: Context) -> Term:

@@ -14,14 +14,14 @@ from derivations.steps.closed import closed_form, length, neatest
 from derivations.steps.context import Context
 from derivations.steps.derivation import Lemma, Reason, Step
 from derivations.steps.rules.change import Change
-from derivations.terms.term import MOMENTS, Term
+from derivations.terms.term import MOMENTS, Term, substitute
 
-# Work is counted in lines looked at: in all, after a first derivation is found, and for a shorter answer.
-_BUDGET, _PATIENCE, _GLANCE = 900, 25, 50
+# Work is counted in lines looked at: in all, for a shorter derivation than the first found, and for a shorter answer.
+_BUDGET, _PATIENCE, _GLANCE = 450, 0.3, 50
 _LONGEST_LINE = 160
 # Steps read upwards, and long lines, are harder to follow.
 _UPWARDS, _PER_SIGN = 1.25, 0.02
-LEAP: Reason = ("proved by the kernel, which found no smaller steps",)
+LEAP: Reason = ("proved in one step; no smaller steps were found",)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +60,8 @@ class Search:
         self._by_value: dict[tuple[bool, int], list[Line]] = {}
         self._waiting: list[tuple[float, int, Line]] = []
         self._order = count()
+        # The lines at which routine ran out, and whether each could be the answer.
+        self._finished: dict[Term, bool] = {}
         self._ends: dict[bool, frozenset[Term]] = {True: frozenset(), False: frozenset()}
         self._best: tuple[float, Line, Line] | None = None
         self._moments_first = True
@@ -75,31 +77,55 @@ class Search:
         if closed is not None:
             self._aim(closed)
         self._follow(Line(self._start, forward=True))
-        self._run(_GLANCE if closed is not None else _BUDGET // 3)
-        # Helpers of the catalogue, such as its weights, mean nothing to whoever asked.
-        reached = [line.term for line in self._lines.values() if line.forward and line.above]
-        reached = [term for term in reached if term.op != "sym" or not context.setting.meaning(term.data)]
-        reached.sort(key=lambda term: length(term, context))
-        forms = [closed, *[neatest(term, context) for term in reached[:3]]]
+        self._run(_GLANCE)
+        for _ in range(_BUDGET // _GLANCE):
+            if not any(MOMENTS.isdisjoint(term.ops) for term in self._reached()):
+                self._hurry()
+                self._run(_GLANCE)
+        reached = self._reached()
+        forms = [closed, *reached[:1], *[neatest(term, context) for term in reached[:3]]]
         if reached and context.setting.constraints:
             forms.append(closed_form(reached[0], context))
-        answer = min(filter(None, forms), key=lambda term: length(term, context), default=None)
+        answer = min(filter(None, forms), key=self._rank, default=None)
         if answer is not closed:
             self._lines = {key: line for key, line in self._lines.items() if line.forward}
             self._by_value = {key: lines for key, lines in self._by_value.items() if key[0]}
             self._waiting, self._best = sorted(entry for entry in self._waiting if entry[2].forward), None
         return answer
 
+    def _rank(self, answer: Term) -> tuple[int, float]:
+        """The less that is left under E, Var and Cov the better; then the shorter, and the fewer steps away."""
+        setting = self._context.setting
+        lawful = {fact.subjects[0].data for fact in setting.assumptions if fact.kind == "mean"} or setting.random
+
+        def unsettled(part: Term) -> int:
+            plain = part.ops.isdisjoint({"add", "sum", "mean", "diff"}) and not any(map(setting.meaning, part.names))
+            return 1 if plain or (part.op != "diff" and lawful.isdisjoint(setting.reach(part))) else 2
+
+        worst = max([unsettled(part) for part in answer.walk() if part.op in (*MOMENTS, "diff")], default=0)
+        return worst, length(answer, self._context) - 0.5 * (answer in self._finished and self._finished[answer])
+
+    def _reached(self) -> list[Term]:
+        """The lines that could be the answer, the best first. To name the question is not to answer it."""
+        terms = [term for term, reached in self._finished.items() if reached]
+        return sorted([t for t in terms if t.op != "sym" or not self._context.setting.meaning(t.data)], key=self._rank)
+
+    def _hurry(self) -> None:
+        """The short derivations have been tried, so now head straight for the goal."""
+        self._thrift = 0.15
+        self._waiting = sorted((self._priority(line), order, line) for _, order, line in self._waiting)
+
     def steps(self, goal: Term) -> list[Step]:
         """Steps from the start to the goal, which the caller knows to be equal. They are not yet proved."""
         self._aim(goal)
         self._follow(Line(self._start, forward=True))
-        self._run(_BUDGET // 6)
+        self._run(_BUDGET // 3)
         if not self._best:
-            # The short derivations have been tried, so now head straight for the goal.
-            self._thrift = 0.15
-            self._waiting = sorted((self._priority(line), order, line) for _, order, line in self._waiting)
-            self._run(_BUDGET)
+            self._hurry()
+            self._run(_BUDGET // 2)
+        if not self._best:
+            self._grind(Line(goal, forward=False))
+            self._grind(Line(self._start, forward=True))
         if self._best:
             _, down, up = self._best
             link = self._link(down.term, up.term)
@@ -131,12 +157,24 @@ class Search:
         limit, settled = self._looked + budget, False
         while self._waiting and self._looked < limit:
             if self._best and not settled:
-                limit, settled = min(limit, self._looked + _PATIENCE), True
+                # The longer it is, the likelier that there is a better one.
+                limit, settled = self._looked + min(round(_PATIENCE * self._best[0] ** 2), _BUDGET // 3), True
             line = heappop(self._waiting)[2]
             if self._best and line.cost + 2 >= self._best[0]:
                 continue
             for change in rules.choices(line.term, self._context, self._moments_first):
                 self._follow(self._after(line, change))
+
+    def _grind(self, line: Line) -> None:
+        """The long way, which needs no insight: put in every definition and multiply everything out."""
+        context = self._context
+        for _ in range(2 * rules.MOST_LINES):
+            passed = [context.shape(earlier.term) for earlier in line.history()]
+            change = next((c for c in rules.grinding(line.term, context) if context.shape(c.term) not in passed), None)
+            if change is None or context.size(change.term) > _LONGEST_LINE:
+                return
+            line = self._after(line, change)
+            self._record(line)
 
     def _after(self, line: Line, change: Change) -> Line:
         cost = (1 + change.penalty + _PER_SIGN * self._context.size(change.term)) * (1 if line.forward else _UPWARDS)
@@ -154,6 +192,7 @@ class Search:
             if change is None or line is chosen:
                 heappush(self._waiting, (self._priority(line) + bool(change), next(self._order), line))
             if change is None:
+                self._finished[line.term] = self._finished.get(line.term) or (line.forward and line.above is not None)
                 return
             line = self._after(line, change)
 
@@ -170,13 +209,15 @@ class Search:
         for other in self._by_value.get((not line.forward, value), []):
             cost = line.cost + other.cost
             if not context.alike(line.term, other.term):
-                cost += 1.3 + 0.07 * (context.size(line.term) + context.size(other.term))
+                cost += 1.3 + ((context.size(line.term) + context.size(other.term)) / 20) ** 2
             if self._best is None or cost < self._best[0]:
                 self._best = (cost, line, other) if line.forward else (cost, other, line)
         return True
 
     def _priority(self, line: Line) -> float:
-        return self._thrift * line.cost + sum(self._remaining(line.term, line.forward).values())
+        return self._thrift * line.cost * (1 if line.forward else _UPWARDS) + sum(
+            self._remaining(line.term, line.forward).values()
+        )
 
     def _remaining_work(self, term: Term, forward: bool) -> dict[object, float]:
         """A guess at the lines still needed, for each kind of thing in the term that the other end lacks."""
@@ -200,13 +241,15 @@ class Search:
             return []
 
         def opened(term: Term, deviations: bool) -> Term:
-            term = term.with_args([opened(arg, deviations) for arg in term.args]) if term.ops & {"add"} else term
-            if term.op not in ("add", "mul", "div", "neg", "pow") or (is_deviation(term) and not deviations):
-                return term
+            if term.op in ("sum", *MOMENTS):
+                return context.inside(term, lambda part: opened(part, deviations))
             parts = context.summands(
                 context.expanded(term, lambda b: deviations or not is_deviation(b)), not deviations
             )
-            return context.added(context.collected(parts))
+            inner = {
+                base: opened(base, deviations) for part in parts for base in part.bases if base.op in ("sum", *MOMENTS)
+            }
+            return context.added(context.collected(context.summands(substitute(context.added(parts), inner))))
 
         for deviations in (False, True):
             middle, end = opened(one, deviations), opened(other, deviations)
@@ -222,4 +265,5 @@ class Search:
             return [Step(one, other, gather)]
         if context.size(one) + context.size(other) < 24 or context.size(middle) > 2 * context.size(one):
             return [Step(one, other, ("simplify",) if context.size(other) < context.size(one) else ("rearrange",))]
-        return [Step(one, middle, ("multiply out",)), Step(middle, other, gather)]
+        opening = "multiply out" if context.size(middle) >= context.size(one) else "simplify"
+        return [Step(one, middle, (opening,)), Step(middle, other, gather)]

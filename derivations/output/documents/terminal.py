@@ -91,7 +91,7 @@ def _chain(chain: Chain, width: int) -> str:
     rows = []
     if _cells(lefts[0]) > width // 3 and not any(lefts[1:]):
         rows, lefts[0] = ["  " + lefts[0]], "  "
-    margin = max(map(_cells, lefts))
+    margin = max([size for size in map(_cells, lefts) if size <= width // 2], default=0)
     formulas = [
         f"  {_pad(left, margin, 'r')} {TEXT_SIGNS[line.sign]} {_BLANK if line.blank else to_text(line.right)}"
         for left, line in zip(lefts, chain.lines, strict=True)

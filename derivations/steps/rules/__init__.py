@@ -12,19 +12,20 @@ MOST_LINES = 40
 ROUTINE = (
     names.known,
     calculus.differentiate,
+    moments.model,
+    moments.law,
+    moments.different_observations,
     sums.simplify,
     matrices.transpose,
     matrices.shorten,
+    names.name_the_sum,
+    moments.iterate,
     moments.linearity,
     moments.shift_and_scale,
     moments.bilinearity,
     moments.uncorrelated,
     moments.diagonal,
-    moments.model,
-    moments.law,
-    moments.different_observations,
     matrices.trace,
-    names.name_the_sum,
     sums.pick_out,
     sums.complete,
     sums.term_by_term,
@@ -34,7 +35,7 @@ _FOR_MOMENTS = (
     moments.variance_of_a_sum,
     moments.second_moment,
     matrices.quadratic_form,
-    moments.iterate,
+    moments.product_moment,
     moments.double_sum,
     moments.by_definition,
 )
@@ -47,10 +48,26 @@ def routine(term: Term, context: Context) -> Iterator[Change]:
 
 def choices(term: Term, context: Context, moments_first: bool) -> Iterator[Change]:
     """The steps that call for a choice. While a moment waits to be taken, the constants around it are left alone."""
+    if everywhere(moments.iterate, term, context):
+        return iter(())
     waiting = moments_first and not MOMENTS.isdisjoint(term.ops)
     rules = [*names.replacements(term, context, waiting), *sums.openings(term, context), *_FOR_MOMENTS]
     rules += [matrices.distribute] if context.setting.shapes else []
     rules += [] if waiting else [sums.sum_to_mean, sums.mean_to_sum]
+    return filter(None, (everywhere(rule, term, context) for rule in rules))
+
+
+def grinding(term: Term, context: Context) -> Iterator[Change]:
+    """The steps towards plain sums of the data, which both ends of any true identity reach."""
+    waiting = not MOMENTS.isdisjoint(term.ops)
+    rules = [rule for rule in ROUTINE if rule not in (names.known, names.name_the_sum)]
+    rules += [
+        names.evaluate,
+        *names.replacements(term, context, waiting, downwards=True),
+        sums.BUT_DEVIATIONS,
+        sums.EVERYTHING,
+    ]
+    rules += [*_FOR_MOMENTS, matrices.distribute] if waiting or context.setting.shapes else [sums.sum_to_mean]
     return filter(None, (everywhere(rule, term, context) for rule in rules))
 
 

@@ -38,7 +38,7 @@ class Disguise:
             scale, powers, _ = self._context.product(term)
             if scale == 1 and len(powers) == 1 and powers[0][0] is variable.args[0]:
                 return self.symbols[variable] ** Fraction(powers[0][1], 2)
-        if term.op == "num" or (
+        if term.ops <= {"num", "neg", "div"} or (
             term is not variable and term.op in self._open and depends(term, variable, self._context)
         ):
             return term.with_args(map(self.hidden, term.args))

@@ -52,7 +52,9 @@ def _shortened(word: Word, context: Context) -> Change | None:
                 return Change(context.write(*word[:first], unit, *word[end:]), (equal(mul(*word[first:end]), unit),))
     for length in range(2, len(word) + 1):
         for start in range(len(word) - length + 1):
-            for value, reason in context.known(mul(*word[start : start + length])):
+            part = mul(*word[start : start + length])
+            mirrored = [(turned(value, context), why) for value, why in context.known(turned(part, context))]
+            for value, reason in [*context.known(part), *mirrored]:
                 return Change(context.write(*word[:start], value, *word[start + length :]), reason)
     return None
 

@@ -27,7 +27,8 @@ def _expectation(term: Term, given: Given, context: Context) -> Term:
     parts = []
     for part in context.summands(term, whole_deviations=not context.leaves(term, given)):
         left, inside, right = _parted(part, given, context)
-        if inside.op in ("sum", "trace"):
+        # Where the regressors are random, a sum of them is simplified before its mean is taken.
+        if inside.op in ("sum", "trace") and (given or not any(fact.given for fact in context.setting.assumptions)):
             inside = inside.with_args([_expectation(inside.args[0], given, context), *inside.args[1:]])
         elif inside is not ONE:
             inside = _expectation(inside, given, context) if inside.op == "add" else node("E", inside, *given)
@@ -176,7 +177,7 @@ def model(term: Term, context: Context) -> Change | None:
     if term.op == "E":
         return Change(_expectation(bodies[0], given, context), ("the model", *facts))
     noise = [context.added(context.write(*part) for part in _random_summands(body, given, context)) for body in bodies]
-    return Change(term.with_args([*noise, *given]), ("the rest of ", data[0], " is fixed", *facts))
+    return Change(term.with_args([*noise, *given]), ("the rest of ", facts[0].subjects[0], " is fixed", *facts))
 
 
 @rule("E", "Var")
@@ -235,7 +236,17 @@ def second_moment(term: Term, context: Context) -> Change | None:
     a, b = factors
     new = context.added([_covariance(a, b, given, context), context.write(node("E", a, *given), node("E", b, *given))])
     words = "a mean square is the variance plus the squared mean" if a is b else "definition of covariance"
-    return Change(new, (words,))
+    # Where no variance is known, this identity may be the very thing that is asked.
+    return Change(new, (words,), penalty=0 if context.facts(("variance",), context.setting.reach(body)) else 4)
+
+
+@rule("Cov")
+def product_moment(term: Term, context: Context) -> Change | None:
+    (a, b), given = parts_of_moment(term)
+    if context.is_matrix(term) or not any(fact.given for fact in context.facts(("mean",), context.setting.reach(term))):
+        return None
+    means = context.write(node("E", a, *given), node("E", b, *given))
+    return Change(node("E", context.write(a, b), *given) - means, ("the mean product less the product of the means",))
 
 
 @rule("Var", "Cov")
@@ -254,7 +265,12 @@ def iterate(term: Term, context: Context) -> Change | None:
     (body,), given = parts_of_moment(term)
     names = context.setting.reach(body)
     inner = next((fact.given for fact in context.facts(("mean",), names) if fact.given), ())
-    if given or not any(map(context.leaves, inner)) or not context.leaves(body, inner):
+    if (
+        given
+        or any(fact.given == () for fact in context.facts(("mean",), names))
+        or not any(map(context.leaves, inner))
+        or not context.leaves(body, inner)
+    ):
         return None
     mean = node("E", body, *inner)
     if term.op == "E":

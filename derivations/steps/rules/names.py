@@ -17,8 +17,20 @@ _EVALUATED = ("sum", "trace", "mean", "mul", "pow", "transpose", *MOMENTS)
 def known(term: Term, context: Context) -> Change | None:
     """A sum or moment whose value a lemma or a constraint gives."""
     return next(
-        (Change(value, reason) for value, reason in context.known(term) if not term.op == value.op == "sum"), None
+        (
+            Change(value, reason)
+            for value, reason in context.known(term)
+            if not (term.op == "sum" and value.op in ("sum", "add") and "sum" in value.ops)
+        ),
+        None,
     )
+
+
+@rule(*_EVALUATED)
+def evaluate(term: Term, context: Context) -> Change | None:
+    """The same, unless it would only give the sum a name."""
+    found = known.apply(term, context)
+    return found if found and (term.op != "sum" or found.term.op != "sym") else None
 
 
 @rule("sum")
@@ -75,16 +87,19 @@ def _places(term: Term) -> Iterator[Term]:
             yield from _places(arg)
 
 
-def replacements(term: Term, context: Context, only_random: bool) -> Iterator[Rule]:
-    """Each way to put something for a symbol or a bracket in the term."""
+def replacements(term: Term, context: Context, only_random: bool, downwards: bool = False) -> Iterator[Rule]:
+    """Each way to put something for a symbol, a bracket or a sum. `downwards` keeps those that lead to the data."""
     seen = set()
     for part in dict.fromkeys(_places(term)):
         if part.op not in ("sym", "named", "add", "sum") or (only_random and not context.leaves(part)):
             continue
         if part.op in ("add", "sum"):
-            yield from (_bracket(part, *found) for found in context.known(part))
+            yield from (_bracket(part, *found) for found in context.known(part) if not downwards)
         elif part.data not in seen:
             seen.add(part.data)
-            yield from (_replacing(part.data, choice) for choice in range(len(context.known(part))))
-            if part.op == "named" or context.setting.meaning(part.data):
+            meaning, is_data = context.setting.meaning(part.data), part.data in context.setting.equations
+            # Under a moment, data is best written by the model. An estimate has no better definition than a lemma.
+            if not (is_data and only_random) and not (downwards and not (meaning and meaning.body.op == "coef")):
+                yield from (_replacing(part.data, choice) for choice in range(len(context.known(part))))
+            if part.op == "named" or (meaning and (only_random or not is_data or context.has_errors)):
                 yield _replacing(part.data, None)

@@ -70,7 +70,7 @@ def pick_out(term: Term, context: Context) -> Change | None:
             rest = product._replace(powers=tuple(pair for pair in product.powers if pair[0] is not base))
             new = context.tidied(substitute(context.write(rest), {bound: other}))
             if context.holds(node("=", term, new)):
-                return Change(new, ("only the term with ", bound, " equal to ", other, " is left"))
+                return Change(new, ("a delta picks out one term",))
     return None
 
 
@@ -168,7 +168,7 @@ def opening(opens: Callable[[Term], bool]) -> Rule:
     return Rule("multiply_out", frozenset({"sum", "trace", *MOMENTS}), multiply_out)
 
 
-_BUT_DEVIATIONS, _EVERYTHING = opening(lambda bracket: not is_deviation(bracket)), opening(lambda _: True)
+BUT_DEVIATIONS, EVERYTHING = opening(lambda bracket: not is_deviation(bracket)), opening(lambda _: True)
 
 
 def openings(term: Term, context: Context) -> Iterator[Rule]:
@@ -180,7 +180,7 @@ def openings(term: Term, context: Context) -> Iterator[Rule]:
         for base in context.product(part.args[0]).bases
         if base.op == "add"
     ]
-    yield _BUT_DEVIATIONS
+    yield BUT_DEVIATIONS
     for chosen in dict.fromkeys(brackets) if len(brackets) > 1 else ():
         yield opening(lambda bracket, chosen=chosen: bracket is chosen)  # type: ignore[misc]
-    yield _EVERYTHING
+    yield EVERYTHING

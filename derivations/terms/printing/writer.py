@@ -204,7 +204,13 @@ class Writer:
     def _diff(self, term: Term) -> Piece:
         body, variable = term.args
         partial, wrt = self.signs["partial"], self._at_least(Level.SCRIPTED, variable).text
-        above = partial + self.text(body) if body.op == "sym" else partial.rstrip()
+        if body.op == "diff" and body.args[0].op == "sym":
+            first = body.args[1]
+            wrt = self._raised(first, "2").text if first is variable else f"{self.text(first)} {partial}{wrt}"
+            body, above = body.args[0], partial.rstrip() + self.style.script("^", "2") + " " * self.style.stacked
+        else:
+            above = partial
+        above = above + self.text(body) if body.op == "sym" else above.rstrip()
         operator = rf"\frac{{{above}}}{{{partial}{wrt}}}" if self.style.stacked else f"{above}/{partial}{wrt}"
         if body.op == "sym":
             return Piece(operator, Level.PRODUCT, open=not self.style.stacked)

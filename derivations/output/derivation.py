@@ -1,0 +1,140 @@
+"""Derivations as a user gets them: shown in a terminal or a notebook, or saved in any format."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from derivations import steps
+from derivations.document import Document, Paragraph, Strong, Text
+from derivations.output.documents import format_of, render, write_document
+from derivations.output.documents.terminal import plain
+from derivations.output.files import write_file
+from derivations.prover import wording
+from derivations.steps import layout
+from derivations.steps.derivation import Derivation
+from derivations.terms.printing import to_latex
+from derivations.terms.term import Term, rewrite
+
+
+def _result(derivation: Derivation) -> str | None:
+    """A name such as S_{12} means nothing outside the derivation that defines it, so it is written out."""
+
+    def spelled(part: Term) -> Term:
+        return part.args[0] if part.op == "named" and not re.fullmatch(r"S_\{[a-z]{2}\}", part.data) else part
+
+    return to_latex(rewrite(derivation.answer, spelled)) if derivation.answer else None
+
+
+@dataclass(frozen=True, repr=False)
+class Worked:
+    """A derivation, after any others that are to be shown with it."""
+
+    derivations: Sequence[Derivation]
+    detail: str = "full"
+    blanks: bool = False
+
+    @property
+    def derivation(self) -> Derivation:
+        return self.derivations[-1]
+
+    @property
+    def verdict(self) -> str:
+        return self.derivation.verdict
+
+    @property
+    def result(self) -> str | None:
+        """The closed form, or the relation shown, as LaTeX that `prove` reads."""
+        return _result(self.derivation)
+
+    @property
+    def steps(self) -> list[dict[str, Any]]:
+        """Each step as a whole relation in `tex`, with its `reason`."""
+        return self.as_json()["steps"]  # type: ignore[no-any-return]
+
+    def document(self) -> Document:
+        if self.verdict == "proved":
+            return layout.document(self.derivations, self.detail, self.blanks)
+        lines: list[Text] = [[Strong(f"{self.verdict}: "), self.derivation.statement], *self._why().values()]
+        return Document("", [Paragraph(line) for line in lines])
+
+    def _why(self) -> dict[str, str]:
+        example, reason = self.derivation.counterexample, self.derivation.reason
+        found = {"counterexample": example and wording.counterexample(example), "reason": reason}
+        return {key: words for key, words in found.items() if words}
+
+    def as_json(self) -> dict[str, Any]:
+        sheet = layout.Sheet(self.detail)
+        sheet.lay_out(self.derivations)
+        each = [self._described(derivation, sheet) for derivation in self.derivations]
+        return each[-1] | self._why() | ({"derivations": each} if len(each) > 1 else {})
+
+    def _described(self, derivation: Derivation, sheet: layout.Sheet) -> dict[str, Any]:
+        shown = [step for passage in derivation.passages for step in sheet.steps(passage.steps)]
+        return {
+            "name": derivation.name or None,
+            "verdict": derivation.verdict,
+            "result": _result(derivation),
+            "statements": [to_latex(statement) for statement in derivation.statements],
+            "conditions": [to_latex(condition) for condition in derivation.conditions],
+            "steps": [
+                {
+                    "tex": to_latex(step.relation),
+                    "reason": plain(sheet.words(step.reason)),
+                    "assumptions": [wording.assumption(fact) for fact in step.assumptions],
+                    "lemmas": [lemma.source for lemma in step.lemmas if lemma.source],
+                }
+                for step in shown
+            ],
+        }
+
+    def render(self, form: str = "text") -> str:
+        """As "text", "latex", "fragment", "markdown", "html" or "json"."""
+        if form == "json":
+            return json.dumps(self.as_json(), indent=2, ensure_ascii=False) + "\n"
+        return render(self.document(), form)
+
+    def save(self, path: str | Path, form: str | None = None, inputs: Sequence[Path] = ()) -> None:
+        """In the format that the file's ending names, unless one is given."""
+        path = Path(path)
+        form = form or ("json" if path.suffix.lower() == ".json" else format_of(path))
+        if form == "json":
+            write_file(path, self.render(form), inputs)
+        else:
+            write_document(self.document(), path, form, inputs)
+
+    def __repr__(self) -> str:
+        return self.render().rstrip()
+
+    def _repr_markdown_(self) -> str:
+        document = self.document()
+        title = [Paragraph(Strong(plain(document.title)))] if document.title else []
+        return render(replace(document, title="", blocks=[*title, *document.blocks]), "markdown")
+
+
+@dataclass(frozen=True, repr=False)
+class Listing(Worked):
+    """The catalogue's names and statements, with no derivation run."""
+
+    def document(self) -> Document:
+        return layout.listing(self.derivations)
+
+    def as_json(self) -> dict[str, Any]:
+        results = [
+            {"name": each.name, "title": each.title, "result": to_latex(each.statement)} for each in self.derivations
+        ]
+        return {"results": results}
+
+
+def derive(*question: Any, detail: str = "full", blanks: bool = False, **options: Any) -> Worked:
+    r"""Derive a named result, an expression or a relation; or an `estimator`; or what will `minimize` an objective.
+
+    The other arguments are `given`, `model`, `notation`, `target`, `maximize` and `over`, as on the command line.
+
+    >>> derive(r"\operatorname{Var}(\hat{\beta}_1)").result
+    '\\frac{\\sigma^2}{S_{xx}}'
+    """
+    layout.Sheet(detail)
+    return Worked([steps.derive(*question, **options)], detail, blanks)
