@@ -1,0 +1,1 @@
+"""A verdict for each relation of a document that has been read."""

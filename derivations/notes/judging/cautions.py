@@ -1,0 +1,121 @@
+"""Why a step that fails as it was read may yet not be wrong.
+
+A veto forbids a refutation. A doubt allows one only if a small edit mends the step, which shows that it was a slip.
+"""
+
+from collections.abc import Iterator
+
+from derivations.notes.reading.evidence import Evidence
+from derivations.notes.reading.interpretation import Choices, Interpretation
+from derivations.notes.reading.statements import Link
+from derivations.notes.reading.symbols import conditions, has_moments, is_number, moments_in, operands, parts
+from derivations.terms.printing.names import text_name
+from derivations.terms.term import MOMENTS, Term
+
+
+def listed(names: frozenset[str] | set[str]) -> str:
+    return ", ".join(text_name(name.replace("#", "i", 1).replace("#", "j")) for name in sorted(names)[:3])
+
+
+def one_sided(found: Interpretation) -> frozenset[str]:
+    """Symbols with no meaning that only one side has: the step may be what gives them one."""
+    return frozenset().union(*[found.unknown(claim.args[0]) ^ found.unknown(claim.args[1]) for claim in found.terms])
+
+
+def _estimates_outside(term: Term, found: Interpretation) -> set[str]:
+    if term.op in MOMENTS:
+        return set()
+    is_estimate = term.op == "sym" and (parts(term.data).accent == "hat" or term.data in found.conventional)
+    own = {term.data} if is_estimate and found.setting.reach(term) & found.setting.random else set()
+    return own.union(*[_estimates_outside(arg, found) for arg in term.args])
+
+
+def _is_customary_abuse(link: Link, found: Interpretation) -> bool:
+    """E(Y | X = x) for a fitted value, or Var(b) for its estimate."""
+    for moment, other in ((link.left.term, link.right.term), (link.right.term, link.left.term)):
+        if moment is None or other is None or has_moments(other) or not has_moments(moment):
+            continue
+        estimates = _estimates_outside(other, found)
+        for each in moments_in(moment) if estimates else ():
+            is_response = each.op == "E" and parts(operands(each)[0].data or "").letter.lower() == "y"
+            is_scale = any(
+                parts(name).letter in (r"\sigma", "s", "S", "MSE", "e", "u", "SSE", "RSS") for name in estimates
+            )
+            if is_response or (each.op != "E" and is_scale) or any(c.op == "=" for c in conditions(each)):
+                return True
+    return False
+
+
+def veto(link: Link, found: Interpretation) -> str:
+    at, sides = link.statement, (link.left.term, link.right.term)
+    behind = found.setting.reach(*found.terms)
+    if hidden := found.opaque & (
+        behind | {part.data for term in found.terms for part in term.walk() if part.op == "call"}
+    ):
+        return f"what the text says of {listed(hidden)} could not be followed"
+    if _is_customary_abuse(link, found):
+        return "a moment is written for its estimate, which is customary"
+    if unknown := one_sided(found):
+        return f"{listed(unknown)} {'has' if len(unknown) == 1 else 'have'} no meaning here"
+    if link.sign == "!=":
+        return "it is read as saying that the two sides may differ"
+    if "denying" in at.cues or (link.stands_alone and "denying" in at.sentence.cues and not at.maths.display):
+        return "its sentence may be denying it"
+    if (
+        link.is_first
+        and not at.sentence.cues.isdisjoint({"approximating", "estimating"})
+        and any(map(has_moments, at.terms))
+    ):
+        return "its sentence speaks of an approximation or an estimate"
+    if "pm" in link.right.readings[0].choices and "pm" not in link.left.readings[0].choices:
+        return "± is read as saying that one of the signs holds"
+    if link.stands_alone and any(side and is_number(side) for side in sides) and link.sign != "=":
+        return "it is read as a condition"
+    if link.stands_alone and all(side and side.op in ("sym", "mean") and not side.free for side in sides):
+        return "it is read as a condition"
+    return ""
+
+
+def doubts(evidence: Evidence, link: Link, choices: Choices, found: Interpretation) -> Iterator[str]:
+    at, (left, right) = link.statement, found.terms[0].args
+    if link.stands_alone and not _is_formula(link, found):
+        yield "it may be a condition, or an equation to solve"
+    if is_number(left) or is_number(right):
+        yield "it may be a condition, or a value in an example"
+    if link.sign not in ("=", "~"):
+        yield "it may be a condition, or rest on one"
+    if left.free != right.free or _numbers_members(left) != _numbers_members(right):
+        yield "its sides may speak of different observations"
+    if not at.sentence.cues.isdisjoint({"case", "supposing", "hypothesis", "denying", "approximating"}):
+        yield "its sentence may limit it to a special case"
+    if found.model and not at.paragraph.cues.isdisjoint({"rival", "several", "origin", "centred", "binary"}):
+        yield "its passage may be about another model or estimator"
+    if any(not each.is_first and each.role == "value" for each in at.links) or _has_new_numerals(left, right):
+        yield "it may be a worked example"
+    borrowed = [*found.conventional, *[name for name, entry in found.entries.items() if entry.start not in at.passage]]
+    for name in borrowed:
+        if name in link.names and not evidence.confirms(link, name, choices):
+            yield f"no other step confirms what {listed({name})} is taken to mean"
+
+
+def _is_formula(link: Link, found: Interpretation) -> bool:
+    """Whether its left side is something that has a value of its own: a defined symbol, or a moment of one."""
+    left = found.terms[0].args[0]
+    subject = operands(left)[0] if left.op in MOMENTS else left.args[0] if left.op == "pow" else left
+    return (
+        subject.op == "sym" and subject.data in found.setting.definitions and not found.unknown(subject) - found.known
+    )
+
+
+def _numbers_members(term: Term) -> bool:
+    """Whether it has an x_1 or x_2, or a sum up to a number."""
+    return any(
+        (part.op == "sym" and any(arg.op == "num" for arg in part.args))
+        or (part.op == "sum" and part.args[3].op == "num")
+        for part in term.walk()
+    )
+
+
+def _has_new_numerals(left: Term, right: Term) -> bool:
+    numerals = [{part.data for part in side.walk() if part.op == "num"} for side in (left, right)]
+    return any(abs(value) > 2 or value.denominator > 1 for value in numerals[0] ^ numerals[1])

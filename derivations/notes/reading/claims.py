@@ -1,0 +1,131 @@
+"""What a link claims under one reading: relations, and the setting in which to judge them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from derivations.latex import Reading
+from derivations.notes.reading.conventions import scatter
+from derivations.notes.reading.interpretation import Choices, Interpretation, Resolver
+from derivations.notes.reading.laws import Laws
+from derivations.notes.reading.ledger import Hypothesis, Ledger
+from derivations.notes.reading.statements import EQUALS, Link, Statement
+from derivations.notes.reading.symbols import conditions, has_moments, member, moments_in, operands, parts
+from derivations.terms.models import i
+from derivations.terms.setting import Assumption, Definition
+from derivations.terms.term import MOMENTS, Term, equal, mean, node, rewrite, substitute, sym
+
+
+class Frame(NamedTuple):
+    """What is taken for granted besides the document's meanings."""
+
+    hypotheses: tuple[Hypothesis, ...] = ()
+    # Symbols that are being solved for, whatever they mean elsewhere, and other names that the text gives them.
+    unknowns: tuple[str, ...] = ()
+    aliases: tuple[tuple[str, str], ...] = ()
+
+
+def is_normal(term: Term | None) -> bool:
+    return term is not None and term.op == "call" and term.data == "N" and len(term.args) == 2
+
+
+def subject_of(link: Link) -> Term | None:
+    """What a statement of distribution is about."""
+    chain = link.statement.chain
+    earlier = chain[: chain.index(link.right)] if link.right in chain else []
+    return next((side.term for side in reversed(earlier) if not is_normal(side.term)), None)
+
+
+def _pick(readings: Sequence[Reading], wanted: Mapping[str, object]) -> Term:
+    agreeing = (
+        each for each in readings if all(wanted.get(kind, option) == option for kind, option in each.choices.items())
+    )
+    return next(agreeing, readings[0]).term
+
+
+def relations(link: Link, sides: Sequence[Sequence[Reading]], choices: Choices, found: Interpretation) -> list[Term]:
+    """A sign with ± on its sides claims two relations; so does a normal law, of its mean and of its variance."""
+    options: dict[str, list[object]] = {}
+    for kind, option in (item for side in sides for reading in side for item in reading.choices.items()):
+        options.setdefault(kind, []).append(option)
+    signs = list(dict.fromkeys(options.pop("pm", [None])))
+    wanted = {kind: found.ask(choices, kind, list(dict.fromkeys(listed))) for kind, listed in options.items()}
+    pairs = [[_pick(side, {**wanted, "pm": sign}) for side in sides] for sign in signs]
+    if link.sign != "~":
+        return [node("=" if link.sign in EQUALS else link.sign, *pair) for pair in pairs]
+    left, right = pairs[0]
+    if is_normal(left):
+        return [equal(a, b) for a, b in zip(left.args, right.args, strict=True)]
+    subject, *given = left.args if left.op == "given" else (left,)
+    spread = right.args[1] ** 2 if found.ask(choices, "N(m, sd)", [False], [True]) else right.args[1]
+    return [equal(node("E", subject, *given), right.args[0]), equal(node("Var", subject, *given), spread)]
+
+
+def _outside_moments(term: Term) -> list[Term]:
+    return [] if term.op in MOMENTS else [term, *[part for arg in term.args for part in _outside_moments(arg)]]
+
+
+def _as_sample_moments(terms: Sequence[Term], resolver: Resolver) -> Sequence[Term]:
+    """Beside sums and estimates, Var(x) and Cov(x, y) may be the moments of the sample."""
+    census, size = resolver.ledger.census, resolver.size
+
+    def indexed(part: Term) -> Term:
+        is_variable = part.op == "sym" and not part.args and not parts(part.data).below
+        is_variable = is_variable and (census[member(part.data)] > 0 or parts(part.data).letter in "xyXYe")
+        return sym(member(part.data), i) if is_variable else part
+
+    moments = moments_in(*terms)
+    columns = {each: rewrite(each, indexed) for moment in moments for each in operands(moment)}
+    if resolver.has_matrices or any(map(conditions, moments)) or any(len(each.free) != 1 for each in columns.values()):
+        return terms
+    outside = [part for term in resolver.at.terms for part in _outside_moments(term)]
+    has_statistic = any(
+        part.op in ("mean", "sum")
+        and not has_moments(part)
+        or (
+            part.op == "sym"
+            and (parts(part.data).accent == "hat" or parts(part.data).letter in ("b", "r", "R", "s", "S"))
+        )
+        for part in outside
+    )
+    of_regressor = any(parts(each.data).letter in "xX" for each in columns if each.op == "sym")
+    answers = [1, 0, None] if has_statistic and of_regressor and resolver.model else [None, 1, 0]
+    lost = resolver.ask("sample moments", answers) if resolver.model or has_statistic else None
+    if lost is None:
+        return terms
+
+    def sampled(part: Term) -> Term:
+        if part not in moments:
+            return part
+        a, b = (substitute(columns[each], dict.fromkeys(columns[each].free, i)) for each in (operands(part) * 2)[:2])
+        return mean(a, i, size) if part.op == "E" else scatter(a, b, size) / (size - lost if lost else size)
+
+    return [substitute(term, {moment: sampled(moment) for moment in moments}) for term in terms]
+
+
+def interpret(
+    ledger: Ledger,
+    at: Statement,
+    terms: Sequence[Term],
+    choices: Choices,
+    frame: Frame | None = None,
+    found: Interpretation | None = None,
+) -> Interpretation:
+    """The terms, with a setting that gives them their meanings at this statement."""
+    frame = frame or Frame()
+    hypotheses = [*frame.hypotheses, *[each for each in ledger.directed if each.start <= at.position]]
+    everything: Sequence[Term] = [*terms, *[each.relation for each in hypotheses]]
+    resolver = Resolver(ledger, at, choices, everything, found or Interpretation())
+    resolver.seen.update(frame.unknowns, dict(frame.aliases))
+    resolver.definitions |= {alias: Definition(sym(alias), sym(name)) for alias, name in frame.aliases}
+    if any(map(has_moments, terms)):
+        everything = _as_sample_moments(everything, resolver)
+    laws = Laws(resolver, [resolver.read(term) for term in everything])
+    setting = laws.setting()
+    constraints = [Assumption("constraint", value=relation) for relation in laws.terms[len(terms) :]]
+    found = resolver.found
+    found.sources |= {fact: each.place for fact, each in zip(constraints, hypotheses, strict=True)}
+    found.known.update(frame.unknowns)
+    found.terms = tuple(laws.terms[: len(terms)])
+    found.setting = replace(setting, assumptions=(*setting.assumptions, *constraints))
+    return found

@@ -1,0 +1,90 @@
+"""The words that tell what a formula is for. Each cue is a row of phrases, in English and a few other languages."""
+
+import re
+from functools import lru_cache
+
+# A phrase matches whole words, whatever their case; * stands for the rest of a word.
+_PHRASES = {
+    # The formula that follows gives a symbol its meaning.
+    "defining": "where|let|letting|defin*|denot*|call|calling|write|writing|put|putting|with|introduc*|abbreviat*"
+    "|notation|donde|sea|sean|con|où|soit|avec|posons|onde|seja|com|wobei|sei|mit|dove|sia|waarbij|где|пусть",
+    "by definition": "defin*|denot*|let|abbreviat*|sea|soit|posons|seja|sei|sia|пусть|обознач*",
+    # The formula holds only in a case, which ends with the sentence.
+    "case": "if(?! (we|you|one) (?!have|had|know))|when(?! (we|you|one) )|whenever|unless|iff|provided|as long as|whether|case|cases|otherwise|were|would|only for|except"
+    "|si|cuando|caso|lorsque|quand|cas|se|quando|wenn|falls|als|если|когда",
+    # The formula is taken to hold for the rest of the passage.
+    "supposing": "assum*|suppos*|impos*|requir*|need|needs|needed|must|condition*|constrain*|restrict*|subject to"
+    "|such that|s.t.|satisf*|given that|under|normali[sz]*|without loss|wlog|choos*|pick|take|taking|fix"
+    "|supon*|asum*|suponha|hipótesis|hypothèse|supposons|annahme*|angenommen|bedingung*|condici*|condiç*|restricci*"
+    "|предполож*|услови*",
+    "hypothesis": "null|hypothes*|test*|reject*|h_?0",
+    # An equation is set up to be solved.
+    "solving": "set|sets|setting|equat(e|es|ing)|solv*|first.order|focs?|normal equations?|stationary|critical point*"
+    "|vanish*|minimi[sz]*|maximi[sz]*|minimum|maximum|optim*|igual(a|e)*|resolv*|annul*|nullsetzen|приравн*",
+    # The formula may be false on purpose.
+    "denying": "not|never|cannot|\\w+n['’]t|false|wrong*|incorrect*|mistak*|erroneous*|fallac*|tempt*|naive*|naïve*"
+    "|disprove|counterexample|insists?|claims|true or|flaw*|misconception*|pitfall*|nicht|falsch|faux|fals[oa]|no es",
+    "approximating": "approx*|asymptotic*|large (n|samples?)|roughly|in the limit|converg*|aproxim*|näherungs*",
+    "estimating": "estimated (by|as|variance|standard|covariance)|estimat(e|or)s? (of|for) (the |its |this )?"
+    "(\\w+ )?(variance|covariance|standard)|plug.?in|replac*|sample (analog*|counterpart*|version*)|in practice",
+    "asserting": "show*|prov(e|es|ed|ing)|verif*|hence|thus|therefore|then|so|follows|gives?|yields?|obtain*|get"
+    "|becomes?|impl(y|ies)|because|since|recall|note|know|have|simplif*|rewrit*",
+    # Another estimator than that of ordinary least squares is at hand.
+    "rival": "(another|alternative|other|new|different|following|this|rival|competing|proposed|any|arbitrary|linear)"
+    " (\\w+ )?estimators?|ridge|lasso|shrink*|penal*|weighted|wls|gls|generali[sz]ed least|instrument*|iv|2sls|tsls"
+    "|ponderad*|pondéré*|gewichtet*|bayes*|posterior|restricted|constrained|known (intercept|slope)|is known",
+    "origin": "through (the )?origin|(no|without( an| the| a)?|zero|omit\\w*( the)?|drop\\w*( the)?).(intercept|constant)"
+    "|intercept.free|(por|pelo|pela) (el )?orige[nm]|sin (intercepto|constante)|sans constante|durch den ursprung",
+    "reverse": "revers*|inverse regression|swap*|interchang*|switch*|other way|x on(to)? y|roles",
+    "centred": "cent(e?r|er)(ed|ing)|de-?mean*|deviations? form|(in|as) deviations?|mean.deviation*|standardi[sz]*"
+    "|zero (sample )?means?|(sample )?means? (of |is |are )?zero|centrad*|centré*|zentriert*|desviaciones|desvios",
+    "several": "multiple (linear )?regress*|(two|three|k|p|several|more) (regressors|predictors|covariates|explanatory)"
+    "|omitted|frisch|partial(l?ing|l?ed) out|múltiple",
+    "binary": "bernoulli|binary|dumm(y|ies)|indicator|proportions?|0.1 (variable|population)|binomial|dichotom*",
+    "independent": "independen(t|tly|ce)(?! variables?)|i\\.?i\\.?d\\.?|random sampl*|independientes?|indépendant*"
+    "|independentes?|unabhängig*|indipendenti|независим*",
+    "identical": "i\\.?i\\.?d\\.?|identically|random sampl*|same (distribution|population)|muestra aleatoria",
+    "uncorrelated": "uncorrelated|no (auto|serial )?correlation|not correlated|zero covariance|incorrela*|no correla*"
+    "|non corrél*|unkorreliert*|некоррелир*",
+    "correlated": "(?<!not )(auto|serially )?correlated|(?<!no )(autocorrelation|serial correlation)|cluster*"
+    "|without replacement|finite population|time series",
+    "normal": "normal(ly|ity)?(?! equations?)|gaussian|normalverteilt*",
+    "unequal variances": "heteros[ck]ed*|hétéroscéd*|(unequal|different|non.?constant) variances?",
+    "equal variances": "homos[ck]ed*|homoscéd*|(equal|same|constant|common) variances?",
+    "constant": "constants?|fixed|non.?random|non.?stochastic|deterministic|scalars?|real numbers?|known|constantes?"
+    "|konstante*",
+    "random": "(?<!non-)(?<!non )(?<!not )random (variables?|vectors?)|r\\.?v\\.?s?|variables? aléatoires?"
+    "|variables? aleatorias?|zufallsvariable*",
+    "symmetric": "symmetric*|covariance matrix|positive (semi.?)?definite|diagonal|simétrica|symétrique|symmetrisch*",
+    "idempotent": "idempotent*|projection",
+    "orthogonal": "orthogonal matrix|orthonormal",
+    "squares": "sums? of (the )?squared?s?",
+    "regression": "regress*|least.squares?|ols|regresi*|régression|mínimos cuadrados|moindres carrés|kleinste*",
+    "intercept": "intercept|constant (term|regressor|column)|column of (ones|1s)",
+}
+_THEN = r"\b(?:then|entonces|alors|então|dann|allora|то|we (?:get|have|obtain|find|see)|gives?|yields?|becomes?)\b"
+_CLAUSE_END = re.compile(rf"[,;—]|(?<!if )(?={_THEN})", re.IGNORECASE)
+_CLOSED = re.compile(r"(?<!where)(?<!let)(?<!define)[,;]\s*$", re.IGNORECASE)
+
+
+@lru_cache(maxsize=1)
+def _patterns() -> dict[str, re.Pattern[str]]:
+    def pattern(phrases: str) -> str:
+        return re.sub(r"(?<!\\w)\*", r"\\w*", phrases).replace(" ", r"\s")
+
+    return {cue: re.compile(rf"(?<!\w)(?:{pattern(phrases)})(?!\w)") for cue, phrases in _PHRASES.items()}
+
+
+@lru_cache(maxsize=8192)
+def cues_in(prose: str) -> frozenset[str]:
+    words = " ".join(prose.lower().split())
+    return frozenset(cue for cue, pattern in _patterns().items() if pattern.search(words)) if words else frozenset()
+
+
+@lru_cache(maxsize=8192)
+def last_cues(prose: str) -> frozenset[str]:
+    """The cues of the last clause. In "if the errors are normal, then", nothing supposes what comes next."""
+    clauses = [clause for clause in _CLAUSE_END.split(prose) if clause.strip()]
+    closed = bool(_CLOSED.search(prose))
+    cues = cues_in(clauses[-1]) if clauses else frozenset()
+    return cues - {"case", "supposing", "defining", "by definition", "denying"} if closed else cues

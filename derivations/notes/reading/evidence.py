@@ -1,0 +1,149 @@
+"""Choosing among readings on the evidence of other steps, never of the step that a reading would rescue."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import islice
+
+from derivations import prover
+from derivations.latex import Reading
+from derivations.notes.reading.claims import Frame, interpret, is_normal, relations, subject_of
+from derivations.notes.reading.interpretation import Choices, Interpretation, Question
+from derivations.notes.reading.ledger import Ledger
+from derivations.notes.reading.statements import Link
+from derivations.terms.setting import Setting
+from derivations.terms.term import Term
+
+# How far to look for other steps, in statements, and how many of them to hear on one question.
+_REACH = 60
+_WITNESSES = 8
+_PLAIN = Frame()
+
+
+def is_judgeable(link: Link) -> bool:
+    if link.sign == "~":
+        return is_normal(link.right.term) and subject_of(link) is not None and link.left.term is not None
+    return link.relation is not None
+
+
+class Evidence:
+    def __init__(self, ledger: Ledger) -> None:
+        self.ledger = ledger
+        self._readings: dict[tuple[Link, frozenset[tuple[str, Hashable]], Frame], Interpretation] = {}
+        self._truths: dict[Hashable, bool] = {}
+
+    def forget(self) -> None:
+        """Drop the readings made so far: the ledger has changed, or they will not be needed again."""
+        self._readings.clear()
+
+    def read(self, link: Link, choices: Choices, frame: Frame = _PLAIN) -> Interpretation:
+        key = link, frozenset(choices.items()), frame
+        if key not in self._readings:
+            self._readings[key] = self.read_sides(link, [link.left.readings, link.right.readings], choices, frame)
+        return self._readings[key]
+
+    def read_sides(
+        self, link: Link, sides: Sequence[Sequence[Reading]], choices: Choices, frame: Frame
+    ) -> Interpretation:
+        found = Interpretation()
+        return interpret(self.ledger, link.statement, relations(link, sides, choices, found), choices, frame, found)
+
+    def shows(self, claim: Term, setting: Setting) -> bool:
+        definitions = tuple(setting.definitions.values())
+        key = (
+            claim,
+            definitions,
+            setting.assumptions,
+            setting.random,
+            setting.positive,
+            tuple(setting.shapes.items()),
+            setting.size,
+        )
+        if key not in self._truths:
+            self._truths[key] = prover.holds(claim, setting)
+        return self._truths[key]
+
+    def is_true(self, found: Interpretation) -> bool:
+        return all(self.shows(claim, found.setting) for claim in found.terms)
+
+    def holds(self, link: Link, choices: Choices, frame: Frame = _PLAIN) -> bool:
+        return self.is_true(self.read(link, choices, frame))
+
+    def neighbours(self, link: Link) -> Iterator[Link]:
+        """The claims of other chains, nearest first and each once, those of its own section before the rest."""
+        statements, at = self.ledger.statements, link.statement
+        near = statements[max(0, at.position - _REACH) : at.position + _REACH]
+        near.sort(key=lambda each: (each.section is not at.section, abs(each.position - at.position)))
+        seen = {link.relation}
+        for other in (other for each in near if each.chain is not at.chain for other in each.links):
+            if other.role == "claim" and other.relation not in seen and other.relation and other.names:
+                seen.add(other.relation)
+                yield other
+
+    def witnesses(self, link: Link, key: str, choices: Choices) -> Iterator[Link]:
+        """Other steps on which the same question bears."""
+        names = self.read(link, choices).setting.names | link.names
+        related = (other for other in self.neighbours(link) if not names.isdisjoint(other.names))
+        return islice(
+            (other for other in islice(related, 4 * _WITNESSES) if key in self.read(other, {}).questions), _WITNESSES
+        )
+
+    def _margin(self, link: Link, key: str, choices: Choices, taken: Hashable, rival: Hashable) -> tuple[int, int]:
+        """How many other steps hold with the answer taken and not with its rival, and how many the other way."""
+        tally = [0, 0]
+        for other in self.witnesses(link, key, choices):
+            question = self.read(other, {}).questions[key]
+            if taken in question.answers and rival in (*question.answers, *question.excuses):
+                first, second = (self.holds(other, {**choices, key: answer}) for answer in (taken, rival))
+                weight = 2 if other.statement.section is link.statement.section else 1
+                tally[0] += weight * (first and not second)
+                tally[1] += weight * (second and not first)
+        return tally[0], tally[1]
+
+    def _best(self, link: Link, key: str, question: Question, choices: Choices) -> Hashable:
+        best = question.taken
+        if all(self.holds(other, choices) for other in self.witnesses(link, key, choices)):
+            return best
+        for rival in question.answers:
+            if rival != best:
+                kept, changed = self._margin(link, key, choices, best, rival)
+                best = rival if changed > max(kept, 1) or (changed and not kept) else best
+        return best
+
+    def choices(self, link: Link) -> Choices:
+        """The reading of its passage, as the other steps show it."""
+        choices: dict[str, Hashable] = {}
+        asked: set[str] = set()
+        while open_questions := [item for item in self.read(link, choices).questions.items() if item[0] not in asked]:
+            key, question = open_questions[0]
+            asked.add(key)
+            if len(question.answers) > 1 and (best := self._best(link, key, question, choices)) != question.taken:
+                choices[key] = best
+        return choices
+
+    def rivals(self, link: Link, choices: Choices) -> list[tuple[str, Hashable]]:
+        """The other answers that the passage leaves open."""
+        open_answers = []
+        for key, question in self.read(link, choices).questions.items():
+            for rival in (*question.answers, *question.excuses):
+                if rival != question.taken and not self._is_excluded(link, key, choices, question, rival):
+                    open_answers.append((key, rival))
+        return open_answers
+
+    def _is_excluded(self, link: Link, key: str, choices: Choices, question: Question, rival: Hashable) -> bool:
+        """Models and definitions change within a text, so only a convention is ruled out by other steps."""
+        if not isinstance(rival, int) or isinstance(rival, bool):
+            return False
+        kept, changed = self._margin(link, key, choices, question.taken, rival)
+        return kept > 1 and not changed
+
+    def confirms(self, link: Link, name: str, choices: Choices) -> bool:
+        """Whether another step holds because this name means what it is taken to mean."""
+        meaning = self.read(link, choices).setting.definitions.get(name)
+        chain = [
+            other for other in link.statement.links if other is not link and other.relation and other.role == "claim"
+        ]
+        for other in islice((*chain, *self.neighbours(link)), 5 * _WITNESSES):
+            found = self.read(other, choices)
+            if found.setting.definitions.get(name) == meaning and self.is_true(found):
+                if not all(self.shows(claim, found.setting.undefining(name)) for claim in found.terms):
+                    return True
+        return False

@@ -1,0 +1,292 @@
+"""One reading of some terms: a setting in which each of their symbols has its meaning, and the choices that made it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TypeAlias, TypeVar
+
+from derivations.notes.reading import conventions
+from derivations.notes.reading.conventions import Convention
+from derivations.notes.reading.ledger import Entry, Ledger, before
+from derivations.notes.reading.models import convention_in, fit_of, models_for, own_names
+from derivations.notes.reading.regressions import Model
+from derivations.notes.reading.statements import Statement
+from derivations.notes.reading.symbols import (
+    has_matrices,
+    has_moments,
+    hatted,
+    member,
+    other_case,
+    parts,
+    unhatted,
+    whole,
+)
+from derivations.notes.sources.places import Place
+from derivations.terms.models import i, j
+from derivations.terms.setting import Assumption, Definition, Setting
+from derivations.terms.term import ONE, Term, add, node, rewrite, substitute, sym
+
+# For each open question, the answer taken. A question that is not listed gets its first answer.
+Choices: TypeAlias = Mapping[str, Hashable]
+_Answer = TypeVar("_Answer", bound=Hashable)
+_MAX_NAMES = 200
+_COLUMNS = ("p", "k", "K", "d")
+
+
+@dataclass(frozen=True)
+class Question:
+    """An open question of reading. `excuses` are answers that may explain a failure, but never support a proof."""
+
+    answers: tuple[Hashable, ...]
+    taken: Hashable
+    excuses: tuple[Hashable, ...] = ()
+
+
+@dataclass(eq=False)
+class Interpretation:
+    terms: tuple[Term, ...] = ()
+    setting: Setting = field(default_factory=Setting)
+    model: Model | None = None
+    questions: dict[str, Question] = field(default_factory=dict)
+    # The document's definitions that it uses, and the names that it reads by convention.
+    entries: dict[str, Entry] = field(default_factory=dict)
+    conventional: dict[str, Convention] = field(default_factory=dict)
+    # Names that the document gives a meaning which could not be followed.
+    opaque: set[str] = field(default_factory=set)
+    # Names that stand for what they are, though nothing defines them: data, parameters, declared letters.
+    known: set[str] = field(default_factory=set)
+    # Where each assumption is stated; None for one that is only assumed.
+    sources: dict[Assumption, Place | None] = field(default_factory=dict)
+
+    def ask(self, choices: Choices, key: str, answers: Sequence[_Answer], excuses: Sequence[_Answer] = ()) -> _Answer:
+        wanted = choices.get(key, answers[0])
+        taken = next((answer for answer in (*answers, *excuses) if answer == wanted), answers[0])
+        if len(answers) + len(excuses) > 1:
+            self.questions.setdefault(key, Question(tuple(answers), taken, tuple(excuses)))
+        return taken
+
+    def unknown(self, term: Term) -> frozenset[str]:
+        """The symbols behind a term that have no meaning."""
+        return frozenset(name for name in self.setting.reach(term) - self.known if not self.setting.meaning(name))
+
+
+class Resolver:
+    """Follows symbols to their meanings, as they stand at one statement."""
+
+    def __init__(
+        self, ledger: Ledger, at: Statement, choices: Choices, terms: Sequence[Term], found: Interpretation
+    ) -> None:
+        self.ledger, self.at, self.choices, self.found = ledger, at, choices, found
+        self.definitions: dict[str, Definition] = {}
+        self.seen: set[str] = set()
+        self.size = (at.sides[0].vocabulary.size if at.sides and at.sides[0].vocabulary else None) or ledger.size
+        self.imposed = next(iter(before(ledger.imposed, at.position)), None)
+        written = self._written([*terms, *at.terms[:40]])
+        self.names = frozenset().union(*[term.names for term in written])
+        self.has_matrices = any(map(has_matrices, written))
+        self.model = self.found.model = self._model(any(map(has_moments, written)))
+        self.columns = self._columns() if self.model and self.model.is_matrix else None
+
+    def ask(self, key: str, answers: Sequence[_Answer], excuses: Sequence[_Answer] = ()) -> _Answer:
+        return self.found.ask(self.choices, key, answers, excuses)
+
+    def _written(self, terms: list[Term]) -> list[Term]:
+        """The terms, and the bodies of the document's definitions behind them."""
+        seen: set[str] = set()
+        for term in terms:
+            for name in sorted(term.names | _functions(term)):
+                if name not in seen and len(seen) < _MAX_NAMES:
+                    seen.add(name)
+                    entry = next(iter(self.ledger.definitions(name, self.at.position)), None)
+                    terms += [entry.body] if entry and entry.body else []
+        return terms
+
+    def _model(self, has_moments: bool) -> Model | None:
+        if self.imposed and self.imposed.has_model:
+            return None
+        models = models_for(self.ledger, self.at, self.names, self.has_matrices)
+        first = models[0]
+        if first and has_moments and r"\mu" in self.names and r"\mu" not in first.parameters:
+            is_regression = any(
+                parts(name).letter == parts(each).letter for name in self.names for each in first.parameters
+            )
+            models = models if is_regression else [None, *models[:-1]]
+        # With no model, a step about a regression would only lose its meaning.
+        return self.ask("model", models if has_moments or self.has_matrices or not first else models[:-1] or models)
+
+    def _columns(self) -> Term:
+        letters = [sym(name) for name in _COLUMNS if self.at.section.census[name] or name in self.names]
+        letters = letters or [sym(name) for name in _COLUMNS if self.ledger.census[name]] or [sym("p")]
+        letters.sort(key=lambda letter: letter.data not in self.names)
+        return self.ask("columns", [letters[0], add(letters[0], ONE)])
+
+    def read(self, term: Term) -> Term:
+        """The term with its functions written out. Its symbols are given their meanings on the way."""
+        if not term.ops.isdisjoint(("call", "diff")) or not term.names.isdisjoint(("n", "N")):
+            term = rewrite(term, self._part)
+        for name in sorted(term.names):
+            self._define(name)
+        return term
+
+    def _part(self, term: Term) -> Term:
+        if term.op == "call":
+            return self._applied(term)
+        if term.op == "diff":
+            return self._derivative(term)
+        if term.op == "sym" and {term.data, self.size.data} == {"n", "N"}:
+            same = (self.size, term) if "correlated" not in self.at.passage.cues else (term, self.size)
+            return self.ask("size", same)
+        return term
+
+    def _derivative(self, term: Term) -> Term:
+        """In ∂Q(b̂)/∂b the hat only says where the derivative is taken."""
+        body, variable = term.args
+        symbol = variable.args[0] if variable.op == "pow" else variable
+        self.read(body)
+        reach = Setting(self.definitions).reach(body)
+        if symbol.op != "sym" or symbol.data in reach or (self.model and whole(self.model.error) in map(whole, reach)):
+            return term
+        for twin in (hatted(symbol.data), unhatted(symbol.data)):
+            if twin in reach:
+                return term.with_args([body, substitute(variable, {symbol: Term("sym", symbol.args, twin)})])
+        self.found.opaque.update(name for name in body.names if name not in self.definitions)
+        return term
+
+    def _applied(self, call: Term) -> Term:
+        name = call.data
+        entries = [each for each in self.ledger.definitions(name, self.at.position) if each.standing != "doubted"]
+        entries = [each for each in entries if each.head.op == "call" and len(each.head.args) == len(call.args)]
+        if entries and name not in self.seen - self.definitions.keys():
+            entry = self.found.entries[name] = self.ask(f"{name}()", entries)
+            if entry.body is not None and name not in _functions(entry.body):
+                self.seen.add(name)
+                body = self._opened(entry.body, entry.head.args, call.args)
+                self.seen.discard(name)
+                return body
+        elif call.args and (convention := conventions.of_function(name, call.args, self._fit())):
+            if body := convention.readings[self.ask(f"{name}()", range(len(convention.readings)))]:
+                self.found.conventional[name] = convention
+                return body
+        # A function of which nothing is known is a quantity like any other, as long as its arguments are plain.
+        self.found.opaque.add(name)
+        return call
+
+    def _opened(self, body: Term, parameters: tuple[Term, ...], arguments: tuple[Term, ...]) -> Term:
+        """A function's body at these arguments. They reach into the definitions that it uses."""
+        body = self.read(body)
+        changed = {old: new for old, new in zip(parameters, arguments, strict=True) if old is not new}
+        moved = frozenset().union(*[old.names for old in changed])
+
+        def unfolded(part: Term) -> Term:
+            definition = self.definitions.get(part.data) if part.op == "sym" and part.data not in moved else None
+            if definition and Setting(self.definitions).reach(part) & moved:
+                return rewrite(definition.at(part.args), unfolded)
+            return part
+
+        return substitute(rewrite(body, unfolded), changed) if changed else body
+
+    def _fit(self) -> conventions.Fit | None:
+        return self.model and fit_of(self.model, self.size, self.columns)
+
+    def _define(self, name: str) -> None:
+        if name in self.seen:
+            return
+        self.seen.add(name)
+        if len(self.seen) > _MAX_NAMES:
+            self.found.opaque.add(name)
+        elif definition := self._meaning(name):
+            body = self.read(definition.body)
+            if name in Setting(self.definitions).reach(body):
+                self.found.opaque.add(name)
+            else:
+                self.definitions[name] = replace(definition, body=body)
+
+    def _meaning(self, name: str) -> Definition | None:
+        convention = self.convention(name)
+        entries = self.ledger.definitions(name, self.at.position)
+        if convention and convention.readings[0] is not None:
+            entries = [each for each in entries if each.start < self.at.passage.end]
+        if not entries and convention is None:
+            return None
+        readings = list(range(len(convention.readings))) if convention else []
+        if convention and convention.key in self.ledger.named:
+            readings = [self.ledger.named[convention.key], *readings[2:]]
+        key = name if entries or convention is None else convention.key
+        answer = self.ask(key, *self._answers(entries, readings, convention))
+        if isinstance(answer, Entry):
+            self.found.entries[name] = answer
+            if answer.body is None:
+                self.found.opaque.add(name)
+            head = answer.head if answer.head.op == "sym" else sym(name)
+            return answer.body and Definition(head, answer.body)
+        body = convention.readings[answer] if convention and answer is not None else None
+        if convention is None or body is None:
+            return None
+        self.found.conventional[name] = convention
+        return Definition(sym(name, *(i, j)[: name.count("#")]), body, "convention")
+
+    def _answers(
+        self, entries: list[Entry], readings: list[int], convention: Convention | None
+    ) -> tuple[list[Entry | int | None], list[Entry | int | None]]:
+        """A definition in this passage settles a name. One from elsewhere may have lapsed."""
+        sound: list[Entry | int | None] = [each for each in entries if each.standing != "doubted"]
+        doubted: list[Entry | int | None] = [
+            each for each in entries if each.standing == "doubted" and each.start in self.at.section
+        ]
+        first = sound[0] if sound else None
+        if isinstance(first, Entry) and first.standing == "stated":
+            if first.link is None:
+                return [first], doubted
+            if first.start in self.at.passage:
+                return [each for each in sound if isinstance(each, Entry) and each.start in self.at.passage], doubted
+        if isinstance(first, Entry) and first.standing == "tentative" and first.start not in self.at.section:
+            return [*readings, *sound] if convention and convention.firm else [*sound, *readings], doubted
+        return [*sound, *readings] or [None], doubted
+
+    def convention(self, name: str) -> Convention | None:
+        if self.imposed and (definition := self.imposed.setting.definitions.get(name)):
+            return Convention(name, (definition.at((i, j)[: len(definition.head.args)]),), firm=True)
+        if self.model and name in own_names(self.model) and (self.model.is_matrix or not self.has_matrices):
+            return convention_in(self.model, name, self.size, self.columns) if "#" in name else None
+        found = convention_in(self.model, name, self.size, self.columns) if self.model else None
+        return found or self._vector(name) or self._statistic(name)
+
+    def _vector(self, name: str) -> Convention | None:
+        """Among matrices, x is the column of the x_i; with an intercept, ȳ may be the column of that mean."""
+        if not self.has_matrices or "#" in name or parts(name).letter.isupper() != (name.lower() == "y" != name):
+            return None
+        sequence = member(name)
+        is_known = self.at.section.census[sequence] and parts(name).letter not in (r"\beta", "b")
+        if self.model and not self.model.is_matrix:
+            is_known = is_known or sequence in own_names(self.model) or sequence == member(hatted(self.model.response))
+        if not is_known or parts(name).below:
+            return None
+        column = node("column", sym(sequence, i), i, self.size)
+        return Convention(name, (column,) if sequence in self.names or self.model else (None, column))
+
+    def _statistic(self, name: str) -> Convention | None:
+        if not re.match(r"[SsLlrT]|\\(hat|mu|sigma|rho)", name):
+            return None
+        found = conventions.of_sequences(name, self._sequences(), self.size)
+        samples = sorted(each for each in self.names if each.endswith("_{#}") and self.ledger.averaged[each])
+        samples = samples or [each for each, _ in self.ledger.averaged.most_common(1)]
+        if not found and not self.model and len(samples) == 1:
+            found = conventions.of_sample(name, samples[0], self.size)
+        letters = {each: sym(each) for each in self.names if len(each) == 1 and each != name}
+        return found or conventions.of_variables(name, {**{k.lower(): v for k, v in letters.items()}, **letters})
+
+    def _sequences(self) -> dict[str, str]:
+        """The sequence that each letter of a name like S_xy stands for."""
+        census = self.ledger.census
+        fallback = [model for model in (self.model, *self.ledger.assumed) if model and not model.is_matrix]
+        own = [member(fallback[0].response), *sorted(fallback[0].regressor_names)] if fallback else []
+        names = [member("x"), member("y")] * (not fallback)
+        names += [name for name in map(member, "xyzwuveXYZWUV") if census[name]] + own
+        names.sort(key=lambda name: (name in own, self.ledger.averaged[name]))
+        return {whole(each): name for name in names for each in (other_case(name), name)}
+
+
+def _functions(term: Term) -> frozenset[str]:
+    return frozenset(part.data for part in term.walk() if part.op == "call") if "call" in term.ops else frozenset()

@@ -1,0 +1,143 @@
+"""Learning a document's notation, and turning each side of each relation into terms under it."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import groupby
+
+from derivations.latex import LatexError, Node, Reading, Vocabulary, learn, lower, readings
+from derivations.latex.names import spell, written
+from derivations.latex.survey import from_shape
+from derivations.notes.reading.ledger import Ledger
+from derivations.notes.reading.statements import EQUALS, Side, Statement
+from derivations.terms.term import N, Term, sym
+
+_SIZES = ("n", "N", "T", "m")
+# These are numbered one by one: β_1 is the slope, even where the text also speaks of β_j.
+_COEFFICIENTS = frozenset(
+    f"{stem}_{{{k}}}"
+    for letter in (r"\beta", "b")
+    for stem in (letter, rf"\hat{{{letter}}}", rf"\tilde{{{letter}}}")
+    for k in range(10)
+)
+# Convention would take these for an operator or a constant, unless the text defines them.
+_RESERVED = ("E", "V", "I", "e", r"\pi", r"\iota")
+_OPERATORS = (
+    "E",
+    "V",
+    "P",
+    "Var",
+    "Cov",
+    "Corr",
+    "var",
+    "cov",
+    "tr",
+    "det",
+    "log",
+    "ln",
+    "exp",
+    r"\mathbb{E}",
+    r"\mathbb{V}",
+)
+_MATRIX_V = re.compile(r"V\}?\s*\^\s*\{\s*-\s*1|\^\s*\{?2\}?\s*(\\\w+\s*\{)?\s*V(?![a-z(\[])")
+_NUMBERED_REGRESSOR = re.compile(r"\\beta\}?_\{?([1-9])\}?\s*([xX])_(?:\1|\{\1\})")
+_CIRCLE = re.compile(r"2\s*(\\,)?\s*\\pi|\\pi\s*(\\sigma|/)|\\sqrt\s*\{\s*\\pi|\d\.\d+\s*\\pi")
+_BOLD_CAPITAL = re.compile(r"\\(mathbf|bm|boldsymbol|bf)\s*\{?\s*[A-Z]")
+
+
+def _size(trees: Iterable[Node], default: Term) -> Term:
+    """The commonest upper limit of a sum."""
+    limits = Counter(part.kids[1].text for tree in trees for part in tree.walk() if part.kind == "big")
+    used = [letter for letter in _SIZES if limits[letter]]
+    return default if not used or limits[default.data] else sym(max(used, key=limits.__getitem__))
+
+
+def _defined(statements: Iterable[Statement], vocabulary: Vocabulary) -> tuple[set[str], set[str]]:
+    """The reserved letters, and the functions, that stand alone on the left of an equation."""
+    names, functions = set(), set()
+    for link in (link for statement in statements for link in statement.links[:1] if link.sign in EQUALS):
+        left = link.left.tree
+        if left is None:
+            continue
+        if (symbol := written(left, vocabulary)) and symbol.name(spell(symbol.below)) in _RESERVED:
+            names.add(symbol.name())
+        elif left.kind == "product" and len(left.kids) == 2 and left.kids[1].is_("group", "("):
+            head, arguments = written(left.kids[0], vocabulary), left.kids[1].kids[0].parts("list")
+            lone = [written(argument, vocabulary) for argument in arguments]
+            if (
+                head
+                and head.letter not in _OPERATORS
+                and not head.powers
+                and all(each and not each.powers for each in lone)
+            ):
+                functions.add(head.name(spell(head.below)))
+    return names - {"e"}, functions - {"sd", "SD", "Bias", "bias", "MSE", "Cor", "cor", "corr", "rank", "trace", "diag"}
+
+
+def _of_section(statements: Sequence[Statement], trees: list[Node], general: Vocabulary) -> Vocabulary:
+    tex = " ".join(dict.fromkeys(statement.maths.text for statement in statements))
+    names = {f"{letter}_{{{k}}}" for k, letter in _NUMBERED_REGRESSOR.findall(tex)}
+    names = names if len(names) > 1 else set()
+    names |= {"V"} if general.matrices and _MATRIX_V.search(tex) else set()
+    names |= {r"\pi"} if not _CIRCLE.search(tex) else set()
+    own, functions = _defined(statements, general)
+    statements[0].section.has_matrices = from_shape(Vocabulary(), trees).matrices or bool(
+        general.matrices and _BOLD_CAPITAL.search(tex)
+    )
+    size = _size(trees, general.size)
+    sizes = {name: other for name, other in general.sizes.items() if other.data not in ("n", "N", size.data)}
+    return replace(
+        general, names=general.names | names | own, functions=general.functions | functions, size=size, sizes=sizes
+    )
+
+
+def lower_side(side: Side, vocabulary: Vocabulary, known: dict[str, tuple[Reading, ...]]) -> None:
+    side.vocabulary = vocabulary
+    if side.tree is None:
+        return
+    try:
+        if side.tex not in known:
+            known[side.tex] = tuple(readings(side.tree, vocabulary))
+        side.readings = known[side.tex]
+    except LatexError as error:
+        side.error = error.with_traceback(None)
+        return
+    for body, label in side.readings[0].labels:
+        with suppress(LatexError):
+            side.labels += ((body, lower(label.kids[-1] if label.kind == "relation" else label, vocabulary)),)
+
+
+def _count(ledger: Ledger, statement: Statement) -> None:
+    for term in (side.term for side in statement.sides if side.term):
+        averaged = (
+            [name for part in term.walk() if part.op == "mean" for name in part.args[0].names]
+            if "mean" in term.ops
+            else []
+        )
+        ledger.averaged.update(sorted(averaged))
+        for census in (ledger.census, statement.passage.census, statement.section.census):
+            census.update([*sorted(term.names), *["mean"] * bool(averaged)])
+
+
+def lower_all(ledger: Ledger, base: Vocabulary) -> Vocabulary:
+    statements = ledger.statements
+    for link in (link for statement in statements for link in statement.links):
+        if link.sign == "~" and link.left.tree and link.left.tree.kind == "given":
+            link.left.tree = link.left.tree.kids[0]  # y | x ~ N(...): the regressors are fixed anyway.
+    trees = list({side.tex: side.tree for statement in statements for side in statement.sides if side.tree}.values())
+    letters = Counter(part.text for tree in trees for part in tree.walk() if part.kind == "letter")
+    ledger.size = _size(trees, sym("N") if letters["N"] and not letters["n"] else base.size or N)
+    ledger.size = _size(trees, sym("?")) if _size(trees, sym("?")).data in ("n", "N") else ledger.size
+    functions = {name for name in _defined(statements, base)[1] if name.isupper() or name.startswith(r"\mathcal")}
+    general = replace(base, names=base.names | _COEFFICIENTS, size=ledger.size, functions=frozenset(functions))
+    general = learn(general, trees)
+    for _, group in groupby(statements, key=lambda statement: statement.section):
+        section, known = list(group), dict[str, tuple[Reading, ...]]()
+        vocabulary = _of_section(section, [side.tree for each in section for side in each.sides if side.tree], general)
+        for statement in section:
+            for side in statement.sides:
+                lower_side(side, vocabulary, known)
+            _count(ledger, statement)
+    return general

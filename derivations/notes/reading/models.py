@@ -1,0 +1,149 @@
+"""Finding the models of a document, and which of them a statement may be about."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import lru_cache
+
+from derivations.notes.reading import conventions, regressions
+from derivations.notes.reading.conventions import Convention, Fit
+from derivations.notes.reading.ledger import Ledger, Stated, after, before, enter
+from derivations.notes.reading.regressions import Model
+from derivations.notes.reading.statements import Link, Statement
+from derivations.notes.reading.symbols import hatted, is_head, member, other_case, parts, whole
+from derivations.terms.term import Term, num, sym
+
+_SIGN_OF_A_FIT = re.compile(
+    r"(\\hat\{)?\\beta\}?(_\{\d\}.*)?|\\hat\{[yYu]\}(_\{#\})?|b_\{[012]\}|SS[ER]|RSS|S_?\{?[xX][yY]\}?"
+)
+_OPEN_ENDED = re.compile(r"\\beta.*\\[cl]?dots.*\\beta", re.DOTALL)
+
+
+def _model_in(link: Link, ledger: Ledger) -> Model | None:
+    left, right = link.left.term, link.right.term
+    if left is None or link.sign not in ("=", ":=", "≡") or not link.is_first:
+        return None
+    error = regressions.usual_error(ledger.census)
+    if right is None:
+        is_response = is_head(left) and parts(left.data).letter in ("y", "Y")
+        return (
+            Model(parts(left.data).letter, (), (), error)
+            if is_response and _OPEN_ENDED.search(link.right.tex)
+            else None
+        )
+    if model := regressions.stated_model(left, right):
+        return model
+    model = regressions.implied_model(left, right, error)
+    if model is None:
+        return None
+    # A mean or a fitted line says which model is meant only where it speaks of coefficients that are new.
+    coefficients = model.estimates or model.parameters
+    known = [each.model for each in before(ledger.stated, link.position)[:3]] or ledger.assumed
+    familiar = [{*each.parameters, *each.estimates, *map(hatted, each.parameters)} for each in known]
+    is_new = not any(names.issuperset(coefficients) for names in familiar)
+    is_first = not ledger.stated and (model.has_intercept or "origin" in link.statement.passage.cues)
+    return model if is_new or (is_first and len(coefficients) > 1) or _drops_intercept(model, link) else None
+
+
+def _drops_intercept(model: Model, link: Link) -> bool:
+    return not model.has_intercept and not model.is_matrix and "origin" in link.statement.paragraph.cues
+
+
+def find_models(ledger: Ledger) -> None:
+    census = ledger.census
+    if "regression" in ledger.cues or any(_SIGN_OF_A_FIT.fullmatch(name) for name in census):
+        ledger.assumed.append(regressions.assumed_line(census, ledger.averaged))
+    terms = [side.term for statement in ledger.statements for side in statement.sides if side.term]
+    if matrix := regressions.assumed_matrix([term for term in terms if "mul" in term.ops], census):
+        ledger.assumed.append(matrix)
+    for statement in ledger.statements:
+        for link in statement.links[:1]:
+            if model := _model_in(link, ledger):
+                model = regressions.with_estimates(model, census)
+                # A model governs its whole sentence; the first governs all before it.
+                start = statement.sentence.start if not ledger.stated or statement.position == 0 else statement.position
+                enter(ledger.stated, Stated(model, start, link.place, statement.passage, statement.section))
+                link.role = "model"
+
+
+@lru_cache(maxsize=256)
+def fit_of(model: Model, size: Term, columns: Term | None = None) -> Fit:
+    return Fit(
+        model, size, columns or (sym("p") if model.is_matrix or not model.regressors else num(len(model.regressors)))
+    )
+
+
+@lru_cache(maxsize=16384)
+def convention_in(model: Model, name: str, size: Term, columns: Term | None = None) -> Convention | None:
+    fit = fit_of(model, size, columns)
+    return conventions.of_fit(name, fit) or conventions.in_other_case(name, fit)
+
+
+@lru_cache(maxsize=256)
+def own_names(model: Model) -> frozenset[str]:
+    """Its parameters and its variables, each as a sequence and as a whole."""
+    variables = [model.response, model.error, *map(whole, model.regressor_names)]
+    return frozenset([*model.parameters, *variables, *model.regressor_names, *map(member, variables[:2])])
+
+
+def _fit_score(model: Model, names: Iterable[str], size: Term, has_matrices: bool) -> tuple[int, int]:
+    """How many of the names it explains as part of a regression, and how many as mere data."""
+    telling = plain = 0
+    for name in names:
+        convention = convention_in(model, name, size)
+        if name in model.parameters or whole(name) == model.error:
+            telling += 1
+        elif name in own_names(model) or other_case(name) in own_names(model):
+            plain += 1
+            telling += has_matrices or ("#" in name and whole(name).lower() == model.response.lower())
+        elif convention and convention.readings[0] is not None:
+            telling += 1
+        elif not model.is_matrix and "#" not in name and convention_in(model, member(name), size):
+            telling += has_matrices and parts(name).accent == "hat"
+    return telling, plain
+
+
+def models_for(ledger: Ledger, at: Statement, names: frozenset[str], has_matrices: bool) -> list[Model | None]:
+    """The models that the statement may be about, the likeliest first. None is no model."""
+    stated = before(ledger.stated, at.position) + after(ledger.stated, at.position)[:2]
+    ranked: dict[Model, tuple[float, ...]] = {}
+    for order, model in enumerate([*[each.model for each in stated], *ledger.assumed]):
+        source = stated[order] if order < len(stated) else None
+        is_near = source is not None and source.section is at.section and source.start <= at.position
+        telling, plain = _fit_score(model, names, ledger.size, has_matrices)
+        absent = sum(
+            not any(at.section.census[name] for name in (parameter, estimate))
+            for parameter, estimate in zip(model.parameters, model.estimates, strict=True)
+        )
+        if is_near and not model.regressors and not has_matrices:
+            telling = len(names)
+        is_later = source is not None and source.start > at.position and source.section is not at.section
+        rank = (
+            telling > 0,
+            telling + plain,
+            is_near,
+            model.is_matrix == has_matrices,
+            -absent * (len(model.parameters) > 2),
+        )
+        ranked.setdefault(model, (*rank, -is_later, -order))
+    models = sorted(ranked, key=ranked.__getitem__, reverse=True)[:4]
+    if not models or not ranked[models[0]][0]:
+        return [None, *models[:1]]
+    usable: list[Model | None] = [model for model in models if ranked[model][0]]
+    return _with_variants(models[0], at, any(each.passage is at.passage for each in stated), usable)
+
+
+def _with_variants(model: Model, at: Statement, is_stated: bool, models: list[Model | None]) -> list[Model | None]:
+    """Add the regressions that the words of the passage hint at."""
+    if model.regressor is not None and model.has_intercept:
+        origin = model.through_origin()
+        heading = replace(at.passage, words=[]).cues
+        if "origin" in heading | at.paragraph.cues and not is_stated and not at.passage.census[model.estimates[0]]:
+            models.insert(0, origin)
+        elif "origin" in at.passage.cues | at.section.cues or not any(
+            at.section.census[name] for name in (*model.estimates[:1], *model.parameters[:1], "mean")
+        ):
+            models.append(origin)
+    if "reverse" in at.passage.cues:
+        models += [each.reversed() for each in models if each]
+    return list(dict.fromkeys([*models, None]))

@@ -1,0 +1,206 @@
+"""Cutting a document into sentences, blocks and passages, and its formulas into chains."""
+
+import re
+from dataclasses import dataclass, field
+
+from derivations.latex import Chain, split
+from derivations.notes.reading.statements import Link, Side, Statement, Stretch
+from derivations.notes.sources.document import Directive, Document, Mark, Maths, Prose
+
+_FRAME = 7
+# These only lay text out, so they end no hypothesis.
+_LAYOUT = frozenset({"list", "itemize", "enumerate", "description", "center", "minipage", "columns", "column", "quote"})
+# These carry on the block before them.
+_SEQUELS = ("proof", "solution", "answer")
+_RUN_IN = re.compile(
+    r"\W*(example|exercise|problem|question|theorem|lemma|proposition|corollary|remark|ejemplo|ejercicio|teorema"
+    r"|exemple|exercice|théorème|beispiel|aufgabe|satz)\s*(\d|[.:(])",
+    re.IGNORECASE,
+)
+_BREAK = re.compile(
+    r"(\n\s*\n|(?<!\b[a-z]\.[a-z])(?<!\bEq)(?<!\beq)(?<!\bvs)(?<!\bcf)[.!?。](?=\s+[^a-z\s]|\s*$|\s*\n\s*\n))"
+)
+_AND = re.compile(r"[\s,]*(and|or|y|et|e|und|и)?[\s,]*")
+_ARROW = re.compile(r"\s*(⇒|⟹|⇔|=>)\s*")
+_FULL_STOP = re.compile(r"\.(\s|\\[,;! ]|\\\\|\\(q?quad|square|blacksquare)|\\(end|label|tag)\{[^}]*\})*$")
+_SIGN_TEX = {"!=": r"\neq", "<=": r"\leq", ">=": r"\geq", "~": r"\sim", "≡": r"\equiv"}
+STEP_SIGNS = frozenset({"=", ":=", "=:", "≡", "!=", "<", "<=", ">", ">=", "~"})
+
+
+@dataclass
+class Outline:
+    statements: list[Statement] = field(default_factory=list)
+    sentences: list[Stretch] = field(default_factory=list)
+    # Each with the position from which it holds.
+    directives: list[tuple[int, Directive]] = field(default_factory=list)
+    # For each sentence, the paragraph, block and passage that it lies in.
+    around: dict[Stretch, tuple[Stretch, Stretch, Stretch]] = field(default_factory=dict)
+
+
+class _Cutter:
+    def __init__(self) -> None:
+        self.outline = Outline()
+        self.statements = self.outline.statements
+        self.section, self.passage = Stretch(0), Stretch(0)
+        self.blocks = [Stretch(0)]
+        self.closed = self.blocks[0]
+        self.paragraph, self.sentence = Stretch(0), Stretch(0)
+        self.clause = self.lead = ""
+        self.last_lead = ""
+        self.after_display = self.blank_line = False
+        self.open_sign: Link | None = None
+
+    def new_sentence(self) -> None:
+        self.sentence, self.clause, self.lead, self.last_lead = Stretch(len(self.statements)), "", "", ""
+        self.after_display = self.blank_line = False
+
+    def new_paragraph(self) -> None:
+        self.paragraph = Stretch(len(self.statements))
+        self.new_sentence()
+
+    def extend(self) -> None:
+        """Whatever is open reaches this far."""
+        if self.sentence not in self.outline.around:
+            self.outline.sentences.append(self.sentence)
+            self.outline.around[self.sentence] = self.paragraph, self.blocks[-1], self.passage
+        for stretch in (self.sentence, self.paragraph, self.passage, self.section, *self.blocks):
+            stretch.end = len(self.statements)
+
+    def mark(self, mark: Mark) -> None:
+        here = len(self.statements)
+        if mark.kind == "heading":
+            self.passage, self.blocks[0] = Stretch(here, title=mark.title), Stretch(here)
+            self.section = self.section if mark.level == _FRAME else Stretch(here, title=mark.title)
+        elif mark.name in _LAYOUT:
+            return
+        elif mark.kind == "begin":
+            is_sequel = any(word in f"{mark.name} {mark.title}".lower() for word in _SEQUELS)
+            self.blocks.append(
+                self.closed if is_sequel and self.closed.end == here else Stretch(here, title=mark.title)
+            )
+        elif mark.kind == "end" and len(self.blocks) > 1:
+            self.closed = self.blocks.pop()
+        # The items of a list may finish the sentence that opens it: "where: ...", "assume that: ...".
+        lead = self.lead if mark.kind == "item" and self.lead.rstrip().endswith(":") else ""
+        self.new_paragraph()
+        self.lead = lead
+
+    def prose(self, text: str) -> None:
+        for k, piece in enumerate(_BREAK.split(text)):
+            if k % 2 == 0:
+                self.words(piece)
+            elif piece.strip():
+                self.words(piece)
+                self.new_sentence()
+            else:
+                self.blank_line = True
+
+    def words(self, text: str) -> None:
+        first = next((character for character in text if character.isalpha()), "")
+        if first and self.blank_line and not (self.after_display and first.islower()):
+            self.new_paragraph()
+            if _RUN_IN.match(text) and len(self.blocks) == 1:
+                self.blocks[0] = Stretch(len(self.statements))
+        elif first.isupper() and self.after_display:
+            self.new_sentence()
+        if first:
+            self.after_display = self.blank_line = False
+        self.say(text)
+
+    def say(self, text: str) -> None:
+        if self.statements and self.statements[-1].sentence is self.sentence:
+            self.statements[-1].after += text
+        self.clause += text
+        self.lead += text
+        for stretch in (self.sentence, self.paragraph):
+            stretch.words.append(text)
+        self.extend()
+
+    def formula(self, maths: Maths) -> None:
+        if self.blank_line and not maths.display and not self.after_display:
+            self.new_paragraph()
+        self.blank_line = False
+        for chain in split(maths.text):
+            self.say("".join(f" {words.text} " for words in chain.before))
+            self.chain(maths, chain)
+            if chain.after:
+                reason = "".join(f" {words.text} " for words in chain.after)
+                self.statements[-1].after += reason
+                self.sentence.words.append(reason)
+        self.after_display = maths.display
+        if _FULL_STOP.search(maths.text[-200:]):
+            self.new_sentence()
+
+    def chain(self, maths: Maths, chain: Chain) -> None:
+        # A formula after "and" has the role of the one before it.
+        same_role = _AND.fullmatch(self.lead) and chain.joint not in ("implies", "iff")
+        joint = "implies" if _ARROW.fullmatch(self.clause) else chain.joint
+        stretches = self.sentence, self.paragraph, self.blocks[-1], self.passage, self.section
+        statement = Statement(len(self.statements), maths, joint, self.clause, *stretches)
+        statement.lead = (
+            self.last_lead if same_role and (chain.joint != "start" or self.lead.strip(" \n,")) else self.lead
+        )
+        statement.sides = [Side(maths, *side) for side in chain.sides if not side.empty]
+        self.join(statement, chain)
+        self.statements.append(statement)
+        self.clause = ""
+        if chain.signs:
+            self.lead, self.last_lead = "", statement.lead
+        else:
+            self.lead += " # "
+        for stretch in (self.sentence, self.paragraph):
+            stretch.words.append(" # " if chain.signs else f" {maths.text[chain.start : chain.end][:40]} ")
+        self.extend()
+
+    def join(self, statement: Statement, chain: Chain) -> None:
+        """Make its links. A sign at the edge of a display joins it to another."""
+        sides, waiting, self.open_sign = list(statement.sides), self.open_sign, None
+        earlier = (
+            waiting.statement if waiting and sides else self.continued(statement) if chain.sides[0].empty else None
+        )
+        statement.chain = earlier.chain if earlier else []
+        left = statement.chain[-1] if statement.chain else None
+        statement.chain += sides
+        if waiting and earlier and not chain.sides[0].empty:
+            waiting.right, waiting.text = sides[0], f"{waiting.text}{sides[0].tex}"
+        elif waiting and earlier:
+            earlier.links.remove(waiting)
+        if not chain.sides[0].empty:
+            left = sides.pop(0)
+        for sign, side in zip(chain.signs, chain.sides[1:], strict=True):
+            nothing = Side(statement.maths, sign.start, sign.start)
+            right = nothing if side.empty else sides.pop(0)
+            text = f"{(left or nothing).tex} {_SIGN_TEX.get(sign.op, sign.op)} {right.tex}"
+            place = statement.maths.place(sign.start, sign.end)
+            link = Link(statement, left or nothing, right, sign.op, sign.label, place, text)
+            if sign.op in STEP_SIGNS:
+                statement.links.append(link)
+                self.open_sign = link if side.empty and sign is chain.signs[-1] else None
+            left = right
+
+    def continued(self, statement: Statement) -> Statement | None:
+        """The chain that a leading sign carries on: the last display, or else the formula just before."""
+        recent = [each for each in self.statements[-12:] if each.chain and each.section is statement.section]
+        if recent and (not statement.clause.strip() or not statement.maths.display) and recent[-1].joint != "aside":
+            if not recent[-1].maths.display or recent[-1].joint in ("start", "row", "implies", "iff"):
+                return recent[-1]
+        shown = [each for each in recent if each.maths.display and each.joint in ("start", "row", "implies", "iff")]
+        return (shown or recent)[-1] if recent else None
+
+
+def outline(document: Document) -> Outline:
+    cutter = _Cutter()
+    for piece in document.pieces:
+        match piece:
+            case Prose():
+                cutter.prose(piece.text)
+            case Maths():
+                cutter.formula(piece)
+            case Mark():
+                cutter.mark(piece)
+            case Directive():
+                cutter.outline.directives.append((len(cutter.statements), piece))
+    for sentence, (_, block, passage) in cutter.outline.around.items():
+        for stretch in (block, passage):
+            stretch.words += [*sentence.words, " "]
+    return cutter.outline

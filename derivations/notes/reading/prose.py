@@ -1,0 +1,106 @@
+"""What sentences say of symbols: that they are constants or random, independent, symmetric, or a sum of squares."""
+
+import re
+from itertools import pairwise
+
+from derivations.notes.reading.cues import cues_in
+from derivations.notes.reading.ledger import FOREVER, Ledger, Property, enter
+from derivations.notes.reading.outline import Outline
+from derivations.notes.reading.statements import Statement, Stretch
+from derivations.notes.reading.symbols import bare
+
+_OF_LAWS = ("independent", "uncorrelated", "correlated", "identical", "normal", "binary")
+_OF_LETTERS = ("constant", "random", "symmetric", "idempotent", "orthogonal")
+_LISTING = re.compile(r"[\s,]*(and|or|y|et|e|und)?[\s,]*")
+_VERB = re.compile(
+    r"\s*,?\s*(is|are|be|as|being|denotes?|es|son|sea|est|sont|ist|sind)\b([^,;.]*?)(?=\b(and|with|then)\b|[,;.]|$)"
+)
+_NEGATED = re.compile(r"\b(not|n['’]t|without|nor|no longer|neither)\s+(\w+\s+){0,2}(indep|uncorr|normal|identic)")
+_RESIDUAL = r"(residuals?|errors?|unexplained) sums? of squares?|sums? of (the )?squared? (of )?(residuals|errors)"
+_EXPLAINED = r"(explained|regression|model) sums? of squares?|sums? of squares? (due to|for|of) (the )?regression"
+# The words, the abbreviation beside them, and the reading of its convention that they point to.
+_SUMS = (
+    (_RESIDUAL, "SSE", "SSE", 0),
+    (_RESIDUAL, "SSR", "SSE", 1),
+    (_EXPLAINED, "SSR", "SSE", 0),
+    (_EXPLAINED, "SSE", "SSE", 1),
+    (_RESIDUAL, "RSS", "RSS", 0),
+    (_RESIDUAL, "ESS", "RSS", 1),
+    (_EXPLAINED, "ESS", "RSS", 0),
+    (_EXPLAINED, "RSS", "RSS", 1),
+)
+
+
+def _symbols(statement: Statement) -> frozenset[str]:
+    """The letters that a lone expression lists, or that a relation such as a, b ∈ R speaks of."""
+    term = statement.sides[0].term if statement.sides else None
+    items = () if term is None else term.args if term.op == "list" else (term,)
+    return frozenset(bare(item.data) for item in items if item.op == "sym")
+
+
+def _record(ledger: Ledger, cue: str, names: frozenset[str], start: int, end: int) -> None:
+    for name in sorted(names) or [""]:
+        enter(ledger.properties[cue, name], Property(cue, names, start, end))
+
+
+def _declare(ledger: Ledger, statements: list[Statement]) -> None:
+    """Read "a and b are constants" and "the random variables X, Y"."""
+    groups = [[statements[0]]]
+    for earlier, later in pairwise(statements):
+        if _LISTING.fullmatch(later.clause) and not earlier.links and not later.links:
+            groups[-1].append(later)
+        else:
+            groups.append([later])
+    for k, group in enumerate(groups):
+        names = frozenset().union(*map(_symbols, group))
+        following = group[-1].after
+        if k + 1 < len(groups) and not groups[k + 1][0].links and re.search(r"\ban?\s*$", following):
+            following += " n " + groups[k + 1][-1].after  # a symmetric n × n matrix
+        predicate = _VERB.match(following)
+        attribute = " ".join(re.split(r"[,;]|\band\b", group[0].clause)[-1].split()[-3:])
+        is_named = re.search(
+            r"(?i)(constants?|variables?|vectors?|matri\w+|scalars?|numbers?|weights?|fixed)$", attribute
+        )
+        cues = cues_in(predicate[2] if predicate else attribute if is_named else "")
+        for cue in _OF_LETTERS:
+            if cue in cues and names and not (cue == "constant" and "random" in cues):
+                end = FOREVER if cue in ("constant", "random") and "case" not in group[0].cues else group[0].passage.end
+                _record(ledger, cue, names, group[0].sentence.start, end)
+
+
+def _laws(ledger: Ledger, sentence: Stretch, around: tuple[Stretch, ...], statements: list[Statement]) -> None:
+    paragraph, block, _ = around
+    names = frozenset().union(*[_symbols(each) for each in statements if not each.links or each.links[0].sign == "~"])
+    words = "".join(sentence.words).lower()
+    cues = sentence.cues | frozenset().union(*[cues_in(link.label) for each in statements for link in each.links])
+    if _NEGATED.search(words):
+        cues = (cues - {"independent", "uncorrelated", "normal", "identical"}) | {"correlated"}
+    is_set_up = not cues.isdisjoint({"supposing", "by definition", "identical"}) or len(statements) == 0
+    end = paragraph.end if "case" in cues and "supposing" not in cues else block.end if is_set_up else paragraph.end
+    for cue in _OF_LAWS:
+        if cue in cues:
+            _record(ledger, cue, names, sentence.start, max(end, sentence.start + 1))
+            if "case" not in cues:
+                _record(ledger, f"once {cue}", names, sentence.start, FOREVER)
+
+
+def _abbreviations(ledger: Ledger, words: str) -> None:
+    plain = re.sub(r"\\[a-z]+|[{}*_]", "", words)
+    for phrase, short, key, reading in _SUMS:
+        beside = rf"(?i:{phrase})\s*[(,]?\s*(or |denoted (by )?)?{short}\b|\b{short}\s*(\(|is |denotes |:)\s*(the )?(?i:{phrase})"
+        if key not in ledger.named and short in plain and re.search(beside, plain):
+            ledger.named[key] = reading
+
+
+def read_prose(ledger: Ledger, outline: Outline) -> None:
+    seen: set[str] = set()
+    for sentence in outline.sentences:
+        statements = outline.statements[sentence.start : sentence.end]
+        seen |= sentence.cues
+        if statements and not sentence.cues.isdisjoint(_OF_LETTERS):
+            _declare(ledger, statements)
+        if not sentence.cues.isdisjoint(_OF_LAWS) or any(link.label for each in statements for link in each.links):
+            _laws(ledger, sentence, outline.around[sentence], statements)
+        if "squares" in sentence.cues:
+            _abbreviations(ledger, "".join(sentence.words))
+    ledger.cues = frozenset(seen)

@@ -1,0 +1,67 @@
+"""Equations being solved: what the rows of a passage may follow from, and which symbols are their unknowns."""
+
+from derivations.notes.reading.claims import Frame, interpret
+from derivations.notes.reading.ledger import Hypothesis, Ledger, before
+from derivations.notes.reading.statements import Link
+from derivations.notes.reading.symbols import has_moments, hatted, parts, unhatted
+from derivations.terms.term import ZERO, Term, equal, node
+
+
+def _is_own(hypothesis: Hypothesis, link: Link) -> bool:
+    return hypothesis.link is not None and hypothesis.link.statement.chain is link.statement.chain
+
+
+def supposed(ledger: Ledger, link: Link) -> Frame:
+    """The hypotheses in force."""
+    near = ledger.hypotheses_near(link.statement)
+    active = [each for each in near if each.start <= link.position < each.end and not _is_own(each, link)]
+    return Frame(tuple(reversed([each for each in active if each.link and each.link.role == "hypothesis"])))
+
+
+def _first_order(ledger: Ledger, link: Link) -> list[Hypothesis]:
+    """Each derivative of the latest objective is zero, once the text sets out to solve."""
+    at = link.statement
+    objectives = before(ledger.objectives.get(at.section, ()), at.position)
+    if not objectives or "solving" not in at.section.cues | {"solving" for each in at.links if each.role == "equation"}:
+        return []
+    latest = objectives[0].function
+    name = latest.data if latest.op in ("sym", "call") else None
+    same = [each for each in objectives if each.function is latest or (name and each.function.data == name)]
+    slopes = {each.variable: node("diff", each.function, each.variable) for each in reversed(same)}
+    return [Hypothesis(equal(slope, ZERO), at.position, at.position + 1) for slope in slopes.values()]
+
+
+def _variables(relations: list[Term]) -> list[str]:
+    slopes = [part for relation in relations if "diff" in relation.ops for part in relation.walk() if part.op == "diff"]
+    return sorted({name for slope in slopes for name in slope.args[1].names})
+
+
+def solving(ledger: Ledger, link: Link) -> Frame | None:
+    """The equations that have been set up before this row, if there are any. A hat on an unknown marks its solution."""
+    at = link.statement
+    earlier = [
+        each for each in ledger.hypotheses_near(at) if each.start <= at.position < each.end and not _is_own(each, link)
+    ]
+    equations = [each for each in earlier if each.link and each.link.role in ("equation", "premise")][:4]
+    first_order = _first_order(ledger, link)
+    if first_order or any("diff" in each.relation.ops for each in equations):
+        # What was set to zero is the latest objective's derivative; a row that restates it is checked against it.
+        first_order = first_order or [each for each in equations if "diff" in each.relation.ops]
+        equations = first_order
+    if not equations or any("diff" in term.ops for term in at.terms):
+        return None
+    stated = [each.relation for each in equations]
+    if any(map(has_moments, at.terms)) and not any(map(has_moments, stated)):
+        return None
+    variables = _variables(stated)
+    if not variables:
+        found = interpret(ledger, at, stated, {})
+        behind = found.setting.reach(*found.terms)
+        variables = [name for name in sorted(behind) if "#" not in name and not found.setting.meaning(name)]
+        variables = [name for name in variables if name not in found.setting.size.names]
+    aliases = {}
+    for name in variables:
+        twins = (hatted(name), unhatted(name), str(parts(name)._replace(above="*")))
+        aliases |= {twin: name for twin in twins if twin not in variables and "#" not in name}
+    hypotheses = (*supposed(ledger, link).hypotheses, *equations)
+    return Frame(hypotheses, tuple(variables), tuple(sorted(aliases.items())))

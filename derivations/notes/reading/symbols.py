@@ -1,0 +1,112 @@
+"""The parts of a symbol's name, and the shapes of terms that tell a role."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from derivations.terms.term import MOMENTS, ONE, Term, mul, num
+
+_GROUP = r"\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}"
+_NAME = re.compile(rf"(?:\\(hat|tilde|bar|check|dot|ddot|breve){_GROUP}|([^_^]*))(?:_{_GROUP})?(?:\^{_GROUP})?")
+_MATRIX_OPS = frozenset({"transpose", "trace", "det", "identity", "ones", "matrix", "column", "diag", "entry"})
+_ARITHMETIC = frozenset({"num", "pi", "add", "neg", "mul", "div", "pow", "sqrt", "log", "exp", "abs"})
+TWO = num(2)
+
+
+class Name(NamedTuple):
+    accent: str
+    letter: str
+    below: str = ""
+    above: str = ""
+
+    def __str__(self) -> str:
+        letter = rf"\{self.accent}{{{self.letter}}}" if self.accent else self.letter
+        return letter + (f"_{{{self.below}}}" if self.below else "") + (f"^{{{self.above}}}" if self.above else "")
+
+
+@lru_cache(maxsize=8192)
+def parts(name: str) -> Name:
+    match = _NAME.fullmatch(name)
+    if match is None:
+        return Name("", name)
+    return Name(match[1] or "", match[2] or match[3] or "", match[4] or "", match[5] or "")
+
+
+def hatted(name: str) -> str:
+    return str(parts(name)._replace(accent="hat"))
+
+
+def unhatted(name: str) -> str:
+    return str(parts(name)._replace(accent="")) if parts(name).accent == "hat" else name
+
+
+def whole(name: str) -> str:
+    """The name of a sequence taken whole: x for x_{#}, and x_{1} for x_{#1}."""
+    return str(parts(name)._replace(below=parts(name).below.replace("#", "").strip(",")))
+
+
+def member(name: str) -> str:
+    """The name of a member of a vector: x_{#} for x."""
+    return str(parts(name)._replace(below="#" + parts(name).below))
+
+
+def other_case(name: str) -> str:
+    letter = parts(name).letter
+    return str(parts(name)._replace(letter=letter.swapcase())) if len(letter) == 1 else name
+
+
+def is_head(term: Term) -> bool:
+    """Whether it is a symbol with a different index variable in each place."""
+    return term.op == "sym" and all(arg.op == "index" for arg in term.args) and len(term.free) == len(term.args)
+
+
+def has_moments(term: Term) -> bool:
+    return not MOMENTS.isdisjoint(term.ops)
+
+
+def has_matrices(term: Term) -> bool:
+    return not _MATRIX_OPS.isdisjoint(term.ops)
+
+
+def moments_in(*terms: Term) -> list[Term]:
+    return [part for term in terms if has_moments(term) for part in term.walk() if part.op in MOMENTS]
+
+
+def operands(moment: Term) -> tuple[Term, ...]:
+    return moment.args[: 1 + (moment.op == "Cov")]
+
+
+def conditions(moment: Term) -> tuple[Term, ...]:
+    return moment.args[1 + (moment.op == "Cov") :]
+
+
+def summands(term: Term, sign: int = 1) -> Iterator[tuple[int, Term]]:
+    """The terms that are added, each with its sign, through any brackets."""
+    if term.op == "add":
+        for arg in term.args:
+            yield from summands(arg, sign)
+    elif term.op == "neg":
+        yield from summands(term.args[0], -sign)
+    else:
+        yield sign, term
+
+
+def factors(term: Term) -> tuple[Term, ...]:
+    return term.args if term.op == "mul" else (term,)
+
+
+def without_factor(term: Term, factor: Term) -> Term:
+    rest = list(factors(term))
+    rest.remove(factor)
+    return mul(*rest) if rest else ONE
+
+
+def bare(name: str) -> str:
+    """The letter, as prose speaks of a variable: X for X_{#} and X_{1}."""
+    return str(parts(name)._replace(below=""))
+
+
+def is_number(term: Term) -> bool:
+    """Whether it is plain arithmetic, with no letter in it."""
+    return term.ops <= _ARITHMETIC
