@@ -55,9 +55,10 @@ class Indices:
 
     def least(self, size: Term) -> int:
         """The smallest value left to a size by the claim's literal indices and by the constraints."""
-        if size.op == "num":
-            return int(size.data)
-        least, excluded = self._needed.get(size, 1), set()
+        return int(size.data) if size.op == "num" else self._next_value(size, 1)
+
+    def _next_value(self, size: Term, start: int) -> int:
+        least, excluded = max(start, self._needed.get(size, 1)), set()
         for fact in self._facts:
             match fact.value:
                 case Term(">=", (side, Term("num", _, k))) | Term("<=", (Term("num", _, k), side)) if side is size:
@@ -118,7 +119,7 @@ class Indices:
         if a.op == "index":
             return self.inside(b, self.size(a)) is False
         equation = self.size_equation(a, b)
-        return equation is not None and equation[1] < self.least(equation[0])
+        return equation is not None and self._next_value(*equation) != equation[1]
 
     def size_equation(self, a: Term, b: Term) -> tuple[Term, int] | None:
         """If a = b says that a size has some value, as 2 = n - 1 does: that size and value."""

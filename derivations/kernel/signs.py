@@ -90,6 +90,7 @@ class Signs:
 
     def of(self, term: Term) -> Sign:
         """From the term's form, and failing that from the factors of its normal form."""
+        self._normaliser.step()
         if not self._normaliser.matrices.is_number(term):
             return self._of_matrix(term)
         sign = self._by_form(term)
@@ -232,7 +233,7 @@ class Signs:
                     sign &= self._by_squares(prime)
             finally:
                 self._asking.remove(prime)
-            self._known[prime] = -1 if self._asking else self._normaliser.learned, sign
+            self._known[prime] = self._normaliser.learned, sign
         return sign & NONZERO if self._normaliser.divides_by(prime) else sign
 
     def _by_terms(self, polynomial: Ratio) -> Sign:

@@ -1,0 +1,98 @@
+"""Plant faults in the kernel, one at a time, and see whether the tests notice.
+
+    python tests/benchmarks/kernel_faults.py [COUNT] [SEED] [FILE ...]
+
+A fault swaps an operator, a comparison, `and` and `or`, `any` and `all`, `min` and `max` or two signs; drops a `not`
+or a negation; changes a small number; or removes a `raise`. COUNT (200) of all that can be planted are drawn. Each is
+tried in a copy of the packages, so the checkout is not touched. Those that no test notices are listed.
+"""
+
+import ast
+import random
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+TESTS = ["tests/kernel", "tests/prover", "tests/properties"]
+OPERATORS = {
+    ast.Add: ast.Sub,
+    ast.Sub: ast.Add,
+    ast.Mult: ast.Add,
+    ast.And: ast.Or,
+    ast.Or: ast.And,
+    ast.Lt: ast.LtE,
+    ast.LtE: ast.Lt,
+    ast.Gt: ast.GtE,
+    ast.GtE: ast.Gt,
+    ast.Eq: ast.NotEq,
+    ast.NotEq: ast.Eq,
+    ast.Is: ast.IsNot,
+    ast.IsNot: ast.Is,
+    ast.In: ast.NotIn,
+    ast.NotIn: ast.In,
+}
+NAMES = {"any": "all", "all": "any", "min": "max", "max": "min", "ANY": "NONNEGATIVE", "NONNEGATIVE": "POSITIVE"}
+
+
+def faulty(node):
+    """The node with a fault in it, or None."""
+    match node:
+        case ast.BinOp(left, op, right) if type(op) in OPERATORS:
+            return ast.BinOp(left, OPERATORS[type(op)](), right)
+        case ast.BoolOp(op, values):
+            return ast.BoolOp(OPERATORS[type(op)](), values)
+        case ast.Compare(left, [op], comparators):
+            return ast.Compare(left, [OPERATORS[type(op)]()], comparators)
+        case ast.UnaryOp(ast.Not() | ast.USub(), operand):
+            return operand
+        case ast.Constant(value) if type(value) is int and value < 4:
+            return ast.Constant(value + 1)
+        case ast.Name(name, ast.Load()) if name in NAMES:
+            return ast.Name(NAMES[name], ast.Load())
+        case ast.Raise():
+            return ast.Pass()
+    return None
+
+
+def planted(source, node):
+    lines = source.encode().splitlines(keepends=True)
+    text = ast.unparse(faulty(node))
+    before = b"".join(lines[: node.lineno - 1]) + lines[node.lineno - 1][: node.col_offset]
+    after = lines[node.end_lineno - 1][node.end_col_offset :] + b"".join(lines[node.end_lineno :])
+    return before + (text if isinstance(node, ast.Raise) else f"({text})").encode() + after
+
+
+def is_noticed(copy):
+    command = [sys.executable, "-B", "-m", "pytest", "-q", "-x", "-p", "no:cacheprovider", "--tb=no", *TESTS]
+    try:
+        return subprocess.run(command, cwd=copy, capture_output=True, timeout=180).returncode != 0
+    except subprocess.TimeoutExpired:
+        return True
+
+
+def main(count=200, seed=0, *files):
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder)
+        for name in ("derivations", "numeric", "tests"):
+            shutil.copytree(ROOT / name, copy / name)
+        shutil.copy(ROOT / "pyproject.toml", copy)
+        if is_noticed(copy):
+            sys.exit("the tests fail with no fault planted")
+        paths = [copy / name for name in files] or sorted((copy / "derivations" / "kernel").rglob("*.py"))
+        sources = {path: path.read_text("utf-8") for path in paths}
+        places = [(path, node) for path in paths for node in ast.walk(ast.parse(sources[path])) if faulty(node)]
+        chosen, missed = random.Random(int(seed)).sample(places, min(int(count), len(places))), 0
+        for path, node in chosen:
+            path.write_bytes(planted(sources[path], node))
+            if not is_noticed(copy):
+                missed += 1
+                print(f"{path.name}:{node.lineno}: {ast.unparse(node)}  ->  {ast.unparse(faulty(node))}", flush=True)
+            path.write_text(sources[path], "utf-8")
+    print(f"{len(chosen) - missed} of {len(chosen)} faults noticed, drawn from {len(places)}")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
