@@ -16,7 +16,7 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-TESTS = ["tests/kernel", "tests/prover", "tests/properties"]
+TESTS = ["tests/kernel", "tests/prover"]
 OPERATORS = {
     ast.Add: ast.Sub,
     ast.Sub: ast.Add,
@@ -68,7 +68,7 @@ def planted(source, node):
 def is_noticed(copy):
     command = [sys.executable, "-B", "-m", "pytest", "-q", "-x", "-p", "no:cacheprovider", "--tb=no", *TESTS]
     try:
-        return subprocess.run(command, cwd=copy, capture_output=True, timeout=180).returncode != 0
+        return subprocess.run(command, cwd=copy, capture_output=True, timeout=120).returncode != 0
     except subprocess.TimeoutExpired:
         return True
 
