@@ -16,7 +16,8 @@ from flint import ctx
 from numeric.exact.language import RELATIONS, Setting, Term
 from numeric.exact.limits import Cannot, Exhausted, Undefined, Work
 from numeric.exact.problems import Problem
-from numeric.exact.reports import Counterexample, Real, Result, export, report
+from numeric.exact.reports import report
+from numeric.exact.results import Counterexample, Real, Result, export
 from numeric.exact.search import confirming, refuting
 from numeric.exact.shrinking import Shrinker
 from numeric.exact.supplied import SuppliedSample

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from numeric.exact import matrices
 from numeric.exact.families import Family
 from numeric.exact.language import ZERO
-from numeric.exact.layouts import COMMON, DEPENDENT, Layout, Row
+from numeric.exact.layouts import COMMON, DEPENDENT, TIED, Layout, Row
 from numeric.exact.limits import Cannot, Undefined, Unsettled
 from numeric.exact.scalars import Value, is_zero, sign, sqrt
 from numeric.exact.sources import Source, Variables, noise
@@ -58,7 +58,7 @@ class Law:
 
     def _circumstances(self, world: World, family: Family, row: Row) -> list[int]:
         """How the sources of the family's parents fell: all that is not assumed of its law may depend on that."""
-        parents = [self.families[name] for name in family.influences] if self.variant >= DEPENDENT else []
+        parents = [self.families[name] for name in family.influences] if self.variant >= TIED else []
         return [
             self._level(world, parent, row)
             for parent in parents

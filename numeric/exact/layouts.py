@@ -7,13 +7,14 @@ from itertools import product
 from typing import TYPE_CHECKING
 
 from numeric.exact.families import Family
-from numeric.exact.sources import COIN, SKEWED_COIN, Basis, Source, even_chances, generic_basis, noise
+from numeric.exact.sources import COIN, SKEWED_COIN, Basis, Source, even_chances, generic_basis, noise, tied_basis
 
 if TYPE_CHECKING:
     from numeric.exact.samples import Sample
 
-# The variants of a law, simplest first. From DEPENDENT on they are generic, and every third has independent rows.
-COINS, SKEWED, DEPENDENT = 0, 1, 2
+# The variants of a law. Three are simple enough to check by hand: independent fair coins, independent skewed coins, and
+# a small dependent law. From DEPENDENT on they are generic, and every third has independent rows.
+COINS, SKEWED, TIED, DEPENDENT = -1, 0, 1, 2
 # Variables that are too many to share a source each get their own.
 _MOST_SHARING = 24
 
@@ -50,7 +51,7 @@ class Layout:
         """Whether each row of the family has a source of its own."""
         if family.has("independent", "identical") or (family.tabled and family.has("uncorrelated")):
             return True
-        return not family.tabled and (self.variant < DEPENDENT or self.variant % 3 == 1)
+        return not family.tabled and self.variant != TIED and (self.variant < TIED or self.variant % 3 == 1)
 
     def lead(self, family: Family) -> Family:
         """The first family with which this one can be correlated, row by row, with no harm to what is assumed."""
@@ -76,7 +77,8 @@ class Layout:
             if key in sharing:
                 self._places[key] = source, sharing.index(key)
             else:
-                basis = {COINS: COIN, SKEWED: SKEWED_COIN}.get(self.variant) or generic_basis(3, self.variant)
+                basis = {COINS: COIN, SKEWED: SKEWED_COIN, TIED: tied_basis(3)}.get(self.variant)
+                basis = basis or generic_basis(3, self.variant)
                 self._places[key] = Source((family.name, row), basis), 0
         return self._places[key]
 
@@ -94,7 +96,7 @@ class Layout:
             sharing = [
                 (other, each)
                 for other in kin
-                if not other.tabled and self.variant >= DEPENDENT
+                if not other.tabled and self.variant >= TIED
                 for each in ([row] if by_row else self.rows(other) + ([] if other.is_white else [COMMON]))
             ]
             sharing = sharing if len(sharing) <= _MOST_SHARING else []
@@ -105,9 +107,12 @@ class Layout:
         tables = [family for family in kin if family.tabled]
         # One outcome more than the variables need, or every function of them would be linear.
         outcomes = max([variables + 2, *map(self.levels, tables)])
+        is_pooled = len(tables) + bool(variables) > 1 and any(family.conditioned for family in tables)
+        if self.variant == TIED and variables:
+            return tied_basis(max(variables + 1, 6 if is_pooled else 3, *map(self.levels, tables)))
         if self.variant < DEPENDENT:
-            return even_chances(outcomes + self.variant)
-        if len(tables) + bool(variables) > 1 and any(family.conditioned for family in tables):
+            return even_chances((outcomes + (self.variant == SKEWED)) * (1 + is_pooled))
+        if is_pooled:
             outcomes = max(outcomes, 8 if row is None else 4)
         is_alike = row is None or any(family.has("identical") or (family.tabled and family.moments) for family in kin)
         variant = self.variant if is_alike else noise(self.variant, row) % 5
@@ -115,4 +120,4 @@ class Layout:
 
     def levels(self, family: Family) -> int:
         """How many values a table takes if it is conditioned on: few, so that outcomes are pooled."""
-        return max(len(family.targets) + 1, 2 if self.variant < DEPENDENT or self.variant % 3 == 0 else 3)
+        return max(len(family.targets) + 1, 2 if self.variant < TIED or self.variant % 3 == 0 else 3)

@@ -33,7 +33,7 @@ def outcomes(world: World, read: Callable[[World], T], weight: fmpq = UNIT) -> I
     waiting: list[tuple[fmpq, World, tuple[Source, ...]]] = [(weight, world, ())]
     while waiting:
         weight, world, sources = waiting.pop()
-        world.work.spend(4)
+        world.work.spend(10)
         if not sources:
             try:
                 found = read(world)
@@ -140,7 +140,7 @@ def _miss(world: World, event: Term, at: Indices) -> Value:
 
 def _pool(world: World, given: tuple[Term, ...], at: Indices, observed: list[Value]) -> _Pool:
     start = world.before_chance()
-    key = ("pools", given, *[at[index] for condition in given for index in free_indices(condition)])
+    key = (given, None, *[at[index] for condition in given for index in free_indices(condition)])
     if key not in start.memo:
         found = list(outcomes(start, lambda outcome: _observe(outcome, given, at, inside=True)))
         pools: dict[Hashable, _Pool] = {}

@@ -166,6 +166,8 @@ class Problem(Symbols):
     def places(self) -> list[Term]:
         """The indices that are written out, such as 2 and n - 1."""
         found = [part for term in self.subterms if term.op in _PLACES for part in term.args[_PLACES[term.op]]]
+        filters = [test for term in self.subterms if term.op in ("sum", "prod") for test in term.args[4:]]
+        found += [side for test in filters if any(side.op == "index" for side in test.args) for side in test.args]
         return [part for part in dict.fromkeys(found) if not part.free]
 
     @cached_property

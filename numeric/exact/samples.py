@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Mapping
 from copy import copy
 from functools import cached_property
+from typing import Any, NamedTuple
 
 from flint import fmpq
 
@@ -26,6 +27,7 @@ STYLES: dict[str, Callable[[int, int, int], fmpq]] = {
     "positive": lambda own, shared, place: fmpq(own % 97 + 1),
     "unit": lambda own, shared, place: fmpq(own % 30 + 1, 31),
     "small": lambda own, shared, place: fmpq(own % 7 - 3),
+    "signs": lambda own, shared, place: fmpq(own % 3 - 1),
     "binary": lambda own, shared, place: fmpq(own % 2),
     "zero": lambda own, shared, place: NIL,
     "one": lambda own, shared, place: UNIT,
@@ -44,13 +46,23 @@ _STYLE_NAMES = list(STYLES)
 _CORRELATIONS = [fmpq(3, 5), fmpq(-4, 5), fmpq(5, 13), fmpq(4, 5), fmpq(-3, 5), fmpq(-12, 13)]
 
 
+class Recipe(NamedTuple):
+    """How to draw a sample: about how large, in which style, and under which variant of the law."""
+
+    size: int
+    style: str = "generic"
+    attempt: int = 0
+    variant: int = DEPENDENT
+    # A symbol whose members are all different, whatever the style.
+    spared: str = ""
+
+
 class Sample:
     """`read` lists the cells that evaluation has used so far, and `touched` the indices."""
 
-    def __init__(
-        self, problem: Problem, work: Work, seed: int = 0, style: str = "generic", variant: int = DEPENDENT
-    ) -> None:
-        self.problem, self.work, self.seed, self.style, self.variant = problem, work, seed, style, variant
+    def __init__(self, problem: Problem, work: Work, recipe: Recipe) -> None:
+        self.problem, self.work, self.recipe = problem, work, recipe
+        self.seed, self.variant = 1000 * recipe.size + recipe.attempt, recipe.variant
         self.cells: dict[Cell, Value] = {}
         # Indices beyond 1..n at which the assumptions must hold too.
         self.outside: frozenset[int] = frozenset()
@@ -64,7 +76,7 @@ class Sample:
 
     def revised(self, changes: Mapping[Cell, Value] | None = None) -> Sample:
         """A copy with other numbers, and nothing evaluated yet. Its sizes and its law are this one's."""
-        self.work.spend(10)
+        self.work.spend(20)
         other = copy(self)
         other.cells = {**self.cells, **(changes or {})}
         if self.problem.families:
@@ -74,10 +86,12 @@ class Sample:
             raise Undefined("a positive symbol that is not positive")
         return other
 
-    def rebuilt(self, sizes: Mapping[Cell, Value], variant: int, outside: frozenset[int] = frozenset()) -> Sample:
-        """A copy with other sizes, or another law."""
-        other = Sample(self.problem, self.work, self.seed, self.style, variant)
-        other.cells, other.outside = {**self.cells, **sizes}, outside
+    def rebuilt(
+        self, sizes: Mapping[Cell, Value] | None = None, outside: frozenset[int] = frozenset(), **recipe: Any
+    ) -> Sample:
+        """A copy with other sizes or another recipe, and so a new law."""
+        other = Sample(self.problem, self.work, self.recipe._replace(**recipe))
+        other.cells, other.outside = {**self.cells, **(sizes or {})}, outside
         return other
 
     @cached_property
@@ -109,7 +123,7 @@ class Sample:
     def draw(self, cell: Cell) -> Value:
         self.work.spend(4)
         name, indices, tag = cell
-        own, style = noise(self.seed, cell), self.style
+        own, style = noise(self.seed, cell), "line" if name == self.recipe.spared else self.recipe.style
         if tag[:1] == ("rho",):
             return _CORRELATIONS[own % len(_CORRELATIONS)]
         if name in self.problem.whole:

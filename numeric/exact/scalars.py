@@ -143,6 +143,14 @@ def ball(number: Value) -> arb:
     return number if isinstance(number, arb) else arb(number)
 
 
+def midpoint(number: Value) -> fmpq:
+    """A rational that is near the number, for display and to steer a search."""
+    if type(number) is fmpq:
+        return number
+    mantissa, exponent = ball(number).mid().man_exp()
+    return fmpq(mantissa) * fmpq(2) ** max(-4000, min(4000, int(exponent)))
+
+
 def sign(number: Value) -> int | None:
     """-1, 0 or 1; None for a ball that holds 0."""
     if isinstance(number, Dual):

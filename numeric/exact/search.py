@@ -5,19 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
-from itertools import count, cycle, islice
+from functools import partial
+from itertools import cycle
 
 from flint import fmpq
 
-from numeric.exact.language import Node, Term
+from numeric.exact.language import ONE, Node, Term, free_indices
 from numeric.exact.layouts import COINS, DEPENDENT
-from numeric.exact.limits import Undefined
+from numeric.exact.limits import Exhausted, Undefined
 from numeric.exact.matrices import Matrix
 from numeric.exact.problems import Problem
-from numeric.exact.samples import MIXED, Cell
-from numeric.exact.scalars import Value, ball
+from numeric.exact.samples import MIXED, Cell, Recipe
+from numeric.exact.scalars import midpoint
 from numeric.exact.sizes import LARGEST
-from numeric.exact.trials import Reading, Recipe, Trials
+from numeric.exact.trials import Reading, Trials
 
 # Roots and logarithms are defined only on some samples, and some constraints are met only by simple numbers.
 _FALLBACKS = ("generic", "positive", "unit", "small", MIXED, "binary")
@@ -31,7 +32,7 @@ def is_smooth(problem: Problem) -> bool:
     claim = problem.goals[0]
     powers = [term.args[1] for term in problem.subterms if term.op == "pow"]
     is_whole = all(power.op == "num" and power.data.denominator == 1 for power in powers)
-    return claim.op == "=" and is_whole and not any(term.op in kinks for term in problem.subterms)
+    return claim.op == "=" and is_whole and kinks.isdisjoint(problem.ops)
 
 
 def first_defined(trials: Trials, size: int, tries: int, start: int = 0) -> list[Reading]:
@@ -90,47 +91,43 @@ def refuting(trials: Trials) -> Iterator[list[Reading]]:
 
 
 def _extremes(trials: Trials, claim: Term) -> Iterator[list[Reading]]:
-    """Ties, zeros, perfect fits, extreme leverage and scale; then the boundary itself; then descent."""
-    least, attempts = trials.problem.least, count(20)
+    """The extreme samples, then descent from those that came nearest to failing."""
     seen: list[Reading] = []
-
-    def draw(size: int, style: str, also: tuple[Term, ...] = ()) -> list[Reading]:
-        attempt = next(attempts)
+    for attempt, (recipe, also) in enumerate(_extreme_recipes(trials.problem, claim), start=20):
         variant = COINS if attempt % 4 == 0 else DEPENDENT + attempt % 7
-        readings = trials.draw(Recipe(size, style, attempt, variant), also)
-        seen.extend(readings[:1] if style != "zero" else [])
-        return readings
+        readings = trials.draw(recipe._replace(attempt=attempt, variant=variant), also)
+        seen += readings if recipe.style != "zero" else []
+        yield readings
+    if claim.op in ("=", "!=") or not seen or any(isinstance(side, Matrix) for each in seen for side in each.values):
+        return
+    largest = [each for each in seen if each.sample is seen[-1].sample]
+    for starts, relative in ((seen, True), (largest, False), (seen, False), (largest, True)):
+        start, failing = min(starts, key=partial(_slack, claim, relative=relative)), []
+        with suppress(Exhausted), trials.work.at_most(trials.work.left // 2):
+            failing = next(filter(trials.fails, _descend(trials, start, relative)), [])
+        yield failing
 
-    for style in (*_BOUNDARIES, "positive", "generic"):
-        for size in (least + 1, least + 2):
-            yield draw(size, style)
-    if claim.op in ("<", ">", "!=") and not claim.free:
-        for size, style in zip(range(least, least + 4), cycle(("small", "generic"))):
-            yield draw(size, style, (Node("=", *claim.args),))
-    for size in islice(cycle((least + 2, least + 1, least + 3, least, least + 5)), 25):
-        yield draw(size, MIXED)
-    if (
-        claim.op not in ("=", "!=")
-        and seen
-        and not any(isinstance(side, Matrix) for each in seen for side in each.values)
-    ):
-        for relative in (True, False):
-            for start in (min(seen, key=lambda each: _slack(claim, each, relative)), seen[len(seen) // 2]):
-                yield from _descend(trials, start, relative)
+
+def _extreme_recipes(problem: Problem, claim: Term) -> Iterator[tuple[Recipe, tuple[Term, ...]]]:
+    """Ties, zeros, perfect fits, extreme leverage and scale, and the very boundary of a strict inequality."""
+    least = problem.least
+    yield from ((Recipe(least + more, style), ()) for style in _BOUNDARIES for more in (1, 2))
+    sequences = [name for name in sorted(problem.names) if "#" in name or name in problem.setting.shapes]
+    for name in [name for name in sequences if name not in problem.meanings][:4]:
+        yield from ((Recipe(least + 2, style, spared=name), ()) for style in ("zero", "one"))
+    if claim.op in ("<", ">", "!="):
+        at_first = [Node("delta", index, ONE) for index in free_indices(claim)]
+        boundary = Node("=", *[Node("mul", side, *at_first) for side in claim.args])
+        yield from ((Recipe(least + more, ("small", "generic")[more % 2]), (boundary,)) for more in range(4))
+    yield from ((Recipe(least + more, MIXED), ()) for more in (2, 1, 3, 0, 5) * 4)
+    yield from ((Recipe(least + more, style), ()) for more, style in ((2, "positive"), (2, "generic"), (6, "small")))
 
 
 def _slack(claim: Term, reading: Reading, relative: bool) -> fmpq:
     """How far the claim is from failing. Taken `relative` to its sides, it cannot be shrunk by a change of scale."""
-    left, right = map(_rational, reading.values)
+    left, right = map(midpoint, reading.values)
     slack = left - right if ">" in claim.op else right - left
     return slack / (abs(left) + abs(right)) if relative and slack else slack
-
-
-def _rational(number: Value) -> fmpq:
-    if type(number) is fmpq:
-        return number
-    mantissa, exponent = ball(number).mid().man_exp()
-    return fmpq(mantissa) * fmpq(2) ** max(-2000, min(2000, int(exponent)))
 
 
 def _descend(trials: Trials, best: Reading, relative: bool) -> Iterator[list[Reading]]:
@@ -145,7 +142,7 @@ def _descend(trials: Trials, best: Reading, relative: bool) -> Iterator[list[Rea
     for _ in range(6):
         start = best
         for cell in [cell for cell in best.sample.read if cell[0] not in trials.problem.whole][:16]:
-            here = _rational(best.sample.cells[cell])
+            here = midpoint(best.sample.cells[cell])
             step = abs(here) / 2 or fmpq(1)
             near = [moved(cell, here - step), moved(cell, here + step)]
             tried = [*near, moved(cell, here * 8), moved(cell, -here)]

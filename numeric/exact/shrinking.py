@@ -7,37 +7,44 @@ from contextlib import suppress
 
 from flint import fmpq
 
-from numeric.exact.layouts import COINS, DEPENDENT, SKEWED
+from numeric.exact.layouts import COINS, DEPENDENT
 from numeric.exact.limits import Cannot, Undefined
-from numeric.exact.samples import Cell, Sample
-from numeric.exact.scalars import NIL, Value
+from numeric.exact.samples import Cell, Recipe, Sample
+from numeric.exact.scalars import Value
 from numeric.exact.sizes import least, resized, size_of
-from numeric.exact.trials import Reading, Recipe, Trials
+from numeric.exact.trials import Reading, Trials
 
-_SIMPLE = [NIL, *[fmpq(top, bottom) for top, bottom in ((1, 1), (-1, 1), (2, 1), (-2, 1), (3, 1), (1, 2), (4, 1))]]
-_IRRATIONAL = 10**9
+_SIMPLE = [fmpq(value) for value in (0, 1, -1, 2, -2, 3, fmpq(1, 2), 4)]
+_FRACTIONS = [fmpq(1, bottom) for bottom in (3, 4, 10, 20, 100)]
+_IRRATIONAL = 10**12
+_RESTARTS = 15
 
 
 def _cost(value: Value) -> int:
     if type(value) is not fmpq:
         return _IRRATIONAL
-    return min(int(2 * abs(value.p) + 5 * (value.q - 1) + (value < 0)), _IRRATIONAL // 1000)
+    return min(int(2 * abs(value.p) + 5 * (value.q - 1) + (value < 0)), _IRRATIONAL // 10**4)
 
 
-def _total_cost(sample: Sample) -> int:
-    return sum(_cost(value) for value in sample.cells.values())
+def _rank(reading: Reading) -> tuple[bool, int, int, int]:
+    """Less is simpler. Rational numbers count for more than a small sample."""
+    sample = reading.sample
+    cost = sum(map(_cost, sample.cells.values()))
+    law = min(sample.variant, DEPENDENT) if sample.problem.families else 0
+    return cost >= _IRRATIONAL, sum(size_of(sample, name) for name in sample.problem.sizes), law, cost
 
 
 class Shrinker:
     def __init__(self, trials: Trials, found: Reading) -> None:
-        self.trials, self.best = trials, found
+        self.trials, self.problem, self.best = trials, trials.problem, found
 
     def run(self) -> Reading:
         """The best found when nothing more helps, or when the work allowed is spent."""
         with suppress(Cannot):
             self._sizes()
             self._law()
-            self._restart()
+            with suppress(Cannot), self.trials.work.at_most(self.trials.work.left // 2):
+                self._restart()
             while self._numbers():
                 pass
             if self._sizes() | self._law():
@@ -46,68 +53,64 @@ class Shrinker:
 
     def _accept(self, readings: list[Reading]) -> bool:
         found = self.trials.fails(readings)
-        self.best = found or self.best
-        return found is not None
+        if found is None or _rank(found) >= _rank(self.best):
+            return False
+        self.best = found
+        return True
 
     def _sizes(self) -> bool:
-        start, problem = self.best, self.trials.problem
+        start, sizes = self.best, self.problem.sizes
         # Making one size smaller can make room for another to be, as with p and n.
-        for name in problem.sizes[::-1] * min(len(problem.sizes), 2):
-            for size in _smaller(least(problem, name), size_of(self.best.sample, name)):
+        for name in sizes[::-1] * min(len(sizes), 2):
+            for size in _smaller(least(self.problem, name), size_of(self.best.sample, name)):
                 if (sample := resized(self.best.sample, {name: size})) and self._accept(self.trials.read(sample)):
                     break
         return self.best is not start
 
     def _law(self) -> bool:
         sample = self.best.sample
-        simpler = range(COINS, min(sample.variant, SKEWED + 1)) if sample.problem.families else ()
-        return any(self._accept(self.trials.read(sample.rebuilt({}, each, sample.outside))) for each in simpler)
+        # Another attempt has another outcome, which matters if the claim reads one.
+        attempts = range(4 if any(name in self.problem.families for name, _ in sample.world.members()) else 1)
+        return any(
+            self._accept(self.trials.read(sample.rebuilt(outside=sample.outside, variant=variant, attempt=attempt)))
+            for variant in range(COINS, min(sample.variant, DEPENDENT) if self.problem.families else COINS)
+            for attempt in [sample.recipe.attempt + more for more in attempts]
+        )
 
     def _restart(self) -> None:
-        """Numbers that constraints tie together shrink badly one by one, so look among samples that start simple."""
-        problem = self.trials.problem
-        names = problem.sizes
-        is_tied = any(each.op == "=" for each in problem.constraints) or problem.goals[0].op != "="
-        if not is_tied or not names:
+        """Numbers that an equation ties together shrink badly one by one, so look among samples that start simple."""
+        problem = self.problem
+        is_irrational, _, law, _ = _rank(self.best)
+        if problem.goals[0].op == "=" and law < DEPENDENT and all(each.op != "=" for each in problem.constraints):
             return
-        size = int(self.best.sample.cells[names[0], (), ()].p)
-        for smaller in [*_smaller(problem.least, size)[:4], size]:
-            for attempt in range(8):
-                variant = min(self.best.sample.variant, attempt % 3) if smaller == size else DEPENDENT
-                recipe = Recipe(smaller, ("small", "binary")[attempt % 2], attempt, variant)
-                found = self.trials.fails(self.trials.draw(recipe))
-                if found and self._rank(found) < self._rank(self.best):
-                    self.best = found
-                    if _total_cost(found.sample) < _IRRATIONAL:
-                        return
-
-    def _rank(self, reading: Reading) -> tuple[bool, fmpq, int]:
-        sample = reading.sample
-        sizes = sum((sample.cells[name, (), ()] for name in sample.problem.sizes), NIL)
-        return _total_cost(sample) >= _IRRATIONAL, sizes, _total_cost(sample)
+        size = size_of(self.best.sample, problem.sizes[0]) if problem.sizes else 1
+        for other in [*_smaller(problem.least, size)[-3:], *range(size, size + (4 if is_irrational else 1))]:
+            recipes = [
+                Recipe(other, ("signs", "small", "binary")[at % 3], at, COINS + at // 2 % 3) for at in range(_RESTARTS)
+            ]
+            if sum(self._accept(self.trials.draw(recipe)) for recipe in recipes) and not _rank(self.best)[0]:
+                return
 
     def _numbers(self) -> bool:
         start = self.best
-        used = self._used()
-        for cell in used:
+        for cell in self._used(start.sample):
             for value in _simpler(self.best.sample.cells[cell]):
                 with suppress(Undefined):
-                    sample = self.best.sample.revised({cell: value})
-                    found = self.trials.fails(self.trials.read(sample, self.best.at, keep=cell))
-                    if (
-                        found
-                        and sum(_cost(found.sample.cells[each]) - _cost(self.best.sample.cells[each]) for each in used)
-                        < 0
-                    ):
-                        self.best = found
+                    if self._accept(self.trials.read(self.best.sample.revised({cell: value}), self.best.at, keep=cell)):
                         break
         return self.best is not start
 
-    def _used(self) -> list[Cell]:
-        sample = self.best.sample.revised()
-        self.trials.read(sample, self.best.at)
-        cells = {*self.best.sample.read, *sample.read}
-        return sorted((cell for cell in cells if cell[0] not in sample.problem.whole or cell[1]), key=repr)
+    def _used(self, sample: Sample) -> list[Cell]:
+        """The cells that the claim or a constraint reads. Those left over from larger samples are dropped."""
+        fresh = sample.revised()
+        self.trials.read(fresh, self.best.at)
+        used = {*sample.read, *fresh.read, *[(name, (), ()) for name in self.problem.sizes]}
+        sample.cells = {cell: value for cell, value in sample.cells.items() if cell in used}
+        return sorted((cell for cell in sample.cells if cell[0] not in self.problem.sizes), key=_order)
+
+
+def _order(cell: Cell) -> tuple[str, tuple[int, ...], str]:
+    return cell[0], cell[1], repr(cell[2])
 
 
 def _smaller(lowest: int, size: int) -> list[int]:
@@ -115,7 +118,7 @@ def _smaller(lowest: int, size: int) -> list[int]:
 
 
 def _simpler(value: Value) -> Iterator[fmpq]:
-    rounded = [fmpq(value.floor()), fmpq(value.ceil()), fmpq((value / 2).ceil())] if type(value) is fmpq else []
-    for candidate in [*_SIMPLE, *[each for each in rounded if each not in _SIMPLE]]:
-        if _cost(candidate) < _cost(value):
-            yield candidate
+    near = [fmpq(value.floor()), fmpq(value.ceil()), fmpq((value / 2).ceil())] if type(value) is fmpq else []
+    fractions = _FRACTIONS if type(value) is fmpq and value.q > 1 else []
+    candidates = [*_SIMPLE, *[each for each in near if each not in _SIMPLE], *fractions]
+    return (candidate for candidate in candidates if _cost(candidate) < _cost(value))

@@ -31,7 +31,7 @@ def size_of(sample: Sample, name: str) -> int:
 
 def resized(sample: Sample, sizes: dict[str, int]) -> Sample | None:
     """The sample with those sizes, if they meet the constraints on sizes and give every place that is named."""
-    sample = sample.rebuilt({(name, (), ()): fmpq(size) for name, size in sizes.items()}, sample.variant)
+    sample = sample.rebuilt({(name, (), ()): fmpq(size) for name, size in sizes.items()})
     problem, world = sample.problem, sample.world
     sample.work.spend(10)
     rules = [rule for rule in problem.constraints if not rule.free and problem.primitives(rule) <= {*problem.sizes}]
@@ -49,17 +49,17 @@ def resized(sample: Sample, sizes: dict[str, int]) -> Sample | None:
     return sample if fits else None
 
 
-def with_sizes(sample: Sample, target: int, attempt: int) -> Sample | None:
-    """The sample with n as near to the target as the constraints on sizes allow."""
-    for sizes in islice(_candidates(sample, target, attempt), _MOST_TRIED):
+def with_sizes(sample: Sample) -> Sample | None:
+    """The sample with n as near to its recipe's as the constraints on sizes allow."""
+    for sizes in islice(_candidates(sample), _MOST_TRIED):
         if fitting := resized(sample, dict(zip(sample.problem.sizes, sizes, strict=True))):
             return fitting
     return None
 
 
-def _candidates(sample: Sample, target: int, attempt: int) -> Iterator[tuple[int, ...]]:
-    problem = sample.problem
-    wanted = {name: max(least(problem, name), _wanted(sample, name, target, attempt)) for name in problem.sizes}
+def _candidates(sample: Sample) -> Iterator[tuple[int, ...]]:
+    problem, target = sample.problem, sample.recipe.size
+    wanted = {name: max(least(problem, name), _wanted(sample, name)) for name in problem.sizes}
     yield tuple(wanted.values())
     thresholds = [int(number) for number in problem.numbers if 1 < number < LARGEST]
     far = [threshold + step for step in (target, 0, -1) for threshold in thresholds]
@@ -70,12 +70,12 @@ def _candidates(sample: Sample, target: int, attempt: int) -> Iterator[tuple[int
     yield from product(*choices)
 
 
-def _wanted(sample: Sample, name: str, target: int, attempt: int) -> int:
-    problem = sample.problem
+def _wanted(sample: Sample, name: str) -> int:
+    problem, target = sample.problem, sample.recipe.size
     if name == problem.setting.size.data:
         return target
     is_width = _is_width(problem, name)
-    if attempt:
+    if sample.recipe.attempt:
         return 1 + noise(sample.seed, name) % (target + (not is_width))
     narrow = [size for size in (2, 3, 1, 4) if size < target] or [1]
     options = narrow if is_width else [size for size in (target - 1, target + 1, target - 2, target + 2) if size > 0]

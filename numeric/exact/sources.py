@@ -45,6 +45,14 @@ def even_chances(outcomes: int) -> Basis:
     return Basis([fmpq(1, outcomes)] * outcomes, [], {})
 
 
+@lru_cache(maxsize=32)
+def tied_basis(outcomes: int) -> Basis:
+    """Dependent variables in small numbers: all are 1, except that one is low at each outcome and all at the first."""
+    low, rest = fmpq(2 - outcomes, 2), range(1, outcomes)
+    weights = [fmpq(outcomes - 2, outcomes) ** 2, *[fmpq(2, outcomes) ** 2 for _ in rest]]
+    return Basis(weights, [[1 / low, *[low if at == own else UNIT for at in rest]] for own in rest], {})
+
+
 @lru_cache(maxsize=256)
 def generic_basis(outcomes: int, variant: int) -> Basis:
     """From a rational orthogonal Q: outcome k has probability Q[k, 0]², and there variable j is Q[k, j] / Q[k, 0]."""

@@ -14,7 +14,7 @@ from numeric.exact.language import Setting, Term, free_indices
 from numeric.exact.layouts import SKEWED
 from numeric.exact.limits import Cannot, Work
 from numeric.exact.problems import Problem
-from numeric.exact.samples import Cell, Sample
+from numeric.exact.samples import Cell, Recipe, Sample
 from numeric.exact.scalars import Value
 from numeric.exact.worlds import Member, World
 
@@ -42,7 +42,7 @@ class SuppliedSample(Sample):
         if missing:
             raise Cannot(f"no value is given for the index {missing[0]}")
         self.at = {index: int(values[index.data]) for index in term.free}
-        super().__init__(Problem(setting, [term], {name for name, _ in self.values}), work, variant=SKEWED)
+        super().__init__(Problem(setting, [term], {name for name, _ in self.values}), work, Recipe(0, variant=SKEWED))
 
     def _note_sizes(self, setting: Setting, name: str, indices: tuple[int, ...], value: Any) -> None:
         lengths: list[tuple[Term, int]] = []

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice, product
+from math import inf
 from typing import NamedTuple
 
 from numeric.exact.constraints import meets, satisfy
-from numeric.exact.language import RELATIONS, Term
-from numeric.exact.layouts import DEPENDENT
+from numeric.exact.language import BINDERS, RELATIONS, Term
 from numeric.exact.limits import Cannot, Exhausted, Undefined, Work
 from numeric.exact.problems import Problem
-from numeric.exact.samples import Cell, Sample
+from numeric.exact.samples import Cell, Recipe, Sample
 from numeric.exact.scalars import Value
-from numeric.exact.sizes import LARGEST, with_sizes
+from numeric.exact.sizes import with_sizes
 from numeric.exact.worlds import Indices, compare
 
 _MOST_PATTERNS, _MOST_SETBACKS = 80, 3
@@ -28,25 +28,22 @@ class Reading(NamedTuple):
     values: list[Value]
 
 
-class Recipe(NamedTuple):
-    size: int
-    style: str = "generic"
-    attempt: int = 0
-    variant: int = DEPENDENT
-
-
 class Trials:
     """`reason` says why the last sample that failed did so."""
 
     def __init__(self, problem: Problem, work: Work, share: int) -> None:
         self.problem, self.work, self.share = problem, work, share
-        self._any_read, self._setbacks, self._too_large = False, 0, LARGEST
+        self._any_read, self._setbacks, self._too_large = False, 0, inf
         self.reason = "the assumptions were not met"
         self._outside: dict[int, frozenset[int]] = {}
         self._parts = [part for goal in problem.goals for part in (goal.args if goal.op in RELATIONS else [goal])]
         free = {index for term in [*problem.goals, *problem.index_rules] for index in term.free}
         self._free = sorted(free, key=lambda index: index.data)
-        has_rows = any(each.free for each in problem.constraints) or any(each.op == "all" for each in problem.subterms)
+        # Members cannot be renamed if an index is used as a number or a limit, or in a sample with ties and outliers.
+        self._is_ordered = bool(free) and (_uses_order(problem) or any(goal.op != "=" for goal in problem.goals))
+        limits = [*problem.extents, *[side for rule in problem.index_rules for side in rule.args]] * self._is_ordered
+        self._landmarks = [term for term in (*problem.places, *limits) if not term.free] if free else []
+        has_rows = any(each.free for each in problem.constraints) or "all" in problem.ops
         self._minds_outside = has_rows or bool(problem.families)
 
     def draw(self, recipe: Recipe, also: tuple[Term, ...] = ()) -> list[Reading]:
@@ -56,12 +53,11 @@ class Trials:
         """
         if recipe.size >= self._too_large:
             return []
-        seed = 1000 * recipe.size + recipe.attempt
-        blank = Sample(self.problem, self.work, seed, recipe.style, recipe.variant)
+        blank = Sample(self.problem, self.work, recipe)
         self.work.spend(20)
         try:
             with self.work.at_most(self.share if self._any_read else self.work.left // 2):
-                sample = with_sizes(blank, recipe.size, recipe.attempt)
+                sample = with_sizes(blank)
                 readings = self.read(sample, turn=recipe.attempt, also=also) if sample else []
         except Cannot as failure:
             # Another law or other sizes may be within reach, but seldom after several were not.
@@ -93,7 +89,7 @@ class Trials:
             beyond = sample.touched.difference(sample.indices()) if self._minds_outside else None
             if not beyond:
                 return readings
-            sample = sample.rebuilt({}, sample.variant, sample.outside | beyond)
+            sample = sample.rebuilt(outside=sample.outside | beyond)
         return []
 
     def _readings(self, sample: Sample, only: Indices | None) -> Iterator[Reading]:
@@ -107,24 +103,23 @@ class Trials:
     def _patterns(self, sample: Sample, only: Indices | None) -> Iterator[Indices]:
         """Values of the free indices that show each way in which they can coincide, with each other and with places."""
         problem, world = self.problem, sample.world
-        with suppress(Undefined):
+        try:
             sizes = [world.whole(problem.setting.ranges.get(i.data, problem.setting.size), {}) for i in self._free]
-            if only is not None or not sizes:
-                if only is None or all(only[index] <= size for index, size in zip(self._free, sizes, strict=True)):
-                    yield only or {}
-                return
-            limits = [term for term in (*problem.places, *problem.extents) if not term.free]
-            limits += [side for rule in problem.index_rules for side in rule.args if not side.free]
-            is_ordered = any(term.op == "index" for term in _bare_indices(problem))
-            named = {world.whole(term, {}) for term in (limits if is_ordered else problem.places)}
-            spare = [value for value in range(1, len(named) + len(sizes) + 2) if value not in named]
-            spare = spare[: len(sizes) + is_ordered]
-            choices = [sorted(value for value in {*named, *spare} if 1 <= value <= size) for size in sizes]
-            for values in islice(
-                (each for each in product(*choices) if is_ordered or _is_first(each, spare)), _MOST_PATTERNS
-            ):
-                self.work.spend(2)
-                yield dict(zip(self._free, values, strict=True))
+            named = {world.whole(term, {}) for term in self._landmarks}
+        except Undefined:
+            return
+        if only is not None:
+            yield from [only] if all(only[i] <= size for i, size in zip(self._free, sizes, strict=True)) else []
+            return
+        spare = [value for value in range(1, len(named) + len(sizes) + 2) if value not in named]
+        spare = spare[: len(sizes) + self._is_ordered]
+        choices = [sorted(value for value in {*named, *spare} if 1 <= value <= size) for size in sizes]
+        patterns = (
+            each for each in islice(product(*choices), _MOST_PATTERNS**2) if self._is_ordered or _is_first(each, spare)
+        )
+        for values in islice(patterns, _MOST_PATTERNS):
+            self.work.spend(2)
+            yield dict(zip(self._free, values, strict=True))
 
     def fails(self, readings: list[Reading]) -> Reading | None:
         """The first reading on which the claim is false."""
@@ -145,12 +140,13 @@ def _is_first(values: tuple[int, ...], spare: list[int]) -> bool:
     return used == spare[: len(used)]
 
 
-def _bare_indices(problem: Problem) -> Iterator[Term]:
-    """Arguments that are used as numbers or limits. If an index is among them, the members' order matters."""
-    for term in problem.subterms:
-        if term.op in ("sum", "prod"):
-            yield from (term.args[0], *term.args[2:])
-        elif term.op not in ("sym", "delta", "entry", "mean", "coef", "column", "diag"):
-            yield from term.args
-        elif term.op in ("mean", "coef", "column", "diag"):
-            yield from (term.args[0], *term.args[2:])
+def _uses_order(problem: Problem) -> bool:
+    """Whether an index occurs other than as a subscript, or a sum runs over part of the sample."""
+    values = [
+        part
+        for term in problem.subterms
+        if term.op not in ("sym", "delta", "entry")
+        for at, part in enumerate(term.args)
+        if at != 1 or term.op not in BINDERS
+    ]
+    return any(part.op == "index" for part in values) or len(problem.extents) > 2

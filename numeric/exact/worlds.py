@@ -66,7 +66,7 @@ class World:
 
     def value(self, term: Term, at: Indices) -> Value:
         self.work.left -= 1
-        return _OPERATIONS[term.op](self, term, at)
+        return _OPERATIONS.get(term.op, _no_value)(self, term, at)
 
     def number(self, term: Term, at: Indices) -> Value:
         value = self.value(term, at)
@@ -123,6 +123,11 @@ class World:
         if name in problem.families:
             return self.sample.law.member(self, name, indices)
         return self.sample.member(self, name, indices)
+
+    def members(self) -> dict[Member, Value]:
+        """The value of each symbol that has been looked up here, at each of its indices."""
+        known = [*self.fixed.items(), *self.memo.items()]
+        return {key: value for key, value in known if isinstance(key, tuple) and isinstance(key[0], str)}
 
     def varies(self, name: str) -> bool:
         """Whether the symbol is a variable of differentiation here."""
@@ -298,7 +303,7 @@ def _mean(world: World, term: Term, at: Indices) -> Value:
 def _coefficient(world: World, term: Term, at: Indices) -> Value:
     """Solve the normal equations X'WX b = X'Wy. One solution serves all the fit's coefficients."""
     weight, _, size, response, *regressors = term.args
-    key = ("fit", term.args, *[at[index] for index in term.free])
+    key = (term.args, *[at[index] for index in term.free])
     if key not in world.memo:
         weights, responses, *columns = zip(
             *[
@@ -350,7 +355,7 @@ def _of_matrix(function: Callable[[Value], Value]) -> Operation:
 
 
 def _no_value(world: World, term: Term, at: Indices) -> Value:
-    raise Cannot("it uses a relation, or a whole sequence, as a number")
+    raise Cannot(f"it uses '{term.op}' where a value is needed")
 
 
 _OPERATIONS: dict[str, Operation] = {
@@ -384,5 +389,4 @@ _OPERATIONS: dict[str, Operation] = {
     "diag": _remembered(lambda world, term, at: matrices.diagonal(_sequence(world, term, at))),
     "matrix": _explicit,
     "entry": _entry,
-    **dict.fromkeys(("all", *RELATIONS), _no_value),
 }

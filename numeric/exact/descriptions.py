@@ -1,0 +1,104 @@
+"""A sample's law in a few words: all its outcomes if they are few, and otherwise how it is built."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from contextlib import suppress
+from itertools import islice
+
+from flint import fmpq
+
+from numeric.exact.families import Family
+from numeric.exact.layouts import COINS, SKEWED, TIED
+from numeric.exact.limits import Cannot, Undefined
+from numeric.exact.matrices import entries
+from numeric.exact.moments import outcomes
+from numeric.exact.results import export_number
+from numeric.exact.samples import Sample
+from numeric.exact.worlds import World
+
+_MOST_READ, _MOST_SHOWN, _FINEST_CHANCE = 64, 8, 1000
+_SUBSCRIPTS = str.maketrans("0123456789-", "₀₁₂₃₄₅₆₇₈₉₋")
+_SHAPES = {
+    COINS: "one standard deviation above or below its mean with equal chances",
+    SKEWED: "2 standard deviations above its mean with chance 1/5, or else 1/2 below",
+}
+
+
+def describe(sample: Sample) -> str:
+    families = list(sample.problem.families.values())
+    if sample.variant == TIED or any(each.tabled or len(sample.law.layout.rows(each)) == 1 for each in families):
+        with suppress(Cannot, Undefined):
+            if table := _table(sample, families):
+                return table
+    return "; ".join(_in_words(sample, family) for family in families)
+
+
+def _plain(name: str, indices: tuple[int, ...] = ()) -> str:
+    """A symbol's name in Unicode, as far as Greek letters and indices go."""
+
+    def letter(command: re.Match[str]) -> str:
+        case = "CAPITAL" if command[1][0].isupper() else "SMALL"
+        with suppress(KeyError):
+            return unicodedata.lookup(f"GREEK {case} LETTER {command[1].upper().replace('LAMBDA', 'LAMDA')}")
+        return command[0]
+
+    for index in indices:
+        name = name.replace("#", str(index), 1)
+    name = re.sub(r"\\(?:var)?([A-Za-z]+)", letter, name.replace("#", ""))
+    return re.sub(r"_\{([-\d]*)\}", lambda script: script[1].translate(_SUBSCRIPTS), name)
+
+
+def _tuple(parts: list[str]) -> str:
+    return f"({', '.join(parts)})" if len(parts) > 1 else parts[0]
+
+
+def _table(sample: Sample, families: list[Family]) -> str:
+    rows = [(family, row) for family in families for row in sample.law.layout.rows(family)]
+    members = list(dict.fromkeys((family.name, row[: family.slots]) for family, row in rows))
+
+    def read(world: World) -> str:
+        return _tuple(
+            [_tuple([str(export_number(entry)) for entry in entries(world.member(*each))]) for each in members]
+        )
+
+    found = list(islice(outcomes(sample.world.before_chance(), read), _MOST_READ + 1))
+    chances: dict[str, fmpq] = {}
+    for weight, _, values in found:
+        chances[values] = chances.get(values, 0) + weight
+    if (
+        len(found) > _MOST_READ
+        or len(chances) > _MOST_SHOWN
+        or any(each.q > _FINEST_CHANCE for each in chances.values())
+    ):
+        return ""
+    listed = f"{_tuple([_plain(*member) for member in members])} = {' or '.join(chances)}"
+    if len(chances) == 1:
+        return f"{listed} always"
+    written = [str(weight) for weight in chances.values()]
+    return f"{listed} with " + ("equal chances" if len(set(written)) == 1 else f"chances {', '.join(written)}")
+
+
+def _in_words(sample: Sample, family: Family) -> str:
+    name, layout = _plain(family.name), sample.law.layout
+    if family.tabled:
+        return f"{name} taking a few values" + (", independently in each row" if layout.is_by_row(family) else "")
+    means, scales, correlations = (
+        [
+            str(export_number(sample.cells[cell]))
+            for cell in sample.read
+            if (cell[0], *cell[2][:1]) == (family.name, tag)
+        ]
+        for tag in ("mean", "scale", "rho")
+    )
+    details = "".join(f", with {word} {_tuple(values)}" for word, values in (("mean", means), ("sd", scales)) if values)
+    shape = "normal" if family.has("normal") else _SHAPES.get(sample.variant, "skewed")
+    is_correlated = any(value != "0" for value in correlations)
+    if is_correlated and not family.has("normal") and set(correlations) - {"0", "1", "-1"}:
+        shape = "taking a few values"
+    if len(layout.rows(family)) == 1:
+        return f"{name} {shape}{details}" + (", correlated with the rest" if is_correlated else "")
+    is_independent = family.has("normal") or layout.is_by_row(family)
+    relation = "correlated" if is_correlated else "independent" if is_independent else "uncorrelated but dependent"
+    return f"{relation} {name}, each {shape}{details}"

@@ -1,0 +1,67 @@
+"""What the judge hands back, in Python's own numbers."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TypeAlias
+
+from flint import fmpq
+
+from numeric.exact.matrices import Matrix
+from numeric.exact.scalars import Surd, Value, ball, midpoint
+
+
+@dataclass(frozen=True)
+class Real:
+    """A number that is not known to be rational. `near` is the centre of a ball around it."""
+
+    text: str
+    near: Fraction
+
+    def __str__(self) -> str:
+        return self.text
+
+    def __float__(self) -> float:
+        return float(self.near)
+
+
+Number: TypeAlias = Fraction | Real
+Result: TypeAlias = Number | tuple[tuple[Number, ...], ...]
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    """`values` are by a symbol's name and indices. `law` describes the law of what is random, if that matters."""
+
+    values: dict[tuple[str, tuple[int, ...]], Result]
+    sizes: dict[str, int]
+    indices: dict[str, int]
+    left: Result
+    right: Result
+    law: str = ""
+
+
+def export(value: Value) -> Result:
+    return (
+        tuple(tuple(map(export_number, row)) for row in value.rows)
+        if isinstance(value, Matrix)
+        else export_number(value)
+    )
+
+
+def export_number(value: Value) -> Number:
+    if type(value) is fmpq:
+        return Fraction(int(value.p), int(value.q))
+    near = Fraction(*map(int, (midpoint(value).p, midpoint(value).q)))
+    if isinstance(value, Surd) and len(value.terms) <= 2:
+        text = " + ".join(_root(*term) for term in sorted(value.terms, key=lambda term: term[1]))
+        return Real(text.replace("+ -", "- "), near)
+    return Real("≈" + ball(value).mid().str(8, radius=False), near)
+
+
+def _root(factor: fmpq, radicand: object) -> str:
+    if radicand == 1:
+        return str(factor)
+    top = {1: "", -1: "-"}.get(int(factor.p), str(factor.p))
+    return f"{top}√{radicand}" + (f"/{factor.q}" if factor.q != 1 else "")
