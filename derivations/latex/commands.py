@@ -43,7 +43,7 @@ SIGNS = _spellings(
         "→": r"\to \rightarrow \longrightarrow \xrightarrow \rightsquigarrow →",
         "∝": r"\propto ∝",
         "∈": r"\in ∈",
-        "⊥": r"\perp \bot ⊥",
+        "⊥": r"\perp \bot \indep \independent ⊥ ⫫",
         "?": r"\notin \subset \subseteq \supset \ll \gg \mapsto \leftarrow \gets \nsim",
     }
 )

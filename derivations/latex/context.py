@@ -34,6 +34,7 @@ class Context(ABC):
         self.remarks: list[Words] = []
         self.labels: list[tuple[Term, Node]] = []
         self.seen: dict[str, Node] = {}  # Each name, and where it is first written.
+        self.wholes: dict[str, str] = {}  # Each condition that was taken for a whole sequence, and the sequence.
         self.calls: dict[str, Node] = {}
         self.summed: list[Term] = []
 

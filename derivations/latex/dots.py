@@ -147,7 +147,11 @@ def matrix(context: Context, rows: Sequence[Sequence[Node]], at: Node) -> Term:
         any(all(cell.kind in ("dots", "empty") for cell in line) for line in lines) for lines in (rows, across)
     )
     if down == along:
-        raise dots.error("a matrix with dots both down and across is not read")
+        off = [cell for i, row in enumerate(rows) for j, cell in enumerate(row) if i != j]
+        diagonal = len(rows) == width and all(cell.kind in ("dots", "empty") or cell.is_("number", "0") for cell in off)
+        if diagonal and (term := vector(context, [row[at] for at, row in enumerate(rows)], "diag")):
+            return term
+        raise dots.error("a matrix with dots both down and across is read only if it is diagonal")
     columns = _columns(context, rows if down else across, dots)
     if down:
         return columns[0] if len(columns) == 1 else node("matrix", *columns, data=len(columns))

@@ -142,7 +142,7 @@ def _is_aside(tex: str, row: list[_Item], at: int) -> bool:
     before = row[at - 1] if at else _Item("gap", item.tokens)
     kinds = {token.kind for token in item.tokens}
     apart = before.kind in ("gap", "&", ",", ".")
-    if before.is_operator or before.kind == "sign" or kinds & {"bar", "mid", "begin", "big", "brace"} and not apart:
+    if before.is_operator or before.kind == "sign" or (kinds & {"bar", "mid", "begin", "big", "brace"} and not apart):
         return False
     if apart and any(other.kind == "sign" for other in row[:at]):
         following_sign = at > 1 and (row[at - 2].kind == "sign" or row[at - 2].is_operator)
@@ -189,9 +189,7 @@ class _Splitter:
             joint in ("implies", "iff")
             or self.joint == ""
             or (joint, self.joint) in (("text", "gap"), ("text", "comma"))
-        ):
-            self.joint = joint
-        elif joint == "row" and self.joint not in ("implies", "iff", "start"):
+        ) or (joint == "row" and self.joint not in ("implies", "iff", "start")):
             self.joint = joint
 
     def begin(self) -> _Draft:

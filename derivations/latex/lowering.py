@@ -15,7 +15,7 @@ from derivations.terms.term import ONE, RELATIONS, ZERO, Term, add, index, mul, 
 
 MAX_STEPS = 30_000
 MAX_DEPTH = 60
-_EQUALS = {":=": "=", "=:": "=", "≡": "="}
+_LINKS = {":=": "=", "=:": "=", "≡": "=", "~": "~", "⊥": "perp", **{op: op for op in RELATIONS}}
 _TIMES = (r"\cdot", "*")
 
 
@@ -123,6 +123,9 @@ class Lowering(Context):
 
     def relation(self, at: Node) -> Term:
         sides, signs = at.kids[::2], at.kids[1::2]
+        if len(signs) == 1 and signs[0].text == "∈" and spell(sides[1]) in (r"\{0,1\}", r"\{1,0\}"):
+            dummy = self.term(sides[0])
+            return node("=", dummy**2, dummy)
         names = [symbols.index_name(side) for side in sides]
         is_index = [name is not None and name[0] in self.indices | symbols.SPARE_INDICES for name in names]
         among_indices = all(is_index) and any(name and name[0] in self.indices | self.bound for name in names)
@@ -200,6 +203,8 @@ class Lowering(Context):
             if not before and dots.find_dots(factors) is not None:
                 self.depth -= 1
                 return self.dotted_product(factors)
+        if any((factor.kids[0] if factor.kind == "script" else factor).text == r"\Sigma" for factor in factors):
+            factors = sums.with_sigmas(self, factors)
         while at < len(factors):
             factor = factors[at]
             if factor.is_("mark", "/", *_TIMES):
@@ -298,10 +303,9 @@ def _opened(factor: Node) -> tuple[Node, ...]:
 
 
 def link(op: str, left: Term, right: Term, at: Node) -> Term:
-    op = _EQUALS.get(op, op)
-    if op not in RELATIONS and op != "~":
+    if op not in _LINKS:
         raise at.error("this sign is not an equality or an inequality")
-    return node(op, left, right)
+    return node(_LINKS[op], left, right)
 
 
 def conjunction(links: Sequence[Term]) -> Term:

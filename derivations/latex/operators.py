@@ -19,6 +19,7 @@ _FUNCTION_LETTERS = frozenset(
 )
 # Before a bracket, these are numbers that multiply it.
 _COEFFICIENTS = frozenset([*"abcdkmnwxyzNXY", *GREEK]) - {r"\phi", r"\psi", r"\Phi", r"\Gamma"}
+_MATRICES = frozenset("ABCDHIKMPUVWZ")
 _MAX_ORDER = 8
 
 
@@ -219,7 +220,7 @@ def _moment_in_braces(context: Context, head: Written, factor: Node) -> Term | N
     return _operation(context, "Var" if squared else "sd", body, factor)
 
 
-def _is_call(context: Context, head: Written, bracket: Node) -> bool:
+def _is_call(context: Context, head: Written, bracket: Node, scripted: bool) -> bool:
     vocabulary, body = context.vocabulary, bracket.kids[0]
     name = head.name(spell(head.below))
     if name in vocabulary.functions or head.letter in OPAQUE:
@@ -230,13 +231,15 @@ def _is_call(context: Context, head: Written, bracket: Node) -> bool:
         return dots.find_dots(body.kids) is None or not vocabulary.matrices
     if head.letter in ("s", "S") and bracket.text == r"\{":
         return body.kind != "add"
-    if bracket.text != "(" or name in vocabulary.names and len(head.letter) == 1:
+    if bracket.text != "(" or (name in vocabulary.names and len(head.letter) == 1):
         return False
     if head.letter in _FUNCTION_LETTERS:
         return head.name("#") not in vocabulary.sequences and index_name(head.below) not in context.indices
+    if scripted and len(head.letter) == 1:
+        return False
     argument = written(body, vocabulary)
     lone = argument is not None and (not argument.powers or argument.letter == r"\sigma")
-    is_matrix = vocabulary.matrices and argument is not None and argument.letter.isupper()
+    is_matrix = vocabulary.matrices and argument is not None and (argument.letter.isupper() or head.letter in _MATRICES)
     return lone and not is_matrix and head.letter not in _COEFFICIENTS and head.below is EMPTY and not head.powers
 
 
@@ -271,11 +274,12 @@ def application(context: Context, head: Written, at: Node, factors: Sequence[Nod
         return None
     if head.name(spell(head.below)) == r"\sigma" and following.is_("group", r"\{"):
         moment = _moment_in_braces(context, head, following)
-        return moment and (moment, 1)
-    if bracket is not following and head.letter not in _FUNCTION_LETTERS and bracket.kids[0].kind != "list":
-        if head.name(spell(head.below)) not in context.vocabulary.functions and len(head.letter) == 1:
-            return None
-    return (_call(context, head, at, following, bracket), 1) if _is_call(context, head, bracket) else None
+        return (moment, 1) if moment else None
+    return (
+        (_call(context, head, at, following, bracket), 1)
+        if _is_call(context, head, bracket, bracket is not following)
+        else None
+    )
 
 
 def _optimum(context: Context, head: Written, at: Node, factors: Sequence[Node]) -> tuple[Term, int]:

@@ -1,6 +1,7 @@
 """Tokens to a syntax tree, by recursive descent. Nothing here depends on what a symbol means."""
 
 from collections.abc import Collection, Iterator
+from itertools import islice
 
 from derivations.latex.commands import MATRICES
 from derivations.latex.tokens import Token, tokenise
@@ -37,6 +38,17 @@ def _without_layout(tokens: list[Token]) -> Iterator[Token]:
         stacked = kind == "substack" or (stacked and kind != "}")
         if kind != "gap" and (inside or stacked or kind not in ("&", "row")):
             yield token
+
+
+def _parted_at_dots(term: Node) -> list[Node]:
+    r"""In x_1 + \cdots x_n, the sign after the dots is understood."""
+    dots, *rest = term.kids[0].parts("product") or [EMPTY]
+    if dots.kind != "dots" or not rest:
+        return [term]
+    return [
+        term._replace(kids=(dots,), end=dots.end),
+        term._replace(kids=(joined("product", rest),), start=rest[0].start),
+    ]
 
 
 class _Parser:
@@ -109,7 +121,7 @@ class _Parser:
         first = self.product()
         terms = [] if first is EMPTY else [first]
         while self.next.kind == "plus" or self.braces_signed_terms():
-            terms.append(self.signed())
+            terms += _parted_at_dots(self.signed())
         return joined("add", terms)
 
     def braces_signed_terms(self) -> bool:
@@ -128,6 +140,8 @@ class _Parser:
 
     def product(self, after_sign: bool = False) -> Node:
         factors: list[Node] = []
+        if self.next.kind == "mid":  # \mid x \mid, for |x|
+            self.mids_to_bars()
         while self.next.kind in _STARTS or (self.next.kind == "bar" and self.opens(bool(factors))):
             if self.next.kind == "brace" and (factors or not after_sign) and self.braces_signed_terms():
                 break
@@ -139,6 +153,12 @@ class _Parser:
                 sign = self.take()  # a \cdot -b
                 factors.append(self.node("signed", sign.text, sign.start, self.scripted(self.atom())))
         return joined("product", factors)
+
+    def mids_to_bars(self) -> None:
+        mids = (at for at in range(self.at, len(self.tokens)) if self.tokens[at].kind == "mid")
+        for at in islice(mids, 2):
+            self.tokens[at] = self.tokens[at]._replace(kind="bar", text="|")
+        self.next = self.tokens[self.at]
 
     def opens(self, after_factor: bool) -> bool:
         """Whether the bar that comes next opens |a|. If not, it closes one or brings in a condition."""
@@ -158,9 +178,11 @@ class _Parser:
     def scripted(self, base: Node) -> Node:
         if self.next.kind not in "_^" and self.next.text != "'":
             return base
-        below, above, raised = EMPTY, [], False
+        below, above, raised, first = EMPTY, [], False, self.at
         while self.next.kind in "_^" or self.next.text == "'":
             token = self.take()
+            if token.text == "'" and sum(each.text == "'" for each in self.tokens[first : self.at]) > MAX_DEPTH:
+                raise _error(f"more than {MAX_DEPTH} primes", token)
             if token.text == "'":
                 above.append(Node("mark", "'", (), token.start, token.end))
                 if raised:  # X^{-1}' is the transpose of the inverse.
@@ -184,10 +206,14 @@ class _Parser:
     def script(self) -> Node:
         outer, self.in_script = self.in_script, True
         if self.next.kind == "sign" and self.next.text == "⊥":
+            script = self.node("mark", r"\perp", self.take().start)
+        elif self.next.kind == "plus":
             sign = self.take()
-            script = self.node("mark", r"\perp", sign.start)
+            script = self.node("signed", sign.text, sign.start, EMPTY)
         else:
+            self.descend(self.next)
             script = self.argument(may_be_empty=True)
+            self.depth -= 1
         self.in_script = outer
         return script
 

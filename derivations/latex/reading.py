@@ -1,7 +1,7 @@
 """A claim and its givens, read together so that their symbols agree."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple
@@ -9,11 +9,11 @@ from typing import NamedTuple
 from derivations.latex.layout import Chain, split
 from derivations.latex.lowering import Lowering, conjunction
 from derivations.latex.names import spell, written
-from derivations.latex.survey import from_shape, learn
+from derivations.latex.survey import from_shape, from_use, learn
 from derivations.latex.tree import EMPTY, LatexError, Node, joined, scripts
 from derivations.latex.vocabulary import Vocabulary
-from derivations.terms.setting import Setting
-from derivations.terms.term import Term, rewrite, substitute
+from derivations.terms.setting import Assumption, Setting
+from derivations.terms.term import MOMENTS, Term, rewrite, substitute, sym
 
 _SYNONYMS = {
     **{spelling: f"S_{{{spelling[1:].lower()}}}" for spelling in ("SXX", "SXY", "SYY", "Sxx", "Sxy", "Syy")},
@@ -24,7 +24,7 @@ _SYNONYMS = {
     "SSTO": "SST",
 }
 _SQUARES = re.compile(r"[A-Za-z]*(?:SS|MS)")
-_HARMLESS = re.compile(r"(?:and|for(?: all| every| each| any)?)[ ,]*", re.IGNORECASE)
+_HARMLESS = re.compile(r"(?:and|if|when|for(?: all| every| each| any)?)[ ,]*", re.IGNORECASE)
 
 
 class Read(NamedTuple):
@@ -50,6 +50,13 @@ def _is_range(chain: Chain) -> bool:
     return not chain.signs or (items[0].text == "1" and items[-1].text == "n" and any(i.kind == "dots" for i in items))
 
 
+def _is_restriction(tree: Node) -> bool:
+    """Whether this is i != j, or the like."""
+    return (
+        tree.kind == "relation" and tree.kids[1].text == "!=" and all(s.is_("letter", *"ijkl") for s in tree.kids[::2])
+    )
+
+
 def _trees(text: str) -> list[Node]:
     """The relations of one text, or its one expression."""
     chains = split(text)
@@ -65,16 +72,15 @@ def _trees(text: str) -> list[Node]:
                 raise LatexError(f"the words {words.text!r} are not read: state a condition as a given", *words[1:])
         if at and _is_range(chain):
             continue
-        if at and (
-            chain.joint in ("implies", "iff", "aside") or not chain.signs or any(w.text != "and" for w in chain.before)
-        ):
-            raise LatexError("state one claim, and each of its conditions as a given", chain.start, chain.end)
         parts = [chain.sides[0].tree or EMPTY]
         for sign, side in zip(chain.signs, chain.sides[1:], strict=True):
             if side.tree is None or parts[0] is EMPTY:
                 raise LatexError("this sign needs something on each side", sign.start, sign.end)
             parts += [Node("sign", sign.op, (Node("text", sign.label, (), 0, 0),), sign.start, sign.end), side.tree]
         trees.append(joined("relation", parts))
+        is_condition = chain.joint in ("implies", "iff", "aside") or any(words.text != "and" for words in chain.before)
+        if at and (is_condition or not chain.signs) and not (_is_restriction(trees[-1]) and chain.joint[0] != "i"):
+            raise LatexError("state one claim, and each of its conditions as a given", chain.start, chain.end)
     return trees
 
 
@@ -93,12 +99,23 @@ def _declared(vocabulary: Vocabulary, claim: list[Node], givens: list[Node]) -> 
                 names.update([symbol.name(spell(symbol.below))] * has_sum)
             elif symbol.stem in ("E", "V", "I", "s", "r", r"\pi", r"\iota") or left.kind == "word":
                 names.add(symbol.name(spell(symbol.below)))
+    if not vocabulary.matrices and _has_transpose([*claim, *givens], [given.parts("relation")[0] for given in givens]):
+        vocabulary = replace(vocabulary, matrices=True)
     if vocabulary.matrices:
         names.update(_bare_operator_letters([*claim, *givens]))
     if not names and not functions:
         return vocabulary
     aliases = {old: new for old, new in vocabulary.aliases.items() if old not in names}
     return replace(vocabulary, names=vocabulary.names | names, functions=frozenset(functions), aliases=aliases)
+
+
+def _has_transpose(trees: list[Node], heads: list[Node]) -> bool:
+    """Whether a letter has a prime and no subscript, and no given defines it so."""
+    primed = [part for tree in trees for part in tree.walk() if part.kind == "script" and part.kids[2].text == "'"]
+    bare = [part for part in primed if part.kids[1] is EMPTY and part.kids[0].text not in ("i", "j", "f", "g", r"\bar")]
+    return any(
+        not any(scripts(head)[0].same(part.kids[0]) and scripts(head)[2].text == "'" for head in heads) for part in bare
+    )
 
 
 def _is_function_head(left: Node, right: Node, vocabulary: Vocabulary) -> bool:
@@ -179,17 +196,55 @@ def _expanded(terms: list[Term]) -> list[Term]:
 
     def expand(term: Term, waiting: frozenset[str]) -> Term:
         def rule(part: Term) -> Term:
-            if part.op != "call" or part.data not in functions:
+            if part.op not in ("call", "sym") or part.data not in functions:
                 return part
             head, body = functions[part.data].args
+            part = head if part.op == "sym" else part  # Q alone is Q at its own arguments.
             if part.data in waiting or len(head.args) != len(part.args):
                 cause = "is defined by itself" if part.data in waiting else f"takes {len(head.args)} arguments"
                 raise LatexError(f"the function {part.data} {cause}", 0, 0)
             return substitute(expand(body, waiting | {part.data}), dict(zip(head.args, part.args, strict=True)))
 
-        return rewrite(term, rule) if "call" in term.ops else term
+        return rewrite(term, rule) if functions else term
 
     return [expand(term, frozenset()) for at, term in enumerate(terms) if not at or term not in functions.values()]
+
+
+class _Lowered(NamedTuple):
+    term: Term
+    context: Lowering
+    tree: Node
+
+
+def _lower_all(texts: Sequence[str], trees: list[list[Node]], vocabulary: Vocabulary) -> list[list[_Lowered]]:
+    lowered = []
+    for text, parts in zip(texts, trees, strict=True):
+        with _quoting(text):
+            lowered.append([_Lowered(*_lowered(tree, vocabulary), tree) for tree in parts])
+    return lowered
+
+
+def _plain_conditions(setting: Setting, lowered: list[_Lowered]) -> set[str]:
+    """The conditions that are variables of their own: they stand bare elsewhere, or no sequence is in play."""
+    seen = {name for each in lowered for name in each.context.seen}
+    in_play = setting.names if setting.assumptions else setting.reach(*map(sym, seen))
+    wholes = [pair for each in lowered for pair in each.context.wholes.items()]
+    return {letter for letter, sequence in wholes if letter in seen or sequence not in in_play}
+
+
+def _settled(texts: Sequence[str], trees: list[list[Node]], setting: Setting) -> list[list[_Lowered]]:
+    """Read the texts, and read them again if they showed something about their own notation."""
+    first = _vocabulary(setting, trees)
+    try:
+        lowered = _lower_all(texts, trees, first)
+    except LatexError:
+        first = learn(first, [tree for text in trees for tree in text])
+        lowered = _lower_all(texts, trees, first)
+    flat = [each for text in lowered for each in text]
+    second = from_use(first, [each.context for each in flat])
+    if plain := _plain_conditions(setting, flat):
+        second = replace(second, names=second.names | plain)
+    return lowered if second is first else _lower_all(texts, trees, second)
 
 
 def read_together(texts: Sequence[str], setting: Setting) -> Read:
@@ -200,34 +255,36 @@ def read_together(texts: Sequence[str], setting: Setting) -> Read:
             trees.append(_trees(text))
     if not trees:
         return Read([], setting, [])
-    vocabulary = learn(_vocabulary(setting, trees), [tree for text in trees for tree in text])
-    lowered = []
-    for text, parts in zip(texts, trees, strict=True):
-        with _quoting(text):
-            lowered.append([(*_lowered(tree, vocabulary), tree) for tree in parts])
-    defined = frozenset().union(*[term.names for text in lowered[1:] for term, _, _ in text])
-    terms, remarks = [], []
+    lowered = _settled(texts, trees, setting)
+    defined = frozenset().union(*[each.term.names for text in lowered[1:] for each in text])
+    terms: list[Term] = []
     for text, results in zip(texts, lowered, strict=True):
+        restrictions = [each for each in results[1:] if _is_restriction(each.tree)]
+        stated = [each.term for each in results if each not in restrictions]
         with _quoting(text):
-            for term, context, tree in results:
-                _check(term, context, tree, defined)
-                remarks += [remark.text for remark in context.remarks]
-        terms.append(
-            conjunction([link for term, _, _ in results for link in (term.args if term.op == "and" else [term])])
-        )
-    return Read(_expanded(terms), _with_ranges(setting, terms, vocabulary), list(dict.fromkeys(remarks)))
+            for each in results:
+                _check(*each, defined)
+            # A law such as Cov(u_i, u_j) = 0 is about distinct indices, whether or not it says so.
+            if terms and restrictions and not all(term.ops & MOMENTS for term in stated):
+                raise restrictions[0].tree.error("only a given about moments can be limited to distinct indices")
+        if not terms and restrictions:
+            setting = setting.assuming(*[Assumption("constraint", value=r.term, origin="given") for r in restrictions])
+        terms.append(conjunction([link for term in stated for link in (term.args if term.op == "and" else [term])]))
+    remarks = dict.fromkeys(remark.text for text in lowered for each in text for remark in each.context.remarks)
+    return Read(_expanded(terms), _with_ranges(setting, terms, lowered[0][0].context.vocabulary.sizes), list(remarks))
 
 
-def _with_ranges(setting: Setting, terms: list[Term], vocabulary: Vocabulary) -> Setting:
-    """A free index on a sequence of another size runs over that size."""
-    if not vocabulary.sizes:
-        return setting
-    ranges = {
-        part.args[0].data: vocabulary.sizes[part.data]
-        for term in terms
-        for part in term.walk()
-        if part.op == "sym" and part.data in vocabulary.sizes and part.args[0] in term.free
-    }
+def _with_ranges(setting: Setting, terms: list[Term], sizes: Mapping[str, Term]) -> Setting:
+    """A free index on a sequence of another size, or on the vector of coefficients, runs over that size."""
+    ranges = {}
+    for term in terms:
+        for part in term.walk() if term.free and (sizes or "entry" in term.ops) else ():
+            if part.op == "sym" and part.data in sizes and part.args[0] in term.free:
+                ranges[part.args[0].data] = sizes[part.data]
+            elif part.op == "entry" and part.args[0].op == "sym" and part.args[1] in term.free:
+                estimated = part.args[0].data.removeprefix(r"\hat{").removesuffix("}")
+                if estimated in setting.shapes and setting.shapes[estimated][0] is not setting.size:
+                    ranges[part.args[1].data] = setting.shapes[estimated][0]
     return replace(setting, ranges={**ranges, **setting.ranges}) if ranges else setting
 
 

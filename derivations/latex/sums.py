@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from derivations.latex.context import Context
 from derivations.latex.symbols import SPARE_INDICES, cells_of, index_name
-from derivations.latex.tree import EMPTY, Node, joined
+from derivations.latex.tree import EMPTY, Node, joined, scripts
 from derivations.terms.term import ONE, RELATIONS, Term, add, fresh_index, index, node
 
 
@@ -24,6 +24,18 @@ def _subscripts(factors: Sequence[Node]) -> Iterator[str]:
                 above = part.kids[2]
                 cells = [*cells_of(part.kids[1]), *(above.kids if above.is_("group", "(") else ())]
                 yield from filter(None, (index_name(cell.parts("add")[0]) for cell in cells))
+
+
+def with_sigmas(context: Context, factors: Sequence[Node]) -> Sequence[Node]:
+    """A capital sigma is a sum if it has a sum's limits or, away from matrices, stands before a sequence."""
+    vocabulary, result = context.vocabulary, list(factors)
+    for at, factor in enumerate(factors[:-1]):
+        base, below, above = scripts(factor)
+        if base.is_("letter", r"\Sigma") and base.text not in vocabulary.names:
+            before_sequence = not vocabulary.matrices and not context.indices.isdisjoint(_subscripts(factors[at + 1 :]))
+            if below.kind == "relation" or (before_sequence and (below is EMPTY or below.text in context.indices)):
+                result[at] = Node("big", "sum", (below, above), factor.start, factor.end)
+    return result
 
 
 def _links(relation: Node) -> list[Node]:

@@ -31,14 +31,16 @@ def _shows_matrices(part: Node) -> bool:
 
 def from_shape(vocabulary: Vocabulary, trees: Iterable[Node]) -> Vocabulary:
     """Add what can be seen without reading any symbol: the letters of sums, their limits, and transposes."""
-    indices, limits, matrices = set(), set(), vocabulary.matrices
+    indices: set[str] = set()
+    limits: set[str] = set()
+    matrices = vocabulary.matrices
     for tree in trees:
         for part in tree.walk():
             if part.kind == "big":
                 for item in part.kids[0].parts("list")[:1]:
                     indices.add(index_name(item.parts("relation")[0]) or "i")
                 limits.update(name for term in part.kids[1].parts("add")[:1] if (name := index_name(term)))
-            elif not matrices and part.kids or part.kind == "word":
+            elif (not matrices and part.kids) or part.kind == "word":
                 matrices = matrices or _shows_matrices(part)
     limits -= vocabulary.indices
     indices = {name.rstrip("'") for name in indices} - limits
@@ -56,7 +58,7 @@ def from_use(vocabulary: Vocabulary, contexts: Sequence[Lowering]) -> Vocabulary
     """Add the sequences that were met, and the size of each that is only ever summed to a limit of its own."""
     sequences = {name for context in contexts for name in context.seen if "#" in name}
     ends: dict[str, set[Term]] = {}
-    limits = set()
+    limits: frozenset[str] = frozenset()
     for context in contexts:
         for total in context.summed:
             body, over, first, last = total.args[:4]

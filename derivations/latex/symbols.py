@@ -7,7 +7,7 @@ from derivations.latex.commands import GREEK, OPAQUE, OPERATORS
 from derivations.latex.context import Context
 from derivations.latex.names import Written, glue, spell, written
 from derivations.latex.tree import EMPTY, Node, scripts
-from derivations.terms.term import ONE, ZERO, Term, fresh_index, index, mean, node, sym, total
+from derivations.terms.term import ONE, ZERO, Term, fresh_index, index, mean, node, total
 
 # Letters that are indices too, on a sequence or under a bare sum.
 SPARE_INDICES = frozenset("klrst")
@@ -279,5 +279,6 @@ def whole_sequence(context: Context, condition: Node) -> Term | None:
         return None
     for letter in (symbol.letter, symbol.letter.swapcase()):
         if name := _sequence(context, symbol._replace(letter=letter)):
+            context.wholes[symbol.name(spell(symbol.below))] = name
             return Term("all", (), vocabulary.aliases.get(name, name))
     return None

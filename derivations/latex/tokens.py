@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterator
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from derivations.latex import commands
@@ -32,6 +33,8 @@ _NEXT = re.compile(
 )
 _OPTION = re.compile(r"\*?(?:<[-+0-9,.| ]*>)?(?:\[[A-Za-z]+\])?")
 _ROW_OPTION = re.compile(r"\*?(?:\[\s*-?[0-9.]*\s*(?:[a-z]{2}|\\[a-z]+)\s*\])?")
+_ARROW_LABEL = re.compile(r"\s*[_^](?:\w|\{[^{}]*\})")
+_SECOND_PERP = re.compile(r"(?:\s|\\!)*\\perp\b")
 _ARGUMENT = re.compile(r"\s*(\\[A-Za-z]+|\S)")
 _BRACES = re.compile(r"\\.|[{}]", re.DOTALL)
 _NAME = re.compile(r"[^\W\d_](?:[^\W_]|\\?_|[.-])*")
@@ -130,6 +133,9 @@ class _Scanner:
             self.add("row", "", start)
         elif text == r"\_":  # Markdown's escape
             self.add("_", "_", start)
+        elif text == "`":
+            self.skip(re.compile("[^`]*`"))
+            self.add("bad", "this value is computed by code", start)
         elif text == r"\not" and (self.argument() or "") == "=":
             self.add("sign", "!=", start)
         else:
@@ -138,13 +144,23 @@ class _Scanner:
     def known(self, kind: str, text: str, written: str, start: int) -> None:
         if kind == "row":
             self.skip(_ROW_OPTION)
+        elif text == "→" and written != r"\xrightarrow":
+            self.skip(_ARROW_LABEL)
+        elif text == "⊥":
+            self.skip(_SECOND_PERP)
         elif written == r"\xrightarrow":
+            self.skip(re.compile(r"\[[^]]*\]"))
             self.argument()
         elif text == r"\mathrm" and self.upright(kind, start):
             return
-        elif kind == "bar" and self.tokens and self.tokens[-1] == ("bar", "|", start - 1, start) and text == "|":
+        elif written == "|" and self.tokens[-1:] == [("bar", "|", start - 1, start)] and not self.closes_bars():
             start, text = self.tokens.pop().start, r"\|"
         self.add(kind, text, start)
+
+    def closes_bars(self) -> bool:
+        """Whether the last bar ends |a|, so that the next is not the other half of ||."""
+        before = takewhile(lambda token: token.kind != "sign", reversed(self.tokens[-60:-1]))
+        return sum(token[:2] == ("bar", "|") for token in before) % 2 == 1
 
     def upright(self, kind: str, start: int) -> bool:
         r"""Read \mathrm{SSE}, or {\rm SSE}, as one name."""
@@ -243,7 +259,7 @@ def _shown(text: str) -> str:
 def _unicode(group: str, text: str) -> Iterator[tuple[str, str]]:
     """The tokens of β̂, x₁ or σ²."""
     if group == "accented":
-        letter, accent = unicodedata.normalize("NFD", text)[:2]
+        letter, accent = list(unicodedata.normalize("NFD", text))[:2]
         yield "accent", commands.COMBINING.get(accent, r"\check")
         yield TOKENS.get(letter, ("letter", letter))
         return

@@ -24,7 +24,7 @@ r"""The syntax tree: maths as it was written, with the span of each part, before
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from derivations.errors import InputError
@@ -88,7 +88,7 @@ class Node(NamedTuple):
 EMPTY = Node("empty", "", (), 0, 0)
 
 
-def joined(kind: str, parts: list[Node] | tuple[Node, ...]) -> Node:
+def joined(kind: str, parts: Sequence[Node]) -> Node:
     """One node for these parts; a single part stands for itself."""
     if len(parts) > 1:
         return Node(kind, "", tuple(parts), parts[0].start, parts[-1].end)

@@ -1,0 +1,105 @@
+"""The smallest edit of a refuted step, or of a definition that it uses, after which it is proved."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from derivations.latex import LatexError, Node, parse
+from derivations.notes.repair_edits import Edit, edits, habits
+
+MAX_TRIES = 600
+MAX_LENGTH = 1500
+_PIECES = re.compile(r"\\[A-Za-z]+|[A-Za-z0-9'^-]")
+_COMMAND_END = re.compile(r"\\[A-Za-z]+$")
+
+
+class Source(NamedTuple):
+    """An expression that may be edited: `tex[start:end]`."""
+
+    tex: str
+    start: int
+    end: int
+
+
+class Repair(NamedTuple):
+    """`new` goes between `start` and `end` of source number `source`, which then reads `tex`."""
+
+    source: int
+    start: int
+    end: int
+    new: str
+    tex: str
+    message: str
+
+
+def _spaced(source: Source, edit: Edit) -> Edit:
+    """The edit, with a space wherever a command would run into a letter, or one number into another."""
+    before, new, after = source.tex[max(edit.start - 30, 0) : edit.start], edit.new, source.tex[edit.end : edit.end + 1]
+
+    def run_together(left: str, right: str) -> bool:
+        return bool(right[:1].isalpha() and _COMMAND_END.search(left)) or (left[-1:].isdigit() and right[:1].isdigit())
+
+    new = " " + new if run_together(before, new) and edit.start != edit.end - len(new) else new
+    return edit._replace(new=new + " " if run_together(before + new, after) else new)
+
+
+def _candidates(sources: Sequence[Source], trees: dict[int, Node], first: int) -> Iterator[tuple[int, Edit]]:
+    """Small edits first. Among those of one size, first the ones that make the two sides more alike."""
+    usage = habits([(sources[k].tex, tree) for k, tree in trees.items()])
+    pieces = [Counter(_PIECES.findall(tex, start, end)) for tex, start, end in sources[:2]]
+    ranked = []
+    for k, tree in trees.items():
+        for edit in edits(sources[k].tex, tree, usage):
+            drift = 0
+            if k < 2:
+                change = Counter(_PIECES.findall(edit.new))
+                change.subtract(_PIECES.findall(sources[k].tex, edit.start, edit.end))
+                gaps = {piece: pieces[k][piece] - pieces[1 - k][piece] for piece in change}
+                drift = sum(abs(gaps[piece] + count) - abs(gaps[piece]) for piece, count in change.items())
+            ranked.append(((edit.size + (k > 1), k != first, k, drift), k, edit))
+    return ((k, edit) for _, k, edit in sorted(ranked, key=lambda entry: entry[0]))
+
+
+def repair(
+    sources: Sequence[Source], accept: Callable[[int, Node], bool], words: Collection[str] = (), first: int = 1
+) -> Repair | None:
+    """The sources are the step's two sides, and then the bodies of the definitions that it uses.
+
+    `accept(k, tree)` says whether the step is proved with that tree for source k. Side `first` is the likelier to
+    hold the slip. An edit that only copies the other side is never offered.
+    """
+    trees = {}
+    for k, (tex, start, end) in enumerate(sources):
+        try:
+            if end - start <= MAX_LENGTH:
+                trees[k] = parse(tex, words, start, end)
+        except LatexError:
+            continue
+    tried: set[tuple[int, str]] = set()
+    for k, edit in _candidates(sources, trees, first):
+        tex, start, end = sources[k]
+        edit = _spaced(sources[k], edit)
+        mended = tex[start : edit.start] + edit.new + tex[edit.end : end]
+        if (key := (k, mended.replace(" ", ""))) in tried:
+            continue
+        tried.add(key)
+        if len(tried) > MAX_TRIES:
+            break
+        try:
+            tree = parse(mended, words)
+            is_copy = k < 2 and 1 - k in trees and tree.same(trees[1 - k])
+            if not is_copy and accept(k, tree):
+                return Repair(
+                    k,
+                    edit.start,
+                    edit.end,
+                    edit.new,
+                    " ".join(mended.split()),
+                    "with " + " ".join(edit.message.split()),
+                )
+        except LatexError:
+            continue
+    return None
