@@ -3,11 +3,12 @@
 A `str` is always plain text, whatever it holds, and a `Term` is always maths.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import TypeAlias
 
+from derivations.drawing import Drawing
 from derivations.terms.term import Term, node
 
 
@@ -81,12 +82,8 @@ class Table:
 
 @dataclass(frozen=True)
 class Figure:
-    """`draw` gives the picture's bytes as "svg", "pdf" or "png"; only the kind that is needed is asked for."""
-
-    draw: Callable[[str], bytes]
+    drawing: Drawing
     caption: Text = ""
-    # Its share of the width of the page.
-    width: float = 0.7
 
 
 @dataclass(frozen=True)

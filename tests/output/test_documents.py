@@ -8,6 +8,7 @@ from markdown_it import MarkdownIt
 
 from derivations import InputError
 from derivations.document import Chain, Document, Figure, Heading, Items, Line, Paragraph, Strong, Table, numeral
+from derivations.drawing import Drawing, Label
 from derivations.output.documents import breaking, render, write_document
 from derivations.output.documents.html import to_mathml
 from derivations.output.documents.pdf import typeset
@@ -83,12 +84,14 @@ def test_maths_that_the_converter_cannot_read_is_shown_as_source():
     assert to_mathml(r"\nosuch{<b>}") == r"<code>\nosuch{&lt;b&gt;}</code>"
 
 
-def test_pictures_are_written_beside_latex_and_inside_html(tmp_path):
-    document = Document("", [Figure(lambda kind: kind.encode(), "a picture")])
+def test_pictures_are_written_beside_markdown_and_inside_latex_and_html(tmp_path):
+    document = Document("", [Figure(Drawing(20, 20, [Label((5, 5), "<b> & 5%")]), "a picture")])
     write_document(document, tmp_path / "my key.tex")
     write_document(document, tmp_path / "key.html")
-    assert (tmp_path / "my-key-figure-1.pdf").read_bytes() == b"pdf"
-    assert "{my-key-figure-1.pdf}" in (tmp_path / "my key.tex").read_text()
+    write_document(document, tmp_path / "my key.md")
+    assert "&lt;b&gt; &amp; 5%" in (tmp_path / "my-key-figure-1.svg").read_text()
+    assert "(my-key-figure-1.svg)" in (tmp_path / "my key.md").read_text()
+    assert r"\& 5\%" in (tmp_path / "my key.tex").read_text()
     assert "data:image/svg+xml" in (tmp_path / "key.html").read_text()
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from derivations.document import Document, Figure
 from derivations.errors import InputError
+from derivations.output.documents.drawings import to_svg
 from derivations.output.documents.html import to_html
 from derivations.output.documents.latex import to_latex_document, to_latex_fragment
 from derivations.output.documents.markdown import to_markdown
@@ -13,7 +14,7 @@ from derivations.output.documents.pdf import to_pdf
 from derivations.output.documents.terminal import to_terminal
 from derivations.output.files import write_file
 
-__all__ = ["ENDINGS", "FORMATS", "format_of", "render", "write_document"]
+__all__ = ["ENDINGS", "FORMATS", "files_of", "format_of", "render", "write_document"]
 
 FORMATS = ("text", "latex", "fragment", "markdown", "html", "pdf")
 ENDINGS = {
@@ -26,8 +27,6 @@ ENDINGS = {
     ".htm": "html",
     ".pdf": "pdf",
 }
-# The formats whose pictures are files beside the document.
-_PICTURES = {"latex": "pdf", "fragment": "pdf", "markdown": "png"}
 
 
 def format_of(path: Path) -> str:
@@ -42,9 +41,9 @@ def render(document: Document, form: str = "text", stem: str = "figure") -> str:
         case "text":
             return to_terminal(document)
         case "latex":
-            return to_latex_document(document, stem)
+            return to_latex_document(document)
         case "fragment":
-            return to_latex_fragment(document, stem)
+            return to_latex_fragment(document)
         case "markdown":
             return to_markdown(document, stem)
         case "html":
@@ -52,13 +51,16 @@ def render(document: Document, form: str = "text", stem: str = "figure") -> str:
     raise InputError(f"{form!r} cannot be given as text; write it to a file, or choose from {', '.join(FORMATS[:-1])}")
 
 
-def write_document(document: Document, path: Path, form: str | None = None, inputs: Iterable[Path] = ()) -> None:
-    """Write it in the format given, or else in the one that the file's ending names, with its pictures."""
-    form, inputs = form or format_of(path), list(inputs)
-    stem = re.sub(r"[^A-Za-z0-9]+", "-", path.stem).strip("-") + "-figure"
+def files_of(document: Document, path: Path, form: str | None = None) -> dict[Path, str | bytes]:
+    """It in the format given, or else in the one that the file's ending names. Markdown's pictures lie beside it."""
+    form = form or format_of(path)
+    stem = re.sub(r"[^\w]+", "-", path.stem).strip("-") + "-figure"
     files = {path: to_pdf(document) if form == "pdf" else render(document, form, stem)}
-    if kind := _PICTURES.get(form):
-        figures = [block for block in document.blocks if isinstance(block, Figure)]
-        files |= {path.with_name(f"{stem}-{at}.{kind}"): figure.draw(kind) for at, figure in enumerate(figures, 1)}
-    for name, content in files.items():
+    figures = [block for block in document.blocks if isinstance(block, Figure) and form == "markdown"]
+    return files | {path.with_name(f"{stem}-{at}.svg"): to_svg(each.drawing) for at, each in enumerate(figures, 1)}
+
+
+def write_document(document: Document, path: Path, form: str | None = None, inputs: Iterable[Path] = ()) -> None:
+    inputs = list(inputs)
+    for name, content in files_of(document, path, form).items():
         write_file(name, content, inputs)

@@ -25,6 +25,7 @@ from derivations.document import (
     inlines,
 )
 from derivations.output.documents import breaking
+from derivations.output.documents.drawings import to_svg
 from derivations.output.documents.terminal import plain
 from derivations.terms.printing import LATEX_SIGNS, to_latex
 from derivations.terms.term import Term
@@ -99,9 +100,9 @@ def _block(block: Block) -> str:
             return '<div class="chain">\n' + "\n".join(_line(line, alone) for line in lines) + "\n</div>"
         case Table():
             return _table(block)
-        case Figure(draw, caption, width):
-            source = "data:image/svg+xml;base64," + b64encode(draw("svg")).decode()
-            image = f'<img src="{source}" alt="{escape(plain(caption))}" style="width:{width:.0%}">'
+        case Figure(drawing, caption):
+            source = "data:image/svg+xml;base64," + b64encode(to_svg(drawing).encode()).decode()
+            image = f'<img src="{source}" alt="{escape(plain(caption))}">'
             return f"<figure>{image}<figcaption>{_text(caption)}</figcaption></figure>"
         case Space(lines):
             return f'<div style="height:{1.5 * lines}em"></div>'

@@ -2,7 +2,6 @@
 
 import unicodedata
 from collections.abc import Callable, Sequence
-from itertools import count
 
 from derivations.document import (
     Block,
@@ -20,6 +19,7 @@ from derivations.document import (
     inlines,
 )
 from derivations.output.documents import breaking
+from derivations.output.documents.drawings import to_picture
 from derivations.output.documents.terminal import plain
 from derivations.terms.printing import LATEX_SIGNS, to_latex
 from derivations.terms.printing.names import CHARACTERS
@@ -50,8 +50,9 @@ _ESCAPES = str.maketrans(
 )
 _PREAMBLE = r"""\documentclass[11pt,fleqn]{article}
 \usepackage[textwidth=6.55in,vmargin=1in]{geometry}
-\usepackage{amsmath,amssymb,booktabs,graphicx,iftex,longtable,parskip}
+\usepackage{amsmath,amssymb,booktabs,color,graphicx,iftex,longtable,parskip}
 \ifPDFTeX
+  \ifdefined\pdftrailerid\pdftrailerid{}\pdfinfoomitdate=1\fi
   \IfFileExists{lmodern.sty}{\usepackage[T1]{fontenc}\usepackage{lmodern}}{}
 %s\fi
 \setlength{\mathindent}{1em}
@@ -66,17 +67,17 @@ def escape(text: str) -> str:
     return unicodedata.normalize("NFC", text).replace("--", "-\u200b-").translate(_ESCAPES).replace("\u200b", "{}")
 
 
-def to_latex_document(document: Document, stem: str = "figure") -> str:
+def to_latex_document(document: Document) -> str:
     opening = [rf"{{\LARGE\raggedright {_text(document.title)}\par}}"] if document.title else []
     opening += [rf"{{\large\raggedright {_text(document.subtitle)}\par}}"] if document.subtitle else []
-    body = _body(opening, document.blocks, stem, _PAGE)
+    body = _body(opening, document.blocks, _PAGE)
     return _PREAMBLE % _foreign(body) + "\n" + body + "\n\\end{document}\n"
 
 
-def to_latex_fragment(document: Document, stem: str = "figure") -> str:
+def to_latex_fragment(document: Document) -> str:
     """What goes inside another document, which must load amsmath and amssymb, and for tables and pictures
-    booktabs, longtable and graphicx."""
-    return _body([], document.blocks, stem, _ARTICLE)
+    booktabs, longtable, color and graphicx."""
+    return _body([], document.blocks, _ARTICLE)
 
 
 def _foreign(body: str) -> str:
@@ -90,12 +91,11 @@ def _foreign(body: str) -> str:
     return "".join(f"  {line}\n" for line in lines)
 
 
-def _body(opening: list[str], blocks: Sequence[Block], stem: str, page: float) -> str:
-    pictures = (f"{stem}-{at}.pdf" for at in count(1))
+def _body(opening: list[str], blocks: Sequence[Block], page: float) -> str:
     written = "\n".join(opening)
     for block in blocks:
         # A blank line before a display would set an empty line above it.
-        written += ("\n" if isinstance(block, Chain) else "\n\n") + _block(block, page, lambda: next(pictures))
+        written += ("\n" if isinstance(block, Chain) else "\n\n") + _block(block, page)
     return written.lstrip("\n") + "\n"
 
 
@@ -118,7 +118,7 @@ def _width(text: Text) -> float:
     )
 
 
-def _block(block: Block, page: float, picture: Callable[[], str]) -> str:
+def _block(block: Block, page: float) -> str:
     match block:
         case Heading(text, level):
             return rf"\{'sub' * min(level - 1, 2)}section*{{{_text(text)}}}"
@@ -130,8 +130,8 @@ def _block(block: Block, page: float, picture: Callable[[], str]) -> str:
             return "\\begin{align*}\n" + " \\\\\n".join(chain_rows(lines, page, _tag)) + "\n\\end{align*}"
         case Table():
             return _table(block, page)
-        case Figure(_, caption, width):
-            image = rf"\includegraphics[width={width:.2f}\linewidth]{{{picture()}}}"
+        case Figure(drawing, caption):
+            image = to_picture(drawing, _text)
             inside = rf"\centering {image}\par\small {_text(caption)}"
             return rf"\begin{{center}}\begin{{minipage}}{{\linewidth}}{inside}\end{{minipage}}\end{{center}}"
         case Space(lines):
@@ -139,14 +139,18 @@ def _block(block: Block, page: float, picture: Callable[[], str]) -> str:
     return r"\clearpage"
 
 
-def _tag(reason: Text, page: float) -> str:
-    """amsmath sets a tag beside its row, and moves it down where there is no room."""
-    if _width(reason) > 0.7 * page:
-        return rf" \tag*{{\parbox[t]{{0.6\linewidth}}{{\raggedleft\small {_text(reason)}}}}}"
+def _tag(reason: Text, page: float, room: float) -> str:
+    """amsmath sets a tag beside its row, and moves it down where there is no room.
+
+    On a page of known width the reasons form a column, as near to the formulas as they can be.
+    """
+    if page == _PAGE or _width(reason) > 0.7 * page:
+        column = f"{min(max(room, 13), 23):.0f}em" if page == _PAGE else r"0.6\linewidth"
+        return rf" \tag*{{\parbox[t]{{{column}}}{{\raggedright\small {_text(reason)}}}}}"
     return rf" \tag*{{\small {_text(reason)}}}"
 
 
-def chain_rows(lines: Sequence[Line], page: float, reason: Callable[[Text, float], str]) -> list[str]:
+def chain_rows(lines: Sequence[Line], page: float, reason: Callable[[Text, float, float], str]) -> list[str]:
     """The rows of an alignment, none wider than the page."""
     lefts = [r"\Rightarrow\quad " * line.follows + (to_latex(line.left) if line.left else "") for line in lines]
     rights = [BLANK if line.blank else to_latex(line.right) for line in lines]
@@ -154,6 +158,8 @@ def chain_rows(lines: Sequence[Line], page: float, reason: Callable[[Text, float
     widest = max(14 if right is BLANK else breaking.width(right) for right in rights)
     # A long left side gets a row to itself, so that it does not push the other rows off the page.
     apart = margin > 0.6 * page or (margin > page / 4 and margin + widest > page * (0.9 if any(lefts[1:]) else 0.6))
+    widths = [(1 if apart else margin) + 2.5 + (14 if right is BLANK else breaking.width(right)) for right in rights]
+    room = page - 1 - max([width for width in widths if width < page - 14], default=page)
     rows = []
     for line, left, right in zip(lines, lefts, rights, strict=True):
         parts = [right] if line.blank else breaking.rows(right, page - 3 - (1 if apart else margin))
@@ -161,7 +167,7 @@ def chain_rows(lines: Sequence[Line], page: float, reason: Callable[[Text, float
         if apart and left:
             rows.append("&" + " \\\\\n&\\qquad ".join(breaking.rows(left, page - 2)))
         rows.append(rf"&\quad {row}" if apart else f"{left} &{row}".lstrip())
-        rows[-1] += reason(line.reason, page) if line.reason else ""
+        rows[-1] += reason(line.reason, page, room) if line.reason else ""
     return rows
 
 

@@ -36,7 +36,7 @@ _AS_MATHS = {
 
 
 def to_markdown(document: Document, stem: str = "figure") -> str:
-    pictures = (f"{stem}-{at}.png" for at in count(1))
+    pictures = (f"{stem}-{at}.svg" for at in count(1))
     opening = [Heading(document.title, 0)] if document.title else []
     blocks = [*opening, Paragraph(document.subtitle), *document.blocks]
     return "\n\n".join(filter(None, [_block(block, lambda: next(pictures)) for block in blocks])) + "\n"
@@ -65,7 +65,7 @@ def _opening(text: Text) -> str:
     return re.sub(r"^(\d*)([-+=.):])(?=\s|$|[-=:])", r"\1\\\2", _text(text).lstrip())
 
 
-def _reason(reason: Text, _page: float) -> str:
+def _reason(reason: Text, _page: float, _room: float) -> str:
     written = ""
     for part in inlines(reason):
         if isinstance(part, Term):

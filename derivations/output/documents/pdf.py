@@ -1,11 +1,12 @@
 """A document as PDF, through a TeX engine on PATH."""
 
+import os
 import shutil
 import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from derivations.document import Document, Figure
+from derivations.document import Document
 from derivations.errors import InputError
 from derivations.output.documents.latex import to_latex_document
 
@@ -28,8 +29,6 @@ def typeset(document: Document) -> tuple[bytes, str]:
     with TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "document.tex").write_text(to_latex_document(document), encoding="utf-8")
-        for at, figure in enumerate([block for block in document.blocks if isinstance(block, Figure)], 1):
-            (folder / f"figure-{at}.pdf").write_bytes(figure.draw("pdf"))
         log = _run(engine, folder)
         # A table learns the widths of its columns from the run before.
         if "Rerun LaTeX" in log:
@@ -39,7 +38,9 @@ def typeset(document: Document) -> tuple[bytes, str]:
 
 def _run(engine: str, folder: Path) -> str:
     command = [engine, *_ENGINES[engine], "document.tex"]
-    run = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+    # With a fixed date, the same document gives the same bytes.
+    dated = {"SOURCE_DATE_EPOCH": "0"} | dict(os.environ)
+    run = subprocess.run(command, cwd=folder, env=dated, stdin=subprocess.DEVNULL, capture_output=True, check=False)
     log = (run.stdout + run.stderr).decode(errors="replace")
     if run.returncode or not (folder / "document.pdf").exists():
         cause = next((line for line in log.splitlines() if line.startswith(("!", "error"))), "it wrote no PDF")

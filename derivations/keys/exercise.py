@@ -1,0 +1,102 @@
+"""The data of an exercise, and the columns that its working table is made of."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, cast
+
+from derivations.errors import InputError
+from derivations.terms import models
+from derivations.terms.notation import Notation
+from derivations.terms.printing import to_latex
+from derivations.terms.term import N, Term, node, rewrite, substitute
+from numeric.fitting.result import Fit
+from numeric.judge import evaluate
+
+# A sheet lists at most this many rows. With more, it gives the means and sums, and shows the first rows only.
+LISTED_ROWS = 25
+MOST_ROWS = 20_000
+
+
+@dataclass(frozen=True)
+class Exercise:
+    """A line fitted exactly, to rows or else to the `statistics` that the sheet gives."""
+
+    fit: Fit
+    notation: Notation
+    x_name: str
+    y_name: str
+    # A student must keep this many decimals, or more if the data needs them.
+    decimals: int = 3
+    statistics: Mapping[str, Fraction] = field(default_factory=dict)
+    _columns: dict[Term, Sequence[Fraction]] = field(default_factory=dict, repr=False)
+
+    def __post_init__(self) -> None:
+        if self.has_rows and self.fit.n + self.fit.dropped > MOST_ROWS:
+            raise InputError(f"a key takes at most {MOST_ROWS:,} rows; for more, give its statistics with --summary")
+        if not self.fit.ss_total:
+            raise InputError(f"column {self.y_name!r} is constant, so there is nothing to explain")
+
+    @property
+    def has_rows(self) -> bool:
+        return bool(self.fit.columns)
+
+    @property
+    def is_long(self) -> bool:
+        return self.has_rows and self.fit.n > LISTED_ROWS
+
+    @cached_property
+    def groups(self) -> Mapping[str, Fraction]:
+        """The size and mean response of each group, if the regressor is 0 or 1."""
+        if not self.has_rows:
+            return {name: value for name, value in self.statistics.items() if name[-1] in "01"}
+        if set(self.fit.columns[0]) != {0, 1}:
+            return {}
+        members = [[y for x, y in zip(*self.fit.columns, strict=True) if x == group] for group in (0, 1)]
+        sizes = {f"n{group}": Fraction(len(ys)) for group, ys in enumerate(members)}
+        return sizes | {f"mean{group}": sum(ys) / len(ys) for group, ys in enumerate(members)}
+
+    def column(self, body: Term) -> Sequence[Fraction]:
+        """The value in each row of a term in i, by the model's definitions as the course has them."""
+        if body not in self._columns:
+            term = node("column", self.notation.term(substitute(body, self._means)), models.i, self.fit.n)
+            rows = evaluate(term, self.notation.setting(), self._values)
+            self._columns[body] = [entry for (entry,) in cast(Sequence[Sequence[Fraction]], rows)]
+        return self._columns[body]
+
+    def total(self, body: Term) -> Fraction:
+        return sum(self.column(body), Fraction(0))
+
+    @cached_property
+    def _means(self) -> dict[Term, Term]:
+        centres = self.fit.solution.centres
+        return {
+            mean: node("named", value, data="")
+            for mean, value in zip((models.x_bar, models.y_bar), centres, strict=True)
+        }
+
+    @cached_property
+    def _values(self) -> dict[str, Any]:
+        solution = self.fit.solution
+        known = {
+            N: self.fit.n,
+            models.x: list(self.fit.columns[0]),
+            models.y: list(self.fit.columns[1]),
+            models.Sxx: solution.scatter(0, 0),
+            models.slope: solution.slope,
+            models.intercept: solution.intercept,
+        }
+        return {self.notation.term(symbol).data: value for symbol, value in known.items()}
+
+    def written(self, term: Term) -> Term:
+        """A term in the default names, as the course prints it."""
+        return rewrite(self.notation.written(self.notation.term(term)), _spelled)
+
+
+def _spelled(term: Term) -> Term:
+    """A standard error's name holds its estimate's, which is known only once the notation is."""
+    if term.op == "named" and term.data == "se":
+        estimate = term.args[0].args[0].args[0]
+        return node("named", *term.args, data=rf"\operatorname{{se}}({to_latex(estimate)})")
+    return term

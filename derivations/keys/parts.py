@@ -1,0 +1,171 @@
+"""One question as it is set and as it is answered, with its marks."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import lru_cache
+
+from derivations.claims import links, read
+from derivations.document import Block, Chain, Inline, Paragraph, Table, Text, inlines, numeral
+from derivations.errors import InputError
+from derivations.keys import pictures, rounding
+from derivations.keys.problem_set import Question
+from derivations.keys.questions import KINDS, LABELS, filled, obstacle
+from derivations.keys.working import Working
+from derivations.terms.notation import Notation
+
+# As in pandoc, a dollar opens maths only if no space follows it, and closes it only if no digit does.
+_MATHS = re.compile(r"(?<!\\)\$(?!\s)([^$]+?)(?<![\s\\])\$(?!\d)")
+
+
+@dataclass(frozen=True)
+class Answer:
+    label: str
+    symbol: Text
+    value: str
+    tolerance: str
+
+
+@dataclass(frozen=True)
+class Part:
+    """`setup` comes before the prompt, on the sheet and in the key. Each item of the rubric earns a share of the points."""
+
+    title: Text
+    points: Fraction
+    prompt: Text
+    solution: Sequence[Block]
+    rubric: Sequence[Text]
+    setup: Sequence[Block] = ()
+    answers: Sequence[Answer] = ()
+    mistakes: Sequence[Block] = ()
+    # Lines to leave for the student.
+    room: int = 6
+
+
+@lru_cache(maxsize=256)
+def prose(text: str, notation: Notation) -> tuple[Inline, ...]:
+    """An instructor's sentence. What stands between dollars is read as maths, never passed through to TeX."""
+    parts: list[Inline] = []
+    for at, piece in enumerate(_MATHS.split(re.sub(r"\s+", " ", text.strip()))):
+        if at % 2 == 0:
+            parts.append(piece.replace(r"\$", "$"))
+            continue
+        try:
+            relations = links(read([piece], (), notation.setting("none")).terms[0])
+        except InputError as error:
+            raise InputError(f"cannot read ${piece}$ as maths (write \\$ for a dollar sign): {error}") from None
+        parts += [each for relation in relations for each in (" and ", relation)][1:]
+    return tuple(parts)
+
+
+def as_instructed(part: Part, question: Question, notation: Notation) -> Part:
+    """The instructor's own title, wording, points and rubric, where there are any."""
+    return replace(
+        part,
+        title=prose(question.title, notation) if question.title else part.title,
+        prompt=prose(question.text, notation) if question.text else part.prompt,
+        points=part.points if question.points is None else question.points,
+        rubric=[prose(item, notation) for item in question.rubric] or part.rubric,
+    )
+
+
+def shares(points: Fraction, count: int) -> list[Fraction]:
+    """Shares that add up to the points, in the largest handy unit that leaves no item without one."""
+    units = (Fraction(1, 2**power) for power in range(4))
+    unit = next((unit for unit in units if points % unit == 0 and points >= count * unit), None)
+    if unit is None:
+        each = Fraction(int(100 * points / count), 100)
+        return [points - each * (count - 1), *[each] * (count - 1)]
+    each, more = divmod(points // unit, count)
+    return [unit * (each + (at < more)) for at in range(count)]
+
+
+def marking(part: Part) -> list[Inline]:
+    items = zip(shares(part.points, len(part.rubric)), part.rubric, strict=True)
+    return [
+        *[each for share, item in items for each in ("; ", f"{rounding.as_typed(share)} for ", *inlines(item))][1:],
+        ".",
+    ]
+
+
+def _mistakes(working: Working, names: Sequence[str]) -> Iterator[Table]:
+    rows: list[list[Text]] = []
+    for mistake in working.mistakes():
+        wrong = [working.mistaken(mistake, name) for name in names]
+        if any(value is not None for value in wrong):
+            rows.append([mistake.name, *["" if v is None else rounding.shown(v, working.places) for v in wrong]])
+    if rows:
+        yield Table(["Common mistake", *[_heading(working, name) for name in names]], rows, align="l")
+
+
+def _heading(working: Working, name: str) -> Text:
+    return LABELS[name] if name.endswith(("_low", "_high")) else working.symbol(name)
+
+
+def numerical(name: str, working: Working, shown: set[str]) -> Part:
+    """`shown` holds the quantities that earlier questions have worked out; any other that is needed is worked here."""
+    kind = KINDS[name]
+    if reason := obstacle(kind, working):
+        raise InputError(f"{name!r} cannot be asked: {reason}")
+    wanted = [
+        *kind.answers,
+        *["difference"] * (name == "slope" and working.exercise.has_rows and bool(working.exercise.groups)),
+    ]
+    steps = dict.fromkeys(
+        each for answer in wanted for each in working.needed(answer) if each not in shown or each in wanted
+    )
+    shown |= {each for each in steps if "at" not in working.depends_on(each)}
+    solution: list[Block] = []
+    if "critical" in [each for step in steps for each in working.inputs(step)]:
+        solution.append(Paragraph(filled("With {df}, Student's critical value {$critical} is {critical}.", working)))
+    if steps:
+        solution.append(Chain([line for step in steps for line in working.lines(step)]))
+    solution += [Paragraph(filled(kind.meaning(working), working))] if kind.meaning else []
+    solution += kind.more(working) if kind.more else []
+    tolerances = [rounding.as_typed(working.tolerance(each)) for each in kind.answers]
+    answers = [
+        Answer(LABELS.get(each, each), _heading(working, each), working.text(each), tolerance)
+        for each, tolerance in zip(kind.answers, tolerances, strict=True)
+    ]
+    rubric: list[Text] = [
+        [
+            "the " * isinstance(each.symbol, str),
+            *inlines(each.symbol),
+            " within ",
+            numeral(each.tolerance),
+            " of ",
+            numeral(each.value),
+        ]
+        for each in answers
+    ]
+    rubric = [*["the formula"] * (len(answers) == 1), *rubric, *kind.rubric]
+    mistakes = list(_mistakes(working, kind.answers))
+    prompt = filled(kind.prompt, working)
+    return Part(
+        kind.title,
+        Fraction(kind.points),
+        prompt,
+        solution,
+        rubric,
+        (),
+        answers,
+        mistakes,
+        13 if name in ("plot", "properties") else 6,
+    )
+
+
+def anscombe(notation: Notation) -> Part:
+    lesson = (
+        "The four fits agree to two decimals, but only in set I is the line a fair summary. Set II is a curve. In set III "
+        "one outlier tilts a line that fits the other points almost exactly. In set IV one point alone fixes the slope."
+    )
+    return Part(
+        "Anscombe's four sets",
+        Fraction(4),
+        "Fit a line to each of these four sets, and plot each with its line. For which is the line a fair summary?",
+        [*pictures.anscombe(notation), Paragraph(lesson)],
+        ["the four fits", "the four plots", "choosing set I", "what is wrong in the others"],
+        [pictures.anscombe_data(notation)],
+        room=14,
+    )

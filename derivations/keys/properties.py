@@ -1,0 +1,62 @@
+"""The catalogue's properties of a least-squares line, verified on one sample."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from derivations.document import Block, Chain, Line, Paragraph, Strong
+from derivations.keys.formulas import QUANTITIES
+from derivations.keys.tables import working_table
+from derivations.keys.working import Working, worked
+from derivations.steps.catalogue import entry, formula
+from derivations.terms import models
+from derivations.terms.term import Term, rewrite, substitute
+
+# The intercept's weights are written out, so that the key needs no further symbol.
+_WEIGHT, _MEANING = entry("intercept-weights").given[0].args
+_INTERCEPT = rewrite(formula("intercept-weights"), lambda part: _MEANING if part is _WEIGHT else part)
+PROPERTIES = {
+    "Property 1": ("The line passes through the means.", [formula("line-through-means")]),
+    "Property 2": ("The fitted values have the same mean as the observed ones.", [formula("fitted-mean")]),
+    "Property 3": ("The residuals sum to zero.", [formula("residual-sum")]),
+    "Property 4": ("The residuals are uncorrelated with the fitted values.", [formula("residual-fitted")]),
+    "Property 5": ("The residuals are uncorrelated with the regressor.", [formula("residual-regressor")]),
+    "Property 6": (
+        "The estimates are weighted sums of the responses.",
+        [*entry("slope-weights").statements[::-1], _INTERCEPT],
+    ),
+    "The weights": (
+        "Their sums do not depend on the responses.",
+        [formula(name) for name in ("weights-sum", "weights-regressor", "weights-squares")],
+    ),
+}
+
+
+def _sums(term: Term) -> list[Term]:
+    return [part for part in term.walk() if part.op == "sum"]
+
+
+def _side(working: Working, side: Term) -> list[Line]:
+    inputs: dict[Term, Fraction] = {each: working.exercise.total(each.args[0]) for each in _sums(side)}
+    names = working.named_in(substitute(side, dict.fromkeys(inputs, models.N)))
+    inputs |= {QUANTITIES[name].symbol: working.value(name) for name in names}
+    return worked(working.exercise.written(side), side, inputs, set(), working.places)
+
+
+def verified(working: Working) -> Iterator[Block]:
+    """Both sides of each property are worked out from the columns, and neither is copied from the other."""
+    relations = [relation for _, each in PROPERTIES.values() for relation in each]
+    tabled = (models.fitted, models.residual, models.k, models.k * models.y)
+    bodies = [each.args[0] for relation in relations for each in _sums(relation) if each.args[0] not in tabled]
+    yield Paragraph("These columns, with those of the working table, give every sum that is needed.")
+    yield working_table(working.exercise, bodies, working.places)
+    for name, (words, each) in PROPERTIES.items():
+        yield Paragraph([Strong(f"{name}. "), words])
+        lines: list[Line] = []
+        for relation in each:
+            left, right = sorted(relation.args, key=lambda side: side.op in ("sym", "mean", "num"))
+            lines += _side(working, left)
+            if right.op != "num":
+                other = _side(working, right)
+                same = Line(None, working.exercise.written(right), sign=other[-1].sign)
+                lines += other if len(other) > 1 or other[-1].right is not lines[-1].right else [same]
+        yield Chain(lines)

@@ -1,0 +1,83 @@
+"""The tables of an exercise: its data, the working, and the regression output."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from derivations.document import Block, Paragraph, Table, Text, numeral
+from derivations.keys import rounding
+from derivations.keys.exercise import Exercise
+from derivations.terms.models import fitted, i, k, residual, x, x_bar, y, y_bar
+from derivations.terms.term import Term
+from numeric.fitting import table as familiar
+from numeric.fitting.result import Fit
+
+_FIRST_ROWS = 8
+_ACROSS = 12
+_dx, _dy = x - x_bar, y - y_bar
+DEVIATIONS = (x, y, _dx, _dy, _dx**2, _dx * _dy, _dy**2)
+RESIDUALS = (k, k * y, fitted, residual, residual**2)
+
+
+def _listed(exercise: Exercise) -> int:
+    return _FIRST_ROWS if exercise.is_long else exercise.fit.n
+
+
+def _places(values: Sequence[Fraction], decimals: int, typed: bool) -> int:
+    """One number of decimals for a whole column: all that it has if they are few, or if it is data."""
+    places = rounding.places_for(max(map(abs, values)), decimals)
+    whole = [rounding.exact_places(value, 400 if typed else places + 2) for value in values]
+    return places if None in whole else max(each or 0 for each in whole)
+
+
+def data_table(exercise: Exercise) -> Table:
+    """A few short numbers go across the page; more go down it."""
+    count = _listed(exercise)
+    heads: list[Text] = [
+        [name, " (", exercise.written(symbol), ")"] for name, symbol in [(exercise.x_name, x), (exercise.y_name, y)]
+    ]
+    texts = [[rounding.as_typed(value) for value in column[:count]] for column in exercise.fit.columns]
+    numbers = [str(row) for row in range(1, count + 1)]
+    rows: list[list[Text]] = [[head, *map(numeral, column)] for head, column in zip(heads, texts, strict=True)]
+    if count <= _ACROSS and sum(max(map(len, pair)) + 2 for pair in zip(*texts, strict=True)) <= 70:
+        return Table([i, *numbers], rows, align="l")
+    return Table([i, *heads], [[number, *map(numeral, pair)] for number, *pair in zip(numbers, *texts, strict=True)])
+
+
+def working_table(exercise: Exercise, bodies: Sequence[Term], decimals: int) -> Table:
+    """Each column adds up to its sum as shown: one more row holds the rows left out, or the rounding."""
+    count, columns, rests, sums = _listed(exercise), [], [], []
+    for body in bodies:
+        values, whole = exercise.column(body)[:count], exercise.total(body)
+        places = _places([*values, whole] if body in (x, y) else values, decimals, body in (x, y))
+        if not rounding.ends_within(whole, places) or exercise.is_long:
+            places = max(places, _places([whole], decimals, False))
+        rest = rounding.rounded(whole, places) - sum(rounding.rounded(value, places) for value in values)
+        columns.append([numeral(rounding.digits(value, places)) for value in values])
+        rests.append(numeral(rounding.digits(rest, places)) if rest or exercise.is_long else "")
+        sums.append(numeral(rounding.digits(whole, places)))
+    rows: list[list[Text]] = [[str(row), *cells] for row, cells in enumerate(zip(*columns, strict=True), 1)]
+    if any(rests):
+        rows.append([f"{count + 1}–{exercise.fit.n}" if exercise.is_long else "rounding", *rests])
+    return Table([i, *map(exercise.written, bodies)], rows, [["Sum", *sums]], align="l")
+
+
+def _figure(cell: str) -> Text:
+    try:
+        return numeral(cell)
+    except ValueError:
+        return cell
+
+
+def _familiar(rows: Sequence[Sequence[str]]) -> Table:
+    return Table(rows[0], [[name, *map(_figure, cells)] for name, *cells in rows[1:]], align="l")
+
+
+def regression_output(fit: Fit, x_name: str, y_name: str) -> list[Block]:
+    header, constant, line = familiar.coefficients(fit)
+    names, figures = zip(*familiar.overall(fit), strict=True)
+    return [
+        _familiar([[y_name, *header[1:]], constant, [x_name, *line[1:]]]),
+        _familiar(familiar.analysis_of_variance(fit)),
+        Table(names, [list(map(_figure, figures))]),
+        *map(Paragraph, familiar.remarks(fit)),
+    ]
