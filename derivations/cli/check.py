@@ -137,8 +137,6 @@ def _print_patch(report: Report) -> None:
     patch, remarks = to_patch(report)
     click.echo(patch, nl=False)
     _print_errors(report)
-    unmended = [step for step in report.steps if step.verdict == "refuted" and not (step.fix and step.fix.edits)]
-    remarks += [f"{step.place}: refuted, and no repair was found" for step in unmended]
     click.echo("\n".join([*map(printable, remarks), terminal.summary(report)]), err=True)
 
 

@@ -5,14 +5,16 @@ from __future__ import annotations
 import gc
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
 from typing import Any, NamedTuple
 
+from derivations.notes.checker import Plan, read_document
 from derivations.notes.report import Findings, Options
 from derivations.notes.sources.document import Document, Maths
 
 # With fewer relation signs than this, starting processes costs more than it saves.
 WORTH_SHARING = 120
+# A forked process inherits the plans. A spawned one makes its own.
+_CAN_FORK = sys.platform == "linux"
 
 
 class _Task(NamedTuple):
@@ -26,11 +28,11 @@ class _Task(NamedTuple):
 class _Work:
     def __init__(self, documents: Sequence[Document], options: Sequence[Options]) -> None:
         self.documents, self.options = documents, options
-        self.plans: dict[int, Any] = {}
+        self.plans: dict[int, Plan] = {}
 
-    def plan(self, at: int) -> Any:
+    def plan(self, at: int) -> Plan:
         if at not in self.plans:
-            self.plans[at] = _reader()(self.documents[at], self.options[at])
+            self.plans[at] = read_document(self.documents[at], self.options[at])
         return self.plans[at]
 
     def do(self, task: _Task) -> Any:
@@ -39,13 +41,6 @@ class _Work:
             return plan.judge(task.part)
         del self.plans[task.document]
         return plan.report([plan.judge(part) for part in range(plan.parts)])
-
-
-@cache
-def _reader() -> Callable[[Document, Options], Any]:
-    from derivations.notes.checker import read_document
-
-    return read_document
 
 
 def count_signs(document: Document) -> int:
@@ -102,12 +97,9 @@ def _results(work: _Work, tasks: Sequence[_Task], jobs: int) -> Iterator[Any]:
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
-    # A forked process inherits the imports and the plans. A spawned one makes its own.
-    can_fork = sys.platform == "linux"
-    _reader()
     gc.freeze()  # or the collector, by touching them, would copy every shared page
-    shared = work if can_fork else _Work(work.documents, work.options)
-    pool = ProcessPoolExecutor(jobs, get_context("fork" if can_fork else "spawn"), _adopt, (shared,))
+    shared = work if _CAN_FORK else _Work(work.documents, work.options)
+    pool = ProcessPoolExecutor(jobs, get_context("fork" if _CAN_FORK else "spawn"), _adopt, (shared,))
     try:
         yield from pool.map(_do, tasks)
     finally:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import re
 from array import array
 from json.decoder import scanstring  # type: ignore[attr-defined]
@@ -16,6 +17,8 @@ from derivations.notes.sources import limits
 from derivations.notes.sources.document import Problem
 from derivations.notes.sources.places import Place, Source
 
+# In order of preference. Any other encoding that extends ASCII leaves LaTeX as it is when read as the last of these.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 # Each keeps the length of the text, and so every offset.
 _PLAIN = str.maketrans({"\r": "\n", "\xa0": " ", "\u202f": " ", "\u200b": " ", "\ufeff": " ", "\x1a": " "})
 _JSON_CHARACTER = re.compile(r"\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|\\u\w{4}|\\.|.", re.DOTALL)
@@ -48,10 +51,11 @@ def read_source(path: Path) -> Source:
 def decode(data: bytes, path: str) -> Source:
     if len(data) > size_limit(path):
         raise UnreadableError("oversized-file", f"this file is over the limit of {size_limit(path) >> 20} MB", path)
-    # Dense LaTeX looks like noise to the default threshold.
-    match = from_bytes(data, threshold=1, preemptive_behaviour=False).best()
+    # Dense LaTeX looks like noise, so how a reading looks is not held against it.
+    readings = from_bytes(data, threshold=math.inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
+    match = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
     if match is None or "\0" in str(match) or data.startswith(b"%PDF-"):
-        raise UnreadableError("binary-file", "this is not a text file; give the source of the notes", path)
+        raise UnreadableError("binary-file", "this is not text; give the source of the notes, in UTF-8", path)
     source = source_of(str(match), path)
     source.encoding, source.has_bom = match.encoding, match.bom
     return source

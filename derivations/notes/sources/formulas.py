@@ -14,12 +14,15 @@ from derivations.notes.sources.tape import Input, Splice, Tape
 # Stands for a macro that could not be expanded. No reader knows it, so that side alone is lost.
 RUNAWAY = r"\runaway "
 
+# How deep an environment nests in itself, and how often maths opens again inside a formula's words.
+_NESTING, _REOPENINGS = 5, 40
 _COMMON = r"\\(?:begin|end)\s*\{[^{}\n]*\}|\\[a-zA-Z]+|\\.|\$|%|\n(?=[ \t]*\n)"
 _TEX = re.compile(_COMMON, re.DOTALL)
 _MARKDOWN = re.compile(r"\\{3,4}(?![a-zA-Z])|\\\\[{}]|&(?:lt|gt|amp);|<!--|\n(?:[ \t]*>)+|" + _COMMON, re.DOTALL)
 _ESCAPES = {r"\_": "_", r"\*": "*", "&lt;": "<", "&gt;": ">", "&amp;": "&", "\\" * 3: "\\\\", "\\" * 4: "\\\\"}
 _NAME_WITH_UNDERSCORE = re.compile(r"(?<![\\a-zA-Z])[a-zA-Z]{2,}\\_[a-zA-Z]{2}\Z")
-_TEXT_COMMAND = re.compile(r"\\(?:text|[mhf]box|parbox|(?:short)?intertext|tag)")
+_TEXT_GROUP = re.compile(r"\\(?:text[a-z]*|[mhf]box|(?:short)?intertext|tag\*?)\s*\{")
+_BRACES = re.compile(_TEXT_GROUP.pattern + r"|\\.|[{}]")
 _AWAITS_ARGUMENT = re.compile(
     r"(?:[_^]|\\(?:hat|bar|tilde|vec|widehat|widetilde|overline|sqrt|bm|boldsymbol|math[a-z]+)"
     r"|\\[dt]?frac\s*(?:\{(?:[^{}]|\{[^{}]*\})*\}|\\[a-zA-Z]+|\w)?)\s*\Z"
@@ -29,7 +32,7 @@ _WORD = r"[^\W\d_]"
 _SENTENCE = re.compile(
     rf"(?<!\S){_WORD}{{2,}},? {_WORD}{{2,}},? {_WORD}{{2,}}(?![^\s.,:])|\A\s*{_WORD}{{3,}}[\s.,:]*\Z"
 )
-_NEXT_LINE = re.compile(r"[\s>]*(.{0,300})")
+_NEXT_LINE = re.compile(r"[\s>]{0,200}+(.{0,300})")
 _STRUCTURE = re.compile(r"#+ |```|:::|\\(?:(?:sub)*section|chapter|item)\b")
 _END_OF_HTML_COMMENT = re.compile("-->")
 _WORDS = re.compile(rf"\s*{_WORD}{{2,}}(?:[ ,.:']+{_WORD}+)+[ ,.:]*(?=&)")
@@ -81,7 +84,7 @@ class _Reader:
         self.calls: list[Call] = []
         self.comments: list[Tape] = []
         self.runaways: list[tuple[str, int]] = []
-        self.nested = 0
+        self.nested = self.reopenings = 0
         # The outermost call that is being expanded: its name, tape, and start in the output and in the source.
         self.call: tuple[str, Tape, int, int] | None = None
         self.failed = False
@@ -133,7 +136,8 @@ class _Reader:
         self.nested += -1 if found[0].replace(" ", "") == self.closer else 1
         if self.nested < 0:
             return True
-        if self.nested and not (self.closer.endswith("ed}") or self._in_text()):  # aligned and gathered nest
+        may_nest = self.closer.endswith("ed}") or self._in_text()  # as aligned and gathered do
+        if self.nested > (_NESTING if may_nest else 0):
             return False
         self._keep(tape, found)
         return None
@@ -147,16 +151,17 @@ class _Reader:
 
     def _in_text(self) -> bool:
         """Whether this is inside \\text or the like, where maths may open again."""
-        recent = "".join(part[-500:] for part in self.out.parts[-50:])[-500:]
-        for command in _TEXT_COMMAND.finditer(recent):
-            depth = 0
-            for brace in re.finditer(r"\\.|[{}](?!\{)|\}\{|\{", recent[command.end() :]):
-                depth += {"{": 1, "}": -1}.get(brace[0], 0)
-                if depth <= 0 and brace[0] == "}":
-                    break
-            if depth > 0:
-                return True
-        return False
+        self.reopenings += 1
+        recent = self.out.tail(400)
+        if self.reopenings > _REOPENINGS or not _TEXT_GROUP.search(recent):
+            return False
+        groups: list[bool] = []
+        for found in _BRACES.finditer(recent):
+            if found[0] == "}":
+                del groups[-1:]
+            elif found[0] != r"\{" and found[0].endswith("{"):
+                groups.append(found[0] != "{")
+        return any(groups)
 
     def _line(self, tape: Tape, found: re.Match[str]) -> bool | None:
         if ">" in found[0]:

@@ -100,7 +100,10 @@ class Excerpt:
         return self.source.place(self.origins[min(offset, len(self.origins) - 1)]).line
 
     def edit(self, start: int, end: int, new: str) -> Edit:
-        """The change to the file that puts `new` for `text[start:end]`. A macro that is cut into is written out."""
+        """The change to the file that puts `new` for `text[start:end]`.
+
+        A macro that is cut into is written out. Where even that cannot be done, the edit changes nothing.
+        """
         if start == end:  # an insertion rides on a neighbour, which has a place
             if start:
                 return self.edit(start - 1, end, self.text[start - 1] + new)
@@ -108,7 +111,19 @@ class Excerpt:
         if self._verbatim(start, end):
             return self.source.edit(*self._stretch(start, end), new)
         first, last = self._whole_calls(start, end)
-        return self.source.edit(*self._stretch(first, last), self.text[first:start] + new + self.text[end:last])
+        stretch = self._stretch(first, last)
+        if self._is_supplied(first) or self._is_supplied(last - 1):
+            return self.source.edit(stretch[0], stretch[0], "")
+        return self.source.edit(*stretch, self.text[first:start] + new + self.text[end:last])
+
+    def _is_supplied(self, offset: int) -> bool:
+        """Whether it comes from a macro that holds the formula itself, and so cannot be written out inside it."""
+        in_call = any(call.start <= offset < call.end for call in self.calls)
+        around = self.origins[max(offset - 1, 0) : offset + 2]
+        is_typed = (
+            self.source.text[self.origins[offset]] == self.text[offset] and around.count(self.origins[offset]) == 1
+        )
+        return not (in_call or is_typed or self.text[offset].isspace())
 
     def _verbatim(self, start: int, end: int) -> bool:
         """Whether it was typed just so, and used once: a macro may repeat its argument."""

@@ -255,6 +255,8 @@ def _is_prose(between: str, before: str, after: str, syntax: Syntax) -> bool:
         return True
     if not syntax.markdown or ("\\" in between and not has_words):
         return False
+    if before.isalnum() and before.isascii() and between[:1].isspace() and not directives.has_relation(between):
+        return True
     if _PRICE.match(between):
         return after.isdigit() or has_words or (between[-1].isspace() and not directives.has_relation(between))
     return before.isalnum() and after.isalpha() and between[-1:].isalnum() and before.isascii() and after.isascii()

@@ -60,11 +60,11 @@ class Splice:
         self.add(tape.text[start:end], tape.origins[start:end])
 
     def tail(self, length: int) -> str:
-        return "".join(part[-length:] for part in self.parts[-8:])[-length:]
+        return "".join(part[-length:] for part in self.parts[-30:])[-length:]
 
     def truncate(self, length: int) -> None:
         self.parts = ["".join(self.parts)[:length]]
-        del self.origins[length:]
+        self.origins = self.origins[:length]
 
     def tape(self, depth: int = 0) -> Tape:
         return Tape("".join(self.parts), self.origins, depth=depth)

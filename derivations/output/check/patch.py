@@ -8,7 +8,7 @@ import re
 from difflib import diff_bytes, unified_diff
 from pathlib import Path
 
-from derivations.notes.report import Report
+from derivations.notes.report import Report, Step
 from derivations.notes.sources.places import Edit, Source
 from derivations.notes.sources.project import real, root_of
 
@@ -25,14 +25,20 @@ def to_patch(report: Report) -> tuple[bytes, list[str]]:
         if folder != Path.cwd():
             notes.append(f"apply the patch for {path} in {folder}")
         patch += _diff(source, edits, os.fsencode(file.relative_to(folder).as_posix()))
-    return patch, notes
+    unmended = [step for step in report.steps if step.verdict == "refuted" and not _can_apply(step)]
+    return patch, notes + [f"{step.place}: refuted, and not repaired by the patch" for step in unmended]
+
+
+def _can_apply(step: Step) -> bool:
+    edits = step.fix.edits if step.fix else ()
+    return bool(edits) and all(edit.place.start < edit.place.end for edit in edits)
 
 
 def _edits(report: Report) -> dict[str, list[Edit]]:
     """By file. Of two repairs to one stretch, the first is kept: each was proved without the other."""
     chosen: dict[str, list[Edit]] = {}
     for step in report.steps:
-        edits = step.fix.edits if step.fix else ()
+        edits = step.fix.edits if step.fix and _can_apply(step) else ()
         if not any(_overlap(edit, other) for edit in edits for other in chosen.get(edit.place.path, [])):
             for edit in edits:
                 chosen.setdefault(edit.place.path, []).append(edit)

@@ -1,0 +1,35 @@
+"""The pytest plugin, in a pytest of its own."""
+
+import os
+import subprocess
+import sys
+
+TRUE = r"We have $\sum (x_i - \bar{x}) = 0$."
+FALSE = r"We have $\sum (x_i + 1) = n \bar{x} + 1$."
+
+
+def run(folder, *options):
+    command = [sys.executable, "-m", "pytest", "-p", "derivations.pytest_plugin", "-rA", *options]
+    environment = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, check=False).stdout
+
+
+def test_unasked_it_collects_and_imports_nothing(tmp_path):
+    (tmp_path / "a.md").write_text(FALSE)
+    (tmp_path / "test_a.py").write_text("import sys\ndef test_a(): assert 'derivations.notes' not in sys.modules")
+    assert " 1 passed in " in run(tmp_path)
+
+
+def test_asked_it_makes_a_test_of_each_document(tmp_path):
+    files = {"true.md": TRUE, "main.tex": r"\input{part}", "part.tex": FALSE, "README.md": "No maths", "idle.md": "$x$"}
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    output = run(tmp_path, "--betahat")
+    assert " 1 failed, 1 passed, 1 skipped in " in output
+    assert "--> part.tex:1:25" in output
+    assert "true.md: 1 proved, 0 refuted; 0 not checked" in output
+
+
+def test_strict_fails_a_step_that_was_not_checked(tmp_path):
+    (tmp_path / "a.md").write_text(TRUE + r" And $\sum x_i = \wibble$.")
+    assert " 1 failed in " in run(tmp_path, "--betahat-strict", "a.md")
