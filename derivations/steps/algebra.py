@@ -263,7 +263,7 @@ class Algebra:
 
     def inside(self, term: Term, change: Callable[[Term], Term]) -> Term:
         """The term with its parts changed, other than indices, conditions and a variable of differentiation."""
-        if not term.args or term.op in ("sym", "named"):
+        if not term.args or term.op in ("sym", "named") or (term.op == "mean" and term.args[0].op == "sym"):
             return term
         count = 2 if term.op == "Cov" else 1 if term.op in (*MOMENTS, "diff") else len(term.args)
         return self.rebuilt(term, [*map(change, term.args[:count]), *term.args[count:]])

@@ -1,6 +1,6 @@
 """Writing one derivation: passages are added in order, and then every step is proved as it will be printed."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import replace
 
 from derivations import prover
@@ -19,6 +19,10 @@ class NotShownError(Exception):
     def __init__(self, result: prover.Result) -> None:
         super().__init__(result.reason)
         self.result = result
+
+
+def _count(term: Term, names: Set[str]) -> int:
+    return term.data in names if term.op == "sym" else sum(_count(arg, names) for arg in term.args)
 
 
 class Author:
@@ -94,8 +98,23 @@ class Author:
         return tuple(self.notation.written(part) if isinstance(part, Term) else part for part in reason)
 
     def _written(self, step: Step) -> Step:
-        written = self.notation.written
-        return replace(step, left=written(step.left), right=written(step.right), reason=self._worded(step.reason))
+        """Where a notation writes X - X̄ as one letter, a step that opens that bracket must say so."""
+        left, right, reason = (
+            self.notation.written(step.left),
+            self.notation.written(step.right),
+            self._worded(step.reason),
+        )
+        if all(isinstance(part, str) for part in reason) and not step.follows:
+            for name in sorted((left.names | right.names) - step.left.names - step.right.names):
+                meaning = self.setting.definitions.get(name)
+                gained = (
+                    [_count(right, names) - _count(left, names) for names in ({name}, meaning.body.names)]
+                    if meaning
+                    else []
+                )
+                if meaning and gained[0] * gained[1] < 0:
+                    reason = (equal(meaning.head, meaning.body), "; ", *reason)
+        return replace(step, left=left, right=right, reason=reason)
 
     def _proved(self, steps: list[Step], setting: Setting) -> list[Step]:
         """A line that the kernel does not prove is left out, and the next is marked as a leap."""
@@ -135,11 +154,11 @@ class Author:
             factors = [base for base, power in self.context.product(subject).powers if power > 0]
             yield from (node("!=", factor, ZERO) for factor in factors if factor is not self.setting.size)
 
-    def derivation(self, title: str, answer: Term | None = None, name: str = "") -> Derivation:
+    def derivation(self, title: str, answer: Term | None = None) -> Derivation:
         written = self.notation.written
         statements = tuple(map(written, self.statements))
         conditions = tuple(dict.fromkeys(map(written, self._side_conditions())))
         answer = written(answer) if answer else statements[-1]
         return Derivation(
-            title, self.setting, self.notation, statements, tuple(self._passages), answer, name, conditions=conditions
+            title, self.setting, self.notation, statements, tuple(self._passages), answer, conditions=conditions
         )

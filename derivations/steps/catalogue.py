@@ -40,9 +40,14 @@ def _translated(term: Term, notation: Notation) -> Term:
     return notation.term(term)
 
 
+def formulas(name: str, notation: Notation) -> list[Term]:
+    statements = [entry(name).statements[ALIASES[name][1]]] if name in ALIASES else entry(name).results
+    return [_translated(statement, notation) for statement in statements]
+
+
 def formula(name: str, notation: str | Path | Notation = "default") -> Term:
-    """The result of this name, as a relation in the course's names."""
-    return _translated(entry(name).statements[ALIASES[name][1] if name in ALIASES else -1], find_notation(notation))
+    """The main result of this name, as a relation in the course's names."""
+    return formulas(name, find_notation(notation))[-1]
 
 
 @lru_cache(maxsize=512)
@@ -62,7 +67,7 @@ def lemmas(notation: Notation, matrices: bool) -> tuple[Lemma, ...]:
         Lemma(each.name, _translated(statement, notation), each.general, setting_of(each.name, notation))
         for each in ENTRIES.values()
         if (MODEL_OF[each.name] == "matrix") == matrices
-        for statement in each.statements
+        for statement in each.results
     )
 
 
@@ -78,15 +83,15 @@ def _derived(name: str, notation: Notation) -> Derivation:
     found, term = ENTRIES[name], notation.term
     author = Author(setting_of(name, notation), notation, _earlier(name, notation), found.avoid)
     statements = [_translated(statement, notation) for statement in found.statements]
-    if found.about:
-        author.say(tuple(term(part) if isinstance(part, Term) else part for part in found.about))
     if goal := found.objective:
         over, optimum = tuple(map(term, goal.over)), tuple(map(term, goal.optimum))
         optimise(author, Objective(term(goal.function), over, optimum, goal.maximise), statements)
     else:
         for statement in statements:
             show(author, statement, found.excess and term(found.excess))
-    return author.derivation(found.title, name=name)
+    del author.statements[: found.hints]
+    about = tuple(author.notation.written(term(part)) if isinstance(part, Term) else part for part in found.about)
+    return replace(author.derivation(found.title), name=name, about=about)
 
 
 def derived(name: str, notation: Notation) -> Derivation:

@@ -85,6 +85,7 @@ class Derivation:
     answer: Term | None = None
     # Its name in the catalogue.
     name: str = ""
+    about: Reason = field(default=(), repr=False)
     verdict: str = "proved"
     reason: str = ""
     counterexample: Any = None

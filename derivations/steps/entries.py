@@ -52,10 +52,16 @@ class Entry:
     about: Reason = ()
     # It holds of any sequences.
     general: bool = False
-    # Hints: an objective whose optimum it is; rules and results not to use; an inequality's difference.
+    # So many of the first statements are only hints, on the way to the rest.
+    hints: int = 0
+    # More hints: an objective whose optimum it is; rules and results not to use; an inequality's difference.
     objective: Objective | None = None
     avoid: tuple[str, ...] = ()
     excess: Term | None = None
+
+    @property
+    def results(self) -> tuple[Term, ...]:
+        return self.statements[self.hints :]
 
 
 @dataclass(frozen=True)
@@ -182,6 +188,7 @@ _MOMENTS = (
         *(_cov(y_0, forecast), 0),
         *(_var(y_0 - forecast), s2 * (1 + 1 / N + (x_0 - x_bar) ** 2 / Sxx)),
         about=("Here ", y_0, " is a new observation at ", x_0, ", outside the sample."),
+        hints=1,
     ),
     _entry(
         "residual-variance",
@@ -197,6 +204,7 @@ _MOMENTS = (
             "The two conditions on the weights are what make a linear estimator unbiased whatever the coefficients.",
         ),
         excess=s2 * _sum((a - k) ** 2),
+        hints=2,
     ),
 )
 _VARIANCE = (
@@ -204,9 +212,18 @@ _VARIANCE = (
         "sum-of-squares",
         "The total sum of squares splits in two",
         *(_sum((fitted - y_bar) * residual), 0, dy, Term("add", (fitted - y_bar, residual)), SST, SSR + SSE),
+        hints=2,
     ),
     _entry("ssr", "The regression sum of squares", SSR, slope**2 * Sxx, SSR, Sxy**2 / Sxx),
-    _entry("sse-shortcut", "The residual sum of squares from the sums alone", SSE, SST - SSR, SSE, Syy - Sxy**2 / Sxx),
+    _entry(
+        "sse-shortcut",
+        "The residual sum of squares from the sums alone",
+        SSE,
+        SST - SSR,
+        SSE,
+        Syy - Sxy**2 / Sxx,
+        hints=1,
+    ),
     _entry(
         "r-squared",
         "The share explained is the squared correlation",
@@ -235,6 +252,7 @@ _CASES = (
             equal(new_intercept, mean(q, i) - new_slope * mean(v, i)),
         ),
         about=("So ", new_slope, " and ", new_intercept, " are the slope and the intercept in the new units."),
+        hints=2,
     ),
     _entry(
         "group-difference",
@@ -249,6 +267,7 @@ _CASES = (
             equal(m_0, _sum((1 - x) * y) / n_0),
         ),
         about=("So ", n_0, " and ", n_1, " are the sizes of the groups, and ", m_0, " and ", m_1, " their means."),
+        hints=5,
     ),
     _entry(
         "omitted-variable",
@@ -256,6 +275,7 @@ _CASES = (
         *(_sum(k * z), _sum(dx * (z - z_bar)) / Sxx, _e(slope), beta_1 + beta_2 * _sum(dx * (z - z_bar)) / Sxx),
         given=(equal(y, beta_0 + beta_1 * x + beta_2 * z + error),),
         about=("The fit is still on ", x, " alone, and ", z, " is fixed."),
+        hints=1,
     ),
 )
 _CONSTANT = -(N / 2 * node("log", 2 * node("pi") * s2))
@@ -318,6 +338,7 @@ _MATRIX = (
         given=(equal(rival, (inverse * _t(X) + D) * Y), equal(D * X, 0)),
         about=("Any linear estimator has this form for some fixed ", D, ", and the condition makes it unbiased."),
         excess=s2 * D * _t(D),
+        hints=2,
     ),
 )
 

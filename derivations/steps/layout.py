@@ -16,6 +16,8 @@ from derivations.terms.term import MOMENTS, ZERO, Term, equal, fresh_index, node
 DETAILS = ("full", "brief")
 _ORDER = {entry.name: at for at, entry in enumerate(entry for part in PARTS for entry in part.entries)}
 _PART_OF = {entry.name: part for part in PARTS for entry in part.entries}
+_CITED = "These results are used; each is derived under the name beside it."
+_ALLOWED = "You may use these results."
 _ACTIVITY = "Fill in each blank line. The reason beside it says what to do."
 _VOUCHED = (
     "Every step is proved for all sample sizes at which it is defined, and each result is checked on exact samples."
@@ -39,10 +41,10 @@ def briefly(steps: Sequence[Step]) -> list[Step]:
 class Sheet:
     """It remembers what has been stated and numbered, so that each thing is said once."""
 
-    def __init__(self, detail: str = "full", blanks: bool = False) -> None:
+    def __init__(self, detail: str = "full", blanks: bool = False, handout: bool = False) -> None:
         if detail not in DETAILS:
             raise InputError(f"the detail is {' or '.join(DETAILS)}, not {detail!r}")
-        self._detail, self._blanks = detail, blanks
+        self._detail, self._blanks, self._handout = detail, blanks, handout
         self._numbers: dict[Lemma | str, int] = {}
         self._labels: dict[Assumption, str] = {}
         self._stated: set[Definition | Assumption | Term] = set()
@@ -88,7 +90,11 @@ class Sheet:
         (alone,) = derivations
         conditions = self.words(listed((condition,) for condition in alone.conditions))
         ending = [Paragraph(["This holds wherever ", *conditions, "."])] if conditions else []
-        return [*self._model(derivations), *self.premises(alone), *self.working(alone), *ending]
+        return [*self.setup(alone), *self.working(alone), *ending]
+
+    def setup(self, derivation: Derivation) -> list[Block]:
+        """All that a reader must be told before the steps."""
+        return [*self._model([derivation]), *self.premises(derivation)]
 
     def _numbered(self, derivations: Sequence[Derivation]) -> Iterator[Block]:
         """Results that cite each other, under the headings of the catalogue's parts."""
@@ -117,7 +123,7 @@ class Sheet:
             return
         facts = [f for f in setting.assumptions if f.origin != "given" and f not in self._stated]
         if facts:
-            yield Paragraph([Strong("The model. "), *_what_is_fixed(derivations[0]), "Assume that:"])
+            yield Paragraph([Strong("The model."), " ", *_what_is_fixed(derivations[0]), "Assume that:"])
             yield Items([self._assumption(fact, derivations[0]) for fact in facts])
             self._stated |= set(facts)
 
@@ -149,10 +155,10 @@ class Sheet:
             yield Paragraph("Suppose that:")
             yield Items([self._assumption(fact, derivation) for fact in facts])
         if lemmas:
-            yield Paragraph("These results are used; each is derived under the name beside it.")
+            yield Paragraph(_ALLOWED if self._handout else _CITED)
             yield Items(
                 [
-                    [f"({self._label(lemma)}) ", statement, f"  [{lemma.source}]"]
+                    [f"({self._label(lemma)}) ", statement, "" if self._handout else f"  [{lemma.source}]"]
                     for lemma, statement in zip(lemmas, quoted, strict=False)
                 ]
             )
@@ -191,6 +197,12 @@ class Sheet:
             yield ["Define ", *self.words(listed((equal(*pair),) for pair in found.items())), "."]
 
     def working(self, derivation: Derivation) -> Iterator[Block]:
+        if derivation.about:
+            yield Paragraph(self.words(derivation.about))
+        if derivation.name and not self._handout:
+            yield Paragraph(
+                [Strong("To show:"), " ", *self.words(listed((each,) for each in derivation.statements)), "."]
+            )
         for passage in derivation.passages:
             if passage.words:
                 yield Paragraph(self.words(passage.words))
@@ -208,7 +220,8 @@ class Sheet:
 
 def _what_is_fixed(derivation: Derivation) -> list[Inline]:
     setting = derivation.setting
-    words: list[Inline] = []
+    drawn = [fact.subjects[0] for fact in setting.assumptions if fact.kind == "identical" and not setting.equations]
+    words: list[Inline] = [piece for subject in drawn for piece in ("The ", subject, " are a random sample. ")]
     for meaning in setting.equations.values():
         for part in dict.fromkeys(meaning.body.walk()):
             if part.op == "sym" and part.data in setting.fixed and part.args:

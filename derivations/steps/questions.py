@@ -105,7 +105,7 @@ def _in_catalogue(claims: Sequence[Term], model: str, course: Notation) -> Deriv
     """The catalogue's own derivation, if this is the one thing that an entry shows."""
     context = Author(course.setting(model), course).context
     for name, entry in catalogue.ENTRIES.items():
-        if catalogue.MODEL_OF[name] == model and len(claims) == len(entry.statements) == 1:
+        if catalogue.MODEL_OF[name] == model and len(claims) == len(entry.results) == 1:
             statement = catalogue.formula(name, course)
             own = all(
                 relation.args[0].op == "sym" and relation.args[0].data not in statement.names

@@ -264,6 +264,8 @@ class Search:
         if context.alike(middle, one):
             return [Step(one, other, gather)]
         if context.size(one) + context.size(other) < 24 or context.size(middle) > 2 * context.size(one):
-            return [Step(one, other, ("simplify",) if context.size(other) < context.size(one) else ("rearrange",))]
+            factored = other.op == "mul" and any(arg.op == "add" for arg in other.args)
+            shorter = "simplify" if context.size(other) < context.size(one) else "rearrange"
+            return [Step(one, other, ("collect terms and factor" if factored else shorter,))]
         opening = "multiply out" if context.size(middle) >= context.size(one) else "simplify"
         return [Step(one, middle, (opening,)), Step(middle, other, gather)]

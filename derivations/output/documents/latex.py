@@ -186,7 +186,10 @@ def _table(table: Table, page: float) -> str:
     head = [r"\toprule", row(table.header), r"\midrule"]
     body = [*map(row, table.rows), *[r"\midrule"] * bool(table.footer), *map(row, table.footer), r"\bottomrule"]
     caption = [_text(table.caption) + r"\par\nopagebreak"] if table.caption else []
-    if sum(widths) <= page:
+    if sum(widths) <= page and len(table.rows) <= 16 and not prose:
+        # A short table is kept on one page.
+        lines = [rf"\begin{{center}}\begin{{tabular}}{{{''.join(sides)}}}", *head, *body, r"\end{tabular}\end{center}"]
+    elif sum(widths) <= page:
         lines = [rf"\begin{{longtable}}{{{''.join(sides)}}}", *head, r"\endhead", *body, r"\end{longtable}"]
     else:
         scale = r"\noindent\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"

@@ -64,7 +64,7 @@ def _replacing(name: str, choice: int | None) -> Rule:
 
     def replace(term: Term, context: Context) -> Change | None:
         if term.op == "mean":
-            found = replace(term.args[0], context) if term.args[0].op == "sym" else None
+            found = replace(term.args[0], context) if term.args[0].op == "sym" and choice is None else None
             return found and found._replace(term=averaged(term.with_args([found.term, *term.args[1:]]), context))
         if term.data != name:
             return None

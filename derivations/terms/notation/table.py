@@ -59,6 +59,9 @@ class Notation:
         names = {ROLES[role]: name for role, name in self.symbols.items() if role in ROLES and name}
         names |= {without_indices(ROLES[role]): without_indices(self.symbol(role)) for role in _VECTORS}
         names |= {name: name for name in ROLES.values() if name not in names}
+        # The trial values b_0 and b_1 are numbered as the coefficients are.
+        if self.symbol("slope") == r"\beta_{2}" and not {"b_{1}", "b_{2}"} & set(names.values()):
+            names |= {"b_{0}": "b_{1}", "b_{1}": "b_{2}"}
         taken = [*names.values(), *filter(None, self.symbols.values())]
         names |= {name: accented(name, r"\tilde") for name in taken if name not in names}
         return {old: new for old, new in names.items() if old != new}

@@ -62,7 +62,7 @@ class Writer:
         self.style, self.signs, self.scope, self.in_script = style, style.signs, scope, in_script
 
     def piece(self, term: Term) -> Piece:
-        if term.op in RELATIONS:
+        if term.op in RELATIONS or term.op == "~=":
             return Piece(f" {self.signs[term.op]} ".join(map(self.text, term.args)), Level.RELATION)
         if term.op in BINDERS and term.args[1] in self.scope:
             term = _rebound(term, fresh_index(self.scope | term.free))
@@ -138,7 +138,8 @@ class Writer:
         for before, piece in pairwise(pieces):
             # Side by side, 2 and 3 would read as 23, and 2 and a half as a mixed number.
             numeral = piece.text[0].isdigit() or (before.text[-1].isdigit() and piece.text.startswith(r"\frac"))
-            written += (self.signs["times"] if numeral else " ") + piece.text
+            word = re.search(r"\\mathrm\{\w+\}\S*$", before.text) or piece.text.startswith(r"\mathrm")
+            written += (self.signs["times"] if numeral else r" \, " if word else " ") + piece.text
         return Piece(written, min(pieces[0].level, Level.PRODUCT), pieces[-1].open)
 
     def _div(self, term: Term) -> Piece:

@@ -1,0 +1,168 @@
+"""Derivations of what no one listed: expressions, relations, estimators and objectives."""
+
+import pytest
+import sympy
+
+from derivations import InputError, prove
+from derivations.output.derivation import derive
+from derivations.terms.printing import to_text
+
+
+def shown(worked):
+    """Its statements as text, once it is seen to have no leap."""
+    assert worked.verdict == "proved"
+    assert not [step for step in worked.derivation.steps if step.leap]
+    return [to_text(statement) for statement in worked.derivation.statements]
+
+
+@pytest.mark.parametrize(
+    ("expression", "model", "answer"),
+    [
+        (r"\operatorname{Var}(\hat\beta_0 + 2\hat\beta_1)", "simple", "σ² (1/n + (x̄ − 2)² / Sxx)"),
+        (r"E[SSR]", "simple", "σ² + β₁² Sxx"),
+        (r"\operatorname{Cov}(e_i, \hat\beta_1)", "simple", "0"),
+        (r"\sum_i \sum_j (x_i - x_j)^2", "simple", "2 n Sxx"),
+        (r"\sum e_i y_i", "simple", "Syy − Sxy²/Sxx"),
+        (r"\hat\beta_1", "simple", "Sxy/Sxx"),
+        (r"\operatorname{Var}(\hat\beta_1)", "hetero", "Σ kᵢ² σᵢ²"),
+        (r"\operatorname{Var}(\hat\beta_1)", "random", "σ² E[1/Sxx]"),
+        (r"E[\bar x^2]", "iid", "σ²/n + μ²"),
+        (r"\operatorname{Var}(aX + bY)", "none", "a² Var(X) + b² Var(Y) + 2 a b Cov(X, Y)"),
+        (r"\operatorname{Var}(e)", "matrix", "σ² M"),
+    ],
+)
+def test_an_expression_gets_its_textbook_form(expression, model, answer):
+    worked = derive(expression, model=model)
+    assert shown(worked)[-1].endswith(f"= {answer}")
+    assert prove(f"{expression} = {worked.result}", model=model).verdict == "proved"
+
+
+def test_each_step_can_be_proved_from_its_latex():
+    given = [r"\tilde\beta = \frac{\sum x_i y_i}{\sum x_i^2}"]
+    worked = derive(r"\operatorname{Var}(\tilde\beta)", given)
+    assert worked.result == r"\frac{\sigma^2}{\sum_{i=1}^n x_i^2}"
+    assert {prove(step["tex"], given).verdict for step in worked.steps} == {"proved"}
+
+
+def test_a_result_is_not_cited_as_its_own_proof():
+    worked = derive(r"\operatorname{Var}(\hat\beta_1)", model="normal")
+    assert "slope-variance" not in [name for step in worked.steps for name in step["lemmas"]]
+
+
+def test_a_lemma_is_not_used_where_a_given_makes_it_false():
+    worked = derive(r"\sum k_i", [r"k_i = x_i"])
+    assert worked.result == r"n \bar{x}"
+
+
+@pytest.mark.parametrize(
+    ("claim", "given"),
+    [
+        (r"\hat\beta_1 = \beta_1 + \sum k_i \varepsilon_i", []),
+        (r"\sum (x_i - a)^2 = S_{xx} + n (\bar x - a)^2", []),
+        (r"\frac{1}{n} \le h_{ii} \le 1", []),
+        (r"S_{xy}^2 \le S_{xx} S_{yy}", []),
+        (r"\sum (y_i - a - b x_i)^2 \ge SSE", []),
+        (r"\sum w_i^2 \ge \frac{1}{n}", [r"\sum w_i = 1"]),
+        (r"\operatorname{Var}(\sum a_i y_i) \ge \frac{\sigma^2}{S_{xx}}", [r"\sum a_i = 0", r"\sum a_i x_i = 1"]),
+    ],
+)
+def test_a_relation_is_shown_in_several_steps(claim, given):
+    worked = derive(claim, given)
+    assert shown(worked)
+    assert len(worked.steps) > 3
+
+
+def test_a_false_relation_gets_its_counterexample_instead():
+    worked = derive(r"\sum k_i x_i = 0")
+    assert (worked.verdict, worked.steps, worked.result) == ("refuted", [], None)
+    assert "left 1, right 0" in repr(worked)
+
+
+def test_a_step_that_no_rule_can_break_up_says_so():
+    worked = derive(r"E[\varepsilon_i^6]", model="normal")
+    assert worked.result == r"15 \sigma^6"
+    assert "no smaller steps" in worked.steps[-1]["reason"]
+    assert "A4" in worked.steps[-1]["reason"]
+
+
+def test_a_named_result_in_another_model_is_worked_out_afresh():
+    assert shown(derive("slope-variance", model="hetero")) == ["Var(β̂₁) = Σ kᵢ² σᵢ²"]
+
+
+def test_a_question_may_be_in_sympy_or_in_a_course_notation():
+    i, n = sympy.symbols("i n")
+    assert derive(sympy.Sum(sympy.IndexedBase("k")[i] ** 2, (i, 1, n))).result == r"\frac{1}{S_{xx}}"
+    assert shown(derive(r"E[\hat\beta_2^2]", notation="gujarati")) == ["E[β̂₂²] = σ² / Σ xᵢ² + β₂²"]
+
+
+@pytest.mark.parametrize(
+    ("estimator", "mean", "variance", "words"),
+    [
+        (r"\frac{y_n - y_1}{x_n - x_1}", "β₁", "2 σ² / (xₙ − x₁)²", "unbiased for β₁"),
+        (r"\bar y / \bar x", "β₁ + β₀/x̄", "σ² / (n x̄²)", "vanishes if β₀ = 0."),
+        (r"\frac1n \sum y_i / x_i", "β₁ + (β₀/n) Σ 1/xᵢ", "(σ²/n²) Σ 1/xᵢ²", "β₀ = 0 or Σ 1/xᵢ = 0"),
+        (r"S_{zy} / S_{zx}", "β₁", "σ² Szz / Sxz²", "unbiased for β₁"),
+        (r"\frac{S_{xy}}{S_{xx} + \lambda}", "β₁ Sxx / (Sxx + λ)", "σ² Sxx / (Sxx + λ)²", "λ = 0"),
+        (r"c \hat\beta_1", "c β₁", "c² σ² / Sxx", "c = 1"),
+    ],
+)
+def test_an_estimator_gets_its_whole_story(estimator, mean, variance, words):
+    worked = derive(estimator=estimator)
+    statements = shown(worked)
+    assert f"E[θ̃] = {mean}" in statements
+    assert f"Var(θ̃) = {variance}" in statements
+    assert statements[0] == "θ̃ = Σ wᵢ yᵢ"
+    assert words in repr(worked)
+
+
+def test_a_target_may_be_named():
+    assert "E[θ̃] − β₀ = β₁ x̄" in shown(derive(estimator=r"\bar y", target=r"\beta_0"))
+
+
+@pytest.mark.parametrize(
+    ("objective", "over", "solution", "words"),
+    [
+        (r"\sum (y_i - b x_i)^2", "b", "b = (Σ xᵢ yᵢ) / Σ xᵢ²", "is the minimum"),
+        (r"\sum (y_i - a - b x_i)^2", "ab", "b = Sxy/Sxx", "is the minimum"),
+        (r"\sum w_i (y_i - a)^2", "a", "a = (Σ wᵢ yᵢ) / Σ wᵢ", "If wᵢ > 0"),
+        (r"\sum (y_i - a - b x_i)^2 + \lambda b^2", "ab", "b = Sxy / (Sxx + λ)", "If λ > 0"),
+        (r"\sum (y_i - a - b x_i - c z_i)^2", "abc", "c = (Sxx Syz − Sxy Sxz) / (Sxx Szz − Sxz²)", "is the minimum"),
+    ],
+)
+def test_an_objective_is_minimised(objective, over, solution, words):
+    worked = derive(minimize=objective, over=list(over))
+    assert shown(worked)[-1] == solution
+    assert words in repr(worked)
+
+
+@pytest.mark.parametrize(
+    ("objective", "over", "reason"),
+    [
+        (r"-\sum (y_i - b)^2", ["b"], "second-order condition fails"),
+        (r"a^2 - b^2", ["a", "b"], "second-order condition fails"),
+        (r"\sum (y_i - a - b)^2", ["a", "b"], "no single solution"),
+        (r"\sum (y_i - b)^4", ["b"], "no single solution"),
+        (r"\sum |y_i - b|", ["b"], "out of reach"),
+    ],
+)
+def test_what_has_no_plain_minimum_is_not_given_one(objective, over, reason):
+    worked = derive(minimize=objective, over=over)
+    assert worked.verdict == "undecided"
+    assert reason in repr(worked)
+
+
+@pytest.mark.parametrize(
+    ("question", "message"),
+    [
+        ({}, "say what to derive"),
+        ({"what": "slope-varience"}, "did you mean slope-variance"),
+        ({"minimize": r"\sum (y_i - b)^2"}, "--over"),
+        ({"minimize": r"\sum (y_i - b)^2", "over": ["c"]}, "c is not a variable"),
+        ({"estimator": r"\bar x"}, "not an estimator"),
+        ({"estimator": r"\bar y > 0"}, "an estimator is a formula"),
+        ({"what": "slope", "detail": "some"}, "full or brief"),
+    ],
+)
+def test_a_bad_question_is_refused_with_its_cause(question, message):
+    with pytest.raises(InputError, match=message):
+        derive(**question)
