@@ -13,14 +13,14 @@ from typing import Any, Literal
 
 from flint import ctx
 
+from numeric.exact import supplied
 from numeric.exact.language import RELATIONS, Setting, Term
 from numeric.exact.limits import Cannot, Exhausted, Undefined, Work
 from numeric.exact.problems import Problem
 from numeric.exact.reports import report
-from numeric.exact.results import Counterexample, Real, Result, export
+from numeric.exact.results import Counterexample, Real, Result
 from numeric.exact.search import confirming, refuting
 from numeric.exact.shrinking import Shrinker
-from numeric.exact.supplied import SuppliedSample
 from numeric.exact.trials import Reading, Trials
 from numeric.exact.worlds import compare
 
@@ -127,7 +127,4 @@ def evaluate(term: Term, setting: Setting, values: Mapping[Any, Any]) -> Result 
     taken from the lengths. Raises `Undefined` (a division by zero, say) or `Cannot` (a symbol has no value).
     """
     with ctx.workprec(_BALL_BITS):
-        sample = SuppliedSample(setting, term, values, Work(_EVALUATE_STEPS))
-        if term.op in RELATIONS:
-            return sample.world.is_true(term, sample.at)
-        return export(sample.world.value(term, sample.at))
+        return supplied.evaluate(term, setting, values, Work(_EVALUATE_STEPS))

@@ -209,7 +209,7 @@ def exp(number: Value) -> Value:
         return UNIT
     value = ball(number).exp()
     if not value.is_finite():
-        raise Undefined("an exponential too large to enclose")
+        raise Exhausted
     return value
 
 

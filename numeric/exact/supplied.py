@@ -10,13 +10,26 @@ from typing import Any
 from flint import fmpq
 
 from numeric.exact import matrices
-from numeric.exact.language import Setting, Term, free_indices
-from numeric.exact.layouts import SKEWED
+from numeric.exact.language import RELATIONS, Setting, Term, free_indices
+from numeric.exact.layouts import DEPENDENT, SKEWED
 from numeric.exact.limits import Cannot, Work
 from numeric.exact.problems import Problem
+from numeric.exact.results import Result, export
 from numeric.exact.samples import Cell, Recipe, Sample
 from numeric.exact.scalars import Value
-from numeric.exact.worlds import Member, World
+from numeric.exact.worlds import Member, World, compare
+
+
+def evaluate(term: Term, setting: Setting, values: Mapping[Any, Any], work: Work) -> Result | bool:
+    sample = SuppliedSample(setting, term, values, work, SKEWED)
+    parts = term.args if term.op in RELATIONS else (term,)
+    if sample.problem.families:
+        other = SuppliedSample(setting, term, values, work, DEPENDENT)
+        if any(compare("!=", sample.world.value(part, sample.at), other.world.value(part, other.at)) for part in parts):
+            raise Cannot("its value depends on more of the law than the assumptions settle")
+    if term.op in RELATIONS:
+        return sample.world.is_true(term, sample.at)
+    return export(sample.world.value(term, sample.at))
 
 
 def _exact(number: Any) -> fmpq:
@@ -34,7 +47,7 @@ def _is_sequence(value: Any) -> bool:
 
 
 class SuppliedSample(Sample):
-    def __init__(self, setting: Setting, term: Term, values: Mapping[Any, Any], work: Work) -> None:
+    def __init__(self, setting: Setting, term: Term, values: Mapping[Any, Any], work: Work, variant: int) -> None:
         self.values = {key if isinstance(key, tuple) else (key, ()): value for key, value in values.items()}
         for (name, indices), value in list(self.values.items()):
             self._note_sizes(setting, name, indices, value)
@@ -42,7 +55,7 @@ class SuppliedSample(Sample):
         if missing:
             raise Cannot(f"no value is given for the index {missing[0]}")
         self.at = {index: int(values[index.data]) for index in term.free}
-        super().__init__(Problem(setting, [term], {name for name, _ in self.values}), work, Recipe(0, variant=SKEWED))
+        super().__init__(Problem(setting, [term], {name for name, _ in self.values}), work, Recipe(0, variant=variant))
 
     def _note_sizes(self, setting: Setting, name: str, indices: tuple[int, ...], value: Any) -> None:
         lengths: list[tuple[Term, int]] = []

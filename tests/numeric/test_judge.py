@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from derivations.terms.setting import Assumption
-from derivations.terms.term import index, node, sym
+from derivations.terms.term import index, sym
 from numeric.judge import cross_check, find_counterexample, find_sample
 from tests.numeric.written import claim
 
@@ -43,9 +43,9 @@ def test_each_labelled_claim_gets_its_label(row):
     \frac{\partial}{\partial x_i} \frac{\partial}{\partial x_j} S_{xx} = 2 \delta_{ij} - \frac{2}{n}
     \frac{\partial}{\partial \hat{\beta}_1} SSE = -2 \sum x_i e_i
     \frac{\partial}{\partial \hat{\beta}_0} \frac{\partial}{\partial \hat{\beta}_0} SSE = 2 n
-    \frac{\partial}{\partial \sigma^2} (n \log \sigma + \frac{SSE}{\sigma^2}) = \frac{n}{2\sigma^2} - \frac{SSE}{\sigma^4}
+    \frac{\partial}{\partial \sigma^2} (n \log \sigma + SSE / \sigma^2) = \frac{n}{2\sigma^2} - SSE / \sigma^4
     \frac{\partial}{\partial \beta_1} E[y_i] = x_i
-    \frac{\partial}{\partial \sigma^2} \operatorname{Var}(\hat{\beta}_1) = \frac{1}{S_{xx}}
+    \frac{\partial}{\partial \sigma^2} Var(\hat{\beta}_1) = \frac{1}{S_{xx}}
     \frac{\partial}{\partial b} E[(Y - b X)^2] = -2 E[X (Y - b X)]; none
     E\left[\frac{\partial}{\partial \beta_1} \sum (y_i - \beta_0 - \beta_1 x_i)^2\right] = 0
     \frac{\partial}{\partial b} (y - X b)'(y - X b) = -2 X'(y - X b); matrix
@@ -60,28 +60,28 @@ def test_each_labelled_claim_gets_its_label(row):
     \hat{\beta}_1 = r \frac{\sqrt{S_{yy}}}{\sqrt{S_{xx}}}; simple; r = \frac{S_{xy}}{\sqrt{S_{xx} S_{yy}}}
     \frac{1}{\sqrt{a} + \sqrt{b}} = \frac{\sqrt{a} - \sqrt{b}}{a - b}
     E\left[\left(\frac{\hat{\sigma}}{\sqrt{S_{xx}}}\right)^2\right] = \frac{\sigma^2}{S_{xx}}; normal
-    \operatorname{Var}(\hat{\sigma}^2) = \frac{2 \sigma^4}{n - 2}; normal
+    Var(\hat{\sigma}^2) = \frac{2 \sigma^4}{n - 2}; normal
     E[\varepsilon_i^8] = 105 \sigma^8; normal
     E[\varepsilon_i^2 \varepsilon_j^2] = \sigma^4; normal; i \neq j
-    \operatorname{Var}(y_0 - \hat{y}_0) = \sigma^2 (1 + \frac{1}{n} + \frac{(x_0 - \bar{x})^2}{S_{xx}})
-    \operatorname{Var}(x_{n+1} - \bar{x}) = \sigma^2 (1 + \frac{1}{n}); iid
+    Var(y_0 - \hat{y}_0) = \sigma^2 (1 + \frac{1}{n} + \frac{(x_0 - \bar{x})^2}{S_{xx}})
+    Var(x_{n+1} - \bar{x}) = \sigma^2 (1 + \frac{1}{n}); iid
     E[x_1 \mid \bar{x}] = \bar{x}; iid
     E[\bar{x} \mid x_1] = \frac{x_1 + (n - 1) \mu}{n}; iid
     E[\varepsilon_1^2 \mid \bar{\varepsilon}] = \bar{\varepsilon}^2 + \frac{n - 1}{n} \sigma^2; normal
     E[SSE \mid \hat{\beta}_1] = (n - 2) \sigma^2; normal
-    \operatorname{Var}(Y) = E[\operatorname{Var}(Y \mid X)] + \operatorname{Var}(E[Y \mid X]); none
+    Var(Y) = E[Var(Y \mid X)] + Var(E[Y \mid X]); none
     E[E[Y \mid X, Z] \mid X] = E[Y \mid X]; none
     E[X Y \mid X = x] = x E[Y \mid X = x]; none
     E[X U] = 0; none; E[U \mid X] = 0
     E[Y] = a + b E[X]; none; E[Y \mid X] = a + b X
-    b = \frac{\operatorname{Cov}(X, Y)}{\operatorname{Var}(X)}; none; Y = a + b X + U; \operatorname{Cov}(X, U) = 0
-    \operatorname{Cov}(X, Y) = -E[X] E[Y]; none; E[X Y] = 0
-    \operatorname{Var}(X + Y) = 17; none; \operatorname{Var}(X) = 4; \operatorname{Var}(Y) = 9; \operatorname{Cov}(X, Y) = 2
-    \operatorname{Var}(X) = p (1 - p); none; X^2 = X; E[X] = p
-    \operatorname{Var}(\bar{x}) = \frac{\mu (1 - \mu)}{n}; iid; x_i^2 = x_i
+    b = \frac{Cov(X, Y)}{Var(X)}; none; Y = a + b X + U; Cov(X, U) = 0
+    Cov(X, Y) = -E[X] E[Y]; none; E[X Y] = 0
+    Var(X + Y) = 17; none; Var(X) = 4; Var(Y) = 9; Cov(X, Y) = 2
+    Var(X) = p (1 - p); none; X^2 = X; E[X] = p
+    Var(\bar{x}) = \frac{\mu (1 - \mu)}{n}; iid; x_i^2 = x_i
     E[X] E[1/X] \geq 1; none; X > 0
-    \operatorname{Var}(\bar{y}) = \frac{\sigma^2 \bar{x}}{n}; hetero; \sigma_i^2 = \sigma^2 x_i
-    \operatorname{Var}(\hat{\beta}_1) = \frac{\sigma^2}{10}; simple; S_{xx} = 10
+    Var(\bar{y}) = \frac{\sigma^2 \bar{x}}{n}; hetero; \sigma_i^2 = \sigma^2 x_i
+    Var(\hat{\beta}_1) = \frac{\sigma^2}{10}; simple; S_{xx} = 10
     S_{xx} = n; simple; \sum x_i^2 = n; \bar{x} = 0
     \hat{\beta}_1 = \frac{1}{n} \sum x_i y_i; simple; \sum x_i^2 = n; \bar{x} = 0; \sum y_i^2 = n; \bar{y} = 0
     SSE = SST; simple; \hat{\beta}_1 = 0
@@ -95,9 +95,9 @@ def test_each_labelled_claim_gets_its_label(row):
     \frac{n}{n - 2} < \frac{11}{10}; simple; n > 30
     \sum_{i=1}^{n_1} 1 + \sum_{i=1}^{n_2} 1 = n; simple; n_1 + n_2 = n
     \sum k_i d_i = 0; simple; \sum d_i = 0; \sum d_i x_i = 0; \sum d_i^2 = 1
-    \operatorname{Var}((X'V^{-1}X)^{-1}X'V^{-1}y) = \sigma^2 (X'V^{-1}X)^{-1}; matrix; \operatorname{Var}(\varepsilon) = \sigma^2 V
-    \operatorname{Var}(\hat{\beta}) \geq \sigma^2 (X'V^{-1}X)^{-1}; matrix; \operatorname{Var}(\varepsilon) = \sigma^2 V
-    \operatorname{Var}(C y) \geq \operatorname{Var}(\hat{\beta}); matrix; C X = I
+    Var((X'V^{-1}X)^{-1}X'V^{-1}y) = \sigma^2 (X'V^{-1}X)^{-1}; matrix; Var(\varepsilon) = \sigma^2 V
+    Var(\hat{\beta}) \geq \sigma^2 (X'V^{-1}X)^{-1}; matrix; Var(\varepsilon) = \sigma^2 V
+    Var(C y) \geq Var(\hat{\beta}); matrix; C X = I
     E[y'A y] = \sigma^2 \operatorname{tr}(A) + \beta'X'A X \beta; matrix
     (X'V X)' = X'V X; matrix; V' = V
     X'V X > 0; matrix; V > 0
@@ -123,9 +123,9 @@ def test_what_is_true_agrees_exactly_and_has_no_counterexample(line):
     \log \sum x_i = \sum \log x_i
     \exp(a + b) = \exp(a) + \exp(b)
     \pi = \frac{355}{113}
-    \operatorname{Cov}(\varepsilon_2, \varepsilon_n) = 0
-    \operatorname{Cov}(y_i, y_1) = 0
-    \operatorname{Var}(y_0 - \hat{y}_0) = \sigma^2 (1 - \frac{1}{n} - \frac{(x_0 - \bar{x})^2}{S_{xx}})
+    Cov(\varepsilon_2, \varepsilon_n) = 0
+    Cov(y_i, y_1) = 0
+    Var(y_0 - \hat{y}_0) = \sigma^2 (1 - \frac{1}{n} - \frac{(x_0 - \bar{x})^2}{S_{xx}})
     E[\varepsilon_i^2 \varepsilon_j^2] = \sigma^4; simple; i \neq j
     E[\varepsilon_0^2 \varepsilon_1] = 0
     E[\varepsilon_1 \varepsilon_2 \varepsilon_3] = 0
@@ -137,14 +137,14 @@ def test_what_is_true_agrees_exactly_and_has_no_counterexample(line):
     E[x_1 \mid \bar{x}] = x_1; iid
     E[X Y] = E[X] E[Y]; none
     E[Y \mid X] = Y; none
-    E[Y \mid X] = E[Y] + \frac{\operatorname{Cov}(X, Y)}{\operatorname{Var}(X)} (X - E[X]); none
+    E[Y \mid X] = E[Y] + \frac{Cov(X, Y)}{Var(X)} (X - E[X]); none
     E[E[Y \mid X] \mid Z] = E[Y \mid Z]; none
     E[Y \mid X = 1] = E[Y \mid X = 0]; none
-    E[U \mid X] = 0; none; E[U] = 0; \operatorname{Cov}(X, U) = 0
+    E[U \mid X] = 0; none; E[U] = 0; Cov(X, U) = 0
     E[U^2 \mid X] = E[U^2]; none; E[U \mid X] = 0
-    \operatorname{Var}(X + Y) = 13; none; \operatorname{Var}(X) = 4; \operatorname{Var}(Y) = 9
-    \operatorname{Var}(\sum u_i) = n \sigma^2; none; \operatorname{Var}(u_i) = \sigma^2
-    \operatorname{Var}(X) > 0; none
+    Var(X + Y) = 13; none; Var(X) = 4; Var(Y) = 9
+    Var(\sum u_i) = n \sigma^2; none; Var(u_i) = \sigma^2
+    Var(X) > 0; none
     \sum a_i x_i = 7; simple; \sum a_i = 0
     a = 0; none; a b = 0
     b = 0; none; a b = 0
@@ -158,16 +158,16 @@ def test_what_is_true_agrees_exactly_and_has_no_counterexample(line):
     h_{ij} \geq -\frac{1}{4}
     h_{ii} \geq \frac{1}{10}
     \sum (y_i - a - b x_i)^2 > SSE
-    \operatorname{Var}(\sum a_i y_i) > \operatorname{Var}(\hat{\beta}_1); simple; \sum a_i = 0; \sum a_i x_i = 1; n > 2
+    Var(\sum a_i y_i) > Var(\hat{\beta}_1); simple; \sum a_i = 0; \sum a_i x_i = 1; n > 2
     S_{xy}^2 \leq \frac{999}{1000} S_{xx} S_{yy}; simple; n > 4
     S_{xx} \geq \frac{1}{1000} \sum x_i^2; simple; n > 3; S_{xx} > 0
     a^2 - 2000 a + 999999 \geq 0; none
     (a - 37)^2 + (b + 41)^2 \geq \frac{1}{100}; none
     (a - 37)^2 > 0; none
     3 a + 5 \neq 1000; none
-    \operatorname{Var}(\hat{\beta}) = \sigma^2 (X'X)^{-1}; matrix; \operatorname{Var}(\varepsilon) = \sigma^2 V
+    Var(\hat{\beta}) = \sigma^2 (X'X)^{-1}; matrix; Var(\varepsilon) = \sigma^2 V
     E[y'y] = n \sigma^2; matrix
-    \operatorname{Var}(e'e) = 2 (n - p) \sigma^4; matrix
+    Var(e'e) = 2 (n - p) \sigma^4; matrix
     \operatorname{tr}(H) = 1; matrix
     y'A y \geq 0; matrix; A A = A
     A X = X; matrix; A A = A; A' = A
@@ -231,34 +231,32 @@ def test_a_sample_is_found_only_for_givens_that_can_all_hold(given, status):
 
 def with_random_regressors(text, *facts, given=None):
     """The errors' laws hold given the regressors, of which nothing is known but these facts."""
-    relation, simple = claim(text)
-    x = sym("x_{#}", index("i"))
-    given = (node("all", data=x.data),) if given is None else given
-    laws = [fact if fact.kind == "equation" else replace(fact, given=given) for fact in simple.assumptions]
-    return relation, replace(simple, assumptions=(*laws, *facts), random=simple.random | {x.data}, fixed=frozenset())
+    relation, setting = claim(text, "random")
+    laws = [replace(fact, given=given) if fact.given and given is not None else fact for fact in setting.assumptions]
+    return relation, replace(setting, assumptions=(*laws, *facts))
 
 
 @cases(r"""
     E[\hat{\beta}_1] = \beta_1
-    \operatorname{Var}(\hat{\beta}_1 \mid x) = \frac{\sigma^2}{S_{xx}}
-    \operatorname{Var}(\hat{\beta}_1) = \sigma^2 E\left[\frac{1}{S_{xx}}\right]
-    \operatorname{Cov}(x_i, \varepsilon_j) = 0
+    Var(\hat{\beta}_1 \mid x) = \frac{\sigma^2}{S_{xx}}
+    Var(\hat{\beta}_1) = \sigma^2 E\left[\frac{1}{S_{xx}}\right]
+    Cov(x_i, \varepsilon_j) = 0
 """)
 def test_laws_hold_given_random_regressors(line):
     assert_true(*with_random_regressors(line))
 
 
 @cases(r"""
-    \operatorname{Var}(\hat{\beta}_1) = \frac{\sigma^2}{S_{xx}}
-    \operatorname{Var}(y_i) = \sigma^2
-    \operatorname{Cov}(x_i, \varepsilon_i^3) = 0
+    Var(\hat{\beta}_1) = \frac{\sigma^2}{S_{xx}}
+    Var(y_i) = \sigma^2
+    Cov(x_i, \varepsilon_i^3) = 0
 """)
 def test_the_rest_of_a_law_may_depend_on_random_regressors(line):
     assert find_counterexample(*with_random_regressors(line))
 
 
 def test_errors_may_be_correlated_with_regressors_unless_their_laws_are_given_them():
-    text, subjects = r"\operatorname{Cov}(x_i, \varepsilon_i) = 0", [sym(r"\varepsilon_{#}", index("i"))]
+    text, subjects = r"Cov(x_i, \varepsilon_i) = 0", [sym(r"\varepsilon_{#}", index("i"))]
     for kind in ("independent", "normal"):
         assert find_counterexample(*with_random_regressors(text, Assumption(kind, tuple(subjects)), given=()))
     unrelated = Assumption("unrelated", (*subjects, sym("x_{#}", index("i"))))
@@ -268,7 +266,7 @@ def test_errors_may_be_correlated_with_regressors_unless_their_laws_are_given_th
 def test_random_sampling_of_the_data_is_honoured_through_its_equation():
     rows = (sym("x_{#}", index("i")), sym("y_{#}", index("i")))
     sampling = (Assumption("independent", rows), Assumption("identical", rows))
-    text = r"\operatorname{Var}(\bar{y}) = \frac{\operatorname{Var}(y_1)}{n}"
+    text = r"Var(\bar{y}) = \frac{Var(y_1)}{n}"
     assert_true(*with_random_regressors(text, *sampling, given=rows[:1]))
     assert find_counterexample(*with_random_regressors(text, sampling[0], given=rows[:1]))
 

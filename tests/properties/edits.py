@@ -30,7 +30,7 @@ def _operands(term: Term) -> int:
     """How many of the first arguments are values, rather than indices, limits or conditions."""
     if term.op in ("sym", "delta", "identity", "ones"):
         return 0
-    return 2 if term.op == "Cov" else 1 if term.op in {*BINDERS, *MOMENTS, "diff", "pow"} else len(term.args)
+    return 2 if term.op == "Cov" else 1 if term.op in {*BINDERS, *MOMENTS, "diff", "pow", "entry"} else len(term.args)
 
 
 def _everywhere(term: Term, setting: Setting, edit: Edit) -> Iterator[Term]:

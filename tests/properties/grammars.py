@@ -137,12 +137,6 @@ def _constrained(setting: Setting, *relations: Term) -> Setting:
     return setting.assuming(*[Assumption("constraint", value=relation) for relation in relations])
 
 
-def _random_regressors() -> Setting:
-    simple = MODELS["simple"]
-    facts = [fact if fact.kind == "equation" else replace(fact, given=(every_x,)) for fact in simple.assumptions]
-    return replace(simple, assumptions=tuple(facts), random=simple.random | {x.data}, fixed=simple.fixed - {x.data})
-
-
 _DATA, _FIT = ("x_{#}", "y_{#}", "z_{#}"), ("x_{#}", "y_{#}", "e_{#}", "k_{#}", r"\hat{y}_{#}")
 _NOISE = ("x_{#}", "y_{#}", error.data, error.data)
 _ESTIMATES = (sym(r"\hat{\beta}_{0}"), sym(r"\hat{\beta}_{1}"), sym("S_{xy}"), x_bar)
@@ -201,7 +195,15 @@ SCALAR = {
         complete=False,
     ),
     "random regressors": replace(
-        _errors("simple"), setting=_random_regressors(), conditions=((), (every_x,), (every_x,), (x,)), complete=False
+        _errors("simple"), setting=MODELS["random"], conditions=((), (every_x,), (every_x,), (x,)), complete=False
+    ),
+    "the population line": Grammar(
+        MODELS["population"],
+        (),
+        (sym("x"), sym("y"), sym(r"\varepsilon"), beta_1),
+        (*ARITHMETIC, *MOMENTS * 2),
+        conditions=((), (), (sym("x"),), (sym("y"),), (equal(sym("x"), a),)),
+        complete=False,
     ),
     "constraints": Grammar(
         _constrained(_SIMPLE, equal(total(weight, i), 0), equal(total(weight * x, i), 1)),
@@ -226,16 +228,29 @@ def transposed(matrix: Term) -> Term:
     return node("transpose", matrix)
 
 
-_SHAPES = {"A": (N, N), "B": (N, N), "C": (p, p), "D": (p, N), "Z": (N, p), "b": (p, ONE), "c": (N, ONE)}
+_SHAPES = {"A": (N, N), "B": (N, N), "V": (N, N), "C": (p, p), "D": (p, N), "Z": (N, p), "b": (p, ONE), "c": (N, ONE)}
 MATRIX = replace(MODELS["matrix"], shapes={**MODELS["matrix"].shapes, **_SHAPES})
+_A, _B, _D = map(sym, "ABD")
+# Errors with variance σ²V, a projection A, a symmetric B, and D X = 0.
+CONSTRAINED_MATRIX = _constrained(
+    replace(
+        MATRIX,
+        assumptions=tuple(
+            replace(fact, value=sigma**2 * sym("V")) if fact.kind == "variance" else fact for fact in MATRIX.assumptions
+        ),
+    ),
+    equal(_A * _A, _A),
+    equal(transposed(_B), _B),
+    equal(_D * X, 0),
+)
 _MATRICES = {
-    (N, N): (*map(sym, "ABHM"), node("identity", N)),
+    (N, N): (*map(sym, "ABHM"), node("identity", N), node("diag", weight, i, N)),
     (p, p): (sym("C"), (transposed(X) * X) ** -1, node("identity", p)),
     (N, p): (X, Z),
     (p, N): (sym("D"), transposed(X)),
-    (N, ONE): (*map(sym, ("c", "y", "e", r"\varepsilon")), node("ones", N)),
+    (N, ONE): (*map(sym, ("c", "y", "e", r"\varepsilon")), node("ones", N), node("column", x, i, N)),
     (p, ONE): (b, sym(r"\beta"), sym(r"\hat{\beta}")),
-    (ONE, ONE): (sigma, N, num(2)),
+    (ONE, ONE): (sigma, N, num(2), x_bar),
 }
 
 
@@ -265,7 +280,9 @@ def matrices(draw: st.DrawFn, shape: tuple[Term, Term] | None = None, depth: int
     if rows is columns:
         forms += [lambda: part() ** -1, lambda: node("Var", part(rows, ONE))]
     if rows is columns is ONE:
+        forms += [lambda: node("entry", node("matrix", *[part() for _ in range(4)], data=2) ** -1, 1, 2)]
         forms += [lambda: node("trace", part(inner, inner))] * 2
+        forms += [lambda: node("det", part(inner, inner)), lambda: total(node("entry", part(N, N), i, i), i)]
     if (rows, columns) == (p, ONE):
         forms += [lambda: node("diff", part(ONE, ONE), b)] * 2
     return draw(st.sampled_from(forms))() if depth else leaf()

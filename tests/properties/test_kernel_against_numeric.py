@@ -11,10 +11,11 @@ from derivations.terms.printing import to_latex
 from derivations.terms.term import equal, node, readable, rewrite
 from numeric.judge import cross_check, find_counterexample
 from tests.properties.edits import edited, matrix_rules, scalar_rules, slips
-from tests.properties.grammars import MATRIX, SCALAR, matrices, scalars
+from tests.properties.grammars import CONSTRAINED_MATRIX, MATRIX, SCALAR, matrices, scalars
 
 FORMS = {name: (scalars(grammar), grammar.setting, scalar_rules) for name, grammar in SCALAR.items()}
 FORMS["matrices"] = (matrices(), MATRIX, matrix_rules)
+FORMS["constrained matrices"] = (matrices(), CONSTRAINED_MATRIX, matrix_rules)
 COMPLETE = [name for name, grammar in SCALAR.items() if grammar.complete]
 
 # There are many grammars, so each takes a third of the profile's examples.
