@@ -163,8 +163,12 @@ def _expectation_of_more(context: Context, bracket: Node, factors: Sequence[Node
         count += 1
     if bracket.kids[0].kind == "given" or (count == 1 and above.kind != "number"):
         return 0
-    usual = None if is_sum else "outside"
-    return count if context.choose("moment-power", joined("product", factors[:count]), usual) == "inside" else 0
+    covered = joined("product", factors[:count])
+    usual = "outside" if not is_sum else "inside" if bracket.text == "(" else None
+    if context.choose("moment-power", covered, usual) == "outside":
+        return 0
+    context.remark("E is taken to cover the square" if count == 1 else "E is taken to cover the product", covered)
+    return count
 
 
 def _applied(context: Context, op: str, head: Written, at: Node, factors: Sequence[Node]) -> tuple[Term, int]:

@@ -168,6 +168,12 @@ def _lowered(tree: Node, vocabulary: Vocabulary) -> tuple[Term, Lowering]:
     if context.captured & term.free:  # An index that is free elsewhere in the claim is free here too.
         context = Lowering(replace(vocabulary, choices={"dangling": "outside", "pairs": "first"}))
         term = context.term(tree)
+    if context.choices.get("moment-power") == "inside":
+        # An author who writes E[(a + b)^2] in full means something else by E(a + b)^2.
+        other = Lowering(replace(context.vocabulary, choices={**context.choices, "moment-power": "outside"}))
+        outside = other.term(tree)
+        if {part for part in term.walk() if part.op == "E"} <= set(outside.walk()):
+            term, context = outside, other
     if term.op == "~":
         term = Term("~", term.args, tree.kids[1].kids[0].text or None)
     return term, context

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from derivations.latex import LatexError, Node, parse
-from derivations.notes.repair_edits import Edit, edits, habits
+from derivations.notes.repair_edits import Edit, Habits, edits, habits
 
 MAX_TRIES = 600
 MAX_LENGTH = 1500
@@ -35,6 +35,13 @@ class Repair(NamedTuple):
     message: str
 
 
+def _tree(source: Source, words: Collection[str]) -> Node | None:
+    try:
+        return parse(source.tex, words, source.start, source.end) if source.end - source.start <= MAX_LENGTH else None
+    except LatexError:
+        return None
+
+
 def _spaced(source: Source, edit: Edit) -> Edit:
     """The edit, with a space wherever a command would run into a letter, or one number into another."""
     before, new, after = source.tex[max(edit.start - 30, 0) : edit.start], edit.new, source.tex[edit.end : edit.end + 1]
@@ -46,9 +53,10 @@ def _spaced(source: Source, edit: Edit) -> Edit:
     return edit._replace(new=new + " " if run_together(before + new, after) else new)
 
 
-def _candidates(sources: Sequence[Source], trees: dict[int, Node], first: int) -> Iterator[tuple[int, Edit]]:
+def _candidates(
+    sources: Sequence[Source], trees: dict[int, Node], usage: Habits, first: int
+) -> Iterator[tuple[int, Edit]]:
     """Small edits first. Among those of one size, first the ones that make the two sides more alike."""
-    usage = habits([(sources[k].tex, tree) for k, tree in trees.items()])
     pieces = [Counter(_PIECES.findall(tex, start, end)) for tex, start, end in sources[:2]]
     ranked = []
     for k, tree in trees.items():
@@ -59,27 +67,28 @@ def _candidates(sources: Sequence[Source], trees: dict[int, Node], first: int) -
                 change.subtract(_PIECES.findall(sources[k].tex, edit.start, edit.end))
                 gaps = {piece: pieces[k][piece] - pieces[1 - k][piece] for piece in change}
                 drift = sum(abs(gaps[piece] + count) - abs(gaps[piece]) for piece, count in change.items())
-            ranked.append(((edit.size + (k > 1), k != first, k, drift), k, edit))
+            ranked.append(((edit.size + 1.5 * (k != first), k != first, drift, k), k, edit))
     return ((k, edit) for _, k, edit in sorted(ranked, key=lambda entry: entry[0]))
 
 
 def repair(
-    sources: Sequence[Source], accept: Callable[[int, Node], bool], words: Collection[str] = (), first: int = 1
+    sources: Sequence[Source],
+    accept: Callable[[int, Node], bool],
+    words: Collection[str] = (),
+    first: int = 1,
+    nearby: Sequence[Source] = (),
 ) -> Repair | None:
     """The sources are the step's two sides, and then the bodies of the definitions that it uses.
 
     `accept(k, tree)` says whether the step is proved with that tree for source k. Side `first` is the likelier to
-    hold the slip. An edit that only copies the other side is never offered.
+    hold the slip. A dropped factor may be taken from the `nearby` sides of its chain.
+    An edit that only copies the other side is never offered.
     """
-    trees = {}
-    for k, (tex, start, end) in enumerate(sources):
-        try:
-            if end - start <= MAX_LENGTH:
-                trees[k] = parse(tex, words, start, end)
-        except LatexError:
-            continue
+    trees = {k: tree for k, source in enumerate(sources) if (tree := _tree(source, words))}
+    context = [(source.tex, tree) for source in nearby if (tree := _tree(source, words))]
+    usage = habits([*[(sources[k].tex, tree) for k, tree in trees.items()], *context])
     tried: set[tuple[int, str]] = set()
-    for k, edit in _candidates(sources, trees, first):
+    for k, edit in _candidates(sources, trees, usage, first):
         tex, start, end = sources[k]
         edit = _spaced(sources[k], edit)
         mended = tex[start : edit.start] + edit.new + tex[edit.end : end]

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
 from derivations.latex import Node
 from derivations.latex.tree import EMPTY, scripts
 
-_ACCENTS = {r"\hat": "hat", r"\bar": "bar", r"\tilde": "tilde"}
 _TRANSPOSE = re.compile(
     r"'|\^\s*(?:\{\s*)?(?:\\(?:top|intercal|prime)\b|(?:\\math[a-z]+\s*\{T\}|T))(?:(?<=[a-zT}])\s*\})?"
 )
@@ -34,6 +33,8 @@ class Habits(NamedTuple):
     summation: str
     indices: Sequence[str]
     transpose: str | None
+    sequences: Set[str]  # The letters that may take an index or a bar.
+    accents: Sequence[str]
 
 
 def _factors(tree: Node) -> Iterator[Node]:
@@ -66,6 +67,12 @@ def _products(tree: Node) -> Iterator[tuple[Node, bool]]:
             yield from _products(part)
 
 
+def _letter(symbol: Node) -> str:
+    while symbol.kind in ("script", "accent", "font"):
+        symbol = symbol.kids[0]
+    return symbol.text
+
+
 def _is_operator(factor: Node) -> bool:
     base = scripts(factor)[0]
     base = base.kids[0] if base.kind == "font" else base
@@ -74,6 +81,7 @@ def _is_operator(factor: Node) -> bool:
 
 def habits(texts: Sequence[tuple[str, Node]]) -> Habits:
     factors, sums, indices, transposes, letters = [], [], ["i"], [], set()
+    sequences = {*"xyXYeu", r"\varepsilon"}
     for tex, tree in texts:
         for factor in _factors(tree):
             written = tex[factor.start : factor.end]
@@ -88,6 +96,8 @@ def habits(texts: Sequence[tuple[str, Node]]) -> Habits:
                 factors.append(written)
         for part in tree.walk():
             letters.add(part.text)
+            if part.is_("accent", r"\bar") or scripts(part)[1].is_("letter", *"ijt"):
+                sequences.add(_letter(part))
             indices += [cell.text for cell in scripts(part)[1].walk() if cell.is_("letter", "i", "j", "k", "l", "t")]
             above = scripts(part)[2]
             if (
@@ -97,10 +107,21 @@ def habits(texts: Sequence[tuple[str, Node]]) -> Habits:
             ):
                 transposes.append(found[0] if found[0].count("{") == found[0].count("}") else r"^\top")
     size = "N" if "N" in letters and "n" not in letters else "n"
-    x = "X" if {"X", "Y"} & letters else "x"
-    unique = list(dict.fromkeys([*factors, *([] if transposes else [rf"\bar{{{x}}}", f"{x}_i"])]))
+    x, y = "XY" if {"X", "Y"} & letters else "xy"
+    # What holds of x is often written of y too.
+    mirrored = [re.sub(rf"(?<![A-Za-z]){x}", y, factor) for factor in factors if len(factor) < 25]
+    usual = [x, y, f"{x}{transposes[0]}"] if transposes else [rf"\bar{{{x}}}", f"{x}_i", f"{y}_i"]
+    unique = list(
+        {re.sub(r"[\s{}]|\\left|\\right", "", each): each for each in [*usual, *mirrored, *factors]}.values()
+    )[::-1]
     return Habits(
-        unique, size, [*sums, r"\sum"][0], list(dict.fromkeys(indices)), transposes[0] if transposes else None
+        unique,
+        size,
+        [*sums, r"\sum"][0],
+        list(dict.fromkeys(indices)),
+        transposes[0] if transposes else None,
+        sequences,
+        [r"\hat", r"\bar", *letters & {r"\tilde"}],
     )
 
 
@@ -129,9 +150,9 @@ class _Editor:
                     yield Edit(1, part.start, part.start + 1, sign, f"{sign} for {part.text} before {term}")
                 else:
                     yield Edit(1, part.start, part.start + 1, "", f"no minus before {term}")
-        for term, unsigned in _products(tree):
+        for first, unsigned in _products(tree):
             if unsigned:
-                yield Edit(1, term.start, term.start, "-", f"a minus before {self.text(term)}")
+                yield Edit(1, first.start, first.start, "-", f"a minus before {self.text(first)}")
 
     def numbers(self, tree: Node) -> Iterator[Edit]:
         """Exponents, coefficients and the numbers in subscripts and limits."""
@@ -144,10 +165,10 @@ class _Editor:
             for cell in scripts(part)[1].parts("product") if part.kind == "script" else ():
                 if cell.kind == "letter":
                     pool = self.habits.indices if cell.text in self.habits.indices else "xy" * (cell.text in "xy")
-                    for other in pool:
-                        if other != cell.text:
-                            new = self.tex[part.start : cell.start] + other + self.tex[cell.end : part.end]
-                            yield Edit(1, cell.start, cell.end, other, f"{new} for {self.text(part)}")
+                    for letter in pool:
+                        if letter != cell.text:
+                            new = self.tex[part.start : cell.start] + letter + self.tex[cell.end : part.end]
+                            yield Edit(1, cell.start, cell.end, letter, f"{new} for {self.text(part)}")
 
     def powers(self, factor: Node) -> Iterator[Edit]:
         base, below, above = scripts(factor)
@@ -175,6 +196,13 @@ class _Editor:
         written = self.text(factor)
         before, after = self.tex[factor.start : base.start], self.tex[base.end : factor.end]
         power = "" if above is EMPTY else "'" if above.text == "'" else f"^{self.braced(above)}"
+        letter = _letter(base)
+        is_sequence, is_estimated = letter in self.habits.sequences, letter in "yYeub" or letter.startswith("\\")
+        accents = [
+            each
+            for each in self.habits.accents
+            if (is_estimated if each == r"\hat" else is_sequence or is_estimated * (each != r"\bar"))
+        ]
         if base.kind == "font" and base.kids[0].kind == "accent":
             base = base.kids[0]
             before, after = self.tex[factor.start : base.start], self.tex[base.end : factor.end]
@@ -182,21 +210,22 @@ class _Editor:
             bare = self.text(base.kids[0])
             yield self.swap(1, factor, before + bare + after)
             if base.text == r"\bar" and below is EMPTY:
-                for letter in self.habits.indices:
-                    yield self.swap(1, factor, f"{bare}_{letter}{power}")
-                    yield self.swap(2, factor, rf"\hat{{{bare}}}_{letter}{power}")
+                for index in self.habits.indices:
+                    yield self.swap(1, factor, f"{bare}_{index}{power}")
+                    if is_estimated:
+                        yield self.swap(2, factor, rf"\hat{{{bare}}}_{index}{power}")
             yield from (
-                self.swap(2, factor, f"{before}{other}{{{bare}}}{after}") for other in _ACCENTS if other != base.text
+                self.swap(2, factor, f"{before}{other}{{{bare}}}{after}") for other in accents if other != base.text
             )
         elif base.kind in ("letter", "font"):
             bare = self.text(base)
-            for accent in _ACCENTS:
+            for accent in accents:
                 yield self.swap(2 if accent == r"\tilde" else 1, factor, f"{before}{accent}{{{bare}}}{after}")
-            if below is EMPTY:
-                yield from (self.swap(1, factor, f"{bare}_{letter}{power}") for letter in self.habits.indices[:2])
+            if below is EMPTY and is_sequence:
+                yield from (self.swap(1, factor, f"{bare}_{index}{power}") for index in self.habits.indices[:2])
         else:
             return
-        if below.kind == "letter":
+        if below.kind == "letter" and is_sequence:
             yield self.swap(1 if base.kind != "accent" else 2, factor, rf"\bar{{{bare}}}{power}")
         if written == self.habits.size:
             yield from (self.swap(1, factor, f"({written}-{less})") for less in (1, 2))

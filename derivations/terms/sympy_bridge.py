@@ -35,6 +35,8 @@ _RELATIONS |= {">": "StrictGreaterThan", ">=": "GreaterThan"}
 # Operations with the same arguments on both sides, and their classes in SymPy.
 _CLASSES = {"log": "log", "exp": "exp", "abs": "Abs", "transpose": "Transpose", "trace": "Trace", "det": "Determinant"}
 _OPS = {name: op for op, name in {**_RELATIONS, **_CLASSES}.items()}
+_SIGNS = {"zero": "=", "positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<=", "nonzero": "!="}
+_INDICES = sympy.symbols("i j l k")
 _MOMENTS = {"E": "E", "Expectation": "E", "Var": "Var", "Variance": "Var", "Cov": "Cov", "Covariance": "Cov"}
 _MOMENTS |= {"ExpectationMatrix": "E", "VarianceMatrix": "Var", "CrossCovarianceMatrix": "Cov"}
 
@@ -224,6 +226,29 @@ def shapes_of(expression: object) -> dict[str, tuple[Term, Term]]:
     """The rows and columns of each MatrixSymbol in it."""
     matrices = sorted(_checked(expression).atoms(sympy.MatrixSymbol), key=str)
     return {_canonical(each.name): (from_sympy(each.rows), from_sympy(each.cols)) for each in matrices}
+
+
+def facts_of(expression: object) -> list[Term]:
+    """The relations that its symbols' SymPy assumptions state, such as q > 0 for a positive q."""
+    expression = _checked(expression)
+    reader, facts = _Reader(expression), []
+    members = {each.base.label: each.base[_INDICES[: each.rank]] for each in expression.atoms(sympy.Indexed)}
+    counting = {s for each in expression.atoms(sympy.Indexed) for at in each.indices for s in at.atoms(sympy.Symbol)}
+    for each in expression.atoms(sympy.Sum, sympy.Product):
+        counting |= {symbol for limit in each.limits for symbol in limit.atoms(sympy.Symbol)}
+    for each in expression.atoms(sympy.MatrixSymbol):
+        counting |= {symbol for side in each.shape for symbol in side.atoms(sympy.Symbol)}
+    for symbol in sorted(expression.atoms(sympy.Symbol) - counting, key=str):
+        subject = members.get(symbol, symbol)
+        if symbol.name in reader.sizes or symbol.name in ("i", "j"):
+            continue
+        if symbol.is_commutative is False:
+            raise InputError(f"{symbol} does not commute: make it a MatrixSymbol")
+        if subject.is_rational or subject.is_real is False:
+            raise InputError(f"{symbol} would be taken as any real number: drop its SymPy assumption, or use a given")
+        signs = [op for quality, op in _SIGNS.items() if getattr(subject, f"is_{quality}")]
+        facts += [node(op, reader.term(subject), 0) for op in signs[:1]]
+    return facts
 
 
 def _plain(name: str) -> str:

@@ -21,7 +21,7 @@ def term(tex, **vocabulary):
     [
         (r"a \pm b \mp c", ["a + b - c", "a - b + c"]),
         ("E(u)^2", ["(E[u])^2", "E[u^2]"]),
-        ("E(a - b)(c - d)", ["E[a - b] \\cdot (c - d)", "E[(a - b)(c - d)]"]),
+        ("E(a - b)(c - d)", ["E[(a - b)(c - d)]", "E[a - b] \\cdot (c - d)"]),
         ("a/bc", [r"\frac{a}{bc}", r"\frac{a}{b} c"]),
         (r"\sum_j a_j + b_j", [r"\sum_j (a_j + b_j)", r"(\sum_j a_j) + b_j"]),
         (r"\sigma^2\{b\}", ["Var(b)", r"\sigma^2 b"]),
@@ -84,9 +84,12 @@ def test_an_error_crosses_between_processes(tex):
     assert pickle.loads(pickle.dumps(caught.value)).start == caught.value.start
 
 
-PIECES = r"""x y i j n 1 2 0.5 E V I d e T SSE Var Cov \sum \sum_i \sum_{i<j} \prod \bar \hat \frac \sqrt \over \partial \log
-\mathbf \mathrm \text \underbrace \overset \underset \substack \left \right \begin{pmatrix} \end{pmatrix} \dots \cdot \pm \quad
-\sigma \Sigma \min \nabla \mid \| \{ \} \\ \ne \in \sim \bf \color + - / = < , . : & | ' ( ) [ ] { } { } _ _ ^ ^ x_i x_1 x_n""".split()  # noqa: SIM905
+PIECES = r"""
+x y i j n 1 2 0.5 E V I d e T SSE Var Cov \sum \sum_i \sum_{i<j} \prod \bar \hat \frac \sqrt \over \partial
+\log \mathbf \mathrm \text \underbrace \overset \underset \substack \left \right \begin{pmatrix} \end{pmatrix}
+\dots \cdot \pm \quad \sigma \Sigma \min \nabla \mid \| \{ \} \\ \ne \in \sim \bf \color + - / = < , . : & | '
+( ) [ ] { } { } _ _ ^ ^ x_i x_1 x_n
+""".split()  # noqa: SIM905
 
 
 @settings(max_examples=400)

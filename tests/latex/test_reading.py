@@ -71,7 +71,7 @@ def test_the_term_is_the_one_meant(tex, meant):
         ("x_i_j", "_", "double subscript"),
         ("x^10", "10", "first digit"),
         ("a/bc", "bc", "could be either"),
-        ("E(a - b)^2", "(a - b)^2", "could be either"),
+        ("E[a - b]^2", "[a - b]^2", "could be either"),
         (r"a \pm b", r"\pm b", "two formulas"),
         (r"\sum h_{ij}", r"\sum", "i or j"),
         (r"\sum_{i \in A} x_i", r"i \in A", "range"),

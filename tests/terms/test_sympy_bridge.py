@@ -143,3 +143,21 @@ def test_the_normal_equations_are_solved_by_the_estimates():
 
 def test_tiny_numbers_are_told_apart():
     assert prove(Eq(Rational(1, 2**99), Rational(1, 2**98), evaluate=False)).verdict == "refuted"
+
+
+def test_a_symbols_sign_is_a_given():
+    q, w = Symbol("q", positive=True), IndexedBase("w", nonnegative=True)
+    assert prove(sympy.Ge(q * a**2, 0, evaluate=False)).verdict == "proved"
+    assert prove(sympy.Ge(Sum(w[j], (j, 1, n)), 0, evaluate=False)).verdict == "proved"
+    assert prove(sympy.Ge(b * a**2, 0, evaluate=False)).verdict == "refuted"
+
+
+@pytest.mark.parametrize("assumption", [{"commutative": False}, {"integer": True}, {"imaginary": True}])
+def test_an_assumption_that_would_be_lost_is_refused(assumption):
+    with pytest.raises(InputError, match="q "):
+        prove(Eq(Symbol("q", **assumption) * a, a))
+
+
+def test_sizes_and_indices_may_be_integers():
+    k, size = symbols("k n", integer=True, positive=True)
+    assert prove(Eq(Sum(x[k], (k, 1, size)), size * Symbol("xbar"))).verdict == "proved"

@@ -1,11 +1,110 @@
 """The smallest edit to a false step, or to a definition that it uses, after which it is proved."""
 
-from derivations.notes.reading.claims import Frame
+from derivations import prover
+from derivations.latex import Node, Reading, Vocabulary, readings
+from derivations.notes.judging.cautions import listed
+from derivations.notes.reading.claims import Frame, interpret, relations
 from derivations.notes.reading.evidence import Evidence
-from derivations.notes.reading.interpretation import Choices
-from derivations.notes.reading.statements import Link
+from derivations.notes.reading.interpretation import Choices, Interpretation
+from derivations.notes.reading.ledger import Entry
+from derivations.notes.reading.roles import head_of
+from derivations.notes.reading.statements import Link, Side
+from derivations.notes.reading.symbols import has_value
+from derivations.notes.repair import Source, repair
+from derivations.notes.repair_screen import Screen
 from derivations.notes.report import Fix
+from derivations.terms.setting import Definition
+from derivations.terms.term import ZERO, equal
+
+_MAX_DEFINITIONS = 3
+_NEAR = 30
 
 
-def mend(evidence: Evidence, link: Link, choices: Choices, frame: Frame) -> Fix | None:
-    return None
+class _Mender:
+    def __init__(self, evidence: Evidence, link: Link, choices: Choices, frame: Frame, first: int) -> None:
+        self.evidence, self.link, self.frame, self.first = evidence, link, frame, first
+        self.found = evidence.read(link, choices, frame)
+        # An edit must not win by changing how the rest is read.
+        self.choices = {key: question.taken for key, question in self.found.questions.items()}
+        self.entries = [entry for entry in self.found.entries.values() if self._is_editable(entry)][:_MAX_DEFINITIONS]
+        self.sides: list[Side] = [link.left, link.right, *[entry.side for entry in self.entries if entry.side]]
+
+        self.screen = Screen()
+
+    def _is_editable(self, entry: Entry) -> bool:
+        """A definition that another step bears out is not the slip."""
+        is_near = entry.start in self.link.statement.section or entry.start > self.link.position - _NEAR
+        is_plain = entry.side is not None and entry.head.op == "sym" and entry.body is not None
+        return is_plain and is_near and not self.evidence.confirms(self.link, entry.name, self.choices)
+
+    def _is_void(self, k: int, found: Interpretation) -> bool:
+        """Whether the edit only made both sides zero, where the author wrote no zero."""
+        return any(
+            ZERO not in claim.args and self.evidence.shows(equal(claim.args[k], ZERO), found.setting)
+            for claim in found.terms
+        ) and not (k == self.first and self._other_is_zero(k))
+
+    def _other_is_zero(self, k: int) -> bool:
+        return any(self.evidence.shows(equal(old.args[1 - k], ZERO), self.found.setting) for old in self.found.terms)
+
+    def accept(self, k: int, tree: Node) -> bool:
+        edited = readings(tree, self.sides[k].vocabulary or Vocabulary())
+        if not has_value(edited[0].term) and self.link.sign != "~":
+            return False
+        found = self._with_side(k, edited) if k < 2 else self._with_definition(self.entries[k - 2], edited)
+        if found is None or not self.evidence.is_true(found) or self._is_void(min(k, 1), found):
+            return False
+        return all(prover.decide(claim, found.setting).verdict == "proved" for claim in found.terms)
+
+    def _with_side(self, k: int, edited: list[Reading]) -> Interpretation | None:
+        sides = [edited if at == k else side.readings for at, side in enumerate(self.sides[:2])]
+        if sides[0][0].term is sides[1][0].term or edited[0].term.op == "call" != self.sides[k].readings[0].term.op:
+            return None
+        if self.link.sign == "~" and k == 1 and len(edited[0].term.args) != 2:
+            return None
+        written = equal(sides[0][0].term, sides[1][0].term)
+        if self.screen.rejects(written):
+            return None
+        found = self.evidence.read_sides(self.link, sides, self.choices, self.frame)
+        if found.terms == (written,):
+            self.screen.learn(written, found.setting)
+        return None if self.screen.rejects(written) else found
+
+    def _with_definition(self, entry: Entry, edited: list[Reading]) -> Interpretation | None:
+        link, name = self.link, entry.head.data
+        written = entry.link and (entry.link.left if entry.side is entry.link.right else entry.link.right).term
+        head = head_of(written, edited[0].term)
+        if head is None or head[1] is None:
+            return None
+        found = Interpretation()
+        claims = relations(link, [link.left.readings, link.right.readings], self.choices, found)
+        found = interpret(self.evidence.ledger, link.statement, [*claims, head[1]], self.choices, self.frame, found)
+        *claims, body = found.terms
+        if name in found.setting.reach(body):
+            return None
+        found.terms, found.setting = tuple(claims), found.setting.defining(Definition(entry.head, body))
+        return found
+
+
+def _sources(sides: list[Side]) -> list[Source]:
+    return [Source(side.maths.text, side.start, side.end) for side in sides]
+
+
+def mend(evidence: Evidence, link: Link, choices: Choices, frame: Frame, first: int = 1) -> Fix | None:
+    mender = _Mender(evidence, link, choices, frame, first)
+    chain = link.statement.chain
+    at = chain.index(link.right) if link.right in chain else 0
+    nearby = [side for side in (*chain[at + 1 : at + 2], *chain[max(at - 2, 0) : at]) if side.tree]
+    found = repair(_sources(mender.sides), mender.accept, first=first, nearby=_sources(nearby))
+    if found is None:
+        return None
+    edit = mender.sides[found.source].maths.edit(found.start, found.end, found.new)
+    if found.source < 2:
+        sides = [
+            found.tex if k == found.source else " ".join(side.tex.split()) for k, side in enumerate(mender.sides[:2])
+        ]
+        return Fix(f"{sides[0]} {link.sign_tex} {sides[1]}", f"{found.message}, the step is proved", (edit,))
+    entry = mender.entries[found.source - 2]
+    head = entry.link and (entry.link.left if entry.side is entry.link.right else entry.link.right).tex
+    message = f"{found.message} in the definition of {listed({entry.head.data})}, the step is proved"
+    return Fix(f"{head} = {found.tex}", message, (edit,))

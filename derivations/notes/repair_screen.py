@@ -1,0 +1,41 @@
+"""A quick test that turns away most edits before they are read in context and sent to the prover."""
+
+from derivations.kernel.limits import OutOfReachError, UndefinedError
+from derivations.kernel.normal import Normaliser
+from derivations.terms.setting import Setting
+from derivations.terms.term import MOMENTS, Term
+
+# With these, equal sides may have different normal forms until the prover has worked on them.
+_NEEDS_PROVER = frozenset({"delta", "diff", "call", "transpose", "matrix", "entry"})
+
+
+class Screen:
+    """Edits of one step share most of their subterms, so those with the same symbols share one normaliser.
+
+    It only ever rejects. An edit that it lets through must still be proved.
+    """
+
+    def __init__(self) -> None:
+        self._normalisers: dict[tuple[frozenset[str], bool], Normaliser] = {}
+
+    @staticmethod
+    def _key(claim: Term) -> tuple[frozenset[str], bool]:
+        return claim.names, MOMENTS.isdisjoint(claim.ops)
+
+    def learn(self, claim: Term, setting: Setting) -> None:
+        """Claims with these symbols are judged in this setting."""
+        if not setting.constraints and not setting.shapes and self._key(claim) not in self._normalisers:
+            self._normalisers[self._key(claim)] = Normaliser(setting)
+
+    def rejects(self, claim: Term) -> bool:
+        normaliser = self._normalisers.get(self._key(claim))
+        if normaliser is None or claim.op != "=" or not _NEEDS_PROVER.isdisjoint(claim.ops):
+            return False
+        try:
+            difference = normaliser.reduced(normaliser.value(claim.args[0]) - normaliser.value(claim.args[1]))
+        except UndefinedError:
+            return True
+        except OutOfReachError:
+            self._normalisers[self._key(claim)] = Normaliser(normaliser.setting)
+            return False
+        return bool(difference) and not any(atom.op == "delta" for atom in difference.atoms())

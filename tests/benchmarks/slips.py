@@ -1,0 +1,148 @@
+"""Put one slip into each of many proved steps of real notes, and count how many are refuted and repaired.
+
+Usage: python tests/benchmarks/slips.py FOLDER [--count 500] [--seed 0] [-v]
+
+A slip is a flipped sign, a changed exponent, a dropped factor, or a hat or bar dropped, in a step's right side. It is
+kept only if it changes the value: the exact judge has a counterexample, or the shapes no longer fit, in the reading
+under which the step was proved. The document is then read afresh with the slip in it. A repair restores the value if it
+is proved and edits the side that has the slip.
+"""
+
+import argparse
+import random
+import shutil
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+from derivations.latex import LatexError, parse, readings
+from derivations.latex.tree import EMPTY
+from derivations.notes.checker import read_document
+from derivations.notes.judging.verdicts import Judge
+from derivations.notes.reading.evidence import Evidence
+from derivations.notes.report import Options
+from derivations.notes.sources.loading import load
+from derivations.terms.shapes import ShapeError, infer
+from numeric.judge import find_counterexample
+
+
+def slips(tex, tree):
+    """Each possible slip: its kind, its span and its new text."""
+    limits = {inner for part in tree.walk() if part.kind in ("script", "big") for inner in part.kids[-2].walk()}
+    for part in (part for part in tree.walk() if part not in limits):
+        if part.is_("signed", "+", "-") and tex[part.start] in "+-":
+            yield "sign", part.start, part.start + 1, "+" if part.text == "-" else "-"
+        elif part.kind == "script" and part.kids[2].kind == "number":
+            power = part.kids[2]
+            yield "exponent", power.start, power.end, str(int(float(power.text)) + 1)
+            if tex[power.start - 1] == "^":
+                yield "exponent", power.start - 1, power.end, ""
+        elif part.kind == "script" and part.kids[2] is EMPTY and part.kids[0].kind != "word":
+            yield "exponent", part.end, part.end, "^2"
+        elif part.kind == "product":
+            for factor, following in zip(part.kids, [*part.kids[1:], EMPTY], strict=True):
+                if factor.kind not in ("mark", "big", "word") and factor.text != "E" and following.kind != "mark":
+                    yield "factor", factor.start, factor.end, " "
+        elif part.is_("accent", r"\hat", r"\bar"):
+            yield "hat", part.start, part.end, " " + tex[part.kids[0].start : part.kids[0].end]
+
+
+def links_of(document):
+    evidence = Evidence(read_document(document, Options()).ledger)
+    return evidence, [link for statement in evidence.ledger.statements for link in statement.links]
+
+
+def changes_value(evidence, link, tex):
+    choices = evidence.choices(link)
+    frame = next((f for f in Judge(evidence, link)._frames(choices) if evidence.holds(link, choices, f)), None)
+    try:
+        slipped = readings(parse(tex), link.right.vocabulary)
+        if frame is None or "call" in slipped[0].term.ops:
+            return False
+        found = evidence.read_sides(link, [link.left.readings, slipped], choices, frame)
+        return find_counterexample(*infer(found.terms[0], found.setting), shrink=False) is not None
+    except ShapeError:
+        return True
+    except LatexError:
+        return False
+
+
+def planted(evidence, link, chance):
+    """The kind of a slip that changes this step's value, and the edit to its file."""
+    side, by_kind = link.right, {}
+    for kind, *change in slips(side.maths.text, side.tree):
+        by_kind.setdefault(kind, []).append(change)
+    for kind in chance.sample(sorted(by_kind), len(by_kind)):
+        for start, end, new in chance.sample(by_kind[kind], min(3, len(by_kind[kind]))):
+            tex = side.maths.text[side.start : start] + new + side.maths.text[end : side.end]
+            edit = side.maths.edit(start, end, new)
+            if link.place.start < edit.place.start < edit.place.end and changes_value(evidence, link, tex):
+                return kind, edit
+    return None
+
+
+def outcome(document, link, edit):
+    """What the checker says of this step, once the edit is in the file."""
+    path, source = Path(edit.place.path), document.sources[edit.place.path]
+    original = path.read_bytes()
+    path.write_bytes((source.raw[: edit.place.start] + edit.new + source.raw[edit.place.end :]).encode())
+    try:
+        evidence, links = links_of(load([next(iter(document.sources))])[0])
+    finally:
+        path.write_bytes(original)
+    slipped = next((each for each in links if each.place == link.place), None)
+    if slipped is None:
+        return "lost", None
+    step = Judge(evidence, slipped).judge().step
+    if step.verdict != "refuted" or step.fix is None:
+        return step.verdict, step
+    side = slipped.right.maths.place(slipped.right.start, slipped.right.end)
+    return "repaired" if side.start <= step.fix.edits[0].place.start <= side.end else "refuted", step
+
+
+def main(folder, count, seed, verbose):
+    chance, tally, seconds = random.Random(seed), Counter(), 0.0
+    steps = []
+    for document in load([folder]):
+        evidence, links = links_of(document)
+        steps += [
+            (document, evidence, link) for link in links if link.sign == "=" and link.right.tree and link.relation
+        ]
+    chance.shuffle(steps)
+    for document, evidence, link in steps:
+        if tally.total() == count:
+            break
+        slip = link.role == "claim" and link.names and planted(evidence, link, chance)
+        if slip and Judge(evidence, link).judge().step.verdict == "proved":
+            started = time.process_time()
+            result, step = outcome(document, link, slip[1])
+            seconds += time.process_time() - started
+            tally[result] += 1
+            if verbose and result != "repaired":
+                why = step and (step.fix.message if step.fix else f"{step.code}: {step.reason}")
+                print(f"{result} [{slip[0]}] {Path(link.place.path).name}:{link.place.line} {why}")
+                print(
+                    f"    was {' '.join(link.right.tex.split())}\n    now {step and ' '.join(step.text.split())}",
+                    flush=True,
+                )
+    total, refuted = tally.total(), tally["refuted"] + tally["repaired"]
+    repaired = tally["repaired"] / total
+    print(f"{total} slips: {refuted / total:.1%} refuted, {tally['proved']} proved, {repaired:.1%} repaired")
+    print(f"{dict(tally)}; {seconds / total:.2f} s of CPU to read a document and judge its slip")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder")
+    parser.add_argument("--count", type=int, default=500)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("-v", action="store_true")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in Path(options.folder).rglob("*"):
+            if name.is_file():
+                copy = Path(scratch, name.relative_to(options.folder))
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(name, copy)
+        main(scratch, options.count, options.seed, options.v)
