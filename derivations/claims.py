@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -13,9 +14,10 @@ from derivations.prover import Result, contradiction, decide, holds, wording
 from derivations.terms import models
 from derivations.terms.givens import assume
 from derivations.terms.printing import to_text
+from derivations.terms.printing.names import text_name
 from derivations.terms.randomness import guess_random
-from derivations.terms.setting import Setting
-from derivations.terms.term import RELATIONS, Term
+from derivations.terms.setting import Definition, Setting
+from derivations.terms.term import RELATIONS, Term, sym
 
 if TYPE_CHECKING:
     from sympy import Basic
@@ -40,9 +42,10 @@ def read(wanted: Sequence[Maths], given: Iterable[Maths] | Maths, setting: Setti
     terms: list[Term | None] = [each if isinstance(each, Term) else None for each in inputs]
     for k, each in enumerate(inputs):
         if not isinstance(each, str | Term):
-            from derivations.terms.sympy_bridge import from_sympy, shapes_of
+            from derivations.terms.sympy_bridge import facts_of, from_sympy, shapes_of
 
             terms[k], setting = from_sympy(each), replace(setting, shapes={**setting.shapes, **shapes_of(each)})
+            setting = reduce(assume, facts_of(each), setting)
     texts = [each for each in inputs if isinstance(each, str)]
     parsed, setting, remarks = latex.read_together(texts, setting) if texts else ([], setting, [])
     # The reader applies a given that defines a function, and leaves it out.
@@ -62,16 +65,26 @@ def links(term: Term) -> tuple[Term, ...]:
 
 
 def starting_setting(model: str, notation: str | Path | Notation = "default") -> Setting:
-    if notation == "default":
-        return models.model(model)
-    from derivations.terms.notation import notation as load
+    if notation != "default":
+        from derivations.terms.notation import notation as load
 
-    return load(notation).setting(model)
+        return load(notation).setting(model)
+    return models.model(model)
+
+
+def _with_residuals(setting: Setting) -> Setting:
+    """Whatever the error is called, its hat is the residual."""
+    residual = setting.definitions.get("e_{#}") or setting.definitions.get("e")
+    if residual is None:
+        return setting
+    names = [rf"\hat{{{error}}}{residual.head.data[1:]}" for error in ("u", r"\varepsilon")]
+    hats = [sym(name, *residual.head.args) for name in names if name not in setting.names]
+    return setting.defining(*[Definition(hat, residual.head, "the model") for hat in hats])
 
 
 def prove(
     claim: Maths,
-    given: Iterable[Maths] | Maths = (),
+    given: Iterable[Maths] | Maths | None = (),
     model: str = "simple",
     notation: str | Path | Notation = "default",
 ) -> Result:
@@ -82,7 +95,7 @@ def prove(
     >>> prove(r"\sum k_i^2 = \frac{1}{S_{xx}}").verdict
     'proved'
     """
-    reading = read([claim], given, starting_setting(model, notation))
+    reading = read([claim], () if given is None else given, _with_residuals(starting_setting(model, notation)))
     relations = links(reading.terms[0])
     for relation in relations:
         if relation.op not in RELATIONS:
@@ -90,7 +103,14 @@ def prove(
             raise InputError(f"a claim is an equation or an inequality, and {what} is neither")
     results = [_judged(relation, reading.setting) for relation in relations]
     worst = min(results, key=lambda result: ["refuted", "undecided", "proved"].index(result.verdict))
-    return replace(worst, links=tuple(results) if len(results) > 1 else (), remarks=tuple(reading.remarks))
+    remarks = list(reading.remarks)
+    if worst.counterexample and (unknown := worst.claim.names - reading.setting.names):
+        remarks.append(f"{_listed(unknown)}: taken as arbitrary; if something else is meant, define it in a given")
+    return replace(worst, links=tuple(results) if len(results) > 1 else (), remarks=tuple(remarks))
+
+
+def _listed(names: Iterable[str]) -> str:
+    return ", ".join(text_name(name.replace("_{#}", "").replace("#", "·")) for name in sorted(names))
 
 
 def _judged(relation: Term, setting: Setting) -> Result:
@@ -100,6 +120,6 @@ def _judged(relation: Term, setting: Setting) -> Result:
     if result.verdict == "refuted" and guessed is not setting:
         narrow = guess_random(setting, relation, widely=False)
         if narrow.random != guessed.random and holds(relation, narrow):
-            names = ", ".join(sorted(guessed.random - narrow.random)).replace("_{#}", "")
+            names = _listed(guessed.random - narrow.random)
             return Result("undecided", relation, setting, f"it holds if {names} is fixed, but not if it is random")
     return result

@@ -64,7 +64,7 @@ class MatrixMoments:
         if given and self._moments.is_independent_of(product(factors), given):
             return self.expect(whole, ())
         if finer := self._moments.finer(factors, given):
-            return self.expect(self.expect(whole, finer), given)
+            return self.expect(self.expect(whole, finer[0]), given)
         if len(factors) == 1 and (inner := factors[0][0]).op == "E" and self._moments.is_finer(inner.args[1:], given):
             # Iterated expectations. The inner mean was not settled, so the outer is not taken by that way again.
             body = self._matrices.value(inner.args[0])

@@ -74,7 +74,7 @@ class Moments:
         if given and self.is_independent_of(whole, given):
             return self._mean([whole], ())
         if finer := self.finer(monomial, given):
-            return self.expect(self._mean([whole], finer), given)
+            return self.expect(self._mean([whole], finer[0]), given)
         inner = [(base, power) for base, power in monomial if base.op == "E"]
         if len(inner) == 1 and inner[0][1] == 1:
             # Iterated expectations: E[g(X) E[Y | X]] = E[g(X) Y].
@@ -88,15 +88,14 @@ class Moments:
     def is_finer(self, finer: Given, given: Given) -> bool:
         return finer != given and all(c.op != "=" for c in finer) and all(self._known(c, finer) for c in given)
 
-    def finer(self, monomial: Monomial, given: Given) -> Given | None:
+    def finer(self, monomial: Monomial, given: Given) -> list[Given]:
         """Conditions, finer than those given, under which something is known of these factors."""
         candidates: list[Given | None] = [base.args[1:] for base, _ in monomial if base.op == "E"]
         for leaf in self._leaves(product(monomial), given):
             for fact in self._normaliser.setting.assumptions:
                 if fact.given and any(subject.data == leaf.data for subject in fact.subjects):
                     candidates.append(self._conditions(fact, leaf))
-        useful = (c for c in candidates if c and self.is_finer(c, given) and not self._known(product(monomial), c))
-        return next(useful, None)
+        return [c for c in candidates if c and self.is_finer(c, given) and not self._known(product(monomial), c)]
 
     def _conditions(self, fact: Assumption, leaf: Term | None) -> Given | None:
         """What the fact is conditional on, at the leaf's index; None if it needs an index and there is none."""
@@ -134,16 +133,9 @@ class Moments:
     def _by_law(self, monomial: Monomial, given: Given) -> Ratio:
         if not monomial:
             return self._ring.one
-        of_traces = self._normaliser.matrices.moments.of_traces
-        for rule in (
-            self._unrelated,
-            self._by_rows,
-            self._opened,
-            self._stated,
-            self._normal,
-            of_traces,
-            self._identical,
-        ):
+        of_sums = (self._unrelated, self._by_rows, self._opened)
+        of_symbols = (self._stated, self._normal, self._settled_given_more, self._identical)
+        for rule in (*of_sums, self._normaliser.matrices.moments.of_traces, *of_symbols):
             if (result := rule(monomial, given)) is not None:
                 return result
         return self._normaliser.atom(node("E", product(monomial), *given))
@@ -259,6 +251,14 @@ class Moments:
             covariance = self._mean([a, b], given) - self._mean([a], given) * self._mean([b], given)
             result += self._ring.number(times) * covariance * self._mean(others, given)
         return result
+
+    def _settled_given_more(self, monomial: Monomial, given: Given) -> Ratio | None:
+        """E[u_i | x_i] = 0 settles E[x_i u_i], though E[u_i | x] is not known."""
+        for finer in self.finer(monomial, given):
+            inner = self._mean([product(monomial)], finer)
+            if all("E" not in atom.ops for atom in inner.atoms()):
+                return self.expect(inner, given)
+        return None
 
     def _identical(self, monomial: Monomial, given: Given) -> Ratio | None:
         whole = product(monomial)

@@ -71,14 +71,12 @@ class Goal:
         normaliser.matrices.prepare(claim)
         self.difference = self.less(ZERO)
         self.conditions = normaliser.conditions
-        self.cited, self.unfolded = dict(normaliser.cited), dict(normaliser.unfolded)
         for relation in setting.constraints:
             with suppress(OutOfReachError):
                 self._admit(relation)
         if is_case:
             self._check_indices_have_a_value()
         normaliser.sealed = normaliser.indices.fixed = True
-        normaliser.cited, normaliser.unfolded = self.cited, self.unfolded
 
     def less(self, witness: Term) -> Matrix:
         """left - right - witness. A number is a 1×1 matrix."""
@@ -92,11 +90,18 @@ class Goal:
         for variable in [] if is_about_indices(relation) else by_key(relation.free):
             positions.append(indices.bound(indices.size(variable), positions))
         value = self.normaliser.value(instance(relation, positions))
-        if value.constant is not None and not self.normaliser.signs.of_ratio(value).within(STATED[relation.op]):
+        about_sizes = set(value.atoms()) <= indices.sizes
+        if about_sizes and not (self.normaliser.signs.of_ratio(value) & STATED[relation.op]).possible:
             raise UndefinedError("a constraint holds on no sample")
 
     def _check_indices_have_a_value(self) -> None:
         indices = self.normaliser.indices
+        relations = list(filter(is_about_indices, self.setting.constraints))
+        ordered = {each.args[:: 1 if each.op == "<" else -1] for each in relations if each.op in ("<", ">")}
+        if any(pair[::-1] in ordered for pair in ordered) or any(
+            r.op == "=" and not indices.delta(*r.args) for r in relations
+        ):
+            raise UndefinedError("the constraints on the indices cannot all hold")
         for variable in self.claim.free:
             size = indices.size(variable)
             if size.op == "num" and not any(indices.delta(variable, num(k + 1)) for k in range(int(size.data))):
@@ -141,11 +146,11 @@ def certify(claim: Term, setting: Setting, certificate: Certificate) -> Theorem:
     goal = Goal(claim, setting)
     goals = _check(goal, certificate)
     # A case rewrites the constraints on indices, and may be empty because of any other constraint.
-    cited = {fact for each in goals for fact in each.cited}
+    cited = {fact for each in goals for fact in each.normaliser.cited}
     facts = [
         f for f in setting.assumptions if f in cited or (f.kind == "constraint" and isinstance(certificate, Cases))
     ]
-    unfolded = {definition for each in goals for definition in each.unfolded}
+    unfolded = {definition for each in goals for definition in each.normaliser.unfolded}
     definitions = [definition for definition in setting.definitions.values() if definition in unfolded]
     conditions = dict.fromkeys(map(readable, goal.conditions))
     return Theorem(claim, tuple(facts), tuple(definitions), tuple(conditions), certificate, _KERNEL)

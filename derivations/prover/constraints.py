@@ -11,7 +11,7 @@ from derivations.kernel.indices import is_about_indices
 from derivations.kernel.limits import OutOfReachError, RejectedError
 from derivations.kernel.normal import Normaliser
 from derivations.kernel.ratio import Ratio
-from derivations.terms.term import ONE, ZERO, Term, add, by_key, total
+from derivations.terms.term import MOMENTS, ONE, ZERO, Term, add, by_key, node, total
 
 
 def plus(*terms: Term) -> Term:
@@ -33,8 +33,11 @@ def instances(normaliser: Normaliser, value: Ratio) -> Iterator[tuple[str, Term]
     for number, fact in enumerate(normaliser.setting.assumptions):
         relation = fact.value
         if fact.kind == "constraint" and relation and not is_about_indices(relation):
-            for chosen in product(by_key(positions), repeat=len(relation.free)):
-                given = Term("given", chosen, number)
+            givens = [Term("given", at, number) for at in product(by_key(positions), repeat=len(relation.free))]
+            if normaliser.setting.reach(relation) & normaliser.setting.random and MOMENTS.isdisjoint(relation.ops):
+                # What holds surely holds on average.
+                givens.append(node("E", Term("given", (ONE,) * len(relation.free), number)))
+            for given in givens:
                 with suppress(OutOfReachError, RejectedError):
                     if normaliser.value(given):
                         yield relation.op, given

@@ -74,6 +74,11 @@ def _relevant(claim: Term, setting: Setting) -> Setting:
     if any(not MOMENTS.isdisjoint(term.ops) for term in terms + [each.body for each in setting.equations.values()]):
         return setting
     named = frozenset().union(*[term.names for term in terms])
+    # A constraint on what is random bears on the parameters of its law: if x² = x, then σ² = μ(1 - μ).
+    laws = [fact.value for fact in setting.assumptions if fact.kind in ("mean", "variance") and fact.value]
+    parameters = setting.reach(*laws) - setting.size.names
+    if named & parameters and setting.reach(*setting.constraints) & setting.random:
+        return setting
 
     def matters(fact: Assumption) -> bool:
         if fact.kind != "equation" or fact.value is None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+from derivations.kernel.indices import is_about_indices
 from derivations.kernel.limits import MAX_WRITTEN_OUT, OutOfReachError, RejectedError, UndefinedError
 from derivations.kernel.signs import STATED
 from derivations.kernel.theorem import Cases, Certificate, Goal, Identity, OpenGoalError, Theorem, certify
@@ -41,7 +42,10 @@ class _Search:
         pair = _coincidence(goal)
         # A sign may be clear only from some size on, as that of n - 2 is.
         has_signs = goal.claim.op != "=" or any(atom.op in ("sqrt", "pow") for atom in _atoms(goal))
-        if pair is None and small_sizes and has_signs and goal.difference.shape == NUMBER:
+        is_bounded = any(
+            each.op in ("<", "<=") and each.args[0] is goal.setting.size for each in goal.setting.constraints
+        )
+        if pair is None and small_sizes and (has_signs or is_bounded) and goal.difference.shape == NUMBER:
             sizes = by_key({part for atom in _atoms(goal) for part in atom.walk()} & goal.normaliser.indices.sizes)
             sizes = [size for size in sizes if size.op == "sym"]
             pair = (sizes[0], num(goal.normaliser.indices.least(sizes[0]))) if sizes else None
@@ -109,9 +113,10 @@ def _atoms(goal: Goal) -> list[Term]:
 def _coincidence(goal: Goal) -> tuple[Term, Term] | None:
     """Two indices whose being equal or not matters to the normal form."""
     deltas = {part for atom in _atoms(goal) for part in atom.walk() if part.op == "delta"}
-    for delta in by_key(deltas):
-        a, b = delta.args
-        if delta.free <= goal.claim.free:
+    equalities = [each for each in goal.setting.constraints if each.op == "=" and is_about_indices(each)]
+    for pair in [*by_key(deltas), *equalities]:
+        a, b = pair.args
+        if pair.free <= goal.claim.free and a is not b:
             if a.op == "index" and (b.op == "index" or not b.free):
                 return a, b
             if b.op == "index" and not a.free:

@@ -65,6 +65,7 @@ def sample(example: Counterexample) -> list[tuple[str, str]]:
         if length:
             lengths.add(length)
             bare = name.replace("_{#}", "").replace("#", "")
+            bare = name.replace("#", "i") if bare in members else bare
             shown.append((text_name(bare), "(" + ", ".join(value(values.pop((k + 1,))) for k in range(length)) + ")"))
         shown += [(to_text(sym(name, *map(num, at))), value(found)) for at, found in sorted(values.items())]
     return [(text_name(name), str(size)) for name, size in example.sizes.items() if size not in lengths] + shown

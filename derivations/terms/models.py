@@ -135,7 +135,11 @@ def _matrix() -> Setting:
     )
 
 
-MODELS = {
+def _as_default(setting: Setting) -> Setting:
+    return replace(setting, assumptions=tuple(replace(fact, by_default=True) for fact in setting.assumptions))
+
+
+_SETTINGS = {
     "simple": _regression(sigma),
     "normal": _regression(sigma, Assumption("normal", (error,), origin="A4")),
     "hetero": _regression(sym(r"\sigma_{#}", i)),
@@ -145,6 +149,7 @@ MODELS = {
     "matrix": _matrix(),
     "none": _defined(*_SCATTER),
 }
+MODELS = {name: _as_default(setting) for name, setting in _SETTINGS.items()}
 
 
 def model(name: str) -> Setting:

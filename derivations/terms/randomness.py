@@ -25,7 +25,7 @@ def guess_random(setting: Setting, *terms: Term, widely: bool | None = None) -> 
     guess is wide where no model says what is fixed.
     """
     if widely is None:
-        widely = not any(fact.kind != "constraint" and fact.origin != "given" for fact in setting.assumptions)
+        widely = not any(fact.by_default for fact in setting.assumptions)
     terms = (*terms, *setting.constraints)
     terms += tuple(
         setting.definitions[name].body for name in sorted(setting.reach(*terms) & setting.definitions.keys())

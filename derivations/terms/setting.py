@@ -14,6 +14,11 @@ Kind = Literal[
 ]
 
 
+def is_head(term: Term) -> bool:
+    """Whether it is a symbol with a different index variable in each place."""
+    return term.op == "sym" and all(arg.op == "index" for arg in term.args) and len(term.free) == len(term.args)
+
+
 @dataclass(frozen=True)
 class Definition:
     """`head` is a symbol with distinct indices. It stands for `body` at every value of them."""
@@ -50,6 +55,8 @@ class Assumption:
     value: Term | None = None
     given: tuple[Term, ...] = ()
     origin: str = field(default="", compare=False)
+    # It comes with a built-in model, so a given about the same thing takes its place.
+    by_default: bool = field(default=False, compare=False)
 
     @property
     def terms(self) -> tuple[Term, ...]:

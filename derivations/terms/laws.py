@@ -1,0 +1,156 @@
+"""What a given about a law does to a setting. It takes the place of what the model says of the same thing."""
+
+from dataclasses import replace
+
+from derivations.errors import InputError
+from derivations.terms.printing import to_text
+from derivations.terms.setting import Assumption, Kind, Setting, is_head
+from derivations.terms.term import MOMENTS, RELATIONS, ZERO, Term, add, equal, mul, node, num, substitute
+
+
+def assume_law(setting: Setting, relation: Term, origin: str) -> Setting | None:
+    """None if the relation is not about the law of a symbol."""
+    if relation.op == "~":
+        return _normal(setting, relation, origin)
+    if relation.op == "perp":
+        return _independent(setting, relation.args, origin)
+    if relation.op not in RELATIONS:
+        return None
+    left, right = relation.args if relation.args[0].op in MOMENTS else relation.args[::-1]
+    if left.op not in MOMENTS:
+        return None
+    count = 2 if left.op == "Cov" else 1
+    # Conditioning on what is fixed says nothing.
+    given = tuple(condition for condition in left.args[count:] if not setting.reach(condition) <= setting.fixed)
+    factors = _factors(left)
+    symbols = [factor.args[0] if factor.op == "transpose" else factor for factor in factors]
+    if not all(map(is_head, symbols)) or any(condition.op in RELATIONS for condition in given):
+        return None
+    if len({symbol.data for symbol in symbols}) > 1:
+        return _without_exogeneity(setting, symbols, relation, origin)
+    if relation.op != "=" or len(symbols) > 2 or not MOMENTS.isdisjoint(right.ops) or symbols[0].data in right.names:
+        return None
+    split = [_split(setting, symbol, given) for symbol in symbols]
+    if not (split[0] and split[-1]):
+        return None
+    (a, systematic), (b, _) = split[0], split[-1]
+    if len(symbols) == 1:
+        mean = right if systematic is ZERO else ZERO if right is systematic else right - systematic
+        return _stating(setting, Assumption("mean", (a,), mean, given, origin))
+    if left.op == "E" and (systematic is not ZERO or not _is_centred(setting, a, given)):
+        return None
+    if a is b:
+        return _stating(setting, Assumption("variance", (a,), right, given, origin))
+    return _covariance(setting, a, b, right, given, origin)
+
+
+def _factors(moment: Term) -> tuple[Term, ...]:
+    body = moment.args[0]
+    if moment.op != "E":
+        return body, moment.args[moment.op == "Cov"]
+    return (
+        (body.args[0],) * 2
+        if body.op == "pow" and body.args[1] is num(2)
+        else body.args
+        if body.op == "mul"
+        else (body,)
+    )
+
+
+def _split(setting: Setting, symbol: Term, given: tuple[Term, ...]) -> tuple[Term, Term] | None:
+    """The symbol as an error plus what is known: a law for y is a law for ε."""
+    if symbol.data in setting.fixed or symbol.data in setting.definitions:
+        return None
+    if symbol.data not in setting.equations:
+        return symbol, ZERO
+    body = setting.equations[symbol.data].at(symbol.args)
+    *parts, error = body.args if body.op == "add" else (body,)
+    unknown = (setting.reach(*parts) & setting.random) - setting.reach(*given)
+    return (error, add(*parts)) if is_head(error) and error.data in setting.random and not unknown else None
+
+
+def _is_centred(setting: Setting, subject: Term, given: tuple[Term, ...]) -> bool:
+    return any(fact.value is ZERO and fact.given == given for fact in _about(setting, subject, "mean"))
+
+
+def _about(setting: Setting, subject: Term, *kinds: Kind) -> list[Assumption]:
+    return [f for f in setting.assumptions if f.kind in kinds and [each.data for each in f.subjects] == [subject.data]]
+
+
+def _stating(setting: Setting, fact: Assumption) -> Setting | None:
+    subject, value = fact.subjects[0], fact.value or ZERO
+    earlier = [old for old in _about(setting, subject, fact.kind) if old.by_default or old.given == fact.given]
+    if not value.free <= subject.free or any(old.origin == fact.origin and old.value for old in earlier if old != fact):
+        return None
+    if value.free:  # Members with different means or variances do not have one law.
+        earlier += _about(setting, subject, "identical")
+    conditions = setting.reach(*fact.given) - setting.fixed
+    random = setting.random | {subject.data} | {name for name in conditions if not setting.meaning(name)}
+    return replace(
+        setting.without(*earlier).assuming(fact), random=random, fixed=setting.fixed | (value.names - random)
+    )
+
+
+def _covariance(
+    setting: Setting, a: Term, b: Term, value: Term, given: tuple[Term, ...], origin: str
+) -> Setting | None:
+    """Cov(u_i, u_j) = 0 or ρσ² speaks of i ≠ j; = σ_ij, or σ² δ_ij, of every pair."""
+    same = mul(*[node("delta", p, q) for p, q in zip(a.args, b.args, strict=True)])
+    parts = value.args if value.op == "mul" else (value,)
+    if value is ZERO or same in parts:
+        variance = substitute(
+            mul(*[part for part in parts if part is not same]), dict(zip(b.args, a.args, strict=True))
+        )
+        stated = setting if value is ZERO else _stating(setting, Assumption("variance", (a,), variance, given, origin))
+        return stated and _stating(stated, Assumption("uncorrelated", (a,), None, given, origin))
+    kinds: list[Kind] = ["uncorrelated", "independent"]
+    if value.free >= a.free | b.free:
+        kinds.append("variance")
+    else:
+        value = same * node("Var", a, *given) + (1 - same) * value
+    setting = setting.without(*[fact for fact in _about(setting, a, *kinds) if fact.by_default])
+    relation = equal(node("Cov", a, b, *given), value)
+    return replace(
+        setting.assuming(Assumption("constraint", value=relation, origin=origin)), random=setting.random | {a.data}
+    )
+
+
+def _without_exogeneity(setting: Setting, symbols: list[Term], relation: Term, origin: str) -> Setting | None:
+    """A given about Cov(x, u) stands in place of the model's E[u | x] = 0, of which E[u] = 0 is left."""
+    names = {symbol.data for symbol in symbols}
+    is_covariance = any(side.op == "Cov" and not side.names - names for side in relation.args)
+    if is_covariance and names & setting.fixed and not (relation.op == "=" and ZERO in relation.args):
+        fixed = to_text(next(symbol for symbol in symbols if symbol.data in setting.fixed))
+        raise InputError(
+            f"{fixed} is fixed here, so it has no covariance; the models random and population let it vary"
+        )
+    means = [fact for symbol in symbols for fact in _about(setting, symbol, "mean") if fact.by_default]
+    means = [fact for fact in means if names & setting.reach(*fact.given)]
+    if not means:
+        return None
+    weaker = [replace(fact, given=()) for fact in means]
+    return setting.without(*means).assuming(*weaker, Assumption("constraint", value=relation, origin=origin))
+
+
+def _normal(setting: Setting, relation: Term, origin: str) -> Setting:
+    """u_i ~ N(m, v), with or without "iid" over the sign."""
+    subject, law = relation.args
+    split = _split(setting, subject, ()) if is_head(subject) else None
+    if law.data != "N" or len(law.args) != 2 or split is None:
+        raise InputError("of the laws that a given may state, only N(mean, variance) for a random symbol is known")
+    for moment, value in zip(("E", "Var"), law.args, strict=True):
+        stated = equal(node(moment, subject), value)
+        setting = assume_law(setting, stated, origin) or setting.assuming(
+            Assumption("constraint", (), stated, (), origin)
+        )
+    kinds: list[Kind] = ["normal", "independent"] if relation.data and subject.args else ["normal"]
+    return setting.assuming(*[Assumption(kind, split[:1], origin=origin) for kind in kinds])
+
+
+def _independent(setting: Setting, subjects: tuple[Term, ...], origin: str) -> Setting:
+    """X ⊥ Y; or u_i ⊥ u_j, which is how texts say that the members of a sequence are independent."""
+    names = {subject.data for subject in subjects}
+    if not all(is_head(subject) and not setting.meaning(subject.data) for subject in subjects):
+        raise InputError("only symbols that have no definition can be given as independent")
+    fact = Assumption("independent", subjects[:1]) if len(names) == 1 else Assumption("unrelated", subjects)
+    return replace(setting.assuming(replace(fact, origin=origin)), random=setting.random | (names - setting.fixed))
