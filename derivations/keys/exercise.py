@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, cast
 
+from derivations.document import Text
 from derivations.errors import InputError
 from derivations.terms import models
 from derivations.terms.notation import Notation
@@ -55,7 +56,7 @@ class Exercise:
             return {}
         members = [[y for x, y in zip(*self.fit.columns, strict=True) if x == group] for group in (0, 1)]
         sizes = {f"n{group}": Fraction(len(ys)) for group, ys in enumerate(members)}
-        return sizes | {f"mean{group}": sum(ys) / len(ys) for group, ys in enumerate(members)}
+        return sizes | {f"mean{group}": Fraction(sum(ys), len(ys)) for group, ys in enumerate(members)}
 
     def column(self, body: Term) -> Sequence[Fraction]:
         """The value in each row of a term in i, by the model's definitions as the course has them."""
@@ -88,6 +89,11 @@ class Exercise:
             models.intercept: solution.intercept,
         }
         return {self.notation.term(symbol).data: value for symbol, value in known.items()}
+
+    def called(self, variable: Term) -> Text:
+        """The regressor's or the response's name, with its symbol unless that is the name."""
+        name, symbol = self.x_name if variable is models.x else self.y_name, self.written(variable)
+        return symbol if name.lower() == symbol.data.lower().removesuffix("_{#}") else [name, " (", symbol, ")"]
 
     def written(self, term: Term) -> Term:
         """A term in the default names, as the course prints it."""

@@ -23,17 +23,20 @@ from derivations.keys import parts, rounding, tables, variants
 from derivations.keys.exercise import Exercise
 from derivations.keys.parts import Part
 from derivations.keys.problem_set import ProblemSet, Question
-from derivations.keys.proofs import UnprovedError, proof
+from derivations.keys.proofs import proof
 from derivations.keys.questions import filled, usual
 from derivations.keys.working import Working
+from derivations.steps.derivation import listed
+from derivations.steps.layout import Sheet
 from derivations.terms import models
 from derivations.terms.notation import Notation, notation
-from derivations.terms.term import equal, node
+from derivations.terms.term import Term, equal
 from numeric import fit, fit_file
 from numeric.fitting.decimals import required
 from numeric.fitting.summaries import fit_statistics
 
 _SUMMARY = ("n", "mean_x", "mean_y", "sxx", "sxy", "syy")
+_TABLED = (*tables.DEVIATIONS[2:4], models.k, models.fitted, models.residual)
 _MEANINGS = {
     "sd_x": "the standard deviation of {x}",
     "sd_y": "the standard deviation of {y}",
@@ -62,7 +65,14 @@ class Paper:
     def sheet(self) -> Document:
         blocks = [*self._opening(), *self._data()]
         if self.working:
-            blocks.append(Paragraph(f"Show your working, and {_keep(self.working)}."))
+            used = {
+                part
+                for each in self.parts
+                for text in inlines(each.prompt)
+                if isinstance(text, Term)
+                for part in text.walk()
+            }
+            blocks.append(Paragraph([*self._defined(_TABLED, used), f"Show your working, and {_keep(self.working)}."]))
         for number, part in enumerate(self.parts, 1):
             blocks += [*_posed(number, part), Space(part.room)]
         return Document(self.problems.title, blocks, self._subtitle(""))
@@ -71,14 +81,14 @@ class Paper:
         blocks = [*self._data(), *self._working_table()]
         for number, part in enumerate(self.parts, 1):
             blocks += [*_posed(number, part), *_solved(part)]
-        return Document(self.problems.title, [*blocks, *self._answers()], self._subtitle("Answer key"))
+        return Document(self.problems.title, [*blocks, *self._output(), *self._answers()], self._subtitle("Answer key"))
 
     def _subtitle(self, what: str) -> str:
         total = _points(sum((part.points for part in self.parts), Fraction(0)))
         return " · ".join(filter(None, [what, self.problems.course, self.student, total]))
 
     def _opening(self) -> Iterator[Block]:
-        yield from (Space(1), Paragraph("Name:"))
+        yield from (Space(1), Paragraph("Name: " + "_" * 48))
         for paragraph in filter(str.strip, self.problems.instructions.split("\n\n")):
             yield Paragraph(parts.prose(paragraph, self.notation))
 
@@ -86,15 +96,9 @@ class Paper:
         if self.working is None:
             return
         working, exercise = self.working, self.working.exercise
-        x, y = (exercise.written(symbol) for symbol in (models.x, models.y))
         yield Heading("The data")
-        opening: list[Inline] = [
-            "The response ",
-            y,
-            f" is {exercise.y_name}, and the regressor ",
-            x,
-            f" is {exercise.x_name}.",
-        ]
+        opening: list[Inline] = ["The response is ", *inlines(exercise.called(models.y))]
+        opening += [" and the regressor is ", *inlines(exercise.called(models.x)), "."]
         if exercise.has_rows:
             dropped = exercise.fit.dropped
             missing = f", after leaving out {dropped} with missing values" * bool(dropped)
@@ -106,21 +110,35 @@ class Paper:
             yield Items([_stated(working, name) for name in exercise.statistics or _SUMMARY])
 
     def _working_table(self) -> Iterator[Block]:
-        if self.working is None or not self.working.exercise.has_rows:
+        if self.working is None:
             return
-        exercise, decimals = self.working.exercise, self.working.places
-        definitions = self.notation.setting().definitions
-        heads = [self.notation.term(each) for each in (models.k, models.fitted, models.residual)]
-        k, fitted, residual = (equal(head, self.notation.written(definitions[head.data].body)) for head in heads)
-        deviations = [head for head in map(exercise.written, tables.DEVIATIONS[2:4]) if head.op == "sym"]
+        if not self.working.exercise.has_rows:
+            yield from [Paragraph(words)] if (words := self._defined(_TABLED[:2])) else []
+            return
+        exercise, places = self.working.exercise, self.working.places
         yield Heading("The working table")
-        if deviations:
-            yield Paragraph(
-                ["Here ", *[p for h in deviations for p in (" and ", equal(h, definitions[h.data].body))][1:], "."]
-            )
-        yield tables.working_table(exercise, tables.DEVIATIONS, decimals)
-        yield Paragraph(["The weights are ", k, ", the fitted values ", fitted, ", and the residuals ", residual, "."])
-        yield tables.working_table(exercise, tables.RESIDUALS, decimals)
+        yield from [Paragraph(words)] if (words := self._defined(_TABLED[:2])) else []
+        yield tables.working_table(exercise, tables.DEVIATIONS, places)
+        yield Paragraph(self._defined(_TABLED[2:]))
+        yield tables.working_table(exercise, tables.RESIDUALS, places)
+
+    def _defined(self, terms: Sequence[Term], used: set[Term] | None = None) -> list[Inline]:
+        """The definitions of those terms for which the course has a symbol and, if `used` is given, that are in it."""
+        course, found = self.notation, []
+        for head in (course.written(course.term(term)) for term in terms):
+            if head.op == "sym" and (used is None or head in used):
+                body = course.setting().definitions[head.data].body
+                found.append(equal(head, body if course.written(body) is head else course.written(body)))
+        return ["Here ", *Sheet().words(listed((each,) for each in found)), ". "] if found else []
+
+    def _output(self) -> list[Block]:
+        if self.working is None or self.problems.questions:
+            return []
+        exercise = self.working.exercise
+        return [
+            Heading("The regression table"),
+            *tables.regression_output(exercise.fit, exercise.x_name, exercise.y_name),
+        ]
 
     def _answers(self) -> Iterator[Block]:
         rows = [
@@ -129,10 +147,11 @@ class Paper:
             for at, answer in enumerate(part.answers)
         ]
         if self.working and rows:
+            last = max(2, self.working.decimals - 1)
             yield Heading("The answers at a glance")
             yield Paragraph(
                 f"Students are asked to {_keep(self.working)}. Each tolerance covers rounding or cutting every step "
-                f"of the working above in that way, and then rounding the answer to {max(2, self.working.decimals - 1)}."
+                f"of the working above in that way, and then the answer to {last} decimals and {last} digits."
             )
             yield Table(["Question", "Quantity", "Answer", "Tolerance (±)"], rows, align="ll")
 
@@ -161,7 +180,8 @@ def _solved(part: Part) -> list[Block]:
     first, *rest = part.solution or [Paragraph("This is given.")]
     opening = [Paragraph([Strong("Solution. "), *inlines(first.text)])] if isinstance(first, Paragraph) else [first]
     marks = [Paragraph([Strong("Marking. "), *parts.marking(part)])] if part.points and part.rubric else []
-    return [*opening, *rest, *marks, *part.mistakes]
+    mistakes = [Paragraph([Strong("Common mistakes."), *part.mistakes])] if part.mistakes else []
+    return [*opening, *rest, *marks, *mistakes]
 
 
 def _exercises(problems: ProblemSet, course: Notation, count: int | None) -> Iterator[Exercise]:
@@ -232,7 +252,7 @@ def papers(problems: ProblemSet, students: Sequence[str] | None = None, more: Se
     fixed: dict[Question, Part] = {}
     made = []
     for student, exercise in zip(students or [""], exercises, strict=False):
-        working = exercise and Working(exercise)
+        working = Working(exercise) if exercise else None
         asked = problems.questions or [Question("ask", name) for name in (usual(working) if working else ())]
         made.append(Paper(problems, course, working, list(_parts([*asked, *more], course, working, fixed)), student))
     return made
@@ -261,7 +281,7 @@ def overview(made: Sequence[Paper]) -> Document:
     width = -(-count // -(-count // 6)) if count else 1
     for start in range(0, count, width):
         header = ["Student", *[each.symbol for each in answers[0][start : start + width]]]
-        rows = [
+        rows: list[list[Inline]] = [
             [paper.student, *[numeral(each.value) for each in own[start : start + width]]]
             for paper, own in zip(made, answers, strict=True)
         ]

@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import lru_cache
 
 from derivations.claims import links, read
-from derivations.document import Block, Chain, Inline, Paragraph, Table, Text, inlines, numeral
+from derivations.document import Block, Chain, Inline, Paragraph, Text, inlines, numeral
 from derivations.errors import InputError
 from derivations.keys import pictures, rounding
 from derivations.keys.problem_set import Question
@@ -29,7 +29,7 @@ class Answer:
 
 @dataclass(frozen=True)
 class Part:
-    """`setup` comes before the prompt, on the sheet and in the key. Each item of the rubric earns a share of the points."""
+    """`setup` comes before the prompt. Each item of the rubric earns a share of the points."""
 
     title: Text
     points: Fraction
@@ -38,7 +38,7 @@ class Part:
     rubric: Sequence[Text]
     setup: Sequence[Block] = ()
     answers: Sequence[Answer] = ()
-    mistakes: Sequence[Block] = ()
+    mistakes: Sequence[Inline] = ()
     # Lines to leave for the student.
     room: int = 6
 
@@ -77,8 +77,8 @@ def shares(points: Fraction, count: int) -> list[Fraction]:
     if unit is None:
         each = Fraction(int(100 * points / count), 100)
         return [points - each * (count - 1), *[each] * (count - 1)]
-    each, more = divmod(points // unit, count)
-    return [unit * (each + (at < more)) for at in range(count)]
+    least, more = divmod(points // unit, count)
+    return [unit * (least + (at < more)) for at in range(count)]
 
 
 def marking(part: Part) -> list[Inline]:
@@ -89,14 +89,19 @@ def marking(part: Part) -> list[Inline]:
     ]
 
 
-def _mistakes(working: Working, names: Sequence[str]) -> Iterator[Table]:
-    rows: list[list[Text]] = []
+def _mistakes(working: Working, names: Sequence[str]) -> Iterator[Inline]:
     for mistake in working.mistakes():
-        wrong = [working.mistaken(mistake, name) for name in names]
-        if any(value is not None for value in wrong):
-            rows.append([mistake.name, *["" if v is None else rounding.shown(v, working.places) for v in wrong]])
-    if rows:
-        yield Table(["Common mistake", *[_heading(working, name) for name in names]], rows, align="l")
+        wrong = {name: value for name in names if (value := working.mistaken(mistake, name)) is not None}
+        for at, (name, value) in enumerate(wrong.items()):
+            yield f" {mistake.name} gives " if at == 0 else " and " if at == len(wrong) - 1 else ", "
+            yield rounding.shown(value, working.places)
+            yield from [" for ", *_phrase(working, name)] if len(names) > 1 else []
+        yield from ["."] * bool(wrong)
+
+
+def _phrase(working: Working, name: str) -> list[Inline]:
+    heading = _heading(working, name)
+    return ["the " * isinstance(heading, str), *inlines(heading)]
 
 
 def _heading(working: Working, name: str) -> Text:
@@ -108,8 +113,9 @@ def numerical(name: str, working: Working, shown: set[str]) -> Part:
     kind = KINDS[name]
     if reason := obstacle(kind, working):
         raise InputError(f"{name!r} cannot be asked: {reason}")
+    asked = [each for each in kind.answers if each not in working.given]
     wanted = [
-        *kind.answers,
+        *asked,
         *["difference"] * (name == "slope" and working.exercise.has_rows and bool(working.exercise.groups)),
     ]
     steps = dict.fromkeys(
@@ -123,42 +129,25 @@ def numerical(name: str, working: Working, shown: set[str]) -> Part:
         solution.append(Chain([line for step in steps for line in working.lines(step)]))
     solution += [Paragraph(filled(kind.meaning(working), working))] if kind.meaning else []
     solution += kind.more(working) if kind.more else []
-    tolerances = [rounding.as_typed(working.tolerance(each)) for each in kind.answers]
+    tolerances = [rounding.as_typed(working.tolerance(each)) for each in asked]
     answers = [
         Answer(LABELS.get(each, each), _heading(working, each), working.text(each), tolerance)
-        for each, tolerance in zip(kind.answers, tolerances, strict=True)
+        for each, tolerance in zip(asked, tolerances, strict=True)
     ]
     rubric: list[Text] = [
-        [
-            "the " * isinstance(each.symbol, str),
-            *inlines(each.symbol),
-            " within ",
-            numeral(each.tolerance),
-            " of ",
-            numeral(each.value),
-        ]
-        for each in answers
+        [*_phrase(working, name), " within ", numeral(each.tolerance), " of ", numeral(each.value)]
+        for name, each in zip(asked, answers, strict=True)
     ]
-    rubric = [*["the formula"] * (len(answers) == 1), *rubric, *kind.rubric]
-    mistakes = list(_mistakes(working, kind.answers))
+    rubric = [*["the formula"] * (len(kind.answers) == 1), *rubric, *kind.rubric]
+    mistakes = list(_mistakes(working, asked))
     prompt = filled(kind.prompt, working)
-    return Part(
-        kind.title,
-        Fraction(kind.points),
-        prompt,
-        solution,
-        rubric,
-        (),
-        answers,
-        mistakes,
-        13 if name in ("plot", "properties") else 6,
-    )
+    return Part(kind.title, Fraction(kind.points), prompt, solution, rubric, (), answers, mistakes, kind.room)
 
 
 def anscombe(notation: Notation) -> Part:
     lesson = (
-        "The four fits agree to two decimals, but only in set I is the line a fair summary. Set II is a curve. In set III "
-        "one outlier tilts a line that fits the other points almost exactly. In set IV one point alone fixes the slope."
+        "The four fits agree to two decimals, but only in set I is the line a fair summary. Set II is a curve. In "
+        "set III one outlier pulls the line away from the other points. In set IV one point alone fixes the slope."
     )
     return Part(
         "Anscombe's four sets",

@@ -58,7 +58,12 @@ def scatter(exercise: Exercise) -> Figure:
     )
     rising, above = (1 if fit.slope >= 0 else -1), (1 if ys[at] >= heights[at] else -1)
     pair = node("named", 0, data=f"({to_latex(written(models.x_bar))}, {to_latex(written(models.y_bar))})")
-    plot.label(means, pair, (-4 * rising, 10), BLUE)
+    dots, centre = [plot.place(*point) for point in zip(xs, ys, strict=True)], plot.place(*means)
+
+    def clearance(shift: Point) -> float:
+        return min(math.dist(dot, (centre[0] + 4 * shift[0], centre[1] + shift[1])) for dot in dots)
+
+    plot.label(means, pair, max([(-4 * rising, 10), (4 * rising, -10)], key=clearance), BLUE)
     words: list[Inline] = ["The data and the fitted line, which passes through ", pair, "."]
     if fit.ss_residual:
         observed, fitted = (xs[at], ys[at]), (xs[at], heights[at])

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from typing import Any
 
 from derivations.document import Inline, Text
 from derivations.errors import InputError
@@ -52,7 +53,7 @@ def _prompt(question: Question, derivation: Derivation, sheet: Sheet) -> list[In
     if question.kind == "estimator":
         said = [part for part in derivation.passages[0].words if isinstance(part, Term) and part.op == "="]
         named = said[:1] if derivation.passages[0].words[:1] == ("Call the estimator ",) else []
-        estimator = [" ", *named] if named else []
+        estimator: list[Inline] = [" ", *named] if named else []
         return ["Find the expectation, bias, variance and mean squared error of the estimator", *estimator, "."]
     answer = derivation.answer
     if answer is not None and answer.op not in RELATIONS:
@@ -66,14 +67,10 @@ def _rubric(question: Question, derivation: Derivation, sheet: Sheet) -> list[Te
         return [[each] for each in derivation.statements if not MOMENTS.isdisjoint(each.ops)]
     if len(derivation.statements) > 1:
         return [["reaching ", each] for each in derivation.statements]
-    cited = sheet.words(
-        tuple(
-            part
-            for step in derivation.steps
-            for part in (*step.assumptions, *step.lemmas)
-            if getattr(part, "source", True)
-        )
-    )
+    parts: list[Any] = [
+        part for step in derivation.steps for part in (*step.assumptions, *step.lemmas) if getattr(part, "source", True)
+    ]
+    cited = sheet.words(tuple(sorted(parts, key=lambda part: str(sheet.words((part,))))))
     return ["a correct first step", *[["saying where it uses", *cited]] * bool(cited), "the algebra", "the conclusion"]
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-from derivations.document import Block, Chain, Line, Paragraph, Strong
+from derivations.document import Block, Inline, Paragraph, Strong
 from derivations.keys.formulas import QUANTITIES
 from derivations.keys.tables import working_table
-from derivations.keys.working import Working, worked
+from derivations.keys.working import Link, Working, joined, worked
 from derivations.steps.catalogue import entry, formula
 from derivations.terms import models
-from derivations.terms.term import Term, rewrite, substitute
+from derivations.terms.term import N, Term, rewrite, substitute
 
 # The intercept's weights are written out, so that the key needs no further symbol.
 _WEIGHT, _MEANING = entry("intercept-weights").given[0].args
@@ -35,11 +35,11 @@ def _sums(term: Term) -> list[Term]:
     return [part for part in term.walk() if part.op == "sum"]
 
 
-def _side(working: Working, side: Term) -> list[Line]:
+def _side(working: Working, side: Term) -> list[Link]:
     inputs: dict[Term, Fraction] = {each: working.exercise.total(each.args[0]) for each in _sums(side)}
-    names = working.named_in(substitute(side, dict.fromkeys(inputs, models.N)))
+    names = working.named_in(substitute(side, dict.fromkeys(inputs, N)))
     inputs |= {QUANTITIES[name].symbol: working.value(name) for name in names}
-    return worked(working.exercise.written(side), side, inputs, set(), working.places)
+    return worked(side, inputs, set(), working.places)
 
 
 def verified(working: Working) -> Iterator[Block]:
@@ -50,13 +50,10 @@ def verified(working: Working) -> Iterator[Block]:
     yield Paragraph("These columns, with those of the working table, give every sum that is needed.")
     yield working_table(working.exercise, bodies, working.places)
     for name, (words, each) in PROPERTIES.items():
-        yield Paragraph([Strong(f"{name}. "), words])
-        lines: list[Line] = []
+        shown: list[Inline] = []
         for relation in each:
             left, right = sorted(relation.args, key=lambda side: side.op in ("sym", "mean", "num"))
-            lines += _side(working, left)
+            shown += ["; ", joined(working.exercise.written(left), _side(working, left))]
             if right.op != "num":
-                other = _side(working, right)
-                same = Line(None, working.exercise.written(right), sign=other[-1].sign)
-                lines += other if len(other) > 1 or other[-1].right is not lines[-1].right else [same]
-        yield Chain(lines)
+                shown += [" and ", joined(working.exercise.written(right), _side(working, right))]
+        yield Paragraph([Strong(f"{name}. "), words.replace(".", ": "), *shown[1:], "."])

@@ -23,6 +23,7 @@ class Kind:
     more: Callable[[Working], Iterable[Block]] | None = None
     rubric: tuple[str, ...] = ()
     needs: str = ""
+    room: int = 6
 
 
 def filled(template: str, working: Working) -> list[Inline]:
@@ -61,8 +62,8 @@ def _sums(working: Working) -> str:
     return "The sum of products is " + _by_sign(
         working,
         "sxy",
-        "positive: {y} tends to be above its mean when {x} is.",
-        "negative: {y} tends to be below its mean when {x} is above its own.",
+        "positive: {x} and {y} tend to lie on the same side of their means.",
+        "negative: {x} and {y} tend to lie on opposite sides of their means.",
         "zero: {x} and {y} are uncorrelated in this sample.",
     )
 
@@ -74,7 +75,8 @@ def _slope(working: Working) -> str:
             "Since {x} is 0 or 1, the line passes through both group means, and its slope is their difference: "
             f"the mean of {{y}} is {change} where {{x}} is 1 ({{mean1}}) than where it is 0 ({{mean0}})."
         )
-    return f"Where {{x}} is one unit higher, {{y}} is {change} on average."
+    change = _by_sign(working, "slope", "a rise of {|slope}", "a fall of {|slope}", "no change")
+    return f"On average, a rise of one unit in {{x}} goes with {change} in {{y}}."
 
 
 def _outside(working: Working, value: object) -> bool:
@@ -86,7 +88,7 @@ def _intercept(working: Working) -> str:
     if working.exercise.groups:
         return "The intercept is the mean of {y} in the group where {x} is 0."
     caution = " That is outside the range of the data, so it may have no practical meaning." * _outside(working, 0)
-    return "Where {x} is 0, the line puts {y} at {intercept}." + caution
+    return "The line predicts {intercept} for {y} when the value of {x} is 0." + caution
 
 
 def _equation(working: Working) -> list[Block]:
@@ -108,7 +110,8 @@ def _test(working: Working) -> str:
 
 def _prediction(working: Working) -> str:
     return (
-        "Where {x} is {at}, the predicted {y} is {forecast}. With {level} confidence, the mean of {y} there lies between "
+        "The line predicts {forecast} for {y} when the value of {x} is {at}. "
+        "With {level} confidence, the mean of {y} there lies between "
         "{mean_low} and {mean_high}, and one new value between {new_low} and {new_high}. The second interval is wider "
         "because a new value has an error of its own."
     ) + " The point is outside the range of the data, so this is an extrapolation." * _outside(working, working.at)
@@ -139,7 +142,7 @@ KINDS = {
         "Find the means of {x} and {y}.",
         2,
         ("mean_x", "mean_y"),
-        _says("In this sample {x} averages {mean_x} and {y} averages {mean_y}."),
+        _says("In this sample the mean of {x} is {mean_x}, and that of {y} is {mean_y}."),
     ),
     "sums": Kind(
         "Sums of squares and products",
@@ -180,6 +183,7 @@ KINDS = {
         3,
         more=lambda working: [pictures.scatter(working.exercise), pictures.residual_plot(working.exercise)],
         rubric=("the points and the line", "the labels", "the residual plot"),
+        room=14,
         needs="rows",
     ),
     "anova": Kind(
@@ -244,7 +248,8 @@ KINDS = {
     ),
     "prediction": Kind(
         "Prediction",
-        "Predict {y} where {x} is {at}. Assuming normal errors, give {level} intervals for the mean of {y} there and "
+        "Predict {y} when the value of {x} is {at}. "
+        "Assuming normal errors, give {level} intervals for the mean of {y} there and "
         "for one new value.",
         5,
         ("forecast", "mean_low", "mean_high", "new_low", "new_high"),
@@ -254,12 +259,13 @@ KINDS = {
     "properties": Kind(
         "Properties of the fit",
         "Verify on this sample that (1) the line passes through the means; (2) the fitted values have the same mean as "
-        "the observed ones; (3) the residuals sum to zero; they are uncorrelated with (4) the fitted values and (5) the "
-        "regressor; and (6) the estimates are weighted sums of the responses. Find the sums of the weights {k}, of "
-        "their products with the regressor, and of their squares.",
+        "the observed ones; (3) the residuals sum to zero; they are uncorrelated with (4) the fitted values and "
+        "(5) the regressor; and (6) the estimates are weighted sums of the responses. Find the sums of the "
+        "weights {k}, of their products with the regressor, and of their squares.",
         7,
         more=properties.verified,
         rubric=(*list(properties.PROPERTIES)[:-1], "the sums of the weights"),
+        room=14,
         needs="rows",
     ),
     "output": Kind(
@@ -308,7 +314,7 @@ def obstacle(kind: Kind, working: Working) -> str:
 def usual(working: Working) -> Sequence[str]:
     """The questions of a key for which none were listed: all that the exercise allows and does not give away."""
     exercise = working.exercise
-    left_out = {"correlation", "prediction"} | (
+    left_out = {"correlation", "prediction", "output"} | (
         {"means", "sums"} if exercise.is_long or "n0" in exercise.statistics else set()
     )
     return [

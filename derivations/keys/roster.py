@@ -3,20 +3,22 @@
 import csv
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from derivations.errors import InputError
+from numeric.data.text import decode
+from numeric.errors import DataError
 
 _HEADINGS = ("name", "student", "student name", "full name", "names", "students")
 
 
 def read_roster(path: Path) -> list[str]:
     try:
-        text = str(from_bytes(path.read_bytes(), threshold=1).best() or "")
+        text, _ = decode(path.read_bytes())
     except OSError as error:
         raise InputError(f"{path}: cannot read it: {error.strerror}") from None
+    except DataError:
+        text = ""
     lines = [line for line in text.splitlines() if line.strip()]
-    if not lines or "\0" in text:
+    if not lines:
         raise InputError(f"{path}: there are no names in it; it should be plain text or CSV, with one name a line")
     for separator in ",;\t":
         header, *rows = csv.reader([line[:10_000] for line in lines], delimiter=separator, skipinitialspace=True)

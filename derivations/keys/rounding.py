@@ -26,7 +26,7 @@ def places_for(value: Fraction, decimals: int) -> int:
 
 
 def ends_within(value: Fraction, places: int) -> bool:
-    return 10**places % value.denominator == 0
+    return pow(10, places, value.denominator) == 0
 
 
 def rounded(value: Fraction, places: int) -> Fraction:
@@ -67,10 +67,10 @@ def outward(low: Fraction, high: Fraction, decimals: int) -> tuple[Fraction, Fra
     return Fraction(math.floor(low * below), below), Fraction(math.ceil(high * above), above)
 
 
-def slip(value: Fraction, decimals: int) -> Fraction:
-    """How far rounding can move one number."""
-    low, high = outward(value, value, decimals)
-    return high - low
+def slip(value: Fraction, decimals: int, error: Fraction = Fraction(0)) -> Fraction:
+    """How far rounding can move a number that is already within `error` of this one."""
+    places = places_for(abs(value) + error, decimals)
+    return Fraction(1, 10**places) if error or not ends_within(value, places) else Fraction(0)
 
 
 def rounded_up(value: Fraction) -> Fraction:

@@ -17,7 +17,7 @@ from derivations.steps import derive
 from derivations.terms import models
 from derivations.terms.notation import Notation
 from derivations.terms.setting import Setting
-from derivations.terms.term import RELATIONS, Term, equal, node
+from derivations.terms.term import RELATIONS, N, Term, equal, node
 from numeric.fitting.arrays import Array
 from numeric.judge import Cannot, Undefined, evaluate
 from numeric.simulation import simulate
@@ -59,7 +59,7 @@ class Distribution:
 
 def _fixed(experiment: Experiment) -> dict[Term, object]:
     return {
-        models.N: len(experiment.xs),
+        N: len(experiment.xs),
         models.x: list(experiment.xs),
         models.beta_0: experiment.intercept,
         models.beta_1: experiment.slope,
@@ -100,7 +100,7 @@ def distributions(
     course, model = experiment.notation, "normal" if experiment.law == "normal" else "simple"
     named, setting = [(course.term(each),) * 2 for each in (models.slope, models.intercept)], course.setting(model)
     if estimators:
-        named, setting = _typed(estimators, given, setting)  # type: ignore[assignment]
+        named, setting = _typed(estimators, given, setting)
     values = {course.term(symbol).data: np.array(value, float) for symbol, value in _fixed(experiment).items()}
     error, n = course.term(models.error).data, len(experiment.xs)
     bodies = [body for _, body in named]
@@ -173,10 +173,10 @@ def document(experiment: Experiment, found: Sequence[Distribution]) -> Document:
     opening: list[Inline] = [
         f"Each of {experiment.samples:,} samples follows ",
         equal(equation.head, equation.body),
-        *[", with ", parameters[0], " and ", parameters[1]],
+        *(", with ", parameters[0], " and ", parameters[1]),
         f". The errors are independent and {experiment.law}, with mean 0 and ",
         parameters[2],
-        f". The regressor keeps the same {len(xs)} values: {', '.join(xs if len(xs) <= 12 else [*xs[:4], '...', xs[-1]])}.",
+        f". The regressor takes {len(xs)} values: {', '.join(xs if len(xs) <= 12 else [*xs[:4], '...', xs[-1]])}.",
     ]
     blocks: list[Block] = [Paragraph(opening)]
     for number, each in enumerate(found, 1):

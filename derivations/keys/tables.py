@@ -32,9 +32,7 @@ def _places(values: Sequence[Fraction], decimals: int, typed: bool) -> int:
 def data_table(exercise: Exercise) -> Table:
     """A few short numbers go across the page; more go down it."""
     count = _listed(exercise)
-    heads: list[Text] = [
-        [name, " (", exercise.written(symbol), ")"] for name, symbol in [(exercise.x_name, x), (exercise.y_name, y)]
-    ]
+    heads = [exercise.called(x), exercise.called(y)]
     texts = [[rounding.as_typed(value) for value in column[:count]] for column in exercise.fit.columns]
     numbers = [str(row) for row in range(1, count + 1)]
     rows: list[list[Text]] = [[head, *map(numeral, column)] for head, column in zip(heads, texts, strict=True)]

@@ -10,7 +10,7 @@ from typing import TypeVar
 from derivations.errors import InputError
 
 MOST_VARIANTS = 2000
-_TRIES = 50_000
+_TRIES, _TIDY_TRIES = 50_000, 2000
 _Item = TypeVar("_Item")
 
 Data = tuple[tuple[int, ...], tuple[int, ...]]
@@ -39,8 +39,10 @@ def _halves(name: str, ends: tuple[float, float], unwanted: Sequence[int]) -> li
     return found
 
 
-def _attempt(random: Random, n: int, places: range, slopes: Sequence[int], intercepts: Sequence[int]) -> Data | None:
-    """Choose the line, then residuals that meet its normal equations. Lines and residuals are doubled, to stay whole."""
+def _attempt(
+    random: Random, n: int, places: range, slopes: Sequence[int], intercepts: Sequence[int], tidy: bool
+) -> Data | None:
+    """Choose the line, then residuals that meet its normal equations. Both are doubled, to stay whole."""
     xs = [_pick(random, places) for _ in range(n)]
     if sum(xs) % n or len(set(xs)) < min(n, len(places), 5) or xs[0] == xs[1]:
         return None
@@ -49,6 +51,9 @@ def _attempt(random: Random, n: int, places: range, slopes: Sequence[int], inter
     if (intercept + slope * mean) % 2:
         return None
     sxx = sum((x - mean) ** 2 for x in xs)
+    # With no prime factor but 2 and 5 in Sxx, the weights are short decimals too.
+    if tidy and 10_000 % sxx:
+        return None
     spread = max(2, round(abs(slope) * math.sqrt(sxx / n) / 3))
     for _ in range(20):
         rest = [2 * _pick(random, range(-spread, spread + 1)) - height % 2 for height in line[2:]]
@@ -88,7 +93,7 @@ def samples(recipe: Recipe, seed: int, count: int) -> Iterator[Data]:
     random = Random(f"betahat {seed}")
     seen: set[Data] = set()
     while len(seen) < count:
-        attempts = (_attempt(random, recipe.rows, places, slopes, intercepts) for _ in range(_TRIES))
+        attempts = (_attempt(random, recipe.rows, places, slopes, intercepts, at < _TIDY_TRIES) for at in range(_TRIES))
         data = next((each for each in attempts if each and each not in seen), None)
         if data is None:
             raise InputError(

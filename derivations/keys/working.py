@@ -1,24 +1,31 @@
 """Putting numbers into the formulas: exact values, lines that add up as shown, tolerances and mistaken answers."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import count, product
+from typing import TypeAlias
 
 from derivations.document import Line, numeral
 from derivations.keys import rounding
 from derivations.keys.exercise import Exercise
 from derivations.keys.formulas import QUANTITIES, ROUTES
 from derivations.terms import models
+from derivations.terms.printing import to_text
 from derivations.terms.setting import Setting
-from derivations.terms.term import Term, num, substitute
+from derivations.terms.term import N, Term, node, num, substitute
 from numeric.fitting.result import critical_t
 from numeric.judge import Cannot, Undefined, evaluate
 
 _EMPTY = Setting()
 _MOST_DECIMALS = 40
 _LOOSEST = Fraction(1, 50)
+# Past this many characters, the numbers go on a row below the formula.
+_ROW = 76
+
+# A sign, = or ≈, and what follows it.
+Link: TypeAlias = tuple[str, Term]
 
 
 @lru_cache(maxsize=4096)
@@ -28,9 +35,7 @@ def arithmetic(term: Term) -> Fraction:
     return Fraction(getattr(value, "near", value))  # type: ignore[arg-type]
 
 
-def worked(
-    left: Term | None, formula: Term, inputs: Mapping[Term, Fraction], typed: set[Term], decimals: int
-) -> list[Line]:
+def worked(formula: Term, inputs: Mapping[Term, Fraction], typed: set[Term], decimals: int) -> list[Link]:
     """The formula with numbers put in, then its result.
 
     The inputs get as many digits as it takes for the line, worked as it is shown, to round to the result.
@@ -49,10 +54,14 @@ def worked(
                 break
         except (Undefined, Cannot):
             continue
-    last = Line(None, numeral(result), sign="=" if arithmetic(numbers) == Fraction(result) == value else "~=")
-    if formula in inputs:
-        return [Line(left, last.right, sign=last.sign)]
-    return [Line(left, numbers, sign="=" if all(Fraction(texts[s]) == inputs[s] for s in inputs) else "~="), last]
+    last = ("=" if arithmetic(numbers) == Fraction(result) == value else "~=", numeral(result))
+    first = ("=" if all(Fraction(texts[s]) == inputs[s] for s in inputs) else "~=", numbers)
+    return [last] if formula in inputs else [first, last]
+
+
+def joined(first: Term, links: Sequence[Link]) -> Term:
+    """a = b ≈ c, as one term to print."""
+    return reduce(lambda left, link: node(link[0], left, link[1]), links, first)
 
 
 @dataclass(frozen=True)
@@ -102,6 +111,7 @@ class Working:
         }
         del self._symbols[QUANTITIES["difference"].symbol]
         self._bounds: dict[tuple[str, int], tuple[Fraction, Fraction]] = {}
+        self._mistaken: dict[str, Working] = {}
         self._decimals = 0
 
     def inputs(self, name: str) -> list[str]:
@@ -144,7 +154,7 @@ class Working:
     def needed(self, name: str) -> Iterator[str]:
         """The quantities that must be worked out to reach this one, in order and with it last."""
         if name in self._formulas and name not in self.given:
-            for each in self.inputs(name):
+            for each in sorted(self.inputs(name), key=list(QUANTITIES).index):
                 yield from self.needed(each)
             yield name
 
@@ -152,19 +162,24 @@ class Working:
         """Formula, numbers, result."""
         symbol, formula = self.symbol(name), self._formulas[name]
         if name in self._supplied:
-            rest = [Line(None, self.number(name), "from the working table", self.sign(name))]
+            links = [(self.sign(name), self.number(name))]
         else:
             inputs = {QUANTITIES[each].symbol: self.value(each) for each in self.inputs(name)}
             typed = {QUANTITIES[each].symbol for each in self.inputs(name) if self._is_typed(each)}
-            rest = worked(None, formula, inputs, typed, self.places)
+            links = worked(formula, inputs, typed, self.places)
         written = self.exercise.written(formula)
         if written is symbol or symbol.data in ("lower", "upper"):
-            return [Line(written, rest[0].right, rest[0].reason, rest[0].sign), *rest[1:]]
-        return [Line(symbol, written), *rest]
+            symbol = written
+        else:
+            links.insert(0, ("=", written))
+        (sign, first), *rest = links
+        if len(rest) < 2 or len(to_text(joined(symbol, links))) <= _ROW:
+            return [Line(symbol, joined(first, rest), "from the working table" * (name in self._supplied), sign)]
+        return [Line(symbol, first, sign=sign), Line(None, joined(rest[0][1], rest[1:]), sign=rest[0][0])]
 
     @property
     def decimals(self) -> int:
-        """The fewest decimals with which a student's slope and error variance come within 2% of the truth."""
+        """The fewest decimals with which a student's sums, slope and error variance come within 2% of the truth."""
         if not self._decimals:
             self._decimals = next(filter(self._enough, range(self.exercise.decimals, _MOST_DECIMALS)), _MOST_DECIMALS)
         return self._decimals
@@ -175,7 +190,7 @@ class Working:
         return max(4, self.decimals + 1)
 
     def _enough(self, decimals: int) -> bool:
-        for name in ("sxx", "slope", "mse"):
+        for name in ("sxx", "syy", "slope", "mse"):
             try:
                 low, high = self._range(name, decimals)
             except (Undefined, Cannot):
@@ -205,15 +220,17 @@ class Working:
         factors = {"sxx": (dx, dx), "sxy": (dx, dy), "syy": (dy, dy), "sse": (e, e)}
         if name not in factors or not exercise.has_rows or exercise.is_long:
             return Fraction(0)
+        # Each factor is a difference, and what is subtracted has been rounded too.
+        subtracted = {dx: [self.value("mean_x")], dy: [self.value("mean_y")], e: exercise.column(models.fitted)}
+
+        def errors(factor: Term) -> list[Fraction]:
+            shift = max(rounding.slip(each, decimals) for each in subtracted[factor])
+            return [shift + rounding.slip(each, decimals, shift) for each in exercise.column(factor)]
+
         slack = Fraction(0)
-        for a, b in zip(*map(exercise.column, factors[name]), strict=True):
-            da, db = (0 if rounding.ends_within(each, decimals) else Fraction(1, 10**decimals) for each in (a, b))
-            slack += (
-                abs(a) * db
-                + abs(b) * da
-                + da * db
-                + (Fraction(1, 10**decimals) if da or db else rounding.slip(a * b, decimals))
-            )
+        for a, b, da, db in zip(*map(exercise.column, factors[name]), *map(errors, factors[name]), strict=True):
+            spread = abs(a) * db + abs(b) * da + da * db
+            slack += spread + rounding.slip(a * b, decimals, spread)
         return slack
 
     def tolerance(self, name: str) -> Fraction:
@@ -236,12 +253,12 @@ class Working:
         size = size if size.isalpha() else "n"
         return [
             Mistake("Swapping {} and {}".format(*names), ("slope", "intercept"), line | swapped),
-            Mistake("Sums not centred on the means", (*raw, "slope", "intercept"), line | raw),
-            Mistake(f"Dividing by {size}, not {size} − 2", spread, {"mse": models.SSE / models.N}),
-            Mistake(f"Dividing by {size} − 1, not {size} − 2", spread, {"mse": models.SSE / (models.N - 1)}),
-            Mistake("The unexplained share", ("r2",), {"r2": models.SSE / models.SST}),
+            Mistake("Not centring the sums on the means", (*raw, "slope", "intercept"), line | raw),
+            Mistake(f"Dividing by {size} in place of {size} − 2", spread, {"mse": models.SSE / N}),
+            Mistake(f"Dividing by {size} − 1 in place of {size} − 2", spread, {"mse": models.SSE / (N - 1)}),
+            Mistake("Taking the unexplained share", ("r2",), {"r2": models.SSE / models.SST}),
             Mistake(
-                "The normal critical value, not Student's",
+                "Using the normal critical value",
                 ("slope_low", "slope_high"),
                 {"critical": Fraction(critical_t(10**12, self.exercise.fit.level))},
             ),
@@ -251,5 +268,7 @@ class Working:
         """The answer that a mistake gives, unless it cannot be told from the right one."""
         if name not in mistake.spoils:
             return None
-        value = Working(self.exercise, self.at, mistake.changes).value(name)
+        if mistake.name not in self._mistaken:
+            self._mistaken[mistake.name] = Working(self.exercise, self.at, mistake.changes)
+        value = self._mistaken[mistake.name].value(name)
         return value if abs(value - self.value(name)) > self.tolerance(name) else None

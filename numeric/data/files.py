@@ -11,6 +11,7 @@ from pathlib import Path
 
 from numeric.data.grid import HEAD, Cells, Row, gather, header_row, no_header, pick
 from numeric.data.numerals import decimal_mark, evident_mark, plain
+from numeric.data.text import decode
 from numeric.errors import DataError
 
 LARGEST_FILE = 1 << 30
@@ -45,10 +46,12 @@ def read_columns(path: Path, names: Sequence[str], sheet: str | None = None, dec
         data = path.read_bytes()
         # A workbook is a zip archive or, before 2007, a compound file, whatever its name ends in.
         if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-            return _numbers(_workbook(data, names, sheet), decimal)
+            return _numbers(_workbook(data, names, sheet, _MARKS[decimal or "."]), decimal)
         if sheet is not None:
             raise DataError("it is not a workbook, so it has no sheets")
-        return _numbers(_stata(path, names) if path.suffix.lower() == ".dta" else _text(data, names), decimal)
+        if path.suffix.lower() == ".dta":
+            return _numbers(_stata(path, names), None)
+        return _numbers(_text(data, names), decimal)
     except OSError as error:
         raise DataError(f"{path}: cannot read it: {error.strerror}") from None
     except DataError as error:
@@ -56,13 +59,7 @@ def read_columns(path: Path, names: Sequence[str], sheet: str | None = None, dec
 
 
 def _text(data: bytes, names: Sequence[str]) -> _Table:
-    from charset_normalizer import from_bytes
-
-    # Numbers say little of an encoding, but the columns' names are known.
-    readings = map(str, from_bytes(data, threshold=1))
-    text = max(readings, key=lambda text: sum(name in text[:100_000] for name in names), default=None)
-    if text is None or "\0" in text:
-        raise DataError("it is not a text table, a workbook or a Stata file; save it as CSV")
+    text, encoding = decode(data, names)
     heads = {separator: list(islice(_rows(text[:1_000_000], separator, False), HEAD)) for separator in _SEPARATORS}
     for separator, head in heads.items():
         if (at := header_row(head, names)) is not None:
@@ -70,7 +67,9 @@ def _text(data: bytes, names: Sequence[str]) -> _Table:
             shown = evident_mark(cell for row in head[at + 1 :] for cell in row[:50])
             # Semicolons are how a spreadsheet saves CSV where the comma is the decimal mark.
             return _Table(cells, shown, None if separator == ";" else ".")
-    raise no_header(heads.values(), names)
+    guessed = not encoding.startswith("utf") and not "".join(names).isascii()
+    advice = f"; its encoding was taken to be {encoding}, so save it as UTF-8" * guessed
+    raise DataError(f"{no_header(heads.values(), names)}{advice}")
 
 
 def _rows(text: str, separator: str, strict: bool = True) -> Iterator[Row]:
@@ -84,14 +83,14 @@ def _rows(text: str, separator: str, strict: bool = True) -> Iterator[Row]:
             raise DataError(f"a quotation mark is unmatched on or before line {reader.line_num} ({error})") from None
 
 
-def _workbook(data: bytes, names: Sequence[str], wanted: str | None) -> _Table:
+def _workbook(data: bytes, names: Sequence[str], wanted: str | None, mark: str) -> _Table:
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     def rows(name: str, limit: int | None = None) -> list[list[str]]:
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         if sheet.total_height * sheet.total_width > LARGEST_SHEET:
             raise DataError(f"sheet {name!r} spans more than {LARGEST_SHEET:,} cells; save the table as CSV")
-        return [list(map(_cell_text, row)) for row in sheet.to_python(False, limit, preserve_errors=True)]
+        return [[_cell_text(cell, mark) for cell in row] for row in sheet.to_python(False, limit, preserve_errors=True)]
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
@@ -113,11 +112,12 @@ def _workbook(data: bytes, names: Sequence[str], wanted: str | None) -> _Table:
     return _Table(gather(grid[at], islice(grid, at + 1, None), at + 2, names))
 
 
-def _cell_text(cell: object) -> str:
+def _cell_text(cell: object, mark: str = ".") -> str:
     """A stored 1.234 is written 1.2340, so that its point is never taken to separate thousands."""
     if isinstance(cell, float):
         text = repr(cell)
-        return text.removesuffix(".0") if cell.is_integer() or "e" in text else text + "0" * (text[-4:-3] == ".")
+        text = text.removesuffix(".0") if cell.is_integer() or "e" in text else text + "0" * (text[-4:-3] == ".")
+        return text.replace(".", mark)
     return str(getattr(cell, "value", cell))
 
 

@@ -12,7 +12,8 @@ from numeric.errors import DataError
 # The header must lie within this many rows of the top.
 HEAD = 200
 _TOTAL = re.compile(
-    r"\W*(?:(?:.* )?(?:sub)?totals?|sums?|means?|averages?|avg|summe|gesamt|mittelwert|somme|moyenne|suma|[σ∑]|合計|合计)\W*"
+    r"\W*(?:(?:.* )?(?:sub)?totals?|sums?|means?|averages?|avg|"
+    r"summe|gesamt|mittelwert|somme|moyenne|suma|[σ∑]|合計|合计)\W*"
 )
 
 Row = Sequence[str]
@@ -147,4 +148,6 @@ def _ragged(number: int, row: Row, named: int) -> str:
         if len(row) > named
         else "leave a missing value as an empty cell between separators, or write NA"
     )
-    return f"row {number} ({_quoted(row)}) has {len(row)} cells, but the header has {named}; {cause}"
+    return (
+        f"row {number} ({_quoted(row)}) has {len(row)} cell{'s' * (len(row) > 1)}, but the header has {named}; {cause}"
+    )

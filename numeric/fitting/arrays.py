@@ -87,7 +87,7 @@ def solve_carefully(design: Design, columns: Sequence[Array]) -> Solution[float]
         raise constant(design, design.regressors[flat.argmax()])
     centred[flat] = 0
     factors = [np.linalg.qr(centred[:, start : start + _BLOCK].T, mode="r") for start in range(0, n, _BLOCK)]
-    triangle = np.linalg.qr(np.vstack(factors), mode="r")
+    triangle = np.asarray(np.linalg.qr(np.vstack(factors), mode="r"))
     lengths = np.diag(triangle)
     upper: list[list[float]] = []
     pivots: list[float] = (lengths**2).tolist()

@@ -118,7 +118,7 @@ def _fractions(name: str, column: Any) -> list[Any]:
 def _floats(name: str, column: Any) -> Array:
     if isinstance(column, np.ndarray) and column.dtype.kind in "cmM":
         raise DataError(f"column {name!r} holds {column.dtype}, not real numbers")
-    if type(column) is not np.ndarray and np.ma.isMaskedArray(column):
+    if type(column) is not np.ndarray and isinstance(column, np.ma.MaskedArray):
         return np.asarray(column.astype(float).filled(np.nan))
     try:
         return np.asarray(column, float).reshape(len(column))

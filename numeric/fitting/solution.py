@@ -112,7 +112,7 @@ class Solution(Generic[Number]):
         self.centres: list[Number] = [origin + offset for origin, offset in zip(origins, offsets, strict=True)]
         self.slopes: list[Number] = _fitted_on_earlier(upper, p)
         self.intercept: Number = self.centres[p] - sum(map(mul, self.slopes, self.centres))
-        self.estimates: list[Number] = [self.intercept, *self.slopes] if design.intercept else self.slopes
+        self.estimates: list[Number] = [self.intercept] * design.intercept + self.slopes
         self.ss_residual: Number = pivots[p]
         self.ss_model: Number = _total([pivots[j] * upper[j][p] ** 2 for j in range(p)])
         self.ss_total: Number = self.ss_model + self.ss_residual
@@ -135,7 +135,7 @@ class Solution(Generic[Number]):
     def scatter(self, j: int, k: int) -> Number:
         """The sum of products of two columns about their centres; the response is the last column."""
         first, last = sorted((j, k))
-        earlier = [self._pivots[m] * self._upper[m][first] * self._upper[m][last] for m in range(first)]
+        earlier: list[Number] = [self._pivots[m] * self._upper[m][first] * self._upper[m][last] for m in range(first)]
         own = self._pivots[first] if first == last else self._pivots[first] * self._upper[first][last]
         return _total([own, *earlier])
 
@@ -143,7 +143,8 @@ class Solution(Generic[Number]):
         """The estimated variance of one of the estimates."""
         column = position - self.design.intercept
         point = [int(j == column) for j in range(self.df_model)]
-        return self.mse * _total([self.leverage(point) if column < 0 else self._distance(point)])
+        factor: Number = self.leverage(point) if column < 0 else self._distance(point)
+        return self.mse * factor
 
     # A point's coordinates below may be numbers, or arrays that hold many points.
 

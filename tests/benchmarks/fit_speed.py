@@ -3,9 +3,6 @@
 Run: python tests/benchmarks/fit_speed.py. Times are CPU times, the best of five.
 """
 
-import os
-import subprocess
-import sys
 import tempfile
 import time
 import timeit
@@ -14,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 from scipy.stats import linregress
+from variants_speed import command_seconds
 
 import numeric
 
@@ -41,11 +39,7 @@ def seconds(call, repeats):
 def million_rows(folder):
     path = Path(folder, "million.csv")
     np.savetxt(path, np.column_stack(sample(10**6)), fmt="%.6f", delimiter=",", header="x,y", comments="")
-    before = os.times()
-    command = [Path(sys.executable).with_name("betahat"), "fit", path, "--y", "y", "--x", "x"]
-    subprocess.run(command, check=True, capture_output=True)
-    after = os.times()
-    return after.children_user + after.children_system - before.children_user - before.children_system
+    return command_seconds("fit", path, "--y", "y", "--x", "x")
 
 
 if __name__ == "__main__":

@@ -1,0 +1,137 @@
+import csv
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from derivations.cli import main
+from derivations.keys.papers import papers
+from derivations.keys.problem_set import ProblemSet, Question, Source
+from derivations.output.documents.pdf import typeset
+from derivations.terms.notation import PRESETS
+
+EXAMPLES = Path(__file__).parents[2] / "docs/examples"
+FIVE = [EXAMPLES / "five-points.csv", "--y", "Y", "--x", "X"]
+AWKWARD = ["a_b & 5%", "<b>", "=1+1", r"{slope} \input{x} $"]
+needs_tex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="there is no pdflatex")
+
+
+def run(*arguments, status=0):
+    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result.output
+
+
+def test_fit_prints_the_fixed_json():
+    report = json.loads(run("fit", *FIVE, "--format", "json", "--predict", 6, "--residuals"))
+    assert {"n", "ss_model", "ss_residual", "r2", "adj_r2", "rmse", "f"} <= report.keys()
+    assert [(each["estimate"], each["exact"]) for each in report["coefficients"]] == [(0.075, "3/40"), (0.975, "39/40")]
+    assert {"name", "se", "t", "p", "ci_low", "ci_high"} <= report["coefficients"][0].keys()
+    assert (report["predictions"][0]["value"], report["observations"]["leverage"][0]) == (5.925, 0.6)
+
+
+def test_the_json_of_a_perfect_fit_has_no_infinity():
+    summary = "n = 5, mean_x=1,mean_y=1 sxx=2; sxy=2 sse=0"
+    assert json.loads(run("fit", "--summary", summary, "--format", "json"))["f"] is None
+
+
+def test_bad_data_exits_with_2(tmp_path):
+    assert "cannot read it" in run("fit", tmp_path / "none.csv", "--y", "y", "--x", "x", status=2)
+
+
+def test_two_groups_are_explained_as_a_difference_of_means():
+    key = " ".join(run("key", EXAMPLES / "smoking.toml").split())
+    assert "4.893333 − 6.533333 = −1.64" in key
+    assert "its slope is their difference" in key
+
+
+def test_the_sheet_holds_no_answer(tmp_path):
+    run("key", *FIVE, "-o", tmp_path / "key.md")
+    assert "0.975" in (tmp_path / "key.md").read_text()
+    assert "0.975" not in (tmp_path / "key-questions.md").read_text()
+
+
+@pytest.mark.parametrize(
+    "source",
+    [*[[*FIVE, "--predict", 6, "--notation", name] for name in PRESETS], *[[path] for path in ("homework", "smoking")]],
+    ids=lambda source: source[-1],
+)
+def test_check_refutes_nothing_in_a_key(tmp_path, source):
+    run("key", *(source if source[1:] else [EXAMPLES / f"{source[0]}.toml"]), "-o", tmp_path / "key.tex")
+    (report,) = json.loads(CliRunner().invoke(main, ["check", str(tmp_path / "key.tex"), "--format", "json"]).stdout)[
+        "files"
+    ]
+    verdicts = {step["verdict"] for step in report["steps"]}
+    assert "proved" in verdicts
+    assert not verdicts & {"refuted", "unreadable"}
+
+
+def test_a_false_claim_stops_the_build_with_its_counterexample(tmp_path):
+    (tmp_path / "set.toml").write_text("format = 1\n[[question]]\nclaim = '\\sum k_i^2 = S_{xx}'\n")
+    said = run("key", tmp_path / "set.toml", "-o", tmp_path / "key.tex", status=1)
+    assert "question 1" in said
+    assert "for x = (" in said
+    assert not list(tmp_path.glob("*.tex"))
+
+
+def test_the_same_seed_gives_the_same_bytes(tmp_path):
+    for folder in "ab":
+        run("key", EXAMPLES / "homework.toml", "--variants", 2, "-o", tmp_path / folder / "quiz.tex")
+    first, second = ({path.name: path.read_bytes() for path in (tmp_path / folder).rglob("*.*")} for folder in "ab")
+    assert first == second
+    assert len(set(first.values())) == 6
+
+
+def test_an_input_is_never_written_over(tmp_path):
+    (tmp_path / "class.csv").write_text("Ada\n")
+    run("key", "--seed", 1, "--students", tmp_path / "class.csv", "-o", tmp_path / "class.tex", status=2)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["Ada\n"]
+
+
+@pytest.mark.parametrize(("ending", "raw"), [("html", "<b>"), ("md", "<b>"), ("tex", "5%"), ("tex", r"\input")])
+def test_names_stay_text(tmp_path, ending, raw):
+    (tmp_path / "class.txt").write_text("\n".join([*AWKWARD, "../../up"]))
+    names = ["--x", AWKWARD[0] + AWKWARD[1], "--y", AWKWARD[3]]
+    run("key", "--seed", 1, "--students", tmp_path / "class.txt", *names, "-o", tmp_path / "out" / f"quiz.{ending}")
+    written = [path for path in (tmp_path / "out").rglob("*.*") if path.suffix != ".csv"]
+    assert sum(path.suffix == f".{ending}" for path in written) == 11
+    assert not any(raw in path.read_text() for path in written)
+    rows = list(csv.reader((tmp_path / "out/quiz.csv").read_text("utf-8-sig").splitlines()))
+    assert [row[0] for row in rows[1:4]] == ["a_b & 5%", "<b>", "'=1+1"]
+
+
+@needs_tex
+def test_a_key_compiles_with_nothing_off_the_page_and_the_same_bytes_each_time():
+    problems = ProblemSet(Source(x=AWKWARD[0], y=AWKWARD[3]), seed=1)
+    more = [Question("ask", "prediction", at=6), Question("ask", "anscombe"), Question("prove", "gauss-markov")]
+    (paper,) = papers(problems, [AWKWARD[1]], more)
+    assert "Overfull" not in typeset(paper.key())[1]
+    assert typeset(paper.sheet())[0] == typeset(paper.sheet())[0]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        ["--errors", "skewed", "--x", "1,2,4,9", "--notation", "gujarati"],
+        ["--estimator", r"\tilde\beta = \frac{y_n - y_1}{x_n - x_1}", "--estimator", r"\hat\sigma^2", "--sigma", 3],
+        ["--estimator", r"\sum w_i y_i", "--given", r"w_i = x_i / \sum x_j^2", "--errors", "uniform"],
+    ],
+)
+def test_simulated_moments_are_near_the_proved_ones(options):
+    report = json.loads(run("simulate", *options, "--format", "json"))
+    for moment in [each[name] for each in report["estimators"] for name in ("mean", "variance")]:
+        assert abs(moment["simulated"] - moment["proved"]) < 4 * moment["error"] < abs(moment["proved"]) / 5
+
+
+def test_a_simulation_draws_a_histogram_for_each_estimate(tmp_path):
+    run("simulate", "-o", tmp_path / "sampling.html")
+    assert (tmp_path / "sampling.html").read_text().count("<figure>") == 2
+
+
+@pytest.mark.parametrize(
+    ("estimator", "cause"), [(r"\sum a_i y_i", "has no value"), (r"\log e_1", "undefined"), (r"\bar x", "every sample")]
+)
+def test_an_estimator_that_cannot_be_simulated_is_refused(estimator, cause):
+    assert cause in run("simulate", "--estimator", estimator, status=2)
