@@ -49,14 +49,16 @@ def _is_customary_abuse(link: Link, found: Interpretation) -> bool:
 def veto(link: Link, found: Interpretation) -> str:
     at, sides = link.statement, (link.left.term, link.right.term)
     behind = found.setting.reach(*found.terms)
-    if hidden := found.opaque & (
-        behind | {part.data for term in found.terms for part in term.walk() if part.op == "call"}
-    ):
+    if hidden := behind & found.functions.keys():
+        return f"nothing is known of {listed(hidden)}"
+    if hidden := behind & found.opaque:
         return f"what the text says of {listed(hidden)} could not be followed"
     if _is_customary_abuse(link, found):
         return "a moment is written for its estimate, which is customary"
     if unknown := one_sided(found):
         return f"{listed(unknown)} {'has' if len(unknown) == 1 else 'have'} no meaning here"
+    if link.may_run_on:
+        return "its last side may go on in the next row"
     if link.sign == "!=":
         return "it is read as saying that the two sides may differ"
     if "denying" in at.cues or (link.stands_alone and "denying" in at.sentence.cues and not at.maths.display):

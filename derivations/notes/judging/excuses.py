@@ -36,8 +36,10 @@ def _constraint(relation: Term) -> Assumption:
 
 
 def _holds_with(evidence: Evidence, found: Interpretation, setting: Setting) -> bool:
-    holds = all(evidence.shows(claim, setting) for claim in found.terms)
-    return holds and not (setting.constraints and prover.contradiction(setting))
+    """Assumptions that no sample meets would excuse anything."""
+    if not all(evidence.shows(claim, setting) for claim in found.terms):
+        return False
+    return not setting.constraints or all(prover.decide(claim, setting).verdict == "proved" for claim in found.terms)
 
 
 def other_readings(evidence: Evidence, link: Link, choices: Choices, frame: Frame) -> Iterator[Excuse]:
@@ -60,9 +62,7 @@ def _standard(found: Interpretation) -> Iterator[tuple[Assumption, ...]]:
         sym(name, *[i] * name.count("#")) for name in random if name.count("#") < 2 and not setting.meaning(name)
     ]
     sequences = [each for each in subjects if each.args]
-    noise = [
-        each for each in subjects if parts(each.data).letter in ("u", "e", "v", r"\varepsilon", r"\epsilon", r"\eta")
-    ]
+    noise = [each for each in subjects if parts(each.data).letter in ("u", "e", "v", r"\varepsilon", r"\epsilon")]
     has_law = {(fact.kind, fact.subjects[0]) for fact in setting.assumptions if fact.subjects}
     centred = tuple(Assumption("mean", (each,), ZERO) for each in noise if ("mean", each) not in has_law)
     apart = (Assumption("unrelated", tuple(subjects)),) if len(subjects) > 1 else ()
@@ -109,12 +109,16 @@ def _hinted(link: Link, found: Interpretation) -> Iterator[tuple[Assumption, ...
         if size.denominator == 1 and setting.size.names <= behind:
             yield (_constraint(equal(setting.size, num(size))),)
     square = [sym(name) for name in sorted(behind) if parts(name).letter.lstrip("\\")[:1].isupper() and "#" not in name]
-    square = [each for each in square if not setting.meaning(each.data) and each.data not in setting.shapes]
+    square = [
+        each
+        for each in square
+        if not setting.meaning(each.data) and each.data not in setting.shapes and each.data not in "XYZ"
+    ]
     if at.section.has_matrices and square:
         symmetric = [_constraint(equal(node("transpose", each), each)) for each in square[:3]]
         yield from ((each,) for each in symmetric)
         yield tuple(symmetric)
-        if "idempotent" in cues:
+        if "idempotent" in at.paragraph.cues:
             yield from (
                 (fact, _constraint(equal(each * each, each))) for fact, each in zip(symmetric, square, strict=False)
             )
@@ -149,7 +153,9 @@ def loose_usage(evidence: Evidence, link: Link, found: Interpretation) -> Iterat
     """Liberties that authors take: a derivative up to a factor, or no hats on the estimates."""
     model, setting = found.model, found.setting
     left, right = found.terms[0].args
-    if ZERO in link.statement.terms and any("diff" in term.ops for term in link.statement.terms):
+    if any(each.role == "equation" for each in link.statement.links) and any(
+        "diff" in term.ops for term in link.statement.terms
+    ):
         for factor in (num(2), num(-2), -ONE, ONE / 2, -ONE / 2, setting.size, 2 * setting.size, -2 * setting.size):
             if evidence.shows(equal(left, factor * right), setting):
                 yield Excuse("a constant factor is dropped, as it may be from an equation to zero")
@@ -182,15 +188,13 @@ def loose_equations(evidence: Evidence, link: Link) -> list[Hypothesis]:
     for other in (other for each in reversed(near) for other in each.links):
         if other is link or other.relation is None or other.relation is link.relation or not other.names:
             continue
-        if (
-            other.role in ("definition", "model", "assumption")
-            or other.relation.ops & {"list", "dots"}
-            or other.sign == "!="
-        ):
+        if other.role in ("definition", "model", "assumption") or other.sign == "!=":
+            continue
+        if other.position > at.position and other.role == "claim" and other.statement.maths.display:
             continue
         found = evidence.read(other, {})
         if not evidence.is_true(found) and (other.role != "claim" or veto(other, found) or other.stands_alone):
-            if other.statement.chain is not at.chain or one_sided(found):
+            if (other.statement.chain is not at.chain or one_sided(found)) and not found.functions:
                 loose.append(Hypothesis(other.relation, other.position, other.position + 1, other.place, other))
     return loose[:8]
 

@@ -8,7 +8,7 @@ from derivations.notes.judging import arithmetic, words
 from derivations.notes.judging.cautions import doubts, one_sided, veto
 from derivations.notes.judging.excuses import excuse
 from derivations.notes.judging.mending import mend
-from derivations.notes.reading.claims import Frame, is_normal
+from derivations.notes.reading.claims import Frame
 from derivations.notes.reading.evidence import Evidence, is_judgeable
 from derivations.notes.reading.interpretation import Choices, Interpretation
 from derivations.notes.reading.solving import solving, supposed
@@ -68,26 +68,41 @@ class Judge:
             return self.given() if link.role == "model" else self.unread()
         if link.relation and is_number(link.relation.args[0]) and is_number(link.relation.args[1]):
             return self.numbers(link.relation)
+        if (
+            link.role == "value"
+            and link.relation
+            and is_number(link.relation.args[1])
+            and link.relation.args[1].op == "num"
+        ):
+            return (
+                self.confirmed(self.evidence.read(link, {}), Frame()) if self.evidence.holds(link, {}) else self.given()
+            )
         if link.role == "value" or (link.role == "model" and not self._is_consequence()):
             return self.given()
         choices = self.evidence.choices(link)
         for frame in self._frames(choices):
             if self.evidence.holds(link, choices, frame):
                 return self.confirmed(self.evidence.read(link, choices, frame), frame)
-            if link.role == "hypothesis":
-                break
-        if link.role in ("hypothesis", "model"):
+        if link.role == "model" or (link.role == "hypothesis" and not self._is_determined(choices)):
             return self.given()
         judged = self.failing(choices)
         return (
             self.given()
-            if link.role == "premise" and judged.step.verdict != "refuted" and not self._is_derived()
+            if link.role != "claim" and judged.step.verdict != "refuted" and not self._is_derived()
             else judged
         )
 
+    def _is_determined(self, choices: Choices) -> bool:
+        """Words such as "satisfy" also bring in claims. Nobody supposes what the definitions and the model settle."""
+        link, found = self.link, self.evidence.read(self.link, choices)
+        if not link.statement.cues.isdisjoint({"case", "hypothesis"}) or link.statement.joint in ("aside", "colon"):
+            return False
+        is_of_estimates = not link.names.isdisjoint(found.setting.definitions)
+        return is_of_estimates and not any(map(found.unknown, found.terms)) and found.model is not None
+
     def _is_derived(self) -> bool:
         frame = solving(self.ledger, self.link)
-        return frame is not None and any(each.link is None for each in frame.hypotheses)
+        return self.link.role == "premise" and frame is not None and any(each.link is None for each in frame.hypotheses)
 
     def _is_consequence(self) -> bool:
         """A mean or a fitted line that follows from a model stated before it."""
@@ -106,7 +121,9 @@ class Judge:
             if side.error:
                 step = self.step("unreadable", "unreadable", side.error.message)
                 return Judged(replace(step, span=side.maths.place(side.error.start, side.error.end)))
-        if link.sign == "~" and link.right.term and not is_normal(link.right.term):
+        if link.sign != "~" and link.left.term and link.right.term:
+            return self.undecided("out-of-reach", "a list, a minimum or a maximum is not judged")
+        if link.sign == "~" and link.right.term:
             return self.undecided(
                 "distribution", "of a distribution, only a normal one's mean and variance are checked"
             )
@@ -151,7 +168,9 @@ class Judge:
     def _mixes_hats(self, frame: Frame) -> bool:
         """Whether one unknown wears the hat of a solution and another does not."""
         unknowns = [name for name in self.link.names if name in frame.unknowns or name in dict(frame.aliases)]
-        return len({parts(name).accent for name in unknowns}) > 1
+        return len({parts(name).accent for name in unknowns}) > 1 and any(
+            each.link is None for each in frame.hypotheses
+        )
 
     def _vouched(self, choices: Choices, frame: Frame) -> Iterator[Frame]:
         """A hypothesis past its sentence still holds if other steps of the section need it."""

@@ -19,6 +19,7 @@ _FORMS = {
     "fixed letter": "{} is fixed",
     "random letter": "{} is random",
     "columns": "the design matrix has {} columns",
+    "intercept": "whether the design matrix has a constant column is the other way",
     "size": "the other of n and N is {}",
 }
 

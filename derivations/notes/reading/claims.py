@@ -56,9 +56,8 @@ def relations(link: Link, sides: Sequence[Sequence[Reading]], choices: Choices, 
     left, right = pairs[0]
     if is_normal(left):
         return [equal(a, b) for a, b in zip(left.args, right.args, strict=True)]
-    subject, *given = left.args if left.op == "given" else (left,)
     spread = right.args[1] ** 2 if found.ask(choices, "N(m, sd)", [False], [True]) else right.args[1]
-    return [equal(node("E", subject, *given), right.args[0]), equal(node("Var", subject, *given), spread)]
+    return [equal(node("E", left), right.args[0]), equal(node("Var", left), spread)]
 
 
 def _outside_moments(term: Term) -> list[Term]:
@@ -126,6 +125,8 @@ def interpret(
     found = resolver.found
     found.sources |= {fact: each.place for fact, each in zip(constraints, hypotheses, strict=True)}
     found.known.update(frame.unknowns)
+    if frame.unknowns:
+        found.known |= setting.reach(*laws.terms[len(terms) :])
     found.terms = tuple(laws.terms[: len(terms)])
     found.setting = replace(setting, assumptions=(*setting.assumptions, *constraints))
     return found

@@ -6,12 +6,12 @@ from functools import lru_cache
 # A phrase matches whole words, whatever their case; * stands for the rest of a word.
 _PHRASES = {
     # The formula that follows gives a symbol its meaning.
-    "defining": "where|let|letting|defin*|denot*|call|calling|write|writing|put|putting|with|introduc*|abbreviat*"
+    "defining": "where|let(?!['’]s| us| me)|letting|defin*|denot*|call|calling|put|putting|with|introduc*|abbreviat*"
     "|notation|donde|sea|sean|con|où|soit|avec|posons|onde|seja|com|wobei|sei|mit|dove|sia|waarbij|где|пусть",
-    "by definition": "defin*|denot*|let|abbreviat*|sea|soit|posons|seja|sei|sia|пусть|обознач*",
+    "by definition": "defin(e|es|ed|ing)|denot*|let(?!['’]s| us| me)|abbreviat*|sea|soit|posons|seja|sei|sia|пусть|обознач*",
     # The formula holds only in a case, which ends with the sentence.
     "case": "if(?! (we|you|one) (?!have|had|know))|when(?! (we|you|one) )|whenever|unless|iff|provided|as long as|whether|case|cases|otherwise|were|would|only for|except"
-    "|si|cuando|caso|lorsque|quand|cas|se|quando|wenn|falls|als|если|когда",
+    "|si|cuando|caso|lorsque|quand|quando|wenn|falls|если|когда",
     # The formula is taken to hold for the rest of the passage.
     "supposing": "assum*|suppos*|impos*|requir*|need|needs|needed|must|condition*|constrain*|restrict*|subject to"
     "|such that|s.t.|satisf*|given that|under|normali[sz]*|without loss|wlog|choos*|pick|take|taking|fix"
@@ -58,6 +58,7 @@ _PHRASES = {
     "symmetric": "symmetric*|covariance matrix|positive (semi.?)?definite|diagonal|simétrica|symétrique|symmetrisch*",
     "idempotent": "idempotent*|projection",
     "orthogonal": "orthogonal matrix|orthonormal",
+    "moment": "mean|expect*|(co)?variance|deviation",
     "squares": "sums? of (the )?squared?s?",
     "regression": "regress*|least.squares?|ols|regresi*|régression|mínimos cuadrados|moindres carrés|kleinste*",
     "intercept": "intercept|constant (term|regressor|column)|column of (ones|1s)",

@@ -9,6 +9,7 @@ from derivations.notes.reading.claims import Frame, interpret, is_normal, relati
 from derivations.notes.reading.interpretation import Choices, Interpretation, Question
 from derivations.notes.reading.ledger import Ledger
 from derivations.notes.reading.statements import Link
+from derivations.notes.reading.symbols import has_value
 from derivations.terms.setting import Setting
 from derivations.terms.term import Term
 
@@ -20,7 +21,11 @@ _PLAIN = Frame()
 
 def is_judgeable(link: Link) -> bool:
     if link.sign == "~":
-        return is_normal(link.right.term) and subject_of(link) is not None and link.left.term is not None
+        return (
+            is_normal(link.right.term)
+            and subject_of(link) is not None
+            and all(side.term and has_value(side.term) for side in (link.left, link.right))
+        )
     return link.relation is not None
 
 
@@ -93,7 +98,8 @@ class Evidence:
             question = self.read(other, {}).questions[key]
             if taken in question.answers and rival in (*question.answers, *question.excuses):
                 first, second = (self.holds(other, {**choices, key: answer}) for answer in (taken, rival))
-                weight = 2 if other.statement.section is link.statement.section else 1
+                # Models and definitions change between sections. Habits of notation seldom do.
+                weight = 2 if other.statement.section is link.statement.section else int(type(rival) is int)
                 tally[0] += weight * (first and not second)
                 tally[1] += weight * (second and not first)
         return tally[0], tally[1]

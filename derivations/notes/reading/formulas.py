@@ -17,18 +17,22 @@ def _is_estimate(name: str, found: Interpretation) -> bool:
 
 def _restates(link: Link, entry: Entry, found: Interpretation) -> bool:
     """Whether it only says what the symbol is taken to mean, so that to prove it would be to prove nothing."""
-    name = entry.head.data
+    name = entry.name
     meaning = found.setting.definitions.get(name)
     if _is_estimate(name, found) and name not in found.entries:
         return False
-    is_led = is_explicit(link) or ("defining" in link.statement.cues and link.stands_alone)
-    is_custom = name in found.conventional and not found.conventional[name].firm
+    is_led = is_explicit(link) or (
+        "defining" in link.statement.cues and link.stands_alone and name not in found.entries
+    )
+    is_custom = (
+        name in found.conventional and not found.conventional[name].firm and "asserting" not in link.statement.cues
+    )
     return is_led or is_custom or (meaning is not None and meaning.body is entry.body and name not in found.entries)
 
 
 def settle(evidence: Evidence, link: Link, entry: Entry) -> None:
     """Give the link its role, and enter what it may define."""
-    ledger, name, at = evidence.ledger, entry.head.data, link.statement
+    ledger, name, at = evidence.ledger, entry.name, link.statement
     found = evidence.read(link, {})
     entries = ledger.entries[name]
     old = found.entries.get(name)

@@ -16,7 +16,9 @@ from derivations.notes.reading.statements import Statement
 from derivations.notes.reading.symbols import (
     has_matrices,
     has_moments,
+    has_value,
     hatted,
+    key_of,
     member,
     other_case,
     parts,
@@ -25,8 +27,9 @@ from derivations.notes.reading.symbols import (
 )
 from derivations.notes.sources.places import Place
 from derivations.terms.models import i, j
+from derivations.terms.printing import to_latex
 from derivations.terms.setting import Assumption, Definition, Setting
-from derivations.terms.term import ONE, Term, add, node, rewrite, substitute, sym
+from derivations.terms.term import ONE, Term, add, index, node, rewrite, substitute, sym
 
 # For each open question, the answer taken. A question that is not listed gets its first answer.
 Choices: TypeAlias = Mapping[str, Hashable]
@@ -55,6 +58,8 @@ class Interpretation:
     conventional: dict[str, Convention] = field(default_factory=dict)
     # Names that the document gives a meaning which could not be followed.
     opaque: set[str] = field(default_factory=set)
+    # Symbols that stand for the value of a function of which nothing is known.
+    functions: dict[str, Term] = field(default_factory=dict)
     # Names that stand for what they are, though nothing defines them: data, parameters, declared letters.
     known: set[str] = field(default_factory=set)
     # Where each assumption is stated; None for one that is only assumed.
@@ -85,8 +90,9 @@ class Resolver:
         self.imposed = next(iter(before(ledger.imposed, at.position)), None)
         written = self._written([*terms, *at.terms[:40]])
         self.names = frozenset().union(*[term.names for term in written])
-        self.has_matrices = any(map(has_matrices, written))
+        self.has_matrices = any(map(has_matrices, written)) or (at.section.has_matrices and at.has_bold_capitals)
         self.model = self.found.model = self._model(any(map(has_moments, written)))
+        self.has_matrices |= self.model is not None and self.model.is_matrix
         self.columns = self._columns() if self.model and self.model.is_matrix else None
 
     def ask(self, key: str, answers: Sequence[_Answer], excuses: Sequence[_Answer] = ()) -> _Answer:
@@ -99,7 +105,8 @@ class Resolver:
             for name in sorted(term.names | _functions(term)):
                 if name not in seen and len(seen) < _MAX_NAMES:
                     seen.add(name)
-                    entry = next(iter(self.ledger.definitions(name, self.at.position)), None)
+                    entries = self.ledger.definitions(name, self.at.position)
+                    entry = next((each for each in entries if each.standing != "doubted"), None)
                     terms += [entry.body] if entry and entry.body else []
         return terms
 
@@ -124,7 +131,7 @@ class Resolver:
 
     def read(self, term: Term) -> Term:
         """The term with its functions written out. Its symbols are given their meanings on the way."""
-        if not term.ops.isdisjoint(("call", "diff")) or not term.names.isdisjoint(("n", "N")):
+        if not term.ops.isdisjoint(("call", "diff")) or not term.names.isdisjoint(("n", "N")) or self.has_matrices:
             term = rewrite(term, self._part)
         for name in sorted(term.names):
             self._define(name)
@@ -133,6 +140,8 @@ class Resolver:
     def _part(self, term: Term) -> Term:
         if term.op == "call":
             return self._applied(term)
+        if term.op == "add" and self.has_matrices:
+            return self._broadcast(term)
         if term.op == "diff":
             return self._derivative(term)
         if term.op == "sym" and {term.data, self.size.data} == {"n", "N"}:
@@ -140,38 +149,68 @@ class Resolver:
             return self.ask("size", same)
         return term
 
+    def _broadcast(self, term: Term) -> Term:
+        """In y - ȳ the mean is taken from every entry."""
+        plain = [arg.args[0] if arg.op == "neg" else arg for arg in term.args]
+        means = {each: each * node("ones", self.size) for each in plain if each.op == "mean"}
+        has_vector = any(each.op == "sym" and not each.args and parts(each.data).letter in "xyY" for each in plain)
+        return (
+            term.with_args(
+                [substitute(arg, means) if each in means else arg for arg, each in zip(term.args, plain, strict=True)]
+            )
+            if has_vector
+            else term
+        )
+
     def _derivative(self, term: Term) -> Term:
         """In ∂Q(b̂)/∂b the hat only says where the derivative is taken."""
         body, variable = term.args
+        body = self.read(body)
         symbol = variable.args[0] if variable.op == "pow" else variable
-        self.read(body)
         reach = Setting(self.definitions).reach(body)
-        if symbol.op != "sym" or symbol.data in reach or (self.model and whole(self.model.error) in map(whole, reach)):
+        if not reach.isdisjoint(self.found.functions):
+            return self._unknown(Term("call", term.args, r"\partial"))
+        if symbol.data in reach or (self.model and whole(self.model.error) in map(whole, reach)):
             return term
         for twin in (hatted(symbol.data), unhatted(symbol.data)):
             if twin in reach:
                 return term.with_args([body, substitute(variable, {symbol: Term("sym", symbol.args, twin)})])
-        self.found.opaque.update(name for name in body.names if name not in self.definitions)
-        return term
+        # A bare Q that is not known to depend on the variable is a function, and its derivative is not simply 0.
+        return (
+            self._unknown(Term("call", term.args, r"\partial")) if body.op in ("sym", "log") and not body.free else term
+        )
 
     def _applied(self, call: Term) -> Term:
-        name = call.data
-        entries = [each for each in self.ledger.definitions(name, self.at.position) if each.standing != "doubted"]
-        entries = [each for each in entries if each.head.op == "call" and len(each.head.args) == len(call.args)]
+        name = key_of(call)
+        defined = self.ledger.definitions(name, self.at.position)
+        defined = [each for each in defined if each.head.op == "call" and len(each.head.args) == len(call.args)]
+        entries = [each for each in defined if each.standing != "doubted"]
         if entries and name not in self.seen - self.definitions.keys():
-            entry = self.found.entries[name] = self.ask(f"{name}()", entries)
+            entry = self.found.entries[name] = self.ask(
+                name, entries, [each for each in defined if each not in entries]
+            )
             if entry.body is not None and name not in _functions(entry.body):
                 self.seen.add(name)
                 body = self._opened(entry.body, entry.head.args, call.args)
                 self.seen.discard(name)
                 return body
-        elif call.args and (convention := conventions.of_function(name, call.args, self._fit())):
+        elif call.args and (convention := conventions.of_function(call.data, call.args, self._fit())):
             if body := convention.readings[self.ask(f"{name}()", range(len(convention.readings)))]:
                 self.found.conventional[name] = convention
                 return body
-        # A function of which nothing is known is a quantity like any other, as long as its arguments are plain.
-        self.found.opaque.add(name)
-        return call
+        return self._unknown(call)
+
+    def _unknown(self, call: Term) -> Term:
+        """The value of a function of which nothing is known is a quantity like any other."""
+        name = call.data
+        slots = sorted(call.free, key=lambda each: each.data)
+        blank = dict.fromkeys(slots, index("·")) if len(slots) == 1 else {}
+        arguments = [to_latex(substitute(arg, blank)) if has_value(arg) else "" for arg in call.args]
+        label = f"{name}({', '.join(arguments)})".replace("#", "")
+        unknown = sym(label + "_{" + "#" * len(slots) + "}" if slots else label, *slots)
+        self.found.opaque.add(unknown.data)
+        self.found.functions[unknown.data] = call
+        return unknown
 
     def _opened(self, body: Term, parameters: tuple[Term, ...], arguments: tuple[Term, ...]) -> Term:
         """A function's body at these arguments. They reach into the definitions that it uses."""
@@ -185,7 +224,7 @@ class Resolver:
                 return rewrite(definition.at(part.args), unfolded)
             return part
 
-        return substitute(rewrite(body, unfolded), changed) if changed else body
+        return rewrite(substitute(rewrite(body, unfolded), changed), _at_itself) if changed else body
 
     def _fit(self) -> conventions.Fit | None:
         return self.model and fit_of(self.model, self.size, self.columns)
@@ -289,4 +328,9 @@ class Resolver:
 
 
 def _functions(term: Term) -> frozenset[str]:
-    return frozenset(part.data for part in term.walk() if part.op == "call") if "call" in term.ops else frozenset()
+    return frozenset(key_of(part) for part in term.walk() if part.op == "call") if "call" in term.ops else frozenset()
+
+
+def _at_itself(term: Term) -> Term:
+    """E[Y | X = x], at x = X, is E[Y | X]."""
+    return term.args[0] if term.op == "=" and term.args[0] is term.args[1] else term

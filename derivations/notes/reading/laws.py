@@ -6,13 +6,13 @@ from dataclasses import replace
 
 from derivations.notes.reading.interpretation import Resolver
 from derivations.notes.reading.ledger import Law, after, before
-from derivations.notes.reading.models import own_names
+from derivations.notes.reading.models import fit_of, own_names
 from derivations.notes.reading.regressions import ERROR_LETTERS, Model
 from derivations.notes.reading.symbols import bare, conditions, member, moments_in, operands, other_case, parts, whole
 from derivations.terms.models import i, mu, sigma
 from derivations.terms.randomness import guess_random
 from derivations.terms.setting import Assumption, Definition, Kind, Setting
-from derivations.terms.term import MOMENTS, ONE, ZERO, Term, node, rewrite, sym
+from derivations.terms.term import MOMENTS, ONE, ZERO, Term, equal, node, rewrite, sym
 
 _PLAIN_CONSTANT = re.compile(r"[abcknN]([_^].*)?")
 _MATRIX = re.compile(r"[A-EG-MO-RU-Z](_\{\w\})?|\\(Sigma|Omega|Lambda)")
@@ -45,6 +45,9 @@ class Laws:
         if self.model:
             self.found.known |= own_names(self.model) | (self.resolver.columns or sigma).names - {sigma.data}
             self._generate(self.model) if self.moments else self._define_error(self.model)
+        if self.model and self.model.is_matrix and len(self.model.regressors) == 1:
+            self._intercept(self.model)
+        self._properties()
         if self.moments:
             self.facts += base.assumptions
             self.random |= base.random
@@ -76,6 +79,35 @@ class Laws:
         if model.regressors[0].data not in self.resolver.definitions:
             shapes |= {model.regressors[0].data: (size, columns), model.parameters[0]: (columns, ONE)}
         return {name: shape for name, shape in shapes.items() if name not in self.resolver.definitions}
+
+    def _intercept(self, model: Model) -> None:
+        """Means and sums of residuals behave as they do because a column of X is constant."""
+        bodies = [*self.terms, *[each.body for each in self.resolver.definitions.values()]]
+        design, ones = model.regressors[0], node("ones", self.resolver.size)
+        if design.data in self.resolver.seen and any(
+            not each.ops.isdisjoint(("mean", "ones", "sum")) for each in bodies
+        ):
+            has_one = "intercept" in self.ledger.cues or any(
+                self.ledger.census[name] for name in (r"\beta_{0}", "mean")
+            )
+            if design.data not in self.resolver.definitions and self.resolver.ask(
+                "intercept", [has_one], [not has_one]
+            ):
+                hat = fit_of(model, self.resolver.size).hat
+                self._add(Assumption("constraint", value=equal(hat * ones, ones)))
+
+    def _properties(self) -> None:
+        """A matrix that the words call symmetric or idempotent is so; and so is a variance."""
+        if not self.resolver.has_matrices and not self.at.section.has_matrices:
+            return
+        for name in filter(self._is_primitive, sorted(self.resolver.seen)):
+            matrix, position = sym(name), self.at.position
+            if _MATRIX.fullmatch(name) and (
+                self.ledger.said("symmetric", bare(name), position) or name in self.ledger.variances
+            ):
+                self._add(Assumption("constraint", value=equal(node("transpose", matrix), matrix)))
+            if _MATRIX.fullmatch(name) and self.ledger.said("idempotent", bare(name), position):
+                self._add(Assumption("constraint", value=equal(matrix * matrix, matrix)))
 
     def _forms(self, model: Model) -> list[Term]:
         """The model's equation for each observation and, if its letters stand bare, for the population."""
@@ -329,6 +361,9 @@ class Laws:
                     and name not in self.regressors
                 ):
                     self._add(Assumption(kind, (sym(name, i),), given=given))
+        drawn = tuple(sym(name, i) for name in sequences if name in self.regressors)
+        if drawn:
+            self._add(Assumption("identical", drawn))
         plain = [name for name in sorted(self.random) if "#" not in name and self._is_said("independent", name)]
         plain += [name for name in sequences if self.ledger.said("independent", bare(name), self.at.position)]
         if len(plain) > 1 and not self.model:

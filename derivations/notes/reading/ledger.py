@@ -10,6 +10,7 @@ from typing import Literal, Protocol, TypeVar
 
 from derivations.notes.reading.regressions import Model
 from derivations.notes.reading.statements import Link, Side, Statement, Stretch
+from derivations.notes.reading.symbols import key_of
 from derivations.notes.sources.places import Place
 from derivations.terms.setting import Assumption, Setting
 from derivations.terms.term import N, Term
@@ -34,6 +35,10 @@ class Entry:
     link: Link | None = None
     side: Side | None = None
     standing: Literal["stated", "tentative", "doubted"] = "stated"
+
+    @property
+    def name(self) -> str:
+        return key_of(self.head)
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,6 +146,15 @@ class Ledger:
     # Which reading of a convention the prose points to, as "residual sum of squares (SSR)" does.
     named: dict[str, int] = field(default_factory=dict)
 
+    # Letters that are stated to be a variance, up to a factor.
+    variances: set[str] = field(default_factory=set)
+
+    def add_law(self, law: Law) -> None:
+        enter(self.laws[law.fact.subjects[0].data], law)
+        if law.fact.kind == "variance" and law.fact.value and law.fact.value.ops <= {"sym", "mul", "pow", "num"}:
+            letters = [name for name in law.fact.value.names if name != r"\sigma"]
+            self.variances.update(letters * (len(letters) == 1))
+
     def definitions(self, name: str, position: int) -> list[Entry]:
         """The different definitions of a name: the one in force first, or else the next to come."""
         entries = self.entries.get(name)
@@ -150,8 +164,17 @@ class Ledger:
         for entry in before(entries, position) + [
             each for each in after(entries, position) if each.standing == "stated"
         ]:
-            distinct.setdefault(entry.body, entry)
+            is_own = entry.link and entry.link.position == position and entry.link.role != "definition"
+            if not is_own or entry.side is None:
+                distinct.setdefault(entry.body, entry)
         return list(distinct.values())[:4]
+
+    def is_redefined(self, name: str | None, start: int, end: int) -> bool:
+        entries = before(self.entries.get(name or "", ()), end)
+        return any(
+            each.start > start and each.link and each.link.position > start and each.link.role == "definition"
+            for each in entries
+        )
 
     def said(self, cue: str, name: str, position: int) -> Property | None:
         """The latest such word on a bare name, if it still holds."""

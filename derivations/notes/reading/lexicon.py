@@ -11,7 +11,7 @@ from derivations.latex import LatexError, Node, Reading, Vocabulary, learn, lowe
 from derivations.latex.names import spell, written
 from derivations.latex.survey import from_shape
 from derivations.notes.reading.ledger import Ledger
-from derivations.notes.reading.statements import EQUALS, Side, Statement
+from derivations.notes.reading.statements import BOLD_CAPITAL, EQUALS, Side, Statement
 from derivations.terms.term import N, Term, sym
 
 _SIZES = ("n", "N", "T", "m")
@@ -44,7 +44,6 @@ _OPERATORS = (
 _MATRIX_V = re.compile(r"V\}?\s*\^\s*\{\s*-\s*1|\^\s*\{?2\}?\s*(\\\w+\s*\{)?\s*V(?![a-z(\[])")
 _NUMBERED_REGRESSOR = re.compile(r"\\beta\}?_\{?([1-9])\}?\s*([xX])_(?:\1|\{\1\})")
 _CIRCLE = re.compile(r"2\s*(\\,)?\s*\\pi|\\pi\s*(\\sigma|/)|\\sqrt\s*\{\s*\\pi|\d\.\d+\s*\\pi")
-_BOLD_CAPITAL = re.compile(r"\\(mathbf|bm|boldsymbol|bf)\s*\{?\s*[A-Z]")
 
 
 def _size(trees: Iterable[Node], default: Term) -> Term:
@@ -84,7 +83,7 @@ def _of_section(statements: Sequence[Statement], trees: list[Node], general: Voc
     names |= {r"\pi"} if not _CIRCLE.search(tex) else set()
     own, functions = _defined(statements, general)
     statements[0].section.has_matrices = from_shape(Vocabulary(), trees).matrices or bool(
-        general.matrices and _BOLD_CAPITAL.search(tex)
+        general.matrices and BOLD_CAPITAL.search(tex)
     )
     size = _size(trees, general.size)
     sizes = {name: other for name, other in general.sizes.items() if other.data not in ("n", "N", size.data)}

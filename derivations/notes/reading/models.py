@@ -107,6 +107,12 @@ def models_for(ledger: Ledger, at: Statement, names: frozenset[str], has_matrice
     """The models that the statement may be about, the likeliest first. None is no model."""
     stated = before(ledger.stated, at.position) + after(ledger.stated, at.position)[:2]
     ranked: dict[Model, tuple[float, ...]] = {}
+    spelled_out = {
+        name
+        for name in names & {"X"}
+        for each in ledger.definitions(name, at.position)[:1]
+        if each.body and each.body.op == "matrix"
+    }
     for order, model in enumerate([*[each.model for each in stated], *ledger.assumed]):
         source = stated[order] if order < len(stated) else None
         is_near = source is not None and source.section is at.section and source.start <= at.position
@@ -118,8 +124,10 @@ def models_for(ledger: Ledger, at: Statement, names: frozenset[str], has_matrice
         if is_near and not model.regressors and not has_matrices:
             telling = len(names)
         is_later = source is not None and source.start > at.position and source.section is not at.section
+        is_design = has_matrices and model.is_matrix and not model.regressor_names.isdisjoint(names - spelled_out)
         rank = (
-            telling > 0,
+            is_design or telling > 0,
+            is_design,
             telling + plain,
             is_near,
             model.is_matrix == has_matrices,

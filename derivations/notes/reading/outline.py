@@ -9,7 +9,9 @@ from derivations.notes.sources.document import Directive, Document, Mark, Maths,
 
 _FRAME = 7
 # These only lay text out, so they end no hypothesis.
-_LAYOUT = frozenset({"list", "itemize", "enumerate", "description", "center", "minipage", "columns", "column", "quote"})
+_LAYOUT = frozenset(
+    {"list", "itemize", "enumerate", "description", "center", "minipage", "table", "columns", "column", "quote"}
+)
 # These carry on the block before them.
 _SEQUELS = ("proof", "solution", "answer")
 _RUN_IN = re.compile(
@@ -23,7 +25,6 @@ _BREAK = re.compile(
 _AND = re.compile(r"[\s,]*(and|or|y|et|e|und|и)?[\s,]*")
 _ARROW = re.compile(r"\s*(⇒|⟹|⇔|=>)\s*")
 _FULL_STOP = re.compile(r"\.(\s|\\[,;! ]|\\\\|\\(q?quad|square|blacksquare)|\\(end|label|tag)\{[^}]*\})*$")
-_SIGN_TEX = {"!=": r"\neq", "<=": r"\leq", ">=": r"\geq", "~": r"\sim", "≡": r"\equiv"}
 STEP_SIGNS = frozenset({"=", ":=", "=:", "≡", "!=", "<", "<=", ">", ">=", "~"})
 
 
@@ -142,6 +143,14 @@ class _Cutter:
         )
         statement.sides = [Side(maths, *side) for side in chain.sides if not side.empty]
         self.join(statement, chain)
+        if (
+            self.statements
+            and self.statements[-1].links
+            and not chain.signs
+            and maths.display
+            and not self.clause.strip()
+        ):
+            self.statements[-1].links[-1].may_run_on = chain.joint in ("start", "row")
         self.statements.append(statement)
         self.clause = ""
         if chain.signs:
@@ -162,7 +171,7 @@ class _Cutter:
         left = statement.chain[-1] if statement.chain else None
         statement.chain += sides
         if waiting and earlier and not chain.sides[0].empty:
-            waiting.right, waiting.text = sides[0], f"{waiting.text}{sides[0].tex}"
+            waiting.right = sides[0]
         elif waiting and earlier:
             earlier.links.remove(waiting)
         if not chain.sides[0].empty:
@@ -170,9 +179,8 @@ class _Cutter:
         for sign, side in zip(chain.signs, chain.sides[1:], strict=True):
             nothing = Side(statement.maths, sign.start, sign.start)
             right = nothing if side.empty else sides.pop(0)
-            text = f"{(left or nothing).tex} {_SIGN_TEX.get(sign.op, sign.op)} {right.tex}"
             place = statement.maths.place(sign.start, sign.end)
-            link = Link(statement, left or nothing, right, sign.op, sign.label, place, text)
+            link = Link(statement, left or nothing, right, sign.op, sign.label, place)
             if sign.op in STEP_SIGNS:
                 statement.links.append(link)
                 self.open_sign = link if side.empty and sign is chain.signs[-1] else None

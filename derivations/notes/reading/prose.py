@@ -4,10 +4,12 @@ import re
 from itertools import pairwise
 
 from derivations.notes.reading.cues import cues_in
-from derivations.notes.reading.ledger import FOREVER, Ledger, Property, enter
+from derivations.notes.reading.ledger import FOREVER, Law, Ledger, Property, enter
 from derivations.notes.reading.outline import Outline
 from derivations.notes.reading.statements import Statement, Stretch
-from derivations.notes.reading.symbols import bare
+from derivations.notes.reading.symbols import bare, has_value, variable_in
+from derivations.terms.setting import Assumption
+from derivations.terms.term import ZERO
 
 _OF_LAWS = ("independent", "uncorrelated", "correlated", "identical", "normal", "binary")
 _OF_LETTERS = ("constant", "random", "symmetric", "idempotent", "orthogonal")
@@ -16,6 +18,12 @@ _VERB = re.compile(
     r"\s*,?\s*(is|are|be|as|being|denotes?|es|son|sea|est|sont|ist|sind)\b([^,;.]*?)(?=\b(and|with|then)\b|[,;.]|$)"
 )
 _NEGATED = re.compile(r"\b(not|n['’]t|without|nor|no longer|neither)\s+(\w+\s+){0,2}(indep|uncorr|normal|identic)")
+_MOMENT = re.compile(
+    r"\b(with|has|have|having|and)\s+(a |an |the |common |finite |constant |population |unknown |known |same )*"
+    r"((?P<mean>mean( vector)?|expectation|expected value)|(?P<deviation>standard deviation)"
+    r"|(variance.)?(co)?variance( matrix)?)\s*$"
+)
+_MEAN_ZERO = re.compile(r"\b(with|has|have|having)\s+(zero mean|mean (zero|0)\b)")
 _RESIDUAL = r"(residuals?|errors?|unexplained) sums? of squares?|sums? of (the )?squared? (of )?(residuals|errors)"
 _EXPLAINED = r"(explained|regression|model) sums? of squares?|sums? of squares? (due to|for|of) (the )?regression"
 # The words, the abbreviation beside them, and the reading of its convention that they point to.
@@ -84,6 +92,24 @@ def _laws(ledger: Ledger, sentence: Stretch, around: tuple[Stretch, ...], statem
                 _record(ledger, f"once {cue}", names, sentence.start, FOREVER)
 
 
+def _moments(ledger: Ledger, statements: list[Statement]) -> None:
+    """Read "X has mean μ and variance σ²"."""
+    subject = None
+    for statement in statements:
+        term, said = statement.sides[0].term if statement.sides else None, _MOMENT.search(statement.clause)
+        if term is None or statement.links:
+            continue
+        place = statement.maths.place()
+        if said and subject and has_value(term) and term.free <= subject.free and subject.data not in term.names:
+            value = term**2 if said["deviation"] else term
+            fact = Assumption("mean" if said["mean"] else "variance", (subject,), value)
+            ledger.add_law(Law(fact, statement.sentence.start, FOREVER, place))
+        elif (variable := variable_in(term)) and variable.data not in ("n", "N", "p", "k", "m"):
+            subject = variable
+            if _MEAN_ZERO.search(statement.after):
+                ledger.add_law(Law(Assumption("mean", (subject,), ZERO), statement.sentence.start, FOREVER, place))
+
+
 def _abbreviations(ledger: Ledger, words: str) -> None:
     plain = re.sub(r"\\[a-z]+|[{}*_]", "", words)
     for phrase, short, key, reading in _SUMS:
@@ -101,6 +127,8 @@ def read_prose(ledger: Ledger, outline: Outline) -> None:
             _declare(ledger, statements)
         if not sentence.cues.isdisjoint(_OF_LAWS) or any(link.label for each in statements for link in each.links):
             _laws(ledger, sentence, outline.around[sentence], statements)
+        if "moment" in sentence.cues:
+            _moments(ledger, statements)
         if "squares" in sentence.cues:
             _abbreviations(ledger, "".join(sentence.words))
     ledger.cues = frozenset(seen)

@@ -4,18 +4,31 @@ from collections import defaultdict
 from dataclasses import replace
 
 from derivations.notes.reading.claims import is_normal
+from derivations.notes.reading.conventions import of_function
 from derivations.notes.reading.interpretation import Interpretation, Resolver
 from derivations.notes.reading.ledger import FOREVER, Entry, Hypothesis, Law, Ledger, Objective, before, enter
 from derivations.notes.reading.models import own_names
 from derivations.notes.reading.regressions import ERROR_LETTERS
 from derivations.notes.reading.statements import EQUALS, Link, Side, Statement
-from derivations.notes.reading.symbols import TWO, has_moments, is_head, is_number, member, parts, whole
+from derivations.notes.reading.symbols import (
+    EXTREMA,
+    TWO,
+    has_moments,
+    has_value,
+    is_head,
+    is_number,
+    key_of,
+    member,
+    parts,
+    unhatted,
+    variable_in,
+    whole,
+)
 from derivations.terms.givens import assume
 from derivations.terms.setting import Assumption, Setting
-from derivations.terms.term import MOMENTS, ONE, ZERO, Term, equal, node, sym
+from derivations.terms.term import MOMENTS, ONE, ZERO, Term, equal, node
 
 _ROOTS = ("s", "S", "R", "r", "SE", "se", r"\sigma", r"\tau")
-_EXTREMA = ("min", "argmin", "max", "argmax")
 # The mean and variance of a law, from its parameters.
 _LAWS = {
     ("N", 2): lambda m, v: (m, v),
@@ -29,9 +42,10 @@ def head_of(left: Term | None, right: Term | None) -> tuple[Term, Term | None] |
     """The symbol or function that `left = right` could define, and its body. s² = ... defines s as a root."""
     if left is None:
         return None
-    if left.op == "pow" and left.args[1] is TWO and is_head(left.args[0]) and parts(left.args[0].data).letter in _ROOTS:
+    root = left.args[0] if left.op == "pow" and left.args[1] is TWO else ONE
+    if root.op in ("sym", "call") and parts(root.data).letter in _ROOTS:
         left, right = left.args[0], right and node("sqrt", right)
-    is_function = left.op == "call" and left.data not in _EXTREMA and len(set(left.args)) == len(left.args)
+    is_function = left.op == "call" and left.data not in EXTREMA and len(set(left.args)) == len(left.args)
     is_function = is_function and all(is_head(arg.args[0] if arg.op == "pow" else arg) for arg in left.args)
     if not (is_head(left) or is_function):
         return None
@@ -125,7 +139,7 @@ class Roles:
     def _suppose(self, link: Link, start: int, end: int) -> None:
         link.role = "hypothesis"
         relation, at = link.relation, link.statement
-        if relation is None or not relation.ops.isdisjoint(("list", "dots")):
+        if relation is None:
             return
         if relation.args[0].op == "index" and relation.op == "=" and relation.args[1].op != "index":
             return
@@ -141,7 +155,7 @@ class Roles:
         for term in (side.term for side in at.sides if side.term and not side.term.ops.isdisjoint(("diff", "call"))):
             pairs = [(term.args[0], term.args[1])] if term.op == "diff" and "diff" not in term.args[0].ops else []
             pairs += (
-                [(term.args[0], each) for each in term.args[1:]] if term.op == "call" and term.data in _EXTREMA else []
+                [(term.args[0], each) for each in term.args[1:]] if term.op == "call" and term.data in EXTREMA else []
             )
             for function, variable in pairs:
                 enter(self.ledger.objectives[at.section], Objective(function, variable, at.position))
@@ -184,6 +198,11 @@ class Roles:
                 )
         return name == r"\sigma" and resolver.model is not None
 
+    def _is_coordinate(self, name: str, resolver: Resolver) -> bool:
+        """In the equation of a line, x, y and ŷ are the coordinates of any point."""
+        is_line = not resolver.has_matrices and not resolver.at.section.has_matrices and bool(self.ledger.assumed)
+        return is_line and unhatted(name) in ("x", "X", "y", "Y") and not any(map(has_moments, resolver.at.terms))
+
     def _equation(self, link: Link) -> bool:
         """A derivative that is set to zero."""
         at, relation = link.statement, link.relation
@@ -200,16 +219,17 @@ class Roles:
         return True
 
     def _open_rows(self, at: Statement) -> None:
-        """The first of some rows joined by arrows is what the others follow from."""
+        """The first of some rows joined by arrows is what the others follow from; so is a derivative written out."""
         earlier = self.ledger.statements[at.position - 1]
-        if at.position and at.joint in ("implies", "iff") and earlier.joint not in ("implies", "iff") and earlier.links:
-            link = earlier.links[-1]
-            if link.role == "claim" and link.relation and link.stands_alone:
-                link.role = "premise"
-                enter(
-                    self.ledger.hypotheses[at.section],
-                    Hypothesis(link.relation, at.position, at.paragraph.end, link.place, link),
-                )
+        if not at.position or at.joint not in ("implies", "iff") or not earlier.links or not at.links:
+            return
+        is_written_out = earlier.links[-1].role == "equation" and len(earlier.chain) == 2
+        link = at.links[0] if is_written_out else earlier.links[-1]
+        is_opening = is_written_out or earlier.joint not in ("implies", "iff")
+        if is_opening and link.role == "claim" and link.relation and link.stands_alone:
+            link.role = "premise"
+            hypothesis = Hypothesis(link.relation, link.position, at.block.end, link.place, link)
+            enter(self.ledger.hypotheses[at.section], hypothesis)
 
     def _is_primitive(self, subject: Term, at: Statement) -> bool:
         """Whether nothing but an assumption could give its law."""
@@ -228,17 +248,12 @@ class Roles:
         at = link.statement
         is_case = "case" in at.cues and "supposing" not in at.cues
         start = at.sentence.start if at.position == 0 or not at.cues.isdisjoint({"case", "defining"}) else at.position
-        enter(
-            self.ledger.laws[fact.subjects[0].data],
-            Law(fact, start, at.paragraph.end if is_case else FOREVER, link.place),
-        )
+        self.ledger.add_law(Law(fact, start, at.paragraph.end if is_case else FOREVER, link.place))
         link.role = "assumption"
 
     def _distribution(self, link: Link) -> None:
         subject, law = link.left.term, link.right.term
-        subject = subject.args[0] if subject and subject.op == "given" else subject
-        if subject and subject.op == "list" and subject.args[0].op == "sym" and subject.args[0].args:
-            subject = sym(subject.args[0].data, node("index", data="i"))
+        subject = variable_in(subject) if subject and subject.op == "list" else subject
         if not subject or not is_head(subject) or not self._is_primitive(subject, link.statement):
             return
         link.role = "assumption"
@@ -330,19 +345,34 @@ class Roles:
         return head if is_plain or self._resolver(link.statement).model else (head[0], showing[0])
 
     def _define(self, link: Link, head: Term, body: Term | None, side: Side) -> bool:
-        at, name = link.statement, head.data
+        at, name = link.statement, key_of(head)
         resolver = self._resolver(at)
-        if (body and is_number(body)) or (head.op == "sym" and self._is_data(name, resolver)):
+        if body and is_number(body):
             return False
+        if body and any(part.op == "num" and part.data.denominator > 4 for part in body.walk()):
+            link.role = "value"  # A formula with measured numbers in it belongs to its example.
+            return True
+        if head.op == "sym" and self._is_coordinate(name, resolver):
+            self._suppose(link, at.position, at.sentence.end)
+            return True
+        if head.op == "sym" and self._is_data(name, resolver):
+            return False
+        if (
+            at.joint in ("implies", "iff")
+            and name in self.ledger.statements[at.position - 1].names
+            and name not in self.first
+        ):
+            if not resolver.convention(name) and not self.ledger.objectives.get(at.section):
+                return False  # It is being solved for.
         if body and "case" in at.cues and "by definition" not in at.cues and name in self.first:
             return False
-        if body and body.op == "call" and body.data in _EXTREMA:
+        if body and not has_value(body):
             link.role, body = "definition", None
             if resolver.convention(name):
                 return True
         is_led = "defining" in at.cues or is_explicit(link)
         entry = Entry(head, body, at.sentence.start if is_led else at.position, link.place, link, side)
-        convention = resolver.convention(name) if head.op == "sym" else None
+        convention = resolver.convention(name) if head.op == "sym" else of_function(head.data, head.args, None)
         is_announced = not is_led and any(at.position < later < at.passage.end for later in self.explicit[name][-3:])
         is_unknown = any(
             name in each.variable.names for each in before(self.ledger.objectives.get(at.section, ()), at.position)
@@ -358,6 +388,15 @@ class Roles:
         elif is_new and not is_unknown:
             enter(self.ledger.entries[name], entry)
             self.first[name], link.role = entry, "definition"
+            for later in at.links[1:2]:
+                # If the next link is false, the slip may be in this one, and the author means what follows it.
+                if (
+                    (other := head_of(link.left.term, later.right.term))
+                    and other[1]
+                    and has_value(other[1])
+                    and side is link.right
+                ):
+                    enter(self.ledger.entries[name], Entry(*other, entry.start, later.place, later, standing="doubted"))
         else:
             self.formulas.append((link, entry))
         return True

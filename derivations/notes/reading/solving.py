@@ -8,7 +8,9 @@ from derivations.terms.term import ZERO, Term, equal, node
 
 
 def _is_own(hypothesis: Hypothesis, link: Link) -> bool:
-    return hypothesis.link is not None and hypothesis.link.statement.chain is link.statement.chain
+    other = hypothesis.link
+    is_later = other is not None and link.role != "claim" and other.position > link.position
+    return other is not None and (other.statement.chain is link.statement.chain or is_later)
 
 
 def supposed(ledger: Ledger, link: Link) -> Frame:
@@ -22,12 +24,22 @@ def _first_order(ledger: Ledger, link: Link) -> list[Hypothesis]:
     """Each derivative of the latest objective is zero, once the text sets out to solve."""
     at = link.statement
     objectives = before(ledger.objectives.get(at.section, ()), at.position)
-    if not objectives or "solving" not in at.section.cues | {"solving" for each in at.links if each.role == "equation"}:
+    is_set = any(each.link and each.link.role == "equation" for each in ledger.hypotheses_near(at))
+    if not objectives or not (is_set or "solving" in at.section.cues):
         return []
     latest = objectives[0].function
     name = latest.data if latest.op in ("sym", "call") else None
     same = [each for each in objectives if each.function is latest or (name and each.function.data == name)]
+    same = [
+        each
+        for each in same
+        if each.variable.op != "sym" or each is objectives[0] or not ledger.is_redefined(name, each.start, at.position)
+    ]
     slopes = {each.variable: node("diff", each.function, each.variable) for each in reversed(same)}
+    found = interpret(ledger, at, list(slopes.values()), {})
+    behind = found.setting.reach(*[term.args[0] for term in found.terms if term.op == "diff"])
+    if found.functions or not all(term.args[1].names <= behind for term in found.terms):
+        return []
     return [Hypothesis(equal(slope, ZERO), at.position, at.position + 1) for slope in slopes.values()]
 
 
@@ -43,11 +55,8 @@ def solving(ledger: Ledger, link: Link) -> Frame | None:
         each for each in ledger.hypotheses_near(at) if each.start <= at.position < each.end and not _is_own(each, link)
     ]
     equations = [each for each in earlier if each.link and each.link.role in ("equation", "premise")][:4]
-    first_order = _first_order(ledger, link)
-    if first_order or any("diff" in each.relation.ops for each in equations):
-        # What was set to zero is the latest objective's derivative; a row that restates it is checked against it.
-        first_order = first_order or [each for each in equations if "diff" in each.relation.ops]
-        equations = first_order
+    # Where the objective is known, a row that restates its derivative is checked against it, not taken as given.
+    equations = _first_order(ledger, link) or [each for each in equations if "diff" not in each.relation.ops]
     if not equations or any("diff" in term.ops for term in at.terms):
         return None
     stated = [each.relation for each in equations]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,11 +10,14 @@ from typing import Literal
 
 from derivations.latex import LatexError, Node, Reading, Vocabulary
 from derivations.notes.reading.cues import cues_in, last_cues
+from derivations.notes.reading.symbols import has_value
 from derivations.notes.sources.document import Maths
 from derivations.notes.sources.places import Place
 from derivations.terms.term import RELATIONS, Term
 
 Role = Literal["claim", "definition", "model", "assumption", "hypothesis", "value", "equation", "premise"]
+_SIGN_TEX = {"!=": r"\neq", "<=": r"\leq", ">=": r"\geq", "~": r"\sim", "≡": r"\equiv"}
+BOLD_CAPITAL = re.compile(r"\\(mathbf|bm|boldsymbol|bf)\s*\{?\s*[A-Z]")
 EQUALS = frozenset({"=", ":=", "=:", "≡"})
 
 
@@ -68,8 +72,9 @@ class Link:
     sign: str
     label: str
     place: Place
-    text: str
     role: Role = "claim"
+    # What follows it begins with an operator or has no sign, so its right side may not be all there.
+    may_run_on: bool = False
 
     @property
     def position(self) -> int:
@@ -78,7 +83,16 @@ class Link:
     @cached_property
     def relation(self) -> Term | None:
         op, left, right = "=" if self.sign in EQUALS else self.sign, self.left.term, self.right.term
-        return Term(op, (left, right)) if left and right and op in RELATIONS else None
+        is_relation = left and right and op in RELATIONS and has_value(left) and has_value(right)
+        return Term(op, (left, right)) if left and right and is_relation else None
+
+    @property
+    def sign_tex(self) -> str:
+        return _SIGN_TEX.get(self.sign, self.sign)
+
+    @property
+    def text(self) -> str:
+        return f"{self.left.tex} {self.sign_tex} {self.right.tex}".strip()
 
     @cached_property
     def names(self) -> frozenset[str]:
@@ -121,6 +135,10 @@ class Statement:
     def cues(self) -> frozenset[str]:
         """What the words just before it say of it."""
         return last_cues(self.lead)
+
+    @cached_property
+    def has_bold_capitals(self) -> bool:
+        return any(BOLD_CAPITAL.search(side.tex) for side in self.chain)
 
     @cached_property
     def terms(self) -> list[Term]:

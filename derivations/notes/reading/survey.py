@@ -49,7 +49,7 @@ class _Directions:
             return
         facts = [] if head else [fact for fact in assume(Setting(), relation).assumptions if fact.kind != "constraint"]
         for fact in facts:
-            enter(self.ledger.laws[fact.subjects[0].data], Law(fact, start, FOREVER, place))
+            self.ledger.add_law(Law(fact, start, FOREVER, place))
         if not facts:
             self.ledger.directed.append(Hypothesis(relation, start, FOREVER, place))
 

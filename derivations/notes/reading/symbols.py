@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from derivations.terms.term import MOMENTS, ONE, Term, mul, num
+from derivations.terms.term import MOMENTS, ONE, Term, index, mul, num, sym
 
 _GROUP = r"\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}"
 _NAME = re.compile(rf"(?:\\(hat|tilde|bar|check|dot|ddot|breve){_GROUP}|([^_^]*))(?:_{_GROUP})?(?:\^{_GROUP})?")
 _MATRIX_OPS = frozenset({"transpose", "trace", "det", "identity", "ones", "matrix", "column", "diag", "entry"})
 _ARITHMETIC = frozenset({"num", "pi", "add", "neg", "mul", "div", "pow", "sqrt", "log", "exp", "abs"})
+EXTREMA = ("min", "argmin", "max", "argmax")
+_OF_ESTIMATORS = ("se", "s", "sd", "ee", "std", "stderr", r"\sigma", "t", "avar", "p", r"\mathbb{p}", "pr", "df")
 TWO = num(2)
 
 
@@ -110,3 +112,25 @@ def bare(name: str) -> str:
 def is_number(term: Term) -> bool:
     """Whether it is plain arithmetic, with no letter in it."""
     return term.ops <= _ARITHMETIC
+
+
+def has_value(term: Term) -> bool:
+    """Whether it has a value: a list, or the argument of a minimum, has none."""
+    extrema = "call" in term.ops and any(part.op == "call" and part.data in EXTREMA for part in term.walk())
+    return term.ops.isdisjoint(("list", "dots", "and", "~")) and not extrema
+
+
+def variable_in(term: Term) -> Term | None:
+    """The variable that X, X_i or the list X_1, ..., X_n speaks of."""
+    first = term.args[0] if term.op == "list" and "dots" in term.ops else term
+    if first is not term and first.op == "sym" and (len(first.args) == 1 or parts(first.data).below == "1"):
+        return sym(first.data if first.args else member(bare(first.data)), index("i"))
+    return term if is_head(term) and not parts(term.data).accent else None
+
+
+def key_of(head: Term) -> str:
+    """What a definition is filed under. Q(b) is defined at every b; se(b) only for that estimator."""
+    is_statistic = head.op == "call" and (
+        parts(head.data).accent or head.data.lower().replace(".", "") in _OF_ESTIMATORS
+    )
+    return head.key if is_statistic else head.data
