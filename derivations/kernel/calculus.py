@@ -3,11 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from derivations.kernel import limits
 from derivations.kernel.limits import OutOfReachError, within
-from derivations.terms.term import MOMENTS, ONE, ZERO, Term, add, fresh_index, mean, mul, node, num, substitute, total
+from derivations.terms.term import (
+    MOMENTS,
+    ONE,
+    ZERO,
+    Term,
+    add,
+    by_key,
+    fresh_index,
+    mean,
+    mul,
+    node,
+    num,
+    substitute,
+    total,
+)
 
 if TYPE_CHECKING:
     from derivations.kernel.normal import Normaliser
@@ -15,30 +30,32 @@ if TYPE_CHECKING:
 
 def determinant(rows: Sequence[Sequence[Term]]) -> Term:
     within(len(rows), limits.MAX_REGRESSORS, "rows in a determinant")
-    if not rows:
-        return ONE
+    if len(rows) <= 1:
+        return rows[0][0] if rows else ONE
     minors = [determinant([[*row[:k], *row[k + 1 :]] for row in rows[1:]]) for k in range(len(rows))]
-    return add(*[mul((-1) ** k, rows[0][k], minor) for k, minor in enumerate(minors)])
+    return add(*[-_times(rows[0][k], m) if k % 2 else _times(rows[0][k], m) for k, m in enumerate(minors)])
 
 
-def cramer(coefficient: Term) -> Term:
-    """The solution of the normal equations by Cramer's rule."""
+@lru_cache(maxsize=64)
+def least_squares(coefficient: Term) -> tuple[Term, Term]:
+    """The solution of the normal equations by Cramer's rule; and what is zero just where they have no one solution."""
     weight, variable, size, response, *regressors = coefficient.args
 
-    def gram(columns: Sequence[Term]) -> Term:
-        return determinant([[total(mul(weight, a, b), variable, size) for b in columns] for a in regressors])
+    def inner(a: Term, b: Term) -> Term:
+        factors = [a**2] if a is b and a is not ONE else by_key([a, b])
+        return total(mul(*[factor for factor in (weight, *factors) if factor is not ONE]), variable, size)
 
-    return gram([response if k == coefficient.data else b for k, b in enumerate(regressors)]) / gram(regressors)
-
-
-def collinearity(coefficient: Term) -> Term:
-    """What is zero just where the normal equations have no one solution, as a reader would write it."""
-    weight, variable, size, _, *regressors = coefficient.args
-    if weight is ONE and len(regressors) == 2 and regressors[0] is ONE:
-        return total((regressors[1] - mean(regressors[1], variable, size)) ** 2, variable, size)
-    products = [[a**2] if a is b and a is not ONE else [a, b] for a in regressors for b in regressors]
-    sums = [total(mul(*[f for f in (weight, *factors) if f is not ONE]), variable, size) for factors in products]
-    return node("det", node("matrix", *sums, data=len(regressors))) if len(sums) > 1 else sums[0]
+    gram = [[inner(a, b) for b in regressors] for a in regressors]
+    swapped = [
+        [inner(a, response if k == coefficient.data else b) for k, b in enumerate(regressors)] for a in regressors
+    ]
+    if len(regressors) == 1:
+        spread = gram[0][0]
+    elif weight is ONE and regressors[0] is ONE and len(regressors) == 2:
+        spread = total((regressors[1] - mean(regressors[1], variable, size)) ** 2, variable, size)
+    else:
+        spread = node("det", node("matrix", *[entry for row in gram for entry in row], data=len(gram)))
+    return determinant(swapped) / determinant(gram), spread
 
 
 def derivative(body: Term, variable: Term, normaliser: Normaliser, direction: Term = ONE) -> Term:
@@ -99,7 +116,7 @@ class _Differentiation:
             case "abs":
                 return _times(args[0] / term, d(args[0]))
             case "coef":
-                return d(cramer(term))
+                return d(least_squares(term)[0])
             case "diff" if args[1].op == "pow":
                 return d(derivative(args[0], args[1], self._normaliser))
             case "diff" | "entry":

@@ -31,9 +31,12 @@ class Matrices:
         self._declared = dict(self._setting.shapes)
         self._names: dict[str, bool] = {}
         self._constrained = False
+        self._scalar_setting = not self._setting.has_matrices
 
     def involved(self, term: Term) -> bool:
         """Whether the term's own operation may act on matrices."""
+        if self._scalar_setting and MATRIX_OPS.isdisjoint(term.ops):
+            return False
         return term.op in _RULES and self._has_matrices(term)
 
     def _has_matrices(self, term: Term) -> bool:

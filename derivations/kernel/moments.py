@@ -128,6 +128,9 @@ class Moments:
     def _same_row(self, a: Sequence[Term], b: Sequence[Term]) -> Ratio:
         if len(a) != len(b):
             raise OutOfReachError("random symbols with different numbers of indices are said to be independent")
+        for literal, other in (*zip(a, b, strict=True), *zip(b, a, strict=True)):
+            if literal.op == "num" and (equation := self._indices.size_equation(literal, other)):
+                self._indices.inside(literal, equation[0])  # ε_2 is in the sample, so it is not ε_{n+1}.
         return self._ring.product(self._indices.delta(p, q) for p, q in zip(a, b, strict=True))
 
     def _by_law(self, monomial: Monomial, given: Given) -> Ratio:
@@ -263,6 +266,12 @@ class Moments:
     def _identical(self, monomial: Monomial, given: Given) -> Ratio | None:
         whole = product(monomial)
         row = self._row(whole, given)
-        if row is None or set(row) == {ONE} or not self.fact("identical", self._leaves(whole, given), given):
+        # A conditional mean depends on its index otherwise than through its row: E[x_n | x_i] does.
+        if (
+            row is None
+            or set(row) == {ONE}
+            or "E" in whole.ops
+            or not self.fact("identical", self._leaves(whole, given), given)
+        ):
             return None
         return self._mean([self._moved(whole, [ONE] * len(row), given)], given)

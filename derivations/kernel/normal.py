@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from derivations.kernel import limits
-from derivations.kernel.calculus import collinearity, cramer, derivative
+from derivations.kernel.calculus import derivative, least_squares
 from derivations.kernel.functions import REDUCIBLE, Functions
 from derivations.kernel.indices import Indices
 from derivations.kernel.limits import OutOfReachError, RejectedError, UndefinedError, within
@@ -190,8 +190,9 @@ class Normaliser:
         return self.value(total(body, variable, size) / size)
 
     def _coefficient(self, term: Term) -> Ratio:
-        self.require(node("!=", collinearity(term), 0))
-        return self.value(cramer(term))
+        solution, spread = least_squares(term)
+        self.require(node("!=", spread, 0))
+        return self.value(solution)
 
     def _logarithm(self, term: Term) -> Ratio:
         self.require(node(">", term.args[0], 0))

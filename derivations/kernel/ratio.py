@@ -132,6 +132,8 @@ class Ratio:
     def __add__(self, other: Ratio) -> Ratio:
         if not self or not other:
             return self or other
+        if not (self.below or other.below):
+            return Ratio(self.ring, self.top + other.top, {})
         below = {p: max(self.below.get(p, 0), other.below.get(p, 0)) for p in self.below | other.below}
         return self._lowest(self._over(below) + other._over(below), below)
 
@@ -142,8 +144,10 @@ class Ratio:
         return self + -other
 
     def __mul__(self, other: Ratio) -> Ratio:
-        if self is self.ring.one:
-            return other
+        if self is self.ring.one or other is self.ring.one:
+            return other if self is self.ring.one else self
+        if not (self.below or other.below):
+            return Ratio(self.ring, self.ring.times(self.top, other.top), {})
         below = {p: self.below.get(p, 0) + other.below.get(p, 0) for p in self.below | other.below}
         return self._lowest(self.ring.times(self.top, other.top), below)
 

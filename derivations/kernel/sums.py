@@ -12,7 +12,7 @@ from flint import fmpq_poly
 from derivations.kernel import limits
 from derivations.kernel.limits import OutOfReachError, within
 from derivations.kernel.ratio import Monomial, Ratio, product
-from derivations.terms.term import ONE, Term, add, mul, num, substitute, total
+from derivations.terms.term import ONE, Term, add, at_index, mul, num, substitute, total
 
 if TYPE_CHECKING:
     from derivations.kernel.normal import Normaliser
@@ -42,7 +42,7 @@ class Sums:
         """The summand at one position, or 0 where the sum's conditions fail."""
         body, variable, _, _, *conditions = term.args
         kept = self._ring.product(self._indices.indicator(substitute(c, {variable: position})) for c in conditions)
-        return kept and self._normaliser.reduced(kept * self._value(substitute(body, {variable: position})))
+        return kept and self._normaliser.reduced(kept * self._value(at_index(body, variable, position)))
 
     def _with_ends(self, term: Term, first: Term, last: Term) -> Ratio:
         """A sum from a to n + b is the sum from 1 to n, with some terms added or removed at each end."""

@@ -1,6 +1,7 @@
 """Putting a claim to both judges."""
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from derivations.errors import JudgesDisagreeError
 from derivations.kernel.limits import OutOfReachError, UndefinedError
@@ -8,7 +9,7 @@ from derivations.kernel.theorem import Theorem
 from derivations.prover import wording
 from derivations.prover.result import Result
 from derivations.prover.search import search
-from derivations.terms.setting import Assumption, Setting
+from derivations.terms.setting import Assumption, Definition, Setting
 from derivations.terms.shapes import ShapeError, infer
 from derivations.terms.term import MOMENTS, Term
 from numeric import judge
@@ -91,9 +92,27 @@ def _relevant(claim: Term, setting: Setting) -> Setting:
     return replace(setting, assumptions=tuple(filter(matters, setting.assumptions)), random=frozenset())
 
 
+@dataclass(frozen=True)
+class _Question:
+    """A claim and all that bears on it. A checker asks the same twice, to choose a reading and then to judge."""
+
+    claim: Term
+    contents: tuple[object, ...]
+    setting: Setting = field(compare=False)
+
+
 def _theorem(claim: Term, setting: Setting) -> tuple[Theorem | None, str]:
+    """The theorem, or why the claim has no normal form."""
+    facts: list[Definition | Assumption] = [*setting.definitions.values(), *setting.assumptions]
+    sizes = setting.size, *setting.ranges.items(), *setting.shapes.items()
+    contents = *facts, *[fact.origin for fact in facts], setting.random, setting.positive, sizes
+    return _answer(_Question(claim, contents, setting))
+
+
+@lru_cache(maxsize=256)
+def _answer(question: _Question) -> tuple[Theorem | None, str]:
     try:
-        return search(claim, setting), ""
+        return search(question.claim, question.setting), ""
     except UndefinedError as error:
         return None, f"it is defined on no sample: {error}"
     except OutOfReachError as error:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
-from derivations.terms.term import N, Term, rename, substitute
+from derivations.terms.term import MATRIX_OPS, N, Term, rename, substitute
 
 Kind = Literal[
     "equation", "mean", "variance", "uncorrelated", "independent", "identical", "normal", "unrelated", "constraint"
@@ -97,11 +97,18 @@ class Setting:
         return tuple(fact.value for fact in self.assumptions if fact.kind == "constraint" and fact.value is not None)
 
     @cached_property
+    def terms(self) -> tuple[Term, ...]:
+        defining = [term for meaning in self.definitions.values() for term in (meaning.head, meaning.body)]
+        return (*defining, *[term for fact in self.assumptions for term in fact.terms], self.size)
+
+    @cached_property
     def names(self) -> frozenset[str]:
         """Every symbol that the setting speaks of."""
-        terms = [term for meaning in self.definitions.values() for term in (meaning.head, meaning.body)]
-        terms += [term for fact in self.assumptions for term in fact.terms]
-        return self.random.union(self.fixed, self.positive, self.shapes, self.size.names, *[t.names for t in terms])
+        return self.random.union(self.fixed, self.positive, self.shapes, *[term.names for term in self.terms])
+
+    @cached_property
+    def has_matrices(self) -> bool:
+        return bool(self.shapes) or any(not MATRIX_OPS.isdisjoint(term.ops) for term in self.terms)
 
     def meaning(self, name: str) -> Definition | None:
         return self.definitions.get(name) or self.equations.get(name)

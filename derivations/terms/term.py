@@ -32,7 +32,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import count
 from typing import Any, NoReturn, TypeAlias
 from weakref import WeakValueDictionary
@@ -135,6 +135,7 @@ class Term:
                 stack.extend(reversed(term.args))
 
 
+@lru_cache(maxsize=256)
 def num(value: int | Fraction) -> Term:
     return Term("num", (), Fraction(value))
 
@@ -190,6 +191,12 @@ def rows(matrix: Term) -> list[tuple[Term, ...]]:
 
 def by_key(terms: Iterable[Term]) -> list[Term]:
     return sorted(terms, key=lambda term: term.key)
+
+
+@lru_cache(maxsize=4096)
+def at_index(term: Term, variable: Term, position: Term) -> Term:
+    """The term with a position for one free index. The same sums are met in claim after claim, hence the cache."""
+    return substitute(term, {variable: position})
 
 
 def fresh_index(taken: Iterable[Term]) -> Term:

@@ -17,7 +17,7 @@ from pathlib import Path
 import sympy
 
 from derivations import claims, prove
-from derivations.kernel.calculus import cramer
+from derivations.kernel.calculus import least_squares
 from derivations.terms import models
 from derivations.terms.sympy_bridge import to_sympy
 from derivations.terms.term import MOMENTS, rewrite
@@ -30,7 +30,7 @@ class TooSlow(BaseException):
 def unfolded(term, setting):
     def rule(part):
         if part.op == "coef":
-            return cramer(part)
+            return least_squares(part)[0]
         meaning = setting.definitions.get(part.data) if part.op == "sym" else None
         return unfolded(meaning.at(part.args), setting) if meaning else part
 

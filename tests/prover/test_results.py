@@ -64,8 +64,8 @@ def test_a_counterexample_is_small_and_exact():
 def test_judges_that_disagree_give_an_error_and_no_verdict(monkeypatch):
     monkeypatch.setattr(sums.Sums, "over", lambda self, summand, variable: summand.ring.zero)
     with pytest.raises(JudgesDisagreeError):
-        prove(r"\sum x_i = 0")
-    assert CliRunner().invoke(main, ["prove", r"\sum x_i = 0"]).exit_code == 4
+        prove(r"\sum q_i^5 = 0")
+    assert CliRunner().invoke(main, ["prove", r"\sum q_i^5 = 0"]).exit_code == 4
 
 
 @pytest.mark.parametrize(
