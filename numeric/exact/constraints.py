@@ -54,11 +54,16 @@ class Instance(NamedTuple):
         return [(left, right)] if len(gaps) == 1 else [(gap, NIL) for gap in gaps]
 
     def cells(self, sample: Sample) -> list[Cell]:
-        """The numbers that it reads and that can be moved."""
-        fresh = sample.revised()
-        self.holds(fresh)
-        sample.cells.update(fresh.cells)
-        return [cell for cell in fresh.read if cell[0] not in sample.problem.whole or cell[1]]
+        return _cells_read(sample, [self])
+
+
+def _cells_read(sample: Sample, system: list[Instance]) -> list[Cell]:
+    """The numbers that the constraints read and that can be moved."""
+    fresh = sample.revised()
+    for each in system:
+        each.holds(fresh)
+    sample.cells.update(fresh.cells)
+    return [cell for cell in fresh.read if cell[0] not in sample.problem.sizes]
 
 
 def instances(sample: Sample, relation: Term) -> Iterator[Instance]:
@@ -148,16 +153,17 @@ def _solved(
     """Meet one more equation, and still the earlier ones, by moving the numbers of a single symbol."""
     problem = sample.problem
     blocks: dict[tuple[object, ...], list[Cell]] = {}
-    for cell in dict.fromkeys(cell for each in group for cell in each.cells(sample)):
+    for cell in _cells_read(sample, group):
         blocks.setdefault((cell[0], *cell[2][:1]), []).append(cell)
     order = list(blocks.values())
     order = order[turn % len(order) :] + order[: turn % len(order)] if order else []
-    order.sort(key=lambda cells: cells == [keep])
+    # A drift is there to be solved for.
+    order.sort(key=lambda cells: (cells == [keep], cells[0][2][:1] != ("drift",)))
     for solve, choices in ((solve_affine, order), (solve_curved, sorted(order, key=lambda cells: len(cells) > 1))):
         for cells in choices:
             name = cells[0][0]
             system = [each for other in earlier if name in problem.reach(other[0].relation) for each in other]
-            shared = [cell for each in system for cell in each.cells(sample) if cell[0] == name]
+            shared = [cell for cell in _cells_read(sample, system) if cell[0] == name]
             unknowns = [cell for cell in dict.fromkeys([*cells, *shared]) if cell[2][:1] == cells[0][2][:1]]
             unknowns.sort(key=lambda cell: cell != keep)
             related = [bound for bound in bounds if name in problem.reach(bound.relation)]

@@ -18,7 +18,7 @@ from numeric.exact.results import export_number
 from numeric.exact.samples import Sample
 from numeric.exact.worlds import World
 
-_MOST_READ, _MOST_SHOWN, _FINEST_CHANCE = 64, 8, 1000
+_MOST_READ, _MOST_SHOWN, _FINEST_CHANCE = 64, 9, 1000
 _SUBSCRIPTS = str.maketrans("0123456789-", "₀₁₂₃₄₅₆₇₈₉₋")
 _SHAPES = {
     COINS: "one standard deviation above or below its mean with equal chances",
@@ -28,11 +28,9 @@ _SHAPES = {
 
 def describe(sample: Sample) -> str:
     families = list(sample.problem.families.values())
-    if sample.variant == TIED or any(each.tabled or len(sample.law.layout.rows(each)) == 1 for each in families):
-        with suppress(Cannot, Undefined):
-            if table := _table(sample, families):
-                return table
-    return "; ".join(_in_words(sample, family) for family in families)
+    if table := _table(sample, families):
+        return table
+    return "; ".join((not each.parents and _table(sample, [each])) or _in_words(sample, each) for each in families)
 
 
 def _plain(name: str, indices: tuple[int, ...] = ()) -> str:
@@ -55,6 +53,9 @@ def _tuple(parts: list[str]) -> str:
 
 
 def _table(sample: Sample, families: list[Family]) -> str:
+    """Every outcome, unless they are many, or a few words say the same."""
+    if sample.variant != TIED and not any(each.tabled or len(sample.law.layout.rows(each)) == 1 for each in families):
+        return ""
     rows = [(family, row) for family in families for row in sample.law.layout.rows(family)]
     members = list(dict.fromkeys((family.name, row[: family.slots]) for family, row in rows))
 
@@ -63,7 +64,10 @@ def _table(sample: Sample, families: list[Family]) -> str:
             [_tuple([str(export_number(entry)) for entry in entries(world.member(*each))]) for each in members]
         )
 
-    found = list(islice(outcomes(sample.world.before_chance(), read), _MOST_READ + 1))
+    try:
+        found = list(islice(outcomes(sample.world.before_chance(), read), _MOST_READ + 1))
+    except (Cannot, Undefined):
+        return ""
     chances: dict[str, fmpq] = {}
     for weight, _, values in found:
         chances[values] = chances.get(values, 0) + weight
@@ -84,15 +88,18 @@ def _in_words(sample: Sample, family: Family) -> str:
     name, layout = _plain(family.name), sample.law.layout
     if family.tabled:
         return f"{name} taking a few values" + (", independently in each row" if layout.is_by_row(family) else "")
-    means, scales, correlations = (
+    means, drifts, scales, correlations = (
         [
             str(export_number(sample.cells[cell]))
-            for cell in sample.read
+            for cell in sorted(sample.read, key=repr)
             if (cell[0], *cell[2][:1]) == (family.name, tag)
         ]
-        for tag in ("mean", "scale", "rho")
+        for tag in ("mean", "drift", "scale", "rho")
     )
-    details = "".join(f", with {word} {_tuple(values)}" for word, values in (("mean", means), ("sd", scales)) if values)
+    numbers = (("mean", means), ("its mean moved by", drifts), ("sd", scales))
+    details = "".join(f", with {word} {_tuple(values)}" for word, values in numbers if values)
+    if family.influences:
+        details += f", given {', '.join(map(_plain, family.influences))}, on which the rest of its law depends"
     shape = "normal" if family.has("normal") else _SHAPES.get(sample.variant, "skewed")
     is_correlated = any(value != "0" for value in correlations)
     if is_correlated and not family.has("normal") and set(correlations) - {"0", "1", "-1"}:

@@ -38,6 +38,8 @@ class Family:
     # The random symbols on which its law is conditional, and those of them on which it is free to depend.
     parents: set[str] = field(default_factory=set)
     influences: list[str] = field(default_factory=list)
+    # Its mean given all its parents is left open, though some average of it may be assumed.
+    drifts: bool = False
     layer: int | str = 0
     tabled: bool = False
     conditioned: bool = False
@@ -76,6 +78,10 @@ def as_relation(fact: Assumption) -> Term:
     return Node("=", Node(_MOMENT_OF[fact.kind], fact.subjects[0], *fact.given), fact.value or ZERO)
 
 
+def _wholly_given(fact: Assumption) -> set[str]:
+    return {each.data for each in fact.given if each.op in ("all", "sym") and not each.args}
+
+
 def _no_correlation(fact: Assumption) -> list[Term]:
     rows = [subject for subject in fact.subjects if is_plain(subject) and len(subject.args) == 1]
     relations: list[Term] = []
@@ -100,8 +106,10 @@ class Families:
             (self._add_moment if fact.kind in _MOMENT_OF else self._add_structure)(fact)
         self._mark_conditions()
         for family in self.by_name.values():
-            self._place(family)
             self._choose_form(family)
+        for family in self.by_name.values():
+            self._place(family)
+            self._state_moments(family)
         for fact in facts:
             if fact.kind == "uncorrelated" and self._chances(*fact.subjects):
                 has_parents = any(self.by_name[name].parents for name in self._chances(*fact.subjects))
@@ -176,7 +184,7 @@ class Families:
             value, subject = fact.value or ZERO, fact.subjects[0]
             drivers = sorted(self._chances(value))
             for rule in family.structure:
-                others = [name for name in drivers if name not in self._chances(*rule.given)]
+                others = [name for name in drivers if name not in {each.data for each in rule.given}]
                 if rule.kind == "uncorrelated" or not (others or rule.kind == "identical"):
                     continue
                 by_row = self._is_by_row(value, subject, others, rule.kind == "identical")
@@ -187,11 +195,15 @@ class Families:
         return rule.kind in _BY_ROW and any(subject.data == name for subject in rule.subjects)
 
     def _may_depend(self, family: Family, parent: str) -> bool:
-        return not self.by_name[parent].has("normal") and all(
-            rule.kind == "uncorrelated"
-            or (parent in self._chances(*rule.given) and rule.kind != "identical")
-            or (self._shares_rows(rule, parent) and self.by_name[parent].slots == family.slots)
-            for rule in family.structure
+        return (
+            self.by_name[parent].tabled
+            and not self.by_name[parent].parents
+            and all(
+                rule.kind == "uncorrelated"
+                or (parent in _wholly_given(rule) and rule.kind != "identical")
+                or (self._shares_rows(rule, parent) and self.by_name[parent].slots == family.slots)
+                for rule in family.structure
+            )
         )
 
     def _choose_form(self, family: Family) -> None:
@@ -203,6 +215,18 @@ class Families:
             raise Cannot("a normal variable cannot be positive")
         is_parent = any(name in other.parents for other in self.by_name.values())
         family.loose = is_free and not (family.structure or bounded or is_parent or family.targets)
-        relations = [as_relation(fact) for fact in family.moments.values()]
+
+    def _state_moments(self, family: Family) -> None:
+        family.drifts = not family.tabled and bool(family.influences) and self._may_drift(family)
         is_sure = not family.tabled and not any(self._chances(fact.value or ZERO) for fact in family.moments.values())
-        (self.promises if is_sure else self.demands).extend(relations)
+        for kind, fact in family.moments.items():
+            is_built = is_sure and not (family.drifts and kind == "mean")
+            (self.promises if is_built else self.demands).append(as_relation(fact))
+
+    def _may_drift(self, family: Family) -> bool:
+        mean, variance = family.moments.get("mean"), family.moments.get("variance")
+        spread = [
+            *[fact for fact in family.structure if fact.kind == "uncorrelated"],
+            *([variance] if variance else []),
+        ]
+        return not (mean and family.parents <= _wholly_given(mean)) and all(fact.given for fact in spread)

@@ -2,22 +2,46 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 
 from numeric.exact.language import Term
 from numeric.exact.matrices import identity, inverse, matrix, rows, tabulate, transpose
 from numeric.exact.scalars import NIL, UNIT, Value, absolute, invert, is_zero
 
 _FLIPPED = str.maketrans("<>", "><")
+_ORDERED = {"positive", "semidefinite", "symmetric"}
 
 
-def stated_by(constraint: Term) -> set[str]:
-    """The properties that a constraint on a single matrix states."""
-    left, right = constraint.args
-    return _stated(left, constraint.op, right) or _stated(right, constraint.op.translate(_FLIPPED), left)
+@dataclass
+class Form:
+    """A matrix with these properties or, if it has a `bound`, the bound plus or minus such a matrix."""
+
+    properties: set[str] = field(default_factory=set)
+    bound: Term | None = None
+    is_below: bool = False
 
 
-def _stated(left: Term, relation: str, right: Term) -> set[str]:
+def stated(constraints: list[Term], matrices: frozenset[str], positive: Iterable[str]) -> dict[str, Form]:
+    """The forms that the constraints give to the arbitrary matrices."""
+    forms = {name: Form({"positive"}) for name in positive}
+    readings = [(each.args[0], each.op, each.args[1]) for each in constraints]
+    readings += [(right, relation.translate(_FLIPPED), left) for left, relation, right in readings]
+    for left, relation, right in readings:
+        if len(names := (left.names | right.names) & matrices) == 1 and (found := _properties(left, relation, right)):
+            forms.setdefault(min(names), Form()).properties |= found
+    for left, relation, right in sorted(readings, key=lambda reading: "<" in reading[1]):
+        is_bound = left.op == "sym" and left.data in matrices and relation not in ("=", "!=") and right.op != "num"
+        form = forms.get(left.data, Form()) if is_bound else None
+        is_circular = any(name == left.data or (name in forms and forms[name].bound) for name in right.names)
+        if form and not form.bound and not is_circular and form.properties <= (_ORDERED if ">" in relation else set()):
+            forms[left.data] = Form({"semidefinite" if "=" in relation else "positive"}, right, "<" in relation)
+            if right.op == "sym":
+                forms.setdefault(right.data, Form({"symmetric"}))
+    return forms
+
+
+def _properties(left: Term, relation: str, right: Term) -> set[str]:
     if left.op == "sym" and relation in (">", ">=") and right.op == "num":
         return {"positive" if relation == ">" else "semidefinite"}
     is_square = left.op == "pow" and left.args[1].op == "num" and left.args[1].data == 2

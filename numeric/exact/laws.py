@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 from numeric.exact import matrices
 from numeric.exact.families import Family
 from numeric.exact.language import ZERO
-from numeric.exact.layouts import COMMON, DEPENDENT, TIED, Layout, Row
+from numeric.exact.layouts import COMMON, DEPENDENT, Layout, Row
 from numeric.exact.limits import Cannot, Undefined, Unsettled
+from numeric.exact.moments import fingerprints
 from numeric.exact.scalars import Value, is_zero, sign, sqrt
 from numeric.exact.sources import Source, Variables, noise
 
@@ -44,26 +45,49 @@ class Law:
             if level < len(family.targets):
                 return _target(world, family, level, indices)
             return world.sample.member(world, name, family.model_row(indices), ("table", level))
+        standard = partial(self._standard, world, family)
         variance, mean = (_assumed(world, family, kind, indices) for kind in ("variance", "mean"))
         if mean is None:
             mean = entrywise(lambda row: _number(world, family, row, "mean"))
+        if family.drifts and self.variant % 2:
+            mean = mean + entrywise(lambda row: self._by_circumstance(world, family, row, "drift"))
         if variance is None:
-            return mean + entrywise(lambda row: self._scale(world, family, row) * self._standard(world, family, row))
+            return mean + entrywise(lambda row: self._by_circumstance(world, family, row, "scale") * standard(row))
         if width > 1 or (matrices.shape(variance) != (height, height) and not is_zero(variance)):
             raise Cannot("a variance does not have the shape of its variable")
-        return mean + matrices.cholesky(variance) * entrywise(lambda row: self._standard(world, family, row))
+        return mean + matrices.cholesky(variance) * entrywise(standard)
 
-    def _scale(self, world: World, family: Family, row: Row) -> Value:
-        return _number(world, family, row, "scale", *self._circumstances(world, family, row))
+    def _by_circumstance(self, world: World, family: Family, row: Row, tag: str) -> Value:
+        return _number(world, family, row, tag, *self._circumstances(world, family, row))
 
     def _circumstances(self, world: World, family: Family, row: Row) -> list[int]:
-        """How the sources of the family's parents fell: all that is not assumed of its law may depend on that."""
-        parents = [self.families[name] for name in family.influences] if self.variant >= TIED else []
+        """Which values the family's parents took: all that is not assumed of its law may depend on that."""
+        parents = [self.families[name] for name in family.influences]
         return [
-            self._level(world, parent, row)
+            self._value_number(world, parent, row[: parent.slots] if self.layout.is_by_row(parent) else None)
             for parent in parents
-            if parent.tabled and (not self.layout.is_by_row(parent) or parent.dimensions == len(row))
+            if not self.layout.is_by_row(parent) or (parent.dimensions == len(row) and not parent.is_matrix)
         ]
+
+    def _value_number(self, world: World, parent: Family, row: Row | None) -> int:
+        """The first level at which the parent, or that row of it, is as it is here.
+
+        Two levels can hold the same numbers. A law that told them apart would be a mixture, given the parent.
+        """
+        start, source = world.before_chance(), self.layout.source(parent, row or ())
+        if (parent, row) not in start.memo:
+            rows = (
+                [row]
+                if row is not None
+                else list(dict.fromkeys(each[: parent.slots] for each in self.layout.rows(parent)))
+            )
+            levels = [self._level(branch, parent, row or ()) for branch in start.split(source)]
+            values = [
+                fingerprints([entry for each in rows for entry in matrices.entries(branch.member(parent.name, each))])
+                for branch in start.split(source)
+            ]
+            start.memo[parent, row] = [levels[values.index(value)] for value in values]
+        return int(start.memo[parent, row][_outcome(world, source)])
 
     def _standard(self, world: World, family: Family, row: Row) -> Value:
         """Mean 0 and variance 1, and correlated with another variable wherever nothing forbids it."""
@@ -100,12 +124,13 @@ class Law:
     def _tabled(self, world: World, family: Family, row: Row) -> Value:
         circumstances = self._circumstances(world, family, row)
         value = _number(world, family, row, "table", self._level(world, family, row), *circumstances)
-        if not (family.loose and self.variant > DEPENDENT and self.variant % 2):
+        if not (family.loose and self.variant % 2):
             return value
         # Families with sources of their own would otherwise be independent of it, which no one assumed.
         for other in self.families.values():
             is_apart = other.layer != family.layer or other.structure
-            if is_apart and not (other.has("normal") and self.variant % 4 == 1):
+            # Moments of a function of normal variables are seldom within reach, so only one variant risks them.
+            if is_apart and (not other.has("normal") or self.variant == DEPENDENT + 1):
                 push = (self._level if other.tabled else self._variable)(world, other, self.layout.beside(other, row))
                 value = value + _number(world, family, row, "coupling", other.name) * push
         return value

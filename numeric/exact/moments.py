@@ -146,14 +146,14 @@ def _pool(world: World, given: tuple[Term, ...], at: Indices, observed: list[Val
         pools: dict[Hashable, _Pool] = {}
         for weight, outcome, seen in found:
             normals = [value if isinstance(value, Polynomial) else None for value in seen]
-            pool = pools.setdefault(_fingerprints(seen, normals), _Pool([], normals))
+            pool = pools.setdefault(_finite_part(seen, normals), _Pool([], normals))
             pool.worlds.append((weight, outcome))
             forms = [[value and value.terms for value in each] for each in (normals, pool.normals)]
             if forms[0] != forms[1] or [not value for value in normals] != [not _is_normal(v) for v in found[0][2]]:
                 raise Cannot("it conditions on a mixture of normal variables")
         start.memo[key] = pools
     pools = start.memo[key]
-    matching = pools.get(_fingerprints(observed, next(iter(pools.values())).normals))
+    matching = pools.get(_finite_part(observed, next(iter(pools.values())).normals))
     if matching is None:
         world.sample.problem.doubt = "it conditions on an event that no finite law tried gives any chance"
         raise Undefined("a condition that never holds")
@@ -164,9 +164,13 @@ def _is_normal(value: Value) -> bool:
     return isinstance(value, Polynomial)
 
 
-def _fingerprints(values: list[Value], normals: list[Value]) -> Hashable:
-    """Equal exactly where the values are equal, the normal ones aside."""
-    return tuple([_fingerprint(value) for value, normal in zip(values, normals, strict=True) if not normal])
+def _finite_part(values: list[Value], normals: list[Value]) -> Hashable:
+    return fingerprints([value for value, normal in zip(values, normals, strict=True) if not normal])
+
+
+def fingerprints(values: list[Value]) -> Hashable:
+    """Equal exactly where the values are equal."""
+    return tuple(map(_fingerprint, values))
 
 
 def _fingerprint(value: Value) -> Hashable:

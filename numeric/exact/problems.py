@@ -142,17 +142,13 @@ class Problem(Symbols):
                 self.doubt = "it conditions on an event that is not random, and no sample was found in which it holds"
                 yield condition
 
-    def _forms(self) -> dict[str, set[str]]:
+    def _forms(self) -> dict[str, forms.Form]:
         matrices = self.names.intersection(self.setting.shapes).difference(self.meanings)
         if not matrices:
             return {}
         variances = self.reach(*[fact.value for fact in self.facts if fact.kind == "variance" and fact.value])
         square = [name for name in matrices if len(set(self.setting.shapes[name])) == 1]
-        found = {name: {"positive"} for name in square if name in variances | self.setting.positive}
-        for constraint in self.constraints:
-            if len(names := constraint.names & matrices) == 1 and (stated := forms.stated_by(constraint)):
-                found.setdefault(min(names), set()).update(stated)
-        return found
+        return forms.stated(self.constraints, matrices, (variances | self.setting.positive).intersection(square))
 
     def has_root(self, term: Term) -> bool:
         return "sqrt" in term.ops or not term.names.isdisjoint(self.roots)

@@ -143,4 +143,8 @@ class Sample:
         def entry(row: int, column: int, part: str = "entry") -> Value:
             return self.cell((name, indices, (part, row + 1, column + 1, *tag)))
 
-        return forms.build(self.problem.forms.get(name, set()), *world.shape(name), entry, noise(self.seed, name))
+        form = self.problem.forms.get(name, forms.Form())
+        built = forms.build(form.properties, *world.shape(name), entry, noise(self.seed, name))
+        if form.bound is None or form.bound.free or not self.problem.random.isdisjoint(form.bound.names):
+            return built
+        return world.value(form.bound, {}) + (-built if form.is_below else built)

@@ -11,7 +11,7 @@ from itertools import cycle
 from flint import fmpq
 
 from numeric.exact.language import ONE, Node, Term, free_indices
-from numeric.exact.layouts import COINS, DEPENDENT
+from numeric.exact.layouts import COINS, DEPENDENT, TIED
 from numeric.exact.limits import Exhausted, Undefined
 from numeric.exact.matrices import Matrix
 from numeric.exact.problems import Problem
@@ -23,6 +23,8 @@ from numeric.exact.trials import Reading, Trials
 # Roots and logarithms are defined only on some samples, and some constraints are met only by simple numbers.
 _FALLBACKS = ("generic", "positive", "unit", "small", MIXED, "binary")
 _BOUNDARIES = ("zero", "one", "line", "binary", "small", "lone", "constant", "unit", "outlier", "tiny", "large", "far")
+# Conditioning pools outcomes only where values tie, and some solutions of constraints are special too.
+_TIES = ("signs", "binary", "small", "one", MIXED)
 _FAR = 9
 
 
@@ -75,7 +77,7 @@ def _far_sizes(problem: Problem) -> list[int]:
 def refuting(trials: Trials) -> Iterator[list[Reading]]:
     problem = trials.problem
     least, claim = problem.least, problem.goals[0]
-    is_simple = not problem.constraints and len(problem.whole) <= 1
+    is_simple = not (problem.constraints or problem.conditions) and len(problem.whole) <= 1
     for size in (least, least + 1, least + 2, least + 3, max(_FAR, least + 4)):
         yield first_defined(trials, size, 1 if is_simple and size == least else 3)
     for attempt in range(1, 3 if is_simple and not problem.families else 8):
@@ -84,8 +86,8 @@ def refuting(trials: Trials) -> Iterator[list[Reading]]:
         yield first_defined(trials, size, 2)
     if not is_smooth(problem):
         yield from _extremes(trials, claim)
-    for attempt in range(8, 8 if is_simple else 20):
-        yield trials.draw(Recipe(least + attempt % 5, _FALLBACKS[attempt % 6], attempt, DEPENDENT + attempt))
+    for attempt, style in zip(range(8, 8 if is_simple else 28), cycle(_TIES)):
+        yield trials.draw(Recipe(least + attempt % 3, style, attempt, TIED + attempt % 4))
     for size in [*range(least + 4, _FAR), *_far_sizes(problem)[2:]]:
         yield first_defined(trials, size, 2)
 

@@ -62,7 +62,7 @@ class Trials:
         except Cannot as failure:
             # Another law or other sizes may be within reach, but seldom after several were not.
             self.problem.doubt, self._setbacks = str(failure), self._setbacks + 1
-            if isinstance(failure, Exhausted):
+            if isinstance(failure, Exhausted) and recipe.size > self.problem.least + 2:
                 self._too_large = recipe.size
             if self._setbacks > _MOST_SETBACKS * (1 + self._any_read):
                 raise

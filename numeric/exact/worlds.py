@@ -152,9 +152,12 @@ def compare(relation: str, left: Value, right: Value) -> bool | None:
         signs = [sign(entry) for entry in entries(difference)]
         return relation == "!=" if any(signs) else None if None in signs else relation == "="
     if isinstance(difference, Matrix):
-        if not matrices.is_symmetric(difference):
-            raise Cannot("it orders matrices whose difference is not symmetric")
-        return matrices.definiteness(difference if ">" in relation else -difference) >= (0 if "=" in relation else 1)
+        gap = difference if ">" in relation else -difference
+        holds = matrices.definiteness(gap + matrices.transpose(gap)) >= (0 if "=" in relation else 1)
+        # Authors differ on whether a matrix that is not symmetric can be positive, but agree where some v'Av < 0.
+        if holds and not matrices.is_symmetric(gap):
+            raise Undefined("an order between matrices whose difference is not symmetric")
+        return holds
     direction = sign(difference)
     return None if direction is None else direction in RELATIONS[relation]
 

@@ -107,6 +107,10 @@ def test_each_labelled_claim_gets_its_label(row):
     (X_1'X_1)^{-1}X_1'(X_1 a + X_2 b) = a; matrix; X_1'X_2 = 0
     X'X > 0; matrix
     H \leq I; matrix
+    B^{-1} \geq A^{-1}; matrix; A \geq B; B > 0
+    X'A X \leq X'X; matrix; A \leq I
+    E[x_i \varepsilon_i] = 0; random; E[\varepsilon_i \mid x_i] = 0
+    Cov(x, y) = \beta_1 Var(x) + c; population; Cov(x, \varepsilon) = c
 """)
 def test_what_is_true_agrees_exactly_and_has_no_counterexample(line):
     assert_true(*read(line))
@@ -145,6 +149,14 @@ def test_what_is_true_agrees_exactly_and_has_no_counterexample(line):
     Var(X + Y) = 13; none; Var(X) = 4; Var(Y) = 9
     Var(\sum u_i) = n \sigma^2; none; Var(u_i) = \sigma^2
     Var(X) > 0; none
+    E[U \mid X, Z] = 0; none; E[U \mid X] = 0; E[U \mid Z] = 0
+    E[X Y \mid X^2] = X E[Y \mid X^2]; none
+    E[X Y \mid Z] = E[X \mid Z] E[Y \mid Z]; none; X \perp Y
+    E[\hat{\beta}_1] = \beta_1; random; E[\varepsilon_i \mid x_i] = 0
+    E[x^2 \varepsilon] = 0; population; E[\varepsilon] = 0; Cov(x, \varepsilon) = 0
+    Cov(x, y) = \beta_1 Var(x); population; Cov(x, \varepsilon) \neq 0
+    A^2 \geq B^2; matrix; A \geq B; B \geq 0
+    I - A \geq 0; matrix; A A = A
     \sum a_i x_i = 7; simple; \sum a_i = 0
     a = 0; none; a b = 0
     b = 0; none; a b = 0

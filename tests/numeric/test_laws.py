@@ -27,8 +27,8 @@ def no_covariance(*args):
     return equal(node("Cov", *args), 0)
 
 
-def normal_kurtosis(term):
-    return equal(E((term - E(term)) ** 4), 3 * node("Var", term) ** 2)
+def normal_kurtosis(term, *given):
+    return equal(E((term - E(term, *given)) ** 4, *given), 3 * node("Var", term, *given) ** 2)
 
 
 # Each fact, with something that follows from it.
@@ -49,6 +49,7 @@ FACTS = {
     "identical": (Assumption("identical", (u,)), equal(E(u1**3 + u1**4), E(u2**3 + u2**4))),
     "identical rows": (Assumption("identical", (x, u)), equal(E(u1**3 * x1 + x1**3), E(u2**3 * x2 + x2**3))),
     "normal": (Assumption("normal", (u,)), normal_kurtosis(u1 + u2)),
+    "normal given x": (Assumption("normal", (u,), None, (every_x,)), normal_kurtosis(u1 + u2, every_x)),
     "jointly normal": (Assumption("normal", (x, u)), normal_kurtosis(u1 + x1)),
     "unrelated": (Assumption("unrelated", (x, u)), no_covariance(u1**2 + u1 + u2, x1**2 + x1)),
 }
@@ -58,14 +59,18 @@ def setting_with(names):
     return Setting(assumptions=tuple(FACTS[name][0] for name in names), random=frozenset([u.data, x.data]))
 
 
-@settings(max_examples=5 * settings().max_examples)
-@given(st.lists(st.sampled_from(list(FACTS)), min_size=1, max_size=5, unique=True), st.integers(COINS, 8))
-def test_every_variant_of_a_law_has_what_follows_from_its_assumptions(names, variant):
+@settings(max_examples=3 * settings().max_examples)
+@given(
+    st.lists(st.sampled_from(list(FACTS)), min_size=1, max_size=5, unique=True),
+    st.integers(COINS, 8),
+    st.sampled_from(["generic", "binary", "signs"]),
+)
+def test_every_variant_of_a_law_has_what_follows_from_its_assumptions(names, variant, style):
     # The second summand brings in both sequences, whichever the consequence speaks of.
     left, right = FACTS[names[0]][1].args
     try:
         trials = Trials(Problem(setting_with(names), [equal(left + 0 * E(u1 * x1), right)]), Work(10**5), 10**5)
-        readings = trials.draw(Recipe(2, variant=variant))
+        readings = trials.draw(Recipe(2, style, variant=variant))
     except Cannot:
         readings = []
     assume(readings and trials.is_sound(readings[0]))
