@@ -70,7 +70,8 @@ class Forms:
     def _pieces(self, terms: _Terms, depth: int) -> Iterator[Term]:
         for word, scale in sorted(terms, key=lambda pair: len(pair[0])):
             if word and word == self._words.flipped(word):
-                for attempt in (self._completed(word, terms, depth), self._projected(word, scale, depth)):
+                attempts = self._projected(word, scale, depth), self._complement(word, scale, depth)
+                for attempt in (self._completed(word, terms, depth), *attempts):
                     with suppress(RejectedError, OutOfReachError, UndefinedError):
                         for piece in attempt:
                             self._tries += 1
@@ -101,6 +102,16 @@ class Forms:
                     shifts.insert(0, self._words.product([self._matrices.inverse(middle), cross]))
             for shift in shifts:
                 yield _sandwich((self._words.word(last) + shift).term(), kernel)
+
+    def _complement(self, square: Word, scale: Ratio, depth: int) -> Iterator[Term]:
+        """-u'Pu is u'(I - P)u less u'u; and E[z z'] is Var(z) plus a square."""
+        if len(square) > 2 and (multiple := self._number(-scale, depth)):
+            middle = self._words.word(square[1:-1])
+            if rest := self.nonnegative(self._matrices.explicit.identity(middle.shape[0]) - middle, depth + 1):
+                yield times(multiple, _sandwich(square[-1], rest))
+        match square:
+            case (Term("E", (Term("mul", (vector, _)), *given)),) if multiple := self._number(scale, depth):
+                yield times(multiple, node("Var", vector, *given))
 
     def _projected(self, square: Word, scale: Ratio, depth: int) -> Iterator[Term]:
         """u'Ku, less the part of u along the columns of some A, for which the claim inverts A'KA or A'K⁻¹A."""

@@ -98,7 +98,8 @@ class _Inference:
     def readings(self, claim: Term) -> Iterator[tuple[Term, Setting]]:
         facts = self._setting.assumptions
         stated = [_as_relation(fact) for fact in facts]
-        for terms, _, reading in self._each([*stated, claim], _Reading(self._setting.shapes)):
+        sizes = {each.head: each.body for each in self._setting.definitions.values() if each.body.op == "num"}
+        for terms, _, reading in self._each([*stated, claim], _Reading(self._setting.shapes, sizes)):
             yield self._finished(terms, reading)
 
     def _finished(self, terms: Sequence[Term], reading: _Reading) -> tuple[Term, Setting]:
@@ -121,7 +122,11 @@ class _Inference:
             for fact, term in zip(self._setting.assumptions, terms, strict=False)
         ]
         definitions = [replace(old, body=filled(old.body)) for old in reading.definitions.values()]
-        definitions += [Definition(size, filled(side)) for size, side in reading.sides.items() if size.op == "sym"]
+        definitions += [
+            Definition(size, filled(side))
+            for size, side in reading.sides.items()
+            if size.op == "sym" and size.data not in self._setting.definitions
+        ]
         shapes = {name: shape for name, shape in shapes.items() if shape != NUMBER}
         setting = replace(self._setting, shapes=shapes, assumptions=tuple(facts)).defining(*definitions)
         return filled(terms[-1]), setting.assuming(*_variances_are_semidefinite(setting))
