@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import gc
+import os
+import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from derivations.errors import InputError
 from derivations.notes.checker import Plan, read_document
 from derivations.notes.report import Findings, Options
-from derivations.notes.sources.document import Document, Maths
+from derivations.notes.sources.document import Document, Maths, Problem
+from derivations.notes.sources.places import Place
 
 # With fewer relation signs than this, starting processes costs more than it saves.
-WORTH_SHARING = 120
+WORTH_SHARING = 80
 # A forked process inherits the plans. A spawned one makes its own.
 _CAN_FORK = sys.platform == "linux"
 
@@ -36,53 +40,81 @@ class _Work:
         return self.plans[at]
 
     def do(self, task: _Task) -> Any:
+        return self.guarded(task.document, lambda: self._do(task))
+
+    def _do(self, task: _Task) -> Any:
         plan = self.plan(task.document)
         if task.part is not None:
             return plan.judge(task.part)
         del self.plans[task.document]
         return plan.report([plan.judge(part) for part in range(plan.parts)])
 
+    def guarded(self, at: int, action: Callable[[], Any]) -> Any:
+        """The action's result, or else a problem: a fault in betahat must not cost the other documents."""
+        try:
+            return action()
+        except InputError:
+            raise
+        except Exception as error:
+            message = f"betahat failed on this file; please report it: {error!r}"
+            return Problem("error", "internal-error", message, Place(self.documents[at].path, 1, 1))
 
-def count_signs(document: Document) -> int:
+    def tasks(self, at: int, signs: int, is_long: bool) -> list[_Task]:
+        """A long document is read here, once, and its parts shared out. A short one goes whole to one process."""
+        plan = self.guarded(at, lambda: self.plan(at)) if is_long else None
+        if isinstance(plan, Plan):
+            return [_Task(at, part, signs / plan.parts) for part in range(plan.parts)]
+        return [_Task(at, None, signs)] if self.documents[at].pieces else []
+
+    def findings(self, at: int, results: list[Any]) -> Findings:
+        if problems := [result for result in results if isinstance(result, Problem)]:
+            self.documents[at].problems += problems
+            return Findings()
+        return self.plans[at].report(results) if at in self.plans else results[0] if results else Findings()
+
+
+def _count_signs(document: Document) -> int:
     return sum(piece.text.count("=") for piece in document.pieces if isinstance(piece, Maths))
 
 
 def judge_all(
     documents: Sequence[Document], options: Sequence[Options], jobs: int, progress: Callable[[float], None]
 ) -> list[Findings]:
-    work, sizes = _Work(documents, options), [count_signs(document) for document in documents]
-    total = max(sum(sizes), 1)
-    jobs = jobs if total >= WORTH_SHARING else 1
-    tasks: list[_Task] = []
-    for at, size in enumerate(sizes):
-        # A long document is read here, once, and its parts shared out. A short one goes whole to one process.
-        if size >= WORTH_SHARING and size * 4 * jobs > total:
-            progress(0)
-            parts = work.plan(at).parts
-            tasks += [_Task(at, part, size / parts) for part in range(parts)]
-        elif any(isinstance(piece, Maths) for piece in documents[at].pieces):
-            tasks.append(_Task(at, None, size))
+    work, sizes = _Work(documents, options), list(map(_count_signs, documents))
+    total = sum(sizes)
+    is_long = total >= WORTH_SHARING
+    if is_long:
+        progress(0)
+    tasks = [
+        task
+        for at, size in enumerate(sizes)
+        for task in work.tasks(at, size, size >= WORTH_SHARING and 4 * jobs * size > total)
+    ]
     results: list[list[Any]] = [[] for _ in documents]
     done = 0.0
-    for task, result in zip(tasks, _results(work, tasks, min(jobs, len(tasks))), strict=True):
+    for task, result in zip(tasks, _results(work, tasks, min(jobs, len(tasks)) if is_long else 1), strict=True):
         results[task.document].append(result)
         done += task.signs
-        if total >= WORTH_SHARING:
+        if is_long:
             progress(min(done / total, 1))
-    return [
-        work.plans[at].report(own) if at in work.plans else own[0] if own else Findings()
-        for at, own in enumerate(results)
-    ]
+    return [work.findings(at, own) for at, own in enumerate(results)]
 
 
 _adopted: list[_Work] = []
 
 
 def _adopt(work: _Work) -> None:
-    import signal
+    from multiprocessing import parent_process
+    from threading import Thread
 
-    # An interrupt is the parent's to report.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    def follow_parent() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    # Ctrl-C ends it without a traceback, and it does not outlive a parent that is killed.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    Thread(target=follow_parent, daemon=True).start()
     _adopted.append(work)
 
 
@@ -94,14 +126,17 @@ def _results(work: _Work, tasks: Sequence[_Task], jobs: int) -> Iterator[Any]:
     if jobs <= 1:
         yield from map(work.do, tasks)
         return
-    from concurrent.futures import ProcessPoolExecutor
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
     from multiprocessing import get_context
 
     gc.freeze()  # or the collector, by touching them, would copy every shared page
     shared = work if _CAN_FORK else _Work(work.documents, work.options)
     pool = ProcessPoolExecutor(jobs, get_context("fork" if _CAN_FORK else "spawn"), _adopt, (shared,))
     try:
-        yield from pool.map(_do, tasks)
+        # Neighbouring parts consult the same steps, so they go to one process in runs.
+        yield from pool.map(_do, tasks, chunksize=1 + len(tasks) // (16 * jobs))
+    except BrokenExecutor as error:
+        raise InputError("a checking process was killed, perhaps for want of memory; try with one job") from error
     finally:
         pool.shutdown(cancel_futures=True)
         gc.unfreeze()

@@ -17,6 +17,18 @@ def test_two_processes_find_what_one_does(platform, tmp_path, monkeypatch):
     monkeypatch.setattr(scheduling, "_CAN_FORK", scheduling._CAN_FORK and platform == "linux")
     shared = check(tmp_path, jobs=2, progress=fractions.append)
     assert shared.files == alone.files
-    assert shared.counts == {"proved": 131, "refuted": 3}
+    assert (len(shared.steps), shared.counts["proved"]) == (134, 131)
     assert fractions == sorted(fractions)
     assert fractions[-1] == pytest.approx(1)
+
+
+def test_a_fault_on_one_document_costs_no_other(tmp_path, monkeypatch):
+    def failing(document, options):
+        return read(document, options) if document.path.endswith("a.md") else 1 / 0
+
+    read = scheduling.read_document
+    monkeypatch.setattr(scheduling, "read_document", failing)
+    for name in ("a.md", "b.md"):
+        (tmp_path / name).write_text(r"So $\sum (x_i - \bar{x}) = 0$.")
+    report = check(tmp_path)
+    assert (report.counts, [problem.code for problem in report.problems]) == ({"proved": 1}, ["internal-error"])

@@ -8,6 +8,8 @@ from typing import Literal, TypeAlias
 from derivations.notes.sources.places import Excerpt, Place, Source
 from derivations.notes.sources.settings import Settings
 
+MarkKind: TypeAlias = Literal["heading", "begin", "end", "item", "cell"]
+
 
 @dataclass(eq=False)
 class Prose(Excerpt):
@@ -39,7 +41,7 @@ class Mark:
     by its printed name.
     """
 
-    kind: Literal["heading", "begin", "end", "item", "cell"]
+    kind: MarkKind
     place: Place
     name: str = ""
     title: str = ""

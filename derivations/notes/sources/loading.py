@@ -99,6 +99,8 @@ def _outermost(waiting: Mapping[Path, _Waiting]) -> list[Document]:
         if key not in included:
             source, root, settings = waiting[key]
             macros = Macros(surroundings.of(source, root))
+            # A whole document names all that it needs.
+            macros.use_ambient = not _is_main(source)
             for path in settings.macros:
                 macros.own |= surroundings.named(path, root)
             read[key] = _read(source, root, macros)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from derivations.notes.sources import limits
 from derivations.notes.sources.tape import Input, Splice, Tape
 
-_STAR = re.compile(r"\s*\*")
+_STAR = re.compile(r"\s*(?:\*|<>)")
 _PARAMETER = re.compile(r"#([1-9#])")
 _DEF = re.compile(r"\s*\\([a-zA-Z@]+|.)\s*([^{}\n]{0,80})(?=\{)")
 _LET = re.compile(r"\s*\\([a-zA-Z@]+)\s*=?\s*(\\[a-zA-Z@]+|\\?\S)")
@@ -20,9 +20,7 @@ _INVISIBLE = re.compile(
 # A body that computes cannot be followed. Its name says more, as that of \widebar does.
 _PROGRAM = re.compile(r"\\[a-zA-Z]*@|\\(?:if(?!f\b)|If|csname|expandafter|mathpalette|mathchoice|ooalign|setbox)")
 # What gives a document its structure keeps its usual meaning, however it is restyled.
-_RESERVED = frozenset(
-    {"begin", "end", "item", "input", "include", "label", "chapter", "section", "subsection", "[", "]"}
-)
+_RESERVED = frozenset({"begin", "end", "item", "input", "include", "label", "section", "subsection", "left", "right"})
 _COST_OF_A_CALL = 20
 
 
@@ -52,6 +50,8 @@ _BUILT_IN = {"ensuremath": Macro("#1", "m"), "xspace": Macro("")}
 class Macros:
     """The macros in force. An environment's two halves are `begin{name}` and `end{name}`.
 
+    `name{thm}` is the printed name of a kind of theorem, and `verbatim{code}` is set if that environment holds code.
+
     `ambient` gives those of the files around, which serve where the document has none of that name.
     """
 
@@ -67,10 +67,17 @@ class Macros:
             return self.own[name]
         return _BUILT_IN.get(name) or (self.ambient().get(name) if self.use_ambient else None)
 
-    def set(self, name: str, body: str, signature: str = "", defaults: tuple[str, ...] = (), **more: object) -> None:
+    def set(
+        self,
+        name: str,
+        body: str,
+        signature: str = "",
+        defaults: tuple[str, ...] = (),
+        delimiters: tuple[str, ...] = (),
+    ) -> None:
         if name and name not in _RESERVED:
             body = _INVISIBLE.sub(" ", body)
-            self.own[name] = None if _PROGRAM.search(body) else Macro(body, signature, defaults, **more)  # type: ignore[arg-type]
+            self.own[name] = None if _PROGRAM.search(body) else Macro(body, signature, defaults, delimiters=delimiters)
 
     def renew_allowance(self) -> None:
         self.allowance = limits.FORMULA_EXPANSION
@@ -216,11 +223,17 @@ def _theorem(macros: Macros, source: Input) -> None:
         macros.set(f"name{{{name}}}", word[0].lower())
 
 
+def _verbatim(macros: Macros, source: Input) -> None:
+    source.option()
+    macros.set(f"verbatim{{{source.word()}}}", "")
+
+
 DEFINERS: dict[str, Callable[[Macros, Input], None]] = {
     **dict.fromkeys(["newcommand", "renewcommand", "DeclareRobustCommand", "newrobustcmd"], _new_command),
     **dict.fromkeys(["def", "gdef", "edef", "xdef"], _def),
     **dict.fromkeys(["NewDocumentCommand", "RenewDocumentCommand", "DeclareDocumentCommand"], _document_command),
     **dict.fromkeys(["newenvironment", "renewenvironment"], _environment),
+    **dict.fromkeys(["lstnewenvironment", "DefineVerbatimEnvironment", "newtcblisting", "excludecomment"], _verbatim),
     "providecommand": _provide_command,
     "let": _let,
     "DeclareMathOperator": _operator,

@@ -101,7 +101,7 @@ class MarkdownScanner(TexScanner):
     def _join_lines(self, origin: int) -> None:
         """Here the start of a line means something."""
 
-    def start_preamble(self, document_class: str) -> None:
+    def start_preamble(self) -> None:
         """Here \\documentclass is only spoken of."""
 
     def syntax(self, origin: int) -> Syntax:

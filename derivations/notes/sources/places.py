@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -118,7 +118,7 @@ class Excerpt:
 
     def _is_supplied(self, offset: int) -> bool:
         """Whether it comes from a macro that holds the formula itself, and so cannot be written out inside it."""
-        in_call = any(call.start <= offset < call.end for call in self.calls)
+        in_call = self._calls_in(offset, offset + 1)
         around = self.origins[max(offset - 1, 0) : offset + 2]
         is_typed = (
             self.source.text[self.origins[offset]] == self.text[offset] and around.count(self.origins[offset]) == 1
@@ -135,11 +135,15 @@ class Excerpt:
             and self.origins[first:last].count(origin) == 1
         )
 
+    def _calls_in(self, start: int, end: int) -> tuple[Call, ...]:
+        first = bisect_right(self.calls, start, key=lambda call: call.end)
+        return self.calls[first : bisect_left(self.calls, end, key=lambda call: call.start)]
+
     def _whole_calls(self, start: int, end: int) -> tuple[int, int]:
-        cut = [call for call in self.calls if call.start < end and start < call.end]
+        cut = self._calls_in(start, end)
         return (min(start, cut[0].start), max(end, cut[-1].end)) if cut else (start, end)
 
     def _stretch(self, start: int, end: int) -> tuple[int, int]:
-        whole = [call for call in self.calls if start <= call.start < call.end <= end]
+        whole = [call for call in self._calls_in(start, end) if start <= call.start < call.end <= end]
         first = min([self.origins[start], *(call.source_start for call in whole)])
         return first, max([self.origins[end - 1] + 1, first + 1, *(call.source_end for call in whole)])

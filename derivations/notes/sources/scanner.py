@@ -11,7 +11,7 @@ from typing import Literal, cast
 
 from derivations.errors import InputError
 from derivations.notes.sources import directives, limits, project
-from derivations.notes.sources.document import Directive, Document, Mark, Maths, Problem, Prose
+from derivations.notes.sources.document import Directive, Document, Mark, MarkKind, Maths, Problem, Prose
 from derivations.notes.sources.files import UnreadableError, read_source
 from derivations.notes.sources.formulas import Formula, Syntax, read_formula, without_groups
 from derivations.notes.sources.macros import Macros
@@ -92,10 +92,10 @@ class Scanner:
     def report(self, severity: Literal["error", "warning"], code: str, message: str, origin: int) -> None:
         self.reading.document.problems.append(Problem(severity, code, message, self.source.place(origin)))
 
-    def mark(self, kind: Literal["heading", "begin", "end", "item", "cell"], origin: int, **details: object) -> None:
+    def mark(self, kind: MarkKind, origin: int, name: str = "", title: str = "", level: int = 0) -> None:
         self.flush()
         if not self.reading.silent:
-            self.pieces.append(Mark(kind, self.source.place(origin), **details))  # type: ignore[arg-type]
+            self.pieces.append(Mark(kind, self.source.place(origin), name, title, level))
 
     def heading(self, name: str, level: int, title: Tape | None, origin: int) -> None:
         self.mark("heading", origin, name=name, title=words_of(title), level=level)
@@ -205,7 +205,7 @@ class Scanner:
                 self._read(path, is_package)
         except (project.OutsideError, UnreadableError) as error:
             # What it would have defined may be in the files around.
-            self.macros.use_ambient |= not is_package or "/" in name
+            self.macros.use_ambient |= "/" in name if is_package else self.reading.silent
             if isinstance(error, project.OutsideError):
                 self.report("warning", "outside-project", f"{name} is outside the project, and was not read", origin)
             elif not is_package or error.problem.code != "missing-include":

@@ -88,7 +88,7 @@ class TexScanner(Scanner):
                 self.whole_formula(argument, display=False)
         elif name in ("begin", "end"):
             (self._begin if name == "begin" else self._end)(self.input.word(), origin, depth)
-        elif (macro := self.macros.get(name)) and not self.reading.silent:
+        elif not self.reading.silent and (macro := self.macros.get(name)):
             self._expand(macro, name, origin, depth)
         else:
             self._built_in(name, origin)
@@ -166,19 +166,16 @@ class TexScanner(Scanner):
                 self.include(package.strip(), origin, (".sty",), is_package=True)
         elif name in ("documentclass", "LoadClass"):
             self.input.option()
-            kind = self.input.word()
             if name == "documentclass":
-                self.start_preamble(kind)
-            self.include(kind, origin, (".cls",), is_package=True)
+                self.start_preamble()
+            self.include(self.input.word(), origin, (".cls",), is_package=True)
         else:
             return False
         return True
 
-    def start_preamble(self, document_class: str) -> None:
+    def start_preamble(self) -> None:
         self.flush()
         self.reading.silent = True
-        # A whole document names all that it needs.
-        self.macros.use_ambient = document_class == "subfiles"
 
     def _file_name(self, name: str) -> str:
         def expanded(found: re.Match[str]) -> str:
@@ -206,7 +203,7 @@ class TexScanner(Scanner):
         if name == "document":
             self.flush()
             self.reading.silent = False
-        elif name in VERBATIM:
+        elif name in VERBATIM or self.macros.get(f"verbatim{{{environment}}}"):
             self.input.skip_past(re.compile(rf"\\end\s*\{{{re.escape(environment)}\}}"))
         elif name in MATHS:
             self._skip_arguments(MATHS[name])

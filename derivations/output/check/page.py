@@ -43,7 +43,13 @@ _LAYOUT = re.compile(
     r"\\(?:label|tag\*?|eqref)\s*\{[^{}]*\}|\(\\#[\w:-]+\)|\\(?:nonumber|notag|pause|qedhere|displaystyle)(?![a-zA-Z])"
 )
 _ALIGNMENT = re.compile(r"\\\\(?:\[[^\]]*\])?|\\cr(?![a-zA-Z])|(\\.)|&")
-_SPELLINGS = {r"\bm": r"\boldsymbol", r"\mathbbm": r"\mathbb", r"\mathds": r"\mathbb", r"\mbox": r"\text"}
+_SPELLINGS = {
+    r"\bm": r"\boldsymbol",
+    r"\mathbbm": r"\mathbb",
+    r"\mathds": r"\mathbb",
+    r"\mbox": r"\text",
+    r"\hdots": r"\dots",
+}
 
 
 def to_page(report: Report) -> str:
@@ -102,7 +108,8 @@ def _contents(report: Report) -> Iterator[str]:
 
 def _file(file: FileReport, number: int, report: Report) -> str:
     parts = [f'<h2 id="file-{number}">{_text(file.path)}</h2>']
-    parts += [f'<p class="aside">Assumed: {_text(wording.cited(fact, file.path))}</p>' for fact in file.assumed]
+    if file.assumed:
+        parts.append(f'<p class="aside">Assumed: {_text(wording.assumed(file))}</p>')
     parts += [
         f'<p class="problem">{problem.severity}, line {problem.place.line}: {_text(problem.message)}</p>'
         for problem in file.problems

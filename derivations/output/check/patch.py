@@ -23,10 +23,12 @@ def to_patch(report: Report) -> tuple[bytes, list[str]]:
             continue
         folder = Path.cwd() if file.is_relative_to(Path.cwd()) else root_of(file)
         if folder != Path.cwd():
-            notes.append(f"apply the patch for {path} in {folder}")
+            notes.append(f"apply this patch in {folder}")
         patch += _diff(source, edits, os.fsencode(file.relative_to(folder).as_posix()))
     unmended = [step for step in report.steps if step.verdict == "refuted" and not _can_apply(step)]
-    return patch, notes + [f"{step.place}: refuted, and not repaired by the patch" for step in unmended]
+    return patch, [*dict.fromkeys(notes)] + [
+        f"{step.place}: refuted, and not repaired by the patch" for step in unmended
+    ]
 
 
 def _can_apply(step: Step) -> bool:

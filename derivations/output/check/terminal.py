@@ -37,8 +37,8 @@ def _file(file: FileReport, report: Report, verbosity: int, explain: bool) -> It
     unchecked = [step for step in file.steps if step.verdict in ("undecided", "unreadable")]
     warnings = [problem for problem in file.problems if problem.severity == "warning"]
     lines = []
-    if verbosity >= USUAL or explain:
-        lines += [f"  assumed: {printable(wording.cited(fact, file.path))}" for fact in file.assumed]
+    if file.assumed and (verbosity >= USUAL or explain):
+        lines.append(f"  assumed: {printable(wording.assumed(file))}")
     if explain:
         lines += _meanings(file)
     if verbosity >= USUAL and not report.strict:

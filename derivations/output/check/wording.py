@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from derivations.notes.collating import SKIPPED, WRONG_ON_PURPOSE
-from derivations.notes.report import Fact, Report, Step
+from derivations.notes.report import Fact, FileReport, Report, Step
 from derivations.notes.sources.places import Place
 
 UNCHECKED = ("undecided", "unreadable", SKIPPED)
@@ -39,6 +39,10 @@ def where(place: Place | None, path: str) -> str:
 
 def cited(fact: Fact, path: str) -> str:
     return f"{fact.text} ({where(fact.place, path)})" if fact.place else fact.text
+
+
+def assumed(file: FileReport) -> str:
+    return "; ".join(cited(fact, file.path) for fact in file.assumed)
 
 
 def notes(step: Step) -> list[str]:

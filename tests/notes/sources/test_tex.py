@@ -46,6 +46,7 @@ def test_each_delimiter_opens_a_formula(text, display, environment):
         r"\mintinline{r}{d$x = d$y}",
         r"\url{http://a.b/%20$x=1$}",
         r"\begin{verbatim} $x=1$ \end{verbatim}",
+        r"\lstnewenvironment{code}{}{} \begin{code} $x=1$ \end{code}",
         r"\begin{comment} $x=1$ \end{comment}",
         r"\begin{tikzpicture} \draw ($(a)+(b)$); \end{tikzpicture}",
         r"\iffalse $x=1$ \ifx\a\b $x=2$ \fi $x \iff y$ \fi",
