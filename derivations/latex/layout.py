@@ -73,7 +73,8 @@ class _Draft:
     @property
     def unfinished(self) -> bool:
         last = self.sides[-1]
-        return not last or _Item(last[-1].kind, last[-1:]).is_operator or last[-1].kind == "open"
+        is_script = len(last) > 1 and last[-2].kind in ("^", "_")
+        return not last or (not is_script and _Item(last[-1].kind, last[-1:]).is_operator) or last[-1].kind == "open"
 
 
 _PARTNER = {"close": "open", "}": "{", "end": "begin"}
@@ -114,6 +115,8 @@ def _items(tex: str, tokens: list[Token]) -> Iterator[_Item]:
             item = _Item("row", [token])
         elif token.kind == "stack" and (stacked := _stacked_sign(tex, tokens, at, partners)):
             item, last = stacked
+        elif previous in ("^", "_") and token.kind in ("mark", "plus"):
+            item = _Item("script", [token])
         elif token.kind == "row" or last == at:
             item = _Item(token.kind, [token])
         else:

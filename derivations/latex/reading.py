@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from derivations.latex.layout import Chain, split
@@ -110,12 +111,22 @@ def _declared(vocabulary: Vocabulary, claim: list[Node], givens: list[Node]) -> 
 
 
 def _has_transpose(trees: list[Node], heads: list[Node]) -> bool:
-    """Whether a letter has a prime and no subscript, and no given defines it so."""
+    """Whether a prime that no given defines stands on a letter with no subscript, or as in x_i x_i'."""
     primed = [part for tree in trees for part in tree.walk() if part.kind == "script" and part.kids[2].text == "'"]
-    bare = [part for part in primed if part.kids[1] is EMPTY and part.kids[0].text not in ("i", "j", "f", "g", r"\bar")]
+    if not primed:
+        return False
+    pairs = [pair for tree in trees for part in tree.walk() if part.kind == "product" for pair in pairwise(part.kids)]
+    outer = [factor for pair in pairs if _alike(*pair) for factor in pair if factor in primed]
+    bare = outer + [
+        part for part in primed if part.kids[1] is EMPTY and part.kids[0].text not in ("i", "j", "f", "g", r"\bar")
+    ]
     return any(
         not any(scripts(head)[0].same(part.kids[0]) and scripts(head)[2].text == "'" for head in heads) for part in bare
     )
+
+
+def _alike(a: Node, b: Node) -> bool:
+    return all(map(Node.same, scripts(a)[:2], scripts(b)[:2]))
 
 
 def _is_function_head(left: Node, right: Node, vocabulary: Vocabulary) -> bool:

@@ -85,9 +85,22 @@ def _slotted(context: Context, symbol: Written) -> tuple[str, list[Node]]:
     if symbol.name(plain) not in vocabulary.names and len(cells) <= _MAX_SLOTS:
         for parts, slots in _slottings(context, cells, sure):
             template = _template(below, parts, slots)
-            if symbol.name(template) in vocabulary.sequences or (template == "##" and symbol.stem == r"\delta"):
+            is_entry = len(slots) == len(parts) and _is_entry(context, symbol, parts)
+            if (
+                symbol.name(template) in vocabulary.sequences
+                or is_entry
+                or (template, symbol.stem) == ("##", r"\delta")
+            ):
                 return template, [parts[at] for at in slots]
     return plain, [cells[at] for at in sure]
+
+
+def _is_entry(context: Context, symbol: Written, cells: Sequence[Node]) -> bool:
+    """H_{kl}, h_{11} and e_k are entries, but X_1 and X_{11} are blocks."""
+    entries, is_lettered = context.vocabulary.entries, any(cell.kind == "letter" for cell in cells)
+    if len(cells) == 1:
+        return symbol.stem in entries and not symbol.stem.isupper() and cells[0].text in SPARE_INDICES
+    return len(cells) == 2 and symbol.stem.upper() in entries and (is_lettered or symbol.stem.islower())
 
 
 def _slottings(context: Context, cells: Sequence[Node], sure: list[int]) -> Iterator[tuple[Sequence[Node], list[int]]]:

@@ -21,6 +21,7 @@ from derivations.latex.tree import EMPTY
 from derivations.notes.checker import read_document
 from derivations.notes.judging.verdicts import Judge
 from derivations.notes.reading.evidence import Evidence
+from derivations.notes.repair.habits import factors_of
 from derivations.notes.report import Options
 from derivations.notes.sources.loading import load
 from derivations.terms.shapes import ShapeError, infer
@@ -41,8 +42,10 @@ def slips(tex, tree):
         elif part.kind == "script" and part.kids[2] is EMPTY and part.kids[0].kind != "word":
             yield "exponent", part.end, part.end, "^2"
         elif part.kind == "product":
-            for factor, following in zip(part.kids, [*part.kids[1:], EMPTY], strict=True):
-                if factor.kind not in ("mark", "big", "word") and factor.text != "E" and following.kind != "mark":
+            factors = factors_of(part)  # An operator goes with its bracket.
+            for factor, following in zip(factors, [*factors[1:], EMPTY], strict=True):
+                others = [each for each in factors if each is not factor and each.kind not in ("mark", "big")]
+                if others and factor.kind not in ("mark", "big") and following.kind != "mark":
                     yield "factor", factor.start, factor.end, " "
         elif part.is_("accent", r"\hat", r"\bar"):
             yield "hat", part.start, part.end, " " + tex[part.kids[0].start : part.kids[0].end]

@@ -10,7 +10,7 @@ from derivations.terms.models import MODELS
 from derivations.terms.term import equal
 
 
-def repaired(left, right, definition=None, model="simple"):
+def repaired(left, right, definition=None, model="simple", kind="any"):
     texts = [left, right, *([definition[1]] if definition else [])]
     trees = [parse(text) for text in texts]
     vocabulary = learn(Vocabulary.of(MODELS[model]), trees)
@@ -23,7 +23,7 @@ def repaired(left, right, definition=None, model="simple"):
         return holds(equal(*terms[:2]), setting)
 
     assert not accept(0, trees[0])
-    found = repair([Source("% \n" + text, 3, 3 + len(text)) for text in texts], accept)
+    found = repair([Source("% \n" + text, 3, 3 + len(text)) for text in texts], accept, kind=kind)
     if found:
         text = "% \n" + texts[found.source]
         assert (text[3 : found.start] + found.new + text[found.end :]).split() == found.tex.split()
@@ -43,7 +43,7 @@ def repaired(left, right, definition=None, model="simple"):
         ("S_{xy}", r"\sum (x_i - \bar{x}) y_i^2", r"\sum (x_i - \bar{x}) y_i"),
         ("S_{xy}", r"2 \sum (x_i - \bar{x}) y_i", r"\sum (x_i - \bar{x}) y_i"),
         (r"\hat\beta_0", r"\bar y - \beta_1 \bar x", r"\bar y - \hat{\beta}_1 \bar x"),
-        (r"\hat\beta_0", r"\bar y - \hat\beta_1", r"\bar y - \bar{x} \hat\beta_1"),
+        (r"\hat\beta_0", r"\bar y - \hat\beta_1", r"\bar y - \hat\beta_1 \bar{x}"),
         (r"\hat\beta_1", r"\frac{S_{xx}}{S_{xy}}", r"\frac{S_{xy}}{S_{xx}}"),
         ("E[SSE]", r"n\sigma^2", r"(n-2)\sigma^2"),
         ("E[SSE]", r"(n-1)\sigma^2", r"(n-2)\sigma^2"),
@@ -70,6 +70,13 @@ def test_a_slip_among_matrices_is_undone_in_the_authors_notation(left, right, me
 def test_the_slip_may_be_in_a_definition():
     found = repaired(r"\hat\beta_0", r"\sum d_i y_i", ("d_i", r"\frac{1}{n} - k_i x_i"))
     assert (found.source, found.message) == (2, r"with \bar{x} for x_i")
+
+
+def test_the_caller_can_limit_the_size_of_the_edit():
+    assert repaired("S_{xx}", r"\sum x_i^2 + n\bar{x}^2", kind="swap")
+    assert not repaired("S_{xx}", r"\sum x_i^2 - \bar{x}^2", kind="swap")
+    assert repaired("S_{xx}", r"\sum x_i^2 - \bar{x}^2", kind="slight")
+    assert not repaired(r"\hat\beta_1", r"\frac{S_{xx}}{S_{xy}}", kind="slight")
 
 
 def test_copying_the_other_side_is_no_repair():

@@ -11,41 +11,42 @@ from derivations.notes.reading.roles import head_of
 from derivations.notes.reading.statements import Link, Side
 from derivations.notes.reading.symbols import has_value
 from derivations.notes.repair import Source, repair
-from derivations.notes.repair_screen import Screen
+from derivations.notes.repair.screen import Screen
 from derivations.notes.report import Fix
+from derivations.terms.printing import to_latex
 from derivations.terms.setting import Definition
-from derivations.terms.term import ZERO, equal
+from derivations.terms.term import ZERO, Term, by_key, equal, rewrite, sym
 
 _MAX_DEFINITIONS = 3
 _NEAR = 30
 
 
 class _Mender:
-    def __init__(self, evidence: Evidence, link: Link, choices: Choices, frame: Frame, first: int) -> None:
+    def __init__(self, evidence: Evidence, link: Link, choices: Choices, frame: Frame, first: int, kind: str) -> None:
         self.evidence, self.link, self.frame, self.first = evidence, link, frame, first
+        # Where the step is in doubt, the repair is the evidence against it, so it must be no accident.
+        self.is_strict = kind != "any"
         self.found = evidence.read(link, choices, frame)
         # An edit must not win by changing how the rest is read.
         self.choices = {key: question.taken for key, question in self.found.questions.items()}
         self.entries = [entry for entry in self.found.entries.values() if self._is_editable(entry)][:_MAX_DEFINITIONS]
         self.sides: list[Side] = [link.left, link.right, *[entry.side for entry in self.entries if entry.side]]
-
         self.screen = Screen()
 
     def _is_editable(self, entry: Entry) -> bool:
         """A definition that another step bears out is not the slip."""
         is_near = entry.start in self.link.statement.section or entry.start > self.link.position - _NEAR
+        is_near = entry.start in self.link.statement.passage if self.is_strict else is_near
         is_plain = entry.side is not None and entry.head.op == "sym" and entry.body is not None
         return is_plain and is_near and not self.evidence.confirms(self.link, entry.name, self.choices)
 
     def _is_void(self, k: int, found: Interpretation) -> bool:
         """Whether the edit only made both sides zero, where the author wrote no zero."""
-        return any(
-            ZERO not in claim.args and self.evidence.shows(equal(claim.args[k], ZERO), found.setting)
-            for claim in found.terms
-        ) and not (k == self.first and self._other_is_zero(k))
-
-    def _other_is_zero(self, k: int) -> bool:
-        return any(self.evidence.shows(equal(old.args[1 - k], ZERO), self.found.setting) for old in self.found.terms)
+        zeros = [claim for claim in found.terms if self.evidence.shows(equal(claim.args[k], ZERO), found.setting)]
+        if not zeros or self.is_strict:
+            return bool(zeros)
+        was_zero = (self.evidence.shows(equal(old.args[1 - k], ZERO), self.found.setting) for old in self.found.terms)
+        return self.sides[1 - k].term is not ZERO and not (k == self.first and any(was_zero))
 
     def accept(self, k: int, tree: Node) -> bool:
         edited = readings(tree, self.sides[k].vocabulary or Vocabulary())
@@ -63,6 +64,8 @@ class _Mender:
         if self.link.sign == "~" and k == 1 and len(edited[0].term.args) != 2:
             return None
         written = equal(sides[0][0].term, sides[1][0].term)
+        if self.is_strict and len(set(rewrite(written, _in_order).args)) == 1:
+            return None
         if self.screen.rejects(written):
             return None
         found = self.evidence.read_sides(self.link, sides, self.choices, self.frame)
@@ -86,16 +89,24 @@ class _Mender:
         return found
 
 
+def _in_order(term: Term) -> Term:
+    return term.with_args(by_key(term.args)) if term.op in ("add", "mul") and "transpose" not in term.ops else term
+
+
 def _sources(sides: list[Side]) -> list[Source]:
     return [Source(side.maths.text, side.start, side.end) for side in sides]
 
 
-def mend(evidence: Evidence, link: Link, choices: Choices, frame: Frame, first: int = 1) -> Fix | None:
-    mender = _Mender(evidence, link, choices, frame, first)
+def mend(
+    evidence: Evidence, link: Link, choices: Choices, frame: Frame, first: int = 1, kind: str = "any"
+) -> Fix | None:
+    mender = _Mender(evidence, link, choices, frame, first, kind)
     chain = link.statement.chain
     at = chain.index(link.right) if link.right in chain else 0
     nearby = [side for side in (*chain[at + 1 : at + 2], *chain[max(at - 2, 0) : at]) if side.tree]
-    found = repair(_sources(mender.sides), mender.accept, first=first, nearby=_sources(nearby))
+    model = mender.found.model
+    known = [to_latex(sym(name)) for name in (model.estimates if model else ())]
+    found = repair(_sources(mender.sides), mender.accept, first=first, nearby=_sources(nearby), known=known, kind=kind)
     if found is None:
         return None
     edit = mender.sides[found.source].maths.edit(found.start, found.end, found.new)

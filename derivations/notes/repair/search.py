@@ -8,9 +8,10 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from derivations.latex import LatexError, Node, parse
-from derivations.notes.repair_edits import Edit, Habits, edits, habits
+from derivations.notes.repair.edits import SIZES, Edit, edits
+from derivations.notes.repair.habits import Habits, habits
 
-MAX_TRIES = 600
+MAX_TRIES = 800
 MAX_LENGTH = 1500
 _PIECES = re.compile(r"\\[A-Za-z]+|[A-Za-z0-9'^-]")
 _COMMAND_END = re.compile(r"\\[A-Za-z]+$")
@@ -49,18 +50,20 @@ def _spaced(source: Source, edit: Edit) -> Edit:
     def run_together(left: str, right: str) -> bool:
         return bool(right[:1].isalpha() and _COMMAND_END.search(left)) or (left[-1:].isdigit() and right[:1].isdigit())
 
-    new = " " + new if run_together(before, new) and edit.start != edit.end - len(new) else new
+    new = " " + new if run_together(before, new) else new
     return edit._replace(new=new + " " if run_together(before + new, after) else new)
 
 
 def _candidates(
-    sources: Sequence[Source], trees: dict[int, Node], usage: Habits, first: int
+    sources: Sequence[Source], trees: dict[int, Node], usage: Habits, first: int, largest: int
 ) -> Iterator[tuple[int, Edit]]:
     """Small edits first. Among those of one size, first the ones that make the two sides more alike."""
     pieces = [Counter(_PIECES.findall(tex, start, end)) for tex, start, end in sources[:2]]
     ranked = []
     for k, tree in trees.items():
         for edit in edits(sources[k].tex, tree, usage):
+            if edit.size > largest:
+                continue
             drift = 0
             if k < 2:
                 change = Counter(_PIECES.findall(edit.new))
@@ -77,18 +80,21 @@ def repair(
     words: Collection[str] = (),
     first: int = 1,
     nearby: Sequence[Source] = (),
+    known: Sequence[str] = (),
+    kind: str = "any",
 ) -> Repair | None:
     """The sources are the step's two sides, and then the bodies of the definitions that it uses.
 
     `accept(k, tree)` says whether the step is proved with that tree for source k. Side `first` is the likelier to
-    hold the slip. A dropped factor may be taken from the `nearby` sides of its chain.
+    hold the slip. A dropped factor may be taken from the `nearby` sides of its chain, or from the `known` symbols.
+    `kind` is "swap" for one token changed, "slight" for a stray or dropped factor too, or "any".
     An edit that only copies the other side is never offered.
     """
     trees = {k: tree for k, source in enumerate(sources) if (tree := _tree(source, words))}
     context = [(source.tex, tree) for source in nearby if (tree := _tree(source, words))]
-    usage = habits([*[(sources[k].tex, tree) for k, tree in trees.items()], *context])
+    usage = habits([*[(sources[k].tex, tree) for k, tree in trees.items()], *context], known)
     tried: set[tuple[int, str]] = set()
-    for k, edit in _candidates(sources, trees, usage, first):
+    for k, edit in _candidates(sources, trees, usage, first, SIZES[kind]):
         tex, start, end = sources[k]
         edit = _spaced(sources[k], edit)
         mended = tex[start : edit.start] + edit.new + tex[edit.end : end]
@@ -101,14 +107,8 @@ def repair(
             tree = parse(mended, words)
             is_copy = k < 2 and 1 - k in trees and tree.same(trees[1 - k])
             if not is_copy and accept(k, tree):
-                return Repair(
-                    k,
-                    edit.start,
-                    edit.end,
-                    edit.new,
-                    " ".join(mended.split()),
-                    "with " + " ".join(edit.message.split()),
-                )
+                message = "with " + " ".join(edit.message.split())
+                return Repair(k, edit.start, edit.end, edit.new, " ".join(mended.split()), message)
         except LatexError:
             continue
     return None

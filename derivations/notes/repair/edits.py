@@ -1,0 +1,222 @@
+"""The small edits that could undo a slip, as changes to the author's own text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from derivations.latex import Node
+from derivations.latex.tree import EMPTY, scripts
+from derivations.notes.repair.habits import OPERANDS, Habits, factors_of, letter_of, operands_in, terms_in
+
+# How large an edit is. Those that are larger are tried later, and are likelier to succeed by accident.
+TOKEN = 1  # A sign, an exponent, a number, an accent, an index, a transpose or an inverse.
+FACTOR = 2  # A factor or a sum sign that is stray or was dropped; a member for its mean.
+OTHER = 3  # Another symbol, a stray term, a dropped divisor, a root.
+SIZES = {"swap": TOKEN, "slight": FACTOR, "any": OTHER}
+
+_BEFORE_ARGUMENT = re.compile(r"(?:[_^]|\\[dt]?frac\s*(?:\w|\{[^{}]*\})?|\\sqrt)\s*$")
+_SHORT = 30
+
+
+class Edit(NamedTuple):
+    size: int
+    start: int
+    end: int
+    new: str
+    message: str
+
+
+class _Editor:
+    def __init__(self, tex: str, tree: Node, habits: Habits) -> None:
+        self.tex, self.tree, self.habits = tex, tree, habits
+
+    def text(self, node: Node) -> str:
+        return self.tex[node.start : node.end]
+
+    def with_part(self, whole: Node, part: Node, new: str) -> str:
+        return self.tex[whole.start : part.start] + new + self.tex[part.end : whole.end]
+
+    def script(self, mark: str, script: Node) -> str:
+        text = self.text(script)
+        return "" if script is EMPTY else text if text == "'" else mark + (text if len(text) == 1 else f"{{{text}}}")
+
+    def swap(self, size: int, node: Node, new: str, message: str = "") -> Edit:
+        """An edit of a whole node. As the bare argument of a command or a script, the new text needs braces."""
+        is_argument = len(new) > 1 and _BEFORE_ARGUMENT.search(self.tex[max(node.start - 40, 0) : node.start])
+        message = message or f"{new} for {self.text(node)}"
+        return Edit(size, node.start, node.end, f"{{{new}}}" if is_argument else new, message)
+
+    def signs(self) -> Iterator[Edit]:
+        later = {kid for part in self.tree.walk() if part.kind == "add" for kid in part.kids[1:]}
+        for part in self.tree.walk():
+            if part.is_("signed", "+", "-") and self.tex[part.start] in "+-−":
+                term, sign = self.text(part.kids[0]), "+" if part.text == "-" else "-"
+                if part in later or sign == "-":
+                    yield Edit(TOKEN, part.start, part.start + 1, sign, f"{sign} for {part.text} before {term}")
+                else:
+                    yield Edit(TOKEN, part.start, part.start + 1, "", f"no minus before {term}")
+        for first, unsigned in terms_in(self.tree):
+            if unsigned:
+                yield Edit(TOKEN, first.start, first.start, "-", f"a minus before {self.text(first)}")
+
+    def numbers(self) -> Iterator[Edit]:
+        """Exponents, coefficients, and the numbers in subscripts and limits."""
+        owners = {kid: part for part in self.tree.walk() if part.kind in ("script", "big") for kid in part.kids[-2:]}
+        coefficients = {
+            part.kids[0] for part in self.tree.walk() if part.kind == "product" and part.kids[1].text != "/"
+        }
+        for part in self.tree.walk():
+            if part.kind == "number" and part.text.isdigit() and len(part.text) < 3:
+                value, owner = int(part.text), owners.get(part, part)
+                for other in dict.fromkeys([value - 1, value + 1, 2 * value, value // 2]):
+                    if other >= 0 and other != value and not (other < 2 and part in coefficients):
+                        message = f"{self.with_part(owner, part, str(other))} for {self.text(owner)}"
+                        yield self.swap(TOKEN, part, str(other), message)
+
+    def subscripts(self, factor: Node) -> Iterator[Edit]:
+        indices = self.habits.indices
+        for cell in scripts(factor)[1].parts("product"):
+            for letter in indices if cell.text in indices else "xy" if cell.is_("letter", "x", "y") else ():
+                if letter != cell.text:
+                    yield self.swap(TOKEN, factor, self.with_part(factor, cell, letter))
+
+    def powers(self, factor: Node) -> Iterator[Edit]:
+        factor = factor.kids[1] if factor.kind == "applied" else factor
+        base, below, above = scripts(factor)
+        written, transpose = self.text(factor), self.habits.transpose
+        of_matrices = [transpose, "^{-1}"] if transpose else []
+        if above is EMPTY:
+            whole = written if base.kind not in ("frac", "root") else rf"\left({written}\right)"
+            for power in ["^2", *(of_matrices or ["^{-1}"] * (base.kind == "group"))]:
+                yield self.swap(TOKEN, factor, whole + power)
+            return
+        bare = self.text(base) + self.script("_", below)
+        yield from (self.swap(TOKEN, factor, bare + power) for power in ["", *of_matrices])
+        if above.kind != "number":
+            yield from (self.swap(TOKEN, factor, f"({written}){power}") for power in of_matrices or ["^2"])
+
+    def accents(self, factor: Node) -> Iterator[Edit]:
+        base, below, above = scripts(factor)
+        base = base.kids[0] if base.kind == "font" and base.kids[0].kind == "accent" else base
+        if base.kind not in ("accent", "letter", "font"):
+            return
+        habits, letter, power = self.habits, letter_of(base), self.script("^", above)
+        is_data, is_estimated = letter in habits.sequences, letter in "yYeub" or letter.startswith("\\")
+        possible = {r"\hat": is_estimated, r"\bar": is_data, r"\tilde": habits.has_tilde and (is_data or is_estimated)}
+        bare = self.text(base.kids[0] if base.kind == "accent" else base)
+        for new in [bare, *[f"{accent}{{{bare}}}" for accent in possible if possible[accent] and accent != base.text]]:
+            if new != self.text(base):
+                yield self.swap(TOKEN, factor, self.with_part(factor, base, new))
+        size = OTHER if factor is self.tree else FACTOR
+        if is_data and below is EMPTY:
+            for index in habits.indices[:2]:
+                yield self.swap(size if base.kind == "accent" else TOKEN, factor, f"{bare}_{index}{power}")
+                if is_estimated and base.text == r"\bar":
+                    yield self.swap(size, factor, rf"\hat{{{bare}}}_{index}{power}")
+        elif is_data and below.kind == "letter":
+            yield self.swap(size, factor, rf"\bar{{{bare}}}{power}")
+
+    def freedom(self, factor: Node) -> Iterator[Edit]:
+        """n for n - 1 or n - 2, and the other way."""
+        size, base = self.habits.size, scripts(factor)[0]
+        if base.is_("letter", size) and scripts(factor)[1] is EMPTY:
+            is_alone = any(factor in part.kids for part in self.tree.walk() if part.kind == "frac")
+            yield from (
+                self.swap(TOKEN, base, f"{size}-{k}" if is_alone and base is factor else f"({size}-{k})")
+                for k in (1, 2)
+            )
+        elif base.kind == "group" and re.fullmatch(rf"{size}\s*[-+]\s*\w", self.text(base.kids[0])):
+            yield self.swap(TOKEN, base, size)
+
+    def symbols(self, factor: Node) -> Iterator[Edit]:
+        written, base = self.text(factor), scripts(factor)[0]
+        if base.kind == "root":
+            yield self.swap(OTHER, factor, f"({self.text(base.kids[0])})")
+        elif base.kind == "frac":
+            above, below = map(self.text, base.kids)
+            yield self.swap(OTHER, base, rf"\frac{{{below}}}{{{above}}}")
+            yield self.swap(FACTOR, base, above if base.kids[0].kind != "add" else f"({above})")
+        elif base.kind not in ("group", "applied"):
+            letter = base.kids[0] if base.kind == "accent" else base
+            if letter.is_("letter", *"xyXY"):
+                other = letter.text.translate(str.maketrans("xyXY", "yxYX"))
+                yield self.swap(OTHER if factor is self.tree else FACTOR, factor, self.with_part(factor, letter, other))
+            for other in self.habits.factors:
+                if other != written and len(other) < _SHORT and not other.startswith(("(", "[", r"\left", r"\frac")):
+                    yield self.swap(OTHER, factor, other)
+        if base.kind != "root":
+            yield self.swap(OTHER, factor, rf"\sqrt{{{written}}}")
+
+    def strays(self, term: Node) -> Iterator[Edit]:
+        factors = factors_of(term)
+        for at, factor in enumerate(factors if len(factors) > 1 else ()):
+            if factor.kind != "mark":
+                start = factors[at - 1].start if at and factors[at - 1].kind == "mark" else factor.start
+                end = factors[1].end if not at and factors[1].is_("mark", r"\cdot", "*") else factor.end
+                yield Edit(
+                    TOKEN if factor.kind == "number" else FACTOR,
+                    start,
+                    end,
+                    "",
+                    f"no {self.text(factor)} in {self.text(term)}",
+                )
+
+    def stray_terms(self) -> Iterator[Edit]:
+        for part in self.tree.walk():
+            for term in part.kids[1:] if part.kind == "add" else ():
+                is_freedom = term.kids[0].kind == "number" and part.kids[0].is_("letter", self.habits.size)
+                yield Edit(TOKEN if is_freedom else OTHER, term.start, term.end, "", f"no {self.text(term)}")
+
+    def arrangements(self, term: Node) -> Iterator[Edit]:
+        """A dropped sum sign, a square inside a sum that belongs outside, and matrices in the wrong order."""
+        factors, summation = factors_of(term), self.habits.summation
+        for at, factor in enumerate(factors):
+            written, before = self.text(factor), factors[at - 1] if at else EMPTY
+            if "_" in written and "big" not in (factor.kind, before.kind):
+                yield Edit(FACTOR, factor.start, factor.start, summation + " ", f"{summation} before {written}")
+            if before.kind == "big" and factor is factors[-1] and scripts(factor)[2].is_("number", "2"):
+                inside = self.tex[before.start : term.end].rpartition("^")[0]
+                yield Edit(
+                    FACTOR, before.start, term.end, rf"\left({inside}\right)^2", f"the square of all of {inside}"
+                )
+            if self.habits.transpose and before.kind in OPERANDS and factor.kind in OPERANDS:
+                new = f"{written} {self.text(before)}"
+                yield Edit(FACTOR, before.start, factor.end, new, f"{new} for {self.tex[before.start : factor.end]}")
+
+    def dropped(self, term: Node) -> Iterator[Edit]:
+        habits, factors, written = self.habits, factors_of(term), self.text(term)
+        usual = ["2", habits.size, rf"\frac{{1}}{{{habits.size}}}", r"\frac{1}{2}", f"({habits.size}-1)", r"\sigma^2"]
+        # Beside a lone symbol, any factor could be made to fit.
+        size = OTHER if term is self.tree and len(factors) == 1 and scripts(term)[0].kind == "letter" else FACTOR
+        # The order matters among matrices, and around a sum sign.
+        inner = [f.start for f in factors[1:] if habits.transpose and f.kind != "mark"]
+        for new in dict.fromkeys([*usual, *habits.factors]):
+            message = f"a factor {new} in {written}"
+            if term.is_("number", "1"):
+                yield self.swap(size, term, new)
+                continue
+            if new in usual or habits.transpose or any(factor.kind == "big" for factor in factors):
+                yield self.swap(
+                    size, term, new + (r" \cdot " if factors[0].kind == "number" else " ") + written, message
+                )
+            if new not in usual:
+                yield self.swap(size, term, f"{written} {new}", message)
+                yield from (Edit(size, at, at, new + " ", message) for at in inner)
+            if not habits.transpose and not new.startswith(r"\frac") and new != written and len(new) < _SHORT:
+                yield self.swap(OTHER, term, rf"\frac{{{written}}}{{{new}}}")
+
+
+def edits(tex: str, tree: Node, habits: Habits) -> Iterator[Edit]:
+    """Every small edit of one expression. Some may not parse, and some may be the same."""
+    editor, operands = _Editor(tex, tree, habits), operands_in(tree)
+    yield from editor.signs()
+    yield from editor.numbers()
+    for of_factor in (editor.powers, editor.accents, editor.subscripts, editor.freedom, editor.symbols):
+        for factor in operands:
+            yield from of_factor(factor)
+    for of_term in (editor.strays, editor.arrangements, editor.dropped):
+        for term, _ in terms_in(tree):
+            yield from of_term(term) if term is not EMPTY else ()
+    yield from editor.stray_terms()

@@ -1,0 +1,107 @@
+"""The parts of an expression that an edit can touch, and how its author writes what an edit may bring in."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence, Set
+from typing import NamedTuple
+
+from derivations.latex import Node
+from derivations.latex.commands import OPERATORS
+from derivations.latex.tree import EMPTY, scripts
+
+OPERANDS = ("letter", "word", "accent", "font", "script", "group", "frac", "root")
+_TRANSPOSE = re.compile(r"'|\^\s*(\{\s*)?(?:\\(?:top|intercal|prime)\b|\\math[a-z]+\s*\{T\}|T)(?(1)\s*\})")
+_SPACING = re.compile(r"[\s{}]|\\left|\\right")
+_MAX_FACTOR = 120
+
+
+class Habits(NamedTuple):
+    factors: Sequence[str]
+    size: str
+    summation: str
+    indices: Sequence[str]
+    transpose: str | None  # None where there are no matrices.
+    sequences: Set[str]  # The letters that may take an index or a bar.
+    has_tilde: bool
+
+
+def _bodies(tree: Node) -> Sequence[Node]:
+    """The parts of a node that are expressions in their own right."""
+    if tree.kind in ("script", "accent", "font"):
+        base = tree.kids[0]
+        return _bodies(base) if base.kind != "product" else base.kids
+    return () if tree.kind == "big" else tree.kids[:1] if tree.kind in ("brace", "given") else tree.kids
+
+
+def terms_in(tree: Node) -> Iterator[tuple[Node, bool]]:
+    """Each term at any depth, and whether it is the first of its sum and has no sign."""
+    if tree.kind in ("list", "given", "matrix", "empty"):
+        for part in _bodies(tree):
+            yield from terms_in(part)
+        return
+    for term in tree.parts("add"):
+        body = term.kids[0] if term.kind == "signed" else term
+        yield body, body is term
+        for factor in body.parts("product"):
+            for inner in _bodies(factor):
+                yield from terms_in(inner)
+
+
+def letter_of(symbol: Node) -> str:
+    while symbol.kind in ("script", "accent", "font"):
+        symbol = symbol.kids[0]
+    return symbol.text
+
+
+def factors_of(term: Node) -> list[Node]:
+    """The factors of a term. An operator and its bracket are one, of the kind `applied`."""
+    factors: list[Node] = []
+    for factor in term.parts("product"):
+        if (
+            factors
+            and factors[-1].kind != "applied"
+            and letter_of(factors[-1]) in OPERATORS
+            and scripts(factor)[0].kind == "group"
+        ):
+            factor = Node("applied", "", (factors[-1], factor), factors.pop().start, factor.end)
+        factors.append(factor)
+    return factors
+
+
+def operands_in(tree: Node) -> list[Node]:
+    """Each factor at any depth that has a value."""
+    factors = [factor for term, _ in terms_in(tree) for factor in factors_of(term)]
+    return [
+        f for f in factors if f.kind == "applied" or (f.kind in OPERANDS and letter_of(f) not in ("E", r"\partial"))
+    ]
+
+
+def habits(texts: Sequence[tuple[str, Node]], known: Sequence[str] = ()) -> Habits:
+    """From the expressions around a step, and from other symbols that have a meaning there."""
+    parts = [(tex, part) for tex, tree in texts for part in tree.walk()]
+    letters = {part.text for _, part in parts}
+    scripted = [(tex, part) for tex, part in parts if part.kind == "script"]
+    marks = (_TRANSPOSE.search(tex, part.kids[0].end, part.end) for tex, part in scripted if part.kids[2] is not EMPTY)
+    transpose = next((mark[0] for mark in marks if mark), None)
+    indices = [cell.text for _, part in scripted for cell in part.kids[1].walk() if cell.is_("letter", *"ijklt")]
+    data = [part for _, part in parts if part.is_("accent", r"\bar") or scripts(part)[1].is_("letter", *"ijt")]
+
+    x, y = "XY" if {"X", "Y"} & letters and not {"x", "y"} & letters else "xy"
+    written = [tex[factor.start : factor.end] for tex, tree in texts for factor in operands_in(tree)]
+    written = [factor for factor in written if len(factor) < _MAX_FACTOR and r"\partial" not in factor]
+    # What holds of x is often written of y too.
+    mirrored = [re.sub(rf"(?<![A-Za-z]){x}", y, factor) for factor in written if len(factor) < 25]
+    usual = ["X", y, f"X{transpose}"] if transpose else [rf"\bar{{{x}}}", f"{x}_i", f"{y}_i"]
+    factors: dict[str, str] = {}
+    for factor in (*written, *known, *mirrored, *usual):
+        factors.setdefault(_SPACING.sub("", factor), factor)
+    return Habits(
+        list(factors.values()),
+        "N" if "N" in letters and "n" not in letters else "n",
+        next((tex[part.start : part.end] for tex, part in parts if part.is_("big", "sum")), r"\sum"),
+        list(dict.fromkeys(indices or "i")),
+        transpose,
+        {*"xyXYeu", r"\varepsilon", *map(letter_of, data)},
+        r"\tilde" in letters,
+    )
