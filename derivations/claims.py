@@ -54,7 +54,7 @@ def read(wanted: Sequence[Maths], given: Iterable[Maths] | Maths, setting: Setti
     for relation in found[len(wanted) :]:
         for link in links(relation):
             setting = assume(setting, link)
-    if clash := contradiction(setting):
+    if clash := contradiction(links(found[0])[0], setting):
         raise InputError("the givens contradict each other: " + "; ".join(map(wording.assumption, clash)))
     return Reading(found[: len(wanted)], setting, remarks)
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from derivations.kernel.limits import OutOfReachError
+from derivations.kernel.pieces import Pieces
 from derivations.kernel.ratio import Monomial, Ratio, product
 from derivations.kernel.words import NUMBER, ZERO_MATRIX, Matrix, Word, Words, number
 from derivations.terms.term import ONE, Term, add, mul, node, num, substitute, total
@@ -143,24 +144,21 @@ class Explicit:
             return self._words.transpose(self.from_entry("column", self._value(entry), variable))
         return None
 
-    def contracted(self, monomial: Monomial, variable: Term) -> Ratio | None:
-        """Σ_i (A u_i)(u_i' B) is A B, and Σ_i u_i' A u_i is tr A, for the unit columns u_i."""
-        if any(base.op != "trace" or power < 0 for base, power in monomial):
+    def contracted(self, monomial: Monomial, variable: Term, word: Word = ()) -> Matrix | None:
+        """For the unit columns u_i: Σ m_i u_i is the column of the m_i, and Σ m_i u_i u_i' is their diagonal."""
+        traces = tuple(pair for pair in monomial if "trace" in pair[0].ops)
+        cut = (traces or word) and Pieces.cut(self._words, traces, word, lambda letter: variable in letter.free)
+        if not cut or len(cut.places) not in (1, 2):
             return None
-        (unit,) = self.unit(variable, self._indices.size(variable)).parts
-        words = [letters(base) for base, power in monomial for _ in range(power)]
-        words = [word if word[-1:] == unit else self._words.flipped(word) for word in words]
-        if not unit or any(word[-1:] != unit for word in words):
-            return None
-        if len(words) == 1 and words[0][:1] == self._words.flipped(unit):
-            inner = words[0][1:-1]
-        elif len(words) == 2:
-            inner = words[0][:-1] + self._words.flipped(words[1][:-1])
-        else:
-            return None
-        return None if variable in mul(*inner).free else self._words.trace(self._words.word(inner))
-
-
-def letters(atom: Term) -> Word:
-    """The word of a `trace` atom."""
-    return atom.args[0].args if atom.args[0].op == "mul" else atom.args
+        size, vectors = self._indices.size(variable), [place.vector for place in cut.places]
+        factors = product(pair for pair in monomial if pair not in traces)
+        if any(list(self.unit(variable, size).parts) != [(vector,)] for vector in vectors):
+            if not (traces and word and len(vectors) == 2):
+                return None
+            # Σ x_i (x_i'b) is (Σ x_i x_i') b.
+            outer = total(Term("mul", (factors, vectors[0], node("transpose", vectors[1]))), variable, size)
+            return cut.joined(cut.places[0], cut.places[1], self._normaliser.matrices.value(outer))
+        weight = self._value(factors)
+        if len(cut.places) == 1:
+            return cut.replaced(cut.places[0], self.from_entry("column", weight, variable))
+        return cut.joined(cut.places[0], cut.places[1], self.from_entry("diag", weight, variable))

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 from derivations.kernel import limits
 from derivations.kernel.calculus import derivative, determinant
-from derivations.kernel.explicit import Explicit, letters
+from derivations.kernel.explicit import Explicit
 from derivations.kernel.limits import OutOfReachError, UndefinedError, within
 from derivations.kernel.matrix_moments import MatrixMoments
 from derivations.kernel.ratio import Ratio, product
 from derivations.kernel.signs import instance
-from derivations.kernel.words import NUMBER, ZERO_MATRIX, Matrix, Shape, Word, Words, number
+from derivations.kernel.words import NUMBER, ZERO_MATRIX, Matrix, Shape, Word, Words, letters, number
 from derivations.terms.term import MATRIX_OPS, ONE, ZERO, Term, mul, node, num, rows, substitute, sym, total
 
 if TYPE_CHECKING:
@@ -261,14 +261,12 @@ class Matrices:
                 continue
             before, core, after = word[: moving[0]], word[moving[0] : moving[-1] + 1], word[moving[-1] + 1 :]
             for monomial, scale in part.collect(lambda atom: bound in atom.free):
-                inner = self.words.word(core).scaled(self._normaliser.value(product(monomial)))
-                summed = self.wrapped(inner, lambda spelling: total(spelling, bound, size))
-                result += self.between(before, summed, after).scaled(scale)
+                summed = self.explicit.contracted(monomial, bound, core)
+                if summed is None:
+                    inner = self.words.word(core).scaled(self._normaliser.value(product(monomial)))
+                    summed = self.wrapped(inner, lambda spelling: total(spelling, bound, size))
+                result += self.words.between(before, summed, after).scaled(scale)
         return result
-
-    def between(self, before: Word, middle: Matrix, after: Word) -> Matrix:
-        left, right = ([self.words.word(word)] if word else [] for word in (before, after))
-        return self.words.product([*left, middle, *right])
 
     def _derivative(self, term: Term) -> Matrix:
         """The derivative along a direction d is J d, for the Jacobian J. A gradient has the variable's shape."""

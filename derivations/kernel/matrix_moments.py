@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from derivations.kernel.conditioning import Given
-from derivations.kernel.explicit import letters
 from derivations.kernel.limits import OutOfReachError
+from derivations.kernel.pieces import Pieces
 from derivations.kernel.ratio import Monomial, Ratio, product
 from derivations.kernel.words import NUMBER, Matrix, Word, number
 from derivations.terms.setting import Definition
@@ -16,9 +15,6 @@ from derivations.terms.term import ONE, Term, mul, node
 if TYPE_CHECKING:
     from derivations.kernel.matrices import Matrices
     from derivations.kernel.normal import Normaliser
-
-# Where a random vector stands: in which piece, and whether at its end, as a column, or at its start, as a row.
-Place = tuple[int, bool]
 
 
 class MatrixMoments:
@@ -54,7 +50,7 @@ class MatrixMoments:
             core = word[random[0] : random[-1] + 1]
             for monomial, scale in part.collect(lambda atom: not self._known(atom, given)):
                 mean = self._of_word(monomial, core, given)
-                result += self._matrices.between(word[: random[0]], mean, word[random[-1] + 1 :]).scaled(scale)
+                result += self._words.between(word[: random[0]], mean, word[random[-1] + 1 :]).scaled(scale)
         return result
 
     def _of_word(self, monomial: Monomial, word: Word, given: Given) -> Matrix:
@@ -76,7 +72,7 @@ class MatrixMoments:
         return self._matrices.wrapped(whole, lambda spelling: node("E", spelling, *given))
 
     def of_traces(self, monomial: Monomial, given: Given) -> Ratio | None:
-        mean = self._by_pairs(monomial, (), given) if all(base.op == "trace" for base, _ in monomial) else None
+        mean = self._by_pairs(monomial, (), given)
         return None if mean is None else self._matrices.scalar(mean)
 
     def _by_entries(self, monomial: Monomial, word: Word, given: Given) -> Matrix | None:
@@ -126,60 +122,28 @@ class MatrixMoments:
         return Matrix((height, width if kind == "mean" else height), {}) + stated
 
     def _by_pairs(self, monomial: Monomial, word: Word, given: Given) -> Matrix | None:
-        """Cut the product into pieces with the random vectors at their ends, and join the ends in pairs.
-
-        One vector is replaced by its mean. Two, in A z and w'B, give A E[z w'] B; in w'A z they give tr(A E[z w']).
-        More are paired by Stein's identity, if they are jointly normal.
-        """
-        if any(base.op != "trace" or power < 0 for base, power in monomial):
+        """One random vector is replaced by its mean, and two by E[z w']. More, if normal, by Stein's identity."""
+        cut = Pieces.cut(self._words, monomial, word, lambda letter: not self._known(letter, given))
+        if cut is None or (not monomial and len(word) == len(cut.places)):  # The latter is E[z] or E[z w'] itself.
             return None
-        cut = next((k + 1 for k in range(len(word)) if self._words.shape(word[k : k + 1])[1] is ONE), 0)
-        pieces = [word[:cut], *[letters(base) for base, power in monomial for _ in range(power)], word[cut:]]
-        pieces = [piece for piece in pieces if piece]
-        places: list[Place] = []
-        for k, piece in enumerate(pieces):
-            height, width = self._words.shape(piece)
-            for at, letter in enumerate(piece):
-                if not self._known(letter, given):
-                    if not ((at == 0 and height is ONE) or (at == len(piece) - 1 and width is ONE)):
-                        return None
-                    places.append((k, at == len(piece) - 1 and width is ONE))
-        vectors = [pieces[k][-1] if is_end else self._words.flipped(pieces[k][:1])[0] for k, is_end in places]
-        if not monomial and len(word) == len(vectors):
-            return None  # This is E[z] or E[z w'] itself.
-        if len(places) == 2:
-            return self._joined(
-                pieces, places[0], places[1], self.expect(self._outer(*map(self._vector, vectors)), given)
-            )
-        leaves = self._conditioning.leaves(mul(*vectors), given)
+        first, *others = cut.places
+        vectors = [place.vector for place in cut.places]
+        if len(others) == 1:
+            return cut.joined(first, others[0], self._second(first.vector, others[0].vector, given))
         linear = all(v.op == "sym" or (v.op == "column" and v.args[0].op == "sym") for v in vectors)
-        if len(places) > 2 and not (linear and self._moments.fact("normal", leaves, given)):
+        if others and not (
+            linear and self._moments.fact("normal", self._conditioning.leaves(mul(*vectors), given), given)
+        ):
             return None
-        means = [self.expect(self._vector(vector), given) for vector in vectors]
-        k, is_end = places[0]
-        new = (pieces[k][:-1], means[0], ()) if is_end else ((), self._words.transpose(means[0]), pieces[k][1:])
-        result = self._product(pieces, {k: self._matrices.between(*new)})
-        for place, vector, mean in list(zip(places, vectors, means, strict=True))[1:]:
-            second = self.expect(self._outer(self._vector(vectors[0]), self._vector(vector)), given)
-            result += self._joined(pieces, places[0], place, second - self._outer(means[0], mean))
+        means = {vector: self.expect(self._words.word((vector,)), given) for vector in vectors}
+        result = cut.replaced(first, means[first.vector])
+        for other in others:
+            outer = self._outer(means[first.vector], means[other.vector])
+            result += cut.joined(first, other, self._second(first.vector, other.vector, given) - outer)
         return self.expect(result, given)
 
-    def _vector(self, letter: Term) -> Matrix:
-        return self._words.word((letter,))
-
-    def _joined(self, pieces: Sequence[Word], a: Place, b: Place, second: Matrix) -> Matrix:
-        """The product, with `second` for z w', where z stands at a and w at b, which comes later."""
-        first, last = pieces[a[0]], pieces[b[0]]
-        if a[0] == b[0]:
-            inner = self._matrices.between(first[1:-1], self._words.transpose(second), ())
-            return self._product(pieces, {a[0]: number(self._words.trace(inner))})
-        before = (first if a[1] else self._words.flipped(first))[:-1]
-        after = (self._words.flipped(last) if b[1] else last)[1:]
-        one = number(self._normaliser.ring.one)
-        return self._product(pieces, {a[0]: self._matrices.between(before, second, after), b[0]: one})
-
-    def _product(self, pieces: Sequence[Word], changed: dict[int, Matrix]) -> Matrix:
-        return self._words.product(changed[k] if k in changed else self._words.word(p) for k, p in enumerate(pieces))
+    def _second(self, a: Term, b: Term, given: Given) -> Matrix:
+        return self.expect(self._outer(self._words.word((a,)), self._words.word((b,))), given)
 
 
 def _bare(letter: Term) -> Term:

@@ -94,7 +94,7 @@ class Sums:
         if len(monomial) == 1 and monomial[0][0] is variable and monomial[0][1] > 0:
             return self._faulhaber(monomial[0][1], self._value(size))
         if (contracted := self._normaliser.matrices.explicit.contracted(monomial, variable)) is not None:
-            return contracted
+            return self._normaliser.matrices.scalar(contracted)
         body, inner = self.opened(monomial)
         variables = [variable, *inner]
         for factor in body.args if body.op == "mul" else [body]:

@@ -70,6 +70,11 @@ def _order(word: Word) -> tuple[int, list[str]]:
     return len(word), [letter.key for letter in word]
 
 
+def letters(atom: Term) -> Word:
+    """The word of a `trace` atom."""
+    return atom.args[0].args if atom.args[0].op == "mul" else atom.args
+
+
 def rotations(word: Word) -> Iterator[Word]:
     return (word[k:] + word[:k] for k in range(len(word)))
 
@@ -115,6 +120,10 @@ class Words:
             pairs = [(a + b, p * q) for a, p in result.parts.items() for b, q in factor.parts.items()]
             result = self._collected((sides[0], sides[-1]), pairs)
         return result
+
+    def between(self, before: Word, middle: Matrix, after: Word) -> Matrix:
+        left, right = ([self.word(word)] if word else [] for word in (before, after))
+        return self.product([*left, middle, *right])
 
     def normal(self, matrix: Matrix) -> Matrix:
         return self._collected(matrix.shape, matrix.parts.items())

@@ -40,8 +40,12 @@ def holds(claim: Term, setting: Setting) -> bool:
     return _theorem(claim, _relevant(claim, _freed(claim, setting)))[0] is not None
 
 
-def contradiction(setting: Setting) -> tuple[Assumption, ...]:
-    """Assumptions that cannot all hold, if the kernel can show that of some."""
+def contradiction(term: Term, setting: Setting) -> tuple[Assumption, ...]:
+    """Assumptions that cannot all hold, if the kernel can show that of some. The term helps to tell the shapes."""
+    try:
+        setting = infer(term, setting)[1] if setting.constraints else setting
+    except ShapeError:
+        return ()
     for fact in setting.assumptions:
         if fact.kind == "constraint" and fact.value:
             denial, others = Term(_NEGATION[fact.value.op], fact.value.args), setting.without(fact)

@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from derivations.kernel.explicit import letters
 from derivations.kernel.limits import OutOfReachError, RejectedError, UndefinedError
 from derivations.kernel.normal import Normaliser
 from derivations.kernel.ratio import Ratio
 from derivations.kernel.signs import NONNEGATIVE
-from derivations.kernel.words import Matrix, Word, rotations
+from derivations.kernel.words import Matrix, Word, letters, rotations
 from derivations.prover.constraints import plus, times
 from derivations.terms.term import ONE, Term, mul, node
 

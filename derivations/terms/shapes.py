@@ -241,7 +241,9 @@ class _Inference:
         """The shapes that an operation can have, given those of its arguments."""
         op, first = term.op, shapes[0] if shapes else NUMBER
         if op == "add" or op in RELATIONS:
-            shapes = [shape for arg, shape in zip(term.args, shapes, strict=True) if arg is not ZERO] or [NUMBER]
+            shapes = [shape for arg, shape in zip(term.args, shapes, strict=True) if arg not in (ZERO, -ZERO)] or [
+                NUMBER
+            ]
             fitted = self._alike(shapes, reading)
             return [(term, shapes[0], fitted if op in ("add", "=", "!=") else self._same(*shapes[0], fitted))]
         match op:

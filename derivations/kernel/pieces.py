@@ -1,0 +1,70 @@
+"""A product of a word and some 1×1 words, cut into pieces so that certain vectors stand at their ends.
+
+Means and sums are both linear, so both act on such a product by replacing one vector, or by joining two.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from derivations.kernel.ratio import Monomial
+from derivations.kernel.words import Matrix, Word, Words, letters, number
+from derivations.terms.term import ONE, Term
+
+
+@dataclass(frozen=True)
+class Place:
+    """A vector stands at the end of a piece as a column, or at its start as a row."""
+
+    piece: int
+    at_end: bool
+    vector: Term
+
+
+@dataclass(frozen=True)
+class Pieces:
+    words: Words
+    pieces: list[Word]
+    places: list[Place]
+
+    @staticmethod
+    def cut(words: Words, monomial: Monomial, word: Word, marked: Callable[[Term], bool]) -> Pieces | None:
+        """None if a factor is not a 1×1 word, or a marked letter is not a vector."""
+        if any(base.op != "trace" or power < 0 for base, power in monomial):
+            return None
+        cut = next((k + 1 for k in range(len(word)) if words.shape(word[k : k + 1])[1] is ONE), 0)
+        pieces = [word[:cut], *[letters(base) for base, power in monomial for _ in range(power)], word[cut:]]
+        pieces, places = [piece for piece in pieces if piece], []
+        for k, piece in enumerate(pieces):
+            height, width = words.shape(piece)
+            for at in [at for at, letter in enumerate(piece) if marked(letter)]:
+                if at == len(piece) - 1 and width is ONE:
+                    places.append(Place(k, True, piece[at]))
+                elif at == 0 and height is ONE:
+                    places.append(Place(k, False, words.flipped(piece[:1])[0]))
+                else:
+                    return None
+        return Pieces(words, pieces, places)
+
+    def replaced(self, place: Place, column: Matrix) -> Matrix:
+        """The product with this column for the vector at one place."""
+        piece = self.pieces[place.piece]
+        new = (piece[:-1], column, ()) if place.at_end else ((), self.words.transpose(column), piece[1:])
+        return self._product({place.piece: self.words.between(*new)})
+
+    def joined(self, a: Place, b: Place, outer: Matrix) -> Matrix:
+        """The product with `outer` for z w', where z stands at a and w at b, which comes later.
+
+        A z and w'B give A outer B; and z'A w gives tr(A outer').
+        """
+        words, first, last = self.words, self.pieces[a.piece], self.pieces[b.piece]
+        if a.piece == b.piece:
+            return self._product({a.piece: number(words.trace(words.between(first[1:-1], words.transpose(outer), ())))})
+        before = (first if a.at_end else words.flipped(first))[:-1]
+        after = (words.flipped(last) if b.at_end else last)[1:]
+        return self._product({a.piece: words.between(before, outer, after), b.piece: None})
+
+    def _product(self, changed: dict[int, Matrix | None]) -> Matrix:
+        factors = [changed[k] if k in changed else self.words.word(piece) for k, piece in enumerate(self.pieces)]
+        return self.words.product(factor for factor in factors if factor is not None)
