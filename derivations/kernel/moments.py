@@ -78,8 +78,8 @@ class Moments:
         inner = [(base, power) for base, power in monomial if base.op == "E"]
         if len(inner) == 1 and inner[0][1] == 1:
             # Iterated expectations: E[g(X) E[Y | X]] = E[g(X) Y].
-            body, finer = inner[0][0].args[0], inner[0][0].args[1:]
-            if self.is_finer(finer, given) and self._known(whole, finer):
+            body, conditions = inner[0][0].args[0], inner[0][0].args[1:]
+            if self.is_finer(conditions, given) and self._known(whole, conditions):
                 value = self._value(mul(body, product(pair for pair in monomial if pair != inner[0])))
                 parts = value.collect(lambda atom: not self._known(atom, given))
                 return self._ring.sum(scale * self._by_law(part, given) for part, scale in parts)

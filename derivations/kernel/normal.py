@@ -38,7 +38,7 @@ class Normaliser:
         self._reducible = False
         self._steps = 0
         self.ring = Ring()
-        self.indices = Indices(self)
+        self.indices: Indices = Indices(self)
         self.signs = Signs(self)
         self.sums = Sums(self)
         self.functions = Functions(self)
