@@ -20,10 +20,12 @@ class Plan:
     def __init__(self, document: Document, options: Options) -> None:
         self.ledger, self._unread = survey(document, options)
         self._links = [link for statement in self.ledger.statements for link in statement.links]
+        self._evidence = Evidence(self.ledger)
         self.parts = -(-len(self._links) // STEPS_IN_A_PART)
 
     def judge(self, part: int) -> list[Judged]:
-        evidence = Evidence(self.ledger)
+        evidence = self._evidence
+        evidence.tidy()
         return [_judged(evidence, link) for link in self._links[part * STEPS_IN_A_PART : (part + 1) * STEPS_IN_A_PART]]
 
     def report(self, parts: Sequence[list[Judged]]) -> Findings:

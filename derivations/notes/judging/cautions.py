@@ -4,6 +4,7 @@ A veto forbids a refutation. A doubt allows one only if a small edit mends the s
 """
 
 from collections.abc import Iterator
+from itertools import islice
 
 from derivations.notes.reading.evidence import Evidence
 from derivations.notes.reading.interpretation import Choices, Interpretation
@@ -11,6 +12,8 @@ from derivations.notes.reading.statements import Link
 from derivations.notes.reading.symbols import conditions, has_moments, is_number, moments_in, operands, parts
 from derivations.terms.printing.names import text_name
 from derivations.terms.term import MOMENTS, Term
+
+_LIMITING = frozenset({"case", "supposing", "hypothesis", "denying", "approximating"})
 
 
 def listed(names: frozenset[str] | set[str]) -> str:
@@ -46,36 +49,63 @@ def _is_customary_abuse(link: Link, found: Interpretation) -> bool:
     return False
 
 
-def veto(link: Link, found: Interpretation) -> str:
-    at, sides = link.statement, (link.left.term, link.right.term)
+def _unexplained(evidence: Evidence, link: Link, found: Interpretation) -> frozenset[str]:
+    """One-sided symbols that the text has not shown to be arbitrary, by using them so in another step."""
+    at, unknown = link.statement, one_sided(found)
+    if not unknown or not at.sentence.cues.isdisjoint(_LIMITING):
+        return unknown
+    others = [
+        each for each in (*at.links, *islice(evidence.neighbours(link), 12)) if each is not link and each.relation
+    ]
+    true = [each for each in others if each.statement.passage is at.passage and evidence.holds(each, {})]
+    return unknown - frozenset().union(
+        *[evidence.read(each, {}).setting.reach(each.relation) for each in true if each.relation]
+    )
+
+
+def _is_described(link: Link, found: Interpretation) -> bool:
+    """Whether it has a matrix to which the words of its passage may give properties."""
+    letters = frozenset().union(*map(found.unknown, found.terms))
+    has_matrix = any(
+        parts(name).letter.lstrip("\\")[:1].isupper() and name not in "XY" and "#" not in name for name in letters
+    )
+    return has_matrix and link.statement.section.has_matrices and "structured" in link.statement.passage.cues
+
+
+def veto(evidence: Evidence, link: Link, found: Interpretation) -> tuple[str, str] | None:
+    """A code and a reason."""
     behind = found.setting.reach(*found.terms)
-    if hidden := behind & found.functions.keys():
-        return f"nothing is known of {listed(hidden)}"
-    if hidden := behind & found.opaque:
-        return f"what the text says of {listed(hidden)} could not be followed"
     if _is_customary_abuse(link, found):
-        return "a moment is written for its estimate, which is customary"
-    if unknown := one_sided(found):
-        return f"{listed(unknown)} {'has' if len(unknown) == 1 else 'have'} no meaning here"
-    if link.may_run_on:
-        return "its last side may go on in the next row"
-    if link.sign == "!=":
-        return "it is read as saying that the two sides may differ"
-    if "denying" in at.cues or (link.stands_alone and "denying" in at.sentence.cues and not at.maths.display):
-        return "its sentence may be denying it"
-    if (
-        link.is_first
-        and not at.sentence.cues.isdisjoint({"approximating", "estimating"})
-        and any(map(has_moments, at.terms))
-    ):
-        return "its sentence speaks of an approximation or an estimate"
-    if "pm" in link.right.readings[0].choices and "pm" not in link.left.readings[0].choices:
-        return "± is read as saying that one of the signs holds"
-    if link.stands_alone and any(side and is_number(side) for side in sides) and link.sign != "=":
-        return "it is read as a condition"
-    if link.stands_alone and all(side and side.op in ("sym", "mean") and not side.free for side in sides):
-        return "it is read as a condition"
-    return ""
+        return "abuse-of-notation", "a moment is written for its estimate, which is customary"
+    if hidden := behind & found.functions.keys():
+        return "no-meaning", f"nothing is known of {listed(hidden)}"
+    if hidden := behind & found.opaque:
+        return "no-meaning", f"what the text says of {listed(hidden)} could not be followed"
+    if unknown := _unexplained(evidence, link, found):
+        return "no-meaning", f"{listed(unknown)} {'has' if len(unknown) == 1 else 'have'} no meaning here"
+    return next((("not-a-claim", reason) for applies, reason in _other_uses(link, found) if applies), None)
+
+
+def _other_uses(link: Link, found: Interpretation) -> Iterator[tuple[bool, str]]:
+    """Ways in which a relation may be something other than a claim that holds in general."""
+    at, (left, right) = link.statement, found.terms[0].args
+    yield link.may_run_on, "its last side may go on in the next row"
+    yield link.sign == "!=", "it is read as saying that the two sides may differ"
+    is_denied = "denying" in at.cues or (link.stands_alone and "denying" in at.sentence.cues and not at.maths.display)
+    yield is_denied, "its sentence may be denying it"
+    is_rough = link.is_first and not at.sentence.cues.isdisjoint({"approximating", "estimating"})
+    yield is_rough and any(map(has_moments, at.terms)), "its sentence speaks of an approximation or an estimate"
+    signs = ["pm" in side.readings[0].choices for side in (link.left, link.right)]
+    yield signs == [False, True], "± is read as saying that one of the signs holds"
+    is_bound = link.sign != "=" and (is_number(left) or is_number(right))
+    is_coincidence = all(side.op in ("sym", "mean") and not side.free for side in (left, right))
+    yield link.stands_alone and (is_bound or is_coincidence), "it is read as a condition"
+    yield _has_stated_size(left) != _has_stated_size(right), "one side is for a sample of a stated size"
+    yield _is_described(link, found), "it may rest on what the words say of its matrices"
+
+
+def _has_stated_size(term: Term) -> bool:
+    return any(part.op == "sum" and part.args[3].op == "num" and part.args[3].data > 3 for part in term.walk())
 
 
 def doubts(evidence: Evidence, link: Link, choices: Choices, found: Interpretation) -> Iterator[str]:
@@ -88,7 +118,11 @@ def doubts(evidence: Evidence, link: Link, choices: Choices, found: Interpretati
         yield "it may be a condition, or rest on one"
     if left.free != right.free or _numbers_members(left) != _numbers_members(right):
         yield "its sides may speak of different observations"
-    if not at.sentence.cues.isdisjoint({"case", "supposing", "hypothesis", "denying", "approximating"}):
+    if letters := {
+        name for name in found.unknown(left) | found.unknown(right) if parts(name).letter not in "xyXY"
+    } | one_sided(found):
+        yield f"the text may have more to say of {listed(letters)}"
+    if not at.sentence.cues.isdisjoint(_LIMITING):
         yield "its sentence may limit it to a special case"
     if found.model and not at.paragraph.cues.isdisjoint({"rival", "several", "origin", "centred", "binary"}):
         yield "its passage may be about another model or estimator"

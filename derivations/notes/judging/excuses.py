@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from derivations import prover
 from derivations.notes.judging import words
-from derivations.notes.judging.cautions import one_sided, veto
+from derivations.notes.judging.cautions import one_sided
 from derivations.notes.reading.claims import Frame
 from derivations.notes.reading.evidence import Evidence
 from derivations.notes.reading.interpretation import Choices, Interpretation
@@ -29,6 +29,8 @@ class Excuse(NamedTuple):
     condition: str
     code: str = "other-reading"
     source: Link | None = None
+    # Nothing in the text points to it, so it gives way to a wrong sign or exponent that explains as much.
+    is_weak: bool = False
 
 
 def _constraint(relation: Term) -> Assumption:
@@ -127,7 +129,8 @@ def _hinted(link: Link, found: Interpretation) -> Iterator[tuple[Assumption, ...
 def further_assumptions(evidence: Evidence, link: Link, found: Interpretation) -> Iterator[Excuse]:
     setting = found.setting
     has_law = any(map(has_moments, found.terms)) or bool(setting.random)
-    for facts in (*(_standard(found) if has_law else ()), *_hinted(link, found)):
+    standard = list(_standard(found)) if has_law else []
+    for facts in (*_hinted(link, found), *standard):
         new = [fact for fact in facts if fact not in setting.assumptions]
         if new and _holds_with(evidence, found, setting.assuming(*new)):
             for fact in reversed(list(new)):
@@ -135,7 +138,10 @@ def further_assumptions(evidence: Evidence, link: Link, found: Interpretation) -
                     evidence, found, setting.assuming(*[each for each in new if each != fact])
                 ):
                     new.remove(fact)
-            yield Excuse(" and ".join(map(wording.assumption, new)), "needs-assumption")
+            is_hinted = facts not in standard or not link.statement.passage.cues.isdisjoint(
+                {"independent", "uncorrelated"}
+            )
+            yield Excuse(" and ".join(map(wording.assumption, new)), "needs-assumption", is_weak=not is_hinted)
     positive = frozenset(name for name in setting.reach(*found.terms) if not setting.meaning(name)) - setting.random
     if any(term.op != "=" or not term.ops.isdisjoint(("sqrt", "abs", "log")) for term in found.terms):
         if _holds_with(evidence, found, replace(setting, positive=setting.positive | positive)):
@@ -193,8 +199,11 @@ def loose_equations(evidence: Evidence, link: Link) -> list[Hypothesis]:
         if other.position > at.position and other.role == "claim" and other.statement.maths.display:
             continue
         found = evidence.read(other, {})
-        if not evidence.is_true(found) and (other.role != "claim" or veto(other, found) or other.stands_alone):
-            if (other.statement.chain is not at.chain or one_sided(found)) and not found.functions:
+        if not evidence.is_true(found) and (other.role != "claim" or other.stands_alone or one_sided(found)):
+            is_related = (
+                not found.setting.reach(*found.terms).isdisjoint(link.names) and len(one_sided(found) - link.names) < 3
+            )
+            if (other.statement.chain is not at.chain or one_sided(found)) and not found.functions and is_related:
                 loose.append(Hypothesis(other.relation, other.position, other.position + 1, other.place, other))
     return loose[:8]
 

@@ -2,21 +2,24 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from derivations import prover
 from derivations.notes.judging import arithmetic, words
-from derivations.notes.judging.cautions import doubts, one_sided, veto
+from derivations.notes.judging.cautions import doubts, veto
 from derivations.notes.judging.excuses import excuse
 from derivations.notes.judging.mending import mend
 from derivations.notes.reading.claims import Frame
 from derivations.notes.reading.evidence import Evidence, is_judgeable
 from derivations.notes.reading.interpretation import Choices, Interpretation
+from derivations.notes.reading.ledger import Hypothesis
 from derivations.notes.reading.solving import solving, supposed
 from derivations.notes.reading.statements import Link
 from derivations.notes.reading.symbols import is_number, parts
-from derivations.notes.report import Fact, Meaning, Step, Verdict
+from derivations.notes.report import Fact, Fix, Meaning, Step, Verdict
 from derivations.notes.sources.places import Place
 from derivations.prover import Result, wording
+from derivations.terms.setting import Assumption
 from derivations.terms.term import ONE, ZERO, Term, equal
 
 _GIVEN = {
@@ -97,7 +100,8 @@ class Judge:
         link, found = self.link, self.evidence.read(self.link, choices)
         if not link.statement.cues.isdisjoint({"case", "hypothesis"}) or link.statement.joint in ("aside", "colon"):
             return False
-        is_of_estimates = not link.names.isdisjoint(found.setting.definitions)
+        firm = [name for name, convention in found.conventional.items() if convention.firm]
+        is_of_estimates = not link.names.isdisjoint([*firm, *found.entries])
         return is_of_estimates and not any(map(found.unknown, found.terms)) and found.model is not None
 
     def _is_derived(self) -> bool:
@@ -198,39 +202,35 @@ class Judge:
 
     def failing(self, choices: Choices) -> Judged:
         link, evidence = self.link, self.evidence
-        frame = supposed(self.ledger, link)
         rows = solving(self.ledger, link)
-        plain = evidence.read(link, choices)
-        is_row = rows is not None and self._is_row(rows, plain)
-        frame = rows if rows and is_row else frame
+        is_row = rows is not None and self._is_row(rows, evidence.read(link, choices))
+        frame = rows if rows and is_row else self._needed(choices)
         found = evidence.read(link, choices, frame)
-        if reason := veto(link, found):
-            code = "no-meaning" if one_sided(found) else "not-a-claim"
-            hint = "define it in the text, or in a `betahat: define` comment" if one_sided(found) else ""
-            return Judged(replace(self.step("undecided", code, reason), help=hint), meanings=self.meanings(found))
-        claim = (
-            next(claim for claim in found.terms if not evidence.shows(claim, found.setting))
-            if not evidence.is_true(found)
-            else None
-        )
+        if vetoed := veto(evidence, link, found):
+            hint = "define it in the text, or in a `betahat: define` comment" if vetoed[0] == "no-meaning" else ""
+            step = replace(self.step("undecided", *vetoed), help=hint)
+            return self.generalised(found) or Judged(step, meanings=self.meanings(found))
+        claim = next((claim for claim in found.terms if not evidence.shows(claim, found.setting)), None)
         if claim is None:
             return self.undecided("other-reading", "it holds if a symbol with a hat is the same as one without")
         result = prover.decide(claim, found.setting)
-        if result.verdict != "refuted":
+        is_misfit = result.verdict == "undecided" and "shapes" in result.reason
+        if result.verdict != "refuted" and not is_misfit:
             return self.generalised(found) or self.undecided("out-of-reach", result.reason)
-        if other := excuse(evidence, link, choices, frame) or (
-            frame != Frame() and excuse(evidence, link, choices, Frame())
-        ):
+        other = excuse(evidence, link, choices, frame) or (excuse(evidence, link, choices, Frame()) if is_row else None)
+        doubt = (
+            result.reason if is_misfit else "it may follow from other rows" if is_row else self._doubt(choices, found)
+        )
+        kind = "swap" if other else "slight" if doubt else "any"
+        fix = mend(evidence, link, choices, frame, kind=kind) if other is None or other.is_weak else None
+        if other and not fix:
             step = replace(
                 self.step("undecided", other.code, f"it holds if {other.condition}"), help="say so in the text"
             )
             return Judged(step, (other.source.place,) if other.source else (), meanings=self.meanings(found))
-        fix = mend(evidence, link, choices, frame)
-        is_sure = fix is not None or (not is_row and self._is_impossible(found))
-        if not is_sure and (
-            doubt := "it may follow from other rows" if is_row else next(doubts(evidence, link, choices, found), "")
-        ):
-            return self.undecided("doubtful", f"it fails as it is read, but {doubt}")
+        if doubt and not (fix and not self._is_meant(fix, choices, found)):
+            reason = doubt if is_misfit else f"it fails as it is read, but {doubt}"
+            return replace(self.undecided("doubtful", reason), echoes=self.echoes(choices, frame))
         example = wording.counterexample(result.counterexample) if result.counterexample else ""
         reason = (
             "it does not follow from the equations being solved" if is_row else result.reason or "the two sides differ"
@@ -238,6 +238,37 @@ class Judge:
         step = self.step("refuted", "false-step" if example else "shapes", reason)
         step = replace(step, counterexample=example, uses=self.uses(found, []), fix=fix)
         return Judged(step, self.echoes(choices, frame), self.assumed(found, []), self.meanings(found))
+
+    def _needed(self, choices: Choices) -> Frame:
+        """The hypotheses in force, less those that are identities or speak of other things."""
+        behind = self.evidence.read(self.link, choices).setting.names | self.link.names
+        kept = []
+        for each in supposed(self.ledger, self.link).hypotheses:
+            found = each.link and self.evidence.read(each.link, {})
+            if found and not self.evidence.is_true(found) and not found.functions:
+                kept += [each] * bool(found.setting.reach(*found.terms) & behind or not each.relation.names)
+        return Frame(tuple(kept))
+
+    def _doubt(self, choices: Choices, found: Interpretation) -> str:
+        return "" if self._is_impossible(found) else next(doubts(self.evidence, self.link, choices, found), "")
+
+    def _is_meant(self, fix: Fix, choices: Choices, found: Interpretation) -> bool:
+        """A formula for a parameter gives the letter a new use, unless it only lacks a hat that later steps restore."""
+        link, left = self.link, found.terms[0].args[0]
+        left = left.args[0] if left.op == "pow" else left
+        if not link.is_first or left.op != "sym" or left.args or found.setting.meaning(left.data) or not link.relation:
+            return False
+        if fix.edits and fix.edits[0].place > link.place:
+            return not self._is_derived_row()
+        frame = Frame((Hypothesis(link.relation, link.position, link.position + 1, link.place, link),))
+        later = [each for each in islice(self.evidence.neighbours(link), 12) if left.data in each.names]
+        return any(
+            self.evidence.holds(each, choices, frame) and not self.evidence.holds(each, choices) for each in later
+        )
+
+    def _is_derived_row(self) -> bool:
+        rows = solving(self.ledger, self.link)
+        return rows is not None and not self.link.names.isdisjoint({*rows.unknowns, *dict(rows.aliases)})
 
     def _is_row(self, rows: Frame, plain: Interpretation) -> bool:
         """Whether it speaks of unknowns that only the equations being solved give a value."""
@@ -284,16 +315,17 @@ class Judge:
         return ()
 
     def uses(self, found: Interpretation, results: list[Result]) -> tuple[Fact, ...]:
-        facts = [Fact(words.definition(entry), entry.place) for entry in found.entries.values()]
+        behind = found.setting.reach(*found.terms) | self.link.names
+        facts = [Fact(words.definition(entry), entry.place) for name, entry in found.entries.items() if name in behind]
         for fact in self._cited(found, results):
             kind = "hypothesis" if fact.kind == "constraint" else "assumption"
             if fact.kind != "equation" and not (fact.value and "call" in fact.value.ops):
                 facts.append(Fact(wording.assumption(fact), found.sources.get(fact), kind))
         return tuple(dict.fromkeys(facts))
 
-    def _cited(self, found: Interpretation, results: list[Result]) -> list:
+    def _cited(self, found: Interpretation, results: list[Result]) -> list[Assumption]:
         if not results:
-            return list(found.setting.assumptions)
+            return [fact for fact in found.setting.assumptions if fact.kind in ("constraint", "equation")]
         return [fact for result in results if result.theorem for fact in result.theorem.assumptions]
 
     def assumed(self, found: Interpretation, results: list[Result]) -> tuple[Fact, ...]:
@@ -303,9 +335,9 @@ class Judge:
         )
         if model and is_used and all(each.model != model for each in self.ledger.stated[:50]):
             facts.append(f"the model {words.model(model)}")
-        for fact in self._cited(found, results):
-            if fact.kind in ("mean", "variance", "uncorrelated") and found.sources.get(fact, ...) is None:
-                facts.append(wording.assumption(fact))
+        unstated = [fact for fact in self._cited(found, results) if fact in found.customary and fact.kind != "equation"]
+        if unstated:
+            facts += [wording.assumption(fact) for result in results for fact in result.assumptions if fact in unstated]
         return tuple(Fact(text, None, "assumption") for text in facts)
 
     def meanings(self, found: Interpretation) -> tuple[Meaning, ...]:

@@ -40,6 +40,7 @@ _PHRASES = {
     "|zero (sample )?means?|(sample )?means? (of |is |are )?zero|centrad*|centré*|zentriert*|desviaciones|desvios",
     "several": "multiple (linear )?regress*|(two|three|k|p|several|more) (regressors|predictors|covariates|explanatory)"
     "|omitted|frisch|partial(l?ing|l?ed) out|múltiple",
+    "omitted": "omit*|leav(e|es|ing) out|left out|short regression|mis-?specifi*|underspecifi*|omisión|omise*",
     "binary": "bernoulli|binary|dumm(y|ies)|indicator|proportions?|0.1 (variable|population)|binomial|dichotom*",
     "independent": "independen(t|tly|ce)(?! variables?)|i\\.?i\\.?d\\.?|random sampl*|independientes?|indépendant*"
     "|independentes?|unabhängig*|indipendenti|независим*",
@@ -57,7 +58,8 @@ _PHRASES = {
     "|variables? aleatorias?|zufallsvariable*",
     "symmetric": "symmetric*|covariance matrix|positive (semi.?)?definite|diagonal|simétrica|symétrique|symmetrisch*",
     "idempotent": "idempotent*|projection",
-    "orthogonal": "orthogonal matrix|orthonormal",
+    "structured": "orthogonal matri*|orthonormal*|idempotent*|projection*|eigen*|basis|square root|cholesky|decomposition"
+    "|factori[sz]*|partition*|triangular|diagonal|permutation|rotation|generali[sz]ed inverse|spans?|spanned",
     "moment": "mean|expect*|(co)?variance|deviation",
     "squares": "sums? of (the )?squared?s?",
     "regression": "regress*|least.squares?|ols|regresi*|régression|mínimos cuadrados|moindres carrés|kleinste*",

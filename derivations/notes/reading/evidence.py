@@ -8,7 +8,7 @@ from derivations.latex import Reading
 from derivations.notes.reading.claims import Frame, interpret, is_normal, relations, subject_of
 from derivations.notes.reading.interpretation import Choices, Interpretation, Question
 from derivations.notes.reading.ledger import Ledger
-from derivations.notes.reading.statements import Link
+from derivations.notes.reading.statements import EQUALS, Link
 from derivations.notes.reading.symbols import has_value
 from derivations.terms.setting import Setting
 from derivations.terms.term import Term
@@ -16,6 +16,8 @@ from derivations.terms.term import Term
 # How far to look for other steps, in statements, and how many of them to hear on one question.
 _REACH = 60
 _WITNESSES = 8
+_FEW = 3
+_REMEMBERED = 4000
 _PLAIN = Frame()
 
 
@@ -38,6 +40,12 @@ class Evidence:
     def forget(self) -> None:
         """Drop the readings made so far: the ledger has changed, or they will not be needed again."""
         self._readings.clear()
+
+    def tidy(self) -> None:
+        """Keep memory bounded, however long the document."""
+        for table in (self._readings, self._truths):
+            if len(table) > _REMEMBERED:
+                table.clear()
 
     def read(self, link: Link, choices: Choices, frame: Frame = _PLAIN) -> Interpretation:
         key = link, frozenset(choices.items()), frame
@@ -84,12 +92,14 @@ class Evidence:
                 yield other
 
     def witnesses(self, link: Link, key: str, choices: Choices) -> Iterator[Link]:
-        """Other steps on which the same question bears."""
-        names = self.read(link, choices).setting.names | link.names
-        related = (other for other in self.neighbours(link) if not names.isdisjoint(other.names))
-        return islice(
-            (other for other in islice(related, 4 * _WITNESSES) if key in self.read(other, {}).questions), _WITNESSES
+        """Other equations on which the same question bears."""
+        found = self.read(link, choices)
+        names = found.setting.names | link.names
+        related = (
+            other for other in self.neighbours(link) if other.sign in EQUALS and not names.isdisjoint(other.names)
         )
+        heard = (other for other in islice(related, 3 * _WITNESSES) if key in self.read(other, {}).questions)
+        return islice(heard, _WITNESSES)
 
     def _margin(self, link: Link, key: str, choices: Choices, taken: Hashable, rival: Hashable) -> tuple[int, int]:
         """How many other steps hold with the answer taken and not with its rival, and how many the other way."""
@@ -106,7 +116,8 @@ class Evidence:
 
     def _best(self, link: Link, key: str, question: Question, choices: Choices) -> Hashable:
         best = question.taken
-        if all(self.holds(other, choices) for other in self.witnesses(link, key, choices)):
+        heard = islice(self.witnesses(link, key, choices), _FEW if self.holds(link, choices) else None)
+        if all(self.holds(other, choices) for other in heard):
             return best
         for rival in question.answers:
             if rival != best:
@@ -117,7 +128,10 @@ class Evidence:
     def choices(self, link: Link) -> Choices:
         """The reading of its passage, as the other steps show it."""
         choices: dict[str, Hashable] = {}
-        asked: set[str] = set()
+        found = self.read(link, choices)
+        # A step that holds as first read is questioned only on the conventions for the very symbols that it shows.
+        shown = {found.conventional[name].key for name in link.names & found.conventional.keys()}
+        asked = set(found.questions) - shown if self.is_true(found) else set()
         while open_questions := [item for item in self.read(link, choices).questions.items() if item[0] not in asked]:
             key, question = open_questions[0]
             asked.add(key)

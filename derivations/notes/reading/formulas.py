@@ -68,7 +68,7 @@ def settle(evidence: Evidence, link: Link, entry: Entry) -> None:
         return
     left, right = found.terms[0].args if link.left.term and name in link.left.term.names else found.terms[0].args[::-1]
     has_news = bool(found.unknown(right) - found.unknown(left)) or bool(found.opaque)
-    is_firm = convention is not None and convention.firm
+    is_firm = name in found.firm and (old is None or old.standing == "stated")
     is_rival = _is_estimate(name, found) and not at.paragraph.cues.isdisjoint({"rival", "origin", "reverse"})
     is_led = is_explicit(link) or ("defining" in at.cues and not is_firm)
     if has_news or is_rival or (is_led and not is_firm) or not (is_firm or is_near):

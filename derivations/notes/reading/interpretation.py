@@ -62,8 +62,11 @@ class Interpretation:
     functions: dict[str, Term] = field(default_factory=dict)
     # Names that stand for what they are, though nothing defines them: data, parameters, declared letters.
     known: set[str] = field(default_factory=set)
-    # Where each assumption is stated; None for one that is only assumed.
+    # Where each assumption is stated, and those that the document leaves unsaid.
     sources: dict[Assumption, Place | None] = field(default_factory=dict)
+    customary: set[Assumption] = field(default_factory=set)
+    # Names to which a convention gives a firm meaning, whether or not the document also defines them.
+    firm: set[str] = field(default_factory=set)
 
     def ask(self, choices: Choices, key: str, answers: Sequence[_Answer], excuses: Sequence[_Answer] = ()) -> _Answer:
         wanted = choices.get(key, answers[0])
@@ -115,13 +118,23 @@ class Resolver:
             return None
         models = models_for(self.ledger, self.at, self.names, self.has_matrices)
         first = models[0]
-        if first and has_moments and r"\mu" in self.names and r"\mu" not in first.parameters:
-            is_regression = any(
-                parts(name).letter == parts(each).letter for name in self.names for each in first.parameters
-            )
-            models = models if is_regression else [None, *models[:-1]]
+        if first and self._is_of_one_sample(first, has_moments):
+            return self.ask("model", [None, *models[:-1]])
         # With no model, a step about a regression would only lose its meaning.
         return self.ask("model", models if has_moments or self.has_matrices or not first else models[:-1] or models)
+
+    def _is_of_one_sample(self, model: Model, has_moments: bool) -> bool:
+        """Whether the text has turned from its regression to a sample with a law of its own."""
+        telling = {parts(each).letter for each in (*model.parameters, *model.estimates, model.error)}
+        if any(parts(name).letter in telling or name == member(hatted(model.response)) for name in self.names):
+            return False
+        position = self.at.position
+        since = max([each.start for each in before(self.ledger.stated, position)[:1]], default=-1)
+        variables = [member(model.response), *sorted(model.regressor_names)]
+        laws = [law for name in variables for law in before(self.ledger.laws.get(name, ()), position)[:1]]
+        has_law = any(law.start > since and law.fact.subjects[0].data in self.names for law in laws)
+        is_alone = sum(name in self.names for name in variables) < 2
+        return is_alone and (has_law or (has_moments and r"\mu" in self.names))
 
     def _columns(self) -> Term:
         letters = [sym(name) for name in _COLUMNS if self.at.section.census[name] or name in self.names]
@@ -247,6 +260,8 @@ class Resolver:
         entries = self.ledger.definitions(name, self.at.position)
         if convention and convention.readings[0] is not None:
             entries = [each for each in entries if each.start < self.at.passage.end]
+        if convention and convention.firm:
+            self.found.firm.add(name)
         if not entries and convention is None:
             return None
         readings = list(range(len(convention.readings))) if convention else []

@@ -131,7 +131,7 @@ class Laws:
                     self.resolver.definitions[error.data] = Definition(error, body, "model")
 
     def _generate(self, model: Model) -> None:
-        self.fixed |= {*model.parameters, sigma.data}
+        self.fixed |= {*model.all_parameters, sigma.data}
         for form in self._forms(model):
             response, body = form.args
             if response.data in self.resolver.seen:
@@ -143,7 +143,22 @@ class Laws:
             self.random |= {name for name in (model.response, member(model.response)) if self._is_primitive(name)}
         names = model.regressor_names | {whole(name) for name in model.regressor_names}
         self.regressors = names | {other_case(name) for name in names} | {"X", "x"}
-        if self._regressors_are_random():
+        # In E[Y | X = x], x is a value that X may take.
+        events = [
+            c
+            for moment in self.moments
+            for c in conditions(moment)
+            if c.op == "=" and c.args[0].names <= self.regressors
+        ]
+        values = (
+            frozenset().union(*[event.args[1].names for event in events])
+            - names
+            - set(map(other_case, model.regressor_names))
+        )
+        values |= {each.args[1].data for each in events if each.args[1].op == "sym" and not each.args[1].args}
+        self.regressors -= values
+        self.fixed |= values
+        if (values and not model.is_matrix) or self._regressors_are_random():
             self.random |= {name for name in self.regressors if self._is_primitive(name)}
             self.given = {
                 True: tuple(Term("all", (), name) for name in sorted(self.random & names) if "#" in name),
@@ -220,8 +235,10 @@ class Laws:
                 for cue in ("constant", "random")
                 if (each := self.ledger.said(cue, bare(name), position))
             }
+            if said and (laws := self._stated(name)):
+                said["random"] = max(said.get("random", -1), laws[0].start)
             is_free = name not in self.fixed and name not in self.random
-            if is_free and (self._stated(name) or said):
+            if is_free and (self._stated(name) or said) and not ("constant" not in said and _PARAMETER.fullmatch(name)):
                 is_random = max(said, key=said.__getitem__) == "random" if said else True
                 (self.random if is_random else self.fixed).add(name)
                 self.found.known.add(name)
@@ -279,10 +296,25 @@ class Laws:
                     if is_error
                     else tuple(c for c in fact.given if c.names <= self.random)
                 )
-                self._add(replace(fact, value=value, given=given), answer if isinstance(answer, Law) else None)
+                fact = replace(fact, value=value, given=given)
+                self._add(fact, answer if isinstance(answer, Law) else None)
+                if not isinstance(answer, Law) and not self._is_implied(fact):
+                    self.found.customary.add(fact)
                 if value:
                     self.found.known |= {name, *value.names}
                     self.fixed |= {each for each in value.names - self.random if self._is_primitive(each)}
+
+    def _is_implied(self, fact: Assumption) -> bool:
+        """Whether the document says as much, in words or of the variable in its other form."""
+        name = fact.subjects[0].data
+        cues = {
+            "uncorrelated": ("uncorrelated", "independent"),
+            "variance": ("equal variances",),
+            "normal": ("normal",),
+        }
+        other = whole(name) if "#" in name else member(name)
+        is_said = not self.ledger.cues.isdisjoint(cues.get(fact.kind, ()))
+        return is_said or bool(self._stated(other, "variance" if fact.kind == "uncorrelated" else fact.kind))
 
     def _is_denied(self, name: str) -> bool:
         return any(self.ledger.said("correlated", each, self.at.position) for each in (bare(name), ""))
@@ -292,7 +324,9 @@ class Laws:
         assert self.model is not None
         other = whole(error.data) if error.args else member(error.data)
         said = next((law.fact.value for law in self._stated(other, "variance")), None)
-        is_spherical = said is None or all(parts(name).letter == r"\sigma" and "#" not in name for name in said.names)
+        is_spherical = said is None or all(
+            parts(name).letter in (r"\sigma", "n", "N") and "#" not in name for name in said.names
+        )
         spread = sigma**2 if self.model.scale.op == "num" else ONE
         spreads = [spread]
         unequal = sym(r"\sigma_{#}", i)
@@ -302,7 +336,7 @@ class Laws:
             spreads = [spread * node("identity", self.resolver.size)]
             if said is not None and said.free:
                 spreads.insert(0, node("diag", said, next(iter(said.free)), self.resolver.size))
-        elif not is_spherical and error.args:
+        elif not is_spherical and error.args and not self._stated(error.data, "variance"):
             self.found.opaque.add(error.data)
         facts = [Assumption("mean", (error,), ZERO), *[Assumption("variance", (error,), each) for each in spreads]]
         if self._stated(other, "normal") or self._is_said("normal", error.data):

@@ -10,7 +10,7 @@ from typing import Literal, Protocol, TypeVar
 
 from derivations.notes.reading.regressions import Model
 from derivations.notes.reading.statements import Link, Side, Statement, Stretch
-from derivations.notes.reading.symbols import key_of
+from derivations.notes.reading.symbols import key_of, whole
 from derivations.notes.sources.places import Place
 from derivations.terms.setting import Assumption, Setting
 from derivations.terms.term import N, Term
@@ -161,9 +161,12 @@ class Ledger:
         if not entries:
             return []
         distinct: dict[Term | None, Entry] = {}
-        for entry in before(entries, position) + [
-            each for each in after(entries, position) if each.standing == "stated"
-        ]:
+        # A lone letter is used for many things, so only its own section can define it in arrears.
+        at = self.statements[position]
+        reach = at.section.end if len(whole(name).lstrip("\\")) == 1 or name.startswith("\\") else FOREVER
+        reach = max(reach, position + _NEAREST) if "#" in name else reach
+        later = [each for each in after(entries, position) if each.standing == "stated" and each.start < reach]
+        for entry in before(entries, position) + later:
             is_own = entry.link and entry.link.position == position and entry.link.role != "definition"
             if not is_own or entry.side is None:
                 distinct.setdefault(entry.body, entry)

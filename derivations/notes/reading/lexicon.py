@@ -43,6 +43,7 @@ _OPERATORS = (
 )
 _MATRIX_V = re.compile(r"V\}?\s*\^\s*\{\s*-\s*1|\^\s*\{?2\}?\s*(\\\w+\s*\{)?\s*V(?![a-z(\[])")
 _NUMBERED_REGRESSOR = re.compile(r"\\beta\}?_\{?([1-9])\}?\s*([xX])_(?:\1|\{\1\})")
+_DESIGN = re.compile(r"X\s*(\\hat\s*\{?)?\\beta\}?(?!\}?_)")
 _CIRCLE = re.compile(r"2\s*(\\,)?\s*\\pi|\\pi\s*(\\sigma|/)|\\sqrt\s*\{\s*\\pi|\d\.\d+\s*\\pi")
 
 
@@ -82,9 +83,11 @@ def _of_section(statements: Sequence[Statement], trees: list[Node], general: Voc
     names |= {"V"} if general.matrices and _MATRIX_V.search(tex) else set()
     names |= {r"\pi"} if not _CIRCLE.search(tex) else set()
     own, functions = _defined(statements, general)
-    statements[0].section.has_matrices = from_shape(Vocabulary(), trees).matrices or bool(
-        general.matrices and BOLD_CAPITAL.search(tex)
+    section = statements[0].section
+    section.has_matrices = general.matrices and (
+        bool(BOLD_CAPITAL.search(tex) or _DESIGN.search(tex)) or from_shape(Vocabulary(), trees).matrices
     )
+    names |= {"X"} if section.has_matrices else set()
     size = _size(trees, general.size)
     sizes = {name: other for name, other in general.sizes.items() if other.data not in ("n", "N", size.data)}
     return replace(

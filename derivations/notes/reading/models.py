@@ -11,7 +11,7 @@ from derivations.notes.reading.ledger import Ledger, Stated, after, before, ente
 from derivations.notes.reading.regressions import Model
 from derivations.notes.reading.statements import Link, Statement
 from derivations.notes.reading.symbols import hatted, is_head, member, other_case, parts, whole
-from derivations.terms.term import Term, num, sym
+from derivations.terms.term import ONE, Term, num, sym
 
 _SIGN_OF_A_FIT = re.compile(
     r"(\\hat\{)?\\beta\}?(_\{\d\}.*)?|\\hat\{[yYu]\}(_\{#\})?|b_\{[012]\}|SS[ER]|RSS|S_?\{?[xX][yY]\}?"
@@ -83,7 +83,7 @@ def convention_in(model: Model, name: str, size: Term, columns: Term | None = No
 def own_names(model: Model) -> frozenset[str]:
     """Its parameters and its variables, each as a sequence and as a whole."""
     variables = [model.response, model.error, *map(whole, model.regressor_names)]
-    return frozenset([*model.parameters, *variables, *model.regressor_names, *map(member, variables[:2])])
+    return frozenset([*model.all_parameters, *variables, *model.regressor_names, *map(member, variables[:2])])
 
 
 def _fit_score(model: Model, names: Iterable[str], size: Term, has_matrices: bool) -> tuple[int, int]:
@@ -91,7 +91,7 @@ def _fit_score(model: Model, names: Iterable[str], size: Term, has_matrices: boo
     telling = plain = 0
     for name in names:
         convention = convention_in(model, name, size)
-        if name in model.parameters or whole(name) == model.error:
+        if name in model.all_parameters or whole(name) == model.error:
             telling += 1
         elif name in own_names(model) or other_case(name) in own_names(model):
             plain += 1
@@ -138,20 +138,30 @@ def models_for(ledger: Ledger, at: Statement, names: frozenset[str], has_matrice
     if not models or not ranked[models[0]][0]:
         return [None, *models[:1]]
     usable: list[Model | None] = [model for model in models if ranked[model][0]]
-    return _with_variants(models[0], at, any(each.passage is at.passage for each in stated), usable)
+    return _with_variants(models[0], at, names, any(each.passage is at.passage for each in stated), usable)
 
 
-def _with_variants(model: Model, at: Statement, is_stated: bool, models: list[Model | None]) -> list[Model | None]:
+def _with_variants(
+    model: Model, at: Statement, names: frozenset[str], is_stated: bool, models: list[Model | None]
+) -> list[Model | None]:
     """Add the regressions that the words of the passage hint at."""
     if model.regressor is not None and model.has_intercept:
         origin = model.through_origin()
         heading = replace(at.passage, words=[]).cues
-        if "origin" in heading | at.paragraph.cues and not is_stated and not at.passage.census[model.estimates[0]]:
+        if (
+            "origin" in heading | at.paragraph.cues
+            and not is_stated
+            and not at.passage.census[model.estimates[0]]
+            and model.estimates[0] not in names
+        ):
             models.insert(0, origin)
         elif "origin" in at.passage.cues | at.section.cues or not any(
             at.section.census[name] for name in (*model.estimates[:1], *model.parameters[:1], "mean")
         ):
             models.append(origin)
+    if not model.is_matrix and len(model.regressors) > 1 + model.has_intercept and model.regressors[0] is ONE:
+        is_short = "omitted" in at.passage.cues and not at.passage.census[model.estimates[-1]]
+        models.insert(0 if is_short else 1, model.shortened())
     if "reverse" in at.passage.cues:
         models += [each.reversed() for each in models if each]
     return list(dict.fromkeys([*models, None]))

@@ -12,7 +12,7 @@ from derivations.terms.setting import Assumption
 from derivations.terms.term import ZERO
 
 _OF_LAWS = ("independent", "uncorrelated", "correlated", "identical", "normal", "binary")
-_OF_LETTERS = ("constant", "random", "symmetric", "idempotent", "orthogonal")
+_OF_LETTERS = ("constant", "random", "symmetric", "idempotent")
 _LISTING = re.compile(r"[\s,]*(and|or|y|et|e|und)?[\s,]*")
 _VERB = re.compile(
     r"\s*,?\s*(is|are|be|as|being|denotes?|es|son|sea|est|sont|ist|sind)\b([^,;.]*?)(?=\b(and|with|then)\b|[,;.]|$)"

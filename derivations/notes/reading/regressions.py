@@ -48,6 +48,8 @@ class Model:
     estimates: tuple[str, ...] = ()
     # A known factor of the error, as in σε.
     scale: Term = ONE
+    # Terms that generate the data but are left out of the fit.
+    omitted: tuple[Term, ...] = ()
 
     @property
     def has_intercept(self) -> bool:
@@ -61,7 +63,12 @@ class Model:
 
     @property
     def regressor_names(self) -> frozenset[str]:
-        return frozenset().union(*[regressor.names for regressor in self.regressors])
+        left_out = [factor for term in self.omitted for factor in factors(term) if factor.free]
+        return frozenset().union(*[regressor.names for regressor in (*self.regressors, *left_out)])
+
+    @property
+    def all_parameters(self) -> tuple[str, ...]:
+        return (*self.parameters, *[factors(term)[0].data for term in self.omitted])
 
     def variable(self, name: str) -> Term:
         return sym(name) if self.is_matrix else sym(member(name), i)
@@ -73,16 +80,22 @@ class Model:
     @property
     def equation(self) -> Term:
         noise = self.variable(self.error) if self.scale is ONE else self.scale * self.variable(self.error)
-        return equal(self.variable(self.response), self.combination(self.parameters) + noise)
+        return equal(self.variable(self.response), add(self.combination(self.parameters), *self.omitted, noise))
+
+    def _keeping(self, kept: list[int]) -> "Model":
+        parameters, regressors, estimates = (
+            [each[k] for k in kept] for each in (self.parameters, self.regressors, self.estimates)
+        )
+        return replace(self, parameters=tuple(parameters), regressors=tuple(regressors), estimates=tuple(estimates))
 
     def through_origin(self) -> "Model":
-        kept = [k for k, regressor in enumerate(self.regressors) if regressor is not ONE]
-        return replace(
-            self,
-            parameters=tuple(self.parameters[k] for k in kept),
-            regressors=tuple(self.regressors[k] for k in kept),
-            estimates=tuple(self.estimates[k] for k in kept),
-        )
+        return self._keeping([k for k, regressor in enumerate(self.regressors) if regressor is not ONE])
+
+    def shortened(self) -> "Model":
+        """The same data, fitted on the first regressor alone."""
+        count = 1 + self.has_intercept
+        omitted = [sym(name) * x for name, x in zip(self.parameters[count:], self.regressors[count:], strict=True)]
+        return replace(self._keeping(list(range(count))), omitted=tuple(omitted))
 
     def reversed(self) -> "Model":
         """The regression of x on y."""

@@ -106,7 +106,10 @@ class Roles:
                 link, at.sentence.start, at.paragraph.end if is_case or "hypothesis" in cues else at.block.end
             )
         elif self._is_value(link):
+            at, is_small = link.statement, ZERO in (link.left.term, link.right.term) or link.right.term is ONE
             link.role = "value"
+            if is_small and not at.sentence.cues.isdisjoint({"case", "supposing", "centred", "hypothesis"}):
+                self._suppose(link, at.position, at.paragraph.end)
 
     def _is_repeated(self, link: Link) -> bool:
         """In "if x̄ = ȳ = 0", each sign is supposed."""
@@ -178,10 +181,8 @@ class Roles:
 
     def _is_data(self, name: str, resolver: Resolver) -> bool:
         """Data, parameters and sizes are what they are: an equation for one defines nothing."""
-        if (
-            name in resolver.size.names
-            or name in ("n", "N")
-            or (resolver.imposed and name in resolver.imposed.setting.fixed)
+        if name in (resolver.columns or resolver.size).names | resolver.size.names | {"n", "N"} or (
+            resolver.imposed and name in resolver.imposed.setting.fixed
         ):
             return True
         stated = [each.model for each in before(self.ledger.stated, resolver.at.position)[:2]]
@@ -240,7 +241,7 @@ class Roles:
         )
         is_error = resolver.model is not None and whole(subject.data) == resolver.model.error
         is_response = resolver.model is not None and whole(subject.data) == resolver.model.response
-        if is_response and resolver.model and resolver.model.regressors:
+        if is_response and resolver.model and resolver.model.regressors and r"\mu" not in at.names:
             return False
         return is_head(subject) and not is_defined and (is_error or not convention or convention.readings[0] is None)
 

@@ -38,7 +38,15 @@ def _first_order(ledger: Ledger, link: Link) -> list[Hypothesis]:
     slopes = {each.variable: node("diff", each.function, each.variable) for each in reversed(same)}
     found = interpret(ledger, at, list(slopes.values()), {})
     behind = found.setting.reach(*[term.args[0] for term in found.terms if term.op == "diff"])
-    if found.functions or not all(term.args[1].names <= behind for term in found.terms):
+    entry = found.entries.get(name or "")
+    is_stale = (
+        entry is not None
+        and entry.link is not None
+        and entry.start not in at.section
+        and latest.op == "sym"
+        and len(latest.data) == 1
+    )
+    if is_stale or found.functions or not all(term.args[1].names <= behind for term in found.terms):
         return []
     return [Hypothesis(equal(slope, ZERO), at.position, at.position + 1) for slope in slopes.values()]
 
