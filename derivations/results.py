@@ -13,8 +13,8 @@ from derivations.steps import catalogue
 from derivations.steps.algebra import Algebra
 from derivations.terms.notation import notation as find_notation
 from derivations.terms.printing.writer import fit_formula
-from derivations.terms.sympy_bridge import to_sympy
 from derivations.terms.setting import Setting
+from derivations.terms.sympy_bridge import to_sympy
 from derivations.terms.term import Term, equal
 
 __all__ = ["equations", "givens"]

@@ -1,5 +1,6 @@
 """`betahat derive`: a derivation, one reasoned step a line."""
 
+import gc
 from pathlib import Path
 from typing import Any
 
@@ -55,7 +56,10 @@ def command(
     from derivations.steps import catalogue, derive
     from derivations.terms.notation import notation
 
-    course = notation(question["notation"])
+    # A search makes many small objects and no cycles to speak of, so collecting them is a seventh of its time.
+    gc.set_threshold(100_000)
+    source = question["notation"]
+    course = question["notation"] = notation(source)
     if (question["what"] or "").startswith("--"):
         raise click.NoSuchOption(question["what"])
     asked = any(value for name, value in question.items() if name not in ("notation", "model"))
@@ -66,12 +70,12 @@ def command(
     elif everything:
         worked = Worked([catalogue.derived(name, course) for name in catalogue.ENTRIES], detail, blanks)
     else:
-        derivation = derive(**question | {"notation": course})
+        derivation = derive(**question)
         if lemmas and not derivation.name:
             raise InputError("--lemmas goes with a named result in its own model; --list shows the names")
         worked = Worked(catalogue.with_lemmas(derivation, course) if lemmas else [derivation], detail, blanks)
     if output and worked.verdict == "proved":
-        worked.save(output, form, [Path(question["notation"])])
+        worked.save(output, form, [Path(source)])
     elif form == "pdf" and not output:
         raise InputError("a PDF needs a file: add -o NAME.pdf")
     else:

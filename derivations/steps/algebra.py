@@ -59,6 +59,11 @@ def is_deviation(term: Term) -> bool:
     return False
 
 
+def is_whole(term: Term) -> bool:
+    """Whether it is a sum over all of 1..size."""
+    return term.op == "sum" and term.args[2] is ONE and len(term.args) == 4
+
+
 def size(term: Term) -> int:
     """About how many signs it takes to write."""
     if term.op in ("sym", "num", "named") or (term.op == "mean" and term.args[0].op == "sym"):
@@ -277,9 +282,14 @@ class Algebra:
             letter = {term.args[1]: index(f"#{_height(term)}")}
             term = term.with_args(substitute(arg, letter) for arg in term.args)
         args = [self.shape(arg) for arg in term.args]
-        if term.op == "delta" or (term.op == "Cov" and not self.is_matrix(term)):
+        if term.op == "delta" or self._is_symmetric(term) or (term.op == "Cov" and not self.is_matrix(term)):
             args[:2] = sorted(args[:2], key=id)
         return term.with_args(args)
+
+    def _is_symmetric(self, term: Term) -> bool:
+        """Whether it is like h_ij, whose definition does not tell its two indices apart."""
+        meaning = self.setting.definitions.get(term.data) if term.op == "sym" and len(term.args) == 2 else None
+        return bool(meaning and self.alike(meaning.body, meaning.at(meaning.head.args[::-1])))
 
     def _shape_of(self, product: Product) -> Term:
         powers = [
@@ -304,7 +314,7 @@ class Algebra:
                 return scale * prod(values) % _PRIME
             case "power":
                 return pow(values[0], shape.data % (_PRIME - 1), _PRIME)
-        if shape.op in ("Cov", "delta") and not self.setting.shapes:
+        if shape.op == "Cov" and not self.setting.shapes:
             values[:2] = sorted(values[:2])
         return pow(hash((shape.op, shape.data, *values)), 5, _PRIME)
 

@@ -83,9 +83,8 @@ class Author:
         search = Search(expression, self.context)
         answer = search.answer()
         if answer is None:
-            raise self.give_up(
-                expression, self.check(equal(expression, expression)).reason or "no closed form was found"
-            )
+            self.check(equal(expression, expression))
+            raise self.give_up(expression, "no closed form was found under these assumptions")
         self.check(equal(expression, answer))
         if self.context.alike(expression, answer):
             self.say((*words, " " * bool(words), "No shorter form was found for ", expression, "."))

@@ -1,22 +1,37 @@
 """Closed forms: the kernel's normal form, rewritten in the shortest textbook terms."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, product
+from math import comb, prod
 
 from derivations.kernel.limits import OutOfReachError, UndefinedError
 from derivations.kernel.normal import Normaliser
 from derivations.kernel.ratio import Ratio, Ring
-from derivations.steps.algebra import Product, is_deviation
+from derivations.steps.algebra import Product, is_deviation, is_whole
 from derivations.steps.context import Context
-from derivations.steps.rules.sums import is_whole
-from derivations.terms.term import MOMENTS, Term, fresh_index, mean, node, num, readable, substitute, total
+from derivations.terms.term import (
+    MOMENTS,
+    ONE,
+    Term,
+    add,
+    fresh_index,
+    mean,
+    mul,
+    node,
+    num,
+    readable,
+    rewrite,
+    substitute,
+    total,
+)
 
 # Past this many monomials no arrangement is short, so none is looked for.
 _MOST_MONOMIALS, _MOST_GROUPED = 120, 8
-_UNUSUAL = 6
+_UNUSUAL, _BASES_TRIED, _HIGHEST_MOMENT = 6, 3, 8
 
 
 def length(term: Term, context: Context) -> int:
@@ -27,6 +42,8 @@ def length(term: Term, context: Context) -> int:
         if meaning and not (meaning.body.op == "sum" and meaning.body.names.isdisjoint(context.setting.definitions)):
             unusual += _UNUSUAL
         unusual += _UNUSUAL * (part.op in (*MOMENTS, "diff")) + 2 * (part.op == "sum" and part.args[0].op == "add")
+        # A parameter is left under a sum only until the sum is multiplied out.
+        unusual += 2 * _UNUSUAL * (part.op == "sum" and any(_is_parameter(p) and not p.args for p in part.walk()))
     return context.size(term) + unusual
 
 
@@ -61,7 +78,9 @@ def neatest(term: Term, context: Context) -> Term:
 
 
 def shortest(term: Term, context: Context) -> Term:
-    return min(filter(None, [neatest(term, context), closed_form(term, context)]), key=context.size)
+    """The shorter of its neatest arrangement and, if it has sums that are not yet named, its closed form."""
+    raw = "sum" in rewrite(term, lambda part: ONE if part.op == "named" else part).ops
+    return min(filter(None, [neatest(term, context), closed_form(term, context) if raw else None]), key=context.size)
 
 
 def _is_parameter(atom: Term) -> bool:
@@ -81,7 +100,10 @@ class Arranger:
         ]
         # A bracket that the question has is written as the question writes it.
         self._brackets = {
-            context.value(part): part for term in [*meanings, question] for part in term.walk() if part.op == "add"
+            context.value(part): part
+            for term in [*meanings, question]
+            for part in term.walk()
+            if part.op == "add" and part.args[0].op != "neg"
         }
 
     def ratio(self, term: Term, values: Mapping[Term, Ratio] | None = None) -> Ratio:
@@ -124,7 +146,7 @@ class Arranger:
             return
         shape, n = self._context.shape, self._context.setting.size
         means = {shape(s): self.ratio(n * mean(s.args[0], s.args[1], n)) for s in sums if len(self._members(s)) == 1}
-        centred = {shape(s): self.ratio(self._centred(s)) for s in sums if len(self._members(s)) == 2}
+        centred = {shape(s): self.ratio(self._centred(s)) for s in sums if 1 < len(self._members(s)) <= _HIGHEST_MOMENT}
         centres = {s.args[0].data: mean(s.args[0], s.args[1], n) for s in sums if shape(s) in means}
         shifted = {
             shape(atom): self._atom(atom - centres[atom.data]) + self._atom(centres[atom.data])
@@ -132,9 +154,17 @@ class Arranger:
             if atom.op == "sym" and atom.data in centres
         }
         counts = range(len(centred) + 1) if len(centred) <= 3 else (0, len(centred))
-        for chosen in [chosen for count in counts for chosen in combinations(centred, count)] if means else []:
-            for points in [{}, shifted] if shifted else [{}]:
-                yield self.arranged(self.ratio(raw, means | {key: centred[key] for key in chosen} | points))
+        choices = [chosen for count in counts for chosen in combinations(centred, count)] if means else []
+        values = [
+            self.ratio(raw, means | {key: centred[key] for key in chosen} | points)
+            for chosen in choices
+            for points in ([{}, shifted] if shifted else [{}])
+        ]
+        # Arranging is slow, and what has many more monomials will not come out shorter.
+        yield from map(self.arranged, sorted(values, key=self._monomials)[:_BASES_TRIED])
+
+    def _monomials(self, value: Ratio) -> int:
+        return sum(len(self._ring.primes[prime].top) for prime in value.factors()[1]) if value else 0
 
     def _tidied(self, term: Term) -> Term:
         """The kernel's term with the insides of its sums, roots and moments written as a textbook would."""
@@ -157,20 +187,29 @@ class Arranger:
         return sorted([base for base, power in powers for _ in range(power)] * simple, key=lambda base: base.key)
 
     def _centred(self, power_sum: Term) -> Term:
-        """Σ u v as S_uv + n ū v̄."""
-        context, (_, bound, _, n) = self._context, power_sum.args
-        members = self._members(power_sum)
-        centres = [mean(member, bound, n) for member in members]
-        scatter = total(context.write(*[u - centre for u, centre in zip(members, centres, strict=True)]), bound, n)
-        names = [
-            meaning.head for meaning in context.setting.definitions.values() if context.alike(meaning.body, scatter)
-        ]
+        """Σ u v as S_uv + n ū v̄, and so on for more factors: each is its deviation plus its mean."""
+        (_, bound, _, n), members = power_sum.args, self._members(power_sum)
+        parts = []
+        counts = Counter(members)
+        for kept in product(*[range(count + 1) for count in counts.values()]):
+            deviating = [member for member, times in zip(counts, kept, strict=True) for _ in range(times)]
+            if len(deviating) != 1:
+                ways = prod(map(comb, counts.values(), kept))
+                centres = [mean(member, bound, n) for member in (counts - Counter(deviating)).elements()]
+                parts.append(mul(ways, self._scatter(deviating, bound, n) if deviating else n, *centres))
+        return add(*parts)
+
+    def _scatter(self, members: list[Term], bound: Term, n: Term) -> Term:
+        """The sum of the product of their deviations, under its name if it has one."""
+        context = self._context
+        scatter = total(context.write(*[member - mean(member, bound, n) for member in members]), bound, n)
+        if name := context.named_sums.get(context.shape(scatter)):
+            return name
         # Sxz for x and z, and S1y for the first regressor and y.
         found = [re.fullmatch(r"([A-Za-z])_\{#\}|[A-Za-z]_\{#?(\d)#?\}", member.data) for member in members]
         letters = "".join(match[1] or match[2] for match in found if match)
-        if len(letters) == 2 and f"S_{{{letters}}}" not in context.setting.names:
-            names.append(node("named", scatter, data=f"S_{{{letters}}}"))
-        return next(iter(names), scatter) + n * centres[0] * centres[1]
+        free = len(letters) == len(members) == 2 and f"S_{{{letters}}}" not in context.setting.names
+        return node("named", scatter, data=f"S_{{{letters}}}") if free else scatter
 
     def arranged(self, value: Ratio) -> Term:
         """The shortest of: one fraction in factors; a sum by parameters; a sum of simple fractions."""

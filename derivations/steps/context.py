@@ -33,6 +33,10 @@ class Context(Algebra):
         self.known = cache(self._known)
         # Whether a question speaks of the errors, so that the model's equation may be of use.
         self.has_errors = False
+        sums = [
+            meaning for meaning in setting.definitions.values() if meaning.body.op == "sum" and not meaning.head.args
+        ]
+        self.named_sums = {self.shape(meaning.body): meaning.head for meaning in reversed(sums)}
         # What each rule has made of each subterm.
         self.tried: dict[object, dict[Term, Any]] = {}
         self._equations: dict[tuple[str, frozenset[str]], list[tuple[Term, Term, Lemma | Assumption]]] = {}
@@ -60,6 +64,7 @@ class Context(Algebra):
 
     def meet(self, *terms: Term) -> None:
         """Take note of the sequences in a question, to which the general lemmas also apply."""
+        self.learn_names(*terms)
         equations = [fact for fact in self.setting.assumptions if fact.kind == "equation"]
         self.has_errors |= any(
             not MOMENTS.isdisjoint(term.ops) for term in terms
@@ -68,6 +73,14 @@ class Context(Algebra):
         self._sequences |= new
         for lemma in self.lemmas if new else []:
             self._learn_lemma(lemma, new)
+
+    def learn_names(self, *terms: Term) -> None:
+        new = {
+            self.shape(p.args[0]): p for term in terms for p in term.walk() if p.op == "named" and p.args[0].op == "sum"
+        }
+        if not new.keys() <= self.named_sums.keys():
+            self.named_sums = new | self.named_sums
+            self.tried.clear()
 
     def add(self, lemma: Lemma) -> None:
         if lemma.statement.op == "=":
@@ -128,6 +141,20 @@ class Context(Algebra):
         parts = parts_of_moment(term)[1] if term.op in MOMENTS else term.args
         found = frozenset[Term]().union(*[self.leaves(part, conditions) for part in parts])
         return frozenset([term]) if found and term.op in ("sum", "mean", "coef", "prod") else found
+
+    def degree(self, term: Term, conditions: tuple[Term, ...] = ()) -> int:
+        """0 for a constant, 1 for what is linear in the random symbols, and 2 for anything else."""
+        if not self.leaves(term, conditions):
+            return 0
+        if term.op == "sym":
+            meaning = self.setting.meaning(term.data)
+            return self.degree(meaning.at(term.args), conditions) if meaning else 1
+        degrees = [self.degree(arg, conditions) for arg in term.args]
+        if term.op in ("add", "neg", "sum", "mean", "named", "transpose"):
+            return max(degrees)
+        # A quotient is linear in its numerator, and a least-squares coefficient in its response.
+        linear = {"mul": sum(degrees), "div": degrees[0], "coef": degrees[3:4] and degrees[3]}.get(term.op)
+        return 1 if linear == sum(degrees) == 1 else 2
 
     def facts(self, kinds: tuple[Kind, ...], names: Iterable[str]) -> list[Assumption]:
         """The assumptions of these kinds about any of these symbols."""

@@ -26,9 +26,10 @@ def second_order(
         minors = [with_values(minor, {variable: value}, context) for minor in minors]
     values = [shortest(minor, context) if local or at else minor for at, minor in enumerate(minors)]
     subject = "the second derivative is" if len(over) == 1 else "the leading minors of the matrix of these are"
+    worked = not all(map(context.alike, minors, values))
     if local or len(over) > 1:
         shown = listed((value,) for value in values)
-        author.say((f"At the solution {subject} " if local else f"So {subject} ", *shown, ", since"))
+        author.say((f"At the solution {subject} " if local else f"So {subject} ", *shown, ", since" if worked else "."))
     for minor, value in zip(minors, values, strict=True):
         expanded = [Step(minor, value, ("expand the determinant, and write it in centred sums",))]
         author.say((), expanded if minor.op == "det" else author.chain(minor, value))

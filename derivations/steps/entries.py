@@ -195,6 +195,14 @@ _MOMENTS = (
         "The mean and variance of a residual",
         *(_e(residual), 0, _cov(y, fitted), s2 * h, _var(residual), s2 * (1 - h)),
     ),
+    _entry(
+        "residual-covariance",
+        "The covariance of two residuals",
+        *(_cov(y, _at(fitted, j)), s2 * h_ij, _cov(fitted, _at(fitted, j)), s2 * h_ij),
+        *(_cov(residual, _at(residual, j)), s2 * (node("delta", i, j) - h_ij)),
+        about=("Here ", node("delta", i, j), " is one if its two indices are equal, and zero otherwise."),
+        hints=2,
+    ),
     Entry(
         "gauss-markov",
         "Gauss–Markov: no linear unbiased estimator of the slope has a smaller variance",

@@ -3,12 +3,14 @@
 from derivations import prover
 from derivations.errors import InputError
 from derivations.kernel.limits import OutOfReachError
+from derivations.steps.algebra import Product, is_whole
 from derivations.steps.author import Author, NotShownError
 from derivations.steps.closed import Arranger, closed_form, neatest
+from derivations.steps.context import Context
 from derivations.steps.derivation import ABOVE, Lemma, Reason, Step, listed
 from derivations.terms.printing import to_text
 from derivations.terms.printing.names import accented
-from derivations.terms.term import ZERO, Term, equal, fresh_index, node, sym, total
+from derivations.terms.term import ZERO, Term, equal, fresh_index, node, substitute, sym, total
 
 
 def describe(author: Author, estimator: Term, target: Term | None = None) -> None:
@@ -25,10 +27,28 @@ def describe(author: Author, estimator: Term, target: Term | None = None) -> Non
     try:
         variance = author.evaluate(node("Var", estimator), ("Its variance is",))
     except NotShownError as error:
-        author.say((f"Its variance was not found: {error}.",))
+        author.say((f"For its variance, {error}.",))
         return
     if not author.context.is_matrix(estimator):
         _squared_error(author, estimator, target, variance, bias)
+
+
+def _written_weight(term: Term, data: Term, context: Context) -> Term | None:
+    """The weight as the estimator writes it, if it is plainly made of sums of something times the data."""
+
+    def parted(product: Product) -> tuple[Product, Term]:
+        fixed, random, _ = product.parted(lambda base: bool(context.leaves(base)))
+        return fixed, context.write(random)
+
+    weights = []
+    for outside, whole in map(parted, context.summands(term)):
+        if not is_whole(whole):
+            return None
+        factor, rest = parted(context.product(substitute(whole.args[0], {whole.args[1]: data.args[0]})))
+        if rest is not data:
+            return None
+        weights.append(context.write(outside, factor))
+    return context.added(weights)
 
 
 def _weights(author: Author, estimator: Term) -> None:
@@ -39,7 +59,9 @@ def _weights(author: Author, estimator: Term) -> None:
         return
     at = fresh_index(estimator.free)
     data = sym(names[0], at)
-    weight = closed_form(node("diff", estimator, data), author.context)
+    meaning = setting.definitions.get(estimator.data)
+    weight = meaning and _written_weight(meaning.body, data, author.context)
+    weight = weight or closed_form(node("diff", estimator, data), author.context)
     if weight is None:
         return
     if author.context.leaves(weight):
@@ -52,6 +74,7 @@ def _weights(author: Author, estimator: Term) -> None:
         old.head for old in setting.definitions.values() if old.head.args == (at,) and old.head.free == weight.free
     ]
     head = next((head for head in heads if author.context.holds(equal(head, weight))), None)
+    head = weight if weight.op == "sym" and weight.free else head
     words: Reason = ("It is linear in the ", data, ", with the weights ", head or ZERO, ".")
     if head is None:
         head = author.define(["w_{#}", "c_{#}", "a_{#}", "v_{#}"], weight, at)
@@ -78,6 +101,12 @@ def _target(author: Author, estimator: Term, mean: Term) -> Term:
     ]
     if not parameters:
         raise InputError("the model has no parameter to estimate; name one with --target")
+    # A forecast at x_0 estimates the height of the true line there.
+    for meaning in setting.equations.values():
+        if meaning.head.args and any(part.op == "sym" and part.args == (ZERO,) for part in mean.walk()):
+            line = closed_form(node("E", meaning.head.with_args([ZERO])), context)
+            if line and context.holds(equal(mean, line)):
+                return line
     named = [p for p in parameters if estimator.data.replace(r"\tilde", r"\hat") == _hatted(p)]
     present = [p for p in parameters if p.names <= mean.names] or parameters
     return next(iter(named), None) or min(

@@ -6,12 +6,10 @@ from fractions import Fraction
 from derivations.steps.algebra import Product
 from derivations.steps.author import Author
 from derivations.steps.closed import closed_form, shortest
-from derivations.steps.context import Context
 from derivations.steps.derivation import ABOVE, Lemma, Reason, Step, listed
 from derivations.steps.entries import Objective
-from derivations.steps.rules import driven, sums
+from derivations.steps.rules import driven, moments, sums
 from derivations.steps.rules.calculus import ARITHMETIC, Disguise, depends, with_values
-from derivations.steps.rules.change import Change
 from derivations.terms.printing import to_text
 from derivations.terms.setting import Assumption
 from derivations.terms.term import ZERO, Term, equal, node
@@ -46,22 +44,22 @@ class NormalEquations:
             solving = self._for_vector if self._context.is_matrix(unknown) else self._for_number
             rows += solving(self.zeros[at], unknown, solution)
             solution[unknown] = rows[-1].right
-            self._say((f"The {_ORDINALS[at]} is",) if at else opening, rows)
+            self._say((f"The {_ORDINALS[at]} is",) if at else opening, rows, self.zeros[: at + 1])
         # The first unknown is an intercept as a rule, and is best left in terms of the others.
         for at in range(len(solution) - 2, 0, -1):
             unknown, later = self._unknowns[at], self._unknowns[at + 1 :]
             value = with_values(solution[unknown], {each: solution[each] for each in later}, self._context)
             solution[unknown] = shortest(value, self._context)
             put = _row(unknown, value, "put in ", *listed((each,) for each in later))
-            self._say(("Going back,",), [put, _row(unknown, solution[unknown], "simplify")])
+            self._say(("Going back,",), [put, _row(unknown, solution[unknown], "simplify")], self.zeros)
         return solution
 
-    def _say(self, words: Reason, rows: Sequence[Step]) -> None:
+    def _say(self, words: Reason, rows: Sequence[Step], zeros: Sequence[Term]) -> None:
         distinct = [rows[0]]
         for row in rows[1:]:
             if not self._context.alike(row.relation, distinct[-1].relation):
                 distinct.append(row)
-        self._author.say(words, distinct, self._author.supposing(*[equal(zero, ZERO) for zero in self.zeros]))
+        self._author.say(words, distinct, self._author.supposing(*[equal(zero, ZERO) for zero in zeros]))
 
     def _moves(self, term: Term) -> bool:
         return any(depends(term, unknown, self._context) for unknown in self._unknowns)
@@ -84,19 +82,25 @@ class NormalEquations:
         left = context.added(part._replace(scale=sign * part.scale) for part in moving)
         return left, context.added(part._replace(scale=-sign * part.scale) for part in parts if part not in moving)
 
-    def _summed(self, zero: Term) -> Term:
-        """The same with the unknowns brought out of its sums."""
+    def _summed(self, zero: Term, unknown: Term) -> Term:
+        """The same with the unknowns brought out of each sum and mean that holds this one."""
+        context = self._context
 
-        def split(term: Term, context: Context) -> Change | None:
-            return sums.term_by_term.apply(term, context) if self._moves(term) else None
-
-        steps = driven(zero, [sums.term_by_term._replace(apply=split), sums.opening(self._moves)], self._context)
-        return steps[-1].right if steps else zero
+        holding = [part for part in zero.walk() if part.op in ("sum", "E") and depends(part, unknown, context)]
+        rules = [sums.term_by_term, moments.linearity, sums.opening(self._moves)]
+        ends = {part: steps[-1].right for part in holding if (steps := driven(part, rules, context))}
+        return context.replaced(zero, ends.get)
 
     def _for_number(self, zero: Term, unknown: Term, solution: dict[Term, Term]) -> list[Step]:
-        left, right = self._sides(self._summed(zero))
-        rows = [_row(left, right, "sum term by term, and rearrange" if "sum" in zero.ops else "rearrange")]
-        rows = rows if right is not ZERO or "sum" in zero.ops else []
+        left, right = self._sides(split := self._summed(zero, unknown))
+        rows = [
+            _row(
+                left,
+                right,
+                "sum term by term, and rearrange" if split is not zero and "sum" in zero.ops else "rearrange",
+            )
+        ]
+        rows = rows if right is not ZERO or split is not zero else []
         for earlier, value in solution.items():
             if depends(left, earlier, self._context):
                 left = with_values(left, {earlier: value}, self._context)
@@ -118,7 +122,10 @@ class NormalEquations:
 
         def side(coefficients: list[Term]) -> Term:
             pairs = zip(coefficients, groups, strict=True)
-            return context.added(c * unknown if c.op == "add" else context.write(c, unknown) for c, unknown in pairs)
+            return context.added(
+                c * unknown if c.op == "add" and unknown.op == "sym" else context.write(c, unknown)
+                for c, unknown in pairs
+            )
 
         plain = [
             context.added(sorted(parts, key=lambda part: part.scale < 0))
@@ -128,7 +135,7 @@ class NormalEquations:
         names = frozenset().union(*[term.names for term in neat])
         lemmas = [each for each in context.lemmas if each.statement.args[0].data in names - left.names - right.names]
         lemmas = [each for each in lemmas if each.statement.args[1].op == "add"]
-        centred = lemmas or any("named" in term.ops or "add" in term.ops for term in neat if "mean" in term.ops)
+        centred = lemmas or any("named" in term.ops for term in neat)
         reason: Reason = ("write in centred sums", *lemmas) if centred else ("simplify",)
         return [_row(side(plain[:-1]), plain[-1], "collect terms"), _row(side(neat[:-1]), neat[-1], *reason)]
 

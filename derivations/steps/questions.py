@@ -122,11 +122,11 @@ def _in_catalogue(claims: Sequence[Term], model: str, course: Notation) -> Deriv
 def _usable(claims: Sequence[Term], setting: Setting, course: Notation) -> list[Lemma]:
     """The catalogue up to the result that is being asked for, which would otherwise be cited as its own proof."""
     context, usable = Author(setting, course).context, []
-    sides = [side for claim in claims for side in (claim.args if claim.op in RELATIONS else [claim])]
+    sides = [side for claim in claims for side in (claim.args if claim.op == "=" else [claim])]
     for lemma in catalogue.lemmas(course, bool(setting.shapes)):
         entry = catalogue.entry(lemma.source)
         left, right = (any(context.alike(side, end) for side in sides) for end in lemma.statement.args)
-        if left and (right or lemma.statement.args[0].op != "sym") and not entry.objective:
+        if left and (right or len(sides) == 1 or lemma.statement.args[0].op != "sym") and not entry.objective:
             break
         # What an entry shows of its own letters says nothing of a user's.
         own = frozenset().union(*[course.term(relation.args[0]).names for relation in entry.given])
@@ -179,7 +179,7 @@ def _of_estimator(claims: Sequence[Term], targets: Sequence[Term], setting: Sett
     target = next(iter(targets), None)
     return _written(
         "An estimator",
-        [node("E", estimator), node("Var", estimator), estimator],
+        [estimator, node("Var", estimator), node("E", estimator)],
         setting,
         course,
         lambda author: describe(author, estimator, target),

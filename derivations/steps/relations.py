@@ -18,7 +18,11 @@ def show(author: Author, claim: Term, excess: Term | None = None, words: Reason 
     """`excess` is a hint for an inequality: the larger side less the smaller, in a form that shows its sign."""
     result = author.check(claim)
     if claim.op == "=":
-        author.say(words, author.chain(*claim.args) or [])
+        same = author.context.alike(*map(author.notation.written, claim.args))
+        author.say(
+            ("The two sides of ", claim, " are the same, up to their order.") if same else words,
+            author.chain(*claim.args),
+        )
     else:
         _inequality(
             author, claim, excess or _customary(claim, author.context) or _witness(result, author.context), words

@@ -6,21 +6,24 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from heapq import heappop, heappush
-from itertools import count, pairwise
+from itertools import count, pairwise, product
 
+from derivations import prover
 from derivations.steps import rules
 from derivations.steps.algebra import is_deviation
 from derivations.steps.closed import closed_form, length, neatest
 from derivations.steps.context import Context
 from derivations.steps.derivation import Lemma, Reason, Step
 from derivations.steps.rules.change import Change
-from derivations.terms.term import MOMENTS, Term, substitute
+from derivations.terms.setting import Setting
+from derivations.terms.term import MOMENTS, Term, equal, substitute
 
 # Work is counted in lines looked at: in all, for a shorter derivation than the first found, and for a shorter answer.
-_BUDGET, _PATIENCE, _GLANCE = 450, 0.3, 50
+_BUDGET, _PATIENCE, _GLANCE = 450, 0.2, 50
 _LONGEST_LINE = 160
 # Steps read upwards, and long lines, are harder to follow.
 _UPWARDS, _PER_SIGN = 1.25, 0.02
+_OPAQUE = MOMENTS | {"sum", "prod", "diff"}
 LEAP: Reason = ("proved in one step; no smaller steps were found",)
 
 
@@ -67,14 +70,21 @@ class Search:
         self._moments_first = True
         self._remaining = cache(self._remaining_work)
         self._looked = 0
+        # Whether each end has reached a line with no moment in it. With no goal yet, nothing waits for one.
+        self._settled = {True: False, False: True}
         # How much the lines already written count against a line, beside those still needed.
         self._thrift = 1.0
 
     def answer(self) -> Term | None:
-        """The shortest form found for the start: the kernel's closed form, or a line reached on the way to it."""
+        """The shortest form found for the start: the kernel's closed form, or a line reached on the way to it.
+
+        None if no form is found in which the moments are settled.
+        """
         context = self._context
         closed = closed_form(self._start, context)
-        if closed is not None:
+        # The kernel's form takes no account of constraints, so with them the rules must be left to go past it.
+        aimed = closed is not None and not context.setting.constraints
+        if closed is not None and aimed:
             self._aim(closed)
         self._follow(Line(self._start, forward=True))
         self._run(_GLANCE)
@@ -87,7 +97,9 @@ class Search:
         if reached and context.setting.constraints:
             forms.append(closed_form(reached[0], context))
         answer = min(filter(None, forms), key=self._rank, default=None)
-        if answer is not closed:
+        if answer is not None and self._rank(answer) > (1, _LONGEST_LINE / 2):
+            return None
+        if aimed and answer is not closed:
             self._lines = {key: line for key, line in self._lines.items() if line.forward}
             self._by_value = {key: lines for key, lines in self._by_value.items() if key[0]}
             self._waiting, self._best = sorted(entry for entry in self._waiting if entry[2].forward), None
@@ -103,6 +115,7 @@ class Search:
             return 1 if plain or (part.op != "diff" and lawful.isdisjoint(setting.reach(part))) else 2
 
         worst = max([unsettled(part) for part in answer.walk() if part.op in (*MOMENTS, "diff")], default=0)
+        worst = 2 if any(part.op == "sum" and "delta" in part.ops for part in answer.walk()) else worst
         return worst, length(answer, self._context) - 0.5 * (answer in self._finished and self._finished[answer])
 
     def _reached(self) -> list[Term]:
@@ -125,12 +138,17 @@ class Search:
             self._run(_BUDGET // 2)
         if not self._best:
             self._grind(Line(goal, forward=False))
+            self._grind(self._furthest())
+        if not self._best:
             self._grind(Line(self._start, forward=True))
         if self._best:
             _, down, up = self._best
             link = self._link(down.term, up.term)
+        elif across := self._by_roots():
+            down, up = across
+            link = [Step(down.term, up.term, ("the laws of roots and powers",))]
         else:
-            down = min((line for line in self._lines.values() if line.forward), key=self._priority)
+            down = self._furthest()
             up, link = Line(goal, forward=False), [Step(down.term, goal, LEAP, leap=True)]
         steps = [Step(b.term, a.term, a.change.reason) for a, b in pairwise(down.history()) if a.change][::-1] + link
         rising = [
@@ -142,28 +160,58 @@ class Search:
             rising[:1] = [Step(self._start, *((rising[0].right, rising[0].reason) if rising else (goal, ("reorder",))))]
         return _fused(steps + rising)
 
+    def _by_roots(self) -> tuple[Line, Line] | None:
+        """Two short lines, one from each end, that are equal whatever positive numbers their symbols are."""
+        context = self._context
+        short = [
+            each for each in self._lines.values() if context.size(each.term) < 25 and each.term.ops.isdisjoint(_OPAQUE)
+        ]
+        pairs = [
+            (a, b)
+            for a in short
+            if a.forward
+            for b in short
+            if not b.forward and (a.term.names <= b.term.names or b.term.names <= a.term.names)
+        ]
+        pairs = [(a, b) for a, b in pairs if not (a.term.ops | b.term.ops).isdisjoint({"sqrt", "exp", "abs"})]
+        for a, b in sorted(pairs, key=lambda pair: pair[0].cost + pair[1].cost)[:4]:
+            if prover.holds(equal(a.term, b.term), Setting(positive=a.term.names | b.term.names)):
+                return a, b
+        return None
+
     def _aim(self, goal: Term) -> None:
         definitions = self._context.setting.definitions
         ends = [
             [end, *[definitions[name].body for name in end.names & definitions.keys()]] for end in (goal, self._start)
         ]
+        self._context.learn_names(goal)
         shapes = [frozenset(self._context.shape(part) for term in end for part in term.walk()) for end in ends]
         self._ends = {True: shapes[0], False: shapes[1]}
         self._moments_first = MOMENTS.isdisjoint(goal.ops) or MOMENTS.isdisjoint(self._start.ops)
+        self._settled[False] = not self._moments_first
         self._remaining.cache_clear()
         self._follow(Line(goal, forward=False))
 
     def _run(self, budget: int) -> None:
-        limit, settled = self._looked + budget, False
+        limit, found = self._looked + budget, False
+        early: list[tuple[float, int, Line]] = []
         while self._waiting and self._looked < limit:
-            if self._best and not settled:
+            if self._best and not found:
                 # The longer it is, the likelier that there is a better one.
-                limit, settled = self._looked + min(round(_PATIENCE * self._best[0] ** 2), _BUDGET // 3), True
-            line = heappop(self._waiting)[2]
-            if self._best and line.cost + 2 >= self._best[0]:
+                limit, found = self._looked + min(round(_PATIENCE * self._best[0] ** 2), _BUDGET // 3), True
+            entry = heappop(self._waiting)
+            line = entry[2]
+            # Until the moments at one end have been taken, there is nothing for the other end to meet.
+            if MOMENTS.isdisjoint(line.term.ops) and not self._settled[not line.forward] and self._waiting:
+                early.append(entry)
+                continue
+            if self._best and line.cost + max(2, 1 + self._guess(line)) >= self._best[0]:
                 continue
             for change in rules.choices(line.term, self._context, self._moments_first):
                 self._follow(self._after(line, change))
+            while early and (all(self._settled.values()) or not self._waiting):
+                heappush(self._waiting, early.pop())
+        self._waiting = sorted(self._waiting + early)
 
     def _grind(self, line: Line) -> None:
         """The long way, which needs no insight: put in every definition and multiply everything out."""
@@ -203,6 +251,7 @@ class Search:
         if (old and old.cost <= line.cost) or (line.above and context.size(line.term) > _LONGEST_LINE):
             return False
         self._looked += 1
+        self._settled[line.forward] |= MOMENTS.isdisjoint(line.term.ops)
         self._lines[key] = line
         value = context.value(line.term)
         self._by_value.setdefault((line.forward, value), []).append(line)
@@ -214,10 +263,19 @@ class Search:
                 self._best = (cost, line, other) if line.forward else (cost, other, line)
         return True
 
+    def _guess(self, line: Line) -> float:
+        return sum(self._remaining(line.term, line.forward).values())
+
+    def _furthest(self) -> Line:
+        """The line from the start that seems nearest to the goal."""
+        lines = [line for line in self._lines.values() if line.forward]
+        return min(lines, key=lambda line: self._guess(line) + 0.05 * (line.cost + self._context.size(line.term)))
+
     def _priority(self, line: Line) -> float:
-        return self._thrift * line.cost * (1 if line.forward else _UPWARDS) + sum(
-            self._remaining(line.term, line.forward).values()
-        )
+        # Once the moments are taken, what that cost counts for little against going on.
+        spent = [earlier.cost for earlier in line.history() if not MOMENTS.isdisjoint(earlier.term.ops)]
+        sunk = 0.7 * spent[0] if spent and MOMENTS.isdisjoint(line.term.ops) else 0
+        return self._thrift * (line.cost - sunk) * (1 if line.forward else _UPWARDS) + self._guess(line)
 
     def _remaining_work(self, term: Term, forward: bool) -> dict[object, float]:
         """A guess at the lines still needed, for each kind of thing in the term that the other end lacks."""
@@ -240,19 +298,22 @@ class Search:
         if context.alike(one, other):
             return []
 
-        def opened(term: Term, deviations: bool) -> Term:
-            if term.op in ("sum", *MOMENTS):
+        def opened(term: Term, deviations: bool, deep: bool = True) -> Term:
+            if deep and term.op in ("sum", *MOMENTS):
                 return context.inside(term, lambda part: opened(part, deviations))
             parts = context.summands(
                 context.expanded(term, lambda b: deviations or not is_deviation(b)), not deviations
             )
             inner = {
-                base: opened(base, deviations) for part in parts for base in part.bases if base.op in ("sum", *MOMENTS)
+                base: opened(base, deviations)
+                for part in parts
+                for base in part.bases
+                if deep and base.op in ("sum", *MOMENTS)
             }
             return context.added(context.collected(context.summands(substitute(context.added(parts), inner))))
 
-        for deviations in (False, True):
-            middle, end = opened(one, deviations), opened(other, deviations)
+        for deep, deviations in product((False, True), repeat=2):
+            middle, end = opened(one, deviations, deep), opened(other, deviations, deep)
             if context.alike(middle, end):
                 break
         if context.alike(middle, other):

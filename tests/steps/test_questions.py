@@ -26,6 +26,8 @@ def shown(worked):
         (r"\hat\beta_1", "simple", "Sxy/Sxx"),
         (r"\operatorname{Var}(\hat\beta_1)", "hetero", "Σ kᵢ² σᵢ²"),
         (r"\operatorname{Var}(\hat\beta_1)", "random", "σ² E[1/Sxx]"),
+        (r"\operatorname{Var}(\hat\sigma^2)", "normal", "2 σ⁴ / (n − 2)"),
+        (r"E[(\hat\beta_1 - \beta_1)^4]", "normal", "3 σ⁴ / Sxx²"),
         (r"E[\bar x^2]", "iid", "σ²/n + μ²"),
         (r"\operatorname{Var}(aX + bY)", "none", "a² Var(X) + b² Var(Y) + 2 a b Cov(X, Y)"),
         (r"\operatorname{Var}(e)", "matrix", "σ² M"),
@@ -79,8 +81,8 @@ def test_a_false_relation_gets_its_counterexample_instead():
 
 
 def test_a_step_that_no_rule_can_break_up_says_so():
-    worked = derive(r"E[\varepsilon_i^6]", model="normal")
-    assert worked.result == r"15 \sigma^6"
+    worked = derive(r"E[\varepsilon_1^3 \varepsilon_i]", [r"i \neq 1"], model="normal")
+    assert worked.result == "0"
     assert "no smaller steps" in worked.steps[-1]["reason"]
     assert "A4" in worked.steps[-1]["reason"]
 
@@ -101,7 +103,7 @@ def test_a_question_may_be_in_sympy_or_in_a_course_notation():
         (r"\frac{y_n - y_1}{x_n - x_1}", "β₁", "2 σ² / (xₙ − x₁)²", "unbiased for β₁"),
         (r"\bar y / \bar x", "β₁ + β₀/x̄", "σ² / (n x̄²)", "vanishes if β₀ = 0."),
         (r"\frac1n \sum y_i / x_i", "β₁ + (β₀/n) Σ 1/xᵢ", "(σ²/n²) Σ 1/xᵢ²", "β₀ = 0 or Σ 1/xᵢ = 0"),
-        (r"S_{zy} / S_{zx}", "β₁", "σ² Szz / Sxz²", "unbiased for β₁"),
+        (r"S_{zy} / S_{zx}", "β₁", "σ² Szz / Szx²", "unbiased for β₁"),
         (r"\frac{S_{xy}}{S_{xx} + \lambda}", "β₁ Sxx / (Sxx + λ)", "σ² Sxx / (Sxx + λ)²", "λ = 0"),
         (r"c \hat\beta_1", "c β₁", "c² σ² / Sxx", "c = 1"),
     ],

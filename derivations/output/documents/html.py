@@ -1,5 +1,6 @@
 """A document as one HTML page that needs no script, no font and no network."""
 
+import re
 from base64 import b64encode
 from collections.abc import Sequence
 from functools import cache
@@ -56,9 +57,11 @@ def _converter() -> LatexToMathML:
 def to_mathml(tex: str, display: bool = False) -> str:
     """LaTeX as MathML, or as escaped source where the converter cannot read it."""
     try:
-        return _converter().convert_with_local_state(tex, displaystyle=display)
+        mathml = _converter().convert_with_local_state(tex, displaystyle=display)
     except LatexError:
         return f"<code>{escape(tex)}</code>"
+    # Browsers draw the converter's bars and tildes touching the letter, so that x̄ looks like x.
+    return re.sub("[\u00af\u0332](?=</mo>)", "\u203e", mathml).replace("\u02dc</mo>", "~</mo>")
 
 
 def to_html(document: Document) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from derivations.steps.context import Context
 from derivations.steps.derivation import Step
-from derivations.steps.rules import calculus, matrices, moments, names, sums
+from derivations.steps.rules import calculus, logarithms, matrices, moments, names, normal, sums
 from derivations.steps.rules.change import Change, Rule, everywhere
 from derivations.terms.term import MOMENTS, Term
 
@@ -18,6 +18,7 @@ ROUTINE = (
     sums.simplify,
     matrices.transpose,
     matrices.shorten,
+    names.uncentre,
     names.name_the_sum,
     moments.iterate,
     moments.linearity,
@@ -25,13 +26,17 @@ ROUTINE = (
     moments.bilinearity,
     moments.uncorrelated,
     moments.diagonal,
+    normal.normal_moments,
     matrices.trace,
     sums.pick_out,
     sums.complete,
+    sums.whole_numbers,
+    logarithms.logarithm,
     sums.term_by_term,
 )
 _FOR_MOMENTS = (
     sums.random_mean_to_sum,
+    names.recognise,
     moments.variance_of_a_sum,
     moments.second_moment,
     matrices.quadratic_form,
@@ -53,7 +58,9 @@ def choices(term: Term, context: Context, moments_first: bool) -> Iterator[Chang
     waiting = moments_first and not MOMENTS.isdisjoint(term.ops)
     rules = [*names.replacements(term, context, waiting), *sums.openings(term, context), *_FOR_MOMENTS]
     rules += [matrices.distribute] if context.setting.shapes else []
-    rules += [] if waiting else [sums.sum_to_mean, sums.mean_to_sum]
+    rules += (
+        [] if waiting else [sums.sum_to_mean, sums.mean_to_sum, sums.exchange, sums.recentre, sums.simplify_summand]
+    )
     return filter(None, (everywhere(rule, term, context) for rule in rules))
 
 
@@ -67,14 +74,25 @@ def grinding(term: Term, context: Context) -> Iterator[Change]:
         sums.BUT_DEVIATIONS,
         sums.EVERYTHING,
     ]
-    rules += [*_FOR_MOMENTS, matrices.distribute] if waiting or context.setting.shapes else [sums.sum_to_mean]
+    rules += (
+        [*[r for r in _FOR_MOMENTS if r is not names.recognise], matrices.distribute]
+        if waiting or context.setting.shapes
+        else [sums.sum_to_mean]
+    )
     return filter(None, (everywhere(rule, term, context) for rule in rules))
 
 
 def differentiating(variable: Term, context: Context) -> list[Rule]:
     """The rules that finish a derivative and leave its sums whole, as in the normal equations."""
     opening = [matrices.transpose, matrices.distribute] if context.is_matrix(variable) else []
-    return [calculus.unfolding(variable), calculus.differentiate, sums.simplify, *opening, sums.constants_out]
+    return [
+        calculus.unfolding(variable),
+        calculus.differentiate,
+        sums.simplify,
+        *opening,
+        sums.constants_out,
+        moments.linearity,
+    ]
 
 
 def driven(term: Term, rules: Sequence[Rule], context: Context) -> list[Step]:

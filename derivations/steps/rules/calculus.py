@@ -97,6 +97,10 @@ def differentiate(term: Term, context: Context) -> Change | None:
     if body.op == "sum" and body.args[1] not in variable.free:
         inside = node("diff", body.args[0], variable)
         return Change(body.with_args([inside, *body.args[1:]]), ("differentiate inside the sum",))
+    if body.op == "E":
+        return Change(
+            body.with_args([node("diff", body.args[0], variable), *body.args[1:]]), ("differentiate inside the mean",)
+        )
     if variable.free:
         return None
     new = _derivative(body, variable, context)

@@ -1,11 +1,10 @@
 """Rules for E, Var and Cov, in the order in which a lecturer uses them."""
 
-from derivations.steps.algebra import Product
+from derivations.steps.algebra import Product, is_whole
 from derivations.steps.context import Context, parts_of_moment
 from derivations.steps.derivation import Reason, listed
 from derivations.steps.rules.change import Change, rule
 from derivations.steps.rules.names import unfolded
-from derivations.steps.rules.sums import is_whole
 from derivations.terms.setting import Definition
 from derivations.terms.term import ONE, ZERO, Term, equal, fresh_index, node, substitute
 
@@ -64,7 +63,7 @@ def shift_and_scale(term: Term, context: Context) -> Change | None:
     return Change(context.write(left, left, spread), ("a constant factor comes out squared",))
 
 
-def _covariance(a: Term, b: Term, given: Given, context: Context) -> Term:
+def covariance(a: Term, b: Term, given: Given, context: Context) -> Term:
     return node("Var", a, *given) if context.alike(a, b) else node("Cov", a, b, *given)
 
 
@@ -82,7 +81,7 @@ def bilinearity(term: Term, context: Context) -> Change | None:
     for left, u, _ in firsts:
         for other, v, _ in seconds:
             turned = [node("transpose", context.write(Product(word=other.word)))] if other.word else []
-            parts.append(context.write(left, other._replace(word=()), _covariance(u, v, given, context), *turned))
+            parts.append(context.write(left, other._replace(word=()), covariance(u, v, given, context), *turned))
     new = context.added(parts)
     return None if context.alike(new, term) else Change(new, ("covariance is linear in each argument",))
 
@@ -90,7 +89,7 @@ def bilinearity(term: Term, context: Context) -> Change | None:
 def _pair(a: Term, b: Term, given: Given, context: Context) -> Term:
     """The covariance of two products, with their constants outside."""
     (left, u, _), (other, v, _) = (_parted(context.product(side), given, context) for side in (a, b))
-    return context.write(left, other, _covariance(u, v, given, context))
+    return context.write(left, other, covariance(u, v, given, context))
 
 
 def _row(term: Term, given: Given, context: Context) -> Term | None:
@@ -103,8 +102,7 @@ def _apart(terms: tuple[Term, ...], given: Given, context: Context) -> Reason:
     """The assumptions by which terms of different observations are uncorrelated."""
     names = {leaf.data for term in terms for leaf in context.leaves(term, given)}
     facts = context.facts(("uncorrelated",), names) or context.facts(("independent",), names)
-    insides = [inside for term in terms for _, inside, _ in _random_summands(term, given, context)]
-    if any(inside.op not in ("sym", "add") for inside in insides):
+    if any(context.degree(term, given) > 1 for term in terms):
         facts = context.facts(("independent",), names) or facts + context.facts(("normal",), names)
     return listed(map(context.said, facts))
 
@@ -209,7 +207,7 @@ def different_observations(term: Term, context: Context) -> Change | None:
         # The first and last observations are the same only if n = 1, where what is asked is rarely defined.
         return Change(ZERO, reason)
     same = substitute(b, {rows[1]: rows[0]}) if rows[1].free else b
-    new = node("delta", rows[0], rows[1]) * _covariance(
+    new = node("delta", rows[0], rows[1]) * covariance(
         a if rows[1].free else substitute(a, {rows[0]: rows[1]}), same, given, context
     )
     return Change(new, reason) if context.holds(equal(term, new)) else None
@@ -234,7 +232,7 @@ def second_moment(term: Term, context: Context) -> Change | None:
     if len(factors) != 2 or product.word or product.scale != 1 or any(power < 0 for _, power in product.powers):
         return None
     a, b = factors
-    new = context.added([_covariance(a, b, given, context), context.write(node("E", a, *given), node("E", b, *given))])
+    new = context.added([covariance(a, b, given, context), context.write(node("E", a, *given), node("E", b, *given))])
     words = "a mean square is the variance plus the squared mean" if a is b else "definition of covariance"
     # Where no variance is known, this identity may be the very thing that is asked.
     return Change(new, (words,), penalty=0 if context.facts(("variance",), context.setting.reach(body)) else 4)

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import product
 
+from derivations.steps.algebra import Product
+from derivations.steps.closed import closed_form
 from derivations.steps.context import Context, parts_of_moment
-from derivations.steps.derivation import Reason
+from derivations.steps.derivation import Reason, listed
 from derivations.steps.rules.change import Change, Rule, rule
 from derivations.steps.rules.sums import averaged
 from derivations.terms.printing.writer import fit_formula
-from derivations.terms.term import MOMENTS, Term, rewrite
+from derivations.terms.term import MOMENTS, Term
 
 _EVALUATED = ("sum", "trace", "mean", "mul", "pow", "transpose", *MOMENTS)
 
@@ -35,9 +38,48 @@ def evaluate(term: Term, context: Context) -> Change | None:
 
 @rule("sum")
 def name_the_sum(term: Term, context: Context) -> Change | None:
-    for meaning in context.setting.definitions.values():
-        if meaning.body.op == "sum" and meaning.body.names == term.names and context.alike(meaning.body, term):
-            return Change(meaning.head, ("definition of ", meaning.head))
+    if name := context.named_sums.get(context.shape(term)):
+        return Change(name, ("definition of ", name))
+    for value, reason in context.known(term) if not context.leaves(term) else ():
+        if (name := context.named_sums.get(context.shape(value))) and name.op == "named":
+            return Change(name, reason)
+    return None
+
+
+@rule(*MOMENTS)
+def uncentre(term: Term, context: Context) -> Change | None:
+    """Under a moment, a sum is easier with no random mean in it."""
+    found: list[Reason] = []
+
+    def has_random_mean(part: Term) -> bool:
+        return any(each.op == "mean" and context.leaves(each) for each in part.walk())
+
+    def plainer(part: Term) -> Term | None:
+        for value, reason in context.known(part) if part.op == "sum" and has_random_mean(part) else ():
+            if value.op == "sum" and not has_random_mean(value):
+                found.append(reason)
+                return value
+        return None
+
+    new = context.inside(term, lambda part: context.replaced(part, plainer)) if "mean" in term.ops else term
+    return Change(new, listed(found)) if found else None
+
+
+@rule(*MOMENTS)
+def recognise(term: Term, context: Context) -> Change | None:
+    """Terms under a moment that together have a name, as β̂₀ + β̂₁ x₀ is ŷ₀."""
+    summands = [context.write(part) for part in context.summands(term.args[0])]
+    parts = {context.shape(part): part for part in summands}
+    places = dict.fromkeys(part.args for part in term.args[0].walk() if part.op == "sym" and len(part.args) == 1)
+    meanings = [
+        each for each in context.setting.definitions.values() if each.body.op == "add" and len(each.head.args) == 1
+    ]
+    for meaning, place, sign in product(meanings, places, (1, -1)) if len(parts) == len(summands) > 1 else ():
+        wanted = [context.shape(context.write(Product(sign), part)) for part in context.summands(meaning.at(place))]
+        if len(wanted) > 1 and all(shape in parts for shape in wanted):
+            rest = [part for shape, part in parts.items() if shape not in wanted]
+            body = context.added([*rest, context.write(Product(sign), meaning.head.with_args(place))])
+            return Change(term.with_args([body, *term.args[1:]]), ("definition of ", meaning.head))
     return None
 
 
@@ -45,17 +87,17 @@ def unfolded(term: Term, context: Context) -> Change | None:
     """A symbol replaced by its definition, or data by the model's equation for it."""
     if term.op == "named":
         return Change(term.args[0], ("definition of ", term))
-    if term.op == "coef":
-        return Change(fit_formula(term), ("the least-squares formula",))
     meaning = context.setting.meaning(term.data) if term.op == "sym" else None
     if meaning is None:
         return None
     body = context.tidied(meaning.at(term.args))
-    body = rewrite(body, lambda part: fit_formula(part) if part.op == "coef" else part) if "coef" in body.ops else body
+    if body.op == "coef":
+        context.learn_names(formula := closed_form(body, context) or fit_formula(body))
+        return Change(formula, ("the least-squares formula",), penalty=2)
     if term.data in context.setting.definitions:
         name = meaning.head**2 if body.op == "sqrt" else meaning.head
-        return Change(body, ("definition of ", name), penalty=3 * (meaning.body.op == "coef"))
-    return Change(body, ("the model", *context.facts(("equation",), [term.data])))
+        return Change(body, ("definition of ", name))
+    return Change(body, ("the model", *context.facts(("equation",), [term.data])), penalty=0.7)
 
 
 @lru_cache(maxsize=256)
@@ -72,7 +114,18 @@ def _replacing(name: str, choice: int | None) -> Rule:
             return unfolded(term, context)
         return next((Change(*found) for found in context.known(term)[choice:]), None)
 
-    return Rule(name, frozenset({"sym", "named", "mean"}), replace)
+    return Rule(name, frozenset({"sym", "mean"}), replace)
+
+
+def _is_pending(term: Term, context: Context) -> bool:
+    """Whether it is random, or is a name such as Corr(X, Y) that hides a moment."""
+    return bool(context.leaves(term)) or (term.op == "named" and not MOMENTS.isdisjoint(term.ops))
+
+
+_ALL_NAMES = Rule("names", frozenset({"named"}), unfolded)
+_RANDOM_NAMES = _ALL_NAMES._replace(
+    apply=lambda term, context: unfolded(term, context) if _is_pending(term, context) else None
+)
 
 
 def _bracket(bracket: Term, value: Term, reason: Reason) -> Rule:
@@ -91,15 +144,19 @@ def replacements(term: Term, context: Context, only_random: bool, downwards: boo
     """Each way to put something for a symbol, a bracket or a sum. `downwards` keeps those that lead to the data."""
     seen = set()
     for part in dict.fromkeys(_places(term)):
-        if part.op not in ("sym", "named", "add", "sum") or (only_random and not context.leaves(part)):
+        if part.op not in ("sym", "named", "add", "sum") or (only_random and not _is_pending(part, context)):
             continue
         if part.op in ("add", "sum"):
             yield from (_bracket(part, *found) for found in context.known(part) if not downwards)
+        elif part.op == "named":
+            yield from [_RANDOM_NAMES if only_random else _ALL_NAMES] * (_ALL_NAMES.name not in seen)
+            seen.add(_ALL_NAMES.name)
         elif part.data not in seen:
             seen.add(part.data)
             meaning, is_data = context.setting.meaning(part.data), part.data in context.setting.equations
             # Under a moment, data is best written by the model. An estimate has no better definition than a lemma.
             if not (is_data and only_random) and not (downwards and not (meaning and meaning.body.op == "coef")):
                 yield from (_replacing(part.data, choice) for choice in range(len(context.known(part))))
-            if part.op == "named" or (meaning and (only_random or not is_data or context.has_errors)):
+            covered = meaning and meaning.body.op == "coef" and context.known(part)
+            if meaning and not covered and (only_random or not is_data or context.has_errors):
                 yield _replacing(part.data, None)

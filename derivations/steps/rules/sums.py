@@ -2,17 +2,14 @@
 
 from collections.abc import Callable, Iterator
 
-from derivations.steps.algebra import Product, is_deviation
+from derivations.steps.algebra import Product, is_deviation, is_whole
+from derivations.steps.closed import closed_form, neatest
 from derivations.steps.context import Context, parts_of_moment
+from derivations.steps.derivation import Reason
 from derivations.steps.rules.change import Change, Rule, rule
-from derivations.terms.term import MOMENTS, ONE, Term, node, substitute, total
+from derivations.terms.term import MOMENTS, ONE, Term, index, node, num, substitute, total
 
 CONSTANTS_OUT = ("constants come out of the sum",)
-
-
-def is_whole(term: Term) -> bool:
-    """Whether it is a sum over all of 1..size."""
-    return term.op == "sum" and term.args[2] is ONE and len(term.args) == 4
 
 
 def linear(term: Term, context: Context, over: Callable[[Term], Term]) -> Term:
@@ -39,13 +36,16 @@ def averaged(term: Term, context: Context) -> Term:
 @rule("sum")
 def term_by_term(term: Term, context: Context) -> Change | None:
     def over(body: Term) -> Term:
-        return term.args[3] if body is ONE and is_whole(term) else term.with_args([body, *term.args[1:]])
+        return count if body is ONE and len(term.args) == 4 else term.with_args([body, *term.args[1:]])
+
+    first, last = term.args[2:4]
+    count = last if first is ONE else context.added(context.collected(context.summands(last - first + 1)))
 
     new, body = linear(term, context, over), term.args[0]
     if new.op == "sum" and context.alike(new, term):
         return None
     if term.args[1] not in body.free:
-        return Change(new, ("the sum has ", term.args[3], " equal terms"))
+        return Change(new, ("the sum has ", count, " equal terms"))
     if body.op == "add":
         return Change(new, ("sum term by term",), ("combine the sums",))
     return Change(new, CONSTANTS_OUT, ("constants go inside the sum",))
@@ -78,7 +78,14 @@ def pick_out(term: Term, context: Context) -> Change | None:
 def complete(term: Term, context: Context) -> Change | None:
     """A sum that skips a term, or stops beside an end of the sample, is the whole sum with that term taken out."""
     body, bound, first, last, *conditions = term.args
+    if (bound not in body.free and not conditions) or any(
+        part.op == "sym" and any(arg.op == "add" for arg in part.args) for part in body.walk()
+    ):
+        return None
     match conditions:
+        case [] if first.op == last.op == "num" and 0 <= last.data - first.data < 12:
+            places = range(int(first.data), int(last.data) + 1)
+            return Change(context.added(substitute(body, {bound: num(at)}) for at in places), ("write the sum out",))
         case [Term("!=", (a, b))] if bound in (a, b):
             skipped, whole = b if a is bound else a, node("sum", body, bound, first, last)
         case [] if first.op == "num" and first.data == 2:
@@ -91,6 +98,57 @@ def complete(term: Term, context: Context) -> Change | None:
 
 
 @rule("sum")
+def recentre(term: Term, context: Context) -> Change | None:
+    """Beside deviations, a bare x is best written as its own deviation plus x̄."""
+    product = context.product(term.args[0])
+    centred = {base.args[0]: Term("add", (base, base.args[1].args[0])) for base in product.bases if is_deviation(base)}
+    bare = [base for base in product.bases if base in centred]
+    if not bare or sum(power for base, power in product.powers if is_deviation(base)) < 2:
+        return None
+    body = context.write(
+        product._replace(powers=tuple((centred.get(base, base), power) for base, power in product.powers))
+    )
+    return Change(term.with_args([body, *term.args[1:]]), ("add and subtract the mean of ", bare[0]))
+
+
+@rule("sum")
+def simplify_summand(term: Term, context: Context) -> Change | None:
+    body = term.args[0]
+    neat = neatest(body, context) if {"div", "add"} <= body.ops and not context.leaves(body) else body
+    return (
+        Change(term.with_args([neat, *term.args[1:]]), ("simplify",))
+        if 2 * context.size(neat) < context.size(body)
+        else None
+    )
+
+
+@rule("sum")
+def exchange(term: Term, context: Context) -> Change | None:
+    inner = term.args[0]
+    if not (is_whole(term) and is_whole(inner)) or inner.args[1] is term.args[1] or term.args[1] in inner.args[3].free:
+        return None
+    new = inner.with_args([term.with_args([inner.args[0], *term.args[1:]]), *inner.args[1:]])
+    return Change(new, ("exchange the order of the sums",))
+
+
+@rule("sum")
+def whole_numbers(term: Term, context: Context) -> Change | None:
+    body, bound = term.args[:2]
+    value = closed_form(term, context) if body is bound or (body.op == "pow" and body.args[0] is bound) else None
+    return (
+        Change(value, ("the sum of the whole numbers" if body is bound else "a sum of powers",))
+        if value and "sum" not in value.ops
+        else None
+    )
+
+
+def _by_definition(mean: Term) -> Reason:
+    """The same reason whichever letter is bound, so that it is given once."""
+    letter = {mean.args[1]: index("i")} if not mean.free else {}
+    return "definition of ", mean.with_args(substitute(arg, letter) for arg in mean.args)
+
+
+@rule("sum")
 def sum_to_mean(term: Term, context: Context) -> Change | None:
     body, bound, _, size = term.args[:4]
     if not (is_whole(term) and body.op == "sym" and body.args == (bound,) and size is context.setting.size):
@@ -98,11 +156,11 @@ def sum_to_mean(term: Term, context: Context) -> Change | None:
     if body.data in context.setting.definitions:
         return None
     mean = node("mean", body, bound, size)
-    return Change(size * mean, ("definition of ", mean))
+    return Change(size * mean, _by_definition(mean))
 
 
 def _mean_to_sum(term: Term) -> Change:
-    return Change(1 / term.args[2] * total(*term.args), ("definition of ", term))
+    return Change(1 / term.args[2] * total(*term.args), _by_definition(term))
 
 
 @rule("mean")

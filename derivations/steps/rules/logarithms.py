@@ -1,0 +1,29 @@
+"""The laws of logarithms, as far as a likelihood needs them."""
+
+from derivations.steps.algebra import Product
+from derivations.steps.context import Context
+from derivations.steps.rules.change import Change, rule
+from derivations.terms.term import ONE, Term, equal, node, num
+
+
+def _opened(inner: Term, context: Context) -> Change:
+    match inner:
+        case Term("prod", (body, *limits)):
+            return Change(node("sum", node("log", body), *limits), ("the logarithm of a product is a sum",))
+        case Term("exp", (exponent,)):
+            return Change(exponent, ("the logarithm undoes the exponential",))
+        case Term("sqrt", (radicand,)):
+            return Change(context.write(node("log", radicand) / 2), ("the logarithm of a root",))
+        case Term("pow", (base, exponent)):
+            return Change(context.write(exponent, node("log", base)), ("the logarithm of a power",))
+    scale, powers, _ = context.merged(context.product(inner))
+    factors = [(num(scale), 1), *powers]
+    parts = [Product(power, ((node("log", base), 1),)) for base, power in factors if base is not ONE]
+    return Change(context.added(parts), ("the logarithm of a product is a sum",))
+
+
+@rule("log")
+def logarithm(term: Term, context: Context) -> Change | None:
+    # Each law needs its parts to be positive, which the kernel confirms.
+    change = _opened(term.args[0], context)
+    return change if change.term is not term and context.holds(equal(term, change.term)) else None
