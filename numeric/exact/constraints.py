@@ -10,7 +10,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from numeric.exact.equations import solve_affine, solve_curved
-from numeric.exact.language import BINDERS, Term, free_indices
+from numeric.exact.language import Term, free_indices
 from numeric.exact.limits import Undefined, Unsettled
 from numeric.exact.matrices import entries
 from numeric.exact.moments import outcomes
@@ -95,8 +95,6 @@ def satisfy(sample: Sample, relations: list[Term], turn: int = 0, keep: Cell | N
     """A sample near this one that meets the relations. Each `turn` prefers to move different symbols."""
     if meets(sample, relations):
         return sample
-    # What restricts single numbers comes first, since later steps can work around it.
-    relations = sorted(relations, key=lambda each: (len(each.names) > 1, not BINDERS.isdisjoint(each.ops)))
     with suppress(Undefined):
         cases = [list(instances(sample, relation)) for relation in relations]
         bounds = [each for group in cases for each in group if each.relation.op != "="]
@@ -142,6 +140,12 @@ def _another(sample: Sample, cell: Cell, attempt: int, draw: int) -> Value:
     return step + fmpq(threshold.numerator, threshold.denominator)
 
 
+def _block(cell: Cell) -> tuple[object, ...]:
+    """Numbers that are solved for together: a symbol's, or one part of its law. Correlations multiply each other."""
+    name, _, tag = cell
+    return name, *tag[: 2 if tag[:1] == ("rho",) else 1]
+
+
 def _solved(
     sample: Sample,
     group: list[Instance],
@@ -154,7 +158,7 @@ def _solved(
     problem = sample.problem
     blocks: dict[tuple[object, ...], list[Cell]] = {}
     for cell in _cells_read(sample, group):
-        blocks.setdefault((cell[0], *cell[2][:1]), []).append(cell)
+        blocks.setdefault(_block(cell), []).append(cell)
     order = list(blocks.values())
     order = order[turn % len(order) :] + order[: turn % len(order)] if order else []
     # A drift is there to be solved for.
@@ -163,8 +167,8 @@ def _solved(
         for cells in choices:
             name = cells[0][0]
             system = [each for other in earlier if name in problem.reach(other[0].relation) for each in other]
-            shared = [cell for cell in _cells_read(sample, system) if cell[0] == name]
-            unknowns = [cell for cell in dict.fromkeys([*cells, *shared]) if cell[2][:1] == cells[0][2][:1]]
+            shared = [cell for cell in _cells_read(sample, system) if _block(cell) == _block(cells[0])]
+            unknowns = list(dict.fromkeys([*cells, *shared]))
             unknowns.sort(key=lambda cell: cell != keep)
             related = [bound for bound in bounds if name in problem.reach(bound.relation)]
             with suppress(Undefined):

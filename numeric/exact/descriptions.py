@@ -10,7 +10,7 @@ from itertools import islice
 from flint import fmpq
 
 from numeric.exact.families import Family
-from numeric.exact.layouts import COINS, SKEWED, TIED
+from numeric.exact.layouts import BELL, COINS, SKEWED, TIED
 from numeric.exact.limits import Cannot, Undefined
 from numeric.exact.matrices import entries
 from numeric.exact.moments import outcomes
@@ -21,6 +21,7 @@ from numeric.exact.worlds import World
 _MOST_READ, _MOST_SHOWN, _FINEST_CHANCE = 64, 9, 1000
 _SUBSCRIPTS = str.maketrans("0123456789-", "₀₁₂₃₄₅₆₇₈₉₋")
 _SHAPES = {
+    BELL: "0, ±1 or ±2 standard deviations from its mean with chances 1/2, 1/3, 1/6",
     COINS: "one standard deviation above or below its mean with equal chances",
     SKEWED: "2 standard deviations above its mean with chance 1/5, or else 1/2 below",
 }

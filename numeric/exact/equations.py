@@ -70,21 +70,30 @@ def _solution(table: Rows, columns: int) -> list[Value]:
     return [found.get(column, NIL) for column in range(columns)]
 
 
+def _least_change(table: Rows, shares: list[Value]) -> list[Value]:
+    """The solution with the least Σ change² / share."""
+    weighted = [[rate * share for rate, share in zip(row, shares, strict=False)] for row in table]
+    multipliers = _solution([[*[dot(row, other) for other in weighted], row[-1]] for row in table], len(table))
+    return [dot([row[column] for row in weighted], multipliers) for column in range(len(shares))]
+
+
 def _corrected(sample: Sample, table: Rows, unknowns: list[Cell], gently: bool) -> Sample:
     """Either the first unknowns take up the whole change, or `gently` each a share by its size, which keeps signs."""
     if gently:
-        shares = [absolute(sample.cells[cell]) + fmpq(int(is_zero(sample.cells[cell]))) for cell in unknowns]
-        weighted = [[rate * share for rate, share in zip(row, shares, strict=False)] for row in table]
-        multipliers = _solution([[*[dot(row, other) for other in weighted], row[-1]] for row in table], len(table))
-        changes = [dot(column, multipliers) for column in zip(*weighted, strict=True)]
+        values = [sample.cells[cell] for cell in unknowns]
+        changes = _least_change(table, [UNIT if is_zero(value) else absolute(value) for value in values])
     else:
         changes = _solution([list(row) for row in table], len(unknowns))
-    return _moved(sample, dict(zip(unknowns, changes, strict=False)))
+    return _moved(sample, dict(zip(unknowns, changes, strict=True)))
 
 
 def solve_affine(sample: Sample, system: list[Instance], unknowns: list[Cell], gently: bool) -> Sample:
     if len(_affine(sample, system, unknowns)) < len(system):
         raise Undefined("equations that are not linear")
+    few = unknowns[: len(_gaps(sample, system))]
+    if not gently and 2 * len(few) <= len(unknowns):
+        with suppress(Undefined):
+            return _corrected(sample, _jacobian(sample, system, few), few, gently)
     return _corrected(sample, _jacobian(sample, system, unknowns), unknowns, gently)
 
 
@@ -102,17 +111,18 @@ def solve_curved(sample: Sample, system: list[Instance], unknowns: list[Cell], g
 
 
 def _lines(sample: Sample, table: Rows, unknowns: list[Cell], read: set[Cell]) -> list[Direction]:
-    """A few directions in which the linear equations do not change. The last moves every free number towards 0."""
+    """A few directions in which the linear equations do not change. The last leads to their solution nearest to 0."""
     reduced = [row[:-1] for row in table]
     pivots = eliminate(reduced, len(unknowns))
     lines: dict[Cell, Direction] = {}
     for column, cell in enumerate(unknowns):
         if column not in pivots and cell in read:
             lines[cell] = {cell: UNIT} | {unknowns[at]: -row[column] for at, row in zip(pivots, reduced, strict=False)}
-    inward: Direction = {}
-    for cell, line in lines.items():
-        for other, part in line.items():
-            inward[other] = inward.get(other, NIL) - part * sample.cells[cell]
+    here = [sample.cells[cell] for cell in unknowns]
+    nearest = _least_change([[*row[:-1], dot(row, here)] for row in table], [UNIT] * len(here))
+    inward = {
+        cell: end - start for cell, start, end in zip(unknowns, here, nearest, strict=True) if table or cell in read
+    }
     return [*list(lines.values())[:2], *([inward] if len(lines) > 1 else [])]
 
 

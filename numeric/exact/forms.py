@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from fractions import Fraction
 
-from numeric.exact.language import Term
+from numeric.exact.language import Node, Term, subterms
 from numeric.exact.matrices import identity, inverse, matrix, rows, tabulate, transpose
 from numeric.exact.scalars import NIL, UNIT, Value, absolute, invert, is_zero
 
@@ -30,6 +31,14 @@ def stated(constraints: list[Term], matrices: frozenset[str], positive: Iterable
     for left, relation, right in readings:
         if len(names := (left.names | right.names) & matrices) == 1 and (found := _properties(left, relation, right)):
             forms.setdefault(min(names), Form()).properties |= found
+    for left, relation, right in readings:
+        for name in sorted(left.names - right.names) if relation == "=" else ():
+            known = forms.get(name, Form()).properties
+            is_open = {"positive"} <= known <= _ORDERED and not any(
+                forms[other].bound for other in forms.keys() & right.names
+            )
+            if is_open and (solved := _isolated(name, left, right)):
+                forms[name] = Form({"zero"}, solved)
     for left, relation, right in sorted(readings, key=lambda reading: "<" in reading[1]):
         is_bound = left.op == "sym" and left.data in matrices and relation not in ("=", "!=") and right.op != "num"
         form = forms.get(left.data, Form()) if is_bound else None
@@ -39,6 +48,18 @@ def stated(constraints: list[Term], matrices: frozenset[str], positive: Iterable
             if right.op == "sym":
                 forms.setdefault(right.data, Form({"symmetric"}))
     return forms
+
+
+def _isolated(name: str, left: Term, right: Term) -> Term | None:
+    """V from V = L·L', V⁻¹ = P'·P or P·V·P' = I."""
+    if left.op == "pow" and left.args[1].op == "num" and left.args[1].data == -1:
+        left, right = left.args[0], Node("pow", right, left.args[1])
+    if left.op == "mul" and len(left.args) == 3 and right.op == "identity":
+        first, left, last = left.args
+        is_square = last.op == "transpose" and last.args[0] is first and name not in first.names
+        right = Node("pow", Node("mul", last, first), Node("num", data=Fraction(-1))) if is_square else left
+    is_gram = any(term.op == "transpose" for term in subterms([right]))
+    return right if left.op == "sym" and left.data == name and is_gram else None
 
 
 def _properties(left: Term, relation: str, right: Term) -> set[str]:
@@ -58,6 +79,8 @@ def _properties(left: Term, relation: str, right: Term) -> set[str]:
 
 def build(forms: set[str], height: int, width: int, entry: Callable[..., Value], choice: int) -> Value:
     """A matrix with those properties, and otherwise generic, made of the numbers that `entry` gives."""
+    if "zero" in forms:
+        return NIL
     if "orthogonal" in forms:
         size = max(height, width)
         rotation = unit = identity(size)
@@ -68,7 +91,9 @@ def build(forms: set[str], height: int, width: int, entry: Callable[..., Value],
     if not forms or height != width:
         return tabulate(height, width, entry)
     if "idempotent" in forms:
-        rank = height if "positive" in forms else 1 + choice % max(height - 1, 1)
+        if "positive" in forms or choice % 7 < 2:
+            return identity(height) * (UNIT if "positive" in forms or choice % 7 else NIL)
+        rank = 1 + choice % max(height - 1, 1)
         onto = tabulate(height, rank, entry)
         along = onto if len(forms) > 1 else tabulate(height, rank, lambda row, column: entry(row, column, "along"))
         return onto * inverse(transpose(along) * onto) * transpose(along)

@@ -94,12 +94,11 @@ class Law:
         value = self._variable(world, family, row)
         if family.influences and sum(self._circumstances(world, family, row)) % 2:
             value = -value
-        lead = self.layout.lead(family)
-        if lead is family and family.is_white:
-            return value
-        anchor = self._variable(world, lead, COMMON if lead is family else self.layout.beside(lead, row))
-        rho = _number(world, family, row, "rho")
-        return rho * anchor + sqrt(1 - rho * rho) * value
+        anchors = [(lead, self.layout.beside(lead, row)) for lead in self.layout.leads(family)]
+        for lead, at in (anchors if family.is_white else [*anchors, (family, COMMON)])[::-1]:
+            rho = _number(world, family, row, "rho", lead.name)
+            value = rho * self._variable(world, lead, at) + sqrt(1 - rho * rho) * value
+        return value
 
     def _variable(self, world: World, family: Family, row: Row) -> Value:
         """One of the law's uncorrelated standard variables: a number if its source has fallen, else a symbol."""

@@ -7,14 +7,25 @@ from itertools import product
 from typing import TYPE_CHECKING
 
 from numeric.exact.families import Family
-from numeric.exact.sources import COIN, SKEWED_COIN, Basis, Source, even_chances, generic_basis, noise, tied_basis
+from numeric.exact.sources import (
+    BELL_SHAPE,
+    COIN,
+    SKEWED_COIN,
+    Basis,
+    Source,
+    even_chances,
+    generic_basis,
+    noise,
+    tied_basis,
+)
 
 if TYPE_CHECKING:
     from numeric.exact.samples import Sample
 
-# The variants of a law. Three are simple enough to check by hand: independent fair coins, independent skewed coins, and
-# a small dependent law. From DEPENDENT on they are generic, and every third has independent rows.
-COINS, SKEWED, TIED, DEPENDENT = -1, 0, 1, 2
+# The variants of a law. Some can be checked by hand: independent bell-shaped variables, fair coins or skewed
+# coins, and a small dependent law. From DEPENDENT on they are generic, and every third has independent rows.
+BELL, COINS, SKEWED, TIED, DEPENDENT = -2, -1, 0, 1, 2
+_SIMPLE = {BELL: BELL_SHAPE, COINS: COIN, SKEWED: SKEWED_COIN, TIED: tied_basis(3)}
 # Variables that are too many to share a source each get their own.
 _MOST_SHARING = 24
 
@@ -31,7 +42,7 @@ class Layout:
         self._shared: dict[Hashable, tuple[Source, list[tuple[Family, Row]]]] = {}
         self._places: dict[tuple[Family, Row], tuple[Source, int]] = {}
         self._rows: dict[Family, list[Row]] = {}
-        self._leads: dict[Family, Family] = {}
+        self._leads: dict[Family, list[Family]] = {}
 
     def rows(self, family: Family) -> list[Row]:
         if family not in self._rows:
@@ -53,12 +64,11 @@ class Layout:
             return True
         return not family.tabled and self.variant != TIED and (self.variant < TIED or self.variant % 3 == 1)
 
-    def lead(self, family: Family) -> Family:
-        """The first family with which this one can be correlated, row by row, with no harm to what is assumed."""
+    def leads(self, family: Family) -> list[Family]:
+        """The earlier families with which this one can be correlated, row by row, with no harm to what is assumed."""
         if family not in self._leads:
-            self._leads[family] = next(
-                other for other in self._families if other is family or self._may_lead(other, family)
-            )
+            earlier = self._families[: self._families.index(family)]
+            self._leads[family] = [other for other in earlier if self._may_lead(other, family)]
         return self._leads[family]
 
     def _may_lead(self, lead: Family, family: Family) -> bool:
@@ -77,8 +87,7 @@ class Layout:
             if key in sharing:
                 self._places[key] = source, sharing.index(key)
             else:
-                basis = {COINS: COIN, SKEWED: SKEWED_COIN, TIED: tied_basis(3)}.get(self.variant)
-                basis = basis or generic_basis(3, self.variant)
+                basis = _SIMPLE.get(self.variant) or generic_basis(3, self.variant)
                 self._places[key] = Source((family.name, row), basis), 0
         return self._places[key]
 

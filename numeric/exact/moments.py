@@ -54,6 +54,10 @@ def moment(world: World, term: Term, at: Indices) -> Value:
     worlds, normals = _pool(world, given, at, observed) if given else _Pool([(UNIT, world.before_chance())], [])
     bodies = term.args[: 2 if term.op == "Cov" else 1]
     readings = _read_all(worlds, lambda outcome: [outcome.value(body, at) for body in bodies])
+    left, right = readings[0][1][0], readings[0][1][-1]
+    is_plain = term.op != "E" and len(readings) == 1 and not any(normals)
+    if is_plain and isinstance(left, Polynomial) and isinstance(right, Polynomial) and left.can_multiply(right):
+        return world.sample.law.variables.covariance(left, right)
     scale = 1 / sum(weight for weight, _ in readings)
     known = [(normal, seen) for normal, seen in zip(normals, observed, strict=True) if normal]
     integrate = world.sample.law.variables.integrator(known)

@@ -53,13 +53,16 @@ class Polynomial(Symbolic):
                 del terms[monomial]
         return Polynomial(self.law, terms, max(degree, self.degree)) if any(terms) else terms.get(0, NIL)
 
+    def can_multiply(self, other: Polynomial) -> bool:
+        return self.degree + other.degree <= _MAX_DEGREE
+
     def times(self, other: Value) -> Value:
         if not isinstance(other, Polynomial):
             if is_zero(other):
                 return NIL
             self.law.work.spend(len(self.terms) // 2)
             return Polynomial(self.law, {key: factor * other for key, factor in self.terms.items()}, self.degree)
-        if self.degree + other.degree > _MAX_DEGREE:
+        if not self.can_multiply(other):
             raise Exhausted
         self.law.work.spend(len(self.terms) * len(other.terms) // 2)
         terms: dict[int, Value] = {}

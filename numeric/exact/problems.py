@@ -40,9 +40,9 @@ class Problem(Symbols):
     def __init__(self, setting: Setting, goals: Iterable[Term], supplied: Collection[str] | None = None) -> None:
         super().__init__(setting)
         self.goals = list(goals)
-        stated = [fact.value for fact in setting.assumptions if fact.kind == "constraint" and fact.value]
-        self.index_rules = [relation for relation in stated if _restricts_indices(relation)]
-        self.constraints = [each for each in stated if each not in self.index_rules and supplied is None]
+        self.stated = [fact.value for fact in setting.assumptions if fact.kind == "constraint" and fact.value]
+        self.index_rules = [relation for relation in self.stated if _restricts_indices(relation)]
+        self.constraints = [each for each in self.stated if each not in self.index_rules and supplied is None]
         self.facts = [fact for fact in setting.assumptions if fact.kind not in ("constraint", "equation")]
         self.random: frozenset[str] = frozenset()
         self.families: dict[str, Family] = {}
@@ -63,6 +63,17 @@ class Problem(Symbols):
             self._include(implied)
         self.roots = {name for name in self.names - self.observed if self.is_root(name)} if "sqrt" in self.ops else ()
         self.forms = self._forms()
+        # A variance matrix that is solved for, not built, must still be positive definite.
+        self.constraints += [
+            Node(">", symbol(name), ZERO) for name, form in self.forms.items() if "zero" in form.properties
+        ]
+        self.constraints.sort(key=self._difficulty)
+
+    def _difficulty(self, constraint: Term) -> tuple[int, bool, bool]:
+        """Constraints on fewer symbols are met first; of those, what restricts single numbers, then what is linear."""
+        names, reached = self.primitives(constraint) - self.whole, self.reach(constraint) & self.meanings.keys()
+        has_sums = any(BINDERS & term.ops for term in (constraint, *[self.meanings[name].body for name in reached]))
+        return len(names), has_sums, not all(self.is_linear(side, names) for side in constraint.args)
 
     def _include(self, terms: list[Term]) -> None:
         self.terms += terms
@@ -148,7 +159,9 @@ class Problem(Symbols):
             return {}
         variances = self.reach(*[fact.value for fact in self.facts if fact.kind == "variance" and fact.value])
         square = [name for name in matrices if len(set(self.setting.shapes[name])) == 1]
-        return forms.stated(self.constraints, matrices, (variances | self.setting.positive).intersection(square))
+        return forms.stated(
+            self.constraints, matrices, sorted((variances | self.setting.positive).intersection(square))
+        )
 
     def has_root(self, term: Term) -> bool:
         return "sqrt" in term.ops or not term.names.isdisjoint(self.roots)

@@ -143,8 +143,10 @@ class Sample:
         def entry(row: int, column: int, part: str = "entry") -> Value:
             return self.cell((name, indices, (part, row + 1, column + 1, *tag)))
 
+        # The first attempt is generic: no projection in it is 0 or I.
+        choice = noise(self.seed, name) if self.recipe.attempt else noise(self.seed, name) * 7 + 2
         form = self.problem.forms.get(name, forms.Form())
-        built = forms.build(form.properties, *world.shape(name), entry, noise(self.seed, name))
+        built = forms.build(form.properties, *world.shape(name), entry, choice)
         if form.bound is None or form.bound.free or not self.problem.random.isdisjoint(form.bound.names):
             return built
         return world.value(form.bound, {}) + (-built if form.is_below else built)

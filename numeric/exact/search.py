@@ -10,8 +10,8 @@ from itertools import cycle
 
 from flint import fmpq
 
-from numeric.exact.language import ONE, Node, Term, free_indices
-from numeric.exact.layouts import COINS, DEPENDENT, TIED
+from numeric.exact.language import MOMENTS, ONE, Node, Term, free_indices
+from numeric.exact.layouts import BELL, COINS, DEPENDENT, TIED
 from numeric.exact.limits import Exhausted, Undefined
 from numeric.exact.matrices import Matrix
 from numeric.exact.problems import Problem
@@ -39,8 +39,13 @@ def is_smooth(problem: Problem) -> bool:
 
 def first_defined(trials: Trials, size: int, tries: int, start: int = 0) -> list[Reading]:
     """The readings of the first sample of this size, of a few tried, on which the goals are defined."""
-    for attempt, style in zip(range(start, start + tries), cycle(_FALLBACKS)):
-        if readings := trials.draw(Recipe(size, style, attempt, DEPENDENT + attempt)):
+    # Only a special law meets a constraint on a higher moment, such as E[ε³] = 0 or E[ε⁴] = 3σ⁴.
+    is_special = any(MOMENTS & each.ops and "pow" in each.ops for each in trials.problem.stated)
+    for attempt, style in zip(range(start, start + tries + is_special), cycle(_FALLBACKS)):
+        if attempt and trials.work.left < 2 * trials.share and not trials.any_read:
+            break
+        variant = (BELL, COINS)[attempt // 2 % 2] if is_special and attempt % 2 else DEPENDENT + attempt
+        if readings := trials.draw(Recipe(size, style, attempt, variant)):
             return readings
     return []
 

@@ -75,6 +75,9 @@ def _wanted(sample: Sample, name: str) -> int:
     if name == problem.setting.size.data:
         return target
     is_width = _is_width(problem, name)
+    if is_width and sample.recipe.attempt % 4 == 1:
+        # Some terms are defined only where a matrix is square.
+        return target
     if sample.recipe.attempt:
         return 1 + noise(sample.seed, name) % (target + (not is_width))
     narrow = [size for size in (2, 3, 1, 4) if size < target] or [1]

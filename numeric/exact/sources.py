@@ -39,6 +39,8 @@ class Basis(NamedTuple):
 
 COIN = Basis([HALF, HALF], [[-UNIT, UNIT]], {})
 SKEWED_COIN = Basis([fmpq(4, 5), fmpq(1, 5)], [[-HALF, fmpq(2)]], {})
+# It has the normal law's first five moments.
+BELL_SHAPE = Basis([fmpq(share, 12) for share in (1, 2, 6, 2, 1)], [[fmpq(value) for value in range(-2, 3)]], {})
 
 
 def even_chances(outcomes: int) -> Basis:
@@ -116,6 +118,24 @@ class Variables:
                 value = value and value * source.basis.moment(tuple(sorted(columns)))
             self._moments[monomial] = value
         return self._moments[monomial]
+
+    def covariance(self, left: Polynomial, right: Polynomial) -> Value:
+        """Monomials with no source in common are independent, so in a large sample most pairs are passed over."""
+        sharing: dict[Hashable, list[int]] = {}
+        for monomial in right.terms:
+            for source in self._sources(monomial):
+                sharing.setdefault(source, []).append(monomial)
+        total: Value = NIL
+        for ours, factor in left.terms.items():
+            others = dict.fromkeys(each for source in self._sources(ours) for each in sharing.get(source, ()))
+            self.work.spend(1 + len(others))
+            for theirs in others:
+                if joint := self.moment(ours + theirs) - self.moment(ours) * self.moment(theirs):
+                    total = total + factor * right.terms[theirs] * joint
+        return total
+
+    def _sources(self, monomial: int) -> list[Hashable]:
+        return [place[0] if (place := self._places[each]) else each for each, _ in exponents(monomial)]
 
     def integrator(self, known: list[tuple[Polynomial, Value]]) -> Callable[[Polynomial], Value]:
         """The expectation, given the values of some linear forms in the normal variables."""

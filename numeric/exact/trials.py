@@ -33,7 +33,7 @@ class Trials:
 
     def __init__(self, problem: Problem, work: Work, share: int) -> None:
         self.problem, self.work, self.share = problem, work, share
-        self._any_read, self._setbacks, self._too_large = False, 0, inf
+        self.any_read, self._setbacks, self._too_large = False, 0, inf
         self.reason = "the assumptions were not met"
         self._outside: dict[int, frozenset[int]] = {}
         self._parts = [part for goal in problem.goals for part in (goal.args if goal.op in RELATIONS else [goal])]
@@ -56,7 +56,7 @@ class Trials:
         blank = Sample(self.problem, self.work, recipe)
         self.work.spend(20)
         try:
-            with self.work.at_most(self.share if self._any_read else self.work.left // 2):
+            with self.work.at_most(self.share if self.any_read else self.work.left // 2):
                 sample = with_sizes(blank)
                 readings = self.read(sample, turn=recipe.attempt, also=also) if sample else []
         except Cannot as failure:
@@ -64,10 +64,10 @@ class Trials:
             self.problem.doubt, self._setbacks = str(failure), self._setbacks + 1
             if isinstance(failure, Exhausted) and recipe.size > self.problem.least + 2:
                 self._too_large = recipe.size
-            if self._setbacks > _MOST_SETBACKS * (1 + self._any_read):
+            if self._setbacks > _MOST_SETBACKS * (1 + self.any_read):
                 raise
             return []
-        self._any_read = self._any_read or bool(readings)
+        self.any_read = self.any_read or bool(readings)
         return readings
 
     def read(

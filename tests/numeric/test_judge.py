@@ -107,6 +107,12 @@ def test_each_labelled_claim_gets_its_label(row):
     (X_1'X_1)^{-1}X_1'(X_1 a + X_2 b) = a; matrix; X_1'X_2 = 0
     X'X > 0; matrix
     H \leq I; matrix
+    X'P'P X = X'V^{-1}X; matrix; Var(\varepsilon) = \sigma^2 V; P'P = V^{-1}
+    Var(P \varepsilon) = \sigma^2 I; matrix; Var(\varepsilon) = \sigma^2 V; P V P' = I
+    \hat{\beta}_0 = 1; simple; \bar{x} = 2; \bar{y} = 5; S_{xx} = 10; S_{xy} = 20; n = 20
+    Var(\bar{x}) = \frac{1}{100}; iid; \sigma = 2; n = 400
+    Var(s^2) = \frac{2 \sigma^4}{n - 1}; iid; E[(x_i - \mu)^4] = 3 \sigma^4
+    Var(Y + Z) = 3; none; Var(X) = 1; Var(Y) = 1; Var(Z) = 1; Cov(X, Y) = 0; Cov(X, Z) = 0; Cov(Y, Z) = 1/2
     B^{-1} \geq A^{-1}; matrix; A \geq B; B > 0
     X'A X \leq X'X; matrix; A \leq I
     E[x_i \varepsilon_i] = 0; random; E[\varepsilon_i \mid x_i] = 0
@@ -149,6 +155,7 @@ def test_what_is_true_agrees_exactly_and_has_no_counterexample(line):
     Var(X + Y) = 13; none; Var(X) = 4; Var(Y) = 9
     Var(\sum u_i) = n \sigma^2; none; Var(u_i) = \sigma^2
     Var(X) > 0; none
+    Var(Y + Z) = 2; none; Var(X) = 1; Var(Y) = 1; Var(Z) = 1; Cov(X, Y) = 0; Cov(X, Z) = 0
     E[U \mid X, Z] = 0; none; E[U \mid X] = 0; E[U \mid Z] = 0
     E[X Y \mid X^2] = X E[Y \mid X^2]; none
     E[X Y \mid Z] = E[X \mid Z] E[Y \mid Z]; none; X \perp Y
