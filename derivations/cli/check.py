@@ -6,6 +6,7 @@ import os
 import sys
 import time
 from importlib import import_module
+from io import TextIOWrapper
 from pathlib import Path
 
 import click
@@ -120,9 +121,10 @@ def _cores() -> int:
 
 
 def _print(text: str) -> None:
-    """A console that lacks a mathematical sign gets its escape."""
-    encoding = sys.stdout.encoding or "utf-8"
-    click.echo(text if encoding == "ascii" else text.encode(encoding, "backslashreplace").decode(encoding), nl=False)
+    """In UTF-8: on Windows, a pipe's default encoding has no mathematical signs."""
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    click.echo(text, nl=False)
 
 
 def _print_errors(report: Report) -> None:

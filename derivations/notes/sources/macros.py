@@ -243,7 +243,9 @@ DEFINERS: dict[str, Callable[[Macros, Input], None]] = {
     "newtheorem": _theorem,
 }
 
-_MACRO_SECTION = re.compile(r"""^([ \t]*)["']?(?:math|[\w-]*macros)["']?[ \t]*[:=].*""", re.IGNORECASE | re.MULTILINE)
+_MACRO_SECTION = re.compile(
+    r"""^([ \t]*+)(?:["']?math|.{0,200}?macros)["']?[ \t]*[:=].*""", re.IGNORECASE | re.MULTILINE
+)
 _CONFIGURED = re.compile(
     r"""(?<![\w\\])["']?\\{0,2}([a-zA-Z]+)["']?[ \t]*:[ \t]*(?:\[\s*)?(?:"((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|(\\.*))"""
 )

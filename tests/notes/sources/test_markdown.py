@@ -95,6 +95,7 @@ def test_markdown_escapes_are_undone(written, meant):
         "header-includes:\n  - \\newcommand{\\E}[1]{\\mathbb{E}#1}",
         'header-includes:\n  - "\\\\newcommand{\\\\E}[1]{\\\\mathbb{E}#1}"',
         "math:\n  '\\E': '\\mathbb{E}#1'\nauthor: 'A'",
+        'text: |\n  MathJax = { tex: { macros: {\n    E: ["\\\\mathbb{E}#1", 1]\n  } } };',
         'mathjax:\n  macros:\n    E: ["\\\\mathbb{E}#1", 1]',
     ],
 )
