@@ -78,6 +78,7 @@ class Reducer:
     def _inside(self, atom: Term) -> tuple[Ratio, Term]:
         """A constraint that holds at every index, or surely, also rewrites what is summed, or averaged."""
         if atom not in self._under:
+            self._under[atom] = self._ring.zero, ZERO  # A constraint may itself contain this atom.
             body, variables = (atom.args[0], []) if atom.op == "E" else self._normaliser.sums.opened(((atom, 1),))
             _, witness = self.reduce(self._normaliser.value(body), deep=atom.op == "sum" and "E" in body.ops)
             if witness is not ZERO:

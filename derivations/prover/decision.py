@@ -1,15 +1,13 @@
 """Putting a claim to both judges."""
 
-from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from dataclasses import replace
 
 from derivations.errors import JudgesDisagreeError
-from derivations.kernel.limits import OutOfReachError, UndefinedError
 from derivations.kernel.theorem import Theorem
 from derivations.prover import wording
 from derivations.prover.result import Result
-from derivations.prover.search import search
-from derivations.terms.setting import Assumption, Definition, Setting
+from derivations.prover.search import attempt
+from derivations.terms.setting import Assumption, Setting
 from derivations.terms.shapes import ShapeError, infer
 from derivations.terms.term import MOMENTS, Term
 from numeric import judge
@@ -25,7 +23,7 @@ def decide(claim: Term, setting: Setting) -> Result:
         return Result("refuted" if error.certain else "undecided", claim, setting, str(error))
     free = _freed(claim, setting)
     result = _decide(claim, _relevant(claim, free))
-    if result.verdict == "refuted" and free is not setting and _theorem(claim, setting)[0]:
+    if result.verdict == "refuted" and free is not setting and attempt(claim, setting)[0]:
         reason = "it holds at the estimates, but not at every value of the variable of differentiation"
         return Result("undecided", claim, setting, reason)
     return result
@@ -37,7 +35,7 @@ def holds(claim: Term, setting: Setting) -> bool:
         claim, setting = infer(claim, setting)
     except ShapeError:
         return False
-    return _theorem(claim, _relevant(claim, _freed(claim, setting)))[0] is not None
+    return attempt(claim, _relevant(claim, _freed(claim, setting)))[0] is not None
 
 
 def contradiction(term: Term, setting: Setting) -> tuple[Assumption, ...]:
@@ -49,7 +47,7 @@ def contradiction(term: Term, setting: Setting) -> tuple[Assumption, ...]:
     for fact in setting.assumptions:
         if fact.kind == "constraint" and fact.value:
             denial, others = Term(_NEGATION[fact.value.op], fact.value.args), setting.without(fact)
-            if theorem := _theorem(denial, others)[0]:
+            if theorem := attempt(denial, others)[0]:
                 defined = [each for each in theorem.definitions if each.origin == fact.origin]
                 as_facts = [Assumption("equation", (each.head,), each.body) for each in defined]
                 return (*as_facts, *Result("proved", denial, others, theorem=theorem).assumptions, fact)
@@ -96,41 +94,12 @@ def _relevant(claim: Term, setting: Setting) -> Setting:
     return replace(setting, assumptions=tuple(filter(matters, setting.assumptions)), random=frozenset())
 
 
-@dataclass(frozen=True)
-class _Question:
-    """A claim and all that bears on it. A checker asks the same twice, to choose a reading and then to judge."""
-
-    claim: Term
-    contents: tuple[object, ...]
-    setting: Setting = field(compare=False)
-
-
-def _theorem(claim: Term, setting: Setting) -> tuple[Theorem | None, str]:
-    """The theorem, or why the claim has no normal form."""
-    facts: list[Definition | Assumption] = [*setting.definitions.values(), *setting.assumptions]
-    sizes = setting.size, *setting.ranges.items(), *setting.shapes.items()
-    contents = *facts, *[fact.origin for fact in facts], setting.random, setting.positive, sizes
-    return _answer(_Question(claim, contents, setting))
-
-
-@lru_cache(maxsize=256)
-def _answer(question: _Question) -> tuple[Theorem | None, str]:
-    try:
-        return search(question.claim, question.setting), ""
-    except UndefinedError as error:
-        return None, f"it is defined on no sample: {error}"
-    except OutOfReachError as error:
-        return None, str(error)
-    except RecursionError:
-        return None, "too large: its definitions or moments are nested too deeply"
-
-
 def _decide(claim: Term, setting: Setting) -> Result:
     # The search for an inequality's certificate is long, so a few samples come first.
     if claim.op != "=" and (check := judge.cross_check(claim, setting)).status == "differs":
         found = judge.find_counterexample(claim, setting) or check.counterexample
         return Result("refuted", claim, setting, counterexample=found)
-    theorem, reason = _theorem(claim, setting)
+    theorem, reason = attempt(claim, setting)
     if theorem:
         return _confirmed(theorem, setting)
     if found := judge.find_counterexample(claim, setting):

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
-from derivations.kernel.limits import OutOfReachError, UndefinedError
 from derivations.kernel.theorem import Theorem
 from derivations.prover import wording
-from derivations.prover.search import search
+from derivations.prover.search import attempt
 from derivations.terms.setting import Assumption, Setting
 from derivations.terms.term import Term
 
@@ -45,9 +43,8 @@ class Result:
         needed, claim = self.theorem.assumptions, self.theorem.claim
         setting = self.setting.without(*[fact for fact in self.setting.assumptions if fact not in needed])
         for fact in reversed(needed):
-            with suppress(OutOfReachError, UndefinedError):
-                if search(claim, setting.without(fact)):
-                    setting = setting.without(fact)
+            if attempt(claim, setting.without(fact))[0]:
+                setting = setting.without(fact)
         return setting.assumptions
 
     @property

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
 
 from derivations.kernel.indices import is_about_indices
 from derivations.kernel.limits import MAX_WRITTEN_OUT, OutOfReachError, RejectedError, UndefinedError
@@ -10,7 +12,7 @@ from derivations.kernel.theorem import Cases, Certificate, Goal, Identity, OpenG
 from derivations.kernel.words import NUMBER, Matrix
 from derivations.prover.constraints import Reducer, plus, times
 from derivations.prover.squares import Squares
-from derivations.terms.setting import Setting
+from derivations.terms.setting import Assumption, Definition, Setting
 from derivations.terms.term import ZERO, Term, by_key, num
 
 MAX_CASES = 120
@@ -18,7 +20,36 @@ MAX_CASES = 120
 MAX_SMALL_SIZES = 3
 
 
-def search(claim: Term, setting: Setting) -> Theorem | None:
+@dataclass(frozen=True)
+class _Question:
+    """A claim and all that bears on it. A checker asks the same twice, to choose a reading and then to judge."""
+
+    claim: Term
+    contents: tuple[object, ...]
+    setting: Setting = field(compare=False)
+
+
+def attempt(claim: Term, setting: Setting) -> tuple[Theorem | None, str]:
+    """A theorem if one is found; and, if the claim has no normal form, why."""
+    facts: list[Definition | Assumption] = [*setting.definitions.values(), *setting.assumptions]
+    sizes = setting.size, *setting.ranges.items(), *setting.shapes.items()
+    contents = *facts, *[fact.origin for fact in facts], setting.random, setting.positive, sizes
+    return _answer(_Question(claim, contents, setting))
+
+
+@lru_cache(maxsize=256)
+def _answer(question: _Question) -> tuple[Theorem | None, str]:
+    try:
+        return _search(question.claim, question.setting), ""
+    except UndefinedError as error:
+        return None, f"it is defined on no sample: {error}"
+    except OutOfReachError as error:
+        return None, str(error)
+    except RecursionError:
+        return None, "too large: its definitions or moments are nested too deeply"
+
+
+def _search(claim: Term, setting: Setting) -> Theorem | None:
     """Raises UndefinedError or OutOfReachError if the claim has no normal form."""
     try:
         return certify(claim, setting, Identity())

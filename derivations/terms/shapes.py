@@ -18,7 +18,7 @@ from derivations.terms.term import MATRIX_OPS, ONE, RELATIONS, ZERO, Term, add, 
 
 Shape = tuple[Term, Term]
 NUMBER: Shape = (ONE, ONE)
-MAX_STEPS = 20_000
+MAX_STEPS = 5_000
 
 _LETTER = re.compile(r"(?:\\(?:hat|tilde|bar|check|breve|dot)\{)*(\\[A-Za-z]+|[A-Za-z]+)")
 _ALWAYS_NUMBERS = frozenset({"n", "p", "k", r"\sigma"})
@@ -189,18 +189,14 @@ class _Inference:
                 yield from ((new, shape, whole) for new, shape, whole in fitted if whole)
 
     def _report(self, term: Term, shapes: Sequence[Shape]) -> None:
-        def side(size: Term) -> str:
-            return "?" if "side" in size.ops else to_text(size)
-
-        parts = [f"{to_text(arg)} is {side(a)}×{side(b)}" for arg, (a, b) in zip(term.args, shapes, strict=True)]
-        message = f"in {to_text(term)}, " + ", ".join(parts)
+        """Note the first misfit. One among declared shapes ends the search, since no guess can mend it."""
         setting = self._setting
-        guessed = [n for n in setting.reach(term) if n not in setting.shapes and not setting.meaning(n)]
-        broadcast = term.op == "add" and NUMBER in shapes
-        if all(_letter(n) in _ALWAYS_NUMBERS or n in setting.positive for n in guessed):  # noqa: SIM102
-            if "diff" not in term.ops and (term.op in ("mul", "add", "trace", *RELATIONS)):
-                raise ShapeError(f"the shapes do not fit: {message}", certain=not broadcast)
-        self.misfit = self.misfit or message
+        guessed = [name for name in setting.reach(term) if name not in setting.shapes and not setting.meaning(name)]
+        is_declared = all(_letter(name) in _ALWAYS_NUMBERS or name in setting.positive for name in guessed)
+        if is_declared and "diff" not in term.ops and term.op in ("mul", "add", "trace", *RELATIONS):
+            is_broadcast = term.op == "add" and NUMBER in shapes
+            raise ShapeError(f"the shapes do not fit: {_misfit(term, shapes)}", certain=not is_broadcast)
+        self.misfit = self.misfit or _misfit(term, shapes)
 
     def _symbol(self, term: Term, reading: _Reading) -> Iterator[_Fitted]:
         name = term.data
@@ -307,6 +303,12 @@ class _Inference:
             if reading and reading.side(side) is side:  # A row or column of zeros.
                 reading = replace(reading, sides={**reading.sides, side: ONE})
         return term, (add(*heights), add(*widths)), reading
+
+
+def _misfit(term: Term, shapes: Sequence[Shape]) -> str:
+    sides = ["×".join("?" if "side" in size.ops else to_text(size) for size in shape) for shape in shapes]
+    parts = [f"{to_text(arg)} is {shape}" for arg, shape in zip(term.args, sides, strict=True)]
+    return f"in {to_text(term)}, {', '.join(parts)}"
 
 
 def _derivative_layouts(term: Term, body: Shape, variable: Shape) -> list[tuple[Term, Shape]]:
