@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
+from math import lcm
 from typing import Any, cast
 
 from derivations.document import Text
@@ -67,7 +68,9 @@ class Exercise:
         return self._columns[body]
 
     def total(self, body: Term) -> Fraction:
-        return sum(self.column(body), Fraction(0))
+        values = self.column(body)
+        denominator = lcm(*{value.denominator for value in values})
+        return Fraction(sum(value.numerator * (denominator // value.denominator) for value in values), denominator)
 
     @cached_property
     def _means(self) -> dict[Term, Term]:

@@ -30,6 +30,7 @@ from derivations.steps.derivation import listed
 from derivations.steps.layout import Sheet
 from derivations.terms import models
 from derivations.terms.notation import Notation, notation
+from derivations.terms.printing.names import text_name, without_indices
 from derivations.terms.term import Term, equal
 from numeric import fit, fit_file
 from numeric.fitting.decimals import required
@@ -102,7 +103,8 @@ class Paper:
         if exercise.has_rows:
             dropped = exercise.fit.dropped
             missing = f", after leaving out {dropped} with missing values" * bool(dropped)
-            shortened = " The first few are shown." * exercise.is_long
+            file = self.problems.source.file
+            shortened = f" The first few are shown; all are in {file.name}." if file and exercise.is_long else ""
             yield Paragraph([*opening, f" There are {exercise.fit.n} observations{missing}.{shortened}"])
             yield tables.data_table(exercise)
         if exercise.is_long or not exercise.has_rows:
@@ -187,7 +189,7 @@ def _solved(part: Part) -> list[Block]:
 def _exercises(problems: ProblemSet, course: Notation, count: int | None) -> Iterator[Exercise]:
     source, level = problems.source, problems.level
     x, y = (
-        name or course.symbol(role)[0].strip("\\") or role[0]
+        name or text_name(without_indices(course.symbol(role)))
         for name, role in [(source.x, "regressor"), (source.y, "response")]
     )
     names = source.x_label or x, source.y_label or y

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numeric
 from derivations.document import Block, Figure, Inline, Table, numeral
-from derivations.drawing import BLUE, GREY, RED, Drawing, Mark
+from derivations.drawing import BLACK, BLUE, GREY, RED, Colour, Drawing, Mark
 from derivations.keys.exercise import Exercise
 from derivations.keys.plot import Plot, Point, ticks
 from derivations.terms import models
@@ -13,7 +13,7 @@ from derivations.terms.notation import Notation
 from derivations.terms.printing import to_latex
 from derivations.terms.term import Term, node, sym
 
-_MOST_DOTS = 500
+_MOST_DOTS = 1000
 # F. J. Anscombe, "Graphs in Statistical Analysis", The American Statistician 27 (1973).
 _X = "10 8 13 9 11 14 6 4 12 7 5"
 ANSCOMBE = {
@@ -35,8 +35,9 @@ def _thinned(exercise: Exercise) -> str:
     return f" One row in every {every} is drawn." if every > 1 else ""
 
 
-def _dot_size(count: int) -> float:
-    return 4 if count <= 60 else 2
+def _dot_style(count: int) -> tuple[float, Colour]:
+    """A crowd of dots is faint, so that the labels on it can be read."""
+    return (4, BLACK) if count <= 60 else (2, (165, 165, 165))
 
 
 def scatter(exercise: Exercise) -> Figure:
@@ -47,8 +48,8 @@ def scatter(exercise: Exercise) -> Figure:
     plot = Plot((0, 0), (330, 215), ticks(xs, 7), ticks([*ys, *heights], 6), (exercise.x_name, exercise.y_name))
     plot.dashes((means[0], plot.ys[0]), means)
     plot.dashes((plot.xs[0], means[1]), means)
+    plot.dots(zip(xs, ys, strict=True), *_dot_style(len(xs)))
     plot.line(ends, 1.1, BLUE)
-    plot.dots(zip(xs, ys, strict=True), _dot_size(len(xs)))
     plot.dots([means], 5, BLUE)
     # The residual that is marked is a long one, away from the means if there is one.
     reach = max(xs) - min(xs)
@@ -87,7 +88,7 @@ def residual_plot(exercise: Exercise) -> Figure:
     plot.line([(plot.xs[0], 0), (plot.xs[-1], 0)], 0.9, BLUE)
     for x, residual in zip(xs, residuals, strict=True) if not exercise.is_long else ():
         plot.line([(x, 0), (x, residual)], 0.5, GREY)
-    plot.dots(zip(xs, residuals, strict=True), _dot_size(len(xs)))
+    plot.dots(zip(xs, residuals, strict=True), *_dot_style(len(xs)))
     return Figure(Drawing(330, 135, plot.marks), f"The residuals against {exercise.x_name}.{_thinned(exercise)}")
 
 

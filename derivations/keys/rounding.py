@@ -13,31 +13,38 @@ _GRACE = 2
 
 def magnitude(value: Fraction) -> int:
     """The power of ten of the first digit."""
-    if not value:
+    top, bottom = abs(value.numerator), value.denominator
+    if not top:
         return 0
-    power = math.floor(math.log10(abs(value.numerator)) - math.log10(value.denominator))
-    size = abs(value) / Fraction(10) ** power
-    return power + (size >= 10) - (size < 1)
+    power = math.floor(math.log10(top) - math.log10(bottom))
+    # The logarithms may put a number on the wrong side of a power of ten.
+    top, bottom = (top, bottom * 10**power) if power >= 0 else (top * 10**-power, bottom)
+    return power + (top >= 10 * bottom) - (top < bottom)
 
 
 def places_for(value: Fraction, decimals: int) -> int:
-    """So many decimals, or as many significant digits if that is finer."""
-    return max(decimals, decimals - 1 - magnitude(value))
+    """So many decimals: more for a small number, to keep as many digits, and fewer for one that fills a calculator."""
+    power = magnitude(value)
+    return max(0, min(decimals, decimals + 5 - power), decimals - 1 - power)
 
 
 def ends_within(value: Fraction, places: int) -> bool:
     return pow(10, places, value.denominator) == 0
 
 
+def _units(value: Fraction, places: int) -> int:
+    """How many of the last place. Halves go away from zero, as they do by hand."""
+    units: int = (2 * abs(value.numerator) * 10**places + value.denominator) // (2 * value.denominator)
+    return units if value.numerator > 0 else -units
+
+
 def rounded(value: Fraction, places: int) -> Fraction:
-    """Halves go away from zero, as they do by hand."""
-    units = math.floor(abs(value) * 10**places + Fraction(1, 2))
-    return Fraction(units if value > 0 else -units, 10**places)
+    return Fraction(_units(value, places), 10**places)
 
 
 def digits(value: Fraction, places: int) -> str:
-    number = Decimal(f"{rounded(value, places) * 10**places}e-{places}")
-    return f"{number:e}" if number and number.adjusted() < -7 else f"{number:f}"
+    number = Decimal(f"{_units(value, places)}e-{places}")
+    return f"{number:e}" if number and places > 12 and number.adjusted() < -6 else f"{number:f}"
 
 
 def exact_places(value: Fraction, most: int) -> int | None:

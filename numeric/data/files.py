@@ -16,6 +16,8 @@ from numeric.errors import DataError
 
 LARGEST_FILE = 1 << 30
 LARGEST_SHEET = 50_000_000
+# No one adds a row of totals by hand to a table longer than this.
+_BY_HAND = 100_000
 _SEPARATORS = (",", ";", "\t", "|", " ")
 _MARKS = {"point": ".", "comma": ",", ".": ".", ",": ","}
 
@@ -190,7 +192,8 @@ def _totals(cells: Cells, columns: Sequence[Sequence[str | None]]) -> list[int]:
         summed = any(sums_up(column, at, start, False) for column in columns for start in starts)
         if summed or all(column[at] is None or sums_up(column, at, 0, True) for column in columns):
             found.append(at)
-    if last >= 4 and last not in found and all(sums_up(c, last, 0, False) and float(c[last] or 0) for c in columns):
+    unlabelled = 4 <= last < _BY_HAND and last not in found
+    if unlabelled and all(sums_up(c, last, 0, False) and float(c[last] or 0) for c in columns):
         raise DataError(
             f"row {cells.rows[last]} is the sum of the rows above it; delete it if it is a total, "
             "or move it up if it is an observation"

@@ -92,7 +92,7 @@ def gather(header: Row, body: Iterable[Row], first: int, names: Sequence[str]) -
     wordy: list[tuple[int, Row]] = []
     last: list[Row] = []
     for number, row in enumerate(body, first):
-        if len(row) != width or not row[lead][-1:].isdigit() or wordy or not cells.rows:
+        if len(row) != width or not row[lead].rstrip(" %€")[-1:].isdigit() or wordy or not cells.rows:
             filled = [cell for cell in row if cell.strip()]
             if not filled:
                 continue

@@ -13,7 +13,8 @@ _MISSING = frozenset(
 _TRUTH = {"true": "1", "false": "0"}
 _SIGNS = str.maketrans("−–－＋．，０１２３４５６７８９\xa0\u202f\u2009’", "---+.,0123456789   '")
 _WIDE = str.maketrans(".,", "．，")
-_UNIT = r"[$€£¥₹%]"
+_CURRENCIES = "$€£¥₹"
+_UNIT = f"[{_CURRENCIES}%]"
 _DRESSED = re.compile(rf"([-+(]?) *({_UNIT}?) *([-+(]?) *([0-9.,][0-9.,' ]*?)([eE][-+]?[0-9]+)? *({_UNIT}?) *(\)?)")
 _NAMES = {".": "point", ",": "comma"}
 _OTHER = {".": ",", ",": "."}
@@ -102,8 +103,8 @@ def plain(cells: Sequence[str], place: Callable[[int], str], mark: str) -> tuple
     text = "\n".join(cells)
     if text.count("\n") >= len(cells):
         text = "\n".join(cell.replace("\n", " ") for cell in cells)
+    text, units = _in_bulk(text, mark)
     values: list[str | None] = list(text.replace(mark, ".").split("\n"))
-    units: dict[str, int] = {}
     at = position = dressed = 0
     for odd in _NOT_PLAIN[mark].finditer(text):
         at, position = at + text.count("\n", position, odd.start()), odd.start()
@@ -116,6 +117,25 @@ def plain(cells: Sequence[str], place: Callable[[int], str], mark: str) -> tuple
         at = max(units.values())
         raise DataError(f"{place(at)}: {cells[at].strip()!r} is not in the same unit as the rest of the column")
     return values, "".join(units)
+
+
+def _in_bulk(text: str, mark: str) -> tuple[str, dict[str, int]]:
+    """A column without its padding, leading currency signs and thousands separators: far quicker than cell by cell."""
+    units = {}
+    if " " in text:
+        text = "\n".join(map(str.strip, text.split("\n")))
+    for sign in _CURRENCIES:
+        if (
+            sign in text
+            and text.count(sign) == f"\n{text}".count(f"\n{sign}")
+            and not re.search(f"[{sign}](?![0-9])", text)
+        ):
+            units[sign] = text.count("\n", 0, text.index(sign))
+            text = text.replace(sign, "")
+    if _OTHER[mark] in text:
+        grouped = rf"(?m)^-?[1-9][0-9]{{0,2}}(?:[{_OTHER[mark]}][0-9]{{3}})+(?:[{mark}][0-9]*)?$"
+        text = re.sub(grouped, lambda cell: cell[0].replace(_OTHER[mark], ""), text)
+    return text, units
 
 
 def _rewritten(cell: str, place: str, mark: str) -> tuple[str | None, str]:

@@ -119,7 +119,7 @@ def _floats(name: str, column: Any) -> Array:
     if isinstance(column, np.ndarray) and column.dtype.kind in "cmM":
         raise DataError(f"column {name!r} holds {column.dtype}, not real numbers")
     if type(column) is not np.ndarray and isinstance(column, np.ma.MaskedArray):
-        return np.asarray(column.astype(float).filled(np.nan))
+        return np.where(np.ma.getmaskarray(column), np.nan, _floats(name, column.data))
     try:
         return np.asarray(column, float).reshape(len(column))
     except (TypeError, ValueError, OverflowError):

@@ -136,8 +136,8 @@ class Solution(Generic[Number]):
         """The sum of products of two columns about their centres; the response is the last column."""
         first, last = sorted((j, k))
         earlier: list[Number] = [self._pivots[m] * self._upper[m][first] * self._upper[m][last] for m in range(first)]
-        own = self._pivots[first] if first == last else self._pivots[first] * self._upper[first][last]
-        return _total([own, *earlier])
+        own: Number = self._pivots[first] if first == last else self._pivots[first] * self._upper[first][last]
+        return sum(earlier, own)
 
     def variance(self, position: int) -> Number:
         """The estimated variance of one of the estimates."""

@@ -80,6 +80,7 @@ def test_an_ambiguous_mark_is_asked_for_and_never_guessed(read, mark, slope):
         (CLEAN.replace("3,4", "3,1_0"), "column 'y', row 4"),
         (CLEAN.replace("3,4", "3,1e999999"), "column 'y', row 4: .* out of range"),
         (CLEAN.replace("3,4", "3,4%"), "row 4: '4%' is not in the same unit"),
+        (CLEAN.replace("3,4", "3,$4").replace("5.5", "€5.5"), "row 6: '€5.5' is not in the same unit"),
         (CLEAN.replace("3,4", '3,"4'), "quotation mark"),
         (EUROPEAN.replace("2,5", "2.5"), "column 'y', row 5: .* decimal comma"),
         (CLEAN + CLEAN, "row 7: .* one table"),
@@ -103,7 +104,7 @@ def test_missing_values_are_counted(read):
 
 
 def test_a_long_file_is_fitted_in_floats(read):
-    fit = read("x;y\n" + "".join(f"{k};{2 * k},5\n" for k in range(60_000)) + "1;\n")
+    fit = read(("x;y;n\n" + "".join(f"{k};{2 * k},5;a\n" for k in range(60_000)) + "1;;Zoë\n").encode("cp1252"))
     assert (fit.exact, fit.dropped, fit.slope, fit.intercept) == (None, 1, pytest.approx(2), pytest.approx(0.5))
 
 
