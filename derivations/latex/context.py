@@ -14,7 +14,10 @@ AMBIGUITIES = {
     "pm": (("+", "-"), "this stands for two formulas: state each"),
     "moment-power": (("outside", "inside"), "write E[(a)^2] or (E[a])^2: this could be either"),
     "slash": (("all", "first"), "write a/(bc) or (a/b)c: this could be either"),
-    "dangling": (("inside", "outside"), ""),
+    "dangling": (("inside", "all", "outside"), ""),
+    "centred": (("outside", "inside"), ""),
+    "log": (("all", "first"), "put brackets around what the logarithm covers"),
+    "log-power": (("outside", "inside"), ""),
     "pairs": (("both", "first"), ""),
     "unindexed": (("member", "constant"), ""),
     "braces": (("moment", "product"), ""),
@@ -43,6 +46,9 @@ class Context(ABC):
 
     @abstractmethod
     def product(self, factors: Sequence[Node], *before: Term) -> Term: ...
+
+    @abstractmethod
+    def operand(self, factors: Sequence[Node]) -> tuple[Term, int]: ...
 
     @abstractmethod
     def entry(self, matrix: Term, below: Node) -> Term: ...

@@ -77,6 +77,8 @@ class _Draft:
         return not last or (not is_script and _Item(last[-1].kind, last[-1:]).is_operator) or last[-1].kind == "open"
 
 
+# How far along a row to look, so that the work stays in step with its length.
+_SIGHT = 100
 _PARTNER = {"close": "open", "}": "{", "end": "begin"}
 _BREAKS = ("joint", "text", "aside", ",", "gap", "&", ".")
 _TAG = re.compile(r"\(\s*(?:[0-9]+(?:\.[0-9]+)*[a-z]?|[*]+|[ivx]+|[A-Z]\.?[0-9]+|\\(?:star|ast|dagger))\s*\)")
@@ -147,7 +149,7 @@ def _is_aside(tex: str, row: list[_Item], at: int) -> bool:
     apart = before.kind in ("gap", "&", ",", ".")
     if before.is_operator or before.kind == "sign" or (kinds & {"bar", "mid", "begin", "big", "brace"} and not apart):
         return False
-    if apart and any(other.kind == "sign" for other in row[:at]):
+    if apart and any(other.kind == "sign" for other in row[max(at - _SIGHT, 0) : at]):
         following_sign = at > 1 and (row[at - 2].kind == "sign" or row[at - 2].is_operator)
         if not following_sign and (_TAG.fullmatch(tex, item.tokens[0].start, item.tokens[-1].end) or "word" in kinds):
             return item.tokens[1].kind == "word" or "word" not in kinds or "sign" in kinds
@@ -209,7 +211,7 @@ class _Splitter:
 
     def main_above(self, column: int) -> _Draft | None:
         """The chain of the row before that this row carries on."""
-        aligned = [draft for draft in self.above if column in draft.columns and draft not in self.row]
+        aligned = [draft for draft in self.above[:_SIGHT] if column in draft.columns and draft not in self.row[:_SIGHT]]
         if column >= 0 and aligned:
             return aligned[0]
         if self.row:
@@ -219,7 +221,7 @@ class _Splitter:
 
     def continued(self, row: list[_Item], at: int) -> _Draft | None:
         """The chain whose last side goes on at the start of this row."""
-        above = self.main_above(-1)
+        above = None if self.row else self.main_above(-1)
         if above is None or self.joint != "row" or self.words:
             return None
         first, has_sign = row[at], _has_sign(row, at, ("joint", "text", "aside"))
@@ -297,7 +299,7 @@ def _is_comment(text: str) -> bool:
 
 
 def _has_sign(row: list[_Item], at: int, until: tuple[str, ...]) -> bool:
-    for position in range(at, len(row)):
+    for position in range(at, min(len(row), at + _SIGHT)):
         if row[position].kind == "sign" or row[position].kind in until:
             return row[position].kind == "sign"
     return False
@@ -305,7 +307,7 @@ def _has_sign(row: list[_Item], at: int, until: tuple[str, ...]) -> bool:
 
 def _parts(row: list[_Item], at: int, draft: _Draft) -> bool:
     """Whether this comma, stop, space or column ends the chain."""
-    ahead = next((k for k in range(at + 1, len(row)) if row[k].kind not in ("gap", "&")), None)
+    ahead = next((k for k in range(at + 1, min(len(row), at + _SIGHT)) if row[k].kind not in ("gap", "&")), None)
     if ahead is None or row[ahead].kind in ("joint", "text", "aside", ",", "."):
         return row[at].kind in ",." and (ahead is None or row[ahead].kind != "," or row[at].kind == ".")
     if not draft.signs or draft.unfinished:
@@ -316,9 +318,13 @@ def _parts(row: list[_Item], at: int, draft: _Draft) -> bool:
         )
     if row[ahead].kind == "sign":
         return [item.kind for item in row[at:ahead]].count("&") > 1  # The next pair of columns.
-    if row[ahead].is_operator and (row[ahead].text != "-" or row[at].kind == "&"):
+    if row[ahead].is_operator and (
+        row[ahead].text != "-" or [item.kind for item in row[ahead + 1 : ahead + 2]] == ["&"]
+    ):
         return False
-    return _has_sign(row, ahead, ("joint", "text", "aside")) or row[at].kind == row[at + 1].kind == "&"
+    return _has_sign(row, ahead, ("joint", "text", "aside")) or (
+        row[at].kind == row[at + 1].kind == "&" and not row[ahead].is_operator
+    )
 
 
 def _listing(draft: _Draft, following: _Item) -> bool:

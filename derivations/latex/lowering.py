@@ -255,10 +255,12 @@ class Lowering(Context):
         """The first factor, with any that it applies to, and how many those are in all."""
         first = factors[0]
         if first.kind == "big":
+            self.enter(first)
             term, count = sums.summation(self, first, factors[1:])
+            self.depth -= 1
             return term, count + 1
         base = scripts(first)[0]
-        if (first.kind == "frac" or base.kind == "mark" or base.text == "d") and (
+        if (first.kind == "frac" or base.kind == "mark" or base.text in ("d", r"\delta")) and (
             found := operators.derivative(self, factors)
         ):
             return found

@@ -171,12 +171,25 @@ def _expectation_of_more(context: Context, bracket: Node, factors: Sequence[Node
     return count
 
 
+def _under_log(context: Context, bracket: Node | None, run: Sequence[Node]) -> tuple[Node | None, int]:
+    r"""What a logarithm covers in \log(a)^n, and in \log a (b + c)."""
+    if bracket and (above := scripts(run[0])[2]) is not EMPTY:
+        inside = context.choose("log-power", run[0], "outside" if above.kind == "number" else "inside") == "inside"
+        return (None if inside else bracket), 1
+    first = 1 if bracket or run[0].kind == "big" else context.operand(run)[1]
+    end = next((at for at in range(first, len(run)) if scripts(run[at])[0].kind in ("group", "frac")), len(run))
+    is_split = run[0].kind != "big" and end < len(run) and context.choose("log", joined("product", run)) == "first"
+    return bracket, end if is_split else len(run)
+
+
 def _applied(context: Context, op: str, head: Written, at: Node, factors: Sequence[Node]) -> tuple[Term, int]:
     bracket, count = _bracket(factors[0]), 1
     if bracket and op == "E" and (more := _expectation_of_more(context, bracket, factors)):
         bracket, count = None, more
     elif bracket is None:
         count = _plain_run(context, factors)
+    if op == "log":
+        bracket, count = _under_log(context, bracket, factors[:count])
     if op == "det" and bracket is None:
         count = 1
     term = _operation(context, op, bracket.kids[0] if bracket else joined("product", factors[:count]), at)
@@ -298,7 +311,7 @@ def _optimum(context: Context, head: Written, at: Node, factors: Sequence[Node])
 def _differential(factor: Node) -> int:
     r"""The order of \partial, \partial^2 or d; 0 for anything else."""
     base, below, above = scripts(factor)
-    if not (base.is_("mark", r"\partial") or base.is_("letter", "d")) or below is not EMPTY:
+    if not (base.is_("mark", r"\partial") or base.is_("letter", "d", r"\delta")) or below is not EMPTY:
         return 0
     return 1 if above is EMPTY else int(above.text) if above.text.isdigit() else 0
 

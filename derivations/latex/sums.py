@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from derivations.latex.context import Context
+from derivations.latex.names import spell
 from derivations.latex.symbols import SPARE_INDICES, cells_of, index_name
 from derivations.latex.tree import EMPTY, Node, joined, scripts
 from derivations.terms.term import ONE, RELATIONS, Term, add, fresh_index, index, node
@@ -52,7 +53,12 @@ def _range(context: Context, operator: Node, body: Sequence[Node]) -> _Range:
     first, conditions = EMPTY, []
     for item in below.parts("list"):
         names = [index_name(part) for part in item.parts("product")]
-        if all(names):
+        if item is below and last is EMPTY and item.is_("letter", "n", "N") and item.text not in _subscripts(body):
+            last = item
+        elif item is below and last is not EMPTY and spell(item) in ("i-1", "j-1"):
+            context.remark(f"the lower limit {spell(item)} is read as {spell(item)[0]}=1", item)
+            letters.append(spell(item)[0])
+        elif all(names):
             letters += filter(None, names)
         elif item.kind == "number" and item is below:
             first = item
@@ -95,9 +101,6 @@ def _summed_in(context: Context, condition: Node, body: Sequence[Node]) -> list[
 
 def _boundary(factors: Sequence[Node]) -> int:
     """Where the plain run of factors after a sum ends: at a dot, a slash or another sum."""
-    if factors[0].kind == "big":
-        inner = next((at for at, factor in enumerate(factors) if factor.kind != "big"), len(factors) - 1)
-        return inner + _boundary(factors[inner:]) if factors[inner].kind != "big" else len(factors)
     ends = (at for at, f in enumerate(factors) if at and (f.kind == "big" or f.is_("mark", r"\cdot", "*", "/")))
     return next(ends, len(factors))
 
@@ -162,6 +165,8 @@ def _body(
 ) -> tuple[Term, int]:
     """A sum stops at a dot, a slash or another sum, unless its index is still in use after it."""
     end = _boundary(factors)
+    if factors[0].kind == "big":
+        head, end = context.operand(factors)
     if end < len(factors):
         rest = factors[end:]
         may_stop = operator.text == "sum" or any(factor.kind == "big" for factor in rest[:2])
@@ -170,31 +175,46 @@ def _body(
     return head or context.product(factors[:end]), end
 
 
-def _extended(term: Term, later: list[Term], bound: frozenset[str]) -> tuple[Term, Term, int] | None:
-    """The term with its last sum taken over the later terms that use its index; that index; and how many they are."""
-    if term.op in ("neg", "mul"):
-        inner = _extended(term.args[-1], later, bound)
-        return inner and (term.with_args([*term.args[:-1], inner[0]]), *inner[1:])
-    if term.op != "sum":
-        return None
-    body, over, *limits = term.args
-    if body.op == "sum" and (inner := _extended(body, later, bound)):
-        return term.with_args([inner[0], over, *limits]), *inner[1:]
+def _last_sum(term: Term) -> list[Term]:
+    """The way down from a term to the sum that it ends with, and on to the sums that are that sum's whole body."""
+    path = [term]
+    while path[-1].op in ("neg", "mul"):
+        path.append(path[-1].args[-1])
+    while path[-1].op == "sum" and path[-1].args[0].op == "sum":
+        path.append(path[-1].args[0])
+    return path if path[-1].op == "sum" else []
+
+
+def _covered(context: Context, written: Node, total: Term, later: list[Term]) -> int:
+    """How many of the later terms this sum covers."""
+    body, over = total.args[:2]
     count = max((at + 1 for at, part in enumerate(later) if over in part.free), default=0)
-    if not count or over.data in bound:
-        return None
-    return term.with_args([add(body, *later[:count]), over, *limits]), over, count
+    if not count:
+        subtracted = later[0].args[0] if later[0].op == "neg" else later[0]
+        is_own_mean = body.op == "sym" and subtracted.op == "mean" and subtracted.names - body.names <= total.names
+        return int(is_own_mean and later[0].op == "neg" and context.choose("centred", written, "outside") == "inside")
+    if over.data in context.bound or (option := context.choose("dangling", written, "inside")) == "outside":
+        return 0
+    context.captured.add(over)
+    context.remark(f"the sum is taken to cover the later terms in {over.data}", written)
+    while option == "all" and count < len(later) and "sum" not in later[count].ops:
+        count += 1
+    return count
 
 
 def take_in_dangling(context: Context, nodes: Sequence[Node], terms: list[Term]) -> list[Term]:
     r"""In \sum a_i + b_i the sum goes on, since b_i would otherwise have an index that nothing binds."""
     for at in range(len(terms) - 2, -1, -1):
         written = nodes[at].kids[0] if nodes[at].kind == "signed" else nodes[at]
-        if written.kind == "product" and any(factor.kind == "big" for factor in written.kids):
-            extended = _extended(terms[at], terms[at + 1 :], context.bound)
-            if extended and context.choose("dangling", written, "inside") == "inside":
-                term, over, count = extended
-                context.captured.add(over)
-                context.remark(f"the sum is taken to cover the later terms in {over.data}", written)
-                terms[at : at + count + 1] = [term]
+        if written.kind != "product" or not any(factor.kind == "big" for factor in written.kids):
+            continue
+        path = _last_sum(terms[at])
+        while path and path[-1].op == "sum" and not (count := _covered(context, written, path[-1], terms[at + 1 :])):
+            path.pop()
+        if path and path[-1].op == "sum":
+            term = path.pop()
+            term = term.with_args([add(term.args[0], *terms[at + 1 : at + count + 1]), *term.args[1:]])
+            for outer in reversed(path):
+                term = outer.with_args([term, *outer.args[1:]] if outer.op == "sum" else [*outer.args[:-1], term])
+            terms[at : at + count + 1] = [term]
     return terms

@@ -38,7 +38,8 @@ def from_shape(vocabulary: Vocabulary, trees: Iterable[Node]) -> Vocabulary:
         for part in tree.walk():
             if part.kind == "big":
                 for item in part.kids[0].parts("list")[:1]:
-                    indices.add(index_name(item.parts("relation")[0]) or "i")
+                    if not item.is_("letter", "n", "N") or part.kids[1] is not EMPTY:
+                        indices.add(index_name(item.parts("relation")[0]) or "i")
                 limits.update(name for term in part.kids[1].parts("add")[:1] if (name := index_name(term)))
             elif (not matrices and part.kids) or part.kind == "word":
                 matrices = matrices or _shows_matrices(part)

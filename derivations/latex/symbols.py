@@ -73,6 +73,9 @@ def _template(below: Node, cells: Sequence[Node], slots: Sequence[int]) -> str:
 def _slotted(context: Context, symbol: Written) -> tuple[str, list[Node]]:
     """The subscript with # for each index, and those indices."""
     below, vocabulary = symbol.below, context.vocabulary
+    if below.is_("letter", "o") and symbol.letter in (r"\beta", "b"):
+        context.remark("the subscript o is read as 0", below)
+        return "0", []
     cells = cells_of(below)
     sure = [at for at, cell in enumerate(cells) if _is_index(context, cell)]
     if len(sure) == len(cells):

@@ -35,11 +35,18 @@ _OPTION = re.compile(r"\*?(?:<[-+0-9,.| ]*>)?(?:\[[A-Za-z]+\])?")
 _ROW_OPTION = re.compile(r"\*?(?:\[\s*-?[0-9.]*\s*(?:[a-z]{2}|\\[a-z]+)\s*\])?")
 _ARROW_LABEL = re.compile(r"\s*[_^](?:\w|\{[^{}]*\})")
 _SECOND_PERP = re.compile(r"(?:\s|\\!)*\\perp\b")
+_IN_TWO_FONTS = re.compile(r"\s*\{?([VC])\}?\s*(?:\\(?:text|mathrm|operatorname)\{(ar|ov|orr)\}|(ar|ov|orr)\b)")
+_EXPONENT = re.compile(r"[eE][-+]?[0-9]+")
+_AFTER_SWITCH = re.compile(r"\s*([A-Za-z]+)")
+_SHORT_ARGUMENT = re.compile(r"\*?\s*(?:\{([^{}]{1,80})\}|([A-Za-z]))")
 _ARGUMENT = re.compile(r"\s*(\\[A-Za-z]+|\S)")
 _BRACES = re.compile(r"\\.|[{}]", re.DOTALL)
 _NAME = re.compile(r"[^\W\d_](?:[^\W_]|\\?_|[.-])*")
 _SPACING = re.compile(r"\\[,;:! ]|~")
-_KNOWN = sorted({*OPERATORS, *OPTIMA, "plim", "rank", "SE", "se", "OLS", "Pr"} - {"E", "V"}, key=lambda w: (-len(w), w))
+_KNOWN = sorted(
+    {*OPERATORS, *OPTIMA, "plim", "rank", "SE", "se", "OLS", "Pr", "Res", "Reg", "Tot", "Err"} - {"E", "V"},
+    key=lambda w: (-len(w), w),
+)
 # Sums of squares and mean squares, however they are abbreviated.
 _SQUARES = r"(?:Reg|Res|Tot|[A-Z])SS(?![A-Z])|SS(?:[Rr]e[gs]|[Tt]ot|TO|[A-Z])?|R?MS[ER]|S[XY][XY]|S[xy][xy]"
 _SPLITS = re.compile("|".join([_SQUARES, *_KNOWN, "."]))
@@ -91,6 +98,9 @@ class _Scanner:
             start += len(part)
 
     def number(self, digits: str, start: int) -> None:
+        if "." in digits and _EXPONENT.match(self.tex, self.at, self.end):
+            self.skip(_EXPONENT)
+            return self.add("bad", r"write a power of ten as \times 10^{k}", start)
         if self.is_argument() and len(digits) > 1 and digits[0] != ".":
             if self.tokens[-1].kind in "_^" and digits.isdigit():
                 return self.add("bad", f"TeX takes only the first digit here: write {{{digits}}}", start)
@@ -151,6 +161,8 @@ class _Scanner:
         elif written == r"\xrightarrow":
             self.skip(re.compile(r"\[[^]]*\]"))
             self.argument()
+        elif kind == "font" and (halves := _IN_TWO_FONTS.match(self.tex, self.at, self.end)):
+            self.at, kind, text = halves.end(), "word", halves[1] + (halves[2] or halves[3])
         elif text == r"\mathrm" and self.upright(kind, start):
             return
         elif written == "|" and self.tokens[-1:] == [("bar", "|", start - 1, start)] and not self.closes_bars():
@@ -164,19 +176,13 @@ class _Scanner:
 
     def upright(self, kind: str, start: int) -> bool:
         r"""Read \mathrm{SSE}, or {\rm SSE}, as one name."""
-        before = self.at
-        if kind == "switch":
-            self.skip(re.compile(r"\s*[A-Za-z]+"))
-            body = self.tex[before : self.at]
-        else:
-            self.skip(re.compile(r"\*"))
-            body = self.argument() or ""
-        name = _SPACING.sub("", body).replace(" ", "")
-        if _NAME.fullmatch(name) and not re.search(r"(?<!\\)_", name):
-            self.name(name, start)
-            return True
-        self.at = before
-        return False
+        found = (_AFTER_SWITCH if kind == "switch" else _SHORT_ARGUMENT).match(self.tex, self.at, self.end)
+        name = _SPACING.sub("", found[found.lastindex or 0]).replace(" ", "") if found else ""
+        if not found or not _NAME.fullmatch(name) or re.search(r"(?<!\\)_", name):
+            return False
+        self.at = found.end()
+        self.name(name, start)
+        return True
 
     def name(self, name: str, start: int) -> None:
         name = {"s.e.": "se", "s.d.": "sd"}.get(name, name)

@@ -4,8 +4,8 @@ Usage: python tests/benchmarks/slips.py FOLDER [--count 500] [--seed 0] [-v]
 
 A slip is a flipped sign, a changed exponent, a dropped factor, or a hat or bar dropped, in a step's right side. It is
 kept only if it changes the value: the exact judge has a counterexample, or the shapes no longer fit, in the reading
-under which the step was proved. The document is then read afresh with the slip in it. A repair restores the value if it
-is proved and edits the side that has the slip.
+under which the step was proved and under the hypotheses that the text has in force. The document is then read afresh
+with the slip in it. A repair restores the value if it is proved and edits the side that has the slip.
 """
 
 import argparse
@@ -14,6 +14,7 @@ import shutil
 import tempfile
 import time
 from collections import Counter
+from itertools import chain
 from pathlib import Path
 
 from derivations.latex import LatexError, parse, readings
@@ -21,6 +22,7 @@ from derivations.latex.tree import EMPTY
 from derivations.notes.checker import read_document
 from derivations.notes.judging.verdicts import Judge
 from derivations.notes.reading.evidence import Evidence
+from derivations.notes.reading.solving import supposed
 from derivations.notes.repair.habits import factors_of
 from derivations.notes.report import Options
 from derivations.notes.sources.loading import load
@@ -58,7 +60,8 @@ def links_of(document):
 
 def changes_value(evidence, link, tex):
     choices = evidence.choices(link)
-    frame = next((f for f in Judge(evidence, link)._frames(choices) if evidence.holds(link, choices, f)), None)
+    frames = chain([supposed(evidence.ledger, link)], Judge(evidence, link)._frames(choices))
+    frame = next((frame for frame in frames if evidence.holds(link, choices, frame)), None)
     try:
         slipped = readings(parse(tex), link.right.vocabulary)
         if frame is None or "call" in slipped[0].term.ops:

@@ -25,6 +25,9 @@ def term(tex, **vocabulary):
         ("a/bc", [r"\frac{a}{bc}", r"\frac{a}{b} c"]),
         (r"\sum_j a_j + b_j", [r"\sum_j (a_j + b_j)", r"(\sum_j a_j) + b_j"]),
         (r"\sigma^2\{b\}", ["Var(b)", r"\sigma^2 b"]),
+        (r"\sum a_i + b_i + c", [r"\sum (a_i + b_i) + c", r"\sum (a_i + b_i + c)", r"(\sum a_i) + b_i + c"]),
+        (r"\sum x_i - \bar x", [r"(\sum x_i) - \bar x", r"\sum (x_i - \bar x)"]),
+        (r"\log a (b + c)", [r"\log(a (b + c))", r"\log(a) (b + c)"]),
         ("a + b", ["a + b"]),
     ],
 )

@@ -37,7 +37,9 @@ class _Mender:
         """A definition that another step bears out is not the slip."""
         is_near = entry.start in self.link.statement.section or entry.start > self.link.position - _NEAR
         is_near = entry.start in self.link.statement.passage if self.is_strict else is_near
-        is_plain = entry.side is not None and entry.head.op == "sym" and entry.body is not None
+        is_plain = (
+            entry.link is not None and entry.side is not None and entry.head.op == "sym" and entry.body is not None
+        )
         return is_plain and is_near and not self.evidence.confirms(self.link, entry.name, self.choices)
 
     def _is_void(self, k: int, found: Interpretation) -> bool:
@@ -75,8 +77,7 @@ class _Mender:
 
     def _with_definition(self, entry: Entry, edited: list[Reading]) -> Interpretation | None:
         link, name = self.link, entry.head.data
-        written = entry.link and (entry.link.left if entry.side is entry.link.right else entry.link.right).term
-        head = head_of(written, edited[0].term)
+        head = head_of(_defined(entry).term, edited[0].term)
         if head is None or head[1] is None:
             return None
         found = Interpretation()
@@ -91,6 +92,13 @@ class _Mender:
 
 def _in_order(term: Term) -> Term:
     return term.with_args(by_key(term.args)) if term.op in ("add", "mul") and "transpose" not in term.ops else term
+
+
+def _defined(entry: Entry) -> Side:
+    """The side of a definition that is not its body."""
+    return next(
+        side for link in filter(None, [entry.link]) for side in (link.left, link.right) if side is not entry.side
+    )
 
 
 def _sources(sides: list[Side]) -> list[Source]:
@@ -116,6 +124,5 @@ def mend(
         ]
         return Fix(f"{sides[0]} {link.sign_tex} {sides[1]}", f"{found.message}, the step is proved", (edit,))
     entry = mender.entries[found.source - 2]
-    head = entry.link and (entry.link.left if entry.side is entry.link.right else entry.link.right).tex
     message = f"{found.message} in the definition of {listed({entry.head.data})}, the step is proved"
-    return Fix(f"{head} = {found.tex}", message, (edit,))
+    return Fix(f"{_defined(entry).tex} = {found.tex}", message, (edit,))
