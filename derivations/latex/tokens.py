@@ -35,7 +35,7 @@ _OPTION = re.compile(r"\*?(?:<[-+0-9,.| ]*>)?(?:\[[A-Za-z]+\])?")
 _ROW_OPTION = re.compile(r"\*?(?:\[\s*-?[0-9.]*\s*(?:[a-z]{2}|\\[a-z]+)\s*\])?")
 _ARROW_LABEL = re.compile(r"\s*[_^](?:\w|\{[^{}]*\})")
 _SECOND_PERP = re.compile(r"(?:\s|\\!)*\\perp\b")
-_IN_TWO_FONTS = re.compile(r"\s*\{?([VC])\}?\s*(?:\\(?:text|mathrm|operatorname)\{(ar|ov|orr)\}|(ar|ov|orr)\b)")
+_IN_TWO_FONTS = re.compile(r"\s*(\{[VC]\}|[VC])\s*(?:\\(?:text|mathrm|operatorname)\{(ar|ov|orr)\}|(ar|ov|orr)\b)")
 _EXPONENT = re.compile(r"[eE][-+]?[0-9]+")
 _AFTER_SWITCH = re.compile(r"\s*([A-Za-z]+)")
 _SHORT_ARGUMENT = re.compile(r"\*?\s*(?:\{([^{}]{1,80})\}|([A-Za-z]))")
@@ -162,7 +162,7 @@ class _Scanner:
             self.skip(re.compile(r"\[[^]]*\]"))
             self.argument()
         elif kind == "font" and (halves := _IN_TWO_FONTS.match(self.tex, self.at, self.end)):
-            self.at, kind, text = halves.end(), "word", halves[1] + (halves[2] or halves[3])
+            self.at, kind, text = halves.end(), "word", halves[1].strip("{}") + (halves[2] or halves[3])
         elif text == r"\mathrm" and self.upright(kind, start):
             return
         elif written == "|" and self.tokens[-1:] == [("bar", "|", start - 1, start)] and not self.closes_bars():
