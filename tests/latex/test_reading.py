@@ -1,5 +1,6 @@
 """A claim is read as its author meant it, or refused with the place and the cause."""
 
+import json
 from fractions import Fraction
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import pytest
 from derivations import prove
 from derivations.latex import LatexError, read, read_together
 from derivations.terms.models import MODELS
-from derivations.terms.term import ONE, N, Term, index, mean, node, num, sym, total
+from derivations.terms.term import ONE, RELATIONS, N, Term, index, mean, node, num, sym, total
 
 i, j = index("i"), index("j")
 x = sym("x_{#}", i)
@@ -95,6 +96,12 @@ def test_what_cannot_be_read_is_refused_at_its_place(tex, place, cause):
     with pytest.raises(LatexError, match=cause) as caught:
         term(tex)
     assert tex[caught.value.start : caught.value.end] == place
+
+
+def test_every_sample_claim_is_read_as_relations():
+    for line in (Path(__file__).parents[1] / "data/claims.jsonl").read_text().splitlines():
+        row = json.loads(line)
+        assert {each.op for each in read([row["claim"], *row["given"]], MODELS[row["model"]])} <= RELATIONS
 
 
 def test_the_message_points_into_the_text_at_fault():

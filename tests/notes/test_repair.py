@@ -1,9 +1,14 @@
 """A false step gets the small edit that makes it true."""
 
+from functools import reduce
+
 import pytest
 
-from derivations.latex import Vocabulary, learn, lower, parse
+from derivations.latex import Vocabulary, learn, lower, parse, read
+from derivations.notes.checker import check_document
 from derivations.notes.repair import MAX_TRIES, Source, repair
+from derivations.notes.repair.screen import Screen
+from derivations.notes.sources.loading import from_text
 from derivations.prover import holds
 from derivations.terms.givens import assume
 from derivations.terms.models import MODELS
@@ -88,3 +93,28 @@ def test_the_search_is_bounded():
     text = " + ".join(rf"a_{k} \bar{{x}}^2 (y_i - b_{k})" for k in range(10))
     assert repair([Source(text, 0, len(text))] * 2, lambda k, tree: calls.append(k)) is None
     assert 0 < len(calls) <= MAX_TRIES
+
+
+@pytest.mark.parametrize(
+    ("claim", "given", "rejected"),
+    [
+        (r"S_{xx} = \sum x_i^2 - n \bar x", [], True),
+        (r"S_{xx} = \sum x_i^2 - n \bar x^2", [], False),
+        (r"S_{xx} = \sum x_i^2", [r"\bar x = 0"], False),
+        (r"S_{xx} \le \sum x_i^2", [], False),
+    ],
+)
+def test_the_screen_rejects_only_what_the_prover_would(claim, given, rejected):
+    claim, *given = read([claim, *given], MODELS["simple"])
+    setting, screen = reduce(assume, given, MODELS["simple"]), Screen()
+    screen.learn(claim, setting)
+    assert screen.rejects(claim) == rejected != holds(claim, setting)
+
+
+def test_a_dropped_factor_is_put_back_in_a_document():
+    text = r"We have $$\sum (x_i - \bar x)(z_i - \bar z) = \sum x_i z_i - n \bar x = \sum (x_i - \bar x) z_i$$"
+    step = check_document(from_text(text)).steps[0]
+    [edit] = step.fix.edits
+    mended = text[: edit.place.start] + edit.new + text[edit.place.end :]
+    assert step.verdict == "refuted"
+    assert [each.verdict for each in check_document(from_text(mended)).steps] == ["proved", "proved"]
