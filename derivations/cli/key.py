@@ -89,6 +89,7 @@ def command(
     from derivations.keys.proofs import UnprovedError
     from derivations.output.documents import format_of, render
     from derivations.output.key import write_papers
+    from derivations.terms.notation import notation
     from numeric.fitting.decimals import required
 
     if no_intercept or len(options["x"]) > 1:
@@ -97,15 +98,19 @@ def command(
         format_of(output)
     elif variants or students:
         raise InputError("variants need files: add -o NAME.tex, .md, .html or .pdf")
+    if options["notation"]:
+        # A fault in this option is not the file's.
+        notation(options["notation"])
     problems, file = _problems(**options), options["file"]
     more = [Question("ask", "prediction", at=required(value, "--predict")) for value in predict]
     more += [Question("ask", "anscombe")] * anscombe
     if anscombe and file is None and problems.seed is None and problems.source.summary is None:
         problems, more = replace(problems, questions=tuple(more)), []
+    names = _students(variants, students)
     try:
-        made = papers(problems, _students(variants, students), more)
+        made = papers(problems, names, more)
     except InputError as error:
-        place = f"{file}: " if file and not str(error).startswith(str(students)) else ""
+        place = f"{file}: " if file else ""
         click.echo(f"error: {place}{error}", err=True)
         raise SystemExit(EXIT_STATUS[error.verdict] if isinstance(error, UnprovedError) else 2) from None
     for note in made[0].working.exercise.fit.notes if made[0].working else ():

@@ -214,7 +214,7 @@ def _exercises(problems: ProblemSet, course: Notation, count: int | None) -> Ite
             {name: required(value, name) for name, value in source.summary.items()},
         )
     elif problems.seed is None:
-        raise InputError("there is no data: give a data file, summary statistics, or a seed from which to make some")
+        raise InputError("there is no data: give a data file, summary statistics, or --seed to make some")
     else:
         for xs, ys in variants.samples(source.recipe, problems.seed, count or 1):
             yield Exercise(fit(xs, ys, level=level), course, *names, problems.decimals)
@@ -290,5 +290,9 @@ def overview(made: Sequence[Paper]) -> Document:
         blocks.append(Table(header, rows, align="l"))
     problems = made[0].problems
     return Document(
-        problems.title, blocks, " · ".join(filter(None, ["All answers", problems.course, f"seed {problems.seed}"]))
+        problems.title,
+        blocks,
+        " · ".join(
+            filter(None, ["All answers", problems.course, f"seed {problems.seed}" * (problems.seed is not None)])
+        ),
     )

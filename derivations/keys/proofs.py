@@ -71,7 +71,7 @@ def _rubric(question: Question, derivation: Derivation, sheet: Sheet) -> list[Te
         part for step in derivation.steps for part in (*step.assumptions, *step.lemmas) if getattr(part, "source", True)
     ]
     cited = sheet.words(tuple(sorted(parts, key=lambda part: str(sheet.words((part,))))))
-    return ["a correct first step", *[["saying where it uses", *cited]] * bool(cited), "the algebra", "the conclusion"]
+    return ["the algebra", *[["saying where it uses", *cited]] * bool(cited), "a clear conclusion"]
 
 
 def proof(question: Question, notation: Notation) -> Part:

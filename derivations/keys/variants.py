@@ -33,9 +33,9 @@ def _pick(random: Random, choices: Sequence[_Item]) -> _Item:
 
 def _halves(name: str, ends: tuple[float, float], unwanted: Sequence[int]) -> list[int]:
     """Twice each half or whole number in a range."""
-    found = [k for k in range(math.ceil(2 * ends[0]), math.floor(2 * ends[1]) + 1) if k not in unwanted]
+    found = [k for k in range(math.ceil(2 * ends[0]), math.floor(2 * ends[1]) + 1) if k / 2 not in unwanted]
     if not found:
-        raise InputError(f"{name} holds no whole number or half, other than 0")
+        raise InputError(f"{name} holds no whole number or half, other than {', '.join(map(str, unwanted))}")
     return found
 
 
@@ -86,7 +86,8 @@ def _instructive(data: Data, slope: Fraction, sxx: int) -> bool:
 def samples(recipe: Recipe, seed: int, count: int) -> Iterator[Data]:
     """Different data for each student. Asking for more leaves the earlier ones as they were."""
     places = range(math.ceil(recipe.x_range[0]), math.floor(recipe.x_range[1]) + 1)
-    slopes = _halves("slope_range", recipe.slope_range, [0])
+    # With a slope of ±1, a ratio taken upside down would give the right answer.
+    slopes = _halves("slope_range", recipe.slope_range, [0, 1, -1])
     intercepts = _halves("intercept_range", recipe.intercept_range, [0])
     if len(places) < 3:
         raise InputError("x_range must hold at least three whole numbers")

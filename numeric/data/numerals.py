@@ -80,15 +80,16 @@ def decimal_mark(cells: Sequence[str], place: Callable[[int], str], elsewhere: s
         return "."
     if len(present) == 1 and _TELLING[present[0]].search(text):
         return present[0]
-    doubtful = None
-    for at, cell in enumerate(cells):
+    doubtful, fallback = None, elsewhere or (usual if present == [usual] else None)
+    # With a mark to fall back on, the first cells suffice: a later one that contradicts it is an error.
+    for at, cell in enumerate(cells[:1000] if fallback else cells):
         marks = _marks(cell)
         if len(marks) == 1:
             return marks[0]
         if marks and doubtful is None and re.search("[.,．，]", cell):
             doubtful = at
-    if doubtful is None or elsewhere or present == [usual]:
-        return elsewhere or usual or "."
+    if doubtful is None or fallback:
+        return fallback or "."
     cell = cells[doubtful].strip()
     raise DataError(
         f"{place(doubtful)}: {cell!r} may mean {re.sub('[.,]', '', cell)} or {cell.replace(',', '.')}, and nothing "
