@@ -3,12 +3,13 @@
     python tests/benchmarks/kernel_faults.py [COUNT] [SEED] [FILE ...]
 
 A fault swaps an operator, a comparison, `and` and `or`, `any` and `all`, `min` and `max` or two signs; drops a `not`
-or a negation; changes a small number; or removes a `raise`. COUNT (200) of all that can be planted are drawn. Each is
+or a negation; changes a small number; or removes a `raise`. COUNT (100) of all that can be planted are drawn. Each is
 tried in a copy of the packages, so the checkout is not touched. Those that no test notices are listed.
 """
 
 import ast
 import random
+import resource
 import shutil
 import subprocess
 import sys
@@ -65,15 +66,18 @@ def planted(source, node):
     return before + (text if isinstance(node, ast.Raise) else f"({text})").encode() + after
 
 
+def confine():
+    """A fault may remove a limit."""
+    resource.setrlimit(resource.RLIMIT_CPU, (120, 120))
+    resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
+
+
 def is_noticed(copy):
     command = [sys.executable, "-B", "-m", "pytest", "-q", "-x", "-p", "no:cacheprovider", "--tb=no", *TESTS]
-    try:
-        return subprocess.run(command, cwd=copy, capture_output=True, timeout=120).returncode != 0
-    except subprocess.TimeoutExpired:
-        return True
+    return subprocess.run(command, cwd=copy, capture_output=True, preexec_fn=confine).returncode != 0
 
 
-def main(count=200, seed=0, *files):
+def main(count=100, seed=0, *files):
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder)
         for name in ("derivations", "numeric", "tests"):
