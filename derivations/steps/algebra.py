@@ -15,7 +15,7 @@ from derivations.terms.term import BINDERS, MOMENTS, ONE, ZERO, Term, add, index
 _ARITHMETIC = frozenset({"num", "add", "neg", "mul", "div", "pow"})
 _MATRICES = frozenset({"identity", "ones", "column", "diag", "matrix", "transpose"})
 _OPERATORS = MOMENTS | {"sum", "prod", "diff", "trace"}
-_PRIME = 2**61 - 1
+_PRIME, _MOST_BITS = 2**61 - 1, 256
 # No board has room for a longer sum, or for a higher power multiplied out.
 MOST_SUMMANDS, _HIGHEST_POWER = 30, 6
 
@@ -151,7 +151,9 @@ class Algebra:
                     return Product(word=(base,) * power if 0 < power <= _HIGHEST_POWER else (term,))
                 if base.op == "sqrt" and power % 2 == 0:
                     base, power = base.args[0], power // 2
-                if self.product(base).scale or power > 0:
+                scale = self.product(base).scale
+                small = abs(power) * (scale.numerator * scale.denominator).bit_length() <= _MOST_BITS
+                if small and (scale or power > 0):
                     root = Product(powers=((base, 1),)) if self.is_matrix(base) else self.product(base)
                     return root.to_the(power)
         return Product(word=(term,)) if self.is_matrix(term) else Product(powers=((term, 1),))

@@ -146,7 +146,7 @@ class Author:
         """Each denominator by its factors in textbook terms. That n is not zero goes without saying."""
         for condition in self._conditions:
             subject = condition.args[0]
-            if condition.op != "!=" or self.context.is_matrix(subject) or "det" in subject.ops:
+            if condition.op != "!=" or self.context.is_matrix(subject):
                 yield condition
                 continue
             subject = subject if self.context.size(subject) < 6 else shortest(subject, self.context)

@@ -15,7 +15,6 @@ from derivations.steps.algebra import Product, is_deviation, is_whole
 from derivations.steps.context import Context
 from derivations.terms.term import (
     MOMENTS,
-    ONE,
     Term,
     add,
     fresh_index,
@@ -24,7 +23,6 @@ from derivations.terms.term import (
     node,
     num,
     readable,
-    rewrite,
     substitute,
     total,
 )
@@ -79,8 +77,12 @@ def neatest(term: Term, context: Context) -> Term:
 
 def shortest(term: Term, context: Context) -> Term:
     """The shorter of its neatest arrangement and, if it has sums that are not yet named, its closed form."""
-    raw = "sum" in rewrite(term, lambda part: ONE if part.op == "named" else part).ops
-    return min(filter(None, [neatest(term, context), closed_form(term, context) if raw else None]), key=context.size)
+    closed = closed_form(term, context) if has_raw_sums(term) else None
+    return min(filter(None, [neatest(term, context), closed]), key=context.size)
+
+
+def has_raw_sums(term: Term) -> bool:
+    return term.op == "sum" or (term.op != "named" and "sum" in term.ops and any(map(has_raw_sums, term.args)))
 
 
 def _is_parameter(atom: Term) -> bool:
@@ -293,4 +295,22 @@ class Arranger:
         if scale < 0 and loose:
             factors[loose[0][0]], scale = loose[0][1], -scale
         powers = [self._context.product(written).to_the(primes[number]) for number, written in factors.items()]
-        return self._context.write(Product(scale), *powers)
+        return self._irrational(self._context.write(Product(scale), *powers))
+
+    def _irrational(self, term: Term) -> Term:
+        """√a / a as 1 / √a: the kernel keeps roots above the line, and a textbook does not."""
+        product = self._context.product(term)
+        below = {self._context.shape(base) for base, power in product.powers if power < 0}
+        roots = [
+            b
+            for b, power in product.powers
+            if b.op == "sqrt" and power == 1 and self._context.shape(b.args[0]) in below
+        ]
+        if not roots:
+            return term
+        powers = [
+            pair
+            for base, power in product.powers
+            for pair in ([(base, -1), (base.args[0], 1)] if base in roots else [(base, power)])
+        ]
+        return self._context.write(self._context.merged(product._replace(powers=tuple(powers)), cancel=True))

@@ -17,6 +17,8 @@ def describe(author: Author, estimator: Term, target: Term | None = None) -> Non
     """With no target, it is taken to estimate the parameter that leaves the simplest bias."""
     if not author.context.leaves(estimator):
         raise InputError(f"{to_text(estimator)} does not depend on anything random, so it is not an estimator")
+    if estimator.free or (target and (target.free or author.context.leaves(target))):
+        raise InputError("an estimator can have no free index, and its target must be a fixed number or vector")
     if estimator.op != "sym":
         body, estimator = estimator, author.define([r"\tilde{\theta}", r"\check{\theta}"], estimator)
         author.say(("Call the estimator ", equal(estimator, body), "."))

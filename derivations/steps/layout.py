@@ -27,7 +27,7 @@ def briefly(steps: Sequence[Step]) -> list[Step]:
         waiting.append(step)
         cites = bool(step.assumptions or step.lemmas or step.leap)
         if cites or following is None or following.sign != "=" or (step.follows and not kept):
-            reason = step.reason if cites or step.follows else listed((each.reason for each in waiting), "; ")
+            reason = step.reason if step.follows else listed((each.reason for each in waiting), "; ")
             kept.append(replace(step, left=step.left if step.follows else waiting[0].left, reason=reason))
             waiting = []
     return kept

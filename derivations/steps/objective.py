@@ -13,7 +13,7 @@ from derivations.steps.rules import differentiating, driven
 from derivations.steps.rules.calculus import depends, with_values
 from derivations.terms.printing import to_text
 from derivations.terms.setting import Definition, Setting
-from derivations.terms.term import ZERO, Term, equal, node, num
+from derivations.terms.term import MOMENTS, ZERO, Term, equal, node, num
 
 MOST_VARIABLES = 4
 
@@ -23,6 +23,8 @@ def optimise(author: Author, objective: Objective, statements: Sequence[Term] = 
     _check_variables(objective, author)
     known, unknowns = author.setting, objective.optimum or objective.over
     author.move_to(_freed(author, objective.over, unknowns), objective.function)
+    if objective.function.ops & MOMENTS and (author.setting.assumptions or objective.function.ops & {"Var", "Cov"}):
+        objective = replace(objective, function=author.evaluate(objective.function, ("First take the moments.",)))
     name = author.define([r"\ell", "L"] if objective.maximise else ["Q", "L"], objective.function)
     verb = "maximise" if objective.maximise else "minimise"
     variables = listed((variable,) for variable in objective.over)

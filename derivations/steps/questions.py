@@ -10,6 +10,7 @@ from derivations.claims import links, read
 from derivations.errors import InputError
 from derivations.steps import catalogue
 from derivations.steps.author import Author, NotShownError
+from derivations.steps.context import parts_of_moment
 from derivations.steps.derivation import Derivation, Lemma
 from derivations.steps.entries import Objective
 from derivations.steps.estimator import describe
@@ -21,10 +22,12 @@ from derivations.terms.notation import notation as find_notation
 from derivations.terms.randomness import guess_random
 from derivations.terms.setting import Setting
 from derivations.terms.shapes import infer
-from derivations.terms.term import RELATIONS, Term, equal, node
+from derivations.terms.term import MOMENTS, RELATIONS, Term, equal, node
 
 # Such as slope-variance, or a misspelling of it; not such as SSE or x-y.
 _NAME = re.compile(r"[a-z]{3,}(?:[-_ ][a-z]+)*|[a-z](?:[-_ ][a-z]{3,}(?:[-_ ][a-z]+)*)", re.IGNORECASE)
+# The Q(a, b) = with which an objective is often written.
+_FUNCTION_HEAD = re.compile(r"^\s*\\?[A-Za-z]+\s*\([^()]*\)\s*:?=")
 
 
 def derive(
@@ -52,11 +55,16 @@ def derive(
     if name := _name(what, course.setting(model)):
         return _named(name, given, model, course)
     asked = next(each for each in (what, estimator, objective) if each is not None)
+    if isinstance(objective, str):
+        asked = _FUNCTION_HEAD.sub("", objective)
+    over = [part for each in over for part in (re.split(r",(?![^{]*\})", each) if isinstance(each, str) else [each])]
     claims, others, setting = _read(asked, [*over, *[target] * (target is not None)], given, course.setting(model))
     if estimator is not None:
         return _of_estimator(claims, others, setting, course)
     if objective is not None:
-        function = claims[0].args[1] if claims[0].op == "=" else claims[0]
+        function = claims[0].args[1] if claims[0].op == "=" and claims[0].args[0].op == "sym" else claims[0]
+        if function.op in RELATIONS:
+            raise InputError("an objective is a formula, not an equation or an inequality")
         goal = Objective(function, tuple(others), maximise=maximize is not None)
         title = "Maximising an objective" if goal.maximise else "Minimising an objective"
         return _written(title, [function], setting, course, lambda author: optimise(author, goal))
@@ -88,7 +96,16 @@ def _name(what: object, setting: Setting) -> str:
 def _named(name: str, given: Sequence[Any], model: str, course: Notation) -> Derivation:
     """A result of the catalogue; or, in another model, what becomes of it there."""
     found = catalogue.entry(name)
-    if not given and model in ("simple", catalogue.MODEL_OF[found.name]):
+    own = catalogue.setting_of(found.name, course)
+    meant = (
+        own.reach(*catalogue.formulas(name, course)) & course.setting(catalogue.MODEL_OF[found.name]).definitions.keys()
+    )
+    if model != "simple" and not meant <= course.setting(model).definitions.keys():
+        raise InputError(
+            f"{name} is a result of the model {catalogue.MODEL_OF[found.name]}, and has no meaning in {model}"
+        )
+    lawless = MOMENTS.isdisjoint(catalogue.formula(name, course).ops)
+    if not given and (lawless or model in ("simple", catalogue.MODEL_OF[found.name])):
         return catalogue.derived(name, course)
     statement = catalogue.formula(name, course)
     home = course.setting(catalogue.MODEL_OF[found.name] if model == "simple" else model)
@@ -123,6 +140,12 @@ def _usable(claims: Sequence[Term], setting: Setting, course: Notation) -> list[
     """The catalogue up to the result that is being asked for, which would otherwise be cited as its own proof."""
     context, usable = Author(setting, course).context, []
     sides = [side for claim in claims for side in (claim.args if claim.op == "=" else [claim])]
+    sides = [
+        side.with_args(parts_of_moment(side)[0])
+        if side.op in MOMENTS and not any(map(context.leaves, parts_of_moment(side)[1]))
+        else side
+        for side in sides
+    ]
     for lemma in catalogue.lemmas(course, bool(setting.shapes)):
         entry = catalogue.entry(lemma.source)
         left, right = (any(context.alike(side, end) for side in sides) for end in lemma.statement.args)

@@ -11,7 +11,7 @@ from itertools import count, pairwise, product
 from derivations import prover
 from derivations.steps import rules
 from derivations.steps.algebra import is_deviation
-from derivations.steps.closed import closed_form, length, neatest
+from derivations.steps.closed import closed_form, has_raw_sums, length, neatest
 from derivations.steps.context import Context
 from derivations.steps.derivation import Lemma, Reason, Step
 from derivations.steps.rules.change import Change
@@ -97,6 +97,7 @@ class Search:
         if reached and context.setting.constraints:
             forms.append(closed_form(reached[0], context))
         answer = min(filter(None, forms), key=self._rank, default=None)
+        answer = self._start if self._is_best_as_it_is(answer) else answer
         if answer is not None and self._rank(answer) > (1, _LONGEST_LINE / 2):
             return None
         if aimed and answer is not closed:
@@ -104,6 +105,16 @@ class Search:
             self._by_value = {key: lines for key, lines in self._by_value.items() if key[0]}
             self._waiting, self._best = sorted(entry for entry in self._waiting if entry[2].forward), None
         return answer
+
+    def _is_best_as_it_is(self, answer: Term | None) -> bool:
+        """What is in the data's own terms is changed only to be shorter, or to be rid of its sums."""
+        start, context = self._start, self._context
+        if not start.ops.isdisjoint({"named", "diff"}) or not start.names.isdisjoint(context.setting.definitions):
+            return False
+        if answer is None:
+            return True
+        summed = "sum" in start.ops and not has_raw_sums(answer) and context.size(answer) <= 2 * context.size(start)
+        return not summed and self._rank(start) <= self._rank(answer)
 
     def _rank(self, answer: Term) -> tuple[int, float]:
         """The less that is left under E, Var and Cov the better; then the shorter, and the fewer steps away."""
@@ -282,10 +293,11 @@ class Search:
         context = self._context
         if context.shape(term) in self._ends[forward]:
             return {}
-        if term.op in ("sym", "named"):
+        if term.op == "sym" or (term.op == "named" and MOMENTS.isdisjoint(term.ops)):
             meaning = context.setting.definitions.get(term.data)
             return {term.data: 1.0 if meaning else term.op == "named"}
         work = {kind: lines for arg in term.args for kind, lines in self._remaining(arg, forward).items()}
+        work |= {term: 1} if term.op == "named" else {}
         if term.op in MOMENTS:
             means = {part: 2.0 for part in term.walk() if part.op == "mean" and context.leaves(part)}
             return work | means | {("moment", kind): lines for kind, lines in work.items()} | {"moment": 3}

@@ -80,6 +80,12 @@ def test_a_broken_formula_loses_nothing():
     assert " ".join(rows) == to_latex(LONG)
 
 
+def test_a_long_fraction_is_broken_rather_than_shrunk():
+    rows = breaking.rows(to_latex(LONG / N), 25)
+    assert rows[0].startswith(r"\frac{1}{n} \Biggl[")
+    assert "resizebox" not in "".join(rows)
+
+
 def test_maths_that_the_converter_cannot_read_is_shown_as_source():
     assert to_mathml(r"\nosuch{<b>}") == r"<code>\nosuch{&lt;b&gt;}</code>"
 

@@ -22,6 +22,7 @@ def shown(worked):
         (r"E[SSR]", "simple", "σ² + β₁² Sxx"),
         (r"\operatorname{Cov}(e_i, \hat\beta_1)", "simple", "0"),
         (r"\sum_i \sum_j (x_i - x_j)^2", "simple", "2 n Sxx"),
+        (r"\sum (x_i - a)^2", "simple", "Sxx + n (a − x̄)²"),
         (r"\sum e_i y_i", "simple", "Syy − Sxy²/Sxx"),
         (r"\hat\beta_1", "simple", "Sxy/Sxx"),
         (r"\operatorname{Var}(\hat\beta_1)", "hetero", "Σ kᵢ² σᵢ²"),
@@ -87,6 +88,22 @@ def test_a_step_that_no_rule_can_break_up_says_so():
     assert "A4" in worked.steps[-1]["reason"]
 
 
+def test_a_moment_with_no_closed_form_is_undecided():
+    worked = derive(estimator="S_{yy} / S_{xy}")
+    assert worked.verdict == "undecided"
+    assert "no closed form" in repr(worked)
+
+
+def test_what_is_already_plain_is_left_as_it_is():
+    assert derive(r"\sum \log x_i").result == r"\sum_{i=1}^n \log(x_i)"
+
+
+def test_two_regressors_go_in_small_steps():
+    worked = derive(r"\operatorname{Var}(\hat\beta_1)", r"y_i = \beta_0 + \beta_1 x_{i1} + \beta_2 x_{i2} + u_i")
+    assert shown(worked) == ["Var(β̂₁) = σ² S₂₂ / (S₁₁ S₂₂ − S₁₂²)"]
+    assert "S_" not in worked.result
+
+
 def test_a_named_result_in_another_model_is_worked_out_afresh():
     assert shown(derive("slope-variance", model="hetero")) == ["Var(β̂₁) = Σ kᵢ² σᵢ²"]
 
@@ -126,6 +143,7 @@ def test_a_target_may_be_named():
     [
         (r"\sum (y_i - b x_i)^2", "b", "b = (Σ xᵢ yᵢ) / Σ xᵢ²", "is the minimum"),
         (r"\sum (y_i - a - b x_i)^2", "ab", "b = Sxy/Sxx", "is the minimum"),
+        (r"Q(b) = E[(b \hat\beta_1 - \beta_1)^2]", "b", "b = β₁² Sxx / (σ² + β₁² Sxx)", "First take the moments"),
         (r"\sum w_i (y_i - a)^2", "a", "a = (Σ wᵢ yᵢ) / Σ wᵢ", "If wᵢ > 0"),
         (r"\sum (y_i - a - b x_i)^2 + \lambda b^2", "ab", "b = Sxy / (Sxx + λ)", "If λ > 0"),
         (r"\sum (y_i - a - b x_i - c z_i)^2", "abc", "c = (Sxx Syz − Sxy Sxz) / (Sxx Szz − Sxz²)", "is the minimum"),
@@ -160,6 +178,8 @@ def test_what_has_no_plain_minimum_is_not_given_one(objective, over, reason):
         ({"what": "slope-varience"}, "did you mean slope-variance"),
         ({"minimize": r"\sum (y_i - b)^2"}, "--over"),
         ({"minimize": r"\sum (y_i - b)^2", "over": ["c"]}, "c is not a variable"),
+        ({"what": "slope", "model": "iid"}, "has no meaning in iid"),
+        ({"estimator": "y_i"}, "no free index"),
         ({"estimator": r"\bar x"}, "not an estimator"),
         ({"estimator": r"\bar y > 0"}, "an estimator is a formula"),
         ({"what": "slope", "detail": "some"}, "full or brief"),

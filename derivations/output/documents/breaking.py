@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 
 _TOKEN = re.compile(r"\\(?:begin|end)\{\w+\}|\\[A-Za-z]+|\\.|\S")
 _WIDTHS = {
@@ -64,10 +65,27 @@ def _cut(tex: str, places: tuple[str, ...]) -> list[str]:
     return [*pieces, tex[start:]]
 
 
+def _as_product(tex: str) -> str:
+    """A fraction cannot be broken, but one over its denominator, times its numerator in brackets, can."""
+    sign, fraction, rest = tex.partition(r"\frac")
+    ends = list(accumulate((letter == "{") - (letter == "}") for letter in rest))
+    if not fraction or sign.strip() not in ("", "+", "-") or ends.count(0) != 2 or not rest.endswith("}"):
+        return tex
+    above, below = rest[1 : ends.index(0)], rest[ends.index(0) + 1 :]
+    return rf"{sign}\frac{{1}}{below} \left[ {above} \right]" if len(_cut(above, ("+", "-"))) > 1 else tex
+
+
+def inline(tex: str) -> str:
+    """TeX breaks a formula in a paragraph only outside \\left and \\right, so a long one has fixed brackets."""
+    return re.sub(r"\\(left|right)\b", lambda side: r"\big" + side[1][0], tex) if width(tex) > 14 else tex
+
+
 def _pieces(tex: str, room: float) -> list[str]:
     pieces = _cut(tex, ("+", "-"))
     if len(pieces) > 1:
         return [part for piece in pieces for part in (_pieces(piece, room) if width(piece) > room else [piece])]
+    if tex != (product := _as_product(tex)):
+        return _pieces(product, room)
     # One product is left, so the break must come inside its brackets, which are given a fixed size.
     hidden = {"(": "⦅", ")": "⦆", "[": "⟦", "]": "⟧"}
     opened, depth, braces = "", 0, 0
@@ -85,7 +103,7 @@ def _pieces(tex: str, room: float) -> list[str]:
 
 
 def rows(tex: str, room: float, scale: bool = True) -> list[str]:
-    """The formula as rows that each fit. What cannot be broken, such as one long fraction, is scaled down."""
+    """The formula as rows that each fit. What cannot be broken, such as a long denominator, is scaled down."""
     if width(tex) <= room:
         return [tex]
     room -= 2

@@ -77,7 +77,7 @@ def to_latex_document(document: Document) -> str:
 def to_latex_fragment(document: Document) -> str:
     """What goes inside another document, which must load amsmath and amssymb, and for tables and pictures
     booktabs, longtable, color and graphicx."""
-    return _body([], document.blocks, _ARTICLE)
+    return "\\begingroup\\allowdisplaybreaks\n" + _body([], document.blocks, _ARTICLE) + "\\endgroup\n"
 
 
 def _foreign(body: str) -> str:
@@ -103,7 +103,7 @@ def _text(text: Text) -> str:
     written = ""
     for part in inlines(text):
         if isinstance(part, Term):
-            written += "{}" * written.endswith("$") + f"${to_latex(part)}$"
+            written += "{}" * written.endswith("$") + f"${breaking.inline(to_latex(part))}$"
         elif isinstance(part, Strong):
             written += rf"\textbf{{{escape(part.text)}}}"
         else:
@@ -123,7 +123,9 @@ def _block(block: Block, page: float) -> str:
         case Heading(text, level):
             return rf"\{'sub' * min(level - 1, 2)}section*{{{_text(text)}}}"
         case Paragraph(text):
-            return _text(text)
+            # A fragment has no preamble in which to let its lines stretch around long formulas.
+            loose = page != _PAGE and any(_width(part) > 9 for part in inlines(text) if isinstance(part, Term))
+            return rf"\begin{{sloppypar}}{_text(text)}\end{{sloppypar}}" if loose else _text(text)
         case Items(items):
             return "\n".join([r"\begin{itemize}", *[rf"\item {_text(item)}" for item in items], r"\end{itemize}"])
         case Chain(lines):
@@ -164,9 +166,13 @@ def chain_rows(lines: Sequence[Line], page: float, reason: Callable[[Text, float
     for line, left, right in zip(lines, lefts, rights, strict=True):
         parts = [right] if line.blank else breaking.rows(right, page - 3 - (1 if apart else margin))
         row = f"{LATEX_SIGNS[line.sign]} " + " \\\\\n&\\qquad ".join(parts)
-        if apart and left:
-            rows.append("&" + " \\\\\n&\\qquad ".join(breaking.rows(left, page - 2)))
-        rows.append(rf"&\quad {row}" if apart else f"{left} &{row}".lstrip())
+        if not apart:
+            rows.append(f"{left} &{row}".lstrip())
+        elif left and any(lefts[1:]) and breaking.width(f"{left} {row}") < page - 4:
+            rows.append(f"&{left} {row}")
+        else:
+            rows += ["&" + " \\\\\n&\\qquad ".join(breaking.rows(left, page - 2))] * bool(left)
+            rows.append(rf"&\quad {row}")
         rows[-1] += reason(line.reason, page, room) if line.reason else ""
     return rows
 

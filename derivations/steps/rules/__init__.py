@@ -84,7 +84,7 @@ def grinding(term: Term, context: Context) -> Iterator[Change]:
 
 def differentiating(variable: Term, context: Context) -> list[Rule]:
     """The rules that finish a derivative and leave its sums whole, as in the normal equations."""
-    opening = [matrices.transpose, matrices.distribute] if context.is_matrix(variable) else []
+    opening = [names.known, matrices.transpose, matrices.distribute] if context.is_matrix(variable) else []
     return [
         calculus.unfolding(variable),
         calculus.differentiate,

@@ -56,11 +56,11 @@ def everywhere(applied: Rule, term: Term, context: Context) -> Change | None:
     hinted = any(isinstance(part, Lemma) and part.source == ABOVE for found in changes for part in found.reason)
     # What was shown just above was shown in order to be used.
     penalty = max(found.penalty for found in changes) - 0.7 * hinted
-    backward = _together([found.backward or found.reason for found in changes])
-    return Change(new, _together([found.reason for found in changes]), backward, penalty)
+    backward = together([found.backward or found.reason for found in changes])
+    return Change(new, together([found.reason for found in changes]), backward, penalty)
 
 
-def _together(reasons: list[Reason]) -> Reason:
+def together(reasons: list[Reason]) -> Reason:
     sources = {reason[-1] for reason in reasons}
     if len(set(reasons)) > 1 and len(sources) == 1 and isinstance(reasons[0][-1], Lemma) and reasons[0][-1].general:
         return ("by", *sources)

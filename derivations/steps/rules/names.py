@@ -7,8 +7,8 @@ from itertools import product
 from derivations.steps.algebra import Product
 from derivations.steps.closed import closed_form
 from derivations.steps.context import Context, parts_of_moment
-from derivations.steps.derivation import Reason, listed
-from derivations.steps.rules.change import Change, Rule, rule
+from derivations.steps.derivation import Reason
+from derivations.steps.rules.change import Change, Rule, rule, together
 from derivations.steps.rules.sums import averaged
 from derivations.terms.printing.writer import fit_formula
 from derivations.terms.term import MOMENTS, Term
@@ -62,7 +62,7 @@ def uncentre(term: Term, context: Context) -> Change | None:
         return None
 
     new = context.inside(term, lambda part: context.replaced(part, plainer)) if "mean" in term.ops else term
-    return Change(new, listed(found)) if found else None
+    return Change(new, together(found)) if found else None
 
 
 @rule(*MOMENTS)

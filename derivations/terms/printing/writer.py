@@ -175,7 +175,11 @@ class Writer:
             inside += self.signs["given"] + ", ".join(map(self.text, conditions))
         return Piece(self.signs[term.op] + self.style.fence(brackets[0], inside, brackets[1]), Level.SCRIPTED)
 
-    _log = _exp = _trace = _det = _Var = _call
+    _log = _exp = _trace = _Var = _call
+
+    def _det(self, term: Term) -> Piece:
+        bracketed = term.args[0].op == "matrix"
+        return Piece(self.signs["det"] + self.text(term.args[0]), Level.SCRIPTED) if bracketed else self._call(term)
 
     def _E(self, term: Term) -> Piece:
         return self._call(term, brackets="[]")
