@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 
-from derivations.errors import JudgesDisagreeError
-from derivations.notes.judging.verdicts import Judge, Judged
+from derivations.notes.judging.formulas import settle
+from derivations.notes.judging.steps import Judged
+from derivations.notes.judging.verdicts import judge
 from derivations.notes.reading.evidence import Evidence
-from derivations.notes.reading.statements import Link
 from derivations.notes.reading.survey import survey
 from derivations.notes.report import Findings, Options, Step
 from derivations.notes.sources.document import Document
@@ -18,7 +18,8 @@ STEPS_IN_A_PART = 50
 
 class Plan:
     def __init__(self, document: Document, options: Options) -> None:
-        self.ledger, self._unread = survey(document, options)
+        self.ledger, formulas, self._unread = survey(document, options)
+        settle(self.ledger, formulas)
         self._links = [link for statement in self.ledger.statements for link in statement.links]
         self._evidence = Evidence(self.ledger)
         self.parts = -(-len(self._links) // STEPS_IN_A_PART)
@@ -26,23 +27,13 @@ class Plan:
     def judge(self, part: int) -> list[Judged]:
         evidence = self._evidence
         evidence.tidy()
-        return [_judged(evidence, link) for link in self._links[part * STEPS_IN_A_PART : (part + 1) * STEPS_IN_A_PART]]
+        return [judge(evidence, link) for link in self._links[part * STEPS_IN_A_PART : (part + 1) * STEPS_IN_A_PART]]
 
     def report(self, parts: Sequence[list[Judged]]) -> Findings:
         judged = list(chain.from_iterable(parts))
         assumed = dict.fromkeys(fact for each in judged for fact in each.assumed)
         meanings = dict.fromkeys(meaning for each in judged for meaning in each.meanings)
         return Findings([*self._unread, *_one_diagnostic_a_slip(judged)], list(assumed), list(meanings))
-
-
-def _judged(evidence: Evidence, link: Link) -> Judged:
-    judge = Judge(evidence, link)
-    try:
-        return judge.judge()
-    except JudgesDisagreeError as error:
-        return judge.undecided("internal-error", f"an internal error, which is worth reporting: {error}")
-    except RecursionError:
-        return judge.undecided("out-of-reach", "too large: it is nested too deeply")
 
 
 def _one_diagnostic_a_slip(judged: Sequence[Judged]) -> list[Step]:

@@ -40,7 +40,7 @@ class Interval:
         straddles = self.low <= 0 <= self.high
         if abs(exponent) > _MAX_EXPONENT or abs(exponent) * bits > _MAX_BITS or (exponent < 0 and straddles):
             raise ArithmeticError
-        return _hull(self.low**exponent, self.high**exponent, *[Fraction(0) ** exponent] * straddles)
+        return _hull(self.low**exponent, self.high**exponent, *[Fraction(0)] * (straddles and exponent > 0))
 
     def meets(self, other: "Interval") -> bool:
         return self.low <= other.high and other.low <= self.high

@@ -9,7 +9,15 @@ from itertools import islice
 from derivations.notes.reading.evidence import Evidence
 from derivations.notes.reading.interpretation import Choices, Interpretation
 from derivations.notes.reading.statements import Link
-from derivations.notes.reading.symbols import conditions, has_moments, is_number, moments_in, operands, parts
+from derivations.notes.reading.symbols import (
+    conditions,
+    has_moments,
+    is_measured,
+    is_number,
+    moments_in,
+    operands,
+    parts,
+)
 from derivations.terms.printing.names import text_name
 from derivations.terms.term import MOMENTS, Term
 
@@ -58,14 +66,14 @@ def _unexplained(evidence: Evidence, link: Link, found: Interpretation) -> froze
         each for each in (*at.links, *islice(evidence.neighbours(link), 12)) if each is not link and each.relation
     ]
     true = [each for each in others if each.statement.passage is at.passage and evidence.holds(each, {})]
-    return unknown - frozenset().union(
-        *[evidence.read(each, {}).setting.reach(each.relation) for each in true if each.relation]
-    )
+    shown = frozenset().union(*[evidence.read(each, {}).setting.reach(each.relation) for each in true if each.relation])
+    # An accent marks something that is computed from the data, whatever else is true of it.
+    return unknown - {name for name in shown if not parts(name).accent and not parts(name).above}
 
 
-def _is_described(link: Link, found: Interpretation) -> bool:
+def is_described(link: Link, found: Interpretation) -> bool:
     """Whether it has a matrix to which the words of its passage may give properties."""
-    letters = frozenset().union(*map(found.unknown, found.terms))
+    letters = frozenset().union(*map(found.unknown, found.terms)) & link.names
     has_matrix = any(
         parts(name).letter.lstrip("\\")[:1].isupper() and name not in "XY" and "#" not in name for name in letters
     )
@@ -100,8 +108,8 @@ def _other_uses(link: Link, found: Interpretation) -> Iterator[tuple[bool, str]]
     is_bound = link.sign != "=" and (is_number(left) or is_number(right))
     is_coincidence = all(side.op in ("sym", "mean") and not side.free for side in (left, right))
     yield link.stands_alone and (is_bound or is_coincidence), "it is read as a condition"
+    yield any(map(is_measured, (left, right))), "its numbers may be rounded"
     yield _has_stated_size(left) != _has_stated_size(right), "one side is for a sample of a stated size"
-    yield _is_described(link, found), "it may rest on what the words say of its matrices"
 
 
 def _has_stated_size(term: Term) -> bool:
@@ -118,9 +126,10 @@ def doubts(evidence: Evidence, link: Link, choices: Choices, found: Interpretati
         yield "it may be a condition, or rest on one"
     if left.free != right.free or _numbers_members(left) != _numbers_members(right):
         yield "its sides may speak of different observations"
-    if letters := {
-        name for name in found.unknown(left) | found.unknown(right) if parts(name).letter not in "xyXY"
-    } | one_sided(found):
+    letters = {name for name in found.unknown(left) | found.unknown(right) if parts(name).letter not in "xyXY"}
+    if not link.stands_alone:
+        letters = {name for name in letters if "#" in name or not name.islower()}
+    if letters := letters | one_sided(found):
         yield f"the text may have more to say of {listed(letters)}"
     if not at.sentence.cues.isdisjoint(_LIMITING):
         yield "its sentence may limit it to a special case"
@@ -130,7 +139,8 @@ def doubts(evidence: Evidence, link: Link, choices: Choices, found: Interpretati
         yield "it may be a worked example"
     borrowed = [*found.conventional, *[name for name, entry in found.entries.items() if entry.start not in at.passage]]
     for name in borrowed:
-        if name in link.names and not evidence.confirms(link, name, choices):
+        is_sure = name in found.firm and (found.model in evidence.ledger.models or _is_formula(link, found))
+        if name in link.names and not is_sure and not evidence.confirms(link, name, choices):
             yield f"no other step confirms what {listed({name})} is taken to mean"
 
 

@@ -12,13 +12,16 @@ from derivations.notes.reading.claims import Frame
 from derivations.notes.reading.evidence import Evidence
 from derivations.notes.reading.interpretation import Choices, Interpretation
 from derivations.notes.reading.ledger import Entry, Hypothesis
-from derivations.notes.reading.statements import Link
+from derivations.notes.reading.statements import EQUALS, Link
 from derivations.notes.reading.symbols import has_moments, hatted, parts
 from derivations.prover import wording
 from derivations.terms.models import i
 from derivations.terms.setting import Assumption, Setting
 from derivations.terms.term import ONE, ZERO, Term, equal, mean, node, num, sym
+from numeric.judge import cross_check
 
+# Words that point to a special case, and words that point to a standard assumption.
+_HINTS = ({"centred", "binary", "origin", "hypothesis", "symmetric", "idempotent"}, {"independent", "uncorrelated"})
 _MAX_PAIRS = 40
 _LOOK_BACK = 30
 
@@ -39,9 +42,18 @@ def _constraint(relation: Term) -> Assumption:
 
 def _holds_with(evidence: Evidence, found: Interpretation, setting: Setting) -> bool:
     """Assumptions that no sample meets would excuse anything."""
-    if not all(evidence.shows(claim, setting) for claim in found.terms):
+    if not all(evidence.seems(claim, setting) for claim in found.terms):
         return False
-    return not setting.constraints or all(prover.decide(claim, setting).verdict == "proved" for claim in found.terms)
+    for left, right in (claim.args for claim in found.terms if has_moments(claim) and ZERO not in claim.args):
+        if evidence.shows(equal(left, ZERO), setting) and evidence.shows(equal(right, ZERO), setting):
+            return False  # Nor is a step excused by being made 0 = 0.
+    return not setting.constraints or all(_is_borne_out(prover.decide(claim, setting)) for claim in found.terms)
+
+
+def _is_borne_out(result: prover.Result) -> bool:
+    return result.verdict == "proved" or (
+        result.verdict == "undecided" and cross_check(result.claim, result.setting).status == "agrees"
+    )
 
 
 def other_readings(evidence: Evidence, link: Link, choices: Choices, frame: Frame) -> Iterator[Excuse]:
@@ -87,7 +99,7 @@ def _hinted(link: Link, found: Interpretation) -> Iterator[tuple[Assumption, ...
     setting, at, model = found.setting, link.statement, found.model
     cues, behind = at.passage.cues | at.section.cues, found.setting.reach(*found.terms)
     data = [sym(name, i) for name in sorted(behind) if name.count("#") == 1 and not setting.meaning(name)]
-    data = [each for each in data if each.data not in setting.random] + [
+    data = [each for each in data if each.data not in setting.random and parts(each.data).letter in "xyzXYZD"] + [
         model.variable(model.response) for model in filter(None, [model]) if not model.is_matrix
     ]
     centred = [_constraint(equal(mean(each, i, setting.size), ZERO)) for each in dict.fromkeys(data)]
@@ -138,8 +150,8 @@ def further_assumptions(evidence: Evidence, link: Link, found: Interpretation) -
                     evidence, found, setting.assuming(*[each for each in new if each != fact])
                 ):
                     new.remove(fact)
-            is_hinted = facts not in standard or not link.statement.passage.cues.isdisjoint(
-                {"independent", "uncorrelated"}
+            is_hinted = not (link.statement.passage if facts in standard else link.statement.paragraph).cues.isdisjoint(
+                _HINTS[facts in standard]
             )
             yield Excuse(" and ".join(map(wording.assumption, new)), "needs-assumption", is_weak=not is_hinted)
     positive = frozenset(name for name in setting.reach(*found.terms) if not setting.meaning(name)) - setting.random
@@ -155,35 +167,22 @@ def _is_negated(evidence: Evidence, found: Interpretation) -> bool:
     return all(evidence.shows(equal(term.args[0], -term.args[1]), found.setting) for term in found.terms)
 
 
-def loose_usage(evidence: Evidence, link: Link, found: Interpretation) -> Iterator[Excuse]:
+def loose_usage(evidence: Evidence, link: Link, choices: Choices, found: Interpretation) -> Iterator[Excuse]:
     """Liberties that authors take: a derivative up to a factor, or no hats on the estimates."""
-    model, setting = found.model, found.setting
+    model, setting, at = found.model, found.setting, link.statement
     left, right = found.terms[0].args
-    if any(each.role == "equation" for each in link.statement.links) and any(
-        "diff" in term.ops for term in link.statement.terms
-    ):
+    has_slope = any("diff" in term.ops for term in at.terms)
+    if any(each.role == "equation" for each in at.links) and has_slope:
         for factor in (num(2), num(-2), -ONE, ONE / 2, -ONE / 2, setting.size, 2 * setting.size, -2 * setting.size):
             if evidence.shows(equal(left, factor * right), setting):
                 yield Excuse("a constant factor is dropped, as it may be from an equation to zero")
     if model and not any(map(has_moments, found.terms)):
-        census = link.statement.section.census
         pairs = [
             (a, b) for a, b in zip(model.parameters, model.estimates, strict=True) if a in setting.names | link.names
         ]
-        if pairs and (not any(census[b] or census[hatted(a)] for a, b in pairs) or "diff" in left.ops | right.ops):
-            merged = evidence.read_sides(
-                link, [link.left.readings, link.right.readings], {}, Frame(aliases=tuple(pairs))
-            )
-            estimates = evidence.ledger, [sym(b) for _, b in pairs]
-            if evidence.is_true(merged) or _holds_at_estimates(evidence, link, merged, estimates[1]):
-                yield Excuse("the parameters stand for their estimates")
-
-
-def _holds_at_estimates(evidence: Evidence, link: Link, found: Interpretation, estimates: list[Term]) -> bool:
-    from derivations.notes.reading.claims import interpret
-
-    more = interpret(evidence.ledger, link.statement, estimates, {}).setting.definitions
-    return all(evidence.shows(claim, found.setting.defining(*more.values())) for claim in found.terms)
+        has_hats = any(at.section.census[b] or at.section.census[hatted(a)] for a, b in pairs)
+        if pairs and (has_slope or not has_hats) and evidence.holds(link, choices, Frame(aliases=tuple(pairs))):
+            yield Excuse("the parameters stand for their estimates")
 
 
 def loose_equations(evidence: Evidence, link: Link) -> list[Hypothesis]:
@@ -191,7 +190,11 @@ def loose_equations(evidence: Evidence, link: Link) -> list[Hypothesis]:
     at, ledger = link.statement, evidence.ledger
     near = ledger.statements[max(at.section.start, at.position - _LOOK_BACK) : max(at.sentence.end, at.position + 1)]
     loose = []
-    for other in (other for each in reversed(near) for other in each.links):
+    for other in (
+        other for each in reversed(near) for other in each.links if other.sign in EQUALS or other.role != "claim"
+    ):
+        if other.statement.chain is at.chain and other.position >= at.position and other.place > link.place:
+            continue
         if other is link or other.relation is None or other.relation is link.relation or not other.names:
             continue
         if other.role in ("definition", "model", "assumption") or other.sign == "!=":
@@ -205,18 +208,22 @@ def loose_equations(evidence: Evidence, link: Link) -> list[Hypothesis]:
             )
             if (other.statement.chain is not at.chain or one_sided(found)) and not found.functions and is_related:
                 loose.append(Hypothesis(other.relation, other.position, other.position + 1, other.place, other))
-    return loose[:8]
+    return loose[:6]
 
 
 def other_equations(evidence: Evidence, link: Link, choices: Choices, frame: Frame) -> Iterator[Excuse]:
     loose = loose_equations(evidence, link)
-    groups = [(each,) for each in loose] + list(combinations(loose[:5], 2)) + [tuple(loose)] * (len(loose) > 2)
+    groups = [(each,) for each in loose] + list(combinations(loose[:4], 2)) + [tuple(loose[:4])] * (len(loose) > 2)
     for group in groups:
         found = evidence.read(link, choices, frame._replace(hypotheses=(*frame.hypotheses, *group)))
         if _holds_with(evidence, found, found.setting):
             doubted = [each.link for each in group if each.link and each.link.role in ("claim", "premise")]
             yield Excuse(
-                " and ".join(map(words.hypothesis, group)), "needs-assumption", doubted[0] if doubted else None
+                " and ".join(map(words.hypothesis, group)),
+                "needs-assumption",
+                doubted[0] if doubted else None,
+                is_weak=not doubted
+                and all(each.link and each.link.statement.paragraph is not link.statement.paragraph for each in group),
             )
 
 
@@ -225,7 +232,7 @@ def excuse(evidence: Evidence, link: Link, choices: Choices, frame: Frame) -> Ex
     searches = (
         lambda: other_readings(evidence, link, choices, frame),
         lambda: further_assumptions(evidence, link, found),
-        lambda: loose_usage(evidence, link, found),
+        lambda: loose_usage(evidence, link, choices, found),
         lambda: other_equations(evidence, link, choices, frame),
     )
     return next((each for search in searches for each in search()), None)

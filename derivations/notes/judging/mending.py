@@ -4,10 +4,10 @@ from derivations import prover
 from derivations.latex import Node, Reading, Vocabulary, readings
 from derivations.notes.judging.cautions import listed
 from derivations.notes.reading.claims import Frame, interpret, relations
+from derivations.notes.reading.defining import head_of
 from derivations.notes.reading.evidence import Evidence
 from derivations.notes.reading.interpretation import Choices, Interpretation
 from derivations.notes.reading.ledger import Entry
-from derivations.notes.reading.roles import head_of
 from derivations.notes.reading.statements import Link, Side
 from derivations.notes.reading.symbols import has_value
 from derivations.notes.repair import Source, repair

@@ -9,7 +9,7 @@ from derivations.prover import wording
 from derivations.terms.printing import to_text
 from derivations.terms.printing.names import text_name
 from derivations.terms.setting import Assumption, Definition
-from derivations.terms.term import Term, equal
+from derivations.terms.term import Term
 
 _FORMS = {
     "moment-power": "the power is {} the expectation",
@@ -20,6 +20,7 @@ _FORMS = {
     "random letter": "{} is random",
     "columns": "the design matrix has {} columns",
     "intercept": "whether the design matrix has a constant column is the other way",
+    "exogenous": "the errors have mean zero given the regressors",
     "size": "the other of n and N is {}",
 }
 
@@ -85,5 +86,5 @@ def answer(key: str, taken: Hashable, found: Interpretation) -> str:
     return " and ".join(meant) or f"{text_name(key.replace('#', 'i'))} is read another way"
 
 
-def relation(left: Term, right: Term) -> str:
-    return shown(equal(left, right))
+def assumption(fact: Assumption) -> str:
+    return wording.assumption(fact, shown)

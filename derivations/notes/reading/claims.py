@@ -8,12 +8,21 @@ from derivations.latex import Reading
 from derivations.notes.reading.conventions import scatter
 from derivations.notes.reading.interpretation import Choices, Interpretation, Resolver
 from derivations.notes.reading.laws import Laws
-from derivations.notes.reading.ledger import Hypothesis, Ledger
+from derivations.notes.reading.ledger import Hypothesis, Ledger, before
 from derivations.notes.reading.statements import EQUALS, Link, Statement
-from derivations.notes.reading.symbols import conditions, has_moments, member, moments_in, operands, parts
+from derivations.notes.reading.symbols import (
+    conditions,
+    has_moments,
+    hatted,
+    member,
+    moments_in,
+    operands,
+    outside_moments,
+    parts,
+)
 from derivations.terms.models import i
 from derivations.terms.setting import Assumption, Definition
-from derivations.terms.term import MOMENTS, Term, equal, mean, node, rewrite, substitute, sym
+from derivations.terms.term import Term, equal, mean, node, rewrite, substitute, sym
 
 
 class Frame(NamedTuple):
@@ -23,6 +32,15 @@ class Frame(NamedTuple):
     # Symbols that are being solved for, whatever they mean elsewhere, and other names that the text gives them.
     unknowns: tuple[str, ...] = ()
     aliases: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def solved_for(self) -> frozenset[str]:
+        return frozenset([*self.unknowns, *dict(self.aliases)])
+
+    @property
+    def is_derived(self) -> bool:
+        """Whether its equations are the derivatives of an objective, rather than rows that the text writes out."""
+        return any(each.link is None for each in self.hypotheses)
 
 
 def is_normal(term: Term | None) -> bool:
@@ -60,10 +78,6 @@ def relations(link: Link, sides: Sequence[Sequence[Reading]], choices: Choices, 
     return [equal(node("E", left), right.args[0]), equal(node("Var", left), spread)]
 
 
-def _outside_moments(term: Term) -> list[Term]:
-    return [] if term.op in MOMENTS else [term, *[part for arg in term.args for part in _outside_moments(arg)]]
-
-
 def _as_sample_moments(terms: Sequence[Term], resolver: Resolver) -> Sequence[Term]:
     """Beside sums and estimates, Var(x) and Cov(x, y) may be the moments of the sample."""
     census, size = resolver.ledger.census, resolver.size
@@ -77,10 +91,9 @@ def _as_sample_moments(terms: Sequence[Term], resolver: Resolver) -> Sequence[Te
     columns = {each: rewrite(each, indexed) for moment in moments for each in operands(moment)}
     if resolver.has_matrices or any(map(conditions, moments)) or any(len(each.free) != 1 for each in columns.values()):
         return terms
-    outside = [part for term in resolver.at.terms for part in _outside_moments(term)]
+    outside = [part for term in resolver.at.terms for part in outside_moments(term)]
     has_statistic = any(
-        part.op in ("mean", "sum")
-        and not has_moments(part)
+        (part.op in ("mean", "sum") and not has_moments(part))
         or (
             part.op == "sym"
             and (parts(part.data).accent == "hat" or parts(part.data).letter in ("b", "r", "R", "s", "S"))
@@ -102,6 +115,19 @@ def _as_sample_moments(terms: Sequence[Term], resolver: Resolver) -> Sequence[Te
     return [substitute(term, {moment: sampled(moment) for moment in moments}) for term in terms]
 
 
+def _varied(resolver: Resolver) -> tuple[str, ...]:
+    """In the chain of a derivative by an estimate, the estimates are arbitrary: at their values, it is all 0 = 0."""
+    model = resolver.model
+    slopes = [part for term in resolver.at.terms[:2] if "diff" in term.ops for part in term.walk() if part.op == "diff"]
+    variables = {twin for slope in slopes for name in slope.args[1].names for twin in (name, hatted(name))}
+    is_of_fit = model is not None and not variables.isdisjoint(model.estimates)
+    own = [name for slope in slopes for name in slope.args[1].names if "#" not in name]
+    # So are the other variables of the same function, though the text has since solved for them.
+    fellows = before(resolver.ledger.objectives.get(resolver.at.section, ()), resolver.at.position) if own else []
+    own += [name for each in fellows for name in each.variable.names if "#" not in name]
+    return tuple(sorted({*own, *(model.estimates if model and is_of_fit else ())}))
+
+
 def interpret(
     ledger: Ledger,
     at: Statement,
@@ -115,8 +141,9 @@ def interpret(
     hypotheses = [*frame.hypotheses, *[each for each in ledger.directed if each.start <= at.position]]
     everything: Sequence[Term] = [*terms, *[each.relation for each in hypotheses]]
     resolver = Resolver(ledger, at, choices, everything, found or Interpretation())
-    resolver.seen.update(frame.unknowns, dict(frame.aliases))
-    resolver.definitions |= {alias: Definition(sym(alias), sym(name)) for alias, name in frame.aliases}
+    unknowns = (*frame.unknowns, *_varied(resolver))
+    resolver.seen.update(unknowns, dict(frame.aliases))
+    resolver.definitions |= {alias: Definition(sym(alias), resolver.read(sym(name))) for alias, name in frame.aliases}
     if any(map(has_moments, terms)):
         everything = _as_sample_moments(everything, resolver)
     laws = Laws(resolver, [resolver.read(term) for term in everything])
@@ -124,7 +151,7 @@ def interpret(
     constraints = [Assumption("constraint", value=relation) for relation in laws.terms[len(terms) :]]
     found = resolver.found
     found.sources |= {fact: each.place for fact, each in zip(constraints, hypotheses, strict=True)}
-    found.known.update(frame.unknowns)
+    found.known.update(unknowns)
     if frame.unknowns:
         found.known |= setting.reach(*laws.terms[len(terms) :])
     found.terms = tuple(laws.terms[: len(terms)])

@@ -211,6 +211,11 @@ def of_fit(name: str, fit: Fit) -> Convention | None:
     if found or not model.is_matrix or parts(name).below != "#":
         return found
     vector = whole(name)
+    if other_case(vector) in (model.response, hatted(model.response)):
+        vector = other_case(vector)
+    if model.regressors == (sym(vector.upper()),):
+        row = node("transpose", model.regressors[0]) * node("column", node("delta", j, i), j, fit.size)
+        return Convention(name, (row, node("transpose", row), None))
     if vector in (model.response, model.error) or (of_fit(vector, fit) or Convention("", ())).firm:
         return Convention(name, (node("entry", sym(vector), i, ONE),))
     return None
@@ -219,7 +224,11 @@ def of_fit(name: str, fit: Fit) -> Convention | None:
 def in_other_case(name: str, fit: Fit) -> Convention | None:
     """Beside X_i, x_i is the same number or its deviation from the mean."""
     twin = other_case(name)
-    if twin == name or twin not in (fit.y.data, fit.fitted.data, *fit.model.regressor_names):
+    if (
+        twin == name
+        or (fit.model.is_matrix and name == "x")
+        or twin not in (fit.y.data, fit.fitted.data, *fit.model.regressor_names)
+    ):
         return None
     if "#" not in name:
         return Convention(name, (sym(twin), None)) if parts(name).letter.lower() == "y" else None

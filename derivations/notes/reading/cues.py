@@ -6,11 +6,14 @@ from functools import lru_cache
 # A phrase matches whole words, whatever their case; * stands for the rest of a word.
 _PHRASES = {
     # The formula that follows gives a symbol its meaning.
-    "defining": "where|let(?!['’]s| us| me)|letting|defin*|denot*|call|calling|put|putting|with|introduc*|abbreviat*"
+    "defining": "where|let(?!['’]s| us| me)|letting|defin*|denot*|call|calling"
+    "|put|putting|with|introduc*|abbreviat*"
     "|notation|donde|sea|sean|con|où|soit|avec|posons|onde|seja|com|wobei|sei|mit|dove|sia|waarbij|где|пусть",
-    "by definition": "defin(e|es|ed|ing)|denot*|let(?!['’]s| us| me)|abbreviat*|sea|soit|posons|seja|sei|sia|пусть|обознач*",
+    "by definition": "defin(e|es|ed|ing)|denot*|let(?!['’]s| us| me)|abbreviat*"
+    "|sea|soit|posons|seja|sei|sia|пусть|обознач*",
     # The formula holds only in a case, which ends with the sentence.
-    "case": "if(?! (we|you|one) (?!have|had|know))|when(?! (we|you|one) )|whenever|unless|iff|provided|as long as|whether|case|cases|otherwise|were|would|only for|except"
+    "case": "if(?! (we|you|one) (?!have|had|know))|when(?! (we|you|one) )|whenever|wherever|unless|iff|provided"
+    "|as long as|whether|case|cases|otherwise|were|would|only for|except"
     "|si|cuando|caso|lorsque|quand|quando|wenn|falls|если|когда",
     # The formula is taken to hold for the rest of the passage.
     "supposing": "assum*|suppos*|impos*|requir*|need|needs|needed|must|condition*|constrain*|restrict*|subject to"
@@ -33,7 +36,8 @@ _PHRASES = {
     "rival": "(another|alternative|other|new|different|following|this|rival|competing|proposed|any|arbitrary|linear)"
     " (\\w+ )?estimators?|ridge|lasso|shrink*|penal*|weighted|wls|gls|generali[sz]ed least|instrument*|iv|2sls|tsls"
     "|ponderad*|pondéré*|gewichtet*|bayes*|posterior|restricted|constrained|known (intercept|slope)|is known",
-    "origin": "through (the )?origin|(no|without( an| the| a)?|zero|omit\\w*( the)?|drop\\w*( the)?).(intercept|constant)"
+    "origin": "through (the )?origin"
+    "|(no|without( an| the| a)?|zero|omit\\w*( the)?|drop\\w*( the)?).(intercept|constant)"
     "|intercept.free|(por|pelo|pela) (el )?orige[nm]|sin (intercepto|constante)|sans constante|durch den ursprung",
     "reverse": "revers*|inverse regression|swap*|interchang*|switch*|other way|x on(to)? y|roles",
     "centred": "cent(e?r|er)(ed|ing)|de-?mean*|deviations? form|(in|as) deviations?|mean.deviation*|standardi[sz]*"
@@ -58,10 +62,11 @@ _PHRASES = {
     "|variables? aleatorias?|zufallsvariable*",
     "symmetric": "symmetric*|covariance matrix|positive (semi.?)?definite|diagonal|simétrica|symétrique|symmetrisch*",
     "idempotent": "idempotent*|projection",
-    "structured": "orthogonal matri*|orthonormal*|idempotent*|projection*|eigen*|basis|square root|cholesky|decomposition"
+    "structured": "orthogonal matri*|orthonormal*|idempotent*|projection*|eigen*|basis|square root|cholesky"
+    "|decomposition"
     "|factori[sz]*|partition*|triangular|diagonal|permutation|rotation|generali[sz]ed inverse|spans?|spanned",
     "moment": "mean|expect*|(co)?variance|deviation",
-    "squares": "sums? of (the )?squared?s?",
+    "endogenous": "endog*|instrument*|measurement errors?|simultane*|omitted",
     "regression": "regress*|least.squares?|ols|regresi*|régression|mínimos cuadrados|moindres carrés|kleinste*",
     "intercept": "intercept|constant (term|regressor|column)|column of (ones|1s)",
 }

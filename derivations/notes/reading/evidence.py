@@ -5,18 +5,22 @@ from itertools import islice
 
 from derivations import prover
 from derivations.latex import Reading
+from derivations.notes.reading.budget import Budget
 from derivations.notes.reading.claims import Frame, interpret, is_normal, relations, subject_of
 from derivations.notes.reading.interpretation import Choices, Interpretation, Question
 from derivations.notes.reading.ledger import Ledger
 from derivations.notes.reading.statements import EQUALS, Link
 from derivations.notes.reading.symbols import has_value
-from derivations.terms.setting import Setting
+from derivations.terms.setting import Assumption, Setting
+from derivations.terms.shapes import ShapeError, infer
 from derivations.terms.term import Term
+from numeric.judge import cross_check
 
 # How far to look for other steps, in statements, and how many of them to hear on one question.
 _REACH = 60
 _WITNESSES = 8
 _FEW = 3
+_BEYOND = frozenset({"sqrt", "abs", "log", "exp", "prod", "matrix", "entry", "det"})
 _REMEMBERED = 4000
 _PLAIN = Frame()
 
@@ -36,6 +40,9 @@ class Evidence:
         self.ledger = ledger
         self._readings: dict[tuple[Link, frozenset[tuple[str, Hashable]], Frame], Interpretation] = {}
         self._truths: dict[Hashable, bool] = {}
+        self.budget = Budget()
+        # The unstated assumptions that some step has been shown to need.
+        self.needed: set[Assumption] = set()
 
     def forget(self) -> None:
         """Drop the readings made so far: the ledger has changed, or they will not be needed again."""
@@ -70,12 +77,31 @@ class Evidence:
             tuple(setting.shapes.items()),
             setting.size,
         )
+        self.budget.charge(key, claim, setting)
         if key not in self._truths:
-            self._truths[key] = prover.holds(claim, setting)
+            # The search for an inequality's certificate is long, and a sample often spares it.
+            is_false = claim.op != "=" and cross_check(claim, setting).status == "differs"
+            self._truths[key] = not is_false and prover.holds(claim, setting)
         return self._truths[key]
 
     def is_true(self, found: Interpretation) -> bool:
         return all(self.shows(claim, found.setting) for claim in found.terms)
+
+    def seems(self, claim: Term, setting: Setting) -> bool:
+        """Whether it is shown or, where the kernel is not complete, is true on the samples tried."""
+        if self.shows(claim, setting):
+            return True
+        terms = [claim, *[each.body for each in setting.definitions.values()]]
+        if claim.op == "=" and not setting.constraints and all(term.ops.isdisjoint(_BEYOND) for term in terms):
+            return False
+        self.budget.charge((claim, setting.assumptions, *terms), claim, setting)
+        try:
+            return cross_check(*infer(claim, setting)).status == "agrees"
+        except ShapeError:
+            return False
+
+    def seems_true(self, found: Interpretation) -> bool:
+        return all(self.seems(claim, found.setting) for claim in found.terms)
 
     def holds(self, link: Link, choices: Choices, frame: Frame = _PLAIN) -> bool:
         return self.is_true(self.read(link, choices, frame))
@@ -87,7 +113,13 @@ class Evidence:
         near.sort(key=lambda each: (each.section is not at.section, abs(each.position - at.position)))
         seen = {link.relation}
         for other in (other for each in near if each.chain is not at.chain for other in each.links):
-            if other.role == "claim" and other.relation not in seen and other.relation and other.names:
+            if (
+                other.role == "claim"
+                and other.relation not in seen
+                and other.relation
+                and other.names
+                and other.sign in EQUALS
+            ):
                 seen.add(other.relation)
                 yield other
 
@@ -95,9 +127,7 @@ class Evidence:
         """Other equations on which the same question bears."""
         found = self.read(link, choices)
         names = found.setting.names | link.names
-        related = (
-            other for other in self.neighbours(link) if other.sign in EQUALS and not names.isdisjoint(other.names)
-        )
+        related = (other for other in self.neighbours(link) if not names.isdisjoint(other.names))
         heard = (other for other in islice(related, 3 * _WITNESSES) if key in self.read(other, {}).questions)
         return islice(heard, _WITNESSES)
 
@@ -125,19 +155,29 @@ class Evidence:
                 best = rival if changed > max(kept, 1) or (changed and not kept) else best
         return best
 
-    def choices(self, link: Link) -> Choices:
-        """The reading of its passage, as the other steps show it."""
+    def choices(self, link: Link, thorough: bool = False) -> Choices:
+        """The reading of its passage, as the other steps show it.
+
+        Unless `thorough`, a question is put to them only if its answer could change whether this step holds.
+        """
         choices: dict[str, Hashable] = {}
-        found = self.read(link, choices)
-        # A step that holds as first read is questioned only on the conventions for the very symbols that it shows.
-        shown = {found.conventional[name].key for name in link.names & found.conventional.keys()}
-        asked = set(found.questions) - shown if self.is_true(found) else set()
+        asked: set[str] = set()
         while open_questions := [item for item in self.read(link, choices).questions.items() if item[0] not in asked]:
             key, question = open_questions[0]
             asked.add(key)
-            if len(question.answers) > 1 and (best := self._best(link, key, question, choices)) != question.taken:
+            is_open = len(question.answers) > 1 and (thorough or self._matters(link, key, choices))
+            if is_open and (best := self._best(link, key, question, choices)) != question.taken:
                 choices[key] = best
         return choices
+
+    def _matters(self, link: Link, key: str, choices: Choices) -> bool:
+        """A step that holds as first read is questioned only on the conventions for the very symbols that it shows."""
+        found = self.read(link, choices)
+        if self.is_true(found):
+            shown = [found.conventional[name].key for name in link.names & found.conventional.keys()]
+            answer = found.questions[key].taken
+            return key in shown or (isinstance(answer, Term) and not link.names.isdisjoint(answer.names - {"n", "N"}))
+        return any(self.holds(link, {**choices, key: answer}) for answer in found.questions[key].answers)
 
     def rivals(self, link: Link, choices: Choices) -> list[tuple[str, Hashable]]:
         """The other answers that the passage leaves open."""
@@ -163,7 +203,7 @@ class Evidence:
         ]
         for other in islice((*chain, *self.neighbours(link)), 5 * _WITNESSES):
             found = self.read(other, choices)
-            if found.setting.definitions.get(name) == meaning and self.is_true(found):
-                if not all(self.shows(claim, found.setting.undefining(name)) for claim in found.terms):
-                    return True
+            is_borne_out = found.setting.definitions.get(name) == meaning and self.is_true(found)
+            if is_borne_out and not all(self.shows(claim, found.setting.undefining(name)) for claim in found.terms):
+                return True
         return False

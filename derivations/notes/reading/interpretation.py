@@ -137,6 +137,10 @@ class Resolver:
         return is_alone and (has_law or (has_moments and r"\mu" in self.names))
 
     def _columns(self) -> Term:
+        if stated := before(self.ledger.columns, self.at.position) or self.ledger.columns[:1]:
+            size = stated[0].size
+            if not self.names.isdisjoint(size.names) or self.names.isdisjoint(_COLUMNS):
+                return size
         letters = [sym(name) for name in _COLUMNS if self.at.section.census[name] or name in self.names]
         letters = letters or [sym(name) for name in _COLUMNS if self.ledger.census[name]] or [sym("p")]
         letters.sort(key=lambda letter: letter.data not in self.names)
@@ -267,6 +271,8 @@ class Resolver:
         readings = list(range(len(convention.readings))) if convention else []
         if convention and convention.key in self.ledger.named:
             readings = [self.ledger.named[convention.key], *readings[2:]]
+        if convention and convention.key == "case" and self._has_deviations():
+            readings.reverse()
         key = name if entries or convention is None else convention.key
         answer = self.ask(key, *self._answers(entries, readings, convention))
         if isinstance(answer, Entry):
@@ -280,6 +286,16 @@ class Resolver:
             return None
         self.found.conventional[name] = convention
         return Definition(sym(name, *(i, j)[: name.count("#")]), body, "convention")
+
+    def _has_deviations(self) -> bool:
+        """Beside a line in capitals, small letters whose mean is never taken are deviations from it."""
+        model, averaged = self.model, self.ledger.averaged
+        is_capital = (
+            model is not None
+            and model.has_intercept
+            and all(name.isupper() for name in (model.response, *model.regressor_names))
+        )
+        return is_capital and not averaged[member("x")] and not averaged[member("y")]
 
     def _answers(
         self, entries: list[Entry], readings: list[int], convention: Convention | None
@@ -340,6 +356,11 @@ class Resolver:
         names += [name for name in map(member, "xyzwuveXYZWUV") if census[name]] + own
         names.sort(key=lambda name: (name in own, self.ledger.averaged[name]))
         return {whole(each): name for name in names for each in (other_case(name), name)}
+
+
+def resolver_at(ledger: Ledger, at: Statement) -> Resolver:
+    """One that takes the first answer to every question."""
+    return Resolver(ledger, at, {}, at.terms[:2], Interpretation())
 
 
 def _functions(term: Term) -> frozenset[str]:

@@ -8,7 +8,17 @@ from derivations.notes.reading.interpretation import Resolver
 from derivations.notes.reading.ledger import Law, after, before
 from derivations.notes.reading.models import fit_of, own_names
 from derivations.notes.reading.regressions import ERROR_LETTERS, Model
-from derivations.notes.reading.symbols import bare, conditions, member, moments_in, operands, other_case, parts, whole
+from derivations.notes.reading.symbols import (
+    bare,
+    conditions,
+    member,
+    moments_in,
+    operands,
+    other_case,
+    outside_moments,
+    parts,
+    whole,
+)
 from derivations.terms.models import i, mu, sigma
 from derivations.terms.randomness import guess_random
 from derivations.terms.setting import Assumption, Definition, Kind, Setting
@@ -242,6 +252,8 @@ class Laws:
                 is_random = max(said, key=said.__getitem__) == "random" if said else True
                 (self.random if is_random else self.fixed).add(name)
                 self.found.known.add(name)
+        values = [law.fact.value for name in sorted(self.random) for law in self._stated(name) if law.fact.value]
+        self.fixed |= frozenset().union(*[value.names for value in values]) - self.random
         self._guess()
         for name in sorted(self.random):
             self._assume_law(name)
@@ -262,7 +274,8 @@ class Laws:
                     is_all = not self.random and not guessed and ZERO not in self.terms and moment.op != "E"
                     guessed.update(name for name in free if is_all or not _PARAMETER.fullmatch(name))
         if len(guessed | self.random) > 1:
-            guessed.discard(self.resolver.ask("fixed letter", [""], sorted(guessed)[:4]))
+            outside = {part.data for term in self.terms for part in outside_moments(term) if part.op == "sym"}
+            guessed.discard(self.resolver.ask("fixed letter", [""], sorted(guessed & outside)[:4]))
         if self.model and (
             others := sorted(filter(self._is_primitive, self._reach(*self.moments) - self.fixed - guessed))
         ):
@@ -291,11 +304,7 @@ class Laws:
             if answer := answers and self.resolver.ask(f"{kind} of {name}", answers):
                 fact = answer.fact if isinstance(answer, Law) else answer
                 value = fact.value and self.resolver.read(fact.value)
-                given = (
-                    self.given[bool(subject.args)]
-                    if is_error
-                    else tuple(c for c in fact.given if c.names <= self.random)
-                )
+                given = self._given(subject) if is_error else tuple(c for c in fact.given if c.names <= self.random)
                 fact = replace(fact, value=value, given=given)
                 self._add(fact, answer if isinstance(answer, Law) else None)
                 if not isinstance(answer, Law) and not self._is_implied(fact):
@@ -303,6 +312,11 @@ class Laws:
                 if value:
                     self.found.known |= {name, *value.names}
                     self.fixed |= {each for each in value.names - self.random if self._is_primitive(each)}
+
+    def _given(self, error: Term) -> tuple[Term, ...]:
+        """The error's law holds given the regressors, unless the passage is about their being endogenous."""
+        is_exogenous = "endogenous" not in self.at.passage.cues or self.resolver.ask("exogenous", [False], [True])
+        return self.given[bool(error.args)] if is_exogenous or not self.given[bool(error.args)] else ()
 
     def _is_implied(self, fact: Assumption) -> bool:
         """Whether the document says as much, in words or of the variable in its other form."""

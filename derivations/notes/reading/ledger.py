@@ -98,6 +98,14 @@ class Imposed:
     has_model: bool
 
 
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """How many columns the design matrix is said to have."""
+
+    size: Term
+    start: int
+
+
 class _Placed(Protocol):
     @property
     def start(self) -> int: ...
@@ -134,7 +142,9 @@ class Ledger:
     size: Term = N
     cues: frozenset[str] = frozenset()
     stated: list[Stated] = field(default_factory=list)
+    models: set[Model] = field(default_factory=set)
     assumed: list[Model] = field(default_factory=list)
+    columns: list[Columns] = field(default_factory=list)
     imposed: list[Imposed] = field(default_factory=list)
     entries: defaultdict[str, list[Entry]] = field(default_factory=lambda: defaultdict(list))
     laws: defaultdict[str, list[Law]] = field(default_factory=lambda: defaultdict(list))

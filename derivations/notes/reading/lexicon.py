@@ -10,8 +10,9 @@ from itertools import groupby
 from derivations.latex import LatexError, Node, Reading, Vocabulary, learn, lower, readings
 from derivations.latex.names import spell, written
 from derivations.latex.survey import from_shape
+from derivations.latex.tree import EMPTY
 from derivations.notes.reading.ledger import Ledger
-from derivations.notes.reading.statements import BOLD_CAPITAL, EQUALS, Side, Statement
+from derivations.notes.reading.statements import BOLD_CAPITAL, EQUALS, Link, Side, Statement
 from derivations.terms.term import N, Term, sym
 
 _SIZES = ("n", "N", "T", "m")
@@ -41,9 +42,11 @@ _OPERATORS = (
     r"\mathbb{E}",
     r"\mathbb{V}",
 )
+_PARAMETERS = (r"\theta", r"\alpha", r"\beta", r"\gamma", r"\lambda", "f", "g", "h", "w")
 _MATRIX_V = re.compile(r"V\}?\s*\^\s*\{\s*-\s*1|\^\s*\{?2\}?\s*(\\\w+\s*\{)?\s*V(?![a-z(\[])")
 _NUMBERED_REGRESSOR = re.compile(r"\\beta\}?_\{?([1-9])\}?\s*([xX])_(?:\1|\{\1\})")
 _DESIGN = re.compile(r"X\s*(\\hat\s*\{?)?\\beta\}?(?!\}?_)")
+_IDENTITY = re.compile(r"I\}?_\{?([kKpqmr])\b")
 _CIRCLE = re.compile(r"2\s*(\\,)?\s*\\pi|\\pi\s*(\\sigma|/)|\\sqrt\s*\{\s*\\pi|\d\.\d+\s*\\pi")
 
 
@@ -54,6 +57,13 @@ def _size(trees: Iterable[Node], default: Term) -> Term:
     return default if not used or limits[default.data] else sym(max(used, key=limits.__getitem__))
 
 
+def _is_no_plain_mean(letter: str, link: Link) -> bool:
+    """Whether a bar is defined as a weighted mean, or as something that is no mean of a sample at all."""
+    parts = list(link.right.tree.walk()) if link.right.tree else []
+    is_weighted = sum(part.kind == "big" for part in parts) == 2 and any(part.is_("letter", "w", "W") for part in parts)
+    return is_weighted or (letter in _PARAMETERS and bool(parts) and all(part.kind != "big" for part in parts))
+
+
 def _defined(statements: Iterable[Statement], vocabulary: Vocabulary) -> tuple[set[str], set[str]]:
     """The reserved letters, and the functions, that stand alone on the left of an equation."""
     names, functions = set(), set()
@@ -62,6 +72,10 @@ def _defined(statements: Iterable[Statement], vocabulary: Vocabulary) -> tuple[s
         if left is None:
             continue
         if (symbol := written(left, vocabulary)) and symbol.name(spell(symbol.below)) in _RESERVED:
+            names.add(symbol.name())
+        elif (
+            symbol and symbol.accents == (r"\bar",) and symbol.below is EMPTY and _is_no_plain_mean(symbol.letter, link)
+        ):
             names.add(symbol.name())
         elif left.kind == "product" and len(left.kids) == 2 and left.kids[1].is_("group", "("):
             head, arguments = written(left.kids[0], vocabulary), left.kids[1].kids[0].parts("list")
@@ -88,10 +102,22 @@ def _of_section(statements: Sequence[Statement], trees: list[Node], general: Voc
         bool(BOLD_CAPITAL.search(tex) or _DESIGN.search(tex)) or from_shape(Vocabulary(), trees).matrices
     )
     names |= {"X"} if section.has_matrices else set()
+    # I_k is an identity of size k, unless k is summed over.
+    counts = {
+        letter
+        for letter in _IDENTITY.findall(tex)
+        if section.has_matrices and not re.search(rf"_\{{\s*{letter}\s*=", tex)
+    }
     size = _size(trees, general.size)
     sizes = {name: other for name, other in general.sizes.items() if other.data not in ("n", "N", size.data)}
     return replace(
-        general, names=general.names | names | own, functions=general.functions | functions, size=size, sizes=sizes
+        general,
+        names=general.names | names | own,
+        functions=general.functions | functions,
+        size=size,
+        sizes=sizes,
+        limits=general.limits | counts,
+        indices=general.indices - counts,
     )
 
 

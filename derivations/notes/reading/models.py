@@ -1,13 +1,12 @@
 """Finding the models of a document, and which of them a statement may be about."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
 
 from derivations.notes.reading import conventions, regressions
 from derivations.notes.reading.conventions import Convention, Fit
-from derivations.notes.reading.ledger import Ledger, Stated, after, before, enter
+from derivations.notes.reading.ledger import Columns, Ledger, Stated, after, before, enter
 from derivations.notes.reading.regressions import Model
 from derivations.notes.reading.statements import Link, Statement
 from derivations.notes.reading.symbols import hatted, is_head, member, other_case, parts, whole
@@ -15,6 +14,10 @@ from derivations.terms.term import ONE, Term, num, sym
 
 _SIGN_OF_A_FIT = re.compile(
     r"(\\hat\{)?\\beta\}?(_\{\d\}.*)?|\\hat\{[yYu]\}(_\{#\})?|b_\{[012]\}|SS[ER]|RSS|S_?\{?[xX][yY]\}?"
+)
+_SHAPE = re.compile(r"[nN]\s*\\times\s*(?:\\left)?\(?\s*([pkKdD])\s*(\+\s*1)?(?!\s*[-_\w])")
+_COEFFICIENTS = re.compile(
+    r"\\beta_\{?([01])\b.{0,200}?\\[cl]?dots.{0,20}?\\beta_\{?([pkKdD])\s*(?![-\w]\s*1)", re.DOTALL
 )
 _OPEN_ENDED = re.compile(r"\\beta.*\\[cl]?dots.*\\beta", re.DOTALL)
 
@@ -49,6 +52,17 @@ def _drops_intercept(model: Model, link: Link) -> bool:
     return not model.has_intercept and not model.is_matrix and "origin" in link.statement.paragraph.cues
 
 
+def _find_columns(ledger: Ledger) -> None:
+    """From "X is n × (k + 1)", or from coefficients that run from β_0 to β_k."""
+    for at in ledger.statements:
+        tex = " ".join(side.tex for side in at.sides) if at.links else at.maths.text[:200]
+        is_of_design = any("X" in each.names for each in ledger.statements[at.sentence.start : at.sentence.end][:20])
+        if shape := _SHAPE.search(tex) if is_of_design else None:
+            ledger.columns.append(Columns(sym(shape[1]) + 1 if shape[2] else sym(shape[1]), at.position))
+        elif not ledger.columns and (run := _COEFFICIENTS.search(tex)):
+            ledger.columns.append(Columns(sym(run[2]) + 1 if run[1] == "0" else sym(run[2]), at.position))
+
+
 def find_models(ledger: Ledger) -> None:
     census = ledger.census
     if "regression" in ledger.cues or any(_SIGN_OF_A_FIT.fullmatch(name) for name in census):
@@ -56,6 +70,8 @@ def find_models(ledger: Ledger) -> None:
     terms = [side.term for statement in ledger.statements for side in statement.sides if side.term]
     if matrix := regressions.assumed_matrix([term for term in terms if "mul" in term.ops], census):
         ledger.assumed.append(matrix)
+    _find_columns(ledger)
+    equations: set[Model] = set()
     for statement in ledger.statements:
         for link in statement.links[:1]:
             if model := _model_in(link, ledger):
@@ -63,7 +79,11 @@ def find_models(ledger: Ledger) -> None:
                 # A model governs its whole sentence; the first governs all before it.
                 start = statement.sentence.start if not ledger.stated or statement.position == 0 else statement.position
                 enter(ledger.stated, Stated(model, start, link.place, statement.passage, statement.section))
-                link.role = "model"
+                ledger.models.update((model, model.shortened()) if len(model.regressors) > 2 else (model,))
+                # A mean that restates the model is a claim about it.
+                is_consequence = link.left.term is not None and link.left.term.op == "E" and model in equations
+                link.role = "claim" if is_consequence and "supposing" not in statement.cues else "model"
+                equations.update([model] * (link.left.term is not None and link.left.term.op == "sym"))
 
 
 @lru_cache(maxsize=256)
@@ -86,7 +106,8 @@ def own_names(model: Model) -> frozenset[str]:
     return frozenset([*model.all_parameters, *variables, *model.regressor_names, *map(member, variables[:2])])
 
 
-def _fit_score(model: Model, names: Iterable[str], size: Term, has_matrices: bool) -> tuple[int, int]:
+@lru_cache(maxsize=4096)
+def _fit_score(model: Model, names: frozenset[str], size: Term, has_matrices: bool) -> tuple[int, int]:
     """How many of the names it explains as part of a regression, and how many as mere data."""
     telling = plain = 0
     for name in names:
@@ -114,6 +135,8 @@ def models_for(ledger: Ledger, at: Statement, names: frozenset[str], has_matrice
         if each.body and each.body.op == "matrix"
     }
     for order, model in enumerate([*[each.model for each in stated], *ledger.assumed]):
+        if model in ranked:
+            continue
         source = stated[order] if order < len(stated) else None
         is_near = source is not None and source.section is at.section and source.start <= at.position
         telling, plain = _fit_score(model, names, ledger.size, has_matrices)
@@ -128,12 +151,13 @@ def models_for(ledger: Ledger, at: Statement, names: frozenset[str], has_matrice
         rank = (
             is_design or telling > 0,
             is_design,
+            at.section.has_matrices or not model.is_matrix,
             telling + plain,
             is_near,
             model.is_matrix == has_matrices,
             -absent * (len(model.parameters) > 2),
         )
-        ranked.setdefault(model, (*rank, -is_later, -order))
+        ranked[model] = (*rank, -is_later, -order)
     models = sorted(ranked, key=ranked.__getitem__, reverse=True)[:4]
     if not models or not ranked[models[0]][0]:
         return [None, *models[:1]]

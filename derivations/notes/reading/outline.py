@@ -4,10 +4,12 @@ import re
 from dataclasses import dataclass, field
 
 from derivations.latex import Chain, split
+from derivations.notes.reading.cues import last_cues
 from derivations.notes.reading.statements import Link, Side, Statement, Stretch
 from derivations.notes.sources.document import Directive, Document, Mark, Maths, Prose
 
 _FRAME = 7
+_LISTING = frozenset({"by definition", "asserting"})
 # These only lay text out, so they end no hypothesis.
 _LAYOUT = frozenset(
     {"list", "itemize", "enumerate", "description", "center", "minipage", "table", "columns", "column", "quote"}
@@ -138,10 +140,14 @@ class _Cutter:
         joint = "implies" if _ARROW.fullmatch(self.clause) else chain.joint
         stretches = self.sentence, self.paragraph, self.blocks[-1], self.passage, self.section
         statement = Statement(len(self.statements), maths, joint, self.clause, *stretches)
-        statement.lead = (
-            self.last_lead if same_role and (chain.joint != "start" or self.lead.strip(" \n,")) else self.lead
-        )
-        statement.sides = [Side(maths, *side) for side in chain.sides if not side.empty]
+        # After a bare comma, "if A, B" concludes B, but "let A, B" lists it.
+        is_listed = chain.joint != "start" or self.lead.strip(" \n,") or last_cues(self.last_lead) & _LISTING
+        statement.lead = self.last_lead if same_role and is_listed else self.lead
+        statement.sides = [
+            Side(maths, start, _closed(maths.text, start, end), tree, error)
+            for start, end, tree, error in chain.sides
+            if tree or error
+        ]
         self.join(statement, chain)
         if (
             self.statements
@@ -182,6 +188,7 @@ class _Cutter:
             place = statement.maths.place(sign.start, sign.end)
             link = Link(statement, left or nothing, right, sign.op, sign.label, place)
             if sign.op in STEP_SIGNS:
+                link.previous = next(reversed(statement.links or (earlier.links if earlier else [])), None)
                 statement.links.append(link)
                 self.open_sign = link if side.empty and sign is chain.signs[-1] else None
             left = right
@@ -189,11 +196,18 @@ class _Cutter:
     def continued(self, statement: Statement) -> Statement | None:
         """The chain that a leading sign carries on: the last display, or else the formula just before."""
         recent = [each for each in self.statements[-12:] if each.chain and each.section is statement.section]
-        if recent and (not statement.clause.strip() or not statement.maths.display) and recent[-1].joint != "aside":
-            if not recent[-1].maths.display or recent[-1].joint in ("start", "row", "implies", "iff"):
-                return recent[-1]
         shown = [each for each in recent if each.maths.display and each.joint in ("start", "row", "implies", "iff")]
+        is_adjacent = not statement.clause.strip() or not statement.maths.display
+        if recent and is_adjacent and not recent[-1].maths.display and recent[-1].joint != "aside":
+            return recent[-1]
         return (shown or recent)[-1] if recent else None
+
+
+def _closed(tex: str, start: int, end: int) -> int:
+    """Where a side ends, with the braces that close it."""
+    for _ in range(tex.count("{", start, end) - tex.count("}", start, end)):
+        end += tex.startswith("}", end)
+    return end
 
 
 def outline(document: Document) -> Outline:

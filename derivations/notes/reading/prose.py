@@ -17,6 +17,10 @@ _LISTING = re.compile(r"[\s,]*(and|or|y|et|e|und)?[\s,]*")
 _VERB = re.compile(
     r"\s*,?\s*(is|are|be|as|being|denotes?|es|son|sea|est|sont|ist|sind)\b([^,;.]*?)(?=\b(and|with|then)\b|[,;.]|$)"
 )
+_ATTRIBUTE = re.compile(
+    r"(?i)(constants?|variables?|vectors?|matri\w+|scalars?|numbers?|weights?|fixed|symmetric|idempotent|definite)$"
+)
+_APPOSITION = re.compile(r"()\s*\(?\s*(symmetric|idempotent|fixed|constant|non-?random)\b")
 _NEGATED = re.compile(r"\b(not|n['’]t|without|nor|no longer|neither)\s+(\w+\s+){0,2}(indep|uncorr|normal|identic)")
 _MOMENT = re.compile(
     r"\b(with|has|have|having|and)\s+(a |an |the |common |finite |constant |population |unknown |known |same )*"
@@ -26,6 +30,7 @@ _MOMENT = re.compile(
 _MEAN_ZERO = re.compile(r"\b(with|has|have|having)\s+(zero mean|mean (zero|0)\b)")
 _RESIDUAL = r"(residuals?|errors?|unexplained) sums? of squares?|sums? of (the )?squared? (of )?(residuals|errors)"
 _EXPLAINED = r"(explained|regression|model) sums? of squares?|sums? of squares? (due to|for|of) (the )?regression"
+_RESIDUAL_WORD, _EXPLAINED_WORD = "residual|error|unexplained", "explained|regression"
 # The words, the abbreviation beside them, and the reading of its convention that they point to.
 _SUMS = (
     (_RESIDUAL, "SSE", "SSE", 0),
@@ -64,11 +69,9 @@ def _declare(ledger: Ledger, statements: list[Statement]) -> None:
         following = group[-1].after
         if k + 1 < len(groups) and not groups[k + 1][0].links and re.search(r"\ban?\s*$", following):
             following += " n " + groups[k + 1][-1].after  # a symmetric n × n matrix
-        predicate = _VERB.match(following)
+        predicate = _VERB.match(following) or _APPOSITION.match(following)
         attribute = " ".join(re.split(r"[,;]|\band\b", group[0].clause)[-1].split()[-3:])
-        is_named = re.search(
-            r"(?i)(constants?|variables?|vectors?|matri\w+|scalars?|numbers?|weights?|fixed)$", attribute
-        )
+        is_named = re.search(_ATTRIBUTE, attribute)
         cues = cues_in(predicate[2] if predicate else attribute if is_named else "")
         for cue in _OF_LETTERS:
             if cue in cues and names and not (cue == "constant" and "random" in cues):
@@ -113,7 +116,9 @@ def _moments(ledger: Ledger, statements: list[Statement]) -> None:
 def _abbreviations(ledger: Ledger, words: str) -> None:
     plain = re.sub(r"\\[a-z]+|[{}*_]", "", words)
     for phrase, short, key, reading in _SUMS:
-        beside = rf"(?i:{phrase})\s*[(,]?\s*(or |denoted (by )?)?{short}\b|\b{short}\s*(\(|is |denotes |:)\s*(the )?(?i:{phrase})"
+        kind = _RESIDUAL_WORD if phrase is _RESIDUAL else _EXPLAINED_WORD
+        after = rf"(?i:{phrase})\s*[(,]?\s*(or |denoted (by )?)?{short}\b"
+        beside = rf"{after}|\b{short}\s*(\(|is |denotes |:|the )\s*(the )?(?i:{phrase}|{kind})"
         if key not in ledger.named and short in plain and re.search(beside, plain):
             ledger.named[key] = reading
 
@@ -129,6 +134,6 @@ def read_prose(ledger: Ledger, outline: Outline) -> None:
             _laws(ledger, sentence, outline.around[sentence], statements)
         if "moment" in sentence.cues:
             _moments(ledger, statements)
-        if "squares" in sentence.cues:
+        if "SS" in "".join(sentence.words):
             _abbreviations(ledger, "".join(sentence.words))
     ledger.cues = frozenset(seen)

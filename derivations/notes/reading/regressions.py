@@ -207,7 +207,9 @@ def with_estimates(model: Model, census: Mapping[str, int]) -> Model:
     """Estimates wear hats, unless the document more often writes b for the estimate of β."""
     if model.estimates or not model.parameters:
         return model
-    hats, latin = tuple(map(hatted, model.parameters)), tuple(map(_latin_for, model.parameters))
+    # A star or a nought marks the true value, and the estimate drops it.
+    hats = tuple(str(parts(name)._replace(accent="hat", above="")) for name in model.parameters)
+    latin = tuple(map(_latin_for, model.parameters))
     count = [sum(census.get(name, 0) for name in names) for names in (hats, latin)]
     if latin == model.parameters and not count[0] and model.error == "e" and parts(latin[0]).letter in _LATIN:
         return as_fitted(replace(model, error=usual_error(census)))

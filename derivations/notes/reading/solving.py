@@ -80,5 +80,7 @@ def solving(ledger: Ledger, link: Link) -> Frame | None:
     for name in variables:
         twins = (hatted(name), unhatted(name), str(parts(name)._replace(above="*")))
         aliases |= {twin: name for twin in twins if twin not in variables and "#" not in name}
+    if any(alias in at.names and name in at.names for alias, name in aliases.items()):
+        return None  # The text tells the unknown from its solution.
     hypotheses = (*supposed(ledger, link).hypotheses, *equations)
     return Frame(hypotheses, tuple(variables), tuple(sorted(aliases.items())))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -75,6 +76,7 @@ class Link:
     role: Role = "claim"
     # What follows it begins with an operator or has no sign, so its right side may not be all there.
     may_run_on: bool = False
+    previous: Link | None = field(default=None, repr=False)
 
     @property
     def position(self) -> int:
@@ -97,6 +99,13 @@ class Link:
     @cached_property
     def names(self) -> frozenset[str]:
         return frozenset().union(*[side.term.names for side in (self.left, self.right) if side.term])
+
+    def earlier(self, count: int) -> Iterator[Link]:
+        """The links before it in its chain, nearest first."""
+        link = self.previous
+        while link and count:
+            yield link
+            link, count = link.previous, count - 1
 
     @property
     def is_first(self) -> bool:

@@ -1,17 +1,18 @@
 """Reading a document from end to end, into a ledger."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 from derivations.errors import InputError
 from derivations.latex import LatexError, Vocabulary, lower, parse
-from derivations.notes.reading.evidence import Evidence
-from derivations.notes.reading.formulas import settle
+from derivations.notes.reading.defining import head_of
 from derivations.notes.reading.ledger import FOREVER, Entry, Hypothesis, Imposed, Law, Ledger, enter
 from derivations.notes.reading.lexicon import lower_all
 from derivations.notes.reading.models import find_models
 from derivations.notes.reading.outline import outline
 from derivations.notes.reading.prose import read_prose
-from derivations.notes.reading.roles import Roles, head_of
+from derivations.notes.reading.roles import assign_roles
+from derivations.notes.reading.statements import Link
 from derivations.notes.report import Options, Step
 from derivations.notes.sources.document import Document
 from derivations.notes.sources.places import Place
@@ -54,8 +55,15 @@ class _Directions:
             self.ledger.directed.append(Hypothesis(relation, start, FOREVER, place))
 
 
-def survey(document: Document, options: Options) -> tuple[Ledger, list[Step]]:
-    """The ledger, and a step for each directive that could not be read."""
+class Survey(NamedTuple):
+    ledger: Ledger
+    # Formulas for symbols that already have a meaning, whose roles only the prover can tell.
+    formulas: list[tuple[Link, Entry]]
+    # A step for each directive that could not be read.
+    unread: list[Step]
+
+
+def survey(document: Document, options: Options) -> Survey:
     text = outline(document)
     ledger, unread = Ledger(text.statements), []
     vocabulary = lower_all(ledger, Vocabulary())
@@ -73,9 +81,4 @@ def survey(document: Document, options: Options) -> tuple[Ledger, list[Step]]:
         except InputError as error:
             unread.append(Step(directive.place, "unreadable", directive.value, "bad-directive", str(error)))
     find_models(ledger)
-    roles, evidence = Roles(ledger), Evidence(ledger)
-    roles.assign()
-    for link, entry in roles.formulas:
-        evidence.forget()
-        settle(evidence, link, entry)
-    return ledger, unread
+    return Survey(ledger, assign_roles(ledger), unread)

@@ -131,6 +131,15 @@ def variable_in(term: Term) -> Term | None:
 def key_of(head: Term) -> str:
     """What a definition is filed under. Q(b) is defined at every b; se(b) only for that estimator."""
     is_statistic = head.op == "call" and (
-        parts(head.data).accent or head.data.lower().replace(".", "") in _OF_ESTIMATORS
+        parts(head.data).accent or (head.data.lower().replace(".", "") in _OF_ESTIMATORS and head.data not in "ST")
     )
     return head.key if is_statistic else head.data
+
+
+def outside_moments(term: Term) -> list[Term]:
+    return [] if term.op in MOMENTS else [term, *[part for arg in term.args for part in outside_moments(arg)]]
+
+
+def is_measured(term: Term) -> bool:
+    """Whether it has a decimal other than a half or a quarter."""
+    return "num" in term.ops and any(part.op == "num" and part.data.denominator > 4 for part in term.walk())

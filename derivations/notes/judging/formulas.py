@@ -1,0 +1,111 @@
+"""A formula for a symbol that already has a meaning: is it a claim, or does the author give the symbol a new one?"""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from derivations.notes.judging.cautions import one_sided
+from derivations.notes.judging.mending import mend
+from derivations.notes.reading.budget import WORK_FOR_A_STEP, Budget, BudgetError
+from derivations.notes.reading.claims import Frame
+from derivations.notes.reading.defining import is_explicit
+from derivations.notes.reading.evidence import Evidence
+from derivations.notes.reading.ledger import Entry, Ledger, enter
+from derivations.notes.reading.solving import solving, supposed
+from derivations.notes.reading.statements import Link
+from derivations.notes.reading.symbols import parts
+
+
+class _Formula:
+    def __init__(self, evidence: Evidence, link: Link, entry: Entry) -> None:
+        self.evidence, self.link, self.entry, self.at = evidence, link, entry, link.statement
+        self.name, self.found = entry.name, evidence.read(link, {})
+        self.old, self.convention = self.found.entries.get(self.name), self.found.conventional.get(self.name)
+        self.is_firm = self.name in self.found.firm and (self.old is None or self.old.standing == "stated")
+        self.is_near = self.old is not None and self.old.start in self.at.passage
+        model = self.found.model
+        self.is_estimate = model is not None and (
+            self.name in model.estimates or parts(self.name)[:2] == ("hat", r"\beta")
+        )
+
+    def settle(self) -> Entry | None:
+        """Give the link its role, and return what it adds to the ledger."""
+        link, entry, evidence = self.link, self.entry, self.evidence
+        doubted = replace(entry, start=link.position + 1, standing="doubted")
+        if evidence.is_true(self.found):
+            return self._restated()
+        if self._holds_otherwise(own=True) and not self.is_estimate:
+            link.role = "definition"
+            return entry
+        rows = solving(evidence.ledger, link)
+        if rows and self.name in rows.solved_for:
+            return replace(doubted, standing="tentative") if evidence.holds(link, {}, rows) else doubted
+        if (frame := supposed(evidence.ledger, link)).hypotheses and evidence.holds(link, {}, frame):
+            return None
+        is_open = self._holds_otherwise(own=False)
+        if (is_open and self.is_firm) or not self._may_redefine() or (not is_open and self._is_slip()):
+            return doubted
+        link.role = "definition"
+        is_said = is_explicit(link) or ("defining" in self.at.cues and not self.is_firm)
+        return entry if is_said or not (self.old or self.is_firm) else replace(entry, standing="tentative")
+
+    def _restated(self) -> Entry | None:
+        """It holds. If it only says what the symbol is taken to mean, to prove it would be to prove nothing."""
+        link, old, meaning = self.link, self.old, self.found.setting.definitions.get(self.name)
+        if self.is_estimate and not old:
+            return None
+        is_led = "defining" in self.at.cues and link.stands_alone
+        is_custom = self.convention is not None and not self.convention.firm and "asserting" not in self.at.cues
+        is_verbatim = meaning is not None and meaning.body is self.entry.body
+        if is_explicit(link) or (not old and (is_led or is_custom or is_verbatim)):
+            link.role = "definition"
+        if self.is_estimate or (self.is_near and link.role == "claim"):
+            return None
+        # The meaning stays as it was, but this passage now vouches for it.
+        return replace(old, start=self.entry.start) if old else self.entry
+
+    def _holds_otherwise(self, own: bool) -> bool:
+        """Whether it holds with another reading of its own symbol, or else of anything that it rests on."""
+        key = self.name if self.name in self.found.questions or not self.convention else self.convention.key
+        questions = [(each, question) for each, question in self.found.questions.items() if (each == key) == own]
+        return any(
+            self.evidence.holds(self.link, {each: answer})
+            for each, question in questions
+            for answer in question.answers
+        )
+
+    def _may_redefine(self) -> bool:
+        found, at = self.found, self.at
+        left, right = found.terms[0].args if self.entry.side is self.link.right else found.terms[0].args[::-1]
+        has_news = bool(found.unknown(right) - found.unknown(left) or found.opaque)
+        is_rival = self.is_estimate and not at.paragraph.cues.isdisjoint({"rival", "origin", "reverse"})
+        is_centred = at.section.has_matrices and "centred" in at.passage.cues
+        is_led = is_explicit(self.link) or "defining" in at.cues
+        return has_news or is_rival or is_centred or (not self.is_firm and (is_led or not self.is_near))
+
+    def _is_slip(self) -> bool:
+        """Whether one token parts it from what the symbol already means."""
+        is_custom = self.convention is not None or self.name in self.found.firm
+        is_led = is_explicit(self.link) or "defining" in self.at.cues
+        is_plain_letter = self.entry.head.op == "sym" and len(self.name) == 1
+        if not is_custom and (is_led or is_plain_letter or not self.old):
+            return False
+        if len(one_sided(self.found)) > 1:
+            return False
+        if not self.is_estimate and not self.at.passage.cues.isdisjoint({"several", "origin"}):
+            return False
+        kind = "slight" if self.is_firm and not is_led else "swap"
+        return mend(self.evidence, self.link, {}, Frame(), kind=kind) is not None
+
+
+def settle(ledger: Ledger, formulas: Iterable[tuple[Link, Entry]]) -> None:
+    evidence = Evidence(ledger)
+    for link, entry in formulas:
+        evidence.forget()
+        evidence.tidy()
+        evidence.budget = Budget(WORK_FOR_A_STEP // 2)
+        try:
+            settled = _Formula(evidence, link, entry).settle()
+        except (BudgetError, RecursionError):
+            link.role, settled = "definition", replace(entry, standing="tentative")
+        if settled:
+            enter(ledger.entries[entry.name], settled)

@@ -1,0 +1,44 @@
+"""A bound on the work for one step, counted by the size of what is put to the kernel and never by the clock."""
+
+from collections.abc import Hashable
+from functools import lru_cache
+
+from derivations.notes.reading.symbols import has_matrices
+from derivations.terms.setting import Setting
+from derivations.terms.term import Term
+
+# About a thousand plain identities.
+WORK_FOR_A_STEP = 60_000
+
+
+class BudgetError(Exception):
+    """The readings of a step are too many, or too large, to try them all."""
+
+
+@lru_cache(maxsize=4096)
+def _size(term: Term) -> int:
+    return sum(1 for _ in term.walk())
+
+
+def cost(claim: Term, setting: Setting) -> int:
+    """A claim that needs a search, for a certificate or for shapes, costs several times its size."""
+    terms = [claim, *setting.constraints, *[each.body for each in setting.definitions.values()]]
+    has_roots = any(not term.ops.isdisjoint(("sqrt", "log", "exp")) for term in terms)
+    weight = 1 + 2 * len(setting.constraints) + 24 * (claim.op != "=") + 2 * any(map(has_matrices, terms))
+    has_blocks = any("matrix" in term.ops for term in terms)
+    return (10 + sum(map(_size, terms))) * (weight + 4 * has_roots + 2 * bool(setting.random) + 10 * has_blocks)
+
+
+class Budget:
+    """Each distinct question is charged once, cached or not, so that a verdict never depends on what came before."""
+
+    def __init__(self, work: int = WORK_FOR_A_STEP) -> None:
+        self._left = work
+        self._paid: set[Hashable] = set()
+
+    def charge(self, key: Hashable, claim: Term, setting: Setting) -> None:
+        if key not in self._paid:
+            if self._left < 0:
+                raise BudgetError
+            self._paid.add(key)
+            self._left -= cost(claim, setting)

@@ -1,0 +1,181 @@
+"""Each habit of authors, in a small example: the verdict on every relation sign, in order.
+
+P is proved, R refuted, U undecided, G given and X unreadable.
+"""
+
+import pytest
+
+from derivations.notes.checker import check_document
+from derivations.notes.sources.loading import from_text
+
+LINE = r"The model is $y_i = \beta_0 + \beta_1 x_i + \varepsilon_i$. "
+MATRIX = r"The model is $y = X\beta + \varepsilon$. "
+
+ROLES = {
+    "a formula for the slope is a claim": (r"The slope is $\hat\beta_1 = S_{xy}/S_{yy}$.", "R"),
+    "a definition may follow its use": (r"$\sum g_i = 0$, where $g_i = x_i - \bar x$.", "PG"),
+    "a theorem may come before its definitions": (
+        "We have $T = A + B$.\n\nDefine $A = u^2$, $B = 2uv + v^2$ and $T = (u + v)^2$.",
+        "PGGG",
+    ),
+    "a restated definition with a slip is refuted": (
+        LINE + "Let $e_i = y_i - \\hat y_i$.\n\n# Later\n\nRecall $e_i = y_i + \\hat y_i$.",
+        "GGR",
+    ),
+    "a letter may be defined anew": ("# One\nLet $z = a + b$.\n\n# Two\nLet $z = a - b$. So $z + b = a$.", "GGP"),
+    "a hypothesis holds in its sentence": (LINE + r"If $\bar x = 0$, then $\hat\beta_0 = \bar y$.", "GGP"),
+    "a hypothesis ends with its section": (
+        LINE
+        + "If $\\bar x = 0$, the line is centred.\n\n# Next\n\nSo $\\hat\\beta_0 = \\bar y + \\hat\\beta_1 \\bar x$.",
+        "GGR",
+    ),
+    "a null hypothesis is given": (LINE + r"We test $H_0: \beta_1 = 0$ against $H_1: \beta_1 \neq 0$.", "GGG"),
+    "constraints hold for the rest of a proof": (
+        LINE + r"For unbiasedness we need $\sum c_i = 0$ and $\sum c_i x_i = 1$. So $E[\sum c_i y_i] = \beta_1$.",
+        "GGGP",
+    ),
+    "a worked value defines nothing": (
+        LINE + r"Here $\hat\beta_1 = 0.975$. Also $\hat y = 0.075 + 0.975 x$. And $\sum e_i = 0$.",
+        "GGGP",
+    ),
+    "a denied formula is not refuted": (r"It is not true that $(a + b)^2 = a^2 + b^2$.", "U"),
+    "a condition on the data is not refuted": (r"Both slopes agree. $\sum x_i^2 = \sum y_i^2$.", "U"),
+    "a limit is no step": (r"$\hat\beta_1 \to \beta_1$ and $s \approx \sigma$.", ""),
+    "an index range is given": (r"$x_i - x_i = 0$ for $i = 1, \dots, n$.", "PG"),
+    "a brace may define a symbol": (r"$$a + b + c = \underbrace{a + b}_{g} + c = g + c$$", "PP"),
+    "a function is applied": (r"Let $Q(a) = \sum (y_i - a)^2$. Then $Q(\bar y) = \sum y_i^2 - n \bar y^2$.", "GP"),
+    "a standard error belongs to its estimator": (
+        LINE + r"Let $se(\hat\beta_1) = s/\sqrt{S_{xx}}$ and $se(\hat\beta_0) = s\sqrt{1/n + \bar x^2/S_{xx}}$.",
+        "GGG",
+    ),
+}
+CHAINS = {
+    "a chain runs on across displays": ("$$(a + b)^2 = (a + b)(a + b)$$\nand so\n$$= a^2 + 2ab + b^2$$", "PP"),
+    "a display may end in its sign": ("$$(a + b)^2 =$$\n$$a^2 + 2ab + b^2$$", "P"),
+    "one slip gives one diagnostic": (
+        r"$$\sum (x_i - \bar x)^2 = \sum x_i^2 + n \bar x^2 = \sum x_i^2 - n \bar x^2 = \sum x_i (x_i - \bar x)$$",
+        "RUP",
+    ),
+    "a slip in a definition is reported once": (
+        LINE + r"Put $g_i = x_i + \bar x$. Then $\sum g_i^2 = S_{xx}$, and $\sum g_i y_i = S_{xy}$.",
+        "GGRU",
+    ),
+    "an unreadable side costs only its own links": (r"$$a + a = 2a = \unknown{a} = a \cdot 2 = 2a$$", "PXXP"),
+    "both signs of plus or minus are claimed": (r"$$(a \pm b)^2 = (a \pm b)(a \pm b) = a^2 + 2ab + b^2$$", "PR"),
+}
+ROWS = {
+    "rows follow from the derivative": (
+        r"Let $S(m) = \sum (y_i - m x_i)^2$. $$\frac{dS}{dm} = -2 \sum x_i (y_i - m x_i) = 0"
+        r"\Rightarrow \sum x_i y_i = m \sum x_i^2 \Rightarrow \hat m = \frac{\sum x_i y_i}{\sum x_i^2}$$",
+        "GPGPP",
+    ),
+    "a row that does not follow is refuted": (
+        r"Let $S(m) = \sum (y_i - m x_i)^2$. $$\frac{dS}{dm} = -2 \sum x_i (y_i - m x_i) = 0"
+        r"\Rightarrow m = \frac{\sum x_i y_i}{\sum x_i}$$",
+        "GPGR",
+    ),
+    "the first row is taken as given": (r"$$2a + 4 = 6a \Rightarrow 4 = 4a \Rightarrow a = 1$$", "GPP"),
+    "a derivative is not proved at the estimates alone": (
+        LINE + r"Let $Q = \sum (y_i - \hat\beta_0 - \hat\beta_1 x_i)^2$."
+        r"$$\frac{\partial Q}{\partial \hat\beta_0} = -2 \sum (y_i - \hat\beta_0 - \hat\beta_1 x_i)"
+        r" = 2 n (\bar y - \hat\beta_0 - \hat\beta_1 \bar x)$$",
+        "GGPR",
+    ),
+    "a ridge estimate is solved for": (
+        r"Let $L(\beta) = \sum (y_i - \beta x_i)^2 + \lambda \beta^2$. Setting"
+        r" $\frac{dL}{d\beta} = 0$ gives $$\hat\beta = \frac{\sum x_i y_i}{\sum x_i^2 + \lambda}.$$",
+        "GGP",
+    ),
+}
+NAMES = {
+    "the first coefficient may be the intercept": (r"$\hat\beta_1 = \bar Y - \hat\beta_2 \bar X$", "P"),
+    "Latin letters may be the estimates": (r"In regression $b_1 = S_{xy}/S_{xx}$ and $E[b_1] = \beta_1$.", "PP"),
+    "a residual may be fitted less observed": (
+        LINE + r"The residual is $e_i = \hat y_i - y_i$, so $\sum e_i y_i = -\sum e_i^2$.",
+        "GGP",
+    ),
+    "the words say which sum is SSR": (
+        LINE
+        + r"With the sum of squared residuals (SSR), $SST - SSR = \hat\beta_1 S_{xy}$ and $E[SSR] = (n - 2)\sigma^2$.",
+        "GPP",
+    ),
+    "other steps say which sum is SSR": (
+        LINE + r"So $E[SSR] = (n - 2)\sigma^2$. Also $SST - SSR = \hat\beta_1^2 S_{xx}$.",
+        "GPP",
+    ),
+    "a step does not choose its own reading": (LINE + r"So $E[SSR] = (n - 2)\sigma^2$.", "GU"),
+    "small letters may be deviations": (
+        r"Take $Y_i = \beta_1 + \beta_2 X_i + u_i$. Then $\hat\beta_2 = \sum x_i y_i / \sum x_i^2$,"
+        r" and $\operatorname{Var}(\hat\beta_2) = \sigma^2 / \sum x_i^2$.",
+        "GPP",
+    ),
+    "N may be mixed with n": (r"$\sum_{i=1}^n x_i = N \bar x$ and $\sum_{i=1}^n 1 = n$.", "PP"),
+    "a variance may be the sample's": (LINE + r"The slope is $\hat\beta_1 = Cov(x, y)/Var(x)$.", "GP"),
+    "a symbol with no meaning stops a refutation": (LINE + r"So $E[\hat\beta_1] = \beta_1 + \delta$.", "GU"),
+    "a moment for its estimate is customary": (LINE + r"So $Var(\hat\beta_1) = s^2/S_{xx}$.", "GU"),
+    "a weighted mean is not the plain mean": (
+        r"Here $\bar x = \sum w_i x_i / \sum w_i$. So $\sum w_i (x_i - \bar x) x_i = \sum w_i (x_i - \bar x)^2$.",
+        "GP",
+    ),
+}
+MODELS = {
+    "each exercise has its own model": (
+        "# One\n" + LINE + "$\\hat\\beta_1 = S_{xy}/S_{xx}$.\n\n"
+        "# Two\nTake $y_i = \\beta_1 x_i + \\varepsilon_i$. $\\hat\\beta_1 = \\sum x_i y_i/\\sum x_i^2$.",
+        "GPGP",
+    ),
+    "a variable may be omitted from the fit": (
+        r"Suppose $y_i = \beta_0 + \beta_1 x_i + \beta_2 z_i + u_i$, and we omit $z$."
+        r" Then $E[\hat\beta_1] = \beta_1 + \beta_2 S_{xz}/S_{xx}$.",
+        "GP",
+    ),
+    "many regressors are not read as one": (
+        r"Take $y_i = \beta_0 + \beta_1 x_{i1} + \dots + \beta_k x_{ik} + u_i$. So $E[SSE] = (n - k - 1)\sigma^2$.",
+        "GU",
+    ),
+    "matrices": (MATRIX + r"So $\hat\beta = (X'X)^{-1}X'y$, $X'e = 0$ and $Var(\hat\beta) = \sigma^2 X'X$.", "GPPR"),
+    "matrices do not commute": (r"Recall $(AB)' = B'A'$. Then $(AB)^{-1} = A^{-1}B^{-1}$.", "PU"),
+    "rows of the design matrix": (MATRIX + r"So $X'X = \sum_{i=1}^n x_i x_i'$.", "GP"),
+    "a population line": (
+        r"Let $Y = \alpha + \beta X + U$. Then $Cov(X, Y) = \beta Var(X)$ and $Cov(X, Y) = -\beta Var(X)$.",
+        "GPR",
+    ),
+    "a sample follows a regression": (
+        LINE + "\n\n# Samples\n\nLet $x_1, \\dots, x_n$ be independent with mean $\\mu$ and variance $\\sigma^2$."
+        " Then $Var(\\bar x) = \\sigma^2/n$ and $E[\\bar x^2] = \\mu^2 - \\sigma^2/n$.",
+        "GPR",
+    ),
+}
+LAWS = {
+    "plain letters are random": (r"$E[XY] = E[X] E[Y]$", "U"),
+    "independence in words": (r"If $X$ and $Y$ are independent, $E[XY] = E[X] E[Y]$.", "P"),
+    "independence ends with its paragraph": (
+        "If $X$ and $Y$ are independent, all is easy.\n\nIn general $Var(X + Y) = Var(X) + Var(Y)$.",
+        "U",
+    ),
+    "a wrong sign is not excused by independence": (r"$Var(X + Y) = Var(X) + Var(Y) - 2 Cov(X, Y)$", "R"),
+    "uncorrelated in words": (r"For uncorrelated variables, $Var(\sum u_i) = \sum Var(u_i)$.", "P"),
+    "a constant is not squared": (r"$Var(aX + b) = a Var(X)$", "U"),
+    "a guess never gives zero equals zero": (r"$Cov(X + Y, w) = Cov(X, w) - Cov(Y, w)$", "R"),
+    "letters declared constant": (r"Let $K$ be a constant. Then $Var(KX) = K^2 Var(X)$.", "P"),
+    "unequal variances": (
+        LINE + r"Assume $Var(\varepsilon_i) = \sigma_i^2$. Then $Var(\hat\beta_1) = \sum k_i^2 \sigma_i^2$.",
+        "GGP",
+    ),
+    "an assumption does not prove itself": (r"Assume $E[u_i] = 0$. Again, $E[u_i] = 0$.", "GG"),
+    "the mean and variance of a normal law": (
+        LINE + r"Let $\varepsilon_i \sim N(0, \sigma^2)$. Then $\hat\beta_1 \sim N(\beta_1, \sigma^2/S_{xx})$"
+        r" and $\hat\beta_0 \sim N(\beta_0, \sigma^2 (1/n - \bar x^2/S_{xx}))$.",
+        "GGPR",
+    ),
+    "other laws are not checked": (LINE + r"So $SSE/\sigma^2 \sim \chi^2_{n-2}$.", "GU"),
+}
+HABITS = ROLES | CHAINS | ROWS | NAMES | MODELS | LAWS
+
+
+@pytest.mark.parametrize("habit", HABITS)
+def test_habit(habit: str) -> None:
+    text, expected = HABITS[habit]
+    steps = check_document(from_text(text, "notes.md")).steps
+    found = "".join("X" if step.verdict == "unreadable" else step.verdict[0].upper() for step in steps)
+    assert found == expected, "\n".join(f"{step.verdict}: {step.text}: {step.reason}" for step in steps)
