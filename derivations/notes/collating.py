@@ -92,7 +92,7 @@ def _waive(file: FileReport, waiver: Waiver) -> None:
         step = file.steps[at]
         if waiver.kind == "wrong" and step.verdict == "refuted":
             file.steps[at] = replace(step, verdict="given", code=WRONG_ON_PURPOSE, reason="wrong on purpose", fix=None)
-        elif step.verdict != "given" and (waiver.kind == "skip" or step.verdict != "proved"):
+        elif waiver.kind == "skip" or step.verdict in ("undecided", "unreadable"):
             file.steps[at] = Step(step.place, "given", step.text, SKIPPED, "skipped, on the author's word", step.span)
     if waiver.kind == "wrong" and verdicts == {"proved"}:
         message = "this is marked as wrong on purpose, but it is proved"

@@ -89,8 +89,7 @@ def _maths(tex: str) -> str:
 def _contents(report: Report) -> Iterator[str]:
     """A link to each refuted step and, if there are several, to each file."""
     wrong = [
-        f'<li><a href="#step-{number}-{at}">{_text(f"{file.path}:{step.line}")}</a> '
-        f"{_text(step.fix.message if step.fix else step.reason)}</li>"
+        f'<li><a href="#step-{number}-{at}">{_text(f"{file.path}:{step.line}")}</a> {_maths(step.text)}</li>'
         for number, file in enumerate(report.files)
         for at, step in enumerate(file.steps)
         if step.verdict == "refuted"

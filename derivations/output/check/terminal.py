@@ -14,7 +14,7 @@ from derivations.output.check import wording
 from derivations.output.check.wording import printable
 
 QUIET, USUAL, VERBOSE = -1, 0, 1
-# Unless asked for all, so many of a file's unchecked steps are listed.
+# Unless asked for all, so many reasons why a file's steps were not checked are listed.
 LISTED = 10
 _WIDTH = 100
 _COLOURS = {"error": "red", "warning": "yellow", "undecided": "yellow", "unreadable": "yellow", "proved": "green"}
@@ -46,14 +46,30 @@ def _file(file: FileReport, report: Report, verbosity: int, explain: bool) -> It
     if verbosity >= VERBOSE:
         lines += [line for step in file.steps for line in _in_brief(step)]
     elif verbosity == USUAL and not report.strict:
-        lines += [_line(step.place, step.verdict, step.code, step.reason) for step in unchecked[:LISTED]]
-        if len(unchecked) > LISTED:
-            lines.append(f"  and {len(unchecked) - LISTED:,} more not checked; -v lists every step")
+        lines += _by_reason(unchecked)
     if lines or (verbosity >= USUAL and file.steps and len(report.files) > 1):
         yield "\n".join([f"{style(printable(file.path), bold=True)}: {wording.tally(file.steps)}", *lines])
     if report.strict:
         yield from (problem_diagnostic(problem, report) for problem in warnings)
         yield from (diagnostic(step, report) for step in unchecked)
+
+
+def _by_reason(unchecked: list[Step]) -> Iterator[str]:
+    """The first step that has each reason, and how many share it."""
+    alike: dict[str, list[Step]] = {}
+    for step in unchecked:
+        alike.setdefault(step.reason, []).append(step)
+    groups = list(alike.values())
+    for first, *others in groups[:LISTED]:
+        yield _line(
+            first.place, first.verdict, first.code, first.reason + f" (and {len(others):,} more)" * bool(others)
+        )
+        tex = wording.squeezed(first.text)
+        yield "      " + style(tex[:_WIDTH] + "…" * (len(tex) > _WIDTH), dim=True)
+    if rest := sum(map(len, groups[LISTED:])):
+        yield f"  and {rest:,} more not checked; -v lists every step"
+    if any(reason.startswith("unknown command") for reason in alike):
+        yield "  help: if your own macros are in a file that was not found, name it under `macros` in betahat.toml"
 
 
 def _label(kind: str, code: str) -> str:
