@@ -45,7 +45,7 @@ _MOST_JOBS = 4
 @click.option("--allow-unproved", is_flag=True, help="Exit with 0 even if no step was proved, as a commit hook must.")
 @click.option("--explain", is_flag=True, help="Show what each symbol was taken to mean, and from which line.")
 @click.option("--diff", is_flag=True, help="Print the proved repairs as a patch for `git apply`.")
-@click.option("--model", metavar="NAME", help="simple, normal, hetero, iid, matrix or none.  [default: from the text]")
+@click.option("--model", metavar="NAME", help="Such as simple, hetero, iid or matrix.  [default: from the text]")
 @click.option("--notation", metavar="NAME", help="A preset, or a TOML file.  [default: from the text]")
 @click.option("--config", type=click.Path(path_type=Path), help="Settings.  [default: the nearest betahat.toml]")
 @click.option("--stdin-name", default="<stdin>", metavar="FILE", help="The name, and so the format, of the input `-`.")
@@ -155,7 +155,7 @@ class _Progress:
             return
         if self.is_terminal:
             click.echo(f"\rchecking [{'#' * (percent // 4):<25}] {percent}%", nl=False, err=True)
-        elif percent // 25 > max(self.shown, 0) // 25 and time.monotonic() - self.started > 3:
+        elif max(self.shown, 0) // 25 < percent // 25 < 4 and time.monotonic() - self.started > 3:
             click.echo(f"checking: {percent}%", err=True)
         self.shown = percent
 

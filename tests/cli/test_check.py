@@ -175,3 +175,13 @@ def test_git_applies_the_patch_and_only_the_slip_changes(name, save):
     subprocess.run(["git", "apply"], input=check(name, "--diff").stdout_bytes, check=True)
     assert Path(name).read_bytes() == save(text.replace("+", "-"))
     assert check(name, "--strict").exit_code == 0
+
+
+def test_steps_unchecked_for_one_reason_share_a_line():
+    output = check(notes(TRUE, UNREADABLE, UNREADABLE)).stdout
+    assert output.count(UNREADABLE[1:-1]) == 1
+    assert "(and 1 more)" in output
+
+
+def test_a_skipped_value_is_counted_as_not_checked():
+    assert [step["code"] for step in steps(notes("$n = 5$ <!-- betahat: skip -->"))] == ["skipped"]
