@@ -300,10 +300,8 @@ def application(context: Context, head: Written, at: Node, factors: Sequence[Nod
 
 
 def _optimum(context: Context, head: Written, at: Node, factors: Sequence[Node]) -> tuple[Term, int]:
-    if head.letter.endswith("lim"):
-        raise at.error("a limit is not read")
     over = head.below.kids[0] if head.below.kind == "group" else head.below
-    variables = [item.parts("relation")[0] for item in over.parts("list")]
+    variables = [item.parts("relation")[0] for item in over.parts("list") if "lim" not in head.letter]
     context.calls.setdefault(head.letter, at)
     return Term("call", (context.product(factors), *map(context.term, variables)), head.letter), len(factors)
 
@@ -344,6 +342,11 @@ def derivative(context: Context, factors: Sequence[Node]) -> tuple[Term, int] | 
     if base.is_("mark", r"\partial", r"\nabla") and below is not EMPTY and factors[1:]:
         order = int(above.text) if above.is_("number", "2") else 1
         return _differentiate(context, context.product(factors[1:]), [below] * order, order, first), len(factors)
+    if first.is_("mark", r"\nabla") and factors[1:]:
+        function = context.product(factors[1:])
+        if function.op != "call" or len(function.args) != 1 or function.args[0].op != "sym":
+            raise first.error("write the variable of this gradient under it")
+        return node("diff", function, function.args[0]), len(factors)
     if first.kind == "frac":
         upper, lower, count = first.kids[0].parts("product"), first.kids[1].parts("product"), 1
     else:

@@ -20,7 +20,8 @@ from pathlib import Path
 from derivations.latex import LatexError, parse, readings
 from derivations.latex.tree import EMPTY
 from derivations.notes.checker import read_document
-from derivations.notes.judging.verdicts import Judge
+from derivations.notes.judging.proofs import frames
+from derivations.notes.judging.verdicts import judge
 from derivations.notes.reading.evidence import Evidence
 from derivations.notes.reading.solving import supposed
 from derivations.notes.repair.habits import factors_of
@@ -60,8 +61,8 @@ def links_of(document):
 
 def changes_value(evidence, link, tex):
     choices = evidence.choices(link)
-    frames = chain([supposed(evidence.ledger, link)], Judge(evidence, link)._frames(choices))
-    frame = next((frame for frame in frames if evidence.holds(link, choices, frame)), None)
+    offered = chain([supposed(evidence.ledger, link)], frames(evidence, link, choices))
+    frame = next((frame for frame in offered if evidence.holds(link, choices, frame)), None)
     try:
         slipped = readings(parse(tex), link.right.vocabulary)
         if frame is None or "call" in slipped[0].term.ops:
@@ -77,8 +78,10 @@ def changes_value(evidence, link, tex):
 def planted(evidence, link, chance):
     """The kind of a slip that changes this step's value, and the edit to its file."""
     side, by_kind = link.right, {}
-    for kind, *change in slips(side.maths.text, side.tree):
-        by_kind.setdefault(kind, []).append(change)
+    functions = {part.data for part in side.term.walk() if part.op == "call"}
+    for kind, start, end, new in slips(side.maths.text, side.tree):
+        if side.maths.text[start:end] not in functions:  # The f of f(x) is no factor.
+            by_kind.setdefault(kind, []).append((start, end, new))
     for kind in chance.sample(sorted(by_kind), len(by_kind)):
         for start, end, new in chance.sample(by_kind[kind], min(3, len(by_kind[kind]))):
             tex = side.maths.text[side.start : start] + new + side.maths.text[end : side.end]
@@ -100,7 +103,7 @@ def outcome(document, link, edit):
     slipped = next((each for each in links if each.place == link.place), None)
     if slipped is None:
         return "lost", None
-    step = Judge(evidence, slipped).judge().step
+    step = judge(evidence, slipped).step
     if step.verdict != "refuted" or step.fix is None:
         return step.verdict, step
     side = slipped.right.maths.place(slipped.right.start, slipped.right.end)
@@ -120,7 +123,7 @@ def main(folder, count, seed, verbose):
         if tally.total() == count:
             break
         slip = link.role == "claim" and link.names and planted(evidence, link, chance)
-        if slip and Judge(evidence, link).judge().step.verdict == "proved":
+        if slip and judge(evidence, link).step.verdict == "proved":
             started = time.process_time()
             result, step = outcome(document, link, slip[1])
             seconds += time.process_time() - started

@@ -118,3 +118,10 @@ def test_a_dropped_factor_is_put_back_in_a_document():
     mended = text[: edit.place.start] + edit.new + text[edit.place.end :]
     assert step.verdict == "refuted"
     assert [each.verdict for each in check_document(from_text(mended)).steps] == ["proved", "proved"]
+
+
+def test_a_repair_touches_only_what_it_changes_and_says_where():
+    found = repaired(r"\hat\beta", "(X'X) X'y", model="matrix")
+    assert (found.new, found.end - found.start) == ("^{-1}", 0)
+    found = repaired(r"(a + b)^2", r"a^2 + 2 a b + b^2 + b^2 - b")
+    assert found.message == "with b for the first b^2"

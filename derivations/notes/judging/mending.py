@@ -1,5 +1,7 @@
 """The smallest edit to a false step, or to a definition that it uses, after which it is proved."""
 
+from dataclasses import replace
+
 from derivations import prover
 from derivations.latex import Node, Reading, Vocabulary, readings
 from derivations.notes.judging.cautions import listed
@@ -13,12 +15,16 @@ from derivations.notes.reading.symbols import has_value
 from derivations.notes.repair import Source, repair
 from derivations.notes.repair.screen import Screen
 from derivations.notes.report import Fix
+from derivations.terms.models import i
 from derivations.terms.printing import to_latex
 from derivations.terms.setting import Definition
-from derivations.terms.term import ZERO, Term, by_key, equal, rewrite, sym
+from derivations.terms.shapes import ShapeError, infer
+from derivations.terms.term import ONE, ZERO, Term, by_key, equal, rewrite, sym
 
 _MAX_DEFINITIONS = 3
 _NEAR = 30
+# How many of the passage's symbols may be the factor that was dropped.
+_COMMON = 8
 
 
 class _Mender:
@@ -57,7 +63,18 @@ class _Mender:
         found = self._with_side(k, edited) if k < 2 else self._with_definition(self.entries[k - 2], edited)
         if found is None or not self.evidence.is_true(found) or self._is_void(min(k, 1), found):
             return False
-        return all(prover.decide(claim, found.setting).verdict == "proved" for claim in found.terms)
+        is_proved = all(prover.decide(claim, found.setting).verdict == "proved" for claim in found.terms)
+        return is_proved and self._keeps_shapes(found)
+
+    def _keeps_shapes(self, found: Interpretation) -> bool:
+        """An edit must not win by making a vector of the step into a number."""
+        try:
+            shapes = infer(self.found.terms[0], self.found.setting)[1].shapes
+        except ShapeError:
+            return True
+        columns = {name: shape for name, shape in shapes.items() if shape[1] is ONE and shape[0] is not ONE}
+        setting = replace(found.setting, shapes={**columns, **found.setting.shapes})
+        return not columns or all(prover.holds(claim, setting) for claim in found.terms)
 
     def _with_side(self, k: int, edited: list[Reading]) -> Interpretation | None:
         sides = [edited if at == k else side.readings for at, side in enumerate(self.sides[:2])]
@@ -113,7 +130,9 @@ def mend(
     at = chain.index(link.right) if link.right in chain else 0
     nearby = [side for side in (*chain[at + 1 : at + 2], *chain[max(at - 2, 0) : at]) if side.tree]
     model = mender.found.model
-    known = [to_latex(sym(name)) for name in (model.estimates if model else ())]
+    common = [name for name, _ in link.statement.passage.census.most_common(_COMMON) if name.count("#") < 2]
+    names = dict.fromkeys([*(model.estimates if model else ()), *common])
+    known = [to_latex(sym(name, *[i] * name.count("#"))) for name in names]
     found = repair(_sources(mender.sides), mender.accept, first=first, nearby=_sources(nearby), known=known, kind=kind)
     if found is None:
         return None

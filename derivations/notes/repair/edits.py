@@ -18,6 +18,7 @@ SIZES = {"swap": TOKEN, "slight": FACTOR, "any": OTHER}
 
 _BEFORE_ARGUMENT = re.compile(r"(?:[_^]|\\[dt]?frac\s*(?:\w|\{[^{}]*\})?|\\sqrt)\s*$")
 _SHORT = 30
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 
 
 class Edit(NamedTuple):
@@ -31,9 +32,16 @@ class Edit(NamedTuple):
 class _Editor:
     def __init__(self, tex: str, tree: Node, habits: Habits) -> None:
         self.tex, self.tree, self.habits = tex, tree, habits
+        self.parts = list(tree.walk())
 
     def text(self, node: Node) -> str:
         return self.tex[node.start : node.end]
+
+    def which(self, node: Node) -> str:
+        """Its text and, if the expression has it more than once, which one it is."""
+        alike = [part.start for part in self.parts if part.kind == node.kind and self.text(part) == self.text(node)]
+        at = alike.index(node.start) if len(alike) > 1 and node.start in alike else len(_ORDINALS)
+        return f"the {_ORDINALS[at]} {self.text(node)}" if at < len(_ORDINALS) else self.text(node)
 
     def with_part(self, whole: Node, part: Node, new: str) -> str:
         return self.tex[whole.start : part.start] + new + self.tex[part.end : whole.end]
@@ -45,34 +53,32 @@ class _Editor:
     def swap(self, size: int, node: Node, new: str, message: str = "") -> Edit:
         """An edit of a whole node. As the bare argument of a command or a script, the new text needs braces."""
         is_argument = len(new) > 1 and _BEFORE_ARGUMENT.search(self.tex[max(node.start - 40, 0) : node.start])
-        message = message or f"{new} for {self.text(node)}"
+        message = message or f"with {new} for {self.which(node)}"
         return Edit(size, node.start, node.end, f"{{{new}}}" if is_argument else new, message)
 
     def signs(self) -> Iterator[Edit]:
-        later = {kid for part in self.tree.walk() if part.kind == "add" for kid in part.kids[1:]}
-        for part in self.tree.walk():
+        later = {kid for part in self.parts if part.kind == "add" for kid in part.kids[1:]}
+        for part in self.parts:
             if part.is_("signed", "+", "-") and self.tex[part.start] in "+-−":
                 term, sign = self.text(part.kids[0]), "+" if part.text == "-" else "-"
                 if part in later or sign == "-":
-                    yield Edit(TOKEN, part.start, part.start + 1, sign, f"{sign} for {part.text} before {term}")
+                    yield Edit(TOKEN, part.start, part.start + 1, sign, f"with {sign} {term} for {part.text} {term}")
                 else:
-                    yield Edit(TOKEN, part.start, part.start + 1, "", f"no minus before {term}")
+                    yield Edit(TOKEN, part.start, part.start + 1, "", f"without the minus before {term}")
         for first, unsigned in terms_in(self.tree):
             if unsigned:
-                yield Edit(TOKEN, first.start, first.start, "-", f"a minus before {self.text(first)}")
+                yield Edit(TOKEN, first.start, first.start, "-", f"with a minus before {self.text(first)}")
 
     def numbers(self) -> Iterator[Edit]:
         """Exponents, coefficients, and the numbers in subscripts and limits."""
-        owners = {kid: part for part in self.tree.walk() if part.kind in ("script", "big") for kid in part.kids[-2:]}
-        coefficients = {
-            part.kids[0] for part in self.tree.walk() if part.kind == "product" and part.kids[1].text != "/"
-        }
-        for part in self.tree.walk():
+        owners = {kid: part for part in self.parts if part.kind in ("script", "big") for kid in part.kids[-2:]}
+        coefficients = {part.kids[0] for part in self.parts if part.kind == "product" and part.kids[1].text != "/"}
+        for part in self.parts:
             if part.kind == "number" and part.text.isdigit() and len(part.text) < 3:
                 value, owner = int(part.text), owners.get(part, part)
                 for other in dict.fromkeys([value - 1, value + 1, 2 * value, value // 2]):
                     if other >= 0 and other != value and not (other < 2 and part in coefficients):
-                        message = f"{self.with_part(owner, part, str(other))} for {self.text(owner)}"
+                        message = f"with {self.with_part(owner, part, str(other))} for {self.which(owner)}"
                         yield self.swap(TOKEN, part, str(other), message)
 
     def subscripts(self, factor: Node) -> Iterator[Edit]:
@@ -121,8 +127,9 @@ class _Editor:
     def freedom(self, factor: Node) -> Iterator[Edit]:
         """n for n - 1 or n - 2, and the other way."""
         size, base = self.habits.size, scripts(factor)[0]
-        if base.is_("letter", size) and scripts(factor)[1] is EMPTY:
-            is_alone = any(factor in part.kids for part in self.tree.walk() if part.kind == "frac")
+        in_sum = any(part.kind == "add" and part.kids[0] is factor for part in self.parts)
+        if base.is_("letter", size) and scripts(factor)[1] is EMPTY and not in_sum:
+            is_alone = any(factor in part.kids for part in self.parts if part.kind == "frac")
             yield from (
                 self.swap(TOKEN, base, f"{size}-{k}" if is_alone and base is factor else f"({size}-{k})")
                 for k in (1, 2)
@@ -160,14 +167,16 @@ class _Editor:
                     start,
                     end,
                     "",
-                    f"no {self.text(factor)} in {self.text(term)}",
+                    f"without {self.text(factor)} in {self.text(term)}",
                 )
 
     def stray_terms(self) -> Iterator[Edit]:
-        for part in self.tree.walk():
+        for part in self.parts:
             for term in part.kids[1:] if part.kind == "add" else ():
                 is_freedom = term.kids[0].kind == "number" and part.kids[0].is_("letter", self.habits.size)
-                yield Edit(TOKEN if is_freedom else OTHER, term.start, term.end, "", f"no {self.text(term)}")
+                yield Edit(
+                    TOKEN if is_freedom else OTHER, term.start, term.end, "", f"without the term {self.text(term)}"
+                )
 
     def arrangements(self, term: Node) -> Iterator[Edit]:
         """A dropped sum sign, a square inside a sum that belongs outside, and matrices in the wrong order."""
@@ -175,25 +184,34 @@ class _Editor:
         for at, factor in enumerate(factors):
             written, before = self.text(factor), factors[at - 1] if at else EMPTY
             if "_" in written and "big" not in (factor.kind, before.kind):
-                yield Edit(FACTOR, factor.start, factor.start, summation + " ", f"{summation} before {written}")
+                yield Edit(FACTOR, factor.start, factor.start, summation + " ", f"with {summation} before {written}")
             if before.kind == "big" and factor is factors[-1] and scripts(factor)[2].is_("number", "2"):
                 inside = self.tex[before.start : term.end].rpartition("^")[0]
                 yield Edit(
-                    FACTOR, before.start, term.end, rf"\left({inside}\right)^2", f"the square of all of {inside}"
+                    FACTOR, before.start, term.end, rf"\left({inside}\right)^2", f"with the square of all of {inside}"
                 )
             if self.habits.transpose and before.kind in OPERANDS and factor.kind in OPERANDS:
                 new = f"{written} {self.text(before)}"
-                yield Edit(FACTOR, before.start, factor.end, new, f"{new} for {self.tex[before.start : factor.end]}")
+                yield Edit(
+                    FACTOR, before.start, factor.end, new, f"with {new} for {self.tex[before.start : factor.end]}"
+                )
 
     def dropped(self, term: Node) -> Iterator[Edit]:
         habits, factors, written = self.habits, factors_of(term), self.text(term)
-        usual = ["2", habits.size, rf"\frac{{1}}{{{habits.size}}}", r"\frac{1}{2}", f"({habits.size}-1)", r"\sigma^2"]
+        usual = [
+            *habits.numbers,
+            habits.size,
+            rf"\frac{{1}}{{{habits.size}}}",
+            r"\frac{1}{2}",
+            f"({habits.size}-1)",
+            r"\sigma^2",
+        ]
         # Beside a lone symbol, any factor could be made to fit.
         size = OTHER if term is self.tree and len(factors) == 1 and scripts(term)[0].kind == "letter" else FACTOR
         # The order matters among matrices, and around a sum sign.
         inner = [f.start for f in factors[1:] if habits.transpose and f.kind != "mark"]
         for new in dict.fromkeys([*usual, *habits.factors]):
-            message = f"a factor {new} in {written}"
+            message = f"with a factor {new} in {written}"
             if term.is_("number", "1"):
                 yield self.swap(size, term, new)
                 continue

@@ -18,6 +18,7 @@ _MAX_FACTOR = 120
 
 class Habits(NamedTuple):
     factors: Sequence[str]
+    numbers: Sequence[str]
     size: str
     summation: str
     indices: Sequence[str]
@@ -92,12 +93,13 @@ def habits(texts: Sequence[tuple[str, Node]], known: Sequence[str] = ()) -> Habi
     written = [factor for factor in written if len(factor) < _MAX_FACTOR and r"\partial" not in factor]
     # What holds of x is often written of y too.
     mirrored = [re.sub(rf"(?<![A-Za-z]){x}", y, factor) for factor in written if len(factor) < 25]
-    usual = ["X", y, f"X{transpose}"] if transpose else [rf"\bar{{{x}}}", f"{x}_i", f"{y}_i"]
+    usual = ["X", x, y, f"X{transpose}"] if transpose else [rf"\bar{{{x}}}", f"{x}_i", f"{y}_i"]
     factors: dict[str, str] = {}
     for factor in (*written, *known, *mirrored, *usual):
         factors.setdefault(_SPACING.sub("", factor), factor)
     return Habits(
         list(factors.values()),
+        list(dict.fromkeys(["2", *[part.text for _, part in parts if part.is_("number", *"3456789")]]))[:3],
         "N" if "N" in letters and "n" not in letters else "n",
         next((tex[part.start : part.end] for tex, part in parts if part.is_("big", "sum")), r"\sum"),
         list(dict.fromkeys(indices or "i")),

@@ -14,6 +14,7 @@ from derivations.notes.repair.habits import Habits, habits
 MAX_TRIES = 800
 MAX_LENGTH = 1500
 _PIECES = re.compile(r"\\[A-Za-z]+|[A-Za-z0-9'^-]")
+_TOKENS = re.compile(r"\\[A-Za-z]+|.", re.DOTALL)
 _COMMAND_END = re.compile(r"\\[A-Za-z]+$")
 
 
@@ -52,6 +53,21 @@ def _spaced(source: Source, edit: Edit) -> Edit:
 
     new = " " + new if run_together(before, new) else new
     return edit._replace(new=new + " " if run_together(before + new, after) else new)
+
+
+def _least(tex: str, edit: Edit) -> Edit:
+    """The edit without the text that it leaves as it was, so that the author's macros there survive."""
+    old, new = _TOKENS.findall(tex, edit.start, edit.end), _TOKENS.findall(edit.new)
+    start, end = edit.start, edit.end
+    while old and new and old[0] == new[0]:
+        start += len(old.pop(0))
+        del new[0]
+    while old and new and old[-1] == new[-1]:
+        end -= len(old.pop())
+        del new[-1]
+    if not new and tex[start - 1 : start] == " " and tex[end : end + 1] in " )]}":
+        start -= 1
+    return edit._replace(start=start, end=end, new="".join(new))
 
 
 def _candidates(
@@ -107,8 +123,9 @@ def repair(
             tree = parse(mended, words)
             is_copy = k < 2 and 1 - k in trees and tree.same(trees[1 - k])
             if not is_copy and accept(k, tree):
-                message = "with " + " ".join(edit.message.split())
-                return Repair(k, edit.start, edit.end, edit.new, " ".join(mended.split()), message)
+                message = " ".join(edit.message.split())
+                _, left, right, new, _ = _least(tex, edit)
+                return Repair(k, left, right, new, " ".join((tex[start:left] + new + tex[right:end]).split()), message)
         except LatexError:
             continue
     return None
