@@ -34,6 +34,8 @@ class Heading:
     text: Text
     level: int = 1
     anchor: str = ""
+    # It starts a new page unless this many lines fit on the present one.
+    room: int = 0
 
 
 @dataclass(frozen=True)

@@ -75,6 +75,8 @@ class _Batch:
     def _member(self, name: str, indices: tuple[int, ...]) -> Any:
         if name in self._values and all(1 <= index <= len(self._values[name]) for index in indices):
             return self._values[name][indices[0] - 1] if indices else np.float64(self._values[name])
+        if name in self._values:
+            raise DataError(f"there is no observation {indices[0]}: the sample has {len(self._values[name])}")
         meaning = self._setting.meaning(name)
         if meaning is None:
             raise DataError(f"{name.replace('#', '%s') % indices} has no value; define it with --given")
@@ -98,7 +100,11 @@ class _Batch:
 
 def _coefficients(weights: Sequence[Any], response: Sequence[Any], regressors: Sequence[Sequence[Any]]) -> Any:
     roots = np.sqrt(weights)
-    return np.linalg.pinv(np.transpose(regressors) * roots[:, None]) * roots @ np.array(response)
+    design, observed = np.transpose(regressors), np.array(response)
+    solver = np.linalg.pinv(design * roots[:, None]) * roots
+    rough = solver @ observed
+    # Fitting the residuals again restores the digits that a regressor far from 0 costs.
+    return rough + solver @ (observed - design @ rough)
 
 
 def simulate(

@@ -88,7 +88,7 @@ def command(
     from derivations.keys.problem_set import Question
     from derivations.keys.proofs import UnprovedError
     from derivations.output.documents import format_of, render
-    from derivations.output.key import write_papers
+    from derivations.output.key import cautions, write_papers
     from derivations.terms.notation import notation
     from numeric.fitting.decimals import required
 
@@ -113,7 +113,7 @@ def command(
         place = f"{file}: " if file else ""
         click.echo(f"error: {place}{error}", err=True)
         raise SystemExit(EXIT_STATUS[error.verdict] if isinstance(error, UnprovedError) else 2) from None
-    for note in made[0].working.exercise.fit.notes if made[0].working else ():
-        click.echo(f"note: {note}", err=True)
+    for note in cautions(made, output):
+        click.echo(f"warning: {note}", err=True)
     inputs = [path for path in (file, students, problems.source.file, Path(problems.notation)) if path]
     click.echo("\n".join(write_papers(made, output, inputs)) if output else render(made[0].key()).rstrip())

@@ -40,11 +40,11 @@ def command(
     output: Path | None,
     **truth: str,
 ) -> None:
-    r"""Simulate estimators, and set them against their proved means and variances.
+    """Simulate estimators, and set them against their proved means and variances.
 
     \b
       betahat simulate --n 10 --sigma 2 -o sampling.html
-      betahat simulate --estimator '\frac{y_n - y_1}{x_n - x_1}' --estimator '\hat\beta_1'
+      betahat simulate --estimator '\\frac{y_n - y_1}{x_n - x_1}' --estimator '\\hat\\beta_1'
     """
     from derivations.keys import sampling
     from derivations.output.documents import render, write_document

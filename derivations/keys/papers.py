@@ -1,13 +1,14 @@
 """From a problem set to its papers: a question sheet and a key, for one class or for each student."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import repeat
 
 from derivations.document import (
     Block,
     Document,
+    Figure,
     Heading,
     Inline,
     Items,
@@ -15,6 +16,7 @@ from derivations.document import (
     Space,
     Strong,
     Table,
+    Text,
     inlines,
     numeral,
 )
@@ -24,7 +26,7 @@ from derivations.keys.exercise import Exercise
 from derivations.keys.parts import Part
 from derivations.keys.problem_set import ProblemSet, Question
 from derivations.keys.proofs import proof
-from derivations.keys.questions import filled, usual
+from derivations.keys.questions import KINDS, filled, illustrations, usual
 from derivations.keys.working import Working
 from derivations.steps.derivation import listed
 from derivations.steps.layout import Sheet
@@ -75,13 +77,16 @@ class Paper:
             }
             blocks.append(Paragraph([*self._defined(_TABLED, used), f"Show your working, and {_keep(self.working)}."]))
         for number, part in enumerate(self.parts, 1):
-            blocks += [*_posed(number, part), Space(part.room)]
+            blocks += [*_posed(number, part, part.room), Space(part.room)]
         return Document(self.problems.title, blocks, self._subtitle(""))
 
     def key(self) -> Document:
         blocks = [*self._data(), *self._working_table()]
         for number, part in enumerate(self.parts, 1):
-            blocks += [*_posed(number, part), *_solved(part)]
+            blocks += [
+                *_posed(number, part, 20 if any(isinstance(each, Figure) for each in part.solution[:1]) else 3),
+                *_solved(part),
+            ]
         return Document(self.problems.title, [*blocks, *self._output(), *self._answers()], self._subtitle("Answer key"))
 
     def _subtitle(self, what: str) -> str:
@@ -89,7 +94,8 @@ class Paper:
         return " · ".join(filter(None, [what, self.problems.course, self.student, total]))
 
     def _opening(self) -> Iterator[Block]:
-        yield from (Space(1), Paragraph("Name: " + "_" * 48))
+        if not self.student or self.student.startswith("Variant "):
+            yield from (Space(1), Paragraph("Name: " + "_" * 48))
         for paragraph in filter(str.strip, self.problems.instructions.split("\n\n")):
             yield Paragraph(parts.prose(paragraph, self.notation))
 
@@ -133,14 +139,11 @@ class Paper:
                 found.append(equal(head, body if course.written(body) is head else course.written(body)))
         return ["Here ", *Sheet().words(listed((each,) for each in found)), ". "] if found else []
 
-    def _output(self) -> list[Block]:
-        if self.working is None or self.problems.questions:
-            return []
-        exercise = self.working.exercise
-        return [
-            Heading("The regression table"),
-            *tables.regression_output(exercise.fit, exercise.x_name, exercise.y_name),
-        ]
+    def _output(self) -> Iterator[Block]:
+        if self.working and not self.problems.questions:
+            for kind in (KINDS[name] for name in illustrations(self.working)):
+                yield Heading(kind.title, room=kind.room + 6)
+                yield from kind.more(self.working) if kind.more else ()
 
     def _answers(self) -> Iterator[Block]:
         rows = [
@@ -173,9 +176,13 @@ def _points(points: Fraction) -> str:
     return f"{rounding.as_typed(points)} point{'s' * (points != 1)}"
 
 
-def _posed(number: int, part: Part) -> list[Block]:
-    heading = Heading([f"Question {number}. ", *inlines(part.title), f" ({_points(part.points)})"], 2)
-    return [heading, *part.setup, Paragraph(part.prompt)]
+def _posed(number: int, part: Part, below: int) -> list[Block]:
+    """The question stays on one page with so many lines below it."""
+    lines = sum(
+        2 * len(each.items) if isinstance(each, Items) else 9 if isinstance(each, Table) else 2 for each in part.setup
+    )
+    title = [f"Question {number}. ", *inlines(part.title), f" ({_points(part.points)})"]
+    return [Heading(title, 2, room=min(lines + below + 6, 42)), *part.setup, Paragraph(part.prompt)]
 
 
 def _solved(part: Part) -> list[Block]:
@@ -240,6 +247,20 @@ def _parts(
             raise
 
 
+def _model_once(found: Iterable[Part]) -> list[Part]:
+    """A question whose model has been stated refers to the question that states it."""
+    kept: list[Part] = []
+    for part in found:
+        model = part.setup[:2]
+        stated = (
+            len(model) == 2 and isinstance(model[0], Paragraph) and isinstance(next(inlines(model[0].text)), Strong)
+        )
+        first = next((number for number, each in enumerate(kept, 1) if stated and each.setup[:2] == model), None)
+        again = [Paragraph(f"The model is that of Question {first}."), *part.setup[2:]]
+        kept.append(replace(part, setup=again) if first else part)
+    return kept
+
+
 def _is_numerical(question: Question) -> bool:
     return question.kind == "ask" and question.subject != "anscombe"
 
@@ -256,7 +277,9 @@ def papers(problems: ProblemSet, students: Sequence[str] | None = None, more: Se
     for student, exercise in zip(students or [""], exercises, strict=False):
         working = Working(exercise) if exercise else None
         asked = problems.questions or [Question("ask", name) for name in (usual(working) if working else ())]
-        made.append(Paper(problems, course, working, list(_parts([*asked, *more], course, working, fixed)), student))
+        made.append(
+            Paper(problems, course, working, _model_once(_parts([*asked, *more], course, working, fixed)), student)
+        )
     return made
 
 
@@ -279,10 +302,13 @@ def overview(made: Sequence[Paper]) -> Document:
     """Every student's answers, in tables narrow enough to print."""
     answers = [[each for part in paper.parts for each in part.answers] for paper in made]
     blocks: list[Block] = [Paragraph("Each student's key has the working and the tolerances.")]
-    count = len(answers[0])
-    width = -(-count // -(-count // 6)) if count else 1
+    heads = [
+        [f"Q{number}: ", *inlines(each.symbol)] for number, part in enumerate(made[0].parts, 1) for each in part.answers
+    ]
+    count = len(heads)
+    width = -(-count // -(-count // 5)) if count else 1
     for start in range(0, count, width):
-        header = ["Student", *[each.symbol for each in answers[0][start : start + width]]]
+        header: list[Text] = ["Student", *heads[start : start + width]]
         rows: list[list[Inline]] = [
             [paper.student, *[numeral(each.value) for each in own[start : start + width]]]
             for paper, own in zip(made, answers, strict=True)

@@ -10,13 +10,18 @@ from derivations.claims import links, read
 from derivations.document import Block, Chain, Inline, Paragraph, Text, inlines, numeral
 from derivations.errors import InputError
 from derivations.keys import pictures, rounding
+from derivations.keys.formulas import x_0
 from derivations.keys.problem_set import Question
 from derivations.keys.questions import KINDS, LABELS, filled, obstacle
 from derivations.keys.working import Working
+from derivations.terms.models import x_bar
 from derivations.terms.notation import Notation
+from derivations.terms.term import equal
 
 # As in pandoc, a dollar opens maths only if no space follows it, and closes it only if no digit does.
 _MATHS = re.compile(r"(?<!\\)\$(?!\s)([^$]+?)(?<![\s\\])\$(?!\d)")
+# Printed tables of Student's law skip degrees of freedom above this.
+_TABULATED = 30
 
 
 @dataclass(frozen=True)
@@ -59,6 +64,11 @@ def prose(text: str, notation: Notation) -> tuple[Inline, ...]:
     return tuple(parts)
 
 
+def _accepted(answers: Sequence[Answer]) -> Paragraph:
+    each = [(" and ", numeral(answer.value), " ± ", numeral(answer.tolerance)) for answer in answers]
+    return Paragraph(["Accept ", *[piece for pieces in each for piece in pieces][1:], "."])
+
+
 def as_instructed(part: Part, question: Question, notation: Notation) -> Part:
     """The instructor's own title, wording, points and rubric, where there are any."""
     return replace(
@@ -67,6 +77,7 @@ def as_instructed(part: Part, question: Question, notation: Notation) -> Part:
         prompt=prose(question.text, notation) if question.text else part.prompt,
         points=part.points if question.points is None else question.points,
         rubric=[prose(item, notation) for item in question.rubric] or part.rubric,
+        solution=[*part.solution, *[_accepted(part.answers)] * bool(question.rubric and part.answers)],
     )
 
 
@@ -125,6 +136,9 @@ def numerical(name: str, working: Working, shown: set[str]) -> Part:
     solution: list[Block] = []
     if "critical" in [each for step in steps for each in working.inputs(step)]:
         solution.append(Paragraph(filled("With {df}, Student's critical value {$critical} is {critical}.", working)))
+    centred = working.exercise.written(x_0 - x_bar)
+    if working.at is not None and centred.op == "sym":
+        solution.append(Paragraph(["Here ", equal(centred, working.exercise.notation.term(x_0 - x_bar)), "."]))
     if steps:
         solution.append(Chain([line for step in steps for line in working.lines(step)]))
     solution += [Paragraph(filled(kind.meaning(working), working))] if kind.meaning else []
@@ -141,6 +155,8 @@ def numerical(name: str, working: Working, shown: set[str]) -> Part:
     rubric = [*["the formula"] * (len(kind.answers) == 1), *rubric, *kind.rubric]
     mistakes = list(_mistakes(working, asked))
     prompt = filled(kind.prompt, working)
+    if kind.needs == "errors" and working.exercise.fit.df_residual > _TABULATED:
+        prompt += filled(" The critical value is {critical}.", working)
     return Part(kind.title, Fraction(kind.points), prompt, solution, rubric, (), answers, mistakes, kind.room)
 
 
@@ -152,8 +168,8 @@ def anscombe(notation: Notation) -> Part:
     return Part(
         "Anscombe's four sets",
         Fraction(4),
-        "Fit a line to each of these four sets, and plot each with its line. For which is the line a fair summary?",
-        [*pictures.anscombe(notation), Paragraph(lesson)],
+        "Fit a line to each of the four sets above, and plot each with its line. For which is the line a fair summary?",
+        [Paragraph(lesson), *pictures.anscombe(notation)],
         ["the four fits", "the four plots", "choosing set I", "what is wrong in the others"],
         [pictures.anscombe_data(notation)],
         room=14,

@@ -32,6 +32,8 @@ class Question:
     given: tuple[str, ...] = ()
     model: str = "simple"
     target: str | None = None
+    # Whether the sheet offers the earlier results that a proof uses.
+    lemmas: bool = True
 
 
 @dataclass(frozen=True)
@@ -80,14 +82,21 @@ _FILE = {"file": str, "sheet": str, "decimal": str}
 _NAMES = dict.fromkeys(("x", "y", "x_label", "y_label"), str)
 _RECIPE = {"rows": int, "x_range": list, "slope_range": list, "intercept_range": list}
 _COMMON = {"points": _NUMBER, "title": str, "text": str, "rubric": list}
-_GIVEN = {"given": (list, str), "model": str}
+_GIVEN = {"given": (list, str), "model": str, "lemmas": bool}
 _FIELDS: dict[str, dict[str, Any]] = {
     "ask": {"at": _NUMBER},
-    "prove": {},
+    "prove": _GIVEN,
     "claim": _GIVEN,
     "estimator": _GIVEN | {"target": str},
 }
-_WORDS = {int: "a whole number", float: "a decimal", str: "text in quotes", list: "a list", dict: "a table"}
+_WORDS = {
+    bool: "true or false",
+    int: "a whole number",
+    float: "a decimal",
+    str: "text in quotes",
+    list: "a list",
+    dict: "a table",
+}
 
 
 def _choose(what: str, name: str, choices: Iterable[str]) -> None:

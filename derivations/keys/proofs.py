@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any
+from itertools import pairwise
 
-from derivations.document import Inline, Text
+from derivations.document import Block, Heading, Inline, Paragraph, Text
 from derivations.errors import InputError
 from derivations.keys.parts import Part
 from derivations.keys.problem_set import Question
 from derivations.prover import wording
 from derivations.steps import Derivation, catalogue, derive
-from derivations.steps.derivation import listed
+from derivations.steps.derivation import ABOVE, Lemma, listed
 from derivations.steps.entries import ALIASES
 from derivations.steps.layout import Sheet
 from derivations.terms.notation import Notation
@@ -18,6 +18,7 @@ from derivations.terms.printing import to_text
 from derivations.terms.term import MOMENTS, RELATIONS, Term
 
 _POINTS = 4
+_MOST_ITEMS = 4
 
 
 class UnprovedError(InputError):
@@ -30,8 +31,9 @@ class UnprovedError(InputError):
 
 def _derived(question: Question, notation: Notation) -> Derivation:
     if question.kind == "prove":
-        return catalogue.derived(question.subject, notation)
-    if question.kind == "claim":
+        # An unknown name must not be read as a formula.
+        catalogue.entry(question.subject)
+    if question.kind != "estimator":
         return derive(question.subject, question.given, question.model, notation)
     return derive(None, question.given, question.model, notation, estimator=question.subject, target=question.target)
 
@@ -49,12 +51,30 @@ def _all(terms: Sequence[Term], sheet: Sheet) -> list[Inline]:
     return sheet.words(listed((term,) for term in terms))
 
 
+def _target(derivation: Derivation) -> list[Inline]:
+    """What an estimator estimates: its derivation names it wherever it speaks of bias."""
+    for passage in derivation.passages:
+        for words, after in pairwise(passage.words):
+            if (
+                isinstance(words, str)
+                and words.endswith(("unbiased for ", "estimator of "))
+                and isinstance(after, Term)
+            ):
+                return [", as an estimator of ", after]
+    return []
+
+
 def _prompt(question: Question, derivation: Derivation, sheet: Sheet) -> list[Inline]:
     if question.kind == "estimator":
         said = [part for part in derivation.passages[0].words if isinstance(part, Term) and part.op == "="]
         named = said[:1] if derivation.passages[0].words[:1] == ("Call the estimator ",) else []
         estimator: list[Inline] = [" ", *named] if named else []
-        return ["Find the expectation, bias, variance and mean squared error of the estimator", *estimator, "."]
+        return [
+            "Find the expectation, bias, variance and mean squared error of the estimator",
+            *estimator,
+            *_target(derivation),
+            ".",
+        ]
     answer = derivation.answer
     if answer is not None and answer.op not in RELATIONS:
         return ["Find ", derivation.statement.args[0], "."]
@@ -67,11 +87,27 @@ def _rubric(question: Question, derivation: Derivation, sheet: Sheet) -> list[Te
         return [[each] for each in derivation.statements if not MOMENTS.isdisjoint(each.ops)]
     if len(derivation.statements) > 1:
         return [["reaching ", each] for each in derivation.statements]
-    parts: list[Any] = [
-        part for step in derivation.steps for part in (*step.assumptions, *step.lemmas) if getattr(part, "source", True)
+    # The steps that use an assumption matter most, then those that use an earlier result.
+    citing = sorted(
+        (step for step in derivation.steps if step.assumptions or step.lemmas), key=lambda step: not step.assumptions
+    )
+    reasons = [sheet.words(reason) for reason in dict.fromkeys(step.reason for step in citing)][: _MOST_ITEMS - 1]
+    return [
+        *[["the step “", *reason, "”"] for reason in reasons],
+        "the rest of the algebra" if reasons else "the algebra",
     ]
-    cited = sheet.words(tuple(sorted(parts, key=lambda part: str(sheet.words((part,))))))
-    return ["the algebra", *[["saying where it uses", *cited]] * bool(cited), "a clear conclusion"]
+
+
+def _withheld(derivation: Derivation, setup: list[Block], solution: list[Block]) -> tuple[list[Block], list[Block]]:
+    """The earlier results leave the sheet. A named result's key derives them; any other's states them."""
+    if not any(isinstance(part, Lemma) and part.source != ABOVE for part in derivation.parts()):
+        return setup, solution
+    *premises, _, results = setup
+    if not derivation.name:
+        return premises, [Paragraph("A full answer also shows these results."), results, *solution]
+    whole = Sheet().lay_out(catalogue.with_lemmas(derivation, derivation.notation))
+    kept = [block for block in whole if not isinstance(block, Heading) or block.level > 1]
+    return premises, [Heading(block.text, 3, block.anchor) if isinstance(block, Heading) else block for block in kept]
 
 
 def proof(question: Question, notation: Notation) -> Part:
@@ -85,4 +121,8 @@ def proof(question: Question, notation: Notation) -> Part:
         prompt += [" Assume that ", *_all(derivation.conditions, sheet), "."]
     # A result's own title would give away the answer to "Find ...", but not to "Show that ...".
     title = derivation.title if question.kind != "claim" else "A derivation"
-    return Part(title, Fraction(_POINTS), prompt, solution, _rubric(question, derivation, sheet), setup, room=12)
+    rubric = _rubric(question, derivation, sheet)
+    if not question.lemmas:
+        setup, solution = _withheld(derivation, setup, solution)
+        rubric = ["the earlier results that it needs", "the derivation from them"] if derivation.name else rubric
+    return Part(title, Fraction(_POINTS), prompt, solution, rubric, setup, room=12)

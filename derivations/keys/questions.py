@@ -9,6 +9,9 @@ from derivations.keys.working import Working
 from derivations.terms import models
 from derivations.terms.term import equal
 
+# A sentence gives a figure to this many decimals.
+_IN_WORDS = 3
+
 
 @dataclass(frozen=True)
 class Kind:
@@ -49,7 +52,8 @@ def filled(template: str, working: Working) -> list[Inline]:
         elif field[0] == "$":
             parts.append(working.symbol(field[1:]))
         else:
-            parts.append(numeral(working.text(field[1:]).lstrip("-")) if field[0] == "|" else working.number(field))
+            text = working.text(field.lstrip("|"), _IN_WORDS)
+            parts.append(numeral(text.lstrip("-") if field[0] == "|" else text))
         parts.append(after)
     return parts
 
@@ -73,7 +77,8 @@ def _slope(working: Working) -> str:
     if working.exercise.groups:
         return (
             "Since {x} is 0 or 1, the line passes through both group means, and its slope is their difference: "
-            f"the mean of {{y}} is {change} where {{x}} is 1 ({{mean1}}) than where it is 0 ({{mean0}})."
+            f"the mean of {{y}} is {change} where {{x}} is 1 "
+            "(the group mean {$mean1} is {mean1}) than where it is 0 ({$mean0} is {mean0})."
         )
     change = _by_sign(working, "slope", "a rise of {|slope}", "a fall of {|slope}", "no change")
     return f"On average, a rise of one unit in {{x}} goes with {change} in {{y}}."
@@ -97,9 +102,22 @@ def _equation(working: Working) -> list[Block]:
     return [Paragraph(["The fitted line is ", equal(written(models.fitted), line), "."])]
 
 
+def _correlation(working: Working) -> str:
+    size = abs(working.value("r"))
+    strength = "strong" if size >= 0.7 else "moderate" if size >= 0.3 else "weak"
+    relation = _by_sign(working, "r", f"a {strength} positive", f"a {strength} negative", "no")
+    return f"In this sample {{x}} and {{y}} have {relation} linear relation."
+
+
+def _spread(working: Working) -> str:
+    typical = "A typical value of {y} lies about {rmse} from the line."
+    return typical if working.value("sse") else "Every value of {y} lies on the line."
+
+
 def _test(working: Working) -> str:
     rejected = abs(working.value("t")) > working.value("critical")
     return (
+        "With one regressor, {$f} is the square of {$t}. "
         "With {df}, the two-sided {alpha} critical value is {critical}. The size of {$t} is "
         + ("larger, so we reject" if rejected else "not larger, so we do not reject")
         + " the hypothesis of a zero slope (the p-value is {p}). At this level the sample gives "
@@ -119,17 +137,17 @@ def _prediction(working: Working) -> str:
 
 def _residuals(working: Working) -> list[Block]:
     exercise = working.exercise
-    residuals = exercise.column(models.residual)
+    residuals = exercise.column(models.residual)[: tables.listed(exercise)]
     row = max(range(len(residuals)), key=lambda at: abs(residuals[at]))
     side = "above" if exercise.column(models.y)[row] > exercise.column(models.fitted)[row] else "below"
     distance = rounding.shown(abs(residuals[row]), working.places)
     farthest: list[Inline] = [
-        f"No observation lies farther from the line than number {row + 1}, which is ",
+        f"No observation shown lies farther from the line than number {row + 1}, which is ",
         distance,
         f" {side} it.",
     ]
     words = filled("The columns {fitted} and {residual} of the working table hold them. ", working)
-    return [Paragraph([*words, *(farthest if residuals[row] else ["Every observation lies on the line."])])]
+    return [Paragraph([*words, *(farthest if residuals[row] else ["Every observation shown lies on the line."])])]
 
 
 def _says(sentence: str) -> Callable[[Working], str]:
@@ -198,7 +216,7 @@ KINDS = {
         "Find {$r2}, and say what it means.",
         3,
         ("r2",),
-        _says("The line in {x} accounts for {percent} of the variation in {y}."),
+        _says("The regression on {x} accounts for {percent} of the variation in {y}."),
         rubric=("its meaning",),
     ),
     "correlation": Kind(
@@ -206,14 +224,14 @@ KINDS = {
         "Find the correlation {$r} of {x} and {y}.",
         2,
         ("r",),
-        _says("The correlation of {x} and {y} has the sign of the slope, and its square is {$r2}."),
+        _correlation,
     ),
     "variance": Kind(
         "The error variance",
         "Find the estimate {$mse} of the error variance, and its root {$rmse}.",
         2,
         ("mse", "rmse"),
-        _says("A typical value of {y} lies about {rmse} from the line."),
+        _spread,
     ),
     "standard-errors": Kind(
         "Standard errors",
@@ -311,12 +329,18 @@ def obstacle(kind: Kind, working: Working) -> str:
     return ""
 
 
+def illustrations(working: Working) -> Sequence[str]:
+    """What the usual key shows without asking for it: long data cannot be drawn or checked by hand."""
+    return ["plot", "properties", "output"] if working.exercise.is_long else ["output"]
+
+
 def usual(working: Working) -> Sequence[str]:
     """The questions of a key for which none were listed: all that the exercise allows and does not give away."""
     exercise = working.exercise
-    left_out = {"correlation", "prediction", "output"} | (
+    left_out = {"correlation", "prediction"} | (
         {"means", "sums"} if exercise.is_long or "n0" in exercise.statistics else set()
     )
+    left_out |= set(illustrations(working))
     return [
         name
         for name, kind in KINDS.items()

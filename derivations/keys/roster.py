@@ -8,6 +8,10 @@ from numeric.data.text import decode
 from numeric.errors import DataError
 
 _HEADINGS = ("name", "student", "student name", "full name", "names", "students")
+_HALVES = (
+    ("first name", "firstname", "given name", "first"),
+    ("last name", "lastname", "surname", "family name", "last"),
+)
 
 
 def read_roster(path: Path) -> list[str]:
@@ -23,6 +27,10 @@ def read_roster(path: Path) -> list[str]:
     for separator in ",;\t":
         header, *rows = csv.reader([line[:10_000] for line in lines], delimiter=separator, skipinitialspace=True)
         named = [at for at, cell in enumerate(header) if cell.strip().lower() in _HEADINGS]
+        titles = [cell.strip().lower().replace("_", " ") for cell in header]
+        halves = [titles.index(title) for choices in _HALVES for title in choices if title in titles]
+        if len(halves) == 2:
+            return _tidied([" ".join(row[at] for at in halves if at < len(row)) for row in rows], path)
         if named and len(header) > 1:
             return _tidied([row[named[0]] for row in rows if len(row) > named[0]], path)
     # One column: a comma is part of a name, as in "Lovelace, Ada".

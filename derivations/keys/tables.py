@@ -18,7 +18,7 @@ DEVIATIONS = (x, y, _dx, _dy, _dx**2, _dx * _dy, _dy**2)
 RESIDUALS = (k, k * y, fitted, residual, residual**2)
 
 
-def _listed(exercise: Exercise) -> int:
+def listed(exercise: Exercise) -> int:
     return _FIRST_ROWS if exercise.is_long else exercise.fit.n
 
 
@@ -31,7 +31,7 @@ def _places(values: Sequence[Fraction], decimals: int, typed: bool) -> int:
 
 def data_table(exercise: Exercise) -> Table:
     """A few short numbers go across the page; more go down it."""
-    count = _listed(exercise)
+    count = listed(exercise)
     heads = [exercise.called(x), exercise.called(y)]
     texts = [[rounding.as_typed(value) for value in column[:count]] for column in exercise.fit.columns]
     numbers = [str(row) for row in range(1, count + 1)]
@@ -43,7 +43,7 @@ def data_table(exercise: Exercise) -> Table:
 
 def working_table(exercise: Exercise, bodies: Sequence[Term], decimals: int) -> Table:
     """Each column adds up to its sum as shown: one more row holds the rows left out, or the rounding."""
-    count, columns, rests, sums = _listed(exercise), [], [], []
+    count, columns, rests, sums = listed(exercise), [], [], []
     for body in bodies:
         values, whole = exercise.column(body)[:count], exercise.total(body)
         places = _places([*values, whole] if body in (x, y) else values, decimals, body in (x, y))

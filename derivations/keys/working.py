@@ -20,7 +20,10 @@ from numeric.judge import Cannot, Undefined, evaluate
 
 _EMPTY = Setting()
 _MOST_DECIMALS = 40
-_LOOSEST = Fraction(1, 50)
+# The share by which rounding may move each of these.
+_LOOSEST = {"sxx": Fraction(1, 50), "syy": Fraction(1, 50), "slope": Fraction(1, 50), "mse": Fraction(1, 20)}
+# Students often find F as t², and R² as r².
+_SQUARE_OF = {"f": "t", "r2": "r"}
 # Past this many characters, the numbers go on a row below the formula.
 _ROW = 76
 
@@ -35,25 +38,38 @@ def arithmetic(term: Term) -> Fraction:
     return Fraction(getattr(value, "near", value))  # type: ignore[arg-type]
 
 
-def worked(formula: Term, inputs: Mapping[Term, Fraction], typed: set[Term], decimals: int) -> list[Link]:
+def _with_numbers(formula: Term, texts: Mapping[Term, str]) -> Term:
+    return substitute(formula, {symbol: numeral(text) for symbol, text in texts.items()})
+
+
+def _adds_up(numbers: Term, value: Fraction, decimals: int) -> bool:
+    result = Fraction(rounding.written(value, decimals))
+    places = max(rounding.places_for(value, decimals), rounding.exact_places(result, 400) or 0)
+    try:
+        return rounding.rounded(arithmetic(numbers), places) == result
+    except (Undefined, Cannot):
+        return False
+
+
+def worked(
+    formula: Term, inputs: Mapping[Term, Fraction], typed: set[Term], decimals: int, twins: Sequence[Term] = ()
+) -> list[Link]:
     """The formula with numbers put in, then its result.
 
-    The inputs get as many digits as it takes for the line, worked as it is shown, to round to the result.
+    The inputs get as many digits as it takes for the line, worked as it is shown, to round to the result. The same
+    digits must serve its `twins`, such as the other end of an interval.
     """
-    value = arithmetic(substitute(formula, {symbol: num(number) for symbol, number in inputs.items()}))
-    result = rounding.written(value, decimals)
-    places = max(rounding.places_for(value, decimals), rounding.exact_places(Fraction(result), 400) or 0)
+    exact = {symbol: num(number) for symbol, number in inputs.items()}
+    values = {each: arithmetic(substitute(each, exact)) for each in (formula, *twins)}
     for more in count(decimals):
         texts = {
             s: rounding.as_typed(v) if s in typed and more == decimals else rounding.written(v, more)
             for s, v in inputs.items()
         }
-        numbers = substitute(formula, {symbol: numeral(text) for symbol, text in texts.items()})
-        try:
-            if rounding.rounded(arithmetic(numbers), places) == Fraction(result):
-                break
-        except (Undefined, Cannot):
-            continue
+        if all(_adds_up(_with_numbers(each, texts), value, decimals) for each, value in values.items()):
+            break
+    numbers, value = _with_numbers(formula, texts), values[formula]
+    result = rounding.written(value, decimals)
     last = ("=" if arithmetic(numbers) == Fraction(result) == value else "~=", numeral(result))
     first = ("=" if all(Fraction(texts[s]) == inputs[s] for s in inputs) else "~=", numbers)
     return [last] if formula in inputs else [first, last]
@@ -137,10 +153,10 @@ class Working:
     def symbol(self, name: str) -> Term:
         return self.exercise.written(QUANTITIES[name].symbol)
 
-    def text(self, name: str) -> str:
+    def text(self, name: str, places: int = 0) -> str:
         if self._is_typed(name):
             return rounding.as_typed(self.value(name))
-        return rounding.written(self.value(name), self.places)
+        return rounding.written(self.value(name), places or self.places)
 
     def number(self, name: str) -> Term:
         return numeral(self.text(name))
@@ -166,7 +182,9 @@ class Working:
         else:
             inputs = {QUANTITIES[each].symbol: self.value(each) for each in self.inputs(name)}
             typed = {QUANTITIES[each].symbol for each in self.inputs(name) if self._is_typed(each)}
-            links = worked(formula, inputs, typed, self.places)
+            stem, _, end = name.rpartition("_")
+            ends = [self._formulas[f"{stem}_{each}"] for each in ("low", "high") if end in ("low", "high")]
+            links = worked(formula, inputs, typed, self.places, ends)
         written = self.exercise.written(formula)
         if written is symbol or symbol.data in ("lower", "upper"):
             symbol = written
@@ -179,7 +197,7 @@ class Working:
 
     @property
     def decimals(self) -> int:
-        """The fewest decimals with which a student's sums, slope and error variance come within 2% of the truth."""
+        """The fewest decimals with which a student's sums, slope and error variance come near the truth."""
         if not self._decimals:
             self._decimals = next(filter(self._enough, range(self.exercise.decimals, _MOST_DECIMALS)), _MOST_DECIMALS)
         return self._decimals
@@ -190,12 +208,12 @@ class Working:
         return max(4, self.decimals + 1)
 
     def _enough(self, decimals: int) -> bool:
-        for name in ("sxx", "syy", "slope", "mse"):
+        for name, share in _LOOSEST.items():
             try:
                 low, high = self._range(name, decimals)
             except (Undefined, Cannot):
                 return False
-            if self.value(name) and high - low > 2 * _LOOSEST * abs(self.value(name)):
+            if self.value(name) and high - low > 2 * share * abs(self.value(name)):
                 return False
         return True
 
@@ -205,6 +223,8 @@ class Working:
             inputs, slack = self.inputs(name), self._table_slack(name, decimals)
             corners = product(*[dict.fromkeys(self._range(each, decimals)) for each in inputs])
             results = [self.value(name), *[self._result(name, dict(zip(inputs, c, strict=True))) for c in corners if c]]
+            if name in _SQUARE_OF:
+                results += [end**2 for end in self._range(_SQUARE_OF[name], decimals)]
             low, high = min(*results, self.value(name) - slack), max(*results, self.value(name) + slack)
             if name in ("sse", "mse"):
                 low = max(low, Fraction(0))

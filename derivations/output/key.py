@@ -12,6 +12,7 @@ from derivations.document import Document
 from derivations.errors import InputError
 from derivations.keys.papers import Paper, all_answers, overview
 from derivations.output.documents import files_of, format_of
+from derivations.output.documents.latex import escape
 from derivations.output.files import write_file
 
 
@@ -35,6 +36,28 @@ def _variants(papers: Sequence[Paper], path: Path) -> dict[Path, Document]:
         documents[path.parent / f"{path.stem}-questions" / f"{name}{path.suffix}"] = paper.sheet()
         documents[path.parent / f"{path.stem}-keys" / f"{name}-key{path.suffix}"] = paper.key()
     return documents
+
+
+def cautions(papers: Sequence[Paper], path: Path | None) -> list[str]:
+    """What the instructor should know before handing the papers out."""
+    found: list[str] = []
+    names = [paper.student for paper in papers]
+    if working := papers[0].working:
+        exercise = working.exercise
+        found += exercise.fit.notes
+        for name, column in [(exercise.x_name, "sxx"), (exercise.y_name, "syy")]:
+            names.append(name)
+            if not 1e-8 < working.value(column) / exercise.fit.n < 1e12:
+                found.append(
+                    f"Column {name!r} gives very long numbers; in other units the key would be easier to read."
+                )
+    # pdflatex's fonts end with the Latin letters of Europe; Greek is set as maths.
+    foreign = [name for name in names if any(sign.isalpha() and ord(sign) > 0x17F for sign in escape(name))]
+    if foreign and path and format_of(path) in ("latex", "pdf"):
+        found.append(
+            f"pdflatex may print letters of {', '.join(map(repr, foreign))} as code points; .html shows them all."
+        )
+    return found
 
 
 def write_papers(papers: Sequence[Paper], path: Path, inputs: Sequence[Path]) -> list[str]:

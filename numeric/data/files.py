@@ -37,6 +37,8 @@ class _Table:
     # The decimal mark that the top of the file shows, and the one that its format implies.
     shown: str | None = None
     usual: str | None = "."
+    # What else an empty cell can be.
+    gaps: str = ""
 
 
 def read_columns(path: Path, names: Sequence[str], sheet: str | None = None, decimal: str | None = None) -> Columns:
@@ -111,7 +113,8 @@ def _workbook(data: bytes, names: Sequence[str], wanted: str | None, mark: str) 
         grid = rows(name)
     except CalamineError as error:
         raise DataError(f"it cannot be opened as a workbook: {error}") from None
-    return _Table(gather(grid[at], islice(grid, at + 1, None), at + 2, names))
+    uncomputed = " A formula whose value was never saved counts as missing; a spreadsheet program saves it."
+    return _Table(gather(grid[at], islice(grid, at + 1, None), at + 2, names), gaps=uncomputed)
 
 
 def _cell_text(cell: object, mark: str = ".") -> str:
@@ -167,7 +170,11 @@ def _numbers(table: _Table, decimal: str | None) -> Columns:
         if unit == "%":
             notes.append(f"Column {name!r} is read in percentage points: 5% is 5.")
         columns.append(values)
-    for at in _totals(cells, columns):
+    totals = _totals(cells, columns)
+    gaps = {at for values in columns if None in values for at, value in enumerate(values) if value is None}
+    if rows := [str(cells.rows[at]) for at in sorted(gaps.difference(totals))[:11]]:
+        notes.append(f"Rows with a missing value: {', '.join(rows[:10])}{', and more' * (len(rows) > 10)}.{table.gaps}")
+    for at in totals:
         notes.append(f"Row {cells.rows[at]} totals or averages the rows above it and was left out.")
         for values in columns:
             del values[at]

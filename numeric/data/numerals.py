@@ -147,7 +147,8 @@ def _rewritten(cell: str, place: str, mark: str) -> tuple[str | None, str]:
     if parts is None or not _DIGITS[mark].fullmatch(parts[1]):
         cause = f"a number with a decimal {_NAMES[mark]}, as the others are" if _marks(cell) else "a number"
         raise DataError(
-            f"{place}: {cell.strip()[:40]!r} is not {cause}; correct it, or leave it empty if it is missing"
+            f"{place}: {cell.strip()[:40]!r} is not {cause}; "
+            "correct it, leave it empty if it is missing, or delete the row if it is not an observation"
         )
     sign, digits, exponent, unit = parts
     value = sign + re.sub(f"[{_OTHER[mark]} ']", "", digits).replace(",", ".") + exponent

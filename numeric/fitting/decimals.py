@@ -12,6 +12,8 @@ from numeric.fitting.solution import Design, Solution, solve_exactly
 
 LARGEST_EXPONENT = 100
 MOST_DIGITS = 300
+# How Python, NumPy and pandas write truth values and missing ones.
+_WORDS = {"True": "1", "False": "0", "None": "nan", "<NA>": "nan", "": "nan"}
 
 
 def exact(value: object, place: str) -> Fraction | None:
@@ -21,7 +23,8 @@ def exact(value: object, place: str) -> Fraction | None:
         if abs(found) >= 10**LARGEST_EXPONENT or 0 < abs(found) * 10**LARGEST_EXPONENT < 1:
             raise DataError(f"{place}: the number is out of range (1e±{LARGEST_EXPONENT})")
         return found
-    text = "nan" if value is None else str(value).strip() or "nan"
+    text = str(value).strip()
+    text = _WORDS.get(text, text)
     try:
         with localcontext(prec=MAX_PREC):
             number = Decimal("?" if "_" in text else text)

@@ -71,12 +71,16 @@ def _column(values: Any, name: str) -> Any:
     raise DataError(f"column {name!r} must be one sequence of numbers")
 
 
+def _matrix(x: Any) -> Any:
+    return x if isinstance(x, np.ma.MaskedArray) else np.asarray(x)
+
+
 def _regressors(x: Any, n: int) -> dict[str, Any]:
     if isinstance(x, Mapping) or hasattr(x, "columns"):
         return {str(name): x[name] for name in getattr(x, "columns", x)}
     name = _name(x, "x")
     if getattr(x, "ndim", 1) == 2:
-        columns = list(np.asarray(x).T if len(x) == n else np.asarray(x))
+        columns = list(matrix.T if len(matrix := _matrix(x)) == n else matrix)
     else:
         x = _column(x, name)
         if not len(x) or isinstance(x[0], str) or not hasattr(x[0], "__len__"):

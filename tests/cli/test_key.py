@@ -102,6 +102,13 @@ def test_names_stay_text(tmp_path, ending, raw):
     assert [row[0] for row in rows[1:4]] == ["a_b & 5%", "<b>", "'=1+1"]
 
 
+def test_a_name_that_pdflatex_cannot_set_is_warned_of(tmp_path):
+    (tmp_path / "class.txt").write_text("Zoë Dvořák\nNguyễn\n", encoding="utf-8")
+    assert "letters of 'Nguyễn' as" in run(
+        "key", "--seed", 1, "--students", tmp_path / "class.txt", "-o", tmp_path / "q.tex"
+    )
+
+
 @needs_tex
 def test_a_key_compiles_with_nothing_off_the_page_and_the_same_bytes_each_time():
     problems = ProblemSet(Source(x=AWKWARD[0], y=AWKWARD[3]), seed=1)
@@ -114,6 +121,7 @@ def test_a_key_compiles_with_nothing_off_the_page_and_the_same_bytes_each_time()
 @pytest.mark.parametrize(
     "options",
     [
+        ["--x", "2019,2020,2021,2022", "--sigma", "1e-5", "--slope", "1e6"],
         ["--errors", "skewed", "--x", "1,2,4,9", "--notation", "gujarati"],
         ["--estimator", r"\tilde\beta = \frac{y_n - y_1}{x_n - x_1}", "--estimator", r"\hat\sigma^2", "--sigma", 3],
         ["--estimator", r"\sum w_i y_i", "--given", r"w_i = x_i / \sum x_j^2", "--errors", "uniform"],

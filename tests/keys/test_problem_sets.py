@@ -23,6 +23,8 @@ def test_a_problem_set_of_format_1_still_opens_and_gives_the_same_data():
     assert "1.5 for the sums; 1 for the ratio" in key
     assert "Tickets cost $5." in sheet
     assert "90%" in sheet
+    assert "as an estimator of β₁" in sheet
+    assert sheet.count("(A1)") == 1
     assert "Marking" not in sheet
 
 
@@ -62,6 +64,13 @@ def test_variants_differ_work_out_by_hand_and_are_never_degenerate(rows):
         assert min(ys) > 0
 
 
+def test_withheld_lemmas_leave_the_sheet_and_are_derived_in_the_key(tmp_path):
+    (tmp_path / "set.toml").write_text("format = 1\n[[question]]\nprove = 'slope-variance'\nlemmas = false")
+    (paper,) = papers(read_problem_set(tmp_path / "set.toml"))
+    assert "Σ kᵢ²" not in render(paper.sheet())
+    assert "The sum of the squared weights" in render(paper.key())
+
+
 def test_more_students_leave_the_earlier_variants_alone_and_another_seed_does_not():
     assert list(samples(Recipe(), 1, 5))[:3] == list(samples(Recipe(), 1, 3)) != list(samples(Recipe(), 2, 3))
 
@@ -71,6 +80,7 @@ def test_more_students_leave_the_earlier_variants_alone_and_another_seed_does_no
     [
         ("class.txt", "Doe, Zoë\r\n\r\nLi\r\n"),
         ("class.csv", '\ufeffName\n"Doe, Zoë"\nLi\n'),
+        ("class.csv", 'Last Name,First Name,ID\nZoë,"Doe,",1\nLi,,2\n'),
         ("class.csv", "id;Name\n1;Doe, Zoë\n2;Li\n"),
     ],
 )

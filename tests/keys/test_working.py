@@ -99,6 +99,7 @@ def test_tolerances_cover_a_student_who_rounds_every_step(sample, extra, cut):
     found = {"mean_x": mean_x, "sxx": sxx, "sxy": sxy, "slope": slope, "intercept": r(mean_y - slope * mean_x)}
     found |= {"ssr": ssr, "r2": r(ssr / syy), "mse": mse, "slope_se": slope_se, "t": r(slope / slope_se)}
     found |= {"slope_high": r(slope + r(critical_t(n - 2, 0.95)) * slope_se), "f": r(ssr / mse)}
+    assert abs(r(found["t"] ** 2) - Fraction(each.text("f"))) <= each.tolerance("f")
     for name, value in found.items():
         assert abs(value - Fraction(each.text(name))) <= each.tolerance(name), name
     assert each.tolerance("slope") <= abs(each.value("slope")) / 8 or not each.value("slope")

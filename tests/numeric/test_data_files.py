@@ -100,7 +100,7 @@ def test_a_doubtful_file_gets_a_message_with_the_cause(read, content, cause):
 
 def test_missing_values_are_counted(read):
     fit = read(CLEAN + "6,NA\n,1\n7,#N/A\n8,.\n")
-    assert (fit.dropped, fit.exact.slope) == (4, SLOPE)
+    assert (fit.dropped, fit.exact.slope, fit.notes) == (4, SLOPE, ["Rows with a missing value: 7, 8, 9, 10."])
 
 
 def test_a_long_file_is_fitted_in_floats(read):

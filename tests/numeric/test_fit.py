@@ -138,6 +138,10 @@ def test_rows_with_a_missing_value_are_dropped_and_counted(x):
     assert "1 row was dropped" in repr(fit)
 
 
+def test_a_masked_row_of_a_matrix_is_dropped():
+    assert numeric.fit(np.ma.masked_equal([[1, 2], [2, 9], [3, 1], [4, 4], [99, 0]], 99), X).dropped == 1
+
+
 def test_a_perfect_fit_has_no_error_and_an_infinite_t():
     fit = numeric.fit(X, [3, 5, 7, 9, 11])
     assert (fit.slope_se, fit.slope_p, fit.f, fit.r2) == (0, 0, math.inf, 1)

@@ -120,8 +120,9 @@ def _width(text: Text) -> float:
 
 def _block(block: Block, page: float) -> str:
     match block:
-        case Heading(text, level):
-            return rf"\{'sub' * min(level - 1, 2)}section*{{{_text(text)}}}"
+        case Heading(text, level, _, room):
+            keep = rf"\par\penalty0\ifdim\dimexpr\pagegoal-\pagetotal\relax<{room}\baselineskip\newpage\fi" + "\n"
+            return keep * bool(room) + rf"\{'sub' * min(level - 1, 2)}section*{{{_text(text)}}}"
         case Paragraph(text):
             # A fragment has no preamble in which to let its lines stretch around long formulas.
             loose = page != _PAGE and any(_width(part) > 9 for part in inlines(text) if isinstance(part, Term))
