@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from derivations.terms.setting import Setting
-from derivations.terms.term import MOMENTS, Term
+from derivations.terms.term import MATRIX_OPS, MOMENTS, Term
 
 _SCRIPTS = r"([_^].*)?"
 # By convention these are constants, weights, sizes and parameters.
@@ -13,8 +13,8 @@ _CONSTANT = re.compile(
     + _SCRIPTS
 )
 _CONSTANT_MATRIX = re.compile(r"[ABCDHLMPQRVW]" + _SCRIPTS)
+_COEFFICIENT = re.compile(r"b_\{\d\}")
 _CAPITAL = re.compile(r"[A-Z]" + _SCRIPTS)
-_MATRIX_OPS = frozenset({"transpose", "trace", "identity"})
 
 
 def guess_random(setting: Setting, *terms: Term, widely: bool | None = None) -> Setting:
@@ -31,7 +31,7 @@ def guess_random(setting: Setting, *terms: Term, widely: bool | None = None) -> 
         setting.definitions[name].body for name in sorted(setting.reach(*terms) & setting.definitions.keys())
     )
     moments = [part for term in terms if not MOMENTS.isdisjoint(term.ops) for part in term.walk() if part.op in MOMENTS]
-    has_matrices = bool(setting.shapes) or any(not _MATRIX_OPS.isdisjoint(term.ops) for term in terms)
+    has_matrices = bool(setting.shapes) or any(not MATRIX_OPS.isdisjoint(term.ops) for term in terms)
     events = [condition for moment in moments for condition in moment.args if condition.op == "="]
     fixed = setting.fixed.union(setting.positive, setting.size.names, *[event.args[1].names for event in events])
     arguments = [argument.args[0] if argument in events else argument for moment in moments for argument in moment.args]
@@ -48,4 +48,7 @@ def guess_random(setting: Setting, *terms: Term, widely: bool | None = None) -> 
         name for names in letters for name in names if widely or (_CAPITAL.fullmatch(name) and not setting.shapes)
     )
     random = random.union(*[names for names in letters if random.isdisjoint(names)])
+    # Under a moment on its own, b_1 is more likely an estimator than a constant.
+    alone = {argument.data for argument in arguments if argument.op == "sym" and _COEFFICIENT.fullmatch(argument.data)}
+    random |= {name for name in alone - fixed if not setting.meaning(name)}
     return setting if random == setting.random else replace(setting, random=random)

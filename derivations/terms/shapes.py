@@ -68,6 +68,8 @@ def _is_capital(name: str) -> bool:
 
 def infer(claim: Term, setting: Setting) -> tuple[Term, Setting]:
     """The claim and setting with every shape, and the size of every I and column of ones, filled in."""
+    if not setting.has_matrices and MATRIX_OPS.isdisjoint(claim.ops):
+        return claim, setting
     terms = [claim, *[term for fact in setting.assumptions for term in fact.terms]]
     terms += [meaning.body for name in sorted(setting.reach(*terms)) if (meaning := setting.definitions.get(name))]
     if not setting.shapes and all(MATRIX_OPS.isdisjoint(term.ops) for term in terms):
