@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from decimal import Context
 from fractions import Fraction
 from functools import reduce
 from typing import Literal
@@ -80,7 +81,7 @@ def _printed(value: Fraction, unit: Fraction) -> Interval:
 def _value(term: Term, units: Mapping[Fraction, Fraction]) -> Interval:
     """Raises ArithmeticError where it is undefined or too large."""
     if term.op == "num":
-        return _printed(term.data, units[term.data]) if term.data in units else _hull(term.data)
+        return _printed(term.data, units[abs(term.data)]) if abs(term.data) in units else _hull(term.data)
     if term.op == "pi":
         return _hull(Fraction(0)).through(lambda _: arb.pi())
     first = _value(term.args[0], units)
@@ -113,7 +114,7 @@ def _result(term: Term) -> Term | None:
 
 
 def _units(side: Term, places: Mapping[Fraction, Fraction], rounds_wholes: bool) -> dict[Fraction, Fraction]:
-    numerals = [part.data for part in side.walk() if part.op == "num" and part.data.denominator == 1]
+    numerals = [abs(part.data) for part in side.walk() if part.op == "num" and part.data.denominator == 1]
     wholes = [value for value in numerals if value >= _ROUNDED_FROM or (rounds_wholes and _result(side))]
     return dict.fromkeys(wholes, Fraction(1)) | dict(places)
 
@@ -164,4 +165,5 @@ def _order(op: str, exact: Interval, loose: Interval) -> Finding:
 def worked_out(side: Term) -> str:
     """The value of a side, to seven figures."""
     value = _value(side, {}).low
-    return str(value) if value.denominator == 1 else arb(fmpq(value.numerator, value.denominator)).str(7, radius=False)
+    shown = Context(prec=7).divide(value.numerator, value.denominator)
+    return str(value) if value.denominator == 1 else f"{shown.normalize():f}"

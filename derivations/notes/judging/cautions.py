@@ -14,6 +14,7 @@ from derivations.notes.reading.symbols import (
     has_moments,
     is_measured,
     is_number,
+    member,
     moments_in,
     operands,
     parts,
@@ -21,7 +22,7 @@ from derivations.notes.reading.symbols import (
 from derivations.terms.printing.names import text_name
 from derivations.terms.term import MOMENTS, Term
 
-_LIMITING = frozenset({"case", "supposing", "hypothesis", "denying", "approximating"})
+LIMITING = frozenset({"case", "supposing", "hypothesis", "denying", "approximating"})
 
 
 def listed(names: frozenset[str] | set[str]) -> str:
@@ -60,24 +61,27 @@ def _is_customary_abuse(link: Link, found: Interpretation) -> bool:
 def _unexplained(evidence: Evidence, link: Link, found: Interpretation) -> frozenset[str]:
     """One-sided symbols that the text has not shown to be arbitrary, by using them so in another step."""
     at, unknown = link.statement, one_sided(found)
-    if not unknown or not at.sentence.cues.isdisjoint(_LIMITING):
+    is_example = any(map(_numbers_members, found.terms)) or any(parts(name).below.isdigit() for name in unknown)
+    if not unknown or is_example or not at.sentence.cues.isdisjoint(LIMITING):
         return unknown
     others = [
         each for each in (*at.links, *islice(evidence.neighbours(link), 12)) if each is not link and each.relation
     ]
     true = [each for each in others if each.statement.passage is at.passage and evidence.holds(each, {})]
     shown = frozenset().union(*[evidence.read(each, {}).setting.reach(each.relation) for each in true if each.relation])
+    # Beside the x_i, a bare x has most likely lost its bar or its index.
+    shown |= {name for name in unknown & set("xyXY") if member(name) in found.setting.reach(*found.terms)}
     # An accent marks something that is computed from the data, whatever else is true of it.
     return unknown - {name for name in shown if not parts(name).accent and not parts(name).above}
 
 
-def is_described(link: Link, found: Interpretation) -> bool:
+def is_described(link: Link, found: Interpretation, cue: str) -> bool:
     """Whether it has a matrix to which the words of its passage may give properties."""
     letters = frozenset().union(*map(found.unknown, found.terms)) & link.names
     has_matrix = any(
         parts(name).letter.lstrip("\\")[:1].isupper() and name not in "XY" and "#" not in name for name in letters
     )
-    return has_matrix and link.statement.section.has_matrices and "structured" in link.statement.passage.cues
+    return has_matrix and link.statement.section.has_matrices and cue in link.statement.passage.cues
 
 
 def veto(evidence: Evidence, link: Link, found: Interpretation) -> tuple[str, str] | None:
@@ -109,6 +113,7 @@ def _other_uses(link: Link, found: Interpretation) -> Iterator[tuple[bool, str]]
     is_coincidence = all(side.op in ("sym", "mean") and not side.free for side in (left, right))
     yield link.stands_alone and (is_bound or is_coincidence), "it is read as a condition"
     yield any(map(is_measured, (left, right))), "its numbers may be rounded"
+    yield is_described(link, found, "structured"), "it may rest on what the words say of its matrices"
     yield _has_stated_size(left) != _has_stated_size(right), "one side is for a sample of a stated size"
 
 
@@ -131,7 +136,7 @@ def doubts(evidence: Evidence, link: Link, choices: Choices, found: Interpretati
         letters = {name for name in letters if "#" in name or not name.islower()}
     if letters := letters | one_sided(found):
         yield f"the text may have more to say of {listed(letters)}"
-    if not at.sentence.cues.isdisjoint(_LIMITING):
+    if not at.sentence.cues.isdisjoint(LIMITING):
         yield "its sentence may limit it to a special case"
     if found.model and not at.paragraph.cues.isdisjoint({"rival", "several", "origin", "centred", "binary"}):
         yield "its passage may be about another model or estimator"

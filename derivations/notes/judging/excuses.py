@@ -17,11 +17,14 @@ from derivations.notes.reading.symbols import has_moments, hatted, parts
 from derivations.prover import wording
 from derivations.terms.models import i
 from derivations.terms.setting import Assumption, Setting
-from derivations.terms.term import ONE, ZERO, Term, equal, mean, node, num, sym
+from derivations.terms.term import ONE, ZERO, Term, by_key, equal, mean, node, num, sym
 from numeric.judge import cross_check
 
 # Words that point to a special case, and words that point to a standard assumption.
-_HINTS = ({"centred", "binary", "origin", "hypothesis", "symmetric", "idempotent"}, {"independent", "uncorrelated"})
+_HINTS = (
+    {"centred", "binary", "origin", "hypothesis", "symmetric", "idempotent"},
+    {"independent", "uncorrelated", "centred", "normal", "symmetric"},
+)
 _MAX_PAIRS = 40
 _LOOK_BACK = 30
 
@@ -47,7 +50,8 @@ def _holds_with(evidence: Evidence, found: Interpretation, setting: Setting) -> 
     for left, right in (claim.args for claim in found.terms if has_moments(claim) and ZERO not in claim.args):
         if evidence.shows(equal(left, ZERO), setting) and evidence.shows(equal(right, ZERO), setting):
             return False  # Nor is a step excused by being made 0 = 0.
-    return not setting.constraints or all(_is_borne_out(prover.decide(claim, setting)) for claim in found.terms)
+    is_shown = not setting.constraints and all(evidence.shows(claim, setting) for claim in found.terms)
+    return is_shown or all(_is_borne_out(prover.decide(claim, setting)) for claim in found.terms)
 
 
 def _is_borne_out(result: prover.Result) -> bool:
@@ -91,6 +95,12 @@ def _standard(found: Interpretation) -> Iterator[tuple[Assumption, ...]]:
     normal = tuple(Assumption("normal", (each,)) for each in subjects)
     yield from (independent, apart, alike, (*centred, *independent, *apart), (*centred, *alike, *apart))
     yield (*independent, *normal)
+    means = [fact.value for fact in setting.assumptions if fact.kind == "mean" and fact in found.customary]
+    yield from ((_constraint(equal(value, ZERO)),) for value in means if value and value.op == "sym")
+    lawless = [each for each in subjects if ("mean", each) not in has_law][:3]
+    yield from ((Assumption("mean", (each,), ZERO),) for each in lawless)
+    standard = [Assumption("variance", (each,), ONE) for each in lawless if ("variance", each) not in has_law]
+    yield (*[Assumption("mean", (each,), ZERO) for each in lawless], *standard, *independent, *apart, *normal)
     yield (*centred, *independent, *apart, *normal)
 
 
@@ -140,6 +150,10 @@ def _hinted(link: Link, found: Interpretation) -> Iterator[tuple[Assumption, ...
 
 def further_assumptions(evidence: Evidence, link: Link, found: Interpretation) -> Iterator[Excuse]:
     setting = found.setting
+    free = by_key(frozenset().union(*[term.free for term in found.terms]))
+    apart = [_constraint(node("!=", a, b)) for a, b in combinations(free[:4], 2)]
+    if apart and _holds_with(evidence, found, setting.assuming(*apart)):
+        yield Excuse(" and ".join(map(wording.assumption, apart)), "needs-assumption")
     has_law = any(map(has_moments, found.terms)) or bool(setting.random)
     standard = list(_standard(found)) if has_law else []
     for facts in (*_hinted(link, found), *standard):
@@ -189,11 +203,11 @@ def loose_equations(evidence: Evidence, link: Link) -> list[Hypothesis]:
     """Equations nearby that are not identities, and so may be meant as conditions: nearest first."""
     at, ledger = link.statement, evidence.ledger
     near = ledger.statements[max(at.section.start, at.position - _LOOK_BACK) : max(at.sentence.end, at.position + 1)]
-    loose = []
+    loose, behind = [], evidence.read(link, {}).setting.names | link.names
     for other in (
         other for each in reversed(near) for other in each.links if other.sign in EQUALS or other.role != "claim"
     ):
-        if other.statement.chain is at.chain and other.position >= at.position and other.place > link.place:
+        if other.statement.chain is at.chain:
             continue
         if other is link or other.relation is None or other.relation is link.relation or not other.names:
             continue
@@ -203,10 +217,10 @@ def loose_equations(evidence: Evidence, link: Link) -> list[Hypothesis]:
             continue
         found = evidence.read(other, {})
         if not evidence.is_true(found) and (other.role != "claim" or other.stands_alone or one_sided(found)):
-            is_related = (
-                not found.setting.reach(*found.terms).isdisjoint(link.names) and len(one_sided(found) - link.names) < 3
-            )
-            if (other.statement.chain is not at.chain or one_sided(found)) and not found.functions and is_related:
+            is_related = not found.setting.reach(*found.terms).isdisjoint(link.names) and len(
+                one_sided(found) - behind
+            ) < (1 if at.section.has_matrices else 3)
+            if not found.functions and is_related:
                 loose.append(Hypothesis(other.relation, other.position, other.position + 1, other.place, other))
     return loose[:6]
 

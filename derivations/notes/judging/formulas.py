@@ -58,7 +58,7 @@ class _Formula:
         is_verbatim = meaning is not None and meaning.body is self.entry.body
         if is_explicit(link) or (not old and (is_led or is_custom or is_verbatim)):
             link.role = "definition"
-        if self.is_estimate or (self.is_near and link.role == "claim"):
+        if self.is_estimate or (link.role == "claim" and (self.is_near or not old)):
             return None
         # The meaning stays as it was, but this passage now vouches for it.
         return replace(old, start=self.entry.start) if old else self.entry
@@ -73,14 +73,19 @@ class _Formula:
             for answer in question.answers
         )
 
-    def _may_redefine(self) -> bool:
-        found, at = self.found, self.at
+    def _has_news(self) -> bool:
+        """Whether it brings in a symbol that the old meaning knows nothing of."""
+        found = self.found
         left, right = found.terms[0].args if self.entry.side is self.link.right else found.terms[0].args[::-1]
-        has_news = bool(found.unknown(right) - found.unknown(left) or found.opaque)
+        variances = (found.setting.reach(right) - found.setting.reach(left)) & self.evidence.ledger.variances
+        return bool(found.unknown(right) - found.unknown(left) or variances or found.opaque)
+
+    def _may_redefine(self) -> bool:
+        at = self.at
         is_rival = self.is_estimate and not at.paragraph.cues.isdisjoint({"rival", "origin", "reverse"})
         is_centred = at.section.has_matrices and "centred" in at.passage.cues
         is_led = is_explicit(self.link) or "defining" in at.cues
-        return has_news or is_rival or is_centred or (not self.is_firm and (is_led or not self.is_near))
+        return self._has_news() or is_rival or is_centred or (not self.is_firm and (is_led or not self.is_near))
 
     def _is_slip(self) -> bool:
         """Whether one token parts it from what the symbol already means."""
@@ -89,7 +94,7 @@ class _Formula:
         is_plain_letter = self.entry.head.op == "sym" and len(self.name) == 1
         if not is_custom and (is_led or is_plain_letter or not self.old):
             return False
-        if len(one_sided(self.found)) > 1:
+        if self._has_news() or len(one_sided(self.found)) > 1:
             return False
         if not self.is_estimate and not self.at.passage.cues.isdisjoint({"several", "origin"}):
             return False

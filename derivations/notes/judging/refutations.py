@@ -70,6 +70,7 @@ class Failure:
         evidence, link, choices = self.evidence, self.link, self.choices
         other = excuse(evidence, link, choices, self.frame)
         other = other or (excuse(evidence, link, choices, Frame()) if self.is_row else None)
+        other = None if other and other.is_weak and self._is_certain() else other
         doubt, echoes = self._doubt(result), self._echoes()
         kind = "swap" if other or self._is_easily_mended() else "slight" if doubt else "any"
         fix = self._mended(kind, is_left_wrong=bool(echoes)) if other is None or other.is_weak else None
@@ -102,8 +103,28 @@ class Failure:
         if result.verdict != "refuted":
             return result.reason
         doubts = cautions.doubts(self.evidence, self.link, self.choices, self.found)
-        doubt = "it may follow from other rows" if self.is_row else "" if self._is_impossible() else next(doubts, "")
+        doubt = "it may follow from other rows" if self.is_row else "" if self._is_certain() else next(doubts, "")
         return doubt and f"it fails as it is read, but {doubt}"
+
+    def _is_certain(self) -> bool:
+        """Whether the text itself shows that its symbols were read aright."""
+        evidence, link, found = self.evidence, self.link, self.found
+        has_true_half = link.sign != "~" and any(evidence.shows(claim, found.setting) for claim in found.terms)
+        return has_true_half or self._is_impossible() or self._is_detour()
+
+    def _is_detour(self) -> bool:
+        """Whether the chain comes back to the truth with its next side, and nothing else sets the middle one apart."""
+        evidence, link, found = self.evidence, self.link, self.found
+        after = next((each for each in link.statement.links if each.previous is link and each.relation), None)
+        if (
+            after is None
+            or (link.sign, after.sign) != ("=", "=")
+            or cautions.one_sided(found)
+            or is_number(found.terms[0].args[1])
+        ):
+            return False
+        across = evidence.read_sides(link, [link.left.readings, after.right.readings], self.choices, self.frame)
+        return link.statement.sentence.cues.isdisjoint(cautions.LIMITING) and evidence.is_true(across)
 
     def _is_impossible(self) -> bool:
         """Σ k_i = 1 is no condition and no example, since the sum is always 0."""
@@ -115,7 +136,9 @@ class Failure:
         """Some edit makes an identity of almost any short equation in plain letters, or in matrices with properties."""
         link, left = self.link, self.found.terms[0].args[0]
         is_plain = not self.found.setting.definitions and left.ops.isdisjoint(_OPERATIONS)
-        return (is_plain and link.stands_alone and not self.is_row) or cautions.is_described(link, self.found)
+        return (is_plain and link.stands_alone and not self.is_row) or cautions.is_described(
+            link, self.found, "idempotent"
+        )
 
     def _mended(self, kind: str, is_left_wrong: bool) -> Fix | None:
         """The search for a repair has a budget of its own."""

@@ -69,7 +69,14 @@ def _arithmetic(link: Link, relation: Term) -> Judged:
     if finding == "within rounding":
         return steps.undecided(link, "rounding", "it is right only within the rounding of the numbers put in")
     is_label = link.stands_alone and all(side.op == "num" for side in relation.args)
-    if finding == "cannot" or is_label or link.role != "claim" or "denying" in link.statement.sentence.cues:
+    has_any_base = r"\log" in link.text
+    if (
+        finding == "cannot"
+        or is_label
+        or has_any_base
+        or link.role != "claim"
+        or "denying" in link.statement.sentence.cues
+    ):
         return steps.undecided(link, "arithmetic", "the numbers differ, but it may not be meant as arithmetic")
     left, right = map(arithmetic.worked_out, relation.args)
     step = steps.step(link, "refuted", "false-arithmetic", "the two sides differ by more than rounding")

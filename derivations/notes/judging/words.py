@@ -5,11 +5,12 @@ from collections.abc import Hashable
 from derivations.notes.reading.interpretation import Interpretation
 from derivations.notes.reading.ledger import Entry, Hypothesis, Law
 from derivations.notes.reading.regressions import Model
+from derivations.notes.reading.symbols import has_value
 from derivations.prover import wording
-from derivations.terms.printing import to_text
+from derivations.terms.printing import to_latex, to_text
 from derivations.terms.printing.names import text_name
 from derivations.terms.setting import Assumption, Definition
-from derivations.terms.term import Term
+from derivations.terms.term import Term, rewrite, sym
 
 _FORMS = {
     "moment-power": "the power is {} the expectation",
@@ -26,10 +27,14 @@ _FORMS = {
 
 
 def shown(term: Term) -> str:
-    """Maths that the printer does not know, such as an unknown function, is named rather than shown."""
-    if term.op == "call":
-        return f"{text_name(term.data)}({', '.join(map(shown, term.args))})"
-    return to_text(term) if term.ops.isdisjoint(("call", "list", "dots")) else "a formula"
+    return (
+        to_text(rewrite(term, _named) if "call" in term.ops else term) if has_value(term) else "a list or an extremum"
+    )
+
+
+def _named(part: Term) -> Term:
+    """The printer knows no functions, so one is written as a symbol."""
+    return sym(f"{part.data}({', '.join(map(to_latex, part.args))})") if part.op == "call" else part
 
 
 def meaning(definition: Definition | Entry) -> tuple[str, str]:
@@ -37,6 +42,8 @@ def meaning(definition: Definition | Entry) -> tuple[str, str]:
     head, body = definition.head, definition.body
     if body is None:
         return shown(head), "something that could not be read"
+    if body.op == "entry" and body.args[2].op == "num":
+        return shown(head), f"entry i of {shown(body.args[0])}"
     if body.op == "coef":
         position, columns = body.data, body.args[4:]
         regressor = columns[position]

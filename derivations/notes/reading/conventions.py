@@ -199,6 +199,16 @@ def _estimate(name: str, fit: Fit) -> Convention | None:
     return None
 
 
+def _prediction(name: str, model: Model) -> Convention | None:
+    """ŷ_h is the fitted value at x_h, whatever the mark."""
+    written, x = parts(name), model.regressor
+    is_marked = "#" not in name and bool(written.below or written.above)
+    if x is None or x.op != "sym" or not is_marked or (written.accent, written.letter) != ("hat", model.response):
+        return None
+    point = sym(str(written._replace(accent="", letter=parts(x.data).letter)))
+    return Convention(name, (substitute(model.combination(model.estimates), {x: point}), None))
+
+
 def of_fit(name: str, fit: Fit) -> Convention | None:
     """The meaning that a regression gives a name."""
     model = fit.model
@@ -206,7 +216,11 @@ def of_fit(name: str, fit: Fit) -> Convention | None:
         return None
     if name == fit.fitted.data and model.regressors:
         return Convention(name, (model.combination(model.estimates),), firm=True)
-    found = _estimate(name, fit) or _from_table(name, fit, _OF_MATRICES if model.is_matrix else _OF_A_LINE)
+    found = (
+        _estimate(name, fit)
+        or _prediction(name, model)
+        or _from_table(name, fit, _OF_MATRICES if model.is_matrix else _OF_A_LINE)
+    )
     found = found or _from_table(name, fit, _OF_ANY_FIT)
     if found or not model.is_matrix or parts(name).below != "#":
         return found

@@ -39,13 +39,15 @@ _PHRASES = {
     "origin": "through (the )?origin"
     "|(no|without( an| the| a)?|zero|omit\\w*( the)?|drop\\w*( the)?).(intercept|constant)"
     "|intercept.free|(por|pelo|pela) (el )?orige[nm]|sin (intercepto|constante)|sans constante|durch den ursprung",
+    "constant only": "only (a|an|the) (constant|intercept)|(constant|intercept|mean).only|null model|reduced model"
+    "|no (regressor|predictor|slope|explanatory)*|(constant|intercept) alone|restricted model",
     "reverse": "revers*|inverse regression|swap*|interchang*|switch*|other way|x on(to)? y|roles",
     "centred": "cent(e?r|er)(ed|ing)|de-?mean*|deviations? form|(in|as) deviations?|mean.deviation*|standardi[sz]*"
     "|zero (sample )?means?|(sample )?means? (of |is |are )?zero|centrad*|centré*|zentriert*|desviaciones|desvios",
     "several": "multiple (linear )?regress*|(two|three|k|p|several|more) (regressors|predictors|covariates|explanatory)"
     "|omitted|frisch|partial(l?ing|l?ed) out|múltiple",
     "omitted": "omit*|leav(e|es|ing) out|left out|short regression|mis-?specifi*|underspecifi*|omisión|omise*",
-    "binary": "bernoulli|binary|dumm(y|ies)|indicator|proportions?|0.1 (variable|population)|binomial|dichotom*",
+    "binary": "(zero|0) (or|and) (one|1)|bernoulli|binary|dumm(y|ies)|indicator|proportions?|0.1 (variable|population)|binomial|dichotom*",
     "independent": "independen(t|tly|ce)(?! variables?)|i\\.?i\\.?d\\.?|random sampl*|independientes?|indépendant*"
     "|independentes?|unabhängig*|indipendenti|независим*",
     "identical": "i\\.?i\\.?d\\.?|identically|random sampl*|same (distribution|population)|muestra aleatoria",
@@ -60,12 +62,13 @@ _PHRASES = {
     "|konstante*",
     "random": "(?<!non-)(?<!non )(?<!not )random (variables?|vectors?)|r\\.?v\\.?s?|variables? aléatoires?"
     "|variables? aleatorias?|zufallsvariable*",
-    "symmetric": "symmetric*|covariance matrix|positive (semi.?)?definite|diagonal|simétrica|symétrique|symmetrisch*",
+    "symmetric": "symmetr*|covariance matrix|positive (semi.?)?definite|diagonal|simétrica|symétrique|symmetrisch*",
     "idempotent": "idempotent*|projection",
-    "structured": "orthogonal matri*|orthonormal*|idempotent*|projection*|eigen*|basis|square root|cholesky"
+    "structured": "orthogonal matri*|orthonormal*|eigen*|basis|square root|cholesky"
     "|decomposition"
     "|factori[sz]*|partition*|triangular|diagonal|permutation|rotation|generali[sz]ed inverse|spans?|spanned",
     "moment": "mean|expect*|(co)?variance|deviation",
+    "errors": "errors?|noise|disturbances?|observations|responses|errores|erreurs|erros|fehler*|störterm*",
     "endogenous": "endog*|instrument*|measurement errors?|simultane*|omitted",
     "regression": "regress*|least.squares?|ols|regresi*|régression|mínimos cuadrados|moindres carrés|kleinste*",
     "intercept": "intercept|constant (term|regressor|column)|column of (ones|1s)",

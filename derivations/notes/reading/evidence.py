@@ -128,6 +128,7 @@ class Evidence:
         found = self.read(link, choices)
         names = found.setting.names | link.names
         related = (other for other in self.neighbours(link) if not names.isdisjoint(other.names))
+        related = (other for other in related if other.statement.sentence.cues.isdisjoint({"case", "hypothesis"}))
         heard = (other for other in islice(related, 3 * _WITNESSES) if key in self.read(other, {}).questions)
         return islice(heard, _WITNESSES)
 

@@ -120,8 +120,12 @@ class Resolver:
         first = models[0]
         if first and self._is_of_one_sample(first, has_moments):
             return self.ask("model", [None, *models[:-1]])
+        is_fitted = first is not None and not self.names.isdisjoint([*first.estimates, member(hatted(first.response))])
         # With no model, a step about a regression would only lose its meaning.
-        return self.ask("model", models if has_moments or self.has_matrices or not first else models[:-1] or models)
+        return self.ask(
+            "model",
+            models if not first or ((has_moments or self.has_matrices) and not is_fitted) else models[:-1] or models,
+        )
 
     def _is_of_one_sample(self, model: Model, has_moments: bool) -> bool:
         """Whether the text has turned from its regression to a sample with a law of its own."""

@@ -51,7 +51,7 @@ class Laws:
         self.moments = moments_in(*self.terms, *[each.body for each in definitions.values()])
         imposed = self.resolver.imposed
         base = imposed.setting if imposed and imposed.has_model else Setting()
-        self.found.known |= base.names | self.resolver.size.names
+        self.found.known |= base.names | self.resolver.size.names | (self.ledger.variances & self.resolver.seen)
         if self.model:
             self.found.known |= own_names(self.model) | (self.resolver.columns or sigma).names - {sigma.data}
             self._generate(self.model) if self.moments else self._define_error(self.model)
@@ -323,11 +323,13 @@ class Laws:
         name = fact.subjects[0].data
         cues = {
             "uncorrelated": ("uncorrelated", "independent"),
-            "variance": ("equal variances",),
             "normal": ("normal",),
         }
         other = whole(name) if "#" in name else member(name)
-        is_said = not self.ledger.cues.isdisjoint(cues.get(fact.kind, ()))
+        said = [(f"once {cue}", each) for cue in cues.get(fact.kind, ()) for each in (bare(name), "errors")]
+        is_said = any(map(self.ledger.properties.get, said)) or (
+            fact.kind == "variance" and "equal variances" in self.ledger.cues
+        )
         return is_said or bool(self._stated(other, "variance" if fact.kind == "uncorrelated" else fact.kind))
 
     def _is_denied(self, name: str) -> bool:
@@ -365,6 +367,7 @@ class Laws:
         )
         facts = [fact for fact in facts if not self.resolver.has_matrices]
         is_only = len({bare(name) for name in self.random}) == 1 and not self.resolver.has_matrices
+        is_only = is_only and not parts(variable.data).accent
         for kind, symbol, power in (("mean", mu, 1), ("variance", sigma, 2)):
             own = [f"{symbol.data}_{{{each}}}" for each in (letter, letter.swapcase())] + [symbol.data] * is_only
             own = [name for name in own if name not in self.resolver.definitions]

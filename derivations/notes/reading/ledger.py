@@ -170,7 +170,7 @@ class Ledger:
         entries = self.entries.get(name)
         if not entries:
             return []
-        distinct: dict[Term | None, Entry] = {}
+        distinct: dict[tuple[Term | None, bool], Entry] = {}
         # A lone letter is used for many things, so only its own section can define it in arrears.
         at = self.statements[position]
         reach = at.section.end if len(whole(name).lstrip("\\")) == 1 or name.startswith("\\") else FOREVER
@@ -179,7 +179,7 @@ class Ledger:
         for entry in before(entries, position) + later:
             is_own = entry.link and entry.link.position == position and entry.link.role != "definition"
             if not is_own or entry.side is None:
-                distinct.setdefault(entry.body, entry)
+                distinct.setdefault((entry.body, entry.standing == "doubted"), entry)
         return list(distinct.values())[:4]
 
     def is_redefined(self, name: str | None, start: int, end: int) -> bool:

@@ -117,11 +117,23 @@ def _fit_score(model: Model, names: frozenset[str], size: Term, has_matrices: bo
         elif name in own_names(model) or other_case(name) in own_names(model):
             plain += 1
             telling += has_matrices or ("#" in name and whole(name).lower() == model.response.lower())
+        elif model.is_matrix and whole(name).upper() in model.regressor_names:
+            plain += 1
         elif convention and convention.readings[0] is not None:
             telling += 1
         elif not model.is_matrix and "#" not in name and convention_in(model, member(name), size):
             telling += has_matrices and parts(name).accent == "hat"
     return telling, plain
+
+
+def _is_foreign(model: Model, at: Statement, ledger: Ledger) -> bool:
+    """Whether it is a side example from another section, with regressors that neither this one nor the text uses."""
+    usual = {name for each in ledger.assumed for name in each.regressor_names}
+    names = {twin for name in model.regressor_names for twin in (name, other_case(name), whole(name))}
+    is_first = ledger.stated[0].model == model
+    return (
+        bool(usual and names) and not is_first and not any(name in usual or at.section.census[name] for name in names)
+    )
 
 
 def models_for(ledger: Ledger, at: Statement, names: frozenset[str], has_matrices: bool) -> list[Model | None]:
@@ -139,6 +151,11 @@ def models_for(ledger: Ledger, at: Statement, names: frozenset[str], has_matrice
             continue
         source = stated[order] if order < len(stated) else None
         is_near = source is not None and source.section is at.section and source.start <= at.position
+        is_out_of_place = model.is_matrix and not (
+            has_matrices or is_near or at.section.has_matrices or order == 0 < len(stated)
+        )
+        if is_out_of_place or (source and not is_near and _is_foreign(model, at, ledger)):
+            continue
         telling, plain = _fit_score(model, names, ledger.size, has_matrices)
         absent = sum(
             not any(at.section.census[name] for name in (parameter, estimate))
@@ -186,6 +203,8 @@ def _with_variants(
     if not model.is_matrix and len(model.regressors) > 1 + model.has_intercept and model.regressors[0] is ONE:
         is_short = "omitted" in at.passage.cues and not at.passage.census[model.estimates[-1]]
         models.insert(0 if is_short else 1, model.shortened())
+    if "constant only" in at.passage.cues and model.has_intercept:
+        models.insert(1, model.constant_only())
     if "reverse" in at.passage.cues:
         models += [each.reversed() for each in models if each]
     return list(dict.fromkeys([*models, None]))

@@ -197,6 +197,10 @@ class _Cutter:
         """The chain that a leading sign carries on: the last display, or else the formula just before."""
         recent = [each for each in self.statements[-12:] if each.chain and each.section is statement.section]
         shown = [each for each in recent if each.maths.display and each.joint in ("start", "row", "implies", "iff")]
+        if not statement.maths.display and len(statement.clause.split()) > (
+            recent[-1].sentence is statement.sentence if recent else 0
+        ):
+            return None  # What it is equal to is named in words.
         is_adjacent = not statement.clause.strip() or not statement.maths.display
         if recent and is_adjacent and not recent[-1].maths.display and recent[-1].joint != "aside":
             return recent[-1]

@@ -91,6 +91,8 @@ def _laws(ledger: Ledger, sentence: Stretch, around: tuple[Stretch, ...], statem
     for cue in _OF_LAWS:
         if cue in cues:
             _record(ledger, cue, names, sentence.start, max(end, sentence.start + 1))
+            if "errors" in cues:
+                _record(ledger, f"once {cue}", frozenset(["errors"]), sentence.start, FOREVER)
             if "case" not in cues:
                 _record(ledger, f"once {cue}", names, sentence.start, FOREVER)
 

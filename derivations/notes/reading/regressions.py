@@ -91,6 +91,9 @@ class Model:
     def through_origin(self) -> "Model":
         return self._keeping([k for k, regressor in enumerate(self.regressors) if regressor is not ONE])
 
+    def constant_only(self) -> "Model":
+        return self._keeping([self.regressors.index(ONE)])
+
     def shortened(self) -> "Model":
         """The same data, fitted on the first regressor alone."""
         count = 1 + self.has_intercept

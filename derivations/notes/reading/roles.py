@@ -50,7 +50,7 @@ def _is_about_indices(link: Link) -> bool:
     """i = 1, ..., n and i ≠ j."""
     left, right = link.left.term, link.right.term
     if left is None:
-        return link.statement.joint == "aside"
+        return link.statement.joint == "aside" or (link.left.error is None and not link.statement.maths.display)
     return left.op == "index" or (right is not None and not left.args and not right.ops.isdisjoint(("list", "dots")))
 
 
@@ -65,7 +65,8 @@ def _scope(link: Link) -> Stretch | None:
         return at.paragraph if "supposing" in at.cues else at.sentence
     if at.joint == "aside":
         return at.sentence
-    if not at.cues.isdisjoint({"supposing", "by definition"}):
+    is_side_condition = "defining" in at.cues and link.stands_alone and link.right.term in (ZERO, ONE)
+    if is_side_condition or not at.cues.isdisjoint({"supposing", "by definition"}):
         return at.block
     return at.paragraph if "case" in at.cues else None
 

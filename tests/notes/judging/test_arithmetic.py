@@ -19,7 +19,7 @@ def verdict(tex: str) -> str:
         r"\ln 10 = 2.303",
         "54825/23 = 2384",
         r"1/40000 = 2.5 \times 10^{-5}",
-        "2384/19{,}800 = 0.1204",
+        "19{,}800 / 2384 = 8.305",
         "1.475^2 = 2.17",
         "-2/3 = -0.67",
         "1/3 < 0.34",
@@ -46,4 +46,4 @@ def test_what_rounding_or_a_percentage_could_explain_is_neither_proved_nor_refut
 def test_one_wrong_number_in_a_chain_is_one_diagnostic() -> None:
     steps = check_document(from_text("$$6/4 = 5/2 = 1.5$$", "notes.md")).steps
     assert [step.verdict for step in steps] == ["refuted", "undecided"]
-    assert steps[0].counterexample == "left 1.500000, right 2.500000"
+    assert steps[0].counterexample == "left 1.5, right 2.5"
