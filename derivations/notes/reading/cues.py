@@ -16,10 +16,12 @@ _PHRASES = {
     "|as long as|whether|case|cases|otherwise|were|would|only for|except"
     "|si|cuando|caso|lorsque|quand|quando|wenn|falls|если|когда",
     # The formula is taken to hold for the rest of the passage.
-    "supposing": "assum*|suppos*|impos*|requir*|need|needs|needed|must|condition*|constrain*|restrict*|subject to"
-    "|such that|s.t.|satisf*|given that|under|normali[sz]*|without loss|wlog|choos*|pick|take|taking|fix"
-    "|supon*|asum*|suponha|hipótesis|hypothèse|supposons|annahme*|angenommen|bedingung*|condici*|condiç*|restricci*"
-    "|предполож*|услови*",
+    "supposing": "assum(e|es|ed|ing)|assumptions?(?=:| that| are| is)|suppos*|impos*|requir*|must|subject to|s.t."
+    "|need(s|ed)?(?! to)|(?<!order )conditions?|constrain*|restrict*|such that|satisf*|given that|under|normali[sz]*"
+    "|without loss|wlog|choos*|pick|fix|tak(e|ing)(?! (the|a|an|its|partial|conditional|expect*|var*|log*|deriv*))"
+    "|supon*|asum*|suponha|hipótesis|hypothèse|supposons|annahme*|angenommen|bedingung*|condici[oó]n(es)?|condiç*"
+    "|restricci*|предполож*|услови*",
+    "requiring": "requir*|must|need(s|ed)?(?! to)|impos*|want",
     "hypothesis": "null|hypothes*|test*|reject*|h_?0",
     # An equation is set up to be solved.
     "solving": "set|sets|setting|equat(e|es|ing)|solv*|first.order|focs?|normal equations?|stationary|critical point*"

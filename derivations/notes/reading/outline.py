@@ -49,8 +49,8 @@ class _Cutter:
         self.closed = self.blocks[0]
         self.paragraph, self.sentence = Stretch(0), Stretch(0)
         self.clause = self.lead = ""
-        self.last_lead = ""
-        self.after_display = self.blank_line = False
+        self.last_lead = self.list_lead = ""
+        self.after_display = self.blank_line = self.is_list_new = False
         self.open_sign: Link | None = None
 
     def new_sentence(self) -> None:
@@ -75,6 +75,9 @@ class _Cutter:
             self.passage, self.blocks[0] = Stretch(here, title=mark.title), Stretch(here)
             self.section = self.section if mark.level == _FRAME else Stretch(here, title=mark.title)
         elif mark.name in _LAYOUT:
+            self.list_lead, self.is_list_new = "", mark.kind == "begin"
+            if mark.kind == "end" and mark.name == "list":
+                self.new_paragraph()
             return
         elif mark.kind == "begin":
             is_sequel = any(word in f"{mark.name} {mark.title}".lower() for word in _SEQUELS)
@@ -84,9 +87,12 @@ class _Cutter:
         elif mark.kind == "end" and len(self.blocks) > 1:
             self.closed = self.blocks.pop()
         # The items of a list may finish the sentence that opens it: "where: ...", "assume that: ...".
-        lead = self.lead if mark.kind == "item" and self.lead.rstrip().endswith(":") else ""
+        if mark.kind != "item":
+            self.list_lead = ""
+        elif self.lead.rstrip().endswith(":") or (self.is_list_new and self.lead.rstrip().endswith("that")):
+            self.list_lead = self.lead
         self.new_paragraph()
-        self.lead = lead
+        self.lead, self.is_list_new = self.list_lead, False
 
     def prose(self, text: str) -> None:
         for k, piece in enumerate(_BREAK.split(text)):

@@ -59,7 +59,11 @@ def _scope(link: Link) -> Stretch | None:
     at = link.statement
     # In "if x̄ = ȳ = 0", each sign is supposed.
     is_repeated = at.links[0].role == "hypothesis" and (len(at.chain) == 3 or not at.maths.display)
-    if link.relation is None or not (link.is_first or is_repeated):
+    # A derivation in a display is no hypothesis, though what it must come to may be.
+    is_derivation = at.maths.display and len(at.chain) > 2 and (len(at.chain) > 3 or at.chain[-1].term is not ZERO)
+    is_aim = link.right is at.chain[-1] and "requiring" in at.cues
+    is_opening = is_aim if is_derivation else link.is_first
+    if link.relation is None or not (is_opening or is_repeated):
         return None
     if _HYPOTHESIS_LABEL.search(at.clause) or "hypothesis" in at.cues:
         return at.paragraph if "supposing" in at.cues else at.sentence

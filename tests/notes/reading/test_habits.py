@@ -34,6 +34,11 @@ ROLES = {
         LINE + r"For unbiasedness we need $\sum c_i = 0$ and $\sum c_i x_i = 1$. So $E[\sum c_i y_i] = \beta_1$.",
         "GGGP",
     ),
+    "each item of a list finishes the sentence before it": (
+        "Suppose that:\n\n- $\\sum a_i = 0$\n- $\\sum a_i x_i = 1$\n\nSo $\\sum a_i (x_i - \\bar x) = 1$.",
+        "GGP",
+    ),
+    "to take expectations supposes nothing": (r"Taking expectations: $$E[(X + 1)^2] = E[X^2] - 2E[X] + 1$$", "R"),
     "a worked value defines nothing": (
         LINE + r"Here $\hat\beta_1 = 0.975$. Also $\hat y = 0.075 + 0.975 x$. And $\sum e_i = 0$.",
         "GGGP",
@@ -135,6 +140,12 @@ MODELS = {
     ),
     "matrices": (MATRIX + r"So $\hat\beta = (X'X)^{-1}X'y$, $X'e = 0$ and $Var(\hat\beta) = \sigma^2 X'X$.", "GPPR"),
     "matrices do not commute": (r"Recall $(AB)' = B'A'$. Then $(AB)^{-1} = A^{-1}B^{-1}$.", "PU"),
+    "a stated shape counts the columns": (
+        MATRIX + r"Let $X$ be $n \times (k + 1)$. So $tr(M) = n - k - 1$ and $tr(H) = k - 1$.",
+        "GPR",
+    ),
+    "a matrix may be called symmetric": (r"For symmetric $A$, $\nabla_w (w^\top A w) = 2Aw$.", "P"),
+    "a fit may have only a constant": (LINE + r"With only an intercept, $e_i = y_i - \bar y$.", "GU"),
     "rows of the design matrix": (MATRIX + r"So $X'X = \sum_{i=1}^n x_i x_i'$.", "GP"),
     "a population line": (
         r"Let $Y = \alpha + \beta X + U$. Then $Cov(X, Y) = \beta Var(X)$ and $Cov(X, Y) = -\beta Var(X)$.",
@@ -158,6 +169,15 @@ LAWS = {
     "a constant is not squared": (r"$Var(aX + b) = a Var(X)$", "U"),
     "a guess never gives zero equals zero": (r"$Cov(X + Y, w) = Cov(X, w) - Cov(Y, w)$", "R"),
     "letters declared constant": (r"Let $K$ be a constant. Then $Var(KX) = K^2 Var(X)$.", "P"),
+    "indices that may be meant to differ": (
+        LINE + r"So $E[\varepsilon_i \varepsilon_j] = E[\varepsilon_i] E[\varepsilon_j]$.",
+        "GU",
+    ),
+    "a standard normal is not refuted": (r"For a standard normal $Z$, $E[Z^2] = Var(Z) + E[Z]^2 = Var(Z)$.", "PU"),
+    "a bar may be defined as an expectation": (
+        r"Write $\bar\theta = E[\hat\theta]$. So $E[(\hat\theta - \bar\theta)^2] = Var(\hat\theta)$.",
+        "GP",
+    ),
     "unequal variances": (
         LINE + r"Assume $Var(\varepsilon_i) = \sigma_i^2$. Then $Var(\hat\beta_1) = \sum k_i^2 \sigma_i^2$.",
         "GGP",

@@ -1,0 +1,104 @@
+"""Assumptions that authors often leave unsaid, as candidates for what a failing step needs."""
+
+from collections.abc import Iterable, Iterator
+from itertools import combinations
+from typing import NamedTuple
+
+from derivations.notes.reading.interpretation import Interpretation
+from derivations.notes.reading.statements import Statement
+from derivations.notes.reading.symbols import parts
+from derivations.terms.models import i
+from derivations.terms.setting import Assumption, Kind
+from derivations.terms.term import ONE, ZERO, Term, by_key, equal, mean, node, num, sym
+
+Facts = tuple[Assumption, ...]
+_NOISE = ("u", "e", "v", r"\varepsilon", r"\epsilon")
+_OF_LAWS = frozenset({"independent", "uncorrelated", "centred", "normal", "symmetric"})
+_LARGEST_SAMPLE = 10**6
+
+
+class Candidate(NamedTuple):
+    facts: Facts
+    # Whether the words nearby point to it.
+    is_hinted: bool
+
+
+def candidates(at: Statement, found: Interpretation) -> Iterator[Candidate]:
+    free = by_key(frozenset().union(*[term.free for term in found.terms]))
+    yield Candidate(_constraints(node("!=", a, b) for a, b in combinations(free[:4], 2)), True)
+    for cue, facts in (*_of_data(at, found), *_of_matrices(at, found)):
+        yield Candidate(facts, cue in at.paragraph.cues)
+    yield from (Candidate(facts, False) for facts in _of_size(found))
+    yield from (Candidate(facts, not _OF_LAWS.isdisjoint(at.passage.cues)) for facts in _of_laws(found))
+
+
+def _constraints(relations: Iterable[Term]) -> Facts:
+    return tuple(Assumption("constraint", value=relation) for relation in relations)
+
+
+def _each(kind: Kind, subjects: Iterable[Term], value: Term | None = None) -> Facts:
+    return tuple(Assumption(kind, (subject,), value) for subject in subjects)
+
+
+def _arbitrary(found: Interpretation) -> list[str]:
+    return [name for name in sorted(found.setting.reach(*found.terms)) if not found.setting.meaning(name)]
+
+
+def _of_laws(found: Interpretation) -> Iterator[Facts]:
+    """What is taken for granted of random variables, weakest first."""
+    setting = found.setting
+    names = [name for name in _arbitrary(found) if name in setting.random and name.count("#") < 2]
+    subjects = [sym(name, *[i] * name.count("#")) for name in names]
+    sequences = tuple(each for each in subjects if each.args)
+    has_law = {(fact.kind, fact.subjects[0]) for fact in setting.assumptions if fact.subjects}
+    lawless = [each for each in subjects if ("mean", each) not in has_law][:3]
+    centred = _each("mean", [each for each in lawless if parts(each.data).letter in _NOISE], ZERO)
+    independent, normal = _each("independent", sequences), _each("normal", subjects)
+    apart = (Assumption("unrelated", tuple(subjects)),) if len(subjects) > 1 else ()
+    alike = (Assumption("identical", sequences), Assumption("independent", sequences)) if sequences else ()
+    pairs = [(a, b) for a, b in combinations(subjects, 2) if a.free == b.free][:3]
+    yield _each("uncorrelated", sequences)
+    yield from (_constraints([equal(node("Cov", a, b), ZERO)]) for a, b in pairs)
+    yield from (centred, independent, apart, alike, (*centred, *independent, *apart), (*centred, *alike, *apart))
+    yield from ((*independent, *normal), (*centred, *independent, *apart, *normal))
+    means = [fact.value for fact in setting.assumptions if fact.kind == "mean" and fact in found.customary]
+    yield from (_constraints([equal(value, ZERO)]) for value in means if value and value.op == "sym")
+    yield from (_each("mean", [each], ZERO) for each in lawless)
+    unit = _each("variance", [each for each in lawless if ("variance", each) not in has_law], ONE)
+    yield (*_each("mean", lawless, ZERO), *unit, *independent, *apart, *normal) if lawless else ()
+
+
+def _of_data(at: Statement, found: Interpretation) -> Iterator[tuple[str, Facts]]:
+    """Centred data, a dummy, or a coefficient that is zero; each with the cue that calls for it."""
+    setting, model, cues = found.setting, found.model, at.passage.cues | at.section.cues
+    names = [name for name in _arbitrary(found) if name.count("#") == 1 and name not in setting.random]
+    data = [sym(name, i) for name in names if parts(name).letter in "xyzXYZD"]
+    data += [model.variable(model.response)] if model and not model.is_matrix else []
+    centred = _constraints(equal(mean(each, i, setting.size), ZERO) for each in dict.fromkeys(data))
+    if "centred" in cues or (model and not any(at.section.census[name] for name in ("mean", "S_{xx}"))):
+        yield from (("centred", facts) for facts in (*[(each,) for each in centred[:3]], centred))
+    if "binary" in cues:
+        yield from (("binary", _constraints([equal(each**2, each)])) for each in data[:3])
+    for cue in sorted(cues & {"origin", "hypothesis"}) if model else ():
+        parameters = [name for name in _arbitrary(found) if model and name in model.parameters][:3]
+        yield from ((cue, _constraints([equal(sym(name), ZERO)])) for name in parameters)
+
+
+def _of_matrices(at: Statement, found: Interpretation) -> Iterator[tuple[str, Facts]]:
+    names = [name for name in _arbitrary(found) if "#" not in name and name not in (*found.setting.shapes, *"XYZ")]
+    square = [sym(name) for name in names if parts(name).letter.lstrip("\\")[:1].isupper()][:3]
+    if at.section.has_matrices and square:
+        symmetric = _constraints(equal(node("transpose", each), each) for each in square)
+        yield from (("symmetric", facts) for facts in (*[(each,) for each in symmetric], symmetric))
+        for fact, each in zip(symmetric, square, strict=True) if "idempotent" in at.paragraph.cues else ():
+            yield "idempotent", (fact, *_constraints([equal(each * each, each)]))
+
+
+def _of_size(found: Interpretation) -> Iterator[Facts]:
+    """A number in the step may be the size of its sample; so may the last of x_1, x_2, x_3."""
+    size, within = found.setting.size, [part for term in found.terms for part in term.walk()]
+    numerals = sorted({part.data for part in within if part.op == "num" and 2 < part.data < _LARGEST_SAMPLE})[:2]
+    members = sorted(arg.data for part in within if part.op == "sym" for arg in part.args if arg.op == "num")[-1:]
+    for value in dict.fromkeys([*numerals, *members]) if size.names <= found.setting.reach(*found.terms) else ():
+        if value.denominator == 1 and value > 1:
+            yield _constraints([equal(size, num(value))])
