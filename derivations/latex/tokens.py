@@ -23,7 +23,8 @@ class Token(NamedTuple):
 _NEXT = re.compile(
     r"""(?:\s|%[^\n]*|\u200b)*+(?:
       (?P<letters>[A-Za-z]++(?![\u0302-\u0305])|[A-Za-z](?![\u0302-\u0305]))
-    | (?P<number>[0-9]+(?:(?:\.|\{,\}(?![0-9]{3}\b))[0-9]+)?|\.[0-9]+)
+    | (?P<thousands>[1-9][0-9]{0,2}(?:(?:\{,\}|\\,)[0-9]{3}(?![0-9]))+(?:\.[0-9]+)?)
+    | (?P<number>[0-9]+(?:(?:\.|\{,\})[0-9]+)?|\.[0-9]+)
     | (?P<skip>\(\\\#eq:[^)]*\)|\{\#eq-[^}]*\}|\\[][()]|\$)
     | (?P<accented>[^\W\d_][\u0302-\u0305]|[ŷŶȳȲūēêû])
     | (?P<small>[₀-₉ᵢⱼₙ]+|[⁰¹²³⁴-⁹⁻]+)
@@ -36,6 +37,7 @@ _ROW_OPTION = re.compile(r"\*?(?:\[\s*-?[0-9.]*\s*(?:[a-z]{2}|\\[a-z]+)\s*\])?")
 _ARROW_LABEL = re.compile(r"\s*[_^](?:\w|\{[^{}]*\})")
 _SECOND_PERP = re.compile(r"(?:\s|\\!)*\\perp\b")
 _IN_TWO_FONTS = re.compile(r"\s*(\{[VC]\}|[VC])\s*(?:\\(?:text|mathrm|operatorname)\{(ar|ov|orr)\}|(ar|ov|orr)\b)")
+_DECIMAL_POINT = re.compile(r"[0-9]\.[0-9]")
 _EXPONENT = re.compile(r"[eE][-+]?[0-9]+")
 _AFTER_SWITCH = re.compile(r"\s*([A-Za-z]+)")
 _SHORT_ARGUMENT = re.compile(r"\*?\s*(?:\{([^{}]{1,80})\}|([A-Za-z]))")
@@ -78,6 +80,8 @@ class _Scanner:
                 self.letters(text, start)
             elif group == "number":
                 self.number(text.replace("{,}", "."), start)
+            elif group == "thousands":
+                self.thousands(text, start)
             elif group != "skip":
                 tokens.extend(Token(kind, part, start, self.at) for kind, part in _unicode(group, text))
         return tokens
@@ -106,6 +110,12 @@ class _Scanner:
                 return self.add("bad", f"TeX takes only the first digit here: write {{{digits}}}", start)
             digits, self.at = digits[0], start + 1
         return self.add("number", digits, start)
+
+    def thousands(self, digits: str, start: int) -> None:
+        """1{,}234 is a decimal in much of the world, unless something else in the text uses a decimal point."""
+        if digits.count("{,}") == 1 and not _DECIMAL_POINT.search(self.tex, max(start - 500, 0), self.at + 500):
+            return self.add("bad", "a comma in a number could mark decimals or thousands", start)
+        return self.number(re.sub(r"\{,\}|\\,", "", digits), start)
 
     def skip(self, pattern: re.Pattern[str]) -> None:
         if match := pattern.match(self.tex, self.at, self.end):

@@ -72,12 +72,14 @@ class _Editor:
     def numbers(self) -> Iterator[Edit]:
         """Exponents, coefficients, and the numbers in subscripts and limits."""
         owners = {kid: part for part in self.parts if part.kind in ("script", "big") for kid in part.kids[-2:]}
-        coefficients = {part.kids[0] for part in self.parts if part.kind == "product" and part.kids[1].text != "/"}
+        never_one = {part.kids[0] for part in self.parts if part.kind == "product" and part.kids[1].text != "/"}
+        # To the power 1 or 0 is no way to write anything: `powers` drops an exponent instead.
+        never_one |= {part.kids[2] for part in self.parts if part.kind == "script"}
         for part in self.parts:
             if part.kind == "number" and part.text.isdigit() and len(part.text) < 3:
                 value, owner = int(part.text), owners.get(part, part)
                 for other in dict.fromkeys([value - 1, value + 1, 2 * value, value // 2]):
-                    if other >= 0 and other != value and not (other < 2 and part in coefficients):
+                    if other >= 0 and other != value and not (other < 2 and part in never_one):
                         message = f"with {self.with_part(owner, part, str(other))} for {self.which(owner)}"
                         yield self.swap(TOKEN, part, str(other), message)
 
