@@ -36,6 +36,13 @@ class Reading:
     remarks: list[str]
 
 
+class Answer(Result):
+    """What `prove` returns. It is true only if the claim is proved, so that `assert prove(...)` can fail."""
+
+    def __bool__(self) -> bool:
+        return self.verdict == "proved"
+
+
 def read(wanted: Sequence[Maths], given: Iterable[Maths] | Maths, setting: Setting) -> Reading:
     """Read expressions or relations together with their givens, so that a symbol means the same in all."""
     inputs = [*wanted, *([given] if isinstance(given, str) or not isinstance(given, Iterable) else given)]
@@ -87,7 +94,7 @@ def prove(
     given: Iterable[Maths] | Maths | None = (),
     model: str = "simple",
     notation: str | Path | Notation = "default",
-) -> Result:
+) -> Answer:
     r"""Prove a relation for every sample size, or refute it, or say why it is undecided.
 
     The claim and each given are LaTeX or SymPy relations. Raises InputError if one cannot be read.
@@ -106,7 +113,8 @@ def prove(
     remarks = list(reading.remarks)
     if worst.counterexample and (unknown := worst.claim.names - reading.setting.names):
         remarks.append(f"{_listed(unknown)}: taken as arbitrary; if something else is meant, define it in a given")
-    return replace(worst, links=tuple(results) if len(results) > 1 else (), remarks=tuple(remarks))
+    found = worst.verdict, worst.claim, worst.setting, worst.reason, worst.theorem, worst.counterexample
+    return Answer(*found, links=tuple(results) if len(results) > 1 else (), remarks=tuple(remarks))
 
 
 def _listed(names: Iterable[str]) -> str:

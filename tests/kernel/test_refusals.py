@@ -19,6 +19,7 @@ RANDOM_MEAN = Assumption("mean", (sym("u"),), errors)
 
 OUT_OF_REACH = {
     "a sum of unlike shapes": (X + y, MATRIX),
+    "a number added to a matrix": (c + X, MATRIX),
     "a product that does not fit": (X * y, MATRIX),
     "the trace of an oblong": (node("trace", X), MATRIX),
     "the determinant of an oblong": (node("det", X), MATRIX),

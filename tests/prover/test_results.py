@@ -56,6 +56,10 @@ def test_side_conditions_are_collected_before_anything_cancels(claim, conditions
     assert [to_text(condition) for condition in prove(claim).conditions] == conditions
 
 
+def test_a_result_is_true_only_if_it_is_proved():
+    assert [bool(prove(claim)) for claim in (r"\sum k_i = 0", r"\sum k_i = 1", "0/0 = 1")] == [True, False, False]
+
+
 def test_a_counterexample_is_small_and_exact():
     result = prove(r"\hat{\beta}_0 = \sum d_i y_i", r"d_i = \frac{1}{n} - k_i x_i")
     assert "for x = (0, 1), y = (0, 1): left 0, right -1/2" in repr(result)
