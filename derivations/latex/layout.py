@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from derivations.latex.commands import CONNECTIVES
 from derivations.latex.parser import parse_tokens
-from derivations.latex.tokens import Token, tokenise
-from derivations.latex.tree import LatexError, Node, Words
+from derivations.latex.tokens import tokenise
+from derivations.latex.tree import LatexError, Node, Token, Words
 
 MAX_LENGTH = 200_000
 

@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from derivations.latex import dots, operators, sums, symbols
+from derivations.latex.commas import AMBIGUOUS
 from derivations.latex.context import AMBIGUITIES, AmbiguityError, Context
 from derivations.latex.names import Written, spell, written
 from derivations.latex.operators import negated, raised
@@ -95,7 +96,7 @@ class Lowering(Context):
             "text": f"the words {at.text!r} stand in a formula",
             "dots": "these dots show no pattern",
             "given": "a condition is read only inside E, Var or Cov",
-            "list": "a comma in a number could mark decimals or thousands",
+            "list": AMBIGUOUS,
             "mark": f"{at.text} is not read here",
         }
         raise at.error(causes.get(at.kind, "something is missing here"))
@@ -215,6 +216,10 @@ class Lowering(Context):
                     self.enter(factor)
                     below, count = self.denominator(factors[at:], terms)
                     terms, at = [mul(*terms) / below], at + count
+                continue
+            if factor.is_("mark", "%") and terms:  # Authors write both 0.5 = 50% and 100 r = 50%.
+                self.calls.setdefault("percent", factor)
+                terms[-1], at = Term("call", (terms[-1],), "percent"), at + 1
                 continue
             if factor.kind == "number" and at and factors[at - 1].kind == "number":
                 raise factor.error("two numbers stand side by side")

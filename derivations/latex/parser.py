@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator
 from itertools import islice
 
 from derivations.latex.commands import MATRICES
-from derivations.latex.tokens import Token, tokenise
-from derivations.latex.tree import EMPTY, LatexError, Node, joined, scripts
+from derivations.latex.tokens import tokenise
+from derivations.latex.tree import EMPTY, LatexError, Node, Token, joined, scripts
 
 MAX_TOKENS = 4000
 MAX_DEPTH = 40

@@ -5,20 +5,11 @@ import unicodedata
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 from itertools import takewhile
-from typing import NamedTuple
 
 from derivations.latex import commands
 from derivations.latex.commands import ARITY, CONNECTIVES, OPAQUE, OPERATORS, OPTIMA, TOKENS
-
-
-class Token(NamedTuple):
-    """The kinds are those of `commands.TOKENS`, and number, begin, end and bad, whose text says what is wrong."""
-
-    kind: str
-    text: str
-    start: int
-    end: int
-
+from derivations.latex.commas import AMBIGUOUS, with_decimal_commas
+from derivations.latex.tree import Token
 
 _NEXT = re.compile(
     r"""(?:\s|%[^\n]*|\u200b)*+(?:
@@ -38,6 +29,7 @@ _ARROW_LABEL = re.compile(r"\s*[_^](?:\w|\{[^{}]*\})")
 _SECOND_PERP = re.compile(r"(?:\s|\\!)*\\perp\b")
 _IN_TWO_FONTS = re.compile(r"\s*(\{[VC]\}|[VC])\s*(?:\\(?:text|mathrm|operatorname)\{(ar|ov|orr)\}|(ar|ov|orr)\b)")
 _DECIMAL_POINT = re.compile(r"[0-9]\.[0-9]")
+_BARE_COMMA = re.compile("[0-9],[0-9]")
 _EXPONENT = re.compile(r"[eE][-+]?[0-9]+")
 _AFTER_SWITCH = re.compile(r"\s*([A-Za-z]+)")
 _SHORT_ARGUMENT = re.compile(r"\*?\s*(?:\{([^{}]{1,80})\}|([A-Za-z]))")
@@ -114,7 +106,7 @@ class _Scanner:
     def thousands(self, digits: str, start: int) -> None:
         """1{,}234 is a decimal in much of the world, unless something else in the text uses a decimal point."""
         if digits.count("{,}") == 1 and not _DECIMAL_POINT.search(self.tex, max(start - 500, 0), self.at + 500):
-            return self.add("bad", "a comma in a number could mark decimals or thousands", start)
+            return self.add("bad", AMBIGUOUS, start)
         return self.number(re.sub(r"\{,\}|\\,", "", digits), start)
 
     def skip(self, pattern: re.Pattern[str]) -> None:
@@ -329,4 +321,6 @@ def _follows_limits(tokens: list[Token], at: int) -> bool:
 
 def tokenise(tex: str, words: Collection[str] = (), start: int = 0, end: int | None = None) -> list[Token]:
     """Never fails: what cannot be read becomes a `bad` token, so that it costs only the side that it is in."""
-    return _without_idle_braces(_Scanner(tex, start, len(tex) if end is None else end, words).scan())
+    end = len(tex) if end is None else end
+    tokens = _Scanner(tex, start, end, words).scan()
+    return _without_idle_braces(with_decimal_commas(tokens) if _BARE_COMMA.search(tex, start, end) else tokens)

@@ -46,6 +46,15 @@ class LatexError(InputError):
         return f"{self.message}, at character {self.start + 1}\n  {shown}\n  {' ' * (self.start - first)}{carets}"
 
 
+class Token(NamedTuple):
+    """The kinds are those of `commands.TOKENS`, and number, begin, end and bad, whose text says what is wrong."""
+
+    kind: str
+    text: str
+    start: int
+    end: int
+
+
 class Words(NamedTuple):
     """Prose among the maths, or a remark about it."""
 

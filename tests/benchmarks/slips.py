@@ -48,7 +48,8 @@ def slips(tex, tree):
             factors = factors_of(part)  # An operator goes with its bracket.
             for factor, following in zip(factors, [*factors[1:], EMPTY], strict=True):
                 others = [each for each in factors if each is not factor and each.kind not in ("mark", "big")]
-                if others and factor.kind not in ("mark", "big") and following.kind != "mark":
+                is_divisor = tex[: factor.start].rstrip().endswith("/")
+                if others and factor.kind not in ("mark", "big") and following.kind != "mark" and not is_divisor:
                     yield "factor", factor.start, factor.end, " "
         elif part.is_("accent", r"\hat", r"\bar"):
             yield "hat", part.start, part.end, " " + tex[part.kids[0].start : part.kids[0].end]
@@ -107,7 +108,8 @@ def outcome(document, link, edit):
     if step.verdict != "refuted" or step.fix is None:
         return step.verdict, step
     side = slipped.right.maths.place(slipped.right.start, slipped.right.end)
-    return "repaired" if side.start <= step.fix.edits[0].place.start <= side.end else "refuted", step
+    place = step.fix.edits[0].place
+    return "repaired" if side.start <= place.end and place.start <= side.end else "refuted", step
 
 
 def main(folder, count, seed, verbose):

@@ -33,6 +33,7 @@ def shown(tex):
         (r"a = b \quad \text{donde} \quad c = d", "start: a = b | text: <donde> c = d"),
         (r"a = b^*, \qquad c = d^+ \\ e = f", "start: a = b^* | comma: c = d^+ | row: e = f"),
         (r"a &= b & -c = 0 \\ &= d &-& e", "start: a = b = d &-& e | gap: -c = 0"),
+        ("a = 4,1 - 3 = 1,1, b = 2", "start: a = 4,1 - 3 = 1,1 | comma: b = 2"),
         (r"a = b \qquad c = d", "start: a = b | gap: c = d"),
         (r"a &= b & c &= d \\ &= e & &= f", "start: a = b = e | gap: c = d = f"),
         (r"a &= b && \text{by (1)} \\ &= c && (\text{linearity})", "start: a = b = c <by (1)> <(linearity)>"),

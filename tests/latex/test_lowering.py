@@ -109,3 +109,8 @@ def test_any_text_is_read_or_refused_with_a_place_inside_it(pieces, model):
         read([tex], MODELS[model])
     except LatexError as error:
         assert 0 <= error.start <= error.end <= len(tex)
+
+
+@pytest.mark.parametrize("tex", ["N(0,1)", "x_{1,2}", "i = 1,2", "a = 1,2,3", r"a = 1,2,\dots,n", "[0,1]", r"\{0,1\}"])
+def test_a_comma_in_a_list_marks_no_decimals(tex):
+    assert not any("." in part.text for part in parse(tex).walk())

@@ -14,7 +14,7 @@ from derivations.terms.term import Term
 
 Finding = Literal["as printed", "within rounding", "differs", "cannot"]
 
-_NUMERAL = re.compile(r"(\d*)(?:\.|\{,\})(\d+)")
+_NUMERAL = re.compile(r"(\d*)(?:\.|\{,\}|(?<=\d),)(\d+)")
 _THOUSANDS = re.compile(r"(?<=\d)(?:\{,\}|\\,|,)(?=\d{3}(?!\d))")
 # A whole number this large may have been rounded; a smaller one is a count or a constant of the formula.
 _ROUNDED_FROM = 100

@@ -75,6 +75,7 @@ class _Editor:
         never_one = {part.kids[0] for part in self.parts if part.kind == "product" and part.kids[1].text != "/"}
         # To the power 1 or 0 is no way to write anything: `powers` drops an exponent instead.
         never_one |= {part.kids[2] for part in self.parts if part.kind == "script"}
+        never_one |= {part.kids[0] for part in never_one if part.kind == "signed"}
         for part in self.parts:
             if part.kind == "number" and part.text.isdigit() and len(part.text) < 3:
                 value, owner = int(part.text), owners.get(part, part)

@@ -93,7 +93,7 @@ def habits(texts: Sequence[tuple[str, Node]], known: Sequence[str] = ()) -> Habi
     written = [factor for factor in written if len(factor) < _MAX_FACTOR and r"\partial" not in factor]
     # What holds of x is often written of y too.
     mirrored = [re.sub(rf"(?<![A-Za-z]){x}", y, factor) for factor in written if len(factor) < 25]
-    usual = ["X", x, y, f"X{transpose}"] if transpose else [rf"\bar{{{x}}}", f"{x}_i", f"{y}_i"]
+    usual = ["X", x, y, f"X{transpose}"] if transpose else [rf"\bar{{{x}}}", rf"\bar{{{x}}}^2", f"{x}_i", f"{y}_i"]
     factors: dict[str, str] = {}
     for factor in (*written, *known, *mirrored, *usual):
         factors.setdefault(_SPACING.sub("", factor), factor)

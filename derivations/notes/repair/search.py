@@ -90,6 +90,12 @@ def _candidates(
     return ((k, edit) for _, k, edit in sorted(ranked, key=lambda entry: entry[0]))
 
 
+def _copies(other: Node, old: Node, new: Node) -> bool:
+    """Whether the edit made the side into the other one, or brought that in whole as a factor."""
+    had, has = (any(map(other.same, tree.parts("product"))) for tree in (old, new))
+    return new.same(other) or (has and not had)
+
+
 def repair(
     sources: Sequence[Source],
     accept: Callable[[int, Node], bool],
@@ -121,7 +127,7 @@ def repair(
             break
         try:
             tree = parse(mended, words)
-            is_copy = k < 2 and 1 - k in trees and tree.same(trees[1 - k])
+            is_copy = k < 2 and 1 - k in trees and _copies(trees[1 - k], trees[k], tree)
             if not is_copy and accept(k, tree):
                 message = " ".join(edit.message.split())
                 _, left, right, new, _ = _least(tex, edit)
