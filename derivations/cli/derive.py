@@ -15,7 +15,7 @@ _FORMATS = ("text", "latex", "fragment", "markdown", "html", "pdf", "json")
 @click.command("derive", context_settings={"ignore_unknown_options": True})
 @click.argument("what", required=False)
 @click.option("--given", multiple=True, metavar="TEX", help="A definition, an assumption or a constraint.")
-@click.option("--model", default="simple", show_default=True, help="simple, normal, hetero, iid, matrix or none.")
+@click.option("--model", default="simple", show_default=True, help="One of the models of `betahat prove`.")
 @click.option(
     "--notation", default="default", metavar="NAME|FILE", help="A preset, such as wooldridge, or a TOML file."
 )
@@ -41,15 +41,15 @@ def command(
     output: Path | None,
     **question: Any,
 ) -> None:
-    r"""Write a derivation, one reasoned step a line.
+    """Write a derivation, one reasoned step a line.
 
     WHAT is a result's name, an expression to evaluate, or a relation to show.
 
     \b
       betahat derive slope-variance
-      betahat derive '\operatorname{Cov}(\hat\beta_0, \bar y)'
-      betahat derive --estimator '\frac{\sum x_i y_i}{\sum x_i^2}'
-      betahat derive --minimize '\sum (y_i - b x_i)^2' --over b
+      betahat derive '\\operatorname{Cov}(\\hat\\beta_0, \\bar y)'
+      betahat derive --estimator '\\frac{\\sum x_i y_i}{\\sum x_i^2}'
+      betahat derive --minimize '\\sum (y_i - b x_i)^2' --over b
       betahat derive --all --notation gujarati -o notes.pdf
     """
     from derivations.output.derivation import Listing, Worked

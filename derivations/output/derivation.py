@@ -105,6 +105,9 @@ class Worked:
         else:
             write_document(self.document(), path, form, inputs)
 
+    def __bool__(self) -> bool:
+        return self.verdict == "proved"
+
     def __repr__(self) -> str:
         return self.render().rstrip()
 

@@ -9,6 +9,7 @@ from functools import cache, lru_cache
 from math import prod
 from typing import NamedTuple
 
+from derivations.terms.printing.writer import SAMPLE_SIZES
 from derivations.terms.setting import Setting
 from derivations.terms.term import BINDERS, MOMENTS, ONE, ZERO, Term, add, index, mul, node, num, substitute
 
@@ -84,7 +85,7 @@ def _place(base: Term) -> tuple[float, str]:
     """Where a factor stands in a product: n, constants, parameters, statistics, sequences, and last any operator."""
     if base.op in _OPERATORS:
         return 7 + (base.op in MOMENTS), ""
-    if base.op == "pi" or (base.names & {"n", "N"} and base.names <= {"n", "N", "p", "k"}):
+    if base.op == "pi" or (base.names & {*SAMPLE_SIZES} and base.names <= {*SAMPLE_SIZES, "p", "k"}):
         return 0.1 * (base.op == "add"), ""
     symbol = base.args[0] if is_deviation(base) or base.op == "mean" else base
     # Within a kind the order is alphabetical, with Greek last and accents ignored.

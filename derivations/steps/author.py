@@ -63,6 +63,11 @@ class Author:
     def give_up(self, question: Term, reason: str) -> NotShownError:
         return NotShownError(prover.Result("undecided", question, self.setting, reason))
 
+    def forget_conditions_on(self, *variables: Term) -> None:
+        """A condition on a variable that is being chosen says nothing of the data."""
+        names = frozenset().union(*[variable.names for variable in variables])
+        self._conditions = {condition: None for condition in self._conditions if names.isdisjoint(condition.names)}
+
     def conclude(self, statement: Term) -> None:
         self.statements.append(statement)
         self.context.add(Lemma(ABOVE, statement, home=self.setting))
@@ -70,6 +75,15 @@ class Author:
     def say(self, words: Reason, steps: Sequence[Step] = (), setting: Setting | None = None) -> None:
         """Add a passage. Its steps are proved in the author's setting, or in the one given."""
         shown = self._proved([self._written(step) for step in steps], setting or self.setting)
+        # A way round by the estimates needs them to exist, even where the result does not.
+        used = self.setting.reach(*[step.right for step in shown]) & self.setting.definitions.keys()
+        fits = [
+            self.setting.definitions[name].head
+            for name in sorted(used)
+            if self.setting.definitions[name].body.op == "coef"
+        ]
+        if fits and not self._conditions:
+            self.check(equal(fits[0], fits[0]))
         if words or shown:
             self._passages.append(Passage(self._worded(words), tuple(shown)))
 
@@ -85,11 +99,12 @@ class Author:
         if answer is None:
             self.check(equal(expression, expression))
             raise self.give_up(expression, "no closed form was found under these assumptions")
+        steps = [] if self.context.alike(expression, answer) else search.to_the_best(answer)
+        answer = steps[-1].right if steps else answer
         self.check(equal(expression, answer))
-        if self.context.alike(expression, answer):
-            self.say((*words, " " * bool(words), "No shorter form was found for ", expression, "."))
-        else:
-            self.say(words, search.steps(answer))
+        self.say(
+            words if steps else (*words, " " * bool(words), "No shorter form was found for ", expression, "."), steps
+        )
         self.conclude(equal(expression, answer))
         return answer
 

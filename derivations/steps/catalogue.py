@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from derivations.errors import InputError
-from derivations.steps.author import Author
+from derivations.steps.author import Author, NotShownError
 from derivations.steps.derivation import Derivation, Lemma
 from derivations.steps.entries import ALIASES, PARTS, Entry, Objective
 from derivations.steps.objective import optimise
@@ -87,15 +87,36 @@ def _derived(name: str, notation: Notation) -> Derivation:
         over, optimum = tuple(map(term, goal.over)), tuple(map(term, goal.optimum))
         optimise(author, Objective(term(goal.function), over, optimum, goal.maximise), statements)
     else:
-        for statement in statements:
-            show(author, statement, found.excess and term(found.excess))
+        for at, statement in enumerate(statements):
+            opening = (
+                ""
+                if at > found.hints or not found.hints
+                else "Now"
+                if at == found.hints
+                else "Next,"
+                if at
+                else "First,"
+            )
+            show(
+                author,
+                statement,
+                found.excess and term(found.excess),
+                (opening,) if opening and statement.op == "=" else (),
+            )
+    if found.closing:
+        author.say(tuple(term(part) if isinstance(part, Term) else part for part in found.closing))
     del author.statements[: found.hints]
     about = tuple(author.notation.written(term(part)) if isinstance(part, Term) else part for part in found.about)
     return replace(author.derivation(found.title), name=name, about=about)
 
 
 def derived(name: str, notation: Notation) -> Derivation:
-    whole = _derived(entry(name).name, notation)
+    try:
+        whole = _derived(entry(name).name, notation)
+    except NotShownError as error:
+        raise InputError(
+            f"{name} cannot be written in the notation {notation.name}, whose symbols clash with its own"
+        ) from error
     return replace(whole, answer=whole.statements[ALIASES[name][1]]) if name in ALIASES else whole
 
 

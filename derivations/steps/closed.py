@@ -186,6 +186,8 @@ class Arranger:
         """The sequences of which it sums the product, if it is as simple as that."""
         scale, powers, _ = self._context.product(power_sum.args[0])
         simple = scale == 1 and all(b.op == "sym" and b.args == power_sum.args[1:2] and p > 0 for b, p in powers)
+        # A mean of standard deviations means nothing to a reader.
+        simple = simple and power_sum.names.isdisjoint(self._context.setting.positive)
         return sorted([base for base, power in powers for _ in range(power)] * simple, key=lambda base: base.key)
 
     def _centred(self, power_sum: Term) -> Term:
@@ -299,18 +301,10 @@ class Arranger:
 
     def _irrational(self, term: Term) -> Term:
         """√a / a as 1 / √a: the kernel keeps roots above the line, and a textbook does not."""
-        product = self._context.product(term)
-        below = {self._context.shape(base) for base, power in product.powers if power < 0}
-        roots = [
-            b
-            for b, power in product.powers
-            if b.op == "sqrt" and power == 1 and self._context.shape(b.args[0]) in below
-        ]
-        if not roots:
-            return term
-        powers = [
-            pair
-            for base, power in product.powers
-            for pair in ([(base, -1), (base.args[0], 1)] if base in roots else [(base, power)])
-        ]
-        return self._context.write(self._context.merged(product._replace(powers=tuple(powers)), cancel=True))
+        context, forms = self._context, [term]
+        whole = context.product(term)
+        for root in [base for base, power in whole.powers if base.op == "sqrt" and power == 1]:
+            turned = tuple((base, -1 if base is root else power) for base, power in whole.powers)
+            moved = whole._replace(powers=turned).times(context.product(context.cleaned(root.args[0])))
+            forms.append(context.write(context.merged(moved, cancel=True)))
+        return min(forms, key=context.size)

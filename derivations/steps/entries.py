@@ -50,6 +50,7 @@ class Entry:
     # Definitions and constraints that hold in this entry, and the words that bring them in.
     given: tuple[Term, ...] = ()
     about: Reason = ()
+    closing: Reason = ()
     # It holds of any sequences.
     general: bool = False
     # So many of the first statements are only hints, on the way to the rest.
@@ -121,7 +122,13 @@ _SUMS = (
     _entry("sxx", "Other forms of the sum of squares", Sxx, _sum(dx * x), Sxx, _sum(x**2) - N * x_bar**2),
     _entry("syy", "Other forms of the response's sum of squares", Syy, _sum(dy * y), Syy, _sum(y**2) - N * y_bar**2),
     _entry("sxy", "Other forms of the sum of products", Sxy, _sum(dx * y), Sxy, _sum(x * y) - N * x_bar * y_bar),
-    _entry("shortcut", "The same for any two sequences", _sum(dx * dy), _sum(x * y) - N * x_bar * y_bar, general=True),
+    _entry(
+        "shortcut",
+        "The computing formula, for any two sequences",
+        _sum(dx * dy),
+        _sum(x * y) - N * x_bar * y_bar,
+        general=True,
+    ),
 )
 _FIT = (
     _entry(
@@ -162,7 +169,7 @@ _MOMENTS = (
         "linear-combination",
         "The variance of a linear combination",
         *(_var(alpha + _sum(a * y)), _sum(a**2 * _var(y))),
-        avoid=("uncorrelated",),
+        avoid=("uncorrelated", "model", "law", "different_observations"),
     ),
     _entry("slope-variance", "The variance of the slope", _var(slope), s2 / Sxx),
     _entry(
@@ -179,7 +186,8 @@ _MOMENTS = (
             x_0,
             " is any fixed value of the regressor, and ",
             forecast,
-            " is the height of the fitted line there.",
+            " is the height of the fitted line there. The results on leverages carry over to it, "
+            "since their derivations never use that the point is in the sample.",
         ),
     ),
     _entry(
@@ -187,7 +195,13 @@ _MOMENTS = (
         "The variance of a prediction error",
         *(_cov(y_0, forecast), 0),
         *(_var(y_0 - forecast), s2 * (1 + 1 / N + (x_0 - x_bar) ** 2 / Sxx)),
-        about=("Here ", y_0, " is a new observation at ", x_0, ", outside the sample."),
+        about=(
+            "Here ",
+            y_0,
+            " is a new observation at ",
+            x_0,
+            ", outside the sample. Its error is like the others: (A0) to (A3) cover it too.",
+        ),
         hints=1,
     ),
     _entry(
@@ -209,8 +223,14 @@ _MOMENTS = (
         (equal(_e(rival), beta_1), equal(_sum(a * k), 1 / Sxx), node(">=", _var(rival), _var(slope))),
         given=(equal(rival, _sum(a * y)), equal(_sum(a), 0), equal(_sum(a * x), 1)),
         about=(
-            "The two conditions on the weights are what make a linear estimator unbiased whatever the coefficients.",
+            "A linear estimator has the mean ",
+            beta_0 * _sum(a) + beta_1 * _sum(a * x),
+            ", so the two conditions are both needed and enough to make it unbiased whatever the coefficients. "
+            "The plan is to write its extra variance as a sum of squares of the gaps between its weights and the ",
+            k,
+            ".",
         ),
+        closing=("The variances are equal only where every gap is zero, that is, for least squares itself.",),
         excess=s2 * _sum((a - k) ** 2),
         hints=2,
     ),
@@ -282,7 +302,7 @@ _CASES = (
         "Omitted-variable bias",
         *(_sum(k * z), _sum(dx * (z - z_bar)) / Sxx, _e(slope), beta_1 + beta_2 * _sum(dx * (z - z_bar)) / Sxx),
         given=(equal(y, beta_0 + beta_1 * x + beta_2 * z + error),),
-        about=("The fit is still on ", x, " alone, and ", z, " is fixed."),
+        about=("This equation replaces the usual one. The fit is still on ", x, " alone, and ", z, " is fixed."),
         hints=1,
     ),
 )
@@ -293,7 +313,8 @@ _NORMAL = (
         "The maximum-likelihood estimates",
         *(sym(r"\tilde{\sigma}") ** 2, SSE / N),
         about=(
-            "The log-likelihood is ",
+            "Uncorrelated normal errors (A3, A4) are independent, so the likelihood is a product of normal "
+            "densities. Its logarithm is ",
             _CONSTANT - _sum((y - beta_0 - beta_1 * x) ** 2) / (2 * s2),
             ". Whatever the variance, it is largest where the sum of squares is smallest, so the estimates of the "
             "coefficients are those of least squares. With them put in, only the variance is left.",
@@ -304,6 +325,7 @@ _NORMAL = (
             (sym(r"\tilde{\sigma}") ** 2,),
             maximise=True,
         ),
+        closing=("It is the only stationary point, so it is the maximum over all variances.",),
     ),
 )
 _SAMPLE = (
@@ -333,7 +355,7 @@ _MATRIX = (
     _entry(
         "matrix-expected-sse",
         "The mean of the residual sum of squares in matrix form",
-        *(residuals, M * errors, _e(_t(residuals) * residuals), (N - p) * s2),
+        *(Y - X * estimate, residuals, residuals, M * errors, _e(_t(residuals) * residuals), (N - p) * s2),
     ),
     Entry(
         "matrix-gauss-markov",
@@ -344,7 +366,15 @@ _MATRIX = (
             node(">=", _var(rival), _var(estimate)),
         ),
         given=(equal(rival, (inverse * _t(X) + D) * Y), equal(D * X, 0)),
-        about=("Any linear estimator has this form for some fixed ", D, ", and the condition makes it unbiased."),
+        about=(
+            "Any linear estimator has this form for some fixed ",
+            D,
+            ". Its mean is ",
+            beta + D * X * beta,
+            ", so the condition is what makes it unbiased. One variance matrix is at least another in the "
+            "sense that their difference is positive semidefinite.",
+        ),
+        closing=("The variances are equal only where ", D, " is zero, that is, for least squares itself."),
         excess=s2 * D * _t(D),
         hints=2,
     ),

@@ -24,7 +24,10 @@ def describe(author: Author, estimator: Term, target: Term | None = None) -> Non
         author.say(("Call the estimator ", equal(estimator, body), "."))
     _weights(author, estimator)
     mean = author.evaluate(node("E", estimator), ("Its expectation is",))
-    target = target or _target(author, estimator, mean)
+    if target is None:
+        target = _target(author, estimator, mean)
+        if not author.context.holds(equal(mean, target)):
+            author.say(("No target was named, so it is taken to estimate ", target, "."))
     bias = _bias(author, estimator, mean, target)
     try:
         variance = author.evaluate(node("Var", estimator), ("Its variance is",))
@@ -33,6 +36,13 @@ def describe(author: Author, estimator: Term, target: Term | None = None) -> Non
         return
     if not author.context.is_matrix(estimator):
         _squared_error(author, estimator, target, variance, bias)
+        figures = {
+            "mean ": mean,
+            "bias ": bias,
+            "variance ": variance,
+            "mean squared error ": author.statements[-1].args[1],
+        }
+        author.say(("In summary, ", estimator, " has ", *listed(figures.items()), "."))
 
 
 def _written_weight(term: Term, data: Term, context: Context) -> Term | None:
@@ -166,6 +176,8 @@ def _squared_error(author: Author, estimator: Term, target: Term, variance: Term
         Step(error, split, ("it is the variance plus the squared bias",)),
         Step(split, value, ("from", Lemma(ABOVE, equal(split, value)))),
     ]
+    if 2 * context.size(neat := neatest(value, context)) <= context.size(value):
+        steps += author.chain(value, neat)
     author.check(equal(error, steps[-1].right))
     author.say(("Its mean squared error is",), steps)
     author.conclude(equal(error, steps[-1].right))

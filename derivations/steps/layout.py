@@ -27,7 +27,9 @@ def briefly(steps: Sequence[Step]) -> list[Step]:
         waiting.append(step)
         cites = bool(step.assumptions or step.lemmas or step.leap)
         if cites or following is None or following.sign != "=" or (step.follows and not kept):
-            reason = step.reason if step.follows else listed((each.reason for each in waiting), "; ")
+            # The last reason is the one that matters, and the others are plain algebra.
+            plain = ("algebra, then ", *step.reason) if cites else ("simplify",)
+            reason = step.reason if len(waiting) == 1 else plain
             kept.append(replace(step, left=step.left if step.follows else waiting[0].left, reason=reason))
             waiting = []
     return kept
@@ -41,7 +43,7 @@ class Sheet:
             raise InputError(f"the detail is {' or '.join(DETAILS)}, not {detail!r}")
         self._detail, self._blanks, self._handout = detail, blanks, handout
         self._citations = Citations()
-        self._premises = Premises(self._citations, handout)
+        self._premises = Premises(self._citations, handout or blanks)
         self.words = self._citations.words
 
     def steps(self, steps: Sequence[Step]) -> list[Step]:
@@ -89,7 +91,7 @@ class Sheet:
         for at, step in enumerate(steps):
             carried = at > 0 and not step.follows and step.left is steps[at - 1].right
             # The student is given the way in, where it is long, and the end to reach.
-            blank = self._blanks and (len(steps) > 3) <= at < len(steps) - 1
+            blank = self._blanks and (len(steps) > 3) <= at < len(steps) - 1 and not (step.follows and at == 0)
             left = None if carried else step.left
             yield Line(left, step.right, self.words(step.reason), step.sign, blank, follows=step.follows and at > 0)
 

@@ -47,6 +47,7 @@ def optimise(author: Author, objective: Objective, statements: Sequence[Term] = 
         # A name such as β̂₁ already has a meaning, with which the solution must agree.
         if all(unknown.data in known.definitions for unknown in unknowns):
             author.check(statement, known)
+    author.forget_conditions_on(*objective.over, *unknowns)
     author.statements += statements or [equal(unknown, value) for unknown, value in solution.items()]
 
 

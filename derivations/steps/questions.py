@@ -17,15 +17,18 @@ from derivations.steps.estimator import describe
 from derivations.steps.objective import optimise
 from derivations.steps.relations import show
 from derivations.terms.givens import assume
-from derivations.terms.notation import Notation
+from derivations.terms.notation import PRESETS, Notation
 from derivations.terms.notation import notation as find_notation
+from derivations.terms.printing import to_text
+from derivations.terms.printing.names import accented, text_name
 from derivations.terms.randomness import guess_random
 from derivations.terms.setting import Setting
 from derivations.terms.shapes import infer
-from derivations.terms.term import MOMENTS, RELATIONS, Term, equal, node
+from derivations.terms.term import MOMENTS, RELATIONS, Term, equal, node, rename
 
 # Such as slope-variance, or a misspelling of it; not such as SSE or x-y.
 _NAME = re.compile(r"[a-z]{3,}(?:[-_ ][a-z]+)*|[a-z](?:[-_ ][a-z]{3,}(?:[-_ ][a-z]+)*)", re.IGNORECASE)
+_ACCENTS = (r"\hat", r"\tilde", r"\bar")
 # The Q(a, b) = with which an objective is often written.
 _FUNCTION_HEAD = re.compile(r"^\s*\\?[A-Za-z]+\s*\([^()]*\)\s*:?=")
 
@@ -65,7 +68,7 @@ def derive(
         function = claims[0].args[1] if claims[0].op == "=" and claims[0].args[0].op == "sym" else claims[0]
         if function.op in RELATIONS:
             raise InputError("an objective is a formula, not an equation or an inequality")
-        goal = Objective(function, tuple(others), maximise=maximize is not None)
+        goal = Objective(function, tuple(others), _estimates(others), maximize is not None)
         title = "Maximising an objective" if goal.maximise else "Minimising an objective"
         return _written(title, [function], setting, course, lambda author: optimise(author, goal))
     known = None if given else _in_catalogue(claims, model, course)
@@ -77,6 +80,7 @@ def _read(
 ) -> tuple[list[Term], list[Term], Setting]:
     """The links of what is asked, the other terms, and the setting with its shapes and random letters filled in."""
     reading = read([asked, *others], given, start)
+    _check_estimates(reading.terms[0], reading.setting)
     claims, setting = [], guess_random(reading.setting, reading.terms[0])
     for link in links(reading.terms[0]):
         if link.op == "~":
@@ -84,6 +88,26 @@ def _read(
         fitted, setting = infer(link if link.op in RELATIONS else equal(link, link), setting)
         claims.append(fitted if link.op in RELATIONS else fitted.args[0])
     return claims, reading.terms[1:], setting
+
+
+def _estimates(variables: Sequence[Term]) -> tuple[Term, ...]:
+    """A Greek letter is a parameter, and its best value is an estimate with a hat. Other variables keep their names."""
+    names = [name for variable in variables for name in variable.names]
+    if not all(text_name(name)[0] in "αβγδθλμστ" and not name.startswith(_ACCENTS) for name in names):
+        return ()
+    return tuple(rename(variable, {name: accented(name, r"\hat") for name in names}) for variable in variables)
+
+
+def _check_estimates(question: Term, setting: Setting) -> None:
+    """An estimate that this notation lacks would be taken for an arbitrary number, and give a useless answer."""
+    spoken = frozenset().union(*[term.names for fact in setting.assumptions for term in fact.terms])
+    for moment in [part for part in question.walk() if part.op in MOMENTS and setting.equations]:
+        for side in parts_of_moment(moment)[0]:
+            if side.op == "sym" and side.data not in (*setting.definitions, *spoken):
+                presets = [name for name in PRESETS if side.data in find_notation(name).setting().definitions]
+                if presets or side.data.startswith(r"\hat"):
+                    other = f", or try --notation {presets[0]}" if presets else ""
+                    raise InputError(f"{to_text(side)} has no meaning in this notation; define it with --given{other}")
 
 
 def _name(what: object, setting: Setting) -> str:
@@ -114,8 +138,16 @@ def _named(name: str, given: Sequence[Any], model: str, course: Notation) -> Der
     claims, _, setting = _read(statement, [], given, home)
     derivation = _of_formula(claims, setting, course)
     if derivation.verdict != "proved" and statement.op == "=" and statement.args[0].op in ("E", "Var", "Cov"):
-        derivation = _of_formula(statement.args[:1], setting, course)
-    return derivation
+        remark = (
+            "Here ",
+            course.written(statement.args[0]),
+            " is not in general ",
+            course.written(statement.args[1]),
+            ".",
+        )
+        about = remark if derivation.verdict == "refuted" else ()
+        return replace(_of_formula(statement.args[:1], setting, course), about=about)
+    return replace(derivation, title=found.title)
 
 
 def _in_catalogue(claims: Sequence[Term], model: str, course: Notation) -> Derivation | None:
@@ -201,7 +233,7 @@ def _of_estimator(claims: Sequence[Term], targets: Sequence[Term], setting: Sett
         raise InputError("an estimator is a formula, or a name set equal to one, as in \\tilde{\\beta} = ...")
     target = next(iter(targets), None)
     return _written(
-        "An estimator",
+        "The mean and variance of an estimator",
         [estimator, node("Var", estimator), node("E", estimator)],
         setting,
         course,

@@ -94,6 +94,16 @@ class Search:
                 self._run(_GLANCE)
         reached = self._reached()
         forms = [closed, *reached[:1], *[neatest(term, context) for term in reached[:3]]]
+        if reached and "sqrt" in reached[0].ops and reached[0].ops.isdisjoint(_OPAQUE):
+            # Under a root the kernel would open every name, and no rule leads there.
+            names = frozenset(name for name in reached[0].names if "#" not in name)
+            opaque = Context(
+                Setting(
+                    positive=names & (context.setting.positive | {h.data for h in context.named_sums.values()}),
+                    size=context.setting.size,
+                )
+            )
+            forms = [closed_form(reached[0], opaque), reached[0]]
         if reached and context.setting.constraints:
             forms.append(closed_form(reached[0], context))
         answer = min(filter(None, forms), key=self._rank, default=None)
@@ -170,6 +180,14 @@ class Search:
         elif not link:
             rising[:1] = [Step(self._start, *((rising[0].right, rising[0].reason) if rising else (goal, ("reorder",))))]
         return _fused(steps + rising)
+
+    def to_the_best(self, answer: Term) -> list[Step]:
+        """The steps to the answer, ending early at any line that turns out to be a far shorter one."""
+        steps = self.steps(answer)
+        settled, size = self._rank(answer)
+        ranks = [self._rank(step.right) for step in steps]
+        better = [at for at, rank in enumerate(ranks) if rank <= (settled, size * 0.6) and steps[at].right.op != "sym"]
+        return steps[: min(better, key=lambda at: (ranks[at], -at)) + 1] if better and size > 20 else steps
 
     def _by_roots(self) -> tuple[Line, Line] | None:
         """Two short lines, one from each end, that are equal whatever positive numbers their symbols are."""

@@ -19,7 +19,8 @@ PAGE = Path(__file__).parents[2] / "docs" / "catalogue.md"
 
 
 def everything(preset):
-    return Worked([catalogue.derived(name, notation(preset)) for name in catalogue.ENTRIES])
+    course = notation(preset)
+    return Worked([catalogue.derived(name, course) for name in catalogue.ENTRIES])
 
 
 @pytest.mark.parametrize("name", catalogue.ENTRIES)
@@ -46,6 +47,18 @@ def test_a_line_needs_no_law_but_those_that_it_cites(name):
 def test_unbiasedness_cites_neither_the_variance_nor_the_correlations():
     steps = catalogue.derived("slope-unbiased", DEFAULT).steps
     assert {fact.origin for step in steps for fact in step.assumptions} == {"A0", "A1"}
+
+
+def test_the_variance_of_a_combination_cites_only_that_the_errors_are_uncorrelated():
+    steps = catalogue.derived("linear-combination", DEFAULT).steps
+    assert {fact.origin for step in steps for fact in step.assumptions} == {"A3"}
+
+
+def test_a_course_may_take_letters_that_the_catalogue_uses(tmp_path):
+    symbols = {"intercept": r"\alpha", "slope": r"\beta", "slope_estimate": "b", "sample_size": "T"}
+    path = tmp_path / "course.toml"
+    path.write_text("format = 1\n[symbols]\n" + "".join(f"{role} = '{name}'\n" for role, name in symbols.items()))
+    assert "Σ xᵢ² − T x̄²" in everything(path).render()
 
 
 def test_lemmas_come_first_and_only_those_needed():

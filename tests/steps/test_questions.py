@@ -134,6 +134,10 @@ def test_an_estimator_gets_its_whole_story(estimator, mean, variance, words):
     assert words in repr(worked)
 
 
+def test_the_best_value_of_a_parameter_has_a_hat():
+    assert shown(derive(minimize=r"\sum (y_i - \mu)^2", over=r"\mu")) == ["μ\u0302 = y\u0304"]
+
+
 def test_a_target_may_be_named():
     assert "E[θ̃] − β₀ = β₁ x̄" in shown(derive(estimator=r"\bar y", target=r"\beta_0"))
 
@@ -179,6 +183,8 @@ def test_what_has_no_plain_minimum_is_not_given_one(objective, over, reason):
         ({"minimize": r"\sum (y_i - b)^2"}, "--over"),
         ({"minimize": r"\sum (y_i - b)^2", "over": ["c"]}, "c is not a variable"),
         ({"what": "slope", "model": "iid"}, "has no meaning in iid"),
+        ({"what": r"\operatorname{Var}(b_1)"}, "try --notation kutner"),
+        ({"what": r"E[\hat\beta_3]"}, "no meaning in this notation"),
         ({"estimator": "y_i"}, "no free index"),
         ({"estimator": r"\bar x"}, "not an estimator"),
         ({"estimator": r"\bar y > 0"}, "an estimator is a formula"),

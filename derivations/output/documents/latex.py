@@ -60,7 +60,7 @@ _PREAMBLE = r"""\documentclass[11pt,fleqn]{article}
 \allowdisplaybreaks
 \begin{document}
 """
-BLANK = r"\underline{\hspace{14em}\vphantom{\Big|}}"
+BLANK = r"\underline{\hspace{17em}\vphantom{\Bigg|}}"
 
 
 def escape(text: str) -> str:
@@ -130,7 +130,10 @@ def _block(block: Block, page: float) -> str:
         case Items(items):
             return "\n".join([r"\begin{itemize}", *[rf"\item {_text(item)}" for item in items], r"\end{itemize}"])
         case Chain(lines):
-            return "\\begin{align*}\n" + " \\\\\n".join(chain_rows(lines, page, _tag)) + "\n\\end{align*}"
+            *rows, last = chain_rows(lines, page, _tag)
+            # The starred break keeps a chain's last row from standing alone on a new page.
+            above = " \\\\\n".join(rows) + " \\\\*\n" * bool(rows)
+            return f"\\begin{{align*}}\n{above}{last}\n\\end{{align*}}"
         case Table():
             return _table(block, page)
         case Figure(drawing, caption):
@@ -158,10 +161,10 @@ def chain_rows(lines: Sequence[Line], page: float, reason: Callable[[Text, float
     lefts = [r"\Rightarrow\quad " * line.follows + (to_latex(line.left) if line.left else "") for line in lines]
     rights = [BLANK if line.blank else to_latex(line.right) for line in lines]
     margin = max(breaking.width(left) + 1.5 * line.follows for left, line in zip(lefts, lines, strict=True))
-    widest = max(14 if right is BLANK else breaking.width(right) for right in rights)
+    widest = max(17 if right is BLANK else breaking.width(right) for right in rights)
     # A long left side gets a row to itself, so that it does not push the other rows off the page.
     apart = margin > 0.6 * page or (margin > page / 4 and margin + widest > page * (0.9 if any(lefts[1:]) else 0.6))
-    widths = [(1 if apart else margin) + 2.5 + (14 if right is BLANK else breaking.width(right)) for right in rights]
+    widths = [(1 if apart else margin) + 2.5 + (17 if right is BLANK else breaking.width(right)) for right in rights]
     room = page - 1 - max([width for width in widths if width < page - 14], default=page)
     rows = []
     for line, left, right in zip(lines, lefts, rights, strict=True):

@@ -61,10 +61,12 @@ def everywhere(applied: Rule, term: Term, context: Context) -> Change | None:
 
 
 def together(reasons: list[Reason]) -> Reason:
+    if len(set(reasons)) == 2 and (short := min(reasons, key=len)) == max(reasons, key=len)[:-1]:
+        return (*short, ", and its average")
     sources = {reason[-1] for reason in reasons}
     if len(set(reasons)) > 1 and len(sources) == 1 and isinstance(reasons[0][-1], Lemma) and reasons[0][-1].general:
         return ("by", *sources)
-    if len(set(reasons)) > 1 and all(reason[0] == "definition of " for reason in reasons):
+    if len(set(reasons)) > 1 and all(reason[0] == "definition of " and len(reason) == 2 for reason in reasons):
         return ("definitions of ", *listed(reason[1:] for reason in reasons))
     return listed(
         reasons, "; " if len(set(reasons)) == 2 and all(isinstance(reason[0], str) for reason in reasons) else " and "

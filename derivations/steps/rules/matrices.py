@@ -53,7 +53,10 @@ def _shortened(word: Word, context: Context) -> Change | None:
     for length in range(2, len(word) + 1):
         for start in range(len(word) - length + 1):
             part = mul(*word[start : start + length])
-            mirrored = [(turned(value, context), why) for value, why in context.known(turned(part, context))]
+            mirrored = [
+                (turned(value, context), ("the transpose of ", *why))
+                for value, why in context.known(turned(part, context))
+            ]
             for value, reason in [*context.known(part), *mirrored]:
                 return Change(context.write(*word[:start], value, *word[start + length :]), reason)
     return None

@@ -175,7 +175,8 @@ def model(term: Term, context: Context) -> Change | None:
     if term.op == "E":
         return Change(_expectation(bodies[0], given, context), ("the model", *facts))
     noise = [context.added(context.write(*part) for part in _random_summands(body, given, context)) for body in bodies]
-    return Change(term.with_args([*noise, *given]), ("the rest of ", facts[0].subjects[0], " is fixed", *facts))
+    words = " is a constant plus its error" if all(part.op == "sym" for part in noise) else " less its constant terms"
+    return Change(term.with_args([*noise, *given]), (facts[0].subjects[0], words, *facts))
 
 
 @rule("E", "Var")

@@ -107,7 +107,10 @@ def _replacing(name: str, choice: int | None) -> Rule:
     def replace(term: Term, context: Context) -> Change | None:
         if term.op == "mean":
             found = replace(term.args[0], context) if term.args[0].op == "sym" and choice is None else None
-            return found and found._replace(term=averaged(term.with_args([found.term, *term.args[1:]]), context))
+            if found is None:
+                return None
+            mean = averaged(term.with_args([found.term, *term.args[1:]]), context)
+            return found._replace(term=mean, reason=(*found.reason, ", averaged"))
         if term.data != name:
             return None
         if choice is None:

@@ -70,7 +70,7 @@ def pick_out(term: Term, context: Context) -> Change | None:
             rest = product._replace(powers=tuple(pair for pair in product.powers if pair[0] is not base))
             new = context.tidied(substitute(context.write(rest), {bound: other}))
             if context.holds(node("=", term, new)):
-                return Change(new, ("a delta picks out one term",))
+                return Change(new, ("every other term is multiplied by zero",))
     return None
 
 

@@ -11,6 +11,7 @@ from typing import Any
 from derivations.errors import InputError
 from derivations.terms.notation.table import DEVIATIONS, ROLES, SUMS, Notation
 from derivations.terms.printing.names import CHARACTERS, canonical_name
+from derivations.terms.printing.writer import SAMPLE_SIZES
 
 FORMAT = 1
 PRESETS = ("default", "wooldridge", "gujarati", "kutner", "weisberg", "deviations", "conditional")
@@ -65,6 +66,7 @@ def _notation(name: str, table: dict[str, Any]) -> Notation:
     for role, written in typed.items():
         symbols[_choose("role", role, [*ROLES, *DEVIATIONS])] = _symbol(role, written)
     _distinct({role: symbols.get(role) or ROLES.get(role, "") for role in [*ROLES, *DEVIATIONS]})
+    _choose("sample_size", symbols.get("sample_size", "n"), SAMPLE_SIZES)
     residual = _choose("residual_is", table.get("residual_is", _RESIDUALS[base.fitted_minus_observed]), _RESIDUALS)
     condition = _symbol("condition_on", table.get("condition_on", base.condition))
     return Notation(name, symbols, residual == _RESIDUALS[1], condition)

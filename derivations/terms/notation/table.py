@@ -40,6 +40,8 @@ ROLES = {
 SUMS = ("sxx", "sxy", "syy")
 # A course may have a symbol for a variable less its mean.
 DEVIATIONS = {"regressor_deviation": "regressor", "response_deviation": "response"}
+# The vector β and the sample's s never stand beside a line's coefficients or its σ̂, so they may share a name with one.
+_APART = (r"\beta", "s")
 # In matrix form, each of these is a vector written with the same letter.
 _VECTORS = ("response", "error", "fitted", "residual")
 
@@ -63,7 +65,7 @@ class Notation:
         if self.symbol("slope") == r"\beta_{2}" and not {"b_{1}", "b_{2}"} & set(names.values()):
             names |= {"b_{0}": "b_{1}", "b_{1}": "b_{2}"}
         taken = [*names.values(), *filter(None, self.symbols.values())]
-        names |= {name: accented(name, r"\tilde") for name in taken if name not in names}
+        names |= {name: accented(name, r"\tilde") for name in taken if name not in (*names, *_APART)}
         return {old: new for old, new in names.items() if old != new}
 
     def symbol(self, role: str) -> str:

@@ -8,7 +8,7 @@ r"""Writing terms: as LaTeX that reads back to the same value, and as Unicode fo
 import re
 
 from derivations.terms.printing.names import latex_name, latex_script, text_name, text_script
-from derivations.terms.printing.writer import Style, Writer
+from derivations.terms.printing.writer import SAMPLE_SIZES, Style, Writer
 from derivations.terms.term import Term
 
 __all__ = ["LATEX_SIGNS", "TEXT_SIGNS", "to_latex", "to_text"]
@@ -59,7 +59,7 @@ def _latex_limits(bound: str, first: str, last: str, conditions: list[str]) -> s
 
 
 def _text_limits(bound: str, first: str, last: str, conditions: list[str]) -> str:
-    whole = first == "1" and last in ("n", "N")
+    whole = first == "1" and last in SAMPLE_SIZES
     if whole and not conditions:
         return "" if bound == "i" else text_script("_", bound)
     return "[" + ", ".join(conditions if whole else [f"{bound}={first}..{last}", *conditions]) + "]"

@@ -22,7 +22,7 @@ from derivations.terms.term import (
 )
 
 # A bar is a mean over the whole sample, which is counted by one of these.
-_SAMPLE_SIZES = ("n", "N")
+SAMPLE_SIZES = ("n", "N", "T")
 
 
 class Level(IntEnum):
@@ -199,7 +199,7 @@ class Writer:
 
     def _mean(self, term: Term) -> Piece:
         body, bound, size = term.args
-        if body.op == "sym" and body.args == (bound,) and size.data in _SAMPLE_SIZES:
+        if body.op == "sym" and body.args == (bound,) and size.data in SAMPLE_SIZES:
             return self._spelled(accented(without_indices(body.data), r"\bar"))
         return self.piece(1 / size * total(body, bound, size))
 
