@@ -6,9 +6,10 @@ A veto forbids a refutation. A doubt allows one only if a small edit mends the s
 from collections.abc import Iterator
 from itertools import islice
 
+from derivations.notes.reading.cues import cues_in
 from derivations.notes.reading.evidence import Evidence
 from derivations.notes.reading.interpretation import Choices, Interpretation
-from derivations.notes.reading.statements import Link
+from derivations.notes.reading.statements import Link, Statement
 from derivations.notes.reading.symbols import (
     conditions,
     has_moments,
@@ -22,6 +23,7 @@ from derivations.notes.reading.symbols import (
 from derivations.terms.printing.names import text_name
 from derivations.terms.term import MOMENTS, Term
 
+_UNDERSTOOD = frozenset({"independent", "uncorrelated", "normal", "constant", "random", "symmetric", "equal variances"})
 LIMITING = frozenset({"case", "supposing", "hypothesis", "denying", "approximating"})
 
 
@@ -102,9 +104,10 @@ def _other_uses(link: Link, found: Interpretation) -> Iterator[tuple[bool, str]]
     """Ways in which a relation may be something other than a claim that holds in general."""
     at, (left, right) = link.statement, found.terms[0].args
     yield link.may_run_on, "its last side may go on in the next row"
+    yield link.is_first and _has_verbal_condition(at), "its sentence limits it to a case that is put only in words"
     yield link.sign == "!=", "it is read as saying that the two sides may differ"
     is_denied = "denying" in at.cues or (link.stands_alone and "denying" in at.sentence.cues and not at.maths.display)
-    yield is_denied, "its sentence may be denying it"
+    yield is_denied or (link.stands_alone and "refusal" in cues_in(at.sequel)), "its sentence may be denying it"
     is_rough = link.is_first and not at.sentence.cues.isdisjoint({"approximating", "estimating"})
     yield is_rough and any(map(has_moments, at.terms)), "its sentence speaks of an approximation or an estimate"
     signs = ["pm" in side.readings[0].choices for side in (link.left, link.right)]
@@ -115,6 +118,12 @@ def _other_uses(link: Link, found: Interpretation) -> Iterator[tuple[bool, str]]
     yield any(map(is_measured, (left, right))), "its numbers may be rounded"
     yield is_described(link, found, "structured"), "it may rest on what the words say of its matrices"
     yield _has_stated_size(left) != _has_stated_size(right), "one side is for a sample of a stated size"
+
+
+def _has_verbal_condition(at: Statement) -> bool:
+    """ "If the points lie on a line": a condition that is neither a formula nor a property that is understood."""
+    cues = cues_in(at.lead)
+    return "case" in cues and cues.isdisjoint(_UNDERSTOOD)
 
 
 def _has_stated_size(term: Term) -> bool:

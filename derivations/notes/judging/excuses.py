@@ -148,8 +148,9 @@ def other_equations(evidence: Evidence, link: Link, choices: Choices, frame: Fra
             links = [each.link for each in group if each.link]
             source = next((each for each in links if each.role in ("claim", "premise")), None)
             is_far = all(each.statement.paragraph is not link.statement.paragraph for each in links)
+            is_gone = all(each.statement.passage is not link.statement.passage for each in links)
             condition = " and ".join(map(words.hypothesis, group))
-            yield Excuse(condition, "needs-assumption", source, is_weak=is_far and source is None)
+            yield Excuse(condition, "needs-assumption", source, is_weak=is_gone or (is_far and source is None))
 
 
 def excuse(evidence: Evidence, link: Link, choices: Choices, frame: Frame) -> Excuse | None:

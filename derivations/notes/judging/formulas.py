@@ -35,7 +35,9 @@ class _Formula:
             return self._restated()
         if self._holds_otherwise(own=True) and not self.is_estimate:
             link.role = "definition"
-            return entry
+            earlier = evidence.ledger.statements[max(0, self.at.passage.start - 100) : self.at.passage.start]
+            is_change = not is_explicit(link) and any(self.name in each.names for each in earlier if each.links)
+            return replace(entry, standing="tentative") if is_change else entry
         rows = solving(evidence.ledger, link)
         if rows and self.name in rows.solved_for:
             return replace(doubted, standing="tentative") if evidence.holds(link, {}, rows) else doubted

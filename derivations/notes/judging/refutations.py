@@ -24,6 +24,7 @@ from derivations.terms.shapes import ShapeError, infer
 from derivations.terms.term import ONE, ZERO, Term, equal
 
 _OPERATIONS = frozenset({"sum", "E", "Var", "Cov", "trace", "transpose", "diff"})
+_SHORT = 12
 _HOW_TO_DEFINE = "define it in the text, or in a `betahat: define` comment"
 _HOW_TO_ASSUME = "if that is meant, say so in the text, or in a `betahat: assume` comment"
 
@@ -82,9 +83,8 @@ class Failure:
         example = wording.counterexample(result.counterexample) if result.counterexample else ""
         reason = "it does not follow from the equations being solved" if self.is_row else "the two sides differ"
         step = steps.step(link, "refuted", "false-step" if example else "shapes", result.reason or reason)
-        return replace(
-            steps.explained(evidence, replace(step, counterexample=example, fix=fix), self.found), echoes=echoes
-        )
+        judged = steps.explained(evidence, replace(step, counterexample=example, fix=fix), self.found)
+        return replace(judged, echoes=echoes, is_firm=(fix is not None and not link.is_first) or self._is_certain())
 
     def _undecided(self, code: str, reason: str) -> Judged:
         hint = {"no-meaning": _HOW_TO_DEFINE, "other-reading": _HOW_TO_DEFINE, "needs-assumption": _HOW_TO_ASSUME}
@@ -135,7 +135,8 @@ class Failure:
     def _is_easily_mended(self) -> bool:
         """Some edit makes an identity of almost any short equation in plain letters, or in matrices with properties."""
         link, left = self.link, self.found.terms[0].args[0]
-        is_plain = not self.found.setting.definitions and left.ops.isdisjoint(_OPERATIONS)
+        is_short = sum(1 for _ in self.found.terms[0].walk()) <= _SHORT
+        is_plain = not self.found.setting.definitions and (is_short or left.ops.isdisjoint(_OPERATIONS))
         return (is_plain and link.stands_alone and not self.is_row) or cautions.is_described(
             link, self.found, "idempotent"
         )

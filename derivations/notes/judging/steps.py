@@ -35,6 +35,8 @@ class Judged:
     echoes: tuple[Place, ...] = ()
     assumed: tuple[Fact, ...] = ()
     meanings: tuple[Meaning, ...] = ()
+    # A refutation that stands however the rest of its passage fares.
+    is_firm: bool = False
 
 
 def step(link: Link, verdict: Verdict, code: str = "", reason: str = "", hint: str = "") -> Step:

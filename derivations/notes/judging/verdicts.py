@@ -72,6 +72,7 @@ def _arithmetic(link: Link, relation: Term) -> Judged:
     has_any_base = r"\log" in link.text
     if (
         finding == "cannot"
+        or link.may_run_on
         or is_label
         or has_any_base
         or link.role != "claim"

@@ -95,6 +95,17 @@ def read_moment(ledger: Ledger, link: Link) -> bool:
     subject = next((part for part in moment.args[0].walk() if part.op == "sym"), None)
     if subject is None or not is_primitive(subject, resolver) or value.names & moment.args[0].names:
         return False
+    if member(subject.data) in value.names and moment.op != "E" and not subject.args:
+        # V(x) = (1/n) Σ (x_i - x̄)² says that the moments of this text are those of the sample.
+        is_first = "sample moments" not in ledger.named and subject.data.islower()
+        if is_first:
+            ledger.named["sample moments"] = int(
+                any(part.op == "add" and part.names <= {"n", "N"} for part in value.walk())
+            )
+            link.role = "definition"
+        return is_first
+    if "sample moments" in ledger.named and not subject.args and subject.data in "xy":
+        return False
     laws = [law.fact for law in before(ledger.laws.get(subject.data, ()), at.position)]
     is_centred = parts(subject.data).letter in ERROR_LETTERS or any(law.value is ZERO for law in laws)
     is_product = moment.op == "E" and moment.args[0] is not subject

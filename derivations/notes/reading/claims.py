@@ -5,24 +5,15 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from derivations.latex import Reading
-from derivations.notes.reading.conventions import scatter
 from derivations.notes.reading.interpretation import Choices, Interpretation, Resolver
 from derivations.notes.reading.laws import Laws
 from derivations.notes.reading.ledger import Hypothesis, Ledger, before
 from derivations.notes.reading.statements import EQUALS, Link, Statement
 from derivations.notes.reading.symbols import (
-    conditions,
-    has_moments,
     hatted,
-    member,
-    moments_in,
-    operands,
-    outside_moments,
-    parts,
 )
-from derivations.terms.models import i
 from derivations.terms.setting import Assumption, Definition
-from derivations.terms.term import Term, equal, mean, node, rewrite, substitute, sym
+from derivations.terms.term import Term, equal, node, sym
 
 
 class Frame(NamedTuple):
@@ -78,43 +69,6 @@ def relations(link: Link, sides: Sequence[Sequence[Reading]], choices: Choices, 
     return [equal(node("E", left), right.args[0]), equal(node("Var", left), spread)]
 
 
-def _as_sample_moments(terms: Sequence[Term], resolver: Resolver) -> Sequence[Term]:
-    """Beside sums and estimates, Var(x) and Cov(x, y) may be the moments of the sample."""
-    census, size = resolver.ledger.census, resolver.size
-
-    def indexed(part: Term) -> Term:
-        is_variable = part.op == "sym" and not part.args and not parts(part.data).below
-        is_variable = is_variable and (census[member(part.data)] > 0 or parts(part.data).letter in "xyXYe")
-        return sym(member(part.data), i) if is_variable else part
-
-    moments = moments_in(*terms)
-    columns = {each: rewrite(each, indexed) for moment in moments for each in operands(moment)}
-    if resolver.has_matrices or any(map(conditions, moments)) or any(len(each.free) != 1 for each in columns.values()):
-        return terms
-    outside = [part for term in resolver.at.terms for part in outside_moments(term)]
-    has_statistic = any(
-        (part.op in ("mean", "sum") and not has_moments(part))
-        or (
-            part.op == "sym"
-            and (parts(part.data).accent == "hat" or parts(part.data).letter in ("b", "r", "R", "s", "S"))
-        )
-        for part in outside
-    )
-    of_regressor = any(parts(each.data).letter in "xX" for each in columns if each.op == "sym")
-    answers = [1, 0, None] if has_statistic and of_regressor and resolver.model else [None, 1, 0]
-    lost = resolver.ask("sample moments", answers) if resolver.model or has_statistic else None
-    if lost is None:
-        return terms
-
-    def sampled(part: Term) -> Term:
-        if part not in moments:
-            return part
-        a, b = (substitute(columns[each], dict.fromkeys(columns[each].free, i)) for each in (operands(part) * 2)[:2])
-        return mean(a, i, size) if part.op == "E" else scatter(a, b, size) / (size - lost if lost else size)
-
-    return [substitute(term, {moment: sampled(moment) for moment in moments}) for term in terms]
-
-
 def _varied(resolver: Resolver) -> tuple[str, ...]:
     """In the chain of a derivative by an estimate, the estimates are arbitrary: at their values, it is all 0 = 0."""
     model = resolver.model
@@ -144,8 +98,6 @@ def interpret(
     unknowns = (*frame.unknowns, *_varied(resolver))
     resolver.seen.update(unknowns, dict(frame.aliases))
     resolver.definitions |= {alias: Definition(sym(alias), resolver.read(sym(name))) for alias, name in frame.aliases}
-    if any(map(has_moments, terms)):
-        everything = _as_sample_moments(everything, resolver)
     laws = Laws(resolver, [resolver.read(term) for term in everything])
     setting = laws.setting()
     constraints = [Assumption("constraint", value=relation) for relation in laws.terms[len(terms) :]]

@@ -157,6 +157,8 @@ class Definitions:
         if is_new and not is_led and any(at.position < later < at.passage.end for later in self._announced[name][-3:]):
             return False  # A theorem that comes before its definitions.
         entry = Entry(head, body, at.sentence.start if is_led else at.position, link.place, link, side)
+        if is_design and "case" in at.sentence.cues and at.passage.start > 0:
+            entry = replace(entry, standing="tentative")
         objectives = before(self.ledger.objectives.get(at.section, ()), at.position)
         if body is None:
             if is_new or is_led:

@@ -177,7 +177,14 @@ class Evidence:
         if self.is_true(found):
             shown = [found.conventional[name].key for name in link.names & found.conventional.keys()]
             answer = found.questions[key].taken
-            return key in shown or (isinstance(answer, Term) and not link.names.isdisjoint(answer.names - {"n", "N"}))
+            is_in_question = key == "model" and not link.statement.passage.cues.isdisjoint(
+                {"origin", "reverse", "constant only"}
+            )
+            return (
+                key in shown
+                or is_in_question
+                or (isinstance(answer, Term) and not link.names.isdisjoint(answer.names - {"n", "N"}))
+            )
         return any(self.holds(link, {**choices, key: answer}) for answer in found.questions[key].answers)
 
     def rivals(self, link: Link, choices: Choices) -> list[tuple[str, Hashable]]:

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeAlias, TypeVar
 
-from derivations.notes.reading import conventions
+from derivations.notes.reading import conventions, samples
 from derivations.notes.reading.conventions import Convention
 from derivations.notes.reading.ledger import Entry, Ledger, before
 from derivations.notes.reading.models import convention_in, fit_of, models_for, own_names
@@ -20,6 +20,8 @@ from derivations.notes.reading.symbols import (
     hatted,
     key_of,
     member,
+    moments_in,
+    operands,
     other_case,
     parts,
     unhatted,
@@ -119,7 +121,7 @@ class Resolver:
         models = models_for(self.ledger, self.at, self.names, self.has_matrices)
         first = models[0]
         if first and self._is_of_one_sample(first, has_moments):
-            return self.ask("model", [None, *models[:-1]])
+            return self.ask("model", [None], models[:-1])
         is_fitted = first is not None and not self.names.isdisjoint([*first.estimates, member(hatted(first.response))])
         # With no model, a step about a regression would only lose its meaning.
         return self.ask(
@@ -138,7 +140,9 @@ class Resolver:
         laws = [law for name in variables for law in before(self.ledger.laws.get(name, ()), position)[:1]]
         has_law = any(law.start > since and law.fact.subjects[0].data in self.names for law in laws)
         is_alone = sum(name in self.names for name in variables) < 2
-        return is_alone and (has_law or (has_moments and r"\mu" in self.names))
+        is_early = since < 0 and bool(self.ledger.stated) and self.ledger.stated[0].section is not self.at.section
+        is_early = is_early and has_moments and "regression" not in self.at.section.cues
+        return is_early or (is_alone and (has_law or (has_moments and r"\mu" in self.names)))
 
     def _columns(self) -> Term:
         if stated := before(self.ledger.columns, self.at.position) or self.ledger.columns[:1]:
@@ -154,9 +158,24 @@ class Resolver:
         """The term with its functions written out. Its symbols are given their meanings on the way."""
         if not term.ops.isdisjoint(("call", "diff")) or not term.names.isdisjoint(("n", "N")) or self.has_matrices:
             term = rewrite(term, self._part)
+        if has_moments(term) and (lost := self._sample_divisor(term)) is not None:
+            term = samples.sampled(term, self.ledger.census, self.size, lost)
         for name in sorted(term.names):
             self._define(name)
         return term
+
+    def _sample_divisor(self, term: Term) -> int | None:
+        """How far short of n the divisor is, if its moments are those of the sample."""
+        if self.has_matrices or not samples.could_be_sampled(term, self.ledger.census):
+            return None
+        variables = [each for moment in moments_in(term) for each in operands(moment)]
+        is_descriptive = all(not each.free and not any(map(str.isupper, each.names)) for each in variables)
+        if is_descriptive and "sample moments" in self.ledger.named:
+            return self.ask("sample moments", [self.ledger.named["sample moments"]], [None])
+        has_statistic = any(map(samples.has_statistic, self.at.terms))
+        of_regressor = any(parts(each.data).letter in "xX" for each in variables if each.op == "sym")
+        answers = [1, 0, None] if has_statistic and of_regressor and self.model else [None, 1, 0]
+        return self.ask("sample moments", answers) if self.model or has_statistic else None
 
     def _part(self, term: Term) -> Term:
         if term.op == "call":
@@ -166,7 +185,8 @@ class Resolver:
         if term.op == "diff":
             return self._derivative(term)
         if term.op == "sym" and {term.data, self.size.data} == {"n", "N"}:
-            same = (self.size, term) if "correlated" not in self.at.passage.cues else (term, self.size)
+            is_other = "correlated" in self.at.passage.cues or any(map(_compares_sizes, self.at.terms))
+            same = (term, self.size) if is_other else (self.size, term)
             return self.ask("size", same)
         return term
 
@@ -266,8 +286,10 @@ class Resolver:
     def _meaning(self, name: str) -> Definition | None:
         convention = self.convention(name)
         entries = self.ledger.definitions(name, self.at.position)
-        if convention and convention.readings[0] is not None:
-            entries = [each for each in entries if each.start < self.at.passage.end]
+        if (convention and convention.readings[0] is not None) or (self.model and name in own_names(self.model)):
+            # What has a meaning is not changed in arrears, unless by the same paragraph.
+            entries = [each for each in entries if each.start < self.at.paragraph.end]
+            entries = [each for each in entries if each.start <= self.at.position or each.standing == "stated"]
         if convention and convention.firm:
             self.found.firm.add(name)
         if not entries and convention is None:
@@ -315,9 +337,18 @@ class Resolver:
                 return [first], doubted
             if first.start in self.at.passage:
                 return [each for each in sound if isinstance(each, Entry) and each.start in self.at.passage], doubted
-        if isinstance(first, Entry) and first.standing == "tentative" and first.start not in self.at.section:
-            return [*readings, *sound] if convention and convention.firm else [*sound, *readings], doubted
+        if isinstance(first, Entry) and first.standing == "tentative" and self._has_lapsed(first):
+            lasting = [each for each in sound if isinstance(each, Entry) and each.standing == "stated"]
+            lasting = [each for each in lasting if each.start <= self.at.position]
+            usual: list[Entry | int | None] = [*lasting, *readings] or [None]
+            return list(dict.fromkeys([*usual, *sound])), doubted
         return [*sound, *readings] or [None], doubted
+
+    def _has_lapsed(self, entry: Entry) -> bool:
+        """A change of meaning lasts through its section if it opens it, and otherwise through its passage."""
+        opens = entry.link is not None and entry.link.statement.passage.start == self.at.section.start
+        opens = opens and entry.link is not None and not entry.link.statement.passage.is_part
+        return entry.start not in (self.at.section if opens else self.at.passage)
 
     def convention(self, name: str) -> Convention | None:
         if self.imposed and (definition := self.imposed.setting.definitions.get(name)):
@@ -343,7 +374,9 @@ class Resolver:
     def _statistic(self, name: str) -> Convention | None:
         if not re.match(r"[SsLlrT]|\\(hat|mu|sigma|rho)", name):
             return None
-        found = conventions.of_sequences(name, self._sequences(), self.size)
+        sequences, vocabulary = self._sequences(), self.at.sides[0].vocabulary if self.at.sides else None
+        own = vocabulary.sizes.get(sequences.get(parts(name).below[:1], "")) if vocabulary else None
+        found = conventions.of_sequences(name, sequences, own or self.size)
         samples = sorted(each for each in self.names if each.endswith("_{#}") and self.ledger.averaged[each])
         samples = samples or [each for each, _ in self.ledger.averaged.most_common(1)]
         if not found and not self.model and len(samples) == 1:
@@ -374,3 +407,9 @@ def _functions(term: Term) -> frozenset[str]:
 def _at_itself(term: Term) -> Term:
     """E[Y | X = x], at x = X, is E[Y | X]."""
     return term.args[0] if term.op == "=" and term.args[0] is term.args[1] else term
+
+
+def _compares_sizes(term: Term) -> bool:
+    """N - n and n/N are about a population and its sample."""
+    pairs = [part for part in term.walk() if part.op in ("add", "div") and part.names == {"n", "N"}]
+    return any("sum" not in pair.ops for pair in pairs)

@@ -51,6 +51,13 @@ class Laws:
         self.moments = moments_in(*self.terms, *[each.body for each in definitions.values()])
         imposed = self.resolver.imposed
         base = imposed.setting if imposed and imposed.has_model else Setting()
+        self.found.known |= {
+            name
+            for side in self.at.sides[:1]
+            if side.vocabulary
+            for size in side.vocabulary.sizes.values()
+            for name in size.names
+        }
         self.found.known |= base.names | self.resolver.size.names | (self.ledger.variances & self.resolver.seen)
         if self.model:
             self.found.known |= own_names(self.model) | (self.resolver.columns or sigma).names - {sigma.data}

@@ -47,6 +47,7 @@ _MATRIX_V = re.compile(r"V\}?\s*\^\s*\{\s*-\s*1|\^\s*\{?2\}?\s*(\\\w+\s*\{)?\s*V
 _NUMBERED_REGRESSOR = re.compile(r"\\beta\}?_\{?([1-9])\}?\s*([xX])_(?:\1|\{\1\})")
 _DESIGN = re.compile(r"X\s*(\\hat\s*\{?)?\\beta\}?(?!\}?_)")
 _IDENTITY = re.compile(r"I\}?_\{?([kKpqmr])\b")
+_SAMPLE = re.compile(r"([A-Za-z])_\{?1\}?\s*,[^=]{0,20}?dots\s*,?\s*\1_\{?([mnMN])(?:_\{?(\w))?")
 _CIRCLE = re.compile(r"2\s*(\\,)?\s*\\pi|\\pi\s*(\\sigma|/)|\\sqrt\s*\{\s*\\pi|\d\.\d+\s*\\pi")
 
 
@@ -110,6 +111,10 @@ def _of_section(statements: Sequence[Statement], trees: list[Node], general: Voc
     }
     size = _size(trees, general.size)
     sizes = {name: other for name, other in general.sizes.items() if other.data not in ("n", "N", size.data)}
+    listed = {
+        f"{letter}_{{#}}": sym(f"{last}_{{{tag}}}" if tag else last) for letter, last, tag in _SAMPLE.findall(tex)
+    }
+    sizes |= {name: last for name, last in listed.items() if last is not size and len(set(listed.values())) > 1}
     return replace(
         general,
         names=general.names | names | own,

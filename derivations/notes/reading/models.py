@@ -36,6 +36,8 @@ def _model_in(link: Link, ledger: Ledger) -> Model | None:
         )
     if model := regressions.stated_model(left, right):
         return model
+    if (model := regressions.minimised_model(right, error)) and not model.has_intercept:
+        return model
     model = regressions.implied_model(left, right, error)
     if model is None:
         return None
@@ -77,12 +79,15 @@ def find_models(ledger: Ledger) -> None:
             if model := _model_in(link, ledger):
                 model = regressions.with_estimates(model, census)
                 # A model governs its whole sentence; the first governs all before it.
-                start = statement.sentence.start if not ledger.stated or statement.position == 0 else statement.position
+                start = statement.position if ledger.stated else statement.sentence.start
                 enter(ledger.stated, Stated(model, start, link.place, statement.passage, statement.section))
                 ledger.models.update((model, model.shortened()) if len(model.regressors) > 2 else (model,))
                 # A mean that restates the model is a claim about it.
                 is_consequence = link.left.term is not None and link.left.term.op == "E" and model in equations
-                link.role = "claim" if is_consequence and "supposing" not in statement.cues else "model"
+                is_consequence = is_consequence or (
+                    link.right.term is not None and "sum" in link.right.term.ops and bool(model.regressors)
+                )
+                link.role = "claim" if is_consequence else "model"
                 equations.update([model] * (link.left.term is not None and link.left.term.op == "sym"))
 
 
@@ -151,6 +156,13 @@ def models_for(ledger: Ledger, at: Statement, names: frozenset[str], has_matrice
             continue
         source = stated[order] if order < len(stated) else None
         is_near = source is not None and source.section is at.section and source.start <= at.position
+        has_ended = (
+            source is not None
+            and source.passage is not None
+            and source.passage.is_part
+            and source.passage is not at.passage
+        )
+        is_near = is_near and not has_ended
         is_out_of_place = model.is_matrix and not (
             has_matrices or is_near or at.section.has_matrices or order == 0 < len(stated)
         )
@@ -174,7 +186,7 @@ def models_for(ledger: Ledger, at: Statement, names: frozenset[str], has_matrice
             model.is_matrix == has_matrices,
             -absent * (len(model.parameters) > 2),
         )
-        ranked[model] = (*rank, -is_later, -order)
+        ranked[model] = (*rank, -(is_later or has_ended), -order)
     models = sorted(ranked, key=ranked.__getitem__, reverse=True)[:4]
     if not models or not ranked[models[0]][0]:
         return [None, *models[:1]]

@@ -9,6 +9,7 @@ from derivations.notes.reading.statements import Link, Side, Statement, Stretch
 from derivations.notes.sources.document import Directive, Document, Mark, Maths, Prose
 
 _FRAME = 7
+_SEQUEL = 24
 _LISTING = frozenset({"by definition", "asserting"})
 # These only lay text out, so they end no hypothesis.
 _LAYOUT = frozenset(
@@ -21,6 +22,8 @@ _RUN_IN = re.compile(
     r"|exemple|exercice|théorème|beispiel|aufgabe|satz)\s*(\d|[.:(])",
     re.IGNORECASE,
 )
+_PART = re.compile(r"[\s*_]*(?i:part )?\(?[a-h]\)")
+_DECIMAL_COMMA = re.compile(r"\d,\d")
 _BREAK = re.compile(
     r"(\n\s*\n|(?<!\b[a-z]\.[a-z])(?<!\bEq)(?<!\beq)(?<!\bvs)(?<!\bcf)[.!?。](?=\s+[^a-z\s]|\s*$|\s*\n\s*\n))"
 )
@@ -45,7 +48,7 @@ class _Cutter:
         self.outline = Outline()
         self.statements = self.outline.statements
         self.section, self.passage = Stretch(0), Stretch(0)
-        self.blocks = [Stretch(0)]
+        self.stem, self.blocks = self.passage, [Stretch(0)]
         self.closed = self.blocks[0]
         self.paragraph, self.sentence = Stretch(0), Stretch(0)
         self.clause = self.lead = ""
@@ -72,6 +75,7 @@ class _Cutter:
     def mark(self, mark: Mark) -> None:
         here = len(self.statements)
         if mark.kind == "heading":
+            self.blocks = self.blocks[:1] if self.passage.is_part and len(self.blocks) == 2 else self.blocks
             self.passage, self.blocks[0] = Stretch(here, title=mark.title), Stretch(here)
             self.section = self.section if mark.level == _FRAME else Stretch(here, title=mark.title)
         elif mark.name in _LAYOUT:
@@ -106,15 +110,26 @@ class _Cutter:
 
     def words(self, text: str) -> None:
         first = next((character for character in text if character.isalpha()), "")
-        if first and self.blank_line and not (self.after_display and first.islower()):
+        is_sequel = self.after_display and first.islower() and not _PART.match(text)
+        if first and self.statements and len(self.statements[-1].sequel) < _SEQUEL:
+            self.statements[-1].sequel += text[:_SEQUEL]
+        if first and self.blank_line and not is_sequel:
             self.new_paragraph()
-            if _RUN_IN.match(text) and len(self.blocks) == 1:
-                self.blocks[0] = Stretch(len(self.statements))
+            self.run_in(text)
         elif first.isupper() and self.after_display:
             self.new_sentence()
         if first:
             self.after_display = self.blank_line = False
         self.say(text)
+
+    def run_in(self, text: str) -> None:
+        """ "Example 2." begins a passage; "(b)" begins a part of one, which shares the words of its stem."""
+        here, is_part = len(self.statements), bool(_PART.match(text))
+        if not (is_part or _RUN_IN.match(text)) or len(self.blocks) > 1 + self.passage.is_part:
+            return
+        self.stem = self.passage if not self.passage.is_part else self.stem
+        self.passage = Stretch(here, title=self.section.title, stem=self.stem if is_part else None)
+        self.blocks = [self.blocks[0], Stretch(here)] if is_part else [Stretch(here)]
 
     def say(self, text: str) -> None:
         if self.statements and self.statements[-1].sentence is self.sentence:
@@ -176,6 +191,7 @@ class _Cutter:
     def join(self, statement: Statement, chain: Chain) -> None:
         """Make its links. A sign at the edge of a display joins it to another."""
         sides, waiting, self.open_sign = list(statement.sides), self.open_sign, None
+        text = statement.maths.text
         earlier = (
             waiting.statement if waiting and sides else self.continued(statement) if chain.sides[0].empty else None
         )
@@ -194,6 +210,9 @@ class _Cutter:
             place = statement.maths.place(sign.start, sign.end)
             link = Link(statement, left or nothing, right, sign.op, sign.label, place)
             if sign.op in STEP_SIGNS:
+                link.may_run_on = any(
+                    _DECIMAL_COMMA.match(text, max(0, at)) for at in (right.end - 1, link.left.start - 2)
+                )
                 link.previous = next(reversed(statement.links or (earlier.links if earlier else [])), None)
                 statement.links.append(link)
                 self.open_sign = link if side.empty and sign is chain.signs[-1] else None

@@ -9,7 +9,7 @@ from derivations.notes.reading.outline import Outline
 from derivations.notes.reading.statements import Statement, Stretch
 from derivations.notes.reading.symbols import bare, has_value, variable_in
 from derivations.terms.setting import Assumption
-from derivations.terms.term import ZERO
+from derivations.terms.term import ZERO, Term
 
 _OF_LAWS = ("independent", "uncorrelated", "correlated", "identical", "normal", "binary")
 _OF_LETTERS = ("constant", "random", "symmetric", "idempotent")
@@ -98,21 +98,23 @@ def _laws(ledger: Ledger, sentence: Stretch, around: tuple[Stretch, ...], statem
 
 
 def _moments(ledger: Ledger, statements: list[Statement]) -> None:
-    """Read "X has mean μ and variance σ²"."""
-    subject = None
+    """Read "X has mean μ and variance σ²", also of several variables at once."""
+    subjects: list[Term] = []
     for statement in statements:
         term, said = statement.sides[0].term if statement.sides else None, _MOMENT.search(statement.clause)
         if term is None or statement.links:
             continue
-        place = statement.maths.place()
-        if said and subject and has_value(term) and term.free <= subject.free and subject.data not in term.names:
+        start, place = statement.sentence.start, statement.maths.place()
+        if said and has_value(term):
             value = term**2 if said["deviation"] else term
-            fact = Assumption("mean" if said["mean"] else "variance", (subject,), value)
-            ledger.add_law(Law(fact, statement.sentence.start, FOREVER, place))
+            for subject in subjects:
+                if term.free <= subject.free and subject.data not in term.names:
+                    fact = Assumption("mean" if said["mean"] else "variance", (subject,), value)
+                    ledger.add_law(Law(fact, start, FOREVER, place))
         elif (variable := variable_in(term)) and variable.data not in ("n", "N", "p", "k", "m"):
-            subject = variable
-            if _MEAN_ZERO.search(statement.after):
-                ledger.add_law(Law(Assumption("mean", (subject,), ZERO), statement.sentence.start, FOREVER, place))
+            subjects = [*subjects, variable] if _LISTING.fullmatch(statement.clause) else [variable]
+            for subject in subjects if _MEAN_ZERO.search(statement.after) else ():
+                ledger.add_law(Law(Assumption("mean", (subject,), ZERO), start, FOREVER, place))
 
 
 def _abbreviations(ledger: Ledger, words: str) -> None:

@@ -7,7 +7,7 @@ from derivations.notes.reading.defining import Definitions, head_of, is_coordina
 from derivations.notes.reading.interpretation import resolver_at
 from derivations.notes.reading.ledger import Entry, Hypothesis, Ledger, Objective, before, enter
 from derivations.notes.reading.statements import EQUALS, Link, Statement, Stretch
-from derivations.notes.reading.symbols import EXTREMA, factors, is_number, operands
+from derivations.notes.reading.symbols import EXTREMA, factors, is_number, operands, parts
 from derivations.terms.term import ONE, ZERO, Term, equal
 
 _HYPOTHESIS_LABEL = re.compile(r"H\W*_?\W*[01aAoO]\W*:\s*$")
@@ -82,6 +82,9 @@ def _unsaid_scope(ledger: Ledger, link: Link) -> Stretch | None:
         return None
     if (link.sign == "!=" and is_number(right)) or (right.op == "identity" and not at.maths.display):
         return at.paragraph
+    weights = [part for part in left.walk() if part.op == "sym" and part.args and parts(part.data).letter in "abcdwp"]
+    if left.op == "sum" and right in (ZERO, ONE) and not at.maths.display and len(left.names) < 4:
+        return at.block if any(assuming.is_primitive(each, resolver_at(ledger, at)) for each in weights) else None
     pair = operands(left) if left.op == "Cov" else factors(left.args[0]) if left.op == "E" else ()
     is_pair = right is ZERO and len(pair) == 2 and pair[0].data != pair[1].data
     return at.block if is_pair and all(assuming.is_primitive(each, resolver_at(ledger, at)) for each in pair) else None

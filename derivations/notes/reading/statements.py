@@ -32,13 +32,19 @@ class Stretch:
     words: list[str] = field(default_factory=list)
     census: Counter[str] = field(default_factory=Counter)
     has_matrices: bool = False
+    # For a part of an exercise, what comes before the first part.
+    stem: Stretch | None = None
+
+    @property
+    def is_part(self) -> bool:
+        return self.stem is not None
 
     def __contains__(self, position: int) -> bool:
         return self.start <= position < self.end
 
     @cached_property
     def cues(self) -> frozenset[str]:
-        return cues_in("".join([self.title, ". ", *self.words]))
+        return cues_in("".join([self.title, ". ", *self.words])) | (self.stem.cues if self.stem else frozenset())
 
 
 @dataclass(eq=False)
@@ -137,6 +143,8 @@ class Statement:
     chain: list[Side] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     after: str = ""
+    # The first few words that follow it, in whatever sentence.
+    sequel: str = ""
     # The words before it since the last relation, lone expressions left out.
     lead: str = ""
 

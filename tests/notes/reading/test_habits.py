@@ -190,7 +190,36 @@ LAWS = {
     ),
     "other laws are not checked": (LINE + r"So $SSE/\sigma^2 \sim \chi^2_{n-2}$.", "GU"),
 }
-HABITS = ROLES | CHAINS | ROWS | NAMES | MODELS | LAWS
+CASES = {
+    "a later special case does not reach back": (
+        MATRIX + "So $X'X = n$.\n\nCorollary 2: In the special case of one column, $X = 1_n$. So $X'X = n$.",
+        "GUGP",
+    ),
+    "a change of meaning ends with its part": (
+        LINE + "$\\hat\\beta_1 = S_{xy}/S_{xx}$.\n\n(a) Now $S_{xx} = \\sum x_i^2$.\n\n"
+        "(b) Again $Var(\\hat\\beta_1) = \\sigma^2/S_{xx}$.",
+        "GPGP",
+    ),
+    "an objective says that there is no intercept": (
+        LINE + "\n\n(a) Minimise $Q = \\sum (y_i - \\beta_1 x_i)^2$. So $E[SSE] = (n - 1)\\sigma^2$.\n\n"
+        "(b) As before, $E[SSE] = (n - 2)\\sigma^2$.",
+        "GGPP",
+    ),
+    "two samples have two sizes": (
+        r"Take $X_1, \dots, X_n$ and $Y_1, \dots, Y_m$, independent, with common variance $\sigma^2$."
+        r" So $Var(\bar X - \bar Y) = \sigma^2 (1/n + 1/m)$, and $Var(\bar Y) = \sigma^2/n$.",
+        "PU",
+    ),
+    "a condition put only in words": (LINE + r"When the points are aligned, $S_{yy} = \hat\beta_1^2 S_{xx}$.", "GU"),
+    "a dummy described in words": (r"Let $X$ be 1 for a pass and 0 otherwise. So $E[X^2] = E[X]$.", "U"),
+    "a mistake that is then disowned": ("So $$Var(2X) = 2 Var(X)$$\n\nWrong! The factor is squared.", "U"),
+    "moments that the text defines by the sample": (
+        r"Put $V(x) = \frac1n \sum (x_i - \bar x)^2$. So $V(x) = \frac1n \sum x_i^2 - \bar x^2$.",
+        "GP",
+    ),
+    "weights constrained in passing": (r"No bias means $\sum c_i = 0$. So $\sum c_i (x_i + 1) = \sum c_i x_i$.", "GP"),
+}
+HABITS = ROLES | CHAINS | ROWS | NAMES | MODELS | LAWS | CASES
 
 
 @pytest.mark.parametrize("habit", HABITS)
