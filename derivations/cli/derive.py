@@ -56,8 +56,9 @@ def command(
     from derivations.steps import catalogue, derive
     from derivations.terms.notation import notation
 
-    # A search makes many small objects and no cycles to speak of, so collecting them is a seventh of its time.
-    gc.set_threshold(100_000)
+    # A search makes many small objects and its work is bounded, so collecting them, a sixth of its time, can wait.
+    gc.disable()
+    click.get_current_context().call_on_close(gc.enable)
     source = question["notation"]
     course = question["notation"] = notation(source)
     if (question["what"] or "").startswith("--"):

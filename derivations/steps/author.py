@@ -10,7 +10,7 @@ from derivations.steps.derivation import ABOVE, Derivation, Lemma, Passage, Reas
 from derivations.steps.search import LEAP, Search
 from derivations.terms.notation import Notation
 from derivations.terms.setting import Assumption, Definition, Setting
-from derivations.terms.term import ZERO, Term, equal, node, sym
+from derivations.terms.term import MOMENTS, ZERO, Term, equal, node, sym
 
 
 class NotShownError(Exception):
@@ -23,6 +23,13 @@ class NotShownError(Exception):
 
 def _count(term: Term, names: Set[str]) -> int:
     return term.data in names if term.op == "sym" else sum(_count(arg, names) for arg in term.args)
+
+
+def _is_algebra(step: Step, setting: Setting) -> bool:
+    """Whether the kernel proves it for arbitrary numbers, which is quicker than putting in what they stand for."""
+    plain = not (step.follows or setting.shapes or step.relation.ops & {*MOMENTS, "diff"})
+    uncited = all(isinstance(part, str) for part in step.reason)
+    return plain and uncited and prover.holds(step.relation, Setting(size=setting.size, ranges=setting.ranges))
 
 
 class Author:
@@ -143,7 +150,7 @@ class Author:
                 step = replace(step, left=kept[-1].right)
             # A line may need a side condition, such as n > 1, that only the first line shows.
             start = [equal(steps[0].left, step.right)] * (step.sign == "=" and not step.follows)
-            if any(prover.holds(claim, setting) for claim in [step.relation, *start]):
+            if _is_algebra(step, setting) or any(prover.holds(claim, setting) for claim in [step.relation, *start]):
                 kept.append(self._with_assumptions(step, setting) if step.leap else step)
                 skipped = None
             else:
