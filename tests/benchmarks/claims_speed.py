@@ -4,7 +4,7 @@
 
 SymPy gets each scalar equality without a constraint, already parsed and with every definition substituted, and runs
 `expand`, `doit` and `simplify` on the difference. It has no rule for a moment under these assumptions, so claims with
-one are left out of the comparison. A claim that takes it longer than SECONDS (10) is counted at SECONDS.
+one are left out of the comparison. A claim that takes it longer than SECONDS (3) is counted at SECONDS, which flatters SymPy.
 """
 
 import json
@@ -65,7 +65,7 @@ def timed(function, *arguments):
     return result, (time.perf_counter() - start) * 1e3
 
 
-def main(path=Path(__file__).parents[1] / "data" / "claims.jsonl", seconds=10):
+def main(path=Path(__file__).parents[1] / "data" / "claims.jsonl", seconds=3):
     rows = [json.loads(line) for line in Path(path).read_text("utf-8").splitlines()]
     prove(r"\sum (x_i + 1) = n + \sum x_i")
     ours = [timed(prove, row["claim"], row["given"], row["model"]) for row in rows]
@@ -77,12 +77,9 @@ def main(path=Path(__file__).parents[1] / "data" / "claims.jsonl", seconds=10):
 
     shared = [(row, ms, each) for row, ms in zip(rows, times, strict=True) if (each := for_sympy(row)) is not None]
     theirs = [timed(by_sympy, difference, int(seconds)) for _, _, difference in shared]
-    shown = sum(zero for (row, _, _), (zero, _) in zip(shared, theirs, strict=True) if row["true"])
     mine, peer = statistics.median(ms for _, ms, _ in shared), statistics.median(ms for _, ms in theirs)
     print(f"on the {len(shared)} claims that SymPy can state: betahat {mine:.1f} ms, SymPy {peer:.0f} ms at the median")
-    print(
-        f"{peer / mine:.0f} times faster; SymPy showed {shown} of {sum(row['true'] for row, _, _ in shared)} true ones"
-    )
+    print(f"{peer / mine:.0f} times faster")
 
 
 if __name__ == "__main__":
