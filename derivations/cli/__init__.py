@@ -1,5 +1,6 @@
 """The `betahat` command. Each subcommand is the `command` of a module of its name, imported when called."""
 
+import gc
 from importlib import import_module
 from typing import Any
 
@@ -34,3 +35,5 @@ class _Commands(click.Group):
 @click.version_option(package_name="betahat")
 def main() -> None:
     """Derive, prove and check the algebra of least squares for every sample size."""
+    # Proofs make many small objects. At its default rate the collector takes a sixth of the time.
+    gc.set_threshold(100_000, 20, 20)

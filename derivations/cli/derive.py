@@ -1,6 +1,5 @@
 """`betahat derive`: a derivation, one reasoned step a line."""
 
-import gc
 from pathlib import Path
 from typing import Any
 
@@ -56,9 +55,6 @@ def command(
     from derivations.steps import catalogue, derive
     from derivations.terms.notation import notation
 
-    # A search makes many small objects and its work is bounded, so collecting them, a sixth of its time, can wait.
-    gc.disable()
-    click.get_current_context().call_on_close(gc.enable)
     source = question["notation"]
     course = question["notation"] = notation(source)
     if (question["what"] or "").startswith("--"):
