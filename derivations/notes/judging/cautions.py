@@ -132,7 +132,7 @@ def _has_stated_size(term: Term) -> bool:
 
 def doubts(evidence: Evidence, link: Link, choices: Choices, found: Interpretation) -> Iterator[str]:
     at, (left, right) = link.statement, found.terms[0].args
-    if link.stands_alone and not _is_formula(link, found):
+    if link.stands_alone and not is_formula(found):
         yield "it may be a condition, or an equation to solve"
     if is_number(left) or is_number(right):
         yield "it may be a condition, or a value in an example"
@@ -153,12 +153,12 @@ def doubts(evidence: Evidence, link: Link, choices: Choices, found: Interpretati
         yield "it may be a worked example"
     borrowed = [*found.conventional, *[name for name, entry in found.entries.items() if entry.start not in at.passage]]
     for name in borrowed:
-        is_sure = name in found.firm and (found.model in evidence.ledger.models or _is_formula(link, found))
+        is_sure = name in found.firm and (found.model in evidence.ledger.models or is_formula(found))
         if name in link.names and not is_sure and not evidence.confirms(link, name, choices):
             yield f"no other step confirms what {listed({name})} is taken to mean"
 
 
-def _is_formula(link: Link, found: Interpretation) -> bool:
+def is_formula(found: Interpretation) -> bool:
     """Whether its left side is something that has a value of its own: a defined symbol, or a moment of one."""
     left = found.terms[0].args[0]
     subject = operands(left)[0] if left.op in MOMENTS else left.args[0] if left.op == "pow" else left

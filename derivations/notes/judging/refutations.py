@@ -16,7 +16,7 @@ from derivations.notes.reading.interpretation import Choices
 from derivations.notes.reading.ledger import Hypothesis
 from derivations.notes.reading.solving import solving, supposed
 from derivations.notes.reading.statements import Link
-from derivations.notes.reading.symbols import is_number
+from derivations.notes.reading.symbols import has_moments, is_number
 from derivations.notes.report import Fix
 from derivations.notes.sources.places import Place
 from derivations.prover import Result, wording
@@ -71,10 +71,10 @@ class Failure:
         evidence, link, choices = self.evidence, self.link, self.choices
         other = excuse(evidence, link, choices, self.frame)
         other = other or (excuse(evidence, link, choices, Frame()) if self.is_row else None)
-        other = None if other and other.is_weak and self._is_certain() else other
+        other = None if other and ((other.is_weak and self._is_certain()) or self._has_true_half()) else other
         doubt, echoes = self._doubt(result), self._echoes()
         kind = "swap" if other or self._is_easily_mended() else "slight" if doubt else "any"
-        fix = self._mended(kind, is_left_wrong=bool(echoes)) if other is None or other.is_weak else None
+        fix = self._mended(kind, self._is_left_suspect()) if other is None or other.is_weak else None
         if other and not fix:
             judged = self._undecided(other.code, f"it holds if {other.condition}")
             return replace(judged, echoes=(other.source.place,) if other.source else ())
@@ -108,9 +108,19 @@ class Failure:
 
     def _is_certain(self) -> bool:
         """Whether the text itself shows that its symbols were read aright."""
-        evidence, link, found = self.evidence, self.link, self.found
-        has_true_half = link.sign != "~" and any(evidence.shows(claim, found.setting) for claim in found.terms)
-        return has_true_half or self._is_impossible() or self._is_detour()
+        return self._has_true_half() or self._is_impossible() or self._is_detour() or self._has_stray_index()
+
+    def _has_true_half(self) -> bool:
+        """Whether it holds with one sign of its ±."""
+        return self.link.sign != "~" and any(
+            self.evidence.shows(claim, self.found.setting) for claim in self.found.terms
+        )
+
+    def _has_stray_index(self) -> bool:
+        """The variance of an estimate is one number, and cannot depend on an observation that is left unnamed."""
+        left, right = self.found.terms[0].args
+        is_of_estimate = left.op == "Var" and not left.free and cautions.is_formula(self.found)
+        return is_of_estimate and bool(right.free) and not has_moments(right)
 
     def _is_detour(self) -> bool:
         """Whether the chain comes back to the truth with its next side, and nothing else sets the middle one apart."""
@@ -140,6 +150,10 @@ class Failure:
         return (is_plain and link.stands_alone and not self.is_row) or cautions.is_described(
             link, self.found, "idempotent"
         )
+
+    def _is_left_suspect(self) -> bool:
+        earlier = self.link.previous
+        return bool(earlier and earlier.relation and not self.evidence.holds(earlier, self.choices, self.frame))
 
     def _mended(self, kind: str, is_left_wrong: bool) -> Fix | None:
         """The search for a repair has a budget of its own."""

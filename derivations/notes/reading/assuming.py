@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from derivations.notes.reading.claims import is_normal
 from derivations.notes.reading.defining import is_explicit
-from derivations.notes.reading.interpretation import Resolver, resolver_at
 from derivations.notes.reading.ledger import FOREVER, Law, Ledger, before
 from derivations.notes.reading.regressions import ERROR_LETTERS
+from derivations.notes.reading.resolver import Resolver, resolver_at
 from derivations.notes.reading.statements import EQUALS, Link
 from derivations.notes.reading.symbols import has_moments, is_head, member, parts, variable_in, whole
 from derivations.terms.givens import assume

@@ -5,9 +5,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from derivations.latex import Reading
-from derivations.notes.reading.interpretation import Choices, Interpretation, Resolver
+from derivations.notes.reading.interpretation import Choices, Interpretation
 from derivations.notes.reading.laws import Laws
 from derivations.notes.reading.ledger import Hypothesis, Ledger, before
+from derivations.notes.reading.resolver import Resolver
 from derivations.notes.reading.statements import EQUALS, Link, Statement
 from derivations.notes.reading.symbols import (
     hatted,

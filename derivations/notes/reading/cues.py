@@ -16,7 +16,8 @@ _PHRASES = {
     "|as long as|whether|case|cases|otherwise|were|would|only for|except"
     "|si|cuando|caso|lorsque|quand|quando|wenn|falls|если|когда",
     # The formula is taken to hold for the rest of the passage.
-    "supposing": "assum(e|es|ed|ing)|assumptions?(?=:| that| are| is)|suppos*|impos*|requir*|forc(es|ing)|must|subject to|s.t."
+    "supposing": "assum(e|es|ed|ing)|assumptions?(?=:| that| are| is)|suppos*|impos*|requir*|forc(es|ing)|must"
+    "|subject to|s.t."
     "|need(s|ed)?(?! to)|(?<!order )conditions?|constrain*|restrict*|such that|satisf*|given that|under|normali[sz]*"
     "|without loss|wlog|choos*|pick|fix|tak(e|ing)(?! (the|a|an|its|partial|conditional|expect*|var*|log*|deriv*))"
     "|supon*|asum*|suponha|hipótesis|hypothèse|supposons|annahme*|angenommen|bedingung*|condici[oó]n(es)?|condiç*"
@@ -27,7 +28,7 @@ _PHRASES = {
     "solving": "set|sets|setting|equat(e|es|ing)|solv*|first.order|focs?|normal equations?|stationary|critical point*"
     "|vanish*|minimi[sz]*|maximi[sz]*|minimum|maximum|optim*|igual(a|e)*|resolv*|annul*|nullsetzen|приравн*",
     # The formula may be false on purpose.
-    "denying": "gardera|common errors?|(students?|class|people) (\\w+ )?writes?|pretend*"
+    "denying": "which (is|are|of)|(is|does|do|can) #\\s*\\?|gardera|common errors?|(students?|class|people) (\\w+ )?writes?|pretend*"
     "|not|never|cannot|\\w+n['’]t|false|wrong*|incorrect*|mistak*|erroneous*|fallac*|tempt*|naive*|naïve*"
     "|disprove|counterexample|insists?|claims|true or|flaw*|misconception*|pitfall*|nicht|falsch|faux|fals[oa]|no es",
     "refusal": "nope|wrong|false|incorrect|mistak*|not (true|so|right|correct)|faux|falsch|fals[oa]",
@@ -45,7 +46,8 @@ _PHRASES = {
     "|intercept.free|(por|pelo|pela) (el )?orige[nm]|sin (intercepto|constante)|sans constante|durch den ursprung",
     "constant only": "only (a|an|the) (constant|intercept)|(constant|intercept|mean).only|null model|reduced model"
     "|no (regressor|predictor|slope|explanatory)*|(constant|intercept) alone|restricted model",
-    "reverse": "flip(ped|ping)? (it |them )?(and|around|the (axes|roles|regression))|x from y|revers*|inverse regression|swap*|interchang*|switch*|other way|x on(to)? y|roles",
+    "reverse": "flip(ped|ping)? (it |them )?(and|around|the (axes|roles|regression))|x from y|revers*"
+    "|inverse regression|swap*|interchang*|switch*|other way|x on(to)? y|roles",
     "centred": "mean.(subtracted|corrected)|subtract\\w* (off )?(the|their|its) means?|from their means|"
     "cent(e?r|er)(ed|ing)|de-?mean*|deviations? form|(in|as) deviations?|mean.deviation*|standardi[sz]*"
     "|zero (sample )?means?|(sample )?means? (of |is |are )?zero|centrad*|centré*|zentriert*|desviaciones|desvios",
@@ -53,7 +55,8 @@ _PHRASES = {
     "|omitted|frisch|partial(l?ing|l?ed) out|múltiple",
     "omitted": "omit*|leav(e|es|ing) out|left out|short regression|mis-?specifi*|underspecifi*|omisión|omise*",
     "binary": "(1|one) (if|for|when)\\b.{0,80}\\b(0|zero) (otherwise|if|for|when|else)|coins?|"
-    "(zero|0) (or|and) (one|1)|bernoulli|binary|dumm(y|ies)|indicator|proportions?|0.1 (variable|population)|binomial|dichotom*",
+    "(zero|0) (or|and) (one|1)|bernoulli|binary|dumm(y|ies)|indicator|proportions?|0.1 (variable|population)"
+    "|binomial|dichotom*",
     "independent": "independen(t|tly|ce)(?! variables?)|i\\.?i\\.?d\\.?|random sampl*|independientes?|indépendant*"
     "|independentes?|unabhängig*|indipendenti|независим*",
     "identical": "i\\.?i\\.?d\\.?|identically|random sampl*|same (distribution|population)|muestra aleatoria",

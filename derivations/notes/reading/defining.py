@@ -4,9 +4,9 @@ from collections import defaultdict
 from dataclasses import replace
 
 from derivations.notes.reading.conventions import of_function
-from derivations.notes.reading.interpretation import Resolver, resolver_at
 from derivations.notes.reading.ledger import Entry, Ledger, before, enter
 from derivations.notes.reading.models import own_names
+from derivations.notes.reading.resolver import Resolver, resolver_at
 from derivations.notes.reading.statements import EQUALS, Link, Side, Statement
 from derivations.notes.reading.symbols import (
     EXTREMA,
@@ -83,7 +83,7 @@ class Definitions:
 
     def read_labels(self, at: Statement) -> None:
         """A new symbol under a brace names what is above it."""
-        for side, body, label in ((side, *pair) for side in at.sides for pair in side.labels):
+        for side, body, label in [(each, *pair) for each in at.sides for pair in each.labels]:
             if label.op == "sym" and (head := head_of(label, body)):
                 resolver = resolver_at(self.ledger, at)
                 convention = resolver.convention(label.data)

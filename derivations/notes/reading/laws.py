@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from derivations.notes.reading.interpretation import Resolver
 from derivations.notes.reading.ledger import Law, after, before
 from derivations.notes.reading.models import fit_of, own_names
 from derivations.notes.reading.regressions import ERROR_LETTERS, Model
+from derivations.notes.reading.resolver import Resolver
 from derivations.notes.reading.symbols import (
     bare,
     conditions,
@@ -288,6 +288,11 @@ class Laws:
         ):
             guessed.add(self.resolver.ask("random letter", [""], [name for name in others if "#" in name][:3]))
         self.random |= guessed - {""}
+        self.random |= {
+            name
+            for name, call in self.found.functions.items()
+            if self._reach(call) & self.random or any(parts(each).accent for each in call.names)
+        }
 
     def _stated(self, name: str, kind: Kind | None = None) -> list[Law]:
         """The laws stated of a name, the one in force first."""
@@ -302,7 +307,7 @@ class Laws:
         if len(subject.args) > 1:
             return
         is_error = self.model is not None and whole(name) == self.model.error
-        customary = self._of_error(subject) if is_error else self._of_sample(subject)
+        customary = self._of_error(self.model, subject) if self.model and is_error else self._of_sample(subject)
         for kind in ("mean", "variance", "uncorrelated", "normal"):
             usual: list[Law | Assumption | None] = [fact for fact in customary if fact.kind == kind]
             answers = [*self._stated(name, kind), *usual]
@@ -342,20 +347,19 @@ class Laws:
     def _is_denied(self, name: str) -> bool:
         return any(self.ledger.said("correlated", each, self.at.position) for each in (bare(name), ""))
 
-    def _of_error(self, error: Term) -> list[Assumption]:
+    def _of_error(self, model: Model, error: Term) -> list[Assumption]:
         """The classical assumptions, but for what the document says of the errors in their other form."""
-        assert self.model is not None
         other = whole(error.data) if error.args else member(error.data)
         said = next((law.fact.value for law in self._stated(other, "variance")), None)
         is_spherical = said is None or all(
             parts(name).letter in (r"\sigma", "n", "N") and "#" not in name for name in said.names
         )
-        spread = sigma**2 if self.model.scale.op == "num" else ONE
+        spread = sigma**2 if model.scale.op == "num" else ONE
         spreads = [spread]
         unequal = sym(r"\sigma_{#}", i)
-        if error.args and unequal.data in self.resolver.names and self.model.scale.op == "num":
+        if error.args and unequal.data in self.resolver.names and model.scale.op == "num":
             spreads.insert(sigma.data in self.resolver.names, unequal**2)
-        if self.model.is_matrix:
+        if model.is_matrix:
             spreads = [spread * node("identity", self.resolver.size)]
             if said is not None and said.free:
                 spreads.insert(0, node("diag", said, next(iter(said.free)), self.resolver.size))

@@ -51,11 +51,14 @@ _SAMPLE = re.compile(r"([A-Za-z])_\{?1\}?\s*,[^=]{0,20}?dots\s*,?\s*\1_\{?([mnMN
 _CIRCLE = re.compile(r"2\s*(\\,)?\s*\\pi|\\pi\s*(\\sigma|/)|\\sqrt\s*\{\s*\\pi|\d\.\d+\s*\\pi")
 
 
-def _size(trees: Iterable[Node], default: Term) -> Term:
-    """The commonest upper limit of a sum."""
+def _size(trees: Sequence[Node], default: Term) -> Term:
+    """The commonest upper limit of a sum; or, where no sum has one, the letter that counts."""
     limits = Counter(part.kids[1].text for tree in trees for part in tree.walk() if part.kind == "big")
     used = [letter for letter in _SIZES if limits[letter]]
-    return default if not used or limits[default.data] else sym(max(used, key=limits.__getitem__))
+    if used:
+        return default if limits[default.data] else sym(max(used, key=limits.__getitem__))
+    letters = {part.text for tree in trees for part in tree.walk() if part.kind == "letter"}
+    return default if default.data in letters else next((sym(each) for each in "nN" if each in letters), default)
 
 
 def _is_no_plain_mean(letter: str, link: Link) -> bool:
@@ -72,10 +75,15 @@ def _defined(statements: Iterable[Statement], vocabulary: Vocabulary) -> tuple[s
         left = link.left.tree
         if left is None:
             continue
-        if (symbol := written(left, vocabulary)) and symbol.name(spell(symbol.below)) in _RESERVED:
-            names.add(symbol.name())
-        elif (
-            symbol and symbol.accents == (r"\bar",) and symbol.below is EMPTY and _is_no_plain_mean(symbol.letter, link)
+        if (
+            (symbol := written(left, vocabulary))
+            and symbol.name(spell(symbol.below)) in _RESERVED
+            or (
+                symbol
+                and symbol.accents == (r"\bar",)
+                and symbol.below is EMPTY
+                and _is_no_plain_mean(symbol.letter, link)
+            )
         ):
             names.add(symbol.name())
         elif left.kind == "product" and len(left.kids) == 2 and left.kids[1].is_("group", "("):
@@ -160,9 +168,8 @@ def lower_all(ledger: Ledger, base: Vocabulary) -> Vocabulary:
         if link.sign == "~" and link.left.tree and link.left.tree.kind == "given":
             link.left.tree = link.left.tree.kids[0]  # y | x ~ N(...): the regressors are fixed anyway.
     trees = list({side.tex: side.tree for statement in statements for side in statement.sides if side.tree}.values())
-    letters = Counter(part.text for tree in trees for part in tree.walk() if part.kind == "letter")
-    ledger.size = _size(trees, sym("N") if letters["N"] and not letters["n"] else base.size or N)
-    ledger.size = _size(trees, sym("?")) if _size(trees, sym("?")).data in ("n", "N") else ledger.size
+    ledger.size = _size(trees, sym("?"))
+    ledger.size = ledger.size if ledger.size.data in ("n", "N", "T") else N
     functions = {name for name in _defined(statements, base)[1] if name.isupper() or name.startswith(r"\mathcal")}
     general = replace(base, names=base.names | _COEFFICIENTS, size=ledger.size, functions=frozenset(functions))
     general = learn(general, trees)

@@ -9,7 +9,7 @@ from derivations.notes.reading.conventions import Convention, Fit
 from derivations.notes.reading.ledger import Columns, Ledger, Stated, after, before, enter
 from derivations.notes.reading.regressions import Model
 from derivations.notes.reading.statements import Link, Statement
-from derivations.notes.reading.symbols import hatted, is_head, member, other_case, parts, whole
+from derivations.notes.reading.symbols import hatted, is_head, member, other_case, parts, unhatted, whole
 from derivations.terms.term import ONE, Term, num, sym
 
 _SIGN_OF_A_FIT = re.compile(
@@ -36,8 +36,9 @@ def _model_in(link: Link, ledger: Ledger) -> Model | None:
         )
     if model := regressions.stated_model(left, right):
         return model
-    if (model := regressions.minimised_model(right, error)) and not model.has_intercept:
-        return model
+    model = regressions.minimised_model(right, error)
+    if model and not model.has_intercept and all(name.startswith("\\") for name in model.parameters):
+        return replace(model, parameters=tuple(map(unhatted, model.parameters)))
     model = regressions.implied_model(left, right, error)
     if model is None:
         return None

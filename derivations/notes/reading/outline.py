@@ -72,7 +72,8 @@ class _Cutter:
         for stretch in (self.sentence, self.paragraph, self.passage, self.section, *self.blocks):
             stretch.end = len(self.statements)
 
-    def mark(self, mark: Mark) -> None:
+    def mark(self, mark: Mark, written: str) -> None:
+        """`written` is how it begins in the file, where an item shows its label."""
         here = len(self.statements)
         if mark.kind == "heading":
             self.blocks = self.blocks[:1] if self.passage.is_part and len(self.blocks) == 2 else self.blocks
@@ -97,6 +98,8 @@ class _Cutter:
             self.list_lead = self.lead
         self.new_paragraph()
         self.lead, self.is_list_new = self.list_lead, False
+        if mark.kind == "item" and not self.list_lead:
+            self.run_in(written.removeprefix(r"\item").lstrip("["))
 
     def prose(self, text: str) -> None:
         for k, piece in enumerate(_BREAK.split(text)):
@@ -248,7 +251,7 @@ def outline(document: Document) -> Outline:
             case Maths():
                 cutter.formula(piece)
             case Mark():
-                cutter.mark(piece)
+                cutter.mark(piece, document.sources[piece.place.path].raw[piece.place.start : piece.place.start + 16])
             case Directive():
                 cutter.outline.directives.append((len(cutter.statements), piece))
     for sentence, (_, block, passage) in cutter.outline.around.items():

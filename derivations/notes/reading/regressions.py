@@ -191,7 +191,7 @@ def implied_model(left: Term, right: Term, error: str) -> Model | None:
 
 
 def minimised_model(objective: Term, error: str) -> Model | None:
-    """The model behind Σ (y_i - β x_i)²."""
+    """The model behind Σ (y_i - β x_i)², with the coefficients as they are written."""
     square = next((factor.args[0] for factor in factors(objective) if factor.op == "sum"), ONE)
     if square.op != "pow" or square.args[1] is not TWO:
         return None
@@ -199,9 +199,7 @@ def minimised_model(objective: Term, error: str) -> Model | None:
     form = _linear_form([term for _, term in rest], response.free) if all(sign < 0 for sign, _ in rest) else None
     if not (rest and form and _is_data(response) and _letter(response) in ("y", "Y")) or form[2]:
         return None
-    if not all(_GREEK.fullmatch(parts(name).letter) for name in form[0]):
-        return None
-    return Model(whole(response.data), tuple(map(unhatted, form[0])), form[1], error)
+    return Model(whole(response.data), form[0], form[1], error)
 
 
 def _greek_for(estimate: str) -> str:

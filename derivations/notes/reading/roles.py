@@ -4,11 +4,12 @@ import re
 
 from derivations.notes.reading import assuming
 from derivations.notes.reading.defining import Definitions, head_of, is_coordinate
-from derivations.notes.reading.interpretation import resolver_at
 from derivations.notes.reading.ledger import Entry, Hypothesis, Ledger, Objective, before, enter
+from derivations.notes.reading.regressions import minimised_model
+from derivations.notes.reading.resolver import resolver_at
 from derivations.notes.reading.statements import EQUALS, Link, Statement, Stretch
 from derivations.notes.reading.symbols import EXTREMA, factors, is_number, operands, parts
-from derivations.terms.term import ONE, ZERO, Term, equal
+from derivations.terms.term import ONE, ZERO, Term, equal, sym
 
 _HYPOTHESIS_LABEL = re.compile(r"H\W*_?\W*[01aAoO]\W*:\s*$")
 _ARROWS = ("implies", "iff")
@@ -126,16 +127,22 @@ def _note_objectives(ledger: Ledger, at: Statement) -> None:
         if _is_slope(term) or (term.op == "call" and term.data in EXTREMA):
             for variable in term.args[1:]:
                 enter(ledger.objectives[at.section], Objective(term.args[0], variable, at.position))
+        elif "solving" in at.sentence.cues and (model := minimised_model(term, "")):
+            for name in model.parameters:
+                enter(ledger.objectives[at.section], Objective(term, sym(name), at.position))
 
 
 def _set_to_zero(ledger: Ledger, link: Link) -> bool:
     """A derivative that is set to zero, or the first row of a solution."""
     at, relation = link.statement, link.relation
-    if relation is None or relation.op != "=" or ZERO not in relation.args:
+    if relation is None or relation.op != "=":
         return False
     slopes = list(filter(_is_slope, at.terms))
-    is_set = bool(slopes) or link.label.lower() in ("set", "!")
-    if not is_set and not (link.stands_alone and "solving" in at.cues):
+    is_set = ZERO in relation.args and (bool(slopes) or link.label.lower() in ("set", "!"))
+    is_row = ZERO in relation.args or (
+        not slopes and all("sum" in side.ops or side.op == "add" for side in relation.args)
+    )
+    if not is_set and not (is_row and link.stands_alone and "solving" in at.cues):
         return False
     link.role = "equation" if is_set else "premise"
     stated = equal(slopes[0], ZERO) if slopes else relation

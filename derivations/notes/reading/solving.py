@@ -6,6 +6,9 @@ from derivations.notes.reading.statements import Link
 from derivations.notes.reading.symbols import has_moments, hatted, parts, unhatted
 from derivations.terms.term import ZERO, Term, equal, node
 
+# How many formulas after its last mention an objective may still be being solved.
+_REACH = 40
+
 
 def _is_own(hypothesis: Hypothesis, link: Link) -> bool:
     other = hypothesis.link
@@ -25,7 +28,7 @@ def _first_order(ledger: Ledger, link: Link) -> list[Hypothesis]:
     at = link.statement
     objectives = before(ledger.objectives.get(at.section, ()), at.position)
     is_set = any(each.link and each.link.role == "equation" for each in ledger.hypotheses_near(at))
-    if not objectives or not (is_set or "solving" in at.section.cues):
+    if not objectives or not (is_set or "solving" in at.section.cues) or at.position - objectives[0].start > _REACH:
         return []
     latest = objectives[0].function
     name = latest.data if latest.op in ("sym", "call") else None
@@ -65,7 +68,9 @@ def solving(ledger: Ledger, link: Link) -> Frame | None:
     equations = [each for each in earlier if each.link and each.link.role in ("equation", "premise")][:4]
     # Where the objective is known, a row that restates its derivative is checked against it, not taken as given.
     equations = _first_order(ledger, link) or [each for each in equations if "diff" not in each.relation.ops]
-    if not equations or any("diff" in term.ops for term in at.terms):
+    # The errors are those at the true coefficients, not at the solution.
+    has_error = any(parts(name)[:2] in (("", r"\varepsilon"), ("", r"\epsilon"), ("", "u")) for name in link.names)
+    if not equations or any("diff" in term.ops for term in at.terms) or (has_error and equations[0].link is None):
         return None
     stated = [each.relation for each in equations]
     if any(map(has_moments, at.terms)) and not any(map(has_moments, stated)):
