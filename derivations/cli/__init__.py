@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from derivations.collector import THRESHOLDS
 from derivations.errors import InputError, JudgesDisagreeError
 from numeric.errors import DataError
 
@@ -35,5 +36,4 @@ class _Commands(click.Group):
 @click.version_option(package_name="betahat")
 def main() -> None:
     """Derive, prove and check the algebra of least squares for every sample size."""
-    # Proofs make many small objects. At its default rate the collector takes a sixth of the time.
-    gc.set_threshold(100_000, 20, 20)
+    gc.set_threshold(*THRESHOLDS)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from derivations.claims import links, read
+from derivations.collector import collecting_seldom
 from derivations.errors import InputError
 from derivations.steps import catalogue
 from derivations.steps.author import Author, NotShownError
@@ -33,6 +34,7 @@ _ACCENTS = (r"\hat", r"\tilde", r"\bar")
 _FUNCTION_HEAD = re.compile(r"^\s*\\?[A-Za-z]+\s*\([^()]*\)\s*:?=")
 
 
+@collecting_seldom()
 def derive(
     what: Any = None,
     given: Iterable[Any] = (),

@@ -1,0 +1,22 @@
+"""Running Python's cycle collector less often, since proofs make many small objects."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+# At its default rate the collector takes a sixth of the time.
+THRESHOLDS = (100_000, 20, 20)
+
+
+@contextmanager
+def collecting_seldom() -> Iterator[None]:
+    """The caller's own rate is put back afterwards. One that is already as low, or nil, is left alone."""
+    before = gc.get_threshold()
+    if not 0 < before[0] < THRESHOLDS[0]:
+        yield
+        return
+    gc.set_threshold(*THRESHOLDS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
