@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import lru_cache
 from math import comb
 from typing import TypeAlias
 
@@ -24,6 +26,22 @@ def product(monomial: Iterable[tuple[Term, int]]) -> Term:
 
 def _fraction(value: fmpq) -> Fraction:
     return Fraction(int(value.p), int(value.q))
+
+
+@dataclass(frozen=True)
+class _Spelled:
+    """A polynomial as a key: FLINT's own have no hash."""
+
+    variables: int
+    spelling: str
+    polynomial: fmpq_mpoly = field(compare=False)
+
+
+@lru_cache(maxsize=1024)
+def _factored(key: _Spelled) -> tuple[Fraction, tuple[tuple[fmpq_mpoly, int], ...]]:
+    """Neighbouring claims have the same denominators, and to spell one is far quicker than to factor it."""
+    scale, primes = key.polynomial.factor()
+    return _fraction(scale), tuple((prime, int(power)) for prime, power in primes)
 
 
 class Ring:
@@ -112,6 +130,8 @@ class Ratio:
     def _lowest(self, top: fmpq_mpoly, below: dict[int, int]) -> Ratio:
         if top.is_zero():
             return self.ring.zero
+        if top.is_constant():
+            return Ratio(self.ring, top, {prime: power for prime, power in below.items() if power})
         left = {}
         for prime, power in below.items():
             divisor = self.ring.primes[prime].top
@@ -177,9 +197,9 @@ class Ratio:
         """The constant, and the power of each prime, whose product this is."""
         if self._factors is None:
             within(len(self.top), limits.MAX_FACTORED, "terms in a denominator or under a root")
-            scale, primes = self.top.factor()
-            powers = {self.ring.prime(prime): int(power) for prime, power in primes}
-            self._factors = _fraction(scale), powers | {prime: -power for prime, power in self.below.items()}
+            scale, primes = _factored(_Spelled(self.ring.context.nvars(), str(self.top), self.top))
+            powers = {self.ring.prime(prime): power for prime, power in primes}
+            self._factors = scale, powers | {prime: -power for prime, power in self.below.items()}
         return self._factors
 
     def _positions(self) -> list[int]:

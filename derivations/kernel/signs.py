@@ -140,7 +140,12 @@ class Signs:
             return NONNEGATIVE * (self.of(factors[1]) if len(factors) == 3 else POSITIVE)
         if sum(not self._normaliser.matrices.is_number(factor) for factor in factors) > 1:
             return ANY
-        return _fold(Sign.__mul__, map(self.of, factors))
+        # One factor that is zero settles it, and the likeliest is one that cites a constraint.
+        sign = POSITIVE
+        for factor in sorted(factors, key=lambda factor: "given" not in factor.ops):
+            if (sign := sign * self.of(factor)) == NULL:
+                break
+        return sign
 
     def _of_trace(self, body: Term) -> Sign:
         word, words = body.args if body.op == "mul" else (body,), self._normaliser.matrices.words

@@ -57,6 +57,7 @@ class Reducer:
         self._normaliser, self._ring = normaliser, normaliser.ring
         self._active = any(relation.op == "=" for relation in normaliser.setting.constraints)
         self._under: dict[Term, tuple[Ratio, Term]] = {}
+        self._rules: dict[tuple[tuple[Term, ...], frozenset[Term]], list[_Rule]] = {}
 
     def reduce(self, value: Ratio, *, deep: bool = True) -> tuple[Ratio, Term]:
         """A remainder and a witness of zero, whose sum is the value."""
@@ -66,14 +67,24 @@ class Reducer:
         if deep:
             atoms = {atom: None for each in (value, *[zero for zero, _ in zeros]) for atom in each.atoms()}
             zeros = [*[self._inside(atom) for atom in atoms if atom.op in ("sum", "E")], *zeros]
+        zeros = [(zero, witness) for zero, witness in zeros if zero]
+        below = frozenset(atom for prime in value.below for atom in self._ring.primes[prime].atoms())
+        # The summands of one claim are reduced by the same constraints, as a rule.
+        key = tuple(witness for _, witness in zeros), below
+        if key not in self._rules:
+            self._rules[key] = self._eliminating(zeros, below)
+        return self._apply(self._rules[key], value)
+
+    def _eliminating(self, zeros: list[tuple[Ratio, Term]], below: frozenset[Term]) -> list[_Rule]:
+        """A rule for each zero that those before it do not reduce to nothing."""
         rules: list[_Rule] = []
         for zero, witness in zeros:
             remainder, used = self._apply(rules, zero)
             if remainder:
-                below = (remainder.numerator * remainder**-1).term()
-                witness = times(below, witness if used is ZERO else witness - used)
-                rules.append(_Rule(remainder.numerator, witness, self._pivot(remainder.numerator, value)))
-        return self._apply(rules, value)
+                denominator = (remainder.numerator * remainder**-1).term()
+                witness = times(denominator, witness if used is ZERO else witness - used)
+                rules.append(_Rule(remainder.numerator, witness, self._pivot(remainder.numerator, below)))
+        return rules
 
     def _inside(self, atom: Term) -> tuple[Ratio, Term]:
         """A constraint that holds at every index, or surely, also rewrites what is summed, or averaged."""
@@ -88,17 +99,17 @@ class Reducer:
             self._under[atom] = self._normaliser.value(witness), witness
         return self._under[atom]
 
-    def _pivot(self, polynomial: Ratio, target: Ratio) -> Term | None:
+    def _pivot(self, polynomial: Ratio, below: frozenset[Term]) -> Term | None:
         """The atom to solve for: one whose leading coefficient cannot vanish, of the lowest degree."""
-        below = {atom for prime in target.below for atom in self._ring.primes[prime].atoms()}
         choices = []
         for atom in polynomial.atoms():
             powers = polynomial.in_powers_of(atom)
             leading = powers[max(powers)]
-            if self._normaliser.signs.is_nonzero(leading):
-                is_size = atom in self._normaliser.indices.sizes
-                choices.append(((is_size, max(powers), leading.constant is None, -len(atom.key), atom in below), atom))
-        return min(choices, key=lambda choice: choice[0])[1] if choices else None
+            is_size = atom in self._normaliser.indices.sizes
+            rank = is_size, max(powers), leading.constant is None, -len(atom.key), atom in below
+            choices.append((rank, atom, leading))
+        choices.sort(key=lambda choice: choice[0])
+        return next((atom for _, atom, leading in choices if self._normaliser.signs.is_nonzero(leading)), None)
 
     def _apply(self, rules: list[_Rule], value: Ratio) -> tuple[Ratio, Term]:
         witness = ZERO
