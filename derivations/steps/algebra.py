@@ -65,6 +65,7 @@ def is_whole(term: Term) -> bool:
     return term.op == "sum" and term.args[2] is ONE and len(term.args) == 4
 
 
+@lru_cache(maxsize=16384)
 def size(term: Term) -> int:
     """About how many signs it takes to write."""
     if term.op in ("sym", "num", "named") or (term.op == "mean" and term.args[0].op == "sym"):
@@ -104,7 +105,7 @@ class Algebra:
         self.product = cache(self._product)
         self.shape = cache(self._shape)
         self.fingerprint = cache(self._fingerprint)
-        self.size = cache(size)
+        self.size = size
         self.write = cache(self._write)
 
     def _is_matrix(self, term: Term) -> bool:

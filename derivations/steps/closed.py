@@ -95,6 +95,9 @@ class Arranger:
     def __init__(self, context: Context, question: Term) -> None:
         self._context, self._ring = context, Ring()
         self._atoms: dict[Term, Term] = {}
+        # The arrangements of one value share most of their parts, so each is kept, under its spelling.
+        self._polynomials: dict[str, Term] = {}
+        self._products: dict[tuple[object, ...], Term] = {}
         meanings = [
             meaning.body
             for name in sorted(context.setting.reach(question))
@@ -266,6 +269,12 @@ class Arranger:
         return self._context.added(part for _, part in sorted(zip(order, parts, strict=True), key=lambda pair: pair[0]))
 
     def _polynomial(self, prime: Ratio) -> Term:
+        key = str(prime.top)
+        if key not in self._polynomials:
+            self._polynomials[key] = self._new_polynomial(prime)
+        return self._polynomials[key]
+
+    def _new_polynomial(self, prime: Ratio) -> Term:
         plain = self._added([self._context.write(Product(scale, powers)) for scale, powers in prime.monomials()])
         forms = [self._brackets.get(self._context.value(plain)), plain, self._by_parameters(prime)]
         return min(filter(None, forms), key=self._context.size)
@@ -280,6 +289,12 @@ class Arranger:
         return len(prime.top) == 2 and squares == [False] and written.args[0].op != "neg"
 
     def _factored(self, value: Ratio) -> Term:
+        key = str(value.top), *sorted(value.below.items())
+        if key not in self._products:
+            self._products[key] = self._new_product(value)
+        return self._products[key]
+
+    def _new_product(self, value: Ratio) -> Term:
         if not value:
             return num(0)
         scale, primes = value.factors()

@@ -59,7 +59,9 @@ def _has_square_to_expand(term: Term, context: Context) -> bool:
 
 def _why(excess: Term, sign: str, context: Context) -> Reason:
     """Why the form shows the sign; nothing, if it does not."""
-    facts = prover.decide(node(sign, excess, ZERO), context.setting).assumptions
+    # Only an inequality among the assumptions is cited, and finding which are needed takes a proof for each.
+    bounded = any(relation.op != "=" for relation in context.setting.constraints)
+    facts = prover.decide(node(sign, excess, ZERO), context.setting).assumptions if bounded else ()
     facts = tuple(fact for fact in facts if fact.kind == "constraint" and fact.value and fact.value.op != "=")
     parts = context.summands(excess)
     if sign == "!=":
