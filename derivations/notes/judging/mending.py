@@ -61,6 +61,9 @@ class _Mender:
         if not has_value(edited[0].term) and self.link.sign != "~":
             return False
         found = self._with_side(k, edited) if k < 2 else self._with_definition(self.entries[k - 2], edited)
+        if found and self.link.sign in ("<=", ">=") and not found.setting.random and not self.evidence.is_true(found):
+            # An inequality such as Cauchy–Schwarz is plain in its own letters, and lost once they are unfolded.
+            found = replace(found, setting=found.setting.undefining(*found.setting.definitions))
         if found is None or not self.evidence.is_true(found) or self._is_void(min(k, 1), found):
             return False
         is_proved = all(prover.decide(claim, found.setting).verdict == "proved" for claim in found.terms)

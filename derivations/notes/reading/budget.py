@@ -24,7 +24,7 @@ def cost(claim: Term, setting: Setting) -> int:
     """A claim that needs a search, for a certificate or for shapes, costs several times its size."""
     terms = [claim, *setting.constraints, *[each.body for each in setting.definitions.values()]]
     has_roots = any(not term.ops.isdisjoint(("sqrt", "log", "exp")) for term in terms)
-    weight = 1 + 2 * len(setting.constraints) + 24 * (claim.op != "=") + 2 * any(map(has_matrices, terms))
+    weight = 1 + 2 * len(setting.constraints) + 3 * (claim.op != "=") + 2 * any(map(has_matrices, terms))
     has_blocks = any("matrix" in term.ops for term in terms)
     return (10 + sum(map(_size, terms))) * (weight + 2 * bool(setting.random) + 10 * has_blocks) * (1 + 3 * has_roots)
 
@@ -36,9 +36,9 @@ class Budget:
         self._left = work
         self._paid: set[Hashable] = set()
 
-    def charge(self, key: Hashable, claim: Term, setting: Setting) -> None:
+    def charge(self, key: Hashable, claim: Term, setting: Setting, times: int = 1) -> None:
         if key not in self._paid:
             if self._left < 0:
                 raise BudgetError
             self._paid.add(key)
-            self._left -= cost(claim, setting)
+            self._left -= times * cost(claim, setting)

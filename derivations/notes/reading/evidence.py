@@ -20,6 +20,7 @@ from numeric.judge import cross_check
 _REACH = 60
 _WITNESSES = 8
 _FEW = 3
+_SEARCH = 20
 _BEYOND = frozenset({"sqrt", "abs", "log", "exp", "prod", "matrix", "entry", "det"})
 _REMEMBERED = 4000
 _PLAIN = Frame()
@@ -78,10 +79,15 @@ class Evidence:
             setting.size,
         )
         self.budget.charge(key, claim, setting)
-        if key not in self._truths:
+        if claim.op != "=":
             # The search for an inequality's certificate is long, and a sample often spares it.
-            is_false = claim.op != "=" and cross_check(claim, setting).status == "differs"
-            self._truths[key] = not is_false and prover.holds(claim, setting)
+            if (key, "sample") not in self._truths:
+                self._truths[key, "sample"] = cross_check(claim, setting).status != "differs"
+            if not self._truths[key, "sample"]:
+                return False
+            self.budget.charge((key, "search"), claim, setting, times=_SEARCH)
+        if key not in self._truths:
+            self._truths[key] = prover.holds(claim, setting)
         return self._truths[key]
 
     def is_true(self, found: Interpretation) -> bool:

@@ -6,6 +6,7 @@ from bisect import bisect_right, insort
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, Protocol, TypeVar
 
 from derivations.notes.reading.regressions import Model
@@ -158,6 +159,11 @@ class Ledger:
 
     # Letters that are stated to be a variance, up to a factor.
     variances: set[str] = field(default_factory=set)
+
+    @cached_property
+    def first_matrix(self) -> Stated | None:
+        """The first model in matrix form. It is asked for only once all the models have been found."""
+        return next((each for each in self.stated if each.model.is_matrix), None)
 
     def add_law(self, law: Law) -> None:
         enter(self.laws[law.fact.subjects[0].data], law)

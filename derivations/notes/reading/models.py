@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from functools import lru_cache
+from typing import NamedTuple
 
 from derivations.notes.reading import conventions, regressions
 from derivations.notes.reading.conventions import Convention, Fit
@@ -142,56 +143,65 @@ def _is_foreign(model: Model, at: Statement, ledger: Ledger) -> bool:
     )
 
 
+class _Rank(NamedTuple):
+    """How well a model suits a statement. Each field outweighs those after it."""
+
+    explains: bool
+    has_its_design: bool
+    suits_section: bool
+    has_come: bool
+    names_explained: int
+    is_near: bool
+    suits_statement: bool
+    less_unused: int
+    has_not_ended: bool
+
+
+def _rank(
+    ledger: Ledger, at: Statement, names: frozenset[str], has_matrices: bool, model: Model, source: Stated | None
+) -> _Rank:
+    has_ended = bool(source and source.passage and source.passage.is_part and source.passage is not at.passage)
+    is_near = source is not None and source.section is at.section and source.start <= at.position and not has_ended
+    if source is None and model.is_matrix:
+        source = ledger.first_matrix
+    telling, plain = _fit_score(model, names, ledger.size, has_matrices)
+    if is_near and not model.regressors and not has_matrices:
+        telling = len(names)
+    designs = [name for name in model.regressor_names & names if has_matrices and model.is_matrix]
+    # X written out as [1 x] is the design of a line.
+    blocks = [each for name in designs for each in ledger.definitions(name, at.position)[:1] if each.body]
+    has_design = bool(designs) and not any(each.body and each.body.op == "matrix" for each in blocks)
+    pairs = zip(model.parameters, model.estimates, strict=True)
+    unused = sum(not any(at.section.census[name] for name in pair) for pair in pairs) * (len(model.parameters) > 2)
+    return _Rank(
+        explains=has_design or telling > 0,
+        has_its_design=has_design,
+        suits_section=at.section.has_matrices or not model.is_matrix,
+        has_come=source is None or source.start <= at.position or source.section is at.section,
+        names_explained=telling + plain,
+        is_near=is_near,
+        suits_statement=model.is_matrix == has_matrices,
+        less_unused=-unused,
+        has_not_ended=not has_ended,
+    )
+
+
 def models_for(ledger: Ledger, at: Statement, names: frozenset[str], has_matrices: bool) -> list[Model | None]:
     """The models that the statement may be about, the likeliest first. None is no model."""
     stated = before(ledger.stated, at.position) + after(ledger.stated, at.position)[:2]
-    ranked: dict[Model, tuple[float, ...]] = {}
-    spelled_out = {
-        name
-        for name in names & {"X"}
-        for each in ledger.definitions(name, at.position)[:1]
-        if each.body and each.body.op == "matrix"
-    }
-    for order, model in enumerate([*[each.model for each in stated], *ledger.assumed]):
-        if model in ranked:
-            continue
-        source = stated[order] if order < len(stated) else None
-        is_near = source is not None and source.section is at.section and source.start <= at.position
-        has_ended = (
-            source is not None
-            and source.passage is not None
-            and source.passage.is_part
-            and source.passage is not at.passage
-        )
-        is_near = is_near and not has_ended
-        is_out_of_place = model.is_matrix and not (
-            has_matrices or is_near or at.section.has_matrices or order == 0 < len(stated)
-        )
-        if is_out_of_place or (source and not is_near and _is_foreign(model, at, ledger)):
-            continue
-        telling, plain = _fit_score(model, names, ledger.size, has_matrices)
-        absent = sum(
-            not any(at.section.census[name] for name in (parameter, estimate))
-            for parameter, estimate in zip(model.parameters, model.estimates, strict=True)
-        )
-        if is_near and not model.regressors and not has_matrices:
-            telling = len(names)
-        is_later = source is not None and source.start > at.position and source.section is not at.section
-        is_design = has_matrices and model.is_matrix and not model.regressor_names.isdisjoint(names - spelled_out)
-        rank = (
-            is_design or telling > 0,
-            is_design,
-            at.section.has_matrices or not model.is_matrix,
-            telling + plain,
-            is_near,
-            model.is_matrix == has_matrices,
-            -absent * (len(model.parameters) > 2),
-        )
-        ranked[model] = (*rank, -(is_later or has_ended), -order)
-    models = sorted(ranked, key=ranked.__getitem__, reverse=True)[:4]
-    if not models or not ranked[models[0]][0]:
+    sources: dict[Model, Stated | None] = {}
+    for model, source in [*[(each.model, each) for each in stated], *[(each, None) for each in ledger.assumed]]:
+        sources.setdefault(model, source)
+    ranks = {}
+    for model, source in sources.items():
+        rank = _rank(ledger, at, names, has_matrices, model, source)
+        is_in_place = has_matrices or rank.suits_section or (bool(stated) and source is stated[0])
+        if rank.is_near or (is_in_place and not (source and _is_foreign(model, at, ledger))):
+            ranks[model] = rank
+    models = sorted(ranks, key=ranks.__getitem__, reverse=True)[:4]
+    usable: list[Model | None] = [model for model in models if ranks[model].explains]
+    if not usable:
         return [None, *models[:1]]
-    usable: list[Model | None] = [model for model in models if ranked[model][0]]
     return _with_variants(models[0], at, names, any(each.passage is at.passage for each in stated), usable)
 
 
