@@ -53,11 +53,15 @@ class Ring:
         self.primes: list[Ratio] = []
         self._variables: dict[Term, Ratio] = {}
         self._numbers: dict[str, int] = {}
+        self._constants: dict[tuple[int, int], Ratio] = {}
         self._work = 0
         self.zero, self.one = self.number(0), self.number(1)
 
     def number(self, value: int | Fraction) -> Ratio:
-        return Ratio(self, self.context.constant(fmpq(value.numerator, value.denominator)), {})
+        key = value.numerator, value.denominator
+        if key not in self._constants:
+            self._constants[key] = Ratio(self, self.context.constant(fmpq(*key)), {})
+        return self._constants[key]
 
     def atom(self, term: Term) -> Ratio:
         if term not in self._variables:
@@ -130,8 +134,8 @@ class Ratio:
     def _lowest(self, top: fmpq_mpoly, below: dict[int, int]) -> Ratio:
         if top.is_zero():
             return self.ring.zero
-        if top.is_constant():
-            return Ratio(self.ring, top, {prime: power for prime, power in below.items() if power})
+        if not below or top.is_constant():
+            return self.ring.one if top.is_one() and not below else Ratio(self.ring, top, below)
         left = {}
         for prime, power in below.items():
             divisor = self.ring.primes[prime].top
@@ -208,6 +212,8 @@ class Ratio:
         return self._atoms
 
     def atoms(self) -> list[Term]:
+        if not self.below:
+            return [self.ring.atoms[at] for at in self._positions()]
         parts = [self, *[self.ring.primes[prime] for prime in self.below]]
         return [self.ring.atoms[at] for at in sorted({at for part in parts for at in part._positions()})]
 
@@ -225,11 +231,11 @@ class Ratio:
         for at in self._positions():
             atom = ring.atoms[at]
             if chosen(atom):
-                whole, groups = groups, []
+                whole, groups, variable = groups, [], ring.context.gen(at)
                 for powers, polynomial in whole:
                     power = powers.get(atom, 0)
                     while not polynomial.is_zero():
-                        polynomial, part = divmod(polynomial, ring.context.gen(at))
+                        polynomial, part = divmod(polynomial, variable)
                         if not part.is_zero():
                             groups.append((powers | {atom: power}, part))
                         power += 1
