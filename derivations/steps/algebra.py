@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from derivations.terms.printing.writer import SAMPLE_SIZES
 from derivations.terms.setting import Setting
-from derivations.terms.term import BINDERS, MOMENTS, ONE, ZERO, Term, add, index, mul, node, num, substitute
+from derivations.terms.term import BINDERS, MOMENTS, ONE, ZERO, Term, add, at_index, index, mul, node, num
 
 _ARITHMETIC = frozenset({"num", "add", "neg", "mul", "div", "pow"})
 _MATRICES = frozenset({"identity", "ones", "column", "diag", "matrix", "transpose"})
@@ -107,6 +107,8 @@ class Algebra:
         self.fingerprint = cache(self._fingerprint)
         self.size = size
         self.write = cache(self._write)
+        self.merged = cache(self._merged)
+        self._shape_of = cache(self._shape_of_product)
 
     def _is_matrix(self, term: Term) -> bool:
         if term.op == "sym":
@@ -160,7 +162,7 @@ class Algebra:
                     return root.to_the(power)
         return Product(word=(term,)) if self.is_matrix(term) else Product(powers=((term, 1),))
 
-    def merged(self, product: Product, cancel: bool = False) -> Product:
+    def _merged(self, product: Product, cancel: bool = False) -> Product:
         """Each base once above the line and once below it, or if it may cancel, once in all."""
         powers: dict[tuple[Term, bool], tuple[Term, int]] = {}
         for base, power in product.powers:
@@ -283,8 +285,8 @@ class Algebra:
             parts = [self._shape_of(self.merged(part)) for part in self.summands(term, whole_deviations=False)]
             return parts[0] if len(parts) == 1 else Term("add", tuple(sorted(parts, key=id)))
         if term.op in BINDERS:
-            letter = {term.args[1]: index(f"#{_height(term)}")}
-            term = term.with_args(substitute(arg, letter) for arg in term.args)
+            letter = index(f"#{_height(term)}")
+            term = term.with_args([at_index(arg, term.args[1], letter) for arg in term.args])
         args = [self.shape(arg) for arg in term.args]
         if term.op == "delta" or self._is_symmetric(term) or (term.op == "Cov" and not self.is_matrix(term)):
             args[:2] = sorted(args[:2], key=id)
@@ -295,7 +297,7 @@ class Algebra:
         meaning = self.setting.definitions.get(term.data) if term.op == "sym" and len(term.args) == 2 else None
         return bool(meaning and self.alike(meaning.body, meaning.at(meaning.head.args[::-1])))
 
-    def _shape_of(self, product: Product) -> Term:
+    def _shape_of_product(self, product: Product) -> Term:
         powers = [
             self.shape(base) if power == 1 else node("power", self.shape(base), data=power)
             for base, power in product.powers
@@ -314,10 +316,10 @@ class Algebra:
             case "add":
                 return sum(values) % _PRIME
             case "times":
-                scale: int = shape.data.numerator * pow(shape.data.denominator, _PRIME - 2, _PRIME)
+                scale: int = shape.data.numerator * _power(shape.data.denominator, -1)
                 return scale * prod(values) % _PRIME
             case "power":
-                return pow(values[0], shape.data % (_PRIME - 1), _PRIME)
+                return _power(values[0], shape.data)
         if shape.op == "Cov" and not self.setting.shapes:
             values[:2] = sorted(values[:2])
         return pow(hash((shape.op, shape.data, *values)), 5, _PRIME)
@@ -329,6 +331,12 @@ class Algebra:
         return self.shape(one) is self.shape(other)
 
 
+def _power(base: int, exponent: int) -> int:
+    """Modulo the prime, with the inverse of zero taken as zero."""
+    return pow(base, exponent, _PRIME) if base % _PRIME else 0
+
+
+@lru_cache(maxsize=4096)
 def _height(term: Term) -> int:
     """How deeply its bound indices nest."""
     return (term.op in BINDERS) + max([_height(arg) for arg in term.args if arg.ops & BINDERS], default=0)

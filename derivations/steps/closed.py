@@ -29,7 +29,7 @@ from derivations.terms.term import (
 
 # Past this many monomials no arrangement is short, so none is looked for.
 _MOST_MONOMIALS, _MOST_GROUPED = 120, 8
-_UNUSUAL, _BASES_TRIED, _HIGHEST_MOMENT = 6, 3, 8
+_UNUSUAL, _BASES_TRIED, _FEW_MONOMIALS, _HIGHEST_MOMENT = 6, 3, 5, 8
 
 
 def length(term: Term, context: Context) -> int:
@@ -138,9 +138,17 @@ class Arranger:
         """A term in power sums, with each choice of them turned into means and centred sums."""
         raw = self._tidied(raw)
         value = self.ratio(raw)
-        yield self.arranged(value)
+        values = [value]
+        if others := self._in_centred_sums(raw, value):
+            # Arranging is slow, and what has many more monomials will not come out shorter.
+            values += sorted(others, key=self._monomials)[:_BASES_TRIED]
+            most = max(2 * min(map(self._monomials, values)), _FEW_MONOMIALS)
+            values = [each for each in values if self._monomials(each) <= most]
+        return map(self.arranged, values)
+
+    def _in_centred_sums(self, raw: Term, value: Ratio) -> list[Ratio]:
         if len(value.top) > _MOST_MONOMIALS:
-            return
+            return []
         sums = [atom for atom in value.atoms() if is_whole(atom) and atom.args[3] is self._context.setting.size]
         # What stands in every sum is a weight, whose mean would say nothing.
         if (
@@ -148,7 +156,7 @@ class Arranger:
             and frozenset.intersection(*[s.args[0].names for s in sums])
             and self._context.setting.size not in value.atoms()
         ):
-            return
+            return []
         shape, n = self._context.shape, self._context.setting.size
         means = {shape(s): self.ratio(n * mean(s.args[0], s.args[1], n)) for s in sums if len(self._members(s)) == 1}
         centred = {shape(s): self.ratio(self._centred(s)) for s in sums if 1 < len(self._members(s)) <= _HIGHEST_MOMENT}
@@ -160,13 +168,11 @@ class Arranger:
         }
         counts = range(len(centred) + 1) if len(centred) <= 3 else (0, len(centred))
         choices = [chosen for count in counts for chosen in combinations(centred, count)] if means else []
-        values = [
+        return [
             self.ratio(raw, means | {key: centred[key] for key in chosen} | points)
             for chosen in choices
             for points in ([{}, shifted] if shifted else [{}])
         ]
-        # Arranging is slow, and what has many more monomials will not come out shorter.
-        yield from map(self.arranged, sorted(values, key=self._monomials)[:_BASES_TRIED])
 
     def _monomials(self, value: Ratio) -> int:
         return sum(len(self._ring.primes[prime].top) for prime in value.factors()[1]) if value else 0
@@ -285,8 +291,9 @@ class Arranger:
             return True
         if written.names == self._context.setting.size.names:
             return written.args[0].op != "num"
-        squares = [scale > 0 for scale, powers in prime.monomials() if any(power == 2 for _, power in powers)]
-        return len(prime.top) == 2 and squares == [False] and written.args[0].op != "neg"
+        if len(prime.top) != 2 or written.args[0].op == "neg":
+            return False
+        return [scale > 0 for scale, powers in prime.monomials() if any(power == 2 for _, power in powers)] == [False]
 
     def _factored(self, value: Ratio) -> Term:
         key = str(value.top), *sorted(value.below.items())
