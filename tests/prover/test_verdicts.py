@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from derivations import claims, prove
+from derivations import InputError, claims, prove
 from derivations.prover import holds
 from derivations.terms import models
 from derivations.terms.randomness import guess_random
@@ -24,6 +24,10 @@ def _cases():
 
 @pytest.mark.parametrize(("verdict", "model", "claim", "given"), list(_cases()))
 def test_a_claim_gets_its_verdict(verdict, model, claim, given):
+    if verdict == "refused":
+        with pytest.raises(InputError):
+            prove(claim, given, model)
+        return
     result = prove(claim, given, model)
     assert result.verdict in (("refuted", "undecided") if verdict == "never" else (verdict,)), result.reason
     if verdict in ("refuted", "never"):
