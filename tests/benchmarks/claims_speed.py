@@ -4,7 +4,7 @@
 
 SymPy gets each scalar equality without a constraint, already parsed and with every definition substituted, and runs
 `expand`, `doit` and `simplify` on the difference. It has no rule for a moment under these assumptions, so claims with
-one are left out of the comparison. A claim that takes it longer than SECONDS (3) is counted at SECONDS, which flatters SymPy.
+one are left out. A claim that takes it longer than SECONDS (3) is counted at SECONDS, which flatters SymPy.
 """
 
 import json
