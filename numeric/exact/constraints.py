@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from fractions import Fraction
 from itertools import product
 from typing import NamedTuple
 
@@ -133,7 +134,7 @@ def _nudged(sample: Sample, bounds: list[Instance], keep: Cell | None) -> Sample
 def _another(sample: Sample, cell: Cell, attempt: int, draw: int) -> Value:
     if attempt == 0:
         return -sample.cells[cell]
-    numbers = sample.problem.numbers or [0]
+    numbers = sample.problem.numbers or [Fraction(0)]
     threshold = numbers[draw // 64 % len(numbers)] * (-1 if draw % 64 < 16 else 1)
     style = ("unit", "small", "tiny", "generic", "unit", "large")[attempt % 6]
     step = STYLES[style](draw // 4096, 0, 0) * (-1 if draw & 1 else 1)

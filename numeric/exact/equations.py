@@ -151,7 +151,8 @@ def _points(sample: Sample, equation: Instance, line: Direction) -> Iterator[tup
 
 def _roots(sample: Sample, equation: Instance, line: Direction) -> list[Value]:
     """Fit a quotient of polynomials to the equation along the line, and take the roots of degree 1 and 2."""
-    source, points = _points(sample, equation, line), []
+    source = _points(sample, equation, line)
+    points: list[tuple[fmpq, Value, Value]] = []
     for top, bottom in _DEGREES:
         points += islice(source, top + bottom + 2 - len(points))
         gaps = [left - right for _, left, right in points]

@@ -58,7 +58,7 @@ def moment(world: World, term: Term, at: Indices) -> Value:
     is_plain = term.op != "E" and len(readings) == 1 and not any(normals)
     if is_plain and isinstance(left, Polynomial) and isinstance(right, Polynomial) and left.can_multiply(right):
         return world.sample.law.variables.covariance(left, right)
-    scale = 1 / sum(weight for weight, _ in readings)
+    scale = 1 / sum((weight for weight, _ in readings), fmpq(0))
     known = [(normal, seen) for normal, seen in zip(normals, observed, strict=True) if normal]
     integrate = world.sample.law.variables.integrator(known)
 
@@ -156,8 +156,8 @@ def _pool(world: World, given: tuple[Term, ...], at: Indices, observed: list[Val
             if forms[0] != forms[1] or [not value for value in normals] != [not _is_normal(v) for v in found[0][2]]:
                 raise Cannot("it conditions on a mixture of normal variables")
         start.memo[key] = pools
-    pools = start.memo[key]
-    matching = pools.get(_finite_part(observed, next(iter(pools.values())).normals))
+    known: dict[Hashable, _Pool] = start.memo[key]
+    matching = known.get(_finite_part(observed, next(iter(known.values())).normals))
     if matching is None:
         world.sample.problem.doubt = "it conditions on an event that no finite law tried gives any chance"
         raise Undefined("a condition that never holds")

@@ -182,3 +182,9 @@ def test_only_the_kernel_makes_a_theorem_and_none_can_be_changed():
         dataclasses.replace(theorem, claim=equal(0, 1))
     with pytest.raises(dataclasses.FrozenInstanceError):
         theorem.claim = equal(0, 1)
+
+
+def test_a_determinant_that_is_not_a_grams_shows_no_sign():
+    claim, setting = stated(r"\sum a_i b_i c_i - 1 \geq 0")
+    a, b, c = (sym(f"{letter}_{{#}}", i) for letter in "abc")
+    rejects(claim, setting, Identity(node("det", node("matrix", total(a * b * c, i), 1, 1, 1, data=2))))
