@@ -16,6 +16,8 @@ from derivations.terms.term import BINDERS, MOMENTS, ONE, ZERO, Term, add, at_in
 _ARITHMETIC = frozenset({"num", "add", "neg", "mul", "div", "pow"})
 _MATRICES = frozenset({"identity", "ones", "column", "diag", "matrix", "transpose"})
 _OPERATORS = MOMENTS | {"sum", "prod", "diff", "trace"}
+# How many of the first arguments are values, where not all are.
+_CHANGEABLE = {"E": 1, "Var": 1, "Cov": 2, "diff": 1}
 _PRIME, _MOST_BITS = 2**61 - 1, 256
 # No board has room for a longer sum, or for a higher power multiplied out.
 MOST_SUMMANDS, _HIGHEST_POWER = 30, 6
@@ -276,8 +278,9 @@ class Algebra:
         """The term with its parts changed, other than indices, conditions and a variable of differentiation."""
         if not term.args or term.op in ("sym", "named") or (term.op == "mean" and term.args[0].op == "sym"):
             return term
-        count = 2 if term.op == "Cov" else 1 if term.op in (*MOMENTS, "diff") else len(term.args)
-        return self.rebuilt(term, [*map(change, term.args[:count]), *term.args[count:]])
+        count = _CHANGEABLE.get(term.op)
+        args = (*map(change, term.args[:count]), *term.args[count:]) if count else tuple(map(change, term.args))
+        return self.rebuilt(term, args)
 
     def _shape(self, term: Term) -> Term:
         """One term for all that differ only in the order of terms and factors, or in the letter of a bound index."""

@@ -69,6 +69,7 @@ class Search:
         self._best: tuple[float, Line, Line] | None = None
         self._moments_first = True
         self._remaining = cache(self._remaining_work)
+        self._merit = cache(self._merit_of_form)
         self._looked = 0
         # Whether each end has reached a line with no moment in it. With no goal yet, nothing waits for one.
         self._settled = {True: False, False: True}
@@ -128,6 +129,10 @@ class Search:
 
     def _rank(self, answer: Term) -> tuple[int, float]:
         """The less that is left under E, Var and Cov the better; then the shorter, and the fewer steps away."""
+        worst, signs = self._merit(answer)
+        return worst, signs - 0.5 * self._finished.get(answer, False)
+
+    def _merit_of_form(self, answer: Term) -> tuple[int, int]:
         setting = self._context.setting
         lawful = {fact.subjects[0].data for fact in setting.assumptions if fact.kind == "mean"} or setting.random
 
@@ -137,7 +142,7 @@ class Search:
 
         worst = max([unsettled(part) for part in answer.walk() if part.op in (*MOMENTS, "diff")], default=0)
         worst = 2 if any(part.op == "sum" and "delta" in part.ops for part in answer.walk()) else worst
-        return worst, length(answer, self._context) - 0.5 * (answer in self._finished and self._finished[answer])
+        return worst, length(answer, self._context)
 
     def _reached(self) -> list[Term]:
         """The lines that could be the answer, the best first. To name the question is not to answer it."""

@@ -18,11 +18,12 @@ class Change(NamedTuple):
 
 
 class Rule(NamedTuple):
-    """`apply` is tried on each subterm whose operation is among `ops`."""
+    """`apply` is tried on each subterm whose operation is among `ops`, and which has all the symbols in `names`."""
 
     name: str
     ops: frozenset[str]
     apply: Callable[[Term, Context], Change | None]
+    names: frozenset[str] = frozenset()
 
 
 def rule(*ops: str) -> Callable[[Callable[[Term, Context], Change | None]], Rule]:
@@ -31,16 +32,17 @@ def rule(*ops: str) -> Callable[[Callable[[Term, Context], Change | None]], Rule
 
 def everywhere(applied: Rule, term: Term, context: Context) -> Change | None:
     """One line of a derivation uses one rule, at every place where it applies."""
-    if applied.ops.isdisjoint(term.ops) or applied.name in context.avoid:
+    ops, names = applied.ops, applied.names
+    if ops.isdisjoint(term.ops) or applied.name in context.avoid:
         return None
     changes: list[Change] = []
     done: dict[Term, tuple[Term, list[Change]]] = context.tried.setdefault(applied, {})
 
     def change(part: Term) -> Term:
-        if applied.ops.isdisjoint(part.ops):
+        if ops.isdisjoint(part.ops) or not names <= part.names:
             return part
         if part not in done:
-            found = applied.apply(part, context) if part.op in applied.ops else None
+            found = applied.apply(part, context) if part.op in ops else None
             if found and found.term is not part:
                 done[part] = found.term, [found]
             else:

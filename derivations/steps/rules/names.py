@@ -117,7 +117,7 @@ def _replacing(name: str, choice: int | None) -> Rule:
             return unfolded(term, context)
         return next((Change(*found) for found in context.known(term)[choice:]), None)
 
-    return Rule(name, frozenset({"sym", "mean"}), replace)
+    return Rule(name, frozenset({"sym", "mean"}), replace, frozenset({name}))
 
 
 def _is_pending(term: Term, context: Context) -> bool:
@@ -131,8 +131,10 @@ _RANDOM_NAMES = _ALL_NAMES._replace(
 )
 
 
+@lru_cache(maxsize=256)
 def _bracket(bracket: Term, value: Term, reason: Reason) -> Rule:
-    return Rule("bracket", frozenset({bracket.op}), lambda term, _: Change(value, reason) if term is bracket else None)
+    change = Change(value, reason)
+    return Rule("bracket", frozenset({bracket.op}), lambda term, _: change if term is bracket else None, bracket.names)
 
 
 def _places(term: Term) -> Iterator[Term]:

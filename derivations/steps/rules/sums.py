@@ -1,6 +1,7 @@
 """Rules for sums, means and brackets."""
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 
 from derivations.steps.algebra import Product, is_deviation, is_whole
 from derivations.steps.closed import closed_form, neatest
@@ -229,6 +230,12 @@ def opening(opens: Callable[[Term], bool]) -> Rule:
 BUT_DEVIATIONS, EVERYTHING = opening(lambda bracket: not is_deviation(bracket)), opening(lambda _: True)
 
 
+@lru_cache(maxsize=256)
+def _opening_one(chosen: Term) -> Rule:
+    """The same bracket gives the same rule, so what it made of a sum in one line is known in the next."""
+    return opening(lambda bracket: bracket is chosen)._replace(names=chosen.names)
+
+
 def openings(term: Term, context: Context) -> Iterator[Rule]:
     """Ways to multiply out: all but the deviations, one bracket of several, or everything."""
     brackets = [
@@ -239,6 +246,5 @@ def openings(term: Term, context: Context) -> Iterator[Rule]:
         if base.op == "add"
     ]
     yield BUT_DEVIATIONS
-    for chosen in dict.fromkeys(brackets) if len(brackets) > 1 else ():
-        yield opening(lambda bracket, chosen=chosen: bracket is chosen)  # type: ignore[misc]
+    yield from map(_opening_one, dict.fromkeys(brackets) if len(brackets) > 1 else ())
     yield EVERYTHING
