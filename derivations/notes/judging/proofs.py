@@ -31,14 +31,17 @@ def frames(evidence: Evidence, link: Link, choices: Choices) -> Iterator[Frame]:
     hypotheses = supposed(evidence.ledger, link).hypotheses
     # The latest alone come first, since one further back may be about something else and contradict them.
     yield from dict.fromkeys(Frame(hypotheses[-count:]) for count in (1, 2, len(hypotheses)) if hypotheses)
-    if (rows := solving(evidence.ledger, link)) and not _mixes_hats(link, rows):
+    if (rows := solving(evidence.ledger, link)) and not _mixes_hats(evidence, link, rows):
         yield rows
     yield from _lasting(evidence, link, choices, Frame(hypotheses))
 
 
-def _mixes_hats(link: Link, rows: Frame) -> bool:
-    """Whether one unknown of a minimisation wears the hat of a solution, and another does not."""
-    return rows.is_derived and len({parts(name).accent for name in link.names & rows.solved_for}) > 1
+def _mixes_hats(evidence: Evidence, link: Link, rows: Frame) -> bool:
+    """Whether an unknown of a minimisation lacks the hat of a solution, which this row or the one above has."""
+    above = evidence.ledger.statements[link.position - 1]
+    names = link.names | above.names if above.maths is link.statement.maths else link.names
+    has_hat = any(parts(name).accent for name in names & rows.solved_for)
+    return rows.is_derived and has_hat and not all(parts(name).accent for name in link.names & rows.solved_for)
 
 
 def _lasting(evidence: Evidence, link: Link, choices: Choices, frame: Frame) -> Iterator[Frame]:

@@ -28,7 +28,8 @@ _PHRASES = {
     "solving": "set|sets|setting|equat(e|es|ing)|solv*|first.order|focs?|normal equations?|stationary|critical point*"
     "|vanish*|minimi[sz]*|maximi[sz]*|minimum|maximum|optim*|igual(a|e)*|resolv*|annul*|nullsetzen|приравн*",
     # The formula may be false on purpose.
-    "denying": "which (is|are|of)|(is|does|do|can) #\\s*\\?|gardera|common errors?|(students?|class|people) (\\w+ )?writes?|pretend*"
+    "denying": "which (is|are|of)|(is|does|do|can) #\\s*\\?|gardera|common errors?"
+    "|(students?|class|people) (\\w+ )?writes?|pretend*"
     "|not|never|cannot|\\w+n['’]t|false|wrong*|incorrect*|mistak*|erroneous*|fallac*|tempt*|naive*|naïve*"
     "|disprove|counterexample|insists?|claims|true or|flaw*|misconception*|pitfall*|nicht|falsch|faux|fals[oa]|no es",
     "refusal": "nope|wrong|false|incorrect|mistak*|not (true|so|right|correct)|faux|falsch|fals[oa]",

@@ -75,15 +75,8 @@ def _defined(statements: Iterable[Statement], vocabulary: Vocabulary) -> tuple[s
         left = link.left.tree
         if left is None:
             continue
-        if (
-            (symbol := written(left, vocabulary))
-            and symbol.name(spell(symbol.below)) in _RESERVED
-            or (
-                symbol
-                and symbol.accents == (r"\bar",)
-                and symbol.below is EMPTY
-                and _is_no_plain_mean(symbol.letter, link)
-            )
+        if ((symbol := written(left, vocabulary)) and symbol.name(spell(symbol.below)) in _RESERVED) or (
+            symbol and symbol.accents == (r"\bar",) and symbol.below is EMPTY and _is_no_plain_mean(symbol.letter, link)
         ):
             names.add(symbol.name())
         elif left.kind == "product" and len(left.kids) == 2 and left.kids[1].is_("group", "("):

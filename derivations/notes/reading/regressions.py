@@ -84,10 +84,12 @@ class Model:
         return equal(self.variable(self.response), add(self.combination(self.parameters), *self.omitted, noise))
 
     def _keeping(self, kept: list[int]) -> "Model":
-        parameters, regressors, estimates = (
-            [each[k] for k in kept] for each in (self.parameters, self.regressors, self.estimates)
+        return replace(
+            self,
+            parameters=tuple(self.parameters[k] for k in kept),
+            regressors=tuple(self.regressors[k] for k in kept),
+            estimates=tuple(self.estimates[k] for k in kept),
         )
-        return replace(self, parameters=tuple(parameters), regressors=tuple(regressors), estimates=tuple(estimates))
 
     def through_origin(self) -> "Model":
         return self._keeping([k for k, regressor in enumerate(self.regressors) if regressor is not ONE])

@@ -68,6 +68,8 @@ class Resolver:
                     seen.add(name)
                     entries = self.ledger.definitions(name, self.at.position)
                     entry = next((each for each in entries if each.standing != "doubted"), None)
+                    # A definition in a later section says nothing of which model is meant here.
+                    entry = entry if entry and entry.start < self.at.section.end else None
                     terms += [entry.body] if entry and entry.body else []
         return terms
 
@@ -221,7 +223,7 @@ class Resolver:
         return rewrite(substitute(rewrite(body, unfolded), changed), _at_itself) if changed else body
 
     def _fit(self) -> conventions.Fit | None:
-        return self.model and fit_of(self.model, self.size, self.columns)
+        return fit_of(self.model, self.size, self.columns) if self.model else None
 
     def _define(self, name: str) -> None:
         if name in self.seen:
@@ -259,7 +261,7 @@ class Resolver:
             if answer.body is None:
                 self.found.opaque.add(name)
             head = answer.head if answer.head.op == "sym" else sym(name)
-            return answer.body and Definition(head, answer.body)
+            return Definition(head, answer.body) if answer.body else None
         body = convention.readings[answer] if convention and answer is not None else None
         if convention is None or body is None:
             return None

@@ -81,7 +81,7 @@ def solving(ledger: Ledger, link: Link) -> Frame | None:
         behind = found.setting.reach(*found.terms)
         variables = [name for name in sorted(behind) if "#" not in name and not found.setting.meaning(name)]
         variables = [name for name in variables if name not in found.setting.size.names]
-    aliases = {}
+    aliases: dict[str, str] = {}
     for name in variables:
         twins = (hatted(name), unhatted(name), str(parts(name)._replace(above="*")))
         aliases |= {twin: name for twin in twins if twin not in variables and "#" not in name}

@@ -79,6 +79,15 @@ ROWS = {
         r"\Rightarrow m = \frac{\sum x_i y_i}{\sum x_i}$$",
         "GPGR",
     ),
+    "a hat that is dropped between rows is not proved": (
+        r"Let $S(m) = \sum (y_i - m x_i)^2$, and set $dS/dm = 0$."
+        r"$$\sum x_i (y_i - \hat m x_i) = 0 \\ \sum x_i y_i = m \sum x_i^2$$",
+        "GGPU",
+    ),
+    "normal equations follow from an objective that is never differentiated": (
+        r"Minimise $\sum (y_i - a - m x_i)^2$. So $$\sum y_i = n a + m \sum x_i.$$",
+        "P",
+    ),
     "the first row is taken as given": (r"$$2a + 4 = 6a \Rightarrow 4 = 4a \Rightarrow a = 1$$", "GPP"),
     "a derivative is not proved at the estimates alone": (
         LINE + r"Let $Q = \sum (y_i - \hat\beta_0 - \hat\beta_1 x_i)^2$."
