@@ -131,7 +131,7 @@ def test_an_estimator_gets_its_whole_story(estimator, mean, variance, words):
     assert f"E[θ̃] = {mean}" in statements
     assert f"Var(θ̃) = {variance}" in statements
     assert statements[0] == "θ̃ = Σ wᵢ yᵢ"
-    assert words in repr(worked)
+    assert words in " ".join(repr(worked).split())
 
 
 def test_the_best_value_of_a_parameter_has_a_hat():
@@ -156,7 +156,7 @@ def test_a_target_may_be_named():
 def test_an_objective_is_minimised(objective, over, solution, words):
     worked = derive(minimize=objective, over=list(over))
     assert shown(worked)[-1] == solution
-    assert words in repr(worked)
+    assert words in " ".join(repr(worked).split())
 
 
 @pytest.mark.parametrize(
