@@ -99,7 +99,7 @@ class Resolver:
         has_law = any(law.start > since and law.fact.subjects[0].data in self.names for law in laws)
         is_alone = sum(name in self.names for name in variables) < 2
         is_early = since < 0 and bool(self.ledger.stated) and self.ledger.stated[0].section is not self.at.section
-        is_early = is_early and has_moments and "regression" not in self.at.section.cues
+        is_early = is_early and has_moments and "regression" not in self.at.passage.cues
         return is_early or (is_alone and (has_law or (has_moments and r"\mu" in self.names)))
 
     def _columns(self) -> Term:

@@ -28,7 +28,11 @@ def _first_order(ledger: Ledger, link: Link) -> list[Hypothesis]:
     at = link.statement
     objectives = before(ledger.objectives.get(at.section, ()), at.position)
     is_set = any(each.link and each.link.role == "equation" for each in ledger.hypotheses_near(at))
-    if not objectives or not (is_set or "solving" in at.section.cues) or at.position - objectives[0].start > _REACH:
+    if (
+        not objectives
+        or not (is_set or "solving" in at.passage.cues | at.section.cues)
+        or at.position - objectives[0].start > _REACH
+    ):
         return []
     latest = objectives[0].function
     name = latest.data if latest.op in ("sym", "call") else None
