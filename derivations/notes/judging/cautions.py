@@ -132,7 +132,8 @@ def _has_stated_size(term: Term) -> bool:
 
 def doubts(evidence: Evidence, link: Link, choices: Choices, found: Interpretation) -> Iterator[str]:
     at, (left, right) = link.statement, found.terms[0].args
-    if link.stands_alone and not is_formula(found):
+    is_asserted = "asserting" in at.sentence.cues and "solving" not in at.paragraph.cues and "sum" in left.ops
+    if link.stands_alone and not is_formula(found) and not is_asserted:
         yield "it may be a condition, or an equation to solve"
     if is_number(left) or is_number(right):
         yield "it may be a condition, or a value in an example"
