@@ -9,7 +9,7 @@ from derivations.kernel.limits import OutOfReachError
 from derivations.kernel.pieces import Pieces
 from derivations.kernel.ratio import Monomial, Ratio, product
 from derivations.kernel.words import NUMBER, ZERO_MATRIX, Matrix, Word, Words, number
-from derivations.terms.term import ONE, Term, add, mul, node, num, substitute, total
+from derivations.terms.term import ONE, Term, add, mul, node, num, substitute, total, untransposed
 
 if TYPE_CHECKING:
     from derivations.kernel.normal import Normaliser
@@ -129,7 +129,7 @@ class Explicit:
 
     def joined(self, a: Term, b: Term) -> Matrix | None:
         """The product of two letters, if their entries give it."""
-        left = a.args[0] if a.op == "transpose" else a
+        left = untransposed(a)
         if a is not left and left.op == b.op == "part":
             if left.args[1:] != b.args[1:]:
                 return None

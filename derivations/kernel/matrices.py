@@ -14,7 +14,20 @@ from derivations.kernel.matrix_moments import MatrixMoments
 from derivations.kernel.ratio import Ratio, product
 from derivations.kernel.signs import instance
 from derivations.kernel.words import NUMBER, ZERO_MATRIX, Matrix, Shape, Word, Words, letters, number
-from derivations.terms.term import MATRIX_OPS, ONE, ZERO, Term, mul, node, num, rows, substitute, sym, total
+from derivations.terms.term import (
+    MATRIX_OPS,
+    ONE,
+    ZERO,
+    Term,
+    mul,
+    node,
+    num,
+    rows,
+    substitute,
+    sym,
+    total,
+    untransposed,
+)
 
 if TYPE_CHECKING:
     from derivations.kernel.normal import Normaliser
@@ -271,7 +284,7 @@ class Matrices:
     def _derivative(self, term: Term) -> Matrix:
         """The derivative along a direction d is J d, for the Jacobian J. A gradient has the variable's shape."""
         body, written = term.args
-        variable = written.args[0] if written.op == "transpose" else written
+        variable = untransposed(written)
         function, by = self.value(body), self.value(written)
         if by.shape == NUMBER:
             return self.value(derivative(body, variable, self._normaliser))

@@ -10,7 +10,7 @@ from derivations.kernel.pieces import Pieces
 from derivations.kernel.ratio import Monomial, Ratio, product
 from derivations.kernel.words import NUMBER, Matrix, Word, number
 from derivations.terms.setting import Definition
-from derivations.terms.term import ONE, Term, mul, node
+from derivations.terms.term import ONE, Term, mul, node, untransposed
 
 if TYPE_CHECKING:
     from derivations.kernel.matrices import Matrices
@@ -56,7 +56,7 @@ class MatrixMoments:
     def _of_word(self, monomial: Monomial, word: Word, given: Given) -> Matrix:
         self._normaliser.step()
         whole = self._words.word(word).scaled(self._normaliser.value(product(monomial)))
-        factors = (*monomial, *[(_bare(letter), 1) for letter in word])
+        factors = (*monomial, *[(untransposed(letter), 1) for letter in word])
         if given and self._moments.is_independent_of(product(factors), given):
             return self.expect(whole, ())
         if finer := self._moments.finer(factors, given):
@@ -77,7 +77,10 @@ class MatrixMoments:
 
     def _by_entries(self, monomial: Monomial, word: Word, given: Given) -> Matrix | None:
         """Columns of random numbers have the moments of those numbers."""
-        if any(_bare(letter).op not in ("column", "diag") for letter in word) or "trace" in product(monomial).ops:
+        if (
+            any(untransposed(letter).op not in ("column", "diag") for letter in word)
+            or "trace" in product(monomial).ops
+        ):
             return None
         indices, explicit, matrix = self._normaliser.indices, self._matrices.explicit, self._words.word(word)
         taken = set(mul(product(monomial), *word, *given).free)
@@ -95,7 +98,7 @@ class MatrixMoments:
 
     def _of_vectors(self, monomial: Monomial, word: Word, given: Given) -> Matrix | None:
         """E[z] and E[z w'], from what is assumed."""
-        vectors = [_bare(letter) for letter in word]
+        vectors = [untransposed(letter) for letter in word]
         if monomial or any(vector.op != "sym" for vector in vectors):
             return None
         if len(word) == 1:
@@ -144,7 +147,3 @@ class MatrixMoments:
 
     def _second(self, a: Term, b: Term, given: Given) -> Matrix:
         return self.expect(self._outer(self._words.word((a,)), self._words.word((b,))), given)
-
-
-def _bare(letter: Term) -> Term:
-    return letter.args[0] if letter.op == "transpose" else letter

@@ -24,7 +24,7 @@ def product(monomial: Iterable[tuple[Term, int]]) -> Term:
     return mul(*[base if power == 1 else base**power for base, power in monomial])
 
 
-def _fraction(value: fmpq) -> Fraction:
+def as_fraction(value: fmpq) -> Fraction:
     return Fraction(int(value.p), int(value.q))
 
 
@@ -41,7 +41,7 @@ class _Spelled:
 def _factored(key: _Spelled) -> tuple[Fraction, tuple[tuple[fmpq_mpoly, int], ...]]:
     """Neighbouring claims have the same denominators, and to spell one is far quicker than to factor it."""
     scale, primes = key.polynomial.factor()
-    return _fraction(scale), tuple((prime, int(power)) for prime, power in primes)
+    return as_fraction(scale), tuple((prime, int(power)) for prime, power in primes)
 
 
 class Ring:
@@ -126,7 +126,7 @@ class Ratio:
     def constant(self) -> Fraction | None:
         if self.below or not self._top.is_constant():
             return None
-        return _fraction(self._top.leading_coefficient()) if self else Fraction(0)
+        return as_fraction(self._top.leading_coefficient()) if self else Fraction(0)
 
     def __bool__(self) -> bool:
         return not self._top.is_zero()
@@ -278,7 +278,7 @@ class Ratio:
         """The terms of the numerator."""
         atoms, positions = self.ring.atoms, self._positions()
         return [
-            (_fraction(scale), _monomial({atoms[at]: int(powers[at]) for at in positions}))
+            (as_fraction(scale), _monomial({atoms[at]: int(powers[at]) for at in positions}))
             for powers, scale in self._top.terms()
         ]
 

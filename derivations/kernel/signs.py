@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from derivations.kernel.indices import is_about_indices
 from derivations.kernel.ratio import Ratio
 from derivations.terms.setting import Assumption
-from derivations.terms.term import ONE, ZERO, Term, by_key, mean, node, substitute, total
+from derivations.terms.term import ONE, ZERO, Term, by_key, mean, node, substitute, total, untransposed
 
 if TYPE_CHECKING:
     from derivations.kernel.normal import Normaliser
@@ -149,7 +149,7 @@ class Signs:
 
     def _of_trace(self, body: Term) -> Sign:
         word, words = body.args if body.op == "mul" else (body,), self._normaliser.matrices.words
-        if not all((letter.args[0] if letter.op == "transpose" else letter) in words.shapes for letter in word):
+        if not all(untransposed(letter) in words.shapes for letter in word):
             return self.of(body)
         return _fold(Sign.__and__, [self._of_word(word[k:] + word[:k]) for k in range(len(word))])
 

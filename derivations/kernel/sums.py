@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from fractions import Fraction
 from itertools import permutations
 from typing import TYPE_CHECKING
 
@@ -11,7 +10,7 @@ from flint import fmpq_poly
 
 from derivations.kernel import limits
 from derivations.kernel.limits import OutOfReachError, within
-from derivations.kernel.ratio import Monomial, Ratio, product
+from derivations.kernel.ratio import Monomial, Ratio, as_fraction, product
 from derivations.terms.term import ONE, Term, add, at_index, mul, num, substitute, total
 
 if TYPE_CHECKING:
@@ -163,5 +162,5 @@ class Sums:
     def _faulhaber(self, power: int, size: Ratio) -> Ratio:
         """1^k + ... + n^k = (B(n + 1) - B(1)) / (k + 1), for the Bernoulli polynomial B of degree k + 1."""
         shifted = fmpq_poly.bernoulli_poly(power + 1)(fmpq_poly([1, 1])) / (power + 1)
-        scales = [Fraction(int(scale.p), int(scale.q)) for scale in shifted.coeffs()]
+        scales = [as_fraction(scale) for scale in shifted.coeffs()]
         return self._ring.sum(self._ring.number(scale) * size**k for k, scale in enumerate(scales) if k)

@@ -10,7 +10,7 @@ from derivations.kernel import limits
 from derivations.kernel.limits import OutOfReachError, UndefinedError, within
 from derivations.kernel.ratio import Ratio
 from derivations.terms.setting import Assumption
-from derivations.terms.term import ONE, Term, add, mul, node, substitute, total
+from derivations.terms.term import ONE, Term, add, mul, node, substitute, total, untransposed
 
 if TYPE_CHECKING:
     from derivations.kernel.normal import Normaliser
@@ -168,7 +168,7 @@ class Words:
         """The atom for a 1×1 word, or for a trace, given its rotations. Transposing changes neither."""
         word = min([*spellings, *map(self.flipped, spellings)], key=_order)
         for k, letter in enumerate(word):
-            inner = letter.args[0] if letter.op == "transpose" else letter
+            inner = untransposed(letter)
             if inner.op == "sum":
                 variable = self._normaliser.indices.bound(inner.args[3], mul(*word).free)
                 body = substitute(inner.args[0], {inner.args[1]: variable})

@@ -5,7 +5,7 @@ from dataclasses import replace
 from derivations.errors import InputError
 from derivations.terms.printing import to_text
 from derivations.terms.setting import Assumption, Kind, Setting, is_head
-from derivations.terms.term import MOMENTS, RELATIONS, ZERO, Term, add, equal, mul, node, num, substitute
+from derivations.terms.term import MOMENTS, RELATIONS, ZERO, Term, add, equal, mul, node, num, substitute, untransposed
 
 
 def assume_law(setting: Setting, relation: Term, origin: str) -> Setting | None:
@@ -23,7 +23,7 @@ def assume_law(setting: Setting, relation: Term, origin: str) -> Setting | None:
     # Conditioning on what is fixed says nothing.
     given = tuple(condition for condition in left.args[count:] if not setting.reach(condition) <= setting.fixed)
     factors = _factors(left)
-    symbols = [factor.args[0] if factor.op == "transpose" else factor for factor in factors]
+    symbols = [untransposed(factor) for factor in factors]
     if not all(map(is_head, symbols)) or any(condition.op in RELATIONS for condition in given):
         return None
     if len({symbol.data for symbol in symbols}) > 1:

@@ -189,6 +189,10 @@ def rows(matrix: Term) -> list[tuple[Term, ...]]:
     return [matrix.args[start : start + matrix.data] for start in range(0, len(matrix.args), matrix.data)]
 
 
+def untransposed(term: Term) -> Term:
+    return term.args[0] if term.op == "transpose" else term
+
+
 def by_key(terms: Iterable[Term]) -> list[Term]:
     return sorted(terms, key=lambda term: term.key)
 

@@ -20,7 +20,7 @@ from derivations.notes.reading.symbols import (
     whole,
 )
 from derivations.terms.models import i
-from derivations.terms.term import ONE, Term, add, equal, mul, rewrite, substitute, sym
+from derivations.terms.term import ONE, Term, add, equal, mul, rewrite, substitute, sym, untransposed
 
 ERROR_LETTERS = (r"\varepsilon", r"\epsilon", "u", "e", "U", "v", r"\eta", r"\nu", r"\xi")
 _GREEK = re.compile(r"\\(alpha|beta|gamma|delta|theta|pi|phi|tau|lambda|mu|rho)")
@@ -123,7 +123,7 @@ def _linear_form(terms: Iterable[Term], at: frozenset[Term]) -> tuple[tuple[str,
     """Coefficients, regressors, and whether these are matrices."""
     coefficients, regressors, is_matrix = [], [], False
     for term in terms:
-        plain = [factor.args[0] if factor.op == "transpose" else factor for factor in factors(term)]
+        plain = [untransposed(factor) for factor in factors(term)]
         found = [factor for factor in plain if _is_coefficient(factor)]
         found = [factor for factor in found if _GREEK.fullmatch(_letter(factor))] or found
         if len(found) != 1 or has_moments(term):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from derivations.terms.term import MOMENTS, ONE, Term, index, mul, num, sym
+from derivations.terms.term import MOMENTS, Term, index, num, sym
 
 _GROUP = r"\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}"
 _NAME = re.compile(rf"(?:\\(hat|tilde|bar|check|dot|ddot|breve){_GROUP}|([^_^]*))(?:_{_GROUP})?(?:\^{_GROUP})?")
@@ -96,12 +96,6 @@ def summands(term: Term, sign: int = 1) -> Iterator[tuple[int, Term]]:
 
 def factors(term: Term) -> tuple[Term, ...]:
     return term.args if term.op == "mul" else (term,)
-
-
-def without_factor(term: Term, factor: Term) -> Term:
-    rest = list(factors(term))
-    rest.remove(factor)
-    return mul(*rest) if rest else ONE
 
 
 def bare(name: str) -> str:
