@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from derivations.kernel.limits import OutOfReachError
 from derivations.kernel.pieces import Pieces
 from derivations.kernel.ratio import Monomial, Ratio, product
-from derivations.kernel.words import NUMBER, ZERO_MATRIX, Matrix, Word, Words, number
-from derivations.terms.term import ONE, Term, add, mul, node, num, substitute, total, untransposed
+from derivations.kernel.words import ZERO_MATRIX, Matrix, Word, Words, number
+from derivations.terms.term import NUMBER, ONE, Term, add, mul, node, num, substitute, total, untransposed
 
 if TYPE_CHECKING:
     from derivations.kernel.normal import Normaliser

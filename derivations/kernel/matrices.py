@@ -13,11 +13,13 @@ from derivations.kernel.limits import OutOfReachError, UndefinedError, within
 from derivations.kernel.matrix_moments import MatrixMoments
 from derivations.kernel.ratio import Ratio, product
 from derivations.kernel.signs import instance
-from derivations.kernel.words import NUMBER, ZERO_MATRIX, Matrix, Shape, Word, Words, letters, number
+from derivations.kernel.words import ZERO_MATRIX, Matrix, Word, Words, letters, number
 from derivations.terms.term import (
     MATRIX_OPS,
+    NUMBER,
     ONE,
     ZERO,
+    Shape,
     Term,
     mul,
     node,

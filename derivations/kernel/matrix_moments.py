@@ -8,9 +8,9 @@ from derivations.kernel.conditioning import Given
 from derivations.kernel.limits import OutOfReachError
 from derivations.kernel.pieces import Pieces
 from derivations.kernel.ratio import Monomial, Ratio, product
-from derivations.kernel.words import NUMBER, Matrix, Word, number
+from derivations.kernel.words import Matrix, Word, number
 from derivations.terms.setting import Definition
-from derivations.terms.term import ONE, Term, mul, node, untransposed
+from derivations.terms.term import NUMBER, ONE, Term, mul, node, untransposed
 
 if TYPE_CHECKING:
     from derivations.kernel.matrices import Matrices

@@ -10,14 +10,12 @@ from derivations.kernel import limits
 from derivations.kernel.limits import OutOfReachError, UndefinedError, within
 from derivations.kernel.ratio import Ratio
 from derivations.terms.setting import Assumption
-from derivations.terms.term import ONE, Term, add, mul, node, substitute, total, untransposed
+from derivations.terms.term import NUMBER, ONE, Shape, Term, add, mul, node, substitute, total, untransposed
 
 if TYPE_CHECKING:
     from derivations.kernel.normal import Normaliser
 
 Word = tuple[Term, ...]
-Shape = tuple[Term, Term]
-NUMBER: Shape = (ONE, ONE)
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,11 @@ from derivations.kernel.indices import is_about_indices
 from derivations.kernel.limits import MAX_WRITTEN_OUT, OutOfReachError, RejectedError, UndefinedError
 from derivations.kernel.signs import STATED
 from derivations.kernel.theorem import Cases, Certificate, Goal, Identity, OpenGoalError, Theorem, certify
-from derivations.kernel.words import NUMBER, Matrix
+from derivations.kernel.words import Matrix
 from derivations.prover.constraints import Reducer, plus, times
 from derivations.prover.squares import Squares
 from derivations.terms.setting import Assumption, Definition, Setting
-from derivations.terms.term import ZERO, Term, by_key, num
+from derivations.terms.term import NUMBER, ZERO, Term, by_key, num
 
 MAX_CASES = 120
 # How many of the smallest sample sizes may be taken one at a time.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal
 
 from derivations.terms.term import MATRIX_OPS, N, Term, rename, substitute
@@ -27,9 +27,17 @@ class Definition:
     body: Term
     origin: str = field(default="", compare=False)
 
+    def with_body(self, body: Term) -> Definition:
+        return self if body is self.body else Definition(self.head, body, self.origin)
+
     def at(self, indices: Iterable[Term]) -> Term:
-        changed = {old: new for old, new in zip(self.head.args, indices, strict=True) if old is not new}
-        return substitute(self.body, changed) if changed else self.body
+        return _instance(self.head, self.body, tuple(indices))
+
+
+@lru_cache(maxsize=1024)
+def _instance(head: Term, body: Term, indices: tuple[Term, ...]) -> Term:
+    changed = {old: new for old, new in zip(head.args, indices, strict=True) if old is not new}
+    return substitute(body, changed) if changed else body
 
 
 @dataclass(frozen=True)

@@ -7,19 +7,35 @@ general as the claim allows, so that what is proved holds for every shape in whi
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
 from itertools import count, pairwise
+from typing import NamedTuple
 
 from derivations.errors import InputError
 from derivations.terms.printing import to_text
 from derivations.terms.setting import Assumption, Definition, Setting
-from derivations.terms.term import MATRIX_OPS, ONE, RELATIONS, ZERO, Term, add, equal, node, num, rewrite, rows, sym
+from derivations.terms.term import (
+    MATRIX_OPS,
+    NUMBER,
+    ONE,
+    RELATIONS,
+    ZERO,
+    Shape,
+    Term,
+    add,
+    equal,
+    node,
+    num,
+    rewrite,
+    rows,
+    sym,
+)
 
-Shape = tuple[Term, Term]
-NUMBER: Shape = (ONE, ONE)
 MAX_STEPS = 5_000
 
+_ZEROS = ZERO, -ZERO
 _LETTER = re.compile(r"(?:\\(?:hat|tilde|bar|check|breve|dot)\{)*(\\[A-Za-z]+|[A-Za-z]+)")
 _ALWAYS_NUMBERS = frozenset({"n", "p", "k", r"\sigma"})
 _USUALLY_NUMBERS = frozenset({*"cmqstNKTF", r"\alpha", r"\lambda", r"\rho", r"\tau", r"\kappa", r"\ell"})
@@ -33,13 +49,18 @@ class ShapeError(InputError):
         self.certain = certain
 
 
-@dataclass(frozen=True)
-class _Reading:
+class _Reading(NamedTuple):
     """One way to read the letters so far. An unknown side is a `side` term, which `sides` may resolve."""
 
     shapes: Mapping[str, Shape]
-    sides: Mapping[Term, Term] = field(default_factory=dict)
-    definitions: Mapping[str, Definition] = field(default_factory=dict)
+    sides: Mapping[Term, Term]
+    definitions: Mapping[str, Definition]
+
+    def with_side(self, unknown: Term, side: Term) -> _Reading:
+        return _Reading(self.shapes, {**self.sides, unknown: side}, self.definitions)
+
+    def with_shape(self, name: str, shape: Shape) -> _Reading:
+        return _Reading({**self.shapes, name: shape}, self.sides, self.definitions)
 
     def side(self, side: Term) -> Term:
         while side in self.sides:
@@ -47,7 +68,7 @@ class _Reading:
         return _stacked([self.side(part) for part in side.args]) if side.op == "add" else side
 
     def shape(self, shape: Shape) -> Shape:
-        return self.side(shape[0]), self.side(shape[1])
+        return shape if shape is NUMBER else (self.side(shape[0]), self.side(shape[1]))
 
 
 _Fitted = tuple[Term, Shape, _Reading]
@@ -57,11 +78,13 @@ def _stacked(sides: Sequence[Term]) -> Term:
     return num(sum(side.data for side in sides)) if all(side.op == "num" for side in sides) else add(*sides)
 
 
+@lru_cache(maxsize=1024)
 def _letter(name: str) -> str:
     found = _LETTER.match(name)
     return found[1] if found else name
 
 
+@lru_cache(maxsize=1024)
 def _is_capital(name: str) -> bool:
     return _letter(name).lstrip("\\")[:1].isupper()
 
@@ -78,7 +101,19 @@ def infer(claim: Term, setting: Setting) -> tuple[Term, Setting]:
     for inference.strict in (True, False):
         for found in inference.readings(claim):
             return found
-    raise ShapeError(f"no shapes of its letters fit: {inference.misfit}")
+        if not inference.was_too_strict:
+            break
+    raise ShapeError(f"no shapes of its letters fit: {_misfit(*inference.misfits[0]) if inference.misfits else ''}")
+
+
+@lru_cache(maxsize=1024)
+def _uses(term: Term) -> tuple[frozenset[object], frozenset[object]]:
+    """The names that stand as entries of a matrix, and those that stand where a vector would."""
+    parts = list(term.walk())
+    pairs = [pair for part in parts if part.op == "mul" for pair in pairwise(part.args)]
+    vectors = [part.args[0].data for part in parts if part.op == "transpose"]
+    vectors += [b.data for a, b in pairs if "transpose" in a.ops or any(map(_is_capital, a.names))]
+    return frozenset(entry.data for part in parts if part.op == "matrix" for entry in part.args), frozenset(vectors)
 
 
 class _Inference:
@@ -87,21 +122,20 @@ class _Inference:
         self._numbers = count()
         self._steps = 0
         # While strict, no capital has a single row: a·A is a multiple of A, not an outer product.
-        self.strict = True
+        self.strict, self.was_too_strict = True, False
         self._tall: set[Term] = set()
-        self.misfit = ""
-        parts = [part for term in terms for part in term.walk()]
+        self._reported: set[Term] = set()
+        self.misfits: list[tuple[Term, Sequence[Shape]]] = []
         self._names = setting.names.union(*[term.names for term in terms])
-        self._entries = {entry.data for part in parts if part.op == "matrix" for entry in part.args}
-        pairs = [pair for part in parts if part.op == "mul" for pair in pairwise(part.args)]
-        self._vectors = {part.args[0].data for part in parts if part.op == "transpose"}
-        self._vectors |= {b.data for a, b in pairs if "transpose" in a.ops or any(map(_is_capital, a.names))}
+        uses = list(map(_uses, terms))
+        self._entries = frozenset().union(*[entries for entries, _ in uses])
+        self._vectors = frozenset().union(*[vectors for _, vectors in uses])
 
     def readings(self, claim: Term) -> Iterator[tuple[Term, Setting]]:
         facts = self._setting.assumptions
         stated = [_as_relation(fact) for fact in facts]
         sizes = {each.head: each.body for each in self._setting.definitions.values() if each.body.op == "num"}
-        for terms, _, reading in self._each([*stated, claim], _Reading(self._setting.shapes, sizes)):
+        for terms, _, reading in self._each([*stated, claim], _Reading(self._setting.shapes, sizes, {})):
             yield self._finished(terms, reading)
 
     def _finished(self, terms: Sequence[Term], reading: _Reading) -> tuple[Term, Setting]:
@@ -123,7 +157,7 @@ class _Inference:
             replace(fact, value=filled(term if fact.kind == "constraint" else term.args[1])) if fact.value else fact
             for fact, term in zip(self._setting.assumptions, terms, strict=False)
         ]
-        definitions = [replace(old, body=filled(old.body)) for old in reading.definitions.values()]
+        definitions = [old.with_body(filled(old.body)) for old in reading.definitions.values()]
         definitions += [
             Definition(size, filled(side))
             for size, side in reading.sides.items()
@@ -145,14 +179,17 @@ class _Inference:
         if a is b:
             return reading
         if a.op == "side":
-            if (self.strict and b is ONE and a in self._tall) or a in b.walk():
+            if self.strict and b is ONE and a in self._tall:
+                self.was_too_strict = True
                 return None
-            return replace(reading, sides={**reading.sides, a: b})
+            return None if b.args and a in b.walk() else reading.with_side(a, b)
+        if "add" not in (a.op, b.op):
+            return None
         parts = [
             side.args if side.op == "add" else (ONE,) * min(int(side.data), 99) if side.op == "num" else ()
             for side in (a, b)
         ]
-        if "add" not in (a.op, b.op) or len(parts[0]) != len(parts[1]):
+        if len(parts[0]) != len(parts[1]):
             return None
         for one, other in zip(*parts, strict=True):
             reading = self._same(one, other, reading)
@@ -160,65 +197,82 @@ class _Inference:
 
     def _alike(self, shapes: Sequence[Shape], reading: _Reading | None) -> _Reading | None:
         for a, b in pairwise(shapes):
-            reading = self._same(a[1], b[1], self._same(a[0], b[0], reading))
+            if a != b:
+                reading = self._same(a[1], b[1], self._same(a[0], b[0], reading))
         return reading
 
     def _each(self, terms: Sequence[Term], reading: _Reading) -> Iterator[tuple[list[Term], list[Shape], _Reading]]:
+        """Each way in which all the terms fit, one after another, with the last varying fastest."""
+        fitted: list[Term] = list(terms)
+        shapes = [NUMBER] * len(terms)
+        ways = [iter(self._fit(term, reading)) for term in terms[:1]]
         if not terms:
             yield [], [], reading
-            return
-        half = len(terms) // 2
-        for before, shapes, partial in self._each(terms[:half], reading):
-            for term, shape, further in self._fit(terms[half], partial):
-                for after, more, whole in self._each(terms[half + 1 :], further):
-                    yield [*before, term, *after], [*shapes, shape, *more], whole
+        while ways:
+            at, found = len(ways) - 1, next(ways[-1], None)
+            if found is None:
+                ways.pop()
+                continue
+            fitted[at], shapes[at], reading = found
+            if len(ways) < len(terms):
+                ways.append(iter(self._fit(terms[at + 1], reading)))
+            else:
+                yield fitted.copy(), shapes.copy(), reading
 
-    def _fit(self, term: Term, reading: _Reading) -> Iterator[_Fitted]:
+    def _fit(self, term: Term, reading: _Reading) -> Iterable[_Fitted]:
         self._steps += 1
         if self._steps > MAX_STEPS:
             raise ShapeError("too many ways to read its letters as matrices or numbers")
         if term.op == "sym":
-            yield from self._symbol(term, reading)
-        elif term.op in ("identity", "ones"):
+            return self._symbol(term, reading)
+        if term.op in ("identity", "ones"):
             size = term.args[0] if term.args else self._unknown()
-            yield term.with_args([size]), (size, size if term.op == "identity" else ONE), reading
-        else:
-            for args, shapes, partial in self._each(term.args, reading):
-                shapes = [partial.shape(shape) for shape in shapes]
-                fitted = [each for each in self._combine(term.with_args(args), shapes, partial) if each[2]]
-                if not fitted:
-                    self._report(term, shapes)
-                yield from ((new, shape, whole) for new, shape, whole in fitted if whole)
+            return [(term.with_args([size]), (size, size if term.op == "identity" else ONE), reading)]
+        return [(term, NUMBER, reading)] if term.op in ("num", "index") else self._compound(term, reading)
+
+    def _compound(self, term: Term, reading: _Reading) -> Iterator[_Fitted]:
+        for args, shapes, partial in self._each(term.args, reading):
+            shapes, fits = list(map(partial.shape, shapes)), False
+            for new, shape, whole in self._combine(term.with_args(args), shapes, partial):
+                if whole:
+                    fits = True
+                    yield new, shape, whole
+            if not fits:
+                self._report(term, shapes)
 
     def _report(self, term: Term, shapes: Sequence[Shape]) -> None:
         """Note the first misfit. One among declared shapes ends the search, since no guess can mend it."""
+        if term in self._reported:
+            return
+        self._reported.add(term)
         setting = self._setting
         guessed = [name for name in setting.reach(term) if name not in setting.shapes and not setting.meaning(name)]
         is_declared = all(_letter(name) in _ALWAYS_NUMBERS or name in setting.positive for name in guessed)
         if is_declared and "diff" not in term.ops and term.op in ("mul", "add", "trace", *RELATIONS):
             is_broadcast = term.op == "add" and NUMBER in shapes
             raise ShapeError(f"the shapes do not fit: {_misfit(term, shapes)}", certain=not is_broadcast)
-        self.misfit = self.misfit or _misfit(term, shapes)
+        self.misfits.append((term, shapes))
 
-    def _symbol(self, term: Term, reading: _Reading) -> Iterator[_Fitted]:
+    def _symbol(self, term: Term, reading: _Reading) -> Iterable[_Fitted]:
         name = term.data
-        definition = self._setting.definitions.get(name)
-        if definition and name not in reading.definitions:
-            for body, shape, partial in self._fit(definition.body, reading):
-                if whole := self._declared(name, shape, partial):
-                    definitions = {**whole.definitions, name: replace(definition, body=body)}
-                    yield term, shape, replace(whole, shapes={**whole.shapes, name: shape}, definitions=definitions)
-        elif name in reading.shapes:
-            yield term, reading.shapes[name], reading
-        else:
-            for shape in self._candidates(name):
-                yield term, shape, replace(reading, shapes={**reading.shapes, name: shape})
+        if name in self._setting.definitions and name not in reading.definitions:
+            return self._defined(term, self._setting.definitions[name], reading)
+        if name in reading.shapes:
+            return [(term, reading.shapes[name], reading)]
+        return ((term, shape, reading.with_shape(name, shape)) for shape in self._candidates(name))
+
+    def _defined(self, term: Term, definition: Definition, reading: _Reading) -> Iterator[_Fitted]:
+        name = term.data
+        for body, shape, partial in self._fit(definition.body, reading):
+            if whole := self._declared(name, shape, partial):
+                definitions = {**whole.definitions, name: definition.with_body(body)}
+                yield term, shape, _Reading({**whole.shapes, name: shape}, whole.sides, definitions)
 
     def _declared(self, name: str, shape: Shape, reading: _Reading | None) -> _Reading | None:
         """A definition must have its symbol's declared shape. X = [1 x] so gives the size p a value."""
         for declared, side in zip(self._setting.shapes.get(name, ()), shape, strict=False):
             if reading and (size := reading.side(declared)).op == "sym" and reading.side(side).op in ("num", "add"):
-                reading = replace(reading, sides={**reading.sides, size: side})
+                reading = reading.with_side(size, side)
             reading = self._same(declared, side, reading)
         return reading
 
@@ -239,9 +293,7 @@ class _Inference:
         """The shapes that an operation can have, given those of its arguments."""
         op, first = term.op, shapes[0] if shapes else NUMBER
         if op == "add" or op in RELATIONS:
-            shapes = [shape for arg, shape in zip(term.args, shapes, strict=True) if arg not in (ZERO, -ZERO)] or [
-                NUMBER
-            ]
+            shapes = [shape for arg, shape in zip(term.args, shapes, strict=True) if arg not in _ZEROS] or [NUMBER]
             fitted = self._alike(shapes, reading)
             return [(term, shapes[0], fitted if op in ("add", "=", "!=") else self._same(*shapes[0], fitted))]
         match op:
@@ -281,8 +333,9 @@ class _Inference:
         done: list[tuple[Term, Shape]] = []
         for factor, shape in zip(factors, shapes, strict=True):
             done.append((factor, shape))
-            openings = [k for k, (_, each) in enumerate(done) if each[0] is ONE and each != NUMBER]
-            if shape[1] is ONE and shape != NUMBER and openings:
+            if shape[1] is not ONE or shape[0] is ONE:
+                continue
+            if openings := [k for k, (_, each) in enumerate(done) if each[0] is ONE and each != NUMBER]:
                 run = done[openings[-1] :]
                 reading = self._chained([each for _, each in run], reading)
                 done[openings[-1] :] = [(Term("mul", tuple(part for part, _ in run)), NUMBER)]
@@ -303,7 +356,7 @@ class _Inference:
                 reading = self._alike([(heights[k // term.data], widths[k % term.data]), shape], reading)
         for side in heights + widths:
             if reading and reading.side(side) is side:  # A row or column of zeros.
-                reading = replace(reading, sides={**reading.sides, side: ONE})
+                reading = reading.with_side(side, ONE)
         return term, (add(*heights), add(*widths)), reading
 
 

@@ -32,8 +32,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import count
+from operator import attrgetter
 from typing import Any, NoReturn, TypeAlias
 from weakref import WeakValueDictionary
 
@@ -49,22 +50,20 @@ _TERMS: WeakValueDictionary[tuple[str, tuple[Term, ...], Any], Term] = WeakValue
 
 
 class Term:
-    """One node. `free` holds the index variables that occur unbound in it."""
+    """One node. `free` holds the index variables that occur unbound in it, `names` its symbols' names."""
 
+    __slots__ = ("__weakref__", "_key", "args", "data", "free", "names", "op", "ops")
     __match_args__ = ("op", "args", "data")
     op: str
     args: tuple[Term, ...]
     data: Any
     free: frozenset[Term]
+    names: frozenset[str]
+    ops: frozenset[str]
+    _key: str
 
     def __new__(cls, op: str, args: tuple[Term, ...] = (), data: Any = None) -> Term:
-        term = _TERMS.get((op, args, data))
-        if term is not None:
-            return term
-        term = super().__new__(cls)
-        free = frozenset([term]) if op == "index" else frozenset().union(*[arg.free for arg in args])
-        vars(term).update(op=op, args=args, data=data, free=free - {args[1]} if op in BINDERS else free)
-        return _TERMS.setdefault((op, args, data), term)
+        return _term(op, args, data)
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("a term cannot be changed")
@@ -72,21 +71,13 @@ class Term:
     def __reduce__(self) -> tuple[type[Term], tuple[object, ...]]:
         return Term, (self.op, self.args, self.data)
 
-    @cached_property
+    @property
     def key(self) -> str:
         """The term spelled out; sorting by it gives the same order in every run."""
-        head = self.op if self.data is None else f"{self.op}:{self.data}"
-        return f"{head}({', '.join(arg.key for arg in self.args)})" if self.args else head
-
-    @cached_property
-    def names(self) -> frozenset[str]:
-        """The names of the symbols in it."""
-        return frozenset([self.data] if self.op in ("sym", "all") else []).union(*[arg.names for arg in self.args])
-
-    @cached_property
-    def ops(self) -> frozenset[str]:
-        """The operations in it."""
-        return frozenset([self.op]).union(*[arg.ops for arg in self.args])
+        if not self._key:
+            head = self.op if self.data is None else f"{self.op}:{self.data}"
+            _set(self, "_key", f"{head}({', '.join([arg.key for arg in self.args])})" if self.args else head)
+        return self._key
 
     def __repr__(self) -> str:
         return self.key
@@ -119,10 +110,10 @@ class Term:
         return node("pow", self, other)
 
     def __neg__(self) -> Term:
-        return Term("neg", (self,))
+        return _term("neg", (self,), None)
 
     def with_args(self, args: Iterable[Term]) -> Term:
-        return Term(self.op, tuple(args), self.data)
+        return _term(self.op, tuple(args), self.data)
 
     def walk(self) -> Iterator[Term]:
         """Every distinct subterm, this one first, in reading order."""
@@ -135,7 +126,41 @@ class Term:
                 stack.extend(reversed(term.args))
 
 
-@lru_cache(maxsize=256)
+_set = object.__setattr__
+_NOTHING: frozenset[Any] = frozenset()
+
+
+@lru_cache(maxsize=4096)
+def _with(members: frozenset[str], member: str) -> frozenset[str]:
+    return members | {member}
+
+
+@lru_cache(maxsize=1 << 15)
+def _term(op: str, args: tuple[Term, ...], data: Any) -> Term:
+    """The one term with these parts. The cache keeps recent terms alive, since the next claim builds most again."""
+    if (term := _TERMS.get((op, args, data))) is not None:
+        return term
+    term = object.__new__(Term)
+    free = names = ops = _NOTHING
+    # Where a set is that of an argument, it is shared with it.
+    for arg in args:
+        if not arg.free <= free:
+            free = free | arg.free if free else arg.free
+        if not arg.names <= names:
+            names = names | arg.names if names else arg.names
+        if not arg.ops <= ops:
+            ops = ops | arg.ops if ops else arg.ops
+    _set(term, "op", op)
+    _set(term, "args", args)
+    _set(term, "data", data)
+    _set(term, "free", frozenset([term]) if op == "index" else free - {args[1]} if op in BINDERS else free)
+    _set(term, "names", _with(names, data) if op in ("sym", "all") else names)
+    _set(term, "ops", _with(ops, op))
+    _set(term, "_key", "")
+    return _TERMS.setdefault((op, args, data), term)
+
+
+@lru_cache(maxsize=1024)
 def num(value: int | Fraction) -> Term:
     return Term("num", (), Fraction(value))
 
@@ -145,7 +170,7 @@ def as_term(value: Operand) -> Term:
 
 
 def node(op: str, *args: Operand, data: Any = None) -> Term:
-    return Term(op, tuple(map(as_term, args)), data)
+    return _term(op, tuple(map(as_term, args)), data)
 
 
 def sym(name: str, *indices: Operand) -> Term:
@@ -153,15 +178,19 @@ def sym(name: str, *indices: Operand) -> Term:
 
 
 def index(name: str) -> Term:
-    return Term("index", (), name)
+    return _term("index", (), name)
 
 
 ZERO, ONE, N = num(0), num(1), sym("n")
+# Rows and columns.
+Shape: TypeAlias = tuple[Term, Term]
+NUMBER: Shape = (ONE, ONE)
 
 
-def _chain(op: str, unit: Term, operands: Iterable[Operand]) -> Term:
+@lru_cache(maxsize=1 << 13)
+def _chain(op: str, unit: Term, operands: tuple[Operand, ...]) -> Term:
     parts = [part for term in map(as_term, operands) for part in (term.args if term.op == op else (term,))]
-    return Term(op, tuple(parts)) if len(parts) > 1 else parts[0] if parts else unit
+    return _term(op, tuple(parts), None) if len(parts) > 1 else parts[0] if parts else unit
 
 
 def add(*operands: Operand) -> Term:
@@ -194,7 +223,7 @@ def untransposed(term: Term) -> Term:
 
 
 def by_key(terms: Iterable[Term]) -> list[Term]:
-    return sorted(terms, key=lambda term: term.key)
+    return sorted(terms, key=attrgetter("key"))
 
 
 @lru_cache(maxsize=4096)
@@ -226,7 +255,7 @@ def substitute(term: Term, replacements: Mapping[Term, Term]) -> Term:
             replacements[bound] = fresh_index(incoming | term.free)
         if not replacements:
             return term
-    return Term(term.op, tuple([substitute(arg, replacements) for arg in term.args]), term.data)
+    return _term(term.op, tuple([substitute(arg, replacements) for arg in term.args]), term.data)
 
 
 def rewrite(term: Term, rule: Callable[[Term], Term]) -> Term:
