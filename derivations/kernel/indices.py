@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import count
 from math import ceil, floor
 from typing import TYPE_CHECKING
@@ -20,6 +21,11 @@ def is_about_indices(relation: Term) -> bool:
     return any(side.op == "index" for side in relation.args) and all(
         side.op == "index" or not side.free for side in relation.args
     )
+
+
+@lru_cache(maxsize=256)
+def _unused(size: Term, taken: frozenset[Term]) -> Term:
+    return next(new for k in count() if (new := index(f"#{k} of {size.key}")) not in taken)
 
 
 class Indices:
@@ -42,8 +48,7 @@ class Indices:
 
     def bound(self, size: Term, taken: Iterable[Term]) -> Term:
         """An index over 1..size that is not taken. No user can write its name, so no constraint restricts it."""
-        taken = set(taken)
-        variable = next(new for k in count() if (new := index(f"#{k} of {size.key}")) not in taken)
+        variable = _unused(size, frozenset(taken))
         self._ranges[variable] = size
         self.sizes.add(size)
         return variable

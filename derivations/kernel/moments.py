@@ -53,8 +53,11 @@ class Moments:
 
     def expect(self, value: Ratio, given: Given) -> Ratio:
         """E is linear, and what is known is a constant to it."""
-        parts = value.expand(lambda atom: not self._known(atom, given), self._normaliser.signs.is_nonzero)
-        result = self._ring.sum(scale * self._once(self._of_monomial, monomial, given) for monomial, scale in parts)
+        result = value.mapped(
+            lambda atom: not self._known(atom, given),
+            lambda monomial: self._once(self._of_monomial, monomial, given),
+            self._normaliser.signs.is_nonzero,
+        )
         return self._normaliser.reduced(result)
 
     def _once(self, compute: Callable[..., Ratio], *arguments: object) -> Ratio:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache
+from itertools import compress, count
 from math import comb
 from typing import TypeAlias
 
@@ -21,7 +22,10 @@ Monomial: TypeAlias = tuple[tuple[Term, int], ...]
 
 
 def product(monomial: Iterable[tuple[Term, int]]) -> Term:
-    return mul(*[base if power == 1 else base**power for base, power in monomial])
+    return mul(*[base if power == 1 else _power(base, power) for base, power in monomial])
+
+
+_power = lru_cache(maxsize=1024)(Term.__pow__)
 
 
 def as_fraction(value: fmpq) -> Fraction:
@@ -70,7 +74,8 @@ class Ring:
             if position == self.context.nvars():
                 self.context = fmpq_mpoly_ctx.get(("a", 2 * position), "lex")
             self.atoms.append(term)
-            self._variables[term] = Ratio(self, self.context.gen(position), {})
+            variable = self._variables[term] = Ratio(self, self.context.gen(position), {})
+            variable._atoms, variable._term = [position], term
         return self._variables[term]
 
     def prime(self, irreducible: fmpq_mpoly) -> int:
@@ -92,7 +97,38 @@ class Ring:
         within(self._work, limits.MAX_WORK, "multiplications")
 
     def sum(self, values: Iterable[Ratio]) -> Ratio:
-        return sum(values, self.zero)
+        parts = [value for value in values if not value._top.is_zero()]
+        if len(parts) < 2:
+            return parts[0] if parts else self.zero
+        # A prime can cancel only if two parts have it to its highest power.
+        below: dict[int, int] = {}
+        shared = set()
+        for part in parts:
+            for prime, power in part.below.items():
+                if power > below.get(prime, 0):
+                    below[prime] = power
+                    shared.discard(prime)
+                elif power == below[prime]:
+                    shared.add(prime)
+        top = parts[0]._over(below)
+        for part in parts[1:]:
+            top += part._over(below)
+        return self.lowest(top, below, shared)
+
+    def lowest(self, top: fmpq_mpoly, below: dict[int, int], suspects: Iterable[int]) -> Ratio:
+        """The quotient in lowest terms. No prime divides the top, unless it is one of the suspects."""
+        if top.is_constant():
+            return self.zero if top.is_zero() else self.one if top.is_one() and not below else Ratio(self, top, below)
+        for prime in suspects:
+            divisor, power = self.primes[prime].top, below[prime]
+            try:
+                while power:
+                    top, power = top / divisor, power - 1
+            except DomainError:
+                pass
+            if power != below[prime]:
+                below = {other: times for other, times in (below | {prime: power}).items() if times}
+        return Ratio(self, top, below)
 
     def product(self, values: Iterable[Ratio]) -> Ratio:
         result = self.one
@@ -131,21 +167,6 @@ class Ratio:
     def __bool__(self) -> bool:
         return not self._top.is_zero()
 
-    def _lowest(self, top: fmpq_mpoly, below: dict[int, int]) -> Ratio:
-        if top.is_zero():
-            return self.ring.zero
-        if not below or top.is_constant():
-            return self.ring.one if top.is_one() and not below else Ratio(self.ring, top, below)
-        left = {}
-        for prime, power in below.items():
-            divisor = self.ring.primes[prime].top
-            try:
-                while power:
-                    top, power = top / divisor, power - 1
-            except DomainError:
-                left[prime] = power
-        return Ratio(self.ring, top, left)
-
     def _over(self, below: dict[int, int]) -> fmpq_mpoly:
         top = self.top
         for prime, power in below.items():
@@ -154,12 +175,7 @@ class Ratio:
         return top
 
     def __add__(self, other: Ratio) -> Ratio:
-        if not self or not other:
-            return self or other
-        if not (self.below or other.below):
-            return Ratio(self.ring, self.top + other.top, {})
-        below = {p: max(self.below.get(p, 0), other.below.get(p, 0)) for p in self.below | other.below}
-        return self._lowest(self._over(below) + other._over(below), below)
+        return self.ring.sum((self, other))
 
     def __neg__(self) -> Ratio:
         return Ratio(self.ring, -self.top, self.below)
@@ -172,8 +188,15 @@ class Ratio:
             return other if self is self.ring.one else self
         if not (self.below or other.below):
             return Ratio(self.ring, self.ring.times(self.top, other.top), {})
-        below = {p: self.below.get(p, 0) + other.below.get(p, 0) for p in self.below | other.below}
-        return self._lowest(self.ring.times(self.top, other.top), below)
+        # Each is in lowest terms, so a prime can cancel only against the top of a factor that it is not under.
+        below = self.below.copy()
+        suspects: list[int] = []
+        for prime, power in other.below.items():
+            below[prime] = below.get(prime, 0) + power
+        for a, b in ((self, other), (other, self)):
+            if a.below and not b._top.is_constant():
+                suspects += a.below.keys() - b.below.keys()
+        return self.ring.lowest(self.ring.times(self.top, other.top), below, suspects)
 
     def __pow__(self, power: int) -> Ratio:
         """A negative power is taken formally: whoever takes one must know that the base is not zero."""
@@ -208,17 +231,22 @@ class Ratio:
 
     def _positions(self) -> list[int]:
         if self._atoms is None:
-            self._atoms = [at for at, degree in enumerate(self._top.degrees()[: len(self.ring.atoms)]) if degree > 0]
+            self._atoms = [] if self._top.is_constant() else list(compress(count(), self._top.degrees()))
         return self._atoms
 
     def atoms(self) -> list[Term]:
         if not self.below:
-            return [self.ring.atoms[at] for at in self._positions()]
+            return list(map(self.ring.atoms.__getitem__, self._positions()))
         parts = [self, *[self.ring.primes[prime] for prime in self.below]]
         return [self.ring.atoms[at] for at in sorted({at for part in parts for at in part._positions()})]
 
     def collect(self, chosen: Callable[[Term], bool]) -> list[tuple[Monomial, Ratio]]:
         """This as a sum of monomials in the chosen atoms, each times a coefficient that has none of them."""
+        groups, rest = self._grouped(chosen)
+        return [(monomial, self.ring.lowest(part, rest, rest)) for monomial, part in groups]
+
+    def _grouped(self, chosen: Callable[[Term], bool]) -> tuple[list[tuple[Monomial, fmpq_mpoly]], dict[int, int]]:
+        """As `collect`, with the coefficients over one denominator."""
         ring = self.ring
         under: dict[Term, int] = {}
         rest = {}
@@ -231,7 +259,7 @@ class Ratio:
         for at in self._positions():
             atom = ring.atoms[at]
             if chosen(atom):
-                whole, groups, variable = groups, [], ring.context.gen(at)
+                whole, groups, variable = groups, [], ring.atom(atom).top
                 for powers, polynomial in whole:
                     power = powers.get(atom, 0)
                     while not polynomial.is_zero():
@@ -239,12 +267,20 @@ class Ratio:
                         if not part.is_zero():
                             groups.append((powers | {atom: power}, part))
                         power += 1
-        return [(_monomial(powers), self._lowest(part, rest)) for powers, part in groups]
+        return [(_monomial(powers), part) for powers, part in groups], rest
 
-    def expand(
-        self, chosen: Callable[[Term], bool], is_nonzero: Callable[[Ratio], bool]
-    ) -> list[tuple[Monomial, Ratio]]:
-        """As `collect`, but with h/(1 - h) first written as -1 + 1/(1 - h), so that like parts are spelled alike."""
+    def mapped(
+        self, chosen: Callable[[Term], bool], image: Callable[[Monomial], Ratio], is_nonzero: Callable[[Ratio], bool]
+    ) -> Ratio:
+        """A linear map, such as Σ or E, given by its image of each monomial in the chosen atoms."""
+        ring, images = self.ring, []
+        for groups, rest in [part._grouped(chosen) for part in self._partial_fractions(chosen, is_nonzero)]:
+            top = ring.sum([Ratio(ring, part, {}) * value for each, part in groups if (value := image(each))])
+            images.append(top * Ratio(ring, ring.one.top, rest) if rest else top)
+        return ring.sum(images)
+
+    def _partial_fractions(self, chosen: Callable[[Term], bool], is_nonzero: Callable[[Ratio], bool]) -> list[Ratio]:
+        """h/(1 - h) as -1 and 1/(1 - h), so that like parts are spelled alike."""
         moving = [prime for prime in self.below if any(map(chosen, self.ring.primes[prime].atoms()))]
         if len(moving) == 1 and len((divisor := self.ring.primes[moving[0]]).top) > 1:
             for atom in filter(chosen, divisor.atoms()):
@@ -254,12 +290,12 @@ class Ratio:
                     parts, rest = [], self * divisor ** self.below[moving[0]]
                     for power in range(self.below[moving[0]], 0, -1):
                         rest, remainder = rest.divided(divisor, atom)
-                        parts += (remainder * divisor**-power).collect(chosen)
-                    return parts + rest.collect(chosen)
-        return self.collect(chosen)
+                        parts.append(remainder * divisor**-power)
+                    return [*parts, rest]
+        return [self]
 
     def has_factor(self, prime: int) -> bool:
-        return prime in self.below or not self._lowest(self.top, {prime: 1}).below
+        return prime in self.below or not self.ring.lowest(self.top, {prime: 1}, [prime]).below
 
     def in_powers_of(self, atom: Term) -> dict[int, Ratio]:
         """The coefficient of each power of an atom that is not in the denominator."""
@@ -292,4 +328,5 @@ class Ratio:
 
 
 def _monomial(powers: dict[Term, int]) -> Monomial:
-    return tuple(sorted([(base, power) for base, power in powers.items() if power], key=lambda pair: pair[0].key))
+    pairs = [pair for pair in powers.items() if pair[1]]
+    return tuple(sorted(pairs, key=lambda pair: pair[0].key) if len(pairs) > 1 else pairs)

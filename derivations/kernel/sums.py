@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import permutations
 from typing import TYPE_CHECKING
 
@@ -77,10 +78,10 @@ class Sums:
 
     def over(self, summand: Ratio, variable: Term) -> Ratio:
         """The sum over the whole range of an index made by `Indices.bound`."""
-        parts = summand.expand(lambda atom: variable in atom.free, self._normaliser.signs.is_nonzero)
-        return self._ring.sum(scale * self._power_sum(monomial, variable) for monomial, scale in parts)
+        is_nonzero = self._normaliser.signs.is_nonzero
+        return summand.mapped(lambda atom: variable in atom.free, partial(self._power_sum, variable), is_nonzero)
 
-    def _power_sum(self, monomial: Monomial, variable: Term) -> Ratio:
+    def _power_sum(self, variable: Term, monomial: Monomial) -> Ratio:
         key = monomial, variable
         if key not in self._power_sums:
             self._power_sums[key] = self._new_power_sum(monomial, variable)
@@ -94,6 +95,11 @@ class Sums:
             return self._faulhaber(monomial[0][1], self._value(size))
         if (contracted := self._normaliser.matrices.explicit.contracted(monomial, variable)) is not None:
             return self._normaliser.matrices.scalar(contracted)
+        if all(base.op == "sym" and base.free == {variable} and power > 0 for base, power in monomial):
+            # The commonest case, such as Σ x_i² y_i, has one spelling.
+            name = self._indices.bound(size, ())
+            if name is variable:
+                return self._normaliser.atom(total(product(monomial), name, size))
         body, inner = self.opened(monomial)
         variables = [variable, *inner]
         for factor in body.args if body.op == "mul" else [body]:
