@@ -6,15 +6,16 @@ over a concrete law. Its work is bounded by a count of steps, and its samples ar
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, Literal
 
 from flint import ctx
 
 from numeric.exact import supplied
-from numeric.exact.language import RELATIONS, Setting, Term
+from numeric.exact.language import RELATIONS, Setting, Term, contents
 from numeric.exact.limits import Cannot, Exhausted, Undefined, Work
 from numeric.exact.problems import Problem
 from numeric.exact.reports import report
@@ -39,6 +40,8 @@ __all__ = [
 # Steps allowed, each about a microsecond.
 _CHECK_STEPS, _SEARCH_STEPS, _SHRINK_STEPS, _EVALUATE_STEPS = 100_000, 90_000, 60_000, 300_000_000
 _CHECK_SHARE, _SEARCH_SHARE = 20_000, 30_000
+# The samples of a cross-check come last, so that whatever "differs" has a counterexample.
+_SEARCHES = (refuting, _SEARCH_STEPS, _SEARCH_SHARE), (confirming, _CHECK_STEPS, _CHECK_SHARE)
 _BALL_BITS = 256
 _TOO_DEEP = "it is nested too deeply"
 
@@ -50,14 +53,27 @@ class Check:
     status: Literal["agrees", "differs", "no sample", "cannot"]
     exact: bool = True
     reason: str = ""
-    counterexample: Counterexample | None = None
 
 
 def cross_check(claim: Term, setting: Setting) -> Check:
-    """Try a claim that is believed true on a few samples that meet the assumptions."""
+    """Try a claim on a few samples that meet the assumptions. If it "differs", `find_counterexample` shows where."""
     if claim.op not in RELATIONS:
         return Check("cannot", reason="it is not a relation")
-    return _check(setting, [claim], judging=True)
+    return _cross_check(_Question(claim, contents(setting), setting))
+
+
+@dataclass(frozen=True)
+class _Question:
+    """Several readings of a step often come to the same claim in the same setting."""
+
+    claim: Term
+    contents: Hashable
+    setting: Setting = field(compare=False)
+
+
+@lru_cache(maxsize=512)
+def _cross_check(question: _Question) -> Check:
+    return _check(question.setting, [question.claim], judging=True)
 
 
 def find_sample(setting: Setting, *terms: Term) -> Check:
@@ -73,8 +89,8 @@ def _check(setting: Setting, terms: list[Term], judging: bool) -> Check:
             for readings in confirming(trials):
                 if readings and not judging:
                     return Check("agrees")
-                if found := _refutation(trials, readings, shrink=True):
-                    return Check("differs", reason="the two sides differ", counterexample=found)
+                if _refutation(trials, readings, shrink=False):
+                    return Check("differs", reason="the two sides differ")
                 truths += [truth for truth in _truths(terms[0], readings) if truth is not False] if readings else []
     except (Cannot, RecursionError) as failure:
         if not truths:
@@ -94,27 +110,28 @@ def _truths(claim: Term, readings: list[Reading]) -> Iterator[bool | None]:
 
 def find_counterexample(claim: Term, setting: Setting, shrink: bool = True) -> Counterexample | None:
     """A sample that meets every assumption and on which the claim is false, if one is found."""
-    with suppress(Cannot, RecursionError), ctx.workprec(_BALL_BITS):
-        trials = Trials(Problem(setting, [claim]), Work(_SEARCH_STEPS), _SEARCH_SHARE)
-        for readings in refuting(trials) if claim.op in RELATIONS else ():
-            if found := _refutation(trials, readings, shrink):
-                return found
+    for samples, steps, share in _SEARCHES if claim.op in RELATIONS else ():
+        with suppress(Cannot, RecursionError), ctx.workprec(_BALL_BITS):
+            trials = Trials(Problem(setting, [claim]), Work(steps), share)
+            for readings in samples(trials):
+                if found := _refutation(trials, readings, shrink):
+                    return report(trials, found, brief=not shrink)
     return None
 
 
-def _refutation(trials: Trials, readings: list[Reading], shrink: bool) -> Counterexample | None:
+def _refutation(trials: Trials, readings: list[Reading], shrink: bool) -> Reading | None:
+    """A failing reading that is checked again from nothing. One too large for that is shrunk in any case."""
     found = trials.fails(readings) if readings else None
     if found is None:
         return None
-    left, candidates = trials.work.left, [found]
-    if shrink:
+    left = trials.work.left
+    for is_shrunk in (shrink, not shrink):
         trials.work.left = _SHRINK_STEPS
-        candidates.insert(0, Shrinker(trials, found).run())
-    for candidate in candidates:
+        candidate = Shrinker(trials, found).run() if is_shrunk else found
         trials.work.left = 2 * _CHECK_STEPS
         with suppress(Exhausted):
             if trials.is_sound(candidate):
-                return report(trials, candidate, brief=not shrink)
+                return candidate
     trials.work.left = left - _SHRINK_STEPS // 2
     return None
 

@@ -96,8 +96,8 @@ def _relevant(claim: Term, setting: Setting) -> Setting:
 
 def _decide(claim: Term, setting: Setting) -> Result:
     # The search for an inequality's certificate is long, so a few samples come first.
-    if claim.op != "=" and (check := judge.cross_check(claim, setting)).status == "differs":
-        found = judge.find_counterexample(claim, setting) or check.counterexample
+    is_false = claim.op != "=" and judge.cross_check(claim, setting).status == "differs"
+    if is_false and (found := judge.find_counterexample(claim, setting)):
         return Result("refuted", claim, setting, counterexample=found)
     theorem, reason = attempt(claim, setting)
     if theorem:
@@ -116,8 +116,8 @@ def _decide(claim: Term, setting: Setting) -> Result:
 def _confirmed(theorem: Theorem, setting: Setting) -> Result:
     claim = theorem.claim
     check = judge.cross_check(claim, setting)
-    if check.status == "differs" and check.counterexample:
-        raise JudgesDisagreeError(wording.disagreement(claim, check.counterexample))
+    if check.status == "differs" and (found := judge.find_counterexample(claim, setting)):
+        raise JudgesDisagreeError(wording.disagreement(claim, found))
     if check.status == "agrees":
         return Result("proved", claim, setting, "" if check.exact else "cross-checked in interval arithmetic", theorem)
     # Nothing is proved vacuously: some sample must meet the assumptions and the side conditions together.

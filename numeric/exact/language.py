@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from typing import Any, Protocol
 
@@ -13,7 +13,7 @@ BINDERS = frozenset({"sum", "prod", "mean", "coef", "column", "diag"})
 RELATIONS = {"=": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
 
 
-class Term(Protocol):
+class Term(Hashable, Protocol):
     """A node of a tree, with the free indices, the symbols' names and the operations that occur in it."""
 
     @property
@@ -65,6 +65,14 @@ class Setting(Protocol):
     def size(self) -> Term: ...
     @property
     def ranges(self) -> Mapping[str, Term]: ...
+
+
+def contents(setting: Setting) -> Hashable:
+    """All that the judge reads of a setting, as a key."""
+    definitions = [(each.head, each.body) for each in setting.definitions.values()]
+    facts = [(fact.kind, fact.subjects, fact.value, fact.given) for fact in setting.assumptions]
+    tables = tuple(definitions), tuple(facts), tuple(setting.shapes.items()), tuple(setting.ranges.items())
+    return *tables, setting.random, setting.positive, setting.size
 
 
 class Node:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import chain
 from operator import add, mul
 
 from flint import fmpq, fmpq_mat
@@ -59,7 +60,7 @@ def matrix(rows: Rows) -> Value:
         raise Undefined("a matrix with no entries")
     if len(rows) == len(rows[0]) == 1:
         return rows[0][0]
-    return Matrix(rows, fmpq_mat(rows) if all(type(entry) is fmpq for row in rows for entry in row) else None)
+    return Matrix(rows, fmpq_mat(rows) if set(map(type, chain(*rows))) == {fmpq} else None)
 
 
 def tabulate(height: int, width: int, entry: Callable[[int, int], Value]) -> Value:

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping
-from copy import copy
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from flint import fmpq
@@ -13,6 +12,7 @@ from numeric.exact import forms
 from numeric.exact.laws import Law
 from numeric.exact.layouts import DEPENDENT
 from numeric.exact.limits import Undefined, Work
+from numeric.exact.matrices import matrix
 from numeric.exact.problems import Problem
 from numeric.exact.scalars import NIL, UNIT, Value, sign
 from numeric.exact.sources import noise
@@ -46,6 +46,16 @@ _STYLE_NAMES = list(STYLES)
 _CORRELATIONS = [fmpq(3, 5), fmpq(-4, 5), fmpq(5, 13), fmpq(4, 5), fmpq(-3, 5), fmpq(-12, 13)]
 
 
+def _entry(whole: Cell, row: int, column: int, part: str) -> Cell:
+    name, indices, tag = whole
+    return name, indices, (part, row + 1, column + 1, *tag)
+
+
+@lru_cache(maxsize=64)
+def _entries(whole: Cell, height: int, width: int) -> list[list[Cell]]:
+    return [[_entry(whole, row, column, "entry") for column in range(width)] for row in range(height)]
+
+
 class Recipe(NamedTuple):
     """How to draw a sample: about how large, in which style, and under which variant of the law."""
 
@@ -66,9 +76,6 @@ class Sample:
         self.cells: dict[Cell, Value] = {}
         # Indices beyond 1..n at which the assumptions must hold too.
         self.outside: frozenset[int] = frozenset()
-        self._begin()
-
-    def _begin(self) -> None:
         self.read: dict[Cell, None] = {}
         self.touched: set[int] = set()
         self._tags = 0
@@ -77,12 +84,11 @@ class Sample:
     def revised(self, changes: Mapping[Cell, Value] | None = None) -> Sample:
         """A copy with other numbers, and nothing evaluated yet. Its sizes and its law are this one's."""
         self.work.spend(20)
-        other = copy(self)
-        other.cells = {**self.cells, **(changes or {})}
+        other = Sample(self.problem, self.work, self.recipe)
+        other.cells, other.outside = {**self.cells, **(changes or {})}, self.outside
         if self.problem.families:
             other.law = self.law
-        other._begin()
-        if any(self.must_be_positive(cell) and sign(value) != 1 for cell, value in (changes or {}).items()):
+        if changes and any(self.must_be_positive(cell) and sign(value) != 1 for cell, value in changes.items()):
             raise Undefined("a positive symbol that is not positive")
         return other
 
@@ -139,13 +145,14 @@ class Sample:
         self.touched.update(indices)
         if name not in self.problem.setting.shapes:
             return self.cell((name, indices, tag))
+        if (form := self.problem.forms.get(name)) is None:
+            return matrix([list(map(self.cell, row)) for row in _entries((name, indices, tag), *world.shape(name))])
 
         def entry(row: int, column: int, part: str = "entry") -> Value:
-            return self.cell((name, indices, (part, row + 1, column + 1, *tag)))
+            return self.cell(_entry((name, indices, tag), row, column, part))
 
         # The first attempt is generic: no projection in it is 0 or I.
         choice = noise(self.seed, name) if self.recipe.attempt else noise(self.seed, name) * 7 + 2
-        form = self.problem.forms.get(name, forms.Form())
         built = forms.build(form.properties, *world.shape(name), entry, choice)
         if form.bound is None or form.bound.free or not self.problem.random.isdisjoint(form.bound.names):
             return built

@@ -153,10 +153,10 @@ def midpoint(number: Value) -> fmpq:
 
 def sign(number: Value) -> int | None:
     """-1, 0 or 1; None for a ball that holds 0."""
+    if type(number) is fmpq:
+        return (1 if number.p > 0 else -1) if number else 0
     if isinstance(number, Dual):
         return sign(number.value)
-    if type(number) is fmpq:
-        return (number > 0) - (number < 0)
     enclosure = ball(number)
     return 1 if enclosure > 0 else -1 if enclosure < 0 else 0 if enclosure.is_zero() else None
 
@@ -166,6 +166,8 @@ def is_zero(number: Value) -> bool:
 
 
 def invert(number: Value) -> Value:
+    if type(number) is fmpq and number:
+        return UNIT / number
     if isinstance(number, Dual):
         inverse = invert(number.value)
         return number.chain(inverse, -inverse * inverse)

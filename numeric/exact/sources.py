@@ -16,6 +16,7 @@ from numeric.exact.polynomials import Polynomial, exponents
 from numeric.exact.scalars import HALF, NIL, UNIT, Value, invert, is_zero, sign
 
 
+@lru_cache(maxsize=1 << 14)
 def noise(*key: object) -> int:
     """An arbitrary number, the same for this key on every machine and in every run."""
     return int.from_bytes(blake2b(repr(key).encode(), digest_size=7).digest())

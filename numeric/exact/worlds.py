@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from flint import arb, fmpq
@@ -66,7 +67,13 @@ class World:
 
     def value(self, term: Term, at: Indices) -> Value:
         self.work.left -= 1
-        return _OPERATIONS.get(term.op, _no_value)(self, term, at)
+        if term.op != "sym":
+            return _OPERATIONS.get(term.op, _no_value)(self, term, at)
+        # Half of all terms are symbols, most of them with no index or with one that is a variable.
+        args = term.args
+        if len(args) == 1 and args[0].op == "index":
+            return self.member(term.data, (at[args[0]],))
+        return self.member(term.data, tuple([self.whole(index, at) for index in args]) if args else ())
 
     def number(self, term: Term, at: Indices) -> Value:
         value = self.value(term, at)
@@ -109,7 +116,7 @@ class World:
     def _look_up(self, name: str, indices: tuple[int, ...]) -> Value:
         self.work.spend(3)
         problem = self.sample.problem
-        if (name, indices) in self.pins:
+        if self.pins and (name, indices) in self.pins:
             return self.pins[name, indices]
         if self.held and (name not in problem.setting.definitions or self.varies(name)):
             return self.held.member(name, indices)
@@ -177,10 +184,6 @@ def _remembered(operation: Operation) -> Operation:
     return remembering
 
 
-def _symbol(world: World, term: Term, at: Indices) -> Value:
-    return world.member(term.data, tuple([world.whole(index, at) for index in term.args]) if term.args else ())
-
-
 def _add(world: World, term: Term, at: Indices) -> Value:
     total = world.value(term.args[0], at)
     for part in term.args[1:]:
@@ -205,8 +208,7 @@ def _divide(world: World, term: Term, at: Indices) -> Value:
 
 
 def _power(world: World, term: Term, at: Indices) -> Value:
-    written = term.args[1].data if term.args[1].op == "num" else None
-    if written == 2:
+    if term.args[1].op == "num" and _rational(term.args[1]) == 2:
         return _square(world, term.args[0], at)
     exponent = world.number(term.args[1], at)
     if type(exponent) is fmpq and exponent.q == 1 and exponent.p % 2 == 0:
@@ -357,14 +359,18 @@ def _of_matrix(function: Callable[[Value], Value]) -> Operation:
     return lambda world, term, at: function(world.value(term.args[0], at))
 
 
+@lru_cache(maxsize=1024)
+def _rational(number: Term) -> fmpq:
+    return fmpq(number.data.numerator, number.data.denominator)
+
+
 def _no_value(world: World, term: Term, at: Indices) -> Value:
     raise Cannot(f"it uses '{term.op}' where a value is needed")
 
 
 _OPERATIONS: dict[str, Operation] = {
-    "num": lambda world, term, at: fmpq(term.data.numerator, term.data.denominator),
+    "num": lambda world, term, at: _rational(term),
     "pi": lambda world, term, at: arb.pi(),
-    "sym": _symbol,
     "index": lambda world, term, at: fmpq(at[term]),
     "named": lambda world, term, at: world.value(term.args[0], at),
     "add": _add,

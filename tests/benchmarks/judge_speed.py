@@ -1,6 +1,6 @@
 """Time the exact judge on the claims set.
 
-Run: python -m tests.benchmarks.judge_speed. Times are CPU times, the best of three.
+Run: python -m tests.benchmarks.judge_speed. Times are CPU times. Each claim is timed once, since answers are cached.
 """
 
 import json
@@ -25,9 +25,7 @@ def main():
     print("| job | claims | median, ms | slowest, ms |\n|---|---|---|---|")
     for job, (judge, truth) in JOBS.items():
         claims = [claim(row["claim"], row["model"], *row["given"]) for row in rows if row["true"] is truth]
-        times = [
-            min(timeit.repeat(partial(judge, *each), timer=time.process_time, repeat=3, number=1)) for each in claims
-        ]
+        times = [timeit.timeit(partial(judge, *each), timer=time.process_time, number=1) for each in claims]
         print(f"| {job} | {len(times)} | {1000 * statistics.median(times):.1f} | {1000 * max(times):.0f} |")
 
 

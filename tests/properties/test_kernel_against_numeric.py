@@ -51,7 +51,7 @@ def test_a_normal_form_has_the_value_of_its_term(form, data):
         reject()
     check = cross_check(shown(equal(term, normal)), setting)
     assume(check.status in ("agrees", "differs"))
-    assert check.counterexample is None
+    assert check.status != "differs"
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -63,7 +63,7 @@ def test_a_rewrite_keeps_the_value_and_is_proved_where_the_kernel_is_complete(fo
     claim = shown(equal(term, data.draw(edited(term, setting, rules, times=3))))
     check = cross_check(claim, setting)
     assume(check.status in ("agrees", "differs"))
-    assert check.counterexample is None
+    assert check.status != "differs"
     assert form not in COMPLETE or holds(claim, setting)
 
 
