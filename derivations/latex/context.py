@@ -19,6 +19,7 @@ AMBIGUITIES = {
     "log": (("all", "first"), "put brackets around what the logarithm covers"),
     "log-power": (("outside", "inside"), ""),
     "pairs": (("both", "first"), ""),
+    "dotted-pairs": (("all", "neighbours"), "show one more term: these dots could be all pairs or neighbours"),
     "unindexed": (("member", "constant"), ""),
     "braces": (("moment", "product"), ""),
     "bars": (("det", "abs"), ""),

@@ -1,12 +1,12 @@
 """Sums, products and vectors written with dots: the general term, and how far it runs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from derivations.latex.context import Context
 from derivations.latex.symbols import cells_of, digits
 from derivations.latex.tree import EMPTY, Node, joined
-from derivations.terms.term import ONE, Term, fresh_index, index, node
+from derivations.terms.term import ONE, Term, fresh_index, index, node, substitute
 
 
 class Progression(NamedTuple):
@@ -23,8 +23,8 @@ class Progression(NamedTuple):
         return node(op, self.body, self.over, self.first, self.last)
 
 
-def _pattern(a: Node, b: Node, hole: Node, ends: list[tuple[Node, Node]]) -> Node:
-    """What the two have in common, with the hole wherever they differ."""
+def _pattern(a: Node, b: Node, hole: Callable[[Node], Node], ends: list[tuple[Node, Node]]) -> Node:
+    """What the two have in common, with a hole, chosen by the part of b, wherever they differ."""
     if a.same(b):
         return a
     if a.kind == "script" == b.kind:
@@ -38,13 +38,13 @@ def _pattern(a: Node, b: Node, hole: Node, ends: list[tuple[Node, Node]]) -> Nod
     if a.kids and (a.kind, a.text, len(a.kids)) == (b.kind, b.text, len(b.kids)):
         return a._replace(kids=tuple(_pattern(x, y, hole, ends) for x, y in zip(a.kids, b.kids, strict=True)))
     ends.append((a, b))
-    return hole
+    return hole(b)
 
 
 def _common(a: Node, b: Node, hole: Node) -> tuple[Node, Node, Node] | None:
     """The pattern, and what fills its hole in each of the two."""
     ends: list[tuple[Node, Node]] = []
-    pattern = _pattern(a, b, hole, ends)
+    pattern = _pattern(a, b, lambda _: hole, ends)
     if not ends or not all(x.same(ends[0][0]) and y.same(ends[0][1]) for x, y in ends):
         return None
     fits = all(part.kind in ("number", "letter", "add", "signed") for end in ends[0] for part in end.walk())
@@ -65,10 +65,56 @@ def _is_next(a: Node, b: Node) -> bool:
     return before is not None and after == (before[0], before[1] + 1)
 
 
+def _new_index(context: Context, items: Sequence[Node], *taken: Term) -> Term:
+    letters = {part.text for item in items for part in item.walk() if part.kind == "letter"}
+    return fresh_index([*map(index, letters | context.bound), *taken])
+
+
+def _bound(context: Context, pattern: Node, *indices: Term) -> Term:
+    outer, context.bound = context.bound, context.bound | {each.data for each in indices}
+    body = context.term(pattern)
+    context.bound = outer
+    return body
+
+
+def _pair(item: Node, last: Node, holes: Sequence[Node]) -> tuple[Node, tuple[int, int], Node] | None:
+    """If `last` is a term in n - 1 and n, and the item the same in two numbers: the pattern, the numbers, and n."""
+    ends: list[tuple[Node, Node]] = []
+    pattern = _pattern(item, last, lambda end: holes[end.kind != "add"], ends)
+    places = [[end for end in ends if (end[1].kind == "add") is is_first] for is_first in (True, False)]
+    if not all(place and all(a.same(place[0][0]) and b.same(place[0][1]) for a, b in place) for place in places):
+        return None
+    (first, before), (second, size) = places[0][0], places[1][0]
+    fits = first.text.isdigit() and second.text.isdigit() and size.kind == "letter" and _is_next(before, size)
+    return (pattern, (int(first.text), int(second.text)), size) if fits else None
+
+
+def over_pairs(context: Context, items: Sequence[Node], at: int, dots: Node) -> Progression | None:
+    """a_1 a_2 + … + a_{n-1} a_n: a sum over all pairs i < j, or over neighbours. A second term may show which."""
+    i = _new_index(context, items)
+    j = _new_index(context, items, i)
+    holes = [Node("letter", each.data, (), dots.start, dots.end) for each in (i, j)]
+    if not 0 < at < len(items) - 1 or (found := _pair(items[at - 1], items[at + 1], holes)) is None:
+        return None
+    pattern, shown, start = found[0], [found[1]], at - 1
+    while start and (more := _pair(items[start - 1], items[at + 1], holes)) and more[0].same(pattern):
+        shown, start = [more[1], *shown], start - 1
+    steps = range(1, len(shown) + 1)
+    runs = {"all": [(1, k + 1) for k in steps], "neighbours": [(k, k + 1) for k in steps]}
+    if not (fitting := [name for name, run in runs.items() if run == shown]):
+        return None
+    # A factor of 2 is the mark of the cross terms of a square.
+    usual = "all" if pattern.parts("product")[0].is_("number", "2") else None
+    reading = fitting[0] if len(fitting) == 1 else context.choose("dotted-pairs", dots, usual)
+    body, size = _bound(context, pattern, i, j), context.term(found[2])
+    if reading == "all":
+        return Progression(node("sum", body, j, ONE, size, node("<", i, j)), i, ONE, size, start, at + 2)
+    return Progression(substitute(body, {j: i + 1}), i, ONE, size - 1, start, at + 2)
+
+
 def progression(context: Context, items: Sequence[Node], at: int, dots: Node) -> Progression:
     """The run of items that the dots, at this place among them, stand in."""
-    letters = {part.text for item in items for part in item.walk() if part.kind == "letter"}
-    over = fresh_index(map(index, letters | context.bound))
+    over = _new_index(context, items)
     hole = Node("letter", over.data, (), dots.start, dots.end)
     found = _common(items[at - 1], items[at + 1], hole) if 0 < at < len(items) - 1 else None
     if found is None or found[1].kind == "add" or (found[1].kind == "letter" and found[1].text not in context.indices):
@@ -87,10 +133,7 @@ def progression(context: Context, items: Sequence[Node], at: int, dots: Node) ->
         stop, last = stop + 1, more[2]
     if first.kind == "number" == last.kind and float(last.text) <= float(first.text):
         raise dots.error("the terms around these dots do not go up")
-    outer, context.bound = context.bound, context.bound | {over.data}
-    body = context.term(pattern)
-    context.bound = outer
-    run = Progression(body, over, context.term(first), context.term(last), start, stop)
+    run = Progression(_bound(context, pattern, over), over, context.term(first), context.term(last), start, stop)
     context.summed.append(run.bind("sum"))
     return run
 

@@ -115,7 +115,8 @@ class Lowering(Context):
         signs = [part.text if part.kind == "signed" else "+" for part in parts]
         start = next((k + 1 for k in range(at, -1, -1) if signs[k] != signs[at]), 0)
         stop = next((k for k in range(at, len(parts)) if signs[k] != signs[at]), len(parts))
-        run = dots.progression(self, bodies[start:stop], at - start, bodies[at])
+        dotted = bodies[start:stop], at - start, bodies[at]
+        run = dots.over_pairs(self, *dotted) or dots.progression(self, *dotted)
         before, after = parts[: start + run.start], parts[start + run.stop :]
         self.enter(bodies[at])
         around = [[self.terms(side)] if side else [] for side in (before, after)]
