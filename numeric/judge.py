@@ -40,7 +40,7 @@ __all__ = [
 # Steps allowed, each about a microsecond.
 _CHECK_STEPS, _SEARCH_STEPS, _SHRINK_STEPS, _EVALUATE_STEPS = 100_000, 90_000, 60_000, 300_000_000
 _CHECK_SHARE, _SEARCH_SHARE = 20_000, 30_000
-# The samples of a cross-check come last, so that whatever "differs" has a counterexample.
+# The samples of a cross-check come last, in case it "differs" on one that the search does not try.
 _SEARCHES = (refuting, _SEARCH_STEPS, _SEARCH_SHARE), (confirming, _CHECK_STEPS, _CHECK_SHARE)
 _BALL_BITS = 256
 _TOO_DEEP = "it is nested too deeply"
@@ -56,7 +56,7 @@ class Check:
 
 
 def cross_check(claim: Term, setting: Setting) -> Check:
-    """Try a claim on a few samples that meet the assumptions. If it "differs", `find_counterexample` shows where."""
+    """Try a claim on a few samples that meet the assumptions. Only `find_counterexample` refutes it."""
     if claim.op not in RELATIONS:
         return Check("cannot", reason="it is not a relation")
     return _cross_check(_Question(claim, contents(setting), setting))
@@ -89,7 +89,7 @@ def _check(setting: Setting, terms: list[Term], judging: bool) -> Check:
             for readings in confirming(trials):
                 if readings and not judging:
                     return Check("agrees")
-                if _refutation(trials, readings, shrink=False):
+                if _differs(trials, readings):
                     return Check("differs", reason="the two sides differ")
                 truths += [truth for truth in _truths(terms[0], readings) if truth is not False] if readings else []
     except (Cannot, RecursionError) as failure:
@@ -100,6 +100,18 @@ def _check(setting: Setting, terms: list[Term], judging: bool) -> Check:
     if trials.problem.doubt:
         return Check("cannot", reason=trials.problem.doubt)
     return Check("no sample", reason=f"on every sample tried, {trials.reason}")
+
+
+def _differs(trials: Trials, readings: list[Reading]) -> bool:
+    """Whether the claim fails on a reading. A law that is too large to check again quickly is taken as it was built."""
+    if (found := trials.fails(readings)) is None:
+        return False
+    left, trials.work.left = trials.work.left, _CHECK_SHARE
+    with suppress(Exhausted):
+        if not trials.is_sound(found):
+            trials.work.left = left - _SHRINK_STEPS // 2
+            return False
+    return True
 
 
 def _truths(claim: Term, readings: list[Reading]) -> Iterator[bool | None]:
@@ -120,14 +132,14 @@ def find_counterexample(claim: Term, setting: Setting, shrink: bool = True) -> C
 
 
 def _refutation(trials: Trials, readings: list[Reading], shrink: bool) -> Reading | None:
-    """A failing reading that is checked again from nothing. One too large for that is shrunk in any case."""
-    found = trials.fails(readings) if readings else None
-    if found is None:
+    """A failing reading that has been checked again from nothing."""
+    if (found := trials.fails(readings)) is None:
         return None
-    left = trials.work.left
-    for is_shrunk in (shrink, not shrink):
+    left, candidates = trials.work.left, [found]
+    if shrink:
         trials.work.left = _SHRINK_STEPS
-        candidate = Shrinker(trials, found).run() if is_shrunk else found
+        candidates.insert(0, Shrinker(trials, found).run())
+    for candidate in candidates:
         trials.work.left = 2 * _CHECK_STEPS
         with suppress(Exhausted):
             if trials.is_sound(candidate):

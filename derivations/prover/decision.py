@@ -12,6 +12,7 @@ from derivations.terms.shapes import ShapeError, infer
 from derivations.terms.term import MOMENTS, Term
 from numeric import judge
 
+_UNCHECKED = "it fails on a sample whose law is too large to check against the assumptions"
 _NEGATION = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 
@@ -108,6 +109,7 @@ def _decide(claim: Term, setting: Setting) -> Result:
         check = judge.cross_check(claim, setting)
         reason = {
             "no sample": "no sample was found that meets the assumptions and on which both sides are defined",
+            "differs": _UNCHECKED,
             "cannot": f"no proof was found, and it cannot be tried on a sample: {check.reason}",
         }.get(check.status, "it held on every sample tried, but no proof was found")
     return Result("undecided", claim, setting, reason)
@@ -116,8 +118,10 @@ def _decide(claim: Term, setting: Setting) -> Result:
 def _confirmed(theorem: Theorem, setting: Setting) -> Result:
     claim = theorem.claim
     check = judge.cross_check(claim, setting)
-    if check.status == "differs" and (found := judge.find_counterexample(claim, setting)):
-        raise JudgesDisagreeError(wording.disagreement(claim, found))
+    if check.status == "differs":
+        if found := judge.find_counterexample(claim, setting):
+            raise JudgesDisagreeError(wording.disagreement(claim, found))
+        return Result("undecided", claim, setting, _UNCHECKED)
     if check.status == "agrees":
         return Result("proved", claim, setting, "" if check.exact else "cross-checked in interval arithmetic", theorem)
     # Nothing is proved vacuously: some sample must meet the assumptions and the side conditions together.

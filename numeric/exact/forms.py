@@ -88,7 +88,9 @@ def build(forms: set[str], height: int, width: int, entry: Callable[..., Value],
             normal = matrix([[entry(row, mirror)] for row in range(size)])
             rotation *= unit - normal * transpose(normal) * (2 * invert(transpose(normal) * normal))
         return tabulate(height, width, lambda row, column: rows(rotation)[row][column])
-    if not forms or height != width:
+    if "intercept" in forms and height != width:
+        return tabulate(height, width, lambda row, column: entry(row, column) if column else UNIT)
+    if forms <= {"intercept"} or height != width:
         return tabulate(height, width, entry)
     if "idempotent" in forms:
         if "positive" in forms or choice % 7 < 2:

@@ -159,9 +159,19 @@ class Problem(Symbols):
             return {}
         variances = self.reach(*[fact.value for fact in self.facts if fact.kind == "variance" and fact.value])
         square = [name for name in matrices if len(set(self.setting.shapes[name])) == 1]
-        return forms.stated(
-            self.constraints, matrices, sorted((variances | self.setting.positive).intersection(square))
-        )
+        positive = sorted((variances | self.setting.positive).intersection(square))
+        found = forms.stated(self.constraints, matrices, positive)
+        for constraint in filter(self._fits_a_constant, self.constraints):
+            if len(designs := self.primitives(constraint) & matrices.difference(square)) == 1:
+                found.setdefault(min(designs), forms.Form({"intercept"}))
+        return found
+
+    def _fits_a_constant(self, constraint: Term) -> bool:
+        """Whether it looks like H·1 = 1 or (I - H)·1 = 0. A search would meet those only with a square design."""
+        bodies = [self.meanings[name].body for name in self.reach(constraint) & self.setting.definitions.keys()]
+        ops = constraint.ops.union(*[body.ops for body in bodies])
+        sides = sum("ones" in side.ops for side in constraint.args)
+        return constraint.op == "=" and "pow" in ops and (sides == 2 or (sides == 1 and "identity" in ops))
 
     def has_root(self, term: Term) -> bool:
         return "sqrt" in term.ops or not term.names.isdisjoint(self.roots)

@@ -25,6 +25,7 @@ _FALLBACKS = ("generic", "positive", "unit", "small", MIXED, "binary")
 _BOUNDARIES = ("zero", "one", "line", "binary", "small", "lone", "constant", "unit", "outlier", "tiny", "large", "far")
 # Conditioning pools outcomes only where values tie, and some solutions of constraints are special too.
 _TIES = ("signs", "binary", "small", "one", MIXED)
+_SCALES = ("generic", "unit", "tiny", "outlier", MIXED)
 _FAR = 9
 
 
@@ -61,8 +62,10 @@ def confirming(trials: Trials) -> Iterator[list[Reading]]:
         if readings := first_defined(trials, size, 12, start=1):
             yield readings
             break
-    for attempt, style in enumerate(_BOUNDARIES[:5] if trials.problem.goals[:1] and _is_inequality(trials) else ()):
-        yield trials.draw(Recipe(least + 2, style, attempt))
+    if trials.problem.goals[:1] and _is_inequality(trials):
+        # A false inequality holds on many samples, and to look for its proof takes far longer than to try these.
+        for attempt, style in enumerate((*_BOUNDARIES[:5], *_SCALES * 2)):
+            yield trials.draw(Recipe(least + 2 - attempt // (5 + len(_SCALES)), style, attempt))
 
 
 def _is_inequality(trials: Trials) -> bool:
