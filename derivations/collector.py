@@ -4,8 +4,8 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-# At its default rate the collector takes a sixth of the time.
-THRESHOLDS = (100_000, 20, 20)
+# At its default rates the collector takes a sixth of the time, mostly on old objects. Young ones are best freed soon.
+THRESHOLDS = (5_000, 50, 50)
 
 
 @contextmanager

@@ -33,6 +33,8 @@ class Functions:
 
     def reduced(self, value: Ratio) -> Ratio:
         """Apply (√a)² = a and exp(a) exp(b) = exp(a + b)."""
+        if not any(atom.op in REDUCIBLE for atom in value.atoms()):
+            return value
         parts = value.collect(lambda atom: atom.op in REDUCIBLE)
         if all(self._is_reduced(monomial) for monomial, _ in parts):
             return value

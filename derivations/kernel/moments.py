@@ -38,6 +38,7 @@ class Moments:
         self.conditioning = Conditioning(normaliser)
         self._known, self._leaves = self.conditioning.known, self.conditioning.leaves
         self._done: dict[tuple[object, ...], Ratio] = {}
+        self._dropped: set[tuple[Term, Given]] = set()
 
     def written(self, term: Term) -> Ratio:
         """The value of an `E`, `Var` or `Cov` term."""
@@ -47,9 +48,16 @@ class Moments:
         if term.op == "E":
             result = self.expect(a, given)
         else:
+            a = self._varying(a, given)
+            b = a if count == 1 else self._varying(b, given)
             joint = self.expect(self._normaliser.reduced(a * b), given)
             result = self._normaliser.reduced(joint - self.expect(a, given) * self.expect(b, given))
         return self.conditioning.at_events(result, events)
+
+    def _varying(self, value: Ratio, given: Given) -> Ratio:
+        """The value less its known part, which adds nothing to a covariance, but much to the work."""
+        parts = dict(value.collect(lambda atom: not self._known(atom, given)))
+        return value - parts[()] if () in parts else value
 
     def expect(self, value: Ratio, given: Given) -> Ratio:
         """E is linear, and what is known is a constant to it."""
@@ -74,7 +82,9 @@ class Moments:
         if not monomial:
             return self._ring.one
         whole = product(monomial)
-        if given and self.is_independent_of(whole, given):
+        # The plain mean may be known only by way of this conditional one, so its conditions are dropped just once.
+        if given and (whole, given) not in self._dropped and self.is_independent_of(whole, given):
+            self._dropped.add((whole, given))
             return self._mean([whole], ())
         if finer := self.finer(monomial, given):
             return self.expect(self._mean([whole], finer[0]), given)

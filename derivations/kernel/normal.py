@@ -147,14 +147,12 @@ class Normaliser:
 
     def divides_by(self, prime: int) -> bool:
         """Whether the claim is defined only where this prime is not zero. Under a sum, that is at every index."""
-        if prime in self._nonzero:
-            return True
-        term = self.ring.primes[prime].term() if self._nonzero else None
-        if (
-            term is None
-            or len(term.free) != 1
-            or any(atom.op != "sym" for atom in self.ring.primes[prime].atoms() if atom.free)
-        ):
+        if prime in self._nonzero or not self._nonzero:
+            return prime in self._nonzero
+        moving = [atom for atom in self.ring.primes[prime].atoms() if atom.free]
+        if not moving or any(atom.op != "sym" for atom in moving):
+            return False
+        if len((term := self.ring.primes[prime].term()).free) != 1:
             return False
         (variable,) = term.free
         general = self.value(substitute(term, {variable: self.indices.bound(self.indices.size(variable), ())}))

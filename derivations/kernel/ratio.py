@@ -41,11 +41,15 @@ class _Spelled:
     polynomial: fmpq_mpoly = field(compare=False)
 
 
-@lru_cache(maxsize=1024)
-def _factored(key: _Spelled) -> tuple[Fraction, tuple[tuple[fmpq_mpoly, int], ...]]:
+def _spelled(polynomial: fmpq_mpoly) -> _Spelled:
+    return _Spelled(polynomial.context().nvars(), str(polynomial), polynomial)
+
+
+@lru_cache(maxsize=4096)
+def _factored(key: _Spelled) -> tuple[Fraction, tuple[tuple[_Spelled, int], ...]]:
     """Neighbouring claims have the same denominators, and to spell one is far quicker than to factor it."""
     scale, primes = key.polynomial.factor()
-    return as_fraction(scale), tuple((prime, int(power)) for prime, power in primes)
+    return as_fraction(scale), tuple((_spelled(prime), int(power)) for prime, power in primes)
 
 
 class Ring:
@@ -78,18 +82,20 @@ class Ring:
             variable._atoms, variable._term = [position], term
         return self._variables[term]
 
-    def prime(self, irreducible: fmpq_mpoly) -> int:
+    def prime(self, irreducible: _Spelled) -> int:
         """Its number. FLINT gives a factor in one form: primitive, with a positive leading coefficient."""
-        number = self._numbers.setdefault(str(irreducible), len(self.primes))
+        number = self._numbers.setdefault(irreducible.spelling, len(self.primes))
         if number == len(self.primes):
-            self.primes.append(Ratio(self, irreducible, {}))
+            self.primes.append(Ratio(self, irreducible.polynomial, {}))
         return number
 
     def times(self, left: fmpq_mpoly, right: fmpq_mpoly) -> fmpq_mpoly:
         """A call into FLINT cannot be interrupted, so its cost is counted first."""
-        self.spend(len(left) * len(right))
+        work = len(left) * len(right)
+        self.spend(work)
         result = left * right
-        within(len(result), limits.MAX_TERMS, "terms")
+        if work > limits.MAX_TERMS:
+            within(len(result), limits.MAX_TERMS, "terms")
         return result
 
     def spend(self, work: int) -> None:
@@ -224,7 +230,7 @@ class Ratio:
         """The constant, and the power of each prime, whose product this is."""
         if self._factors is None:
             within(len(self.top), limits.MAX_FACTORED, "terms in a denominator or under a root")
-            scale, primes = _factored(_Spelled(self.ring.context.nvars(), str(self.top), self.top))
+            scale, primes = _factored(_spelled(self.top))
             powers = {self.ring.prime(prime): power for prime, power in primes}
             self._factors = scale, powers | {prime: -power for prime, power in self.below.items()}
         return self._factors
@@ -260,13 +266,18 @@ class Ratio:
             atom = ring.atoms[at]
             if chosen(atom):
                 whole, groups, variable = groups, [], ring.atom(atom).top
-                for powers, polynomial in whole:
-                    power = powers.get(atom, 0)
-                    while not polynomial.is_zero():
-                        polynomial, part = divmod(polynomial, variable)
+                for group in whole:
+                    powers, polynomial = group
+                    higher, part = divmod(polynomial, variable)
+                    if higher.is_zero():
+                        groups.append(group)
+                        continue
+                    for power in count(powers.get(atom, 0)):
                         if not part.is_zero():
                             groups.append((powers | {atom: power}, part))
-                        power += 1
+                        if higher.is_zero():
+                            break
+                        higher, part = divmod(higher, variable)
         return [(_monomial(powers), part) for powers, part in groups], rest
 
     def mapped(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import cache, cached_property, reduce
 from itertools import product as combinations
 from typing import TYPE_CHECKING
 
@@ -17,9 +17,9 @@ if TYPE_CHECKING:
     from derivations.kernel.normal import Normaliser
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sign:
-    """A set of possible signs, each -1, 0 or 1."""
+    """A set of possible signs, each -1, 0 or 1. There are just eight, each one object."""
 
     possible: frozenset[int]
 
@@ -31,7 +31,7 @@ class Sign:
         return ANY if any(a * b < 0 for a, b in pairs) else _sign(*[a or b for a, b in pairs])
 
     def __and__(self, other: Sign) -> Sign:
-        return Sign(self.possible & other.possible)
+        return _the_sign(self.possible & other.possible)
 
     def __pow__(self, power: int) -> Sign:
         return _sign(*[a ** abs(power) for a in self.possible if a or power >= 0])
@@ -39,13 +39,16 @@ class Sign:
     def within(self, other: Sign) -> bool:
         return self.possible <= other.possible
 
-    @property
+    @cached_property
     def direction(self) -> int | None:
         return 1 if self.within(NONNEGATIVE) else -1 if self.within(NONPOSITIVE) else None
 
 
+_the_sign = cache(Sign)
+
+
 def _sign(*possible: int) -> Sign:
-    return Sign(frozenset(possible))
+    return _the_sign(frozenset(possible))
 
 
 ANY, NULL, NONZERO = _sign(-1, 0, 1), _sign(0), _sign(-1, 1)

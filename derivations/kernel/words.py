@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from derivations.kernel.normal import Normaliser
 
 Word = tuple[Term, ...]
+_EXPLICIT = frozenset({"part", "column", "diag"})
 
 
 @dataclass(frozen=True)
@@ -88,10 +89,10 @@ class Words:
         self._used: set[Assumption] = set()
 
     def shape(self, word: Word) -> Shape:
-        return self._side(word[0], 0), self._side(word[-1], 1)
+        return self._shape_of(word[0])[0], self._shape_of(word[-1])[1]
 
-    def _side(self, letter: Term, which: int) -> Term:
-        return self.shapes[letter.args[0]][1 - which] if letter.op == "transpose" else self.shapes[letter][which]
+    def _shape_of(self, letter: Term) -> Shape:
+        return self.shapes[letter.args[0]][::-1] if letter.op == "transpose" else self.shapes[letter]
 
     def flipped(self, word: Word) -> Word:
         return tuple(self._flipped(letter) for letter in reversed(word))
@@ -146,19 +147,25 @@ class Words:
 
     def _reducible(self, word: Word) -> tuple[int, int, Matrix] | None:
         """A stretch of the word, and something simpler that equals it."""
-        for k in range(len(word) - 1):
-            if (joined := self._normaliser.matrices.explicit.joined(word[k], word[k + 1])) is not None:
+        for k, letter in enumerate(word[1:]):
+            if (
+                letter.op in _EXPLICIT
+                and (joined := self._normaliser.matrices.explicit.joined(word[k], letter)) is not None
+            ):
                 return k, k + 2, joined
         for left, (right, facts) in self._rules.items():
-            for k in range(len(word) - len(left) + 1) if left[0] in word else ():
+            if left[0] not in word or left[-1] not in word:
+                continue
+            for k in range(len(word) - len(left) + 1):
                 if word[k : k + len(left)] == left:
                     self._used |= facts
                     self._normaliser.cited |= dict.fromkeys(facts)
                     return k, k + len(left), right
         start = None
         for k, letter in enumerate(word):
-            start = k if self._side(letter, 0) is ONE else start
-            if start is not None and self._side(letter, 1) is ONE:
+            height, width = self._shape_of(letter)
+            start = k if height is ONE else start
+            if start is not None and width is ONE:
                 return start, k + 1, number(self._closed([word[start : k + 1]]))
         return None
 

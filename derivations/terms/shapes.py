@@ -127,6 +127,8 @@ class _Inference:
         self._reported: set[Term] = set()
         self.misfits: list[tuple[Term, Sequence[Shape]]] = []
         self._names = setting.names.union(*[term.names for term in terms])
+        sizes = [side.names for shape in setting.shapes.values() for side in shape]
+        self._scalars = setting.positive.union(*sizes)
         uses = list(map(_uses, terms))
         self._entries = frozenset().union(*[entries for entries, _ in uses])
         self._vectors = frozenset().union(*[vectors for _, vectors in uses])
@@ -279,7 +281,7 @@ class _Inference:
     def _candidates(self, name: str) -> list[Shape]:
         letter, column = _letter(name), (self._unknown(), ONE)
         is_word = len(letter) > 1 and not letter.startswith("\\")
-        if is_word or name in self._setting.positive or (letter in _ALWAYS_NUMBERS and name not in self._vectors):
+        if is_word or name in self._scalars or (letter in _ALWAYS_NUMBERS and name not in self._vectors):
             return [NUMBER]
         if _is_capital(name):
             self._tall.add(column[0])

@@ -245,6 +245,11 @@ def substitute(term: Term, replacements: Mapping[Term, Term]) -> Term:
         return replacements[term]
     if not term.args:
         return term
+    for old in replacements:
+        if old.free <= term.free and old.names <= term.names:
+            break
+    else:
+        return term
     if term.op in BINDERS:
         bound = term.args[1]
         replacements = {

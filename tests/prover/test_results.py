@@ -8,7 +8,11 @@ from derivations import InputError, prove
 from derivations.cli import main
 from derivations.errors import JudgesDisagreeError
 from derivations.kernel import sums
+from derivations.prover import decide, holds
 from derivations.terms.printing import to_text
+from derivations.terms.setting import Assumption, Setting
+from derivations.terms.shapes import ShapeError, infer
+from derivations.terms.term import ONE, ZERO, equal, node, sym
 
 
 def kinds(claim, *given, model="simple"):
@@ -25,6 +29,21 @@ def test_a_result_lists_just_the_assumptions_that_it_needed():
     ]
     assert "normal" in kinds(r"\operatorname{Cov}(\hat{\beta}_1, SSE) = 0", model="normal")
     assert kinds(r"\sum a_i \bar{x} = 0", r"\sum a_i = 0", r"\sum a_i x_i = 1") == ["constraint"]
+
+
+def test_an_error_that_is_independent_of_its_conditions_keeps_its_conditional_moments():
+    v, x = sym("v"), sym("x")
+    facts = Assumption("mean", (v,), ZERO, (x,)), Assumption("unrelated", (v, x))
+    setting = Setting(assumptions=facts, random=frozenset("vx"))
+    assert decide(equal(node("E", v, x), ZERO), setting).verdict == "proved"
+    assert not holds(equal(node("Var", v, x), ZERO), setting)
+
+
+def test_a_size_is_a_number_though_it_is_a_capital():
+    size, column = sym("N"), sym("u")
+    claim = equal(node("identity", size), size * node("transpose", column) * column)
+    with pytest.raises(ShapeError):
+        infer(claim, Setting(shapes={"u": (size, ONE)}))
 
 
 def test_a_theorem_holds_under_the_assumptions_that_it_lists():
