@@ -6,7 +6,7 @@ import pytest
 
 from derivations.latex import Vocabulary, learn, lower, parse, read
 from derivations.notes.checker import check_document
-from derivations.notes.repair import MAX_TRIES, Source, repair
+from derivations.notes.repair import MAX_TRIES, Size, Source, repair
 from derivations.notes.repair.screen import Screen
 from derivations.notes.sources.loading import from_text
 from derivations.prover import holds
@@ -15,20 +15,20 @@ from derivations.terms.models import MODELS
 from derivations.terms.term import equal
 
 
-def repaired(left, right, definition=None, model="simple", kind="any"):
+def repaired(left, right, definition=None, model="simple", largest=Size.OTHER):
     texts = [left, right, *([definition[1]] if definition else [])]
     trees = [parse(text) for text in texts]
     vocabulary = learn(Vocabulary.of(MODELS[model]), trees)
 
-    def accept(k, tree):
+    def accept(k, tree, size):
         terms = [lower(tree if at == k else old, vocabulary) for at, old in enumerate(trees)]
         setting = MODELS[model]
         if definition:
             setting = assume(setting, equal(lower(parse(definition[0]), vocabulary), terms[2]))
         return holds(equal(*terms[:2]), setting)
 
-    assert not accept(0, trees[0])
-    found = repair([Source("% \n" + text, 3, 3 + len(text)) for text in texts], accept, kind=kind)
+    assert not accept(0, trees[0], Size.NONE)
+    found = repair([Source("% \n" + text, 3, 3 + len(text)) for text in texts], accept, largest=largest)
     if found:
         text = "% \n" + texts[found.source]
         assert (text[3 : found.start] + found.new + text[found.end :]).split() == found.tex.split()
@@ -78,10 +78,10 @@ def test_the_slip_may_be_in_a_definition():
 
 
 def test_the_caller_can_limit_the_size_of_the_edit():
-    assert repaired("S_{xx}", r"\sum x_i^2 + n\bar{x}^2", kind="swap")
-    assert not repaired("S_{xx}", r"\sum x_i^2 - \bar{x}^2", kind="swap")
-    assert repaired("S_{xx}", r"\sum x_i^2 - \bar{x}^2", kind="slight")
-    assert not repaired(r"\hat\beta_1", r"\frac{S_{xx}}{S_{xy}}", kind="slight")
+    assert repaired("S_{xx}", r"\sum x_i^2 + n\bar{x}^2", largest=Size.NUMBER)
+    assert not repaired("S_{xx}", r"\sum x_i^2 - \bar{x}^2", largest=Size.NUMBER)
+    assert repaired("S_{xx}", r"\sum x_i^2 - \bar{x}^2", largest=Size.FACTOR)
+    assert not repaired(r"\hat\beta_1", r"\frac{S_{xx}}{S_{xy}}", largest=Size.FACTOR)
 
 
 def test_copying_the_other_side_is_no_repair():
@@ -91,7 +91,7 @@ def test_copying_the_other_side_is_no_repair():
 def test_the_search_is_bounded():
     calls = []
     text = " + ".join(rf"a_{k} \bar{{x}}^2 (y_i - b_{k})" for k in range(10))
-    assert repair([Source(text, 0, len(text))] * 2, lambda k, tree: calls.append(k)) is None
+    assert repair([Source(text, 0, len(text))] * 2, lambda k, tree, size: calls.append(k)) is None
     assert 0 < len(calls) <= MAX_TRIES
 
 

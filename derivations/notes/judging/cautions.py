@@ -1,30 +1,37 @@
-"""Why a step that fails as it was read may yet not be wrong.
-
-A veto forbids a refutation. A doubt allows one only if a small edit mends the step, which shows that it was a slip.
-"""
+"""Why a step that fails as it was read may yet not be wrong: what its symbols, its form and its words leave open."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 from itertools import islice
 
-from derivations.notes.reading.cues import cues_in
+from derivations.notes.judging.objections import Objection
+from derivations.notes.reading.cues import cues_in, is_negation
 from derivations.notes.reading.evidence import Evidence
 from derivations.notes.reading.interpretation import Choices, Interpretation
 from derivations.notes.reading.statements import Link, Statement
 from derivations.notes.reading.symbols import (
+    bare,
     conditions,
     has_moments,
+    hatted,
+    is_head,
     is_measured,
     is_number,
+    key_of,
     member,
     moments_in,
     operands,
+    other_case,
     parts,
 )
+from derivations.notes.repair import Size
 from derivations.terms.printing.names import text_name
 from derivations.terms.term import MOMENTS, Term
 
-_UNDERSTOOD = frozenset({"independent", "uncorrelated", "normal", "constant", "random", "symmetric", "equal variances"})
-LIMITING = frozenset({"case", "supposing", "hypothesis", "denying", "approximating"})
+_UNDERSTOOD = frozenset(
+    {"independent", "uncorrelated", "normal", "constant", "random", "symmetric", "equal variances", "regular"}
+)
+LIMITING = frozenset({"case", "supposing", "hypothesis", "denying", "negating", "approximating"})
 
 
 def listed(names: frozenset[str] | set[str]) -> str:
@@ -71,69 +78,109 @@ def _unexplained(evidence: Evidence, link: Link, found: Interpretation) -> froze
     ]
     true = [each for each in others if each.statement.passage is at.passage and evidence.holds(each, {})]
     shown = frozenset().union(*[evidence.read(each, {}).setting.reach(each.relation) for each in true if each.relation])
-    # Beside the x_i, a bare x has most likely lost its bar or its index.
-    shown |= {name for name in unknown & set("xyXY") if member(name) in found.setting.reach(*found.terms)}
+    shown |= strays(evidence, found) & set("xyXY")
     # An accent marks something that is computed from the data, whatever else is true of it.
     return unknown - {name for name in shown if not parts(name).accent and not parts(name).above}
 
 
 def is_described(link: Link, found: Interpretation, cue: str) -> bool:
-    """Whether it has a matrix to which the words of its passage may give properties."""
+    """Whether it has a matrix that a sentence of its passage speaks of, with such a word."""
+    at = link.statement
     letters = frozenset().union(*map(found.unknown, found.terms)) & link.names
-    has_matrix = any(
-        parts(name).letter.lstrip("\\")[:1].isupper() and name not in "XY" and "#" not in name for name in letters
-    )
-    return has_matrix and link.statement.section.has_matrices and cue in link.statement.passage.cues
+    capitals = {name for name in letters if parts(name).letter.lstrip("\\")[:1].isupper() and "#" not in name}
+    described = {name for each in at.passage.mentions(cue) for name in each}
+    return at.section.has_matrices and any(bare(name) in described for name in capitals - set("XY"))
 
 
-def veto(evidence: Evidence, link: Link, found: Interpretation) -> tuple[str, str] | None:
-    """A code and a reason."""
+def of_symbols(evidence: Evidence, link: Link, found: Interpretation) -> Iterator[Objection]:
     behind = found.setting.reach(*found.terms)
     if _is_customary_abuse(link, found):
-        return "abuse-of-notation", "a moment is written for its estimate, which is customary"
+        yield Objection("abuse-of-notation", "a moment is written for its estimate, which is customary")
     if hidden := behind & found.functions.keys():
-        return "no-meaning", f"nothing is known of {listed(hidden)}"
-    if hidden := behind & found.opaque:
-        return "no-meaning", f"what the text says of {listed(hidden)} could not be followed"
+        yield Objection("no-meaning", f"nothing is known of {listed(hidden)}", Size.MARK, hidden)
+    if hidden := behind & found.opaque - found.functions.keys():
+        yield Objection("no-meaning", f"what the text says of {listed(hidden)} could not be followed", Size.SIGN)
     if unknown := _unexplained(evidence, link, found):
-        return "no-meaning", f"{listed(unknown)} {'has' if len(unknown) == 1 else 'have'} no meaning here"
-    return next((("not-a-claim", reason) for applies, reason in _other_uses(link, found) if applies), None)
+        reason = f"{listed(unknown)} {'has' if len(unknown) == 1 else 'have'} no meaning here"
+        yield Objection("no-meaning", reason, Size.FACTOR, unknown - strays(evidence, found))
 
 
-def _other_uses(link: Link, found: Interpretation) -> Iterator[tuple[bool, str]]:
+def strays(evidence: Evidence, found: Interpretation) -> frozenset[str]:
+    """Those that have likely lost a mark: a bare x beside the x_i, or one that is mostly written with an accent."""
+    behind, census = found.setting.reach(*found.terms), evidence.ledger.census
+
+    def is_sequence(name: str) -> bool:
+        return not behind.isdisjoint([member(name), member(other_case(name)), member(hatted(name))])
+
+    def has_twin(name: str) -> bool:
+        twins = [str(parts(name)._replace(accent=accent)) for accent in ("hat", "bar")]
+        return not parts(name).accent and any(census[twin] > 2 * census[name] for twin in twins)
+
+    return frozenset(
+        name for name in one_sided(found) if has_twin(name) or (parts(name).letter in "xyXY" and is_sequence(name))
+    )
+
+
+def of_use(link: Link, found: Interpretation) -> Iterator[Objection]:
+    return (Objection("not-a-claim", reason, size) for applies, size, reason in _other_uses(link, found) if applies)
+
+
+def _other_uses(link: Link, found: Interpretation) -> Iterator[tuple[bool, Size, str]]:
     """Ways in which a relation may be something other than a claim that holds in general."""
     at, (left, right) = link.statement, found.terms[0].args
-    yield link.may_run_on, "its last side may go on in the next row"
-    yield link.is_first and _has_verbal_condition(at), "its sentence limits it to a case that is put only in words"
-    yield link.sign == "!=", "it is read as saying that the two sides may differ"
-    is_denied = "denying" in at.cues or (link.stands_alone and "denying" in at.sentence.cues and not at.maths.display)
-    yield is_denied or (link.stands_alone and "refusal" in cues_in(at.sequel)), "its sentence may be denying it"
+    yield link.may_run_on, Size.NONE, "its last side may go on in the next row"
+    yield link.sign == "!=", Size.NONE, "it is read as saying that the two sides may differ"
+    is_update = link.stands_alone and left.op == "sym" and right.op == "add" and right.args[0] is left
+    yield is_update, Size.NONE, "it is read as an update"
+    yield _is_denied(link), Size.NONE, "its sentence may be denying it"
     is_rough = link.is_first and not at.sentence.cues.isdisjoint({"approximating", "estimating"})
-    yield is_rough and any(map(has_moments, at.terms)), "its sentence speaks of an approximation or an estimate"
+    is_rough = is_rough and any(map(has_moments, at.terms))
+    yield is_rough, Size.SIGN, "its sentence speaks of an approximation or an estimate"
     signs = ["pm" in side.readings[0].choices for side in (link.left, link.right)]
-    yield signs == [False, True], "± is read as saying that one of the signs holds"
+    yield signs == [False, True], Size.NONE, "± is read as saying that one of the signs holds"
     is_bound = link.sign != "=" and (is_number(left) or is_number(right))
-    is_coincidence = all(side.op in ("sym", "mean") and not side.free for side in (left, right))
-    yield link.stands_alone and (is_bound or is_coincidence), "it is read as a condition"
-    yield any(map(is_measured, (left, right))), "its numbers may be rounded"
-    yield is_described(link, found, "structured"), "it may rest on what the words say of its matrices"
-    yield _has_stated_size(left) != _has_stated_size(right), "one side is for a sample of a stated size"
+    yield link.stands_alone and is_bound, Size.NONE, "it is read as a condition"
+    yield any(map(is_measured, (left, right))), Size.NONE, "its numbers may be rounded"
+    yield _has_stated_size(left) != _has_stated_size(right), Size.NONE, "one side is for a sample of a stated size"
+    is_limited = link.is_first and _has_verbal_condition(at)
+    yield is_limited, Size.SIGN, "its sentence limits it to a case that is put only in words"
+    yield is_described(link, found, "structured"), Size.SIGN, "it may rest on what the words say of its matrices"
+    if link.stands_alone and all(side.op in ("sym", "mean") and not side.free for side in (left, right)):
+        is_asserted = (at.maths.display or "asserting" in at.sentence.cues) and at.cues.isdisjoint(LIMITING)
+        yield True, Size.FACTOR if is_asserted else Size.NONE, "it is read as a condition"
+
+
+def _is_denied(link: Link) -> bool:
+    """A word such as "wrong" reaches through its sentence, and a plain "not" only to the next few words."""
+    at = link.statement
+    is_negated = "denying" in at.cues or is_negation(at.lead, at.after)
+    is_lone = link.stands_alone
+    return is_negated or (is_lone and ("denying" in at.sentence.cues or "refusal" in cues_in(at.sequel)))
 
 
 def _has_verbal_condition(at: Statement) -> bool:
     """ "If the points lie on a line": a condition that is neither a formula nor a property that is understood."""
     cues = cues_in(at.lead)
-    return "case" in cues and cues.isdisjoint(_UNDERSTOOD)
+    return "conditional" in cues and cues.isdisjoint(_UNDERSTOOD)
 
 
 def _has_stated_size(term: Term) -> bool:
     return any(part.op == "sum" and part.args[3].op == "num" and part.args[3].data > 3 for part in term.walk())
 
 
-def doubts(evidence: Evidence, link: Link, choices: Choices, found: Interpretation) -> Iterator[str]:
+def of_context(evidence: Evidence, link: Link, choices: Choices, found: Interpretation) -> Iterator[Objection]:
+    return map(doubt, _doubts(evidence, link, choices, found))
+
+
+def doubt(reason: str) -> Objection:
+    return Objection("doubtful", f"it fails as it is read, but {reason}", Size.FACTOR)
+
+
+def _doubts(evidence: Evidence, link: Link, choices: Choices, found: Interpretation) -> Iterator[str]:
     at, (left, right) = link.statement, found.terms[0].args
-    is_asserted = "asserting" in at.sentence.cues and "solving" not in at.paragraph.cues and "sum" in left.ops
-    if link.stands_alone and not is_formula(found) and not is_asserted:
+    is_asserted = "asserting" in at.sentence.cues and "solving" not in at.paragraph.cues
+    is_rule = left.op in MOMENTS and not is_head(operands(left)[0]) and has_moments(right)
+    if link.stands_alone and not (is_formula(link, found) or is_rule or (is_asserted and _is_worked_out(left))):
         yield "it may be a condition, or an equation to solve"
     if is_number(left) or is_number(right):
         yield "it may be a condition, or a value in an example"
@@ -142,7 +189,9 @@ def doubts(evidence: Evidence, link: Link, choices: Choices, found: Interpretati
     if left.free != right.free or _numbers_members(left) != _numbers_members(right):
         yield "its sides may speak of different observations"
     letters = {name for name in found.unknown(left) | found.unknown(right) if parts(name).letter not in "xyXY"}
-    if not link.stands_alone:
+    if is_formula(link, found):
+        letters -= found.unknown(left)
+    elif not link.stands_alone or is_rule:
         letters = {name for name in letters if "#" in name or not name.islower()}
     if letters := letters | one_sided(found):
         yield f"the text may have more to say of {listed(letters)}"
@@ -154,17 +203,24 @@ def doubts(evidence: Evidence, link: Link, choices: Choices, found: Interpretati
         yield "it may be a worked example"
     borrowed = [*found.conventional, *[name for name, entry in found.entries.items() if entry.start not in at.passage]]
     for name in borrowed:
-        is_sure = name in found.firm and (found.model in evidence.ledger.models or is_formula(found))
+        is_sure = name in found.firm and (found.model in evidence.ledger.models or is_formula(link, found))
         if name in link.names and not is_sure and not evidence.confirms(link, name, choices):
             yield f"no other step confirms what {listed({name})} is taken to mean"
 
 
-def is_formula(found: Interpretation) -> bool:
-    """Whether its left side is something that has a value of its own: a defined symbol, or a moment of one."""
-    left = found.terms[0].args[0]
-    subject = operands(left)[0] if left.op in MOMENTS else left.args[0] if left.op == "pow" else left
-    return (
-        subject.op == "sym" and subject.data in found.setting.definitions and not found.unknown(subject) - found.known
+def _is_worked_out(side: Term) -> bool:
+    return "sum" in side.ops or has_moments(side)
+
+
+def is_formula(link: Link, found: Interpretation) -> bool:
+    """Whether its left side has a value of its own: a defined symbol or function, or a moment or a sum of one."""
+    left = link.left.term or found.terms[0].args[0]
+    subject = left.args[0] if left.op in (*MOMENTS, "sum") else left
+    subject = subject.args[0] if subject.op == "pow" else subject
+    if subject.op == "call":
+        return key_of(subject) in found.entries
+    return subject.op == "sym" and (
+        subject.data in found.entries or (subject.data in found.setting.definitions and not found.unknown(subject))
     )
 
 
@@ -178,5 +234,13 @@ def _numbers_members(term: Term) -> bool:
 
 
 def _has_new_numerals(left: Term, right: Term) -> bool:
-    numerals = [{part.data for part in side.walk() if part.op == "num"} for side in (left, right)]
+    numerals = [set(_numerals(side)) for side in (left, right)]
     return any(abs(value) > 2 or value.denominator > 1 for value in numerals[0] ^ numerals[1])
+
+
+def _numerals(term: Term) -> Iterator[Fraction]:
+    """Its numbers, less the exponents."""
+    if term.op == "num":
+        yield term.data
+    for arg in term.args[:1] if term.op == "pow" else term.args:
+        yield from _numerals(arg)

@@ -3,34 +3,31 @@
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from itertools import combinations, islice
-from typing import NamedTuple
 
 from derivations import prover
 from derivations.notes.judging import words
 from derivations.notes.judging.cautions import one_sided
+from derivations.notes.judging.objections import Objection
 from derivations.notes.judging.unsaid import candidates
 from derivations.notes.reading.claims import Frame
 from derivations.notes.reading.evidence import Evidence
 from derivations.notes.reading.interpretation import Choices, Interpretation
 from derivations.notes.reading.ledger import Entry, Hypothesis
 from derivations.notes.reading.statements import EQUALS, Link
-from derivations.notes.reading.symbols import has_moments, hatted
+from derivations.notes.reading.symbols import factors, has_moments, hatted, summands
+from derivations.notes.repair import Size
 from derivations.terms.setting import Setting
-from derivations.terms.term import ONE, ZERO, equal, num
+from derivations.terms.term import MOMENTS, ONE, ZERO, Term, equal, num
 from numeric.judge import cross_check
 
 _MAX_PAIRS = 40
 _LOOK_BACK = 30
+_PARTS = 12
+_UP_TO_A_FACTOR = "a constant factor is dropped, as it may be from an equation to zero"
 
 
-class Excuse(NamedTuple):
-    """`condition` finishes the sentence "it holds if". `source` is a step that is itself in doubt."""
-
-    condition: str
-    code: str = "other-reading"
-    source: Link | None = None
-    # Nothing in the text points to it, so it gives way to a wrong sign or exponent that explains as much.
-    is_weak: bool = False
+def _excuse(code: str, condition: str, yields_to: Size = Size.NONE, source: Link | None = None) -> Objection:
+    return Objection(code, f"it holds if {condition}", yields_to, source=source)
 
 
 def _holds_with(evidence: Evidence, found: Interpretation, setting: Setting) -> bool:
@@ -41,10 +38,20 @@ def _holds_with(evidence: Evidence, found: Interpretation, setting: Setting) -> 
     return is_shown or all(_is_borne_out(prover.decide(claim, setting)) for claim in found.terms)
 
 
-def _is_void(evidence: Evidence, found: Interpretation, setting: Setting) -> bool:
-    """Whether it holds only as 0 = 0, where the author wrote no zero."""
-    claims = [claim for claim in found.terms if has_moments(claim) and ZERO not in claim.args]
-    return any(evidence.shows(equal(claim.args[0], ZERO), setting) for claim in claims)
+def _vanishes(evidence: Evidence, part: Term, old: Setting, new: Setting) -> bool:
+    return evidence.shows(equal(part, ZERO), new) and not evidence.shows(equal(part, ZERO), old)
+
+
+def _weight(evidence: Evidence, old: Interpretation, new: Interpretation, usual: Size) -> Size:
+    """An author who relies on something drops what it makes zero. One who still writes that was not relying on it."""
+    left, right = new.terms[0].args
+    if ZERO in (left, right):
+        return usual
+    if _vanishes(evidence, right, old.setting, new.setting):
+        return Size.OTHER
+    written = dict.fromkeys(part for part in right.walk() if part.op in (*MOMENTS, "mean", "sum", "sym", "add"))
+    is_idle = any(_vanishes(evidence, part, old.setting, new.setting) for part in islice(reversed(written), _PARTS))
+    return max(usual, Size.FACTOR) if is_idle else usual
 
 
 def _is_borne_out(result: prover.Result) -> bool:
@@ -53,20 +60,22 @@ def _is_borne_out(result: prover.Result) -> bool:
     )
 
 
-def other_readings(evidence: Evidence, link: Link, choices: Choices, frame: Frame) -> Iterator[Excuse]:
-    rivals = evidence.rivals(link, choices)
+def other_readings(evidence: Evidence, link: Link, choices: Choices, frame: Frame) -> Iterator[Objection]:
+    first, rivals = evidence.read(link, choices, frame), evidence.rivals(link, choices)
     changes: list[tuple[tuple[str, Hashable], ...]] = [(rival,) for rival in rivals]
     changes += islice((pair for pair in combinations(rivals, 2) if pair[0][0] != pair[1][0]), _MAX_PAIRS)
     for change in changes:
         found = evidence.read(link, {**choices, **dict(change)}, frame)
-        if _holds_with(evidence, found, found.setting):
+        # A reading explains nothing if it works by taking the meaning from an estimate.
+        is_blind = not (first.firm & link.names & first.setting.definitions.keys()) <= found.setting.definitions.keys()
+        if not (is_blind and found.model) and _holds_with(evidence, found, found.setting):
             doubted = [answer for _, answer in change if isinstance(answer, Entry) and answer.standing == "doubted"]
             condition = " and ".join(words.answer(key, answer, found) for key, answer in change)
-            source = doubted[0].link if doubted else None
-            yield Excuse(condition, source=source, is_weak=_is_void(evidence, found, found.setting))
+            weight = _weight(evidence, first, found, Size.NONE)
+            yield _excuse("other-reading", condition, weight, doubted[0].link if doubted else None)
 
 
-def further_assumptions(evidence: Evidence, link: Link, found: Interpretation) -> Iterator[Excuse]:
+def further_assumptions(evidence: Evidence, link: Link, found: Interpretation) -> Iterator[Objection]:
     setting = found.setting
     for facts, is_hinted in dict.fromkeys(candidates(link.statement, found)):
         needed = [fact for fact in facts if fact not in setting.assumptions]
@@ -74,24 +83,27 @@ def further_assumptions(evidence: Evidence, link: Link, found: Interpretation) -
             for fact in reversed(list(needed)):
                 fewer = [each for each in needed if each != fact]
                 needed = fewer if fewer and _holds_with(evidence, found, setting.assuming(*fewer)) else needed
-            yield Excuse(" and ".join(map(words.assumption, needed)), "needs-assumption", is_weak=not is_hinted)
+            assumed = replace(found, setting=setting.assuming(*needed))
+            weight = _weight(evidence, found, assumed, Size.SIGN if is_hinted else Size.FACTOR)
+            if weight < Size.OTHER:
+                yield _excuse("needs-assumption", " and ".join(map(words.assumption, needed)), weight)
 
 
-def unsaid_signs(evidence: Evidence, found: Interpretation) -> Iterator[Excuse]:
+def unsaid_signs(evidence: Evidence, found: Interpretation) -> Iterator[Objection]:
     """Weights are positive, and a root is taken with whichever sign fits."""
     setting = found.setting
     if all(term.op == "=" and term.ops.isdisjoint(("sqrt", "abs", "log", "named")) for term in found.terms):
         return
     letters = frozenset(name for name in setting.reach(*found.terms) if not setting.meaning(name)) - setting.random
     if _holds_with(evidence, found, replace(setting, positive=setting.positive | letters)):
-        yield Excuse("its letters stand for positive numbers", "needs-assumption")
+        yield _excuse("needs-assumption", "its letters stand for positive numbers")
     left, right = found.terms[0].args
     is_up_to_sign = found.terms[0].op == "=" and evidence.shows(equal(left**2, right**2), setting)
     if is_up_to_sign and not evidence.shows(equal(left, -right), setting):
-        yield Excuse("its sides have the same sign", "needs-assumption")
+        yield _excuse("needs-assumption", "its sides have the same sign")
 
 
-def loose_usage(evidence: Evidence, link: Link, choices: Choices, found: Interpretation) -> Iterator[Excuse]:
+def loose_usage(evidence: Evidence, link: Link, choices: Choices, found: Interpretation) -> Iterator[Objection]:
     """Liberties that authors take: a derivative up to a factor, or no hats on the estimates."""
     model, setting, at = found.model, found.setting, link.statement
     left, right = found.terms[0].args
@@ -99,14 +111,22 @@ def loose_usage(evidence: Evidence, link: Link, choices: Choices, found: Interpr
     if any(each.role == "equation" for each in at.links) and has_slope:
         for factor in (num(2), num(-2), -ONE, ONE / 2, -ONE / 2, setting.size, 2 * setting.size, -2 * setting.size):
             if evidence.shows(equal(left, factor * right), setting):
-                yield Excuse("a constant factor is dropped, as it may be from an equation to zero")
+                yield _excuse("other-reading", _UP_TO_A_FACTOR, Size.SIGN if _has_number(right) else Size.NONE)
     if model and not any(map(has_moments, found.terms)):
         pairs = [
             (a, b) for a, b in zip(model.parameters, model.estimates, strict=True) if a in setting.names | link.names
         ]
         has_hats = any(at.section.census[b] or at.section.census[hatted(a)] for a, b in pairs)
         if pairs and (has_slope or not has_hats) and evidence.holds(link, choices, Frame(aliases=tuple(pairs))):
-            yield Excuse("the parameters stand for their estimates")
+            names = link.right.term.names if link.right.term else link.names
+            is_mixed = not (names.isdisjoint(model.parameters) or names.isdisjoint(model.estimates))
+            yield _excuse(
+                "other-reading", "the parameters stand for their estimates", Size.MARK if is_mixed else Size.NONE
+            )
+
+
+def _has_number(side: Term) -> bool:
+    return any(factor.op == "num" for _, term in summands(side) for factor in factors(term))
 
 
 def _may_be_a_condition(evidence: Evidence, other: Link, link: Link) -> bool:
@@ -140,8 +160,8 @@ def _loose_equations(evidence: Evidence, link: Link) -> list[Hypothesis]:
     return list(islice(loose, 6))
 
 
-def other_equations(evidence: Evidence, link: Link, choices: Choices, frame: Frame) -> Iterator[Excuse]:
-    loose = _loose_equations(evidence, link)
+def other_equations(evidence: Evidence, link: Link, choices: Choices, frame: Frame) -> Iterator[Objection]:
+    first, loose = evidence.read(link, choices, frame), _loose_equations(evidence, link)
     for group in dict.fromkeys([*[(each,) for each in loose], *combinations(loose[:4], 2), tuple(loose[:4])]):
         found = evidence.read(link, choices, frame._replace(hypotheses=(*frame.hypotheses, *group)))
         if group and _holds_with(evidence, found, found.setting):
@@ -149,22 +169,16 @@ def other_equations(evidence: Evidence, link: Link, choices: Choices, frame: Fra
             source = next((each for each in links if each.role in ("claim", "premise")), None)
             is_far = all(each.statement.paragraph is not link.statement.paragraph for each in links)
             is_gone = all(each.statement.passage is not link.statement.passage for each in links)
+            usual = Size.NUMBER if is_gone or is_far else Size.SIGN if source else Size.NONE
+            weight = _weight(evidence, first, found, usual)
             condition = " and ".join(map(words.hypothesis, group))
-            yield Excuse(condition, "needs-assumption", source, is_weak=is_gone or (is_far and source is None))
+            yield _excuse("needs-assumption", condition, weight, source)
 
 
-def excuse(evidence: Evidence, link: Link, choices: Choices, frame: Frame) -> Excuse | None:
+def excuses(evidence: Evidence, link: Link, choices: Choices, frame: Frame) -> Iterator[Objection]:
     found = evidence.read(link, choices, frame)
-    searches = (
-        lambda: other_readings(evidence, link, choices, frame),
-        lambda: further_assumptions(evidence, link, found),
-        lambda: unsaid_signs(evidence, found),
-        lambda: loose_usage(evidence, link, choices, found),
-        lambda: other_equations(evidence, link, choices, frame),
-    )
-    weak = None
-    for each in (each for search in searches for each in search()):
-        if not each.is_weak:
-            return each
-        weak = weak or each
-    return weak
+    yield from other_readings(evidence, link, choices, frame)
+    yield from further_assumptions(evidence, link, found)
+    yield from unsaid_signs(evidence, found)
+    yield from loose_usage(evidence, link, choices, found)
+    yield from other_equations(evidence, link, choices, frame)

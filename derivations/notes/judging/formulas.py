@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import islice, permutations
 
-from derivations.notes.judging.cautions import one_sided
+from derivations.notes.judging.cautions import one_sided, strays
 from derivations.notes.judging.mending import mend
 from derivations.notes.reading.budget import WORK_FOR_A_STEP, Budget, BudgetError
 from derivations.notes.reading.claims import Frame
@@ -13,6 +14,8 @@ from derivations.notes.reading.ledger import Entry, Ledger, enter
 from derivations.notes.reading.solving import solving, supposed
 from derivations.notes.reading.statements import Link
 from derivations.notes.reading.symbols import parts
+from derivations.notes.repair import Size
+from derivations.terms.term import equal, num
 
 
 class _Formula:
@@ -79,8 +82,9 @@ class _Formula:
         """Whether it brings in a symbol that the old meaning knows nothing of."""
         found = self.found
         left, right = found.terms[0].args if self.entry.side is self.link.right else found.terms[0].args[::-1]
-        variances = (found.setting.reach(right) - found.setting.reach(left)) & self.evidence.ledger.variances
-        return bool(found.unknown(right) - found.unknown(left) or variances or found.opaque)
+        added = found.setting.reach(right) - found.setting.reach(left)
+        unknown = found.unknown(right) - found.unknown(left) - strays(self.evidence, found)
+        return bool(unknown or added & self.evidence.ledger.variances or found.opaque)
 
     def _may_redefine(self) -> bool:
         at = self.at
@@ -89,19 +93,48 @@ class _Formula:
         is_led = is_explicit(self.link) or "defining" in at.cues
         return self._has_news() or is_rival or is_centred or (not self.is_firm and (is_led or not self.is_near))
 
-    def _is_slip(self) -> bool:
-        """Whether one token parts it from what the symbol already means."""
+    def _largest_slip(self) -> Size:
+        """How far it may be from the old meaning, and still be a slip rather than a new one."""
+        at, body = self.at, self.entry.body
+        is_led = is_explicit(self.link) or "defining" in at.cues
         is_custom = self.convention is not None or self.name in self.found.firm
-        is_led = is_explicit(self.link) or "defining" in self.at.cues
         is_plain_letter = self.entry.head.op == "sym" and len(self.name) == 1
-        if not is_custom and (is_led or is_plain_letter or not self.old):
-            return False
-        if self._has_news() or len(one_sided(self.found)) > 1:
-            return False
-        if not self.is_estimate and not self.at.passage.cues.isdisjoint({"several", "origin"}):
-            return False
-        kind = "slight" if self.is_firm and not is_led else "swap"
-        return mend(self.evidence, self.link, {}, Frame(), kind=kind) is not None
+        # Letters are reused freely, but two long sums under one name are seldom one token apart by design.
+        is_long = body is not None and "sum" in body.ops
+        if not is_custom and (not self.old or ((is_led or is_plain_letter) and not is_long)):
+            return Size.NONE
+        is_elsewhere = not self.is_estimate and not at.passage.cues.isdisjoint({"several", "origin"})
+        if self._has_news() or len(one_sided(self.found)) > 1 or is_elsewhere:
+            return Size.SIGN
+        if self.is_firm:
+            return Size.NUMBER if is_explicit(self.link) else Size.FACTOR
+        is_anew = is_explicit(self.link) or not self.old or self._is_rescaled() or self._is_relied_on()
+        return Size.NUMBER if is_anew or "rival" in at.sentence.cues else Size.FACTOR
+
+    def _is_rescaled(self) -> bool:
+        """A loss is as good halved or averaged."""
+        setting = self.found.setting
+        scales = (num(2), setting.size, 2 * setting.size, setting.size - 1)
+        pairs = [(scale * a, b) for scale in scales for a, b in permutations(self.found.terms[0].args)]
+        return any(self.evidence.shows(equal(a, b), setting) for a, b in pairs)
+
+    def _is_relied_on(self) -> bool:
+        """Whether a later step holds with this formula for the symbol, and not with the old one."""
+        evidence, link, entries = self.evidence, self.link, self.evidence.ledger.entries[self.name]
+        users = (
+            each for each in evidence.neighbours(link) if each.position > link.position and self.name in each.names
+        )
+        failing = [each for each in islice(users, 4) if not evidence.holds(each, {})]
+        trial = replace(self.entry, start=link.position + 1)
+        enter(entries, trial)
+        try:
+            return any(evidence.is_true(evidence.read_sides(each, each.readings, {}, Frame())) for each in failing)
+        finally:
+            entries.remove(trial)
+
+    def _is_slip(self) -> bool:
+        largest, self.evidence.budget = self._largest_slip(), Budget(WORK_FOR_A_STEP // 2)
+        return bool(largest) and mend(self.evidence, self.link, {}, Frame(), largest) is not None
 
 
 def settle(ledger: Ledger, formulas: Iterable[tuple[Link, Entry]]) -> None:

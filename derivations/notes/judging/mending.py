@@ -1,6 +1,7 @@
 """The smallest edit to a false step, or to a definition that it uses, after which it is proved."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 from derivations import prover
 from derivations.latex import Node, Reading, Vocabulary, readings
@@ -12,7 +13,7 @@ from derivations.notes.reading.interpretation import Choices, Interpretation
 from derivations.notes.reading.ledger import Entry
 from derivations.notes.reading.statements import Link, Side
 from derivations.notes.reading.symbols import has_value
-from derivations.notes.repair import Source, repair
+from derivations.notes.repair import Size, Source, repair
 from derivations.notes.repair.screen import Screen
 from derivations.notes.report import Fix
 from derivations.terms.models import i
@@ -27,11 +28,25 @@ _NEAR = 30
 _COMMON = 8
 
 
+class Mended(NamedTuple):
+    fix: Fix
+    size: Size
+
+
 class _Mender:
-    def __init__(self, evidence: Evidence, link: Link, choices: Choices, frame: Frame, first: int, kind: str) -> None:
+    def __init__(
+        self,
+        evidence: Evidence,
+        link: Link,
+        choices: Choices,
+        frame: Frame,
+        first: int,
+        is_strict: bool,
+        keeps: frozenset[str],
+    ) -> None:
         self.evidence, self.link, self.frame, self.first = evidence, link, frame, first
         # Where the step is in doubt, the repair is the evidence against it, so it must be no accident.
-        self.is_strict = kind != "any"
+        self.is_strict, self.keeps = is_strict, keeps
         self.found = evidence.read(link, choices, frame)
         # An edit must not win by changing how the rest is read.
         self.choices = {key: question.taken for key, question in self.found.questions.items()}
@@ -51,12 +66,13 @@ class _Mender:
     def _is_void(self, k: int, found: Interpretation) -> bool:
         """Whether the edit only made both sides zero, where the author wrote no zero."""
         zeros = [claim for claim in found.terms if self.evidence.shows(equal(claim.args[k], ZERO), found.setting)]
-        if not zeros or self.is_strict:
+        # A lone equation to zero is most likely one to solve, and an edit that solves it shows nothing.
+        if not zeros or (self.is_strict and self.link.stands_alone and fits(self.found)):
             return bool(zeros)
         was_zero = (self.evidence.shows(equal(old.args[1 - k], ZERO), self.found.setting) for old in self.found.terms)
         return self.sides[1 - k].term is not ZERO and not (k == self.first and any(was_zero))
 
-    def accept(self, k: int, tree: Node) -> bool:
+    def accept(self, k: int, tree: Node, size: Size) -> bool:
         edited = readings(tree, self.sides[k].vocabulary or Vocabulary())
         if not has_value(edited[0].term) and self.link.sign != "~":
             return False
@@ -64,10 +80,17 @@ class _Mender:
         if found and self.link.sign in ("<=", ">=") and not found.setting.random and not self.evidence.is_true(found):
             # An inequality such as Cauchy–Schwarz is plain in its own letters, and lost once they are unfolded.
             found = replace(found, setting=found.setting.undefining(*found.setting.definitions))
-        if found is None or not self.evidence.is_true(found) or self._is_void(min(k, 1), found):
+        if found is None or not self._has_kept(k, found, size):
+            return False
+        if not self.evidence.is_true(found) or self._is_void(min(k, 1), found):
             return False
         is_proved = all(prover.decide(claim, found.setting).verdict == "proved" for claim in found.terms)
         return is_proved and self._keeps_shapes(found)
+
+    def _has_kept(self, k: int, found: Interpretation, size: Size) -> bool:
+        """Whether the edit neither dropped a symbol that it must keep, nor brought in something to cancel it."""
+        kept = found.terms[0].args[1 - k] if k < 2 and size > Size.MARK else found.terms[0]
+        return not self.keeps or (k < 2 and self.keeps <= found.setting.reach(kept))
 
     def _keeps_shapes(self, found: Interpretation) -> bool:
         """An edit must not win by making a vector of the step into a number."""
@@ -101,13 +124,23 @@ class _Mender:
         if head is None or head[1] is None:
             return None
         found = Interpretation()
-        claims = relations(link, [link.left.readings, link.right.readings], self.choices, found)
+        claims = relations(link, link.readings, self.choices, found)
         found = interpret(self.evidence.ledger, link.statement, [*claims, head[1]], self.choices, self.frame, found)
         *claims, body = found.terms
         if name in found.setting.reach(body):
             return None
         found.terms, found.setting = tuple(claims), found.setting.defining(Definition(entry.head, body))
         return found
+
+
+def fits(found: Interpretation) -> bool:
+    """Whether its matrices can have shapes that fit."""
+    try:
+        for claim in found.terms:
+            infer(claim, found.setting)
+    except ShapeError:
+        return False
+    return True
 
 
 def _in_order(term: Term) -> Term:
@@ -126,17 +159,29 @@ def _sources(sides: list[Side]) -> list[Source]:
 
 
 def mend(
-    evidence: Evidence, link: Link, choices: Choices, frame: Frame, first: int = 1, kind: str = "any"
-) -> Fix | None:
-    mender = _Mender(evidence, link, choices, frame, first, kind)
+    evidence: Evidence,
+    link: Link,
+    choices: Choices,
+    frame: Frame,
+    largest: Size,
+    first: int = 1,
+    keeps: frozenset[str] = frozenset(),
+) -> Mended | None:
+    mender = _Mender(evidence, link, choices, frame, first, largest < Size.OTHER, keeps)
     chain = link.statement.chain
     at = chain.index(link.right) if link.right in chain else 0
-    nearby = [side for side in (*chain[at + 1 : at + 2], *chain[max(at - 2, 0) : at]) if side.tree]
+    # A factor that was dropped is likely to stand in the sides nearby, or in the formula for a symbol of the step.
+    stated = [entry.side for name, entry in mender.found.entries.items() if entry.side and name in link.names]
+    earlier = [each for each in evidence.ledger.statements[max(link.position - _NEAR, 0) : link.position] if each.links]
+    again = [each.links[-1].right for each in earlier if each.chain[0].term is chain[0].term][-1:]
+    nearby = [side for side in (*chain[at + 1 : at + 2], *chain[max(at - 2, 0) : at], *again, *stated[:2]) if side.tree]
     model = mender.found.model
     common = [name for name, _ in link.statement.passage.census.most_common(_COMMON) if name.count("#") < 2]
     names = dict.fromkeys([*(model.estimates if model else ()), *common])
     known = [to_latex(sym(name, *[i] * name.count("#"))) for name in names]
-    found = repair(_sources(mender.sides), mender.accept, first=first, nearby=_sources(nearby), known=known, kind=kind)
+    found = repair(
+        _sources(mender.sides), mender.accept, first=first, nearby=_sources(nearby), known=known, largest=largest
+    )
     if found is None:
         return None
     edit = mender.sides[found.source].maths.edit(found.start, found.end, found.new)
@@ -144,7 +189,8 @@ def mend(
         sides = [
             found.tex if k == found.source else " ".join(side.tex.split()) for k, side in enumerate(mender.sides[:2])
         ]
-        return Fix(f"{sides[0]} {link.sign_tex} {sides[1]}", f"{found.message}, the step is proved", (edit,))
-    entry = mender.entries[found.source - 2]
-    message = f"{found.message} in the definition of {listed({entry.head.data})}, the step is proved"
-    return Fix(f"{_defined(entry).tex} = {found.tex}", message, (edit,))
+        tex, where = f"{sides[0]} {link.sign_tex} {sides[1]}", ""
+    else:
+        entry = mender.entries[found.source - 2]
+        tex, where = f"{_defined(entry).tex} = {found.tex}", f" in the definition of {listed({entry.head.data})}"
+    return Mended(Fix(tex, f"{found.message}{where}, the step is proved", (edit,)), found.size)

@@ -1,12 +1,15 @@
 """A link that could not be proved: refuted if nothing excuses it, and otherwise undecided, with the reason."""
 
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
+from functools import cached_property
+from itertools import chain, islice
 
 from derivations import prover
 from derivations.notes.judging import cautions, steps
-from derivations.notes.judging.excuses import excuse
-from derivations.notes.judging.mending import mend
+from derivations.notes.judging.excuses import excuses
+from derivations.notes.judging.mending import Mended, fits, mend
+from derivations.notes.judging.objections import Objection
 from derivations.notes.judging.proofs import general_proof
 from derivations.notes.judging.steps import Judged
 from derivations.notes.reading.budget import Budget, BudgetError
@@ -17,14 +20,15 @@ from derivations.notes.reading.ledger import Hypothesis
 from derivations.notes.reading.solving import solving, supposed
 from derivations.notes.reading.statements import Link
 from derivations.notes.reading.symbols import has_moments, is_number
+from derivations.notes.repair import Size
 from derivations.notes.report import Fix
 from derivations.notes.sources.places import Place
 from derivations.prover import Result, wording
-from derivations.terms.shapes import ShapeError, infer
-from derivations.terms.term import ONE, ZERO, Term, equal
+from derivations.terms.term import ONE, ZERO, equal
 
 _OPERATIONS = frozenset({"sum", "E", "Var", "Cov", "trace", "transpose", "diff"})
 _SHORT = 12
+_TOO_MANY = "too large: it does not hold as first read, and the work allowed for its other readings ran out"
 _HOW_TO_DEFINE = "define it in the text, or in a `betahat: define` comment"
 _HOW_TO_ASSUME = "if that is meant, say so in the text, or in a `betahat: assume` comment"
 
@@ -55,36 +59,62 @@ class Failure:
 
     def judge(self) -> Judged:
         evidence, link, found = self.evidence, self.link, self.found
-        vetoed = cautions.veto(evidence, link, found)
-        if vetoed and not (vetoed[0] == "no-meaning" and not found.opaque and self._is_impossible()):
-            return general_proof(evidence, link, found) or self._undecided(*vetoed)
+        plain = [*cautions.of_symbols(evidence, link, found), *cautions.of_use(link, found)]
+        if plain and (judged := general_proof(evidence, link, found)):
+            return judged
+        if firm := next((each for each in plain if not each.yields_to), None):
+            return self._undecided(firm.code, firm.reason)
         claim = next((claim for claim in found.terms if not evidence.shows(claim, found.setting)), None)
         if claim is None:
             return self._undecided("other-reading", "it holds if a symbol with a hat is the same as one without")
         result = prover.decide(claim, found.setting)
-        if result.verdict != "refuted" and self._fits(claim):
-            return general_proof(evidence, link, found) or self._undecided("out-of-reach", result.reason)
-        return self._weighed(result)
+        if result.verdict == "refuted" or not fits(found):
+            return self._weighed(result, plain)
+        first = plain[0] if plain else Objection("out-of-reach", result.reason)
+        return general_proof(evidence, link, found) or self._undecided(first.code, first.reason)
 
-    def _weighed(self, result: Result) -> Judged:
+    def _weighed(self, result: Result, plain: list[Objection]) -> Judged:
         """It is false as read. The more there is to be said for it, the smaller the slip that must explain it."""
-        evidence, link, choices = self.evidence, self.link, self.choices
-        other = excuse(evidence, link, choices, self.frame)
-        other = other or (excuse(evidence, link, choices, Frame()) if self.is_row else None)
-        other = None if other and ((other.is_weak and self._is_certain()) or self._has_true_half()) else other
-        doubt, echoes = self._doubt(result), self._echoes()
-        kind = "swap" if other or self._is_easily_mended() else "slight" if doubt else "any"
-        fix = self._mended(kind, self._is_left_suspect()) if other is None or other.is_weak else None
-        if other and not fix:
-            judged = self._undecided(other.code, f"it holds if {other.condition}")
-            return replace(judged, echoes=(other.source.place,) if other.source else ())
-        if doubt and (fix is None or self._is_meant(fix)):
-            return replace(self._undecided("doubtful", doubt), echoes=echoes)
+        evidence, link = self.evidence, self.link
+        is_certain, echoes, objections = self._is_certain, self._echoes(), []
+        for each in chain(plain, self._objections(result)):
+            if not is_certain or not each.yields_to:
+                objections.append(each)
+            elif each.yields_to < Size.NUMBER:
+                objections.append(each._replace(yields_to=Size.FACTOR))
+            if not each.yields_to:
+                break
+        largest = min([each.yields_to for each in objections], default=Size.OTHER)
+        largest = min(largest, Size.NUMBER) if self._is_easily_mended() else largest
+        mended = self._mended(largest, frozenset().union(*[each.keeps for each in objections])) if largest else None
+        if objections and (mended is None or (mended.size > Size.SIGN and self._is_meant(mended.fix))):
+            sources = tuple(each.source.place for each in objections if each.source)
+            # What the step would need says more than that it is in doubt.
+            first = min(objections, key=lambda each: (each.code == "doubtful", each.code == "no-meaning"))
+            return replace(self._undecided(first.code, first.reason), echoes=(*sources, *echoes))
+        fix = mended.fix if mended else None
         example = wording.counterexample(result.counterexample) if result.counterexample else ""
         reason = "it does not follow from the equations being solved" if self.is_row else "the two sides differ"
         step = steps.step(link, "refuted", "false-step" if example else "shapes", result.reason or reason)
         judged = steps.explained(evidence, replace(step, counterexample=example, fix=fix), self.found)
-        return replace(judged, echoes=echoes, is_firm=(fix is not None and not link.is_first) or self._is_certain())
+        return replace(judged, echoes=echoes, is_firm=(fix is not None and not link.is_first) or is_certain)
+
+    def _objections(self, result: Result) -> Iterator[Objection]:
+        """Those that take work to find."""
+        evidence, link, choices = self.evidence, self.link, self.choices
+        if result.verdict != "refuted":
+            yield Objection("doubtful", result.reason, Size.FACTOR)
+        if self._has_true_half():
+            return
+        try:
+            yield from islice(cautions.of_context(evidence, link, choices, self.found), 1)
+            yield from excuses(evidence, link, choices, self.frame)
+            if self.is_row:
+                yield cautions.doubt("it may follow from other rows")
+                yield from excuses(evidence, link, choices, Frame())
+        except BudgetError:
+            evidence.budget = Budget()
+            yield Objection("out-of-reach", _TOO_MANY, Size.MARK)
 
     def _undecided(self, code: str, reason: str) -> Judged:
         hint = {"no-meaning": _HOW_TO_DEFINE, "other-reading": _HOW_TO_DEFINE, "needs-assumption": _HOW_TO_ASSUME}
@@ -92,23 +122,22 @@ class Failure:
             steps.undecided(self.link, code, reason, hint.get(code, "")), meanings=steps.meanings(self.found)
         )
 
-    def _fits(self, claim: Term) -> bool:
-        try:
-            infer(claim, self.found.setting)
-        except ShapeError:
-            return False
-        return True
-
-    def _doubt(self, result: Result) -> str:
-        if result.verdict != "refuted":
-            return result.reason
-        doubts = cautions.doubts(self.evidence, self.link, self.choices, self.found)
-        doubt = "it may follow from other rows" if self.is_row else "" if self._is_certain() else next(doubts, "")
-        return doubt and f"it fails as it is read, but {doubt}"
-
+    @cached_property
     def _is_certain(self) -> bool:
         """Whether the text itself shows that its symbols were read aright."""
-        return self._has_true_half() or self._is_impossible() or self._is_detour() or self._has_stray_index()
+        return (
+            self._has_true_half()
+            or self._is_impossible()
+            or self._is_detour()
+            or self._has_stray_index()
+            or self._breaks_shapes()
+        )
+
+    def _breaks_shapes(self) -> bool:
+        """Whether a side that was just proved goes on to one in the same letters, whose shapes cannot fit."""
+        link, (left, right) = self.link, self.found.terms[0].args
+        is_alike = link.previous is not None and right.names <= left.names and "diff" not in left.ops
+        return is_alike and not fits(self.found) and not self._is_left_suspect()
 
     def _has_true_half(self) -> bool:
         """Whether it holds with one sign of its ±."""
@@ -119,7 +148,7 @@ class Failure:
     def _has_stray_index(self) -> bool:
         """The variance of an estimate is one number, and cannot depend on an observation that is left unnamed."""
         left, right = self.found.terms[0].args
-        is_of_estimate = left.op == "Var" and not left.free and cautions.is_formula(self.found)
+        is_of_estimate = left.op == "Var" and not left.free and cautions.is_formula(self.link, self.found)
         return is_of_estimate and bool(right.free) and not has_moments(right)
 
     def _is_detour(self) -> bool:
@@ -139,7 +168,7 @@ class Failure:
     def _is_impossible(self) -> bool:
         """Σ k_i = 1 is no condition and no example, since the sum is always 0."""
         (left, right), setting = self.found.terms[0].args, self.found.setting
-        is_valued = is_number(right) and self.link.sign == "="
+        is_valued = is_number(right) and self.link.sign == "=" and not self.found.opaque
         return is_valued and any(self.evidence.shows(equal(left, value), setting) for value in (ZERO, ONE))
 
     def _is_easily_mended(self) -> bool:
@@ -155,11 +184,12 @@ class Failure:
         earlier = self.link.previous
         return bool(earlier and earlier.relation and not self.evidence.holds(earlier, self.choices, self.frame))
 
-    def _mended(self, kind: str, is_left_wrong: bool) -> Fix | None:
+    def _mended(self, largest: Size, keeps: frozenset[str]) -> Mended | None:
         """The search for a repair has a budget of its own."""
         self.evidence.budget = Budget()
         try:
-            return mend(self.evidence, self.link, self.choices, self.frame, first=int(not is_left_wrong), kind=kind)
+            first = int(not self._is_left_suspect())
+            return mend(self.evidence, self.link, self.choices, self.frame, largest, first, keeps)
         except BudgetError:
             return None
         finally:

@@ -28,8 +28,11 @@ def candidates(at: Statement, found: Interpretation) -> Iterator[Candidate]:
     yield Candidate(_constraints(node("!=", a, b) for a, b in combinations(free[:4], 2)), True)
     for cue, facts in (*_of_data(at, found), *_of_matrices(at, found)):
         yield Candidate(facts, cue in at.paragraph.cues)
+    yield from _of_dummies(at, found)
     yield from (Candidate(facts, False) for facts in _of_size(found))
-    yield from (Candidate(facts, not _OF_LAWS.isdisjoint(at.passage.cues)) for facts in _of_laws(found))
+    for facts in _of_laws(found):
+        hints = {"standard"} if any(fact.kind == "variance" for fact in facts) else _OF_LAWS
+        yield Candidate(facts, not hints.isdisjoint(at.passage.cues))
 
 
 def _constraints(relations: Iterable[Term]) -> Facts:
@@ -69,7 +72,7 @@ def _of_laws(found: Interpretation) -> Iterator[Facts]:
 
 
 def _of_data(at: Statement, found: Interpretation) -> Iterator[tuple[str, Facts]]:
-    """Centred data, a dummy, or a coefficient that is zero; each with the cue that calls for it."""
+    """Centred data, or a coefficient that is zero; each with the cue that calls for it."""
     setting, model, cues = found.setting, found.model, at.passage.cues | at.section.cues
     names = [name for name in _arbitrary(found) if name.count("#") == 1 and name not in setting.random]
     data = [sym(name, i) for name in names if parts(name).letter in "xyzXYZD"]
@@ -77,11 +80,18 @@ def _of_data(at: Statement, found: Interpretation) -> Iterator[tuple[str, Facts]
     centred = _constraints(equal(mean(each, i, setting.size), ZERO) for each in dict.fromkeys(data))
     if "centred" in cues or (model and not any(at.section.census[name] for name in ("mean", "S_{xx}"))):
         yield from (("centred", facts) for facts in (*[(each,) for each in centred[:3]], centred))
-    if "binary" in cues:
-        yield from (("binary", _constraints([equal(each**2, each)])) for each in data[:3])
     for cue in sorted(cues & {"origin", "hypothesis"}) if model else ():
         parameters = [name for name in _arbitrary(found) if model and name in model.parameters][:3]
         yield from ((cue, _constraints([equal(sym(name), ZERO)])) for name in parameters)
+
+
+def _of_dummies(at: Statement, found: Interpretation) -> Iterator[Candidate]:
+    """A variable that is 0 or 1 is its own square."""
+    names = [name for name in _arbitrary(found) if name.count("#") == 1 or name in found.setting.random]
+    for name in [name for name in names if name.count("#") < 2 and parts(name).letter not in _NOISE][:3]:
+        variable, is_customary = sym(name, *[i] * name.count("#")), parts(name).letter in ("D", "I")
+        if is_customary or "binary" in at.passage.cues | at.section.cues:
+            yield Candidate(_constraints([equal(variable**2, variable)]), is_customary or "binary" in at.paragraph.cues)
 
 
 def _of_matrices(at: Statement, found: Interpretation) -> Iterator[tuple[str, Facts]]:

@@ -76,7 +76,7 @@ def _arithmetic(link: Link, relation: Term) -> Judged:
         or is_label
         or has_any_base
         or link.role != "claim"
-        or "denying" in link.statement.sentence.cues
+        or not link.statement.sentence.cues.isdisjoint({"denying", "negating"})
     ):
         return steps.undecided(link, "arithmetic", "the numbers differ, but it may not be meant as arithmetic")
     left, right = map(arithmetic.worked_out, relation.args)

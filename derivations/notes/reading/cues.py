@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+_NOT = "not|never|cannot|\\w+n['’]t|rather than|instead of"
 # A phrase matches whole words, whatever their case; * stands for the rest of a word.
 _PHRASES = {
     # The formula that follows gives a symbol its meaning.
@@ -15,6 +16,11 @@ _PHRASES = {
     "case": "if(?! (we|you|one) (?!have|had|know))|when(?! (we|you|one) )|whenever|wherever|unless|iff|provided"
     "|as long as|whether|case|cases|otherwise|were|would|only for|except"
     "|si|cuando|caso|lorsque|quand|quando|wenn|falls|если|когда",
+    "conditional": "if(?! (we|you|one) (?!have|had|know))|when(?! (we|you|one) )|whenever|unless|iff|provided"
+    "|as long as|(in|for) (the|this|that|a) (\\w+ )?case|would(?! not change)|only for|except"
+    "|si|cuando|caso|lorsque|quand|quando|wenn|falls|если|когда",
+    # A condition that only keeps the fit defined.
+    "regular": "not all (equal|the same|identical|zero)|distinct|invertible|non-?singular|full (column )?rank|exists?",
     # The formula is taken to hold for the rest of the passage.
     "supposing": "assum(e|es|ed|ing)|assumptions?(?=:| that| are| is)|suppos*|impos*|requir*|forc(es|ing)|must"
     "|subject to|s.t."
@@ -28,10 +34,13 @@ _PHRASES = {
     "solving": "set|sets|setting|equat(e|es|ing)|solv*|first.order|focs?|normal equations?|stationary|critical point*"
     "|vanish*|minimi[sz]*|maximi[sz]*|minimum|maximum|optim*|igual(a|e)*|resolv*|annul*|nullsetzen|приравн*",
     # The formula may be false on purpose.
-    "denying": "which (is|are|of)|(is|does|do|can) #\\s*\\?|gardera|common errors?"
+    "denying": "which (of|one)|which is (right|correct|true)|(is|does|do|can) #\\s*\\?|gardera|common errors?"
     "|(students?|class|people) (\\w+ )?writes?|pretend*"
-    "|not|never|cannot|\\w+n['’]t|false|wrong*|incorrect*|mistak*|erroneous*|fallac*|tempt*|naive*|naïve*"
+    "|(not|never|cannot|\\w+n['’]t) (\\w+ ){0,2}(true|case|hold|follow|impl(y|ies)|means? that|writ*|say|conclude"
+    "|correct|right|valid|work|guarantee*|allowed|expect|assume|claim|get|have|do (this|that|it))"
+    "|false|wrong*|incorrect*|mistak*|erroneous*|fallac*|tempt*|naive*|naïve*|fails?"
     "|disprove|counterexample|insists?|claims|true or|flaw*|misconception*|pitfall*|nicht|falsch|faux|fals[oa]|no es",
+    "negating": _NOT,
     "refusal": "nope|wrong|false|incorrect|mistak*|not (true|so|right|correct)|faux|falsch|fals[oa]",
     "approximating": "approx*|asymptotic*|large (n|samples?)|roughly|in the limit|converg*|aproxim*|näherungs*",
     "estimating": "estimated (by|as|variance|standard|covariance)|estimat(e|or)s? (of|for) (the |its |this )?"
@@ -52,6 +61,7 @@ _PHRASES = {
     "centred": "mean.(subtracted|corrected)|subtract\\w* (off )?(the|their|its) means?|from their means|"
     "cent(e?r|er)(ed|ing)|de-?mean*|deviations? form|(in|as) deviations?|mean.deviation*|standardi[sz]*"
     "|zero (sample )?means?|(sample )?means? (of |is |are )?zero|centrad*|centré*|zentriert*|desviaciones|desvios",
+    "standard": "standard (normal|gaussian)|standardi[sz]*|unit variance|variance (of |is )?(one|1)|z.scores?|whiten*",
     "several": "multiple (linear )?regress*|(two|three|k|p|several|more) (regressors|predictors|covariates|explanatory)"
     "|omitted|frisch|partial(l?ing|l?ed) out|múltiple",
     "omitted": "omit*|leav(e|es|ing) out|left out|short regression|mis-?specifi*|underspecifi*|omisión|omise*",
@@ -85,6 +95,8 @@ _PHRASES = {
 }
 _THEN = r"\b(?:then|entonces|alors|então|dann|allora|то|we (?:get|have|obtain|find|see)|gives?|yields?|becomes?)\b"
 _CLAUSE_END = re.compile(rf"[,;—]|(?<!if )(?={_THEN})", re.IGNORECASE)
+_NOT_BEFORE = re.compile(rf"\b({_NOT})\W*((?!but|and|so\b)\w+\s+){{0,3}}\W*$", re.IGNORECASE)
+_NOT_AFTER = re.compile(rf"\W*(\w+\s+){{0,2}}({_NOT})\b", re.IGNORECASE)
 _CLOSED = re.compile(r"(?<!where)(?<!let)(?<!define)[,;]\s*$", re.IGNORECASE)
 
 
@@ -109,3 +121,8 @@ def last_cues(prose: str) -> frozenset[str]:
     closed = bool(_CLOSED.search(prose))
     cues = cues_in(clauses[-1]) if clauses else frozenset()
     return cues - {"case", "supposing", "defining", "by definition", "denying"} if closed else cues
+
+
+def is_negation(before: str, after: str) -> bool:
+    """Whether a "not" stands right beside the formula that lies between these words."""
+    return bool(_NOT_BEFORE.search(before[-80:]) or _NOT_AFTER.match(after))

@@ -58,7 +58,7 @@ class Evidence:
     def read(self, link: Link, choices: Choices, frame: Frame = _PLAIN) -> Interpretation:
         key = link, frozenset(choices.items()), frame
         if key not in self._readings:
-            self._readings[key] = self.read_sides(link, [link.left.readings, link.right.readings], choices, frame)
+            self._readings[key] = self.read_sides(link, link.readings, choices, frame)
         return self._readings[key]
 
     def read_sides(

@@ -59,8 +59,10 @@ class Laws:
             for name in size.names
         }
         self.found.known |= base.names | self.resolver.size.names | (self.ledger.variances & self.resolver.seen)
+        for line in self.ledger.assumed[:1] if not self.moments else ():
+            self.found.known |= {member(line.response), *line.regressor_names}
         if self.model:
-            self.found.known |= own_names(self.model) | (self.resolver.columns or sigma).names - {sigma.data}
+            self.found.known |= own_names(self.model) | self.model.scale.names | (self.resolver.columns or ONE).names
             self._generate(self.model) if self.moments else self._define_error(self.model)
         if self.model and self.model.is_matrix and len(self.model.regressors) == 1:
             self._intercept(self.model)

@@ -132,6 +132,11 @@ def read_prose(ledger: Ledger, outline: Outline) -> None:
     for sentence in outline.sentences:
         statements = outline.statements[sentence.start : sentence.end]
         seen |= sentence.cues
+        if not sentence.cues.isdisjoint({"structured", "idempotent"}):
+            near = [each for each in statements if not each.links or not each.maths.display] or statements[:1]
+            near = near or outline.statements[max(0, sentence.start - 1) : sentence.start + 1]
+            letters = frozenset(bare(name) for each in near for name in each.names)
+            outline.around[sentence][2].said.append((sentence.cues, letters))
         if statements and not sentence.cues.isdisjoint(_OF_LETTERS):
             _declare(ledger, statements)
         if not sentence.cues.isdisjoint(_OF_LAWS) or any(link.label for each in statements for link in each.links):

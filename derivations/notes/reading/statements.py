@@ -34,6 +34,11 @@ class Stretch:
     has_matrices: bool = False
     # For a part of an exercise, what comes before the first part.
     stem: Stretch | None = None
+    # For each sentence in it, its cues and the letters of its formulas.
+    said: list[tuple[frozenset[str], frozenset[str]]] = field(default_factory=list)
+
+    def mentions(self, cue: str) -> Iterator[frozenset[str]]:
+        return (letters for cues, letters in self.said if cue in cues)
 
     @property
     def is_part(self) -> bool:
@@ -93,6 +98,10 @@ class Link:
         op, left, right = "=" if self.sign in EQUALS else self.sign, self.left.term, self.right.term
         is_relation = left and right and op in RELATIONS and has_value(left) and has_value(right)
         return Term(op, (left, right)) if left and right and is_relation else None
+
+    @property
+    def readings(self) -> tuple[tuple[Reading, ...], ...]:
+        return self.left.readings, self.right.readings
 
     @property
     def sign_tex(self) -> str:

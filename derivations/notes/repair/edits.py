@@ -4,25 +4,33 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from enum import IntEnum
 from typing import NamedTuple
 
 from derivations.latex import Node
 from derivations.latex.tree import EMPTY, scripts
 from derivations.notes.repair.habits import OPERANDS, Habits, factors_of, letter_of, operands_in, terms_in
 
-# How large an edit is. Those that are larger are tried later, and are likelier to succeed by accident.
-TOKEN = 1  # A sign, an exponent, a number, an accent, an index, a transpose or an inverse.
-FACTOR = 2  # A factor or a sum sign that is stray or was dropped; a member for its mean.
-OTHER = 3  # Another symbol, a stray term, a dropped divisor, a root.
-SIZES = {"swap": TOKEN, "slight": FACTOR, "any": OTHER}
 
+class Size(IntEnum):
+    """How large an edit is. The larger, the likelier it is to succeed by accident."""
+
+    NONE = 0
+    SIGN = 1
+    MARK = 2  # An exponent, an accent, an index, a transpose or an inverse.
+    NUMBER = 3  # A number, or n for n - 1.
+    FACTOR = 4  # A factor or a sum sign that is stray or was dropped; a member for its mean.
+    OTHER = 5  # Another symbol, a stray term, a dropped divisor, a root.
+
+
+NONE, SIGN, MARK, NUMBER, FACTOR, OTHER = Size
 _BEFORE_ARGUMENT = re.compile(r"(?:[_^]|\\[dt]?frac\s*(?:\w|\{[^{}]*\})?|\\sqrt)\s*$")
 _SHORT = 30
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 
 
 class Edit(NamedTuple):
-    size: int
+    size: Size
     start: int
     end: int
     new: str
@@ -50,7 +58,7 @@ class _Editor:
         text = self.text(script)
         return "" if script is EMPTY else text if text == "'" else mark + (text if len(text) == 1 else f"{{{text}}}")
 
-    def swap(self, size: int, node: Node, new: str, message: str = "") -> Edit:
+    def swap(self, size: Size, node: Node, new: str, message: str = "") -> Edit:
         """An edit of a whole node. As the bare argument of a command or a script, the new text needs braces."""
         is_argument = len(new) > 1 and _BEFORE_ARGUMENT.search(self.tex[max(node.start - 40, 0) : node.start])
         message = message or f"with {new} for {self.which(node)}"
@@ -62,12 +70,12 @@ class _Editor:
             if part.is_("signed", "+", "-") and self.tex[part.start] in "+-−":
                 term, sign = self.text(part.kids[0]), "+" if part.text == "-" else "-"
                 if part in later or sign == "-":
-                    yield Edit(TOKEN, part.start, part.start + 1, sign, f"with {sign} {term} for {part.text} {term}")
+                    yield Edit(SIGN, part.start, part.start + 1, sign, f"with {sign} {term} for {part.text} {term}")
                 else:
-                    yield Edit(TOKEN, part.start, part.start + 1, "", f"without the minus before {term}")
+                    yield Edit(SIGN, part.start, part.start + 1, "", f"without the minus before {term}")
         for first, unsigned in terms_in(self.tree):
             if unsigned:
-                yield Edit(TOKEN, first.start, first.start, "-", f"with a minus before {self.text(first)}")
+                yield Edit(SIGN, first.start, first.start, "-", f"with a minus before {self.text(first)}")
 
     def numbers(self) -> Iterator[Edit]:
         """Exponents, coefficients, and the numbers in subscripts and limits."""
@@ -82,14 +90,14 @@ class _Editor:
                 for other in dict.fromkeys([value - 1, value + 1, 2 * value, value // 2]):
                     if other >= 0 and other != value and not (other < 2 and part in never_one):
                         message = f"with {self.with_part(owner, part, str(other))} for {self.which(owner)}"
-                        yield self.swap(TOKEN, part, str(other), message)
+                        yield self.swap(NUMBER if owner is part else MARK, part, str(other), message)
 
     def subscripts(self, factor: Node) -> Iterator[Edit]:
         indices = self.habits.indices
         for cell in scripts(factor)[1].parts("product"):
             for letter in indices if cell.text in indices else "xy" if cell.is_("letter", "x", "y") else ():
                 if letter != cell.text:
-                    yield self.swap(TOKEN, factor, self.with_part(factor, cell, letter))
+                    yield self.swap(MARK, factor, self.with_part(factor, cell, letter))
 
     def powers(self, factor: Node) -> Iterator[Edit]:
         factor = factor.kids[1] if factor.kind == "applied" else factor
@@ -99,12 +107,12 @@ class _Editor:
         if above is EMPTY:
             whole = written if base.kind not in ("frac", "root") else rf"\left({written}\right)"
             for power in ["^2", *(of_matrices or ["^{-1}"] * (base.kind == "group"))]:
-                yield self.swap(TOKEN, factor, whole + power)
+                yield self.swap(MARK, factor, whole + power)
             return
         bare = self.text(base) + self.script("_", below)
-        yield from (self.swap(TOKEN, factor, bare + power) for power in ["", *of_matrices])
+        yield from (self.swap(MARK, factor, bare + power) for power in ["", *of_matrices])
         if above.kind != "number":
-            yield from (self.swap(TOKEN, factor, f"({written}){power}") for power in of_matrices or ["^2"])
+            yield from (self.swap(MARK, factor, f"({written}){power}") for power in of_matrices or ["^2"])
 
     def accents(self, factor: Node) -> Iterator[Edit]:
         base, below, above = scripts(factor)
@@ -117,11 +125,11 @@ class _Editor:
         bare = self.text(base.kids[0] if base.kind == "accent" else base)
         for new in [bare, *[f"{accent}{{{bare}}}" for accent in possible if possible[accent] and accent != base.text]]:
             if new != self.text(base):
-                yield self.swap(TOKEN, factor, self.with_part(factor, base, new))
+                yield self.swap(MARK, factor, self.with_part(factor, base, new))
         size = OTHER if factor is self.tree else FACTOR
         if is_data and below is EMPTY:
             for index in habits.indices[:2]:
-                yield self.swap(size if base.kind == "accent" else TOKEN, factor, f"{bare}_{index}{power}")
+                yield self.swap(size if base.kind == "accent" else MARK, factor, f"{bare}_{index}{power}")
                 if is_estimated and base.text == r"\bar":
                     yield self.swap(size, factor, rf"\hat{{{bare}}}_{index}{power}")
         elif is_data and below.kind == "letter":
@@ -134,11 +142,11 @@ class _Editor:
         if base.is_("letter", size) and scripts(factor)[1] is EMPTY and not in_sum:
             is_alone = any(factor in part.kids for part in self.parts if part.kind == "frac")
             yield from (
-                self.swap(TOKEN, base, f"{size}-{k}" if is_alone and base is factor else f"({size}-{k})")
+                self.swap(NUMBER, base, f"{size}-{k}" if is_alone and base is factor else f"({size}-{k})")
                 for k in (1, 2)
             )
         elif base.kind == "group" and re.fullmatch(rf"{size}\s*[-+]\s*\w", self.text(base.kids[0])):
-            yield self.swap(TOKEN, base, size)
+            yield self.swap(NUMBER, base, size)
 
     def symbols(self, factor: Node) -> Iterator[Edit]:
         written, base = self.text(factor), scripts(factor)[0]
@@ -166,7 +174,7 @@ class _Editor:
                 start = factors[at - 1].start if at and factors[at - 1].kind == "mark" else factor.start
                 end = factors[1].end if not at and factors[1].is_("mark", r"\cdot", "*") else factor.end
                 yield Edit(
-                    TOKEN if factor.kind == "number" else FACTOR,
+                    NUMBER if factor.kind == "number" else FACTOR,
                     start,
                     end,
                     "",
@@ -178,7 +186,7 @@ class _Editor:
             for term in part.kids[1:] if part.kind == "add" else ():
                 is_freedom = term.kids[0].kind == "number" and part.kids[0].is_("letter", self.habits.size)
                 yield Edit(
-                    TOKEN if is_freedom else OTHER, term.start, term.end, "", f"without the term {self.text(term)}"
+                    NUMBER if is_freedom else OTHER, term.start, term.end, "", f"without the term {self.text(term)}"
                 )
 
     def arrangements(self, term: Node) -> Iterator[Edit]:
@@ -209,22 +217,20 @@ class _Editor:
             f"({habits.size}-1)",
             r"\sigma^2",
         ]
-        # Beside a lone symbol, any factor could be made to fit.
-        size = OTHER if term is self.tree and len(factors) == 1 and scripts(term)[0].kind == "letter" else FACTOR
         # The order matters among matrices, and around a sum sign.
         inner = [f.start for f in factors[1:] if habits.transpose and f.kind != "mark"]
         for new in dict.fromkeys([*usual, *habits.factors]):
             message = f"with a factor {new} in {written}"
             if term.is_("number", "1"):
-                yield self.swap(size, term, new)
+                yield self.swap(FACTOR, term, new)
                 continue
             if new in usual or habits.transpose or any(factor.kind == "big" for factor in factors):
                 yield self.swap(
-                    size, term, new + (r" \cdot " if factors[0].kind == "number" else " ") + written, message
+                    FACTOR, term, new + (r" \cdot " if factors[0].kind == "number" else " ") + written, message
                 )
             if new not in usual:
-                yield self.swap(size, term, f"{written} {new}", message)
-                yield from (Edit(size, at, at, new + " ", message) for at in inner)
+                yield self.swap(FACTOR, term, f"{written} {new}", message)
+                yield from (Edit(FACTOR, at, at, new + " ", message) for at in inner)
             if not habits.transpose and not new.startswith(r"\frac") and new != written and len(new) < _SHORT:
                 yield self.swap(OTHER, term, rf"\frac{{{written}}}{{{new}}}")
 

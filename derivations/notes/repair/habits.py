@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence, Set
+from itertools import permutations
 from typing import NamedTuple
 
 from derivations.latex import Node
@@ -14,6 +15,7 @@ OPERANDS = ("letter", "word", "accent", "font", "script", "group", "frac", "root
 _TRANSPOSE = re.compile(r"'|\^\s*(\{\s*)?(?:\\(?:top|intercal|prime)\b|\\math[a-z]+\s*\{T\}|T)(?(1)\s*\})")
 _SPACING = re.compile(r"[\s{}]|\\left|\\right")
 _MAX_FACTOR = 120
+_SHORT = 30
 
 
 class Habits(NamedTuple):
@@ -92,8 +94,12 @@ def habits(texts: Sequence[tuple[str, Node]], known: Sequence[str] = ()) -> Habi
     written = [tex[factor.start : factor.end] for tex, tree in texts for factor in operands_in(tree)]
     written = [factor for factor in written if len(factor) < _MAX_FACTOR and r"\partial" not in factor]
     # What holds of x is often written of y too.
-    mirrored = [re.sub(rf"(?<![A-Za-z]){x}", y, factor) for factor in written if len(factor) < 25]
+    short = [factor for factor in written if len(factor) < _SHORT]
+    pairs = [(x, y), *permutations(sorted(letters & set("UVWXYZ"))[:2], 2)]
+    mirrored = [re.sub(rf"(?<![A-Za-z]){a}(?![a-z])", b, factor) for a, b in pairs for factor in short]
     usual = ["X", x, y, f"X{transpose}"] if transpose else [rf"\bar{{{x}}}", rf"\bar{{{x}}}^2", f"{x}_i", f"{y}_i"]
+    if transpose:  # Half of a product such as y'y may be all that is left of it.
+        mirrored += [each.removesuffix(transpose) if each.endswith(transpose) else each + transpose for each in short]
     factors: dict[str, str] = {}
     for factor in (*written, *known, *mirrored, *usual):
         factors.setdefault(_SPACING.sub("", factor), factor)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from derivations.latex import LatexError, Node, parse
-from derivations.notes.repair.edits import SIZES, Edit, edits
+from derivations.notes.repair.edits import NUMBER, Edit, Size, edits
 from derivations.notes.repair.habits import Habits, habits
 
 MAX_TRIES = 800
@@ -35,6 +35,7 @@ class Repair(NamedTuple):
     new: str
     tex: str
     message: str
+    size: Size
 
 
 def _tree(source: Source, words: Collection[str]) -> Node | None:
@@ -71,9 +72,9 @@ def _least(tex: str, edit: Edit) -> Edit:
 
 
 def _candidates(
-    sources: Sequence[Source], trees: dict[int, Node], usage: Habits, first: int, largest: int
+    sources: Sequence[Source], trees: dict[int, Node], usage: Habits, first: int, largest: Size
 ) -> Iterator[tuple[int, Edit]]:
-    """Small edits first. Among those of one size, first the ones that make the two sides more alike."""
+    """Small edits first, and those that make the two sides more alike."""
     pieces = [Counter(_PIECES.findall(tex, start, end)) for tex, start, end in sources[:2]]
     ranked = []
     for k, tree in trees.items():
@@ -86,7 +87,8 @@ def _candidates(
                 change.subtract(_PIECES.findall(sources[k].tex, edit.start, edit.end))
                 gaps = {piece: pieces[k][piece] - pieces[1 - k][piece] for piece in change}
                 drift = sum(abs(gaps[piece] + count) - abs(gaps[piece]) for piece, count in change.items())
-            ranked.append(((edit.size + 1.5 * (k != first), k != first, drift, k), k, edit))
+            rank = max(edit.size, NUMBER) + 1.5 * (k != first) - 1.25 * (drift < 0)
+            ranked.append(((rank, k != first, drift, k), k, edit))
     return ((k, edit) for _, k, edit in sorted(ranked, key=lambda entry: entry[0]))
 
 
@@ -98,25 +100,24 @@ def _copies(other: Node, old: Node, new: Node) -> bool:
 
 def repair(
     sources: Sequence[Source],
-    accept: Callable[[int, Node], bool],
+    accept: Callable[[int, Node, Size], bool],
     words: Collection[str] = (),
     first: int = 1,
     nearby: Sequence[Source] = (),
     known: Sequence[str] = (),
-    kind: str = "any",
+    largest: Size = Size.OTHER,
 ) -> Repair | None:
     """The sources are the step's two sides, and then the bodies of the definitions that it uses.
 
-    `accept(k, tree)` says whether the step is proved with that tree for source k. Side `first` is the likelier to
-    hold the slip. A dropped factor may be taken from the `nearby` sides of its chain, or from the `known` symbols.
-    `kind` is "swap" for one token changed, "slight" for a stray or dropped factor too, or "any".
+    `accept(k, tree, size)` says whether the step is proved with that tree for source k. Side `first` is the likelier
+    to hold the slip. A dropped factor may be taken from the `nearby` sides, or from the `known` symbols.
     An edit that only copies the other side is never offered.
     """
     trees = {k: tree for k, source in enumerate(sources) if (tree := _tree(source, words))}
     context = [(source.tex, tree) for source in nearby if (tree := _tree(source, words))]
     usage = habits([*[(sources[k].tex, tree) for k, tree in trees.items()], *context], known)
     tried: set[tuple[int, str]] = set()
-    for k, edit in _candidates(sources, trees, usage, first, SIZES[kind]):
+    for k, edit in _candidates(sources, trees, usage, first, largest):
         tex, start, end = sources[k]
         edit = _spaced(sources[k], edit)
         mended = tex[start : edit.start] + edit.new + tex[edit.end : end]
@@ -128,10 +129,11 @@ def repair(
         try:
             tree = parse(mended, words)
             is_copy = k < 2 and 1 - k in trees and _copies(trees[1 - k], trees[k], tree)
-            if not is_copy and accept(k, tree):
+            if not is_copy and accept(k, tree, edit.size):
                 message = " ".join(edit.message.split())
                 _, left, right, new, _ = _least(tex, edit)
-                return Repair(k, left, right, new, " ".join((tex[start:left] + new + tex[right:end]).split()), message)
+                whole = " ".join((tex[start:left] + new + tex[right:end]).split())
+                return Repair(k, left, right, new, whole, message, edit.size)
         except LatexError:
             continue
     return None

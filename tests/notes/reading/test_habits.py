@@ -175,7 +175,7 @@ LAWS = {
     ),
     "a wrong sign is not excused by independence": (r"$Var(X + Y) = Var(X) + Var(Y) - 2 Cov(X, Y)$", "R"),
     "uncorrelated in words": (r"For uncorrelated variables, $Var(\sum u_i) = \sum Var(u_i)$.", "P"),
-    "a constant is not squared": (r"$Var(aX + b) = a Var(X)$", "U"),
+    "a constant is not squared": (r"$Var(aX + b) = a Var(X)$", "R"),
     "a guess never gives zero equals zero": (r"$Cov(X + Y, w) = Cov(X, w) - Cov(Y, w)$", "R"),
     "letters declared constant": (r"Let $K$ be a constant. Then $Var(KX) = K^2 Var(X)$.", "P"),
     "indices that may be meant to differ": (
@@ -217,7 +217,7 @@ CASES = {
     "two samples have two sizes": (
         r"Take $X_1, \dots, X_n$ and $Y_1, \dots, Y_m$, independent, with common variance $\sigma^2$."
         r" So $Var(\bar X - \bar Y) = \sigma^2 (1/n + 1/m)$, and $Var(\bar Y) = \sigma^2/n$.",
-        "PU",
+        "PR",
     ),
     "a condition put only in words": (LINE + r"When the points are aligned, $S_{yy} = \hat\beta_1^2 S_{xx}$.", "GU"),
     "a dummy described in words": (r"Let $X$ be 1 for a pass and 0 otherwise. So $E[X^2] = E[X]$.", "U"),
