@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
-from functools import cache, lru_cache
+from functools import cache, lru_cache, reduce
+from itertools import chain
 from math import prod
 from typing import NamedTuple
 
@@ -17,7 +18,7 @@ _ARITHMETIC = frozenset({"num", "add", "neg", "mul", "div", "pow"})
 _MATRICES = frozenset({"identity", "ones", "column", "diag", "matrix", "transpose"})
 _OPERATORS = MOMENTS | {"sum", "prod", "diff", "trace"}
 # How many of the first arguments are values, where not all are.
-_CHANGEABLE = {"E": 1, "Var": 1, "Cov": 2, "diff": 1}
+_CHANGEABLE = {"E": 1, "Var": 1, "Cov": 2, "diff": 1, "sum": 1}
 _PRIME, _MOST_BITS = 2**61 - 1, 256
 # No board has room for a longer sum, or for a higher power multiplied out.
 MOST_SUMMANDS, _HIGHEST_POWER = 30, 6
@@ -111,6 +112,13 @@ class Algebra:
         self.write = cache(self._write)
         self.merged = cache(self._merged)
         self._shape_of = cache(self._shape_of_product)
+        self.summands = cache(self._summands)
+        self.subterms = cache(self._subterms)
+        self.places = cache(self._places)
+
+    def release(self) -> None:
+        """Its caches refer back to it. Left to the cycle collector, they would cost as much again as the search."""
+        vars(self).clear()
 
     def _is_matrix(self, term: Term) -> bool:
         if term.op == "sym":
@@ -145,10 +153,7 @@ class Algebra:
             case Term("neg", (inner,)):
                 return Product(-1).times(self.product(inner))
             case Term("mul", factors):
-                found = Product()
-                for factor in factors:
-                    found = found.times(self.product(factor))
-                return found
+                return reduce(Product.times, map(self.product, factors))
             case Term("div", (above, below)) if self.product(below).scale:
                 under = Product(powers=((below, 1),)) if self.is_matrix(below) else self.product(below)
                 return self.product(above).times(under.to_the(-1))
@@ -166,6 +171,8 @@ class Algebra:
 
     def _merged(self, product: Product, cancel: bool = False) -> Product:
         """Each base once above the line and once below it, or if it may cancel, once in all."""
+        if len(product.powers) + len(product.word) < 2 and all(base.op != "sqrt" for base, _ in product.powers):
+            return product if all(power for _, power in product.powers) else Product(product.scale)
         powers: dict[tuple[Term, bool], tuple[Term, int]] = {}
         for base, power in product.powers:
             if base.op == "sqrt" and power % 2 == 0:
@@ -181,9 +188,8 @@ class Algebra:
 
     def _write(self, *parts: Product | Term) -> Term:
         """The product of the parts, in the order and with the fraction that a textbook would choose."""
-        product = Product()
-        for part in parts:
-            product = product.times(self.product(part) if isinstance(part, Term) else part)
+        products = [self.product(part) if isinstance(part, Term) else part for part in parts]
+        product = reduce(Product.times, products) if products else Product()
         scale, powers, word = self.merged(product)
         if not scale:
             return ZERO
@@ -198,16 +204,17 @@ class Algebra:
         written = mul(*([mul(*above) / mul(*below)] if below else above), *after, *word)
         return -written if scale < 0 else written
 
-    def summands(self, term: Term, whole_deviations: bool = True) -> list[Product]:
+    def _summands(self, term: Term, whole_deviations: bool = True) -> Sequence[Product]:
         """The term's summands, with any brackets that hold only a sign removed."""
         product = self.product(term)
-        bracket = product.bases[0] if len(product.bases) == 1 and abs(product.scale) == 1 else ONE
+        alone = len(product.powers) + len(product.word) == 1 and abs(product.scale) == 1
+        bracket = product.bases[0] if alone else ONE
         if bracket.op != "add" or product.powers not in ((), ((bracket, 1),)):
             return [product] if product.scale else []
         if whole_deviations and is_deviation(bracket):
             return [product]
         parts = [part for arg in bracket.args for part in self.summands(arg, whole_deviations)]
-        return [part._replace(scale=part.scale * product.scale) for part in parts]
+        return parts if product.scale == 1 else [Product(-part.scale, part.powers, part.word) for part in parts]
 
     def added(self, parts: Iterable[Product | Term]) -> Term:
         """The sum of the parts. A deviation keeps its brackets."""
@@ -276,11 +283,19 @@ class Algebra:
 
     def inside(self, term: Term, change: Callable[[Term], Term]) -> Term:
         """The term with its parts changed, other than indices, conditions and a variable of differentiation."""
-        if not term.args or term.op in ("sym", "named") or (term.op == "mean" and term.args[0].op == "sym"):
-            return term
-        count = _CHANGEABLE.get(term.op)
-        args = (*map(change, term.args[:count]), *term.args[count:]) if count else tuple(map(change, term.args))
-        return self.rebuilt(term, args)
+        parts = _changeable(term)
+        return self.rebuilt(term, (*map(change, parts), *term.args[len(parts) :])) if parts else term
+
+    def _subterms(self, term: Term) -> tuple[Term, ...]:
+        """Those that a rule can reach, outermost first."""
+        return tuple(dict.fromkeys(chain([term], *map(self.subterms, _changeable(term)))))
+
+    def _places(self, term: Term) -> dict[str, list[Term]]:
+        """The same, by operation."""
+        places: dict[str, list[Term]] = {}
+        for part in self.subterms(term):
+            places.setdefault(part.op, []).append(part)
+        return places
 
     def _shape(self, term: Term) -> Term:
         """One term for all that differ only in the order of terms and factors, or in the letter of a bound index."""
@@ -323,6 +338,9 @@ class Algebra:
                 return scale * prod(values) % _PRIME
             case "power":
                 return _power(values[0], shape.data)
+            case "sqrt":
+                # So made, the root of a reciprocal is the reciprocal of the root.
+                return (values[0] + 12345) * _power(_power(values[0], -1) + 12345, -1) % _PRIME
         if shape.op == "Cov" and not self.setting.shapes:
             values[:2] = sorted(values[:2])
         return pow(hash((shape.op, shape.data, *values)), 5, _PRIME)
@@ -332,6 +350,12 @@ class Algebra:
 
     def alike(self, one: Term, other: Term) -> bool:
         return self.shape(one) is self.shape(other)
+
+
+def _changeable(term: Term) -> tuple[Term, ...]:
+    if term.op in ("sym", "named") or (term.op == "mean" and term.args[0].op == "sym"):
+        return ()
+    return term.args[: _CHANGEABLE.get(term.op)]
 
 
 def _power(base: int, exponent: int) -> int:

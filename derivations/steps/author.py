@@ -2,15 +2,19 @@
 
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import replace
+from typing import Self
 
 from derivations import prover
 from derivations.steps.closed import shortest
 from derivations.steps.context import Context
 from derivations.steps.derivation import ABOVE, Derivation, Lemma, Passage, Reason, Step
+from derivations.steps.joining import SQUARING, with_square_shown
 from derivations.steps.search import LEAP, Search
 from derivations.terms.notation import Notation
 from derivations.terms.setting import Assumption, Definition, Setting
 from derivations.terms.term import MOMENTS, ZERO, Term, equal, node, sym
+
+_FIRST, _NEXT = ("First,",), ("Next,",)
 
 
 class NotShownError(Exception):
@@ -39,6 +43,19 @@ class Author:
         self.statements: list[Term] = []
         self._passages: list[Passage] = []
         self._conditions: dict[Term, None] = {}
+        self._asides: set[Lemma] = set()
+        self._used: list[Context | Search] = [self.context]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for each in self._used:
+            each.release()
+
+    def search(self, start: Term) -> Search:
+        self._used.append(search := Search(start, self.context))
+        return search
 
     @property
     def setting(self) -> Setting:
@@ -49,6 +66,7 @@ class Author:
 
     def move_to(self, setting: Setting, *terms: Term) -> None:
         self.context = Context(setting, self.context.lemmas, self.context.avoid)
+        self._used.append(self.context)
         self.context.meet(*terms)
 
     def define(self, names: Sequence[str], body: Term, *indices: Term) -> Term:
@@ -75,12 +93,18 @@ class Author:
         names = frozenset().union(*[variable.names for variable in variables])
         self._conditions = {condition: None for condition in self._conditions if names.isdisjoint(condition.names)}
 
+    def note(self, statement: Term) -> None:
+        """Later steps may cite it."""
+        self.context.add(Lemma(ABOVE, statement, home=self.setting))
+
     def conclude(self, statement: Term) -> None:
         self.statements.append(statement)
-        self.context.add(Lemma(ABOVE, statement, home=self.setting))
+        self.note(statement)
 
     def say(self, words: Reason, steps: Sequence[Step] = (), setting: Setting | None = None) -> None:
         """Add a passage. Its steps are proved in the author's setting, or in the one given."""
+        words = self._after_asides(words, steps, setting)
+        steps = [each for step in steps for each in with_square_shown(step, self.context)]
         shown = self._proved([self._written(step) for step in steps], setting or self.setting)
         # A way round by the estimates needs them to exist, even where the result does not.
         used = self.setting.reach(*[step.right for step in shown]) & self.setting.definitions.keys()
@@ -94,14 +118,34 @@ class Author:
         if words or shown:
             self._passages.append(Passage(self._worded(words), tuple(shown)))
 
-    def chain(self, left: Term, right: Term) -> list[Step]:
+    def _after_asides(self, words: Reason, steps: Sequence[Step], setting: Setting | None) -> Reason:
+        """Show first what the steps cite as worked out on its own, and return the words that then lead into them."""
+        cited = [lemma for step in steps for lemma in step.lemmas if lemma.steps]
+        for lemma in cited:
+            if lemma not in self._asides:
+                self._asides.add(lemma)
+                self._after_asides((), lemma.steps, setting)
+                self.say(
+                    _NEXT if self._passages and self._passages[-1].words in (_FIRST, _NEXT) else _FIRST,
+                    lemma.steps,
+                    setting,
+                )
+        return words or (("Now",) if cited else ())
+
+    def chain(self, left: Term, right: Term, *, either_way: bool = False) -> list[Step]:
         self.context.meet(left, right)
-        return Search(left, self.context).steps(right)
+        return self.search(left).steps(right, either_way)
 
     def evaluate(self, expression: Term, words: Reason = ()) -> Term:
+        """Work it out as one of the results."""
+        answer = self.work_out(expression, words)
+        self.statements.append(equal(expression, answer))
+        return answer
+
+    def work_out(self, expression: Term, words: Reason = ()) -> Term:
         """Find the closed form, show it, and return it."""
         self.context.meet(expression)
-        search = Search(expression, self.context)
+        search = self.search(expression)
         answer = search.answer()
         if answer is None:
             self.check(equal(expression, expression))
@@ -112,7 +156,7 @@ class Author:
         self.say(
             words if steps else (*words, " " * bool(words), "No shorter form was found for ", expression, "."), steps
         )
-        self.conclude(equal(expression, answer))
+        self.note(equal(expression, answer))
         return answer
 
     def _worded(self, reason: Reason) -> Reason:
@@ -142,7 +186,8 @@ class Author:
         kept: list[Step] = []
         skipped = None
         for step in steps:
-            if step.sign == "=" and not step.follows and self.context.alike(step.left, step.right):
+            same = step.sign == "=" and not step.follows and self.context.alike(step.left, step.right)
+            if same and step.reason not in SQUARING:
                 continue  # In this notation the two lines are one.
             if skipped:
                 step = replace(step, left=skipped.left, reason=LEAP, leap=True)
@@ -167,18 +212,22 @@ class Author:
     def _side_conditions(self) -> Iterator[Term]:
         """Each denominator by its factors in textbook terms. That n is not zero goes without saying."""
         for condition in self._conditions:
-            subject = condition.args[0]
+            subject = self.context.cleaned(condition.args[0])
+            condition = condition.with_args([subject, *condition.args[1:]])
             if condition.op != "!=" or self.context.is_matrix(subject):
                 yield condition
                 continue
             subject = subject if self.context.size(subject) < 6 else shortest(subject, self.context)
             factors = [base for base, power in self.context.product(subject).powers if power > 0]
+            # A root is zero just where what is under it is.
+            under = [self.context.product(base.args[0] if base.op == "sqrt" else base) for base in factors]
+            factors = [base for product in under for base, power in product.powers if power > 0]
             yield from (node("!=", factor, ZERO) for factor in factors if factor is not self.setting.size)
 
     def derivation(self, title: str, answer: Term | None = None) -> Derivation:
         written = self.notation.written
         statements = tuple(map(written, self.statements))
-        conditions = tuple(dict.fromkeys(map(written, self._side_conditions())))
+        conditions = tuple(map(written, {self.context.shape(c): c for c in self._side_conditions()}.values()))
         answer = written(answer) if answer else statements[-1]
         return Derivation(
             title, self.setting, self.notation, statements, tuple(self._passages), answer, conditions=conditions

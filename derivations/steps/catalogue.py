@@ -75,13 +75,20 @@ def _earlier(name: str, notation: Notation) -> Iterator[Lemma]:
     for lemma in lemmas(notation, MODEL_OF[name] == "matrix"):
         if lemma.source == name:
             return
-        yield lemma
+        # A letter that an entry brings in, such as dᵢ, may mean something else in another.
+        own = [given.args[0] for given in ENTRIES[lemma.source].given if given not in ENTRIES[name].given]
+        if not any(notation.term(head).names <= lemma.statement.names for head in own):
+            yield lemma
 
 
 @lru_cache(maxsize=512)
 def _derived(name: str, notation: Notation) -> Derivation:
-    found, term = ENTRIES[name], notation.term
-    author = Author(setting_of(name, notation), notation, _earlier(name, notation), found.avoid)
+    with Author(setting_of(name, notation), notation, _earlier(name, notation), ENTRIES[name].avoid) as author:
+        return _written(ENTRIES[name], author, notation)
+
+
+def _written(found: Entry, author: Author, notation: Notation) -> Derivation:
+    term = notation.term
     statements = [_translated(statement, notation) for statement in found.statements]
     if goal := found.objective:
         over, optimum = tuple(map(term, goal.over)), tuple(map(term, goal.optimum))
@@ -107,7 +114,7 @@ def _derived(name: str, notation: Notation) -> Derivation:
         author.say(tuple(term(part) if isinstance(part, Term) else part for part in found.closing))
     del author.statements[: found.hints]
     about = tuple(author.notation.written(term(part)) if isinstance(part, Term) else part for part in found.about)
-    return replace(author.derivation(found.title), name=name, about=about)
+    return replace(author.derivation(found.title), name=found.name, about=about)
 
 
 def derived(name: str, notation: Notation) -> Derivation:

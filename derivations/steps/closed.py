@@ -28,8 +28,8 @@ from derivations.terms.term import (
 )
 
 # Past this many monomials no arrangement is short, so none is looked for.
-_MOST_MONOMIALS, _MOST_GROUPED = 120, 8
-_UNUSUAL, _BASES_TRIED, _FEW_MONOMIALS, _HIGHEST_MOMENT = 6, 3, 5, 8
+_MOST_MONOMIALS, _MOST_ARRANGED, _MOST_GROUPED = 120, 24, 8
+_UNUSUAL, _BASES_TRIED, _FEW_MONOMIALS, _FEW_ATOMS, _HIGHEST_MOMENT = 6, 3, 5, 5, 8
 
 
 def length(term: Term, context: Context) -> int:
@@ -38,8 +38,11 @@ def length(term: Term, context: Context) -> int:
     for part in term.walk():
         meaning = context.setting.definitions.get(part.data) if part.op == "sym" else None
         if meaning and not (meaning.body.op == "sum" and meaning.body.names.isdisjoint(context.setting.definitions)):
-            unusual += _UNUSUAL
+            unusual += (
+                _UNUSUAL // 2 if part.args and meaning.origin == "the model" and not context.leaves(part) else _UNUSUAL
+            )
         unusual += _UNUSUAL * (part.op in (*MOMENTS, "diff")) + 2 * (part.op == "sum" and part.args[0].op == "add")
+        unusual += _UNUSUAL * (part.op == "sum" and has_raw_sums(part.args[0]))
         # A parameter is left under a sum only until the sum is multiplied out.
         unusual += 2 * _UNUSUAL * (part.op == "sum" and any(_is_parameter(p) and not p.args for p in part.walk()))
     return context.size(term) + unusual
@@ -72,6 +75,14 @@ def neatest(term: Term, context: Context) -> Term:
     with suppress(OutOfReachError, UndefinedError):
         arranger = Arranger(context, term)
         return min([arranger.arranged(arranger.ratio(term)), term], key=context.size)
+    return term
+
+
+def factored(term: Term, context: Context) -> Term:
+    """As one fraction, in factors."""
+    with suppress(OutOfReachError, UndefinedError):
+        arranger = Arranger(context, term)
+        return arranger.factored(arranger.ratio(term))
     return term
 
 
@@ -144,7 +155,7 @@ class Arranger:
             values += sorted(others, key=self._monomials)[:_BASES_TRIED]
             most = max(2 * min(map(self._monomials, values)), _FEW_MONOMIALS)
             values = [each for each in values if self._monomials(each) <= most]
-        return map(self.arranged, values)
+        return map(self.arranged if min(map(self._monomials, values)) <= _MOST_ARRANGED else self.factored, values)
 
     def _in_centred_sums(self, raw: Term, value: Ratio) -> list[Ratio]:
         if len(value.top) > _MOST_MONOMIALS:
@@ -187,9 +198,21 @@ class Arranger:
                 letter = {part.args[1]: fresh_index(part.free)}
                 part = part.with_args(substitute(arg, letter) for arg in part.args)
                 return part.with_args([self.arranged(self.ratio(self._tidied(part.args[0]))), *part.args[1:]])
+            if part.op == "sum":
+                return self._in_deviations(part)
             return None
 
         return self._context.replaced(term, tidy)
+
+    def _in_deviations(self, power_sum: Term) -> Term | None:
+        """Σ 1/(n xᵢ - Σx) as (1/n) Σ 1/(xᵢ - x̄)."""
+        context, (body, bound) = self._context, power_sum.args[:2]
+        inner = [part for part in body.walk() if is_whole(part) and len(self._members(part)) == 1]
+        body = substitute(body, {s: s.args[3] * mean(s.args[0], s.args[1], s.args[3]) for s in inner})
+        if "sum" in body.ops:
+            return None
+        outside, inside, _ = context.product(self.arranged(self.ratio(body))).parted(lambda base: bound in base.free)
+        return context.write(outside, power_sum.with_args([context.write(inside), *power_sum.args[1:]]))
 
     def _members(self, power_sum: Term) -> list[Term]:
         """The sequences of which it sums the product, if it is as simple as that."""
@@ -228,19 +251,21 @@ class Arranger:
         """The shortest of: one fraction in factors; a sum by parameters; a sum of simple fractions."""
         if len(value.top) > _MOST_MONOMIALS:
             return value.term()
-        forms = [self._factored(value)]
+        forms = [self.factored(value)]
         if len(value.top) > 1:
             primes = [(self._ring.primes[prime], power) for prime, power in value.factors()[1].items() if power > 0]
             shared = self._ring.product(
                 p**power for p, power in primes if len(p.top) == 1 and _is_parameter(p.atoms()[0])
             )
-            rest, outside = value * shared**-1, self._factored(shared)
+            rest, outside = value * shared**-1, self.factored(shared)
             under = rest * rest.numerator**-1
             splits = [self._by_parameters(rest)]
             if rest.below:
-                splits.append(self._added([self._factored(self._monomial(*each) * under) for each in rest.monomials()]))
-            if 2 < len(rest.top) <= _MOST_GROUPED and all(atom.op not in MOMENTS for atom in rest.atoms()):
-                splits += [self._by_powers(rest, atom) for atom in rest.atoms()]
+                splits.append(self._added([self.factored(self._monomial(*each) * under) for each in rest.monomials()]))
+            if 2 < len(rest.top) <= _MOST_GROUPED and len(atoms := rest.atoms()) <= _FEW_ATOMS:
+                splits += [
+                    self._by_powers(rest, atom) for atom in atoms if all(each.op not in MOMENTS for each in atoms)
+                ]
             forms = [*[self._context.write(outside, split) for split in splits if split], *forms]
         return min(forms, key=self._context.size)
 
@@ -262,7 +287,7 @@ class Arranger:
         """As in Sxx + n (x̄ - a)², where the terms with n together are a square."""
         under = value * value.numerator**-1
         powers = value.numerator.in_powers_of(atom)
-        parts = [self._factored(part * self._ring.atom(atom) ** power * under) for power, part in powers.items()]
+        parts = [self.factored(part * self._ring.atom(atom) ** power * under) for power, part in powers.items()]
         return self._added(parts) if len(parts) > 1 else None
 
     def _added(self, parts: list[Term]) -> Term:
@@ -271,6 +296,11 @@ class Arranger:
             each for part in parts for each in (part.args if part.op == "add" and not is_deviation(part) else [part])
         ]
         fractions = any("div" in part.ops for part in parts)
+        if not fractions and all(part.names <= self._context.setting.size.names for part in parts):
+            # A polynomial in n goes by falling powers, if it can begin without a minus sign.
+            falling = sorted(parts, key=lambda part: -sum(power for _, power in self._context.product(part).powers))
+            if falling[0].op != "neg":
+                return self._context.added(falling)
         order = [(p.op == "neg", p.op == "num" and not fractions, self._context.size(p), p.key) for p in parts]
         return self._context.added(part for _, part in sorted(zip(order, parts, strict=True), key=lambda pair: pair[0]))
 
@@ -295,7 +325,7 @@ class Arranger:
             return False
         return [scale > 0 for scale, powers in prime.monomials() if any(power == 2 for _, power in powers)] == [False]
 
-    def _factored(self, value: Ratio) -> Term:
+    def factored(self, value: Ratio) -> Term:
         key = str(value.top), *sorted(value.below.items())
         if key not in self._products:
             self._products[key] = self._new_product(value)

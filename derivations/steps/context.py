@@ -9,7 +9,7 @@ from typing import Any
 
 from derivations import prover
 from derivations.steps.algebra import Algebra
-from derivations.steps.derivation import Lemma, Reason
+from derivations.steps.derivation import ABOVE, Lemma, Reason
 from derivations.terms.setting import Assumption, Kind, Setting
 from derivations.terms.term import MOMENTS, ZERO, Term, by_key, equal, node, rename, substitute
 
@@ -31,6 +31,9 @@ class Context(Algebra):
         self.holds = cache(lambda claim: prover.holds(claim, setting))
         self.leaves = cache(self._leaves)
         self.known = cache(self._known)
+        self.waiting = cache(self._waiting)
+        # The parts that are being worked out on their own.
+        self.set_aside: set[Term] = set()
         # Whether a question speaks of the errors, so that the model's equation may be of use.
         self.has_errors = False
         sums = [
@@ -64,7 +67,8 @@ class Context(Algebra):
 
     def meet(self, *terms: Term) -> None:
         """Take note of the sequences in a question, to which the general lemmas also apply."""
-        self.learn_names(*terms)
+        meanings = filter(None, map(self.setting.definitions.get, sorted(self.setting.reach(*terms))))
+        self.learn_names(*[meaning.body for meaning in meanings], *terms)
         equations = [fact for fact in self.setting.assumptions if fact.kind == "equation"]
         self.has_errors |= any(
             not MOMENTS.isdisjoint(term.ops) for term in terms
@@ -107,10 +111,14 @@ class Context(Algebra):
                     continue
                 value = self.tidied(substitute(new, at))
                 if (not conditions and not outside and self._carries_over(source)) or self.holds(equal(term, value)):
-                    said = equal(old, new)
-                    found.append((value, (said, source) if self.size(said) <= _QUOTED else ("by", source)))
+                    found.append((value, self.cited(equal(old, new), source)))
                     break
         return tuple(found)
+
+    def cited(self, said: Term, source: Lemma | Assumption | None = None) -> Reason:
+        """A relation as the reason for a step. With no source, the same derivation has shown it."""
+        source = source or Lemma(ABOVE, said)
+        return (said, source) if self.size(said) <= _QUOTED else ("by", source)
 
     def _carries_over(self, source: Lemma | Assumption) -> bool:
         """Whether all that it rests on is plainly the same here, which saves asking the kernel during a search."""
@@ -149,12 +157,41 @@ class Context(Algebra):
         if term.op == "sym":
             meaning = self.setting.meaning(term.data)
             return self.degree(meaning.at(term.args), conditions) if meaning else 1
+        if term.op == "all":
+            return 2
         degrees = [self.degree(arg, conditions) for arg in term.args]
         if term.op in ("add", "neg", "sum", "mean", "named", "transpose"):
             return max(degrees)
         # A quotient is linear in its numerator, and a least-squares coefficient in its response.
         linear = {"mul": sum(degrees), "div": degrees[0], "coef": degrees[3:4] and degrees[3]}.get(term.op)
         return 1 if linear == sum(degrees) == 1 else 2
+
+    def centring(self, term: Term) -> Assumption | None:
+        """If it is like xᵢ - μ, the assumption that μ is the mean."""
+        match term:
+            case Term("add", (Term("sym", _, name), Term("neg", (mean,)))) if not mean.free:
+                return next((f for f in self.facts(("mean",), [name]) if f.value is mean and not f.given), None)
+        return None
+
+    def is_settled(self, moment: Term) -> bool:
+        """Whether no assumption could take it further, as with E[1/Sxx] for a random regressor, or E[(x₁ - μ)⁴]."""
+        lawful = {fact.subjects[0].data for fact in self.setting.assumptions if fact.kind == "mean"}
+        if not self.leaves(moment.args[0]):
+            return False
+        if (lawful or self.setting.random).isdisjoint(self.setting.reach(moment)):
+            return True
+        match moment:
+            case Term("E", (Term("pow", (base, Term("num", _, power))),)) if power > 2 and not base.free:
+                plain = self.centring(base) or (base.op == "sym" and not self.setting.meaning(base.data))
+                return bool(plain) and not self.facts(("normal",), base.names)
+        return False
+
+    def _waiting(self, term: Term) -> tuple[Term, ...]:
+        """The innermost moments in it that are still to be taken."""
+        if MOMENTS.isdisjoint(term.ops):
+            return ()
+        inner = tuple(dict.fromkeys(moment for arg in term.args for moment in self.waiting(arg)))
+        return inner or ((term,) if term.op in MOMENTS and not self.is_settled(term) else ())
 
     def facts(self, kinds: tuple[Kind, ...], names: Iterable[str]) -> list[Assumption]:
         """The assumptions of these kinds about any of these symbols."""

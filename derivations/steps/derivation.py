@@ -24,6 +24,8 @@ class Lemma:
     general: bool = False
     # The setting in which it was shown.
     home: Setting | None = field(default=None, compare=False, repr=False)
+    # The steps that show it, if it was worked out on the way to something else and is not yet on the page.
+    steps: tuple[Step, ...] = field(default=(), compare=False, repr=False)
 
 
 # Words and maths. A lemma or an assumption in it is a citation, printed as its number.

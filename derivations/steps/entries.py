@@ -102,6 +102,11 @@ def _t(matrix: Term) -> Term:
     return node("transpose", matrix)
 
 
+def _maker(row: Term, column: Term) -> Term:
+    """An entry of the matrix that makes the residuals."""
+    return node("delta", row, column) - sym("h_{##}", row, column)
+
+
 a, d, z, v, q = (sym(letter + "_{#}", i) for letter in "adzvq")
 b_0, b_1, beta_2 = sym("b_{0}"), sym("b_{1}"), sym(r"\beta_{2}")
 x_0, y_0, h, h_ij = _at(x, 0), _at(y, 0), sym("h_{##}", i, i), sym("h_{##}", i, j)
@@ -217,22 +222,25 @@ _MOMENTS = (
         about=("Here ", node("delta", i, j), " is one if its two indices are equal, and zero otherwise."),
         hints=2,
     ),
+    _entry(
+        "residual-estimates",
+        "The residuals are uncorrelated with the estimates",
+        *(_cov(y, slope), s2 * k, _cov(y, y_bar), s2 / N, _cov(residual, slope), 0, _cov(residual, y_bar), 0),
+        hints=2,
+    ),
     Entry(
         "gauss-markov",
         "Gauss–Markov: no linear unbiased estimator of the slope has a smaller variance",
-        (equal(_e(rival), beta_1), equal(_sum(a * k), 1 / Sxx), node(">=", _var(rival), _var(slope))),
+        (equal(_e(rival), beta_1), node(">=", _var(rival), _var(slope))),
         given=(equal(rival, _sum(a * y)), equal(_sum(a), 0), equal(_sum(a * x), 1)),
         about=(
             "A linear estimator has the mean ",
             beta_0 * _sum(a) + beta_1 * _sum(a * x),
-            ", so the two conditions are both needed and enough to make it unbiased whatever the coefficients. "
-            "The plan is to write its extra variance as a sum of squares of the gaps between its weights and the ",
-            k,
-            ".",
+            ", so the two conditions are both needed and enough to make it unbiased whatever the coefficients.",
         ),
         closing=("The variances are equal only where every gap is zero, that is, for least squares itself.",),
         excess=s2 * _sum((a - k) ** 2),
-        hints=2,
+        hints=1,
     ),
 )
 _VARIANCE = (
@@ -327,11 +335,21 @@ _NORMAL = (
         ),
         closing=("It is the only stationary point, so it is the maximum over all variances.",),
     ),
+    _entry(
+        "sse-variance",
+        "The variance of the residual sum of squares",
+        *(total(_maker(i, m) * _maker(j, m), m), _maker(i, j), _var(SSE), 2 * (N - 2) * sigma**4),
+    ),
 )
 _SAMPLE = (
     _entry("mean-unbiased", "The sample mean is unbiased", _e(x_bar), mu),
     _entry("mean-variance", "The variance of the sample mean", _var(x_bar), s2 / N),
     _entry("sample-variance", "The sample variance is unbiased", _e(Sxx), (N - 1) * s2, _e(sym("s") ** 2), s2),
+    _entry(
+        "sxx-about-mean",
+        "The sum of squares in deviations from the true mean",
+        *(Sxx, _sum((x - mu) ** 2) - 1 / N * _sum(x - mu) ** 2),
+    ),
 )
 
 X, Y, H, M, D, b, p = map(sym, ["X", "y", "H", "M", "D", "b", "p"])

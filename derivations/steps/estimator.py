@@ -8,9 +8,12 @@ from derivations.steps.author import Author, NotShownError
 from derivations.steps.closed import Arranger, closed_form, neatest
 from derivations.steps.context import Context
 from derivations.steps.derivation import ABOVE, Lemma, Reason, Step, listed
+from derivations.steps.joining import fused, link
+from derivations.steps.rules import through_the_model
+from derivations.steps.rules.change import together
 from derivations.terms.printing import to_text
 from derivations.terms.printing.names import accented
-from derivations.terms.term import ZERO, Term, equal, fresh_index, node, substitute, sym, total
+from derivations.terms.term import MOMENTS, ZERO, Term, equal, fresh_index, node, substitute, sym, total
 
 
 def describe(author: Author, estimator: Term, target: Term | None = None) -> None:
@@ -22,15 +25,15 @@ def describe(author: Author, estimator: Term, target: Term | None = None) -> Non
     if estimator.op != "sym":
         body, estimator = estimator, author.define([r"\tilde{\theta}", r"\check{\theta}"], estimator)
         author.say(("Call the estimator ", equal(estimator, body), "."))
-    _weights(author, estimator)
-    mean = author.evaluate(node("E", estimator), ("Its expectation is",))
+    linear = _weights(author, estimator)
+    mean = _moment(author, "E", estimator, linear, "expectation")
     if target is None:
         target = _target(author, estimator, mean)
         if not author.context.holds(equal(mean, target)):
             author.say(("No target was named, so it is taken to estimate ", target, "."))
     bias = _bias(author, estimator, mean, target)
     try:
-        variance = author.evaluate(node("Var", estimator), ("Its variance is",))
+        variance = _moment(author, "Var", estimator, linear, "variance")
     except NotShownError as error:
         author.say((f"For its variance, {error}.",))
         return
@@ -43,6 +46,31 @@ def describe(author: Author, estimator: Term, target: Term | None = None) -> Non
             "mean squared error ": author.statements[-1].args[1],
         }
         author.say(("In summary, ", estimator, " has ", *listed(figures.items()), "."))
+
+
+def _moment(author: Author, op: str, estimator: Term, linear: Term | None, called: str) -> Term:
+    """By way of the weights if it has some: first the sums of them that will be needed, then the moment."""
+    moment, context = node(op, estimator), author.context
+    steps = through_the_model(node(op, linear), context) if linear else []
+    if not linear or not steps or not MOMENTS.isdisjoint(steps[-1].right.ops):
+        return author.evaluate(moment, (f"Its {called} is",))
+    weights = linear.names & author.setting.definitions.keys()
+    unknown = [part for part in context.places(steps[-1].right).get("sum", ()) if weights & part.names]
+    words: Reason = (f"Its {called} needs {'this sum' if len(unknown) == 1 else 'these sums'} of the weights.",)
+    values: dict[Term, Term] = {}
+    for part in unknown:
+        values[part], words = author.work_out(part, words), ()
+    steps = [Step(moment, steps[0].left, context.cited(equal(estimator, linear))), *steps]
+    if values:
+        known = context.replaced(steps[-1].right, values.get)
+        steps.append(Step(steps[-1].right, known, together([context.cited(equal(*pair)) for pair in values.items()])))
+    value = min(neatest(steps[-1].right, context), steps[-1].right, key=context.size)
+    author.check(equal(moment, value))
+    author.say(
+        (f"So its {called} is" if values else f"Its {called} is",), fused(steps + link(steps[-1].right, value, context))
+    )
+    author.conclude(equal(moment, value))
+    return value
 
 
 def _written_weight(term: Term, data: Term, context: Context) -> Term | None:
@@ -63,25 +91,28 @@ def _written_weight(term: Term, data: Term, context: Context) -> Term | None:
     return context.added(weights)
 
 
-def _weights(author: Author, estimator: Term) -> None:
-    """A weight is the derivative with respect to one observation, if that is not random."""
+def _weights(author: Author, estimator: Term) -> Term | None:
+    """A weight is the derivative with respect to one observation, if that is not random.
+
+    Returns the estimator as a weighted sum, unless the weights pick out single observations.
+    """
     setting = author.setting
     names = sorted(setting.equations) or sorted(setting.random & setting.reach(estimator))
     if len(names) != 1 or names[0].count("#") != 1:
-        return
+        return None
     at = fresh_index(estimator.free)
     data = sym(names[0], at)
     meaning = setting.definitions.get(estimator.data)
     weight = meaning and _written_weight(meaning.body, data, author.context)
     weight = weight or closed_form(node("diff", estimator, data), author.context)
     if weight is None:
-        return
+        return None
     if author.context.leaves(weight):
         author.say(("It is not a linear function of the ", data, ", so it has no fixed weights."))
-        return
+        return None
     constant = closed_form(estimator - total(weight * data, at, setting.size), author.context)
     if constant is None or author.context.leaves(constant):
-        return
+        return None
     heads = [
         old.head for old in setting.definitions.values() if old.head.args == (at,) and old.head.free == weight.free
     ]
@@ -99,6 +130,7 @@ def _weights(author: Author, estimator: Term) -> None:
     author.check(equal(estimator, linear))
     author.say(words, author.chain(estimator, linear))
     author.statements.append(equal(estimator, linear))
+    return None if "delta" in weight.ops else linear
 
 
 def _target(author: Author, estimator: Term, mean: Term) -> Term:

@@ -6,6 +6,7 @@ from fractions import Fraction
 from derivations.steps.algebra import Product
 from derivations.steps.author import Author
 from derivations.steps.closed import closed_form, shortest
+from derivations.steps.context import stated
 from derivations.steps.derivation import ABOVE, Lemma, Reason, Step, listed
 from derivations.steps.entries import Objective
 from derivations.steps.rules import driven, moments, sums
@@ -22,17 +23,30 @@ def _row(left: Term, right: Term, *reason: str | Term | Lemma | Assumption) -> S
 
 
 class NormalEquations:
-    def __init__(self, author: Author, objective: Objective, gradient: Sequence[Term]) -> None:
-        self._author, self._context, self._objective = author, author.context, objective
-        self._unknowns = objective.optimum or objective.over
-        # The terms that are zero at the optimum.
-        self.zeros = [self._stripped(slope) for slope in gradient]
+    def __init__(self, author: Author, unknowns: Sequence[Term]) -> None:
+        self._author, self._context, self._unknowns = author, author.context, unknowns
 
-    def solve(self) -> dict[Term, Term]:
-        """Each unknown in terms of the data and of the unknowns after it."""
-        best = "maximum" if self._objective.maximise else "minimum"
+    def from_givens(self) -> Term:
+        """The last unknown, from one given equation for each."""
+        facts = [fact for fact in self._author.setting.assumptions if fact.kind == "constraint"]
+        solution: dict[Term, Term] = {}
+        for unknown in self._unknowns:
+            fact = next((fact for fact in facts if unknown in stated(fact).walk()), facts[0])
+            facts.remove(fact)
+            left, right = stated(fact).args
+            rows = [
+                _row(left, right, "given", fact),
+                *self._for_vector(self._context.added([left, self._context.write(-right)]), unknown, solution),
+            ]
+            solution[unknown] = rows[-1].right
+            self._say(("Solve for ", unknown, "."), rows, ())
+        return solution[self._unknowns[-1]]
+
+    def solve(self, objective: Objective, zeros: Sequence[Term]) -> dict[Term, Term]:
+        """Each unknown in terms of the data and of the unknowns after it, from what is zero at the optimum."""
+        best = "maximum" if objective.maximise else "minimum"
         names = listed((unknown,) for unknown in self._unknowns)
-        where: Reason = (", where the variables are called ", *names, ",") if self._objective.optimum else ()
+        where: Reason = (", where the variables are called ", *names, ",") if objective.optimum else ()
         if len(self._unknowns) == 1:
             where = (", where the variable is called ", *names, ",") if where else ()
             opening: Reason = (f"At the {best}", *where, " the derivative is zero.")
@@ -40,18 +54,18 @@ class NormalEquations:
             opening = (f"At the {best}", *where, " each derivative is zero. The first normal equation is")
         solution: dict[Term, Term] = {}
         for at, unknown in enumerate(self._unknowns):
-            rows = [_row(self.zeros[at], ZERO, "the derivative in ", self._objective.over[at], " is zero")]
+            rows = [_row(zeros[at], ZERO, "the derivative in ", objective.over[at], " is zero")]
             solving = self._for_vector if self._context.is_matrix(unknown) else self._for_number
-            rows += solving(self.zeros[at], unknown, solution)
+            rows += solving(zeros[at], unknown, solution)
             solution[unknown] = rows[-1].right
-            self._say((f"The {_ORDINALS[at]} is",) if at else opening, rows, self.zeros[: at + 1])
+            self._say((f"The {_ORDINALS[at]} is",) if at else opening, rows, zeros[: at + 1])
         # The first unknown is an intercept as a rule, and is best left in terms of the others.
         for at in range(len(solution) - 2, 0, -1):
             unknown, later = self._unknowns[at], self._unknowns[at + 1 :]
             value = with_values(solution[unknown], {each: solution[each] for each in later}, self._context)
             solution[unknown] = shortest(value, self._context)
             put = _row(unknown, value, "put in ", *listed((each,) for each in later))
-            self._say(("Going back,",), [put, _row(unknown, solution[unknown], "simplify")], self.zeros)
+            self._say(("Going back,",), [put, _row(unknown, solution[unknown], "simplify")], zeros)
         return solution
 
     def _say(self, words: Reason, rows: Sequence[Step], zeros: Sequence[Term]) -> None:
@@ -64,7 +78,7 @@ class NormalEquations:
     def _moves(self, term: Term) -> bool:
         return any(depends(term, unknown, self._context) for unknown in self._unknowns)
 
-    def _stripped(self, slope: Term) -> Term:
+    def stripped(self, slope: Term) -> Term:
         """The derivative without the constant factor that all its terms share."""
         parts = self._context.summands(slope)
         if len(parts) == 1:
@@ -73,11 +87,12 @@ class NormalEquations:
         shared = parts[0].scale if parts and all(part.scale % parts[0].scale == 0 for part in parts) else 1
         return self._context.added(part._replace(scale=Fraction(part.scale) / shared) for part in parts)
 
-    def _sides(self, zero: Term, turn: bool = True) -> tuple[Term, Term]:
-        """The terms with an unknown on the left, and the rest on the right."""
+    def _sides(self, zero: Term, turn: bool = True, only: Term | None = None) -> tuple[Term, Term]:
+        """The terms with an unknown, or with that one, on the left; and the rest on the right."""
         context = self._context
         parts = context.collected(context.summands(context.expanded(zero, self._moves)))
-        moving = [part for part in parts if any(map(self._moves, part.bases))]
+        moving = [part for part in parts if (only in part.bases if only else any(map(self._moves, part.bases)))]
+        moving.sort(key=lambda part: len(part.word))
         sign = -1 if turn and moving and moving[0].scale < 0 else 1
         left = context.added(part._replace(scale=sign * part.scale) for part in moving)
         return left, context.added(part._replace(scale=-sign * part.scale) for part in parts if part not in moving)
@@ -155,16 +170,26 @@ class NormalEquations:
             raise self._author.give_up(zero, f"the first-order conditions {why} for {to_text(unknown)}")
         return shortest(disguise.shown(from_sympy(roots[0])), self._context)
 
-    def _for_vector(self, zero: Term, unknown: Term, _solution: dict[Term, Term]) -> list[Step]:
+    def _for_vector(self, zero: Term, unknown: Term, solution: dict[Term, Term]) -> list[Step]:
         context = self._context
-        left, right = self._sides(zero)
+        rows = []
+        if solution:
+            zero = with_values(zero, solution, context)
+            earlier = Lemma(ABOVE, equal(*next(iter(solution.items()))))
+            rows.append(_row(zero, ZERO, "put in ", *listed((each,) for each in solution), " from", earlier))
+        left, right = self._sides(zero, only=unknown)
         parts = context.summands(left)
         if not parts or any(part.word[-1:] != (unknown,) for part in parts):
             raise self._author.give_up(zero, "the first-order condition is not linear")
         unit = (node("identity", context.sides(unknown)[0]),)
         gram = context.added(part._replace(word=part.word[:-1] or unit) for part in parts)
         return [
-            _row(gram * unknown, right, "the normal equations"),
+            *rows,
+            _row(
+                gram * unknown,
+                right,
+                "multiply out and collect terms" if len(self._unknowns) > 1 else "the normal equations",
+            ),
             _row(unknown, gram**-1 * right, "multiply on the left by ", gram**-1),
         ]
 

@@ -32,10 +32,11 @@ def optimise(author: Author, objective: Objective, statements: Sequence[Term] = 
     gradient = [_differentiate(author, name, objective.function, variable) for variable in objective.over]
 
     at_optimum = dict(zip(objective.over, unknowns, strict=True))
-    equations = NormalEquations(author, objective, [with_values(g, at_optimum, author.context) for g in gradient])
-    solution = equations.solve()
+    equations = NormalEquations(author, unknowns)
+    zeros = [equations.stripped(with_values(slope, at_optimum, author.context)) for slope in gradient]
+    solution = equations.solve(objective, zeros)
     solved = author.setting.defining(*[_definition(unknown, value) for unknown, value in solution.items()])
-    for equation in equations.zeros:
+    for equation in zeros:
         author.check(equal(equation, ZERO), solved)
     if author.context.is_matrix(unknowns[0]):
         second_order_of_vector(author, objective, gradient[0], solution[unknowns[0]])

@@ -10,8 +10,9 @@ from derivations.claims import links, read
 from derivations.collector import collecting_seldom
 from derivations.errors import InputError
 from derivations.steps import catalogue
+from derivations.steps.algebra import Algebra
 from derivations.steps.author import Author, NotShownError
-from derivations.steps.context import parts_of_moment
+from derivations.steps.context import Context, parts_of_moment
 from derivations.steps.derivation import Derivation, Lemma
 from derivations.steps.entries import Objective
 from derivations.steps.estimator import describe
@@ -25,7 +26,7 @@ from derivations.terms.printing.names import accented, text_name
 from derivations.terms.randomness import guess_random
 from derivations.terms.setting import Setting
 from derivations.terms.shapes import infer
-from derivations.terms.term import MOMENTS, RELATIONS, Term, equal, node, rename
+from derivations.terms.term import MOMENTS, RELATIONS, Term, equal, node, rename, rewrite
 
 # Such as slope-variance, or a misspelling of it; not such as SSE or x-y.
 _NAME = re.compile(r"[a-z]{3,}(?:[-_ ][a-z]+)*|[a-z](?:[-_ ][a-z]{3,}(?:[-_ ][a-z]+)*)", re.IGNORECASE)
@@ -154,7 +155,7 @@ def _named(name: str, given: Sequence[Any], model: str, course: Notation) -> Der
 
 def _in_catalogue(claims: Sequence[Term], model: str, course: Notation) -> Derivation | None:
     """The catalogue's own derivation, if this is the one thing that an entry shows."""
-    context = Author(course.setting(model), course).context
+    context = Algebra(course.setting(model))
     for name, entry in catalogue.ENTRIES.items():
         if catalogue.MODEL_OF[name] == model and len(claims) == len(entry.results) == 1:
             statement = catalogue.formula(name, course)
@@ -170,9 +171,23 @@ def _in_catalogue(claims: Sequence[Term], model: str, course: Notation) -> Deriv
     return None
 
 
+def _for_anyone(lemma: Lemma, setting: Setting, course: Notation) -> Lemma | None:
+    """What an entry shows of its own letters says nothing of a user's, unless they are weights to spell out."""
+    given = [course.term(relation).args for relation in catalogue.entry(lemma.source).given]
+    if any(left.data in setting.equations for left, _ in given):
+        return None
+    if len(given) == 1 and given[0][0].op == "sym" and given[0][0].args:
+        head, body = given[0]
+        lemma = replace(lemma, statement=rewrite(lemma.statement, lambda part: body if part is head else part))
+    own = frozenset().union(*[left.names for left, _ in given])
+    # Nor is a result about a parameter of any use in a model that lacks it.
+    foreign = (lemma.statement.names & lemma.home.fixed if lemma.home else frozenset()) - setting.names
+    return lemma if own.isdisjoint(lemma.statement.names) and not any("#" not in name for name in foreign) else None
+
+
 def _usable(claims: Sequence[Term], setting: Setting, course: Notation) -> list[Lemma]:
     """The catalogue up to the result that is being asked for, which would otherwise be cited as its own proof."""
-    context, usable = Author(setting, course).context, []
+    context, usable = Context(setting), []
     sides = [side for claim in claims for side in (claim.args if claim.op == "=" else [claim])]
     sides = [
         side.with_args(parts_of_moment(side)[0])
@@ -185,21 +200,17 @@ def _usable(claims: Sequence[Term], setting: Setting, course: Notation) -> list[
         left, right = (any(context.alike(side, end) for side in sides) for end in lemma.statement.args)
         if left and (right or len(sides) == 1 or lemma.statement.args[0].op != "sym") and not entry.objective:
             break
-        # What an entry shows of its own letters says nothing of a user's.
-        own = frozenset().union(*[course.term(relation.args[0]).names for relation in entry.given])
-        if own.isdisjoint(lemma.statement.names) and not any(
-            g.args[0].data in setting.equations for g in map(course.term, entry.given)
-        ):
-            usable.append(lemma)
+        if found := _for_anyone(lemma, setting, course):
+            usable.append(found)
     return usable
 
 
 def _written(
     title: str, claims: Sequence[Term], setting: Setting, course: Notation, write: Callable[[Author], Term | None]
 ) -> Derivation:
-    author = Author(setting, course, _usable(claims, setting, course))
     try:
-        return author.derivation(title, write(author))
+        with Author(setting, course, _usable(claims, setting, course)) as author:
+            return author.derivation(title, write(author))
     except NotShownError as error:
         result = error.result
         statement = result.claim if result.verdict == "refuted" else claims[-1]

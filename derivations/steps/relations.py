@@ -1,50 +1,79 @@
 """Showing a relation: an equality as one chain, an inequality through a difference whose form shows its sign."""
 
+from functools import cache
+from itertools import chain
+
 from derivations import prover
-from derivations.kernel.signs import instance
-from derivations.kernel.theorem import Identity
+from derivations.steps.algebra import is_whole
 from derivations.steps.author import Author
-from derivations.steps.closed import closed_form, length
+from derivations.steps.closed import closed_form
 from derivations.steps.context import Context
 from derivations.steps.derivation import ABOVE, Lemma, Reason, Step
-from derivations.steps.rules.names import unfolded
-from derivations.steps.search import LEAP, Search
-from derivations.terms.term import MOMENTS, ONE, ZERO, Term, equal, fresh_index, node, num, readable, substitute, total
-
-_MIRROR = {"<": ">", "<=": ">="}
+from derivations.steps.excess import MIRROR, excesses
+from derivations.steps.normal_equations import NormalEquations
+from derivations.steps.search import LEAP
+from derivations.steps.signs import why_not_negative
+from derivations.terms.term import MOMENTS, ONE, ZERO, Term, equal, node, substitute, total
 
 
 def show(author: Author, claim: Term, excess: Term | None = None, words: Reason = ()) -> None:
     """`excess` is a hint for an inequality: the larger side less the smaller, in a form that shows its sign."""
     result = author.check(claim)
-    if claim.op == "=":
+    if unknowns := _unknown_vectors(claim, author.context):
+        _by_elimination(author, claim, unknowns)
+    elif claim.op == "=":
         same = author.context.alike(*map(author.notation.written, claim.args))
-        author.say(
-            ("The two sides of ", claim, " are the same, up to their order.") if same else words,
-            author.chain(*claim.args),
-        )
+        steps = author.chain(*claim.args, either_way=True)
+        if steps and steps[0].left is not claim.args[0]:
+            words = (*words, " start from the right-hand side:") if words else ("Start from the right-hand side.",)
+        author.say(("The two sides of ", claim, " are the same, up to their order.") if same else words, steps)
     else:
-        _inequality(
-            author, claim, excess or _customary(claim, author.context) or _witness(result, author.context), words
-        )
+        _inequality(author, result, excess, words)
     author.conclude(claim)
 
 
-def _inequality(author: Author, claim: Term, excess: Term | None, words: Reason) -> None:
-    large, small = claim.args[::-1] if claim.op in _MIRROR else claim.args
-    sign, context = _MIRROR.get(claim.op, claim.op), author.context
+def _unknown_vectors(claim: Term, context: Context) -> list[Term]:
+    """If it solves the given equations for a vector, as in Frisch–Waugh–Lovell, the vectors to solve for in turn."""
+    wanted, setting = claim.args[0], context.setting
+    equations = [relation for relation in setting.constraints if relation.op == "=" and context.is_matrix(relation)]
+    known = setting.reach(claim.args[1]) | setting.definitions.keys()
+    vectors = [part for each in equations for part in each.walk() if part.op == "sym" and part.data not in known]
+    vectors = [each for each in dict.fromkeys(vectors) if context.is_matrix(each) and context.sides(each)[1] is ONE]
+    fits = claim.op == "=" and wanted in vectors and len(vectors) == len(equations) == len(setting.constraints)
+    return sorted(vectors, key=lambda each: each is wanted) if fits else []
+
+
+def _by_elimination(author: Author, claim: Term, unknowns: list[Term]) -> None:
+    value = NormalEquations(author, unknowns).from_givens()
+    if not author.context.alike(value, claim.args[1]):
+        author.say(("This is what was to be shown, since",), author.chain(claim.args[1], value))
+
+
+def _inequality(author: Author, result: prover.Result, hint: Term | None, words: Reason) -> None:
+    claim = result.claim
+    large, small = claim.args[::-1] if claim.op in MIRROR else claim.args
+    sign, context = MIRROR.get(claim.op, claim.op), author.context
     difference = large if small is ZERO else Term("add", (large, -small))
     context.meet(claim)
-    if excess is None or not context.holds(equal(difference, excess)):
-        excess = Search(difference, context).answer() or difference
-    last = Step(excess, ZERO, _why(excess, sign, context), sign)
-    last = last if last.reason else Step(excess, ZERO, LEAP, sign, leap=True)
-    middle = difference if MOMENTS.isdisjoint(claim.ops) else Search(difference, context).answer() or difference
+    value = cache(lambda: author.search(difference).answer() or difference)
+    for excess in filter(None, chain([hint], excesses(context, result, large, small, value))):
+        if (why := _why(excess, sign, context)) and context.holds(equal(difference, excess)):
+            last = Step(excess, ZERO, why, sign)
+            break
+    else:
+        last = Step(excess := value(), ZERO, LEAP, sign, leap=True)
+    if _by_gaps(author, large, small, excess, sign):
+        return
+    if "Cov" in excess.ops:
+        author.check(equal(difference, excess))  # It divides by a variance, which the reader must be told.
+    lawful = any(fact.kind == "mean" for fact in context.setting.assumptions) and not MOMENTS.isdisjoint(claim.ops)
     pythagoras = large.op == "sum" == excess.op and small.op in ("sym", "sum")
     if pythagoras:
         author.say(words, [*author.chain(large, small + excess), Step(small + excess, small, last.reason, sign)])
         return
-    if not _has_square_to_expand(excess, context) or context.value(middle) == context.value(excess):
+    expands = _has_square_to_expand(excess, context)
+    middle = value() if lawful and expands else difference
+    if not expands or context.value(middle) == context.value(excess):
         author.say(words, [*author.chain(difference, excess), last])
         return
     # Read upwards, the expansion of a square would be a conjuring trick, so it is done first, downwards.
@@ -53,8 +82,49 @@ def _inequality(author: Author, claim: Term, excess: Term | None, words: Reason)
     author.say(("Therefore",), [*steps, Step(middle, excess, ("shown", Lemma(ABOVE, equal(middle, excess)))), last])
 
 
+def _by_gaps(author: Author, large: Term, small: Term, excess: Term, sign: str) -> bool:
+    """Where weights aᵢ meet constraints and the excess is a multiple of Σ (aᵢ - kᵢ)², write aᵢ = kᵢ + dᵢ."""
+    context = author.context
+    scale, squares, _ = context.product(excess).parted(lambda base: base.op == "sum")
+    match context.write(squares):
+        case Term("sum", (Term("pow", (body, Term("num", _, 2))), i, _, size)) if sign == ">=":
+            conditions = [c.args[0] for c in context.setting.constraints if c.op == "=" and is_whole(c.args[0])]
+        case _:
+            return False
+    summands = [substitute(each.args[0], {each.args[1]: i}) for each in conditions]
+    shared = [p for p in context.summands(body) if all(set(p.bases) <= {*context.product(s).bases} for s in summands)]
+    weight = context.write(shared[0]) if summands and len(shared) == 1 else ZERO
+    if weight.op != "sym" or weight.args != (i,):
+        return False
+    parts = [part._replace(scale=-part.scale) for part in context.summands(body) if part is not shared[0]]
+    best = context.added(sorted(parts, key=lambda part: part.scale < 0))
+    if best.free and best.op != "sym":
+        formula, best = best, author.define(["w_{#}", "c_{#}"], best, i)
+        author.say(("The best weights will turn out to be ", equal(best, formula), "."))
+    gap = author.define(["d_{#}", "g_{#}"], weight - best, i)
+    words: Reason = ("Let ", equal(gap, weight - best), ", so that each weight ", weight, " is ", best + gap)
+    words += (". The conditions on the weights give",)
+    for summand in dict.fromkeys(
+        [*[substitute(each, {weight: gap}) for each in summands], *[best * gap] * bool(best.free)]
+    ):
+        zero = equal(total(summand, i, size), ZERO)
+        if author.context.holds(zero):
+            author.say(("So the cross term vanishes:",) if summand is best * gap else words, author.chain(*zero.args))
+            author.note(zero)
+            words = ()
+    author.note(equal(weight, best + gap))
+    excess = author.context.write(scale, total(gap**2, i, size))
+    least = small if MOMENTS.isdisjoint(small.ops) else closed_form(small, author.context) or small
+    steps = author.chain(large, least + excess)
+    steps += [] if least is small else author.chain(least + excess, small + excess)
+    author.say(("Therefore",), [*steps, Step(small + excess, small, ("a sum of squares is not negative",), sign)])
+    return True
+
+
 def _has_square_to_expand(term: Term, context: Context) -> bool:
-    return any(part.op == "sum" and "add" in part.ops for part in term.walk()) or context.is_matrix(term)
+    return any(
+        part.op in ("sum", *MOMENTS) and "add" in part.ops for part in context.subterms(term)
+    ) or context.is_matrix(term)
 
 
 def _why(excess: Term, sign: str, context: Context) -> Reason:
@@ -66,83 +136,10 @@ def _why(excess: Term, sign: str, context: Context) -> Reason:
     parts = context.summands(excess)
     if sign == "!=":
         return ("no factor is zero", *facts)
-    if any(part.scale < 0 for part in parts):
-        return ()
     if context.is_matrix(excess):
-        return ("a matrix times its transpose is positive semidefinite", *facts)
-    if sign == ">":
-        return ("each factor is positive" if len(parts) == 1 else "no term is negative, and one is positive", *facts)
-    if not excess.ops & {"pow", "sym"}:
-        return ("arithmetic",)
-    summed = "sum" in excess.ops or len(parts) > 1 or "pow" not in excess.ops
-    return ("a sum of squares is not negative" if summed else "a square is not negative", *facts)
-
-
-def _witness(result: prover.Result, context: Context) -> Term | None:
-    """The certificate's form for the difference, in textbook terms."""
-    certificate = result.theorem and result.theorem.certificate
-    if not isinstance(certificate, Identity):
-        return None
-
-    def given(part: Term) -> Term | None:
-        relation = result.setting.assumptions[part.data].value if part.op == "given" else None
-        return relation and (ZERO if relation.op == "=" else instance(relation, part.args))
-
-    witness = readable(context.replaced(certificate.witness, given))
-    witness = _textbook(context.write(-witness) if result.claim.op in _MIRROR else witness, context)
-    return context.added(context.collected(context.summands(witness)))
-
-
-def _customary(claim: Term, context: Context) -> Term | None:
-    """The difference by Pythagoras, for two sums of squares; or by Lagrange's identity, for Cauchy–Schwarz."""
-    large, small = claim.args[::-1] if claim.op in _MIRROR else claim.args
-    size, (i, j) = context.setting.size, (first := fresh_index(claim.free), fresh_index([*claim.free, first]))
-
-    def root(term: Term, at: Term) -> Term | None:
-        meaning = context.setting.definitions.get(term.data) if term.op == "sym" else None
-        match meaning.at(term.args) if meaning else term.args[0] if term.op == "named" else term:
-            case Term("sum", (Term("pow", (body, Term("num", _, 2))), bound, *_)):
-                return substitute(body, {bound: at})
-        return None
-
-    forms = []
-    if (u := root(large, i)) and (v := root(small, i)):
-        v = change.term if (change := unfolded(v, context)) else v
-        parts = context.collected(context.summands(u - v))
-        forms.append(total(context.added(sorted(parts, key=lambda part: part.scale < 0)) ** 2, i, size))
-    if large is ONE and small.op == "sym" and small.args == small.args[:1] * 2:
-        # A diagonal entry of a projection falls short of 1 by the squared length of a residual.
-        forms.append(total((node("delta", small.args[0], i) - small.with_args([small.args[0], i])) ** 2, i, size))
-    roots = [(root(base, i), root(base, j)) for base in context.product(large).bases]
-    match roots:
-        case [(Term() as u_i, Term() as u_j), (Term() as v_i, Term() as v_j)]:
-            forms.append(num(1) / 2 * total(total((u_i * v_j - u_j * v_i) ** 2, j, size), i, size))
-    return next((form for form in forms if context.holds(equal(large - small, form))), None)
-
-
-def _textbook(term: Term, context: Context) -> Term:
-    """Each factor in closed form, with the squares and the sums of squares left standing."""
-    if context.is_matrix(term):
-        return term
-    if term.op == "sum" and "add" in term.args[0].ops:
-        return term.with_args([_textbook(term.args[0], context), *term.args[1:]])
-    if term.op in ("add", "mul", "div", "pow") and any(p.op == "sum" and "add" in p.ops for p in term.walk()):
-        return context.rebuilt(term, [_textbook(arg, context) for arg in term.args])
-    if term.op == "pow":
-        return context.rebuilt(term, [_by_names(term.args[0], context), term.args[1]])
-    return closed_form(term, context) or term
-
-
-def _by_names(term: Term, context: Context) -> Term:
-    """The shortest of its closed form, a defined sequence such as eᵢ, and its first term less such a sequence."""
-    heads = [meaning.head for meaning in context.setting.definitions.values() if len(meaning.head.args) == 1]
-    heads = [head.with_args(term.free) for head in heads] if len(term.free) == 1 else []
-    forms = [*heads, *[term.args[0] - head for head in heads if term.op == "add"]]
-    found = next((form for form in forms if context.holds(equal(term, form))), None)
-    if found:
-        return found
-    forms = [closed_form(term, context) or term]
-    if term.op == "add":
-        rest = closed_form(context.added(term.args[1:]), context)
-        forms += [context.added([term.args[0], rest])] if rest else []
-    return min(forms, key=lambda form: length(form, context))
+        plain = all(part.scale > 0 for part in parts)
+        return ("a matrix times its transpose is positive semidefinite", *facts) if plain else ()
+    why = why_not_negative(excess, context)
+    if why and sign == ">":
+        why = ("each factor is positive" if len(parts) == 1 else "no term is negative, and one is positive",)
+    return why and (*why, *facts)

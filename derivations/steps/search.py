@@ -3,26 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from heapq import heappop, heappush
-from itertools import count, pairwise, product
+from itertools import count, pairwise
 
 from derivations import prover
 from derivations.steps import rules
-from derivations.steps.algebra import is_deviation
 from derivations.steps.closed import closed_form, has_raw_sums, length, neatest
 from derivations.steps.context import Context
-from derivations.steps.derivation import Lemma, Reason, Step
-from derivations.steps.rules.change import Change
+from derivations.steps.derivation import Reason, Step
+from derivations.steps.joining import fused, link
+from derivations.steps.rules.aside import LONGEST_LINE, MOST_LINES, NextSteps, plodding
+from derivations.steps.rules.change import Change, line_cost
 from derivations.terms.setting import Setting
-from derivations.terms.term import MOMENTS, Term, equal, substitute
+from derivations.terms.term import MOMENTS, Term, equal
 
-# Work is counted in lines looked at: in all, for a shorter derivation than the first found, and for a shorter answer.
-_BUDGET, _PATIENCE, _GLANCE = 450, 0.2, 50
-_LONGEST_LINE = 160
-# Steps read upwards, and long lines, are harder to follow.
-_UPWARDS, _PER_SIGN = 1.25, 0.02
+# Work is counted in short lines looked at: before the plan is followed, for a better way, and if the plan fails.
+_GLANCE, _SECOND_LOOK, _LAST_RESORT = 30, 70, 120
+# How long to look for a shorter derivation than one found, by the square of its cost; and the size of a short line.
+_PATIENCE, _SHORT = 0.2, 24
+# Steps read upwards are harder to follow. A derivation that costs less than _NEAT is not compared with the plan's.
+_UPWARDS, _NEAT = 1.25, 9
 _OPAQUE = MOMENTS | {"sum", "prod", "diff"}
 LEAP: Reason = ("proved in one step; no smaller steps were found",)
 
@@ -43,19 +45,6 @@ class Line:
             line = line.above
 
 
-def _fused(steps: list[Step]) -> list[Step]:
-    """A constant that an assumption brings in is written outside the sum at once."""
-    kept: list[Step] = []
-    for step in steps:
-        if kept and kept[-1].assumptions and step.reason == rules.sums.CONSTANTS_OUT:
-            step = replace(kept.pop(), right=step.right)
-        match step.reason:
-            case (Term("=", (left, _)), Lemma() as lemma) if left is step.left or left is step.right:
-                step = replace(step, reason=("by", lemma))
-        kept.append(step)
-    return kept
-
-
 class Search:
     def __init__(self, start: Term, context: Context) -> None:
         self._context, self._start = context, start
@@ -70,11 +59,15 @@ class Search:
         self._moments_first = True
         self._remaining = cache(self._remaining_work)
         self._merit = cache(self._merit_of_form)
-        self._looked = 0
+        self._looked = 0.0
         # Whether each end has reached a line with no moment in it. With no goal yet, nothing waits for one.
         self._settled = {True: False, False: True}
         # How much the lines already written count against a line, beside those still needed.
         self._thrift = 1.0
+
+    def release(self) -> None:
+        """As for a context: it refers back to itself."""
+        vars(self).clear()
 
     def answer(self) -> Term | None:
         """The shortest form found for the start: the kernel's closed form, or a line reached on the way to it.
@@ -84,32 +77,28 @@ class Search:
         context = self._context
         closed = closed_form(self._start, context)
         # The kernel's form takes no account of constraints, so with them the rules must be left to go past it.
-        aimed = closed is not None and not context.setting.constraints
+        aimed = closed is not None and not context.setting.constraints and self._rank(closed) < (1, LONGEST_LINE / 3)
         if closed is not None and aimed:
             self._aim(closed)
+        settled = min(1, self._merit(closed)[0]) if closed else 1
+
+        def done() -> bool:
+            return any(self._merit(term)[0] <= settled for term in self._reached())
+
         self._follow(Line(self._start, forward=True))
         self._run(_GLANCE)
-        for _ in range(_BUDGET // _GLANCE):
-            if not any(MOMENTS.isdisjoint(term.ops) for term in self._reached()):
-                self._hurry()
-                self._run(_GLANCE)
+        if not self._best or self._best[0] > _NEAT:
+            self._plod(Line(self._start, forward=True), rules.planned)
+        if not done():
+            self._hurry()
+            self._run(_LAST_RESORT)
         reached = self._reached()
-        forms = [closed, *reached[:1], *[neatest(term, context) for term in reached[:3]]]
-        if reached and "sqrt" in reached[0].ops and reached[0].ops.isdisjoint(_OPAQUE):
-            # Under a root the kernel would open every name, and no rule leads there.
-            names = frozenset(name for name in reached[0].names if "#" not in name)
-            opaque = Context(
-                Setting(
-                    positive=names & (context.setting.positive | {h.data for h in context.named_sums.values()}),
-                    size=context.setting.size,
-                )
-            )
-            forms = [closed_form(reached[0], opaque), reached[0]]
+        forms = [closed, *reached[:1], *[neatest(term, context) for term in reached[:2]]]
         if reached and context.setting.constraints:
             forms.append(closed_form(reached[0], context))
         answer = min(filter(None, forms), key=self._rank, default=None)
         answer = self._start if self._is_best_as_it_is(answer) else answer
-        if answer is not None and self._rank(answer) > (1, _LONGEST_LINE / 2):
+        if answer is not None and self._rank(answer) > (1, LONGEST_LINE / 2):
             return None
         if aimed and answer is not closed:
             self._lines = {key: line for key, line in self._lines.items() if line.forward}
@@ -134,11 +123,10 @@ class Search:
 
     def _merit_of_form(self, answer: Term) -> tuple[int, int]:
         setting = self._context.setting
-        lawful = {fact.subjects[0].data for fact in setting.assumptions if fact.kind == "mean"} or setting.random
 
         def unsettled(part: Term) -> int:
             plain = part.ops.isdisjoint({"add", "sum", "mean", "diff"}) and not any(map(setting.meaning, part.names))
-            return 1 if plain or (part.op != "diff" and lawful.isdisjoint(setting.reach(part))) else 2
+            return 1 if plain or (part.op != "diff" and self._context.is_settled(part)) else 2
 
         worst = max([unsettled(part) for part in answer.walk() if part.op in (*MOMENTS, "diff")], default=0)
         worst = 2 if any(part.op == "sum" and "delta" in part.ops for part in answer.walk()) else worst
@@ -154,37 +142,49 @@ class Search:
         self._thrift = 0.15
         self._waiting = sorted((self._priority(line), order, line) for _, order, line in self._waiting)
 
-    def steps(self, goal: Term) -> list[Step]:
-        """Steps from the start to the goal, which the caller knows to be equal. They are not yet proved."""
+    def steps(self, goal: Term, either_way: bool = False) -> list[Step]:
+        """Steps from the start to the goal, which the caller knows to be equal. They are not yet proved.
+
+        With `either_way` they start from the goal if most of the work is on that side.
+        """
+        start, end = Line(self._start, forward=True), Line(goal, forward=False)
+        searched = bool(self._looked)
         self._aim(goal)
-        self._follow(Line(self._start, forward=True))
-        self._run(_BUDGET // 3)
+        self._follow(start)
+        if not searched:
+            self._run(_GLANCE)
+        if not self._best or self._best[0] > _NEAT:
+            self._plod(end, rules.planned)
+            self._plod(start, rules.planned)
+            searched = True
+        if searched:
+            self._run(_SECOND_LOOK)
         if not self._best:
             self._hurry()
-            self._run(_BUDGET // 2)
-        if not self._best:
-            self._grind(Line(goal, forward=False))
-            self._grind(self._furthest())
-        if not self._best:
-            self._grind(Line(self._start, forward=True))
+            self._run(_LAST_RESORT)
+        for line in (end, self._furthest(), start):
+            if not self._best:
+                self._plod(line, rules.grinding)
         if self._best:
             _, down, up = self._best
-            link = self._link(down.term, up.term)
+            if either_way and up.cost > max(2 * _UPWARDS * down.cost, _NEAT):
+                down, up, start, goal = up, down, end, self._start
+            middle = link(down.term, up.term, self._context)
         elif across := self._by_roots():
             down, up = across
-            link = [Step(down.term, up.term, ("the laws of roots and powers",))]
+            middle = [Step(down.term, up.term, ("the laws of roots and powers",))]
         else:
             down = self._furthest()
-            up, link = Line(goal, forward=False), [Step(down.term, goal, LEAP, leap=True)]
-        steps = [Step(b.term, a.term, a.change.reason) for a, b in pairwise(down.history()) if a.change][::-1] + link
+            up, middle = Line(goal, forward=False), [Step(down.term, goal, LEAP, leap=True)]
+        steps = [Step(b.term, a.term, a.change.reason) for a, b in pairwise(down.history()) if a.change][::-1] + middle
         rising = [
             Step(a.term, b.term, a.change.backward or a.change.reason) for a, b in pairwise(up.history()) if a.change
         ]
-        if not link and steps:
+        if not middle and steps:
             steps[-1] = Step(steps[-1].left, up.term, steps[-1].reason)
-        elif not link:
-            rising[:1] = [Step(self._start, *((rising[0].right, rising[0].reason) if rising else (goal, ("reorder",))))]
-        return _fused(steps + rising)
+        elif not middle:
+            rising[:1] = [Step(start.term, *((rising[0].right, rising[0].reason) if rising else (goal, ("reorder",))))]
+        return fused(steps + rising)
 
     def to_the_best(self, answer: Term) -> list[Step]:
         """The steps to the answer, ending early at any line that turns out to be a far shorter one."""
@@ -232,7 +232,7 @@ class Search:
         while self._waiting and self._looked < limit:
             if self._best and not found:
                 # The longer it is, the likelier that there is a better one.
-                limit, found = self._looked + min(round(_PATIENCE * self._best[0] ** 2), _BUDGET // 3), True
+                limit, found = self._looked + min(_PATIENCE * self._best[0] ** 2, _SECOND_LOOK), True
             entry = heappop(self._waiting)
             line = entry[2]
             # Until the moments at one end have been taken, there is nothing for the other end to meet.
@@ -247,34 +247,47 @@ class Search:
                 heappush(self._waiting, early.pop())
         self._waiting = sorted(self._waiting + early)
 
-    def _grind(self, line: Line) -> None:
-        """The long way, which needs no insight: put in every definition and multiply everything out."""
+    def _plod(self, line: Line, next_steps: NextSteps) -> None:
+        """The long way, which needs no search. The search may later branch off it."""
         context = self._context
-        for _ in range(2 * rules.MOST_LINES):
-            passed = [context.shape(earlier.term) for earlier in line.history()]
-            change = next((c for c in rules.grinding(line.term, context) if context.shape(c.term) not in passed), None)
-            if change is None or context.size(change.term) > _LONGEST_LINE:
-                return
+        for change in plodding(line.term, next_steps, context):
             line = self._after(line, change)
-            self._record(line)
+            if self._best and line.cost >= self._best[0]:
+                return
+            is_new = self._record(line)
+            # The search may have come to the same line by a shorter way.
+            known = self._lines[line.forward, context.shape(line.term)]
+            line = known if known.term is line.term else line
+            if is_new and not self._routine(line):
+                self._finish(line)
+                heappush(self._waiting, (self._priority(line), next(self._order), line))
+
+    def _routine(self, line: Line) -> Change | None:
+        """The routine step that comes next, unless it leads back."""
+        context = self._context
+        passed = [context.shape(earlier.term) for earlier in line.history()]
+        fresh = (change for change in rules.routine(line.term, context) if context.shape(change.term) not in passed)
+        return next(fresh, None) if len(passed) < MOST_LINES else None
+
+    def _finish(self, line: Line) -> None:
+        self._finished[line.term] = self._finished.get(line.term) or (line.forward and line.above is not None)
 
     def _after(self, line: Line, change: Change) -> Line:
-        cost = (1 + change.penalty + _PER_SIGN * self._context.size(change.term)) * (1 if line.forward else _UPWARDS)
+        cost = (change.penalty + change.work + line_cost(change.term, self._context)) * (
+            1 if line.forward else _UPWARDS
+        )
         return Line(change.term, line.forward, line.cost + cost, line, change)
 
     def _follow(self, line: Line) -> None:
         """Record the line, and carry on from it for as long as the next step is routine."""
-        context = self._context
         chosen = line
         while not (self._best and line.cost >= self._best[0]) and self._record(line):
-            passed = [context.shape(earlier.term) for earlier in line.history()]
-            fresh = (c for c in rules.routine(line.term, context) if context.shape(c.term) not in passed)
-            change = next(fresh, None) if len(passed) < rules.MOST_LINES else None
+            change = self._routine(line)
             # One choice may call for another before any routine.
             if change is None or line is chosen:
                 heappush(self._waiting, (self._priority(line) + bool(change), next(self._order), line))
             if change is None:
-                self._finished[line.term] = self._finished.get(line.term) or (line.forward and line.above is not None)
+                self._finish(line)
                 return
             line = self._after(line, change)
 
@@ -282,9 +295,9 @@ class Search:
         context = self._context
         key = line.forward, context.shape(line.term)
         old = self._lines.get(key)
-        if (old and old.cost <= line.cost) or (line.above and context.size(line.term) > _LONGEST_LINE):
+        if (old and old.cost <= line.cost) or (line.above and context.size(line.term) > LONGEST_LINE):
             return False
-        self._looked += 1
+        self._looked += max(1, context.size(line.term) / _SHORT)
         self._settled[line.forward] |= MOMENTS.isdisjoint(line.term.ops)
         self._lines[key] = line
         value = context.value(line.term)
@@ -326,42 +339,3 @@ class Search:
             return work | means | {("moment", kind): lines for kind, lines in work.items()} | {"moment": 3}
         brackets = term.op in ("sum", "trace", "diff") and 1 + 0.7 * ("add" in term.ops)
         return work | {context.shape(term): 0.6 * brackets} if brackets else work
-
-    def _link(self, one: Term, other: Term) -> list[Step]:
-        """The school algebra between two terms, named, and in two steps where it goes out and comes back."""
-        context = self._context
-        if context.alike(one, other):
-            return []
-
-        def opened(term: Term, deviations: bool, deep: bool = True) -> Term:
-            if deep and term.op in ("sum", *MOMENTS):
-                return context.inside(term, lambda part: opened(part, deviations))
-            parts = context.summands(
-                context.expanded(term, lambda b: deviations or not is_deviation(b)), not deviations
-            )
-            inner = {
-                base: opened(base, deviations)
-                for part in parts
-                for base in part.bases
-                if deep and base.op in ("sum", *MOMENTS)
-            }
-            return context.added(context.collected(context.summands(substitute(context.added(parts), inner))))
-
-        for deep, deviations in product((False, True), repeat=2):
-            middle, end = opened(one, deviations, deep), opened(other, deviations, deep)
-            if context.alike(middle, end):
-                break
-        if context.alike(middle, other):
-            return [Step(one, other, ("multiply out",) if context.size(other) >= context.size(one) else ("simplify",))]
-        fractions = len(context.summands(one)) > len(context.summands(other)) and "div" in one.ops
-        gather: Reason = (
-            ("factor",) if context.alike(middle, end) else ("use a common denominator",) if fractions else ("simplify",)
-        )
-        if context.alike(middle, one):
-            return [Step(one, other, gather)]
-        if context.size(one) + context.size(other) < 24 or context.size(middle) > 2 * context.size(one):
-            factored = other.op == "mul" and any(arg.op == "add" for arg in other.args)
-            shorter = "simplify" if context.size(other) < context.size(one) else "rearrange"
-            return [Step(one, other, ("collect terms and factor" if factored else shorter,))]
-        opening = "multiply out" if context.size(middle) >= context.size(one) else "simplify"
-        return [Step(one, middle, (opening,)), Step(middle, other, gather)]

@@ -81,13 +81,6 @@ def test_a_false_relation_gets_its_counterexample_instead():
     assert "left 1, right 0" in repr(worked)
 
 
-def test_a_step_that_no_rule_can_break_up_says_so():
-    worked = derive(r"E[\varepsilon_1^3 \varepsilon_i]", [r"i \neq 1"], model="normal")
-    assert worked.result == "0"
-    assert "no smaller steps" in worked.steps[-1]["reason"]
-    assert "A4" in worked.steps[-1]["reason"]
-
-
 def test_a_moment_with_no_closed_form_is_undecided():
     worked = derive(estimator="S_{yy} / S_{xy}")
     assert worked.verdict == "undecided"

@@ -1,14 +1,30 @@
 """The rules in a teacher's order: those used whenever they apply, and those among which a search must choose."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
+from derivations.steps.closed import has_raw_sums
 from derivations.steps.context import Context
 from derivations.steps.derivation import Step
-from derivations.steps.rules import calculus, logarithms, matrices, moments, names, normal, sums
+from derivations.steps.rules import (
+    aside,
+    calculus,
+    conditioning,
+    higher,
+    logarithms,
+    matrices,
+    moments,
+    names,
+    plan,
+    roots,
+    sums,
+)
+from derivations.steps.rules.aside import MOST_LINES
 from derivations.steps.rules.change import Change, Rule, everywhere
 from derivations.terms.term import MOMENTS, Term
 
-MOST_LINES = 40
+# In a longer line than this, a part that takes several steps is worked out on its own.
+_CROWDED = 20
 ROUTINE = (
     names.known,
     calculus.differentiate,
@@ -20,20 +36,31 @@ ROUTINE = (
     matrices.shorten,
     names.uncentre,
     names.name_the_sum,
-    moments.iterate,
+    names.name_for_its_moment,
+    conditioning.iterate,
+    higher.central,
     moments.linearity,
     moments.shift_and_scale,
     moments.bilinearity,
     moments.uncorrelated,
     moments.diagonal,
-    normal.normal_moments,
+    conditioning.tower,
+    higher.independent_factors,
+    higher.normal_moments,
+    higher.coinciding,
+    higher.same_law,
+    matrices.two_by_two,
+    matrices.rows_by_columns,
+    sums.settle_delta,
+    sums.unordered_pairs,
     matrices.trace,
     sums.pick_out,
     sums.complete,
     sums.whole_numbers,
     logarithms.logarithm,
-    sums.term_by_term,
+    sums.split,
 )
+_WHILE_WAITING = tuple(names.WHILE_WAITING.get(rule, rule) for rule in ROUTINE)
 _FOR_MOMENTS = (
     sums.random_mean_to_sum,
     names.recognise,
@@ -42,37 +69,61 @@ _FOR_MOMENTS = (
     matrices.quadratic_form,
     moments.product_moment,
     moments.double_sum,
+    conditioning.tower_of_a_power,
     moments.by_definition,
 )
 
 
 def routine(term: Term, context: Context) -> Iterator[Change]:
     """The routine steps that could come next, best first."""
-    return filter(None, (everywhere(rule, term, context) for rule in ROUTINE))
+    return filter(None, (everywhere(rule, term, context) for rule in _routine(term, context)))
+
+
+def _routine(term: Term, context: Context) -> Sequence[Rule]:
+    return _WHILE_WAITING if context.waiting(term) else ROUTINE
 
 
 def choices(term: Term, context: Context, moments_first: bool) -> Iterator[Change]:
     """The steps that call for a choice. While a moment waits to be taken, the constants around it are left alone."""
-    if everywhere(moments.iterate, term, context):
+    if everywhere(conditioning.iterate, term, context):
         return iter(())
     waiting = moments_first and not MOMENTS.isdisjoint(term.ops)
     rules = [*names.replacements(term, context, waiting), *sums.openings(term, context), *_FOR_MOMENTS]
-    rules += [matrices.distribute] if context.setting.shapes else []
+    rules += [names.known] if waiting else []
+    rules += [matrices.distribute, matrices.complete_the_inverse] if context.setting.shapes else []
     rules += (
         [] if waiting else [sums.sum_to_mean, sums.mean_to_sum, sums.exchange, sums.recentre, sums.simplify_summand]
     )
+    rules += [] if waiting else [roots.one_root, roots.radicand, sums.term_by_term]
     return filter(None, (everywhere(rule, term, context) for rule in rules))
+
+
+def planned(term: Term, context: Context) -> Iterator[Change]:
+    """The steps that a lecturer takes when no short cut is in sight, best first."""
+    crowded = [_MOMENT_ASIDE] if context.waiting(term) else [_SUM_ASIDE]
+    parts = context.waiting(term) or [s for s in context.places(term).get("sum", ()) if not has_raw_sums(s.args[0])]
+    # What is most of its line is worked out where it stands.
+    roomy = context.size(term) <= _CROWDED or any(3 * context.size(part) > 2 * context.size(term) for part in parts)
+    known, *usual = _routine(term, context)
+    rules = chain(
+        [known], names.from_above(term, context), [] if roomy else crowded, usual, plan.planned(term, context)
+    )
+    return filter(None, (everywhere(rule, term, context) for rule in rules))
+
+
+_MOMENT_ASIDE, _SUM_ASIDE = (aside.setting_aside(ops, planned) for ops in (MOMENTS, frozenset({"sum"})))
 
 
 def grinding(term: Term, context: Context) -> Iterator[Change]:
     """The steps towards plain sums of the data, which both ends of any true identity reach."""
     waiting = not MOMENTS.isdisjoint(term.ops)
-    rules = [rule for rule in ROUTINE if rule not in (names.known, names.name_the_sum)]
+    rules = [rule for rule in ROUTINE if rule not in (names.known, names.name_the_sum, names.name_for_its_moment)]
     rules += [
         names.evaluate,
         *names.replacements(term, context, waiting, downwards=True),
         sums.BUT_DEVIATIONS,
         sums.EVERYTHING,
+        sums.term_by_term,
     ]
     rules += (
         [*[r for r in _FOR_MOMENTS if r is not names.recognise], matrices.distribute]
@@ -104,3 +155,8 @@ def driven(term: Term, rules: Sequence[Rule], context: Context) -> list[Step]:
         steps.append(Step(term, change.term, change.reason))
         term = change.term
     return steps
+
+
+def through_the_model(moment: Term, context: Context) -> list[Step]:
+    """The steps from a moment of a weighted sum to sums of its weights."""
+    return driven(moment, [*[rule for rule in ROUTINE if rule is not names.name_the_sum], sums.BUT_DEVIATIONS], context)

@@ -15,6 +15,8 @@ class Change(NamedTuple):
     backward: Reason = ()
     # How much less a teacher likes it than an ordinary step.
     penalty: float = 0
+    # The cost of the lines that were worked out on their own for it.
+    work: float = 0
 
 
 class Rule(NamedTuple):
@@ -26,45 +28,56 @@ class Rule(NamedTuple):
     names: frozenset[str] = frozenset()
 
 
+def line_cost(term: Term, context: Context) -> float:
+    """A long line is harder to follow."""
+    return 1 + 0.02 * context.size(term)
+
+
 def rule(*ops: str) -> Callable[[Callable[[Term, Context], Change | None]], Rule]:
     return lambda apply: Rule(apply.__name__, frozenset(ops), apply)
 
 
 def everywhere(applied: Rule, term: Term, context: Context) -> Change | None:
-    """One line of a derivation uses one rule, at every place where it applies."""
-    ops, names = applied.ops, applied.names
-    if ops.isdisjoint(term.ops) or applied.name in context.avoid:
+    """One line of a derivation uses one rule, at every outermost place where it applies."""
+    ops, names, places = applied.ops, applied.names, context.places(term)
+    if ops.isdisjoint(places) or applied.name in context.avoid:
+        return None
+    tried: dict[Term, Change | None] = context.tried.setdefault(applied, {})
+
+    def at(part: Term) -> Change | None:
+        if part not in tried:
+            found = applied.apply(part, context) if names <= part.names else None
+            tried[part] = found if found and found.term is not part else None
+        return tried[part]
+
+    if not any(at(part) for op in ops for part in places.get(op, ())):
         return None
     changes: list[Change] = []
-    done: dict[Term, tuple[Term, list[Change]]] = context.tried.setdefault(applied, {})
 
-    def change(part: Term) -> Term:
+    def changed(part: Term) -> Term:
         if ops.isdisjoint(part.ops) or not names <= part.names:
             return part
-        if part not in done:
-            found = applied.apply(part, context) if part.op in ops else None
-            if found and found.term is not part:
-                done[part] = found.term, [found]
-            else:
-                before = len(changes)
-                done[part] = context.inside(part, change), changes[before:]
-                return done[part][0]
-        changes.extend(done[part][1])
-        return done[part][0]
+        if found := part.op in ops and at(part):
+            changes.append(found)
+            return found.term
+        return context.inside(part, changed)
 
-    new = change(term)
-    if not changes or new is term:
+    new = changed(term)
+    if new is term:
         return None
+    changes = list(dict.fromkeys(changes))
     hinted = any(isinstance(part, Lemma) and part.source == ABOVE for found in changes for part in found.reason)
     # What was shown just above was shown in order to be used.
     penalty = max(found.penalty for found in changes) - 0.7 * hinted
     backward = together([found.backward or found.reason for found in changes])
-    return Change(new, together([found.reason for found in changes]), backward, penalty)
+    return Change(new, together([found.reason for found in changes]), backward, penalty, sum(c.work for c in changes))
 
 
 def together(reasons: list[Reason]) -> Reason:
     if len(set(reasons)) == 2 and (short := min(reasons, key=len)) == max(reasons, key=len)[:-1]:
         return (*short, ", and its average")
+    if len(reasons) > 1 and all(reason[0] == "from" for reason in reasons):
+        return ("from", *[reason[1] for reason in reasons])
     sources = {reason[-1] for reason in reasons}
     if len(set(reasons)) > 1 and len(sources) == 1 and isinstance(reasons[0][-1], Lemma) and reasons[0][-1].general:
         return ("by", *sources)

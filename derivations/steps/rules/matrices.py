@@ -1,9 +1,11 @@
 """Rules for transposes, inverses, traces and quadratic forms."""
 
+from itertools import pairwise
+
 from derivations.steps.algebra import Product
 from derivations.steps.context import Context, parts_of_moment
 from derivations.steps.rules.change import Change, rule
-from derivations.terms.term import ONE, Term, equal, mul, node
+from derivations.terms.term import ONE, Term, equal, mul, node, rows
 
 Word = tuple[Term, ...]
 
@@ -22,6 +24,9 @@ def turned(term: Term, context: Context) -> Term:
         return term
     if term.op == "transpose":
         return term.args[0]
+    if term.op == "matrix":
+        columns = list(zip(*rows(term), strict=True))
+        return node("matrix", *[turned(entry, context) for each in columns for entry in each], data=len(columns[0]))
     if term.op == "add":
         return context.added(turned(part, context) for part in term.args)
     if _inverted(term, context):
@@ -36,7 +41,7 @@ def turned(term: Term, context: Context) -> Term:
 def transpose(term: Term, context: Context) -> Change | None:
     inner = term.args[0]
     words = "transpose each term" if inner.op == "add" else "a transpose reverses a product"
-    if inner.op in ("transpose", "identity") or _inverted(inner, context):
+    if inner.op in ("transpose", "identity", "matrix") or _inverted(inner, context):
         words = "transpose"
     return Change(turned(inner, context), (words,))
 
@@ -67,6 +72,65 @@ def shorten(term: Term, context: Context) -> Change | None:
     product = context.product(term)
     found = _shortened(product.word, context)
     return found and found._replace(term=context.write(product._replace(word=()), found.term))
+
+
+@rule("mul")
+def complete_the_inverse(term: Term, context: Context) -> Change | None:
+    """Beside the inverse of A + B, write A as (A + B) - B, so that the inverse cancels."""
+    product = context.product(term)
+    word = product.word
+    for at, factor in enumerate(word):
+        inside = _inverted(factor, context)
+        parts = context.summands(inside[0]) if len(inside) == 1 and inside[0].op == "add" else ()
+        for part in [part for part in parts if part == Product(word=part.word) and part.word[0].op != "identity"]:
+            for start in (at + 1, at - len(part.word)):
+                if start >= 0 and word[start : start + len(part.word)] == part.word:
+                    rest = context.added(each for each in parts if each is not part)
+                    before, after = [product._replace(word=word[:start]), Product(word=word[start + len(part.word) :])]
+                    halves = [context.write(before, middle, after) for middle in (inside[0], -rest)]
+                    return Change(context.added(halves), ("add and subtract ", rest, " beside the inverse"))
+    return None
+
+
+def _is_explicit(term: Term, context: Context) -> bool:
+    return term.op == "matrix" and not any(map(context.is_matrix, term.args))
+
+
+@rule("pow", "det")
+def two_by_two(term: Term, context: Context) -> Change | None:
+    matrix = term.args[0]
+    if not _is_explicit(matrix, context) or (matrix.data, len(matrix.args)) != (2, 4):
+        return None
+    a, b, c, d = matrix.args
+    determinant = context.added([context.write(a, d), context.write(-b, c)])
+    if term.op == "det":
+        return Change(determinant, ("the determinant of a matrix of order two",))
+    adjugate = matrix.with_args([d, context.write(-b), context.write(-c), a])
+    words = "to invert, swap the diagonal, negate the rest and divide by the determinant"
+    return Change(1 / determinant * adjugate, (words,)) if _inverted(term, context) else None
+
+
+@rule("mul")
+def rows_by_columns(term: Term, context: Context) -> Change | None:
+    product = context.product(term)
+    word = product.word
+    for at, (left, right) in enumerate(pairwise(word)):
+        if left.op == right.op == "matrix" and left.data == len(rows(right)):
+            columns = list(zip(*rows(right), strict=True))
+            entries = [context.added(map(context.write, row, column)) for row in rows(left) for column in columns]
+            new = product._replace(word=(*word[:at], right.with_args(entries), *word[at + 2 :]))
+            return Change(context.write(new), ("multiply rows by columns",))
+    return None
+
+
+@rule("mul")
+def scale_entries(term: Term, context: Context) -> Change | None:
+    product = context.product(term)
+    if len(product.word) != 1 or product.word[0].op != "matrix":
+        return None
+    scale, matrix = product._replace(word=()), product.word[0]
+    new = matrix.with_args(context.write(scale, entry) for entry in matrix.args)
+    return Change(new, ("multiply each entry",), ("take out the common factor",))
 
 
 @rule("mul")

@@ -92,7 +92,7 @@ def _pair(a: Term, b: Term, given: Given, context: Context) -> Term:
     return context.write(left, other, covariance(u, v, given, context))
 
 
-def _row(term: Term, given: Given, context: Context) -> Term | None:
+def row_of(term: Term, given: Given, context: Context) -> Term | None:
     """The one observation on which the term's randomness depends."""
     rows = {leaf.args if leaf.op == "sym" else () for leaf in context.leaves(term, given)}
     return rows.pop()[0] if len(rows) == 1 and len(next(iter(rows))) == 1 else None
@@ -112,14 +112,14 @@ def uncorrelated(term: Term, context: Context) -> Change | None:
     """Between sums over the observations, only the terms of one and the same observation covary."""
     sides, given = parts_of_moment(term)
     a, b = (sides[0], sides[-1]) if sides[0].op == "sum" else (sides[-1], sides[0])
-    if not is_whole(a) or _row(a.args[0], given, context) is not a.args[1]:
+    if not is_whole(a) or row_of(a.args[0], given, context) is not a.args[1]:
         return None
     body, bound = a.args[:2]
-    if is_whole(b) and b.args[3] is a.args[3] and _row(b.args[0], given, context) is b.args[1]:
+    if is_whole(b) and b.args[3] is a.args[3] and row_of(b.args[0], given, context) is b.args[1]:
         common = fresh_index(term.free) if bound in term.free else bound
         body, other = substitute(body, {bound: common}), substitute(b.args[0], {b.args[1]: common})
         new = a.with_args([_pair(body, other, given, context), common, *a.args[2:]])
-    elif row := _row(b, given, context):
+    elif row := row_of(b, given, context):
         other, new = b, _pair(substitute(body, {bound: row}), b, given, context)
         new = new if context.holds(equal(term, new)) else ZERO
     else:
@@ -154,7 +154,7 @@ def diagonal(term: Term, context: Context) -> Change | None:
     for base in context.product(body).bases:
         if base.op == "Cov" and is_whole(term):
             sides, given = parts_of_moment(base)
-            rows = [_row(side, given, context) for side in sides]
+            rows = [row_of(side, given, context) for side in sides]
             other = rows[rows[0] is bound]
             if bound in rows and other not in (None, bound) and (reason := _apart(sides, given, context)):
                 new = context.tidied(substitute(body, {bound: other or bound}))
@@ -194,7 +194,7 @@ def law(term: Term, context: Context) -> Change | None:
 @rule("Cov")
 def different_observations(term: Term, context: Context) -> Change | None:
     (a, b), given = parts_of_moment(term)
-    rows = _row(a, given, context), _row(b, given, context)
+    rows = row_of(a, given, context), row_of(b, given, context)
     if a.op == b.op == "sym" and a.data != b.data and context.holds(equal(term, ZERO)):
         facts = [f for f in context.facts(("unrelated",), [a.data]) if f in context.facts(("unrelated",), [b.data])]
         if facts:
@@ -239,13 +239,18 @@ def second_moment(term: Term, context: Context) -> Change | None:
     return Change(new, (words,), penalty=0 if context.facts(("variance",), context.setting.reach(body)) else 4)
 
 
-@rule("Cov")
+@rule("Var", "Cov")
 def product_moment(term: Term, context: Context) -> Change | None:
-    (a, b), given = parts_of_moment(term)
-    if context.is_matrix(term) or not any(fact.given for fact in context.facts(("mean",), context.setting.reach(term))):
+    sides, given = parts_of_moment(term)
+    a, b = sides[0], sides[-1]
+    facts = context.facts(("mean",), context.setting.reach(term))
+    conditional = term.op == "Cov" and any(fact.given for fact in facts)
+    higher = any(context.degree(side, given) > 1 for side in sides) and not any(fact.given for fact in facts)
+    if context.is_matrix(term) or not (conditional or higher or (given and not facts)):
         return None
     means = context.write(node("E", a, *given), node("E", b, *given))
-    return Change(node("E", context.write(a, b), *given) - means, ("the mean product less the product of the means",))
+    words = "the mean square less the squared mean" if a is b else "the mean product less the product of the means"
+    return Change(node("E", context.write(a, b), *given) - means, (words,), penalty=not conditional)
 
 
 @rule("Var", "Cov")
@@ -256,22 +261,3 @@ def by_definition(term: Term, context: Context) -> Change | None:
         centred[1] = node("transpose", centred[1])
     words = "definition of variance" if term.op == "Var" else "definition of covariance"
     return Change(node("E", context.write(*centred), *given), (words,), penalty=2)
-
-
-@rule("E", "Var")
-def iterate(term: Term, context: Context) -> Change | None:
-    """Where the model speaks conditionally on the regressors, condition on them first."""
-    (body,), given = parts_of_moment(term)
-    names = context.setting.reach(body)
-    inner = next((fact.given for fact in context.facts(("mean",), names) if fact.given), ())
-    if (
-        given
-        or any(fact.given == () for fact in context.facts(("mean",), names))
-        or not any(map(context.leaves, inner))
-        or not context.leaves(body, inner)
-    ):
-        return None
-    mean = node("E", body, *inner)
-    if term.op == "E":
-        return Change(node("E", mean), ("iterated expectations",))
-    return Change(node("E", node("Var", body, *inner)) + node("Var", mean), ("the law of total variance",))

@@ -6,8 +6,8 @@ from itertools import product
 
 from derivations.steps.algebra import Product
 from derivations.steps.closed import closed_form
-from derivations.steps.context import Context, parts_of_moment
-from derivations.steps.derivation import Reason
+from derivations.steps.context import Context
+from derivations.steps.derivation import ABOVE, Lemma, Reason
 from derivations.steps.rules.change import Change, Rule, rule, together
 from derivations.steps.rules.sums import averaged
 from derivations.terms.printing.writer import fit_formula
@@ -44,6 +44,42 @@ def name_the_sum(term: Term, context: Context) -> Change | None:
         if (name := context.named_sums.get(context.shape(value))) and name.op == "named":
             return Change(name, reason)
     return None
+
+
+def _unless_random(naming: Rule) -> Rule:
+    """While a moment waits, a random sum keeps its terms."""
+
+    def apply(term: Term, context: Context) -> Change | None:
+        found = naming.apply(term, context)
+        return (
+            None if found and term.op == "sum" and found.term.op in ("sym", "named") and context.leaves(term) else found
+        )
+
+    return naming._replace(apply=apply)
+
+
+WHILE_WAITING = {each: _unless_random(each) for each in (known, name_the_sum)}
+
+
+@rule("E", "Var")
+def name_for_its_moment(term: Term, context: Context) -> Change | None:
+    """A sum of squares is given its name if a lemma gives that name's moment."""
+    for base in context.product(term.args[0]).bases:
+        found = base.op == "sum" and context.degree(base) > 1 and name_the_sum.apply(base, context)
+        if found and context.known(term.with_args([found.term, *term.args[1:]])):
+            return found._replace(term=context.replaced(term, {base: found.term}.get))
+    return None
+
+
+@lru_cache(maxsize=256)
+def at_once(*rules: Rule) -> Rule:
+    """Several replacements on one line."""
+
+    def apply(term: Term, context: Context) -> Change | None:
+        fitting = [each for each in rules if term.op in each.ops and each.names <= term.names]
+        return next(filter(None, (each.apply(term, context) for each in fitting)), None)
+
+    return Rule("at_once", frozenset().union(*[each.ops for each in rules]), apply)
 
 
 @rule(*MOMENTS)
@@ -101,7 +137,7 @@ def unfolded(term: Term, context: Context) -> Change | None:
 
 
 @lru_cache(maxsize=256)
-def _replacing(name: str, choice: int | None) -> Rule:
+def replacing(name: str, choice: int | None) -> Rule:
     """Replace a symbol at all its indices, and in its mean: by what a lemma says, or with no choice by its meaning."""
 
     def replace(term: Term, context: Context) -> Change | None:
@@ -131,24 +167,21 @@ _RANDOM_NAMES = _ALL_NAMES._replace(
 )
 
 
+def opened(name: Term) -> Rule:
+    """Put for a name such as Sxz what it stands for."""
+    return _bracket(name, name.args[0], ("definition of ", name))
+
+
 @lru_cache(maxsize=256)
 def _bracket(bracket: Term, value: Term, reason: Reason) -> Rule:
     change = Change(value, reason)
     return Rule("bracket", frozenset({bracket.op}), lambda term, _: change if term is bracket else None, bracket.names)
 
 
-def _places(term: Term) -> Iterator[Term]:
-    """The subterms that a rule can reach."""
-    yield term
-    if term.op not in ("sym", "named"):
-        for arg in parts_of_moment(term)[0] if term.op in MOMENTS else term.args:
-            yield from _places(arg)
-
-
 def replacements(term: Term, context: Context, only_random: bool, downwards: bool = False) -> Iterator[Rule]:
     """Each way to put something for a symbol, a bracket or a sum. `downwards` keeps those that lead to the data."""
     seen = set()
-    for part in dict.fromkeys(_places(term)):
+    for part in context.subterms(term):
         if part.op not in ("sym", "named", "add", "sum") or (only_random and not _is_pending(part, context)):
             continue
         if part.op in ("add", "sum"):
@@ -161,7 +194,15 @@ def replacements(term: Term, context: Context, only_random: bool, downwards: boo
             meaning, is_data = context.setting.meaning(part.data), part.data in context.setting.equations
             # Under a moment, data is best written by the model. An estimate has no better definition than a lemma.
             if not (is_data and only_random) and not (downwards and not (meaning and meaning.body.op == "coef")):
-                yield from (_replacing(part.data, choice) for choice in range(len(context.known(part))))
+                yield from (replacing(part.data, choice) for choice in range(len(context.known(part))))
             covered = meaning and meaning.body.op == "coef" and context.known(part)
             if meaning and not covered and (only_random or not is_data or context.has_errors):
-                yield _replacing(part.data, None)
+                yield replacing(part.data, None)
+
+
+def from_above(term: Term, context: Context) -> Iterator[Rule]:
+    """Put in what the same derivation has shown of a symbol, since it was shown in order to be used."""
+    for part in [part for part in context.subterms(term) if part.op in ("sym", "add")]:
+        for choice, (value, reason) in enumerate(context.known(part)):
+            if isinstance(reason[-1], Lemma) and reason[-1].source == ABOVE:
+                yield replacing(part.data, choice) if part.op == "sym" else _bracket(part, value, reason)

@@ -7,10 +7,9 @@ from derivations.steps.algebra import Product, is_deviation, is_whole
 from derivations.steps.closed import closed_form, neatest
 from derivations.steps.context import Context, parts_of_moment
 from derivations.steps.derivation import Reason
+from derivations.steps.joining import CONSTANTS_OUT
 from derivations.steps.rules.change import Change, Rule, rule
-from derivations.terms.term import MOMENTS, ONE, Term, index, node, num, substitute, total
-
-CONSTANTS_OUT = ("constants come out of the sum",)
+from derivations.terms.term import MOMENTS, ONE, ZERO, Term, index, node, num, substitute, total
 
 
 def linear(term: Term, context: Context, over: Callable[[Term], Term]) -> Term:
@@ -50,6 +49,12 @@ def term_by_term(term: Term, context: Context) -> Change | None:
     if body.op == "add":
         return Change(new, ("sum term by term",), ("combine the sums",))
     return Change(new, CONSTANTS_OUT, ("constants go inside the sum",))
+
+
+@rule("sum")
+def split(term: Term, context: Context) -> Change | None:
+    """The same, except that deviations from the true mean stay together: their sum has simple moments."""
+    return None if context.centring(term.args[0]) else term_by_term.apply(term, context)
 
 
 @rule("sum")
@@ -99,12 +104,50 @@ def complete(term: Term, context: Context) -> Change | None:
 
 
 @rule("sum")
+def unordered_pairs(term: Term, context: Context) -> Change | None:
+    """A symmetric term summed over i < j is half of its sum over i ≠ j."""
+    inner, i, _, last = term.args[:4]
+    if inner.op != "sum" or len(term.args) > 4:
+        return None
+    body, j, start, size, *conditions = inner.args
+    ordered = [c.op in ("<", ">") and {*c.args} == {i, j} for c in conditions] == [True]
+    if not (ordered or i in start.free or i in size.free):
+        return None
+    size = last if i in size.free else size
+    new = num(1) / 2 * total(node("sum", body, j, ONE, size, node("!=", j, i)), i, size)
+    symmetric = context.holds(node("=", term, new))
+    return Change(new, ("the term is symmetric, so count each pair in both orders and halve",)) if symmetric else None
+
+
+@rule("delta")
+def settle_delta(term: Term, context: Context) -> Change | None:
+    a, b = term.args
+    if a is b:
+        return Change(ONE, ("the two indices are the same",))
+    for fact in context.setting.assumptions:
+        if fact.value and fact.value.op in ("!=", "<", ">") and {*fact.value.args} == {a, b}:
+            return Change(ZERO, context.said(fact))
+    return None
+
+
+@rule("sum")
+def centre(term: Term, context: Context) -> Change | None:
+    """Σ u v as S_uv + n ū v̄, where a lemma says that of a centred sum with a name."""
+    for name in dict.fromkeys(context.named_sums.values()) if term.args[0].op in ("mul", "pow") else ():
+        for value, reason in context.known(name.args[0] if name.op == "named" else name):
+            if value.op == "add" and context.alike(value.args[0], term):
+                rest = context.write(-context.added(value.args[1:]))
+                return Change(context.added([name, rest]), reason)
+    return None
+
+
+@rule("sum")
 def recentre(term: Term, context: Context) -> Change | None:
     """Beside deviations, a bare x is best written as its own deviation plus x̄."""
     product = context.product(term.args[0])
     centred = {base.args[0]: Term("add", (base, base.args[1].args[0])) for base in product.bases if is_deviation(base)}
     bare = [base for base in product.bases if base in centred]
-    if not bare or sum(power for base, power in product.powers if is_deviation(base)) < 2:
+    if not bare or sum(power for base, power in product.powers if is_deviation(base)) in (0, 1):
         return None
     body = context.write(
         product._replace(powers=tuple((centred.get(base, base), power) for base, power in product.powers))
@@ -130,6 +173,16 @@ def exchange(term: Term, context: Context) -> Change | None:
         return None
     new = inner.with_args([term.with_args([inner.args[0], *term.args[1:]]), *inner.args[1:]])
     return Change(new, ("exchange the order of the sums",))
+
+
+@rule("sum")
+def exchange_to_evaluate(term: Term, context: Context) -> Change | None:
+    """The same, only where the sum that would then be inside is one that a lemma gives."""
+    if (change := exchange.apply(term, context)) is None:
+        return None
+    inner = change.term.args[0]
+    varying = context.product(inner.args[0]).parted(lambda base: inner.args[1] in base.free)[1]
+    return change if context.known(inner.with_args([context.write(varying), *inner.args[1:]])) else None
 
 
 @rule("sum")

@@ -1,0 +1,216 @@
+"""Moments above the second: of normal variables by Isserlis's theorem, and of independent ones by their indices."""
+
+from collections.abc import Iterator, Sequence
+from itertools import permutations, product
+from math import comb, prod
+
+from derivations.steps.algebra import is_whole
+from derivations.steps.context import Context, parts_of_moment
+from derivations.steps.derivation import Reason, listed
+from derivations.steps.rules.change import Change, rule
+from derivations.steps.rules.moments import Given, covariance, row_of
+from derivations.terms.setting import Assumption
+from derivations.terms.term import ONE, ZERO, Term, equal, fresh_index, mul, node, substitute, total
+
+# The highest power of one factor, and the most factors that are paired off or grouped in every way.
+_HIGHEST, _MOST_PAIRED, _MOST_GROUPED = 8, 6, 4
+
+
+def _factors(term: Term, context: Context) -> list[Term]:
+    scale, powers, word = context.merged(context.product(term))
+    plain = scale == 1 and not word and all(0 < power <= _HIGHEST for _, power in powers)
+    return [base for base, power in powers for _ in range(power)] if plain else []
+
+
+def _partitions(factors: Sequence[Term], largest: int) -> Iterator[list[list[Term]]]:
+    """Each way to put the factors into blocks of at most this size."""
+    if not factors:
+        yield []
+        return
+    for blocks in _partitions(factors[:-1], largest):
+        for at, block in enumerate(blocks):
+            if len(block) < largest:
+                yield [*blocks[:at], [*block, factors[-1]], *blocks[at + 1 :]]
+        yield [*blocks, [factors[-1]]]
+
+
+def _power(base: Term, order: int, given: Given, context: Context) -> list[Term]:
+    mean, variance = node("E", base, *given), node("Var", base, *given)
+    return [
+        context.write(comb(order, 2 * k) * prod(range(1, 2 * k, 2)) * mean ** (order - 2 * k) * variance**k)
+        for k in range(order // 2, -1, -1)
+    ]
+
+
+def _between(left: list[Term], right: list[Term], given: Given, context: Context) -> list[Term]:
+    """One covariance links the two products and the other factors give their means, or two covariances link them."""
+    parts = []
+    for a, b in product(range(len(left)), range(len(right))):
+        others = [node("E", factor, *given) for factor in left[:a] + left[a + 1 :] + right[:b] + right[b + 1 :]]
+        parts.append(context.write(*others, covariance(left[a], right[b], given, context)))
+    for order in permutations(right) if len(left) == len(right) == 2 else ():
+        parts.insert(0, context.write(*[covariance(a, b, given, context) for a, b in zip(left, order, strict=True)]))
+    return parts
+
+
+def _paired(factors: list[Term], given: Given, context: Context) -> tuple[list[Term], Reason]:
+    """Each pair gives its covariance, and a factor left over its mean, which is left out if a lemma makes it zero."""
+    means = {factor: node("E", factor, *given) for factor in factors}
+    zeros = {each: why for each, mean in means.items() for value, why in context.known(mean) if value is ZERO}
+    parts = [
+        context.write(*[covariance(a, rest[0], given, context) if rest else means[a] for a, *rest in blocks])
+        for blocks in _partitions(factors, 2)
+        if not any(len(block) == 1 and block[0] in zeros for block in blocks)
+    ]
+    return parts, listed(zeros.values())
+
+
+@rule("E", "Var", "Cov")
+def normal_moments(term: Term, context: Context) -> Change | None:
+    if not any(fact.kind == "normal" for fact in context.setting.assumptions):
+        return None
+    sides, given = parts_of_moment(term)
+    facts = context.facts(("normal",), context.setting.reach(term))
+    left, right = _factors(sides[0], context), _factors(sides[-1], context)
+    # What is linear in normal variables is normal itself.
+    if not facts or any(context.degree(factor, given) != 1 for factor in left + right):
+        return None
+    centred: Reason = ()
+    if term.op == "E" and len(left) > 2 and len(set(left)) == 1:
+        parts = _power(left[0], len(left), given, context)
+    elif term.op == "E" and 2 < len(left) <= _MOST_PAIRED:
+        parts, centred = _paired(left, given, context)
+    elif term.op != "E" and sorted([len(left), len(right)]) in ([1, 2], [2, 2]):
+        parts = _between(left, right, given, context)
+    else:
+        return None
+    new = context.added(context.collected(map(context.product, parts)))
+    return Change(new, listed([("Isserlis's theorem, since ", *context.said(facts[0])), centred]))
+
+
+def _laws(kind: str, term: Term, context: Context) -> list[Assumption]:
+    facts = [fact for fact in context.setting.assumptions if fact.kind == kind]
+    return facts and [fact for fact in facts if fact.subjects[0].data in context.setting.reach(term)]
+
+
+@rule("E")
+def independent_factors(term: Term, context: Context) -> Change | None:
+    """The mean of a product of terms from different observations."""
+    (body,), given = parts_of_moment(term)
+    rows: dict[Term | None, list[Term]] = {}
+    for factor in _factors(body, context):
+        rows.setdefault(row_of(factor, given, context), []).append(factor)
+    if len(rows) < 2 or None in rows or sum(map(len, rows.values())) < 3:
+        return None
+    facts = _laws("independent", term, context) or _laws("uncorrelated", term, context) + _laws("normal", term, context)
+    new = context.write(*[node("E", context.write(*factors), *given) for factors in rows.values()])
+    if not facts or not context.holds(equal(term, new)):
+        return None
+    apart = [fact for fact in context.setting.assumptions if fact.value and fact.value.op == "!="]
+    return Change(new, ("different observations are independent", *facts, *apart))
+
+
+def _is_alike_in_every_row(body: Term, context: Context) -> bool:
+    """Whether all that has an index in it is identically distributed."""
+    names = {subject.data for fact in _laws("identical", body, context) for subject in fact.subjects}
+    indexed = [part for part in body.walk() if part.args and part.op not in ("add", "neg", "mul", "div", "pow")]
+    return all(part.op == "sym" and part.data in names for part in indexed) and not any(
+        arg.op == "index" for part in body.walk() if part.op != "sym" for arg in part.args
+    )
+
+
+@rule("E")
+def coinciding(term: Term, context: Context) -> Change | None:
+    """A product of sums is a sum over several indices, and its terms are sorted by which of those are equal."""
+    (body,), given = parts_of_moment(term)
+    sums, facts = _factors(body, context), _laws("independent", term, context)
+    if not (facts and 1 < len(sums) <= _MOST_GROUPED and not term.free) or not all(
+        is_whole(each) and each.args[3] is sums[0].args[3] and row_of(each.args[0], given, context) is each.args[1]
+        for each in sums
+    ):
+        return None
+    if len(sums) == 2 and all(context.degree(each, given) == 1 for each in sums):
+        return None
+    size, letters = sums[0].args[3], [fresh_index(())]
+    while len(letters) < len(sums):
+        letters.append(fresh_index(letters))
+    identical = all(_is_alike_in_every_row(each.args[0], context) for each in sums)
+
+    def mean(block: list[Term], at: Term) -> Term:
+        return node("E", context.write(*[substitute(each.args[0], {each.args[1]: at}) for each in block]), *given)
+
+    def pattern(blocks: list[list[Term]]) -> Term:
+        if identical:
+            return mul(size, *[size - k for k in range(1, len(blocks))], *[mean(block, ONE) for block in blocks])
+        blocks = sorted(blocks, key=lambda block: (-len(block), mean(block, ONE).key))
+        whole = context.write(*map(mean, blocks, letters))
+        for at in reversed(range(len(blocks))):
+            whole = node("sum", whole, letters[at], ONE, size, *[node("!=", letters[at], b) for b in letters[:at]])
+        return whole
+
+    centred = [each for each in dict.fromkeys(sums) if context.holds(equal(mean([each], letters[0]), ZERO))]
+    kept = [blocks for blocks in _partitions(sums, len(sums)) if not any([each] in blocks for each in centred)]
+    new = context.added(context.collected(context.product(pattern(blocks)) for blocks in kept))
+    reason: Reason = ("group the terms by which indices are equal", *facts)
+    reason += tuple(_laws("identical", term, context) * identical)
+    if centred:
+        reason += ("; a lone deviation has mean zero", *_laws("mean", term, context))
+    return Change(new, reason) if context.holds(equal(term, new)) else None
+
+
+@rule("E")
+def multiple_sum(term: Term, context: Context) -> Change | None:
+    """A product of sums as one sum over several indices."""
+    factors = _factors(term.args[0], context)
+    sums = [factor for factor in factors if is_whole(factor)]
+    if not sums or not 1 < len(factors) <= _MOST_GROUPED:
+        return None
+    letters = list(term.free)
+    for _ in sums:
+        letters.append(fresh_index(letters))
+    pairs = list(zip(sums, letters[len(term.free) :], strict=True))
+    bodies = [substitute(each.args[0], {each.args[1]: letter}) for each, letter in pairs]
+    new = term.with_args([context.write(*[f for f in factors if f not in sums], *bodies), *term.args[1:]])
+    for each, letter in reversed(pairs):
+        new = total(new, letter, each.args[3])
+    return Change(new, ("multiply the sums out; expectation is linear",), penalty=1)
+
+
+@rule("E", "Var", "Cov")
+def same_law(term: Term, context: Context) -> Change | None:
+    """A higher moment of any one observation is written as that of the first."""
+    facts, (sides, given) = _laws("identical", term, context), parts_of_moment(term)
+    if (
+        not facts
+        or given
+        or len(term.free) != 1
+        or sum(len(_factors(side, context)) for side in (*sides, *sides[: term.op == "Var"])) < 3
+    ):
+        return None
+    (at,) = term.free
+    if not all(row_of(side, (), context) is at and _is_alike_in_every_row(side, context) for side in sides):
+        return None
+    return Change(substitute(term, {at: ONE}), context.said(facts[0]))
+
+
+@rule("E")
+def central(term: Term, context: Context) -> Change | None:
+    """A moment about the mean: the second is the variance, and a bare x beside x - μ is written x - μ + μ."""
+    (body,), given = parts_of_moment(term)
+    factors = _factors(body, context)
+    for bracket in factors if len(factors) > 1 and not given else ():
+        match bracket:
+            case Term("add", (Term("mean", (member, at, size)), shift)) if len(factors) > 2:
+                if context.centring(deviation := Term("add", (member, shift))):
+                    new = context.replaced(term, {bracket: 1 / size * total(deviation, at, size)}.get)
+                    return Change(new, ("definition of ", bracket.args[0]))
+        if not (fact := context.centring(bracket)):
+            continue
+        member, mean = bracket.args[0], bracket.args[1].args[0]
+        if factors == [bracket, bracket]:
+            return Change(node("Var", member), ("definition of variance, since ", *context.said(fact)))
+        if member in factors:
+            factors.remove(member)
+            parts = [context.write(bracket, *factors), context.write(mean, *factors)]
+            return Change(node("E", context.added(parts)), ("add and subtract ", mean))
+    return None
