@@ -11,7 +11,7 @@ from pathlib import Path
 from derivations.notes.report import FileReport, Report, Step
 from derivations.notes.sources.document import Mark
 from derivations.output.check import wording
-from derivations.output.documents.html import to_mathml
+from derivations.output.documents.html import page, to_mathml
 
 # The sign tells them apart where colour does not.
 _SIGNS = {
@@ -23,21 +23,6 @@ _SIGNS = {
     "skipped": "–",
     "wrong-on-purpose": "✗",
 }
-_PAGE = """<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>betahat check: {title}</title>
-<style>
-{style}</style>
-</head>
-<body>
-{body}
-</body>
-</html>
-"""
 # What lays a formula out, or numbers it, and has no place in one step shown alone.
 _LAYOUT = re.compile(
     r"\\(?:label|tag\*?|eqref)\s*\{[^{}]*\}|\(\\#[\w:-]+\)|\\(?:nonumber|notag|pause|qedhere|displaystyle)(?![a-zA-Z])"
@@ -62,11 +47,9 @@ def to_page(report: Report) -> str:
     hiding = ", ".join(f"body:has(#show-{name}:not(:checked)) .step.{name}" for name in _SIGNS)
     header = f"<h1>betahat check</h1>\n<p>{_text(wording.summary(report))}</p>\n<nav>{filters}</nav>"
     files = [_file(file, number, report) for number, file in enumerate(report.files) if file.steps or file.problems]
-    return _PAGE.format(
-        title=_text(", ".join(Path(file.path).name for file in report.files[:3])),
-        style=Path(__file__).with_name("page.css").read_text(encoding="utf-8") + hiding + " { display: none; }\n",
-        body="\n".join([header, *_contents(report), *files]),
-    )
+    names = wording.printable(", ".join(Path(file.path).name for file in report.files[:3]))
+    style = Path(__file__).with_name("page.css").read_text(encoding="utf-8") + hiding + " { display: none; }\n"
+    return page(f"betahat check: {names}", style, [header, *_contents(report), *files])
 
 
 def _text(words: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from html import escape
 from pathlib import Path
@@ -38,6 +38,7 @@ _PAGE = """<!DOCTYPE html>
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
 <title>{title}</title>
 <style>
 {style}</style>
@@ -64,14 +65,16 @@ def to_mathml(tex: str, display: bool = False) -> str:
     return re.sub("[\u00af\u0332](?=</mo>)", "\u203e", mathml).replace("\u02dc</mo>", "~</mo>")
 
 
+def page(title: str, style: str, body: Iterable[str]) -> str:
+    """A whole page, which the browser lets run no script and fetch nothing. The title is text, and the body HTML."""
+    return _PAGE.format(title=escape(title), style=style, body="\n".join(body))
+
+
 def to_html(document: Document) -> str:
     opening = [f"<h1>{_text(document.title)}</h1>"] if document.title else []
     opening += [f'<p class="subtitle">{_text(document.subtitle)}</p>'] if document.subtitle else []
-    return _PAGE.format(
-        title=escape(plain(document.title) or "betahat"),
-        style=Path(__file__).with_name("page.css").read_text(encoding="utf-8"),
-        body="\n".join([*opening, *map(_block, document.blocks)]),
-    )
+    style = Path(__file__).with_name("page.css").read_text(encoding="utf-8")
+    return page(plain(document.title) or "betahat", style, [*opening, *map(_block, document.blocks)])
 
 
 def _text(text: Text) -> str:
