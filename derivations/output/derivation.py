@@ -10,6 +10,7 @@ from typing import Any
 from derivations import steps
 from derivations.document import Document, Paragraph, Strong, Text
 from derivations.output.documents import format_of, render, write_document
+from derivations.output.documents.hand import in_hand
 from derivations.output.documents.terminal import plain
 from derivations.output.files import write_file
 from derivations.prover import wording
@@ -19,13 +20,17 @@ from derivations.terms.printing import to_latex
 from derivations.terms.term import Term, rewrite
 
 
+def _tex(term: Term, derivation: Derivation) -> str:
+    return to_latex(derivation.notation.hand.writing(term))
+
+
 def _result(derivation: Derivation) -> str | None:
     """A name such as S_{12} means nothing outside the derivation that defines it, so it is written out."""
 
     def spelled(part: Term) -> Term:
         return part.args[0] if part.op == "named" and not re.fullmatch(r"S_\{[a-z]{2}\}", part.data) else part
 
-    return to_latex(rewrite(derivation.answer, spelled)) if derivation.answer else None
+    return _tex(rewrite(derivation.answer, spelled), derivation) if derivation.answer else None
 
 
 @dataclass(frozen=True, repr=False)
@@ -55,6 +60,9 @@ class Worked:
         return self.as_json()["steps"]  # type: ignore[no-any-return]
 
     def document(self) -> Document:
+        return in_hand(self._laid_out(), self.derivation.notation.hand)
+
+    def _laid_out(self) -> Document:
         if self.verdict == "proved":
             return layout.document(self.derivations, self.detail, self.blanks)
         lines: list[Text] = [[Strong(f"{self.verdict}: "), self.derivation.statement], *self._why().values()]
@@ -77,12 +85,12 @@ class Worked:
             "name": derivation.name or None,
             "verdict": derivation.verdict,
             "result": _result(derivation),
-            "statements": [to_latex(statement) for statement in derivation.statements],
-            "conditions": [to_latex(condition) for condition in derivation.conditions],
+            "statements": [_tex(statement, derivation) for statement in derivation.statements],
+            "conditions": [_tex(condition, derivation) for condition in derivation.conditions],
             "steps": [
                 {
-                    "tex": to_latex(step.relation),
-                    "reason": plain(sheet.words(step.reason)),
+                    "tex": _tex(step.relation, derivation),
+                    "reason": plain(in_hand(sheet.words(step.reason), derivation.notation.hand)),
                     "assumptions": [wording.assumption(fact) for fact in step.assumptions],
                     "lemmas": [lemma.source for lemma in step.lemmas if lemma.source],
                 }
@@ -121,12 +129,12 @@ class Worked:
 class Listing(Worked):
     """The catalogue's names and statements, with no derivation run."""
 
-    def document(self) -> Document:
+    def _laid_out(self) -> Document:
         return layout.listing(self.derivations)
 
     def as_json(self) -> dict[str, Any]:
         results = [
-            {"name": each.name, "title": each.title, "result": to_latex(each.statement)} for each in self.derivations
+            {"name": each.name, "title": each.title, "result": _tex(each.statement, each)} for each in self.derivations
         ]
         return {"results": results}
 

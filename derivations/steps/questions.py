@@ -64,7 +64,8 @@ def derive(
     if isinstance(objective, str):
         asked = _FUNCTION_HEAD.sub("", objective)
     over = [part for each in over for part in (re.split(r",(?![^{]*\})", each) if isinstance(each, str) else [each])]
-    claims, others, setting = _read(asked, [*over, *[target] * (target is not None)], given, course.setting(model))
+    others = [*over, *[target] * (target is not None)]
+    claims, others, setting = _read(asked, others, given, course.setting(model), course)
     if estimator is not None:
         return _of_estimator(claims, others, setting, course)
     if objective is not None:
@@ -79,18 +80,19 @@ def derive(
 
 
 def _read(
-    asked: Any, others: Sequence[Any], given: Sequence[Any], start: Setting
+    asked: Any, others: Sequence[Any], given: Sequence[Any], start: Setting, course: Notation
 ) -> tuple[list[Term], list[Term], Setting]:
     """The links of what is asked, the other terms, and the setting with its shapes and random letters filled in."""
     reading = read([asked, *others], given, start)
-    _check_estimates(reading.terms[0], reading.setting)
-    claims, setting = [], guess_random(reading.setting, reading.terms[0])
-    for link in links(reading.terms[0]):
+    (question, *rest), setting = course.in_usual_indices(reading.terms, reading.setting)
+    _check_estimates(question, setting)
+    claims, setting = [], guess_random(setting, question)
+    for link in links(question):
         if link.op == "~":
             raise InputError("a law cannot be derived; ask for its mean or its variance")
         fitted, setting = infer(link if link.op in RELATIONS else equal(link, link), setting)
         claims.append(fitted if link.op in RELATIONS else fitted.args[0])
-    return claims, reading.terms[1:], setting
+    return claims, rest, setting
 
 
 def _estimates(variables: Sequence[Term]) -> tuple[Term, ...]:
@@ -138,7 +140,7 @@ def _named(name: str, given: Sequence[Any], model: str, course: Notation) -> Der
     home = course.setting(catalogue.MODEL_OF[found.name] if model == "simple" else model)
     for relation in found.given:
         home = assume(home, course.term(relation))
-    claims, _, setting = _read(statement, [], given, home)
+    claims, _, setting = _read(course.lettered(statement), [], given, home, course)
     derivation = _of_formula(claims, setting, course)
     if derivation.verdict != "proved" and statement.op == "=" and statement.args[0].op in ("E", "Var", "Cov"):
         remark = (

@@ -10,13 +10,17 @@ from typing import Any
 
 from derivations.errors import InputError
 from derivations.terms.notation.table import DEVIATIONS, ROLES, SUMS, Notation
+from derivations.terms.printing import USUAL, Hand
 from derivations.terms.printing.names import CHARACTERS, canonical_name
 from derivations.terms.printing.writer import SAMPLE_SIZES
 
 FORMAT = 1
 PRESETS = ("default", "wooldridge", "gujarati", "kutner", "weisberg", "deviations", "conditional")
-_KEYS = ("format", "based_on", "residual_is", "condition_on", "symbols")
+_KEYS = ("format", "based_on", "residual_is", "condition_on", "indices", "moments", "symbols")
 _RESIDUALS = ("observed - fitted", "fitted - observed")
+_MOMENTS = ("brackets", "braces")
+# Other letters are too often a size, a count of regressors or a coefficient.
+_INDICES = "ijlrst"
 _LETTER = r"[A-Za-z]+|" + "|".join(re.escape(name) for name, sign in CHARACTERS.items() if sign.isalpha())
 _SCRIPT = rf"\{{(?:{_LETTER}|[\d#*, ])++\}}"
 _SYMBOL = re.compile(rf"(?:{_LETTER}|\\(?:hat|tilde|check|breve|dot)\{{(?:{_LETTER})\}})(_{_SCRIPT})?(\^{_SCRIPT})?")
@@ -62,14 +66,22 @@ def _notation(name: str, table: dict[str, Any]) -> Notation:
     typed = table.get("symbols", {})
     if not isinstance(typed, dict):
         raise InputError("symbols must be a table, headed [symbols]")
+    moments = _choose("moments", table.get("moments", _MOMENTS[base.hand.braces]), _MOMENTS)
+    hand = Hand(_indices(table.get("indices", [*base.hand.indices])), moments == "braces")
     symbols = {**base.symbols}
     for role, written in typed.items():
-        symbols[_choose("role", role, [*ROLES, *DEVIATIONS])] = _symbol(role, written)
+        symbols[_choose("role", role, [*ROLES, *DEVIATIONS])] = _symbol(role, written, hand.indices)
     _distinct({role: symbols.get(role) or ROLES.get(role, "") for role in [*ROLES, *DEVIATIONS]})
     _choose("sample_size", symbols.get("sample_size", "n"), SAMPLE_SIZES)
     residual = _choose("residual_is", table.get("residual_is", _RESIDUALS[base.fitted_minus_observed]), _RESIDUALS)
-    condition = _symbol("condition_on", table.get("condition_on", base.condition))
-    return Notation(name, symbols, residual == _RESIDUALS[1], condition)
+    condition = _symbol("condition_on", table.get("condition_on", base.condition), hand.indices)
+    return Notation(name, symbols, residual == _RESIDUALS[1], condition, hand)
+
+
+def _indices(letters: object) -> str:
+    if not isinstance(letters, list) or len(letters) != 2 or letters[0] == letters[1]:
+        raise InputError("indices must be two different letters, as in indices = ['t', 's']")
+    return "".join(_choose("index", letter, _INDICES) for letter in letters)
 
 
 def _choose(what: str, value: object, choices: Iterable[str]) -> str:
@@ -81,16 +93,17 @@ def _choose(what: str, value: object, choices: Iterable[str]) -> str:
     raise InputError(f"unknown {what} {value!r}; {advice}")
 
 
-def _symbol(role: str, written: object) -> str:
+def _symbol(role: str, written: object, indices: str) -> str:
     if not isinstance(written, str) or not written.isprintable():
         # In double quotes TOML reads the \b of \beta as a backspace.
         raise InputError(f"{role} must be LaTeX in single quotes, as in '\\beta_2'")
     if not written and role in (*SUMS, *DEVIATIONS, "condition_on"):
         return ""
-    slots = "ij"[: ROLES.get(DEVIATIONS.get(role, role), "").count("#")]
+    slots = indices[: ROLES.get(DEVIATIONS.get(role, role), "").count("#")]
     name = canonical_name(written) if len(written) < 100 and written.count("{") == written.count("}") else ""
     if slots:
-        name = re.sub(rf"(_\{{[^}}]*?),?{',?'.join(slots)}(?=[\d,]*\}})", rf"\1{'#' * len(slots)}", name, count=1)
+        typed = "|".join(",?".join(letters[: len(slots)]) for letters in (indices, USUAL.indices))
+        name = re.sub(rf"(_\{{[^}}]*?),?(?:{typed})(?=[\d,]*\}})", rf"\1{'#' * len(slots)}", name, count=1)
     if not _SYMBOL.fullmatch(name) or "#" in written:
         raise InputError(f"{role} = '{written}' is not one symbol, such as b_1, \\hat{{u}}_i or SST_x")
     if name.count("#") != len(slots):

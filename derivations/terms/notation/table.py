@@ -1,13 +1,14 @@
 """What a notation does to terms and settings."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from derivations.terms import models
+from derivations.terms.printing import USUAL, Hand
 from derivations.terms.printing.names import accented, without_indices
-from derivations.terms.setting import Definition, Setting
-from derivations.terms.term import MOMENTS, Term, mean, rename, rewrite, sym
+from derivations.terms.setting import Assumption, Definition, Setting
+from derivations.terms.term import MOMENTS, Term, index, mean, rename, rewrite, sym
 
 # Each role, with the name that it has in the built-in models and the catalogue.
 ROLES = {
@@ -46,6 +47,10 @@ _APART = (r"\beta", "s")
 _VECTORS = ("response", "error", "fitted", "residual")
 
 
+def _relettered(term: Term, letter: Callable[[str], str]) -> Term:
+    return rewrite(term, lambda part: index(letter(part.data)) if part.op == "index" else part)
+
+
 @dataclass(frozen=True, eq=False)
 class Notation:
     """`symbols` gives a name to each role that differs from the default; an empty name leaves a sum unnamed."""
@@ -54,6 +59,7 @@ class Notation:
     symbols: Mapping[str, str] = field(default_factory=dict)
     fitted_minus_observed: bool = False
     condition: str = ""
+    hand: Hand = USUAL
 
     @cached_property
     def names(self) -> Mapping[str, str]:
@@ -87,12 +93,41 @@ class Notation:
             old = setting.definitions[models.residual.data]
             setting = setting.defining(replace(old, body=models.fitted - models.y))
         setting = setting.renamed(self.names) if self.names else setting
+        # A letter with a range is read as an index.
+        letters = {letter: setting.size for letter in self.hand.indices if letter not in USUAL.indices}
+        setting = replace(setting, ranges={**letters, **setting.ranges}) if letters else setting
         if self.symbol("sxx") not in setting.definitions:
             return setting
         heads = [(sym(short, models.i), sym(name, models.i)) for name, short in self._deviations.items()]
         return setting.defining(
             *[Definition(head, raw - mean(raw, models.i, setting.size), "the model") for head, raw in heads]
         )
+
+    def lettered(self, term: Term) -> Term:
+        """A term in the models' index letters, as it would be typed in this course's."""
+        return _relettered(term, self.hand.letter)
+
+    def in_usual_indices(self, terms: Sequence[Term], setting: Setting) -> tuple[list[Term], Setting]:
+        """What was typed in this course's index letters, in those of the models. The hand writes them back."""
+        if self.hand.indices == USUAL.indices:
+            return list(terms), setting
+
+        usual = partial(_relettered, letter=self.hand.meant)
+
+        def is_typed(*parts: Term) -> bool:
+            found = {each.data[0] for part in parts for each in part.walk() if each.op == "index"}
+            return not found <= {*USUAL.indices}
+
+        def fact(old: Assumption) -> Assumption:
+            if old.kind != "constraint" and not is_typed(*old.terms):
+                return old
+            subjects, given = tuple(map(usual, old.subjects)), tuple(map(usual, old.given))
+            return replace(old, subjects=subjects, value=old.value and usual(old.value), given=given)
+
+        typed = [old for old in setting.definitions.values() if is_typed(old.head, old.body)]
+        setting = setting.defining(*[replace(old, head=usual(old.head), body=usual(old.body)) for old in typed])
+        ranges = {self.hand.meant(letter): size for letter, size in setting.ranges.items()}
+        return [*map(usual, terms)], replace(setting, assumptions=tuple(map(fact, setting.assumptions)), ranges=ranges)
 
     def within(self, setting: Setting) -> "Notation":
         """Only a regression has an X to condition on."""

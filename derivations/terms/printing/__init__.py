@@ -8,10 +8,10 @@ r"""Writing terms: as LaTeX that reads back to the same value, and as Unicode fo
 import re
 
 from derivations.terms.printing.names import latex_name, latex_script, text_name, text_script
-from derivations.terms.printing.writer import SAMPLE_SIZES, Style, Writer
+from derivations.terms.printing.writer import SAMPLE_SIZES, USUAL, Hand, Style, Writer
 from derivations.terms.term import Term
 
-__all__ = ["LATEX_SIGNS", "TEXT_SIGNS", "to_latex", "to_text"]
+__all__ = ["LATEX_SIGNS", "TEXT_SIGNS", "USUAL", "Hand", "to_latex", "to_text"]
 
 _SIGNS = {
     "=": ("=", "="),
@@ -22,6 +22,8 @@ _SIGNS = {
     ">=": (r"\geq", "≥"),
     "~=": (r"\approx", "≈"),
     "-": ("-", "−"),
+    "{": (r"\{", "{"),
+    "}": (r"\}", "}"),
     "times": (r" \cdot ", " · "),
     "given": (r" \mid ", " | "),
     "sum": (r"\sum", "Σ"),
@@ -51,17 +53,17 @@ def _latex_fence(left: str, inside: str, right: str) -> str:
     return left + inside + right
 
 
-def _latex_limits(bound: str, first: str, last: str, conditions: list[str]) -> str:
+def _latex_limits(bound: str, first: str, last: str, conditions: list[str], _usual: bool) -> str:
     below = f"{bound}={first}"
     if conditions:
         below = r"\substack{" + r" \\ ".join([below, *conditions]) + "}"
     return latex_script("_", below) + latex_script("^", last)
 
 
-def _text_limits(bound: str, first: str, last: str, conditions: list[str]) -> str:
+def _text_limits(bound: str, first: str, last: str, conditions: list[str], usual: bool) -> str:
     whole = first == "1" and last in SAMPLE_SIZES
     if whole and not conditions:
-        return "" if bound == "i" else text_script("_", bound)
+        return "" if usual else text_script("_", bound)
     return "[" + ", ".join(conditions if whole else [f"{bound}={first}..{last}", *conditions]) + "]"
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from itertools import pairwise
 from typing import NamedTuple
@@ -23,6 +23,7 @@ from derivations.terms.term import (
 
 # A bar is a mean over the whole sample, which is counted by one of these.
 SAMPLE_SIZES = ("n", "N", "T")
+_IN_BRACES = {"E": r"\operatorname{E}", "Var": r"\sigma^{2}", "Cov": r"\sigma"}
 
 
 class Level(IntEnum):
@@ -43,16 +44,48 @@ class Piece(NamedTuple):
     open: bool = False
 
 
+class Hand(NamedTuple):
+    """A course's habits of writing that change no symbol's meaning."""
+
+    # The letters that are written for the indices i and j.
+    indices: str = "ij"
+    # Whether the moments are E{Y}, σ²{Y} and σ{X, Y}.
+    braces: bool = False
+
+    def letter(self, name: str) -> str:
+        """What is written for an index. The letters are exchanged, so two indices never become one."""
+        return self._exchanged(name, backwards=False)
+
+    def meant(self, letter: str) -> str:
+        """The index for which this is written."""
+        return self._exchanged(letter, backwards=True)
+
+    def _exchanged(self, name: str, backwards: bool) -> str:
+        usual, own = "ij" + "".join(each for each in self.indices if each not in "ij"), self.indices
+        own += "".join(each for each in "ij" if each not in own)
+        old, new = (own, usual) if backwards else (usual, own)
+        return new[old.index(name[0])] + name[1:] if name[0] in old else name
+
+    def writing(self, term: Term) -> Term:
+        """The term, marked to be written in this hand. Only a `Writer` can read the result."""
+        return term if self == USUAL else node("hand", term, data=self)
+
+
+USUAL = Hand()
+
+
 @dataclass(frozen=True)
 class Style:
     signs: Mapping[str, str]
     name: Callable[[str], str]
     script: Callable[[str, str], str]
     fence: Callable[[str, str, str], str]
-    limits: Callable[[str, str, str, list[str]], str]
+    # From the index, its first and last values, the conditions, and whether the index goes without saying.
+    limits: Callable[[str, str, str, list[str], bool], str]
     grid: Callable[[list[list[str]]], str]
     # Whether a fraction is stacked, and so needs no brackets.
     stacked: bool
+    hand: Hand = USUAL
 
 
 class Writer:
@@ -84,6 +117,9 @@ class Writer:
     def _binding(self, bound: Term) -> "Writer":
         return Writer(self.style, self.scope | {bound}, self.in_script)
 
+    def _hand(self, term: Term) -> Piece:
+        return Writer(replace(self.style, hand=term.data), self.scope).piece(term.args[0])
+
     def _num(self, term: Term) -> Piece:
         value = term.data
         if value < 0:
@@ -98,11 +134,12 @@ class Writer:
         return Piece(self.style.name(name), level)
 
     def _sym(self, term: Term) -> Piece:
-        indices = [Writer(_NAMING, self.scope)._small(arg) for arg in term.args]
+        naming = _NAMING if self.style.hand == _NAMING.hand else replace(_NAMING, hand=self.style.hand)
+        indices = [Writer(naming, self.scope)._small(arg) for arg in term.args]
         return self._spelled(with_indices(term.data, indices))
 
     def _index(self, term: Term) -> Piece:
-        return self._spelled(term.data)
+        return self._spelled(self.style.hand.letter(term.data))
 
     def _all(self, term: Term) -> Piece:
         return self._spelled(without_indices(term.data))
@@ -173,6 +210,11 @@ class Writer:
         inside = ", ".join(map(self.text, term.args[:count]))
         if conditions := term.args[count:]:
             inside += self.signs["given"] + ", ".join(map(self.text, conditions))
+        if self.style.hand.braces and term.op in _IN_BRACES:
+            # Before a fraction or a number, σ² would be read as a factor.
+            factor = term.op == "Var" and (inside[0].isdigit() or "/" in inside or r"\frac" in inside)
+            name = self.signs["Var"] if factor else self.style.name(_IN_BRACES[term.op])
+            return Piece(name + self.style.fence(self.signs["{"], inside, self.signs["}"]), Level.SCRIPTED)
         return Piece(self.signs[term.op] + self.style.fence(brackets[0], inside, brackets[1]), Level.SCRIPTED)
 
     _log = _exp = _trace = _Var = _call
@@ -191,7 +233,7 @@ class Writer:
         body, bound, first, last, *conditions = term.args
         inner = self._binding(bound)
         letter, start, end, *restrictions = map(inner._small, (bound, first, last, *conditions))
-        limits = self.style.limits(letter, start, end, restrictions)
+        limits = self.style.limits(letter, start, end, restrictions, bound.data == "i")
         body_text = inner._at_least(Level.PRODUCT, body).text
         return Piece(f"{self.signs[term.op]}{limits} {body_text}", Level.PRODUCT, open=True)
 
