@@ -94,7 +94,7 @@ OPERATORS = _spellings(
         "sd": "sd SD Sd",
         "Bias": "Bias bias",
         "MSE": "MSE mse",
-        "trace": "tr Tr trace Trace",
+        "trace": "tr Tr trace Trace sp Sp Spur traza",
         "det": "det",
         "diag": "diag Diag",
         "log": "log ln",

@@ -88,6 +88,12 @@ def _raise(inner: Written, above: Node, vocabulary: Vocabulary) -> Written:
     return inner._replace(labels=inner.labels + parts[:count], powers=inner.powers + power)
 
 
+def primes(symbol: Written) -> int:
+    """How many primes it has, if it has nothing else above it."""
+    marks = [part for each in (*symbol.labels, *symbol.powers) for part in each.parts("product")]
+    return len(marks) if all(mark.is_("mark", "'") for mark in marks) else 0
+
+
 def written(node: Node, vocabulary: Vocabulary) -> Written | None:
     """The node as one symbol, if it is one."""
     kind = node.kind

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from derivations.latex import dots
 from derivations.latex.commands import GREEK, OPAQUE, OPERATORS, OPTIMA
 from derivations.latex.context import Context
-from derivations.latex.names import Written, spell, written
+from derivations.latex.names import Written, primes, spell, written
 from derivations.latex.symbols import index_name, symbol_term, whole_sequence
 from derivations.latex.tree import EMPTY, Node, joined, scripts
 from derivations.terms.printing import to_latex
@@ -271,6 +271,16 @@ def _call(context: Context, head: Written, at: Node, factor: Node, bracket: Node
     return with_scripts(context, term, factor)
 
 
+def _primed(context: Context, head: Written, at: Node, factor: Node, bracket: Node) -> Term | None:
+    """Q'(b), where Q is a function that the text defines, is its derivative."""
+    plain, argument = head._replace(labels=(), powers=()), written(bracket.kids[0], context.vocabulary)
+    is_defined = plain.name(spell(plain.below)) in context.vocabulary.functions
+    if not (is_defined and primes(head) and argument and not argument.powers and factor is bracket):
+        return None
+    order = primes(head)
+    return _differentiate(context, _call(context, plain, at, factor, bracket), [bracket.kids[0]] * order, order, at)
+
+
 def application(context: Context, head: Written, at: Node, factors: Sequence[Node]) -> tuple[Term, int] | None:
     """The value of this symbol applied to what follows it, and how many factors that takes; None if it multiplies."""
     following = factors[0]
@@ -289,6 +299,8 @@ def application(context: Context, head: Written, at: Node, factors: Sequence[Nod
     bracket = _bracket(following)
     if bracket is None or bracket.text == "{":
         return None
+    if slope := _primed(context, head, at, following, bracket):
+        return slope, 1
     if head.name(spell(head.below)) == r"\sigma" and following.is_("group", r"\{"):
         moment = _moment_in_braces(context, head, following)
         return (moment, 1) if moment else None
@@ -344,6 +356,8 @@ def derivative(context: Context, factors: Sequence[Node]) -> tuple[Term, int] | 
         return _differentiate(context, context.product(factors[1:]), [below] * order, order, first), len(factors)
     if first.is_("mark", r"\nabla") and factors[1:]:
         function = context.product(factors[1:])
+        if function.op == "sym" and (argument := context.vocabulary.functions.get(function.data)):
+            function = Term("call", tuple(map(context.term, argument.parts("list"))), function.data)
         if function.op != "call" or len(function.args) != 1 or function.args[0].op != "sym":
             raise first.error("write the variable of this gradient under it")
         return node("diff", function, function.args[0]), len(factors)

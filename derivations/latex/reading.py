@@ -87,13 +87,13 @@ def _trees(text: str) -> list[Node]:
 
 def _declared(vocabulary: Vocabulary, claim: list[Node], givens: list[Node]) -> Vocabulary:
     """Add the functions and the symbols that the givens define, where convention would take them for something else."""
-    names, functions = set(), set()
+    names, functions = set(), {}
     for given in givens:
         if given.kind != "relation" or given.kids[1].text not in ("=", ":=", "≡"):
             continue
         left, right = given.kids[0], given.kids[2]
         if _is_function_head(left, right, vocabulary) and (head := written(left.kids[0], vocabulary)):
-            functions.add(head.name(spell(head.below)))
+            functions[head.name(spell(head.below))] = left.kids[1].kids[0]
         elif (symbol := written(left, vocabulary)) and right.kind != "number":
             has_sum = any(part.kind == "big" for part in right.walk())
             if symbol.accents[:1] == (r"\bar",) or (symbol.stem == "S" and symbol.below is not EMPTY):
@@ -107,7 +107,7 @@ def _declared(vocabulary: Vocabulary, claim: list[Node], givens: list[Node]) -> 
     if not names and not functions:
         return vocabulary
     aliases = {old: new for old, new in vocabulary.aliases.items() if old not in names}
-    return replace(vocabulary, names=vocabulary.names | names, functions=frozenset(functions), aliases=aliases)
+    return replace(vocabulary, names=vocabulary.names | names, functions=functions, aliases=aliases)
 
 
 def _has_transpose(trees: list[Node], heads: list[Node]) -> bool:

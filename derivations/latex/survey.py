@@ -15,6 +15,13 @@ from derivations.terms.term import ONE, Term
 _ANY_READING = {kind: AMBIGUITIES[kind][0][0] for kind in ("pm", "moment-power", "slash")}
 
 
+def _is_slope(function: Node, following: Node) -> bool:
+    """f'(x), or Q'(b) with one small letter in the bracket."""
+    inside = following.kids[0] if following.is_("group", "(") else EMPTY
+    inside = inside.kids[0] if inside.kind == "accent" else inside
+    return function.text in "fgh" or (inside.kind == "letter" and inside.text.islower())
+
+
 def _shows_matrices(part: Node) -> bool:
     if part.kind == "script":
         base, _, above = part.kids
@@ -24,7 +31,7 @@ def _shows_matrices(part: Node) -> bool:
     if part.kind == "product":  # X'X, but not f'(x) or x_i' y_i'.
         for first, second in pairwise(part.kids):
             base, below, above = scripts(first)
-            if above.is_("mark", "'") and below is EMPTY and base.text not in "fgh" and second.kind != "mark":
+            if above.is_("mark", "'") and below is EMPTY and second.kind != "mark" and not _is_slope(base, second):
                 return True
     return part.kind == "matrix" or part.is_("word", "tr", "trace", "det")
 

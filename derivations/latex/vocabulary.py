@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from derivations.latex.tree import Node
 from derivations.terms.setting import Setting
 from derivations.terms.term import N, Term
 
@@ -22,7 +23,8 @@ class Vocabulary:
     # The range of a mean, or of a sum with no limit: `size`, unless `sizes` has the sequence.
     size: Term = N
     sizes: Mapping[str, Term] = field(default_factory=dict)
-    functions: frozenset[str] = frozenset()
+    # The functions that the text defines, each with its arguments as they are written there.
+    functions: Mapping[str, Node] = field(default_factory=dict)
     aliases: Mapping[str, str] = field(default_factory=dict)
     # Whether a prime is a transpose, and I the identity.
     matrices: bool = False
@@ -41,6 +43,7 @@ class Vocabulary:
         return Vocabulary(
             names=names,
             sequences=frozenset(name for name in names if "#" in name),
+            indices=Vocabulary.indices.union(setting.ranges),
             limits=setting.size.names | {"n", "N"},
             size=setting.size,
             matrices=bool(setting.shapes),

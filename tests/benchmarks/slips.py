@@ -22,6 +22,7 @@ from derivations.latex.tree import EMPTY
 from derivations.notes.checker import read_document
 from derivations.notes.judging.proofs import frames
 from derivations.notes.judging.verdicts import judge
+from derivations.notes.reading.budget import Budget
 from derivations.notes.reading.evidence import Evidence
 from derivations.notes.reading.solving import supposed
 from derivations.notes.repair.habits import factors_of
@@ -78,7 +79,7 @@ def changes_value(evidence, link, tex):
 
 def planted(evidence, link, chance):
     """The kind of a slip that changes this step's value, and the edit to its file."""
-    side, by_kind = link.right, {}
+    side, by_kind, evidence.budget = link.right, {}, Budget(10**9)
     functions = {part.data for part in side.term.walk() if part.op == "call"}
     for kind, start, end, new in slips(side.maths.text, side.tree):
         if side.maths.text[start:end] not in functions:  # The f of f(x) is no factor.

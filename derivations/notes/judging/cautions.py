@@ -31,6 +31,7 @@ from derivations.terms.term import MOMENTS, Term
 _UNDERSTOOD = frozenset(
     {"independent", "uncorrelated", "normal", "constant", "random", "symmetric", "equal variances", "regular"}
 )
+_INEQUALITIES = ("<", "<=", ">", ">=")
 LIMITING = frozenset({"case", "supposing", "hypothesis", "denying", "negating", "approximating"})
 
 
@@ -47,6 +48,8 @@ def _estimates_outside(term: Term, found: Interpretation) -> set[str]:
     if term.op in MOMENTS:
         return set()
     is_estimate = term.op == "sym" and (parts(term.data).accent == "hat" or term.data in found.conventional)
+    meaning = found.setting.definitions.get(term.data) if is_estimate else None
+    is_estimate = is_estimate and not (meaning and has_moments(meaning.body))
     own = {term.data} if is_estimate and found.setting.reach(term) & found.setting.random else set()
     return own.union(*[_estimates_outside(arg, found) for arg in term.args])
 
@@ -131,7 +134,7 @@ def _other_uses(link: Link, found: Interpretation) -> Iterator[tuple[bool, Size,
     yield link.may_run_on, Size.NONE, "its last side may go on in the next row"
     yield link.sign == "!=", Size.NONE, "it is read as saying that the two sides may differ"
     is_update = link.stands_alone and left.op == "sym" and right.op == "add" and right.args[0] is left
-    yield is_update, Size.NONE, "it is read as an update"
+    yield is_update, Size.MARK, "it is read as an update"
     yield _is_denied(link), Size.NONE, "its sentence may be denying it"
     is_rough = link.is_first and not at.sentence.cues.isdisjoint({"approximating", "estimating"})
     is_rough = is_rough and any(map(has_moments, at.terms))
@@ -139,29 +142,31 @@ def _other_uses(link: Link, found: Interpretation) -> Iterator[tuple[bool, Size,
     signs = ["pm" in side.readings[0].choices for side in (link.left, link.right)]
     yield signs == [False, True], Size.NONE, "± is read as saying that one of the signs holds"
     is_bound = link.sign != "=" and (is_number(left) or is_number(right))
-    yield link.stands_alone and is_bound, Size.NONE, "it is read as a condition"
+    is_event = link.sign in _INEQUALITIES and bool(one_sided(found) & link.names) and not has_moments(found.terms[0])
+    yield (link.stands_alone and is_bound) or is_event, Size.NONE, "it is read as a condition"
     yield any(map(is_measured, (left, right))), Size.NONE, "its numbers may be rounded"
     yield _has_stated_size(left) != _has_stated_size(right), Size.NONE, "one side is for a sample of a stated size"
     is_limited = link.is_first and _has_verbal_condition(at)
     yield is_limited, Size.SIGN, "its sentence limits it to a case that is put only in words"
     yield is_described(link, found, "structured"), Size.SIGN, "it may rest on what the words say of its matrices"
     if link.stands_alone and all(side.op in ("sym", "mean") and not side.free for side in (left, right)):
-        is_asserted = (at.maths.display or "asserting" in at.sentence.cues) and at.cues.isdisjoint(LIMITING)
-        yield True, Size.FACTOR if is_asserted else Size.NONE, "it is read as a condition"
+        size = Size.FACTOR if at.maths.display or "asserting" in at.sentence.cues else Size.MARK
+        yield True, size if at.cues.isdisjoint(LIMITING) else Size.NONE, "it is read as a condition"
 
 
 def _is_denied(link: Link) -> bool:
     """A word such as "wrong" reaches through its sentence, and a plain "not" only to the next few words."""
     at = link.statement
     is_negated = "denying" in at.cues or is_negation(at.lead, at.after)
-    is_lone = link.stands_alone
-    return is_negated or (is_lone and ("denying" in at.sentence.cues or "refusal" in cues_in(at.sequel)))
+    reaching = cues_in(f"{at.lead.rpartition(';')[2]} # {at.after}") if ";" in at.lead else at.sentence.cues
+    return is_negated or (link.stands_alone and ("denying" in reaching or "refusal" in cues_in(at.sequel)))
 
 
 def _has_verbal_condition(at: Statement) -> bool:
     """ "If the points lie on a line": a condition that is neither a formula nor a property that is understood."""
     cues = cues_in(at.lead)
-    return "conditional" in cues and cues.isdisjoint(_UNDERSTOOD)
+    is_in_words = "conditional" in cues_in(" ".join(at.lead.split()[:-1]))
+    return "conditional" in cues and is_in_words and cues.isdisjoint(_UNDERSTOOD)
 
 
 def _has_stated_size(term: Term) -> bool:
@@ -169,11 +174,15 @@ def _has_stated_size(term: Term) -> bool:
 
 
 def of_context(evidence: Evidence, link: Link, choices: Choices, found: Interpretation) -> Iterator[Objection]:
-    return map(doubt, _doubts(evidence, link, choices, found))
+    # A letter that a formula brings in is there for a reason, which no repair may take away.
+    left, right = found.terms[0].args
+    brought = found.unknown(right) - found.unknown(left) - strays(evidence, found)
+    keeps = frozenset(name for name in brought & link.names if parts(name).letter not in "xyXY" and link.is_first)
+    return (doubt(reason, keeps) for reason in _doubts(evidence, link, choices, found))
 
 
-def doubt(reason: str) -> Objection:
-    return Objection("doubtful", f"it fails as it is read, but {reason}", Size.FACTOR)
+def doubt(reason: str, keeps: frozenset[str] = frozenset()) -> Objection:
+    return Objection("doubtful", f"it fails as it is read, but {reason}", Size.FACTOR, keeps)
 
 
 def _doubts(evidence: Evidence, link: Link, choices: Choices, found: Interpretation) -> Iterator[str]:
@@ -192,7 +201,7 @@ def _doubts(evidence: Evidence, link: Link, choices: Choices, found: Interpretat
     if is_formula(link, found):
         letters -= found.unknown(left)
     elif not link.stands_alone or is_rule:
-        letters = {name for name in letters if "#" in name or not name.islower()}
+        letters = {name for name in letters if "#" in name or not name.islower() or parts(name).accent}
     if letters := letters | one_sided(found):
         yield f"the text may have more to say of {listed(letters)}"
     if not at.sentence.cues.isdisjoint(LIMITING):
@@ -215,7 +224,7 @@ def _is_worked_out(side: Term) -> bool:
 def is_formula(link: Link, found: Interpretation) -> bool:
     """Whether its left side has a value of its own: a defined symbol or function, or a moment or a sum of one."""
     left = link.left.term or found.terms[0].args[0]
-    subject = left.args[0] if left.op in (*MOMENTS, "sum") else left
+    subject = left.args[0] if left.op in (*MOMENTS, "sum", "log", "diff") else left
     subject = subject.args[0] if subject.op == "pow" else subject
     if subject.op == "call":
         return key_of(subject) in found.entries

@@ -6,7 +6,7 @@ from itertools import combinations, islice
 
 from derivations import prover
 from derivations.notes.judging import words
-from derivations.notes.judging.cautions import one_sided
+from derivations.notes.judging.cautions import is_formula, one_sided
 from derivations.notes.judging.objections import Objection
 from derivations.notes.judging.unsaid import candidates
 from derivations.notes.reading.claims import Frame
@@ -134,6 +134,10 @@ def _may_be_a_condition(evidence: Evidence, other: Link, link: Link) -> bool:
     at = link.statement
     if other.statement.chain is at.chain or other.relation is link.relation or other.sign == "!=":
         return False
+    if other.role == "value" and not any(side.term in (ZERO, ONE) for side in (other.left, other.right)):
+        is_of_size = other.left.term is evidence.ledger.size
+        if not is_of_size and not _has_number(link.right.term or ZERO) and is_formula(link, evidence.read(link, {})):
+            return False  # The numbers of an example excuse no general formula.
     is_later = other.position > at.position and other.statement.maths.display
     if other.role in ("definition", "model", "assumption") or (
         other.role == "claim" and (is_later or other.sign not in EQUALS)
@@ -169,7 +173,7 @@ def other_equations(evidence: Evidence, link: Link, choices: Choices, frame: Fra
             source = next((each for each in links if each.role in ("claim", "premise")), None)
             is_far = all(each.statement.paragraph is not link.statement.paragraph for each in links)
             is_gone = all(each.statement.passage is not link.statement.passage for each in links)
-            usual = Size.NUMBER if is_gone or is_far else Size.SIGN if source else Size.NONE
+            usual = Size.NUMBER if is_gone or is_far else Size.MARK if source else Size.NONE
             weight = _weight(evidence, first, found, usual)
             condition = " and ".join(map(words.hypothesis, group))
             yield _excuse("needs-assumption", condition, weight, source)

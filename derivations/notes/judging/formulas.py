@@ -6,16 +6,19 @@ from itertools import islice, permutations
 
 from derivations.notes.judging.cautions import one_sided, strays
 from derivations.notes.judging.mending import mend
-from derivations.notes.reading.budget import WORK_FOR_A_STEP, Budget, BudgetError
+from derivations.notes.reading.budget import WORK_FOR_A_STEP, Budget, BudgetError, size_of
 from derivations.notes.reading.claims import Frame
 from derivations.notes.reading.defining import is_explicit
 from derivations.notes.reading.evidence import Evidence
 from derivations.notes.reading.ledger import Entry, Ledger, enter
+from derivations.notes.reading.resolver import resolver_at
 from derivations.notes.reading.solving import solving, supposed
 from derivations.notes.reading.statements import Link
 from derivations.notes.reading.symbols import parts
 from derivations.notes.repair import Size
 from derivations.terms.term import equal, num
+
+_SHORT = 6
 
 
 class _Formula:
@@ -102,7 +105,9 @@ class _Formula:
         # Letters are reused freely, but two long sums under one name are seldom one token apart by design.
         is_long = body is not None and "sum" in body.ops
         if not is_custom and (not self.old or ((is_led or is_plain_letter) and not is_long)):
-            return Size.NONE
+            is_telling = body is not None and (size_of(body) > _SHORT or not self.found.unknown(body))
+            is_usual = len(self.name) > 1 and resolver_at(self.evidence.ledger, at).convention(self.name) is not None
+            return Size.SIGN if self.old and is_telling and (is_usual or not is_led) else Size.NONE
         is_elsewhere = not self.is_estimate and not at.passage.cues.isdisjoint({"several", "origin"})
         if self._has_news() or len(one_sided(self.found)) > 1 or is_elsewhere:
             return Size.SIGN

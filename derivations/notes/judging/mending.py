@@ -1,5 +1,6 @@
 """The smallest edit to a false step, or to a definition that it uses, after which it is proved."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,8 +13,8 @@ from derivations.notes.reading.evidence import Evidence
 from derivations.notes.reading.interpretation import Choices, Interpretation
 from derivations.notes.reading.ledger import Entry
 from derivations.notes.reading.statements import Link, Side
-from derivations.notes.reading.symbols import has_value
-from derivations.notes.repair import Size, Source, repair
+from derivations.notes.reading.symbols import factors, has_value
+from derivations.notes.repair import Around, Size, Source, repair
 from derivations.notes.repair.screen import Screen
 from derivations.notes.report import Fix
 from derivations.terms.models import i
@@ -52,7 +53,7 @@ class _Mender:
         self.choices = {key: question.taken for key, question in self.found.questions.items()}
         self.entries = [entry for entry in self.found.entries.values() if self._is_editable(entry)][:_MAX_DEFINITIONS]
         self.sides: list[Side] = [link.left, link.right, *[entry.side for entry in self.entries if entry.side]]
-        self.screen = Screen()
+        self.screen, self.fits = Screen(), fits(self.found)
 
     def _is_editable(self, entry: Entry) -> bool:
         """A definition that another step bears out is not the slip."""
@@ -67,7 +68,8 @@ class _Mender:
         """Whether the edit only made both sides zero, where the author wrote no zero."""
         zeros = [claim for claim in found.terms if self.evidence.shows(equal(claim.args[k], ZERO), found.setting)]
         # A lone equation to zero is most likely one to solve, and an edit that solves it shows nothing.
-        if not zeros or (self.is_strict and self.link.stands_alone and fits(self.found)):
+        is_open = self.found.firm.isdisjoint(self.link.names) or "solving" not in self.link.statement.sentence.cues
+        if not zeros or (self.is_strict and self.link.stands_alone and is_open and self.fits):
             return bool(zeros)
         was_zero = (self.evidence.shows(equal(old.args[1 - k], ZERO), self.found.setting) for old in self.found.terms)
         return self.sides[1 - k].term is not ZERO and not (k == self.first and any(was_zero))
@@ -76,11 +78,13 @@ class _Mender:
         edited = readings(tree, self.sides[k].vocabulary or Vocabulary())
         if not has_value(edited[0].term) and self.link.sign != "~":
             return False
+        if _cancellations(edited[0].term) > _cancellations(self.sides[k].readings[0].term):
+            return False
         found = self._with_side(k, edited) if k < 2 else self._with_definition(self.entries[k - 2], edited)
         if found and self.link.sign in ("<=", ">=") and not found.setting.random and not self.evidence.is_true(found):
             # An inequality such as Cauchy–Schwarz is plain in its own letters, and lost once they are unfolded.
             found = replace(found, setting=found.setting.undefining(*found.setting.definitions))
-        if found is None or not self._has_kept(k, found, size):
+        if found is None or not self._has_kept(k, found, size) or not (self.fits or fits(found)):
             return False
         if not self.evidence.is_true(found) or self._is_void(min(k, 1), found):
             return False
@@ -89,8 +93,10 @@ class _Mender:
 
     def _has_kept(self, k: int, found: Interpretation, size: Size) -> bool:
         """Whether the edit neither dropped a symbol that it must keep, nor brought in something to cancel it."""
-        kept = found.terms[0].args[1 - k] if k < 2 and size > Size.MARK else found.terms[0]
-        return not self.keeps or (k < 2 and self.keeps <= found.setting.reach(kept))
+        is_large = k < 2 and size > Size.MARK
+        if not self.keeps or (is_large and k != self.first):
+            return not self.keeps
+        return k < 2 and self.keeps <= found.setting.reach(found.terms[0].args[1 - k] if is_large else found.terms[0])
 
     def _keeps_shapes(self, found: Interpretation) -> bool:
         """An edit must not win by making a vector of the step into a number."""
@@ -143,6 +149,11 @@ def fits(found: Interpretation) -> bool:
     return True
 
 
+def _cancellations(term: Term) -> int:
+    """How many brackets such as (n - n) it has. An edit that makes one only strikes a term out."""
+    return sum(part.op == "add" and len(part.args) == 2 and part.args[1] is -part.args[0] for part in term.walk())
+
+
 def _in_order(term: Term) -> Term:
     return term.with_args(by_key(term.args)) if term.op in ("add", "mul") and "transpose" not in term.ops else term
 
@@ -152,6 +163,13 @@ def _defined(entry: Entry) -> Side:
     return next(
         side for link in filter(None, [entry.link]) for side in (link.left, link.right) if side is not entry.side
     )
+
+
+def _factors_behind(found: Interpretation) -> Sequence[Term]:
+    """Those of the customary formula for its left side."""
+    left = found.terms[0].args[0]
+    is_customary = left.op == "sym" and left.data in found.conventional and left.data in found.setting.definitions
+    return factors(found.setting.definitions[left.data].body) if is_customary and found.setting.shapes else ()
 
 
 def _sources(sides: list[Side]) -> list[Source]:
@@ -177,11 +195,13 @@ def mend(
     nearby = [side for side in (*chain[at + 1 : at + 2], *chain[max(at - 2, 0) : at], *again, *stated[:2]) if side.tree]
     model = mender.found.model
     common = [name for name, _ in link.statement.passage.census.most_common(_COMMON) if name.count("#") < 2]
+    following = evidence.ledger.statements[link.position + 1 : link.statement.sentence.end][:_MAX_DEFINITIONS]
+    common += [name for each in following for name in sorted(each.names) if "#" not in name][:_COMMON]
     names = dict.fromkeys([*(model.estimates if model else ()), *common])
     known = [to_latex(sym(name, *[i] * name.count("#"))) for name in names]
-    found = repair(
-        _sources(mender.sides), mender.accept, first=first, nearby=_sources(nearby), known=known, largest=largest
-    )
+    known += [to_latex(factor) for factor in _factors_behind(mender.found)]
+    around = Around(_sources(nearby), known, has_matrices=bool(mender.found.setting.shapes))
+    found = repair(_sources(mender.sides), mender.accept, first=first, around=around, largest=largest)
     if found is None:
         return None
     edit = mender.sides[found.source].maths.edit(found.start, found.end, found.new)

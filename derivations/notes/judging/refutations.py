@@ -12,7 +12,7 @@ from derivations.notes.judging.mending import Mended, fits, mend
 from derivations.notes.judging.objections import Objection
 from derivations.notes.judging.proofs import general_proof
 from derivations.notes.judging.steps import Judged
-from derivations.notes.reading.budget import Budget, BudgetError
+from derivations.notes.reading.budget import Budget, BudgetError, size_of
 from derivations.notes.reading.claims import Frame
 from derivations.notes.reading.evidence import Evidence
 from derivations.notes.reading.interpretation import Choices
@@ -136,7 +136,7 @@ class Failure:
     def _breaks_shapes(self) -> bool:
         """Whether a side that was just proved goes on to one in the same letters, whose shapes cannot fit."""
         link, (left, right) = self.link, self.found.terms[0].args
-        is_alike = link.previous is not None and right.names <= left.names and "diff" not in left.ops
+        is_alike = right.names - self.found.known <= left.names and link.previous is not None and "diff" not in left.ops
         return is_alike and not fits(self.found) and not self._is_left_suspect()
 
     def _has_true_half(self) -> bool:
@@ -174,7 +174,8 @@ class Failure:
     def _is_easily_mended(self) -> bool:
         """Some edit makes an identity of almost any short equation in plain letters, or in matrices with properties."""
         link, left = self.link, self.found.terms[0].args[0]
-        is_short = sum(1 for _ in self.found.terms[0].walk()) <= _SHORT
+        is_asserted = link.statement.maths.display and "asserting" in link.statement.sentence.cues
+        is_short = not is_asserted and size_of(self.found.terms[0]) <= _SHORT
         is_plain = not self.found.setting.definitions and (is_short or left.ops.isdisjoint(_OPERATIONS))
         return (is_plain and link.stands_alone and not self.is_row) or cautions.is_described(
             link, self.found, "idempotent"
@@ -204,6 +205,7 @@ class Failure:
             or left.op != "sym"
             or left.args
             or self.found.setting.meaning(left.data)
+            or (self.found.model and left.data == self.found.model.response)
         ):
             return False
         if fix.edits[0].place > link.place:

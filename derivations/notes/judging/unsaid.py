@@ -78,7 +78,10 @@ def _of_data(at: Statement, found: Interpretation) -> Iterator[tuple[str, Facts]
     data = [sym(name, i) for name in names if parts(name).letter in "xyzXYZD"]
     data += [model.variable(model.response)] if model and not model.is_matrix else []
     centred = _constraints(equal(mean(each, i, setting.size), ZERO) for each in dict.fromkeys(data))
-    if "centred" in cues or (model and not any(at.section.census[name] for name in ("mean", "S_{xx}"))):
+    has_deviations = all(at.section.census[name] for name in ("x_{#}", "X_{#}", "mean"))
+    if ("centred" in cues and not has_deviations) or (
+        model and not any(map(at.section.census.get, ("mean", "S_{xx}")))
+    ):
         yield from (("centred", facts) for facts in (*[(each,) for each in centred[:3]], centred))
     for cue in sorted(cues & {"origin", "hypothesis"}) if model else ():
         parameters = [name for name in _arbitrary(found) if model and name in model.parameters][:3]

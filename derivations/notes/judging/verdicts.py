@@ -34,7 +34,7 @@ def _verdict(evidence: Evidence, link: Link) -> Judged:
         return steps.given(link) if link.role in ("hypothesis", "value") else steps.unread(link)
     if link.relation and all(map(is_number, link.relation.args)):
         return _arithmetic(link, link.relation)
-    if link.role == "value" and link.right.term not in (ZERO, ONE):
+    if link.role == "value" and link.right.term not in (ZERO, ONE) and not _may_be_constant(link):
         return steps.given(link)
     choices = evidence.choices(link)
     if proved := proof(evidence, link, choices):
@@ -46,6 +46,12 @@ def _verdict(evidence: Evidence, link: Link) -> Judged:
         judged = Failure(evidence, link, choices).judge()
         return judged if judged.step.verdict == "refuted" else steps.given(link)
     return steps.given(link)
+
+
+def _may_be_constant(link: Link) -> bool:
+    """Σ h_ii = 2 is no value of an example."""
+    left, right = link.left.term, link.right.term
+    return bool(left and right and not left.ops.isdisjoint(("sum", "trace")) and right.op == "num" and right.data < 5)
 
 
 def _is_derived(evidence: Evidence, link: Link) -> bool:

@@ -5,14 +5,16 @@ from collections.abc import Callable
 from derivations.notes.reading.claims import is_normal
 from derivations.notes.reading.defining import is_explicit
 from derivations.notes.reading.ledger import FOREVER, Law, Ledger, before
-from derivations.notes.reading.regressions import ERROR_LETTERS
+from derivations.notes.reading.regressions import ERROR_LETTERS, Model
 from derivations.notes.reading.resolver import Resolver, resolver_at
-from derivations.notes.reading.statements import EQUALS, Link
+from derivations.notes.reading.statements import EQUALS, Link, Statement
 from derivations.notes.reading.symbols import has_moments, is_head, member, parts, variable_in, whole
 from derivations.terms.givens import assume
 from derivations.terms.setting import Assumption, Setting
-from derivations.terms.term import MOMENTS, ZERO, Term, equal
+from derivations.terms.term import MOMENTS, ZERO, Term, equal, node, sym
 
+_OF_A_SPREAD = frozenset({"sym", "index", "num", "neg", "mul", "div", "pow"})
+_PROJECTIONS = ("H", "M", "P", "X")
 # The mean and variance of a law, from its parameters.
 _MOMENTS: dict[tuple[str, int], Callable[..., tuple[Term, Term]]] = {
     ("N", 2): lambda mean, variance: (mean, variance),
@@ -76,14 +78,51 @@ def _moment_and_value(link: Link) -> tuple[Term, Term] | None:
 
 def _of_error(moment: Term, value: Term, resolver: Resolver) -> Term:
     """To assume something new of the variance of the response is to assume it of the error."""
-    model, subject = resolver.model, moment.args[0]
-    if model is None or moment.op != "Var" or not is_head(subject) or whole(subject.data) != model.response:
+    model, subject = resolver.model or _model_for(value, resolver), moment.args[0]
+    if (
+        model is None
+        or moment.op != "Var"
+        or not is_head(subject)
+        or whole(subject.data).lower() != model.response.lower()
+    ):
         return moment
+    if _is_spread(value, resolver):
+        return node("Var", _error(model, value))
     is_new = not value.names <= {r"\sigma", *model.parameters, *resolver.size.names}
     if not is_new or resolver.at.cues.isdisjoint({"supposing", "case", "defining"}):
         return moment
-    error = Term("sym", subject.args, member(model.error) if subject.args else model.error)
-    return moment.with_args([error, *moment.args[1:]])
+    return moment.with_args([_error(model, subject), *moment.args[1:]])
+
+
+def _model_for(spread: Term, resolver: Resolver) -> Model | None:
+    """The latest model whose errors could have this variance."""
+    models = [*[each.model for each in before(resolver.ledger.stated, resolver.at.position)], *resolver.ledger.assumed]
+    return next((each for each in models if each.is_matrix != bool(spread.free) and _is_spread(spread, resolver)), None)
+
+
+def _error(model: Model, like: Term) -> Term:
+    return sym(member(model.error), *like.free) if like.free else sym(model.error)
+
+
+def _is_spread(value: Term, resolver: Resolver) -> bool:
+    """σ²/w_i, σ² x_i or σ² V: a multiple of σ² by something given, which varies or is a matrix."""
+    others = [part for part in value.walk() if part.op == "sym" and part.data != r"\sigma"]
+    if r"\sigma" not in value.names or len(others) != 1 or not value.ops <= _OF_A_SPREAD or len(value.free) > 1:
+        return False
+    is_matrix = (
+        resolver.at.section.has_matrices and others[0].data.lstrip("\\")[0].isupper() and "_" not in others[0].data
+    )
+    return bool(value.free or is_matrix) and others[0].data not in _PROJECTIONS and is_primitive(others[0], resolver)
+
+
+def read_spread(ledger: Ledger, at: Statement) -> None:
+    """ "Let the errors have variance σ²/w_i" holds to the end of its section."""
+    value = at.terms[0] if len(at.chain) == len(at.terms) == 1 else ZERO
+    if r"\sigma" not in value.names or "errors" not in at.sentence.cues:
+        return
+    if model := _model_for(value, resolver_at(ledger, at)):
+        fact = assume(Setting(), equal(node("Var", _error(model, value)), value)).assumptions[-1]
+        ledger.add_law(Law(fact, at.sentence.start, at.section.end, at.maths.place()))
 
 
 def read_moment(ledger: Ledger, link: Link) -> bool:

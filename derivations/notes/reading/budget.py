@@ -16,7 +16,7 @@ class BudgetError(Exception):
 
 
 @lru_cache(maxsize=4096)
-def _size(term: Term) -> int:
+def size_of(term: Term) -> int:
     return sum(1 for _ in term.walk())
 
 
@@ -26,7 +26,7 @@ def cost(claim: Term, setting: Setting) -> int:
     has_roots = any(not term.ops.isdisjoint(("sqrt", "log", "exp")) for term in terms)
     weight = 1 + 2 * len(setting.constraints) + 3 * (claim.op != "=") + 2 * any(map(has_matrices, terms))
     has_blocks = any("matrix" in term.ops for term in terms)
-    return (10 + sum(map(_size, terms))) * (weight + 2 * bool(setting.random) + 10 * has_blocks) * (1 + 3 * has_roots)
+    return (10 + sum(map(size_of, terms))) * (weight + 2 * bool(setting.random) + 10 * has_blocks) * (1 + 3 * has_roots)
 
 
 class Budget:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from derivations.notes.reading.regressions import ERROR_LETTERS, Model
-from derivations.notes.reading.symbols import hatted, member, other_case, parts, whole
+from derivations.notes.reading.symbols import hatted, is_new_observation, member, other_case, parts, whole
 from derivations.terms.models import i, j
 from derivations.terms.term import ONE, Term, mean, node, num, substitute, sym, total
 
@@ -173,6 +173,7 @@ _OF_MATRICES: tuple[_Row, ...] = (
     ("J", "", False, lambda f: (node("ones", f.size) * node("transpose", node("ones", f.size)), None)),
     (r"\\iota", "", False, lambda f: (node("ones", f.size),)),
 )
+_GROUP = re.compile(r"(?:[nN]|(\\bar\{[yY]\}))_\{([01])\}")
 # A script that only says "by least squares".
 _LEAST_SQUARES = re.compile(r",?\s*\(?(?i:ols|ls|mco|mqo|kq)\)?$")
 
@@ -203,7 +204,12 @@ def _prediction(name: str, model: Model) -> Convention | None:
     """ŷ_h is the fitted value at x_h, whatever the mark."""
     written, x = parts(name), model.regressor
     is_marked = "#" not in name and bool(written.below or written.above)
-    if x is None or x.op != "sym" or not is_marked or (written.accent, written.letter) != ("hat", model.response):
+    if not is_marked or (written.accent, written.letter) != ("hat", model.response):
+        return None
+    if model.is_matrix and len(model.estimates) == 1 and is_new_observation(name):
+        row = node("transpose", sym(str(written._replace(accent="", letter="x"))))
+        return Convention(name, (row * sym(model.estimates[0]), None))
+    if x is None or x.op != "sym":
         return None
     point = sym(str(written._replace(accent="", letter=parts(x.data).letter)))
     return Convention(name, (substitute(model.combination(model.estimates), {x: point}), None))
@@ -233,6 +239,15 @@ def of_fit(name: str, fit: Fit) -> Convention | None:
     if vector in (model.response, model.error) or (of_fit(vector, fit) or Convention("", ())).firm:
         return Convention(name, (node("entry", sym(vector), i, ONE),))
     return None
+
+
+def of_groups(name: str, fit: Fit) -> Convention | None:
+    """Where the regressor is 0 or 1, the size and the mean response of each group."""
+    match, dummy = _GROUP.fullmatch(name), fit.model.regressor
+    if not match or dummy is None or dummy.op != "sym":
+        return None
+    inside = dummy if match[2] == "1" else 1 - dummy
+    return Convention(name, (fit.total(inside * fit.y) / fit.total(inside) if match[1] else fit.total(inside),))
 
 
 def in_other_case(name: str, fit: Fit) -> Convention | None:

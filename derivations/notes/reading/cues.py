@@ -3,22 +3,24 @@
 import re
 from functools import lru_cache
 
-_NOT = "not|never|cannot|\\w+n['’]t|rather than|instead of"
+_NOT = "not|never|cannot|\\w+n['’]t|nicht"
+_INSTEAD = "rather than|instead of"
+_IF = (
+    "if(?! (instead |now )?(we|you|one) (?!have|had|know))|when(?! (we|you|one) )|whenever|unless|iff|provided"
+    "|as long as|only for|except (if|when|for|in|at|where)|si|cuando|caso|lorsque|quand|quando|wenn|falls(?! out)"
+    "|если|когда"
+)
 # A phrase matches whole words, whatever their case; * stands for the rest of a word.
 _PHRASES = {
     # The formula that follows gives a symbol its meaning.
-    "defining": "where|let(?!['’]s| us| me)|letting|defin*|denot*|call|calling"
-    "|put|putting|with|introduc*|abbreviat*"
+    "defining": "where|let(?!['’]s| us| me)|letting|(re-?)?defin*|denot*|call|calling"
+    "|put|putting|with(?! respect)|introduc*|abbreviat*"
     "|notation|donde|sea|sean|con|où|soit|avec|posons|on pose|onde|seja|com|wobei|sei|mit|dove|sia|waarbij|где|пусть",
-    "by definition": "defin(e|es|ed|ing)|denot*|let(?!['’]s| us| me)|abbreviat*"
+    "by definition": "(re-?)?defin(e|es|ed|ing)|denot*|let(?!['’]s| us| me)|abbreviat*"
     "|sea|soit|posons|seja|sei|sia|пусть|обознач*",
     # The formula holds only in a case, which ends with the sentence.
-    "case": "if(?! (we|you|one) (?!have|had|know))|when(?! (we|you|one) )|whenever|wherever|unless|iff|provided"
-    "|as long as|whether|case|cases|otherwise|were|would|only for|except"
-    "|si|cuando|caso|lorsque|quand|quando|wenn|falls|если|когда",
-    "conditional": "if(?! (we|you|one) (?!have|had|know))|when(?! (we|you|one) )|whenever|unless|iff|provided"
-    "|as long as|(in|for) (the|this|that|a) (\\w+ )?case|would(?! not change)|only for|except"
-    "|si|cuando|caso|lorsque|quand|quando|wenn|falls|если|когда",
+    "case": f"{_IF}|wherever|whether|case|cases|otherwise|were|would",
+    "conditional": f"{_IF}|(in|for) (the|this|that|a) (\\w+ )?case|would(?! not change)",
     # A condition that only keeps the fit defined.
     "regular": "not all (equal|the same|identical|zero)|distinct|invertible|non-?singular|full (column )?rank|exists?",
     # The formula is taken to hold for the rest of the passage.
@@ -39,8 +41,9 @@ _PHRASES = {
     "|(not|never|cannot|\\w+n['’]t) (\\w+ ){0,2}(true|case|hold|follow|impl(y|ies)|means? that|writ*|say|conclude"
     "|correct|right|valid|work|guarantee*|allowed|expect|assume|claim|get|have|do (this|that|it))"
     "|false|wrong*|incorrect*|mistak*|erroneous*|fallac*|tempt*|naive*|naïve*|fails?"
-    "|disprove|counterexample|insists?|claims|true or|flaw*|misconception*|pitfall*|nicht|falsch|faux|fals[oa]|no es",
-    "negating": _NOT,
+    "|disprove|counterexample|insists?|claims|true or|flaw*|misconception*|pitfall*|(gilt|stimmt|folgt) nicht"
+    "|nicht (richtig|wahr|korrekt|gilt)|falsch|faux|fals[oa]|no es",
+    "negating": f"{_NOT}|{_INSTEAD}",
     "refusal": "nope|wrong|false|incorrect|mistak*|not (true|so|right|correct)|faux|falsch|fals[oa]",
     "approximating": "approx*|asymptotic*|large (n|samples?)|roughly|in the limit|converg*|aproxim*|näherungs*",
     "estimating": "estimated (by|as|variance|standard|covariance)|estimat(e|or)s? (of|for) (the |its |this )?"
@@ -74,6 +77,7 @@ _PHRASES = {
     "uncorrelated": "uncorrelated|no (auto|serial )?correlation|not correlated|zero covariance|incorrela*|no correla*"
     "|non corrél*|unkorreliert*|некоррелир*",
     "correlated": "(?<!not )(auto|serially )?correlated|(?<!no )(autocorrelation|serial correlation)|cluster*"
+    "|(have|has|with|common) correlation|equi.?correlated|(?<!un)korreliert*|(?<!no )correlacionad*"
     "|without replacement|finite population|time series",
     "normal": "normal(ly|ity)?(?! equations?)|gaussian|normalverteilt*",
     "unequal variances": "heteros[ck]ed*|hétéroscéd*|(unequal|different|non.?constant) variances?",
@@ -89,13 +93,17 @@ _PHRASES = {
     "|factori[sz]*|partition*|triangular|diagonal|permutation|rotation|generali[sz]ed inverse|spans?|spanned",
     "moment": "mean|expect*|(co)?variance|deviation",
     "errors": "errors?|noise|disturbances?|observations|responses|errores|erreurs|erros|fehler*|störterm*",
+    "estimates": "estimat(e|es|or|ors)|coefficients?|slope|residuals?|regressors?|predictors?|features?",
+    "predicting": "predic*|forecast*|(new|future) (\\w+ )?(observation|response|value|case|point)s?|prévi*|prognos*",
     "endogenous": "endog*|instrument*|measurement errors?|simultane*|omitted",
     "regression": "regress*|least.squares?|ols|regresi*|régression|mínimos cuadrados|moindres carrés|kleinste*",
     "intercept": "intercept|constant (term|regressor|column)|column of (ones|1s)",
 }
+# A word such as "where" or "with" brings in a definition only within this many words.
+_NEAR = 5
 _THEN = r"\b(?:then|entonces|alors|então|dann|allora|то|we (?:get|have|obtain|find|see)|gives?|yields?|becomes?)\b"
 _CLAUSE_END = re.compile(rf"[,;—]|(?<!if )(?={_THEN})", re.IGNORECASE)
-_NOT_BEFORE = re.compile(rf"\b({_NOT})\W*((?!but|and|so\b)\w+\s+){{0,3}}\W*$", re.IGNORECASE)
+_NOT_BEFORE = re.compile(rf"\b({_NOT}|{_INSTEAD})\b\W*((?!but|and|so\b)\w+\s+){{0,3}}\W*$", re.IGNORECASE)
 _NOT_AFTER = re.compile(rf"\W*(\w+\s+){{0,2}}({_NOT})\b", re.IGNORECASE)
 _CLOSED = re.compile(r"(?<!where)(?<!let)(?<!define)[,;]\s*$", re.IGNORECASE)
 
@@ -120,6 +128,8 @@ def last_cues(prose: str) -> frozenset[str]:
     clauses = [clause for clause in _CLAUSE_END.split(prose) if clause.strip()]
     closed = bool(_CLOSED.search(prose))
     cues = cues_in(clauses[-1]) if clauses else frozenset()
+    if "by definition" not in cues and clauses and "defining" not in cues_in(" ".join(clauses[-1].split()[-_NEAR:])):
+        cues -= {"defining"}
     return cues - {"case", "supposing", "defining", "by definition", "denying"} if closed else cues
 
 

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 
+from derivations.notes.reading.forecasts import new_observations
 from derivations.notes.reading.ledger import Law, after, before
 from derivations.notes.reading.models import fit_of, own_names
 from derivations.notes.reading.regressions import ERROR_LETTERS, Model
@@ -45,6 +47,10 @@ class Laws:
         self.fixed: set[str] = set()
         self.regressors: frozenset[str] = frozenset()
         self.given: dict[bool, tuple[Term, ...]] = {True: (), False: ()}
+        self.forecasts = new_observations(self.model, resolver) if self.model else []
+        self.new_errors = [form.args[1].args[-1].data for form in self.forecasts]
+        self.new_points = {name for form in self.forecasts for name in form.args[1].args[0].names}
+        self.new_points -= set(self.model.parameters if self.model else ())
 
     def setting(self) -> Setting:
         definitions = self.resolver.definitions
@@ -63,9 +69,13 @@ class Laws:
             self.found.known |= {member(line.response), *line.regressor_names}
         if self.model:
             self.found.known |= own_names(self.model) | self.model.scale.names | (self.resolver.columns or ONE).names
+            self.found.known.update(*[form.names for form in self.forecasts])
             self._generate(self.model) if self.moments else self._define_error(self.model)
         if self.model and self.model.is_matrix and len(self.model.regressors) == 1:
             self._intercept(self.model)
+        dummy = self.model and self.model.regressor
+        if dummy and self._is_primitive(dummy.data) and self.resolver.has_groups:
+            self._add(Assumption("constraint", value=equal(dummy**2, dummy)))
         self._properties()
         if self.moments:
             self.facts += base.assumptions
@@ -97,6 +107,7 @@ class Laws:
         shapes = {model.response: (size, ONE), model.error: (size, ONE)}
         if model.regressors[0].data not in self.resolver.definitions:
             shapes |= {model.regressors[0].data: (size, columns), model.parameters[0]: (columns, ONE)}
+        shapes |= dict.fromkeys([*self.new_errors, *[form.args[0].data for form in self.forecasts]], (ONE, ONE))
         return {name: shape for name, shape in shapes.items() if name not in self.resolver.definitions}
 
     def _intercept(self, model: Model) -> None:
@@ -133,6 +144,7 @@ class Laws:
         if not model.regressors:
             return []
         forms = [model.equation] if model.is_matrix else [model.equation, unindexed(model.equation)]
+        forms += self.forecasts
         defined = self.resolver.definitions.keys()
         return [form for form in forms if defined.isdisjoint([form.args[0].data, *form.args[1].args[-1].names])]
 
@@ -157,7 +169,8 @@ class Laws:
                 body = self.resolver.read(body)
                 if response.data not in Setting(self.resolver.definitions).reach(body):
                     self._add(Assumption("equation", (response,), body))
-        self.random |= {name for name in (model.error, member(model.error)) if self._is_primitive(name)}
+        self.random.update(filter(self._is_primitive, (model.error, member(model.error), *self.new_errors)))
+        self.fixed |= self.new_points
         if not model.regressors:
             self.random |= {name for name in (model.response, member(model.response)) if self._is_primitive(name)}
         names = model.regressor_names | {whole(name) for name in model.regressor_names}
@@ -228,6 +241,9 @@ class Laws:
             for condition in conditions(part):
                 subject = condition.args[0] if condition.op == "=" else condition
                 items = subject.args if subject.op == "list" else (subject,)
+                items = tuple(item for item in items if item.op != "sym" or item.data not in self.new_points)
+                if not items:
+                    continue
                 if not all(item.names <= self.regressors for item in items):
                     kept.append(condition)
                 elif self.given[True] and not subject.free and any(each.free for each in self._members(part)):
@@ -308,7 +324,7 @@ class Laws:
         subject = sym(name, *[i] * name.count("#"))
         if len(subject.args) > 1:
             return
-        is_error = self.model is not None and whole(name) == self.model.error
+        is_error = self.model is not None and (whole(name) == self.model.error or name in self.new_errors)
         customary = self._of_error(self.model, subject) if self.model and is_error else self._of_sample(subject)
         for kind in ("mean", "variance", "uncorrelated", "normal"):
             usual: list[Law | Assumption | None] = [fact for fact in customary if fact.kind == kind]
@@ -351,7 +367,8 @@ class Laws:
 
     def _of_error(self, model: Model, error: Term) -> list[Assumption]:
         """The classical assumptions, but for what the document says of the errors in their other form."""
-        other = whole(error.data) if error.args else member(error.data)
+        is_new = error.data in self.new_errors
+        other = model.error if error.args or (is_new and model.is_matrix) else member(model.error)
         said = next((law.fact.value for law in self._stated(other, "variance")), None)
         is_spherical = said is None or all(
             parts(name).letter in (r"\sigma", "n", "N") and "#" not in name for name in said.names
@@ -361,11 +378,11 @@ class Laws:
         unequal = sym(r"\sigma_{#}", i)
         if error.args and unequal.data in self.resolver.names and model.scale.op == "num":
             spreads.insert(sigma.data in self.resolver.names, unequal**2)
-        if model.is_matrix:
+        if model.is_matrix and not is_new:
             spreads = [spread * node("identity", self.resolver.size)]
             if said is not None and said.free:
                 spreads.insert(0, node("diag", said, next(iter(said.free)), self.resolver.size))
-        elif not is_spherical and error.args and not self._stated(error.data, "variance"):
+        elif not is_spherical and (error.args or is_new) and not self._stated(error.data, "variance"):
             self.found.opaque.add(error.data)
         facts = [Assumption("mean", (error,), ZERO), *[Assumption("variance", (error,), each) for each in spreads]]
         if self._stated(other, "normal") or self._is_said("normal", error.data):
@@ -417,7 +434,7 @@ class Laws:
             given = self.given[True] if self.model and whole(name) == self.model.error else ()
             for kind in ("independent", "uncorrelated", "identical"):
                 has_varying_law = any(
-                    fact.value and fact.value.free and fact.subjects[0].data == name for fact in self.facts
+                    fact.value and fact.value.free and fact.subjects == (sym(name, i),) for fact in self.facts
                 )
                 if (
                     self._is_said(kind, name)
@@ -425,6 +442,9 @@ class Laws:
                     and name not in self.regressors
                 ):
                     self._add(Assumption(kind, (sym(name, i),), given=given))
+        errors = [name for name in sorted(self.random) if self.model and whole(name) == self.model.error]
+        for new, name in product(sorted(self.random.intersection(self.new_errors)), errors):
+            self._add(Assumption("unrelated", (sym(new), sym(name, *[i] * name.count("#")))))
         drawn = tuple(sym(name, i) for name in sequences if name in self.regressors)
         if drawn:
             self._add(Assumption("identical", drawn))

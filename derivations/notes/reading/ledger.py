@@ -141,6 +141,8 @@ class Ledger:
     census: Counter[str] = field(default_factory=Counter)
     averaged: Counter[str] = field(default_factory=Counter)
     size: Term = N
+    # Letters that are somewhere written in bold.
+    bold: frozenset[str] = frozenset()
     cues: frozenset[str] = frozenset()
     stated: list[Stated] = field(default_factory=list)
     models: set[Model] = field(default_factory=set)
@@ -159,6 +161,8 @@ class Ledger:
 
     # Letters that are stated to be a variance, up to a factor.
     variances: set[str] = field(default_factory=set)
+    # Every letter in the value of a stated mean or variance.
+    in_laws: set[str] = field(default_factory=set)
 
     @cached_property
     def first_matrix(self) -> Stated | None:
@@ -167,6 +171,7 @@ class Ledger:
 
     def add_law(self, law: Law) -> None:
         enter(self.laws[law.fact.subjects[0].data], law)
+        self.in_laws.update(law.fact.value.names if law.fact.value else ())
         if law.fact.kind == "variance" and law.fact.value and law.fact.value.ops <= {"sym", "mul", "pow", "num"}:
             letters = [name for name in law.fact.value.names if name != r"\sigma"]
             self.variances.update(letters * (len(letters) == 1))

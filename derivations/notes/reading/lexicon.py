@@ -2,16 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
 
 from derivations.latex import LatexError, Node, Reading, Vocabulary, learn, lower, readings
-from derivations.latex.names import spell, written
+from derivations.latex.commands import OPERATORS
+from derivations.latex.names import primes, spell, written
 from derivations.latex.survey import from_shape
 from derivations.latex.tree import EMPTY
 from derivations.notes.reading.ledger import Ledger
+from derivations.notes.reading.regressions import ERROR_LETTERS
 from derivations.notes.reading.statements import BOLD_CAPITAL, EQUALS, Link, Side, Statement
 from derivations.terms.term import N, Term, sym
 
@@ -25,29 +27,21 @@ _COEFFICIENTS = frozenset(
 )
 # Convention would take these for an operator or a constant, unless the text defines them.
 _RESERVED = ("E", "V", "I", "e", r"\pi", r"\iota")
-_OPERATORS = (
-    "E",
-    "V",
-    "P",
-    "Var",
-    "Cov",
-    "Corr",
-    "var",
-    "cov",
-    "tr",
-    "det",
-    "log",
-    "ln",
-    "exp",
-    r"\mathbb{E}",
-    r"\mathbb{V}",
-)
+_OPERATORS = frozenset([*OPERATORS, "P", "rank", r"\mathbb{E}", r"\mathbb{V}"])
 _PARAMETERS = (r"\theta", r"\alpha", r"\beta", r"\gamma", r"\lambda", "f", "g", "h", "w")
 _MATRIX_V = re.compile(r"V\}?\s*\^\s*\{\s*-\s*1|\^\s*\{?2\}?\s*(\\\w+\s*\{)?\s*V(?![a-z(\[])")
 _NUMBERED_REGRESSOR = re.compile(r"\\beta\}?_\{?([1-9])\}?\s*([xX])_(?:\1|\{\1\})")
 _DESIGN = re.compile(r"X\s*(\\hat\s*\{?)?\\beta\}?(?!\}?_)")
 _IDENTITY = re.compile(r"I\}?_\{?([kKpqmr])\b")
 _SAMPLE = re.compile(r"([A-Za-z])_\{?1\}?\s*,[^=]{0,20}?dots\s*,?\s*\1_\{?([mnMN])(?:_\{?(\w))?")
+_BOLD = re.compile(r"\\(?:mathbf|bm|boldsymbol|bf)\s*\{?\s*([A-Za-z])\b")
+_NEW_OBSERVATIONS = frozenset(
+    f"{letter}_{{{mark}}}" for letter in (*"xyXY", *ERROR_LETTERS) for mark in ("0", "n+1", "N+1", "T+1")
+)
+_PREDICTED = re.compile(r"hat\s*\{?\s*[yY]\}?_\{?(0|[nNT]\s*\+\s*1)")
+_FROM_ZERO = re.compile(r"_\{\s*\w\s*=\s*0|\^\{\s*[nNT]\s*\+\s*1|_\{?0\}?\s*[,+].{0,30}dots")
+_OF_E = re.compile(r"\\(partial|nabla)\s*(_\S+\s*)?E\b")
+_LASTING = re.compile(r"[^a-z]*[A-Z][^a-z]*$|\\mathcal|\\ell")
 _CIRCLE = re.compile(r"2\s*(\\,)?\s*\\pi|\\pi\s*(\\sigma|/)|\\sqrt\s*\{\s*\\pi|\d\.\d+\s*\\pi")
 
 
@@ -58,7 +52,8 @@ def _size(trees: Sequence[Node], default: Term) -> Term:
     if used:
         return default if limits[default.data] else sym(max(used, key=limits.__getitem__))
     letters = {part.text for tree in trees for part in tree.walk() if part.kind == "letter"}
-    return default if default.data in letters else next((sym(each) for each in "nN" if each in letters), default)
+    counts = [each for each in (default.data, *"nN", *"T" * ("t" in letters and "i" not in letters)) if each in letters]
+    return sym(counts[0]) if counts else default
 
 
 def _is_no_plain_mean(letter: str, link: Link) -> bool:
@@ -68,9 +63,11 @@ def _is_no_plain_mean(letter: str, link: Link) -> bool:
     return is_weighted or (letter in _PARAMETERS and bool(parts) and all(part.kind != "big" for part in parts))
 
 
-def _defined(statements: Iterable[Statement], vocabulary: Vocabulary) -> tuple[set[str], set[str]]:
-    """The reserved letters, and the functions, that stand alone on the left of an equation."""
-    names, functions = set(), set()
+def _defined(statements: Sequence[Statement], vocabulary: Vocabulary) -> tuple[set[str], dict[str, Node]]:
+    """The reserved letters, and the functions with their arguments, that stand alone on the left of an equation."""
+    names, functions = set(), {}
+    # An E that is differentiated is an error function, and no expectation.
+    is_loss = "E" in vocabulary.functions or any(_OF_E.search(side.tex) for each in statements for side in each.sides)
     for link in (link for statement in statements for link in statement.links[:1] if link.sign in EQUALS):
         left = link.left.tree
         if left is None:
@@ -80,16 +77,12 @@ def _defined(statements: Iterable[Statement], vocabulary: Vocabulary) -> tuple[s
         ):
             names.add(symbol.name())
         elif left.kind == "product" and len(left.kids) == 2 and left.kids[1].is_("group", "("):
-            head, arguments = written(left.kids[0], vocabulary), left.kids[1].kids[0].parts("list")
-            lone = [written(argument, vocabulary) for argument in arguments]
-            if (
-                head
-                and head.letter not in _OPERATORS
-                and not head.powers
-                and all(each and not each.powers for each in lone)
-            ):
-                functions.add(head.name(spell(head.below)))
-    return names - {"e"}, functions - {"sd", "SD", "Bias", "bias", "MSE", "Cor", "cor", "corr", "rank", "trace", "diag"}
+            head, arguments = written(left.kids[0], vocabulary), left.kids[1].kids[0]
+            lone = [written(argument, vocabulary) for argument in arguments.parts("list")]
+            is_free = head and (head.letter not in _OPERATORS or (head.letter == "E" and is_loss))
+            if head and is_free and not head.powers and not primes(head) and all(a and not a.powers for a in lone):
+                functions.setdefault(head.name(spell(head.below)), arguments)
+    return names - {"e"}, functions
 
 
 def _of_section(statements: Sequence[Statement], trees: list[Node], general: Vocabulary) -> Vocabulary:
@@ -98,6 +91,8 @@ def _of_section(statements: Sequence[Statement], trees: list[Node], general: Voc
     names = names if len(names) > 1 else set()
     names |= {"V"} if general.matrices and _MATRIX_V.search(tex) else set()
     names |= {r"\pi"} if not _CIRCLE.search(tex) else set()
+    is_predicting = _PREDICTED.search(tex) or any("predicting" in each.passage.cues for each in statements)
+    names |= _NEW_OBSERVATIONS if is_predicting and not _FROM_ZERO.search(tex) else set()
     own, functions = _defined(statements, general)
     section = statements[0].section
     section.has_matrices = general.matrices and (
@@ -119,7 +114,7 @@ def _of_section(statements: Sequence[Statement], trees: list[Node], general: Voc
     return replace(
         general,
         names=general.names | names | own,
-        functions=general.functions | functions,
+        functions={**general.functions, **functions},
         size=size,
         sizes=sizes,
         limits=general.limits | counts,
@@ -160,11 +155,13 @@ def lower_all(ledger: Ledger, base: Vocabulary) -> Vocabulary:
     for link in (link for statement in statements for link in statement.links):
         if link.sign == "~" and link.left.tree and link.left.tree.kind == "given":
             link.left.tree = link.left.tree.kids[0]  # y | x ~ N(...): the regressors are fixed anyway.
-    trees = list({side.tex: side.tree for statement in statements for side in statement.sides if side.tree}.values())
+    sides = {side.tex: side.tree for statement in statements for side in statement.sides if side.tree}
+    trees = list(sides.values())
+    ledger.bold = frozenset(letter for side in sides for letter in _BOLD.findall(side))
     ledger.size = _size(trees, sym("?"))
     ledger.size = ledger.size if ledger.size.data in ("n", "N", "T") else N
-    functions = {name for name in _defined(statements, base)[1] if name.isupper() or name.startswith(r"\mathcal")}
-    general = replace(base, names=base.names | _COEFFICIENTS, size=ledger.size, functions=frozenset(functions))
+    functions = {name: of for name, of in _defined(statements, base)[1].items() if _LASTING.match(name)}
+    general = replace(base, names=base.names | _COEFFICIENTS, size=ledger.size, functions=functions)
     general = learn(general, trees)
     for _, group in groupby(statements, key=lambda statement: statement.section):
         section, known = list(group), dict[str, tuple[Reading, ...]]()

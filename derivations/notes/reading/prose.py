@@ -88,12 +88,14 @@ def _laws(ledger: Ledger, sentence: Stretch, around: tuple[Stretch, ...], statem
         cues = (cues - {"independent", "uncorrelated", "normal", "identical"}) | {"correlated"}
     is_set_up = not cues.isdisjoint({"supposing", "by definition", "identical"}) or len(statements) == 0
     end = paragraph.end if "case" in cues and "supposing" not in cues else block.end if is_set_up else paragraph.end
+    if not names and "estimates" in cues and "errors" not in cues:
+        cues -= {"correlated"}  # Estimates are correlated though the errors are not.
     for cue in _OF_LAWS:
         if cue in cues:
             _record(ledger, cue, names, sentence.start, max(end, sentence.start + 1))
             if "errors" in cues:
                 _record(ledger, f"once {cue}", frozenset(["errors"]), sentence.start, FOREVER)
-            if "case" not in cues:
+            if "case" not in cues or "unless" in words:
                 _record(ledger, f"once {cue}", names, sentence.start, FOREVER)
 
 

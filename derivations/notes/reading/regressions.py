@@ -12,6 +12,7 @@ from derivations.notes.reading.symbols import (
     has_moments,
     hatted,
     is_head,
+    is_new_observation,
     member,
     other_case,
     parts,
@@ -161,6 +162,8 @@ def stated_model(left: Term, right: Term) -> Model | None:
     """The model, if the equation is y = β0 + β1 x + ε in any letters, for one observation or for all."""
     *systematic, noise = _terms(right) or [ONE]
     *scale, error = factors(noise)
+    if left in systematic or (left.op == "sym" and is_new_observation(left.data)):
+        return None
     if not (systematic and _is_data(left) and _is_data(error) and error.args == left.args):
         return None
     if _letter(error) not in ERROR_LETTERS or any(_letter(factor) != r"\sigma" for factor in scale):

@@ -105,10 +105,11 @@ class Resolver:
     def _columns(self) -> Term:
         if stated := before(self.ledger.columns, self.at.position) or self.ledger.columns[:1]:
             size = stated[0].size
-            if not self.names.isdisjoint(size.names) or self.names.isdisjoint(_COLUMNS):
+            if not self.names.isdisjoint(size.names) or self.names.isdisjoint(set(_COLUMNS) - self.ledger.bold):
                 return size
-        letters = [sym(name) for name in _COLUMNS if self.at.section.census[name] or name in self.names]
-        letters = letters or [sym(name) for name in _COLUMNS if self.ledger.census[name]] or [sym("p")]
+        counts = [name for name in _COLUMNS if name not in self.ledger.bold]
+        letters = [sym(name) for name in counts if self.at.section.census[name] or name in self.names]
+        letters = letters or [sym(name) for name in counts if self.ledger.census[name]] or [sym("p")]
         letters.sort(key=lambda letter: letter.data not in self.names)
         return self.ask("columns", [letters[0], add(letters[0], ONE)])
 
@@ -287,6 +288,8 @@ class Resolver:
             each for each in entries if each.standing == "doubted" and each.start in self.at.section
         ]
         first = sound[0] if sound else None
+        if isinstance(first, Entry) and self._is_later_case(first):
+            return [*(readings or [None]), first], doubted
         if isinstance(first, Entry) and first.standing == "stated":
             if first.link is None:
                 return [first], doubted
@@ -299,11 +302,23 @@ class Resolver:
             return list(dict.fromkeys([*usual, *sound])), doubted
         return [*sound, *readings] or [None], doubted
 
+    def _is_later_case(self, entry: Entry) -> bool:
+        """Weights that have been used, and only later and in passing get a formula, were arbitrary until then."""
+        at = entry.link.statement if entry.link and entry.start >= self.at.paragraph.end else None
+        return at is not None and bool(entry.head.args) and entry.head.op == "sym" and "defining" not in at.cues
+
     def _has_lapsed(self, entry: Entry) -> bool:
-        """A change of meaning lasts through its section if it opens it, and otherwise through its passage."""
-        opens = entry.link is not None and entry.link.statement.passage.start == self.at.section.start
-        opens = opens and entry.link is not None and not entry.link.statement.passage.is_part
-        return entry.start not in (self.at.section if opens else self.at.passage)
+        """A change of meaning lasts through its section if it opens it, and otherwise through its passage.
+
+        It also holds wherever another definition of that passage is used.
+        """
+        home = entry.link.statement.passage if entry.link else self.at.passage
+        opens = home.start == self.at.section.start and not home.is_part
+        if entry.start in (self.at.section if opens else self.at.passage):
+            return False
+        others = (before(self.ledger.entries.get(name, ()), self.at.position)[:1] for name in self.names)
+        used = [*self.found.entries.values(), *[each for near in others for each in near if each.standing == "stated"]]
+        return not any(each.start in home and each.name != entry.name for each in used)
 
     def convention(self, name: str) -> Convention | None:
         if self.imposed and (definition := self.imposed.setting.definitions.get(name)):
@@ -311,7 +326,16 @@ class Resolver:
         if self.model and name in own_names(self.model) and (self.model.is_matrix or not self.has_matrices):
             return convention_in(self.model, name, self.size, self.columns) if "#" in name else None
         found = convention_in(self.model, name, self.size, self.columns) if self.model else None
-        return found or self._vector(name) or self._statistic(name)
+        return found or self._vector(name) or self._statistic(name) or self._group(name)
+
+    def _group(self, name: str) -> Convention | None:
+        fit = self._fit() if name.endswith(("_{0}", "_{1}")) and "binary" in self.at.passage.cues else None
+        return fit and conventions.of_groups(name, fit)
+
+    @property
+    def has_groups(self) -> bool:
+        """Whether its passage speaks of the two groups of a regressor that is 0 or 1."""
+        return "binary" in self.at.passage.cues and any(map(self._group, self.at.passage.census))
 
     def _vector(self, name: str) -> Convention | None:
         """Among matrices, x is the column of the x_i; with an intercept, ȳ may be the column of that mean."""
@@ -337,7 +361,9 @@ class Resolver:
         if not found and not self.model and len(samples) == 1:
             found = conventions.of_sample(name, samples[0], self.size)
         letters = {each: sym(each) for each in self.names if len(each) == 1 and each != name}
-        return found or conventions.of_variables(name, {**{k.lower(): v for k, v in letters.items()}, **letters})
+        if found or name in self.ledger.in_laws:
+            return found
+        return conventions.of_variables(name, {**{k.lower(): v for k, v in letters.items()}, **letters})
 
     def _sequences(self) -> dict[str, str]:
         """The sequence that each letter of a name like S_xy stands for."""

@@ -21,6 +21,7 @@ def assign_roles(ledger: Ledger) -> list[tuple[Link, Entry]]:
     for statement in ledger.statements:
         _note_objectives(ledger, statement)
         definitions.read_labels(statement)
+        assuming.read_spread(ledger, statement)
         for link in statement.links:
             _assign(ledger, definitions, link)
         _open_rows(ledger, statement)

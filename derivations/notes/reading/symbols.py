@@ -9,6 +9,7 @@ from derivations.terms.term import MOMENTS, Term, index, num, sym
 
 _GROUP = r"\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}"
 _NAME = re.compile(rf"(?:\\(hat|tilde|bar|check|dot|ddot|breve){_GROUP}|([^_^]*))(?:_{_GROUP})?(?:\^{_GROUP})?")
+_NEW = re.compile(r"[0o*hfp]|[nNT]\+1|h?\(?(?i:new|neu|nuevo|pred|test)\)?|\(0\)")
 _MATRIX_OPS = frozenset({"transpose", "trace", "det", "identity", "ones", "matrix", "column", "diag", "entry"})
 _ARITHMETIC = frozenset({"num", "pi", "add", "neg", "mul", "div", "pow", "sqrt", "log", "exp", "abs"})
 EXTREMA = ("min", "argmin", "max", "argmax")
@@ -56,6 +57,11 @@ def member(name: str) -> str:
 def other_case(name: str) -> str:
     letter = parts(name).letter
     return str(parts(name)._replace(letter=letter.swapcase())) if len(letter) == 1 else name
+
+
+def is_new_observation(name: str) -> bool:
+    """Whether its mark is one that sets an observation apart from the sample: y_0, y_{n+1}, y_{new}, y*."""
+    return bool(_NEW.fullmatch(parts(name).below + parts(name).above))
 
 
 def is_head(term: Term) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from enum import IntEnum
+from itertools import pairwise
 from typing import NamedTuple
 
 from derivations.latex import Node
@@ -88,7 +89,9 @@ class _Editor:
             if part.kind == "number" and part.text.isdigit() and len(part.text) < 3:
                 value, owner = int(part.text), owners.get(part, part)
                 for other in dict.fromkeys([value - 1, value + 1, 2 * value, value // 2]):
-                    if other >= 0 and other != value and not (other < 2 and part in never_one):
+                    # A zero strikes a term out, unless it is a script or the whole side.
+                    least = 2 if part in never_one else int(owner is part and part is not self.tree)
+                    if other >= least and other != value:
                         message = f"with {self.with_part(owner, part, str(other))} for {self.which(owner)}"
                         yield self.swap(NUMBER if owner is part else MARK, part, str(other), message)
 
@@ -161,6 +164,10 @@ class _Editor:
             if letter.is_("letter", *"xyXY"):
                 other = letter.text.translate(str.maketrans("xyXY", "yxYX"))
                 yield self.swap(OTHER if factor is self.tree else FACTOR, factor, self.with_part(factor, letter, other))
+            if (
+                letter.is_("letter", *"xyXY") and base is letter and factor is not base
+            ):  # A deviation, or the raw value.
+                yield self.swap(NUMBER, factor, self.with_part(factor, letter, letter.text.swapcase()))
             for other in self.habits.factors:
                 if other != written and len(other) < _SHORT and not other.startswith(("(", "[", r"\left", r"\frac")):
                     yield self.swap(OTHER, factor, other)
@@ -218,7 +225,8 @@ class _Editor:
             r"\sigma^2",
         ]
         # The order matters among matrices, and around a sum sign.
-        inner = [f.start for f in factors[1:] if habits.transpose and f.kind != "mark"]
+        inner = [f.start for before, f in pairwise(factors) if (habits.transpose or before.kind == "big")]
+        inner = [at for at in inner if self.tex[at] not in "/*"]
         for new in dict.fromkeys([*usual, *habits.factors]):
             message = f"with a factor {new} in {written}"
             if term.is_("number", "1"):

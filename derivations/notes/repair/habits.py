@@ -80,13 +80,13 @@ def operands_in(tree: Node) -> list[Node]:
     ]
 
 
-def habits(texts: Sequence[tuple[str, Node]], known: Sequence[str] = ()) -> Habits:
+def habits(texts: Sequence[tuple[str, Node]], known: Sequence[str], has_matrices: bool) -> Habits:
     """From the expressions around a step, and from other symbols that have a meaning there."""
     parts = [(tex, part) for tex, tree in texts for part in tree.walk()]
     letters = {part.text for _, part in parts}
     scripted = [(tex, part) for tex, part in parts if part.kind == "script"]
     marks = (_TRANSPOSE.search(tex, part.kids[0].end, part.end) for tex, part in scripted if part.kids[2] is not EMPTY)
-    transpose = next((mark[0] for mark in marks if mark), None)
+    transpose = next((mark[0] for mark in marks if mark), r"^\top" if has_matrices else None)
     indices = [cell.text for _, part in scripted for cell in part.kids[1].walk() if cell.is_("letter", *"ijklt")]
     data = [part for _, part in parts if part.is_("accent", r"\bar") or scripts(part)[1].is_("letter", *"ijt")]
 
@@ -97,6 +97,7 @@ def habits(texts: Sequence[tuple[str, Node]], known: Sequence[str] = ()) -> Habi
     short = [factor for factor in written if len(factor) < _SHORT]
     pairs = [(x, y), *permutations(sorted(letters & set("UVWXYZ"))[:2], 2)]
     mirrored = [re.sub(rf"(?<![A-Za-z]){a}(?![a-z])", b, factor) for a, b in pairs for factor in short]
+    mirrored += [factor.replace(x + x, y + y) for factor in short]
     usual = ["X", x, y, f"X{transpose}"] if transpose else [rf"\bar{{{x}}}", rf"\bar{{{x}}}^2", f"{x}_i", f"{y}_i"]
     if transpose:  # Half of a product such as y'y may be all that is left of it.
         mirrored += [each.removesuffix(transpose) if each.endswith(transpose) else each + transpose for each in short]

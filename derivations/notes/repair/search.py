@@ -26,6 +26,17 @@ class Source(NamedTuple):
     end: int
 
 
+class Around(NamedTuple):
+    """Where a dropped factor may come from: the sides nearby, and symbols that have a meaning there."""
+
+    nearby: Sequence[Source] = ()
+    known: Sequence[str] = ()
+    has_matrices: bool = False
+
+
+_NOTHING = Around()
+
+
 class Repair(NamedTuple):
     """`new` goes between `start` and `end` of source number `source`, which then reads `tex`."""
 
@@ -103,19 +114,19 @@ def repair(
     accept: Callable[[int, Node, Size], bool],
     words: Collection[str] = (),
     first: int = 1,
-    nearby: Sequence[Source] = (),
-    known: Sequence[str] = (),
+    around: Around = _NOTHING,
     largest: Size = Size.OTHER,
 ) -> Repair | None:
     """The sources are the step's two sides, and then the bodies of the definitions that it uses.
 
     `accept(k, tree, size)` says whether the step is proved with that tree for source k. Side `first` is the likelier
-    to hold the slip. A dropped factor may be taken from the `nearby` sides, or from the `known` symbols.
-    An edit that only copies the other side is never offered.
+    to hold the slip. An edit that only copies the other side is never offered.
     """
     trees = {k: tree for k, source in enumerate(sources) if (tree := _tree(source, words))}
-    context = [(source.tex, tree) for source in nearby if (tree := _tree(source, words))]
-    usage = habits([*[(sources[k].tex, tree) for k, tree in trees.items()], *context], known)
+    context = [(source.tex, tree) for source in around.nearby if (tree := _tree(source, words))]
+    usage = habits(
+        [*[(sources[k].tex, tree) for k, tree in trees.items()], *context], around.known, around.has_matrices
+    )
     tried: set[tuple[int, str]] = set()
     for k, edit in _candidates(sources, trees, usage, first, largest):
         tex, start, end = sources[k]
