@@ -11,8 +11,9 @@ from derivations.steps.derivation import ABOVE, Derivation, Lemma, Passage, Reas
 from derivations.steps.joining import SQUARING, with_square_shown
 from derivations.steps.search import LEAP, Search
 from derivations.terms.notation import Notation
+from derivations.terms.printing.names import without_indices
 from derivations.terms.setting import Assumption, Definition, Setting
-from derivations.terms.term import MOMENTS, ZERO, Term, equal, node, sym
+from derivations.terms.term import MOMENTS, ZERO, Term, add, equal, node, sym
 
 _FIRST, _NEXT = ("First,",), ("Next,",)
 
@@ -36,6 +37,17 @@ def _is_algebra(step: Step, setting: Setting) -> bool:
     return plain and uncited and prover.holds(step.relation, Setting(size=setting.size, ranges=setting.ranges))
 
 
+def _hold_together(steps: Sequence[Step], setting: Setting) -> bool:
+    """Whether the kernel proves Σ cₖ (leftₖ - rightₖ) = 0 for arbitrary cₖ, and so each of these equations.
+
+    Neighbouring lines have most of their parts in common, and in one claim each part is worked out once.
+    """
+    if len(steps) < 2 or setting.shapes:
+        return False
+    differences = [sym(f"line {at}") * (step.left - step.right) for at, step in enumerate(steps)]
+    return prover.holds(equal(add(*differences), ZERO), setting)
+
+
 class Author:
     def __init__(self, setting: Setting, notation: Notation, lemmas: Iterable[Lemma] = (), avoid: Iterable[str] = ()):
         self.context = Context(setting, lemmas, avoid)
@@ -44,6 +56,7 @@ class Author:
         self._passages: list[Passage] = []
         self._conditions: dict[Term, None] = {}
         self._asides: set[Lemma] = set()
+        self._fitted = False
         self._used: list[Context | Search] = [self.context]
 
     def __enter__(self) -> Self:
@@ -72,6 +85,8 @@ class Author:
     def define(self, names: Sequence[str], body: Term, *indices: Term) -> Term:
         """A symbol for the body, under the first of these names that is free."""
         taken = self.setting.names | body.names
+        # Beside a number w, a sequence wᵢ would confuse.
+        taken |= {name for name in names if without_indices(name) in taken}
         names = [*names, *[rf"\tilde{{{name[0]}}}{name[1:]}" for name in names if name[0].isalpha()]]
         head = sym(next((name for name in names if name not in taken), names[0] + "^{*}"), *indices)
         self.move_to(self.setting.defining(Definition(head, body, "stated")), body)
@@ -113,8 +128,9 @@ class Author:
             for name in sorted(used)
             if self.setting.definitions[name].body.op == "coef"
         ]
-        if fits and not self._conditions:
+        if fits and not self._fitted:
             self.check(equal(fits[0], fits[0]))
+            self._fitted = True
         if words or shown:
             self._passages.append(Passage(self._worded(words), tuple(shown)))
 
@@ -152,12 +168,26 @@ class Author:
             raise self.give_up(expression, "no closed form was found under these assumptions")
         steps = [] if self.context.alike(expression, answer) else search.to_the_best(answer)
         answer = steps[-1].right if steps else answer
-        self.check(equal(expression, answer))
+        self._check_with_the_last_apart(equal(expression, answer))
         self.say(
             words if steps else (*words, " " * bool(words), "No shorter form was found for ", expression, "."), steps
         )
         self.note(equal(expression, answer))
         return answer
+
+    def _check_with_the_last_apart(self, claim: Term) -> None:
+        """The rules take xₙ to be another observation than x₁ or x₂. If that matters, the reader is told."""
+        try:
+            self.check(claim)
+        except NotShownError:
+            meant = [self.setting.definitions[name].body for name in claim.names & self.setting.definitions.keys()]
+            rows = {at for term in (claim, *meant) for part in term.walk() if part.op == "sym" for at in part.args}
+            numbered = [at.data for at in rows if at.op == "num"]
+            if self.setting.size not in rows or not numbered:
+                raise
+            apart = Assumption("constraint", value=node(">", self.setting.size, max(numbered)), origin="given")
+            self.move_to(self.setting.assuming(apart), claim)
+            self.check(claim)
 
     def _worded(self, reason: Reason) -> Reason:
         return tuple(self.notation.written(part) if isinstance(part, Term) else part for part in reason)
@@ -181,21 +211,32 @@ class Author:
                     reason = (equal(meaning.head, meaning.body), "; ", *reason)
         return replace(step, left=left, right=right, reason=reason)
 
+    def _distinct(self, steps: list[Step]) -> list[Step]:
+        """In a notation two lines may be one. Each step that is left starts from the line as it was last written."""
+        kept: list[Step] = []
+        for step in steps:
+            same = step.sign == "=" and not step.follows and self.context.alike(step.left, step.right)
+            if not same or step.reason in SQUARING:
+                carries_on = kept and not step.follows and self.context.alike(kept[-1].right, step.left)
+                kept.append(replace(step, left=kept[-1].right) if carries_on else step)
+        return kept
+
     def _proved(self, steps: list[Step], setting: Setting) -> list[Step]:
         """A line that the kernel does not prove is left out, and the next is marked as a leap."""
         kept: list[Step] = []
         skipped = None
+        steps = self._distinct(steps)
+        hard = [step for step in steps if step.sign == "=" and not _is_algebra(step, setting)]
+        together = _hold_together(hard, setting)
         for step in steps:
-            same = step.sign == "=" and not step.follows and self.context.alike(step.left, step.right)
-            if same and step.reason not in SQUARING:
-                continue  # In this notation the two lines are one.
             if skipped:
                 step = replace(step, left=skipped.left, reason=LEAP, leap=True)
-            elif kept and not step.follows and self.context.alike(kept[-1].right, step.left):
-                step = replace(step, left=kept[-1].right)
+            elif step.sign == "=" and (together or step not in hard):
+                kept.append(self._with_assumptions(step, setting) if step.leap else step)
+                continue
             # A line may need a side condition, such as n > 1, that only the first line shows.
             start = [equal(steps[0].left, step.right)] * (step.sign == "=" and not step.follows)
-            if _is_algebra(step, setting) or any(prover.holds(claim, setting) for claim in [step.relation, *start]):
+            if any(prover.holds(claim, setting) for claim in [step.relation, *start]):
                 kept.append(self._with_assumptions(step, setting) if step.leap else step)
                 skipped = None
             else:
@@ -209,7 +250,7 @@ class Author:
         facts: tuple[Assumption, ...] = prover.decide(step.relation, setting).assumptions
         return replace(step, reason=(*step.reason, *facts))
 
-    def _side_conditions(self) -> Iterator[Term]:
+    def side_conditions(self) -> Iterator[Term]:
         """Each denominator by its factors in textbook terms. That n is not zero goes without saying."""
         for condition in self._conditions:
             subject = self.context.cleaned(condition.args[0])
@@ -227,7 +268,7 @@ class Author:
     def derivation(self, title: str, answer: Term | None = None) -> Derivation:
         written = self.notation.written
         statements = tuple(map(written, self.statements))
-        conditions = tuple(map(written, {self.context.shape(c): c for c in self._side_conditions()}.values()))
+        conditions = tuple(map(written, {self.context.shape(c): c for c in self.side_conditions()}.values()))
         answer = written(answer) if answer else statements[-1]
         return Derivation(
             title, self.setting, self.notation, statements, tuple(self._passages), answer, conditions=conditions

@@ -15,6 +15,8 @@ from derivations.steps.algebra import Product, is_deviation, is_whole
 from derivations.steps.context import Context
 from derivations.terms.term import (
     MOMENTS,
+    ONE,
+    ZERO,
     Term,
     add,
     fresh_index,
@@ -30,6 +32,7 @@ from derivations.terms.term import (
 # Past this many monomials no arrangement is short, so none is looked for.
 _MOST_MONOMIALS, _MOST_ARRANGED, _MOST_GROUPED = 120, 24, 8
 _UNUSUAL, _BASES_TRIED, _FEW_MONOMIALS, _FEW_ATOMS, _HIGHEST_MOMENT = 6, 3, 5, 5, 8
+_ORDERS = range(3, _HIGHEST_MOMENT + 1)
 
 
 def length(term: Term, context: Context) -> int:
@@ -66,7 +69,8 @@ def closed_form(term: Term, context: Context) -> Term | None:
             if context.setting.shapes:
                 forms.append(context.cleaned(readable(normaliser.matrices.value(term).term())))
                 continue
-            forms += Arranger(context, term).textbook(normaliser.term(normaliser.value(term)))
+            raw = normaliser.term(value := normaliser.value(term))
+            forms += [raw] if len(value.top) > _MOST_MONOMIALS else Arranger(context, term).textbook(raw)
     return min(forms, key=lambda form: length(form, context), default=None)
 
 
@@ -149,13 +153,30 @@ class Arranger:
         """A term in power sums, with each choice of them turned into means and centred sums."""
         raw = self._tidied(raw)
         value = self.ratio(raw)
-        values = [value]
+        values = [value, *self._in_central_moments(raw, value)]
         if others := self._in_centred_sums(raw, value):
             # Arranging is slow, and what has many more monomials will not come out shorter.
             values += sorted(others, key=self._monomials)[:_BASES_TRIED]
             most = max(2 * min(map(self._monomials, values)), _FEW_MONOMIALS)
             values = [each for each in values if self._monomials(each) <= most]
         return map(self.arranged if min(map(self._monomials, values)) <= _MOST_ARRANGED else self.factored, values)
+
+    def _in_central_moments(self, raw: Term, value: Ratio) -> list[Ratio]:
+        """The value with each E[x³], E[x⁴] and so on in moments about the mean, if the mean then drops out."""
+        context, central, means = self._context, {}, set()
+        for atom in value.atoms():
+            match atom:
+                case Term("E", (Term("pow", (Term("sym") as member, Term("num", _, order))),)) if order in _ORDERS:
+                    laws = [context.facts((kind,), member.names) for kind in ("mean", "variance")]
+                    mu, spread = (facts[0].value if facts and not facts[0].given else None for facts in laws)
+                    if mu and spread and mu.names and not (mu.free or spread.free):
+                        k = int(order)
+                        moments = [ONE, ZERO, spread, *[node("E", (member - mu) ** j) for j in range(3, k + 1)]]
+                        parts = [comb(k, j) * mu ** (k - j) * moment for j, moment in enumerate(moments)]
+                        central[context.shape(atom)] = self.ratio(add(*parts))
+                        means.add(mu)
+        moved = self.ratio(raw, central) if central else value
+        return [moved] if central and means.isdisjoint(moved.atoms()) else []
 
     def _in_centred_sums(self, raw: Term, value: Ratio) -> list[Ratio]:
         if len(value.top) > _MOST_MONOMIALS:

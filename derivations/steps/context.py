@@ -34,6 +34,8 @@ class Context(Algebra):
         self.waiting = cache(self._waiting)
         # The parts that are being worked out on their own.
         self.set_aside: set[Term] = set()
+        # How many signs have been written in working them out.
+        self.signs_aside = 0
         # Whether a question speaks of the errors, so that the model's equation may be of use.
         self.has_errors = False
         sums = [

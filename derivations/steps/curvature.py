@@ -60,7 +60,8 @@ def _minor(rows: Sequence[Sequence[Term]]) -> Term:
 def _positive(author: Author, objective: Objective, claims: Sequence[Term]) -> list[Term] | None:
     """What must be taken to be positive, if anything, for the kernel to prove the claims."""
     names = frozenset().union(*[claim.names for claim in claims]) - author.setting.shapes.keys()
-    letters = [p for p in objective.function.walk() if p.op == "sym" and p.data in names - author.setting.fixed]
+    names -= author.setting.fixed | author.setting.random
+    letters = [p for p in objective.function.walk() if p.op == "sym" and p.data in names]
     choices = [[], *[[node(">", letter, ZERO)] for letter in letters if not author.setting.meaning(letter.data)]]
     return next((c for c in choices if all(prover.holds(claim, author.supposing(*c)) for claim in claims)), None)
 

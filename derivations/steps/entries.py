@@ -238,7 +238,7 @@ _MOMENTS = (
             beta_0 * _sum(a) + beta_1 * _sum(a * x),
             ", so the two conditions are both needed and enough to make it unbiased whatever the coefficients.",
         ),
-        closing=("The variances are equal only where every gap is zero, that is, for least squares itself.",),
+        closing=("The variances are equal only where each ", a, " is ", k, ", the weight that least squares gives."),
         excess=s2 * _sum((a - k) ** 2),
         hints=1,
     ),

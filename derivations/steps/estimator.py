@@ -15,6 +15,10 @@ from derivations.terms.printing import to_text
 from derivations.terms.printing.names import accented
 from derivations.terms.term import MOMENTS, ZERO, Term, equal, fresh_index, node, substitute, sym, total
 
+_NO_FORM = "no closed form was found that holds for every sample"
+# A longer condition for a bias to vanish tells a reader nothing.
+_LONGEST_CAUSE = 30
+
 
 def describe(author: Author, estimator: Term, target: Term | None = None) -> None:
     """With no target, it is taken to estimate the parameter that leaves the simplest bias."""
@@ -22,7 +26,7 @@ def describe(author: Author, estimator: Term, target: Term | None = None) -> Non
         raise InputError(f"{to_text(estimator)} does not depend on anything random, so it is not an estimator")
     if estimator.free or (target and (target.free or author.context.leaves(target))):
         raise InputError("an estimator can have no free index, and its target must be a fixed number or vector")
-    if estimator.op != "sym":
+    if (estimator.args[0] if estimator.op == "pow" else estimator).op != "sym" or estimator.ops > {"sym", "pow", "num"}:
         body, estimator = estimator, author.define([r"\tilde{\theta}", r"\check{\theta}"], estimator)
         author.say(("Call the estimator ", equal(estimator, body), "."))
     linear = _weights(author, estimator)
@@ -35,7 +39,7 @@ def describe(author: Author, estimator: Term, target: Term | None = None) -> Non
     try:
         variance = _moment(author, "Var", estimator, linear, "variance")
     except NotShownError as error:
-        author.say((f"For its variance, {error}.",))
+        author.say((f"For its variance, {error.result.reason or _NO_FORM}.",))
         return
     if not author.context.is_matrix(estimator):
         _squared_error(author, estimator, target, variance, bias)
@@ -108,7 +112,13 @@ def _weights(author: Author, estimator: Term) -> Term | None:
     if weight is None:
         return None
     if author.context.leaves(weight):
-        author.say(("It is not a linear function of the ", data, ", so it has no fixed weights."))
+        given = next((fact.given for fact in setting.assumptions if fact.given), ())
+        words: Reason = ("It is not a linear function of the ", data, ", so it has no fixed weights.")
+        author.say(
+            ("It is linear in the ", data, ", but its weights are random.")
+            if given and not author.context.leaves(weight, given)
+            else words
+        )
         return None
     constant = closed_form(estimator - total(weight * data, at, setting.size), author.context)
     if constant is None or author.context.leaves(constant):
@@ -118,7 +128,7 @@ def _weights(author: Author, estimator: Term) -> Term | None:
     ]
     head = next((head for head in heads if author.context.holds(equal(head, weight))), None)
     head = weight if weight.op == "sym" and weight.free else head
-    words: Reason = ("It is linear in the ", data, ", with the weights ", head or ZERO, ".")
+    words = ("It is linear in the ", data, ", with the weights ", head or ZERO, ".")
     if head is None:
         head = author.define(["w_{#}", "c_{#}", "a_{#}", "v_{#}"], weight, at)
         deltas = [part for part in weight.walk() if part.op == "delta"][:1]
@@ -151,7 +161,15 @@ def _target(author: Author, estimator: Term, mean: Term) -> Term:
             line = closed_form(node("E", meaning.head.with_args([ZERO])), context)
             if line and context.holds(equal(mean, line)):
                 return line
-    named = [p for p in parameters if estimator.data.replace(r"\tilde", r"\hat") == _hatted(p)]
+    named = [p for p in parameters if min(estimator.names).replace(r"\tilde", r"\hat") == _hatted(p)]
+    named = [p for p in named if p.op == estimator.op]
+    # Without the noise, its mean may be a function of the parameters alone, such as β₁² or β₀ + 2β₁.
+    plain = frozenset().union(*[p.names for p in parameters if p.op == "sym"])
+    noise = frozenset().union(*[p.names for p in parameters]) - plain
+    signal = [part for part in context.summands(context.expanded(mean)) if noise.isdisjoint(context.write(part).names)]
+    function = context.added(signal)
+    if function.names <= plain and sum(abs(power) for part in signal for _, power in part.powers) > 1:
+        named.append(function)
     present = [p for p in parameters if p.names <= mean.names] or parameters
     return next(iter(named), None) or min(
         present, key=lambda p: context.size(neatest(mean - p, context)) - context.size(p)
@@ -194,7 +212,9 @@ def _zeros(author: Author, bias: Term) -> list[Term]:
     except OutOfReachError:
         factors = [bias]
     causes = []
-    for cause in [_balanced(author, factor) for factor in factors if factor is not author.setting.size]:
+    nonzero = [author.setting.size, *[each.args[0] for each in author.side_conditions() if each.op == "!="]]
+    factors = [factor for factor in factors if factor not in nonzero and author.context.size(factor) <= _LONGEST_CAUSE]
+    for cause in [_balanced(author, factor) for factor in factors]:
         if prover.decide(equal(bias, ZERO), author.supposing(cause)).verdict == "proved":
             causes.append(cause)
     return causes

@@ -9,7 +9,7 @@ from derivations.steps.closed import closed_form, factored, length, neatest
 from derivations.steps.context import Context
 from derivations.steps.rules.names import unfolded
 from derivations.steps.signs import cauchy_schwarz, is_never_negative
-from derivations.terms.term import ONE, ZERO, Term, equal, fresh_index, node, num, readable, substitute, total
+from derivations.terms.term import MOMENTS, ONE, ZERO, Term, equal, fresh_index, node, num, readable, substitute, total
 
 MIRROR = {"<": ">", "<=": ">="}
 
@@ -18,13 +18,31 @@ def excesses(
     context: Context, result: prover.Result, large: Term, small: Term, value: Callable[[], Term]
 ) -> Iterator[Term | None]:
     """Forms for the larger side less the smaller that may show its sign, the most usual first."""
-    yield _customary(large, small, context)
+    yield _plain(large, small, context)
+    match large:
+        case Term("add", (first, Term("neg", (second,)))) if small is ZERO:
+            yield _customary(first, second, context)
+        case _:
+            yield _customary(large, small, context)
     yield (witness := _witness(result, context))
     yield factored(witness or value(), context)
     if large.op == small.op == "Var":
         # An estimator that cannot be bettered is uncorrelated with its difference from any rival.
         yield node("Var", Term("add", (large.args[0], -small.args[0])), *large.args[1:])
     yield value()
+
+
+def _plain(large: Term, small: Term, context: Context) -> Term | None:
+    """The difference as it stands, as lemmas give it, or under a name such as SSE."""
+    if small is ZERO and large.op == "add":
+        return None if cauchy_schwarz(large, context) else large
+    if large.op == "sym" and not large.args:
+        rests = [context.summands(value - small) for value, _ in context.known(large)]
+    else:
+        values = [next((value for value, _ in context.known(side)), side) for side in (large, small)]
+        known = not MOMENTS.isdisjoint((large - small).ops) and MOMENTS.isdisjoint((values[0] - values[1]).ops)
+        rests = [context.summands(context.expanded(values[0] - values[1]))] if known else []
+    return next((context.write(rest[0]) for rest in map(context.collected, rests) if len(rest) == 1), None)
 
 
 def _witness(result: prover.Result, context: Context) -> Term | None:
@@ -56,6 +74,7 @@ def _customary(large: Term, small: Term, context: Context) -> Term | None:
 
     forms = []
     if (u := root(large, i)) and (v := root(small, i)):
+        u = next((value for value, _ in context.known(u)), u)
         v = change.term if (change := unfolded(v, context)) else v
         parts = context.collected(context.summands(u - v))
         forms.append(total(context.added(sorted(parts, key=lambda part: part.scale < 0)) ** 2, i, size))

@@ -65,7 +65,7 @@ def link(one: Term, other: Term, context: Context) -> list[Step]:
             break
     if context.alike(middle, other):
         return [Step(one, other, ("multiply out",) if context.size(other) >= context.size(one) else ("simplify",))]
-    fractions = len(context.summands(one)) > len(context.summands(other)) and "div" in one.ops
+    fractions = len(context.summands(middle)) > len(context.summands(other)) and "div" in middle.ops
     gather: Reason = (
         ("factor",) if context.alike(middle, end) else ("use a common denominator",) if fractions else ("simplify",)
     )

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
+from derivations import prover
 from derivations.steps.algebra import Product
 from derivations.steps.author import Author
 from derivations.steps.closed import closed_form, shortest
@@ -12,7 +13,7 @@ from derivations.steps.entries import Objective
 from derivations.steps.rules import driven, moments, sums
 from derivations.steps.rules.calculus import ARITHMETIC, Disguise, depends, with_values
 from derivations.terms.printing import to_text
-from derivations.terms.setting import Assumption
+from derivations.terms.setting import Assumption, Setting
 from derivations.terms.term import ZERO, Term, equal, node
 
 _ORDINALS = ("first", "second", "third", "fourth")
@@ -25,6 +26,7 @@ def _row(left: Term, right: Term, *reason: str | Term | Lemma | Assumption) -> S
 class NormalEquations:
     def __init__(self, author: Author, unknowns: Sequence[Term]) -> None:
         self._author, self._context, self._unknowns = author, author.context, unknowns
+        self._divisors: list[Term] = []
 
     def from_givens(self) -> Term:
         """The last unknown, from one given equation for each."""
@@ -58,6 +60,7 @@ class NormalEquations:
             solving = self._for_vector if self._context.is_matrix(unknown) else self._for_number
             rows += solving(zeros[at], unknown, solution)
             solution[unknown] = rows[-1].right
+            self._mind_the_divisor(rows[-1], zeros[: at + 1])
             self._say((f"The {_ORDINALS[at]} is",) if at else opening, rows, zeros[: at + 1])
         # The first unknown is an intercept as a rule, and is best left in terms of the others.
         for at in range(len(solution) - 2, 0, -1):
@@ -68,12 +71,24 @@ class NormalEquations:
             self._say(("Going back,",), [put, _row(unknown, solution[unknown], "simplify")], zeros)
         return solution
 
+    def _mind_the_divisor(self, solved: Step, zeros: Sequence[Term]) -> None:
+        """A factor that cancels from the solution, as n - 2 may, still must not be zero."""
+        if self._context.is_matrix(solved.left) or prover.holds(solved.relation, self._supposing(zeros)):
+            return
+        divisor = closed_form(node("diff", zeros[-1], solved.left), self._context)
+        if divisor is not None and divisor is not ZERO and not self._moves(divisor):
+            self._divisors.append(node("!=", divisor, ZERO))
+            self._author.check(equal(divisor / divisor, 1))
+
+    def _supposing(self, zeros: Sequence[Term]) -> Setting:
+        return self._author.supposing(*[equal(zero, ZERO) for zero in zeros], *self._divisors)
+
     def _say(self, words: Reason, rows: Sequence[Step], zeros: Sequence[Term]) -> None:
         distinct = [rows[0]]
         for row in rows[1:]:
             if not self._context.alike(row.relation, distinct[-1].relation):
                 distinct.append(row)
-        self._author.say(words, distinct, self._author.supposing(*[equal(zero, ZERO) for zero in zeros]))
+        self._author.say(words, distinct, self._supposing(zeros))
 
     def _moves(self, term: Term) -> bool:
         return any(depends(term, unknown, self._context) for unknown in self._unknowns)

@@ -189,7 +189,7 @@ def _for_anyone(lemma: Lemma, setting: Setting, course: Notation) -> Lemma | Non
 
 def _usable(claims: Sequence[Term], setting: Setting, course: Notation) -> list[Lemma]:
     """The catalogue up to the result that is being asked for, which would otherwise be cited as its own proof."""
-    context, usable = Context(setting), []
+    context, usable, past_the_mean = Context(setting), [], False
     sides = [side for claim in claims for side in (claim.args if claim.op == "=" else [claim])]
     sides = [
         side.with_args(parts_of_moment(side)[0])
@@ -200,9 +200,13 @@ def _usable(claims: Sequence[Term], setting: Setting, course: Notation) -> list[
     for lemma in catalogue.lemmas(course, bool(setting.shapes)):
         entry = catalogue.entry(lemma.source)
         left, right = (any(context.alike(side, end) for side in sides) for end in lemma.statement.args)
-        if left and (right or len(sides) == 1 or lemma.statement.args[0].op != "sym") and not entry.objective:
-            break
-        if found := _for_anyone(lemma, setting, course):
+        subject = lemma.statement.args[0]
+        if left and (right or len(sides) == 1 or subject.op != "sym") and not entry.objective:
+            # A variance that is asked for besides may still cite what comes later, so long as that gives no mean.
+            if subject.op != "E" or node("Var", *subject.args) not in sides:
+                break
+            past_the_mean = True
+        if (not past_the_mean or subject.op != "E") and (found := _for_anyone(lemma, setting, course)):
             usable.append(found)
     return usable
 

@@ -13,6 +13,7 @@ from derivations.steps.excess import MIRROR, excesses
 from derivations.steps.normal_equations import NormalEquations
 from derivations.steps.search import LEAP
 from derivations.steps.signs import why_not_negative
+from derivations.terms.setting import Assumption
 from derivations.terms.term import MOMENTS, ONE, ZERO, Term, equal, node, substitute, total
 
 
@@ -55,6 +56,7 @@ def _inequality(author: Author, result: prover.Result, hint: Term | None, words:
     sign, context = MIRROR.get(claim.op, claim.op), author.context
     difference = large if small is ZERO else Term("add", (large, -small))
     context.meet(claim)
+    _errors_from_the_data(author, claim)
     value = cache(lambda: author.search(difference).answer() or difference)
     for excess in filter(None, chain([hint], excesses(context, result, large, small, value))):
         if (why := _why(excess, sign, context)) and context.holds(equal(difference, excess)):
@@ -82,6 +84,16 @@ def _inequality(author: Author, result: prover.Result, hint: Term | None, words:
     author.say(("Therefore",), [*steps, Step(middle, excess, ("shown", Lemma(ABOVE, equal(middle, excess)))), last])
 
 
+def _errors_from_the_data(author: Author, claim: Term) -> None:
+    """A sum of squared errors is compared with one of residuals as the sum of squares about the true line."""
+    for fact in author.setting.assumptions if MOMENTS.isdisjoint(claim.ops) else ():
+        match fact:
+            case Assumption("equation", (data,), Term("add", (*line, error))) if error.data in claim.names:
+                statement = equal(error, author.context.added([data, *[-part for part in line]]))
+                author.say((), [Step(error, statement.args[1], ("the model", fact))])
+                author.note(statement)
+
+
 def _by_gaps(author: Author, large: Term, small: Term, excess: Term, sign: str) -> bool:
     """Where weights aᵢ meet constraints and the excess is a multiple of Σ (aᵢ - kᵢ)², write aᵢ = kᵢ + dᵢ."""
     context = author.context
@@ -100,9 +112,12 @@ def _by_gaps(author: Author, large: Term, small: Term, excess: Term, sign: str) 
     best = context.added(sorted(parts, key=lambda part: part.scale < 0))
     if best.free and best.op != "sym":
         formula, best = best, author.define(["w_{#}", "c_{#}"], best, i)
-        author.say(("The best weights will turn out to be ", equal(best, formula), "."))
+        words: Reason = ("The best weights will turn out to be ", equal(best, formula), ". Their sums are")
+        for summand in dict.fromkeys([*[substitute(each, {weight: best}) for each in summands], best**2]):
+            author.work_out(total(summand, i, size), words)
+            words = ()
     gap = author.define(["d_{#}", "g_{#}"], weight - best, i)
-    words: Reason = ("Let ", equal(gap, weight - best), ", so that each weight ", weight, " is ", best + gap)
+    words = ("Let ", equal(gap, weight - best), ", so that each weight ", weight, " is ", best + gap)
     words += (". The conditions on the weights give",)
     for summand in dict.fromkeys(
         [*[substitute(each, {weight: gap}) for each in summands], *[best * gap] * bool(best.free)]

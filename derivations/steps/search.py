@@ -22,7 +22,7 @@ from derivations.terms.term import MOMENTS, Term, equal
 # Work is counted in short lines looked at: before the plan is followed, for a better way, and if the plan fails.
 _GLANCE, _SECOND_LOOK, _LAST_RESORT = 30, 70, 120
 # How long to look for a shorter derivation than one found, by the square of its cost; and the size of a short line.
-_PATIENCE, _SHORT = 0.2, 24
+_PATIENCE, _MOST_PATIENCE, _SHORT = 0.2, 40, 24
 # Steps read upwards are harder to follow. A derivation that costs less than _NEAT is not compared with the plan's.
 _UPWARDS, _NEAT = 1.25, 9
 _OPAQUE = MOMENTS | {"sum", "prod", "diff"}
@@ -64,6 +64,9 @@ class Search:
         self._settled = {True: False, False: True}
         # How much the lines already written count against a line, beside those still needed.
         self._thrift = 1.0
+        # No lemma speaks of weights that the derivation itself has named, so their sums have no short cut.
+        named = [context.setting.definitions.get(name) for name in start.names]
+        self._by_plan = start.op == "sum" and any(each and each.origin == "stated" for each in named)
 
     def release(self) -> None:
         """As for a context: it refers back to itself."""
@@ -76,6 +79,8 @@ class Search:
         """
         context = self._context
         closed = closed_form(self._start, context)
+        if closed is not None and self._needs_a_further_law(closed):
+            return self._start if self._is_best_as_it_is(None) else None
         # The kernel's form takes no account of constraints, so with them the rules must be left to go past it.
         aimed = closed is not None and not context.setting.constraints and self._rank(closed) < (1, LONGEST_LINE / 3)
         if closed is not None and aimed:
@@ -86,6 +91,8 @@ class Search:
             return any(self._merit(term)[0] <= settled for term in self._reached())
 
         self._follow(Line(self._start, forward=True))
+        if self._by_plan:
+            self._plod(Line(self._start, forward=True), rules.planned)
         self._run(_GLANCE)
         if not self._best or self._best[0] > _NEAT:
             self._plod(Line(self._start, forward=True), rules.planned)
@@ -105,6 +112,14 @@ class Search:
             self._by_value = {key: lines for key, lines in self._by_value.items() if key[0]}
             self._waiting, self._best = sorted(entry for entry in self._waiting if entry[2].forward), None
         return answer
+
+    def _needs_a_further_law(self, closed: Term) -> bool:
+        """Whether it has a moment such as E[εᵢ² εⱼ²] of errors that are only uncorrelated. No rule settles that."""
+        context = self._context
+        return not context.setting.constraints and any(
+            len(moment.free) > 1 and context.facts(("uncorrelated",), moment.names)
+            for moment in context.waiting(closed)
+        )
 
     def _is_best_as_it_is(self, answer: Term | None) -> bool:
         """What is in the data's own terms is changed only to be shorter, or to be rid of its sums."""
@@ -227,12 +242,14 @@ class Search:
         self._follow(Line(goal, forward=False))
 
     def _run(self, budget: int) -> None:
+        if self._by_plan and self._best:
+            return
         limit, found = self._looked + budget, False
         early: list[tuple[float, int, Line]] = []
         while self._waiting and self._looked < limit:
             if self._best and not found:
                 # The longer it is, the likelier that there is a better one.
-                limit, found = self._looked + min(_PATIENCE * self._best[0] ** 2, _SECOND_LOOK), True
+                limit, found = self._looked + min(_PATIENCE * self._best[0] ** 2, _MOST_PATIENCE), True
             entry = heappop(self._waiting)
             line = entry[2]
             # Until the moments at one end have been taken, there is nothing for the other end to meet.

@@ -72,5 +72,7 @@ def why_not_negative(term: Term, context: Context) -> Reason:
     grounds = _grounds(term, context)
     if grounds is None:
         return ()
+    if grounds == {_SQUARE, _SQUARES}:
+        return ("neither a square nor a sum of squares is negative",)
     plain = "no factor is negative" if term.names else "arithmetic"
     return (next((each for each in (_CAUCHY, _VARIANCE, _SQUARES, _SQUARE) if each in grounds), plain),)

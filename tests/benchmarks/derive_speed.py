@@ -36,11 +36,26 @@ OBJECTIVES = [
     (r"\sum (y_i - a - b x_i)^2 + \lambda b^2", "ab"),
     (r"\sum (y_i - a - b x_i - c z_i)^2", "abc"),
 ]
+TWO = r"y_i = \beta_0 + \beta_1 x_{i1} + \beta_2 x_{i2} + u_i"
+UNBIASED = [r"\sum a_i = 1", r"\sum a_i x_i = 0"]
+LONGER = [
+    {"what": "sigma-unbiased", "model": "hetero"},
+    {"what": r"\operatorname{Var}(\hat\beta_0)", "model": "hetero"},
+    {"what": r"\operatorname{Corr}(\hat\beta_0, \hat\beta_1)"},
+    {"what": r"\operatorname{Cov}(SSR, SSE)", "model": "normal"},
+    {"what": r"\operatorname{Var}(\hat\beta_1)", "given": TWO},
+    {"what": r"\operatorname{Var}(\sum a_i y_i) \ge \operatorname{Var}(\hat\beta_0)", "given": UNBIASED},
+    {"estimator": "s^2", "model": "iid"},
+    {"estimator": "SSE/n", "model": "normal"},
+    {"estimator": r"\hat\beta_1", "given": TWO},
+    {"estimator": r"(X'X + \lambda I)^{-1} X'y", "model": "matrix"},
+]
 QUESTIONS = {
     "named results": [{"what": name} for name in ENTRIES],
     "expressions": [{"what": expression} for expression in EXPRESSIONS],
     "estimators": [{"estimator": estimator} for estimator in ESTIMATORS],
     "objectives": [{"minimize": objective, "over": list(over)} for objective, over in OBJECTIVES],
+    "longer questions": LONGER,
 }
 
 

@@ -127,6 +127,43 @@ def test_an_estimator_gets_its_whole_story(estimator, mean, variance, words):
     assert words in " ".join(repr(worked).split())
 
 
+def test_a_function_of_the_estimates_is_taken_to_estimate_that_function():
+    assert "E[β̂₁²] − β₁² = σ²/Sxx" in shown(derive(estimator=r"\hat\beta_1^2", model="normal"))
+    assert "unbiased for β₀ + 2 β₁" in repr(derive(estimator=r"\hat\beta_0 + 2 \hat\beta_1"))
+
+
+def test_the_first_and_last_observations_are_said_to_be_two():
+    worked = derive(estimator=r"\frac{x_1 + x_n}{2}", model="iid")
+    assert "Var(θ̃) = σ²/2" in shown(worked)
+    assert "n > 1" in repr(worked)
+
+
+def test_a_variance_that_needs_fourth_moments_is_left_out_of_the_story():
+    text = repr(derive(estimator=r"\frac{SST}{n - 1}", target=r"\sigma^2"))
+    assert "For its variance, no closed form was found" in text
+    assert "The bias vanishes if β₁ = 0." in text
+    assert "Sxx ≠ 0" in text
+
+
+def test_the_variance_of_an_estimator_cites_a_result_that_comes_after_its_mean():
+    cited = [name for step in derive(estimator=r"\hat\sigma^2", model="normal").steps for name in step["lemmas"]]
+    assert cited == ["expected-sse", "sse-variance"]
+
+
+def test_weights_that_depend_on_a_random_regressor_are_still_weights():
+    assert "linear in the yᵢ, but its weights are random" in repr(derive(estimator=r"\hat\beta_1", model="random"))
+
+
+def test_weights_do_not_take_the_letter_of_a_number_in_the_estimator():
+    assert shown(derive(estimator=r"w \hat\beta_1"))[0] == "θ̃ = Σ cᵢ yᵢ"
+
+
+def test_a_factor_that_cancels_from_the_solution_must_not_be_zero():
+    worked = derive(minimize=r"E[(c \, SSE - \sigma^2)^2]", over="c", model="normal")
+    assert shown(worked)[-1] == "c = 1/n"
+    assert r"n - 2 \neq 0" in worked.as_json()["conditions"]
+
+
 def test_the_best_value_of_a_parameter_has_a_hat():
     assert shown(derive(minimize=r"\sum (y_i - \mu)^2", over=r"\mu")) == ["μ\u0302 = y\u0304"]
 

@@ -27,6 +27,7 @@ from derivations.terms.term import MOMENTS, Term
 _CROWDED = 20
 ROUTINE = (
     names.known,
+    names.stated_value,
     calculus.differentiate,
     moments.model,
     moments.law,

@@ -13,6 +13,8 @@ NextSteps = Callable[[Term, Context], Iterator[Change]]
 LONGEST_LINE, MOST_LINES = 160, 40
 # A part that takes fewer lines than this, or fewer signs in all, is done in place.
 _FEWEST_STEPS, _LEAST_WORK = 4, 50
+# Parts that lead nowhere beget more parts, so the signs written for all of them together are counted.
+_MOST_WORK = 2500
 
 
 def plodding(term: Term, next_steps: NextSteps, context: Context) -> Iterator[Change]:
@@ -32,6 +34,9 @@ def _worked_out(part: Term, next_steps: NextSteps, context: Context) -> list[Ste
     steps: list[Step] = []
     end = 0
     for change in plodding(part, next_steps, context):
+        context.signs_aside += context.size(change.term)
+        if context.signs_aside > _MOST_WORK:
+            return []
         steps.append(Step(steps[-1].right if steps else part, change.term, change.reason))
         if context.waiting(change.term):
             continue
@@ -50,6 +55,8 @@ def _worked_out(part: Term, next_steps: NextSteps, context: Context) -> list[Ste
 def setting_aside(ops: frozenset[str], next_steps: NextSteps) -> Rule:
     def aside(part: Term, context: Context) -> Change | None:
         if part in context.set_aside or (part.op in MOMENTS and context.waiting(part) != (part,)):
+            return None
+        if context.signs_aside > _MOST_WORK:
             return None
         # A sum inside another comes first.
         if part.op == "sum" and has_raw_sums(part.args[0]) and everywhere(rule, part.args[0], context):

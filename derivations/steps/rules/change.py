@@ -76,6 +76,10 @@ def everywhere(applied: Rule, term: Term, context: Context) -> Change | None:
 def together(reasons: list[Reason]) -> Reason:
     if len(set(reasons)) == 2 and (short := min(reasons, key=len)) == max(reasons, key=len)[:-1]:
         return (*short, ", and its average")
+    # A reason with which a longer one begins is said by that one.
+    reasons = [
+        one for one in reasons if not any(len(other) > len(one) and other[: len(one)] == one for other in reasons)
+    ]
     if len(reasons) > 1 and all(reason[0] == "from" for reason in reasons):
         return ("from", *[reason[1] for reason in reasons])
     sources = {reason[-1] for reason in reasons}

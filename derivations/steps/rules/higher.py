@@ -180,17 +180,13 @@ def multiple_sum(term: Term, context: Context) -> Change | None:
 def same_law(term: Term, context: Context) -> Change | None:
     """A higher moment of any one observation is written as that of the first."""
     facts, (sides, given) = _laws("identical", term, context), parts_of_moment(term)
-    if (
-        not facts
-        or given
-        or len(term.free) != 1
-        or sum(len(_factors(side, context)) for side in (*sides, *sides[: term.op == "Var"])) < 3
-    ):
+    if not facts or given or sum(len(_factors(side, context)) for side in (*sides, *sides[: term.op == "Var"])) < 3:
         return None
-    (at,) = term.free
-    if not all(row_of(side, (), context) is at and _is_alike_in_every_row(side, context) for side in sides):
+    at = row_of(sides[0], (), context)
+    if at is None or not all(row_of(s, (), context) is at and _is_alike_in_every_row(s, context) for s in sides):
         return None
-    return Change(substitute(term, {at: ONE}), context.said(facts[0]))
+    first = {leaf: leaf.with_args([ONE]) for side in sides for leaf in context.leaves(side)}
+    return Change(substitute(term, first), context.said(facts[0]))
 
 
 @rule("E")

@@ -11,7 +11,7 @@ from derivations.steps.derivation import ABOVE, Lemma, Reason
 from derivations.steps.rules.change import Change, Rule, rule, together
 from derivations.steps.rules.sums import averaged
 from derivations.terms.printing.writer import fit_formula
-from derivations.terms.term import MOMENTS, Term
+from derivations.terms.term import MOMENTS, Term, equal
 
 _EVALUATED = ("sum", "trace", "mean", "mul", "pow", "transpose", *MOMENTS)
 
@@ -34,6 +34,15 @@ def evaluate(term: Term, context: Context) -> Change | None:
     """The same, unless it would only give the sum a name."""
     found = known.apply(term, context)
     return found if found and (term.op != "sum" or found.term.op != "sym") else None
+
+
+@rule("sym")
+def stated_value(term: Term, context: Context) -> Change | None:
+    """A parameter that is given as a number, as in β₀ = 0."""
+    meaning = context.setting.definitions.get(term.data)
+    if meaning is None or meaning.body.names or term.args or term is context.setting.size:
+        return None
+    return Change(meaning.body, (equal(term, meaning.body),))
 
 
 @rule("sum")
@@ -187,7 +196,7 @@ def replacements(term: Term, context: Context, only_random: bool, downwards: boo
         if part.op in ("add", "sum"):
             yield from (_bracket(part, *found) for found in context.known(part) if not downwards)
         elif part.op == "named":
-            yield from [_RANDOM_NAMES if only_random else _ALL_NAMES] * (_ALL_NAMES.name not in seen)
+            yield from [_RANDOM_NAMES, *[_ALL_NAMES] * (not only_random)] * (_ALL_NAMES.name not in seen)
             seen.add(_ALL_NAMES.name)
         elif part.data not in seen:
             seen.add(part.data)

@@ -94,6 +94,9 @@ def complete(term: Term, context: Context) -> Change | None:
             return Change(context.added(substitute(body, {bound: num(at)}) for at in places), ("write the sum out",))
         case [Term("!=", (a, b))] if bound in (a, b):
             skipped, whole = b if a is bound else a, node("sum", body, bound, first, last)
+        case [] if first is ZERO:
+            new = context.added([substitute(body, {bound: ZERO}), total(body, bound, last)])
+            return Change(new, ("take the first term apart",), ("take the term into the sum",))
         case [] if first.op == "num" and first.data == 2:
             skipped, whole = ONE, total(body, bound, last)
         case [] if first is ONE and context.alike(last, context.setting.size - 1):
@@ -125,8 +128,8 @@ def settle_delta(term: Term, context: Context) -> Change | None:
     if a is b:
         return Change(ONE, ("the two indices are the same",))
     for fact in context.setting.assumptions:
-        if fact.value and fact.value.op in ("!=", "<", ">") and {*fact.value.args} == {a, b}:
-            return Change(ZERO, context.said(fact))
+        if fact.value and fact.value.op in ("=", "!=", "<", ">") and {*fact.value.args} == {a, b}:
+            return Change(ONE if fact.value.op == "=" else ZERO, context.said(fact))
     return None
 
 
