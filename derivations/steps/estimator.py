@@ -29,19 +29,19 @@ def describe(author: Author, estimator: Term, target: Term | None = None) -> Non
     if (estimator.args[0] if estimator.op == "pow" else estimator).op != "sym" or estimator.ops > {"sym", "pow", "num"}:
         body, estimator = estimator, author.define([r"\tilde{\theta}", r"\check{\theta}"], estimator)
         author.say(("Call the estimator ", equal(estimator, body), "."))
-    linear = _weights(author, estimator)
+    linear, named = _weights(author, estimator), target is not None
     mean = _moment(author, "E", estimator, linear, "expectation")
-    if target is None:
-        target = _target(author, estimator, mean)
-        if not author.context.holds(equal(mean, target)):
-            author.say(("No target was named, so it is taken to estimate ", target, "."))
-    bias = _bias(author, estimator, mean, target)
+    if target is None and (target := _target(author, estimator, mean)) is None:
+        author.say(("Its mean points to no parameter, so it has no bias until a target is named.",))
+    elif not named and not author.context.holds(equal(mean, target)):
+        author.say(("No target was named, so it is taken to estimate ", target, "."))
+    bias = target and _bias(author, estimator, mean, target)
     try:
         variance = _moment(author, "Var", estimator, linear, "variance")
     except NotShownError as error:
         author.say((f"For its variance, {error.result.reason or _NO_FORM}.",))
         return
-    if not author.context.is_matrix(estimator):
+    if target and bias and not author.context.is_matrix(estimator):
         _squared_error(author, estimator, target, variance, bias)
         figures = {
             "mean ": mean,
@@ -143,7 +143,7 @@ def _weights(author: Author, estimator: Term) -> Term | None:
     return None if "delta" in weight.ops else linear
 
 
-def _target(author: Author, estimator: Term, mean: Term) -> Term:
+def _target(author: Author, estimator: Term, mean: Term) -> Term | None:
     context, setting = author.context, author.setting
     # The slope comes before the intercept, and either before the variance.
     laws = [fact for fact in setting.assumptions if fact.kind in ("equation", "mean", "variance") and fact.value]
@@ -170,9 +170,9 @@ def _target(author: Author, estimator: Term, mean: Term) -> Term:
     function = context.added(signal)
     if function.names <= plain and sum(abs(power) for part in signal for _, power in part.powers) > 1:
         named.append(function)
-    present = [p for p in parameters if p.names <= mean.names] or parameters
+    present = [p for p in parameters if p.names <= mean.names]
     return next(iter(named), None) or min(
-        present, key=lambda p: context.size(neatest(mean - p, context)) - context.size(p)
+        present, key=lambda p: context.size(neatest(mean - p, context)) - context.size(p), default=None
     )
 
 

@@ -93,8 +93,9 @@ class Search:
         self._follow(Line(self._start, forward=True))
         if self._by_plan:
             self._plod(Line(self._start, forward=True), rules.planned)
-        self._run(_GLANCE)
-        if not self._best or self._best[0] > _NEAT:
+        if not self._by_plan or all(map(has_raw_sums, self._reached())):
+            self._run(_GLANCE)
+        if not self._by_plan and (not self._best or self._best[0] > _NEAT):
             self._plod(Line(self._start, forward=True), rules.planned)
         if not done():
             self._hurry()
@@ -171,9 +172,9 @@ class Search:
         if not self._best or self._best[0] > _NEAT:
             self._plod(end, rules.planned)
             self._plod(start, rules.planned)
-            searched = True
-        if searched:
-            self._run(_SECOND_LOOK)
+            # In looking for the answer, the search has already tried for a short way.
+            if not (searched and self._best):
+                self._run(_SECOND_LOOK)
         if not self._best:
             self._hurry()
             self._run(_LAST_RESORT)

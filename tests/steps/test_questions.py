@@ -132,6 +132,12 @@ def test_a_function_of_the_estimates_is_taken_to_estimate_that_function():
     assert "unbiased for β₀ + 2 β₁" in repr(derive(estimator=r"\hat\beta_0 + 2 \hat\beta_1"))
 
 
+def test_an_estimator_whose_mean_holds_no_parameter_is_given_no_target():
+    worked = derive(estimator=r"\bar\varepsilon")
+    assert shown(worked)[-2:] == ["E[θ̃] = 0", "Var(θ̃) = σ²/n"]
+    assert "no bias until a target is named" in repr(worked)
+
+
 def test_the_first_and_last_observations_are_said_to_be_two():
     worked = derive(estimator=r"\frac{x_1 + x_n}{2}", model="iid")
     assert "Var(θ̃) = σ²/2" in shown(worked)
