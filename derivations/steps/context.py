@@ -28,6 +28,7 @@ class Context(Algebra):
         super().__init__(setting)
         self.avoid = frozenset(avoid)
         self.lemmas = [lemma for lemma in lemmas if lemma.statement.op == "=" and lemma.source not in self.avoid]
+        self.lemmas = [lemma for lemma in self.lemmas if not self._means_something_else(lemma)]
         self.holds = cache(lambda claim: prover.holds(claim, setting))
         self.leaves = cache(self._leaves)
         self.known = cache(self._known)
@@ -51,6 +52,11 @@ class Context(Algebra):
         self._sequences = {name for name in setting.names - setting.definitions.keys() if name.count("#") == 1}
         for lemma in self.lemmas:
             self._learn_lemma(lemma)
+
+    def _means_something_else(self, lemma: Lemma) -> bool:
+        """Whether a symbol in it has another definition here. It may still be true, but it was not what was shown."""
+        there, here = lemma.home.definitions if lemma.home else {}, self.setting.definitions
+        return any(there[name] != here[name] for name in lemma.statement.names & there.keys() & here.keys())
 
     def _learn(self, equation: Term, source: Lemma | Assumption) -> None:
         left, right = equation.args

@@ -29,6 +29,8 @@ def describe(author: Author, estimator: Term, target: Term | None = None) -> Non
     if (estimator.args[0] if estimator.op == "pow" else estimator).op != "sym" or estimator.ops > {"sym", "pow", "num"}:
         body, estimator = estimator, author.define([r"\tilde{\theta}", r"\check{\theta}"], estimator)
         author.say(("Call the estimator ", equal(estimator, body), "."))
+    else:
+        author.say(("The estimator is ", estimator, "."))
     linear, named = _weights(author, estimator), target is not None
     mean = _moment(author, "E", estimator, linear, "expectation")
     if target is None and (target := _target(author, estimator, mean)) is None:

@@ -124,7 +124,8 @@ def _by_gaps(author: Author, large: Term, small: Term, excess: Term, sign: str) 
     ):
         zero = equal(total(summand, i, size), ZERO)
         if author.context.holds(zero):
-            author.say(("So the cross term vanishes:",) if summand is best * gap else words, author.chain(*zero.args))
+            words = ("So the ", gap, " are orthogonal to the ", best, ":") if summand is best * gap else words
+            author.say(words, author.chain(*zero.args))
             author.note(zero)
             words = ()
     author.note(equal(weight, best + gap))

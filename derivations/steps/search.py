@@ -183,7 +183,9 @@ class Search:
                 self._plod(line, rules.grinding)
         if self._best:
             _, down, up = self._best
-            if either_way and up.cost > max(2 * _UPWARDS * down.cost, _NEAT):
+            # A short term that grows into a long one by algebra alone is a conjuring trick.
+            conjured = not down.above and self._context.size(up.term) > self._context.size(down.term) + _SHORT / 2
+            if either_way and (conjured or up.cost > max(2 * _UPWARDS * down.cost, _NEAT)):
                 down, up, start, goal = up, down, end, self._start
             middle = link(down.term, up.term, self._context)
         elif across := self._by_roots():

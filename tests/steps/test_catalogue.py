@@ -92,6 +92,13 @@ def test_the_whole_catalogue_is_set_with_no_line_off_the_page(preset):
     assert "Overfull" not in typeset(everything(preset).document())[1]
 
 
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_a_long_fraction_in_a_sentence_stays_on_the_page():
+    worked = derivations.derive(estimator=r"\bar x^2", model="iid")
+    assert r"\bigr) / \bigl(" in worked.render("latex")
+    assert "Overfull" not in typeset(worked.document())[1]
+
+
 def test_the_page_in_the_docs_is_current():
     """To bring it up to date: betahat derive --all -o docs/catalogue.md"""
     assert PAGE.read_text(encoding="utf-8") == everything("default").render("markdown")

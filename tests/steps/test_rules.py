@@ -17,6 +17,7 @@ from derivations.terms.printing import to_text
 from derivations.terms.term import ONE, ZERO, total
 
 DATA = Path(__file__).parents[1] / "data"
+TWO = r"y_i = \beta_0 + \beta_1 x_{i1} + \beta_2 x_{i2} + u_i"
 CLAIMS = [
     json.loads(line)
     for name in ("claims", "exercises")
@@ -76,6 +77,7 @@ def test_an_expression_is_worked_out_by_the_rule_that_it_needs(expression, model
         (r"E[X E[Y \mid X]] = E[XY]", [], "none", "what is known given X goes inside"),
         (r"Cov(y_i, y_j) = \sigma^2", ["i = j"], "simple", "i = j (G1)"),
         (r"\sum_{i=0}^n x_i = x_0 + n \bar x", [], "none", "take the first term apart"),
+        (r"\sum e_i x_{i2} = 0", [TWO], "simple", "a normal equation of the fit"),
         (r"E[\bar y] = \beta_1 \bar x", [r"\beta_0 = 0"], "simple", "β₀ = 0"),
         (
             r"\det\begin{pmatrix} n & \sum x_i \\ \sum x_i & \sum x_i^2 \end{pmatrix} = n S_{xx}",
@@ -153,6 +155,19 @@ def test_a_long_part_is_worked_out_on_its_own_before_the_chain_that_uses_it():
     assert [passage.words for passage in (*asides, main)] == [("First,",), ("Now",)]
     cited = [lemma.statement.args for step in main.steps for lemma in step.lemmas if lemma.steps]
     assert cited == [(asides[0].steps[0].left, asides[0].steps[-1].right)]
+
+
+def test_a_short_side_is_reached_from_the_long_one_and_not_conjured_into_it():
+    derivation = derive("sxx-about-mean").derivation
+    assert derivation.passages[0].words == ("Start from the right-hand side.",)
+    assert lines(derivation)[-1] == "Sxx"
+
+
+def test_a_result_about_another_meaning_of_a_letter_is_not_cited():
+    """In Kutner's notation s² is the estimate of the error variance, and also the variance of a sample."""
+    cited = [name for step in derive("sample-variance", notation="kutner").steps for name in step["lemmas"]]
+    assert "mean-variance" in cited
+    assert "sigma-unbiased" not in cited
 
 
 def test_a_square_of_a_statistic_with_a_root_is_written_before_it_is_taken():

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 _TOKEN = re.compile(r"\\(?:begin|end)\{\w+\}|\\[A-Za-z]+|\\.|\S")
+# In a paragraph, a wider fraction is written with a slash.
+_WIDEST_FRACTION = 30
 _WIDTHS = {
     **dict.fromkeys("+-", 1.25),
     **dict.fromkeys(["=", "<", ">", r"\leq", r"\geq", r"\neq", r"\approx", r"\times"], 1.35),
@@ -65,19 +67,32 @@ def _cut(tex: str, places: tuple[str, ...]) -> list[str]:
     return [*pieces, tex[start:]]
 
 
-def _as_product(tex: str) -> str:
-    """A fraction cannot be broken, but one over its denominator, times its numerator in brackets, can."""
+def _fraction(tex: str) -> tuple[str, str, str] | None:
+    """The sign, the numerator and the denominator, if it is one fraction and no more."""
     sign, fraction, rest = tex.partition(r"\frac")
     ends = list(accumulate((letter == "{") - (letter == "}") for letter in rest))
-    if not fraction or sign.strip() not in ("", "+", "-") or ends.count(0) != 2 or not rest.endswith("}"):
-        return tex
-    above, below = rest[1 : ends.index(0)], rest[ends.index(0) + 1 :]
-    return rf"{sign}\frac{{1}}{below} \left[ {above} \right]" if len(_cut(above, ("+", "-"))) > 1 else tex
+    if not fraction or sign.strip() not in ("", "+", "-", "=") or ends.count(0) != 2 or not rest.endswith("}"):
+        return None
+    return sign, rest[1 : ends.index(0)], rest[ends.index(0) + 2 : -1]
+
+
+def _as_product(tex: str) -> str:
+    """A fraction cannot be broken, but one over its denominator, times its numerator in brackets, can."""
+    sign, above, below = _fraction(tex) or ("", "", "")
+    return rf"{sign}\frac{{1}}{{{below}}} \left[ {above} \right]" if len(_cut(above, ("+", "-"))) > 1 else tex
+
+
+def _with_slash(tex: str) -> str:
+    parts = _fraction(tex) if width(tex) > _WIDEST_FRACTION else None
+    return rf"{parts[0]}\left( {parts[1]} \right) / \left( {parts[2]} \right)" if parts else tex
 
 
 def inline(tex: str) -> str:
-    """TeX breaks a formula in a paragraph only outside \\left and \\right, so a long one has fixed brackets."""
-    return re.sub(r"\\(left|right)\b", lambda side: r"\big" + side[1][0], tex) if width(tex) > 14 else tex
+    """TeX breaks a formula in a paragraph only outside fractions, \\left and \\right, so a long one has none."""
+    if width(tex) <= 14:
+        return tex
+    tex = " ".join(map(_with_slash, _cut(tex, ("=", "+", "-"))))
+    return re.sub(r"\\(left|right)\b", lambda side: r"\big" + side[1][0], tex)
 
 
 def _pieces(tex: str, room: float) -> list[str]:

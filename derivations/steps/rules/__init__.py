@@ -28,6 +28,7 @@ _CROWDED = 20
 ROUTINE = (
     names.known,
     names.stated_value,
+    names.normal_equation,
     calculus.differentiate,
     moments.model,
     moments.law,

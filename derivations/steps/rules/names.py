@@ -11,7 +11,7 @@ from derivations.steps.derivation import ABOVE, Lemma, Reason
 from derivations.steps.rules.change import Change, Rule, rule, together
 from derivations.steps.rules.sums import averaged
 from derivations.terms.printing.writer import fit_formula
-from derivations.terms.term import MOMENTS, Term, equal
+from derivations.terms.term import MOMENTS, ZERO, Term, equal
 
 _EVALUATED = ("sum", "trace", "mean", "mul", "pow", "transpose", *MOMENTS)
 
@@ -34,6 +34,18 @@ def evaluate(term: Term, context: Context) -> Change | None:
     """The same, unless it would only give the sum a name."""
     found = known.apply(term, context)
     return found if found and (term.op != "sum" or found.term.op != "sym") else None
+
+
+@rule("sum")
+def normal_equation(term: Term, context: Context) -> Change | None:
+    """The residuals of a fit on several regressors, against one of them. For one regressor a lemma says it."""
+    fits = [context.setting.definitions.get(name) for name in context.setting.reach(term)]
+    columns = next((fit.body.args[4:] for fit in fits if fit and fit.body.op == "coef"), ())
+    if len(columns) < 3:
+        return None
+    residual, column, _ = context.product(term.args[0]).parted(lambda base: any(base.names == c.names for c in columns))
+    plain = [(base.op, power) for base, power in residual.powers] == [("sym", 1)] and len(column.powers) < 2
+    return Change(ZERO, ("a normal equation of the fit",)) if plain and context.holds(equal(term, ZERO)) else None
 
 
 @rule("sym")
