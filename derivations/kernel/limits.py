@@ -15,6 +15,16 @@ MAX_RULES = 60  # for rewriting products of matrices, before no more are derived
 MAX_DERIVED_RULE = 8  # letters
 
 
+class Meter:
+    """Work done so far, for callers that ration their questions. No verdict of the kernel depends on it."""
+
+    STEP = 20  # A term normalised takes about as long as this many products of monomials.
+    work = 0
+
+
+meter = Meter()
+
+
 class OutOfReachError(Exception):
     """The kernel cannot follow this term. It says nothing of whether a claim is true."""
 

@@ -129,8 +129,8 @@ class Lowering(Context):
             dummy = self.term(sides[0])
             return node("=", dummy**2, dummy)
         names = [symbols.index_name(side) for side in sides]
-        is_index = [name is not None and name[0] in self.indices | symbols.SPARE_INDICES for name in names]
-        among_indices = all(is_index) and any(name and name[0] in self.indices | self.bound for name in names)
+        has_index = any(name and name[0] in self.indices | self.bound for name in names)
+        among_indices = has_index and symbols.compares_indices(at, self.indices | symbols.SPARE_INDICES)
         terms = [
             index(name) if among_indices and name else self.term(side) for name, side in zip(names, sides, strict=True)
         ]

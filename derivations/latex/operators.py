@@ -231,6 +231,7 @@ def _moment_in_braces(context: Context, head: Written, factor: Node) -> Term | N
     numeric = (
         any(part.kind == "frac" or part.is_("mark", "/") for part in body.walk())
         or body.parts("add")[0].kind == "number"
+        or (context.vocabulary.matrices and any(scripts(part)[2].is_("signed", "-") for part in body.walk()))
     )
     if context.choose("braces", factor, "product" if numeric else "moment") == "product":
         return None

@@ -11,6 +11,7 @@ from derivations.latex.layout import Chain, split
 from derivations.latex.lowering import Lowering, conjunction
 from derivations.latex.names import spell, written
 from derivations.latex.survey import from_shape, from_use, learn
+from derivations.latex.symbols import SPARE_INDICES, compares_indices
 from derivations.latex.tree import EMPTY, LatexError, Node, joined, scripts
 from derivations.latex.vocabulary import Vocabulary
 from derivations.terms.setting import Assumption, Setting
@@ -53,9 +54,7 @@ def _is_range(chain: Chain) -> bool:
 
 def _is_restriction(tree: Node) -> bool:
     """Whether this is i != j, or the like."""
-    return (
-        tree.kind == "relation" and tree.kids[1].text == "!=" and all(s.is_("letter", *"ijkl") for s in tree.kids[::2])
-    )
+    return tree.kind == "relation" and tree.kids[1].text == "!=" and compares_indices(tree, {*"ij", *SPARE_INDICES})
 
 
 def _trees(text: str) -> list[Node]:

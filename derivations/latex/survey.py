@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from derivations.latex.context import AMBIGUITIES
 from derivations.latex.lowering import Lowering
-from derivations.latex.symbols import index_name
+from derivations.latex.symbols import SPARE_INDICES, compares_indices, index_name
 from derivations.latex.tree import EMPTY, LatexError, Node, scripts
 from derivations.latex.vocabulary import Vocabulary
 from derivations.terms.term import ONE, Term
@@ -40,18 +40,25 @@ def from_shape(vocabulary: Vocabulary, trees: Iterable[Node]) -> Vocabulary:
     """Add what can be seen without reading any symbol: the letters of sums, their limits, and transposes."""
     indices: set[str] = set()
     limits: set[str] = set()
+    # In "k ≠ l", letters that stand as subscripts are indices.
+    compared: set[str] = set()
+    below: set[str] = set()
     matrices = vocabulary.matrices
     for tree in trees:
         for part in tree.walk():
+            if part.kind == "script":
+                below.add(part.kids[1].text)
             if part.kind == "big":
                 for item in part.kids[0].parts("list")[:1]:
                     if not item.is_("letter", "n", "N") or part.kids[1] is not EMPTY:
                         indices.add(index_name(item.parts("relation")[0]) or "i")
                 limits.update(name for term in part.kids[1].parts("add")[:1] if (name := index_name(term)))
+            elif part.kind == "relation" and compares_indices(part, SPARE_INDICES):
+                compared.update(side.text for side in part.kids[::2] if side.kind == "letter")
             elif (not matrices and part.kids) or part.kind == "word":
                 matrices = matrices or _shows_matrices(part)
     limits -= vocabulary.indices
-    indices = {name.rstrip("'") for name in indices} - limits
+    indices = {name.rstrip("'") for name in indices | (compared & below)} - limits
     if indices <= vocabulary.indices and limits <= vocabulary.limits and matrices == vocabulary.matrices:
         return vocabulary
     return replace(

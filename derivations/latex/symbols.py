@@ -1,6 +1,6 @@
 """What a written symbol stands for: a number, a member of a sequence, a mean or a customary statistic."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations
 
 from derivations.latex.commands import GREEK, OPAQUE, OPERATORS
@@ -23,6 +23,13 @@ def index_name(cell: Node) -> str | None:
     if base.kind == "letter" and below is EMPTY and all(prime.is_("mark", "'") for prime in primes):
         return base.text + "'" * len(primes)
     return None
+
+
+def compares_indices(relation: Node, letters: Collection[str]) -> bool:
+    """Whether it is k = l, k < l or k ≠ 1, in these letters."""
+    is_value = any(sign.text == "=" for sign in relation.kids[1::2])
+    sides = [side for side in relation.kids[::2] if is_value or side.kind != "number"]
+    return all((index_name(side) or " ")[0] in letters for side in sides)
 
 
 def _is_index(context: Context, cell: Node) -> bool:

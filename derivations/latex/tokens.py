@@ -42,7 +42,10 @@ _KNOWN = sorted(
     key=lambda w: (-len(w), w),
 )
 # Sums of squares and mean squares, however they are abbreviated.
-_SQUARES = r"(?:Reg|Res|Tot|[A-Z])SS(?![A-Z])|SS(?:[Rr]e[gs]|[Tt]ot|TO|[A-Z])?|R?MS[ER]|S[XY][XY]|S[xy][xy]"
+_SQUARES = (
+    r"(?:Reg|Res|Tot|[A-Z])SS(?![A-Z])|SS(?:[Rr]e[gs]|[Tt]ot|TO|[A-Z])?|R?MS[ER]|(?:MS|SP)(?![A-Z])|S[CQ][ERT]"
+    r"|S[XY][XY]|S[xy][xy]"
+)
 _SPLITS = re.compile("|".join([_SQUARES, *_KNOWN, "."]))
 _PRONOUNCEABLE = re.compile(r"[A-Za-z](?=[a-z]{3})[a-z]*[aeiou][a-z]*|age")
 _OPERAND_ENDS = frozenset({"letter", "word", "number", "close", "}"})

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from derivations.kernel.indices import is_about_indices
-from derivations.kernel.limits import MAX_WRITTEN_OUT, OutOfReachError, RejectedError, UndefinedError
+from derivations.kernel.limits import MAX_WRITTEN_OUT, OutOfReachError, RejectedError, UndefinedError, meter
 from derivations.kernel.signs import STATED
 from derivations.kernel.theorem import Cases, Certificate, Goal, Identity, OpenGoalError, Theorem, certify
 from derivations.kernel.words import Matrix
@@ -34,10 +34,18 @@ def attempt(claim: Term, setting: Setting) -> tuple[Theorem | None, str]:
     facts: list[Definition | Assumption] = [*setting.definitions.values(), *setting.assumptions]
     sizes = setting.size, *setting.ranges.items(), *setting.shapes.items()
     contents = *facts, *[fact.origin for fact in facts], setting.random, setting.positive, sizes
-    return _answer(_Question(claim, contents, setting))
+    start = meter.work
+    answer, work = _metered(_Question(claim, contents, setting))
+    meter.work = start + work  # The same, whether or not the answer was remembered.
+    return answer
 
 
 @lru_cache(maxsize=256)
+def _metered(question: _Question) -> tuple[tuple[Theorem | None, str], int]:
+    start = meter.work
+    return _answer(question), meter.work - start
+
+
 def _answer(question: _Question) -> tuple[Theorem | None, str]:
     try:
         return _search(question.claim, question.setting), ""

@@ -155,6 +155,10 @@ class _Inference:
             return rewrite(term, named) if "side" in term.ops else term
 
         shapes = {name: (filled(shape[0]), filled(shape[1])) for name, shape in reading.shapes.items()}
+        # A column of ones that no letter gives a length is as long as the sample.
+        for part in (part for term in terms if "ones" in term.ops for part in term.walk() if part.op == "ones"):
+            if (side := reading.side(part.args[0])).op == "side":
+                sizes.setdefault(side, self._setting.size)
         facts = [
             replace(fact, value=filled(term if fact.kind == "constraint" else term.args[1])) if fact.value else fact
             for fact, term in zip(self._setting.assumptions, terms, strict=False)

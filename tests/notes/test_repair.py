@@ -20,15 +20,15 @@ def repaired(left, right, definition=None, model="simple", largest=Size.OTHER):
     trees = [parse(text) for text in texts]
     vocabulary = learn(Vocabulary.of(MODELS[model]), trees)
 
-    def accept(k, tree, size):
+    def accept(k, tree):
         terms = [lower(tree if at == k else old, vocabulary) for at, old in enumerate(trees)]
         setting = MODELS[model]
         if definition:
             setting = assume(setting, equal(lower(parse(definition[0]), vocabulary), terms[2]))
         return holds(equal(*terms[:2]), setting)
 
-    assert not accept(0, trees[0], Size.NONE)
-    found = repair([Source("% \n" + text, 3, 3 + len(text)) for text in texts], accept, largest=largest)
+    assert not accept(0, trees[0])
+    found = repair([Source("% \n" + text, 3, 3 + len(text), largest) for text in texts], accept)
     if found:
         text = "% \n" + texts[found.source]
         assert (text[3 : found.start] + found.new + text[found.end :]).split() == found.tex.split()
@@ -91,7 +91,7 @@ def test_copying_the_other_side_is_no_repair():
 def test_the_search_is_bounded():
     calls = []
     text = " + ".join(rf"a_{k} \bar{{x}}^2 (y_i - b_{k})" for k in range(10))
-    assert repair([Source(text, 0, len(text))] * 2, lambda k, tree, size: calls.append(k)) is None
+    assert repair([Source(text, 0, len(text))] * 2, lambda k, tree: calls.append(k)) is None
     assert 0 < len(calls) <= MAX_TRIES
 
 

@@ -170,3 +170,10 @@ def test_bad_input_gets_a_message_and_status_2(claim, cause):
     assert run.exit_code == 2
     assert run.stderr.startswith("error: ")
     assert cause in run.stderr
+
+
+@pytest.mark.parametrize(("other", "given"), [("l", r"k \neq l"), ("s", "k < s"), ("1", r"k \neq 1")])
+def test_a_condition_reaches_an_index_of_any_letter(other, given):
+    claim = rf"\operatorname{{Cov}}(y_k, y_{other}) = 0"
+    assert prove(claim, given=[given]).verdict == "proved"
+    assert prove(claim).verdict == "refuted"

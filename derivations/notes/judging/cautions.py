@@ -1,5 +1,6 @@
 """Why a step that fails as it was read may yet not be wrong: what its symbols, its form and its words leave open."""
 
+import re
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import islice
@@ -8,6 +9,7 @@ from derivations.notes.judging.objections import Objection
 from derivations.notes.reading.cues import cues_in, is_negation
 from derivations.notes.reading.evidence import Evidence
 from derivations.notes.reading.interpretation import Choices, Interpretation
+from derivations.notes.reading.models import own_names
 from derivations.notes.reading.statements import Link, Statement
 from derivations.notes.reading.symbols import (
     bare,
@@ -31,6 +33,8 @@ from derivations.terms.term import MOMENTS, Term
 _UNDERSTOOD = frozenset(
     {"independent", "uncorrelated", "normal", "constant", "random", "symmetric", "equal variances", "regular"}
 )
+_LAG = re.compile(r"#?,?[st]-\w")
+_CAPITALS = re.compile(r"(?<![\\A-Za-z])[A-Z]{2,}")
 _INEQUALITIES = ("<", "<=", ">", ">=")
 LIMITING = frozenset({"case", "supposing", "hypothesis", "denying", "negating", "approximating"})
 
@@ -103,9 +107,23 @@ def of_symbols(evidence: Evidence, link: Link, found: Interpretation) -> Iterato
         yield Objection("no-meaning", f"nothing is known of {listed(hidden)}", Size.MARK, hidden)
     if hidden := behind & found.opaque - found.functions.keys():
         yield Objection("no-meaning", f"what the text says of {listed(hidden)} could not be followed", Size.SIGN)
+    if has_moments(found.terms[0]) and (lagged := {name for name in behind if _LAG.fullmatch(parts(name).below)}):
+        yield Objection("no-meaning", f"how {listed(lagged)} is related to the other periods is not understood")
+    if word := _unread_word(link, found):
+        yield Objection("no-meaning", f"{word} may be one name, which has no meaning here", Size.SIGN)
     if unknown := _unexplained(evidence, link, found):
         reason = f"{listed(unknown)} {'has' if len(unknown) == 1 else 'have'} no meaning here"
-        yield Objection("no-meaning", reason, Size.FACTOR, unknown - strays(evidence, found))
+        keeps = unknown - strays(evidence, found)
+        # One slip loses a factor from one side. It does not leave each side with letters of its own.
+        is_foreign = len(keeps) > 2 and not any(keeps <= found.setting.reach(side) for side in found.terms[0].args)
+        yield Objection("no-meaning", reason, Size.NONE if is_foreign else Size.FACTOR, keeps)
+
+
+def _unread_word(link: Link, found: Interpretation) -> str | None:
+    """Capitals that stand together, and are neither matrices nor random variables, may be an abbreviation."""
+    plain = {parts(name).letter for name in found.unknown(found.terms[0]) - found.setting.random}
+    words = () if link.statement.section.has_matrices else _CAPITALS.findall(link.text)
+    return next((word for word in words if set(word) <= plain - set("XYZ")), None)
 
 
 def strays(evidence: Evidence, found: Interpretation) -> frozenset[str]:
@@ -148,6 +166,8 @@ def _other_uses(link: Link, found: Interpretation) -> Iterator[tuple[bool, Size,
     yield _has_stated_size(left) != _has_stated_size(right), Size.NONE, "one side is for a sample of a stated size"
     is_limited = link.is_first and _has_verbal_condition(at)
     yield is_limited, Size.SIGN, "its sentence limits it to a case that is put only in words"
+    is_changed = link.is_first and "changing" in at.paragraph.cues and bool(found.conventional)
+    yield is_changed, Size.SIGN, "its paragraph changes the set-up in words"
     yield is_described(link, found, "structured"), Size.SIGN, "it may rest on what the words say of its matrices"
     if link.stands_alone and all(side.op in ("sym", "mean") and not side.free for side in (left, right)):
         size = Size.FACTOR if at.maths.display or "asserting" in at.sentence.cues else Size.MARK
@@ -202,7 +222,7 @@ def _doubts(evidence: Evidence, link: Link, choices: Choices, found: Interpretat
         letters -= found.unknown(left)
     elif not link.stands_alone or is_rule:
         letters = {name for name in letters if "#" in name or not name.islower() or parts(name).accent}
-    if letters := letters | one_sided(found):
+    if letters := letters | one_sided(found) | _dropped(link, found):
         yield f"the text may have more to say of {listed(letters)}"
     if not at.sentence.cues.isdisjoint(LIMITING):
         yield "its sentence may limit it to a special case"
@@ -215,6 +235,13 @@ def _doubts(evidence: Evidence, link: Link, choices: Choices, found: Interpretat
         is_sure = name in found.firm and (found.model in evidence.ledger.models or is_formula(link, found))
         if name in link.names and not is_sure and not evidence.confirms(link, name, choices):
             yield f"no other step confirms what {listed({name})} is taken to mean"
+
+
+def _dropped(link: Link, found: Interpretation) -> set[str]:
+    """Letters with no formula that a later link of a chain gets rid of, as if it knew something of them."""
+    left, right = found.terms[0].args
+    gone = left.names - found.setting.reach(right) - found.setting.definitions.keys() - found.setting.size.names
+    return set(gone - own_names(found.model) if found.model else gone) if link.previous else set()
 
 
 def _is_worked_out(side: Term) -> bool:

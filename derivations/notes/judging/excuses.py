@@ -12,7 +12,7 @@ from derivations.notes.judging.unsaid import candidates
 from derivations.notes.reading.claims import Frame
 from derivations.notes.reading.evidence import Evidence
 from derivations.notes.reading.interpretation import Choices, Interpretation
-from derivations.notes.reading.ledger import Entry, Hypothesis
+from derivations.notes.reading.ledger import Entry, Hypothesis, Law
 from derivations.notes.reading.statements import EQUALS, Link
 from derivations.notes.reading.symbols import factors, has_moments, hatted, summands
 from derivations.notes.repair import Size
@@ -71,13 +71,17 @@ def other_readings(evidence: Evidence, link: Link, choices: Choices, frame: Fram
         if not (is_blind and found.model) and _holds_with(evidence, found, found.setting):
             doubted = [answer for _, answer in change if isinstance(answer, Entry) and answer.standing == "doubted"]
             condition = " and ".join(words.answer(key, answer, found) for key, answer in change)
-            weight = _weight(evidence, first, found, Size.NONE)
+            # What the same section has said of a variance outweighs what is customary.
+            laws = [first.questions[key].taken for key, _ in change if key.startswith("variance of")]
+            is_stated = any(isinstance(law, Law) and law.start in link.statement.section for law in laws)
+            usual = Size.MARK if is_stated else Size.SIGN if len(change) > 1 else Size.NONE
+            weight = _weight(evidence, first, found, usual)
             yield _excuse("other-reading", condition, weight, doubted[0].link if doubted else None)
 
 
 def further_assumptions(evidence: Evidence, link: Link, found: Interpretation) -> Iterator[Objection]:
     setting = found.setting
-    for facts, is_hinted in dict.fromkeys(candidates(link.statement, found)):
+    for facts, is_hinted in dict.fromkeys(candidates(evidence.ledger, link.statement, found)):
         needed = [fact for fact in facts if fact not in setting.assumptions]
         if needed and _holds_with(evidence, found, setting.assuming(*needed)):
             for fact in reversed(list(needed)):
@@ -129,6 +133,13 @@ def _has_number(side: Term) -> bool:
     return any(factor.op == "num" for _, term in summands(side) for factor in factors(term))
 
 
+def _gives_a_letter(evidence: Evidence, link: Link) -> bool:
+    """Whether it is β = Cov(X, Y) / Var(X): a formula in moments for a letter that has none."""
+    left = evidence.read(link, {}).terms[0].args[0]
+    is_free = left.op == "sym" and not left.args and not evidence.read(link, {}).setting.meaning(left.data)
+    return link.is_first and is_free and link.right.term is not None and has_moments(link.right.term)
+
+
 def _may_be_a_condition(evidence: Evidence, other: Link, link: Link) -> bool:
     """Whether an equation nearby is no identity, and says something of this step's symbols."""
     at = link.statement
@@ -148,7 +159,7 @@ def _may_be_a_condition(evidence: Evidence, other: Link, link: Link) -> bool:
         return False
     # An equation in letters of its own constrains nothing here, unless by forcing shapes.
     foreign = one_sided(found) - evidence.read(link, {}).setting.names - link.names
-    is_loose = other.role != "claim" or other.stands_alone or bool(one_sided(found))
+    is_loose = other.role != "claim" or other.stands_alone or bool(one_sided(found)) or _gives_a_letter(evidence, other)
     return is_loose and len(foreign) < (1 if at.section.has_matrices else 3)
 
 
@@ -174,7 +185,8 @@ def other_equations(evidence: Evidence, link: Link, choices: Choices, frame: Fra
             is_far = all(each.statement.paragraph is not link.statement.paragraph for each in links)
             is_gone = all(each.statement.passage is not link.statement.passage for each in links)
             usual = Size.NUMBER if is_gone or is_far else Size.MARK if source else Size.NONE
-            weight = _weight(evidence, first, found, usual)
+            is_definition = any(_gives_a_letter(evidence, each) for each in links)
+            weight = _weight(evidence, first, found, Size.NONE if is_definition else usual)
             condition = " and ".join(map(words.hypothesis, group))
             yield _excuse("needs-assumption", condition, weight, source)
 

@@ -63,6 +63,8 @@ class _Formula:
             return None
         is_led = "defining" in self.at.cues and link.stands_alone
         is_custom = self.convention is not None and not self.convention.firm and "asserting" not in self.at.cues
+        # R² = r² is a result; it is no way to define R.
+        is_custom = is_custom and not (link.right.term and link.right.term.op == "pow")
         is_verbatim = meaning is not None and meaning.body is self.entry.body
         if is_explicit(link) or (not old and (is_led or is_custom or is_verbatim)):
             link.role = "definition"
@@ -113,7 +115,9 @@ class _Formula:
             return Size.SIGN
         if self.is_firm:
             return Size.NUMBER if is_explicit(self.link) else Size.FACTOR
-        is_anew = is_explicit(self.link) or not self.old or self._is_rescaled() or self._is_relied_on()
+        if self._is_rescaled():
+            return Size.MARK
+        is_anew = is_explicit(self.link) or not self.old or self._is_relied_on()
         return Size.NUMBER if is_anew or "rival" in at.sentence.cues else Size.FACTOR
 
     def _is_rescaled(self) -> bool:

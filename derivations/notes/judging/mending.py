@@ -7,6 +7,7 @@ from typing import NamedTuple
 from derivations import prover
 from derivations.latex import Node, Reading, Vocabulary, readings
 from derivations.notes.judging.cautions import listed
+from derivations.notes.reading.budget import metered, size_of
 from derivations.notes.reading.claims import Frame, interpret, relations
 from derivations.notes.reading.defining import head_of
 from derivations.notes.reading.evidence import Evidence
@@ -25,6 +26,7 @@ from derivations.terms.term import ONE, ZERO, Term, by_key, equal, rewrite, sym
 
 _MAX_DEFINITIONS = 3
 _NEAR = 30
+_FOR_SHAPES = 8
 # How many of the passage's symbols may be the factor that was dropped.
 _COMMON = 8
 
@@ -74,8 +76,9 @@ class _Mender:
         was_zero = (self.evidence.shows(equal(old.args[1 - k], ZERO), self.found.setting) for old in self.found.terms)
         return self.sides[1 - k].term is not ZERO and not (k == self.first and any(was_zero))
 
-    def accept(self, k: int, tree: Node, size: Size) -> bool:
+    def accept(self, k: int, tree: Node) -> bool:
         edited = readings(tree, self.sides[k].vocabulary or Vocabulary())
+        self.evidence.budget.pay((k, edited[0].term), size_of(edited[0].term))
         if not has_value(edited[0].term) and self.link.sign != "~":
             return False
         if _cancellations(edited[0].term) > _cancellations(self.sides[k].readings[0].term):
@@ -84,19 +87,28 @@ class _Mender:
         if found and self.link.sign in ("<=", ">=") and not found.setting.random and not self.evidence.is_true(found):
             # An inequality such as Cauchy–Schwarz is plain in its own letters, and lost once they are unfolded.
             found = replace(found, setting=found.setting.undefining(*found.setting.definitions))
-        if found is None or not self._has_kept(k, found, size) or not (self.fits or fits(found)):
+        if found is None or not self.keeps <= found.setting.reach(*found.terms) or not self._now_fits(found):
             return False
         if not self.evidence.is_true(found) or self._is_void(min(k, 1), found):
             return False
         is_proved = all(prover.decide(claim, found.setting).verdict == "proved" for claim in found.terms)
         return is_proved and self._keeps_shapes(found)
 
-    def _has_kept(self, k: int, found: Interpretation, size: Size) -> bool:
-        """Whether the edit neither dropped a symbol that it must keep, nor brought in something to cancel it."""
-        is_large = k < 2 and size > Size.MARK
-        if not self.keeps or (is_large and k != self.first):
-            return not self.keeps
-        return k < 2 and self.keeps <= found.setting.reach(found.terms[0].args[1 - k] if is_large else found.terms[0])
+    def _now_fits(self, found: Interpretation) -> bool:
+        """Where the shapes did not fit, most edits leave it so, and that is quicker to see than to prove."""
+        if not self.fits:
+            self.evidence.budget.pay((found.terms, "shapes"), _FOR_SHAPES * size_of(found.terms[0]))
+        return self.fits or fits(found)
+
+    def largest_in(self, k: int) -> Size:
+        """How large an edit of this side, or this definition, could be evidence."""
+        if k > 1:
+            return Size.NONE if self.keeps else Size.OTHER
+        # A side that the link before has borne out is what the author meant.
+        is_borne_out = self.is_strict and (k, self.first) == (0, 1) and self.link.previous is not None
+        other = self.found.setting.reach(self.found.terms[0].args[1 - k])
+        is_kept = not self.keeps or (k == self.first and self.keeps <= other)
+        return Size.OTHER if is_kept and not is_borne_out else Size.MARK
 
     def _keeps_shapes(self, found: Interpretation) -> bool:
         """An edit must not win by making a vector of the step into a number."""
@@ -117,12 +129,18 @@ class _Mender:
         written = equal(sides[0][0].term, sides[1][0].term)
         if self.is_strict and len(set(rewrite(written, _in_order).args)) == 1:
             return None
-        if self.screen.rejects(written):
+        if self._is_screened(written):
             return None
         found = self.evidence.read_sides(self.link, sides, self.choices, self.frame)
         if found.terms == (written,):
             self.screen.learn(written, found.setting)
-        return None if self.screen.rejects(written) else found
+        return None if self._is_screened(written) else found
+
+    def _is_screened(self, claim: Term) -> bool:
+        is_rejected, work = metered(lambda: self.screen.rejects(claim))
+        if work:
+            self.evidence.budget.pay((claim, "screen"), work)
+        return is_rejected
 
     def _with_definition(self, entry: Entry, edited: list[Reading]) -> Interpretation | None:
         link, name = self.link, entry.head.data
@@ -197,11 +215,14 @@ def mend(
     common = [name for name, _ in link.statement.passage.census.most_common(_COMMON) if name.count("#") < 2]
     following = evidence.ledger.statements[link.position + 1 : link.statement.sentence.end][:_MAX_DEFINITIONS]
     common += [name for each in following for name in sorted(each.names) if "#" not in name][:_COMMON]
-    names = dict.fromkeys([*(model.estimates if model else ()), *common])
+    names = dict.fromkeys([*(model.estimates if model else ()), *common, *(model.parameters if model else ())])
     known = [to_latex(sym(name, *[i] * name.count("#"))) for name in names]
     known += [to_latex(factor) for factor in _factors_behind(mender.found)]
     around = Around(_sources(nearby), known, has_matrices=bool(mender.found.setting.shapes))
-    found = repair(_sources(mender.sides), mender.accept, first=first, around=around, largest=largest)
+    sources = [
+        each._replace(largest=min(largest, mender.largest_in(k))) for k, each in enumerate(_sources(mender.sides))
+    ]
+    found = repair(sources, mender.accept, first=first, around=around)
     if found is None:
         return None
     edit = mender.sides[found.source].maths.edit(found.start, found.end, found.new)

@@ -5,8 +5,9 @@ from itertools import combinations
 from typing import NamedTuple
 
 from derivations.notes.reading.interpretation import Interpretation
+from derivations.notes.reading.ledger import Ledger
 from derivations.notes.reading.statements import Statement
-from derivations.notes.reading.symbols import parts
+from derivations.notes.reading.symbols import bare, parts
 from derivations.terms.models import i
 from derivations.terms.setting import Assumption, Kind
 from derivations.terms.term import ONE, ZERO, Term, by_key, equal, mean, node, num, sym
@@ -23,12 +24,12 @@ class Candidate(NamedTuple):
     is_hinted: bool
 
 
-def candidates(at: Statement, found: Interpretation) -> Iterator[Candidate]:
+def candidates(ledger: Ledger, at: Statement, found: Interpretation) -> Iterator[Candidate]:
     free = by_key(frozenset().union(*[term.free for term in found.terms]))
     yield Candidate(_constraints(node("!=", a, b) for a, b in combinations(free[:4], 2)), True)
     for cue, facts in (*_of_data(at, found), *_of_matrices(at, found)):
         yield Candidate(facts, cue in at.paragraph.cues)
-    yield from _of_dummies(at, found)
+    yield from _of_dummies(ledger, at, found)
     yield from (Candidate(facts, False) for facts in _of_size(found))
     for facts in _of_laws(found):
         hints = {"standard"} if any(fact.kind == "variance" for fact in facts) else _OF_LAWS
@@ -88,13 +89,14 @@ def _of_data(at: Statement, found: Interpretation) -> Iterator[tuple[str, Facts]
         yield from ((cue, _constraints([equal(sym(name), ZERO)])) for name in parameters)
 
 
-def _of_dummies(at: Statement, found: Interpretation) -> Iterator[Candidate]:
+def _of_dummies(ledger: Ledger, at: Statement, found: Interpretation) -> Iterator[Candidate]:
     """A variable that is 0 or 1 is its own square."""
     names = [name for name in _arbitrary(found) if name.count("#") == 1 or name in found.setting.random]
     for name in [name for name in names if name.count("#") < 2 and parts(name).letter not in _NOISE][:3]:
         variable, is_customary = sym(name, *[i] * name.count("#")), parts(name).letter in ("D", "I")
-        if is_customary or "binary" in at.passage.cues | at.section.cues:
-            yield Candidate(_constraints([equal(variable**2, variable)]), is_customary or "binary" in at.paragraph.cues)
+        is_said = is_customary or ledger.said("once binary", bare(name), at.position) is not None
+        if is_said or "binary" in at.passage.cues | at.section.cues:
+            yield Candidate(_constraints([equal(variable**2, variable)]), is_said or "binary" in at.paragraph.cues)
 
 
 def _of_matrices(at: Statement, found: Interpretation) -> Iterator[tuple[str, Facts]]:

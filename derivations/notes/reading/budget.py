@@ -1,14 +1,16 @@
-"""A bound on the work for one step, counted by the size of what is put to the kernel and never by the clock."""
+"""A bound on the work for one step, counted by what is put to the kernel and what it does, never by the clock."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from functools import lru_cache
 
+from derivations.kernel.limits import meter
 from derivations.notes.reading.symbols import has_matrices
 from derivations.terms.setting import Setting
 from derivations.terms.term import Term
 
 # About a thousand plain identities.
 WORK_FOR_A_STEP = 60_000
+_ORDINARY = 100
 
 
 class BudgetError(Exception):
@@ -38,7 +40,17 @@ class Budget:
 
     def charge(self, key: Hashable, claim: Term, setting: Setting, times: int = 1) -> None:
         if key not in self._paid:
+            self.pay(key, times * cost(claim, setting))
+
+    def pay(self, key: Hashable, work: int) -> None:
+        if key not in self._paid:
             if self._left < 0:
                 raise BudgetError
             self._paid.add(key)
-            self._left -= times * cost(claim, setting)
+            self._left -= work
+
+
+def metered(question: Callable[[], bool]) -> tuple[bool, int]:
+    """Its answer, and the kernel's work on it beyond that of an ordinary step."""
+    start = meter.work
+    return question(), max(0, (meter.work - start) // meter.STEP - _ORDINARY)

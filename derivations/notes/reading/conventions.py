@@ -173,7 +173,7 @@ _OF_MATRICES: tuple[_Row, ...] = (
     ("J", "", False, lambda f: (node("ones", f.size) * node("transpose", node("ones", f.size)), None)),
     (r"\\iota", "", False, lambda f: (node("ones", f.size),)),
 )
-_GROUP = re.compile(r"(?:[nN]|(\\bar\{[yY]\}))_\{([01])\}")
+_GROUP = re.compile(r"(?:[nN]|(\\bar\{[yY]\}))_\{([01TC])\}")
 # A script that only says "by least squares".
 _LEAST_SQUARES = re.compile(r",?\s*\(?(?i:ols|ls|mco|mqo|kq)\)?$")
 
@@ -241,12 +241,11 @@ def of_fit(name: str, fit: Fit) -> Convention | None:
     return None
 
 
-def of_groups(name: str, fit: Fit) -> Convention | None:
+def of_groups(name: str, fit: Fit, dummy: Term) -> Convention | None:
     """Where the regressor is 0 or 1, the size and the mean response of each group."""
-    match, dummy = _GROUP.fullmatch(name), fit.model.regressor
-    if not match or dummy is None or dummy.op != "sym":
+    if not (match := _GROUP.fullmatch(name)):
         return None
-    inside = dummy if match[2] == "1" else 1 - dummy
+    inside = dummy if match[2] in "1T" else 1 - dummy
     return Convention(name, (fit.total(inside * fit.y) / fit.total(inside) if match[1] else fit.total(inside),))
 
 
@@ -294,7 +293,7 @@ def of_sequences(name: str, sequences: Mapping[str, str], size: Term) -> Convent
         return [sym(each, i) for each in found if each] if all(found) else []
 
     for pattern, key, firm, readings in _SCATTER:
-        if (match := re.fullmatch(pattern, name)) and (pair := named(match.groups())):
+        if (match := re.fullmatch(pattern, "SP_{xy}" if name == "SP" else name)) and (pair := named(match.groups())):
             a, b = pair[0], pair[-1]
             return Convention(key or name, readings(scatter(a, b, size), total(a * b, i, size), size), firm)
     if (match := _CORRELATION.fullmatch(name)) and (pair := named(match.groups() if match[1] else ("x", "y"))):
@@ -302,6 +301,14 @@ def of_sequences(name: str, sequences: Mapping[str, str], size: Term) -> Convent
         correlation = scatter(a, b, size) / _root(scatter(a, a, size) * scatter(b, b, size))
         return Convention(name, (correlation,) if match[1] else (correlation, None), firm=bool(match[1]))
     return None
+
+
+def of_weights(name: str, size: Term) -> Convention | None:
+    """Beside weights w_i, x̄_w is a weighted mean, and W may be their sum."""
+    weight = sym(member("w"), i)
+    if match := re.fullmatch(r"\\bar\{([xyXY])\}_\{w\}", name):
+        return Convention(name, (total(weight * sym(member(match[1]), i), i, size) / total(weight, i, size),))
+    return Convention(name, (None, total(weight, i, size))) if name == "W" else None
 
 
 def of_sample(name: str, sequence: str, size: Term) -> Convention | None:

@@ -93,6 +93,8 @@ _PHRASES = {
     "|factori[sz]*|partition*|triangular|diagonal|permutation|rotation|generali[sz]ed inverse|spans?|spanned",
     "moment": "mean|expect*|(co)?variance|deviation",
     "errors": "errors?|noise|disturbances?|observations|responses|errores|erreurs|erros|fehler*|störterm*",
+    "changing": "(?<!if )instead(?! of| we)|re-?cod*",
+    "correlation": "correlation*|corrélation*|korrelation*|correlaci*|correlaç*",
     "estimates": "estimat(e|es|or|ors)|coefficients?|slope|residuals?|regressors?|predictors?|features?",
     "predicting": "predic*|forecast*|(new|future) (\\w+ )?(observation|response|value|case|point)s?|prévi*|prognos*",
     "endogenous": "endog*|instrument*|measurement errors?|simultane*|omitted",

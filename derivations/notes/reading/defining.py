@@ -132,6 +132,8 @@ class Definitions:
         at, name = link.statement, key_of(head)
         if (body and is_number(body)) or (head.op == "sym" and _is_data(name, resolver)):
             return True
+        if head.op == "call" and any(arg.op == "sym" and parts(arg.data).above == "*" for arg in head.args):
+            return True  # The value of a function at its optimum.
         if name in self._defined:
             return body is not None and "case" in at.cues and "by definition" not in at.cues
         is_solved_for = at.joint in ("implies", "iff") and name in self.ledger.statements[at.position - 1].names

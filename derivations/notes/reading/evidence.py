@@ -1,11 +1,11 @@
 """Choosing among readings on the evidence of other steps, never of the step that a reading would rescue."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import islice
 
 from derivations import prover
 from derivations.latex import Reading
-from derivations.notes.reading.budget import Budget
+from derivations.notes.reading.budget import Budget, metered
 from derivations.notes.reading.claims import Frame, interpret, is_normal, relations, subject_of
 from derivations.notes.reading.interpretation import Choices, Interpretation, Question
 from derivations.notes.reading.ledger import Ledger
@@ -40,7 +40,7 @@ class Evidence:
     def __init__(self, ledger: Ledger) -> None:
         self.ledger = ledger
         self._readings: dict[tuple[Link, frozenset[tuple[str, Hashable]], Frame], Interpretation] = {}
-        self._truths: dict[Hashable, bool] = {}
+        self._truths: dict[Hashable, tuple[bool, int]] = {}
         self.budget = Budget()
         # The unstated assumptions that some step has been shown to need.
         self.needed: set[Assumption] = set()
@@ -81,14 +81,18 @@ class Evidence:
         self.budget.charge(key, claim, setting)
         if claim.op != "=":
             # The search for an inequality's certificate is long, and a sample often spares it.
-            if (key, "sample") not in self._truths:
-                self._truths[key, "sample"] = cross_check(claim, setting).status != "differs"
-            if not self._truths[key, "sample"]:
+            if not self._once((key, "sample"), lambda: cross_check(claim, setting).status != "differs"):
                 return False
             self.budget.charge((key, "search"), claim, setting, times=_SEARCH)
+        return self._once(key, lambda: prover.holds(claim, setting))
+
+    def _once(self, key: Hashable, question: Callable[[], bool]) -> bool:
         if key not in self._truths:
-            self._truths[key] = prover.holds(claim, setting)
-        return self._truths[key]
+            self._truths[key] = metered(question)
+        answer, work = self._truths[key]
+        if work:
+            self.budget.pay((key, "work"), work)
+        return answer
 
     def is_true(self, found: Interpretation) -> bool:
         return all(self.shows(claim, found.setting) for claim in found.terms)

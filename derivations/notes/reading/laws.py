@@ -13,6 +13,7 @@ from derivations.notes.reading.resolver import Resolver
 from derivations.notes.reading.symbols import (
     bare,
     conditions,
+    has_moments,
     member,
     moments_in,
     operands,
@@ -400,7 +401,7 @@ class Laws:
         is_only = is_only and not parts(variable.data).accent
         for kind, symbol, power in (("mean", mu, 1), ("variance", sigma, 2)):
             own = [f"{symbol.data}_{{{each}}}" for each in (letter, letter.swapcase())] + [symbol.data] * is_only
-            own = [name for name in own if name not in self.resolver.definitions]
+            own = [name for name in own if name not in self.resolver.definitions and not self._is_moment(name)]
             found = next((sym(name) for name in own if name in names or self.at.passage.census[name]), None)
             if found and (kind == "variance" or letter not in ERROR_LETTERS or found.data in names):
                 facts.append(
@@ -416,6 +417,12 @@ class Laws:
         if self._is_said("normal", variable.data):
             facts.append(Assumption("normal", (variable,)))
         return facts
+
+    def _is_moment(self, name: str) -> bool:
+        """Whether it is defined as a moment, which cannot then be defined by it."""
+        convention = self.resolver.convention(name)
+        bodies = [each.body for each in self.ledger.definitions(name, self.at.position)]
+        return any(body and has_moments(body) for body in (*bodies, *(convention.readings if convention else ())))
 
     def _is_said(self, cue: str, name: str) -> bool:
         """Whether the prose says this of a variable. Of a sample, once is enough."""

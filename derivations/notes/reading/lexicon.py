@@ -15,6 +15,7 @@ from derivations.latex.tree import EMPTY
 from derivations.notes.reading.ledger import Ledger
 from derivations.notes.reading.regressions import ERROR_LETTERS
 from derivations.notes.reading.statements import BOLD_CAPITAL, EQUALS, Link, Side, Statement
+from derivations.notes.reading.symbols import hatted
 from derivations.terms.term import N, Term, sym
 
 _SIZES = ("n", "N", "T", "m")
@@ -33,13 +34,14 @@ _MATRIX_V = re.compile(r"V\}?\s*\^\s*\{\s*-\s*1|\^\s*\{?2\}?\s*(\\\w+\s*\{)?\s*V
 _NUMBERED_REGRESSOR = re.compile(r"\\beta\}?_\{?([1-9])\}?\s*([xX])_(?:\1|\{\1\})")
 _DESIGN = re.compile(r"X\s*(\\hat\s*\{?)?\\beta\}?(?!\}?_)")
 _IDENTITY = re.compile(r"I\}?_\{?([kKpqmr])\b")
-_SAMPLE = re.compile(r"([A-Za-z])_\{?1\}?\s*,[^=]{0,20}?dots\s*,?\s*\1_\{?([mnMN])(?:_\{?(\w))?")
+_SAMPLE = re.compile(r"([A-Za-z])_\{?1\}?\s*,[^=]{0,20}?(?:dots|\.\.\.?)\s*,?\s*\1_\{?([mnMN])(?:_\{?(\w))?")
 _BOLD = re.compile(r"\\(?:mathbf|bm|boldsymbol|bf)\s*\{?\s*([A-Za-z])\b")
 _NEW_OBSERVATIONS = frozenset(
-    f"{letter}_{{{mark}}}" for letter in (*"xyXY", *ERROR_LETTERS) for mark in ("0", "n+1", "N+1", "T+1")
+    f"{letter}_{{{mark}}}"
+    for letter in (*"xyXY", r"\hat{y}", r"\hat{Y}", *ERROR_LETTERS)
+    for mark in ("0", "n+1", "N+1", "T+1")
 )
 _PREDICTED = re.compile(r"hat\s*\{?\s*[yY]\}?_\{?(0|[nNT]\s*\+\s*1)")
-_FROM_ZERO = re.compile(r"_\{\s*\w\s*=\s*0|\^\{\s*[nNT]\s*\+\s*1|_\{?0\}?\s*[,+].{0,30}dots")
 _OF_E = re.compile(r"\\(partial|nabla)\s*(_\S+\s*)?E\b")
 _LASTING = re.compile(r"[^a-z]*[A-Z][^a-z]*$|\\mathcal|\\ell")
 _CIRCLE = re.compile(r"2\s*(\\,)?\s*\\pi|\\pi\s*(\\sigma|/)|\\sqrt\s*\{\s*\\pi|\d\.\d+\s*\\pi")
@@ -65,7 +67,7 @@ def _is_no_plain_mean(letter: str, link: Link) -> bool:
 
 def _defined(statements: Sequence[Statement], vocabulary: Vocabulary) -> tuple[set[str], dict[str, Node]]:
     """The reserved letters, and the functions with their arguments, that stand alone on the left of an equation."""
-    names, functions = set(), {}
+    names, functions = set(), dict[str, Node]()
     # An E that is differentiated is an error function, and no expectation.
     is_loss = "E" in vocabulary.functions or any(_OF_E.search(side.tex) for each in statements for side in each.sides)
     for link in (link for statement in statements for link in statement.links[:1] if link.sign in EQUALS):
@@ -91,14 +93,16 @@ def _of_section(statements: Sequence[Statement], trees: list[Node], general: Voc
     names = names if len(names) > 1 else set()
     names |= {"V"} if general.matrices and _MATRIX_V.search(tex) else set()
     names |= {r"\pi"} if not _CIRCLE.search(tex) else set()
-    is_predicting = _PREDICTED.search(tex) or any("predicting" in each.passage.cues for each in statements)
-    names |= _NEW_OBSERVATIONS if is_predicting and not _FROM_ZERO.search(tex) else set()
     own, functions = _defined(statements, general)
     section = statements[0].section
     section.has_matrices = general.matrices and (
         bool(BOLD_CAPITAL.search(tex) or _DESIGN.search(tex)) or from_shape(Vocabulary(), trees).matrices
     )
     names |= {"X"} if section.has_matrices else set()
+    # y_0 is one more member of its sequence, and so is ŷ_0. A matrix has no such row.
+    is_predicting = _PREDICTED.search(tex) or any("predicting" in each.passage.cues for each in statements)
+    names |= _NEW_OBSERVATIONS if is_predicting and section.has_matrices else set()
+    fitted = {hatted(name) for name in general.sequences & {"y_{#}", "Y_{#}"} if is_predicting}
     # I_k is an identity of size k, unless k is summed over.
     counts = {
         letter
@@ -114,6 +118,7 @@ def _of_section(statements: Sequence[Statement], trees: list[Node], general: Voc
     return replace(
         general,
         names=general.names | names | own,
+        sequences=general.sequences | fitted,
         functions={**general.functions, **functions},
         size=size,
         sizes=sizes,

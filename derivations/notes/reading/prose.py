@@ -22,6 +22,7 @@ _ATTRIBUTE = re.compile(
 )
 _APPOSITION = re.compile(r"()\s*\(?\s*(symmetric|idempotent|fixed|constant|non-?random)\b")
 _NEGATED = re.compile(r"\b(not|n['’]t|without|nor|no longer|neither)\s+(\w+\s+){0,2}(indep|uncorr|normal|identic)")
+_UNUSED = re.compile(r"need|requir|\bus(e|ed|ing)\b|normal|identic")
 _MOMENT = re.compile(
     r"\b(with|has|have|having|and)\s+(a |an |the |common |finite |constant |population |unknown |known |same )*"
     r"((?P<mean>mean( vector)?|expectation|expected value)|(?P<deviation>standard deviation)"
@@ -84,8 +85,9 @@ def _laws(ledger: Ledger, sentence: Stretch, around: tuple[Stretch, ...], statem
     names = frozenset().union(*[_symbols(each) for each in statements if not each.links or each.links[0].sign == "~"])
     words = "".join(sentence.words).lower()
     cues = sentence.cues | frozenset().union(*[cues_in(link.label) for each in statements for link in each.links])
-    if _NEGATED.search(words):
-        cues = (cues - {"independent", "uncorrelated", "normal", "identical"}) | {"correlated"}
+    if negated := _NEGATED.search(words):
+        cues -= {"independent", "uncorrelated", "normal", "identical"}
+        cues |= set() if _UNUSED.search(negated[0]) else {"correlated"}
     is_set_up = not cues.isdisjoint({"supposing", "by definition", "identical"}) or len(statements) == 0
     end = paragraph.end if "case" in cues and "supposing" not in cues else block.end if is_set_up else paragraph.end
     if not names and "estimates" in cues and "errors" not in cues:

@@ -15,6 +15,7 @@ from derivations.notes.reading.models import convention_in, fit_of, models_for, 
 from derivations.notes.reading.regressions import Model
 from derivations.notes.reading.statements import Statement
 from derivations.notes.reading.symbols import (
+    bare,
     has_matrices,
     has_moments,
     has_value,
@@ -77,6 +78,8 @@ class Resolver:
         if self.imposed and self.imposed.has_model:
             return None
         models = models_for(self.ledger, self.at, self.names, self.has_matrices)
+        if models[0] is None and any(self._group(name, models[-1]) for name in self.names):
+            models.reverse()
         first = models[0]
         if first and self._is_of_one_sample(first, has_moments):
             return self.ask("model", [None], models[:-1])
@@ -183,6 +186,7 @@ class Resolver:
         defined = self.ledger.definitions(name, self.at.position)
         defined = [each for each in defined if each.head.op == "call" and len(each.head.args) == len(call.args)]
         entries = [each for each in defined if each.standing != "doubted"]
+        entries = [each for each in entries if each.start <= self.at.position] or entries
         if entries and name not in self.seen - self.definitions.keys():
             entry = self.found.entries[name] = self.ask(
                 name, entries, [each for each in defined if each not in entries]
@@ -289,7 +293,7 @@ class Resolver:
         ]
         first = sound[0] if sound else None
         if isinstance(first, Entry) and self._is_later_case(first):
-            return [*(readings or [None]), first], doubted
+            return [*readings, first] if readings else [None, first], doubted
         if isinstance(first, Entry) and first.standing == "stated":
             if first.link is None:
                 return [first], doubted
@@ -326,16 +330,19 @@ class Resolver:
         if self.model and name in own_names(self.model) and (self.model.is_matrix or not self.has_matrices):
             return convention_in(self.model, name, self.size, self.columns) if "#" in name else None
         found = convention_in(self.model, name, self.size, self.columns) if self.model else None
-        return found or self._vector(name) or self._statistic(name) or self._group(name)
+        return found or self._vector(name) or self._statistic(name) or self._group(name, self.model)
 
-    def _group(self, name: str) -> Convention | None:
-        fit = self._fit() if name.endswith(("_{0}", "_{1}")) and "binary" in self.at.passage.cues else None
-        return fit and conventions.of_groups(name, fit)
+    def _group(self, name: str, model: Model | None) -> Convention | None:
+        x = model.regressor if model and "binary" in self.ledger.cues else None
+        if model is None or x is None or x.op != "sym":
+            return None
+        is_dummy = "binary" in self.at.passage.cues or self.ledger.said("once binary", bare(x.data), self.at.position)
+        return conventions.of_groups(name, fit_of(model, self.size), x) if is_dummy else None
 
     @property
     def has_groups(self) -> bool:
         """Whether its passage speaks of the two groups of a regressor that is 0 or 1."""
-        return "binary" in self.at.passage.cues and any(map(self._group, self.at.passage.census))
+        return "binary" in self.ledger.cues and any(self._group(name, self.model) for name in self.at.passage.census)
 
     def _vector(self, name: str) -> Convention | None:
         """Among matrices, x is the column of the x_i; with an intercept, ȳ may be the column of that mean."""
@@ -351,6 +358,8 @@ class Resolver:
         return Convention(name, (column,) if sequence in self.names or self.model else (None, column))
 
     def _statistic(self, name: str) -> Convention | None:
+        if self.at.section.census[member("w")] and (weighted := conventions.of_weights(name, self.size)):
+            return weighted
         if not re.match(r"[SsLlrT]|\\(hat|mu|sigma|rho)", name):
             return None
         sequences, vocabulary = self._sequences(), self.at.sides[0].vocabulary if self.at.sides else None
@@ -363,6 +372,10 @@ class Resolver:
         letters = {each: sym(each) for each in self.names if len(each) == 1 and each != name}
         if found or name in self.ledger.in_laws:
             return found
+        if name == r"\rho" and "correlation" in self.ledger.cues:
+            capitals = sorted({parts(each).below or each for each in self.names} & set("UVWXYZ"))
+            pair = conventions.of_variables(rf"\rho_{{{''.join(capitals)}}}", {each: sym(each) for each in capitals})
+            return pair and Convention(name, (*pair.readings, None))
         return conventions.of_variables(name, {**{k.lower(): v for k, v in letters.items()}, **letters})
 
     def _sequences(self) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import re
 
+from derivations.latex.symbols import SPARE_INDICES
 from derivations.notes.reading import assuming
 from derivations.notes.reading.defining import Definitions, head_of, is_coordinate
 from derivations.notes.reading.ledger import Entry, Hypothesis, Ledger, Objective, before, enter
@@ -9,7 +10,7 @@ from derivations.notes.reading.regressions import minimised_model
 from derivations.notes.reading.resolver import resolver_at
 from derivations.notes.reading.statements import EQUALS, Link, Statement, Stretch
 from derivations.notes.reading.symbols import EXTREMA, factors, is_number, operands, parts
-from derivations.terms.term import ONE, ZERO, Term, equal, sym
+from derivations.terms.term import ONE, ZERO, Term, equal, index, node, sym
 
 _HYPOTHESIS_LABEL = re.compile(r"H\W*_?\W*[01aAoO]\W*:\s*$")
 _ARROWS = ("implies", "iff")
@@ -34,6 +35,8 @@ def _assign(ledger: Ledger, definitions: Definitions, link: Link) -> None:
         _note_open_model(ledger, link)
     elif _is_about_indices(link) or is_coordinate(link, ledger):
         _suppose(ledger, link, at.sentence)
+    elif _is_a_point(link):
+        _suppose(ledger, link, at.paragraph)
     elif link.sign == "~":
         assuming.read_distribution(ledger, link)
     elif _set_to_zero(ledger, link) or assuming.read_moment(ledger, link) or definitions.read(link):
@@ -53,7 +56,25 @@ def _is_about_indices(link: Link) -> bool:
     left, right = link.left.term, link.right.term
     if left is None:
         return link.statement.joint == "aside" or (link.left.error is None and not link.statement.maths.display)
-    return left.op == "index" or (right is not None and not left.args and not right.ops.isdisjoint(("list", "dots")))
+    return (
+        _pair_of_indices(link) is not None
+        or left.op == "index"
+        or (right is not None and not left.args and not right.ops.isdisjoint(("list", "dots")))
+    )
+
+
+def _pair_of_indices(link: Link) -> Term | None:
+    """t ≠ s, where each side alone was read as a plain letter."""
+    names = [side.term.data for side in (link.left, link.right) if side.term and side.term.op in ("sym", "index")]
+    is_pair = link.sign == "!=" and len(names) == 2 and all(name in {*"ij", *SPARE_INDICES} for name in names)
+    return node("!=", *map(index, names)) if is_pair else None
+
+
+def _is_a_point(link: Link) -> bool:
+    """ "At x_0 = x̄" says where a line is read off."""
+    left, right = link.left.term, link.right.term
+    is_regressor = left is not None and left.op == "sym" and not left.free and parts(left.data).letter in "xX"
+    return is_regressor and right is not None and right.op == "mean" and link.stands_alone and link.sign == "="
 
 
 def _scope(link: Link) -> Stretch | None:
@@ -93,7 +114,7 @@ def _unsaid_scope(ledger: Ledger, link: Link) -> Stretch | None:
 
 
 def _suppose(ledger: Ledger, link: Link, scope: Stretch) -> None:
-    link.role, relation, at = "hypothesis", link.relation, link.statement
+    link.role, relation, at = "hypothesis", _pair_of_indices(link) or link.relation, link.statement
     if relation is None or (relation.op == "=" and relation.args[0].op == "index" != relation.args[1].op):
         return
     enter(ledger.hypotheses[at.section], Hypothesis(relation, at.sentence.start, scope.end, link.place, link))

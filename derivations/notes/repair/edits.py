@@ -19,7 +19,7 @@ class Size(IntEnum):
     NONE = 0
     SIGN = 1
     MARK = 2  # An exponent, an accent, an index, a transpose or an inverse.
-    NUMBER = 3  # A number, or n for n - 1.
+    NUMBER = 3  # A number that is wrong or was dropped; n for n - 1; a dropped 1/n.
     FACTOR = 4  # A factor or a sum sign that is stray or was dropped; a member for its mean.
     OTHER = 5  # Another symbol, a stray term, a dropped divisor, a root.
 
@@ -103,7 +103,11 @@ class _Editor:
                     yield self.swap(MARK, factor, self.with_part(factor, cell, letter))
 
     def powers(self, factor: Node) -> Iterator[Edit]:
-        factor = factor.kids[1] if factor.kind == "applied" else factor
+        if factor.kind == "applied":
+            operator, factor = factor.kids
+            name, below, above = scripts(operator)
+            if above is not EMPTY:
+                yield self.swap(MARK, operator, self.text(name) + self.script("_", below))
         base, below, above = scripts(factor)
         written, transpose = self.text(factor), self.habits.transpose
         of_matrices = [transpose, "^{-1}"] if transpose else []
@@ -233,8 +237,9 @@ class _Editor:
                 yield self.swap(FACTOR, term, new)
                 continue
             if new in usual or habits.transpose or any(factor.kind == "big" for factor in factors):
+                size = NUMBER if new in (*habits.numbers, rf"\frac{{1}}{{{habits.size}}}") else FACTOR
                 yield self.swap(
-                    FACTOR, term, new + (r" \cdot " if factors[0].kind == "number" else " ") + written, message
+                    size, term, new + (r" \cdot " if factors[0].kind == "number" else " ") + written, message
                 )
             if new not in usual:
                 yield self.swap(FACTOR, term, f"{written} {new}", message)

@@ -92,6 +92,8 @@ def habits(texts: Sequence[tuple[str, Node]], known: Sequence[str], has_matrices
 
     x, y = "XY" if {"X", "Y"} & letters and not {"x", "y"} & letters else "xy"
     written = [tex[factor.start : factor.end] for tex, tree in texts for factor in operands_in(tree)]
+    sums = [(tex, term) for tex, tree in texts for term, _ in terms_in(tree) if term.parts("product")[:1]]
+    written += [f"({tex[term.start : term.end]})" for tex, term in sums if term.parts("product")[0].kind == "big"]
     written = [factor for factor in written if len(factor) < _MAX_FACTOR and r"\partial" not in factor]
     # What holds of x is often written of y too.
     short = [factor for factor in written if len(factor) < _SHORT]

@@ -19,11 +19,12 @@ _COMMAND_END = re.compile(r"\\[A-Za-z]+$")
 
 
 class Source(NamedTuple):
-    """An expression that may be edited: `tex[start:end]`."""
+    """An expression that may be edited, `tex[start:end]`, and the largest edit allowed."""
 
     tex: str
     start: int
     end: int
+    largest: Size = Size.OTHER
 
 
 class Around(NamedTuple):
@@ -83,14 +84,14 @@ def _least(tex: str, edit: Edit) -> Edit:
 
 
 def _candidates(
-    sources: Sequence[Source], trees: dict[int, Node], usage: Habits, first: int, largest: Size
+    sources: Sequence[Source], trees: dict[int, Node], usage: Habits, first: int
 ) -> Iterator[tuple[int, Edit]]:
     """Small edits first, and those that make the two sides more alike."""
-    pieces = [Counter(_PIECES.findall(tex, start, end)) for tex, start, end in sources[:2]]
+    pieces = [Counter(_PIECES.findall(tex, start, end)) for tex, start, end, _ in sources[:2]]
     ranked = []
     for k, tree in trees.items():
-        for edit in edits(sources[k].tex, tree, usage):
-            if edit.size > largest:
+        for edit in edits(sources[k].tex, tree, usage) if sources[k].largest else ():
+            if edit.size > sources[k].largest:
                 continue
             drift = 0
             if k < 2:
@@ -111,15 +112,14 @@ def _copies(other: Node, old: Node, new: Node) -> bool:
 
 def repair(
     sources: Sequence[Source],
-    accept: Callable[[int, Node, Size], bool],
+    accept: Callable[[int, Node], bool],
     words: Collection[str] = (),
     first: int = 1,
     around: Around = _NOTHING,
-    largest: Size = Size.OTHER,
 ) -> Repair | None:
     """The sources are the step's two sides, and then the bodies of the definitions that it uses.
 
-    `accept(k, tree, size)` says whether the step is proved with that tree for source k. Side `first` is the likelier
+    `accept(k, tree)` says whether the step is proved with that tree for source k. Side `first` is the likelier
     to hold the slip. An edit that only copies the other side is never offered.
     """
     trees = {k: tree for k, source in enumerate(sources) if (tree := _tree(source, words))}
@@ -128,8 +128,8 @@ def repair(
         [*[(sources[k].tex, tree) for k, tree in trees.items()], *context], around.known, around.has_matrices
     )
     tried: set[tuple[int, str]] = set()
-    for k, edit in _candidates(sources, trees, usage, first, largest):
-        tex, start, end = sources[k]
+    for k, edit in _candidates(sources, trees, usage, first):
+        tex, start, end, _ = sources[k]
         edit = _spaced(sources[k], edit)
         mended = tex[start : edit.start] + edit.new + tex[edit.end : end]
         if (key := (k, mended.replace(" ", ""))) in tried:
@@ -140,7 +140,7 @@ def repair(
         try:
             tree = parse(mended, words)
             is_copy = k < 2 and 1 - k in trees and _copies(trees[1 - k], trees[k], tree)
-            if not is_copy and accept(k, tree, edit.size):
+            if not is_copy and accept(k, tree):
                 message = " ".join(edit.message.split())
                 _, left, right, new, _ = _least(tex, edit)
                 whole = " ".join((tex[start:left] + new + tex[right:end]).split())

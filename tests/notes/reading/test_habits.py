@@ -228,7 +228,140 @@ CASES = {
     ),
     "weights constrained in passing": (r"No bias means $\sum c_i = 0$. So $\sum c_i (x_i + 1) = \sum c_i x_i$.", "GP"),
 }
-HABITS = ROLES | CHAINS | ROWS | NAMES | MODELS | LAWS | CASES
+SPREAD = r"\sigma^2 (1 + 1/n + (%s - \bar x)^2/S_{xx})"
+FORECASTS = {
+    **{
+        f"a new observation marked {mark}": (
+            LINE + rf"So $Var(y{mark} - \hat y{mark}) = {SPREAD % ('x' + mark)}$.",
+            "GP",
+        )
+        for mark in ("_0", "_{n+1}", "_{new}", "^*", "_h")
+    },
+    "a slip in the variance of a forecast": (
+        LINE + r"So $Var(y_{new} - \hat y_{new}) = \sigma^2 (1 - 1/n + (x_{new} - \bar x)^2/S_{xx})$.",
+        "GR",
+    ),
+    "a new observation is no new model": (
+        MATRIX + r"To predict, let $y_0 = x_0'\beta + \varepsilon_0$."
+        r" So $Var(y_0 - x_0'\hat\beta) = \sigma^2 (1 + x_0'(X'X)^{-1}x_0)$.",
+        "GGP",
+    ),
+    "a point on the line defines nothing": (
+        LINE + "At $x_* = \\bar x$ we have $Var(\\hat y_*) = \\sigma^2/n$.\n\n"
+        r"So $Var(\hat y_*) = \sigma^2 (1/n + (x_* - \bar x)^2/S_{xx})$, and never less.",
+        "GGPP",
+    ),
+}
+SLOPES = {
+    "a prime on a defined function": (
+        r"Let $Q(b) = \sum (y_i - b x_i)^2$. So $Q'(b) = -2 \sum x_i (y_i - b x_i)$ and $Q''(b) = 2 \sum x_i$.",
+        "GPR",
+    ),
+    "a gradient by the function's own argument": (
+        r"Let $L(w) = (Xw - y)^\top (Xw - y)$. So $\nabla L = 2 X^\top (Xw - y)$.",
+        "GP",
+    ),
+    "an error function called E": (
+        r"Let $E(m, b) = \sum (y_i - m x_i - b)^2$. So $\frac{\partial E}{\partial b} = -2 \sum (y_i - m x_i - b)$.",
+        "GP",
+    ),
+    "a function at its optimum is not defined anew": (
+        r"Let $m(k) = k^2 - 2ck$. With $k^* = c$ we get $m(k^*) = -c^2$, and $m'(k) = 2k - 2c$.",
+        "GGPP",
+    ),
+}
+WORDS = {
+    "a variance of the errors put in words": (
+        r"Take $y_i = \beta x_i + \varepsilon_i$, where the errors have variance $\sigma^2/w_i$."
+        r" So $Var(\hat\beta) = \sigma^2 \frac{\sum x_i^2/w_i}{(\sum x_i^2)^2}$.",
+        "GP",
+    ),
+    "a covariance matrix put in words": (
+        MATRIX
+        + r"Let the errors have covariance $\sigma^2 V$. So $Var(\hat\beta) = \sigma^2 (X'X)^{-1}X'VX(X'X)^{-1}$.",
+        "GP",
+    ),
+    "a variance function of the response": (
+        LINE + r"The variance is now $Var(Y | X = x_i) = \sigma^2/w_i$. So $Var(\sum w_i y_i) = \sigma^2 \sum w_i$.",
+        "GGP",
+    ),
+    "weights that get a formula only later": (
+        "We have $\\sum w_i x_i^2 = \\sum w_i x_i^2 + 0$ and $\\sum w_i x_i = n$.\n\nCounts give $w_i = 1/x_i$.",
+        "PUG",
+    ),
+    "the groups of a dummy": (
+        r"Take $y_i = \alpha + \beta D_i + u_i$, with $D_i$ 1 for members and 0 otherwise."
+        r" Then $\bar D = n_1/n$, $\hat\beta = \bar y_1 - \bar y_0$, and so $$\hat\alpha = \bar y_1$$",
+        "GPPR",
+    ),
+    "a coding that changes in words": (
+        r"Take $y_i = \alpha + \beta D_i + u_i$, with $D_i$ a dummy."
+        "\n\nCode the groups by signs instead. So $$\\hat\\beta = (\\bar y_1 - \\bar y_0)/2$$",
+        "GU",
+    ),
+    "other letters for a pair of indices": (LINE + r"So $Cov(y_t, y_s) = 0$ for $t \neq s$.", "GPG"),
+    "weighted means": (r"So $\sum w_i (x_i - \bar x_w) = 0$.", "P"),
+    "moments that are named": (
+        r"Let $\mu_X = E(X)$ and $\sigma_X^2 = Var(X)$. Then $E[X^2] = \sigma_X^2 + \mu_X^2$.",
+        "GGP",
+    ),
+    "a correlation with no subscript": (
+        r"With their correlation, $Var(X - Y) = \sigma_X^2 + \sigma_Y^2 - 2\rho\sigma_X\sigma_Y$.",
+        "P",
+    ),
+    "estimates may be correlated while the errors are not": (
+        LINE + r"The two estimates are correlated: $Cov(\hat\beta_0, \hat\beta_1) = -\bar x \sigma^2/S_{xx}$.",
+        "GP",
+    ),
+    "not to need independence is not to deny it": (
+        "Take a random sample $X_1, \\dots, X_n$ with variance $\\sigma^2$.\n\n"
+        r"The mean did not need independence. But $Var(\bar X) = \sigma^2/n$ does.",
+        "P",
+    ),
+    "a note is no denial": (r"We note that $\sum (x_i - \bar x)^2 = \sum x_i^2 + n \bar x^2$.", "R"),
+    "a denial ends at a semicolon": (
+        LINE + r"It is not true of each point; it is the mean that is linear, $E[y_i] = \beta_0 - \beta_1 x_i$.",
+        "GR",
+    ),
+    "a sum that is a whole number": (LINE + r"So $\sum h_{ii} = 2$.", "GP"),
+    "a column of ones is as long as the sample": (r"So $\iota (\iota'\iota)^{-1} \iota' = \frac1n \iota\iota'$.", "P"),
+}
+# True where the text means what it was not understood to say. Each is one edit from an identity.
+DOUBTS = {
+    "no repair strikes a term out": (
+        r"A random sample $X_1, \dots, X_n$ has variance $\sigma^2$, and $\rho$ ties each pair."
+        r" So $$Var(\bar X) = \frac{n\sigma^2 + n(n-1)\rho\sigma^2}{n^2}$$",
+        "U",
+    ),
+    "no repair takes away a letter that a formula brings in": (
+        MATRIX + r"With $V$ as in the last chapter, $$Var(\hat\beta) = \sigma^2 (X'X)^{-1}X'VX(X'X)^{-1}$$",
+        "GU",
+    ),
+    "no repair edits a side that was just proved": (
+        r"Each entry is a sign. So $$\frac1n \sum (\sigma z_i)^2 = \frac1n \sum z_i^2 \sigma^2 = \sigma^2$$",
+        "PU",
+    ),
+    "capitals that stand together may be a name": (r"So $$\frac{QT^2}{c} = c \left(\frac{QT}{c}\right)^2$$", "U"),
+    "a bar that is no mean": (
+        r"Write $\bar\theta$ for its mean. So $$E[(\hat\theta - \bar\theta)^2] = Var(\hat\theta)$$",
+        "U",
+    ),
+    "an autoregression": (
+        r"Let $u_t = \rho u_{t-1} + \varepsilon_t$. So $$Var(u_t - u_{t-1}) = 2(1 - \rho) Var(u_t)$$",
+        "GU",
+    ),
+    "a slope given by moments": (
+        r"The best line has $$\beta = \frac{Cov(X, Y)}{Var(X)}$$"
+        r" so $$Cov(Y - \beta X, X) = Cov(Y, X) - \beta Var(X) = 0$$",
+        "UPU",
+    ),
+    "an event": (MATRIX + r"To predict, take the event $$\hat y_0 - \delta \le y_0 \le \hat y_0 + \delta$$", "GUU"),
+    "a dropped 2 outweighs an assumption that would make its term idle": (
+        r"In general $Var(X + Y) = Var(X) + Var(Y) + Cov(X, Y)$.",
+        "R",
+    ),
+}
+HABITS = ROLES | CHAINS | ROWS | NAMES | MODELS | LAWS | CASES | FORECASTS | SLOPES | WORDS | DOUBTS
 
 
 @pytest.mark.parametrize("habit", HABITS)
