@@ -10,6 +10,8 @@ from derivations.latex.vocabulary import Vocabulary
 
 _CLOSING = {"(": ")", "[": "]", r"\{": r"\}", "|": "|", r"\|": r"\|", "{": "}", "<": ">"}
 _COMMAND_END = re.compile(r"\\[A-Za-z]+$")
+# M^0 centres, and β^0 is the true value.
+_MARKED_BY_ZERO = ("M", r"\beta", r"\theta")
 _LABEL_MARKS = ("*", r"\dagger", r"\circ", r"\perp")
 
 
@@ -80,7 +82,9 @@ def _raise(inner: Written, above: Node, vocabulary: Vocabulary) -> Written:
         or inner.name("#", spell(above)) in vocabulary.sequences
     ):
         count = len(parts)
-    elif above.is_("mark", "'") and inner.name(spell(inner.below), "'") in vocabulary.names:
+    elif (above.is_("number", "0") and inner.letter in _MARKED_BY_ZERO) or (
+        above.is_("mark", "'") and inner.name(spell(inner.below), "'") in vocabulary.names
+    ):
         count = 1
     else:
         count = next((at for at, part in enumerate(parts) if not _is_label(part, vocabulary)), len(parts))

@@ -186,11 +186,17 @@ class Failure:
         return bool(earlier and earlier.relation and not self.evidence.holds(earlier, self.choices, self.frame))
 
     def _mended(self, largest: Size, keeps: frozenset[str]) -> Mended | None:
-        """The search for a repair has a budget of its own."""
+        """Most small repairs need no hypothesis, and are found far sooner with none."""
+        is_supposed = bool(self.frame.hypotheses) and not self.is_row
+        small = self._mended_in(Frame(), min(largest, Size.NUMBER), keeps) if is_supposed else None
+        return small or self._mended_in(self.frame, largest, keeps)
+
+    def _mended_in(self, frame: Frame, largest: Size, keeps: frozenset[str]) -> Mended | None:
+        """A search for a repair has a budget of its own."""
         self.evidence.budget = Budget()
         try:
             first = int(not self._is_left_suspect())
-            return mend(self.evidence, self.link, self.choices, self.frame, largest, first, keeps)
+            return mend(self.evidence, self.link, self.choices, frame, largest, first, keeps)
         except BudgetError:
             return None
         finally:

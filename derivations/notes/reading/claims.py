@@ -5,8 +5,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from derivations.latex import Reading
+from derivations.notes.reading.completing import completed
+from derivations.notes.reading.draft import Draft
 from derivations.notes.reading.interpretation import Choices, Interpretation
-from derivations.notes.reading.laws import Laws
 from derivations.notes.reading.ledger import Hypothesis, Ledger, before
 from derivations.notes.reading.resolver import Resolver
 from derivations.notes.reading.statements import EQUALS, Link, Statement
@@ -99,14 +100,14 @@ def interpret(
     unknowns = (*frame.unknowns, *_varied(resolver))
     resolver.seen.update(unknowns, dict(frame.aliases))
     resolver.definitions |= {alias: Definition(sym(alias), resolver.read(sym(name))) for alias, name in frame.aliases}
-    laws = Laws(resolver, [resolver.read(term) for term in everything])
-    setting = laws.setting()
-    constraints = [Assumption("constraint", value=relation) for relation in laws.terms[len(terms) :]]
+    draft = Draft(resolver, [resolver.read(term) for term in everything])
+    setting = completed(draft)
+    constraints = [Assumption("constraint", value=relation) for relation in draft.terms[len(terms) :]]
     found = resolver.found
     found.sources |= {fact: each.place for fact, each in zip(constraints, hypotheses, strict=True)}
     found.known.update(unknowns)
     if frame.unknowns:
-        found.known |= setting.reach(*laws.terms[len(terms) :])
-    found.terms = tuple(laws.terms[: len(terms)])
+        found.known |= setting.reach(*draft.terms[len(terms) :])
+    found.terms = tuple(draft.terms[: len(terms)])
     found.setting = replace(setting, assumptions=(*setting.assumptions, *constraints))
     return found

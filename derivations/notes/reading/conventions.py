@@ -100,6 +100,10 @@ class Fit:
         return spread / self.total(spread**2)
 
     @cached_property
+    def all_ones(self) -> Term:
+        return node("ones", self.size) * node("transpose", node("ones", self.size))
+
+    @cached_property
     def solver(self) -> Term:
         design = self.model.regressors[0]
         return (node("transpose", design) * design) ** -1 * node("transpose", design)
@@ -169,8 +173,9 @@ _OF_MATRICES: tuple[_Row, ...] = (
     (rf"{_ERROR}|r", "", False, lambda f: (None, f.error, f.residual)),
     (r"[HP](_\{X\})?", "", False, lambda f: (f.hat, None)),
     (r"M(_\{X\})?", "", False, lambda f: (node("identity", f.size) - f.hat, None)),
+    (r"M[_^]\{0\}", "", False, lambda f: (node("identity", f.size) - f.all_ones / f.size, None)),
     ("[QR]", "", False, lambda f: (None, node("identity", f.size) - f.hat)),
-    ("J", "", False, lambda f: (node("ones", f.size) * node("transpose", node("ones", f.size)), None)),
+    ("J", "", False, lambda f: (f.all_ones, None)),
     (r"\\iota", "", False, lambda f: (node("ones", f.size),)),
 )
 _GROUP = re.compile(r"(?:[nN]|(\\bar\{[yY]\}))_\{([01TC])\}")
