@@ -141,6 +141,8 @@ class Lowering(Context):
         if body.kind == "list" and at.text in "([":
             return dots.matrix(self, [body.kids], at)
         if at.text == "<":
+            if body.kind not in ("list", "given", "relation"):
+                return symbols.averaged(self, body)
             if len(body.parts("list")) != 2:
                 raise at.error("an inner product has two vectors")
             return node("transpose", self.term(body.kids[0])) * self.term(body.kids[1])

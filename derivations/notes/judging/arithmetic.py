@@ -12,7 +12,7 @@ from flint import arb, fmpq
 
 from derivations.terms.term import Term
 
-Finding = Literal["as printed", "within rounding", "differs", "cannot"]
+Finding = Literal["as printed", "within rounding", "differs", "cannot", "no value"]
 
 _NUMERAL = re.compile(r"(\d*)(?:\.|\{,\}|(?<=\d),)(\d+)")
 _THOUSANDS = re.compile(r"(?<=\d)(?:\{,\}|\\,|,)(?=\d{3}(?!\d))")
@@ -128,7 +128,7 @@ def compare(relation: Term, left_tex: str, right_tex: str) -> Finding:
         units = [_units(sides[k], places[k], bool(places[1 - k])) if not all(is_whole) else places[k] for k in (0, 1)]
         loose = [_value(side, unit) for side, unit in zip(sides, units, strict=True)]
     except ArithmeticError:
-        return "cannot"
+        return "no value"
     if relation.op != "=":
         return _order(relation.op, exact[0] + -exact[1], loose[0] + -loose[1])
     shown = [loose[k] if _result(sides[k]) else exact[k] for k in (0, 1)]

@@ -33,6 +33,7 @@ from derivations.terms.term import MOMENTS, Term
 _UNDERSTOOD = frozenset(
     {"independent", "uncorrelated", "normal", "constant", "random", "symmetric", "equal variances", "regular"}
 )
+_MENTIONS = 12
 _LAG = re.compile(r"#?,?[st]-\w")
 _CAPITALS = re.compile(r"(?<![\\A-Za-z])[A-Z]{2,}")
 _INEQUALITIES = ("<", "<=", ">", ">=")
@@ -116,7 +117,14 @@ def of_symbols(evidence: Evidence, link: Link, found: Interpretation) -> Iterato
         keeps = unknown - strays(evidence, found)
         # One slip loses a factor from one side. It does not leave each side with letters of its own.
         is_foreign = len(keeps) > 2 and not any(keeps <= found.setting.reach(side) for side in found.terms[0].args)
-        yield Objection("no-meaning", reason, Size.NONE if is_foreign else Size.FACTOR, keeps)
+        size = Size.NONE if is_foreign else Size.SIGN if keeps & _named_in_words(evidence, link) else Size.FACTOR
+        yield Objection("no-meaning", reason, size, keeps)
+
+
+def _named_in_words(evidence: Evidence, link: Link) -> frozenset[str]:
+    """ "Write b for the slope": the symbols to which its paragraph gives a meaning that is no formula."""
+    near = evidence.ledger.statements[max(link.statement.paragraph.start, link.position - _MENTIONS) : link.position]
+    return frozenset().union(*[each.names for each in near if not each.links and "naming" in each.sentence.cues])
 
 
 def _unread_word(link: Link, found: Interpretation) -> str | None:
@@ -230,6 +238,14 @@ def _doubts(evidence: Evidence, link: Link, choices: Choices, found: Interpretat
         yield "its passage may be about another model or estimator"
     if any(not each.is_first and each.role == "value" for each in at.links) or _has_new_numerals(left, right):
         yield "it may be a worked example"
+    subject = (
+        found.entries.get(left.data) if link.is_first and left.op == "sym" and left.data not in found.firm else None
+    )
+    if subject and subject.start not in at.paragraph:
+        yield f"it may give {listed({left.data})} a new meaning"
+    after = next((each for each in at.links if each.previous is link and each.relation), None)
+    if link.is_first and after and evidence.holds(after, choices):
+        yield "the rest of its chain agrees with it, so it may rest on a set-up that was not understood"
     borrowed = [*found.conventional, *[name for name, entry in found.entries.items() if entry.start not in at.passage]]
     for name in borrowed:
         is_sure = name in found.firm and (found.model in evidence.ledger.models or is_formula(link, found))

@@ -149,6 +149,9 @@ def _may_be_a_condition(evidence: Evidence, other: Link, link: Link) -> bool:
         is_of_size = other.left.term is evidence.ledger.size
         if not is_of_size and not _has_number(link.right.term or ZERO) and is_formula(link, evidence.read(link, {})):
             return False  # The numbers of an example excuse no general formula.
+    is_of_law = other.relation and has_moments(other.relation) and not _gives_a_letter(evidence, other)
+    if is_of_law and not any(map(has_moments, at.terms)) and not evidence.read(link, {}).unknown(link.relation or ZERO):
+        return False  # What is said of a law does not bear on the algebra of a sample.
     is_later = other.position > at.position and other.statement.maths.display
     if other.role in ("definition", "model", "assumption") or (
         other.role == "claim" and (is_later or other.sign not in EQUALS)

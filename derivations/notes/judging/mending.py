@@ -14,7 +14,7 @@ from derivations.notes.reading.evidence import Evidence
 from derivations.notes.reading.interpretation import Choices, Interpretation
 from derivations.notes.reading.ledger import Entry
 from derivations.notes.reading.statements import Link, Side
-from derivations.notes.reading.symbols import factors, has_value
+from derivations.notes.reading.symbols import factors, has_moments, has_value
 from derivations.notes.repair import Around, Size, Source, repair
 from derivations.notes.repair.screen import Screen
 from derivations.notes.report import Fix
@@ -89,6 +89,8 @@ class _Mender:
             found = replace(found, setting=found.setting.undefining(*found.setting.definitions))
         if found is None or not self.keeps <= found.setting.reach(*found.terms) or not self._now_fits(found):
             return False
+        if _is_random(self.found) and has_moments(found.terms[0]) and not _is_random(found):
+            return False  # The mean of a constant is no repair.
         if not self.evidence.is_true(found) or self._is_void(min(k, 1), found):
             return False
         is_proved = all(prover.decide(claim, found.setting).verdict == "proved" for claim in found.terms)
@@ -167,9 +169,14 @@ def fits(found: Interpretation) -> bool:
     return True
 
 
+def _is_random(found: Interpretation) -> bool:
+    return not found.setting.random.isdisjoint(found.setting.reach(*found.terms))
+
+
 def _cancellations(term: Term) -> int:
-    """How many brackets such as (n - n) it has. An edit that makes one only strikes a term out."""
-    return sum(part.op == "add" and len(part.args) == 2 and part.args[1] is -part.args[0] for part in term.walk())
+    """How many parts such as (n - n) or s/s it has. An edit that makes one only strikes something out."""
+    pairs = [(part.op, *part.args) for part in term.walk() if len(part.args) == 2]
+    return sum((op == "add" and b is -a) or (op == "div" and b in factors(a)) for op, a, b in pairs)
 
 
 def _in_order(term: Term) -> Term:

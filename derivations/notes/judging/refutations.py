@@ -19,7 +19,7 @@ from derivations.notes.reading.interpretation import Choices
 from derivations.notes.reading.ledger import Hypothesis
 from derivations.notes.reading.solving import solving, supposed
 from derivations.notes.reading.statements import Link
-from derivations.notes.reading.symbols import has_moments, is_number
+from derivations.notes.reading.symbols import has_moments, is_number, moments_in
 from derivations.notes.repair import Size
 from derivations.notes.report import Fix
 from derivations.notes.sources.places import Place
@@ -176,7 +176,10 @@ class Failure:
         link, left = self.link, self.found.terms[0].args[0]
         is_asserted = link.statement.maths.display and "asserting" in link.statement.sentence.cues
         is_short = not is_asserted and size_of(self.found.terms[0]) <= _SHORT
-        is_plain = not self.found.setting.definitions and (is_short or left.ops.isdisjoint(_OPERATIONS))
+        is_of_model = self.found.model is not None and not link.names.isdisjoint(self.found.model.parameters)
+        is_rule = has_moments(left) and any(len(moment.names) > 1 for moment in moments_in(left))
+        is_plain = not (self.found.setting.definitions or is_of_model or is_rule)
+        is_plain = is_plain and (is_short or left.ops.isdisjoint(_OPERATIONS))
         return (is_plain and link.stands_alone and not self.is_row) or cautions.is_described(
             link, self.found, "idempotent"
         )

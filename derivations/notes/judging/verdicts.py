@@ -74,6 +74,8 @@ def _arithmetic(link: Link, relation: Term) -> Judged:
         return Judged(steps.step(link, "proved", reason="to the digits shown" if "." in link.text else ""))
     if finding == "within rounding":
         return steps.undecided(link, "rounding", "it is right only within the rounding of the numbers put in")
+    if finding == "no value":
+        return steps.undecided(link, "arithmetic", "a side has no value, or is too large to work out")
     is_label = link.stands_alone and all(side.op == "num" for side in relation.args)
     has_any_base = r"\log" in link.text
     if (

@@ -107,7 +107,13 @@ def _error(model: Model, like: Term) -> Term:
 def _is_spread(value: Term, resolver: Resolver) -> bool:
     """σ²/w_i, σ² x_i or σ² V: a multiple of σ² by something given, which varies or is a matrix."""
     others = [part for part in value.walk() if part.op == "sym" and part.data != r"\sigma"]
-    if r"\sigma" not in value.names or len(others) != 1 or not value.ops <= _OF_A_SPREAD or len(value.free) > 1:
+    is_named = value.op == "sym" and value.data in (r"\Sigma", r"\Omega") and "moment" in resolver.at.cues
+    if (
+        (r"\sigma" not in value.names and not is_named)
+        or len(others) != 1
+        or not value.ops <= _OF_A_SPREAD
+        or len(value.free) > 1
+    ):
         return False
     is_matrix = (
         resolver.at.section.has_matrices and others[0].data.lstrip("\\")[0].isupper() and "_" not in others[0].data
@@ -118,7 +124,7 @@ def _is_spread(value: Term, resolver: Resolver) -> bool:
 def read_spread(ledger: Ledger, at: Statement) -> None:
     """ "Let the errors have variance σ²/w_i" holds to the end of its section."""
     value = at.terms[0] if len(at.chain) == len(at.terms) == 1 else ZERO
-    if r"\sigma" not in value.names or "errors" not in at.sentence.cues:
+    if value.names.isdisjoint((r"\sigma", r"\Sigma", r"\Omega")) or "errors" not in at.sentence.cues:
         return
     if model := _model_for(value, resolver_at(ledger, at)):
         fact = assume(Setting(), equal(node("Var", _error(model, value)), value)).assumptions[-1]

@@ -157,6 +157,7 @@ _OF_ANY_FIT: tuple[_Row, ...] = (
     (rf"(\\hat\{{\\sigma\}}|s|S)(_\{{({_ERROR})\}})?|RSE", "", False, lambda f: (*_spreads(f), None)),
     (r"\\hat\{\\sigma\}[_^]\{MLE?\}", "", False, lambda f: (_root(f.residual_ss / f.size), None)),
     ("R", "", False, lambda f: (_root(1 - f.residual_ss / f.total_ss), _root(1 - f.residual_ss / f.raw_total_ss))),
+    (r"\\bar\{R\}|R_\{(?i:a|adj)\}", "", False, lambda f: (_root(1 - f.mean_square * (f.size - 1) / f.total_ss), None)),
     (r"h_\{#,?#\}", "", False, lambda f: (f.leverage,)),
     (r"h_\{#\}", "", False, lambda f: (f.leverage and substitute(f.leverage, {j: i}), None)),
 )

@@ -10,6 +10,11 @@ _IF = (
     "|as long as|only for|except (if|when|for|in|at|where)|si|cuando|caso|lorsque|quand|quando|wenn|falls(?! out)"
     "|если|когда"
 )
+_ERRORS_ARE = "(errors?|disturbances?|noise|error terms?) (are|is|be) (now |instead )?"
+_METHODS = (
+    "ridge|lasso|(weighted|generali[sz]ed|two.stage|total) least.squares|wls|gls|2sls|iv|instrumental variables?"
+    "|least absolute \\w+|lad|quantile|median regression|robust regression"
+)
 # A phrase matches whole words, whatever their case; * stands for the rest of a word.
 _PHRASES = {
     # The formula that follows gives a symbol its meaning.
@@ -72,8 +77,10 @@ _PHRASES = {
     "(zero|0) (or|and) (one|1)|bernoulli|binary|dumm(y|ies)|indicator|proportions?|0.1 (variable|population)"
     "|binomial|dichotom*",
     "independent": "independen(t|tly|ce)(?! variables?)|i\\.?i\\.?d\\.?|random sampl*|independientes?|indépendant*"
+    "|muestra aleatoria|zufallsstichprobe*|échantillon aléatoire|amostra aleatória"
     "|independentes?|unabhängig*|indipendenti|независим*",
-    "identical": "i\\.?i\\.?d\\.?|identically|random sampl*|same (distribution|population)|muestra aleatoria",
+    "identical": "i\\.?i\\.?d\\.?|identically|random sampl*|same (distribution|population)|muestra aleatoria"
+    "|zufallsstichprobe*|échantillon aléatoire|amostra aleatória",
     "uncorrelated": "uncorrelated|no (auto|serial )?correlation|not correlated|zero covariance|incorrela*|no correla*"
     "|non corrél*|unkorreliert*|некоррелир*",
     "correlated": "(?<!not )(auto|serially )?correlated|(?<!no )(autocorrelation|serial correlation)|cluster*"
@@ -93,7 +100,19 @@ _PHRASES = {
     "|factori[sz]*|partition*|triangular|diagonal|permutation|rotation|generali[sz]ed inverse|spans?|spanned",
     "moment": "mean|expect*|(co)?variance|deviation",
     "errors": "errors?|noise|disturbances?|observations|responses|errores|erreurs|erros|fehler*|störterm*",
-    "changing": "(?<!if )instead(?! of| we)|re-?cod*",
+    "naming": "writ(e|ing) \\S+ for|denot*|call|calling|stands? for",
+    "changing": "(?<!if )instead(?! of| we)|re-?cod*|new (slope|intercept|coefficient|estimate|fit)s?",
+    # The classical set-up is left, or taken up again.
+    "heteroskedastic errors": f"{_ERRORS_ARE}heteros[ck]ed*|(under|with|assume|suppose|allow( for)?) heteros[ck]ed*",
+    "correlated errors": f"{_ERRORS_ARE}(auto|serially )?correlated|errors? (now )?follows? an? (ar|ma|arma|autoreg*)"
+    "|(?<!no )(autocorrelated|serially correlated|ar\\(1\\)) (errors|disturbances)",
+    "another fit": f"(fit|fitted|fitting|estimate|estimated) (\\S+ ){{0,3}}(by|with|using|via) (the )?({_METHODS})"
+    f"|(be|denotes?) (the|an?) ({_METHODS}) (\\S+ ){{0,2}}(estimat*|slope|fit|coefficient*)",
+    "ordinary fit": "ordinary least.squares|ols|by least.squares",
+    "no intercept": "(with no|without( an| the| a)?|has no|(we|now) (drop|omit|remove) the).(intercept|constant term)"
+    "|(fit|force|regress)\\w* (\\S+ ){0,4}through (the )?origin",
+    "with intercept": "(with|include|including|add|restore) (an|the|a) (intercept|constant)|(intercept|constant) back",
+    "excepting": "unless|would|could|might|compar*|unlike|see (section|chapter)|later|next (week|lecture|chapter)",
     "correlation": "correlation*|corrélation*|korrelation*|correlaci*|correlaç*",
     "estimates": "estimat(e|es|or|ors)|coefficients?|slope|residuals?|regressors?|predictors?|features?",
     "predicting": "predic*|forecast*|(new|future) (\\w+ )?(observation|response|value|case|point)s?|prévi*|prognos*",

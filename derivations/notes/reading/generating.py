@@ -139,7 +139,8 @@ def assume_intercept(draft: Draft, model: Model) -> None:
     bodies = [*draft.terms, *[each.body for each in draft.resolver.definitions.values()]]
     design, ones = model.regressors[0], node("ones", draft.resolver.size)
     if design.data in draft.resolver.seen and any(not each.ops.isdisjoint(("mean", "ones", "sum")) for each in bodies):
-        has_one = "intercept" in draft.ledger.cues or any(draft.ledger.census[name] for name in (r"\beta_{0}", "mean"))
+        has_one = not draft.ledger.departure("intercept", draft.at.position)
+        has_one &= "intercept" in draft.ledger.cues or any(draft.ledger.census[name] for name in (r"\beta_{0}", "mean"))
         if design.data not in draft.resolver.definitions and draft.resolver.ask("intercept", [has_one], [not has_one]):
             hat = fit_of(model, draft.resolver.size).hat
             draft.add(Assumption("constraint", value=equal(hat * ones, ones)))

@@ -71,6 +71,17 @@ class Property:
     end: int
 
 
+Usual = Literal["mean", "variance", "uncorrelated", "least squares", "intercept"]
+
+
+@dataclass(frozen=True, eq=False)
+class Departure:
+    """A stretch in which something usual is given up. An empty one brings it back."""
+
+    start: int
+    end: int
+
+
 @dataclass(frozen=True, eq=False)
 class Stated:
     model: Model
@@ -154,6 +165,7 @@ class Ledger:
     # By cue and bare name; the name is empty where the prose gives none.
     properties: defaultdict[tuple[str, str], list[Property]] = field(default_factory=lambda: defaultdict(list))
     hypotheses: defaultdict[Stretch, list[Hypothesis]] = field(default_factory=lambda: defaultdict(list))
+    departures: defaultdict[str, list[Departure]] = field(default_factory=lambda: defaultdict(list))
     directed: list[Hypothesis] = field(default_factory=list)
     objectives: defaultdict[Stretch, list[Objective]] = field(default_factory=lambda: defaultdict(list))
     # Which reading of a convention the prose points to, as "residual sum of squares (SSR)" does.
@@ -204,6 +216,11 @@ class Ledger:
         """The latest such word on a bare name, if it still holds."""
         return next(
             (each for each in before(self.properties.get((cue, name), ()), position) if position < each.end), None
+        )
+
+    def departure(self, usual: str, position: int) -> Departure | None:
+        return next(
+            (each for each in before(self.departures.get(usual, ()), position)[:1] if position < each.end), None
         )
 
     def hypotheses_near(self, at: Statement) -> list[Hypothesis]:

@@ -166,7 +166,7 @@ def lower_all(ledger: Ledger, base: Vocabulary) -> Vocabulary:
     ledger.size = _size(trees, sym("?"))
     ledger.size = ledger.size if ledger.size.data in ("n", "N", "T") else N
     functions = {name: of for name, of in _defined(statements, base)[1].items() if _LASTING.match(name)}
-    general = replace(base, names=base.names | _COEFFICIENTS, size=ledger.size, functions=functions)
+    general = replace(base, names=base.names | _COEFFICIENTS | {r"\beta"}, size=ledger.size, functions=functions)
     general = learn(general, trees)
     for _, group in groupby(statements, key=lambda statement: statement.section):
         section, known = list(group), dict[str, tuple[Reading, ...]]()

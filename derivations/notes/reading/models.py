@@ -190,7 +190,10 @@ def models_for(ledger: Ledger, at: Statement, names: frozenset[str], has_matrice
     """The models that the statement may be about, the likeliest first. None is no model."""
     stated = before(ledger.stated, at.position) + after(ledger.stated, at.position)[:2]
     sources: dict[Model, Stated | None] = {}
-    for model, source in [*[(each.model, each) for each in stated], *[(each, None) for each in ledger.assumed]]:
+    # One that differs from a stated model only by its letter for the error is no rival to it.
+    twins = [replace(each.model, error=other.error) for each in stated for other in ledger.assumed]
+    assumed = [each for each in ledger.assumed if each not in twins or each.error in map(whole, names)]
+    for model, source in [*[(each.model, each) for each in stated], *[(each, None) for each in assumed]]:
         sources.setdefault(model, source)
     ranks = {}
     for model, source in sources.items():
@@ -202,22 +205,27 @@ def models_for(ledger: Ledger, at: Statement, names: frozenset[str], has_matrice
     usable: list[Model | None] = [model for model in models if ranks[model].explains]
     if not usable:
         return [None, *models[:1]]
-    return _with_variants(models[0], at, names, any(each.passage is at.passage for each in stated), usable)
+    is_stated = any(each.passage is at.passage for each in stated)
+    # Words that drop the intercept outweigh a model that has one, unless that is stated after them.
+    dropped = ledger.departure("intercept", at.position)
+    is_dropped = dropped is not None and not any(
+        dropped.start < each.start <= at.position and each.model.has_intercept for each in stated
+    )
+    variants = _with_variants(models[0], at, names, is_stated, is_dropped, usable)
+    invented = [each for each in ledger.assumed if is_dropped and each.has_intercept and each not in ledger.models]
+    return [each for each in variants if each not in invented or each is variants[0]]
 
 
 def _with_variants(
-    model: Model, at: Statement, names: frozenset[str], is_stated: bool, models: list[Model | None]
+    model: Model, at: Statement, names: frozenset[str], is_stated: bool, is_dropped: bool, models: list[Model | None]
 ) -> list[Model | None]:
     """Add the regressions that the words of the passage hint at."""
     if model.regressor is not None and model.has_intercept:
         origin = model.through_origin()
         heading = replace(at.passage, words=[]).cues
-        if (
-            "origin" in heading | at.paragraph.cues
-            and not is_stated
-            and not at.passage.census[model.estimates[0]]
-            and model.estimates[0] not in names
-        ):
+        is_hinted = "origin" in heading | at.paragraph.cues and not is_stated
+        is_hinted = is_hinted and not at.passage.census[model.estimates[0]]
+        if (is_hinted or is_dropped) and names.isdisjoint((model.estimates[0], *model.parameters[:1] * is_dropped)):
             models.insert(0, origin)
         elif "origin" in at.passage.cues | at.section.cues or not any(
             at.section.census[name] for name in (*model.estimates[:1], *model.parameters[:1], "mean")

@@ -19,10 +19,10 @@ _LAYOUT = frozenset(
 _SEQUELS = ("proof", "solution", "answer")
 _RUN_IN = re.compile(
     r"\W*(example|exercise|problem|question|theorem|lemma|proposition|corollary|remark|ejemplo|ejercicio|teorema"
-    r"|exemple|exercice|théorème|beispiel|aufgabe|satz)\s*(\d|[.:(])",
+    r"|exemple|exercice|théorème|beispiel|aufgabe|satz)\s*(\d|[.:(])|\\question\b",
     re.IGNORECASE,
 )
-_PART = re.compile(r"[\s*_]*(?i:part )?\(?[a-h]\)")
+_PART = re.compile(r"[\s*_]*(?i:part )?\(?[a-h]\)|\\part\b")
 _DECIMAL_COMMA = re.compile(r"\d,\d")
 _BREAK = re.compile(
     r"(\n\s*\n|(?<!\b[a-z]\.[a-z])(?<!\bEq)(?<!\beq)(?<!\bvs)(?<!\bcf)[.!?。](?=\s+[^a-z\s]|\s*$|\s*\n\s*\n))"

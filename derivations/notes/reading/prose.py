@@ -6,6 +6,7 @@ from itertools import pairwise
 from derivations.notes.reading.cues import cues_in
 from derivations.notes.reading.ledger import FOREVER, Law, Ledger, Property, enter
 from derivations.notes.reading.outline import Outline
+from derivations.notes.reading.regressions import ERROR_LETTERS
 from derivations.notes.reading.statements import Statement, Stretch
 from derivations.notes.reading.symbols import bare, has_value, variable_in
 from derivations.terms.setting import Assumption
@@ -23,6 +24,7 @@ _ATTRIBUTE = re.compile(
 _APPOSITION = re.compile(r"()\s*\(?\s*(symmetric|idempotent|fixed|constant|non-?random)\b")
 _NEGATED = re.compile(r"\b(not|n['’]t|without|nor|no longer|neither)\s+(\w+\s+){0,2}(indep|uncorr|normal|identic)")
 _UNUSED = re.compile(r"need|requir|\bus(e|ed|ing)\b|normal|identic")
+_ERRORS_HAVE = re.compile(r"\b(errors|disturbances) (have|has|with)\b")
 _MOMENT = re.compile(
     r"\b(with|has|have|having|and)\s+(a |an |the |common |finite |constant |population |unknown |known |same )*"
     r"((?P<mean>mean( vector)?|expectation|expected value)|(?P<deviation>standard deviation)"
@@ -109,6 +111,12 @@ def _moments(ledger: Ledger, statements: list[Statement]) -> None:
         if term is None or statement.links:
             continue
         start, place = statement.sentence.start, statement.maths.place()
+        if (
+            said
+            and _ERRORS_HAVE.search(statement.clause)
+            and not any(bare(each.data) in ERROR_LETTERS for each in subjects)
+        ):
+            continue  # It is theirs, and not that of the symbol before.
         if said and has_value(term):
             value = term**2 if said["deviation"] else term
             for subject in subjects:

@@ -87,6 +87,9 @@ def _assume_law(draft: Draft, name: str) -> None:
         answers = [*draft.stated(name, kind), *usual]
         if kind == "uncorrelated" and usual and _is_denied(draft, name):
             answers = [*draft.stated(name, kind), None, *usual]
+        if departure := is_error and draft.ledger.departure(kind, draft.at.position):
+            since = [law for law in draft.stated(name, kind) if law.start >= departure.start]
+            answers = list(dict.fromkeys([*since, None, *answers]))
         if answer := answers and draft.resolver.ask(f"{kind} of {name}", answers):
             fact = answer.fact if isinstance(answer, Law) else answer
             value = fact.value and draft.resolver.read(fact.value)
@@ -122,7 +125,9 @@ def _is_implied(draft: Draft, fact: Assumption) -> bool:
 
 
 def _is_denied(draft: Draft, name: str) -> bool:
-    return any(draft.ledger.said("correlated", each, draft.at.position) for each in (bare(name), ""))
+    ledger, position = draft.ledger, draft.at.position
+    is_of_error = draft.model and whole(name) == draft.model.error and ledger.departure("uncorrelated", position)
+    return bool(is_of_error) or any(ledger.said("correlated", each, position) for each in (bare(name), ""))
 
 
 def _of_error(draft: Draft, model: Model, error: Term) -> list[Assumption]:
@@ -203,7 +208,7 @@ def _relate(draft: Draft) -> None:
     for name in sequences:
         given = draft.given[True] if draft.model and whole(name) == draft.model.error else ()
         for kind in ("independent", "uncorrelated", "identical"):
-            has_varying_law = any(
+            has_varying_law = draft.ledger.departure("variance", draft.at.position) or any(
                 fact.value and fact.value.free and fact.subjects == (sym(name, i),) for fact in draft.facts
             )
             if (

@@ -162,7 +162,8 @@ def stated_model(left: Term, right: Term) -> Model | None:
     """The model, if the equation is y = β0 + β1 x + ε in any letters, for one observation or for all."""
     *systematic, noise = _terms(right) or [ONE]
     *scale, error = factors(noise)
-    if left in systematic or (left.op == "sym" and is_new_observation(left.data)):
+    is_recursive = left in systematic or (_letter(left) in ERROR_LETTERS and left.data in right.names)
+    if is_recursive or (left.op == "sym" and is_new_observation(left.data)):
         return None
     if not (systematic and _is_data(left) and _is_data(error) and error.args == left.args):
         return None

@@ -254,7 +254,9 @@ class Resolver:
             self.found.firm.add(name)
         if not entries and convention is None:
             return None
-        readings = list(range(len(convention.readings))) if convention else []
+        readings: list[int | None] = list(range(len(convention.readings))) if convention else []
+        if self.model and name in self.model.estimates and self.ledger.departure("least squares", self.at.position):
+            readings.insert(0, None)
         if convention and convention.key in self.ledger.named:
             readings = [self.ledger.named[convention.key], *readings[2:]]
         if convention and convention.key == "case" and self._has_deviations():
@@ -284,7 +286,7 @@ class Resolver:
         return is_capital and not averaged[member("x")] and not averaged[member("y")]
 
     def _answers(
-        self, entries: list[Entry], readings: list[int], convention: Convention | None
+        self, entries: list[Entry], readings: list[int | None], convention: Convention | None
     ) -> tuple[list[Entry | int | None], list[Entry | int | None]]:
         """A definition in this passage settles a name. One from elsewhere may have lapsed."""
         sound: list[Entry | int | None] = [each for each in entries if each.standing != "doubted"]
@@ -336,7 +338,13 @@ class Resolver:
         x = model.regressor if model and "binary" in self.ledger.cues else None
         if model is None or x is None or x.op != "sym":
             return None
-        is_dummy = "binary" in self.at.passage.cues or self.ledger.said("once binary", bare(x.data), self.at.position)
+        position = self.at.position
+        is_dummy = any(
+            self.ledger.said(cue, each, position) for cue, each in (("binary", ""), ("once binary", bare(x.data)))
+        )
+        is_dummy = (
+            is_dummy or "binary" in self.at.paragraph.cues or (bare(x.data) == "D" and "binary" in self.at.passage.cues)
+        )
         return conventions.of_groups(name, fit_of(model, self.size), x) if is_dummy else None
 
     @property

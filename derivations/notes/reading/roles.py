@@ -3,7 +3,7 @@
 import re
 
 from derivations.latex.symbols import SPARE_INDICES
-from derivations.notes.reading import assuming
+from derivations.notes.reading import assuming, departures
 from derivations.notes.reading.defining import Definitions, head_of, is_coordinate
 from derivations.notes.reading.ledger import Entry, Hypothesis, Ledger, Objective, before, enter
 from derivations.notes.reading.regressions import minimised_model
@@ -24,6 +24,7 @@ def assign_roles(ledger: Ledger) -> list[tuple[Link, Entry]]:
         definitions.read_labels(statement)
         assuming.read_spread(ledger, statement)
         for link in statement.links:
+            departures.read_relation(ledger, link)
             _assign(ledger, definitions, link)
         _open_rows(ledger, statement)
     return definitions.formulas

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from derivations.errors import InputError
 from derivations.latex import LatexError, Vocabulary, lower, parse
+from derivations.notes.reading import departures
 from derivations.notes.reading.defining import head_of
 from derivations.notes.reading.ledger import FOREVER, Entry, Hypothesis, Imposed, Law, Ledger, enter
 from derivations.notes.reading.lexicon import lower_all
@@ -52,6 +53,7 @@ class _Directions:
         for fact in facts:
             self.ledger.add_law(Law(fact, start, FOREVER, place))
         if not facts:
+            departures.read_directed(self.ledger, relation, start)
             self.ledger.directed.append(Hypothesis(relation, start, FOREVER, place))
 
 
@@ -68,6 +70,7 @@ def survey(document: Document, options: Options) -> Survey:
     ledger, unread = Ledger(text.statements), []
     vocabulary = lower_all(ledger, Vocabulary())
     read_prose(ledger, text)
+    departures.read_words(ledger, text)
     directions = _Directions(ledger, replace(vocabulary, sequences=vocabulary.sequences | {"x_{#}", "y_{#}"}))
     given = [("model", options.model), ("notation", options.notation)]
     for kind, value in (

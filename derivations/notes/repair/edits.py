@@ -81,6 +81,10 @@ class _Editor:
     def numbers(self) -> Iterator[Edit]:
         """Exponents, coefficients, and the numbers in subscripts and limits."""
         owners = {kid: part for part in self.parts if part.kind in ("script", "big") for kid in part.kids[-2:]}
+        # The 1 of n - 1 is told by its bracket.
+        shown = {
+            t.kids[0]: part for part in self.parts if part.kind == "add" and len(part.kids) == 2 for t in part.kids[1:]
+        }
         never_one = {part.kids[0] for part in self.parts if part.kind == "product" and part.kids[1].text != "/"}
         # To the power 1 or 0 is no way to write anything: `powers` drops an exponent instead.
         never_one |= {part.kids[2] for part in self.parts if part.kind == "script"}
@@ -92,7 +96,8 @@ class _Editor:
                     # A zero strikes a term out, unless it is a script or the whole side.
                     least = 2 if part in never_one else int(owner is part and part is not self.tree)
                     if other >= least and other != value:
-                        message = f"with {self.with_part(owner, part, str(other))} for {self.which(owner)}"
+                        whole = shown.get(part, owner) if len(self.text(shown.get(part, owner))) < _SHORT else owner
+                        message = f"with {self.with_part(whole, part, str(other))} for {self.which(whole)}"
                         yield self.swap(NUMBER if owner is part else MARK, part, str(other), message)
 
     def subscripts(self, factor: Node) -> Iterator[Edit]:
@@ -207,6 +212,9 @@ class _Editor:
             written, before = self.text(factor), factors[at - 1] if at else EMPTY
             if "_" in written and "big" not in (factor.kind, before.kind):
                 yield Edit(FACTOR, factor.start, factor.start, summation + " ", f"with {summation} before {written}")
+            if factor.kind == "big" and factor is not factors[-1]:
+                whole = self.tex[factor.start : term.end]
+                yield Edit(MARK, factor.start, term.end, rf"\left({whole}\right)^2", f"with the square of {whole}")
             if before.kind == "big" and factor is factors[-1] and scripts(factor)[2].is_("number", "2"):
                 inside = self.tex[before.start : term.end].rpartition("^")[0]
                 yield Edit(

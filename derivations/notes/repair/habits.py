@@ -80,6 +80,18 @@ def operands_in(tree: Node) -> list[Node]:
     ]
 
 
+def _from_inside(tex: str, tree: Node) -> Iterator[str]:
+    """What comes out of a moment or a square: from Var(aZ), a² and Var(Z); from (y - bx)², b²."""
+    for outer in operands_in(tree):
+        operator, bracket = outer.kids if outer.kind == "applied" else (EMPTY, outer)
+        if operator is not EMPTY or scripts(bracket)[2].is_("number", "2"):
+            for inner in operands_in(scripts(bracket)[0].kids[0]) if scripts(bracket)[0].kind == "group" else ():
+                text = tex[inner.start : inner.end]
+                if scripts(inner)[2] is EMPTY and inner.kind != "applied":
+                    yield rf"\left({text}\right)^2" if inner.kind == "frac" else f"{text}^2"
+                    yield from [f"{tex[operator.start : operator.end]}({text})"] * (operator is not EMPTY)
+
+
 def habits(texts: Sequence[tuple[str, Node]], known: Sequence[str], has_matrices: bool) -> Habits:
     """From the expressions around a step, and from other symbols that have a meaning there."""
     parts = [(tex, part) for tex, tree in texts for part in tree.walk()]
@@ -100,7 +112,10 @@ def habits(texts: Sequence[tuple[str, Node]], known: Sequence[str], has_matrices
     pairs = [(x, y), *permutations(sorted(letters & set("UVWXYZ"))[:2], 2)]
     mirrored = [re.sub(rf"(?<![A-Za-z]){a}(?![a-z])", b, factor) for a, b in pairs for factor in short]
     mirrored += [factor.replace(x + x, y + y) for factor in short]
-    usual = ["X", x, y, f"X{transpose}"] if transpose else [rf"\bar{{{x}}}", rf"\bar{{{x}}}^2", f"{x}_i", f"{y}_i"]
+    usual = [rf"\bar{{{x}}}", rf"\bar{{{x}}}^2", f"{x}_i", f"{y}_i", rf"({x}_i - \bar{{{x}}})"]
+    usual = ["X", x, y, f"X{transpose}", "(I - H)"] if transpose else usual
+    usual += [r"\frac{1}{2\sigma^2}"] * (r"\sigma" in letters and not letters.isdisjoint(("log", "ln", "exp")))
+    usual += [each for tex, tree in texts[:2] for each in _from_inside(tex, tree)]
     if transpose:  # Half of a product such as y'y may be all that is left of it.
         mirrored += [each.removesuffix(transpose) if each.endswith(transpose) else each + transpose for each in short]
     factors: dict[str, str] = {}

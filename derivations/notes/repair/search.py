@@ -106,7 +106,17 @@ def _candidates(
 
 def _copies(other: Node, old: Node, new: Node) -> bool:
     """Whether the edit made the side into the other one, or brought that in whole as a factor."""
-    had, has = (any(map(other.same, tree.parts("product"))) for tree in (old, new))
+    factors = other.parts("product")
+
+    def holds_it(tree: Node) -> bool:
+        runs = [tree] if len(factors) == 1 and not other.kids else tree.walk()
+        return any(
+            all(map(Node.same, factors, run[at:]))
+            for run in (part.parts("product") for part in runs)
+            for at in range(len(run) - len(factors) + 1)
+        )
+
+    had, has = holds_it(old), holds_it(new)
     return new.same(other) or (has and not had)
 
 

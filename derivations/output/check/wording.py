@@ -84,6 +84,8 @@ def why_not_shown(report: Report) -> str:
     """The reason for exit status 3."""
     if report.status != 3:
         return ""
+    if not report.files:
+        return "no file was checked: the settings exclude all that was named"
     if not report.steps and report.needs_a_proof:
         return "no step was found: there is no LaTeX maths with a relation sign"
     return (

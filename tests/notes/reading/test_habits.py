@@ -361,7 +361,49 @@ DOUBTS = {
         "R",
     ),
 }
-HABITS = ROLES | CHAINS | ROWS | NAMES | MODELS | LAWS | CASES | FORECASTS | SLOPES | WORDS | DOUBTS
+U = "The model is $y_i = \\beta_0 + \\beta_1 x_i + u_i$.\n\n"
+USUAL_VARIANCE, UNBIASED = "\n\n$$Var(\\hat\\beta_1) = \\sigma^2/S_{xx}$$", "\n\n$$E[\\hat\\beta_1] = \\beta_1$$"
+RESIDUALS = "\n\n$$\\sum \\hat u_i = 0$$"
+# What is customary is not taken for granted once the text has given it up.
+DEPARTURES = {
+    "correlated errors": (U + r"Suppose $Cov(u_i, u_j) = \rho\sigma^2$ for $i \ne j$." + USUAL_VARIANCE, "GGGU"),
+    "an autoregression of the errors": (U + r"Now $u_i = \rho u_{i-1} + v_i$." + USUAL_VARIANCE, "GUU"),
+    "a mean that is not zero": (U + r"Suppose $E[u_i] \neq 0$." + "\n\n$$E[\\hat\\beta_0] = \\beta_0$$", "GGR"),
+    "an endogenous regressor": (U + r"Here $Cov(x_i, u_i) \neq 0$." + UNBIASED, "GGU"),
+    "a directive that denies a custom": (U + r"<!-- betahat: assume Var(u_i) \neq \sigma^2 -->" + USUAL_VARIANCE, "GU"),
+    "heteroskedastic errors": (U + "The errors are heteroskedastic." + UNBIASED + USUAL_VARIANCE, "GPU"),
+    "equal variances again": (
+        U + "The errors are heteroskedastic.\n\nGo back to a constant variance." + USUAL_VARIANCE,
+        "GP",
+    ),
+    "a departure ends with its passage": (U + "The errors are heteroskedastic.\n\n# Next" + USUAL_VARIANCE, "GP"),
+    "a case ends with its paragraph": (U + "If the errors are heteroskedastic, beware.\n\nBut" + USUAL_VARIANCE, "GP"),
+    "an estimator named in words": (U + r"Let $\hat\beta_1$ be the ridge estimator." + UNBIASED, "GU"),
+    "a fit by weights": (U + "We fit by weighted least squares." + RESIDUALS, "GU"),
+    "a fit by absolute deviations": (U + "The line is fitted by least absolute deviations." + RESIDUALS, "GU"),
+    "an intercept that is dropped": (U + "We drop the intercept and fit by least squares." + RESIDUALS, "GU"),
+    "a design with no intercept": (
+        r"The model is $y = X\beta + u$, with no intercept. Let $e = y - X\hat\beta$. So $X'e = 0$. $$\sum e_i = 0$$",
+        "GGPU",
+    ),
+    "a new slope": (U + r"Multiply each $y_i$ by 100. The new slope is $$\hat\beta_1 = 100 S_{xy}/S_{xx}$$", "GU"),
+    "errors with a covariance matrix": (
+        MATRIX + r"Keep $X$, and let the errors have covariance matrix $\Sigma$."
+        r" $$Var(\hat\beta) = (X'X)^{-1}X'\Sigma X(X'X)^{-1}$$",
+        "GP",
+    ),
+    "a starred symbol that is used again": (
+        LINE + "Let $b^* = 2\\hat\\beta_1$.\n\nShe takes the gain."
+        " $$b^* = \\frac{S_{xy} - S_{xx}}{S_{xx}} = \\hat\\beta_1 - 1$$",
+        "GGUP",
+    ),
+    "a mean in angle brackets": (
+        r"$\sum (x_i - \langle x \rangle)^2 = n(\langle x^2 \rangle - \langle x \rangle^2)$",
+        "P",
+    ),
+    "the adjusted R squared": (LINE + r"So $\bar R^2 = 1 - \frac{n - 1}{n + 2}(1 - R^2)$.", "GR"),
+}
+HABITS = ROLES | CHAINS | ROWS | NAMES | MODELS | LAWS | CASES | FORECASTS | SLOPES | WORDS | DOUBTS | DEPARTURES
 
 
 @pytest.mark.parametrize("habit", HABITS)
