@@ -17,7 +17,7 @@ from derivations.prover import wording
 from derivations.steps import layout
 from derivations.steps.derivation import Derivation
 from derivations.terms.printing import to_latex
-from derivations.terms.term import Term, rewrite
+from derivations.terms.term import RELATIONS, Term, rewrite
 
 
 def _tex(term: Term, derivation: Derivation) -> str:
@@ -65,8 +65,10 @@ class Worked:
     def _laid_out(self) -> Document:
         if self.verdict == "proved":
             return layout.document(self.derivations, self.detail, self.blanks)
-        lines: list[Text] = [[Strong(f"{self.verdict}: "), self.derivation.statement], *self._why().values()]
-        return Document("", [Paragraph(line) for line in lines])
+        statement = self.derivation.statement
+        label = "no optimum" if self.verdict == "refuted" and statement.op not in RELATIONS else self.verdict
+        lines: list[Text] = [[Strong(f"{label}: "), statement], *self._why().values()]
+        return Document("", [*map(Paragraph, lines), *layout.Sheet().terms_of(self.derivation)])
 
     def _why(self) -> dict[str, str]:
         example, reason = self.derivation.counterexample, self.derivation.reason
@@ -87,6 +89,7 @@ class Worked:
             "result": _result(derivation),
             "statements": [_tex(statement, derivation) for statement in derivation.statements],
             "conditions": [_tex(condition, derivation) for condition in derivation.conditions],
+            "remarks": [plain(in_hand(sheet.words(each), derivation.notation.hand)) for each in derivation.remarks],
             "steps": [
                 {
                     "tex": _tex(step.relation, derivation),
@@ -107,7 +110,7 @@ class Worked:
     def save(self, path: str | Path, form: str | None = None, inputs: Sequence[Path] = ()) -> None:
         """In the format that the file's ending names, unless one is given."""
         path = Path(path)
-        form = form or ("json" if path.suffix.lower() == ".json" else format_of(path))
+        form = form or format_of(path, {".json": "json"})
         if form == "json":
             write_file(path, self.render(form), inputs)
         else:

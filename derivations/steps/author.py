@@ -209,7 +209,21 @@ class Author:
                 )
                 if meaning and gained[0] * gained[1] < 0:
                     reason = (equal(meaning.head, meaning.body), "; ", *reason)
+        for mirrored in self._mirrored(step):
+            reason = (*reason, "; ", self.notation.written(mirrored), " by symmetry")
         return replace(step, left=left, right=right, reason=reason)
+
+    def _mirrored(self, step: Step) -> Iterator[Term]:
+        """Each equation such as hⱼᵢ = hᵢⱼ that the step needs. The rules take the two for one."""
+        before, after = (
+            [part for part in self.context.places(side).get("sym", ()) if len(part.args) == 2]
+            for side in (step.left, step.right)
+        )
+        for part in before:
+            mirror = part.with_args(part.args[::-1])
+            gone = part not in after and mirror in after and self.context.alike(part, mirror)
+            if gone and not prover.holds(step.relation, self.setting.undefining(part.data)):
+                yield equal(part, mirror)
 
     def _distinct(self, steps: list[Step]) -> list[Step]:
         """In a notation two lines may be one. Each step that is left starts from the line as it was last written."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cache
 from itertools import product
 from typing import Any
@@ -117,11 +118,24 @@ class Context(Algebra):
                 outside = ZERO in at.values()
                 if not fits or (outside and old.op in MOMENTS):
                     continue
-                value = self.tidied(substitute(new, at))
+                value, cited = self.tidied(substitute(new, at)), source
+                if any(map(self.leaves, conditions)):
+                    if (conditional := self._given_the_regressors(source, conditions)) is None:
+                        continue
+                    cited, old = conditional, conditional.statement.args[0]
                 if (not conditions and not outside and self._carries_over(source)) or self.holds(equal(term, value)):
-                    found.append((value, self.cited(equal(old, new), source)))
+                    found.append((value, self.cited(equal(old, new), cited)))
                     break
         return tuple(found)
+
+    def _given_the_regressors(self, source: Lemma | Assumption, conditions: tuple[Term, ...]) -> Lemma | None:
+        """A moment that was shown with the regressors fixed is a conditional one where they are random."""
+        if isinstance(source, Assumption) or source.source == ABOVE:
+            return None
+        moment, value = source.statement.args
+        statement = equal(moment.with_args([*moment.args, *conditions]), value)
+        fits = any(fact.given == conditions for fact in self.setting.assumptions) and self.holds(statement)
+        return replace(source, statement=statement) if fits else None
 
     def cited(self, said: Term, source: Lemma | Assumption | None = None) -> Reason:
         """A relation as the reason for a step. With no source, the same derivation has shown it."""

@@ -4,18 +4,28 @@ from collections.abc import Mapping, Sequence
 from itertools import combinations_with_replacement
 
 from derivations import prover
-from derivations.steps.author import Author
+from derivations.steps.author import Author, NotShownError
 from derivations.steps.closed import shortest
+from derivations.steps.context import Context
 from derivations.steps.derivation import ABOVE, Lemma, Reason, Step, listed
 from derivations.steps.entries import Objective
 from derivations.steps.rules import differentiating, driven, sums
 from derivations.steps.rules.calculus import depends, with_values
-from derivations.terms.term import ZERO, Term, node
+from derivations.steps.search import LEAP
+from derivations.steps.signs import why_not_negative
+from derivations.terms.printing import to_text
+from derivations.terms.term import ZERO, Term, equal, node
 
 
 def second_order(
-    author: Author, objective: Objective, name: Term, gradient: Sequence[Term], solution: Mapping[Term, Term]
+    author: Author,
+    objective: Objective,
+    name: Term,
+    gradient: Sequence[Term],
+    solution: Mapping[Term, Term],
+    bounded: bool,
 ) -> None:
+    """If the variables are `bounded`, an optimum may lie on the boundary, whatever the second derivatives say."""
     context, over = author.context, objective.over
     hessian = _hessian(author, name, over, gradient)
     local = any(depends(entry, variable, context) for entry in hessian.values() for variable in over)
@@ -33,7 +43,7 @@ def second_order(
     for minor, value in zip(minors, values, strict=True):
         expanded = [Step(minor, value, ("expand the determinant, and write it in centred sums",))]
         author.say((), expanded if minor.op == "det" else author.chain(minor, value))
-    _conclude(author, objective, values, local)
+    _conclude(author, objective, values, local, bounded)
 
 
 def _hessian(
@@ -66,24 +76,53 @@ def _positive(author: Author, objective: Objective, claims: Sequence[Term]) -> l
     return next((c for c in choices if all(prover.holds(claim, author.supposing(*c)) for claim in claims)), None)
 
 
-def _conclude(author: Author, objective: Objective, minors: Sequence[Term], local: bool) -> None:
+def _conclude(author: Author, objective: Objective, minors: Sequence[Term], local: bool, bounded: bool) -> None:
     """Weights and penalties are taken to be positive where the signs need that, and the conclusion says so."""
     best = "maximum" if objective.maximise else "minimum"
     kind = f"a local {best}" if local else f"the {best}"
     signs = ["<" if objective.maximise and at % 2 == 0 else ">" for at in range(len(minors))]
     claims = [node(sign, minor, ZERO) for sign, minor in zip(signs, minors, strict=True)]
     weakened = [node(claim.op + "=", *claim.args) for claim in claims]
+    if local and any(author.context.holds(equal(minor, ZERO)) for minor in minors):
+        raise author.give_up(objective.function, "the second derivatives do not settle what the stationary point is")
     if (needed := _positive(author, objective, weakened)) is not None:
-        opening: Reason = ("If ", *needed, ", then wherever") if needed else ("Wherever",)
+        for minor in minors if local else ():
+            author.check(equal(minor / minor, 1))  # The test says nothing where it is zero.
+        shown = _signs_shown(author, weakened, needed)
+        opening: Reason = ("If ", *needed, ", then wherever") if needed and not shown else ("Wherever",)
         sign = "negative" if signs == ["<"] else "positive" if "<" not in signs else "alternate in sign"
         verb = ("this is " if len(minors) == 1 else "they are " if "<" not in signs else "they ") + sign
-        author.say((*opening, f" the solution is defined {verb}, so the solution is {kind}."))
+        none = ("it is not zero. So " if len(minors) == 1 else "none is zero. So ") * shown
+        author.say((*opening, f" the solution is defined{',' * shown} {none}{verb}, and the solution is {kind}."))
         return
-    if any(prover.holds(node("<=" if claim.op == ">" else ">=", *claim.args), author.setting) for claim in claims):
-        raise author.give_up(
-            objective.function, f"the second-order condition fails: there is no {best} at the stationary point"
-        )
+    for claim in claims:
+        if author.context.holds(wrong := node("<=" if claim.op == ">" else ">=", *claim.args)):
+            why = f"the second-order condition fails, since {to_text(wrong)}"
+            if local or bounded:
+                raise author.give_up(objective.function, f"{why}; a {best} on a boundary is not sought")
+            raise _no_optimum(author, objective, why)
     author.say((f"The solution is {kind} provided that ", *listed((claim,) for claim in claims), "."))
+
+
+def _signs_shown(author: Author, claims: Sequence[Term], needed: Sequence[Term]) -> bool:
+    """Give the reason for each sign, if there are several. Returns whether it did."""
+    if len(claims) == 1:
+        return False
+    setting = author.supposing(*needed)
+    context = Context(setting)
+    steps = []
+    for claim in [claim for claim in claims if claim.names]:
+        why = why_not_negative(claim.args[0] if claim.op == ">=" else context.write(-claim.args[0]), context)
+        steps.append(Step(claim.args[0], ZERO, why or LEAP, claim.op, leap=not why))
+    if steps:
+        author.say(("If ", *needed, ", then") if needed else ("Their signs are known:",), steps, setting)
+    return bool(steps)
+
+
+def _no_optimum(author: Author, objective: Objective, why: str) -> NotShownError:
+    """The second derivatives are the same everywhere, so where they have the wrong sign the matter is settled."""
+    reason = f"it has no single {'maximum' if objective.maximise else 'minimum'}: {why}"
+    return NotShownError(prover.Result("refuted", objective.function, author.setting, reason))
 
 
 def second_order_of_vector(author: Author, objective: Objective, slope: Term, solution: Term) -> None:
@@ -92,7 +131,8 @@ def second_order_of_vector(author: Author, objective: Objective, slope: Term, so
     best = "maximum" if objective.maximise else "minimum"
     needed = _positive(author, objective, [node(">=", gram, ZERO)])
     if needed is not None and rising == objective.maximise:
-        raise author.give_up(objective.function, f"the second-order condition fails: there is no {best}")
+        why = f"the second-order condition fails, since {to_text(gram)} is positive semidefinite"
+        raise _no_optimum(author, objective, why + "".join(f" when {to_text(each)}" for each in needed))
     words = (f"The matrix of second derivatives is a {'positive' if rising else 'negative'} multiple of ", gram)
     if needed is None:
         sign = "negative" if objective.maximise else "positive"

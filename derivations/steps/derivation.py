@@ -88,6 +88,8 @@ class Derivation:
     # Its name in the catalogue.
     name: str = ""
     about: Reason = field(default=(), repr=False)
+    # How the question was taken.
+    remarks: tuple[Reason, ...] = field(default=(), repr=False)
     verdict: str = "proved"
     reason: str = ""
     counterexample: Any = None

@@ -219,7 +219,6 @@ _MOMENTS = (
         "The covariance of two residuals",
         *(_cov(y, _at(fitted, j)), s2 * h_ij, _cov(fitted, _at(fitted, j)), s2 * h_ij),
         *(_cov(residual, _at(residual, j)), s2 * (node("delta", i, j) - h_ij)),
-        about=("Here ", node("delta", i, j), " is one if its two indices are equal, and zero otherwise."),
         hints=2,
     ),
     _entry(

@@ -9,11 +9,10 @@ from derivations.steps.closed import Arranger, closed_form, neatest
 from derivations.steps.context import Context
 from derivations.steps.derivation import ABOVE, Lemma, Reason, Step, listed
 from derivations.steps.joining import fused, link
-from derivations.steps.rules import through_the_model
+from derivations.steps.rules import driven, matrices, sums, through_the_model
 from derivations.steps.rules.change import together
-from derivations.terms.printing import to_text
 from derivations.terms.printing.names import accented
-from derivations.terms.term import MOMENTS, ZERO, Term, equal, fresh_index, node, substitute, sym, total
+from derivations.terms.term import MOMENTS, ONE, ZERO, Term, equal, fresh_index, node, substitute, sym, total
 
 _NO_FORM = "no closed form was found that holds for every sample"
 # A longer condition for a bias to vanish tells a reader nothing.
@@ -22,8 +21,6 @@ _LONGEST_CAUSE = 30
 
 def describe(author: Author, estimator: Term, target: Term | None = None) -> None:
     """With no target, it is taken to estimate the parameter that leaves the simplest bias."""
-    if not author.context.leaves(estimator):
-        raise InputError(f"{to_text(estimator)} does not depend on anything random, so it is not an estimator")
     if estimator.free or (target and (target.free or author.context.leaves(target))):
         raise InputError("an estimator can have no free index, and its target must be a fixed number or vector")
     if (estimator.args[0] if estimator.op == "pow" else estimator).op != "sym" or estimator.ops > {"sym", "pow", "num"}:
@@ -43,7 +40,9 @@ def describe(author: Author, estimator: Term, target: Term | None = None) -> Non
     except NotShownError as error:
         author.say((f"For its variance, {error.result.reason or _NO_FORM}.",))
         return
-    if target and bias and not author.context.is_matrix(estimator):
+    if target and bias and author.context.is_matrix(estimator):
+        _squared_error_matrix(author, estimator, target, variance, bias)
+    elif target and bias:
         _squared_error(author, estimator, target, variance, bias)
         figures = {
             "mean ": mean,
@@ -125,6 +124,10 @@ def _weights(author: Author, estimator: Term) -> Term | None:
     constant = closed_form(estimator - total(weight * data, at, setting.size), author.context)
     if constant is None or author.context.leaves(constant):
         return None
+    if "delta" in weight.ops:
+        author.check(equal(estimator, constant + total(weight * data, at, setting.size)))
+        _single_observations(author, estimator, data, weight)
+        return None
     heads = [
         old.head for old in setting.definitions.values() if old.head.args == (at,) and old.head.free == weight.free
     ]
@@ -133,16 +136,26 @@ def _weights(author: Author, estimator: Term) -> Term | None:
     words = ("It is linear in the ", data, ", with the weights ", head or ZERO, ".")
     if head is None:
         head = author.define(["w_{#}", "c_{#}", "a_{#}", "v_{#}"], weight, at)
-        deltas = [part for part in weight.walk() if part.op == "delta"][:1]
-        words = ("It is linear in the ", data, ". Define the weights ", equal(head, weight))
-        words += (
-            (", where ", deltas[0], " is one if its two indices are equal and zero otherwise.") if deltas else (".",)
-        )
+        words = ("It is linear in the ", data, ". Define the weights ", equal(head, weight), ".")
     linear = author.context.added([constant, total(head * data, at, setting.size)])
     author.check(equal(estimator, linear))
     author.say(words, author.chain(estimator, linear))
     author.statements.append(equal(estimator, linear))
-    return None if "delta" in weight.ops else linear
+    return linear
+
+
+def _single_observations(author: Author, estimator: Term, data: Term, weight: Term) -> None:
+    """Weights that pick out observations are told in words, since the moments are quicker taken without them."""
+    context, (at,) = author.context, data.args
+    deltas = [part for part in weight.walk() if part.op == "delta" and at in part.args]
+
+    def when(chosen: Term | None) -> Term:
+        return neatest(substitute(weight, {each: ONE if each is chosen else ZERO for each in deltas}), context)
+
+    places = {delta: {at: delta.args[delta.args[0] is at]} for delta in deltas}
+    own = [(substitute(when(delta), place), substitute(data, place)) for delta, place in places.items()]
+    told = listed([*[(value, " on ", member) for value, member in own], (when(None), " on each other ", data)])
+    author.say(("It is linear in the ", data, ", with the weight ", *told, "."))
 
 
 def _target(author: Author, estimator: Term, mean: Term) -> Term | None:
@@ -189,11 +202,17 @@ def _bias(author: Author, estimator: Term, mean: Term, target: Term) -> Term:
         if context.holds(equal(mean, target))
         else neatest(context.added(context.collected(context.summands(mean - target))), context)
     )
+    start, rules = context.added([mean, -target]), [matrices.shorten, sums.simplify, matrices.complete_the_inverse]
+    steps = driven(start, rules, context) if context.is_matrix(bias) else []
+    steps = steps if steps and context.size(steps[-1].right) < context.size(bias) else []
+    bias = steps[-1].right if steps else bias
     author.check(equal(error, bias))
     if bias is ZERO:
         author.say(("So it is unbiased for ", target, "."))
         return bias
-    author.say(("As an estimator of ", target, ", its bias is"), author.chain(error, bias))
+    author.say(
+        ("As an estimator of ", target, ", its bias is"), [*author.chain(error, start if steps else bias), *steps]
+    )
     author.conclude(equal(error, bias))
     if causes := _zeros(author, bias):
         author.say(("The bias vanishes if ", *listed(((cause,) for cause in causes), " or "), "."))
@@ -220,6 +239,27 @@ def _zeros(author: Author, bias: Term) -> list[Term]:
         if prover.decide(equal(bias, ZERO), author.supposing(cause)).verdict == "proved":
             causes.append(cause)
     return causes
+
+
+def _squared_error_matrix(author: Author, estimator: Term, target: Term, variance: Term, bias: Term) -> None:
+    def outer(column: Term) -> Term:
+        return Term("mul", (column, node("transpose", column)))
+
+    context, error = author.context, node("E", outer(estimator - target))
+    split = node("Var", estimator) + outer(node("E", estimator) - target)
+    value = context.added([variance, context.write(bias, matrices.turned(bias, context))])
+    if not context.holds(equal(error, value)):
+        author.say(("Its mean squared error is a matrix, for which no closed form was found.",))
+        return
+    steps = [
+        Step(error, split, ("it is the variance plus the bias times its transpose",)),
+        Step(split, value, ("from", Lemma(ABOVE, equal(split, value)))),
+    ]
+    author.check(equal(error, value))
+    author.say(
+        ("Its mean squared error is a matrix, whose trace is the mean squared distance from the target:",), steps
+    )
+    author.conclude(equal(error, value))
 
 
 def _squared_error(author: Author, estimator: Term, target: Term, variance: Term, bias: Term) -> None:

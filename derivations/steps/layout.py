@@ -7,29 +7,44 @@ from itertools import groupby
 from derivations.document import Block, Chain, Document, Heading, Line, Paragraph, Strong, Table
 from derivations.errors import InputError
 from derivations.steps.citations import Citations
-from derivations.steps.derivation import Derivation, Step, listed
+from derivations.steps.derivation import Derivation, Reason, Step, listed
 from derivations.steps.entries import ALIASES, PARTS
 from derivations.steps.premises import Premises
 
 DETAILS = ("full", "brief")
 _PART_OF = {entry.name: part for part in PARTS for entry in part.entries}
 _ACTIVITY = "Fill in each blank line. The reason beside it says what to do."
+_ALGEBRA = frozenset(
+    {
+        *("simplify", "rearrange", "reorder", "cancel", "factor", "multiply out", "use a common denominator"),
+        *("collect terms", "collect terms and factor", "equal terms cancel", "add and subtract equal terms"),
+        *("sum term by term", "sum term by term, and rearrange", "combine the sums"),
+        *("constants come out of the sum", "constants go inside the sum"),
+    }
+)
 _VOUCHED = (
     "Every step is proved for all sample sizes at which it is defined, and each result is checked on exact samples."
 )
 
 
+def _folded(reasons: Sequence[Reason]) -> Reason:
+    """Several reasons as one, in which only school algebra goes unnamed."""
+    named = [("algebra",) if len(reason) == 1 and reason[0] in _ALGEBRA else reason for reason in reasons]
+    *earlier, last = [reason for reason, _ in groupby(named)]
+    if not earlier:
+        return ("simplify",) if last == ("algebra",) else last
+    return (*listed(earlier, ", "), ", then ", *last)
+
+
 def briefly(steps: Sequence[Step]) -> list[Step]:
-    """The steps with each stretch of plain algebra folded into the step that follows it."""
+    """The steps with each stretch that cites nothing folded into the step that follows it."""
     kept: list[Step] = []
     waiting: list[Step] = []
     for step, following in zip(steps, [*steps[1:], None], strict=False):
         waiting.append(step)
         cites = bool(step.assumptions or step.lemmas or step.leap)
         if cites or following is None or following.sign != "=" or (step.follows and not kept):
-            # The last reason is the one that matters, and the others are plain algebra.
-            plain = ("algebra, then ", *step.reason) if cites else ("simplify",)
-            reason = step.reason if len(waiting) == 1 else plain
+            reason = step.reason if len(waiting) == 1 else _folded([each.reason for each in waiting])
             kept.append(replace(step, left=step.left if step.follows else waiting[0].left, reason=reason))
             waiting = []
     return kept
@@ -59,7 +74,12 @@ class Sheet:
 
     def setup(self, derivation: Derivation) -> list[Block]:
         """All that a reader must be told before the steps."""
-        return [*self._premises.model([derivation]), *self._premises.own(derivation)]
+        return [*self._premises.model([derivation]), *self.terms_of(derivation)]
+
+    def terms_of(self, derivation: Derivation) -> list[Block]:
+        """What its symbols mean, what is given, and how the question was taken."""
+        remarks = [part for each in derivation.remarks for part in (" ", *self.words(each))][1:]
+        return [*self._premises.own(derivation), *[Paragraph(remarks)] * bool(remarks)]
 
     def _numbered(self, derivations: Sequence[Derivation]) -> Iterator[Block]:
         """Results that cite each other, under the headings of the catalogue's parts."""

@@ -1,19 +1,20 @@
 """Solving first-order conditions by elimination. SymPy solves each; the kernel proves that each row follows."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from itertools import groupby
 
 from derivations import prover
 from derivations.steps.algebra import Product
 from derivations.steps.author import Author
-from derivations.steps.closed import closed_form, shortest
-from derivations.steps.context import stated
+from derivations.steps.closed import closed_form, has_raw_sums, shortest
+from derivations.steps.context import Context, stated
 from derivations.steps.derivation import ABOVE, Lemma, Reason, Step, listed
 from derivations.steps.entries import Objective
 from derivations.steps.rules import driven, moments, sums
 from derivations.steps.rules.calculus import ARITHMETIC, Disguise, depends, with_values
 from derivations.terms.printing import to_text
-from derivations.terms.setting import Assumption, Setting
+from derivations.terms.setting import Assumption, Definition, Setting
 from derivations.terms.term import ZERO, Term, equal, node
 
 _ORDINALS = ("first", "second", "third", "fourth")
@@ -21,6 +22,21 @@ _ORDINALS = ("first", "second", "third", "fourth")
 
 def _row(left: Term, right: Term, *reason: str | Term | Lemma | Assumption) -> Step:
     return Step(left, right, reason, follows=True)
+
+
+def distinct(rows: Sequence[Step], context: Context) -> list[Step]:
+    """The rows less each that says the same as the one before it."""
+    return [next(same) for _, same in groupby(rows, key=lambda row: context.shape(row.relation))]
+
+
+def solved_at(author: Author, solution: Mapping[Term, Term]) -> Setting:
+    """The setting in which each unknown has its value. One for σ² is one for σ."""
+    return author.setting.defining(
+        *[
+            Definition(unknown.args[0], node("sqrt", value)) if unknown.op == "pow" else Definition(unknown, value)
+            for unknown, value in solution.items()
+        ]
+    )
 
 
 class NormalEquations:
@@ -57,15 +73,19 @@ class NormalEquations:
         solution: dict[Term, Term] = {}
         for at, unknown in enumerate(self._unknowns):
             rows = [_row(zeros[at], ZERO, "the derivative in ", objective.over[at], " is zero")]
-            solving = self._for_vector if self._context.is_matrix(unknown) else self._for_number
+            solving = self._for_vector if self._context.is_matrix(unknown) else self.for_number
             rows += solving(zeros[at], unknown, solution)
             solution[unknown] = rows[-1].right
             self._mind_the_divisor(rows[-1], zeros[: at + 1])
             self._say((f"The {_ORDINALS[at]} is",) if at else opening, rows, zeros[: at + 1])
-        # The first unknown is an intercept as a rule, and is best left in terms of the others.
-        for at in range(len(solution) - 2, 0, -1):
+        # An intercept is best left in terms of the others, as is the first of many.
+        first = self._unknowns[0]
+        left_so = len(solution) > 2 or not has_raw_sums(solution[first])
+        for at in reversed(range(left_so, len(solution) - 1)):
             unknown, later = self._unknowns[at], self._unknowns[at + 1 :]
             value = with_values(solution[unknown], {each: solution[each] for each in later}, self._context)
+            if value is solution[unknown]:
+                continue
             solution[unknown] = shortest(value, self._context)
             put = _row(unknown, value, "put in ", *listed((each,) for each in later))
             self._say(("Going back,",), [put, _row(unknown, solution[unknown], "simplify")], zeros)
@@ -84,11 +104,7 @@ class NormalEquations:
         return self._author.supposing(*[equal(zero, ZERO) for zero in zeros], *self._divisors)
 
     def _say(self, words: Reason, rows: Sequence[Step], zeros: Sequence[Term]) -> None:
-        distinct = [rows[0]]
-        for row in rows[1:]:
-            if not self._context.alike(row.relation, distinct[-1].relation):
-                distinct.append(row)
-        self._author.say(words, distinct, self._supposing(zeros))
+        self._author.say(words, distinct(rows, self._context), self._supposing(zeros))
 
     def _moves(self, term: Term) -> bool:
         return any(depends(term, unknown, self._context) for unknown in self._unknowns)
@@ -121,7 +137,7 @@ class NormalEquations:
         ends = {part: steps[-1].right for part in holding if (steps := driven(part, rules, context))}
         return context.replaced(zero, ends.get)
 
-    def _for_number(self, zero: Term, unknown: Term, solution: dict[Term, Term]) -> list[Step]:
+    def for_number(self, zero: Term, unknown: Term, solution: dict[Term, Term]) -> list[Step]:
         left, right = self._sides(split := self._summed(zero, unknown))
         rows = [
             _row(

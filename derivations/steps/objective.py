@@ -1,6 +1,6 @@
 """From an objective to its optimum: the derivatives, the normal equations, and the second-order condition."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from derivations.errors import InputError
@@ -8,11 +8,12 @@ from derivations.steps.author import Author
 from derivations.steps.curvature import second_order, second_order_of_vector
 from derivations.steps.derivation import Step, listed
 from derivations.steps.entries import Objective
-from derivations.steps.normal_equations import NormalEquations
+from derivations.steps.normal_equations import NormalEquations, solved_at
+from derivations.steps.restrictions import Restrictions, restrictions
 from derivations.steps.rules import differentiating, driven
 from derivations.steps.rules.calculus import depends, with_values
 from derivations.terms.printing import to_text
-from derivations.terms.setting import Definition, Setting
+from derivations.terms.setting import Setting
 from derivations.terms.term import MOMENTS, ZERO, Term, equal, node, num
 
 MOST_VARIABLES = 4
@@ -21,10 +22,35 @@ MOST_VARIABLES = 4
 def optimise(author: Author, objective: Objective, statements: Sequence[Term] = ()) -> None:
     """With `statements`, those are what the derivation concludes; otherwise it concludes with the solution."""
     _check_variables(objective, author)
-    known, unknowns = author.setting, objective.optimum or objective.over
-    author.move_to(_freed(author, objective.over, unknowns), objective.function)
-    if objective.function.ops & MOMENTS and (author.setting.assumptions or objective.function.ops & {"Var", "Cov"}):
-        objective = replace(objective, function=author.evaluate(objective.function, ("First take the moments.",)))
+    known, whole = author.setting, objective
+    relations = restrictions(objective, author.context)
+    best = dict(zip(objective.over, objective.optimum or objective.over, strict=True))
+    author.move_to(_freed(author, objective.over, list(best.values()), relations), objective.function)
+    function, limits = objective.function, Restrictions(author, objective, relations)
+    if function.ops & MOMENTS and (author.setting.assumptions or function.ops & {"Var", "Cov"}):
+        function = author.evaluate(function, ("First take the moments.",))
+    function = limits.reduced(function)
+    unknowns = tuple(best[variable] for variable in limits.free)
+    objective = replace(objective, function=function, over=limits.free, optimum=whole.optimum and unknowns)
+    solution = _stationary(author, objective, bool(limits.bounds))
+    solution |= limits.recovered(solution)
+    solved = solved_at(author, solution)
+    limits.confirm(solved)
+
+    for statement in statements:
+        author.check(statement, solved)
+        # A name such as β̂₁ already has a meaning, with which the solution must agree.
+        if all(unknown.data in known.definitions for unknown in unknowns):
+            author.check(statement, known)
+    author.forget_conditions_on(*best, *best.values())
+    author.statements += statements or [equal(unknown, solution[unknown]) for unknown in best.values()]
+    if not statements and len(best) > 1:
+        _sum_up(author, {unknown: solution[unknown] for unknown in best.values()})
+
+
+def _stationary(author: Author, objective: Objective, bounded: bool) -> dict[Term, Term]:
+    """The one point at which the derivatives are zero, once it is seen to be the right kind of optimum."""
+    unknowns = objective.optimum or objective.over
     name = author.define([r"\ell", "L"] if objective.maximise else ["Q", "L"], objective.function)
     verb = "maximise" if objective.maximise else "minimise"
     variables = listed((variable,) for variable in objective.over)
@@ -35,21 +61,22 @@ def optimise(author: Author, objective: Objective, statements: Sequence[Term] = 
     equations = NormalEquations(author, unknowns)
     zeros = [equations.stripped(with_values(slope, at_optimum, author.context)) for slope in gradient]
     solution = equations.solve(objective, zeros)
-    solved = author.setting.defining(*[_definition(unknown, value) for unknown, value in solution.items()])
+    solved = solved_at(author, solution)
     for equation in zeros:
         author.check(equal(equation, ZERO), solved)
     if author.context.is_matrix(unknowns[0]):
         second_order_of_vector(author, objective, gradient[0], solution[unknowns[0]])
     else:
-        second_order(author, objective, name, gradient, solution)
+        second_order(author, objective, name, gradient, solution, bounded)
+    return solution
 
-    for statement in statements:
-        author.check(statement, solved)
-        # A name such as β̂₁ already has a meaning, with which the solution must agree.
-        if all(unknown.data in known.definitions for unknown in unknowns):
-            author.check(statement, known)
-    author.forget_conditions_on(*objective.over, *unknowns)
-    author.statements += statements or [equal(unknown, value) for unknown, value in solution.items()]
+
+def _sum_up(author: Author, solution: Mapping[Term, Term]) -> None:
+    """A value that is in terms of the others comes after them."""
+    later = [each for each, value in solution.items() if any(depends(value, one, author.context) for one in solution)]
+    outright = listed((equal(each, value),) for each, value in solution.items() if each not in later)
+    then = listed((equal(each, solution[each]),) for each in later)
+    author.say(("In summary, ", *outright, *(("; and from that, ", *then) if then else ()), "."))
 
 
 def _check_variables(objective: Objective, author: Author) -> None:
@@ -58,20 +85,26 @@ def _check_variables(objective: Objective, author: Author) -> None:
         raise InputError(f"give --over once for each of 1 to {MOST_VARIABLES} different variables")
     for variable in over:
         root = variable.args[0] if variable.op == "pow" and variable.args[1] is num(2) else variable
+        if root.op == "sym" and root.free:
+            raise InputError(
+                f"{to_text(variable)} stands for a whole sequence, and only numbers or one vector can be chosen; "
+                "to show that some weights are best, derive the inequality, with the constraints as givens"
+            )
         if root.op != "sym" or root.args or not depends(objective.function, root, author.context):
             raise InputError(f"{to_text(variable)} is not a variable of the objective, so it cannot be chosen")
     if len(over) > 1 and any(map(author.context.is_matrix, over)):
         raise InputError("choose one vector at a time; stack the vectors, or choose numbers")
 
 
-def _freed(author: Author, over: Sequence[Term], unknowns: Sequence[Term]) -> Setting:
+def _freed(author: Author, over: Sequence[Term], unknowns: Sequence[Term], relations: Sequence[Term]) -> Setting:
     """The setting in which the variables and their best values are arbitrary, and keep their shapes."""
     context = author.context
     shapes = dict(author.setting.shapes)
     if context.is_matrix(unknowns[0]):
         shapes |= {each.data: context.sides(unknowns[0]) for each in (*over, *unknowns)}
     names = [name for variable in (*over, *unknowns) for name in variable.names]
-    return replace(author.setting.undefining(*names), shapes=shapes)
+    facts = [fact for fact in author.setting.assumptions if fact.kind == "constraint" and fact.value in relations]
+    return replace(author.setting.without(*facts).undefining(*names), shapes=shapes)
 
 
 def _differentiate(author: Author, name: Term, function: Term, variable: Term) -> Term:
@@ -81,7 +114,3 @@ def _differentiate(author: Author, name: Term, function: Term, variable: Term) -
         raise author.give_up(function, f"the derivative with respect to {to_text(variable)} is out of reach")
     author.say((), steps)
     return steps[-1].right
-
-
-def _definition(unknown: Term, value: Term) -> Definition:
-    return Definition(unknown.args[0], node("sqrt", value)) if unknown.op == "pow" else Definition(unknown, value)

@@ -8,11 +8,12 @@ from derivations.steps.context import LAWS, stated
 from derivations.steps.derivation import Derivation, Lemma, listed
 from derivations.steps.entries import PARTS
 from derivations.terms.setting import Assumption, Definition, Setting
-from derivations.terms.term import MOMENTS, ONE, ZERO, Term, equal, fresh_index, node, substitute
+from derivations.terms.term import MOMENTS, ONE, ZERO, Term, equal, fresh_index, mul, node, substitute
 
 _ORDER = [entry.name for part in PARTS for entry in part.entries]
 _CITED = "These results are used; each is derived under the name beside it."
 _ALLOWED = "You may use these results."
+_DELTA = node("delta")
 
 
 def _needs_model(derivation: Derivation) -> bool:
@@ -66,6 +67,10 @@ class Premises:
         if facts:
             yield Paragraph("Suppose that:")
             yield Items([self._assumption(fact, derivation) for fact in facts])
+        deltas = [part for term in terms if "delta" in term.ops for part in term.walk() if part.op == "delta"]
+        if deltas and _DELTA not in self._stated:
+            self._stated.add(_DELTA)
+            yield Paragraph(["Here ", deltas[0], " is one if its two indices are equal, and zero otherwise."])
         if lemmas:
             yield Paragraph(_ALLOWED if self._handout else _CITED)
             yield Items([self._lemma(lemma, written(lemma.statement)) for lemma in lemmas])
@@ -76,6 +81,12 @@ class Premises:
 
     def _assumption(self, fact: Assumption, derivation: Derivation) -> list[Inline]:
         written, label = derivation.notation.written, f"({self._citations.label(fact)}) "
+        match fact.value:
+            # A covariance that is given for i ≠ j is kept as one formula for every pair.
+            case Term("=", (pair, Term("add", (Term("mul", (same, spread)), Term("mul", (other, *rest)))))) if (
+                same.op == "delta" and spread.op == "Var" and other is ONE - same
+            ):
+                return [label, written(equal(pair, mul(*rest))), " for ", node("!=", *same.args)]
         if fact.kind not in LAWS:
             return [label, written(stated(fact))]
         words = [label, "the ", *self._list(fact.subjects), f" are {LAWS[fact.kind]}"]

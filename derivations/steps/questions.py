@@ -13,11 +13,13 @@ from derivations.steps import catalogue
 from derivations.steps.algebra import Algebra
 from derivations.steps.author import Author, NotShownError
 from derivations.steps.context import Context, parts_of_moment
-from derivations.steps.derivation import Derivation, Lemma
+from derivations.steps.counterexamples import plainest
+from derivations.steps.derivation import Derivation, Lemma, listed
 from derivations.steps.entries import Objective
 from derivations.steps.estimator import describe
 from derivations.steps.objective import optimise
 from derivations.steps.relations import show
+from derivations.steps.remarks import other_case, remarks
 from derivations.terms.givens import assume
 from derivations.terms.notation import PRESETS, Notation
 from derivations.terms.notation import notation as find_notation
@@ -65,18 +67,26 @@ def derive(
         asked = _FUNCTION_HEAD.sub("", objective)
     over = [part for each in over for part in (re.split(r",(?![^{]*\})", each) if isinstance(each, str) else [each])]
     others = [*over, *[target] * (target is not None)]
-    claims, others, setting = _read(asked, others, given, course.setting(model), course)
+    start = course.setting(model)
+    claims, others, setting = _read(asked, others, given, start, course)
     if estimator is not None:
-        return _of_estimator(claims, others, setting, course)
+        return _of_estimator(claims, others, setting, start, course)
     if objective is not None:
         function = claims[0].args[1] if claims[0].op == "=" and claims[0].args[0].op == "sym" else claims[0]
         if function.op in RELATIONS:
             raise InputError("an objective is a formula, not an equation or an inequality")
         goal = Objective(function, tuple(others), _estimates(others), maximize is not None)
         title = "Maximising an objective" if goal.maximise else "Minimising an objective"
-        return _written(title, [function], setting, course, lambda author: optimise(author, goal))
+        derivation = _written(title, [function], setting, course, lambda author: optimise(author, goal))
+        return _with_remarks(derivation, [function], setting, start, others)
     known = None if given else _in_catalogue(claims, model, course)
-    return known or _of_formula(claims, setting, course)
+    return known or _with_remarks(_of_formula(claims, setting, course), claims, setting, start)
+
+
+def _with_remarks(
+    derivation: Derivation, asked: Sequence[Term], setting: Setting, start: Setting, chosen: Sequence[Term] = ()
+) -> Derivation:
+    return replace(derivation, remarks=remarks(asked, chosen, setting, start))
 
 
 def _read(
@@ -142,6 +152,12 @@ def _named(name: str, given: Sequence[Any], model: str, course: Notation) -> Der
         home = assume(home, course.term(relation))
     claims, _, setting = _read(course.lettered(statement), [], given, home, course)
     derivation = _of_formula(claims, setting, course)
+    conditions = next((fact.given for fact in setting.assumptions if fact.given), ())
+    if derivation.verdict == "undecided" and conditions and statement.op != "=":
+        known = listed((each,) for each in conditions)
+        about = ("Like the assumptions, this is conditional on ", *known, ", so whatever that settles is a constant.")
+        conditional = _of_formula([_conditioned(claim, conditions) for claim in claims], setting, course)
+        derivation = replace(conditional, about=about) if conditional.verdict == "proved" else derivation
     if derivation.verdict != "proved" and statement.op == "=" and statement.args[0].op in ("E", "Var", "Cov"):
         remark = (
             "Here ",
@@ -150,9 +166,15 @@ def _named(name: str, given: Sequence[Any], model: str, course: Notation) -> Der
             course.written(statement.args[1]),
             ".",
         )
-        about = remark if derivation.verdict == "refuted" else ()
-        return replace(_of_formula(statement.args[:1], setting, course), about=about)
-    return replace(derivation, title=found.title)
+        said = remark if derivation.verdict == "refuted" else ()
+        derivation = replace(_of_formula(statement.args[:1], setting, course), about=said)
+    else:
+        derivation = replace(derivation, title=found.title)
+    return _with_remarks(derivation, claims, setting, home)
+
+
+def _conditioned(claim: Term, conditions: Sequence[Term]) -> Term:
+    return rewrite(claim, lambda part: part.with_args([*part.args, *conditions]) if part.op in MOMENTS else part)
 
 
 def _in_catalogue(claims: Sequence[Term], model: str, course: Notation) -> Derivation | None:
@@ -218,7 +240,7 @@ def _written(
         with Author(setting, course, _usable(claims, setting, course)) as author:
             return author.derivation(title, write(author))
     except NotShownError as error:
-        result = error.result
+        result = plainest(error.result)
         statement = result.claim if result.verdict == "refuted" else claims[-1]
         return Derivation(
             title,
@@ -242,7 +264,9 @@ def _of_formula(claims: Sequence[Term], setting: Setting, course: Notation) -> D
     return _written("", claims, setting, course, write)
 
 
-def _of_estimator(claims: Sequence[Term], targets: Sequence[Term], setting: Setting, course: Notation) -> Derivation:
+def _of_estimator(
+    claims: Sequence[Term], targets: Sequence[Term], setting: Setting, start: Setting, course: Notation
+) -> Derivation:
     estimator = claims[0]
     if estimator.op == "=" and len(claims) == 1 and estimator.args[0].op in ("sym", "pow"):
         setting, estimator = assume(setting, estimator), estimator.args[0]
@@ -251,10 +275,11 @@ def _of_estimator(claims: Sequence[Term], targets: Sequence[Term], setting: Sett
     elif estimator.op in RELATIONS:
         raise InputError("an estimator is a formula, or a name set equal to one, as in \\tilde{\\beta} = ...")
     target = next(iter(targets), None)
-    return _written(
-        "The mean and variance of an estimator",
-        [estimator, node("Var", estimator), node("E", estimator)],
-        setting,
-        course,
-        lambda author: describe(author, estimator, target),
-    )
+    if setting.random.isdisjoint(setting.reach(estimator)):
+        hint = [to_text(part) if isinstance(part, Term) else str(part) for part in other_case(claims, start)]
+        why = f"{to_text(estimator)} does not depend on anything random, so it is not an estimator"
+        raise InputError(f"{why}. {''.join(hint)}" if hint else why)
+    asked = [estimator, node("Var", estimator), node("E", estimator)]
+    title = "The mean and variance of an estimator"
+    derivation = _written(title, asked, setting, course, lambda author: describe(author, estimator, target))
+    return _with_remarks(derivation, [*asked, *targets], setting, start)

@@ -37,6 +37,7 @@ OBJECTIVES = [
     (r"\sum (y_i - a - b x_i - c z_i)^2", "abc"),
 ]
 TWO = r"y_i = \beta_0 + \beta_1 x_{i1} + \beta_2 x_{i2} + u_i"
+THREE = r"y_i = \beta_0 + \beta_1 x_{i1} + \beta_2 x_{i2} + \beta_3 x_{i3} + u_i"
 UNBIASED = [r"\sum a_i = 1", r"\sum a_i x_i = 0"]
 LONGER = [
     {"what": "sigma-unbiased", "model": "hetero"},
@@ -49,6 +50,11 @@ LONGER = [
     {"estimator": "SSE/n", "model": "normal"},
     {"estimator": r"\hat\beta_1", "given": TWO},
     {"estimator": r"(X'X + \lambda I)^{-1} X'y", "model": "matrix"},
+    {"what": r"\operatorname{Var}(\frac{y_n - y_1}{x_n - x_1}) \ge \operatorname{Var}(\hat\beta_1)"},
+    {"what": "E[SSE]", "given": TWO},
+    {"estimator": r"\hat\beta_1", "given": THREE},
+    {"minimize": r"\sum (y_i - a - b x_i - c z_i - d w_i)^2", "over": list("abcd")},
+    {"estimator": r"\sum k_i^2 e_i^2", "model": "hetero"},
 ]
 QUESTIONS = {
     "named results": [{"what": name} for name in ENTRIES],

@@ -110,7 +110,6 @@ def test_a_question_may_be_in_sympy_or_in_a_course_notation():
 @pytest.mark.parametrize(
     ("estimator", "mean", "variance", "words"),
     [
-        (r"\frac{y_n - y_1}{x_n - x_1}", "β₁", "2 σ² / (xₙ − x₁)²", "unbiased for β₁"),
         (r"\bar y / \bar x", "β₁ + β₀/x̄", "σ² / (n x̄²)", "vanishes if β₀ = 0."),
         (r"\frac1n \sum y_i / x_i", "β₁ + (β₀/n) Σ 1/xᵢ", "(σ²/n²) Σ 1/xᵢ²", "β₀ = 0 or Σ 1/xᵢ = 0"),
         (r"S_{zy} / S_{zx}", "β₁", "σ² Szz / Szx²", "unbiased for β₁"),
@@ -198,8 +197,7 @@ def test_an_objective_is_minimised(objective, over, solution, words):
 @pytest.mark.parametrize(
     ("objective", "over", "reason"),
     [
-        (r"-\sum (y_i - b)^2", ["b"], "second-order condition fails"),
-        (r"a^2 - b^2", ["a", "b"], "second-order condition fails"),
+        (r"n \log b - b \sum x_i^2", ["b"], "second-order condition fails"),
         (r"\sum (y_i - a - b)^2", ["a", "b"], "no single solution"),
         (r"\sum (y_i - b)^4", ["b"], "no single solution"),
         (r"\sum |y_i - b|", ["b"], "out of reach"),
@@ -218,6 +216,8 @@ def test_what_has_no_plain_minimum_is_not_given_one(objective, over, reason):
         ({"what": "slope-varience"}, "did you mean slope-variance"),
         ({"minimize": r"\sum (y_i - b)^2"}, "--over"),
         ({"minimize": r"\sum (y_i - b)^2", "over": ["c"]}, "c is not a variable"),
+        ({"minimize": r"\sum a_i^2", "over": "a_i", "given": r"\sum a_i = 1"}, "aᵢ stands for a whole sequence"),
+        ({"estimator": r"\frac{y_n - y_1}{x_n - x_1}", "notation": "kutner"}, "writes the data as Xᵢ and Yᵢ"),
         ({"what": "slope", "model": "iid"}, "has no meaning in iid"),
         ({"what": r"\operatorname{Var}(b_1)"}, "try --notation kutner"),
         ({"what": r"E[\hat\beta_3]"}, "no meaning in this notation"),

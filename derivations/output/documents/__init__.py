@@ -1,7 +1,7 @@
 """Rendering a document: for the terminal, or as LaTeX, Markdown, one HTML page or PDF."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from derivations.document import Document, Figure
@@ -29,10 +29,13 @@ ENDINGS = {
 }
 
 
-def format_of(path: Path) -> str:
-    if path.suffix.lower() not in ENDINGS:
-        raise InputError(f"{path}: the name must end in .tex, .md, .html, .pdf or .txt, which chooses the format")
-    return ENDINGS[path.suffix.lower()]
+def format_of(path: Path, more: Mapping[str, str] | None = None) -> str:
+    """`more` holds the endings of any other formats that the caller can write."""
+    endings = {**ENDINGS, **(more or {})}
+    if path.suffix.lower() not in endings:
+        *others, last = [ending.replace(".rmd", ".Rmd") for ending in endings]
+        raise InputError(f"{path}: the name must end in {', '.join(others)} or {last}, which chooses the format")
+    return endings[path.suffix.lower()]
 
 
 def render(document: Document, form: str = "text", stem: str = "figure") -> str:

@@ -119,14 +119,19 @@ def _line(line: Line, alone: bool) -> str:
     def maths(tex: str) -> str:
         return to_mathml(rf"\displaystyle {tex}") if tex else ""
 
-    left = r"\Rightarrow\quad " * line.follows + (to_latex(line.left) if line.left else "")
+    left = to_latex(line.left) if line.left else ""
+    arrow = maths(r"\Rightarrow") * line.follows
     above = ""
     if alone and breaking.width(left) > _LEFT:
         above, left = f'<div class="above">{maths(left)}</div>', r"\quad"
     first, *rest = [""] if line.blank else breaking.rows(to_latex(line.right), _ROW, scale=False)
     right = maths(f"{{}} {LATEX_SIGNS[line.sign]} {first or '{}'}") + '<span class="blank"></span>' * line.blank
     right += "".join("<br>" + maths(rf"\qquad {{}} {row}") for row in rest)
-    cells = {"left": maths(left), "right": right, "reason": _text(line.reason)}
+    cells = {
+        "left": arrow + (f"<span>{maths(left)}</span>" if left else ""),
+        "right": right,
+        "reason": _text(line.reason),
+    }
     return above + "".join(f'<div class="{name}">{content}</div>' for name, content in cells.items())
 
 

@@ -60,7 +60,7 @@ _PREAMBLE = r"""\documentclass[11pt,fleqn]{article}
 \allowdisplaybreaks
 \begin{document}
 """
-BLANK = r"\underline{\hspace{17em}\vphantom{\Bigg|}}"
+BLANK = r"\underline{\hspace{17em}}\vphantom{\Bigg|}"
 
 
 def escape(text: str) -> str:
@@ -160,11 +160,18 @@ def chain_rows(lines: Sequence[Line], page: float, reason: Callable[[Text, float
     """The rows of an alignment, none wider than the page."""
     lefts = [r"\Rightarrow\quad " * line.follows + (to_latex(line.left) if line.left else "") for line in lines]
     rights = [BLANK if line.blank else to_latex(line.right) for line in lines]
-    margin = max(breaking.width(left) + 1.5 * line.follows for left, line in zip(lefts, lines, strict=True))
+    margin = max(map(breaking.width, lefts))
     widest = max(17 if right is BLANK else breaking.width(right) for right in rights)
     # A long left side gets a row to itself, so that it does not push the other rows off the page.
     apart = margin > 0.6 * page or (margin > page / 4 and margin + widest > page * (0.9 if any(lefts[1:]) else 0.6))
-    widths = [(1 if apart else margin) + 2.5 + (17 if right is BLANK else breaking.width(right)) for right in rights]
+    # Equations that follow from each other start at the margin, so that their arrows stand in a column.
+    arrows = any(line.follows for line in lines)
+    apart = apart or arrows
+    starts = [breaking.width(left) + 1 if arrows else 1 if apart else margin for left in lefts]
+    widths = [
+        start + 2.5 + (17 if right is BLANK else breaking.width(right))
+        for start, right in zip(starts, rights, strict=True)
+    ]
     room = page - 1 - max([width for width in widths if width < page - 14], default=page)
     rows = []
     for line, left, right in zip(lines, lefts, rights, strict=True):

@@ -87,13 +87,15 @@ def _block(block: Block, width: int) -> str:
 
 
 def _chain(chain: Chain, width: int) -> str:
-    lefts = ["⇒ " * line.follows + (to_text(line.left) if line.left else "") for line in chain.lines]
+    lefts = [to_text(line.left) if line.left else "" for line in chain.lines]
+    gutter = 2 * any(line.follows for line in chain.lines)
     rows = []
     if _cells(lefts[0]) > width // 3 and not any(lefts[1:]):
         rows, lefts[0] = ["  " + lefts[0]], "  "
     margin = max([size for size in map(_cells, lefts) if size <= width // 2], default=0)
     formulas = [
-        f"  {_pad(left, margin, 'r')} {TEXT_SIGNS[line.sign]} {_BLANK if line.blank else to_text(line.right)}"
+        f"  {_pad('⇒' * line.follows, gutter)}{_pad(left, margin, 'r')} {TEXT_SIGNS[line.sign]} "
+        + (_BLANK if line.blank else to_text(line.right))
         for left, line in zip(lefts, chain.lines, strict=True)
     ]
     # A formula that would crowd out the reasons has its reason on the next row.

@@ -54,6 +54,7 @@ ROUTINE = (
     matrices.two_by_two,
     matrices.rows_by_columns,
     sums.settle_delta,
+    sums.repeated_bracket,
     sums.unordered_pairs,
     matrices.trace,
     sums.pick_out,

@@ -64,6 +64,8 @@ def _derivative(body: Term, variable: Term, context: Context) -> Term:
         if depends(inner, variable, context):
             slope = ONE if inner is variable else node("diff", inner, variable)
             slope = _derivative(inner, variable, context) if inner.op == "add" else slope
+            if slope.op == "add" and all(part.scale < 0 for part in context.summands(slope)):
+                slope = -context.added(context.summands(-slope))
             product = context.product(disguise.shown(from_sympy(outer.diff(to_sympy(symbol)))) * slope)
             parts.append(context.merged(product, cancel=True))
     return context.added(parts)

@@ -38,10 +38,15 @@ def _expectation(term: Term, given: Given, context: Context) -> Term:
 @rule("E")
 def linearity(term: Term, context: Context) -> Change | None:
     (body,), given = parts_of_moment(term)
-    if not context.leaves(body, given):
-        return Change(body, ("a constant is its own mean",))
-    new = _expectation(body, given, context)
-    return None if context.alike(new, term) else Change(new, ("expectation is linear",))
+    new = _expectation(body, given, context) if context.leaves(body, given) else body
+    if context.alike(new, term):
+        return None
+    plain = "a constant is its own mean" if new is body else "expectation is linear"
+    if not given or not context.leaves(context.replaced(new, lambda part: ONE if part.op == "E" else None)):
+        return Change(new, (plain,))
+    known: Reason = ("what is known given ", *listed((each,) for each in given))
+    split = [f"{plain}, and "] * (new is not body and (body.op == "add" or "sum" in body.ops))
+    return Change(new, (*split, *known, " comes out"), (*split, *known, " goes inside"))
 
 
 @rule("Var")
@@ -184,6 +189,9 @@ def law(term: Term, context: Context) -> Change | None:
     subject = term.args[0]
     for fact in context.facts(("mean" if term.op == "E" else "variance",), [subject.data] * (subject.op == "sym")):
         pattern = fact.subjects[0]
+        # What is assumed given a random x says something with no condition only by iterated expectations.
+        if len(term.args) == 1 and any(map(context.leaves, fact.given)):
+            continue
         if fact.value is not None and (pattern is subject or all(arg.op == "index" for arg in pattern.args)):
             new = Definition(pattern, fact.value).at(subject.args)
             if context.holds(equal(term, new)):

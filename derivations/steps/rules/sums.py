@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from itertools import permutations
 
 from derivations.steps.algebra import Product, is_deviation, is_whole
 from derivations.steps.closed import closed_form, neatest
@@ -64,6 +65,20 @@ def constants_out(term: Term, context: Context) -> Change | None:
     if left == Product() or inside == Product():
         return None
     return Change(context.write(left, term.with_args([context.write(inside), *term.args[1:]]), right), CONSTANTS_OUT)
+
+
+@rule("sum")
+def repeated_bracket(term: Term, context: Context) -> Change | None:
+    """In (u - v)(c u - c v), the second bracket is c times the first."""
+    product = context.product(term.args[0])
+    brackets = [base for base, power in product.powers if base.op == "add" and power > 0]
+    for bracket, other in permutations(brackets, 2):
+        constant = context.summands(bracket, False)[0].parted(lambda base: term.args[1] in base.free)[0]
+        multiple = context.added(constant.times(part) for part in context.summands(other, False))
+        if constant.powers and context.alike(bracket, multiple):
+            body = context.replaced(term.args[0], {bracket: context.write(constant, other)}.get)
+            return Change(term.with_args([body, *term.args[1:]]), ("factor",), ("multiply out",))
+    return None
 
 
 @rule("sum")
