@@ -261,6 +261,12 @@ class Author:
 
     @staticmethod
     def _with_assumptions(step: Step, setting: Setting) -> Step:
+        if (
+            not setting.constraints
+            and setting.random.isdisjoint(step.relation.names)
+            and MOMENTS.isdisjoint(step.relation.ops)
+        ):
+            return step
         facts: tuple[Assumption, ...] = prover.decide(step.relation, setting).assumptions
         return replace(step, reason=(*step.reason, *facts))
 

@@ -245,6 +245,11 @@ LAWS = {
 }
 
 
+def given_facts(setting: Setting) -> list[Assumption]:
+    """Less any that is about numbers alone, as the 2 > 0 that σ = 2 brings with it."""
+    return [f for f in setting.assumptions if f.origin == "given" and any(term.names or term.free for term in f.terms)]
+
+
 def stated(fact: Assumption) -> Term:
     """An assumption that gives a value, as a relation."""
     value = fact.value or ZERO

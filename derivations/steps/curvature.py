@@ -73,7 +73,12 @@ def _positive(author: Author, objective: Objective, claims: Sequence[Term]) -> l
     names -= author.setting.fixed | author.setting.random
     letters = [p for p in objective.function.walk() if p.op == "sym" and p.data in names]
     choices = [[], *[[node(">", letter, ZERO)] for letter in letters if not author.setting.meaning(letter.data)]]
-    return next((c for c in choices if all(prover.holds(claim, author.supposing(*c)) for claim in claims)), None)
+    for choice in choices:
+        setting = author.supposing(*choice)
+        # What contradicts the givens would prove anything.
+        if all(prover.holds(claim, setting) for claim in claims) and not prover.contradiction(claims[0], setting):
+            return choice
+    return None
 
 
 def _conclude(author: Author, objective: Objective, minors: Sequence[Term], local: bool, bounded: bool) -> None:

@@ -28,13 +28,18 @@ def describe(author: Author, estimator: Term, target: Term | None = None) -> Non
         author.say(("Call the estimator ", equal(estimator, body), "."))
     else:
         author.say(("The estimator is ", estimator, "."))
-    linear, named = _weights(author, estimator), target is not None
+    data, named = _data(author, estimator), target is not None
+    weight = data and _weight(author, estimator, data)
+    linear = data and weight and _as_weighted_sum(author, estimator, data, weight)
     mean = _moment(author, "E", estimator, linear, "expectation")
     if target is None and (target := _target(author, estimator, mean)) is None:
         author.say(("Its mean points to no parameter, so it has no bias until a target is named.",))
     elif not named and not author.context.holds(equal(mean, target)):
         author.say(("No target was named, so it is taken to estimate ", target, "."))
     bias = target and _bias(author, estimator, mean, target)
+    if weight and _needs_higher_moments(weight, author.context):
+        author.say(("Its variance needs higher moments of the errors, which are only taken to be uncorrelated.",))
+        return
     try:
         variance = _moment(author, "Var", estimator, linear, "variance")
     except NotShownError as error:
@@ -96,22 +101,31 @@ def _written_weight(term: Term, data: Term, context: Context) -> Term | None:
     return context.added(weights)
 
 
-def _weights(author: Author, estimator: Term) -> Term | None:
-    """A weight is the derivative with respect to one observation, if that is not random.
-
-    Returns the estimator as a weighted sum, unless the weights pick out single observations.
-    """
+def _data(author: Author, estimator: Term) -> Term | None:
+    """One observation, if the random data are a single sequence."""
     setting = author.setting
     names = sorted(setting.equations) or sorted(setting.random & setting.reach(estimator))
-    if len(names) != 1 or names[0].count("#") != 1:
-        return None
-    at = fresh_index(estimator.free)
-    data = sym(names[0], at)
-    meaning = setting.definitions.get(estimator.data)
+    return sym(names[0], fresh_index(estimator.free)) if len(names) == 1 and names[0].count("#") == 1 else None
+
+
+def _weight(author: Author, estimator: Term, data: Term) -> Term | None:
+    """The derivative with respect to one observation. It is random unless the estimator is linear."""
+    meaning = author.setting.definitions.get(estimator.data)
     weight = meaning and _written_weight(meaning.body, data, author.context)
-    weight = weight or closed_form(node("diff", estimator, data), author.context)
-    if weight is None:
-        return None
+    return weight or closed_form(node("diff", estimator, data), author.context)
+
+
+def _needs_higher_moments(weight: Term, context: Context) -> bool:
+    """Whether it is not linear in each of the observations, whose products no assumption then speaks of."""
+    names, setting = context.setting.reach(weight), context.setting
+    facts = context.facts(("uncorrelated", "independent", "normal"), names)
+    only_uncorrelated = [(fact.kind, fact.given) for fact in facts] == [("uncorrelated", ())]
+    return only_uncorrelated and len(setting.random) == 1 and not setting.constraints and "delta" not in weight.ops
+
+
+def _as_weighted_sum(author: Author, estimator: Term, data: Term, weight: Term) -> Term | None:
+    """None if the weights are random, or pick out single observations."""
+    setting, (at,) = author.setting, data.args
     if author.context.leaves(weight):
         given = next((fact.given for fact in setting.assumptions if fact.given), ())
         words: Reason = ("It is not a linear function of the ", data, ", so it has no fixed weights.")

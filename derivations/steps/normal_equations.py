@@ -57,7 +57,7 @@ class NormalEquations:
                 *self._for_vector(self._context.added([left, self._context.write(-right)]), unknown, solution),
             ]
             solution[unknown] = rows[-1].right
-            self._say(("Solve for ", unknown, "."), rows, ())
+            self._say(("Solve for ", unknown, "."), rows, self._author.setting)
         return solution[self._unknowns[-1]]
 
     def solve(self, objective: Objective, zeros: Sequence[Term]) -> dict[Term, Term]:
@@ -75,9 +75,11 @@ class NormalEquations:
             rows = [_row(zeros[at], ZERO, "the derivative in ", objective.over[at], " is zero")]
             solving = self._for_vector if self._context.is_matrix(unknown) else self.for_number
             rows += solving(zeros[at], unknown, solution)
+            # The earlier equations are used through their solutions, which the kernel has proved to follow.
+            self._mind_the_divisor(rows[-1], zeros[at], solution)
+            words = (f"The {_ORDINALS[at]} is",) if at else opening
+            self._say(words, rows, self._supposing(zeros[at], solution))
             solution[unknown] = rows[-1].right
-            self._mind_the_divisor(rows[-1], zeros[: at + 1])
-            self._say((f"The {_ORDINALS[at]} is",) if at else opening, rows, zeros[: at + 1])
         # An intercept is best left in terms of the others, as is the first of many.
         first = self._unknowns[0]
         left_so = len(solution) > 2 or not has_raw_sums(solution[first])
@@ -86,25 +88,26 @@ class NormalEquations:
             value = with_values(solution[unknown], {each: solution[each] for each in later}, self._context)
             if value is solution[unknown]:
                 continue
-            solution[unknown] = shortest(value, self._context)
+            known, solution[unknown] = solved_at(self._author, solution), shortest(value, self._context)
             put = _row(unknown, value, "put in ", *listed((each,) for each in later))
-            self._say(("Going back,",), [put, _row(unknown, solution[unknown], "simplify")], zeros)
+            self._say(("Going back,",), [put, _row(unknown, solution[unknown], "simplify")], known)
         return solution
 
-    def _mind_the_divisor(self, solved: Step, zeros: Sequence[Term]) -> None:
+    def _mind_the_divisor(self, solved: Step, zero: Term, earlier: Mapping[Term, Term]) -> None:
         """A factor that cancels from the solution, as n - 2 may, still must not be zero."""
-        if self._context.is_matrix(solved.left) or prover.holds(solved.relation, self._supposing(zeros)):
+        if self._context.is_matrix(solved.left) or prover.holds(solved.relation, self._supposing(zero, earlier)):
             return
-        divisor = closed_form(node("diff", zeros[-1], solved.left), self._context)
+        divisor = closed_form(node("diff", zero, solved.left), self._context)
         if divisor is not None and divisor is not ZERO and not self._moves(divisor):
             self._divisors.append(node("!=", divisor, ZERO))
             self._author.check(equal(divisor / divisor, 1))
 
-    def _supposing(self, zeros: Sequence[Term]) -> Setting:
-        return self._author.supposing(*[equal(zero, ZERO) for zero in zeros], *self._divisors)
+    def _supposing(self, zero: Term, earlier: Mapping[Term, Term]) -> Setting:
+        facts = [Assumption("constraint", value=each) for each in (equal(zero, ZERO), *self._divisors)]
+        return solved_at(self._author, earlier).assuming(*facts)
 
-    def _say(self, words: Reason, rows: Sequence[Step], zeros: Sequence[Term]) -> None:
-        self._author.say(words, distinct(rows, self._context), self._supposing(zeros))
+    def _say(self, words: Reason, rows: Sequence[Step], setting: Setting) -> None:
+        self._author.say(words, distinct(rows, self._context), setting)
 
     def _moves(self, term: Term) -> bool:
         return any(depends(term, unknown, self._context) for unknown in self._unknowns)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from derivations.document import Block, Inline, Items, Paragraph, Strong
 from derivations.steps.citations import Citations
-from derivations.steps.context import LAWS, stated
+from derivations.steps.context import LAWS, given_facts, stated
 from derivations.steps.derivation import Derivation, Lemma, listed
 from derivations.steps.entries import PARTS
 from derivations.terms.setting import Assumption, Definition, Setting
@@ -60,7 +60,7 @@ class Premises:
         parts, written = list(dict.fromkeys(derivation.parts())), derivation.notation.written
         lemmas = [part for part in parts if isinstance(part, Lemma) and not self._citations.is_shown(part)]
         lemmas.sort(key=lambda lemma: _ORDER.index(lemma.source))
-        facts = [f for f in derivation.setting.assumptions if f.origin == "given" and f not in self._stated]
+        facts = [fact for fact in given_facts(derivation.setting) if fact not in self._stated]
         terms = [part for part in parts if isinstance(part, Term)] + [written(lemma.statement) for lemma in lemmas]
         if words := self._definitions([*terms, *[written(term) for f in facts for term in f.terms]], derivation):
             yield Paragraph(words)

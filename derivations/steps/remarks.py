@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from derivations.steps.context import stated
+from derivations.steps.context import given_facts, stated
 from derivations.steps.derivation import Reason, listed
 from derivations.terms.setting import Assumption, Setting
 from derivations.terms.term import MOMENTS, Term, equal, index, sym
@@ -12,11 +12,18 @@ def remarks(asked: Sequence[Term], chosen: Sequence[Term], setting: Setting, mod
     """`model` is the setting before the givens. The `chosen` variables of an objective need no meaning."""
     bodies = [each.body for name, each in setting.definitions.items() if name in setting.reach(*asked)]
     lawful = any(not MOMENTS.isdisjoint(term.ops) for term in (*asked, *bodies))
-    names = _bearing([*asked, *chosen], setting)
+    names = _bearing([*asked, *chosen], setting if lawful else _of_the_data(asked, setting))
     letters = [
         each for each in _letters(asked, names, setting, model) if not any(each.names <= c.names for c in chosen)
     ]
     return (*_on_letters(letters, lawful, setting, model), *_on_givens(names, setting))
+
+
+def _of_the_data(asked: Sequence[Term], setting: Setting) -> Setting:
+    """The setting less the built-in model, if neither the question nor a constraint has its parameters or errors."""
+    bare = setting.without(*[fact for fact in setting.assumptions if fact.by_default])
+    unseen = setting.random | {name for name in setting.fixed if "#" not in name}
+    return bare if unseen.isdisjoint(bare.reach(*asked, *setting.constraints)) else setting
 
 
 def _bearing(asked: Sequence[Term], setting: Setting) -> frozenset[str]:
@@ -45,8 +52,11 @@ def _letters(asked: Sequence[Term], names: frozenset[str], setting: Setting, mod
 
 def _on_letters(letters: Sequence[Term], lawful: bool, setting: Setting, model: Setting) -> Iterator[Reason]:
     random = [each for each in letters if each.data in setting.random]
+    # With no moment in sight there is nothing to add about a letter that a given speaks of.
+    said = frozenset() if lawful else setting.reach(*setting.constraints)
+    fixed = [each for each in letters if each not in random and each.data not in said]
     groups = {
-        "fixed, not random" if lawful else "arbitrary": [each for each in letters if each not in random],
+        "fixed, not random" if lawful else "arbitrary": fixed,
         "random, with no law assumed": random,
     }
     taken = [(*listed((each,) for each in group), f" to be {how}") for how, group in groups.items() if group]
@@ -70,7 +80,7 @@ def _on_givens(names: frozenset[str], setting: Setting) -> Iterator[Reason]:
         for name, each in setting.definitions.items()
         if each.origin == "given" and name not in names
     ]
-    facts = [f for f in setting.assumptions if f.origin == "given" and names.isdisjoint(setting.reach(*f.terms))]
+    facts = [fact for fact in given_facts(setting) if names.isdisjoint(setting.reach(*fact.terms))]
     if unused := listed([*[(relation,) for relation in idle], *map(_named, facts)]):
         yield ("Nothing in the question depends on ", *unused, ", so that is given to no effect.")
 

@@ -69,7 +69,7 @@ class Restrictions:
         if not self.free:
             raise InputError("the constraints fix every variable, so nothing is left to choose")
         if steps := self._put_in(function):
-            author.say(("So the objective is",), steps, author.supposing(*self._known))
+            author.say(("So the objective is",), steps, solved_at(author, self.removed))
         return steps[-1].right if steps else function
 
     def _opened(self, term: Term) -> list[Step]:

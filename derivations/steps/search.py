@@ -60,6 +60,8 @@ class Search:
         self._remaining = cache(self._remaining_work)
         self._merit = cache(self._merit_of_form)
         self._looked = 0.0
+        # Whether the last resort has already been tried, with the answer as its goal.
+        self._spent = False
         # Whether each end has reached a line with no moment in it. With no goal yet, nothing waits for one.
         self._settled = {True: False, False: True}
         # How much the lines already written count against a line, beside those still needed.
@@ -100,6 +102,7 @@ class Search:
         if not done():
             self._hurry()
             self._run(_LAST_RESORT)
+            self._spent = aimed
         reached = self._reached()
         forms = [closed, *reached[:1], *[neatest(term, context) for term in reached[:2]]]
         if reached and context.setting.constraints:
@@ -111,6 +114,7 @@ class Search:
         if aimed and answer is not closed:
             self._lines = {key: line for key, line in self._lines.items() if line.forward}
             self._by_value = {key: lines for key, lines in self._by_value.items() if key[0]}
+            self._spent = False
             self._waiting, self._best = sorted(entry for entry in self._waiting if entry[2].forward), None
         return answer
 
@@ -170,12 +174,13 @@ class Search:
         if not searched:
             self._run(_GLANCE)
         if not self._best or self._best[0] > _NEAT:
+            glanced = self._best
             self._plod(end, rules.planned)
             self._plod(start, rules.planned)
-            # In looking for the answer, the search has already tried for a short way.
-            if not (searched and self._best):
+            # The search has already tried for a short way, in looking for the answer or in finding the best so far.
+            if not (self._best and (searched or self._best is glanced)) and not self._spent:
                 self._run(_SECOND_LOOK)
-        if not self._best:
+        if not self._best and not self._spent:
             self._hurry()
             self._run(_LAST_RESORT)
         for line in (end, self._furthest(), start):
@@ -313,9 +318,12 @@ class Search:
 
     def _record(self, line: Line) -> bool:
         context = self._context
+        if line.above and context.size(line.term) > LONGEST_LINE:
+            self._looked += LONGEST_LINE / _SHORT  # It was work to write it.
+            return False
         key = line.forward, context.shape(line.term)
         old = self._lines.get(key)
-        if (old and old.cost <= line.cost) or (line.above and context.size(line.term) > LONGEST_LINE):
+        if old and old.cost <= line.cost:
             return False
         self._looked += max(1, context.size(line.term) / _SHORT)
         self._settled[line.forward] |= MOMENTS.isdisjoint(line.term.ops)

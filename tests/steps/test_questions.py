@@ -145,7 +145,7 @@ def test_the_first_and_last_observations_are_said_to_be_two():
 
 def test_a_variance_that_needs_fourth_moments_is_left_out_of_the_story():
     text = repr(derive(estimator=r"\frac{SST}{n - 1}", target=r"\sigma^2"))
-    assert "For its variance, no closed form was found" in text
+    assert "Its variance needs higher moments" in text
     assert "The bias vanishes if β₁ = 0." in text
     assert "Sxx ≠ 0" in text
 

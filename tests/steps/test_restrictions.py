@@ -104,3 +104,12 @@ def test_between_bounds_it_may_have_one():
 
 def test_a_constraint_may_give_a_saddle_a_minimum():
     assert "a = 0 and b = 1" in words(derive(minimize="a^2 - b^2", over=["a", "b"], given="b = 1"))
+
+
+def test_a_penalty_is_not_taken_to_be_positive_against_a_given():
+    assert derive(minimize=r"(b - 1)^2 + \lambda b^2", over="b", given=r"\lambda < -2").verdict == "refuted"
+
+
+def test_a_constraint_reaches_inside_a_logarithm():
+    worked = derive(maximize=r"3 \log p + 2 \log q", over=["p", "q"], given="p + q = 1")
+    assert "p = 3/5 and q = 2/5" in words(worked)

@@ -46,6 +46,7 @@ def test_a_brief_reason_calls_only_algebra_algebra():
         ({"what": r"\sum (x_i - a)^2"}, "We take a to be arbitrary."),
         ({"what": r"E[\sum x_i y_i]", "notation": "kutner"}, "This notation writes the data as Xᵢ and Yᵢ."),
         ({"what": "slope-variance", "given": r"\sigma_i = x_i"}, "Nothing in the question depends on σᵢ = xᵢ"),
+        ({"what": "least-squares", "given": r"\beta_0 = 0"}, "Nothing in the question depends on β₀ = 0"),
         ({"what": r"Var(\bar y)", "given": "Var(u_i) = 2"}, "Nothing in the question depends on the law of uᵢ"),
     ],
 )
@@ -59,6 +60,8 @@ def test_the_sheet_says_how_the_question_was_taken(question, remark):
         {"minimize": r"\sum (y_i - a - b x_i)^2", "over": ["a", "b"], "given": "a = 0"},
         {"what": r"Var(\hat\beta_1)", "given": r"\sigma_i = x_i", "model": "hetero"},
         {"what": r"Var(\bar y)", "given": "n = 4"},
+        {"what": r"Var(\bar y)", "given": r"\sigma = 2"},
+        {"what": r"\hat\beta_1 = \sum k_i \varepsilon_i", "given": r"\beta_1 = 0"},
     ],
 )
 def test_a_plain_question_gets_no_remark(question):

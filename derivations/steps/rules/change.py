@@ -1,6 +1,7 @@
 """What a rule returns, and how one rule is applied all through a line."""
 
 from collections.abc import Callable
+from itertools import chain
 from typing import NamedTuple
 
 from derivations.steps.context import Context
@@ -50,7 +51,7 @@ def everywhere(applied: Rule, term: Term, context: Context) -> Change | None:
             tried[part] = found if found and found.term is not part else None
         return tried[part]
 
-    if not any(at(part) for op in ops for part in places.get(op, ())):
+    if not any(map(at, chain.from_iterable(filter(None, map(places.get, ops))))):
         return None
     changes: list[Change] = []
 
