@@ -15,11 +15,21 @@ MAX_RULES = 60  # for rewriting products of matrices, before no more are derived
 MAX_DERIVED_RULE = 8  # letters
 
 
+class RationError(Exception):
+    """The caller has allowed no more work. It says nothing of the claim."""
+
+
 class Meter:
-    """Work done so far, for callers that ration their questions. No verdict of the kernel depends on it."""
+    """Work done so far, for callers that ration their questions. It can stop the kernel, but never sways it."""
 
     STEP = 20  # A term normalised takes about as long as this many products of monomials.
     work = 0
+    ceiling = float("inf")
+
+    def add(self, work: int) -> None:
+        self.work += work
+        if self.work > self.ceiling:
+            raise RationError
 
 
 meter = Meter()

@@ -76,7 +76,7 @@ class Normaliser:
 
     def step(self) -> None:
         self._steps += 1
-        limits.meter.work += limits.Meter.STEP
+        limits.meter.add(limits.Meter.STEP)
         within(self._steps, limits.MAX_STEPS, "steps")
 
     def cite(self, fact: Assumption) -> Assumption:

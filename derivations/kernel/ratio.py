@@ -100,7 +100,7 @@ class Ring:
 
     def spend(self, work: int) -> None:
         self._work += work
-        limits.meter.work += work
+        limits.meter.add(work)
         within(self._work, limits.MAX_WORK, "multiplications")
 
     def sum(self, values: Iterable[Ratio]) -> Ratio:

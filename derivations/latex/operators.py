@@ -220,7 +220,7 @@ def with_scripts(context: Context, term: Term, scripted: Node) -> Term:
     return term if below is EMPTY else context.entry(term, below)
 
 
-def _moment_in_braces(context: Context, head: Written, factor: Node) -> Term | None:
+def _moment_in_braces(context: Context, head: Written, factor: Node, rest: Sequence[Node]) -> Term | None:
     r"""\sigma^2\{b\} is a variance, \sigma\{b\} its root and \sigma\{a, b\} a covariance."""
     body = factor.kids[0]
     squared = [spell(power) for power in head.powers] == ["2"]
@@ -231,7 +231,7 @@ def _moment_in_braces(context: Context, head: Written, factor: Node) -> Term | N
     numeric = (
         any(part.kind == "frac" or part.is_("mark", "/") for part in body.walk())
         or body.parts("add")[0].kind == "number"
-        or (context.vocabulary.matrices and any(scripts(part)[2].is_("signed", "-") for part in body.walk()))
+        or any(scripts(each)[0].is_("group", r"\{") for each in rest[:1])
     )
     if context.choose("braces", factor, "product" if numeric else "moment") == "product":
         return None
@@ -303,7 +303,7 @@ def application(context: Context, head: Written, at: Node, factors: Sequence[Nod
     if slope := _primed(context, head, at, following, bracket):
         return slope, 1
     if head.name(spell(head.below)) == r"\sigma" and following.is_("group", r"\{"):
-        moment = _moment_in_braces(context, head, following)
+        moment = _moment_in_braces(context, head, following, factors[1:])
         return (moment, 1) if moment else None
     return (
         (_call(context, head, at, following, bracket), 1)

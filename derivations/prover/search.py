@@ -36,7 +36,7 @@ def attempt(claim: Term, setting: Setting) -> tuple[Theorem | None, str]:
     contents = *facts, *[fact.origin for fact in facts], setting.random, setting.positive, sizes
     start = meter.work
     answer, work = _metered(_Question(claim, contents, setting))
-    meter.work = start + work  # The same, whether or not the answer was remembered.
+    meter.add(start + work - meter.work)  # The same, whether or not the answer was remembered.
     return answer
 
 

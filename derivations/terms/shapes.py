@@ -154,11 +154,14 @@ class _Inference:
         def filled(term: Term) -> Term:
             return rewrite(term, named) if "side" in term.ops else term
 
+        # A column of ones is as long as the sample, unless an arbitrary letter shares its length.
+        arbitrary = [shape for name, shape in reading.shapes.items() if name not in self._setting.definitions]
+        taken = {reading.side(side) for shape in arbitrary for side in shape}
+        written = [*terms, *[each.body for each in reading.definitions.values()]]
+        for part in (part for term in written if "ones" in term.ops for part in term.walk() if part.op == "ones"):
+            if (side := reading.side(part.args[0])).op == "side" and side not in taken:
+                sizes[side] = self._setting.size
         shapes = {name: (filled(shape[0]), filled(shape[1])) for name, shape in reading.shapes.items()}
-        # A column of ones that no letter gives a length is as long as the sample.
-        for part in (part for term in terms if "ones" in term.ops for part in term.walk() if part.op == "ones"):
-            if (side := reading.side(part.args[0])).op == "side":
-                sizes.setdefault(side, self._setting.size)
         facts = [
             replace(fact, value=filled(term if fact.kind == "constraint" else term.args[1])) if fact.value else fact
             for fact, term in zip(self._setting.assumptions, terms, strict=False)

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Hashable
 from functools import lru_cache
 
-from derivations.kernel.limits import meter
+from derivations.kernel.limits import RationError, meter
 from derivations.notes.reading.symbols import has_matrices
 from derivations.terms.setting import Setting
 from derivations.terms.term import Term
 
 # About a thousand plain identities.
 WORK_FOR_A_STEP = 60_000
+_FOR_A_QUESTION = 2 * WORK_FOR_A_STEP
 _ORDINARY = 100
 
 
@@ -51,6 +52,12 @@ class Budget:
 
 
 def metered(question: Callable[[], bool]) -> tuple[bool, int]:
-    """Its answer, and the kernel's work on it beyond that of an ordinary step."""
+    """Its answer, and the kernel's work on it beyond that of an ordinary step. One that is cut short gets a no."""
     start = meter.work
-    return question(), max(0, (meter.work - start) // meter.STEP - _ORDINARY)
+    meter.ceiling = start + _FOR_A_QUESTION * meter.STEP
+    try:
+        return question(), max(0, (meter.work - start) // meter.STEP - _ORDINARY)
+    except RationError:
+        return False, _FOR_A_QUESTION
+    finally:
+        meter.ceiling = float("inf")

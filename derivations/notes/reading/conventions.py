@@ -221,6 +221,21 @@ def _prediction(name: str, model: Model) -> Convention | None:
     return Convention(name, (substitute(model.combination(model.estimates), {x: point}), None))
 
 
+def _of_regressors(name: str, fit: Fit) -> Convention | None:
+    """Among several regressors, S_12, S_1y, r_12 and x̄_1 go by the numbers of their coefficients."""
+    model, written = fit.model, parts(name)
+    if model.is_matrix or len(model.regressors) < 3 or not re.fullmatch(r"\d[\dyY]?", written.below):
+        return None
+    pairs = zip(model.parameters, model.regressors, strict=True)
+    variables = {parts(b).below: x for b, x in pairs if x is not ONE} | dict.fromkeys("yY", fit.y)
+    of = [variables[mark] for mark in written.below if mark in variables]
+    if len(of) == 1 == len(written.below) and written.accent == "bar" and written.letter in "xX":
+        return Convention(name, (mean(of[0], i, fit.size),))
+    if len(of) != 2 or written.accent or written.above or written.letter not in ("S", "r"):
+        return None
+    return Convention(name, ((scatter if written.letter == "S" else _correlation)(of[0], of[1], fit.size),))
+
+
 def of_fit(name: str, fit: Fit) -> Convention | None:
     """The meaning that a regression gives a name."""
     model = fit.model
@@ -231,6 +246,7 @@ def of_fit(name: str, fit: Fit) -> Convention | None:
     found = (
         _estimate(name, fit)
         or _prediction(name, model)
+        or _of_regressors(name, fit)
         or _from_table(name, fit, _OF_MATRICES if model.is_matrix else _OF_A_LINE)
     )
     found = found or _from_table(name, fit, _OF_ANY_FIT)
@@ -291,6 +307,10 @@ def scatter(a: Term, b: Term, size: Term) -> Term:
     return total(first**2 if a is b else first * second, i, size)
 
 
+def _correlation(a: Term, b: Term, size: Term) -> Term:
+    return scatter(a, b, size) / _root(scatter(a, a, size) * scatter(b, b, size))
+
+
 def of_sequences(name: str, sequences: Mapping[str, str], size: Term) -> Convention | None:
     """S_xy, s_x, r_xy and the like. `sequences` gives the sequence that each letter stands for."""
 
@@ -303,8 +323,7 @@ def of_sequences(name: str, sequences: Mapping[str, str], size: Term) -> Convent
             a, b = pair[0], pair[-1]
             return Convention(key or name, readings(scatter(a, b, size), total(a * b, i, size), size), firm)
     if (match := _CORRELATION.fullmatch(name)) and (pair := named(match.groups() if match[1] else ("x", "y"))):
-        a, b = pair
-        correlation = scatter(a, b, size) / _root(scatter(a, a, size) * scatter(b, b, size))
+        correlation = _correlation(pair[0], pair[1], size)
         return Convention(name, (correlation,) if match[1] else (correlation, None), firm=bool(match[1]))
     return None
 

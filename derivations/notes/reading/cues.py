@@ -75,7 +75,7 @@ _PHRASES = {
     "omitted": "omit*|leav(e|es|ing) out|left out|short regression|mis-?specifi*|underspecifi*|omisión|omise*",
     "binary": "(1|one) (if|for|when)\\b.{0,80}\\b(0|zero) (otherwise|if|for|when|else)|coins?|"
     "(zero|0) (or|and) (one|1)|bernoulli|binary|dumm(y|ies)|indicator|proportions?|0.1 (variable|population)"
-    "|binomial|dichotom*",
+    "|binomial|dichotom*|bin[aá]ri[oa]s?|binaires?|fictici*|indicatrices?",
     "independent": "independen(t|tly|ce)(?! variables?)|i\\.?i\\.?d\\.?|random sampl*|independientes?|indépendant*"
     "|muestra aleatoria|zufallsstichprobe*|échantillon aléatoire|amostra aleatória"
     "|independentes?|unabhängig*|indipendenti|независим*",
@@ -125,7 +125,7 @@ _NEAR = 5
 _THEN = r"\b(?:then|entonces|alors|então|dann|allora|то|we (?:get|have|obtain|find|see)|gives?|yields?|becomes?)\b"
 _CLAUSE_END = re.compile(rf"[,;—]|(?<!if )(?={_THEN})", re.IGNORECASE)
 _NOT_BEFORE = re.compile(rf"\b({_NOT}|{_INSTEAD})\b\W*((?!but|and|so\b)\w+\s+){{0,3}}\W*$", re.IGNORECASE)
-_NOT_AFTER = re.compile(rf"\W*(\w+\s+){{0,2}}({_NOT})\b", re.IGNORECASE)
+_NOT_AFTER = re.compile(rf"\W*((?!(we|one|you|so|and|there)\b)\w+\s+){{0,2}}({_NOT})\b", re.IGNORECASE)
 _CLOSED = re.compile(r"(?<!where)(?<!let)(?<!define)[,;]\s*$", re.IGNORECASE)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from derivations.notes.reading.forecasts import new_observations
 from derivations.notes.reading.ledger import Law, after, before
 from derivations.notes.reading.resolver import Resolver
+from derivations.notes.reading.symbols import is_new_observation, parts
 from derivations.terms.setting import Assumption, Kind, Setting
 from derivations.terms.term import ONE, Term
 
@@ -25,6 +26,10 @@ class Draft:
         self.forecasts = new_observations(self.model, resolver) if self.model else []
         self.new_errors = [form.args[1].args[-1].data for form in self.forecasts]
         self.new_points = {name for form in self.forecasts for name in form.args[1].args[0].names}
+        if self.model and not self.model.is_matrix:
+            self.new_points |= {
+                name for name in resolver.seen if is_new_observation(name) and parts(name).letter in "xX"
+            }
         self.new_points -= set(self.model.parameters if self.model else ())
 
     def is_primitive(self, name: str) -> bool:

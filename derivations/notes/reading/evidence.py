@@ -5,7 +5,7 @@ from itertools import islice
 
 from derivations import prover
 from derivations.latex import Reading
-from derivations.notes.reading.budget import Budget, metered
+from derivations.notes.reading.budget import WORK_FOR_A_STEP, Budget, BudgetError, metered
 from derivations.notes.reading.claims import Frame, interpret, is_normal, relations, subject_of
 from derivations.notes.reading.interpretation import Choices, Interpretation, Question
 from derivations.notes.reading.ledger import Ledger
@@ -92,6 +92,8 @@ class Evidence:
         answer, work = self._truths[key]
         if work:
             self.budget.pay((key, "work"), work)
+        if work > WORK_FOR_A_STEP and not answer:
+            raise BudgetError
         return answer
 
     def is_true(self, found: Interpretation) -> bool:

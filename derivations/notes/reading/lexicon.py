@@ -41,6 +41,8 @@ _NEW_OBSERVATIONS = frozenset(
     for letter in (*"xyXY", r"\hat{y}", r"\hat{Y}", *ERROR_LETTERS)
     for mark in ("0", "n+1", "N+1", "T+1")
 )
+_OF_TWO_REGRESSORS = frozenset(f"{letter}_{{{a}{b}}}" for letter in "Sr" for a in "123" for b in "123yY")
+_SECOND_REGRESSOR = re.compile(r"[xX]_\{(2,?i|i,?2)\}|S_\{(12|22)\}")
 _PREDICTED = re.compile(r"hat\s*\{?\s*[yY]\}?_\{?(0|[nNT]\s*\+\s*1)")
 _OF_E = re.compile(r"\\(partial|nabla)\s*(_\S+\s*)?E\b")
 _LASTING = re.compile(r"[^a-z]*[A-Z][^a-z]*$|\\mathcal|\\ell")
@@ -91,6 +93,9 @@ def _of_section(statements: Sequence[Statement], trees: list[Node], general: Voc
     tex = " ".join(dict.fromkeys(statement.maths.text for statement in statements))
     names = {f"{letter}_{{{k}}}" for k, letter in _NUMBERED_REGRESSOR.findall(tex)}
     names = names if len(names) > 1 else set()
+    if _SECOND_REGRESSOR.search(tex) and not general.matrices:
+        names |= _OF_TWO_REGRESSORS
+        names |= {rf"\bar{{{x}}}_{{{k}}}" for x in "xX" for k in "123" if f"{x}_{{##}}" in general.sequences}
     names |= {"V"} if general.matrices and _MATRIX_V.search(tex) else set()
     names |= {r"\pi"} if not _CIRCLE.search(tex) else set()
     own, functions = _defined(statements, general)

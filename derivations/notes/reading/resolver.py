@@ -53,6 +53,11 @@ class Resolver:
         written = self._written([*terms, *at.terms[:40]])
         self.names = frozenset().union(*[term.names for term in written])
         self.has_matrices = any(map(has_matrices, written)) or (at.section.has_matrices and at.has_bold_capitals)
+        # X'X written out by its sums shows that X is the design of a line.
+        is_written_out = any(
+            "matrix" in term.ops and not term.ops.isdisjoint(("sum", "mean")) for term in at.terms[:40]
+        )
+        self.shows_design = is_written_out and "X" in self.names and not ledger.entries.get("X")
         self.model = self.found.model = self._model(any(map(has_moments, written)))
         self.has_matrices |= self.model is not None and self.model.is_matrix
         self.columns = self._columns() if self.model and self.model.is_matrix else None
@@ -78,6 +83,8 @@ class Resolver:
         if self.imposed and self.imposed.has_model:
             return None
         models = models_for(self.ledger, self.at, self.names, self.has_matrices)
+        if self.shows_design and (line := next((each for each in models if each and each.regressor), None)):
+            models = [line, *[each for each in models if each is not line]]
         if models[0] is None and any(self._group(name, models[-1]) for name in self.names):
             models.reverse()
         first = models[0]
@@ -354,6 +361,14 @@ class Resolver:
 
     def _vector(self, name: str) -> Convention | None:
         """Among matrices, x is the column of the x_i; with an intercept, ȳ may be the column of that mean."""
+        if (
+            name == "X"
+            and self.shows_design
+            and self.model
+            and (x := self.model.regressor)
+            and self.model.has_intercept
+        ):
+            return Convention(name, (node("matrix", node("ones", self.size), node("column", x, i, self.size), data=2),))
         if not self.has_matrices or "#" in name or parts(name).letter.isupper() != (name.lower() == "y" != name):
             return None
         sequence = member(name)

@@ -236,13 +236,14 @@ class _Editor:
             f"({habits.size}-1)",
             r"\sigma^2",
         ]
+        is_added = any(term in (*part.kids, *part.kids[-1].kids) for part in self.parts if part.kind == "add")
         # The order matters among matrices, and around a sum sign.
         inner = [f.start for before, f in pairwise(factors) if (habits.transpose or before.kind == "big")]
         inner = [at for at in inner if self.tex[at] not in "/*"]
         for new in dict.fromkeys([*usual, *habits.factors]):
             message = f"with a factor {new} in {written}"
             if term.is_("number", "1"):
-                yield self.swap(FACTOR, term, new)
+                yield self.swap(OTHER if is_added and new not in usual else FACTOR, term, new)
                 continue
             if new in usual or habits.transpose or any(factor.kind == "big" for factor in factors):
                 size = NUMBER if new in (*habits.numbers, rf"\frac{{1}}{{{habits.size}}}") else FACTOR

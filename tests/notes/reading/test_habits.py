@@ -300,6 +300,18 @@ WORDS = {
         "GU",
     ),
     "other letters for a pair of indices": (LINE + r"So $Cov(y_t, y_s) = 0$ for $t \neq s$.", "GPG"),
+    "the sums of two regressors": (
+        r"Take $y_i = \beta_0 + \beta_1 x_{1i} + \beta_2 x_{2i} + u_i$."
+        r" So $S_{1y} = \hat\beta_1 S_{11} + \hat\beta_2 S_{12}$"
+        r" and $Var(\hat\beta_1) = \frac{\sigma^2}{S_{11} (1 - r_{12}^2)}$.",
+        "GPP",
+    ),
+    "a design that shows only by its sums": (
+        MATRIX + r"For a line, $$X'X = \begin{pmatrix} n & \sum x_i \\ \sum x_i & \sum x_i^2 \end{pmatrix}$$",
+        "GP",
+    ),
+    "a matrix of ones": (r"Write $J = \mathbf{1}\mathbf{1}'$. So $J^2 = nJ$.", "GP"),
+    "a later clause denies nothing": (r"Because $$\sum x_i^2 = S_{xx} + n \bar x$$ we never lose.", "R"),
     "weighted means": (r"So $\sum w_i (x_i - \bar x_w) = 0$.", "P"),
     "moments that are named": (
         r"Let $\mu_X = E(X)$ and $\sigma_X^2 = Var(X)$. Then $E[X^2] = \sigma_X^2 + \mu_X^2$.",
