@@ -1,5 +1,6 @@
 """Assumptions that authors often leave unsaid, as candidates for what a failing step needs."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import combinations
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from derivations.terms.term import ONE, ZERO, Term, by_key, equal, mean, node, n
 Facts = tuple[Assumption, ...]
 _NOISE = ("u", "e", "v", r"\varepsilon", r"\epsilon")
 _OF_LAWS = frozenset({"independent", "uncorrelated", "centred", "normal", "symmetric"})
+_PARAMETER = re.compile(r"\\(lambda|theta|mu|pi)|[mp]")
 _LARGEST_SAMPLE = 10**6
 
 
@@ -68,6 +70,8 @@ def _of_laws(found: Interpretation) -> Iterator[Facts]:
     means = [fact.value for fact in setting.assumptions if fact.kind == "mean" and fact in found.customary]
     yield from (_constraints([equal(value, ZERO)]) for value in means if value and value.op == "sym")
     yield from (_each("mean", [each], ZERO) for each in lawless)
+    letters = [sym(name) for name in _arbitrary(found) if _PARAMETER.fullmatch(name) and name not in setting.random]
+    yield from (_each("mean", [each], letter) for each in lawless[:1] for letter in letters[:2])
     unit = _each("variance", [each for each in lawless if ("variance", each) not in has_law], ONE)
     yield (*_each("mean", lawless, ZERO), *unit, *independent, *apart, *normal) if lawless else ()
 

@@ -367,6 +367,10 @@ DOUBTS = {
         r" so $$Cov(Y - \beta X, X) = Cov(Y, X) - \beta Var(X) = 0$$",
         "UPU",
     ),
+    "a mean that is given in words": (
+        r"The count has rate $\lambda$. So $$E[(X/\lambda - 1)^2] = Var(X)/\lambda^2 = c$$",
+        "UU",
+    ),
     "an event": (MATRIX + r"To predict, take the event $$\hat y_0 - \delta \le y_0 \le \hat y_0 + \delta$$", "GUU"),
     "a dropped 2 outweighs an assumption that would make its term idle": (
         r"In general $Var(X + Y) = Var(X) + Var(Y) + Cov(X, Y)$.",
