@@ -16,11 +16,11 @@ STEPS_IN_A_PART = 50
 
 
 class Plan:
-    def __init__(self, document: Document, options: Options) -> None:
+    def __init__(self, document: Document, options: Options, is_sparing: bool = True) -> None:
         self.ledger, formulas, self._unread = survey(document, options)
         settle(self.ledger, formulas)
         self._links = [link for statement in self.ledger.statements for link in statement.links]
-        self._evidence = Evidence(self.ledger)
+        self._evidence = Evidence(self.ledger, is_sparing)
         self.parts = -(-len(self._links) // STEPS_IN_A_PART)
 
     def judge(self, part: int) -> list[Judged]:
@@ -33,10 +33,6 @@ class Plan:
         assumed = dict.fromkeys(fact for each in judged for fact in each.assumed)
         meanings = dict.fromkeys(meaning for each in judged for meaning in each.meanings)
         return Findings([*self._unread, *weighed(self._links, judged)], list(assumed), list(meanings))
-
-
-def read_document(document: Document, options: Options) -> Plan:
-    return Plan(document, options)
 
 
 def check_document(document: Document, options: Options | None = None) -> Findings:

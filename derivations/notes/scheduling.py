@@ -10,13 +10,15 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from derivations.errors import InputError
-from derivations.notes.checker import Plan, read_document
+from derivations.notes.checker import Plan
 from derivations.notes.report import Findings, Options
 from derivations.notes.sources.document import Document, Maths, Problem
 from derivations.notes.sources.places import Place
 
 # With fewer relation signs than this, starting processes costs more than it saves.
 WORTH_SHARING = 80
+# To find the assumptions that a step cannot do without takes one more proof for each. It is done up to this many signs.
+_SPARING = 1000
 # A forked process inherits the plans. A spawned one makes its own.
 _CAN_FORK = sys.platform == "linux"
 
@@ -32,11 +34,12 @@ class _Task(NamedTuple):
 class _Work:
     def __init__(self, documents: Sequence[Document], options: Sequence[Options]) -> None:
         self.documents, self.options = documents, options
+        self.is_sparing = sum(map(_count_signs, documents)) <= _SPARING
         self.plans: dict[int, Plan] = {}
 
     def plan(self, at: int) -> Plan:
         if at not in self.plans:
-            self.plans[at] = read_document(self.documents[at], self.options[at])
+            self.plans[at] = Plan(self.documents[at], self.options[at], self.is_sparing)
         return self.plans[at]
 
     def do(self, task: _Task) -> Any:

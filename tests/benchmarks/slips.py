@@ -19,7 +19,7 @@ from pathlib import Path
 
 from derivations.latex import LatexError, parse, readings
 from derivations.latex.tree import EMPTY
-from derivations.notes.checker import read_document
+from derivations.notes.checker import Plan
 from derivations.notes.judging.proofs import frames
 from derivations.notes.judging.verdicts import judge
 from derivations.notes.reading.budget import Budget
@@ -57,7 +57,7 @@ def slips(tex, tree):
 
 
 def links_of(document):
-    evidence = Evidence(read_document(document, Options()).ledger)
+    evidence = Evidence(Plan(document, Options()).ledger)
     return evidence, [link for statement in evidence.ledger.statements for link in statement.links]
 
 

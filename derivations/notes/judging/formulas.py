@@ -54,7 +54,11 @@ class _Formula:
             return doubted
         link.role = "definition"
         is_said = is_explicit(link) or ("defining" in self.at.cues and not self.is_firm)
-        return entry if is_said or not (self.old or self.is_firm) else replace(entry, standing="tentative")
+        return (
+            entry
+            if is_said or not (self.old or self.is_firm or self.is_estimate)
+            else replace(entry, standing="tentative")
+        )
 
     def _restated(self) -> Entry | None:
         """It holds. If it only says what the symbol is taken to mean, to prove it would be to prove nothing."""

@@ -12,9 +12,6 @@ from derivations.notes.sources.places import Place
 from derivations.prover import Result, wording
 from derivations.terms.setting import Assumption
 
-# Up to this many formulas, a step lists only the assumptions that it cannot do without. Finding them takes one more
-# proof for each, so in a longer document it lists those that its proof consulted.
-_SHORT = 1000
 _GIVEN = {
     "definition": "a definition",
     "model": "the model",
@@ -70,7 +67,7 @@ def unread(link: Link) -> Judged:
 def explained(evidence: Evidence, plain: Step, found: Interpretation, proofs: Sequence[Result] = ()) -> Judged:
     """The step with the definitions and assumptions behind it: those that its proofs cite, if it has any."""
     cited = [fact for proof in proofs if proof.theorem for fact in proof.theorem.assumptions]
-    if any(fact.kind != "equation" for fact in cited) and len(evidence.ledger.statements) <= _SHORT:
+    if any(fact.kind != "equation" for fact in cited) and evidence.is_sparing:
         cited = [fact for proof in proofs for fact in proof.assumptions]
     cited = cited if proofs else [fact for fact in found.setting.assumptions if fact.kind in ("constraint", "equation")]
     behind = found.setting.reach(*found.terms, *found.setting.constraints)

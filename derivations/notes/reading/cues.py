@@ -100,6 +100,7 @@ _PHRASES = {
     "|factori[sz]*|partition*|triangular|diagonal|permutation|rotation|generali[sz]ed inverse|spans?|spanned",
     "moment": "mean|expect*|(co)?variance|deviation",
     "errors": "errors?|noise|disturbances?|observations|responses|errores|erreurs|erros|fehler*|störterm*",
+    "unconditional": "unconditional(ly)?",
     "naming": "writ(e|ing) \\S+ for|denot*|call|calling|stands? for",
     "changing": "(?<!if )instead(?! of| we)|re-?cod*|new (slope|intercept|coefficient|estimate|fit)s?",
     # The classical set-up is left, or taken up again.
@@ -107,7 +108,8 @@ _PHRASES = {
     "correlated errors": f"{_ERRORS_ARE}(auto|serially )?correlated|errors? (now )?follows? an? (ar|ma|arma|autoreg*)"
     "|(?<!no )(autocorrelated|serially correlated|ar\\(1\\)) (errors|disturbances)",
     "another fit": f"(fit|fitted|fitting|estimate|estimated) (\\S+ ){{0,3}}(by|with|using|via) (the )?({_METHODS})"
-    f"|(be|denotes?) (the|an?) ({_METHODS}) (\\S+ ){{0,2}}(estimat*|slope|fit|coefficient*)",
+    f"|(be|denotes?) (the|an?) ({_METHODS}) (\\S+ ){{0,2}}(estimat*|slope|fit|coefficient*)"
+    r"|known intercept|(intercept|\\alpha|\\beta_.?0.?) (is|be|was|(\w+ ){1,3}as) known",
     "ordinary fit": "ordinary least.squares|ols|by least.squares",
     "no intercept": "(with no|without( an| the| a)?|has no|(we|now) (drop|omit|remove) the).(intercept|constant term)"
     "|(fit|force|regress)\\w* (\\S+ ){0,4}through (the )?origin",
@@ -122,7 +124,10 @@ _PHRASES = {
 }
 # A word such as "where" or "with" brings in a definition only within this many words.
 _NEAR = 5
-_THEN = r"\b(?:then|entonces|alors|então|dann|allora|то|we (?:get|have|obtain|find|see)|gives?|yields?|becomes?)\b"
+_THEN = (
+    r"\b(?:then|so(?! that| long)|hence|thus|therefore|entonces|alors|então|dann|allora|то"
+    r"|we (?:get|have|obtain|find|see)|gives?|yields?|becomes?)\b"
+)
 _CLAUSE_END = re.compile(rf"[,;—]|(?<!if )(?={_THEN})", re.IGNORECASE)
 _NOT_BEFORE = re.compile(rf"\b({_NOT}|{_INSTEAD})\b\W*((?!but|and|so\b)\w+\s+){{0,3}}\W*$", re.IGNORECASE)
 _NOT_AFTER = re.compile(rf"\W*((?!(we|one|you|so|and|there)\b)\w+\s+){{0,2}}({_NOT})\b", re.IGNORECASE)
@@ -151,6 +156,8 @@ def last_cues(prose: str) -> frozenset[str]:
     cues = cues_in(clauses[-1]) if clauses else frozenset()
     if "by definition" not in cues and clauses and "defining" not in cues_in(" ".join(clauses[-1].split()[-_NEAR:])):
         cues -= {"defining"}
+    if prose.rstrip().endswith(":") and "conditional" in cues and len(clauses[-1].split()) > _NEAR:
+        cues -= {"case"}  # The condition was in the words, and the formula is what follows from it.
     return cues - {"case", "supposing", "defining", "by definition", "denying"} if closed else cues
 
 

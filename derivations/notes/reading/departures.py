@@ -1,6 +1,6 @@
 """Where a text leaves the classical set-up, so that what is customary may no longer be taken for granted."""
 
-from derivations.notes.reading.ledger import FOREVER, Departure, Ledger, Usual, enter
+from derivations.notes.reading.ledger import FOREVER, Departure, Ledger, Usual, after, enter
 from derivations.notes.reading.outline import Outline
 from derivations.notes.reading.regressions import ERROR_LETTERS
 from derivations.notes.reading.resolver import resolver_at
@@ -39,7 +39,11 @@ def read_relation(ledger: Ledger, link: Link) -> None:
     usual, error = _denied(relation) or (None, "")
     model = resolver_at(ledger, at).model if usual and error not in ledger.entries else None
     if usual and model and model.error == whole(error):
-        _leave(ledger, usual, at.sentence, at.paragraph, at.block)
+        # An equation for the errors is part of the model, and lasts until the next.
+        is_model = relation.op == "=" and "case" not in at.sentence.cues
+        following = after(ledger.stated, at.position)
+        lasting = Stretch(at.position, following[0].start if following else FOREVER)
+        _leave(ledger, usual, at.sentence, at.paragraph, lasting if is_model else at.block)
 
 
 def read_directed(ledger: Ledger, relation: Term, start: int) -> None:

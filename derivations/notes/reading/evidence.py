@@ -37,8 +37,9 @@ def is_judgeable(link: Link) -> bool:
 
 
 class Evidence:
-    def __init__(self, ledger: Ledger) -> None:
-        self.ledger = ledger
+    def __init__(self, ledger: Ledger, is_sparing: bool = True) -> None:
+        # Whether a step lists only the assumptions that it cannot do without, or all that its proof consulted.
+        self.ledger, self.is_sparing = ledger, is_sparing
         self._readings: dict[tuple[Link, frozenset[tuple[str, Hashable]], Frame], Interpretation] = {}
         self._truths: dict[Hashable, tuple[bool, int]] = {}
         self.budget = Budget()

@@ -101,7 +101,7 @@ def _regressors_are_random(draft: Draft) -> bool:
     is_population = draft.model and not draft.model.is_matrix and draft.is_primitive(whole(draft.model.error))
     if kinds - {"E"} and not (is_declared and "constant" in draft.at.sentence.cues):
         return draft.resolver.ask("random regressors", [True], [False])
-    if (kinds or is_population) and not is_declared:
+    if "unconditional" in draft.at.paragraph.cues or ((kinds or is_population) and not is_declared):
         return draft.resolver.ask("random regressors", [True, False])
     return draft.resolver.ask("random regressors", [False], [True]) if kinds else False
 

@@ -257,16 +257,19 @@ class Resolver:
             # What has a meaning is not changed in arrears, unless by the same paragraph.
             entries = [each for each in entries if each.start < self.at.paragraph.end]
             entries = [each for each in entries if each.start <= self.at.position or each.standing == "stated"]
-        if convention and convention.firm:
+        is_other_fit = (
+            self.model and name in self.model.estimates and self.ledger.departure("least squares", self.at.position)
+        )
+        if convention and convention.firm and not is_other_fit:
             self.found.firm.add(name)
         if not entries and convention is None:
             return None
         readings: list[int | None] = list(range(len(convention.readings))) if convention else []
-        if self.model and name in self.model.estimates and self.ledger.departure("least squares", self.at.position):
+        if is_other_fit:
             readings.insert(0, None)
         if convention and convention.key in self.ledger.named:
             readings = [self.ledger.named[convention.key], *readings[2:]]
-        if convention and convention.key == "case" and self._has_deviations():
+        if convention and (self._has_deviations() if convention.key == "case" else self._is_constrained(name)):
             readings.reverse()
         key = name if entries or convention is None else convention.key
         answer = self.ask(key, *self._answers(entries, readings, convention))
@@ -281,6 +284,11 @@ class Resolver:
             return None
         self.found.conventional[name] = convention
         return Definition(sym(name, *(i, j)[: name.count("#")]), body, "convention")
+
+    def _is_constrained(self, name: str) -> bool:
+        """In "take P such that P'P = V", P is no projection."""
+        near = self.ledger.hypotheses_near(self.at) if name in ("H", "M", "P") else ()
+        return any(each.link and each.link.role == "hypothesis" and name in each.relation.names for each in near)
 
     def _has_deviations(self) -> bool:
         """Beside a line in capitals, small letters whose mean is never taken are deviations from it."""

@@ -402,6 +402,21 @@ DEPARTURES = {
         r"The model is $y = X\beta + u$, with no intercept. Let $e = y - X\hat\beta$. So $X'e = 0$. $$\sum e_i = 0$$",
         "GGPU",
     ),
+    "an equation for the errors outlasts its passage": (
+        U + "Now $u_i = \\rho u_{i-1} + v_i$.\n\n# Next" + USUAL_VARIANCE,
+        "GUU",
+    ),
+    "a known intercept": (U + r"Now $\beta_0$ may be regarded as known." + "\n\n$$E[SSE] = (n-2)\\sigma^2$$", "GU"),
+    "an unconditional moment": (U + r"Unconditionally, $$Var(\bar y) = \sigma^2/n$$", "GU"),
+    "a matrix that is constrained is not the customary one": (
+        MATRIX + r"Take $P$ such that $P'P = V$. So $$X'P'PX = X'X$$",
+        "GGU",
+    ),
+    "a condition in words before a colon": (
+        U
+        + r"They are related unless the loads are centred: $$Cov(\hat\beta_0, \hat\beta_1) = \sigma^2 \bar x/S_{xx}$$",
+        "GR",
+    ),
     "a new slope": (U + r"Multiply each $y_i$ by 100. The new slope is $$\hat\beta_1 = 100 S_{xy}/S_{xx}$$", "GU"),
     "errors with a covariance matrix": (
         MATRIX + r"Keep $X$, and let the errors have covariance matrix $\Sigma$."
