@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from derivations.errors import InputError
-from derivations.notes.checker import check_document, read_document
+from derivations.notes.checker import Plan, check_document
 from derivations.notes.report import Findings, Options
 from derivations.notes.sources.loading import from_text, load
 
@@ -73,7 +73,7 @@ def test_parts_may_be_judged_in_any_order() -> None:
     text = "".join(
         f"# {k}\nLet $g = a + {k}$. $g - a = {k} = a - a + {k}$, $E[\\hat\\beta_1] = \\beta_1$\n" for k in range(30)
     )
-    plan = read_document(from_text(text, "notes.md"), Options())
+    plan = Plan(from_text(text, "notes.md"), Options())
     backwards = {part: plan.judge(part) for part in reversed(range(plan.parts))}
     assert plan.parts > 1
     assert plan.report([backwards[part] for part in range(plan.parts)]) == check(text)

@@ -3,7 +3,7 @@
 import pytest
 
 from derivations import check
-from derivations.notes import scheduling
+from derivations.notes import checker, scheduling
 
 
 @pytest.mark.parametrize("platform", ["linux", "darwin"])
@@ -26,8 +26,8 @@ def test_a_fault_on_one_document_costs_no_other(tmp_path, monkeypatch):
     def failing(document, options):
         return read(document, options) if document.path.endswith("a.md") else 1 / 0
 
-    read = scheduling.read_document
-    monkeypatch.setattr(scheduling, "read_document", failing)
+    read = checker.survey
+    monkeypatch.setattr(checker, "survey", failing)
     for name in ("a.md", "b.md"):
         (tmp_path / name).write_text(r"So $\sum (x_i - \bar{x}) = 0$.")
     report = check(tmp_path)
