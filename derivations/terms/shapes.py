@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from derivations.errors import InputError
 from derivations.terms.printing import to_text
+from derivations.terms.printing.names import text_name
 from derivations.terms.setting import Assumption, Definition, Setting
 from derivations.terms.term import (
     MATRIX_OPS,
@@ -100,10 +101,38 @@ def infer(claim: Term, setting: Setting) -> tuple[Term, Setting]:
     inference = _Inference(setting, terms)
     for inference.strict in (True, False):
         for found in inference.readings(claim):
+            _refuse_collapse(claim, setting, terms, found[1].shapes)
             return found
         if not inference.was_too_strict:
             break
     raise ShapeError(f"no shapes of its letters fit: {_misfit(*inference.misfits[0]) if inference.misfits else ''}")
+
+
+def _refuse_collapse(claim: Term, setting: Setting, terms: Sequence[Term], shapes: Mapping[str, Shape]) -> None:
+    """x'x and xx' have one shape only if x is a number, which is not what a writer of x' means."""
+    if claim.op not in RELATIONS:
+        return
+    parts = [part for term in terms for part in term.walk()]
+    transposed = {name for part in parts if part.op == "transpose" for name in _added(part.args[0])}
+    # These have several columns, where any other capital may be a vector.
+    wide = {name for part in parts if part.op == "pow" for name in part.args[0].names} | set("X" * ("y" in shapes))
+    for name in sorted(setting.reach(claim.args[0]) & setting.reach(claim.args[1])):
+        if name in setting.shapes or setting.meaning(name):
+            continue
+        shape = shapes.get(name, NUMBER)
+        axes = (0, 1)[: 1 + (name in wide)] if _is_capital(name) else ()
+        narrow = [axis for axis in axes if shape[axis] is ONE]
+        apart = _Inference(setting, terms).shapes_apart(claim).get(name, NUMBER) if narrow else NUMBER
+        if (name in transposed and shape == NUMBER) or any(apart[axis] is not ONE for axis in narrow):
+            kind = "a number" if shape == NUMBER else "a row" if shape[0] is ONE else "a column"
+            raise ShapeError(f"its shapes fit only if {text_name(name.replace('#', 'i'))} is {kind}")
+
+
+def _added(term: Term) -> list[str]:
+    """The letters that are the whole term, or stand alone in its sum."""
+    if term.op in ("add", "neg"):
+        return [name for arg in term.args for name in _added(arg)]
+    return [term.data] * (term.op == "sym")
 
 
 @lru_cache(maxsize=1024)
@@ -134,11 +163,18 @@ class _Inference:
         self._vectors = frozenset().union(*[vectors for _, vectors in uses])
 
     def readings(self, claim: Term) -> Iterator[tuple[Term, Setting]]:
-        facts = self._setting.assumptions
-        stated = [_as_relation(fact) for fact in facts]
+        return (self._finished(terms, reading) for terms, _, reading in self._with_facts(claim))
+
+    def shapes_apart(self, claim: Term) -> Mapping[str, Shape]:
+        """The shapes that its letters would have if its sides did not have to be alike."""
+        for _, _, reading in self._with_facts(*claim.args):
+            return {name: reading.shape(shape) for name, shape in reading.shapes.items()}
+        return {}
+
+    def _with_facts(self, *terms: Term) -> Iterator[tuple[list[Term], list[Shape], _Reading]]:
+        stated = [_as_relation(fact) for fact in self._setting.assumptions]
         sizes = {each.head: each.body for each in self._setting.definitions.values() if each.body.op == "num"}
-        for terms, _, reading in self._each([*stated, claim], _Reading(self._setting.shapes, sizes, {})):
-            yield self._finished(terms, reading)
+        return self._each([*stated, *terms], _Reading(self._setting.shapes, sizes, {}))
 
     def _finished(self, terms: Sequence[Term], reading: _Reading) -> tuple[Term, Setting]:
         letters = (name for k in count(1) if (name := f"m_{{{k}}}") not in self._names)

@@ -131,6 +131,30 @@ def test_shapes_that_cannot_fit_refute_and_are_named():
     assert prove("M = 1 - H", model="matrix").verdict == "undecided"
 
 
+@pytest.mark.parametrize(
+    ("claim", "reason"),
+    [
+        ("x'x = x x'", "x is a number"),
+        (r"\sum x_i x_i' = \sum x_i' x_i", "xᵢ is a number"),
+        ("E[u u'] = E[u'u]", "u is a number"),
+        ("(a + b)' = a + b", "a is a number"),
+        (r"\operatorname{Var}(a'y) = a^2 \operatorname{Var}(y)", "a is a number"),
+        ("x'A x = A x'x", "A is a number"),
+        (r"\operatorname{tr}(AB) = AB", "A is a number"),
+        ("X'y = y'X", "X is a column"),
+        ("(Z'Z)^{-1} Z'w = w'Z (Z'Z)^{-1}", "Z is a column"),
+    ],
+)
+def test_nothing_is_proved_by_shrinking_a_vector_or_a_matrix(claim, reason):
+    result = prove(claim, model="none")
+    assert (result.verdict, result.reason) == ("undecided", f"its shapes fit only if {reason}")
+
+
+@pytest.mark.parametrize("claim", [r"X'A X = \operatorname{tr}(A X X')", r"\beta'X'Y = Y'X\beta", "(c x)' = c x'"])
+def test_a_capital_may_be_a_vector_and_a_multiplier_a_number(claim):
+    assert prove(claim, model="none")
+
+
 def test_a_sympy_relation_is_a_claim_or_a_given():
     n, i = sympy.symbols("n i")
     a, x = sympy.IndexedBase("a"), sympy.IndexedBase("x")
