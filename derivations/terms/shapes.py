@@ -10,12 +10,12 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import count, pairwise
+from itertools import count, islice, pairwise
 from typing import NamedTuple
 
 from derivations.errors import InputError
 from derivations.terms.printing import to_text
-from derivations.terms.printing.names import text_name
+from derivations.terms.printing.names import member_name
 from derivations.terms.setting import Assumption, Definition, Setting
 from derivations.terms.term import (
     MATRIX_OPS,
@@ -35,6 +35,7 @@ from derivations.terms.term import (
 )
 
 MAX_STEPS = 5_000
+_MAX_READINGS = 8
 
 _ZEROS = ZERO, -ZERO
 _LETTER = re.compile(r"(?:\\(?:hat|tilde|bar|check|breve|dot)\{)*(\\[A-Za-z]+|[A-Za-z]+)")
@@ -90,6 +91,10 @@ def _is_capital(name: str) -> bool:
     return _letter(name).lstrip("\\")[:1].isupper()
 
 
+def _is_multiplier(name: str) -> bool:
+    return _letter(name) in _USUALLY_NUMBERS | _ALWAYS_NUMBERS
+
+
 def infer(claim: Term, setting: Setting) -> tuple[Term, Setting]:
     """The claim and setting with every shape, and the size of every I and column of ones, filled in."""
     if not setting.has_matrices and MATRIX_OPS.isdisjoint(claim.ops):
@@ -100,32 +105,34 @@ def infer(claim: Term, setting: Setting) -> tuple[Term, Setting]:
         return claim, setting
     inference = _Inference(setting, terms)
     for inference.strict in (True, False):
-        for found in inference.readings(claim):
-            _refuse_collapse(claim, setting, terms, found[1].shapes)
-            return found
+        first = ""
+        for found in islice(inference.readings(claim), _MAX_READINGS):
+            if not (shrunk := _shrunk(claim, setting, terms, found[1].shapes)):
+                return found
+            first = first or shrunk
+        if first:
+            raise ShapeError(f"its shapes fit only if {first}")
         if not inference.was_too_strict:
             break
     raise ShapeError(f"no shapes of its letters fit: {_misfit(*inference.misfits[0]) if inference.misfits else ''}")
 
 
-def _refuse_collapse(claim: Term, setting: Setting, terms: Sequence[Term], shapes: Mapping[str, Shape]) -> None:
-    """x'x and xx' have one shape only if x is a number, which is not what a writer of x' means."""
-    if claim.op not in RELATIONS:
-        return
-    parts = [part for term in terms for part in term.walk()]
+def _shrunk(claim: Term, setting: Setting, terms: Sequence[Term], shapes: Mapping[str, Shape]) -> str:
+    """What these shapes make less than it is written to be: x'x and xx' are alike only if x is a number."""
+    shared = setting.reach(claim.args[0]) & setting.reach(claim.args[1]) if claim.op in RELATIONS else frozenset()
+    guessed = sorted(name for name in shared if name not in setting.shapes and not setting.meaning(name))
+    parts = [part for term in terms for part in term.walk()] if guessed else []
     transposed = {name for part in parts if part.op == "transpose" for name in _added(part.args[0])}
     # These have several columns, where any other capital may be a vector.
     wide = {name for part in parts if part.op == "pow" for name in part.args[0].names} | set("X" * ("y" in shapes))
-    for name in sorted(setting.reach(claim.args[0]) & setting.reach(claim.args[1])):
-        if name in setting.shapes or setting.meaning(name):
-            continue
-        shape = shapes.get(name, NUMBER)
-        axes = (0, 1)[: 1 + (name in wide)] if _is_capital(name) else ()
-        narrow = [axis for axis in axes if shape[axis] is ONE]
+    for name in guessed:
+        shape, is_tall = shapes.get(name, NUMBER), _is_capital(name) or any(name in _uses(term)[1] for term in terms)
+        narrow = [axis for axis in (0, 1)[: 1 + (name in wide)] if is_tall and shape[axis] is ONE]
         apart = _Inference(setting, terms).shapes_apart(claim).get(name, NUMBER) if narrow else NUMBER
         if (name in transposed and shape == NUMBER) or any(apart[axis] is not ONE for axis in narrow):
             kind = "a number" if shape == NUMBER else "a row" if shape[0] is ONE else "a column"
-            raise ShapeError(f"its shapes fit only if {text_name(name.replace('#', 'i'))} is {kind}")
+            return f"{member_name(name)} is {kind}"
+    return ""
 
 
 def _added(term: Term) -> list[str]:
@@ -141,7 +148,11 @@ def _uses(term: Term) -> tuple[frozenset[object], frozenset[object]]:
     parts = list(term.walk())
     pairs = [pair for part in parts if part.op == "mul" for pair in pairwise(part.args)]
     vectors = [part.args[0].data for part in parts if part.op == "transpose"]
-    vectors += [b.data for a, b in pairs if "transpose" in a.ops or any(map(_is_capital, a.names))]
+    # The c of x'cy is a multiplier.
+    scaling = {a for a, b in pairs if a.op == b.op == "sym" and _is_multiplier(a.data) and not _is_multiplier(b.data)}
+    vectors += [
+        b.data for a, b in pairs if ("transpose" in a.ops or any(map(_is_capital, a.names))) and b not in scaling
+    ]
     return frozenset(entry.data for part in parts if part.op == "matrix" for entry in part.args), frozenset(vectors)
 
 

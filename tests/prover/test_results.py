@@ -136,6 +136,7 @@ def test_shapes_that_cannot_fit_refute_and_are_named():
     [
         ("x'x = x x'", "x is a number"),
         (r"\sum x_i x_i' = \sum x_i' x_i", "xᵢ is a number"),
+        ("x'y = y x'", "x is a number"),
         ("E[u u'] = E[u'u]", "u is a number"),
         ("(a + b)' = a + b", "a is a number"),
         (r"\operatorname{Var}(a'y) = a^2 \operatorname{Var}(y)", "a is a number"),
@@ -150,7 +151,16 @@ def test_nothing_is_proved_by_shrinking_a_vector_or_a_matrix(claim, reason):
     assert (result.verdict, result.reason) == ("undecided", f"its shapes fit only if {reason}")
 
 
-@pytest.mark.parametrize("claim", [r"X'A X = \operatorname{tr}(A X X')", r"\beta'X'Y = Y'X\beta", "(c x)' = c x'"])
+@pytest.mark.parametrize(
+    "claim",
+    [
+        r"X'A X = \operatorname{tr}(A X X')",
+        r"\beta'X'Y = Y'X\beta",
+        "(c x)' = c x'",
+        "x'(c y) = c x'y",
+        r"x_i x_j' u_i u_j = (x_i u_i)(x_j u_j)'",
+    ],
+)
 def test_a_capital_may_be_a_vector_and_a_multiplier_a_number(claim):
     assert prove(claim, model="none")
 

@@ -27,7 +27,7 @@ from derivations.notes.reading.symbols import (
     parts,
 )
 from derivations.notes.repair import Size
-from derivations.terms.printing.names import text_name
+from derivations.terms.printing.names import member_name
 from derivations.terms.term import MOMENTS, Term
 
 _UNDERSTOOD = frozenset(
@@ -41,7 +41,7 @@ LIMITING = frozenset({"case", "supposing", "hypothesis", "denying", "negating", 
 
 
 def listed(names: frozenset[str] | set[str]) -> str:
-    return ", ".join(text_name(name.replace("#", "i", 1).replace("#", "j")) for name in sorted(names)[:3])
+    return ", ".join(map(member_name, sorted(names)[:3]))
 
 
 def one_sided(found: Interpretation) -> frozenset[str]:

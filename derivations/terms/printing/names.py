@@ -180,3 +180,8 @@ def _split(items: list[Item]) -> tuple[str, dict[str, str]]:
             letter += f"{command}{{{inner}}}" if command in _ACCENTS or command == r"\mathcal" else inner
             scripts |= inner_scripts
     return letter, scripts
+
+
+def member_name(name: str) -> str:
+    """A sequence is shown by its member i, and a table by its member i, j."""
+    return text_name(name.replace("#", "i", 1).replace("#", "j"))
