@@ -243,7 +243,7 @@ def _doubts(evidence: Evidence, link: Link, choices: Choices, found: Interpretat
     )
     if subject and subject.start not in at.paragraph:
         yield f"it may give {listed({left.data})} a new meaning"
-    after = next((each for each in at.links if each.previous is link and each.relation), None)
+    after = link.following
     if link.is_first and after and evidence.holds(after, choices):
         yield "the rest of its chain agrees with it, so it may rest on a set-up that was not understood"
     borrowed = [*found.conventional, *[name for name, entry in found.entries.items() if entry.start not in at.passage]]

@@ -7,6 +7,7 @@ from itertools import combinations, islice
 from derivations import prover
 from derivations.notes.judging import words
 from derivations.notes.judging.cautions import is_formula, one_sided
+from derivations.notes.judging.mending import hides_a_sign
 from derivations.notes.judging.objections import Objection
 from derivations.notes.judging.unsaid import candidates
 from derivations.notes.reading.claims import Frame
@@ -76,6 +77,8 @@ def other_readings(evidence: Evidence, link: Link, choices: Choices, frame: Fram
             is_stated = any(isinstance(law, Law) and law.start in link.statement.section for law in laws)
             usual = Size.MARK if is_stated else Size.SIGN if len(change) > 1 else Size.NONE
             weight = _weight(evidence, first, found, usual)
+            if not weight and hides_a_sign(evidence, link, (choices, frame), ({**choices, **dict(change)}, frame)):
+                weight = Size.SIGN
             yield _excuse("other-reading", condition, weight, doubted[0].link if doubted else None)
 
 
@@ -121,11 +124,13 @@ def loose_usage(evidence: Evidence, link: Link, choices: Choices, found: Interpr
             (a, b) for a, b in zip(model.parameters, model.estimates, strict=True) if a in setting.names | link.names
         ]
         has_hats = any(at.section.census[b] or at.section.census[hatted(a)] for a, b in pairs)
-        if pairs and (has_slope or not has_hats) and evidence.holds(link, choices, Frame(aliases=tuple(pairs))):
+        aliased = Frame(aliases=tuple(pairs))
+        if pairs and (has_slope or not has_hats) and evidence.holds(link, choices, aliased):
             names = link.right.term.names if link.right.term else link.names
             is_mixed = not (names.isdisjoint(model.parameters) or names.isdisjoint(model.estimates))
+            weight = Size.SIGN if hides_a_sign(evidence, link, (choices, Frame()), (choices, aliased)) else Size.NONE
             yield _excuse(
-                "other-reading", "the parameters stand for their estimates", Size.MARK if is_mixed else Size.NONE
+                "other-reading", "the parameters stand for their estimates", Size.MARK if is_mixed else weight
             )
 
 

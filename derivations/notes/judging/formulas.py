@@ -114,9 +114,10 @@ class _Formula:
             is_telling = body is not None and (size_of(body) > _SHORT or not self.found.unknown(body))
             is_usual = len(self.name) > 1 and resolver_at(self.evidence.ledger, at).convention(self.name) is not None
             return Size.SIGN if self.old and is_telling and (is_usual or not is_led) else Size.NONE
-        is_elsewhere = not self.is_estimate and not at.passage.cues.isdisjoint({"several", "origin"})
-        if self._has_news() or len(one_sided(self.found)) > 1 or is_elsewhere:
+        if self._has_news() or len(one_sided(self.found) - strays(self.evidence, self.found)) > 1:
             return Size.SIGN
+        if not self.is_estimate and not at.passage.cues.isdisjoint({"several", "origin"}):
+            return Size.MARK
         if self.is_firm:
             return Size.NUMBER if is_explicit(self.link) else Size.FACTOR
         if self._is_rescaled():

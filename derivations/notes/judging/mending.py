@@ -190,6 +190,18 @@ def _defined(entry: Entry) -> Side:
     )
 
 
+def hides_a_sign(evidence: Evidence, link: Link, usual: tuple[Choices, Frame], other: tuple[Choices, Frame]) -> bool:
+    """Whether one sign mends the step as it was read, and makes no difference under the other reading."""
+    mender = _Mender(evidence, link, *usual, first=1, is_strict=True, keeps=frozenset())
+
+    def accept(k: int, tree: Node) -> bool:
+        sides = [link.left.readings, readings(tree, link.right.vocabulary or Vocabulary())]
+        return mender.accept(k, tree) and evidence.seems_true(evidence.read_sides(link, sides, *other))
+
+    left, right = _sources(mender.sides[:2])
+    return repair([left._replace(largest=Size.NONE), right._replace(largest=Size.SIGN)], accept) is not None
+
+
 def _factors_behind(found: Interpretation) -> Sequence[Term]:
     """Those of the customary formula for its left side."""
     left = found.terms[0].args[0]

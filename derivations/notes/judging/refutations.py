@@ -154,7 +154,7 @@ class Failure:
     def _is_detour(self) -> bool:
         """Whether the chain comes back to the truth with its next side, and nothing else sets the middle one apart."""
         evidence, link, found = self.evidence, self.link, self.found
-        after = next((each for each in link.statement.links if each.previous is link and each.relation), None)
+        after = link.following
         if (
             after is None
             or (link.sign, after.sign) != ("=", "=")
@@ -188,18 +188,26 @@ class Failure:
         earlier = self.link.previous
         return bool(earlier and earlier.relation and not self.evidence.holds(earlier, self.choices, self.frame))
 
+    @cached_property
+    def _first_side(self) -> int:
+        """The slip is likelier on the right, unless the chain holds without the left side, or goes on well."""
+        after = self.link.following
+        is_borne_out = after is not None and self.evidence.holds(after, self.choices, self.frame)
+        return int(not (self._is_left_suspect() and (is_borne_out or self._echoes())))
+
     def _mended(self, largest: Size, keeps: frozenset[str]) -> Mended | None:
         """Most small repairs need no hypothesis, and are found far sooner with none."""
         is_supposed = bool(self.frame.hypotheses) and not self.is_row
-        small = self._mended_in(Frame(), min(largest, Size.NUMBER), keeps) if is_supposed else None
-        return small or self._mended_in(self.frame, largest, keeps)
+        searches = [(self.frame, largest)]
+        if is_supposed:
+            searches = [(Frame(), min(largest, Size.NUMBER)), *searches, (Frame(), min(largest, Size.FACTOR))]
+        return next(filter(None, (self._mended_in(*each, keeps) for each in dict.fromkeys(searches))), None)
 
     def _mended_in(self, frame: Frame, largest: Size, keeps: frozenset[str]) -> Mended | None:
         """A search for a repair has a budget of its own."""
         self.evidence.budget = Budget()
         try:
-            first = int(not self._is_left_suspect())
-            return mend(self.evidence, self.link, self.choices, frame, largest, first, keeps)
+            return mend(self.evidence, self.link, self.choices, frame, largest, self._first_side, keeps)
         except BudgetError:
             return None
         finally:

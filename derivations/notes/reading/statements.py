@@ -115,6 +115,11 @@ class Link:
     def names(self) -> frozenset[str]:
         return frozenset().union(*[side.term.names for side in (self.left, self.right) if side.term])
 
+    @property
+    def following(self) -> Link | None:
+        """The next link of its chain, if that could be read."""
+        return next((each for each in self.statement.links if each.previous is self and each.relation), None)
+
     def earlier(self, count: int) -> Iterator[Link]:
         """The links before it in its chain, nearest first."""
         link = self.previous

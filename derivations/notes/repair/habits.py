@@ -32,8 +32,9 @@ class Habits(NamedTuple):
 def _bodies(tree: Node) -> Sequence[Node]:
     """The parts of a node that are expressions in their own right."""
     if tree.kind in ("script", "accent", "font"):
-        base = tree.kids[0]
-        return _bodies(base) if base.kind != "product" else base.kids
+        base, above = tree.kids[0], scripts(tree)[2]
+        exponent = [above] * (base.is_("letter", "e") and above.kind in ("add", "product", "signed", "frac"))
+        return [*(_bodies(base) if base.kind != "product" else base.kids), *exponent]
     return () if tree.kind == "big" else tree.kids[:1] if tree.kind in ("brace", "given") else tree.kids
 
 

@@ -99,7 +99,7 @@ def _candidates(
                 change.subtract(_PIECES.findall(sources[k].tex, edit.start, edit.end))
                 gaps = {piece: pieces[k][piece] - pieces[1 - k][piece] for piece in change}
                 drift = sum(abs(gaps[piece] + count) - abs(gaps[piece]) for piece, count in change.items())
-            rank = max(edit.size, NUMBER) + 1.5 * (k != first) - 1.25 * (drift < 0)
+            rank = max(edit.size, NUMBER) - 0.5 * (edit.size is Size.SIGN) + 1.5 * (k != first) - 1.25 * (drift < 0)
             ranked.append(((rank, k != first, drift, k), k, edit))
     return ((k, edit) for _, k, edit in sorted(ranked, key=lambda entry: entry[0]))
 

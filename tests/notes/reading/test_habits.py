@@ -340,6 +340,18 @@ WORDS = {
 }
 # True where the text means what it was not understood to say. Each is one edit from an identity.
 DOUBTS = {
+    "a slip in an exponent of e": (r"$$\frac{1 + e^{a + b x}}{1 + e^{-(a + b x)}} = e^{a + b x^2}$$", "R"),
+    "a reading under which the sign is idle does not excuse it": (
+        LINE + r"$$Var(y_i - \hat y_i) = Var(y_i + \hat\beta_0 - \hat\beta_1 x_i)$$",
+        "GR",
+    ),
+    "the same reading excuses a term left out": (LINE + r"$$Var(y_i - \hat y_i) = Var(y_i - \hat\beta_1 x_i)$$", "GU"),
+    "another model nearby does not excuse a lost square": (
+        LINE + "Let $Q(a, b) = \\sum (y_i - a - b x_i)^2$.\n\n# Exercises\n\nFit a line through the origin."
+        "\n\nStart from $Q(a, b) = \\sum (y_i - a - b x_i)$.",
+        "GGR",
+    ),
+    "an inner product is not an outer one": (r"We have $x^\top x = x x^\top$.", "U"),
     "no repair strikes a term out": (
         r"A random sample $X_1, \dots, X_n$ has variance $\sigma^2$, and $\rho$ ties each pair."
         r" So $$Var(\bar X) = \frac{n\sigma^2 + n(n-1)\rho\sigma^2}{n^2}$$",
