@@ -214,7 +214,15 @@ class Evidence:
         if not isinstance(rival, int) or isinstance(rival, bool):
             return False
         kept, changed = self._margin(link, key, choices, question.taken, rival)
-        return kept > 1 and not changed
+        return kept > 1 and not changed and not self._chain_needs(link, choices, {**choices, key: rival})
+
+    def _chain_needs(self, link: Link, choices: Choices, rival: Choices) -> bool:
+        """Whether a link of its own chain, with neither of its sides, holds only under the rival reading."""
+        at, sides = link.statement, (link.left, link.right)
+        near = self.ledger.statements[max(0, at.position - _FEW) : at.position + _FEW]
+        others = (other for each in near if each.chain is at.chain for other in each.links if other.relation)
+        apart = islice((other for other in others if other.left not in sides and other.right not in sides), _WITNESSES)
+        return any(not self.holds(other, choices) and self.holds(other, rival) for other in apart)
 
     def confirms(self, link: Link, name: str, choices: Choices) -> bool:
         """Whether another step holds because this name means what it is taken to mean."""

@@ -92,10 +92,16 @@ class Resolver:
             return self.ask("model", [None], models[:-1])
         is_fitted = first is not None and not self.names.isdisjoint([*first.estimates, member(hatted(first.response))])
         # With no model, a step about a regression would only lose its meaning.
-        return self.ask(
-            "model",
-            models if not first or ((has_moments or self.has_matrices) and not is_fitted) else models[:-1] or models,
+        models = (
+            models if not first or ((has_moments or self.has_matrices) and not is_fitted) else models[:-1] or models
         )
+        # Beside the estimates of one model, another whose letters the passage never writes may excuse but not prove.
+        is_named = first is not None and not self.names.isdisjoint(first.estimates)
+        absent = [each for each in models[1:] if is_named and each and not self._has_letters_of(each)]
+        return self.ask("model", [each for each in models if each not in absent], absent)
+
+    def _has_letters_of(self, model: Model) -> bool:
+        return any(name in self.names or self.at.passage.census[name] for name in (*model.parameters, *model.estimates))
 
     def _is_of_one_sample(self, model: Model, has_moments: bool) -> bool:
         """Whether the text has turned from its regression to a sample with a law of its own."""
@@ -250,7 +256,23 @@ class Resolver:
             else:
                 self.definitions[name] = replace(definition, body=body)
 
+    def _known(self, name: str) -> Term | None:
+        """A passage that solves for the slope in terms of β0, and never estimates that, takes β0 as known."""
+        model, passage = self.model, self.at.passage
+        if model is None or model.is_matrix or name not in model.estimates or passage.census[name]:
+            return None
+        parameter = model.parameters[model.estimates.index(name)]
+        latest = [
+            each
+            for other in model.estimates
+            for each in before(self.ledger.entries.get(other, ()), self.at.position)[:1]
+        ]
+        solved = [each.body for each in latest if each.body and each.start in passage and each.standing != "doubted"]
+        return sym(parameter) if any(parameter in body.names for body in solved) else None
+
     def _meaning(self, name: str) -> Definition | None:
+        if known := self._known(name):
+            return Definition(sym(name), known, "convention")
         convention = self.convention(name)
         entries = self.ledger.definitions(name, self.at.position)
         if (convention and convention.readings[0] is not None) or (self.model and name in own_names(self.model)):

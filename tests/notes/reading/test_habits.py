@@ -340,6 +340,11 @@ WORDS = {
 }
 # True where the text means what it was not understood to say. Each is one edit from an identity.
 DOUBTS = {
+    "a chain may use the residual's letter for the error throughout": (
+        LINE + r"So $\sum e_i = 0$, $\sum x_i e_i = 0$ and $\sum \hat y_i e_i = 0$."
+        r" $$Var(\sum k_i y_i) = Var(\sum k_i (\beta_1 x_i + e_i)) = Var(\sum k_i e_i) = \sigma^2 \sum k_i^2$$",
+        "GPPPUPU",
+    ),
     "a slip in an exponent of e": (r"$$\frac{1 + e^{a + b x}}{1 + e^{-(a + b x)}} = e^{a + b x^2}$$", "R"),
     "a reading under which the sign is idle does not excuse it": (
         LINE + r"$$Var(y_i - \hat y_i) = Var(y_i + \hat\beta_0 - \hat\beta_1 x_i)$$",
@@ -394,6 +399,16 @@ USUAL_VARIANCE, UNBIASED = "\n\n$$Var(\\hat\\beta_1) = \\sigma^2/S_{xx}$$", "\n\
 RESIDUALS = "\n\n$$\\sum \\hat u_i = 0$$"
 # What is customary is not taken for granted once the text has given it up.
 DEPARTURES = {
+    "an intercept that is never estimated is known": (
+        LINE + "\n\n# One\n\n"
+        r"$$\sum x_i (y_i - \beta_0 - \beta_1 x_i) = 0"
+        r" \Rightarrow \hat\beta_1 = \frac{\sum x_i y_i - n \bar x \beta_0}{\sum x_i^2}$$"
+        "\n\n"
+        r"So $\sum x_i e_i = 0$ and $\sum \hat y_i = n \beta_0 + \hat\beta_1 n \bar x$. $$\sum e_i = 0$$"
+        "\n\n# Two\n\n"
+        r"The model is $y_i = \alpha_0 + \alpha_1 x_i + \varepsilon_i$.",
+        "GGPPPUG",
+    ),
     "correlated errors": (U + r"Suppose $Cov(u_i, u_j) = \rho\sigma^2$ for $i \ne j$." + USUAL_VARIANCE, "GGGU"),
     "an autoregression of the errors": (U + r"Now $u_i = \rho u_{i-1} + v_i$." + USUAL_VARIANCE, "GUU"),
     "a mean that is not zero": (U + r"Suppose $E[u_i] \neq 0$." + "\n\n$$E[\\hat\\beta_0] = \\beta_0$$", "GGR"),
