@@ -15,6 +15,7 @@ from derivations.latex.symbols import SPARE_INDICES, compares_indices
 from derivations.latex.tree import EMPTY, LatexError, Node, joined, scripts
 from derivations.latex.vocabulary import Vocabulary
 from derivations.terms.setting import Assumption, Setting
+from derivations.terms.shapes import MATRIX, among_matrices
 from derivations.terms.term import MOMENTS, Term, rewrite, substitute, sym
 
 _SYNONYMS = {
@@ -286,8 +287,15 @@ def read_together(texts: Sequence[str], setting: Setting) -> Read:
         if not terms and restrictions:
             setting = setting.assuming(*[Assumption("constraint", value=r.term, origin="given") for r in restrictions])
         terms.append(conjunction([link for term in stated for link in (term.args if term.op == "and" else [term])]))
+    if not setting.shapes and len(_bold_capitals(trees[0])) > 1:
+        setting = replace(setting, shapes=among_matrices(setting.size))
     remarks = dict.fromkeys(remark.text for text in lowered for each in text for remark in each.context.remarks)
     return Read(_expanded(terms), _with_ranges(setting, terms, lowered[0][0].context.vocabulary.sizes), list(remarks))
+
+
+def _bold_capitals(trees: Sequence[Node]) -> set[str]:
+    bold = [part for tree in trees for part in tree.walk() if part.is_("font", r"\mathbf")]
+    return {each.text for part in bold for each in part.walk() if each.kind == "letter" and MATRIX.fullmatch(each.text)}
 
 
 def _with_ranges(setting: Setting, terms: list[Term], sizes: Mapping[str, Term]) -> Setting:

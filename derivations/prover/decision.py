@@ -9,7 +9,7 @@ from derivations.prover.result import Result
 from derivations.prover.search import attempt
 from derivations.terms.setting import Assumption, Setting
 from derivations.terms.shapes import ShapeError, infer
-from derivations.terms.term import MOMENTS, Term
+from derivations.terms.term import MATRIX_OPS, MOMENTS, Term
 from numeric import judge
 
 _UNCHECKED = "it fails on a sample whose law is too large to check against the assumptions"
@@ -18,6 +18,7 @@ _NEGATION = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 def decide(claim: Term, setting: Setting) -> Result:
     """Proved by the kernel and confirmed on samples; refuted by a sample; or undecided, with the reason."""
+    plain = None if setting.has_matrices or claim.ops & MATRIX_OPS else setting
     try:
         claim, setting = infer(claim, setting)
     except ShapeError as error:
@@ -27,6 +28,8 @@ def decide(claim: Term, setting: Setting) -> Result:
     if result.verdict == "refuted" and free is not setting and attempt(claim, setting)[0]:
         reason = "it holds at the estimates, but not at every value of the variable of differentiation"
         return Result("undecided", claim, setting, reason)
+    if result.verdict == "refuted" and plain and setting.shapes and attempt(claim, plain)[0]:
+        return Result("undecided", claim, setting, "it holds if its capitals are numbers, but not if they are matrices")
     return result
 
 

@@ -19,6 +19,7 @@ from derivations.terms.printing.names import member_name
 from derivations.terms.setting import Assumption, Definition, Setting
 from derivations.terms.term import (
     MATRIX_OPS,
+    MOMENTS,
     NUMBER,
     ONE,
     RELATIONS,
@@ -37,8 +38,12 @@ from derivations.terms.term import (
 MAX_STEPS = 5_000
 _MAX_READINGS = 8
 
+# The capitals that are matrices wherever matrices are about.
+MATRIX = re.compile(r"[A-EG-MO-RU-Z](_\{\w\})?|\\(Sigma|Omega|Lambda)")
+
 _ZEROS = ZERO, -ZERO
 _LETTER = re.compile(r"(?:\\(?:hat|tilde|bar|check|breve|dot)\{)*(\\[A-Za-z]+|[A-Za-z]+)")
+_BESIDE_A_DESIGN = frozenset({"y", "u", "e", r"\varepsilon"})
 _ALWAYS_NUMBERS = frozenset({"n", "p", "k", r"\sigma"})
 _USUALLY_NUMBERS = frozenset({*"cmqstNKTF", r"\alpha", r"\lambda", r"\rho", r"\tau", r"\kappa", r"\ell"})
 
@@ -95,10 +100,26 @@ def _is_multiplier(name: str) -> bool:
     return _letter(name) in _USUALLY_NUMBERS | _ALWAYS_NUMBERS
 
 
+def among_matrices(size: Term) -> dict[str, Shape]:
+    """A shape that no letter has. With any shape in the setting, capitals are matrices, and AB is not BA."""
+    return {"": (size, size)}
+
+
+def _inverts_matrices(claim: Term, setting: Setting) -> bool:
+    """Whether it has several arbitrary capitals and writes a power -1 of one, as is seldom done of a number."""
+    if "pow" not in claim.ops or "div" in claim.ops or not MOMENTS.isdisjoint(claim.ops):
+        return False
+    capitals = {name for name in claim.names if MATRIX.fullmatch(name) and not setting.meaning(name)}
+    bases = (part.args[0] for part in claim.walk() if part.op == "pow" and part.args[1] is num(-1))
+    return len(capitals) > 1 and any(base.names & capitals for base in bases)
+
+
 def infer(claim: Term, setting: Setting) -> tuple[Term, Setting]:
     """The claim and setting with every shape, and the size of every I and column of ones, filled in."""
     if not setting.has_matrices and MATRIX_OPS.isdisjoint(claim.ops):
-        return claim, setting
+        if not _inverts_matrices(claim, setting):
+            return claim, setting
+        setting = replace(setting, shapes=among_matrices(setting.size))
     terms = [claim, *[term for fact in setting.assumptions for term in fact.terms]]
     terms += [meaning.body for name in sorted(setting.reach(*terms)) if (meaning := setting.definitions.get(name))]
     if not setting.shapes and all(MATRIX_OPS.isdisjoint(term.ops) for term in terms):
@@ -107,7 +128,7 @@ def infer(claim: Term, setting: Setting) -> tuple[Term, Setting]:
     for inference.strict in (True, False):
         first = ""
         for found in islice(inference.readings(claim), _MAX_READINGS):
-            if not (shrunk := _shrunk(claim, setting, terms, found[1].shapes)):
+            if not (shrunk := _shrunk(claim, setting, terms, found[0], found[1].shapes)):
                 return found
             first = first or shrunk
         if first:
@@ -117,22 +138,24 @@ def infer(claim: Term, setting: Setting) -> tuple[Term, Setting]:
     raise ShapeError(f"no shapes of its letters fit: {_misfit(*inference.misfits[0]) if inference.misfits else ''}")
 
 
-def _shrunk(claim: Term, setting: Setting, terms: Sequence[Term], shapes: Mapping[str, Shape]) -> str:
+def _shrunk(claim: Term, setting: Setting, terms: Sequence[Term], fitted: Term, shapes: Mapping[str, Shape]) -> str:
     """What these shapes make less than it is written to be: x'x and xx' are alike only if x is a number."""
     shared = setting.reach(claim.args[0]) & setting.reach(claim.args[1]) if claim.op in RELATIONS else frozenset()
     guessed = sorted(name for name in shared if name not in setting.shapes and not setting.meaning(name))
     parts = [part for term in terms for part in term.walk()] if guessed else []
     transposed = {name for part in parts if part.op == "transpose" for name in _added(part.args[0])}
     # These have several columns, where any other capital may be a vector.
-    wide = {name for part in parts if part.op == "pow" for name in part.args[0].names} | set("X" * ("y" in shapes))
+    wide = {name for part in parts if part.op == "pow" for name in part.args[0].names}
+    wide |= set() if _BESIDE_A_DESIGN.isdisjoint(shapes) else {"X"}
     for name in guessed:
         shape, is_tall = shapes.get(name, NUMBER), _is_capital(name) or any(name in _uses(term)[1] for term in terms)
         narrow = [axis for axis in (0, 1)[: 1 + (name in wide)] if is_tall and shape[axis] is ONE]
-        apart = _Inference(setting, terms).shapes_apart(claim).get(name, NUMBER) if narrow else NUMBER
-        if (name in transposed and shape == NUMBER) or any(apart[axis] is not ONE for axis in narrow):
+        alone = [_Inference(setting, terms).shapes_in(side).get(name, NUMBER) for side in claim.args if narrow]
+        if (name in transposed and shape == NUMBER) or any(ONE not in (alone[0][k], alone[1][k]) for k in narrow):
             kind = "a number" if shape == NUMBER else "a row" if shape[0] is ONE else "a column"
             return f"{member_name(name)} is {kind}"
-    return ""
+    unit = node("identity", ONE)
+    return "I is a number" if "identity" in claim.ops and unit in fitted.walk() and unit not in claim.walk() else ""
 
 
 def _added(term: Term) -> list[str]:
@@ -176,16 +199,16 @@ class _Inference:
     def readings(self, claim: Term) -> Iterator[tuple[Term, Setting]]:
         return (self._finished(terms, reading) for terms, _, reading in self._with_facts(claim))
 
-    def shapes_apart(self, claim: Term) -> Mapping[str, Shape]:
-        """The shapes that its letters would have if its sides did not have to be alike."""
-        for _, _, reading in self._with_facts(*claim.args):
+    def shapes_in(self, side: Term) -> Mapping[str, Shape]:
+        """The shapes that the letters of one side would have without the other."""
+        for _, _, reading in self._with_facts(side):
             return {name: reading.shape(shape) for name, shape in reading.shapes.items()}
         return {}
 
-    def _with_facts(self, *terms: Term) -> Iterator[tuple[list[Term], list[Shape], _Reading]]:
+    def _with_facts(self, term: Term) -> Iterator[tuple[list[Term], list[Shape], _Reading]]:
         stated = [_as_relation(fact) for fact in self._setting.assumptions]
         sizes = {each.head: each.body for each in self._setting.definitions.values() if each.body.op == "num"}
-        return self._each([*stated, *terms], _Reading(self._setting.shapes, sizes, {}))
+        return self._each([*stated, term], _Reading(self._setting.shapes, sizes, {}))
 
     def _finished(self, terms: Sequence[Term], reading: _Reading) -> tuple[Term, Setting]:
         letters = (name for k in count(1) if (name := f"m_{{{k}}}") not in self._names)

@@ -142,6 +142,8 @@ def test_shapes_that_cannot_fit_refute_and_are_named():
         (r"\operatorname{Var}(a'y) = a^2 \operatorname{Var}(y)", "a is a number"),
         ("x'A x = A x'x", "A is a number"),
         (r"\operatorname{tr}(AB) = AB", "A is a number"),
+        (r"\lambda I + A'A = \lambda + A'A", "I is a number"),
+        ("X'u = u'X", "X is a column"),
         ("X'y = y'X", "X is a column"),
         ("(Z'Z)^{-1} Z'w = w'Z (Z'Z)^{-1}", "Z is a column"),
     ],
@@ -163,6 +165,17 @@ def test_nothing_is_proved_by_shrinking_a_vector_or_a_matrix(claim, reason):
 )
 def test_a_capital_may_be_a_vector_and_a_multiplier_a_number(claim):
     assert prove(claim, model="none")
+
+
+def test_bold_or_inverted_capitals_need_not_commute():
+    assert prove(r"\mathbf{AB} = \mathbf{BA}").verdict == "refuted"
+    assert "not if they are matrices" in prove("(AB)^{-1} = A^{-1} B^{-1}").reason
+    assert prove("(AB)^{-1} = B^{-1} A^{-1}")
+    assert prove(r"(AB)^{-1} = \frac{1}{A} B^{-1}")
+
+
+def test_a_weight_matrix_is_not_taken_for_a_number():
+    assert prove("X'W X = W X'X", model="matrix").reason == "its shapes fit only if W is a number"
 
 
 def test_a_sympy_relation_is_a_claim_or_a_given():

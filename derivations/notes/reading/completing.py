@@ -1,6 +1,6 @@
 """Completing what a resolver has read into a setting."""
 
-from derivations.notes.reading.draft import MATRIX, Draft
+from derivations.notes.reading.draft import Draft
 from derivations.notes.reading.generating import assume_intercept, define_error, generate
 from derivations.notes.reading.models import own_names
 from derivations.notes.reading.randomness import randomise
@@ -11,6 +11,7 @@ from derivations.notes.reading.symbols import (
     parts,
 )
 from derivations.terms.setting import Assumption, Setting
+from derivations.terms.shapes import MATRIX
 from derivations.terms.term import ONE, equal, node, sym
 
 

@@ -93,6 +93,7 @@ _PHRASES = {
     "|konstante*",
     "random": "(?<!non-)(?<!non )(?<!not )random (variables?|vectors?)|r\\.?v\\.?s?|variables? aléatoires?"
     "|variables? aleatorias?|zufallsvariable*",
+    "matrices": "matrices|matrizen|matrizes|matrici|матриц*",
     "symmetric": "symmetr*|covariance matrix|positive (semi.?)?definite|diagonal|simétrica|symétrique|symmetrisch*",
     "idempotent": "idempotent*|projection",
     "structured": "orthogonal matri*|orthonormal*|eigen*|basis|square root|cholesky"

@@ -1,6 +1,5 @@
 """A setting in the making: the facts found so far for what a resolver has read."""
 
-import re
 from collections.abc import Sequence
 
 from derivations.notes.reading.forecasts import new_observations
@@ -8,9 +7,8 @@ from derivations.notes.reading.ledger import Law, after, before
 from derivations.notes.reading.resolver import Resolver
 from derivations.notes.reading.symbols import is_new_observation, parts
 from derivations.terms.setting import Assumption, Kind, Setting
+from derivations.terms.shapes import MATRIX, among_matrices
 from derivations.terms.term import ONE, Term
-
-MATRIX = re.compile(r"[A-EG-MO-RU-Z](_\{\w\})?|\\(Sigma|Omega|Lambda)")
 
 
 class Draft:
@@ -55,10 +53,10 @@ class Draft:
     def shapes(self) -> dict[str, tuple[Term, Term]]:
         model, size, columns = self.model, self.resolver.size, self.resolver.columns
         if not model or not columns or len(model.regressors) != 1:
-            # With a shape in the setting, capitals are matrices, and AB = BA is not proved of numbers.
             capitals = [name for name in self.resolver.seen if "#" not in name and MATRIX.fullmatch(name)]
-            is_algebra = self.at.section.has_matrices and not self.moments and not self.resolver.has_matrices
-            return {"": (size, size)} if is_algebra and len(capitals) > 1 else {}
+            is_meant = self.at.section.has_matrices or "matrices" in self.at.paragraph.cues
+            is_algebra = self.at.has_bold_capitals or (is_meant and not self.resolver.has_matrices)
+            return among_matrices(size) if is_algebra and not self.moments and len(capitals) > 1 else {}
         shapes = {model.response: (size, ONE), model.error: (size, ONE)}
         if model.regressors[0].data not in self.resolver.definitions:
             shapes |= {model.regressors[0].data: (size, columns), model.parameters[0]: (columns, ONE)}

@@ -340,6 +340,8 @@ WORDS = {
 }
 # True where the text means what it was not understood to say. Each is one edit from an identity.
 DOUBTS = {
+    "bold capitals need not commute": (r"$\mathbf{A}\mathbf{B} = \mathbf{B}\mathbf{A}$", "U"),
+    "nor do those called matrices": (r"For square matrices, $(A + B)(A - B) = A^2 - B^2$.", "U"),
     "a chain may use the residual's letter for the error throughout": (
         LINE + r"So $\sum e_i = 0$, $\sum x_i e_i = 0$ and $\sum \hat y_i e_i = 0$."
         r" $$Var(\sum k_i y_i) = Var(\sum k_i (\beta_1 x_i + e_i)) = Var(\sum k_i e_i) = \sigma^2 \sum k_i^2$$",
