@@ -14,8 +14,9 @@ from derivations.latex.survey import from_shape, from_use, learn
 from derivations.latex.symbols import SPARE_INDICES, compares_indices
 from derivations.latex.tree import EMPTY, LatexError, Node, joined, scripts
 from derivations.latex.vocabulary import Vocabulary
+from derivations.terms.lettering import MATRIX
 from derivations.terms.setting import Assumption, Setting
-from derivations.terms.shapes import MATRIX, among_matrices
+from derivations.terms.shapes import among_matrices
 from derivations.terms.term import MOMENTS, Term, rewrite, substitute, sym
 
 _SYNONYMS = {

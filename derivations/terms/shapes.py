@@ -6,20 +6,27 @@ general as the claim allows, so that what is proved holds for every shape in whi
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from itertools import count, islice, pairwise
 from typing import NamedTuple
 
 from derivations.errors import InputError
+from derivations.terms.lettering import (
+    ALWAYS_NUMBERS,
+    BESIDE_A_DESIGN,
+    USUALLY_NUMBERS,
+    added,
+    inverts_matrices,
+    is_capital,
+    letter_of,
+    uses_in,
+)
 from derivations.terms.printing import to_text
 from derivations.terms.printing.names import member_name
 from derivations.terms.setting import Assumption, Definition, Setting
 from derivations.terms.term import (
     MATRIX_OPS,
-    MOMENTS,
     NUMBER,
     ONE,
     RELATIONS,
@@ -38,14 +45,7 @@ from derivations.terms.term import (
 MAX_STEPS = 5_000
 _MAX_READINGS = 8
 
-# The capitals that are matrices wherever matrices are about.
-MATRIX = re.compile(r"[A-EG-MO-RU-Z](_\{\w\})?|\\(Sigma|Omega|Lambda)")
-
 _ZEROS = ZERO, -ZERO
-_LETTER = re.compile(r"(?:\\(?:hat|tilde|bar|check|breve|dot)\{)*(\\[A-Za-z]+|[A-Za-z]+)")
-_BESIDE_A_DESIGN = frozenset({"y", "u", "e", r"\varepsilon"})
-_ALWAYS_NUMBERS = frozenset({"n", "p", "k", r"\sigma"})
-_USUALLY_NUMBERS = frozenset({*"cmqstNKTF", r"\alpha", r"\lambda", r"\rho", r"\tau", r"\kappa", r"\ell"})
 
 
 class ShapeError(InputError):
@@ -85,39 +85,15 @@ def _stacked(sides: Sequence[Term]) -> Term:
     return num(sum(side.data for side in sides)) if all(side.op == "num" for side in sides) else add(*sides)
 
 
-@lru_cache(maxsize=1024)
-def _letter(name: str) -> str:
-    found = _LETTER.match(name)
-    return found[1] if found else name
-
-
-@lru_cache(maxsize=1024)
-def _is_capital(name: str) -> bool:
-    return _letter(name).lstrip("\\")[:1].isupper()
-
-
-def _is_multiplier(name: str) -> bool:
-    return _letter(name) in _USUALLY_NUMBERS | _ALWAYS_NUMBERS
-
-
 def among_matrices(size: Term) -> dict[str, Shape]:
     """A shape that no letter has. With any shape in the setting, capitals are matrices, and AB is not BA."""
     return {"": (size, size)}
 
 
-def _inverts_matrices(claim: Term, setting: Setting) -> bool:
-    """Whether it has several arbitrary capitals and writes a power -1 of one, as is seldom done of a number."""
-    if "pow" not in claim.ops or "div" in claim.ops or not MOMENTS.isdisjoint(claim.ops):
-        return False
-    capitals = {name for name in claim.names if MATRIX.fullmatch(name) and not setting.meaning(name)}
-    bases = (part.args[0] for part in claim.walk() if part.op == "pow" and part.args[1] is num(-1))
-    return len(capitals) > 1 and any(base.names & capitals for base in bases)
-
-
 def infer(claim: Term, setting: Setting) -> tuple[Term, Setting]:
     """The claim and setting with every shape, and the size of every I and column of ones, filled in."""
     if not setting.has_matrices and MATRIX_OPS.isdisjoint(claim.ops):
-        if not _inverts_matrices(claim, setting):
+        if not inverts_matrices(claim, setting):
             return claim, setting
         setting = replace(setting, shapes=among_matrices(setting.size))
     terms = [claim, *[term for fact in setting.assumptions for term in fact.terms]]
@@ -143,12 +119,12 @@ def _shrunk(claim: Term, setting: Setting, terms: Sequence[Term], fitted: Term, 
     shared = setting.reach(claim.args[0]) & setting.reach(claim.args[1]) if claim.op in RELATIONS else frozenset()
     guessed = sorted(name for name in shared if name not in setting.shapes and not setting.meaning(name))
     parts = [part for term in terms for part in term.walk()] if guessed else []
-    transposed = {name for part in parts if part.op == "transpose" for name in _added(part.args[0])}
+    transposed = {name for part in parts if part.op == "transpose" for name in added(part.args[0])}
     # These have several columns, where any other capital may be a vector.
     wide = {name for part in parts if part.op == "pow" for name in part.args[0].names}
-    wide |= set() if _BESIDE_A_DESIGN.isdisjoint(shapes) else {"X"}
+    wide |= set() if BESIDE_A_DESIGN.isdisjoint(shapes) else {"X"}
     for name in guessed:
-        shape, is_tall = shapes.get(name, NUMBER), _is_capital(name) or any(name in _uses(term)[1] for term in terms)
+        shape, is_tall = shapes.get(name, NUMBER), is_capital(name) or any(name in uses_in(term)[1] for term in terms)
         narrow = [axis for axis in (0, 1)[: 1 + (name in wide)] if is_tall and shape[axis] is ONE]
         alone = [_Inference(setting, terms).shapes_in(side).get(name, NUMBER) for side in claim.args if narrow]
         if (name in transposed and shape == NUMBER) or any(ONE not in (alone[0][k], alone[1][k]) for k in narrow):
@@ -156,27 +132,6 @@ def _shrunk(claim: Term, setting: Setting, terms: Sequence[Term], fitted: Term, 
             return f"{member_name(name)} is {kind}"
     unit = node("identity", ONE)
     return "I is a number" if "identity" in claim.ops and unit in fitted.walk() and unit not in claim.walk() else ""
-
-
-def _added(term: Term) -> list[str]:
-    """The letters that are the whole term, or stand alone in its sum."""
-    if term.op in ("add", "neg"):
-        return [name for arg in term.args for name in _added(arg)]
-    return [term.data] * (term.op == "sym")
-
-
-@lru_cache(maxsize=1024)
-def _uses(term: Term) -> tuple[frozenset[object], frozenset[object]]:
-    """The names that stand as entries of a matrix, and those that stand where a vector would."""
-    parts = list(term.walk())
-    pairs = [pair for part in parts if part.op == "mul" for pair in pairwise(part.args)]
-    vectors = [part.args[0].data for part in parts if part.op == "transpose"]
-    # The c of x'cy is a multiplier.
-    scaling = {a for a, b in pairs if a.op == b.op == "sym" and _is_multiplier(a.data) and not _is_multiplier(b.data)}
-    vectors += [
-        b.data for a, b in pairs if ("transpose" in a.ops or any(map(_is_capital, a.names))) and b not in scaling
-    ]
-    return frozenset(entry.data for part in parts if part.op == "matrix" for entry in part.args), frozenset(vectors)
 
 
 class _Inference:
@@ -192,7 +147,7 @@ class _Inference:
         self._names = setting.names.union(*[term.names for term in terms])
         sizes = [side.names for shape in setting.shapes.values() for side in shape]
         self._scalars = setting.positive.union(*sizes)
-        uses = list(map(_uses, terms))
+        uses = list(map(uses_in, terms))
         self._entries = frozenset().union(*[entries for entries, _ in uses])
         self._vectors = frozenset().union(*[vectors for _, vectors in uses])
 
@@ -326,7 +281,7 @@ class _Inference:
         self._reported.add(term)
         setting = self._setting
         guessed = [name for name in setting.reach(term) if name not in setting.shapes and not setting.meaning(name)]
-        is_declared = all(_letter(name) in _ALWAYS_NUMBERS or name in setting.positive for name in guessed)
+        is_declared = all(letter_of(name) in ALWAYS_NUMBERS or name in setting.positive for name in guessed)
         if is_declared and "diff" not in term.ops and term.op in ("mul", "add", "trace", *RELATIONS):
             is_broadcast = term.op == "add" and NUMBER in shapes
             raise ShapeError(f"the shapes do not fit: {_misfit(term, shapes)}", certain=not is_broadcast)
@@ -356,17 +311,17 @@ class _Inference:
         return reading
 
     def _candidates(self, name: str) -> list[Shape]:
-        letter, column = _letter(name), (self._unknown(), ONE)
+        letter, column = letter_of(name), (self._unknown(), ONE)
         is_word = len(letter) > 1 and not letter.startswith("\\")
-        if is_word or name in self._scalars or (letter in _ALWAYS_NUMBERS and name not in self._vectors):
+        if is_word or name in self._scalars or (letter in ALWAYS_NUMBERS and name not in self._vectors):
             return [NUMBER]
-        if _is_capital(name):
+        if is_capital(name):
             self._tall.add(column[0])
             column = (column[0], self._unknown())
-        if name in self._vectors and (not _is_capital(name) or letter not in _USUALLY_NUMBERS):
+        if name in self._vectors and (not is_capital(name) or letter not in USUALLY_NUMBERS):
             return [column, NUMBER]
-        is_entry = "#" in name or (not _is_capital(name) and ("_" in name or name in self._entries))
-        return [NUMBER, column] if is_entry or letter in _USUALLY_NUMBERS else [column, NUMBER]
+        is_entry = "#" in name or (not is_capital(name) and ("_" in name or name in self._entries))
+        return [NUMBER, column] if is_entry or letter in USUALLY_NUMBERS else [column, NUMBER]
 
     def _combine(self, term: Term, shapes: list[Shape], reading: _Reading) -> list[tuple[Term, Shape, _Reading | None]]:
         """The shapes that an operation can have, given those of its arguments."""
@@ -442,7 +397,8 @@ class _Inference:
 def _misfit(term: Term, shapes: Sequence[Shape]) -> str:
     sides = ["×".join("?" if "side" in size.ops else to_text(size) for size in shape) for shape in shapes]
     parts = [f"{to_text(arg)} is {shape}" for arg, shape in zip(term.args, sides, strict=True)]
-    return f"in {to_text(term)}, {', '.join(parts)}"
+    is_oblong = term.op == "pow" and shapes[1] == NUMBER
+    return f"in {to_text(term)}, {parts[0] + ', which is not square' if is_oblong else ', '.join(parts)}"
 
 
 def _derivative_layouts(term: Term, body: Shape, variable: Shape) -> list[tuple[Term, Shape]]:

@@ -125,3 +125,10 @@ def test_a_repair_touches_only_what_it_changes_and_says_where():
     assert (found.new, found.end - found.start) == ("^{-1}", 0)
     found = repaired(r"(a + b)^2", r"a^2 + 2 a b + b^2 + b^2 - b")
     assert found.message == "with b for the first b^2"
+
+
+def test_the_other_side_transposed_is_no_repair():
+    text = r"The model is $y = X\beta + u$. Put $e = y - X(X^\top X)^{-1}X^\top y$."
+    text += r" So $$\operatorname{Var}(e) = \sigma^2 I$$"
+    step = check_document(from_text(text, "notes.md")).steps[-1]
+    assert "(I - H)" in step.fix.message

@@ -196,7 +196,8 @@ def other_equations(evidence: Evidence, link: Link, choices: Choices, frame: Fra
             is_definition = any(_gives_a_letter(evidence, each) for each in links)
             weight = _weight(evidence, first, found, Size.NONE if is_definition else usual)
             condition = " and ".join(map(words.hypothesis, group))
-            yield _excuse("needs-assumption", condition, weight, source)
+            holds = "holds" if evidence.is_true(found) else "may hold"
+            yield Objection("needs-assumption", f"it {holds} if {condition}", weight, source=source)
 
 
 def excuses(evidence: Evidence, link: Link, choices: Choices, frame: Frame) -> Iterator[Objection]:

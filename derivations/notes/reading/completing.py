@@ -10,8 +10,8 @@ from derivations.notes.reading.symbols import (
     moments_in,
     parts,
 )
+from derivations.terms.lettering import MATRIX
 from derivations.terms.setting import Assumption, Setting
-from derivations.terms.shapes import MATRIX
 from derivations.terms.term import ONE, equal, node, sym
 
 

@@ -6,8 +6,9 @@ from derivations.notes.reading.forecasts import new_observations
 from derivations.notes.reading.ledger import Law, after, before
 from derivations.notes.reading.resolver import Resolver
 from derivations.notes.reading.symbols import is_new_observation, parts
+from derivations.terms.lettering import MATRIX
 from derivations.terms.setting import Assumption, Kind, Setting
-from derivations.terms.shapes import MATRIX, among_matrices
+from derivations.terms.shapes import among_matrices
 from derivations.terms.term import ONE, Term
 
 

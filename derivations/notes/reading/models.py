@@ -216,6 +216,15 @@ def models_for(ledger: Ledger, at: Statement, names: frozenset[str], has_matrice
     return [each for each in variants if each not in invented or each is variants[0]]
 
 
+def is_remote(ledger: Ledger, at: Statement, names: frozenset[str], first: Model, rival: Model) -> bool:
+    """Whether the passage points so plainly to the first model that the rival may excuse a step, but not prove one."""
+    here = {each.model for each in before(ledger.stated, at.position) if each.passage is at.passage}
+    if first in here and rival not in here and first.has_intercept != rival.has_intercept:
+        return True
+    is_written = any(name in names or at.passage.census[name] for name in (*rival.parameters, *rival.estimates))
+    return not is_written and not names.isdisjoint(first.estimates)
+
+
 def _with_variants(
     model: Model, at: Statement, names: frozenset[str], is_stated: bool, is_dropped: bool, models: list[Model | None]
 ) -> list[Model | None]:

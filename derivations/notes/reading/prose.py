@@ -15,13 +15,15 @@ from derivations.terms.term import ZERO, Term
 _OF_LAWS = ("independent", "uncorrelated", "correlated", "identical", "normal", "binary")
 _OF_LETTERS = ("constant", "random", "symmetric", "idempotent")
 _LISTING = re.compile(r"[\s,]*(and|or|y|et|e|und)?[\s,]*")
+# In "with covariance matrix Σ, and A a fixed matrix", A is not in a list with Σ.
+_OWN_CLAUSE = re.compile(r"\s*(is|an?|any|some|the)\b")
 _VERB = re.compile(
     r"\s*,?\s*(is|are|be|as|being|denotes?|es|son|sea|est|sont|ist|sind)\b([^,;.]*?)(?=\b(and|with|then)\b|[,;.]|$)"
 )
 _ATTRIBUTE = re.compile(
     r"(?i)(constants?|variables?|vectors?|matri\w+|scalars?|numbers?|weights?|fixed|symmetric|idempotent|definite)$"
 )
-_APPOSITION = re.compile(r"()\s*\(?\s*(symmetric|idempotent|fixed|constant|non-?random)\b")
+_APPOSITION = re.compile(r"(\s*an?\s)?\s*\(?\s*(symmetric|idempotent|fixed|constant|non-?random)\b")
 _NEGATED = re.compile(r"\b(not|n['’]t|without|nor|no longer|neither)\s+(\w+\s+){0,2}(indep|uncorr|normal|identic)")
 _UNUSED = re.compile(r"need|requir|\bus(e|ed|ing)\b|normal|identic")
 _ERRORS_HAVE = re.compile(r"\b(errors|disturbances) (have|has|with)\b")
@@ -63,7 +65,7 @@ def _declare(ledger: Ledger, statements: list[Statement]) -> None:
     """Read "a and b are constants" and "the random variables X, Y"."""
     groups = [[statements[0]]]
     for earlier, later in pairwise(statements):
-        if _LISTING.fullmatch(later.clause) and not earlier.links and not later.links:
+        if _LISTING.fullmatch(later.clause) and not (earlier.links or later.links or _OWN_CLAUSE.match(later.after)):
             groups[-1].append(later)
         else:
             groups.append([later])
@@ -75,6 +77,8 @@ def _declare(ledger: Ledger, statements: list[Statement]) -> None:
         predicate = _VERB.match(following) or _APPOSITION.match(following)
         attribute = " ".join(re.split(r"[,;]|\band\b", group[0].clause)[-1].split()[-3:])
         is_named = re.search(_ATTRIBUTE, attribute)
+        if not predicate and attribute.endswith("matrix"):
+            names = _symbols(group[0])
         cues = cues_in(predicate[2] if predicate else attribute if is_named else "")
         for cue in _OF_LETTERS:
             if cue in cues and names and not (cue == "constant" and "random" in cues):

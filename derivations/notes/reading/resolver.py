@@ -11,7 +11,7 @@ from derivations.notes.reading import conventions, samples
 from derivations.notes.reading.conventions import Convention
 from derivations.notes.reading.interpretation import Choices, Interpretation
 from derivations.notes.reading.ledger import Entry, Ledger, before
-from derivations.notes.reading.models import convention_in, fit_of, models_for, own_names
+from derivations.notes.reading.models import convention_in, fit_of, is_remote, models_for, own_names
 from derivations.notes.reading.regressions import Model
 from derivations.notes.reading.statements import Statement
 from derivations.notes.reading.symbols import (
@@ -95,13 +95,10 @@ class Resolver:
         models = (
             models if not first or ((has_moments or self.has_matrices) and not is_fitted) else models[:-1] or models
         )
-        # Beside the estimates of one model, another whose letters the passage never writes may excuse but not prove.
-        is_named = first is not None and not self.names.isdisjoint(first.estimates)
-        absent = [each for each in models[1:] if is_named and each and not self._has_letters_of(each)]
-        return self.ask("model", [each for each in models if each not in absent], absent)
-
-    def _has_letters_of(self, model: Model) -> bool:
-        return any(name in self.names or self.at.passage.census[name] for name in (*model.parameters, *model.estimates))
+        remote = [
+            each for each in models[1:] if first and each and is_remote(self.ledger, self.at, self.names, first, each)
+        ]
+        return self.ask("model", [each for each in models if each not in remote], remote)
 
     def _is_of_one_sample(self, model: Model, has_moments: bool) -> bool:
         """Whether the text has turned from its regression to a sample with a law of its own."""

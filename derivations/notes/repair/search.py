@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from derivations.latex import LatexError, Node, parse
+from derivations.latex.tree import EMPTY, scripts
 from derivations.notes.repair.edits import NUMBER, Edit, Size, edits
 from derivations.notes.repair.habits import Habits, habits
 
@@ -104,6 +105,12 @@ def _candidates(
     return ((k, edit) for _, k, edit in sorted(ranked, key=lambda entry: entry[0]))
 
 
+def _is_same_or_transposed(factor: Node, written: Node) -> bool:
+    base, below, above = scripts(written)
+    is_transposed = below is EMPTY and (above.kind == "mark" or above.is_("letter", "T"))
+    return factor.same(written) or (is_transposed and factor.same(base))
+
+
 def _copies(other: Node, old: Node, new: Node) -> bool:
     """Whether the edit made the side into the other one, or brought that in whole as a factor."""
     factors = other.parts("product")
@@ -111,7 +118,7 @@ def _copies(other: Node, old: Node, new: Node) -> bool:
     def holds_it(tree: Node) -> bool:
         runs = [tree] if len(factors) == 1 and not other.kids else tree.walk()
         return any(
-            all(map(Node.same, factors, run[at:]))
+            all(map(_is_same_or_transposed, factors, run[at:]))
             for run in (part.parts("product") for part in runs)
             for at in range(len(run) - len(factors) + 1)
         )

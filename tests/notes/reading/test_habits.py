@@ -340,6 +340,17 @@ WORDS = {
 }
 # True where the text means what it was not understood to say. Each is one edit from an identity.
 DOUBTS = {
+    "what is said of one letter is not said of the next": (
+        r"Let $z$ have covariance matrix $\Sigma$, and $A$ a fixed matrix. $$Var(Az) = A \Sigma A^T$$"
+        r" $$\nabla_x (x^T A x) = 2Ax$$",
+        "PU",
+    ),
+    "two slips do not outvote the model just stated": (
+        LINE + "\n\n# Next\n\n"
+        r"Now fit $y_i = \beta x_i + \varepsilon_i$."
+        r" $$\sum e_i = 0$$ $$E[\sum e_i^2] = (n-2)\sigma^2$$ $$E[\sum e_i^2] = (n-1)\sigma^2$$",
+        "GGUUP",
+    ),
     "bold capitals need not commute": (r"$\mathbf{A}\mathbf{B} = \mathbf{B}\mathbf{A}$", "U"),
     "nor do those called matrices": (r"For square matrices, $(A + B)(A - B) = A^2 - B^2$.", "U"),
     "a chain may use the residual's letter for the error throughout": (

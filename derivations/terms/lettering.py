@@ -1,0 +1,61 @@
+"""What the spelling of a letter, and its place in a formula, suggest of its shape."""
+
+import re
+from functools import lru_cache
+from itertools import pairwise
+
+from derivations.terms.setting import Setting
+from derivations.terms.term import MOMENTS, Term, num
+
+# The capitals that are matrices wherever matrices are about.
+MATRIX = re.compile(r"[A-EG-MO-RU-Z](_\{\w\})?|\\(Sigma|Omega|Lambda)")
+
+_LETTER = re.compile(r"(?:\\(?:hat|tilde|bar|check|breve|dot)\{)*(\\[A-Za-z]+|[A-Za-z]+)")
+BESIDE_A_DESIGN = frozenset({"y", "u", "e", r"\varepsilon"})
+ALWAYS_NUMBERS = frozenset({"n", "p", "k", r"\sigma"})
+USUALLY_NUMBERS = frozenset({*"cmqstNKTF", r"\alpha", r"\lambda", r"\rho", r"\tau", r"\kappa", r"\ell"})
+
+
+@lru_cache(maxsize=1024)
+def letter_of(name: str) -> str:
+    found = _LETTER.match(name)
+    return found[1] if found else name
+
+
+@lru_cache(maxsize=1024)
+def is_capital(name: str) -> bool:
+    return letter_of(name).lstrip("\\")[:1].isupper()
+
+
+def _is_multiplier(name: str) -> bool:
+    return letter_of(name) in USUALLY_NUMBERS | ALWAYS_NUMBERS
+
+
+def inverts_matrices(claim: Term, setting: Setting) -> bool:
+    """Whether it has several arbitrary capitals and writes a power -1 of one, as is seldom done of a number."""
+    if "pow" not in claim.ops or "div" in claim.ops or not MOMENTS.isdisjoint(claim.ops):
+        return False
+    capitals = {name for name in claim.names if MATRIX.fullmatch(name) and not setting.meaning(name)}
+    bases = (part.args[0] for part in claim.walk() if part.op == "pow" and part.args[1] is num(-1))
+    return len(capitals) > 1 and any(base.names & capitals for base in bases)
+
+
+def added(term: Term) -> list[str]:
+    """The letters that are the whole term, or stand alone in its sum."""
+    if term.op in ("add", "neg"):
+        return [name for arg in term.args for name in added(arg)]
+    return [term.data] * (term.op == "sym")
+
+
+@lru_cache(maxsize=1024)
+def uses_in(term: Term) -> tuple[frozenset[object], frozenset[object]]:
+    """The names that stand as entries of a matrix, and those that stand where a vector would."""
+    parts = list(term.walk())
+    pairs = [pair for part in parts if part.op == "mul" for pair in pairwise(part.args)]
+    vectors = [part.args[0].data for part in parts if part.op == "transpose"]
+    # The c of x'cy is a multiplier.
+    scaling = {a for a, b in pairs if a.op == b.op == "sym" and _is_multiplier(a.data) and not _is_multiplier(b.data)}
+    vectors += [
+        b.data for a, b in pairs if ("transpose" in a.ops or any(map(is_capital, a.names))) and b not in scaling
+    ]
+    return frozenset(entry.data for part in parts if part.op == "matrix" for entry in part.args), frozenset(vectors)
