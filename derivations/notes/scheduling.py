@@ -34,7 +34,8 @@ class _Task(NamedTuple):
 class _Work:
     def __init__(self, documents: Sequence[Document], options: Sequence[Options]) -> None:
         self.documents, self.options = documents, options
-        self.is_sparing = sum(map(_count_signs, documents)) <= _SPARING
+        self.sizes = list(map(_count_signs, documents))
+        self.is_sparing = sum(self.sizes) <= _SPARING
         self.plans: dict[int, Plan] = {}
 
     def plan(self, at: int) -> Plan:
@@ -83,14 +84,14 @@ def _count_signs(document: Document) -> int:
 def judge_all(
     documents: Sequence[Document], options: Sequence[Options], jobs: int, progress: Callable[[float], None]
 ) -> list[Findings]:
-    work, sizes = _Work(documents, options), list(map(_count_signs, documents))
-    total = sum(sizes)
+    work = _Work(documents, options)
+    total = sum(work.sizes)
     is_long = total >= WORTH_SHARING
     if is_long:
         progress(0)
     tasks = [
         task
-        for at, size in enumerate(sizes)
+        for at, size in enumerate(work.sizes)
         for task in work.tasks(at, size, size >= WORTH_SHARING and 4 * jobs * size > total)
     ]
     results: list[list[Any]] = [[] for _ in documents]

@@ -41,6 +41,11 @@ class Objective:
     optimum: tuple[Term, ...] = ()
     maximise: bool = False
 
+    @property
+    def best(self) -> dict[Term, Term]:
+        """Each variable, and what it is called at the optimum."""
+        return dict(zip(self.over, self.optimum or self.over, strict=True))
+
 
 @dataclass(frozen=True)
 class Entry:

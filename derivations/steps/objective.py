@@ -24,7 +24,7 @@ def optimise(author: Author, objective: Objective, statements: Sequence[Term] = 
     _check_variables(objective, author)
     known, whole = author.setting, objective
     relations = restrictions(objective, author.context)
-    best = dict(zip(objective.over, objective.optimum or objective.over, strict=True))
+    best = objective.best
     author.move_to(_freed(author, objective.over, list(best.values()), relations), objective.function)
     function, limits = objective.function, Restrictions(author, objective, relations)
     if function.ops & MOMENTS and (author.setting.assumptions or function.ops & {"Var", "Cov"}):
@@ -50,16 +50,15 @@ def optimise(author: Author, objective: Objective, statements: Sequence[Term] = 
 
 def _stationary(author: Author, objective: Objective, bounded: bool) -> dict[Term, Term]:
     """The one point at which the derivatives are zero, once it is seen to be the right kind of optimum."""
-    unknowns = objective.optimum or objective.over
+    unknowns = tuple(objective.best.values())
     name = author.define([r"\ell", "L"] if objective.maximise else ["Q", "L"], objective.function)
     verb = "maximise" if objective.maximise else "minimise"
     variables = listed((variable,) for variable in objective.over)
     author.say(("Let ", equal(name, objective.function), ". To ", verb, " it over ", *variables, ", differentiate."))
     gradient = [_differentiate(author, name, objective.function, variable) for variable in objective.over]
 
-    at_optimum = dict(zip(objective.over, unknowns, strict=True))
     equations = NormalEquations(author, unknowns)
-    zeros = [equations.stripped(with_values(slope, at_optimum, author.context)) for slope in gradient]
+    zeros = [equations.stripped(with_values(slope, objective.best, author.context)) for slope in gradient]
     solution = equations.solve(objective, zeros)
     solved = solved_at(author, solution)
     for equation in zeros:

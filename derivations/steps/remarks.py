@@ -10,7 +10,7 @@ from derivations.terms.term import MOMENTS, Term, equal, index, sym
 
 def remarks(asked: Sequence[Term], chosen: Sequence[Term], setting: Setting, model: Setting) -> tuple[Reason, ...]:
     """`model` is the setting before the givens. The `chosen` variables of an objective need no meaning."""
-    bodies = [each.body for name, each in setting.definitions.items() if name in setting.reach(*asked)]
+    bodies = [setting.definitions[name].body for name in setting.reach(*asked) & setting.definitions.keys()]
     lawful = any(not MOMENTS.isdisjoint(term.ops) for term in (*asked, *bodies))
     names = _bearing([*asked, *chosen], setting if lawful else _of_the_data(asked, setting))
     letters = [

@@ -124,7 +124,7 @@ class Restrictions:
     def recovered(self, solution: dict[Term, Term]) -> dict[Term, Term]:
         """The best values of the removed variables, from those of the free ones."""
         context, found = self._author.context, dict[Term, Term]()
-        best = dict(zip(self._objective.over, self._objective.optimum or self._objective.over, strict=True))
+        best = self._objective.best
         for variable, value in reversed(self.removed.items()):
             value = last = with_values(value, best, context)
             for unknown, known in (found | solution).items():
@@ -138,8 +138,7 @@ class Restrictions:
 
     def confirm(self, solved: Setting) -> None:
         """The solution must meet every constraint. If it does, no inequality can have bettered it."""
-        author, objective = self._author, self._objective
-        best = dict(zip(objective.over, objective.optimum or objective.over, strict=True))
+        author, best = self._author, self._objective.best
         for relation in dict.fromkeys([*self._relations, *self.bounds]):
             opened = self._opened(relation)
             claim = with_values(opened[-1].right if opened else relation, best, author.context)

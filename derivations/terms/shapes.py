@@ -6,8 +6,9 @@ general as the claim allows, so that what is proved holds for every shape in whi
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import count, islice, pairwise
 from typing import NamedTuple
 
@@ -101,10 +102,11 @@ def infer(claim: Term, setting: Setting) -> tuple[Term, Setting]:
     if not setting.shapes and all(MATRIX_OPS.isdisjoint(term.ops) for term in terms):
         return claim, setting
     inference = _Inference(setting, terms)
+    alone = cache(lambda: [_Inference(setting, terms).shapes_in(side) for side in claim.args])
     for inference.strict in (True, False):
         first = ""
         for found in islice(inference.readings(claim), _MAX_READINGS):
-            if not (shrunk := _shrunk(claim, setting, terms, found[0], found[1].shapes)):
+            if not (shrunk := _shrunk(claim, setting, terms, found[0], found[1].shapes, alone)):
                 return found
             first = first or shrunk
         if first:
@@ -114,8 +116,18 @@ def infer(claim: Term, setting: Setting) -> tuple[Term, Setting]:
     raise ShapeError(f"no shapes of its letters fit: {_misfit(*inference.misfits[0]) if inference.misfits else ''}")
 
 
-def _shrunk(claim: Term, setting: Setting, terms: Sequence[Term], fitted: Term, shapes: Mapping[str, Shape]) -> str:
-    """What these shapes make less than it is written to be: x'x and xx' are alike only if x is a number."""
+def _shrunk(
+    claim: Term,
+    setting: Setting,
+    terms: Sequence[Term],
+    fitted: Term,
+    shapes: Mapping[str, Shape],
+    alone: Callable[[], list[Mapping[str, Shape]]],
+) -> str:
+    """What these shapes make less than it is written to be: x'x and xx' are alike only if x is a number.
+
+    `alone` gives the shapes of the letters in each side on its own.
+    """
     shared = setting.reach(claim.args[0]) & setting.reach(claim.args[1]) if claim.op in RELATIONS else frozenset()
     guessed = sorted(name for name in shared if name not in setting.shapes and not setting.meaning(name))
     parts = [part for term in terms for part in term.walk()] if guessed else []
@@ -126,8 +138,8 @@ def _shrunk(claim: Term, setting: Setting, terms: Sequence[Term], fitted: Term, 
     for name in guessed:
         shape, is_tall = shapes.get(name, NUMBER), is_capital(name) or any(name in uses_in(term)[1] for term in terms)
         narrow = [axis for axis in (0, 1)[: 1 + (name in wide)] if is_tall and shape[axis] is ONE]
-        alone = [_Inference(setting, terms).shapes_in(side).get(name, NUMBER) for side in claim.args if narrow]
-        if (name in transposed and shape == NUMBER) or any(ONE not in (alone[0][k], alone[1][k]) for k in narrow):
+        is_narrowed = any(all(side.get(name, NUMBER)[axis] is not ONE for side in alone()) for axis in narrow)
+        if (name in transposed and shape == NUMBER) or is_narrowed:
             kind = "a number" if shape == NUMBER else "a row" if shape[0] is ONE else "a column"
             return f"{member_name(name)} is {kind}"
     unit = node("identity", ONE)

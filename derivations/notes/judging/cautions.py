@@ -27,6 +27,7 @@ from derivations.notes.reading.symbols import (
     parts,
 )
 from derivations.notes.repair import Size
+from derivations.terms.lettering import is_capital
 from derivations.terms.printing.names import member_name
 from derivations.terms.term import MOMENTS, Term
 
@@ -95,7 +96,7 @@ def is_described(link: Link, found: Interpretation, cue: str) -> bool:
     """Whether it has a matrix that a sentence of its passage speaks of, with such a word."""
     at = link.statement
     letters = frozenset().union(*map(found.unknown, found.terms)) & link.names
-    capitals = {name for name in letters if parts(name).letter.lstrip("\\")[:1].isupper() and "#" not in name}
+    capitals = {name for name in letters if is_capital(parts(name).letter) and "#" not in name}
     described = {name for each in at.passage.mentions(cue) for name in each}
     return at.section.has_matrices and any(bare(name) in described for name in capitals - set("XY"))
 

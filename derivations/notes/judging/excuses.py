@@ -128,10 +128,10 @@ def loose_usage(evidence: Evidence, link: Link, choices: Choices, found: Interpr
         if pairs and (has_slope or not has_hats) and evidence.holds(link, choices, aliased):
             names = link.right.term.names if link.right.term else link.names
             is_mixed = not (names.isdisjoint(model.parameters) or names.isdisjoint(model.estimates))
-            weight = Size.SIGN if hides_a_sign(evidence, link, (choices, Frame()), (choices, aliased)) else Size.NONE
-            yield _excuse(
-                "other-reading", "the parameters stand for their estimates", Size.MARK if is_mixed else weight
-            )
+            weight = Size.MARK if is_mixed else Size.NONE
+            if not weight and hides_a_sign(evidence, link, (choices, Frame()), (choices, aliased)):
+                weight = Size.SIGN
+            yield _excuse("other-reading", "the parameters stand for their estimates", weight)
 
 
 def _has_number(side: Term) -> bool:

@@ -14,15 +14,14 @@ from derivations.notes.reading.evidence import Evidence
 from derivations.notes.reading.interpretation import Choices, Interpretation
 from derivations.notes.reading.ledger import Entry
 from derivations.notes.reading.statements import Link, Side
-from derivations.notes.reading.symbols import factors, has_moments, has_value
+from derivations.notes.reading.symbols import at_i, factors, has_moments, has_value
 from derivations.notes.repair import Around, Size, Source, repair
 from derivations.notes.repair.screen import Screen
 from derivations.notes.report import Fix
-from derivations.terms.models import i
 from derivations.terms.printing import to_latex
 from derivations.terms.setting import Definition
 from derivations.terms.shapes import ShapeError, infer
-from derivations.terms.term import ONE, ZERO, Term, by_key, equal, rewrite, sym
+from derivations.terms.term import ONE, ZERO, Term, by_key, equal, rewrite
 
 _MAX_DEFINITIONS = 3
 _NEAR = 30
@@ -235,7 +234,7 @@ def mend(
     following = evidence.ledger.statements[link.position + 1 : link.statement.sentence.end][:_MAX_DEFINITIONS]
     common += [name for each in following for name in sorted(each.names) if "#" not in name][:_COMMON]
     names = dict.fromkeys([*(model.estimates if model else ()), *common, *(model.parameters if model else ())])
-    known = [to_latex(sym(name, *[i] * name.count("#"))) for name in names]
+    known = [to_latex(at_i(name)) for name in names]
     known += [to_latex(factor) for factor in _factors_behind(mender.found)]
     around = Around(_sources(nearby), known, has_matrices=bool(mender.found.setting.shapes))
     sources = [

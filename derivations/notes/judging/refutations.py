@@ -28,7 +28,6 @@ from derivations.terms.term import ONE, ZERO, equal
 
 _OPERATIONS = frozenset({"sum", "E", "Var", "Cov", "trace", "transpose", "diff"})
 _SHORT = 12
-_TOO_MANY = "too large: it does not hold as first read, and the work allowed for its other readings ran out"
 _HOW_TO_DEFINE = "define it in the text, or in a `betahat: define` comment"
 _HOW_TO_ASSUME = "if that is meant, say so in the text, or in a `betahat: assume` comment"
 
@@ -76,7 +75,7 @@ class Failure:
     def _weighed(self, result: Result, plain: list[Objection]) -> Judged:
         """It is false as read. The more there is to be said for it, the smaller the slip that must explain it."""
         evidence, link = self.evidence, self.link
-        is_certain, echoes, objections = self._is_certain, self._echoes(), []
+        is_certain, echoes, objections = self._is_certain, self._echoes, []
         for each in chain(plain, self._objections(result)):
             if not is_certain or not each.yields_to:
                 objections.append(each)
@@ -114,7 +113,7 @@ class Failure:
                 yield from excuses(evidence, link, choices, Frame())
         except BudgetError:
             evidence.budget = Budget()
-            yield Objection("out-of-reach", _TOO_MANY, Size.MARK)
+            yield Objection("out-of-reach", steps.TOO_LARGE, Size.MARK)
 
     def _undecided(self, code: str, reason: str) -> Judged:
         hint = {"no-meaning": _HOW_TO_DEFINE, "other-reading": _HOW_TO_DEFINE, "needs-assumption": _HOW_TO_ASSUME}
@@ -191,9 +190,10 @@ class Failure:
     @cached_property
     def _first_side(self) -> int:
         """The slip is likelier on the right, unless the chain holds without the left side, or goes on well."""
+        if not self._is_left_suspect():
+            return 1
         after = self.link.following
-        is_borne_out = after is not None and self.evidence.holds(after, self.choices, self.frame)
-        return int(not (self._is_left_suspect() and (is_borne_out or self._echoes())))
+        return int(not (self._echoes or (after and self.evidence.holds(after, self.choices, self.frame))))
 
     def _mended(self, largest: Size, keeps: frozenset[str]) -> Mended | None:
         """Most small repairs need no hypothesis, and are found far sooner with none."""
@@ -232,6 +232,7 @@ class Failure:
         failing = (each for each in users if each.position > link.position and not evidence.holds(each, self.choices))
         return any(evidence.seems_true(evidence.read(each, self.choices, frame)) for each in failing)
 
+    @cached_property
     def _echoes(self) -> tuple[Place, ...]:
         """An earlier link of its chain, if the chain is right without the sides between them."""
         evidence, link = self.evidence, self.link

@@ -12,6 +12,7 @@ from derivations.notes.sources.places import Place
 from derivations.prover import Result, wording
 from derivations.terms.setting import Assumption
 
+TOO_LARGE = "too large: it does not hold as first read, and the work allowed for its other readings ran out"
 _GIVEN = {
     "definition": "a definition",
     "model": "the model",

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from derivations.notes.reading.interpretation import Interpretation
 from derivations.notes.reading.ledger import Ledger
 from derivations.notes.reading.statements import Statement
-from derivations.notes.reading.symbols import bare, parts
+from derivations.notes.reading.symbols import at_i, bare, parts
+from derivations.terms.lettering import is_capital
 from derivations.terms.models import i
 from derivations.terms.setting import Assumption, Kind
 from derivations.terms.term import ONE, ZERO, Term, by_key, equal, mean, node, num, sym
@@ -54,7 +55,7 @@ def _of_laws(found: Interpretation) -> Iterator[Facts]:
     """What is taken for granted of random variables, weakest first."""
     setting = found.setting
     names = [name for name in _arbitrary(found) if name in setting.random and name.count("#") < 2]
-    subjects = [sym(name, *[i] * name.count("#")) for name in names]
+    subjects = [at_i(name) for name in names]
     sequences = tuple(each for each in subjects if each.args)
     has_law = {(fact.kind, fact.subjects[0]) for fact in setting.assumptions if fact.subjects}
     lawless = [each for each in subjects if ("mean", each) not in has_law][:3]
@@ -97,7 +98,7 @@ def _of_dummies(ledger: Ledger, at: Statement, found: Interpretation) -> Iterato
     """A variable that is 0 or 1 is its own square."""
     names = [name for name in _arbitrary(found) if name.count("#") == 1 or name in found.setting.random]
     for name in [name for name in names if name.count("#") < 2 and parts(name).letter not in _NOISE][:3]:
-        variable, is_customary = sym(name, *[i] * name.count("#")), parts(name).letter in ("D", "I")
+        variable, is_customary = at_i(name), parts(name).letter in ("D", "I")
         is_said = is_customary or ledger.said("once binary", bare(name), at.position) is not None
         if is_said or "binary" in at.passage.cues | at.section.cues:
             yield Candidate(_constraints([equal(variable**2, variable)]), is_said or "binary" in at.paragraph.cues)
@@ -105,7 +106,7 @@ def _of_dummies(ledger: Ledger, at: Statement, found: Interpretation) -> Iterato
 
 def _of_matrices(at: Statement, found: Interpretation) -> Iterator[tuple[str, Facts]]:
     names = [name for name in _arbitrary(found) if "#" not in name and name not in (*found.setting.shapes, *"XYZ")]
-    square = [sym(name) for name in names if parts(name).letter.lstrip("\\")[:1].isupper()][:3]
+    square = [sym(name) for name in names if is_capital(parts(name).letter)][:3]
     if at.section.has_matrices and square:
         symmetric = _constraints(equal(node("transpose", each), each) for each in square)
         yield from (("symmetric", facts) for facts in (*[(each,) for each in symmetric], symmetric))

@@ -14,15 +14,13 @@ from derivations.notes.reading.statements import Link
 from derivations.notes.reading.symbols import is_number
 from derivations.terms.term import ONE, ZERO, Term
 
-_TOO_LARGE = "too large: it does not hold as first read, and the work allowed for its other readings ran out"
-
 
 def judge(evidence: Evidence, link: Link) -> Judged:
     evidence.budget = Budget()
     try:
         return _verdict(evidence, link)
     except (BudgetError, RecursionError):
-        return steps.undecided(link, "out-of-reach", _TOO_LARGE) if link.role == "claim" else steps.given(link)
+        return steps.undecided(link, "out-of-reach", steps.TOO_LARGE) if link.role == "claim" else steps.given(link)
     except Exception as error:  # One step must not cost the others.
         return steps.undecided(link, "internal-error", f"an internal error, which is worth reporting: {error!r}")
 

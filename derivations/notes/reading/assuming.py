@@ -97,7 +97,8 @@ def _of_error(moment: Term, value: Term, resolver: Resolver) -> Term:
 def _model_for(spread: Term, resolver: Resolver) -> Model | None:
     """The latest model whose errors could have this variance."""
     models = [*[each.model for each in before(resolver.ledger.stated, resolver.at.position)], *resolver.ledger.assumed]
-    return next((each for each in models if each.is_matrix != bool(spread.free) and _is_spread(spread, resolver)), None)
+    model = next((each for each in models if each.is_matrix != bool(spread.free)), None)
+    return model if model and _is_spread(spread, resolver) else None
 
 
 def _error(model: Model, like: Term) -> Term:

@@ -8,6 +8,7 @@ from derivations.notes.reading.draft import Draft
 from derivations.notes.reading.ledger import Law
 from derivations.notes.reading.regressions import ERROR_LETTERS, Model
 from derivations.notes.reading.symbols import (
+    at_i,
     bare,
     has_moments,
     member,
@@ -77,7 +78,7 @@ def _guess(draft: Draft) -> None:
 
 
 def _assume_law(draft: Draft, name: str) -> None:
-    subject = sym(name, *[i] * name.count("#"))
+    subject = at_i(name)
     if len(subject.args) > 1:
         return
     is_error = draft.model is not None and (whole(name) == draft.model.error or name in draft.new_errors)
@@ -219,14 +220,14 @@ def _relate(draft: Draft) -> None:
                 draft.add(Assumption(kind, (sym(name, i),), given=given))
     errors = [name for name in sorted(draft.random) if draft.model and whole(name) == draft.model.error]
     for new, name in product(sorted(draft.random.intersection(draft.new_errors)), errors):
-        draft.add(Assumption("unrelated", (sym(new), sym(name, *[i] * name.count("#")))))
+        draft.add(Assumption("unrelated", (sym(new), at_i(name))))
     drawn = tuple(sym(name, i) for name in sequences if name in draft.regressors)
     if drawn:
         draft.add(Assumption("identical", drawn))
     plain = [name for name in sorted(draft.random) if "#" not in name and _is_said(draft, "independent", name)]
     plain += [name for name in sequences if draft.ledger.said("independent", bare(name), draft.at.position)]
     if len(plain) > 1 and not draft.model:
-        draft.add(Assumption("unrelated", tuple(sym(name, *[i] * name.count("#")) for name in plain)))
+        draft.add(Assumption("unrelated", tuple(at_i(name) for name in plain)))
     plain = [name for name in sorted(draft.random) if "#" not in name and _is_said(draft, "uncorrelated", name)]
     for k, a in enumerate(plain):
         for b in plain[:k]:

@@ -59,6 +59,11 @@ def other_case(name: str) -> str:
     return str(parts(name)._replace(letter=letter.swapcase())) if len(letter) == 1 else name
 
 
+def at_i(name: str) -> Term:
+    """The symbol, with the index i in each place that its name has for one."""
+    return sym(name, *[index("i")] * name.count("#"))
+
+
 def is_new_observation(name: str) -> bool:
     """Whether its mark is one that sets an observation apart from the sample: y_0, y_{n+1}, y_{new}, y*."""
     return bool(_NEW.fullmatch(parts(name).below + parts(name).above))
