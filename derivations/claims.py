@@ -16,12 +16,13 @@ from derivations.prover import Result, contradiction, decide, holds, provisos, w
 from derivations.terms import models
 from derivations.terms.givens import assume
 from derivations.terms.lookup import Meaning, Table
+from derivations.terms.operators import BINDERS, RELATIONS, Op
 from derivations.terms.printing import to_latex, to_text
 from derivations.terms.printing.names import text_name
 from derivations.terms.randomness import with_fewest_random_letters, with_random_letters
 from derivations.terms.setting import Setting
 from derivations.terms.symbol import Symbol, symbol
-from derivations.terms.term import BINDERS, RELATIONS, Term, equal, rename
+from derivations.terms.term import Term, equal, rename
 
 if TYPE_CHECKING:
     from sympy import Basic
@@ -63,7 +64,7 @@ class Answer(Result):
 
 def _is_defined_by(name: Symbol, given: Term) -> bool:
     """Whether the given gives the name a meaning of its own, as against a value."""
-    if given.op != "=" or given.args[0].op != "sym" or given.args[0].data != name:
+    if given.op != Op.EQ or given.args[0].op != Op.SYM or given.args[0].data != name:
         return False
     right = given.args[1]
     return bool(name.slots or right.ops & BINDERS or (name.is_word and right.names) or name.accents)
@@ -74,7 +75,7 @@ def _customary(terms: list[Term], givens: list[Term], setting: Setting, sizes: M
     names = frozenset().union(*[term.names for term in (*terms, *givens)]) - setting.names
     if not names:
         return []
-    equations = [given for given in givens if given.op == "=" and given.args[0].data in setting.equations]
+    equations = [given for given in givens if given.op == Op.EQ and given.args[0].data in setting.equations]
     table = Table(reduce(assume, equations, setting), [*terms, *givens], sizes)
     spoken_of = frozenset().union(*[given.names for given in givens])
     found = []
@@ -99,7 +100,7 @@ def _with_meanings(terms: list[Term], meanings: list[Meaning], setting: Setting)
     synonyms = {
         each.head.data: each.body.data
         for each in definitions
-        if each.body.op == "sym" and each.body.args == each.head.args
+        if each.body.op == Op.SYM and each.body.args == each.head.args
     }
     own = [each.with_body(rename(each.body, synonyms)) for each in definitions if each.head.data not in synonyms]
     return [rename(term, synonyms) for term in terms] if synonyms else terms, setting.defining(*own) if own else setting
@@ -129,8 +130,8 @@ def read(
     taken = [meaning for meaning in meanings if meaning.is_distinctive]
     found, setting = _with_meanings(found, taken, parsed.setting)
     # What a letter is bears on what any other given says of it.
-    declarations = sorted((each for each in found[count:] if each.op == "declared"), key=lambda each: each.data)
-    setting = reduce(assume, [*declarations, *[each for each in found[count:] if each.op != "declared"]], setting)
+    declarations = sorted((each for each in found[count:] if each.op == Op.DECLARED), key=lambda each: each.data)
+    setting = reduce(assume, [*declarations, *[each for each in found[count:] if each.op != Op.DECLARED]], setting)
     if clash := contradiction(links(found[0])[0], setting):
         raise InputError("the givens contradict each other: " + "; ".join(map(wording.assumption, clash)))
     remarks = [
@@ -151,7 +152,7 @@ def _by_convention(meaning: Meaning) -> str:
 
 def links(term: Term) -> tuple[Term, ...]:
     """The relations of a chain such as 0 <= R² <= 1."""
-    return term.args if term.op == "and" else (term,)
+    return term.args if term.op == Op.AND else (term,)
 
 
 def starting_setting(model: str, notation: str | Path | Notation = "default") -> Setting:
@@ -180,7 +181,7 @@ def prove(
     relations = links(reading.terms[0])
     for relation in relations:
         if relation.op not in RELATIONS:
-            what = "a law" if relation.op == "~" else to_text(relation)
+            what = "a law" if relation.op == Op.HAS_LAW else to_text(relation)
             raise InputError(f"a claim is an equation or an inequality, and {what} is neither")
     results = [_judged(relation, reading) for relation in relations]
     worst = min(results, key=lambda result: ["refuted", "undecided", "proved"].index(result.verdict))

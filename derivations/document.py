@@ -9,6 +9,7 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from derivations.drawing import Drawing
+from derivations.terms.operators import Op
 from derivations.terms.term import Term, node
 
 
@@ -118,4 +119,4 @@ def numeral(digits: str) -> Term:
     """A number that is shown exactly as typed, such as "-0.150", and may stand anywhere in a term."""
     mantissa, _, exponent = digits.lower().partition("e")
     shown = rf"{mantissa} \times 10^{{{int(exponent)}}}" if exponent else digits
-    return node("named", Fraction(digits), data=shown)
+    return node(Op.NAMED, Fraction(digits), data=shown)

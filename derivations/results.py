@@ -12,6 +12,7 @@ from sympy.core.relational import Relational
 from derivations.steps import catalogue
 from derivations.steps.sympy_forms import in_sympy
 from derivations.terms.notation import notation as find_notation
+from derivations.terms.operators import Op
 from derivations.terms.printing.writer import fit_formula
 from derivations.terms.term import equal
 
@@ -30,7 +31,7 @@ def givens(name: str, notation: str | Path = "default") -> list[Relational]:
     setting = catalogue.setting_of(name, course)
     used = setting.reach(*catalogue.formulas(name, course))
     meanings = [each for each in setting.definitions.values() if each.head.data in used]
-    defining = [equal(each.head, fit_formula(each.body) if each.body.op == "coef" else each.body) for each in meanings]
+    defining = [equal(each.head, fit_formula(each.body) if each.body.op == Op.COEF else each.body) for each in meanings]
     return [in_sympy(relation, setting) for relation in (*defining, *setting.constraints)]
 
 

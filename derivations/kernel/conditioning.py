@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
-from derivations.kernel.limits import OutOfReachError
-from derivations.kernel.ratio import Ratio
-from derivations.terms.term import BINDERS, RELATIONS, Term, by_key, equal, sym
+from derivations.kernel.scalar.ratio import Ratio
+from derivations.kernel.work_limits import OutOfReachError
+from derivations.terms.operators import BINDERS, RELATIONS, Op
+from derivations.terms.term import Term, by_key, equal, sym
 
 if TYPE_CHECKING:
-    from derivations.kernel.normal import Normaliser
+    from derivations.kernel.normaliser import Normaliser
 
 # Random atoms, other normal forms and whole sequences (`all`), sorted.
 Given = tuple[Term, ...]
@@ -34,14 +35,14 @@ class Conditioning:
         return self._leaves[term, given]
 
     def _new_leaves(self, term: Term, given: Given) -> list[Term]:
-        if term.op in ("sym", "all"):
-            return [term] if term.data in self._random and Term("all", (), term.data) not in given else []
+        if term.op in (Op.SYM, Op.ALL):
+            return [term] if term.data in self._random and Term(Op.ALL, (), term.data) not in given else []
         if term.op in BINDERS:
             bound = term.args[1]
             inner = self.leaves(term.args[0], tuple(condition for condition in given if bound not in condition.free))
-            return [Term("all", (), leaf.data) if bound in leaf.free else leaf for leaf in inner]
+            return [Term(Op.ALL, (), leaf.data) if bound in leaf.free else leaf for leaf in inner]
         # A conditional mean is a function of its conditions alone, and a mean at an event is a number.
-        parts = [c for c in term.args[1:] if c.op != "="] if term.op == "E" else term.args
+        parts = [c for c in term.args[1:] if c.op != Op.EQ] if term.op == Op.E else term.args
         return [leaf for part in parts for leaf in self.leaves(part, given)]
 
     def read(self, conditions: Iterable[Term]) -> tuple[Given, dict[Term, Term]]:
@@ -49,10 +50,12 @@ class Conditioning:
         given, events = set(), {}
         for condition in conditions:
             subject = condition.args[0] if condition.op in RELATIONS else condition
-            generator = self._whole(subject.data) if subject.op == "all" else self._generator(subject)
+            generator = self._whole(subject.data) if subject.op == Op.ALL else self._generator(subject)
             if condition.op in RELATIONS:
                 value = self._normaliser.matrices.value(condition.args[1]).term()
-                simple = condition.op == "=" and generator is subject and subject.op == "sym" and subject not in events
+                simple = (
+                    condition.op == Op.EQ and generator is subject and subject.op == Op.SYM and subject not in events
+                )
                 if not self.known(value, ()) or (generator and not simple):
                     raise OutOfReachError("a moment is conditional on an event other than variable = value")
                 if generator:
@@ -80,14 +83,14 @@ class Conditioning:
         if "#" not in name:
             return self._generator(sym(name))
         if self._normaliser.setting.meaning(name) is None:
-            return Term("all", (), name) if name in self._random else None
+            return Term(Op.ALL, (), name) if name in self._random else None
         variable = self._normaliser.indices.bound(self._normaliser.indices.position(self._normaliser.setting.size), ())
         member = self._generator(sym(name, *[variable] * name.count("#")))
         if member is None:
             return None
-        if member.op != "sym" or member.args != (variable,) or name.count("#") != 1:
+        if member.op != Op.SYM or member.args != (variable,) or name.count("#") != 1:
             raise OutOfReachError("a moment is conditional on a sequence that mixes several random ones")
-        return Term("all", (), member.data)
+        return Term(Op.ALL, (), member.data)
 
     def at_events(self, value: Ratio, events: Mapping[Term, Term]) -> Ratio:
         """E[Y | X = x] is E[Y | X], a function of X, taken at x."""
@@ -97,9 +100,9 @@ class Conditioning:
         def at(term: Term) -> Term:
             if term in events or self.known(term, ()):
                 return events.get(term, term)
-            if term.op == "E" and all(c in events for c in term.args[1:]):
+            if term.op == Op.E and all(c in events for c in term.args[1:]):
                 return self._atom(term.with_args([term.args[0], *[equal(c, events[c]) for c in term.args[1:]]]))
-            if term.op in BINDERS or term.op in ("E", "sym"):
+            if term.op in BINDERS or term.op in (Op.E, Op.SYM):
                 raise OutOfReachError("a moment is conditional on both events and variables")
             return term.with_args(map(at, term.args))
 

@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from derivations.kernel.limits import OutOfReachError
 from derivations.kernel.pieces import Pieces
-from derivations.kernel.ratio import Monomial, Ratio, product
+from derivations.kernel.scalar.ratio import Monomial, Ratio, product
 from derivations.kernel.words import ZERO_MATRIX, Matrix, Word, Words, number
+from derivations.kernel.work_limits import OutOfReachError
+from derivations.terms.operators import Op, Operator
 from derivations.terms.term import NUMBER, ONE, Term, add, mul, node, num, substitute, total, untransposed
 
 if TYPE_CHECKING:
-    from derivations.kernel.normal import Normaliser
+    from derivations.kernel.normaliser import Normaliser
 
 
 class Explicit:
@@ -29,7 +30,7 @@ class Explicit:
     def parts(self, side: Term) -> list[Matrix]:
         """The E_k of a side; none if it is not cut."""
         sizes = self.cuts.get(side, ())
-        return [self.part(node("part", k, *sizes)) for k in range(len(sizes))]
+        return [self.part(node(Op.PART, k, *sizes)) for k in range(len(sizes))]
 
     def part(self, letter: Term) -> Matrix:
         which, *sizes = letter.args
@@ -73,7 +74,7 @@ class Explicit:
         size = self._indices.position(size)
         if size is ONE or set(self.cuts.get(size, ())) == {ONE}:
             entries = [number(self._value(substitute(body, {variable: num(k + 1)}))) for k in range(int(size.data))]
-            if term.op == "column":
+            if term.op == Op.COLUMN:
                 return self.from_blocks([[entry] for entry in entries])
             return self.from_blocks(
                 [[e if k == r else ZERO_MATRIX for k in range(len(entries))] for r, e in enumerate(entries)]
@@ -81,7 +82,7 @@ class Explicit:
         bound = self._indices.bound(size, term.free)
         return self.from_entry(term.op, self._value(substitute(body, {variable: bound})), bound)
 
-    def from_entry(self, op: str, entry: Ratio, variable: Term) -> Matrix:
+    def from_entry(self, op: Operator, entry: Ratio, variable: Term) -> Matrix:
         """The column, or diagonal matrix, with this entry: one letter for each monomial in the index."""
         size = self._indices.size(variable)
         result = Matrix((size, size if op == "diag" else ONE), {})
@@ -103,13 +104,13 @@ class Explicit:
         for monomial, scale in entry.collect(lambda atom: row in atom.free or column in atom.free):
             if dict(monomial).get(same, 0) > 0 and result.shape[0] is result.shape[1]:
                 result += self.from_entry(
-                    "diag", self._value(substitute(product(monomial), {column: row})), row
+                    Op.DIAG, self._value(substitute(product(monomial), {column: row})), row
                 ).scaled(scale)
                 continue
             if any(row in base.free and column in base.free for base, _ in monomial):
                 raise OutOfReachError("the entries of a variance matrix are not settled by the assumptions")
             left, right = (
-                self.from_entry("column", self._value(product(p for p in monomial if at in p[0].free)), at)
+                self.from_entry(Op.COLUMN, self._value(product(p for p in monomial if at in p[0].free)), at)
                 for at in (row, column)
             )
             result += self._words.product([left, self._words.transpose(right)]).scaled(scale)
@@ -118,35 +119,35 @@ class Explicit:
     def unit(self, position: Term, size: Term) -> Matrix:
         """The column with a 1 at this position. M_ij is unit(i)' M unit(j)."""
         position = self._indices.position(position)
-        if position.op == "index" and size is not ONE and self._indices.size(position) is not size:
+        if position.op == Op.INDEX and size is not ONE and self._indices.size(position) is not size:
             raise OutOfReachError("an index of a matrix runs over another range than its side")
         if size is ONE:
             return number(self._ring.one)
         if not self._indices.inside(position, size):
             raise OutOfReachError("an index of a matrix is outside it")
         variable = self._indices.bound(size, position.free)
-        return self.written(node("column", node("delta", variable, position), variable, size))
+        return self.written(node(Op.COLUMN, node(Op.DELTA, variable, position), variable, size))
 
     def joined(self, a: Term, b: Term) -> Matrix | None:
         """The product of two letters, if their entries give it."""
         left = untransposed(a)
-        if a is not left and left.op == b.op == "part":
+        if a is not left and left.op == b.op == Op.PART:
             if left.args[1:] != b.args[1:]:
                 return None
             return self.identity(self._words.shapes[b][1]) if left is b else ZERO_MATRIX
-        if b.op in ("column", "diag") and (a.op == "diag" or (a is not left and left.op == "column")):
+        if b.op in (Op.COLUMN, Op.DIAG) and (a.op == Op.DIAG or (a is not left and left.op == Op.COLUMN)):
             variable = self._indices.bound(b.args[2], a.free | b.free)
             entry = mul(*[substitute(each.args[0], {each.args[1]: variable}) for each in (left, b)])
-            if a.op == "diag":
+            if a.op == Op.DIAG:
                 return self.from_entry(b.op, self._value(entry), variable)
-            if b.op == "column":
+            if b.op == Op.COLUMN:
                 return number(self._value(total(entry, variable, b.args[2])))
-            return self._words.transpose(self.from_entry("column", self._value(entry), variable))
+            return self._words.transpose(self.from_entry(Op.COLUMN, self._value(entry), variable))
         return None
 
     def contracted(self, monomial: Monomial, variable: Term, word: Word = ()) -> Matrix | None:
         """For the unit columns u_i: Σ m_i u_i is the column of the m_i, and Σ m_i u_i u_i' is their diagonal."""
-        traces = tuple(pair for pair in monomial if "trace" in pair[0].ops)
+        traces = tuple(pair for pair in monomial if Op.TRACE in pair[0].ops)
         cut = (traces or word) and Pieces.cut(self._words, traces, word, lambda letter: variable in letter.free)
         if not cut or len(cut.places) not in (1, 2):
             return None
@@ -156,9 +157,9 @@ class Explicit:
             if not (traces and word and len(vectors) == 2):
                 return None
             # Σ x_i (x_i'b) is (Σ x_i x_i') b.
-            outer = total(Term("mul", (factors, vectors[0], node("transpose", vectors[1]))), variable, size)
+            outer = total(Term(Op.MUL, (factors, vectors[0], node(Op.TRANSPOSE, vectors[1]))), variable, size)
             return cut.joined(cut.places[0], cut.places[1], self._normaliser.matrices.value(outer))
         weight = self._value(factors)
         if len(cut.places) == 1:
-            return cut.replaced(cut.places[0], self.from_entry("column", weight, variable))
-        return cut.joined(cut.places[0], cut.places[1], self.from_entry("diag", weight, variable))
+            return cut.replaced(cut.places[0], self.from_entry(Op.COLUMN, weight, variable))
+        return cut.joined(cut.places[0], cut.places[1], self.from_entry(Op.DIAG, weight, variable))

@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING
 
 from flint import fmpz
 
-from derivations.kernel import limits
-from derivations.kernel.limits import OutOfReachError, UndefinedError, within
-from derivations.kernel.ratio import Monomial, Ratio
-from derivations.kernel.signs import NEGATIVE, NONNEGATIVE, POSITIVE
+from derivations.kernel import work_limits
+from derivations.kernel.scalar.ratio import Monomial, Ratio
+from derivations.kernel.scalar.signs import NEGATIVE, NONNEGATIVE, POSITIVE
+from derivations.kernel.work_limits import OutOfReachError, UndefinedError, within
+from derivations.terms.operators import Op
 from derivations.terms.term import ONE, Term, mul, node, num, substitute
 
 if TYPE_CHECKING:
-    from derivations.kernel.normal import Normaliser
+    from derivations.kernel.normaliser import Normaliser
 
 # The atoms among whose powers there are relations.
 REDUCIBLE = frozenset({"sqrt", "exp", "order"})
@@ -43,15 +44,15 @@ class Functions:
     @staticmethod
     def _is_reduced(monomial: Monomial) -> bool:
         simple = all(power == 1 for base, power in monomial if base.op in REDUCIBLE)
-        return simple and sum(base.op == "exp" for base, _ in monomial) <= 1
+        return simple and sum(base.op == Op.EXP for base, _ in monomial) <= 1
 
     def _reduced_monomial(self, monomial: Monomial) -> Ratio:
         result, exponent = self._ring.one, self._ring.zero
         for base, power in monomial:
-            if base.op == "exp":
+            if base.op == Op.EXP:
                 exponent += self._ring.number(power) * self._value(base.args[0])
             elif base.op in REDUCIBLE:
-                square = base.args[0] if base.op == "sqrt" else 1 - node("delta", *base.args)
+                square = base.args[0] if base.op == Op.SQRT else 1 - node(Op.DELTA, *base.args)
                 result *= self._value(square) ** (power // 2) * self._ring.atom(base) ** (power % 2)
             else:
                 result *= self._value(base) ** power
@@ -65,12 +66,12 @@ class Functions:
         ring, outside = self._ring, self._ring.one
         inside = ring.number(1 if scale > 0 else -1)
         for number, power in _prime_powers(scale):
-            outside *= self._normaliser.atom(node("sqrt", number)) ** power
+            outside *= self._normaliser.atom(node(Op.SQRT, number)) ** power
         for prime, power in powers.items():
             factor = ring.primes[prime]
             direction = self._signs.of_prime(prime).direction
             if direction is None:
-                outside *= self._normaliser.atom(node("sqrt", (factor**2).term())) ** (power // 2)
+                outside *= self._normaliser.atom(node(Op.SQRT, (factor**2).term())) ** (power // 2)
                 inside *= factor ** (power % 2)
             else:
                 outside *= self._root_of_nonnegative(ring.number(direction) * factor) ** power
@@ -82,55 +83,55 @@ class Functions:
         if inside.constant is None:
             # Where the outside vanishes, the inside may be negative; so the atom would have no value there.
             if not self._signs.is_nonzero(outside):
-                return self._normaliser.atom(node("sqrt", radicand.term()))
-            outside *= self._normaliser.atom(node("sqrt", inside.term()))
+                return self._normaliser.atom(node(Op.SQRT, radicand.term()))
+            outside *= self._normaliser.atom(node(Op.SQRT, inside.term()))
         return self._normaliser.reduced(outside)
 
     def _root_of_nonnegative(self, factor: Ratio) -> Ratio:
         term = factor.term()
-        if term.op == "exp":
+        if term.op == Op.EXP:
             return self.exp(self._value(term.args[0] / 2))
-        return self._normaliser.atom(node("sqrt", term))
+        return self._normaliser.atom(node(Op.SQRT, term))
 
     def log(self, argument: Ratio) -> Ratio:
         """log |argument|, as the sum of the logarithms of the absolute values of its factors."""
         scale, powers = argument.factors()
-        logs = [(self._normaliser.atom(node("log", number)), power) for number, power in _prime_powers(scale)]
+        logs = [(self._normaliser.atom(node(Op.LOG, number)), power) for number, power in _prime_powers(scale)]
         logs += [(self._log_of_prime(self._ring.primes[prime].term()), power) for prime, power in powers.items()]
         return self._ring.sum(self._ring.number(power) * log for log, power in logs)
 
     def _log_of_prime(self, prime: Term) -> Ratio:
         match prime:
-            case Term("exp", (exponent,)):
+            case Term(Op.EXP, (exponent,)):
                 return self._value(exponent)
-            case Term("sqrt", (radicand,)):
+            case Term(Op.SQRT, (radicand,)):
                 return self.log(self._value(radicand)) * self._ring.number(Fraction(1, 2))
-            case Term("pow", (base, exponent)):
-                return self._value(exponent * node("log", node("abs", base)))
-            case Term("prod", (body, variable, _, _)):
+            case Term(Op.POW, (base, exponent)):
+                return self._value(exponent * node(Op.LOG, node(Op.ABS, base)))
+            case Term(Op.PROD, (body, variable, _, _)):
                 return self._normaliser.sums.over(self.log(self._value(body)), variable)
-        return self._normaliser.atom(node("log", node("abs", prime)))
+        return self._normaliser.atom(node(Op.LOG, node(Op.ABS, prime)))
 
     def exp(self, exponent: Ratio) -> Ratio:
         """exp(k log a) is a^k for a whole or half k; what remains of the exponent keys one atom."""
         result = self._ring.one
-        for monomial, scale in exponent.collect(lambda atom: atom.op == "log"):
+        for monomial, scale in exponent.collect(lambda atom: atom.op == Op.LOG):
             times = scale.constant
             if len(monomial) == 1 and monomial[0][1] == 1 and times is not None and times.denominator <= 2:
                 log = monomial[0][0]
                 base = self._value(log.args[0])
                 result *= (base if times.denominator == 1 else self.root(base)) ** times.numerator
                 exponent -= scale * self._ring.atom(log)
-        return result * self._normaliser.atom(node("exp", exponent.term())) if exponent else result
+        return result * self._normaliser.atom(node(Op.EXP, exponent.term())) if exponent else result
 
     def power(self, base: Term, exponent: Term) -> Ratio:
         times = self._value(exponent).constant
         if times is not None and times.denominator == 1:
             return self._whole_power(base, int(times))
         if times is not None and times.denominator == 2:
-            return self._whole_power(node("sqrt", base), times.numerator)
+            return self._whole_power(node(Op.SQRT, base), times.numerator)
         if self._signs.of(exponent) == NEGATIVE:
-            self._normaliser.require(node("!=", base, 0))
+            self._normaliser.require(node(Op.NE, base, 0))
         value = self._value(base)
         if self._signs.of_ratio(value) == POSITIVE:
             return self._normaliser.reduced(self.exp(self._value(exponent) * self.log(value)))
@@ -139,22 +140,22 @@ class Functions:
 
     def _whole_power(self, base: Term, times: int) -> Ratio:
         # R² and s² are squares of symbols defined as roots. They say nothing of the sign of what they stand for.
-        definition = self._normaliser.setting.definitions.get(base.data) if base.op == "sym" else None
-        if definition and definition.body.op == "sqrt" and times % 2 == 0:
+        definition = self._normaliser.setting.definitions.get(base.data) if base.op == Op.SYM else None
+        if definition and definition.body.op == Op.SQRT and times % 2 == 0:
             self._normaliser.meaning(base.data)
             return self._whole_power(definition.at(base.args).args[0], times // 2)
         if times < 0:
-            self._normaliser.require(node("!=", base, 0))
+            self._normaliser.require(node(Op.NE, base, 0))
         return self._normaliser.reduced(self._value(base) ** times)
 
     def product(self, term: Term) -> Ratio:
         body, variable, first, last, *conditions = term.args
         indices = self._normaliser.indices
         first, size = indices.position(first), indices.position(last)
-        if first.op == size.op == "num" and size.data - first.data < limits.MAX_WRITTEN_OUT and not conditions:
+        if first.op == size.op == Op.NUM and size.data - first.data < work_limits.MAX_WRITTEN_OUT and not conditions:
             positions = map(num, range(int(first.data), int(size.data) + 1))
             return self._value(mul(*[substitute(body, {variable: position}) for position in positions]))
-        if conditions or first is not ONE or size.free or size.op == "add":
+        if conditions or first is not ONE or size.free or size.op == Op.ADD:
             raise OutOfReachError("a product runs over part of the sample")
         bound = indices.bound(size, term.free)
         factor = self._value(substitute(body, {variable: bound}))
@@ -168,13 +169,13 @@ class Functions:
             part = self._ring.primes[prime].term()
             if bound not in part.free:
                 result *= self.power(part, size) ** power
-            elif part.op == "exp":
+            elif part.op == Op.EXP:
                 result *= self.exp(self._normaliser.sums.over(self._value(part.args[0]), bound)) ** power
             else:
-                result *= self._normaliser.atom(node("prod", part, bound, ONE, size)) ** power
+                result *= self._normaliser.atom(node(Op.PROD, part, bound, ONE, size)) ** power
         return self._normaliser.reduced(result)
 
     def radicand(self, term: Term) -> Ratio:
         if not self._signs.of(term).within(NONNEGATIVE):
-            self._normaliser.require(node(">=", term, 0))
+            self._normaliser.require(node(Op.GE, term, 0))
         return self._value(term)

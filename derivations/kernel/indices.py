@@ -8,18 +8,19 @@ from itertools import count
 from math import ceil, floor
 from typing import TYPE_CHECKING
 
-from derivations.kernel.limits import OutOfReachError, RejectedError, UndefinedError
-from derivations.kernel.ratio import Ratio
+from derivations.kernel.scalar.ratio import Ratio
+from derivations.kernel.work_limits import OutOfReachError, RejectedError, UndefinedError
+from derivations.terms.operators import Op
 from derivations.terms.term import Term, by_key, index, node, num
 
 if TYPE_CHECKING:
-    from derivations.kernel.normal import Normaliser
+    from derivations.kernel.normaliser import Normaliser
 
 
 def is_about_indices(relation: Term) -> bool:
     """Such a constraint (i != j) speaks of the claim's own indices; any other holds at every index."""
-    return any(side.op == "index" for side in relation.args) and all(
-        side.op == "index" or not side.free for side in relation.args
+    return any(side.op == Op.INDEX for side in relation.args) and all(
+        side.op == Op.INDEX or not side.free for side in relation.args
     )
 
 
@@ -41,7 +42,7 @@ class Indices:
 
     def position(self, term: Term) -> Term:
         """The one way in which this index, or size, is written."""
-        if term.op in ("index", "num"):
+        if term.op in (Op.INDEX, Op.NUM):
             return term
         if self._setting.random and not self._setting.random.isdisjoint(self._setting.reach(term)):
             raise OutOfReachError("an index or a size is random")
@@ -64,17 +65,17 @@ class Indices:
 
     def least(self, size: Term) -> int:
         """The smallest value left to a size by the claim's literal indices and by the constraints."""
-        return int(size.data) if size.op == "num" else self._next_value(size, 1)
+        return int(size.data) if size.op == Op.NUM else self._next_value(size, 1)
 
     def _next_value(self, size: Term, start: int) -> int:
         least, excluded = max(start, self._needed.get(size, 1)), set()
         for fact in self._facts:
             match fact.value:
-                case Term(">=", (side, Term("num", _, k))) | Term("<=", (Term("num", _, k), side)) if side is size:
+                case Term(Op.GE, (side, Term(Op.NUM, _, k))) | Term(Op.LE, (Term(Op.NUM, _, k), side)) if side is size:
                     least = max(least, ceil(k))
-                case Term(">", (side, Term("num", _, k))) | Term("<", (Term("num", _, k), side)) if side is size:
+                case Term(Op.GT, (side, Term(Op.NUM, _, k))) | Term(Op.LT, (Term(Op.NUM, _, k), side)) if side is size:
                     least = max(least, floor(k) + 1)
-                case Term("!=", (side, Term("num", _, k))) if side is size:
+                case Term(Op.NE, (side, Term(Op.NUM, _, k))) if side is size:
                     excluded.add(k)
                 case _:
                     continue
@@ -85,23 +86,23 @@ class Indices:
         """The claim speaks of x_3, say, so it is a claim about samples of 3 or more."""
         if least <= self.least(size):
             return
-        if size.op == "num":
+        if size.op == Op.NUM:
             raise UndefinedError(f"a sample of {size.data} has no observation {least}")
         if self.fixed:
             raise RejectedError("it needs a larger sample than the claim does")
         self._needed[size] = least
 
     def conditions(self) -> list[Term]:
-        return [node(">=", size, least) for size, least in self._needed.items()]
+        return [node(Op.GE, size, least) for size, least in self._needed.items()]
 
     def inside(self, position: Term, size: Term) -> bool | None:
         """Whether the position is in 1..size; None if that cannot be told."""
-        if position.op == "index":
+        if position.op == Op.INDEX:
             return True if self.size(position) is size else None
-        if position.op == "num":
+        if position.op == Op.NUM:
             if position.data.denominator != 1:
                 raise OutOfReachError("an index is not a whole number")
-            if position.data < 1 or size.op == "num":
+            if position.data < 1 or size.op == Op.NUM:
                 return bool(position.data >= 1 and position.data <= size.data)
             self.need(size, int(position.data))
             return True
@@ -116,16 +117,16 @@ class Indices:
         gap = self.offset(a, b)
         if gap is not None:
             return ring.zero if gap else ring.one
-        return ring.zero if self._distinct(a, b) or self._distinct(b, a) else ring.atom(node("delta", a, b))
+        return ring.zero if self._distinct(a, b) or self._distinct(b, a) else ring.atom(node(Op.DELTA, a, b))
 
     def _distinct(self, a: Term, b: Term) -> bool:
         for fact in self._facts:
             relation = fact.value
-            if relation and relation.op in ("!=", "<", ">") and is_about_indices(relation):  # noqa: SIM102
+            if relation and relation.op in (Op.NE, Op.LT, Op.GT) and is_about_indices(relation):  # noqa: SIM102
                 if [self.position(side) for side in relation.args] == [a, b]:
                     self._normaliser.cite(fact)
                     return True
-        if a.op == "index":
+        if a.op == Op.INDEX:
             return self.inside(b, self.size(a)) is False
         equation = self.size_equation(a, b)
         return equation is not None and self._next_value(*equation) != equation[1]
@@ -133,7 +134,7 @@ class Indices:
     def size_equation(self, a: Term, b: Term) -> tuple[Term, int] | None:
         """If a = b says that a size has some value, as 2 = n - 1 does: that size and value."""
         for size in by_key(self.sizes):
-            if size.op == "sym" and not size.args and size.data in a.names | b.names:
+            if size.op == Op.SYM and not size.args and size.data in a.names | b.names:
                 for gap in (a - b, b - a):
                     if (value := self.offset(size, gap)) is not None:
                         return size, value
@@ -147,17 +148,17 @@ class Indices:
             return ring.number((gap > 0) - (gap < 0))
         if a.key > b.key:
             return -self.order(b, a)
-        if a.op == "index" and b in (num(1), self.size(a)):
+        if a.op == Op.INDEX and b in (num(1), self.size(a)):
             apart = ring.one - self.delta(a, b)
             return -apart if b is num(1) else apart
-        return self._normaliser.atom(node("order", a, b))
+        return self._normaliser.atom(node(Op.ORDER, a, b))
 
     def indicator(self, relation: Term) -> Ratio:
         """1 where a relation between indices holds, and 0 elsewhere."""
-        if any(part.op == "sym" and part not in self.sizes for part in relation.walk()):
+        if any(part.op == Op.SYM and part not in self.sizes for part in relation.walk()):
             raise OutOfReachError("a sum is restricted by a condition on the data")
         ring, same = self._normaliser.ring, self.delta(*relation.args)
-        if relation.op in ("=", "!="):
-            return same if relation.op == "=" else ring.one - same
+        if relation.op in (Op.EQ, Op.NE):
+            return same if relation.op == Op.EQ else ring.one - same
         order = self.order(*relation.args) if relation.op[0] == "<" else -self.order(*relation.args)
         return (ring.one + order + (same if relation.op[-1] == "=" else -same)) * ring.number(2) ** -1

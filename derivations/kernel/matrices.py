@@ -6,16 +6,16 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from derivations.kernel import limits
+from derivations.kernel import work_limits
 from derivations.kernel.calculus import derivative, determinant
 from derivations.kernel.explicit import Explicit
-from derivations.kernel.limits import OutOfReachError, UndefinedError, within
 from derivations.kernel.matrix_moments import MatrixMoments
-from derivations.kernel.ratio import Ratio, product
-from derivations.kernel.signs import instance
+from derivations.kernel.scalar.ratio import Ratio, product
+from derivations.kernel.scalar.signs import instance
 from derivations.kernel.words import ZERO_MATRIX, Matrix, Word, Words, letters, number
+from derivations.kernel.work_limits import OutOfReachError, UndefinedError, within
+from derivations.terms.operators import MATRIX_OPS, Op
 from derivations.terms.term import (
-    MATRIX_OPS,
     NUMBER,
     ONE,
     ZERO,
@@ -32,7 +32,7 @@ from derivations.terms.term import (
 )
 
 if TYPE_CHECKING:
-    from derivations.kernel.normal import Normaliser
+    from derivations.kernel.normaliser import Normaliser
 
 
 class Matrices:
@@ -55,9 +55,9 @@ class Matrices:
         return term.op in _RULES and self._has_matrices(term)
 
     def _has_matrices(self, term: Term) -> bool:
-        if term.op == "given":
+        if term.op == Op.GIVEN:
             return self._has_matrices(self._normaliser.setting.assumptions[term.data].value or ZERO)
-        if "given" in term.ops:
+        if Op.GIVEN in term.ops:
             return any(map(self._has_matrices, term.args)) or term.op in MATRIX_OPS
         return not MATRIX_OPS.isdisjoint(term.ops) or any(map(self._is_about_matrices, term.names))
 
@@ -71,7 +71,7 @@ class Matrices:
         """Meet the explicit matrices first: how they cut a side decides how every other letter is written."""
         meanings = [self._setting.meaning(name) for name in sorted(self._setting.reach(claim))]
         terms = [claim, *[meaning.body for meaning in meanings if meaning]]
-        blocks = [part for term in terms if "matrix" in term.ops for part in term.walk() if part.op == "matrix"]
+        blocks = [part for term in terms if Op.MATRIX in term.ops for part in term.walk() if part.op == Op.MATRIX]
         if blocks:
             scout = type(self._normaliser)(self._setting)
             for term in blocks:
@@ -102,13 +102,13 @@ class Matrices:
         facts = [f for f in self._setting.assumptions if f.kind == "constraint" and f.value and not f.value.free]
         for fact in facts:
             # V' = V says that V is symmetric; so does V > 0.
-            sides = set(fact.value.args if fact.value and fact.value.op != "!=" else ())
+            sides = set(fact.value.args if fact.value and fact.value.op != Op.NE else ())
             for side in sides:
-                other = node("transpose", side) if fact.value and fact.value.op == "=" else ZERO
-                if side.op == "sym" and side.data in self._declared and sides == {side, other}:
+                other = node(Op.TRANSPOSE, side) if fact.value and fact.value.op == Op.EQ else ZERO
+                if side.op == Op.SYM and side.data in self._declared and sides == {side, other}:
                     self.words.symmetric[side] = fact
         for fact in facts:
-            if fact.value and fact.value.op == "=" and self._has_matrices(fact.value):
+            if fact.value and fact.value.op == Op.EQ and self._has_matrices(fact.value):
                 with suppress(OutOfReachError):
                     self.words.vanishes(self.value(instance(fact.value, ())), fact)
         self.values.clear()
@@ -147,27 +147,27 @@ class Matrices:
         power = self._normaliser.value(exponent).constant
         if power is None or power.denominator > 2 or base.shape[0] is not base.shape[1]:
             raise OutOfReachError("a matrix is raised to a power that is not a whole number or a half")
-        within(abs(power.numerator), limits.MAX_DEGREE, "matrices in a product")
+        within(abs(power.numerator), work_limits.MAX_DEGREE, "matrices in a product")
         base = self._root(base) if power.denominator == 2 else base
         factor = self.inverse(base) if power < 0 else base
         return self.words.product([self.explicit.identity(base.shape[0]), *[factor] * abs(power.numerator)])
 
     def _diagonal(self, matrix: Matrix, function: Callable[[Term], Term]) -> Matrix | None:
         """A function of a diagonal matrix acts on each entry."""
-        if any(word and (len(word) > 1 or word[0].op != "diag") for word in matrix.parts):
+        if any(word and (len(word) > 1 or word[0].op != Op.DIAG) for word in matrix.parts):
             return None
         size = matrix.shape[0]
         variable = self._normaliser.indices.bound(size, matrix.term().free)
         entry = self.entry(matrix, variable, variable).term()
-        return self.explicit.written(node("diag", function(entry), variable, size))
+        return self.explicit.written(node(Op.DIAG, function(entry), variable, size))
 
     def _root(self, matrix: Matrix) -> Matrix:
         """The symmetric root of a symmetric matrix that is not negative."""
-        if (diagonal := self._diagonal(matrix, lambda entry: node("sqrt", entry))) is not None:
+        if (diagonal := self._diagonal(matrix, lambda entry: node(Op.SQRT, entry))) is not None:
             return diagonal
-        letter = node("sqrt", matrix.term())
+        letter = node(Op.SQRT, matrix.term())
         if letter not in self.words.shapes:
-            self._normaliser.require_of_matrix(node(">=", matrix.term(), 0))
+            self._normaliser.require_of_matrix(node(Op.GE, matrix.term(), 0))
             if matrix - self.words.transpose(matrix):
                 raise OutOfReachError("it takes the root of a matrix that is not known to be symmetric")
             root = self.letter(letter, matrix.shape, symmetric=True)
@@ -193,14 +193,14 @@ class Matrices:
             for k in range(1, len(word)):
                 if self.words.shape(word[:k])[1] is matrix.shape[0]:
                     return self.words.product(self.inverse(self.words.word(part)) for part in (word[k:], word[:k]))
-            if word[0].op == "pow" and len(word) == 1:
+            if word[0].op == Op.POW and len(word) == 1:
                 return self.value(word[0].args[0])
-            if word[0].op == "transpose" and len(word) == 1:
+            if word[0].op == Op.TRANSPOSE and len(word) == 1:
                 return self.words.transpose(self.inverse(self.words.transpose(matrix)))
         known = len(self.words.shapes)
         inverse = self.wrapped(matrix, lambda inner: inner**-1)
         if len(self.words.shapes) > known:
-            self._normaliser.require_of_matrix(node("!=", node("det", matrix.term()), 0))
+            self._normaliser.require_of_matrix(node(Op.NE, node(Op.DET, matrix.term()), 0))
             for pair in ([matrix, inverse], [inverse, matrix]):
                 self.words.vanishes(self.words.product(pair) - self.explicit.identity(matrix.shape[0]))
         return self.words.normal(inverse)
@@ -225,7 +225,7 @@ class Matrices:
         return self.explicit.from_blocks([[first - times([right, c, first]), right], [below, schur]])
 
     def _determinant(self, term: Term) -> Matrix:
-        if term.args[0].op == "matrix" and all(map(self.is_number, term.args[0].args)):
+        if term.args[0].op == Op.MATRIX and all(map(self.is_number, term.args[0].args)):
             return self.value(determinant(rows(term.args[0])))
         matrix = self.value(term.args[0])
         size, blocks = matrix.shape[0], self.explicit.blocks(matrix)
@@ -237,7 +237,7 @@ class Matrices:
             return self.value(determinant([[self.scalar(block).term() for block in row] for row in blocks]))
         if len(matrix.parts) > 1:
             spelling = min(matrix.term(), self.words.transpose(matrix).term(), key=lambda each: each.key)
-            return number(self._normaliser.atom(node("det", spelling)))
+            return number(self._normaliser.atom(node(Op.DET, spelling)))
         ((word, scale),) = matrix.parts.items()
         return number(self._normaliser.value(scale.term() ** size) * self._word_determinant(word, size))
 
@@ -248,12 +248,12 @@ class Matrices:
         match min(word, self.words.flipped(word), key=lambda each: mul(*each).key):
             case ():
                 return self._ring.one
-            case (Term("pow", (inner, _)),):
-                return self._normaliser.value(1 / node("det", inner))
-            case (Term("diag", (body, variable, _)),):
-                return self._normaliser.value(node("prod", body, variable, ONE, size))
+            case (Term(Op.POW, (inner, _)),):
+                return self._normaliser.value(1 / node(Op.DET, inner))
+            case (Term(Op.DIAG, (body, variable, _)),):
+                return self._normaliser.value(node(Op.PROD, body, variable, ONE, size))
             case spelling:
-                return self._normaliser.atom(node("det", mul(*spelling)))
+                return self._normaliser.atom(node(Op.DET, mul(*spelling)))
 
     def entry(self, matrix: Matrix, row: Term, column: Term = ONE) -> Ratio:
         if matrix.shape[0] is ONE and column is ONE:
@@ -264,7 +264,7 @@ class Matrices:
     def _sum(self, term: Term) -> Matrix:
         body, variable, first, last, *conditions = term.args
         size = self._normaliser.indices.position(last)
-        if first is not ONE or conditions or size.free or size.op == "add":
+        if first is not ONE or conditions or size.free or size.op == Op.ADD:
             return number(self._normaliser.scalar_rule(term))
         bound = self._normaliser.indices.bound(size, term.free)
         summand = self.value(substitute(body, {variable: bound}))
@@ -293,7 +293,7 @@ class Matrices:
         if by.shape == NUMBER:
             return self.value(derivative(body, variable, self._normaliser))
         if (
-            variable.op != "sym"
+            variable.op != Op.SYM
             or variable.args
             or self.value(variable).shape[1] is not ONE
             or ONE not in function.shape
@@ -306,7 +306,7 @@ class Matrices:
         self._declared[direction.data] = length, ONE
         is_row = function.shape[0] is ONE
         change = self.value(
-            derivative(node("transpose", body) if is_row else body, variable, self._normaliser, direction)
+            derivative(node(Op.TRANSPOSE, body) if is_row else body, variable, self._normaliser, direction)
         )
         jacobian = self._less(direction, change, (function.shape[is_row], length))
         if variable is not written:
@@ -322,7 +322,7 @@ class Matrices:
         for word, part in change.parts.items():
             for monomial, scale in part.collect(lambda atom: direction.data in atom.names):
                 tail: Word = ()
-                if len(monomial) == 1 and monomial[0][0].op == "trace" and monomial[0][1] == 1:
+                if len(monomial) == 1 and monomial[0][0].op == Op.TRACE and monomial[0][1] == 1:
                     tail = letters(monomial[0][0])
                     tail = tail if tail[-1] is direction else self.words.flipped(tail)
                 whole = word + tail
@@ -337,37 +337,37 @@ class Matrices:
 
 
 _RULES: dict[str, Callable[[Matrices, Term], Matrix]] = {
-    "sym": Matrices._symbol,
-    "named": lambda self, term: self.value(term.args[0]),
-    "add": lambda self, term: sum(map(self.value, term.args), ZERO_MATRIX),
-    "neg": lambda self, term: -self.value(term.args[0]),
-    "mul": lambda self, term: self.words.product(map(self.value, term.args)),
-    "div": lambda self, term: (
+    Op.SYM: Matrices._symbol,
+    Op.NAMED: lambda self, term: self.value(term.args[0]),
+    Op.ADD: lambda self, term: sum(map(self.value, term.args), ZERO_MATRIX),
+    Op.NEG: lambda self, term: -self.value(term.args[0]),
+    Op.MUL: lambda self, term: self.words.product(map(self.value, term.args)),
+    Op.DIV: lambda self, term: (
         self.words.product([self.value(term.args[0]), number(self._normaliser.value(1 / term.args[1]))])
         if term.args[0] is not ONE
         else number(self._normaliser.scalar_rule(term))
     ),
-    "pow": lambda self, term: self._or_scalar(term, lambda base: self._power(base, term.args[1])),
-    "sqrt": lambda self, term: self._or_scalar(term, self._root),
-    "transpose": lambda self, term: self.words.transpose(self.value(term.args[0])),
-    "trace": lambda self, term: number(self.words.trace(self.value(term.args[0]))),
-    "det": Matrices._determinant,
-    "identity": lambda self, term: self.explicit.identity(self._normaliser.indices.position(_size(term))),
-    "ones": lambda self, term: self.explicit.written(node("column", ONE, node("index", data="i"), _size(term))),
-    "column": lambda self, term: self.explicit.written(term),
-    "diag": lambda self, term: self.explicit.written(term),
-    "part": lambda self, term: self.explicit.part(term),
-    "matrix": lambda self, term: self.explicit.from_blocks(
+    Op.POW: lambda self, term: self._or_scalar(term, lambda base: self._power(base, term.args[1])),
+    Op.SQRT: lambda self, term: self._or_scalar(term, self._root),
+    Op.TRANSPOSE: lambda self, term: self.words.transpose(self.value(term.args[0])),
+    Op.TRACE: lambda self, term: number(self.words.trace(self.value(term.args[0]))),
+    Op.DET: Matrices._determinant,
+    Op.IDENTITY: lambda self, term: self.explicit.identity(self._normaliser.indices.position(_size(term))),
+    Op.ONES: lambda self, term: self.explicit.written(node(Op.COLUMN, ONE, node(Op.INDEX, data="i"), _size(term))),
+    Op.COLUMN: lambda self, term: self.explicit.written(term),
+    Op.DIAG: lambda self, term: self.explicit.written(term),
+    Op.PART: lambda self, term: self.explicit.part(term),
+    Op.MATRIX: lambda self, term: self.explicit.from_blocks(
         [[self.value(block) for block in row] for row in rows(term)]
     ),
-    "entry": lambda self, term: number(self.entry(self.value(term.args[0]), *term.args[1:])),
-    "sum": Matrices._sum,
-    "mean": lambda self, term: self.value(total(*term.args) / term.args[2]),
-    "diff": Matrices._derivative,
-    "E": lambda self, term: self.moments.written(term),
-    "Var": lambda self, term: self.moments.written(term),
-    "Cov": lambda self, term: self.moments.written(term),
-    "given": lambda self, term: self.value(instance(self._normaliser.constraint(term.data), term.args)),
+    Op.ENTRY: lambda self, term: number(self.entry(self.value(term.args[0]), *term.args[1:])),
+    Op.SUM: Matrices._sum,
+    Op.MEAN: lambda self, term: self.value(total(*term.args) / term.args[2]),
+    Op.DIFF: Matrices._derivative,
+    Op.E: lambda self, term: self.moments.written(term),
+    Op.VAR: lambda self, term: self.moments.written(term),
+    Op.COV: lambda self, term: self.moments.written(term),
+    Op.GIVEN: lambda self, term: self.value(instance(self._normaliser.constraint(term.data), term.args)),
 }
 
 

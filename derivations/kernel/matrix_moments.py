@@ -5,16 +5,17 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from derivations.kernel.conditioning import Given
-from derivations.kernel.limits import OutOfReachError
 from derivations.kernel.pieces import Pieces
-from derivations.kernel.ratio import Monomial, Ratio, product
+from derivations.kernel.scalar.ratio import Monomial, Ratio, product
 from derivations.kernel.words import Matrix, Word, number
+from derivations.kernel.work_limits import OutOfReachError
+from derivations.terms.operators import Op
 from derivations.terms.setting import Definition
 from derivations.terms.term import NUMBER, ONE, Term, mul, node, untransposed
 
 if TYPE_CHECKING:
     from derivations.kernel.matrices import Matrices
-    from derivations.kernel.normal import Normaliser
+    from derivations.kernel.normaliser import Normaliser
 
 
 class MatrixMoments:
@@ -24,14 +25,14 @@ class MatrixMoments:
         self._known = self._conditioning.known
 
     def written(self, term: Term) -> Matrix:
-        count = 2 if term.op == "Cov" else 1
+        count = 2 if term.op == Op.COV else 1
         a, b = self._matrices.value(term.args[0]), self._matrices.value(term.args[count - 1])
         if a.shape == b.shape == NUMBER:
             return number(self._normaliser.scalar_rule(term))
         given, events = self._conditioning.read(term.args[count:])
         if events:
             raise OutOfReachError("the moment of a matrix is conditional on an event")
-        if term.op == "E":
+        if term.op == Op.E:
             return self.expect(a, given)
         if a.shape[1] is not ONE or b.shape[1] is not ONE:
             raise OutOfReachError("a variance is taken of a matrix that is not a column")
@@ -61,15 +62,15 @@ class MatrixMoments:
             return self.expect(whole, ())
         if finer := self._moments.finer(factors, given):
             return self.expect(self.expect(whole, finer[0]), given)
-        if len(factors) == 1 and (inner := factors[0][0]).op == "E" and self._moments.is_finer(inner.args[1:], given):
+        if len(factors) == 1 and (inner := factors[0][0]).op == Op.E and self._moments.is_finer(inner.args[1:], given):
             # Iterated expectations. The inner mean was not settled, so the outer is not taken by that way again.
             body = self._matrices.value(inner.args[0])
-            mean = self._matrices.wrapped(body, lambda spelling: node("E", spelling, *given))
+            mean = self._matrices.wrapped(body, lambda spelling: node(Op.E, spelling, *given))
             return mean if inner is word[0] else self._words.transpose(mean)
         for rule in (self._by_entries, self._of_vectors, self._by_pairs):
             if (settled := rule(monomial, word, given)) is not None:
                 return settled
-        return self._matrices.wrapped(whole, lambda spelling: node("E", spelling, *given))
+        return self._matrices.wrapped(whole, lambda spelling: node(Op.E, spelling, *given))
 
     def of_traces(self, monomial: Monomial, given: Given) -> Ratio | None:
         mean = self._by_pairs(monomial, (), given)
@@ -78,8 +79,8 @@ class MatrixMoments:
     def _by_entries(self, monomial: Monomial, word: Word, given: Given) -> Matrix | None:
         """Columns of random numbers have the moments of those numbers."""
         if (
-            any(untransposed(letter).op not in ("column", "diag") for letter in word)
-            or "trace" in product(monomial).ops
+            any(untransposed(letter).op not in (Op.COLUMN, Op.DIAG) for letter in word)
+            or Op.TRACE in product(monomial).ops
         ):
             return None
         indices, explicit, matrix = self._normaliser.indices, self._matrices.explicit, self._words.word(word)
@@ -91,7 +92,7 @@ class MatrixMoments:
         entry = self._matrices.entry(matrix, row, ONE if matrix.shape[1] is ONE else column)
         mean = self._moments.expect(self._normaliser.reduced(entry * self._normaliser.value(product(monomial))), given)
         return (
-            explicit.from_entry("column", mean, row)
+            explicit.from_entry(Op.COLUMN, mean, row)
             if matrix.shape[1] is ONE
             else explicit.from_entries(mean, row, column)
         )
@@ -99,7 +100,7 @@ class MatrixMoments:
     def _of_vectors(self, monomial: Monomial, word: Word, given: Given) -> Matrix | None:
         """E[z] and E[z w'], from what is assumed."""
         vectors = [untransposed(letter) for letter in word]
-        if monomial or any(vector.op != "sym" for vector in vectors):
+        if monomial or any(vector.op != Op.SYM for vector in vectors):
             return None
         if len(word) == 1:
             mean = self._stated("mean", vectors[0], given)
@@ -107,7 +108,7 @@ class MatrixMoments:
         if len(word) > 2 or self._words.shape(word[:1])[1] is not ONE:
             return None
         spread: Matrix | None = None
-        if word == (vectors[0], node("transpose", vectors[0])):
+        if word == (vectors[0], node(Op.TRANSPOSE, vectors[0])):
             spread = self._stated("variance", vectors[0], given)
         elif vectors[0].data != vectors[1].data and self._moments.fact("unrelated", vectors, given):
             spread = Matrix(self._words.shape(word), {})
@@ -133,7 +134,7 @@ class MatrixMoments:
         vectors = [place.vector for place in cut.places]
         if len(others) == 1:
             return cut.joined(first, others[0], self._second(first.vector, others[0].vector, given))
-        linear = all(v.op == "sym" or (v.op == "column" and v.args[0].op == "sym") for v in vectors)
+        linear = all(v.op == Op.SYM or (v.op == Op.COLUMN and v.args[0].op == Op.SYM) for v in vectors)
         if others and not (
             linear and self._moments.fact("normal", self._conditioning.leaves(mul(*vectors), given), given)
         ):

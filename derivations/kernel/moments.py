@@ -7,15 +7,16 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import combinations
 from typing import TYPE_CHECKING
 
-from derivations.kernel import limits
+from derivations.kernel import work_limits
 from derivations.kernel.conditioning import Conditioning, Given
-from derivations.kernel.limits import OutOfReachError, within
-from derivations.kernel.ratio import Monomial, Ratio, product
+from derivations.kernel.scalar.ratio import Monomial, Ratio, product
+from derivations.kernel.work_limits import OutOfReachError, within
+from derivations.terms.operators import Op
 from derivations.terms.setting import Assumption, Definition, Kind
 from derivations.terms.term import ONE, Term, by_key, mul, node, substitute
 
 if TYPE_CHECKING:
-    from derivations.kernel.normal import Normaliser
+    from derivations.kernel.normaliser import Normaliser
 
 Factors = tuple[Term, ...]
 
@@ -42,10 +43,10 @@ class Moments:
 
     def written(self, term: Term) -> Ratio:
         """The value of an `E`, `Var` or `Cov` term."""
-        count = 2 if term.op == "Cov" else 1
+        count = 2 if term.op == Op.COV else 1
         a, b = self._value(term.args[0]), self._value(term.args[count - 1])
         given, events = self.conditioning.read(term.args[count:])
-        if term.op == "E":
+        if term.op == Op.E:
             result = self.expect(a, given)
         else:
             a = self._varying(a, given)
@@ -88,7 +89,7 @@ class Moments:
             return self._mean([whole], ())
         if finer := self.finer(monomial, given):
             return self.expect(self._mean([whole], finer[0]), given)
-        inner = [(base, power) for base, power in monomial if base.op == "E"]
+        inner = [(base, power) for base, power in monomial if base.op == Op.E]
         if len(inner) == 1 and inner[0][1] == 1:
             # Iterated expectations: E[g(X) E[Y | X]] = E[g(X) Y].
             body, conditions = inner[0][0].args[0], inner[0][0].args[1:]
@@ -99,11 +100,11 @@ class Moments:
         return self._by_law(monomial, given)
 
     def is_finer(self, finer: Given, given: Given) -> bool:
-        return finer != given and all(c.op != "=" for c in finer) and all(self._known(c, finer) for c in given)
+        return finer != given and all(c.op != Op.EQ for c in finer) and all(self._known(c, finer) for c in given)
 
     def finer(self, monomial: Monomial, given: Given) -> list[Given]:
         """Conditions, finer than those given, under which something is known of these factors."""
-        candidates: list[Given | None] = [base.args[1:] for base, _ in monomial if base.op == "E"]
+        candidates: list[Given | None] = [base.args[1:] for base, _ in monomial if base.op == Op.E]
         for leaf in self._leaves(product(monomial), given):
             for fact in self._normaliser.setting.assumptions:
                 if fact.given and any(subject.data == leaf.data for subject in fact.subjects):
@@ -114,7 +115,7 @@ class Moments:
         """What the fact is conditional on, at the leaf's index; None if it needs an index and there is none."""
         if not any(condition.free for condition in fact.given):
             conditions: Sequence[Term] = fact.given
-        elif leaf is None or leaf.op == "all" or fact.kind not in ("mean", "variance"):
+        elif leaf is None or leaf.op == Op.ALL or fact.kind not in ("mean", "variance"):
             return None
         else:
             conditions = [Definition(fact.subjects[0], condition).at(leaf.args) for condition in fact.given]
@@ -142,7 +143,7 @@ class Moments:
         if len(a) != len(b):
             raise OutOfReachError("random symbols with different numbers of indices are said to be independent")
         for literal, other in (*zip(a, b, strict=True), *zip(b, a, strict=True)):
-            if literal.op == "num" and (equation := self._indices.size_equation(literal, other)):
+            if literal.op == Op.NUM and (equation := self._indices.size_equation(literal, other)):
                 self._indices.inside(literal, equation[0])  # ε_2 is in the sample, so it is not ε_{n+1}.
         return self._ring.product(self._indices.delta(p, q) for p, q in zip(a, b, strict=True))
 
@@ -154,7 +155,7 @@ class Moments:
         for rule in (*of_sums, self._normaliser.matrices.moments.of_traces, *of_symbols):
             if (result := rule(monomial, given)) is not None:
                 return result
-        return self._normaliser.atom(node("E", product(monomial), *given))
+        return self._normaliser.atom(node(Op.E, product(monomial), *given))
 
     def _unrelated(self, monomial: Monomial, given: Given) -> Ratio | None:
         """The mean of a product of independent factors is the product of their means."""
@@ -177,16 +178,16 @@ class Moments:
         rows: dict[tuple[Term, ...], Term] = {}
         factors = []
         for base, power in monomial:
-            if base.op == "sum" and power > 0 and self._row(base.args[0], given) == base.args[1:2]:
+            if base.op == Op.SUM and power > 0 and self._row(base.args[0], given) == base.args[1:2]:
                 factors += [base] * power
-            elif (row := self._row(base, given)) and base.op != "sum":
+            elif (row := self._row(base, given)) and base.op != Op.SUM:
                 rows[row] = mul(*[rows[row]] if row in rows else [], product([(base, power)]))
             else:
                 return None
         if len(factors) + len(rows) < 2 or len({factor.args[3] for factor in factors}) > 1:
             return None
         factors += rows.values()
-        within(len(factors), limits.MAX_RANDOM_FACTORS, "random factors in a moment")
+        within(len(factors), work_limits.MAX_RANDOM_FACTORS, "random factors in a moment")
         leaves = self._leaves(product(monomial), given)
         pair = len(factors) == 2 and all(self._is_linear(factor, given) for factor in factors)
         if (
@@ -198,9 +199,9 @@ class Moments:
         return None
 
     def _is_linear(self, factor: Term, given: Given) -> bool:
-        body = factor.args[0] if factor.op == "sum" else factor
-        unknown = [part for part in (body.args if body.op == "mul" else [body]) if not self._known(part, given)]
-        return len(unknown) == 1 and unknown[0].op == "sym"
+        body = factor.args[0] if factor.op == Op.SUM else factor
+        unknown = [part for part in (body.args if body.op == Op.MUL else [body]) if not self._known(part, given)]
+        return len(unknown) == 1 and unknown[0].op == Op.SYM
 
     def _partitioned(self, factors: Factors, given: Given) -> Ratio:
         """A moment is the sum, over set partitions of its factors, of the products of the blocks' cumulants."""
@@ -212,8 +213,8 @@ class Moments:
 
     def _cumulant(self, block: Factors, given: Given) -> Ratio:
         """A joint cumulant of independent rows is zero unless all its factors are in the same row."""
-        sums = [factor for factor in block if factor.op == "sum"]
-        singles = [(factor, self._row(factor, given) or ()) for factor in block if factor.op != "sum"]
+        sums = [factor for factor in block if factor.op == Op.SUM]
+        singles = [(factor, self._row(factor, given) or ()) for factor in block if factor.op != Op.SUM]
         row = singles[0][1] if singles else (self._indices.bound(sums[0].args[3], mul(*block).free),)
         inside = not (singles and sums) or (len(row) == 1 and self._indices.inside(row[0], sums[0].args[3]))
         if inside is None:
@@ -239,12 +240,12 @@ class Moments:
     def _opened(self, monomial: Monomial, given: Given) -> Ratio | None:
         """The mean of a sum is the sum of the means."""
         summand, variables = self._normaliser.sums.opened(monomial, avoiding=mul(*given).free)
-        within(len(variables), limits.MAX_LINKED_SUMS, "sums in a moment that no assumption settles")
+        within(len(variables), work_limits.MAX_LINKED_SUMS, "sums in a moment that no assumption settles")
         return self._normaliser.sums.over_all(self._mean([summand], given), variables) if variables else None
 
     def _stated(self, monomial: Monomial, given: Given) -> Ratio | None:
         (leaf, power), *more = monomial
-        if more or leaf.op != "sym" or power not in (1, 2):
+        if more or leaf.op != Op.SYM or power not in (1, 2):
             return None
         fact = self.fact("mean" if power == 1 else "variance", [leaf], given)
         if fact is None or fact.value is None:
@@ -256,7 +257,7 @@ class Moments:
 
     def _normal(self, monomial: Monomial, given: Given) -> Ratio | None:
         """Stein's identity: E[a f] = E[a] E[f] + Σ_b Cov(a, b) E[∂f/∂b], for jointly normal variables."""
-        if any(base.op != "sym" or power < 0 for base, power in monomial):
+        if any(base.op != Op.SYM or power < 0 for base, power in monomial):
             return None
         a, *rest = leaves = [base for base, power in monomial for _ in range(power)]
         if len(leaves) < 3 or not self.fact("normal", leaves, given):
@@ -272,7 +273,7 @@ class Moments:
         """E[u_i | x_i] = 0 settles E[x_i u_i], though E[u_i | x] is not known."""
         for finer in self.finer(monomial, given):
             inner = self._mean([product(monomial)], finer)
-            if all("E" not in atom.ops for atom in inner.atoms()):
+            if all(Op.E not in atom.ops for atom in inner.atoms()):
                 return self.expect(inner, given)
         return None
 
@@ -283,7 +284,7 @@ class Moments:
         if (
             row is None
             or set(row) == {ONE}
-            or "E" in whole.ops
+            or Op.E in whole.ops
             or not self.fact("identical", self._leaves(whole, given), given)
         ):
             return None

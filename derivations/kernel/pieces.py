@@ -8,8 +8,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from derivations.kernel.ratio import Monomial
+from derivations.kernel.scalar.ratio import Monomial
 from derivations.kernel.words import Matrix, Word, Words, letters, number
+from derivations.terms.operators import Op
 from derivations.terms.term import ONE, Term
 
 
@@ -31,7 +32,7 @@ class Pieces:
     @staticmethod
     def cut(words: Words, monomial: Monomial, word: Word, marked: Callable[[Term], bool]) -> Pieces | None:
         """None if a factor is not a 1×1 word, or a marked letter is not a vector."""
-        if any(base.op != "trace" or power < 0 for base, power in monomial):
+        if any(base.op != Op.TRACE or power < 0 for base, power in monomial):
             return None
         cut = next((k + 1 for k in range(len(word)) if words.shape(word[k : k + 1])[1] is ONE), 0)
         pieces = [word[:cut], *[letters(base) for base, power in monomial for _ in range(power)], word[cut:]]

@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING
 
 from flint import fmpq_poly
 
-from derivations.kernel import limits
-from derivations.kernel.limits import OutOfReachError, within
-from derivations.kernel.ratio import Monomial, Ratio, as_fraction, product
+from derivations.kernel import work_limits
+from derivations.kernel.scalar.ratio import Monomial, Ratio, as_fraction, product
+from derivations.kernel.work_limits import OutOfReachError, within
+from derivations.terms.operators import Op
 from derivations.terms.term import ONE, Term, add, at_index, mul, num, substitute, total
 
 if TYPE_CHECKING:
-    from derivations.kernel.normal import Normaliser
+    from derivations.kernel.normaliser import Normaliser
 
 
 class Sums:
@@ -28,9 +29,9 @@ class Sums:
         """The value of a `sum` term."""
         _, _, first, last, *conditions = term.args
         first, last = self._indices.position(first), self._indices.position(last)
-        if first.op == last.op == "num" and last.data - first.data < limits.MAX_WRITTEN_OUT:
+        if first.op == last.op == Op.NUM and last.data - first.data < work_limits.MAX_WRITTEN_OUT:
             return self._ring.sum(self._at(term, num(k)) for k in range(int(first.data), int(last.data) + 1))
-        if first is ONE and not conditions and not last.free and last.op != "add":
+        if first is ONE and not conditions and not last.free and last.op != Op.ADD:
             variable = self._indices.bound(last, term.free)
             return self.over(self._at(term, variable), variable)
         with self._normaliser.on_part_of_the_range():
@@ -46,16 +47,16 @@ class Sums:
 
     def _with_ends(self, term: Term, first: Term, last: Term) -> Ratio:
         """A sum from a to n + b is the sum from 1 to n, with some terms added or removed at each end."""
-        size = add(*[part for part in last.args if part.op != "num"]) if last.op == "add" else last
+        size = add(*[part for part in last.args if part.op != Op.NUM]) if last.op == Op.ADD else last
         beyond = self._indices.offset(last, size)
         if beyond is None:
             raise OutOfReachError("the limit of a sum is not a whole number")
         variable = self._indices.bound(size, term.free)
         whole = self.over(self._at(term, variable), variable)
-        if first.op != "num":
+        if first.op != Op.NUM:
             raise OutOfReachError("a sum starts at a size")
         start = int(first.data)
-        within(abs(start) + abs(beyond), limits.MAX_WRITTEN_OUT, "terms added to or removed from a sum")
+        within(abs(start) + abs(beyond), work_limits.MAX_WRITTEN_OUT, "terms added to or removed from a sum")
         self._indices.need(size, start - 1 - beyond)
         more = [*map(num, range(start, 1)), *[size + k for k in range(1, beyond + 1)]]
         fewer = [*map(num, range(1, start)), *[size + k for k in range(beyond + 1, 1)]]
@@ -68,13 +69,13 @@ class Sums:
         body, variable, _, _, *conditions = term.args
         if variable in first.free | last.free:
             raise OutOfReachError("a sum's index is in its own limit")
-        limit, relations = (first, {0: ">=", 1: ">"}) if first.free else (last, {0: "<=", -1: "<"})
+        limit, relations = (first, {0: Op.GE, 1: Op.GT}) if first.free else (last, {0: Op.LE, -1: Op.LT})
         other, *more = first.free | last.free
         relation = relations.get(self._indices.offset(limit, other))  # type: ignore[arg-type]
         size = self._indices.size(other)
         if more or relation is None or (last is not size if first.free else first is not ONE):
             raise OutOfReachError("the limits of a sum depend on an index")
-        return self._value(Term("sum", (body, variable, ONE, size, Term(relation, (variable, other)), *conditions)))
+        return self._value(Term(Op.SUM, (body, variable, ONE, size, Term(relation, (variable, other)), *conditions)))
 
     def over(self, summand: Ratio, variable: Term) -> Ratio:
         """The sum over the whole range of an index made by `Indices.bound`."""
@@ -95,20 +96,20 @@ class Sums:
             return self._faulhaber(monomial[0][1], self._value(size))
         if (contracted := self._normaliser.matrices.explicit.contracted(monomial, variable)) is not None:
             return self._normaliser.matrices.scalar(contracted)
-        if all(base.op == "sym" and base.free == {variable} and power > 0 for base, power in monomial):
+        if all(base.op == Op.SYM and base.free == {variable} and power > 0 for base, power in monomial):
             # The commonest case, such as Σ x_i² y_i, has one spelling.
             name = self._indices.bound(size, ())
             if name is variable:
                 return self._normaliser.atom(total(product(monomial), name, size))
         body, inner = self.opened(monomial)
         variables = [variable, *inner]
-        for factor in body.args if body.op == "mul" else [body]:
+        for factor in body.args if body.op == Op.MUL else [body]:
             base = (
                 factor.args[0]
-                if factor.op == "pow" and factor.args[1].op == "num" and factor.args[1].data > 0
+                if factor.op == Op.POW and factor.args[1].op == Op.NUM and factor.args[1].data > 0
                 else factor
             )
-            if base.op == "delta" and (picked := self._picked(base, variables)):
+            if base.op == Op.DELTA and (picked := self._picked(base, variables)):
                 rest = [other for other in variables if other not in picked]
                 return self.over_all(self._value(substitute(body, picked)), rest)
         return self._canonical(body, variables)
@@ -130,12 +131,12 @@ class Sums:
         taken = set(avoiding).union(*[base.free for base, _ in monomial])
         factors, found = [], []
         for base, power in monomial:
-            if base.op != "sum" or power < 0:
+            if base.op != Op.SUM or power < 0:
                 factors.append(product([(base, power)]))
                 continue
             for _ in range(power):
                 body = base
-                while body.op == "sum":
+                while body.op == Op.SUM:
                     found.append(self._indices.bound(body.args[3], taken))
                     taken.add(found[-1])
                     body = substitute(body.args[0], {body.args[1]: found[-1]})
@@ -144,7 +145,7 @@ class Sums:
 
     def _canonical(self, body: Term, variables: Sequence[Term]) -> Ratio:
         """Sums that do not separate are one atom: the least of its spellings over all namings of the indices."""
-        within(len(variables), limits.MAX_LINKED_SUMS, "nested sums that do not separate")
+        within(len(variables), work_limits.MAX_LINKED_SUMS, "nested sums that do not separate")
         taken = body.free.difference(variables)
         names: list[Term] = []
         for size in sorted(map(self._indices.size, variables), key=lambda size: size.key):

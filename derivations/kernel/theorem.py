@@ -7,12 +7,13 @@ from dataclasses import InitVar, dataclass, replace
 from typing import TypeAlias
 
 from derivations.kernel.indices import is_about_indices
-from derivations.kernel.limits import OutOfReachError, RejectedError, UndefinedError
-from derivations.kernel.normal import Normaliser
-from derivations.kernel.signs import STATED, instance
+from derivations.kernel.normaliser import Normaliser
+from derivations.kernel.scalar.signs import STATED, instance
 from derivations.kernel.words import Matrix
+from derivations.kernel.work_limits import OutOfReachError, RejectedError, UndefinedError
+from derivations.terms.operators import RELATIONS, Op
 from derivations.terms.setting import Assumption, Definition, Setting
-from derivations.terms.term import RELATIONS, ZERO, Term, by_key, node, num, readable, substitute
+from derivations.terms.term import ZERO, Term, by_key, node, num, readable, substitute
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ class Goal:
     def __init__(self, claim: Term, setting: Setting, *, is_case: bool = False) -> None:
         if claim.op not in RELATIONS:
             raise OutOfReachError("this is not an equation or an inequality")
-        if "given" in claim.ops:
+        if Op.GIVEN in claim.ops:
             raise RejectedError("a claim cites a constraint")
         self.claim, self.setting = claim, setting
         self.normaliser = normaliser = Normaliser(setting)
@@ -97,36 +98,36 @@ class Goal:
     def _check_indices_have_a_value(self) -> None:
         indices = self.normaliser.indices
         relations = list(filter(is_about_indices, self.setting.constraints))
-        ordered = {each.args[:: 1 if each.op == "<" else -1] for each in relations if each.op in ("<", ">")}
+        ordered = {each.args[:: 1 if each.op == Op.LT else -1] for each in relations if each.op in (Op.LT, Op.GT)}
         if any(pair[::-1] in ordered for pair in ordered) or any(
-            r.op == "=" and not indices.delta(*r.args) for r in relations
+            r.op == Op.EQ and not indices.delta(*r.args) for r in relations
         ):
             raise UndefinedError("the constraints on the indices cannot all hold")
         for variable in self.claim.free:
             size = indices.size(variable)
-            if size.op == "num" and not any(indices.delta(variable, num(k + 1)) for k in range(int(size.data))):
+            if size.op == Op.NUM and not any(indices.delta(variable, num(k + 1)) for k in range(int(size.data))):
                 raise UndefinedError("no value is left for an index")
 
     def split(self, a: Term, b: Term) -> tuple[tuple[Term, Setting], tuple[Term, Setting]]:
         """The claim and setting where a = b, and where a != b."""
         indices = self.normaliser.indices
         setting = self.setting.assuming(*map(_constraint, indices.conditions()))
-        if a.op == "index" and a in self.claim.free and (b in self.claim.free or not b.free):
+        if a.op == Op.INDEX and a in self.claim.free and (b in self.claim.free or not b.free):
             facts = [
                 replace(fact, value=substitute(fact.value, {a: b}))
                 if fact.kind == "constraint" and fact.value and is_about_indices(fact.value)
                 else fact
                 for fact in setting.assumptions
             ]
-            if b.op == "num":
-                facts.append(_constraint(node(">=", indices.size(a), b)))
+            if b.op == Op.NUM:
+                facts.append(_constraint(node(Op.GE, indices.size(a), b)))
             equal = substitute(self.claim, {a: b}), replace(setting, assumptions=tuple(facts))
         elif equation := indices.size_equation(a, b):
             a, b = equation[0], num(equation[1])
             equal = self.claim, setting.defining(Definition(a, b))
         else:
             raise RejectedError("it splits on something other than an index or a size")
-        return equal, (self.claim, setting.assuming(_constraint(node("!=", a, b))))
+        return equal, (self.claim, setting.assuming(_constraint(node(Op.NE, a, b))))
 
 
 class OpenGoalError(RejectedError):

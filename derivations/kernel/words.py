@@ -6,14 +6,15 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from derivations.kernel import limits
-from derivations.kernel.limits import OutOfReachError, UndefinedError, within
-from derivations.kernel.ratio import Ratio
+from derivations.kernel import work_limits
+from derivations.kernel.scalar.ratio import Ratio
+from derivations.kernel.work_limits import OutOfReachError, UndefinedError, within
+from derivations.terms.operators import Op
 from derivations.terms.setting import Assumption
 from derivations.terms.term import NUMBER, ONE, Shape, Term, add, mul, node, substitute, total, untransposed
 
 if TYPE_CHECKING:
-    from derivations.kernel.normal import Normaliser
+    from derivations.kernel.normaliser import Normaliser
 
 Word = tuple[Term, ...]
 _EXPLICIT = frozenset({"part", "column", "diag"})
@@ -53,7 +54,7 @@ class Matrix:
         return max(self.parts, key=_order)
 
     def term(self) -> Term:
-        unit = () if self.shape == NUMBER else (node("identity", self.shape[0]),)
+        unit = () if self.shape == NUMBER else (node(Op.IDENTITY, self.shape[0]),)
         factors = [(self.parts[word], word or unit) for word in sorted(self.parts, key=_order)]
         return add(*[mul(*word) if part.constant == 1 else mul(part.term(), *word) for part, word in factors])
 
@@ -71,7 +72,7 @@ def _order(word: Word) -> tuple[int, list[str]]:
 
 def letters(atom: Term) -> Word:
     """The word of a `trace` atom."""
-    return atom.args[0].args if atom.args[0].op == "mul" else atom.args
+    return atom.args[0].args if atom.args[0].op == Op.MUL else atom.args
 
 
 def rotations(word: Word) -> Iterator[Word]:
@@ -92,7 +93,7 @@ class Words:
         return self._shape_of(word[0])[0], self._shape_of(word[-1])[1]
 
     def _shape_of(self, letter: Term) -> Shape:
-        return self.shapes[letter.args[0]][::-1] if letter.op == "transpose" else self.shapes[letter]
+        return self.shapes[letter.args[0]][::-1] if letter.op == Op.TRANSPOSE else self.shapes[letter]
 
     def flipped(self, word: Word) -> Word:
         return tuple(self._flipped(letter) for letter in reversed(word))
@@ -102,7 +103,7 @@ class Words:
             if fact := self.symmetric[letter]:
                 self._normaliser.cite(fact)
             return letter
-        return letter.args[0] if letter.op == "transpose" else node("transpose", letter)
+        return letter.args[0] if letter.op == Op.TRANSPOSE else node(Op.TRANSPOSE, letter)
 
     def transpose(self, matrix: Matrix) -> Matrix:
         shape = matrix.shape[1], matrix.shape[0]
@@ -136,7 +137,7 @@ class Words:
         while waiting:
             self._normaliser.step()
             word, scale = waiting.pop()
-            within(len(word), limits.MAX_DEGREE, "matrices in a product")
+            within(len(word), work_limits.MAX_DEGREE, "matrices in a product")
             if found := self._reducible(word):
                 start, end, middle = found
                 waiting += [(word[:start] + new + word[end:], scale * part) for new, part in middle.parts.items()]
@@ -174,12 +175,14 @@ class Words:
         word = min([*spellings, *map(self.flipped, spellings)], key=_order)
         for k, letter in enumerate(word):
             inner = untransposed(letter)
-            if inner.op == "sum":
+            if inner.op == Op.SUM:
                 variable = self._normaliser.indices.bound(inner.args[3], mul(*word).free)
                 body = substitute(inner.args[0], {inner.args[1]: variable})
-                summand = Term("mul", (*word[:k], body if inner is letter else node("transpose", body), *word[k + 1 :]))
-                return self._normaliser.value(total(node("trace", summand), variable, inner.args[3]))
-        return self._normaliser.atom(node("trace", mul(*word)))
+                summand = Term(
+                    Op.MUL, (*word[:k], body if inner is letter else node(Op.TRANSPOSE, body), *word[k + 1 :])
+                )
+                return self._normaliser.value(total(node(Op.TRACE, summand), variable, inner.args[3]))
+        return self._normaliser.atom(node(Op.TRACE, mul(*word)))
 
     def trace(self, matrix: Matrix) -> Ratio:
         if matrix.shape[0] is not matrix.shape[1]:
@@ -189,7 +192,7 @@ class Words:
     def _trace(self, word: Word, size: Term) -> Ratio:
         if not word:
             return self._normaliser.value(size)
-        if len(word) == 1 and word[0].op == "diag":
+        if len(word) == 1 and word[0].op == Op.DIAG:
             return self._normaliser.value(total(*word[0].args))
         for turned in rotations(word):
             if self._reducible(turned):
@@ -202,7 +205,7 @@ class Words:
         given, cited = len(waiting), self._normaliser.cited
         self._normaliser.cited = {}
         for tried, (zero, because) in enumerate(waiting):
-            if tried >= given and (len(self._rules) >= limits.MAX_RULES or tried >= 4 * limits.MAX_RULES):
+            if tried >= given and (len(self._rules) >= work_limits.MAX_RULES or tried >= 4 * work_limits.MAX_RULES):
                 break
             self._used = set(because)
             zero = self.normal(zero)
@@ -211,7 +214,7 @@ class Words:
             left = zero.leading()
             if not left:
                 raise UndefinedError("it inverts a singular matrix, or its constraints cannot hold")
-            if tried < given or len(left) <= limits.MAX_DERIVED_RULE:
+            if tried < given or len(left) <= work_limits.MAX_DERIVED_RULE:
                 rest = Matrix(zero.shape, {word: part for word, part in zero.parts.items() if word != left})
                 self._rules[left] = (
                     rest.scaled(-(zero.parts[left] ** -1)),

@@ -11,6 +11,7 @@ from derivations.document import Text
 from derivations.errors import InputError
 from derivations.terms import models
 from derivations.terms.notation import Notation
+from derivations.terms.operators import Op
 from derivations.terms.printing import to_latex
 from derivations.terms.term import N, Term, node, rewrite, substitute
 from numeric.fitting.result import Fit
@@ -62,7 +63,7 @@ class Exercise:
     def column(self, body: Term) -> Sequence[Fraction]:
         """The value in each row of a term in i, by the model's definitions as the course has them."""
         if body not in self._columns:
-            term = node("column", self.notation.term(substitute(body, self._means)), models.i, self.fit.n)
+            term = node(Op.COLUMN, self.notation.term(substitute(body, self._means)), models.i, self.fit.n)
             rows = evaluate(term, self.notation.setting(), self._values)
             self._columns[body] = [entry for (entry,) in cast(Sequence[Sequence[Fraction]], rows)]
         return self._columns[body]
@@ -76,7 +77,7 @@ class Exercise:
     def _means(self) -> dict[Term, Term]:
         centres = self.fit.solution.centres
         return {
-            mean: node("named", value, data="")
+            mean: node(Op.NAMED, value, data="")
             for mean, value in zip((models.x_bar, models.y_bar), centres, strict=True)
         }
 
@@ -105,7 +106,7 @@ class Exercise:
 
 def _spelled(term: Term) -> Term:
     """A standard error's name holds its estimate's, which is known only once the notation is."""
-    if term.op == "named" and term.data == "se":
+    if term.op == Op.NAMED and term.data == "se":
         estimate = term.args[0].args[0].args[0]
-        return node("named", *term.args, data=rf"\operatorname{{se}}({to_latex(estimate)})")
+        return node(Op.NAMED, *term.args, data=rf"\operatorname{{se}}({to_latex(estimate)})")
     return term

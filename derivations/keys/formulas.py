@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from derivations.steps.catalogue import entry, formula
 from derivations.terms import models
 from derivations.terms.models import SSE, SSR, SST, Sxx, Sxy, Syy, i, intercept, sigma, slope, x, x_bar, y, y_bar
+from derivations.terms.operators import Op
 from derivations.terms.term import N, Term, node, substitute, sym, total
 
 _DEFINED = {name: meaning.body for name, meaning in models.model("simple").definitions.items()}
@@ -28,7 +29,7 @@ class Quantity:
 
 
 def standard_error(of: Term) -> Term:
-    return node("named", node("sqrt", node("Var", of)), data="se")
+    return node(Op.NAMED, node(Op.SQRT, node(Op.VAR, of)), data="se")
 
 
 def _right(name: str) -> Term:
@@ -43,14 +44,14 @@ def _given(name: str, symbol: Term) -> Term:
 def _estimated_error(variance: str) -> Quantity:
     """The root of a proved variance, with σ² estimated."""
     left, right = formula(variance).args
-    return Quantity(standard_error(left.args[0]), node("sqrt", substitute(right, {sigma: sigma_hat})))
+    return Quantity(standard_error(left.args[0]), node(Op.SQRT, substitute(right, {sigma: sigma_hat})))
 
 
 def _interval(name: str, centre: Term, error: Quantity) -> dict[str, Quantity]:
     margin = critical * error.symbol
     return {
-        f"{name}_low": Quantity(node("named", centre - margin, data="lower"), centre - margin),
-        f"{name}_high": Quantity(node("named", centre + margin, data="upper"), centre + margin),
+        f"{name}_low": Quantity(node(Op.NAMED, centre - margin, data="lower"), centre - margin),
+        f"{name}_high": Quantity(node(Op.NAMED, centre + margin, data="upper"), centre + margin),
     }
 
 
@@ -89,7 +90,7 @@ QUANTITIES: Mapping[str, Quantity] = {
     "r2": Quantity(sym("R") ** 2, _DEFINED["R"].args[0]),
     "r": Quantity(r, _given("r-squared", r)),
     "mse": Quantity(sigma_hat**2, _DEFINED[sigma_hat.data].args[0]),
-    "rmse": Quantity(sigma_hat, node("sqrt", sigma_hat**2)),
+    "rmse": Quantity(sigma_hat, node(Op.SQRT, sigma_hat**2)),
     "slope_se": _SLOPE_SE,
     "intercept_se": _estimated_error("intercept-variance"),
     "t": Quantity(t, _T),

@@ -32,6 +32,7 @@ from derivations.steps.derivation import listed
 from derivations.steps.layout import Sheet
 from derivations.terms import models
 from derivations.terms.notation import Notation, notation
+from derivations.terms.operators import Op
 from derivations.terms.printing.names import text_name, without_indices
 from derivations.terms.term import Term, equal
 from numeric import fit, fit_file
@@ -134,7 +135,7 @@ class Paper:
         """The definitions of those terms for which the course has a symbol and, if `used` is given, that are in it."""
         course, found = self.notation, []
         for head in (course.written(course.term(term)) for term in terms):
-            if head.op == "sym" and (used is None or head in used):
+            if head.op == Op.SYM and (used is None or head in used):
                 body = course.setting().definitions[head.data].body
                 found.append(equal(head, body if course.written(body) is head else course.written(body)))
         return ["Here ", *Sheet().words(listed((each,) for each in found)), ". "] if found else []

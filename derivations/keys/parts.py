@@ -16,6 +16,7 @@ from derivations.keys.questions import KINDS, LABELS, filled, obstacle
 from derivations.keys.working import Working
 from derivations.terms.models import x_bar
 from derivations.terms.notation import Notation
+from derivations.terms.operators import Op
 from derivations.terms.term import equal
 
 # As in pandoc, a dollar opens maths only if no space follows it, and closes it only if no digit does.
@@ -137,7 +138,7 @@ def numerical(name: str, working: Working, shown: set[str]) -> Part:
     if "critical" in [each for step in steps for each in working.inputs(step)]:
         solution.append(Paragraph(filled("With {df}, Student's critical value {$critical} is {critical}.", working)))
     centred = working.exercise.written(x_0 - x_bar)
-    if working.at is not None and centred.op == "sym":
+    if working.at is not None and centred.op == Op.SYM:
         solution.append(Paragraph(["Here ", equal(centred, working.exercise.notation.term(x_0 - x_bar)), "."]))
     if steps:
         solution.append(Chain([line for step in steps for line in working.lines(step)]))

@@ -10,6 +10,7 @@ from derivations.keys.exercise import Exercise
 from derivations.keys.plot import Plot, Point, ticks
 from derivations.terms import models
 from derivations.terms.notation import Notation
+from derivations.terms.operators import Op
 from derivations.terms.printing import to_latex
 from derivations.terms.term import Term, node, sym
 
@@ -58,7 +59,7 @@ def scatter(exercise: Exercise) -> Figure:
         key=lambda row: abs(ys[row] - heights[row]) * (1 if abs(xs[row] - means[0]) > reach / 8 else 0.3),
     )
     rising, above = (1 if fit.slope >= 0 else -1), (1 if ys[at] >= heights[at] else -1)
-    pair = node("named", 0, data=f"({to_latex(written(models.x_bar))}, {to_latex(written(models.y_bar))})")
+    pair = node(Op.NAMED, 0, data=f"({to_latex(written(models.x_bar))}, {to_latex(written(models.y_bar))})")
     dots, centre = [plot.place(*point) for point in zip(xs, ys, strict=True)], plot.place(*means)
 
     def clearance(shift: Point) -> float:

@@ -14,8 +14,9 @@ from derivations.steps.derivation import ABOVE, Lemma, listed
 from derivations.steps.entries import ALIASES
 from derivations.steps.layout import Sheet
 from derivations.terms.notation import Notation
+from derivations.terms.operators import MOMENTS, RELATIONS, Op
 from derivations.terms.printing import to_text
-from derivations.terms.term import MOMENTS, RELATIONS, Term
+from derivations.terms.term import Term
 
 _POINTS = 4
 _MOST_ITEMS = 4
@@ -66,7 +67,7 @@ def _target(derivation: Derivation) -> list[Inline]:
 
 def _prompt(question: Question, derivation: Derivation, sheet: Sheet) -> list[Inline]:
     if question.kind == "estimator":
-        said = [part for part in derivation.passages[0].words if isinstance(part, Term) and part.op == "="]
+        said = [part for part in derivation.passages[0].words if isinstance(part, Term) and part.op == Op.EQ]
         named = said[:1] if derivation.passages[0].words[:1] == ("Call the estimator ",) else []
         estimator: list[Inline] = [" ", *named] if named else []
         return [

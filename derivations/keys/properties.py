@@ -9,6 +9,7 @@ from derivations.keys.tables import working_table
 from derivations.keys.working import Link, Working, joined, worked
 from derivations.steps.catalogue import entry, formula
 from derivations.terms import models
+from derivations.terms.operators import Op
 from derivations.terms.term import N, Term, rewrite, substitute
 
 # The intercept's weights are written out, so that the key needs no further symbol.
@@ -32,7 +33,7 @@ PROPERTIES = {
 
 
 def _sums(term: Term) -> list[Term]:
-    return [part for part in term.walk() if part.op == "sum"]
+    return [part for part in term.walk() if part.op == Op.SUM]
 
 
 def _side(working: Working, side: Term) -> list[Link]:
@@ -52,8 +53,8 @@ def verified(working: Working) -> Iterator[Block]:
     for name, (words, each) in PROPERTIES.items():
         shown: list[Inline] = []
         for relation in each:
-            left, right = sorted(relation.args, key=lambda side: side.op in ("sym", "mean", "num"))
+            left, right = sorted(relation.args, key=lambda side: side.op in (Op.SYM, Op.MEAN, Op.NUM))
             shown += ["; ", joined(working.exercise.written(left), _side(working, left))]
-            if right.op != "num":
+            if right.op != Op.NUM:
                 shown += [" and ", joined(working.exercise.written(right), _side(working, right))]
         yield Paragraph([Strong(f"{name}. "), words.replace(".", ": "), *shown[1:], "."])

@@ -16,8 +16,9 @@ from derivations.keys.plot import Plot, ticks
 from derivations.steps import derive
 from derivations.terms import models
 from derivations.terms.notation import Notation
+from derivations.terms.operators import RELATIONS, Op
 from derivations.terms.setting import Setting
-from derivations.terms.term import RELATIONS, N, Term, equal, node
+from derivations.terms.term import N, Term, equal, node
 from numeric.fitting.arrays import Array
 from numeric.judge import Cannot, Undefined, evaluate
 from numeric.simulation import simulate
@@ -73,7 +74,7 @@ def _proved(moment: Term, given: Sequence[str], model: str, experiment: Experime
     if (
         derivation.verdict != "proved"
         or derivation.answer is None
-        or not derivation.answer.ops.isdisjoint({"E", "Var", "Cov"})
+        or not derivation.answer.ops.isdisjoint({Op.E, Op.VAR, Op.COV})
     ):
         return None, None
     try:
@@ -88,9 +89,13 @@ def _typed(estimators: Sequence[str], given: Sequence[str], start: Setting) -> t
     if reading.setting.assumptions != start.assumptions:
         raise InputError("a simulation takes only definitions as givens; its options set the data and the errors")
     for term in reading.terms:
-        if term.op in (*RELATIONS, "and", "~") and (term.op != "=" or term.args[0].op not in ("sym", "pow")):
+        if term.op in (*RELATIONS, Op.AND, Op.HAS_LAW) and (
+            term.op != Op.EQ or term.args[0].op not in (Op.SYM, Op.POW)
+        ):
             raise InputError("an estimator is a formula, or a name set equal to one, as in \\tilde{\\beta} = ...")
-    return [(term.args[0], term.args[1]) if term.op == "=" else (term, term) for term in reading.terms], reading.setting
+    return [
+        (term.args[0], term.args[1]) if term.op == Op.EQ else (term, term) for term in reading.terms
+    ], reading.setting
 
 
 def distributions(
@@ -116,7 +121,7 @@ def distributions(
         if not np.ptp(draws):
             raise InputError(f"estimator {number} is {draws[0]:g} in every sample, so it has no sampling distribution")
         squares, root = (draws - draws.mean()) ** 2, math.sqrt(len(draws))
-        figures = {"E": (draws.mean(), draws.std() / root), "Var": (draws.var(ddof=1), squares.std() / root)}
+        figures = {Op.E: (draws.mean(), draws.std() / root), Op.VAR: (draws.var(ddof=1), squares.std() / root)}
         mean, variance = (
             Moment(node(op, name), *_proved(node(op, body), given, model, experiment), float(value), float(spread))
             for op, (value, spread) in figures.items()
@@ -136,7 +141,9 @@ def _histogram(distribution: Distribution, name: Term) -> Figure:
         curve = [(x, math.exp(-((x - mean) ** 2) / (2 * variance)) / math.sqrt(2 * math.pi * variance)) for x in along]
         words += ", and the normal curve with the proved mean and variance"
     top = 1.08 * max([heights.max(), *[height for _, height in curve]])
-    plot = Plot((0, 0), (330, 150), xs, [0, top], (name if name.op in ("sym", "pow") else "estimate", ""), scale=False)
+    plot = Plot(
+        (0, 0), (330, 150), xs, [0, top], (name if name.op in (Op.SYM, Op.POW) else "estimate", ""), scale=False
+    )
     width = 0.92 * (plot.right - plot.left) / _BARS
     middles = (edges[:-1] + edges[1:]) / 2
     plot.marks[:0] = [
@@ -153,7 +160,7 @@ def _row(moment: Moment, notation: Notation) -> list[Text]:
     proved: list[Text] = ["none was found", ""]
     if moment.formula is not None and moment.proved is not None:
         proved = [notation.written(moment.formula), numeral(f"{moment.proved:.5g}")]
-    title = "mean" if moment.of.op == "E" else "variance"
+    title = "mean" if moment.of.op == Op.E else "variance"
     return [
         title,
         *proved,
@@ -181,10 +188,10 @@ def document(experiment: Experiment, found: Sequence[Distribution]) -> Document:
     blocks: list[Block] = [Paragraph(opening)]
     for number, each in enumerate(found, 1):
         name = course.written(each.name)
-        blocks.append(Heading(["The estimator ", name] if name.op in ("sym", "pow") else f"Estimator {number}", 2))
+        blocks.append(Heading(["The estimator ", name] if name.op in (Op.SYM, Op.POW) else f"Estimator {number}", 2))
         if each.name is not each.definition:
             blocks.append(Paragraph(["It is defined by ", equal(name, course.written(each.definition)), "."]))
-        elif name.op not in ("sym", "pow"):
+        elif name.op not in (Op.SYM, Op.POW):
             blocks.append(Paragraph(["It is ", name, "."]))
         header = ["", "Proved formula", "Its value", "Simulated", "Simulation error"]
         blocks += [

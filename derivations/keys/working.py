@@ -12,6 +12,7 @@ from derivations.keys import rounding
 from derivations.keys.exercise import Exercise
 from derivations.keys.formulas import QUANTITIES, ROUTES
 from derivations.terms import models
+from derivations.terms.operators import operator_named
 from derivations.terms.printing import to_text
 from derivations.terms.setting import Setting
 from derivations.terms.term import N, Term, node, num, substitute
@@ -77,7 +78,7 @@ def worked(
 
 def joined(first: Term, links: Sequence[Link]) -> Term:
     """a = b ≈ c, as one term to print."""
-    return reduce(lambda left, link: node(link[0], left, link[1]), links, first)
+    return reduce(lambda left, link: node(operator_named(link[0]), left, link[1]), links, first)
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from derivations.latex.names import Written, spell, written
 from derivations.latex.symbols import cells_of, index_name, position, slotted
 from derivations.latex.tree import EMPTY, Node, scripts
 from derivations.latex.vocabulary import Vocabulary
+from derivations.terms.operators import Op
 from derivations.terms.term import Term
 
 _FUNCTIONS = frozenset(
@@ -97,7 +98,7 @@ def is_call(context: Context, head: Written, factor: Node) -> bool:
 
 
 def _arguments(context: Context, items: Node) -> list[Term]:
-    return [Term("dots") if item.kind == "dots" else context.term(item) for item in items.parts("list")]
+    return [Term(Op.DOTS) if item.kind == "dots" else context.term(item) for item in items.parts("list")]
 
 
 def call(context: Context, head: Written, at: Node, bracket: Node) -> tuple[Term, tuple[Node, ...]]:
@@ -116,13 +117,13 @@ def call(context: Context, head: Written, at: Node, bracket: Node) -> tuple[Term
     body, given = body.kids if body.kind == "given" else (body, EMPTY)
     arguments = [*[position(context, cell) for cell in cells], *_arguments(context, body)]
     if given is not EMPTY:
-        arguments.append(Term("call", tuple(_arguments(context, given)), "|"))
+        arguments.append(Term(Op.CALL, tuple(_arguments(context, given)), "|"))
     return opaque(context, name, at, *arguments), powers
 
 
 def opaque(context: Context, name: str, at: Node, *arguments: Term) -> Term:
     context.calls.setdefault(name, at)
-    return Term("call", arguments, name)
+    return Term(Op.CALL, arguments, name)
 
 
 def difference(context: Context, head: Written, at: Node, factors: Sequence[Node]) -> tuple[Term, int] | None:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from derivations.latex.tree import LatexError, Node, Words
 from derivations.latex.vocabulary import Vocabulary
+from derivations.terms.operators import Op
 from derivations.terms.symbol import Symbol
 from derivations.terms.term import Term
 
@@ -77,7 +78,7 @@ class Context(ABC):
     def size_of(self, body: Term, over: Term) -> Term:
         """How far the index runs, by the sequences that it indexes."""
         known, slots = self.vocabulary.sizes, self.vocabulary.slot_sizes
-        members = [part for part in body.walk() if part.op == "sym" and over in part.args] if known or slots else []
+        members = [part for part in body.walk() if part.op == Op.SYM and over in part.args] if known or slots else []
         found = [known.get(each.data) or slots.get((each.data, each.args.index(over))) for each in members]
         sizes = {size for size in found if size}
         return sizes.pop() if len(sizes) == 1 else self.vocabulary.size

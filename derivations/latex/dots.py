@@ -6,6 +6,7 @@ from typing import NamedTuple
 from derivations.latex.context import Context
 from derivations.latex.symbols import cells_of, digits
 from derivations.latex.tree import EMPTY, Node, joined
+from derivations.terms.operators import Op, Operator
 from derivations.terms.term import ONE, Term, fresh_index, index, node, substitute
 
 
@@ -19,7 +20,7 @@ class Progression(NamedTuple):
     start: int
     stop: int
 
-    def bind(self, op: str) -> Term:
+    def bind(self, op: Operator) -> Term:
         return node(op, self.body, self.over, self.first, self.last)
 
 
@@ -108,7 +109,7 @@ def over_pairs(context: Context, items: Sequence[Node], at: int, dots: Node) -> 
     reading = fitting[0] if len(fitting) == 1 else context.choose("dotted-pairs", dots, usual)
     body, size = _bound(context, pattern, i, j), context.term(found[2])
     if reading == "all":
-        return Progression(node("sum", body, j, ONE, size, node("<", i, j)), i, ONE, size, start, at + 2)
+        return Progression(node(Op.SUM, body, j, ONE, size, node(Op.LT, i, j)), i, ONE, size, start, at + 2)
     return Progression(substitute(body, {j: i + 1}), i, ONE, size - 1, start, at + 2)
 
 
@@ -134,7 +135,7 @@ def progression(context: Context, items: Sequence[Node], at: int, dots: Node) ->
     if first.kind == "number" == last.kind and float(last.text) <= float(first.text):
         raise dots.error("the terms around these dots do not go up")
     run = Progression(_bound(context, pattern, over), over, context.term(first), context.term(last), start, stop)
-    context.summed.append(run.bind("sum"))
+    context.summed.append(run.bind(Op.SUM))
     return run
 
 
@@ -142,7 +143,7 @@ def find_dots(items: Sequence[Node]) -> int | None:
     return next((at for at, item in enumerate(items) if item.kind == "dots"), None)
 
 
-def vector(context: Context, items: Sequence[Node], op: str) -> Term | None:
+def vector(context: Context, items: Sequence[Node], op: Operator) -> Term | None:
     """The `column` or `diag` whose entries are these, if they are written with dots."""
     at = find_dots(items)
     if at is None:
@@ -161,10 +162,10 @@ def _columns(context: Context, rows: Sequence[Sequence[Node]], dots: Node) -> li
     ]
     varying = [any(cell is not dots and not cell.same(column[0]) for cell in column) for column in columns]
     made = [
-        vector(context, column, "column") if varies else None for column, varies in zip(columns, varying, strict=True)
+        vector(context, column, Op.COLUMN) if varies else None for column, varies in zip(columns, varying, strict=True)
     ]
     size = next((term.args[2] for term in made if term), None)
-    ones = node("ones", size) if size else node("ones")
+    ones = node(Op.ONES, size) if size else node(Op.ONES)
     constants = [
         context.term(column[0]) if not varies else ONE for column, varies in zip(columns, varying, strict=True)
     ]
@@ -184,7 +185,7 @@ def matrix(context: Context, rows: Sequence[Sequence[Node]], at: Node) -> Term:
     if dots is None:
         if any(cell is EMPTY for row in rows for cell in row):
             raise at.error("this matrix has an empty entry")
-        return node("matrix", *[context.term(cell) for row in rows for cell in row], data=width)
+        return node(Op.MATRIX, *[context.term(cell) for row in rows for cell in row], data=width)
     across = [list(column) for column in zip(*rows, strict=True)]
     down, along = (
         any(all(cell.kind in ("dots", "empty") for cell in line) for line in lines) for lines in (rows, across)
@@ -192,11 +193,11 @@ def matrix(context: Context, rows: Sequence[Sequence[Node]], at: Node) -> Term:
     if down == along:
         off = [cell for i, row in enumerate(rows) for j, cell in enumerate(row) if i != j]
         diagonal = len(rows) == width and all(cell.kind in ("dots", "empty") or cell.is_("number", "0") for cell in off)
-        if diagonal and (term := vector(context, [row[at] for at, row in enumerate(rows)], "diag")):
+        if diagonal and (term := vector(context, [row[at] for at, row in enumerate(rows)], Op.DIAG)):
             return term
         raise dots.error("a matrix with dots both down and across is read only if it is diagonal")
     columns = _columns(context, rows if down else across, dots)
     if down:
-        return columns[0] if len(columns) == 1 else node("matrix", *columns, data=len(columns))
-    lines = [node("transpose", column) for column in columns]
-    return lines[0] if len(lines) == 1 else node("matrix", *lines, data=1)
+        return columns[0] if len(columns) == 1 else node(Op.MATRIX, *columns, data=len(columns))
+    lines = [node(Op.TRANSPOSE, column) for column in columns]
+    return lines[0] if len(lines) == 1 else node(Op.MATRIX, *lines, data=1)

@@ -14,11 +14,19 @@ from derivations.latex.names import Written, spell, written
 from derivations.latex.operators import negated, raised
 from derivations.latex.tree import EMPTY, LatexError, Node, Words, joined, scripts
 from derivations.latex.vocabulary import Vocabulary
-from derivations.terms.term import ONE, RELATIONS, ZERO, Term, add, index, mul, node
+from derivations.terms.operators import RELATIONS, Op, Operator, operator_named
+from derivations.terms.term import ONE, ZERO, Term, add, index, mul, node
 
 MAX_STEPS = 30_000
 MAX_DEPTH = 60
-_LINKS = {":=": "=", "=:": "=", "≡": "=", "~": "~", "⊥": "perp", **{op: op for op in RELATIONS}}
+_LINKS: dict[str, Operator] = {
+    ":=": Op.EQ,
+    "=:": Op.EQ,
+    "≡": Op.EQ,
+    "~": Op.HAS_LAW,
+    "⊥": Op.INDEPENDENT,
+    **{op: op for op in RELATIONS},
+}
 _TIMES = (r"\cdot", "*", BLOCK_SPACE)
 
 
@@ -45,7 +53,7 @@ class Lowering(Context):
         first, *powers = symbol.powers
         is_time = is_last and superscripts.is_time(self, symbol)
         if symbol.stem == "e" and symbol.below is EMPTY and (is_time or self.is_exponent(first)):
-            term = node("exp", self.term(first))
+            term = node(Op.EXP, self.term(first))
         elif is_time:
             term = symbols.symbol_term(self, symbol, at) ** self.term(first)
         else:
@@ -63,7 +71,7 @@ class Lowering(Context):
         kind, text, kids = at.kind, at.text, at.kids
         match kind:
             case "number":
-                return Term("num", (), Fraction(text) if "." in text else Fraction(int(text)))
+                return Term(Op.NUM, (), Fraction(text) if "." in text else Fraction(int(text)))
             case "product" | "frac" | "big":
                 return self.product(at.parts("product"))
             case "add":
@@ -76,7 +84,7 @@ class Lowering(Context):
                 return self.scripted(at)
             case "root":
                 body = self.term(kids[0])
-                return node("sqrt", body) if kids[1] is EMPTY else body ** (ONE / self.term(kids[1]))
+                return node(Op.SQRT, body) if kids[1] is EMPTY else body ** (ONE / self.term(kids[1]))
             case "accent" if text == r"\bar":
                 return symbols.averaged(self, kids[0])
             case "accent":
@@ -89,7 +97,7 @@ class Lowering(Context):
                 return body
             case "matrix":
                 matrix = dots.matrix(self, [row.kids for row in kids], at)
-                return node("det", matrix) if text == "vmatrix" else matrix
+                return node(Op.DET, matrix) if text == "vmatrix" else matrix
             case "relation":
                 return self.relation(at)
             case "list" if (
@@ -97,7 +105,7 @@ class Lowering(Context):
                 or kids[0].end + 1 < kids[1].start
                 or len(kids[1].text) == 1
             ):
-                return Term("list", tuple(Term("dots") if item.kind == "dots" else self.term(item) for item in kids))
+                return Term(Op.LIST, tuple(Term(Op.DOTS) if item.kind == "dots" else self.term(item) for item in kids))
         return self.refuse(at)
 
     def refuse(self, at: Node) -> Term:
@@ -130,13 +138,13 @@ class Lowering(Context):
         self.enter(bodies[at])
         around = [[self.terms(side)] if side else [] for side in (before, after)]
         self.depth -= 1
-        return add(*around[0], self.signed(parts[at], run.bind("sum")), *around[1])
+        return add(*around[0], self.signed(parts[at], run.bind(Op.SUM)), *around[1])
 
     def relation(self, at: Node) -> Term:
         sides, signs = at.kids[::2], at.kids[1::2]
         if len(signs) == 1 and signs[0].text == "∈" and spell(sides[1]) in (r"\{0,1\}", r"\{1,0\}"):
             dummy = self.term(sides[0])
-            return node("=", dummy**2, dummy)
+            return node(Op.EQ, dummy**2, dummy)
         names = [symbols.index_name(side) for side in sides]
         has_index = any(name and name[0] in self.indices | self.bound for name in names)
         among_indices = has_index and symbols.compares_indices(at, self.indices | symbols.SPARE_INDICES)
@@ -154,7 +162,7 @@ class Lowering(Context):
                 return symbols.averaged(self, body)
             if len(body.parts("list")) != 2:
                 raise at.error("an inner product has two vectors")
-            return node("transpose", self.term(body.kids[0])) * self.term(body.kids[1])
+            return node(Op.TRANSPOSE, self.term(body.kids[0])) * self.term(body.kids[1])
         if body.kind in ("relation", "list"):
             raise at.error(f"a {body.kind} in brackets has no value")
         if at.text in "([" and (blocks := self.blocks(at)):
@@ -169,11 +177,11 @@ class Lowering(Context):
         op = "abs"
         if body.kind == "matrix" or (self.vocabulary.matrices and is_capital):
             op = self.choose("bars", at, "det")
-        elif "ones" in term.ops or (last is not None and last.bold):
+        elif Op.ONES in term.ops or (last is not None and last.bold):
             op = self.choose("length", at, "length")
         elif self.vocabulary.matrices and term.names and not term.free:
             op = self.choose("length", at, "abs")
-        return _length(term) if op == "length" else node(op, term)
+        return _length(term) if op == "length" else node(operator_named(op), term)
 
     def blocks(self, bracket: Node) -> list[Node]:
         r"""The blocks of [X_1 \; X_2] or [X_1 X_2]; none if the bracket holds a product."""
@@ -209,7 +217,7 @@ class Lowering(Context):
         cells = symbols.digits(cells[0]) if len(cells) == 1 else cells
         if len(cells) > 2 or not all(symbols.index_name(c) or c.kind in ("number", "add") for c in cells):
             raise below.error("a subscript on a bracket is read only as a row and a column")
-        return node("entry", matrix, *[symbols.position(self, cell) for cell in cells], *[ONE] * (2 - len(cells)))
+        return node(Op.ENTRY, matrix, *[symbols.position(self, cell) for cell in cells], *[ONE] * (2 - len(cells)))
 
     def constant_vector(self, at: Node) -> Term | None:
         r"""\mathbf{1}, 1_n, \mathbf{0} and 0_n."""
@@ -222,7 +230,7 @@ class Lowering(Context):
             return None
         if below.kind in ("relation", "group"):
             raise at.error("an indicator is not read")
-        return ZERO if digit.text == "0" else node("ones", *symbols.size_below(self, below))
+        return ZERO if digit.text == "0" else node(Op.ONES, *symbols.size_below(self, below))
 
     def accented_name(self, accent: Node) -> Node | None:
         r"""\widehat{ATE}, with one word for its letters."""
@@ -287,7 +295,7 @@ class Lowering(Context):
         run = dots.progression(self, items, at, items[at])
         if (run.start, run.stop) != (0, len(items)):
             raise items[at].error("put the factors that these dots run over in brackets of their own")
-        return run.bind("prod")
+        return run.bind(Op.PROD)
 
     def denominator(self, factors: Sequence[Node], above: list[Term]) -> tuple[Term, int]:
         r"""What a slash divides by. It stops at a dot or a sum: 1/n \sum x_i is a mean."""
@@ -298,9 +306,17 @@ class Lowering(Context):
             terms.append(term)
             count += more
         if len(terms) > 1:
-            apart = terms[1].op in ("log", "E", "Var", "Cov", "sum") or scripts(factors[first_count])[0].kind == "group"
-            usual = "first" if apart and (first.op == "num" or above == [ONE]) and first.op != "pow" else None
-            if first.op == "num" and not apart and factors[0].end == factors[1].start and terms[1].names == {r"\sigma"}:
+            apart = (
+                terms[1].op in (Op.LOG, Op.E, Op.VAR, Op.COV, Op.SUM)
+                or scripts(factors[first_count])[0].kind == "group"
+            )
+            usual = "first" if apart and (first.op == Op.NUM or above == [ONE]) and first.op != Op.POW else None
+            if (
+                first.op == Op.NUM
+                and not apart
+                and factors[0].end == factors[1].start
+                and terms[1].names == {r"\sigma"}
+            ):
                 usual = "all"
             if self.choose("slash", joined("product", factors[:count]), usual) == "first":
                 return first, first_count
@@ -365,7 +381,7 @@ class Lowering(Context):
 
 
 def _length(vector: Term) -> Term:
-    return node("sqrt", node("transpose", vector) * vector)
+    return node(Op.SQRT, node(Op.TRANSPOSE, vector) * vector)
 
 
 def _in_font(body: Node, font: Node) -> Node:
@@ -388,7 +404,7 @@ def link(op: str, left: Term, right: Term, at: Node) -> Term:
 
 
 def conjunction(links: Sequence[Term]) -> Term:
-    return links[0] if len(links) == 1 else Term("and", tuple(links))
+    return links[0] if len(links) == 1 else Term(Op.AND, tuple(links))
 
 
 def lower(tree: Node, vocabulary: Vocabulary) -> Term:

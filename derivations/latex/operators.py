@@ -8,6 +8,7 @@ from derivations.latex.context import Context
 from derivations.latex.names import Written, primes, spell, written
 from derivations.latex.symbols import index_name, symbol_term, whole_sequence
 from derivations.latex.tree import EMPTY, Node, joined, scripts
+from derivations.terms.operators import Op, operator_named
 from derivations.terms.printing import to_latex
 from derivations.terms.term import ONE, ZERO, Term, node
 
@@ -32,15 +33,15 @@ def raised(context: Context, term: Term, above: Node) -> Term:
     parts = list((above.kids[0] if negative else above).parts("product"))
     if negative and parts and is_transpose(context, parts[-1]):
         exponent = context.product(parts[:-1]) if parts[:-1] else ONE
-        return node("transpose", term ** negated(exponent))
+        return node(Op.TRANSPOSE, term ** negated(exponent))
     while not negative and parts and is_transpose(context, parts[0]):
-        term = node("transpose", term)
+        term = node(Op.TRANSPOSE, term)
         above = joined("product", parts := parts[1:])
     return term if above is EMPTY else term ** context.term(above)
 
 
 def negated(term: Term) -> Term:
-    return Term("num", (), -term.data) if term.op == "num" and term.data > 0 else -term
+    return Term(Op.NUM, (), -term.data) if term.op == Op.NUM and term.data > 0 else -term
 
 
 def _conditions(context: Context, conditions: Node) -> list[Term]:
@@ -48,10 +49,10 @@ def _conditions(context: Context, conditions: Node) -> list[Term]:
     if (at := dots.find_dots(items)) is None:
         return [whole_sequence(context, item) or context.term(item) for item in items]
     run = dots.progression(context, items, at, items[at])
-    if run.body.op != "sym" or (run.first, run.last) != (ONE, context.size_of(run.body, run.over)):
+    if run.body.op != Op.SYM or (run.first, run.last) != (ONE, context.size_of(run.body, run.over)):
         raise conditions.error("a condition with dots is read only if it is a whole sequence")
     others = joined("list", [*items[: run.start], *items[run.stop :]])
-    return [Term("all", (), run.body.data), *_conditions(context, others)]
+    return [Term(Op.ALL, (), run.body.data), *_conditions(context, others)]
 
 
 def _operation(context: Context, op: str, body: Node, at: Node) -> Term:
@@ -64,23 +65,23 @@ def _operation(context: Context, op: str, body: Node, at: Node) -> Term:
     conditions, terms = _conditions(context, given), [context.term(item) for item in items]
     first = terms[0]
     if op in ("E", "Var", "Cov"):
-        return node("Var" if op == "Cov" and len(terms) == 1 else op, *terms, *conditions)
+        return node(Op.VAR if op == "Cov" and len(terms) == 1 else operator_named(op), *terms, *conditions)
     if op in ("trace", "det", "log", "exp", "sqrt"):
         if conditions:
             raise given.error(f"{op} takes no condition")
-        return node(op, first)
+        return node(operator_named(op), first)
     if op == "sd":
-        value = node("sqrt", node("Var", first, *conditions))
+        value = node(Op.SQRT, node(Op.VAR, first, *conditions))
     elif op == "Corr":
-        spread = node("Var", first, *conditions) * node("Var", terms[1], *conditions)
-        value = node("Cov", *terms, *conditions) / node("sqrt", spread)
+        spread = node(Op.VAR, first, *conditions) * node(Op.VAR, terms[1], *conditions)
+        value = node(Op.COV, *terms, *conditions) / node(Op.SQRT, spread)
     else:
         target = terms[1] if len(terms) == 2 else _estimand(context, items[0])
         value = (
-            node("E", first, *conditions) - target if op == "Bias" else node("E", (first - target) ** 2, *conditions)
+            node(Op.E, first, *conditions) - target if op == "Bias" else node(Op.E, (first - target) ** 2, *conditions)
         )
     shown = ", ".join(map(to_latex, terms)) + (r" \mid " + ", ".join(map(to_latex, conditions)) if conditions else "")
-    return Term("named", (value,), rf"\operatorname{{{op}}}({shown})")
+    return Term(Op.NAMED, (value,), rf"\operatorname{{{op}}}({shown})")
 
 
 def _estimand(context: Context, estimator: Node) -> Term:
@@ -97,17 +98,17 @@ def _estimand(context: Context, estimator: Node) -> Term:
 
 
 def _diagonal(context: Context, items: Sequence[Node], at: Node) -> Term:
-    if diagonal := dots.vector(context, items, "diag"):
+    if diagonal := dots.vector(context, items, Op.DIAG):
         return diagonal
     terms = [context.term(item) for item in items]
     if len(terms) > 1:
         return node(
-            "matrix", *[a if i == j else ZERO for i, a in enumerate(terms) for j in range(len(terms))], data=len(terms)
+            Op.MATRIX, *[a if i == j else ZERO for i, a in enumerate(terms) for j in range(len(terms))], data=len(terms)
         )
     if len(terms[0].free) != 1:
         raise at.error("diag is read only of a list of entries, or of the i-th entry")
     [over] = terms[0].free
-    return node("diag", terms[0], over, context.size_of(terms[0], over))
+    return node(Op.DIAG, terms[0], over, context.size_of(terms[0], over))
 
 
 def _bracket(factor: Node) -> Node | None:
@@ -205,7 +206,7 @@ def _is_idle(op: str, below: Node, term: Term) -> bool:
     parameter = all(
         part.text in GREEK and part.text != r"\varepsilon" for part in below.walk() if part.kind == "letter"
     )
-    return parameter or (term.args[0].op in ("E", "Var", "Cov") and len(term.args[0].args) > 1)
+    return parameter or (term.args[0].op in (Op.E, Op.VAR, Op.COV) and len(term.args[0].args) > 1)
 
 
 def with_scripts(context: Context, term: Term, scripted: Node) -> Term:
@@ -321,12 +322,12 @@ def _differentiate(context: Context, body: Term, below: Sequence[Node], order: i
         raise at.error("the orders above and below this derivative differ")
     for variable in reversed(variables):
         term = context.term(variable)
-        across = term.op == "transpose"
+        across = term.op == Op.TRANSPOSE
         term = term.args[0] if across else term
-        if (term.args[0] if term.op == "pow" and term.args[1].data == 2 else term).op != "sym":
+        if (term.args[0] if term.op == Op.POW and term.args[1].data == 2 else term).op != Op.SYM:
             raise variable.error("a derivative is read only with respect to a symbol or its square")
-        body = node("diff", body, term)
-        body = node("transpose", body) if across and order == 1 else body
+        body = node(Op.DIFF, body, term)
+        body = node(Op.TRANSPOSE, body) if across and order == 1 else body
     return body
 
 
@@ -339,11 +340,11 @@ def derivative(context: Context, factors: Sequence[Node]) -> tuple[Term, int] | 
         return _differentiate(context, context.product(factors[1:]), [below] * order, order, first), len(factors)
     if first.is_("mark", r"\nabla") and factors[1:]:
         function = context.product(factors[1:])
-        if function.op == "sym" and (argument := context.vocabulary.functions.get(function.data)):
-            function = Term("call", tuple(map(context.term, argument.parts("list"))), function.data)
-        if function.op != "call" or len(function.args) != 1 or function.args[0].op != "sym":
+        if function.op == Op.SYM and (argument := context.vocabulary.functions.get(function.data)):
+            function = Term(Op.CALL, tuple(map(context.term, argument.parts("list"))), function.data)
+        if function.op != Op.CALL or len(function.args) != 1 or function.args[0].op != Op.SYM:
             raise first.error("write the variable of this gradient under it")
-        return node("diff", function, function.args[0]), len(factors)
+        return node(Op.DIFF, function, function.args[0]), len(factors)
     if first.kind == "frac":
         upper, lower, count = first.kids[0].parts("product"), first.kids[1].parts("product"), 1
     else:

@@ -16,10 +16,11 @@ from derivations.latex.tree import EMPTY, LatexError, Node, joined, scripts
 from derivations.latex.vocabulary import Vocabulary
 from derivations.terms.givens import DECLARATIONS
 from derivations.terms.lettering import is_matrix_letter
+from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.setting import Assumption, Setting
 from derivations.terms.shapes import among_matrices
 from derivations.terms.symbol import Symbol
-from derivations.terms.term import MOMENTS, Term, rewrite, substitute, sym
+from derivations.terms.term import Term, rewrite, substitute, sym
 
 # The end of a given that declares what its letters are: "a, b fixed", "N \text{ is random}".
 _DECLARATION = re.compile(
@@ -163,7 +164,7 @@ def _bare_operator_letters(trees: list[Node]) -> Iterator[str]:
 def _vocabulary(setting: Setting, trees: list[list[Node]], choices: Mapping[str, str]) -> Vocabulary:
     everything = [tree for text in trees for tree in text]
     letters = {part.text for tree in everything for part in tree.walk() if part.kind == "letter"}
-    is_size = "N" in letters and "n" not in letters and "N" not in setting.names and setting.size.op == "sym"
+    is_size = "N" in letters and "n" not in letters and "N" not in setting.names and setting.size.op == Op.SYM
     vectors = frozenset(setting.shapes).union(setting.definitions) if setting.shapes else frozenset()
     aliases = {"N": setting.size.data} if is_size else {}
     vocabulary = replace(Vocabulary.of(setting), aliases=aliases, entries=vectors, choices=choices)
@@ -180,10 +181,10 @@ def _lowered(tree: Node, vocabulary: Vocabulary) -> tuple[Term, Lowering]:
         # An author who writes E[(a + b)^2] in full means something else by E(a + b)^2.
         other = Lowering(replace(context.vocabulary, choices={**context.choices, "moment-power": "outside"}))
         outside = other.term(tree)
-        if {part for part in term.walk() if part.op == "E"} <= set(outside.walk()):
+        if {part for part in term.walk() if part.op == Op.E} <= set(outside.walk()):
             term, context = outside, other
-    if term.op == "~":
-        term = Term("~", term.args, tree.kids[1].kids[0].text or None)
+    if term.op == Op.HAS_LAW:
+        term = Term(Op.HAS_LAW, term.args, tree.kids[1].kids[0].text or None)
     return term, context
 
 
@@ -191,9 +192,9 @@ def _check(term: Term, context: Lowering, tree: Node, defined: frozenset[str]) -
     """Refuse what would otherwise pass for an arbitrary symbol."""
     vocabulary = context.vocabulary
     for name, at in context.calls.items():
-        if name not in vocabulary.functions and not (term.op == "~" and term.args[1].data == name):
+        if name not in vocabulary.functions and not (term.op == Op.HAS_LAW and term.args[1].data == name):
             raise at.error(rf"{name} is an unknown function: define it in a given, or write \cdot for a product")
-    if "list" in term.ops:
+    if Op.LIST in term.ops:
         raise tree.error("a list has no value")
     for name, at in context.seen.items():
         if name in vocabulary.names or name in defined:
@@ -204,14 +205,14 @@ def _check(term: Term, context: Lowering, tree: Node, defined: frozenset[str]) -
 
 def _expanded(terms: list[Term]) -> list[Term]:
     """Put the givens' functions in place of their calls, and drop their definitions."""
-    functions = {t.args[0].data: t for t in terms[1:] if t.op == "=" and t.args[0].op == "call"}
+    functions = {t.args[0].data: t for t in terms[1:] if t.op == Op.EQ and t.args[0].op == Op.CALL}
 
     def expand(term: Term, waiting: frozenset[str]) -> Term:
         def rule(part: Term) -> Term:
-            if part.op not in ("call", "sym") or part.data not in functions:
+            if part.op not in (Op.CALL, Op.SYM) or part.data not in functions:
                 return part
             head, body = functions[part.data].args
-            part = head if part.op == "sym" else part  # Q alone is Q at its own arguments.
+            part = head if part.op == Op.SYM else part  # Q alone is Q at its own arguments.
             if part.data in waiting or len(head.args) != len(part.args):
                 cause = "is defined by itself" if part.data in waiting else f"takes {len(head.args)} arguments"
                 raise LatexError(f"the function {part.data} {cause}", 0, 0)
@@ -274,10 +275,10 @@ def _settled(
 
 def _declaration(kind: str, lowered: Sequence[_Lowered]) -> Term:
     """The term `declared`, of the symbols that a given declares to be of this kind."""
-    symbols = [part for each in lowered for part in (each.term.args if each.term.op == "list" else [each.term])]
-    if any(symbol.op != "sym" for symbol in symbols):
+    symbols = [part for each in lowered for part in (each.term.args if each.term.op == Op.LIST else [each.term])]
+    if any(symbol.op != Op.SYM for symbol in symbols):
         raise lowered[0].tree.error(f"only symbols can be declared {kind}")
-    return Term("declared", tuple(symbols), DECLARATIONS[kind])
+    return Term(Op.DECLARED, tuple(symbols), DECLARATIONS[kind])
 
 
 def read_together(texts: Sequence[str], setting: Setting, choices: Mapping[str, str] | None = None) -> Read:
@@ -314,7 +315,7 @@ def read_together(texts: Sequence[str], setting: Setting, choices: Mapping[str, 
                 raise restrictions[0].tree.error("only a given about moments can be limited to distinct indices")
         if not terms and restrictions:
             setting = setting.assuming(*[Assumption("constraint", value=r.term, origin="given") for r in restrictions])
-        terms.append(conjunction([link for term in stated for link in (term.args if term.op == "and" else [term])]))
+        terms.append(conjunction([link for term in stated for link in (term.args if term.op == Op.AND else [term])]))
     if not setting.shapes and len(_bold_capitals(trees[0])) > 1:
         setting = replace(setting, shapes=among_matrices(setting.size))
     remarks = dict.fromkeys(remark.text for text in lowered for each in text for remark in each.context.remarks)
@@ -337,10 +338,10 @@ def _with_ranges(setting: Setting, terms: list[Term], sizes: Mapping[str, Term])
     """A free index on a sequence of another size, or on the vector of coefficients, runs over that size."""
     ranges = {}
     for term in terms:
-        for part in term.walk() if term.free and (sizes or "entry" in term.ops) else ():
-            if part.op == "sym" and part.data in sizes and part.args[0] in term.free:
+        for part in term.walk() if term.free and (sizes or Op.ENTRY in term.ops) else ():
+            if part.op == Op.SYM and part.data in sizes and part.args[0] in term.free:
                 ranges[part.args[0].data] = sizes[part.data]
-            elif part.op == "entry" and part.args[0].op == "sym" and part.args[1] in term.free:
+            elif part.op == Op.ENTRY and part.args[0].op == Op.SYM and part.args[1] in term.free:
                 estimated = part.args[0].data.with_accent("")
                 if estimated in setting.shapes and setting.shapes[estimated][0] is not setting.size:
                     ranges[part.args[1].data] = setting.shapes[estimated][0]

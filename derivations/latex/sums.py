@@ -7,7 +7,8 @@ from derivations.latex.context import Context
 from derivations.latex.names import spell
 from derivations.latex.symbols import SPARE_INDICES, cells_of, index_name
 from derivations.latex.tree import EMPTY, Node, joined, scripts
-from derivations.terms.term import ONE, RELATIONS, Term, add, fresh_index, index, node
+from derivations.terms.operators import RELATIONS, Op, operator_named
+from derivations.terms.term import ONE, Term, add, fresh_index, index, node
 
 
 class _Range(NamedTuple):
@@ -154,7 +155,7 @@ def summation(context: Context, operator: Node, factors: Sequence[Node]) -> tupl
         last = context.size_of(body, over) if limits.last is EMPTY else context.term(limits.last)
         own = [condition for condition in conditions if over in condition.free or letter == letters[0]]
         conditions = [condition for condition in conditions if condition not in own]
-        body = node(operator.text, body, over, first, last, *own)
+        body = node(operator_named(operator.text), body, over, first, last, *own)
         if limits.last is not EMPTY:
             context.summed.append(body)
     return body, count + skipped
@@ -178,11 +179,11 @@ def _body(
 def _last_sum(term: Term) -> list[Term]:
     """The way down from a term to the sum that it ends with, and on to the sums that are that sum's whole body."""
     path = [term]
-    while path[-1].op in ("neg", "mul"):
+    while path[-1].op in (Op.NEG, Op.MUL):
         path.append(path[-1].args[-1])
-    while path[-1].op == "sum" and path[-1].args[0].op == "sum":
+    while path[-1].op == Op.SUM and path[-1].args[0].op == Op.SUM:
         path.append(path[-1].args[0])
-    return path if path[-1].op == "sum" else []
+    return path if path[-1].op == Op.SUM else []
 
 
 def _covered(context: Context, written: Node, total: Term, later: list[Term]) -> int:
@@ -190,14 +191,14 @@ def _covered(context: Context, written: Node, total: Term, later: list[Term]) ->
     body, over = total.args[:2]
     count = max((at + 1 for at, part in enumerate(later) if over in part.free), default=0)
     if not count:
-        subtracted = later[0].args[0] if later[0].op == "neg" else later[0]
-        is_own_mean = body.op == "sym" and subtracted.op == "mean" and subtracted.names - body.names <= total.names
-        return int(is_own_mean and later[0].op == "neg" and context.choose("centred", written, "outside") == "inside")
+        subtracted = later[0].args[0] if later[0].op == Op.NEG else later[0]
+        is_own_mean = body.op == Op.SYM and subtracted.op == Op.MEAN and subtracted.names - body.names <= total.names
+        return int(is_own_mean and later[0].op == Op.NEG and context.choose("centred", written, "outside") == "inside")
     if over.data in context.bound or (option := context.choose("dangling", written, "inside")) == "outside":
         return 0
     context.captured.add(over)
     context.remark(f"the sum is taken to cover the later terms in {over.data}", written)
-    while option == "all" and count < len(later) and "sum" not in later[count].ops:
+    while option == "all" and count < len(later) and Op.SUM not in later[count].ops:
         count += 1
     return count
 
@@ -209,12 +210,12 @@ def take_in_dangling(context: Context, nodes: Sequence[Node], terms: list[Term])
         if written.kind != "product" or not any(factor.kind == "big" for factor in written.kids):
             continue
         path = _last_sum(terms[at])
-        while path and path[-1].op == "sum" and not (count := _covered(context, written, path[-1], terms[at + 1 :])):
+        while path and path[-1].op == Op.SUM and not (count := _covered(context, written, path[-1], terms[at + 1 :])):
             path.pop()
-        if path and path[-1].op == "sum":
+        if path and path[-1].op == Op.SUM:
             term = path.pop()
             term = term.with_args([add(term.args[0], *terms[at + 1 : at + count + 1]), *term.args[1:]])
             for outer in reversed(path):
-                term = outer.with_args([term, *outer.args[1:]] if outer.op == "sum" else [*outer.args[:-1], term])
+                term = outer.with_args([term, *outer.args[1:]] if outer.op == Op.SUM else [*outer.args[:-1], term])
             terms[at : at + count + 1] = [term]
     return terms

@@ -12,6 +12,7 @@ from derivations.latex.names import spell, written
 from derivations.latex.symbols import SPARE_INDICES, compares_indices, index_name
 from derivations.latex.tree import EMPTY, LatexError, Node, scripts
 from derivations.latex.vocabulary import Vocabulary
+from derivations.terms.operators import Op
 from derivations.terms.symbol import Symbol
 from derivations.terms.term import ONE, Term
 
@@ -128,12 +129,12 @@ def from_use(vocabulary: Vocabulary, contexts: Sequence[Lowering]) -> Vocabulary
         body, over, first, last = total.args[:4]
         limits |= last.names
         for part in body.walk():
-            if part.op == "sym" and over in part.args:
+            if part.op == Op.SYM and over in part.args:
                 ends.setdefault((part.data, part.args.index(over)), set()).add(
                     last if first is ONE else vocabulary.size
                 )
     own = {slot: last for slot, (last, *more) in ends.items() if not more and last is not vocabulary.size}
-    own = {slot: last for slot, last in own.items() if last.op == "sym"}
+    own = {slot: last for slot, last in own.items() if last.op == Op.SYM}
     sizes: dict[str, Term] = {name: last for (name, _), last in own.items() if name.slots == 1 and not last.args}
     slot_sizes: dict[tuple[str, int], Term] = {slot: last for slot, last in own.items() if slot[0].slots > 1}
     if sequences <= vocabulary.sequences and not own and limits <= vocabulary.limits:

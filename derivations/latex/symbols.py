@@ -7,6 +7,7 @@ from derivations.latex.commands import GREEK, OPAQUE, OPERATORS
 from derivations.latex.context import Context
 from derivations.latex.names import Written, glue, spell, written
 from derivations.latex.tree import EMPTY, Node, scripts
+from derivations.terms.operators import Op
 from derivations.terms.symbol import symbol as spelled
 from derivations.terms.term import ONE, ZERO, Term, fresh_index, index, mean, node
 
@@ -54,7 +55,7 @@ def _could_number(context: Context, cell: Node) -> bool:
 def position(context: Context, cell: Node) -> Term:
     """The index that this part of a subscript is."""
     if cell.kind == "add":
-        return Term("add", (position(context, cell.kids[0]), *map(context.term, cell.kids[1:])))
+        return Term(Op.ADD, (position(context, cell.kids[0]), *map(context.term, cell.kids[1:])))
     name = index_name(cell)
     if name and (name in context.bound or name not in context.vocabulary.limits):
         return index(name)
@@ -147,7 +148,7 @@ def _sequence(context: Context, symbol: Written) -> str | None:
 def member(context: Context, name: str, at: Node, *indices: Term) -> Term:
     name = spelled(context.vocabulary.aliases.get(name, name))
     context.seen.setdefault(name, at)
-    return Term("sym", indices, name)
+    return Term(Op.SYM, indices, name)
 
 
 def _mean(context: Context, symbol: Written, at: Node) -> Term | None:
@@ -178,7 +179,7 @@ def _mean(context: Context, symbol: Written, at: Node) -> Term | None:
     ):
         return None
     if name is None and inner.stem in vocabulary.entries:
-        return mean(node("entry", member(context, inner.stem, at), over, ONE), over, size or vocabulary.size)
+        return mean(node(Op.ENTRY, member(context, inner.stem, at), over, ONE), over, size or vocabulary.size)
     body = member(context, name or inner.name("#"), at, over)
     return mean(body, over, size or context.size_of(body, over))
 
@@ -211,11 +212,11 @@ def _customary(context: Context, symbol: Written, at: Node) -> Term | None:
     if symbol.labels:
         return None
     if stem == r"\pi" and symbol.below is EMPTY:
-        return Term("pi")
+        return Term(Op.PI)
     if stem in ("I", r"\mathbb{I}", r"\mathbf{I}", r"\iota") and not _is_index(context, symbol.below):
         sized = symbol.below.kind == "letter" and symbol.below.text in vocabulary.limits
         if vocabulary.matrices or symbol.bold or sized:
-            return node("ones" if stem == r"\iota" else "identity", *size_below(context, symbol.below))
+            return node(Op.ONES if stem == r"\iota" else Op.IDENTITY, *size_below(context, symbol.below))
     if not symbol.accents and symbol.below is EMPTY:
         if "\\" + stem in GREEK or stem == "epsilon":
             raise at.error(f"{stem} lacks its backslash")
@@ -229,7 +230,7 @@ def _entry(context: Context, symbol: Written, at: Node, indices: list[Term]) -> 
     whole = symbol.name() if len(indices) == 1 or symbol.name() in entries else symbol.name().upper()
     if whole not in entries or len(indices) > 2 or (len(indices) == 1 and whole.isupper()):
         return None
-    return node("entry", member(context, whole, at), *indices, *[ONE] * (2 - len(indices)))
+    return node(Op.ENTRY, member(context, whole, at), *indices, *[ONE] * (2 - len(indices)))
 
 
 def symbol_term(context: Context, symbol: Written, at: Node) -> Term:
@@ -254,7 +255,7 @@ def symbol_term(context: Context, symbol: Written, at: Node) -> Term:
     if not indices and context.unwritten and (implied := _implied(context, symbol, at, known)):
         return implied
     if not known and template == "##" and symbol.name() == r"\delta":
-        return node("delta", *indices)
+        return node(Op.DELTA, *indices)
     if not known and indices and vocabulary.entries and set(template) == {"#"}:
         return _entry(context, symbol, at, indices) or member(context, name, at, *indices)
     return member(context, name, at, *indices)
@@ -283,5 +284,5 @@ def whole_sequence(context: Context, condition: Node) -> Term | None:
     for letter in (symbol.letter, symbol.letter.swapcase()):
         if name := _sequence(context, symbol._replace(letter=letter)):
             context.wholes[symbol.name(spell(symbol.below))] = name
-            return Term("all", (), vocabulary.aliases.get(name, name))
+            return Term(Op.ALL, (), vocabulary.aliases.get(name, name))
     return None

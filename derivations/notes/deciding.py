@@ -14,6 +14,7 @@ from derivations.notes.scope.interpretation import Ground
 from derivations.notes.scope.readings import can_be_judged
 from derivations.notes.solving import arithmetic, numbers
 from derivations.notes.solving.inquiry import Inquiry
+from derivations.terms.operators import Op
 
 _GIVEN = {
     "definition": "a definition",
@@ -189,7 +190,7 @@ def _of_numbers(text: Text, facts: Facts, link: Link, calculation: numbers.Calcu
         return unchecked("rounding", "it is right only within the rounding of the numbers put in")
     if finding == "too large":
         return unchecked("arithmetic", "a side has no value, or is too large to work out")
-    is_label = (link.stands_alone or link.sign == "≈") and all(side.op == "num" for side in relation.args)
+    is_label = (link.stands_alone or link.sign == "≈") and all(side.op == Op.NUM for side in relation.args)
     has_units = facts.topic("units", link.position) is not None
     is_rescaled = finding == "rescaled" or (
         has_units
@@ -204,7 +205,7 @@ def _of_numbers(text: Text, facts: Facts, link: Link, calculation: numbers.Calcu
         return unchecked("arithmetic", "the numbers differ, but those given earlier may not be the ones meant")
     if finding == "undefined":
         return Decision(new_step(link, "refuted", "undefined", "a side divides by zero"))
-    is_certain = not calculation.values and relation.op == "=" and link.sign != "≈"
+    is_certain = not calculation.values and relation.op == Op.EQ and link.sign != "≈"
     step = new_step(
         link,
         "refuted" if is_certain else "undecided",

@@ -21,8 +21,9 @@ from derivations.notes.parsing.forms import (
 from derivations.notes.scope import Scope
 from derivations.notes.scope.interpretation import Ground, Interpretation
 from derivations.notes.wording import listed
+from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.symbol import HAT, Symbol
-from derivations.terms.term import MOMENTS, ZERO, Term
+from derivations.terms.term import ZERO, Term
 
 _SPREADS = (r"\sigma", "s", "S", "MSE", "e", "u", "SSE", "RSS")
 _WORK = frozenset({"sum", "mean", "prod", "trace", "det", "diff", "matrix", *MOMENTS})
@@ -65,13 +66,13 @@ def any_unsure(grounds: Iterable[Ground], position: int) -> bool:
 
 def has_work(side: Term) -> bool:
     """Whether there is something to work out in it: a sum, a moment, a bracket to open, or like terms to collect."""
-    without_numbers = (tuple(each for each in factors(term) if each.op != "num") for _, term in summands(side))
+    without_numbers = (tuple(each for each in factors(term) if each.op != Op.NUM) for _, term in summands(side))
     terms = [each for each in without_numbers if each]
     if len(set(terms)) < len(terms):
         return True
-    compound = (part for part in side.walk() if part.op in ("mul", "pow", "transpose", "div", "add"))
+    compound = (part for part in side.walk() if part.op in (Op.MUL, Op.POW, Op.TRANSPOSE, Op.DIV, Op.ADD))
     return not side.ops.isdisjoint(_WORK) or any(
-        arg.op in ("add", "mul", "div") for part in compound for arg in part.args
+        arg.op in (Op.ADD, Op.MUL, Op.DIV) for part in compound for arg in part.args
     )
 
 
@@ -79,7 +80,7 @@ def is_formula(scope: Scope, reading: Interpretation) -> bool:
     """Whether it opens a chain with a defined symbol, or with a moment of something that has a meaning."""
     subject = scope.link.left.term or ZERO
     left = reading.claims[0].args[0]
-    is_defined = subject.op == "call" or any(reading.setting.meaning(name) for name in left.names)
+    is_defined = subject.op == Op.CALL or any(reading.setting.meaning(name) for name in left.names)
     return scope.link.is_first and is_subject(subject) and is_defined and not reading.unknown(left)
 
 
@@ -107,12 +108,12 @@ def _misspelt_names(reading: Interpretation, names: frozenset[Symbol]) -> set[Sy
 
 def _added_constants(reading: Interpretation) -> set[Symbol]:
     """The constants that the left side adds under a variance or a covariance. They rightly drop out."""
-    spreads = [each for each in moments_in(reading.claims[0].args[0]) if each.op != "E"]
+    spreads = [each for each in moments_in(reading.claims[0].args[0]) if each.op != Op.E]
     added = [term for each in spreads for operand in operands(each) for _, term in summands(operand)]
     return {
         term.data
         for term in added
-        if term.op == "sym" and term.data in "abcd" and term.data not in reading.setting.random
+        if term.op == Op.SYM and term.data in "abcd" and term.data not in reading.setting.random
     }
 
 
@@ -121,7 +122,7 @@ def _of_symbols(scope: Scope, reading: Interpretation) -> Iterator[Doubt]:
     sides = claim.args
     left, right = map(reading.setting.reach, sides)
     if hidden := (left | right) & reading.opaque:
-        is_idle = hidden <= left & right and not has_moments(claim) and "diff" not in claim.ops
+        is_idle = hidden <= left & right and not has_moments(claim) and Op.DIFF not in claim.ops
         yield Doubt(Weight.SERIOUS if is_idle else Weight.GRAVE, "no-meaning", f"nothing is known of {listed(hidden)}")
     if unread := (left | right) & reading.unread:
         is_parameter = has_moments(claim) and any(name in scope.link.names and not name.slots for name in unread)
@@ -141,11 +142,11 @@ def _of_symbols(scope: Scope, reading: Interpretation) -> Iterator[Doubt]:
 
 
 def _lags(side: Term) -> set[Term]:
-    members = (part for part in side.walk() if part.op == "sym")
+    members = (part for part in side.walk() if part.op == Op.SYM)
     return {
         each
         for each in members
-        if any(arg.op == "add" and (arg.free or "t" in arg.names) for arg in each.args) or "-" in each.data.below
+        if any(arg.op == Op.ADD and (arg.free or "t" in arg.names) for arg in each.args) or "-" in each.data.below
     }
 
 
@@ -155,7 +156,7 @@ def _is_moment_for_its_estimate(scope: Scope, reading: Interpretation) -> bool:
     for moment, other in (sides, sides[::-1]):
         if has_moments(other) or not has_moments(moment):
             continue
-        written = [part.data for part in outside_moments(other) if part.op == "sym"]
+        written = [part.data for part in outside_moments(other) if part.op == Op.SYM]
         defined = [name for name in written if name in reading.setting.definitions and not name.is_greek]
         estimates = [
             name for name in written if name.accent == HAT or (name in defined and name.letter in (*_SPREADS, "b"))
@@ -163,23 +164,23 @@ def _is_moment_for_its_estimate(scope: Scope, reading: Interpretation) -> bool:
         estimates = [name for name in estimates if name.letter != "S" or len(name.below) < 2]
         for each in moments_in(moment) if estimates else ():
             variable = operands(each)[0]
-            is_response = each.op == "E" and variable.op == "sym" and variable.data.letter in ("y", "Y")
-            is_spread = each.op != "E" and any(name.letter in _SPREADS for name in estimates)
-            if is_response or is_spread or any(condition.op == "=" for condition in conditions(each)):
+            is_response = each.op == Op.E and variable.op == Op.SYM and variable.data.letter in ("y", "Y")
+            is_spread = each.op != Op.E and any(name.letter in _SPREADS for name in estimates)
+            if is_response or is_spread or any(condition.op == Op.EQ for condition in conditions(each)):
                 return True
     return False
 
 
 def _members(side: Term) -> set[Term]:
     """The members of sequences that it names by number, such as θ_0."""
-    return {part for part in side.walk() if part.op == "sym" and part.args and all(map(is_number, part.args))}
+    return {part for part in side.walk() if part.op == Op.SYM and part.args and all(map(is_number, part.args))}
 
 
 def _is_for_a_given_size(side: Term) -> bool:
     """Whether it has an x_1 or an x_n, or a sum up to a number."""
     return any(
-        (part.op == "sym" and any(not arg.free and arg is not ZERO for arg in part.args))
-        or (part.op == "sum" and part.args[3].op == "num")
+        (part.op == Op.SYM and any(not arg.free and arg is not ZERO for arg in part.args))
+        or (part.op == Op.SUM and part.args[3].op == Op.NUM)
         for part in side.walk()
     )
 
@@ -187,7 +188,7 @@ def _is_for_a_given_size(side: Term) -> bool:
 def _is_determined(reading: Interpretation) -> bool:
     """Whether its left side has a defined symbol or an error in it. Nobody could impose a value on such a sum."""
     left = reading.claims[0].args[0]
-    return "sum" in left.ops and not left.names.isdisjoint(reading.setting.definitions)
+    return Op.SUM in left.ops and not left.names.isdisjoint(reading.setting.definitions)
 
 
 def _is_bare_condition(scope: Scope, reading: Interpretation) -> bool:
@@ -205,8 +206,8 @@ def _of_form(scope: Scope, reading: Interpretation) -> Iterator[Doubt]:
 
     if link.sign == "!=":
         yield doubt(Weight.GRAVE, "it is read as saying that the two sides may differ")
-    elif claim.op != "=":
-        are_sums = "sum" in left.ops and "sum" in right.ops
+    elif claim.op != Op.EQ:
+        are_sums = Op.SUM in left.ops and Op.SUM in right.ops
         is_derived = has_work(left) and has_work(right) and (are_sums or not (link.stands_alone and has_letters))
         yield doubt(Weight.SERIOUS if is_derived else Weight.GRAVE, "it may be a condition, or rest on one")
     if is_measured(claim):
@@ -218,16 +219,16 @@ def _of_form(scope: Scope, reading: Interpretation) -> Iterator[Doubt]:
     if "pm" in link.right.readings[0].choices and "pm" not in link.left.readings[0].choices:
         yield doubt(Weight.GRAVE, "± is read as saying that one of the signs holds")
     if is_number(left) or is_number(right):
-        is_result = not has_letters and has_work(left) and right.op == "num" and right.data < 3
+        is_result = not has_letters and has_work(left) and right.op == Op.NUM and right.data < 3
         is_claimed = (is_result and _is_determined(reading)) or is_conclusion(scope, reading)
         yield doubt(Weight.SLIGHT if is_claimed else Weight.GRAVE, "it may be a condition, or a value in an example")
-    elif link.stands_alone and left.op == right.op == "sym" and _is_bare_condition(scope, reading):
+    elif link.stands_alone and left.op == right.op == Op.SYM and _is_bare_condition(scope, reading):
         yield doubt(Weight.GRAVE, "it may be a condition")
-    elif is_conclusion(scope, reading) and claim.op == "=":
+    elif is_conclusion(scope, reading) and claim.op == Op.EQ:
         yield doubt(Weight.SLIGHT, "it may be a further condition")
     elif not (has_work(left) or has_work(right) or is_formula(scope, reading) or is_row):
         yield doubt(Weight.GRAVE if link.stands_alone and has_letters else Weight.SERIOUS, "it may be a condition")
-    elif link.stands_alone and claim.op == "=" and not (is_formula(scope, reading) or is_row):
+    elif link.stands_alone and claim.op == Op.EQ and not (is_formula(scope, reading) or is_row):
         weight = Weight.SLIGHT if has_work(left) else Weight.SERIOUS if not has_letters else Weight.GRAVE
         yield doubt(weight, "it may be a condition, or an equation to solve")
     if link.sign == "~" and link.chain[0].term is None:
@@ -238,9 +239,9 @@ def _of_form(scope: Scope, reading: Interpretation) -> Iterator[Doubt]:
         yield doubt(Weight.SLIGHT, "its sides may speak of different observations")
     if "E" in link.names and has_moments(claim):
         yield Doubt(Weight.GRAVE, "no-meaning", "E is both a letter and an expectation here")
-    if not is_row and link.stands_alone and scope.text.formulas[link.position].follows_an_arrow and left.op != "sym":
+    if not is_row and link.stands_alone and scope.text.formulas[link.position].follows_an_arrow and left.op != Op.SYM:
         yield doubt(Weight.SERIOUS, "it may be an equation that follows from the one before it")
-    if left.op == "sym" and is_formula(scope, reading) and not right.ops.isdisjoint(("log", "exp")):
+    if left.op == Op.SYM and is_formula(scope, reading) and not right.ops.isdisjoint((Op.LOG, Op.EXP)):
         yield doubt(Weight.SLIGHT, "it may be a formula for transformed data")
     if is_row:
         yield doubt(Weight.SLIGHT, "it may follow from other rows")
@@ -278,6 +279,6 @@ def _of_facts(scope: Scope, reading: Interpretation) -> Iterator[Doubt]:
         yield doubt(Weight.SLIGHT, f"{listed(known)} may be known, since its estimate is never written")
     subject = link.left.term if link.stands_alone and link.left.term else ZERO
     is_defined = any(ground.fact and unsquared(subject).data == name for name, ground in reading.grounds.items())
-    is_a_bar = link.left.term is not None and link.left.term.op == "mean" and "sum" not in link.left.tex
+    is_a_bar = link.left.term is not None and link.left.term.op == Op.MEAN and "sum" not in link.left.tex
     if facts.roles[link.number] in ("naming", "announced") or is_defined or is_a_bar:
         yield doubt(Weight.SLIGHT, "it may give its symbol a new meaning")

@@ -10,6 +10,7 @@ from typing import Generic, Literal, TypeAlias, TypeVar
 
 from derivations.notes.parsing.text import Link, Side, Span
 from derivations.notes.sources.places import Place
+from derivations.terms.operators import Op
 from derivations.terms.regression import Regression
 from derivations.terms.setting import Assumption, Setting
 from derivations.terms.term import Term
@@ -185,7 +186,7 @@ class Facts:
 
 def meaning_key(head: Term) -> str:
     """What a definition is filed under. Q(b) is defined at every b, but se(b) only for that estimator."""
-    if head.op != "call":
+    if head.op != Op.CALL:
         return str(head.data)
     is_of_estimator = head.data.lower().replace(".", "") in _OF_ESTIMATORS or head.data.startswith((r"\hat", r"\tilde"))
     return head.key if is_of_estimator and head.data not in "ST" else f"{head.data}()"

@@ -18,10 +18,11 @@ from derivations.notes.repair import Size
 from derivations.notes.repair.mending import Mended, mend
 from derivations.notes.solving.inquiry import Inquiry
 from derivations.notes.solving.proofs import Proof
+from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.setting import Definition
 from derivations.terms.shapes import ShapeError
 from derivations.terms.symbol import HAT
-from derivations.terms.term import MOMENTS, ZERO, Term
+from derivations.terms.term import ZERO, Term
 
 Grade: TypeAlias = Literal["error", "warning", "not-checked"]
 # How many edits are tried where a repair would be the evidence of a slip, and for a step that is reported anyway.
@@ -72,7 +73,7 @@ class Failure:
         left = self.link.left.term
         subject = (
             self.reading.grounds.get(meaning_key(unsquared(left)))
-            if left and unsquared(left).op in ("sym", "call")
+            if left and unsquared(left).op in (Op.SYM, Op.CALL)
             else None
         )
         return self.link.is_first and subject is not None and subject.fact is not None
@@ -103,7 +104,7 @@ class Failure:
             each.fact is None and isinstance(each.content, Definition) for each in reading.grounds.values()
         )
         left = reading.claims[0].args[0]
-        subject = reading.grounds.get(left.data) if left.op == "sym" else None
+        subject = reading.grounds.get(left.data) if left.op == Op.SYM else None
         if reading.model is None:  # A sum such as S_xx needs no model.
             has_meaning = subject is not None and subject.source == "convention" and not reading.foreign
         else:
@@ -147,7 +148,7 @@ class Failure:
         setting, sides = self.reading.setting, self.reading.claims[0].args
 
         def is_random(side: Term) -> bool:
-            loose = [part for part in outside_moments(side) if part.op == "sym"]
+            loose = [part for part in outside_moments(side) if part.op == Op.SYM]
             return not setting.reach(*loose).isdisjoint(setting.random)
 
         is_plain = not any(map(has_matrices, sides)) and not any(conditions(each) for each in moments_in(*sides))
@@ -157,15 +158,15 @@ class Failure:
     def _compares_sums(self) -> bool:
         """Whether it is an inequality between sums of the same data, which nobody would impose as a condition."""
         claim = self.reading.claims[0]
-        are_sums = all("sum" in side.ops and not side.free and not has_moments(side) for side in claim.args)
+        are_sums = all(Op.SUM in side.ops and not side.free and not has_moments(side) for side in claim.args)
         is_of_data = all(name.slots for name in self.reading.unknown(claim) - self.reading.setting.size.names)
-        return claim.op != "=" and are_sums and is_of_data and self._is_rearrangement and "abs" not in claim.ops
+        return claim.op != Op.EQ and are_sums and is_of_data and self._is_rearrangement and Op.ABS not in claim.ops
 
     @property
     def _has_a_loose_index(self) -> bool:
         """Whether the right side alone has a free index, and also sums over it."""
         left, right = self.reading.claims[0].args
-        return not left.free and any(part.op == "sum" and part.args[1] in right.free for part in right.walk())
+        return not left.free and any(part.op == Op.SUM and part.args[1] in right.free for part in right.walk())
 
     @property
     def _is_in_a_sound_chain(self) -> bool:
@@ -190,13 +191,13 @@ class Failure:
         if self.doubts:
             is_backed = self._is_rearrangement and (self.link.stands_alone or self._is_in_a_sound_chain)
             return self._has_stated_repair(Size.NUMBER if is_backed and len(self.doubts) < 3 else Size.SIGN)
-        is_plain = written is not None and written.ops.isdisjoint((*MOMENTS, "call", "diff"))
+        is_plain = written is not None and written.ops.isdisjoint((*MOMENTS, Op.CALL, Op.DIFF))
         is_plain_algebra = (
             is_plain and is_scalar and self._is_rearrangement and self.link.left.names == self.link.right.names
         )
         left, right = self.reading.claims[0].args
         # A fitted line with other terms may be that of another model.
-        is_line = left.op == "sym" and left.data.accent == HAT and left.data.letter in "yY"
+        is_line = left.op == Op.SYM and left.data.accent == HAT and left.data.letter in "yY"
         is_result = self._is_standard_result and has_work(right) and not (is_line or self._has_an_own_subject)
         has_repair = not (is_plain_algebra or is_result) and self.repair is not None and self.repair.size <= Size.FACTOR
         return (is_plain_algebra or is_result or has_repair) and not self.special_case

@@ -7,6 +7,7 @@ from derivations.notes.facts import Premise
 from derivations.notes.parsing.forms import has_value
 from derivations.notes.scope.interpretation import Ground
 from derivations.prover import wording
+from derivations.terms.operators import Op
 from derivations.terms.printing import to_text
 from derivations.terms.printing.names import member_name
 from derivations.terms.regression import Regression
@@ -27,16 +28,18 @@ def shown(term: Term) -> str:
 def meaning(definition: Definition) -> tuple[str, str]:
     """The symbol, and what it stands for."""
     head, body = definition.head, definition.body
-    if body.op == "entry" and body.args[2].op == "num":
+    if body.op == Op.ENTRY and body.args[2].op == Op.NUM:
         return shown(head), f"entry i of {shown(body.args[0])}"
-    if body.op == "coef":
+    if body.op == Op.COEF:
         columns = body.args[4:]
         regressor = columns[body.data]
-        which = "intercept" if regressor.op == "num" else f"coefficient of {to_text(regressor)}"
-        origin = "" if any(column.op == "num" for column in columns) else ", with no intercept"
+        which = "intercept" if regressor.op == Op.NUM else f"coefficient of {to_text(regressor)}"
+        origin = "" if any(column.op == Op.NUM for column in columns) else ", with no intercept"
         return shown(head), f"the least-squares {which} for {to_text(body.args[3])}{origin}"
     return (
-        (shown(head**2), shown(body.args[0])) if body.op == "sqrt" and head.op == "sym" else (shown(head), shown(body))
+        (shown(head**2), shown(body.args[0]))
+        if body.op == Op.SQRT and head.op == Op.SYM
+        else (shown(head), shown(body))
     )
 
 

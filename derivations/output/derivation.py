@@ -18,8 +18,9 @@ from derivations.prover import wording
 from derivations.steps import layout
 from derivations.steps.derivation import Derivation
 from derivations.steps.sympy_forms import in_sympy
+from derivations.terms.operators import RELATIONS, Op
 from derivations.terms.printing import to_latex
-from derivations.terms.term import RELATIONS, Term, rewrite
+from derivations.terms.term import Term, rewrite
 
 if TYPE_CHECKING:
     from sympy import Basic, Expr
@@ -33,7 +34,7 @@ def _result(derivation: Derivation) -> str | None:
     """A name such as S_{12} means nothing outside the derivation that defines it, so it is written out."""
 
     def spelled(part: Term) -> Term:
-        return part.args[0] if part.op == "named" and not re.fullmatch(r"S_\{[a-z]{2}\}", part.data) else part
+        return part.args[0] if part.op == Op.NAMED and not re.fullmatch(r"S_\{[a-z]{2}\}", part.data) else part
 
     return _tex(rewrite(derivation.answer, spelled), derivation) if derivation.answer else None
 

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from itertools import product
 
 from derivations.kernel.indices import is_about_indices
-from derivations.kernel.limits import OutOfReachError, RejectedError
-from derivations.kernel.normal import Normaliser
-from derivations.kernel.ratio import Ratio
-from derivations.terms.term import MOMENTS, ONE, ZERO, Term, add, by_key, node, total
+from derivations.kernel.normaliser import Normaliser
+from derivations.kernel.scalar.ratio import Ratio
+from derivations.kernel.work_limits import OutOfReachError, RejectedError
+from derivations.terms.operators import MOMENTS, Op, Operator
+from derivations.terms.term import ONE, ZERO, Term, add, by_key, node, total
 
 
 def plus(*terms: Term) -> Term:
@@ -21,22 +22,22 @@ def plus(*terms: Term) -> Term:
 def times(*terms: Term) -> Term:
     """A product that keeps each factor whole, since its form shows its sign."""
     factors = tuple(term for term in terms if term is not ONE)
-    return ZERO if ZERO in factors else Term("mul", factors) if len(factors) > 1 else factors[0] if factors else ONE
+    return ZERO if ZERO in factors else Term(Op.MUL, factors) if len(factors) > 1 else factors[0] if factors else ONE
 
 
-def instances(normaliser: Normaliser, value: Ratio) -> Iterator[tuple[str, Term]]:
+def instances(normaliser: Normaliser, value: Ratio) -> Iterator[tuple[Operator, Term]]:
     """Each constraint, as its relation and a `given` term, at the indices that occur in the value."""
     atoms = value.atoms()
     positions = {
-        p for atom in atoms for part in atom.walk() if part.op == "sym" for p in part.args if p.free <= atom.free
+        p for atom in atoms for part in atom.walk() if part.op == Op.SYM for p in part.args if p.free <= atom.free
     }
     for number, fact in enumerate(normaliser.setting.assumptions):
         relation = fact.value
         if fact.kind == "constraint" and relation and not is_about_indices(relation):
-            givens = [Term("given", at, number) for at in product(by_key(positions), repeat=len(relation.free))]
+            givens = [Term(Op.GIVEN, at, number) for at in product(by_key(positions), repeat=len(relation.free))]
             if normaliser.setting.reach(relation) & normaliser.setting.random and MOMENTS.isdisjoint(relation.ops):
                 # What holds surely holds on average.
-                givens.append(node("E", Term("given", (ONE,) * len(relation.free), number)))
+                givens.append(node(Op.E, Term(Op.GIVEN, (ONE,) * len(relation.free), number)))
             for given in givens:
                 with suppress(OutOfReachError, RejectedError):
                     if normaliser.value(given):
@@ -55,7 +56,7 @@ class _Rule:
 class Reducer:
     def __init__(self, normaliser: Normaliser) -> None:
         self._normaliser, self._ring = normaliser, normaliser.ring
-        self._active = any(relation.op == "=" for relation in normaliser.setting.constraints)
+        self._active = any(relation.op == Op.EQ for relation in normaliser.setting.constraints)
         self._under: dict[Term, tuple[Ratio, Term]] = {}
         self._rules: dict[tuple[tuple[Term, ...], frozenset[Term]], list[_Rule]] = {}
 
@@ -66,7 +67,7 @@ class Reducer:
         zeros = [(self._normaliser.value(g), g) for op, g in instances(self._normaliser, value) if op == "="]
         if deep:
             atoms = {atom: None for each in (value, *[zero for zero, _ in zeros]) for atom in each.atoms()}
-            zeros = [*[self._inside(atom) for atom in atoms if atom.op in ("sum", "E")], *zeros]
+            zeros = [*[self._inside(atom) for atom in atoms if atom.op in (Op.SUM, Op.E)], *zeros]
         zeros = [(zero, witness) for zero, witness in zeros if zero]
         below = frozenset(atom for prime in value.below for atom in self._ring.primes[prime].atoms())
         # The summands of one claim are reduced by the same constraints, as a rule.
@@ -90,10 +91,10 @@ class Reducer:
         """A constraint that holds at every index, or surely, also rewrites what is summed, or averaged."""
         if atom not in self._under:
             self._under[atom] = self._ring.zero, ZERO  # A constraint may itself contain this atom.
-            body, variables = (atom.args[0], []) if atom.op == "E" else self._normaliser.sums.opened(((atom, 1),))
-            _, witness = self.reduce(self._normaliser.value(body), deep=atom.op == "sum" and "E" in body.ops)
+            body, variables = (atom.args[0], []) if atom.op == Op.E else self._normaliser.sums.opened(((atom, 1),))
+            _, witness = self.reduce(self._normaliser.value(body), deep=atom.op == Op.SUM and Op.E in body.ops)
             if witness is not ZERO:
-                witness = atom.with_args([witness, *atom.args[1:]]) if atom.op == "E" else witness
+                witness = atom.with_args([witness, *atom.args[1:]]) if atom.op == Op.E else witness
                 for variable in variables:
                     witness = total(witness, variable, self._normaliser.indices.size(variable))
             self._under[atom] = self._normaliser.value(witness), witness

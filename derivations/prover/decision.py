@@ -7,13 +7,14 @@ from derivations.kernel.theorem import Theorem
 from derivations.prover import wording
 from derivations.prover.result import Result
 from derivations.prover.search import attempt
+from derivations.terms.operators import MATRIX_OPS, MOMENTS, Op
 from derivations.terms.setting import Assumption, Setting
 from derivations.terms.shapes import ShapeError, infer
-from derivations.terms.term import MATRIX_OPS, MOMENTS, Term
+from derivations.terms.term import Term
 from numeric import judge
 
 _UNCHECKED = "it fails on a sample whose law is too large to check against the assumptions"
-_NEGATION = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+_NEGATION = {Op.EQ: Op.NE, Op.NE: Op.EQ, Op.LT: Op.GE, Op.LE: Op.GT, Op.GT: Op.LE, Op.GE: Op.LT}
 
 
 def decide(claim: Term, setting: Setting) -> Result:
@@ -70,12 +71,12 @@ def _written(setting: Setting, *terms: Term) -> list[Term]:
 
 def _freed(claim: Term, setting: Setting) -> Setting:
     """A variable of differentiation, hatted or not, is arbitrary throughout the claim; so are its fellow estimates."""
-    derivatives = [part for term in _written(setting, claim) if "diff" in term.ops for part in term.walk()]
-    names: set[str] = {name for part in derivatives if part.op == "diff" for name in part.args[1].names}
+    derivatives = [part for term in _written(setting, claim) if Op.DIFF in term.ops for part in term.walk()]
+    names: set[str] = {name for part in derivatives if part.op == Op.DIFF for name in part.args[1].names}
     bodies = [setting.definitions[name].body for name in names & setting.definitions.keys()]
-    fits = [body.args for body in bodies if body.op == "coef"]
+    fits = [body.args for body in bodies if body.op == Op.COEF]
     names |= {
-        name for name, other in setting.definitions.items() if other.body.op == "coef" and other.body.args in fits
+        name for name, other in setting.definitions.items() if other.body.op == Op.COEF and other.body.args in fits
     }
     return setting.undefining(*names) if bodies else setting
 
@@ -95,9 +96,9 @@ def _relevant(claim: Term, setting: Setting) -> Setting:
     def matters(fact: Assumption) -> bool:
         if fact.kind != "equation" or fact.value is None:
             return fact.kind == "constraint"
-        noise = fact.value.args[-1] if fact.value.op == "add" else fact.value
+        noise = fact.value.args[-1] if fact.value.op == Op.ADD else fact.value
         alone = len(setting.equations) == 1 and sum(noise.data in part.names for part in fact.value.args) == 1
-        is_noise = noise.op == "sym" and noise.data in setting.random and noise.args == fact.subjects[0].args
+        is_noise = noise.op == Op.SYM and noise.data in setting.random and noise.args == fact.subjects[0].args
         return not (alone and is_noise and noise.data not in named)
 
     return replace(setting, assumptions=tuple(filter(matters, setting.assumptions)), random=frozenset())
@@ -105,7 +106,7 @@ def _relevant(claim: Term, setting: Setting) -> Setting:
 
 def _decide(claim: Term, setting: Setting) -> Result:
     # The search for an inequality's certificate is long, so a few samples come first.
-    is_false = claim.op != "=" and judge.cross_check(claim, setting).status == "differs"
+    is_false = claim.op != Op.EQ and judge.cross_check(claim, setting).status == "differs"
     if is_false and (found := judge.find_counterexample(claim, setting)):
         return Result("refuted", claim, setting, counterexample=found)
     theorem, reason = attempt(claim, setting)

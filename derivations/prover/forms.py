@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from derivations.kernel.limits import OutOfReachError, RejectedError, UndefinedError
-from derivations.kernel.normal import Normaliser
-from derivations.kernel.ratio import Ratio
-from derivations.kernel.signs import NONNEGATIVE
+from derivations.kernel.normaliser import Normaliser
+from derivations.kernel.scalar.ratio import Ratio
+from derivations.kernel.scalar.signs import NONNEGATIVE
 from derivations.kernel.words import Matrix, Word, letters, rotations
+from derivations.kernel.work_limits import OutOfReachError, RejectedError, UndefinedError
 from derivations.prover.constraints import plus, times
+from derivations.terms.operators import Op
 from derivations.terms.term import ONE, Term, mul, node
 
 MAX_TRIES = 80
@@ -42,14 +43,14 @@ class Forms:
 
     def pieces_of_number(self, value: Ratio, depth: int) -> Iterator[Term]:
         """The same for a number that is linear in 1×1 words and traces."""
-        parts = value.collect(lambda atom: atom.op == "trace")
+        parts = value.collect(lambda atom: atom.op == Op.TRACE)
         linear = [
-            (letters(m[0][0]), scale) for m, scale in parts if len(m) == 1 and m[0][1] == 1 and m[0][0].op == "trace"
+            (letters(m[0][0]), scale) for m, scale in parts if len(m) == 1 and m[0][1] == 1 and m[0][0].op == Op.TRACE
         ]
         terms = [(turned, scale) for word, scale in linear for turned in self._spellings(word)]
         if depth <= MAX_DEPTH:
             for piece in self._pieces(terms, depth):
-                yield piece if self._matrices.is_number(piece) else node("trace", piece)
+                yield piece if self._matrices.is_number(piece) else node(Op.TRACE, piece)
 
     def _spellings(self, word: Word) -> list[Word]:
         if self._words.shape(word)[0] is ONE:
@@ -109,8 +110,8 @@ class Forms:
             if rest := self.nonnegative(self._matrices.explicit.identity(middle.shape[0]) - middle, depth + 1):
                 yield times(multiple, _sandwich(square[-1], rest))
         match square:
-            case (Term("E", (Term("mul", (vector, _)), *given)),) if multiple := self._number(scale, depth):
-                yield times(multiple, node("Var", vector, *given))
+            case (Term(Op.E, (Term(Op.MUL, (vector, _)), *given)),) if multiple := self._number(scale, depth):
+                yield times(multiple, node(Op.VAR, vector, *given))
 
     def _projected(self, square: Word, scale: Ratio, depth: int) -> Iterator[Term]:
         """u'Ku, less the part of u along the columns of some A, for which the claim inverts A'KA or A'K⁻¹A."""
@@ -123,11 +124,11 @@ class Forms:
             if kernel is None:
                 continue
             for inverse in [
-                letter for letter in self._words.shapes if letter.op == "pow" and letter.args[0].op == "mul"
+                letter for letter in self._words.shapes if letter.op == Op.POW and letter.args[0].op == Op.MUL
             ]:
                 gram = inverse.args[0].args
                 a, between = mul(*gram[(len(gram) + 1) // 2 :]), gram[len(gram) // 2 : (len(gram) + 1) // 2]
-                projection = (a, inverse, node("transpose", a))
+                projection = (a, inverse, node(Op.TRANSPOSE, a))
                 for along in (mul(*projection, *between, u), mul(*between, *projection, u)):
                     with suppress(OutOfReachError):
                         yield times(multiple, _sandwich(self._matrices.value(u - along).term(), kernel))
@@ -135,4 +136,4 @@ class Forms:
 
 
 def _sandwich(outer: Term, inner: Term = ONE) -> Term:
-    return Term("mul", (node("transpose", outer), *([] if inner is ONE else [inner]), outer))
+    return Term(Op.MUL, (node(Op.TRANSPOSE, outer), *([] if inner is ONE else [inner]), outer))

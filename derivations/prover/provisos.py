@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import combinations
 
-from derivations.kernel.limits import RationError, meter
+from derivations.kernel.work_limits import RationError, meter
 from derivations.prover.decision import decide, holds
 from derivations.prover.result import Result
+from derivations.terms.operators import MATRIX_OPS, Op
 from derivations.terms.printing import to_latex, to_text
 from derivations.terms.printing.names import member_name
 from derivations.terms.randomness import is_customary_constant, is_rule_for_a_constant, taken_as_fixed
@@ -14,7 +15,7 @@ from derivations.terms.regression import i, j
 from derivations.terms.setting import Setting
 from derivations.terms.shapes import ShapeError, infer
 from derivations.terms.symbol import Symbol
-from derivations.terms.term import MATRIX_OPS, NUMBER, Shape, Term, sym, untransposed
+from derivations.terms.term import NUMBER, Shape, Term, sym, untransposed
 
 _WORK_FOR_A_NOTE = 20_000
 
@@ -42,7 +43,7 @@ def _arbitrary(setting: Setting, *terms: Term) -> set[Symbol]:
 
 def _derivatives(claim: Term, setting: Setting) -> list[tuple[Term, set[Symbol]]]:
     """Each derivative, with the letters in it that are taken not to depend on its variable."""
-    parts = [part for part in claim.walk() if part.op == "diff"] if "diff" in claim.ops else []
+    parts = [part for part in claim.walk() if part.op == Op.DIFF] if Op.DIFF in claim.ops else []
     return [(part, _arbitrary(setting, part.args[0]) - part.args[1].names) for part in parts]
 
 
@@ -51,7 +52,7 @@ def _with_own_derivative(claim: Term, setting: Setting) -> set[Symbol]:
     found = set[Symbol]()
     for derivative, names in _derivatives(claim, setting):
         body, variable = derivative.args
-        if body.op == "sym" and not is_rule_for_a_constant(claim, derivative, body):
+        if body.op == Op.SYM and not is_rule_for_a_constant(claim, derivative, body):
             found |= names & body.names
         if setting.reach(body).isdisjoint(variable.names):
             found |= {name for name in names if not is_customary_constant(name)}
@@ -60,8 +61,8 @@ def _with_own_derivative(claim: Term, setting: Setting) -> set[Symbol]:
 
 def _swapped_capitals(claim: Term, setting: Setting, names: set[Symbol]) -> set[Symbol]:
     """Those of these capitals that would be taken for numbers, and stand both before and after another."""
-    products = [[untransposed(factor) for factor in part.args] for part in claim.walk() if part.op == "mul"]
-    letters = [[each.data for each in factors if each.op == "sym" and each.data.is_capital] for factors in products]
+    products = [[untransposed(factor) for factor in part.args] for part in claim.walk() if part.op == Op.MUL]
+    letters = [[each.data for each in factors if each.op == Op.SYM and each.data.is_capital] for factors in products]
     pairs = {pair for run in letters for pair in combinations(run, 2)}
     swapped = names.intersection(a for a, b in pairs if a != b and (b, a) in pairs)
     try:
@@ -75,7 +76,7 @@ def _ordered_capitals(claim: Term, setting: Setting, numbers: frozenset[str]) ->
     """The capitals that would be taken for numbers, though their order in a product is at issue."""
     names = _arbitrary(setting, claim) - setting.random - numbers
     capitals = {name for name in names if name.is_capital and not name.is_word and name not in setting.shapes}
-    if not capitals or claim.op != "=":
+    if not capitals or claim.op != Op.EQ:
         return set()
     if swapped := _swapped_capitals(claim, setting, capitals):
         return swapped
@@ -106,8 +107,8 @@ def open_question(claim: Term, setting: Setting, numbers: frozenset[str]) -> str
 
 def sample_moment(claim: Term, setting: Setting) -> str:
     """A hint, if a moment of the model's data has no index, as in Cov(x, y); otherwise empty."""
-    moments = [part for part in claim.walk() if part.op in ("Var", "Cov")]
-    bare = [each for part in moments for each in part.args if each.op == "sym" and each.data not in setting.names]
+    moments = [part for part in claim.walk() if part.op in (Op.VAR, Op.COV)]
+    bare = [each for part in moments for each in part.args if each.op == Op.SYM and each.data not in setting.names]
     data = [each for each in bare if each.data.member in setting.names]
     if not data or setting.definitions.keys().isdisjoint(claim.names):
         return ""

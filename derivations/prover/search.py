@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from derivations.kernel.indices import is_about_indices
-from derivations.kernel.limits import MAX_WRITTEN_OUT, OutOfReachError, RejectedError, UndefinedError, meter
-from derivations.kernel.signs import STATED
+from derivations.kernel.scalar.signs import STATED
 from derivations.kernel.theorem import Cases, Certificate, Goal, Identity, OpenGoalError, Theorem, certify
 from derivations.kernel.words import Matrix
+from derivations.kernel.work_limits import MAX_WRITTEN_OUT, OutOfReachError, RejectedError, UndefinedError, meter
 from derivations.prover.constraints import Reducer, plus, times
 from derivations.prover.squares import Squares
+from derivations.terms.operators import Op
 from derivations.terms.setting import Assumption, Definition, Setting
 from derivations.terms.term import NUMBER, ZERO, Term, by_key, num
 
@@ -80,13 +81,13 @@ class _Search:
                     return Identity(witness)
         pair = _coincidence(goal)
         # A sign may be clear only from some size on, as that of n - 2 is.
-        has_signs = goal.claim.op != "=" or any(atom.op in ("sqrt", "pow") for atom in _atoms(goal))
+        has_signs = goal.claim.op != Op.EQ or any(atom.op in (Op.SQRT, Op.POW) for atom in _atoms(goal))
         is_bounded = any(
-            each.op in ("<", "<=") and each.args[0] is goal.setting.size for each in goal.setting.constraints
+            each.op in (Op.LT, Op.LE) and each.args[0] is goal.setting.size for each in goal.setting.constraints
         )
         if pair is None and small_sizes and (has_signs or is_bounded) and goal.difference.shape == NUMBER:
             sizes = by_key({part for atom in _atoms(goal) for part in atom.walk()} & goal.normaliser.indices.sizes)
-            sizes = [size for size in sizes if size.op == "sym"]
+            sizes = [size for size in sizes if size.op == Op.SYM]
             pair = (sizes[0], num(goal.normaliser.indices.least(sizes[0]))) if sizes else None
             small_sizes -= 1
         if pair is None:
@@ -118,10 +119,10 @@ def _witnesses(goal: Goal) -> Iterator[Term]:
     remainder, zero = reducer.reduce(difference)
     if not remainder:
         yield zero
-    elif goal.claim.op != "=":
+    elif goal.claim.op != Op.EQ:
         squares, possible = Squares(normaliser, reducer), STATED[goal.claim.op].possible
         if zero is not ZERO:
-            yield Term("add", (remainder.term(), zero))
+            yield Term(Op.ADD, (remainder.term(), zero))
         if 1 in possible and (witness := squares.nonnegative(difference)):
             yield witness
         if -1 in possible and (witness := squares.nonnegative(-difference)):
@@ -139,7 +140,7 @@ def _matrix_witnesses(goal: Goal, reducer: Reducer) -> Iterator[Term]:
             zeros.append(times(zero, Matrix(difference.shape, {word: part.ring.one}).term()))
     if not difference:
         yield plus(*zeros)
-    elif goal.claim.op != "=" and direction:
+    elif goal.claim.op != Op.EQ and direction:
         squares = Squares(goal.normaliser, reducer)
         if witness := squares.forms.nonnegative(difference if direction > 0 else -difference, 0):
             yield plus(witness if direction > 0 else -witness, *zeros)
@@ -151,14 +152,14 @@ def _atoms(goal: Goal) -> list[Term]:
 
 def _coincidence(goal: Goal) -> tuple[Term, Term] | None:
     """Two indices whose being equal or not matters to the normal form."""
-    deltas = {part for atom in _atoms(goal) for part in atom.walk() if part.op == "delta"}
-    equalities = [each for each in goal.setting.constraints if each.op == "=" and is_about_indices(each)]
+    deltas = {part for atom in _atoms(goal) for part in atom.walk() if part.op == Op.DELTA}
+    equalities = [each for each in goal.setting.constraints if each.op == Op.EQ and is_about_indices(each)]
     for pair in [*by_key(deltas), *equalities]:
         a, b = pair.args
         if pair.free <= goal.claim.free and a is not b:
-            if a.op == "index" and (b.op == "index" or not b.free):
+            if a.op == Op.INDEX and (b.op == Op.INDEX or not b.free):
                 return a, b
-            if b.op == "index" and not a.free:
+            if b.op == Op.INDEX and not a.free:
                 return b, a
             if goal.normaliser.indices.size_equation(a, b):
                 return a, b
@@ -166,7 +167,7 @@ def _coincidence(goal: Goal) -> tuple[Term, Term] | None:
     indices = goal.normaliser.indices
     for variable in by_key({index for atom in _atoms(goal) for index in atom.free}):
         size = indices.size(variable)
-        for k in range(int(size.data)) if size.op == "num" and size.data <= MAX_WRITTEN_OUT else ():
+        for k in range(int(size.data)) if size.op == Op.NUM and size.data <= MAX_WRITTEN_OUT else ():
             if indices.delta(variable, num(k + 1)):
                 return variable, num(k + 1)
     return None

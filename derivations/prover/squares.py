@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from derivations.kernel.calculus import determinant
-from derivations.kernel.limits import OutOfReachError, RejectedError, UndefinedError
-from derivations.kernel.normal import Normaliser
-from derivations.kernel.ratio import Ratio, product
-from derivations.kernel.signs import NONNEGATIVE, STATED, gram
+from derivations.kernel.normaliser import Normaliser
+from derivations.kernel.scalar.ratio import Ratio, product
+from derivations.kernel.scalar.signs import NONNEGATIVE, STATED, gram
+from derivations.kernel.work_limits import OutOfReachError, RejectedError, UndefinedError
 from derivations.prover.constraints import Reducer, instances, plus, times
 from derivations.prover.forms import Forms
+from derivations.terms.operators import Op
 from derivations.terms.term import ONE, ZERO, Term, mul, node, num, substitute
 
 MAX_TRIES = 150
@@ -99,12 +100,12 @@ class Squares:
     def _roots(self, value: Ratio, depth: int) -> Iterator[Term]:
         """b - a is not negative if b is not, and b² - a² is not."""
         for atom in value.atoms():
-            if atom.op == "sqrt" and set(parts := value.in_powers_of(atom)) == {0, 1}:
+            if atom.op == Op.SQRT and set(parts := value.in_powers_of(atom)) == {0, 1}:
                 rooted = parts[1] * self._ring.atom(atom)
                 for b, a in ((rooted, -parts[0]), (parts[0], -rooted)):
                     if self._signs.of_ratio(b).within(NONNEGATIVE):  # noqa: SIM102
                         if excess := self.nonnegative(self._normaliser.reduced(b * b - a * a), depth):
-                            yield Term("add", (node("sqrt", Term("add", (a.term() ** 2, excess))), -a.term()))
+                            yield Term(Op.ADD, (node(Op.SQRT, Term(Op.ADD, (a.term() ** 2, excess))), -a.term()))
 
     def _completed(self, value: Ratio, depth: int) -> Iterator[Term]:
         """Complete the square in one atom."""
@@ -122,7 +123,7 @@ class Squares:
         """A multiple of an inequality that is given, chosen to remove one atom."""
         for relation, given in instances(self._normaliser, value):
             direction = STATED[relation].direction
-            if relation == "=" or direction is None:
+            if relation == Op.EQ or direction is None:
                 continue
             piece = given if direction > 0 else -given
             known = self._value(piece)
@@ -135,7 +136,7 @@ class Squares:
 
     def _summed(self, value: Ratio, depth: int) -> Iterator[Term]:
         """A combination of sums is one sum, which is not negative if its summand is not."""
-        forms = [atom for atom in value.atoms() if atom.op in ("sum", "E")]
+        forms = [atom for atom in value.atoms() if atom.op in (Op.SUM, Op.E)]
         parts = value.collect(lambda atom: atom in forms)
         if not forms or any(sum(power for _, power in monomial) > 1 for monomial, _ in parts):
             return
@@ -144,31 +145,31 @@ class Squares:
         if all(bodies):
             summand = self._ring.sum(scale * self._value(b) for b, (_, scale) in zip(bodies, parts, strict=True) if b)
             # By iterated expectations, a mean may be taken of a conditional mean instead.
-            inner = [part.args[1:] for atom in forms for part in atom.args[0].walk() if part.op == "E" == atom.op]
-            for each in (summand, *[self._value(node("E", summand.term(), *given)) for given in dict.fromkeys(inner)]):
+            inner = [part.args[1:] for atom in forms for part in atom.args[0].walk() if part.op == Op.E == atom.op]
+            for each in (summand, *[self._value(node(Op.E, summand.term(), *given)) for given in dict.fromkeys(inner)]):
                 if witness := self.nonnegative(each, depth):
                     yield form.of(witness)
 
     def _space_of(self, atom: Term, value: Ratio) -> _Space:
-        if atom.op == "E":
+        if atom.op == Op.E:
             return _Space(atom, ONE)
         size = atom.args[3]
-        return _Space(node("sum", ONE, self._normaliser.indices.bound(size, value.term().free), ONE, size), ONE)
+        return _Space(node(Op.SUM, ONE, self._normaliser.indices.bound(size, value.term().free), ONE, size), ONE)
 
     @staticmethod
     def _body(atom: Term, space: _Space) -> Term | None:
         """What the atom sums or averages, if it does so in this space."""
         form = space.form
-        if atom.op == form.op == "sum" and atom.args[3] is form.args[3]:
+        if atom.op == form.op == Op.SUM and atom.args[3] is form.args[3]:
             return substitute(atom.args[0], {atom.args[1]: form.args[1]})
-        return atom.args[0] if atom.op == form.op == "E" and atom.args[1:] == form.args[1:] else None
+        return atom.args[0] if atom.op == form.op == Op.E and atom.args[1:] == form.args[1:] else None
 
     def _projections(self, value: Ratio, depth: int) -> Iterator[Term]:
         """A multiple of Σ w a², less the projection of a on other sequences, chosen to remove Σ w a²."""
         constraints = [self._value(given) for _, given in instances(self._normaliser, value)]
         atoms = list({atom: None for each in (value, *constraints) for atom in each.atoms()})
         for atom in reversed(value.atoms()):
-            if atom.op not in ("sum", "E") or max(powers := value.in_powers_of(atom)) != 1:
+            if atom.op not in (Op.SUM, Op.E) or max(powers := value.in_powers_of(atom)) != 1:
                 continue
             for space, vector in self._as_square(atom, value):
                 directions = self._directions(space, vector, atom, atoms)[:MAX_DIRECTIONS]
@@ -197,12 +198,12 @@ class Squares:
             direction = self._value(body) * scale**-1
             if all(self._signs.is_nonzero(self._ring.primes[prime]) for prime in direction.below):
                 length = self._value(space.inner(direction.term(), direction.term()))
-                if all(atom.op == "sym" or atom in self._ring.atoms[: self._in_sight] for atom in length.atoms()):
+                if all(atom.op == Op.SYM or atom in self._ring.atoms[: self._in_sight] for atom in length.atoms()):
                     found += [direction.term()] if square not in length.atoms() else []
-        if space.form.op == "sum":
-            positions = [atom.args[0] for atom in atoms if atom.op == "sym" and len(atom.args) == 1]
+        if space.form.op == Op.SUM:
+            positions = [atom.args[0] for atom in atoms if atom.op == Op.SYM and len(atom.args) == 1]
             positions = [p for p in dict.fromkeys(positions) if self._normaliser.indices.inside(p, space.form.args[3])]
-            found += [node("delta", space.form.args[1], position) for position in positions]
+            found += [node(Op.DELTA, space.form.args[1], position) for position in positions]
         return found
 
     def _projection(self, space: _Space, a: Term, onto: Sequence[Term], scale: Ratio, depth: int) -> Term | None:

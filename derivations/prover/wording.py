@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from derivations.terms.operators import Op
 from derivations.terms.printing import to_latex, to_text
 from derivations.terms.printing.names import text_name
 from derivations.terms.setting import Assumption, Setting
@@ -33,7 +34,7 @@ def assumption(fact: Assumption, write: Writer = to_text) -> str:
         return words + (" given " + ", ".join(map(write, fact.given)) if fact.given else "")
     if fact.kind == "constraint":
         return write(fact.value)
-    moment = {"mean": "E", "variance": "Var"}.get(fact.kind)
+    moment = {"mean": Op.E, "variance": Op.VAR}.get(fact.kind)
     return write(equal(node(moment, *fact.subjects, *fact.given) if moment else fact.subjects[0], fact.value))
 
 

@@ -10,13 +10,14 @@ from itertools import chain
 from math import prod
 from typing import NamedTuple
 
+from derivations.terms.operators import BINDERS, MOMENTS, Op
 from derivations.terms.printing.writer import SAMPLE_SIZES
 from derivations.terms.setting import Setting
-from derivations.terms.term import BINDERS, MOMENTS, ONE, ZERO, Term, add, at_index, index, mul, node, num
+from derivations.terms.term import ONE, ZERO, Term, add, at_index, index, mul, node, num
 
 _ARITHMETIC = frozenset({"num", "add", "neg", "mul", "div", "pow"})
 _MATRICES = frozenset({"identity", "ones", "column", "diag", "matrix", "transpose"})
-_OPERATORS = MOMENTS | {"sum", "prod", "diff", "trace"}
+_OPERATORS = MOMENTS | {Op.SUM, Op.PROD, Op.DIFF, Op.TRACE}
 # How many of the first arguments are values, where not all are.
 _CHANGEABLE = {"E": 1, "Var": 1, "Cov": 2, "diff": 1, "sum": 1}
 _PRIME, _MOST_BITS = 2**61 - 1, 256
@@ -58,30 +59,30 @@ class Product(NamedTuple):
 def is_deviation(term: Term) -> bool:
     """Whether it is like x_i - x̄, which a statistician reads as one thing."""
     match term:
-        case Term("add", (Term("sym"), Term("neg", (Term("mean"),)))):
+        case Term(Op.ADD, (Term(Op.SYM), Term(Op.NEG, (Term(Op.MEAN),)))):
             return True
     return False
 
 
 def is_whole(term: Term) -> bool:
     """Whether it is a sum over all of 1..size."""
-    return term.op == "sum" and term.args[2] is ONE and len(term.args) == 4
+    return term.op == Op.SUM and term.args[2] is ONE and len(term.args) == 4
 
 
 @lru_cache(maxsize=16384)
 def size(term: Term) -> int:
     """About how many signs it takes to write."""
-    if term.op in ("sym", "num", "named") or (term.op == "mean" and term.args[0].op == "sym"):
+    if term.op in (Op.SYM, Op.NUM, Op.NAMED) or (term.op == Op.MEAN and term.args[0].op == Op.SYM):
         return 1
-    parts = [term.args[0], *term.args[4:]] if term.op in ("sum", "prod") else term.args
+    parts = [term.args[0], *term.args[4:]] if term.op in (Op.SUM, Op.PROD) else term.args
     own = {"mul": 0, "neg": 0, "pow": 0, "add": len(parts) - 1, "sum": 2}.get(term.op, 1)
     return own + sum(map(size, parts))
 
 
 def _whole(term: Term) -> int | None:
-    if term.op == "neg":
+    if term.op == Op.NEG:
         return None if (value := _whole(term.args[0])) is None else -value
-    return int(term.data) if term.op == "num" and term.data.denominator == 1 and abs(term.data) <= 64 else None
+    return int(term.data) if term.op == Op.NUM and term.data.denominator == 1 and abs(term.data) <= 64 else None
 
 
 @lru_cache(maxsize=4096)
@@ -89,14 +90,14 @@ def _place(base: Term) -> tuple[float, str]:
     """Where a factor stands in a product: n, constants, parameters, statistics, sequences, and last any operator."""
     if base.op in _OPERATORS:
         return 7 + (base.op in MOMENTS), ""
-    if base.op == "pi" or (base.names & {*SAMPLE_SIZES} and base.names <= {*SAMPLE_SIZES, "p", "k"}):
-        return 0.1 * (base.op == "add"), ""
-    symbol = base.args[0] if is_deviation(base) or base.op == "mean" else base
+    if base.op == Op.PI or (base.names & {*SAMPLE_SIZES} and base.names <= {*SAMPLE_SIZES, "p", "k"}):
+        return 0.1 * (base.op == Op.ADD), ""
+    symbol = base.args[0] if is_deviation(base) or base.op == Op.MEAN else base
     # Within a kind the order is alphabetical, with Greek last and accents ignored.
-    name = re.sub(r"\\(?:hat|tilde)\{", "", symbol.data).replace("\\", "~") if symbol.op in ("sym", "named") else "~~"
-    if base.op in ("sym", "named") and not base.free and (base.op == "named" or not base.args):
+    name = re.sub(r"\\(?:hat|tilde)\{", "", symbol.data).replace("\\", "~") if symbol.op in (Op.SYM, Op.NAMED) else "~~"
+    if base.op in (Op.SYM, Op.NAMED) and not base.free and (base.op == Op.NAMED or not base.args):
         return (1, "") if name[0] == "~" else (4 if name[0].isupper() else 0.5 if name[0] < "u" else 2, name)
-    return 6 if base.free else 5 if base.op == "add" else 3, name.lower()
+    return 6 if base.free else 5 if base.op == Op.ADD else 3, name.lower()
 
 
 class Algebra:
@@ -121,10 +122,10 @@ class Algebra:
         vars(self).clear()
 
     def _is_matrix(self, term: Term) -> bool:
-        if term.op == "sym":
+        if term.op == Op.SYM:
             meaning = self.setting.definitions.get(term.data)
             return term.data in self.setting.shapes or bool(meaning and self.sides(meaning.body) != (ONE, ONE))
-        if term.op in ("trace", "det", "entry", "sqrt", "log", "coef"):
+        if term.op in (Op.TRACE, Op.DET, Op.ENTRY, Op.SQRT, Op.LOG, Op.COEF):
             return False
         return term.op in _MATRICES or any(map(self.is_matrix, term.args[:1] if term.op in MOMENTS else term.args))
 
@@ -133,34 +134,34 @@ class Algebra:
         if not self.is_matrix(term):
             return ONE, ONE
         match term:
-            case Term("sym", _, name):
+            case Term(Op.SYM, _, name):
                 return self.setting.shapes.get(name) or self.sides(self.setting.definitions[name].body)
-            case Term("transpose", (inner,)):
+            case Term(Op.TRANSPOSE, (inner,)):
                 return self.sides(inner)[::-1]
-            case Term("identity" | "diag" | "ones" | "column", (*_, order)):
-                return order, order if term.op in ("identity", "diag") else ONE
-            case Term("matrix", entries, columns):
+            case Term(Op.IDENTITY | Op.DIAG | Op.ONES | Op.COLUMN, (*_, order)):
+                return order, order if term.op in (Op.IDENTITY, Op.DIAG) else ONE
+            case Term(Op.MATRIX, entries, columns):
                 return num(len(entries) // columns), num(columns)
-            case Term("Var" | "Cov", (first, *rest)):
-                return self.sides(first)[0], self.sides(rest[0] if term.op == "Cov" else first)[0]
-        matrices = [self.sides(arg) for arg in term.args[: 1 if term.op == "E" else None] if self.is_matrix(arg)]
+            case Term(Op.VAR | Op.COV, (first, *rest)):
+                return self.sides(first)[0], self.sides(rest[0] if term.op == Op.COV else first)[0]
+        matrices = [self.sides(arg) for arg in term.args[: 1 if term.op == Op.E else None] if self.is_matrix(arg)]
         return (matrices[0][0], matrices[-1][1]) if matrices else (self.setting.size, self.setting.size)
 
     def _product(self, term: Term) -> Product:
         match term:
-            case Term("num"):
+            case Term(Op.NUM):
                 return Product(int(term.data) if term.data.denominator == 1 else term.data)
-            case Term("neg", (inner,)):
+            case Term(Op.NEG, (inner,)):
                 return Product(-1).times(self.product(inner))
-            case Term("mul", factors):
+            case Term(Op.MUL, factors):
                 return reduce(Product.times, map(self.product, factors))
-            case Term("div", (above, below)) if self.product(below).scale:
+            case Term(Op.DIV, (above, below)) if self.product(below).scale:
                 under = Product(powers=((below, 1),)) if self.is_matrix(below) else self.product(below)
                 return self.product(above).times(under.to_the(-1))
-            case Term("pow", (base, exponent)) if (power := _whole(exponent)) is not None:
+            case Term(Op.POW, (base, exponent)) if (power := _whole(exponent)) is not None:
                 if self.is_matrix(base):
                     return Product(word=(base,) * power if 0 < power <= _HIGHEST_POWER else (term,))
-                if base.op == "sqrt" and power % 2 == 0:
+                if base.op == Op.SQRT and power % 2 == 0:
                     base, power = base.args[0], power // 2
                 scale = self.product(base).scale
                 small = abs(power) * (scale.numerator * scale.denominator).bit_length() <= _MOST_BITS
@@ -171,11 +172,11 @@ class Algebra:
 
     def _merged(self, product: Product, cancel: bool = False) -> Product:
         """Each base once above the line and once below it, or if it may cancel, once in all."""
-        if len(product.powers) + len(product.word) < 2 and all(base.op != "sqrt" for base, _ in product.powers):
+        if len(product.powers) + len(product.word) < 2 and all(base.op != Op.SQRT for base, _ in product.powers):
             return product if all(power for _, power in product.powers) else Product(product.scale)
         powers: dict[tuple[Term, bool], tuple[Term, int]] = {}
         for base, power in product.powers:
-            if base.op == "sqrt" and power % 2 == 0:
+            if base.op == Op.SQRT and power % 2 == 0:
                 rest = product._replace(powers=tuple(pair for pair in product.powers if pair != (base, power)))
                 times = power * product.powers.count((base, power))
                 return self.merged(rest.times(self.product(base**times)), cancel)
@@ -183,7 +184,7 @@ class Algebra:
             key = self.shape(base), cancel or power > 0 or base is self.setting.size
             first, so_far = powers.get(key, (base, 0))
             powers[key] = first, so_far + power
-        word = tuple(factor for factor in product.word if factor.op != "identity") or product.word[:1]
+        word = tuple(factor for factor in product.word if factor.op != Op.IDENTITY) or product.word[:1]
         return Product(product.scale, tuple(pair for pair in powers.values() if pair[1]), word)
 
     def _write(self, *parts: Product | Term) -> Term:
@@ -196,7 +197,7 @@ class Algebra:
         above = [num(abs(scale.numerator))] * (abs(scale.numerator) != 1)
         below = [num(scale.denominator)] * (scale.denominator != 1)
         after: list[Term] = []
-        beside = MOMENTS if any(power < 0 and "sum" in base.ops for base, power in powers) else _OPERATORS
+        beside = MOMENTS if any(power < 0 and Op.SUM in base.ops for base, power in powers) else _OPERATORS
         beside = beside if not any(power < 0 and base.op in MOMENTS for base, power in powers) else frozenset()
         for base, power in sorted(powers, key=lambda pair: _place(pair[0])):
             side = below if power < 0 else after if base.op in beside else above
@@ -209,7 +210,7 @@ class Algebra:
         product = self.product(term)
         alone = len(product.powers) + len(product.word) == 1 and abs(product.scale) == 1
         bracket = product.bases[0] if alone else ONE
-        if bracket.op != "add" or product.powers not in ((), ((bracket, 1),)):
+        if bracket.op != Op.ADD or product.powers not in ((), ((bracket, 1),)):
             return [product] if product.scale else []
         if whole_deviations and is_deviation(bracket):
             return [product]
@@ -219,9 +220,9 @@ class Algebra:
     def added(self, parts: Iterable[Product | Term]) -> Term:
         """The sum of the parts. A deviation keeps its brackets."""
         terms = [self.write(part) if isinstance(part, Product) else part for part in parts if part is not ZERO]
-        terms = [t for part in terms for t in (part.args if part.op == "add" and not is_deviation(part) else [part])]
+        terms = [t for part in terms for t in (part.args if part.op == Op.ADD and not is_deviation(part) else [part])]
         terms = [term for term in terms if term is not ZERO]
-        return Term("add", tuple(terms)) if len(terms) > 1 else add(*terms)
+        return Term(Op.ADD, tuple(terms)) if len(terms) > 1 else add(*terms)
 
     def collected(self, parts: Iterable[Product]) -> list[Product]:
         """Like terms added together."""
@@ -241,7 +242,7 @@ class Algebra:
         found = [Product(product.scale)]
         for factor in factors:
             base, power = factor.powers[0] if factor.powers else (factor.word[0], 1)
-            if base.op != "add" or not 0 < power <= _HIGHEST_POWER or not opens(base):
+            if base.op != Op.ADD or not 0 < power <= _HIGHEST_POWER or not opens(base):
                 found = [part.times(factor) for part in found]
                 continue
             inside = [part for arg in base.args for part in self.summands(arg)]
@@ -260,17 +261,17 @@ class Algebra:
         """The term with new arguments, less the zeros, ones and stacked fractions that they bring."""
         if tuple(args) == term.args:
             return term
-        if term.op == "add":
+        if term.op == Op.ADD:
             return self.added(args)
-        if term.op in ("sum", "transpose", "trace", "mean", "E") and args[0] is ZERO:
+        if term.op in (Op.SUM, Op.TRANSPOSE, Op.TRACE, Op.MEAN, Op.E) and args[0] is ZERO:
             return ZERO
         changed = term.with_args(args)
         return self.write(changed) if term.op in _ARITHMETIC else changed
 
     def tidied(self, term: Term) -> Term:
         """The term with x x written as x², as it may need once two of its indices are the same."""
-        term = term.with_args(map(self.tidied, term.args)) if "mul" in term.ops else term
-        return self.write(term) if term.op == "mul" and len(set(term.args)) < len(term.args) else term
+        term = term.with_args(map(self.tidied, term.args)) if Op.MUL in term.ops else term
+        return self.write(term) if term.op == Op.MUL and len(set(term.args)) < len(term.args) else term
 
     def cleaned(self, term: Term) -> Term:
         """The term with every product in it written as a textbook would."""
@@ -299,30 +300,34 @@ class Algebra:
 
     def _shape(self, term: Term) -> Term:
         """One term for all that differ only in the order of terms and factors, or in the letter of a bound index."""
-        if (term.op in _ARITHMETIC and self.product(term).bases != (term,)) or term.op == "add":
+        if (term.op in _ARITHMETIC and self.product(term).bases != (term,)) or term.op == Op.ADD:
             parts = [self._shape_of(self.merged(part)) for part in self.summands(term, whole_deviations=False)]
-            return parts[0] if len(parts) == 1 else Term("add", tuple(sorted(parts, key=id)))
+            return parts[0] if len(parts) == 1 else Term(Op.ADD, tuple(sorted(parts, key=id)))
         if term.op in BINDERS:
             letter = index(f"#{_height(term)}")
             term = term.with_args([at_index(arg, term.args[1], letter) for arg in term.args])
         args = [self.shape(arg) for arg in term.args]
-        if term.op == "delta" or self._is_symmetric(term) or (term.op == "Cov" and not self.is_matrix(term)):
+        if term.op == Op.DELTA or self._is_symmetric(term) or (term.op == Op.COV and not self.is_matrix(term)):
             args[:2] = sorted(args[:2], key=id)
         return term.with_args(args)
 
     def _is_symmetric(self, term: Term) -> bool:
         """Whether it is like h_ij, whose definition does not tell its two indices apart."""
-        meaning = self.setting.definitions.get(term.data) if term.op == "sym" and len(term.args) == 2 else None
+        meaning = self.setting.definitions.get(term.data) if term.op == Op.SYM and len(term.args) == 2 else None
         return bool(meaning and self.alike(meaning.body, meaning.at(meaning.head.args[::-1])))
 
     def _shape_of_product(self, product: Product) -> Term:
         powers = [
-            self.shape(base) if power == 1 else node("power", self.shape(base), data=power)
+            self.shape(base) if power == 1 else node(Op.POWER_KEY, self.shape(base), data=power)
             for base, power in product.powers
         ]
         word = [self.shape(factor) for factor in product.word]
-        factors = [*sorted(powers, key=id), *([Term("word", tuple(word))] if len(word) > 1 else word)]
-        return factors[0] if len(factors) == 1 and product.scale == 1 else Term("times", tuple(factors), product.scale)
+        factors = [*sorted(powers, key=id), *([Term(Op.WORD, tuple(word))] if len(word) > 1 else word)]
+        return (
+            factors[0]
+            if len(factors) == 1 and product.scale == 1
+            else Term(Op.PRODUCT_KEY, tuple(factors), product.scale)
+        )
 
     def _fingerprint(self, shape: Term) -> int:
         """A shape's value at one arbitrary point, at which each sum, moment and symbol is a number of its own.
@@ -331,17 +336,17 @@ class Algebra:
         """
         values = [self.fingerprint(arg) for arg in shape.args]
         match shape.op:
-            case "add":
+            case Op.ADD:
                 return sum(values) % _PRIME
             case "times":
                 scale: int = shape.data.numerator * _power(shape.data.denominator, -1)
                 return scale * prod(values) % _PRIME
             case "power":
                 return _power(values[0], shape.data)
-            case "sqrt":
+            case Op.SQRT:
                 # So made, the root of a reciprocal is the reciprocal of the root.
                 return (values[0] + 12345) * _power(_power(values[0], -1) + 12345, -1) % _PRIME
-        if shape.op == "Cov" and not self.setting.shapes:
+        if shape.op == Op.COV and not self.setting.shapes:
             values[:2] = sorted(values[:2])
         return pow(hash((shape.op, shape.data, *values)), 5, _PRIME)
 
@@ -353,7 +358,7 @@ class Algebra:
 
 
 def _changeable(term: Term) -> tuple[Term, ...]:
-    if term.op in ("sym", "named") or (term.op == "mean" and term.args[0].op == "sym"):
+    if term.op in (Op.SYM, Op.NAMED) or (term.op == Op.MEAN and term.args[0].op == Op.SYM):
         return ()
     return term.args[: _CHANGEABLE.get(term.op)]
 

@@ -11,9 +11,10 @@ from derivations.steps.derivation import ABOVE, Derivation, Lemma, Passage, Reas
 from derivations.steps.joining import SQUARING, with_square_shown
 from derivations.steps.search import LEAP, Search
 from derivations.terms.notation import Notation
+from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.printing.names import without_indices
 from derivations.terms.setting import Assumption, Definition, Setting
-from derivations.terms.term import MOMENTS, ZERO, Term, add, equal, node, sym
+from derivations.terms.term import ZERO, Term, add, equal, node, sym
 
 _FIRST, _NEXT = ("First,",), ("Next,",)
 
@@ -27,12 +28,12 @@ class NotShownError(Exception):
 
 
 def _count(term: Term, names: Set[str]) -> int:
-    return term.data in names if term.op == "sym" else sum(_count(arg, names) for arg in term.args)
+    return term.data in names if term.op == Op.SYM else sum(_count(arg, names) for arg in term.args)
 
 
 def _is_algebra(step: Step, setting: Setting) -> bool:
     """Whether the kernel proves it for arbitrary numbers, which is quicker than putting in what they stand for."""
-    plain = not (step.follows or setting.shapes or step.relation.ops & {*MOMENTS, "diff"})
+    plain = not (step.follows or setting.shapes or step.relation.ops & {*MOMENTS, Op.DIFF})
     uncited = all(isinstance(part, str) for part in step.reason)
     return plain and uncited and prover.holds(step.relation, Setting(size=setting.size, ranges=setting.ranges))
 
@@ -126,7 +127,7 @@ class Author:
         fits = [
             self.setting.definitions[name].head
             for name in sorted(used)
-            if self.setting.definitions[name].body.op == "coef"
+            if self.setting.definitions[name].body.op == Op.COEF
         ]
         if fits and not self._fitted:
             self.check(equal(fits[0], fits[0]))
@@ -181,11 +182,11 @@ class Author:
             self.check(claim)
         except NotShownError:
             meant = [self.setting.definitions[name].body for name in claim.names & self.setting.definitions.keys()]
-            rows = {at for term in (claim, *meant) for part in term.walk() if part.op == "sym" for at in part.args}
-            numbered = [at.data for at in rows if at.op == "num"]
+            rows = {at for term in (claim, *meant) for part in term.walk() if part.op == Op.SYM for at in part.args}
+            numbered = [at.data for at in rows if at.op == Op.NUM]
             if self.setting.size not in rows or not numbered:
                 raise
-            apart = Assumption("constraint", value=node(">", self.setting.size, max(numbered)), origin="given")
+            apart = Assumption("constraint", value=node(Op.GT, self.setting.size, max(numbered)), origin="given")
             self.move_to(self.setting.assuming(apart), claim)
             self.check(claim)
 
@@ -275,15 +276,15 @@ class Author:
         for condition in self._conditions:
             subject = self.context.cleaned(condition.args[0])
             condition = condition.with_args([subject, *condition.args[1:]])
-            if condition.op != "!=" or self.context.is_matrix(subject):
+            if condition.op != Op.NE or self.context.is_matrix(subject):
                 yield condition
                 continue
             subject = subject if self.context.size(subject) < 6 else shortest(subject, self.context)
             factors = [base for base, power in self.context.product(subject).powers if power > 0]
             # A root is zero just where what is under it is.
-            under = [self.context.product(base.args[0] if base.op == "sqrt" else base) for base in factors]
+            under = [self.context.product(base.args[0] if base.op == Op.SQRT else base) for base in factors]
             factors = [base for product in under for base, power in product.powers if power > 0]
-            yield from (node("!=", factor, ZERO) for factor in factors if factor is not self.setting.size)
+            yield from (node(Op.NE, factor, ZERO) for factor in factors if factor is not self.setting.size)
 
     def derivation(self, title: str, answer: Term | None = None) -> Derivation:
         written = self.notation.written

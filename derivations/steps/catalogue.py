@@ -16,6 +16,7 @@ from derivations.terms import models
 from derivations.terms.givens import assume
 from derivations.terms.notation import Notation
 from derivations.terms.notation import notation as find_notation
+from derivations.terms.operators import Op
 from derivations.terms.setting import Setting
 from derivations.terms.shapes import infer
 from derivations.terms.term import Term, substitute
@@ -35,7 +36,7 @@ def entry(name: str) -> Entry:
 
 def _translated(term: Term, notation: Notation) -> Term:
     """Where a residual is fitted less observed, a statement that depends on its sign must follow."""
-    if notation.fitted_minus_observed and term.op == "=" and term.args[1].op == "add":
+    if notation.fitted_minus_observed and term.op == Op.EQ and term.args[1].op == Op.ADD:
         term = substitute(term, {models.residual: -models.residual})
     return notation.term(term)
 
@@ -108,7 +109,7 @@ def _written(found: Entry, author: Author, notation: Notation) -> Derivation:
                 author,
                 statement,
                 found.excess and term(found.excess),
-                (opening,) if opening and statement.op == "=" else (),
+                (opening,) if opening and statement.op == Op.EQ else (),
             )
     if found.closing:
         author.say(tuple(term(part) if isinstance(part, Term) else part for part in found.closing))

@@ -8,26 +8,13 @@ from fractions import Fraction
 from itertools import combinations, product
 from math import comb, prod
 
-from derivations.kernel.limits import OutOfReachError, UndefinedError
-from derivations.kernel.normal import Normaliser
-from derivations.kernel.ratio import Ratio, Ring
+from derivations.kernel.normaliser import Normaliser
+from derivations.kernel.scalar.ratio import Ratio, Ring
+from derivations.kernel.work_limits import OutOfReachError, UndefinedError
 from derivations.steps.algebra import Product, is_deviation, is_whole
 from derivations.steps.context import Context
-from derivations.terms.term import (
-    MOMENTS,
-    ONE,
-    ZERO,
-    Term,
-    add,
-    fresh_index,
-    mean,
-    mul,
-    node,
-    num,
-    readable,
-    substitute,
-    total,
-)
+from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.term import ONE, ZERO, Term, add, fresh_index, mean, mul, node, num, readable, substitute, total
 
 # Past this many monomials no arrangement is short, so none is looked for.
 _MOST_MONOMIALS, _MOST_ARRANGED, _MOST_GROUPED = 120, 24, 8
@@ -39,15 +26,15 @@ def length(term: Term, context: Context) -> int:
     """Its size as an answer, in which a symbol such as kᵢ, that stands for more than a sum of the data, is long."""
     unusual = 0
     for part in term.walk():
-        meaning = context.setting.definitions.get(part.data) if part.op == "sym" else None
-        if meaning and not (meaning.body.op == "sum" and meaning.body.names.isdisjoint(context.setting.definitions)):
+        meaning = context.setting.definitions.get(part.data) if part.op == Op.SYM else None
+        if meaning and not (meaning.body.op == Op.SUM and meaning.body.names.isdisjoint(context.setting.definitions)):
             unusual += (
                 _UNUSUAL // 2 if part.args and meaning.origin == "the model" and not context.leaves(part) else _UNUSUAL
             )
-        unusual += _UNUSUAL * (part.op in (*MOMENTS, "diff")) + 2 * (part.op == "sum" and part.args[0].op == "add")
-        unusual += _UNUSUAL * (part.op == "sum" and has_raw_sums(part.args[0]))
+        unusual += _UNUSUAL * (part.op in (*MOMENTS, Op.DIFF)) + 2 * (part.op == Op.SUM and part.args[0].op == Op.ADD)
+        unusual += _UNUSUAL * (part.op == Op.SUM and has_raw_sums(part.args[0]))
         # A parameter is left under a sum only until the sum is multiplied out.
-        unusual += 2 * _UNUSUAL * (part.op == "sum" and any(_is_parameter(p) and not p.args for p in part.walk()))
+        unusual += 2 * _UNUSUAL * (part.op == Op.SUM and any(_is_parameter(p) and not p.args for p in part.walk()))
     return context.size(term) + unusual
 
 
@@ -97,11 +84,11 @@ def shortest(term: Term, context: Context) -> Term:
 
 
 def has_raw_sums(term: Term) -> bool:
-    return term.op == "sum" or (term.op != "named" and "sum" in term.ops and any(map(has_raw_sums, term.args)))
+    return term.op == Op.SUM or (term.op != Op.NAMED and Op.SUM in term.ops and any(map(has_raw_sums, term.args)))
 
 
 def _is_parameter(atom: Term) -> bool:
-    return atom.op == "sym" and atom.data.startswith("\\")
+    return atom.op == Op.SYM and atom.data.startswith("\\")
 
 
 class Arranger:
@@ -123,12 +110,12 @@ class Arranger:
             context.value(part): part
             for term in [*meanings, question]
             for part in term.walk()
-            if part.op == "add" and part.args[0].op != "neg"
+            if part.op == Op.ADD and part.args[0].op != Op.NEG
         }
 
     def ratio(self, term: Term, values: Mapping[Term, Ratio] | None = None) -> Ratio:
         def of_base(base: Term) -> Ratio:
-            if base.op == "add" and not is_deviation(base):
+            if base.op == Op.ADD and not is_deviation(base):
                 return self.ratio(base, values)
             return (values or {}).get(self._context.shape(base)) or self._atom(base)
 
@@ -166,12 +153,12 @@ class Arranger:
         context, central, means = self._context, {}, set()
         for atom in value.atoms():
             match atom:
-                case Term("E", (Term("pow", (Term("sym") as member, Term("num", _, order))),)) if order in _ORDERS:
+                case Term(Op.E, (Term(Op.POW, (Term(Op.SYM) as member, Term(Op.NUM, _, order))),)) if order in _ORDERS:
                     laws = [context.facts((kind,), member.names) for kind in ("mean", "variance")]
                     mu, spread = (facts[0].value if facts and not facts[0].given else None for facts in laws)
                     if mu and spread and mu.names and not (mu.free or spread.free):
                         k = int(order)
-                        moments = [ONE, ZERO, spread, *[node("E", (member - mu) ** j) for j in range(3, k + 1)]]
+                        moments = [ONE, ZERO, spread, *[node(Op.E, (member - mu) ** j) for j in range(3, k + 1)]]
                         parts = [comb(k, j) * mu ** (k - j) * moment for j, moment in enumerate(moments)]
                         central[context.shape(atom)] = self.ratio(add(*parts))
                         means.add(mu)
@@ -196,7 +183,7 @@ class Arranger:
         shifted = {
             shape(atom): self._atom(atom - centres[atom.data]) + self._atom(centres[atom.data])
             for atom in value.atoms()
-            if atom.op == "sym" and atom.data in centres
+            if atom.op == Op.SYM and atom.data in centres
         }
         counts = range(len(centred) + 1) if len(centred) <= 3 else (0, len(centred))
         choices = [chosen for count in counts for chosen in combinations(centred, count)] if means else []
@@ -213,13 +200,13 @@ class Arranger:
         """The kernel's term with the insides of its sums, roots and moments written as a textbook would."""
 
         def tidy(part: Term) -> Term | None:
-            if part.op in ("sqrt", "log", "exp"):
+            if part.op in (Op.SQRT, Op.LOG, Op.EXP):
                 return part.with_args([min(self.textbook(part.args[0]), key=self._context.size)])
-            if part.op == "sum" and not part.args[0].ops & {"sum"}:
+            if part.op == Op.SUM and not part.args[0].ops & {Op.SUM}:
                 letter = {part.args[1]: fresh_index(part.free)}
                 part = part.with_args(substitute(arg, letter) for arg in part.args)
                 return part.with_args([self.arranged(self.ratio(self._tidied(part.args[0]))), *part.args[1:]])
-            if part.op == "sum":
+            if part.op == Op.SUM:
                 return self._in_deviations(part)
             return None
 
@@ -230,7 +217,7 @@ class Arranger:
         context, (body, bound) = self._context, power_sum.args[:2]
         inner = [part for part in body.walk() if is_whole(part) and len(self._members(part)) == 1]
         body = substitute(body, {s: s.args[3] * mean(s.args[0], s.args[1], s.args[3]) for s in inner})
-        if "sum" in body.ops:
+        if Op.SUM in body.ops:
             return None
         outside, inside, _ = context.product(self.arranged(self.ratio(body))).parted(lambda base: bound in base.free)
         return context.write(outside, power_sum.with_args([context.write(inside), *power_sum.args[1:]]))
@@ -238,7 +225,7 @@ class Arranger:
     def _members(self, power_sum: Term) -> list[Term]:
         """The sequences of which it sums the product, if it is as simple as that."""
         scale, powers, _ = self._context.product(power_sum.args[0])
-        simple = scale == 1 and all(b.op == "sym" and b.args == power_sum.args[1:2] and p > 0 for b, p in powers)
+        simple = scale == 1 and all(b.op == Op.SYM and b.args == power_sum.args[1:2] and p > 0 for b, p in powers)
         # A mean of standard deviations means nothing to a reader.
         simple = simple and power_sum.names.isdisjoint(self._context.setting.positive)
         return sorted([base for base, power in powers for _ in range(power)] * simple, key=lambda base: base.key)
@@ -266,7 +253,7 @@ class Arranger:
         found = [re.fullmatch(r"([A-Za-z])_\{#\}|[A-Za-z]_\{#?(\d)#?\}", member.data) for member in members]
         letters = "".join(match[1] or match[2] for match in found if match)
         free = len(letters) == len(members) == 2 and f"S_{{{letters}}}" not in context.setting.names
-        return node("named", scatter, data=f"S_{{{letters}}}") if free else scatter
+        return node(Op.NAMED, scatter, data=f"S_{{{letters}}}") if free else scatter
 
     def arranged(self, value: Ratio) -> Term:
         """The shortest of: one fraction in factors; a sum by parameters; a sum of simple fractions."""
@@ -314,15 +301,15 @@ class Arranger:
     def _added(self, parts: list[Term]) -> Term:
         """What is added comes before what is taken away, and the short before the long: 1 + 1/n, but n + 1."""
         parts = [
-            each for part in parts for each in (part.args if part.op == "add" and not is_deviation(part) else [part])
+            each for part in parts for each in (part.args if part.op == Op.ADD and not is_deviation(part) else [part])
         ]
-        fractions = any("div" in part.ops for part in parts)
+        fractions = any(Op.DIV in part.ops for part in parts)
         if not fractions and all(part.names <= self._context.setting.size.names for part in parts):
             # A polynomial in n goes by falling powers, if it can begin without a minus sign.
             falling = sorted(parts, key=lambda part: -sum(power for _, power in self._context.product(part).powers))
-            if falling[0].op != "neg":
+            if falling[0].op != Op.NEG:
                 return self._context.added(falling)
-        order = [(p.op == "neg", p.op == "num" and not fractions, self._context.size(p), p.key) for p in parts]
+        order = [(p.op == Op.NEG, p.op == Op.NUM and not fractions, self._context.size(p), p.key) for p in parts]
         return self._context.added(part for _, part in sorted(zip(order, parts, strict=True), key=lambda pair: pair[0]))
 
     def _polynomial(self, prime: Ratio) -> Term:
@@ -341,8 +328,8 @@ class Arranger:
         if is_deviation(written) or self._context.value(written) in self._brackets:
             return True
         if written.names == self._context.setting.size.names:
-            return written.args[0].op != "num"
-        if len(prime.top) != 2 or written.args[0].op == "neg":
+            return written.args[0].op != Op.NUM
+        if len(prime.top) != 2 or written.args[0].op == Op.NEG:
             return False
         return [scale > 0 for scale, powers in prime.monomials() if any(power == 2 for _, power in powers)] == [False]
 
@@ -360,11 +347,11 @@ class Arranger:
         for number, power in sorted(primes.items()):
             prime = self._ring.primes[number]
             written = factors[number] = self._polynomial(prime)
-            if written.op != "add" or self._is_customary(prime, written):
+            if written.op != Op.ADD or self._is_customary(prime, written):
                 continue
             if self._is_customary(-prime, other := self._polynomial(-prime)):
                 factors[number], scale = other, scale * (-1) ** abs(power)
-            elif power % 2 and other.args[0].op != "neg":
+            elif power % 2 and other.args[0].op != Op.NEG:
                 loose.append((number, other))
         # A minus sign goes into a bracket that can be turned round.
         if scale < 0 and loose:
@@ -376,7 +363,7 @@ class Arranger:
         """√a / a as 1 / √a: the kernel keeps roots above the line, and a textbook does not."""
         context, forms = self._context, [term]
         whole = context.product(term)
-        for root in [base for base, power in whole.powers if base.op == "sqrt" and power == 1]:
+        for root in [base for base, power in whole.powers if base.op == Op.SQRT and power == 1]:
             turned = tuple((base, -1 if base is root else power) for base, power in whole.powers)
             moved = whole._replace(powers=turned).times(context.product(context.cleaned(root.args[0])))
             forms.append(context.write(context.merged(moved, cancel=True)))

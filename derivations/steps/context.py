@@ -11,8 +11,9 @@ from typing import Any
 from derivations import prover
 from derivations.steps.algebra import Algebra
 from derivations.steps.derivation import ABOVE, Lemma, Reason
+from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.setting import Assumption, Kind, Setting
-from derivations.terms.term import MOMENTS, ZERO, Term, by_key, equal, node, rename, substitute
+from derivations.terms.term import ZERO, Term, by_key, equal, node, rename, substitute
 
 # A longer statement is cited by its number alone.
 _QUOTED = 16
@@ -20,7 +21,7 @@ _QUOTED = 16
 
 def parts_of_moment(term: Term) -> tuple[tuple[Term, ...], tuple[Term, ...]]:
     """Its arguments, and its conditions."""
-    count = 2 if term.op == "Cov" else 1
+    count = 2 if term.op == Op.COV else 1
     return term.args[:count], term.args[count:]
 
 
@@ -28,7 +29,7 @@ class Context(Algebra):
     def __init__(self, setting: Setting, lemmas: Iterable[Lemma] = (), avoid: Iterable[str] = ()) -> None:
         super().__init__(setting)
         self.avoid = frozenset(avoid)
-        self.lemmas = [lemma for lemma in lemmas if lemma.statement.op == "=" and lemma.source not in self.avoid]
+        self.lemmas = [lemma for lemma in lemmas if lemma.statement.op == Op.EQ and lemma.source not in self.avoid]
         self.lemmas = [lemma for lemma in self.lemmas if not self._means_something_else(lemma)]
         self.holds = cache(lambda claim: prover.holds(claim, setting))
         self.leaves = cache(self._leaves)
@@ -41,14 +42,14 @@ class Context(Algebra):
         # Whether a question speaks of the errors, so that the model's equation may be of use.
         self.has_errors = False
         sums = [
-            meaning for meaning in setting.definitions.values() if meaning.body.op == "sum" and not meaning.head.args
+            meaning for meaning in setting.definitions.values() if meaning.body.op == Op.SUM and not meaning.head.args
         ]
         self.named_sums = {self.shape(meaning.body): meaning.head for meaning in reversed(sums)}
         # What each rule has made of each subterm.
         self.tried: dict[object, dict[Term, Any]] = {}
         self._equations: dict[tuple[str, frozenset[str]], list[tuple[Term, Term, Lemma | Assumption]]] = {}
         for fact in setting.assumptions:
-            if fact.kind == "constraint" and fact.value is not None and fact.value.op == "=":
+            if fact.kind == "constraint" and fact.value is not None and fact.value.op == Op.EQ:
                 self._learn(fact.value, fact)
         self._sequences = {name for name in setting.names - setting.definitions.keys() if name.count("#") == 1}
         for lemma in self.lemmas:
@@ -62,7 +63,7 @@ class Context(Algebra):
     def _learn(self, equation: Term, source: Lemma | Assumption) -> None:
         left, right = equation.args
         # A sum that turns out to have a name is worth knowing in both directions.
-        for old, new in [(left, right), *[(right, left)] * (left.op in ("sym", "sum") and right.op == "sum")]:
+        for old, new in [(left, right), *[(right, left)] * (left.op in (Op.SYM, Op.SUM) and right.op == Op.SUM)]:
             self._equations.setdefault((old.op, old.names), []).append((old, new, source))
 
     def _learn_lemma(self, lemma: Lemma, new: Iterable[str] = ()) -> None:
@@ -89,14 +90,17 @@ class Context(Algebra):
 
     def learn_names(self, *terms: Term) -> None:
         new = {
-            self.shape(p.args[0]): p for term in terms for p in term.walk() if p.op == "named" and p.args[0].op == "sum"
+            self.shape(p.args[0]): p
+            for term in terms
+            for p in term.walk()
+            if p.op == Op.NAMED and p.args[0].op == Op.SUM
         }
         if not new.keys() <= self.named_sums.keys():
             self.named_sums = new | self.named_sums
             self.tried.clear()
 
     def add(self, lemma: Lemma) -> None:
-        if lemma.statement.op == "=":
+        if lemma.statement.op == Op.EQ:
             self.lemmas.append(lemma)
             self._learn_lemma(lemma)
             self.known.cache_clear()
@@ -112,7 +116,7 @@ class Context(Algebra):
                 instance = substitute(old, at)
                 # A sum that is zero is zero with the other sign too.
                 opposite = (
-                    new is ZERO and old.op == "sum" and instance.with_args([-instance.args[0], *instance.args[1:]])
+                    new is ZERO and old.op == Op.SUM and instance.with_args([-instance.args[0], *instance.args[1:]])
                 )
                 fits = self.alike(instance, bare) or (opposite and self.value(opposite) == self.value(bare))
                 outside = ZERO in at.values()
@@ -153,36 +157,36 @@ class Context(Algebra):
         )
 
     def _instances(self, pattern: Term, term: Term) -> Iterator[dict[Term, Term]]:
-        places = {arg for part in term.walk() if part.op == "sym" for arg in part.args if arg.free <= term.free}
+        places = {arg for part in term.walk() if part.op == Op.SYM for arg in part.args if arg.free <= term.free}
         for values in product(by_key(places), repeat=len(pattern.free)):
             yield dict(zip(by_key(pattern.free), values, strict=True))
 
     def _leaves(self, term: Term, conditions: tuple[Term, ...] = ()) -> frozenset[Term]:
         """The random symbols on which it depends, given the conditions. A sum of random terms is a leaf itself."""
-        if term in conditions or any(c.op == "=" and c.args[0] is term for c in conditions):
+        if term in conditions or any(c.op == Op.EQ and c.args[0] is term for c in conditions):
             return frozenset()
-        if term.op == "sym":
-            if node("all", data=term.data) in conditions:
+        if term.op == Op.SYM:
+            if node(Op.ALL, data=term.data) in conditions:
                 return frozenset()
             if meaning := self.setting.meaning(term.data):
                 return self.leaves(meaning.at(term.args), conditions)
-        if term.op in ("sym", "all"):
+        if term.op in (Op.SYM, Op.ALL):
             return frozenset([term] if term.data in self.setting.random and term not in conditions else [])
         parts = parts_of_moment(term)[1] if term.op in MOMENTS else term.args
         found = frozenset[Term]().union(*[self.leaves(part, conditions) for part in parts])
-        return frozenset([term]) if found and term.op in ("sum", "mean", "coef", "prod") else found
+        return frozenset([term]) if found and term.op in (Op.SUM, Op.MEAN, Op.COEF, Op.PROD) else found
 
     def degree(self, term: Term, conditions: tuple[Term, ...] = ()) -> int:
         """0 for a constant, 1 for what is linear in the random symbols, and 2 for anything else."""
         if not self.leaves(term, conditions):
             return 0
-        if term.op == "sym":
+        if term.op == Op.SYM:
             meaning = self.setting.meaning(term.data)
             return self.degree(meaning.at(term.args), conditions) if meaning else 1
-        if term.op == "all":
+        if term.op == Op.ALL:
             return 2
         degrees = [self.degree(arg, conditions) for arg in term.args]
-        if term.op in ("add", "neg", "sum", "mean", "named", "transpose"):
+        if term.op in (Op.ADD, Op.NEG, Op.SUM, Op.MEAN, Op.NAMED, Op.TRANSPOSE):
             return max(degrees)
         # A quotient is linear in its numerator, and a least-squares coefficient in its response.
         linear = {"mul": sum(degrees), "div": degrees[0], "coef": degrees[3:4] and degrees[3]}.get(term.op)
@@ -191,7 +195,7 @@ class Context(Algebra):
     def centring(self, term: Term) -> Assumption | None:
         """If it is like xᵢ - μ, the assumption that μ is the mean."""
         match term:
-            case Term("add", (Term("sym", _, name), Term("neg", (mean,)))) if not mean.free:
+            case Term(Op.ADD, (Term(Op.SYM, _, name), Term(Op.NEG, (mean,)))) if not mean.free:
                 return next((f for f in self.facts(("mean",), [name]) if f.value is mean and not f.given), None)
         return None
 
@@ -203,8 +207,8 @@ class Context(Algebra):
         if (lawful or self.setting.random).isdisjoint(self.setting.reach(moment)):
             return True
         match moment:
-            case Term("E", (Term("pow", (base, Term("num", _, power))),)) if power > 2 and not base.free:
-                plain = self.centring(base) or (base.op == "sym" and not self.setting.meaning(base.data))
+            case Term(Op.E, (Term(Op.POW, (base, Term(Op.NUM, _, power))),)) if power > 2 and not base.free:
+                plain = self.centring(base) or (base.op == Op.SYM and not self.setting.meaning(base.data))
                 return bool(plain) and not self.facts(("normal",), base.names)
         return False
 
@@ -255,5 +259,5 @@ def stated(fact: Assumption) -> Term:
     value = fact.value or ZERO
     if fact.kind == "constraint":
         return value
-    moment = {"mean": "E", "variance": "Var"}.get(fact.kind)
+    moment = {"mean": Op.E, "variance": Op.VAR}.get(fact.kind)
     return equal(node(moment, fact.subjects[0], *fact.given) if moment else fact.subjects[0], value)

@@ -13,6 +13,7 @@ from derivations.steps.rules import differentiating, driven, sums
 from derivations.steps.rules.calculus import depends, with_values
 from derivations.steps.search import LEAP
 from derivations.steps.signs import why_not_negative
+from derivations.terms.operators import Op
 from derivations.terms.printing import to_text
 from derivations.terms.term import ZERO, Term, equal, node
 
@@ -42,7 +43,7 @@ def second_order(
         author.say((f"At the solution {subject} " if local else f"So {subject} ", *shown, ", since" if worked else "."))
     for minor, value in zip(minors, values, strict=True):
         expanded = [Step(minor, value, ("expand the determinant, and write it in centred sums",))]
-        author.say((), expanded if minor.op == "det" else author.chain(minor, value))
+        author.say((), expanded if minor.op == Op.DET else author.chain(minor, value))
     _conclude(author, objective, values, local, bounded)
 
 
@@ -52,7 +53,7 @@ def _hessian(
     hessian, context = {}, author.context
     words: Reason = ("For the second-order condition, differentiate again.",)
     for (a, slope), (b, _) in combinations_with_replacement(zip(over, gradient, strict=True), 2):
-        start, again = node("diff", node("diff", name, a), b), node("diff", slope, b)
+        start, again = node(Op.DIFF, node(Op.DIFF, name, a), b), node(Op.DIFF, slope, b)
         value = driven(again, [*differentiating(b, context), sums.term_by_term], context)[-1].right
         steps = [Step(start, again, ("from", Lemma(ABOVE, start))), Step(again, value, ("differentiate term by term",))]
         author.say(words, steps)
@@ -62,17 +63,17 @@ def _hessian(
 
 def _minor(rows: Sequence[Sequence[Term]]) -> Term:
     if len(rows) == 2:
-        return Term("mul", (rows[0][0], rows[1][1])) - rows[0][1] ** 2
+        return Term(Op.MUL, (rows[0][0], rows[1][1])) - rows[0][1] ** 2
     entries = [entry for row in rows for entry in row]
-    return entries[0] if len(rows) == 1 else node("det", node("matrix", *entries, data=len(rows)))
+    return entries[0] if len(rows) == 1 else node(Op.DET, node(Op.MATRIX, *entries, data=len(rows)))
 
 
 def _positive(author: Author, objective: Objective, claims: Sequence[Term]) -> list[Term] | None:
     """What must be taken to be positive, if anything, for the kernel to prove the claims."""
     names = frozenset().union(*[claim.names for claim in claims]) - author.setting.shapes.keys()
     names -= author.setting.fixed | author.setting.random
-    letters = [p for p in objective.function.walk() if p.op == "sym" and p.data in names]
-    choices = [[], *[[node(">", letter, ZERO)] for letter in letters if not author.setting.meaning(letter.data)]]
+    letters = [p for p in objective.function.walk() if p.op == Op.SYM and p.data in names]
+    choices = [[], *[[node(Op.GT, letter, ZERO)] for letter in letters if not author.setting.meaning(letter.data)]]
     for choice in choices:
         setting = author.supposing(*choice)
         # What contradicts the givens would prove anything.
@@ -85,9 +86,9 @@ def _conclude(author: Author, objective: Objective, minors: Sequence[Term], loca
     """Weights and penalties are taken to be positive where the signs need that, and the conclusion says so."""
     best = "maximum" if objective.maximise else "minimum"
     kind = f"a local {best}" if local else f"the {best}"
-    signs = ["<" if objective.maximise and at % 2 == 0 else ">" for at in range(len(minors))]
+    signs = [Op.LT if objective.maximise and at % 2 == 0 else Op.GT for at in range(len(minors))]
     claims = [node(sign, minor, ZERO) for sign, minor in zip(signs, minors, strict=True)]
-    weakened = [node(claim.op + "=", *claim.args) for claim in claims]
+    weakened = [node(Op.LE if claim.op == Op.LT else Op.GE, *claim.args) for claim in claims]
     if local and any(author.context.holds(equal(minor, ZERO)) for minor in minors):
         raise author.give_up(objective.function, "the second derivatives do not settle what the stationary point is")
     if (needed := _positive(author, objective, weakened)) is not None:
@@ -101,7 +102,7 @@ def _conclude(author: Author, objective: Objective, minors: Sequence[Term], loca
         author.say((*opening, f" the solution is defined{',' * shown} {none}{verb}, and the solution is {kind}."))
         return
     for claim in claims:
-        if author.context.holds(wrong := node("<=" if claim.op == ">" else ">=", *claim.args)):
+        if author.context.holds(wrong := node(Op.LE if claim.op == Op.GT else Op.GE, *claim.args)):
             why = f"the second-order condition fails, since {to_text(wrong)}"
             if local or bounded:
                 raise author.give_up(objective.function, f"{why}; a {best} on a boundary is not sought")
@@ -117,7 +118,7 @@ def _signs_shown(author: Author, claims: Sequence[Term], needed: Sequence[Term])
     context = Context(setting)
     steps = []
     for claim in [claim for claim in claims if claim.names]:
-        why = why_not_negative(claim.args[0] if claim.op == ">=" else context.write(-claim.args[0]), context)
+        why = why_not_negative(claim.args[0] if claim.op == Op.GE else context.write(-claim.args[0]), context)
         steps.append(Step(claim.args[0], ZERO, why or LEAP, claim.op, leap=not why))
     if steps:
         author.say(("If ", *needed, ", then") if needed else ("Their signs are known:",), steps, setting)
@@ -134,7 +135,7 @@ def second_order_of_vector(author: Author, objective: Objective, slope: Term, so
     gram = author.context.product(solution).word[0].args[0]
     rising = next(part.scale > 0 for part in author.context.summands(slope) if part.word[-1] is objective.over[0])
     best = "maximum" if objective.maximise else "minimum"
-    needed = _positive(author, objective, [node(">=", gram, ZERO)])
+    needed = _positive(author, objective, [node(Op.GE, gram, ZERO)])
     if needed is not None and rising == objective.maximise:
         why = f"the second-order condition fails, since {to_text(gram)} is positive semidefinite"
         raise _no_optimum(author, objective, why + "".join(f" when {to_text(each)}" for each in needed))

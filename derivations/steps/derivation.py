@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from derivations.terms.notation import Notation
+from derivations.terms.operators import operator_named
 from derivations.terms.setting import Assumption, Setting
 from derivations.terms.term import Term, node
 
@@ -54,7 +55,7 @@ class Step:
 
     @property
     def relation(self) -> Term:
-        return node(self.sign, self.left, self.right)
+        return node(operator_named(self.sign), self.left, self.right)
 
     @property
     def assumptions(self) -> tuple[Assumption, ...]:

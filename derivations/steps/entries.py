@@ -30,6 +30,7 @@ from derivations.terms.models import (
     y,
     y_bar,
 )
+from derivations.terms.operators import Op
 from derivations.terms.term import N, Term, as_term, equal, index, mean, node, sym, total
 
 
@@ -92,24 +93,24 @@ def _at(term: Term, place: Term | int) -> Term:
 
 
 def _e(body: Term) -> Term:
-    return node("E", body)
+    return node(Op.E, body)
 
 
 def _var(body: Term) -> Term:
-    return node("Var", body)
+    return node(Op.VAR, body)
 
 
 def _cov(a: Term, b: Term) -> Term:
-    return node("Cov", a, b)
+    return node(Op.COV, a, b)
 
 
 def _t(matrix: Term) -> Term:
-    return node("transpose", matrix)
+    return node(Op.TRANSPOSE, matrix)
 
 
 def _maker(row: Term, column: Term) -> Term:
     """An entry of the matrix that makes the residuals."""
-    return node("delta", row, column) - sym("h_{##}", row, column)
+    return node(Op.DELTA, row, column) - sym("h_{##}", row, column)
 
 
 a, d, z, v, q = (sym(letter + "_{#}", i) for letter in "adzvq")
@@ -223,7 +224,7 @@ _MOMENTS = (
         "residual-covariance",
         "The covariance of two residuals",
         *(_cov(y, _at(fitted, j)), s2 * h_ij, _cov(fitted, _at(fitted, j)), s2 * h_ij),
-        *(_cov(residual, _at(residual, j)), s2 * (node("delta", i, j) - h_ij)),
+        *(_cov(residual, _at(residual, j)), s2 * (node(Op.DELTA, i, j) - h_ij)),
         hints=2,
     ),
     _entry(
@@ -235,7 +236,7 @@ _MOMENTS = (
     Entry(
         "gauss-markov",
         "Gauss–Markov: no linear unbiased estimator of the slope has a smaller variance",
-        (equal(_e(rival), beta_1), node(">=", _var(rival), _var(slope))),
+        (equal(_e(rival), beta_1), node(Op.GE, _var(rival), _var(slope))),
         given=(equal(rival, _sum(a * y)), equal(_sum(a), 0), equal(_sum(a * x), 1)),
         about=(
             "A linear estimator has the mean ",
@@ -251,7 +252,7 @@ _VARIANCE = (
     _entry(
         "sum-of-squares",
         "The total sum of squares splits in two",
-        *(_sum((fitted - y_bar) * residual), 0, dy, Term("add", (fitted - y_bar, residual)), SST, SSR + SSE),
+        *(_sum((fitted - y_bar) * residual), 0, dy, Term(Op.ADD, (fitted - y_bar, residual)), SST, SSR + SSE),
         hints=2,
     ),
     _entry("ssr", "The regression sum of squares", SSR, slope**2 * Sxx, SSR, Sxy**2 / Sxx),
@@ -268,7 +269,7 @@ _VARIANCE = (
         "r-squared",
         "The share explained is the squared correlation",
         *(sym("R") ** 2, r**2),
-        given=(equal(r, Sxy / node("sqrt", Sxx * Syy)),),
+        given=(equal(r, Sxy / node(Op.SQRT, Sxx * Syy)),),
     ),
     _entry("expected-sse", "The mean of the residual sum of squares", _e(SSE), (N - 2) * s2),
     _entry("sigma-unbiased", "The estimate of the error variance is unbiased", _e(sigma_hat**2), s2),
@@ -276,7 +277,7 @@ _VARIANCE = (
         "f-equals-t-squared",
         "The F statistic is the square of the t statistic",
         *(sym("F"), sym("t") ** 2),
-        given=(equal(sym("F"), SSR / sigma_hat**2), equal(sym("t"), slope / node("sqrt", sigma_hat**2 / Sxx))),
+        given=(equal(sym("F"), SSR / sigma_hat**2), equal(sym("t"), slope / node(Op.SQRT, sigma_hat**2 / Sxx))),
     ),
 )
 _CASES = (
@@ -321,7 +322,7 @@ _CASES = (
         hints=1,
     ),
 )
-_CONSTANT = -(N / 2 * node("log", 2 * node("pi") * s2))
+_CONSTANT = -(N / 2 * node(Op.LOG, 2 * node(Op.PI) * s2))
 _NORMAL = (
     _entry(
         "maximum-likelihood",
@@ -375,7 +376,24 @@ _MATRIX = (
     _entry(
         "projections",
         "The hat matrix and the residual maker",
-        *(_t(H), H, H * H, H, node("trace", H), p, _t(M), M, M * M, M, M * X, 0, _t(X) * M, 0, node("trace", M), N - p),
+        *(
+            _t(H),
+            H,
+            H * H,
+            H,
+            node(Op.TRACE, H),
+            p,
+            _t(M),
+            M,
+            M * M,
+            M,
+            M * X,
+            0,
+            _t(X) * M,
+            0,
+            node(Op.TRACE, M),
+            N - p,
+        ),
     ),
     _entry(
         "matrix-expected-sse",
@@ -388,7 +406,7 @@ _MATRIX = (
         (
             equal(_e(rival), beta),
             equal(_var(rival), s2 * inverse + s2 * D * _t(D)),
-            node(">=", _var(rival), _var(estimate)),
+            node(Op.GE, _var(rival), _var(estimate)),
         ),
         given=(equal(rival, (inverse * _t(X) + D) * Y), equal(D * X, 0)),
         about=(

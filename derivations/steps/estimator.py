@@ -2,7 +2,7 @@
 
 from derivations import prover
 from derivations.errors import InputError
-from derivations.kernel.limits import OutOfReachError
+from derivations.kernel.work_limits import OutOfReachError
 from derivations.steps.algebra import Product, is_whole
 from derivations.steps.author import Author, NotShownError
 from derivations.steps.closed import Arranger, closed_form, neatest
@@ -11,8 +11,9 @@ from derivations.steps.derivation import ABOVE, EstimatorMoments, Lemma, Reason,
 from derivations.steps.joining import fused, link
 from derivations.steps.rules import driven, matrices, sums, through_the_model
 from derivations.steps.rules.change import together
+from derivations.terms.operators import MOMENTS, Op, Operator
 from derivations.terms.printing.names import accented
-from derivations.terms.term import MOMENTS, ONE, ZERO, Term, equal, fresh_index, node, substitute, sym, total
+from derivations.terms.term import ONE, ZERO, Term, equal, fresh_index, node, substitute, sym, total
 
 _NO_FORM = "no closed form was found that holds for every sample"
 # A longer condition for a bias to vanish tells a reader nothing.
@@ -26,7 +27,11 @@ def describe(author: Author, estimator: Term, target: Term | None = None) -> Est
     """
     if estimator.free or (target and (target.free or author.context.leaves(target))):
         raise InputError("an estimator can have no free index, and its target must be a fixed number or vector")
-    if (estimator.args[0] if estimator.op == "pow" else estimator).op != "sym" or estimator.ops > {"sym", "pow", "num"}:
+    if (estimator.args[0] if estimator.op == Op.POW else estimator).op != Op.SYM or estimator.ops > {
+        Op.SYM,
+        Op.POW,
+        Op.NUM,
+    }:
         body, estimator = estimator, author.define([r"\tilde{\theta}", r"\check{\theta}"], estimator)
         author.say(("Call the estimator ", equal(estimator, body), "."))
     else:
@@ -34,7 +39,7 @@ def describe(author: Author, estimator: Term, target: Term | None = None) -> Est
     data, named = _data(author, estimator), target is not None
     weight = data and _weight(author, estimator, data)
     linear = data and weight and _as_weighted_sum(author, estimator, data, weight)
-    mean = _moment(author, "E", estimator, linear, "expectation")
+    mean = _moment(author, Op.E, estimator, linear, "expectation")
     if target is None and (target := _target(author, estimator, mean)) is None:
         author.say(("Its mean points to no parameter, so it has no bias until a target is named.",))
     elif not named and not author.context.holds(equal(mean, target)):
@@ -44,7 +49,7 @@ def describe(author: Author, estimator: Term, target: Term | None = None) -> Est
         author.say(("Its variance needs higher moments of the errors, which are only taken to be uncorrelated.",))
         return EstimatorMoments(mean, bias)
     try:
-        variance = _moment(author, "Var", estimator, linear, "variance")
+        variance = _moment(author, Op.VAR, estimator, linear, "variance")
     except NotShownError as error:
         author.say((f"For its variance, {error.result.reason or _NO_FORM}.",))
         return EstimatorMoments(mean, bias)
@@ -58,7 +63,7 @@ def describe(author: Author, estimator: Term, target: Term | None = None) -> Est
     return EstimatorMoments(mean, bias, variance, mse)
 
 
-def _moment(author: Author, op: str, estimator: Term, linear: Term | None, called: str) -> Term:
+def _moment(author: Author, op: Operator, estimator: Term, linear: Term | None, called: str) -> Term:
     """By way of the weights if it has some: first the sums of them that will be needed, then the moment."""
     moment, context = node(op, estimator), author.context
     steps = through_the_model(node(op, linear), context) if linear else []
@@ -112,7 +117,7 @@ def _weight(author: Author, estimator: Term, data: Term) -> Term | None:
     """The derivative with respect to one observation. It is random unless the estimator is linear."""
     meaning = author.setting.definitions.get(estimator.data)
     weight = meaning and _written_weight(meaning.body, data, author.context)
-    return weight or closed_form(node("diff", estimator, data), author.context)
+    return weight or closed_form(node(Op.DIFF, estimator, data), author.context)
 
 
 def _needs_higher_moments(weight: Term, context: Context) -> bool:
@@ -120,7 +125,7 @@ def _needs_higher_moments(weight: Term, context: Context) -> bool:
     names, setting = context.setting.reach(weight), context.setting
     facts = context.facts(("uncorrelated", "independent", "normal"), names)
     only_uncorrelated = [(fact.kind, fact.given) for fact in facts] == [("uncorrelated", ())]
-    return only_uncorrelated and len(setting.random) == 1 and not setting.constraints and "delta" not in weight.ops
+    return only_uncorrelated and len(setting.random) == 1 and not setting.constraints and Op.DELTA not in weight.ops
 
 
 def _as_weighted_sum(author: Author, estimator: Term, data: Term, weight: Term) -> Term | None:
@@ -138,7 +143,7 @@ def _as_weighted_sum(author: Author, estimator: Term, data: Term, weight: Term) 
     constant = closed_form(estimator - total(weight * data, at, setting.size), author.context)
     if constant is None or author.context.leaves(constant):
         return None
-    if "delta" in weight.ops:
+    if Op.DELTA in weight.ops:
         author.check(equal(estimator, constant + total(weight * data, at, setting.size)))
         _single_observations(author, estimator, data, weight)
         return None
@@ -146,7 +151,7 @@ def _as_weighted_sum(author: Author, estimator: Term, data: Term, weight: Term) 
         old.head for old in setting.definitions.values() if old.head.args == (at,) and old.head.free == weight.free
     ]
     head = next((head for head in heads if author.context.holds(equal(head, weight))), None)
-    head = weight if weight.op == "sym" and weight.free else head
+    head = weight if weight.op == Op.SYM and weight.free else head
     words = ("It is linear in the ", data, ", with the weights ", head or ZERO, ".")
     if head is None:
         head = author.define(["w_{#}", "c_{#}", "a_{#}", "v_{#}"], weight, at)
@@ -161,7 +166,7 @@ def _as_weighted_sum(author: Author, estimator: Term, data: Term, weight: Term) 
 def _single_observations(author: Author, estimator: Term, data: Term, weight: Term) -> None:
     """Weights that pick out observations are told in words, since the moments are quicker taken without them."""
     context, (at,) = author.context, data.args
-    deltas = [part for part in weight.walk() if part.op == "delta" and at in part.args]
+    deltas = [part for part in weight.walk() if part.op == Op.DELTA and at in part.args]
 
     def when(chosen: Term | None) -> Term:
         return neatest(substitute(weight, {each: ONE if each is chosen else ZERO for each in deltas}), context)
@@ -180,20 +185,20 @@ def _target(author: Author, estimator: Term, mean: Term) -> Term | None:
         part**2 if fact.kind == "variance" else part
         for fact in laws
         for part in list((fact.value or ZERO).walk())[::-1]
-        if part.op == "sym" and not part.args and part.data.startswith("\\") and not context.leaves(part)
+        if part.op == Op.SYM and not part.args and part.data.startswith("\\") and not context.leaves(part)
     ]
     if not parameters:
         raise InputError("the model has no parameter to estimate; name one with --target")
     # A forecast at x_0 estimates the height of the true line there.
     for meaning in setting.equations.values():
-        if meaning.head.args and any(part.op == "sym" and part.args == (ZERO,) for part in mean.walk()):
-            line = closed_form(node("E", meaning.head.with_args([ZERO])), context)
+        if meaning.head.args and any(part.op == Op.SYM and part.args == (ZERO,) for part in mean.walk()):
+            line = closed_form(node(Op.E, meaning.head.with_args([ZERO])), context)
             if line and context.holds(equal(mean, line)):
                 return line
     named = [p for p in parameters if min(estimator.names).replace(r"\tilde", r"\hat") == _hatted(p)]
     named = [p for p in named if p.op == estimator.op]
     # Without the noise, its mean may be a function of the parameters alone, such as β₁² or β₀ + 2β₁.
-    plain = frozenset().union(*[p.names for p in parameters if p.op == "sym"])
+    plain = frozenset().union(*[p.names for p in parameters if p.op == Op.SYM])
     noise = frozenset().union(*[p.names for p in parameters]) - plain
     signal = [part for part in context.summands(context.expanded(mean)) if noise.isdisjoint(context.write(part).names)]
     function = context.added(signal)
@@ -210,7 +215,7 @@ def _hatted(parameter: Term) -> str:
 
 
 def _bias(author: Author, estimator: Term, mean: Term, target: Term) -> Term:
-    context, error = author.context, node("E", estimator) - target
+    context, error = author.context, node(Op.E, estimator) - target
     bias = (
         ZERO
         if context.holds(equal(mean, target))
@@ -247,7 +252,7 @@ def _zeros(author: Author, bias: Term) -> list[Term]:
     except OutOfReachError:
         factors = [bias]
     causes = []
-    nonzero = [author.setting.size, *[each.args[0] for each in author.side_conditions() if each.op == "!="]]
+    nonzero = [author.setting.size, *[each.args[0] for each in author.side_conditions() if each.op == Op.NE]]
     factors = [factor for factor in factors if factor not in nonzero and author.context.size(factor) <= _LONGEST_CAUSE]
     for cause in [_balanced(author, factor) for factor in factors]:
         if prover.decide(equal(bias, ZERO), author.supposing(cause)).verdict == "proved":
@@ -257,10 +262,10 @@ def _zeros(author: Author, bias: Term) -> list[Term]:
 
 def _squared_error_matrix(author: Author, estimator: Term, target: Term, variance: Term, bias: Term) -> Term | None:
     def outer(column: Term) -> Term:
-        return Term("mul", (column, node("transpose", column)))
+        return Term(Op.MUL, (column, node(Op.TRANSPOSE, column)))
 
-    context, error = author.context, node("E", outer(estimator - target))
-    split = node("Var", estimator) + outer(node("E", estimator) - target)
+    context, error = author.context, node(Op.E, outer(estimator - target))
+    split = node(Op.VAR, estimator) + outer(node(Op.E, estimator) - target)
     value = context.added([variance, context.write(bias, matrices.turned(bias, context))])
     if not context.holds(equal(error, value)):
         author.say(("Its mean squared error is a matrix, for which no closed form was found.",))
@@ -278,8 +283,8 @@ def _squared_error_matrix(author: Author, estimator: Term, target: Term, varianc
 
 
 def _squared_error(author: Author, estimator: Term, target: Term, variance: Term, bias: Term) -> Term:
-    context, error = author.context, node("E", (estimator - target) ** 2)
-    split = node("Var", estimator) + (node("E", estimator) - target) ** 2
+    context, error = author.context, node(Op.E, (estimator - target) ** 2)
+    split = node(Op.VAR, estimator) + (node(Op.E, estimator) - target) ** 2
     value = context.added([variance, context.write(bias**2)])
     steps = [
         Step(error, split, ("it is the variance plus the squared bias",)),

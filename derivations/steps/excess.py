@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterator
 
 from derivations import prover
-from derivations.kernel.signs import instance
+from derivations.kernel.scalar.signs import instance
 from derivations.kernel.theorem import Identity
 from derivations.steps.closed import closed_form, factored, length, neatest
 from derivations.steps.context import Context
 from derivations.steps.rules.names import unfolded
 from derivations.steps.signs import cauchy_schwarz, is_never_negative
-from derivations.terms.term import MOMENTS, ONE, ZERO, Term, equal, fresh_index, node, num, readable, substitute, total
+from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.term import ONE, ZERO, Term, equal, fresh_index, node, num, readable, substitute, total
 
 MIRROR = {"<": ">", "<=": ">="}
 
@@ -20,23 +21,23 @@ def excesses(
     """Forms for the larger side less the smaller that may show its sign, the most usual first."""
     yield _plain(large, small, context)
     match large:
-        case Term("add", (first, Term("neg", (second,)))) if small is ZERO:
+        case Term(Op.ADD, (first, Term(Op.NEG, (second,)))) if small is ZERO:
             yield _customary(first, second, context)
         case _:
             yield _customary(large, small, context)
     yield (witness := _witness(result, context))
     yield factored(witness or value(), context)
-    if large.op == small.op == "Var":
+    if large.op == small.op == Op.VAR:
         # An estimator that cannot be bettered is uncorrelated with its difference from any rival.
-        yield node("Var", Term("add", (large.args[0], -small.args[0])), *large.args[1:])
+        yield node(Op.VAR, Term(Op.ADD, (large.args[0], -small.args[0])), *large.args[1:])
     yield value()
 
 
 def _plain(large: Term, small: Term, context: Context) -> Term | None:
     """The difference as it stands, as lemmas give it, or under a name such as SSE."""
-    if small is ZERO and large.op == "add":
+    if small is ZERO and large.op == Op.ADD:
         return None if cauchy_schwarz(large, context) else large
-    if large.op == "sym" and not large.args:
+    if large.op == Op.SYM and not large.args:
         rests = [context.summands(value - small) for value, _ in context.known(large)]
     else:
         values = [next((value for value, _ in context.known(side)), side) for side in (large, small)]
@@ -52,8 +53,8 @@ def _witness(result: prover.Result, context: Context) -> Term | None:
         return None
 
     def given(part: Term) -> Term | None:
-        relation = result.setting.assumptions[part.data].value if part.op == "given" else None
-        return relation and (ZERO if relation.op == "=" else instance(relation, part.args))
+        relation = result.setting.assumptions[part.data].value if part.op == Op.GIVEN else None
+        return relation and (ZERO if relation.op == Op.EQ else instance(relation, part.args))
 
     witness = readable(context.replaced(certificate.witness, given))
     witness = _textbook(context.write(-witness) if result.claim.op in MIRROR else witness, context)
@@ -66,9 +67,9 @@ def _customary(large: Term, small: Term, context: Context) -> Term | None:
     i, j = (first := fresh_index(taken), fresh_index([*taken, first]))
 
     def root(term: Term, at: Term) -> Term | None:
-        meaning = context.setting.definitions.get(term.data) if term.op == "sym" else None
-        match meaning.at(term.args) if meaning else term.args[0] if term.op == "named" else term:
-            case Term("sum", (Term("pow", (body, Term("num", _, 2))), bound, *_)):
+        meaning = context.setting.definitions.get(term.data) if term.op == Op.SYM else None
+        match meaning.at(term.args) if meaning else term.args[0] if term.op == Op.NAMED else term:
+            case Term(Op.SUM, (Term(Op.POW, (body, Term(Op.NUM, _, 2))), bound, *_)):
                 return substitute(body, {bound: at})
         return None
 
@@ -78,15 +79,15 @@ def _customary(large: Term, small: Term, context: Context) -> Term | None:
         v = change.term if (change := unfolded(v, context)) else v
         parts = context.collected(context.summands(u - v))
         forms.append(total(context.added(sorted(parts, key=lambda part: part.scale < 0)) ** 2, i, size))
-    if large is ONE and small.op == "sym" and small.args == small.args[:1] * 2:
+    if large is ONE and small.op == Op.SYM and small.args == small.args[:1] * 2:
         # A diagonal entry of a projection falls short of 1 by the squared length of a residual.
-        forms.append(total((node("delta", small.args[0], i) - small.with_args([small.args[0], i])) ** 2, i, size))
-    if large.op == small.op == "Var" and small.args[0].op == "E":
+        forms.append(total((node(Op.DELTA, small.args[0], i) - small.with_args([small.args[0], i])) ** 2, i, size))
+    if large.op == small.op == Op.VAR and small.args[0].op == Op.E:
         # What a conditional mean leaves unexplained.
-        forms.append(node("E", node("Var", *small.args[0].args)))
-    if (spreads := cauchy_schwarz(large - small, context)) and spreads[0].op == "Var":
+        forms.append(node(Op.E, node(Op.VAR, *small.args[0].args)))
+    if (spreads := cauchy_schwarz(large - small, context)) and spreads[0].op == Op.VAR:
         x, y = spreads[0].args[0], spreads[1].args[0]
-        forms.append(spreads[0] * node("Var", y - node("Cov", x, y) / spreads[0] * x))
+        forms.append(spreads[0] * node(Op.VAR, y - node(Op.COV, x, y) / spreads[0] * x))
     roots = [(root(base, i), root(base, j)) for base in context.product(large).bases]
     match roots:
         case [(Term() as u_i, Term() as u_j), (Term() as v_i, Term() as v_j)]:
@@ -98,17 +99,17 @@ def _textbook(term: Term, context: Context) -> Term:
     """Each factor in closed form, with the squares and the sums of squares left standing."""
     if context.is_matrix(term):
         return term
-    if term.op == "E" and is_never_negative(
+    if term.op == Op.E and is_never_negative(
         square := term.with_args([neatest(term.args[0], context), *term.args[1:]]), context
     ):
         return square
-    if term.op == "neg":
+    if term.op == Op.NEG:
         return context.write(-_textbook(term.args[0], context))
-    if term.op == "sum" and "add" in term.args[0].ops:
+    if term.op == Op.SUM and Op.ADD in term.args[0].ops:
         return term.with_args([_textbook(term.args[0], context), *term.args[1:]])
-    if term.op in ("add", "mul", "div", "pow") and any(p.op == "sum" and "add" in p.ops for p in term.walk()):
+    if term.op in (Op.ADD, Op.MUL, Op.DIV, Op.POW) and any(p.op == Op.SUM and Op.ADD in p.ops for p in term.walk()):
         return context.rebuilt(term, [_textbook(arg, context) for arg in term.args])
-    if term.op == "pow":
+    if term.op == Op.POW:
         return context.rebuilt(term, [_by_names(term.args[0], context), term.args[1]])
     return closed_form(term, context) or term
 
@@ -117,12 +118,12 @@ def _by_names(term: Term, context: Context) -> Term:
     """The shortest of its closed form, a defined sequence such as eᵢ, and its first term less such a sequence."""
     heads = [meaning.head for meaning in context.setting.definitions.values() if len(meaning.head.args) == 1]
     heads = [head.with_args(term.free) for head in heads] if len(term.free) == 1 else []
-    forms = [*heads, *[term.args[0] - head for head in heads if term.op == "add"]]
+    forms = [*heads, *[term.args[0] - head for head in heads if term.op == Op.ADD]]
     found = next((form for form in forms if context.holds(equal(term, form))), None)
     if found:
         return found
     forms = [closed_form(term, context) or term]
-    if term.op == "add":
+    if term.op == Op.ADD:
         rest = closed_form(context.added(term.args[1:]), context)
         forms += [context.added([term.args[0], rest])] if rest else []
     return min(forms, key=lambda form: length(form, context))

@@ -7,7 +7,8 @@ from itertools import product
 from derivations.steps.algebra import is_deviation
 from derivations.steps.context import Context
 from derivations.steps.derivation import Lemma, Reason, Step
-from derivations.terms.term import MOMENTS, Term, substitute
+from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.term import Term, substitute
 
 CONSTANTS_OUT: Reason = ("constants come out of the sum",)
 SQUARING: tuple[Reason, Reason] = ("square it",), ("write it as a square",)
@@ -20,7 +21,7 @@ def fused(steps: list[Step]) -> list[Step]:
         if kept and kept[-1].assumptions and step.reason == CONSTANTS_OUT:
             step = replace(kept.pop(), right=step.right)
         match step.reason:
-            case (Term("=", (left, _)), Lemma() as lemma) if left is step.left or left is step.right:
+            case (Term(Op.EQ, (left, _)), Lemma() as lemma) if left is step.left or left is step.right:
                 step = replace(step, reason=("by", lemma))
         kept.append(step)
     return kept
@@ -29,7 +30,7 @@ def fused(steps: list[Step]) -> list[Step]:
 def with_square_shown(step: Step, context: Context) -> Iterator[Step]:
     """Where t² is put in and t has a root in it, the square is first written as it stands."""
     for meaning in [context.setting.definitions.get(part.data) for part in step.reason if isinstance(part, Term)]:
-        if meaning and meaning.body.op != "sqrt" and "sqrt" in meaning.body.ops:
+        if meaning and meaning.body.op != Op.SQRT and Op.SQRT in meaning.body.ops:
             before, after = (meaning.head**2 in side.walk() for side in (step.left, step.right))
             if before != after:
                 middle = substitute(step.left if before else step.right, {meaning.head: meaning.body})
@@ -44,18 +45,18 @@ def link(one: Term, other: Term, context: Context) -> list[Step]:
     if context.alike(one, other):
         return []
 
-    if other.op != "add" and context.alike(one, context.expanded(other, lambda b: b in context.product(other).bases)):
+    if other.op != Op.ADD and context.alike(one, context.expanded(other, lambda b: b in context.product(other).bases)):
         return [Step(one, other, ("factor",))]
 
     def opened(term: Term, deviations: bool, deep: bool = True) -> Term:
-        if deep and term.op in ("sum", *MOMENTS):
+        if deep and term.op in (Op.SUM, *MOMENTS):
             return context.inside(term, lambda part: opened(part, deviations))
         parts = context.summands(context.expanded(term, lambda b: deviations or not is_deviation(b)), not deviations)
         inner = {
             base: opened(base, deviations)
             for part in parts
             for base in part.bases
-            if deep and base.op in ("sum", *MOMENTS)
+            if deep and base.op in (Op.SUM, *MOMENTS)
         }
         return context.added(context.collected(context.summands(substitute(context.added(parts), inner))))
 
@@ -65,14 +66,14 @@ def link(one: Term, other: Term, context: Context) -> list[Step]:
             break
     if context.alike(middle, other):
         return [Step(one, other, ("multiply out",) if context.size(other) >= context.size(one) else ("simplify",))]
-    fractions = len(context.summands(middle)) > len(context.summands(other)) and "div" in middle.ops
+    fractions = len(context.summands(middle)) > len(context.summands(other)) and Op.DIV in middle.ops
     gather: Reason = (
         ("factor",) if context.alike(middle, end) else ("use a common denominator",) if fractions else ("simplify",)
     )
     if context.alike(middle, one):
         return [Step(one, other, gather)]
     if context.size(one) + context.size(other) < 24 or context.size(middle) > 2 * context.size(one):
-        factored = other.op == "mul" and any(arg.op == "add" for arg in other.args)
+        factored = other.op == Op.MUL and any(arg.op == Op.ADD for arg in other.args)
         shorter = "simplify" if context.size(other) < context.size(one) else "rearrange"
         return [Step(one, other, ("collect terms and factor" if factored else shorter,))]
     opening = "multiply out" if context.size(middle) >= context.size(one) else "simplify"

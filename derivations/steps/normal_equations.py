@@ -13,6 +13,7 @@ from derivations.steps.derivation import ABOVE, Lemma, Reason, Step, listed
 from derivations.steps.entries import Objective
 from derivations.steps.rules import driven, moments, sums
 from derivations.steps.rules.calculus import ARITHMETIC, Disguise, depends, with_values
+from derivations.terms.operators import Op
 from derivations.terms.printing import to_text
 from derivations.terms.setting import Assumption, Definition, Setting
 from derivations.terms.term import ZERO, Term, equal, node
@@ -33,7 +34,7 @@ def solved_at(author: Author, solution: Mapping[Term, Term]) -> Setting:
     """The setting in which each unknown has its value. One for σ² is one for σ."""
     return author.setting.defining(
         *[
-            Definition(unknown.args[0], node("sqrt", value)) if unknown.op == "pow" else Definition(unknown, value)
+            Definition(unknown.args[0], node(Op.SQRT, value)) if unknown.op == Op.POW else Definition(unknown, value)
             for unknown, value in solution.items()
         ]
     )
@@ -97,9 +98,9 @@ class NormalEquations:
         """A factor that cancels from the solution, as n - 2 may, still must not be zero."""
         if self._context.is_matrix(solved.left) or prover.holds(solved.relation, self._supposing(zero, earlier)):
             return
-        divisor = closed_form(node("diff", zero, solved.left), self._context)
+        divisor = closed_form(node(Op.DIFF, zero, solved.left), self._context)
         if divisor is not None and divisor is not ZERO and not self._moves(divisor):
-            self._divisors.append(node("!=", divisor, ZERO))
+            self._divisors.append(node(Op.NE, divisor, ZERO))
             self._author.check(equal(divisor / divisor, 1))
 
     def _supposing(self, zero: Term, earlier: Mapping[Term, Term]) -> Setting:
@@ -135,7 +136,7 @@ class NormalEquations:
         """The same with the unknowns brought out of each sum and mean that holds this one."""
         context = self._context
 
-        holding = [part for part in zero.walk() if part.op in ("sum", "E") and depends(part, unknown, context)]
+        holding = [part for part in zero.walk() if part.op in (Op.SUM, Op.E) and depends(part, unknown, context)]
         rules = [sums.term_by_term, moments.linearity, sums.opening(self._moves)]
         ends = {part: steps[-1].right for part in holding if (steps := driven(part, rules, context))}
         return context.replaced(zero, ends.get)
@@ -146,7 +147,7 @@ class NormalEquations:
             _row(
                 left,
                 right,
-                "sum term by term, and rearrange" if split is not zero and "sum" in zero.ops else "rearrange",
+                "sum term by term, and rearrange" if split is not zero and Op.SUM in zero.ops else "rearrange",
             )
         ]
         rows = rows if right is not ZERO or split is not zero else []
@@ -172,7 +173,7 @@ class NormalEquations:
         def side(coefficients: list[Term]) -> Term:
             pairs = zip(coefficients, groups, strict=True)
             return context.added(
-                c * unknown if c.op == "add" and unknown.op == "sym" else context.write(c, unknown)
+                c * unknown if c.op == Op.ADD and unknown.op == Op.SYM else context.write(c, unknown)
                 for c, unknown in pairs
             )
 
@@ -183,8 +184,8 @@ class NormalEquations:
         neat = [min(closed_form(term, context) or term, term, key=context.size) for term in plain]
         names = frozenset().union(*[term.names for term in neat])
         lemmas = [each for each in context.lemmas if each.statement.args[0].data in names - left.names - right.names]
-        lemmas = [each for each in lemmas if each.statement.args[1].op == "add"]
-        centred = lemmas or any("named" in term.ops for term in neat)
+        lemmas = [each for each in lemmas if each.statement.args[1].op == Op.ADD]
+        centred = lemmas or any(Op.NAMED in term.ops for term in neat)
         reason: Reason = ("write in centred sums", *lemmas) if centred else ("simplify",)
         return [_row(side(plain[:-1]), plain[-1], "collect terms"), _row(side(neat[:-1]), neat[-1], *reason)]
 
@@ -215,7 +216,7 @@ class NormalEquations:
         parts = context.summands(left)
         if not parts or any(part.word[-1:] != (unknown,) for part in parts):
             raise self._author.give_up(zero, "the first-order condition is not linear")
-        unit = (node("identity", context.sides(unknown)[0]),)
+        unit = (node(Op.IDENTITY, context.sides(unknown)[0]),)
         gram = context.added(part._replace(word=part.word[:-1] or unit) for part in parts)
         return [
             *rows,

@@ -12,9 +12,10 @@ from derivations.steps.normal_equations import NormalEquations, solved_at
 from derivations.steps.restrictions import Restrictions, restrictions
 from derivations.steps.rules import differentiating, driven
 from derivations.steps.rules.calculus import depends, with_values
+from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.printing import to_text
 from derivations.terms.setting import Setting
-from derivations.terms.term import MOMENTS, ZERO, Term, equal, node, num
+from derivations.terms.term import ZERO, Term, equal, node, num
 
 MOST_VARIABLES = 4
 
@@ -27,7 +28,7 @@ def optimise(author: Author, objective: Objective, statements: Sequence[Term] = 
     best = objective.best
     author.move_to(_freed(author, objective.over, list(best.values()), relations), objective.function)
     function, limits = objective.function, Restrictions(author, objective, relations)
-    if function.ops & MOMENTS and (author.setting.assumptions or function.ops & {"Var", "Cov"}):
+    if function.ops & MOMENTS and (author.setting.assumptions or function.ops & {Op.VAR, Op.COV}):
         function = author.evaluate(function, ("First take the moments.",))
     function = limits.reduced(function)
     unknowns = tuple(best[variable] for variable in limits.free)
@@ -83,13 +84,13 @@ def _check_variables(objective: Objective, author: Author) -> None:
     if len(set(over)) != len(over) or not 0 < len(over) <= MOST_VARIABLES:
         raise InputError(f"give --over once for each of 1 to {MOST_VARIABLES} different variables")
     for variable in over:
-        root = variable.args[0] if variable.op == "pow" and variable.args[1] is num(2) else variable
-        if root.op == "sym" and root.free:
+        root = variable.args[0] if variable.op == Op.POW and variable.args[1] is num(2) else variable
+        if root.op == Op.SYM and root.free:
             raise InputError(
                 f"{to_text(variable)} stands for a whole sequence, and only numbers or one vector can be chosen; "
                 "to show that some weights are best, derive the inequality, with the constraints as givens"
             )
-        if root.op != "sym" or root.args or not depends(objective.function, root, author.context):
+        if root.op != Op.SYM or root.args or not depends(objective.function, root, author.context):
             raise InputError(f"{to_text(variable)} is not a variable of the objective, so it cannot be chosen")
     if len(over) > 1 and any(map(author.context.is_matrix, over)):
         raise InputError("choose one vector at a time; stack the vectors, or choose numbers")
@@ -107,9 +108,9 @@ def _freed(author: Author, over: Sequence[Term], unknowns: Sequence[Term], relat
 
 
 def _differentiate(author: Author, name: Term, function: Term, variable: Term) -> Term:
-    first = Step(node("diff", name, variable), node("diff", function, variable), ("definition of ", name))
+    first = Step(node(Op.DIFF, name, variable), node(Op.DIFF, function, variable), ("definition of ", name))
     steps = [first, *driven(first.right, differentiating(variable, author.context), author.context)]
-    if "diff" in steps[-1].right.ops:
+    if Op.DIFF in steps[-1].right.ops:
         raise author.give_up(function, f"the derivative with respect to {to_text(variable)} is out of reach")
     author.say((), steps)
     return steps[-1].right

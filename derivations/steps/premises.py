@@ -7,13 +7,14 @@ from derivations.steps.citations import Citations
 from derivations.steps.context import LAWS, given_facts, stated
 from derivations.steps.derivation import Derivation, Lemma, listed
 from derivations.steps.entries import PARTS
+from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.setting import Assumption, Definition, Setting
-from derivations.terms.term import MOMENTS, ONE, ZERO, Term, equal, fresh_index, mul, node, substitute
+from derivations.terms.term import ONE, ZERO, Term, equal, fresh_index, mul, node, substitute
 
 _ORDER = [entry.name for part in PARTS for entry in part.entries]
 _CITED = "These results are used; each is derived under the name beside it."
 _ALLOWED = "You may use these results."
-_DELTA = node("delta")
+_DELTA = node(Op.DELTA)
 
 
 def _needs_model(derivation: Derivation) -> bool:
@@ -28,7 +29,7 @@ def _what_is_fixed(setting: Setting) -> Iterator[Inline]:
     for fact in setting.assumptions:
         if fact.kind == "identical" and not setting.equations:
             yield from ("The ", fact.subjects[0], " are a random sample. ")
-    parts = [part for meaning in setting.equations.values() for part in meaning.body.walk() if part.op == "sym"]
+    parts = [part for meaning in setting.equations.values() for part in meaning.body.walk() if part.op == Op.SYM]
     for part in parts:
         rows, columns = setting.shapes.get(part.data, (ONE, ONE))
         if part.args and part.data not in setting.random and not setting.meaning(part.data):
@@ -69,7 +70,7 @@ class Premises:
         if facts:
             yield Paragraph("Suppose that:")
             yield Items([self._assumption(fact, derivation) for fact in facts])
-        deltas = [part for term in terms if "delta" in term.ops for part in term.walk() if part.op == "delta"]
+        deltas = [part for term in terms if Op.DELTA in term.ops for part in term.walk() if part.op == Op.DELTA]
         if deltas and _DELTA not in self._stated:
             self._stated.add(_DELTA)
             yield Paragraph(["Here ", deltas[0], " is one if its two indices are equal, and zero otherwise."])
@@ -85,17 +86,17 @@ class Premises:
         written, label = derivation.notation.written, f"({self._citations.label(fact)}) "
         match fact.value:
             # A covariance that is given for i ≠ j is kept as one formula for every pair.
-            case Term("=", (pair, Term("add", (Term("mul", (same, spread)), Term("mul", (other, *rest)))))) if (
-                same.op == "delta" and spread.op == "Var" and other is ONE - same
+            case Term(Op.EQ, (pair, Term(Op.ADD, (Term(Op.MUL, (same, spread)), Term(Op.MUL, (other, *rest)))))) if (
+                same.op == Op.DELTA and spread.op == Op.VAR and other is ONE - same
             ):
-                return [label, written(equal(pair, mul(*rest))), " for ", node("!=", *same.args)]
+                return [label, written(equal(pair, mul(*rest))), " for ", node(Op.NE, *same.args)]
         if fact.kind not in LAWS:
             return [label, written(stated(fact))]
         words = [label, "the ", *self._list(fact.subjects), f" are {LAWS[fact.kind]}"]
         if fact.kind == "uncorrelated" and len(fact.subjects) == len(fact.subjects[0].free) == 1:
             (one,), other = fact.subjects[0].free, fresh_index(fact.subjects[0].free)
-            pair = node("Cov", fact.subjects[0], substitute(fact.subjects[0], {one: other}), *fact.given)
-            words += [": ", written(equal(pair, ZERO)), " for ", node("!=", one, other)]
+            pair = node(Op.COV, fact.subjects[0], substitute(fact.subjects[0], {one: other}), *fact.given)
+            words += [": ", written(equal(pair, ZERO)), " for ", node(Op.NE, one, other)]
         return words
 
     def _list(self, terms: Iterable[Term]) -> list[Inline]:
@@ -109,9 +110,9 @@ class Premises:
                 definitions[name] for s in derivation.statements for name in s.args[0].names & definitions.keys()
             }
         found = [pair for term in terms for pair in self._unstated(term, derivation)]
-        estimates = sorted([head for head, body in found if body.op == "coef"], key=lambda head: head.key)
-        squared = [(head**2, body.args[0]) if body.op == "sqrt" else (head, body) for head, body in found]
-        formulas = [equal(head, body) for head, body in squared if body.op != "coef"]
+        estimates = sorted([head for head, body in found if body.op == Op.COEF], key=lambda head: head.key)
+        squared = [(head**2, body.args[0]) if body.op == Op.SQRT else (head, body) for head, body in found]
+        formulas = [equal(head, body) for head, body in squared if body.op != Op.COEF]
         words: list[Inline] = []
         if estimates:
             words += ["Write ", *self._list(estimates), " for the least-squares estimate" + "s" * (len(estimates) > 1)]
@@ -122,13 +123,13 @@ class Premises:
         """Each new name in the term and what it stands for, after the names that that uses."""
         written = derivation.notation.written
         for part in term.walk():
-            meaning = derivation.setting.definitions.get(part.data) if part.op == "sym" else None
-            if part.op == "named" and (name := node("sym", data=part.data)) not in self._stated:
+            meaning = derivation.setting.definitions.get(part.data) if part.op == Op.SYM else None
+            if part.op == Op.NAMED and (name := node(Op.SYM, data=part.data)) not in self._stated:
                 self._stated.add(name)
                 yield part, written(part.args[0])
             elif meaning and meaning not in self._stated and meaning.origin != "stated":
                 self._stated.add(meaning)
                 # A deviation's own definition is the one place where it is spelled out.
                 body = meaning.body if written(meaning.body) is meaning.head else written(meaning.body)
-                yield from self._unstated(body, derivation) if body.op != "coef" else ()
+                yield from self._unstated(body, derivation) if body.op != Op.COEF else ()
                 yield meaning.head, body

@@ -24,12 +24,13 @@ from derivations.steps.remarks import other_case, remarks
 from derivations.terms.givens import assume
 from derivations.terms.notation import PRESETS, Notation
 from derivations.terms.notation import notation as find_notation
+from derivations.terms.operators import MOMENTS, RELATIONS, Op
 from derivations.terms.printing import to_text
 from derivations.terms.printing.names import accented, text_name
 from derivations.terms.randomness import with_random_letters
 from derivations.terms.setting import Setting
 from derivations.terms.shapes import infer
-from derivations.terms.term import MOMENTS, RELATIONS, Term, equal, node, rename, rewrite
+from derivations.terms.term import Term, equal, node, rename, rewrite
 
 # Such as slope-variance, or a misspelling of it; not such as SSE or x-y.
 _NAME = re.compile(r"[a-z]{3,}(?:[-_ ][a-z]+)*|[a-z](?:[-_ ][a-z]{3,}(?:[-_ ][a-z]+)*)", re.IGNORECASE)
@@ -73,7 +74,7 @@ def derive(
     if estimator is not None:
         return _of_estimator(claims, others, setting, start, course)
     if objective is not None:
-        function = claims[0].args[1] if claims[0].op == "=" and claims[0].args[0].op == "sym" else claims[0]
+        function = claims[0].args[1] if claims[0].op == Op.EQ and claims[0].args[0].op == Op.SYM else claims[0]
         if function.op in RELATIONS:
             raise InputError("an objective is a formula, not an equation or an inequality")
         goal = Objective(function, tuple(others), _estimates(others), maximize is not None)
@@ -101,7 +102,7 @@ def _read(
     for link in links(question):
         if doubt := open_question(link, setting, reading.numbers):
             raise InputError(doubt)
-        if link.op == "~":
+        if link.op == Op.HAS_LAW:
             raise InputError("a law cannot be derived; ask for its mean or its variance")
         fitted, setting = infer(link if link.op in RELATIONS else equal(link, link), setting)
         claims.append(fitted if link.op in RELATIONS else fitted.args[0])
@@ -121,7 +122,7 @@ def _check_estimates(question: Term, setting: Setting) -> None:
     spoken = frozenset().union(*[term.names for fact in setting.assumptions for term in fact.terms])
     for moment in [part for part in question.walk() if part.op in MOMENTS and setting.equations]:
         for side in parts_of_moment(moment)[0]:
-            if side.op == "sym" and side.data not in (*setting.definitions, *spoken):
+            if side.op == Op.SYM and side.data not in (*setting.definitions, *spoken):
                 presets = [name for name in PRESETS if side.data in find_notation(name).setting().definitions]
                 if presets or side.data.startswith(r"\hat"):
                     other = f", or try --notation {presets[0]}" if presets else ""
@@ -156,12 +157,12 @@ def _named(name: str, given: Sequence[Any], model: str, course: Notation) -> Der
     claims, _, setting = _read(course.lettered(statement), [], given, home, course)
     derivation = _of_formula(claims, setting, course)
     conditions = next((fact.given for fact in setting.assumptions if fact.given), ())
-    if derivation.verdict == "undecided" and conditions and statement.op != "=":
+    if derivation.verdict == "undecided" and conditions and statement.op != Op.EQ:
         known = listed((each,) for each in conditions)
         about = ("Like the assumptions, this is conditional on ", *known, ", so whatever that settles is a constant.")
         conditional = _of_formula([_conditioned(claim, conditions) for claim in claims], setting, course)
         derivation = replace(conditional, about=about) if conditional.verdict == "proved" else derivation
-    if derivation.verdict != "proved" and statement.op == "=" and statement.args[0].op in ("E", "Var", "Cov"):
+    if derivation.verdict != "proved" and statement.op == Op.EQ and statement.args[0].op in (Op.E, Op.VAR, Op.COV):
         remark = (
             "Here ",
             course.written(statement.args[0]),
@@ -187,12 +188,12 @@ def _in_catalogue(claims: Sequence[Term], model: str, course: Notation) -> Deriv
         if catalogue.MODEL_OF[name] == model and len(claims) == len(entry.results) == 1:
             statement = catalogue.formula(name, course)
             own = all(
-                relation.args[0].op == "sym" and relation.args[0].data not in statement.names
+                relation.args[0].op == Op.SYM and relation.args[0].data not in statement.names
                 for relation in entry.given
             )
             if own and context.alike(claims[0], statement):
                 return catalogue.derived(name, course)
-            if own and statement.args[0].op != "sym" and context.alike(claims[0], statement.args[0]):
+            if own and statement.args[0].op != Op.SYM and context.alike(claims[0], statement.args[0]):
                 derivation = catalogue.derived(name, course)
                 return replace(derivation, answer=derivation.statement.args[1])
     return None
@@ -203,7 +204,7 @@ def _for_anyone(lemma: Lemma, setting: Setting, course: Notation) -> Lemma | Non
     given = [course.term(relation).args for relation in catalogue.entry(lemma.source).given]
     if any(left.data in setting.equations for left, _ in given):
         return None
-    if len(given) == 1 and given[0][0].op == "sym" and given[0][0].args:
+    if len(given) == 1 and given[0][0].op == Op.SYM and given[0][0].args:
         head, body = given[0]
         lemma = replace(lemma, statement=rewrite(lemma.statement, lambda part: body if part is head else part))
     own = frozenset().union(*[left.names for left, _ in given])
@@ -215,7 +216,7 @@ def _for_anyone(lemma: Lemma, setting: Setting, course: Notation) -> Lemma | Non
 def _usable(claims: Sequence[Term], setting: Setting, course: Notation) -> list[Lemma]:
     """The catalogue up to the result that is being asked for, which would otherwise be cited as its own proof."""
     context, usable, past_the_mean = Context(setting), [], False
-    sides = [side for claim in claims for side in (claim.args if claim.op == "=" else [claim])]
+    sides = [side for claim in claims for side in (claim.args if claim.op == Op.EQ else [claim])]
     sides = [
         side.with_args(parts_of_moment(side)[0])
         if side.op in MOMENTS and not any(map(context.leaves, parts_of_moment(side)[1]))
@@ -226,12 +227,12 @@ def _usable(claims: Sequence[Term], setting: Setting, course: Notation) -> list[
         entry = catalogue.entry(lemma.source)
         left, right = (any(context.alike(side, end) for side in sides) for end in lemma.statement.args)
         subject = lemma.statement.args[0]
-        if left and (right or len(sides) == 1 or subject.op != "sym") and not entry.objective:
+        if left and (right or len(sides) == 1 or subject.op != Op.SYM) and not entry.objective:
             # A variance that is asked for besides may still cite what comes later, so long as that gives no mean.
-            if subject.op != "E" or node("Var", *subject.args) not in sides:
+            if subject.op != Op.E or node(Op.VAR, *subject.args) not in sides:
                 break
             past_the_mean = True
-        if (not past_the_mean or subject.op != "E") and (found := _for_anyone(lemma, setting, course)):
+        if (not past_the_mean or subject.op != Op.E) and (found := _for_anyone(lemma, setting, course)):
             usable.append(found)
     return usable
 
@@ -271,7 +272,7 @@ def _of_estimator(
     claims: Sequence[Term], targets: Sequence[Term], setting: Setting, start: Setting, course: Notation
 ) -> Derivation:
     estimator = claims[0]
-    if estimator.op == "=" and len(claims) == 1 and estimator.args[0].op in ("sym", "pow"):
+    if estimator.op == Op.EQ and len(claims) == 1 and estimator.args[0].op in (Op.SYM, Op.POW):
         setting, estimator = assume(setting, estimator), estimator.args[0]
         if claims[0] in setting.constraints:
             raise InputError("the left side of an estimator must be a new name, as in \\tilde{\\beta} = ...")
@@ -282,7 +283,7 @@ def _of_estimator(
         hint = [to_text(part) if isinstance(part, Term) else str(part) for part in other_case(claims, start)]
         why = f"{to_text(estimator)} does not depend on anything random, so it is not an estimator"
         raise InputError(f"{why}. {''.join(hint)}" if hint else why)
-    asked = [estimator, node("Var", estimator), node("E", estimator)]
+    asked = [estimator, node(Op.VAR, estimator), node(Op.E, estimator)]
     title = "The mean and variance of an estimator"
     moments = EstimatorMoments()
 

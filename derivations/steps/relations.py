@@ -13,8 +13,9 @@ from derivations.steps.excess import MIRROR, excesses
 from derivations.steps.normal_equations import NormalEquations
 from derivations.steps.search import LEAP
 from derivations.steps.signs import why_not_negative
+from derivations.terms.operators import MOMENTS, Op, operator_named
 from derivations.terms.setting import Assumption
-from derivations.terms.term import MOMENTS, ONE, ZERO, Term, equal, node, substitute, total
+from derivations.terms.term import ONE, ZERO, Term, equal, node, substitute, total
 
 
 def show(author: Author, claim: Term, excess: Term | None = None, words: Reason = ()) -> None:
@@ -22,7 +23,7 @@ def show(author: Author, claim: Term, excess: Term | None = None, words: Reason 
     result = author.check(claim)
     if unknowns := _unknown_vectors(claim, author.context):
         _by_elimination(author, claim, unknowns)
-    elif claim.op == "=":
+    elif claim.op == Op.EQ:
         same = author.context.alike(*map(author.notation.written, claim.args))
         steps = author.chain(*claim.args, either_way=True)
         if steps and steps[0].left is not claim.args[0]:
@@ -36,11 +37,11 @@ def show(author: Author, claim: Term, excess: Term | None = None, words: Reason 
 def _unknown_vectors(claim: Term, context: Context) -> list[Term]:
     """If it solves the given equations for a vector, as in Frisch–Waugh–Lovell, the vectors to solve for in turn."""
     wanted, setting = claim.args[0], context.setting
-    equations = [relation for relation in setting.constraints if relation.op == "=" and context.is_matrix(relation)]
+    equations = [relation for relation in setting.constraints if relation.op == Op.EQ and context.is_matrix(relation)]
     known = setting.reach(claim.args[1]) | setting.definitions.keys()
-    vectors = [part for each in equations for part in each.walk() if part.op == "sym" and part.data not in known]
+    vectors = [part for each in equations for part in each.walk() if part.op == Op.SYM and part.data not in known]
     vectors = [each for each in dict.fromkeys(vectors) if context.is_matrix(each) and context.sides(each)[1] is ONE]
-    fits = claim.op == "=" and wanted in vectors and len(vectors) == len(equations) == len(setting.constraints)
+    fits = claim.op == Op.EQ and wanted in vectors and len(vectors) == len(equations) == len(setting.constraints)
     return sorted(vectors, key=lambda each: each is wanted) if fits else []
 
 
@@ -54,7 +55,7 @@ def _inequality(author: Author, result: prover.Result, hint: Term | None, words:
     claim = result.claim
     large, small = claim.args[::-1] if claim.op in MIRROR else claim.args
     sign, context = MIRROR.get(claim.op, claim.op), author.context
-    difference = large if small is ZERO else Term("add", (large, -small))
+    difference = large if small is ZERO else Term(Op.ADD, (large, -small))
     context.meet(claim)
     _errors_from_the_data(author, claim)
     value = cache(lambda: author.search(difference).answer() or difference)
@@ -66,10 +67,10 @@ def _inequality(author: Author, result: prover.Result, hint: Term | None, words:
         last = Step(excess := value(), ZERO, LEAP, sign, leap=True)
     if _by_gaps(author, large, small, excess, sign):
         return
-    if "Cov" in excess.ops:
+    if Op.COV in excess.ops:
         author.check(equal(difference, excess))  # It divides by a variance, which the reader must be told.
     lawful = any(fact.kind == "mean" for fact in context.setting.assumptions) and not MOMENTS.isdisjoint(claim.ops)
-    pythagoras = large.op == "sum" == excess.op and small.op in ("sym", "sum")
+    pythagoras = large.op == Op.SUM == excess.op and small.op in (Op.SYM, Op.SUM)
     if pythagoras:
         author.say(words, [*author.chain(large, small + excess), Step(small + excess, small, last.reason, sign)])
         return
@@ -88,7 +89,7 @@ def _errors_from_the_data(author: Author, claim: Term) -> None:
     """A sum of squared errors is compared with one of residuals as the sum of squares about the true line."""
     for fact in author.setting.assumptions if MOMENTS.isdisjoint(claim.ops) else ():
         match fact:
-            case Assumption("equation", (data,), Term("add", (*line, error))) if error.data in claim.names:
+            case Assumption("equation", (data,), Term(Op.ADD, (*line, error))) if error.data in claim.names:
                 statement = equal(error, author.context.added([data, *[-part for part in line]]))
                 author.say((), [Step(error, statement.args[1], ("the model", fact))])
                 author.note(statement)
@@ -97,20 +98,20 @@ def _errors_from_the_data(author: Author, claim: Term) -> None:
 def _by_gaps(author: Author, large: Term, small: Term, excess: Term, sign: str) -> bool:
     """Where weights aᵢ meet constraints and the excess is a multiple of Σ (aᵢ - kᵢ)², write aᵢ = kᵢ + dᵢ."""
     context = author.context
-    scale, squares, _ = context.product(excess).parted(lambda base: base.op == "sum")
+    scale, squares, _ = context.product(excess).parted(lambda base: base.op == Op.SUM)
     match context.write(squares):
-        case Term("sum", (Term("pow", (body, Term("num", _, 2))), i, _, size)) if sign == ">=":
-            conditions = [c.args[0] for c in context.setting.constraints if c.op == "=" and is_whole(c.args[0])]
+        case Term(Op.SUM, (Term(Op.POW, (body, Term(Op.NUM, _, 2))), i, _, size)) if sign == ">=":
+            conditions = [c.args[0] for c in context.setting.constraints if c.op == Op.EQ and is_whole(c.args[0])]
         case _:
             return False
     summands = [substitute(each.args[0], {each.args[1]: i}) for each in conditions]
     shared = [p for p in context.summands(body) if all(set(p.bases) <= {*context.product(s).bases} for s in summands)]
     weight = context.write(shared[0]) if summands and len(shared) == 1 else ZERO
-    if weight.op != "sym" or weight.args != (i,):
+    if weight.op != Op.SYM or weight.args != (i,):
         return False
     parts = [part._replace(scale=-part.scale) for part in context.summands(body) if part is not shared[0]]
     best = context.added(sorted(parts, key=lambda part: part.scale < 0))
-    if best.free and best.op != "sym":
+    if best.free and best.op != Op.SYM:
         formula, best = best, author.define(["w_{#}", "c_{#}"], best, i)
         words: Reason = ("The best weights will turn out to be ", equal(best, formula), ". Their sums are")
         for summand in dict.fromkeys([*[substitute(each, {weight: best}) for each in summands], best**2]):
@@ -139,16 +140,16 @@ def _by_gaps(author: Author, large: Term, small: Term, excess: Term, sign: str) 
 
 def _has_square_to_expand(term: Term, context: Context) -> bool:
     return any(
-        part.op in ("sum", *MOMENTS) and "add" in part.ops for part in context.subterms(term)
+        part.op in (Op.SUM, *MOMENTS) and Op.ADD in part.ops for part in context.subterms(term)
     ) or context.is_matrix(term)
 
 
 def _why(excess: Term, sign: str, context: Context) -> Reason:
     """Why the form shows the sign; nothing, if it does not."""
     # Only an inequality among the assumptions is cited, and finding which are needed takes a proof for each.
-    bounded = any(relation.op != "=" for relation in context.setting.constraints)
-    facts = prover.decide(node(sign, excess, ZERO), context.setting).assumptions if bounded else ()
-    facts = tuple(fact for fact in facts if fact.kind == "constraint" and fact.value and fact.value.op != "=")
+    bounded = any(relation.op != Op.EQ for relation in context.setting.constraints)
+    facts = prover.decide(node(operator_named(sign), excess, ZERO), context.setting).assumptions if bounded else ()
+    facts = tuple(fact for fact in facts if fact.kind == "constraint" and fact.value and fact.value.op != Op.EQ)
     parts = context.summands(excess)
     if sign == "!=":
         return ("no factor is zero", *facts)

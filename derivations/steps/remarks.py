@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from derivations.steps.context import given_facts, stated
 from derivations.steps.derivation import Reason, listed
+from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.setting import Assumption, Setting
-from derivations.terms.term import MOMENTS, Term, equal, index, sym
+from derivations.terms.term import Term, equal, index, sym
 
 
 def remarks(asked: Sequence[Term], chosen: Sequence[Term], setting: Setting, model: Setting) -> tuple[Reason, ...]:
@@ -41,11 +42,11 @@ def _letters(asked: Sequence[Term], names: frozenset[str], setting: Setting, mod
         setting.definitions,
         *[subject.names for fact in setting.assumptions for subject in fact.subjects],
         # The statement of the model says that its regressors are fixed.
-        *[p.names for each in setting.equations.values() for p in each.body.walk() if p.args and p.op == "sym"],
+        *[p.names for each in setting.equations.values() for p in each.body.walk() if p.args and p.op == Op.SYM],
     )
     found: dict[str, Term] = {}
     for part in [part for term in (*asked, *setting.terms) for part in term.walk()]:
-        if part.op == "sym" and part.data in names and part.data not in known:
+        if part.op == Op.SYM and part.data in names and part.data not in known:
             found.setdefault(part.data, part)
     return list(found.values())
 

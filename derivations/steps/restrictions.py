@@ -12,16 +12,19 @@ from derivations.steps.entries import Objective
 from derivations.steps.normal_equations import NormalEquations, distinct, solved_at
 from derivations.steps.rules import driven
 from derivations.steps.rules.calculus import depends, unfolding, with_values
+from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.printing import to_text
 from derivations.terms.setting import Setting
-from derivations.terms.term import MOMENTS, ZERO, Term, equal, node
+from derivations.terms.term import ZERO, Term, equal, node
 
 
 def restrictions(objective: Objective, context: Context) -> list[Term]:
     """The given relations on the variables. One such as a = 0 has been read as a definition."""
     setting, names = context.setting, frozenset().union(*[each.names for each in objective.over])
     found = [
-        equal(meaning.head**2, meaning.body.args[0]) if meaning.body.op == "sqrt" else equal(meaning.head, meaning.body)
+        equal(meaning.head**2, meaning.body.args[0])
+        if meaning.body.op == Op.SQRT
+        else equal(meaning.head, meaning.body)
         for name, meaning in setting.definitions.items()
         if meaning.origin == "given" and name in names
     ]
@@ -45,11 +48,11 @@ class Restrictions:
 
     def __init__(self, author: Author, objective: Objective, relations: Sequence[Term]) -> None:
         self._author, self._objective, self._relations = author, objective, relations
-        self.bounds = [each for each in relations if each.op != "="]
+        self.bounds = [each for each in relations if each.op != Op.EQ]
         # Each variable that an equation removes, in terms of those that were left at the time.
         self.removed: dict[Term, Term] = {}
         # The equations, and that what they were divided by is not zero.
-        self._known = [each for each in relations if each.op == "="]
+        self._known = [each for each in relations if each.op == Op.EQ]
 
     @property
     def free(self) -> tuple[Term, ...]:
@@ -94,7 +97,7 @@ class Restrictions:
         rows += [_row(step.right, step.reason) for step in self._put_in(equal(*sides))]
         now = rows[-1].relation
         zero = context.added([now.args[0], context.write(-now.args[1])])
-        slopes = {each: closed_form(node("diff", zero, each), context) for each in self.free}
+        slopes = {each: closed_form(node(Op.DIFF, zero, each), context) for each in self.free}
         if any(not slope or any(depends(slope, each, context) for each in self.free) for slope in slopes.values()):
             raise self._out_of_reach(equation, "is not linear in the variables")
         pivots = {each: slope for each, slope in slopes.items() if slope and slope is not ZERO}
@@ -107,7 +110,7 @@ class Restrictions:
         variable = min(pivots, key=lambda each: bool(pivots[each].names))
         author.check(equal(pivots[variable] / pivots[variable], 1))
         rows += NormalEquations(author, [variable]).for_number(zero, variable, {})
-        self._known += [node("!=", pivots[variable], ZERO)] * bool(pivots[variable].names)
+        self._known += [node(Op.NE, pivots[variable], ZERO)] * bool(pivots[variable].names)
         solved = rows[-1]
         if not context.alike(solved.relation, equation):
             shown = distinct(
@@ -116,7 +119,7 @@ class Restrictions:
             author.say(("Use ", equation, " to remove ", variable, "."), shown, author.supposing(*self._known))
         self.removed[variable] = solved.right
         if variable.names <= author.setting.positive:
-            self.bounds.append(node(">", variable, ZERO))
+            self.bounds.append(node(Op.GT, variable, ZERO))
 
     def _out_of_reach(self, relation: Term, why: str) -> NotShownError:
         return self._author.give_up(relation, f"the constraint {to_text(relation)} {why}")

@@ -16,8 +16,9 @@ from derivations.steps.derivation import Reason, Step
 from derivations.steps.joining import fused, link
 from derivations.steps.rules.aside import LONGEST_LINE, MOST_LINES, NextSteps, plodding
 from derivations.steps.rules.change import Change, line_cost
+from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.setting import Setting
-from derivations.terms.term import MOMENTS, Term, equal
+from derivations.terms.term import Term, equal
 
 # Work is counted in short lines looked at: before the plan is followed, for a better way, and if the plan fails.
 _GLANCE, _SECOND_LOOK, _LAST_RESORT = 30, 70, 120
@@ -25,7 +26,7 @@ _GLANCE, _SECOND_LOOK, _LAST_RESORT = 30, 70, 120
 _PATIENCE, _MOST_PATIENCE, _SHORT = 0.2, 40, 24
 # Steps read upwards are harder to follow. A derivation that costs less than _NEAT is not compared with the plan's.
 _UPWARDS, _NEAT = 1.25, 9
-_OPAQUE = MOMENTS | {"sum", "prod", "diff"}
+_OPAQUE = MOMENTS | {Op.SUM, Op.PROD, Op.DIFF}
 LEAP: Reason = ("proved in one step; no smaller steps were found",)
 
 
@@ -68,7 +69,7 @@ class Search:
         self._thrift = 1.0
         # No lemma speaks of weights that the derivation itself has named, so their sums have no short cut.
         named = [context.setting.definitions.get(name) for name in start.names]
-        self._by_plan = start.op == "sum" and any(each and each.origin == "stated" for each in named)
+        self._by_plan = start.op == Op.SUM and any(each and each.origin == "stated" for each in named)
 
     def release(self) -> None:
         """As for a context: it refers back to itself."""
@@ -129,11 +130,11 @@ class Search:
     def _is_best_as_it_is(self, answer: Term | None) -> bool:
         """What is in the data's own terms is changed only to be shorter, or to be rid of its sums."""
         start, context = self._start, self._context
-        if not start.ops.isdisjoint({"named", "diff"}) or not start.names.isdisjoint(context.setting.definitions):
+        if not start.ops.isdisjoint({Op.NAMED, Op.DIFF}) or not start.names.isdisjoint(context.setting.definitions):
             return False
         if answer is None:
             return True
-        summed = "sum" in start.ops and not has_raw_sums(answer) and context.size(answer) <= 2 * context.size(start)
+        summed = Op.SUM in start.ops and not has_raw_sums(answer) and context.size(answer) <= 2 * context.size(start)
         return not summed and self._rank(start) <= self._rank(answer)
 
     def _rank(self, answer: Term) -> tuple[int, float]:
@@ -145,17 +146,19 @@ class Search:
         setting = self._context.setting
 
         def unsettled(part: Term) -> int:
-            plain = part.ops.isdisjoint({"add", "sum", "mean", "diff"}) and not any(map(setting.meaning, part.names))
-            return 1 if plain or (part.op != "diff" and self._context.is_settled(part)) else 2
+            plain = part.ops.isdisjoint({Op.ADD, Op.SUM, Op.MEAN, Op.DIFF}) and not any(
+                map(setting.meaning, part.names)
+            )
+            return 1 if plain or (part.op != Op.DIFF and self._context.is_settled(part)) else 2
 
-        worst = max([unsettled(part) for part in answer.walk() if part.op in (*MOMENTS, "diff")], default=0)
-        worst = 2 if any(part.op == "sum" and "delta" in part.ops for part in answer.walk()) else worst
+        worst = max([unsettled(part) for part in answer.walk() if part.op in (*MOMENTS, Op.DIFF)], default=0)
+        worst = 2 if any(part.op == Op.SUM and Op.DELTA in part.ops for part in answer.walk()) else worst
         return worst, length(answer, self._context)
 
     def _reached(self) -> list[Term]:
         """The lines that could be the answer, the best first. To name the question is not to answer it."""
         terms = [term for term, reached in self._finished.items() if reached]
-        return sorted([t for t in terms if t.op != "sym" or not self._context.setting.meaning(t.data)], key=self._rank)
+        return sorted([t for t in terms if t.op != Op.SYM or not self._context.setting.meaning(t.data)], key=self._rank)
 
     def _hurry(self) -> None:
         """The short derivations have been tried, so now head straight for the goal."""
@@ -214,7 +217,7 @@ class Search:
         steps = self.steps(answer)
         settled, size = self._rank(answer)
         ranks = [self._rank(step.right) for step in steps]
-        better = [at for at, rank in enumerate(ranks) if rank <= (settled, size * 0.6) and steps[at].right.op != "sym"]
+        better = [at for at, rank in enumerate(ranks) if rank <= (settled, size * 0.6) and steps[at].right.op != Op.SYM]
         return steps[: min(better, key=lambda at: (ranks[at], -at)) + 1] if better and size > 20 else steps
 
     def _by_roots(self) -> tuple[Line, Line] | None:
@@ -230,7 +233,7 @@ class Search:
             for b in short
             if not b.forward and (a.term.names <= b.term.names or b.term.names <= a.term.names)
         ]
-        pairs = [(a, b) for a, b in pairs if not (a.term.ops | b.term.ops).isdisjoint({"sqrt", "exp", "abs"})]
+        pairs = [(a, b) for a, b in pairs if not (a.term.ops | b.term.ops).isdisjoint({Op.SQRT, Op.EXP, Op.ABS})]
         for a, b in sorted(pairs, key=lambda pair: pair[0].cost + pair[1].cost)[:4]:
             if prover.holds(equal(a.term, b.term), Setting(positive=a.term.names | b.term.names)):
                 return a, b
@@ -357,13 +360,13 @@ class Search:
         context = self._context
         if context.shape(term) in self._ends[forward]:
             return {}
-        if term.op == "sym" or (term.op == "named" and MOMENTS.isdisjoint(term.ops)):
+        if term.op == Op.SYM or (term.op == Op.NAMED and MOMENTS.isdisjoint(term.ops)):
             meaning = context.setting.definitions.get(term.data)
-            return {term.data: 1.0 if meaning else term.op == "named"}
+            return {term.data: 1.0 if meaning else term.op == Op.NAMED}
         work = {kind: lines for arg in term.args for kind, lines in self._remaining(arg, forward).items()}
-        work |= {term: 1} if term.op == "named" else {}
+        work |= {term: 1} if term.op == Op.NAMED else {}
         if term.op in MOMENTS:
-            means = {part: 2.0 for part in term.walk() if part.op == "mean" and context.leaves(part)}
+            means = {part: 2.0 for part in term.walk() if part.op == Op.MEAN and context.leaves(part)}
             return work | means | {("moment", kind): lines for kind, lines in work.items()} | {"moment": 3}
-        brackets = term.op in ("sum", "trace", "diff") and 1 + 0.7 * ("add" in term.ops)
+        brackets = term.op in (Op.SUM, Op.TRACE, Op.DIFF) and 1 + 0.7 * (Op.ADD in term.ops)
         return work | {context.shape(term): 0.6 * brackets} if brackets else work

@@ -2,6 +2,7 @@
 
 from derivations.steps.context import Context
 from derivations.steps.derivation import Reason
+from derivations.terms.operators import Op
 from derivations.terms.term import ZERO, Term, node
 
 _SQUARE, _SQUARES = "a square is not negative", "a sum of squares is not negative"
@@ -9,8 +10,8 @@ _VARIANCE, _CAUCHY = "a variance is not negative", "the Cauchy–Schwarz inequal
 
 
 def _meant(term: Term, context: Context) -> Term:
-    meaning = context.setting.definitions.get(term.data) if term.op == "sym" else None
-    return context.tidied(meaning.at(term.args)) if meaning else term.args[0] if term.op == "named" else term
+    meaning = context.setting.definitions.get(term.data) if term.op == Op.SYM else None
+    return context.tidied(meaning.at(term.args)) if meaning else term.args[0] if term.op == Op.NAMED else term
 
 
 def cauchy_schwarz(term: Term, context: Context) -> tuple[Term, Term] | None:
@@ -19,16 +20,16 @@ def cauchy_schwarz(term: Term, context: Context) -> tuple[Term, Term] | None:
     if [(part.scale, [power for _, power in part.powers]) for part in parts] != [(-1, [2]), (1, [1, 1])]:
         return None
     cross, a, b = (_meant(base, context) for part in parts for base in part.bases)
-    if cross.op == "Cov" and a.op == b.op == "Var":
-        return (a, b) if context.alike(cross, node("Cov", a.args[0], *b.args)) else None
-    fits = cross.op == a.op == b.op == "sum" and cross.args[1:] == a.args[1:] == b.args[1:]
+    if cross.op == Op.COV and a.op == b.op == Op.VAR:
+        return (a, b) if context.alike(cross, node(Op.COV, a.args[0], *b.args)) else None
+    fits = cross.op == a.op == b.op == Op.SUM and cross.args[1:] == a.args[1:] == b.args[1:]
     squares = fits and _grounds(a, context) is not None
     return (a, b) if squares and context.alike(cross.args[0] ** 2, a.args[0] * b.args[0]) else None
 
 
 def _grounds(term: Term, context: Context) -> set[str] | None:
     """The facts by which it is not negative; None if its form does not show that."""
-    if term.op == "add" and cauchy_schwarz(term, context):
+    if term.op == Op.ADD and cauchy_schwarz(term, context):
         return {_CAUCHY}
     parts, found = context.summands(term, whole_deviations=False), set()
     for part in parts:
@@ -45,21 +46,21 @@ def _grounds(term: Term, context: Context) -> set[str] | None:
 
 
 def _is_given(term: Term, context: Context) -> bool:
-    return context.holds(node(">=", term, ZERO))
+    return context.holds(node(Op.GE, term, ZERO))
 
 
 def _grounds_of_factor(base: Term, context: Context) -> set[str] | None:
     setting = context.setting
-    if base.op in ("sqrt", "abs", "exp", "pi") or base is setting.size or base.data in setting.positive:
+    if base.op in (Op.SQRT, Op.ABS, Op.EXP, Op.PI) or base is setting.size or base.data in setting.positive:
         return set()
-    if base.op == "Var":
+    if base.op == Op.VAR:
         return {_VARIANCE}
-    if base.op in ("sum", "mean", "E"):
+    if base.op in (Op.SUM, Op.MEAN, Op.E):
         inner = _grounds(base.args[0], context)
-        return {_SQUARES} if inner == {_SQUARE} and base.op != "E" else inner
-    if base.op == "add" or _meant(base, context) is not base:
+        return {_SQUARES} if inner == {_SQUARE} and base.op != Op.E else inner
+    if base.op == Op.ADD or _meant(base, context) is not base:
         return _grounds(_meant(base, context), context)
-    bounded = any(base.names <= relation.names for relation in setting.constraints if relation.op != "=")
+    bounded = any(base.names <= relation.names for relation in setting.constraints if relation.op != Op.EQ)
     return set() if bounded and _is_given(base, context) else None
 
 

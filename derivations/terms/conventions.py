@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
+from derivations.terms.operators import Op
 from derivations.terms.regression import ERROR_LETTERS, Fit, i, j, scatter
 from derivations.terms.symbol import BAR, HAT, TILDE, Symbol, symbol
 from derivations.terms.term import ONE, Term, mean, node, substitute, sym, total
@@ -37,7 +38,7 @@ class _Row(NamedTuple):
 
 
 def _root(square: Term) -> Term:
-    return node("sqrt", square)
+    return node(Op.SQRT, square)
 
 
 def _labelled(stems: str, labels: str) -> str:
@@ -55,7 +56,7 @@ def _error_deviations(fit: Fit) -> tuple[Term | None, ...]:
 
 
 def _all_ones(fit: Fit) -> Term:
-    return fit.ones * node("transpose", fit.ones)
+    return fit.ones * node(Op.TRANSPOSE, fit.ones)
 
 
 _OF_ANY_FIT = (
@@ -123,7 +124,7 @@ _OF_MATRIX_FORM = (
     _Row("M_{X}", lambda f: (f.maker,), is_usual=True, is_standard=True),
     _Row("P", lambda f: (f.hat,)),
     _Row("M", lambda f: (f.maker,)),
-    _Row("M_{0} M^{0}", lambda f: (node("identity", f.size) - _all_ones(f) / f.size,)),
+    _Row("M_{0} M^{0}", lambda f: (node(Op.IDENTITY, f.size) - _all_ones(f) / f.size,)),
     _Row("J", lambda f: (_all_ones(f),)),
     _Row(r"\iota", lambda f: (f.ones,), is_usual=True),
 )
@@ -189,9 +190,9 @@ def _prediction(name: Symbol, fit: Fit) -> Convention | None:
         return None
     is_new = is_new_observation(name)
     if model.is_matrix and len(model.estimates) == 1 and is_new:
-        row = node("transpose", sym(name.with_accent("").with_letter("x")))
+        row = node(Op.TRANSPOSE, sym(name.with_accent("").with_letter("x")))
         return Convention((row * sym(model.estimates[0]),), is_usual=True)
-    if x is None or x.op != "sym":
+    if x is None or x.op != Op.SYM:
         return None
     point = sym(name.with_accent("").with_letter(x.data.letter))
     return Convention((substitute(fit.fitted, {x: point}),), is_usual=is_new)
@@ -222,12 +223,12 @@ def _entry(name: Symbol, fit: Fit) -> Convention | None:
     if vector.other_case in (model.response, fit.y_hat.data):
         vector = vector.other_case
     if model.regressors in ((sym(vector),), (sym(vector.other_case),)):
-        row = node("transpose", model.regressors[0]) * node("column", node("delta", j, i), j, fit.size)
-        return Convention((row, node("transpose", row)), is_usual=True)
+        row = node(Op.TRANSPOSE, model.regressors[0]) * node(Op.COLUMN, node(Op.DELTA, j, i), j, fit.size)
+        return Convention((row, node(Op.TRANSPOSE, row)), is_usual=True)
     whole = of_fit(vector, fit)
     if vector in (model.response, model.error) or (whole and whole.is_usual and not vector.is_capital):
-        return Convention((node("entry", sym(vector), i, ONE),), is_usual=True)
-    return Convention((node("entry", sym(vector), i, ONE),), is_usual=True) if vector == fit.y_hat.data else None
+        return Convention((node(Op.ENTRY, sym(vector), i, ONE),), is_usual=True)
+    return Convention((node(Op.ENTRY, sym(vector), i, ONE),), is_usual=True) if vector == fit.y_hat.data else None
 
 
 def _in_other_case(name: Symbol, fit: Fit) -> Convention | None:
@@ -331,10 +332,10 @@ def of_variables(name: Symbol, variables: Mapping[str, Term]) -> Convention | No
         return None
     a, b = variables[letters[0]], variables[letters[-1]]
     bodies = {
-        (r"\mu", 1): node("E", a),
-        (r"\sigma", 1): _root(node("Var", a)),
-        (r"\sigma", 2): node("Cov", a, b),
-        (r"\rho", 2): node("Cov", a, b) / (_root(node("Var", a)) * _root(node("Var", b))),
+        (r"\mu", 1): node(Op.E, a),
+        (r"\sigma", 1): _root(node(Op.VAR, a)),
+        (r"\sigma", 2): node(Op.COV, a, b),
+        (r"\rho", 2): node(Op.COV, a, b) / (_root(node(Op.VAR, a)) * _root(node(Op.VAR, b))),
     }
     body = bodies.get((name.letter, len(letters)))
     return Convention((body,), is_usual=True) if body else None
@@ -344,15 +345,15 @@ def of_function(name: str, arguments: tuple[Term, ...], fit: Fit | None) -> Conv
     """Bias(T), MSE(T), sd(T), se(T), and a sum of squares as a function of the coefficients."""
     word, first = name.lower().replace(".", ""), arguments[0]
     if word in ("bias", "mse") and (target := _estimand(*arguments)):
-        body = node("E", first) - target if word == "bias" else node("E", (first - target) ** 2)
+        body = node(Op.E, first) - target if word == "bias" else node(Op.E, (first - target) ** 2)
         return Convention((body,), is_usual=True, is_standard=True)
-    deviation = _root(node("Var", first))
+    deviation = _root(node(Op.VAR, first))
     if word in ("sd", r"\sigma") and len(arguments) == 1:
         return Convention((deviation,), is_usual=word == "sd")
-    if word in ("se", "s", r"\hat{se}") and len(arguments) == 1 and first.op == "sym" and first.data.accent:
+    if word in ("se", "s", r"\hat{se}") and len(arguments) == 1 and first.op == Op.SYM and first.data.accent:
         if fit is None:
             return Convention((deviation,))
-        estimated = _root(node("Var", first) * fit.mean_square / sym(r"\sigma") ** 2)
+        estimated = _root(node(Op.VAR, first) * fit.mean_square / sym(r"\sigma") ** 2)
         return Convention((estimated, deviation), is_standard=True)
     if fit and name in ("RSS", "SSE", "SSR") and len(arguments) == len(fit.model.parameters):
         at_arguments = dict(zip(map(sym, fit.model.parameters), arguments, strict=True))
@@ -362,6 +363,6 @@ def of_function(name: str, arguments: tuple[Term, ...], fit: Fit | None) -> Conv
 
 def _estimand(estimator: Term, *named: Term) -> Term | None:
     """What an estimator estimates: the second argument, or the letter under its accent."""
-    if named or estimator.op != "sym" or estimator.data.accent not in (HAT, TILDE):
+    if named or estimator.op != Op.SYM or estimator.data.accent not in (HAT, TILDE):
         return named[0] if named else None
     return sym(symbol(estimator.data).with_accent("").with_above(""), *estimator.args)

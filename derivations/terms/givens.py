@@ -6,13 +6,14 @@ from derivations.errors import InputError
 from derivations.terms import models
 from derivations.terms.laws import assume_law
 from derivations.terms.lettering import USUALLY_NUMBERS
+from derivations.terms.operators import RELATIONS, Op
 from derivations.terms.printing import to_text
 from derivations.terms.printing.names import member_name
 from derivations.terms.regression import ERROR_LETTERS
 from derivations.terms.setting import Assumption, Definition, Setting, is_head
 from derivations.terms.shapes import among_matrices
 from derivations.terms.symbol import HAT, Symbol
-from derivations.terms.term import NUMBER, ONE, RELATIONS, Term, mul, node, num, substitute, sym
+from derivations.terms.term import NUMBER, ONE, Term, mul, node, num, substitute, sym
 
 # The words by which a given declares what its letters are, and the kind that each names.
 DECLARATIONS = {
@@ -24,13 +25,13 @@ DECLARATIONS = {
 
 
 def assume(setting: Setting, relation: Term, origin: str = "given") -> Setting:
-    if relation.op == "declared":
+    if relation.op == Op.DECLARED:
         return _declared(setting, [each.data for each in relation.args], relation.data)
     if changed := assume_law(setting, relation, origin):
         return changed
     if relation.op not in RELATIONS:
         raise InputError(f"{to_text(relation)} is given, but is not an equation or an inequality")
-    if relation.op == "=" and (changed := _as_definition(setting, relation.args[0], relation.args[1], origin)):
+    if relation.op == Op.EQ and (changed := _as_definition(setting, relation.args[0], relation.args[1], origin)):
         return changed
     return setting.assuming(Assumption("constraint", value=relation, origin=origin))
 
@@ -64,8 +65,8 @@ def _declared(setting: Setting, letters: list[Symbol], kind: str) -> Setting:
 
 
 def _as_definition(setting: Setting, left: Term, right: Term, origin: str) -> Setting | None:
-    squared = left.op == "pow" and left.args[1] is num(2)
-    head, body = (left.args[0], node("sqrt", right)) if squared else (left, right)
+    squared = left.op == Op.POW and left.args[1] is num(2)
+    head, body = (left.args[0], node(Op.SQRT, right)) if squared else (left, right)
     if not is_head(head) or not right.free <= head.free:
         return None
     name, old = head.data, setting.meaning(head.data)
@@ -75,14 +76,14 @@ def _as_definition(setting: Setting, left: Term, right: Term, origin: str) -> Se
         return None
     # A value given for a statistic is a fact about the sample; so is its being equal to another statistic.
     has_data = any(other.slots or other in setting.shapes for other in setting.reach(right))
-    if old and not head.args and (not has_data or (right.op == "sym" and right.data in setting.definitions)):
+    if old and not head.args and (not has_data or (right.op == Op.SYM and right.data in setting.definitions)):
         return None
-    if squared and not (name in setting.positive or (old.body.op == "sqrt" if old else has_data and not head.args)):
+    if squared and not (name in setting.positive or (old.body.op == Op.SQRT if old else has_data and not head.args)):
         return None
     defined = setting.defining(Definition(head, body, origin))
     if name in setting.positive:
         return replace(defined, positive=setting.positive - {name}).assuming(
-            Assumption("constraint", value=node(">", right, 0), origin=origin)
+            Assumption("constraint", value=node(Op.GT, right, 0), origin=origin)
         )
     return defined
 
@@ -90,13 +91,13 @@ def _as_definition(setting: Setting, left: Term, right: Term, origin: str) -> Se
 def _as_equation(setting: Setting, head: Term, body: Term, origin: str) -> Setting | None:
     """Another equation for the data replaces the model's. Its last letter, if e or u, names the model's error."""
     old = setting.equations[head.data]
-    parts = body.args if body.op == "add" else (body,)
-    error = old.body.args[-1] if old.body.op == "add" else old.body
+    parts = body.args if body.op == Op.ADD else (body,)
+    error = old.body.args[-1] if old.body.op == Op.ADD else old.body
     estimated = any(name in setting.definitions and HAT in name.accents for name in body.names)
     if old.origin == origin or estimated:
         return None
     last = parts[-1]
-    renames_error = last.op == error.op == "sym" and last.data.whole in ERROR_LETTERS and last.args == head.args
+    renames_error = last.op == error.op == Op.SYM and last.data.whole in ERROR_LETTERS and last.args == head.args
     if renames_error and error.data in setting.random and error.data not in body.names:
         setting = _without_definition(setting, last.data).renamed({error.data: last.data})
     if head.data in setting.reach(body):
@@ -124,8 +125,8 @@ def _refitted(setting: Setting, head: Term, parts: tuple[Term, ...]) -> Setting:
         return setting
     estimates, regressors = [], []
     for part in parts:
-        first, *rest = part.args if part.op == "mul" else (part,)
-        if first.op != "sym" or first.data.bare != r"\beta" or not first.data.below.isdigit():
+        first, *rest = part.args if part.op == Op.MUL else (part,)
+        if first.op != Op.SYM or first.data.bare != r"\beta" or not first.data.below.isdigit():
             return setting
         estimates.append(sym(first.data.with_accent(HAT)))
         regressors.append(substitute(mul(*rest), {head.args[0]: models.i}))

@@ -3,23 +3,24 @@
 from dataclasses import replace
 
 from derivations.errors import InputError
+from derivations.terms.operators import MOMENTS, RELATIONS, Op
 from derivations.terms.printing import to_text
 from derivations.terms.setting import Assumption, Kind, Setting, is_head
-from derivations.terms.term import MOMENTS, RELATIONS, ZERO, Term, add, equal, mul, node, num, substitute, untransposed
+from derivations.terms.term import ZERO, Term, add, equal, mul, node, num, substitute, untransposed
 
 
 def assume_law(setting: Setting, relation: Term, origin: str) -> Setting | None:
     """None if the relation is not about the law of a symbol."""
-    if relation.op == "~":
+    if relation.op == Op.HAS_LAW:
         return _normal(setting, relation, origin)
-    if relation.op == "perp":
+    if relation.op == Op.INDEPENDENT:
         return _independent(setting, relation.args, origin)
     if relation.op not in RELATIONS:
         return None
     left, right = relation.args if relation.args[0].op in MOMENTS else relation.args[::-1]
     if left.op not in MOMENTS:
         return None
-    count = 2 if left.op == "Cov" else 1
+    count = 2 if left.op == Op.COV else 1
     # Conditioning on what is fixed says nothing.
     given = tuple(condition for condition in left.args[count:] if not setting.reach(condition) <= setting.fixed)
     factors = _factors(left)
@@ -28,7 +29,7 @@ def assume_law(setting: Setting, relation: Term, origin: str) -> Setting | None:
         return None
     if len({symbol.data for symbol in symbols}) > 1:
         return _without_exogeneity(setting, symbols, relation, origin)
-    if relation.op != "=" or len(symbols) > 2 or not MOMENTS.isdisjoint(right.ops) or symbols[0].data in right.names:
+    if relation.op != Op.EQ or len(symbols) > 2 or not MOMENTS.isdisjoint(right.ops) or symbols[0].data in right.names:
         return None
     split = [_split(setting, symbol, given) for symbol in symbols]
     if not (split[0] and split[-1]):
@@ -37,7 +38,7 @@ def assume_law(setting: Setting, relation: Term, origin: str) -> Setting | None:
     if len(symbols) == 1:
         mean = right if systematic is ZERO else ZERO if right is systematic else right - systematic
         return _stating(setting, Assumption("mean", (a,), mean, given, origin))
-    if left.op == "E" and (systematic is not ZERO or not _is_centred(setting, a, given)):
+    if left.op == Op.E and (systematic is not ZERO or not _is_centred(setting, a, given)):
         return None
     if a is b:
         return _stating(setting, Assumption("variance", (a,), right, given, origin))
@@ -46,13 +47,13 @@ def assume_law(setting: Setting, relation: Term, origin: str) -> Setting | None:
 
 def _factors(moment: Term) -> tuple[Term, ...]:
     body = moment.args[0]
-    if moment.op != "E":
-        return body, moment.args[moment.op == "Cov"]
+    if moment.op != Op.E:
+        return body, moment.args[moment.op == Op.COV]
     return (
         (body.args[0],) * 2
-        if body.op == "pow" and body.args[1] is num(2)
+        if body.op == Op.POW and body.args[1] is num(2)
         else body.args
-        if body.op == "mul"
+        if body.op == Op.MUL
         else (body,)
     )
 
@@ -64,7 +65,7 @@ def _split(setting: Setting, symbol: Term, given: tuple[Term, ...]) -> tuple[Ter
     if symbol.data not in setting.equations:
         return symbol, ZERO
     body = setting.equations[symbol.data].at(symbol.args)
-    *parts, error = body.args if body.op == "add" else (body,)
+    *parts, error = body.args if body.op == Op.ADD else (body,)
     unknown = (setting.reach(*parts) & setting.random) - setting.reach(*given)
     return (error, add(*parts)) if is_head(error) and error.data in setting.random and not unknown else None
 
@@ -95,8 +96,8 @@ def _covariance(
     setting: Setting, a: Term, b: Term, value: Term, given: tuple[Term, ...], origin: str
 ) -> Setting | None:
     """Cov(u_i, u_j) = 0 or ρσ² speaks of i ≠ j; = σ_ij, or σ² δ_ij, of every pair."""
-    same = mul(*[node("delta", p, q) for p, q in zip(a.args, b.args, strict=True)])
-    parts = value.args if value.op == "mul" else (value,)
+    same = mul(*[node(Op.DELTA, p, q) for p, q in zip(a.args, b.args, strict=True)])
+    parts = value.args if value.op == Op.MUL else (value,)
     if value is ZERO or same in parts:
         variance = substitute(
             mul(*[part for part in parts if part is not same]), dict(zip(b.args, a.args, strict=True))
@@ -107,9 +108,9 @@ def _covariance(
     if value.free >= a.free | b.free:
         kinds.append("variance")
     else:
-        value = same * node("Var", a, *given) + (1 - same) * value
+        value = same * node(Op.VAR, a, *given) + (1 - same) * value
     setting = setting.without(*[fact for fact in _about(setting, a, *kinds) if fact.by_default])
-    relation = equal(node("Cov", a, b, *given), value)
+    relation = equal(node(Op.COV, a, b, *given), value)
     return replace(
         setting.assuming(Assumption("constraint", value=relation, origin=origin)), random=setting.random | {a.data}
     )
@@ -118,8 +119,8 @@ def _covariance(
 def _without_exogeneity(setting: Setting, symbols: list[Term], relation: Term, origin: str) -> Setting | None:
     """A given about Cov(x, u) stands in place of the model's E[u | x] = 0, of which E[u] = 0 is left."""
     names = {symbol.data for symbol in symbols}
-    is_covariance = any(side.op == "Cov" and not side.names - names for side in relation.args)
-    if is_covariance and names & setting.fixed and not (relation.op == "=" and ZERO in relation.args):
+    is_covariance = any(side.op == Op.COV and not side.names - names for side in relation.args)
+    if is_covariance and names & setting.fixed and not (relation.op == Op.EQ and ZERO in relation.args):
         fixed = to_text(next(symbol for symbol in symbols if symbol.data in setting.fixed))
         raise InputError(
             f"{fixed} is fixed here, so it has no covariance; the models random and population let it vary"
@@ -138,7 +139,7 @@ def _normal(setting: Setting, relation: Term, origin: str) -> Setting:
     split = _split(setting, subject, ()) if is_head(subject) else None
     if law.data != "N" or len(law.args) != 2 or split is None:
         raise InputError("of the laws that a given may state, only N(mean, variance) for a random symbol is known")
-    for moment, value in zip(("E", "Var"), law.args, strict=True):
+    for moment, value in zip((Op.E, Op.VAR), law.args, strict=True):
         stated = equal(node(moment, subject), value)
         setting = assume_law(setting, stated, origin) or setting.assuming(
             Assumption("constraint", (), stated, (), origin)

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from derivations.terms import conventions
 from derivations.terms.conventions import Convention
+from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.regression import Fit, Regression, i, j
 from derivations.terms.setting import Definition, Setting
 from derivations.terms.symbol import HAT, Symbol
-from derivations.terms.term import MOMENTS, Term, sym
+from derivations.terms.term import Term, sym
 
 _QUANTITIES = ("residual", "residual_ss", "explained_ss", "total_ss")
 _OF_A_LINE = ("sxx", "slope_weight")
@@ -32,15 +33,15 @@ class Meaning(NamedTuple):
 def _regression(setting: Setting) -> Regression | None:
     """The regression whose fitted values the setting defines."""
     for response, equation in setting.equations.items():
-        name, error = equation.head.data, equation.body.args[-1] if equation.body.op == "add" else equation.body
+        name, error = equation.head.data, equation.body.args[-1] if equation.body.op == Op.ADD else equation.body
         fitted = setting.definitions.get(name.with_accent(HAT))
-        if fitted is None or error.op != "sym":
+        if fitted is None or error.op != Op.SYM:
             continue
-        if response in setting.shapes and fitted.body.op == "mul" and fitted.body.args[-1].op == "sym":
+        if response in setting.shapes and fitted.body.op == Op.MUL and fitted.body.args[-1].op == Op.SYM:
             estimates, regressors = [fitted.body.args[-1].data], fitted.body.args[:1]
         else:
             bodies = {each: setting.definitions[each].body for each in fitted.body.names & setting.definitions.keys()}
-            estimates = sorted((e for e in bodies if bodies[e].op == "coef"), key=lambda each: bodies[each].data)
+            estimates = sorted((e for e in bodies if bodies[e].op == Op.COEF), key=lambda each: bodies[each].data)
             regressors = bodies[estimates[0]].args[4:] if estimates else ()
         if estimates and len(estimates) == len(regressors):
             parameters = tuple(
@@ -91,7 +92,7 @@ class Table:
             if fact.kind == "identical" and not setting.equations:
                 yield conventions.of_sample(name, fact.subjects[0].data, setting.size)
         moments = [part for term in self._terms for part in term.walk() if part.op in MOMENTS]
-        variables = {each.data: each for part in moments for each in part.args if each.op == "sym" and not each.args}
+        variables = {each.data: each for part in moments for each in part.args if each.op == Op.SYM and not each.args}
         yield conventions.of_variables(name, variables)
 
     def meaning(self, name: Symbol) -> Meaning | None:

@@ -7,6 +7,7 @@ from functools import partial
 from derivations.errors import InputError
 from derivations.terms import conventions
 from derivations.terms.conventions import Convention
+from derivations.terms.operators import Op
 from derivations.terms.regression import Fit, Regression
 from derivations.terms.setting import Assumption, Definition, Setting
 from derivations.terms.symbol import Symbol
@@ -27,7 +28,7 @@ _NAMES = {"residual": residual, "sxx": Sxx, "residual_ss": SSE, "explained_ss": 
 
 def least_squares(position: int, response: Term, regressors: Sequence[Term], weight: Term = ONE) -> Term:
     """One coefficient of the fit of the response on the regressors (1 for an intercept), all indexed by i."""
-    return node("coef", weight, i, N, response, *regressors, data=position)
+    return node(Op.COEF, weight, i, N, response, *regressors, data=position)
 
 
 def fit_of(estimates: Sequence[Term], regressors: Sequence[Term]) -> Fit:
@@ -81,7 +82,7 @@ def _regression(spread: Term, *more: Assumption) -> Setting:
 
 def _with_random_regressor(fixed: Setting) -> Setting:
     """The same assumptions, each conditional on every x."""
-    given = (Term("all", (), x.data),)
+    given = (Term(Op.ALL, (), x.data),)
     facts = [fact if fact.kind == "equation" else replace(fact, given=given) for fact in fixed.assumptions]
     return replace(fixed, assumptions=tuple(facts), random=fixed.random | {x.data}, fixed=fixed.fixed - {x.data})
 
@@ -123,7 +124,7 @@ def _matrix() -> Setting:
     regression = Regression(response.data, (beta.data,), (design,), errors.data, True, (estimate.data,))
     matrix_fit = Fit(regression, N, p, {"hat": hat, "maker": maker, "residual": residuals, "residual_ss": SSE})
     heads = estimate, hat, maker, sym(r"\hat{y}"), residuals, SSE, sym(r"\hat{\sigma}")
-    identity = node("identity", N)
+    identity = node(Op.IDENTITY, N)
     return replace(
         _defined(*_customary(partial(conventions.of_fit, fit=matrix_fit), *heads)),
         assumptions=(

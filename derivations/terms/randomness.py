@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from derivations.terms.operators import BINDERS, MATRIX_OPS, MOMENTS, RELATIONS, Op
 from derivations.terms.setting import Setting
 from derivations.terms.symbol import Symbol, symbol
-from derivations.terms.term import BINDERS, MATRIX_OPS, MOMENTS, RELATIONS, Term
+from derivations.terms.term import Term
 
 _PARAMETERS = ("alpha", "beta", "gamma", "delta", "theta", "lambda", "mu", "sigma", "rho", "tau", "phi", "omega")
 # By convention these are constants, weights, sizes and parameters.
@@ -41,18 +42,18 @@ def _parts(setting: Setting, *terms: Term) -> list[Term]:
 def _arguments(parts: list[Term]) -> list[Term]:
     """What the moments are of, or are conditional on."""
     arguments = [argument for part in parts if part.op in MOMENTS for argument in part.args]
-    return [argument.args[0] if argument.op == "=" else argument for argument in arguments]
+    return [argument.args[0] if argument.op == Op.EQ else argument for argument in arguments]
 
 
 def _counters(parts: list[Term]) -> Iterator[Symbol]:
     """The letters that say how far a sum runs, or which member of a sequence is meant."""
     for part in parts:
-        for place in part.args if part.op == "sym" else part.args[2:4] if part.op in BINDERS - {"coef"} else ():
+        for place in part.args if part.op == Op.SYM else part.args[2:4] if part.op in BINDERS - {Op.COEF} else ():
             yield from place.names
 
 
 def _declared_fixed(setting: Setting, parts: list[Term]) -> frozenset[str]:
-    values = [each.args[1].names for part in parts if part.op in MOMENTS for each in part.args if each.op == "="]
+    values = [each.args[1].names for part in parts if part.op in MOMENTS for each in part.args if each.op == Op.EQ]
     return setting.fixed.union(setting.positive, setting.size.names, *values)
 
 
@@ -90,7 +91,7 @@ def guess_random(setting: Setting, *terms: Term, widely: bool | None = None) -> 
     )
     random = random.union(*[names for names in letters if random.isdisjoint(names)])
     # Under a moment on its own, b_1 is more likely an estimator than a constant.
-    alone = _undeclared(setting, fixed, *[each for each in arguments if each.op == "sym" and not each.args])
+    alone = _undeclared(setting, fixed, *[each for each in arguments if each.op == Op.SYM and not each.args])
     return _with(setting, random.union(name for name in alone if name.letter == "b" and name.below.isdigit()))
 
 
@@ -107,8 +108,8 @@ def _treated_as_random(setting: Setting, claim: Term, parts: list[Term]) -> Iter
     for moment in (part for part in parts if part.op in MOMENTS):
         for argument in _arguments([moment]):
             names = _undeclared(setting, fixed, argument)
-            letter = argument.args[0] if argument.op in ("pow", "mean", "transpose") else argument
-            if letter.op in ("sym", "all") and not is_rule_for_a_constant(claim, moment, letter):
+            letter = argument.args[0] if argument.op in (Op.POW, Op.MEAN, Op.TRANSPOSE) else argument
+            if letter.op in (Op.SYM, Op.ALL) and not is_rule_for_a_constant(claim, moment, letter):
                 yield from names & {letter.data}
             yield from (name for name in names - set(_counters(parts)) if name.letter == "N" and not setting.shapes)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from derivations.terms.operators import Op
 from derivations.terms.symbol import HAT, Symbol
 from derivations.terms.term import ONE, N, Term, add, equal, index, mean, node, num, substitute, sym, total
 
@@ -114,7 +115,7 @@ class Fit:
         return found
 
     def _squared_length(self, vector: Term) -> Term:
-        return node("transpose", vector) * vector if self.model.is_matrix else total(vector**2, i, self.size)
+        return node(Op.TRANSPOSE, vector) * vector if self.model.is_matrix else total(vector**2, i, self.size)
 
     @property
     def columns(self) -> Term:
@@ -141,7 +142,7 @@ class Fit:
     def estimate(self, position: int) -> Term:
         if self.model.is_matrix:
             return self.solver * self.y
-        return node("coef", ONE, i, self.size, self.y, *self.model.regressors, data=position)
+        return node(Op.COEF, ONE, i, self.size, self.y, *self.model.regressors, data=position)
 
     @property
     def fitted(self) -> Term:
@@ -212,7 +213,7 @@ class Fit:
     @property
     def leverage(self) -> Term:
         if self.model.is_matrix:
-            return node("entry", self.hat, i, j)
+            return node(Op.ENTRY, self.hat, i, j)
         of_slope = self._deviation(i) * self._deviation(j) / self._named("sxx")
         return 1 / self.size + of_slope if self.model.has_intercept else of_slope
 
@@ -220,13 +221,13 @@ class Fit:
 
     @property
     def ones(self) -> Term:
-        return node("ones", self.size)
+        return node(Op.ONES, self.size)
 
     @property
     def solver(self) -> Term:
         """(X'X)⁻¹X'"""
         design = self.model.regressors[0]
-        return (node("transpose", design) * design) ** -1 * node("transpose", design)
+        return (node(Op.TRANSPOSE, design) * design) ** -1 * node(Op.TRANSPOSE, design)
 
     @property
     def hat(self) -> Term:
@@ -235,4 +236,4 @@ class Fit:
     @property
     def maker(self) -> Term:
         """The residual maker, I - H."""
-        return node("identity", self.size) - self._named("hat")
+        return node(Op.IDENTITY, self.size) - self._named("hat")

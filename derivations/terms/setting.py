@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Literal
 
+from derivations.terms.operators import MATRIX_OPS, Op
 from derivations.terms.symbol import Symbol
-from derivations.terms.term import MATRIX_OPS, N, Term, rename, substitute
+from derivations.terms.term import N, Term, rename, substitute
 
 Kind = Literal[
     "equation", "mean", "variance", "uncorrelated", "independent", "identical", "normal", "unrelated", "constraint"
@@ -17,7 +18,7 @@ Kind = Literal[
 
 def is_head(term: Term) -> bool:
     """Whether it is a symbol with a different index variable in each place."""
-    return term.op == "sym" and all(arg.op == "index" for arg in term.args) and len(term.free) == len(term.args)
+    return term.op == Op.SYM and all(arg.op == Op.INDEX for arg in term.args) and len(term.free) == len(term.args)
 
 
 @dataclass(frozen=True)

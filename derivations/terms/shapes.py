@@ -23,25 +23,11 @@ from derivations.terms.lettering import (
     letter_of,
     uses_in,
 )
+from derivations.terms.operators import MATRIX_OPS, RELATIONS, Op
 from derivations.terms.printing import to_text
 from derivations.terms.printing.names import member_name
 from derivations.terms.setting import Assumption, Definition, Setting
-from derivations.terms.term import (
-    MATRIX_OPS,
-    NUMBER,
-    ONE,
-    RELATIONS,
-    ZERO,
-    Shape,
-    Term,
-    add,
-    equal,
-    node,
-    num,
-    rewrite,
-    rows,
-    sym,
-)
+from derivations.terms.term import NUMBER, ONE, ZERO, Shape, Term, add, equal, node, num, rewrite, rows, sym
 
 MAX_STEPS = 5_000
 _MAX_READINGS = 8
@@ -73,7 +59,7 @@ class _Reading(NamedTuple):
     def side(self, side: Term) -> Term:
         while side in self.sides:
             side = self.sides[side]
-        return _stacked([self.side(part) for part in side.args]) if side.op == "add" else side
+        return _stacked([self.side(part) for part in side.args]) if side.op == Op.ADD else side
 
     def shape(self, shape: Shape) -> Shape:
         return shape if shape is NUMBER else (self.side(shape[0]), self.side(shape[1]))
@@ -83,7 +69,7 @@ _Fitted = tuple[Term, Shape, _Reading]
 
 
 def _stacked(sides: Sequence[Term]) -> Term:
-    return num(sum(side.data for side in sides)) if all(side.op == "num" for side in sides) else add(*sides)
+    return num(sum(side.data for side in sides)) if all(side.op == Op.NUM for side in sides) else add(*sides)
 
 
 def among_matrices(size: Term) -> dict[str, Shape]:
@@ -134,9 +120,9 @@ def _shrunk(
     shared = setting.reach(claim.args[0]) & setting.reach(claim.args[1]) if claim.op in RELATIONS else frozenset()
     guessed = sorted(name for name in shared if name not in setting.shapes and not setting.meaning(name))
     parts = [part for term in terms for part in term.walk()] if guessed else []
-    transposed = {name for part in parts if part.op == "transpose" for name in added(part.args[0])}
+    transposed = {name for part in parts if part.op == Op.TRANSPOSE for name in added(part.args[0])}
     # These have several columns, where any other capital may be a vector.
-    wide: set[str] = {name for part in parts if part.op == "pow" for name in part.args[0].names}
+    wide: set[str] = {name for part in parts if part.op == Op.POW for name in part.args[0].names}
     wide |= set() if BESIDE_A_DESIGN.isdisjoint(shapes) else {"X"}
     for name in guessed:
         shape, is_tall = shapes.get(name, NUMBER), is_capital(name) or any(name in uses_in(term)[1] for term in terms)
@@ -145,8 +131,8 @@ def _shrunk(
         if (name in transposed and shape == NUMBER) or is_narrowed:
             kind = "a number" if shape == NUMBER else "a row" if shape[0] is ONE else "a column"
             return f"{member_name(name)} is {kind}"
-    unit = node("identity", ONE)
-    return "I is a number" if "identity" in claim.ops and unit in fitted.walk() and unit not in claim.walk() else ""
+    unit = node(Op.IDENTITY, ONE)
+    return "I is a number" if Op.IDENTITY in claim.ops and unit in fitted.walk() and unit not in claim.walk() else ""
 
 
 class _Inference:
@@ -177,7 +163,7 @@ class _Inference:
 
     def _with_facts(self, term: Term) -> Iterator[tuple[list[Term], list[Shape], _Reading]]:
         stated = [_as_relation(fact) for fact in self._setting.assumptions]
-        sizes = {each.head: each.body for each in self._setting.definitions.values() if each.body.op == "num"}
+        sizes = {each.head: each.body for each in self._setting.definitions.values() if each.body.op == Op.NUM}
         return self._each([*stated, term], _Reading(self._setting.shapes, sizes, {}))
 
     def _finished(self, terms: Sequence[Term], reading: _Reading) -> tuple[Term, Setting]:
@@ -185,21 +171,21 @@ class _Inference:
         sizes: dict[Term, Term] = {}
 
         def named(part: Term) -> Term:
-            if part.op != "side":
+            if part.op != Op.UNKNOWN_SIZE:
                 return part
             if (side := reading.side(part)) is not part:
                 return rewrite(side, named)
             return sizes.get(part) or sizes.setdefault(part, sym(next(letters)))
 
         def filled(term: Term) -> Term:
-            return rewrite(term, named) if "side" in term.ops else term
+            return rewrite(term, named) if Op.UNKNOWN_SIZE in term.ops else term
 
         # A column of ones is as long as the sample, unless an arbitrary letter shares its length.
         arbitrary = [shape for name, shape in reading.shapes.items() if name not in self._setting.definitions]
         taken = {reading.side(side) for shape in arbitrary for side in shape}
         written = [*terms, *[each.body for each in reading.definitions.values()]]
-        for part in (part for term in written if "ones" in term.ops for part in term.walk() if part.op == "ones"):
-            if (side := reading.side(part.args[0])).op == "side" and side not in taken:
+        for part in (part for term in written if Op.ONES in term.ops for part in term.walk() if part.op == Op.ONES):
+            if (side := reading.side(part.args[0])).op == Op.UNKNOWN_SIZE and side not in taken:
                 sizes[side] = self._setting.size
         shapes = {name: (filled(shape[0]), filled(shape[1])) for name, shape in reading.shapes.items()}
         facts = [
@@ -210,32 +196,32 @@ class _Inference:
         definitions += [
             Definition(size, filled(side))
             for size, side in reading.sides.items()
-            if size.op == "sym" and size.data not in self._setting.definitions
+            if size.op == Op.SYM and size.data not in self._setting.definitions
         ]
         shapes = {name: shape for name, shape in shapes.items() if shape != NUMBER}
         setting = replace(self._setting, shapes=shapes, assumptions=tuple(facts)).defining(*definitions)
         return filled(terms[-1]), setting.assuming(*_variances_are_semidefinite(setting))
 
     def _unknown(self) -> Term:
-        return Term("side", (), next(self._numbers))
+        return Term(Op.UNKNOWN_SIZE, (), next(self._numbers))
 
     def _same(self, a: Term, b: Term, reading: _Reading | None) -> _Reading | None:
         if reading is None:
             return None
         a, b = reading.side(a), reading.side(b)
-        if b.op == "side" and (a.op != "side" or a in self._tall):
+        if b.op == Op.UNKNOWN_SIZE and (a.op != Op.UNKNOWN_SIZE or a in self._tall):
             a, b = b, a
         if a is b:
             return reading
-        if a.op == "side":
+        if a.op == Op.UNKNOWN_SIZE:
             if self.strict and b is ONE and a in self._tall:
                 self.was_too_strict = True
                 return None
             return None if b.args and a in b.walk() else reading.with_side(a, b)
-        if "add" not in (a.op, b.op):
+        if Op.ADD not in (a.op, b.op):
             return None
         parts = [
-            side.args if side.op == "add" else (ONE,) * min(int(side.data), 99) if side.op == "num" else ()
+            side.args if side.op == Op.ADD else (ONE,) * min(int(side.data), 99) if side.op == Op.NUM else ()
             for side in (a, b)
         ]
         if len(parts[0]) != len(parts[1]):
@@ -272,12 +258,12 @@ class _Inference:
         self._steps += 1
         if self._steps > self._max_steps:
             raise ShapeError("too many ways to read its letters as matrices or numbers")
-        if term.op == "sym":
+        if term.op == Op.SYM:
             return self._symbol(term, reading)
-        if term.op in ("identity", "ones"):
+        if term.op in (Op.IDENTITY, Op.ONES):
             size = term.args[0] if term.args else self._unknown()
-            return [(term.with_args([size]), (size, size if term.op == "identity" else ONE), reading)]
-        return [(term, NUMBER, reading)] if term.op in ("num", "index") else self._compound(term, reading)
+            return [(term.with_args([size]), (size, size if term.op == Op.IDENTITY else ONE), reading)]
+        return [(term, NUMBER, reading)] if term.op in (Op.NUM, Op.INDEX) else self._compound(term, reading)
 
     def _compound(self, term: Term, reading: _Reading) -> Iterator[_Fitted]:
         for args, shapes, partial in self._each(term.args, reading):
@@ -297,8 +283,8 @@ class _Inference:
         setting = self._setting
         guessed = [name for name in setting.reach(term) if name not in setting.shapes and not setting.meaning(name)]
         is_declared = all(letter_of(name) in ALWAYS_NUMBERS or name in setting.positive for name in guessed)
-        if is_declared and "diff" not in term.ops and term.op in ("mul", "add", "trace", *RELATIONS):
-            is_broadcast = term.op == "add" and NUMBER in shapes
+        if is_declared and Op.DIFF not in term.ops and term.op in (Op.MUL, Op.ADD, Op.TRACE, *RELATIONS):
+            is_broadcast = term.op == Op.ADD and NUMBER in shapes
             raise ShapeError(f"the shapes do not fit: {_misfit(term, shapes)}", certain=not is_broadcast)
         self.misfits.append((term, shapes))
 
@@ -320,7 +306,7 @@ class _Inference:
     def _declared(self, name: str, shape: Shape, reading: _Reading | None) -> _Reading | None:
         """A definition must have its symbol's declared shape. X = [1 x] so gives the size p a value."""
         for declared, side in zip(self._setting.shapes.get(name, ()), shape, strict=False):
-            if reading and (size := reading.side(declared)).op == "sym" and reading.side(side).op in ("num", "add"):
+            if reading and (size := reading.side(declared)).op == Op.SYM and reading.side(side).op in (Op.NUM, Op.ADD):
                 reading = reading.with_side(size, side)
             reading = self._same(declared, side, reading)
         return reading
@@ -341,10 +327,10 @@ class _Inference:
     def _combine(self, term: Term, shapes: list[Shape], reading: _Reading) -> list[tuple[Term, Shape, _Reading | None]]:
         """The shapes that an operation can have, given those of its arguments."""
         op, first = term.op, shapes[0] if shapes else NUMBER
-        if op == "add" or op in RELATIONS:
+        if op == Op.ADD or op in RELATIONS:
             shapes = [shape for arg, shape in zip(term.args, shapes, strict=True) if arg not in _ZEROS] or [NUMBER]
             fitted = self._alike(shapes, reading)
-            return [(term, shapes[0], fitted if op in ("add", "=", "!=") else self._same(*shapes[0], fitted))]
+            return [(term, shapes[0], fitted if op in (Op.ADD, Op.EQ, Op.NE) else self._same(*shapes[0], fitted))]
         match op:
             case "mul":
                 return [self._product(term.args, shapes, reading)]
@@ -359,7 +345,7 @@ class _Inference:
             case "trace" | "det":
                 return [(term, NUMBER, self._same(*first, reading))]
             case "abs" if first[0] is not ONE and first[1] is not ONE:
-                return [(node("det", *term.args), NUMBER, self._same(*first, reading))]
+                return [(node(Op.DET, *term.args), NUMBER, self._same(*first, reading))]
             case "Var" | "Cov":
                 second = shapes[op == "Cov"]
                 return [(term, (first[0], second[0]), self._same(second[1], ONE, self._same(first[1], ONE, reading)))]
@@ -387,9 +373,9 @@ class _Inference:
             if openings := [k for k, (_, each) in enumerate(done) if each[0] is ONE and each != NUMBER]:
                 run = done[openings[-1] :]
                 reading = self._chained([each for _, each in run], reading)
-                done[openings[-1] :] = [(Term("mul", tuple(part for part, _ in run)), NUMBER)]
+                done[openings[-1] :] = [(Term(Op.MUL, tuple(part for part, _ in run)), NUMBER)]
         matrices = [shape for _, shape in done if shape != NUMBER] or [NUMBER]
-        product = Term("mul", tuple(part for part, _ in done)) if len(done) > 1 else done[0][0]
+        product = Term(Op.MUL, tuple(part for part, _ in done)) if len(done) > 1 else done[0][0]
         return product, (matrices[0][0], matrices[-1][1]), self._chained(matrices, reading)
 
     def _chained(self, shapes: Sequence[Shape], reading: _Reading | None) -> _Reading | None:
@@ -410,9 +396,9 @@ class _Inference:
 
 
 def _misfit(term: Term, shapes: Sequence[Shape]) -> str:
-    sides = ["×".join("?" if "side" in size.ops else to_text(size) for size in shape) for shape in shapes]
+    sides = ["×".join("?" if Op.UNKNOWN_SIZE in size.ops else to_text(size) for size in shape) for shape in shapes]
     parts = [f"{to_text(arg)} is {shape}" for arg, shape in zip(term.args, sides, strict=True)]
-    is_oblong = term.op == "pow" and shapes[1] == NUMBER
+    is_oblong = term.op == Op.POW and shapes[1] == NUMBER
     return f"in {to_text(term)}, {parts[0] + ', which is not square' if is_oblong else ', '.join(parts)}"
 
 
@@ -422,10 +408,10 @@ def _derivative_layouts(term: Term, body: Shape, variable: Shape) -> list[tuple[
     if variable == NUMBER:
         return [(term, body)]
     if body == NUMBER:
-        return [(term, variable), (node("transpose", term), (variable[1], variable[0]))]
+        return [(term, variable), (node(Op.TRANSPOSE, term), (variable[1], variable[0]))]
     if body[1] is variable[1] is ONE and body[0] is not variable[0]:
-        jacobian = node("diff", function, node("transpose", by))
-        return [(node("transpose", jacobian), (variable[0], body[0])), (jacobian, (body[0], variable[0]))]
+        jacobian = node(Op.DIFF, function, node(Op.TRANSPOSE, by))
+        return [(node(Op.TRANSPOSE, jacobian), (variable[0], body[0])), (jacobian, (body[0], variable[0]))]
     length, count = (side for shape in (body, variable) for side in shape[shape[0] is ONE :][:1])
     return [(term, (length, count) if variable[0] is ONE else (count, length))]
 
@@ -435,7 +421,7 @@ def _as_relation(fact: Assumption) -> Term:
         return ZERO
     if fact.kind == "constraint":
         return fact.value
-    return equal(node("Var", *fact.subjects) if fact.kind == "variance" else fact.subjects[0], fact.value)
+    return equal(node(Op.VAR, *fact.subjects) if fact.kind == "variance" else fact.subjects[0], fact.value)
 
 
 def _variances_are_semidefinite(setting: Setting) -> list[Assumption]:
@@ -443,8 +429,8 @@ def _variances_are_semidefinite(setting: Setting) -> list[Assumption]:
     facts = []
     for fact in setting.assumptions:
         if fact.kind == "variance" and fact.value:
-            *scales, matrix = fact.value.args if fact.value.op == "mul" else (fact.value,)
-            plain = matrix.op == "sym" and matrix.data in setting.shapes and not setting.meaning(matrix.data)
-            if plain and all(scale.names <= setting.positive and scale.op == "pow" for scale in scales):
-                facts.append(Assumption("constraint", value=node(">=", matrix, 0), origin=fact.origin))
+            *scales, matrix = fact.value.args if fact.value.op == Op.MUL else (fact.value,)
+            plain = matrix.op == Op.SYM and matrix.data in setting.shapes and not setting.meaning(matrix.data)
+            if plain and all(scale.names <= setting.positive and scale.op == Op.POW for scale in scales):
+                facts.append(Assumption("constraint", value=node(Op.GE, matrix, 0), origin=fact.origin))
     return [fact for fact in facts if fact not in setting.assumptions]

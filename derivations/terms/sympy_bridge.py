@@ -13,7 +13,8 @@ import sympy
 from sympy.core.function import AppliedUndef
 
 from derivations.errors import InputError
-from derivations.terms.term import BINDERS, ONE, N, Term, add, fresh_index, index, mean, mul, node, num, sym
+from derivations.terms.operators import BINDERS, Op, Operator
+from derivations.terms.term import ONE, N, Term, add, fresh_index, index, mean, mul, node, num, sym
 
 MAX_DEPTH = 100
 Shapes = Mapping[str, tuple[Term, Term]]
@@ -30,15 +31,29 @@ _PLAIN = re.compile(rf"({_GREEK}|[A-Za-z]|[A-Z]+){_ACCENT}(?:_?([0-9]+)|_([A-Za-
 _NAMES = {"Sxx": "S_{xx}", "Sxy": "S_{xy}", "Syy": "S_{yy}", "SXX": "S_{xx}", "SXY": "S_{xy}", "SYY": "S_{yy}"}
 _SQUARES = {"sigma2": r"\sigma", "sigma2_hat": r"\hat{\sigma}", "sigma2hat": r"\hat{\sigma}", "R2": "R", "s2": "s"}
 _MEMBER = re.compile(r"(x|y|e|k|\\varepsilon|\\hat\{y\})_\{([0-9]+|n)\}|(.+)_\{([ij])\}")
-_RELATIONS = {"=": "Equality", "!=": "Unequality", "<": "StrictLessThan", "<=": "LessThan"}
-_RELATIONS |= {">": "StrictGreaterThan", ">=": "GreaterThan"}
+_RELATIONS = {Op.EQ: "Equality", Op.NE: "Unequality", Op.LT: "StrictLessThan", Op.LE: "LessThan"}
+_RELATIONS |= {Op.GT: "StrictGreaterThan", Op.GE: "GreaterThan"}
 # Operations with the same arguments on both sides, and their classes in SymPy.
-_CLASSES = {"log": "log", "exp": "exp", "abs": "Abs", "transpose": "Transpose", "trace": "Trace", "det": "Determinant"}
+_CLASSES = {
+    Op.LOG: "log",
+    Op.EXP: "exp",
+    Op.ABS: "Abs",
+    Op.TRANSPOSE: "Transpose",
+    Op.TRACE: "Trace",
+    Op.DET: "Determinant",
+}
 _OPS = {name: op for op, name in {**_RELATIONS, **_CLASSES}.items()}
-_SIGNS = {"zero": "=", "positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<=", "nonzero": "!="}
+_SIGNS = {
+    "zero": Op.EQ,
+    "positive": Op.GT,
+    "negative": Op.LT,
+    "nonnegative": Op.GE,
+    "nonpositive": Op.LE,
+    "nonzero": Op.NE,
+}
 _INDICES = sympy.symbols("i j l k")
-_MOMENTS = {"E": "E", "Expectation": "E", "Var": "Var", "Variance": "Var", "Cov": "Cov", "Covariance": "Cov"}
-_MOMENTS |= {"ExpectationMatrix": "E", "VarianceMatrix": "Var", "CrossCovarianceMatrix": "Cov"}
+_MOMENTS = {"E": Op.E, "Expectation": Op.E, "Var": Op.VAR, "Variance": Op.VAR, "Cov": Op.COV, "Covariance": Op.COV}
+_MOMENTS |= {"ExpectationMatrix": Op.E, "VarianceMatrix": Op.VAR, "CrossCovarianceMatrix": Op.COV}
 
 
 def _canonical(name: str) -> str:
@@ -103,7 +118,7 @@ class _Reader:
             return sym(_sequence(match[1] or match[3], 1), self.position(at))
         return sym(name)
 
-    def big(self, op: str, body: Any, limits: list[Any]) -> Term:
+    def big(self, op: Operator, body: Any, limits: list[Any]) -> Term:
         """SymPy lists the innermost limits first."""
         if not limits:
             return self.term(body)
@@ -129,11 +144,11 @@ class _Reader:
         return -term if negative else term
 
     def power(self, base: Any, exponent: Any) -> Term:
-        return node("sqrt", self.term(base)) if exponent == sympy.S.Half else self.term(base) ** self.term(exponent)
+        return node(Op.SQRT, self.term(base)) if exponent == sympy.S.Half else self.term(base) ** self.term(exponent)
 
-    def moment(self, op: str, part: Any) -> Term:
+    def moment(self, op: Operator, part: Any) -> Term:
         arguments = [
-            Term("all", (), _sequence(_canonical(arg.name), 1))
+            Term(Op.ALL, (), _sequence(_canonical(arg.name), 1))
             if isinstance(arg, sympy.IndexedBase)
             else self.term(arg)
             for arg in part.args
@@ -170,33 +185,35 @@ class _Reader:
             case sympy.Pow() | sympy.MatPow():
                 return self.power(part.base, part.exp)
             case sympy.Sum() | sympy.Product():
-                return self.big("sum" if kind == "Sum" else "prod", part.function, list(part.limits))
+                return self.big(Op.SUM if kind == "Sum" else Op.PROD, part.function, list(part.limits))
             case sympy.Derivative() if part.derivative_count.is_Integer and part.derivative_count <= MAX_DEPTH:
-                return reduce(lambda body, by: node("diff", body, self.term(by)), part.variables, self.term(part.expr))
+                return reduce(lambda body, by: node(Op.DIFF, body, self.term(by)), part.variables, self.term(part.expr))
             case sympy.KroneckerDelta():
-                return node("delta", *map(self.position, part.args[:2]))
+                return node(Op.DELTA, *map(self.position, part.args[:2]))
             case sympy.And():
-                return node("and", *map(self.term, part.args))
-            case AppliedUndef() if all(self.position(arg).op == "index" for arg in part.args) and self.bound:
+                return node(Op.AND, *map(self.term, part.args))
+            case AppliedUndef() if all(self.position(arg).op == Op.INDEX for arg in part.args) and self.bound:
                 return sym(_sequence(_canonical(kind), len(part.args)), *map(self.position, part.args))
         return self.rarer(kind, part)
 
     def rarer(self, kind: str, part: Any) -> Term:
         if part is sympy.pi:
-            return Term("pi")
+            return Term(Op.PI)
         if part is sympy.E:
-            return node("exp", 1)
+            return node(Op.EXP, 1)
         if kind in ("Identity", "ZeroMatrix"):
-            return node("identity", self.term(part.rows)) if kind == "Identity" else num(0)
+            return node(Op.IDENTITY, self.term(part.rows)) if kind == "Identity" else num(0)
         if kind == "OneMatrix":
-            column = node("ones", self.term(part.rows))
-            return column if part.cols == 1 else column * node("transpose", node("ones", self.term(part.cols)))
+            column = node(Op.ONES, self.term(part.rows))
+            return column if part.cols == 1 else column * node(Op.TRANSPOSE, node(Op.ONES, self.term(part.cols)))
         if kind == "MatrixElement":  # SymPy counts rows from 0. An entry of a 1x1 matrix is its value.
             at = [self.position(each + 1) for each in (part.i, part.j)]
-            return self.term(part.parent) if part.parent.shape == (1, 1) else node("entry", self.term(part.parent), *at)
+            return (
+                self.term(part.parent) if part.parent.shape == (1, 1) else node(Op.ENTRY, self.term(part.parent), *at)
+            )
         if kind == "BlockMatrix" or isinstance(part, sympy.MatrixBase):
             entries = part.blocks if kind == "BlockMatrix" else part
-            return node("matrix", *map(self.term, entries), data=entries.cols)
+            return node(Op.MATRIX, *map(self.term, entries), data=entries.cols)
         if kind == "UnevaluatedExpr" or (kind == "RandomSymbol" and not part.pspace.args):
             return self.term(part.args[0])
         causes = {
@@ -264,10 +281,10 @@ def _base(name: str) -> Any:
 
 def _bar(term: Term) -> Any:
     """The Symbol xbar for the mean of x over 1..n; None for any other term."""
-    if term.op != "mean" or term.args[2] is not N:
+    if term.op != Op.MEAN or term.args[2] is not N:
         return None
     member = term.args[0]
-    if member.op != "sym" or member.args != (term.args[1],) or not member.data.endswith("_{#}"):
+    if member.op != Op.SYM or member.args != (term.args[1],) or not member.data.endswith("_{#}"):
         return None
     return sympy.Symbol(_plain(rf"\bar{{{member.data.removesuffix('_{#}')}}}"))
 
@@ -287,7 +304,7 @@ def _product_of(left: Any, right: Any) -> Any:
     return times(left, right) if fits else times(_scalar(left), _scalar(right))
 
 
-def _relation(op: str, left: Any, right: Any) -> Any:
+def _relation(op: Operator, left: Any, right: Any) -> Any:
     left, right = _scalar(left), _scalar(right)
     if left.is_Matrix != right.is_Matrix:
         matrix = left if left.is_Matrix else right
@@ -331,22 +348,22 @@ class _Writer:
         self.taken.add(over)
         at = sympy.Symbol(over.data)
         body, _, *rest = (self.write(arg, {**bound, term.args[1]: at}) for arg in term.args)
-        if term.op == "mean":
+        if term.op == Op.MEAN:
             return sympy.Sum(body, (at, 1, rest[0])) / rest[0]
-        if term.op in ("column", "diag"):
+        if term.op in (Op.COLUMN, Op.DIAG):
             column = sympy.FunctionMatrix(rest[0], 1, sympy.Lambda((at, sympy.Dummy()), body.xreplace({at: at + 1})))
-            return column if term.op == "column" else sympy.DiagMatrix(column)
+            return column if term.op == Op.COLUMN else sympy.DiagMatrix(column)
         first, last, *conditions = rest
         if conditions:
-            body = sympy.Piecewise((body, sympy.And(*conditions)), (0 if term.op == "sum" else 1, True))
-        return (sympy.Sum if term.op == "sum" else sympy.Product)(body, (at, first, last))
+            body = sympy.Piecewise((body, sympy.And(*conditions)), (0 if term.op == Op.SUM else 1, True))
+        return (sympy.Sum if term.op == Op.SUM else sympy.Product)(body, (at, first, last))
 
     def coefficient(self, term: Term, bound: Mapping[Term, Any]) -> Any:
         """By Cramer's rule on the normal equations."""
         weight, over, size, response, *regressors = term.args
 
         def moments(columns: list[Term]) -> Any:
-            sums = [[node("sum", weight * a * b, over, ONE, size) for b in columns] for a in regressors]
+            sums = [[node(Op.SUM, weight * a * b, over, ONE, size) for b in columns] for a in regressors]
             return sympy.Matrix([[self.write(each, bound) for each in row] for row in sums]).det(method="berkowitz")
 
         return moments([response if at == term.data else x for at, x in enumerate(regressors)]) / moments(regressors)
@@ -356,7 +373,7 @@ class _Writer:
         if self.bars and (bar := _bar(term)) is not None:
             return bar
         if op in BINDERS:
-            return self.coefficient(term, bound) if op == "coef" else self.binder(term, bound)
+            return self.coefficient(term, bound) if op == Op.COEF else self.binder(term, bound)
         args = [self.write(arg, bound) for arg in term.args]
         match op:
             case "num":
@@ -384,6 +401,6 @@ def to_sympy(term: Term, shapes: Shapes | None = None, *, bars: bool = False) ->
 
     A mean is a Sum over n. With `bars`, the mean of a sequence is a Symbol such as xbar instead.
     """
-    if unknown := term.ops - {*_BUILDERS, *_RELATIONS, *BINDERS, "num", "index", "all", "sym", "diff", "matrix"}:
+    if unknown := term.ops - {*_BUILDERS, *_RELATIONS, *BINDERS, Op.NUM, Op.INDEX, Op.ALL, Op.SYM, Op.DIFF, Op.MATRIX}:
         raise InputError(f"SymPy has no form for {', '.join(sorted(unknown))}")
     return _Writer(term, shapes or {}, bars).write(term, {})

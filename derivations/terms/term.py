@@ -1,31 +1,7 @@
-r"""The term language: immutable trees that keep the form in which they were written.
+"""The term language: immutable trees that keep the form in which they were written.
 
 Building a term never simplifies it, so x/x still shows its division. Equal terms are one object.
-
-| op | args | data | meaning |
-|---|---|---|---|
-| num | | Fraction | a number; 0 is also a zero matrix of any shape |
-| pi | | | π |
-| sym | indices | Symbol | a symbol, with # for each index: `x_{#}`, `x_{#1}`, `\hat{\beta}_{1}` |
-| index | | name | an index variable. An index may also be a number or a size, as in x_0 or x_{n+1} |
-| named | body | LaTeX | the body, written under a name: S_{xz}, Corr(X, Y) |
-| add, mul | any | | the order of a product matters for matrices |
-| neg, sqrt, log, exp, abs | a | | |
-| div, pow | a, b | | a matrix to the power -1 is its inverse |
-| sum, prod | body, index, first, last, *conditions | | conditions are relations, such as j != i or i < j |
-| mean | body, index, size | | the sum over 1..size, divided by size |
-| coef | weight, index, size, response, *regressors | position | that coefficient of a weighted least-squares fit |
-| delta | i, j | | Kronecker's delta |
-| diff | body, variable | | the derivative, with the data held fixed; the variable is a symbol or its square |
-| E, Var | body, *conditions | | a condition is a term, an `all`, or an event such as X = x |
-| Cov | a, b, *conditions | | |
-| all | | Symbol | every member of a sequence, as a condition |
-| =, !=, <, <=, >, >= | left, right | | on matrices, the order of positive semidefinite differences |
-| transpose, trace, det | a | | |
-| identity, ones | size | | I, and a column of ones; with no size, `shapes.infer` supplies it |
-| column, diag | body, index, size | | the column, or diagonal matrix, whose i-th entry is the body |
-| matrix | entries by row | column count | an explicit matrix, of numbers or of blocks |
-| entry | matrix, i, j | | |
+The operators are declared in `operators.py`.
 """
 
 from __future__ import annotations
@@ -38,17 +14,12 @@ from operator import attrgetter
 from typing import Any, NoReturn, TypeAlias
 from weakref import WeakValueDictionary
 
+from derivations.terms.operators import BINDERS, Op, Operator
 from derivations.terms.symbol import Symbol, symbol
-
-RELATIONS = frozenset({"=", "!=", "<", "<=", ">", ">="})
-MOMENTS = frozenset({"E", "Var", "Cov"})
-MATRIX_OPS = frozenset({"transpose", "trace", "det", "identity", "ones", "column", "diag", "matrix", "entry", "part"})
-# In each of these, args[1] is an index that is bound in the other arguments.
-BINDERS = frozenset({"sum", "prod", "mean", "coef", "column", "diag"})
 
 Operand: TypeAlias = "Term | int | Fraction"
 
-_TERMS: WeakValueDictionary[tuple[str, tuple[Term, ...], Any], Term] = WeakValueDictionary()
+_TERMS: WeakValueDictionary[tuple[Operator, tuple[Term, ...], Any], Term] = WeakValueDictionary()
 
 
 class Term:
@@ -56,15 +27,15 @@ class Term:
 
     __slots__ = ("__weakref__", "_key", "args", "data", "free", "names", "op", "ops")
     __match_args__ = ("op", "args", "data")
-    op: str
+    op: Operator
     args: tuple[Term, ...]
     data: Any
     free: frozenset[Term]
     names: frozenset[Symbol]
-    ops: frozenset[str]
+    ops: frozenset[Operator]
     _key: str
 
-    def __new__(cls, op: str, args: tuple[Term, ...] = (), data: Any = None) -> Term:
+    def __new__(cls, op: Operator, args: tuple[Term, ...] = (), data: Any = None) -> Term:
         return _term(op, args, data)
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
@@ -77,7 +48,7 @@ class Term:
     def key(self) -> str:
         """The term spelled out; sorting by it gives the same order in every run."""
         if not self._key:
-            head = self.op if self.data is None else f"{self.op}:{self.data}"
+            head = str(self.op) if self.data is None else f"{self.op}:{self.data}"
             _set(self, "_key", f"{head}({', '.join([arg.key for arg in self.args])})" if self.args else head)
         return self._key
 
@@ -109,13 +80,13 @@ class Term:
         return mul(other, self)
 
     def __truediv__(self, other: Operand) -> Term:
-        return node("div", self, other)
+        return node(Op.DIV, self, other)
 
     def __rtruediv__(self, other: Operand) -> Term:
-        return node("div", other, self)
+        return node(Op.DIV, other, self)
 
     def __pow__(self, other: Operand) -> Term:
-        return node("pow", self, other)
+        return node(Op.POW, self, other)
 
     def __neg__(self) -> Term:
         return _term("neg", (self,), None)
@@ -139,17 +110,17 @@ _NOTHING: frozenset[Any] = frozenset()
 
 
 @lru_cache(maxsize=4096)
-def _with(members: frozenset[str], member: str) -> frozenset[str]:
+def _with(members: frozenset[Any], member: object) -> frozenset[Any]:
     return members | {member}
 
 
 @lru_cache(maxsize=1 << 15)
-def _term(op: str, args: tuple[Term, ...], data: Any) -> Term:
+def _term(op: Operator, args: tuple[Term, ...], data: Any) -> Term:
     """The one term with these parts. The cache keeps recent terms alive, since the next claim builds most again."""
     if (term := _TERMS.get((op, args, data))) is not None:
         return term
     term = object.__new__(Term)
-    data = symbol(data) if op in ("sym", "all") else data
+    data = symbol(data) if op in (Op.SYM, Op.ALL) else data
     free = names = ops = _NOTHING
     # Where a set is that of an argument, it is shared with it.
     for arg in args:
@@ -162,8 +133,8 @@ def _term(op: str, args: tuple[Term, ...], data: Any) -> Term:
     _set(term, "op", op)
     _set(term, "args", args)
     _set(term, "data", data)
-    _set(term, "free", frozenset([term]) if op == "index" else free - {args[1]} if op in BINDERS else free)
-    _set(term, "names", _with(names, data) if op in ("sym", "all") else names)
+    _set(term, "free", frozenset([term]) if op == Op.INDEX else free - {args[1]} if op in BINDERS else free)
+    _set(term, "names", _with(names, data) if op in (Op.SYM, Op.ALL) else names)
     _set(term, "ops", _with(ops, op))
     _set(term, "_key", "")
     return _TERMS.setdefault((op, args, data), term)
@@ -171,19 +142,19 @@ def _term(op: str, args: tuple[Term, ...], data: Any) -> Term:
 
 @lru_cache(maxsize=1024)
 def num(value: int | Fraction) -> Term:
-    return Term("num", (), Fraction(value))
+    return Term(Op.NUM, (), Fraction(value))
 
 
 def as_term(value: Operand) -> Term:
     return value if isinstance(value, Term) else num(value)
 
 
-def node(op: str, *args: Operand, data: Any = None) -> Term:
+def node(op: Operator, *args: Operand, data: Any = None) -> Term:
     return _term(op, tuple(map(as_term, args)), data)
 
 
 def sym(name: str, *indices: Operand) -> Term:
-    return node("sym", *indices, data=name)
+    return node(Op.SYM, *indices, data=name)
 
 
 def index(name: str) -> Term:
@@ -197,7 +168,7 @@ NUMBER: Shape = (ONE, ONE)
 
 
 @lru_cache(maxsize=1 << 13)
-def _chain(op: str, unit: Term, operands: tuple[Operand, ...]) -> Term:
+def _chain(op: Operator, unit: Term, operands: tuple[Operand, ...]) -> Term:
     parts = [part for term in map(as_term, operands) for part in (term.args if term.op == op else (term,))]
     return _term(op, tuple(parts), None) if len(parts) > 1 else parts[0] if parts else unit
 
@@ -211,16 +182,16 @@ def mul(*operands: Operand) -> Term:
 
 
 def equal(left: Operand, right: Operand) -> Term:
-    return node("=", left, right)
+    return node(Op.EQ, left, right)
 
 
 def total(body: Operand, over: Term, size: Term = N) -> Term:
     """The sum of the body as the index runs over 1..size."""
-    return node("sum", body, over, ONE, size)
+    return node(Op.SUM, body, over, ONE, size)
 
 
 def mean(body: Term, over: Term, size: Term = N) -> Term:
-    return node("mean", body, over, size)
+    return node(Op.MEAN, body, over, size)
 
 
 def rows(matrix: Term) -> list[tuple[Term, ...]]:
@@ -228,7 +199,7 @@ def rows(matrix: Term) -> list[tuple[Term, ...]]:
 
 
 def untransposed(term: Term) -> Term:
-    return term.args[0] if term.op == "transpose" else term
+    return term.args[0] if term.op == Op.TRANSPOSE else term
 
 
 def by_key(terms: Iterable[Term]) -> list[Term]:
@@ -281,7 +252,7 @@ def rename(term: Term, names: Mapping[str, str]) -> Term:
     """Give symbols other names, all at once."""
 
     def renamed(part: Term) -> Term:
-        is_renamed = part.op in ("sym", "all") and part.data in names
+        is_renamed = part.op in (Op.SYM, Op.ALL) and part.data in names
         return Term(part.op, part.args, symbol(names[part.data])) if is_renamed else part
 
     return rewrite(term, renamed)

@@ -12,6 +12,7 @@ from derivations.steps import catalogue
 from derivations.steps.entries import Entry
 from derivations.terms.models import sigma
 from derivations.terms.notation import notation
+from derivations.terms.operators import Op
 from derivations.terms.term import N, Term, equal, node, rewrite
 from derivations.verification.by_sympy import by_sympy
 from derivations.verification.on_sample import on_sample
@@ -71,8 +72,8 @@ def _named(name: str, sample: Sample) -> Verification:
 def _peak(likelihood: Term, variance: Term, best: Term) -> Term:
     """That a normal log-likelihood peaks at the best variance: its derivative has the sign of best - variance."""
     # log(2πσ²) is log σ² plus a constant. Without π, the sides have exact values.
-    plain = rewrite(likelihood, lambda part: node("log", variance) if part.op == "log" else part)
-    return equal(node("diff", plain, variance), N * (best - variance) / (2 * sigma**4))
+    plain = rewrite(likelihood, lambda part: node(Op.LOG, variance) if part.op == Op.LOG else part)
+    return equal(node(Op.DIFF, plain, variance), N * (best - variance) / (2 * sigma**4))
 
 
 def _row(result: Result, model: str, sample: Sample, entry: Entry | None = None) -> Row:

@@ -5,9 +5,10 @@ from functools import cache
 from derivations import symbolic
 from derivations.symbolic import BeyondMethodError
 from derivations.terms import models
+from derivations.terms.operators import MATRIX_OPS, MOMENTS, Op
 from derivations.terms.setting import Assumption, Setting
 from derivations.terms.sympy_bridge import to_sympy
-from derivations.terms.term import MATRIX_OPS, MOMENTS, N, Term, add, substitute
+from derivations.terms.term import N, Term, add, substitute
 
 # Shared, so that the value of a symbol such as SSE is worked out once for all the results.
 _standard_model = cache(symbolic.model)
@@ -23,10 +24,10 @@ def by_sympy(claim: Term, setting: Setting, model: str, excess: Term | None = No
             raise BeyondMethodError("it is about matrices")
         judge = _model_for(claim, setting, model)
         # SymPy cancels a/a as it builds it, so each divisor is looked at first.
-        for divisor in (part.args[1] for part in claim.walk() if part.op == "div"):
+        for divisor in (part.args[1] for part in claim.walk() if part.op == Op.DIV):
             judge.value(to_sympy(1 / divisor))
         relation = to_sympy(claim)
-        if excess and claim.op == ">=":
+        if excess and claim.op == Op.GE:
             return judge.exceeds(relation.lhs, relation.rhs, by=to_sympy(excess)), ""
         return judge.holds(relation), ""
     except BeyondMethodError as error:
@@ -68,6 +69,6 @@ def _given_mean(setting: Setting, standard: Setting) -> Term | None:
         equation = setting.equations[models.y.data]
         body = substitute(equation.body, {equation.head.args[0]: models.i})
         mean = add(*body.args[:-1])
-        if body.op == "add" and body.args[-1] is models.error and models.error.data not in setting.reach(mean):
+        if body.op == Op.ADD and body.args[-1] is models.error and models.error.data not in setting.reach(mean):
             return mean
     raise BeyondMethodError("the equation for the data is not a fixed mean plus the model's error")

@@ -9,10 +9,11 @@ from typing import Any
 
 from derivations.prover import Result, wording
 from derivations.terms import models
+from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.printing.names import text_name
 from derivations.terms.setting import Setting
 from derivations.terms.symbol import Symbol, symbol
-from derivations.terms.term import MOMENTS, ZERO, Term, by_key
+from derivations.terms.term import ZERO, Term, by_key
 from derivations.verification.sample import Sample
 from numeric import judge
 from numeric.exact.results import Result as Value
@@ -74,13 +75,13 @@ def _moments(term: Term, setting: Setting) -> list[Term]:
 
 def _degree(term: Term, setting: Setting) -> int:
     """0 if the term is fixed, 1 if it is linear in what is random, and more if it may not be."""
-    if term.op == "sym":
+    if term.op == Op.SYM:
         meaning = setting.meaning(term.data)
         return _degree(meaning.body, setting) if meaning else int(term.data in setting.random)
     degrees = [_degree(arg, setting) for arg in term.args]
-    if term.op in ("add", "neg", "named", "sum", "mean"):
+    if term.op in (Op.ADD, Op.NEG, Op.NAMED, Op.SUM, Op.MEAN):
         return max(degrees)
-    is_a_product = term.op in ("mul", "coef") or (term.op == "div" and not degrees[1])
+    is_a_product = term.op in (Op.MUL, Op.COEF) or (term.op == Op.DIV and not degrees[1])
     return sum(degrees) if is_a_product else 2 * any(degrees)
 
 
@@ -142,7 +143,7 @@ def _values(claim: Term, setting: Setting, sample: Sample) -> tuple[dict[Any, An
     for name, seed in zip(unknown, count(19, 4)):
         if name.slots < 2:
             arbitrary[name] = [1 + (seed * row + row**3) % 11 for row in range(1, size + 1)] if name.slots else seed
-    if any(part.op == "sym" and part.args == (ZERO,) for part in claim.walk()):
+    if any(part.op == Op.SYM and part.args == (ZERO,) for part in claim.walk()):
         arbitrary[models.x.data, (0,)] = max(x) + 3
     return known, arbitrary
 

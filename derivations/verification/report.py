@@ -11,9 +11,10 @@ from typing import Any
 from derivations.document import Block, Document, Items, Paragraph, Table, Text
 from derivations.output.documents import render
 from derivations.prover import wording
+from derivations.terms.operators import MOMENTS
 from derivations.terms.printing import to_latex
 from derivations.terms.printing.names import text_name
-from derivations.terms.term import MOMENTS, Term
+from derivations.terms.term import Term
 from derivations.verification.on_sample import OF_THE_LINE, PARAMETERS
 from derivations.verification.sample import Sample
 from numeric.exact.results import Result as Value

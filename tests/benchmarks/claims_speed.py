@@ -19,8 +19,9 @@ import sympy
 from derivations import claims, prove
 from derivations.kernel.calculus import least_squares
 from derivations.terms import models
+from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.sympy_bridge import to_sympy
-from derivations.terms.term import MOMENTS, rewrite
+from derivations.terms.term import rewrite
 
 
 class TooSlow(BaseException):
@@ -29,9 +30,9 @@ class TooSlow(BaseException):
 
 def unfolded(term, setting):
     def rule(part):
-        if part.op == "coef":
+        if part.op == Op.COEF:
             return least_squares(part)[0]
-        meaning = setting.definitions.get(part.data) if part.op == "sym" else None
+        meaning = setting.definitions.get(part.data) if part.op == Op.SYM else None
         return unfolded(meaning.at(part.args), setting) if meaning else part
 
     return rewrite(term, rule)
@@ -40,7 +41,7 @@ def unfolded(term, setting):
 def for_sympy(row):
     reading = claims.read([row["claim"]], row["given"], models.model(row["model"]))
     claim = unfolded(reading.terms[0], reading.setting)
-    if row["model"] == "matrix" or claim.op != "=" or reading.setting.constraints or MOMENTS & claim.ops:
+    if row["model"] == "matrix" or claim.op != Op.EQ or reading.setting.constraints or MOMENTS & claim.ops:
         return None
     return to_sympy(claim.args[0] - claim.args[1])
 

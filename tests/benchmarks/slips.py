@@ -26,6 +26,7 @@ from derivations.notes.scope import Scope
 from derivations.notes.solving.inquiry import Inquiry
 from derivations.notes.solving.proofs import on_samples
 from derivations.notes.sources.loading import load
+from derivations.terms.operators import Op
 
 
 def slips(tex, tree):
@@ -59,7 +60,7 @@ def changes_value(scope, proved, tex):
         slipped = readings(parse(tex), scope.text.formulas[link.position].section.vocabulary)
     except LatexError:
         return False
-    if "call" in slipped[0].term.ops:
+    if Op.CALL in slipped[0].term.ops:
         return False
     return on_samples(scope.read(proved.choices, proved.frame, [link.left.readings, slipped])) in ("differs", "shapes")
 
@@ -67,7 +68,7 @@ def changes_value(scope, proved, tex):
 def planted(scope, chance):
     """The kind of a slip that changes this step's value, and the edit to its file."""
     link, side, by_kind, proved = scope.link, scope.link.right, {}, Inquiry(scope).proof.reading
-    functions = {part.data for part in side.term.walk() if part.op == "call"}
+    functions = {part.data for part in side.term.walk() if part.op == Op.CALL}
     for kind, start, end, new in slips(side.maths.text, side.tree):
         if side.maths.text[start:end] not in functions:  # The f of f(x) is no factor.
             by_kind.setdefault(kind, []).append((start, end, new))

@@ -5,11 +5,12 @@ import dataclasses
 import pytest
 
 from derivations import claims, prove
-from derivations.kernel.limits import RejectedError
-from derivations.kernel.signs import gram
+from derivations.kernel.scalar.signs import gram
 from derivations.kernel.theorem import Cases, Identity, Theorem, certify
+from derivations.kernel.work_limits import RejectedError
 from derivations.terms import models
 from derivations.terms.models import i, j, x
+from derivations.terms.operators import Op
 from derivations.terms.shapes import infer
 from derivations.terms.term import ONE, ZERO, N, Term, equal, node, num, substitute, sym, total
 
@@ -21,7 +22,7 @@ def stated(claim, *given, model="none", also=()):
 
 
 def constraint(number, *indices):
-    return node("given", *indices, data=number)
+    return node(Op.GIVEN, *indices, data=number)
 
 
 def rejects(claim, setting, certificate):
@@ -46,9 +47,9 @@ def test_a_found_witness_is_accepted_and_a_changed_one_is_not(claim, given, mode
     result = prove(claim, given, model)
     witness = result.theorem.certificate.witness
     assert certify(result.claim, result.setting, Identity(witness)).claim is result.claim
-    for changed in (ZERO, -witness, Term("mul", (num(2), witness))):
+    for changed in (ZERO, -witness, Term(Op.MUL, (num(2), witness))):
         rejects(result.claim, result.setting, Identity(changed))
-    reversed_claim = Term("<" if result.claim.op == "=" else result.claim.op, result.claim.args[::-1])
+    reversed_claim = Term(Op.LT if result.claim.op == Op.EQ else result.claim.op, result.claim.args[::-1])
     for each in (witness, -witness):
         rejects(reversed_claim, result.setting, Identity(each))
 
@@ -57,12 +58,12 @@ def test_a_multiplier_may_not_divide_by_its_constraint():
     claim, setting, multiplier = stated(
         r"\sum a_i x_i = 7", r"\sum a_i = 0", also=[r"\frac{\sum a_i x_i - 7}{\sum a_i}"]
     )
-    rejects(claim, setting, Identity(Term("mul", (multiplier, constraint(0)))))
+    rejects(claim, setting, Identity(Term(Op.MUL, (multiplier, constraint(0)))))
 
 
 def test_a_multiplier_may_divide_by_the_claims_own_denominator():
     claim, setting = stated(r"\frac{a + b}{c} = 0", "a + b = 0")
-    assert certify(claim, setting, Identity(Term("mul", (1 / sym("c"), constraint(0))))).assumptions
+    assert certify(claim, setting, Identity(Term(Op.MUL, (1 / sym("c"), constraint(0))))).assumptions
 
 
 def test_an_inequality_is_not_a_zero():
@@ -87,18 +88,18 @@ def test_a_constraint_on_the_claims_indices_does_not_hold_at_others():
 
 def test_the_square_of_a_root_assumes_the_claim():
     claim, setting = stated(r"S_{xy} \geq 0", model="simple")
-    rejects(claim, setting, Identity(node("sqrt", models.Sxy) ** 2))
+    rejects(claim, setting, Identity(node(Op.SQRT, models.Sxy) ** 2))
 
 
 def test_the_exponential_of_a_logarithm_assumes_the_claim():
     claim, setting = stated("c > 0")
-    rejects(claim, setting, Identity(node("exp", node("log", sym("c")))))
+    rejects(claim, setting, Identity(node(Op.EXP, node(Op.LOG, sym("c")))))
 
 
 def test_a_square_shows_a_weak_inequality_and_not_a_strict_one():
     claim, setting, square = stated(r"a^2 + b^2 \geq 2ab", also=["(a - b)^2"])
     assert certify(claim, setting, Identity(square))
-    rejects(Term(">", claim.args), setting, Identity(square))
+    rejects(Term(Op.GT, claim.args), setting, Identity(square))
 
 
 def test_a_denominator_at_one_index_is_not_one_at_every_index():
@@ -110,7 +111,7 @@ def test_a_denominator_at_one_index_is_not_one_at_every_index():
 
 def test_a_witness_may_not_speak_of_a_larger_sample_or_of_another_index():
     claim, setting = stated(r"n \geq 3")
-    rejects(claim, setting, Identity(N - 3 + ZERO * total(node("delta", i, 3), i)))
+    rejects(claim, setting, Identity(N - 3 + ZERO * total(node(Op.DELTA, i, 3), i)))
     claim, setting = stated("a = a")
     rejects(claim, setting, Identity(x - x))
 
@@ -123,16 +124,16 @@ def test_a_gram_determinant_needs_its_pattern_and_weights_that_are_not_negative(
     rejects(claim, setting, witness)
     assert certify(claim, stated("a = a", "w_i > 0")[1], witness)
     claim, setting, c = stated(r"\sum a_i^2 \sum c_i^2 \geq (\sum a_i b_i)^2", also=["c_i"])
-    forged = substitute(gram(total(ONE, i), ONE, [a, b]), {total(Term("mul", (ONE, b, b)), i): total(c**2, i)})
+    forged = substitute(gram(total(ONE, i), ONE, [a, b]), {total(Term(Op.MUL, (ONE, b, b)), i): total(c**2, i)})
     rejects(claim, setting, Identity(forged))
 
 
 def test_a_root_exceeds_a_term_only_if_the_excess_is_not_negative():
     claim, setting = stated(r"\sqrt{a^2 + b} \geq a")
     a, b = sym("a"), sym("b")
-    rejects(claim, setting, Identity(Term("add", (node("sqrt", Term("add", (a**2, b))), -a))))
+    rejects(claim, setting, Identity(Term(Op.ADD, (node(Op.SQRT, Term(Op.ADD, (a**2, b))), -a))))
     claim, setting = stated(r"\sqrt{b^2 + c^2} \geq a")
-    rejects(claim, setting, Identity(Term("add", (node("sqrt", Term("add", (b**2, sym("c") ** 2))), -a))))
+    rejects(claim, setting, Identity(Term(Op.ADD, (node(Op.SQRT, Term(Op.ADD, (b**2, sym("c") ** 2))), -a))))
 
 
 def test_each_case_of_a_split_is_checked():
@@ -165,7 +166,7 @@ def test_a_matrix_square_needs_a_transpose_and_a_middle_that_is_not_negative():
         rejects(claim, setting, Identity(claim.args[0]))
     claim, setting = stated(r"A' B A \geq 0", r"B \geq 0", model="matrix")
     assert certify(claim, setting, Identity(claim.args[0]))
-    rejects(Term(">", claim.args), setting, Identity(claim.args[0]))
+    rejects(Term(Op.GT, claim.args), setting, Identity(claim.args[0]))
 
 
 def test_a_witness_may_not_invert_a_matrix_that_the_claim_does_not():
@@ -187,4 +188,4 @@ def test_only_the_kernel_makes_a_theorem_and_none_can_be_changed():
 def test_a_determinant_that_is_not_a_grams_shows_no_sign():
     claim, setting = stated(r"\sum a_i b_i c_i - 1 \geq 0")
     a, b, c = (sym(f"{letter}_{{#}}", i) for letter in "abc")
-    rejects(claim, setting, Identity(node("det", node("matrix", total(a * b * c, i), 1, 1, 1, data=2))))
+    rejects(claim, setting, Identity(node(Op.DET, node(Op.MATRIX, total(a * b * c, i), 1, 1, 1, data=2))))

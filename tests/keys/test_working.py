@@ -19,6 +19,7 @@ from derivations.keys.working import Working
 from derivations.output.documents.terminal import plain
 from derivations.steps.catalogue import entry
 from derivations.terms.notation import notation
+from derivations.terms.operators import Op
 from derivations.terms.term import Term, equal
 from numeric.fitting.result import critical_t
 
@@ -43,14 +44,14 @@ def samples(draw):
 
 
 def by_hand(term):
-    return term.data if term.op == "num" else OPERATIONS[term.op](*map(by_hand, term.args))
+    return term.data if term.op == Op.NUM else OPERATIONS[term.op](*map(by_hand, term.args))
 
 
 def numerical_links(blocks):
     """Each (numbers, sign, result) that the blocks display."""
 
     def flat(term):
-        return [*flat(term.args[0]), term.op, term.args[1]] if term.op in ("=", "~=") else [term]
+        return [*flat(term.args[0]), term.op, term.args[1]] if term.op in (Op.EQ, Op.APPROX) else [term]
 
     for block in blocks:
         rows = [line.right for line in block.lines] if isinstance(block, Chain) else []

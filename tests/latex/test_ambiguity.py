@@ -3,6 +3,7 @@
 import pytest
 
 from derivations.latex import LatexError, Vocabulary, learn, lower, parse, readings
+from derivations.terms.operators import Op
 from derivations.terms.term import Term, index, node, sym
 
 
@@ -45,7 +46,7 @@ def test_a_function_is_only_a_call(tex, name, beside):
 )
 def test_a_plain_product_stays_one_where_its_letter_is_also_called(tex):
     [term] = meanings(tex, "p(x)", r"\sigma^2(b)", "X(t)", r"\beta(t)")
-    assert "call" not in term.ops
+    assert Op.CALL not in term.ops
 
 
 def test_a_letter_that_is_called_once_is_a_function_before_its_other_brackets():
@@ -62,7 +63,7 @@ def test_different_calls_are_different_terms(one, other):
 
 
 def test_a_call_depends_on_the_index_of_its_function():
-    assert plain("Y_i(0)") is Term("call", (index("i"), plain("0")), "Y_{#}")
+    assert plain("Y_i(0)") is Term(Op.CALL, (index("i"), plain("0")), "Y_{#}")
 
 
 @pytest.mark.parametrize(
@@ -72,7 +73,7 @@ def test_a_call_depends_on_the_index_of_its_function():
         ("W_i^1", sym("W_{#}^{1}", index("i")), plain("W_i") ** 1),
         ("w^j", sym("w") ** index("j"), sym("w^{#}", index("j"))),
         ("b^{(t+1)}", sym("b^{(t+1)}"), plain("(b)^{t+1}")),
-        ("e^T", node("transpose", sym("e")), node("exp", sym("T"))),
+        ("e^T", node(Op.TRANSPOSE, sym("e")), node(Op.EXP, sym("T"))),
         (r"3\frac{1}{4}", plain(r"3 + \frac14"), plain(r"3 \cdot \frac14")),
         (r"[A \quad B]", plain("[A, B]"), plain("A B")),
         ("[Z_1 Z_2]", plain("[Z_1, Z_2]"), plain("Z_1 Z_2")),

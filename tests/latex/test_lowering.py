@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from derivations.latex import LatexError, Vocabulary, learn, lower, parse, read, readings, split
 from derivations.terms.models import MODELS
+from derivations.terms.operators import Op
 from derivations.terms.term import Term, index, node, sym
 
 
@@ -54,11 +55,11 @@ def test_bold_is_emphasis_unless_it_is_declared():
 
 
 def test_a_function_is_left_as_a_call():
-    assert term("RSS(b)") is Term("call", (sym("b"),), "RSS")
-    assert term(r"\mathcal{N}(a, b)") is Term("call", (sym("a"), sym("b")), "N")
-    assert term(r"\plim_{n \to \infty} b") is Term("call", (sym("b"),), "plim")
+    assert term("RSS(b)") is Term(Op.CALL, (sym("b"),), "RSS")
+    assert term(r"\mathcal{N}(a, b)") is Term(Op.CALL, (sym("a"), sym("b")), "N")
+    assert term(r"\plim_{n \to \infty} b") is Term(Op.CALL, (sym("b"),), "plim")
     assert term(r"\nabla \mathcal{L}_\lambda(w)") is term(r"\nabla_w \mathcal{L}_\lambda(w)")
-    assert term(r"\arg\min_b Q") is Term("call", (sym("Q"), sym("b")), "argmin")
+    assert term(r"\arg\min_b Q") is Term(Op.CALL, (sym("Q"), sym("b")), "argmin")
 
 
 def test_the_letter_of_a_sum_is_learned_as_an_index():
@@ -67,7 +68,7 @@ def test_the_letter_of_a_sum_is_learned_as_an_index():
 
 
 def test_a_prime_is_a_transpose_where_the_text_has_matrices():
-    assert lower(parse("b'"), learn(Vocabulary(), [parse("X'X")])) is node("transpose", sym("b"))
+    assert lower(parse("b'"), learn(Vocabulary(), [parse("X'X")])) is node(Op.TRANSPOSE, sym("b"))
     assert lower(parse("b'"), learn(Vocabulary(), [parse("f'(x)")])) is sym("b^{'}")
 
 

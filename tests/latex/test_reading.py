@@ -9,7 +9,8 @@ import pytest
 from derivations import prove
 from derivations.latex import LatexError, read, read_together
 from derivations.terms.models import MODELS
-from derivations.terms.term import ONE, RELATIONS, N, Term, index, mean, node, num, sym, total
+from derivations.terms.operators import RELATIONS, Op
+from derivations.terms.term import ONE, N, Term, index, mean, node, num, sym, total
 
 i, j = index("i"), index("j")
 x = sym("x_{#}", i)
@@ -40,18 +41,18 @@ def test_a_habit_means_the_same_as_its_plain_form(model, written, plain):
         (r"\sum x_i", total(x, i)),
         (r"\bar{x}", mean(x, i)),
         (r"\bar{\hat{y}}", mean(sym(r"\hat{y}_{#}", i), i)),
-        ("E[u_i]", node("E", sym("u_{#}", i))),
-        ("E[x_i | x]", node("E", x, Term("all", (), "x_{#}"))),
+        ("E[u_i]", node(Op.E, sym("u_{#}", i))),
+        ("E[x_i | x]", node(Op.E, x, Term(Op.ALL, (), "x_{#}"))),
         ("n(n-1)", N * (N + num(-1))),
         ("a {g}_{k}+b", sym("a") * sym("g_{k}") + sym("b")),
         ("x_0 x_{n+1} b_0", sym("x_{#}", 0) * sym("x_{#}", N + 1) * sym("b_{0}")),
         ("x_{i1} x_{1i}", sym("x_{#1}", i) * sym("x_{1#}", i)),
-        (r"\delta_{ij}", node("delta", i, j)),
+        (r"\delta_{ij}", node(Op.DELTA, i, j)),
         (r"\tilde{x}_i^{*2}", sym(r"\tilde{x}_{#}^{*}", i) ** 2),
         ("0.975", num(Fraction(39, 40))),
-        (r"\sum_{j \ne i} x_j", node("sum", sym("x_{#}", j), j, ONE, N, node("!=", j, i))),
-        (r"\frac{\partial a}{\partial \sigma^2}", node("diff", sym("a"), sym(r"\sigma") ** 2)),
-        (r"0 \le a < 1", node("and", node("<=", 0, sym("a")), node("<", sym("a"), 1))),
+        (r"\sum_{j \ne i} x_j", node(Op.SUM, sym("x_{#}", j), j, ONE, N, node(Op.NE, j, i))),
+        (r"\frac{\partial a}{\partial \sigma^2}", node(Op.DIFF, sym("a"), sym(r"\sigma") ** 2)),
+        (r"0 \le a < 1", node(Op.AND, node(Op.LE, 0, sym("a")), node(Op.LT, sym("a"), 1))),
     ],
 )
 def test_the_term_is_the_one_meant(tex, meant):

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+from derivations.terms.operators import Op
 from derivations.terms.setting import Assumption, Setting
 from derivations.terms.term import ZERO, equal, index, node, sym
 from numeric.exact.layouts import COINS
@@ -14,21 +15,21 @@ from numeric.exact.trials import Trials
 from numeric.judge import find_counterexample
 
 i = index("i")
-u, x, every_x = sym("u_{#}", i), sym("x_{#}", i), node("all", data="x_{#}")
+u, x, every_x = sym("u_{#}", i), sym("x_{#}", i), node(Op.ALL, data="x_{#}")
 u1, u2, x1, x2 = (sym(name, at) for name in (u.data, x.data) for at in (1, 2))
 s = sym("s")
 
 
 def E(*args):
-    return node("E", *args)
+    return node(Op.E, *args)
 
 
 def no_covariance(*args):
-    return equal(node("Cov", *args), 0)
+    return equal(node(Op.COV, *args), 0)
 
 
 def normal_kurtosis(term, *given):
-    return equal(E((term - E(term, *given)) ** 4, *given), 3 * node("Var", term, *given) ** 2)
+    return equal(E((term - E(term, *given)) ** 4, *given), 3 * node(Op.VAR, term, *given) ** 2)
 
 
 # Each fact, with something that follows from it.
@@ -37,9 +38,9 @@ FACTS = {
     "mean of x": (Assumption("mean", (x,), sym("m")), equal(E(x1), E(x2))),
     "mean given the row": (Assumption("mean", (u,), ZERO, (x,)), equal(E(u1 * x1**2), 0)),
     "mean given all": (Assumption("mean", (u,), ZERO, (every_x,)), equal(E(u1 * x1 * x2), 0)),
-    "variance": (Assumption("variance", (u,), s**2), equal(node("Var", u2), s**2)),
-    "variance of x": (Assumption("variance", (x,), sym("t") ** 2), equal(node("Var", x1), node("Var", x2))),
-    "variance given x": (Assumption("variance", (u,), x**2, (every_x,)), equal(node("Var", u1, every_x), x1**2)),
+    "variance": (Assumption("variance", (u,), s**2), equal(node(Op.VAR, u2), s**2)),
+    "variance of x": (Assumption("variance", (x,), sym("t") ** 2), equal(node(Op.VAR, x1), node(Op.VAR, x2))),
+    "variance given x": (Assumption("variance", (u,), x**2, (every_x,)), equal(node(Op.VAR, u1, every_x), x1**2)),
     "uncorrelated": (Assumption("uncorrelated", (u,)), no_covariance(u1, u2)),
     "uncorrelated rows": (Assumption("uncorrelated", (x, u)), no_covariance(u1 + x1, u2 + 2 * x2)),
     "uncorrelated given x": (Assumption("uncorrelated", (u,), None, (every_x,)), no_covariance(u1, u2, every_x)),

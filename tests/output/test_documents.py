@@ -13,6 +13,7 @@ from derivations.output.documents import breaking, render, write_document
 from derivations.output.documents.html import to_mathml
 from derivations.output.documents.pdf import typeset
 from derivations.terms.models import Sxx, i, sigma, slope, x, x_bar, y
+from derivations.terms.operators import Op
 from derivations.terms.printing import to_latex
 from derivations.terms.term import N, add, node, total
 
@@ -26,8 +27,8 @@ DOCUMENT = Document(
         Items([AWKWARD, "1. one"]),
         Chain(
             [
-                Line(node("Var", slope), LONG, AWKWARD),
-                Line(None, node("E", sigma * (LONG + 1)), AWKWARD * 3),
+                Line(node(Op.VAR, slope), LONG, AWKWARD),
+                Line(None, node(Op.E, sigma * (LONG + 1)), AWKWARD * 3),
                 Line(None, LONG / N, "one fraction"),
                 Line(None, sigma**7, "left for the student", blank=True),
             ]

@@ -9,13 +9,14 @@ from fractions import Fraction
 from hypothesis import strategies as st
 
 from derivations.terms.models import MODELS, beta_1, error, i, j, mu, sigma, x, x_bar, y
+from derivations.terms.operators import Op
 from derivations.terms.setting import Assumption, Setting
 from derivations.terms.term import ONE, ZERO, N, Term, equal, index, mean, node, num, sym, total
 
 INDICES = (i, j, index("l"))
 a, b, m, p = sym("a"), sym("b"), sym("m"), sym("p")
 X, Y, Z = sym("X"), sym("Y"), sym("Z")
-weight, every_x = sym("w_{#}", i), node("all", data=x.data)
+weight, every_x = sym("w_{#}", i), node(Op.ALL, data=x.data)
 NUMBERS = tuple(num(value) for value in (1, 2, 3, -1, Fraction(1, 2)))
 
 
@@ -86,20 +87,20 @@ ARITHMETIC: tuple[Form, ...] = (
 SUMS: tuple[Form, ...] = (
     *[lambda new: new.bound(total)] * 3,
     lambda new: new.bound(mean),
-    lambda new: node("delta", new.place(), new.place()) * new.term(),
+    lambda new: node(Op.DELTA, new.place(), new.place()) * new.term(),
 )
 QUOTIENTS: tuple[Form, ...] = (
     lambda new: new.term() / new.pick(N, N - 1, a, total(x**2, i), sym("S_{xx}")),
     lambda new: new.term() / new.member(),
 )
 DERIVATIVES: tuple[Form, ...] = (
-    lambda new: node("diff", new.term(), new.pick(a, b, beta_1)),
-    lambda new: node("diff", new.term(), sym(new.pick("x_{#}", "y_{#}"), new.place())),
+    lambda new: node(Op.DIFF, new.term(), new.pick(a, b, beta_1)),
+    lambda new: node(Op.DIFF, new.term(), sym(new.pick("x_{#}", "y_{#}"), new.place())),
 )
 MOMENTS: tuple[Form, ...] = (
-    *[lambda new: node("E", new.term(), *new.given())] * 2,
-    lambda new: node("Var", new.low_degree(), *new.given()),
-    lambda new: node("Cov", new.low_degree(), new.low_degree(), *new.given()),
+    *[lambda new: node(Op.E, new.term(), *new.given())] * 2,
+    lambda new: node(Op.VAR, new.low_degree(), *new.given()),
+    lambda new: node(Op.COV, new.low_degree(), new.low_degree(), *new.given()),
 )
 
 
@@ -107,29 +108,29 @@ def _filtered(relation: str) -> Form:
     def form(new: Builder) -> Term:
         other = new.place()
         over = new.pick(*[each for each in INDICES if each is not other])
-        return node("sum", new.term(over), over, ONE, N, node(relation, over, other))
+        return node(Op.SUM, new.term(over), over, ONE, N, node(relation, over, other))
 
     return form
 
 
 def _pairs(new: Builder) -> Term:
-    return total(node("sum", new.term(i, j), j, ONE, N, node(new.pick("<", ">", "<=", "!="), i, j)), i)
+    return total(node(Op.SUM, new.term(i, j), j, ONE, N, node(new.pick("<", ">", "<=", "!="), i, j)), i)
 
 
 def _part(new: Builder) -> Term:
     first, last = new.pick((num(2), N), (ONE, N - 1), (ZERO, N), (ONE, N + 1), (ONE, num(3)), (ONE, m), (m + 1, N))
-    return new.bound(lambda body, over: node("sum", body, over, first, last))
+    return new.bound(lambda body, over: node(Op.SUM, body, over, first, last))
 
 
 FUNCTIONS: tuple[Form, ...] = (
-    lambda new: node("sqrt", new.pick(new.term() ** 2, new.term(), new.term() ** 2 + 1)),
-    lambda new: node("abs", new.term()),
-    lambda new: node("log", new.pick(sigma, new.term(), node("exp", new.leaf()), 2 * node("pi") * sigma**2)),
-    lambda new: node("exp", new.leaf() * new.pick(*NUMBERS)),
+    lambda new: node(Op.SQRT, new.pick(new.term() ** 2, new.term(), new.term() ** 2 + 1)),
+    lambda new: node(Op.ABS, new.term()),
+    lambda new: node(Op.LOG, new.pick(sigma, new.term(), node(Op.EXP, new.leaf()), 2 * node(Op.PI) * sigma**2)),
+    lambda new: node(Op.EXP, new.leaf() * new.pick(*NUMBERS)),
     lambda new: new.leaf() ** new.pick(N, -N / 2, num(Fraction(1, 2)), num(-1), num(Fraction(3, 2))),
     lambda new: new.term() / new.term(),
-    lambda new: new.bound(lambda body, over: node("prod", body, over, ONE, N)),
-    lambda new: node("diff", new.term(), new.pick(a, sigma, sigma**2)),
+    lambda new: new.bound(lambda body, over: node(Op.PROD, body, over, ONE, N)),
+    lambda new: node(Op.DIFF, new.term(), new.pick(a, sigma, sigma**2)),
 )
 
 
@@ -212,7 +213,7 @@ SCALAR = {
         (*_ALGEBRA, *MOMENTS),
     ),
     "dummies": Grammar(
-        _constrained(_SIMPLE, equal(x**2, x), node("!=", i, j)), _DATA[:2], (a, x_bar), _ALGEBRA, _PLACES[:4]
+        _constrained(_SIMPLE, equal(x**2, x), node(Op.NE, i, j)), _DATA[:2], (a, x_bar), _ALGEBRA, _PLACES[:4]
     ),
 }
 
@@ -225,7 +226,7 @@ def scalars(draw: st.DrawFn, grammar: Grammar) -> Term:
 
 # Matrices, by their shapes.
 def transposed(matrix: Term) -> Term:
-    return node("transpose", matrix)
+    return node(Op.TRANSPOSE, matrix)
 
 
 _SHAPES = {"A": (N, N), "B": (N, N), "V": (N, N), "C": (p, p), "D": (p, N), "Z": (N, p), "b": (p, ONE), "c": (N, ONE)}
@@ -244,11 +245,11 @@ CONSTRAINED_MATRIX = _constrained(
     equal(_D * X, 0),
 )
 _MATRICES = {
-    (N, N): (*map(sym, "ABHM"), node("identity", N), node("diag", weight, i, N)),
-    (p, p): (sym("C"), (transposed(X) * X) ** -1, node("identity", p)),
+    (N, N): (*map(sym, "ABHM"), node(Op.IDENTITY, N), node(Op.DIAG, weight, i, N)),
+    (p, p): (sym("C"), (transposed(X) * X) ** -1, node(Op.IDENTITY, p)),
     (N, p): (X, Z),
     (p, N): (sym("D"), transposed(X)),
-    (N, ONE): (*map(sym, ("c", "y", "e", r"\varepsilon")), node("ones", N), node("column", x, i, N)),
+    (N, ONE): (*map(sym, ("c", "y", "e", r"\varepsilon")), node(Op.ONES, N), node(Op.COLUMN, x, i, N)),
     (p, ONE): (b, sym(r"\beta"), sym(r"\hat{\beta}")),
     (ONE, ONE): (sigma, N, num(2), x_bar),
 }
@@ -274,15 +275,15 @@ def matrices(draw: st.DrawFn, shape: tuple[Term, Term] | None = None, depth: int
         *[lambda: part(rows, inner) * part(inner, columns)] * 3,
         lambda: part(ONE, ONE) * part(),
         lambda: transposed(part(columns, rows)),
-        lambda: node("E", part()),
-        lambda: node("Cov", part(rows, ONE), part(columns, ONE)),
+        lambda: node(Op.E, part()),
+        lambda: node(Op.COV, part(rows, ONE), part(columns, ONE)),
     ]
     if rows is columns:
-        forms += [lambda: part() ** -1, lambda: node("Var", part(rows, ONE))]
+        forms += [lambda: part() ** -1, lambda: node(Op.VAR, part(rows, ONE))]
     if rows is columns is ONE:
-        forms += [lambda: node("entry", node("matrix", *[part() for _ in range(4)], data=2) ** -1, 1, 2)]
-        forms += [lambda: node("trace", part(inner, inner))] * 2
-        forms += [lambda: node("det", part(inner, inner)), lambda: total(node("entry", part(N, N), i, i), i)]
+        forms += [lambda: node(Op.ENTRY, node(Op.MATRIX, *[part() for _ in range(4)], data=2) ** -1, 1, 2)]
+        forms += [lambda: node(Op.TRACE, part(inner, inner))] * 2
+        forms += [lambda: node(Op.DET, part(inner, inner)), lambda: total(node(Op.ENTRY, part(N, N), i, i), i)]
     if (rows, columns) == (p, ONE):
-        forms += [lambda: node("diff", part(ONE, ONE), b)] * 2
+        forms += [lambda: node(Op.DIFF, part(ONE, ONE), b)] * 2
     return draw(st.sampled_from(forms))() if depth else leaf()

@@ -4,9 +4,10 @@ import pytest
 from hypothesis import assume, given, note, reject, settings
 from hypothesis import strategies as st
 
-from derivations.kernel.limits import OutOfReachError, UndefinedError
-from derivations.kernel.normal import Normaliser
+from derivations.kernel.normaliser import Normaliser
+from derivations.kernel.work_limits import OutOfReachError, UndefinedError
 from derivations.prover import holds
+from derivations.terms.operators import Op
 from derivations.terms.printing import to_latex
 from derivations.terms.term import equal, node, readable, rewrite
 from numeric.judge import cross_check, find_counterexample
@@ -26,10 +27,10 @@ def written(normal_form):
     """In the common language. The kernel's `order` is the sign of b - a, for whole numbers a and b."""
 
     def spelled(term):
-        if term.op != "order":
+        if term.op != Op.ORDER:
             return term
         gap = term.args[1] - term.args[0]
-        return (node("abs", gap + 1) - node("abs", gap - 1)) / 2
+        return (node(Op.ABS, gap + 1) - node(Op.ABS, gap - 1)) / 2
 
     return readable(rewrite(normal_form, spelled))
 

@@ -9,6 +9,7 @@ from derivations.cli import main
 from derivations.errors import JudgesDisagreeError
 from derivations.kernel import sums
 from derivations.prover import decide, holds
+from derivations.terms.operators import Op
 from derivations.terms.printing import to_text
 from derivations.terms.setting import Assumption, Definition, Setting
 from derivations.terms.shapes import ShapeError, infer
@@ -35,13 +36,13 @@ def test_an_error_that_is_independent_of_its_conditions_keeps_its_conditional_mo
     v, x = sym("v"), sym("x")
     facts = Assumption("mean", (v,), ZERO, (x,)), Assumption("unrelated", (v, x))
     setting = Setting(assumptions=facts, random=frozenset("vx"))
-    assert decide(equal(node("E", v, x), ZERO), setting).verdict == "proved"
-    assert not holds(equal(node("Var", v, x), ZERO), setting)
+    assert decide(equal(node(Op.E, v, x), ZERO), setting).verdict == "proved"
+    assert not holds(equal(node(Op.VAR, v, x), ZERO), setting)
 
 
 def test_a_size_is_a_number_though_it_is_a_capital():
     size, column = sym("N"), sym("u")
-    claim = equal(node("identity", size), size * node("transpose", column) * column)
+    claim = equal(node(Op.IDENTITY, size), size * node(Op.TRANSPOSE, column) * column)
     with pytest.raises(ShapeError):
         infer(claim, Setting(shapes={"u": (size, ONE)}))
 

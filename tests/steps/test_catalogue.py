@@ -12,7 +12,7 @@ from derivations.output.documents.pdf import typeset
 from derivations.steps import catalogue, layout
 from derivations.steps.derivation import ABOVE, Lemma
 from derivations.terms.notation import PRESETS, notation
-from derivations.terms.term import MOMENTS
+from derivations.terms.operators import MOMENTS
 
 DEFAULT = notation()
 PAGE = Path(__file__).parents[2] / "docs" / "catalogue.md"

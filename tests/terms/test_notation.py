@@ -7,6 +7,7 @@ import pytest
 from derivations import InputError, derive, prove, prover
 from derivations.terms import models
 from derivations.terms.notation import PRESETS, notation
+from derivations.terms.operators import Op
 from derivations.terms.printing import Hand, to_latex, to_text
 from derivations.terms.term import equal, node, sym
 
@@ -26,7 +27,7 @@ def shown(course, term):
 @pytest.mark.parametrize("preset", PRESETS)
 def test_writing_a_term_in_a_notation_keeps_its_value(preset):
     course = notation(preset)
-    for term in [models.Sxy / models.Sxx, (models.x - models.x_bar) * models.k, node("Var", models.slope)]:
+    for term in [models.Sxy / models.Sxx, (models.x - models.x_bar) * models.k, node(Op.VAR, models.slope)]:
         renamed = course.term(term)
         assert prover.holds(equal(renamed, course.written(renamed)), course.setting())
 
@@ -52,7 +53,7 @@ def test_a_symbol_whose_name_is_taken_gets_a_tilde():
 
 def test_a_file_of_the_first_format_still_opens():
     course = notation(FROZEN)
-    assert shown(course, node("Var", models.slope) * models.Sxx) == "Var(b | X) SXX"
+    assert shown(course, node(Op.VAR, models.slope) * models.Sxx) == "Var(b | X) SXX"
     assert course.symbol("residual") == r"\hat{\epsilon}_{#}"
     assert course.symbol("leverage") == "p_{##}"
     assert course.fitted_minus_observed

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from derivations import latex, prover
 from derivations.terms import models
 from derivations.terms.models import SSE, SST, Sxx, beta_0, fitted, i, j, k, sigma, slope, x, x_bar, y
+from derivations.terms.operators import Op
 from derivations.terms.printing import to_latex, to_text
 from derivations.terms.term import N, Term, add, equal, mean, mul, node, num, substitute, sym, total
 
@@ -25,13 +26,13 @@ a, b = sym("a"), sym("b")
         (mul(2, 3), r"2 \cdot 3", "2 · 3"),
         (mul(2, Fraction(1, 2)), r"2 \cdot \frac{1}{2}", "2 · 1/2"),
         ((-a) ** 2, "(-a)^2", "(−a)²"),
-        (node("E", y) ** 2, r"(\operatorname{E}[y_i])^2", "(E[yᵢ])²"),
+        (node(Op.E, y) ** 2, r"(\operatorname{E}[y_i])^2", "(E[yᵢ])²"),
         (total(x, i) * a, r"\left( \sum_{i=1}^n x_i \right) a", "(Σ xᵢ) a"),
         (total(x, i) + y, r"\sum_{j=1}^n x_j + y_i", "Σⱼ xⱼ + yᵢ"),
         (SSE * SST, r"\mathrm{SSE} \, \mathrm{SST}", "SSE SST"),
         (sym("x_{#1}", N + 1), "x_{n+1,1}", "xₙ₊₁,₁"),
         (mean(x * y, i), r"\frac{1}{n} \sum_{i=1}^n x_i y_i", "(1/n) Σ xᵢ yᵢ"),
-        (node("diff", node("diff", sym("Q"), a), b), r"\frac{\partial^2 Q}{\partial a \partial b}", "∂²Q/∂a ∂b"),
+        (node(Op.DIFF, node(Op.DIFF, sym("Q"), a), b), r"\frac{\partial^2 Q}{\partial a \partial b}", "∂²Q/∂a ∂b"),
     ],
 )
 def test_it_is_written_as_a_textbook_would(term, tex, text):
@@ -54,8 +55,8 @@ LEAVES = st.sampled_from(
 
 def _grown(terms):
     return st.one_of(
-        st.builds(lambda *parts: Term("add", parts), terms, terms),
-        st.builds(lambda *parts: Term("mul", parts), terms, terms),
+        st.builds(lambda *parts: Term(Op.ADD, parts), terms, terms),
+        st.builds(lambda *parts: Term(Op.MUL, parts), terms, terms),
         st.builds(lambda term: -term, terms),
         st.builds(lambda term: term**2, terms),
         st.builds(lambda term, below: term / below, terms, st.sampled_from([N, Sxx, a * b, add(a, 1), total(x, i)])),
@@ -78,10 +79,10 @@ def test_latex_reads_back_to_the_same_value(term):
 @pytest.mark.parametrize(
     "term",
     [
-        node("sum", sym("x_{#}", j), j, 1, N, node("!=", j, i)),
-        node("prod", x, i, 1, N) * node("log", a) * node("exp", b) * node("abs", a - b) * node("sqrt", a),
-        node("Cov", slope, y, node("all", data=x.data)) + node("delta", i, j),
-        node("diff", total((y - a * x) ** 2, i), a),
+        node(Op.SUM, sym("x_{#}", j), j, 1, N, node(Op.NE, j, i)),
+        node(Op.PROD, x, i, 1, N) * node(Op.LOG, a) * node(Op.EXP, b) * node(Op.ABS, a - b) * node(Op.SQRT, a),
+        node(Op.COV, slope, y, node(Op.ALL, data=x.data)) + node(Op.DELTA, i, j),
+        node(Op.DIFF, total((y - a * x) ** 2, i), a),
         mean(fitted, i),
         models.least_squares(0, y, [num(1), x], sym("w_{#}", i)),
     ],

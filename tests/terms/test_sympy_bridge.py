@@ -12,6 +12,7 @@ from derivations.errors import InputError
 from derivations.latex import read
 from derivations.prover import holds
 from derivations.terms.models import MODELS
+from derivations.terms.operators import Op
 from derivations.terms.sympy_bridge import from_sympy, shapes_of, to_sympy
 from derivations.terms.term import equal, index, substitute, sym
 
@@ -48,7 +49,7 @@ def test_a_symbols_name_is_put_in_the_default_notation(name, tex):
 
 
 def test_a_name_is_never_evaluated():
-    assert from_sympy(Symbol("__import__('os').abort()")).op == "sym"
+    assert from_sympy(Symbol("__import__('os').abort()")).op == Op.SYM
     with pytest.raises(InputError, match="SymPy expression"):
         from_sympy("1 + 1")
 

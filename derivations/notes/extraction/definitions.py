@@ -10,6 +10,7 @@ from derivations.notes.parsing.forms import as_definition, has_moments, has_valu
 from derivations.notes.parsing.text import EQUALS, Formula, Link, Side, Span
 from derivations.terms import conventions
 from derivations.terms.conventions import Convention
+from derivations.terms.operators import Op
 from derivations.terms.regression import Fit
 from derivations.terms.symbol import HAT, Symbol
 from derivations.terms.term import N, Term
@@ -43,7 +44,7 @@ class DefinitionReader:
     def convention(self, head: Term) -> Convention | None:
         """What the symbol or function customarily means here, unless it is usually arbitrary."""
         fits = [Fit(model) for model in self.found.regressions]
-        if head.op == "call":
+        if head.op == Op.CALL:
             return conventions.of_function(head.data, head.args, next(iter(fits), None)) if head.args else None
         of_fits = (conventions.of_fit(head.data, fit) for fit in fits)
         known = next(filter(None, of_fits), None) or conventions.of_sequences(head.data, _LETTERS, N)
@@ -72,7 +73,7 @@ class DefinitionReader:
         """A new symbol under a brace names what is above it."""
         for side in formula.sides:
             for body, label in side.labels:
-                is_new = label.op == "sym" and not self.has_meaning(label) and not self.is_data(label.data, formula)
+                is_new = label.op == Op.SYM and not self.has_meaning(label) and not self.is_data(label.data, formula)
                 if is_new and has_value(body) and (definition := as_definition(label, body)):
                     span, place = (
                         Span(formula.position, formula.extents.block.end),
@@ -95,7 +96,7 @@ class DefinitionReader:
     def _is_named_here(self, head: Term, link: Link) -> bool:
         """A chain may end in a new symbol, which the text goes on to use."""
         left, name = link.left.term, head.data
-        is_formula = left is not None and left.op != "sym" and not has_moments(left) and not is_number(left)
+        is_formula = left is not None and left.op != Op.SYM and not has_moments(left) and not is_number(left)
         is_new = name not in self.found.used and name not in self._announced and not self.has_meaning(head)
         return is_formula and is_new and self.found.text.census[name] > 1 and not link.stands_alone
 
@@ -103,7 +104,7 @@ class DefinitionReader:
     def _with_parameters(definition: tuple[Term, Term | None], link: Link) -> tuple[Term, Term | None]:
         """In Q(b) = Σ e_i² = Σ (y_i - b x_i)², the body is the first side that shows the parameters."""
         head, body = definition
-        if head.op != "call" or body is None:
+        if head.op != Op.CALL or body is None:
             return definition
         return head, next((side.term for side in link.chain[1:] if side.term and head.names <= side.term.names), body)
 
@@ -113,11 +114,11 @@ class DefinitionReader:
         is_explicit = lead == "define" or _is_marked(link)
         if body and (is_number(body) or is_measured(body) or lead in ("if", "null")):
             return None
-        if head.op == "sym" and (self.is_data(head.data, formula) or link.right.term is head):
+        if head.op == Op.SYM and (self.is_data(head.data, formula) or link.right.term is head):
             return None
-        if head.op == "call" and body and any(part.op == "call" and part.data == head.data for part in body.walk()):
+        if head.op == Op.CALL and body and any(part.op == Op.CALL and part.data == head.data for part in body.walk()):
             return None  # It relates one value of a function to another.
-        if head.op == "call" and any(arg.op == "sym" and arg.data.above == "*" for arg in head.args):
+        if head.op == Op.CALL and any(arg.op == Op.SYM and arg.data.above == "*" for arg in head.args):
             return None  # The value of a function at its optimum.
         is_led = is_explicit or lead in ("where", "suppose")
         key, extents = meaning_key(head), formula.extents
@@ -126,21 +127,23 @@ class DefinitionReader:
         convention = None if is_unsquared else self.convention(head)
         if body is None or not has_value(body):
             # An estimate as the argument of a minimum is what convention has already.
-            is_listed = body is not None and body.op == "list"
+            is_listed = body is not None and body.op == Op.LIST
             if not (convention or is_listed) and (is_led or not earlier):
                 self._enter(wording, formula, link, is_led, head, None, side)
             return (
-                "definition" if is_led or (body is not None and body.op == "call") or self._is_new(head, lead) else None
+                "definition"
+                if is_led or (body is not None and body.op == Op.CALL) or self._is_new(head, lead)
+                else None
             )
         if not is_led:
             # One letter, such as f, serves for one example of a function after another.
-            is_reusable = head.op == "call" and head.data in "fghuv" and lead != "then"
+            is_reusable = head.op == Op.CALL and head.data in "fghuv" and lead != "then"
             is_restated = any(each.home.covers(link.position) and each.body for each in earlier) and not is_reusable
             earlier = [] if is_reusable else earlier
             is_early = any(link.position < later < extents.passage.end for later in self._announced[key][-3:])
             # A bare parameter, or one letter set equal to another, is far more often a condition or a result.
-            is_condition = body.op == "sym" or (
-                head.op == "sym" and head.data.is_greek and not (head.args or head.data.accents)
+            is_condition = body.op == Op.SYM or (
+                head.op == Op.SYM and head.data.is_greek and not (head.args or head.data.accents)
             )
             if is_restated or (is_early and not earlier) or (is_condition and not convention):
                 return None
@@ -148,7 +151,7 @@ class DefinitionReader:
         if convention and body is convention.readings[0] and self._is_estimate(head):
             # The least-squares formula names the method as well as words do.
             self.found.raise_topic("least_squares", Span(extents.paragraph.start, extents.division.end))
-        is_statistic = is_standard and head.op == "sym" and head.data.letter in _STATISTICS
+        is_statistic = is_standard and head.op == Op.SYM and head.data.letter in _STATISTICS
         is_result = lead == "then" and not is_explicit and convention is not None and convention.is_usual
         if (is_result or is_statistic or (is_standard and not is_explicit)) and not self._brings_in_a_symbol(
             body, formula
@@ -163,14 +166,14 @@ class DefinitionReader:
 
     def _is_new(self, head: Term, lead: Lead) -> bool:
         """Whether the symbol is first met here, and is no estimate or other result that the text has arrived at."""
-        is_estimate = head.data.accent == HAT and head.data.is_greek if head.op == "sym" else head.data.startswith(HAT)
+        is_estimate = head.data.accent == HAT and head.data.is_greek if head.op == Op.SYM else head.data.startswith(HAT)
         # An abbreviation, such as ATE, names a quantity that was known before it had a formula.
-        is_result = lead in ("then", "solve") or is_estimate or (head.op == "sym" and head.data.is_word)
+        is_result = lead in ("then", "solve") or is_estimate or (head.op == Op.SYM and head.data.is_word)
         return not is_result and meaning_key(head) not in self.found.used and not self.convention(head)
 
     def _brings_in_a_symbol(self, body: Term, formula: Formula) -> bool:
         """Whether a formula for a standard statistic has weights or a penalty, and so is for something else."""
-        symbols = [part for part in body.walk() if part.op == "sym"]
+        symbols = [part for part in body.walk() if part.op == Op.SYM]
         known = frozenset().union(*[model.names for model in self.found.regressions])
         return any(
             not self.has_meaning(each)
@@ -202,7 +205,7 @@ class DefinitionReader:
         extents, is_set_apart = formula.extents, wording.sentence.is_set_apart or "if" in wording.cues
         home = extents.block if is_set_apart else extents.passage
         convention = self.convention(head)
-        is_sole = self._bodies[meaning_key(head)] <= {body} or (head.op == "sym" and head.data.is_word)
+        is_sole = self._bodies[meaning_key(head)] <= {body} or (head.op == Op.SYM and head.data.is_word)
         is_sole = is_sole and not (convention and convention.is_usual)
         end = extents.block.end if is_set_apart else FOREVER if is_led or is_sole else extents.division.end
         span = Span(extents.sentence.start if is_led else link.position, end)

@@ -11,6 +11,7 @@ from derivations.notes.extraction.prose import Token, Wording
 from derivations.notes.facts import FOREVER, Law, Remark
 from derivations.notes.parsing.forms import has_value, variable_in
 from derivations.notes.parsing.text import Span
+from derivations.terms.operators import Op
 from derivations.terms.regression import i
 from derivations.terms.setting import Assumption, Kind
 from derivations.terms.symbol import symbol
@@ -39,8 +40,8 @@ def _term(token: Token) -> Term | None:
 def _variables(token: Token) -> list[Term]:
     if (term := _term(token)) is None:
         return []
-    items = term.args if term.op == "list" and "dots" not in term.ops else (term,)
-    variables = [variable_in(item) or (item if item.op == "sym" else None) for item in items]
+    items = term.args if term.op == Op.LIST and Op.DOTS not in term.ops else (term,)
+    variables = [variable_in(item) or (item if item.op == Op.SYM else None) for item in items]
     return [each for each in variables if each] if all(variables) else []
 
 
@@ -81,7 +82,7 @@ class _Describer:
         word = "residual" if "residual" in self.tokens[at].cues else "explained"
         for token in (*self.tokens[at + 1 : at + 5], *reversed(self.tokens[max(at - 3, 0) : at])):
             term = token.formula.sides[0].term if token.formula and token.formula.sides else None
-            name = term.data if term and term.op == "sym" else token.text
+            name = term.data if term and term.op == Op.SYM else token.text
             if name.lower() in _SUMS_OF_SQUARES:
                 self._remark(name.upper(), word, Span(self.extents.paragraph.start, FOREVER))
                 return
@@ -91,7 +92,7 @@ class _Describer:
         term = _term(self.tokens[at])
         is_size = term is not None and bool(term.names) and all(name in _SIZES for name in term.names)
         is_moment = at > 0 and not self.tokens[at - 1].cues.isdisjoint(_MOMENTS)
-        return is_moment or (is_size and (term is None or term.op != "sym" or "is" not in self._cues(at + 1)))
+        return is_moment or (is_size and (term is None or term.op != Op.SYM or "is" not in self._cues(at + 1)))
 
     def _cues(self, at: int) -> frozenset[str]:
         return self.tokens[at].cues if 0 <= at < len(self.tokens) else frozenset()
@@ -155,7 +156,7 @@ class _Describer:
         subjects = self._nearest(at, -1) if cues & _MOMENTS else self._subjects(at)
         if not subjects and "observations" in self._cues(at + 1) and self._states_a_model():
             subjects = self._errors()  # As in "a linear model with independent observations".
-        subjects = [each for each in subjects if not each.data.accents and all(arg.op == "index" for arg in each.args)]
+        subjects = [each for each in subjects if not each.data.accents and all(arg.op == Op.INDEX for arg in each.args)]
         span, lingers = law_extent(self.wording)
         place = next((token.formula.maths.place() for token in self.tokens if token.formula), None)
         for assumption in self._assumptions(at, subjects) if subjects else ():
@@ -206,4 +207,4 @@ def _apart(kind: Kind, variables: Sequence[Term]) -> Iterator[Assumption]:
     if len(distinct) > 1 and kind == "independent":
         yield Assumption("unrelated", distinct)
     for k, a in enumerate(distinct if kind == "uncorrelated" else ()):
-        yield from (Assumption("constraint", (b, a), equal(node("Cov", b, a), ZERO)) for b in distinct[:k])
+        yield from (Assumption("constraint", (b, a), equal(node(Op.COV, b, a), ZERO)) for b in distinct[:k])

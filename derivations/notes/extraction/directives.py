@@ -13,9 +13,10 @@ from derivations.notes.report import Options, Step
 from derivations.notes.sources.places import Place
 from derivations.terms.laws import assume_law
 from derivations.terms.notation import notation
+from derivations.terms.operators import RELATIONS, Op
 from derivations.terms.regression import Regression
 from derivations.terms.setting import Assumption, Setting
-from derivations.terms.term import RELATIONS, Term, sym
+from derivations.terms.term import Term, sym
 
 
 def obey_all(found: Collector, options: Options) -> list[Step]:
@@ -44,7 +45,7 @@ def _obey(found: Collector, names: dict[str, str], kind: str, value: str, span: 
         return
     relation = _relation(found, value)
     if kind == "define":
-        if relation.op != "=" or (definition := as_definition(*relation.args)) is None:
+        if relation.op != Op.EQ or (definition := as_definition(*relation.args)) is None:
             raise InputError(f"`{value}` has no symbol alone on its left")
         found.add_meaning(Meaning(span=span, place=place, head=definition[0], body=definition[1], home=span))
         return
@@ -90,6 +91,6 @@ def _relation(found: Collector, tex: str) -> Term:
         relation = lower(tree, replace(vocabulary, sequences=vocabulary.sequences | {"x_{#}", "y_{#}"}))
     except LatexError as error:
         raise InputError(f"cannot read `{tex}`: {error.message}") from None
-    if relation.op not in (*RELATIONS, "~", "perp"):
+    if relation.op not in (*RELATIONS, Op.HAS_LAW, Op.INDEPENDENT):
         raise InputError(f"`{tex}` is not one equation or inequality")
     return relation

@@ -7,9 +7,10 @@ from derivations.notes.facts import FOREVER
 from derivations.notes.parsing.forms import factors, has_moments, is_normal_law, operands, unsquared, variable_in
 from derivations.notes.parsing.text import EQUALS, Link, Span
 from derivations.terms.laws import assume_law
+from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.regression import ERROR_LETTERS
 from derivations.terms.setting import Assumption, Setting, is_head
-from derivations.terms.term import MOMENTS, ZERO, Term, equal, untransposed
+from derivations.terms.term import ZERO, Term, equal, untransposed
 
 # The mean and variance of a named law, from its parameters.
 _MOMENTS_OF: dict[tuple[str, int], Callable[..., tuple[Term, Term]]] = {
@@ -41,12 +42,12 @@ def of_distribution(subject: Term, law: Term | None, label: str) -> Iterator[Ass
     """What `subject ~ law` says, with this label over its sign."""
     if (
         law
-        and law.op == "call"
+        and law.op == Op.CALL
         and law.free <= subject.free
         and (moments := _MOMENTS_OF.get((law.data, len(law.args))))
     ):
         mean, variance = moments(*law.args)
-        if variance.op == "sym" and variance.data.bare == r"\sigma":  # N(μ, σ) gives the standard deviation.
+        if variance.op == Op.SYM and variance.data.bare == r"\sigma":  # N(μ, σ) gives the standard deviation.
             variance **= 2
         yield Assumption("mean", (subject,), mean)
         yield Assumption("variance", (subject,), variance)
@@ -74,7 +75,7 @@ def moment_and_value(link: Link) -> tuple[Term, Term] | None:
 def variables_of(moment: Term) -> list[Term]:
     """The factors under a moment, if each is one symbol."""
     found = [untransposed(unsquared(factor)) for operand in operands(moment) for factor in factors(operand)]
-    return found if all(each.op == "sym" for each in found) else []
+    return found if all(each.op == Op.SYM for each in found) else []
 
 
 def of_moment(moment: Term, value: Term) -> list[Assumption]:
@@ -84,7 +85,7 @@ def of_moment(moment: Term, value: Term) -> list[Assumption]:
         return []
     subject = variables[0]
     # E[u²] is the variance of an error, whose mean is zero.
-    is_centred = subject.data.bare in ERROR_LETTERS and moment.op == "E" and moment.args[0] is not subject
+    is_centred = subject.data.bare in ERROR_LETTERS and moment.op == Op.E and moment.args[0] is not subject
     start = Setting(assumptions=(Assumption("mean", (subject,), ZERO, moment.args[1:], "earlier"),) * is_centred)
     stated = assume_law(start, equal(moment, value), "given")
     facts = stated.assumptions[len(start.assumptions) :] if stated else ()
@@ -94,15 +95,15 @@ def of_moment(moment: Term, value: Term) -> list[Assumption]:
 def departure(relation: Term) -> str | None:
     """The topic that a relation about the errors raises: E[u_i] ≠ 0, Cov(u_i, u_j) = ρσ², u_i = ρ u_{i-1} + v_i."""
     left, value = relation.args
-    if left.op == "sym" and left.data.bare in ERROR_LETTERS and not left.data.accents and relation.op == "=":
+    if left.op == Op.SYM and left.data.bare in ERROR_LETTERS and not left.data.accents and relation.op == Op.EQ:
         return "errors" if any(name.bare in ERROR_LETTERS for name in value.names) else None
     variables = variables_of(left) if left.op in MOMENTS and not has_moments(value) else []
     errors = [each for each in variables if each.data.bare in ERROR_LETTERS]
-    if not errors or (relation.op == "=" and value is ZERO):
+    if not errors or (relation.op == Op.EQ and value is ZERO):
         return None
-    if len(errors) < len(variables) or (len(errors) == 1 and left.op == "E" and left.args[0] is errors[0]):
+    if len(errors) < len(variables) or (len(errors) == 1 and left.op == Op.E and left.args[0] is errors[0]):
         return "exogeneity"
-    is_plain = relation.op == "=" and not value.free and all(name.letter == r"\sigma" for name in value.names)
+    is_plain = relation.op == Op.EQ and not value.free and all(name.letter == r"\sigma" for name in value.names)
     if len(set(errors)) > 1:
-        return None if is_plain or "delta" in value.ops else "correlation"
-    return None if relation.op == "=" else "variance"
+        return None if is_plain or Op.DELTA in value.ops else "correlation"
+    return None if relation.op == Op.EQ else "variance"

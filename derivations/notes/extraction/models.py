@@ -9,10 +9,11 @@ from derivations.notes.parsing.forms import TWO, factors, has_matrices, has_mome
 from derivations.notes.parsing.text import Side, Text
 from derivations.notes.parsing.vocabulary import name_of
 from derivations.terms.conventions import is_new_observation
+from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.regression import ERROR_LETTERS, Regression, i
 from derivations.terms.setting import is_head
 from derivations.terms.symbol import HAT, Symbol, symbol
-from derivations.terms.term import MOMENTS, ONE, Term, mul, rewrite, substitute, sym, untransposed
+from derivations.terms.term import ONE, Term, mul, rewrite, substitute, sym, untransposed
 
 _GREEK = frozenset("\\" + name for name in "alpha beta gamma delta theta pi phi tau lambda mu rho".split())  # noqa: SIM905
 _LATIN = frozenset("abcmwAB")
@@ -35,7 +36,7 @@ class _LinearForm(NamedTuple):
 
 
 def _letter(term: Term) -> str:
-    return term.data.letter if term.op == "sym" else ""
+    return term.data.letter if term.op == Op.SYM else ""
 
 
 def _is_coefficient(term: Term) -> bool:
@@ -53,29 +54,29 @@ def _linear_form(terms: Iterable[Term], at: frozenset[Term]) -> _LinearForm | No
         plain = [untransposed(factor) for factor in factors(term)]
         found = [factor for factor in plain if _is_coefficient(factor)]
         found = [factor for factor in found if _letter(factor) in _GREEK] or found
-        if len(found) != 1 or has_moments(term) or "call" in term.ops:
+        if len(found) != 1 or has_moments(term) or Op.CALL in term.ops:
             return None
-        rest = mul(*[factor for factor in plain if factor is not found[0] and factor.op != "ones"])
+        rest = mul(*[factor for factor in plain if factor is not found[0] and factor.op != Op.ONES])
         if rest is not ONE and (rest.free != at or not rest.names or has_matrices(rest)):
             return None
         is_design = not at and _letter(rest).isupper() and plain[0] is rest
-        is_matrix |= is_design or "transpose" in term.ops
+        is_matrix |= is_design or Op.TRANSPOSE in term.ops
         coefficients.append(found[0].data)
         regressors.append(rest)
     if not regressors or len(set(coefficients)) < len(coefficients) or len(set(regressors)) < len(regressors):
         return None
     if is_matrix and ONE not in regressors:
         designs = [
-            sym(x.data.whole.with_letter(x.data.letter.upper())) if x.op == "sym" and x.args else x for x in regressors
+            sym(x.data.whole.with_letter(x.data.letter.upper())) if x.op == Op.SYM and x.args else x for x in regressors
         ]
-        return _LinearForm(tuple(coefficients), tuple(designs), True) if all(x.op == "sym" for x in designs) else None
+        return _LinearForm(tuple(coefficients), tuple(designs), True) if all(x.op == Op.SYM for x in designs) else None
     return None if is_matrix else _LinearForm(tuple(coefficients), tuple(_indexed(x, at) for x in regressors), False)
 
 
 def _indexed(regressor: Term, at: frozenset[Term]) -> Term:
     if at:
         return substitute(regressor, dict.fromkeys(at, i))
-    return rewrite(regressor, lambda part: sym(part.data.member, i) if part.op == "sym" and not part.args else part)
+    return rewrite(regressor, lambda part: sym(part.data.member, i) if part.op == Op.SYM and not part.args else part)
 
 
 def _added(side: Term) -> list[Term]:
@@ -90,7 +91,7 @@ def stated_model(left: Term, right: Term) -> Regression | None:
     if not (systematic and _is_data(left) and _is_data(error) and error.args == left.args):
         return None
     is_recursive = left in systematic or (_letter(left) in ERROR_LETTERS and left.data in right.names)
-    if is_recursive or is_new_observation(left.data) or "mean" in right.ops:
+    if is_recursive or is_new_observation(left.data) or Op.MEAN in right.ops:
         return None
     if _letter(error) not in ERROR_LETTERS or any(_letter(factor) != r"\sigma" for factor in scale):
         return None
@@ -111,22 +112,22 @@ def is_of_another_form(left: Term, right: Term) -> bool:
         for factor in factors(term)[:1]
         if _letter(factor) in _GREEK and not factor.data.accents
     }
-    is_function = left.op in ("log", "sqrt", "E", "call") and not any(
+    is_function = left.op in (Op.LOG, Op.SQRT, Op.E, Op.CALL) and not any(
         name.letter in _GREEK - {r"\mu", r"\pi"} for name in left.names
     )
-    is_of_data = left.op != "E" or (left.args[0].op == "sym" and len(left.args) > 1 and not left.args[0].data.accents)
-    return is_function and is_of_data and len(coefficients) > 1 and right.ops.isdisjoint(("sum", "mean", *MOMENTS))
+    is_of_data = left.op != Op.E or (left.args[0].op == Op.SYM and len(left.args) > 1 and not left.args[0].data.accents)
+    return is_function and is_of_data and len(coefficients) > 1 and right.ops.isdisjoint((Op.SUM, Op.MEAN, *MOMENTS))
 
 
 def open_model(left: Term, right: Side, error: Symbol) -> Regression | None:
     """A model whose right side could not be read, such as one with dots, but which has several coefficients."""
-    is_response = left.op == "sym" and not left.data.accents and _letter(left) in ("y", "Y")
+    is_response = left.op == Op.SYM and not left.data.accents and _letter(left) in ("y", "Y")
     return Regression(Symbol(_letter(left)), (), (), error) if is_response and right.tex.count(_BETA) > 1 else None
 
 
 def implied_model(left: Term, right: Term, error: Symbol) -> Regression | None:
     """The model behind a mean, E[y | x] = β0 + β1 x, or behind a fitted line, ŷ = b0 + b1 x."""
-    is_mean = left.op == "E" and _is_data(left.args[0])
+    is_mean = left.op == Op.E and _is_data(left.args[0])
     if not is_mean and not (is_head(left) and len(left.args) < 2 and left.data.accents == (HAT,)):
         return None
     response = left.args[0] if is_mean else left
@@ -134,7 +135,7 @@ def implied_model(left: Term, right: Term, error: Symbol) -> Regression | None:
     if form is None or _letter(response) not in ("y", "Y") or all(x is ONE for x in form.regressors):
         return None
     allowed = ("",) if is_mean else ("", HAT)
-    if any(name.accent not in allowed for name in form.coefficients) or any("mean" in x.ops for x in form.regressors):
+    if any(name.accent not in allowed for name in form.coefficients) or any(Op.MEAN in x.ops for x in form.regressors):
         return None
     model = Regression(response.data.with_accent("").whole, form.coefficients, form.regressors, error, form.is_matrix)
     return model if is_mean else _as_fitted(model)
@@ -142,8 +143,8 @@ def implied_model(left: Term, right: Term, error: Symbol) -> Regression | None:
 
 def minimised_model(objective: Term, error: Symbol) -> Regression | None:
     """The model behind Σ (y_i - β x_i)², with the coefficients as they are written."""
-    square = next((factor.args[0] for factor in factors(objective) if factor.op == "sum"), ONE)
-    if square.op != "pow" or square.args[1] is not TWO:
+    square = next((factor.args[0] for factor in factors(objective) if factor.op == Op.SUM), ONE)
+    if square.op != Op.POW or square.args[1] is not TWO:
         return None
     (_, response), *rest = summands(square.args[0])
     form = _linear_form([term for _, term in rest], response.free) if all(sign < 0 for sign, _ in rest) else None
@@ -217,9 +218,9 @@ def _has_design(text: Text) -> bool:
     """Whether the document has X'X, or multiplies X by β or its estimate."""
     design = sym("X")
     terms = (side.term for formula in text.formulas.values() for side in formula.sides)
-    products = (part for term in terms if term and "X" in term.names for part in term.walk() if part.op == "mul")
+    products = (part for term in terms if term and "X" in term.names for part in term.walk() if part.op == Op.MUL)
     return any(
-        (second is design and first.op == "transpose" and first.args[0] is design)
+        (second is design and first.op == Op.TRANSPOSE and first.args[0] is design)
         or (first is design and _letter(second) == _BETA and not second.data.below)
         for product in products
         for first, second in pairwise(product.args)
@@ -229,10 +230,10 @@ def _has_design(text: Text) -> bool:
 def width_in(side: Side) -> Term | None:
     """The number of columns that n × (k + 1) gives, or coefficients that run from β_0 to β_k."""
     term = side.term
-    if term and term.op == "mul" and len(term.args) == 2 and term.args[0].data in ("n", "N", "T"):
+    if term and term.op == Op.MUL and len(term.args) == 2 and term.args[0].data in ("n", "N", "T"):
         count = term.args[1]
-        letter = count.args[0] if count.op == "add" and count.args[1:] == (ONE,) else count
-        return count if letter.op == "sym" and letter.data in _COUNTS and r"\times" in side.tex else None
+        letter = count.args[0] if count.op == Op.ADD and count.args[1:] == (ONE,) else count
+        return count if letter.op == Op.SYM and letter.data in _COUNTS and r"\times" in side.tex else None
     if side.tree is None or "dots" not in side.tex:
         return None
     names = [name for part in side.tree.walk() if part.kind == "script" and (name := name_of(part))]

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from derivations.notes.extraction.wordlists import ENGLISH, language_of, word_list, words_in
 from derivations.notes.parsing.text import Formula, Sentence, Text
+from derivations.terms.operators import Op
 
 Lead: TypeAlias = Literal["", "define", "where", "suppose", "require", "if", "then", "null", "solve"]
 # How many words may stand between each cue and its formula. At one word, the first listed wins.
@@ -118,7 +119,7 @@ class Wording:
 def _is_simple(formula: Formula) -> bool:
     """Whether it ends in a single number, symbol or product. A longer row is likelier derived than supposed."""
     last = formula.sides[-1].term if formula.sides else None
-    return last is not None and last.ops.isdisjoint(("add", "call"))
+    return last is not None and last.ops.isdisjoint((Op.ADD, Op.CALL))
 
 
 def _cue_within(token: Token, distance: int) -> Lead:

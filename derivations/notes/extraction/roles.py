@@ -22,6 +22,7 @@ from derivations.notes.parsing.forms import (
     summands,
 )
 from derivations.notes.parsing.text import EQUALS, Formula, Link, Span
+from derivations.terms.operators import Op
 from derivations.terms.regression import ERROR_LETTERS, Regression
 from derivations.terms.setting import Assumption, is_head
 from derivations.terms.symbol import HAT, Symbol
@@ -47,12 +48,12 @@ class RoleReader:
                 is_disowned = role in ("claim", "naming", "announced") and link.stands_alone and wording.disowns(at)
                 self.found.roles[link.number] = "disowned" if is_disowned else role
             for term in (side.term for side in formula.sides if side.term and formula.links):
-                self.found.used.update(term.names, [meaning_key(part) for part in term.walk() if part.op == "call"])
+                self.found.used.update(term.names, [meaning_key(part) for part in term.walk() if part.op == Op.CALL])
 
     def _note_objectives(self, wording: Wording, formula: Formula) -> None:
         span = Span(formula.position, formula.extents.section.end)
         for term in (side.term for side in formula.sides if side.term):
-            if _is_slope(term) or (term.op == "call" and term.data in EXTREMA):
+            if _is_slope(term) or (term.op == Op.CALL and term.data in EXTREMA):
                 variables = term.args[1:]
                 self.found.objectives += [Objective(span=span, function=term.args[0], variable=v) for v in variables]
             elif "solve" in wording.cues and (model := models.minimised_model(term, self.error)):
@@ -71,7 +72,7 @@ class RoleReader:
 
 
 def _is_slope(term: Term) -> bool:
-    return term.op == "diff" and "diff" not in term.args[0].ops
+    return term.op == Op.DIFF and Op.DIFF not in term.args[0].ops
 
 
 def _follows_a_hypothesis_label(wording: Wording, at: int) -> bool:
@@ -90,7 +91,7 @@ class _LinkReader:
         self.wording, self.formula, self.link, self.extents = wording, formula, link, formula.extents
         # A cue governs the first link of a derivation, and every link of a short statement such as x̄ = ȳ = 0.
         last = link.chain[-1].term
-        is_short = len(link.chain) == 3 and last is not None and (is_numeral(last) or last.op == "identity")
+        is_short = len(link.chain) == 3 and last is not None and (is_numeral(last) or last.op == Op.IDENTITY)
         is_governed = (
             link.stands_alone
             or is_short
@@ -113,7 +114,7 @@ class _LinkReader:
             or self._value()
             or "claim"
         )
-        if role in ("claim", "naming") and link.relation and link.relation.op == "=":
+        if role in ("claim", "naming") and link.relation and link.relation.op == Op.EQ:
             self._enter_conclusion()
         return role
 
@@ -130,7 +131,7 @@ class _LinkReader:
         first, last, link = self.link.chain[0].term, self.link.right.term, self.link
         if link.is_last and first and last and link.relation:
             is_value = is_subject(first) and is_numeral(last) and last not in (ZERO, ONE)
-            relation = equal(first, last) if link.chain[0].error is None and first.op != "list" else link.relation
+            relation = equal(first, last) if link.chain[0].error is None and first.op != Op.LIST else link.relation
             span = Span(link.position + 1, link.position + 1)
             self._enter(relation, "value" if is_value else "lemma", span, self.extents.section.end)
 
@@ -143,8 +144,8 @@ class _LinkReader:
             is_of_errors = any(name.bare in ERROR_LETTERS for name in first.term.names) and is_subject(first.term)
             topic = "errors" if is_of_errors else None
         else:
-            topic = laws.departure(Term("=" if link.sign in EQUALS else link.sign, (first.term, last.term)))
-        symbols = (part for part in first.term.walk() if part.op == "sym" and part.data.bare in ERROR_LETTERS)
+            topic = laws.departure(Term(Op.EQ if link.sign in EQUALS else Op.NE, (first.term, last.term)))
+        symbols = (part for part in first.term.walk() if part.op == Op.SYM and part.data.bare in ERROR_LETTERS)
         is_of_residuals = any(self.definitions.has_meaning(each) and not self._is_error(each) for each in symbols)
         if topic and link.sign != "~" and not is_of_residuals:
             self.found.raise_topic(topic, Span(link.position, self.extents.division.end))
@@ -152,16 +153,16 @@ class _LinkReader:
     def _range(self) -> Role | None:
         """i = 1, ..., n and i ≠ j."""
         link, (left, right) = self.link, (self.link.left.term, self.link.right.term)
-        letters = [term.data for term in (left, right) if term and term.op in ("sym", "index") and not term.args]
+        letters = [term.data for term in (left, right) if term and term.op in (Op.SYM, Op.INDEX) and not term.args]
         if link.sign == "!=" and len(letters) == 2 and all(letter in _INDEX_LETTERS for letter in letters):
             self._enter(
-                node("!=", *map(index, letters)), "hypothesis", self.extents.sentence, self.extents.paragraph.end
+                node(Op.NE, *map(index, letters)), "hypothesis", self.extents.sentence, self.extents.paragraph.end
             )
             return "hypothesis"
         if left is None:
             return "hypothesis" if self.formula.joint == "aside" else None
-        is_listing = right is not None and right.op == "list" and (not left.args or left.op == "list")
-        return "hypothesis" if left.op == "index" or is_listing or (right and right.op == "index") else None
+        is_listing = right is not None and right.op == Op.LIST and (not left.args or left.op == Op.LIST)
+        return "hypothesis" if left.op == Op.INDEX or is_listing or (right and right.op == Op.INDEX) else None
 
     def _model(self) -> Role | None:
         link, (left, right) = self.link, (self.link.left.term, self.link.right.term)
@@ -199,13 +200,13 @@ class _LinkReader:
         ):
             return None
         self._enter_model(model, False)
-        if left.op == "E":
+        if left.op == Op.E:
             self._enter_laws([Assumption("mean", (model.variable(model.error),), ZERO)])
         return "model"
 
     def _normal_model(self, response: Term, law: Term) -> Role | None:
         """y_i ∼ N(β0 + β1 x_i, σ²), where no equation has stated that model."""
-        model = models.implied_model(node("E", response), law.args[0], self.error)
+        model = models.implied_model(node(Op.E, response), law.args[0], self.error)
         if model is None or not self._is_new(model):
             return None
         self._enter_model(model, True)
@@ -300,7 +301,7 @@ class _LinkReader:
         subject, model = moment.args[0], next(iter(self.found.regressions), None)
         if (
             model is None
-            or moment.op != "Var"
+            or moment.op != Op.VAR
             or not is_head(subject)
             or subject.data.whole.lower() != model.response.lower()
         ):
@@ -314,12 +315,12 @@ class _LinkReader:
         ):
             return moment, value
         indices = value.free or subject.free
-        return node("Var", sym(model.error.member, *indices) if len(indices) == 1 else sym(model.error)), value
+        return node(Op.VAR, sym(model.error.member, *indices) if len(indices) == 1 else sym(model.error)), value
 
     def _equation(self) -> Role | None:
         """A derivative that is set to zero, or an equation that the words set out to solve."""
         link, relation = self.link, self.link.relation
-        if relation is None or relation.op != "=":
+        if relation is None or relation.op != Op.EQ:
             return None
         slopes = [side.term for side in link.chain if side.term and _is_slope(side.term)]
         is_set = ZERO in relation.args and (bool(slopes) or link.label.lower() in ("set", "!"))
@@ -336,7 +337,7 @@ class _LinkReader:
         if not link.stands_alone or is_subject(relation.args[0]) or not (self.lead == "solve" or opens_rows):
             return False
         letters = [
-            part for part in relation.walk() if part.op == "sym" and not part.args and part.data not in ("n", "N")
+            part for part in relation.walk() if part.op == Op.SYM and not part.args and part.data not in ("n", "N")
         ]
         has_unknown = any(not self.definitions.has_meaning(each) and not each.data.is_capital for each in letters)
         return has_unknown and not any(each.span.covers(link.position) for each in self.found.objectives[-1:])
@@ -347,7 +348,7 @@ class _LinkReader:
             return None
         # A derivative is worked out, and a display after "define" that is no definition is what follows from one.
         left, right = link.left.term, link.right.term
-        if (left and left.op == "diff" and right and not is_numeral(right)) or (
+        if (left and left.op == Op.DIFF and right and not is_numeral(right)) or (
             lead == "define" and self.formula.maths.display
         ):
             return None
@@ -367,15 +368,15 @@ class _LinkReader:
     def _could_be_chosen(self) -> bool:
         """Whether "where" or "we need" could impose it. Nobody imposes what the definitions already settle."""
         left, right = self.link.left.term, self.link.right.term
-        if left and left.op == "call" and self.definitions.has_meaning(left):
+        if left and left.op == Op.CALL and self.definitions.has_meaning(left):
             return False
         if left is None or right is None or self.link.sign not in EQUALS or self._is_value():
             return self.link.sign != "~" and (
                 left is None or right is None or not (is_number(left) and is_number(right))
             )
-        symbols = [part for part in left.walk() if part.op == "sym"]
+        symbols = [part for part in left.walk() if part.op == Op.SYM]
         is_free = any(not self.definitions.has_meaning(each) and each.data.letter not in "xyXYnN" for each in symbols)
-        is_simple = is_numeral(right) or right.op in ("identity", "mean", "sym")
+        is_simple = is_numeral(right) or right.op in (Op.IDENTITY, Op.MEAN, Op.SYM)
         return is_simple and (is_free or is_subject(left)) and not any(map(self._is_settled, symbols))
 
     def _is_settled(self, symbol: Term) -> bool:
@@ -394,18 +395,18 @@ class _LinkReader:
             return "value"  # What it is the value of is named outside the maths.
         if not (left and right and link.relation and link.stands_alone) or self.formula.follows_an_arrow:
             return None
-        if self.lead == "then" and not (left.op == "sym" and left.args and not left.free):
+        if self.lead == "then" and not (left.op == Op.SYM and left.args and not left.free):
             return None
         if self._is_an_equation_in_unknowns(left, right):
             return "equation"
         if link.sign not in EQUALS:
             return (
                 "hypothesis"
-                if left.op == "sym" and is_numeral(right) and not self.definitions.has_meaning(left)
+                if left.op == Op.SYM and is_numeral(right) and not self.definitions.has_meaning(left)
                 else None
             )
-        if self._is_value() and (left.op == "sym" or is_measured(right) or (left.op == "mean" and right is not ZERO)):
-            if right in (ZERO, ONE) and left.op == "sym" and self.definitions.has_meaning(left):
+        if self._is_value() and (left.op == Op.SYM or is_measured(right) or (left.op == Op.MEAN and right is not ZERO)):
+            if right in (ZERO, ONE) and left.op == Op.SYM and self.definitions.has_meaning(left):
                 return None
             self._enter(
                 link.relation, "value", Span(link.position, self.extents.paragraph.end), self.extents.passage.end
@@ -416,6 +417,6 @@ class _LinkReader:
     def _is_an_equation_in_unknowns(self, left: Term, right: Term) -> bool:
         """As in 3a - 2b + c = 2: a multiple of each of several new letters, set equal to a number."""
         letters = [factors(term)[-1] for _, term in summands(left)]
-        is_linear = left.ops <= {"add", "neg", "mul", "num", "sym"} and len(set(letters)) == len(letters) > 1
-        are_new = all(each.op == "sym" and not self.definitions.has_meaning(each) for each in letters)
+        is_linear = left.ops <= {Op.ADD, Op.NEG, Op.MUL, Op.NUM, Op.SYM} and len(set(letters)) == len(letters) > 1
+        are_new = all(each.op == Op.SYM and not self.definitions.has_meaning(each) for each in letters)
         return self.link.sign == "=" and is_numeral(right) and is_linear and are_new

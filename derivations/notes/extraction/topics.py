@@ -3,6 +3,7 @@
 from derivations.notes.extraction.collector import Collector
 from derivations.notes.extraction.prose import Wording
 from derivations.notes.parsing.text import Span
+from derivations.terms.operators import Op
 from derivations.terms.regression import ERROR_LETTERS
 
 # These colour only the words around them. Any other topic lasts to the end of its section and subsections.
@@ -61,7 +62,7 @@ def _removes_the_intercept(wording: Wording) -> bool:
 def _speaks_of_errors(wording: Wording) -> bool:
     lone = [formula.sides[0].term for _, formula in wording.formulas() if formula.sides and not formula.links]
     return "errors" in wording.cues or any(
-        term and term.op == "sym" and term.data.bare in ERROR_LETTERS for term in lone
+        term and term.op == Op.SYM and term.data.bare in ERROR_LETTERS for term in lone
     )
 
 

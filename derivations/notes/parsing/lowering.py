@@ -14,6 +14,7 @@ from derivations.notes.parsing.forms import is_number
 from derivations.notes.parsing.outline import DraftChain, DraftFormula, DraftSentence, Stretch, outline
 from derivations.notes.parsing.text import EQUALS, Extents, Fault, Formula, Link, Section, Sentence, Side, Span, Text
 from derivations.notes.sources.document import Document, Maths
+from derivations.terms.operators import Op
 
 _STEP_SIGNS = EQUALS | {"!=", "<", "<=", ">", ">=", "~"}
 _DECIMAL_COMMA = re.compile(r"\d,\d")
@@ -31,7 +32,7 @@ def parse_document(document: Document) -> Text:
     for drafts in by_section.values():
         formulas += _formulas(drafts, sentences, general, sum(len(each.links) for each in formulas))
     terms = [side.term for formula in formulas for side in formula.sides if side.term]
-    means = [part for term in terms if "mean" in term.ops for part in term.walk() if part.op == "mean"]
+    means = [part for term in terms if Op.MEAN in term.ops for part in term.walk() if part.op == Op.MEAN]
     return Text(
         tuple(sentences.values()),
         {formula.position: formula for formula in formulas},

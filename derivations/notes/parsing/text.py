@@ -15,8 +15,9 @@ from derivations.latex import LatexError, Node, Reading, Vocabulary
 from derivations.notes.parsing.forms import has_value
 from derivations.notes.sources.document import Directive, Maths
 from derivations.notes.sources.places import Place
+from derivations.terms.operators import RELATIONS, operator_named
 from derivations.terms.symbol import Symbol
-from derivations.terms.term import RELATIONS, Term
+from derivations.terms.term import Term
 
 EQUALS = frozenset({"=", ":=", "=:", "≡"})
 _SIGN_TEX = {"!=": r"\neq", "<=": r"\leq", ">=": r"\geq", "~": r"\sim", "≡": r"\equiv", "≈": r"\approx"}
@@ -138,7 +139,7 @@ class Link:
         """Its usual reading, if it is an equation or an inequality between two sides that have values."""
         op, left, right = "=" if self.sign in EQUALS else self.sign, self.left.term, self.right.term
         if left and right and op in RELATIONS and has_value(left) and has_value(right):
-            return Term(op, (left, right))
+            return Term(operator_named(op), (left, right))
         return None
 
     @cached_property

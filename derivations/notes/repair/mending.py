@@ -18,6 +18,7 @@ from derivations.notes.solving import proofs
 from derivations.notes.solving.inquiry import Inquiry
 from derivations.notes.solving.proofs import Budget, Proof
 from derivations.notes.wording import listed
+from derivations.terms.operators import Op
 from derivations.terms.printing import to_latex
 from derivations.terms.setting import Definition
 from derivations.terms.symbol import HAT
@@ -81,13 +82,15 @@ class _Mender:
         self.definitions = [
             each
             for each in reversed(meanings)
-            if each.side and each.link and each.head.op == "sym" and each.link.chain is not self.link.chain
+            if each.side and each.link and each.head.op == Op.SYM and each.link.chain is not self.link.chain
             if self.formula.extents.passage.covers(each.link.position)
             # One that is checked itself is reported where it stands, if it is wrong.
             and self.scope.facts.roles[each.link.number] != "announced"
         ][:_MAX_DEFINITIONS]
         self.sides = [self.link.left, self.link.right, *[each.side for each in self.definitions if each.side]]
-        self.has_subject = self.link.is_first and (is_subject(left := self.link.left.term or ZERO) or left.op == "diff")
+        self.has_subject = self.link.is_first and (
+            is_subject(left := self.link.left.term or ZERO) or left.op == Op.DIFF
+        )
         self.screen = Screen()
         self.proof: Proof | None = None
 
@@ -138,16 +141,16 @@ class _Mender:
         """It keeps the subject but for a lost hat, strikes nothing out, and inverts no new or singular matrix."""
         if k == 0 and self.has_subject and not _only_adds_a_hat(old, new):
             return False
-        if self.link.sign == "~" and k == 1 and (new.op, len(new.args)) != ("call", 2):
+        if self.link.sign == "~" and k == 1 and (new.op, len(new.args)) != (Op.CALL, 2):
             return False
         has_hats = any(name.accent == HAT for side in self.link.chain[:12] for name in side.names)
         if k == 0 and self.has_subject and not has_hats and not self._writes_hats_nearby(new):
             return False
         known = [side.term for side in self.link.chain[:12] if side.term]
         known += [each.body for each in self.reading.setting.definitions.values()]
-        inverts_anew = "transpose" in new.ops and not _inverted(new) <= frozenset().union(*map(_inverted, known))
+        inverts_anew = Op.TRANSPOSE in new.ops and not _inverted(new) <= frozenset().union(*map(_inverted, known))
         designs = self.reading.model.regressors if self.reading.model and self.reading.model.is_matrix else ()
-        inverts_anew |= any(design * node("transpose", design) in _inverted(new) for design in designs)
+        inverts_anew |= any(design * node(Op.TRANSPOSE, design) in _inverted(new) for design in designs)
         loses_moments = has_moments(old) and not has_moments(new)
         other = self.sides[1 - k].term if k < 2 else None
         has_new_sum = other is not None and bool(other.free) and _count(new, "sum") > _count(old, "sum")
@@ -178,7 +181,7 @@ class _Mender:
 
     def _with_definition(self, meaning: Meaning, body: Term) -> Interpretation | None:
         definition, setting = as_definition(_head_of(meaning).term, body), self.reading.setting
-        if definition is None or definition[1] is None or "call" in body.ops:
+        if definition is None or definition[1] is None or Op.CALL in body.ops:
             return None
         if not body.names <= setting.names or meaning.head.data in setting.reach(body):
             return None
@@ -187,7 +190,7 @@ class _Mender:
 
 def _only_adds_a_hat(old: Term, new: Term) -> bool:
     def unhatted(part: Term) -> Term:
-        return sym(part.data.with_accent(""), *part.args) if part.op == "sym" and part.data.accents == (HAT,) else part
+        return sym(part.data.with_accent(""), *part.args) if part.op == Op.SYM and part.data.accents == (HAT,) else part
 
     return rewrite(new, unhatted) is old
 
@@ -197,14 +200,14 @@ def _count(term: Term, op: str) -> int:
 
 
 def _inverted(term: Term) -> frozenset[Term]:
-    return frozenset(part.args[0] for part in term.walk() if part.op == "pow" and part.args[1] is num(-1))
+    return frozenset(part.args[0] for part in term.walk() if part.op == Op.POW and part.args[1] is num(-1))
 
 
 def _cancellations(term: Term) -> int:
     """How many parts such as (n - n) or s/s it has. An edit that makes one only strikes something out."""
     pairs = [(part.op, *part.args) for part in term.walk() if len(part.args) == 2]
-    return sum((op == "add" and b is -a) or (op == "div" and b in factors(a)) for op, a, b in pairs)
+    return sum((op == Op.ADD and b is -a) or (op == Op.DIV and b in factors(a)) for op, a, b in pairs)
 
 
 def _in_order(term: Term) -> Term:
-    return term.with_args(by_key(term.args)) if term.op in ("add", "mul") and "transpose" not in term.ops else term
+    return term.with_args(by_key(term.args)) if term.op in (Op.ADD, Op.MUL) and Op.TRANSPOSE not in term.ops else term

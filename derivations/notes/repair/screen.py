@@ -1,9 +1,10 @@
 """A quick test that turns away most edits before they are read in context and sent to the prover."""
 
-from derivations.kernel.limits import OutOfReachError, UndefinedError
-from derivations.kernel.normal import Normaliser
+from derivations.kernel.normaliser import Normaliser
+from derivations.kernel.work_limits import OutOfReachError, UndefinedError
+from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.setting import Setting
-from derivations.terms.term import MOMENTS, Term
+from derivations.terms.term import Term
 
 # With these, equal sides may have different normal forms until the prover has worked on them.
 _NEEDS_PROVER = frozenset({"delta", "diff", "call", "transpose", "matrix", "entry"})
@@ -29,7 +30,7 @@ class Screen:
 
     def rejects(self, claim: Term) -> bool:
         normaliser = self._normalisers.get(self._key(claim))
-        if normaliser is None or claim.op != "=" or not _NEEDS_PROVER.isdisjoint(claim.ops):
+        if normaliser is None or claim.op != Op.EQ or not _NEEDS_PROVER.isdisjoint(claim.ops):
             return False
         try:
             difference = normaliser.reduced(normaliser.value(claim.args[0]) - normaliser.value(claim.args[1]))
@@ -38,4 +39,4 @@ class Screen:
         except OutOfReachError:
             self._normalisers[self._key(claim)] = Normaliser(normaliser.setting)
             return False
-        return bool(difference) and not any(atom.op == "delta" for atom in difference.atoms())
+        return bool(difference) and not any(atom.op == Op.DELTA for atom in difference.atoms())

@@ -12,6 +12,7 @@ from derivations.notes.scope.stated import Option, stated_meanings
 from derivations.terms import conventions
 from derivations.terms.conventions import Convention
 from derivations.terms.lookup import Table
+from derivations.terms.operators import Op
 from derivations.terms.regression import Fit, i, j
 from derivations.terms.symbol import HAT, Symbol
 from derivations.terms.term import Term, node, sym
@@ -104,12 +105,12 @@ class Customs:
             return None
         if name == "X" and regression and regression.regressor and regression.has_intercept:
             return Convention(
-                (node("matrix", node("ones", size), node("column", regression.regressor, i, size), data=2),)
+                (node(Op.MATRIX, node(Op.ONES, size), node(Op.COLUMN, regression.regressor, i, size), data=2),)
             )
         if (name.is_capital and name.letter != "Y") or name.letter in (r"\beta", "b"):
             return None
         of_line = bool(regression and not regression.is_matrix and name.with_accent("") in regression.names)
-        column = node("column", sym(name.member, i), i, size)
+        column = node(Op.COLUMN, sym(name.member, i), i, size)
         if name.member in self.names or of_line:
             return Convention((column,), is_usual=True)
         return Convention((None, column)) if self.draft.formula.section.census[name.member] else None

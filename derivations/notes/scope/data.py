@@ -6,10 +6,11 @@ from derivations.notes.scope.interpretation import Draft
 from derivations.notes.scope.meanings import Resolver
 from derivations.notes.scope.models import ModelInForce
 from derivations.terms.conventions import is_new_observation
+from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.regression import Regression
 from derivations.terms.setting import Assumption, Definition
 from derivations.terms.symbol import HAT, Symbol
-from derivations.terms.term import MOMENTS, Term, add, equal, node, rewrite, sym
+from derivations.terms.term import Term, add, equal, node, rewrite, sym
 
 
 class Data:
@@ -37,7 +38,7 @@ class Data:
         forms = [regression.equation]
         if not regression.is_matrix and not self.resolver.has_matrices:
             forms.append(
-                rewrite(forms[0], lambda part: sym(part.data.whole) if part.op == "sym" and part.args else part)
+                rewrite(forms[0], lambda part: sym(part.data.whole) if part.op == Op.SYM and part.args else part)
             )
         defined = self.draft.definitions.keys()
         return [
@@ -51,7 +52,7 @@ class Data:
         draft = self.draft
         for form in self._equations():
             response, (*systematic, noise) = form.args[0], form.args[1].args
-            error = noise.args[-1] if noise.op == "mul" else noise
+            error = noise.args[-1] if noise.op == Op.MUL else noise
             if error.data in draft.seen:
                 gap = self.resolver.read(response - add(*systematic))
                 if error.data not in draft.reach(gap):
@@ -84,9 +85,9 @@ class Data:
         moments = moments_in(*claims, *[each.body for each in draft.definitions.values()])
         # In E[Y | X = x], x is a value that X may take.
         events = [
-            c for moment in moments for c in conditions(moment) if c.op == "=" and c.args[0].names <= self.regressors
+            c for moment in moments for c in conditions(moment) if c.op == Op.EQ and c.args[0].names <= self.regressors
         ]
-        values = {event.args[1].data for event in events if event.args[1].op == "sym" and not event.args[1].args}
+        values = {event.args[1].data for event in events if event.args[1].op == Op.SYM and not event.args[1].args}
         self.regressors -= values
         draft.fixed |= values
         fixed_source = self._source_of_being_fixed(moments)
@@ -94,7 +95,7 @@ class Data:
         if draft.ask("random regressors", [is_drawn, not is_drawn] if is_drawn or fixed_source == "guess" else [False]):
             draft.random |= {name for name in draft.seen if name in self.regressors and draft.is_primitive(name)}
             self.given = {
-                True: tuple(Term("all", (), name) for name in sorted(draft.random & names) if name.slots),
+                True: tuple(Term(Op.ALL, (), name) for name in sorted(draft.random & names) if name.slots),
                 False: tuple(sym(name) for name in sorted(draft.random & names) if not name.slots),
             }
             return
@@ -140,13 +141,13 @@ class Data:
                 return part
             kept: list[Term] = []
             for condition in conditions(part):
-                subject = condition.args[0] if condition.op == "=" else condition
+                subject = condition.args[0] if condition.op == Op.EQ else condition
                 items = [
                     each
-                    for each in (subject.args if subject.op == "list" else (subject,))
+                    for each in (subject.args if subject.op == Op.LIST else (subject,))
                     if each.data not in self.new_points
                 ]
-                if not all(item.op in ("sym", "all") and item.names <= self.regressors for item in items):
+                if not all(item.op in (Op.SYM, Op.ALL) and item.names <= self.regressors for item in items):
                     kept.append(condition)
                 elif (
                     items
@@ -182,7 +183,7 @@ class Data:
             and draft.is_primitive(regression.regressors[0].data)
         ):
             bodies = [*claims, *[each.body for each in draft.definitions.values()]]
-            if any(not each.ops.isdisjoint(("mean", "ones", "sum")) for each in bodies):
+            if any(not each.ops.isdisjoint((Op.MEAN, Op.ONES, Op.SUM)) for each in bodies):
                 draft.assume(Assumption("constraint", value=equal(fit.hat * fit.ones, fit.ones)), "guess")
 
 
@@ -202,13 +203,13 @@ def _new_observations(draft: Draft, model: Regression) -> list[Term]:
 
     def equation(mark: Symbol) -> Term:
         if model.is_matrix:
-            line = node("transpose", with_mark(mark, "x")) * sym(model.parameters[0])
+            line = node(Op.TRANSPOSE, with_mark(mark, "x")) * sym(model.parameters[0])
         else:
             line = rewrite(
                 model.combination(model.parameters),
-                lambda part: with_mark(mark, part.data.letter) if part.op == "sym" and part.args else part,
+                lambda part: with_mark(mark, part.data.letter) if part.op == Op.SYM and part.args else part,
             )
-        return equal(with_mark(mark, model.response), node("add", line, with_mark(mark, model.error)))
+        return equal(with_mark(mark, model.response), node(Op.ADD, line, with_mark(mark, model.error)))
 
     marks = dict.fromkeys(name.with_letter("") for name in marked)
     is_predicting = draft.topic("prediction")

@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeAlias, TypeVar
 from derivations.notes.facts import Fact, Facts, Meaning, Premise, Source
 from derivations.notes.parsing.forms import summands
 from derivations.notes.parsing.text import Formula, Link, Text
+from derivations.terms.operators import Op
 from derivations.terms.regression import Regression
 from derivations.terms.setting import Assumption, Definition, Setting
 from derivations.terms.shapes import MAX_STEPS, ShapeError, infer
@@ -90,7 +91,7 @@ class Interpretation:
         """Whether it cannot hold, because a foreign symbol stands alone on a side, or is added to it, just once."""
         claim = self.claims[0]
         terms = [term for side in claim.args for _, term in summands(side)]
-        alone = [term.data for term in terms if term.op == "sym" and term.data in self.foreign]
+        alone = [term.data for term in terms if term.op == Op.SYM and term.data in self.foreign]
         return any(sum(name in self.setting.reach(term) for term in terms) == 1 for name in alone)
 
     def about(self, claim: Term) -> Interpretation:

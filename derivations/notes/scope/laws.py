@@ -8,6 +8,7 @@ from derivations.notes.parsing.forms import at_i, factors, moments_in, operands,
 from derivations.notes.scope.data import Data
 from derivations.notes.scope.interpretation import Draft
 from derivations.notes.scope.meanings import Resolver
+from derivations.terms.operators import Op
 from derivations.terms.printing.names import member_name
 from derivations.terms.randomness import guess_random
 from derivations.terms.regression import ERROR_LETTERS, i
@@ -56,7 +57,7 @@ def choose_random(draft: Draft, claims: list[Term], setting: Setting) -> None:
     guessed = {name for name in draft.seen - draft.random if name in wide}
     guessed |= {name for name, call in draft.calls.items() if name in draft.reach(*moments_in(*claims))}
     guessed |= _only_letters(draft, claims, guessed)
-    outside = {part.data for claim in claims for part in outside_moments(claim) if part.op == "sym"}
+    outside = {part.data for claim in claims for part in outside_moments(claim) if part.op == Op.SYM}
     could_be_fixed = [name for name in sorted(guessed) if (name in outside or not name.is_capital) and not name.accents]
     if len(guessed | draft.random) > 1 and could_be_fixed:
         groups = dict.fromkeys(
@@ -121,7 +122,7 @@ def _source(draft: Draft, law: Law, is_error: bool) -> Source:
     start, value = law.span.start, law.assumption.value
     is_general = law.assumption.kind == "variance" and value is not None and not _is_spherical(value)
     topics = () if is_general else _DOUBTED_BY[law.assumption.kind]
-    if is_error and law.assumption.kind == "variance" and value is not None and "identity" in value.ops:
+    if is_error and law.assumption.kind == "variance" and value is not None and Op.IDENTITY in value.ops:
         topics = (*topics, "correlation")
     is_doubted = draft.topic(*topics, since=start) or draft.topic(
         "change", "unread", *["errors"] * is_error, since=start + 1
@@ -218,7 +219,7 @@ def _of_error(resolver: Resolver, data: Data, name: Symbol) -> Iterator[_Found]:
         ]
     yield draft.ask("variance of the errors", options)
     if subject.args:
-        is_diagonal = variance is not None and is_of_vector and "identity" in (variance.assumption.value or ONE).ops
+        is_diagonal = variance is not None and is_of_vector and Op.IDENTITY in (variance.assumption.value or ONE).ops
         stating = variance if is_diagonal and not apart else apart
         yield Assumption("uncorrelated", (subject,), None, given), source(stating), stating
     for kind in ("independent", "identical", "normal") if subject.args else ("normal",):
@@ -238,8 +239,8 @@ def _at(law: Law, subject: Term) -> Term | None:
 def _is_of_vector(law: Law) -> bool:
     value = law.assumption.value or ZERO
     has_matrix = (
-        "identity" in value.ops
-        or "diag" in value.ops
+        Op.IDENTITY in value.ops
+        or Op.DIAG in value.ops
         or any(name.is_capital and not name.slots for name in value.names)
     )
     return not law.assumption.subjects[0].args and has_matrix
@@ -251,23 +252,23 @@ def _error_variance(resolver: Resolver, data: Data, law: Law | None, subject: Te
         return None
     size = resolver.draft.size
     if _is_of_vector(law):
-        scalars = [each for each in factors(value) if each.op != "identity" and each.data != "I"]
+        scalars = [each for each in factors(value) if each.op != Op.IDENTITY and each.data != "I"]
         is_spherical = len(scalars) < len(factors(value))
         if is_vector:
-            return mul(*scalars, node("identity", size)) if is_spherical else value
+            return mul(*scalars, node(Op.IDENTITY, size)) if is_spherical else value
         return mul(*scalars) if is_spherical else None
     if not is_vector:
         return _at(law, subject)
-    return node("diag", value, next(iter(value.free)), size) if value.free else value * node("identity", size)
+    return node(Op.DIAG, value, next(iter(value.free)), size) if value.free else value * node(Op.IDENTITY, size)
 
 
 def _usual_variances(resolver: Resolver, data: Data, subject: Term, is_vector: bool) -> list[Term]:
     if data.regression.scale is not ONE:
-        return [node("identity", resolver.draft.size) if is_vector else ONE]
+        return [node(Op.IDENTITY, resolver.draft.size) if is_vector else ONE]
     common, unequal = sym(_SIGMA) ** 2, sym(_SIGMA.member, i) ** 2
     if is_vector:
         matrices = [sym(name) for name in (r"\Omega", r"\Sigma", "V") if name in resolver.names]
-        return [common * node("identity", resolver.draft.size), *matrices, *[common * each for each in matrices]]
+        return [common * node(Op.IDENTITY, resolver.draft.size), *matrices, *[common * each for each in matrices]]
     return [unequal, common] if subject.args and _SIGMA.member in resolver.names else [common]
 
 

@@ -3,6 +3,7 @@
 from derivations.notes.parsing.forms import has_moments
 from derivations.notes.scope.data import Data
 from derivations.notes.scope.meanings import Resolver
+from derivations.terms.operators import Op
 from derivations.terms.printing.names import member_name
 from derivations.terms.setting import Assumption
 from derivations.terms.shapes import among_matrices
@@ -53,7 +54,7 @@ def _capitals_as_matrices(resolver: Resolver, claims: list[Term]) -> dict[str, S
     is_said = any(draft.facts.said(name.bare, draft.position, "matrix") for name in capitals)
     parts = [part for claim in claims for part in claim.walk()]
     are_numbers = any(part.op in _OF_NUMBERS and part.args[-1].names & capitals for part in parts)
-    do_multiply = any(sum(bool(each.names & capitals) for each in part.args) > 1 for part in parts if part.op == "mul")
+    do_multiply = any(sum(bool(each.names & capitals) for each in part.args) > 1 for part in parts if part.op == Op.MUL)
     if not is_said and (are_numbers or not do_multiply or any(map(has_moments, claims))):
         return {}
     if not is_said and draft.ask("capitals", [False, True]):
@@ -64,7 +65,7 @@ def _capitals_as_matrices(resolver: Resolver, claims: list[Term]) -> dict[str, S
 
 def properties_of(name: Symbol, word: str) -> list[Assumption]:
     """What it is for a matrix to be symmetric, idempotent or orthogonal."""
-    matrix, transposed, identity = sym(name), node("transpose", sym(name)), Term("identity")
+    matrix, transposed, identity = sym(name), node(Op.TRANSPOSE, sym(name)), Term(Op.IDENTITY)
     relations = {
         "symmetric": [equal(transposed, matrix)],
         "idempotent": [equal(matrix * matrix, matrix)],

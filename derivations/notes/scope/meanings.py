@@ -9,6 +9,7 @@ from derivations.notes.scope.customs import Customs
 from derivations.notes.scope.interpretation import Draft, Ground
 from derivations.notes.scope.stated import Option, stated_meanings
 from derivations.terms import conventions
+from derivations.terms.operators import Op
 from derivations.terms.printing import to_latex
 from derivations.terms.regression import i, j
 from derivations.terms.setting import Definition
@@ -46,7 +47,7 @@ class Resolver:
         """The terms, and the bodies of the document's definitions behind them."""
         seen: set[str] = set()
         for term in terms:
-            calls = [meaning_key(part) for part in term.walk() if part.op == "call"] if "call" in term.ops else []
+            calls = [meaning_key(part) for part in term.walk() if part.op == Op.CALL] if Op.CALL in term.ops else []
             for key in (*sorted(term.names), *calls):
                 if key not in seen and len(seen) < _MAX_NAMES:
                     seen.add(key)
@@ -61,7 +62,7 @@ class Resolver:
     @staticmethod
     def _is_distinctive(meaning: Meaning) -> bool:
         """Whether its symbol has a label, as β̂* has, and so is hardly put to another use."""
-        return meaning.head.op == "sym" and bool(meaning.head.data.above)
+        return meaning.head.op == Op.SYM and bool(meaning.head.data.above)
 
     def _is_near(self, meaning: Meaning) -> bool:
         """Whether it is stated for this step. One that comes later is so only if it is a plain definition, close by."""
@@ -72,13 +73,15 @@ class Resolver:
 
     def _shows_design(self) -> bool:
         """X'X written out by its sums shows that X is the design of a straight line."""
-        is_written_out = any("matrix" in term.ops and not term.ops.isdisjoint(("sum", "mean")) for term in self._near)
+        is_written_out = any(
+            Op.MATRIX in term.ops and not term.ops.isdisjoint((Op.SUM, Op.MEAN)) for term in self._near
+        )
         return is_written_out and "X" in self.names
 
     def read(self, term: Term) -> Term:
         """The term with its functions written out. Its symbols are given their meanings on the way."""
         draft = self.draft
-        if not term.ops.isdisjoint(("call", "diff")) or not term.names.isdisjoint(("n", "N")) or self.has_matrices:
+        if not term.ops.isdisjoint((Op.CALL, Op.DIFF)) or not term.names.isdisjoint(("n", "N")) or self.has_matrices:
             term = rewrite(term, self._part)
         if has_moments(term) and not self.has_matrices:
             term = samples.with_sample_moments(draft, term, self._near, has_model=self.model is not None)
@@ -134,15 +137,15 @@ class Resolver:
 
     def _part(self, term: Term) -> Term:
         draft = self.draft
-        if term.op == "call":
+        if term.op == Op.CALL:
             return self._applied(term)
-        if term.op == "diff":
+        if term.op == Op.DIFF:
             return self._derivative(term)
-        if term.op == "mul" and self.has_matrices and ZERO in term.args:
+        if term.op == Op.MUL and self.has_matrices and ZERO in term.args:
             return ZERO  # A zero matrix has whatever shape fits.
-        if term.op == "add" and self.has_matrices:
+        if term.op == Op.ADD and self.has_matrices:
             return self._broadcast(term)
-        is_other_size = term.op == "sym" and term.data in ("n", "N") and draft.size.data in ("n", "N", "T")
+        is_other_size = term.op == Op.SYM and term.data in ("n", "N") and draft.size.data in ("n", "N", "T")
         if is_other_size and term is not draft.size and draft.ask("size", [False, True]):
             draft.rest_on(f"{term.data} is the sample size {draft.size.data}", "guess")
             return draft.size
@@ -150,25 +153,25 @@ class Resolver:
 
     def _broadcast(self, term: Term) -> Term:
         """In y - ȳ the mean is taken from every entry."""
-        plain = [arg.args[0] if arg.op == "neg" else arg for arg in term.args]
-        if not any(each.op == "sym" and not each.args and each.data.letter in ("x", "y", "Y") for each in plain):
+        plain = [arg.args[0] if arg.op == Op.NEG else arg for arg in term.args]
+        if not any(each.op == Op.SYM and not each.args and each.data.letter in ("x", "y", "Y") for each in plain):
             return term
-        ones = node("ones", self.draft.size)
+        ones = node(Op.ONES, self.draft.size)
         return term.with_args(
-            [arg * ones if each.op == "mean" else arg for arg, each in zip(term.args, plain, strict=True)]
+            [arg * ones if each.op == Op.MEAN else arg for arg, each in zip(term.args, plain, strict=True)]
         )
 
     def _derivative(self, term: Term) -> Term:
         """The derivative of what is not known to depend on the variable is unknown, and not simply 0."""
         function, variable = term.args
-        if function.op == "sym" and not stated_meanings(self.draft, function.data):  # Q may stand for Q(a, b).
+        if function.op == Op.SYM and not stated_meanings(self.draft, function.data):  # Q may stand for Q(a, b).
             function = next((each.head for each in stated_meanings(self.draft, f"{function.data}()")), function)
         body = self.read(function)
         term = term.with_args([body, variable]) if function is not term.args[0] else term
-        letter = variable.args[0] if variable.op == "pow" else variable
+        letter = variable.args[0] if variable.op == Op.POW else variable
         reach, model = self.draft.reach(body), self.model
         has_error = model is not None and any(name.whole == model.regression.error for name in reach)
-        if letter.op == "sym" and reach.isdisjoint(self.draft.opaque | self.draft.unread - {letter.data}):
+        if letter.op == Op.SYM and reach.isdisjoint(self.draft.opaque | self.draft.unread - {letter.data}):
             if letter.data in reach or has_error or not reach:
                 return term
             # In ∂Q(b̂)/∂b the hat only says where the derivative is taken.
@@ -177,14 +180,14 @@ class Resolver:
                     return term.with_args([body, substitute(variable, {letter: sym(twin, *letter.args)})])
             if model and reach <= model.regression.names | self.draft.size.names:
                 return term
-        return self._unknown(Term("call", term.args, r"\partial"))
+        return self._unknown(Term(Op.CALL, term.args, r"\partial"))
 
     def _applied(self, call: Term) -> Term:
         draft, key = self.draft, meaning_key(call)
         meanings = [each for each in stated_meanings(draft, key) if len(each.head.args) == len(call.args)]
         if all(draft.formula.extents.passage.covers(each.span.start) for each in meanings):
             # Of two formulas for one function, the one that can be followed comes first.
-            meanings.sort(key=lambda each: each.body is None or "call" in each.body.ops)
+            meanings.sort(key=lambda each: each.body is None or Op.CALL in each.body.ops)
         options = [
             Option(each.body, "stated" if self._is_near(each) and not k else "guess", each)
             for k, each in enumerate(meanings)
@@ -215,12 +218,12 @@ class Resolver:
             return self._unknown(call)  # An argument stands where it cannot be replaced.
 
         def unfolded(part: Term) -> Term:
-            definition = draft.definitions.get(part.data) if part.op == "sym" and part.data not in moved else None
+            definition = draft.definitions.get(part.data) if part.op == Op.SYM and part.data not in moved else None
             return rewrite(definition.at(part.args), unfolded) if definition and draft.reach(part) & moved else part
 
         def at_itself(part: Term) -> Term:
             """E[Y | X = x], at x = X, is E[Y | X]."""
-            return part.args[0] if part.op == "=" and part.args[0] is part.args[1] else part
+            return part.args[0] if part.op == Op.EQ and part.args[0] is part.args[1] else part
 
         return rewrite(substitute(rewrite(body, unfolded), changed), at_itself) if changed else body
 

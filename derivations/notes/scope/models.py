@@ -7,6 +7,7 @@ from derivations.notes.facts import Model, Setup, Source
 from derivations.notes.scope.interpretation import Draft
 from derivations.terms import conventions
 from derivations.terms.conventions import Convention
+from derivations.terms.operators import Op
 from derivations.terms.regression import Fit, Regression
 from derivations.terms.symbol import HAT, Symbol
 from derivations.terms.term import ONE, N, Term, add, sym
@@ -186,5 +187,5 @@ def choose_width(draft: Draft, names: frozenset[Symbol]) -> Term:
 
 def _guessed_width(draft: Draft, width: Term) -> Term:
     letter = next(iter(width.names))
-    draft.rest_on(f"the design matrix has {letter}{' + 1' * (width.op == 'add')} columns", "guess")
+    draft.rest_on(f"the design matrix has {letter}{' + 1' * (width.op == Op.ADD)} columns", "guess")
     return width

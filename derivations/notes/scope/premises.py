@@ -6,6 +6,7 @@ from derivations.notes.facts import Facts, Premise, Source
 from derivations.notes.parsing.forms import factors, has_moments, is_measured
 from derivations.notes.parsing.text import Link, Span, Text
 from derivations.notes.scope.interpretation import Frame, Interpretation
+from derivations.terms.operators import Op
 from derivations.terms.regression import ERROR_LETTERS
 from derivations.terms.symbol import HAT, Symbol
 from derivations.terms.term import ZERO, Term, equal, node
@@ -29,14 +30,14 @@ def values(facts: Facts, link: Link) -> dict[Term, tuple[Premise, Source]]:
     return {
         each.relation.args[0]: (each, source)
         for each, source in reversed(_near(facts, link, "value", "hypothesis"))
-        if each.relation.op == "="
+        if each.relation.op == Op.EQ
     }
 
 
 def _bears_on(relation: Term, names: frozenset[Symbol], link: Link) -> bool:
     if not relation.names:  # It is about indices.
         return link.relation is None or relation.free <= link.relation.free
-    return "call" not in relation.ops and not relation.names.isdisjoint(names - {"n", "N"} or names)
+    return Op.CALL not in relation.ops and not relation.names.isdisjoint(names - {"n", "N"} or names)
 
 
 def supposed(facts: Facts, link: Link, plain: Interpretation) -> tuple[Frame, Frame]:
@@ -48,7 +49,7 @@ def supposed(facts: Facts, link: Link, plain: Interpretation) -> tuple[Frame, Fr
         is_exact_value = each.kind == "value" and relation.names <= names and not is_measured(relation)
         if is_exact_value or (each.kind == "hypothesis" and _bears_on(relation, names, link)):
             # A later value for the same thing takes the place of an earlier one.
-            found.setdefault(relation.args[0] if relation.op == "=" else relation, (each, source))
+            found.setdefault(relation.args[0] if relation.op == Op.EQ else relation, (each, source))
     near = list(found.values())[:_MAX_SUPPOSED][::-1]
     return Frame(tuple(each for each in near if each[1] == "stated")), Frame(tuple(near))
 
@@ -56,14 +57,14 @@ def supposed(facts: Facts, link: Link, plain: Interpretation) -> tuple[Frame, Fr
 def _first_order_conditions(text: Text, facts: Facts, link: Link) -> list[tuple[Premise, Source]]:
     """Each derivative of the latest objective is zero, once the text sets out to solve."""
     objectives = facts.objectives.applying(link.position)
-    is_set = any("diff" in each.relation.ops for each, _ in _near(facts, link, "equation"))
+    is_set = any(Op.DIFF in each.relation.ops for each, _ in _near(facts, link, "equation"))
     is_solving = is_set or facts.topic("solving", link.position) is not None
     if not objectives or not is_solving or link.position - objectives[0].span.start > _SOLVING_REACH:
         return []
     latest = objectives[0]
-    name = latest.function.data if latest.function.op in ("sym", "call") else None
+    name = latest.function.data if latest.function.op in (Op.SYM, Op.CALL) else None
     same = [each for each in objectives if each.function is latest.function or (name and each.function.data == name)]
-    slopes = {each.variable: node("diff", each.function, each.variable) for each in reversed(same)}
+    slopes = {each.variable: node(Op.DIFF, each.function, each.variable) for each in reversed(same)}
     source: Source = "stated" if text.formulas[link.position].extents.passage.covers(latest.span.start) else "guess"
     span = Span(link.position, link.position + 1)
     return [(Premise(span=span, relation=equal(slope, ZERO), kind="equation"), source) for slope in slopes.values()]
@@ -72,10 +73,10 @@ def _first_order_conditions(text: Text, facts: Facts, link: Link) -> list[tuple[
 def being_solved(text: Text, facts: Facts, link: Link, hypotheses: Frame) -> Frame | None:
     """The equations that have been set up before this row, if any. A hat or a star on an unknown marks its solution."""
     terms = [side.term for side in link.chain if side.term]
-    if any("diff" in term.ops for term in terms):
+    if any(Op.DIFF in term.ops for term in terms):
         return None
     derived = _first_order_conditions(text, facts, link)
-    written = [each for each in _near(facts, link, "equation")[:4] if "diff" not in each[0].relation.ops]
+    written = [each for each in _near(facts, link, "equation")[:4] if Op.DIFF not in each[0].relation.ops]
     # The errors are those at the true coefficients, not at the solution.
     if derived and any(name.bare in ERROR_LETTERS[:2] for name in link.names):
         return None
@@ -91,7 +92,7 @@ def being_solved(text: Text, facts: Facts, link: Link, hypotheses: Frame) -> Fra
     if any(alias in names and name in names for alias, name in aliases.items()):
         return None  # The text tells the unknown from its solution.
     subject = link.chain[0].term
-    if subject and subject.op == "sym" and derived and subject.data not in (*unknowns, *aliases):
+    if subject and subject.op == Op.SYM and derived and subject.data not in (*unknowns, *aliases):
         return None  # It is a formula for something else.
     if derived and names.isdisjoint([*unknowns, *aliases]):
         return None
@@ -123,7 +124,7 @@ def lemmas(text: Text, facts: Facts, link: Link, plain: Interpretation, hypothes
     usable = [
         each
         for k, each in enumerate(earlier)
-        if "call" not in each.relation.ops and not is_measured(each.relation) and each.relation.names
+        if Op.CALL not in each.relation.ops and not is_measured(each.relation) and each.relation.names
         if (is_row and k == 0) or _occurs(each.relation.args[0], link.relation) or _is_about(each.relation, behind)
     ]
     latest = list({each.relation.args[0]: each for each in reversed(usable)}.values())
@@ -139,4 +140,4 @@ def lemmas(text: Text, facts: Facts, link: Link, plain: Interpretation, hypothes
 
 def _is_about(relation: Term, names: frozenset[Symbol]) -> bool:
     """Whether it says that something in these letters alone is 0 or 1, as Σ c_i = 0 does."""
-    return relation.args[1].op in ("num", "identity") and relation.names <= names
+    return relation.args[1].op in (Op.NUM, Op.IDENTITY) and relation.names <= names

@@ -13,6 +13,7 @@ from derivations.notes.scope import laws, matrices, premises
 from derivations.notes.scope.data import Data
 from derivations.notes.scope.interpretation import Choices, Draft, Frame, Interpretation
 from derivations.notes.scope.meanings import Resolver
+from derivations.terms.operators import Op, operator_named
 from derivations.terms.setting import Assumption, Definition, Setting
 from derivations.terms.symbol import HAT, Symbol
 from derivations.terms.term import Term, equal, node, sym
@@ -103,7 +104,9 @@ class Scope:
         for frame in premises.lemmas(self.text, self.facts, self.link, self.plain, self._supposed[0]):
             # An earlier formula for a symbol takes the place of what the symbol would otherwise mean.
             subjects = [each.relation.args[0] for each, source in frame.premises if source == "guess"]
-            freed = [each.data for each in subjects if each.op == "sym" and each.data in self.plain.setting.definitions]
+            freed = [
+                each.data for each in subjects if each.op == Op.SYM and each.data in self.plain.setting.definitions
+            ]
             yield self.read(frame=frame._replace(unknowns=tuple(freed)))
 
     def read(
@@ -162,23 +165,23 @@ def _claims(draft: Draft, sides: Sequence[Sequence[Reading]]) -> list[Term]:
 
     pairs, sign = [[pick(side, each) for side in sides] for each in signs], draft.link.sign
     if sign != "~":
-        return [node("=" if sign in EQUALS else sign, *pair) for pair in pairs]
+        return [node(Op.EQ if sign in EQUALS else operator_named(sign), *pair) for pair in pairs]
     left, right = pairs[0]
     if is_normal_law(left):
         return [equal(a, b) for a, b in zip(left.args, right.args, strict=True)]
     if is_deviation := draft.ask("second parameter", [False, True]):
         draft.rest_on("the second parameter of N is a standard deviation", "guess")
     return [
-        equal(node("E", left), right.args[0]),
-        equal(node("Var", left), right.args[1] ** 2 if is_deviation else right.args[1]),
+        equal(node(Op.E, left), right.args[0]),
+        equal(node(Op.VAR, left), right.args[1] ** 2 if is_deviation else right.args[1]),
     ]
 
 
 def _note_powers_of_words(draft: Draft, claims: list[Term]) -> None:
     """PQ² is the square of PQ only if PQ is one name, and that is a guess unless it has a meaning."""
     if "letters" in draft.questions and not draft.choices.get("letters"):
-        bases = (part.args[0] for claim in claims for part in claim.walk() if part.op == "pow")
-        for name in (base.data for base in bases if base.op == "sym"):
+        bases = (part.args[0] for claim in claims for part in claim.walk() if part.op == Op.POW)
+        for name in (base.data for base in bases if base.op == Op.SYM):
             if name.is_word and draft.is_primitive(name):
                 draft.rest_on(f"{name} is one symbol, and no product", "guess")
 
@@ -186,8 +189,8 @@ def _note_powers_of_words(draft: Draft, claims: list[Term]) -> None:
 def _varied(resolver: Resolver) -> set[Symbol]:
     """In the chain of a derivative its variables are arbitrary: at the solution, every such step would be 0 = 0."""
     draft = resolver.draft
-    opening = [side.term for side in draft.link.chain[:2] if side.term and "diff" in side.term.ops]
-    variables = {name for term in opening for part in term.walk() if part.op == "diff" for name in part.args[1].names}
+    opening = [side.term for side in draft.link.chain[:2] if side.term and Op.DIFF in side.term.ops]
+    variables = {name for term in opening for part in term.walk() if part.op == Op.DIFF for name in part.args[1].names}
     if not variables:
         return set()
     variables |= {name for each in draft.facts.objectives.applying(draft.position) for name in each.variable.names}

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from derivations.notes.parsing.forms import conditions, has_moments, moments_in, operands, outside_moments
 from derivations.notes.scope.interpretation import Draft
+from derivations.terms.operators import Op
 from derivations.terms.regression import i, scatter
 from derivations.terms.symbol import HAT
 from derivations.terms.term import Term, mean, rewrite, substitute, sym
@@ -21,7 +22,7 @@ def with_sample_moments(draft: Draft, term: Term, chain: Sequence[Term], has_mod
     variables = [each for moment in moments for each in operands(moment)]
     if not (has_model or has_statistic) or (any(each.free for each in variables) and not has_statistic):
         return term
-    is_of_regressor = any(each.op == "sym" and each.data.letter in ("x", "X") for each in variables)
+    is_of_regressor = any(each.op == Op.SYM and each.data.letter in ("x", "X") for each in variables)
     lost = draft.ask(
         "sample moments", [1, 0, None] if has_statistic and is_of_regressor and has_model else [None, 1, 0]
     )
@@ -31,7 +32,9 @@ def with_sample_moments(draft: Draft, term: Term, chain: Sequence[Term], has_mod
     values, size = {}, draft.size
     for moment in moments:
         a, b = (_column(each, census) or each for each in (operands(moment) * 2)[:2])
-        values[moment] = mean(a, i, size) if moment.op == "E" else scatter(a, b, size) / (size - lost if lost else size)
+        values[moment] = (
+            mean(a, i, size) if moment.op == Op.E else scatter(a, b, size) / (size - lost if lost else size)
+        )
     return substitute(term, values)
 
 
@@ -39,7 +42,7 @@ def _column(operand: Term, census: Mapping[str, int]) -> Term | None:
     """The operand at observation i, if it has a value at each."""
 
     def indexed(part: Term) -> Term:
-        is_bare = part.op == "sym" and not part.data.below and not part.args
+        is_bare = part.op == Op.SYM and not part.data.below and not part.args
         is_data = is_bare and (census.get(part.data.member, 0) > 0 or part.data.letter in _DATA)
         return sym(part.data.member, i) if is_data else part
 
@@ -52,7 +55,7 @@ def _column(operand: Term, census: Mapping[str, int]) -> Term | None:
 def _has_statistic(term: Term) -> bool:
     """Whether a sum or an estimate stands outside its moments."""
     outside = outside_moments(term)
-    has_sum = any(part.op in ("mean", "sum") and not has_moments(part) for part in outside)
+    has_sum = any(part.op in (Op.MEAN, Op.SUM) and not has_moments(part) for part in outside)
     return has_sum or any(
-        part.op == "sym" and (part.data.accent == HAT or part.data.letter in _STATISTICS) for part in outside
+        part.op == Op.SYM and (part.data.accent == HAT or part.data.letter in _STATISTICS) for part in outside
     )

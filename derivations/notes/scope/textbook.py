@@ -9,6 +9,7 @@ from derivations.notes.parsing.forms import at_i
 from derivations.notes.parsing.text import Link
 from derivations.notes.scope.interpretation import Interpretation
 from derivations.notes.scope.matrices import could_be_matrix, properties_of
+from derivations.terms.operators import Op
 from derivations.terms.regression import ERROR_LETTERS, i
 from derivations.terms.setting import Assumption, Kind
 from derivations.terms.symbol import Symbol
@@ -53,7 +54,7 @@ def _each(kind: Kind, subjects: Iterable[Term], value: Term | None = None) -> tu
 
 def _of_laws(reading: Interpretation, arbitrary: list[Symbol], free: list[Term]) -> Iterator[tuple[Assumption, ...]]:
     """Distinct indices; no correlation; independence; a random sample; and errors with mean zero."""
-    distinct = _constraints(node("!=", a, b) for a, b in combinations(free[:3], 2))
+    distinct = _constraints(node(Op.NE, a, b) for a, b in combinations(free[:3], 2))
     yield distinct
     subjects = [at_i(name) for name in arbitrary if name in reading.setting.random and name.slots < 2]
     sequences = tuple(each for each in subjects if each.args)
@@ -65,7 +66,7 @@ def _of_laws(reading: Interpretation, arbitrary: list[Symbol], free: list[Term])
     sample = (Assumption("identical", sequences), Assumption("independent", sequences)) if sequences else ()
     yield _each("uncorrelated", sequences) + distinct
     if len(subjects) == 2 and subjects[0].free == subjects[1].free:
-        yield _constraints([equal(node("Cov", *subjects), ZERO)])
+        yield _constraints([equal(node(Op.COV, *subjects), ZERO)])
     yield from (centred, sample, apart, (*centred, *sample, *apart, *distinct))
 
 

@@ -10,6 +10,7 @@ from typing import Literal
 
 from flint import arb, fmpq
 
+from derivations.terms.operators import Op
 from derivations.terms.term import Term, equal, num
 
 Finding = Literal["as printed", "within rounding", "differs", "rescaled", "undefined", "too large"]
@@ -82,25 +83,25 @@ def _printed(value: Fraction, unit: Fraction) -> Interval:
 
 def _value(term: Term, units: Mapping[Fraction, Fraction]) -> Interval:
     """Raises ArithmeticError where it is undefined or too large."""
-    if term.op == "num":
+    if term.op == Op.NUM:
         return _printed(term.data, units[abs(term.data)]) if abs(term.data) in units else _hull(term.data)
-    if term.op == "pi":
+    if term.op == Op.PI:
         return _hull(Fraction(0)).through(lambda _: arb.pi())
     first = _value(term.args[0], units)
-    if term.op == "pow":
+    if term.op == Op.POW:
         exponent = _value(term.args[1], {})
         if exponent.low == exponent.high and exponent.low.denominator == 1:
             return first ** int(exponent.low)
         return (first.through(arb.log) * _value(term.args[1], units)).through(arb.exp)
     rest = [_value(arg, units) for arg in term.args[1:]]
     match term.op:
-        case "add" | "mul":
-            return reduce(Interval.__add__ if term.op == "add" else Interval.__mul__, rest, first)
-        case "div":
+        case Op.ADD | Op.MUL:
+            return reduce(Interval.__add__ if term.op == Op.ADD else Interval.__mul__, rest, first)
+        case Op.DIV:
             return first * rest[0] ** -1
-        case "neg":
+        case Op.NEG:
             return -first
-        case "abs":
+        case Op.ABS:
             return _hull(abs(first.low), abs(first.high), *[Fraction(0)] * (first.low < 0 < first.high))
     return first.through(getattr(arb, term.op))
 
@@ -108,15 +109,15 @@ def _value(term: Term, units: Mapping[Fraction, Fraction]) -> Interval:
 def _result(term: Term) -> Term | None:
     """The numeral, where a side is only that, signed or times a power of ten."""
     match term:
-        case Term("num"):
+        case Term(Op.NUM):
             return term
-        case Term("neg", (inner,)) | Term("mul", (inner, Term("pow", (Term("num", _, 10), _)))):
+        case Term(Op.NEG, (inner,)) | Term(Op.MUL, (inner, Term(Op.POW, (Term(Op.NUM, _, 10), _)))):
             return _result(inner)
     return None
 
 
 def _units(side: Term, places: Mapping[Fraction, Fraction], rounds_wholes: bool) -> dict[Fraction, Fraction]:
-    numerals = [abs(part.data) for part in side.walk() if part.op == "num" and part.data.denominator == 1]
+    numerals = [abs(part.data) for part in side.walk() if part.op == Op.NUM and part.data.denominator == 1]
     wholes = [value for value in numerals if value >= _ROUNDED_FROM or (rounds_wholes and _result(side))]
     return dict.fromkeys(wholes, Fraction(1)) | dict(places)
 
@@ -136,7 +137,7 @@ def compare(relation: Term, left_tex: str, right_tex: str, is_approximate: bool 
         return "undefined"
     except ArithmeticError:
         return "too large"
-    if relation.op != "=":
+    if relation.op != Op.EQ:
         return _order(relation.op, exact[0] + -exact[1], loose[0] + -loose[1])
     shown = [loose[k] if _result(sides[k]) else exact[k] for k in (0, 1)]
     if exact[0].meets(shown[1]) or (shown[0].meets(exact[1]) and (not _result(sides[1]) or is_whole[0] == is_whole[1])):
@@ -162,7 +163,7 @@ def is_in_other_units(relation: Term, left_tex: str, right_tex: str) -> bool:
 
 
 def _to_few_figures(value: Interval, side: Term, places: Mapping[Fraction, Fraction]) -> bool:
-    if side.op != "num" or places or side.data < _ROUNDED_FROM:
+    if side.op != Op.NUM or places or side.data < _ROUNDED_FROM:
         return False
     digits = str(side.data)
     return value.meets(_printed(side.data, Fraction(10 ** min(len(digits) - len(digits.rstrip("0")), len(digits) - 2))))

@@ -11,9 +11,10 @@ from derivations.notes.scope.interpretation import Interpretation
 from derivations.notes.solving import proofs
 from derivations.notes.solving.proofs import Budget, Proof
 from derivations.prover import wording
+from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.setting import Setting
 from derivations.terms.shapes import ShapeError, infer
-from derivations.terms.term import MOMENTS, ZERO, Term, equal, sym
+from derivations.terms.term import ZERO, Term, equal, sym
 from numeric.judge import find_counterexample
 
 _WORK_AS_STATED, _WORK_FOR_GUESSES = 150_000, 15_000
@@ -142,7 +143,7 @@ class Inquiry:
     def _undefined_side(self) -> Refutation | None:
         """A side that divides by zero whatever its letters stand for."""
         written = self.link.relation
-        if written is None or not written.ops.isdisjoint(("call", "diff", *MOMENTS)):
+        if written is None or not written.ops.isdisjoint((Op.CALL, Op.DIFF, *MOMENTS)):
             return None
         reason = proofs.why_undefined(written, Setting(size=self.reading.setting.size))
         return Refutation(reason, code="undefined") if reason else None
@@ -151,7 +152,7 @@ class Inquiry:
     def misuses_the_design(self) -> bool:
         """Whether a side, as written, fits only if X is square, whatever its other letters stand for."""
         model, written = self.reading.model, self.link.relation
-        if model is None or not model.is_matrix or written is None or not written.ops.isdisjoint(("call", "matrix")):
+        if model is None or not model.is_matrix or written is None or not written.ops.isdisjoint((Op.CALL, Op.MATRIX)):
             return False
         design = model.regressors[0].data
         rows, columns = self.reading.setting.size, sym("p")
@@ -223,5 +224,5 @@ def _is_idle(reading: Interpretation, wider: Interpretation, budget: Budget) -> 
     def vanishes(part: Term, under: Interpretation) -> bool:
         return proofs.holds(under.about(equal(part, ZERO)), budget)
 
-    written = moments_in(right) if has_moments(right) else [part for part in right.walk() if part.op == "mean"]
+    written = moments_in(right) if has_moments(right) else [part for part in right.walk() if part.op == Op.MEAN]
     return any(vanishes(part, wider) and not vanishes(part, reading) for part in written[-4:] if part is not right)

@@ -10,6 +10,7 @@ from derivations.notes.parsing.text import Link, Side
 from derivations.notes.scope import premises
 from derivations.notes.scope.interpretation import Ground
 from derivations.notes.solving import arithmetic
+from derivations.terms.operators import Op
 from derivations.terms.setting import Assumption
 from derivations.terms.term import Term, node, substitute
 
@@ -36,7 +37,7 @@ def calculation(facts: Facts, link: Link, left: Side | None = None) -> Calculati
     left = left or link.left
     if left.term is None or link.right.term is None or (link.relation is None and link.sign != "≈"):
         return None
-    relation = node(link.relation.op if link.relation else "=", left.term, link.right.term)
+    relation = node(link.relation.op if link.relation else Op.EQ, left.term, link.right.term)
     lettered = [side for side in relation.args if not is_number(side)]
     if not lettered:
         # An ambiguous form, such as a mixed number, is taken in the way that is right, if one is.
@@ -50,7 +51,7 @@ def calculation(facts: Facts, link: Link, left: Side | None = None) -> Calculati
             for k, pair in enumerate(pairs)
         ]
         return next((each for each in ways if each.finding != "differs"), ways[0])
-    if len(lettered) > 1 or is_subject(lettered[0]) or relation.op != "=":
+    if len(lettered) > 1 or is_subject(lettered[0]) or relation.op != Op.EQ:
         return None
     known = {
         term: found for term, found in premises.values(facts, link).items() if is_numeral(found[0].relation.args[1])

@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from derivations import prover
-from derivations.kernel.limits import OutOfReachError, RationError, UndefinedError, meter
 from derivations.kernel.theorem import Goal, Theorem
+from derivations.kernel.work_limits import OutOfReachError, RationError, UndefinedError, meter
 from derivations.notes.scope.interpretation import Ground, Interpretation
+from derivations.terms.operators import MATRIX_OPS, Op
 from derivations.terms.setting import Assumption, Definition, Setting
 from derivations.terms.shapes import ShapeError, infer
-from derivations.terms.term import MATRIX_OPS, ZERO, Term, equal
+from derivations.terms.term import ZERO, Term, equal
 from numeric.judge import cross_check
 
 TOO_LARGE = "too large: the work allowed for one step ran out"
@@ -66,7 +67,7 @@ def _theorems(reading: Interpretation, budget: Budget) -> list[Theorem]:
     if isinstance(fitted := reading.fitted, ShapeError):
         return []
     # The search for an inequality's certificate is long, and a sample often spares it.
-    if reading.claims[0].op != "=" and not reading.setting.constraints:
+    if reading.claims[0].op != Op.EQ and not reading.setting.constraints:
         budget.left -= 5 * _OVERHEAD
         if on_samples(reading) != "agrees":
             return []
@@ -147,7 +148,7 @@ def _without(reading: Interpretation, grounds: list[Ground]) -> Interpretation |
     setting = reading.setting
     names = [key for key in keys if isinstance(key, str) and key in setting.definitions]
     facts = [key for key in keys if isinstance(key, Assumption)]
-    has_derivative = any("diff" in term.ops for term in (*reading.claims, *setting.constraints))
+    has_derivative = any(Op.DIFF in term.ops for term in (*reading.claims, *setting.constraints))
     if len(names) + len(facts) < len(grounds) or (names and has_derivative):
         return None
     if isinstance(reading.fitted, ShapeError):

@@ -21,7 +21,8 @@ from derivations.steps.rules import (
 )
 from derivations.steps.rules.aside import MOST_LINES
 from derivations.steps.rules.change import Change, Rule, everywhere
-from derivations.terms.term import MOMENTS, Term
+from derivations.terms.operators import MOMENTS
+from derivations.terms.term import Term
 
 # In a longer line than this, a part that takes several steps is worked out on its own.
 _CROWDED = 20

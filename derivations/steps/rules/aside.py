@@ -7,7 +7,8 @@ from derivations.steps.context import Context
 from derivations.steps.derivation import ABOVE, Lemma, Step
 from derivations.steps.joining import fused, link
 from derivations.steps.rules.change import Change, Rule, everywhere, line_cost
-from derivations.terms.term import MOMENTS, Term, equal
+from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.term import Term, equal
 
 NextSteps = Callable[[Term, Context], Iterator[Change]]
 LONGEST_LINE, MOST_LINES = 160, 40
@@ -59,7 +60,7 @@ def setting_aside(ops: frozenset[str], next_steps: NextSteps) -> Rule:
         if context.signs_aside > _MOST_WORK:
             return None
         # A sum inside another comes first.
-        if part.op == "sum" and has_raw_sums(part.args[0]) and everywhere(rule, part.args[0], context):
+        if part.op == Op.SUM and has_raw_sums(part.args[0]) and everywhere(rule, part.args[0], context):
             return None
         context.set_aside.add(part)
         steps = _worked_out(part, next_steps, context)

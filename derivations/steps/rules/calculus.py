@@ -8,6 +8,7 @@ from derivations.steps.context import Context
 from derivations.steps.rules.change import Change, Rule, rule
 from derivations.steps.rules.matrices import turned
 from derivations.steps.rules.names import unfolded
+from derivations.terms.operators import Op
 from derivations.terms.term import ONE, ZERO, Term, mul, node, sym
 
 ARITHMETIC = frozenset({"num", "mul", "div", "neg", "pow", "log", "exp", "sqrt"})
@@ -21,7 +22,7 @@ def depends(term: Term, variable: Term, context: Context) -> bool:
 
 def with_values(term: Term, values: Mapping[Term, Term], context: Context) -> Term:
     """A value for σ² is one for σ too."""
-    roots = {old.args[0]: node("sqrt", new) for old, new in values.items() if old.op == "pow"}
+    roots = {old.args[0]: node(Op.SQRT, new) for old, new in values.items() if old.op == Op.POW}
     return context.replaced(term, {**values, **roots}.get)
 
 
@@ -34,11 +35,11 @@ class Disguise:
 
     def hidden(self, term: Term) -> Term:
         variable = self._variable
-        if variable.op == "pow" and term is not variable:
+        if variable.op == Op.POW and term is not variable:
             scale, powers, _ = self._context.product(term)
             if scale == 1 and len(powers) == 1 and powers[0][0] is variable.args[0]:
                 return self.symbols[variable] ** Fraction(powers[0][1], 2)
-        if term.ops <= {"num", "neg", "div"} or (
+        if term.ops <= {Op.NUM, Op.NEG, Op.DIV} or (
             term is not variable and term.op in self._open and depends(term, variable, self._context)
         ):
             return term.with_args(map(self.hidden, term.args))
@@ -55,16 +56,16 @@ def _derivative(body: Term, variable: Term, context: Context) -> Term:
 
     if not depends(body, variable, context):
         return ZERO
-    if body.op == "add":
+    if body.op == Op.ADD:
         return context.added(_derivative(part, variable, context) for part in body.args)
     disguise = Disguise(variable, context, ARITHMETIC)
     outer = to_sympy(disguise.hidden(body))
     parts = []
     for inner, symbol in disguise.symbols.items():
         if depends(inner, variable, context):
-            slope = ONE if inner is variable else node("diff", inner, variable)
-            slope = _derivative(inner, variable, context) if inner.op == "add" else slope
-            if slope.op == "add" and all(part.scale < 0 for part in context.summands(slope)):
+            slope = ONE if inner is variable else node(Op.DIFF, inner, variable)
+            slope = _derivative(inner, variable, context) if inner.op == Op.ADD else slope
+            if slope.op == Op.ADD and all(part.scale < 0 for part in context.summands(slope)):
                 slope = -context.added(context.summands(-slope))
             product = context.product(disguise.shown(from_sympy(outer.diff(to_sympy(symbol)))) * slope)
             parts.append(context.merged(product, cancel=True))
@@ -73,7 +74,7 @@ def _derivative(body: Term, variable: Term, context: Context) -> Term:
 
 def _gradient(body: Term, vector: Term, context: Context) -> Change | None:
     """For a sum of terms that are constant, linear or quadratic in the vector."""
-    row, parts = node("transpose", vector), []
+    row, parts = node(Op.TRANSPOSE, vector), []
     for part in context.summands(body):
         word, scale = part.word, part._replace(word=())
         ends = [word[:1] == (row,), word[-1:] == (vector,)]
@@ -92,22 +93,22 @@ def _gradient(body: Term, vector: Term, context: Context) -> Change | None:
 def differentiate(term: Term, context: Context) -> Change | None:
     body, variable = term.args
     if context.is_matrix(variable):
-        return None if body.op == "sym" else _gradient(body, variable, context)
-    if body.op == "diff":
+        return None if body.op == Op.SYM else _gradient(body, variable, context)
+    if body.op == Op.DIFF:
         found = differentiate.apply(body, context)
-        return found and found._replace(term=node("diff", found.term, variable))
-    if body.op == "sum" and body.args[1] not in variable.free:
-        inside = node("diff", body.args[0], variable)
+        return found and found._replace(term=node(Op.DIFF, found.term, variable))
+    if body.op == Op.SUM and body.args[1] not in variable.free:
+        inside = node(Op.DIFF, body.args[0], variable)
         return Change(body.with_args([inside, *body.args[1:]]), ("differentiate inside the sum",))
-    if body.op == "E":
+    if body.op == Op.E:
         return Change(
-            body.with_args([node("diff", body.args[0], variable), *body.args[1:]]), ("differentiate inside the mean",)
+            body.with_args([node(Op.DIFF, body.args[0], variable), *body.args[1:]]), ("differentiate inside the mean",)
         )
     if variable.free:
         return None
     new = _derivative(body, variable, context)
-    chain = any(part.op == "add" and depends(part, variable, context) for part in context.product(body).bases)
-    words = "differentiate term by term" if body.op == "add" else "the chain rule" if chain else "differentiate"
+    chain = any(part.op == Op.ADD and depends(part, variable, context) for part in context.product(body).bases)
+    words = "differentiate term by term" if body.op == Op.ADD else "the chain rule" if chain else "differentiate"
     return Change(new, (words,))
 
 

@@ -3,6 +3,7 @@
 from derivations.steps.context import Context, parts_of_moment
 from derivations.steps.derivation import Reason
 from derivations.steps.rules.change import Change, Rule, rule
+from derivations.terms.operators import Op
 from derivations.terms.term import Term, equal, node
 
 
@@ -16,21 +17,21 @@ def iterate(term: Term, context: Context) -> Change | None:
     inner = next((fact.given for fact in facts if fact.given), ())
     if not all(fact.given for fact in facts) or not any(map(context.leaves, inner)) or not context.leaves(body, inner):
         return None
-    mean = node("E", body, *inner)
-    if term.op == "E":
-        return Change(node("E", mean), ("iterated expectations",))
-    return Change(node("E", node("Var", body, *inner)) + node("Var", mean), ("the law of total variance",))
+    mean = node(Op.E, body, *inner)
+    if term.op == Op.E:
+        return Change(node(Op.E, mean), ("iterated expectations",))
+    return Change(node(Op.E, node(Op.VAR, body, *inner)) + node(Op.VAR, mean), ("the law of total variance",))
 
 
 def _averaged_out(term: Term, base: Term, context: Context) -> Change | None:
     """E[g E[Y | X]] is E[E[g Y | X]], and that is E[g Y], where g is known once X is."""
     (body,), given = parts_of_moment(term)
     rest = context.write(context.merged(context.product(body / base), cancel=True))
-    new = node("E", context.write(rest, base.args[0]), *given)
+    new = node(Op.E, context.write(rest, base.args[0]), *given)
     # Where the model is conditional, the inner mean is there in order to be worked out.
     if context.leaves(rest, base.args[1:]) or iterate.apply(new, context):
         return None
-    inside = node("E", base.with_args([new.args[0], *base.args[1:]]), *given)
+    inside = node(Op.E, base.with_args([new.args[0], *base.args[1:]]), *given)
     words: Reason = ("what is known given ", base.args[1], " goes inside")
     change = Change(new, ("iterated expectations",)) if base is body else Change(inside, words)
     return change if context.holds(equal(term, change.term)) else None
@@ -39,7 +40,7 @@ def _averaged_out(term: Term, base: Term, context: Context) -> Change | None:
 def _towering(power: int) -> Rule:
     def tower(term: Term, context: Context) -> Change | None:
         powers = context.merged(context.product(term.args[0])).powers
-        inner = [base for base, times in powers if base.op == "E" and len(base.args) > 1 and times == power]
+        inner = [base for base, times in powers if base.op == Op.E and len(base.args) > 1 and times == power]
         return next(filter(None, (_averaged_out(term, base, context) for base in inner)), None)
 
     return rule("E")(tower)

@@ -9,6 +9,7 @@ from derivations.steps.context import Context, parts_of_moment
 from derivations.steps.derivation import Reason, listed
 from derivations.steps.rules.change import Change, rule
 from derivations.steps.rules.moments import Given, covariance, row_of
+from derivations.terms.operators import Op
 from derivations.terms.setting import Assumption
 from derivations.terms.term import ONE, ZERO, Term, equal, fresh_index, mul, node, substitute, total
 
@@ -35,7 +36,7 @@ def _partitions(factors: Sequence[Term], largest: int) -> Iterator[list[list[Ter
 
 
 def _power(base: Term, order: int, given: Given, context: Context) -> list[Term]:
-    mean, variance = node("E", base, *given), node("Var", base, *given)
+    mean, variance = node(Op.E, base, *given), node(Op.VAR, base, *given)
     return [
         context.write(comb(order, 2 * k) * prod(range(1, 2 * k, 2)) * mean ** (order - 2 * k) * variance**k)
         for k in range(order // 2, -1, -1)
@@ -46,7 +47,7 @@ def _between(left: list[Term], right: list[Term], given: Given, context: Context
     """One covariance links the two products and the other factors give their means, or two covariances link them."""
     parts = []
     for a, b in product(range(len(left)), range(len(right))):
-        others = [node("E", factor, *given) for factor in left[:a] + left[a + 1 :] + right[:b] + right[b + 1 :]]
+        others = [node(Op.E, factor, *given) for factor in left[:a] + left[a + 1 :] + right[:b] + right[b + 1 :]]
         parts.append(context.write(*others, covariance(left[a], right[b], given, context)))
     for order in permutations(right) if len(left) == len(right) == 2 else ():
         parts.insert(0, context.write(*[covariance(a, b, given, context) for a, b in zip(left, order, strict=True)]))
@@ -55,7 +56,7 @@ def _between(left: list[Term], right: list[Term], given: Given, context: Context
 
 def _paired(factors: list[Term], given: Given, context: Context) -> tuple[list[Term], Reason]:
     """Each pair gives its covariance, and a factor left over its mean, which is left out if a lemma makes it zero."""
-    means = {factor: node("E", factor, *given) for factor in factors}
+    means = {factor: node(Op.E, factor, *given) for factor in factors}
     zeros = {each: why for each, mean in means.items() for value, why in context.known(mean) if value is ZERO}
     parts = [
         context.write(*[covariance(a, rest[0], given, context) if rest else means[a] for a, *rest in blocks])
@@ -76,11 +77,11 @@ def normal_moments(term: Term, context: Context) -> Change | None:
     if not facts or any(context.degree(factor, given) != 1 for factor in left + right):
         return None
     centred: Reason = ()
-    if term.op == "E" and len(left) > 2 and len(set(left)) == 1:
+    if term.op == Op.E and len(left) > 2 and len(set(left)) == 1:
         parts = _power(left[0], len(left), given, context)
-    elif term.op == "E" and 2 < len(left) <= _MOST_PAIRED:
+    elif term.op == Op.E and 2 < len(left) <= _MOST_PAIRED:
         parts, centred = _paired(left, given, context)
-    elif term.op != "E" and sorted([len(left), len(right)]) in ([1, 2], [2, 2]):
+    elif term.op != Op.E and sorted([len(left), len(right)]) in ([1, 2], [2, 2]):
         parts = _between(left, right, given, context)
     else:
         return None
@@ -103,19 +104,19 @@ def independent_factors(term: Term, context: Context) -> Change | None:
     if len(rows) < 2 or None in rows or sum(map(len, rows.values())) < 3:
         return None
     facts = _laws("independent", term, context) or _laws("uncorrelated", term, context) + _laws("normal", term, context)
-    new = context.write(*[node("E", context.write(*factors), *given) for factors in rows.values()])
+    new = context.write(*[node(Op.E, context.write(*factors), *given) for factors in rows.values()])
     if not facts or not context.holds(equal(term, new)):
         return None
-    apart = [fact for fact in context.setting.assumptions if fact.value and fact.value.op == "!="]
+    apart = [fact for fact in context.setting.assumptions if fact.value and fact.value.op == Op.NE]
     return Change(new, ("different observations are independent", *facts, *apart))
 
 
 def _is_alike_in_every_row(body: Term, context: Context) -> bool:
     """Whether all that has an index in it is identically distributed."""
     names = {subject.data for fact in _laws("identical", body, context) for subject in fact.subjects}
-    indexed = [part for part in body.walk() if part.args and part.op not in ("add", "neg", "mul", "div", "pow")]
-    return all(part.op == "sym" and part.data in names for part in indexed) and not any(
-        arg.op == "index" for part in body.walk() if part.op != "sym" for arg in part.args
+    indexed = [part for part in body.walk() if part.args and part.op not in (Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POW)]
+    return all(part.op == Op.SYM and part.data in names for part in indexed) and not any(
+        arg.op == Op.INDEX for part in body.walk() if part.op != Op.SYM for arg in part.args
     )
 
 
@@ -137,7 +138,7 @@ def coinciding(term: Term, context: Context) -> Change | None:
     identical = all(_is_alike_in_every_row(each.args[0], context) for each in sums)
 
     def mean(block: list[Term], at: Term) -> Term:
-        return node("E", context.write(*[substitute(each.args[0], {each.args[1]: at}) for each in block]), *given)
+        return node(Op.E, context.write(*[substitute(each.args[0], {each.args[1]: at}) for each in block]), *given)
 
     def pattern(blocks: list[list[Term]]) -> Term:
         if identical:
@@ -145,7 +146,7 @@ def coinciding(term: Term, context: Context) -> Change | None:
         blocks = sorted(blocks, key=lambda block: (-len(block), mean(block, ONE).key))
         whole = context.write(*map(mean, blocks, letters))
         for at in reversed(range(len(blocks))):
-            whole = node("sum", whole, letters[at], ONE, size, *[node("!=", letters[at], b) for b in letters[:at]])
+            whole = node(Op.SUM, whole, letters[at], ONE, size, *[node(Op.NE, letters[at], b) for b in letters[:at]])
         return whole
 
     centred = [each for each in dict.fromkeys(sums) if context.holds(equal(mean([each], letters[0]), ZERO))]
@@ -180,7 +181,7 @@ def multiple_sum(term: Term, context: Context) -> Change | None:
 def same_law(term: Term, context: Context) -> Change | None:
     """A higher moment of any one observation is written as that of the first."""
     facts, (sides, given) = _laws("identical", term, context), parts_of_moment(term)
-    if not facts or given or sum(len(_factors(side, context)) for side in (*sides, *sides[: term.op == "Var"])) < 3:
+    if not facts or given or sum(len(_factors(side, context)) for side in (*sides, *sides[: term.op == Op.VAR])) < 3:
         return None
     at = row_of(sides[0], (), context)
     if at is None or not all(row_of(s, (), context) is at and _is_alike_in_every_row(s, context) for s in sides):
@@ -196,17 +197,17 @@ def central(term: Term, context: Context) -> Change | None:
     factors = _factors(body, context)
     for bracket in factors if len(factors) > 1 and not given else ():
         match bracket:
-            case Term("add", (Term("mean", (member, at, size)), shift)) if len(factors) > 2:
-                if context.centring(deviation := Term("add", (member, shift))):
+            case Term(Op.ADD, (Term(Op.MEAN, (member, at, size)), shift)) if len(factors) > 2:
+                if context.centring(deviation := Term(Op.ADD, (member, shift))):
                     new = context.replaced(term, {bracket: 1 / size * total(deviation, at, size)}.get)
                     return Change(new, ("definition of ", bracket.args[0]))
         if not (fact := context.centring(bracket)):
             continue
         member, mean = bracket.args[0], bracket.args[1].args[0]
         if factors == [bracket, bracket]:
-            return Change(node("Var", member), ("definition of variance, since ", *context.said(fact)))
+            return Change(node(Op.VAR, member), ("definition of variance, since ", *context.said(fact)))
         if member in factors:
             factors.remove(member)
             parts = [context.write(bracket, *factors), context.write(mean, *factors)]
-            return Change(node("E", context.added(parts)), ("add and subtract ", mean))
+            return Change(node(Op.E, context.added(parts)), ("add and subtract ", mean))
     return None

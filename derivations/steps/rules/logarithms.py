@@ -3,22 +3,23 @@
 from derivations.steps.algebra import Product
 from derivations.steps.context import Context
 from derivations.steps.rules.change import Change, rule
+from derivations.terms.operators import Op
 from derivations.terms.term import ONE, Term, equal, node, num
 
 
 def _opened(inner: Term, context: Context) -> Change:
     match inner:
-        case Term("prod", (body, *limits)):
-            return Change(node("sum", node("log", body), *limits), ("the logarithm of a product is a sum",))
-        case Term("exp", (exponent,)):
+        case Term(Op.PROD, (body, *limits)):
+            return Change(node(Op.SUM, node(Op.LOG, body), *limits), ("the logarithm of a product is a sum",))
+        case Term(Op.EXP, (exponent,)):
             return Change(exponent, ("the logarithm undoes the exponential",))
-        case Term("sqrt", (radicand,)):
-            return Change(context.write(node("log", radicand) / 2), ("the logarithm of a root",))
-        case Term("pow", (base, exponent)):
-            return Change(context.write(exponent, node("log", base)), ("the logarithm of a power",))
+        case Term(Op.SQRT, (radicand,)):
+            return Change(context.write(node(Op.LOG, radicand) / 2), ("the logarithm of a root",))
+        case Term(Op.POW, (base, exponent)):
+            return Change(context.write(exponent, node(Op.LOG, base)), ("the logarithm of a power",))
     scale, powers, _ = context.merged(context.product(inner))
     factors = [(num(scale), 1), *powers]
-    parts = [Product(power, ((node("log", base), 1),)) for base, power in factors if base is not ONE]
+    parts = [Product(power, ((node(Op.LOG, base), 1),)) for base, power in factors if base is not ONE]
     return Change(context.added(parts), ("the logarithm of a product is a sum",))
 
 

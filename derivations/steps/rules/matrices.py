@@ -5,6 +5,7 @@ from itertools import pairwise
 from derivations.steps.algebra import Product
 from derivations.steps.context import Context, parts_of_moment
 from derivations.steps.rules.change import Change, rule
+from derivations.terms.operators import Op
 from derivations.terms.term import ONE, Term, equal, mul, node, rows
 
 Word = tuple[Term, ...]
@@ -12,7 +13,7 @@ Word = tuple[Term, ...]
 
 def _inverted(term: Term, context: Context) -> Word:
     """The word of which this is the inverse."""
-    if term.op == "pow" and context.product(term.args[1]) == (-1, (), ()):
+    if term.op == Op.POW and context.product(term.args[1]) == (-1, (), ()):
         inside = context.product(term.args[0])
         return inside.word if (inside.scale, inside.powers) == (1, ()) else ()
     return ()
@@ -20,28 +21,28 @@ def _inverted(term: Term, context: Context) -> Word:
 
 def turned(term: Term, context: Context) -> Term:
     """The transpose, taken down to the symbols."""
-    if not context.is_matrix(term) or term.op in ("identity", "diag", "Var"):
+    if not context.is_matrix(term) or term.op in (Op.IDENTITY, Op.DIAG, Op.VAR):
         return term
-    if term.op == "transpose":
+    if term.op == Op.TRANSPOSE:
         return term.args[0]
-    if term.op == "matrix":
+    if term.op == Op.MATRIX:
         columns = list(zip(*rows(term), strict=True))
-        return node("matrix", *[turned(entry, context) for each in columns for entry in each], data=len(columns[0]))
-    if term.op == "add":
+        return node(Op.MATRIX, *[turned(entry, context) for each in columns for entry in each], data=len(columns[0]))
+    if term.op == Op.ADD:
         return context.added(turned(part, context) for part in term.args)
     if _inverted(term, context):
         return term.with_args([turned(term.args[0], context), term.args[1]])
     product = context.product(term)
     if product.word == (term,):
-        return node("transpose", term)
+        return node(Op.TRANSPOSE, term)
     return context.write(product._replace(word=()), *[turned(factor, context) for factor in reversed(product.word)])
 
 
 @rule("transpose")
 def transpose(term: Term, context: Context) -> Change | None:
     inner = term.args[0]
-    words = "transpose each term" if inner.op == "add" else "a transpose reverses a product"
-    if inner.op in ("transpose", "identity", "matrix") or _inverted(inner, context):
+    words = "transpose each term" if inner.op == Op.ADD else "a transpose reverses a product"
+    if inner.op in (Op.TRANSPOSE, Op.IDENTITY, Op.MATRIX) or _inverted(inner, context):
         words = "transpose"
     return Change(turned(inner, context), (words,))
 
@@ -53,7 +54,7 @@ def _shortened(word: Word, context: Context) -> Change | None:
         for start in (at + 1, at - len(inside)) if inside else ():
             if start >= 0 and word[start : start + len(inside)] == inside:
                 first, end = min(at, start), max(at + 1, start + len(inside))
-                unit = node("identity", context.sides(factor)[0])
+                unit = node(Op.IDENTITY, context.sides(factor)[0])
                 return Change(context.write(*word[:first], unit, *word[end:]), (equal(mul(*word[first:end]), unit),))
     for length in range(2, len(word) + 1):
         for start in range(len(word) - length + 1):
@@ -81,8 +82,8 @@ def complete_the_inverse(term: Term, context: Context) -> Change | None:
     word = product.word
     for at, factor in enumerate(word):
         inside = _inverted(factor, context)
-        parts = context.summands(inside[0]) if len(inside) == 1 and inside[0].op == "add" else ()
-        for part in [part for part in parts if part == Product(word=part.word) and part.word[0].op != "identity"]:
+        parts = context.summands(inside[0]) if len(inside) == 1 and inside[0].op == Op.ADD else ()
+        for part in [part for part in parts if part == Product(word=part.word) and part.word[0].op != Op.IDENTITY]:
             for start in (at + 1, at - len(part.word)):
                 if start >= 0 and word[start : start + len(part.word)] == part.word:
                     rest = context.added(each for each in parts if each is not part)
@@ -93,7 +94,7 @@ def complete_the_inverse(term: Term, context: Context) -> Change | None:
 
 
 def _is_explicit(term: Term, context: Context) -> bool:
-    return term.op == "matrix" and not any(map(context.is_matrix, term.args))
+    return term.op == Op.MATRIX and not any(map(context.is_matrix, term.args))
 
 
 @rule("pow", "det")
@@ -103,7 +104,7 @@ def two_by_two(term: Term, context: Context) -> Change | None:
         return None
     a, b, c, d = matrix.args
     determinant = context.added([context.write(a, d), context.write(-b, c)])
-    if term.op == "det":
+    if term.op == Op.DET:
         return Change(determinant, ("the determinant of a matrix of order two",))
     adjugate = matrix.with_args([d, context.write(-b), context.write(-c), a])
     words = "to invert, swap the diagonal, negate the rest and divide by the determinant"
@@ -115,7 +116,7 @@ def rows_by_columns(term: Term, context: Context) -> Change | None:
     product = context.product(term)
     word = product.word
     for at, (left, right) in enumerate(pairwise(word)):
-        if left.op == right.op == "matrix" and left.data == len(rows(right)):
+        if left.op == right.op == Op.MATRIX and left.data == len(rows(right)):
             columns = list(zip(*rows(right), strict=True))
             entries = [context.added(map(context.write, row, column)) for row in rows(left) for column in columns]
             new = product._replace(word=(*word[:at], right.with_args(entries), *word[at + 2 :]))
@@ -126,7 +127,7 @@ def rows_by_columns(term: Term, context: Context) -> Change | None:
 @rule("mul")
 def scale_entries(term: Term, context: Context) -> Change | None:
     product = context.product(term)
-    if len(product.word) != 1 or product.word[0].op != "matrix":
+    if len(product.word) != 1 or product.word[0].op != Op.MATRIX:
         return None
     scale, matrix = product._replace(word=()), product.word[0]
     new = matrix.with_args(context.write(scale, entry) for entry in matrix.args)
@@ -142,16 +143,18 @@ def distribute(term: Term, context: Context) -> Change | None:
 @rule("trace")
 def trace(term: Term, context: Context) -> Change | None:
     body = term.args[0]
-    if body.op == "identity" and body.args:
+    if body.op == Op.IDENTITY and body.args:
         return Change(body.args[0], ("the trace of an identity matrix is its order",))
     parts = context.summands(body)
-    new = context.added(context.write(p._replace(word=()), node("trace", mul(*p.word))) for p in parts)
+    new = context.added(context.write(p._replace(word=()), node(Op.TRACE, mul(*p.word))) for p in parts)
     if all(part.word for part in parts) and not context.alike(new, term):
         return Change(new, ("the trace is linear",))
     word = parts[0].word if len(parts) == 1 else ()
     for at in range(1, len(word)):
         if not _shortened(word, context) and _shortened(word[at:] + word[:at], context):
-            return Change(node("trace", mul(*word[at:], *word[:at])), ("a trace is unchanged by rotating its factors",))
+            return Change(
+                node(Op.TRACE, mul(*word[at:], *word[:at])), ("a trace is unchanged by rotating its factors",)
+            )
     return None
 
 
@@ -162,11 +165,11 @@ def quadratic_form(term: Term, context: Context) -> Change | None:
     word = product.word
     if len(word) < 2 or product != Product(word=word) or any(context.leaves(part, given) for part in word[1:-1]):
         return None
-    z, mean = word[-1], node("E", word[-1], *given)
-    if word[0] is node("transpose", z) and context.sides(z)[1] is ONE:
-        spread = node("trace", mul(*word[1:-1], node("Var", z, *given)))
-        return Change(spread + mul(node("transpose", mean), *word[1:-1], mean), ("the mean of a quadratic form",))
-    if len(word) == 2 and z is node("transpose", word[0]):
-        mean = node("E", word[0], *given)
-        return Change(node("Var", word[0], *given) + mean * node("transpose", mean), ("definition of variance",))
+    z, mean = word[-1], node(Op.E, word[-1], *given)
+    if word[0] is node(Op.TRANSPOSE, z) and context.sides(z)[1] is ONE:
+        spread = node(Op.TRACE, mul(*word[1:-1], node(Op.VAR, z, *given)))
+        return Change(spread + mul(node(Op.TRANSPOSE, mean), *word[1:-1], mean), ("the mean of a quadratic form",))
+    if len(word) == 2 and z is node(Op.TRANSPOSE, word[0]):
+        mean = node(Op.E, word[0], *given)
+        return Change(node(Op.VAR, word[0], *given) + mean * node(Op.TRANSPOSE, mean), ("definition of variance",))
     return None

@@ -5,6 +5,7 @@ from derivations.steps.context import Context, parts_of_moment
 from derivations.steps.derivation import Reason, listed
 from derivations.steps.rules.change import Change, rule
 from derivations.steps.rules.names import unfolded
+from derivations.terms.operators import Op
 from derivations.terms.setting import Definition
 from derivations.terms.term import ONE, ZERO, Term, equal, fresh_index, node, substitute
 
@@ -27,10 +28,10 @@ def _expectation(term: Term, given: Given, context: Context) -> Term:
     for part in context.summands(term, whole_deviations=not context.leaves(term, given)):
         left, inside, right = _parted(part, given, context)
         # Where the regressors are random, a sum of them is simplified before its mean is taken.
-        if inside.op in ("sum", "trace") and (given or not any(fact.given for fact in context.setting.assumptions)):
+        if inside.op in (Op.SUM, Op.TRACE) and (given or not any(fact.given for fact in context.setting.assumptions)):
             inside = inside.with_args([_expectation(inside.args[0], given, context), *inside.args[1:]])
         elif inside is not ONE:
-            inside = _expectation(inside, given, context) if inside.op == "add" else node("E", inside, *given)
+            inside = _expectation(inside, given, context) if inside.op == Op.ADD else node(Op.E, inside, *given)
         parts.append(context.write(left, inside, right))
     return context.added(parts)
 
@@ -42,10 +43,10 @@ def linearity(term: Term, context: Context) -> Change | None:
     if context.alike(new, term):
         return None
     plain = "a constant is its own mean" if new is body else "expectation is linear"
-    if not given or not context.leaves(context.replaced(new, lambda part: ONE if part.op == "E" else None)):
+    if not given or not context.leaves(context.replaced(new, lambda part: ONE if part.op == Op.E else None)):
         return Change(new, (plain,))
     known: Reason = ("what is known given ", *listed((each,) for each in given))
-    split = [f"{plain}, and "] * (new is not body and (body.op == "add" or "sum" in body.ops))
+    split = [f"{plain}, and "] * (new is not body and (body.op == Op.ADD or Op.SUM in body.ops))
     return Change(new, (*split, *known, " comes out"), (*split, *known, " goes inside"))
 
 
@@ -57,26 +58,26 @@ def shift_and_scale(term: Term, context: Context) -> Change | None:
         return Change(ZERO, ("a constant has no variance",))
     if len(parts) < len(context.summands(body, whole_deviations=False)):
         kept = context.added(context.write(*part) for part in parts)
-        return Change(node("Var", kept, *given), ("adding a constant leaves a variance unchanged",))
+        return Change(node(Op.VAR, kept, *given), ("adding a constant leaves a variance unchanged",))
     left, inside, right = parts[0]
     if len(parts) > 1 or right.word or context.alike(inside, body):
         return None
-    spread = node("Var", inside, *given)
+    spread = node(Op.VAR, inside, *given)
     if left.word:
-        turned = node("transpose", context.write(Product(word=left.word)))
+        turned = node(Op.TRANSPOSE, context.write(Product(word=left.word)))
         return Change(context.write(left, left._replace(word=()), spread, turned), ("the variance of a linear map",))
     return Change(context.write(left, left, spread), ("a constant factor comes out squared",))
 
 
 def covariance(a: Term, b: Term, given: Given, context: Context) -> Term:
-    return node("Var", a, *given) if context.alike(a, b) else node("Cov", a, b, *given)
+    return node(Op.VAR, a, *given) if context.alike(a, b) else node(Op.COV, a, b, *given)
 
 
 @rule("Cov")
 def bilinearity(term: Term, context: Context) -> Change | None:
     (a, b), given = parts_of_moment(term)
     if context.alike(a, b):
-        return Change(node("Var", a, *given), ("the covariance of a variable with itself is its variance",))
+        return Change(node(Op.VAR, a, *given), ("the covariance of a variable with itself is its variance",))
     firsts, seconds = _random_summands(a, given, context), _random_summands(b, given, context)
     if not firsts or not seconds:
         return Change(ZERO, ("a constant has no covariance with anything",))
@@ -85,7 +86,7 @@ def bilinearity(term: Term, context: Context) -> Change | None:
     parts = []
     for left, u, _ in firsts:
         for other, v, _ in seconds:
-            turned = [node("transpose", context.write(Product(word=other.word)))] if other.word else []
+            turned = [node(Op.TRANSPOSE, context.write(Product(word=other.word)))] if other.word else []
             parts.append(context.write(left, other._replace(word=()), covariance(u, v, given, context), *turned))
     new = context.added(parts)
     return None if context.alike(new, term) else Change(new, ("covariance is linear in each argument",))
@@ -99,7 +100,7 @@ def _pair(a: Term, b: Term, given: Given, context: Context) -> Term:
 
 def row_of(term: Term, given: Given, context: Context) -> Term | None:
     """The one observation on which the term's randomness depends."""
-    rows = {leaf.args if leaf.op == "sym" else () for leaf in context.leaves(term, given)}
+    rows = {leaf.args if leaf.op == Op.SYM else () for leaf in context.leaves(term, given)}
     return rows.pop()[0] if len(rows) == 1 and len(next(iter(rows))) == 1 else None
 
 
@@ -116,7 +117,7 @@ def _apart(terms: tuple[Term, ...], given: Given, context: Context) -> Reason:
 def uncorrelated(term: Term, context: Context) -> Change | None:
     """Between sums over the observations, only the terms of one and the same observation covary."""
     sides, given = parts_of_moment(term)
-    a, b = (sides[0], sides[-1]) if sides[0].op == "sum" else (sides[-1], sides[0])
+    a, b = (sides[0], sides[-1]) if sides[0].op == Op.SUM else (sides[-1], sides[0])
     if not is_whole(a) or row_of(a.args[0], given, context) is not a.args[1]:
         return None
     body, bound = a.args[:2]
@@ -136,16 +137,16 @@ def uncorrelated(term: Term, context: Context) -> Change | None:
 @rule("Var", "Cov")
 def double_sum(term: Term, context: Context) -> Change | None:
     sides, given = parts_of_moment(term)
-    if all(side.op != "sum" for side in sides) or context.is_matrix(term):
+    if all(side.op != Op.SUM for side in sides) or context.is_matrix(term):
         return None
     bodies, sums, taken = [], [], set(term.free)
     for side in (sides[0], sides[-1]):
-        if side.op == "sum":
+        if side.op == Op.SUM:
             letter = {side.args[1]: fresh_index(taken | side.args[0].free - {side.args[1]})}
             side = side.with_args(substitute(arg, letter) for arg in side.args)
             taken.add(side.args[1])
             sums.append(side)
-        bodies.append(side.args[0] if side.op == "sum" else side)
+        bodies.append(side.args[0] if side.op == Op.SUM else side)
     new = _pair(bodies[0], bodies[1], given, context)
     for outer in reversed(sums):
         new = outer.with_args([new, *outer.args[1:]])
@@ -157,7 +158,7 @@ def diagonal(term: Term, context: Context) -> Change | None:
     """In a sum of covariances with one observation, only that observation's own term is left."""
     body, bound = term.args[:2]
     for base in context.product(body).bases:
-        if base.op == "Cov" and is_whole(term):
+        if base.op == Op.COV and is_whole(term):
             sides, given = parts_of_moment(base)
             rows = [row_of(side, given, context) for side in sides]
             other = rows[rows[0] is bound]
@@ -171,28 +172,28 @@ def diagonal(term: Term, context: Context) -> Change | None:
 def model(term: Term, context: Context) -> Change | None:
     """The moment of an observation, through the model's equation for it."""
     sides, given = parts_of_moment(term)
-    data = [side for side in sides if side.op == "sym" and side.data in context.setting.equations]
-    if not data or any(side.op != "sym" or side.data in context.setting.definitions for side in sides):
+    data = [side for side in sides if side.op == Op.SYM and side.data in context.setting.equations]
+    if not data or any(side.op != Op.SYM or side.data in context.setting.definitions for side in sides):
         return None
     changes = {side: change for side in data if (change := unfolded(side, context))}
     bodies = [changes[side].term if side in changes else side for side in sides]
     facts = context.facts(("equation",), [side.data for side in data])
-    if term.op == "E":
+    if term.op == Op.E:
         return Change(_expectation(bodies[0], given, context), ("the model", *facts))
     noise = [context.added(context.write(*part) for part in _random_summands(body, given, context)) for body in bodies]
-    words = " is a constant plus its error" if all(part.op == "sym" for part in noise) else " less its constant terms"
+    words = " is a constant plus its error" if all(part.op == Op.SYM for part in noise) else " less its constant terms"
     return Change(term.with_args([*noise, *given]), (facts[0].subjects[0], words, *facts))
 
 
 @rule("E", "Var")
 def law(term: Term, context: Context) -> Change | None:
     subject = term.args[0]
-    for fact in context.facts(("mean" if term.op == "E" else "variance",), [subject.data] * (subject.op == "sym")):
+    for fact in context.facts(("mean" if term.op == Op.E else "variance",), [subject.data] * (subject.op == Op.SYM)):
         pattern = fact.subjects[0]
         # What is assumed given a random x says something with no condition only by iterated expectations.
         if len(term.args) == 1 and any(map(context.leaves, fact.given)):
             continue
-        if fact.value is not None and (pattern is subject or all(arg.op == "index" for arg in pattern.args)):
+        if fact.value is not None and (pattern is subject or all(arg.op == Op.INDEX for arg in pattern.args)):
             new = Definition(pattern, fact.value).at(subject.args)
             if context.holds(equal(term, new)):
                 return Change(new, context.said(fact))
@@ -203,20 +204,20 @@ def law(term: Term, context: Context) -> Change | None:
 def different_observations(term: Term, context: Context) -> Change | None:
     (a, b), given = parts_of_moment(term)
     rows = row_of(a, given, context), row_of(b, given, context)
-    if a.op == b.op == "sym" and a.data != b.data and context.holds(equal(term, ZERO)):
+    if a.op == b.op == Op.SYM and a.data != b.data and context.holds(equal(term, ZERO)):
         facts = [f for f in context.facts(("unrelated",), [a.data]) if f in context.facts(("unrelated",), [b.data])]
         if facts:
             return Change(ZERO, listed(map(context.said, facts)))
     if not rows[0] or not rows[1] or rows[0] is rows[1] or not (reason := _apart((a, b), given, context)):
         return None
     if context.holds(equal(term, ZERO)):
-        facts = [fact for fact in context.setting.assumptions if fact.value and fact.value.op == "!="]
+        facts = [fact for fact in context.setting.assumptions if fact.value and fact.value.op == Op.NE]
         return Change(ZERO, (*reason, *[fact for fact in facts if fact.value and set(fact.value.args) == set(rows)]))
     if not term.free:
         # The first and last observations are the same only if n = 1, where what is asked is rarely defined.
         return Change(ZERO, reason)
     same = substitute(b, {rows[1]: rows[0]}) if rows[1].free else b
-    new = node("delta", rows[0], rows[1]) * covariance(
+    new = node(Op.DELTA, rows[0], rows[1]) * covariance(
         a if rows[1].free else substitute(a, {rows[0]: rows[1]}), same, given, context
     )
     return Change(new, reason) if context.holds(equal(term, new)) else None
@@ -241,7 +242,7 @@ def second_moment(term: Term, context: Context) -> Change | None:
     if len(factors) != 2 or product.word or product.scale != 1 or any(power < 0 for _, power in product.powers):
         return None
     a, b = factors
-    new = context.added([covariance(a, b, given, context), context.write(node("E", a, *given), node("E", b, *given))])
+    new = context.added([covariance(a, b, given, context), context.write(node(Op.E, a, *given), node(Op.E, b, *given))])
     words = "a mean square is the variance plus the squared mean" if a is b else "definition of covariance"
     # Where no variance is known, this identity may be the very thing that is asked.
     return Change(new, (words,), penalty=0 if context.facts(("variance",), context.setting.reach(body)) else 4)
@@ -252,20 +253,20 @@ def product_moment(term: Term, context: Context) -> Change | None:
     sides, given = parts_of_moment(term)
     a, b = sides[0], sides[-1]
     facts = context.facts(("mean",), context.setting.reach(term))
-    conditional = term.op == "Cov" and any(fact.given for fact in facts)
+    conditional = term.op == Op.COV and any(fact.given for fact in facts)
     higher = any(context.degree(side, given) > 1 for side in sides) and not any(fact.given for fact in facts)
     if context.is_matrix(term) or not (conditional or higher or (given and not facts)):
         return None
-    means = context.write(node("E", a, *given), node("E", b, *given))
+    means = context.write(node(Op.E, a, *given), node(Op.E, b, *given))
     words = "the mean square less the squared mean" if a is b else "the mean product less the product of the means"
-    return Change(node("E", context.write(a, b), *given) - means, (words,), penalty=not conditional)
+    return Change(node(Op.E, context.write(a, b), *given) - means, (words,), penalty=not conditional)
 
 
 @rule("Var", "Cov")
 def by_definition(term: Term, context: Context) -> Change | None:
     sides, given = parts_of_moment(term)
-    centred = [Term("add", (side, -node("E", side, *given))) for side in (sides[0], sides[-1])]
+    centred = [Term(Op.ADD, (side, -node(Op.E, side, *given))) for side in (sides[0], sides[-1])]
     if context.is_matrix(term):
-        centred[1] = node("transpose", centred[1])
-    words = "definition of variance" if term.op == "Var" else "definition of covariance"
-    return Change(node("E", context.write(*centred), *given), (words,), penalty=2)
+        centred[1] = node(Op.TRANSPOSE, centred[1])
+    words = "definition of variance" if term.op == Op.VAR else "definition of covariance"
+    return Change(node(Op.E, context.write(*centred), *given), (words,), penalty=2)

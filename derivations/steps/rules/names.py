@@ -10,10 +10,11 @@ from derivations.steps.context import Context
 from derivations.steps.derivation import ABOVE, Lemma, Reason
 from derivations.steps.rules.change import Change, Rule, rule, together
 from derivations.steps.rules.sums import averaged
+from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.printing.writer import fit_formula
-from derivations.terms.term import MOMENTS, ZERO, Term, equal
+from derivations.terms.term import ZERO, Term, equal
 
-_EVALUATED = ("sum", "trace", "mean", "mul", "pow", "transpose", *MOMENTS)
+_EVALUATED = (Op.SUM, Op.TRACE, Op.MEAN, Op.MUL, Op.POW, Op.TRANSPOSE, *MOMENTS)
 
 
 @rule(*_EVALUATED)
@@ -23,7 +24,7 @@ def known(term: Term, context: Context) -> Change | None:
         (
             Change(value, reason)
             for value, reason in context.known(term)
-            if not (term.op == "sum" and value.op in ("sum", "add") and "sum" in value.ops)
+            if not (term.op == Op.SUM and value.op in (Op.SUM, Op.ADD) and Op.SUM in value.ops)
         ),
         None,
     )
@@ -33,18 +34,18 @@ def known(term: Term, context: Context) -> Change | None:
 def evaluate(term: Term, context: Context) -> Change | None:
     """The same, unless it would only give the sum a name."""
     found = known.apply(term, context)
-    return found if found and (term.op != "sum" or found.term.op != "sym") else None
+    return found if found and (term.op != Op.SUM or found.term.op != Op.SYM) else None
 
 
 @rule("sum")
 def normal_equation(term: Term, context: Context) -> Change | None:
     """The residuals of a fit on several regressors, against one of them. For one regressor a lemma says it."""
     fits = [context.setting.definitions.get(name) for name in context.setting.reach(term)]
-    columns = next((fit.body.args[4:] for fit in fits if fit and fit.body.op == "coef"), ())
+    columns = next((fit.body.args[4:] for fit in fits if fit and fit.body.op == Op.COEF), ())
     if len(columns) < 3:
         return None
     residual, column, _ = context.product(term.args[0]).parted(lambda base: any(base.names == c.names for c in columns))
-    plain = [(base.op, power) for base, power in residual.powers] == [("sym", 1)] and len(column.powers) < 2
+    plain = [(base.op, power) for base, power in residual.powers] == [(Op.SYM, 1)] and len(column.powers) < 2
     return Change(ZERO, ("a normal equation of the fit",)) if plain and context.holds(equal(term, ZERO)) else None
 
 
@@ -62,7 +63,7 @@ def name_the_sum(term: Term, context: Context) -> Change | None:
     if name := context.named_sums.get(context.shape(term)):
         return Change(name, ("definition of ", name))
     for value, reason in context.known(term) if not context.leaves(term) else ():
-        if (name := context.named_sums.get(context.shape(value))) and name.op == "named":
+        if (name := context.named_sums.get(context.shape(value))) and name.op == Op.NAMED:
             return Change(name, reason)
     return None
 
@@ -73,7 +74,9 @@ def _unless_random(naming: Rule) -> Rule:
     def apply(term: Term, context: Context) -> Change | None:
         found = naming.apply(term, context)
         return (
-            None if found and term.op == "sum" and found.term.op in ("sym", "named") and context.leaves(term) else found
+            None
+            if found and term.op == Op.SUM and found.term.op in (Op.SYM, Op.NAMED) and context.leaves(term)
+            else found
         )
 
     return naming._replace(apply=apply)
@@ -86,7 +89,7 @@ WHILE_WAITING = {each: _unless_random(each) for each in (known, name_the_sum)}
 def name_for_its_moment(term: Term, context: Context) -> Change | None:
     """A sum of squares is given its name if a lemma gives that name's moment."""
     for base in context.product(term.args[0]).bases:
-        found = base.op == "sum" and context.degree(base) > 1 and name_the_sum.apply(base, context)
+        found = base.op == Op.SUM and context.degree(base) > 1 and name_the_sum.apply(base, context)
         if found and context.known(term.with_args([found.term, *term.args[1:]])):
             return found._replace(term=context.replaced(term, {base: found.term}.get))
     return None
@@ -109,16 +112,16 @@ def uncentre(term: Term, context: Context) -> Change | None:
     found: list[Reason] = []
 
     def has_random_mean(part: Term) -> bool:
-        return any(each.op == "mean" and context.leaves(each) for each in part.walk())
+        return any(each.op == Op.MEAN and context.leaves(each) for each in part.walk())
 
     def plainer(part: Term) -> Term | None:
-        for value, reason in context.known(part) if part.op == "sum" and has_random_mean(part) else ():
-            if value.op == "sum" and not has_random_mean(value):
+        for value, reason in context.known(part) if part.op == Op.SUM and has_random_mean(part) else ():
+            if value.op == Op.SUM and not has_random_mean(value):
                 found.append(reason)
                 return value
         return None
 
-    new = context.inside(term, lambda part: context.replaced(part, plainer)) if "mean" in term.ops else term
+    new = context.inside(term, lambda part: context.replaced(part, plainer)) if Op.MEAN in term.ops else term
     return Change(new, together(found)) if found else None
 
 
@@ -127,9 +130,9 @@ def recognise(term: Term, context: Context) -> Change | None:
     """Terms under a moment that together have a name, as β̂₀ + β̂₁ x₀ is ŷ₀."""
     summands = [context.write(part) for part in context.summands(term.args[0])]
     parts = {context.shape(part): part for part in summands}
-    places = dict.fromkeys(part.args for part in term.args[0].walk() if part.op == "sym" and len(part.args) == 1)
+    places = dict.fromkeys(part.args for part in term.args[0].walk() if part.op == Op.SYM and len(part.args) == 1)
     meanings = [
-        each for each in context.setting.definitions.values() if each.body.op == "add" and len(each.head.args) == 1
+        each for each in context.setting.definitions.values() if each.body.op == Op.ADD and len(each.head.args) == 1
     ]
     for meaning, place, sign in product(meanings, places, (1, -1)) if len(parts) == len(summands) > 1 else ():
         wanted = [context.shape(context.write(Product(sign), part)) for part in context.summands(meaning.at(place))]
@@ -142,17 +145,17 @@ def recognise(term: Term, context: Context) -> Change | None:
 
 def unfolded(term: Term, context: Context) -> Change | None:
     """A symbol replaced by its definition, or data by the model's equation for it."""
-    if term.op == "named":
+    if term.op == Op.NAMED:
         return Change(term.args[0], ("definition of ", term))
-    meaning = context.setting.meaning(term.data) if term.op == "sym" else None
+    meaning = context.setting.meaning(term.data) if term.op == Op.SYM else None
     if meaning is None:
         return None
     body = context.tidied(meaning.at(term.args))
-    if body.op == "coef":
+    if body.op == Op.COEF:
         context.learn_names(formula := closed_form(body, context) or fit_formula(body))
         return Change(formula, ("the least-squares formula",), penalty=2)
     if term.data in context.setting.definitions:
-        name = meaning.head**2 if body.op == "sqrt" else meaning.head
+        name = meaning.head**2 if body.op == Op.SQRT else meaning.head
         return Change(body, ("definition of ", name))
     return Change(body, ("the model", *context.facts(("equation",), [term.data])), penalty=0.7)
 
@@ -162,8 +165,8 @@ def replacing(name: str, choice: int | None) -> Rule:
     """Replace a symbol at all its indices, and in its mean: by what a lemma says, or with no choice by its meaning."""
 
     def replace(term: Term, context: Context) -> Change | None:
-        if term.op == "mean":
-            found = replace(term.args[0], context) if term.args[0].op == "sym" and choice is None else None
+        if term.op == Op.MEAN:
+            found = replace(term.args[0], context) if term.args[0].op == Op.SYM and choice is None else None
             if found is None:
                 return None
             mean = averaged(term.with_args([found.term, *term.args[1:]]), context)
@@ -179,7 +182,7 @@ def replacing(name: str, choice: int | None) -> Rule:
 
 def _is_pending(term: Term, context: Context) -> bool:
     """Whether it is random, or is a name such as Corr(X, Y) that hides a moment."""
-    return bool(context.leaves(term)) or (term.op == "named" and not MOMENTS.isdisjoint(term.ops))
+    return bool(context.leaves(term)) or (term.op == Op.NAMED and not MOMENTS.isdisjoint(term.ops))
 
 
 _ALL_NAMES = Rule("names", frozenset({"named"}), unfolded)
@@ -203,27 +206,27 @@ def replacements(term: Term, context: Context, only_random: bool, downwards: boo
     """Each way to put something for a symbol, a bracket or a sum. `downwards` keeps those that lead to the data."""
     seen = set()
     for part in context.subterms(term):
-        if part.op not in ("sym", "named", "add", "sum") or (only_random and not _is_pending(part, context)):
+        if part.op not in (Op.SYM, Op.NAMED, Op.ADD, Op.SUM) or (only_random and not _is_pending(part, context)):
             continue
-        if part.op in ("add", "sum"):
+        if part.op in (Op.ADD, Op.SUM):
             yield from (_bracket(part, *found) for found in context.known(part) if not downwards)
-        elif part.op == "named":
+        elif part.op == Op.NAMED:
             yield from [_RANDOM_NAMES, *[_ALL_NAMES] * (not only_random)] * (_ALL_NAMES.name not in seen)
             seen.add(_ALL_NAMES.name)
         elif part.data not in seen:
             seen.add(part.data)
             meaning, is_data = context.setting.meaning(part.data), part.data in context.setting.equations
             # Under a moment, data is best written by the model. An estimate has no better definition than a lemma.
-            if not (is_data and only_random) and not (downwards and not (meaning and meaning.body.op == "coef")):
+            if not (is_data and only_random) and not (downwards and not (meaning and meaning.body.op == Op.COEF)):
                 yield from (replacing(part.data, choice) for choice in range(len(context.known(part))))
-            covered = meaning and meaning.body.op == "coef" and context.known(part)
+            covered = meaning and meaning.body.op == Op.COEF and context.known(part)
             if meaning and not covered and (only_random or not is_data or context.has_errors):
                 yield replacing(part.data, None)
 
 
 def from_above(term: Term, context: Context) -> Iterator[Rule]:
     """Put in what the same derivation has shown of a symbol, since it was shown in order to be used."""
-    for part in [part for part in context.subterms(term) if part.op in ("sym", "add")]:
+    for part in [part for part in context.subterms(term) if part.op in (Op.SYM, Op.ADD)]:
         for choice, (value, reason) in enumerate(context.known(part)):
             if isinstance(reason[-1], Lemma) and reason[-1].source == ABOVE:
-                yield replacing(part.data, choice) if part.op == "sym" else _bracket(part, value, reason)
+                yield replacing(part.data, choice) if part.op == Op.SYM else _bracket(part, value, reason)

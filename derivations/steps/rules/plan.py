@@ -6,30 +6,31 @@ from derivations.steps.algebra import is_deviation
 from derivations.steps.context import Context, parts_of_moment
 from derivations.steps.rules import higher, matrices, moments, names, roots, sums
 from derivations.steps.rules.change import Rule
-from derivations.terms.term import MOMENTS, Term
+from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.term import Term
 
 
 def _options(symbol: Term, context: Context) -> dict[int | None, Term]:
     """What lemmas give for it, by number, and its definition. An estimate has no better definition than a lemma."""
     definition = context.setting.definitions[symbol.data].at(symbol.args)
     options: dict[int | None, Term] = dict(enumerate(value for value, _ in context.known(symbol)))
-    return options if options and definition.op == "coef" else options | {None: definition}
+    return options if options and definition.op == Op.COEF else options | {None: definition}
 
 
 def _best(part: Term, context: Context) -> Iterator[Rule]:
     """What to put for a symbol: a weighted sum of the data if there is one, and else what is simplest."""
-    if part.op == "named":
+    if part.op == Op.NAMED:
         yield names.opened(part)
-    if part.op != "sym" or part.data not in context.setting.definitions:
+    if part.op != Op.SYM or part.data not in context.setting.definitions:
         return
     options = _options(part, context)
 
     def demerit(choice: int | None) -> tuple[bool, int, int]:
         value = options[choice]
-        means = [each for each in context.subterms(value) if each.op == "mean" and context.leaves(each)]
+        means = [each for each in context.subterms(value) if each.op == Op.MEAN and context.leaves(each)]
         summed = any(mean in each.walk() for mean in means for each in context.places(value).get("sum", ()))
         return (
-            not (value.op == "sum" and not means and context.degree(value) == 1),
+            not (value.op == Op.SUM and not means and context.degree(value) == 1),
             summed + bool(means),
             context.size(value),
         )
@@ -42,14 +43,14 @@ def _for_moment(moment: Term, line: Term, context: Context) -> Iterator[Rule]:
     products = [context.merged(part) for side in sides for part in context.summands(side, whole_deviations=False)]
     heads = [base for product in products for base in product.bases if context.leaves(base, given)]
     linear = all(context.degree(head, given) == 1 for head in heads)
-    if moment.op == "E" and linear:
+    if moment.op == Op.E and linear:
         yield from (moments.second_moment, matrices.quadratic_form)
     plain = all(context.degree(side, given) == 1 for side in sides)
     normal = bool(context.facts(("normal",), context.setting.reach(moment)))
     if plain or normal:
         yield from (names.recognise, moments.variance_of_a_sum)
         yield from [moments.second_moment] * (len(heads) == 1)
-    elif moment.op != "E":
+    elif moment.op != Op.E:
         yield moments.product_moment
     for head in [head for head in heads if context.degree(head, given) > 1]:
         yield from _best(head, context)
@@ -66,8 +67,8 @@ def _for_moment(moment: Term, line: Term, context: Context) -> Iterator[Rule]:
     yield from [names.at_once(*dict.fromkeys(filter(None, firsts)))] * (plain and any(firsts))
     for head in heads:
         yield from _best(head, context)
-    yield from [sums.random_mean_to_sum] * any(head.op == "mean" for head in heads)
-    yield from [sums.BUT_DEVIATIONS] * any(head.op == "add" for head in heads)
+    yield from [sums.random_mean_to_sum] * any(head.op == Op.MEAN for head in heads)
+    yield from [sums.BUT_DEVIATIONS] * any(head.op == Op.ADD for head in heads)
     yield from [moments.double_sum, higher.multiple_sum] * (not linear)
 
 
@@ -91,14 +92,16 @@ def _is_basic(name: Term, context: Context) -> bool:
 def _for_sums(term: Term, context: Context) -> Iterator[Rule]:
     places = context.places(term)
     symbols = [*places.get("sym", ()), *[mean.args[0] for mean in places.get("mean", ())]]
-    defined = [part for part in symbols if part.op == "sym" and part.data in context.setting.definitions]
+    defined = [part for part in symbols if part.op == Op.SYM and part.data in context.setting.definitions]
     sequences = [part for part in defined if part.args]
     statistics = [part for part in defined if not part.args and not _is_basic(part, context)]
     yield from (sums.term_by_term, sums.BUT_DEVIATIONS, sums.exchange_to_evaluate, sums.sum_to_mean, sums.centre)
     for part in [*sequences, *statistics]:
         options = _options(part, context)
         # Whatever is defined comes down to the centred sums without a new sum, if a lemma allows.
-        ranks = {choice: ("sum" in value.ops, choice is None, context.size(value)) for choice, value in options.items()}
+        ranks = {
+            choice: (Op.SUM in value.ops, choice is None, context.size(value)) for choice, value in options.items()
+        }
         yield from (names.replacing(part.data, choice) for choice in sorted(options, key=ranks.__getitem__))
     yield from (
         roots.one_root,

@@ -5,23 +5,24 @@ from derivations.steps.closed import neatest
 from derivations.steps.context import Context
 from derivations.steps.rules.change import Change, rule
 from derivations.steps.signs import is_never_negative
-from derivations.terms.term import MOMENTS, Term, node, num
+from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.term import Term, node, num
 
 
 @rule("mul", "div")
 def one_root(term: Term, context: Context) -> Change | None:
     scale, powers, word = context.merged(context.product(term))
-    roots = [power for base, power in powers if base.op == "sqrt"]
+    roots = [power for base, power in powers if base.op == Op.SQRT]
     if not roots or word or not MOMENTS.isdisjoint(term.ops):
         return None
-    within = frozenset().union(*[base.names for base, _ in powers if base.op == "sqrt"])
+    within = frozenset().union(*[base.names for base, _ in powers if base.op == Op.SQRT])
     under = tuple(pair for pair in powers if pair[0].names <= within and is_never_negative(pair[0], context))
     if len(under) < 2:
         return None
     side = 1 if sum(roots) > 0 else -1
     radicand = context.write(*[base ** (2 * side * power) for base, power in under])
     rest = Product(scale, tuple(pair for pair in powers if pair not in under))
-    new = context.write(rest, node("sqrt", radicand) ** num(side))
+    new = context.write(rest, node(Op.SQRT, radicand) ** num(side))
     return Change(new, ("put the positive factors under one root",), ("take positive factors out of the root",))
 
 
@@ -30,4 +31,4 @@ def radicand(term: Term, context: Context) -> Change | None:
     old = term.args[0]
     new = neatest(old, context) if MOMENTS.isdisjoint(old.ops) else old
     shorter = context.size(new) < context.size(old)
-    return Change(node("sqrt", new), ("simplify under the root",), ("rearrange under the root",)) if shorter else None
+    return Change(node(Op.SQRT, new), ("simplify under the root",), ("rearrange under the root",)) if shorter else None

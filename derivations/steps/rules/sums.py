@@ -10,7 +10,8 @@ from derivations.steps.context import Context, parts_of_moment
 from derivations.steps.derivation import Reason
 from derivations.steps.joining import CONSTANTS_OUT
 from derivations.steps.rules.change import Change, Rule, rule
-from derivations.terms.term import MOMENTS, ONE, ZERO, Term, index, node, num, substitute, total
+from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.term import ONE, ZERO, Term, index, node, num, substitute, total
 
 
 def linear(term: Term, context: Context, over: Callable[[Term], Term]) -> Term:
@@ -27,7 +28,7 @@ def averaged(term: Term, context: Context) -> Term:
     """The mean of a linear expression, as that expression in the means."""
 
     def over(body: Term) -> Term:
-        if body is ONE or body.op == "add":
+        if body is ONE or body.op == Op.ADD:
             return body if body is ONE else averaged(term.with_args([body, *term.args[1:]]), context)
         return term.with_args([body, *term.args[1:]])
 
@@ -43,11 +44,11 @@ def term_by_term(term: Term, context: Context) -> Change | None:
     count = last if first is ONE else context.added(context.collected(context.summands(last - first + 1)))
 
     new, body = linear(term, context, over), term.args[0]
-    if new.op == "sum" and context.alike(new, term):
+    if new.op == Op.SUM and context.alike(new, term):
         return None
     if term.args[1] not in body.free:
         return Change(new, ("the sum has ", count, " equal terms"))
-    if body.op == "add":
+    if body.op == Op.ADD:
         return Change(new, ("sum term by term",), ("combine the sums",))
     return Change(new, CONSTANTS_OUT, ("constants go inside the sum",))
 
@@ -71,7 +72,7 @@ def constants_out(term: Term, context: Context) -> Change | None:
 def repeated_bracket(term: Term, context: Context) -> Change | None:
     """In (u - v)(c u - c v), the second bracket is c times the first."""
     product = context.product(term.args[0])
-    brackets = [base for base, power in product.powers if base.op == "add" and power > 0]
+    brackets = [base for base, power in product.powers if base.op == Op.ADD and power > 0]
     for bracket, other in permutations(brackets, 2):
         constant = context.summands(bracket, False)[0].parted(lambda base: term.args[1] in base.free)[0]
         multiple = context.added(constant.times(part) for part in context.summands(other, False))
@@ -86,11 +87,11 @@ def pick_out(term: Term, context: Context) -> Change | None:
     body, bound = term.args[:2]
     product = context.product(body)
     for base, power in product.powers if is_whole(term) else ():
-        if base.op == "delta" and power > 0 and bound in base.args and base.args[0] is not base.args[1]:
+        if base.op == Op.DELTA and power > 0 and bound in base.args and base.args[0] is not base.args[1]:
             other = base.args[base.args[0] is bound]
             rest = product._replace(powers=tuple(pair for pair in product.powers if pair[0] is not base))
             new = context.tidied(substitute(context.write(rest), {bound: other}))
-            if context.holds(node("=", term, new)):
+            if context.holds(node(Op.EQ, term, new)):
                 return Change(new, ("every other term is multiplied by zero",))
     return None
 
@@ -100,19 +101,19 @@ def complete(term: Term, context: Context) -> Change | None:
     """A sum that skips a term, or stops beside an end of the sample, is the whole sum with that term taken out."""
     body, bound, first, last, *conditions = term.args
     if (bound not in body.free and not conditions) or any(
-        part.op == "sym" and any(arg.op == "add" for arg in part.args) for part in body.walk()
+        part.op == Op.SYM and any(arg.op == Op.ADD for arg in part.args) for part in body.walk()
     ):
         return None
     match conditions:
-        case [] if first.op == last.op == "num" and 0 <= last.data - first.data < 12:
+        case [] if first.op == last.op == Op.NUM and 0 <= last.data - first.data < 12:
             places = range(int(first.data), int(last.data) + 1)
             return Change(context.added(substitute(body, {bound: num(at)}) for at in places), ("write the sum out",))
-        case [Term("!=", (a, b))] if bound in (a, b):
-            skipped, whole = b if a is bound else a, node("sum", body, bound, first, last)
+        case [Term(Op.NE, (a, b))] if bound in (a, b):
+            skipped, whole = b if a is bound else a, node(Op.SUM, body, bound, first, last)
         case [] if first is ZERO:
             new = context.added([substitute(body, {bound: ZERO}), total(body, bound, last)])
             return Change(new, ("take the first term apart",), ("take the term into the sum",))
-        case [] if first.op == "num" and first.data == 2:
+        case [] if first.op == Op.NUM and first.data == 2:
             skipped, whole = ONE, total(body, bound, last)
         case [] if first is ONE and context.alike(last, context.setting.size - 1):
             skipped, whole = context.setting.size, total(body, bound, context.setting.size)
@@ -125,15 +126,15 @@ def complete(term: Term, context: Context) -> Change | None:
 def unordered_pairs(term: Term, context: Context) -> Change | None:
     """A symmetric term summed over i < j is half of its sum over i ≠ j."""
     inner, i, _, last = term.args[:4]
-    if inner.op != "sum" or len(term.args) > 4:
+    if inner.op != Op.SUM or len(term.args) > 4:
         return None
     body, j, start, size, *conditions = inner.args
-    ordered = [c.op in ("<", ">") and {*c.args} == {i, j} for c in conditions] == [True]
+    ordered = [c.op in (Op.LT, Op.GT) and {*c.args} == {i, j} for c in conditions] == [True]
     if not (ordered or i in start.free or i in size.free):
         return None
     size = last if i in size.free else size
-    new = num(1) / 2 * total(node("sum", body, j, ONE, size, node("!=", j, i)), i, size)
-    symmetric = context.holds(node("=", term, new))
+    new = num(1) / 2 * total(node(Op.SUM, body, j, ONE, size, node(Op.NE, j, i)), i, size)
+    symmetric = context.holds(node(Op.EQ, term, new))
     return Change(new, ("the term is symmetric, so count each pair in both orders and halve",)) if symmetric else None
 
 
@@ -143,17 +144,17 @@ def settle_delta(term: Term, context: Context) -> Change | None:
     if a is b:
         return Change(ONE, ("the two indices are the same",))
     for fact in context.setting.assumptions:
-        if fact.value and fact.value.op in ("=", "!=", "<", ">") and {*fact.value.args} == {a, b}:
-            return Change(ONE if fact.value.op == "=" else ZERO, context.said(fact))
+        if fact.value and fact.value.op in (Op.EQ, Op.NE, Op.LT, Op.GT) and {*fact.value.args} == {a, b}:
+            return Change(ONE if fact.value.op == Op.EQ else ZERO, context.said(fact))
     return None
 
 
 @rule("sum")
 def centre(term: Term, context: Context) -> Change | None:
     """Σ u v as S_uv + n ū v̄, where a lemma says that of a centred sum with a name."""
-    for name in dict.fromkeys(context.named_sums.values()) if term.args[0].op in ("mul", "pow") else ():
-        for value, reason in context.known(name.args[0] if name.op == "named" else name):
-            if value.op == "add" and context.alike(value.args[0], term):
+    for name in dict.fromkeys(context.named_sums.values()) if term.args[0].op in (Op.MUL, Op.POW) else ():
+        for value, reason in context.known(name.args[0] if name.op == Op.NAMED else name):
+            if value.op == Op.ADD and context.alike(value.args[0], term):
                 rest = context.write(-context.added(value.args[1:]))
                 return Change(context.added([name, rest]), reason)
     return None
@@ -163,7 +164,7 @@ def centre(term: Term, context: Context) -> Change | None:
 def recentre(term: Term, context: Context) -> Change | None:
     """Beside deviations, a bare x is best written as its own deviation plus x̄."""
     product = context.product(term.args[0])
-    centred = {base.args[0]: Term("add", (base, base.args[1].args[0])) for base in product.bases if is_deviation(base)}
+    centred = {base.args[0]: Term(Op.ADD, (base, base.args[1].args[0])) for base in product.bases if is_deviation(base)}
     bare = [base for base in product.bases if base in centred]
     if not bare or sum(power for base, power in product.powers if is_deviation(base)) in (0, 1):
         return None
@@ -176,7 +177,7 @@ def recentre(term: Term, context: Context) -> Change | None:
 @rule("sum")
 def simplify_summand(term: Term, context: Context) -> Change | None:
     body = term.args[0]
-    neat = neatest(body, context) if {"div", "add"} <= body.ops and not context.leaves(body) else body
+    neat = neatest(body, context) if {Op.DIV, Op.ADD} <= body.ops and not context.leaves(body) else body
     return (
         Change(term.with_args([neat, *term.args[1:]]), ("simplify",))
         if 2 * context.size(neat) < context.size(body)
@@ -206,10 +207,10 @@ def exchange_to_evaluate(term: Term, context: Context) -> Change | None:
 @rule("sum")
 def whole_numbers(term: Term, context: Context) -> Change | None:
     body, bound = term.args[:2]
-    value = closed_form(term, context) if body is bound or (body.op == "pow" and body.args[0] is bound) else None
+    value = closed_form(term, context) if body is bound or (body.op == Op.POW and body.args[0] is bound) else None
     return (
         Change(value, ("the sum of the whole numbers" if body is bound else "a sum of powers",))
-        if value and "sum" not in value.ops
+        if value and Op.SUM not in value.ops
         else None
     )
 
@@ -223,11 +224,11 @@ def _by_definition(mean: Term) -> Reason:
 @rule("sum")
 def sum_to_mean(term: Term, context: Context) -> Change | None:
     body, bound, _, size = term.args[:4]
-    if not (is_whole(term) and body.op == "sym" and body.args == (bound,) and size is context.setting.size):
+    if not (is_whole(term) and body.op == Op.SYM and body.args == (bound,) and size is context.setting.size):
         return None
     if body.data in context.setting.definitions:
         return None
-    mean = node("mean", body, bound, size)
+    mean = node(Op.MEAN, body, bound, size)
     return Change(size * mean, _by_definition(mean))
 
 
@@ -248,10 +249,10 @@ def random_mean_to_sum(term: Term, context: Context) -> Change | None:
 def _paired(parts: list[Product], context: Context) -> list[Product]:
     """The summands with each c z_i and -c z̄ joined as c (z_i - z̄)."""
     for part in parts:
-        for centre in [base for base, power in part.powers if base.op == "mean" and power == 1]:
+        for centre in [base for base, power in part.powers if base.op == Op.MEAN and power == 1]:
             rest = Product(-part.scale, tuple(pair for pair in part.powers if pair[0] is not centre))
             for at, other in enumerate(parts):
-                for member in [base for base in other.bases if base.op == "sym" and base.data == centre.args[0].data]:
+                for member in [base for base in other.bases if base.op == Op.SYM and base.data == centre.args[0].data]:
                     if context.alike(context.write(other), context.write(rest, member)):
                         joined = [*parts[:at], rest.times(context.product(member - centre)), *parts[at + 1 :]]
                         return _paired([each for each in joined if each is not part], context)
@@ -260,7 +261,7 @@ def _paired(parts: list[Product], context: Context) -> list[Product]:
 
 @rule("add", "mul", "div")
 def simplify(term: Term, context: Context) -> Change | None:
-    if term.op != "add":
+    if term.op != Op.ADD:
         if all(power > 0 for _, power in context.product(term).powers):
             return None
         product = context.merged(context.product(term))
@@ -270,7 +271,7 @@ def simplify(term: Term, context: Context) -> Change | None:
             if cancelled != product
             else None
         )
-    for whole_deviations in (True, False) if "mean" in term.ops else (True,):
+    for whole_deviations in (True, False) if Op.MEAN in term.ops else (True,):
         parts = context.summands(term, whole_deviations and not is_deviation(term))
         collected = context.collected(parts)
         if len(collected) < len(parts):
@@ -288,7 +289,7 @@ def opening(opens: Callable[[Term], bool]) -> Rule:
 
         def wanted(bracket: Term) -> bool:
             varies = (
-                rest[0] in bracket.free if term.op == "sum" else term.op == "trace" or context.leaves(bracket, rest)
+                rest[0] in bracket.free if term.op == Op.SUM else term.op == Op.TRACE or context.leaves(bracket, rest)
             )
             return bool(varies) and opens(bracket)
 
@@ -312,9 +313,9 @@ def openings(term: Term, context: Context) -> Iterator[Rule]:
     brackets = [
         base
         for part in term.walk()
-        if part.op in ("sum", "E", "trace")
+        if part.op in (Op.SUM, Op.E, Op.TRACE)
         for base in context.product(part.args[0]).bases
-        if base.op == "add"
+        if base.op == Op.ADD
     ]
     yield BUT_DEVIATIONS
     yield from map(_opening_one, dict.fromkeys(brackets) if len(brackets) > 1 else ())

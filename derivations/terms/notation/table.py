@@ -5,10 +5,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 from derivations.terms import models
+from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.printing import USUAL, Hand
 from derivations.terms.printing.names import accented, without_indices
 from derivations.terms.setting import Assumption, Definition, Setting
-from derivations.terms.term import MOMENTS, Term, index, mean, rename, rewrite, sym
+from derivations.terms.term import Term, index, mean, rename, rewrite, sym
 
 # Each role, with the name that it has in the built-in models and the catalogue.
 ROLES = {
@@ -48,7 +49,7 @@ _VECTORS = ("response", "error", "fitted", "residual")
 
 
 def _relettered(term: Term, letter: Callable[[str], str]) -> Term:
-    return rewrite(term, lambda part: index(letter(part.data)) if part.op == "index" else part)
+    return rewrite(term, lambda part: index(letter(part.data)) if part.op == Op.INDEX else part)
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,7 +116,7 @@ class Notation:
         usual = partial(_relettered, letter=self.hand.meant)
 
         def is_typed(*parts: Term) -> bool:
-            found = {each.data[0] for part in parts for each in part.walk() if each.op == "index"}
+            found = {each.data[0] for part in parts for each in part.walk() if each.op == Op.INDEX}
             return not found <= {*USUAL.indices}
 
         def fact(old: Assumption) -> Assumption:
@@ -138,9 +139,9 @@ class Notation:
         unnamed = {self.symbol(role) for role in SUMS if self.symbols.get(role) == ""}
 
         def printed(part: Term) -> Term:
-            if part.op == "sym" and part.data in unnamed:
+            if part.op == Op.SYM and part.data in unnamed:
                 return self.written(self.setting("none").definitions[part.data].body)
-            if part.op in MOMENTS and self.condition and len(part.args) == 1 + (part.op == "Cov"):
+            if part.op in MOMENTS and self.condition and len(part.args) == 1 + (part.op == Op.COV):
                 return part.with_args([*part.args, sym(self.condition)])
             return self._deviation(part)
 
@@ -148,7 +149,7 @@ class Notation:
 
     def _deviation(self, term: Term) -> Term:
         match term:
-            case Term("add", (Term("sym", (at,), name), Term("neg", (Term("mean", (Term("sym", _, of), _, _)),)))):
+            case Term(Op.ADD, (Term(Op.SYM, (at,), name), Term(Op.NEG, (Term(Op.MEAN, (Term(Op.SYM, _, of), _, _)),)))):
                 if name == of and name in self._deviations:
                     return sym(self._deviations[name], at)
         return term

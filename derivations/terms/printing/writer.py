@@ -7,20 +7,9 @@ from enum import IntEnum
 from itertools import pairwise
 from typing import NamedTuple
 
+from derivations.terms.operators import BINDERS, RELATIONS, Op
 from derivations.terms.printing.names import accented, with_indices, without_indices
-from derivations.terms.term import (
-    BINDERS,
-    ONE,
-    RELATIONS,
-    Term,
-    fresh_index,
-    mul,
-    node,
-    num,
-    substitute,
-    sym,
-    total,
-)
+from derivations.terms.term import ONE, Term, fresh_index, mul, node, num, substitute, sym, total
 
 # A bar is a mean over the whole sample, which is counted by one of these.
 SAMPLE_SIZES = ("n", "N", "T")
@@ -69,7 +58,7 @@ class Hand(NamedTuple):
 
     def writing(self, term: Term) -> Term:
         """The term, marked to be written in this hand. Only a `Writer` can read the result."""
-        return term if self == USUAL else node("hand", term, data=self)
+        return term if self == USUAL else node(Op.STYLED, term, data=self)
 
 
 USUAL = Hand()
@@ -96,7 +85,7 @@ class Writer:
         self.style, self.signs, self.scope, self.in_script = style, style.signs, scope, in_script
 
     def piece(self, term: Term) -> Piece:
-        if term.op in RELATIONS or term.op == "~=":
+        if term.op in RELATIONS or term.op == Op.APPROX:
             return Piece(f" {self.signs[term.op]} ".join(map(self.text, term.args)), Level.RELATION)
         if term.op in BINDERS and term.args[1] in self.scope:
             term = _rebound(term, fresh_index(self.scope | term.free))
@@ -153,7 +142,7 @@ class Writer:
         return piece._replace(level=min(piece.level, Level.PRODUCT), open=True) if r"\times" in term.data else piece
 
     def _delta(self, term: Term) -> Piece:
-        return self._sym(node("sym", *term.args, data=r"\delta_{##}"))
+        return self._sym(node(Op.SYM, *term.args, data=r"\delta_{##}"))
 
     def _add(self, term: Term) -> Piece:
         written = self._at_least(Level.SIGNED, term.args[0]).text
@@ -185,7 +174,7 @@ class Writer:
         if self.style.stacked and not self.in_script:
             return Piece(rf"\frac{{{self.text(above)}}}{{{self.text(below)}}}", Level.SCRIPTED)
         top = self._at_least(Level.SIGNED, above, closed=True)
-        bottom = self.piece(below) if below.op == "sum" else self._at_least(Level.SCRIPTED, below)
+        bottom = self.piece(below) if below.op == Op.SUM else self._at_least(Level.SCRIPTED, below)
         slash = " / " if " " in top.text + bottom.text else "/"
         return Piece(top.text + slash + bottom.text, min(top.level, Level.PRODUCT), open=True)
 
@@ -218,7 +207,7 @@ class Writer:
             inside += self.signs["given"] + ", ".join(map(self.text, conditions))
         if self.style.hand.braces and term.op in _IN_BRACES:
             # Before a fraction or a number, σ² would be read as a factor.
-            factor = term.op == "Var" and (inside[0].isdigit() or "/" in inside or r"\frac" in inside)
+            factor = term.op == Op.VAR and (inside[0].isdigit() or "/" in inside or r"\frac" in inside)
             name = self.signs["Var"] if factor else self.style.name(_IN_BRACES[term.op])
             return Piece(name + self.style.fence(self.signs["{"], inside, self.signs["}"]), Level.SCRIPTED)
         return Piece(self.signs[term.op] + self.style.fence(brackets[0], inside, brackets[1]), Level.SCRIPTED)
@@ -226,7 +215,7 @@ class Writer:
     _log = _exp = _trace = _Var = _applied
 
     def _det(self, term: Term) -> Piece:
-        bracketed = term.args[0].op == "matrix"
+        bracketed = term.args[0].op == Op.MATRIX
         return Piece(self.signs["det"] + self.text(term.args[0]), Level.SCRIPTED) if bracketed else self._applied(term)
 
     def _E(self, term: Term) -> Piece:
@@ -247,7 +236,7 @@ class Writer:
 
     def _mean(self, term: Term) -> Piece:
         body, bound, size = term.args
-        if body.op == "sym" and body.args == (bound,) and size.data in SAMPLE_SIZES:
+        if body.op == Op.SYM and body.args == (bound,) and size.data in SAMPLE_SIZES:
             return self._spelled(accented(without_indices(body.data), r"\bar"))
         return self.piece(1 / size * total(body, bound, size))
 
@@ -257,17 +246,17 @@ class Writer:
     def _diff(self, term: Term) -> Piece:
         body, variable = term.args
         partial, wrt = self.signs["partial"], self._at_least(Level.SCRIPTED, variable).text
-        if body.op == "diff" and body.args[0].op == "sym":
+        if body.op == Op.DIFF and body.args[0].op == Op.SYM:
             first = body.args[1]
             wrt = self._raised(first, "2").text if first is variable else f"{self.text(first)} {partial}{wrt}"
             body, above = body.args[0], partial.rstrip() + self.style.script("^", "2") + " " * self.style.stacked
         else:
             above = partial
-        above = above + self.text(body) if body.op == "sym" else above.rstrip()
+        above = above + self.text(body) if body.op == Op.SYM else above.rstrip()
         operator = rf"\frac{{{above}}}{{{partial}{wrt}}}" if self.style.stacked else f"{above}/{partial}{wrt}"
-        if body.op == "sym":
+        if body.op == Op.SYM:
             return Piece(operator, Level.PRODUCT, open=not self.style.stacked)
-        enclosed = body.op in ("sum", "diff", "E", "Var", "Cov", "log", "exp", "trace")
+        enclosed = body.op in (Op.SUM, Op.DIFF, Op.E, Op.VAR, Op.COV, Op.LOG, Op.EXP, Op.TRACE)
         operand = self.text(body) if enclosed else self.style.fence("[", self.text(body), "]")
         return Piece(f"{operator} {operand}", Level.PRODUCT, open=True)
 
@@ -310,7 +299,7 @@ def fit_formula(coefficient: Term) -> Term:
         return total(mul(*[factor for factor in (weight, *factors) if factor is not ONE]), i, size)
 
     def centre(column: Term) -> Term:
-        return node("mean", column, i, size) if weight is ONE else cross(column) / cross()
+        return node(Op.MEAN, column, i, size) if weight is ONE else cross(column) / cross()
 
     if len(columns) == 1:
         return cross(columns[0], response) / cross(columns[0] if columns[0] is ONE else columns[0] ** 2)
@@ -318,9 +307,9 @@ def fit_formula(coefficient: Term) -> Term:
         deviation = columns[1] - centre(columns[1])
         slope = cross(deviation, response - centre(response)) / cross(deviation**2)
         return slope if coefficient.data else centre(response) - centre(columns[1]) * slope
-    gram = node("matrix", *[cross(a, b) for a in columns for b in columns], data=len(columns))
-    moments = node("matrix", *[cross(a, response) for a in columns], data=1)
-    return node("entry", gram**-1 * moments, coefficient.data + 1, 1)
+    gram = node(Op.MATRIX, *[cross(a, b) for a in columns for b in columns], data=len(columns))
+    moments = node(Op.MATRIX, *[cross(a, response) for a in columns], data=1)
+    return node(Op.ENTRY, gram**-1 * moments, coefficient.data + 1, 1)
 
 
 # Indices go into a name before it is spelled, so they are first written as a name is.

@@ -13,8 +13,8 @@ from typing import TypeAlias
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 from flint.utils.flint_exceptions import DomainError
 
-from derivations.kernel import limits
-from derivations.kernel.limits import UndefinedError, within
+from derivations.kernel import work_limits
+from derivations.kernel.work_limits import UndefinedError, within
 from derivations.terms.term import ONE, Term, add, mul, num
 
 # Powers of atoms. A negative power may also be that of an irreducible polynomial, as a term.
@@ -74,7 +74,7 @@ class Ring:
     def atom(self, term: Term) -> Ratio:
         if term not in self._variables:
             position = len(self.atoms)
-            within(position, limits.MAX_ATOMS, "distinct quantities")
+            within(position, work_limits.MAX_ATOMS, "distinct quantities")
             if position == self.context.nvars():
                 self.context = fmpq_mpoly_ctx.get(("a", 2 * position), "lex")
             self.atoms.append(term)
@@ -94,14 +94,14 @@ class Ring:
         work = len(left) * len(right)
         self.spend(work)
         result = left * right
-        if work > limits.MAX_TERMS:
-            within(len(result), limits.MAX_TERMS, "terms")
+        if work > work_limits.MAX_TERMS:
+            within(len(result), work_limits.MAX_TERMS, "terms")
         return result
 
     def spend(self, work: int) -> None:
         self._work += work
-        limits.meter.add(work)
-        within(self._work, limits.MAX_WORK, "multiplications")
+        work_limits.meter.add(work)
+        within(self._work, work_limits.MAX_WORK, "multiplications")
 
     def sum(self, values: Iterable[Ratio]) -> Ratio:
         parts = [value for value in values if not value._top.is_zero()]
@@ -213,11 +213,11 @@ class Ratio:
             return self if power else self.ring.one
         top = self.top
         degree = max([int(top.total_degree()), *self.below.values()])
-        within(degree * power, limits.MAX_DEGREE, "in a degree")
-        within(power * max([0, *[c.height_bits() for c in top.coeffs()]]), limits.MAX_BITS, "bits in a number")
+        within(degree * power, work_limits.MAX_DEGREE, "in a degree")
+        within(power * max([0, *[c.height_bits() for c in top.coeffs()]]), work_limits.MAX_BITS, "bits in a number")
         self.ring.spend(comb(len(top) + power - 1, power) if len(top) > 1 else 1)
         result = top**power
-        within(len(result), limits.MAX_TERMS, "terms")
+        within(len(result), work_limits.MAX_TERMS, "terms")
         return Ratio(self.ring, result, {prime: times * power for prime, times in self.below.items()})
 
     def _inverse(self) -> Ratio:
@@ -230,7 +230,7 @@ class Ratio:
     def factors(self) -> tuple[Fraction, dict[int, int]]:
         """The constant, and the power of each prime, whose product this is."""
         if self._factors is None:
-            within(len(self.top), limits.MAX_FACTORED, "terms in a denominator or under a root")
+            within(len(self.top), work_limits.MAX_FACTORED, "terms in a denominator or under a root")
             scale, primes = _factored(_spelled(self.top))
             powers = {self.ring.prime(prime): power for prime, power in primes}
             self._factors = scale, powers | {prime: -power for prime, power in self.below.items()}

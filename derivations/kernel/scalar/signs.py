@@ -9,12 +9,13 @@ from itertools import product as combinations
 from typing import TYPE_CHECKING
 
 from derivations.kernel.indices import is_about_indices
-from derivations.kernel.ratio import Ratio
+from derivations.kernel.scalar.ratio import Ratio
+from derivations.terms.operators import Op
 from derivations.terms.setting import Assumption
 from derivations.terms.term import ONE, ZERO, Term, by_key, mean, node, substitute, total, untransposed
 
 if TYPE_CHECKING:
-    from derivations.kernel.normal import Normaliser
+    from derivations.kernel.normaliser import Normaliser
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +55,7 @@ def _sign(*possible: int) -> Sign:
 ANY, NULL, NONZERO = _sign(-1, 0, 1), _sign(0), _sign(-1, 1)
 POSITIVE, NEGATIVE, NONNEGATIVE, NONPOSITIVE = _sign(1), _sign(-1), _sign(0, 1), _sign(-1, 0)
 # The sign of left - right that each relation states.
-STATED = {"=": NULL, "!=": NONZERO, ">": POSITIVE, ">=": NONNEGATIVE, "<": NEGATIVE, "<=": NONPOSITIVE}
+STATED = {Op.EQ: NULL, Op.NE: NONZERO, Op.GT: POSITIVE, Op.GE: NONNEGATIVE, Op.LT: NEGATIVE, Op.LE: NONPOSITIVE}
 
 
 # The operations whose rules of sign hold for matrices as for numbers.
@@ -73,8 +74,8 @@ def instance(relation: Term, positions: Iterable[Term]) -> Term:
 
 def gram(form: Term, weight: Term, vectors: Sequence[Term]) -> Term:
     """The determinant of the inner products Σ w a b, or E[w a b], of these vectors. `form` is such a sum or mean."""
-    entries = [form.with_args([Term("mul", (weight, a, b)), *form.args[1:]]) for a in vectors for b in vectors]
-    return node("det", node("matrix", *entries, data=len(vectors)))
+    entries = [form.with_args([Term(Op.MUL, (weight, a, b)), *form.args[1:]]) for a in vectors for b in vectors]
+    return node(Op.DET, node(Op.MATRIX, *entries, data=len(vectors)))
 
 
 class Signs:
@@ -122,77 +123,82 @@ class Signs:
 
     def _of_letter(self, letter: Term) -> Sign:
         match letter:
-            case Term("pow", (inverted, _)):
+            case Term(Op.POW, (inverted, _)):
                 return {1: POSITIVE, -1: NEGATIVE, None: ANY}[self.of(inverted).direction]
-            case Term("diag", (body, variable, size)):
+            case Term(Op.DIAG, (body, variable, size)):
                 return self._of_summand(letter, body, variable, size)
-            case Term("sqrt"):
+            case Term(Op.SQRT):
                 return NONNEGATIVE
-            case Term("E" | "sum"):
+            case Term(Op.E | Op.SUM):
                 return self._by_form(letter)
         for fact in self._normaliser.setting.assumptions:
-            if fact.kind == "constraint" and fact.value and fact.value.args == (letter, ZERO) and fact.value.op != "!=":
+            if (
+                fact.kind == "constraint"
+                and fact.value
+                and fact.value.args == (letter, ZERO)
+                and fact.value.op != Op.NE
+            ):
                 self._normaliser.cite(fact)
                 return STATED[fact.value.op]
         return ANY
 
     def _of_product(self, factors: Sequence[Term]) -> Sign:
-        if any(factor.op == "given" and self.of(factor) == NULL for factor in factors):
+        if any(factor.op == Op.GIVEN and self.of(factor) == NULL for factor in factors):
             return NULL
-        if len(factors) in (2, 3) and factors[0] is node("transpose", factors[-1]):
+        if len(factors) in (2, 3) and factors[0] is node(Op.TRANSPOSE, factors[-1]):
             return NONNEGATIVE * (self.of(factors[1]) if len(factors) == 3 else POSITIVE)
         if sum(not self._normaliser.matrices.is_number(factor) for factor in factors) > 1:
             return ANY
         # One factor that is zero settles it, and the likeliest is one that cites a constraint.
         sign = POSITIVE
-        for factor in sorted(factors, key=lambda factor: "given" not in factor.ops):
+        for factor in sorted(factors, key=lambda factor: Op.GIVEN not in factor.ops):
             if (sign := sign * self.of(factor)) == NULL:
                 break
         return sign
 
     def _of_trace(self, body: Term) -> Sign:
-        word, words = body.args if body.op == "mul" else (body,), self._normaliser.matrices.words
+        word, words = body.args if body.op == Op.MUL else (body,), self._normaliser.matrices.words
         if not all(untransposed(letter) in words.shapes for letter in word):
             return self.of(body)
         return _fold(Sign.__and__, [self._of_word(word[k:] + word[:k]) for k in range(len(word))])
 
     def _by_form(self, term: Term) -> Sign:
         match term:
-            case Term("num", _, number):
+            case Term(Op.NUM, _, number):
                 return _sign((number > 0) - (number < 0))
-            case Term("pi" | "exp" | "index"):
+            case Term(Op.PI | Op.EXP | Op.INDEX):
                 return POSITIVE
-            case Term("sqrt" | "abs", (argument,)):
+            case Term(Op.SQRT | Op.ABS, (argument,)):
                 return NONNEGATIVE & NONZERO if self.is_nonzero(self._value(argument)) else NONNEGATIVE
-            case Term("Var" | "delta"):
+            case Term(Op.VAR | Op.DELTA):
                 return NONNEGATIVE
-            case Term("given", _, number):
+            case Term(Op.GIVEN, _, number):
                 return STATED[self._normaliser.constraint(number).op]
-            case Term("named" | "E", (body, *_)):
+            case Term(Op.NAMED | Op.E, (body, *_)):
                 return self.of(body)
-            case Term("neg", (body,)):
+            case Term(Op.NEG, (body,)):
                 return NEGATIVE * self.of(body)
-            case Term("add", (Term("sqrt", (Term("add", (square, excess)),)), Term("neg", (a,)))) if square is a**2:
+            case Term(Op.ADD, (Term(Op.SQRT, (Term(Op.ADD, (square, excess)),)), Term(Op.NEG, (a,)))) if square is a**2:
                 return NONNEGATIVE if self.of(excess).within(NONNEGATIVE) else ANY  # √(a² + excess) ≥ |a| ≥ a
-            case Term("det", (Term("matrix", entries, width),)):
+            case Term(Op.DET, (Term(Op.MATRIX, entries, width),)):
                 return self._of_gram(term, entries[:width])
-            case Term("add", args):
+            case Term(Op.ADD, args):
                 return _fold(Sign.__add__, map(self.of, args))
-            case Term("mul", args):
+            case Term(Op.MUL, args):
                 return self._of_product(args)
-            case Term("trace", (body,)):
+            case Term(Op.TRACE, (body,)):
                 return self._of_trace(body)
-            case Term("div", (top, bottom)):
+            case Term(Op.DIV, (top, bottom)):
                 return self.of(top) * self.of(bottom) ** -1
-            case Term("pow", (base, Term("num", _, power))) if power.denominator == 1:
+            case Term(Op.POW, (base, Term(Op.NUM, _, power))) if power.denominator == 1:
                 return (self.of(base) if power % 2 else NONZERO if self.is_nonzero(self._value(base)) else ANY) ** int(
                     power
                 )
-            case Term("sum", (body, variable, first, last)) if first is ONE and not last.free and last.op != "add":
+            case Term(Op.SUM, (body, variable, first, last)) if first is ONE and not last.free and last.op != Op.ADD:
                 return self._of_summand(term, body, variable, last)
-            case Term("mean", (body, variable, size)):
+            case Term(Op.MEAN, (body, variable, size)):
                 return self._of_summand(term, body, variable, size)
-            case Term("sym", args, name):
+            case Term(Op.SYM, args, name):
                 if definition := self._normaliser.setting.definitions.get(name):
                     return self.of(definition.at(args))
                 if name in self._normaliser.setting.positive or term in self._indices.sizes:
@@ -202,7 +208,8 @@ class Signs:
     def _of_gram(self, term: Term, row: Sequence[Term]) -> Sign:
         """The Cauchy–Schwarz inequality, for any number of vectors: a Gram determinant is not negative."""
         if any(
-            entry.op not in ("sum", "E") or entry.args[0].op != "mul" or len(entry.args[0].args) != 3 for entry in row
+            entry.op not in (Op.SUM, Op.E) or entry.args[0].op != Op.MUL or len(entry.args[0].args) != 3
+            for entry in row
         ):
             return ANY
         form, weight = row[0], row[0].args[0].args[0]
@@ -212,7 +219,7 @@ class Signs:
 
     def _of_summand(self, term: Term, body: Term, variable: Term, size: Term) -> Sign:
         size = self._indices.position(size)
-        if size.op == "num" and size.data < 1:
+        if size.op == Op.NUM and size.data < 1:
             return NULL
         sign = self.of(substitute(body, {variable: self._indices.bound(size, term.free)}))
         return sign + sign
@@ -277,10 +284,10 @@ class Signs:
         return found
 
     def _instances(self, polynomial: Ratio) -> Iterator[tuple[Assumption, Term, Sign]]:
-        positions = by_key({position for atom in polynomial.atoms() if atom.op == "sym" for position in atom.args})
+        positions = by_key({position for atom in polynomial.atoms() if atom.op == Op.SYM for position in atom.args})
         for fact in self._normaliser.setting.assumptions:
             relation = fact.value
-            if fact.kind == "constraint" and relation and relation.op != "=" and not is_about_indices(relation):
+            if fact.kind == "constraint" and relation and relation.op != Op.EQ and not is_about_indices(relation):
                 for chosen in combinations(positions, repeat=len(relation.free)):
                     if self._normaliser.matrices.is_number(difference := instance(relation, chosen)):
                         yield fact, difference, STATED[relation.op]
@@ -289,8 +296,8 @@ class Signs:
         atoms = self._ring.primes[prime].atoms()
         scatters = [
             total((body - mean(body, variable, size)) ** 2, variable, size)
-            for body, variable, _, size in [atom.args for atom in atoms if atom.op == "sum"]
-            if body.op == "sym" and body.args == (variable,)
+            for body, variable, _, size in [atom.args for atom in atoms if atom.op == Op.SUM]
+            if body.op == Op.SYM and body.args == (variable,)
         ]
         for spread in [*self.spreads, *scatters]:
             value = self._value(spread)

@@ -6,16 +6,17 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from derivations.kernel import limits
+from derivations.kernel import work_limits
 from derivations.kernel.calculus import derivative, least_squares
 from derivations.kernel.functions import REDUCIBLE, Functions
 from derivations.kernel.indices import Indices
-from derivations.kernel.limits import OutOfReachError, RejectedError, UndefinedError, within
 from derivations.kernel.matrices import Matrices
 from derivations.kernel.moments import Moments
-from derivations.kernel.ratio import Ratio, Ring
-from derivations.kernel.signs import NONPOSITIVE, STATED, Signs, instance
+from derivations.kernel.scalar.ratio import Ratio, Ring
+from derivations.kernel.scalar.signs import NONPOSITIVE, STATED, Signs, instance
 from derivations.kernel.sums import Sums
+from derivations.kernel.work_limits import OutOfReachError, RejectedError, UndefinedError, within
+from derivations.terms.operators import Op
 from derivations.terms.setting import Assumption, Definition, Setting
 from derivations.terms.term import Term, node, readable, substitute, total
 
@@ -52,7 +53,7 @@ class Normaliser:
             matrices = self.matrices
             found = matrices.scalar(matrices.value(term)) if matrices.involved(term) else self.scalar_rule(term)
             self._values[term] = found
-            if term.op in ("sum", "Var") and not self.sealed:
+            if term.op in (Op.SUM, Op.VAR) and not self.sealed:
                 self.signs.spreads.append(term)
         return found
 
@@ -76,8 +77,8 @@ class Normaliser:
 
     def step(self) -> None:
         self._steps += 1
-        limits.meter.add(limits.Meter.STEP)
-        within(self._steps, limits.MAX_STEPS, "steps")
+        work_limits.meter.add(work_limits.Meter.STEP)
+        within(self._steps, work_limits.MAX_STEPS, "steps")
 
     def cite(self, fact: Assumption) -> Assumption:
         self.cited[fact] = None
@@ -119,25 +120,25 @@ class Normaliser:
             return
         if not value:
             raise UndefinedError("it divides by, or takes the logarithm of, a term that is always zero")
-        if condition.op == "!=":
+        if condition.op == Op.NE:
             new = [prime for prime, power in value.factors()[1].items() if power > 0 and prime not in self._nonzero]
             if not new or (self.sealed and self.signs.is_nonzero(value)):
                 return
         elif (sign := self.signs.of(subject)).within(stated):
             return
-        elif condition.op == ">" and sign.within(NONPOSITIVE):
+        elif condition.op == Op.GT and sign.within(NONPOSITIVE):
             raise UndefinedError("it takes the logarithm of a term that is never positive")
         self.unless_sealed("a denominator, root or logarithm")
         always = self.setting.positive.union(*[size.names for size in self.indices.sizes])
-        if not (subject.names <= always and subject.ops <= {"sym", "num", "pi", "mul", "pow", "sqrt"}):
+        if not (subject.names <= always and subject.ops <= {Op.SYM, Op.NUM, Op.PI, Op.MUL, Op.POW, Op.SQRT}):
             self._conditions[condition] = None
-        if condition.op != ">=":
+        if condition.op != Op.GE:
             self._note_nonzero(value)
 
     def _note_nonzero(self, value: Ratio) -> None:
         for prime in value.factors()[1]:
             self._nonzero[prime] = None
-            if (factor := self.ring.primes[prime].term()).op == "sqrt":
+            if (factor := self.ring.primes[prime].term()).op == Op.SQRT:
                 self._note_nonzero(self.value(factor.args[0]))
 
     def require_of_matrix(self, condition: Term) -> None:
@@ -153,7 +154,7 @@ class Normaliser:
         if prime in self._nonzero or not self._nonzero:
             return prime in self._nonzero
         moving = [atom for atom in self.ring.primes[prime].atoms() if atom.free]
-        if not moving or any(atom.op != "sym" for atom in moving):
+        if not moving or any(atom.op != Op.SYM for atom in moving):
             return False
         if len((term := self.ring.primes[prime].term()).free) != 1:
             return False
@@ -183,7 +184,7 @@ class Normaliser:
 
     def _quotient(self, term: Term) -> Ratio:
         top, bottom = map(self.value, term.args)
-        self.require(node("!=", term.args[1], 0))
+        self.require(node(Op.NE, term.args[1], 0))
         return self.reduced(top * bottom**-1)
 
     def _mean(self, term: Term) -> Ratio:
@@ -192,11 +193,11 @@ class Normaliser:
 
     def _coefficient(self, term: Term) -> Ratio:
         solution, spread = least_squares(term)
-        self.require(node("!=", spread, 0))
+        self.require(node(Op.NE, spread, 0))
         return self.value(solution)
 
     def _logarithm(self, term: Term) -> Ratio:
-        self.require(node(">", term.args[0], 0))
+        self.require(node(Op.GT, term.args[0], 0))
         return self.functions.log(self.value(term.args[0]))
 
     def _derivative(self, term: Term) -> Ratio:
@@ -206,30 +207,30 @@ class Normaliser:
 
 
 _RULES: dict[str, Callable[[Normaliser, Term], Ratio]] = {
-    "num": lambda self, term: self.ring.number(term.data),
-    "pi": Normaliser.atom,
-    "index": Normaliser.atom,
-    "sym": Normaliser._symbol,
-    "named": lambda self, term: self.value(term.args[0]),
-    "add": lambda self, term: self.ring.sum(map(self.value, term.args)),
-    "neg": lambda self, term: -self.value(term.args[0]),
-    "mul": lambda self, term: self.reduced(self.ring.product([self.value(arg) for arg in term.args])),
-    "div": Normaliser._quotient,
-    "pow": lambda self, term: self.functions.power(*term.args),
-    "sqrt": lambda self, term: self.functions.root(self.functions.radicand(term.args[0])),
-    "abs": lambda self, term: self.functions.root(self.reduced(self.value(term.args[0]) ** 2)),
-    "log": Normaliser._logarithm,
-    "exp": lambda self, term: self.reduced(self.functions.exp(self.value(term.args[0]))),
-    "sum": lambda self, term: self.sums.written(term),
-    "prod": lambda self, term: self.functions.product(term),
-    "mean": Normaliser._mean,
-    "coef": Normaliser._coefficient,
-    "delta": lambda self, term: self.indices.delta(*term.args),
-    "order": lambda self, term: self.indices.order(*term.args),
-    "diff": Normaliser._derivative,
-    "E": lambda self, term: self.moments.written(term),
-    "Var": lambda self, term: self.moments.written(term),
-    "Cov": lambda self, term: self.moments.written(term),
+    Op.NUM: lambda self, term: self.ring.number(term.data),
+    Op.PI: Normaliser.atom,
+    Op.INDEX: Normaliser.atom,
+    Op.SYM: Normaliser._symbol,
+    Op.NAMED: lambda self, term: self.value(term.args[0]),
+    Op.ADD: lambda self, term: self.ring.sum(map(self.value, term.args)),
+    Op.NEG: lambda self, term: -self.value(term.args[0]),
+    Op.MUL: lambda self, term: self.reduced(self.ring.product([self.value(arg) for arg in term.args])),
+    Op.DIV: Normaliser._quotient,
+    Op.POW: lambda self, term: self.functions.power(*term.args),
+    Op.SQRT: lambda self, term: self.functions.root(self.functions.radicand(term.args[0])),
+    Op.ABS: lambda self, term: self.functions.root(self.reduced(self.value(term.args[0]) ** 2)),
+    Op.LOG: Normaliser._logarithm,
+    Op.EXP: lambda self, term: self.reduced(self.functions.exp(self.value(term.args[0]))),
+    Op.SUM: lambda self, term: self.sums.written(term),
+    Op.PROD: lambda self, term: self.functions.product(term),
+    Op.MEAN: Normaliser._mean,
+    Op.COEF: Normaliser._coefficient,
+    Op.DELTA: lambda self, term: self.indices.delta(*term.args),
+    Op.ORDER: lambda self, term: self.indices.order(*term.args),
+    Op.DIFF: Normaliser._derivative,
+    Op.E: lambda self, term: self.moments.written(term),
+    Op.VAR: lambda self, term: self.moments.written(term),
+    Op.COV: lambda self, term: self.moments.written(term),
     # In a certificate: left - right of the constraint with this number, at these indices.
-    "given": lambda self, term: self.value(instance(self.constraint(term.data), term.args)),
+    Op.GIVEN: lambda self, term: self.value(instance(self.constraint(term.data), term.args)),
 }

@@ -1,0 +1,1 @@
+"""The normal form of scalar terms: polynomials, sums, functions and signs."""
