@@ -1,6 +1,11 @@
 r"""Every operator of the term language, declared once.
 
-An entry gives the operator's name, its family and its arguments. Code refers to it as `Op.SUM`, never by its name.
+An entry holds what is mere declaration: the arguments, the spellings, the SymPy class and the kind of shape rule.
+What an operator means is stated twice, on purpose, by the two judges: the kernel and `numeric`.
+Code refers to an operator as `Op.SUM`, never by its name.
+
+>>> Op.LOG.latex, Op.LOG.read_as, Op.LOG.accepts(2)
+('\\log', ('log', 'ln'), False)
 """
 
 from __future__ import annotations
@@ -9,10 +14,11 @@ from enum import Enum, auto
 
 
 class Family(Enum):
-    """Operators that most code treats alike."""
+    """A group of operators that most code treats alike."""
 
     LEAF = auto()
     ARITHMETIC = auto()
+    # A function of one number. It is read, printed and sent to SymPy from its entry alone.
     FUNCTION = auto()
     INDEXED = auto()
     DERIVATIVE = auto()
@@ -25,21 +31,103 @@ class Family(Enum):
     INTERNAL = auto()
 
 
+class ShapeRule(Enum):
+    """How the shape of an operation follows from the shapes of its arguments. `shapes/rules.py` applies these."""
+
+    # Every argument is a number, and so is the result.
+    NUMBERS = auto()
+    # The result has the shape of the first argument.
+    LIKE_FIRST = auto()
+    # The arguments and the result all have one shape.
+    ALL_ALIKE = auto()
+    # The arguments and the result all have one square shape.
+    ALL_SQUARE = auto()
+    # Each factor has as many columns as the next has rows.
+    PRODUCT = auto()
+    # Anything is divided by a number.
+    QUOTIENT = auto()
+    # The first argument and the result have one square shape. Any other argument is a number.
+    POWER = auto()
+    # Rows and columns are exchanged.
+    TRANSPOSE = auto()
+    # A square matrix gives a number.
+    SQUARE_TO_NUMBER = auto()
+    # Any matrix gives a number.
+    ANY_TO_NUMBER = auto()
+    # Bars are the absolute value of a number, or the determinant of a square matrix.
+    BARS = auto()
+    # Columns of lengths r and s give an r × s matrix.
+    COVARIANCE = auto()
+    # The result is a column, whose length is the last argument.
+    COLUMN = auto()
+    # The result is a square matrix, whose order is the last argument.
+    DIAGONAL = auto()
+    # The blocks of a row have one height, and those of a column one width.
+    BLOCKS = auto()
+    # A gradient or a Jacobian, in either layout.
+    DERIVATIVE = auto()
+
+
 class Operator(str):
     """One operator. As a string it is its name, which is all that `numeric` reads of it."""
 
     family: Family
-    arguments: str
+    # The names of the arguments. "*name" stands for any number of them, and "name?" for one that may be left out.
+    arguments: tuple[str, ...]
     # If true, args[1] is an index that is bound in the other arguments.
     binds_index: bool
+    shape_rule: ShapeRule
+    # Its sign or name in LaTeX and in plain text. Both are empty if it is shown by layout alone, as a power is.
+    latex: str
+    text: str
+    # The words that the LaTeX reader takes for this function, as in \ln x or \operatorname{tr}(A).
+    read_as: tuple[str, ...]
+    # The name of the SymPy class that takes the same arguments, or "" if there is none.
+    sympy_class: str
 
-    def __new__(cls, name: str, family: Family, arguments: str = "", *, binds_index: bool = False) -> Operator:
+    def __new__(
+        cls,
+        name: str,
+        family: Family,
+        arguments: str = "",
+        *,
+        binds_index: bool = False,
+        shape: ShapeRule = ShapeRule.NUMBERS,
+        written: tuple[str, str] = ("", ""),
+        read_as: str = "",
+        sympy: str = "",
+    ) -> Operator:
         operator = super().__new__(cls, name)
-        operator.family, operator.arguments, operator.binds_index = family, arguments, binds_index
+        operator.family = family
+        operator.arguments = tuple(arguments.replace(",", " ").split())
+        operator.binds_index = binds_index
+        operator.shape_rule = shape
+        operator.latex, operator.text = written
+        operator.read_as = tuple(read_as.split())
+        operator.sympy_class = sympy
         return operator
 
     def __reduce__(self) -> tuple[object, ...]:
         return operator_named, (str(self),)
+
+    @property
+    def required_arguments(self) -> int:
+        """The least number of arguments that it takes: 2 for Cov, whose conditions may be left out."""
+        return sum(name.isidentifier() for name in self.arguments)
+
+    def accepts(self, count: int) -> bool:
+        """True if a term with this operator may have `count` arguments."""
+        is_unbounded = any(name.startswith("*") for name in self.arguments)
+        return count >= self.required_arguments and (is_unbounded or count <= len(self.arguments))
+
+
+def _function(name: str, latex: str, *, read_as: str, sympy: str) -> Operator:
+    """Declare a function of one number that is written as name(x)."""
+    return Operator(name, Family.FUNCTION, "body", written=(latex, name), read_as=read_as, sympy=sympy)
+
+
+def _relation(name: str, written: tuple[str, str], sympy: str, shape: ShapeRule) -> Operator:
+    return Operator(name, Family.RELATION, "left, right", shape=shape, written=written, sympy=sympy)
 
 
 class Op:
@@ -56,63 +144,117 @@ class Op:
     ALL = Operator("all", Family.LEAF)
 
     # data: LaTeX. The body, written under that name, as in S_{xz} or Corr(X, Y).
-    NAMED = Operator("named", Family.ARITHMETIC, "body")
-    ADD = Operator("add", Family.ARITHMETIC, "*summands")
+    NAMED = Operator("named", Family.ARITHMETIC, "body", shape=ShapeRule.LIKE_FIRST)
+    ADD = Operator("add", Family.ARITHMETIC, "*summands", shape=ShapeRule.ALL_ALIKE)
     # The order of the factors matters for matrices.
-    MUL = Operator("mul", Family.ARITHMETIC, "*factors")
-    NEG = Operator("neg", Family.ARITHMETIC, "body")
-    DIV = Operator("div", Family.ARITHMETIC, "numerator, denominator")
+    MUL = Operator("mul", Family.ARITHMETIC, "*factors", shape=ShapeRule.PRODUCT)
+    NEG = Operator("neg", Family.ARITHMETIC, "body", shape=ShapeRule.LIKE_FIRST)
+    DIV = Operator("div", Family.ARITHMETIC, "numerator, denominator", shape=ShapeRule.QUOTIENT)
     # A matrix to the power -1 is its inverse.
-    POW = Operator("pow", Family.ARITHMETIC, "base, exponent")
+    POW = Operator("pow", Family.ARITHMETIC, "base, exponent", shape=ShapeRule.POWER)
 
-    SQRT = Operator("sqrt", Family.FUNCTION, "body")
-    LOG = Operator("log", Family.FUNCTION, "body")
-    EXP = Operator("exp", Family.FUNCTION, "body")
-    ABS = Operator("abs", Family.FUNCTION, "body")
+    SQRT = Operator("sqrt", Family.FUNCTION, "body", shape=ShapeRule.POWER, read_as="sqrt", sympy="sqrt")
+    LOG = _function("log", r"\log", read_as="log ln", sympy="log")
+    EXP = _function("exp", r"\exp", read_as="exp", sympy="exp")
+    ABS = Operator("abs", Family.FUNCTION, "body", shape=ShapeRule.BARS, sympy="Abs")
 
     # Conditions are relations, such as j != i or i < j.
-    SUM = Operator("sum", Family.INDEXED, "body, index, first, last, *conditions", binds_index=True)
-    PROD = Operator("prod", Family.INDEXED, "body, index, first, last, *conditions", binds_index=True)
+    SUM = Operator(
+        "sum",
+        Family.INDEXED,
+        "body, index, first, last, *conditions",
+        binds_index=True,
+        shape=ShapeRule.LIKE_FIRST,
+        written=(r"\sum", "Σ"),
+    )
+    PROD = Operator(
+        "prod", Family.INDEXED, "body, index, first, last, *conditions", binds_index=True, written=(r"\prod", "Π")
+    )
     # The sum over 1..size, divided by the size.
-    MEAN = Operator("mean", Family.INDEXED, "body, index, size", binds_index=True)
+    MEAN = Operator("mean", Family.INDEXED, "body, index, size", binds_index=True, shape=ShapeRule.LIKE_FIRST)
     # data: a position. That coefficient of a weighted least-squares fit.
     COEF = Operator("coef", Family.INDEXED, "weight, index, size, response, *regressors", binds_index=True)
     # Kronecker's delta.
     DELTA = Operator("delta", Family.INDEXED, "i, j")
 
     # The derivative with the data held fixed. The variable is a symbol or its square.
-    DIFF = Operator("diff", Family.DERIVATIVE, "body, variable")
+    DIFF = Operator("diff", Family.DERIVATIVE, "body, variable", shape=ShapeRule.DERIVATIVE)
 
     # A condition is a term, an ALL, or an event such as X = x.
-    E = Operator("E", Family.MOMENT, "body, *conditions")
-    VAR = Operator("Var", Family.MOMENT, "body, *conditions")
-    COV = Operator("Cov", Family.MOMENT, "left, right, *conditions")
+    E = Operator(
+        "E",
+        Family.MOMENT,
+        "body, *conditions",
+        shape=ShapeRule.LIKE_FIRST,
+        written=(r"\operatorname{E}", "E"),
+        read_as="E Exp",
+    )
+    VAR = Operator(
+        "Var",
+        Family.MOMENT,
+        "body, *conditions",
+        shape=ShapeRule.COVARIANCE,
+        written=(r"\operatorname{Var}", "Var"),
+        read_as="Var var VAR V",
+    )
+    COV = Operator(
+        "Cov",
+        Family.MOMENT,
+        "left, right, *conditions",
+        shape=ShapeRule.COVARIANCE,
+        written=(r"\operatorname{Cov}", "Cov"),
+        read_as="Cov cov COV",
+    )
 
-    TRANSPOSE = Operator("transpose", Family.MATRIX, "matrix")
-    TRACE = Operator("trace", Family.MATRIX, "matrix")
-    DET = Operator("det", Family.MATRIX, "matrix")
+    TRANSPOSE = Operator("transpose", Family.MATRIX, "matrix", shape=ShapeRule.TRANSPOSE, sympy="Transpose")
+    TRACE = Operator(
+        "trace",
+        Family.MATRIX,
+        "matrix",
+        shape=ShapeRule.SQUARE_TO_NUMBER,
+        written=(r"\operatorname{tr}", "tr"),
+        read_as="tr Tr trace Trace sp Sp Spur traza",
+        sympy="Trace",
+    )
+    DET = Operator(
+        "det",
+        Family.MATRIX,
+        "matrix",
+        shape=ShapeRule.SQUARE_TO_NUMBER,
+        written=(r"\det", "det"),
+        read_as="det",
+        sympy="Determinant",
+    )
     # I, and a column of ones. Where the size is left out, the inference of shapes supplies it.
-    IDENTITY = Operator("identity", Family.MATRIX, "*size")
-    ONES = Operator("ones", Family.MATRIX, "*size")
+    IDENTITY = Operator("identity", Family.MATRIX, "size?", shape=ShapeRule.DIAGONAL, written=("I", "I"))
+    ONES = Operator("ones", Family.MATRIX, "size?", shape=ShapeRule.COLUMN, written=(r"\mathbf{1}", "𝟏"))
     # The column, or the diagonal matrix, whose i-th entry is the body.
-    COLUMN = Operator("column", Family.MATRIX, "body, index, size", binds_index=True)
-    DIAG = Operator("diag", Family.MATRIX, "body, index, size", binds_index=True)
+    COLUMN = Operator("column", Family.MATRIX, "body, index, size", binds_index=True, shape=ShapeRule.COLUMN)
+    DIAG = Operator(
+        "diag",
+        Family.MATRIX,
+        "body, index, size",
+        binds_index=True,
+        shape=ShapeRule.DIAGONAL,
+        written=(r"\operatorname{diag}", "diag"),
+        read_as="diag Diag",
+    )
     # data: the number of columns. A matrix written out by rows, in numbers or in blocks.
-    MATRIX = Operator("matrix", Family.MATRIX, "*entries")
-    ENTRY = Operator("entry", Family.MATRIX, "matrix, i, j")
+    MATRIX = Operator("matrix", Family.MATRIX, "*entries", shape=ShapeRule.BLOCKS)
+    ENTRY = Operator("entry", Family.MATRIX, "matrix, i, j", shape=ShapeRule.ANY_TO_NUMBER)
     # Made by the kernel: the columns of the identity that select one block of a partition.
     PART = Operator("part", Family.MATRIX, "position, *sizes")
 
     # Between matrices, an inequality says that the difference is positive (semi)definite.
-    EQ = Operator("=", Family.RELATION, "left, right")
-    NE = Operator("!=", Family.RELATION, "left, right")
-    LT = Operator("<", Family.RELATION, "left, right")
-    LE = Operator("<=", Family.RELATION, "left, right")
-    GT = Operator(">", Family.RELATION, "left, right")
-    GE = Operator(">=", Family.RELATION, "left, right")
+    EQ = _relation("=", ("=", "="), "Equality", ShapeRule.ALL_ALIKE)
+    NE = _relation("!=", (r"\neq", "≠"), "Unequality", ShapeRule.ALL_ALIKE)
+    LT = _relation("<", ("<", "<"), "StrictLessThan", ShapeRule.ALL_SQUARE)
+    LE = _relation("<=", (r"\leq", "≤"), "LessThan", ShapeRule.ALL_SQUARE)
+    GT = _relation(">", (">", ">"), "StrictGreaterThan", ShapeRule.ALL_SQUARE)
+    GE = _relation(">=", (r"\geq", "≥"), "GreaterThan", ShapeRule.ALL_SQUARE)
 
     AND = Operator("and", Family.TEXT_ONLY, "*relations")
-    APPROX = Operator("~=", Family.TEXT_ONLY, "left, right")
+    APPROX = Operator("~=", Family.TEXT_ONLY, "left, right", written=(r"\approx", "≈"))
     # data: the words above the sign, such as iid, or None.
     HAS_LAW = Operator("~", Family.TEXT_ONLY, "subject, law")
     INDEPENDENT = Operator("perp", Family.TEXT_ONLY, "left, right")
@@ -143,7 +285,7 @@ _BY_NAME = {str(operator): operator for operator in OPERATORS}
 
 
 def operator_named(name: str) -> Operator:
-    """The operator with this name. Raises KeyError if there is none."""
+    """Return the operator with this name. Raises KeyError if there is none."""
     return _BY_NAME[name]
 
 
@@ -151,7 +293,10 @@ def _family(family: Family) -> frozenset[Operator]:
     return frozenset(operator for operator in OPERATORS if operator.family is family)
 
 
+FUNCTIONS = _family(Family.FUNCTION)
 RELATIONS = _family(Family.RELATION)
 MOMENTS = _family(Family.MOMENT)
 MATRIX_OPS = _family(Family.MATRIX)
 BINDERS = frozenset(operator for operator in OPERATORS if operator.binds_index)
+# Each word that the LaTeX reader takes for a function, with its operator.
+OPERATORS_BY_WORD = {word: operator for operator in OPERATORS for word in operator.read_as}
