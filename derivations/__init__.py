@@ -16,13 +16,13 @@ if TYPE_CHECKING:
 
 __all__ = ["InputError", "check", "check_text", "derive", "prove", "verify"]
 
-_HOMES = {"prove": "claims", "check": "notes", "check_text": "notes", "derive": "api", "verify": "verification"}
+_MODULE_OF = {"prove": "claims", "check": "notes", "check_text": "notes", "derive": "api", "verify": "verification"}
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in _MODULE_OF:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
 
 
 def __dir__() -> list[str]:

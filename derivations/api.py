@@ -1,4 +1,4 @@
-"""`derive` for Python: a question in, a derivation out that can be shown, saved or used in SymPy."""
+"""The Python function `derive`. It returns a derivation that can be shown, saved or used in SymPy."""
 
 from __future__ import annotations
 

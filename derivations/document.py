@@ -1,4 +1,4 @@
-"""A document as data: what derivations and answer keys are written in, before any format is chosen.
+"""A document as data, before any format is chosen. Derivations and answer keys are built as documents.
 
 A `str` is always plain text, whatever it holds, and a `Term` is always maths.
 """
@@ -15,6 +15,8 @@ from derivations.terms.term import Term, node
 
 @dataclass(frozen=True)
 class Strong:
+    """Text in bold."""
+
     text: str
 
 
@@ -32,6 +34,8 @@ Text: TypeAlias = Inline | Sequence[Inline]
 
 @dataclass(frozen=True)
 class Heading:
+    """A heading. Level 1 is a section, and a `Link` can lead to its `anchor`."""
+
     text: Text
     level: int = 1
     anchor: str = ""
@@ -41,22 +45,29 @@ class Heading:
 
 @dataclass(frozen=True)
 class Paragraph:
+    """A paragraph of text and inline maths."""
+
     text: Text
 
 
 @dataclass(frozen=True)
 class Items:
+    """A bulleted list."""
+
     items: Sequence[Text]
 
 
 @dataclass(frozen=True)
 class Line:
-    """One row of a chain. With no `left` it carries on from the row above; a `blank` one hides its right side."""
+    """One row of a `Chain`: left side, sign, right side and reason.
+
+    With no `left`, the row continues the one above. A `blank` row hides its right side, for a class to fill in.
+    """
 
     left: Term | None
     right: Term
     reason: Text = ""
-    # A relation of terms, or "~=" for a rounded value.
+    # The name of a relation, such as "<=", or "~=" before a rounded value.
     sign: str = "="
     blank: bool = False
     # The row is a consequence of the row above, as when an equation is being solved.
@@ -65,12 +76,14 @@ class Line:
 
 @dataclass(frozen=True)
 class Chain:
+    """A display of rows that are aligned on their relation signs."""
+
     lines: Sequence[Line]
 
 
 @dataclass(frozen=True)
 class Table:
-    """`align` has an l or an r for each column; columns past its end are set to the right."""
+    """A table of text and maths. `align` has an l or an r for each column; any further columns are aligned right."""
 
     header: Sequence[Text]
     rows: Sequence[Sequence[Text]]
@@ -80,11 +93,14 @@ class Table:
 
     @property
     def sides(self) -> str:
+        """The alignment of every column, as a string of l and r."""
         return self.align.ljust(len(self.header), "r")
 
 
 @dataclass(frozen=True)
 class Figure:
+    """A drawing with a caption."""
+
     drawing: Drawing
     caption: Text = ""
 
@@ -98,7 +114,7 @@ class Space:
 
 @dataclass(frozen=True)
 class PageBreak:
-    pass
+    """The start of a new page, in formats that have pages."""
 
 
 Block: TypeAlias = Heading | Paragraph | Items | Chain | Table | Figure | Space | PageBreak
@@ -106,17 +122,20 @@ Block: TypeAlias = Heading | Paragraph | Items | Chain | Table | Figure | Space 
 
 @dataclass(frozen=True)
 class Document:
+    """A title and a sequence of blocks. `output.documents` renders it in each format."""
+
     title: Text
     blocks: Sequence[Block]
     subtitle: Text = ""
 
 
 def inlines(text: Text) -> Iterator[Inline]:
+    """Yield the pieces of a text, whether it is one piece or a sequence of them."""
     yield from [text] if isinstance(text, Inline) else text
 
 
 def numeral(digits: str) -> Term:
-    """A number that is shown exactly as typed, such as "-0.150", and may stand anywhere in a term."""
+    """Return a term for a number that prints exactly as typed, such as "-0.150" with its last zero."""
     mantissa, _, exponent = digits.lower().partition("e")
     shown = rf"{mantissa} \times 10^{{{int(exponent)}}}" if exponent else digits
     return node(Op.NAMED, Fraction(digits), data=shown)

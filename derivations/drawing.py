@@ -15,6 +15,8 @@ BLACK, BLUE, RED, GREY, PALE = (27, 27, 27), (29, 90, 150), (178, 58, 30), (130,
 
 @dataclass(frozen=True)
 class Stroke:
+    """A straight line between two points."""
+
     start: tuple[float, float]
     end: tuple[float, float]
     width: float = 0.5
@@ -23,6 +25,8 @@ class Stroke:
 
 @dataclass(frozen=True)
 class Dot:
+    """A filled circle, centred at a point."""
+
     at: tuple[float, float]
     diameter: float = 4
     colour: Colour = BLACK
@@ -30,7 +34,10 @@ class Dot:
 
 @dataclass(frozen=True)
 class Label:
-    """`side` says which part of the text lies at the point: l, c or r. An upright label reads upwards."""
+    """Text at a point. `side` says whether its left end, centre or right end (l, c or r) lies there.
+
+    An `upright` label is turned to read upwards, as on a vertical axis.
+    """
 
     at: tuple[float, float]
     text: str | Term
@@ -44,6 +51,8 @@ Mark: TypeAlias = Stroke | Dot | Label
 
 @dataclass(frozen=True)
 class Drawing:
+    """A picture of a given size. Its marks are drawn in order."""
+
     width: float
     height: float
     marks: Sequence[Mark]

@@ -1,4 +1,4 @@
-"""The two ways in which a call can fail."""
+"""The exceptions that a call to betahat can raise."""
 
 
 class InputError(ValueError):
@@ -6,4 +6,4 @@ class InputError(ValueError):
 
 
 class JudgesDisagreeError(RuntimeError):
-    """The kernel proved what `numeric` refutes: a fault in betahat, never a verdict."""
+    """One judge proved a claim that another refutes. This is a fault in betahat, so no verdict is given."""

@@ -9,23 +9,30 @@ import pytest
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
+    """Add the options --betahat and --betahat-strict to pytest."""
     group = parser.getgroup("betahat")
     group.addoption("--betahat", action="store_true", help="check the steps in .tex, .md, .Rmd, .qmd and .ipynb notes")
     group.addoption("--betahat-strict", action="store_true", help="as --betahat, and fail on a step that is not proved")
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    """Start collecting files of notes as tests, if one of the options was given."""
     if config.getoption("betahat") or config.getoption("betahat_strict"):
         config.addinivalue_line("markers", "betahat: a file of notes, checked by betahat")
         config.pluginmanager.register(_Collector(), "betahat-notes")
 
 
 class _Collector:
+    """The pytest hooks that find the files of notes and print their summaries."""
+
     def __init__(self) -> None:
         self.roots: dict[Path, frozenset[Path]] = {}
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-        """A file that another includes is checked with that one, unless it is named."""
+        """Return a test file for notes, or None for any other file.
+
+        A file that another includes is checked as part of that one, unless the command line names it.
+        """
         from derivations.notes.sources.project import NOTES, real
 
         if not file_path.name.lower().endswith(NOTES):
@@ -37,6 +44,7 @@ class _Collector:
         return None
 
     def _documents(self, folder: Path) -> frozenset[Path]:
+        """Return the files under the folder that are worth a test: whole documents with maths or an error."""
         from derivations.errors import InputError
         from derivations.notes.sources.document import Maths
         from derivations.notes.sources.loading import load
@@ -56,6 +64,7 @@ class _Collector:
         return self.roots[folder]
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        """Print each file's counts, conditions and warnings after the tests."""
         reports = [each for outcome in ("passed", "failed", "skipped") for each in terminalreporter.getreports(outcome)]
         summaries = sorted(
             f"{report.nodeid.partition('::')[0]}: {words}"
@@ -69,14 +78,20 @@ class _Collector:
 
 
 class NotesFile(pytest.File):
+    """A file of notes, as pytest collects it. It holds one test."""
+
     def collect(self) -> list[pytest.Item]:
+        """Return the file's one test, marked `betahat`."""
         item = NotesItem.from_parent(self, name="betahat")
         item.add_marker("betahat")
         return [item]
 
 
 class NotesItem(pytest.Item):
+    """The test that checks one file of notes."""
+
     def runtest(self) -> None:
+        """Check the file. Fail where `betahat check` would, and skip if no step in it was proved."""
         from click import unstyle
 
         from derivations.errors import InputError
@@ -90,13 +105,18 @@ class NotesItem(pytest.Item):
         except InputError as error:
             raise pytest.fail.Exception(str(error), pytrace=False) from None
         # pytest shows nothing of a test that passes, so its conditions and warnings go in the summary.
-        needs = [f"  {words}" for file in report.files for words in wording.conditions(file)]
-        remarks = [] if report.failures else [*map(wording.printable, needs), *map(unstyle, terminal.warnings(report))]
-        self.user_properties.append(("betahat", "\n".join([wording.tally(report.steps), *remarks])))
+        needs = [f"  {words}" for file in report.files for words in wording.conditional_steps_by_need(file)]
+        remarks = (
+            []
+            if report.failures
+            else [*map(wording.printable, needs), *map(unstyle, terminal.warning_diagnostics(report))]
+        )
+        self.user_properties.append(("betahat", "\n".join([wording.outcome_counts(report.steps), *remarks])))
         if report.lacks_a_proof and not report.failures:
             pytest.skip("no step was proved")
         if report.status:
             pytest.fail(unstyle(terminal.render(report)), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:
+        """Return the path, line and name under which pytest reports this test."""
         return self.path, 0, self.path.name

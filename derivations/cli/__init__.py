@@ -12,8 +12,8 @@ from typing import Any, NoReturn
 
 import click
 
-from derivations.collector import THRESHOLDS
 from derivations.errors import InputError, JudgesDisagreeError
+from derivations.garbage_collection import THRESHOLDS
 from numeric.errors import DataError
 
 COMMANDS = ("check", "prove", "verify", "derive", "fit", "key", "simulate")

@@ -1,4 +1,4 @@
-"""`betahat check`."""
+"""`betahat check`: a verdict on each step of some notes."""
 
 from __future__ import annotations
 
@@ -20,9 +20,9 @@ from derivations.output.files import write_files
 
 # Each format's module and function, imported when asked for.
 _WRITERS = {
-    "json": ("machines", "to_json"),
+    "json": ("as_json", "to_json"),
     "github": ("github", "to_github"),
-    "junit": ("machines", "to_junit"),
+    "junit": ("junit", "to_junit"),
     "html": ("page", "to_page"),
 }
 _ENDINGS = {".json": "json", ".xml": "junit", ".html": "html", ".htm": "html", ".txt": "text", ".log": "text"}
@@ -45,7 +45,7 @@ _MOST_JOBS = 4
 @click.option("--allow-unproved", is_flag=True, help="Exit with 0 even if no step was proved, as a commit hook must.")
 @click.option(
     "--baseline",
-    "known",
+    "baseline_file",
     type=click.Path(dir_okay=False, path_type=Path),
     help="Report only the steps that are not in this baseline.  [default: from the settings]",
 )
@@ -70,7 +70,7 @@ def command(
     outputs: tuple[Path, ...],
     strict: bool | None,
     allow_unproved: bool,
-    known: Path | None,
+    baseline_file: Path | None,
     no_baseline: bool,
     write_baseline: Path | None,
     explain: bool,
@@ -94,7 +94,7 @@ def command(
     """
     if diff and form:
         raise click.UsageError("--diff and --format both print; write the report to a file with -o")
-    if sum(map(bool, (known, no_baseline, write_baseline))) > 1:
+    if sum(map(bool, (baseline_file, no_baseline, write_baseline))) > 1:
         raise click.UsageError("give only one of --baseline, --no-baseline and --write-baseline")
     if write_baseline in outputs:
         raise click.UsageError("--write-baseline and -o name the same file")
@@ -115,7 +115,7 @@ def command(
     if write_baseline:
         _write_baseline(report, write_baseline, inputs)
     elif not no_baseline:
-        inputs += baseline.apply(report, known)
+        inputs += baseline.apply(report, baseline_file)
 
     def written(form: str) -> str:
         if form == "text":
@@ -140,13 +140,14 @@ def command(
 
 
 def _form_of(output: Path, form: str | None) -> str:
+    """Return the format of an output file: the one that its ending names, or else `form`."""
     if own := _ENDINGS.get(output.suffix.lower(), form):
         return own
     raise InputError(f"{output}: end the name with .html, .json, .xml or .txt, or give --format")
 
 
 def _write_baseline(report: Report, path: Path, inputs: list[Path]) -> None:
-    """Write it and apply it, unless bad input or a fault in betahat would leave it incomplete."""
+    """Write the baseline and apply it, unless bad input or a fault in betahat would leave it incomplete."""
     if report.status in (2, 4):
         click.echo(f"error: {path} was not written, because not all of the notes could be checked", err=True)
     else:
@@ -161,7 +162,7 @@ def _cores() -> int:
 
 
 def _print_errors(report: Report) -> None:
-    for diagnostic in terminal.faults(report):
+    for diagnostic in terminal.fault_diagnostics(report):
         click.echo(diagnostic, err=True)
 
 
@@ -175,7 +176,7 @@ def _print_patch(report: Report) -> None:
 
 
 class _Progress:
-    """A bar on standard error. In a log, which cannot take a line back, a line for each quarter of a long run."""
+    """Shows progress on standard error: a bar in a terminal or, in a log, a line for each quarter of a long run."""
 
     def __init__(self, quiet: bool) -> None:
         self.quiet, self.is_terminal, self.shown = quiet, sys.stderr.isatty(), -1

@@ -13,7 +13,7 @@ from derivations.errors import JudgesDisagreeError
 from numeric.errors import DataError
 
 if TYPE_CHECKING:
-    from derivations.verification.sample import Sample
+    from derivations.verification.sample import DataSample
 
 
 @click.command("verify")
@@ -66,14 +66,14 @@ def command(
     ctx.exit(EXIT_STATUS[min(verdicts, key=["refuted", "undecided", "proved"].index)])
 
 
-def _read_sample(path: Path, x: str, y: str, sheet: str | None, decimal: str | None) -> Sample:
-    from derivations.verification.sample import Sample
+def _read_sample(path: Path, x: str, y: str, sheet: str | None, decimal: str | None) -> DataSample:
+    from derivations.verification.sample import DataSample
     from numeric.data.files import read_columns
 
     table = read_columns(path, [x, y], sheet, decimal)
     for note in table.notes:
         click.echo(f"note: {note}", err=True)
     try:
-        return Sample.of(*table.columns)
+        return DataSample.of(*table.columns)
     except DataError as error:
         raise DataError(f"{path}: {error}") from None

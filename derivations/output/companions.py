@@ -1,4 +1,4 @@
-"""The files that go with the one that the user named: question sheets, pictures and the table of answers.
+"""Writing the files that go with an output, such as question sheets, pictures and the table of answers.
 
 The user did not choose their names, so such a file replaces only one that betahat wrote. A document shows this by a
 checksum in a comment, which no longer fits once it is edited. CSV has no comments, so the table shows it by its header.
@@ -21,7 +21,11 @@ _STAMP = b"Written by betahat, checksum "
 
 
 def write_with_companions(path: Path, files: Files, inputs: Iterable[Path] = ()) -> list[str]:
-    """Write all of the files or none. `path` is the one among them that the user named. Returns any warnings."""
+    """Write all of the files or none, and return any warnings.
+
+    `path` is the one among them that the user named. Raises InputError if a file that betahat did not write is in the
+    way of another.
+    """
     refuse_inputs(files, inputs)
     companions = {name: as_bytes(content) for name, content in files.items() if name != path}
     in_the_way = [name for name, content in companions.items() if name.is_file() and not _may_replace(name, content)]
@@ -37,7 +41,7 @@ def write_with_companions(path: Path, files: Files, inputs: Iterable[Path] = ())
     if not backups:
         return []
     first, *others = backups.values()
-    more = f" and {len(others)} more" * bool(others)
+    more = f" and {len(others)} more" if others else ""
     return [f"earlier files with no checksum were kept, in case they were edited: {first}{more}"]
 
 
@@ -56,6 +60,7 @@ def _comment(path: Path, checksum: bytes) -> bytes:
 
 
 def _stamped(path: Path, content: bytes) -> bytes:
+    """Return the content with its checksum in a comment. A CSV file gets none."""
     if path.suffix == ".csv":
         return content
     # A PDF must end with the position of its index. A comment just before that moves nothing.

@@ -52,7 +52,10 @@ def write_files(files: Files, inputs: Iterable[Path] = (), keep_as: Mapping[Path
 
 
 def as_bytes(content: str | bytes) -> bytes:
-    """Text in UTF-8. A name typed in another encoding holds lone surrogates, which become question marks."""
+    """Return the content as bytes, with text in UTF-8.
+
+    Lone surrogates, as in a name typed in another encoding, become question marks.
+    """
     return content.encode(errors="replace") if isinstance(content, str) else content
 
 
@@ -65,7 +68,7 @@ def refuse_inputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
 
 
 def _identity(path: Path) -> tuple[int, int] | None:
-    """What all the names of one file have in common, or None if there is no such file."""
+    """Return the file's device and inode, which all its names share, or None if there is no such file."""
     try:
         status = os.fstat(sys.stdin.fileno()) if path == Path("-") else path.stat()
     except (OSError, ValueError):
@@ -75,6 +78,7 @@ def _identity(path: Path) -> tuple[int, int] | None:
 
 @contextmanager
 def _writing(path: Path) -> Iterator[None]:
+    """Turn an OSError inside the block into an InputError that names the path."""
     try:
         yield
     except OSError as error:
@@ -82,7 +86,10 @@ def _writing(path: Path) -> Iterator[None]:
 
 
 def _draft(target: Path, data: bytes, undo: ExitStack) -> Path:
-    """A hidden file beside the target that holds the data. `undo` learns to remove it, and any folder made for it."""
+    """Write the data to a hidden file beside the target, and return its path.
+
+    Callbacks that remove it, and any folder made for it, are added to `undo`.
+    """
     for folder in reversed(target.parents):
         if not folder.exists():
             folder.mkdir(exist_ok=True)

@@ -5,6 +5,7 @@ from derivations.terms.printing import to_latex
 
 
 def as_json(result: Result) -> dict[str, object]:
+    """Return the data that `betahat prove --format json` prints for a result."""
     example = result.counterexample
     return {
         "verdict": result.verdict,

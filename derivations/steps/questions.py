@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from derivations.claims import links, read
-from derivations.collector import collecting_seldom
 from derivations.errors import InputError
+from derivations.garbage_collection import collecting_seldom
 from derivations.prover.provisos import open_question
 from derivations.steps import catalogue
 from derivations.steps.algebra import Algebra

@@ -15,7 +15,7 @@ True
 """
 
 from derivations.symbolic.least_squares import estimates, normal_equations
-from derivations.symbolic.models import Model, model
+from derivations.symbolic.models import SympyJudge, model
 from derivations.symbolic.sums import BeyondMethodError
 
-__all__ = ["BeyondMethodError", "Model", "estimates", "model", "normal_equations"]
+__all__ = ["BeyondMethodError", "SympyJudge", "estimates", "model", "normal_equations"]

@@ -3,7 +3,7 @@
 from sympy import Expr, IndexedBase, sqrt
 
 from derivations.symbolic.least_squares import estimates
-from derivations.symbolic.moments import Law
+from derivations.symbolic.moments import DataLaw
 from derivations.symbolic.sums import in_sums
 from derivations.symbols import (
     MSE,
@@ -37,10 +37,10 @@ from derivations.symbols import (
 )
 
 LAWS = {
-    "simple": Law(y, beta_0 + beta_1 * x[i], sigma**2),
-    "normal": Law(y, beta_0 + beta_1 * x[i], sigma**2, is_normal=True),
-    "hetero": Law(y, beta_0 + beta_1 * x[i], IndexedBase("sigma")[i] ** 2),
-    "iid": Law(x, mu, sigma**2),
+    "simple": DataLaw(y, beta_0 + beta_1 * x[i], sigma**2),
+    "normal": DataLaw(y, beta_0 + beta_1 * x[i], sigma**2, is_normal=True),
+    "hetero": DataLaw(y, beta_0 + beta_1 * x[i], IndexedBase("sigma")[i] ** 2),
+    "iid": DataLaw(x, mu, sigma**2),
     "none": None,
 }
 

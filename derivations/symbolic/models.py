@@ -1,4 +1,4 @@
-"""A model says what each symbol stands for, and so can tell whether an equation holds for every n."""
+"""The SymPy judge: it unfolds a model's definitions, and tells whether an equation holds for every n."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from sympy.core.relational import Relational
 from sympy.utilities.iterables import multiset_partitions
 
 from derivations.symbolic.definitions import LAWS, definitions
-from derivations.symbolic.moments import Law
+from derivations.symbolic.moments import DataLaw
 from derivations.symbolic.sums import BeyondMethodError, PowerSum, delta, evaluate_sum, t
 from derivations.symbols import Cov, E, Var, i, n, varepsilon, y
 
@@ -26,8 +26,8 @@ def model(
     given: Mapping[Expr, Expr] | None = None,
     mean: Expr | None = None,
     constraints: Iterable[Relational] = (),
-) -> Model:
-    """One of the models "simple", "normal", "hetero", "iid" and "none".
+) -> SympyJudge:
+    """Return the judge for one of the models "simple", "normal", "hetero", "iid" and "none".
 
     `given` has more definitions, such as {d[i]: 1/n - k[i]*xbar}, and `mean` replaces the mean of observation i.
     """
@@ -37,17 +37,17 @@ def model(
     if law and mean is not None:
         law = replace(law, mean=mean)
     errors = {varepsilon[i]: y[i] - law.mean} if law and law.data == y else {}
-    return Model({**definitions(name), **errors, **(given or {})}, law, constraints)
+    return SympyJudge({**definitions(name), **errors, **(given or {})}, law, constraints)
 
 
-class Model:
+class SympyJudge:
     """Definitions, the law of the data if moments are to be taken, and any constraints on the sample.
 
     A symbol with no definition is an arbitrary fixed number, or sequence.
     """
 
     def __init__(
-        self, definitions: Mapping[Expr, Expr], law: Law | None = None, constraints: Iterable[Relational] = ()
+        self, definitions: Mapping[Expr, Expr], law: DataLaw | None = None, constraints: Iterable[Relational] = ()
     ) -> None:
         self.definitions, self.law, self.constraints = dict(definitions), law, list(constraints)
         self._heads = {head.base: head for head in definitions if isinstance(head, Indexed)}
@@ -122,7 +122,7 @@ class Model:
         return _checked_size(expression.func(*arguments))
 
     def _observation(self, member: Indexed) -> Expr:
-        """A sequence's definition holds at every index."""
+        """Return the value of one member of a sequence, from the sequence's definition if it has one."""
         indices = list(map(_checked_index, member.indices))
         head = self._heads.get(member.base)
         if head is None or head.rank != member.rank:
@@ -180,7 +180,10 @@ class Model:
 
 
 def _checked_index(index: Expr) -> Expr:
-    """An index is a variable, the first or last observation, or 0 for a new one. Any other may be past n."""
+    """Return the index if it is a variable, 1, or 0 for a new observation.
+
+    Any other number may be past n, so it raises BeyondMethodError.
+    """
     if not (index.is_Symbol or index in (0, 1)):
         raise BeyondMethodError(f"it cannot tell which observation has the index {index}")
     return index
@@ -193,7 +196,7 @@ def _checked_size(value: Expr) -> Expr:
 
 
 def _terms(value: Expr) -> int:
-    """About how many terms it has once its brackets are opened."""
+    """Return about how many terms the value has once its brackets are opened."""
     if value.is_Pow and value.exp.is_Rational:
         power = abs(int(value.exp)) or 1
         return math.comb(_terms(value.base) + power - 1, power)

@@ -10,7 +10,7 @@ from derivations.symbols import i
 
 
 @dataclass(frozen=True)
-class Law:
+class DataLaw:
     """The observations data[i] are uncorrelated, with this mean and variance at i. Everything else is fixed."""
 
     data: IndexedBase
@@ -19,6 +19,7 @@ class Law:
     is_normal: bool = False
 
     def covariance(self, first: Expr, second: Expr) -> Expr:
+        """Return Cov(first, second). Both are in power sums, and so is the answer."""
         return self.expectation(first * second) - self.expectation(first) * self.expectation(second)
 
     def expectation(self, value: Expr) -> Expr:

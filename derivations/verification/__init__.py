@@ -16,8 +16,8 @@ from derivations.terms.operators import Op
 from derivations.terms.term import N, Term, equal, node, rewrite
 from derivations.verification.by_sympy import by_sympy
 from derivations.verification.on_sample import on_sample
-from derivations.verification.report import Row, Verification
-from derivations.verification.sample import FIVE_POINTS, Sample
+from derivations.verification.report import StatementVerdicts, Verification
+from derivations.verification.sample import FIVE_POINTS, DataSample
 
 __all__ = ["Verification", "verify", "verify_on"]
 
@@ -44,11 +44,13 @@ def verify(
     """
     if (x is None) != (y is None):
         raise InputError("a sample needs both x and y")
-    return verify_on(FIVE_POINTS if x is None or y is None else Sample.of(x, y), what, given, model)
+    return verify_on(FIVE_POINTS if x is None or y is None else DataSample.of(x, y), what, given, model)
 
 
-def verify_on(sample: Sample, what: Maths, given: Iterable[Maths] | Maths = (), model: str = "simple") -> Verification:
-    """`verify`, on a sample that is already read."""
+def verify_on(
+    sample: DataSample, what: Maths, given: Iterable[Maths] | Maths = (), model: str = "simple"
+) -> Verification:
+    """As `verify`, but on a sample that has already been read and checked."""
     if isinstance(what, str) and _NAME.fullmatch(what.strip()):
         name = re.sub("[_ ]", "-", what.strip().lower())
         catalogue.entry(name)
@@ -59,7 +61,8 @@ def verify_on(sample: Sample, what: Maths, given: Iterable[Maths] | Maths = (), 
     return Verification("", tuple(_row(result, model, sample) for result in answer.links or [answer]), sample)
 
 
-def _named(name: str, sample: Sample) -> Verification:
+def _named(name: str, sample: DataSample) -> Verification:
+    """Verify each statement of the catalogue's result with this name."""
     entry, course = catalogue.entry(name), notation("default")
     setting, model = catalogue.setting_of(name, course), catalogue.MODEL_OF[entry.name]
     statements = catalogue.formulas(name, course)
@@ -70,13 +73,14 @@ def _named(name: str, sample: Sample) -> Verification:
 
 
 def _peak(likelihood: Term, variance: Term, best: Term) -> Term:
-    """That a normal log-likelihood peaks at the best variance: its derivative has the sign of best - variance."""
+    """Return a claim that a normal log-likelihood peaks at `best`: its derivative has the sign of best - variance."""
     # log(2πσ²) is log σ² plus a constant. Without π, the sides have exact values.
     plain = rewrite(likelihood, lambda part: node(Op.LOG, variance) if part.op == Op.LOG else part)
     return equal(node(Op.DIFF, plain, variance), N * (best - variance) / (2 * sigma**4))
 
 
-def _row(result: Result, model: str, sample: Sample, entry: Entry | None = None) -> Row:
+def _row(result: Result, model: str, sample: DataSample, entry: Entry | None = None) -> StatementVerdicts:
+    """Put a claim that the kernel has judged to SymPy and to the sample, and gather the three verdicts."""
     sympy, beyond = by_sympy(result.claim, result.setting, model, entry.excess if entry else None)
     values = on_sample(result, sample, entry.name if entry else "")
     notes = {
@@ -85,4 +89,6 @@ def _row(result: Result, model: str, sample: Sample, entry: Entry | None = None)
         "": values.note,
     }
     said = tuple(opening + note for opening, note in notes.items() if note)
-    return Row(result.claim, sympy, _KERNEL[result.verdict], values.holds, values.left, values.right, said)
+    return StatementVerdicts(
+        result.claim, sympy, _KERNEL[result.verdict], values.holds, values.left, values.right, said
+    )

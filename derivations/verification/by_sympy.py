@@ -1,4 +1,7 @@
-"""Handing a claim to the SymPy judge. Only what was given is translated: the standard symbols are its own to define."""
+"""Handing a claim to the SymPy judge.
+
+Only the user's givens are translated: that judge defines the standard symbols itself.
+"""
 
 from functools import cache
 
@@ -15,9 +18,10 @@ _standard_model = cache(symbolic.model)
 
 
 def by_sympy(claim: Term, setting: Setting, model: str, excess: Term | None = None) -> tuple[bool | None, str]:
-    """SymPy's verdict on a claim whose setting began as this model; or None, and why its method does not reach.
+    """Return SymPy's verdict on a claim and "", or None and the reason why its method does not reach the claim.
 
-    `excess` is the sum of squares by which the left side of an inequality exceeds the right, if one is known.
+    `model` names the model from which the setting was made. `excess` is the sum of squares by which the left side of an
+    inequality exceeds the right, if one is known.
     """
     try:
         if setting.has_matrices or claim.ops & MATRIX_OPS:
@@ -34,7 +38,8 @@ def by_sympy(claim: Term, setting: Setting, model: str, excess: Term | None = No
         return None, str(error)
 
 
-def _model_for(claim: Term, setting: Setting, model: str) -> symbolic.Model:
+def _model_for(claim: Term, setting: Setting, model: str) -> symbolic.SympyJudge:
+    """Return the SymPy judge for this setting, or raise BeyondMethodError if it cannot stand for the setting."""
     standard, judge = models.model(model), _standard_model(model)
     if setting.size is not N or setting.ranges or N.data in setting.definitions:
         raise BeyondMethodError("the sample size is not a free n")

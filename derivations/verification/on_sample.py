@@ -14,14 +14,14 @@ from derivations.terms.printing.names import text_name
 from derivations.terms.setting import Setting
 from derivations.terms.symbol import Symbol, symbol
 from derivations.terms.term import ZERO, Term, by_key
-from derivations.verification.sample import Sample
+from derivations.verification.sample import DataSample
 from numeric import judge
 from numeric.exact.results import Result as Value
 
-# The truth behind the data, for moments. None is 0 or 1, or a mean or a size of the example, which could hide a slip.
+# The true parameters, for moments. Each differs from 0, 1 and the example's means and size, which could hide a slip.
 INTERCEPT, SLOPE = 11, 13
-OF_THE_LINE = {r"\beta_{0}": INTERCEPT, r"\beta_{1}": SLOPE, r"\sigma": 7}
-PARAMETERS = OF_THE_LINE | {r"\mu": 17}
+LINE_PARAMETERS = {r"\beta_{0}": INTERCEPT, r"\beta_{1}": SLOPE, r"\sigma": 7}
+PARAMETERS = LINE_PARAMETERS | {r"\mu": 17}
 # The most rows used for a moment of something linear, as Var(β̂₁); and for matrices or any other moment, as E[SSE].
 MANY_ROWS, FEW_ROWS = 1000, 20
 _STEPS, _STEPS_A_ROW = 300_000, 200
@@ -30,7 +30,7 @@ _EVERY_ROW = 6
 
 
 @dataclass(frozen=True)
-class Values:
+class SampleVerdict:
     """Whether the claim holds on the sample, and its two sides there. Where they are None, the note says why."""
 
     holds: bool | None = None
@@ -39,10 +39,11 @@ class Values:
     note: str = ""
 
 
-def on_sample(result: Result, sample: Sample, name: str = "") -> Values:
-    """The sides of the result's claim, on the sample as the catalogue's result of this name needs it.
+def on_sample(result: Result, sample: DataSample, name: str = "") -> SampleVerdict:
+    """Evaluate both sides of the result's claim on the sample.
 
-    If the five-point example misses that a claim is false, the result's own counterexample takes its place.
+    `name` is that of a result in the catalogue, whose givens the sample is made to meet. If the five-point example does
+    not show that a claim is false, the result's own counterexample is used instead.
     """
     most = _most_rows(result.claim, result.setting)
     is_thinned = most is not None and len(sample.x) > most
@@ -50,17 +51,17 @@ def on_sample(result: Result, sample: Sample, name: str = "") -> Values:
         rows = sample.thinned(most) if most and is_thinned else sample
         values = _compared(result.claim, result.setting, rows.meeting_givens_of(name))
     except (judge.Undefined, judge.Cannot) as error:
-        values = Values(note=f"it has no exact value on this sample: {error}".replace("#", "i"))
+        values = SampleVerdict(note=f"it has no exact value on this sample: {error}".replace("#", "i"))
     if is_thinned:
         values = replace(values, note=_joined(f"on {most:,} of the rows, spread over x", values.note))
     if values.holds is not False and (example := result.counterexample):
         note = f"this sample does not show it, but it fails {wording.counterexample(example)}"
-        return replace(values, note=note) if sample.is_own else Values(False, example.left, example.right, note)
+        return replace(values, note=note) if sample.is_own else SampleVerdict(False, example.left, example.right, note)
     return values
 
 
 def _most_rows(claim: Term, setting: Setting) -> int | None:
-    """How many rows the claim can be tried on in good time. None if its work is only in proportion to them."""
+    """Return how many rows the claim can be tried on in good time, or None if its work grows only with their number."""
     moments = _moments(claim, setting)
     if setting.shapes or any(_degree(body, setting) > 1 for moment in moments for body in moment.args):
         return FEW_ROWS
@@ -82,11 +83,14 @@ def _degree(term: Term, setting: Setting) -> int:
     if term.op in (Op.ADD, Op.NEG, Op.NAMED, Op.SUM, Op.MEAN):
         return max(degrees)
     is_a_product = term.op in (Op.MUL, Op.COEF) or (term.op == Op.DIV and not degrees[1])
-    return sum(degrees) if is_a_product else 2 * any(degrees)
+    return sum(degrees) if is_a_product else 2 if any(degrees) else 0
 
 
-def _compared(claim: Term, setting: Setting, sample: Sample) -> Values:
-    """The sides at the first place where the claim fails; if it never does, at the first place."""
+def _compared(claim: Term, setting: Setting, sample: DataSample) -> SampleVerdict:
+    """Compare the two sides at each value of the free indices.
+
+    Return them at the first value where the claim fails or, if it never does, at the first value.
+    """
     known, arbitrary = _values(claim, setting, sample)
     values = known | arbitrary
 
@@ -94,14 +98,16 @@ def _compared(claim: Term, setting: Setting, sample: Sample) -> Values:
         return _evaluate(term, setting, values | place, len(sample.x))
 
     if evaluate(setting.size, {}) != len(sample.x):
-        return Values(note="this sample does not have the given size")
+        return SampleVerdict(note="this sample does not have the given size")
     on_indices = [each for each in setting.constraints if not each.names and each.free <= claim.free]
     for constraint in setting.constraints:
-        if constraint not in on_indices and not all(evaluate(constraint, at) for at in _places(constraint, sample)):
-            return Values(note=f"this sample does not meet the given {constraint!r}")
-    places = [at for at in _places(claim, sample) if all(evaluate(each, at) for each in on_indices)]
+        if constraint not in on_indices and not all(
+            evaluate(constraint, at) for at in _index_values(constraint, sample)
+        ):
+            return SampleVerdict(note=f"this sample does not meet the given {constraint!r}")
+    places = [at for at in _index_values(claim, sample) if all(evaluate(each, at) for each in on_indices)]
     if not places:
-        return Values(note="no indices in this sample meet the givens")
+        return SampleVerdict(note="no indices in this sample meet the givens")
     failure = next((at for at in places if not evaluate(claim, at)), None)
     place = places[0] if failure is None else failure
     left, right = (evaluate(side, place) for side in claim.args)
@@ -114,18 +120,21 @@ def _compared(claim: Term, setting: Setting, sample: Sample) -> Values:
     notes = [sample.remark, "at " + ", ".join(chosen) if chosen else ""]
     if models.x.data in setting.random and _moments(claim, setting):
         notes.append("x is random here, so a moment takes only n from the sample")
-    return Values(failure is None, left, right, _joined(*notes))
+    return SampleVerdict(failure is None, left, right, _joined(*notes))
 
 
 def _evaluate(term: Term, setting: Setting, values: dict[Any, Any], size: int) -> Any:
-    """Under a moment, what is random is summed over an exact law, and does not take the sample's values."""
+    """Return the term's exact value.
+
+    Under a moment, what is random is summed over an exact law, and does not take the sample's values.
+    """
     if _moments(term, setting):
         values = {key: value for key, value in values.items() if _name(key) not in setting.random}
     return judge.evaluate(term, setting, values, _STEPS + _STEPS_A_ROW * size)
 
 
-def _values(claim: Term, setting: Setting, sample: Sample) -> tuple[dict[Any, Any], dict[Any, Any]]:
-    """Values for the symbols that nothing defines: those that the data and the model give, and arbitrary ones."""
+def _values(claim: Term, setting: Setting, sample: DataSample) -> tuple[dict[Any, Any], dict[Any, Any]]:
+    """Return values for the symbols that nothing defines: those from the data and the model, and arbitrary ones."""
     x, y, size = sample.x, sample.y, len(sample.x)
     # With these errors the model's equation gives the sample's y.
     errors = [response - INTERCEPT - SLOPE * regressor for regressor, response in zip(x, y, strict=True)]
@@ -148,8 +157,8 @@ def _values(claim: Term, setting: Setting, sample: Sample) -> tuple[dict[Any, An
     return known, arbitrary
 
 
-def _places(term: Term, sample: Sample) -> Iterator[dict[str, int]]:
-    """Values for its free indices."""
+def _index_values(term: Term, sample: DataSample) -> Iterator[dict[str, int]]:
+    """Yield each choice of rows for the term's free indices that is to be tried."""
     size, names = len(sample.x), [index.data for index in by_key(term.free)]
     rows = range(1, size + 1) if size <= _EVERY_ROW and len(names) < 3 else (1, 2, size)
     return (dict(zip(names, place, strict=True)) for place in product(rows, repeat=len(names)))
@@ -163,7 +172,7 @@ def _shown(key: Symbol | tuple[Symbol, tuple[int]], value: Any) -> str:
     if isinstance(key, tuple):
         return f"{text_name(key[0].replace('#', str(key[1][0])))} = {value}"
     if isinstance(value, list):
-        first = ", ".join(map(str, value[:_EVERY_ROW])) + ", …" * (len(value) > _EVERY_ROW)
+        first = ", ".join(map(str, value[:_EVERY_ROW])) + (", …" if len(value) > _EVERY_ROW else "")
         return f"{text_name(key.whole)} = ({first})"
     return f"{text_name(key)} = {value}"
 

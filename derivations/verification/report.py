@@ -15,8 +15,8 @@ from derivations.terms.operators import MOMENTS
 from derivations.terms.printing import to_latex
 from derivations.terms.printing.names import text_name
 from derivations.terms.term import Term
-from derivations.verification.on_sample import OF_THE_LINE, PARAMETERS
-from derivations.verification.sample import Sample
+from derivations.verification.on_sample import LINE_PARAMETERS, PARAMETERS
+from derivations.verification.sample import DataSample
 from numeric.exact.results import Result as Value
 
 # In a table, a longer fraction is shown rounded, and a larger sample by its size.
@@ -24,7 +24,7 @@ _WIDEST_VALUE, _LARGEST_LISTED = 12, 8
 
 
 @dataclass(frozen=True)
-class Row:
+class StatementVerdicts:
     """One statement, each judge's verdict, and its two sides on the sample. The notes explain any None."""
 
     statement: Term
@@ -50,23 +50,27 @@ class Verification:
     """
 
     name: str
-    rows: tuple[Row, ...]
-    sample: Sample
+    rows: tuple[StatementVerdicts, ...]
+    sample: DataSample
 
     @property
     def sympy(self) -> bool | None:
+        """SymPy's verdict on all the statements, or None where its method does not reach one."""
         return _together(row.sympy for row in self.rows)
 
     @property
     def kernel(self) -> bool | None:
+        """The kernel's verdict on all the statements, or None if it leaves one undecided."""
         return _together(row.kernel for row in self.rows)
 
     @property
     def numeric(self) -> bool | None:
+        """Whether all the statements hold on the sample, or None if one has no value there."""
         return _together(row.numeric for row in self.rows)
 
     @property
     def judges_disagree(self) -> bool:
+        """True if the judges contradict each other on some statement, which is a fault in betahat."""
         return any(row.judges_disagree for row in self.rows)
 
     @property
@@ -87,17 +91,21 @@ class Verification:
 
 
 def _together(verdicts: Iterable[bool | None]) -> bool | None:
+    """Return False if any verdict is False, else None if any is None, and else True."""
     found = set(verdicts)
     return False if False in found else None if None in found else True
 
 
 def as_json(verifications: Sequence[Verification]) -> dict[str, Any]:
-    """A claim that has no name goes by its LaTeX. Values are exact, and so are strings."""
+    """Return the data that `betahat verify --format json` prints.
 
-    def verdicts(judged: Row | Verification) -> dict[str, bool | None]:
+    A claim with no name goes by its LaTeX. Values are strings, so that they stay exact.
+    """
+
+    def verdicts(judged: StatementVerdicts | Verification) -> dict[str, bool | None]:
         return {"sympy": judged.sympy, "kernel": judged.kernel, "numeric": judged.numeric}
 
-    def statement(row: Row) -> dict[str, Any]:
+    def statement(row: StatementVerdicts) -> dict[str, Any]:
         left, right = (None if side is None else wording.value(side) for side in (row.left, row.right))
         return {"tex": to_latex(row.statement), **verdicts(row), "left": left, "right": right, "notes": list(row.notes)}
 
@@ -109,7 +117,7 @@ def as_json(verifications: Sequence[Verification]) -> dict[str, Any]:
 
 
 def document(verifications: Sequence[Verification]) -> Document:
-    """A table with a row for each statement, then the numbered notes to which rows refer, and the sample."""
+    """Return the report as a document: a table with a row for each statement, numbered notes, and the sample."""
     rows = [(each.name, row) for each in verifications for row in each.rows]
     notes = list(dict.fromkeys(note for _, row in rows for note in row.notes))
     cells: list[list[Text]] = []
@@ -122,7 +130,7 @@ def document(verifications: Sequence[Verification]) -> Document:
     blocks: list[Block] = [Table(header[first:], [row[first:] for row in cells], align="llllrrl"[first:])]
     if notes:
         blocks.append(Items([f"[{number}] {note}" for number, note in enumerate(notes, 1)]))
-    blocks.append(Paragraph(_about(verifications[0].sample, [row.statement for _, row in rows])))
+    blocks.append(Paragraph(_sample_in_words(verifications[0].sample, [row.statement for _, row in rows])))
     return Document("", blocks)
 
 
@@ -142,12 +150,12 @@ def _brief(value: Value | None) -> str:
     return f"≈{Decimal(near.numerator) / near.denominator:.6g}"
 
 
-def _about(sample: Sample, statements: Sequence[Term]) -> str:
+def _sample_in_words(sample: DataSample, statements: Sequence[Term]) -> str:
     """The sample in words, with the values of any parameters that the statements name or depend on."""
     x, y = (", ".join(map(_brief, column[:_LARGEST_LISTED])) for column in (sample.x, sample.y))
     data = f"is x = ({x}), y = ({y})" if len(sample.x) <= _LARGEST_LISTED else f"has {len(sample.x):,} rows"
     has_moments = any(statement.ops & MOMENTS for statement in statements)
-    named = frozenset(OF_THE_LINE if has_moments else ()).union(*[statement.names for statement in statements])
+    named = frozenset(LINE_PARAMETERS if has_moments else ()).union(*[statement.names for statement in statements])
     parameters = [f"{text_name(name)} = {value}" for name, value in PARAMETERS.items() if name in named]
     sentences = [f"The sample {data}" + (f", with {', '.join(parameters)}." if parameters else ".")]
     if has_moments:

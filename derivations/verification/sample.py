@@ -11,19 +11,25 @@ from numeric.fitting.decimals import exact
 
 
 @dataclass(frozen=True)
-class Sample:
-    """Exact values of x and y. `others` has values for further symbols by name, and `remark` says how they came."""
+class DataSample:
+    """Exact values of x and y.
+
+    `others` has values for further symbols by name, and `remark` tells a reader how they were chosen.
+    """
 
     x: tuple[Fraction, ...]
     y: tuple[Fraction, ...]
-    # Whether it is the caller's own data, for which no other may stand.
+    # True for the caller's own data, which a counterexample must never replace.
     is_own: bool = field(default=True, repr=False)
     others: Mapping[str, object] = field(default_factory=dict, repr=False)
     remark: str = field(default="", repr=False)
 
     @staticmethod
-    def of(x: Iterable[object], y: Iterable[object]) -> Sample:
-        """The numbers as typed, less any row with one missing. Raises DataError if no line can be fitted to them."""
+    def of(x: Iterable[object], y: Iterable[object]) -> DataSample:
+        """Return the sample of these numbers, exactly as typed, less any row with one missing.
+
+        Raises DataError if no line can be fitted to them.
+        """
         columns = [_numbers("x", x), _numbers("y", y)]
         if len(columns[0]) != len(columns[1]):
             raise DataError(f"x has {len(columns[0])} values, but y has {len(columns[1])}")
@@ -33,16 +39,16 @@ class Sample:
         if len({first for first, _ in rows}) == 1:
             raise DataError("x is the same in every row, so no line can be fitted")
         regressor, response = zip(*rows, strict=True)
-        return Sample(regressor, response)
+        return DataSample(regressor, response)
 
-    def thinned(self, size: int) -> Sample:
-        """So many rows, evenly spread from the smallest x to the largest."""
+    def thinned(self, size: int) -> DataSample:
+        """Return a sample of `size` of the rows, evenly spread from the smallest x to the largest."""
         rows = sorted(zip(self.x, self.y, strict=True))
         x, y = zip(*[rows[at * (len(rows) - 1) // (size - 1)] for at in range(size)], strict=True)
         return replace(self, x=x, y=y)
 
-    def meeting_givens_of(self, result: str) -> Sample:
-        """The sample, with what this result of the catalogue needs if its givens are to hold."""
+    def meeting_givens_of(self, result: str) -> DataSample:
+        """Return the sample, with the further values that the givens of this named result need."""
         x, rows = self.x, range(len(self.x))
         low, high = x.index(min(x)), x.index(max(x))
         if result == "gauss-markov":
@@ -66,4 +72,4 @@ def _numbers(name: str, values: Iterable[object]) -> list[Fraction | None]:
     return [exact(value, f"{name}, row {row}") for row, value in enumerate(values, 1)]
 
 
-FIVE_POINTS = replace(Sample.of([1, 2, 3, 4, 5], [0.75, 2.25, 4, 2.5, 5.5]), is_own=False)
+FIVE_POINTS = replace(DataSample.of([1, 2, 3, 4, 5], [0.75, 2.25, 4, 2.5, 5.5]), is_own=False)

@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from derivations import InputError
 from derivations.document import Chain, Document, Figure, Heading, Items, Line, Paragraph, Strong, Table, numeral
 from derivations.drawing import Drawing, Label
-from derivations.output.documents import breaking, render, write_document
+from derivations.output.documents import line_breaking, render, write_document
 from derivations.output.documents.html import to_mathml
 from derivations.output.documents.pdf import typeset
 from derivations.terms.models import Sxx, i, sigma, slope, x, x_bar, y
@@ -83,13 +83,13 @@ def test_a_blank_hides_its_formula_and_keeps_its_reason(form):
 
 
 def test_a_broken_formula_loses_nothing():
-    rows = breaking.rows(to_latex(LONG), 25)
+    rows = line_breaking.broken_into_rows(to_latex(LONG), 25)
     assert len(rows) > 2
     assert " ".join(rows) == to_latex(LONG)
 
 
 def test_a_long_fraction_is_broken_rather_than_shrunk():
-    rows = breaking.rows(to_latex(LONG / N), 25)
+    rows = line_breaking.broken_into_rows(to_latex(LONG / N), 25)
     assert rows[0].startswith(r"\frac{1}{n} \Biggl[")
     assert "resizebox" not in "".join(rows)
 

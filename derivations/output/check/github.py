@@ -26,14 +26,19 @@ class _Annotation(NamedTuple):
 
 
 def to_github(report: Report) -> str:
-    """Workflow commands. GitHub shows only ten of each level, so unchecked steps are left out unless they fail."""
-    reason = wording.why_not_shown(report)
-    lines = [*map(_command, _annotations(report)), *[f"::error title=betahat::{reason}"] * bool(reason)]
+    """Return the report as GitHub workflow commands, and then its summary.
+
+    GitHub shows only ten annotations of each level, so unchecked steps are left out unless they fail the run.
+    """
+    reason = wording.reason_for_status_3(report)
+    lines = list(map(_command, _annotations(report)))
+    if reason:
+        lines.append(f"::error title=betahat::{reason}")
     return "".join(f"{line}\n" for line in [*lines, wording.summary(report)])
 
 
 def add_job_summary(report: Report) -> None:
-    """List every annotation on the page of the job, if this is one."""
+    """Append every annotation to the summary page of the GitHub job. Outside GitHub Actions, do nothing."""
     if path := os.environ.get("GITHUB_STEP_SUMMARY"):
         try:
             with open(path, "ab") as file:
@@ -43,7 +48,10 @@ def add_job_summary(report: Report) -> None:
 
 
 def _job_summary(report: Report) -> str:
-    """Markdown. The author's text is in a code block, where no line of it starts early enough to close that."""
+    """Return the job summary as Markdown.
+
+    The author's text is indented inside a code block, so that none of its lines can close the block.
+    """
     annotations, listed, size = list(_annotations(report)), [], 0
     for each in annotations:
         words = "\n    ".join(filter(None, [each.step[:500], *each.message.split("\n")]))
@@ -52,17 +60,19 @@ def _job_summary(report: Report) -> str:
         if size > SUMMARY_BYTES:
             break
         listed.append(entry)
-    parts = ["## betahat check", wording.summary(report), wording.why_not_shown(report)]
-    parts += [f"```text\n{''.join(listed)}```"] * bool(listed)
-    parts += [f"{len(annotations) - len(listed):,} more do not fit here."] * (len(listed) < len(annotations))
+    parts = ["## betahat check", wording.summary(report), wording.reason_for_status_3(report)]
+    if listed:
+        parts.append(f"```text\n{''.join(listed)}```")
+    if len(listed) < len(annotations):
+        parts.append(f"{len(annotations) - len(listed):,} more do not fit here.")
     return "".join(f"{part}\n\n" for part in parts if part)
 
 
 def _annotations(report: Report) -> Iterator[_Annotation]:
-    """The most urgent come first."""
+    """Yield the report's annotations, the most urgent first."""
 
     def of(step: Step, level: str, message: str = "") -> _Annotation:
-        code, tex = step.code or step.verdict, wording.squeezed(step.text)
+        code, tex = step.code or step.verdict, wording.on_one_line(step.text)
         return _Annotation(level, step.place, code, message or wording.message(step), tex)
 
     steps = report.steps
@@ -74,11 +84,15 @@ def _annotations(report: Report) -> Iterator[_Annotation]:
             of(step, "warning") for step in steps if step.is_open and step.code not in (SUSPECT, INTERNAL_ERROR)
         )
     else:
-        for needs, alike in (group for file in report.files for group in wording.conditions(file).items()):
-            yield of(alike[0], "notice", printable(needs) + wording.others(alike))
+        for needs, alike in (
+            group for file in report.files for group in wording.conditional_steps_by_need(file).items()
+        ):
+            yield of(alike[0], "notice", printable(needs) + wording.and_more(alike))
 
 
 def _command(annotation: _Annotation) -> str:
+    """Return the workflow command for an annotation, with the author's text escaped."""
+
     def data(text: str) -> str:
         return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
 

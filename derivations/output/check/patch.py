@@ -13,7 +13,10 @@ from derivations.notes.sources.project import real, root_of
 
 
 def to_patch(report: Report) -> tuple[bytes, list[str]]:
-    """The patch, in each file's own encoding and line endings, and what its user must be told."""
+    """Return a patch that repairs the errors, and notes for its user.
+
+    The patch keeps each file's encoding and line endings.
+    """
     patch, notes = b"", []
     for path, edits in _edits(report).items():
         source, file = report.sources[path], real(Path(path))
@@ -24,19 +27,23 @@ def to_patch(report: Report) -> tuple[bytes, list[str]]:
         if folder != Path.cwd():
             notes.append(f"apply this patch in {folder}")
         patch += _diff(source, edits, os.fsencode(file.relative_to(folder).as_posix()))
-    unmended = [step for step in report.steps if step.verdict == "refuted" and not _can_apply(step)]
+    unrepaired = [step for step in report.steps if step.verdict == "refuted" and not _can_apply(step)]
     return patch, [*dict.fromkeys(notes)] + [
-        f"{step.place}: refuted, and not repaired by the patch" for step in unmended
+        f"{step.place}: refuted, and not repaired by the patch" for step in unrepaired
     ]
 
 
 def _can_apply(step: Step) -> bool:
+    """True if the step has a repair, and each of its edits replaces text that stands in a file."""
     edits = step.fix.edits if step.fix else ()
     return bool(edits) and all(edit.place.start < edit.place.end for edit in edits)
 
 
 def _edits(report: Report) -> dict[str, list[Edit]]:
-    """By file. Of two repairs to one stretch, the first is kept: each was proved without the other."""
+    """Return the edits that repair the errors, by file.
+
+    Of two repairs that overlap, only the first is kept, since each was proved without the other.
+    """
     chosen: dict[str, list[Edit]] = {}
     for step in report.steps:
         edits = step.fix.edits if step.fix and step.outcome == "error" and _can_apply(step) else ()
@@ -66,6 +73,8 @@ def _lines(source: Source, text: str) -> list[bytes]:
 
 
 def _quoted(name: bytes) -> bytes:
-    """A file's name as git writes it."""
+    """Return a file's name as git writes it in a patch."""
     escaped = re.sub(rb'[\0-\x1f"\\]', lambda found: b"\\%03o" % found[0][0], name)
-    return b'"' + escaped + b'"' if escaped != name else name + b"\t" * (b" " in name)
+    if escaped != name:
+        return b'"' + escaped + b'"'
+    return name + b"\t" if b" " in name else name

@@ -14,29 +14,32 @@ from derivations.output.check.wording import printable
 from numeric.data.width import display_width
 
 QUIET, USUAL, VERBOSE = -1, 0, 1
-# Unless asked for all, so many reasons why a file's steps were not checked are listed.
-LISTED = 10
+# Without -v, a file's overview lists at most this many reasons why steps were not checked.
+MAX_REASONS_LISTED = 10
 _WIDTH = 100
 _COLOURS = {"error": "red", "proved": "green", "conditional": "cyan"}
 _COLOURS |= dict.fromkeys(["warning", "undecided", "unreadable"], "yellow")
 
 
 def render(report: Report, verbosity: int = USUAL, explain: bool = False) -> str:
-    """Each file's overview, and then the warnings and the errors, next to the summary, where the eye falls."""
+    """Return the report as coloured text: an overview of each file, then the warnings, the errors and the summary.
+
+    With `explain`, each overview lists what the file's symbols were taken to mean.
+    """
     blocks = [block for file in report.files for block in _file(file, report, verbosity, explain)]
     if verbosity >= USUAL or report.strict:
-        blocks += warnings(report)
+        blocks += warning_diagnostics(report)
     blocks += [_diagnostic(step, report) for step in report.steps if step.outcome == "error"]
-    return "\n\n".join([*blocks, *faults(report), summary(report)]) + "\n"
+    return "\n\n".join([*blocks, *fault_diagnostics(report), summary(report)]) + "\n"
 
 
-def warnings(report: Report) -> list[str]:
-    """A diagnostic for each step that is a warning."""
+def warning_diagnostics(report: Report) -> list[str]:
+    """Return a diagnostic for each step that is a warning."""
     return [_diagnostic(step, report) for step in report.steps if step.outcome == "warning"]
 
 
-def faults(report: Report) -> list[str]:
-    """A diagnostic for each bad input and each fault in betahat."""
+def fault_diagnostics(report: Report) -> list[str]:
+    """Return a diagnostic for each bad input and each fault in betahat."""
     return [
         *(_problem_diagnostic(problem, report) for problem in report.problems if _is_fault(problem)),
         *(_diagnostic(step, report) for step in report.steps if step.code == INTERNAL_ERROR),
@@ -48,16 +51,18 @@ def _is_fault(problem: Problem) -> bool:
 
 
 def summary(report: Report) -> str:
-    reason = wording.why_not_shown(report)
+    """Return the line of counts, followed by the reason for exit status 3 if there is one."""
+    reason = wording.reason_for_status_3(report)
     return style(wording.summary(report), bold=True) + (f"\n{reason}" if reason else "")
 
 
 def _file(file: FileReport, report: Report, verbosity: int, explain: bool) -> Iterator[str]:
+    """Yield a file's overview and, in a strict run, a diagnostic for each step that is not proved."""
     unproved = [step for step in file.steps if step.is_open and _kind(step) not in ("warning", "error")]
     problems = [problem for problem in file.problems if not _is_fault(problem)]
     lines = []
     if verbosity >= USUAL or explain:
-        lines += [f"  assumed: {printable(fact)}" for fact in wording.assumed(file)]
+        lines += [f"  assumed: {printable(fact)}" for fact in wording.assumptions_in_words(file)]
     if explain:
         lines += _meanings(file)
     if verbosity >= USUAL and not report.strict:
@@ -68,14 +73,14 @@ def _file(file: FileReport, report: Report, verbosity: int, explain: bool) -> It
         lines += _conditional(file)
         lines += _by_reason([step for step in unproved if step.outcome == "not-checked"])
     if lines or (verbosity >= USUAL and file.steps and len(report.files) > 1):
-        yield "\n".join([f"{style(printable(file.path), bold=True)}: {wording.tally(file.steps)}", *lines])
+        yield "\n".join([f"{style(printable(file.path), bold=True)}: {wording.outcome_counts(file.steps)}", *lines])
     if report.strict:
         yield from (_problem_diagnostic(problem, report) for problem in problems)
         yield from (_diagnostic(step, report) for step in unproved)
 
 
 def _conditional(file: FileReport) -> Iterator[str]:
-    groups = wording.conditions(file)
+    groups = wording.conditional_steps_by_need(file)
     for needs, steps in groups.items():
         yield from _group(needs, steps)
     if any(steps[0].guesses for steps in groups.values()):
@@ -83,24 +88,25 @@ def _conditional(file: FileReport) -> Iterator[str]:
 
 
 def _group(words: str, steps: list[Step]) -> Iterator[str]:
-    """The first of the steps that these words describe, and how many more there are."""
-    first, tex = steps[0], wording.squeezed(steps[0].text)
-    yield _line(first.place, _kind(first), first.code, words + wording.others(steps))
-    yield "      " + style(tex[:_WIDTH] + "…" * (len(tex) > _WIDTH), dim=True)
+    """Yield two lines that show the first of these steps, with the words and a count of the others."""
+    first, tex = steps[0], wording.on_one_line(steps[0].text)
+    yield _line(first.place, _kind(first), first.code, words + wording.and_more(steps))
+    yield "      " + style(tex[:_WIDTH] + "…" if len(tex) > _WIDTH else tex, dim=True)
 
 
 def _by_reason(unchecked: list[Step]) -> Iterator[str]:
+    """Yield lines that show one unchecked step for each reason."""
     groups = list(wording.grouped(unchecked, lambda step: step.reason).items())
-    for reason, steps in groups[:LISTED]:
+    for reason, steps in groups[:MAX_REASONS_LISTED]:
         yield from _group(reason, steps)
-    if rest := sum(len(steps) for _, steps in groups[LISTED:]):
+    if rest := sum(len(steps) for _, steps in groups[MAX_REASONS_LISTED:]):
         yield f"  and {rest:,} more not checked; -v lists every step"
     if any(reason.startswith("unknown command") for reason, _ in groups):
         yield "  help: if your own macros are in a file that was not found, name it under `macros` in betahat.toml"
 
 
 def _kind(step: Step) -> str:
-    """The word that opens a step's line."""
+    """Return the word that opens a step's line, such as "error" or "undecided"."""
     if step.code == INTERNAL_ERROR:
         return "error"
     return step.verdict if step.outcome == "not-checked" else step.outcome
@@ -117,7 +123,7 @@ def _line(place: Place, kind: str, code: str, words: str) -> str:
 def _in_brief(step: Step) -> list[str]:
     kind = _kind(step)
     notes = [] if kind in ("error", "warning") else [*filter(None, [step.reason]), *wording.notes(step)]
-    first = _line(step.place, kind, step.code, wording.squeezed(step.text))
+    first = _line(step.place, kind, step.code, wording.on_one_line(step.text))
     return [first, *(f"      {printable(note)}" for note in notes)]
 
 
@@ -125,7 +131,7 @@ def _meanings(file: FileReport) -> list[str]:
     width = max((display_width(each.symbol) for each in file.meanings), default=0)
     return [
         printable(f"  {each.symbol}{' ' * (width - display_width(each.symbol))}  {each.meaning}  ")
-        + style(printable(f"({wording.where(each.place, file.path) or 'by convention'})"), dim=True)
+        + style(printable(f"({wording.place_in_words(each.place, file.path) or 'by convention'})"), dim=True)
         for each in file.meanings
     ]
 
@@ -140,6 +146,7 @@ def _problem_diagnostic(problem: Problem, report: Report) -> str:
 
 
 def _block(kind: str, code: str, reason: str, place: Place, report: Report, label: str, notes: list[str]) -> str:
+    """Return one diagnostic: a heading, the place, the source line with `label` under the place, and the notes."""
     margin, source = " " * len(str(place.line)), report.sources.get(place.path)
     lines = [f"{_label(kind, code)}: {style(printable(reason), bold=True)}"]
     lines.append(f"{margin}--> {printable(str(place) if source or place.line > 1 else place.path)}")
@@ -151,10 +158,10 @@ def _block(kind: str, code: str, reason: str, place: Place, report: Report, labe
 
 
 def _excerpt(source: Source, place: Place) -> tuple[str, int, int]:
-    """As much of the line as fits around the place, and the widths before the place and under it."""
+    """Return as much of the line as fits around the place, and the widths before the place and under it."""
     line, at = source.line(place.line), place.column - 1
     start = 0 if len(line) <= _WIDTH or at < _WIDTH // 2 else at - _WIDTH // 3
-    before = "…" * bool(start) + printable(line[start:at])
+    before = ("…" if start else "") + printable(line[start:at])
     rest = printable(line[at : start + _WIDTH])
-    shown = before + rest + "…" * (len(line) > start + _WIDTH)
+    shown = before + rest + ("…" if len(line) > start + _WIDTH else "")
     return shown.rstrip(), display_width(before), max(display_width(rest[: place.end - place.start]), 1)

@@ -1,4 +1,4 @@
-"""What every form of the report says in words: the notes on a step, and the summary."""
+"""The wording that every form of the report shares: the notes on a step, and the summary."""
 
 from __future__ import annotations
 
@@ -17,31 +17,32 @@ _UNREAD = frozenset({"missing-include", "outside-project", "include-cycle", "inc
 
 
 def printable(text: str) -> str:
-    """One line, as long as the text, with nothing that a terminal or an XML reader would act on."""
+    """Return the text with a space for each character that a terminal or an XML reader would act on."""
     return _CONTROL.sub(" ", text)
 
 
-def squeezed(tex: str) -> str:
+def on_one_line(tex: str) -> str:
+    """Return the text on one printable line, with single spaces."""
     return " ".join(printable(tex).split())
 
 
-def label(step: Step) -> str:
-    """What a report calls a step: its outcome or, where that says more, how it was waived or why it was not checked."""
+def outcome_label(step: Step) -> str:
+    """Return the word by which a report calls a step, such as "proved", "warning", "unreadable" or "skipped"."""
     if step.code in (SKIPPED, WRONG_ON_PURPOSE, BASELINE):
         return step.code
     return step.outcome if step.outcome in ("conditional", "warning") else step.verdict
 
 
 def grouped(steps: Iterable[Step], words: Callable[[Step], str]) -> dict[str, list[Step]]:
-    """The steps that share each wording, in order of first appearance."""
+    """Group the steps by what `words` says of each, in order of first appearance."""
     groups: dict[str, list[Step]] = {}
     for step in steps:
         groups.setdefault(words(step), []).append(step)
     return groups
 
 
-def conditions(file: FileReport) -> dict[str, list[Step]]:
-    """A file's conditional steps, by what they need."""
+def conditional_steps_by_need(file: FileReport) -> dict[str, list[Step]]:
+    """Group a file's conditional steps by a sentence that says what they need."""
 
     def needs(step: Step) -> str:
         guesses = sorted({fact.text for fact in step.guesses})
@@ -50,77 +51,84 @@ def conditions(file: FileReport) -> dict[str, list[Step]]:
     return grouped((step for step in file.steps if step.outcome == "conditional"), needs)
 
 
-def others(steps: list[Step]) -> str:
-    """What follows the words about the first of these steps, to say that they hold of the rest."""
-    return f" (and {len(steps) - 1:,} more)" * (len(steps) > 1)
+def and_more(steps: list[Step]) -> str:
+    """Return " (and 3 more)" for a group of four steps, and nothing for a single step."""
+    return f" (and {len(steps) - 1:,} more)" if len(steps) > 1 else ""
 
 
-def where(place: Place | None, path: str) -> str:
-    """A place, as seen from the file of this path."""
+def place_in_words(place: Place | None, path: str) -> str:
+    """Return "line 12" for a place in the file of this path, and "other.tex:12" for one elsewhere."""
     if place is None:
         return ""
     return f"line {place.line}" if place.path == path else f"{place.path}:{place.line}"
 
 
-def cited(fact: Fact, path: str) -> str:
-    """A fact, and on whose word it is taken."""
-    origin = ", ".join(filter(None, [_UNSTATED.get(fact.source), where(fact.place, path)]))
+def with_its_source(fact: Fact, path: str) -> str:
+    """Return a fact's text with where it comes from, as in "E[εᵢ] = 0 (line 12)" or "... (by convention)"."""
+    origin = ", ".join(filter(None, [_UNSTATED.get(fact.source), place_in_words(fact.place, path)]))
     return f"{fact.text} ({origin})" if origin else fact.text
 
 
-def assumed(file: FileReport) -> list[str]:
-    return list(dict.fromkeys(cited(fact, file.path) for fact in file.assumed))
+def assumptions_in_words(file: FileReport) -> list[str]:
+    """Return what was assumed of a whole file, each fact once and with its source."""
+    return list(dict.fromkeys(with_its_source(fact, file.path) for fact in file.assumed))
 
 
 def advice(step: Step) -> list[str]:
-    """What would make a step true: its repair and, unless that settles an error, its help."""
+    """Return sentences on what would make a step true: its repair and, unless that settles an error, its help."""
     if step.fix and step.outcome == "error":
         return [step.fix.message]
     return list(dict.fromkeys(filter(None, [step.fix.message if step.fix else "", step.help])))
 
 
 def notes(step: Step) -> list[str]:
-    """All that there is to say of a step, after its reason and counterexample."""
+    """Return the lines that follow a step's reason and counterexample: the facts it uses, remarks and advice."""
     return [
-        *(f"{_VERBS[fact.kind]} {cited(fact, step.place.path)}" for fact in step.uses),
+        *(f"{_VERBS[fact.kind]} {with_its_source(fact, step.place.path)}" for fact in step.uses),
         *(f"note: {remark}" for remark in step.remarks),
         *(f"help: {words}" for words in advice(step)),
     ]
 
 
 def message(step: Step) -> str:
+    """Return all that is said of a step, one printable line each: its reason, counterexample and notes."""
     return "\n".join(map(printable, filter(None, [step.reason or step.verdict, step.counterexample, *notes(step)])))
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + "s" * (number != 1)
+    """Return a number with its noun, as in "1 step" and "1,200 steps"."""
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
-def tally(steps: Iterable[Step]) -> str:
-    """28 proved, 3 conditional, 1 refuted, 1 warning, 9 given; 2 not checked (1 undecided, 1 unreadable)"""
-    counts = Counter(map(label, steps))
+def outcome_counts(steps: Iterable[Step]) -> str:
+    """Return the steps' counts in words, as in "28 proved, 1 refuted; 2 not checked (2 undecided)"."""
+    counts = Counter(map(outcome_label, steps))
     checked = [
         counted(counts[name], name) if name == "warning" else f"{counts[name]:,} {name.replace('-', ' ')}"
         for name in ("proved", "conditional", "refuted", "warning", "given", WRONG_ON_PURPOSE)
         if counts[name] or name in ("proved", "refuted")
     ]
-    checked += [f"{counts[BASELINE]:,} in the baseline"] * bool(counts[BASELINE])
+    if counts[BASELINE]:
+        checked.append(f"{counts[BASELINE]:,} in the baseline")
     kinds = ", ".join(f"{counts[name]:,} {name}" for name in _UNCHECKED if counts[name])
     unchecked = f"{sum(counts[name] for name in _UNCHECKED):,} not checked" + (f" ({kinds})" if kinds else "")
     return f"{', '.join(checked)}; {unchecked}"
 
 
 def summary(report: Report) -> str:
+    """Return the report's last line: how many steps and files were checked, and with what outcomes."""
     files = sum(file.path in report.sources for file in report.files)
     unread = sum(problem.code in _UNREAD or problem.place.path not in report.sources for problem in report.problems)
-    words = f"{counted(len(report.steps), 'step')} in {counted(files, 'file')}: {tally(report.steps)}"
-    words += f"; {counted(unread, 'file')} not read" * bool(unread)
-    faults = sum(failure.code == INTERNAL_ERROR for failure in report.failures)
-    return words + f"; {counted(faults, 'internal error')}" * bool(faults)
+    words = f"{counted(len(report.steps), 'step')} in {counted(files, 'file')}: {outcome_counts(report.steps)}"
+    if unread:
+        words += f"; {counted(unread, 'file')} not read"
+    if faults := sum(failure.code == INTERNAL_ERROR for failure in report.failures):
+        words += f"; {counted(faults, 'internal error')}"
+    return words
 
 
-def why_not_shown(report: Report) -> str:
-    """The reason for exit status 3."""
+def reason_for_status_3(report: Report) -> str:
+    """Return why the run exits with status 3 (not shown), or "" if it does not."""
     if report.status != 3:
         return ""
     if not report.files:

@@ -30,7 +30,10 @@ ENDINGS = {
 
 
 def format_of(path: Path, more: Mapping[str, str] | None = None) -> str:
-    """`more` holds the endings of any other formats that the caller can write."""
+    """Return the format that the file's ending names, or raise InputError.
+
+    `more` maps further endings to formats that the caller can write.
+    """
     endings = {**ENDINGS, **(more or {})}
     if path.suffix.lower() not in endings:
         *others, last = [ending.replace(".rmd", ".Rmd") for ending in endings]
@@ -39,7 +42,10 @@ def format_of(path: Path, more: Mapping[str, str] | None = None) -> str:
 
 
 def render(document: Document, form: str = "text", stem: str = "figure") -> str:
-    """The document in any format but PDF. Pictures kept in files are called `stem`-1, `stem`-2, and so on."""
+    """Return the document as text in any format but PDF.
+
+    Markdown refers to its pictures as `stem`-1.svg, `stem`-2.svg, and so on.
+    """
     match form:
         case "text":
             return to_terminal(document)
@@ -55,7 +61,10 @@ def render(document: Document, form: str = "text", stem: str = "figure") -> str:
 
 
 def files_of(document: Document, path: Path, form: str | None = None) -> dict[Path, str | bytes]:
-    """It in the format given, or else in the one that the file's ending names. Markdown's pictures lie beside it."""
+    """Return the content of each file that the document needs, by path: itself and, for Markdown, its pictures.
+
+    The format is `form`, or else the one that the file's ending names.
+    """
     form = form or format_of(path)
     stem = re.sub(r"[^\w]+", "-", path.stem).strip("-") + "-figure"
     files = {path: to_pdf(document) if form == "pdf" else render(document, form, stem)}
@@ -64,5 +73,5 @@ def files_of(document: Document, path: Path, form: str | None = None) -> dict[Pa
 
 
 def write_document(document: Document, path: Path, form: str | None = None, inputs: Iterable[Path] = ()) -> list[str]:
-    """Write it with its pictures, all or nothing. Returns any warnings."""
+    """Write the document with its pictures, all or nothing, and return any warnings."""
     return write_with_companions(path, files_of(document, path, form), inputs)

@@ -12,6 +12,7 @@ _ANCHORS = {"l": "start", "c": "middle", "r": "end"}
 
 
 def to_svg(drawing: Drawing) -> str:
+    """Return the drawing as a whole SVG file."""
     width, height = drawing.width, drawing.height
     opening = (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width:g} {height:g}" width="{1.6 * width:.0f}" '
@@ -22,6 +23,7 @@ def to_svg(drawing: Drawing) -> str:
 
 
 def _element(mark: Mark, height: float) -> str:
+    """Return the SVG element for one mark. SVG measures y from the top, hence the drawing's `height`."""
     colour = "#" + bytes(mark.colour).hex()
     match mark:
         case Stroke((x1, y1), (x2, y2), width):
@@ -30,16 +32,17 @@ def _element(mark: Mark, height: float) -> str:
         case Dot((x, y), diameter):
             return f'<circle cx="{x:.2f}" cy="{height - y:.2f}" r="{diameter / 2:g}" fill="{colour}"/>'
         case Label((x, y), text, side, _, upright):
-            place = f"translate({x:.2f} {height - y:.2f})" + " rotate(-90)" * upright
-            style = f'text-anchor="{_ANCHORS[side]}" fill="{colour}"' + ' font-style="italic"' * isinstance(text, Term)
+            place = f"translate({x:.2f} {height - y:.2f})" + (" rotate(-90)" if upright else "")
+            style = f'text-anchor="{_ANCHORS[side]}" fill="{colour}"'
+            if isinstance(text, Term):
+                style += ' font-style="italic"'
             return f'<text transform="{place}" y="3" {style}>{escape(plain(text))}</text>'
 
 
 def to_picture(drawing: Drawing, write: Callable[[str | Term], str]) -> str:
-    lines, colour = (
-        [rf"{{\setlength{{\unitlength}}{{1pt}}\footnotesize\begin{{picture}}({drawing.width:g},{drawing.height:g})"],
-        None,
-    )
+    """Return the drawing as a LaTeX `picture`. `write` turns the text of a label into LaTeX."""
+    lines = [rf"{{\setlength{{\unitlength}}{{1pt}}\footnotesize\begin{{picture}}({drawing.width:g},{drawing.height:g})"]
+    colour = None
     for mark in drawing.marks:
         if mark.colour != colour:
             colour = mark.colour
@@ -50,7 +53,10 @@ def to_picture(drawing: Drawing, write: Callable[[str | Term], str]) -> str:
 
 
 def _put(mark: Mark, write: Callable[[str | Term], str]) -> tuple[tuple[float, float], str]:
-    """LaTeX's own lines have few slopes, so a stroke is a rule turned about its middle."""
+    """Return where to put one mark, and its LaTeX.
+
+    LaTeX's own lines have few slopes, so a stroke is a rule turned about its middle.
+    """
     match mark:
         case Stroke((x1, y1), (x2, y2), width):
             rule = rf"\makebox(0,0){{\rule{{{math.hypot(x2 - x1, y2 - y1):.2f}pt}}{{{width:.2f}pt}}}}"
@@ -58,7 +64,7 @@ def _put(mark: Mark, write: Callable[[str | Term], str]) -> tuple[tuple[float, f
         case Dot(at, diameter):
             return at, rf"\circle*{{{diameter:g}}}"
         case Label(at, text, side, _, upright):
-            return at, _turned(rf"\makebox(0,0)[{side}]{{{write(text)}}}", 90 * upright)
+            return at, _turned(rf"\makebox(0,0)[{side}]{{{write(text)}}}", 90 if upright else 0)
 
 
 def _turned(box: str, degrees: float) -> str:

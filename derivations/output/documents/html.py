@@ -25,7 +25,7 @@ from derivations.document import (
     Text,
     inlines,
 )
-from derivations.output.documents import breaking
+from derivations.output.documents import line_breaking
 from derivations.output.documents.drawings import to_svg
 from derivations.output.documents.terminal import plain
 from derivations.terms.printing import LATEX_SIGNS, to_latex
@@ -56,7 +56,7 @@ def _converter() -> LatexToMathML:
 
 
 def to_mathml(tex: str, display: bool = False) -> str:
-    """LaTeX as MathML, or as escaped source where the converter cannot read it."""
+    """Return LaTeX as MathML, or as escaped source in a <code> element if the converter cannot read it."""
     try:
         mathml = _converter().convert_with_local_state(tex, displaystyle=display)
     except LatexError:
@@ -66,11 +66,15 @@ def to_mathml(tex: str, display: bool = False) -> str:
 
 
 def page(title: str, style: str, body: Iterable[str]) -> str:
-    """A whole page, which the browser lets run no script and fetch nothing. The title is text, and the body HTML."""
+    """Return a whole HTML page, in which the browser may run no script and fetch nothing.
+
+    The title is plain text, and the body is HTML.
+    """
     return _PAGE.format(title=escape(title), style=style, body="\n".join(body))
 
 
 def to_html(document: Document) -> str:
+    """Return the document as one self-contained HTML page."""
     opening = [f"<h1>{_text(document.title)}</h1>"] if document.title else []
     opening += [f'<p class="subtitle">{_text(document.subtitle)}</p>'] if document.subtitle else []
     style = Path(__file__).with_name("page.css").read_text(encoding="utf-8")
@@ -102,8 +106,8 @@ def _block(block: Block) -> str:
         case Items(items):
             return "<ul>" + "".join(f"<li>{_text(item)}</li>" for item in items) + "</ul>"
         case Chain(lines):
-            alone = not any(line.left for line in lines[1:])
-            return '<div class="chain">\n' + "\n".join(_line(line, alone) for line in lines) + "\n</div>"
+            only_left = not any(line.left for line in lines[1:])
+            return '<div class="chain">\n' + "\n".join(_line(line, only_left) for line in lines) + "\n</div>"
         case Table():
             return _table(block)
         case Figure(drawing, caption):
@@ -115,17 +119,24 @@ def _block(block: Block) -> str:
     return '<hr class="page">'
 
 
-def _line(line: Line, alone: bool) -> str:
+def _line(line: Line, only_left: bool) -> str:
+    """Return the three grid cells of one row of a chain.
+
+    `only_left` says that no later row has a left side, so that a long one may stand above the chain.
+    """
+
     def maths(tex: str) -> str:
         return to_mathml(rf"\displaystyle {tex}") if tex else ""
 
     left = to_latex(line.left) if line.left else ""
-    arrow = maths(r"\Rightarrow") * line.follows
+    arrow = maths(r"\Rightarrow") if line.follows else ""
     above = ""
-    if alone and breaking.width(left) > _LEFT:
+    if only_left and line_breaking.width_in_ems(left) > _LEFT:
         above, left = f'<div class="above">{maths(left)}</div>', r"\quad"
-    first, *rest = [""] if line.blank else breaking.rows(to_latex(line.right), _ROW, scale=False)
-    right = maths(f"{{}} {LATEX_SIGNS[line.sign]} {first or '{}'}") + '<span class="blank"></span>' * line.blank
+    first, *rest = [""] if line.blank else line_breaking.broken_into_rows(to_latex(line.right), _ROW, scale=False)
+    right = maths(f"{{}} {LATEX_SIGNS[line.sign]} {first or '{}'}")
+    if line.blank:
+        right += '<span class="blank"></span>'
     right += "".join("<br>" + maths(rf"\qquad {{}} {row}") for row in rest)
     cells = {
         "left": arrow + (f"<span>{maths(left)}</span>" if left else ""),

@@ -18,7 +18,7 @@ from derivations.document import (
     Text,
     inlines,
 )
-from derivations.output.documents import breaking
+from derivations.output.documents import line_breaking
 from derivations.output.documents.drawings import to_picture
 from derivations.output.documents.terminal import plain
 from derivations.terms.printing import LATEX_SIGNS, to_latex
@@ -26,8 +26,8 @@ from derivations.terms.printing.names import CHARACTERS
 from derivations.terms.term import Term
 
 # The text width in ems: of the page that the preamble sets, and of LaTeX's own article, for a fragment.
-_PAGE, _ARTICLE = 43.0, 34.0
-_LETTER = 0.5
+_PAGE_WIDTH, _ARTICLE_WIDTH = 43.0, 34.0
+_LETTER_WIDTH = 0.5
 _ESCAPES = str.maketrans(
     {
         **{sign: rf"\ensuremath{{{command}}}" for command, sign in CHARACTERS.items() if not sign.isascii()},
@@ -64,26 +64,35 @@ BLANK = r"\underline{\hspace{17em}}\vphantom{\Bigg|}"
 
 
 def escape(text: str) -> str:
+    """Return LaTeX that prints this plain text exactly, whatever characters it holds."""
     return unicodedata.normalize("NFC", text).replace("--", "-\u200b-").translate(_ESCAPES).replace("\u200b", "{}")
 
 
 def to_latex_document(document: Document) -> str:
+    """Return the document as a whole LaTeX file."""
     opening = [rf"{{\LARGE\raggedright {_text(document.title)}\par}}"] if document.title else []
     opening += [rf"{{\large\raggedright {_text(document.subtitle)}\par}}"] if document.subtitle else []
-    body = _body(opening, document.blocks, _PAGE)
-    return _PREAMBLE % _foreign(body) + "\n" + body + "\n\\end{document}\n"
+    body = _body(opening, document.blocks, _PAGE_WIDTH)
+    return _PREAMBLE % _missing_character_definitions(body) + "\n" + body + "\n\\end{document}\n"
 
 
 def to_latex_fragment(document: Document) -> str:
-    """What goes inside another document, which must load amsmath and amssymb, and for tables and pictures
-    booktabs, longtable, color and graphicx."""
-    return "\\begingroup\\allowdisplaybreaks\n" + _body([], document.blocks, _ARTICLE) + "\\endgroup\n"
+    """Return the document's blocks as LaTeX to put inside another document.
+
+    That document must load amsmath and amssymb and, for tables and pictures, booktabs, longtable, color and graphicx.
+    """
+    return "\\begingroup\\allowdisplaybreaks\n" + _body([], document.blocks, _ARTICLE_WIDTH) + "\\endgroup\n"
 
 
-def _foreign(body: str) -> str:
-    """pdfTeX stops at a character that its fonts lack, so each such character is set as its code point."""
+def _missing_character_definitions(body: str) -> str:
+    """Return preamble lines that set each character which pdfTeX's fonts lack as its code point.
+
+    Without them, pdfTeX would stop at it.
+    """
     signs = sorted({sign for sign in body if not sign.isascii()})
-    lines = [r"\usepackage[T1]{fontenc}"] * bool(signs) + [
+    if not signs:
+        return ""
+    lines = [r"\usepackage[T1]{fontenc}"] + [
         rf"\ifcsname u8:\detokenize{{{sign}}}\endcsname\else"
         rf"\DeclareUnicodeCharacter{{{ord(sign):04X}}}{{{{[}}U+{ord(sign):04X}]}}\fi"
         for sign in signs
@@ -103,7 +112,8 @@ def _text(text: Text) -> str:
     written = ""
     for part in inlines(text):
         if isinstance(part, Term):
-            written += "{}" * written.endswith("$") + f"${breaking.inline(to_latex(part))}$"
+            written += "{}" if written.endswith("$") else ""
+            written += f"${line_breaking.breakable_inline(to_latex(part))}$"
         elif isinstance(part, Strong):
             written += rf"\textbf{{{escape(part.text)}}}"
         else:
@@ -112,8 +122,9 @@ def _text(text: Text) -> str:
 
 
 def _width(text: Text) -> float:
+    """Return an estimate of the text's width in ems."""
     return sum(
-        breaking.width(to_latex(part)) if isinstance(part, Term) else _LETTER * len(plain(part))
+        line_breaking.width_in_ems(to_latex(part)) if isinstance(part, Term) else _LETTER_WIDTH * len(plain(part))
         for part in inlines(text)
     )
 
@@ -122,17 +133,17 @@ def _block(block: Block, page: float) -> str:
     match block:
         case Heading(text, level, _, room):
             keep = rf"\par\penalty0\ifdim\dimexpr\pagegoal-\pagetotal\relax<{room}\baselineskip\newpage\fi" + "\n"
-            return keep * bool(room) + rf"\{'sub' * min(level - 1, 2)}section*{{{_text(text)}}}"
+            return (keep if room else "") + rf"\{'sub' * min(level - 1, 2)}section*{{{_text(text)}}}"
         case Paragraph(text):
             # A fragment has no preamble in which to let its lines stretch around long formulas.
-            loose = page != _PAGE and any(_width(part) > 9 for part in inlines(text) if isinstance(part, Term))
+            loose = page != _PAGE_WIDTH and any(_width(part) > 9 for part in inlines(text) if isinstance(part, Term))
             return rf"\begin{{sloppypar}}{_text(text)}\end{{sloppypar}}" if loose else _text(text)
         case Items(items):
             return "\n".join([r"\begin{itemize}", *[rf"\item {_text(item)}" for item in items], r"\end{itemize}"])
         case Chain(lines):
             *rows, last = chain_rows(lines, page, _tag)
             # The starred break keeps a chain's last row from standing alone on a new page.
-            above = " \\\\\n".join(rows) + " \\\\*\n" * bool(rows)
+            above = " \\\\\n".join(rows) + " \\\\*\n" if rows else ""
             return f"\\begin{{align*}}\n{above}{last}\n\\end{{align*}}"
         case Table():
             return _table(block, page)
@@ -146,46 +157,56 @@ def _block(block: Block, page: float) -> str:
 
 
 def _tag(reason: Text, page: float, room: float) -> str:
-    """amsmath sets a tag beside its row, and moves it down where there is no room.
+    """Return a reason as the tag of its row. amsmath sets a tag beside its row, and moves it down where there is no
+    room.
 
     On a page of known width the reasons form a column, as near to the formulas as they can be.
     """
-    if page == _PAGE or _width(reason) > 0.7 * page:
-        column = f"{min(max(room, 13), 23):.0f}em" if page == _PAGE else r"0.6\linewidth"
+    if page == _PAGE_WIDTH or _width(reason) > 0.7 * page:
+        column = f"{min(max(room, 13), 23):.0f}em" if page == _PAGE_WIDTH else r"0.6\linewidth"
         return rf" \tag*{{\parbox[t]{{{column}}}{{\raggedright\small {_text(reason)}}}}}"
     return rf" \tag*{{\small {_text(reason)}}}"
 
 
 def chain_rows(lines: Sequence[Line], page: float, reason: Callable[[Text, float, float], str]) -> list[str]:
-    """The rows of an alignment, none wider than the page."""
-    lefts = [r"\Rightarrow\quad " * line.follows + (to_latex(line.left) if line.left else "") for line in lines]
+    """Return the rows of an amsmath alignment for these lines, none wider than `page` ems.
+
+    `reason` writes a line's reason, given the page's width and the room that the formulas leave.
+    """
+    lefts = [_left_side(line) for line in lines]
     rights = [BLANK if line.blank else to_latex(line.right) for line in lines]
-    margin = max(map(breaking.width, lefts))
-    widest = max(17 if right is BLANK else breaking.width(right) for right in rights)
+    margin = max(map(line_breaking.width_in_ems, lefts))
+    widest = max(17 if right is BLANK else line_breaking.width_in_ems(right) for right in rights)
     # A long left side gets a row to itself, so that it does not push the other rows off the page.
     apart = margin > 0.6 * page or (margin > page / 4 and margin + widest > page * (0.9 if any(lefts[1:]) else 0.6))
     # Equations that follow from each other start at the margin, so that their arrows stand in a column.
     arrows = any(line.follows for line in lines)
     apart = apart or arrows
-    starts = [breaking.width(left) + 1 if arrows else 1 if apart else margin for left in lefts]
+    starts = [line_breaking.width_in_ems(left) + 1 if arrows else 1 if apart else margin for left in lefts]
     widths = [
-        start + 2.5 + (17 if right is BLANK else breaking.width(right))
+        start + 2.5 + (17 if right is BLANK else line_breaking.width_in_ems(right))
         for start, right in zip(starts, rights, strict=True)
     ]
     room = page - 1 - max([width for width in widths if width < page - 14], default=page)
     rows = []
     for line, left, right in zip(lines, lefts, rights, strict=True):
-        parts = [right] if line.blank else breaking.rows(right, page - 3 - (1 if apart else margin))
+        parts = [right] if line.blank else line_breaking.broken_into_rows(right, page - 3 - (1 if apart else margin))
         row = f"{LATEX_SIGNS[line.sign]} " + " \\\\\n&\\qquad ".join(parts)
         if not apart:
             rows.append(f"{left} &{row}".lstrip())
-        elif left and any(lefts[1:]) and breaking.width(f"{left} {row}") < page - 4:
+        elif left and any(lefts[1:]) and line_breaking.width_in_ems(f"{left} {row}") < page - 4:
             rows.append(f"&{left} {row}")
         else:
-            rows += ["&" + " \\\\\n&\\qquad ".join(breaking.rows(left, page - 2))] * bool(left)
+            if left:
+                rows.append("&" + " \\\\\n&\\qquad ".join(line_breaking.broken_into_rows(left, page - 2)))
             rows.append(rf"&\quad {row}")
         rows[-1] += reason(line.reason, page, room) if line.reason else ""
     return rows
+
+
+def _left_side(line: Line) -> str:
+    arrow = r"\Rightarrow\quad " if line.follows else ""
+    return arrow + (to_latex(line.left) if line.left else "")
 
 
 def _table(table: Table, page: float) -> str:
@@ -201,7 +222,8 @@ def _table(table: Table, page: float) -> str:
     for at in prose:
         sides[at], widths[at] = f"p{{{spare - 1.2:.1f}em}}", spare - 0.01
     head = [r"\toprule", row(table.header), r"\midrule"]
-    body = [*map(row, table.rows), *[r"\midrule"] * bool(table.footer), *map(row, table.footer), r"\bottomrule"]
+    footer = [r"\midrule", *map(row, table.footer)] if table.footer else []
+    body = [*map(row, table.rows), *footer, r"\bottomrule"]
     caption = [_text(table.caption) + r"\par\nopagebreak"] if table.caption else []
     if sum(widths) <= page and len(table.rows) <= 16 and not prose:
         # A short table is kept on one page.

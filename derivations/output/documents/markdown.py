@@ -38,6 +38,7 @@ _LIST_MARK = re.compile(r"^(?:\d*(?=[-+=.):](?:\s|$|[-=:]))|\(?(?:\d+|[A-Za-z]|[
 
 
 def to_markdown(document: Document, stem: str = "figure") -> str:
+    """Return the document as Markdown. It refers to its pictures as `stem`-1.svg, `stem`-2.svg, and so on."""
     pictures = (f"{stem}-{at}.svg" for at in count(1))
     opening = [Heading(document.title, 0)] if document.title else []
     blocks = [*opening, Paragraph(document.subtitle), *document.blocks]
@@ -54,20 +55,22 @@ def _text(text: Text) -> str:
     written = ""
     for part in inlines(text):
         if isinstance(part, Term):
-            written += " " * written.endswith("$") + "$" + to_latex(part).replace("|", r"\vert ").strip() + "$"
+            written += " " if written.endswith("$") else ""
+            written += "$" + to_latex(part).replace("|", r"\vert ").strip() + "$"
         elif isinstance(part, Strong):
-            written += f"**{_escape(part.text.strip())}**" + " " * part.text.endswith(" ")
+            written += f"**{_escape(part.text.strip())}**" + (" " if part.text.endswith(" ") else "")
         else:
             written += _escape(part if isinstance(part, str) else part.text)
     return written
 
 
-def _opening(text: Text) -> str:
-    """Text at the start of a line, where a dash or "1." would begin a list; and so, for pandoc, "(1)" or "a."."""
+def _text_at_line_start(text: Text) -> str:
+    """Return the text, escaped so that a leading dash, "1.", "(1)" or "a." does not begin a list."""
     return _LIST_MARK.sub(r"\g<0>\\", _text(text).lstrip())
 
 
 def _reason(reason: Text, _page: float, _room: float) -> str:
+    """Return a reason as the last column of an aligned row."""
     written = ""
     for part in inlines(reason):
         if isinstance(part, Term):
@@ -82,9 +85,9 @@ def _block(block: Block, picture: Callable[[], str]) -> str:
         case Heading(text, level):
             return f"{'#' * (level + 1)} {_text(text)}"
         case Paragraph(text):
-            return _opening(text)
+            return _text_at_line_start(text)
         case Items(items):
-            return "\n".join(f"- {_opening(item)}" for item in items)
+            return "\n".join(f"- {_text_at_line_start(item)}" for item in items)
         case Chain(lines):
             return "$$\n\\begin{aligned}\n" + " \\\\\n".join(chain_rows(lines, inf, _reason)) + "\n\\end{aligned}\n$$"
         case Table():
@@ -102,4 +105,4 @@ def _table(table: Table) -> str:
 
     rule = "|" + "".join(":--|" if side == "l" else "--:|" for side in table.sides)
     rows = "\n".join([row(table.header), rule, *map(row, [*table.rows, *table.footer])])
-    return f"{_opening(table.caption)}\n\n{rows}" if table.caption else rows
+    return f"{_text_at_line_start(table.caption)}\n\n{rows}" if table.caption else rows

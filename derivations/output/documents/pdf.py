@@ -15,11 +15,12 @@ _ENGINES = {"pdflatex": _BATCH, "xelatex": _BATCH, "lualatex": _BATCH, "tectonic
 
 
 def to_pdf(document: Document) -> bytes:
+    """Return the document as a PDF. Raises InputError if there is no TeX engine, or if it fails."""
     return typeset(document)[0]
 
 
 def typeset(document: Document) -> tuple[bytes, str]:
-    """The PDF, and TeX's log."""
+    """Run TeX on the document, and return the PDF and TeX's log."""
     engine = next(filter(shutil.which, _ENGINES), None)
     if engine is None:
         raise InputError(

@@ -23,17 +23,21 @@ from numeric.data.width import display_width
 _WIDEST = 110
 _BLANK = "_" * 24
 # Stands for a space at which a paragraph must not break.
-_TIE = "\x00"
+_NO_BREAK = "\x00"
 
 
 def to_terminal(document: Document, width: int | None = None) -> str:
+    """Return the document as Unicode text, wrapped at `width` columns or else at the terminal's width."""
     width = width or min(shutil.get_terminal_size((_WIDEST, 0)).columns, _WIDEST)
     opening: list[Block] = [Heading(document.title, 0), Paragraph(document.subtitle)]
     return "\n\n".join(filter(None, [_block(block, width) for block in [*opening, *document.blocks]])) + "\n"
 
 
 def plain(text: Text, space: str = " ") -> str:
-    """One line of text, with nothing in it that could steer a terminal."""
+    """Return the text as one line of Unicode, with control characters replaced by spaces.
+
+    `space` stands for each space inside a formula.
+    """
     parts = [
         to_text(part).replace(" ", space) if isinstance(part, Term) else _printable(getattr(part, "text", part))
         for part in inlines(text)
@@ -51,13 +55,14 @@ def _pad(text: str, width: int, side: str = "l") -> str:
 
 
 def _wrapped(text: Text, width: int, first: str = "") -> str:
+    """Return the text wrapped at the width, never inside a formula. `first` opens its first line."""
     lines = [first]
-    for at, word in enumerate(plain(text, _TIE).split(" ")):
-        word = word.replace(_TIE, " ")
+    for at, word in enumerate(plain(text, _NO_BREAK).split(" ")):
+        word = word.replace(_NO_BREAK, " ")
         if at and display_width(f"{lines[-1]} {word}") > width:
             lines.append(" " * len(first) + word)
         else:
-            lines[-1] += " " * bool(at) + word
+            lines[-1] += f" {word}" if at else word
     return "\n".join(lines)
 
 
@@ -83,13 +88,13 @@ def _block(block: Block, width: int) -> str:
 
 def _chain(chain: Chain, width: int) -> str:
     lefts = [to_text(line.left) if line.left else "" for line in chain.lines]
-    gutter = 2 * any(line.follows for line in chain.lines)
+    gutter = 2 if any(line.follows for line in chain.lines) else 0
     rows = []
     if display_width(lefts[0]) > width // 3 and not any(lefts[1:]):
         rows, lefts[0] = ["  " + lefts[0]], "  "
     margin = max([size for size in map(display_width, lefts) if size <= width // 2], default=0)
     formulas = [
-        f"  {_pad('⇒' * line.follows, gutter)}{_pad(left, margin, 'r')} {TEXT_SIGNS[line.sign]} "
+        f"  {_pad('⇒' if line.follows else '', gutter)}{_pad(left, margin, 'r')} {TEXT_SIGNS[line.sign]} "
         + (_BLANK if line.blank else to_text(line.right))
         for left, line in zip(lefts, chain.lines, strict=True)
     ]

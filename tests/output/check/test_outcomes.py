@@ -13,7 +13,9 @@ from derivations.notes.report import Fact, Findings, Fix, Step
 from derivations.notes.sources.document import Problem
 from derivations.notes.sources.loading import from_text
 from derivations.notes.sources.places import Place
-from derivations.output.check import github, machines, terminal
+from derivations.output.check import github, terminal
+from derivations.output.check.as_json import to_json
+from derivations.output.check.junit import to_junit
 from derivations.output.check.page import to_page
 from derivations.output.check.patch import to_patch
 
@@ -88,7 +90,7 @@ def test_quiet_shows_only_what_fails_the_run():
 
 
 def test_json_has_each_count_and_each_source():
-    data = json.loads(machines.to_json(report_of(*ALL)))
+    data = json.loads(to_json(report_of(*ALL)))
     verdicts = {"proved": 1, "refuted": 1, "undecided": 4, "unreadable": 0, "given": 1}
     assert data["summary"] == verdicts | {"conditional": 2, "warning": 1, "not_checked": 1, "baseline": 0}
     assert [fact["source"] for fact in data["files"][0]["steps"][1]["uses"]] == ["stated", "guess"]
@@ -107,7 +109,7 @@ def test_annotations_have_a_level_for_each_outcome(strict, levels):
     [(False, ["system-out", "system-out", "failure", "skipped", "skipped"]), (True, ["failure"] * 5)],
 )
 def test_junit_fails_what_fails_the_run(strict, results):
-    cases = ElementTree.fromstring(machines.to_junit(report_of(*ALL, strict=strict))).iter("testcase")
+    cases = ElementTree.fromstring(to_junit(report_of(*ALL, strict=strict))).iter("testcase")
     assert [result.tag for case in cases for result in case] == results
 
 
@@ -128,7 +130,7 @@ def test_wrong_on_purpose_waives_a_warning():
     assert ([step.code for step in report.steps], report.failures) == (["wrong-on-purpose"], [])
 
 
-@pytest.mark.parametrize("write", [text, machines.to_json, github.to_github, machines.to_junit, to_page])
+@pytest.mark.parametrize("write", [text, to_json, github.to_github, to_junit, to_page])
 def test_an_internal_error_is_shown_and_cannot_be_waived(write):
     in_a_step, in_a_file = report_of(FAULT, comment="<!-- betahat: skip -->"), report_of(PROVED)
     in_a_file.files[0].problems.append(Problem("warning", "internal-error", "it broke", NOWHERE))

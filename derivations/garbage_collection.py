@@ -1,4 +1,4 @@
-"""Running Python's cycle collector less often, since proofs make many small objects."""
+"""Running Python's garbage collector less often, since proofs make many small objects."""
 
 import gc
 from collections.abc import Iterator
@@ -10,7 +10,10 @@ THRESHOLDS = (5_000, 50, 50)
 
 @contextmanager
 def collecting_seldom() -> Iterator[None]:
-    """The caller's own rate is put back afterwards. One that is already as low, or nil, is left alone."""
+    """Raise the garbage collector's thresholds inside the block, and restore them after it.
+
+    If the collector is off, or already runs as seldom, nothing changes.
+    """
     before = gc.get_threshold()
     if not 0 < before[0] < THRESHOLDS[0]:
         yield

@@ -1,4 +1,4 @@
-"""How wide TeX will set a formula, and where to break one that is too wide. Widths are in ems, and err high."""
+"""Estimating how wide TeX will set a formula, and breaking one that is too wide. Widths are in ems, and err high."""
 
 import re
 from collections.abc import Iterator
@@ -21,12 +21,16 @@ _WIDTHS = {
 }
 
 
-def width(tex: str) -> float:
-    return _group(iter(_TOKEN.findall(tex)))
+def width_in_ems(tex: str) -> float:
+    """Return an estimate of the width of a LaTeX formula."""
+    return _width_of_group(iter(_TOKEN.findall(tex)))
 
 
-def _group(tokens: Iterator[str]) -> float:
-    """The width up to the end of this group. In a matrix, each column is as wide as its widest entry."""
+def _width_of_group(tokens: Iterator[str]) -> float:
+    """Return the width of the tokens up to the end of this group.
+
+    In a matrix, each column is as wide as its widest entry.
+    """
     columns, at, run, script = [0.0], 0, 0.0, 0.0
     for token in tokens:
         if token == "}" or token.startswith(r"\end"):
@@ -37,26 +41,27 @@ def _group(tokens: Iterator[str]) -> float:
             columns += [0.0] * (at + 1 - len(columns))
         elif token in "_^":
             # A subscript and a superscript stand one above the other, as do a sum and its limits.
-            size = 0.72 * _one(next(tokens, ""), tokens)
+            size = 0.72 * _width_of_token(next(tokens, ""), tokens)
             run, script = run + max(size - script, 0), max(size, script)
         else:
-            run, script = run + _one(token, tokens), 1.5 * (token in (r"\sum", r"\prod"))
+            run, script = run + _width_of_token(token, tokens), 1.5 if token in (r"\sum", r"\prod") else 0.0
     columns[at] = max(columns[at], run)
     return sum(columns) + len(columns) - 1
 
 
-def _one(token: str, tokens: Iterator[str]) -> float:
+def _width_of_token(token: str, tokens: Iterator[str]) -> float:
+    """Return the width of one token, with any arguments that it takes from `tokens`."""
     if token == "{":
-        return _group(tokens)
+        return _width_of_group(tokens)
     if token.startswith(r"\begin"):
-        return 2 + _group(tokens)
+        return 2 + _width_of_group(tokens)
     if token == r"\frac":
-        return 0.3 + max(_one(next(tokens), tokens), _one(next(tokens), tokens))
+        return 0.3 + max(_width_of_token(next(tokens), tokens), _width_of_token(next(tokens), tokens))
     return _WIDTHS.get(token, 0.85 if token.isupper() else 0.6)
 
 
-def _cut(tex: str, places: tuple[str, ...]) -> list[str]:
-    """The formula cut before each of these signs that stands outside all braces and brackets that must be paired."""
+def _split_before(tex: str, places: tuple[str, ...]) -> list[str]:
+    """Split the formula before each of these signs that stands outside all braces and brackets."""
     pieces, start, depth = [], 0, 0
     for token in _TOKEN.finditer(tex):
         if depth == 0 and token[0] in places and tex[token.start() - 1 : token.start()] == " ":
@@ -68,7 +73,7 @@ def _cut(tex: str, places: tuple[str, ...]) -> list[str]:
 
 
 def _fraction(tex: str) -> tuple[str, str, str] | None:
-    """The sign, the numerator and the denominator, if it is one fraction and no more."""
+    """Return the sign, numerator and denominator if the formula is one fraction and no more, and otherwise None."""
     sign, fraction, rest = tex.partition(r"\frac")
     ends = list(accumulate((letter == "{") - (letter == "}") for letter in rest))
     if not fraction or sign.strip() not in ("", "+", "-", "=") or ends.count(0) != 2 or not rest.endswith("}"):
@@ -77,30 +82,39 @@ def _fraction(tex: str) -> tuple[str, str, str] | None:
 
 
 def _as_product(tex: str) -> str:
-    """A fraction cannot be broken, but one over its denominator, times its numerator in brackets, can."""
+    """Rewrite (a + b)/c as (1/c)[a + b], which can be broken across rows. Return any other formula unchanged."""
     sign, above, below = _fraction(tex) or ("", "", "")
-    return rf"{sign}\frac{{1}}{{{below}}} \left[ {above} \right]" if len(_cut(above, ("+", "-"))) > 1 else tex
+    return rf"{sign}\frac{{1}}{{{below}}} \left[ {above} \right]" if len(_split_before(above, ("+", "-"))) > 1 else tex
 
 
 def _with_slash(tex: str) -> str:
-    parts = _fraction(tex) if width(tex) > _WIDEST_FRACTION else None
+    """Rewrite a very wide fraction as (a)/(b). Return any other formula unchanged."""
+    parts = _fraction(tex) if width_in_ems(tex) > _WIDEST_FRACTION else None
     return rf"{parts[0]}\left( {parts[1]} \right) / \left( {parts[2]} \right)" if parts else tex
 
 
-def inline(tex: str) -> str:
-    """TeX breaks a formula in a paragraph only outside fractions, \\left and \\right, so a long one has none."""
-    if width(tex) <= 14:
+def breakable_inline(tex: str) -> str:
+    """Return the formula in a form that TeX can break inside a paragraph.
+
+    TeX breaks only outside fractions and sized brackets, so a long formula loses these.
+    """
+    if width_in_ems(tex) <= 14:
         return tex
-    tex = " ".join(map(_with_slash, _cut(tex, ("=", "+", "-"))))
+    tex = " ".join(map(_with_slash, _split_before(tex, ("=", "+", "-"))))
     return re.sub(r"\\(left|right)\b", lambda side: r"\big" + side[1][0], tex)
 
 
-def _pieces(tex: str, room: float) -> list[str]:
-    pieces = _cut(tex, ("+", "-"))
+def _unbreakable_pieces(tex: str, room: float) -> list[str]:
+    """Split the formula at plus and minus signs, going inside brackets where a piece is wider than `room`."""
+    pieces = _split_before(tex, ("+", "-"))
     if len(pieces) > 1:
-        return [part for piece in pieces for part in (_pieces(piece, room) if width(piece) > room else [piece])]
+        return [
+            part
+            for piece in pieces
+            for part in (_unbreakable_pieces(piece, room) if width_in_ems(piece) > room else [piece])
+        ]
     if tex != (product := _as_product(tex)):
-        return _pieces(product, room)
+        return _unbreakable_pieces(product, room)
     # One product is left, so the break must come inside its brackets, which are given a fixed size.
     hidden = {"(": "⦅", ")": "⦆", "[": "⟦", "]": "⟧"}
     opened, depth, braces = "", 0, 0
@@ -114,18 +128,23 @@ def _pieces(tex: str, room: float) -> list[str]:
         opened += token
     if opened == tex or r"\left|" in tex:
         return [tex]
-    return [piece.translate({ord(new): old for old, new in hidden.items()}) for piece in _pieces(opened, room)]
+    return [
+        piece.translate({ord(new): old for old, new in hidden.items()}) for piece in _unbreakable_pieces(opened, room)
+    ]
 
 
-def rows(tex: str, room: float, scale: bool = True) -> list[str]:
-    """The formula as rows that each fit. What cannot be broken, such as a long denominator, is scaled down."""
-    if width(tex) <= room:
+def broken_into_rows(tex: str, room: float, scale: bool = True) -> list[str]:
+    """Return the formula as rows that are each at most `room` wide.
+
+    With `scale`, a row that cannot be broken, such as a long denominator, is scaled down.
+    """
+    if width_in_ems(tex) <= room:
         return [tex]
     room -= 2
     found = [""]
-    for piece in _pieces(tex, room):
-        if found[-1] and width(f"{found[-1]} {piece}") > room:
+    for piece in _unbreakable_pieces(tex, room):
+        if found[-1] and width_in_ems(f"{found[-1]} {piece}") > room:
             found.append("")
         found[-1] = f"{found[-1]} {piece}".lstrip()
     shrink = rf"\resizebox{{{room:.0f}em}}{{!}}"
-    return [rf"{shrink}{{$\displaystyle {row}$}}" if scale and width(row) > room else row for row in found]
+    return [rf"{shrink}{{$\displaystyle {row}$}}" if scale and width_in_ems(row) > room else row for row in found]
