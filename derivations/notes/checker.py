@@ -7,7 +7,7 @@ from derivations.notes.deciding import Decision, decide, faulty, new_step
 from derivations.notes.extraction import extract_facts
 from derivations.notes.merging import merged
 from derivations.notes.parsing import parse_document
-from derivations.notes.parsing.text import Link
+from derivations.notes.parsing.parsed import ChainLink
 from derivations.notes.report import Findings, Options
 from derivations.notes.solving.proofs import TOO_LARGE
 from derivations.notes.sources.document import Document
@@ -27,7 +27,7 @@ class Plan:
         """The decision on each link of one part."""
         return list(map(self._decide, self.text.links[part * STEPS_IN_A_PART : (part + 1) * STEPS_IN_A_PART]))
 
-    def _decide(self, link: Link) -> Decision:
+    def _decide(self, link: ChainLink) -> Decision:
         if not self._document.reports(link.place.path):
             return Decision(new_step(link, "undecided"))
         try:

@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass, replace
 
-from derivations.notes import report, wording
+from derivations.notes import phrasing, report
 from derivations.notes.doubts import Weight
-from derivations.notes.facts import CHECKED_ROLES, Facts, Meaning
+from derivations.notes.facts import CHECKED_ROLES, DefinitionFact, DocumentFacts
 from derivations.notes.grading import Failure
-from derivations.notes.parsing.forms import is_number
-from derivations.notes.parsing.text import Fault, Link, Text
+from derivations.notes.parsing.parsed import ChainLink, InternalParseError, ParsedDocument
+from derivations.notes.parsing.term_forms import is_number
 from derivations.notes.report import CONDITIONAL, INTERNAL_ERROR, SUSPECT, Step, Verdict
-from derivations.notes.scope import Scope
-from derivations.notes.scope.interpretation import Ground
-from derivations.notes.scope.readings import can_be_judged
+from derivations.notes.scope import StepScope
+from derivations.notes.scope.interpretation import Dependency
+from derivations.notes.scope.step_scope import can_be_judged
 from derivations.notes.solving import arithmetic, numbers
 from derivations.notes.solving.inquiry import Inquiry
 from derivations.terms.operators import Op
@@ -42,22 +42,22 @@ class Decision:
     meanings: tuple[report.Meaning, ...] = ()
 
 
-def new_step(link: Link, verdict: Verdict, code: str = "", reason: str = "") -> Step:
+def new_step(link: ChainLink, verdict: Verdict, code: str = "", reason: str = "") -> Step:
     is_whole = link.left.maths is link.right.maths and link.left.start <= link.right.end
     span = link.left.maths.place(link.left.start, link.right.end) if is_whole else link.place
     remarks = [remark.text for side in (link.left, link.right) for each in side.readings[:1] for remark in each.remarks]
     return Step(link.place, verdict, link.text, code, reason, span, remarks=tuple(dict.fromkeys(remarks)))
 
 
-def faulty(link: Link, cause: str) -> Decision:
+def faulty(link: ChainLink, cause: str) -> Decision:
     """The decision on a step that betahat itself failed on."""
     return Decision(
         new_step(link, "undecided", INTERNAL_ERROR, f"betahat failed on this step; please report it: {cause}")
     )
 
 
-def decide(text: Text, facts: Facts, link: Link) -> Decision:
-    misread = (side.error.message for side in (link.left, link.right) if isinstance(side.error, Fault))
+def decide(text: ParsedDocument, facts: DocumentFacts, link: ChainLink) -> Decision:
+    misread = (side.error.message for side in (link.left, link.right) if isinstance(side.error, InternalParseError))
     if cause := next(misread, facts.faults.get(link.number)):
         return faulty(link, cause)
     role = facts.roles[link.number]
@@ -67,7 +67,7 @@ def decide(text: Text, facts: Facts, link: Link) -> Decision:
         return _of_numbers(text, facts, link, calculation)
     if not can_be_judged(link):
         return Decision(_unreadable(link))
-    inquiry = Inquiry(Scope(text, facts, link))
+    inquiry = Inquiry(StepScope(text, facts, link))
     if role == "announced" and not _restates(inquiry):
         failed = None if inquiry.proof else _failed(inquiry)
         return (
@@ -76,14 +76,14 @@ def decide(text: Text, facts: Facts, link: Link) -> Decision:
             else Decision(new_step(link, "given", "definition", _GIVEN["definition"]))
         )
     if inquiry.proof:
-        return _confirmed(link, inquiry.proof.grounds, inquiry.proof.note)
+        return _confirmed(link, inquiry.proof.dependencies, inquiry.proof.note)
     if role == "disowned":
         return Decision(new_step(link, "undecided", "not-a-claim", "its sentence may be denying it"))
     if proof := inquiry.proof_by_assuming(is_usual=True):
-        return _confirmed(link, proof.grounds)
+        return _confirmed(link, proof.dependencies)
     failed = _failed(inquiry)
     if proof := inquiry.proof_by_lemmas:
-        return replace(_confirmed(link, proof.grounds), otherwise=failed)
+        return replace(_confirmed(link, proof.dependencies), otherwise=failed)
     return failed
 
 
@@ -92,21 +92,21 @@ def _restates(inquiry: Inquiry) -> bool:
     proof, head = inquiry.proof, inquiry.link.left.term
     if proof is None or proof.guesses or head is None:
         return False
-    meanings = [each.fact for each in proof.grounds if isinstance(each.fact, Meaning)]
+    meanings = [each.fact for each in proof.dependencies if isinstance(each.fact, DefinitionFact)]
     return any(each.head is head and each.body is not inquiry.link.right.term for each in meanings)
 
 
-def _facts_used(grounds: tuple[Ground, ...]) -> tuple[report.Fact, ...]:
+def _facts_used(dependencies: tuple[Dependency, ...]) -> tuple[report.Fact, ...]:
     """The grounds as a report shows them, each once."""
-    return tuple(dict.fromkeys(map(wording.as_fact, grounds)))
+    return tuple(dict.fromkeys(map(phrasing.to_report_fact, dependencies)))
 
 
-def _links_behind(grounds: tuple[Ground, ...]) -> tuple[int, ...]:
-    return tuple(each.fact.link.number for each in grounds if each.fact and each.fact.link)
+def _links_behind(dependencies: tuple[Dependency, ...]) -> tuple[int, ...]:
+    return tuple(each.fact.link.number for each in dependencies if each.fact and each.fact.link)
 
 
-def _confirmed(link: Link, grounds: tuple[Ground, ...], note: str = "") -> Decision:
-    uses = _facts_used(grounds)
+def _confirmed(link: ChainLink, dependencies: tuple[Dependency, ...], note: str = "") -> Decision:
+    uses = _facts_used(dependencies)
     if guesses := [fact.text for fact in uses if fact.source == "guess"]:
         step = replace(
             new_step(link, "undecided", CONDITIONAL, f"it holds if {'; '.join(guesses)}"), help=_HOW_TO_STATE
@@ -117,25 +117,30 @@ def _confirmed(link: Link, grounds: tuple[Ground, ...], note: str = "") -> Decis
             "proved",
             reason="its mean and variance; the shape of the law is not checked" if link.sign == "~" else note,
         )
-    return Decision(replace(step, uses=uses), _links_behind(grounds), meanings=wording.meanings(grounds))
+    return Decision(
+        replace(step, uses=uses), _links_behind(dependencies), meanings=phrasing.to_report_meanings(dependencies)
+    )
 
 
 def _failed(inquiry: Inquiry) -> Decision:
     link, failure = inquiry.link, Failure(inquiry)
-    grounds = tuple(inquiry.reading.grounds.values())
+    dependencies = tuple(inquiry.reading.dependencies.values())
     refutation = inquiry.refutation if failure.grade != "not-checked" else None
     if refutation is None:
-        return Decision(_not_checked(failure), meanings=wording.meanings(grounds))
+        return Decision(_not_checked(failure), meanings=phrasing.to_report_meanings(dependencies))
     mended = failure.repair
     if failure.grade == "error":
         step = new_step(link, "refuted", refutation.code, refutation.reason)
     else:
         step = replace(new_step(link, "undecided", SUSPECT, refutation.reason), help=_what_would_settle(failure))
-    uses = _facts_used(grounds)
+    uses = _facts_used(dependencies)
     step = replace(step, counterexample=refutation.counterexample, uses=uses, fix=mended.fix if mended else None)
     slip = inquiry.earlier_slip
     return Decision(
-        step, _links_behind(grounds), repeats=slip.number if slip else None, meanings=wording.meanings(grounds)
+        step,
+        _links_behind(dependencies),
+        repeats=slip.number if slip else None,
+        meanings=phrasing.to_report_meanings(dependencies),
     )
 
 
@@ -152,13 +157,15 @@ def _not_checked(failure: Failure) -> Step:
 def _what_would_settle(failure: Failure) -> str:
     if special := failure.special_case:
         needed = [
-            wording.as_fact(each).text for each in special.guesses if each not in failure.reading.grounds.values()
+            phrasing.to_report_fact(each).text
+            for each in special.guesses
+            if each not in failure.reading.dependencies.values()
         ]
         return f"it holds if {'; '.join(needed)}; {_HOW_TO_STATE}"
     return f"it is only a warning, and not an error, because {failure.doubts[0].reason}" if failure.doubts else ""
 
 
-def _unreadable(link: Link) -> Step:
+def _unreadable(link: ChainLink) -> Step:
     """A step that cannot be put to the prover."""
     for side in (link.left, link.right):
         if side.error:
@@ -173,12 +180,14 @@ def _unreadable(link: Link) -> Step:
     return new_step(link, "undecided", "out-of-reach", "a list, a minimum or a maximum is not judged")
 
 
-def _starts_with_a_number(link: Link) -> bool:
+def _starts_with_a_number(link: ChainLink) -> bool:
     """Whether it goes from a number to letters, as an equation to solve does."""
     return link.left.term is not None and is_number(link.left.term)
 
 
-def _of_numbers(text: Text, facts: Facts, link: Link, calculation: numbers.Calculation) -> Decision:
+def _of_numbers(
+    text: ParsedDocument, facts: DocumentFacts, link: ChainLink, calculation: numbers.Calculation
+) -> Decision:
     finding, relation = calculation.finding, calculation.relation
 
     def unchecked(code: str, reason: str) -> Decision:
@@ -191,13 +200,19 @@ def _of_numbers(text: Text, facts: Facts, link: Link, calculation: numbers.Calcu
     if finding == "too large":
         return unchecked("arithmetic", "a side has no value, or is too large to work out")
     is_label = (link.stands_alone or link.sign == "≈") and all(side.op == Op.NUM for side in relation.args)
-    has_units = facts.topic("units", link.position) is not None
+    has_units = facts.topic_at("units", link.position) is not None
     is_rescaled = finding == "rescaled" or (
         has_units
         and finding == "differs"
         and arithmetic.is_in_other_units(relation, calculation.left_tex, calculation.right_tex)
     )
-    if is_rescaled or is_label or link.is_broken or r"\log" in link.text or facts.roles[link.number] == "disowned":
+    if (
+        is_rescaled
+        or is_label
+        or link.may_be_incomplete
+        or r"\log" in link.text
+        or facts.roles[link.number] == "disowned"
+    ):
         return unchecked("arithmetic", "the numbers differ, but it may not be meant as arithmetic")
     if any(each.source == "guess" for each in calculation.values) or (
         calculation.values and _starts_with_a_number(link)
@@ -214,7 +229,7 @@ def _of_numbers(text: Text, facts: Facts, link: Link, calculation: numbers.Calcu
     )
     left, right = map(arithmetic.worked_out, relation.args)
     step = replace(
-        step, counterexample=f"left {left}, right {right}", uses=tuple(map(wording.as_fact, calculation.values))
+        step, counterexample=f"left {left}, right {right}", uses=tuple(map(phrasing.to_report_fact, calculation.values))
     )
     earlier = text.neighbour(link, -1)
     across = earlier and numbers.calculation(facts, link, earlier.left)

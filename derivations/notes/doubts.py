@@ -4,23 +4,23 @@ from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
-from derivations.notes.facts import Law, Meaning, Premise
-from derivations.notes.parsing.forms import (
-    conditions,
+from derivations.notes.facts import AssumptionFact, DefinitionFact, PremiseFact
+from derivations.notes.parsing.term_forms import (
     factors,
+    has_measured_decimal,
     has_moments,
-    is_measured,
+    is_formula_subject,
     is_number,
-    is_subject,
+    moment_conditions,
+    moment_operands,
     moments_in,
-    operands,
     outside_moments,
     summands,
     unsquared,
 )
-from derivations.notes.scope import Scope
-from derivations.notes.scope.interpretation import Ground, Interpretation
-from derivations.notes.wording import listed
+from derivations.notes.phrasing import name_list
+from derivations.notes.scope import StepScope
+from derivations.notes.scope.interpretation import Dependency, Interpretation
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.symbol import HAT, Symbol
 from derivations.terms.term import ZERO, Term
@@ -50,17 +50,17 @@ class Doubt(NamedTuple):
     reason: str
 
 
-def doubts(scope: Scope, reading: Interpretation) -> list[Doubt]:
+def doubts(scope: StepScope, reading: Interpretation) -> list[Doubt]:
     """The gravest first."""
     found = [*_of_symbols(scope, reading), *_of_form(scope, reading), *_of_facts(scope, reading)]
     return sorted(found, key=lambda doubt: doubt.weight)
 
 
-def any_unsure(grounds: Iterable[Ground], position: int) -> bool:
+def any_unsure(dependencies: Iterable[Dependency], position: int) -> bool:
     """Whether one is a guess, or a definition so far off that the letter may since have been put to another use."""
     return any(
-        each.source == "guess" or (isinstance(each.fact, Meaning) and not each.fact.home.covers(position))
-        for each in grounds
+        each.source == "guess" or (isinstance(each.fact, DefinitionFact) and not each.fact.written_in.covers(position))
+        for each in dependencies
     )
 
 
@@ -76,22 +76,24 @@ def has_work(side: Term) -> bool:
     )
 
 
-def is_formula(scope: Scope, reading: Interpretation) -> bool:
+def is_formula(scope: StepScope, reading: Interpretation) -> bool:
     """Whether it opens a chain with a defined symbol, or with a moment of something that has a meaning."""
     subject = scope.link.left.term or ZERO
     left = reading.claims[0].args[0]
     is_defined = subject.op == Op.CALL or any(reading.setting.meaning(name) for name in left.names)
-    return scope.link.is_first and is_subject(subject) and is_defined and not reading.unknown(left)
+    return scope.link.is_first and is_formula_subject(subject) and is_defined and not reading.unknown_symbols(left)
 
 
-def is_conclusion(scope: Scope, reading: Interpretation) -> bool:
+def is_conclusion(scope: StepScope, reading: Interpretation) -> bool:
     """Whether it follows a hypothesis in its own sentence, as in "if ..., then ...", and has that one's letters."""
     start, names = (
         scope.text.formulas[scope.link.position].extents.sentence.start,
         reading.setting.reach(*reading.claims),
     )
     supposed = [
-        each.fact.link for each in reading.grounds.values() if isinstance(each.fact, Law | Premise) and each.fact.link
+        each.fact.link
+        for each in reading.dependencies.values()
+        if isinstance(each.fact, AssumptionFact | PremiseFact) and each.fact.link
     ]
     return any(start <= each.position < scope.link.position and each.names and each.names <= names for each in supposed)
 
@@ -109,7 +111,7 @@ def _misspelt_names(reading: Interpretation, names: frozenset[Symbol]) -> set[Sy
 def _added_constants(reading: Interpretation) -> set[Symbol]:
     """The constants that the left side adds under a variance or a covariance. They rightly drop out."""
     spreads = [each for each in moments_in(reading.claims[0].args[0]) if each.op != Op.E]
-    added = [term for each in spreads for operand in operands(each) for _, term in summands(operand)]
+    added = [term for each in spreads for operand in moment_operands(each) for _, term in summands(operand)]
     return {
         term.data
         for term in added
@@ -117,22 +119,30 @@ def _added_constants(reading: Interpretation) -> set[Symbol]:
     }
 
 
-def _of_symbols(scope: Scope, reading: Interpretation) -> Iterator[Doubt]:
+def _of_symbols(scope: StepScope, reading: Interpretation) -> Iterator[Doubt]:
     claim = reading.claims[0]
     sides = claim.args
     left, right = map(reading.setting.reach, sides)
-    if hidden := (left | right) & reading.opaque:
+    if hidden := (left | right) & reading.unknown_calls:
         is_idle = hidden <= left & right and not has_moments(claim) and Op.DIFF not in claim.ops
-        yield Doubt(Weight.SERIOUS if is_idle else Weight.GRAVE, "no-meaning", f"nothing is known of {listed(hidden)}")
-    if unread := (left | right) & reading.unread:
+        yield Doubt(
+            Weight.SERIOUS if is_idle else Weight.GRAVE, "no-meaning", f"nothing is known of {name_list(hidden)}"
+        )
+    if unread := (left | right) & reading.unread_symbols:
         is_parameter = has_moments(claim) and any(name in scope.link.names and not name.slots for name in unread)
         weight = Weight.GRAVE if is_parameter else Weight.SLIGHT
-        yield Doubt(weight, "no-meaning", f"what the text says of {listed(unread)} could not be followed")
+        yield Doubt(weight, "no-meaning", f"what the text says of {name_list(unread)} could not be followed")
     is_supposed = is_number(claim.args[1]) or is_conclusion(scope, reading)
     supposed = reading.setting.reach(*reading.setting.constraints) if is_supposed else frozenset()
-    if one_sided := (reading.unknown(sides[0]) ^ reading.unknown(sides[1])) - supposed - _added_constants(reading):
+    if (
+        one_sided := (reading.unknown_symbols(sides[0]) ^ reading.unknown_symbols(sides[1]))
+        - supposed
+        - _added_constants(reading)
+    ):
         foreign = one_sided - _misspelt_names(reading, one_sided)
-        reason = f"{listed(foreign or one_sided)} {'have' if len(foreign or one_sided) > 1 else 'has'} no meaning here"
+        reason = (
+            f"{name_list(foreign or one_sided)} {'have' if len(foreign or one_sided) > 1 else 'has'} no meaning here"
+        )
         yield Doubt(Weight.GRAVE if foreign else Weight.SERIOUS, "no-meaning", reason)
     lags = list(map(_lags, sides))
     if lags[0] != lags[1] or (any(lags) and has_moments(claim)):
@@ -150,7 +160,7 @@ def _lags(side: Term) -> set[Term]:
     }
 
 
-def _is_moment_for_its_estimate(scope: Scope, reading: Interpretation) -> bool:
+def _is_moment_for_its_estimate(scope: StepScope, reading: Interpretation) -> bool:
     """E(Y | X = x) for a fitted value, or Var(b) for its estimate."""
     sides = [side.term for side in (scope.link.left, scope.link.right) if side.term]
     for moment, other in (sides, sides[::-1]):
@@ -163,10 +173,10 @@ def _is_moment_for_its_estimate(scope: Scope, reading: Interpretation) -> bool:
         ]
         estimates = [name for name in estimates if name.letter != "S" or len(name.below) < 2]
         for each in moments_in(moment) if estimates else ():
-            variable = operands(each)[0]
+            variable = moment_operands(each)[0]
             is_response = each.op == Op.E and variable.op == Op.SYM and variable.data.letter in ("y", "Y")
             is_spread = each.op != Op.E and any(name.letter in _SPREADS for name in estimates)
-            if is_response or is_spread or any(condition.op == Op.EQ for condition in conditions(each)):
+            if is_response or is_spread or any(condition.op == Op.EQ for condition in moment_conditions(each)):
                 return True
     return False
 
@@ -191,15 +201,15 @@ def _is_determined(reading: Interpretation) -> bool:
     return Op.SUM in left.ops and not left.names.isdisjoint(reading.setting.definitions)
 
 
-def _is_bare_condition(scope: Scope, reading: Interpretation) -> bool:
+def _is_bare_condition(scope: StepScope, reading: Interpretation) -> bool:
     """Whether, as in ŷ = y, the right side is a symbol with no formula, and nothing leads up to the step."""
     return reading.claims[0].args[1].data not in reading.setting.definitions and not is_conclusion(scope, reading)
 
 
-def _of_form(scope: Scope, reading: Interpretation) -> Iterator[Doubt]:
+def _of_form(scope: StepScope, reading: Interpretation) -> Iterator[Doubt]:
     link, claim = scope.link, reading.claims[0]
     left, right = claim.args
-    is_row, has_letters = reading is scope.solving, bool(reading.unknown(claim))
+    is_row, has_letters = reading is scope.solving_reading, bool(reading.unknown_symbols(claim))
 
     def doubt(weight: Weight, reason: str) -> Doubt:
         return Doubt(weight, "doubtful" if weight is Weight.SLIGHT else "not-a-claim", reason)
@@ -210,7 +220,7 @@ def _of_form(scope: Scope, reading: Interpretation) -> Iterator[Doubt]:
         are_sums = Op.SUM in left.ops and Op.SUM in right.ops
         is_derived = has_work(left) and has_work(right) and (are_sums or not (link.stands_alone and has_letters))
         yield doubt(Weight.SERIOUS if is_derived else Weight.GRAVE, "it may be a condition, or rest on one")
-    if is_measured(claim):
+    if has_measured_decimal(claim):
         yield doubt(Weight.GRAVE, "its numbers may be rounded")
     if _is_for_a_given_size(left) != _is_for_a_given_size(right):
         yield doubt(Weight.GRAVE, "one side is for particular observations, or for a sample of a stated size")
@@ -233,7 +243,7 @@ def _of_form(scope: Scope, reading: Interpretation) -> Iterator[Doubt]:
         yield doubt(weight, "it may be a condition, or an equation to solve")
     if link.sign == "~" and link.chain[0].term is None:
         yield Doubt(Weight.GRAVE, "distribution", "its left side may be only the end of a condition")
-    if link.is_broken:
+    if link.may_be_incomplete:
         yield Doubt(Weight.SERIOUS, "doubtful", "one of its sides may not be all there")
     if left.free != right.free:
         yield doubt(Weight.SLIGHT, "its sides may speak of different observations")
@@ -247,38 +257,46 @@ def _of_form(scope: Scope, reading: Interpretation) -> Iterator[Doubt]:
         yield doubt(Weight.SLIGHT, "it may follow from other rows")
 
 
-def _never_estimated(scope: Scope, reading: Interpretation) -> list[Symbol]:
+def _never_estimated(scope: StepScope, reading: Interpretation) -> list[Symbol]:
     """The parameters in the step whose estimates only its reading has, and its section does not."""
-    census, model = scope.text.formulas[scope.link.position].section.census, reading.model
+    symbol_counts, model = scope.text.formulas[scope.link.position].section.symbol_counts, reading.model
     pairs = zip(model.parameters, model.estimates, strict=False) if model and not model.is_matrix else ()
     return [
         name
         for name, estimate in pairs
-        if name in scope.link.names and estimate in reading.grounds and not census[estimate]
+        if name in scope.link.names and estimate in reading.dependencies and not symbol_counts[estimate]
     ]
 
 
-def _of_facts(scope: Scope, reading: Interpretation) -> Iterator[Doubt]:
+def _of_facts(scope: StepScope, reading: Interpretation) -> Iterator[Doubt]:
     facts, link = scope.facts, scope.link
 
     def doubt(weight: Weight, reason: str) -> Doubt:
         return Doubt(weight, "doubtful", reason)
 
-    if any_unsure(reading.grounds.values(), link.position):
+    if any_unsure(reading.dependencies.values(), link.position):
         yield doubt(Weight.SLIGHT, "its reading rests on what the text does not state nearby")
-    if facts.topic("quiz", link.position):
+    if facts.topic_at("quiz", link.position):
         yield Doubt(Weight.GRAVE, "not-a-claim", "it may be a wrong answer to the question before it")
     for topic, reason in _TOPICS.items():
-        if facts.topic(topic, link.position):
+        if facts.topic_at(topic, link.position):
             # Words can deny or limit a statement, but hardly one link in the middle of a derivation.
             yield doubt(Weight.SERIOUS if link.stands_alone and topic != "change" else Weight.SLIGHT, reason)
-    matrices = [name for name in reading.unknown(reading.claims[0]) if name.is_capital and name.letter not in "XY"]
-    if matrices and facts.topic("structure", link.position) and scope.text.formulas[link.position].section.has_matrices:
-        yield doubt(Weight.SLIGHT, f"it may rest on what the words say of {listed(matrices)}")
+    matrices = [
+        name for name in reading.unknown_symbols(reading.claims[0]) if name.is_capital and name.letter not in "XY"
+    ]
+    if (
+        matrices
+        and facts.topic_at("structure", link.position)
+        and scope.text.formulas[link.position].section.has_matrices
+    ):
+        yield doubt(Weight.SLIGHT, f"it may rest on what the words say of {name_list(matrices)}")
     if known := _never_estimated(scope, reading):
-        yield doubt(Weight.SLIGHT, f"{listed(known)} may be known, since its estimate is never written")
+        yield doubt(Weight.SLIGHT, f"{name_list(known)} may be known, since its estimate is never written")
     subject = link.left.term if link.stands_alone and link.left.term else ZERO
-    is_defined = any(ground.fact and unsquared(subject).data == name for name, ground in reading.grounds.items())
+    is_defined = any(
+        dependency.fact and unsquared(subject).data == name for name, dependency in reading.dependencies.items()
+    )
     is_a_bar = link.left.term is not None and link.left.term.op == Op.MEAN and "sum" not in link.left.tex
     if facts.roles[link.number] in ("naming", "announced") or is_defined or is_a_bar:
         yield doubt(Weight.SLIGHT, "it may give its symbol a new meaning")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Generic, Literal, TypeAlias, TypeVar
 
-from derivations.notes.parsing.text import Link, Side, Span
+from derivations.notes.parsing.parsed import ChainLink, ParsedSide, Span
 from derivations.notes.sources.places import Place
 from derivations.terms.operators import Op
 from derivations.terms.regression import Regression
@@ -19,7 +19,7 @@ FOREVER = 1 << 60
 # Only so many facts of one kind are looked at, so that the work for a step does not grow with the document.
 _NEAREST = 12
 
-Source: TypeAlias = Literal["stated", "convention", "guess"]
+FactSource: TypeAlias = Literal["stated", "convention", "guess"]
 # What a relation is for. Only the first four are checked. A `disowned` one may be false on purpose. A `naming` is a
 # formula for a symbol that may be the author's own. If it is `announced` as a definition, it is given,
 # unless it restates an earlier one or has a slip that can be repaired.
@@ -30,53 +30,53 @@ CHECKED_ROLES = ("claim", "disowned", "naming", "announced")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Fact:
-    """Something that the text says. It is stated over `span`, and may still be meant, as a guess, up to `lingers`."""
+class ScopedFact:
+    """Something that the text says. It is stated over `span`, and is a guess from there to `guessed_until`."""
 
     span: Span
-    lingers: int = 0
+    guessed_until: int = 0
     place: Place | None = None
     # The relation that says it, if one does.
-    link: Link | None = None
+    link: ChainLink | None = None
 
-    def source_at(self, position: int) -> Source | None:
+    def source_at(self, position: int) -> FactSource | None:
         """None where it does not apply."""
         if self.span.covers(position):
             return "stated"
-        return "guess" if self.span.start <= position < self.lingers else None
+        return "guess" if self.span.start <= position < self.guessed_until else None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Model(Fact):
+class ModelFact(ScopedFact):
     regression: Regression
     # Whether its equation is written out, rather than implied by a mean, a fitted line or an objective.
     has_equation: bool = True
     # Whether a `model` setting, given before it, supplies what the text leaves unsaid.
-    is_directed: bool = False
+    is_from_directive: bool = False
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Meaning(Fact):
+class DefinitionFact(ScopedFact):
     """A definition. The head is a symbol or a call. The body is None if it is in words or could not be read."""
 
     head: Term
     body: Term | None
-    side: Side | None = None
+    side: ParsedSide | None = None
     # The stretch of text that it was written in. Further off, the letter may have been put to another use.
-    home: Span
+    written_in: Span
     # Whether it may be a claim about a meaning that the symbol already has, and so is checked.
     is_checked: bool = False
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Law(Fact):
+class AssumptionFact(ScopedFact):
     assumption: Assumption
     # Whether a directive or a setting gives it. Words do not put such a law in doubt.
-    is_directed: bool = False
+    is_from_directive: bool = False
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Premise(Fact):
+class PremiseFact(ScopedFact):
     """A relation that a step may rest on: a supposition, an equation being solved, a value, or an earlier claim."""
 
     relation: Term
@@ -84,7 +84,7 @@ class Premise(Fact):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Objective(Fact):
+class ObjectiveFact(ScopedFact):
     """A function that the text differentiates or minimises, and one of its variables."""
 
     function: Term
@@ -92,14 +92,14 @@ class Objective(Fact):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Remark(Fact):
-    """A word that is said of a symbol, or a topic that is raised. `Facts` says which words there are."""
+class Mention(ScopedFact):
+    """A word that is said of a symbol, or a topic that is raised. `DocumentFacts` says which words there are."""
 
     word: str
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Setup(Fact):
+class NamedModelFact(ScopedFact):
     """A built-in model, in the notation that the author or the caller names."""
 
     setting: Setting
@@ -107,13 +107,13 @@ class Setup(Fact):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Width(Fact):
+class ColumnCountFact(ScopedFact):
     """How many columns the design matrix is said to have."""
 
     columns: Term
 
 
-_F = TypeVar("_F", bound=Fact)
+_F = TypeVar("_F", bound=ScopedFact)
 
 
 class Timeline(Generic[_F]):
@@ -142,41 +142,41 @@ class Timeline(Generic[_F]):
 
 
 @dataclass(frozen=True, eq=False)
-class Facts:
+class DocumentFacts:
     # By the number of the link.
     roles: Sequence[Role]
     # For each link whose sentence betahat itself failed on, the exception.
     faults: Mapping[int, str]
-    models: Timeline[Model]
+    models: Timeline[ModelFact]
     # What the letters of the document suggest, for where it states no model: a line, and a matrix form.
     assumed_models: tuple[Regression, ...]
-    setups: Timeline[Setup]
-    widths: Timeline[Width]
-    # By the symbol, or by `meaning_key` of a function.
-    meanings: Mapping[str, Timeline[Meaning]]
+    named_models: Timeline[NamedModelFact]
+    column_counts: Timeline[ColumnCountFact]
+    # By the symbol, or by `definition_key` of a function.
+    definitions: Mapping[str, Timeline[DefinitionFact]]
     # By the first subject's name, taken whole.
-    laws: Mapping[str, Timeline[Law]]
-    premises: Timeline[Premise]
+    assumptions: Mapping[str, Timeline[AssumptionFact]]
+    premises: Timeline[PremiseFact]
     # The author's `assume` settings that are no laws.
-    directed: tuple[Premise, ...]
-    objectives: Timeline[Objective]
+    directive_premises: tuple[PremiseFact, ...]
+    objectives: Timeline[ObjectiveFact]
     # By the bare symbol. The words are constant, random, matrix, symmetric, idempotent, orthogonal, binary, residual
     # and explained (of a sum of squares), least_squares (of an estimate), and
     # described: it is the subject of words that were not understood.
-    properties: Mapping[str, Timeline[Remark]]
+    properties: Mapping[str, Timeline[Mention]]
     # By the word; see the `topics` of a word list. "unread" is prose in a language that has no list.
-    topics: Mapping[str, Timeline[Remark]]
+    topics: Mapping[str, Timeline[Mention]]
 
-    def topic(self, word: str, position: int, since: int = 0) -> Remark | None:
+    def topic_at(self, word: str, position: int, since: int = 0) -> Mention | None:
         """The latest mention of a topic that applies here, if it does not come before `since`."""
         mentions = self.topics[word].applying(position) if word in self.topics else ()
         return next((each for each in mentions if each.span.start >= since), None)
 
-    def last_mention(self, word: str, position: int) -> Remark | None:
+    def last_mention(self, word: str, position: int) -> Mention | None:
         """The latest mention of a topic, whether or not it still applies."""
         return self.topics[word].latest(position) if word in self.topics else None
 
-    def said(self, name: str, position: int, *words: str) -> Remark | None:
+    def property_of(self, name: str, position: int, *words: str) -> Mention | None:
         """The latest of these words to be said of a bare symbol, if it applies here."""
         remarks = self.properties[name].applying(position) if name in self.properties else ()
         found = [each for each in remarks if each.word in words]
@@ -184,7 +184,7 @@ class Facts:
         return next((each for each in agreeing if each.span.covers(position)), found[0] if found else None)
 
 
-def meaning_key(head: Term) -> str:
+def definition_key(head: Term) -> str:
     """What a definition is filed under. Q(b) is defined at every b, but se(b) only for that estimator."""
     if head.op != Op.CALL:
         return str(head.data)

@@ -4,12 +4,12 @@ from functools import cached_property
 from typing import Literal, TypeAlias
 
 from derivations.notes.doubts import Weight, any_unsure, doubts, has_work, is_conclusion, is_formula
-from derivations.notes.facts import meaning_key
-from derivations.notes.parsing.forms import (
-    conditions,
+from derivations.notes.facts import definition_key
+from derivations.notes.parsing.term_forms import (
     has_matrices,
     has_moments,
-    is_subject,
+    is_formula_subject,
+    moment_conditions,
     moments_in,
     outside_moments,
     unsquared,
@@ -72,7 +72,7 @@ class Failure:
         """Whether it is a formula for a symbol that the author has defined."""
         left = self.link.left.term
         subject = (
-            self.reading.grounds.get(meaning_key(unsquared(left)))
+            self.reading.dependencies.get(definition_key(unsquared(left)))
             if left and unsquared(left).op in (Op.SYM, Op.CALL)
             else None
         )
@@ -81,7 +81,7 @@ class Failure:
     @cached_property
     def repair(self) -> Mended | None:
         """The repair to offer. A large edit often succeeds by accident, so the more doubt, the smaller it must be."""
-        if self.inquiry.scope.facts.topic("change", self.link.position) and self.link.is_first:
+        if self.inquiry.scope.facts.topic_at("change", self.link.position) and self.link.is_first:
             return None if self._small_repair is None or self._small_repair.size > Size.SIGN else self._small_repair
         if self._small_repair or (self.gravest is Weight.SERIOUS and not self._is_standard_result):
             return self._small_repair
@@ -94,28 +94,32 @@ class Failure:
     def _is_rearrangement(self) -> bool:
         """Whether both sides have something to work out, in the same letters."""
         left, right = self.reading.claims[0].args
-        return has_work(left) and has_work(right) and self.reading.unknown(left) == self.reading.unknown(right)
+        return (
+            has_work(left)
+            and has_work(right)
+            and self.reading.unknown_symbols(left) == self.reading.unknown_symbols(right)
+        )
 
     @cached_property
     def _is_standard_result(self) -> bool:
         """Whether it is a formula for a quantity of a regression, in symbols that all have a meaning."""
         reading = self.reading
         is_of_a_fit = any(
-            each.fact is None and isinstance(each.content, Definition) for each in reading.grounds.values()
+            each.fact is None and isinstance(each.content, Definition) for each in reading.dependencies.values()
         )
         left = reading.claims[0].args[0]
-        subject = reading.grounds.get(left.data) if left.op == Op.SYM else None
+        subject = reading.dependencies.get(left.data) if left.op == Op.SYM else None
         if reading.model is None:  # A sum such as S_xx needs no model.
-            has_meaning = subject is not None and subject.source == "convention" and not reading.foreign
+            has_meaning = subject is not None and subject.source == "convention" and not reading.one_sided_unknowns
         else:
-            has_meaning = not reading.unknown(reading.claims[0]) and self._is_of_its_model
+            has_meaning = not reading.unknown_symbols(reading.claims[0]) and self._is_of_its_model
         return has_meaning and is_of_a_fit and is_formula(self.inquiry.scope, reading)
 
     @property
     def _is_of_its_model(self) -> bool:
         """Whether the model is stated, or the words or the symbols are plainly those of a regression."""
         reading, facts = self.reading, self.inquiry.scope.facts
-        is_plain = facts.topic("regression", self.link.position) or any(
+        is_plain = facts.topic_at("regression", self.link.position) or any(
             each.accent == HAT or each.is_word or each == "R" for each in self.link.names
         )
         has_equation = reading.model is not None and (
@@ -127,20 +131,20 @@ class Failure:
     def _may_be_of_another_fit(self) -> bool:
         """Whether the estimates are only guessed to be those of least squares, where the text names another method."""
         reading = self.reading
-        estimates = [reading.grounds.get(name) for name in (reading.model.estimates if reading.model else ())]
+        estimates = [reading.dependencies.get(name) for name in (reading.model.estimates if reading.model else ())]
         is_guessed = any(each and each.source == "guess" for each in estimates)
-        return is_guessed and self.inquiry.scope.facts.topic("fit", self.link.position) is not None
+        return is_guessed and self.inquiry.scope.facts.topic_at("fit", self.link.position) is not None
 
     @property
     def _may_rest_on_words(self) -> bool:
         """Whether its reading has a guess, where the text has raised a topic that could bear on one."""
         facts, position = self.inquiry.scope.facts, self.link.position
         topics = [*_DEPARTURES, *["structure"] * bool(self.reading.setting.shapes)]
-        return self._has_a_guess and any(facts.topic(word, position) for word in topics)
+        return self._has_a_guess and any(facts.topic_at(word, position) for word in topics)
 
     @property
     def _has_a_guess(self) -> bool:
-        return any_unsure(self.reading.grounds.values(), self.link.position)
+        return any_unsure(self.reading.dependencies.values(), self.link.position)
 
     @property
     def _equates_a_moment_with_a_draw(self) -> bool:
@@ -151,7 +155,7 @@ class Failure:
             loose = [part for part in outside_moments(side) if part.op == Op.SYM]
             return not setting.reach(*loose).isdisjoint(setting.random)
 
-        is_plain = not any(map(has_matrices, sides)) and not any(conditions(each) for each in moments_in(*sides))
+        is_plain = not any(map(has_matrices, sides)) and not any(moment_conditions(each) for each in moments_in(*sides))
         return is_plain and is_random(sides[0]) != is_random(sides[1])
 
     @property
@@ -159,7 +163,7 @@ class Failure:
         """Whether it is an inequality between sums of the same data, which nobody would impose as a condition."""
         claim = self.reading.claims[0]
         are_sums = all(Op.SUM in side.ops and not side.free and not has_moments(side) for side in claim.args)
-        is_of_data = all(name.slots for name in self.reading.unknown(claim) - self.reading.setting.size.names)
+        is_of_data = all(name.slots for name in self.reading.unknown_symbols(claim) - self.reading.setting.size.names)
         return claim.op != Op.EQ and are_sums and is_of_data and self._is_rearrangement and Op.ABS not in claim.ops
 
     @property
@@ -176,7 +180,7 @@ class Failure:
     @property
     def _has_guessed_shapes(self) -> bool:
         """Whether it fails only in that shapes which were inferred, and not stated, do not fit."""
-        return isinstance(self.reading.fitted, ShapeError) and not self.reading.fitted.certain
+        return isinstance(self.reading.with_shapes, ShapeError) and not self.reading.with_shapes.certain
 
     def _is_certain(self) -> bool:
         """Whether a false step is an error: rows 7 to 9 of the table in docs/reading.md."""
@@ -185,7 +189,7 @@ class Failure:
             return True
         is_scalar = not (self.reading.setting.shapes or has_matrices(self.reading.claims[0]))
         if self._is_rearrangement and inquiry.is_detour and (is_scalar or self.repair):
-            return self.reading.unread.isdisjoint(self.link.names)
+            return self.reading.unread_symbols.isdisjoint(self.link.names)
         if self._has_guessed_shapes or (inquiry.on_samples == "shapes" and not self.reading.has_a_stated_model):
             return False
         if self.doubts:
@@ -207,7 +211,7 @@ class Failure:
         mended = self._small_repair
         if mended is None or mended.size > largest or mended.proof.guesses:
             return False
-        return mended.size is Size.SIGN or not any_unsure(mended.proof.grounds, self.link.position)
+        return mended.size is Size.SIGN or not any_unsure(mended.proof.dependencies, self.link.position)
 
     def _is_likely(self) -> bool:
         """Whether a false step that is no error is a warning: row 10 of that table."""
@@ -216,7 +220,7 @@ class Failure:
             if self._compares_sums:
                 return True
             if any(each.code == "not-a-claim" for each in doubts):
-                may_lack_a_hat = self.link.is_first and is_subject(self.link.left.term or ZERO)
+                may_lack_a_hat = self.link.is_first and is_formula_subject(self.link.left.term or ZERO)
                 return may_lack_a_hat and self._small_repair is not None and self._small_repair.restores_a_hat
             return self._small_repair is not None
         if self._small_repair or (self._is_rearrangement and inquiry.is_detour):
@@ -235,7 +239,7 @@ class Failure:
             return len(doubts) < 2 + has_moments(self.reading.claims[0])
         # A doubtful link that puts one thing for another is far likelier to use an unread fact than to be a slip.
         is_understood = self.reading.model and not (
-            self.reading.unknown(self.reading.claims[0]) or self._may_rest_on_words
+            self.reading.unknown_symbols(self.reading.claims[0]) or self._may_rest_on_words
         )
         if (is_understood or (len(doubts) < 2 and not self._has_a_guess)) and self._is_in_a_sound_chain:
             return True

@@ -22,7 +22,7 @@ from derivations.notes.checker import Plan
 from derivations.notes.deciding import decide
 from derivations.notes.repair.habits import factors_of
 from derivations.notes.report import Options
-from derivations.notes.scope import Scope
+from derivations.notes.scope import StepScope
 from derivations.notes.solving.inquiry import Inquiry
 from derivations.notes.solving.proofs import on_samples
 from derivations.notes.sources.loading import load
@@ -62,7 +62,10 @@ def changes_value(scope, proved, tex):
         return False
     if Op.CALL in slipped[0].term.ops:
         return False
-    return on_samples(scope.read(proved.choices, proved.frame, [link.left.readings, slipped])) in ("differs", "shapes")
+    return on_samples(scope.read(proved.choices, proved.suppositions, [link.left.readings, slipped])) in (
+        "differs",
+        "shapes",
+    )
 
 
 def planted(scope, chance):
@@ -113,7 +116,7 @@ def main(folder, count, seed, verbose):
     for document, plan, link in steps:
         if tally.total() == count:
             break
-        scope = Scope(plan.text, plan.facts, link)
+        scope = StepScope(plan.text, plan.facts, link)
         is_proved = decide(plan.text, plan.facts, link).step.outcome == "proved" and Inquiry(scope).proof
         if slip := is_proved and planted(scope, chance):
             started = time.process_time()

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from derivations.notes.checker import Plan
 from derivations.notes.facts import CHECKED_ROLES
 from derivations.notes.report import Options
-from derivations.notes.scope import Scope
-from derivations.notes.scope.readings import can_be_judged
+from derivations.notes.scope import StepScope
+from derivations.notes.scope.step_scope import can_be_judged
 from derivations.notes.sources.loading import from_text
 
 
@@ -145,7 +145,9 @@ def readings(document: str, but_for_line: int) -> dict:
     """The model and the meanings in each step, by its place."""
     plan = Plan(from_text(document, "notes.md"), Options())
     links = [link for link in plan.text.links if link.place.line != but_for_line and can_be_judged(link)]
-    plain = {(link.place.line, link.place.column): Scope(plan.text, plan.facts, link).plain for link in links}
+    plain = {
+        (link.place.line, link.place.column): StepScope(plan.text, plan.facts, link).plain_reading for link in links
+    }
     return {place: (each.model, dict(each.setting.definitions)) for place, each in plain.items()}
 
 

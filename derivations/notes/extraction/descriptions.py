@@ -5,12 +5,12 @@ A word counts only in a sentence that neither negates nor hedges, and only for t
 
 from collections.abc import Iterator, Sequence
 
-from derivations.notes.extraction.collector import Collector
+from derivations.notes.extraction.collector import FactCollector
 from derivations.notes.extraction.laws import law_extent
-from derivations.notes.extraction.prose import Token, Wording
-from derivations.notes.facts import FOREVER, Law, Remark
-from derivations.notes.parsing.forms import has_value, variable_in
-from derivations.notes.parsing.text import Span
+from derivations.notes.extraction.prose import ProseToken, TokenisedSentence
+from derivations.notes.facts import FOREVER, AssumptionFact, Mention
+from derivations.notes.parsing.parsed import Span
+from derivations.notes.parsing.term_forms import has_value, variable_in
 from derivations.terms.operators import Op
 from derivations.terms.regression import i
 from derivations.terms.setting import Assumption, Kind
@@ -25,11 +25,11 @@ _SUMS_OF_SQUARES = ("sse", "ssr", "rss", "ess")
 _SIZES = ("n", "N", "p", "k", "m")
 
 
-def read_descriptions(found: Collector, wording: Wording) -> None:
-    _Describer(found, wording).read()
+def read_descriptions(found: FactCollector, prose: TokenisedSentence) -> None:
+    _Describer(found, prose).read()
 
 
-def _term(token: Token) -> Term | None:
+def _term(token: ProseToken) -> Term | None:
     """A lone expression, or what a law or a membership is stated of: the u_i of u_i ~ N(0, 1), and of u_i ∈ R."""
     formula = token.formula
     if formula is None or not formula.sides or any(link.sign != "~" for link in formula.links):
@@ -37,7 +37,7 @@ def _term(token: Token) -> Term | None:
     return formula.sides[0].term
 
 
-def _variables(token: Token) -> list[Term]:
+def _variables(token: ProseToken) -> list[Term]:
     if (term := _term(token)) is None:
         return []
     items = term.args if term.op == Op.LIST and Op.DOTS not in term.ops else (term,)
@@ -46,12 +46,12 @@ def _variables(token: Token) -> list[Term]:
 
 
 class _Describer:
-    def __init__(self, found: Collector, wording: Wording) -> None:
-        self.found, self.wording, self.tokens = found, wording, wording.tokens
-        self.extents = wording.sentence.extents
+    def __init__(self, found: FactCollector, prose: TokenisedSentence) -> None:
+        self.found, self.prose, self.tokens = found, prose, prose.tokens
+        self.extents = prose.sentence.extents
 
     def read(self) -> None:
-        is_asserted = self.wording.cues.isdisjoint({"not", "hedge"}) and not self.wording.sentence.is_heading
+        is_asserted = self.prose.cues.isdisjoint({"not", "hedge"}) and not self.prose.sentence.is_heading
         for at, token in enumerate(self.tokens):
             if token.formula:
                 self._note_description(at)
@@ -62,17 +62,13 @@ class _Describer:
                 if is_asserted:
                     self._read_laws(at)
 
-    def _remark(self, name: str, word: str, span: Span, lingers: int = 0) -> None:
-        self.found.properties[name].append(Remark(span=span, lingers=lingers, word=word))
+    def _remark(self, name: str, word: str, span: Span, guessed_until: int = 0) -> None:
+        self.found.properties[name].append(Mention(span=span, guessed_until=guessed_until, word=word))
 
     def _note_description(self, at: int) -> None:
         """In "let M be the centring matrix", M gets a meaning that is not understood."""
         is_introduced = any(each.cues & {"define", "where"} for each in self.tokens[max(at - 3, 0) : at])
-        word = (
-            "least_squares"
-            if "least_squares" in self.wording.cues and "fit" not in self.wording.topics
-            else "described"
-        )
+        word = "least_squares" if "least_squares" in self.prose.cues and "fit" not in self.prose.topics else "described"
         if is_introduced and not self.tokens[at].is_relation:
             for variable in _variables(self.tokens[at]):
                 self._remark(variable.data.bare, word, Span(self.extents.sentence.start, self.extents.division.end))
@@ -147,7 +143,7 @@ class _Describer:
         words = [word for word in words if is_asserted or word in ("random", "matrix")]
         for subject in self._subjects(at) if words and not self._cues(at + 1) & _MOMENTS else ():
             for word in words:
-                self._remark(subject.data.bare, word, *law_extent(self.wording))
+                self._remark(subject.data.bare, word, *law_extent(self.prose))
 
     def _read_laws(self, at: int) -> None:
         cues = self.tokens[at].cues
@@ -157,10 +153,12 @@ class _Describer:
         if not subjects and "observations" in self._cues(at + 1) and self._states_a_model():
             subjects = self._errors()  # As in "a linear model with independent observations".
         subjects = [each for each in subjects if not each.data.accents and all(arg.op == Op.INDEX for arg in each.args)]
-        span, lingers = law_extent(self.wording)
+        span, guessed_until = law_extent(self.prose)
         place = next((token.formula.maths.place() for token in self.tokens if token.formula), None)
         for assumption in self._assumptions(at, subjects) if subjects else ():
-            self.found.add_law(Law(span=span, lingers=lingers, place=place, assumption=assumption))
+            self.found.add_assumption(
+                AssumptionFact(span=span, guessed_until=guessed_until, place=place, assumption=assumption)
+            )
 
     def _assumptions(self, at: int, subjects: Sequence[Term]) -> Iterator[Assumption]:
         cues = self.tokens[at].cues
@@ -190,7 +188,7 @@ class _Describer:
                 yield from (Assumption(kind, (each,)) for each in subjects if each.args or kind == "normal")
 
     def _value_of_moment(self, at: int) -> Term | None:
-        following = self.tokens[at + 1] if at + 1 < len(self.tokens) else Token()
+        following = self.tokens[at + 1] if at + 1 < len(self.tokens) else ProseToken()
         if "mean" in self.tokens[at].cues and (
             "zero" in self._cues(at - 1) | self._cues(at) | following.cues or following.text == "0"
         ):

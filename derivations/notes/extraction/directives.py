@@ -5,10 +5,10 @@ from dataclasses import replace
 from derivations.errors import InputError
 from derivations.latex import LatexError, lower, parse
 from derivations.notes.extraction import laws
-from derivations.notes.extraction.collector import Collector
-from derivations.notes.facts import FOREVER, Law, Meaning, Premise, Setup
-from derivations.notes.parsing.forms import as_definition
-from derivations.notes.parsing.text import Span
+from derivations.notes.extraction.collector import FactCollector
+from derivations.notes.facts import FOREVER, AssumptionFact, DefinitionFact, NamedModelFact, PremiseFact
+from derivations.notes.parsing.parsed import Span
+from derivations.notes.parsing.term_forms import as_definition
 from derivations.notes.report import Options, Step
 from derivations.notes.sources.places import Place
 from derivations.terms.laws import assume_law
@@ -19,7 +19,7 @@ from derivations.terms.setting import Assumption, Setting
 from derivations.terms.term import Term, sym
 
 
-def obey_all(found: Collector, options: Options) -> list[Step]:
+def obey_all(found: FactCollector, options: Options) -> list[Step]:
     """Enter the options and the directives as facts. What is returned is a step for each unreadable directive."""
     names: dict[str, str] = {}
     settings = [("model", options.model), ("notation", options.notation)]
@@ -36,34 +36,36 @@ def obey_all(found: Collector, options: Options) -> list[Step]:
     return unreadable
 
 
-def _obey(found: Collector, names: dict[str, str], kind: str, value: str, span: Span, place: Place | None) -> None:
+def _obey(found: FactCollector, names: dict[str, str], kind: str, value: str, span: Span, place: Place | None) -> None:
     """`names` holds the model and the notation that have been named so far."""
     if kind in ("model", "notation"):
         names[kind] = value
         setting = notation(names.get("notation", "default")).setting(names.get("model", "simple"))
-        found.setups.append(Setup(span=span, place=place, setting=setting, has_model="model" in names))
+        found.named_models.append(NamedModelFact(span=span, place=place, setting=setting, has_model="model" in names))
         return
     relation = _relation(found, value)
     if kind == "define":
         if relation.op != Op.EQ or (definition := as_definition(*relation.args)) is None:
             raise InputError(f"`{value}` has no symbol alone on its left")
-        found.add_meaning(Meaning(span=span, place=place, head=definition[0], body=definition[1], home=span))
+        found.add_definition(
+            DefinitionFact(span=span, place=place, head=definition[0], body=definition[1], written_in=span)
+        )
         return
     stated = assume_law(Setting(), relation, "given")
     assumptions = [each for each in stated.assumptions if each.kind != "constraint"] if stated else []
     for assumption in assumptions:
-        found.add_law(Law(span=span, place=place, assumption=assumption, is_directed=True))
+        found.add_assumption(AssumptionFact(span=span, place=place, assumption=assumption, is_from_directive=True))
     if not assumptions:
         if relation.op not in RELATIONS:
             raise InputError(f"`{value}` is not one equation or inequality")
-        found.directed.append(Premise(span=span, place=place, relation=relation, kind="hypothesis"))
+        found.directive_premises.append(PremiseFact(span=span, place=place, relation=relation, kind="hypothesis"))
         if topic := laws.departure(relation):
-            found.raise_topic(topic, span)
+            found.add_topic(topic, span)
 
 
-def laws_for(found: Collector, model: Regression, start: int) -> list[Law]:
+def laws_for(found: FactCollector, model: Regression, start: int) -> list[AssumptionFact]:
     """What the named model says of its errors, for those of a model that the text goes on to state."""
-    setup = next((each for each in reversed(found.setups) if each.span.start <= start), None)
+    setup = next((each for each in reversed(found.named_models) if each.span.start <= start), None)
     if setup is None or not setup.has_model or not setup.setting.equations:
         return []
     named = [each for each in setup.setting.assumptions if each.kind != "equation" and len(each.subjects) == 1]
@@ -74,17 +76,17 @@ def laws_for(found: Collector, model: Regression, start: int) -> list[Law]:
         return sym(model.error.member, *error.args) if error.args else sym(model.error)
 
     return [
-        Law(
+        AssumptionFact(
             span=Span(start, FOREVER),
             place=setup.place,
             assumption=Assumption(each.kind, (renamed(each.subjects[0]),), each.value),
-            is_directed=True,
+            is_from_directive=True,
         )
         for each in named
     ]
 
 
-def _relation(found: Collector, tex: str) -> Term:
+def _relation(found: FactCollector, tex: str) -> Term:
     vocabulary = found.text.vocabulary
     try:
         tree = parse(tex)

@@ -2,10 +2,17 @@
 
 from collections.abc import Callable, Iterator
 
-from derivations.notes.extraction.prose import Wording
+from derivations.notes.extraction.prose import TokenisedSentence
 from derivations.notes.facts import FOREVER
-from derivations.notes.parsing.forms import factors, has_moments, is_normal_law, operands, unsquared, variable_in
-from derivations.notes.parsing.text import EQUALS, Link, Span
+from derivations.notes.parsing.parsed import EQUALITY_SIGNS, ChainLink, Span
+from derivations.notes.parsing.term_forms import (
+    factors,
+    has_moments,
+    is_normal_distribution,
+    moment_operands,
+    unsquared,
+    variable_in,
+)
 from derivations.terms.laws import assume_law
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.regression import ERROR_LETTERS
@@ -21,19 +28,19 @@ _MOMENTS_OF: dict[tuple[str, int], Callable[..., tuple[Term, Term]]] = {
 }
 
 
-def law_extent(wording: Wording) -> tuple[Span, int]:
+def law_extent(prose: TokenisedSentence) -> tuple[Span, int]:
     """How far what this sentence says of a variable is stated, and how far it lingers.
 
     After "if" it is stated for the sentence; in a theorem or an example, for that; and otherwise for the section.
     """
-    extents, cues = wording.sentence.extents, wording.cues
+    extents, cues = prose.sentence.extents, prose.cues
     start = extents.sentence.start
     if "if" in cues and cues.isdisjoint({"suppose", "define"}):
         return extents.sentence, extents.block.end
-    return Span(start, (extents.block if wording.sentence.is_set_apart else extents.division).end), FOREVER
+    return Span(start, (extents.block if prose.sentence.is_set_apart else extents.division).end), FOREVER
 
 
-def distributed(link: Link) -> Term | None:
+def distributed(link: ChainLink) -> Term | None:
     """The variable that `X ~ ...` or `X_1, ..., X_n ~ ...` is about."""
     return variable_in(link.left.term) if link.left.term else None
 
@@ -51,7 +58,7 @@ def of_distribution(subject: Term, law: Term | None, label: str) -> Iterator[Ass
             variance **= 2
         yield Assumption("mean", (subject,), mean)
         yield Assumption("variance", (subject,), variance)
-        if is_normal_law(law):
+        if is_normal_distribution(law):
             yield Assumption("normal", (subject,))
     letters = "".join(filter(str.isalpha, label.lower()))
     if subject.args and letters.startswith(("iid", "ind")):
@@ -60,10 +67,10 @@ def of_distribution(subject: Term, law: Term | None, label: str) -> Iterator[Ass
             yield Assumption("identical", (subject,))
 
 
-def moment_and_value(link: Link) -> tuple[Term, Term] | None:
+def moment_and_value(link: ChainLink) -> tuple[Term, Term] | None:
     """Those of E[u_i] = 0, of σ² = Var(X), and of the last link of Var(u | X) = E[uu' | X] = D."""
     left, right = link.left.term, link.right.term
-    if link.sign not in EQUALS or left is None or right is None or has_moments(left) == has_moments(right):
+    if link.sign not in EQUALITY_SIGNS or left is None or right is None or has_moments(left) == has_moments(right):
         return None
     if has_moments(left):
         first = link.chain[0].term
@@ -74,7 +81,7 @@ def moment_and_value(link: Link) -> tuple[Term, Term] | None:
 
 def variables_of(moment: Term) -> list[Term]:
     """The factors under a moment, if each is one symbol."""
-    found = [untransposed(unsquared(factor)) for operand in operands(moment) for factor in factors(operand)]
+    found = [untransposed(unsquared(factor)) for operand in moment_operands(moment) for factor in factors(operand)]
     return found if all(each.op == Op.SYM for each in found) else []
 
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from derivations.notes.parsing.forms import TWO, factors, has_matrices, has_moments, summands
-from derivations.notes.parsing.text import Side, Text
+from derivations.notes.parsing.parsed import ParsedDocument, ParsedSide
+from derivations.notes.parsing.term_forms import TWO, factors, has_matrices, has_moments, summands
 from derivations.notes.parsing.vocabulary import name_of
 from derivations.terms.conventions import is_new_observation
 from derivations.terms.operators import MOMENTS, Op
@@ -119,7 +119,7 @@ def is_of_another_form(left: Term, right: Term) -> bool:
     return is_function and is_of_data and len(coefficients) > 1 and right.ops.isdisjoint((Op.SUM, Op.MEAN, *MOMENTS))
 
 
-def open_model(left: Term, right: Side, error: Symbol) -> Regression | None:
+def open_model(left: Term, right: ParsedSide, error: Symbol) -> Regression | None:
     """A model whose right side could not be read, such as one with dots, but which has several coefficients."""
     is_response = left.op == Op.SYM and not left.data.accents and _letter(left) in ("y", "Y")
     return Regression(Symbol(_letter(left)), (), (), error) if is_response and right.tex.count(_BETA) > 1 else None
@@ -165,7 +165,7 @@ def _as_fitted(model: Regression) -> Regression:
     return replace(model, parameters=tuple(map(_parameter_for, model.parameters)), estimates=model.parameters)
 
 
-def with_estimates(model: Regression, census: Mapping[str, int]) -> Regression:
+def with_estimates(model: Regression, symbol_counts: Mapping[str, int]) -> Regression:
     """Estimates wear hats, unless the document more often writes b for the estimate of β."""
     if model.estimates or not model.parameters:
         return model
@@ -174,47 +174,51 @@ def with_estimates(model: Regression, census: Mapping[str, int]) -> Regression:
     latin = tuple(
         name.with_letter({r"\alpha": "a", _BETA: "b"}.get(name.letter, name.letter)) for name in model.parameters
     )
-    hatted, unhatted = (sum(census.get(name, 0) for name in names) for names in (hats, latin))
+    hatted, unhatted = (sum(symbol_counts.get(name, 0) for name in names) for names in (hats, latin))
     if latin == model.parameters and not hatted and model.error == "e" and latin[0].letter in _LATIN:
-        return _as_fitted(replace(model, error=usual_error(census)))
+        return _as_fitted(replace(model, error=usual_error(symbol_counts)))
     return replace(model, estimates=latin if latin != model.parameters and unhatted > hatted else hats)
 
 
-def usual_error(census: Mapping[str, int]) -> Symbol:
+def usual_error(symbol_counts: Mapping[str, int]) -> Symbol:
     """The letter that a document uses for the error, though it states no model."""
     for letter in map(Symbol, ERROR_LETTERS[:3]):
-        plain, hat = (each in census or each.member in census for each in (letter, letter.with_accent(HAT)))
+        plain, hat = (
+            each in symbol_counts or each.member in symbol_counts for each in (letter, letter.with_accent(HAT))
+        )
         if hat or (plain and letter.is_greek):
             return letter
     return Symbol(ERROR_LETTERS[0])
 
 
-def assumed_models(text: Text, names_regression: bool) -> tuple[Regression, ...]:
+def assumed_models(text: ParsedDocument, names_regression: bool) -> tuple[Regression, ...]:
     """The straight line and the matrix form that fit the letters of a document, if it shows any sign of them."""
-    names = [symbol(name) for name in text.census]
+    names = [symbol(name) for name in text.symbol_counts]
     has_fit = any(
         name.letter == _BETA or (name.accent == HAT and name.letter in "yYu") or name in _SIGNS_OF_A_FIT
         for name in names
     )
     line = [_assumed_line(text, names)] if has_fit or names_regression else []
-    response = Symbol(max("yY", key=text.census.__getitem__))
-    matrix = Regression(response, (Symbol(_BETA),), (sym("X"),), usual_error(text.census), is_matrix=True)
-    return tuple(with_estimates(each, text.census) for each in line + [matrix] * _has_design(text))
+    response = Symbol(max("yY", key=text.symbol_counts.__getitem__))
+    matrix = Regression(response, (Symbol(_BETA),), (sym("X"),), usual_error(text.symbol_counts), is_matrix=True)
+    return tuple(with_estimates(each, text.symbol_counts) for each in line + [matrix] * _has_design(text))
 
 
-def _assumed_line(text: Text, names: list[Symbol]) -> Regression:
+def _assumed_line(text: ParsedDocument, names: list[Symbol]) -> Regression:
     def raw(letter: str) -> Symbol:
         """Of x and X, the raw data is the one whose mean is taken, or else the commoner."""
         cases = Symbol(letter).member, Symbol(letter.upper()).member
-        return max(cases, key=lambda name: (text.averaged[name], text.census[name]))
+        return max(cases, key=lambda name: (text.mean_counts[name], text.symbol_counts[name]))
 
     seen = {_parameter_for(name) for name in names if name.letter == "b" and name.below.isdigit()}
     seen |= {name.with_accent("").with_above("") for name in names}
     parameters = next((pair for pair, sign in _LINES if sign in seen), _LINES[0][0])
-    return Regression(raw("y").whole, tuple(map(symbol, parameters)), (ONE, sym(raw("x"), i)), usual_error(text.census))
+    return Regression(
+        raw("y").whole, tuple(map(symbol, parameters)), (ONE, sym(raw("x"), i)), usual_error(text.symbol_counts)
+    )
 
 
-def _has_design(text: Text) -> bool:
+def _has_design(text: ParsedDocument) -> bool:
     """Whether the document has X'X, or multiplies X by β or its estimate."""
     design = sym("X")
     terms = (side.term for formula in text.formulas.values() for side in formula.sides)
@@ -227,7 +231,7 @@ def _has_design(text: Text) -> bool:
     )
 
 
-def width_in(side: Side) -> Term | None:
+def width_in(side: ParsedSide) -> Term | None:
     """The number of columns that n × (k + 1) gives, or coefficients that run from β_0 to β_k."""
     term = side.term
     if term and term.op == Op.MUL and len(term.args) == 2 and term.args[0].data in ("n", "N", "T"):

@@ -6,12 +6,12 @@ from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
 from derivations.notes.extraction.wordlists import ENGLISH, language_of, word_list, words_in
-from derivations.notes.parsing.text import Formula, Sentence, Text
+from derivations.notes.parsing.parsed import ParsedDocument, ParsedFormula, Sentence
 from derivations.terms.operators import Op
 
-Lead: TypeAlias = Literal["", "define", "where", "suppose", "require", "if", "then", "null", "solve"]
+LeadCue: TypeAlias = Literal["", "define", "where", "suppose", "require", "if", "then", "null", "solve"]
 # How many words may stand between each cue and its formula. At one word, the first listed wins.
-_REACH: dict[Lead, int] = {
+_REACH: dict[LeadCue, int] = {
     "then": 30,
     "define": 20,
     "suppose": 14,
@@ -25,13 +25,13 @@ _BREAKS = (";", "|")
 _NEAR = 3
 
 
-class Token(NamedTuple):
+class ProseToken(NamedTuple):
     """A phrase, a punctuation mark, or a formula."""
 
     text: str = ""
     cues: frozenset[str] = frozenset()
     topics: frozenset[str] = frozenset()
-    formula: Formula | None = None
+    formula: ParsedFormula | None = None
 
     @property
     def is_relation(self) -> bool:
@@ -43,14 +43,14 @@ class Token(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Wording:
+class TokenisedSentence:
     """A sentence, in tokens."""
 
     sentence: Sentence
-    tokens: tuple[Token, ...]
+    tokens: tuple[ProseToken, ...]
     # The tokens of the sentence that it completes, as an item of a list; and the first few of the next sentence.
-    opening: tuple[Token, ...]
-    sequel: tuple[Token, ...]
+    opening: tuple[ProseToken, ...]
+    sequel: tuple[ProseToken, ...]
 
     @cached_property
     def cues(self) -> frozenset[str]:
@@ -60,19 +60,19 @@ class Wording:
     def topics(self) -> frozenset[str]:
         return frozenset().union(*[token.topics for token in self.tokens])
 
-    def formulas(self) -> Iterator[tuple[int, Formula]]:
+    def formulas(self) -> Iterator[tuple[int, ParsedFormula]]:
         return ((at, token.formula) for at, token in enumerate(self.tokens) if token.formula)
 
     @cached_property
-    def leads(self) -> dict[int, Lead]:
+    def leads(self) -> dict[int, LeadCue]:
         """For each relation, by its place among the tokens, the cue that governs it."""
-        leads: dict[int, Lead] = {}
+        leads: dict[int, LeadCue] = {}
         for at, formula in self.formulas():
             if formula.links:
                 leads[at] = "then" if formula.follows_an_arrow else self._lead(at, leads)
         return leads
 
-    def _lead(self, at: int, earlier: dict[int, Lead]) -> Lead:
+    def _lead(self, at: int, earlier: dict[int, LeadCue]) -> LeadCue:
         """The nearest cue in the same clause. A relation that follows "and" has the lead of the one before it."""
         words = 0
         for k in range(at - 1, -1, -1):
@@ -94,7 +94,7 @@ class Wording:
             "and" in after.cues or (before.formula is not None and after.formula is not None) or "define" in before.cues
         )
 
-    def _inherited(self, lead: Lead, previous: int, at: int) -> Lead:
+    def _inherited(self, lead: LeadCue, previous: int, at: int) -> LeadCue:
         """In "if A, B" B is the conclusion, unless a "then" or an "and" is still to come."""
         between, rest = self.tokens[previous + 1 : at], self.tokens[at + 1 :]
         is_listed = any("and" in token.cues for token in (*between, *rest[:2])) or any(
@@ -116,13 +116,13 @@ class Wording:
         return is_negated or is_called_wrong or self.tokens[-1].text == "?"
 
 
-def _is_simple(formula: Formula) -> bool:
+def _is_simple(formula: ParsedFormula) -> bool:
     """Whether it ends in a single number, symbol or product. A longer row is likelier derived than supposed."""
     last = formula.sides[-1].term if formula.sides else None
     return last is not None and last.ops.isdisjoint((Op.ADD, Op.CALL))
 
 
-def _cue_within(token: Token, distance: int) -> Lead:
+def _cue_within(token: ProseToken, distance: int) -> LeadCue:
     return (
         next((cue for cue, reach in _REACH.items() if cue in token.cues and distance <= reach), "")
         if token.cues
@@ -130,7 +130,7 @@ def _cue_within(token: Token, distance: int) -> Lead:
     )
 
 
-def read_prose(text: Text) -> tuple[Sequence[Wording], bool]:
+def read_prose(text: ParsedDocument) -> tuple[Sequence[TokenisedSentence], bool]:
     """Each sentence in tokens, and whether there is a word list for the document's language."""
     words = {part: words_in(part) for each in text.sentences for part in each.parts if isinstance(part, str)}
     language = language_of([word for each in words.values() for word in each])
@@ -140,16 +140,16 @@ def read_prose(text: Text) -> tuple[Sequence[Wording], bool]:
             token
             for part in sentence.parts
             for token in (
-                [Token(formula=text.formulas[part])]
+                [ProseToken(formula=text.formulas[part])]
                 if isinstance(part, int)
-                else [Token(*phrase) for phrase in phrases(words[part])]
+                else [ProseToken(*phrase) for phrase in phrases(words[part])]
             )
         )
         for sentence in text.sentences
     }
     following = [*list(tokens.values())[1:], ()]
     return [
-        Wording(sentence, own, tokens[sentence.opening] if sentence.opening else (), after[: _NEAR + 1])
+        TokenisedSentence(sentence, own, tokens[sentence.opening] if sentence.opening else (), after[: _NEAR + 1])
         for (sentence, own), after in zip(tokens.items(), following, strict=False)
         if own
     ], language is not None

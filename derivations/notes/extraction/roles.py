@@ -6,22 +6,31 @@ from typing import Literal
 
 from derivations.latex.symbols import SPARE_INDICES
 from derivations.notes.extraction import directives, laws, models
-from derivations.notes.extraction.collector import Collector
+from derivations.notes.extraction.collector import FactCollector
 from derivations.notes.extraction.definitions import DefinitionReader
-from derivations.notes.extraction.prose import Lead, Wording
-from derivations.notes.facts import FOREVER, Law, Model, Objective, Premise, Role, Width, meaning_key
-from derivations.notes.parsing.forms import (
+from derivations.notes.extraction.prose import LeadCue, TokenisedSentence
+from derivations.notes.facts import (
+    FOREVER,
+    AssumptionFact,
+    ColumnCountFact,
+    ModelFact,
+    ObjectiveFact,
+    PremiseFact,
+    Role,
+    definition_key,
+)
+from derivations.notes.parsing.parsed import EQUALITY_SIGNS, ChainLink, ParsedFormula, Span
+from derivations.notes.parsing.term_forms import (
     EXTREMA,
     factors,
+    has_measured_decimal,
     has_value,
-    is_measured,
-    is_normal_law,
+    is_formula_subject,
+    is_normal_distribution,
     is_number,
     is_numeral,
-    is_subject,
     summands,
 )
-from derivations.notes.parsing.text import EQUALS, Formula, Link, Span
 from derivations.terms.operators import Op
 from derivations.terms.regression import ERROR_LETTERS, Regression
 from derivations.terms.setting import Assumption, is_head
@@ -33,52 +42,54 @@ _INDEX_LETTERS = frozenset("ij") | SPARE_INDICES
 
 
 class RoleReader:
-    def __init__(self, found: Collector, wordings: Sequence[Wording]) -> None:
-        self.found, self.definitions = found, DefinitionReader(found, wordings)
-        self.error = models.usual_error(found.text.census)
+    def __init__(self, found: FactCollector, sentences: Sequence[TokenisedSentence]) -> None:
+        self.found, self.definitions = found, DefinitionReader(found, sentences)
+        self.error = models.usual_error(found.text.symbol_counts)
 
-    def read(self, wording: Wording) -> None:
-        for at, formula in wording.formulas():
-            self._note_objectives(wording, formula)
-            self._note_width(wording, formula, at)
+    def read(self, prose: TokenisedSentence) -> None:
+        for at, formula in prose.formulas():
+            self._note_objectives(prose, formula)
+            self._note_width(prose, formula, at)
             self.definitions.read_labels(formula)
-            lead = "null" if _follows_a_hypothesis_label(wording, at) else wording.leads.get(at, "")
+            lead = "null" if _follows_a_hypothesis_label(prose, at) else prose.leads.get(at, "")
             for link in formula.links:
-                role = _LinkReader(self, wording, formula, link, lead).role()
-                is_disowned = role in ("claim", "naming", "announced") and link.stands_alone and wording.disowns(at)
+                role = _LinkReader(self, prose, formula, link, lead).role()
+                is_disowned = role in ("claim", "naming", "announced") and link.stands_alone and prose.disowns(at)
                 self.found.roles[link.number] = "disowned" if is_disowned else role
             for term in (side.term for side in formula.sides if side.term and formula.links):
-                self.found.used.update(term.names, [meaning_key(part) for part in term.walk() if part.op == Op.CALL])
+                self.found.used.update(term.names, [definition_key(part) for part in term.walk() if part.op == Op.CALL])
 
-    def _note_objectives(self, wording: Wording, formula: Formula) -> None:
+    def _note_objectives(self, prose: TokenisedSentence, formula: ParsedFormula) -> None:
         span = Span(formula.position, formula.extents.section.end)
         for term in (side.term for side in formula.sides if side.term):
             if _is_slope(term) or (term.op == Op.CALL and term.data in EXTREMA):
                 variables = term.args[1:]
-                self.found.objectives += [Objective(span=span, function=term.args[0], variable=v) for v in variables]
-            elif "solve" in wording.cues and (model := models.minimised_model(term, self.error)):
                 self.found.objectives += [
-                    Objective(span=span, function=term, variable=sym(b)) for b in model.parameters
+                    ObjectiveFact(span=span, function=term.args[0], variable=v) for v in variables
+                ]
+            elif "solve" in prose.cues and (model := models.minimised_model(term, self.error)):
+                self.found.objectives += [
+                    ObjectiveFact(span=span, function=term, variable=sym(b)) for b in model.parameters
                 ]
 
-    def _note_width(self, wording: Wording, formula: Formula, at: int) -> None:
-        is_count = not formula.links and any("columns" in token.cues for token in wording.tokens[at + 1 : at + 2])
+    def _note_width(self, prose: TokenisedSentence, formula: ParsedFormula, at: int) -> None:
+        is_count = not formula.links and any("columns" in token.cues for token in prose.tokens[at + 1 : at + 2])
         for side in formula.sides:
             if (columns := side.term if is_count else models.width_in(side)) is None:
                 continue
-            sides = [each for _, other in wording.formulas() for each in other.sides]
+            sides = [each for _, other in prose.formulas() for each in other.sides]
             if "dots" in side.tex or any(each.term and "X" in each.term.names for each in sides):
-                self.found.widths.append(Width(span=Span(formula.position, FOREVER), columns=columns))
+                self.found.column_counts.append(ColumnCountFact(span=Span(formula.position, FOREVER), columns=columns))
 
 
 def _is_slope(term: Term) -> bool:
     return term.op == Op.DIFF and Op.DIFF not in term.args[0].ops
 
 
-def _follows_a_hypothesis_label(wording: Wording, at: int) -> bool:
+def _follows_a_hypothesis_label(prose: TokenisedSentence, at: int) -> bool:
     """As in H_0: β = 0, where the label is a word of the formula or a formula of its own."""
     before = "".join(
-        token.formula.maths.text if token.formula else token.text for token in wording.tokens[max(at - 3, 0) : at]
+        token.formula.maths.text if token.formula else token.text for token in prose.tokens[max(at - 3, 0) : at]
     )
     return "".join(filter(str.isalnum, before.lower()))[-2:] in ("h0", "h1", "ha", "ho") and ":" in before
 
@@ -86,20 +97,22 @@ def _follows_a_hypothesis_label(wording: Wording, at: int) -> bool:
 class _LinkReader:
     """Each method says what role the link has if it is of one kind, and enters the facts that it then states."""
 
-    def __init__(self, reader: RoleReader, wording: Wording, formula: Formula, link: Link, lead: Lead) -> None:
+    def __init__(
+        self, reader: RoleReader, prose: TokenisedSentence, formula: ParsedFormula, link: ChainLink, lead: LeadCue
+    ) -> None:
         self.found, self.definitions, self.error = reader.found, reader.definitions, reader.error
-        self.wording, self.formula, self.link, self.extents = wording, formula, link, formula.extents
+        self.prose, self.formula, self.link, self.extents = prose, formula, link, formula.extents
         # A cue governs the first link of a derivation, and every link of a short statement such as x̄ = ȳ = 0.
         last = link.chain[-1].term
         is_short = len(link.chain) == 3 and last is not None and (is_numeral(last) or last.op == Op.IDENTITY)
         is_governed = (
             link.stands_alone
             or is_short
-            or link.sign not in (*EQUALS, "~")
+            or link.sign not in (*EQUALITY_SIGNS, "~")
             or (lead in ("if", "null") and not formula.maths.display)
         )
-        self.first_lead: Lead = lead
-        self.lead: Lead = "if" if formula.joint == "aside" else lead if is_governed else ""
+        self.first_lead: LeadCue = lead
+        self.lead: LeadCue = "if" if formula.joint == "aside" else lead if is_governed else ""
 
     def role(self) -> Role:
         link = self.link
@@ -109,7 +122,7 @@ class _LinkReader:
             or self._model()
             or self._law()
             or self._equation()
-            or self.definitions.read(self.wording, self.formula, link, self.first_lead)
+            or self.definitions.read(self.prose, self.formula, link, self.first_lead)
             or self._hypothesis()
             or self._value()
             or "claim"
@@ -119,18 +132,24 @@ class _LinkReader:
         return role
 
     def _enter(
-        self, relation: Term, kind: Literal["hypothesis", "equation", "value", "lemma"], span: Span, lingers: int = 0
+        self,
+        relation: Term,
+        kind: Literal["hypothesis", "equation", "value", "lemma"],
+        span: Span,
+        guessed_until: int = 0,
     ) -> None:
         link = self.link
         self.found.premises.append(
-            Premise(span=span, lingers=lingers, place=link.place, link=link, relation=relation, kind=kind)
+            PremiseFact(
+                span=span, guessed_until=guessed_until, place=link.place, link=link, relation=relation, kind=kind
+            )
         )
 
     def _enter_conclusion(self) -> None:
         """Later steps may rest on what a chain comes to."""
         first, last, link = self.link.chain[0].term, self.link.right.term, self.link
         if link.is_last and first and last and link.relation:
-            is_value = is_subject(first) and is_numeral(last) and last not in (ZERO, ONE)
+            is_value = is_formula_subject(first) and is_numeral(last) and last not in (ZERO, ONE)
             relation = equal(first, last) if link.chain[0].error is None and first.op != Op.LIST else link.relation
             span = Span(link.position + 1, link.position + 1)
             self._enter(relation, "value" if is_value else "lemma", span, self.extents.section.end)
@@ -141,14 +160,16 @@ class _LinkReader:
         if not link.is_last or first.term is None:
             return
         if last.term is None:  # A formula about the errors that could not be read.
-            is_of_errors = any(name.bare in ERROR_LETTERS for name in first.term.names) and is_subject(first.term)
+            is_of_errors = any(name.bare in ERROR_LETTERS for name in first.term.names) and is_formula_subject(
+                first.term
+            )
             topic = "errors" if is_of_errors else None
         else:
-            topic = laws.departure(Term(Op.EQ if link.sign in EQUALS else Op.NE, (first.term, last.term)))
+            topic = laws.departure(Term(Op.EQ if link.sign in EQUALITY_SIGNS else Op.NE, (first.term, last.term)))
         symbols = (part for part in first.term.walk() if part.op == Op.SYM and part.data.bare in ERROR_LETTERS)
         is_of_residuals = any(self.definitions.has_meaning(each) and not self._is_error(each) for each in symbols)
         if topic and link.sign != "~" and not is_of_residuals:
-            self.found.raise_topic(topic, Span(link.position, self.extents.division.end))
+            self.found.add_topic(topic, Span(link.position, self.extents.division.end))
 
     def _range(self) -> Role | None:
         """i = 1, ..., n and i ≠ j."""
@@ -166,10 +187,10 @@ class _LinkReader:
 
     def _model(self) -> Role | None:
         link, (left, right) = self.link, (self.link.left.term, self.link.right.term)
-        if left is None or not link.is_first or link.sign not in (*EQUALS, "~"):
+        if left is None or not link.is_first or link.sign not in (*EQUALITY_SIGNS, "~"):
             return None
         if link.sign == "~":
-            return self._normal_model(left, right) if right and is_normal_law(right) else None
+            return self._normal_model(left, right) if right and is_normal_distribution(right) else None
         if right is None:
             return (
                 self._enter_model(model, True) if (model := models.open_model(left, link.right, self.error)) else None
@@ -232,21 +253,21 @@ class _LinkReader:
     def _enter_model(self, model: Regression, has_equation: bool) -> Role:
         extents, link = self.extents, self.link
         span = Span(
-            extents.sentence.start, (extents.block if self.wording.sentence.is_set_apart else extents.division).end
+            extents.sentence.start, (extents.block if self.prose.sentence.is_set_apart else extents.division).end
         )
-        regression = models.with_estimates(model, self.found.text.census)
+        regression = models.with_estimates(model, self.found.text.symbol_counts)
         directed = directives.laws_for(self.found, model, span.start) if has_equation else []
         for law in directed:
-            self.found.add_law(law)
+            self.found.add_assumption(law)
         self.found.models.append(
-            Model(
+            ModelFact(
                 span=span,
-                lingers=FOREVER,
+                guessed_until=FOREVER,
                 place=link.place,
                 link=link,
                 regression=regression,
                 has_equation=has_equation,
-                is_directed=bool(directed),
+                is_from_directive=bool(directed),
             )
         )
         return "model"
@@ -264,9 +285,13 @@ class _LinkReader:
         return any(variable.data.whole == model.error for model in self.found.regressions[:1])
 
     def _enter_laws(self, assumptions: Sequence[Assumption]) -> None:
-        span, lingers = laws.law_extent(self.wording)
+        span, guessed_until = laws.law_extent(self.prose)
         for each in assumptions:
-            self.found.add_law(Law(span=span, lingers=lingers, place=self.link.place, link=self.link, assumption=each))
+            self.found.add_assumption(
+                AssumptionFact(
+                    span=span, guessed_until=guessed_until, place=self.link.place, link=self.link, assumption=each
+                )
+            )
 
     def _law(self) -> Role | None:
         """ε_i ∼ N(0, σ²) and E[ε_i] = 0 are assumed, while β̂ ∼ N(β, v) is claimed."""
@@ -284,7 +309,7 @@ class _LinkReader:
         if not variables or not all(map(self._is_primitive, variables)):
             return None
         is_of_errors = any(each.data.bare in ERROR_LETTERS for each in variables)
-        is_derived = not link.stands_alone and any(self.found.laws.get(each.data.whole) for each in variables)
+        is_derived = not link.stands_alone and any(self.found.assumptions.get(each.data.whole) for each in variables)
         is_named = stated[1] is link.left.term
         if not (is_introduced or ((is_of_errors or is_named) and not is_derived and self.first_lead != "then")):
             return None
@@ -293,7 +318,7 @@ class _LinkReader:
         if assumptions := laws.of_moment(moment, value):
             self._enter_laws(assumptions)
         else:
-            self._enter(equal(moment, value), "hypothesis", *laws.law_extent(self.wording))
+            self._enter(equal(moment, value), "hypothesis", *laws.law_extent(self.prose))
         return "assumption"
 
     def _of_the_error(self, moment: Term, value: Term) -> tuple[Term, Term]:
@@ -306,7 +331,7 @@ class _LinkReader:
             or subject.data.whole.lower() != model.response.lower()
         ):
             return moment, value
-        has_law = any(each.assumption.kind == "variance" for each in self.found.laws.get(model.error, ())[-4:])
+        has_law = any(each.assumption.kind == "variance" for each in self.found.assumptions.get(model.error, ())[-4:])
         is_first_word = not has_law and any(each.span.covers(self.link.position) for each in self.found.models[-1:])
         if (
             not self.link.stands_alone
@@ -334,7 +359,7 @@ class _LinkReader:
         """Whether it has an unknown, and the words or an arrow set out to solve it. An objective would settle it."""
         link, following = self.link, self.found.text.formulas.get(self.link.position + 1)
         opens_rows = following is not None and following.follows_an_arrow and not self.formula.follows_an_arrow
-        if not link.stands_alone or is_subject(relation.args[0]) or not (self.lead == "solve" or opens_rows):
+        if not link.stands_alone or is_formula_subject(relation.args[0]) or not (self.lead == "solve" or opens_rows):
             return False
         letters = [
             part for part in relation.walk() if part.op == Op.SYM and not part.args and part.data not in ("n", "N")
@@ -361,8 +386,8 @@ class _LinkReader:
             kind: Literal["value", "hypothesis"] = (
                 "value" if self._is_value() and link.right.term not in (ZERO, ONE) else "hypothesis"
             )
-            lingers = span.end if lead == "null" else extents.block.end if is_passing else extents.division.end
-            self._enter(link.relation, kind, span, lingers)
+            guessed_until = span.end if lead == "null" else extents.block.end if is_passing else extents.division.end
+            self._enter(link.relation, kind, span, guessed_until)
         return "hypothesis"
 
     def _could_be_chosen(self) -> bool:
@@ -370,23 +395,25 @@ class _LinkReader:
         left, right = self.link.left.term, self.link.right.term
         if left and left.op == Op.CALL and self.definitions.has_meaning(left):
             return False
-        if left is None or right is None or self.link.sign not in EQUALS or self._is_value():
+        if left is None or right is None or self.link.sign not in EQUALITY_SIGNS or self._is_value():
             return self.link.sign != "~" and (
                 left is None or right is None or not (is_number(left) and is_number(right))
             )
         symbols = [part for part in left.walk() if part.op == Op.SYM]
         is_free = any(not self.definitions.has_meaning(each) and each.data.letter not in "xyXYnN" for each in symbols)
         is_simple = is_numeral(right) or right.op in (Op.IDENTITY, Op.MEAN, Op.SYM)
-        return is_simple and (is_free or is_subject(left)) and not any(map(self._is_settled, symbols))
+        return is_simple and (is_free or is_formula_subject(left)) and not any(map(self._is_settled, symbols))
 
     def _is_settled(self, symbol: Term) -> bool:
         """Whether the text or a convention defines it. An observation is data, though it be an entry of a matrix."""
-        is_observation = symbol.data.lower() in ("x_{#}", "y_{#}") and symbol.data not in self.found.meanings
+        is_observation = symbol.data.lower() in ("x_{#}", "y_{#}") and symbol.data not in self.found.definitions
         return not is_observation and self.definitions.has_meaning(symbol)
 
     def _is_value(self) -> bool:
         left, right = self.link.left.term, self.link.right.term
-        return bool(left and right and self.link.sign in EQUALS and is_subject(left) and is_numeral(right))
+        return bool(
+            left and right and self.link.sign in EQUALITY_SIGNS and is_formula_subject(left) and is_numeral(right)
+        )
 
     def _value(self) -> Role | None:
         """A number given for a symbol, or a formula with measured numbers in it, which belongs to its example."""
@@ -399,13 +426,15 @@ class _LinkReader:
             return None
         if self._is_an_equation_in_unknowns(left, right):
             return "equation"
-        if link.sign not in EQUALS:
+        if link.sign not in EQUALITY_SIGNS:
             return (
                 "hypothesis"
                 if left.op == Op.SYM and is_numeral(right) and not self.definitions.has_meaning(left)
                 else None
             )
-        if self._is_value() and (left.op == Op.SYM or is_measured(right) or (left.op == Op.MEAN and right is not ZERO)):
+        if self._is_value() and (
+            left.op == Op.SYM or has_measured_decimal(right) or (left.op == Op.MEAN and right is not ZERO)
+        ):
             if right in (ZERO, ONE) and left.op == Op.SYM and self.definitions.has_meaning(left):
                 return None
             self._enter(

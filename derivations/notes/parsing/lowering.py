@@ -10,30 +10,41 @@ from itertools import count
 from derivations import latex
 from derivations.latex import LatexError, Node, Vocabulary
 from derivations.notes.parsing import vocabulary as notation
-from derivations.notes.parsing.forms import is_number
-from derivations.notes.parsing.outline import DraftChain, DraftFormula, DraftSentence, Stretch, outline
-from derivations.notes.parsing.text import EQUALS, Extents, Fault, Formula, Link, Section, Sentence, Side, Span, Text
+from derivations.notes.parsing.outline import DraftChain, DraftFormula, DraftSentence, OpenSpan, outline
+from derivations.notes.parsing.parsed import (
+    EQUALITY_SIGNS,
+    ChainLink,
+    EnclosingSpans,
+    InternalParseError,
+    ParsedDocument,
+    ParsedFormula,
+    ParsedSide,
+    SectionNotation,
+    Sentence,
+    Span,
+)
+from derivations.notes.parsing.term_forms import is_number
 from derivations.notes.sources.document import Document, Maths
 from derivations.terms.operators import Op
 
-_STEP_SIGNS = EQUALS | {"!=", "<", "<=", ">", ">=", "~"}
+_STEP_SIGNS = EQUALITY_SIGNS | {"!=", "<", "<=", ">", ">=", "~"}
 _DECIMAL_COMMA = re.compile(r"\d,\d")
-_SECTION = Extents._fields.index("section")
+_SECTION = EnclosingSpans._fields.index("section")
 
 
-def parse_document(document: Document) -> Text:
+def parse_document(document: Document) -> ParsedDocument:
     draft = outline(document)
-    by_section: defaultdict[Stretch, list[DraftFormula]] = defaultdict(list)
+    by_section: defaultdict[OpenSpan, list[DraftFormula]] = defaultdict(list)
     for formula in draft.formulas:
         by_section[formula.sentence.stretches[_SECTION]].append(formula)
     general = notation.of_document(_usage(draft.formulas))
     sentences = _sentences(draft.sentences)
-    formulas: list[Formula] = []
+    formulas: list[ParsedFormula] = []
     for drafts in by_section.values():
         formulas += _formulas(drafts, sentences, general, sum(len(each.links) for each in formulas))
     terms = [side.term for formula in formulas for side in formula.sides if side.term]
     means = [part for term in terms if Op.MEAN in term.ops for part in term.walk() if part.op == Op.MEAN]
-    return Text(
+    return ParsedDocument(
         tuple(sentences.values()),
         {formula.position: formula for formula in formulas},
         tuple(link for formula in formulas for link in formula.links),
@@ -47,7 +58,7 @@ def parse_document(document: Document) -> Text:
 def _sentences(drafts: Sequence[DraftSentence]) -> dict[DraftSentence, Sentence]:
     sentences: dict[DraftSentence, Sentence] = {}
     for draft in drafts:
-        extents = Extents(*[Span(stretch.start, stretch.end) for stretch in draft.stretches])
+        extents = EnclosingSpans(*[Span(stretch.start, stretch.end) for stretch in draft.stretches])
         opening = sentences.get(draft.opening) if draft.opening else None
         sentences[draft] = Sentence(tuple(draft.parts), extents, draft.is_heading, draft.is_set_apart, opening)
     return sentences
@@ -57,7 +68,7 @@ def _chains(formulas: Sequence[DraftFormula]) -> list[DraftChain]:
     return list(dict.fromkeys(formula.chain for formula in formulas))
 
 
-def _usage(formulas: Sequence[DraftFormula]) -> notation.Usage:
+def _usage(formulas: Sequence[DraftFormula]) -> notation.NotationUsage:
     chains = _chains(formulas)
     trees = {
         of.maths.text[side.start : side.end]: side.tree for chain in chains for of, side in chain.sides if side.tree
@@ -65,47 +76,49 @@ def _usage(formulas: Sequence[DraftFormula]) -> notation.Usage:
     equations = [
         (left, right)
         for chain in chains
-        if chain.signs and chain.signs[0][1].op in EQUALS
+        if chain.signs and chain.signs[0][1].op in EQUALITY_SIGNS
         if (left := chain.sides[0][1].tree) and (right := chain.sides[1][1].tree or left)
     ]
-    return notation.Usage(list(trees.values()), equations)
+    return notation.NotationUsage(list(trees.values()), equations)
 
 
 def _formulas(
     drafts: Sequence[DraftFormula], sentences: dict[DraftSentence, Sentence], general: Vocabulary, first_link: int
-) -> Iterator[Formula]:
+) -> Iterator[ParsedFormula]:
     """The formulas of one section. Its links are numbered on from `first_link`."""
     usage = _usage(drafts)
     has_matrices = notation.has_matrices(usage, general)
     reader = _SideReader(notation.of_section(usage, general, has_matrices))
-    sides: defaultdict[DraftFormula, list[Side]] = defaultdict(list)
-    links: defaultdict[DraftFormula, list[Link]] = defaultdict(list)
+    sides: defaultdict[DraftFormula, list[ParsedSide]] = defaultdict(list)
+    links: defaultdict[DraftFormula, list[ChainLink]] = defaultdict(list)
     for chain in _chains(drafts):
         whole = reader.chain(chain)
         for (formula, written), side in zip(chain.sides, whole, strict=True):
             sides[formula] += [side] * (not written.empty)
-        for rank, (formula, sign, is_broken) in enumerate(chain.signs):
+        for rank, (formula, sign, may_be_incomplete) in enumerate(chain.signs):
             left, right = whole[rank : rank + 2]
             if _is_step(sign.op, left, right):
                 place, is_cut = formula.maths.place(sign.start, sign.end), _is_cut_at_a_comma(left, right)
-                link = Link(0, formula.position, sign.op, sign.label, place, whole, rank, is_broken or is_cut)
+                link = ChainLink(
+                    0, formula.position, sign.op, sign.label, place, whole, rank, may_be_incomplete or is_cut
+                )
                 links[formula].append(link)
-    census = Counter[str](
+    symbol_counts = Counter[str](
         name for each in sides.values() for side in each if side.term for name in sorted(side.term.names)
     )
-    section, numbers = Section(reader.vocabulary, has_matrices, census), count(first_link)
+    section, numbers = SectionNotation(reader.vocabulary, has_matrices, symbol_counts), count(first_link)
     for draft in drafts:
         own = tuple(replace(link, number=next(numbers)) for link in links[draft])
         extents = sentences[draft.sentence].extents
-        yield Formula(draft.position, draft.maths, draft.joint, tuple(sides[draft]), own, extents, section)
+        yield ParsedFormula(draft.position, draft.maths, draft.joint, tuple(sides[draft]), own, extents, section)
 
 
-def _is_step(sign: str, left: Side, right: Side) -> bool:
+def _is_step(sign: str, left: ParsedSide, right: ParsedSide) -> bool:
     """An approximation is a step only between numbers."""
     return sign in _STEP_SIGNS or (sign == "≈" and all(side.term and is_number(side.term) for side in (left, right)))
 
 
-def _is_cut_at_a_comma(left: Side, right: Side) -> bool:
+def _is_cut_at_a_comma(left: ParsedSide, right: ParsedSide) -> bool:
     """Whether a comma that was taken to part two formulas may be a decimal one."""
     edges = (left.maths.text, left.start - 2), (right.maths.text, right.end - 1)
     return any(_DECIMAL_COMMA.match(text, max(0, at)) for text, at in edges)
@@ -116,45 +129,45 @@ class _SideReader:
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
-        self._known: dict[str, Side] = {}
+        self._known: dict[str, ParsedSide] = {}
 
-    def chain(self, chain: DraftChain) -> tuple[Side, ...]:
+    def chain(self, chain: DraftChain) -> tuple[ParsedSide, ...]:
         signs = [sign.op for _, sign, _ in chain.signs]
         return tuple(
             self._side(formula.maths, side, is_distributed=signs[k : k + 1] == ["~"])
             for k, (formula, side) in enumerate(chain.sides)
         )
 
-    def _side(self, maths: Maths, written: latex.Side, is_distributed: bool) -> Side:
+    def _side(self, maths: Maths, written: latex.Side, is_distributed: bool) -> ParsedSide:
         start, end, tree, error = written
         for _ in range(maths.text.count("{", start, end) - maths.text.count("}", start, end)):
             end += maths.text.startswith("}", end)
         if tree is None:
-            return Side(maths, start, end, error=error)
+            return ParsedSide(maths, start, end, error=error)
         if is_distributed and tree.kind == "given":  # y | x ~ N(...) is read as the law of y, with x fixed.
-            return self._lowered(Side(maths, start, end, tree), tree.kids[0])
+            return self._lowered(ParsedSide(maths, start, end, tree), tree.kids[0])
         tex = maths.text[start:end]
         if tex not in self._known:
-            self._known[tex] = self._lowered(Side(maths, start, end, tree), tree)
+            self._known[tex] = self._lowered(ParsedSide(maths, start, end, tree), tree)
             return self._known[tex]
         if self._known[tex].error:  # Its span is that of another place.
-            return self._lowered(Side(maths, start, end, tree), tree)
+            return self._lowered(ParsedSide(maths, start, end, tree), tree)
         known = self._known[tex]
-        return Side(maths, start, end, tree, None, known.readings, known.labels, known.bold)
+        return ParsedSide(maths, start, end, tree, None, known.readings, known.labels, known.bold)
 
-    def _lowered(self, side: Side, tree: Node) -> Side:
+    def _lowered(self, side: ParsedSide, tree: Node) -> ParsedSide:
         try:
             readings = tuple(latex.readings(tree, self.vocabulary))
         except LatexError as error:
             return replace(side, error=error.with_traceback(None))
         except Exception as error:  # One formula must not cost the others.
-            return replace(side, error=Fault(repr(error), side.start, side.end))
+            return replace(side, error=InternalParseError(repr(error), side.start, side.end))
         labels = []
         for body, label in readings[0].labels:
             with suppress(LatexError):
                 labels.append(
                     (body, latex.lower(label.kids[-1] if label.kind == "relation" else label, self.vocabulary))
                 )
-        return Side(
+        return ParsedSide(
             side.maths, side.start, side.end, side.tree, None, readings, tuple(labels), notation.bold_letters(tree)
         )

@@ -32,7 +32,7 @@ _LOOK_BACK = 12
 
 
 @dataclass(eq=False)
-class Stretch:
+class OpenSpan:
     """A span whose end is not known yet."""
 
     start: int
@@ -42,7 +42,7 @@ class Stretch:
 @dataclass(eq=False)
 class DraftSentence:
     # The stretches that it lies in, in the order of `text.Extents`.
-    stretches: tuple[Stretch, ...]
+    stretches: tuple[OpenSpan, ...]
     is_heading: bool
     is_set_apart: bool
     opening: DraftSentence | None
@@ -83,10 +83,10 @@ class _Cutter:
     def __init__(self) -> None:
         self.outline = Outline()
         self.position = 0
-        self.paragraph, self.passage, self.section = Stretch(0), Stretch(0), Stretch(0)
-        self.divisions: list[tuple[int, Stretch]] = [(_SLIDE, Stretch(0))]
+        self.paragraph, self.passage, self.section = OpenSpan(0), OpenSpan(0), OpenSpan(0)
+        self.divisions: list[tuple[int, OpenSpan]] = [(_SLIDE, OpenSpan(0))]
         # The first block is the passage's own; a part of an exercise and the environments follow it.
-        self.blocks = [Stretch(0)]
+        self.blocks = [OpenSpan(0)]
         self.closed_block = self.blocks[0]
         # For each open environment, whether it is a lasting one.
         self.environments: list[bool] = []
@@ -98,7 +98,7 @@ class _Cutter:
 
     def add(self, part: str | int) -> DraftSentence:
         if self.sentence is None:
-            own = Stretch(self.position), self.paragraph, self.blocks[-1], self.passage, self.section
+            own = OpenSpan(self.position), self.paragraph, self.blocks[-1], self.passage, self.section
             is_set_apart = self.in_run_in or len(self.blocks) > 1
             self.sentence = DraftSentence((*own, self.divisions[-1][1]), self.in_heading, is_set_apart, self.opening)
             self.outline.sentences.append(self.sentence)
@@ -115,17 +115,17 @@ class _Cutter:
 
     def end_paragraph(self) -> None:
         self.end_sentence()
-        self.paragraph = Stretch(self.position)
+        self.paragraph = OpenSpan(self.position)
 
     def heading(self, mark: Mark) -> None:
         self.end_paragraph()
         here = self.position
-        self.passage, self.blocks = Stretch(here), [Stretch(here), *self.blocks[1 + self.in_part :]]
+        self.passage, self.blocks = OpenSpan(here), [OpenSpan(here), *self.blocks[1 + self.in_part :]]
         self.in_part = self.in_run_in = False
         self.in_heading = bool(mark.title.strip())
         if mark.level != _SLIDE:
-            self.section = Stretch(here)
-            self.divisions = [*[each for each in self.divisions if each[0] < mark.level], (mark.level, Stretch(here))]
+            self.section = OpenSpan(here)
+            self.divisions = [*[each for each in self.divisions if each[0] < mark.level], (mark.level, OpenSpan(here))]
 
     def mark(self, mark: Mark, written: str) -> None:
         """`written` is how the mark begins in the file, where an item shows its label."""
@@ -146,7 +146,7 @@ class _Cutter:
         if mark.kind == "begin":
             is_sequel = any(word in f"{mark.name} {mark.title}".lower() for word in _SEQUELS)
             is_next = self.closed_block.end == self.position
-            self.blocks.append(self.closed_block if is_sequel and is_next else Stretch(self.position))
+            self.blocks.append(self.closed_block if is_sequel and is_next else OpenSpan(self.position))
         elif mark.kind == "end" and len(self.blocks) > 1:
             self.closed_block = self.blocks.pop()
         self.end_paragraph()
@@ -167,9 +167,9 @@ class _Cutter:
         if len(self.blocks) > 1 + self.in_part:
             return
         if _PART.match(text):
-            self.blocks, self.in_part = [self.blocks[0], Stretch(self.position)], True
+            self.blocks, self.in_part = [self.blocks[0], OpenSpan(self.position)], True
         elif _RUN_IN_TITLE.match(text):
-            self.passage, self.blocks = Stretch(self.position), [Stretch(self.position)]
+            self.passage, self.blocks = OpenSpan(self.position), [OpenSpan(self.position)]
             self.in_part, self.in_run_in = False, True
 
     def prose(self, text: str) -> None:

@@ -37,7 +37,7 @@ _OF_TWO_REGRESSORS = frozenset(Symbol(letter, below=a + b) for letter in "Sr" fo
 _PLAIN = Vocabulary()
 
 
-class Usage:
+class NotationUsage:
     """What stands in some formulas. `equations` has the two sides of the first link of each."""
 
     def __init__(self, trees: Sequence[Node], equations: Sequence[tuple[Node, Node]]) -> None:
@@ -59,7 +59,7 @@ def bold_letters(tree: Node) -> frozenset[str]:
     return frozenset(each.text for part in bold for each in scripts(part.kids[0])[0].walk() if each.kind == "letter")
 
 
-def _size(usage: Usage, default: Term) -> Term:
+def _size(usage: NotationUsage, default: Term) -> Term:
     """The commonest upper limit of a sum; or, where no sum has one, the letter that counts."""
     limits = Counter(part.kids[1].text for part in usage.parts if part.kind == "big")
     if used := [letter for letter in _SIZES if limits[letter]]:
@@ -76,7 +76,7 @@ def _is_no_plain_mean(letter: str, body: Node) -> bool:
     return is_weighted or (letter in _PARAMETERS and not sums)
 
 
-def _redefined(usage: Usage, vocabulary: Vocabulary) -> Iterator[Symbol]:
+def _redefined(usage: NotationUsage, vocabulary: Vocabulary) -> Iterator[Symbol]:
     """The reserved letters, and the bars, that stand alone on the left of an equation."""
     for left, right in usage.equations:
         if (found := written(left, vocabulary)) is None or found.below is not EMPTY:
@@ -85,7 +85,7 @@ def _redefined(usage: Usage, vocabulary: Vocabulary) -> Iterator[Symbol]:
             yield found.name()
 
 
-def _functions(usage: Usage, vocabulary: Vocabulary) -> dict[str, Node]:
+def _functions(usage: NotationUsage, vocabulary: Vocabulary) -> dict[str, Node]:
     """The functions that stand alone on the left of an equation, each with its arguments."""
     functions: dict[str, Node] = {}
     # An E that is differentiated is an error function, and no expectation.
@@ -106,7 +106,7 @@ def _functions(usage: Usage, vocabulary: Vocabulary) -> dict[str, Node]:
     return functions
 
 
-def of_document(usage: Usage) -> Vocabulary:
+def of_document(usage: NotationUsage) -> Vocabulary:
     size = _size(usage, sym("?"))
     # A function with a small Latin or Greek letter for its name is defined for its own section alone.
     lasting = {name: of for name, of in _functions(usage, _PLAIN).items() if not name.islower() or name == r"\ell"}
@@ -114,7 +114,7 @@ def of_document(usage: Usage) -> Vocabulary:
     return learn(Vocabulary(names, size=size if size.data in ("n", "N", "T") else N, functions=lasting), usage.trees)
 
 
-def _numbered_regressors(usage: Usage, general: Vocabulary) -> set[str]:
+def _numbered_regressors(usage: NotationUsage, general: Vocabulary) -> set[str]:
     """In β_1 x_1 + β_2 x_2 the x's are two variables, not two observations. So S_12 and x̄_1 are about variables."""
     pairs = [(name_of(a), name_of(b)) for a, b in usage.pairs if a.kind in ("script", "accent") and b.kind == "script"]
     numbered = {x for b, x in pairs if b and x and b.letter == r"\beta" and x.bare in ("x", "X") and b.below == x.below}
@@ -129,7 +129,7 @@ def _numbered_regressors(usage: Usage, general: Vocabulary) -> set[str]:
     return names
 
 
-def _is_variance_matrix(usage: Usage) -> bool:
+def _is_variance_matrix(usage: NotationUsage) -> bool:
     """Whether V is inverted, or multiplies σ² with no bracket after it."""
     is_inverted = any(
         part.kind == "script" and name_of(part) == "V" and part.kids[2].text == "-" for part in usage.parts
@@ -138,7 +138,7 @@ def _is_variance_matrix(usage: Usage) -> bool:
     return is_inverted or any(name_of(kids[-1]) == "V" and name_of(kids[-2]) == r"\sigma" for kids in products)
 
 
-def _is_circle_constant(usage: Usage) -> bool:
+def _is_circle_constant(usage: NotationUsage) -> bool:
     """Whether π is ever used as only the number is: after a 2, or under a root."""
     is_doubled = any(a.is_("number", "2") and b.is_("letter", r"\pi") for a, b in usage.pairs)
     roots = (part for part in usage.parts if part.kind == "root")
@@ -147,7 +147,7 @@ def _is_circle_constant(usage: Usage) -> bool:
     )
 
 
-def _listed_samples(usage: Usage) -> dict[str, Term]:
+def _listed_samples(usage: NotationUsage) -> dict[str, Term]:
     """The size of each sample that is listed as X_1, ..., X_m."""
     sizes = {}
     for items in (part.kids for part in usage.parts if part.kind == "list" and len(part.kids) > 2):
@@ -158,7 +158,7 @@ def _listed_samples(usage: Usage) -> dict[str, Term]:
     return sizes
 
 
-def has_matrices(usage: Usage, general: Vocabulary) -> bool:
+def has_matrices(usage: NotationUsage, general: Vocabulary) -> bool:
     """Whether these formulas have a transpose, a bold capital or the product Xβ."""
     if not general.matrices:
         return False
@@ -169,7 +169,7 @@ def has_matrices(usage: Usage, general: Vocabulary) -> bool:
     return has_design or has_bold or from_shape(_PLAIN, usage.trees).matrices
 
 
-def of_section(usage: Usage, general: Vocabulary, is_matrix_form: bool) -> Vocabulary:
+def of_section(usage: NotationUsage, general: Vocabulary, is_matrix_form: bool) -> Vocabulary:
     names = _numbered_regressors(usage, general) | set(_redefined(usage, general))
     if general.matrices and _is_variance_matrix(usage):
         names.add("V")

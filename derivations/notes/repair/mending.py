@@ -6,9 +6,17 @@ Only a side that the chain has not borne out is edited, and never the subject of
 from dataclasses import dataclass, replace
 
 from derivations.latex import Node, Reading, readings
-from derivations.notes.facts import Meaning
-from derivations.notes.parsing.forms import as_definition, at_i, factors, has_moments, has_value, is_subject
-from derivations.notes.parsing.text import Side
+from derivations.notes.facts import DefinitionFact
+from derivations.notes.parsing.parsed import ParsedSide
+from derivations.notes.parsing.term_forms import (
+    as_definition,
+    factors,
+    has_moments,
+    has_value,
+    indexed_by_i,
+    is_formula_subject,
+)
+from derivations.notes.phrasing import name_list
 from derivations.notes.repair.edits import Size
 from derivations.notes.repair.screen import Screen
 from derivations.notes.repair.search import Around, Source, repair
@@ -17,7 +25,6 @@ from derivations.notes.scope.interpretation import Interpretation
 from derivations.notes.solving import proofs
 from derivations.notes.solving.inquiry import Inquiry
 from derivations.notes.solving.proofs import Budget, Proof
-from derivations.notes.wording import listed
 from derivations.terms.operators import Op
 from derivations.terms.printing import to_latex
 from derivations.terms.setting import Definition
@@ -53,7 +60,7 @@ def mend(inquiry: Inquiry, largest: Size, tries: int) -> Mended | None:
         tex, where = f"{left} {link.sign_tex} {right}", ""
     else:
         meaning = mender.definitions[found.source - 2]
-        tex, where = f"{_head_of(meaning).tex} = {found.tex}", f" in the definition of {listed([meaning.head.data])}"
+        tex, where = f"{_head_of(meaning).tex} = {found.tex}", f" in the definition of {name_list([meaning.head.data])}"
     return Mended(
         Fix(tex, f"{found.message}{where}, the step is proved", (edit,)),
         found.size,
@@ -62,11 +69,11 @@ def mend(inquiry: Inquiry, largest: Size, tries: int) -> Mended | None:
     )
 
 
-def _source(side: Side) -> Source:
+def _source(side: ParsedSide) -> Source:
     return Source(side.maths.text, side.start, side.end)
 
 
-def _head_of(meaning: Meaning) -> Side:
+def _head_of(meaning: DefinitionFact) -> ParsedSide:
     """The side of a definition that is not its body."""
     return next(
         side for link in filter(None, [meaning.link]) for side in (link.left, link.right) if side is not meaning.side
@@ -78,7 +85,7 @@ class _Mender:
         self.budget = budget
         self.inquiry, self.link, self.scope, self.reading = inquiry, inquiry.link, inquiry.scope, inquiry.reading
         self.formula = self.scope.text.formulas[self.link.position]
-        meanings = [each.fact for each in self.reading.grounds.values() if isinstance(each.fact, Meaning)]
+        meanings = [each.fact for each in self.reading.dependencies.values() if isinstance(each.fact, DefinitionFact)]
         self.definitions = [
             each
             for each in reversed(meanings)
@@ -89,7 +96,7 @@ class _Mender:
         ][:_MAX_DEFINITIONS]
         self.sides = [self.link.left, self.link.right, *[each.side for each in self.definitions if each.side]]
         self.has_subject = self.link.is_first and (
-            is_subject(left := self.link.left.term or ZERO) or left.op == Op.DIFF
+            is_formula_subject(left := self.link.left.term or ZERO) or left.op == Op.DIFF
         )
         self.screen = Screen()
         self.proof: Proof | None = None
@@ -109,19 +116,19 @@ class _Mender:
         model, subject = self.reading.model, self.link.left.term
         if self.has_subject and model and subject and subject.data in model.parameters:
             return 0  # A formula for a parameter has likely lost its hat.
-        return int(right >= left and self.reading.foreign.isdisjoint(self.link.left.names))
+        return int(right >= left and self.reading.one_sided_unknowns.isdisjoint(self.link.left.names))
 
     def around(self) -> Around:
         """A factor that was dropped is likely to stand in the sides nearby, or in the formula for a symbol."""
-        chain, rank, setting, model = self.link.chain, self.link.rank, self.reading.setting, self.reading.model
+        chain, rank, setting, model = self.link.chain, self.link.chain_index, self.reading.setting, self.reading.model
         nearby = [*chain[rank + 2 : rank + 3], *chain[max(rank - 1, 0) : rank], *self.sides[2:]]
         names = [
             name
             for name in sorted(setting.reach(*self.reading.claims))
-            if name.slots < 2 and name not in self.reading.opaque
+            if name.slots < 2 and name not in self.reading.unknown_calls
         ]
         names += [*model.estimates, *model.parameters] if model and len(model.estimates) < 3 else []
-        known = [to_latex(at_i(name)) for name in dict.fromkeys(names)]
+        known = [to_latex(indexed_by_i(name)) for name in dict.fromkeys(names)]
         return Around([_source(side) for side in nearby if side.tree], known, has_matrices=bool(setting.shapes))
 
     def accept(self, k: int, tree: Node) -> bool:
@@ -168,10 +175,12 @@ class _Mender:
         written = equal(sides[0][0].term, sides[1][0].term)
         if len(set(rewrite(written, _in_order).args)) == 1 or self._is_screened_out(written):
             return None
-        reading = self.scope.read(self.reading.choices, self.reading.frame, sides)
+        reading = self.scope.read(self.reading.choices, self.reading.suppositions, sides)
         if reading.claims == (written,):
             self.screen.learn(written, reading.setting)
-        is_new_unknown = not reading.unknown(reading.claims[0]) <= self.reading.unknown(self.reading.claims[0])
+        is_new_unknown = not reading.unknown_symbols(reading.claims[0]) <= self.reading.unknown_symbols(
+            self.reading.claims[0]
+        )
         return None if is_new_unknown or self._is_screened_out(written) else reading
 
     def _is_screened_out(self, claim: Term) -> bool:
@@ -179,7 +188,7 @@ class _Mender:
             return self.screen.rejects(claim)
         return True
 
-    def _with_definition(self, meaning: Meaning, body: Term) -> Interpretation | None:
+    def _with_definition(self, meaning: DefinitionFact, body: Term) -> Interpretation | None:
         definition, setting = as_definition(_head_of(meaning).term, body), self.reading.setting
         if definition is None or definition[1] is None or Op.CALL in body.ops:
             return None

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from derivations.notes.facts import Facts, Premise, Source
-from derivations.notes.parsing.forms import factors, has_moments, is_measured
-from derivations.notes.parsing.text import Link, Span, Text
-from derivations.notes.scope.interpretation import Frame, Interpretation
+from derivations.notes.facts import DocumentFacts, FactSource, PremiseFact
+from derivations.notes.parsing.parsed import ChainLink, ParsedDocument, Span
+from derivations.notes.parsing.term_forms import factors, has_measured_decimal, has_moments
+from derivations.notes.scope.interpretation import Interpretation, Suppositions
 from derivations.terms.operators import Op
 from derivations.terms.regression import ERROR_LETTERS
 from derivations.terms.symbol import HAT, Symbol
@@ -18,14 +18,14 @@ _MAX_SUPPOSED = 6
 _MAX_LEMMAS = 3
 
 
-def _near(facts: Facts, link: Link, *kinds: str) -> list[tuple[Premise, Source]]:
+def _near(facts: DocumentFacts, link: ChainLink, *kinds: str) -> list[tuple[PremiseFact, FactSource]]:
     """The premises of these kinds that apply to a step, the latest first. A chain is no premise of itself."""
     near = (each for each in facts.premises.before(link.position, _LOOK_BACK) if each.kind in kinds)
     others = (each for each in near if not (each.link and each.link.chain is link.chain))
     return [(each, source) for each in others if (source := each.source_at(link.position))]
 
 
-def values(facts: Facts, link: Link) -> dict[Term, tuple[Premise, Source]]:
+def stated_values(facts: DocumentFacts, link: ChainLink) -> dict[Term, tuple[PremiseFact, FactSource]]:
     """The latest number that has been given for each symbol or moment."""
     return {
         each.relation.args[0]: (each, source)
@@ -34,43 +34,47 @@ def values(facts: Facts, link: Link) -> dict[Term, tuple[Premise, Source]]:
     }
 
 
-def _bears_on(relation: Term, names: frozenset[Symbol], link: Link) -> bool:
+def _bears_on(relation: Term, names: frozenset[Symbol], link: ChainLink) -> bool:
     if not relation.names:  # It is about indices.
         return link.relation is None or relation.free <= link.relation.free
     return Op.CALL not in relation.ops and not relation.names.isdisjoint(names - {"n", "N"} or names)
 
 
-def supposed(facts: Facts, link: Link, plain: Interpretation) -> tuple[Frame, Frame]:
+def supposed(facts: DocumentFacts, link: ChainLink, plain: Interpretation) -> tuple[Suppositions, Suppositions]:
     """The hypotheses and values that are stated here; and those together with the ones that may still be meant."""
     names = plain.setting.reach(*plain.claims) | link.names
-    found: dict[Term, tuple[Premise, Source]] = {}
+    found: dict[Term, tuple[PremiseFact, FactSource]] = {}
     for each, source in _near(facts, link, "hypothesis", "value"):
         relation = each.relation
-        is_exact_value = each.kind == "value" and relation.names <= names and not is_measured(relation)
+        is_exact_value = each.kind == "value" and relation.names <= names and not has_measured_decimal(relation)
         if is_exact_value or (each.kind == "hypothesis" and _bears_on(relation, names, link)):
             # A later value for the same thing takes the place of an earlier one.
             found.setdefault(relation.args[0] if relation.op == Op.EQ else relation, (each, source))
     near = list(found.values())[:_MAX_SUPPOSED][::-1]
-    return Frame(tuple(each for each in near if each[1] == "stated")), Frame(tuple(near))
+    return Suppositions(tuple(each for each in near if each[1] == "stated")), Suppositions(tuple(near))
 
 
-def _first_order_conditions(text: Text, facts: Facts, link: Link) -> list[tuple[Premise, Source]]:
+def _first_order_conditions(
+    text: ParsedDocument, facts: DocumentFacts, link: ChainLink
+) -> list[tuple[PremiseFact, FactSource]]:
     """Each derivative of the latest objective is zero, once the text sets out to solve."""
     objectives = facts.objectives.applying(link.position)
     is_set = any(Op.DIFF in each.relation.ops for each, _ in _near(facts, link, "equation"))
-    is_solving = is_set or facts.topic("solving", link.position) is not None
+    is_solving = is_set or facts.topic_at("solving", link.position) is not None
     if not objectives or not is_solving or link.position - objectives[0].span.start > _SOLVING_REACH:
         return []
     latest = objectives[0]
     name = latest.function.data if latest.function.op in (Op.SYM, Op.CALL) else None
     same = [each for each in objectives if each.function is latest.function or (name and each.function.data == name)]
     slopes = {each.variable: node(Op.DIFF, each.function, each.variable) for each in reversed(same)}
-    source: Source = "stated" if text.formulas[link.position].extents.passage.covers(latest.span.start) else "guess"
+    source: FactSource = "stated" if text.formulas[link.position].extents.passage.covers(latest.span.start) else "guess"
     span = Span(link.position, link.position + 1)
-    return [(Premise(span=span, relation=equal(slope, ZERO), kind="equation"), source) for slope in slopes.values()]
+    return [(PremiseFact(span=span, relation=equal(slope, ZERO), kind="equation"), source) for slope in slopes.values()]
 
 
-def being_solved(text: Text, facts: Facts, link: Link, hypotheses: Frame) -> Frame | None:
+def being_solved(
+    text: ParsedDocument, facts: DocumentFacts, link: ChainLink, hypotheses: Suppositions
+) -> Suppositions | None:
     """The equations that have been set up before this row, if any. A hat or a star on an unknown marks its solution."""
     terms = [side.term for side in link.chain if side.term]
     if any(Op.DIFF in term.ops for term in terms):
@@ -96,7 +100,7 @@ def being_solved(text: Text, facts: Facts, link: Link, hypotheses: Frame) -> Fra
         return None  # It is a formula for something else.
     if derived and names.isdisjoint([*unknowns, *aliases]):
         return None
-    return Frame((*hypotheses.premises, *equations), tuple(unknowns), tuple(sorted(aliases.items())))
+    return Suppositions((*hypotheses.premises, *equations), tuple(unknowns), tuple(sorted(aliases.items())))
 
 
 def _names_of_solution(unknown: Symbol) -> list[Symbol]:
@@ -112,7 +116,9 @@ def _occurs(part: Term, whole: Term) -> bool:
     return any(each[at : at + len(run)] == run for each in products for at in range(len(each) - len(run) + 1))
 
 
-def lemmas(text: Text, facts: Facts, link: Link, plain: Interpretation, hypotheses: Frame) -> Iterator[Frame]:
+def lemmas(
+    text: ParsedDocument, facts: DocumentFacts, link: ChainLink, plain: Interpretation, hypotheses: Suppositions
+) -> Iterator[Suppositions]:
     """Frames with earlier claims: the row that an arrow comes from, and those whose subject this step writes out."""
     if link.relation is None:
         return
@@ -124,7 +130,7 @@ def lemmas(text: Text, facts: Facts, link: Link, plain: Interpretation, hypothes
     usable = [
         each
         for k, each in enumerate(earlier)
-        if Op.CALL not in each.relation.ops and not is_measured(each.relation) and each.relation.names
+        if Op.CALL not in each.relation.ops and not has_measured_decimal(each.relation) and each.relation.names
         if (is_row and k == 0) or _occurs(each.relation.args[0], link.relation) or _is_about(each.relation, behind)
     ]
     latest = list({each.relation.args[0]: each for each in reversed(usable)}.values())
@@ -134,8 +140,8 @@ def lemmas(text: Text, facts: Facts, link: Link, plain: Interpretation, hypothes
         # Lemmas are no help unless they speak of a symbol that has no meaning, if there is one.
         spoken_of = plain.setting.reach(*[each.relation for each in group])
         is_freeing = any(each.relation.args[0].data in plain.setting.definitions for each in group)
-        if is_freeing or not plain.foreign or not plain.foreign.isdisjoint(spoken_of):
-            yield Frame((*hypotheses.premises, *[(each, "guess") for each in group]))
+        if is_freeing or not plain.one_sided_unknowns or not plain.one_sided_unknowns.isdisjoint(spoken_of):
+            yield Suppositions((*hypotheses.premises, *[(each, "guess") for each in group]))
 
 
 def _is_about(relation: Term, names: frozenset[Symbol]) -> bool:

@@ -2,8 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 
-from derivations.notes.parsing.forms import conditions, has_moments, moments_in, operands, outside_moments
-from derivations.notes.scope.interpretation import Draft
+from derivations.notes.parsing.term_forms import (
+    has_moments,
+    moment_conditions,
+    moment_operands,
+    moments_in,
+    outside_moments,
+)
+from derivations.notes.scope.interpretation import InterpretationBuilder
 from derivations.terms.operators import Op
 from derivations.terms.regression import i, scatter
 from derivations.terms.symbol import HAT
@@ -13,37 +19,40 @@ _STATISTICS = ("b", "r", "R", "s", "S")
 _DATA = ("x", "y", "X", "Y", "e")
 
 
-def with_sample_moments(draft: Draft, term: Term, chain: Sequence[Term], has_model: bool) -> Term:
+def with_sample_moments(builder: InterpretationBuilder, term: Term, chain: Sequence[Term], has_model: bool) -> Term:
     """The term with the moments of the sample for its moments, if the reading takes them so."""
-    census, moments = draft.text.census, moments_in(term)
-    if any(conditions(moment) or not all(_column(each, census) for each in operands(moment)) for moment in moments):
+    symbol_counts, moments = builder.text.symbol_counts, moments_in(term)
+    if any(
+        moment_conditions(moment) or not all(_column(each, symbol_counts) for each in moment_operands(moment))
+        for moment in moments
+    ):
         return term
     has_statistic = any(map(_has_statistic, chain))
-    variables = [each for moment in moments for each in operands(moment)]
+    variables = [each for moment in moments for each in moment_operands(moment)]
     if not (has_model or has_statistic) or (any(each.free for each in variables) and not has_statistic):
         return term
     is_of_regressor = any(each.op == Op.SYM and each.data.letter in ("x", "X") for each in variables)
-    lost = draft.ask(
+    lost = builder.choose(
         "sample moments", [1, 0, None] if has_statistic and is_of_regressor and has_model else [None, 1, 0]
     )
     if lost is None:
         return term
-    draft.rest_on(f"the moments are those of the sample, divided by {'n − 1' if lost else 'n'}", "guess")
-    values, size = {}, draft.size
+    builder.depend_on(f"the moments are those of the sample, divided by {'n − 1' if lost else 'n'}", "guess")
+    values, size = {}, builder.size
     for moment in moments:
-        a, b = (_column(each, census) or each for each in (operands(moment) * 2)[:2])
+        a, b = (_column(each, symbol_counts) or each for each in (moment_operands(moment) * 2)[:2])
         values[moment] = (
             mean(a, i, size) if moment.op == Op.E else scatter(a, b, size) / (size - lost if lost else size)
         )
     return substitute(term, values)
 
 
-def _column(operand: Term, census: Mapping[str, int]) -> Term | None:
+def _column(operand: Term, symbol_counts: Mapping[str, int]) -> Term | None:
     """The operand at observation i, if it has a value at each."""
 
     def indexed(part: Term) -> Term:
         is_bare = part.op == Op.SYM and not part.data.below and not part.args
-        is_data = is_bare and (census.get(part.data.member, 0) > 0 or part.data.letter in _DATA)
+        is_data = is_bare and (symbol_counts.get(part.data.member, 0) > 0 or part.data.letter in _DATA)
         return sym(part.data.member, i) if is_data else part
 
     column = rewrite(operand, indexed)

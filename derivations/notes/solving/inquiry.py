@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
-from derivations.notes.parsing.forms import has_moments, has_value, moments_in
-from derivations.notes.parsing.text import Link, Side
-from derivations.notes.scope import Scope, textbook
+from derivations.notes.parsing.parsed import ChainLink, ParsedSide
+from derivations.notes.parsing.term_forms import has_moments, has_value, moments_in
+from derivations.notes.scope import StepScope, candidate_assumptions
 from derivations.notes.scope.interpretation import Interpretation
 from derivations.notes.solving import proofs
 from derivations.notes.solving.proofs import Budget, Proof
@@ -32,7 +32,7 @@ class Refutation:
 
 
 class Inquiry:
-    def __init__(self, scope: Scope) -> None:
+    def __init__(self, scope: StepScope) -> None:
         self.scope, self.link = scope, scope.link
         self._for_stated, self._for_guesses = Budget(_WORK_AS_STATED), Budget(_WORK_FOR_GUESSES)
         self._for_the_chain = Budget(_WORK_AS_STATED // 3)
@@ -48,7 +48,7 @@ class Inquiry:
         for reading in self.scope.readings():
             if found and reading.choices:
                 break
-            is_stated = not reading.choices and all(source == "stated" for _, source in reading.frame.premises)
+            is_stated = not reading.choices and all(source == "stated" for _, source in reading.suppositions.premises)
             budget = self._for_stated if is_stated else self._for_guesses
             if self._for_guesses.is_spent:
                 break
@@ -59,42 +59,45 @@ class Inquiry:
             is_fixing = not dict(reading.choices).keys().isdisjoint(("random regressors", "fixed letters"))
             if proof and not found and not (is_fixing and proofs.is_void(reading)):
                 found = proof
-        if found is None and self._has_the_same_letters() and (general := proofs.in_general(self.scope.plain)):
+        if found is None and self._has_the_same_letters() and (general := proofs.in_general(self.scope.plain_reading)):
             return proofs.prove(general, self._for_guesses)
         return found
 
     def _is_in_vain(self, reading: Interpretation) -> bool:
         """Whether it leaves every foreign symbol of the plain reading foreign, or still has shapes that cannot fit."""
-        plain = self.scope.plain
+        plain = self.scope.plain_reading
         if reading is plain:
             return False
-        if reading.foreign and plain.foreign:
+        if reading.one_sided_unknowns and plain.one_sided_unknowns:
             # A foreign symbol can still cancel, but hardly because something else is read differently.
-            is_as_foreign = reading.foreign >= plain.foreign and (
-                reading.frame.premises or not has_moments(reading.claims[0])
+            is_as_foreign = reading.one_sided_unknowns >= plain.one_sided_unknowns and (
+                reading.suppositions.premises or not has_moments(reading.claims[0])
             )
-            if is_as_foreign or not reading.foreign.isdisjoint(reading.opaque):
+            if is_as_foreign or not reading.one_sided_unknowns.isdisjoint(reading.unknown_calls):
                 return True
         is_same = reading.claims == plain.claims and reading.setting.definitions == plain.setting.definitions
         return is_same and reading.setting.shapes == plain.setting.shapes and not self._fits
 
     @property
     def _fits(self) -> bool:
-        return not isinstance(self.scope.plain.fitted, ShapeError)
+        return not isinstance(self.scope.plain_reading.with_shapes, ShapeError)
 
     def _has_the_same_letters(self) -> bool:
-        left, right = self.scope.plain.claims[0].args
+        left, right = self.scope.plain_reading.claims[0].args
         return left.names == right.names
 
     @cached_property
     def reading(self) -> Interpretation:
         """The reading under which it is judged if it has no proof. A row is judged by the equations being solved."""
-        scope, solving = self.scope, self.scope.solving
+        scope, solving = self.scope, self.scope.solving_reading
         if solving and self.link.is_first:
-            unknowns = {*solving.frame.unknowns, *dict(solving.frame.aliases)} - scope.plain.setting.definitions.keys()
+            unknowns = {
+                *solving.suppositions.unknowns,
+                *dict(solving.suppositions.aliases),
+            } - scope.plain_reading.setting.definitions.keys()
             if scope.text.formulas[self.link.position].follows_an_arrow or not unknowns.isdisjoint(self.link.names):
                 return solving
-        return scope.likeliest
+        return scope.likeliest_reading
 
     @cached_property
     def proof_by_lemmas(self) -> Proof | None:
@@ -104,18 +107,18 @@ class Inquiry:
 
     def proof_by_assuming(self, is_usual: bool) -> Proof | None:
         """A proof with assumptions that the text does not make: the usual ones, or the others."""
-        scope, reading = self.scope, self.scope.likeliest
-        if reading.is_hopeless or not reading.foreign.isdisjoint(reading.opaque) or not self._fits:
+        scope, reading = self.scope, self.scope.likeliest_reading
+        if reading.cannot_hold or not reading.one_sided_unknowns.isdisjoint(reading.unknown_calls) or not self._fits:
             return None
         is_among_matrices = scope.text.formulas[self.link.position].section.has_matrices
         found = (
             each
-            for each in textbook.candidates(scope.facts, self.link, reading, is_among_matrices)
+            for each in candidate_assumptions.candidates(scope.facts, self.link, reading, is_among_matrices)
             if each.is_usual == is_usual
         )
         budget = Budget(_WORK_FOR_GUESSES)
         for candidate in islice(found, _MAX_CANDIDATES):
-            wider = reading.supposing(candidate.assumptions)
+            wider = reading.with_guesses(candidate.assumptions)
             if not proofs.holds(wider, budget) or _is_idle(reading, wider, budget) or proofs.is_void(wider):
                 continue
             if proof := proofs.prove(wider, budget):
@@ -129,13 +132,13 @@ class Inquiry:
     @cached_property
     def refutation(self) -> Refutation | None:
         reading = self.reading
-        if isinstance(reading.fitted, ShapeError):
-            return Refutation(str(reading.fitted), code="shapes")
+        if isinstance(reading.with_shapes, ShapeError):
+            return Refutation(str(reading.with_shapes), code="shapes")
         if self.on_samples == "no sample":
             return self._undefined_side()
-        for claim, setting in reading.fitted:
+        for claim, setting in reading.with_shapes:
             if example := find_counterexample(claim, setting):
-                is_row = reading is self.scope.solving
+                is_row = reading is self.scope.solving_reading
                 reason = "it does not follow from the equations being solved" if is_row else "the two sides differ"
                 return Refutation(reason, wording.counterexample(example))
         return None
@@ -176,35 +179,35 @@ class Inquiry:
             "no sample": "no sample was found that meets the assumptions and on which both sides are defined",
         }.get(self.on_samples, "no proof was found, and it cannot be tried on a sample")
 
-    def holds_between(self, left: Side, right: Side) -> bool:
+    def holds_between(self, left: ParsedSide, right: ParsedSide) -> bool:
         """Whether two sides of its chain are equal, under this step's reading."""
         if self.link.sign != "=" or not all(side.term and has_value(side.term) for side in (left, right)):
             return False
         reading = self.reading
         return proofs.holds(
-            self.scope.read(reading.choices, reading.frame, (left.readings, right.readings)), self._for_the_chain
+            self.scope.read(reading.choices, reading.suppositions, (left.readings, right.readings)), self._for_the_chain
         )
 
     @cached_property
     def previous_holds(self) -> bool:
-        return not self.link.is_first and self.holds_between(self.link.chain[self.link.rank - 1], self.link.left)
+        return not self.link.is_first and self.holds_between(self.link.chain[self.link.chain_index - 1], self.link.left)
 
     @cached_property
     def next_holds(self) -> bool:
-        return not self.link.is_last and self.holds_between(self.link.right, self.link.chain[self.link.rank + 2])
+        return not self.link.is_last and self.holds_between(self.link.right, self.link.chain[self.link.chain_index + 2])
 
     @cached_property
     def is_detour(self) -> bool:
         """Whether its chain comes back, within a few sides, to what the left side equals."""
-        chain, rank = self.link.chain, self.link.rank
+        chain, rank = self.link.chain, self.link.chain_index
         return any(self.holds_between(self.link.left, later) for later in chain[rank + 2 : rank + _CHAIN_REACH])
 
     @cached_property
-    def earlier_slip(self) -> Link | None:
+    def earlier_slip(self) -> ChainLink | None:
         """The link at which its chain left the truth, if this step brings it back."""
         link = self.link
-        for back in range(1, min(link.rank, _CHAIN_REACH) + 1):
-            if self.holds_between(link.chain[link.rank - back], link.right):
+        for back in range(1, min(link.chain_index, _CHAIN_REACH) + 1):
+            if self.holds_between(link.chain[link.chain_index - back], link.right):
                 return self.scope.text.neighbour(link, -back)
         return None
 
@@ -222,7 +225,7 @@ def _is_idle(reading: Interpretation, wider: Interpretation, budget: Budget) -> 
     right = wider.claims[0].args[1]
 
     def vanishes(part: Term, under: Interpretation) -> bool:
-        return proofs.holds(under.about(equal(part, ZERO)), budget)
+        return proofs.holds(under.with_claim(equal(part, ZERO)), budget)
 
     written = moments_in(right) if has_moments(right) else [part for part in right.walk() if part.op == Op.MEAN]
     return any(vanishes(part, wider) and not vanishes(part, reading) for part in written[-4:] if part is not right)

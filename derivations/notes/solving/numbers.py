@@ -4,17 +4,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 
-from derivations.notes.facts import Facts
-from derivations.notes.parsing.forms import is_number, is_numeral, is_subject
-from derivations.notes.parsing.text import Link, Side
+from derivations.notes.facts import DocumentFacts
+from derivations.notes.parsing.parsed import ChainLink, ParsedSide
+from derivations.notes.parsing.term_forms import is_formula_subject, is_number, is_numeral
 from derivations.notes.scope import premises
-from derivations.notes.scope.interpretation import Ground
+from derivations.notes.scope.interpretation import Dependency
 from derivations.notes.solving import arithmetic
 from derivations.terms.operators import Op
 from derivations.terms.setting import Assumption
 from derivations.terms.term import Term, node, substitute
 
-_UNUSUAL = Ground("its ambiguous notation is read in the less usual way", "guess")
+_UNUSUAL = Dependency("its ambiguous notation is read in the less usual way", "guess")
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Calculation:
     relation: Term
     left_tex: str
     right_tex: str
-    values: tuple[Ground, ...] = ()
+    values: tuple[Dependency, ...] = ()
     is_approximate: bool = False
 
     @cached_property
@@ -32,7 +32,7 @@ class Calculation:
         return arithmetic.compare(self.relation, self.left_tex, self.right_tex, self.is_approximate)
 
 
-def calculation(facts: Facts, link: Link, left: Side | None = None) -> Calculation | None:
+def calculation(facts: DocumentFacts, link: ChainLink, left: ParsedSide | None = None) -> Calculation | None:
     """The step as arithmetic, if a side is a number and the text gives a value for each letter of the other."""
     left = left or link.left
     if left.term is None or link.right.term is None or (link.relation is None and link.sign != "≈"):
@@ -51,10 +51,12 @@ def calculation(facts: Facts, link: Link, left: Side | None = None) -> Calculati
             for k, pair in enumerate(pairs)
         ]
         return next((each for each in ways if each.finding != "differs"), ways[0])
-    if len(lettered) > 1 or is_subject(lettered[0]) or relation.op != Op.EQ:
+    if len(lettered) > 1 or is_formula_subject(lettered[0]) or relation.op != Op.EQ:
         return None
     known = {
-        term: found for term, found in premises.values(facts, link).items() if is_numeral(found[0].relation.args[1])
+        term: found
+        for term, found in premises.stated_values(facts, link).items()
+        if is_numeral(found[0].relation.args[1])
     }
     used = {part: known[part] for part in lettered[0].walk() if part in known and part is not lettered[0]}
     relation = substitute(relation, {term: premise.relation.args[1] for term, (premise, _) in used.items()})
@@ -63,8 +65,9 @@ def calculation(facts: Facts, link: Link, left: Side | None = None) -> Calculati
     ):
         return None
     printed = " ".join(premise.link.right.tex for premise, _ in used.values() if premise.link)
-    grounds = [
-        Ground(Assumption("constraint", value=premise.relation), source, premise) for premise, source in used.values()
+    dependencies = [
+        Dependency(Assumption("constraint", value=premise.relation), source, premise)
+        for premise, source in used.values()
     ]
     texts = [f"{side.tex} {printed}" if side.term in lettered else side.tex for side in (left, link.right)]
-    return Calculation(relation, texts[0], texts[1], tuple(grounds), link.sign == "≈")
+    return Calculation(relation, texts[0], texts[1], tuple(dependencies), link.sign == "≈")

@@ -8,7 +8,7 @@ from itertools import takewhile
 from derivations import prover
 from derivations.kernel.theorem import Goal, Theorem
 from derivations.kernel.work_limits import OutOfReachError, RationError, UndefinedError, meter
-from derivations.notes.scope.interpretation import Ground, Interpretation
+from derivations.notes.scope.interpretation import Dependency, Interpretation
 from derivations.terms.operators import MATRIX_OPS, Op
 from derivations.terms.setting import Assumption, Definition, Setting
 from derivations.terms.shapes import ShapeError, infer
@@ -27,13 +27,13 @@ _WORK_FOR_A_PROOF = 1_000_000
 class Proof:
     reading: Interpretation
     # What the proof used.
-    grounds: tuple[Ground, ...]
+    dependencies: tuple[Dependency, ...]
     # How the cross-check fell short of exact, if it did.
     note: str = ""
 
     @property
-    def guesses(self) -> list[Ground]:
-        return [ground for ground in self.grounds if ground.source == "guess"]
+    def guesses(self) -> list[Dependency]:
+        return [dependency for dependency in self.dependencies if dependency.source == "guess"]
 
 
 class Budget:
@@ -60,11 +60,11 @@ class Budget:
 
 def _theorems(reading: Interpretation, budget: Budget) -> list[Theorem]:
     """The kernel's theorem for each of its claims, or none at all."""
-    if budget.is_spent or reading.is_hopeless:
+    if budget.is_spent or reading.cannot_hold:
         return []
     if not MATRIX_OPS.isdisjoint(reading.claims[0].ops):
         budget.left -= _FOR_A_SHAPE * sum(1 for _ in reading.claims[0].walk())
-    if isinstance(fitted := reading.fitted, ShapeError):
+    if isinstance(fitted := reading.with_shapes, ShapeError):
         return []
     # The search for an inequality's certificate is long, and a sample often spares it.
     if reading.claims[0].op != Op.EQ and not reading.setting.constraints:
@@ -86,15 +86,15 @@ def is_void(reading: Interpretation, side: int = 0) -> bool:
     """Whether a reading that holds only says 0 = 0, where the author wrote no zero."""
     claim = reading.claims[0]
     return ZERO not in claim.args and holds(
-        reading.about(equal(claim.args[side], ZERO)), Budget(_WORK_FOR_A_PROOF // 20)
+        reading.with_claim(equal(claim.args[side], ZERO)), Budget(_WORK_FOR_A_PROOF // 20)
     )
 
 
 def on_samples(reading: Interpretation) -> str:
     """ "agrees" if it holds on a few samples; otherwise "differs", "no sample", "cannot" or "shapes"."""
-    if isinstance(reading.fitted, ShapeError):
+    if isinstance(reading.with_shapes, ShapeError):
         return "shapes"
-    statuses = (cross_check(claim, setting).status for claim, setting in reading.fitted)
+    statuses = (cross_check(claim, setting).status for claim, setting in reading.with_shapes)
     return next((status for status in statuses if status != "agrees"), "agrees")
 
 
@@ -112,52 +112,54 @@ def prove(reading: Interpretation, budget: Budget) -> Proof | None:
     """A cross-checked proof, with as few guesses as will do."""
     if not (theorems := _theorems(reading, budget)):
         return None
-    grounds = _used(reading, theorems)
-    doubtful = [each for each in grounds if each.is_open_to_doubt and not isinstance(each.content, str)]
+    dependencies = _used(reading, theorems)
+    doubtful = [each for each in dependencies if each.is_open_to_doubt and not isinstance(each.content, str)]
     laws = [each for each in doubtful if isinstance(each.content, Assumption) and each.content.kind != "equation"]
     for dropped in [doubtful] * bool(doubtful) + [[each] for each in laws if len(doubtful) > 1]:
-        general = _without(reading, dropped) if dropped[0] in grounds else None
+        general = _without(reading, dropped) if dropped[0] in dependencies else None
         if general and (theorems := _theorems(general, budget)):
-            reading, grounds = general, _used(general, theorems)
+            reading, dependencies = general, _used(general, theorems)
     with Budget(_WORK_FOR_A_PROOF).spending():
         results = [prover.decide(claim, reading.setting) for claim in reading.claims]
         if all(result.verdict == "proved" for result in results):
-            return Proof(reading, grounds, results[0].reason)
+            return Proof(reading, dependencies, results[0].reason)
     return None
 
 
-def _used(reading: Interpretation, theorems: list[Theorem]) -> tuple[Ground, ...]:
+def _used(reading: Interpretation, theorems: list[Theorem]) -> tuple[Dependency, ...]:
     """The grounds that these theorems cite, and those that are only words."""
     cited = {fact for theorem in theorems for fact in theorem.assumptions}
     unfolded = {definition.head.data for theorem in theorems for definition in theorem.definitions}
     # An assumption whose shapes were filled in is another value, but keeps its place.
-    for _, setting in () if isinstance(reading.fitted, ShapeError) else reading.fitted:
+    for _, setting in () if isinstance(reading.with_shapes, ShapeError) else reading.with_shapes:
         cited |= {
             old for old, new in zip(reading.setting.assumptions, setting.assumptions, strict=False) if new in cited
         }
     return tuple(
-        ground
-        for key, ground in reading.grounds.items()
+        dependency
+        for key, dependency in reading.dependencies.items()
         if (key in cited if isinstance(key, Assumption) else key in unfolded or key not in reading.setting.definitions)
     )
 
 
-def _without(reading: Interpretation, grounds: list[Ground]) -> Interpretation | None:
+def _without(reading: Interpretation, dependencies: list[Dependency]) -> Interpretation | None:
     """The reading with these definitions and assumptions left out. What was random, or a matrix, stays so."""
-    keys = [key for key, ground in reading.grounds.items() if any(ground is each for each in grounds)]
+    keys = [key for key, dependency in reading.dependencies.items() if any(dependency is each for each in dependencies)]
     setting = reading.setting
     names = [key for key in keys if isinstance(key, str) and key in setting.definitions]
     facts = [key for key in keys if isinstance(key, Assumption)]
     has_derivative = any(Op.DIFF in term.ops for term in (*reading.claims, *setting.constraints))
-    if len(names) + len(facts) < len(grounds) or (names and has_derivative):
+    if len(names) + len(facts) < len(dependencies) or (names and has_derivative):
         return None
-    if isinstance(reading.fitted, ShapeError):
+    if isinstance(reading.with_shapes, ShapeError):
         return None
-    shapes = reading.fitted[0][1].shapes if names else {}
+    shapes = reading.with_shapes[0][1].shapes if names else {}
     freed = _freed(setting.without(*facts), setting, [setting.definitions[name] for name in names])
     freed = replace(freed, shapes={**shapes, **setting.shapes})
     return replace(
-        reading, setting=freed, grounds={key: each for key, each in reading.grounds.items() if key not in keys}
+        reading,
+        setting=freed,
+        dependencies={key: each for key, each in reading.dependencies.items() if key not in keys},
     )
 
 
@@ -168,5 +170,5 @@ def _freed(setting: Setting, whole: Setting, definitions: list[Definition]) -> S
 
 def in_general(reading: Interpretation) -> Interpretation | None:
     """The reading in which every defined symbol is arbitrary. What holds in it holds whatever they stand for."""
-    defined = [ground for key, ground in reading.grounds.items() if key in reading.setting.definitions]
+    defined = [dependency for key, dependency in reading.dependencies.items() if key in reading.setting.definitions]
     return _without(reading, defined) if defined else None

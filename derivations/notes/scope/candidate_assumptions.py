@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from itertools import combinations
 from typing import NamedTuple
 
-from derivations.notes.facts import Facts
-from derivations.notes.parsing.forms import at_i
-from derivations.notes.parsing.text import Link
+from derivations.notes.facts import DocumentFacts
+from derivations.notes.parsing.parsed import ChainLink
+from derivations.notes.parsing.term_forms import indexed_by_i
 from derivations.notes.scope.interpretation import Interpretation
 from derivations.notes.scope.matrices import could_be_matrix, properties_of
 from derivations.terms.operators import Op
@@ -16,30 +16,36 @@ from derivations.terms.symbol import Symbol
 from derivations.terms.term import ONE, ZERO, Term, by_key, equal, mean, node, sym
 
 
-class Candidate(NamedTuple):
+class CandidateAssumptions(NamedTuple):
     assumptions: tuple[Assumption, ...]
     # A step that needs a usual assumption is conditional. One that needs any other is still suspect.
     is_usual: bool
 
 
-def candidates(facts: Facts, link: Link, reading: Interpretation, is_among_matrices: bool) -> Iterator[Candidate]:
+def candidates(
+    facts: DocumentFacts, link: ChainLink, reading: Interpretation, is_among_matrices: bool
+) -> Iterator[CandidateAssumptions]:
     """The usual ones come first, and among those the weakest."""
     free = by_key(frozenset().union(*[claim.free for claim in reading.claims]))
     arbitrary = [name for name in sorted(reading.setting.reach(*reading.claims)) if not reading.setting.meaning(name)]
-    arbitrary = [name for name in arbitrary if name not in reading.opaque]
+    arbitrary = [name for name in arbitrary if name not in reading.unknown_calls]
 
     def is_hinted(topic: str) -> bool:
-        return facts.topic(topic, link.position) is not None
+        return facts.topic_at(topic, link.position) is not None
 
     found = [
-        *[Candidate(each, True) for each in _of_laws(reading, arbitrary, free)],
-        *[Candidate(each, is_hinted("structure")) for each in _of_matrices(reading, arbitrary) if is_among_matrices],
-        *[Candidate(each, is_hinted("centring")) for each in _centred(reading, arbitrary)],
-        *[Candidate(each, True) for each in _binary(reading, arbitrary) if is_hinted("binary")],
+        *[CandidateAssumptions(each, True) for each in _of_laws(reading, arbitrary, free)],
+        *[
+            CandidateAssumptions(each, is_hinted("structure"))
+            for each in _of_matrices(reading, arbitrary)
+            if is_among_matrices
+        ],
+        *[CandidateAssumptions(each, is_hinted("centring")) for each in _centred(reading, arbitrary)],
+        *[CandidateAssumptions(each, True) for each in _binary(reading, arbitrary) if is_hinted("binary")],
     ]
-    distinct: dict[tuple[Assumption, ...], Candidate] = {}
+    distinct: dict[tuple[Assumption, ...], CandidateAssumptions] = {}
     for each in found:
-        if not set(each.assumptions) <= reading.grounds.keys():
+        if not set(each.assumptions) <= reading.dependencies.keys():
             distinct.setdefault(each.assumptions, each)
     return iter(sorted(distinct.values(), key=lambda each: not each.is_usual))
 
@@ -56,7 +62,7 @@ def _of_laws(reading: Interpretation, arbitrary: list[Symbol], free: list[Term])
     """Distinct indices; no correlation; independence; a random sample; and errors with mean zero."""
     distinct = _constraints(node(Op.NE, a, b) for a, b in combinations(free[:3], 2))
     yield distinct
-    subjects = [at_i(name) for name in arbitrary if name in reading.setting.random and name.slots < 2]
+    subjects = [indexed_by_i(name) for name in arbitrary if name in reading.setting.random and name.slots < 2]
     sequences = tuple(each for each in subjects if each.args)
     with_mean = {each.subjects[0].data for each in reading.setting.assumptions if each.kind == "mean"}
     centred = _each(
@@ -94,7 +100,9 @@ def _centred(reading: Interpretation, arbitrary: list[Symbol]) -> Iterator[tuple
     zero_means = _constraints(equal(mean(each, i, setting.size), ZERO) for each in data[:3])
     yield from (zero_means[:1], zero_means)
     lawless = [
-        at_i(name) for name in arbitrary if name in setting.random and name.slots < 2 and name not in reading.known
+        indexed_by_i(name)
+        for name in arbitrary
+        if name in setting.random and name.slots < 2 and name not in reading.known_symbols
     ]
     yield _each("mean", lawless, ZERO)
     yield _each("mean", lawless, ZERO) + _each("variance", lawless, ONE) if not setting.shapes else ()
@@ -104,4 +112,4 @@ def _binary(reading: Interpretation, arbitrary: list[Symbol]) -> Iterator[tuple[
     """A variable that is 0 or 1 is its own square."""
     names = [name for name in arbitrary if name.slots == 1 or (name in reading.setting.random and not name.slots)]
     for name in [name for name in names if name.letter not in ERROR_LETTERS][:2]:
-        yield _constraints([equal(at_i(name) ** 2, at_i(name))])
+        yield _constraints([equal(indexed_by_i(name) ** 2, indexed_by_i(name))])

@@ -12,14 +12,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 from derivations.latex import LatexError, Node, Reading, Vocabulary
-from derivations.notes.parsing.forms import has_value
+from derivations.notes.parsing.term_forms import has_value
 from derivations.notes.sources.document import Directive, Maths
 from derivations.notes.sources.places import Place
 from derivations.terms.operators import RELATIONS, operator_named
 from derivations.terms.symbol import Symbol
 from derivations.terms.term import Term
 
-EQUALS = frozenset({"=", ":=", "=:", "≡"})
+EQUALITY_SIGNS = frozenset({"=", ":=", "=:", "≡"})
 _SIGN_TEX = {"!=": r"\neq", "<=": r"\leq", ">=": r"\geq", "~": r"\sim", "≡": r"\equiv", "≈": r"\approx"}
 
 
@@ -31,7 +31,7 @@ class Span(NamedTuple):
         return self.start <= position < self.end
 
 
-class Extents(NamedTuple):
+class EnclosingSpans(NamedTuple):
     """The stretches of text that a sentence lies in, from the smallest to the largest."""
 
     sentence: Span
@@ -46,7 +46,7 @@ class Extents(NamedTuple):
     division: Span
 
 
-class Fault(LatexError):
+class InternalParseError(LatexError):
     """A side that was not read through a fault in betahat, and not in the text."""
 
 
@@ -54,7 +54,7 @@ class Fault(LatexError):
 class Sentence:
     # Its prose, and the positions of its formulas, in reading order.
     parts: tuple[str | int, ...]
-    extents: Extents
+    extents: EnclosingSpans
     is_heading: bool = False
     # Whether it lies in a theorem, an example or an exercise, rather than in the running text.
     is_set_apart: bool = False
@@ -63,16 +63,16 @@ class Sentence:
 
 
 @dataclass(frozen=True, eq=False)
-class Section:
+class SectionNotation:
     """The notation of a section, and how often each symbol occurs in it."""
 
     vocabulary: Vocabulary
     has_matrices: bool
-    census: Counter[str] = field(repr=False)
+    symbol_counts: Counter[str] = field(repr=False)
 
 
 @dataclass(frozen=True, eq=False)
-class Side:
+class ParsedSide:
     """`maths.text[start:end]`. It has readings or an error, unless it is missing."""
 
     maths: Maths
@@ -101,34 +101,34 @@ class Side:
 
 
 @dataclass(frozen=True, eq=False)
-class Link:
-    """One relation sign, which is one step. `chain[rank]` and `chain[rank + 1]` are the sides that it joins."""
+class ChainLink:
+    """One relation sign, which is one step. It joins `chain[chain_index]` to the next side."""
 
     number: int
     position: int
     sign: str
     label: str
     place: Place
-    chain: tuple[Side, ...] = field(repr=False)
-    rank: int
+    chain: tuple[ParsedSide, ...] = field(repr=False)
+    chain_index: int
     # Whether a side may not be all there: words stand between the two, or the right one seems to go on.
-    is_broken: bool = False
+    may_be_incomplete: bool = False
 
     @property
-    def left(self) -> Side:
-        return self.chain[self.rank]
+    def left(self) -> ParsedSide:
+        return self.chain[self.chain_index]
 
     @property
-    def right(self) -> Side:
-        return self.chain[self.rank + 1]
+    def right(self) -> ParsedSide:
+        return self.chain[self.chain_index + 1]
 
     @property
     def is_first(self) -> bool:
-        return self.rank == 0
+        return self.chain_index == 0
 
     @property
     def is_last(self) -> bool:
-        return self.rank + 2 == len(self.chain)
+        return self.chain_index + 2 == len(self.chain)
 
     @property
     def stands_alone(self) -> bool:
@@ -137,7 +137,7 @@ class Link:
     @cached_property
     def relation(self) -> Term | None:
         """Its usual reading, if it is an equation or an inequality between two sides that have values."""
-        op, left, right = "=" if self.sign in EQUALS else self.sign, self.left.term, self.right.term
+        op, left, right = "=" if self.sign in EQUALITY_SIGNS else self.sign, self.left.term, self.right.term
         if left and right and op in RELATIONS and has_value(left) and has_value(right):
             return Term(operator_named(op), (left, right))
         return None
@@ -156,7 +156,7 @@ class Link:
 
 
 @dataclass(frozen=True, eq=False)
-class Formula:
+class ParsedFormula:
     """A chain as far as one display or inline formula holds it, or a lone expression.
 
     `joint` says how it follows the formula before it; see `latex.Chain`.
@@ -165,10 +165,10 @@ class Formula:
     position: int
     maths: Maths
     joint: str
-    sides: tuple[Side, ...]
-    links: tuple[Link, ...]
-    extents: Extents
-    section: Section
+    sides: tuple[ParsedSide, ...]
+    links: tuple[ChainLink, ...]
+    extents: EnclosingSpans
+    section: SectionNotation
 
     @property
     def follows_an_arrow(self) -> bool:
@@ -176,19 +176,21 @@ class Formula:
 
 
 @dataclass(frozen=True, eq=False)
-class Text:
+class ParsedDocument:
     sentences: tuple[Sentence, ...]
     # By position, in reading order.
-    formulas: Mapping[int, Formula]
-    links: tuple[Link, ...]
+    formulas: Mapping[int, ParsedFormula]
+    links: tuple[ChainLink, ...]
     # Each with the position from which it holds.
     directives: tuple[tuple[int, Directive], ...]
     vocabulary: Vocabulary
     # How often each symbol occurs, and how often each sequence stands under a bar.
-    census: Counter[str]
-    averaged: Counter[str]
+    symbol_counts: Counter[str]
+    mean_counts: Counter[str]
 
-    def neighbour(self, link: Link, offset: int) -> Link | None:
+    def neighbour(self, link: ChainLink, offset: int) -> ChainLink | None:
         """The link that stands this many places further along the same chain."""
         near = self.links[max(0, link.number - 8) : link.number + 9]
-        return next((each for each in near if each.chain is link.chain and each.rank == link.rank + offset), None)
+        return next(
+            (each for each in near if each.chain is link.chain and each.chain_index == link.chain_index + offset), None
+        )

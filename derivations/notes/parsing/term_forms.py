@@ -31,11 +31,11 @@ def moments_in(*terms: Term) -> list[Term]:
     return [part for term in terms if has_moments(term) for part in term.walk() if part.op in MOMENTS]
 
 
-def operands(moment: Term) -> tuple[Term, ...]:
+def moment_operands(moment: Term) -> tuple[Term, ...]:
     return moment.args[: 1 + (moment.op == Op.COV)]
 
 
-def conditions(moment: Term) -> tuple[Term, ...]:
+def moment_conditions(moment: Term) -> tuple[Term, ...]:
     return moment.args[1 + (moment.op == Op.COV) :]
 
 
@@ -80,7 +80,7 @@ def is_numeral(term: Term) -> bool:
     return term.op == Op.NUM or (term.op == Op.DIV and all(arg.op == Op.NUM for arg in term.args))
 
 
-def is_measured(term: Term) -> bool:
+def has_measured_decimal(term: Term) -> bool:
     """Whether it has a decimal other than a half or a quarter."""
     return Op.NUM in term.ops and any(part.op == Op.NUM and part.data.denominator > 4 for part in term.walk())
 
@@ -91,19 +91,19 @@ def has_value(term: Term) -> bool:
     return term.ops.isdisjoint(_WITHOUT_VALUE) and not has_extrema
 
 
-def is_normal_law(term: Term | None) -> bool:
+def is_normal_distribution(term: Term | None) -> bool:
     return term is not None and term.op == Op.CALL and term.data == "N" and len(term.args) == 2
 
 
-def is_subject(term: Term) -> bool:
+def is_formula_subject(term: Term) -> bool:
     """Whether it is what a formula is for: a symbol, its square, or a moment or function of symbols."""
     term = unsquared(term)
     if term.op in MOMENTS:
-        return all(unsquared(each).op in (Op.SYM, Op.MEAN) for each in operands(term))
-    return term.op in (Op.SYM, Op.CALL, Op.MEAN, Op.NAMED) or (term.op == Op.DIFF and is_subject(term.args[0]))
+        return all(unsquared(each).op in (Op.SYM, Op.MEAN) for each in moment_operands(term))
+    return term.op in (Op.SYM, Op.CALL, Op.MEAN, Op.NAMED) or (term.op == Op.DIFF and is_formula_subject(term.args[0]))
 
 
-def at_i(name: Symbol) -> Term:
+def indexed_by_i(name: Symbol) -> Term:
     """The symbol, with the index i in each place that it has for one."""
     return sym(name, *[i] * name.slots)
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from derivations.notes import report
-from derivations.notes.facts import Premise
-from derivations.notes.parsing.forms import has_value
-from derivations.notes.scope.interpretation import Ground
+from derivations.notes.facts import PremiseFact
+from derivations.notes.parsing.term_forms import has_value
+from derivations.notes.scope.interpretation import Dependency
 from derivations.prover import wording
 from derivations.terms.operators import Op
 from derivations.terms.printing import to_text
@@ -17,7 +17,7 @@ from derivations.terms.term import Term
 _LISTED = 3
 
 
-def listed(names: Iterable[str]) -> str:
+def name_list(names: Iterable[str]) -> str:
     return ", ".join(map(member_name, sorted(names)[:_LISTED]))
 
 
@@ -43,19 +43,21 @@ def meaning(definition: Definition) -> tuple[str, str]:
     )
 
 
-def as_fact(ground: Ground) -> report.Fact:
-    content, place = ground.content, ground.fact.place if ground.fact else None
+def to_report_fact(dependency: Dependency) -> report.Fact:
+    content, place = dependency.content, dependency.fact.place if dependency.fact else None
     if isinstance(content, Definition):
-        return report.Fact(" = ".join(meaning(content)), place, "definition", ground.source)
+        return report.Fact(" = ".join(meaning(content)), place, "definition", dependency.source)
     if isinstance(content, Regression):
-        return report.Fact(shown(content.equation), place, "assumption", ground.source)
+        return report.Fact(shown(content.equation), place, "assumption", dependency.source)
     text = wording.assumption(content, shown) if isinstance(content, Assumption) else content
-    return report.Fact(text, place, "hypothesis" if isinstance(ground.fact, Premise) else "assumption", ground.source)
+    return report.Fact(
+        text, place, "hypothesis" if isinstance(dependency.fact, PremiseFact) else "assumption", dependency.source
+    )
 
 
-def meanings(grounds: Iterable[Ground]) -> tuple[report.Meaning, ...]:
+def to_report_meanings(dependencies: Iterable[Dependency]) -> tuple[report.Meaning, ...]:
     return tuple(
         report.Meaning(*meaning(each.content), each.fact.place if each.fact else None)
-        for each in grounds
+        for each in dependencies
         if isinstance(each.content, Definition)
     )
