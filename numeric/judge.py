@@ -14,23 +14,27 @@ from typing import Any, Literal
 
 from flint import ctx
 
-from numeric.exact import supplied
-from numeric.exact.language import RELATIONS, Setting, Term, contents
-from numeric.exact.limits import Cannot, Exhausted, Undefined, Work
-from numeric.exact.problems import Problem
-from numeric.exact.reports import report
-from numeric.exact.results import Counterexample, Real, Result
-from numeric.exact.search import confirming, refuting
-from numeric.exact.shrinking import Shrinker
-from numeric.exact.trials import Reading, Trials
-from numeric.exact.worlds import compare
+from numeric.exact.budget import WorkBudget
+from numeric.exact.errors import CannotEvaluateError, UndefinedValueError, WorkLimitError
+from numeric.exact.evaluation.evaluator import compare
+from numeric.exact.problem.sampling_problem import SamplingProblem
+from numeric.exact.results import Counterexample, ExportedValue, Real
+from numeric.exact.sampling import supplied
+from numeric.exact.search.report import report
+from numeric.exact.search.shrinking import Shrinker
+from numeric.exact.search.strategies import samples_to_confirm, samples_to_refute
+from numeric.exact.search.trials import TrialResult, TrialRunner
+from numeric.exact.terms import SettingLike, TermLike, setting_key
+from numeric.operators import (
+    RELATIONS,
+)
 
 __all__ = [
-    "Cannot",
+    "CannotEvaluateError",
     "Check",
     "Counterexample",
     "Real",
-    "Undefined",
+    "UndefinedValueError",
     "cross_check",
     "evaluate",
     "find_counterexample",
@@ -41,7 +45,7 @@ __all__ = [
 _CHECK_STEPS, _SEARCH_STEPS, _SHRINK_STEPS, _EVALUATE_STEPS = 100_000, 90_000, 60_000, 300_000_000
 _CHECK_SHARE, _SEARCH_SHARE = 20_000, 30_000
 # The samples of a cross-check come last, in case it "differs" on one that the search does not try.
-_SEARCHES = (refuting, _SEARCH_STEPS, _SEARCH_SHARE), (confirming, _CHECK_STEPS, _CHECK_SHARE)
+_SEARCHES = (samples_to_refute, _SEARCH_STEPS, _SEARCH_SHARE), (samples_to_confirm, _CHECK_STEPS, _CHECK_SHARE)
 _BALL_BITS = 256
 _TOO_DEEP = "it is nested too deeply"
 
@@ -55,46 +59,46 @@ class Check:
     reason: str = ""
 
 
-def cross_check(claim: Term, setting: Setting) -> Check:
+def cross_check(claim: TermLike, setting: SettingLike) -> Check:
     """Try a claim on a few samples that meet the assumptions. Only `find_counterexample` refutes it."""
     if claim.op not in RELATIONS:
         return Check("cannot", reason="it is not a relation")
-    return _cross_check(_Question(claim, contents(setting), setting))
+    return _cross_check(_CheckRequest(claim, setting_key(setting), setting))
 
 
 @dataclass(frozen=True)
-class _Question:
+class _CheckRequest:
     """Several readings of a step often come to the same claim in the same setting."""
 
-    claim: Term
-    contents: Hashable
-    setting: Setting = field(compare=False)
+    claim: TermLike
+    setting_key: Hashable
+    setting: SettingLike = field(compare=False)
 
 
 @lru_cache(maxsize=512)
-def _cross_check(question: _Question) -> Check:
-    return _check(question.setting, [question.claim], judging=True)
+def _cross_check(request: _CheckRequest) -> Check:
+    return _check(request.setting, [request.claim], judging=True)
 
 
-def find_sample(setting: Setting, *terms: Term) -> Check:
+def find_sample(setting: SettingLike, *terms: TermLike) -> Check:
     """ "agrees" if some sample meets the assumptions and gives every term, or side of a relation, a value."""
     return _check(setting, list(terms), judging=False)
 
 
-def _check(setting: Setting, terms: list[Term], judging: bool) -> Check:
+def _check(setting: SettingLike, terms: list[TermLike], judging: bool) -> Check:
     truths: list[bool | None] = []
     try:
         with ctx.workprec(_BALL_BITS):
-            trials = Trials(Problem(setting, terms), Work(_CHECK_STEPS), _CHECK_SHARE)
-            for readings in confirming(trials):
-                if readings and not judging:
+            trials = TrialRunner(SamplingProblem(setting, terms), WorkBudget(_CHECK_STEPS), _CHECK_SHARE)
+            for results in samples_to_confirm(trials):
+                if results and not judging:
                     return Check("agrees")
-                if _differs(trials, readings):
+                if _differs(trials, results):
                     return Check("differs", reason="the two sides differ")
-                truths += [truth for truth in _truths(terms[0], readings) if truth is not False] if readings else []
-    except (Cannot, RecursionError) as failure:
+                truths += [truth for truth in _truths(terms[0], results) if truth is not False] if results else []
+    except (CannotEvaluateError, RecursionError) as failure:
         if not truths:
-            return Check("cannot", reason=str(failure) if isinstance(failure, Cannot) else _TOO_DEEP)
+            return Check("cannot", reason=str(failure) if isinstance(failure, CannotEvaluateError) else _TOO_DEEP)
     if truths:
         return Check("agrees", exact=None not in truths)
     if trials.problem.doubt:
@@ -102,38 +106,38 @@ def _check(setting: Setting, terms: list[Term], judging: bool) -> Check:
     return Check("no sample", reason=f"on every sample tried, {trials.reason}")
 
 
-def _differs(trials: Trials, readings: list[Reading]) -> bool:
+def _differs(trials: TrialRunner, results: list[TrialResult]) -> bool:
     """Whether the claim fails on a reading. A law that is too large to check again quickly is taken as it was built."""
-    if (found := trials.fails(readings)) is None:
+    if (found := trials.first_failure(results)) is None:
         return False
     left, trials.work.left = trials.work.left, _CHECK_SHARE
-    with suppress(Exhausted):
-        if not trials.is_sound(found):
+    with suppress(WorkLimitError):
+        if not trials.meets_assumptions(found):
             trials.work.left = left - _SHRINK_STEPS // 2
             return False
     return True
 
 
-def _truths(claim: Term, readings: list[Reading]) -> Iterator[bool | None]:
-    for reading in readings:
-        with suppress(Undefined):
-            yield compare(claim.op, *reading.values)
+def _truths(claim: TermLike, results: list[TrialResult]) -> Iterator[bool | None]:
+    for result in results:
+        with suppress(UndefinedValueError):
+            yield compare(claim.op, *result.values)
 
 
-def find_counterexample(claim: Term, setting: Setting, shrink: bool = True) -> Counterexample | None:
+def find_counterexample(claim: TermLike, setting: SettingLike, shrink: bool = True) -> Counterexample | None:
     """A sample that meets every assumption and on which the claim is false, if one is found."""
     for samples, steps, share in _SEARCHES if claim.op in RELATIONS else ():
-        with suppress(Cannot, RecursionError), ctx.workprec(_BALL_BITS):
-            trials = Trials(Problem(setting, [claim]), Work(steps), share)
-            for readings in samples(trials):
-                if found := _refutation(trials, readings, shrink):
+        with suppress(CannotEvaluateError, RecursionError), ctx.workprec(_BALL_BITS):
+            trials = TrialRunner(SamplingProblem(setting, [claim]), WorkBudget(steps), share)
+            for results in samples(trials):
+                if found := _refutation(trials, results, shrink):
                     return report(trials, found, brief=not shrink)
     return None
 
 
-def _refutation(trials: Trials, readings: list[Reading], shrink: bool) -> Reading | None:
+def _refutation(trials: TrialRunner, results: list[TrialResult], shrink: bool) -> TrialResult | None:
     """A failing reading that has been checked again from nothing."""
-    if (found := trials.fails(readings)) is None:
+    if (found := trials.first_failure(results)) is None:
         return None
     left, candidates = trials.work.left, [found]
     if shrink:
@@ -141,14 +145,16 @@ def _refutation(trials: Trials, readings: list[Reading], shrink: bool) -> Readin
         candidates.insert(0, Shrinker(trials, found).run())
     for candidate in candidates:
         trials.work.left = 2 * _CHECK_STEPS
-        with suppress(Exhausted):
-            if trials.is_sound(candidate):
+        with suppress(WorkLimitError):
+            if trials.meets_assumptions(candidate):
                 return candidate
     trials.work.left = left - _SHRINK_STEPS // 2
     return None
 
 
-def evaluate(term: Term, setting: Setting, values: Mapping[Any, Any], steps: int = _EVALUATE_STEPS) -> Result | bool:
+def evaluate(
+    term: TermLike, setting: SettingLike, values: Mapping[Any, Any], steps: int = _EVALUATE_STEPS
+) -> ExportedValue | bool:
     r"""The exact value of a term on the caller's data; of a relation, whether it holds.
 
     `values` gives by name a number, a sequence (`"x_{#}": [1, 2]`), a matrix by rows or a free index (`"i": 2`), and
@@ -157,4 +163,4 @@ def evaluate(term: Term, setting: Setting, values: Mapping[Any, Any], steps: int
     work would take more than so many `steps`).
     """
     with ctx.workprec(_BALL_BITS):
-        return supplied.evaluate(term, setting, values, Work(steps))
+        return supplied.evaluate(term, setting, values, WorkBudget(steps))

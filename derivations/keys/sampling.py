@@ -20,7 +20,7 @@ from derivations.terms.operators import RELATIONS, Op
 from derivations.terms.setting import Setting
 from derivations.terms.term import N, Term, equal, node
 from numeric.fitting.arrays import Array
-from numeric.judge import Cannot, Undefined, evaluate
+from numeric.judge import CannotEvaluateError, UndefinedValueError, evaluate
 from numeric.simulation import simulate
 
 _BARS = 48
@@ -79,7 +79,7 @@ def _proved(moment: Term, given: Sequence[str], model: str, experiment: Experime
         return None, None
     try:
         return derivation.answer, float(evaluate(derivation.answer, derivation.setting, values))  # type: ignore[arg-type]
-    except (Cannot, Undefined):
+    except (CannotEvaluateError, UndefinedValueError):
         return None, None
 
 

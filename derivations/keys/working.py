@@ -17,7 +17,7 @@ from derivations.terms.printing import to_text
 from derivations.terms.setting import Setting
 from derivations.terms.term import N, Term, node, num, substitute
 from numeric.fitting.result import critical_t
-from numeric.judge import Cannot, Undefined, evaluate
+from numeric.judge import CannotEvaluateError, UndefinedValueError, evaluate
 
 _EMPTY = Setting()
 _MOST_DECIMALS = 40
@@ -48,7 +48,7 @@ def _adds_up(numbers: Term, value: Fraction, decimals: int) -> bool:
     places = max(rounding.places_for(value, decimals), rounding.exact_places(result, 400) or 0)
     try:
         return rounding.rounded(arithmetic(numbers), places) == result
-    except (Undefined, Cannot):
+    except (UndefinedValueError, CannotEvaluateError):
         return False
 
 
@@ -212,7 +212,7 @@ class Working:
         for name, share in _LOOSEST.items():
             try:
                 low, high = self._range(name, decimals)
-            except (Undefined, Cannot):
+            except (UndefinedValueError, CannotEvaluateError):
                 return False
             if self.value(name) and high - low > 2 * share * abs(self.value(name)):
                 return False

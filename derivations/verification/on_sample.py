@@ -16,7 +16,7 @@ from derivations.terms.symbol import Symbol, symbol
 from derivations.terms.term import ZERO, Term, by_key
 from derivations.verification.sample import DataSample
 from numeric import judge
-from numeric.exact.results import Result as Value
+from numeric.exact.results import ExportedValue as Value
 
 # The true parameters, for moments. Each differs from 0, 1 and the example's means and size, which could hide a slip.
 INTERCEPT, SLOPE = 11, 13
@@ -50,7 +50,7 @@ def on_sample(result: Result, sample: DataSample, name: str = "") -> SampleVerdi
     try:
         rows = sample.thinned(most) if most and is_thinned else sample
         values = _compared(result.claim, result.setting, rows.meeting_givens_of(name))
-    except (judge.Undefined, judge.Cannot) as error:
+    except (judge.UndefinedValueError, judge.CannotEvaluateError) as error:
         values = SampleVerdict(note=f"it has no exact value on this sample: {error}".replace("#", "i"))
     if is_thinned:
         values = replace(values, note=_joined(f"on {most:,} of the rows, spread over x", values.note))

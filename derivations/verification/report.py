@@ -17,7 +17,7 @@ from derivations.terms.printing.names import text_name
 from derivations.terms.term import Term
 from derivations.verification.on_sample import LINE_PARAMETERS, PARAMETERS
 from derivations.verification.sample import DataSample
-from numeric.exact.results import Result as Value
+from numeric.exact.results import ExportedValue as Value
 
 # In a table, a longer fraction is shown rounded, and a larger sample by its size.
 _WIDEST_VALUE, _LARGEST_LISTED = 12, 8

@@ -8,8 +8,8 @@ from typing import TypeAlias
 
 from flint import fmpq
 
-from numeric.exact.matrices import Matrix
-from numeric.exact.scalars import Surd, Value, ball, midpoint
+from numeric.exact.numbers.matrices import ExactMatrix
+from numeric.exact.numbers.scalars import Surd, Value, ball, midpoint
 
 
 @dataclass(frozen=True)
@@ -27,18 +27,18 @@ class Real:
 
 
 Number: TypeAlias = Fraction | Real
-Result: TypeAlias = Number | tuple[tuple[Number, ...], ...]
+ExportedValue: TypeAlias = Number | tuple[tuple[Number, ...], ...]
 
 
 @dataclass(frozen=True, repr=False)
 class Counterexample:
     """`values` are by a symbol's name and indices. `law` describes the law of what is random, if that matters."""
 
-    values: dict[tuple[str, tuple[int, ...]], Result]
+    values: dict[tuple[str, tuple[int, ...]], ExportedValue]
     sizes: dict[str, int]
     indices: dict[str, int]
-    left: Result
-    right: Result
+    left: ExportedValue
+    right: ExportedValue
     law: str = ""
 
     def __repr__(self) -> str:
@@ -47,10 +47,10 @@ class Counterexample:
         return f"Counterexample({', '.join(filter(None, [*parts, self.law]))}: left {self.left}, right {self.right})"
 
 
-def export(value: Value) -> Result:
+def export(value: Value) -> ExportedValue:
     return (
         tuple(tuple(map(export_number, row)) for row in value.rows)
-        if isinstance(value, Matrix)
+        if isinstance(value, ExactMatrix)
         else export_number(value)
     )
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import pytest
 
-from numeric.judge import Cannot, Undefined, evaluate
+from numeric.judge import CannotEvaluateError, UndefinedValueError, evaluate
 from tests.numeric.written import claim
 
 DATA = {"x_{#}": [1, 2, 4], "y_{#}": [1, 2, 3], r"\sigma": 2, r"\beta_{0}": 1, r"\beta_{1}": 3}
@@ -58,15 +58,15 @@ def test_work_grows_in_step_with_a_large_sample():
 
 @pytest.mark.parametrize(("text", "message"), [("c S_{xx}", "for c"), ("x_4", r"for x_\{4\}"), ("k_i", "index i")])
 def test_a_missing_value_is_named(text, message):
-    with pytest.raises(Cannot, match=message):
+    with pytest.raises(CannotEvaluateError, match=message):
         evaluate(*claim(text), DATA)
 
 
 def test_a_moment_that_the_assumptions_leave_open_has_no_value():
-    with pytest.raises(Cannot, match="law"):
+    with pytest.raises(CannotEvaluateError, match="law"):
         evaluate(*claim(r"\operatorname{Var}(SSE)"), DATA)
 
 
 def test_a_constant_regressor_has_no_slope():
-    with pytest.raises(Undefined):
+    with pytest.raises(UndefinedValueError):
         evaluate(*claim(r"\hat{\beta}_1"), {"x_{#}": [2, 2], "y_{#}": [0, 1]})

@@ -7,11 +7,12 @@ from hypothesis import strategies as st
 from derivations.terms.operators import Op
 from derivations.terms.setting import Assumption, Setting
 from derivations.terms.term import ZERO, equal, index, node, sym
-from numeric.exact.layouts import COINS
-from numeric.exact.limits import Cannot, Work
-from numeric.exact.problems import Problem
-from numeric.exact.samples import Recipe
-from numeric.exact.trials import Trials
+from numeric.exact.budget import WorkBudget
+from numeric.exact.errors import CannotEvaluateError
+from numeric.exact.laws.layout import COINS
+from numeric.exact.problem.sampling_problem import SamplingProblem
+from numeric.exact.sampling.sample import SampleRecipe
+from numeric.exact.search.trials import TrialRunner
 from numeric.judge import find_counterexample
 
 i = index("i")
@@ -70,12 +71,14 @@ def test_every_variant_of_a_law_has_what_follows_from_its_assumptions(names, var
     # The second summand brings in both sequences, whichever the consequence speaks of.
     left, right = FACTS[names[0]][1].args
     try:
-        trials = Trials(Problem(setting_with(names), [equal(left + 0 * E(u1 * x1), right)]), Work(10**5), 10**5)
-        readings = trials.draw(Recipe(2, style, variant=variant))
-    except Cannot:
-        readings = []
-    assume(readings and trials.is_sound(readings[0]))
-    assert trials.fails(readings) is None
+        trials = TrialRunner(
+            SamplingProblem(setting_with(names), [equal(left + 0 * E(u1 * x1), right)]), WorkBudget(10**5), 10**5
+        )
+        results = trials.draw(SampleRecipe(2, style, variant=variant))
+    except CannotEvaluateError:
+        results = []
+    assume(results and trials.meets_assumptions(results[0]))
+    assert trials.first_failure(results) is None
 
 
 @pytest.mark.parametrize("name", FACTS)

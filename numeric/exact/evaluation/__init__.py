@@ -1,0 +1,1 @@
+"""The value of a term on one sample. `rules.py` has the rule of each operator."""

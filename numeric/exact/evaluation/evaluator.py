@@ -1,0 +1,239 @@
+"""The value of a term at one outcome of one sample: each operation, computed as it is defined."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any, Protocol
+
+from flint import fmpq
+
+from numeric.exact.budget import MAX_BITS, WorkBudget
+from numeric.exact.errors import CannotEvaluateError, UndefinedValueError, WorkLimitError
+from numeric.exact.numbers import matrices
+from numeric.exact.numbers.matrices import ExactMatrix, entries
+from numeric.exact.numbers.random_variables import RandomVariables
+from numeric.exact.numbers.scalars import Value, sign
+from numeric.exact.numbers.sources import RandomSource
+from numeric.exact.problem.sampling_problem import SamplingProblem
+from numeric.exact.terms import TermLike
+from numeric.operators import (
+    GREATER_RELATIONS,
+    RELATIONS,
+    WEAK_RELATIONS,
+    OpName,
+)
+
+# The value of each index variable.
+Indices = dict[TermLike, int]
+# A symbol's name and its indices: x_2 is ("x_{#}", (2,)).
+Member = tuple[str, tuple[int, ...]]
+# One number of a sample: a symbol's name, its indices, and a tag that tells apart a matrix's entries and a law's parts.
+Cell = tuple[str, tuple[int, ...], tuple[Hashable, ...]]
+# The rule of an operator: it returns the value of a term that has the operator at its root.
+Evaluate = Callable[["Evaluator", TermLike, Indices], Value]
+
+
+class LawLike(Protocol):
+    """What evaluation needs of a probability law. `ConcreteLaw` provides it."""
+
+    variables: RandomVariables
+
+    def member(self, evaluator: Evaluator, name: str, indices: tuple[int, ...]) -> Value: ...
+
+
+class SampleLike(Protocol):
+    """What evaluation and laws need of a sample. `ExactSample` provides it, and documents each part."""
+
+    problem: SamplingProblem
+    work: WorkBudget
+    rules: Mapping[str, Evaluate]
+    evaluator: Evaluator
+    seed: int
+    variant: int
+    touched: set[int]
+
+    @property
+    def law(self) -> LawLike: ...
+    def indices(self) -> list[int]: ...
+    def new_dual_tag(self) -> int: ...
+    def cell(self, cell: Cell) -> Value: ...
+    def member(
+        self, evaluator: Evaluator, name: str, indices: tuple[int, ...], tag: tuple[Hashable, ...] = ()
+    ) -> Value: ...
+
+
+class Evaluator:
+    """A sample, with an outcome for some of the sources of chance.
+
+    The sample's own world has no `outcome`: every source has fallen as the sample says. Inside a derivative, `pins`
+    hold the perturbed variables, and all that no definition ties to them comes from the world outside, `outer`.
+    """
+
+    __slots__ = (
+        "branches",
+        "fixed",
+        "memo",
+        "outcome",
+        "outer",
+        "perturbed",
+        "random",
+        "rules",
+        "sample",
+        "start",
+        "work",
+    )
+
+    def __init__(
+        self,
+        sample: SampleLike,
+        outcome: dict[RandomSource, int] | None = None,
+        perturbed: dict[Member, Value] | None = None,
+        outer: Evaluator | None = None,
+        fixed: dict[Any, Value] | None = None,
+    ) -> None:
+        self.sample, self.outcome, self.perturbed, self.outer = sample, outcome, perturbed or {}, outer
+        self.random, self.work, self.rules = sample.problem.random, sample.work, sample.rules
+        # What is not random is computed once for all outcomes.
+        self.fixed: dict[Any, Value] = {} if fixed is None else fixed
+        self.memo: dict[Any, Value] = {}
+        self.branches: dict[RandomSource, list[Evaluator]] = {}
+        self.start: Evaluator | None = None
+
+    def before_draws(self) -> Evaluator:
+        """The world in which no source has fallen yet."""
+        if self.start is None:
+            self.start = Evaluator(self.sample, {}, self.perturbed, fixed=None if self.outer else self.fixed)
+            self.start.start = self.start
+        return self.start
+
+    def split(self, source: RandomSource) -> list[Evaluator]:
+        """One world for each outcome of the source."""
+        if source not in self.branches:
+            outcomes = [{**(self.outcome or {}), source: at} for at in range(len(source.weights))]
+            self.branches[source] = [
+                Evaluator(self.sample, outcome, self.perturbed, fixed=self.fixed) for outcome in outcomes
+            ]
+            for branch in self.branches[source]:
+                branch.start = self.start
+        return self.branches[source]
+
+    def value(self, term: TermLike, at: Indices) -> Value:
+        self.work.left -= 1
+        if term.op != OpName.SYM:
+            return self.rules.get(term.op, no_value)(self, term, at)
+        # Half of all terms are symbols, most of them with no index or with one that is a variable.
+        args = term.args
+        if len(args) == 1 and args[0].op == OpName.INDEX:
+            return self.member(term.data, (at[args[0]],))
+        return self.member(term.data, tuple([self.integer(index, at) for index in args]) if args else ())
+
+    def number(self, term: TermLike, at: Indices) -> Value:
+        value = self.value(term, at)
+        if type(value) is ExactMatrix:
+            raise CannotEvaluateError("it has a matrix where a number is needed")
+        return value
+
+    def integer(self, term: TermLike, at: Indices) -> int:
+        """The value of an index or a size."""
+        if term.op == OpName.INDEX:
+            return at[term]
+        value = self.value(term, at)
+        if type(value) is not fmpq:
+            raise CannotEvaluateError("an index or a size is not a plain number")
+        if value.q != 1:
+            raise UndefinedValueError("an index or a size that is not whole")
+        return int(value.p)
+
+    def index_range(self, first: int, last: int) -> range:
+        if last < first - 1:
+            raise UndefinedValueError("a range that runs backwards")
+        self.work.spend(last - first + 1)
+        return range(first, last + 1)
+
+    def shape(self, name: str) -> tuple[int, int]:
+        sides = self.sample.problem.setting.shapes.get(name)
+        if sides is None:
+            return 1, 1
+        height, width = self.integer(sides[0], {}), self.integer(sides[1], {})
+        self.work.spend(abs(height * width))
+        return height, width
+
+    def member(self, name: str, indices: tuple[int, ...]) -> Value:
+        memo, key = self.memo if name in self.random else self.fixed, (name, indices)
+        value = memo.get(key)
+        if value is None:
+            value = memo[key] = self._look_up(name, indices)
+        return value
+
+    def _look_up(self, name: str, indices: tuple[int, ...]) -> Value:
+        self.work.spend(3)
+        problem = self.sample.problem
+        if self.perturbed and (name, indices) in self.perturbed:
+            return self.perturbed[name, indices]
+        if self.outer and (name not in problem.setting.definitions or self.is_perturbed(name)):
+            return self.outer.member(name, indices)
+        if name in problem.observed and (self.outcome is None or name not in self.random):
+            return self.sample.member(self, name, indices)
+        if meaning := problem.meanings.get(name):
+            value = self.value(meaning.body, dict(zip(meaning.head.args, indices, strict=True)))
+            if type(value) is fmpq and value.height_bits() > MAX_BITS:
+                raise WorkLimitError
+            return value
+        if name in problem.families:
+            return self.sample.law.member(self, name, indices)
+        return self.sample.member(self, name, indices)
+
+    def members(self) -> dict[Member, Value]:
+        """The value of each symbol that has been looked up here, at each of its indices."""
+        known = [*self.fixed.items(), *self.memo.items()]
+        return {key: value for key, value in known if isinstance(key, tuple) and isinstance(key[0], str)}
+
+    def is_perturbed(self, name: str) -> bool:
+        """Whether the symbol is a variable of differentiation here."""
+        return any(name == pinned for pinned, _ in self.perturbed)
+
+    def holds(self, relation: TermLike, at: Indices) -> bool | None:
+        return compare(relation.op, self.value(relation.args[0], at), self.value(relation.args[1], at))
+
+    def is_true(self, condition: TermLike, at: Indices) -> bool:
+        truth = self.holds(condition, at)
+        if truth is None:
+            raise UndefinedValueError("a condition too close to call")
+        return truth
+
+
+def compare(relation: str, left: Value, right: Value) -> bool | None:
+    """Whether the relation holds; None where balls overlap."""
+    if relation not in RELATIONS:
+        raise CannotEvaluateError("it is not a relation")
+    difference = left - right
+    if relation in (OpName.EQ, OpName.NE):
+        signs = [sign(entry) for entry in entries(difference)]
+        if any(signs):
+            return relation == OpName.NE
+        return None if None in signs else relation == OpName.EQ
+    if isinstance(difference, ExactMatrix):
+        gap = difference if relation in GREATER_RELATIONS else -difference
+        holds = matrices.definiteness(gap + matrices.transpose(gap)) >= (0 if relation in WEAK_RELATIONS else 1)
+        # Authors differ on whether a matrix that is not symmetric can be positive, but agree where some v'Av < 0.
+        if holds and not matrices.is_symmetric(gap):
+            raise UndefinedValueError("an order between matrices whose difference is not symmetric")
+        return holds
+    direction = sign(difference)
+    return None if direction is None else direction in RELATIONS[relation]
+
+
+def cached(evaluate: Evaluate) -> Evaluate:
+    def evaluate_once(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
+        memo = evaluator.fixed if evaluator.random.isdisjoint(term.names) else evaluator.memo
+        key = (term, *[at[index] for index in term.free]) if term.free else term
+        value = memo.get(key)
+        if value is None:
+            value = memo[key] = evaluate(evaluator, term, at)
+        return value
+
+    return evaluate_once
+
+
+def no_value(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
+    raise CannotEvaluateError(f"it uses '{term.op}' where a value is needed")

@@ -1,0 +1,58 @@
+"""The value of a term at one outcome of one sample: each operation, computed as it is defined."""
+
+from __future__ import annotations
+
+from numeric.exact.errors import CannotEvaluateError, UndefinedValueError
+from numeric.exact.evaluation.evaluator import Evaluator, Indices
+from numeric.exact.evaluation.sums import sequence_values
+from numeric.exact.numbers import matrices
+from numeric.exact.numbers.scalars import UNIT, Value
+from numeric.exact.terms import TermLike
+from numeric.operators import (
+    OpName,
+)
+
+
+def identity(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
+    """Return the identity matrix of the term's size."""
+    return matrices.identity(_side(evaluator, term, at))
+
+
+def ones(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
+    """Return a column of ones of the term's size."""
+    return matrices.matrix([[UNIT] for _ in range(_side(evaluator, term, at))])
+
+
+def column(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
+    """Return the column whose i-th block is the body at i."""
+    return matrices.blocks([[part] for part in sequence_values(evaluator, term, at)])
+
+
+def diagonal(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
+    """Return the diagonal matrix whose i-th entry is the body at i."""
+    return matrices.diagonal(sequence_values(evaluator, term, at))
+
+
+def from_blocks(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
+    values = [evaluator.value(part, at) for part in term.args]
+    return matrices.blocks([values[start : start + term.data] for start in range(0, len(values), term.data)])
+
+
+def entry(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
+    value, row, column = (
+        evaluator.value(term.args[0], at),
+        evaluator.integer(term.args[1], at),
+        evaluator.integer(term.args[2], at),
+    )
+    height, width = matrices.shape(value)
+    if not (0 < row <= height and 0 < column <= width):
+        raise UndefinedValueError("an entry outside its matrix")
+    return matrices.rows(value)[row - 1][column - 1]
+
+
+def _side(evaluator: Evaluator, term: TermLike, at: Indices) -> int:
+    if not term.args:
+        raise CannotEvaluateError("the size of an identity matrix or of a column of ones is not known")
+    size = evaluator.integer(term.args[0], at)
+    evaluator.work.spend(size * size // 4 if term.op == OpName.IDENTITY else size)
+    return size

@@ -1,0 +1,1 @@
+"""Concrete probability laws that meet the assumptions."""

@@ -1,0 +1,136 @@
+"""Which sources of chance a law has, and which of its variables share one, and so depend on each other."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from itertools import product
+
+from numeric.exact.evaluation.evaluator import SampleLike
+from numeric.exact.numbers.sources import (
+    BELL_SHAPE,
+    COIN,
+    SKEWED_COIN,
+    FiniteDistribution,
+    RandomSource,
+    even_chances,
+    generic_distribution,
+    stable_hash,
+    tied_distribution,
+)
+from numeric.exact.problem.families import RandomFamily
+
+# The variants of a law. Some can be checked by hand: independent bell-shaped variables, fair coins or skewed
+# coins, and a small dependent law. From DEPENDENT on they are generic, and every third has independent rows.
+BELL, COINS, SKEWED, TIED, DEPENDENT = -2, -1, 0, 1, 2
+_SIMPLE = {BELL: BELL_SHAPE, COINS: COIN, SKEWED: SKEWED_COIN, TIED: tied_distribution(3)}
+# Variables that are too many to share a source each get their own.
+_MOST_SHARING = 24
+
+# A member's indices, then its row and column if it is a matrix.
+Row = tuple[int, ...]
+# The row of a shock that all a family's members feel, where nothing says that they are uncorrelated.
+COMMON_ROW: Row = (-(10**9),)
+
+
+class SourceLayout:
+    def __init__(self, sample: SampleLike) -> None:
+        self.variant, self._sample = sample.variant, sample
+        self._families = list(sample.problem.families.values())
+        self._shared: dict[Hashable, tuple[RandomSource, list[tuple[RandomFamily, Row]]]] = {}
+        self._places: dict[tuple[RandomFamily, Row], tuple[RandomSource, int]] = {}
+        self._rows: dict[RandomFamily, list[Row]] = {}
+        self._correlated_before: dict[RandomFamily, list[RandomFamily]] = {}
+
+    def rows(self, family: RandomFamily) -> list[Row]:
+        if family not in self._rows:
+            sample = self._sample
+            axes = [sample.indices()] * family.slots
+            if family.is_matrix:
+                axes += [list(range(1, side + 1)) for side in sample.evaluator.shape(family.name)]
+            sample.work.spend(len(sample.indices()) ** family.slots)
+            self._rows[family] = list(product(*axes))
+        return self._rows[family]
+
+    def matching_row(self, family: RandomFamily, row: Row) -> Row:
+        """The family's row that goes with this row of another."""
+        return row if family.dimensions == len(row) else self.rows(family)[0]
+
+    def has_source_per_row(self, family: RandomFamily) -> bool:
+        """Whether each row of the family has a source of its own."""
+        if family.has("independent", "identical") or (family.is_table and family.has("uncorrelated")):
+            return True
+        return not family.is_table and self.variant != TIED and (self.variant < TIED or self.variant % 3 == 1)
+
+    def correlated_before(self, family: RandomFamily) -> list[RandomFamily]:
+        """The earlier families with which this one can be correlated, row by row, with no harm to what is assumed."""
+        if family not in self._correlated_before:
+            earlier = self._families[: self._families.index(family)]
+            self._correlated_before[family] = [other for other in earlier if self._may_correlate(other, family)]
+        return self._correlated_before[family]
+
+    def _may_correlate(self, lead: RandomFamily, family: RandomFamily) -> bool:
+        return (
+            not lead.is_table
+            and (lead.layer, lead.has("normal")) == (family.layer, family.has("normal"))
+            and family.dimensions in (0, lead.dimensions)
+            and (self.has_source_per_row(lead) or not self.has_source_per_row(family))
+        )
+
+    def place(self, family: RandomFamily, row: Row) -> tuple[RandomSource, int]:
+        """The source of a standard variable, and its column there."""
+        key = (family, row)
+        if key not in self._places:
+            source, sharing = self._sharing(family, row)
+            if key in sharing:
+                self._places[key] = source, sharing.index(key)
+            else:
+                distribution = _SIMPLE.get(self.variant) or generic_distribution(3, self.variant)
+                self._places[key] = RandomSource((family.name, row), distribution), 0
+        return self._places[key]
+
+    def source(self, family: RandomFamily, row: Row) -> RandomSource:
+        """The source that the family's layer has for this row, or for all rows."""
+        return self._sharing(family, row)[0]
+
+    def _sharing(self, family: RandomFamily, row: Row) -> tuple[RandomSource, list[tuple[RandomFamily, Row]]]:
+        by_row = self.has_source_per_row(family)
+        row = row[: family.slots or None]
+        key = (family.layer, row if by_row else None)
+        if key not in self._shared:
+            relatives = [other for other in self._families if other.layer == family.layer and not other.has("normal")]
+            relatives = [other for other in relatives if self.has_source_per_row(other) == by_row]
+            sharing = [
+                (other, each)
+                for other in relatives
+                if not other.is_table and self.variant >= TIED
+                for each in (
+                    [row] if by_row else self.rows(other) + ([] if other.has_uncorrelated_rows else [COMMON_ROW])
+                )
+            ]
+            sharing = sharing if len(sharing) <= _MOST_SHARING else []
+            self._shared[key] = (
+                RandomSource(key, self._distribution(relatives, len(sharing), row if by_row else None)),
+                sharing,
+            )
+        return self._shared[key]
+
+    def _distribution(self, relatives: list[RandomFamily], variables: int, row: Row | None) -> FiniteDistribution:
+        tables = [family for family in relatives if family.is_table]
+        # One outcome more than the variables need, or every function of them would be linear.
+        outcomes = max([variables + 2, *map(self.levels, tables)])
+        is_pooled = len(tables) + bool(variables) > 1 and any(family.conditioned for family in tables)
+        if self.variant == TIED and variables:
+            return tied_distribution(max(variables + 1, 6 if is_pooled else 3, *map(self.levels, tables)))
+        if self.variant < DEPENDENT:
+            return even_chances((outcomes + (self.variant == SKEWED)) * (1 + is_pooled))
+        if is_pooled:
+            outcomes = max(outcomes, 8 if row is None else 4)
+        is_alike = row is None or any(
+            family.has("identical") or (family.is_table and family.moments) for family in relatives
+        )
+        variant = self.variant if is_alike else stable_hash(self.variant, row) % 5
+        return generic_distribution(max(outcomes, 3, 2 + min(len(tables), 3)), variant)
+
+    def levels(self, family: RandomFamily) -> int:
+        """How many values a table takes if it is conditioned on: few, so that outcomes are pooled."""
+        return max(len(family.targets) + 1, 2 if self.variant < TIED or self.variant % 3 == 0 else 3)

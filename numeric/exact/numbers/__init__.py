@@ -1,0 +1,1 @@
+"""Exact numbers and matrices, and the finite random variables that laws are made of."""

@@ -1,0 +1,213 @@
+"""Matrices of any exact numbers. A 1×1 matrix is always a plain number, and the number 0 is a zero of any shape."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from itertools import chain
+from operator import add, mul
+
+from flint import fmpq, fmpq_mat
+
+from numeric.exact.errors import CannotEvaluateError, UndefinedValueError
+from numeric.exact.numbers.scalars import NIL, UNIT, RingElement, Value, invert, is_zero, sign, sqrt
+
+Rows = list[list[Value]]
+
+
+class ExactMatrix(RingElement):
+    """Rational entries are left to FLINT, and others are worked on one by one."""
+
+    __slots__ = ("_rows", "rational", "shape")
+    rank = 1 << 30
+
+    def __init__(self, rows: Rows | None, rational: fmpq_mat | None) -> None:
+        self._rows, self.rational = rows, rational
+        self.shape = (len(self.rows), len(self.rows[0])) if rational is None else (rational.nrows(), rational.ncols())
+
+    @property
+    def rows(self) -> Rows:
+        if self._rows is None:
+            self._rows = self.rational.tolist() if self.rational is not None else []
+        return self._rows
+
+    def plus(self, other: Value) -> Value:
+        if is_zero(other):
+            return self
+        if shape(other) != self.shape:
+            raise CannotEvaluateError("it adds matrices of different shapes")
+        if self.rational is not None and other.rational is not None:
+            return ExactMatrix(None, self.rational + other.rational)
+        return matrix([list(map(add, ours, theirs)) for ours, theirs in zip(self.rows, other.rows, strict=True)])
+
+    def times(self, other: Value) -> Value:
+        if not isinstance(other, ExactMatrix):
+            if self.rational is not None and type(other) is fmpq:
+                return ExactMatrix(None, self.rational * other)
+            return entrywise(lambda entry: entry * other, self)
+        if self.shape[1] != other.shape[0]:
+            raise CannotEvaluateError("it multiplies matrices whose shapes do not fit")
+        if self.rational is not None and other.rational is not None:
+            return _from_flint(self.rational * other.rational)
+        return matrix([[dot(row, column) for column in zip(*other.rows, strict=True)] for row in self.rows])
+
+
+def _from_flint(rational: fmpq_mat) -> Value:
+    return rational[0, 0] if rational.nrows() == rational.ncols() == 1 else ExactMatrix(None, rational)
+
+
+def matrix(rows: Rows) -> Value:
+    if not rows or not rows[0]:
+        raise UndefinedValueError("a matrix with no entries")
+    if len(rows) == len(rows[0]) == 1:
+        return rows[0][0]
+    return ExactMatrix(rows, fmpq_mat(rows) if set(map(type, chain(*rows))) == {fmpq} else None)
+
+
+def tabulate(height: int, width: int, entry: Callable[[int, int], Value]) -> Value:
+    return matrix([[entry(row, column) for column in range(width)] for row in range(height)])
+
+
+def diagonal(values: Sequence[Value]) -> Value:
+    return tabulate(len(values), len(values), lambda row, column: values[row] if row == column else NIL)
+
+
+def identity(size: int) -> Value:
+    return diagonal([UNIT] * size)
+
+
+def rows(value: Value) -> Rows:
+    return value.rows if isinstance(value, ExactMatrix) else [[value]]
+
+
+def entries(value: Value) -> list[Value]:
+    return [entry for row in value.rows for entry in row] if isinstance(value, ExactMatrix) else [value]
+
+
+def shape(value: Value) -> tuple[int, int]:
+    return value.shape if isinstance(value, ExactMatrix) else (1, 1)
+
+
+def entrywise(function: Callable[[Value], Value], value: Value) -> Value:
+    return (
+        matrix([list(map(function, row)) for row in value.rows]) if isinstance(value, ExactMatrix) else function(value)
+    )
+
+
+def dot(left: Sequence[Value], right: Sequence[Value]) -> Value:
+    return sum(map(mul, left, right), NIL)
+
+
+def transpose(value: Value) -> Value:
+    if not isinstance(value, ExactMatrix):
+        return value
+    if value.rational is not None:
+        return ExactMatrix(None, value.rational.transpose())
+    return ExactMatrix([list(column) for column in zip(*value.rows, strict=True)], None)
+
+
+def _square(value: Value) -> Rows:
+    if shape(value)[0] != shape(value)[1]:
+        raise CannotEvaluateError("it needs a square matrix, and has another shape")
+    return rows(value)
+
+
+def trace(value: Value) -> Value:
+    return sum((row[at] for at, row in enumerate(_square(value))), NIL)
+
+
+def determinant(value: Value) -> Value:
+    size = len(_square(value))
+    if isinstance(value, ExactMatrix) and value.rational is not None:
+        return value.rational.det()
+    # Faddeev and LeVerrier's recurrence divides by integers alone, so it is right for derivatives and polynomials.
+    product, factor = value, trace(value)
+    for step in range(2, size + 1):
+        product = value * (product - identity(size) * factor)
+        factor = trace(product) * fmpq(1, step)
+    return factor if size % 2 else -factor
+
+
+def eliminate(table: Rows, columns: int) -> list[int]:
+    """Reduce the rows in place, with pivots among the first columns. Returns the pivots' columns."""
+    pivots: list[int] = []
+    for column in range(columns):
+        top = len(pivots)
+        found = next((at for at in range(top, len(table)) if sign(table[at][column])), None)
+        if found is None:
+            continue
+        table[top], table[found] = table[found], table[top]
+        scale = invert(table[top][column])
+        table[top] = pivot = [entry * scale for entry in table[top]]
+        for at, row in enumerate(table):
+            if at != top and not is_zero(factor := row[column]):
+                table[at] = [entry - factor * above for entry, above in zip(row, pivot, strict=True)]
+        pivots.append(column)
+    return pivots
+
+
+def inverse(value: Value) -> Value:
+    if not isinstance(value, ExactMatrix):
+        return invert(value)
+    size = len(_square(value))
+    if value.rational is not None:
+        if value.rational.det():
+            return ExactMatrix(None, value.rational.inv())
+    else:
+        table = [row + unit for row, unit in zip(value.rows, rows(identity(size)), strict=True)]
+        if len(eliminate(table, size)) == size:
+            return matrix([row[size:] for row in table])
+    raise UndefinedValueError("the inverse of a singular matrix")
+
+
+def blocks(grid: Rows) -> Value:
+    """One matrix from a grid of numbers and matrices. A 0 takes its shape from its neighbours."""
+    heights = [max(shape(block)[0] for block in row) for row in grid]
+    widths = [max(shape(block)[1] for block in column) for column in zip(*grid, strict=True)]
+    joined: Rows = []
+    for height, row in zip(heights, grid, strict=True):
+        lines: Rows = [[] for _ in range(height)]
+        for width, block in zip(widths, row, strict=True):
+            if not is_zero(block) and shape(block) != (height, width):
+                raise CannotEvaluateError("the blocks of a matrix do not fit")
+            for line, part in zip(lines, [[NIL] * width] * height if is_zero(block) else rows(block), strict=True):
+                line.extend(part)
+        joined.extend(lines)
+    return matrix(joined)
+
+
+def is_symmetric(value: Value) -> bool:
+    return shape(value)[0] == shape(value)[1] and not any(map(sign, entries(value - transpose(value))))
+
+
+def _pivots(value: Value) -> list[list[Value]] | None:
+    """The columns of L·D in value = L·D·L', or None where that shows it not to be positive semidefinite."""
+    rest, columns = [list(row) for row in _square(value)], []
+    for at in range(len(rest)):
+        column = [row[at] for row in rest]
+        direction = sign(column[at])
+        if direction is None:
+            raise UndefinedValueError("a matrix too near to singular to tell its sign")
+        if direction < 0 or (direction == 0 and any(map(sign, column))):
+            return None
+        columns.append(column)
+        if direction:
+            ratios = [entry * invert(column[at]) for entry in column]
+            rest = [[entry - a * b for entry, b in zip(row, column)] for row, a in zip(rest, ratios)]  # noqa: B905
+    return columns
+
+
+def definiteness(value: Value) -> int:
+    """Of a symmetric matrix: 1 if positive definite, 0 if only semidefinite, and otherwise -1."""
+    columns = _pivots(value)
+    return -1 if columns is None else int(all(sign(column[at]) for at, column in enumerate(columns)))
+
+
+def cholesky(value: Value) -> Value:
+    """An L with L·L' = value."""
+    if not isinstance(value, ExactMatrix):
+        return sqrt(value)
+    columns = _pivots(value) if is_symmetric(value) else None
+    if columns is None:
+        raise UndefinedValueError("a variance matrix that is not positive semidefinite")
+    scales = [invert(sqrt(column[at])) if sign(column[at]) else NIL for at, column in enumerate(columns)]
+    return tabulate(len(columns), len(columns), lambda row, column: columns[column][row] * scales[column])

@@ -1,0 +1,85 @@
+"""Polynomials in a law's random variables, so that one evaluation serves for every outcome of independent sources."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import NoReturn, Protocol
+
+from numeric.exact.budget import WorkBudget
+from numeric.exact.errors import WorkLimitError
+from numeric.exact.numbers.scalars import NIL, UNIT, RandomValue, Value, is_zero
+
+# A monomial is one integer, with a byte for each variable's exponent: a product of monomials is their sum.
+_MAX_DEGREE = 255
+
+
+class VariableOwner(Protocol):
+    work: WorkBudget
+
+    def require_outcomes(self, variables: list[int]) -> NoReturn: ...
+
+
+def exponents(monomial: int) -> Iterator[tuple[int, int]]:
+    """The variables of a monomial, each with its exponent."""
+    while monomial:
+        variable = (monomial.bit_length() - 1) >> 3
+        exponent = monomial >> 8 * variable
+        monomial -= exponent << 8 * variable
+        yield variable, exponent
+
+
+class RandomPolynomial(RandomValue):
+    __slots__ = ("degree", "owner", "terms")
+
+    def __init__(self, owner: VariableOwner, terms: dict[int, Value], degree: int) -> None:
+        self.owner, self.terms, self.degree = owner, terms, degree
+
+    @staticmethod
+    def variable(owner: VariableOwner, number: int) -> RandomPolynomial:
+        return RandomPolynomial(owner, {1 << 8 * number: UNIT}, 1)
+
+    def variables(self) -> list[int]:
+        return sorted({variable for monomial in self.terms for variable, _ in exponents(monomial)})
+
+    def require_outcomes(self) -> NoReturn:
+        self.owner.require_outcomes(self.variables())
+
+    def plus(self, other: Value) -> Value:
+        more, degree = (other.terms, other.degree) if isinstance(other, RandomPolynomial) else ({0: other}, 0)
+        self.owner.work.spend(len(more))
+        terms = self.terms.copy()
+        for monomial, factor in more.items():
+            terms[monomial] = total = terms[monomial] + factor if monomial in terms else factor
+            if is_zero(total):
+                del terms[monomial]
+        return RandomPolynomial(self.owner, terms, max(degree, self.degree)) if any(terms) else terms.get(0, NIL)
+
+    def can_multiply(self, other: RandomPolynomial) -> bool:
+        return self.degree + other.degree <= _MAX_DEGREE
+
+    def times(self, other: Value) -> Value:
+        if not isinstance(other, RandomPolynomial):
+            if is_zero(other):
+                return NIL
+            self.owner.work.spend(len(self.terms) // 2)
+            return RandomPolynomial(
+                self.owner, {key: factor * other for key, factor in self.terms.items()}, self.degree
+            )
+        if not self.can_multiply(other):
+            raise WorkLimitError
+        self.owner.work.spend(len(self.terms) * len(other.terms) // 2)
+        terms: dict[int, Value] = {}
+        for left, a in self.terms.items():
+            for right, b in other.terms.items():
+                key = left + right
+                terms[key] = terms[key] + a * b if key in terms else a * b
+        return RandomPolynomial(self.owner, terms, self.degree + other.degree)
+
+    def linear_map(self, image: Callable[[int], Value]) -> Value:
+        """The sum of its terms, each monomial replaced by its image."""
+        self.owner.work.spend(len(self.terms))
+        total: Value = NIL
+        for monomial, factor in self.terms.items():
+            if not is_zero(value := image(monomial)):
+                total = total + factor * value
+        return total

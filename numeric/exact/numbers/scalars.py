@@ -1,0 +1,258 @@
+"""Exact numbers beyond the rationals, and the functions on them.
+
+From the inside out: a rational, a sum of square roots (`Surd`), a rigorous ball where nothing exact is left, a
+polynomial in random variables, and a dual number, which carries a derivative. Each can hold those before it.
+"""
+
+from __future__ import annotations
+
+from typing import Any, NoReturn, TypeAlias
+
+from flint import arb, fmpq, fmpz
+
+from numeric.exact.budget import MAX_BITS
+from numeric.exact.errors import UndefinedValueError, WorkLimitError
+
+# The types mix through Python's operators, in more ways than a union could say.
+Value: TypeAlias = Any
+
+NIL, UNIT, HALF = fmpq(0), fmpq(1), fmpq(1, 2)
+_MAX_ROOTS = 40
+_SMALL_SQUARES = [(prime, prime * prime) for prime in (2, 3, 5, 7, 11, 13)]
+
+
+class RingElement:
+    """The operators that follow from + and *. An operand of a higher rank does the arithmetic."""
+
+    __slots__ = ()
+    rank = 0
+
+    def plus(self, other: Value) -> Value:
+        raise NotImplementedError
+
+    def times(self, other: Value) -> Value:
+        raise NotImplementedError
+
+    def __add__(self, other: Value) -> Value:
+        return other.plus(self) if isinstance(other, RingElement) and other.rank > self.rank else self.plus(other)
+
+    def __mul__(self, other: Value) -> Value:
+        return other.times(self) if isinstance(other, RingElement) and other.rank > self.rank else self.times(other)
+
+    def __radd__(self, other: Value) -> Value:
+        return self.plus(other)
+
+    def __rmul__(self, other: Value) -> Value:
+        return self.times(other)
+
+    def __neg__(self) -> Value:
+        return self.times(-UNIT)
+
+    def __sub__(self, other: Value) -> Value:
+        return self + -other
+
+    def __rsub__(self, other: Value) -> Value:
+        return -self + other
+
+
+class Surd(RingElement):
+    """An irrational Σ c·√r. No two radicands r have a square as their product, so the roots are independent."""
+
+    __slots__ = ("terms",)
+    rank = 1
+
+    def __init__(self, terms: list[tuple[fmpq, fmpz]]) -> None:
+        self.terms = terms
+
+    @staticmethod
+    def of(terms: list[tuple[fmpq, fmpz]]) -> Value:
+        merged: list[tuple[fmpq, fmpz]] = []
+        for factor, radicand in terms:
+            if radicand.is_square():
+                factor, radicand = factor * radicand.isqrt(), fmpz(1)
+            for at, (earlier, base) in enumerate(merged):
+                if (product := base * radicand).is_square():
+                    merged[at] = (earlier + factor * product.isqrt() / base, base)
+                    break
+            else:
+                merged.append((factor, radicand))
+        merged = [term for term in merged if term[0]]
+        if all(radicand == 1 for _, radicand in merged):
+            return merged[0][0] if merged else NIL
+        return Surd(merged) if len(merged) <= _MAX_ROOTS else ball(Surd(merged))
+
+    def plus(self, other: Value) -> Value:
+        if isinstance(other, arb):
+            return ball(self) + other
+        return Surd.of(self.terms + (other.terms if isinstance(other, Surd) else [(other, fmpz(1))]))
+
+    def times(self, other: Value) -> Value:
+        if isinstance(other, arb):
+            return ball(self) * other
+        if not isinstance(other, Surd):
+            return Surd([(factor * other, radicand) for factor, radicand in self.terms]) if other else NIL
+        products = [(a * b, r * s, r.gcd(s)) for a, r in self.terms for b, s in other.terms]
+        return Surd.of([(factor * common, radicand // (common * common)) for factor, radicand, common in products])
+
+    def inverse(self) -> Value:
+        if len(self.terms) > 2:
+            return invert(ball(self))
+        conjugate = Surd([self.terms[0], *[(-factor, radicand) for factor, radicand in self.terms[1:]]])
+        return conjugate * (1 / (self * conjugate))
+
+
+class RandomValue(RingElement):
+    """A random value that stands for all its outcomes at once. Only sums and products can be taken of it."""
+
+    __slots__ = ()
+    rank = 2
+
+    def require_outcomes(self) -> NoReturn:
+        raise NotImplementedError
+
+
+class Dual(RingElement):
+    """value + slope·ε, with ε² = 0. Each derivative has its own ε, and that of an inner one has the higher tag."""
+
+    __slots__ = ("rank", "slope", "value")
+
+    def __init__(self, tag: int, value: Value, slope: Value) -> None:
+        self.rank, self.value, self.slope = tag, value, slope
+
+    def plus(self, other: Value) -> Value:
+        if isinstance(other, Dual) and other.rank == self.rank:
+            return Dual(self.rank, self.value + other.value, self.slope + other.slope)
+        return Dual(self.rank, self.value + other, self.slope)
+
+    def times(self, other: Value) -> Value:
+        if isinstance(other, Dual) and other.rank == self.rank:
+            return Dual(self.rank, self.value * other.value, self.value * other.slope + self.slope * other.value)
+        return Dual(self.rank, self.value * other, self.slope * other)
+
+    def chain(self, value: Value, derivative: Value) -> Dual:
+        return Dual(self.rank, value, derivative * self.slope)
+
+
+FIRST_DUAL_RANK = RandomValue.rank + 1
+
+
+def ball(number: Value) -> arb:
+    if isinstance(number, Surd):
+        return sum((arb(radicand).sqrt() * factor for factor, radicand in number.terms), arb(0))
+    if isinstance(number, RandomValue):
+        number.require_outcomes()
+    return number if isinstance(number, arb) else arb(number)
+
+
+def midpoint(number: Value) -> fmpq:
+    """A rational that is near the number, for display and to steer a search."""
+    if type(number) is fmpq:
+        return number
+    mantissa, exponent = ball(number).mid().man_exp()
+    return fmpq(mantissa) * fmpq(2) ** max(-4000, min(4000, int(exponent)))
+
+
+def sign(number: Value) -> int | None:
+    """-1, 0 or 1; None for a ball that holds 0."""
+    if type(number) is fmpq:
+        return (1 if number.p > 0 else -1) if number else 0
+    if isinstance(number, Dual):
+        return sign(number.value)
+    enclosure = ball(number)
+    return 1 if enclosure > 0 else -1 if enclosure < 0 else 0 if enclosure.is_zero() else None
+
+
+def is_zero(number: Value) -> bool:
+    return type(number) is fmpq and not number
+
+
+def invert(number: Value) -> Value:
+    if type(number) is fmpq and number:
+        return UNIT / number
+    if isinstance(number, Dual):
+        inverse = invert(number.value)
+        return number.chain(inverse, -inverse * inverse)
+    if isinstance(number, Surd):
+        return number.inverse()
+    if not sign(number):
+        raise UndefinedValueError("a division by zero")
+    return 1 / number
+
+
+def sqrt(number: Value) -> Value:
+    if isinstance(number, Dual):
+        root = sqrt(number.value)
+        return number.chain(root, invert(root) * HALF)
+    if sign(number) not in (0, 1):
+        raise UndefinedValueError("the root of a negative number")
+    if type(number) is not fmpq:
+        return ball(number).sqrt()
+    factor, radicand = fmpq(1, number.q), number.p * number.q
+    if radicand.is_square():
+        return factor * radicand.isqrt()
+    for prime, square in _SMALL_SQUARES:
+        while radicand % square == 0:
+            factor, radicand = factor * prime, radicand // square
+    return Surd([(factor, radicand)])
+
+
+def log(number: Value) -> Value:
+    if isinstance(number, Dual):
+        return number.chain(log(number.value), invert(number.value))
+    if sign(number) != 1:
+        raise UndefinedValueError("the logarithm of a number that is not positive")
+    return NIL if is_zero(number - 1) else ball(number).log()
+
+
+def exp(number: Value) -> Value:
+    if isinstance(number, Dual):
+        value = exp(number.value)
+        return number.chain(value, value)
+    if is_zero(number):
+        return UNIT
+    value = ball(number).exp()
+    if not value.is_finite():
+        raise WorkLimitError
+    return value
+
+
+def absolute(number: Value) -> Value:
+    direction = sign(number)
+    if isinstance(number, Dual) and not direction:
+        raise UndefinedValueError("the derivative of an absolute value at 0")
+    return abs(ball(number)) if direction is None else number * fmpq(direction)
+
+
+def bit_size(number: Value) -> int:
+    """Roughly how long the number is to write."""
+    if isinstance(number, Dual):
+        return bit_size(number.value) + bit_size(number.slope)
+    if isinstance(number, Surd):
+        return sum(factor.height_bits() + radicand.bit_length() for factor, radicand in number.terms)
+    return number.height_bits() if type(number) is fmpq else 1
+
+
+def whole_power(base: Value, exponent: int) -> Value:
+    """By squaring. It serves matrices too, for an exponent of 1 or more."""
+    if exponent < 0:
+        base, exponent = invert(base), -exponent
+    if exponent > 2 and exponent * max(bit_size(base), 25) > MAX_BITS:
+        raise WorkLimitError
+    if type(base) is fmpq:
+        return base**exponent
+    if exponent < 2:
+        return base if exponent else UNIT
+    half = whole_power(base, exponent // 2)
+    return half * half * base if exponent % 2 else half * half
+
+
+def power(base: Value, exponent: Value) -> Value:
+    if type(exponent) is fmpq and exponent.q <= 2:
+        return whole_power(base if exponent.q == 1 else sqrt(base), int(exponent.p))
+    if is_zero(base) and sign(exponent) == 1:
+        return NIL
+    if type(base) is fmpq and type(exponent) is fmpq and base > 0 and exponent.q < 100:
+        root = fmpq(base.p.root(int(exponent.q)), base.q.root(int(exponent.q)))
+        if root ** int(exponent.q) == base:
+            return whole_power(root, int(exponent.p))
+    return exp(exponent * log(base))

@@ -1,0 +1,81 @@
+"""Independent sources of chance, each with a few outcomes, and variables on them with mean 0 and variance 1."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import lru_cache
+from hashlib import blake2b
+
+from flint import fmpq, fmpq_mat
+
+from numeric.exact.numbers.scalars import HALF, NIL, UNIT
+
+
+@lru_cache(maxsize=1 << 14)
+def stable_hash(*key: object) -> int:
+    """An arbitrary number, the same for this key on every machine and in every run."""
+    return int.from_bytes(blake2b(repr(key).encode(), digest_size=7).digest())
+
+
+@dataclass(frozen=True, eq=False)
+class FiniteDistribution:
+    """Probabilities, and uncorrelated variables with mean 0 and variance 1, each as its value at every outcome."""
+
+    weights: list[fmpq]
+    columns: list[list[fmpq]]
+
+
+# The distributions are constants that all samples share, so no sample can own this cache.
+@lru_cache(maxsize=1 << 14)
+def joint_moment(distribution: FiniteDistribution, powers: tuple[tuple[int, int], ...]) -> fmpq:
+    """Return the mean of a product of the distribution's variables, given as pairs (column, exponent)."""
+    terms = distribution.weights
+    for column, exponent in powers:
+        terms = [term * value**exponent for term, value in zip(terms, distribution.columns[column], strict=True)]
+    return sum(terms, NIL)
+
+
+COIN = FiniteDistribution([HALF, HALF], [[-UNIT, UNIT]])
+SKEWED_COIN = FiniteDistribution([fmpq(4, 5), fmpq(1, 5)], [[-HALF, fmpq(2)]])
+# It has the normal law's first five moments.
+BELL_SHAPE = FiniteDistribution(
+    [fmpq(share, 12) for share in (1, 2, 6, 2, 1)], [[fmpq(value) for value in range(-2, 3)]]
+)
+
+
+def even_chances(outcomes: int) -> FiniteDistribution:
+    return FiniteDistribution([fmpq(1, outcomes)] * outcomes, [])
+
+
+@lru_cache(maxsize=32)
+def tied_distribution(outcomes: int) -> FiniteDistribution:
+    """Dependent variables in small numbers: all are 1, except that one is low at each outcome and all at the first."""
+    low, rest = fmpq(2 - outcomes, 2), range(1, outcomes)
+    weights = [fmpq(outcomes - 2, outcomes) ** 2, *[fmpq(2, outcomes) ** 2 for _ in rest]]
+    return FiniteDistribution(weights, [[1 / low, *[low if at == own else UNIT for at in rest]] for own in rest])
+
+
+@lru_cache(maxsize=256)
+def generic_distribution(outcomes: int, variant: int) -> FiniteDistribution:
+    """From a rational orthogonal Q: outcome k has probability Q[k, 0]², and there variable j is Q[k, j] / Q[k, 0]."""
+    unit = fmpq_mat(outcomes, outcomes, [int(at % (outcomes + 1) == 0) for at in range(outcomes * outcomes)])
+    attempt = 0
+    while True:
+        attempt += 1
+        rotation = unit
+        for mirror in range(2):
+            draws = [stable_hash(outcomes, variant, attempt, mirror, at) for at in range(outcomes)]
+            normal = fmpq_mat(outcomes, 1, [(draw % 4 + 1) * (1 if draw & 8 else -1) for draw in draws])
+            rotation *= unit - normal * normal.transpose() * (2 / (normal.transpose() * normal)[0, 0])
+        roots, *columns = rotation.transpose().tolist()
+        if all(roots):
+            columns = [[value / root for value, root in zip(column, roots, strict=True)] for column in columns]
+            distribution = FiniteDistribution([root * root for root in roots], columns)
+            if all(joint_moment(distribution, ((at, 3),)) for at in range(len(columns))):
+                return distribution
+
+
+class RandomSource:
+    def __init__(self, key: Hashable, distribution: FiniteDistribution) -> None:
+        self.key, self.distribution, self.weights = key, distribution, distribution.weights

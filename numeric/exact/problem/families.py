@@ -1,0 +1,250 @@
+"""What the assumptions ask of each random symbol's law, sorted into what a law is built from and what is checked."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from numeric.exact.errors import CannotEvaluateError
+from numeric.exact.problem.symbols import SymbolGraph
+from numeric.exact.terms import ONE, ZERO, AssumptionLike, BuiltTerm, TermLike, generic_member, is_generic_member
+from numeric.operators import (
+    BINDERS,
+    MOMENTS,
+    OpName,
+)
+
+_MOMENT_OF = {"mean": OpName.E, "variance": OpName.VAR}
+_BY_ROW = ("independent", "identical")
+
+
+class RestatedAssumption(NamedTuple):
+    kind: str
+    subjects: tuple[TermLike, ...]
+    value: TermLike | None
+    given: tuple[TermLike, ...]
+
+
+@dataclass(eq=False)
+class RandomFamily:
+    """A random symbol with all its members.
+
+    Most are a mean plus a multiple of a standard variable. A `tabled` one is instead a table of values by outcome,
+    which can be made to meet constraints and to repeat values. Families of one `layer` share sources of chance.
+    """
+
+    name: str
+    is_matrix: bool
+    moments: dict[str, AssumptionLike] = field(default_factory=dict)
+    structure: list[AssumptionLike] = field(default_factory=list)
+    # The random symbols on which its law is conditional, and those of them on which it is free to depend.
+    parents: set[str] = field(default_factory=set)
+    influences: list[str] = field(default_factory=list)
+    # Its mean given all its parents is left open, though some average of it may be assumed.
+    mean_drifts: bool = False
+    layer: int | str = 0
+    is_table: bool = False
+    conditioned: bool = False
+    # Nothing is said of it or given it, so it may depend on anything.
+    is_unrestricted: bool = False
+    # The sides of events such as X = x: values that it must be able to take.
+    targets: list[tuple[TermLike, TermLike]] = field(default_factory=list)
+
+    def has(self, *kinds: str) -> bool:
+        return any(fact.kind in kinds for fact in self.structure)
+
+    @cached_property
+    def slots(self) -> int:
+        return self.name.count("#")
+
+    @property
+    def dimensions(self) -> int:
+        return self.slots + 2 * self.is_matrix
+
+    @cached_property
+    def has_uncorrelated_rows(self) -> bool:
+        """Whether its standard variables must be uncorrelated from row to row."""
+        is_settled = self.is_matrix and "variance" in self.moments
+        return not self.dimensions or is_settled or self.has("uncorrelated", "independent")
+
+    def parameter_row(self, row: tuple[int, ...]) -> tuple[int, ...]:
+        """The row whose numbers this one uses: members that are alike all use the first's."""
+        if self.has("identical"):
+            return (1,) * (self.slots or 1) + row[self.slots or 1 :] if row else row
+        has_one_mean = self.is_table and self.moments and not any((f.value or ZERO).free for f in self.moments.values())
+        return (1,) * self.slots + row[self.slots :] if has_one_mean else row
+
+
+def as_relation(fact: AssumptionLike) -> TermLike:
+    """A fact about a mean or a variance, as an equation."""
+    return BuiltTerm(OpName.EQ, BuiltTerm(_MOMENT_OF[fact.kind], fact.subjects[0], *fact.given), fact.value or ZERO)
+
+
+def _wholly_given(fact: AssumptionLike) -> set[str]:
+    return {each.data for each in fact.given if each.op in (OpName.ALL, OpName.SYM) and not each.args}
+
+
+def _no_correlation(fact: AssumptionLike) -> list[TermLike]:
+    rows = [subject for subject in fact.subjects if is_generic_member(subject) and len(subject.args) == 1]
+    relations: list[TermLike] = []
+    for ours, theirs in [(ours, generic_member(theirs.data)) for ours in rows for theirs in rows]:
+        apart = BuiltTerm(OpName.ADD, ONE, BuiltTerm(OpName.NEG, BuiltTerm(OpName.DELTA, ours.args[0], theirs.args[0])))
+        relations.append(
+            BuiltTerm(OpName.EQ, BuiltTerm(OpName.MUL, apart, BuiltTerm(OpName.COV, ours, theirs, *fact.given)), ZERO)
+        )
+    return relations
+
+
+class FamilyPlan:
+    """`demands` are relations that a sample must be made to meet; `promises` hold by the way a law is built."""
+
+    def __init__(
+        self,
+        symbols: SymbolGraph,
+        names: set[str],
+        facts: list[AssumptionLike],
+        conditions: list[TermLike],
+        is_bounded: Callable[[str], bool],
+    ) -> None:
+        self.symbols, self._random_primitives, self._is_bounded = symbols, symbols.random_primitives, is_bounded
+        self.by_name = {name: RandomFamily(name, name in symbols.setting.shapes) for name in sorted(names)}
+        self.required: list[TermLike] = []
+        self.guaranteed: list[TermLike] = []
+        # A fact about a symbol itself comes before one that is passed on to it from the data.
+        for fact in sorted(facts, key=lambda fact: any(each.data not in self.by_name for each in fact.subjects)):
+            (self._add_moment if fact.kind in _MOMENT_OF else self._add_structure)(fact)
+        self._mark_conditions(conditions)
+        for family in self.by_name.values():
+            self._choose_form(family)
+        for family in self.by_name.values():
+            self._place(family)
+            self._state_moments(family)
+        for fact in facts:
+            if fact.kind == "uncorrelated" and self._random_primitives(*fact.subjects):
+                has_parents = any(self.by_name[name].parents for name in self._random_primitives(*fact.subjects))
+                (self.required if has_parents and not fact.given else self.guaranteed).extend(_no_correlation(fact))
+
+    def _add_moment(self, fact: AssumptionLike) -> None:
+        subject, given = fact.subjects[0], self._random_primitives(*fact.given)
+        if fact.kind == "variance" and (error := self.symbols.error_of(subject, besides=given)):
+            subject = error
+        family, value = self.by_name.get(subject.data), fact.value or ZERO
+        parents = given | self._random_primitives(value)
+        if family and is_generic_member(subject) and value.free <= subject.free and subject.data not in parents:
+            family.parents |= parents
+            if fact.kind not in family.moments:
+                family.moments[fact.kind] = RestatedAssumption(fact.kind, (subject,), value, fact.given)
+                return
+        self.required.append(as_relation(fact))
+
+    def _add_structure(self, fact: AssumptionLike) -> None:
+        given = self._random_primitives(*fact.given)
+        groups = [self._random_primitives(subject) - given for subject in fact.subjects]
+        names, kind = sorted(set().union(*groups)), fact.kind
+        derived = [subject for subject in fact.subjects if subject.data not in self.by_name]
+        linear = all(self.symbols.is_linear(subject, names) for subject in derived)
+        if kind == "unrelated":
+            # Between members of one sequence, it is the independence of its rows.
+            kind = "independent" if len(names) == 1 and not derived else kind
+            possible = kind == "independent" or sum(map(len, groups)) == len(names)
+        elif kind == "normal":
+            possible = linear
+        else:
+            possible = all(self._reads_one_row(subject, subject, names, kind == "identical") for subject in derived)
+            kind = "independent" if kind == "uncorrelated" and not linear else kind
+        hidden = any(
+            group != self._random_primitives(subject) for group, subject in zip(groups, fact.subjects, strict=True)
+        )
+        if (not possible and names) or (hidden and any(each.op not in (OpName.SYM, OpName.ALL) for each in fact.given)):
+            raise CannotEvaluateError(f"no law is known that makes a statistic {fact.kind}")
+        for name in names:
+            self.by_name[name].structure.append(
+                RestatedAssumption(kind, tuple(map(generic_member, names)), None, fact.given)
+            )
+            self.by_name[name].parents |= given
+
+    def _reads_one_row(self, term: TermLike, row: TermLike, names: list[str], alike: bool) -> bool:
+        """Whether the term reads these symbols at that row alone, and, if `alike`, nothing else that varies by row."""
+        if self._random_primitives(term).isdisjoint(names):
+            return not (alike and term.free)
+        if term.op == OpName.SYM:
+            meaning = self.symbols.meanings.get(term.data)
+            return term.args == row.args and (
+                not meaning or self._reads_one_row(meaning.body, meaning.head, names, alike)
+            )
+        is_local = term.op not in BINDERS | MOMENTS
+        return is_local and all(self._reads_one_row(part, row, names, alike) for part in term.args)
+
+    def _mark_conditions(self, given: list[TermLike]) -> None:
+        for name in self._random_primitives(*given).union(*[family.parents for family in self.by_name.values()]):
+            self.by_name[name].conditioned = True
+        for event in (condition for condition in given if condition.op == OpName.EQ):
+            for side, target in (event.args, event.args[::-1]):
+                family = self.by_name.get(side.data) if side.op == OpName.SYM else None
+                if family and not self._random_primitives(target) and target.free <= set(side.args):
+                    family.targets.append((side, target))
+
+    def _depth(self, family: RandomFamily, below: tuple[RandomFamily, ...] = ()) -> int:
+        if family in below:
+            raise CannotEvaluateError("the laws are each conditional on the other")
+        return max((1 + self._depth(self.by_name[name], (*below, family)) for name in family.parents), default=0)
+
+    def _place(self, family: RandomFamily) -> None:
+        """A family has sources apart from its parents', so that what is built holds whatever the parents are."""
+        depth = self._depth(family)
+        family.layer = family.name if family.has("unrelated") else depth
+        family.influences = [name for name in sorted(family.parents) if self._may_depend(family, name)]
+        for fact in family.moments.values():
+            value, subject = fact.value or ZERO, fact.subjects[0]
+            drivers = sorted(self._random_primitives(value))
+            for rule in family.structure:
+                others = [name for name in drivers if name not in {each.data for each in rule.given}]
+                if rule.kind == "uncorrelated" or not (others or rule.kind == "identical"):
+                    continue
+                by_row = self._reads_one_row(value, subject, others, rule.kind == "identical")
+                if not by_row or (others and not all(self._shares_rows(rule, name) for name in others)):
+                    raise CannotEvaluateError(f"no law is known with that {fact.kind} that is also {rule.kind}")
+
+    def _shares_rows(self, rule: AssumptionLike, name: str) -> bool:
+        return rule.kind in _BY_ROW and any(subject.data == name for subject in rule.subjects)
+
+    def _may_depend(self, family: RandomFamily, parent: str) -> bool:
+        return (
+            self.by_name[parent].is_table
+            and not self.by_name[parent].parents
+            and all(
+                rule.kind == "uncorrelated"
+                or (parent in _wholly_given(rule) and rule.kind != "identical")
+                or (self._shares_rows(rule, parent) and self.by_name[parent].slots == family.slots)
+                for rule in family.structure
+            )
+        )
+
+    def _choose_form(self, family: RandomFamily) -> None:
+        name = family.name
+        bounded = self._is_bounded(name)
+        is_free = not family.moments and not family.has("uncorrelated")
+        family.is_table = not family.has("normal") and (bounded or is_free or bool(family.targets))
+        if family.has("normal") and name in self.symbols.setting.positive:
+            raise CannotEvaluateError("a normal variable cannot be positive")
+        is_parent = any(name in other.parents for other in self.by_name.values())
+        family.is_unrestricted = is_free and not (family.structure or bounded or is_parent or family.targets)
+
+    def _state_moments(self, family: RandomFamily) -> None:
+        family.mean_drifts = not family.is_table and bool(family.influences) and self._may_drift(family)
+        is_sure = not family.is_table and not any(
+            self._random_primitives(fact.value or ZERO) for fact in family.moments.values()
+        )
+        for kind, fact in family.moments.items():
+            is_built = is_sure and not (family.mean_drifts and kind == "mean")
+            (self.guaranteed if is_built else self.required).append(as_relation(fact))
+
+    def _may_drift(self, family: RandomFamily) -> bool:
+        mean, variance = family.moments.get("mean"), family.moments.get("variance")
+        spread = [
+            *[fact for fact in family.structure if fact.kind == "uncorrelated"],
+            *([variance] if variance else []),
+        ]
+        return not (mean and family.parents <= _wholly_given(mean)) and all(fact.given for fact in spread)

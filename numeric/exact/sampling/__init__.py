@@ -1,0 +1,1 @@
+"""Drawing a sample, and adjusting its numbers until it meets the constraints."""

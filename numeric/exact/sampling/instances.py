@@ -1,0 +1,90 @@
+"""Moving a sample's numbers until it meets every constraint exactly, and checking that it does."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import product
+from typing import NamedTuple
+
+from numeric.exact.errors import OutcomeNeeded, UndefinedValueError
+from numeric.exact.evaluation.evaluator import Cell, Evaluator, Indices
+from numeric.exact.evaluation.moments import outcomes
+from numeric.exact.numbers.matrices import entries
+from numeric.exact.numbers.scalars import NIL, Value, sign
+from numeric.exact.numbers.sources import RandomSource
+from numeric.exact.sampling.sample import ExactSample
+from numeric.exact.terms import TermLike, free_indices
+from numeric.operators import (
+    OpName,
+)
+
+
+class ConstraintInstance(NamedTuple):
+    """A constraint at some indices and, if it speaks of what is random, at one outcome."""
+
+    relation: TermLike
+    at: Indices
+    outcome: dict[RandomSource, int] | None
+
+    def evaluator(self, sample: ExactSample) -> Evaluator:
+        if self.outcome is None:
+            return sample.evaluator
+        evaluator = sample.evaluator.before_draws()
+        for source, fall in self.outcome.items():
+            evaluator = evaluator.split(source)[fall]
+        return evaluator
+
+    def holds(self, sample: ExactSample) -> bool:
+        try:
+            return bool(self.evaluator(sample).holds(self.relation, self.at))
+        except (UndefinedValueError, OutcomeNeeded):
+            return False
+
+    def sides(self, sample: ExactSample) -> list[tuple[Value, Value]]:
+        """Left and right, entry by entry."""
+        evaluator = self.evaluator(sample)
+        try:
+            left, right = (evaluator.value(side, self.at) for side in self.relation.args)
+            gaps = entries(left - right)
+            for gap in gaps:
+                sign(gap)
+        except OutcomeNeeded:
+            raise UndefinedValueError("a constraint whose outcomes change") from None
+        return [(left, right)] if len(gaps) == 1 else [(gap, NIL) for gap in gaps]
+
+    def cells(self, sample: ExactSample) -> list[Cell]:
+        return cells_read(sample, [self])
+
+
+def cells_read(sample: ExactSample, system: list[ConstraintInstance]) -> list[Cell]:
+    """The numbers that the constraints read and that can be moved."""
+    fresh = sample.with_cells()
+    for each in system:
+        each.holds(fresh)
+    sample.cells.update(fresh.cells)
+    return [cell for cell in fresh.read if cell[0] not in sample.problem.sizes]
+
+
+def instances(sample: ExactSample, relation: TermLike) -> Iterator[ConstraintInstance]:
+    problem, free = sample.problem, free_indices(relation)
+    for values in product(*[_range(sample, relation, index) for index in free]):
+        sample.work.spend(2)
+        at = dict(zip(free, values, strict=True))
+        if problem.random.isdisjoint(relation.names):
+            yield ConstraintInstance(relation, at, None)
+        else:
+            for _, evaluator, _ in outcomes(sample.evaluator.before_draws(), lambda each: each.holds(relation, at)):  # noqa: B023
+                yield ConstraintInstance(relation, at, evaluator.outcome)
+
+
+def _range(sample: ExactSample, relation: TermLike, index: TermLike) -> list[int]:
+    size = sample.problem.setting.ranges.get(index.data)
+    own = sample.evaluator.index_range(1, sample.evaluator.integer(size, {})) if size else []
+    return list(own) if size and OpName.ENTRY in relation.ops else sorted({*own, *sample.indices()})
+
+
+def meets(sample: ExactSample, relations: Iterable[TermLike]) -> bool:
+    try:
+        return all(each.holds(sample) for relation in relations for each in instances(sample, relation))
+    except UndefinedValueError:
+        return False

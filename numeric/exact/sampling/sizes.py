@@ -1,0 +1,94 @@
+"""The sizes of a sample: n, and any others, different from each other where they may be."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice, product
+
+from flint import fmpq
+
+from numeric.exact.errors import UndefinedValueError
+from numeric.exact.numbers.sources import stable_hash
+from numeric.exact.problem.sampling_problem import SamplingProblem
+from numeric.exact.sampling.sample import ExactSample
+from numeric.operators import (
+    OpName,
+)
+
+_MOST_TRIED = 1500
+LARGEST_SIZE = 10**6
+
+
+def _is_width(problem: SamplingProblem, name: str) -> bool:
+    """Whether it is a side of a matrix other than n, as p is."""
+    return name != problem.setting.size.data and any(name in side.names for side in problem.matrix_sides)
+
+
+def least_size(problem: SamplingProblem, name: str) -> int:
+    return 1 if _is_width(problem, name) else problem.min_size
+
+
+def size_of(sample: ExactSample, name: str) -> int:
+    return int(sample.cells[name, (), ()].p)
+
+
+def resized(sample: ExactSample, sizes: dict[str, int]) -> ExactSample | None:
+    """The sample with those sizes, if they meet the constraints on sizes and give every place that is named."""
+    sample = sample.with_new_law({(name, (), ()): fmpq(size) for name, size in sizes.items()})
+    problem, evaluator = sample.problem, sample.evaluator
+    sample.work.spend(10)
+    rules = [rule for rule in problem.constraints if not rule.free and problem.primitives(rule) <= {*problem.sizes}]
+    places = [place for place in problem.literal_indices if place.names]
+    # A letter that is an index and nothing else, as in x_k, names a member of the sample.
+    members = [
+        place
+        for place in places
+        if place.op == OpName.SYM and place not in (*problem.range_limits, *problem.matrix_sides)
+    ]
+    try:
+        fits = (
+            all(evaluator.integer(place, {}) >= 1 for place in (problem.setting.size, *places, *problem.matrix_sides))
+            and all(evaluator.integer(place, {}) <= evaluator.integer(problem.setting.size, {}) for place in members)
+            and all(evaluator.holds(rule, {}) for rule in rules)
+        )
+    except UndefinedValueError:
+        return None
+    return sample if fits else None
+
+
+def with_sizes(sample: ExactSample) -> ExactSample | None:
+    """The sample with n as near to its recipe's as the constraints on sizes allow."""
+    for sizes in islice(_candidates(sample), _MOST_TRIED):
+        if fitting := resized(sample, dict(zip(sample.problem.sizes, sizes, strict=True))):
+            return fitting
+    return None
+
+
+def _candidates(sample: ExactSample) -> Iterator[tuple[int, ...]]:
+    problem, target = sample.problem, sample.recipe.size
+    wanted = {name: max(least_size(problem, name), _wanted(sample, name)) for name in problem.sizes}
+    yield tuple(wanted.values())
+    thresholds = [int(number) for number in problem.numbers if 1 < number < LARGEST_SIZE]
+    far = [threshold + step for step in (target, 0, -1) for threshold in thresholds]
+    choices = []
+    for name, size in wanted.items():
+        near = [size + step for step in (0, 1, 2, 3, -1, -2, -3)]
+        choices.append(
+            [each for each in dict.fromkeys([*near, *far, *range(1, 13)]) if each >= least_size(problem, name)]
+        )
+    yield from product(*choices)
+
+
+def _wanted(sample: ExactSample, name: str) -> int:
+    problem, target = sample.problem, sample.recipe.size
+    if name == problem.setting.size.data:
+        return target
+    is_width = _is_width(problem, name)
+    if is_width and sample.recipe.attempt % 4 == 1:
+        # Some terms are defined only where a matrix is square.
+        return target
+    if sample.recipe.attempt:
+        return 1 + stable_hash(sample.seed, name) % (target + (not is_width))
+    narrow = [size for size in (2, 3, 1, 4) if size < target] or [1]
+    options = narrow if is_width else [size for size in (target - 1, target + 1, target - 2, target + 2) if size > 0]
+    return options[(problem.sizes.index(name) - 1) % len(options)]

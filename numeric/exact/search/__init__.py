@@ -1,0 +1,1 @@
+"""Trying a claim on many samples, and shrinking and reporting a counterexample."""

@@ -1,0 +1,162 @@
+"""Trying terms on samples: a sample is made to meet the assumptions, and read at each pattern of the free indices."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice, product
+from math import inf
+from typing import NamedTuple
+
+from numeric.exact.budget import WorkBudget
+from numeric.exact.errors import CannotEvaluateError, UndefinedValueError, WorkLimitError
+from numeric.exact.evaluation.evaluator import Cell, Indices, compare
+from numeric.exact.numbers.scalars import Value
+from numeric.exact.problem.sampling_problem import SamplingProblem
+from numeric.exact.sampling.constraints import satisfy
+from numeric.exact.sampling.instances import meets
+from numeric.exact.sampling.sample import ExactSample, SampleRecipe
+from numeric.exact.sampling.sizes import with_sizes
+from numeric.exact.terms import TermLike
+from numeric.operators import (
+    BINDERS,
+    RELATIONS,
+    OpName,
+)
+
+_MOST_PATTERNS, _MOST_UNSUPPORTED = 80, 3
+
+
+class TrialResult(NamedTuple):
+    """The values of the problem's goals: for a claim, of its two sides."""
+
+    sample: ExactSample
+    at: Indices
+    values: list[Value]
+
+
+class TrialRunner:
+    """`reason` says why the last sample that failed did so."""
+
+    def __init__(self, problem: SamplingProblem, work: WorkBudget, share: int) -> None:
+        self.problem, self.work, self.share = problem, work, share
+        self.has_results, self._unsupported_count, self._too_large = False, 0, inf
+        self.reason = "the assumptions were not met"
+        self._outside: dict[int, frozenset[int]] = {}
+        self._parts = [part for goal in problem.goals for part in (goal.args if goal.op in RELATIONS else [goal])]
+        free = {index for term in [*problem.goals, *problem.index_rules] for index in term.free}
+        self._free = sorted(free, key=lambda index: index.data)
+        # Members cannot be renamed if an index is used as a number or a limit, or in a sample with ties and outliers.
+        self._is_ordered = bool(free) and (_uses_order(problem) or any(goal.op != OpName.EQ for goal in problem.goals))
+        rule_sides = [side for rule in problem.index_rules for side in rule.args]
+        limits = [*problem.range_limits, *rule_sides] if self._is_ordered else []
+        self._named_indices = [term for term in (*problem.literal_indices, *limits) if not term.free] if free else []
+        has_rows = any(each.free for each in problem.constraints) or OpName.ALL in problem.ops
+        self._tracks_outside = has_rows or bool(problem.families)
+
+    def draw(self, recipe: SampleRecipe, also: tuple[TermLike, ...] = ()) -> list[TrialResult]:
+        """The readings of a new sample, which `also` meets further relations.
+
+        Once one sample has been read, each other gets only a share of the work, so that none ends the search.
+        """
+        if recipe.size >= self._too_large:
+            return []
+        blank = ExactSample(self.problem, self.work, recipe)
+        self.work.spend(20)
+        try:
+            with self.work.at_most(self.share if self.has_results else self.work.left // 2):
+                sample = with_sizes(blank)
+                results = self.read(sample, turn=recipe.attempt, also=also) if sample else []
+        except CannotEvaluateError as failure:
+            # Another law or other sizes may be within reach, but seldom after several were not.
+            self.problem.doubt, self._unsupported_count = str(failure), self._unsupported_count + 1
+            if isinstance(failure, WorkLimitError) and recipe.size > self.problem.min_size + 2:
+                self._too_large = recipe.size
+            if self._unsupported_count > _MOST_UNSUPPORTED * (1 + self.has_results):
+                raise
+            return []
+        self.has_results = self.has_results or bool(results)
+        return results
+
+    def read(
+        self,
+        sample: ExactSample,
+        at: Indices | None = None,
+        turn: int = 0,
+        keep: Cell | None = None,
+        also: tuple[TermLike, ...] = (),
+    ) -> list[TrialResult]:
+        """One reading for each pattern of indices, or for the one given, at which the goals are defined."""
+        for _ in range(3):
+            met = satisfy(sample, [*self.problem.constraints, *also], turn, keep)
+            if met is None:
+                return []
+            # A fresh copy shows which members the goals themselves use.
+            sample = met.with_cells() if self.problem.constraints else met
+            results = list(self._readings(sample, at))
+            beyond = sample.touched.difference(sample.indices()) if self._tracks_outside else None
+            if not beyond:
+                return results
+            sample = sample.with_new_law(outside=sample.outside | beyond)
+        return []
+
+    def _readings(self, sample: ExactSample, only: Indices | None) -> Iterator[TrialResult]:
+        for at in self._patterns(sample, only):
+            try:
+                if all(sample.evaluator.holds(rule, at) for rule in self.problem.index_rules):
+                    yield TrialResult(sample, at, [sample.evaluator.value(part, at) for part in self._parts])
+            except UndefinedValueError as failure:
+                self.reason = f"it meets {failure}"
+
+    def _patterns(self, sample: ExactSample, only: Indices | None) -> Iterator[Indices]:
+        """Values of the free indices that show each way in which they can coincide, with each other and with places."""
+        problem, evaluator = self.problem, sample.evaluator
+        try:
+            sizes = [
+                evaluator.integer(problem.setting.ranges.get(i.data, problem.setting.size), {}) for i in self._free
+            ]
+            named = {evaluator.integer(term, {}) for term in self._named_indices}
+        except UndefinedValueError:
+            return
+        if only is not None:
+            yield from [only] if all(only[i] <= size for i, size in zip(self._free, sizes, strict=True)) else []
+            return
+        spare = [value for value in range(1, len(named) + len(sizes) + 2) if value not in named]
+        spare = spare[: len(sizes) + self._is_ordered]
+        choices = [sorted(value for value in {*named, *spare} if 1 <= value <= size) for size in sizes]
+        patterns = (
+            each for each in islice(product(*choices), _MOST_PATTERNS**2) if self._is_ordered or _is_first(each, spare)
+        )
+        for values in islice(patterns, _MOST_PATTERNS):
+            self.work.spend(2)
+            yield dict(zip(self._free, values, strict=True))
+
+    def first_failure(self, results: list[TrialResult]) -> TrialResult | None:
+        """The first reading on which the claim is false."""
+        for result in results:
+            with suppress(UndefinedValueError):
+                if compare(self.problem.goals[0].op, *result.values) is False:
+                    return result
+        return None
+
+    def meets_assumptions(self, result: TrialResult) -> bool:
+        """Check again, from nothing, all that can be checked: even what the law was built to meet."""
+        return meets(result.sample.with_cells(), [*self.problem.constraints, *self.problem.guaranteed])
+
+
+def _is_first(values: tuple[int, ...], spare: list[int]) -> bool:
+    """Of patterns that differ only by renaming the members, it is the one that takes them in order."""
+    used = list(dict.fromkeys(value for value in values if value in spare))
+    return used == spare[: len(used)]
+
+
+def _uses_order(problem: SamplingProblem) -> bool:
+    """Whether an index occurs other than as a subscript, or a sum runs over part of the sample."""
+    values = [
+        part
+        for term in problem.subterms
+        if term.op not in (OpName.SYM, OpName.DELTA, OpName.ENTRY)
+        for at, part in enumerate(term.args)
+        if at != 1 or term.op not in BINDERS
+    ]
+    return any(part.op == OpName.INDEX for part in values) or len(problem.range_limits) > 2

@@ -1,0 +1,119 @@
+"""What the judge reads: terms and settings, described by their shape alone, so that it shares no code with a prover."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from fractions import Fraction
+from typing import Any, Protocol
+
+from numeric.operators import (
+    OpName,
+)
+
+
+class TermLike(Hashable, Protocol):
+    """A node of a tree, with the free indices, the symbols' names and the operations that occur in it."""
+
+    @property
+    def op(self) -> str: ...
+    @property
+    def args(self) -> tuple[TermLike, ...]: ...
+    @property
+    def data(self) -> Any: ...
+    @property
+    def free(self) -> frozenset[TermLike]: ...
+    @property
+    def names(self) -> frozenset[str]: ...
+    @property
+    def ops(self) -> frozenset[str]: ...
+
+
+class DefinitionLike(Protocol):
+    @property
+    def head(self) -> TermLike: ...
+    @property
+    def body(self) -> TermLike: ...
+
+
+class AssumptionLike(Protocol):
+    @property
+    def kind(self) -> str: ...
+    @property
+    def subjects(self) -> tuple[TermLike, ...]: ...
+    @property
+    def value(self) -> TermLike | None: ...
+    @property
+    def given(self) -> tuple[TermLike, ...]: ...
+
+
+class SettingLike(Protocol):
+    @property
+    def definitions(self) -> Mapping[str, DefinitionLike]: ...
+    @property
+    def equations(self) -> Mapping[str, DefinitionLike]: ...
+    @property
+    def assumptions(self) -> tuple[AssumptionLike, ...]: ...
+    @property
+    def random(self) -> frozenset[str]: ...
+    @property
+    def positive(self) -> frozenset[str]: ...
+    @property
+    def shapes(self) -> Mapping[str, tuple[TermLike, TermLike]]: ...
+    @property
+    def size(self) -> TermLike: ...
+    @property
+    def ranges(self) -> Mapping[str, TermLike]: ...
+
+
+def setting_key(setting: SettingLike) -> Hashable:
+    """All that the judge reads of a setting, as a key."""
+    definitions = [(each.head, each.body) for each in setting.definitions.values()]
+    facts = [(fact.kind, fact.subjects, fact.value, fact.given) for fact in setting.assumptions]
+    tables = tuple(definitions), tuple(facts), tuple(setting.shapes.items()), tuple(setting.ranges.items())
+    return *tables, setting.random, setting.positive, setting.size
+
+
+class BuiltTerm:
+    """A term that the judge writes for itself, to state what a sample must meet. It binds no index."""
+
+    def __init__(self, op: str, *args: TermLike, data: Any = None) -> None:
+        self.op, self.args, self.data = op, args, data
+        self.free: frozenset[TermLike] = frozenset([self] if op == OpName.INDEX else []).union(
+            *[arg.free for arg in args]
+        )
+        self.names: frozenset[str] = frozenset([data] if op == OpName.SYM else []).union(*[arg.names for arg in args])
+        self.ops: frozenset[str] = frozenset([op]).union(*[arg.ops for arg in args])
+
+
+ZERO, ONE = BuiltTerm(OpName.NUM, data=Fraction(0)), BuiltTerm(OpName.NUM, data=Fraction(1))
+
+
+def generic_member(name: str) -> TermLike:
+    """The symbol of that name, with a new index in each slot."""
+    return BuiltTerm(
+        OpName.SYM, *[BuiltTerm(OpName.INDEX, data=f"#{slot}") for slot in range(name.count("#"))], data=name
+    )
+
+
+def is_generic_member(term: TermLike) -> bool:
+    """Whether it is a symbol with a different index in each slot, which so stands for all its members."""
+    return term.op == OpName.SYM and len(term.free) == len(term.args) and term.free == set(term.args)
+
+
+def subterms(terms: Iterable[TermLike]) -> Iterator[TermLike]:
+    """Every distinct subterm, in reading order."""
+    seen, stack = set(), list(terms)[::-1]
+    while stack:
+        term = stack.pop()
+        if term not in seen:
+            seen.add(term)
+            yield term
+            stack.extend(term.args[::-1])
+
+
+def conditions(moment: TermLike) -> tuple[TermLike, ...]:
+    return moment.args[2 if moment.op == OpName.COV else 1 :]
+
+
+def free_indices(term: TermLike) -> list[TermLike]:
+    return sorted(term.free, key=lambda index: index.data)
