@@ -13,7 +13,7 @@ from derivations.steps import catalogue
 from derivations.steps.sympy_forms import in_sympy
 from derivations.terms.notation import notation as find_notation
 from derivations.terms.operators import Op
-from derivations.terms.printing.writer import fit_formula
+from derivations.terms.regression import coefficient_formula
 from derivations.terms.term import equal
 
 __all__ = ["equations", "givens"]
@@ -31,7 +31,9 @@ def givens(name: str, notation: str | Path = "default") -> list[Relational]:
     setting = catalogue.setting_of(name, course)
     used = setting.reach(*catalogue.formulas(name, course))
     meanings = [each for each in setting.definitions.values() if each.head.data in used]
-    defining = [equal(each.head, fit_formula(each.body) if each.body.op == Op.COEF else each.body) for each in meanings]
+    defining = [
+        equal(each.head, coefficient_formula(each.body) if each.body.op == Op.COEF else each.body) for each in meanings
+    ]
     return [in_sympy(relation, setting) for relation in (*defining, *setting.constraints)]
 
 

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 
 def _tex(term: Term, derivation: Derivation) -> str:
-    return to_latex(derivation.notation.hand.writing(term))
+    return to_latex(derivation.notation.style.applied_to(term))
 
 
 def _result(derivation: Derivation) -> str | None:
@@ -94,7 +94,7 @@ class Worked:
         return self.as_json()["steps"]  # type: ignore[no-any-return]
 
     def document(self) -> Document:
-        return in_hand(self._laid_out(), self.derivation.notation.hand)
+        return in_hand(self._laid_out(), self.derivation.notation.style)
 
     def _laid_out(self) -> Document:
         if self.verdict == "proved":
@@ -123,11 +123,11 @@ class Worked:
             "result": _result(derivation),
             "statements": [_tex(statement, derivation) for statement in derivation.statements],
             "conditions": [_tex(condition, derivation) for condition in derivation.conditions],
-            "remarks": [plain(in_hand(sheet.words(each), derivation.notation.hand)) for each in derivation.remarks],
+            "remarks": [plain(in_hand(sheet.words(each), derivation.notation.style)) for each in derivation.remarks],
             "steps": [
                 {
                     "tex": _tex(step.relation, derivation),
-                    "reason": plain(in_hand(sheet.words(step.reason), derivation.notation.hand)),
+                    "reason": plain(in_hand(sheet.words(step.reason), derivation.notation.style)),
                     "assumptions": [wording.assumption(fact) for fact in step.assumptions],
                     "lemmas": [lemma.source for lemma in step.lemmas if lemma.source],
                 }

@@ -272,7 +272,7 @@ class Op:
     # While shapes are inferred. data: a number. A count of rows or columns that is not yet known.
     UNKNOWN_SIZE = Operator("side", Family.INTERNAL)
     # In printing. data: the style in which the body is printed.
-    STYLED = Operator("hand", Family.INTERNAL, "body")
+    STYLED = Operator("styled", Family.INTERNAL, "body")
     # In the algebra of derivations: a product whose factors do not commute.
     WORD = Operator("word", Family.INTERNAL, "*factors")
     # In the algebra of derivations, as keys for comparing terms. data: the exponent, or the numerical factor.

@@ -52,15 +52,6 @@ class Term:
             _set(self, "_key", f"{head}({', '.join([arg.key for arg in self.args])})" if self.args else head)
         return self._key
 
-    def __repr__(self) -> str:
-        """As a reader would write it. A term that only the kernel builds has no such form, and shows its key."""
-        from derivations.terms.printing import to_text
-
-        try:
-            return to_text(self)
-        except (AttributeError, LookupError):
-            return self.key
-
     def __add__(self, other: Operand) -> Term:
         return add(self, other)
 
@@ -89,7 +80,7 @@ class Term:
         return node(Op.POW, self, other)
 
     def __neg__(self) -> Term:
-        return _term("neg", (self,), None)
+        return _term(Op.NEG, (self,), None)
 
     def with_args(self, args: Iterable[Term]) -> Term:
         return _term(self.op, tuple(args), self.data)
@@ -158,7 +149,7 @@ def sym(name: str, *indices: Operand) -> Term:
 
 
 def index(name: str) -> Term:
-    return _term("index", (), name)
+    return _term(Op.INDEX, (), name)
 
 
 ZERO, ONE, N = num(0), num(1), sym("n")
@@ -174,11 +165,11 @@ def _chain(op: Operator, unit: Term, operands: tuple[Operand, ...]) -> Term:
 
 
 def add(*operands: Operand) -> Term:
-    return _chain("add", ZERO, operands)
+    return _chain(Op.ADD, ZERO, operands)
 
 
 def mul(*operands: Operand) -> Term:
-    return _chain("mul", ONE, operands)
+    return _chain(Op.MUL, ONE, operands)
 
 
 def equal(left: Operand, right: Operand) -> Term:

@@ -8,7 +8,7 @@ from derivations import InputError, derive, prove, prover
 from derivations.terms import models
 from derivations.terms.notation import PRESETS, notation
 from derivations.terms.operators import Op
-from derivations.terms.printing import Hand, to_latex, to_text
+from derivations.terms.printing import PrintStyle, to_latex, to_text
 from derivations.terms.term import equal, node, sym
 
 FROZEN = Path(__file__).parents[1] / "data" / "notations" / "format-1.toml"
@@ -85,9 +85,9 @@ def test_an_i_that_is_typed_beside_a_t_stays_another_index(tmp_path):
 
 @pytest.mark.parametrize("indices", ["ij", "ji", "ts", "it", "ti", "jt", "tj"])
 def test_no_two_indices_get_one_letter(indices):
-    hand = Hand(indices)
-    assert hand.letter("i") + hand.letter("j") == indices
-    assert [hand.meant(hand.letter(name)) for name in "ijklrst"] == [*"ijklrst"]
+    hand = PrintStyle(indices)
+    assert hand.printed_index("i") + hand.printed_index("j") == indices
+    assert [hand.original_index(hand.printed_index(name)) for name in "ijklrst"] == [*"ijklrst"]
 
 
 def test_kutner_has_its_moments_in_braces():

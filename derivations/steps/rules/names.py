@@ -11,7 +11,7 @@ from derivations.steps.derivation import ABOVE, Lemma, Reason
 from derivations.steps.rules.change import Change, Rule, rule, together
 from derivations.steps.rules.sums import averaged
 from derivations.terms.operators import MOMENTS, Op
-from derivations.terms.printing.writer import fit_formula
+from derivations.terms.regression import coefficient_formula
 from derivations.terms.term import ZERO, Term, equal
 
 _EVALUATED = (Op.SUM, Op.TRACE, Op.MEAN, Op.MUL, Op.POW, Op.TRANSPOSE, *MOMENTS)
@@ -152,7 +152,7 @@ def unfolded(term: Term, context: Context) -> Change | None:
         return None
     body = context.tidied(meaning.at(term.args))
     if body.op == Op.COEF:
-        context.learn_names(formula := closed_form(body, context) or fit_formula(body))
+        context.learn_names(formula := closed_form(body, context) or coefficient_formula(body))
         return Change(formula, ("the least-squares formula",), penalty=2)
     if term.data in context.setting.definitions:
         name = meaning.head**2 if body.op == Op.SQRT else meaning.head

@@ -10,7 +10,7 @@ from typing import Any
 
 from derivations.errors import InputError
 from derivations.terms.notation.table import DEVIATIONS, ROLES, SUMS, Notation
-from derivations.terms.printing import USUAL, Hand
+from derivations.terms.printing import DEFAULT_STYLE, PrintStyle
 from derivations.terms.printing.names import CHARACTERS, canonical_name
 from derivations.terms.printing.writer import SAMPLE_SIZES
 
@@ -66,16 +66,16 @@ def _notation(name: str, table: dict[str, Any]) -> Notation:
     typed = table.get("symbols", {})
     if not isinstance(typed, dict):
         raise InputError("symbols must be a table, headed [symbols]")
-    moments = _choose("moments", table.get("moments", _MOMENTS[base.hand.braces]), _MOMENTS)
-    hand = Hand(_indices(table.get("indices", [*base.hand.indices])), moments == "braces")
+    moments = _choose("moments", table.get("moments", _MOMENTS[base.style.braces]), _MOMENTS)
+    style = PrintStyle(_indices(table.get("indices", [*base.style.indices])), moments == "braces")
     symbols = {**base.symbols}
     for role, written in typed.items():
-        symbols[_choose("role", role, [*ROLES, *DEVIATIONS])] = _symbol(role, written, hand.indices)
+        symbols[_choose("role", role, [*ROLES, *DEVIATIONS])] = _symbol(role, written, style.indices)
     _distinct({role: symbols.get(role) or ROLES.get(role, "") for role in [*ROLES, *DEVIATIONS]})
     _choose("sample_size", symbols.get("sample_size", "n"), SAMPLE_SIZES)
     residual = _choose("residual_is", table.get("residual_is", _RESIDUALS[base.fitted_minus_observed]), _RESIDUALS)
-    condition = _symbol("condition_on", table.get("condition_on", base.condition), hand.indices)
-    return Notation(name, symbols, residual == _RESIDUALS[1], condition, hand)
+    condition = _symbol("condition_on", table.get("condition_on", base.condition), style.indices)
+    return Notation(name, symbols, residual == _RESIDUALS[1], condition, style)
 
 
 def _indices(letters: object) -> str:
@@ -102,7 +102,7 @@ def _symbol(role: str, written: object, indices: str) -> str:
     slots = indices[: ROLES.get(DEVIATIONS.get(role, role), "").count("#")]
     name = canonical_name(written) if len(written) < 100 and written.count("{") == written.count("}") else ""
     if slots:
-        typed = "|".join(",?".join(letters[: len(slots)]) for letters in (indices, USUAL.indices))
+        typed = "|".join(",?".join(letters[: len(slots)]) for letters in (indices, DEFAULT_STYLE.indices))
         name = re.sub(rf"(_\{{[^}}]*?),?(?:{typed})(?=[\d,]*\}})", rf"\1{'#' * len(slots)}", name, count=1)
     if not _SYMBOL.fullmatch(name) or "#" in written:
         raise InputError(f"{role} = '{written}' is not one symbol, such as b_1, \\hat{{u}}_i or SST_x")
