@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from derivations import latex
 from derivations.errors import InputError
-from derivations.latex.context import AMBIGUITIES
+from derivations.latex.ambiguities import AMBIGUITIES
 from derivations.prover import Result, contradiction, decide, holds, provisos, wording
 from derivations.terms import models
 from derivations.terms.givens import assume

@@ -18,7 +18,7 @@ _NAMED_OPERATORS = frozenset(name for name in OPERATORS if len(name) > 1)
 _LABEL_MARKS = ("*", r"\dagger", r"\circ", r"\perp")
 
 
-class Written(NamedTuple):
+class WrittenSymbol(NamedTuple):
     r"""\hat{\beta_1}^{*2} has the accent \hat, the letter \beta, the subscript 1, the label * and the power 2."""
 
     accents: tuple[str, ...]
@@ -36,11 +36,11 @@ class Written(NamedTuple):
         return stem
 
     def name(self, subscript: str = "", superscript: str | None = None) -> Symbol:
-        superscript = glue([spell(label) for label in self.labels]) if superscript is None else superscript
+        superscript = join_latex([spell(label) for label in self.labels]) if superscript is None else superscript
         return Symbol(self.letter, self.accents, subscript, superscript)
 
 
-def glue(parts: list[str]) -> str:
+def join_latex(parts: list[str]) -> str:
     """Join pieces of LaTeX, with a space only where a command would run into a letter."""
     text = ""
     for part in parts:
@@ -62,7 +62,7 @@ def spell(node: Node) -> str:
             return node.text + kids[0]
         case "list" | "given" | "frac":
             return {"list": ",", "given": "|", "frac": "/"}[node.kind].join(kids)
-    return glue(kids) if kids else node.text
+    return join_latex(kids) if kids else node.text
 
 
 def _is_label(part: Node, vocabulary: Vocabulary) -> bool:
@@ -74,7 +74,7 @@ def _is_label(part: Node, vocabulary: Vocabulary) -> bool:
     return part.kind in ("word", "text") or (part.kind == "signed" and part.kids[0] is EMPTY)
 
 
-def _raise(inner: Written, above: Node, vocabulary: Vocabulary) -> Written:
+def _add_superscript(inner: WrittenSymbol, above: Node, vocabulary: Vocabulary) -> WrittenSymbol:
     """Sort a superscript into labels, which are part of the name, and a power."""
     parts = above.parts("product")
     if inner.powers or (inner.letter == "e" and inner.below is EMPTY and above.kind != "mark" and not inner.accents):
@@ -95,17 +95,17 @@ def _raise(inner: Written, above: Node, vocabulary: Vocabulary) -> Written:
     return inner._replace(labels=inner.labels + parts[:count], powers=inner.powers + power)
 
 
-def primes(symbol: Written) -> int:
+def primes(symbol: WrittenSymbol) -> int:
     """How many primes it has, if it has nothing else above it."""
     marks = [part for each in (*symbol.labels, *symbol.powers) for part in each.parts("product")]
     return len(marks) if all(mark.is_("mark", "'") for mark in marks) else 0
 
 
-def written(node: Node, vocabulary: Vocabulary) -> Written | None:
+def written(node: Node, vocabulary: Vocabulary) -> WrittenSymbol | None:
     """The node as one symbol, if it is one."""
     kind = node.kind
     if kind == "letter" or kind == "word":
-        return Written((), node.text)
+        return WrittenSymbol((), node.text)
     if kind not in ("script", "accent", "font") and not node.is_("group", "{"):
         return None
     inner = written(node.kids[0], vocabulary)
@@ -125,4 +125,4 @@ def written(node: Node, vocabulary: Vocabulary) -> Written | None:
         if inner.below is not EMPTY:  # \hat{\beta_1}_{OLS}
             below = joined("list", [inner.below, below])
         inner = inner._replace(below=below)
-    return inner if above is EMPTY else _raise(inner, above, vocabulary)
+    return inner if above is EMPTY else _add_superscript(inner, above, vocabulary)

@@ -5,13 +5,13 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 
-from derivations.latex import abbreviations, calls
-from derivations.latex.context import AMBIGUITIES
-from derivations.latex.lowering import Lowering
+from derivations.latex.ambiguities import AMBIGUITIES
+from derivations.latex.lowering import abbreviations, calls
+from derivations.latex.lowering.expressions import Lowering
+from derivations.latex.lowering.symbols import compares_indices, index_name
 from derivations.latex.names import spell, written
-from derivations.latex.symbols import SPARE_INDICES, compares_indices, index_name
 from derivations.latex.tree import EMPTY, LatexError, Node, scripts
-from derivations.latex.vocabulary import Vocabulary
+from derivations.latex.vocabulary import SPARE_INDICES, Vocabulary
 from derivations.terms.operators import Op
 from derivations.terms.symbol import Symbol
 from derivations.terms.term import ONE, Term
@@ -19,7 +19,7 @@ from derivations.terms.term import ONE, Term
 _ANY_READING = {kind: AMBIGUITIES[kind][0][0] for kind in ("pm", "moment-power", "slash")}
 
 
-def _is_slope(function: Node, following: Node) -> bool:
+def _is_derivative(function: Node, following: Node) -> bool:
     """f'(x), or Q'(b) with one small letter in the bracket."""
     inside = following.kids[0] if following.is_("group", "(") else EMPTY
     inside = inside.kids[0] if inside.kind == "accent" else inside
@@ -34,7 +34,7 @@ def _is_outer_product(first: Node, second: Node) -> bool:
     return first.text == base.text or (first.text + base.text).isupper()
 
 
-def _called(product: Node, vocabulary: Vocabulary) -> Iterator[str]:
+def _called_letters(product: Node, vocabulary: Vocabulary) -> Iterator[str]:
     """The letters that it applies to a lone symbol."""
     for first, second in pairwise(product.kids):
         head = written(first, vocabulary) if second.text == "(" else None
@@ -45,7 +45,7 @@ def _called(product: Node, vocabulary: Vocabulary) -> Iterator[str]:
 def _capitals_apart(part: Node, spellings: dict[str, str]) -> Iterator[str]:
     """The capitals among its kids that are in no run of letters, or in one that is also written in another order."""
     inside = set[int]()
-    for start, stop in abbreviations.runs(part.kids) if part.kind == "product" else ():
+    for start, stop in abbreviations.letter_runs(part.kids) if part.kind == "product" else ():
         run = "".join(scripts(kid)[0].text for kid in part.kids[start:stop])
         if spellings.setdefault("".join(sorted(run)), run) == run:
             inside.update(range(start, stop))
@@ -55,7 +55,7 @@ def _capitals_apart(part: Node, spellings: dict[str, str]) -> Iterator[str]:
             yield base.text
 
 
-def _times(subscripted: list[tuple[str, Node]]) -> set[str]:
+def _time_indices(subscripted: list[tuple[str, Node]]) -> set[str]:
     """The t of y_{t-1}, and the s of y_s beside it. Each pair is a letter and its subscript."""
     shifted = [(base, cell.kids) for base, cell in subscripted if cell.kind == "add" and cell.kids[0].text == "t"]
     series = {base for base, terms in shifted if terms[1].kids[0].kind in ("number", "letter")}
@@ -71,7 +71,7 @@ def _shows_matrices(part: Node) -> bool:
     if part.kind == "product":  # X'X, but not f'(x) or x_i' y_i'.
         for first, second in pairwise(part.kids):
             base, below, above = scripts(first)
-            if above.is_("mark", "'") and below is EMPTY and second.kind != "mark" and not _is_slope(base, second):
+            if above.is_("mark", "'") and below is EMPTY and second.kind != "mark" and not _is_derivative(base, second):
                 return True
             if _is_outer_product(first, second) or (above.is_("mark", "'") and base.is_("font", r"\mathbf")):
                 return True
@@ -97,7 +97,7 @@ def from_shape(vocabulary: Vocabulary, trees: Iterable[Node]) -> Vocabulary:
             else:
                 capitals.update(_capitals_apart(part, spellings))
             if part.kind == "product":
-                called.update(_called(part, vocabulary))
+                called.update(_called_letters(part, vocabulary))
             if part.kind == "big":
                 for item in part.kids[0].parts("list")[:1]:
                     if not item.is_("letter", "n", "N") or part.kids[1] is not EMPTY:
@@ -108,7 +108,7 @@ def from_shape(vocabulary: Vocabulary, trees: Iterable[Node]) -> Vocabulary:
             elif not matrices:
                 matrices = _shows_matrices(part)
     limits -= vocabulary.indices
-    indices |= compared.intersection(cell.text for _, cell in subscripted) | _times(subscripted)
+    indices |= compared.intersection(cell.text for _, cell in subscripted) | _time_indices(subscripted)
     indices = {name.rstrip("'") for name in indices} - limits
     return replace(
         vocabulary,
@@ -120,12 +120,12 @@ def from_shape(vocabulary: Vocabulary, trees: Iterable[Node]) -> Vocabulary:
     )
 
 
-def from_use(vocabulary: Vocabulary, contexts: Sequence[Lowering]) -> Vocabulary:
+def learn_from_terms(vocabulary: Vocabulary, contexts: Sequence[Lowering]) -> Vocabulary:
     """Add the sequences that were met, and the size of each index that is only ever summed to a limit of its own."""
-    sequences = {name for context in contexts for name in context.seen if "#" in name}
+    sequences = {name for context in contexts for name in context.seen_symbols if "#" in name}
     ends: dict[tuple[Symbol, int], set[Term]] = {}
     limits: frozenset[str] = frozenset()
-    for total in dict.fromkeys(total for context in contexts for total in context.summed):
+    for total in dict.fromkeys(total for context in contexts for total in context.limited_sums):
         body, over, first, last = total.args[:4]
         limits |= last.names
         for part in body.walk():
@@ -174,4 +174,4 @@ def learn(vocabulary: Vocabulary, trees: Iterable[Node]) -> Vocabulary:
     """The vocabulary, with what these formulas show."""
     trees = list(trees)
     vocabulary = from_shape(vocabulary, trees)
-    return from_use(vocabulary, list(_informative_passes(replace(vocabulary, choices=_ANY_READING), trees)))
+    return learn_from_terms(vocabulary, list(_informative_passes(replace(vocabulary, choices=_ANY_READING), trees)))

@@ -46,7 +46,7 @@ class LatexError(InputError):
         return f"{self.message}, at character {self.start + 1}\n  {shown}\n  {' ' * (self.start - first)}{carets}"
 
 
-class Token(NamedTuple):
+class LatexToken(NamedTuple):
     """The kinds are those of `commands.TOKENS`, and number, begin, end and bad, whose text says what is wrong."""
 
     kind: str

@@ -9,6 +9,9 @@ from derivations.latex.tree import Node
 from derivations.terms.setting import Setting
 from derivations.terms.term import N, Term
 
+# Letters that are indices too, on a sequence or under a bare sum.
+SPARE_INDICES = frozenset("klrst")
+
 
 @dataclass(frozen=True, eq=False)
 class Vocabulary:

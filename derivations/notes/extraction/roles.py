@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
-from derivations.latex.symbols import SPARE_INDICES
+from derivations.latex.vocabulary import SPARE_INDICES
 from derivations.notes.extraction import directives, laws, models
 from derivations.notes.extraction.collector import FactCollector
 from derivations.notes.extraction.definitions import DefinitionReader

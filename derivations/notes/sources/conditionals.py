@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
+from derivations.notes.sources.buffers import InputStack
 from derivations.notes.sources.macros import Macros
-from derivations.notes.sources.tape import Input
 
 # Those that take their branches in braces, as \ifthenelse does, have no \fi.
 _OPENER = r"\\if(?!f(?![a-zA-Z@]))[a-zA-Z@]*+(?!\s*\{)"
@@ -22,13 +22,13 @@ class Conditionals:
         self.open: list[bool] = []  # whether each one's value is known
         self.unknown = 0
 
-    def concerns(self, name: str) -> bool:
+    def handles(self, name: str) -> bool:
         """Whether the command of this name may open, continue or close a conditional, or set a switch."""
         if name.startswith("if"):
             return self.macros.is_switch(name) or not self.macros.get(name)
         return name in ("else", "fi") or self._setting(name) is not None
 
-    def follow(self, name: str, source: Input, is_certain: bool = True) -> bool:
+    def handle(self, name: str, source: InputStack, is_certain: bool = True) -> bool:
         """Act on such a command, which has just been read. True if that leaves nothing of it in the text.
 
         A switch that is set where TeX may not come, as `is_certain` says, has no known value afterwards.
@@ -41,13 +41,13 @@ class Conditionals:
             if self.open and (name == "fi" or (is_known and self._skip(source, (r"\fi",)))):
                 self.unknown -= not self.open.pop()
             return is_known
-        value, tape = self.macros.switch(name), source.top
+        value, buffer = self.macros.switch_value(name), source.top
         if value is False:
             ending = self._skip(source, (r"\else", r"\fi"))
             if ending == r"\fi":
                 return True
             value = True if ending else None
-        if value or self._opens("\\" + name, tape.text[tape.position : tape.position + 20]):
+        if value or self._opens("\\" + name, buffer.text[buffer.position : buffer.position + 20]):
             self.open.append(bool(value))
             self.unknown += not value
         return bool(value)
@@ -62,14 +62,14 @@ class Conditionals:
             self.macros.is_switch(command[1:]) or _IS_OPENER.match(f"{command} {following}") is not None
         )
 
-    def _skip(self, source: Input, endings: tuple[str, ...]) -> str:
+    def _skip(self, source: InputStack, endings: tuple[str, ...]) -> str:
         """Move past the first of these commands that belongs to the innermost conditional, and return it, if any."""
-        tape, depth = source.top, 0
-        may_end = tape.text.find(r"\fi", tape.position) >= 0
-        for found in _TOKEN.finditer(tape.text, tape.position) if may_end else ():
+        buffer, depth = source.top, 0
+        may_end = buffer.text.find(r"\fi", buffer.position) >= 0
+        for found in _TOKEN.finditer(buffer.text, buffer.position) if may_end else ():
             if depth == 0 and found[0] in endings:
-                tape.position = found.end()
+                buffer.position = found.end()
                 return found[0]
-            depth += self._opens(found[0], tape.text[found.end() : found.end() + 20]) - (found[0] == r"\fi")
+            depth += self._opens(found[0], buffer.text[found.end() : found.end() + 20]) - (found[0] == r"\fi")
         source.unclosed += 1
         return ""

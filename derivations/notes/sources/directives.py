@@ -20,7 +20,7 @@ def has_relation(tex: str) -> bool:
     return _RELATION.search(tex) is not None
 
 
-def waivers(source: Source, comments: list[tuple[str, int, int]], formulas: list[Maths]) -> list[Waiver]:
+def find_waivers(source: Source, comments: list[tuple[str, int, int]], formulas: list[Maths]) -> list[Waiver]:
     """What each comment (its key, start and end) covers.
 
     `off` covers all up to `on`. After other text, `skip` and `wrong` cover that line, or the display that it closes.

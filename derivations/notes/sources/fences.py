@@ -6,8 +6,8 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from derivations.notes.sources.configuration import unescaped
-from derivations.notes.sources.tape import Tape
+from derivations.notes.sources.buffers import TextBuffer
+from derivations.notes.sources.site_config import unescaped
 
 # Quarto's and bookdown's short names.
 _THEOREMS = {
@@ -47,11 +47,11 @@ class Fence:
 
     holds: Literal["text", "latex", "formula", "equations", "code"]
     name: str = ""
-    title: Tape | None = None
+    title: TextBuffer | None = None
     file: str = ""
 
 
-def read_fence(bar: str, info: Tape) -> Fence:
+def read_fence(bar: str, info: TextBuffer) -> Fence:
     """The block that opens with this run of backticks, tildes or colons, and then `info`."""
     found = _INFO.match(info.text.rstrip(": \t"))
     assert found is not None  # each part of the pattern may be empty
@@ -82,7 +82,7 @@ def _block_name(attributes: list[str], title: str) -> str:
     return next((name for name in names if name in _NAMED), candidates[0] if candidates else "div")
 
 
-def ending(bar: str, column: int, quotes: int, is_chunk: bool) -> re.Pattern[str]:
+def closing_pattern(bar: str, column: int, quotes: int, is_chunk: bool) -> re.Pattern[str]:
     """What ends a fence that opens at this column: its closing bar, or the end of the quote or item that it is in.
 
     knitr takes a chunk's lines however they are indented. The group `chunk` matches if one opens first, which shows
@@ -97,7 +97,7 @@ def ending(bar: str, column: int, quotes: int, is_chunk: bool) -> re.Pattern[str
     return re.compile(f"^(?:{'|'.join(endings)})", re.MULTILINE)
 
 
-def equations(body: Tape) -> list[Tape]:
+def split_equations(body: TextBuffer) -> list[TextBuffer]:
     """The parts between blank lines, but for those that fall inside an environment or braces."""
     parts, start, depth = [], 0, 0
     for found in re.finditer(r"\\begin\b|\\end\b|\\.|[{}]|\n[ \t]*(?=\n)", body.text):

@@ -65,7 +65,7 @@ def _plain(text: str) -> str:
     return text.replace("\r\n", " \n").translate(_PLAIN)
 
 
-class _String(str):
+class _LocatedString(str):
     """A JSON string that knows where it lies, quotes aside."""
 
     span: tuple[int, int]
@@ -73,7 +73,7 @@ class _String(str):
 
 def _located_string(raw: str, start: int, strict: bool) -> tuple[str, int]:
     value, end = scanstring(raw, start, strict)
-    string = _String(value)
+    string = _LocatedString(value)
     string.span = start, end - 1
     return string, end
 

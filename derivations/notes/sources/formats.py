@@ -5,17 +5,17 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from derivations.notes.sources import configuration, project
+from derivations.notes.sources import project, site_config
 from derivations.notes.sources.markdown import MarkdownScanner, TextScanner
 from derivations.notes.sources.places import Source
-from derivations.notes.sources.scanner import Reading, Scanner
+from derivations.notes.sources.scanner import Scanner, ScanState
 from derivations.notes.sources.tex import TexScanner
 
 _MAIN = re.compile(r"^[^%\n]*?\\(?:documentclass|begin\{document\}).*", re.MULTILINE)
 _LATEX = re.compile(r"^[ \t]*\\(?:documentclass|begin\{(?:document|frame)\}|chapter|(?:sub)*section)", re.MULTILINE)
 
 
-def is_main(source: Source) -> bool:
+def is_main_file(source: Source) -> bool:
     """Whether it is a whole LaTeX document."""
     found = _MAIN.search(source.text) if source.path.lower().endswith(project.TEX) else None
     return found is not None and "{subfiles}" not in found[0]
@@ -32,14 +32,14 @@ def scanner_for(source: Source) -> type[Scanner]:
     return TextScanner if ending in (".txt", ".html") else MarkdownScanner
 
 
-def scan(reading: Reading, source: Source) -> None:
+def scan(state: ScanState, source: Source) -> None:
     """Add a source's pieces and macros to the document that is being read."""
-    reading.document.sources[source.path] = source
-    reading.including.append(project.real(Path(source.path)))
+    state.document.sources[source.path] = source
+    state.including.append(project.real(Path(source.path)))
     if source.path.endswith((".yml", ".yaml")):
-        MarkdownScanner(reading, source).read_settings(source.text, 0)
+        MarkdownScanner(state, source).read_settings(source.text, 0)
     elif source.path.endswith((".js", ".py")):
-        configuration.read_macros(reading.macros, source.text)
+        site_config.read_macros(state.macros, source.text)
     else:
-        scanner_for(source)(reading, source).run()
-    reading.including.pop()
+        scanner_for(source)(state, source).run()
+    state.including.pop()

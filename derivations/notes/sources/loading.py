@@ -12,12 +12,12 @@ from typing import NamedTuple
 from derivations.notes.sources import files, project
 from derivations.notes.sources.document import Document, Mark, Maths, Problem
 from derivations.notes.sources.files import UnreadableError
-from derivations.notes.sources.formats import is_main, scan
+from derivations.notes.sources.formats import is_main_file, scan
 from derivations.notes.sources.macros import Macros
+from derivations.notes.sources.neighbours import NeighbourFiles
 from derivations.notes.sources.places import Place, Source
-from derivations.notes.sources.scanner import Reading
+from derivations.notes.sources.scanner import ScanState
 from derivations.notes.sources.settings import Settings, SettingsFinder
-from derivations.notes.sources.surroundings import Surroundings
 
 STANDARD_INPUT = "<stdin>"
 
@@ -37,14 +37,14 @@ def load(
     """
     finder = SettingsFinder(config)
     failures: list[Document] = []
-    waiting: dict[Path, _Waiting] = {}
+    waiting: dict[Path, _PendingFile] = {}
     for given in map(Path, paths):
         is_stdin, in_folder = str(given) == "-", os.path.isdir(given)
         given = Path(stdin_name) if is_stdin else given
         root, found = project.root_of(given), list(project.notes_in(given)) if in_folder else [given]
         if not found:
             message = f"this folder has no notes ({', '.join(project.NOTES)})"
-            failures.append(_failed(Problem("error", "no-notes", message, Place(given.as_posix(), 1, 1))))
+            failures.append(_failed_document(Problem("error", "no-notes", message, Place(given.as_posix(), 1, 1))))
         for path in found:
             settings = finder.find(path, root)
             try:
@@ -52,36 +52,38 @@ def load(
                     source = files.decode(sys.stdin.buffer.read(files.size_limit(stdin_name) + 1), stdin_name)
                 elif settings.excludes(path):
                     continue
-                elif in_folder and not _belongs(path, given, root):
+                elif in_folder and not _is_project_file(path, given, root):
                     raise UnreadableError("outside-project", "this is not a file of the project", path.as_posix())
                 else:
                     source = files.read_source(path)
                 if not (in_folder and source.text.startswith(files.BASELINE_HEADER)):
-                    waiting.setdefault(project.real(path), _Waiting(source, root, settings))
+                    waiting.setdefault(project.real(path), _PendingFile(source, root, settings))
             except UnreadableError as error:
                 # A stray file must not fail the check of a folder.
                 is_stray = in_folder and (error.problem.code == "outside-project" or path.suffix == ".txt")
-                failures.append(_failed(replace(error.problem, severity="warning") if is_stray else error.problem))
-    return failures + _outermost(waiting, finder)
+                failures.append(
+                    _failed_document(replace(error.problem, severity="warning") if is_stray else error.problem)
+                )
+    return failures + _read_top_level(waiting, finder)
 
 
-class _Waiting(NamedTuple):
+class _PendingFile(NamedTuple):
     source: Source
     root: Path
     settings: Settings
 
 
-def _belongs(path: Path, folder: Path, root: Path) -> bool:
+def _is_project_file(path: Path, folder: Path, root: Path) -> bool:
     return os.path.isfile(path) and (project.is_inside(path, root) or project.is_inside(path, project.real(folder)))
 
 
-def _failed(problem: Problem) -> Document:
+def _failed_document(problem: Problem) -> Document:
     return Document(problem.place.path, problems=[problem])
 
 
-def _outermost(waiting: Mapping[Path, _Waiting], finder: SettingsFinder) -> list[Document]:
+def _read_top_level(waiting: Mapping[Path, _PendingFile], finder: SettingsFinder) -> list[Document]:
     """Main files are read first, so that few are read both alone and as a part."""
-    surroundings = Surroundings()
+    neighbours = NeighbourFiles()
     named = {key: each.source for key, each in waiting.items()}
     read: dict[Path, Document] = {}
     included: set[Path] = set()
@@ -90,15 +92,15 @@ def _outermost(waiting: Mapping[Path, _Waiting], finder: SettingsFinder) -> list
         read[key] = document
         included.update({project.real(Path(path)) for path in document.sources} - {key})
 
-    for key in sorted(waiting, key=lambda key: not is_main(named[key])):
+    for key in sorted(waiting, key=lambda key: not is_main_file(named[key])):
         if key not in included:
-            add(key, _read_among(waiting[key], surroundings, named))
+            add(key, _read_with_neighbours(waiting[key], neighbours, named))
     # A file with no maths, such as one of macros, has no verdict that a book could change.
     chapters = [
-        waiting[key] for key in read if key not in included and not is_main(named[key]) and _has_maths(read[key])
+        waiting[key] for key in read if key not in included and not is_main_file(named[key]) and _has_maths(read[key])
     ]
-    for candidate in _possible_books(chapters, surroundings, finder, named):
-        book = _read_among(candidate, surroundings, named)
+    for candidate in _possible_books(chapters, neighbours, finder, named):
+        book = _read_with_neighbours(candidate, neighbours, named)
         if book.parts:
             add(project.real(Path(book.path)), book)
     return [read[key] for key in dict.fromkeys([*waiting, *read]) if key in read and key not in included]
@@ -109,44 +111,44 @@ def _has_maths(document: Document) -> bool:
 
 
 def _possible_books(
-    chapters: list[_Waiting], surroundings: Surroundings, finder: SettingsFinder, named: Mapping[Path, Source]
-) -> Iterator[_Waiting]:
+    chapters: list[_PendingFile], neighbours: NeighbourFiles, finder: SettingsFinder, named: Mapping[Path, Source]
+) -> Iterator[_PendingFile]:
     """The files beside or above these that were not asked for, and that include others."""
     folders = {
         folder: each.root for each in chapters for folder in project.folders_above(Path(each.source.path), each.root)
     }
     for folder, root in folders.items():
-        for source in surroundings.includers(folder, root, named):
+        for source in neighbours.including_files(folder, root, named):
             path = Path(source.path)
             settings = finder.find(path, root)
             if not settings.excludes(path):
                 shown = path if Path(chapters[0].source.path).is_absolute() else Path(os.path.relpath(path))
-                yield _Waiting(replace(source, path=shown.as_posix()), root, settings)
+                yield _PendingFile(replace(source, path=shown.as_posix()), root, settings)
 
 
-def _read_among(file: _Waiting, surroundings: Surroundings, named: Mapping[Path, Source]) -> Document:
+def _read_with_neighbours(file: _PendingFile, neighbours: NeighbourFiles, named: Mapping[Path, Source]) -> Document:
     """A file's document, with its settings and the macros of the files around it."""
     source, root, settings = file
-    macros = Macros(surroundings.of(source, root))
+    macros = Macros(neighbours.macros_for(source, root))
     # A whole document names all that it needs.
-    macros.use_ambient = not is_main(source)
+    macros.uses_neighbours = not is_main_file(source)
     for path in settings.macros:
-        macros.own |= surroundings.named(path, root)
+        macros.own |= neighbours.macros_in(path, root)
     document = _read(source, root, macros, named)
     document.settings = settings
     return document
 
 
 def _read(source: Source, root: Path, macros: Macros, named: Mapping[Path, Source]) -> Document:
-    reading = Reading(Document(source.path), macros, root, scan, named=named)
-    scan(reading, source)
-    document, end = reading.document, source.place(len(source.text))
-    document.pieces += [Mark("end", end, name) for name in reversed(reading.blocks)]
+    state = ScanState(Document(source.path), macros, root, scan, named=named)
+    scan(state, source)
+    document, end = state.document, source.place(len(source.text))
+    document.pieces += [Mark("end", end, name) for name in reversed(state.blocks)]
     if project.real(Path(source.path)) not in named:
-        document.parts = tuple(reading.parts)
+        document.parts = tuple(state.parts)
     if not source.raw.strip():
         document.problems.append(Problem("warning", "empty-file", "this file is empty", end))
-    elif reading.silent and "$" in source.text and source.path.lower().endswith(project.TEX):
+    elif state.definitions_only and "$" in source.text and source.path.lower().endswith(project.TEX):
         message = r"there is no \begin{document}, so all was taken as preamble"
         document.problems.append(Problem("warning", "no-body", message, end))
     return document

@@ -11,78 +11,36 @@ from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 
-from derivations.notes.sources import configuration, directives, fences, tables
+from derivations.notes.sources import directives, fences, site_config, tables
+from derivations.notes.sources.buffers import InputStack, TextBuffer
 from derivations.notes.sources.document import CODE
-from derivations.notes.sources.formulas import Syntax, without_quote_marks
+from derivations.notes.sources.formulas import FormulaSyntax, without_quote_marks
+from derivations.notes.sources.markdown_patterns import (
+    BARE_MATHS,
+    CONTAINER_LINE,
+    DIRECTIVE_OPTIONS,
+    END_OF_BLOCK,
+    INDENTED_LINES,
+    LINE_TOKENS,
+    MATHS_OR_TABLE,
+    PARAGRAPH_AT_MARGIN,
+    quote_depth,
+    token_pattern,
+)
 from derivations.notes.sources.places import Source
-from derivations.notes.sources.scanner import Reading
-from derivations.notes.sources.tape import Input, Tape
+from derivations.notes.sources.scanner import ScanState
 from derivations.notes.sources.tex import TexScanner
 
-_PREFIX = r"^[ \t>]*+"
-# Of a list, a footnote or a definition.
-_MARKER = (
-    r"(?:[-*+•:~]|\(?(?:\d{1,9}|\#|@[\w-]*|[a-z]|[ivx]{2,4})[.)]|\(?[A-Z][IVX]{0,3}[.)](?=[ ]{2})|\[\^[^\]\n]+\]:)"
-)
-# Backticks after the bar make it inline code, unless they are among a chunk's options.
-_BAR = r"`{3,}+(?=[^`\n]*$|[ ]*\{.*\}[ ]*$)|~{3,}+|:{3,}+"
-_LINES = {
-    "fence": _PREFIX + rf"(?:{_MARKER}[ \t][ \t>]*+)*+(?P<bar>{_BAR})(?P<info>.*)",
-    "heading": r"^[ >]{0,3}(?P<hashes>\#{1,6})[ \t]+(?P<title>.*)",
-    "rule": r"^[ ]{0,3}(?:={3,}|-{3,}|\*{3,})[ \t]*$",
-    "percent": r"^[ \t]*%",
-    "indented": r"(?<=\n)[ \t]*\n(?=(?:[ ]{4}|\t)[ \t]*[^\s$\\])",
-    "rst": r"^(?P<margin>[ \t]*+)\.\.[ ]math::",
-    "item": _PREFIX + _MARKER + r"(?:[ \t][ \t>]*+|(?<=\]:))",
-    "dropped": r"^\([\w:-]+\)=[ \t]*$|^\[[^\]^$\n]+\]:[ \t]+[^\s$]+(?:[ \t]+[\"'(][^$\n]*)?[ \t]*$|^[ \t]*>[ \t>]*",
-}
-_INLINE = {
-    "comment": r"<!--",
-    "raw": r"<(?P<tag>pre|code|script|style)\b[^<>\n]*>",
-    "cell": r"<t[dh]\b[^<>\n]*>|</table>|&(?!\#?\w+;)",
-    "role": r"(?:\{math\}|:math:)`(?P<myst>[^`]+)`|\$`(?P<github>[^`]+)`\$",
-    "leanpub": r"\{\$\$\}",
-    "code": r"(?:\{[\w:-]+\})?(?P<ticks>`++)",
-    "include": r"\{\{<\s*include\s+(?P<file>[^\s<>]+)\s*>\}\}",
-    "doubled": r"\\\\[(\[]",
-    "markup": r"\]\((?:[^()$\n]|\([^()$\n]*\))*+\)|\]\(\w[^()\s]*/[^()\s]*\)"
-    r"|</?[a-zA-Z][\w-]*(?:\s+[\w-]+=[^<>$\n]*|\s*/)?>|<?https?://[^\s<>$]*>?"
-    r"|\{[#.][^{}$\n]*\}|\\@ref\([^()\n]*\)|!?\[|\]|\*+|(?<!\w)_+|_++(?!\w)|&nbsp;",
-    "tex": r"\\[a-zA-Z]+|\\[\s\S]|\$\$?|[{}]",
-}
-# A directive's options. One that has maths, as a caption may, is left to be read.
-_OPTIONS = re.compile(
-    r"\n[ \t>]*---[ \t]*(?:\n[ \t>]*[\w-]+:[^$\n]*)+\n[ \t>]*---[ \t]*$|(?:\n[ \t>]*:[\w-]+:[^$\n]*$)*", re.MULTILINE
-)
-_INDENTED = re.compile(r"(?:(?:[ ]{4}|\t).*\n?|[ \t]*\n)*+")
-_PARAGRAPH_AT_MARGIN = re.compile(r"\n[ \t]*\n(?=\S)")
-# A line after which indented text is not code: an item, an admonition or tab of MkDocs, HTML, or a table's rule.
-_CONTAINER = re.compile(
-    rf"^[ \t>]*+(?:(?:{_MARKER}|\(?[A-Z]{{1,4}}[.)])\s|\[\^|!!!|\?\?\?|=== |<[a-zA-Z]|--)", re.MULTILINE
-)
-_PLAIN_MATHS = re.compile(r"(?<!\S)\$[^$\n]*\\[a-zA-Z]|\s*:?--+ +--")
-_QUOTE_MARKS = re.compile(rf"(?:[ \t>]|{_MARKER}[ \t])*+")
-_END_OF_BLOCK = rf"\n[ \t>]*+(?:\n|{_MARKER}[ \t]|\#+[ ]|\||```|~~~|:::)"
 _REST_OF_LINE = re.compile(".*")
-# MathJax typesets these with no delimiters around them.
-_BARE_MATHS = re.compile(r"array|[dr]?cases|[pbBvV]?matrix")
-
-
-def _tokens(*left_out: str) -> re.Pattern[str]:
-    def either(table: dict[str, str]) -> str:
-        return "|".join(f"(?P<{name}>{pattern})" for name, pattern in table.items() if name not in left_out)
-
-    # The look-ahead spares plain words a trial of each pattern.
-    return re.compile(rf"^(?:{either(_LINES)})|(?=[<{{}}$`\\\]\[!*_&:h])(?:{either(_INLINE)})", re.MULTILINE)
 
 
 class MarkdownScanner(TexScanner):
-    tokens = _tokens()
+    tokens = token_pattern()
     # To pandoc and to MathJax, a macro holds from its definition on, wherever that is.
     has_groups = False
 
-    def __init__(self, reading: Reading, source: Source) -> None:
-        super().__init__(reading, source)
+    def __init__(self, state: ScanState, source: Source) -> None:
+        super().__init__(state, source)
         # The open fences that hold words, each with its bar.
         self.fences: list[tuple[str, fences.Fence]] = []
         self.latex_environments = 0
@@ -94,53 +52,53 @@ class MarkdownScanner(TexScanner):
         """Each cell of a notebook is Markdown of its own: nothing that is left open in it reaches the next."""
         whole, unclosed = self.input.top, 0
         for start, end in pairwise([*self.source.cell_starts, len(whole.text)]):
-            self.input = Input(whole.cut(start, end))
+            self.input = InputStack(whole.cut(start, end))
             self.input.unclosed, self.searched, self.in_container = unclosed, 0, False
             if start:
-                self.mark("cell", start, name="notebook")
+                self.add_mark("cell", start, name="notebook")
             else:
                 self._front_matter()
             super().read_all()
             self._close_fences(0, end - 1)
             unclosed, self.latex_environments = self.input.unclosed, 0
-            if self.input.is_hopeless:
+            if self.input.has_too_many_unclosed:
                 break
 
     def _front_matter(self) -> None:
         file = self.input.top
-        if front := self.input.take(configuration.FRONT_MATTER):
+        if front := self.input.take(site_config.FRONT_MATTER):
             self.read_settings(front[1], front.start(1))
-            fields = configuration.printed_fields(file.cut(*front.span(1)))
+            fields = site_config.printed_fields(file.cut(*front.span(1)))
             title = fields.pop("title", None)
             for field in reversed(fields.values()):
                 self.read_title(field, front.start(1))
             if title and title.text:
-                self.heading("title", 0, title, title.origins[0])
+                self.add_heading("title", 0, title, title.origins[0])
 
     def read_settings(self, yaml: str, origin: int) -> None:
         """The macros in front matter or a project's settings: as LaTeX, as a table, or in the files that it names."""
-        configuration.read_macros(self.macros, yaml)
-        self.flush()
-        was_silent, self.reading.silent = self.reading.silent, True
+        site_config.read_macros(self.macros, yaml)
+        self.flush_prose()
+        was_definitions_only, self.state.definitions_only = self.state.definitions_only, True
         latex = re.sub(r'"(\\\\.*)"', lambda quoted: quoted[1].replace("\\\\", "\\").ljust(len(quoted[0])), yaml)
-        scanner = TexScanner(self.reading, self.source)
+        scanner = TexScanner(self.state, self.source)
         scanner.has_groups = False
-        scanner.input.tapes = [Tape(latex, range(origin, origin + len(latex)))]
+        scanner.input.buffers = [TextBuffer(latex, range(origin, origin + len(latex)))]
         scanner.run()
-        for name, offset in configuration.named_files(yaml):
+        for name, offset in site_config.named_files(yaml):
             self.include(name, origin + offset, is_package=True)
-        self.reading.silent = was_silent
+        self.state.definitions_only = was_definitions_only
 
-    def add_prose(self, tape: Tape, start: int, end: int) -> None:
+    def add_prose(self, buffer: TextBuffer, start: int, end: int) -> None:
         """With a mark at each border between the cells of a table."""
-        if self.borders and start < end and tape is self.input.tapes[0]:
-            shift = tape.origins[0]
+        if self.borders and start < end and buffer is self.input.buffers[0]:
+            shift = buffer.origins[0]
             for at in range(bisect_left(self.borders, start + shift), bisect_left(self.borders, end + shift)):
                 border = self.borders[at] - shift
-                super().add_prose(tape, start, border)
-                self.mark("cell", border + shift)
-                start = border + (tape.text[border] == "|")
-        super().add_prose(tape, start, end)
+                super().add_prose(buffer, start, border)
+                self.add_mark("cell", border + shift)
+                start = border + (buffer.text[border] == "|")
+        super().add_prose(buffer, start, end)
 
     def _join_lines(self, origin: int) -> None:
         """Here the start of a line means something."""
@@ -152,154 +110,156 @@ class MarkdownScanner(TexScanner):
         """So are \\end{document} and \\endinput."""
 
     def begin_environment(self, environment: str, origin: int, depth: int) -> None:
-        tape = self.input.top
-        if _BARE_MATHS.fullmatch(environment) and self._closes(tape, closer := rf"\end{{{environment}}}"):
-            start = tape.text.rfind(r"\begin", 0, tape.position)
-            tape.position = tape.text.index(closer, tape.position) + len(closer)
-            self.whole_formula(tape.cut(max(start, 0), tape.position), display=True)
+        buffer = self.input.top
+        if BARE_MATHS.fullmatch(environment) and self._closes(buffer, closer := rf"\end{{{environment}}}"):
+            start = buffer.text.rfind(r"\begin", 0, buffer.position)
+            buffer.position = buffer.text.index(closer, buffer.position) + len(closer)
+            self.read_whole_formula(buffer.cut(max(start, 0), buffer.position), display=True)
         else:
-            blocks = len(self.reading.blocks)
+            blocks = len(self.state.blocks)
             super().begin_environment(environment, origin, depth)
-            self.latex_environments += len(self.reading.blocks) > blocks
+            self.latex_environments += len(self.state.blocks) > blocks
 
     def end_environment(self, environment: str, origin: int, depth: int) -> None:
-        blocks = len(self.reading.blocks)
+        blocks = len(self.state.blocks)
         super().end_environment(environment, origin, depth)
-        self.latex_environments = max(self.latex_environments - (blocks - len(self.reading.blocks)), 0)
+        self.latex_environments = max(self.latex_environments - (blocks - len(self.state.blocks)), 0)
 
-    def syntax(self, origin: int) -> Syntax:
-        return Syntax(markdown=True, quotes=_quotes(self._line_before(origin)))
+    def syntax(self, origin: int) -> FormulaSyntax:
+        return FormulaSyntax(markdown=True, quotes=quote_depth(self._line_before(origin)))
 
     def _line_before(self, origin: int) -> str:
         recent = self.source.text[max(origin - 2000, 0) : origin]
         return recent[recent.rfind("\n") + 1 :]
 
-    def act(self, tape: Tape, found: re.Match[str]) -> None:
+    def handle_token(self, buffer: TextBuffer, found: re.Match[str]) -> None:
         kind = found.lastgroup
         if kind == "tex":
-            super().act(tape, found)
-        elif kind in _LINES and tape.depth:  # a title or an argument starts no line
-            self.prose.copy(tape, found.start(), found.start() + 1)
-            tape.position = found.start() + 1
+            super().handle_token(buffer, found)
+        elif kind in LINE_TOKENS and buffer.depth:  # a title or an argument starts no line
+            self.prose.copy(buffer, found.start(), found.start() + 1)
+            buffer.position = found.start() + 1
         elif kind not in ("dropped", "markup"):
-            getattr(self, f"_on_{kind}")(tape, found, tape.origins[found.start()])
+            getattr(self, f"_on_{kind}")(buffer, found, buffer.origins[found.start()])
 
-    def _on_heading(self, tape: Tape, found: re.Match[str], origin: int) -> None:
-        self.heading("section", len(found["hashes"]), tape.cut(*found.span("title")), origin)
+    def _on_heading(self, buffer: TextBuffer, found: re.Match[str], origin: int) -> None:
+        self.add_heading("section", len(found["hashes"]), buffer.cut(*found.span("title")), origin)
 
-    def _on_rule(self, tape: Tape, found: re.Match[str], origin: int) -> None:
+    def _on_rule(self, buffer: TextBuffer, found: re.Match[str], origin: int) -> None:
         """Under a line of words, it makes them a heading."""
         above = self._line_before(origin - 1) if origin else ""
-        words = self.prose.tape()
+        words = self.prose.build()
         start = len(words.text) - len(above) - 1
         if above.strip() and "*" not in found[0] and start >= 0 and words.text.startswith(above, start):
             self.prose.truncate(start)
-            self.heading("section", 1 if "=" in found[0] else 2, words.cut(start, start + len(above)), origin)
+            self.add_heading("section", 1 if "=" in found[0] else 2, words.cut(start, start + len(above)), origin)
         else:
-            self.prose.supply("\n", origin)
+            self.prose.add_generated("\n", origin)
 
     @cached_property
     def has_percent_comments(self) -> bool:
-        return configuration.is_myst(Path(self.source.path), self.source.text, self.reading.root)
+        return site_config.is_myst(Path(self.source.path), self.source.text, self.state.root)
 
-    def _on_percent(self, tape: Tape, found: re.Match[str], origin: int) -> None:
+    def _on_percent(self, buffer: TextBuffer, found: re.Match[str], origin: int) -> None:
         """At the start of a line it opens a comment in MyST, in raw LaTeX, and before a directive."""
         start = found.end() - 1
         in_latex = self.latex_environments or (self.fences and self.fences[-1][1].holds == "latex")
-        if in_latex or self.has_percent_comments or directives.DIRECTIVE.match(tape.text[start : start + 40]):
+        if in_latex or self.has_percent_comments or directives.DIRECTIVE.match(buffer.text[start : start + 40]):
             self.input.take(_REST_OF_LINE)
-            self.comment(tape.cut(start, tape.position))
+            self.read_comment(buffer.cut(start, buffer.position))
         else:
-            self.prose.copy(tape, *found.span())
+            self.prose.copy(buffer, *found.span())
 
-    def _on_indented(self, tape: Tape, found: re.Match[str], origin: int) -> None:
+    def _on_indented(self, buffer: TextBuffer, found: re.Match[str], origin: int) -> None:
         """Indented lines are code, unless they go on with an item or a block, or are plainly maths or a table."""
-        self.prose.copy(tape, *found.span())
-        for paragraph in _PARAGRAPH_AT_MARGIN.finditer(tape.text, self.searched, found.start()):
+        self.prose.copy(buffer, *found.span())
+        for paragraph in PARAGRAPH_AT_MARGIN.finditer(buffer.text, self.searched, found.start()):
             self.searched, self.in_container = paragraph.end(), False
-        self.in_container |= _CONTAINER.search(tape.text, self.searched, found.start()) is not None
+        self.in_container |= CONTAINER_LINE.search(buffer.text, self.searched, found.start()) is not None
         self.searched = found.start()
-        opening = tape.text[found.end() : found.end() + 500].split("\n")[:2]
-        if not (self.in_container or self.reading.blocks or any(map(_PLAIN_MATHS.search, opening))):
-            self.input.take(_INDENTED)
+        opening = buffer.text[found.end() : found.end() + 500].split("\n")[:2]
+        if not (self.in_container or self.state.blocks or any(map(MATHS_OR_TABLE.search, opening))):
+            self.input.take(INDENTED_LINES)
 
-    def _on_rst(self, tape: Tape, found: re.Match[str], origin: int) -> None:
+    def _on_rst(self, buffer: TextBuffer, found: re.Match[str], origin: int) -> None:
         """reStructuredText's `.. math::`, which MyST allows in `{eval-rst}`. It holds what is indented further."""
-        self.input.take(_OPTIONS)
-        start = tape.position
+        self.input.take(DIRECTIVE_OPTIONS)
+        start = buffer.position
         self.input.take(re.compile(rf".*(?:\n[ \t]*(?=\n)|\n{found['margin']}[ \t].*)*+"))
-        for equation in fences.equations(tape.cut(start, tape.position)):
-            self.whole_formula(equation, display=True)
+        for equation in fences.split_equations(buffer.cut(start, buffer.position)):
+            self.read_whole_formula(equation, display=True)
 
-    def _on_item(self, tape: Tape, found: re.Match[str], origin: int) -> None:
-        self.mark("item", origin)
+    def _on_item(self, buffer: TextBuffer, found: re.Match[str], origin: int) -> None:
+        self.add_mark("item", origin)
 
-    def _on_cell(self, tape: Tape, found: re.Match[str], origin: int) -> None:
+    def _on_cell(self, buffer: TextBuffer, found: re.Match[str], origin: int) -> None:
         if found[0] != "&" or self.tables:
             self.next_cell(origin, starts_row=False)
         else:
-            self.prose.copy(tape, *found.span())
+            self.prose.copy(buffer, *found.span())
 
-    def _on_comment(self, tape: Tape, found: re.Match[str], origin: int) -> None:
-        if self._until(tape, "-->"):
-            self.comment(tape.cut(found.start(), tape.position))
+    def _on_comment(self, buffer: TextBuffer, found: re.Match[str], origin: int) -> None:
+        if self._until(buffer, "-->"):
+            self.read_comment(buffer.cut(found.start(), buffer.position))
 
-    def _on_raw(self, tape: Tape, found: re.Match[str], origin: int) -> None:
-        content = self._until(tape, f"</{found['tag']}>")
+    def _on_raw(self, buffer: TextBuffer, found: re.Match[str], origin: int) -> None:
+        content = self._until(buffer, f"</{found['tag']}>")
         if content and "math/tex" in found[0]:
-            self.whole_formula(content, display="display" in found[0])
+            self.read_whole_formula(content, display="display" in found[0])
         elif content and found["tag"] == "script":
-            configuration.read_macros(self.macros, content.text)
+            site_config.read_macros(self.macros, content.text)
         elif content and found["tag"] == "code":
-            self.prose.supply(CODE, origin)
+            self.prose.add_generated(CODE, origin)
 
-    def _closes(self, tape: Tape, closer: str) -> bool:
-        is_closed = tape.text.find(closer, tape.position) >= 0
+    def _closes(self, buffer: TextBuffer, closer: str) -> bool:
+        is_closed = buffer.text.find(closer, buffer.position) >= 0
         self.input.unclosed += not is_closed
         return is_closed
 
-    def _until(self, tape: Tape, closer: str) -> Tape | None:
+    def _until(self, buffer: TextBuffer, closer: str) -> TextBuffer | None:
         """Take what lies before the closer, and the closer, if it comes."""
-        return self.input.skip_past(re.compile(re.escape(closer))) if self._closes(tape, closer) else None
+        return self.input.skip_past(re.compile(re.escape(closer))) if self._closes(buffer, closer) else None
 
-    def _on_role(self, tape: Tape, found: re.Match[str], origin: int) -> None:
-        content = tape.cut(*found.span("myst" if found["myst"] else "github"))
-        self.whole_formula(without_quote_marks(content, self.syntax(origin).quotes), display=False)
+    def _on_role(self, buffer: TextBuffer, found: re.Match[str], origin: int) -> None:
+        content = buffer.cut(*found.span("myst" if found["myst"] else "github"))
+        self.read_whole_formula(without_quote_marks(content, self.syntax(origin).quotes), display=False)
 
-    def _on_leanpub(self, tape: Tape, found: re.Match[str], origin: int) -> None:
+    def _on_leanpub(self, buffer: TextBuffer, found: re.Match[str], origin: int) -> None:
         """It is displayed if it has its lines to itself."""
-        if content := self._until(tape, "{/$$}"):
-            around = self._line_before(origin) + tape.text[tape.position : tape.position + 80].partition("\n")[0]
-            self.whole_formula(without_quote_marks(content, self.syntax(origin).quotes), not around.strip(" \t>.,"))
+        if content := self._until(buffer, "{/$$}"):
+            around = self._line_before(origin) + buffer.text[buffer.position : buffer.position + 80].partition("\n")[0]
+            self.read_whole_formula(
+                without_quote_marks(content, self.syntax(origin).quotes), not around.strip(" \t>.,")
+            )
         else:
             self.report("warning", "unclosed", "this {$$} is never closed by {/$$}", origin)
 
-    def _on_code(self, tape: Tape, found: re.Match[str], origin: int) -> None:
-        closer = re.compile(rf"(?<!`){found['ticks']}(?!`)|{_END_OF_BLOCK}")
-        ending = closer.search(tape.text, found.end(), found.end() + 2000)
+    def _on_code(self, buffer: TextBuffer, found: re.Match[str], origin: int) -> None:
+        closer = re.compile(rf"(?<!`){found['ticks']}(?!`)|{END_OF_BLOCK}")
+        ending = closer.search(buffer.text, found.end(), found.end() + 2000)
         if ending and ending[0][0] == "`":
-            tape.position = ending.end()
-            self.prose.supply(CODE, origin)
+            buffer.position = ending.end()
+            self.prose.add_generated(CODE, origin)
 
-    def _on_include(self, tape: Tape, found: re.Match[str], origin: int) -> None:
+    def _on_include(self, buffer: TextBuffer, found: re.Match[str], origin: int) -> None:
         self.include(found["file"].strip("\"'").lstrip("/"), origin)
 
-    def _on_doubled(self, tape: Tape, found: re.Match[str], origin: int) -> None:
+    def _on_doubled(self, buffer: TextBuffer, found: re.Match[str], origin: int) -> None:
         """Where Markdown runs before MathJax, each backslash is written twice."""
-        end = tape.text.find("\\\\)" if found[0][-1] == "(" else "\\\\]", found.end(), found.end() + 5000)
+        end = buffer.text.find("\\\\)" if found[0][-1] == "(" else "\\\\]", found.end(), found.end() + 5000)
         if end >= 0:
-            content, tape.position = tape.cut(found.end(), end), end + 3
+            content, buffer.position = buffer.cut(found.end(), end), end + 3
             content.text = re.sub(
                 r"\\{4}|\\\\(?=[a-zA-Z{},;!|])|\\(?=[_*])",
                 lambda escape: ("\\" * (len(escape[0]) // 2)).rjust(len(escape[0])),
                 content.text,
             )
-            self.whole_formula(content, display=found[0][-1] == "[")
+            self.read_whole_formula(content, display=found[0][-1] == "[")
         elif self.tables:
             self.next_cell(origin, starts_row=True)
 
-    def _on_fence(self, tape: Tape, found: re.Match[str], origin: int) -> None:
-        bar, quotes = found["bar"], _quotes(found[0])
+    def _on_fence(self, buffer: TextBuffer, found: re.Match[str], origin: int) -> None:
+        bar, quotes = found["bar"], quote_depth(found[0])
         if not found["info"].strip(": \t"):
             # Any line of colons closes a div. Backticks close a fence that is no longer than they are.
             for at in reversed(range(len(self.fences))[-20:]):
@@ -309,36 +269,36 @@ class MarkdownScanner(TexScanner):
                     return
             if bar[0] == ":":
                 return
-        fence = fences.read_fence(bar, tape.cut(*found.span("info")))
+        fence = fences.read_fence(bar, buffer.cut(*found.span("info")))
         if fence.holds != "code":
-            self.input.take(_OPTIONS)
+            self.input.take(DIRECTIVE_OPTIONS)
         if fence.holds in ("text", "latex"):
             self.fences.append((bar, fence))
-            self.begin(fence.name, origin, fence.title)
-        elif (body := self._fenced(tape, found, origin)) and fence.holds != "code":
+            self.begin_block(fence.name, origin, fence.title)
+        elif (body := self._fenced(buffer, found, origin)) and fence.holds != "code":
             body = without_quote_marks(body, quotes)
-            for formula in [fence.title, *(fences.equations(body) if fence.holds == "equations" else [body])]:
+            for formula in [fence.title, *(fences.split_equations(body) if fence.holds == "equations" else [body])]:
                 if formula:
-                    self.whole_formula(formula, display=True)
+                    self.read_whole_formula(formula, display=True)
         if fence.file:
             self.include(fence.file, origin)
 
     def _close_fences(self, first: int, origin: int) -> None:
         while len(self.fences) > first:
-            self.end(self.fences.pop()[1].name, origin)
+            self.end_block(self.fences.pop()[1].name, origin)
 
-    def _fenced(self, tape: Tape, opening: re.Match[str], origin: int) -> Tape | None:
+    def _fenced(self, buffer: TextBuffer, opening: re.Match[str], origin: int) -> TextBuffer | None:
         """Take a fence's content, if it ends."""
-        self.prose.supply("\n", origin)
-        bar, before = opening["bar"], tape.text[opening.start() : opening.start("bar")]
+        self.prose.add_generated("\n", origin)
+        bar, before = opening["bar"], buffer.text[opening.start() : opening.start("bar")]
         # A footnote goes on at an indentation of four, however long its label is.
         column = len(re.sub(r"\[\^.*?\]: *", "    ", before).expandtabs(4))
-        ending = fences.ending(bar, column, _quotes(before), is_chunk="{" in opening["info"])
-        if (found := ending.search(tape.text, tape.position)) and not found.lastgroup:
-            body, tape.position = tape.cut(tape.position, found.start()), found.end()
+        ending = fences.closing_pattern(bar, column, quote_depth(before), is_chunk="{" in opening["info"])
+        if (found := ending.search(buffer.text, buffer.position)) and not found.lastgroup:
+            body, buffer.position = buffer.cut(buffer.position, found.start()), found.end()
             return body
         self.input.unclosed += 1
-        if tape.text[tape.position :].strip():
+        if buffer.text[buffer.position :].strip():
             self.report("warning", "unclosed", f"this {bar} is never closed, so what follows was read as text", origin)
         return None
 
@@ -346,11 +306,5 @@ class MarkdownScanner(TexScanner):
 class TextScanner(MarkdownScanner):
     """Plain text and HTML indent at will. Text may quote with backticks, and has TeX's comments."""
 
-    tokens = _tokens("indented", "code")
+    tokens = token_pattern("indented", "code")
     has_percent_comments = True
-
-
-def _quotes(line: str) -> int:
-    """How many block quotes a line is in."""
-    marks = _QUOTE_MARKS.match(line)
-    return marks[0].count(">") if marks else 0

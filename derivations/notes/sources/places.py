@@ -12,7 +12,7 @@ from functools import cached_property
 
 @dataclass(frozen=True, order=True, slots=True)
 class Place:
-    """A stretch of a file. Lines and columns count from 1; `start` and `end` are offsets in its text."""
+    """A stretch of a file. WaivedLines and columns count from 1; `start` and `end` are offsets in its text."""
 
     path: str
     line: int
@@ -68,7 +68,7 @@ class Source:
 
 
 @dataclass(frozen=True, slots=True)
-class Call:
+class MacroCall:
     """`text[start:end]` of an excerpt is what `text[source_start:source_end]` of its source stands for."""
 
     start: int
@@ -87,15 +87,15 @@ class Excerpt:
     text: str
     source: Source = field(repr=False)
     origins: Sequence[int] = field(repr=False)
-    calls: tuple[Call, ...] = field(default=(), repr=False)
+    calls: tuple[MacroCall, ...] = field(default=(), repr=False)
 
     def place(self, start: int = 0, end: int | None = None) -> Place:
         """Where `text[start:end]` was written; with no end, where one character was."""
         start = max(0, min(start, len(self.text) - 1))
         end = start + 1 if end is None else max(start + 1, min(end, len(self.text)))
-        if not self._verbatim(start, end):
+        if not self._is_verbatim(start, end):
             start, end = self._whole_calls(start, end)
-        return self.source.place(*self._stretch(start, end))
+        return self.source.place(*self._source_range(start, end))
 
     def line(self, offset: int = 0) -> int:
         return self.source.place(self.origins[min(offset, len(self.origins) - 1)]).line
@@ -109,10 +109,10 @@ class Excerpt:
             if start:
                 return self.edit(start - 1, end, self.text[start - 1] + new)
             return self.edit(start, end + 1, new + self.text[end])
-        if self._verbatim(start, end):
-            return self.source.edit(*self._stretch(start, end), new)
+        if self._is_verbatim(start, end):
+            return self.source.edit(*self._source_range(start, end), new)
         first, last = self._whole_calls(start, end)
-        stretch = self._stretch(first, last)
+        stretch = self._source_range(first, last)
         if self._is_supplied(first) or self._is_supplied(last - 1):
             return self.source.edit(stretch[0], stretch[0], "")
         return self.source.edit(*stretch, self.text[first:start] + new + self.text[end:last])
@@ -126,7 +126,7 @@ class Excerpt:
         )
         return not (in_call or is_typed or self.text[offset].isspace())
 
-    def _verbatim(self, start: int, end: int) -> bool:
+    def _is_verbatim(self, start: int, end: int) -> bool:
         """Whether it was typed just so, and used once: a macro may repeat its argument."""
         origin = self.origins[start]
         first, last = self._whole_calls(start, end)
@@ -136,7 +136,7 @@ class Excerpt:
             and self.origins[first:last].count(origin) == 1
         )
 
-    def _calls_in(self, start: int, end: int) -> tuple[Call, ...]:
+    def _calls_in(self, start: int, end: int) -> tuple[MacroCall, ...]:
         first = bisect_right(self.calls, start, key=lambda call: call.end)
         return self.calls[first : bisect_left(self.calls, end, key=lambda call: call.start)]
 
@@ -144,7 +144,7 @@ class Excerpt:
         cut = self._calls_in(start, end)
         return (min(start, cut[0].start), max(end, cut[-1].end)) if cut else (start, end)
 
-    def _stretch(self, start: int, end: int) -> tuple[int, int]:
+    def _source_range(self, start: int, end: int) -> tuple[int, int]:
         whole = [call for call in self._calls_in(start, end) if start <= call.start < call.end <= end]
         first = min([self.origins[start], *(call.source_start for call in whole)])
         return first, max([self.origins[end - 1] + 1, first + 1, *(call.source_end for call in whole)])

@@ -12,7 +12,7 @@ NOTES = (*TEX, ".md", ".markdown", ".rmd", ".qmd", ".myst", ".ipynb", ".txt")
 _GENERATED = frozenset({"node_modules", "site-packages", "__pycache__", "_build", "_site", "_book", "_freeze", "renv"})
 
 
-class OutsideError(Exception):
+class OutsideProjectError(Exception):
     """A document names a file that is not the project's."""
 
 
@@ -51,7 +51,7 @@ def find(name: str, endings: Iterable[str], folders: Iterable[Path], root: Path)
     inside = [path for path in candidates if is_inside(path, root)]
     found = next((path for path in inside if os.path.isfile(path)), None)
     if found is None and candidates and candidates[0] not in inside:
-        raise OutsideError
+        raise OutsideProjectError
     return found
 
 

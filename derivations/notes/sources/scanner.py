@@ -11,14 +11,14 @@ from typing import Literal, cast
 
 from derivations.errors import InputError
 from derivations.notes.sources import directives, limits, project
+from derivations.notes.sources.buffers import BufferBuilder, InputStack, TextBuffer
 from derivations.notes.sources.conditionals import Conditionals
 from derivations.notes.sources.document import Directive, Document, Mark, MarkKind, Maths, Problem, Prose
 from derivations.notes.sources.files import UnreadableError, read_source
-from derivations.notes.sources.formulas import Formula, Syntax, read_formula, without_groups
+from derivations.notes.sources.formulas import FormulaSyntax, ScannedFormula, read_formula, without_groups
 from derivations.notes.sources.macros import Macros
 from derivations.notes.sources.places import Source
-from derivations.notes.sources.settings import checked, unknown
-from derivations.notes.sources.tape import Input, Splice, Tape
+from derivations.notes.sources.settings import checked, unknown_name_message
 
 CLOSERS = {"$": "$", "$$": "$$", r"\[": r"\]", r"\(": r"\)"}
 _MARKUP = re.compile(r"\\(?:label|footnote)\{[^{}]*\}|\{[#.][^{}]*\}|\\[a-zA-Z]+\*?|[\\{}$*]")
@@ -27,15 +27,15 @@ _PRICE = re.compile(r"\s?\d[\d,.]*(?:[kKMB]|bn)?(?![\d,.])(?:\s*[-–/]|[\s,.;:)
 
 
 @dataclass
-class Reading:
+class ScanState:
     """One document, while it is read. `scan` reads a source into it, by that source's format."""
 
     document: Document
     macros: Macros
     root: Path
-    scan: Callable[[Reading, Source], None]
+    scan: Callable[[ScanState, Source], None]
     # Only definitions count: this is a preamble or a file of macros.
-    silent: bool = False
+    definitions_only: bool = False
     # The files that were asked for, by real path. Each is read as it was given, under that name.
     named: Mapping[Path, Source] = field(default_factory=dict)
     # Those of them that this document includes, and all that they include.
@@ -58,42 +58,42 @@ class Scanner:
     # Whether a definition ends with the braces, environment or formula that it is in.
     has_groups = True
 
-    def __init__(self, reading: Reading, source: Source) -> None:
-        self.reading, self.source = reading, source
-        self.macros, self.pieces = reading.macros, reading.document.pieces
-        self.input = Input(Tape(source.text, range(len(source.text))))
-        self.prose = Splice()
+    def __init__(self, state: ScanState, source: Source) -> None:
+        self.state, self.source = state, source
+        self.macros, self.pieces = state.macros, state.document.pieces
+        self.input = InputStack(TextBuffer(source.text, range(len(source.text))))
+        self.prose = BufferBuilder()
         self.formulas: list[Maths] = []
         self.waivers: list[tuple[str, int, int]] = []
 
-    def act(self, tape: Tape, found: re.Match[str]) -> None:
+    def handle_token(self, buffer: TextBuffer, found: re.Match[str]) -> None:
         raise NotImplementedError
 
-    def syntax(self, origin: int) -> Syntax:
-        return Syntax()
+    def syntax(self, origin: int) -> FormulaSyntax:
+        return FormulaSyntax()
 
     def run(self) -> None:
         self.read_all()
-        self.flush()
-        self.reading.document.waivers += directives.waivers(self.source, self.waivers, self.formulas)
+        self.flush_prose()
+        self.state.document.waivers += directives.find_waivers(self.source, self.waivers, self.formulas)
 
     def read_all(self) -> None:
-        file = self.input.tapes[0]
-        while (tape := self.input.top).position < len(tape.text):
-            if self.input.is_hopeless:
+        file = self.input.buffers[0]
+        while (buffer := self.input.top).position < len(buffer.text):
+            if self.input.has_too_many_unclosed:
                 message = f"over {limits.UNCLOSED} formulas or braces are never closed; the rest was not read"
                 self.report("error", "too-many-faults", message, file.origins[file.position - 1])
                 break
-            found = self.tokens.search(tape.text, tape.position)
-            self.add_prose(tape, tape.position, found.start() if found else len(tape.text))
-            tape.position = found.end() if found else len(tape.text)
-            if tape is file:
+            found = self.tokens.search(buffer.text, buffer.position)
+            self.add_prose(buffer, buffer.position, found.start() if found else len(buffer.text))
+            buffer.position = found.end() if found else len(buffer.text)
+            if buffer is file:
                 self.macros.renew_allowance()
             if found:
-                self.act(tape, found)
+                self.handle_token(buffer, found)
 
-    def add_prose(self, tape: Tape, start: int, end: int) -> None:
-        self.prose.copy(tape, start, end)
+    def add_prose(self, buffer: TextBuffer, start: int, end: int) -> None:
+        self.prose.copy(buffer, start, end)
 
     def begin_group(self) -> None:
         if self.has_groups:
@@ -104,97 +104,97 @@ class Scanner:
             self.macros.end_group(keep)
 
     def stop(self) -> None:
-        for tape in self.input.tapes:
-            tape.position = len(tape.text)
+        for buffer in self.input.buffers:
+            buffer.position = len(buffer.text)
 
-    def flush(self) -> None:
-        if len(self.prose) and not self.reading.silent:
-            tape = self.prose.tape()
-            self.pieces.append(Prose(tape.text, self.source, tape.origins))
-        self.prose = Splice()
+    def flush_prose(self) -> None:
+        if len(self.prose) and not self.state.definitions_only:
+            buffer = self.prose.build()
+            self.pieces.append(Prose(buffer.text, self.source, buffer.origins))
+        self.prose = BufferBuilder()
 
     def report(self, severity: Literal["error", "warning"], code: str, message: str, origin: int) -> None:
-        self.reading.document.problems.append(Problem(severity, code, message, self.source.place(origin)))
+        self.state.document.problems.append(Problem(severity, code, message, self.source.place(origin)))
 
-    def mark(self, kind: MarkKind, origin: int, name: str = "", title: str = "", level: int = 0) -> None:
-        self.flush()
-        if not self.reading.silent:
+    def add_mark(self, kind: MarkKind, origin: int, name: str = "", title: str = "", level: int = 0) -> None:
+        self.flush_prose()
+        if not self.state.definitions_only:
             self.pieces.append(Mark(kind, self.source.place(origin), name, title, level))
 
-    def heading(self, name: str, level: int, title: Tape | None, origin: int) -> None:
-        self.mark("heading", origin, name=name, title=words_of(title), level=level)
+    def add_heading(self, name: str, level: int, title: TextBuffer | None, origin: int) -> None:
+        self.add_mark("heading", origin, name=name, title=title_words(title), level=level)
         self.read_title(title, origin)
 
-    def read_title(self, title: Tape | None, origin: int) -> None:
+    def read_title(self, title: TextBuffer | None, origin: int) -> None:
         """Read it next, as a paragraph of its own."""
         if title and title.text:
             self.input.push(
-                Tape(title.text + "\n\n", [*title.origins, *[title.origins[-1]] * 2], depth=title.depth + 1)
+                TextBuffer(title.text + "\n\n", [*title.origins, *[title.origins[-1]] * 2], depth=title.depth + 1)
             )
 
-    def begin(self, name: str, origin: int, title: Tape | None = None) -> None:
-        if not self.reading.silent:
-            self.reading.blocks.append(name)
-            self.reading.open_blocks[name] += 1
-            self.mark("begin", origin, name=name, title=words_of(title))
+    def begin_block(self, name: str, origin: int, title: TextBuffer | None = None) -> None:
+        if not self.state.definitions_only:
+            self.state.blocks.append(name)
+            self.state.open_blocks[name] += 1
+            self.add_mark("begin", origin, name=name, title=title_words(title))
             self.read_title(title, origin)
 
-    def end(self, name: str, origin: int) -> None:
+    def end_block(self, name: str, origin: int) -> None:
         """Close a block, and any that were left open inside it."""
-        while self.reading.open_blocks[name] and not self.reading.silent:
-            inner = self.reading.blocks.pop()
-            self.reading.open_blocks[inner] -= 1
-            self.mark("end", origin, name=inner)
+        while self.state.open_blocks[name] and not self.state.definitions_only:
+            inner = self.state.blocks.pop()
+            self.state.open_blocks[inner] -= 1
+            self.add_mark("end", origin, name=inner)
             if inner == name:
                 break
 
-    def formula(self, opener: str, origin: int, environment: str = "") -> None:
+    def read_opened_formula(self, opener: str, origin: int, environment: str = "") -> None:
         """Read the formula that has just opened. If it never closes, what follows is prose."""
         closer = CLOSERS.get(opener) or opener.replace(r"\begin", r"\end")
-        saved, syntax, tape = self.input.save(), self.syntax(origin), self.input.top
-        start = tape.position
-        ahead = tape.text[start : start + 200].split("\n\n")[0]
+        saved, syntax, buffer = self.input.save(), self.syntax(origin), self.input.top
+        start = buffer.position
+        ahead = buffer.text[start : start + 200].split("\n\n")[0]
         self.begin_group()
         formula = read_formula(self.input, self.macros, closer, syntax)
         # A formula that holds nothing but definitions was written for MathJax, where they last.
-        self.end_group(keep=formula is not None and not formula.tape.text.strip())
+        self.end_group(keep=formula is not None and not formula.buffer.text.strip())
         if formula and opener == "$":
-            following = tape.text[tape.position : tape.position + 1]
-            if _is_prose(formula.tape.text, tape.text[max(start - 2, 0) : start - 1], following, syntax):
+            following = buffer.text[buffer.position : buffer.position + 1]
+            if _is_prose(formula.buffer.text, buffer.text[max(start - 2, 0) : start - 1], following, syntax):
                 self.input.restore(saved)
                 formula = None
         if formula:
-            self.keep(formula, opener not in ("$", r"\(") and environment != "math", environment)
+            self.add_formula(formula, opener not in ("$", r"\(") and environment != "math", environment)
             return
-        self.prose.supply(opener if opener == "$" else " ", origin)
+        self.prose.add_generated(opener if opener == "$" else " ", origin)
         is_dollar = opener == "$" and syntax.markdown
         if is_dollar and (_PRICE.match(ahead) or not directives.has_relation(ahead.split("$")[0])):
             return
         self.input.unclosed += 1
-        if not self.reading.silent:
+        if not self.state.definitions_only:
             self.report("warning", "unclosed", f"this {opener} is never closed by {closer}", origin)
 
-    def whole_formula(self, tape: Tape, display: bool) -> None:
+    def read_whole_formula(self, buffer: TextBuffer, display: bool) -> None:
         """A formula whose extent the format has already settled."""
-        if formula := read_formula(Input(tape), self.macros, "", Syntax()):
-            self.keep(formula, display)
-        elif tape.text:
-            self.report("warning", "unclosed", "this formula is too long to read", tape.origins[0])
+        if formula := read_formula(InputStack(buffer), self.macros, "", FormulaSyntax()):
+            self.add_formula(formula, display)
+        elif buffer.text:
+            self.report("warning", "unclosed", "this formula is too long to read", buffer.origins[0])
 
-    def keep(self, formula: Formula, display: bool, environment: str = "") -> None:
+    def add_formula(self, formula: ScannedFormula, display: bool, environment: str = "") -> None:
         for comment in formula.comments:
-            self.comment(comment)
-        if self.reading.silent:
+            self.read_comment(comment)
+        if self.state.definitions_only:
             return
         for name, origin in formula.runaways:
             self.report("warning", "runaway-macro", f"the macro {name} calls itself, or expands past the limit", origin)
-        if formula.tape.text.strip():
-            self.flush()
-            maths = Maths(formula.tape.text, self.source, formula.tape.origins, formula.calls, display, environment)
+        if formula.buffer.text.strip():
+            self.flush_prose()
+            maths = Maths(formula.buffer.text, self.source, formula.buffer.origins, formula.calls, display, environment)
             self.pieces.append(maths)
             self.formulas.append(maths)
 
-    def comment(self, comment: Tape) -> None:
+    def read_comment(self, comment: TextBuffer) -> None:
         """Act on a comment, if it is a directive."""
         found = directives.DIRECTIVE.match(comment.text)
         if not found:
@@ -204,23 +204,23 @@ class Scanner:
         if key in directives.WAIVERS:
             self.waivers.append((key, start, end))
         elif key not in directives.STATEMENTS:
-            message = unknown("directive", key, directives.STATEMENTS + directives.WAIVERS)
+            message = unknown_name_message("directive", key, directives.STATEMENTS + directives.WAIVERS)
             self.report("error", "bad-directive", message, start)
         elif value := self._value(comment.cut(*found.span("value")), is_maths=key in ("define", "assume")):
             kind = cast(Literal["define", "assume", "model", "notation"], key)
             try:
-                value = checked(kind, value, Path(self.source.path).parent, self.reading.root)
+                value = checked(kind, value, Path(self.source.path).parent, self.state.root)
             except InputError as error:
                 self.report("error", "bad-directive", str(error), start)
             else:
-                self.flush()
+                self.flush_prose()
                 self.pieces.append(Directive(kind, value, self.source.place(start, end)))
         else:
             self.report("error", "bad-directive", f"nothing follows {key!r}", start)
 
-    def _value(self, value: Tape, is_maths: bool) -> str:
-        formula = read_formula(Input(value), self.macros, "", Syntax()) if is_maths else None
-        return (formula.tape if formula else value).text.strip().strip("$\"'").strip()
+    def _value(self, value: TextBuffer, is_maths: bool) -> str:
+        formula = read_formula(InputStack(value), self.macros, "", FormulaSyntax()) if is_maths else None
+        return (formula.buffer if formula else value).text.strip().strip("$\"'").strip()
 
     def include(self, name: str, origin: int, endings: Iterable[str] = ("",), is_package: bool = False) -> None:
         """Read another file here. A package that is not in the project is one of TeX's, and is not missed."""
@@ -228,20 +228,20 @@ class Scanner:
             path = self._find(name, tuple(endings))
             if path is None:
                 raise UnreadableError("missing-include", "there is no such file", name)
-            if not (is_package and project.real(path) in self.reading.packages):
+            if not (is_package and project.real(path) in self.state.packages):
                 self._read(path, is_package)
-        except (project.OutsideError, UnreadableError) as error:
+        except (project.OutsideProjectError, UnreadableError) as error:
             # What it would have defined may be in the files around.
-            self.macros.use_ambient |= "/" in name if is_package else self.reading.silent
-            if isinstance(error, project.OutsideError):
+            self.macros.uses_neighbours |= "/" in name if is_package else self.state.definitions_only
+            if isinstance(error, project.OutsideProjectError):
                 self.report("warning", "outside-project", f"{name} is outside the project, and was not read", origin)
             elif not is_package or error.problem.code != "missing-include":
                 self.report("warning", error.problem.code, f"{name} was not read: {error.problem.message}", origin)
 
     def _find(self, name: str, endings: tuple[str, ...]) -> Path | None:
         # TeX looks from the main file's folder. A chapter checked alone has that somewhere above it.
-        own, root = Path(self.source.path).parent, self.reading.root
-        folders = [Path(self.reading.document.path).parent, own]
+        own, root = Path(self.source.path).parent, self.state.root
+        folders = [Path(self.state.document.path).parent, own]
         if project.real(own).is_relative_to(root):
             folders += [
                 own.joinpath(*[".."] * (up + 1)) for up in range(len(project.real(own).relative_to(root).parts))
@@ -249,35 +249,35 @@ class Scanner:
         return project.find(name, endings, dict.fromkeys(folders), root)
 
     def _read(self, path: Path, is_package: bool) -> None:
-        reading, name, target = self.reading, path.as_posix(), project.real(path)
-        if target in reading.including:
+        state, name, target = self.state, path.as_posix(), project.real(path)
+        if target in state.including:
             raise UnreadableError("include-cycle", "it includes itself", name)
-        reading.included_files += 1
+        state.included_files += 1
         if (
-            len(reading.including) > limits.INCLUDE_DEPTH
-            or reading.included_files > limits.INCLUDED_FILES
-            or reading.included_characters > limits.INCLUDED_CHARACTERS
+            len(state.including) > limits.INCLUDE_DEPTH
+            or state.included_files > limits.INCLUDED_FILES
+            or state.included_characters > limits.INCLUDED_CHARACTERS
         ):
             raise UnreadableError("include-limit", "the document includes more than the limit", name)
-        source = reading.named.get(target) or reading.document.sources.get(name) or read_source(path)
-        if any(each in reading.named for each in (*reading.including, target)):
-            reading.parts[source.path] = None
-        reading.included_characters += len(source.text)
-        self.flush()
-        was_silent = reading.silent
+        source = state.named.get(target) or state.document.sources.get(name) or read_source(path)
+        if any(each in state.named for each in (*state.including, target)):
+            state.parts[source.path] = None
+        state.included_characters += len(source.text)
+        self.flush_prose()
+        was_definitions_only = state.definitions_only
         if is_package:
-            reading.packages.add(target)
-            reading.silent = True
-        reading.scan(reading, source)
+            state.packages.add(target)
+            state.definitions_only = True
+        state.scan(state, source)
         if is_package:
-            reading.silent = was_silent
+            state.definitions_only = was_definitions_only
 
 
-def words_of(title: Tape | None) -> str:
+def title_words(title: TextBuffer | None) -> str:
     return " ".join(_MARKUP.sub("", title.text).split()) if title else ""
 
 
-def _is_prose(between: str, before: str, after: str, syntax: Syntax) -> bool:
+def _is_prose(between: str, before: str, after: str, syntax: FormulaSyntax) -> bool:
     """Whether two dollars are not a pair: they are prices, or R's, or the second opens a formula of its own."""
     has_words = _WORD.search(without_groups(between)) is not None
     if has_words and between[-1:] in " \n(" and after.strip(" \n.,;:)"):

@@ -22,8 +22,8 @@ _LINES = re.compile(r"(.+?)(?::(\d{1,9})(?:-(\d{1,9}))?)?")
 
 
 @dataclass(frozen=True)
-class Lines:
-    """Lines of a file that are to be skipped, or are wrong on purpose."""
+class WaivedLines:
+    """WaivedLines of a file that are to be skipped, or are wrong on purpose."""
 
     kind: str
     path: Path
@@ -43,14 +43,14 @@ class Settings:
     macros: tuple[Path, ...] = ()
     strict: bool = False
     exclude: tuple[str, ...] = ()
-    lines: tuple[Lines, ...] = ()
+    lines: tuple[WaivedLines, ...] = ()
     baseline: Path | None = None
 
     def excludes(self, path: Path) -> bool:
         return _matches(path, self.exclude, self.folder)
 
 
-def unknown(kind: str, word: str, known: Iterable[str]) -> str:
+def unknown_name_message(kind: str, word: str, known: Iterable[str]) -> str:
     """The message for a word that is none of those known."""
     close = get_close_matches(word[:100], list(known), n=1)
     advice = f"did you mean {close[0]!r}?" if close else f"choose one of {', '.join(known)}"
@@ -63,7 +63,7 @@ def checked(key: str, value: str, folder: Path, root: Path) -> str:
         from derivations.terms.models import MODELS
 
         if value not in MODELS:
-            raise InputError(unknown("model", value, MODELS))
+            raise InputError(unknown_name_message("model", value, MODELS))
     elif key == "notation":
         from derivations.terms.notation import notation
 
@@ -79,7 +79,7 @@ def checked(key: str, value: str, folder: Path, root: Path) -> str:
 def _file(name: str, folder: Path, root: Path) -> Path:
     try:
         found = project.find(name, [""], [folder], root)
-    except project.OutsideError:
+    except project.OutsideProjectError:
         raise InputError(f"{name} is outside the project") from None
     if found is None:
         raise InputError(f"there is no file {name}")
@@ -184,12 +184,12 @@ class _SettingsFile:
             raise InputError(f"{name} is outside the project")
         return self.folder / name
 
-    def _lines(self, kind: str, entry: str) -> Lines:
+    def _lines(self, kind: str, entry: str) -> WaivedLines:
         found = _LINES.fullmatch(entry)
         if found is None:
             raise InputError(f"{kind} takes places such as 'notes.tex:27' or 'notes.tex:27-30'")
         path = project.real(_file(found[1], self.folder, self.root))
-        return Lines(kind, path, int(found[2] or 1), int(found[3] or found[2] or 10**9))
+        return WaivedLines(kind, path, int(found[2] or 1), int(found[3] or found[2] or 10**9))
 
 
 def _check_keys(table: Any, known: tuple[str, ...]) -> None:
@@ -197,7 +197,7 @@ def _check_keys(table: Any, known: tuple[str, ...]) -> None:
         raise InputError("the settings must be a table of keys and values")
     for key in table:
         if key not in known:
-            raise InputError(unknown("setting", key, known))
+            raise InputError(unknown_name_message("setting", key, known))
 
 
 def _texts(table: Mapping[str, Any], key: str) -> tuple[str, ...]:

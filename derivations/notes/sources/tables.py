@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 
 from derivations.notes.sources import limits
+from derivations.notes.sources.buffers import InputStack, TextBuffer
 from derivations.notes.sources.macros import Macros
-from derivations.notes.sources.tape import Input, Tape
 
 _PIPE_ROW = re.compile(r"^[ \t>]*\|.*", re.MULTILINE)
 # The line under a header: dashes that are parted by pipes or, in pandoc's simple and multiline tables, by spaces.
@@ -57,25 +57,25 @@ def _gaps(text: str, start: int, end: int, rule: str) -> Iterator[int]:
 class LatexTable:
     """Follows the cells of a `tabular`, to tell which are in a column of maths, such as `>{$}c<{$}`."""
 
-    def __init__(self, columns: Tape | None, macros: Macros) -> None:
+    def __init__(self, columns: TextBuffer | None, macros: Macros) -> None:
         self.is_maths = _columns(columns.text if columns else "", macros, depth=0)
         self.column = 0
 
-    def next_cell(self, source: Input, starts_row: bool) -> Tape | None:
+    def next_cell(self, source: InputStack, starts_row: bool) -> TextBuffer | None:
         """Move to the cell that starts here. If it is maths with no delimiters of its own, take it from the input."""
         if not any(self.is_maths):
             return None
         self.column = 0 if starts_row else self.column + 1
         if starts_row:
             source.take(_BETWEEN_ROWS)
-        tape, depth = source.top, 0
-        if span := _SPAN.match(tape.text, tape.position):
+        buffer, depth = source.top, 0
+        if span := _SPAN.match(buffer.text, buffer.position):
             self.column += int(span[1]) - 1
         if span or not any(self.is_maths[self.column : self.column + 1]):
             return None
-        for found in _IN_CELL.finditer(tape.text, tape.position, tape.position + limits.CELL_CHARACTERS):
+        for found in _IN_CELL.finditer(buffer.text, buffer.position, buffer.position + limits.CELL_CHARACTERS):
             if depth == 0 and found[0] in ("&", "\\\\", r"\tabularnewline", r"\end", "}"):
-                cell, tape.position = tape.cut(tape.position, found.start()), found.start()
+                cell, buffer.position = buffer.cut(buffer.position, found.start()), found.start()
                 return cell
             depth += {r"\begin": 1, "{": 1, r"\end": -1, "}": -1}.get(found[0], 0)
         source.unclosed += 1
@@ -84,15 +84,15 @@ class LatexTable:
 
 def _columns(specification: str, macros: Macros, depth: int) -> list[bool]:
     """For each column, whether it is set as maths."""
-    source = Input(Tape(specification[:2000], range(2000)))
+    source = InputStack(TextBuffer(specification[:2000], range(2000)))
     columns: list[bool] = []
     opens_maths = False
     while depth < 3 and len(columns) < _MOST_COLUMNS and (token := source.argument()):
         if token.text == "*":
-            count, repeated = source.word(), _columns(source.word(), macros, depth + 1)
+            count, repeated = source.argument_text(), _columns(source.argument_text(), macros, depth + 1)
             columns += repeated * (int(count) if re.fullmatch("[0-9]{1,2}", count) else 1)
         elif token.text in (">", "<", "@", "!"):
-            opens_maths |= _OPENS_MATHS.search(source.word()) is not None and token.text == ">"
+            opens_maths |= _OPENS_MATHS.search(source.argument_text()) is not None and token.text == ">"
         elif token.text.isalpha():
             own = macros.get(f"column{{{token.text}}}")
             columns.append(opens_maths or (own is not None and _OPENS_MATHS.search(own.body) is not None))

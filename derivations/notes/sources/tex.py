@@ -6,12 +6,13 @@ import re
 from dataclasses import replace
 from pathlib import PurePath
 
+from derivations.notes.sources.buffers import TextBuffer
 from derivations.notes.sources.document import CODE, Mark
-from derivations.notes.sources.macros import DEFINERS, Macro, RunawayError
+from derivations.notes.sources.macro_definitions import DEFINING_COMMANDS
+from derivations.notes.sources.macros import Macro, RunawayError
 from derivations.notes.sources.places import Source
-from derivations.notes.sources.scanner import CLOSERS, Reading, Scanner, words_of
+from derivations.notes.sources.scanner import CLOSERS, Scanner, ScanState, title_words
 from derivations.notes.sources.tables import LatexTable
-from derivations.notes.sources.tape import Tape
 
 HEADINGS = {
     "part": 0,
@@ -49,7 +50,7 @@ LAYOUT = {
 }
 TITLED = frozenset({"block", "exampleblock", "alertblock"})
 # Commands with so many arguments that are not words of the text.
-UNSPOKEN = {
+NON_TEXT_ARGUMENTS = {
     **dict.fromkeys(["label", "ref", "eqref", "cref", "Cref", "autoref", "pageref", "cite", "citep", "citet"], 1),
     **dict.fromkeys(["includegraphics", "vspace", "hspace", "color", "textcolor", "colorbox", "index", "scalebox"], 1),
     **dict.fromkeys(["bibliography", "bibliographystyle", "pagestyle", "thispagestyle", "author", "date", "parbox"], 1),
@@ -59,13 +60,22 @@ UNSPOKEN = {
     **dict.fromkeys(["definecolor", "addcontentsline"], 3),
 }
 ITEMS = frozenset({"item", "question", "subpart", "bibitem"})
-SPOKEN = {"par": "\n\n", "ldots": "…", "dots": "…", "quad": " ", "qquad": " ", "newline": "\n", "\\": "\n", "ss": "ß"}
-SPOKEN |= {sign: sign for sign in "%&$#_{}"} | dict.fromkeys(" ,;:\n", " ")
+TEXT_OF_COMMAND = {
+    "par": "\n\n",
+    "ldots": "…",
+    "dots": "…",
+    "quad": " ",
+    "qquad": " ",
+    "newline": "\n",
+    "\\": "\n",
+    "ss": "ß",
+}
+TEXT_OF_COMMAND |= {sign: sign for sign in "%&$#_{}"} | dict.fromkeys(" ,;:\n", " ")
 
 _STAR_AND_OVERLAY = re.compile(r"\*?(?:\s*<[\d+.|][^<>$\n]{0,40}>|<[^<>$\n]{0,40}>)?")
 _DELIMITED = re.compile(r"\*?(?:\[[^\]\n]{0,200}\])?(?:\{[^}\n]{0,999}\}|([^\s{]).{0,999}?\1)")
 # These run an argument, or do not, without making a group of it.
-_CHOOSERS = re.compile(r"@?[iI]f.*|At[A-Z].*|mode|only|alt|DeclareOption")
+_BRANCHING_COMMANDS = re.compile(r"@?[iI]f.*|At[A-Z].*|mode|only|alt|DeclareOption")
 _BEFORE_ARGUMENT = re.compile(r"(?:\s|%.*|\[[^\]\n]*\])*+")
 _FILE_NAME = re.compile(r"[ \t]+([^\s{}\\%]+)")
 _END_OF_CHUNK = re.compile(r"^@.*", re.MULTILINE)
@@ -75,37 +85,37 @@ _REST_OF_LINE = re.compile(r"[ \t]*\n[ \t]*+(?!\n)")
 class TexScanner(Scanner):
     tokens = re.compile(r"\\[a-zA-Z@]+|\\[\s\S]|\$\$?|%.*|[{}~&]|^<<.*>>=", re.MULTILINE)
 
-    def __init__(self, reading: Reading, source: Source) -> None:
-        super().__init__(reading, source)
+    def __init__(self, state: ScanState, source: Source) -> None:
+        super().__init__(state, source)
         self.tables: list[LatexTable] = []
         # For each open brace, whether it opened an argument that is no group; and how many did.
         self.braces: list[bool] = []
         self.open_arguments = 0
-        # Where a brace would open such an argument: the identity of a tape, and a position on it.
+        # Where a brace would open such an argument: the identity of a buffer, and a position on it.
         self.next_argument: tuple[int, int] | None = None
 
-    def act(self, tape: Tape, found: re.Match[str]) -> None:
-        token, origin = found[0], tape.origins[found.start()]
+    def handle_token(self, buffer: TextBuffer, found: re.Match[str]) -> None:
+        token, origin = found[0], buffer.origins[found.start()]
         if token in CLOSERS:
-            self.formula(token, origin)
+            self.read_opened_formula(token, origin)
         elif token[0] == "\\":
-            self.command(token[1:], origin, tape.depth)
+            self.read_command(token[1:], origin, buffer.depth)
         elif token[0] == "%":
-            self.comment(tape.cut(*found.span()))
+            self.read_comment(buffer.cut(*found.span()))
             self._join_lines(origin)
         elif token[0] == "<":
             self.input.skip_past(_END_OF_CHUNK)
         elif token == "&":
             self.next_cell(origin, starts_row=False)
         elif token == "~":
-            self.prose.supply(" ", origin)
+            self.prose.add_generated(" ", origin)
         elif token == "{":
-            self._open_brace(tape, found.start())
+            self._open_brace(buffer, found.start())
         elif self.braces:
             self._close_brace()
 
-    def _open_brace(self, tape: Tape, position: int) -> None:
-        is_argument = self.next_argument == (id(tape), position)
+    def _open_brace(self, buffer: TextBuffer, position: int) -> None:
+        is_argument = self.next_argument == (id(buffer), position)
         self.braces.append(is_argument)
         self.open_arguments += is_argument
         if not is_argument:
@@ -119,23 +129,23 @@ class TexScanner(Scanner):
             self.end_group()
 
     def _expect_argument(self) -> None:
-        tape = self.input.top
-        gap = _BEFORE_ARGUMENT.match(tape.text, tape.position, tape.position + 500)
-        self.next_argument = (id(tape), gap.end()) if gap else None
+        buffer = self.input.top
+        gap = _BEFORE_ARGUMENT.match(buffer.text, buffer.position, buffer.position + 500)
+        self.next_argument = (id(buffer), gap.end()) if gap else None
 
     def next_cell(self, origin: int, starts_row: bool) -> None:
-        self.mark("cell", origin)
+        self.add_mark("cell", origin)
         self._read_cell(starts_row)
 
     def _read_cell(self, starts_row: bool) -> None:
         if self.tables and (maths := self.tables[-1].next_cell(self.input, starts_row)):
-            self.whole_formula(maths, display=False)
+            self.read_whole_formula(maths, display=False)
 
-    def command(self, name: str, origin: int, depth: int) -> None:
-        conditionals = self.reading.conditionals
-        if name in DEFINERS:
-            DEFINERS[name](self.macros, self.input)
-        elif conditionals.concerns(name) and conditionals.follow(name, self.input, not self.open_arguments):
+    def read_command(self, name: str, origin: int, depth: int) -> None:
+        conditionals = self.state.conditionals
+        if name in DEFINING_COMMANDS:
+            DEFINING_COMMANDS[name](self.macros, self.input)
+        elif conditionals.handles(name) and conditionals.handle(name, self.input, not self.open_arguments):
             self._join_lines(origin)
         elif name in ("begingroup", "bgroup"):
             self.begin_group()
@@ -143,10 +153,12 @@ class TexScanner(Scanner):
             self.end_group()
         elif name in ("ensuremath", "boxed"):
             if argument := self.input.argument():
-                self.whole_formula(argument, display=False)
+                self.read_whole_formula(argument, display=False)
         elif name in ("begin", "end"):
-            (self.begin_environment if name == "begin" else self.end_environment)(self.input.word(), origin, depth)
-        elif not self.reading.silent and (macro := self.macros.get(name)):
+            (self.begin_environment if name == "begin" else self.end_environment)(
+                self.input.argument_text(), origin, depth
+            )
+        elif not self.state.definitions_only and (macro := self.macros.get(name)):
             self._expand(macro, name, origin, depth)
         else:
             self._built_in(name, origin)
@@ -166,79 +178,79 @@ class TexScanner(Scanner):
 
     def _built_in(self, name: str, origin: int) -> None:
         if name in ("\\", "tabularnewline", "cr") and self.tables:
-            self.prose.supply("\n", origin)
+            self.prose.add_generated("\n", origin)
             self.next_cell(origin, starts_row=True)
-        elif name in SPOKEN:
-            self.prose.supply(SPOKEN[name], origin)
+        elif name in TEXT_OF_COMMAND:
+            self.prose.add_generated(TEXT_OF_COMMAND[name], origin)
         elif name in ("verb", "lstinline", "url", "href", "path", "mintinline", "Sexpr"):
             _ = name == "mintinline" and self.input.group()
             self.input.take(_DELIMITED)
-            self.prose.supply("" if name == "href" else CODE, origin)
+            self.prose.add_generated("" if name == "href" else CODE, origin)
         elif name == "endinput":
             self.stop()
-        elif not self._inclusion(name, origin) and name.replace("@", "").isalpha():
+        elif not self._read_inclusion(name, origin) and name.replace("@", "").isalpha():
             self.input.take(_STAR_AND_OVERLAY)
             self._structure(name, origin)
             # In a preamble, a definition in any command's argument is meant to last.
-            if self.reading.silent or _CHOOSERS.fullmatch(name):
+            if self.state.definitions_only or _BRANCHING_COMMANDS.fullmatch(name):
                 self._expect_argument()
 
     def _structure(self, name: str, origin: int) -> None:
         if name in HEADINGS:
             self.input.option()
             if title := self.input.group():
-                self.heading(name, HEADINGS[name], title, origin)
+                self.add_heading(name, HEADINGS[name], title, origin)
             else:  # the exam class has \part for a part of a question
-                self.mark("item", origin)
+                self.add_mark("item", origin)
         elif name == "frame":
             self.input.option()
-            self.heading("frame", FRAME_LEVEL, None, origin)
+            self.add_heading("frame", FRAME_LEVEL, None, origin)
         elif name == "frametitle":
             self._frame_title(self.input.group(), origin)
         elif name in ITEMS:
-            self.mark("item", origin)
+            self.add_mark("item", origin)
             if label := self.input.option():
                 self.input.push(label)
-        elif name in UNSPOKEN:
-            self._skip_arguments(UNSPOKEN[name])
+        elif name in NON_TEXT_ARGUMENTS:
+            self._skip_arguments(NON_TEXT_ARGUMENTS[name])
         if name not in (*HEADINGS, "frametitle"):
             self._join_lines(origin)
 
     def _join_lines(self, origin: int) -> None:
         """A line that holds only a comment or a command is not a blank line."""
         if self.input.take(_REST_OF_LINE):
-            self.prose.supply(" ", origin)
+            self.prose.add_generated(" ", origin)
 
-    def _frame_title(self, title: Tape | None, origin: int) -> None:
+    def _frame_title(self, title: TextBuffer | None, origin: int) -> None:
         for at in range(len(self.pieces) - 1, max(len(self.pieces) - 5, -1), -1):
             if isinstance(frame := self.pieces[at], Mark) and frame.name == "frame":
-                self.pieces[at] = replace(frame, title=words_of(title))
+                self.pieces[at] = replace(frame, title=title_words(title))
                 break
         self.read_title(title, origin)
 
-    def _inclusion(self, name: str, origin: int) -> bool:
+    def _read_inclusion(self, name: str, origin: int) -> bool:
         if name in ("input", "include", "subfile", "import", "subimport"):
             bare = self.input.take(_FILE_NAME)
-            folder = self.input.word().rstrip("/") + "/" if name.endswith("import") else ""
-            file = folder + self._file_name(bare[1] if bare else self.input.word())
+            folder = self.input.argument_text().rstrip("/") + "/" if name.endswith("import") else ""
+            file = folder + self._file_name(bare[1] if bare else self.input.argument_text())
             if PurePath(file).stem != SCIENTIFIC_WORD:
                 self.include(file, origin, (".tex", ""))
         elif name in ("usepackage", "RequirePackage"):
             self.input.option()
-            for package in re.sub("%.*", "", self.input.word()).split(","):
+            for package in re.sub("%.*", "", self.input.argument_text()).split(","):
                 self.include(package.strip(), origin, (".sty",), is_package=True)
         elif name in ("documentclass", "LoadClass"):
             self.input.option()
             if name == "documentclass":
                 self.start_preamble()
-            self.include(self.input.word(), origin, (".cls",), is_package=True)
+            self.include(self.input.argument_text(), origin, (".cls",), is_package=True)
         else:
             return False
         return True
 
     def start_preamble(self) -> None:
-        self.flush()
-        self.reading.silent = True
+        self.flush_prose()
+        self.state.definitions_only = True
 
     def _file_name(self, name: str) -> str:
         def expanded(found: re.Match[str]) -> str:
@@ -256,48 +268,51 @@ class TexScanner(Scanner):
         name = environment.rstrip("*")
         is_verbatim = name in VERBATIM or self.macros.get(f"verbatim{{{environment}}}")
         # The end of these is taken with their content, and so closes no group.
-        if not (self.reading.silent or name == "document" or is_verbatim or name in MATHS):
+        if not (self.state.definitions_only or name == "document" or is_verbatim or name in MATHS):
             self.begin_group()
         if name == "document":
-            self.flush()
-            self.reading.silent = False
+            self.flush_prose()
+            self.state.definitions_only = False
         elif is_verbatim:
             self.input.skip_past(re.compile(rf"\\end\s*\{{{re.escape(environment)}\}}"))
         elif name in MATHS:
             self._skip_arguments(MATHS[name])
-            self.formula(rf"\begin{{{environment}}}", origin, name)
+            self.read_opened_formula(rf"\begin{{{environment}}}", origin, name)
         elif name == "frame":
             self.input.take(_STAR_AND_OVERLAY)
             while self.input.option():
                 pass
-            self.heading("frame", FRAME_LEVEL, self.input.group(), origin)
+            self.add_heading("frame", FRAME_LEVEL, self.input.group(), origin)
         elif name in LAYOUT:
             self.input.take(_STAR_AND_OVERLAY)
             self.input.option()
             self._skip_arguments(LAYOUT[name])
             self._join_lines(origin)
         elif macro := self.macros.get(f"begin{{{environment}}}"):
-            self.begin(self._block(environment), origin)
+            self.begin_block(self._block_name(environment), origin)
             self._expand(macro, f"begin{{{environment}}}", origin, depth)
-            self._own_maths(macro, environment)
+            self._drop_block_if_maths(macro, environment)
         elif name in TABLES:
             self._skip_arguments(TABLES.get(environment, 0))
             self.input.option()
             self.tables.append(LatexTable(self.input.group(), self.macros))
-            self.begin("table", origin)
+            self.begin_block("table", origin)
             self._read_cell(starts_row=True)
         else:
             self.input.take(_STAR_AND_OVERLAY)
             title = self.input.group() if name in TITLED else self.input.option()
             is_setting = name in LISTS | {"figure", "table"} or (title and re.match(r"[\w ]+=", title.text))
-            self.begin(self._block(environment), origin, None if is_setting else title)
+            self.begin_block(self._block_name(environment), origin, None if is_setting else title)
 
-    def _own_maths(self, macro: Macro, environment: str) -> None:
+    def _drop_block_if_maths(self, macro: Macro, environment: str) -> None:
         """An author's environment that opens a formula is no block: the formula takes in its end."""
-        if re.search(rf"\\\[|\$\$|\\begin\{{(?:{'|'.join(MATHS)})\*?\}}", macro.body) and not self.reading.silent:
+        if (
+            re.search(rf"\\\[|\$\$|\\begin\{{(?:{'|'.join(MATHS)})\*?\}}", macro.body)
+            and not self.state.definitions_only
+        ):
             self.end_group()
             self.pieces.pop()
-            self.reading.open_blocks[self.reading.blocks.pop()] -= 1
+            self.state.open_blocks[self.state.blocks.pop()] -= 1
 
     def end_environment(self, environment: str, origin: int, depth: int) -> None:
         if environment.rstrip("*") in TABLES:
@@ -305,17 +320,17 @@ class TexScanner(Scanner):
         if environment == "document":
             self.stop()
         elif environment == "frame":
-            self.prose.supply("\n\n", origin)
+            self.prose.add_generated("\n\n", origin)
         elif environment.rstrip("*") in LAYOUT:
             self._join_lines(origin)
         else:
             if macro := self.macros.get(f"end{{{environment}}}"):
                 self._expand(macro, f"end{{{environment}}}", origin, depth)
-            self.end(self._block(environment), origin)
-        if not (self.reading.silent or environment == "document"):
+            self.end_block(self._block_name(environment), origin)
+        if not (self.state.definitions_only or environment == "document"):
             self.end_group()
 
-    def _block(self, environment: str) -> str:
+    def _block_name(self, environment: str) -> str:
         name = environment.rstrip("*")
         if printed := self.macros.get(f"name{{{environment}}}"):
             return printed.body

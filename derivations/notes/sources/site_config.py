@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from derivations.notes.sources import limits, project
+from derivations.notes.sources.buffers import TextBuffer
 from derivations.notes.sources.macros import Macros
-from derivations.notes.sources.tape import Tape
 
 # Between rules, a block is settings only if it opens with a key.
 FRONT_MATTER = re.compile(
@@ -33,12 +33,14 @@ _INCLUDING_KEY = re.compile(r"header|body|include|javascript|js_files")
 _DOCS_FOLDER = re.compile(r"""^docs_dir:[ \t]*["']?([\w./-]+)""", re.MULTILINE)
 
 
-def unescaped(string: Tape) -> Tape:
+def unescaped(string: TextBuffer) -> TextBuffer:
     """A quoted string's content with each doubled backslash made single. No offset changes."""
-    return Tape(string.text.replace("\\\\", " \\").replace(" \\ \\", "  \\\\"), string.origins, depth=string.depth)
+    return TextBuffer(
+        string.text.replace("\\\\", " \\").replace(" \\ \\", "  \\\\"), string.origins, depth=string.depth
+    )
 
 
-def printed_fields(front_matter: Tape) -> dict[str, Tape]:
+def printed_fields(front_matter: TextBuffer) -> dict[str, TextBuffer]:
     """The title, the abstract and the like, without their quotes."""
     fields = {}
     for found in _PRINTED_FIELD.finditer(front_matter.text):
@@ -72,9 +74,9 @@ def read_macros(macros: Macros, text: str) -> None:
                 body = entry["bare"] or _content(entry["body"], is_raw=bool(entry["raw"]))
                 signature = "m" * max(map(int, re.findall(r"#([1-9])", body)), default=0)
                 if entry["default"]:
-                    macros.set(entry["name"], body, "o" + signature[1:], (_content(entry["default"]),))
+                    macros.define(entry["name"], body, "o" + signature[1:], (_content(entry["default"]),))
                 else:
-                    macros.set(entry["name"], body, signature)
+                    macros.define(entry["name"], body, signature)
 
 
 def _content(string: str, is_raw: bool = False) -> str:

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 
 from derivations.latex.commands import OPERATORS
-from derivations.latex.context import Context
+from derivations.latex.lowering.context import LoweringContext
 from derivations.latex.tree import Node, scripts
 
 # Constants and variables as they are customarily multiplied, perhaps under an E with no bracket.
 _PRODUCT = re.compile(r"E?(?:[A-D]+|[A-DN]?[U-Z]+[A-D]?)|[a-dnpqu-z]+|[a-z]{1,2}")
 
 
-def runs(factors: Sequence[Node]) -> Iterator[tuple[int, int]]:
+def letter_runs(factors: Sequence[Node]) -> Iterator[tuple[int, int]]:
     """Where each run of touching Latin letters of one case starts and stops. Only its last may have scripts."""
     start = 0
     for at in range(1, len(factors) + 1):
@@ -31,7 +31,7 @@ def _touch(first: Node, second: Node) -> bool:
     return both.isupper() or (both.islower() and len(both) == 2)
 
 
-def _is_name(context: Context, run: Sequence[Node], following: Sequence[Node]) -> bool:
+def _is_name(context: LoweringContext, run: Sequence[Node], following: Sequence[Node]) -> bool:
     vocabulary = context.vocabulary
     last, _, above = scripts(run[-1])
     pieces = [*[each.text for each in run[:-1]], last.text]
@@ -52,9 +52,9 @@ def _is_name(context: Context, run: Sequence[Node], following: Sequence[Node]) -
     return context.choose("letters", run[0], "name") == "name"
 
 
-def with_names(context: Context, factors: Sequence[Node]) -> Sequence[Node]:
+def merge_letter_runs(context: LoweringContext, factors: Sequence[Node]) -> Sequence[Node]:
     """The factors, with one word in place of each run of letters that is a name."""
-    for start, stop in reversed(list(runs(factors))):
+    for start, stop in reversed(list(letter_runs(factors))):
         run = factors[start:stop]
         if _is_name(context, run, factors[stop:]):
             last = scripts(run[-1])[0]

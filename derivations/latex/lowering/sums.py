@@ -3,15 +3,16 @@ r"""\sum and \prod: which index, over what range, and how much of what follows."
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from derivations.latex.context import Context
+from derivations.latex.lowering.context import LoweringContext
+from derivations.latex.lowering.symbols import index_name, subscript_cells
 from derivations.latex.names import spell
-from derivations.latex.symbols import SPARE_INDICES, cells_of, index_name
 from derivations.latex.tree import EMPTY, Node, joined, scripts
+from derivations.latex.vocabulary import SPARE_INDICES
 from derivations.terms.operators import RELATIONS, Op, operator_named
 from derivations.terms.term import ONE, Term, add, fresh_index, index, node
 
 
-class _Range(NamedTuple):
+class _Limits(NamedTuple):
     letters: list[str]
     first: Node = EMPTY
     last: Node = EMPTY
@@ -24,11 +25,11 @@ def _subscripts(factors: Sequence[Node]) -> Iterator[str]:
         for part in factor.walk():
             if part.kind == "script":
                 above = part.kids[2]
-                cells = [*cells_of(part.kids[1]), *(above.kids if above.is_("group", "(") else ())]
+                cells = [*subscript_cells(part.kids[1]), *(above.kids if above.is_("group", "(") else ())]
                 yield from filter(None, (index_name(cell.parts("add")[0]) for cell in cells))
 
 
-def with_sigmas(context: Context, factors: Sequence[Node]) -> Sequence[Node]:
+def sigmas_as_sums(context: LoweringContext, factors: Sequence[Node]) -> Sequence[Node]:
     """A capital sigma is a sum if it has a sum's limits or, away from matrices, stands before a sequence."""
     vocabulary, result = context.vocabulary, list(factors)
     for at, factor in enumerate(factors[:-1]):
@@ -45,7 +46,7 @@ def _links(relation: Node) -> list[Node]:
     return [joined("relation", kids[at : at + 3]) for at in range(0, len(kids) - 1, 2)]
 
 
-def _range(context: Context, operator: Node, body: Sequence[Node]) -> _Range:
+def _read_limits(context: LoweringContext, operator: Node, body: Sequence[Node]) -> _Limits:
     """Read the limits: i=1, i, 1, j != i, i<j, 1 <= i < j <= n, i,j=1, or several of these."""
     below, last = operator.kids
     if last.kind == "relation" and last.kids[1].text == "=":
@@ -81,10 +82,10 @@ def _range(context: Context, operator: Node, body: Sequence[Node]) -> _Range:
             conditions += links
     if conditions and not letters:
         letters = _summed_in(context, conditions[0], body)
-    return _Range(letters, first, last, tuple(conditions))
+    return _Limits(letters, first, last, tuple(conditions))
 
 
-def _summed_in(context: Context, condition: Node, body: Sequence[Node]) -> list[str]:
+def _summed_in(context: LoweringContext, condition: Node, body: Sequence[Node]) -> list[str]:
     """Under i != j alone, the sum is over pairs; under j != i, or inside a sum over one of them, over one index."""
     names = [name for side in condition.kids[::2] if (name := index_name(side))]
     if not names:
@@ -94,20 +95,20 @@ def _summed_in(context: Context, condition: Node, body: Sequence[Node]) -> list[
         return unbound or names[:1]
     is_pair = names[0] < names[1] and condition.kids[1].text != ">"
     if is_pair or names[1] in _subscripts(body):
-        context.captured.add(index(names[1]))
+        context.captured_indices.add(index(names[1]))
         if context.choose("pairs", condition, "both" if is_pair else "first") == "both":
             return names
     return names[:1]
 
 
-def _boundary(factors: Sequence[Node]) -> int:
+def _end_of_plain_run(factors: Sequence[Node]) -> int:
     """Where the plain run of factors after a sum ends: at a dot, a slash or another sum."""
     ends = (at for at, f in enumerate(factors) if at and (f.kind == "big" or f.is_("mark", r"\cdot", "*", "/")))
     return next(ends, len(factors))
 
 
 def _bare_index(
-    context: Context, operator: Node, factors: Sequence[Node], candidates: list[str]
+    context: LoweringContext, operator: Node, factors: Sequence[Node], candidates: list[str]
 ) -> tuple[str, Term | None]:
     """The index of a sum that names none, and its first run of factors if that had to be read to find it."""
     if factors[0].kind == "big":
@@ -115,7 +116,7 @@ def _bare_index(
         taken = {index_name(inner.kids[0] if inner.kind == "relation" and inner.kids[1].text == "=" else inner)}
         unbound = [name for name in candidates if name not in context.bound and name not in taken]
         return (unbound or candidates)[0], None
-    head = context.product(factors[: _boundary(factors)])
+    head = context.product(factors[: _end_of_plain_run(factors)])
     free = {term.data for term in head.free or context.product(factors).free}
     unbound = sorted(free - context.bound or free)
     if len(unbound) > 1:
@@ -123,14 +124,14 @@ def _bare_index(
     return (unbound[0], head) if unbound else (fresh_index(map(index, context.bound)).data, head)
 
 
-def summation(context: Context, operator: Node, factors: Sequence[Node]) -> tuple[Term, int]:
+def summation(context: LoweringContext, operator: Node, factors: Sequence[Node]) -> tuple[Term, int]:
     """The sum or product, and how many of the factors that follow its sign it takes."""
     if not factors:
         raise operator.error("nothing follows this sum")
-    limits, skipped = _range(context, operator, factors), 0
+    limits, skipped = _read_limits(context, operator, factors), 0
     if len(limits.letters) > 1 and len(factors) > 1 and factors[0].kind == "big" and factors[0].kids == (EMPTY, EMPTY):
         factors, skipped = factors[1:], 1  # The second sign of a double sum.
-    outer = context.bound, context.indices, context.unwritten
+    outer = context.bound, context.indices, context.implied_index
     near = next((at for at, factor in enumerate(factors) if factor.kind == "big" and at), len(factors))
     scripted = list(dict.fromkeys(_subscripts(factors[:near] if factors[0].kind != "big" else factors)))
     letters, head = limits.letters, None
@@ -145,10 +146,10 @@ def summation(context: Context, operator: Node, factors: Sequence[Node]) -> tupl
             letters = [fresh_index(map(index, context.bound)).data]
     context.bound = context.bound.union(letters)
     is_bare = not any(name in context.bound or name in context.indices for name in scripted)
-    context.unwritten = (index(letters[0]), not limits.letters) if is_bare and len(letters) == 1 else None
-    body, count = _body(context, operator, factors, [index(letter) for letter in letters], head)
+    context.implied_index = (index(letters[0]), not limits.letters) if is_bare and len(letters) == 1 else None
+    body, count = _summand(context, operator, factors, [index(letter) for letter in letters], head)
     conditions = [context.term(condition) for condition in limits.conditions]
-    context.bound, context.indices, context.unwritten = outer
+    context.bound, context.indices, context.implied_index = outer
     first = ONE if limits.first is EMPTY else context.term(limits.first)
     for letter in reversed(letters):
         over = index(letter)
@@ -157,15 +158,15 @@ def summation(context: Context, operator: Node, factors: Sequence[Node]) -> tupl
         conditions = [condition for condition in conditions if condition not in own]
         body = node(operator_named(operator.text), body, over, first, last, *own)
         if limits.last is not EMPTY:
-            context.summed.append(body)
+            context.limited_sums.append(body)
     return body, count + skipped
 
 
-def _body(
-    context: Context, operator: Node, factors: Sequence[Node], over: list[Term], head: Term | None
+def _summand(
+    context: LoweringContext, operator: Node, factors: Sequence[Node], over: list[Term], head: Term | None
 ) -> tuple[Term, int]:
     """A sum stops at a dot, a slash or another sum, unless its index is still in use after it."""
-    end = _boundary(factors)
+    end = _end_of_plain_run(factors)
     if factors[0].kind == "big":
         head, end = context.operand(factors)
     if end < len(factors):
@@ -176,7 +177,7 @@ def _body(
     return head or context.product(factors[:end]), end
 
 
-def _last_sum(term: Term) -> list[Term]:
+def _path_to_last_sum(term: Term) -> list[Term]:
     """The way down from a term to the sum that it ends with, and on to the sums that are that sum's whole body."""
     path = [term]
     while path[-1].op in (Op.NEG, Op.MUL):
@@ -186,7 +187,7 @@ def _last_sum(term: Term) -> list[Term]:
     return path if path[-1].op == Op.SUM else []
 
 
-def _covered(context: Context, written: Node, total: Term, later: list[Term]) -> int:
+def _count_covered(context: LoweringContext, written: Node, total: Term, later: list[Term]) -> int:
     """How many of the later terms this sum covers."""
     body, over = total.args[:2]
     count = max((at + 1 for at, part in enumerate(later) if over in part.free), default=0)
@@ -196,21 +197,25 @@ def _covered(context: Context, written: Node, total: Term, later: list[Term]) ->
         return int(is_own_mean and later[0].op == Op.NEG and context.choose("centred", written, "outside") == "inside")
     if over.data in context.bound or (option := context.choose("dangling", written, "inside")) == "outside":
         return 0
-    context.captured.add(over)
+    context.captured_indices.add(over)
     context.remark(f"the sum is taken to cover the later terms in {over.data}", written)
     while option == "all" and count < len(later) and Op.SUM not in later[count].ops:
         count += 1
     return count
 
 
-def take_in_dangling(context: Context, nodes: Sequence[Node], terms: list[Term]) -> list[Term]:
+def absorb_dangling_terms(context: LoweringContext, nodes: Sequence[Node], terms: list[Term]) -> list[Term]:
     r"""In \sum a_i + b_i the sum goes on, since b_i would otherwise have an index that nothing binds."""
     for at in range(len(terms) - 2, -1, -1):
         written = nodes[at].kids[0] if nodes[at].kind == "signed" else nodes[at]
         if written.kind != "product" or not any(factor.kind == "big" for factor in written.kids):
             continue
-        path = _last_sum(terms[at])
-        while path and path[-1].op == Op.SUM and not (count := _covered(context, written, path[-1], terms[at + 1 :])):
+        path = _path_to_last_sum(terms[at])
+        while (
+            path
+            and path[-1].op == Op.SUM
+            and not (count := _count_covered(context, written, path[-1], terms[at + 1 :]))
+        ):
             path.pop()
         if path and path[-1].op == Op.SUM:
             term = path.pop()

@@ -1,8 +1,10 @@
 """Superscripts that need not be powers: the X of P^X, the 0 of D_i^0, the k of x^k, the T of e^T."""
 
-from derivations.latex.context import Context
-from derivations.latex.names import Written
-from derivations.latex.tree import EMPTY, Node
+from derivations.latex.lowering.context import LoweringContext
+from derivations.latex.names import WrittenSymbol
+from derivations.latex.tree import EMPTY, Node, joined, scripts
+from derivations.terms.operators import Op
+from derivations.terms.term import ONE, Term, node
 
 # Letters that usually count, or are data that a probability is raised to.
 _EXPONENTS = frozenset("abhijklmpqrstxyKMNT")
@@ -10,7 +12,7 @@ _STEPS = frozenset("ijkt")
 _RATES = frozenset([r"\phi", r"\varphi", r"\rho", r"\gamma", r"\delta", r"\lambda"])
 
 
-def _usual(symbol: Written, above: Node, context: Context) -> str | None:
+def _usual_reading(symbol: WrittenSymbol, above: Node, context: LoweringContext) -> str | None:
     """`label` or `power`, whichever is likelier; None if it is surely a power."""
     if above.is_("number", "0", "1"):
         return "label" if symbol.letter.isupper() or symbol.accents else "power"
@@ -26,17 +28,17 @@ def _usual(symbol: Written, above: Node, context: Context) -> str | None:
     return "power" if above is letter and (counts or letter.text[0] == "\\") else "label"
 
 
-def with_label(context: Context, symbol: Written) -> Written:
+def with_label(context: LoweringContext, symbol: WrittenSymbol) -> WrittenSymbol:
     """The symbol, with its first power made part of its name if that is the reading taken."""
     above = symbol.powers[0]
-    usual = _usual(symbol, above, context)
+    usual = _usual_reading(symbol, above, context)
     # A label and a true power may share a formula, so each is a kind of its own.
     if usual is None or context.choose("label" if usual == "label" else "exponent", above, usual) == "power":
         return symbol
     return symbol._replace(labels=(*symbol.labels, above), powers=symbol.powers[1:])
 
 
-def is_time(context: Context, symbol: Written) -> bool:
+def is_time(context: LoweringContext, symbol: WrittenSymbol) -> bool:
     r"""Whether the T or t of e^T or \rho^t, where nothing follows it, is taken for a time rather than a transpose."""
     above, vocabulary = symbol.powers[0], context.vocabulary
     if not above.is_("letter", "T", "t") or symbol.bold or symbol.below is not EMPTY:
@@ -44,3 +46,37 @@ def is_time(context: Context, symbol: Written) -> bool:
     is_rate = symbol.stem in _RATES and (above.text == "t" or above.text in vocabulary.limits)
     could_be = (is_rate or symbol.stem == "e") and symbol.stem not in vocabulary.entries
     return could_be and context.choose("time", above, "transpose") == "power"
+
+
+def is_transpose(context: LoweringContext, part: Node) -> bool:
+    while part.kind == "font":
+        part = part.kids[0]
+    if part.kind != "letter":
+        return part.is_("mark", "'", r"\top")
+    vocabulary = context.vocabulary
+    return (part.text == "T" or (part.text == "t" and vocabulary.matrices)) and part.text not in context.bound
+
+
+def apply_superscript(context: LoweringContext, term: Term, above: Node) -> Term:
+    """The term under a superscript, which may hold both a power and a transpose."""
+    negative = above.is_("signed", "-")
+    parts = list((above.kids[0] if negative else above).parts("product"))
+    if negative and parts and is_transpose(context, parts[-1]):
+        exponent = context.product(parts[:-1]) if parts[:-1] else ONE
+        return node(Op.TRANSPOSE, term ** negated(exponent))
+    while not negative and parts and is_transpose(context, parts[0]):
+        term = node(Op.TRANSPOSE, term)
+        above = joined("product", parts := parts[1:])
+    return term if above is EMPTY else term ** context.term(above)
+
+
+def negated(term: Term) -> Term:
+    return Term(Op.NUM, (), -term.data) if term.op == Op.NUM and term.data > 0 else -term
+
+
+def apply_scripts(context: LoweringContext, term: Term, scripted: Node) -> Term:
+    """The value of a bracket under its scripts. A subscript picks an entry."""
+    _, below, above = scripts(scripted)
+    if above is not EMPTY:
+        term = apply_superscript(context, term, above)
+    return term if below is EMPTY else context.entry(term, below)

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator
 from itertools import islice
 
 from derivations.latex.commands import LIMITS, MATRICES, OPTIMA
-from derivations.latex.tokens import tokenise
-from derivations.latex.tree import EMPTY, LatexError, Node, Token, joined, scripts
+from derivations.latex.syntax.tokens import tokenise
+from derivations.latex.tree import EMPTY, LatexError, LatexToken, Node, joined, scripts
 
 MAX_TOKENS = 4000
 MAX_DEPTH = 40
@@ -25,11 +25,11 @@ _UNEXPECTED = {
 }
 
 
-def _error(message: str, token: Token) -> LatexError:
+def _error(message: str, token: LatexToken) -> LatexError:
     return LatexError(message, token.start, token.end)
 
 
-def _without_layout(tokens: list[Token]) -> Iterator[Token]:
+def _without_layout(tokens: list[LatexToken]) -> Iterator[LatexToken]:
     """Rows and columns matter only in a matrix, and rows in the limits of a sum."""
     inside, stacked = 0, False
     for token in tokens:
@@ -40,7 +40,7 @@ def _without_layout(tokens: list[Token]) -> Iterator[Token]:
             yield token
 
 
-def _parted_at_dots(term: Node) -> list[Node]:
+def _split_after_dots(term: Node) -> list[Node]:
     r"""In x_1 + \cdots x_n, the sign after the dots is understood."""
     dots, *rest = term.kids[0].parts("product") or [EMPTY]
     if dots.kind != "dots" or not rest:
@@ -52,18 +52,18 @@ def _parted_at_dots(term: Node) -> list[Node]:
 
 
 class _Parser:
-    def __init__(self, tokens: list[Token]) -> None:
-        last = tokens[-1] if tokens else Token("", "", 0, 0)
-        self.tokens = [*_without_layout(tokens), Token("stop", "", last.start, last.end)]
+    def __init__(self, tokens: list[LatexToken]) -> None:
+        last = tokens[-1] if tokens else LatexToken("", "", 0, 0)
+        self.tokens = [*_without_layout(tokens), LatexToken("stop", "", last.start, last.end)]
         self.at = self.depth = 0
         self.next = self.tokens[0]
         self.bar = ""  # The bar that would close the innermost bracket.
         self.in_script = False
 
-    def take(self) -> Token:
+    def take(self) -> LatexToken:
         token = self.next
         if token.kind == "stop":
-            raise self.unexpected()
+            raise self.unexpected_error()
         self.at += 1
         self.next = self.tokens[self.at]
         return token
@@ -71,12 +71,12 @@ class _Parser:
     def node(self, kind: str, text: str, start: int, *kids: Node) -> Node:
         return Node(kind, text, kids, start, self.tokens[self.at - 1].end)
 
-    def unexpected(self) -> LatexError:
+    def unexpected_error(self) -> LatexError:
         return _error(_UNEXPECTED.get(self.next.kind, "this is out of place"), self.next)
 
-    def missing(self) -> LatexError:
+    def missing_error(self) -> LatexError:
         if self.at == 0 or self.next.kind in ("_", "^"):
-            return self.unexpected()
+            return self.unexpected_error()
         return _error("something is missing after this", self.tokens[self.at - 1])
 
     def formula(self) -> Node:
@@ -86,13 +86,13 @@ class _Parser:
             self.take()
             below = self.items()
             if EMPTY in (body, below):
-                raise self.missing()
+                raise self.missing_error()
             return self.node("frac", "", body.start, body, below)
         if self.next.kind == "mid" or (self.next.kind == "bar" and self.next.text == "|" != self.bar):
             self.take()
             conditions = self.items()
             if EMPTY in (body, conditions):
-                raise self.missing()
+                raise self.missing_error()
             return self.node("given", "", body.start, body, conditions)
         return body
 
@@ -102,7 +102,7 @@ class _Parser:
             self.take()
             items.append(self.relation())
         if len(items) > 1 and EMPTY in items:
-            raise self.missing()
+            raise self.missing_error()
         return joined("list", items)
 
     def relation(self) -> Node:
@@ -114,17 +114,17 @@ class _Parser:
             sign = self.take()
             parts += [Node("sign", sign.text, (), sign.start, sign.end), self.terms()]
             if parts[-1] is EMPTY:
-                raise self.missing()
+                raise self.missing_error()
         return self.node("relation", "", start, *parts)
 
     def terms(self) -> Node:
         first = self.product()
         terms = [] if first is EMPTY else [first]
-        while self.next.kind == "plus" or self.braces_signed_terms():
-            terms += _parted_at_dots(self.signed())
+        while self.next.kind == "plus" or self.at_brace_over_signed_terms():
+            terms += _split_after_dots(self.signed())
         return joined("add", terms)
 
-    def braces_signed_terms(self) -> bool:
+    def at_brace_over_signed_terms(self) -> bool:
         return self.next.kind == "brace" and [t.kind for t in self.tokens[self.at + 1 : self.at + 3]] == ["{", "plus"]
 
     def signed(self) -> Node:
@@ -135,15 +135,15 @@ class _Parser:
             return self.node("signed", sign.text, sign.start, self.signed())
         term = self.product(after_sign=True)
         if term is EMPTY and not self.in_script:
-            raise self.missing()
+            raise self.missing_error()
         return self.node("signed", sign.text, sign.start, term)
 
     def product(self, after_sign: bool = False) -> Node:
         factors: list[Node] = []
         if self.next.kind == "mid":  # \mid x \mid, for |x|
             self.mids_to_bars()
-        while self.next.kind in _STARTS or (self.next.kind == "bar" and self.opens(bool(factors))):
-            if self.next.kind == "brace" and (factors or not after_sign) and self.braces_signed_terms():
+        while self.next.kind in _STARTS or (self.next.kind == "bar" and self.bar_opens(bool(factors))):
+            if self.next.kind == "brace" and (factors or not after_sign) and self.at_brace_over_signed_terms():
                 break
             factor = self.scripted(self.atom())
             factors.append(factor)
@@ -160,7 +160,7 @@ class _Parser:
             self.tokens[at] = self.tokens[at]._replace(kind="bar", text="|")
         self.next = self.tokens[self.at]
 
-    def opens(self, after_factor: bool) -> bool:
+    def bar_opens(self, after_factor: bool) -> bool:
         """Whether the bar that comes next opens |a|. If not, it closes one or brings in a condition."""
         if not after_factor:
             return True
@@ -220,7 +220,7 @@ class _Parser:
     def argument(self, may_be_empty: bool = False) -> Node:
         if self.next.kind != "{":
             if self.next.kind not in _STARTS or self.next.kind == "open":
-                raise self.missing()
+                raise self.missing_error()
             return self.atom()
         opening = self.take()
         body = self.enclosed(opening)
@@ -228,12 +228,12 @@ class _Parser:
             raise LatexError("these braces are empty", opening.start, self.tokens[self.at - 1].end)
         return body
 
-    def descend(self, token: Token) -> None:
+    def descend(self, token: LatexToken) -> None:
         self.depth += 1
         if self.depth > MAX_DEPTH:
             raise _error(f"nested more than {MAX_DEPTH} deep", token)
 
-    def enclosed(self, opening: Token) -> Node:
+    def enclosed(self, opening: LatexToken) -> Node:
         """What stands between this bracket and its partner."""
         outer, self.bar = self.bar, opening.text if opening.kind == "bar" else ""
         body = self.formula()
@@ -244,7 +244,7 @@ class _Parser:
             return body
         if self.next.kind in ("stop", "close", "}", "row", "&", "end"):
             raise _error(f"this {'brace' if closing == '}' else 'bracket'} is never closed", opening)
-        raise self.unexpected()
+        raise self.unexpected_error()
 
     def atom(self) -> Node:
         token = self.take()
@@ -258,7 +258,7 @@ class _Parser:
         self.depth -= 1
         return atom
 
-    def compound(self, token: Token) -> Node:
+    def compound(self, token: LatexToken) -> Node:
         kind, text, start, _ = token
         match kind:
             case "open" | "bar" | "{":
@@ -289,7 +289,7 @@ class _Parser:
                 return self.environment(token)
         raise _error(text if kind == "bad" else "this is out of place", token)
 
-    def stacked(self, token: Token) -> Node:
+    def stacked(self, token: LatexToken) -> Node:
         r"""\underset{b}{\min} is \min_b, and \underset{1}{x} is x_1. Any other label only comments."""
         label, body = self.script(), self.argument()
         if body.kind == "big":
@@ -303,7 +303,7 @@ class _Parser:
             return self.node("script", "", token.start, body, label, EMPTY)
         return self.node("brace", "", token.start, body, label)
 
-    def environment(self, opening: Token) -> Node:
+    def environment(self, opening: LatexToken) -> Node:
         if opening.text not in MATRICES and opening.text != "subarray":
             raise _error(f"the environment {opening.text} is not read inside a formula", opening)
         outer, self.in_script = self.in_script, False
@@ -312,7 +312,7 @@ class _Parser:
             if self.next.kind == "stop":
                 raise _error(f"this {opening.text} is never ended", opening)
             if self.next.kind not in ("&", "row", "end"):
-                raise self.unexpected()
+                raise self.unexpected_error()
             separator = self.take()
             if separator.kind != "&":
                 if cells != [EMPTY]:
@@ -327,13 +327,13 @@ class _Parser:
         return self.node("matrix", opening.text, opening.start, *rows)
 
 
-def parse_tokens(tokens: list[Token]) -> Node:
+def parse_tokens(tokens: list[LatexToken]) -> Node:
     if len(tokens) > MAX_TOKENS:
         raise LatexError(f"a formula of more than {MAX_TOKENS} symbols", tokens[0].start, tokens[-1].end)
     parser = _Parser(tokens)
     tree = parser.formula()
     if parser.next.kind != "stop":
-        raise parser.unexpected()
+        raise parser.unexpected_error()
     if tree is EMPTY:
         raise LatexError("there is no formula", 0, 0)
     return tree

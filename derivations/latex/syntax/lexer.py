@@ -8,11 +8,11 @@ from itertools import takewhile
 from string import ascii_letters
 
 from derivations.latex import commands
-from derivations.latex.commands import ARITY, BLOCK_SPACE, CONNECTIVES, OPAQUE, OPERATORS, OPTIMA, TOKENS
-from derivations.latex.commas import AMBIGUOUS, with_decimal_commas
-from derivations.latex.tree import Token
+from derivations.latex.commands import ARITY, CONNECTIVES, OPAQUE, OPERATORS, OPTIMA, TOKENS
+from derivations.latex.syntax.decimal_commas import AMBIGUOUS_COMMA
+from derivations.latex.tree import LatexToken
 
-_NEXT = re.compile(
+_NEXT_LEXEME = re.compile(
     r"""(?:\s|%[^\n]*|\u200b)*+(?:
       (?P<letters>[A-Za-z]++(?![\u0302-\u0305])|[A-Za-z](?![\u0302-\u0305]))
     | (?P<thousands>[1-9][0-9]{0,2}(?:(?:\{,\}|\\,)[0-9]{3}(?![0-9]))+(?:\.[0-9]+)?)
@@ -30,7 +30,6 @@ _ARROW_LABEL = re.compile(r"\s*[_^](?:\w|\{[^{}]*\})")
 _SECOND_PERP = re.compile(r"(?:\s|\\!)*\\perp\b")
 _IN_TWO_FONTS = re.compile(r"\s*(\{[VC]\}|[VC])\s*(?:\\(?:text|mathrm|operatorname)\{(ar|ov|orr)\}|(ar|ov|orr)\b)")
 _DECIMAL_POINT = re.compile(r"[0-9]\.[0-9]")
-_BARE_COMMA = re.compile("[0-9],[0-9]")
 _EXPONENT = re.compile(r"[eE][-+]?[0-9]+")
 _AFTER_SWITCH = re.compile(r"\s*([A-Za-z]+)")
 _SHORT_ARGUMENT = re.compile(r"\*?\s*(?:\{([^{}]{1,80})\}|([A-Za-z]))")
@@ -38,13 +37,13 @@ _ARGUMENT = re.compile(r"\s*(\\[A-Za-z]+|\S)")
 _BRACES = re.compile(r"\\.|[{}]", re.DOTALL)
 _NAME = re.compile(r"[^\W\d_](?:[^\W_]|\\?_|[.-])*")
 _SPACING = re.compile(r"\\[,;:! ]|~")
-_WIDE_SPACE = re.compile(r"\\[;: ]|~|\\q?quad|\\enspace|\\hspace")
-_AFTER_WIDE_SPACE = re.compile(rf"(?:{_WIDE_SPACE.pattern})\s*$")
+WIDE_SPACE = re.compile(r"\\[;: ]|~|\\q?quad|\\enspace|\\hspace")
+_AFTER_WIDE_SPACE = re.compile(rf"(?:{WIDE_SPACE.pattern})\s*$")
 _BEFORE_NUMBER = re.compile(r"(?:\s|\\[,;: ]|~)+[0-9]")
 _FIRST_ARGUMENT = re.compile(r"\*?(?:\[[^][]*\])?\s*(?=\{)")
 _NEXT_ARGUMENT = re.compile(r"(?=\{)")
 _NO_ARGUMENT = re.compile(r"\s*([\^)\]},=<>+-]|$)")
-_KNOWN = sorted(
+_KNOWN_NAMES = sorted(
     {*OPERATORS, *OPTIMA, "lim", "plim", "rank", "SE", "se", "OLS", "Pr", "Res", "Reg", "Tot", "Err"} - {"E", "V"},
     key=lambda w: (-len(w), w),
 )
@@ -53,11 +52,11 @@ _SQUARES = (
     r"(?:Reg|Res|Tot|[A-Z])SS(?![A-Z])|SS(?:[Rr]e[gs]|[Tt]ot|TO|[A-Z])?|R?MS[ER]|(?:MS|SP)(?![A-Z])|S[CQ][ERT]"
     r"|S[XY][XY]|S[xy][xy]"
 )
-_SPLITS = re.compile("|".join([_SQUARES, *_KNOWN, "."]))
+_NAME_OR_LETTER = re.compile("|".join([_SQUARES, *_KNOWN_NAMES, "."]))
 _PRONOUNCEABLE = re.compile(r"[A-Za-z](?=[a-z]{3})[a-z]*[aeiou][a-z]*|age|[A-Z][a-z]{3,}(?:[A-Z][a-z]+)+")
-_OPERAND_ENDS = frozenset({"letter", "word", "number", "close", "}"})
+OPERAND_ENDS = frozenset({"letter", "word", "number", "close", "}"})
 # Most of a formula is spellings that are one token whatever stands around them.
-_PLAIN = {
+_CONTEXT_FREE_TOKENS = {
     **{letter: ("letter", letter) for letter in ascii_letters},
     **{
         spelling: (kind, text)
@@ -67,50 +66,49 @@ _PLAIN = {
 }
 _VOWELS = frozenset("aeiou")
 _BARE_WORD = r"this may be a word of prose: put it in \text{...}"
-_IN_A_BLOCK = frozenset({"letter", "word", "number", "accent", "font", "dots", "gap", "_", "^", "{", "}"})
 
 
 @lru_cache(maxsize=4096)
 def _names_in(run: str) -> tuple[str, ...]:
     """Letters written together are a product, but for the names among them."""
-    parts = _SPLITS.findall(run)
+    parts = _NAME_OR_LETTER.findall(run)
     is_word = _PRONOUNCEABLE.fullmatch(run) and not (len(parts) == 2 and len(parts[0]) == 1)
     return (run,) if is_word else tuple(parts)
 
 
-class _Scanner:
+class Lexer:
     def __init__(self, tex: str, start: int, end: int, words: Collection[str]) -> None:
         self.tex, self.at, self.end, self.words = tex, start, end, words
-        self.tokens: list[Token] = []
+        self.tokens: list[LatexToken] = []
 
-    def scan(self) -> list[Token]:
+    def scan(self) -> list[LatexToken]:
         tokens = self.tokens
-        while match := _NEXT.match(self.tex, self.at, self.end):
+        while match := _NEXT_LEXEME.match(self.tex, self.at, self.end):
             group = match.lastgroup or ""
             text, start, self.at = match[group], match.start(group), match.end()
-            if plain := _PLAIN.get(text):
-                tokens.append(Token(plain[0], plain[1], start, self.at))
+            if plain := _CONTEXT_FREE_TOKENS.get(text):
+                tokens.append(LatexToken(plain[0], plain[1], start, self.at))
             elif group == "other":
-                self.command(text, start)
+                self.read_command(text, start)
             elif group == "letters":
-                self.letters(text, start)
+                self.read_letters(text, start)
             elif group == "number":
-                self.number(text.replace("{,}", "."), start)
+                self.read_number(text.replace("{,}", "."), start)
             elif group == "thousands":
-                self.thousands(text, start)
+                self.read_thousands(text, start)
             elif group != "skip":
-                tokens.extend(Token(kind, part, start, self.at) for kind, part in _unicode(group, text))
+                tokens.extend(LatexToken(kind, part, start, self.at) for kind, part in _unicode_tokens(group, text))
         return tokens
 
     def add(self, kind: str, text: str, start: int) -> None:
-        self.tokens.append(Token(kind, text, start, self.at))
+        self.tokens.append(LatexToken(kind, text, start, self.at))
 
-    def is_argument(self) -> bool:
+    def expects_argument(self) -> bool:
         """Whether TeX would take just one character here."""
         return bool(self.tokens) and self.tokens[-1].kind in ARITY
 
-    def letters(self, run: str, start: int) -> None:
-        if len(run) > 1 and self.is_argument():
+    def read_letters(self, run: str, start: int) -> None:
+        if len(run) > 1 and self.expects_argument():
             run, self.at = run[0], start + 1
         parts = (run,) if len(run) == 1 or run in self.words else _names_in(run)
         if len(parts) > 1 and parts[-1] in OPTIMA and _NO_ARGUMENT.match(self.tex, start + len(run), self.end):
@@ -119,7 +117,7 @@ class _Scanner:
             return self.add("text" if run in CONNECTIVES else "bad", run if run in CONNECTIVES else _BARE_WORD, start)
         for part in parts:
             kind = "letter" if len(part) == 1 else "text" if part in CONNECTIVES else "word"
-            self.tokens.append(Token(kind, part, start, start + len(part)))
+            self.tokens.append(LatexToken(kind, part, start, start + len(part)))
             start += len(part)
         return None
 
@@ -128,31 +126,31 @@ class _Scanner:
         if not run.islower() or _VOWELS.isdisjoint(run):
             return False
         is_apart = _AFTER_WIDE_SPACE.search(self.tex, max(start - 12, 0), start) is not None
-        is_apart = is_apart and bool(self.tokens) and self.tokens[-1].kind in (*_OPERAND_ENDS, "gap", ",")
+        is_apart = is_apart and bool(self.tokens) and self.tokens[-1].kind in (*OPERAND_ENDS, "gap", ",")
         following = self.tex[self.at : self.at + 1]
         return (is_apart and following in " \\~") or _BEFORE_NUMBER.match(self.tex, self.at, self.end) is not None
 
-    def number(self, digits: str, start: int) -> None:
+    def read_number(self, digits: str, start: int) -> None:
         if "." in digits and _EXPONENT.match(self.tex, self.at, self.end):
             self.skip(_EXPONENT)
             return self.add("bad", r"write a power of ten as \times 10^{k}", start)
-        if self.is_argument() and len(digits) > 1 and digits[0] != ".":
+        if self.expects_argument() and len(digits) > 1 and digits[0] != ".":
             if self.tokens[-1].kind in ("_", "^", "root") and digits.isdigit():
                 return self.add("bad", f"TeX takes only the first digit here: write {{{digits}}}", start)
             digits, self.at = digits[0], start + 1
         return self.add("number", digits, start)
 
-    def thousands(self, digits: str, start: int) -> None:
+    def read_thousands(self, digits: str, start: int) -> None:
         """1{,}234 is a decimal in much of the world, unless something else in the text uses a decimal point."""
         if digits.count("{,}") == 1 and not _DECIMAL_POINT.search(self.tex, max(start - 500, 0), self.at + 500):
-            return self.add("bad", AMBIGUOUS, start)
-        return self.number(re.sub(r"\{,\}|\\,", "", digits), start)
+            return self.add("bad", AMBIGUOUS_COMMA, start)
+        return self.read_number(re.sub(r"\{,\}|\\,", "", digits), start)
 
     def skip(self, pattern: re.Pattern[str]) -> None:
         if match := pattern.match(self.tex, self.at, self.end):
             self.at = match.end()
 
-    def argument(self) -> str | None:
+    def take_argument(self) -> str | None:
         """The next argument, unread; None if its brace is never closed."""
         match = _ARGUMENT.match(self.tex, self.at, self.end)
         if match and match[1] != "{":
@@ -167,19 +165,19 @@ class _Scanner:
         self.at = self.end
         return None
 
-    def command(self, text: str, start: int) -> None:
+    def read_command(self, text: str, start: int) -> None:
         if known := TOKENS.get("..." if text.startswith("...") else text):
-            self.known(*known, text, start)
+            self.read_known_spelling(*known, text, start)
         elif text in commands.SPACES:
-            self.space(start)
+            self.read_space(start)
         elif text in commands.SIZES:
-            self.sized(text, start)
+            self.read_sized_delimiter(text, start)
         elif text in commands.DECORATIONS:
-            self.decoration(text, start)
+            self.skip_decoration(text, start)
         elif text in commands.TEXTS or text in commands.PROSE:
-            self.text(text, start)
+            self.read_text(text, start)
         elif text in (r"\begin", r"\end"):
-            self.environment(text[1:], start)
+            self.read_environment(text[1:], start)
         elif text in commands.ALIGNING_COMMANDS:
             self.add("row", "", start)
         elif text == r"\_":  # Markdown's escape
@@ -187,24 +185,24 @@ class _Scanner:
         elif text == "`":
             self.skip(re.compile("[^`]*`"))
             self.add("bad", "this value is computed by code", start)
-        elif text == r"\not" and (self.argument() or "") == "=":
+        elif text == r"\not" and (self.take_argument() or "") == "=":
             self.add("sign", "!=", start)
         elif text[0] == "\\":
             self.skip_arguments()
-            self.add("bad", f"unknown command {_shown(text)}", start)
+            self.add("bad", f"unknown command {_printable(text)}", start)
         else:
-            self.add("bad", f"unknown character {_shown(text)}", start)
+            self.add("bad", f"unknown character {_printable(text)}", start)
 
     def skip_arguments(self) -> None:
         """The braces after an unknown command are its arguments, so a sign inside them is no step."""
         pattern = _FIRST_ARGUMENT
         while match := pattern.match(self.tex, self.at, self.end):
             before, self.at, pattern = self.at, match.end(), _NEXT_ARGUMENT
-            if self.argument() is None:
+            if self.take_argument() is None:
                 self.at = before
                 return
 
-    def known(self, kind: str, text: str, written: str, start: int) -> None:
+    def read_known_spelling(self, kind: str, text: str, written: str, start: int) -> None:
         if kind == "row":
             self.skip(_ROW_OPTION)
         elif text == "→" and written != r"\xrightarrow":
@@ -213,10 +211,10 @@ class _Scanner:
             self.skip(_SECOND_PERP)
         elif written == r"\xrightarrow":
             self.skip(re.compile(r"\[[^]]*\]"))
-            self.argument()
+            self.take_argument()
         elif kind == "font" and (halves := _IN_TWO_FONTS.match(self.tex, self.at, self.end)):
             self.at, kind, text = halves.end(), "word", halves[1].strip("{}") + (halves[2] or halves[3])
-        elif text == r"\mathrm" and self.upright(kind, start):
+        elif text == r"\mathrm" and self.read_upright_name(kind, start):
             return
         elif written == "|" and self.tokens[-1:] == [("bar", "|", start - 1, start)] and not self.closes_bars():
             start, text = self.tokens.pop().start, r"\|"
@@ -227,28 +225,28 @@ class _Scanner:
         before = takewhile(lambda token: token.kind != "sign", reversed(self.tokens[-60:-1]))
         return sum(token[:2] == ("bar", "|") for token in before) % 2 == 1
 
-    def upright(self, kind: str, start: int) -> bool:
+    def read_upright_name(self, kind: str, start: int) -> bool:
         r"""Read \mathrm{SSE}, or {\rm SSE}, as one name."""
         found = (_AFTER_SWITCH if kind == "switch" else _SHORT_ARGUMENT).match(self.tex, self.at, self.end)
         name = _SPACING.sub("", found[found.lastindex or 0]).replace(" ", "") if found else ""
         if not found or not _NAME.fullmatch(name) or re.search(r"(?<!\\)_", name):
             return False
         self.at = found.end()
-        self.name(name, start)
+        self.add_name(name, start)
         return True
 
-    def name(self, name: str, start: int) -> None:
+    def add_name(self, name: str, start: int) -> None:
         name = {"s.e.": "se", "s.d.": "sd"}.get(name, name)
         self.add("letter" if len(name) == 1 else "text" if name in CONNECTIVES else "word", name, start)
 
-    def space(self, start: int) -> None:
+    def read_space(self, start: int) -> None:
         """Two spaces together part things as a quad does."""
-        following = _NEXT.match(self.tex, self.at, self.end)
+        following = _NEXT_LEXEME.match(self.tex, self.at, self.end)
         if following and following["other"] in commands.SPACES:
             self.add("gap", "", start)
 
-    def sized(self, size: str, start: int) -> None:
-        delimiter = _NEXT.match(self.tex, self.at, self.end)
+    def read_sized_delimiter(self, size: str, start: int) -> None:
+        delimiter = _NEXT_LEXEME.match(self.tex, self.at, self.end)
         written = (delimiter and delimiter["other"]) or ""
         kind, text = TOKENS.get({"<": r"\langle", ">": r"\rangle"}.get(written, written), ("", ""))
         if delimiter is None or kind not in ("open", "close", "bar", "."):
@@ -259,25 +257,25 @@ class _Scanner:
         if kind != ".":
             self.add(kind, text, start)
 
-    def decoration(self, command: str, start: int) -> None:
+    def skip_decoration(self, command: str, start: int) -> None:
         if command[1].isalpha():
             self.skip(_OPTION)
-        if commands.DECORATIONS[command] and self.argument() is None:
+        if commands.DECORATIONS[command] and self.take_argument() is None:
             self.add("bad", f"the brace after {command} is never closed", start)
         elif command == r"\hspace":
             self.add("gap", "", start)
 
-    def environment(self, kind: str, start: int) -> None:
-        name = (self.argument() or "").strip().rstrip("*")
+    def read_environment(self, kind: str, start: int) -> None:
+        name = (self.take_argument() or "").strip().rstrip("*")
         if kind == "begin":
             self.skip(re.compile(r"\[[tbclr]\]"))
             if name in commands.WITH_COLUMNS:
-                self.argument()
+                self.take_argument()
         self.add("row" if name in commands.ALIGNMENTS else kind, name, start)
 
-    def text(self, command: str, start: int) -> None:
+    def read_text(self, command: str, start: int) -> None:
         r"""Tell a name, as in \text{SSE}, from prose, as in \text{ where }."""
-        body = self.argument()
+        body = self.take_argument()
         if body is None:
             return self.add("bad", f"the brace after {command} is never closed", start)
         if command in commands.PROSE:
@@ -288,10 +286,10 @@ class _Scanner:
         if words.isdigit():
             return self.add("number", words, start) if words.isascii() else self.add("text", words, start)
         if _NAME.fullmatch(words) and not self.stands_apart(words, padded=words != body):
-            return self.name(words, start)
+            return self.add_name(words, start)
         # Without a space, words that follow an operand are multiplied into it.
         attached = body[0].isalpha() and words.split()[0].lower() not in CONNECTIVES and body[-1] != " "
-        attached = attached and bool(self.tokens) and self.tokens[-1].kind in _OPERAND_ENDS
+        attached = attached and bool(self.tokens) and self.tokens[-1].kind in OPERAND_ENDS
         return (
             self.add("bad", f"the words {words!r} stand in a formula", start)
             if attached
@@ -304,18 +302,18 @@ class _Scanner:
         if word in OPERATORS or word in OPAQUE or not (word.islower() or word.istitle()):
             return False
         before = self.tokens[-1].kind if self.tokens else "row"
-        following = _NEXT.match(self.tex, self.at, self.end)
+        following = _NEXT_LEXEME.match(self.tex, self.at, self.end)
         after = TOKENS.get(following["other"], ("",))[0] if following else "row"
         if before in ("sign", "plus", "{", "open", "_", "^") or after in ("sign", "plus", "_", "^", "&"):
             return False
         return padded or before in ("gap", "&") or after == "gap"
 
 
-def _shown(text: str) -> str:
+def _printable(text: str) -> str:
     return text if text.isprintable() else ascii(text)
 
 
-def _unicode(group: str, text: str) -> Iterator[tuple[str, str]]:
+def _unicode_tokens(group: str, text: str) -> Iterator[tuple[str, str]]:
     """The tokens of β̂, x₁ or σ²."""
     if group == "accented":
         letter, accent = list(unicodedata.normalize("NFD", text))[:2]
@@ -327,85 +325,3 @@ def _unicode(group: str, text: str) -> Iterator[tuple[str, str]]:
     for part in re.findall(r"[0-9]+|.", unicodedata.normalize("NFKC", text)):
         yield TOKENS.get(part, ("number" if part.isdigit() else "letter", part))
     yield "}", ""
-
-
-def _without_idle_braces(tokens: list[Token]) -> list[Token]:
-    r"""Drop the braces that print as nothing: a {+ b} is a + b. Those of arguments, \over and fonts stay."""
-    idle: set[int] = set()
-    opened: list[tuple[int, int]] = []  # Each open brace, and the arguments still owed outside it.
-    needed: set[int] = set()
-    owed = 0
-    for at, (kind, _, _, _) in enumerate(tokens):
-        if kind == "{":
-            if owed or _follows_limits(tokens, at):
-                needed.add(at)
-            opened.append((at, max(owed - 1, 0)))
-            owed = 0
-        elif kind == "}" and opened:
-            first, owed = opened.pop()
-            following = tokens[at + 1] if at + 1 < len(tokens) else tokens[at]
-            scripted = (following.kind in ("_", "^") or following.text == "'") and at > first + 1
-            if first not in needed and not scripted:
-                idle.update((first, at))
-        elif kind in ("over", "switch") and opened:
-            needed.add(opened[-1][0])
-        elif kind == "close" and at > 2 and tokens[at - 3].kind == "root":  # \sqrt[3]{x}
-            owed = 1
-        else:
-            owed = max(owed - 1, 0) + ARITY.get(kind, 0)
-    return [token for at, token in enumerate(tokens) if at not in idle] if idle else tokens
-
-
-def _follows_limits(tokens: list[Token], at: int) -> bool:
-    r"""Whether the token comes straight after \sum and its limits, where braces show what is summed."""
-    for _ in range(3):
-        at -= 1
-        if at < 0 or tokens[at].kind == "big":
-            return at >= 0
-        if tokens[at].kind == "}":
-            at = next((k for k in range(at, max(at - 12, 0), -1) if tokens[k].kind == "{"), 0)
-        at -= 1
-        if at < 0 or tokens[at].kind not in ("_", "^"):
-            return False
-    return False
-
-
-def _block_spaces(tex: str, tokens: list[Token], opening: int) -> list[int]:
-    """The tokens that follow a wide space in this bracket, if it holds nothing but symbols side by side."""
-    found, depth, last = list[int](), 0, tokens[opening]
-    for at in range(opening + 1, len(tokens)):
-        token = tokens[at]
-        if token.kind == "close":
-            return found
-        if token.kind == "open" or (token.kind not in _IN_A_BLOCK and not depth and token.text not in ("'", r"\top")):
-            break
-        if token.text != "V" and (token.text in OPERATORS or token.text in OPAQUE or token.text == r"\Delta"):
-            break
-        if token.kind != "gap":
-            follows_operand = last.kind in _OPERAND_ENDS or last.kind in ("dots", "mark")
-            if (
-                not depth
-                and follows_operand
-                and token.kind not in "_^"
-                and _WIDE_SPACE.search(tex, last.end, token.start)
-            ):
-                found.append(at)
-            depth, last = depth + (token.kind == "{") - (token.kind == "}"), token
-    return []
-
-
-def _with_block_spaces(tex: str, tokens: list[Token]) -> list[Token]:
-    r"""Keep the spaces of [X_1 \; X_2], which may part the blocks of a matrix."""
-    openings = [at for at, token in enumerate(tokens) if token.kind == "open" and token.text in "(["]
-    for at in sorted({at for opening in openings for at in _block_spaces(tex, tokens, opening)}, reverse=True):
-        tokens.insert(at, Token("mark", BLOCK_SPACE, tokens[at].start, tokens[at].start))
-    return tokens
-
-
-def tokenise(tex: str, words: Collection[str] = (), start: int = 0, end: int | None = None) -> list[Token]:
-    """Never fails: what cannot be read becomes a `bad` token, so that it costs only the side that it is in."""
-    end = len(tex) if end is None else end
-    tokens = _Scanner(tex, start, end, words).scan()
-    tokens = with_decimal_commas(tokens) if _BARE_COMMA.search(tex, start, end) else tokens
-    tokens = _without_idle_braces(tokens) if "{" in tex else tokens
-    return _with_block_spaces(tex, tokens) if _WIDE_SPACE.search(tex, start, end) else tokens

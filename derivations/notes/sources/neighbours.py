@@ -13,14 +13,14 @@ from derivations.errors import InputError
 from derivations.notes.sources import files, project
 from derivations.notes.sources.document import Document
 from derivations.notes.sources.files import UnreadableError
-from derivations.notes.sources.formats import is_main, scan, scanner_for
+from derivations.notes.sources.formats import is_main_file, scan, scanner_for
 from derivations.notes.sources.macros import Macro, Macros
 from derivations.notes.sources.places import Source
-from derivations.notes.sources.scanner import Reading
+from derivations.notes.sources.scanner import ScanState
 from derivations.notes.sources.tex import SCIENTIFIC_WORD, TexScanner
 
 # Files that lend their macros to the notes around them.
-_LENDERS = re.compile(
+_MACRO_FILES = re.compile(
     r".*\.(?:sty|cls)|index\.[rq]md|conf\.py|(?:myst|mkdocs|_config|_quarto|_metadata|_output|_site)\.ya?ml"
     r"|.*(?:macro|preamble|header|command|def(?:s|initions)|notation|shortcut|symbols|math(?:jax|s)?\b).*"
     r"\.(?:tex|[rq]?md|html|js)",
@@ -29,42 +29,49 @@ _LENDERS = re.compile(
 _INCLUDES = re.compile(r"\\(?:input|include|subfile|(?:sub)?import)\b|\{\{<\s*include\b|\{include\}|\bchild\s*=")
 
 
-class Surroundings:
+class NeighbourFiles:
     """Looks in a file's folder and the folders above it, and reads each file there once."""
 
     def __init__(self) -> None:
-        self.lenders = cache(self._lenders)
+        self.macro_files = cache(self._macro_files)
         self.macros = cache(self._macros)
         self.sources = cache(files.read_source)
 
-    def of(self, source: Source, root: Path) -> Callable[[], Mapping[str, Macro]]:
+    def macros_for(self, source: Source, root: Path) -> Callable[[], Mapping[str, Macro]]:
         """A function that gives the macros that this file may use without naming where they are."""
 
         @cache
-        def ambient() -> dict[str, Macro]:
+        def from_neighbours() -> dict[str, Macro]:
             own = project.real(Path(source.path))
             found: dict[str, Macro] = {}
             folders = project.folders_above(own, root)
-            lenders = [
-                lender for folder in folders for lender in self.lenders(folder, root) if Path(lender.path) != own
+            macro_files = [
+                macro_file
+                for folder in folders
+                for macro_file in self.macro_files(folder, root)
+                if Path(macro_file.path) != own
             ]
-            mains = [lender for lender in lenders if is_main(lender) and scanner_for(source) is TexScanner]
+            mains = [
+                macro_file
+                for macro_file in macro_files
+                if is_main_file(macro_file) and scanner_for(source) is TexScanner
+            ]
             # The main file that names this one knows best. Failing that, the nearest does.
             names_it = re.compile(rf"[{{/ ]{re.escape(own.stem)}(?:\.tex)?\s*\}}")
             mains = [main for main in mains if names_it.search(main.text)] or mains
-            for lender in [*(lender for lender in lenders if not is_main(lender)), *mains]:
-                found |= self.macros(lender, root)
+            for macro_file in [*(macro_file for macro_file in macro_files if not is_main_file(macro_file)), *mains]:
+                found |= self.macros(macro_file, root)
             return found
 
-        return ambient
+        return from_neighbours
 
-    def named(self, path: Path, root: Path) -> dict[str, Macro]:
+    def macros_in(self, path: Path, root: Path) -> dict[str, Macro]:
         try:
             return self.macros(self.sources(path), root)
         except UnreadableError as error:
             raise InputError(f"{path}: {error.problem.message}") from error
 
-    def includers(self, folder: Path, root: Path, known: Container[Path]) -> Iterator[Source]:
+    def including_files(self, folder: Path, root: Path, known: Container[Path]) -> Iterator[Source]:
         """The notes in a folder that include other files, but for those already known. No notebook is a book."""
         for path in _files_in(folder, root):
             if path.name.lower().endswith(project.NOTES) and not files.is_notebook(path.name) and path not in known:
@@ -72,26 +79,26 @@ class Surroundings:
                     if _INCLUDES.search((source := self.sources(path)).text):
                         yield source
 
-    def _lenders(self, folder: Path, root: Path) -> list[Source]:
+    def _macro_files(self, folder: Path, root: Path) -> list[Source]:
         found = []
         for path in _files_in(folder, root):
-            is_named = _LENDERS.fullmatch(path.name)
+            is_named = _MACRO_FILES.fullmatch(path.name)
             if (is_named or path.suffix == ".tex") and path.stem != SCIENTIFIC_WORD:
                 with suppress(UnreadableError):
                     source = self.sources(path)
-                    if is_named or is_main(source) or _only_defines(source):
+                    if is_named or is_main_file(source) or _only_defines(source):
                         found.append(source)
         return found
 
-    def _macros(self, lender: Source, root: Path) -> dict[str, Macro]:
+    def _macros(self, macro_file: Source, root: Path) -> dict[str, Macro]:
         # Of a main file, the preamble and what follows it up to the first chapter.
         body = re.search(
-            r"\\begin\{document\}[\s\S]*?(?=\\(?:include|input|subfile|chapter|section)\b|\Z)", lender.text
+            r"\\begin\{document\}[\s\S]*?(?=\\(?:include|input|subfile|chapter|section)\b|\Z)", macro_file.text
         )
-        head = Source(lender.path, lender.raw, lender.text[: body.end()]) if body else lender
-        reading = Reading(Document(lender.path), Macros(), root, scan, silent=True)
-        scan(reading, head)
-        return {name: macro for name, macro in reading.macros.own.items() if macro}
+        head = Source(macro_file.path, macro_file.raw, macro_file.text[: body.end()]) if body else macro_file
+        state = ScanState(Document(macro_file.path), Macros(), root, scan, definitions_only=True)
+        scan(state, head)
+        return {name: macro for name, macro in state.macros.own.items() if macro}
 
 
 def _files_in(folder: Path, root: Path) -> list[Path]:

@@ -1,12 +1,12 @@
 """Telling the comma of 4,1, which marks decimals, from those of N(0,1), x_{1,2} and i = 1,2."""
 
-from derivations.latex.tree import Token
+from derivations.latex.tree import LatexToken
 
-AMBIGUOUS = "a comma in a number could mark decimals or thousands"
+AMBIGUOUS_COMMA = "a comma in a number could mark decimals or thousands"
 _COUNTERS = frozenset("ijklt")
 
 
-def _joins_digits(tokens: list[Token], at: int) -> bool:
+def _joins_digits(tokens: list[LatexToken], at: int) -> bool:
     """Whether this comma touches a whole number on each side, and is not one of a series."""
     if not 0 < at < len(tokens) - 1:
         return False
@@ -23,7 +23,7 @@ def _joins_digits(tokens: list[Token], at: int) -> bool:
     return whole.end == comma.start and comma.end == part.start and not is_listed and not counts
 
 
-def with_decimal_commas(tokens: list[Token]) -> list[Token]:
+def with_decimal_commas(tokens: list[LatexToken]) -> list[LatexToken]:
     """Outside brackets and scripts such a comma marks decimals. In brackets it does if one outside does."""
     outside: list[int] = []
     bracketed: list[int] = []
@@ -44,8 +44,8 @@ def with_decimal_commas(tokens: list[Token]) -> list[Token]:
     for at, token in enumerate(tokens):
         if at in commas:
             whole, part = tokens[at - 1], tokens[at + 1]
-            number = Token("number", f"{whole.text}.{part.text}", whole.start, part.end)
-            merged.append(number._replace(kind="bad", text=AMBIGUOUS) if unsure == commas else number)
+            number = LatexToken("number", f"{whole.text}.{part.text}", whole.start, part.end)
+            merged.append(number._replace(kind="bad", text=AMBIGUOUS_COMMA) if unsure == commas else number)
         elif at - 1 not in commas and at + 1 not in commas:
             merged.append(token)
     return merged

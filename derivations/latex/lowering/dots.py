@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from derivations.latex.context import Context
-from derivations.latex.symbols import cells_of, digits
+from derivations.latex.lowering.context import LoweringContext
+from derivations.latex.lowering.symbols import split_digits, subscript_cells
 from derivations.latex.tree import EMPTY, Node, joined
 from derivations.terms.operators import Op, Operator
 from derivations.terms.term import ONE, Term, fresh_index, index, node, substitute
@@ -24,28 +24,28 @@ class Progression(NamedTuple):
         return node(op, self.body, self.over, self.first, self.last)
 
 
-def _pattern(a: Node, b: Node, hole: Callable[[Node], Node], ends: list[tuple[Node, Node]]) -> Node:
+def _generalise(a: Node, b: Node, hole: Callable[[Node], Node], ends: list[tuple[Node, Node]]) -> Node:
     """What the two have in common, with a hole, chosen by the part of b, wherever they differ."""
     if a.same(b):
         return a
     if a.kind == "script" == b.kind:
-        cells = [cells_of(side.kids[1]) for side in (a, b)]
+        cells = [subscript_cells(side.kids[1]) for side in (a, b)]
         if len(cells[0]) == 1 < len(cells[1]):
-            cells[0] = digits(cells[0][0])
+            cells[0] = split_digits(cells[0][0])
         if len(cells[0]) == len(cells[1]) > 1:
-            below = joined("list", [_pattern(x, y, hole, ends) for x, y in zip(*cells, strict=True)])
-            base, above = (_pattern(a.kids[at], b.kids[at], hole, ends) for at in (0, 2))
+            below = joined("list", [_generalise(x, y, hole, ends) for x, y in zip(*cells, strict=True)])
+            base, above = (_generalise(a.kids[at], b.kids[at], hole, ends) for at in (0, 2))
             return a._replace(kids=(base, below, above))
     if a.kids and (a.kind, a.text, len(a.kids)) == (b.kind, b.text, len(b.kids)):
-        return a._replace(kids=tuple(_pattern(x, y, hole, ends) for x, y in zip(a.kids, b.kids, strict=True)))
+        return a._replace(kids=tuple(_generalise(x, y, hole, ends) for x, y in zip(a.kids, b.kids, strict=True)))
     ends.append((a, b))
     return hole(b)
 
 
-def _common(a: Node, b: Node, hole: Node) -> tuple[Node, Node, Node] | None:
+def _common_pattern(a: Node, b: Node, hole: Node) -> tuple[Node, Node, Node] | None:
     """The pattern, and what fills its hole in each of the two."""
     ends: list[tuple[Node, Node]] = []
-    pattern = _pattern(a, b, lambda _: hole, ends)
+    pattern = _generalise(a, b, lambda _: hole, ends)
     if not ends or not all(x.same(ends[0][0]) and y.same(ends[0][1]) for x, y in ends):
         return None
     fits = all(part.kind in ("number", "letter", "add", "signed") for end in ends[0] for part in end.walk())
@@ -66,22 +66,22 @@ def _is_next(a: Node, b: Node) -> bool:
     return before is not None and after == (before[0], before[1] + 1)
 
 
-def _new_index(context: Context, items: Sequence[Node], *taken: Term) -> Term:
+def _new_index(context: LoweringContext, items: Sequence[Node], *taken: Term) -> Term:
     letters = {part.text for item in items for part in item.walk() if part.kind == "letter"}
     return fresh_index([*map(index, letters | context.bound), *taken])
 
 
-def _bound(context: Context, pattern: Node, *indices: Term) -> Term:
+def _lower_with_indices(context: LoweringContext, pattern: Node, *indices: Term) -> Term:
     outer, context.bound = context.bound, context.bound | {each.data for each in indices}
     body = context.term(pattern)
     context.bound = outer
     return body
 
 
-def _pair(item: Node, last: Node, holes: Sequence[Node]) -> tuple[Node, tuple[int, int], Node] | None:
+def _pair_pattern(item: Node, last: Node, holes: Sequence[Node]) -> tuple[Node, tuple[int, int], Node] | None:
     """If `last` is a term in n - 1 and n, and the item the same in two numbers: the pattern, the numbers, and n."""
     ends: list[tuple[Node, Node]] = []
-    pattern = _pattern(item, last, lambda end: holes[end.kind != "add"], ends)
+    pattern = _generalise(item, last, lambda end: holes[end.kind != "add"], ends)
     places = [[end for end in ends if (end[1].kind == "add") is is_first] for is_first in (True, False)]
     if not all(place and all(a.same(place[0][0]) and b.same(place[0][1]) for a, b in place) for place in places):
         return None
@@ -90,15 +90,15 @@ def _pair(item: Node, last: Node, holes: Sequence[Node]) -> tuple[Node, tuple[in
     return (pattern, (int(first.text), int(second.text)), size) if fits else None
 
 
-def over_pairs(context: Context, items: Sequence[Node], at: int, dots: Node) -> Progression | None:
+def pair_progression(context: LoweringContext, items: Sequence[Node], at: int, dots: Node) -> Progression | None:
     """a_1 a_2 + … + a_{n-1} a_n: a sum over all pairs i < j, or over neighbours. A second term may show which."""
     i = _new_index(context, items)
     j = _new_index(context, items, i)
     holes = [Node("letter", each.data, (), dots.start, dots.end) for each in (i, j)]
-    if not 0 < at < len(items) - 1 or (found := _pair(items[at - 1], items[at + 1], holes)) is None:
+    if not 0 < at < len(items) - 1 or (found := _pair_pattern(items[at - 1], items[at + 1], holes)) is None:
         return None
     pattern, shown, start = found[0], [found[1]], at - 1
-    while start and (more := _pair(items[start - 1], items[at + 1], holes)) and more[0].same(pattern):
+    while start and (more := _pair_pattern(items[start - 1], items[at + 1], holes)) and more[0].same(pattern):
         shown, start = [more[1], *shown], start - 1
     steps = range(1, len(shown) + 1)
     runs = {"all": [(1, k + 1) for k in steps], "neighbours": [(k, k + 1) for k in steps]}
@@ -107,35 +107,37 @@ def over_pairs(context: Context, items: Sequence[Node], at: int, dots: Node) -> 
     # A factor of 2 is the mark of the cross terms of a square.
     usual = "all" if pattern.parts("product")[0].is_("number", "2") else None
     reading = fitting[0] if len(fitting) == 1 else context.choose("dotted-pairs", dots, usual)
-    body, size = _bound(context, pattern, i, j), context.term(found[2])
+    body, size = _lower_with_indices(context, pattern, i, j), context.term(found[2])
     if reading == "all":
         return Progression(node(Op.SUM, body, j, ONE, size, node(Op.LT, i, j)), i, ONE, size, start, at + 2)
     return Progression(substitute(body, {j: i + 1}), i, ONE, size - 1, start, at + 2)
 
 
-def progression(context: Context, items: Sequence[Node], at: int, dots: Node) -> Progression:
+def find_progression(context: LoweringContext, items: Sequence[Node], at: int, dots: Node) -> Progression:
     """The run of items that the dots, at this place among them, stand in."""
     over = _new_index(context, items)
     hole = Node("letter", over.data, (), dots.start, dots.end)
-    found = _common(items[at - 1], items[at + 1], hole) if 0 < at < len(items) - 1 else None
+    found = _common_pattern(items[at - 1], items[at + 1], hole) if 0 < at < len(items) - 1 else None
     if found is None or found[1].kind == "add" or (found[1].kind == "letter" and found[1].text not in context.indices):
         raise dots.error("the terms on either side of these dots show no pattern")
     pattern, first, last = found
     start, stop = at - 1, at + 2
-    while start and (more := _common(items[start - 1], items[at + 1], hole)) and more[0].same(pattern):
+    while start and (more := _common_pattern(items[start - 1], items[at + 1], hole)) and more[0].same(pattern):
         if not _is_next(more[1], first):
             if more[1].kind != "number":
                 break
             raise dots.error("the terms before these dots do not go up in ones")
         start, first = start - 1, more[1]
-    while stop < len(items) and (more := _common(items[at - 1], items[stop], hole)) and more[0].same(pattern):
+    while stop < len(items) and (more := _common_pattern(items[at - 1], items[stop], hole)) and more[0].same(pattern):
         if not _is_next(last, more[2]):
             break
         stop, last = stop + 1, more[2]
     if first.kind == "number" == last.kind and float(last.text) <= float(first.text):
         raise dots.error("the terms around these dots do not go up")
-    run = Progression(_bound(context, pattern, over), over, context.term(first), context.term(last), start, stop)
-    context.summed.append(run.bind(Op.SUM))
+    run = Progression(
+        _lower_with_indices(context, pattern, over), over, context.term(first), context.term(last), start, stop
+    )
+    context.limited_sums.append(run.bind(Op.SUM))
     return run
 
 
@@ -143,18 +145,18 @@ def find_dots(items: Sequence[Node]) -> int | None:
     return next((at for at, item in enumerate(items) if item.kind == "dots"), None)
 
 
-def vector(context: Context, items: Sequence[Node], op: Operator) -> Term | None:
+def dotted_vector(context: LoweringContext, items: Sequence[Node], op: Operator) -> Term | None:
     """The `column` or `diag` whose entries are these, if they are written with dots."""
     at = find_dots(items)
     if at is None:
         return None
-    run = progression(context, items, at, items[at])
+    run = find_progression(context, items, at, items[at])
     if (run.start, run.stop, run.first) != (0, len(items), ONE):
         raise items[at].error("entries with dots are read only if they run from the first to the last")
     return node(op, run.body, run.over, run.last)
 
 
-def _columns(context: Context, rows: Sequence[Sequence[Node]], dots: Node) -> list[Term]:
+def _columns(context: LoweringContext, rows: Sequence[Sequence[Node]], dots: Node) -> list[Term]:
     """The columns of a matrix that has a row of dots. A constant column is as long as the others."""
     columns = [
         [dots if cell is EMPTY or cell.kind == "dots" else cell for cell in column]
@@ -162,7 +164,8 @@ def _columns(context: Context, rows: Sequence[Sequence[Node]], dots: Node) -> li
     ]
     varying = [any(cell is not dots and not cell.same(column[0]) for cell in column) for column in columns]
     made = [
-        vector(context, column, Op.COLUMN) if varies else None for column, varies in zip(columns, varying, strict=True)
+        dotted_vector(context, column, Op.COLUMN) if varies else None
+        for column, varies in zip(columns, varying, strict=True)
     ]
     size = next((term.args[2] for term in made if term), None)
     ones = node(Op.ONES, size) if size else node(Op.ONES)
@@ -174,7 +177,7 @@ def _columns(context: Context, rows: Sequence[Sequence[Node]], dots: Node) -> li
     ]
 
 
-def matrix(context: Context, rows: Sequence[Sequence[Node]], at: Node) -> Term:
+def matrix_term(context: LoweringContext, rows: Sequence[Sequence[Node]], at: Node) -> Term:
     """An explicit matrix, of numbers or blocks, perhaps with one row or one column of dots."""
     dots = next((cell for row in rows for cell in row if cell.kind == "dots"), None)
     width = max(map(len, rows), default=0)
@@ -193,7 +196,7 @@ def matrix(context: Context, rows: Sequence[Sequence[Node]], at: Node) -> Term:
     if down == along:
         off = [cell for i, row in enumerate(rows) for j, cell in enumerate(row) if i != j]
         diagonal = len(rows) == width and all(cell.kind in ("dots", "empty") or cell.is_("number", "0") for cell in off)
-        if diagonal and (term := vector(context, [row[at] for at, row in enumerate(rows)], Op.DIAG)):
+        if diagonal and (term := dotted_vector(context, [row[at] for at, row in enumerate(rows)], Op.DIAG)):
             return term
         raise dots.error("a matrix with dots both down and across is read only if it is diagonal")
     columns = _columns(context, rows if down else across, dots)

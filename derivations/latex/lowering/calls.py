@@ -7,9 +7,9 @@ and what follows a bar is one last argument, the call named `|`.
 from collections.abc import Sequence
 
 from derivations.latex.commands import OPAQUE, OPERATORS
-from derivations.latex.context import Context
-from derivations.latex.names import Written, spell, written
-from derivations.latex.symbols import cells_of, index_name, position, slotted
+from derivations.latex.lowering.context import LoweringContext
+from derivations.latex.lowering.symbols import index_name, index_term, subscript_cells, subscript_template
+from derivations.latex.names import WrittenSymbol, spell, written
 from derivations.latex.tree import EMPTY, Node, scripts
 from derivations.latex.vocabulary import Vocabulary
 from derivations.terms.operators import Op
@@ -24,17 +24,17 @@ _OF_A_LAG = frozenset([r"\gamma", r"\rho", r"\phi"])
 _LAGS = ("L", "B")
 
 
-def function_key(head: Written) -> str:
+def function_key(head: WrittenSymbol) -> str:
     r"""What the uses of one function share: M_X and M_Y are alike, but \beta, \beta_1 and \beta^2 are not."""
     is_squared = any(power.kind == "number" for power in head.powers)
     return head.stem + "_" * (head.below is not EMPTY) + "^" * is_squared
 
 
-def _is_coefficient(head: Written) -> bool:
+def _is_coefficient(head: WrittenSymbol) -> bool:
     return head.letter in _COEFFICIENTS and head.below.kind == "number"
 
 
-def has_lone_argument(head: Written, factor: Node, vocabulary: Vocabulary) -> bool:
+def has_lone_argument(head: WrittenSymbol, factor: Node, vocabulary: Vocabulary) -> bool:
     r"""Whether this bracket holds one symbol or number, and so would be idle in a product.
 
     Numbers and means are put into a formula in brackets, as in \beta_1(0), and brackets keep a power clear of an accent
@@ -52,7 +52,7 @@ def has_lone_argument(head: Written, factor: Node, vocabulary: Vocabulary) -> bo
     return factor is bracket or body.kind == "letter"
 
 
-def _plainly_multiplies(head: Written, factor: Node, vocabulary: Vocabulary) -> bool:
+def _plainly_multiplies(head: WrittenSymbol, factor: Node, vocabulary: Vocabulary) -> bool:
     r"""As in \beta_1(x_i - \bar x), p(1 - p), X'(y - X\beta) and \sigma^2(X'X)^{-1}."""
     bracket, _, above = scripts(factor)
     marks = [part for power in (*head.powers, above) for part in power.parts("product")]
@@ -66,7 +66,7 @@ def _plainly_multiplies(head: Written, factor: Node, vocabulary: Vocabulary) -> 
     )
 
 
-def is_call(context: Context, head: Written, factor: Node) -> bool:
+def is_call(context: LoweringContext, head: WrittenSymbol, factor: Node) -> bool:
     """Whether the symbol is a function of the bracket that follows it; `factor` is that bracket with its scripts."""
     vocabulary, bracket = context.vocabulary, scripts(factor)[0]
     body, name = bracket.kids[0], head.name(spell(head.below))
@@ -97,11 +97,11 @@ def is_call(context: Context, head: Written, factor: Node) -> bool:
     return is_negated and context.choose("bracket", factor, "call" if head.letter in _OF_A_LAG else "product") == "call"
 
 
-def _arguments(context: Context, items: Node) -> list[Term]:
+def _arguments(context: LoweringContext, items: Node) -> list[Term]:
     return [Term(Op.DOTS) if item.kind == "dots" else context.term(item) for item in items.parts("list")]
 
 
-def call(context: Context, head: Written, at: Node, bracket: Node) -> tuple[Term, tuple[Node, ...]]:
+def call_term(context: LoweringContext, head: WrittenSymbol, at: Node, bracket: Node) -> tuple[Term, tuple[Node, ...]]:
     """The call, and the powers of the function that are powers of its value. An inverse or an order is in its name."""
     powers = head.powers
     if powers and powers[0].kind != "number" and spell(powers[0]) not in ("T", r"\top"):
@@ -111,22 +111,24 @@ def call(context: Context, head: Written, at: Node, bracket: Node) -> tuple[Term
     if head.stem == r"\mathcal{N}":
         name = "N"
     elif head.below is not EMPTY and name not in context.vocabulary.functions:
-        template, cells = slotted(context, head)
+        template, cells = subscript_template(context, head)
         name = head.name(template)
     body = bracket.kids[0]
     body, given = body.kids if body.kind == "given" else (body, EMPTY)
-    arguments = [*[position(context, cell) for cell in cells], *_arguments(context, body)]
+    arguments = [*[index_term(context, cell) for cell in cells], *_arguments(context, body)]
     if given is not EMPTY:
         arguments.append(Term(Op.CALL, tuple(_arguments(context, given)), "|"))
-    return opaque(context, name, at, *arguments), powers
+    return opaque_call(context, name, at, *arguments), powers
 
 
-def opaque(context: Context, name: str, at: Node, *arguments: Term) -> Term:
+def opaque_call(context: LoweringContext, name: str, at: Node, *arguments: Term) -> Term:
     context.calls.setdefault(name, at)
     return Term(Op.CALL, arguments, name)
 
 
-def difference(context: Context, head: Written, at: Node, factors: Sequence[Node]) -> tuple[Term, int] | None:
+def difference_call(
+    context: LoweringContext, head: WrittenSymbol, at: Node, factors: Sequence[Node]
+) -> tuple[Term, int] | None:
     r"""\Delta applied to what follows it, and how many factors that takes. Before a matrix it may be one too."""
     following = scripts(factors[0])[0]
     if head.stem != r"\Delta" or head.bold or following.kind == "mark":
@@ -138,7 +140,7 @@ def difference(context: Context, head: Written, at: Node, factors: Sequence[Node
     if (is_matrix or following.kind == "frac") and context.choose("bracket", at, "call") == "product":
         return None
     term, count = context.operand(factors)
-    return opaque(context, spell(at), at, term), count
+    return opaque_call(context, spell(at), at, term), count
 
 
 def _is_lag_polynomial(factor: Node) -> bool:
@@ -149,13 +151,13 @@ def _is_lag_polynomial(factor: Node) -> bool:
     return len(terms) > 1 and terms[0].text in ("1", "I") and any(part.is_("letter", *_LAGS) for part in base.walk())
 
 
-def lagged(context: Context, factors: Sequence[Node]) -> tuple[Term, int] | None:
+def lag_call(context: LoweringContext, factors: Sequence[Node]) -> tuple[Term, int] | None:
     """The lag operator, or polynomials in it, applied to a series in t; and how many factors that takes."""
     count = next((at for at, factor in enumerate(factors) if not _is_lag_polynomial(factor)), 0)
     series = written(factors[count], context.vocabulary) if count else None
-    if series is None or not any(cell.parts("add")[0].is_("letter", "t") for cell in cells_of(series.below)):
+    if series is None or not any(cell.parts("add")[0].is_("letter", "t") for cell in subscript_cells(series.below)):
         return None
     could_be_matrix = context.vocabulary.matrices and not any(part.text == "L" for part in factors[0].walk())
     if could_be_matrix and context.choose("bracket", factors[0], "call") == "product":
         return None
-    return opaque(context, "lag", factors[0], *map(context.term, factors[: count + 1])), count + 1
+    return opaque_call(context, "lag", factors[0], *map(context.term, factors[: count + 1])), count + 1

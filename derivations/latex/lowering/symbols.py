@@ -4,15 +4,14 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations
 
 from derivations.latex.commands import GREEK, OPAQUE, OPERATORS
-from derivations.latex.context import Context
-from derivations.latex.names import Written, glue, spell, written
+from derivations.latex.lowering.context import LoweringContext
+from derivations.latex.names import WrittenSymbol, join_latex, spell, written
 from derivations.latex.tree import EMPTY, Node, scripts
+from derivations.latex.vocabulary import SPARE_INDICES
 from derivations.terms.operators import Op
 from derivations.terms.symbol import symbol as spelled
 from derivations.terms.term import ONE, ZERO, Term, fresh_index, index, mean, node
 
-# Letters that are indices too, on a sequence or under a bare sum.
-SPARE_INDICES = frozenset("klrst")
 # Letters that are data when a sum or a bar stands over them with no index.
 _DATA = frozenset([*"xyzuvweXYZUW", r"\varepsilon"])
 _MAX_SLOTS = 4
@@ -34,7 +33,7 @@ def compares_indices(relation: Node, letters: Collection[str]) -> bool:
     return all((index_name(side) or " ")[0] in letters for side in sides)
 
 
-def _is_index(context: Context, cell: Node) -> bool:
+def _is_index(context: LoweringContext, cell: Node) -> bool:
     if cell.kind == "add":
         if any(part.kind == "letter" and part.text in context.bound for part in cell.walk()):
             return True
@@ -43,33 +42,33 @@ def _is_index(context: Context, cell: Node) -> bool:
     return name is not None and (name in context.bound or name.rstrip("'") in context.indices)
 
 
-def _could_number(context: Context, cell: Node) -> bool:
+def _could_be_position(context: LoweringContext, cell: Node) -> bool:
     """Whether this could say which member of a sequence is meant: 1, n, n + 1, k."""
     if cell.kind == "add":
-        return all(_could_number(context, term.kids[0] if term.kind == "signed" else term) for term in cell.kids)
+        return all(_could_be_position(context, term.kids[0] if term.kind == "signed" else term) for term in cell.kids)
     if cell.kind == "number":
         return cell.text.isdigit()
     return cell.kind == "letter" and (cell.text in context.vocabulary.limits or cell.text in SPARE_INDICES)
 
 
-def position(context: Context, cell: Node) -> Term:
+def index_term(context: LoweringContext, cell: Node) -> Term:
     """The index that this part of a subscript is."""
     if cell.kind == "add":
-        return Term(Op.ADD, (position(context, cell.kids[0]), *map(context.term, cell.kids[1:])))
+        return Term(Op.ADD, (index_term(context, cell.kids[0]), *map(context.term, cell.kids[1:])))
     name = index_name(cell)
     if name and (name in context.bound or name not in context.vocabulary.limits):
         return index(name)
     return context.term(cell)
 
 
-def digits(cell: Node) -> list[Node]:
+def split_digits(cell: Node) -> list[Node]:
     """In x_{12} the two digits may be two subscripts."""
     if cell.kind != "number" or len(cell.text) != 2:
         return [cell]
     return [Node("number", digit, (), cell.start + at, cell.start + at + 1) for at, digit in enumerate(cell.text)]
 
 
-def cells_of(below: Node) -> Sequence[Node]:
+def subscript_cells(below: Node) -> Sequence[Node]:
     """The parts of a subscript."""
     return [cell for item in below.parts("list") for cell in item.parts("product")]
 
@@ -78,16 +77,16 @@ def _template(below: Node, cells: Sequence[Node], slots: Sequence[int]) -> str:
     parts = ["#" if at in slots else spell(cell) for at, cell in enumerate(cells)]
     if below.kind == "list" and not slots and any(len(item) > 1 for item in map(spell, below.kids)):
         return spell(below)
-    return glue(parts)
+    return join_latex(parts)
 
 
-def slotted(context: Context, symbol: Written) -> tuple[str, list[Node]]:
+def subscript_template(context: LoweringContext, symbol: WrittenSymbol) -> tuple[str, list[Node]]:
     """The subscript with # for each index, and those indices."""
     below, vocabulary = symbol.below, context.vocabulary
     if below.is_("letter", "o") and symbol.letter in (r"\beta", "b"):
         context.remark("the subscript o is read as 0", below)
         return "0", []
-    cells = cells_of(below)
+    cells = subscript_cells(below)
     sure = [at for at, cell in enumerate(cells) if _is_index(context, cell)]
     if len(sure) == len(cells):
         return "#" * len(cells), list(cells)
@@ -97,7 +96,7 @@ def slotted(context: Context, symbol: Written) -> tuple[str, list[Node]]:
         return inner
     plain = _template(below, cells, sure)
     if symbol.name(plain) not in vocabulary.names and len(cells) <= _MAX_SLOTS:
-        for parts, slots in _slottings(context, cells, sure):
+        for parts, slots in _index_placements(context, cells, sure):
             template = _template(below, parts, slots)
             is_entry = len(slots) == len(parts) and _is_entry(context, symbol, parts)
             if (
@@ -109,7 +108,7 @@ def slotted(context: Context, symbol: Written) -> tuple[str, list[Node]]:
     return plain, [cells[at] for at in sure]
 
 
-def _is_entry(context: Context, symbol: Written, cells: Sequence[Node]) -> bool:
+def _is_entry(context: LoweringContext, symbol: WrittenSymbol, cells: Sequence[Node]) -> bool:
     """H_{kl}, h_{11} and e_k are entries, but X_1 and X_{11} are blocks."""
     entries, is_lettered = context.vocabulary.entries, any(cell.kind == "letter" for cell in cells)
     if len(cells) == 1:
@@ -117,15 +116,17 @@ def _is_entry(context: Context, symbol: Written, cells: Sequence[Node]) -> bool:
     return len(cells) == 2 and symbol.stem.upper() in entries and (is_lettered or symbol.stem.islower())
 
 
-def _slottings(context: Context, cells: Sequence[Node], sure: list[int]) -> Iterator[tuple[Sequence[Node], list[int]]]:
+def _index_placements(
+    context: LoweringContext, cells: Sequence[Node], sure: list[int]
+) -> Iterator[tuple[Sequence[Node], list[int]]]:
     """The ways in which numbers in a subscript could be indices, with the most first."""
-    for parts in [cells] if len(cells) > 1 else [cells, digits(cells[0])]:
-        possible = [at for at, cell in enumerate(parts) if at not in sure and _could_number(context, cell)]
+    for parts in [cells] if len(cells) > 1 else [cells, split_digits(cells[0])]:
+        possible = [at for at, cell in enumerate(parts) if at not in sure and _could_be_position(context, cell)]
         for count in range(len(possible), 0, -1):
             yield from ((parts, sorted([*sure, *more])) for more in combinations(possible, count))
 
 
-def _bracketed_index(context: Context, cells: Sequence[Node], sure: list[int]) -> tuple[str, list[Node]] | None:
+def _bracketed_index(context: LoweringContext, cells: Sequence[Node], sure: list[int]) -> tuple[str, list[Node]] | None:
     """The subscripts (i), -i and i(i), which leave an observation out or put the sample in order."""
     last = cells[-1]
     while last.kind in ("group", "signed"):
@@ -136,7 +137,7 @@ def _bracketed_index(context: Context, cells: Sequence[Node], sure: list[int]) -
     return template, [*[cells[at] for at in sure], last]
 
 
-def _sequence(context: Context, symbol: Written) -> str | None:
+def _sequence_name(context: LoweringContext, symbol: WrittenSymbol) -> str | None:
     """The known sequence that is meant when its index is left out: x_{#} for x, and x_{#1} or x_{1#} for x_1."""
     label = spell(symbol.below)
     for template in ("#" + label, label + "#"):
@@ -145,28 +146,28 @@ def _sequence(context: Context, symbol: Written) -> str | None:
     return None
 
 
-def member(context: Context, name: str, at: Node, *indices: Term) -> Term:
+def named_term(context: LoweringContext, name: str, at: Node, *indices: Term) -> Term:
     name = spelled(context.vocabulary.aliases.get(name, name))
-    context.seen.setdefault(name, at)
+    context.seen_symbols.setdefault(name, at)
     return Term(Op.SYM, indices, name)
 
 
-def _mean(context: Context, symbol: Written, at: Node) -> Term | None:
+def _mean(context: LoweringContext, symbol: WrittenSymbol, at: Node) -> Term | None:
     r"""\bar{x}, \bar{x}_n, \bar{x}_1 for a second regressor, \bar{y}_{i\cdot}; None for a symbol of its own."""
     vocabulary, inner, below = context.vocabulary, symbol._replace(accents=symbol.accents[1:]), symbol.below
     over, size = index("i"), None
-    cells = cells_of(below)
+    cells = subscript_cells(below)
     if any(cell.is_("mark", r"\cdot") for cell in cells):
-        kept = {k: position(context, cell) for k, cell in enumerate(cells) if cell.kind != "mark"}
+        kept = {k: index_term(context, cell) for k, cell in enumerate(cells) if cell.kind != "mark"}
         if len(kept) != len(cells) - 1:
             raise at.error("a mean over two indices is not read")
         over = fresh_index([over, *kept.values()])
-        body = member(context, inner.name("#" * len(cells)), at, *[kept.get(k, over) for k in range(len(cells))])
+        body = named_term(context, inner.name("#" * len(cells)), at, *[kept.get(k, over) for k in range(len(cells))])
         size = context.size_of(body, over)
         if not size.free <= body.free - {over}:
             raise at.error("the size of this group has an index that its mean lacks")
         return mean(body, over, size)
-    name = _sequence(context, inner)
+    name = _sequence_name(context, inner)
     if name is None and below is not EMPTY:
         first = below.parts("add")[0]
         under_bar = at.kind == "accent" and _is_index(context, below)
@@ -179,24 +180,24 @@ def _mean(context: Context, symbol: Written, at: Node) -> Term | None:
     ):
         return None
     if name is None and inner.stem in vocabulary.entries:
-        return mean(node(Op.ENTRY, member(context, inner.stem, at), over, ONE), over, size or vocabulary.size)
-    body = member(context, name or inner.name("#"), at, over)
+        return mean(node(Op.ENTRY, named_term(context, inner.stem, at), over, ONE), over, size or vocabulary.size)
+    body = named_term(context, name or inner.name("#"), at, over)
     return mean(body, over, size or context.size_of(body, over))
 
 
-def averaged(context: Context, body: Node) -> Term:
+def mean_of_expression(context: LoweringContext, body: Node) -> Term:
     """The mean of the expression under a bar."""
-    outer, over = context.unwritten, fresh_index(map(index, context.bound - {"i"}))
-    context.unwritten = over, True
+    outer, over = context.implied_index, fresh_index(map(index, context.bound - {"i"}))
+    context.implied_index = over, True
     term = context.term(body)
-    context.unwritten = outer
+    context.implied_index = outer
     if len(term.free) != 1:
         raise body.error("a bar over this could be a mean, but it holds no sequence with one index")
     [over] = term.free
     return mean(term, over, context.size_of(term, over))
 
 
-def size_below(context: Context, below: Node) -> list[Term]:
+def size_below(context: LoweringContext, below: Node) -> list[Term]:
     r"""The size in I_n, I_{n \times n} or 1_n, if it is written."""
     parts = below.parts("product")
     if len(parts) == 3 and parts[1].is_("mark", r"\cdot"):
@@ -204,7 +205,7 @@ def size_below(context: Context, below: Node) -> list[Term]:
     return [context.term(below)] if parts else []
 
 
-def _customary(context: Context, symbol: Written, at: Node) -> Term | None:
+def _conventional_term(context: LoweringContext, symbol: WrittenSymbol, at: Node) -> Term | None:
     """What convention makes of a symbol that has no meaning of its own."""
     vocabulary, stem = context.vocabulary, symbol.stem
     if symbol.accents[:1] == (r"\bar",):
@@ -225,56 +226,56 @@ def _customary(context: Context, symbol: Written, at: Node) -> Term | None:
     return None
 
 
-def _entry(context: Context, symbol: Written, at: Node, indices: list[Term]) -> Term | None:
+def _entry(context: LoweringContext, symbol: WrittenSymbol, at: Node, indices: list[Term]) -> Term | None:
     entries = context.vocabulary.entries
     whole = symbol.name() if len(indices) == 1 or symbol.name() in entries else symbol.name().upper()
     if whole not in entries or len(indices) > 2 or (len(indices) == 1 and whole.isupper()):
         return None
-    return node(Op.ENTRY, member(context, whole, at), *indices, *[ONE] * (2 - len(indices)))
+    return node(Op.ENTRY, named_term(context, whole, at), *indices, *[ONE] * (2 - len(indices)))
 
 
-def symbol_term(context: Context, symbol: Written, at: Node) -> Term:
+def symbol_term(context: LoweringContext, symbol: WrittenSymbol, at: Node) -> Term:
     """The symbol without its powers."""
     vocabulary = context.vocabulary
-    template, cells = slotted(context, symbol) if symbol.below is not EMPTY else ("", [])
+    template, cells = subscript_template(context, symbol) if symbol.below is not EMPTY else ("", [])
     if symbol.labels:
         last = symbol.labels[-1]
         cell, slot = (last.kids[0], "(#)") if last.kind == "group" else (last, "#")
         if _is_index(context, cell) and (cell is not last or len(symbol.labels) == 1):
-            name = symbol.name(template, glue([*map(spell, symbol.labels[:-1]), slot]))
-            return member(context, name, at, *[position(context, each) for each in [*cells, cell]])
+            name = symbol.name(template, join_latex([*map(spell, symbol.labels[:-1]), slot]))
+            return named_term(context, name, at, *[index_term(context, each) for each in [*cells, cell]])
     name = symbol.name(template)
     known = name in vocabulary.names or name in vocabulary.aliases
     if not template and (name in context.bound or (name in "ij" and not known)):
         return index(name)
     if not template and symbol.labels and (primed := index_name(at)) and (primed in context.bound or primed[0] in "ij"):
         return index(primed)
-    if not known and (customary := _customary(context, symbol, at)):
+    if not known and (customary := _conventional_term(context, symbol, at)):
         return customary
-    indices = [position(context, cell) for cell in cells]
-    if not indices and context.unwritten and (implied := _implied(context, symbol, at, known)):
+    indices = [index_term(context, cell) for cell in cells]
+    if not indices and context.implied_index and (implied := _implied_member(context, symbol, at, known)):
         return implied
     if not known and template == "##" and symbol.name() == r"\delta":
         return node(Op.DELTA, *indices)
     if not known and indices and vocabulary.entries and set(template) == {"#"}:
-        return _entry(context, symbol, at, indices) or member(context, name, at, *indices)
-    return member(context, name, at, *indices)
+        return _entry(context, symbol, at, indices) or named_term(context, name, at, *indices)
+    return named_term(context, name, at, *indices)
 
 
-def _implied(context: Context, symbol: Written, at: Node, known: bool) -> Term | None:
+def _implied_member(context: LoweringContext, symbol: WrittenSymbol, at: Node, known: bool) -> Term | None:
     r"""The member that a letter stands for in \sum xy."""
-    over, any_data = context.unwritten or (ZERO, False)
-    name = _sequence(context, symbol)
+    over, any_data = context.implied_index or (ZERO, False)
+    name = _sequence_name(context, symbol)
     if name is None and any_data and not known and symbol.letter in _DATA and symbol.below is EMPTY:
         name = symbol.name("#")
     if name is None or (known and symbol.letter not in _DATA) or symbol.accents[:1] == (r"\bar",):
         return None
     if not any_data and context.choose("unindexed", at, "member") == "constant":
         return None
-    return member(context, name, at, over)
+    return named_term(context, name, at, over)
 
 
-def whole_sequence(context: Context, condition: Node) -> Term | None:
+def whole_sequence(context: LoweringContext, condition: Node) -> Term | None:
     """A condition X or x, where x_i is a sequence, is all of that sequence."""
     symbol, vocabulary = written(condition, context.vocabulary), context.vocabulary
     if symbol is None or symbol.powers or symbol.name(spell(symbol.below)) in vocabulary.names:
@@ -282,7 +283,7 @@ def whole_sequence(context: Context, condition: Node) -> Term | None:
     if symbol.below is not EMPTY and symbol.name("#") in vocabulary.sequences:
         return None
     for letter in (symbol.letter, symbol.letter.swapcase()):
-        if name := _sequence(context, symbol._replace(letter=letter)):
-            context.wholes[symbol.name(spell(symbol.below))] = name
+        if name := _sequence_name(context, symbol._replace(letter=letter)):
+            context.sequence_conditions[symbol.name(spell(symbol.below))] = name
             return Term(Op.ALL, (), vocabulary.aliases.get(name, name))
     return None

@@ -4,16 +4,16 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import pairwise
 from typing import NamedTuple
 
-from derivations.latex.layout import Chain, split
-from derivations.latex.lowering import Lowering, conjunction
-from derivations.latex.names import spell, written
-from derivations.latex.survey import from_shape, from_use, learn
-from derivations.latex.symbols import SPARE_INDICES, compares_indices
-from derivations.latex.tree import EMPTY, LatexError, Node, joined, scripts
-from derivations.latex.vocabulary import Vocabulary
+from derivations.latex.claim_vocabulary import vocabulary_for_claim
+from derivations.latex.lowering.expressions import Lowering
+from derivations.latex.lowering.relations import conjunction
+from derivations.latex.lowering.symbols import compares_indices
+from derivations.latex.survey import learn, learn_from_terms
+from derivations.latex.syntax.chains import Chain, split
+from derivations.latex.tree import EMPTY, LatexError, Node, joined
+from derivations.latex.vocabulary import SPARE_INDICES, Vocabulary
 from derivations.terms.givens import DECLARATIONS
 from derivations.terms.lettering import is_matrix_letter
 from derivations.terms.operators import MOMENTS, Op
@@ -26,10 +26,10 @@ from derivations.terms.term import Term, rewrite, substitute, sym
 _DECLARATION = re.compile(
     rf"(?:\s|\\[,; ]|\\text\{{)+(?:(?:is|are)\s+(?:an?\s+)?)?({'|'.join(DECLARATIONS)})\s*\}}?\s*$"
 )
-_HARMLESS = re.compile(r"(?:and|if|when|for(?: all| every| each| any)?)[ ,]*", re.IGNORECASE)
+_IGNORABLE_WORDS = re.compile(r"(?:and|if|when|for(?: all| every| each| any)?)[ ,]*", re.IGNORECASE)
 
 
-class Read(NamedTuple):
+class ClaimAndGivens(NamedTuple):
     terms: list[Term]
     setting: Setting
     remarks: list[str]
@@ -60,7 +60,7 @@ def _is_restriction(tree: Node) -> bool:
     return tree.kind == "relation" and tree.kids[1].text == "!=" and compares_indices(tree, {*"ij", *SPARE_INDICES})
 
 
-def _trees(text: str) -> list[Node]:
+def _parse_relations(text: str) -> list[Node]:
     """The relations of one text, or its one expression."""
     chains = split(text)
     if not chains:
@@ -71,7 +71,7 @@ def _trees(text: str) -> list[Node]:
             if side.error:
                 raise side.error
         for words in (*chain.before, *chain.after):
-            if not _HARMLESS.fullmatch(words.text):
+            if not _IGNORABLE_WORDS.fullmatch(words.text):
                 raise LatexError(f"the words {words.text!r} are not read: state a condition as a given", *words[1:])
         if at and _is_range(chain):
             continue
@@ -87,94 +87,10 @@ def _trees(text: str) -> list[Node]:
     return trees
 
 
-def _declared(vocabulary: Vocabulary, claim: list[Node], givens: list[Node]) -> Vocabulary:
-    """Add the functions and the symbols that the givens define, where convention would take them for something else."""
-    names, functions = set[str](), dict[str, Node]()
-    for given in givens:
-        if given.kind != "relation" or given.kids[1].text not in ("=", ":=", "≡"):
-            continue
-        left, right = given.kids[0], given.kids[2]
-        if _is_function_head(left, right, vocabulary) and (head := written(left.kids[0], vocabulary)):
-            functions[head.name(spell(head.below))] = left.kids[1].kids[0]
-        elif (symbol := written(left, vocabulary)) and right.kind != "number":
-            is_own_mean = symbol.accents[:1] == (r"\bar",) and any(part.kind == "big" for part in right.walk())
-            if is_own_mean or symbol.stem in ("E", "V", "I", r"\pi", r"\iota") or left.kind == "word":
-                names.add(symbol.name(spell(symbol.below)))
-    if not vocabulary.matrices and _has_transpose([*claim, *givens], [given.parts("relation")[0] for given in givens]):
-        vocabulary = replace(vocabulary, matrices=True)
-    if vocabulary.matrices:
-        names.update(_bare_operator_letters([*claim, *givens]))
-    if not names and not functions:
-        return vocabulary
-    return replace(vocabulary, names=vocabulary.names | names, functions=functions)
-
-
-def _has_transpose(trees: list[Node], heads: list[Node]) -> bool:
-    """Whether a prime that no given defines stands on a letter with no subscript, or as in x_i x_i'."""
-    primed = [part for tree in trees for part in tree.walk() if part.kind == "script" and part.kids[2].text == "'"]
-    if not primed:
-        return False
-    pairs = [pair for tree in trees for part in tree.walk() if part.kind == "product" for pair in pairwise(part.kids)]
-    outer = [factor for pair in pairs if _alike(*pair) for factor in pair if factor in primed]
-    bare = outer + [
-        part for part in primed if part.kids[1] is EMPTY and part.kids[0].text not in ("i", "j", "f", "g", r"\bar")
-    ]
-    return any(
-        not any(scripts(head)[0].same(part.kids[0]) and scripts(head)[2].text == "'" for head in heads) for part in bare
-    )
-
-
-def _alike(a: Node, b: Node) -> bool:
-    return all(map(Node.same, scripts(a)[:2], scripts(b)[:2]))
-
-
-def _is_function_head(left: Node, right: Node, vocabulary: Vocabulary) -> bool:
-    """Whether this is the Q(a, b) of a definition, with arguments that the right side uses."""
-    if left.kind != "product" or len(left.kids) != 2 or not left.kids[1].is_("group", "("):
-        return False
-    head, arguments = written(left.kids[0], vocabulary), left.kids[1].kids[0].parts("list")
-    if head is None or head.letter.lower() in (
-        "e",
-        "v",
-        "var",
-        "cov",
-        "corr",
-        "sd",
-        "tr",
-        "det",
-        "log",
-        r"\mathbb{e}",
-        r"\mathbb{v}",
-    ):
-        return False
-    letters = {part.text for part in right.walk()}
-    return all((symbol := written(argument, vocabulary)) and symbol.letter in letters for argument in arguments)
-
-
-def _bare_operator_letters(trees: list[Node]) -> Iterator[str]:
-    """V, if it ever stands before anything but a bracket: it is then a matrix throughout."""
-    for tree in trees:
-        for part in tree.walk():
-            for at, kid in enumerate(part.kids):
-                following = part.kids[at + 1] if part.kind == "product" and at + 1 < len(part.kids) else EMPTY
-                if kid.is_("letter", "V") and part.kind != "font" and scripts(following)[0].kind != "group":
-                    yield "V"
-
-
-def _vocabulary(setting: Setting, trees: list[list[Node]], choices: Mapping[str, str]) -> Vocabulary:
-    everything = [tree for text in trees for tree in text]
-    letters = {part.text for tree in everything for part in tree.walk() if part.kind == "letter"}
-    is_size = "N" in letters and "n" not in letters and "N" not in setting.names and setting.size.op == Op.SYM
-    vectors = frozenset(setting.shapes).union(setting.definitions) if setting.shapes else frozenset()
-    aliases = {"N": setting.size.data} if is_size else {}
-    vocabulary = replace(Vocabulary.of(setting), aliases=aliases, entries=vectors, choices=choices)
-    return _declared(from_shape(vocabulary, everything), trees[0], everything[len(trees[0]) :])
-
-
-def _lowered(tree: Node, vocabulary: Vocabulary) -> tuple[Term, Lowering]:
+def _lower_relation(tree: Node, vocabulary: Vocabulary) -> tuple[Term, Lowering]:
     context = Lowering(vocabulary)
     term = context.term(tree)
-    if context.captured & term.free:  # An index that is free elsewhere in the claim is free here too.
+    if context.captured_indices & term.free:  # An index that is free elsewhere in the claim is free here too.
         context = Lowering(replace(vocabulary, choices={**vocabulary.choices, "dangling": "outside", "pairs": "first"}))
         term = context.term(tree)
     if context.choices.get("moment-power") == "inside":
@@ -188,7 +104,7 @@ def _lowered(tree: Node, vocabulary: Vocabulary) -> tuple[Term, Lowering]:
     return term, context
 
 
-def _check(term: Term, context: Lowering, tree: Node, defined: frozenset[str]) -> None:
+def _refuse_unknowns(term: Term, context: Lowering, tree: Node, defined: frozenset[str]) -> None:
     """Refuse what would otherwise pass for an arbitrary symbol."""
     vocabulary = context.vocabulary
     for name, at in context.calls.items():
@@ -196,14 +112,14 @@ def _check(term: Term, context: Lowering, tree: Node, defined: frozenset[str]) -
             raise at.error(rf"{name} is an unknown function: define it in a given, or write \cdot for a product")
     if Op.LIST in term.ops:
         raise tree.error("a list has no value")
-    for name, at in context.seen.items():
+    for name, at in context.seen_symbols.items():
         if name in vocabulary.names or name in defined:
             continue
         if name.below == "#" and name.with_below("1") in vocabulary.names:
             raise at.error(f"the model numbers these one by one: write {name.with_below('1')} or the like")
 
 
-def _expanded(terms: list[Term]) -> list[Term]:
+def _inline_functions(terms: list[Term]) -> list[Term]:
     """Put the givens' functions in place of their calls, and drop their definitions."""
     functions = {t.args[0].data: t for t in terms[1:] if t.op == Op.EQ and t.args[0].op == Op.CALL}
 
@@ -233,17 +149,17 @@ def _lower_all(texts: Sequence[str], trees: list[list[Node]], vocabulary: Vocabu
     lowered = []
     for text, parts in zip(texts, trees, strict=True):
         with _quoting(text):
-            lowered.append([_Lowered(*_lowered(tree, vocabulary), tree) for tree in parts])
+            lowered.append([_Lowered(*_lower_relation(tree, vocabulary), tree) for tree in parts])
     return lowered
 
 
 def _plain_conditions(setting: Setting, lowered: list[_Lowered]) -> set[str]:
     """The conditions that are variables of their own: they stand bare elsewhere, or their sequence is not in play."""
-    seen = {name for each in lowered for name in each.context.seen}
+    seen = {name for each in lowered for name in each.context.seen_symbols}
     reached = setting.reach(*map(sym, seen))
     is_about_data = bool(setting.assumptions) and any(name.slots and name in setting.names for name in reached)
     in_play = setting.names.union(reached) if is_about_data else reached
-    wholes = [pair for each in lowered for pair in each.context.wholes.items()]
+    wholes = [pair for each in lowered for pair in each.context.sequence_conditions.items()]
     return {letter for letter, sequence in wholes if letter in seen or sequence not in in_play}
 
 
@@ -255,7 +171,7 @@ def _counts_the_sample(setting: Setting, lowered: list[_Lowered]) -> bool:
     return (has_sample or not moments) and not any(setting.size in part.args for part in moments)
 
 
-def _settled(
+def _lower_and_relearn(
     texts: Sequence[str], trees: list[list[Node]], setting: Setting, first: Vocabulary
 ) -> list[list[_Lowered]]:
     """Read the texts, and read them again if they showed something about their own notation."""
@@ -266,8 +182,8 @@ def _settled(
         lowered = _lower_all(texts, trees, first)
     flat = [each for text in lowered for each in text]
     if first.aliases and not _counts_the_sample(setting, flat):
-        return _settled(texts, trees, setting, replace(first, aliases={}))
-    second = from_use(first, [each.context for each in flat])
+        return _lower_and_relearn(texts, trees, setting, replace(first, aliases={}))
+    second = learn_from_terms(first, [each.context for each in flat])
     if plain := _plain_conditions(setting, flat):
         second = replace(second, names=second.names | plain)
     return lowered if second is first else _lower_all(texts, trees, second)
@@ -281,7 +197,7 @@ def _declaration(kind: str, lowered: Sequence[_Lowered]) -> Term:
     return Term(Op.DECLARED, tuple(symbols), DECLARATIONS[kind])
 
 
-def read_together(texts: Sequence[str], setting: Setting, choices: Mapping[str, str] | None = None) -> Read:
+def read_together(texts: Sequence[str], setting: Setting, choices: Mapping[str, str] | None = None) -> ClaimAndGivens:
     """Read a claim, which comes first, and its givens. Several relations in one text are joined by `and`.
 
     `choices` gives the option to take at a kind of ambiguous form, in place of the usual one.
@@ -290,14 +206,14 @@ def read_together(texts: Sequence[str], setting: Setting, choices: Mapping[str, 
     trees = []
     for text, ending in zip(texts, endings, strict=True):
         with _quoting(text):
-            trees.append(_trees(text.removesuffix(ending[0]) if ending else text))
+            trees.append(_parse_relations(text.removesuffix(ending[0]) if ending else text))
     if not trees:
-        return Read([], setting, [], {}, {})
-    vocabulary = _vocabulary(setting, trees, choices or {})
+        return ClaimAndGivens([], setting, [], {}, {})
+    vocabulary = vocabulary_for_claim(setting, trees, choices or {})
     declared = [part for text, ending in zip(trees, endings, strict=True) if ending for part in text[0].parts("list")]
     if any(part.is_("letter", "N") for part in declared):
         vocabulary = replace(vocabulary, aliases={})
-    lowered = _settled(texts, trees, setting, vocabulary)
+    lowered = _lower_and_relearn(texts, trees, setting, vocabulary)
     defined = frozenset().union(*[each.term.names for text in lowered[1:] for each in text])
     terms: list[Term] = []
     for text, results, ending in zip(texts, lowered, endings, strict=True):
@@ -309,7 +225,7 @@ def read_together(texts: Sequence[str], setting: Setting, choices: Mapping[str, 
         stated = [each.term for each in results if each not in restrictions]
         with _quoting(text):
             for each in results:
-                _check(*each, defined)
+                _refuse_unknowns(*each, defined)
             # A law such as Cov(u_i, u_j) = 0 is about distinct indices, whether or not it says so.
             if terms and restrictions and not all(term.ops & MOMENTS for term in stated):
                 raise restrictions[0].tree.error("only a given about moments can be limited to distinct indices")
@@ -321,7 +237,7 @@ def read_together(texts: Sequence[str], setting: Setting, choices: Mapping[str, 
     remarks = dict.fromkeys(remark.text for text in lowered for each in text for remark in each.context.remarks)
     taken = {kind: option for text in lowered for each in text for kind, option in each.context.choices.items()}
     sizes = lowered[0][0].context.vocabulary.sizes
-    return Read(_expanded(terms), _with_ranges(setting, terms, sizes), list(remarks), taken, sizes)
+    return ClaimAndGivens(_inline_functions(terms), _with_ranges(setting, terms, sizes), list(remarks), taken, sizes)
 
 
 def _bold_capitals(trees: Sequence[Node]) -> set[str]:

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
-from derivations.latex import calls, dots
 from derivations.latex.commands import GREEK, LIMITS, OPAQUE, OPERATORS, OPTIMA
-from derivations.latex.context import Context
-from derivations.latex.names import Written, primes, spell, written
-from derivations.latex.symbols import index_name, symbol_term, whole_sequence
+from derivations.latex.lowering import calls, dots
+from derivations.latex.lowering.context import LoweringContext
+from derivations.latex.lowering.differentiation import differentiate
+from derivations.latex.lowering.superscripts import apply_scripts, apply_superscript
+from derivations.latex.lowering.symbols import index_name, symbol_term, whole_sequence
+from derivations.latex.names import WrittenSymbol, primes, spell, written
 from derivations.latex.tree import EMPTY, Node, joined, scripts
 from derivations.terms.operators import Op, operator_named
 from derivations.terms.printing import to_latex
@@ -15,47 +17,20 @@ from derivations.terms.term import ONE, ZERO, Term, node
 BRACKETS = ("(", "[", r"\{", "{")
 _SPELLINGS = {**OPERATORS, r"\mathbb{E}": "E", r"\mathcal{E}": "E", r"\mathbb{V}": "Var", r"\mathbb{C}": "Cov"}
 _ARGUMENTS = {"Cov": (1, 2), "Corr": (2,), "Bias": (1, 2), "MSE": (1, 2)}
-_MAX_ORDER = 8
 
 
-def is_transpose(context: Context, part: Node) -> bool:
-    while part.kind == "font":
-        part = part.kids[0]
-    if part.kind != "letter":
-        return part.is_("mark", "'", r"\top")
-    vocabulary = context.vocabulary
-    return (part.text == "T" or (part.text == "t" and vocabulary.matrices)) and part.text not in context.bound
-
-
-def raised(context: Context, term: Term, above: Node) -> Term:
-    """The term under a superscript, which may hold both a power and a transpose."""
-    negative = above.is_("signed", "-")
-    parts = list((above.kids[0] if negative else above).parts("product"))
-    if negative and parts and is_transpose(context, parts[-1]):
-        exponent = context.product(parts[:-1]) if parts[:-1] else ONE
-        return node(Op.TRANSPOSE, term ** negated(exponent))
-    while not negative and parts and is_transpose(context, parts[0]):
-        term = node(Op.TRANSPOSE, term)
-        above = joined("product", parts := parts[1:])
-    return term if above is EMPTY else term ** context.term(above)
-
-
-def negated(term: Term) -> Term:
-    return Term(Op.NUM, (), -term.data) if term.op == Op.NUM and term.data > 0 else -term
-
-
-def _conditions(context: Context, conditions: Node) -> list[Term]:
+def _conditions(context: LoweringContext, conditions: Node) -> list[Term]:
     items = conditions.parts("list")
     if (at := dots.find_dots(items)) is None:
         return [whole_sequence(context, item) or context.term(item) for item in items]
-    run = dots.progression(context, items, at, items[at])
+    run = dots.find_progression(context, items, at, items[at])
     if run.body.op != Op.SYM or (run.first, run.last) != (ONE, context.size_of(run.body, run.over)):
         raise conditions.error("a condition with dots is read only if it is a whole sequence")
     others = joined("list", [*items[: run.start], *items[run.stop :]])
     return [Term(Op.ALL, (), run.body.data), *_conditions(context, others)]
 
 
-def _operation(context: Context, op: str, body: Node, at: Node) -> Term:
+def _operation(context: LoweringContext, op: str, body: Node, at: Node) -> Term:
     body, given = body.kids if body.kind == "given" else (body, EMPTY)
     items = body.parts("list")
     if op == "diag":
@@ -84,7 +59,7 @@ def _operation(context: Context, op: str, body: Node, at: Node) -> Term:
     return Term(Op.NAMED, (value,), rf"\operatorname{{{op}}}({shown})")
 
 
-def _estimand(context: Context, estimator: Node) -> Term:
+def _estimand(context: LoweringContext, estimator: Node) -> Term:
     r"""What \hat{\theta} estimates."""
     symbol = written(estimator, context.vocabulary)
     if symbol and symbol.accents in ((r"\hat",), (r"\tilde",)):
@@ -92,13 +67,13 @@ def _estimand(context: Context, estimator: Node) -> Term:
         subscripted = any(name.startswith(f"{target.data}_") for name in context.vocabulary.names)
         if target.data in context.vocabulary.names or not subscripted:
             for power in symbol.powers:
-                target = raised(context, target, power)
+                target = apply_superscript(context, target, power)
             return target
     raise estimator.error("say what this estimates, as a second argument")
 
 
-def _diagonal(context: Context, items: Sequence[Node], at: Node) -> Term:
-    if diagonal := dots.vector(context, items, Op.DIAG):
+def _diagonal(context: LoweringContext, items: Sequence[Node], at: Node) -> Term:
+    if diagonal := dots.dotted_vector(context, items, Op.DIAG):
         return diagonal
     terms = [context.term(item) for item in items]
     if len(terms) > 1:
@@ -111,19 +86,19 @@ def _diagonal(context: Context, items: Sequence[Node], at: Node) -> Term:
     return node(Op.DIAG, terms[0], over, context.size_of(terms[0], over))
 
 
-def _bracket(factor: Node) -> Node | None:
+def _bracket_of(factor: Node) -> Node | None:
     base = scripts(factor)[0]
     return base if base.kind == "group" and base.text in BRACKETS else None
 
 
-def _operator(context: Context, head: Written, following: Node) -> str | None:
+def _operator_name(context: LoweringContext, head: WrittenSymbol, following: Node) -> str | None:
     """The operator that this symbol names here, if it names one."""
     op, vocabulary = _SPELLINGS.get(head.letter), context.vocabulary
     if op is None or head.accents or head.labels or head.letter in vocabulary.functions:
         return None
     if following.kind == "mark" and following.text != r"\partial":
         return None
-    bracket = _bracket(following)
+    bracket = _bracket_of(following)
     if op == "MSE":
         inside = bracket and written(bracket.kids[0].parts("list")[0], vocabulary)
         return op if inside and inside.accents and inside.accents != (r"\bar",) else None
@@ -137,21 +112,21 @@ def _operator(context: Context, head: Written, following: Node) -> str | None:
     return op if bracket or not head.powers else None
 
 
-def _plain_run(context: Context, factors: Sequence[Node]) -> int:
+def _unbracketed_extent(context: LoweringContext, factors: Sequence[Node]) -> int:
     r"""How many factors an operator with no bracket covers: E X Y, \log 2\pi\sigma^2."""
     if factors[0].kind == "big":
         return len(factors)
     for at, factor in enumerate(factors[1:], 1):
         head = written(factor, context.vocabulary)
         is_operator = (
-            head and at + 1 < len(factors) and (head.letter in OPAQUE or _operator(context, head, factors[at + 1]))
+            head and at + 1 < len(factors) and (head.letter in OPAQUE or _operator_name(context, head, factors[at + 1]))
         )
         if factor.kind in ("mark", "big") or is_operator:
             return at
     return len(factors)
 
 
-def _expectation_of_more(context: Context, bracket: Node, factors: Sequence[Node]) -> int:
+def _expectation_extent(context: LoweringContext, bracket: Node, factors: Sequence[Node]) -> int:
     """How many factors E covers, if it is more than its bracket: E(a - b)^2, E(a - b)(c - d)."""
     is_sum = bracket.kids[0].kind == "add" or bracket.kids[0].parts("product")[0].kind == "big"
     above = scripts(factors[0])[2]
@@ -168,7 +143,7 @@ def _expectation_of_more(context: Context, bracket: Node, factors: Sequence[Node
     return count
 
 
-def _under_log(context: Context, bracket: Node | None, run: Sequence[Node]) -> tuple[Node | None, int]:
+def _log_extent(context: LoweringContext, bracket: Node | None, run: Sequence[Node]) -> tuple[Node | None, int]:
     r"""What a logarithm covers in \log(a)^n, and in \log a (b + c)."""
     if bracket and (above := scripts(run[0])[2]) is not EMPTY:
         inside = context.choose("log-power", run[0], "outside" if above.kind == "number" else "inside") == "inside"
@@ -179,27 +154,29 @@ def _under_log(context: Context, bracket: Node | None, run: Sequence[Node]) -> t
     return bracket, end if is_split else len(run)
 
 
-def _applied(context: Context, op: str, head: Written, at: Node, factors: Sequence[Node]) -> tuple[Term, int]:
-    bracket, count = _bracket(factors[0]), 1
-    if bracket and op == "E" and (more := _expectation_of_more(context, bracket, factors)):
+def _apply_operator(
+    context: LoweringContext, op: str, head: WrittenSymbol, at: Node, factors: Sequence[Node]
+) -> tuple[Term, int]:
+    bracket, count = _bracket_of(factors[0]), 1
+    if bracket and op == "E" and (more := _expectation_extent(context, bracket, factors)):
         bracket, count = None, more
     elif bracket is None:
-        count = _plain_run(context, factors)
+        count = _unbracketed_extent(context, factors)
     if op == "log":
-        bracket, count = _under_log(context, bracket, factors[:count])
+        bracket, count = _log_extent(context, bracket, factors[:count])
     if op == "det" and bracket is None:
         count = 1
     term = _operation(context, op, bracket.kids[0] if bracket else joined("product", factors[:count]), at)
-    if head.below is not EMPTY and not _is_idle(op, head.below, term):
+    if head.below is not EMPTY and not _is_ignorable_subscript(op, head.below, term):
         raise head.below.error(f"{op} with this subscript is not read")
     if bracket:
-        term = with_scripts(context, term, factors[0])
+        term = apply_scripts(context, term, factors[0])
     for power in head.powers:
-        term = raised(context, term, power)
+        term = apply_superscript(context, term, power)
     return term, count
 
 
-def _is_idle(op: str, below: Node, term: Term) -> bool:
+def _is_ignorable_subscript(op: str, below: Node, term: Term) -> bool:
     """Whether a subscript only names the parameter, the base e, or the outer variable of an iterated moment."""
     if op == "log":
         return below.is_("letter", "e")
@@ -209,15 +186,7 @@ def _is_idle(op: str, below: Node, term: Term) -> bool:
     return parameter or (term.args[0].op in (Op.E, Op.VAR, Op.COV) and len(term.args[0].args) > 1)
 
 
-def with_scripts(context: Context, term: Term, scripted: Node) -> Term:
-    """The value of a bracket under its scripts. A subscript picks an entry."""
-    _, below, above = scripts(scripted)
-    if above is not EMPTY:
-        term = raised(context, term, above)
-    return term if below is EMPTY else context.entry(term, below)
-
-
-def _moment_in_braces(context: Context, head: Written, factor: Node, rest: Sequence[Node]) -> Term | None:
+def _moment_in_braces(context: LoweringContext, head: WrittenSymbol, factor: Node, rest: Sequence[Node]) -> Term | None:
     r"""\sigma^2\{b\} is a variance, \sigma\{b\} its root and \sigma\{a, b\} a covariance."""
     body = factor.kids[0]
     squared = [spell(power) for power in head.powers] == ["2"]
@@ -235,28 +204,32 @@ def _moment_in_braces(context: Context, head: Written, factor: Node, rest: Seque
     return _operation(context, "Var" if squared else "sd", body, factor)
 
 
-def _call(context: Context, head: Written, at: Node, factor: Node, bracket: Node) -> Term:
-    term, powers = calls.call(context, head, at, bracket)
+def _call(context: LoweringContext, head: WrittenSymbol, at: Node, factor: Node, bracket: Node) -> Term:
+    term, powers = calls.call_term(context, head, at, bracket)
     for power in powers:
-        term = raised(context, term, power)
-    return with_scripts(context, term, factor)
+        term = apply_superscript(context, term, power)
+    return apply_scripts(context, term, factor)
 
 
-def _primed(context: Context, head: Written, at: Node, factor: Node, bracket: Node) -> Term | None:
+def _primed_derivative(
+    context: LoweringContext, head: WrittenSymbol, at: Node, factor: Node, bracket: Node
+) -> Term | None:
     """Q'(b), where Q is a function that the text defines, is its derivative."""
     plain, argument = head._replace(labels=(), powers=()), written(bracket.kids[0], context.vocabulary)
     is_defined = plain.name(spell(plain.below)) in context.vocabulary.functions
     if not (is_defined and primes(head) and argument and not argument.powers and factor is bracket):
         return None
     order = primes(head)
-    return _differentiate(context, _call(context, plain, at, factor, bracket), [bracket.kids[0]] * order, order, at)
+    return differentiate(context, _call(context, plain, at, factor, bracket), [bracket.kids[0]] * order, order, at)
 
 
-def application(context: Context, head: Written, at: Node, factors: Sequence[Node]) -> tuple[Term, int] | None:
+def apply_symbol(
+    context: LoweringContext, head: WrittenSymbol, at: Node, factors: Sequence[Node]
+) -> tuple[Term, int] | None:
     """The value of this symbol applied to what follows it, and how many factors that takes; None if it multiplies."""
     following = factors[0]
-    if op := _operator(context, head, following):
-        return _applied(context, op, head, at, factors)
+    if op := _operator_name(context, head, following):
+        return _apply_operator(context, op, head, at, factors)
     if (
         head.letter == "arg"
         and (inner := written(following, context.vocabulary))
@@ -265,19 +238,19 @@ def application(context: Context, head: Written, at: Node, factors: Sequence[Nod
     ):
         term, count = _optimum(context, inner._replace(letter="arg" + inner.letter), at, factors[1:])
         return term, count + 1
-    bracket = _bracket(following)
+    bracket = _bracket_of(following)
     if head.letter in OPTIMA and bracket and bracket.kids[0].kind == "list":
         return _call(context, head, at, following, bracket), 1
     if head.letter in OPTIMA or head.letter in LIMITS:
         return _optimum(context, head, at, factors)
-    if changed := calls.difference(context, head, at, factors):
+    if changed := calls.difference_call(context, head, at, factors):
         return changed
     if head.letter in OPAQUE and head.letter.lower() != "se" and bracket is None and following.kind != "mark":
-        count = _plain_run(context, factors)
-        return calls.opaque(context, spell(at), at, context.product(factors[:count])), count
+        count = _unbracketed_extent(context, factors)
+        return calls.opaque_call(context, spell(at), at, context.product(factors[:count])), count
     if bracket is None or bracket.text == "{":
         return None
-    if slope := _primed(context, head, at, following, bracket):
+    if slope := _primed_derivative(context, head, at, following, bracket):
         return slope, 1
     if head.name(spell(head.below)) == r"\sigma" and following.is_("group", r"\{"):
         moment = _moment_in_braces(context, head, following, factors[1:])
@@ -293,70 +266,10 @@ def _is_usual_range(item: Node) -> bool:
     return (sign, end) == ("∈", "R") or ((sign, end) == ("→", r"\infty") and item.kids[0].text in ("n", "N", "T"))
 
 
-def _optimum(context: Context, head: Written, at: Node, factors: Sequence[Node]) -> tuple[Term, int]:
+def _optimum(context: LoweringContext, head: WrittenSymbol, at: Node, factors: Sequence[Node]) -> tuple[Term, int]:
     """An optimum, with its variables, or a limit. Any restriction under it is part of its name."""
     items = (head.below.kids[0] if head.below.kind == "group" else head.below).parts("list")
     variables = [item.parts("relation")[0] for item in items if head.letter not in LIMITS]
     variables = [each for item in variables for each in (item.kids[0] if item.kind == "group" else item).parts("list")]
     name = head.letter if all(map(_is_usual_range, items)) else f"{head.letter}_{{{spell(head.below)}}}"
-    return calls.opaque(context, name, at, context.product(factors), *map(context.term, variables)), len(factors)
-
-
-def _differential(factor: Node) -> int:
-    r"""The order of \partial, \partial^2 or d; 0 for anything else."""
-    base, below, above = scripts(factor)
-    if not (base.is_("mark", r"\partial") or base.is_("letter", "d", r"\delta")) or below is not EMPTY:
-        return 0
-    return 1 if above is EMPTY else int(above.text) if above.text.isdigit() else 0
-
-
-def _differentiate(context: Context, body: Term, below: Sequence[Node], order: int, at: Node) -> Term:
-    """Differentiate by each variable of a denominator, the last first."""
-    variables = [factor for factor in below if not _differential(factor)]
-    if len(variables) == 1 < order:
-        base, sub, above = scripts(variables[0])
-        if above.text != str(order) or order > _MAX_ORDER:
-            raise at.error("the orders above and below this derivative differ")
-        variables = [variables[0]._replace(kids=(base, sub, EMPTY))] * order
-    if len(variables) != order:
-        raise at.error("the orders above and below this derivative differ")
-    for variable in reversed(variables):
-        term = context.term(variable)
-        across = term.op == Op.TRANSPOSE
-        term = term.args[0] if across else term
-        if (term.args[0] if term.op == Op.POW and term.args[1].data == 2 else term).op != Op.SYM:
-            raise variable.error("a derivative is read only with respect to a symbol or its square")
-        body = node(Op.DIFF, body, term)
-        body = node(Op.TRANSPOSE, body) if across and order == 1 else body
-    return body
-
-
-def derivative(context: Context, factors: Sequence[Node]) -> tuple[Term, int] | None:
-    """The derivative that begins these factors, if one does, and how many of them it takes."""
-    first = factors[0]
-    base, below, above = scripts(first)
-    if base.is_("mark", r"\partial", r"\nabla") and below is not EMPTY and factors[1:]:
-        order = int(above.text) if above.is_("number", "2") else 1
-        return _differentiate(context, context.product(factors[1:]), [below] * order, order, first), len(factors)
-    if first.is_("mark", r"\nabla") and factors[1:]:
-        function = context.product(factors[1:])
-        if function.op == Op.SYM and (argument := context.vocabulary.functions.get(function.data)):
-            function = Term(Op.CALL, tuple(map(context.term, argument.parts("list"))), function.data)
-        if function.op != Op.CALL or len(function.args) != 1 or function.args[0].op != Op.SYM:
-            raise first.error("write the variable of this gradient under it")
-        return node(Op.DIFF, function, function.args[0]), len(factors)
-    if first.kind == "frac":
-        upper, lower, count = first.kids[0].parts("product"), first.kids[1].parts("product"), 1
-    else:
-        slash = next((at for at, factor in enumerate(factors) if factor.is_("mark", "/")), 0)
-        count = slash + 1
-        while count + 1 < len(factors) and _differential(factors[count]):
-            count += 2
-        upper, lower = tuple(factors[:slash]), tuple(factors[slash + 1 : count])
-    order = _differential(upper[0]) if upper and len(lower) > 1 and _differential(lower[0]) else 0
-    if not order:
-        return None
-    if len(upper) == 1 and count == len(factors):
-        raise first.error("nothing follows this derivative")
-    body, count = (upper[1:], count) if len(upper) > 1 else (tuple(factors[count:]), len(factors))
-    return _differentiate(context, context.product(body), lower, order, first), count
+    return calls.opaque_call(context, name, at, context.product(factors), *map(context.term, variables)), len(factors)

@@ -1,52 +1,45 @@
 """A syntax tree to a term, under a vocabulary."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from fractions import Fraction
-from itertools import pairwise
-from typing import NamedTuple
 
-from derivations.latex import abbreviations, calls, dots, operators, sums, superscripts, symbols
 from derivations.latex.commands import BLOCK_SPACE
-from derivations.latex.commas import AMBIGUOUS
-from derivations.latex.context import AMBIGUITIES, AmbiguityError, Context
-from derivations.latex.names import Written, spell, written
-from derivations.latex.operators import negated, raised
-from derivations.latex.tree import EMPTY, LatexError, Node, Words, joined, scripts
-from derivations.latex.vocabulary import Vocabulary
-from derivations.terms.operators import RELATIONS, Op, Operator, operator_named
-from derivations.terms.term import ONE, ZERO, Term, add, index, mul, node
+from derivations.latex.lowering import abbreviations, calls, dots, sums, superscripts, symbols
+from derivations.latex.lowering.applications import apply_symbol
+from derivations.latex.lowering.brackets import bracket_term
+from derivations.latex.lowering.context import LoweringContext
+from derivations.latex.lowering.differentiation import leading_derivative
+from derivations.latex.lowering.fonts import distribute_font, split_font_run
+from derivations.latex.lowering.relations import relation_term
+from derivations.latex.lowering.superscripts import apply_scripts, apply_superscript, is_transpose, negated
+from derivations.latex.names import WrittenSymbol, spell, written
+from derivations.latex.syntax.decimal_commas import AMBIGUOUS_COMMA
+from derivations.latex.tree import EMPTY, Node, joined, scripts
+from derivations.terms.operators import Op
+from derivations.terms.term import ONE, ZERO, Term, add, mul, node
 
 MAX_STEPS = 30_000
 MAX_DEPTH = 60
-_LINKS: dict[str, Operator] = {
-    ":=": Op.EQ,
-    "=:": Op.EQ,
-    "≡": Op.EQ,
-    "~": Op.HAS_LAW,
-    "⊥": Op.INDEPENDENT,
-    **{op: op for op in RELATIONS},
-}
 _TIMES = (r"\cdot", "*", BLOCK_SPACE)
 
 
-class Lowering(Context):
+class Lowering(LoweringContext):
     steps = depth = 0
 
-    def enter(self, at: Node) -> None:
+    def descend(self, at: Node) -> None:
         self.steps += 1
         self.depth += 1
         if self.steps > MAX_STEPS or self.depth > MAX_DEPTH:
             raise at.error("this formula is too long or too deeply nested")
 
     def term(self, node: Node) -> Term:
-        self.enter(node)
+        self.descend(node)
         symbol = written(node, self.vocabulary)
-        term = self.symbol(symbol, node) if symbol else self.compound(node)
+        term = self.symbol(symbol, node) if symbol else self.compound_term(node)
         self.depth -= 1
         return term
 
-    def symbol(self, symbol: Written, at: Node, is_last: bool = True) -> Term:
+    def symbol(self, symbol: WrittenSymbol, at: Node, is_last: bool = True) -> Term:
         """The symbol under its powers. `is_last` says that no factor follows it."""
         if not symbol.powers:
             return symbols.symbol_term(self, symbol, at)
@@ -57,17 +50,17 @@ class Lowering(Context):
         elif is_time:
             term = symbols.symbol_term(self, symbol, at) ** self.term(first)
         else:
-            symbol = symbol if operators.is_transpose(self, first) else superscripts.with_label(self, symbol)
+            symbol = symbol if is_transpose(self, first) else superscripts.with_label(self, symbol)
             term, powers = symbols.symbol_term(self, symbol, at), list(symbol.powers)
         for power in powers:
-            term = raised(self, term, power)
+            term = apply_superscript(self, term, power)
         return term
 
     def is_exponent(self, power: Node) -> bool:
         """Whether e to this power is the exponential, not a residual squared or transposed."""
-        return power.kind != "number" and not operators.is_transpose(self, power.parts("product")[0])
+        return power.kind != "number" and not is_transpose(self, power.parts("product")[0])
 
-    def compound(self, at: Node) -> Term:
+    def compound_term(self, at: Node) -> Term:
         kind, text, kids = at.kind, at.text, at.kids
         match kind:
             case "number":
@@ -75,31 +68,31 @@ class Lowering(Context):
             case "product" | "frac" | "big":
                 return self.product(at.parts("product"))
             case "add":
-                return self.terms(kids)
+                return self.sum_of_terms(kids)
             case "signed":
-                return self.signed(at, self.term(kids[0])) if kids[0] is not EMPTY else self.refuse(at)
+                return self.apply_sign(at, self.term(kids[0])) if kids[0] is not EMPTY else self.refuse(at)
             case "group":
-                return self.group(at)
+                return bracket_term(self, at)
             case "script":
-                return self.scripted(at)
+                return self.scripted_term(at)
             case "root":
                 body = self.term(kids[0])
                 return node(Op.SQRT, body) if kids[1] is EMPTY else body ** (ONE / self.term(kids[1]))
             case "accent" if text == r"\bar":
-                return symbols.averaged(self, kids[0])
+                return symbols.mean_of_expression(self, kids[0])
             case "accent":
-                return self.estimate(at)
+                return self.accented_term(at)
             case "font":
-                return self.constant_vector(at) or self.term(_in_font(kids[0], at))
+                return self.constant_vector(at) or self.term(distribute_font(kids[0], at))
             case "brace":
                 body = self.term(kids[0])
                 self.labels += [(body, kids[1])] if kids[1] is not EMPTY else []
                 return body
             case "matrix":
-                matrix = dots.matrix(self, [row.kids for row in kids], at)
+                matrix = dots.matrix_term(self, [row.kids for row in kids], at)
                 return node(Op.DET, matrix) if text == "vmatrix" else matrix
             case "relation":
-                return self.relation(at)
+                return relation_term(self, at)
             case "list" if (
                 not all(item.kind == "number" for item in kids)
                 or kids[0].end + 1 < kids[1].start
@@ -113,111 +106,61 @@ class Lowering(Context):
             "text": f"the words {at.text!r} stand in a formula",
             "dots": "these dots show no pattern",
             "given": "a condition is read only inside E, Var or Cov",
-            "list": AMBIGUOUS,
+            "list": AMBIGUOUS_COMMA,
             "mark": f"{at.text} is not read here",
         }
         raise at.error(causes.get(at.kind, "something is missing here"))
 
-    def signed(self, sign: Node, term: Term) -> Term:
+    def apply_sign(self, sign: Node, term: Term) -> Term:
         text = sign.text
         if text not in "+-":
             text = "+" if (self.choose("pm", sign) == "+") == (text == r"\pm") else "-"
         return negated(term) if text == "-" else term
 
-    def terms(self, parts: Sequence[Node]) -> Term:
+    def sum_of_terms(self, parts: Sequence[Node]) -> Term:
         bodies = [part.kids[0] if part.kind == "signed" else part for part in parts]
         if (at := dots.find_dots(bodies)) is None:
             terms = [self.term(part) for part in parts]
-            return add(*sums.take_in_dangling(self, parts, terms))
+            return add(*sums.absorb_dangling_terms(self, parts, terms))
         signs = [part.text if part.kind == "signed" else "+" for part in parts]
         start = next((k + 1 for k in range(at, -1, -1) if signs[k] != signs[at]), 0)
         stop = next((k for k in range(at, len(parts)) if signs[k] != signs[at]), len(parts))
         dotted = bodies[start:stop], at - start, bodies[at]
-        run = dots.over_pairs(self, *dotted) or dots.progression(self, *dotted)
+        run = dots.pair_progression(self, *dotted) or dots.find_progression(self, *dotted)
         before, after = parts[: start + run.start], parts[start + run.stop :]
-        self.enter(bodies[at])
-        around = [[self.terms(side)] if side else [] for side in (before, after)]
+        self.descend(bodies[at])
+        around = [[self.sum_of_terms(side)] if side else [] for side in (before, after)]
         self.depth -= 1
-        return add(*around[0], self.signed(parts[at], run.bind(Op.SUM)), *around[1])
+        return add(*around[0], self.apply_sign(parts[at], run.bind(Op.SUM)), *around[1])
 
-    def relation(self, at: Node) -> Term:
-        sides, signs = at.kids[::2], at.kids[1::2]
-        if len(signs) == 1 and signs[0].text == "∈" and spell(sides[1]) in (r"\{0,1\}", r"\{1,0\}"):
-            dummy = self.term(sides[0])
-            return node(Op.EQ, dummy**2, dummy)
-        names = [symbols.index_name(side) for side in sides]
-        has_index = any(name and name[0] in self.indices | self.bound for name in names)
-        among_indices = has_index and symbols.compares_indices(at, self.indices | symbols.SPARE_INDICES)
-        terms = [
-            index(name) if among_indices and name else self.term(side) for name, side in zip(names, sides, strict=True)
-        ]
-        return conjunction([link(sign.text, a, b, sign) for sign, a, b in zip(signs, terms, terms[1:], strict=False)])
-
-    def group(self, at: Node) -> Term:
-        body = at.kids[0]
-        if body.kind == "list" and at.text in "([":
-            return dots.matrix(self, [body.kids], at)
-        if at.text == "<":
-            if body.kind not in ("list", "given", "relation"):
-                return symbols.averaged(self, body)
-            if len(body.parts("list")) != 2:
-                raise at.error("an inner product has two vectors")
-            return node(Op.TRANSPOSE, self.term(body.kids[0])) * self.term(body.kids[1])
-        if body.kind in ("relation", "list"):
-            raise at.error(f"a {body.kind} in brackets has no value")
-        if at.text in "([" and (blocks := self.blocks(at)):
-            return dots.matrix(self, [blocks], at)
-        term = self.term(body)
-        if at.text == r"\|":
-            return _length(term)
-        if at.text != "|":
-            return term
-        last = written(body.parts("product")[-1], self.vocabulary)
-        is_capital = last is not None and last.letter.lstrip("\\")[0].isupper() and last.below is EMPTY
-        op = "abs"
-        if body.kind == "matrix" or (self.vocabulary.matrices and is_capital):
-            op = self.choose("bars", at, "det")
-        elif Op.ONES in term.ops or (last is not None and last.bold):
-            op = self.choose("length", at, "length")
-        elif self.vocabulary.matrices and term.names and not term.free:
-            op = self.choose("length", at, "abs")
-        return _length(term) if op == "length" else node(operator_named(op), term)
-
-    def blocks(self, bracket: Node) -> list[Node]:
-        r"""The blocks of [X_1 \; X_2] or [X_1 X_2]; none if the bracket holds a product."""
-        factors = bracket.kids[0].parts("product")
-        cuts = [at for at, factor in enumerate(factors) if factor.is_("mark", BLOCK_SPACE)]
-        if cuts:
-            cells = [joined("product", factors[a + 1 : b]) for a, b in pairwise([-1, *cuts, len(factors)])]
-        elif bracket.text == "[" and len(factors) > 1 and all(scripts(f)[1].kind == "number" for f in factors):
-            cells = list(factors)
-        else:
-            return []
-        usual = "row" if bracket.text == "[" or all(cell.kind != "product" for cell in cells) else "product"
-        return cells if self.choose("blocks", bracket, usual) == "row" else []
-
-    def scripted(self, at: Node) -> Term:
+    def scripted_term(self, at: Node) -> Term:
         base, below, above = at.kids
         if base.is_("group", r"\|") and (below is EMPTY or below.is_("number", "2")):
             norm = self.term(base)
-            return norm.args[0] if above.is_("number", "2") else norm if above is EMPTY else raised(self, norm, above)
+            return (
+                norm.args[0]
+                if above.is_("number", "2")
+                else norm
+                if above is EMPTY
+                else apply_superscript(self, norm, above)
+            )
         if vector := self.constant_vector(at):
-            return vector if above is EMPTY else raised(self, vector, above)
+            return vector if above is EMPTY else apply_superscript(self, vector, above)
         if base.kind == "font" and base.kids[0].kind == "product":  # In \mathbf{Xy}^\top only y is transposed.
-            *others, last = _in_font(base.kids[0], base).kids
+            *others, last = distribute_font(base.kids[0], base).kids
             return self.product([*others, at._replace(kids=(last, below, above))])
         if named := self.accented_name(base):
             return self.term(at._replace(kids=(named, below, above)))
         if base.is_("group", "{") and base.kids[0] is EMPTY:
             raise at.error("this script belongs to nothing")
-        return operators.with_scripts(self, self.term(base), at)
+        return apply_scripts(self, self.term(base), at)
 
     def entry(self, matrix: Term, below: Node) -> Term:
-        cells = symbols.cells_of(below)
-        cells = symbols.digits(cells[0]) if len(cells) == 1 else cells
+        cells = symbols.subscript_cells(below)
+        cells = symbols.split_digits(cells[0]) if len(cells) == 1 else cells
         if len(cells) > 2 or not all(symbols.index_name(c) or c.kind in ("number", "add") for c in cells):
             raise below.error("a subscript on a bracket is read only as a row and a column")
-        return node(Op.ENTRY, matrix, *[symbols.position(self, cell) for cell in cells], *[ONE] * (2 - len(cells)))
+        return node(Op.ENTRY, matrix, *[symbols.index_term(self, cell) for cell in cells], *[ONE] * (2 - len(cells)))
 
     def constant_vector(self, at: Node) -> Term | None:
         r"""\mathbf{1}, 1_n, \mathbf{0} and 0_n."""
@@ -226,7 +169,7 @@ class Lowering(Context):
         digit = base.kids[0] if bold else base
         if digit.kind == "script" and bold and at is base:
             return self.term(digit._replace(kids=(base._replace(kids=digit.kids[:1]), *digit.kids[1:])))
-        if not digit.is_("number", "0", "1") or not (bold or below is not EMPTY or operators.is_transpose(self, above)):
+        if not digit.is_("number", "0", "1") or not (bold or below is not EMPTY or is_transpose(self, above)):
             return None
         if below.kind in ("relation", "group"):
             raise at.error("an indicator is not read")
@@ -236,35 +179,35 @@ class Lowering(Context):
         r"""\widehat{ATE}, with one word for its letters."""
         if accent.kind != "accent" or accent.kids[0].kind != "product":
             return None
-        factors = abbreviations.with_names(self, accent.kids[0].kids)
+        factors = abbreviations.merge_letter_runs(self, accent.kids[0].kids)
         return accent._replace(kids=tuple(factors)) if len(factors) == 1 else None
 
-    def estimate(self, at: Node) -> Term:
+    def accented_term(self, at: Node) -> Term:
         r"""\widehat{\operatorname{Var}(b)} is \widehat{\operatorname{Var}}(b)."""
         if named := self.accented_name(at):
             return self.term(named)
-        first, *rest = abbreviations.with_names(self, at.kids[0].parts("product"))
+        first, *rest = abbreviations.merge_letter_runs(self, at.kids[0].parts("product"))
         if len(rest) == 1 and first.kind == "word" and rest[0].kind == "group":
             return self.product([at._replace(kids=(first,)), *rest])
         raise at.error("an accent over a whole expression has no known meaning")
 
     def product(self, factors: Sequence[Node], *before: Term) -> Term:
-        self.enter(factors[0])
+        self.descend(factors[0])
         depth, terms, at = self.depth, list(before), 0
         kinds = {factor.kind for factor in factors}
         if "letter" in kinds or "word" in kinds:
-            factors = abbreviations.with_names(self, factors)
+            factors = abbreviations.merge_letter_runs(self, factors)
         if "matrix" in kinds and len(factors) > 1:
             for factor in factors:
                 if factor.is_("matrix", "array", "matrix"):
                     raise factor.error("an array with no brackets stands beside a formula: it may be a label")
         if "font" in kinds or "dots" in kinds:
-            factors = [part for factor in factors for part in _opened(factor)]
+            factors = [part for factor in factors for part in split_font_run(factor)]
             if not before and dots.find_dots(factors) is not None:
                 self.depth -= 1
                 return self.dotted_product(factors)
         if any((factor.kids[0] if factor.kind == "script" else factor).text == r"\Sigma" for factor in factors):
-            factors = sums.with_sigmas(self, factors)
+            factors = sums.sigmas_as_sums(self, factors)
         while at < len(factors):
             factor = factors[at]
             if factor.is_("mark", "/", *_TIMES):
@@ -272,12 +215,12 @@ class Lowering(Context):
                     raise factor.error("this sign needs something on each side")
                 at += 1
                 if factor.text == "/":
-                    self.enter(factor)
+                    self.descend(factor)
                     below, count = self.denominator(factors[at:], terms)
                     terms, at = [mul(*terms) / below], at + count
                 continue
             if factor.is_("mark", "%") and terms:  # Authors write both 0.5 = 50% and 100 r = 50%.
-                terms[-1], at = calls.opaque(self, "percent", factor, terms[-1]), at + 1
+                terms[-1], at = calls.opaque_call(self, "percent", factor, terms[-1]), at + 1
                 continue
             if factor.kind == "number" and at and factors[at - 1].kind == "number":
                 raise factor.error("two numbers stand side by side")
@@ -292,7 +235,7 @@ class Lowering(Context):
         at = dots.find_dots(items) or 0
         if at + 1 < len(items) and at > 1 and written(items[at - 2], self.vocabulary) and items[at - 1].kind == "group":
             raise items[at].error("a product of functions with dots is not read")
-        run = dots.progression(self, items, at, items[at])
+        run = dots.find_progression(self, items, at, items[at])
         if (run.start, run.stop) != (0, len(items)):
             raise items[at].error("put the factors that these dots run over in brackets of their own")
         return run.bind(Op.PROD)
@@ -326,13 +269,13 @@ class Lowering(Context):
         """The first factor, with any that it applies to, and how many those are in all."""
         first = factors[0]
         if first.kind == "big":
-            self.enter(first)
+            self.descend(first)
             term, count = sums.summation(self, first, factors[1:])
             self.depth -= 1
             return term, count + 1
         base = scripts(first)[0]
         if (first.kind == "frac" or base.kind == "mark" or base.text in ("d", r"\delta")) and (
-            found := operators.derivative(self, factors)
+            found := leading_derivative(self, factors)
         ):
             return found
         if first.kind == "frac":
@@ -340,13 +283,13 @@ class Lowering(Context):
         if len(factors) > 1:
             if first.kind == "number" and self.is_mixed_number(factors):
                 return self.term(first) + self.term(factors[1]), 2
-            if base.text in ("L", "B", "(", "[") and (found := calls.lagged(self, factors)):
+            if base.text in ("L", "B", "(", "[") and (found := calls.lag_call(self, factors)):
                 return found
         symbol = written(first, self.vocabulary)
         if symbol is None:
             return self.term(first), 1
         if len(factors) > 1:
-            if applied := operators.application(self, symbol, first, factors[1:]):
+            if applied := apply_symbol(self, symbol, first, factors[1:]):
                 return applied[0], applied[1] + 1
             if mended := self.lost_underscore(symbol, first, factors[1]):
                 return self.term(mended), 2
@@ -365,83 +308,16 @@ class Lowering(Context):
         self.remark("a whole number and a fraction side by side are read as a mixed number", fraction)
         return True
 
-    def lost_underscore(self, symbol: Written, first: Node, following: Node) -> Node | None:
+    def lost_underscore(self, symbol: WrittenSymbol, first: Node, following: Node) -> Node | None:
         r"""yi is y_i, and \beta1 is \beta_1."""
         base, below, above = scripts(following)
         if first.end != following.start or symbol.below is not EMPTY or below is not EMPTY or symbol.powers:
             return None
         if base.kind == "number":
-            if len(base.text) > 1 or operators.is_transpose(self, above) or first.kind == "script":
+            if len(base.text) > 1 or is_transpose(self, above) or first.kind == "script":
                 return None
         elif not base.is_("letter", "i", "j") or symbol.name("#") not in self.vocabulary.sequences:
             return None
         mended = Node("script", "", (first, base, above), first.start, following.end)
         self.remark(f"{spell(first)}{base.text} is read as {spell(first)}_{base.text}", mended)
         return mended
-
-
-def _length(vector: Term) -> Term:
-    return node(Op.SQRT, node(Op.TRANSPOSE, vector) * vector)
-
-
-def _in_font(body: Node, font: Node) -> Node:
-    """A font over several symbols, put on each."""
-    if body.kind in ("product", "add", "signed", "group", "list"):
-        return body._replace(kids=tuple(_in_font(kid, font) for kid in body.kids))
-    base = scripts(body)[0]
-    return font._replace(kids=(body,), start=body.start, end=body.end) if base.kind in ("letter", "accent") else body
-
-
-def _opened(factor: Node) -> tuple[Node, ...]:
-    is_run = factor.kind == "font" and factor.kids[0].kind == "product"
-    return _in_font(factor.kids[0], factor).kids if is_run else (factor,)
-
-
-def link(op: str, left: Term, right: Term, at: Node) -> Term:
-    if op not in _LINKS:
-        raise at.error("this sign is not an equality or an inequality")
-    return node(_LINKS[op], left, right)
-
-
-def conjunction(links: Sequence[Term]) -> Term:
-    return links[0] if len(links) == 1 else Term(Op.AND, tuple(links))
-
-
-def lower(tree: Node, vocabulary: Vocabulary) -> Term:
-    """The usual reading of the tree. An ambiguous form that has no usual reading is an error."""
-    return Lowering(vocabulary).term(tree)
-
-
-class Reading(NamedTuple):
-    term: Term
-    choices: Mapping[str, str]
-    remarks: Sequence[Words]
-    labels: Sequence[tuple[Term, Node]]  # What each \underbrace holds, and what is written under it.
-
-
-def readings(tree: Node, vocabulary: Vocabulary) -> list[Reading]:
-    """Every reading of the tree's ambiguous forms, the usual one first. Forms of one kind are all read alike."""
-    found: dict[Term, Reading] = {}
-    waiting, errors = [vocabulary], []
-    while waiting:
-        current = waiting.pop(0)
-        context = Lowering(current)
-        try:
-            term = context.term(tree)
-        except AmbiguityError as error:
-            options = AMBIGUITIES[error.kind][0]
-            waiting += [replace(current, choices={**current.choices, error.kind: option}) for option in options]
-            continue
-        except LatexError as error:
-            errors.append(error)
-        else:
-            found.setdefault(term, Reading(term, context.choices, context.remarks, context.labels))
-        settled = dict(current.choices)
-        for kind, taken in context.choices.items():
-            if kind not in settled:
-                others = [option for option in AMBIGUITIES[kind][0] if option != taken]
-                waiting += [replace(current, choices={**settled, kind: option}) for option in others]
-                settled[kind] = taken
-    if not found:
-        raise errors[0]
-    return list(found.values())

@@ -5,52 +5,33 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-from derivations.latex.tree import LatexError, Node, Words
+from derivations.latex.ambiguities import AmbiguityError
+from derivations.latex.tree import Node, Words
 from derivations.latex.vocabulary import Vocabulary
 from derivations.terms.operators import Op
 from derivations.terms.symbol import Symbol
 from derivations.terms.term import Term
 
-# Each kind of ambiguous form: its options, and what to say when none of them is the usual one.
-AMBIGUITIES = {
-    "pm": (("+", "-"), "this stands for two formulas: state each"),
-    "moment-power": (("outside", "inside"), "write E[(a)^2] or (E[a])^2: this could be either"),
-    "slash": (("all", "first"), "write a/(bc) or (a/b)c: this could be either"),
-    "dangling": (("inside", "all", "outside"), ""),
-    "centred": (("outside", "inside"), ""),
-    "log": (("all", "first"), "put brackets around what the logarithm covers"),
-    "log-power": (("outside", "inside"), ""),
-    "pairs": (("both", "first"), ""),
-    "dotted-pairs": (("all", "neighbours"), "show one more term: these dots could be all pairs or neighbours"),
-    "unindexed": (("member", "constant"), ""),
-    "braces": (("moment", "product"), ""),
-    "bars": (("det", "abs", "length"), ""),
-    "length": (("abs", "length"), ""),
-    "bracket": (("call", "product"), ""),
-    "label": (("label", "power"), ""),
-    "exponent": (("power", "label"), ""),
-    "time": (("transpose", "power"), ""),
-    "blocks": (("row", "product"), ""),
-    "mixed": (("sum", "product"), ""),
-    "letters": (("name", "product"), ""),
-}
 
-
-class Context(ABC):
+class LoweringContext(ABC):
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
         self.bound: frozenset[str] = frozenset()
         self.indices = vocabulary.indices
         # Under \sum xy, or a bar over xy: the index that is left unwritten, and whether any data letter takes it.
-        self.unwritten: tuple[Term, bool] | None = None
+        self.implied_index: tuple[Term, bool] | None = None
         self.choices: dict[str, str] = {}
-        self.captured: set[Term] = set()  # Indices that a choice has bound, and that the other option leaves free.
+        self.captured_indices: set[Term] = (
+            set()
+        )  # Indices that a choice has bound, and that the other option leaves free.
         self.remarks: list[Words] = []
         self.labels: list[tuple[Term, Node]] = []
-        self.seen: dict[Symbol, Node] = {}  # Each name, and where it is first written.
-        self.wholes: dict[str, str] = {}  # Each condition that was taken for a whole sequence, and the sequence.
+        self.seen_symbols: dict[Symbol, Node] = {}  # Each name, and where it is first written.
+        self.sequence_conditions: dict[
+            str, str
+        ] = {}  # Each condition that was taken for a whole sequence, and the sequence.
         self.calls: dict[str, Node] = {}
-        self.summed: list[Term] = []
+        self.limited_sums: list[Term] = []
 
     @abstractmethod
     def term(self, node: Node) -> Term: ...
@@ -82,14 +63,3 @@ class Context(ABC):
         found = [known.get(each.data) or slots.get((each.data, each.args.index(over))) for each in members]
         sizes = {size for size in found if size}
         return sizes.pop() if len(sizes) == 1 else self.vocabulary.size
-
-
-class AmbiguityError(LatexError):
-    """A form with two readings, neither of which is the usual one."""
-
-    def __init__(self, kind: str, node: Node) -> None:
-        super().__init__(AMBIGUITIES[kind][1], node.start, node.end)
-        self.kind, self.node = kind, node
-
-    def __reduce__(self) -> tuple[type[AmbiguityError], tuple[str, Node]]:
-        return AmbiguityError, (self.kind, self.node)

@@ -1,0 +1,96 @@
+"""x"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import pairwise
+
+from derivations.latex.names import spell, written
+from derivations.latex.survey import from_shape
+from derivations.latex.tree import EMPTY, Node, scripts
+from derivations.latex.vocabulary import Vocabulary
+from derivations.terms.operators import Op
+from derivations.terms.setting import Setting
+
+
+def vocabulary_for_claim(setting: Setting, trees: list[list[Node]], choices: Mapping[str, str]) -> Vocabulary:
+    everything = [tree for text in trees for tree in text]
+    letters = {part.text for tree in everything for part in tree.walk() if part.kind == "letter"}
+    is_size = "N" in letters and "n" not in letters and "N" not in setting.names and setting.size.op == Op.SYM
+    vectors = frozenset(setting.shapes).union(setting.definitions) if setting.shapes else frozenset()
+    aliases = {"N": setting.size.data} if is_size else {}
+    vocabulary = replace(Vocabulary.of(setting), aliases=aliases, entries=vectors, choices=choices)
+    return _with_defined_names(from_shape(vocabulary, everything), trees[0], everything[len(trees[0]) :])
+
+
+def _with_defined_names(vocabulary: Vocabulary, claim: list[Node], givens: list[Node]) -> Vocabulary:
+    """Add the functions and the symbols that the givens define, where convention would take them for something else."""
+    names, functions = set[str](), dict[str, Node]()
+    for given in givens:
+        if given.kind != "relation" or given.kids[1].text not in ("=", ":=", "≡"):
+            continue
+        left, right = given.kids[0], given.kids[2]
+        if _is_function_head(left, right, vocabulary) and (head := written(left.kids[0], vocabulary)):
+            functions[head.name(spell(head.below))] = left.kids[1].kids[0]
+        elif (symbol := written(left, vocabulary)) and right.kind != "number":
+            is_own_mean = symbol.accents[:1] == (r"\bar",) and any(part.kind == "big" for part in right.walk())
+            if is_own_mean or symbol.stem in ("E", "V", "I", r"\pi", r"\iota") or left.kind == "word":
+                names.add(symbol.name(spell(symbol.below)))
+    if not vocabulary.matrices and _has_transpose([*claim, *givens], [given.parts("relation")[0] for given in givens]):
+        vocabulary = replace(vocabulary, matrices=True)
+    if vocabulary.matrices:
+        names.update(_bare_operator_letters([*claim, *givens]))
+    if not names and not functions:
+        return vocabulary
+    return replace(vocabulary, names=vocabulary.names | names, functions=functions)
+
+
+def _has_transpose(trees: list[Node], heads: list[Node]) -> bool:
+    """Whether a prime that no given defines stands on a letter with no subscript, or as in x_i x_i'."""
+    primed = [part for tree in trees for part in tree.walk() if part.kind == "script" and part.kids[2].text == "'"]
+    if not primed:
+        return False
+    pairs = [pair for tree in trees for part in tree.walk() if part.kind == "product" for pair in pairwise(part.kids)]
+    outer = [factor for pair in pairs if _same_base_and_subscript(*pair) for factor in pair if factor in primed]
+    bare = outer + [
+        part for part in primed if part.kids[1] is EMPTY and part.kids[0].text not in ("i", "j", "f", "g", r"\bar")
+    ]
+    return any(
+        not any(scripts(head)[0].same(part.kids[0]) and scripts(head)[2].text == "'" for head in heads) for part in bare
+    )
+
+
+def _same_base_and_subscript(a: Node, b: Node) -> bool:
+    return all(map(Node.same, scripts(a)[:2], scripts(b)[:2]))
+
+
+def _is_function_head(left: Node, right: Node, vocabulary: Vocabulary) -> bool:
+    """Whether this is the Q(a, b) of a definition, with arguments that the right side uses."""
+    if left.kind != "product" or len(left.kids) != 2 or not left.kids[1].is_("group", "("):
+        return False
+    head, arguments = written(left.kids[0], vocabulary), left.kids[1].kids[0].parts("list")
+    if head is None or head.letter.lower() in (
+        "e",
+        "v",
+        "var",
+        "cov",
+        "corr",
+        "sd",
+        "tr",
+        "det",
+        "log",
+        r"\mathbb{e}",
+        r"\mathbb{v}",
+    ):
+        return False
+    letters = {part.text for part in right.walk()}
+    return all((symbol := written(argument, vocabulary)) and symbol.letter in letters for argument in arguments)
+
+
+def _bare_operator_letters(trees: list[Node]) -> Iterator[str]:
+    """V, if it ever stands before anything but a bracket: it is then a matrix throughout."""
+    for tree in trees:
+        for part in tree.walk():
+            for at, kid in enumerate(part.kids):
+                following = part.kids[at + 1] if part.kind == "product" and at + 1 < len(part.kids) else EMPTY
+                if kid.is_("letter", "V") and part.kind != "font" and scripts(following)[0].kind != "group":
+                    yield "V"

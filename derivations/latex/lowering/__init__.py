@@ -1,0 +1,1 @@
+"""From syntax trees to terms ("lowering"). A `Vocabulary` says what each symbol means."""

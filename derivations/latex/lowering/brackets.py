@@ -1,0 +1,60 @@
+"""x"""
+
+from itertools import pairwise
+
+from derivations.latex.commands import BLOCK_SPACE
+from derivations.latex.lowering import dots, symbols
+from derivations.latex.lowering.context import LoweringContext
+from derivations.latex.names import written
+from derivations.latex.tree import EMPTY, Node, joined, scripts
+from derivations.terms.operators import Op, operator_named
+from derivations.terms.term import Term, node
+
+
+def bracket_term(context: LoweringContext, at: Node) -> Term:
+    body = at.kids[0]
+    if body.kind == "list" and at.text in "([":
+        return dots.matrix_term(context, [body.kids], at)
+    if at.text == "<":
+        if body.kind not in ("list", "given", "relation"):
+            return symbols.mean_of_expression(context, body)
+        if len(body.parts("list")) != 2:
+            raise at.error("an inner product has two vectors")
+        return node(Op.TRANSPOSE, context.term(body.kids[0])) * context.term(body.kids[1])
+    if body.kind in ("relation", "list"):
+        raise at.error(f"a {body.kind} in brackets has no value")
+    if at.text in "([" and (blocks := _blocks(context, at)):
+        return dots.matrix_term(context, [blocks], at)
+    term = context.term(body)
+    if at.text == r"\|":
+        return _length(term)
+    if at.text != "|":
+        return term
+    last = written(body.parts("product")[-1], context.vocabulary)
+    is_capital = last is not None and last.letter.lstrip("\\")[0].isupper() and last.below is EMPTY
+    op = "abs"
+    if body.kind == "matrix" or (context.vocabulary.matrices and is_capital):
+        op = context.choose("bars", at, "det")
+    elif Op.ONES in term.ops or (last is not None and last.bold):
+        op = context.choose("length", at, "length")
+    elif context.vocabulary.matrices and term.names and not term.free:
+        op = context.choose("length", at, "abs")
+    return _length(term) if op == "length" else node(operator_named(op), term)
+
+
+def _blocks(context: LoweringContext, bracket: Node) -> list[Node]:
+    r"""The blocks of [X_1 \; X_2] or [X_1 X_2]; none if the bracket holds a product."""
+    factors = bracket.kids[0].parts("product")
+    cuts = [at for at, factor in enumerate(factors) if factor.is_("mark", BLOCK_SPACE)]
+    if cuts:
+        cells = [joined("product", factors[a + 1 : b]) for a, b in pairwise([-1, *cuts, len(factors)])]
+    elif bracket.text == "[" and len(factors) > 1 and all(scripts(f)[1].kind == "number" for f in factors):
+        cells = list(factors)
+    else:
+        return []
+    usual = "row" if bracket.text == "[" or all(cell.kind != "product" for cell in cells) else "product"
+    return cells if context.choose("blocks", bracket, usual) == "row" else []
+
+
+def _length(vector: Term) -> Term:
+    return node(Op.SQRT, node(Op.TRANSPOSE, vector) * vector)

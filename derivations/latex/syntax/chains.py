@@ -1,0 +1,284 @@
+"""A display to chains: its sides, the signs between them, and the words and connectives between chains."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
+
+from derivations.latex.commands import CONNECTIVES
+from derivations.latex.syntax.parser import parse_tokens
+from derivations.latex.syntax.rows import LOOKAHEAD, SEPARATORS, RowItem, has_sign_ahead, is_aside, row_items
+from derivations.latex.syntax.tokens import tokenise
+from derivations.latex.tree import LatexError, LatexToken, Node, Words
+
+MAX_LENGTH = 200_000
+
+
+class Side(NamedTuple):
+    """It has a tree or an error, unless it is empty because the chain runs on from, or into, another display."""
+
+    start: int
+    end: int
+    tree: Node | None = None
+    error: LatexError | None = None
+
+    @property
+    def empty(self) -> bool:
+        return self.tree is None and self.error is None
+
+
+class Sign(NamedTuple):
+    op: str
+    start: int
+    end: int
+    label: str = ""
+
+
+class Chain(NamedTuple):
+    """`joint` is how it follows what came before: start, row, implies, iff, comma, gap, text, colon or aside."""
+
+    sides: tuple[Side, ...]
+    signs: tuple[Sign, ...]
+    joint: str
+    before: tuple[Words, ...]
+    after: tuple[Words, ...]
+    start: int
+    end: int
+
+
+@dataclass(eq=False)
+class _ChainDraft:
+    joint: str
+    before: list[Words]
+    sides: list[list[LatexToken]] = field(default_factory=lambda: [[]])
+    signs: list[Sign] = field(default_factory=list)
+    after: list[Words] = field(default_factory=list)
+    columns: set[int] = field(default_factory=set)  # Those in which its signs are aligned.
+
+    @property
+    def unfinished(self) -> bool:
+        last = self.sides[-1]
+        is_script = len(last) > 1 and last[-2].kind in ("^", "_")
+        return not last or (not is_script and RowItem(last[-1].kind, last[-1:]).is_operator) or last[-1].kind == "open"
+
+
+class _ChainSplitter:
+    def __init__(self, tex: str) -> None:
+        self.tex = tex
+        self.drafts: list[_ChainDraft] = []
+        self.above: list[_ChainDraft] = []  # The chains of the row before.
+        self.row: list[_ChainDraft] = []
+        self.current: _ChainDraft | None = None
+        self.joint = "start"
+        self.words: list[Words] = []
+
+    def read_row(self, row: list[RowItem], asides: bool = True) -> None:
+        if asides:
+            row = [
+                item._replace(kind="aside") if item.kind == "group" and is_aside(self.tex, row, at) else item
+                for at, item in enumerate(row)
+            ]
+        column = 0
+        for at, item in enumerate(row):
+            column += item.kind == "&"
+            if item.kind == "sign":
+                aligned = "&" in (row[at - 1].kind if at else "", row[at + 1].kind if at + 1 < len(row) else "")
+                self.add_sign(item, column if aligned else -1)
+            elif item.kind in SEPARATORS:
+                self.read_separator(row, at)
+            else:
+                if self.current is None:
+                    self.current = self.chain_with_open_side(row, at) or self.begin_chain()
+                self.current.sides[-1] += item.tokens
+        if self.row:
+            self.row[0].after += self.words
+            self.above, self.row, self.words = self.row, [], []
+        self.end_chain("row")
+
+    def end_chain(self, joint: str) -> None:
+        """End the chain. An arrow outranks the spaces and rows around it."""
+        self.current = None
+        if (
+            joint in ("implies", "iff")
+            or self.joint == ""
+            or (joint, self.joint) in (("text", "gap"), ("text", "comma"))
+        ) or (joint == "row" and self.joint not in ("implies", "iff", "start")):
+            self.joint = joint
+
+    def begin_chain(self) -> _ChainDraft:
+        draft = _ChainDraft(self.joint or "gap", self.words)
+        self.drafts.append(draft)
+        return self.resume_chain(draft, keep_words=True)
+
+    def resume_chain(self, draft: _ChainDraft, keep_words: bool = False) -> _ChainDraft:
+        if not keep_words:
+            draft.after += self.words
+        self.row.append(draft)
+        self.joint, self.words = "", []
+        return draft
+
+    def chain_above(self, column: int) -> _ChainDraft | None:
+        """The chain of the row before that this row carries on."""
+        aligned = [
+            draft for draft in self.above[:LOOKAHEAD] if column in draft.columns and draft not in self.row[:LOOKAHEAD]
+        ]
+        if column >= 0 and aligned:
+            return aligned[0]
+        if self.row:
+            return None
+        main = [draft for draft in self.above if draft.joint in ("implies", "iff")] or self.above[:1]
+        return main[-1] if main else None
+
+    def chain_with_open_side(self, row: list[RowItem], at: int) -> _ChainDraft | None:
+        """The chain whose last side goes on at the start of this row."""
+        above = None if self.row else self.chain_above(-1)
+        if above is None or self.joint != "row" or self.words:
+            return None
+        first, has_sign = row[at], has_sign_ahead(row, at, ("joint", "text", "aside"))
+        indented = any(item.kind == "gap" for item in row[:at]) and any(item.kind == "&" for item in row[:at])
+        if above.unfinished or (first.is_operator and (first.text != "-" or not has_sign or indented)):
+            return self.resume_chain(above)
+        if at and not has_sign and above.signs:
+            token = first.tokens[0]
+            above.sides[-1].append(token._replace(kind="bad", text="this row has no sign to join it to the one before"))
+            return self.resume_chain(above)
+        return None
+
+    def add_sign(self, item: RowItem, column: int) -> None:
+        if self.current is None:
+            named = (
+                self.words
+                and not _is_comment(self.words[-1].text)
+                and self.tex[self.words[-1].end : item.tokens[0].start].strip(" &\t") == ""
+            )
+            above = None if named else self.chain_above(column) or (self.row[-1] if self.row else None)
+            if named:
+                text, start, end = self.words.pop()
+                self.current = self.begin_chain()
+                self.current.sides[0].append(LatexToken("text", text, start, end))
+            else:
+                self.current = self.resume_chain(above) if above else self.begin_chain()
+        draft, token = self.current, item.tokens[0]
+        if draft.signs and not draft.sides[-1] and draft.signs[-1].op == token.text:
+            draft.signs.pop()  # One row ends with the sign, and the next repeats it.
+        else:
+            draft.sides.append([])
+        draft.signs.append(Sign(token.text, token.start, token.end, item.label))
+        draft.columns.add(column)
+
+    def read_separator(self, row: list[RowItem], at: int) -> None:
+        item, draft = row[at], self.current
+        start, end = item.tokens[0].start, item.tokens[-1].end
+        if item.kind == "text":
+            if draft and draft.unfinished and not _is_comment(item.text):
+                draft.sides[-1] += item.tokens
+                return
+            self.words.append(Words(item.text, start, end))
+            self.end_chain("text")
+        elif item.kind == "aside":
+            self.read_aside(item)
+        elif item.kind == "joint":
+            if item.text == "colon" and draft and not draft.signs and draft.sides[0] and draft is self.drafts[-1]:
+                first = draft.sides[0][0].start
+                self.words = [*draft.before, Words(self.tex[first:end], first, end)]
+                self.drafts.pop()
+                self.row.pop()
+            self.end_chain(item.text)
+        elif draft and _ends_chain(row, at, draft):
+            self.end_chain("gap" if item.kind in ("gap", "&") else "comma")
+        elif draft and item.kind in ",.":
+            draft.sides[-1] += item.tokens
+        elif draft and draft.signs and not draft.unfinished and _starts_column(row, at):
+            draft.sides[-1].append(item.tokens[0]._replace(kind="bad", text="the next column may be a comment"))
+
+    def read_aside(self, item: RowItem) -> None:
+        start, end = item.tokens[0].start, item.tokens[-1].end
+        self.end_chain("gap")
+        if not any(token.kind == "sign" for token in item.tokens):
+            self.words.append(Words(re.sub(r"\\text[a-z]*|[{}]", "", self.tex[start:end]), start, end))
+            return
+        inner = _ChainSplitter(self.tex)
+        inner.joint = "aside"
+        inner.read_row([part for part in row_items(self.tex, item.tokens[1:-1]) if part.kind != "row"], asides=False)
+        for draft in inner.drafts:
+            draft.joint = "aside"
+        self.drafts += inner.drafts
+
+
+def _is_comment(text: str) -> bool:
+    first = text.split()[0].lower().rstrip(",:")
+    return first in CONNECTIVES or text[0] in "([" or text[-1] in ":,."
+
+
+def _ends_chain(row: list[RowItem], at: int, draft: _ChainDraft) -> bool:
+    """Whether this comma, stop, space or column ends the chain."""
+    ahead = next((k for k in range(at + 1, min(len(row), at + LOOKAHEAD)) if row[k].kind not in ("gap", "&")), None)
+    if ahead is None or row[ahead].kind in ("joint", "text", "aside", ",", "."):
+        return row[at].kind in ",." and (ahead is None or row[ahead].kind != "," or row[at].kind == ".")
+    if not draft.signs or draft.unfinished:
+        return False
+    if row[at].kind in ",.":
+        return has_sign_ahead(row, ahead, (",", "joint", "text")) or (
+            row[at + 1].kind in ("gap", "&") and not _continues_list(draft, row[ahead])
+        )
+    if row[ahead].kind == "sign":
+        return [item.kind for item in row[at:ahead]].count("&") > 1  # The next pair of columns.
+    if row[ahead].is_operator and (
+        row[ahead].text != "-" or [item.kind for item in row[ahead + 1 : ahead + 2]] == ["&"]
+    ):
+        return False
+    return has_sign_ahead(row, ahead, ("joint", "text", "aside")) or (
+        row[at].kind == row[at + 1].kind == "&" and not row[ahead].is_operator
+    )
+
+
+def _starts_column(row: list[RowItem], at: int) -> bool:
+    """Whether this is a column's mark with a factor after it, and no operator to join that to what came before."""
+    following = row[at + 1] if at + 1 < len(row) else row[at]
+    is_factor = following.kind not in (*SEPARATORS, "sign") and not following.is_operator
+    return row[at].kind == "&" and is_factor and any(item.kind == "sign" for item in row[max(at - LOOKAHEAD, 0) : at])
+
+
+def _continues_list(draft: _ChainDraft, following: RowItem) -> bool:
+    return following.kind in ("dots", "number") or draft.sides[-1][-1].kind == "dots"
+
+
+def _parse_side(tokens: list[LatexToken], at: int) -> Side:
+    if not tokens:
+        return Side(at, at)
+    start, end = tokens[0].start, tokens[-1].end
+    try:
+        return Side(start, end, parse_tokens(tokens))
+    except LatexError as error:
+        return Side(start, end, error=error.with_traceback(None))
+
+
+def _parse_chain(draft: _ChainDraft) -> Chain:
+    places = [draft.signs[0].start if draft.signs else 0, *[sign.end for sign in draft.signs]]
+    sides = tuple(map(_parse_side, draft.sides, places))
+    before, after = tuple(draft.before), tuple(draft.after)
+    return Chain(sides, tuple(draft.signs), draft.joint, before, after, sides[0].start, sides[-1].end)
+
+
+def split(tex: str, words: Collection[str] = ()) -> list[Chain]:
+    """The chains of a display, in the order in which they begin. A failure costs only the side that it is in."""
+    return list(_split(tex, frozenset(words)))
+
+
+@lru_cache(maxsize=1024)
+def _split(tex: str, words: frozenset[str]) -> tuple[Chain, ...]:
+    """Prose names the same few symbols again and again, hence the cache."""
+    if len(tex) > MAX_LENGTH:
+        error = LatexError(f"a display of more than {MAX_LENGTH} characters", 0, len(tex))
+        return (Chain((Side(0, len(tex), error=error),), (), "start", (), (), 0, len(tex)),)
+    splitter, row = _ChainSplitter(tex), []
+    for item in [*row_items(tex, tokenise(tex, words)), RowItem("row", [])]:
+        if item.kind != "row":
+            row.append(item)
+        elif row:
+            splitter.read_row(row)
+            row = []
+    if splitter.drafts:
+        splitter.drafts[-1].after += splitter.words
+    return tuple(map(_parse_chain, splitter.drafts))

@@ -1,0 +1,124 @@
+"""x"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from derivations.latex.tree import LatexToken
+
+# How far along a row to look, so that the work stays in step with its length.
+LOOKAHEAD = 100
+_OPENER_OF = {"close": "open", "}": "{", "end": "begin"}
+SEPARATORS = ("joint", "text", "aside", ",", "gap", "&", ".")
+_LABEL = r"[A-Z]+\.?[0-9]+"
+_TAG = re.compile(
+    r"\(\s*(?:[0-9]+(?:\.[0-9]+)*[a-z]?|[*]+|[ivx]+|\\(?:star|ast|dagger))\s*\)"
+    rf"|[(\[]\s*{_LABEL}(?:[-,+ ]+{_LABEL})*\s*[)\]]"
+)
+
+
+class RowItem(NamedTuple):
+    """A token outside all brackets, or a bracket with all that it holds."""
+
+    kind: str
+    tokens: list[LatexToken]
+    label: str = ""
+
+    @property
+    def text(self) -> str:
+        return self.tokens[0].text
+
+    @property
+    def is_operator(self) -> bool:
+        return self.kind == "plus" or (self.kind == "mark" and self.text in (r"\cdot", "*", "/"))
+
+
+def _closing_positions(tokens: list[LatexToken]) -> dict[int, int]:
+    """Where each bracket closes. One that is still open at the next aligned sign has no partner."""
+    partners: dict[int, int] = {}
+    opened: list[int] = []
+    for at, token in enumerate(tokens):
+        if token.kind in ("open", "{", "begin"):
+            opened.append(at)
+        elif token.kind in _OPENER_OF:
+            while token.kind != "close" and opened and tokens[opened[-1]].kind == "open":
+                opened.pop()
+            if opened and tokens[opened[-1]].kind == _OPENER_OF[token.kind]:
+                partners[opened.pop()] = at
+        elif token.kind == "sign" and at and tokens[at - 1].kind in ("&", "row"):
+            while opened and tokens[opened[-1]].kind == "open":
+                opened.pop()
+    return partners
+
+
+def row_items(tex: str, tokens: list[LatexToken]) -> Iterator[RowItem]:
+    partners, at, previous = _closing_positions(tokens), 0, "row"
+    systems: set[int] = set()  # The ends of arrays that hold equations, and so are rows of the display.
+    while at < len(tokens):
+        token, last = tokens[at], partners.get(at, at)
+        inner = at + (token[:2] == ("open", r"\{") and at + 1 < len(tokens) and tokens[at + 1].kind == "begin")
+        if tokens[inner].kind == "begin" and previous in ("row", "joint", "text", "gap") and inner in partners:
+            inside = tokens[inner : partners[inner]]
+            if any(part.kind == "sign" for part in inside):
+                systems.update((partners[inner], last))
+                token, last = token._replace(kind="row"), inner
+        if at in systems:
+            item = RowItem("row", [token])
+        elif token.kind == "stack" and (stacked := _stacked_sign(tex, tokens, at, partners)):
+            item, last = stacked
+        elif previous in ("^", "_") and token.kind in ("mark", "plus"):
+            item = RowItem("script", [token])
+        elif token.kind == "row" or last == at:
+            item = RowItem(token.kind, [token])
+        else:
+            item = RowItem("group", tokens[at : last + 1])
+        yield item
+        at, previous = last + 1, previous if item.kind == "&" else item.kind
+
+
+def _stacked_sign(tex: str, tokens: list[LatexToken], at: int, partners: dict[int, int]) -> tuple[RowItem, int] | None:
+    r"""Read \overset{label}{=}."""
+    second = partners.get(at + 1, at + 1) + 1
+    last = partners.get(second, second)
+    body = [token for token in tokens[second : last + 1] if token.kind not in ("{", "}")]
+    if len(body) != 1 or body[0].kind not in ("sign", "joint"):
+        return None
+    label = tex[tokens[at + 1].start : tokens[second - 1].end]
+    label = re.sub(r"\\(?:text|math)[a-z]*|\\rm|[{}]", "", label).strip()
+    return RowItem(body[0].kind, [body[0]], label), last
+
+
+def is_aside(tex: str, row: list[RowItem], at: int) -> bool:
+    """Whether this bracket is a comment at the end of a side: (i != j), (by independence), (3)."""
+    item = row[at]
+    if item.text not in "([" or (at + 1 < len(row) and row[at + 1].kind not in SEPARATORS):
+        return False
+    before = row[at - 1] if at else RowItem("gap", item.tokens)
+    kinds = {token.kind for token in item.tokens}
+    apart = before.kind in ("gap", "&", ",", ".")
+    if before.is_operator or before.kind == "sign" or (kinds & {"bar", "mid", "begin", "big", "brace"} and not apart):
+        return False
+    if apart and any(other.kind == "sign" for other in row[max(at - LOOKAHEAD, 0) : at]):
+        following_sign = at > 1 and (row[at - 2].kind == "sign" or row[at - 2].is_operator)
+        if not following_sign and (_TAG.fullmatch(tex, item.tokens[0].start, item.tokens[-1].end) or "word" in kinds):
+            return item.tokens[1].kind == "word" or "word" not in kinds or "sign" in kinds
+    return bool(kinds & {"sign", "text"}) and "begin" not in kinds and not _takes_arguments(row, at)
+
+
+def _takes_arguments(row: list[RowItem], at: int) -> bool:
+    r"""Whether the bracket at this place belongs to what is before it, as in P(X = 1) and \mathbb{P} (X = 1)."""
+    if not at:
+        return False
+    before = row[at - 1]
+    if before.kind in ("word", "bad") or (at > 1 and row[at - 2].kind == "font"):
+        return True
+    is_touching = before.tokens[-1].end == row[at].tokens[0].start
+    is_subscript = at > 1 and row[at - 2].kind == "_"
+    return (is_touching and (before.kind == "letter" or is_subscript)) or before.text in ("P", "I")
+
+
+def has_sign_ahead(row: list[RowItem], at: int, until: tuple[str, ...]) -> bool:
+    for position in range(at, min(len(row), at + LOOKAHEAD)):
+        if row[position].kind == "sign" or row[position].kind in until:
+            return row[position].kind == "sign"
+    return False

@@ -1,0 +1,156 @@
+"""ScanState TeX as TeX does: from a stack of texts, with what a macro supplies laid on top."""
+
+from __future__ import annotations
+
+import re
+from array import array
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from derivations.notes.sources import limits
+
+_GAP = re.compile(r"(?:[ \t]+|\n(?![ \t]*\n)|%.*)*+")
+_TOKEN = re.compile(r"\\[a-zA-Z@]+|\\.|[^\s}$]", re.DOTALL)
+_NESTING = re.compile(r"\\.|(?<!\d)%[^\n]*|[{}\]]", re.DOTALL)
+_ENDS_IN_COMMAND = re.compile(r"\\[a-zA-Z]+\Z")
+
+
+@dataclass(slots=True)
+class TextBuffer:
+    """A text, the offset in its source of each character, and how far it has been read."""
+
+    text: str
+    origins: Sequence[int]
+    position: int = 0
+    # How many macros, each called by the last, it took to get here.
+    depth: int = 0
+
+    def cut(self, start: int, end: int) -> TextBuffer:
+        return TextBuffer(self.text[start:end], self.origins[start:end], depth=self.depth)
+
+
+def generated_text(text: str, origin: int) -> TextBuffer:
+    """Text that the author did not type here."""
+    return TextBuffer(text, [origin] * len(text))
+
+
+class BufferBuilder:
+    """A buffer in the making."""
+
+    def __init__(self) -> None:
+        self.parts: list[str] = []
+        self.origins = array("i")
+
+    def __len__(self) -> int:
+        return len(self.origins)
+
+    def add(self, text: str, origins: Sequence[int]) -> None:
+        if text:
+            # \hat and then x must not become \hatx.
+            if text[0].isalpha() and self.parts and _ENDS_IN_COMMAND.search(self.parts[-1][-40:]):
+                self.parts.append(" ")
+                self.origins.append(self.origins[-1])
+            self.parts.append(text)
+            self.origins.extend(origins)
+
+    def add_generated(self, text: str, origin: int) -> None:
+        self.add(text, [origin] * len(text))
+
+    def copy(self, buffer: TextBuffer, start: int = 0, end: int | None = None) -> None:
+        self.add(buffer.text[start:end], buffer.origins[start:end])
+
+    def tail(self, length: int) -> str:
+        return "".join(part[-length:] for part in self.parts[-30:])[-length:]
+
+    def truncate(self, length: int) -> None:
+        self.parts = ["".join(self.parts)[:length]]
+        self.origins = self.origins[:length]
+
+    def build(self, depth: int = 0) -> TextBuffer:
+        return TextBuffer("".join(self.parts), self.origins, depth=depth)
+
+
+class InputStack:
+    """The buffers that are being read. The first is the source itself."""
+
+    def __init__(self, buffer: TextBuffer) -> None:
+        self.buffers = [buffer]
+        self.unclosed = 0
+
+    @property
+    def has_too_many_unclosed(self) -> bool:
+        """Whether so much was left open that no more ends are searched for."""
+        return self.unclosed > limits.UNCLOSED
+
+    @property
+    def top(self) -> TextBuffer:
+        buffers = self.buffers
+        while len(buffers) > 1 and buffers[-1].position >= len(buffers[-1].text):
+            buffers.pop()
+        return buffers[-1]
+
+    def push(self, buffer: TextBuffer) -> None:
+        self.buffers.append(buffer)
+
+    def save(self) -> list[tuple[TextBuffer, int]]:
+        return [(buffer, buffer.position) for buffer in self.buffers]
+
+    def restore(self, saved: list[tuple[TextBuffer, int]]) -> None:
+        self.buffers = [buffer for buffer, _ in saved]
+        for buffer, position in saved:
+            buffer.position = position
+
+    def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        buffer = self.top
+        if found := pattern.match(buffer.text, buffer.position):
+            buffer.position = found.end()
+        return found
+
+    def skip_past(self, pattern: re.Pattern[str]) -> TextBuffer:
+        """What lies before the pattern, or all that is left of the buffer."""
+        buffer = self.top
+        start, found = buffer.position, pattern.search(buffer.text, buffer.position)
+        end, buffer.position = found.span() if found else (len(buffer.text), len(buffer.text))
+        return buffer.cut(start, end)
+
+    def group(self, brackets: str = "{}") -> TextBuffer | None:
+        """What is inside the brackets, if they come next and are closed."""
+        buffer, start = self._next()
+        if not buffer.text.startswith(brackets[0], start) or self.has_too_many_unclosed:
+            return None
+        depth = 0
+        for found in _NESTING.finditer(buffer.text, start + 1, start + limits.FORMULA_CHARACTERS):
+            if depth == 0 and found[0] == brackets[1]:
+                buffer.position = found.end()
+                return buffer.cut(start + 1, found.start())
+            depth += {"{": 1, "}": -1}.get(found[0], 0)
+            if depth < 0:
+                return None
+        self.unclosed += 1
+        return None
+
+    def option(self) -> TextBuffer | None:
+        return self.group("[]")
+
+    def argument(self) -> TextBuffer | None:
+        """A group, or else one token."""
+        buffer, start = self._next()
+        if buffer.text.startswith("{", start):
+            return self.group()
+        if found := _TOKEN.match(buffer.text, start):
+            buffer.position = found.end()
+            return buffer.cut(*found.span())
+        return None
+
+    def argument_text(self) -> str:
+        """The text of the next argument."""
+        argument = self.argument()
+        return argument.text.strip() if argument else ""
+
+    def _next(self) -> tuple[TextBuffer, int]:
+        """Where the next token is, past spaces and comments."""
+        for buffer in reversed(self.buffers):
+            start = gap.end() if (gap := _GAP.match(buffer.text, buffer.position)) else buffer.position
+            if start < len(buffer.text):
+                break
+        return buffer, start
