@@ -76,7 +76,7 @@ def derive(
     >>> derive(estimator=r"\bar{y} / \bar{x}").bias
     beta_0/xbar
     """
-    layout.Sheet(detail)  # It refuses an unknown detail, before the work is done.
+    layout.DerivationLayout(detail)  # It refuses an unknown detail, before the work is done.
     given, over = _listed(given), _listed(over)
     derivation = steps.derive(
         what,

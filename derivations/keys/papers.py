@@ -29,7 +29,7 @@ from derivations.keys.proofs import proof
 from derivations.keys.questions import KINDS, filled, illustrations, usual
 from derivations.keys.working import Working
 from derivations.steps.derivation import listed
-from derivations.steps.layout import Sheet
+from derivations.steps.layout import DerivationLayout
 from derivations.terms import models
 from derivations.terms.notation import Notation, notation
 from derivations.terms.operators import Op
@@ -138,7 +138,7 @@ class Paper:
             if head.op == Op.SYM and (used is None or head in used):
                 body = course.setting().definitions[head.data].body
                 found.append(equal(head, body if course.written(body) is head else course.written(body)))
-        return ["Here ", *Sheet().words(listed((each,) for each in found)), ". "] if found else []
+        return ["Here ", *DerivationLayout().words(listed((each,) for each in found)), ". "] if found else []
 
     def _output(self) -> Iterator[Block]:
         if self.working and not self.problems.questions:

@@ -10,9 +10,9 @@ from derivations.keys.parts import Part
 from derivations.keys.problem_set import Question
 from derivations.prover import wording
 from derivations.steps import Derivation, catalogue, derive
+from derivations.steps.chapters import ALIASES
 from derivations.steps.derivation import ABOVE, Lemma, listed
-from derivations.steps.entries import ALIASES
-from derivations.steps.layout import Sheet
+from derivations.steps.layout import DerivationLayout
 from derivations.terms.notation import Notation
 from derivations.terms.operators import MOMENTS, RELATIONS, Op
 from derivations.terms.printing import to_text
@@ -48,7 +48,7 @@ def _require_proved(derivation: Derivation) -> None:
         raise UnprovedError(f"{claim} could not be derived: {derivation.reason}", "undecided")
 
 
-def _all(terms: Sequence[Term], sheet: Sheet) -> list[Inline]:
+def _all(terms: Sequence[Term], sheet: DerivationLayout) -> list[Inline]:
     return sheet.words(listed((term,) for term in terms))
 
 
@@ -65,7 +65,7 @@ def _target(derivation: Derivation) -> list[Inline]:
     return []
 
 
-def _prompt(question: Question, derivation: Derivation, sheet: Sheet) -> list[Inline]:
+def _prompt(question: Question, derivation: Derivation, sheet: DerivationLayout) -> list[Inline]:
     if question.kind == "estimator":
         said = [part for part in derivation.passages[0].words if isinstance(part, Term) and part.op == Op.EQ]
         named = said[:1] if derivation.passages[0].words[:1] == ("Call the estimator ",) else []
@@ -83,7 +83,7 @@ def _prompt(question: Question, derivation: Derivation, sheet: Sheet) -> list[In
     return ["Show that ", *_all(goals, sheet), "."]
 
 
-def _rubric(question: Question, derivation: Derivation, sheet: Sheet) -> list[Text]:
+def _rubric(question: Question, derivation: Derivation, sheet: DerivationLayout) -> list[Text]:
     if question.kind == "estimator":
         return [[each] for each in derivation.statements if not MOMENTS.isdisjoint(each.ops)]
     if len(derivation.statements) > 1:
@@ -106,7 +106,7 @@ def _withheld(derivation: Derivation, setup: list[Block], solution: list[Block])
     *premises, _, results = setup
     if not derivation.name:
         return premises, [Paragraph("A full answer also shows these results."), results, *solution]
-    whole = Sheet().lay_out(catalogue.with_lemmas(derivation, derivation.notation))
+    whole = DerivationLayout().lay_out(catalogue.with_lemmas(derivation, derivation.notation))
     kept = [block for block in whole if not isinstance(block, Heading) or block.level > 1]
     return premises, [Heading(block.text, 3, block.anchor) if isinstance(block, Heading) else block for block in kept]
 
@@ -114,7 +114,7 @@ def _withheld(derivation: Derivation, setup: list[Block], solution: list[Block])
 def proof(question: Question, notation: Notation) -> Part:
     derivation = _derived(question, notation)
     _require_proved(derivation)
-    sheet = Sheet(handout=True)
+    sheet = DerivationLayout(handout=True)
     setup = sheet.setup(derivation)
     solution = list(sheet.working(derivation))
     prompt = _prompt(question, derivation, sheet)

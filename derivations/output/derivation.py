@@ -102,7 +102,7 @@ class Worked:
         statement = self.derivation.statement
         label = "no optimum" if self.verdict == "refuted" and statement.op not in RELATIONS else self.verdict
         lines: list[Text] = [[Strong(f"{label}: "), statement], *self._why().values()]
-        return Document("", [*map(Paragraph, lines), *layout.Sheet().terms_of(self.derivation)])
+        return Document("", [*map(Paragraph, lines), *layout.DerivationLayout().terms_of(self.derivation)])
 
     def _why(self) -> dict[str, str]:
         example, reason = self.derivation.counterexample, self.derivation.reason
@@ -110,12 +110,12 @@ class Worked:
         return {key: words for key, words in found.items() if words}
 
     def as_json(self) -> dict[str, Any]:
-        sheet = layout.Sheet(self.detail)
+        sheet = layout.DerivationLayout(self.detail)
         sheet.lay_out(self.derivations)
         each = [self._described(derivation, sheet) for derivation in self.derivations]
         return each[-1] | self._why() | ({"derivations": each} if len(each) > 1 else {})
 
-    def _described(self, derivation: Derivation, sheet: layout.Sheet) -> dict[str, Any]:
+    def _described(self, derivation: Derivation, sheet: layout.DerivationLayout) -> dict[str, Any]:
         shown = [step for passage in derivation.passages for step in sheet.steps(passage.steps)]
         return {
             "name": derivation.name or None,

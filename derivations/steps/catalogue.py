@@ -7,11 +7,13 @@ from functools import lru_cache
 from pathlib import Path
 
 from derivations.errors import InputError
-from derivations.steps.author import Author, NotShownError
+from derivations.steps.builder import DerivationBuilder, NotShownError
+from derivations.steps.chapters import ALIASES, CHAPTERS
+from derivations.steps.chapters.entry import CatalogueEntry
 from derivations.steps.derivation import Derivation, Lemma
-from derivations.steps.entries import ALIASES, PARTS, Entry, Objective
-from derivations.steps.objective import optimise
-from derivations.steps.relations import show
+from derivations.steps.optimisation.optimise import optimise
+from derivations.steps.optimisation.problem import OptimisationProblem
+from derivations.steps.strategies.relations import derive_relation
 from derivations.terms import models
 from derivations.terms.givens import assume
 from derivations.terms.notation import Notation
@@ -21,12 +23,12 @@ from derivations.terms.setting import Setting
 from derivations.terms.shapes import infer
 from derivations.terms.term import Term, substitute
 
-ENTRIES = {entry.name: entry for part in PARTS for entry in part.entries}
-MODEL_OF = {entry.name: part.model for part in PARTS for entry in part.entries}
+ENTRIES = {entry.name: entry for part in CHAPTERS for entry in part.entries}
+MODEL_OF = {entry.name: part.model for part in CHAPTERS for entry in part.entries}
 NAMES = (*ENTRIES, *ALIASES)
 
 
-def entry(name: str) -> Entry:
+def entry(name: str) -> CatalogueEntry:
     if name not in NAMES:
         near = get_close_matches(name.lower(), NAMES, 3, cutoff=0.5)
         advice = f"did you mean {' or '.join(near)}?" if near else "`betahat derive --list` shows their names"
@@ -84,16 +86,18 @@ def _earlier(name: str, notation: Notation) -> Iterator[Lemma]:
 
 @lru_cache(maxsize=512)
 def _derived(name: str, notation: Notation) -> Derivation:
-    with Author(setting_of(name, notation), notation, _earlier(name, notation), ENTRIES[name].avoid) as author:
-        return _written(ENTRIES[name], author, notation)
+    with DerivationBuilder(
+        setting_of(name, notation), notation, _earlier(name, notation), ENTRIES[name].avoid
+    ) as builder:
+        return _written(ENTRIES[name], builder, notation)
 
 
-def _written(found: Entry, author: Author, notation: Notation) -> Derivation:
+def _written(found: CatalogueEntry, builder: DerivationBuilder, notation: Notation) -> Derivation:
     term = notation.term
     statements = [_translated(statement, notation) for statement in found.statements]
     if goal := found.objective:
         over, optimum = tuple(map(term, goal.over)), tuple(map(term, goal.optimum))
-        optimise(author, Objective(term(goal.function), over, optimum, goal.maximise), statements)
+        optimise(builder, OptimisationProblem(term(goal.function), over, optimum, goal.maximise), statements)
     else:
         for at, statement in enumerate(statements):
             opening = (
@@ -105,17 +109,17 @@ def _written(found: Entry, author: Author, notation: Notation) -> Derivation:
                 if at
                 else "First,"
             )
-            show(
-                author,
+            derive_relation(
+                builder,
                 statement,
-                found.excess and term(found.excess),
+                found.signed_form and term(found.signed_form),
                 (opening,) if opening and statement.op == Op.EQ else (),
             )
     if found.closing:
-        author.say(tuple(term(part) if isinstance(part, Term) else part for part in found.closing))
-    del author.statements[: found.hints]
-    about = tuple(author.notation.written(term(part)) if isinstance(part, Term) else part for part in found.about)
-    return replace(author.derivation(found.title), name=found.name, about=about)
+        builder.add_passage(tuple(term(part) if isinstance(part, Term) else part for part in found.closing))
+    del builder.statements[: found.hints]
+    about = tuple(builder.notation.written(term(part)) if isinstance(part, Term) else part for part in found.about)
+    return replace(builder.derivation(found.title), name=found.name, about=about)
 
 
 def derived(name: str, notation: Notation) -> Derivation:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from derivations.steps.algebra import Algebra
+from derivations.steps.algebra.arithmetic import Algebra
 from derivations.terms.setting import Setting
 from derivations.terms.term import Term
 
@@ -18,4 +18,4 @@ def in_sympy(term: Term, setting: Setting, *, bars: bool = False) -> Basic:
 
     algebra = Algebra(setting)
     heads = [meaning.head for meaning in setting.definitions.values() if algebra.is_matrix(meaning.head)]
-    return to_sympy(term, {**setting.shapes, **{head.data: algebra.sides(head) for head in heads}}, bars=bars)
+    return to_sympy(term, {**setting.shapes, **{head.data: algebra.dimensions(head) for head in heads}}, bars=bars)

@@ -273,11 +273,6 @@ class Op:
     UNKNOWN_SIZE = Operator("side", Family.INTERNAL)
     # In printing. data: the style in which the body is printed.
     STYLED = Operator("styled", Family.INTERNAL, "body")
-    # In the algebra of derivations: a product whose factors do not commute.
-    WORD = Operator("word", Family.INTERNAL, "*factors")
-    # In the algebra of derivations, as keys for comparing terms. data: the exponent, or the numerical factor.
-    POWER_KEY = Operator("power", Family.INTERNAL, "base")
-    PRODUCT_KEY = Operator("times", Family.INTERNAL, "*factors")
 
 
 OPERATORS: tuple[Operator, ...] = tuple(each for each in vars(Op).values() if isinstance(each, Operator))

@@ -105,6 +105,19 @@ def infer(claim: Term, setting: Setting, max_steps: int = MAX_STEPS) -> tuple[Te
     raise ShapeError(f"no shapes of its letters fit: {_misfit(*inference.misfits[0]) if inference.misfits else ''}")
 
 
+def shape_of(term: Term, setting: Setting) -> Shape:
+    """Return the rows and columns of a term, in a setting whose shapes `infer` has filled in.
+
+    Nothing is guessed: a letter with no listed shape is a number. Raises ShapeError if the shapes do not fit.
+    """
+    numbers: dict[str, Shape] = dict.fromkeys(setting.reach(term) - setting.definitions.keys(), NUMBER)
+    sizes = {each.head: each.body for each in setting.definitions.values() if each.body.op == Op.NUM}
+    known = _Reading({**numbers, **setting.shapes}, sizes, {})
+    for _, shape, reading in _Inference(setting, [term])._fit(term, known):
+        return reading.shape(shape)
+    raise ShapeError(f"the shapes in {to_text(term)} do not fit")
+
+
 def _shrunk(
     claim: Term,
     setting: Setting,

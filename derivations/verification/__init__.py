@@ -9,7 +9,7 @@ from derivations.claims import Maths, prove
 from derivations.errors import InputError
 from derivations.prover import Result, decide
 from derivations.steps import catalogue
-from derivations.steps.entries import Entry
+from derivations.steps.chapters.entry import CatalogueEntry
 from derivations.terms.models import sigma
 from derivations.terms.notation import notation
 from derivations.terms.operators import Op
@@ -79,9 +79,9 @@ def _peak(likelihood: Term, variance: Term, best: Term) -> Term:
     return equal(node(Op.DIFF, plain, variance), N * (best - variance) / (2 * sigma**4))
 
 
-def _row(result: Result, model: str, sample: DataSample, entry: Entry | None = None) -> StatementVerdicts:
+def _row(result: Result, model: str, sample: DataSample, entry: CatalogueEntry | None = None) -> StatementVerdicts:
     """Put a claim that the kernel has judged to SymPy and to the sample, and gather the three verdicts."""
-    sympy, beyond = by_sympy(result.claim, result.setting, model, entry.excess if entry else None)
+    sympy, beyond = by_sympy(result.claim, result.setting, model, entry.signed_form if entry else None)
     values = on_sample(result, sample, entry.name if entry else "")
     notes = {
         "SymPy's method does not reach it: ": beyond,

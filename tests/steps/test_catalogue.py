@@ -68,7 +68,7 @@ def test_lemmas_come_first_and_only_those_needed():
 
 def test_a_brief_derivation_keeps_every_citation_and_is_still_a_chain():
     full = catalogue.derived("slope-unbiased", DEFAULT).steps
-    brief = layout.briefly(full)
+    brief = layout.fold_steps(full)
     assert len(brief) < len(full)
     assert [(s.assumptions, s.lemmas) for s in brief] == [
         (s.assumptions, s.lemmas) for s in full if s.assumptions or s.lemmas

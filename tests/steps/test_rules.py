@@ -9,7 +9,7 @@ import pytest
 
 from derivations import derive, prove
 from derivations.steps import Derivation
-from derivations.steps.author import Author, NotShownError
+from derivations.steps.builder import DerivationBuilder, NotShownError
 from derivations.steps.derivation import Step
 from derivations.terms.models import Sxx, i, k, x, x_bar
 from derivations.terms.notation import notation
@@ -133,10 +133,10 @@ def test_errors_that_are_only_uncorrelated_get_no_rule_for_independent_ones():
         ),
     ],
 )
-def test_an_inequality_ends_on_a_form_that_shows_its_sign(claim, given, model, excess, why):
+def test_an_inequality_ends_on_a_form_that_shows_its_sign(claim, given, model, signed_form, why):
     worked = derive(claim, given, model)
     assert reasons(worked).endswith(why)
-    assert excess in normalize("NFC", to_text(worked.derivation.steps[-1].left))
+    assert signed_form in normalize("NFC", to_text(worked.derivation.steps[-1].left))
 
 
 def test_gauss_markov_writes_each_weight_as_that_of_least_squares_and_a_gap():
@@ -179,15 +179,15 @@ def test_a_step_that_no_rule_can_break_up_says_so_and_cites_what_it_needs():
     assert step["reason"] == "proved in one step; no smaller steps were found (A1, A2, G1)"
 
 
-def author():
-    return Author(notation().setting(), notation())
+def builder():
+    return DerivationBuilder(notation().setting(), notation())
 
 
 def test_a_false_line_between_true_ones_is_left_out_and_the_next_is_a_leap():
     """The two wrong steps are wrong by opposite amounts, so the chain's ends agree."""
     terms = [total(k, i), total((x - x_bar) / Sxx, i), ONE, ZERO]
-    writer = author()
-    writer.say((), [Step(left, right, ("because ", k)) for left, right in pairwise(terms)])
+    writer = builder()
+    writer.add_passage((), [Step(left, right, ("because ", k)) for left, right in pairwise(terms)])
     steps = writer.derivation("", ZERO).steps
     assert [(step.right, step.leap) for step in steps] == [(terms[1], False), (ZERO, True)]
 
@@ -195,4 +195,4 @@ def test_a_false_line_between_true_ones_is_left_out_and_the_next_is_a_leap():
 def test_a_chain_whose_last_line_is_false_is_no_derivation():
     terms = [total(k, i), total((x - x_bar) / Sxx, i), ONE]
     with pytest.raises(NotShownError, match="could not prove one of the steps"):
-        author().say((), [Step(left, right, ("because ", k)) for left, right in pairwise(terms)])
+        builder().add_passage((), [Step(left, right, ("because ", k)) for left, right in pairwise(terms)])

@@ -3,33 +3,33 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from derivations.steps.closed import has_raw_sums
-from derivations.steps.context import Context
+from derivations.steps.algebra.closed_forms import has_raw_sums
+from derivations.steps.algebra.context import RuleContext
 from derivations.steps.derivation import Step
 from derivations.steps.rules import (
-    aside,
     calculus,
     conditioning,
-    higher,
+    higher_moments,
     logarithms,
     matrices,
     moments,
-    names,
     plan,
     roots,
+    side_calculations,
+    substitutions,
     sums,
 )
-from derivations.steps.rules.aside import MOST_LINES
-from derivations.steps.rules.change import Change, Rule, everywhere
-from derivations.terms.operators import MOMENTS
+from derivations.steps.rules.change import Change, Rule, apply_everywhere
+from derivations.steps.rules.side_calculations import MOST_LINES
+from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.term import Term
 
 # In a longer line than this, a part that takes several steps is worked out on its own.
 _CROWDED = 20
 ROUTINE = (
-    names.known,
-    names.stated_value,
-    names.normal_equation,
+    substitutions.known,
+    substitutions.stated_value,
+    substitutions.normal_equation,
     calculus.differentiate,
     moments.model,
     moments.law,
@@ -37,21 +37,21 @@ ROUTINE = (
     sums.simplify,
     matrices.transpose,
     matrices.shorten,
-    names.uncentre,
-    names.name_the_sum,
-    names.name_for_its_moment,
+    substitutions.uncentre,
+    substitutions.name_the_sum,
+    substitutions.name_for_its_moment,
     conditioning.iterate,
-    higher.central,
+    higher_moments.central,
     moments.linearity,
     moments.shift_and_scale,
     moments.bilinearity,
     moments.uncorrelated,
     moments.diagonal,
     conditioning.tower,
-    higher.independent_factors,
-    higher.normal_moments,
-    higher.coinciding,
-    higher.same_law,
+    higher_moments.independent_factors,
+    higher_moments.normal_moments,
+    higher_moments.coinciding,
+    higher_moments.same_law,
     matrices.two_by_two,
     matrices.rows_by_columns,
     sums.settle_delta,
@@ -64,10 +64,10 @@ ROUTINE = (
     logarithms.logarithm,
     sums.split,
 )
-_WHILE_WAITING = tuple(names.WHILE_WAITING.get(rule, rule) for rule in ROUTINE)
+_WHILE_WAITING = tuple(substitutions.WHILE_WAITING.get(rule, rule) for rule in ROUTINE)
 _FOR_MOMENTS = (
     sums.random_mean_to_sum,
-    names.recognise,
+    substitutions.recognise,
     moments.variance_of_a_sum,
     moments.second_moment,
     matrices.quadratic_form,
@@ -78,68 +78,76 @@ _FOR_MOMENTS = (
 )
 
 
-def routine(term: Term, context: Context) -> Iterator[Change]:
+def routine(term: Term, context: RuleContext) -> Iterator[Change]:
     """The routine steps that could come next, best first."""
-    return filter(None, (everywhere(rule, term, context) for rule in _routine(term, context)))
+    return filter(None, (apply_everywhere(rule, term, context) for rule in _routine(term, context)))
 
 
-def _routine(term: Term, context: Context) -> Sequence[Rule]:
-    return _WHILE_WAITING if context.waiting(term) else ROUTINE
+def _routine(term: Term, context: RuleContext) -> Sequence[Rule]:
+    return _WHILE_WAITING if context.pending_moments(term) else ROUTINE
 
 
-def choices(term: Term, context: Context, moments_first: bool) -> Iterator[Change]:
+def choices(term: Term, context: RuleContext, moments_first: bool) -> Iterator[Change]:
     """The steps that call for a choice. While a moment waits to be taken, the constants around it are left alone."""
-    if everywhere(conditioning.iterate, term, context):
+    if apply_everywhere(conditioning.iterate, term, context):
         return iter(())
     waiting = moments_first and not MOMENTS.isdisjoint(term.ops)
-    rules = [*names.replacements(term, context, waiting), *sums.openings(term, context), *_FOR_MOMENTS]
-    rules += [names.known] if waiting else []
+    rules = [*substitutions.replacements(term, context, waiting), *sums.openings(term, context), *_FOR_MOMENTS]
+    rules += [substitutions.known] if waiting else []
     rules += [matrices.distribute, matrices.complete_the_inverse] if context.setting.shapes else []
     rules += (
         [] if waiting else [sums.sum_to_mean, sums.mean_to_sum, sums.exchange, sums.recentre, sums.simplify_summand]
     )
     rules += [] if waiting else [roots.one_root, roots.radicand, sums.term_by_term]
-    return filter(None, (everywhere(rule, term, context) for rule in rules))
+    return filter(None, (apply_everywhere(rule, term, context) for rule in rules))
 
 
-def planned(term: Term, context: Context) -> Iterator[Change]:
+def planned(term: Term, context: RuleContext) -> Iterator[Change]:
     """The steps that a lecturer takes when no short cut is in sight, best first."""
-    crowded = [_MOMENT_ASIDE] if context.waiting(term) else [_SUM_ASIDE]
-    parts = context.waiting(term) or [s for s in context.places(term).get("sum", ()) if not has_raw_sums(s.args[0])]
+    crowded = [_MOMENT_APART] if context.pending_moments(term) else [_SUM_APART]
+    parts = context.pending_moments(term) or [
+        s for s in context.by_operator(term).get(Op.SUM, ()) if not has_raw_sums(s.args[0])
+    ]
     # What is most of its line is worked out where it stands.
     roomy = context.size(term) <= _CROWDED or any(3 * context.size(part) > 2 * context.size(term) for part in parts)
     known, *usual = _routine(term, context)
     rules = chain(
-        [known], names.from_above(term, context), [] if roomy else crowded, usual, plan.planned(term, context)
+        [known], substitutions.from_above(term, context), [] if roomy else crowded, usual, plan.planned(term, context)
     )
-    return filter(None, (everywhere(rule, term, context) for rule in rules))
+    return filter(None, (apply_everywhere(rule, term, context) for rule in rules))
 
 
-_MOMENT_ASIDE, _SUM_ASIDE = (aside.setting_aside(ops, planned) for ops in (MOMENTS, frozenset({"sum"})))
+_MOMENT_APART, _SUM_APART = (
+    side_calculations.side_calculation_rule(ops, planned) for ops in (MOMENTS, frozenset({Op.SUM}))
+)
 
 
-def grinding(term: Term, context: Context) -> Iterator[Change]:
+def towards_raw_sums(term: Term, context: RuleContext) -> Iterator[Change]:
     """The steps towards plain sums of the data, which both ends of any true identity reach."""
     waiting = not MOMENTS.isdisjoint(term.ops)
-    rules = [rule for rule in ROUTINE if rule not in (names.known, names.name_the_sum, names.name_for_its_moment)]
+    rules = [
+        rule
+        for rule in ROUTINE
+        if rule not in (substitutions.known, substitutions.name_the_sum, substitutions.name_for_its_moment)
+    ]
     rules += [
-        names.evaluate,
-        *names.replacements(term, context, waiting, downwards=True),
-        sums.BUT_DEVIATIONS,
-        sums.EVERYTHING,
+        substitutions.evaluate,
+        *substitutions.replacements(term, context, waiting, downwards=True),
+        sums.OPEN_ALL_BUT_DEVIATIONS,
+        sums.OPEN_ALL,
         sums.term_by_term,
     ]
     rules += (
-        [*[r for r in _FOR_MOMENTS if r is not names.recognise], matrices.distribute]
+        [*[r for r in _FOR_MOMENTS if r is not substitutions.recognise], matrices.distribute]
         if waiting or context.setting.shapes
         else [sums.sum_to_mean]
     )
-    return filter(None, (everywhere(rule, term, context) for rule in rules))
+    return filter(None, (apply_everywhere(rule, term, context) for rule in rules))
 
 
-def differentiating(variable: Term, context: Context) -> list[Rule]:
+def differentiating(variable: Term, context: RuleContext) -> list[Rule]:
     """The rules that finish a derivative and leave its sums whole, as in the normal equations."""
-    opening = [names.known, matrices.transpose, matrices.distribute] if context.is_matrix(variable) else []
+    opening = [substitutions.known, matrices.transpose, matrices.distribute] if context.is_matrix(variable) else []
     return [
         calculus.unfolding(variable),
         calculus.differentiate,
@@ -150,17 +158,21 @@ def differentiating(variable: Term, context: Context) -> list[Rule]:
     ]
 
 
-def driven(term: Term, rules: Sequence[Rule], context: Context) -> list[Step]:
+def apply_until_done(term: Term, rules: Sequence[Rule], context: RuleContext) -> list[Step]:
     """The steps made by using the first of these rules that applies, until none does."""
     steps: list[Step] = []
     while len(steps) < MOST_LINES and (
-        change := next(filter(None, (everywhere(r, term, context) for r in rules)), None)
+        change := next(filter(None, (apply_everywhere(r, term, context) for r in rules)), None)
     ):
         steps.append(Step(term, change.term, change.reason))
         term = change.term
     return steps
 
 
-def through_the_model(moment: Term, context: Context) -> list[Step]:
+def steps_to_weight_sums(moment: Term, context: RuleContext) -> list[Step]:
     """The steps from a moment of a weighted sum to sums of its weights."""
-    return driven(moment, [*[rule for rule in ROUTINE if rule is not names.name_the_sum], sums.BUT_DEVIATIONS], context)
+    return apply_until_done(
+        moment,
+        [*[rule for rule in ROUTINE if rule is not substitutions.name_the_sum], sums.OPEN_ALL_BUT_DEVIATIONS],
+        context,
+    )

@@ -3,33 +3,33 @@
 from collections.abc import Mapping
 from fractions import Fraction
 
-from derivations.steps.algebra import Product
-from derivations.steps.context import Context
+from derivations.steps.algebra.context import RuleContext
+from derivations.steps.algebra.products import Product
 from derivations.steps.rules.change import Change, Rule, rule
-from derivations.steps.rules.matrices import turned
-from derivations.steps.rules.names import unfolded
-from derivations.terms.operators import Op
+from derivations.steps.rules.matrices import transposed
+from derivations.steps.rules.substitutions import unfolded
+from derivations.terms.operators import Op, Operator
 from derivations.terms.term import ONE, ZERO, Term, mul, node, sym
 
-ARITHMETIC = frozenset({"num", "mul", "div", "neg", "pow", "log", "exp", "sqrt"})
+ARITHMETIC = frozenset({Op.NUM, Op.MUL, Op.DIV, Op.NEG, Op.POW, Op.LOG, Op.EXP, Op.SQRT})
 
 
-def depends(term: Term, variable: Term, context: Context) -> bool:
+def depends(term: Term, variable: Term, context: RuleContext) -> bool:
     """The data are held fixed, so definitions are followed and the model's equations are not."""
     meanings = [context.setting.definitions[name].body for name in term.names & context.setting.definitions.keys()]
     return not variable.names.isdisjoint(term.names) or any(depends(body, variable, context) for body in meanings)
 
 
-def with_values(term: Term, values: Mapping[Term, Term], context: Context) -> Term:
+def with_values(term: Term, values: Mapping[Term, Term], context: RuleContext) -> Term:
     """A value for σ² is one for σ too."""
     roots = {old.args[0]: node(Op.SQRT, new) for old, new in values.items() if old.op == Op.POW}
     return context.replaced(term, {**values, **roots}.get)
 
 
-class Disguise:
+class Placeholders:
     """Plain symbols for the parts of a term that SymPy would rewrite, or get wrong."""
 
-    def __init__(self, variable: Term, context: Context, open_ops: frozenset[str]) -> None:
+    def __init__(self, variable: Term, context: RuleContext, open_ops: frozenset[Operator]) -> None:
         self._variable, self._context, self._open = variable, context, open_ops
         self.symbols = {variable: sym("t_{0}")}
 
@@ -47,10 +47,10 @@ class Disguise:
 
     def shown(self, term: Term) -> Term:
         parts = {symbol: part for part, symbol in self.symbols.items()}
-        return self._context.write(self._context.replaced(term, parts.get))
+        return self._context.multiplied(self._context.replaced(term, parts.get))
 
 
-def _derivative(body: Term, variable: Term, context: Context) -> Term:
+def _derivative(body: Term, variable: Term, context: RuleContext) -> Term:
     """By the chain rule through brackets. The derivative of a sum or of a defined symbol is left for the next line."""
     from derivations.terms.sympy_bridge import from_sympy, to_sympy
 
@@ -58,21 +58,21 @@ def _derivative(body: Term, variable: Term, context: Context) -> Term:
         return ZERO
     if body.op == Op.ADD:
         return context.added(_derivative(part, variable, context) for part in body.args)
-    disguise = Disguise(variable, context, ARITHMETIC)
-    outer = to_sympy(disguise.hidden(body))
+    placeholders = Placeholders(variable, context, ARITHMETIC)
+    outer = to_sympy(placeholders.hidden(body))
     parts = []
-    for inner, symbol in disguise.symbols.items():
+    for inner, symbol in placeholders.symbols.items():
         if depends(inner, variable, context):
             slope = ONE if inner is variable else node(Op.DIFF, inner, variable)
             slope = _derivative(inner, variable, context) if inner.op == Op.ADD else slope
             if slope.op == Op.ADD and all(part.scale < 0 for part in context.summands(slope)):
                 slope = -context.added(context.summands(-slope))
-            product = context.product(disguise.shown(from_sympy(outer.diff(to_sympy(symbol)))) * slope)
+            product = context.product(placeholders.shown(from_sympy(outer.diff(to_sympy(symbol)))) * slope)
             parts.append(context.merged(product, cancel=True))
     return context.added(parts)
 
 
-def _gradient(body: Term, vector: Term, context: Context) -> Change | None:
+def _gradient(body: Term, vector: Term, context: RuleContext) -> Change | None:
     """For a sum of terms that are constant, linear or quadratic in the vector."""
     row, parts = node(Op.TRANSPOSE, vector), []
     for part in context.summands(body):
@@ -81,7 +81,7 @@ def _gradient(body: Term, vector: Term, context: Context) -> Change | None:
         inside = word[ends[0] : len(word) - ends[1]]
         if any(depends(factor, vector, context) for factor in (*inside, *scale.bases)):
             return None
-        sides = [mul(*inside)] * ends[0] + [turned(mul(*inside), context)] * ends[1]
+        sides = [mul(*inside)] * ends[0] + [transposed(mul(*inside), context)] * ends[1]
         parts += [
             scale.times(Product() if side is ONE else context.product(side)).times(Product(word=(vector,) * all(ends)))
             for side in sides
@@ -89,8 +89,8 @@ def _gradient(body: Term, vector: Term, context: Context) -> Change | None:
     return Change(context.added(context.collected(parts)), ("the gradients of linear and quadratic forms",))
 
 
-@rule("diff")
-def differentiate(term: Term, context: Context) -> Change | None:
+@rule(Op.DIFF)
+def differentiate(term: Term, context: RuleContext) -> Change | None:
     body, variable = term.args
     if context.is_matrix(variable):
         return None if body.op == Op.SYM else _gradient(body, variable, context)
@@ -115,8 +115,8 @@ def differentiate(term: Term, context: Context) -> Change | None:
 def unfolding(variable: Term) -> Rule:
     """A definition is put in where it hides the variable."""
 
-    def unfold(term: Term, context: Context) -> Change | None:
+    def unfold(term: Term, context: RuleContext) -> Change | None:
         hides = term.data in context.setting.definitions and depends(term, variable, context)
         return unfolded(term, context) if hides else None
 
-    return Rule("unfold", frozenset({"sym"}), unfold)
+    return Rule("unfold", frozenset({Op.SYM}), unfold)

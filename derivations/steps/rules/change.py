@@ -4,8 +4,9 @@ from collections.abc import Callable
 from itertools import chain
 from typing import NamedTuple
 
-from derivations.steps.context import Context
+from derivations.steps.algebra.context import RuleContext
 from derivations.steps.derivation import ABOVE, Lemma, Reason, listed
+from derivations.terms.operators import Operator
 from derivations.terms.term import Term
 
 
@@ -24,23 +25,23 @@ class Rule(NamedTuple):
     """`apply` is tried on each subterm whose operation is among `ops`, and which has all the symbols in `names`."""
 
     name: str
-    ops: frozenset[str]
-    apply: Callable[[Term, Context], Change | None]
+    ops: frozenset[Operator]
+    apply: Callable[[Term, RuleContext], Change | None]
     names: frozenset[str] = frozenset()
 
 
-def line_cost(term: Term, context: Context) -> float:
+def line_cost(term: Term, context: RuleContext) -> float:
     """A long line is harder to follow."""
     return 1 + 0.02 * context.size(term)
 
 
-def rule(*ops: str) -> Callable[[Callable[[Term, Context], Change | None]], Rule]:
+def rule(*ops: Operator) -> Callable[[Callable[[Term, RuleContext], Change | None]], Rule]:
     return lambda apply: Rule(apply.__name__, frozenset(ops), apply)
 
 
-def everywhere(applied: Rule, term: Term, context: Context) -> Change | None:
+def apply_everywhere(applied: Rule, term: Term, context: RuleContext) -> Change | None:
     """One line of a derivation uses one rule, at every outermost place where it applies."""
-    ops, names, places = applied.ops, applied.names, context.places(term)
+    ops, names, places = applied.ops, applied.names, context.by_operator(term)
     if ops.isdisjoint(places) or applied.name in context.avoid:
         return None
     tried: dict[Term, Change | None] = context.tried.setdefault(applied, {})
@@ -61,7 +62,7 @@ def everywhere(applied: Rule, term: Term, context: Context) -> Change | None:
         if found := part.op in ops and at(part):
             changes.append(found)
             return found.term
-        return context.inside(part, changed)
+        return context.map_parts(part, changed)
 
     new = changed(term)
     if new is term:
@@ -70,11 +71,13 @@ def everywhere(applied: Rule, term: Term, context: Context) -> Change | None:
     hinted = any(isinstance(part, Lemma) and part.source == ABOVE for found in changes for part in found.reason)
     # What was shown just above was shown in order to be used.
     penalty = max(found.penalty for found in changes) - 0.7 * hinted
-    backward = together([found.backward or found.reason for found in changes])
-    return Change(new, together([found.reason for found in changes]), backward, penalty, sum(c.work for c in changes))
+    backward = combine_reasons([found.backward or found.reason for found in changes])
+    return Change(
+        new, combine_reasons([found.reason for found in changes]), backward, penalty, sum(c.work for c in changes)
+    )
 
 
-def together(reasons: list[Reason]) -> Reason:
+def combine_reasons(reasons: list[Reason]) -> Reason:
     if len(set(reasons)) == 2 and (short := min(reasons, key=len)) == max(reasons, key=len)[:-1]:
         return (*short, ", and its average")
     # A reason with which a longer one begins is said by that one.

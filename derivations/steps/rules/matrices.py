@@ -2,8 +2,8 @@
 
 from itertools import pairwise
 
-from derivations.steps.algebra import Product
-from derivations.steps.context import Context, parts_of_moment
+from derivations.steps.algebra.context import RuleContext, parts_of_moment
+from derivations.steps.algebra.products import Product
 from derivations.steps.rules.change import Change, rule
 from derivations.terms.operators import Op
 from derivations.terms.term import ONE, Term, equal, mul, node, rows
@@ -11,7 +11,7 @@ from derivations.terms.term import ONE, Term, equal, mul, node, rows
 Word = tuple[Term, ...]
 
 
-def _inverted(term: Term, context: Context) -> Word:
+def _inverted(term: Term, context: RuleContext) -> Word:
     """The word of which this is the inverse."""
     if term.op == Op.POW and context.product(term.args[1]) == (-1, (), ()):
         inside = context.product(term.args[0])
@@ -19,7 +19,7 @@ def _inverted(term: Term, context: Context) -> Word:
     return ()
 
 
-def turned(term: Term, context: Context) -> Term:
+def transposed(term: Term, context: RuleContext) -> Term:
     """The transpose, taken down to the symbols."""
     if not context.is_matrix(term) or term.op in (Op.IDENTITY, Op.DIAG, Op.VAR):
         return term
@@ -27,56 +27,62 @@ def turned(term: Term, context: Context) -> Term:
         return term.args[0]
     if term.op == Op.MATRIX:
         columns = list(zip(*rows(term), strict=True))
-        return node(Op.MATRIX, *[turned(entry, context) for each in columns for entry in each], data=len(columns[0]))
+        return node(
+            Op.MATRIX, *[transposed(entry, context) for each in columns for entry in each], data=len(columns[0])
+        )
     if term.op == Op.ADD:
-        return context.added(turned(part, context) for part in term.args)
+        return context.added(transposed(part, context) for part in term.args)
     if _inverted(term, context):
-        return term.with_args([turned(term.args[0], context), term.args[1]])
+        return term.with_args([transposed(term.args[0], context), term.args[1]])
     product = context.product(term)
     if product.word == (term,):
         return node(Op.TRANSPOSE, term)
-    return context.write(product._replace(word=()), *[turned(factor, context) for factor in reversed(product.word)])
+    return context.multiplied(
+        product._replace(word=()), *[transposed(factor, context) for factor in reversed(product.word)]
+    )
 
 
-@rule("transpose")
-def transpose(term: Term, context: Context) -> Change | None:
+@rule(Op.TRANSPOSE)
+def transpose(term: Term, context: RuleContext) -> Change | None:
     inner = term.args[0]
     words = "transpose each term" if inner.op == Op.ADD else "a transpose reverses a product"
     if inner.op in (Op.TRANSPOSE, Op.IDENTITY, Op.MATRIX) or _inverted(inner, context):
         words = "transpose"
-    return Change(turned(inner, context), (words,))
+    return Change(transposed(inner, context), (words,))
 
 
-def _shortened(word: Word, context: Context) -> Change | None:
+def _shortened(word: Word, context: RuleContext) -> Change | None:
     """The word with an inverse cancelled, or with a part replaced as a lemma or a constraint allows."""
     for at, factor in enumerate(word):
         inside = _inverted(factor, context)
         for start in (at + 1, at - len(inside)) if inside else ():
             if start >= 0 and word[start : start + len(inside)] == inside:
                 first, end = min(at, start), max(at + 1, start + len(inside))
-                unit = node(Op.IDENTITY, context.sides(factor)[0])
-                return Change(context.write(*word[:first], unit, *word[end:]), (equal(mul(*word[first:end]), unit),))
+                unit = node(Op.IDENTITY, context.dimensions(factor)[0])
+                return Change(
+                    context.multiplied(*word[:first], unit, *word[end:]), (equal(mul(*word[first:end]), unit),)
+                )
     for length in range(2, len(word) + 1):
         for start in range(len(word) - length + 1):
             part = mul(*word[start : start + length])
             mirrored = [
-                (turned(value, context), ("the transpose of ", *why))
-                for value, why in context.known(turned(part, context))
+                (transposed(value, context), ("the transpose of ", *why))
+                for value, why in context.known_values(transposed(part, context))
             ]
-            for value, reason in [*context.known(part), *mirrored]:
-                return Change(context.write(*word[:start], value, *word[start + length :]), reason)
+            for value, reason in [*context.known_values(part), *mirrored]:
+                return Change(context.multiplied(*word[:start], value, *word[start + length :]), reason)
     return None
 
 
-@rule("mul")
-def shorten(term: Term, context: Context) -> Change | None:
+@rule(Op.MUL)
+def shorten(term: Term, context: RuleContext) -> Change | None:
     product = context.product(term)
     found = _shortened(product.word, context)
-    return found and found._replace(term=context.write(product._replace(word=()), found.term))
+    return found and found._replace(term=context.multiplied(product._replace(word=()), found.term))
 
 
-@rule("mul")
-def complete_the_inverse(term: Term, context: Context) -> Change | None:
+@rule(Op.MUL)
+def complete_the_inverse(term: Term, context: RuleContext) -> Change | None:
     """Beside the inverse of A + B, write A as (A + B) - B, so that the inverse cancels."""
     product = context.product(term)
     word = product.word
@@ -88,65 +94,65 @@ def complete_the_inverse(term: Term, context: Context) -> Change | None:
                 if start >= 0 and word[start : start + len(part.word)] == part.word:
                     rest = context.added(each for each in parts if each is not part)
                     before, after = [product._replace(word=word[:start]), Product(word=word[start + len(part.word) :])]
-                    halves = [context.write(before, middle, after) for middle in (inside[0], -rest)]
+                    halves = [context.multiplied(before, middle, after) for middle in (inside[0], -rest)]
                     return Change(context.added(halves), ("add and subtract ", rest, " beside the inverse"))
     return None
 
 
-def _is_explicit(term: Term, context: Context) -> bool:
+def _is_explicit(term: Term, context: RuleContext) -> bool:
     return term.op == Op.MATRIX and not any(map(context.is_matrix, term.args))
 
 
-@rule("pow", "det")
-def two_by_two(term: Term, context: Context) -> Change | None:
+@rule(Op.POW, Op.DET)
+def two_by_two(term: Term, context: RuleContext) -> Change | None:
     matrix = term.args[0]
     if not _is_explicit(matrix, context) or (matrix.data, len(matrix.args)) != (2, 4):
         return None
     a, b, c, d = matrix.args
-    determinant = context.added([context.write(a, d), context.write(-b, c)])
+    determinant = context.added([context.multiplied(a, d), context.multiplied(-b, c)])
     if term.op == Op.DET:
         return Change(determinant, ("the determinant of a matrix of order two",))
-    adjugate = matrix.with_args([d, context.write(-b), context.write(-c), a])
+    adjugate = matrix.with_args([d, context.multiplied(-b), context.multiplied(-c), a])
     words = "to invert, swap the diagonal, negate the rest and divide by the determinant"
     return Change(1 / determinant * adjugate, (words,)) if _inverted(term, context) else None
 
 
-@rule("mul")
-def rows_by_columns(term: Term, context: Context) -> Change | None:
+@rule(Op.MUL)
+def rows_by_columns(term: Term, context: RuleContext) -> Change | None:
     product = context.product(term)
     word = product.word
     for at, (left, right) in enumerate(pairwise(word)):
         if left.op == right.op == Op.MATRIX and left.data == len(rows(right)):
             columns = list(zip(*rows(right), strict=True))
-            entries = [context.added(map(context.write, row, column)) for row in rows(left) for column in columns]
+            entries = [context.added(map(context.multiplied, row, column)) for row in rows(left) for column in columns]
             new = product._replace(word=(*word[:at], right.with_args(entries), *word[at + 2 :]))
-            return Change(context.write(new), ("multiply rows by columns",))
+            return Change(context.multiplied(new), ("multiply rows by columns",))
     return None
 
 
-@rule("mul")
-def scale_entries(term: Term, context: Context) -> Change | None:
+@rule(Op.MUL)
+def scale_entries(term: Term, context: RuleContext) -> Change | None:
     product = context.product(term)
     if len(product.word) != 1 or product.word[0].op != Op.MATRIX:
         return None
     scale, matrix = product._replace(word=()), product.word[0]
-    new = matrix.with_args(context.write(scale, entry) for entry in matrix.args)
+    new = matrix.with_args(context.multiplied(scale, entry) for entry in matrix.args)
     return Change(new, ("multiply each entry",), ("take out the common factor",))
 
 
-@rule("mul")
-def distribute(term: Term, context: Context) -> Change | None:
+@rule(Op.MUL)
+def distribute(term: Term, context: RuleContext) -> Change | None:
     new = context.expanded(term, context.is_matrix)
     return None if context.alike(new, term) else Change(new, ("multiply out",), ("factor",))
 
 
-@rule("trace")
-def trace(term: Term, context: Context) -> Change | None:
+@rule(Op.TRACE)
+def trace(term: Term, context: RuleContext) -> Change | None:
     body = term.args[0]
     if body.op == Op.IDENTITY and body.args:
         return Change(body.args[0], ("the trace of an identity matrix is its order",))
     parts = context.summands(body)
-    new = context.added(context.write(p._replace(word=()), node(Op.TRACE, mul(*p.word))) for p in parts)
+    new = context.added(context.multiplied(p._replace(word=()), node(Op.TRACE, mul(*p.word))) for p in parts)
     if all(part.word for part in parts) and not context.alike(new, term):
         return Change(new, ("the trace is linear",))
     word = parts[0].word if len(parts) == 1 else ()
@@ -158,15 +164,15 @@ def trace(term: Term, context: Context) -> Change | None:
     return None
 
 
-@rule("E")
-def quadratic_form(term: Term, context: Context) -> Change | None:
+@rule(Op.E)
+def quadratic_form(term: Term, context: RuleContext) -> Change | None:
     (body,), given = parts_of_moment(term)
     product = context.product(body)
     word = product.word
-    if len(word) < 2 or product != Product(word=word) or any(context.leaves(part, given) for part in word[1:-1]):
+    if len(word) < 2 or product != Product(word=word) or any(context.random_parts(part, given) for part in word[1:-1]):
         return None
     z, mean = word[-1], node(Op.E, word[-1], *given)
-    if word[0] is node(Op.TRANSPOSE, z) and context.sides(z)[1] is ONE:
+    if word[0] is node(Op.TRANSPOSE, z) and context.dimensions(z)[1] is ONE:
         spread = node(Op.TRACE, mul(*word[1:-1], node(Op.VAR, z, *given)))
         return Change(spread + mul(node(Op.TRANSPOSE, mean), *word[1:-1], mean), ("the mean of a quadratic form",))
     if len(word) == 2 and z is node(Op.TRANSPOSE, word[0]):

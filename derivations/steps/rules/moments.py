@@ -1,10 +1,10 @@
 """Rules for E, Var and Cov, in the order in which a lecturer uses them."""
 
-from derivations.steps.algebra import Product, is_whole
-from derivations.steps.context import Context, parts_of_moment
+from derivations.steps.algebra.context import RuleContext, parts_of_moment
+from derivations.steps.algebra.products import Product, is_full_sum
 from derivations.steps.derivation import Reason, listed
 from derivations.steps.rules.change import Change, rule
-from derivations.steps.rules.names import unfolded
+from derivations.steps.rules.substitutions import unfolded
 from derivations.terms.operators import Op
 from derivations.terms.setting import Definition
 from derivations.terms.term import ONE, ZERO, Term, equal, fresh_index, node, substitute
@@ -12,69 +12,71 @@ from derivations.terms.term import ONE, ZERO, Term, equal, fresh_index, node, su
 Given = tuple[Term, ...]
 
 
-def _parted(part: Product, given: Given, context: Context) -> tuple[Product, Term, Product]:
-    left, inside, right = part.parted(lambda base: bool(context.leaves(base, given)))
-    return left, context.write(inside), right
+def _parted(part: Product, given: Given, context: RuleContext) -> tuple[Product, Term, Product]:
+    left, inside, right = part.split_by(lambda base: bool(context.random_parts(base, given)))
+    return left, context.multiplied(inside), right
 
 
-def _random_summands(term: Term, given: Given, context: Context) -> list[tuple[Product, Term, Product]]:
+def _random_summands(term: Term, given: Given, context: RuleContext) -> list[tuple[Product, Term, Product]]:
     parts = [_parted(part, given, context) for part in context.summands(term, whole_deviations=False)]
     return [part for part in parts if part[1] is not ONE]
 
 
-def _expectation(term: Term, given: Given, context: Context) -> Term:
+def _expectation(term: Term, given: Given, context: RuleContext) -> Term:
     """E moved in as far as linearity takes it."""
     parts = []
-    for part in context.summands(term, whole_deviations=not context.leaves(term, given)):
+    for part in context.summands(term, whole_deviations=not context.random_parts(term, given)):
         left, inside, right = _parted(part, given, context)
         # Where the regressors are random, a sum of them is simplified before its mean is taken.
         if inside.op in (Op.SUM, Op.TRACE) and (given or not any(fact.given for fact in context.setting.assumptions)):
             inside = inside.with_args([_expectation(inside.args[0], given, context), *inside.args[1:]])
         elif inside is not ONE:
             inside = _expectation(inside, given, context) if inside.op == Op.ADD else node(Op.E, inside, *given)
-        parts.append(context.write(left, inside, right))
+        parts.append(context.multiplied(left, inside, right))
     return context.added(parts)
 
 
-@rule("E")
-def linearity(term: Term, context: Context) -> Change | None:
+@rule(Op.E)
+def linearity(term: Term, context: RuleContext) -> Change | None:
     (body,), given = parts_of_moment(term)
-    new = _expectation(body, given, context) if context.leaves(body, given) else body
+    new = _expectation(body, given, context) if context.random_parts(body, given) else body
     if context.alike(new, term):
         return None
     plain = "a constant is its own mean" if new is body else "expectation is linear"
-    if not given or not context.leaves(context.replaced(new, lambda part: ONE if part.op == Op.E else None)):
+    if not given or not context.random_parts(context.replaced(new, lambda part: ONE if part.op == Op.E else None)):
         return Change(new, (plain,))
     known: Reason = ("what is known given ", *listed((each,) for each in given))
     split = [f"{plain}, and "] * (new is not body and (body.op == Op.ADD or Op.SUM in body.ops))
     return Change(new, (*split, *known, " comes out"), (*split, *known, " goes inside"))
 
 
-@rule("Var")
-def shift_and_scale(term: Term, context: Context) -> Change | None:
+@rule(Op.VAR)
+def shift_and_scale(term: Term, context: RuleContext) -> Change | None:
     (body,), given = parts_of_moment(term)
     parts = _random_summands(body, given, context)
     if not parts:
         return Change(ZERO, ("a constant has no variance",))
     if len(parts) < len(context.summands(body, whole_deviations=False)):
-        kept = context.added(context.write(*part) for part in parts)
+        kept = context.added(context.multiplied(*part) for part in parts)
         return Change(node(Op.VAR, kept, *given), ("adding a constant leaves a variance unchanged",))
     left, inside, right = parts[0]
     if len(parts) > 1 or right.word or context.alike(inside, body):
         return None
     spread = node(Op.VAR, inside, *given)
     if left.word:
-        turned = node(Op.TRANSPOSE, context.write(Product(word=left.word)))
-        return Change(context.write(left, left._replace(word=()), spread, turned), ("the variance of a linear map",))
-    return Change(context.write(left, left, spread), ("a constant factor comes out squared",))
+        turned = node(Op.TRANSPOSE, context.multiplied(Product(word=left.word)))
+        return Change(
+            context.multiplied(left, left._replace(word=()), spread, turned), ("the variance of a linear map",)
+        )
+    return Change(context.multiplied(left, left, spread), ("a constant factor comes out squared",))
 
 
-def covariance(a: Term, b: Term, given: Given, context: Context) -> Term:
+def covariance(a: Term, b: Term, given: Given, context: RuleContext) -> Term:
     return node(Op.VAR, a, *given) if context.alike(a, b) else node(Op.COV, a, b, *given)
 
 
-@rule("Cov")
-def bilinearity(term: Term, context: Context) -> Change | None:
+@rule(Op.COV)
+def bilinearity(term: Term, context: RuleContext) -> Change | None:
     (a, b), given = parts_of_moment(term)
     if context.alike(a, b):
         return Change(node(Op.VAR, a, *given), ("the covariance of a variable with itself is its variance",))
@@ -86,42 +88,44 @@ def bilinearity(term: Term, context: Context) -> Change | None:
     parts = []
     for left, u, _ in firsts:
         for other, v, _ in seconds:
-            turned = [node(Op.TRANSPOSE, context.write(Product(word=other.word)))] if other.word else []
-            parts.append(context.write(left, other._replace(word=()), covariance(u, v, given, context), *turned))
+            turned = [node(Op.TRANSPOSE, context.multiplied(Product(word=other.word)))] if other.word else []
+            parts.append(context.multiplied(left, other._replace(word=()), covariance(u, v, given, context), *turned))
     new = context.added(parts)
     return None if context.alike(new, term) else Change(new, ("covariance is linear in each argument",))
 
 
-def _pair(a: Term, b: Term, given: Given, context: Context) -> Term:
+def _pair(a: Term, b: Term, given: Given, context: RuleContext) -> Term:
     """The covariance of two products, with their constants outside."""
     (left, u, _), (other, v, _) = (_parted(context.product(side), given, context) for side in (a, b))
-    return context.write(left, other, covariance(u, v, given, context))
+    return context.multiplied(left, other, covariance(u, v, given, context))
 
 
-def row_of(term: Term, given: Given, context: Context) -> Term | None:
+def row_of(term: Term, given: Given, context: RuleContext) -> Term | None:
     """The one observation on which the term's randomness depends."""
-    rows = {leaf.args if leaf.op == Op.SYM else () for leaf in context.leaves(term, given)}
+    rows = {leaf.args if leaf.op == Op.SYM else () for leaf in context.random_parts(term, given)}
     return rows.pop()[0] if len(rows) == 1 and len(next(iter(rows))) == 1 else None
 
 
-def _apart(terms: tuple[Term, ...], given: Given, context: Context) -> Reason:
+def _apart(terms: tuple[Term, ...], given: Given, context: RuleContext) -> Reason:
     """The assumptions by which terms of different observations are uncorrelated."""
-    names = {leaf.data for term in terms for leaf in context.leaves(term, given)}
-    facts = context.facts(("uncorrelated",), names) or context.facts(("independent",), names)
+    names = {leaf.data for term in terms for leaf in context.random_parts(term, given)}
+    facts = context.assumptions_about(("uncorrelated",), names) or context.assumptions_about(("independent",), names)
     if any(context.degree(term, given) > 1 for term in terms):
-        facts = context.facts(("independent",), names) or facts + context.facts(("normal",), names)
-    return listed(map(context.said, facts))
+        facts = context.assumptions_about(("independent",), names) or facts + context.assumptions_about(
+            ("normal",), names
+        )
+    return listed(map(context.explained, facts))
 
 
-@rule("Var", "Cov")
-def uncorrelated(term: Term, context: Context) -> Change | None:
+@rule(Op.VAR, Op.COV)
+def uncorrelated(term: Term, context: RuleContext) -> Change | None:
     """Between sums over the observations, only the terms of one and the same observation covary."""
     sides, given = parts_of_moment(term)
     a, b = (sides[0], sides[-1]) if sides[0].op == Op.SUM else (sides[-1], sides[0])
-    if not is_whole(a) or row_of(a.args[0], given, context) is not a.args[1]:
+    if not is_full_sum(a) or row_of(a.args[0], given, context) is not a.args[1]:
         return None
     body, bound = a.args[:2]
-    if is_whole(b) and b.args[3] is a.args[3] and row_of(b.args[0], given, context) is b.args[1]:
+    if is_full_sum(b) and b.args[3] is a.args[3] and row_of(b.args[0], given, context) is b.args[1]:
         common = fresh_index(term.free) if bound in term.free else bound
         body, other = substitute(body, {bound: common}), substitute(b.args[0], {b.args[1]: common})
         new = a.with_args([_pair(body, other, given, context), common, *a.args[2:]])
@@ -134,8 +138,8 @@ def uncorrelated(term: Term, context: Context) -> Change | None:
     return Change(new, reason) if reason and context.holds(equal(term, new)) else None
 
 
-@rule("Var", "Cov")
-def double_sum(term: Term, context: Context) -> Change | None:
+@rule(Op.VAR, Op.COV)
+def double_sum(term: Term, context: RuleContext) -> Change | None:
     sides, given = parts_of_moment(term)
     if all(side.op != Op.SUM for side in sides) or context.is_matrix(term):
         return None
@@ -153,23 +157,23 @@ def double_sum(term: Term, context: Context) -> Change | None:
     return Change(new, ("covariance is linear in each argument",), penalty=1)
 
 
-@rule("sum")
-def diagonal(term: Term, context: Context) -> Change | None:
+@rule(Op.SUM)
+def diagonal(term: Term, context: RuleContext) -> Change | None:
     """In a sum of covariances with one observation, only that observation's own term is left."""
     body, bound = term.args[:2]
     for base in context.product(body).bases:
-        if base.op == Op.COV and is_whole(term):
+        if base.op == Op.COV and is_full_sum(term):
             sides, given = parts_of_moment(base)
             rows = [row_of(side, given, context) for side in sides]
             other = rows[rows[0] is bound]
             if bound in rows and other not in (None, bound) and (reason := _apart(sides, given, context)):
-                new = context.tidied(substitute(body, {bound: other or bound}))
+                new = context.with_powers(substitute(body, {bound: other or bound}))
                 return Change(new, reason) if context.holds(equal(term, new)) else None
     return None
 
 
-@rule("E", "Var", "Cov")
-def model(term: Term, context: Context) -> Change | None:
+@rule(Op.E, Op.VAR, Op.COV)
+def model(term: Term, context: RuleContext) -> Change | None:
     """The moment of an observation, through the model's equation for it."""
     sides, given = parts_of_moment(term)
     data = [side for side in sides if side.op == Op.SYM and side.data in context.setting.equations]
@@ -177,37 +181,45 @@ def model(term: Term, context: Context) -> Change | None:
         return None
     changes = {side: change for side in data if (change := unfolded(side, context))}
     bodies = [changes[side].term if side in changes else side for side in sides]
-    facts = context.facts(("equation",), [side.data for side in data])
+    facts = context.assumptions_about(("equation",), [side.data for side in data])
     if term.op == Op.E:
         return Change(_expectation(bodies[0], given, context), ("the model", *facts))
-    noise = [context.added(context.write(*part) for part in _random_summands(body, given, context)) for body in bodies]
+    noise = [
+        context.added(context.multiplied(*part) for part in _random_summands(body, given, context)) for body in bodies
+    ]
     words = " is a constant plus its error" if all(part.op == Op.SYM for part in noise) else " less its constant terms"
     return Change(term.with_args([*noise, *given]), (facts[0].subjects[0], words, *facts))
 
 
-@rule("E", "Var")
-def law(term: Term, context: Context) -> Change | None:
+@rule(Op.E, Op.VAR)
+def law(term: Term, context: RuleContext) -> Change | None:
     subject = term.args[0]
-    for fact in context.facts(("mean" if term.op == Op.E else "variance",), [subject.data] * (subject.op == Op.SYM)):
+    for fact in context.assumptions_about(
+        ("mean" if term.op == Op.E else "variance",), [subject.data] * (subject.op == Op.SYM)
+    ):
         pattern = fact.subjects[0]
         # What is assumed given a random x says something with no condition only by iterated expectations.
-        if len(term.args) == 1 and any(map(context.leaves, fact.given)):
+        if len(term.args) == 1 and any(map(context.random_parts, fact.given)):
             continue
         if fact.value is not None and (pattern is subject or all(arg.op == Op.INDEX for arg in pattern.args)):
             new = Definition(pattern, fact.value).at(subject.args)
             if context.holds(equal(term, new)):
-                return Change(new, context.said(fact))
+                return Change(new, context.explained(fact))
     return None
 
 
-@rule("Cov")
-def different_observations(term: Term, context: Context) -> Change | None:
+@rule(Op.COV)
+def different_observations(term: Term, context: RuleContext) -> Change | None:
     (a, b), given = parts_of_moment(term)
     rows = row_of(a, given, context), row_of(b, given, context)
     if a.op == b.op == Op.SYM and a.data != b.data and context.holds(equal(term, ZERO)):
-        facts = [f for f in context.facts(("unrelated",), [a.data]) if f in context.facts(("unrelated",), [b.data])]
+        facts = [
+            f
+            for f in context.assumptions_about(("unrelated",), [a.data])
+            if f in context.assumptions_about(("unrelated",), [b.data])
+        ]
         if facts:
-            return Change(ZERO, listed(map(context.said, facts)))
+            return Change(ZERO, listed(map(context.explained, facts)))
     if not rows[0] or not rows[1] or rows[0] is rows[1] or not (reason := _apart((a, b), given, context)):
         return None
     if context.holds(equal(term, ZERO)):
@@ -223,50 +235,56 @@ def different_observations(term: Term, context: Context) -> Change | None:
     return Change(new, reason) if context.holds(equal(term, new)) else None
 
 
-@rule("Var")
-def variance_of_a_sum(term: Term, context: Context) -> Change | None:
+@rule(Op.VAR)
+def variance_of_a_sum(term: Term, context: RuleContext) -> Change | None:
     (body,), given = parts_of_moment(term)
-    parts = [context.write(*part) for part in _random_summands(body, given, context)]
+    parts = [context.multiplied(*part) for part in _random_summands(body, given, context)]
     if not 1 < len(parts) <= 4 or context.is_matrix(body):
         return None
     variances = [_pair(part, part, given, context) for part in parts]
-    crosses = [context.write(2 * _pair(a, b, given, context)) for at, a in enumerate(parts) for b in parts[at + 1 :]]
+    crosses = [
+        context.multiplied(2 * _pair(a, b, given, context)) for at, a in enumerate(parts) for b in parts[at + 1 :]
+    ]
     return Change(context.added([*variances, *crosses]), ("the variance of a sum",))
 
 
-@rule("E")
-def second_moment(term: Term, context: Context) -> Change | None:
+@rule(Op.E)
+def second_moment(term: Term, context: RuleContext) -> Change | None:
     (body,), given = parts_of_moment(term)
     product = context.merged(context.product(body))
     factors = [base for base, power in product.powers for _ in range(min(power, 3))]
     if len(factors) != 2 or product.word or product.scale != 1 or any(power < 0 for _, power in product.powers):
         return None
     a, b = factors
-    new = context.added([covariance(a, b, given, context), context.write(node(Op.E, a, *given), node(Op.E, b, *given))])
+    new = context.added(
+        [covariance(a, b, given, context), context.multiplied(node(Op.E, a, *given), node(Op.E, b, *given))]
+    )
     words = "a mean square is the variance plus the squared mean" if a is b else "definition of covariance"
     # Where no variance is known, this identity may be the very thing that is asked.
-    return Change(new, (words,), penalty=0 if context.facts(("variance",), context.setting.reach(body)) else 4)
+    return Change(
+        new, (words,), penalty=0 if context.assumptions_about(("variance",), context.setting.reach(body)) else 4
+    )
 
 
-@rule("Var", "Cov")
-def product_moment(term: Term, context: Context) -> Change | None:
+@rule(Op.VAR, Op.COV)
+def product_moment(term: Term, context: RuleContext) -> Change | None:
     sides, given = parts_of_moment(term)
     a, b = sides[0], sides[-1]
-    facts = context.facts(("mean",), context.setting.reach(term))
+    facts = context.assumptions_about(("mean",), context.setting.reach(term))
     conditional = term.op == Op.COV and any(fact.given for fact in facts)
     higher = any(context.degree(side, given) > 1 for side in sides) and not any(fact.given for fact in facts)
     if context.is_matrix(term) or not (conditional or higher or (given and not facts)):
         return None
-    means = context.write(node(Op.E, a, *given), node(Op.E, b, *given))
+    means = context.multiplied(node(Op.E, a, *given), node(Op.E, b, *given))
     words = "the mean square less the squared mean" if a is b else "the mean product less the product of the means"
-    return Change(node(Op.E, context.write(a, b), *given) - means, (words,), penalty=not conditional)
+    return Change(node(Op.E, context.multiplied(a, b), *given) - means, (words,), penalty=not conditional)
 
 
-@rule("Var", "Cov")
-def by_definition(term: Term, context: Context) -> Change | None:
+@rule(Op.VAR, Op.COV)
+def by_definition(term: Term, context: RuleContext) -> Change | None:
     sides, given = parts_of_moment(term)
     centred = [Term(Op.ADD, (side, -node(Op.E, side, *given))) for side in (sides[0], sides[-1])]
     if context.is_matrix(term):
         centred[1] = node(Op.TRANSPOSE, centred[1])
     words = "definition of variance" if term.op == Op.VAR else "definition of covariance"
-    return Change(node(Op.E, context.write(*centred), *given), (words,), penalty=2)
+    return Change(node(Op.E, context.multiplied(*centred), *given), (words,), penalty=2)

@@ -1,16 +1,16 @@
 """Square roots: a product of them is put under one root, and simplified there."""
 
-from derivations.steps.algebra import Product
-from derivations.steps.closed import neatest
-from derivations.steps.context import Context
+from derivations.steps.algebra.closed_forms import best_arrangement
+from derivations.steps.algebra.context import RuleContext
+from derivations.steps.algebra.products import Product
+from derivations.steps.algebra.signs import is_never_negative
 from derivations.steps.rules.change import Change, rule
-from derivations.steps.signs import is_never_negative
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.term import Term, node, num
 
 
-@rule("mul", "div")
-def one_root(term: Term, context: Context) -> Change | None:
+@rule(Op.MUL, Op.DIV)
+def one_root(term: Term, context: RuleContext) -> Change | None:
     scale, powers, word = context.merged(context.product(term))
     roots = [power for base, power in powers if base.op == Op.SQRT]
     if not roots or word or not MOMENTS.isdisjoint(term.ops):
@@ -20,15 +20,15 @@ def one_root(term: Term, context: Context) -> Change | None:
     if len(under) < 2:
         return None
     side = 1 if sum(roots) > 0 else -1
-    radicand = context.write(*[base ** (2 * side * power) for base, power in under])
+    radicand = context.multiplied(*[base ** (2 * side * power) for base, power in under])
     rest = Product(scale, tuple(pair for pair in powers if pair not in under))
-    new = context.write(rest, node(Op.SQRT, radicand) ** num(side))
+    new = context.multiplied(rest, node(Op.SQRT, radicand) ** num(side))
     return Change(new, ("put the positive factors under one root",), ("take positive factors out of the root",))
 
 
-@rule("sqrt")
-def radicand(term: Term, context: Context) -> Change | None:
+@rule(Op.SQRT)
+def radicand(term: Term, context: RuleContext) -> Change | None:
     old = term.args[0]
-    new = neatest(old, context) if MOMENTS.isdisjoint(old.ops) else old
+    new = best_arrangement(old, context) if MOMENTS.isdisjoint(old.ops) else old
     shorter = context.size(new) < context.size(old)
     return Change(node(Op.SQRT, new), ("simplify under the root",), ("rearrange under the root",)) if shorter else None

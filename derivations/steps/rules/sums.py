@@ -4,27 +4,27 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import permutations
 
-from derivations.steps.algebra import Product, is_deviation, is_whole
-from derivations.steps.closed import closed_form, neatest
-from derivations.steps.context import Context, parts_of_moment
+from derivations.steps.algebra.closed_forms import best_arrangement, closed_form
+from derivations.steps.algebra.context import RuleContext, parts_of_moment
+from derivations.steps.algebra.joining import CONSTANTS_OUT
+from derivations.steps.algebra.products import Product, is_deviation, is_full_sum
 from derivations.steps.derivation import Reason
-from derivations.steps.joining import CONSTANTS_OUT
 from derivations.steps.rules.change import Change, Rule, rule
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.term import ONE, ZERO, Term, index, node, num, substitute, total
 
 
-def linear(term: Term, context: Context, over: Callable[[Term], Term]) -> Term:
+def linear(term: Term, context: RuleContext, over: Callable[[Term], Term]) -> Term:
     """A sum or a mean taken term by term, with the constants outside. `over` sums or averages what is left."""
     body, bound = term.args[:2]
     parts = []
     for part in context.summands(body, whole_deviations=not is_deviation(body)):
-        left, inside, right = part.parted(lambda base: bound in base.free)
-        parts.append(context.write(left, over(context.write(inside)), right))
+        left, inside, right = part.split_by(lambda base: bound in base.free)
+        parts.append(context.multiplied(left, over(context.multiplied(inside)), right))
     return context.added(parts)
 
 
-def averaged(term: Term, context: Context) -> Term:
+def averaged(term: Term, context: RuleContext) -> Term:
     """The mean of a linear expression, as that expression in the means."""
 
     def over(body: Term) -> Term:
@@ -35,8 +35,8 @@ def averaged(term: Term, context: Context) -> Term:
     return linear(term, context, over)
 
 
-@rule("sum")
-def term_by_term(term: Term, context: Context) -> Change | None:
+@rule(Op.SUM)
+def term_by_term(term: Term, context: RuleContext) -> Change | None:
     def over(body: Term) -> Term:
         return count if body is ONE and len(term.args) == 4 else term.with_args([body, *term.args[1:]])
 
@@ -53,51 +53,53 @@ def term_by_term(term: Term, context: Context) -> Change | None:
     return Change(new, CONSTANTS_OUT, ("constants go inside the sum",))
 
 
-@rule("sum")
-def split(term: Term, context: Context) -> Change | None:
+@rule(Op.SUM)
+def split(term: Term, context: RuleContext) -> Change | None:
     """The same, except that deviations from the true mean stay together: their sum has simple moments."""
-    return None if context.centring(term.args[0]) else term_by_term.apply(term, context)
+    return None if context.centring_assumption(term.args[0]) else term_by_term.apply(term, context)
 
 
-@rule("sum")
-def constants_out(term: Term, context: Context) -> Change | None:
+@rule(Op.SUM)
+def constants_out(term: Term, context: RuleContext) -> Change | None:
     """Only the constant factor comes out, and the brackets stay as they are."""
-    left, inside, right = context.product(term.args[0]).parted(lambda base: term.args[1] in base.free)
+    left, inside, right = context.product(term.args[0]).split_by(lambda base: term.args[1] in base.free)
     if left == Product() or inside == Product():
         return None
-    return Change(context.write(left, term.with_args([context.write(inside), *term.args[1:]]), right), CONSTANTS_OUT)
+    return Change(
+        context.multiplied(left, term.with_args([context.multiplied(inside), *term.args[1:]]), right), CONSTANTS_OUT
+    )
 
 
-@rule("sum")
-def repeated_bracket(term: Term, context: Context) -> Change | None:
+@rule(Op.SUM)
+def repeated_bracket(term: Term, context: RuleContext) -> Change | None:
     """In (u - v)(c u - c v), the second bracket is c times the first."""
     product = context.product(term.args[0])
     brackets = [base for base, power in product.powers if base.op == Op.ADD and power > 0]
     for bracket, other in permutations(brackets, 2):
-        constant = context.summands(bracket, False)[0].parted(lambda base: term.args[1] in base.free)[0]
+        constant = context.summands(bracket, False)[0].split_by(lambda base: term.args[1] in base.free)[0]
         multiple = context.added(constant.times(part) for part in context.summands(other, False))
         if constant.powers and context.alike(bracket, multiple):
-            body = context.replaced(term.args[0], {bracket: context.write(constant, other)}.get)
+            body = context.replaced(term.args[0], {bracket: context.multiplied(constant, other)}.get)
             return Change(term.with_args([body, *term.args[1:]]), ("factor",), ("multiply out",))
     return None
 
 
-@rule("sum")
-def pick_out(term: Term, context: Context) -> Change | None:
+@rule(Op.SUM)
+def pick_out(term: Term, context: RuleContext) -> Change | None:
     body, bound = term.args[:2]
     product = context.product(body)
-    for base, power in product.powers if is_whole(term) else ():
+    for base, power in product.powers if is_full_sum(term) else ():
         if base.op == Op.DELTA and power > 0 and bound in base.args and base.args[0] is not base.args[1]:
             other = base.args[base.args[0] is bound]
             rest = product._replace(powers=tuple(pair for pair in product.powers if pair[0] is not base))
-            new = context.tidied(substitute(context.write(rest), {bound: other}))
+            new = context.with_powers(substitute(context.multiplied(rest), {bound: other}))
             if context.holds(node(Op.EQ, term, new)):
                 return Change(new, ("every other term is multiplied by zero",))
     return None
 
 
-@rule("sum")
-def complete(term: Term, context: Context) -> Change | None:
+@rule(Op.SUM)
+def complete(term: Term, context: RuleContext) -> Change | None:
     """A sum that skips a term, or stops beside an end of the sample, is the whole sum with that term taken out."""
     body, bound, first, last, *conditions = term.args
     if (bound not in body.free and not conditions) or any(
@@ -122,8 +124,8 @@ def complete(term: Term, context: Context) -> Change | None:
     return Change(context.added([whole, -substitute(body, {bound: skipped})]), ("the whole sum, less one term",))
 
 
-@rule("sum")
-def unordered_pairs(term: Term, context: Context) -> Change | None:
+@rule(Op.SUM)
+def unordered_pairs(term: Term, context: RuleContext) -> Change | None:
     """A symmetric term summed over i < j is half of its sum over i ≠ j."""
     inner, i, _, last = term.args[:4]
     if inner.op != Op.SUM or len(term.args) > 4:
@@ -138,46 +140,46 @@ def unordered_pairs(term: Term, context: Context) -> Change | None:
     return Change(new, ("the term is symmetric, so count each pair in both orders and halve",)) if symmetric else None
 
 
-@rule("delta")
-def settle_delta(term: Term, context: Context) -> Change | None:
+@rule(Op.DELTA)
+def settle_delta(term: Term, context: RuleContext) -> Change | None:
     a, b = term.args
     if a is b:
         return Change(ONE, ("the two indices are the same",))
     for fact in context.setting.assumptions:
         if fact.value and fact.value.op in (Op.EQ, Op.NE, Op.LT, Op.GT) and {*fact.value.args} == {a, b}:
-            return Change(ONE if fact.value.op == Op.EQ else ZERO, context.said(fact))
+            return Change(ONE if fact.value.op == Op.EQ else ZERO, context.explained(fact))
     return None
 
 
-@rule("sum")
-def centre(term: Term, context: Context) -> Change | None:
+@rule(Op.SUM)
+def centre(term: Term, context: RuleContext) -> Change | None:
     """Σ u v as S_uv + n ū v̄, where a lemma says that of a centred sum with a name."""
     for name in dict.fromkeys(context.named_sums.values()) if term.args[0].op in (Op.MUL, Op.POW) else ():
-        for value, reason in context.known(name.args[0] if name.op == Op.NAMED else name):
+        for value, reason in context.known_values(name.args[0] if name.op == Op.NAMED else name):
             if value.op == Op.ADD and context.alike(value.args[0], term):
-                rest = context.write(-context.added(value.args[1:]))
+                rest = context.multiplied(-context.added(value.args[1:]))
                 return Change(context.added([name, rest]), reason)
     return None
 
 
-@rule("sum")
-def recentre(term: Term, context: Context) -> Change | None:
+@rule(Op.SUM)
+def recentre(term: Term, context: RuleContext) -> Change | None:
     """Beside deviations, a bare x is best written as its own deviation plus x̄."""
     product = context.product(term.args[0])
     centred = {base.args[0]: Term(Op.ADD, (base, base.args[1].args[0])) for base in product.bases if is_deviation(base)}
     bare = [base for base in product.bases if base in centred]
     if not bare or sum(power for base, power in product.powers if is_deviation(base)) in (0, 1):
         return None
-    body = context.write(
+    body = context.multiplied(
         product._replace(powers=tuple((centred.get(base, base), power) for base, power in product.powers))
     )
     return Change(term.with_args([body, *term.args[1:]]), ("add and subtract the mean of ", bare[0]))
 
 
-@rule("sum")
-def simplify_summand(term: Term, context: Context) -> Change | None:
+@rule(Op.SUM)
+def simplify_summand(term: Term, context: RuleContext) -> Change | None:
     body = term.args[0]
-    neat = neatest(body, context) if {Op.DIV, Op.ADD} <= body.ops and not context.leaves(body) else body
+    neat = best_arrangement(body, context) if {Op.DIV, Op.ADD} <= body.ops and not context.random_parts(body) else body
     return (
         Change(term.with_args([neat, *term.args[1:]]), ("simplify",))
         if 2 * context.size(neat) < context.size(body)
@@ -185,27 +187,31 @@ def simplify_summand(term: Term, context: Context) -> Change | None:
     )
 
 
-@rule("sum")
-def exchange(term: Term, context: Context) -> Change | None:
+@rule(Op.SUM)
+def exchange(term: Term, context: RuleContext) -> Change | None:
     inner = term.args[0]
-    if not (is_whole(term) and is_whole(inner)) or inner.args[1] is term.args[1] or term.args[1] in inner.args[3].free:
+    if (
+        not (is_full_sum(term) and is_full_sum(inner))
+        or inner.args[1] is term.args[1]
+        or term.args[1] in inner.args[3].free
+    ):
         return None
     new = inner.with_args([term.with_args([inner.args[0], *term.args[1:]]), *inner.args[1:]])
     return Change(new, ("exchange the order of the sums",))
 
 
-@rule("sum")
-def exchange_to_evaluate(term: Term, context: Context) -> Change | None:
+@rule(Op.SUM)
+def exchange_to_evaluate(term: Term, context: RuleContext) -> Change | None:
     """The same, only where the sum that would then be inside is one that a lemma gives."""
     if (change := exchange.apply(term, context)) is None:
         return None
     inner = change.term.args[0]
-    varying = context.product(inner.args[0]).parted(lambda base: inner.args[1] in base.free)[1]
-    return change if context.known(inner.with_args([context.write(varying), *inner.args[1:]])) else None
+    varying = context.product(inner.args[0]).split_by(lambda base: inner.args[1] in base.free)[1]
+    return change if context.known_values(inner.with_args([context.multiplied(varying), *inner.args[1:]])) else None
 
 
-@rule("sum")
-def whole_numbers(term: Term, context: Context) -> Change | None:
+@rule(Op.SUM)
+def whole_numbers(term: Term, context: RuleContext) -> Change | None:
     body, bound = term.args[:2]
     value = closed_form(term, context) if body is bound or (body.op == Op.POW and body.args[0] is bound) else None
     return (
@@ -221,10 +227,10 @@ def _by_definition(mean: Term) -> Reason:
     return "definition of ", mean.with_args(substitute(arg, letter) for arg in mean.args)
 
 
-@rule("sum")
-def sum_to_mean(term: Term, context: Context) -> Change | None:
+@rule(Op.SUM)
+def sum_to_mean(term: Term, context: RuleContext) -> Change | None:
     body, bound, _, size = term.args[:4]
-    if not (is_whole(term) and body.op == Op.SYM and body.args == (bound,) and size is context.setting.size):
+    if not (is_full_sum(term) and body.op == Op.SYM and body.args == (bound,) and size is context.setting.size):
         return None
     if body.data in context.setting.definitions:
         return None
@@ -236,38 +242,38 @@ def _mean_to_sum(term: Term) -> Change:
     return Change(1 / term.args[2] * total(*term.args), _by_definition(term))
 
 
-@rule("mean")
-def mean_to_sum(term: Term, _context: Context) -> Change | None:
+@rule(Op.MEAN)
+def mean_to_sum(term: Term, _context: RuleContext) -> Change | None:
     return _mean_to_sum(term)._replace(penalty=0.5)
 
 
-@rule("mean")
-def random_mean_to_sum(term: Term, context: Context) -> Change | None:
-    return _mean_to_sum(term) if context.leaves(term) else None
+@rule(Op.MEAN)
+def random_mean_to_sum(term: Term, context: RuleContext) -> Change | None:
+    return _mean_to_sum(term) if context.random_parts(term) else None
 
 
-def _paired(parts: list[Product], context: Context) -> list[Product]:
+def _paired(parts: list[Product], context: RuleContext) -> list[Product]:
     """The summands with each c z_i and -c z̄ joined as c (z_i - z̄)."""
     for part in parts:
         for centre in [base for base, power in part.powers if base.op == Op.MEAN and power == 1]:
             rest = Product(-part.scale, tuple(pair for pair in part.powers if pair[0] is not centre))
             for at, other in enumerate(parts):
                 for member in [base for base in other.bases if base.op == Op.SYM and base.data == centre.args[0].data]:
-                    if context.alike(context.write(other), context.write(rest, member)):
+                    if context.alike(context.multiplied(other), context.multiplied(rest, member)):
                         joined = [*parts[:at], rest.times(context.product(member - centre)), *parts[at + 1 :]]
                         return _paired([each for each in joined if each is not part], context)
     return parts
 
 
-@rule("add", "mul", "div")
-def simplify(term: Term, context: Context) -> Change | None:
+@rule(Op.ADD, Op.MUL, Op.DIV)
+def simplify(term: Term, context: RuleContext) -> Change | None:
     if term.op != Op.ADD:
         if all(power > 0 for _, power in context.product(term).powers):
             return None
         product = context.merged(context.product(term))
         cancelled = context.merged(product, cancel=True)
         return (
-            Change(context.write(cancelled), ("cancel",), ("multiply and divide by the same factor",))
+            Change(context.multiplied(cancelled), ("cancel",), ("multiply and divide by the same factor",))
             if cancelled != product
             else None
         )
@@ -284,22 +290,24 @@ def simplify(term: Term, context: Context) -> Change | None:
 def opening(opens: Callable[[Term], bool]) -> Rule:
     """Multiply out the chosen brackets, where a sum or a moment waits for it."""
 
-    def multiply_out(term: Term, context: Context) -> Change | None:
+    def multiply_out(term: Term, context: RuleContext) -> Change | None:
         bodies, rest = parts_of_moment(term) if term.op in MOMENTS else (term.args[:1], term.args[1:])
 
         def wanted(bracket: Term) -> bool:
             varies = (
-                rest[0] in bracket.free if term.op == Op.SUM else term.op == Op.TRACE or context.leaves(bracket, rest)
+                rest[0] in bracket.free
+                if term.op == Op.SUM
+                else term.op == Op.TRACE or context.random_parts(bracket, rest)
             )
             return bool(varies) and opens(bracket)
 
         new = term.with_args([*[context.expanded(body, wanted) for body in bodies], *rest])
         return None if context.alike(new, term) else Change(new, ("multiply out",), ("factor",))
 
-    return Rule("multiply_out", frozenset({"sum", "trace", *MOMENTS}), multiply_out)
+    return Rule("multiply_out", frozenset({Op.SUM, Op.TRACE, *MOMENTS}), multiply_out)
 
 
-BUT_DEVIATIONS, EVERYTHING = opening(lambda bracket: not is_deviation(bracket)), opening(lambda _: True)
+OPEN_ALL_BUT_DEVIATIONS, OPEN_ALL = opening(lambda bracket: not is_deviation(bracket)), opening(lambda _: True)
 
 
 @lru_cache(maxsize=256)
@@ -308,7 +316,7 @@ def _opening_one(chosen: Term) -> Rule:
     return opening(lambda bracket: bracket is chosen)._replace(names=chosen.names)
 
 
-def openings(term: Term, context: Context) -> Iterator[Rule]:
+def openings(term: Term, context: RuleContext) -> Iterator[Rule]:
     """Ways to multiply out: all but the deviations, one bracket of several, or everything."""
     brackets = [
         base
@@ -317,6 +325,6 @@ def openings(term: Term, context: Context) -> Iterator[Rule]:
         for base in context.product(part.args[0]).bases
         if base.op == Op.ADD
     ]
-    yield BUT_DEVIATIONS
+    yield OPEN_ALL_BUT_DEVIATIONS
     yield from map(_opening_one, dict.fromkeys(brackets) if len(brackets) > 1 else ())
-    yield EVERYTHING
+    yield OPEN_ALL

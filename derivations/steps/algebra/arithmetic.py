@@ -1,0 +1,290 @@
+"""School algebra on terms as they are written: products, summands, brackets. Nothing here is trusted."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, lru_cache, reduce
+from itertools import chain
+from math import prod
+
+from derivations.steps.algebra.products import (
+    TRAILING_OPERATORS,
+    Product,
+    factor_order,
+    is_deviation,
+    size,
+    small_integer,
+)
+from derivations.terms.operators import BINDERS, MOMENTS, Op, Operator
+from derivations.terms.setting import Setting
+from derivations.terms.shapes import shape_of
+from derivations.terms.term import NUMBER, ONE, ZERO, Shape, Term, add, at_index, index, mul, num
+
+_ARITHMETIC = frozenset({Op.NUM, Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POW})
+_MATRICES = frozenset({Op.IDENTITY, Op.ONES, Op.COLUMN, Op.DIAG, Op.MATRIX, Op.TRANSPOSE})
+# How many of the first arguments are values, where not all are.
+_CHANGEABLE = {Op.E: 1, Op.VAR: 1, Op.COV: 2, Op.DIFF: 1, Op.SUM: 1}
+_PRIME, _MOST_BITS = 2**61 - 1, 256
+# No board has room for a longer sum, or for a higher power multiplied out.
+MOST_SUMMANDS, _HIGHEST_POWER = 30, 6
+
+
+class Algebra:
+    """Algebra in one setting, which says what is a matrix and so does not commute."""
+
+    def __init__(self, setting: Setting) -> None:
+        self.setting = setting
+        self.is_matrix = cache(self._is_matrix)
+        self.product = cache(self._product)
+        self.canonical = cache(self._canonical)
+        self._key_value = cache(self._value_of_key)
+        self.size = size
+        self.multiplied = cache(self._multiplied)
+        self.merged = cache(self._merged)
+        self._product_key = cache(self._key_of_product)
+        self.summands = cache(self._summands)
+        self.subterms = cache(self._subterms)
+        self.by_operator = cache(self._by_operator)
+
+    def release(self) -> None:
+        """Its caches refer back to it. Left to the cycle collector, they would cost as much again as the search."""
+        vars(self).clear()
+
+    def _is_matrix(self, term: Term) -> bool:
+        if term.op == Op.SYM:
+            meaning = self.setting.definitions.get(term.data)
+            return term.data in self.setting.shapes or bool(meaning and self.dimensions(meaning.body) != NUMBER)
+        if term.op in (Op.TRACE, Op.DET, Op.ENTRY, Op.SQRT, Op.LOG, Op.COEF):
+            return False
+        return term.op in _MATRICES or any(map(self.is_matrix, term.args[:1] if term.op in MOMENTS else term.args))
+
+    def dimensions(self, term: Term) -> Shape:
+        """Its rows and columns."""
+        return shape_of(term, self.setting) if self.is_matrix(term) else NUMBER
+
+    def _product(self, term: Term) -> Product:
+        match term:
+            case Term(Op.NUM):
+                return Product(int(term.data) if term.data.denominator == 1 else term.data)
+            case Term(Op.NEG, (inner,)):
+                return Product(-1).times(self.product(inner))
+            case Term(Op.MUL, factors):
+                return reduce(Product.times, map(self.product, factors))
+            case Term(Op.DIV, (above, below)) if self.product(below).scale:
+                under = Product(powers=((below, 1),)) if self.is_matrix(below) else self.product(below)
+                return self.product(above).times(under.to_power(-1))
+            case Term(Op.POW, (base, exponent)) if (power := small_integer(exponent)) is not None:
+                if self.is_matrix(base):
+                    return Product(word=(base,) * power if 0 < power <= _HIGHEST_POWER else (term,))
+                if base.op == Op.SQRT and power % 2 == 0:
+                    base, power = base.args[0], power // 2
+                scale = self.product(base).scale
+                small = abs(power) * (scale.numerator * scale.denominator).bit_length() <= _MOST_BITS
+                if small and (scale or power > 0):
+                    root = Product(powers=((base, 1),)) if self.is_matrix(base) else self.product(base)
+                    return root.to_power(power)
+        return Product(word=(term,)) if self.is_matrix(term) else Product(powers=((term, 1),))
+
+    def _merged(self, product: Product, cancel: bool = False) -> Product:
+        """Each base once above the line and once below it, or if it may cancel, once in all."""
+        if len(product.powers) + len(product.word) < 2 and all(base.op != Op.SQRT for base, _ in product.powers):
+            return product if all(power for _, power in product.powers) else Product(product.scale)
+        powers: dict[tuple[Term, bool], tuple[Term, int]] = {}
+        for base, power in product.powers:
+            if base.op == Op.SQRT and power % 2 == 0:
+                rest = product._replace(powers=tuple(pair for pair in product.powers if pair != (base, power)))
+                times = power * product.powers.count((base, power))
+                return self.merged(rest.times(self.product(base**times)), cancel)
+            # No one writes n/n.
+            key = self.canonical(base), cancel or power > 0 or base is self.setting.size
+            first, so_far = powers.get(key, (base, 0))
+            powers[key] = first, so_far + power
+        word = tuple(factor for factor in product.word if factor.op != Op.IDENTITY) or product.word[:1]
+        return Product(product.scale, tuple(pair for pair in powers.values() if pair[1]), word)
+
+    def _multiplied(self, *parts: Product | Term) -> Term:
+        """The product of the parts, in the order and with the fraction that a textbook would choose."""
+        products = [self.product(part) if isinstance(part, Term) else part for part in parts]
+        product = reduce(Product.times, products) if products else Product()
+        scale, powers, word = self.merged(product)
+        if not scale:
+            return ZERO
+        above = [num(abs(scale.numerator))] * (abs(scale.numerator) != 1)
+        below = [num(scale.denominator)] * (scale.denominator != 1)
+        after: list[Term] = []
+        beside = MOMENTS if any(power < 0 and Op.SUM in base.ops for base, power in powers) else TRAILING_OPERATORS
+        beside = beside if not any(power < 0 and base.op in MOMENTS for base, power in powers) else frozenset()
+        for base, power in sorted(powers, key=lambda pair: factor_order(pair[0])):
+            side = below if power < 0 else after if base.op in beside else above
+            side.append(base if abs(power) == 1 else base ** abs(power))
+        written = mul(*([mul(*above) / mul(*below)] if below else above), *after, *word)
+        return -written if scale < 0 else written
+
+    def _summands(self, term: Term, whole_deviations: bool = True) -> Sequence[Product]:
+        """The term's summands, with any brackets that hold only a sign removed."""
+        product = self.product(term)
+        alone = len(product.powers) + len(product.word) == 1 and abs(product.scale) == 1
+        bracket = product.bases[0] if alone else ONE
+        if bracket.op != Op.ADD or product.powers not in ((), ((bracket, 1),)):
+            return [product] if product.scale else []
+        if whole_deviations and is_deviation(bracket):
+            return [product]
+        parts = [part for arg in bracket.args for part in self.summands(arg, whole_deviations)]
+        return parts if product.scale == 1 else [Product(-part.scale, part.powers, part.word) for part in parts]
+
+    def added(self, parts: Iterable[Product | Term]) -> Term:
+        """The sum of the parts. A deviation keeps its brackets."""
+        terms = [self.multiplied(part) if isinstance(part, Product) else part for part in parts if part is not ZERO]
+        terms = [t for part in terms for t in (part.args if part.op == Op.ADD and not is_deviation(part) else [part])]
+        terms = [term for term in terms if term is not ZERO]
+        return Term(Op.ADD, tuple(terms)) if len(terms) > 1 else add(*terms)
+
+    def collected(self, parts: Iterable[Product]) -> list[Product]:
+        """Like terms added together."""
+        like: dict[object, Product] = {}
+        for part in parts:
+            part = self.merged(part, cancel=True)
+            key = self._key(part)
+            like[key] = like[key]._replace(scale=like[key].scale + part.scale) if key in like else part
+        return [part for part in like.values() if part.scale]
+
+    def _key(self, product: Product) -> object:
+        return frozenset((self.canonical(b), power) for b, power in product.powers), tuple(
+            map(self.canonical, product.word)
+        )
+
+    def multiplied_out(self, product: Product, opens: Callable[[Term], bool]) -> list[Product]:
+        """The product with the chosen brackets opened, or as it is if that would be too long to read."""
+        factors = [Product(powers=(pair,)) for pair in product.powers] + [Product(word=(w,)) for w in product.word]
+        found = [Product(product.scale)]
+        for factor in factors:
+            base, power = factor.powers[0] if factor.powers else (factor.word[0], 1)
+            if base.op != Op.ADD or not 0 < power <= _HIGHEST_POWER or not opens(base):
+                found = [part.times(factor) for part in found]
+                continue
+            inside = [part for arg in base.args for part in self.summands(arg)]
+            inside = [piece for part in inside for piece in self.multiplied_out(part, opens)]
+            for repeat in range(power):
+                found = [part.times(piece) for part in found for piece in inside]
+                found = self.collected(found) if repeat else found
+                if len(found) > MOST_SUMMANDS:
+                    return [product]
+        return found
+
+    def expanded(self, term: Term, opens: Callable[[Term], bool] = lambda _: True) -> Term:
+        return self.added(piece for part in self.summands(term) for piece in self.multiplied_out(part, opens))
+
+    def rebuilt(self, term: Term, args: Sequence[Term]) -> Term:
+        """The term with new arguments, less the zeros, ones and stacked fractions that they bring."""
+        if tuple(args) == term.args:
+            return term
+        if term.op == Op.ADD:
+            return self.added(args)
+        if term.op in (Op.SUM, Op.TRANSPOSE, Op.TRACE, Op.MEAN, Op.E) and args[0] is ZERO:
+            return ZERO
+        changed = term.with_args(args)
+        return self.multiplied(changed) if term.op in _ARITHMETIC else changed
+
+    def with_powers(self, term: Term) -> Term:
+        """The term with x x written as x², as it may need once two of its indices are the same."""
+        term = term.with_args(map(self.with_powers, term.args)) if Op.MUL in term.ops else term
+        return self.multiplied(term) if term.op == Op.MUL and len(set(term.args)) < len(term.args) else term
+
+    def cleaned(self, term: Term) -> Term:
+        """The term with every product in it written as a textbook would."""
+        term = self.map_parts(term, self.cleaned)
+        return self.added(self.summands(term)) if term.op in _ARITHMETIC else term
+
+    def replaced(self, term: Term, change: Callable[[Term], Term | None]) -> Term:
+        """The term with the change made at each outermost place where it applies."""
+        return change(term) or self.map_parts(term, lambda part: self.replaced(part, change))
+
+    def map_parts(self, term: Term, change: Callable[[Term], Term]) -> Term:
+        """The term with its parts changed, other than indices, conditions and a variable of differentiation."""
+        parts = _changeable(term)
+        return self.rebuilt(term, (*map(change, parts), *term.args[len(parts) :])) if parts else term
+
+    def _subterms(self, term: Term) -> tuple[Term, ...]:
+        """Those that a rule can reach, outermost first."""
+        return tuple(dict.fromkeys(chain([term], *map(self.subterms, _changeable(term)))))
+
+    def _by_operator(self, term: Term) -> dict[Operator, list[Term]]:
+        """The same, by operation."""
+        places: dict[Operator, list[Term]] = {}
+        for part in self.subterms(term):
+            places.setdefault(part.op, []).append(part)
+        return places
+
+    def _canonical(self, term: Term) -> Term:
+        """One term for all that differ only in the order of terms and factors, or in the letter of a bound index."""
+        if (term.op in _ARITHMETIC and self.product(term).bases != (term,)) or term.op == Op.ADD:
+            parts = [self._product_key(self.merged(part)) for part in self.summands(term, whole_deviations=False)]
+            return parts[0] if len(parts) == 1 else Term(Op.ADD, tuple(sorted(parts, key=id)))
+        if term.op in BINDERS:
+            letter = index(f"#{_height(term)}")
+            term = term.with_args([at_index(arg, term.args[1], letter) for arg in term.args])
+        args = [self.canonical(arg) for arg in term.args]
+        if term.op == Op.DELTA or self._is_symmetric(term) or (term.op == Op.COV and not self.is_matrix(term)):
+            args[:2] = sorted(args[:2], key=id)
+        return term.with_args(args)
+
+    def _is_symmetric(self, term: Term) -> bool:
+        """Whether it is like h_ij, whose definition does not tell its two indices apart."""
+        meaning = self.setting.definitions.get(term.data) if term.op == Op.SYM and len(term.args) == 2 else None
+        return bool(meaning and self.alike(meaning.body, meaning.at(meaning.head.args[::-1])))
+
+    def _key_of_product(self, product: Product) -> Term:
+        """A product's key is its number, then its powers in a fixed order, then its matrices in a bracket."""
+        powers = [
+            self.canonical(base) if power == 1 else self.canonical(base) ** num(power) for base, power in product.powers
+        ]
+        word = [self.canonical(factor) for factor in product.word]
+        factors = [*sorted(powers, key=id), *([Term(Op.MUL, tuple(word))] if len(word) > 1 else word)]
+        if len(factors) == 1 and product.scale == 1:
+            return factors[0]
+        return Term(Op.MUL, (num(product.scale), *factors))
+
+    def _value_of_key(self, shape: Term) -> int:
+        """A shape's value at one arbitrary point, at which each sum, moment and symbol is a number of its own.
+
+        Two terms with one fingerprint differ, all but surely, by school algebra alone.
+        """
+        values = [self._key_value(arg) for arg in shape.args]
+        match shape.op:
+            case Op.ADD:
+                return sum(values) % _PRIME
+            case Op.NUM:
+                return int(shape.data.numerator * _power(shape.data.denominator, -1)) % _PRIME
+            case Op.MUL if shape.args[0].op == Op.NUM:
+                return prod(values) % _PRIME
+            case Op.POW if shape.args[1].op == Op.NUM:
+                return _power(values[0], int(shape.args[1].data))
+            case Op.SQRT:
+                # So made, the root of a reciprocal is the reciprocal of the root.
+                return (values[0] + 12345) * _power(_power(values[0], -1) + 12345, -1) % _PRIME
+        if shape.op == Op.COV and not self.setting.shapes:
+            values[:2] = sorted(values[:2])
+        return pow(hash((shape.op, shape.data, *values)), 5, _PRIME)
+
+    def fingerprint(self, term: Term) -> int:
+        return self._key_value(self.canonical(term))
+
+    def alike(self, one: Term, other: Term) -> bool:
+        return self.canonical(one) is self.canonical(other)
+
+
+def _changeable(term: Term) -> tuple[Term, ...]:
+    if term.op in (Op.SYM, Op.NAMED) or (term.op == Op.MEAN and term.args[0].op == Op.SYM):
+        return ()
+    return term.args[: _CHANGEABLE.get(term.op)]
+
+
+def _power(base: int, exponent: int) -> int:
+    """Modulo the prime, with the inverse of zero taken as zero."""
+    return pow(base, exponent, _PRIME) if base % _PRIME else 0
+
+
+@lru_cache(maxsize=4096)
+def _height(term: Term) -> int:
+    """How deeply its bound indices nest."""
+    return (term.op in BINDERS) + max([_height(arg) for arg in term.args if arg.ops & BINDERS], default=0)

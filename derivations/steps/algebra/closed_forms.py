@@ -1,0 +1,80 @@
+"""Closed forms: the kernel's normal form, rewritten in the shortest textbook terms."""
+
+from contextlib import suppress
+
+from derivations.kernel.normaliser import Normaliser
+from derivations.kernel.work_limits import OutOfReachError, UndefinedError
+from derivations.steps.algebra.arranging import MOST_MONOMIALS, Arranger, is_parameter
+from derivations.steps.algebra.context import RuleContext
+from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.term import Term, readable
+
+# What a symbol or a moment that is left in an answer adds to its length.
+_UNUSUAL = 6
+
+
+def answer_length(term: Term, context: RuleContext) -> int:
+    """Its size as an answer, in which a symbol such as kᵢ, that stands for more than a sum of the data, is long."""
+    unusual = 0
+    for part in term.walk():
+        meaning = context.setting.definitions.get(part.data) if part.op == Op.SYM else None
+        if meaning and not (meaning.body.op == Op.SUM and meaning.body.names.isdisjoint(context.setting.definitions)):
+            unusual += (
+                _UNUSUAL // 2
+                if part.args and meaning.origin == "the model" and not context.random_parts(part)
+                else _UNUSUAL
+            )
+        unusual += _UNUSUAL * (part.op in (*MOMENTS, Op.DIFF)) + 2 * (part.op == Op.SUM and part.args[0].op == Op.ADD)
+        unusual += _UNUSUAL * (part.op == Op.SUM and has_raw_sums(part.args[0]))
+        # A parameter is left under a sum only until the sum is multiplied out.
+        unusual += 2 * _UNUSUAL * (part.op == Op.SUM and any(is_parameter(p) and not p.args for p in part.walk()))
+    return context.size(term) + unusual
+
+
+def closed_form(term: Term, context: RuleContext) -> Term | None:
+    """None if the kernel has no normal form for it."""
+    setting = context.setting
+    # What is said of the data alone is shorter without the model's equations put in.
+    equations = [fact for fact in setting.assumptions if fact.kind == "equation"]
+    settings = [setting.without(*equations)] if equations and MOMENTS.isdisjoint(term.ops) else []
+    errors = (
+        not setting.reach(term).isdisjoint(setting.random) and setting.random & settings[0].reach(term)
+        if settings
+        else True
+    )
+    forms: list[Term] = []
+    for each in [*settings, *[setting] * bool(errors)]:
+        with suppress(OutOfReachError, UndefinedError):
+            normaliser = Normaliser(each)
+            if context.setting.shapes:
+                forms.append(context.cleaned(readable(normaliser.matrices.value(term).term())))
+                continue
+            raw = normaliser.term(value := normaliser.value(term))
+            forms += [raw] if len(value.top) > MOST_MONOMIALS else Arranger(context, term).textbook(raw)
+    return min(forms, key=lambda form: answer_length(form, context), default=None)
+
+
+def best_arrangement(term: Term, context: RuleContext) -> Term:
+    """The shortest arrangement that school algebra gives."""
+    with suppress(OutOfReachError, UndefinedError):
+        arranger = Arranger(context, term)
+        return min([arranger.arranged(arranger.ratio(term)), term], key=context.size)
+    return term
+
+
+def factored(term: Term, context: RuleContext) -> Term:
+    """As one fraction, in factors."""
+    with suppress(OutOfReachError, UndefinedError):
+        arranger = Arranger(context, term)
+        return arranger.factored(arranger.ratio(term))
+    return term
+
+
+def shortest_form(term: Term, context: RuleContext) -> Term:
+    """The shorter of its neatest arrangement and, if it has sums that are not yet named, its closed form."""
+    closed = closed_form(term, context) if has_raw_sums(term) else None
+    return min(filter(None, [best_arrangement(term, context), closed]), key=context.size)
+
+
+def has_raw_sums(term: Term) -> bool:
+    return term.op == Op.SUM or (term.op != Op.NAMED and Op.SUM in term.ops and any(map(has_raw_sums, term.args)))

@@ -1,0 +1,265 @@
+"""What a rule may ask: what is random, which lemmas are at hand, and whether the kernel proves a step."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cache
+from itertools import product
+from typing import Any
+
+from derivations import prover
+from derivations.steps.algebra.arithmetic import Algebra
+from derivations.steps.derivation import ABOVE, Lemma, Reason
+from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.setting import Assumption, Kind, Setting
+from derivations.terms.term import ZERO, Term, by_key, equal, node, rename, substitute
+
+# A longer statement is cited by its number alone.
+_QUOTED = 16
+
+
+def parts_of_moment(term: Term) -> tuple[tuple[Term, ...], tuple[Term, ...]]:
+    """Its arguments, and its conditions."""
+    count = 2 if term.op == Op.COV else 1
+    return term.args[:count], term.args[count:]
+
+
+class RuleContext(Algebra):
+    def __init__(self, setting: Setting, lemmas: Iterable[Lemma] = (), avoid: Iterable[str] = ()) -> None:
+        super().__init__(setting)
+        self.avoid = frozenset(avoid)
+        self.lemmas = [lemma for lemma in lemmas if lemma.statement.op == Op.EQ and lemma.source not in self.avoid]
+        self.lemmas = [lemma for lemma in self.lemmas if not self._means_something_else(lemma)]
+        self.holds = cache(lambda claim: prover.holds(claim, setting))
+        self.random_parts = cache(self._random_parts)
+        self.known_values = cache(self._known_values)
+        self.pending_moments = cache(self._pending_moments)
+        # The parts that are being worked out on their own.
+        self.in_side_calculation: set[Term] = set()
+        # How many signs have been written in working them out.
+        self.side_calculation_size = 0
+        # Whether a question speaks of the errors, so that the model's equation may be of use.
+        self.has_errors = False
+        sums = [
+            meaning for meaning in setting.definitions.values() if meaning.body.op == Op.SUM and not meaning.head.args
+        ]
+        self.named_sums = {self.canonical(meaning.body): meaning.head for meaning in reversed(sums)}
+        # What each rule has made of each subterm.
+        self.tried: dict[object, dict[Term, Any]] = {}
+        self._equations: dict[tuple[str, frozenset[str]], list[tuple[Term, Term, Lemma | Assumption]]] = {}
+        for fact in setting.assumptions:
+            if fact.kind == "constraint" and fact.value is not None and fact.value.op == Op.EQ:
+                self._learn(fact.value, fact)
+        self._sequences = {name for name in setting.names - setting.definitions.keys() if name.count("#") == 1}
+        for lemma in self.lemmas:
+            self._learn_lemma(lemma)
+
+    def _means_something_else(self, lemma: Lemma) -> bool:
+        """Whether a symbol in it has another definition here. It may still be true, but it was not what was shown."""
+        there, here = lemma.home.definitions if lemma.home else {}, self.setting.definitions
+        return any(there[name] != here[name] for name in lemma.statement.names & there.keys() & here.keys())
+
+    def _learn(self, equation: Term, source: Lemma | Assumption) -> None:
+        left, right = equation.args
+        # A sum that turns out to have a name is worth knowing in both directions.
+        for old, new in [(left, right), *[(right, left)] * (left.op in (Op.SYM, Op.SUM) and right.op == Op.SUM)]:
+            self._equations.setdefault((old.op, old.names), []).append((old, new, source))
+
+    def _learn_lemma(self, lemma: Lemma, new: Iterable[str] = ()) -> None:
+        own = sorted(name for name in lemma.statement.names if "#" in name)
+        if not new:
+            self._learn(lemma.statement, lemma)
+        if lemma.general:
+            for others in product(sorted(self._sequences), repeat=len(own)):
+                if list(others) != own and (not new or not set(new).isdisjoint(others)):
+                    self._learn(rename(lemma.statement, dict(zip(own, others, strict=True))), lemma)
+
+    def register(self, *terms: Term) -> None:
+        """Take note of the sequences in a question, to which the general lemmas also apply."""
+        meanings = filter(None, map(self.setting.definitions.get, sorted(self.setting.reach(*terms))))
+        self.learn_names(*[meaning.body for meaning in meanings], *terms)
+        equations = [fact for fact in self.setting.assumptions if fact.kind == "equation"]
+        self.has_errors |= any(
+            not MOMENTS.isdisjoint(term.ops) for term in terms
+        ) or not self.setting.random.isdisjoint(self.setting.without(*equations).reach(*terms))
+        new = {name for term in terms for name in term.names if name.count("#") == 1} - self._sequences
+        self._sequences |= new
+        for lemma in self.lemmas if new else []:
+            self._learn_lemma(lemma, new)
+
+    def learn_names(self, *terms: Term) -> None:
+        new = {
+            self.canonical(p.args[0]): p
+            for term in terms
+            for p in term.walk()
+            if p.op == Op.NAMED and p.args[0].op == Op.SUM
+        }
+        if not new.keys() <= self.named_sums.keys():
+            self.named_sums = new | self.named_sums
+            self.tried.clear()
+
+    def add(self, lemma: Lemma) -> None:
+        if lemma.statement.op == Op.EQ:
+            self.lemmas.append(lemma)
+            self._learn_lemma(lemma)
+            self.known_values.cache_clear()
+            self.tried.clear()
+
+    def _known_values(self, term: Term) -> tuple[tuple[Term, Reason], ...]:
+        """What the lemmas and constraints say that this term equals, each with the reason to give."""
+        conditions = parts_of_moment(term)[1] if term.op in MOMENTS else ()
+        bare = term.with_args(parts_of_moment(term)[0]) if conditions else term
+        found = []
+        for old, new, source in self._equations.get((bare.op, bare.names), ()):
+            for at in self._instances(old, bare):
+                instance = substitute(old, at)
+                # A sum that is zero is zero with the other sign too.
+                opposite = (
+                    new is ZERO and old.op == Op.SUM and instance.with_args([-instance.args[0], *instance.args[1:]])
+                )
+                fits = self.alike(instance, bare) or (opposite and self.fingerprint(opposite) == self.fingerprint(bare))
+                outside = ZERO in at.values()
+                if not fits or (outside and old.op in MOMENTS):
+                    continue
+                value, cited = self.with_powers(substitute(new, at)), source
+                if any(map(self.random_parts, conditions)):
+                    if (conditional := self._given_the_regressors(source, conditions)) is None:
+                        continue
+                    cited, old = conditional, conditional.statement.args[0]
+                if (not conditions and not outside and self._carries_over(source)) or self.holds(equal(term, value)):
+                    found.append((value, self.citation(equal(old, new), cited)))
+                    break
+        return tuple(found)
+
+    def _given_the_regressors(self, source: Lemma | Assumption, conditions: tuple[Term, ...]) -> Lemma | None:
+        """A moment that was shown with the regressors fixed is a conditional one where they are random."""
+        if isinstance(source, Assumption) or source.source == ABOVE:
+            return None
+        moment, value = source.statement.args
+        statement = equal(moment.with_args([*moment.args, *conditions]), value)
+        fits = any(fact.given == conditions for fact in self.setting.assumptions) and self.holds(statement)
+        return replace(source, statement=statement) if fits else None
+
+    def citation(self, said: Term, source: Lemma | Assumption | None = None) -> Reason:
+        """A relation as the reason for a step. With no source, the same derivation has shown it."""
+        source = source or Lemma(ABOVE, said)
+        return (said, source) if self.size(said) <= _QUOTED else ("by", source)
+
+    def _carries_over(self, source: Lemma | Assumption) -> bool:
+        """Whether all that it rests on is plainly the same here, which saves asking the kernel during a search."""
+        if isinstance(source, Assumption) or source.home is None:
+            return isinstance(source, Assumption)
+        home, here, statement = source.home, self.setting, source.statement
+        laws = not MOMENTS.isdisjoint(statement.ops) or not statement.names.isdisjoint(home.random)
+        return all(home.definitions.get(name) == here.definitions.get(name) for name in home.reach(statement)) and all(
+            fact in here.assumptions for fact in home.assumptions if laws or fact.kind == "constraint"
+        )
+
+    def _instances(self, pattern: Term, term: Term) -> Iterator[dict[Term, Term]]:
+        places = {arg for part in term.walk() if part.op == Op.SYM for arg in part.args if arg.free <= term.free}
+        for values in product(by_key(places), repeat=len(pattern.free)):
+            yield dict(zip(by_key(pattern.free), values, strict=True))
+
+    def _random_parts(self, term: Term, conditions: tuple[Term, ...] = ()) -> frozenset[Term]:
+        """The random symbols on which it depends, given the conditions. A sum of random terms is a leaf itself."""
+        if term in conditions or any(c.op == Op.EQ and c.args[0] is term for c in conditions):
+            return frozenset()
+        if term.op == Op.SYM:
+            if node(Op.ALL, data=term.data) in conditions:
+                return frozenset()
+            if meaning := self.setting.meaning(term.data):
+                return self.random_parts(meaning.at(term.args), conditions)
+        if term.op in (Op.SYM, Op.ALL):
+            return frozenset([term] if term.data in self.setting.random and term not in conditions else [])
+        parts = parts_of_moment(term)[1] if term.op in MOMENTS else term.args
+        found = frozenset[Term]().union(*[self.random_parts(part, conditions) for part in parts])
+        return frozenset([term]) if found and term.op in (Op.SUM, Op.MEAN, Op.COEF, Op.PROD) else found
+
+    def degree(self, term: Term, conditions: tuple[Term, ...] = ()) -> int:
+        """0 for a constant, 1 for what is linear in the random symbols, and 2 for anything else."""
+        if not self.random_parts(term, conditions):
+            return 0
+        if term.op == Op.SYM:
+            meaning = self.setting.meaning(term.data)
+            return self.degree(meaning.at(term.args), conditions) if meaning else 1
+        if term.op == Op.ALL:
+            return 2
+        degrees = [self.degree(arg, conditions) for arg in term.args]
+        if term.op in (Op.ADD, Op.NEG, Op.SUM, Op.MEAN, Op.NAMED, Op.TRANSPOSE):
+            return max(degrees)
+        # A quotient is linear in its numerator, and a least-squares coefficient in its response.
+        linear = {Op.MUL: sum(degrees), Op.DIV: degrees[0], Op.COEF: degrees[3:4] and degrees[3]}.get(term.op)
+        return 1 if linear == sum(degrees) == 1 else 2
+
+    def centring_assumption(self, term: Term) -> Assumption | None:
+        """If it is like xᵢ - μ, the assumption that μ is the mean."""
+        match term:
+            case Term(Op.ADD, (Term(Op.SYM, _, name), Term(Op.NEG, (mean,)))) if not mean.free:
+                return next(
+                    (f for f in self.assumptions_about(("mean",), [name]) if f.value is mean and not f.given), None
+                )
+        return None
+
+    def is_settled(self, moment: Term) -> bool:
+        """Whether no assumption could take it further, as with E[1/Sxx] for a random regressor, or E[(x₁ - μ)⁴]."""
+        lawful = {fact.subjects[0].data for fact in self.setting.assumptions if fact.kind == "mean"}
+        if not self.random_parts(moment.args[0]):
+            return False
+        if (lawful or self.setting.random).isdisjoint(self.setting.reach(moment)):
+            return True
+        match moment:
+            case Term(Op.E, (Term(Op.POW, (base, Term(Op.NUM, _, power))),)) if power > 2 and not base.free:
+                plain = self.centring_assumption(base) or (base.op == Op.SYM and not self.setting.meaning(base.data))
+                return bool(plain) and not self.assumptions_about(("normal",), base.names)
+        return False
+
+    def _pending_moments(self, term: Term) -> tuple[Term, ...]:
+        """The innermost moments in it that are still to be taken."""
+        if MOMENTS.isdisjoint(term.ops):
+            return ()
+        inner = tuple(dict.fromkeys(moment for arg in term.args for moment in self.pending_moments(arg)))
+        return inner or ((term,) if term.op in MOMENTS and not self.is_settled(term) else ())
+
+    def assumptions_about(self, kinds: tuple[Kind, ...], names: Iterable[str]) -> list[Assumption]:
+        """The assumptions of these kinds about any of these symbols."""
+        names = set(names)
+        return [f for f in self.setting.assumptions if f.kind in kinds and any(s.data in names for s in f.subjects)]
+
+    def explained(self, fact: Assumption) -> Reason:
+        """An assumption in words, with its citation."""
+        subject = fact.subjects[0] if fact.subjects else ZERO
+        errors = any(subject.data in meaning.body.names for meaning in self.setting.equations.values())
+        errors = errors and len(fact.subjects) == 1 and len(self.setting.random) == 1
+        who: Reason = ("the errors",) if errors else ("the ", *[p for s in fact.subjects for p in (", ", s)][1:])
+        match fact:
+            case Assumption("mean", value=value) if errors and value is ZERO:
+                return (*who, " have mean zero", fact)
+            case Assumption("variance", value=Term() as value) if errors and subject.free and not value.free:
+                return (*who, " have constant variance", fact)
+            case Assumption("mean" | "variance" | "equation" | "constraint"):
+                return stated(fact), fact
+        return (*who, f" are {LAWS[fact.kind]}", fact)
+
+
+LAWS = {
+    "uncorrelated": "uncorrelated",
+    "independent": "independent",
+    "identical": "identically distributed",
+    "normal": "jointly normal",
+    "unrelated": "independent of each other",
+}
+
+
+def given_facts(setting: Setting) -> list[Assumption]:
+    """Less any that is about numbers alone, as the 2 > 0 that σ = 2 brings with it."""
+    return [f for f in setting.assumptions if f.origin == "given" and any(term.names or term.free for term in f.terms)]
+
+
+def stated(fact: Assumption) -> Term:
+    """An assumption that gives a value, as a relation."""
+    value = fact.value or ZERO
+    if fact.kind == "constraint":
+        return value
+    moment = {"mean": Op.E, "variance": Op.VAR}.get(fact.kind)
+    return equal(node(moment, fact.subjects[0], *fact.given) if moment else fact.subjects[0], value)

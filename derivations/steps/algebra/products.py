@@ -1,0 +1,91 @@
+"""Products as a number times powers, the written size of a term, and the order in which factors are written."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from fractions import Fraction
+from functools import lru_cache
+from typing import NamedTuple
+
+from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.printing.writer import SAMPLE_SIZES
+from derivations.terms.term import ONE, Term
+
+# Operators whose argument follows them, so that they are written last in a product.
+TRAILING_OPERATORS = MOMENTS | {Op.SUM, Op.PROD, Op.DIFF, Op.TRACE}
+
+
+class Product(NamedTuple):
+    """A number, times powers of scalars, times a word of matrices. A base may stand both above and below the line."""
+
+    scale: int | Fraction = 1
+    powers: tuple[tuple[Term, int], ...] = ()
+    word: tuple[Term, ...] = ()
+
+    def times(self, other: Product) -> Product:
+        return Product(self.scale * other.scale, self.powers + other.powers, self.word + other.word)
+
+    def to_power(self, exponent: int) -> Product:
+        scale = self.scale if self.scale == 1 else Fraction(self.scale) ** exponent
+        return Product(scale, tuple((base, power * exponent) for base, power in self.powers))
+
+    def split_by(self, varies: Callable[[Term], bool]) -> tuple[Product, Product, Product]:
+        """What can be taken out to the left, what varies, and what can be taken out to the right."""
+        moving = [at for at, factor in enumerate(self.word) if varies(factor)]
+        start, end = (moving[0], moving[-1] + 1) if moving else (len(self.word), len(self.word))
+        fixed = tuple(pair for pair in self.powers if not varies(pair[0]))
+        inside = tuple(pair for pair in self.powers if varies(pair[0]))
+        return (
+            Product(self.scale, fixed, self.word[:start]),
+            Product(powers=inside, word=self.word[start:end]),
+            Product(word=self.word[end:]),
+        )
+
+    @property
+    def bases(self) -> tuple[Term, ...]:
+        return (*[base for base, _ in self.powers], *self.word)
+
+
+def is_deviation(term: Term) -> bool:
+    """Whether it is like x_i - x̄, which a statistician reads as one thing."""
+    match term:
+        case Term(Op.ADD, (Term(Op.SYM), Term(Op.NEG, (Term(Op.MEAN),)))):
+            return True
+    return False
+
+
+def is_full_sum(term: Term) -> bool:
+    """Whether it is a sum over all of 1..size."""
+    return term.op == Op.SUM and term.args[2] is ONE and len(term.args) == 4
+
+
+@lru_cache(maxsize=16384)
+def size(term: Term) -> int:
+    """About how many signs it takes to write."""
+    if term.op in (Op.SYM, Op.NUM, Op.NAMED) or (term.op == Op.MEAN and term.args[0].op == Op.SYM):
+        return 1
+    parts = [term.args[0], *term.args[4:]] if term.op in (Op.SUM, Op.PROD) else term.args
+    own = {Op.MUL: 0, Op.NEG: 0, Op.POW: 0, Op.ADD: len(parts) - 1, Op.SUM: 2}.get(term.op, 1)
+    return own + sum(map(size, parts))
+
+
+def small_integer(term: Term) -> int | None:
+    if term.op == Op.NEG:
+        return None if (value := small_integer(term.args[0])) is None else -value
+    return int(term.data) if term.op == Op.NUM and term.data.denominator == 1 and abs(term.data) <= 64 else None
+
+
+@lru_cache(maxsize=4096)
+def factor_order(base: Term) -> tuple[float, str]:
+    """Where a factor stands in a product: n, constants, parameters, statistics, sequences, and last any operator."""
+    if base.op in TRAILING_OPERATORS:
+        return 7 + (base.op in MOMENTS), ""
+    if base.op == Op.PI or (base.names & {*SAMPLE_SIZES} and base.names <= {*SAMPLE_SIZES, "p", "k"}):
+        return 0.1 * (base.op == Op.ADD), ""
+    symbol = base.args[0] if is_deviation(base) or base.op == Op.MEAN else base
+    # Within a kind the order is alphabetical, with Greek last and accents ignored.
+    name = re.sub(r"\\(?:hat|tilde)\{", "", symbol.data).replace("\\", "~") if symbol.op in (Op.SYM, Op.NAMED) else "~~"
+    if base.op in (Op.SYM, Op.NAMED) and not base.free and (base.op == Op.NAMED or not base.args):
+        return (1, "") if name[0] == "~" else (4 if name[0].isupper() else 0.5 if name[0] < "u" else 2, name)
+    return 6 if base.free else 5 if base.op == Op.ADD else 3, name.lower()

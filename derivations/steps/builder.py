@@ -1,0 +1,296 @@
+"""Writing one derivation: passages are added in order, and then every step is proved as it will be printed."""
+
+from collections.abc import Iterable, Iterator, Sequence, Set
+from dataclasses import replace
+from typing import Self
+
+from derivations import prover
+from derivations.steps.algebra.closed_forms import shortest_form
+from derivations.steps.algebra.context import RuleContext
+from derivations.steps.algebra.joining import SQUARING, with_square_shown
+from derivations.steps.derivation import ABOVE, Derivation, Lemma, Passage, Reason, Step
+from derivations.steps.search import LEAP, Search
+from derivations.terms.notation import Notation
+from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.printing.names import without_indices
+from derivations.terms.setting import Assumption, Definition, Setting
+from derivations.terms.term import ZERO, Term, add, equal, node, sym
+
+_FIRST, _NEXT = ("First,",), ("Next,",)
+
+
+class NotShownError(Exception):
+    """The question has no derivation. The prover's result says why."""
+
+    def __init__(self, result: prover.Result) -> None:
+        super().__init__(result.reason)
+        self.result = result
+
+
+def _count(term: Term, names: Set[str]) -> int:
+    return term.data in names if term.op == Op.SYM else sum(_count(arg, names) for arg in term.args)
+
+
+def _is_algebra(step: Step, setting: Setting) -> bool:
+    """Whether the kernel proves it for arbitrary numbers, which is quicker than putting in what they stand for."""
+    plain = not (step.follows or setting.shapes or step.relation.ops & {*MOMENTS, Op.DIFF})
+    uncited = all(isinstance(part, str) for part in step.reason)
+    return plain and uncited and prover.holds(step.relation, Setting(size=setting.size, ranges=setting.ranges))
+
+
+def _hold_together(steps: Sequence[Step], setting: Setting) -> bool:
+    """Whether the kernel proves Σ cₖ (leftₖ - rightₖ) = 0 for arbitrary cₖ, and so each of these equations.
+
+    Neighbouring lines have most of their parts in common, and in one claim each part is worked out once.
+    """
+    if len(steps) < 2 or setting.shapes:
+        return False
+    differences = [sym(f"line {at}") * (step.left - step.right) for at, step in enumerate(steps)]
+    return prover.holds(equal(add(*differences), ZERO), setting)
+
+
+class DerivationBuilder:
+    def __init__(self, setting: Setting, notation: Notation, lemmas: Iterable[Lemma] = (), avoid: Iterable[str] = ()):
+        self.context = RuleContext(setting, lemmas, avoid)
+        self.notation = notation.within(setting)
+        self.statements: list[Term] = []
+        self._passages: list[Passage] = []
+        self._conditions: dict[Term, None] = {}
+        self._side_calculations: set[Lemma] = set()
+        self._fitted = False
+        self._used: list[RuleContext | Search] = [self.context]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for each in self._used:
+            each.release()
+
+    def search(self, start: Term) -> Search:
+        self._used.append(search := Search(start, self.context))
+        return search
+
+    @property
+    def setting(self) -> Setting:
+        return self.context.setting
+
+    def supposing(self, *relations: Term) -> Setting:
+        return self.setting.assuming(*[Assumption("constraint", value=relation) for relation in relations])
+
+    def change_setting(self, setting: Setting, *terms: Term) -> None:
+        self.context = RuleContext(setting, self.context.lemmas, self.context.avoid)
+        self._used.append(self.context)
+        self.context.register(*terms)
+
+    def define(self, names: Sequence[str], body: Term, *indices: Term) -> Term:
+        """A symbol for the body, under the first of these names that is free."""
+        taken = self.setting.names | body.names
+        # Beside a number w, a sequence wᵢ would confuse.
+        taken |= {name for name in names if without_indices(name) in taken}
+        names = [*names, *[rf"\tilde{{{name[0]}}}{name[1:]}" for name in names if name[0].isalpha()]]
+        head = sym(next((name for name in names if name not in taken), names[0] + "^{*}"), *indices)
+        self.change_setting(self.setting.defining(Definition(head, body, "stated")), body)
+        return head
+
+    def check(self, claim: Term, setting: Setting | None = None) -> prover.Result:
+        """Put a claim to both judges. There is no derivation unless it is proved."""
+        result = prover.decide(claim, setting or self.setting)
+        if result.verdict != "proved":
+            raise NotShownError(result)
+        self._conditions |= dict.fromkeys(result.conditions)
+        return result
+
+    def undecided(self, question: Term, reason: str) -> NotShownError:
+        return NotShownError(prover.Result("undecided", question, self.setting, reason))
+
+    def forget_conditions_on(self, *variables: Term) -> None:
+        """A condition on a variable that is being chosen says nothing of the data."""
+        names = frozenset().union(*[variable.names for variable in variables])
+        self._conditions = {condition: None for condition in self._conditions if names.isdisjoint(condition.names)}
+
+    def remember(self, statement: Term) -> None:
+        """Later steps may cite it."""
+        self.context.add(Lemma(ABOVE, statement, home=self.setting))
+
+    def conclude(self, statement: Term) -> None:
+        self.statements.append(statement)
+        self.remember(statement)
+
+    def add_passage(self, words: Reason, steps: Sequence[Step] = (), setting: Setting | None = None) -> None:
+        """Add a passage. Its steps are proved in the author's setting, or in the one given."""
+        words = self._add_side_calculations(words, steps, setting)
+        steps = [each for step in steps for each in with_square_shown(step, self.context)]
+        shown = self._proved([self._written(step) for step in steps], setting or self.setting)
+        # A way round by the estimates needs them to exist, even where the result does not.
+        used = self.setting.reach(*[step.right for step in shown]) & self.setting.definitions.keys()
+        fits = [
+            self.setting.definitions[name].head
+            for name in sorted(used)
+            if self.setting.definitions[name].body.op == Op.COEF
+        ]
+        if fits and not self._fitted:
+            self.check(equal(fits[0], fits[0]))
+            self._fitted = True
+        if words or shown:
+            self._passages.append(Passage(self._worded(words), tuple(shown)))
+
+    def _add_side_calculations(self, words: Reason, steps: Sequence[Step], setting: Setting | None) -> Reason:
+        """Show first what the steps cite as worked out on its own, and return the words that then lead into them."""
+        cited = [lemma for step in steps for lemma in step.lemmas if lemma.steps]
+        for lemma in cited:
+            if lemma not in self._side_calculations:
+                self._side_calculations.add(lemma)
+                self._add_side_calculations((), lemma.steps, setting)
+                self.add_passage(
+                    _NEXT if self._passages and self._passages[-1].words in (_FIRST, _NEXT) else _FIRST,
+                    lemma.steps,
+                    setting,
+                )
+        return words or (("Now",) if cited else ())
+
+    def find_steps(self, left: Term, right: Term, *, either_way: bool = False) -> list[Step]:
+        self.context.register(left, right)
+        return self.search(left).steps(right, either_way)
+
+    def evaluate(self, expression: Term, words: Reason = ()) -> Term:
+        """Work it out as one of the results."""
+        answer = self.work_out(expression, words)
+        self.statements.append(equal(expression, answer))
+        return answer
+
+    def work_out(self, expression: Term, words: Reason = ()) -> Term:
+        """Find the closed form, show it, and return it."""
+        self.context.register(expression)
+        search = self.search(expression)
+        answer = search.answer()
+        if answer is None:
+            self.check(equal(expression, expression))
+            raise self.undecided(expression, "no closed form was found under these assumptions")
+        steps = [] if self.context.alike(expression, answer) else search.steps_to_answer(answer)
+        answer = steps[-1].right if steps else answer
+        self._check_with_the_last_apart(equal(expression, answer))
+        self.add_passage(
+            words if steps else (*words, " " * bool(words), "No shorter form was found for ", expression, "."), steps
+        )
+        self.remember(equal(expression, answer))
+        return answer
+
+    def _check_with_the_last_apart(self, claim: Term) -> None:
+        """The rules take xₙ to be another observation than x₁ or x₂. If that matters, the reader is told."""
+        try:
+            self.check(claim)
+        except NotShownError:
+            meant = [self.setting.definitions[name].body for name in claim.names & self.setting.definitions.keys()]
+            rows = {at for term in (claim, *meant) for part in term.walk() if part.op == Op.SYM for at in part.args}
+            numbered = [at.data for at in rows if at.op == Op.NUM]
+            if self.setting.size not in rows or not numbered:
+                raise
+            apart = Assumption("constraint", value=node(Op.GT, self.setting.size, max(numbered)), origin="given")
+            self.change_setting(self.setting.assuming(apart), claim)
+            self.check(claim)
+
+    def _worded(self, reason: Reason) -> Reason:
+        return tuple(self.notation.written(part) if isinstance(part, Term) else part for part in reason)
+
+    def _written(self, step: Step) -> Step:
+        """Where a notation writes X - X̄ as one letter, a step that opens that bracket must say so."""
+        left, right, reason = (
+            self.notation.written(step.left),
+            self.notation.written(step.right),
+            self._worded(step.reason),
+        )
+        if all(isinstance(part, str) for part in reason) and not step.follows:
+            for name in sorted((left.names | right.names) - step.left.names - step.right.names):
+                meaning = self.setting.definitions.get(name)
+                gained = (
+                    [_count(right, names) - _count(left, names) for names in ({name}, meaning.body.names)]
+                    if meaning
+                    else []
+                )
+                if meaning and gained[0] * gained[1] < 0:
+                    reason = (equal(meaning.head, meaning.body), "; ", *reason)
+        for mirrored in self._mirrored(step):
+            reason = (*reason, "; ", self.notation.written(mirrored), " by symmetry")
+        return replace(step, left=left, right=right, reason=reason)
+
+    def _mirrored(self, step: Step) -> Iterator[Term]:
+        """Each equation such as hⱼᵢ = hᵢⱼ that the step needs. The rules take the two for one."""
+        before, after = (
+            [part for part in self.context.by_operator(side).get(Op.SYM, ()) if len(part.args) == 2]
+            for side in (step.left, step.right)
+        )
+        for part in before:
+            mirror = part.with_args(part.args[::-1])
+            gone = part not in after and mirror in after and self.context.alike(part, mirror)
+            if gone and not prover.holds(step.relation, self.setting.undefining(part.data)):
+                yield equal(part, mirror)
+
+    def _distinct(self, steps: list[Step]) -> list[Step]:
+        """In a notation two lines may be one. Each step that is left starts from the line as it was last written."""
+        kept: list[Step] = []
+        for step in steps:
+            same = step.sign == "=" and not step.follows and self.context.alike(step.left, step.right)
+            if not same or step.reason in SQUARING:
+                carries_on = kept and not step.follows and self.context.alike(kept[-1].right, step.left)
+                kept.append(replace(step, left=kept[-1].right) if carries_on else step)
+        return kept
+
+    def _proved(self, steps: list[Step], setting: Setting) -> list[Step]:
+        """A line that the kernel does not prove is left out, and the next is marked as a leap."""
+        kept: list[Step] = []
+        skipped = None
+        steps = self._distinct(steps)
+        hard = [step for step in steps if step.sign == "=" and not _is_algebra(step, setting)]
+        together = _hold_together(hard, setting)
+        for step in steps:
+            if skipped:
+                step = replace(step, left=skipped.left, reason=LEAP, leap=True)
+            elif step.sign == "=" and (together or step not in hard):
+                kept.append(self._with_assumptions(step, setting) if step.leap else step)
+                continue
+            # A line may need a side condition, such as n > 1, that only the first line shows.
+            start = [equal(steps[0].left, step.right)] * (step.sign == "=" and not step.follows)
+            if any(prover.holds(claim, setting) for claim in [step.relation, *start]):
+                kept.append(self._with_assumptions(step, setting) if step.leap else step)
+                skipped = None
+            else:
+                skipped = step
+        if skipped:
+            raise self.undecided(skipped.relation, "the kernel could not prove one of the steps")
+        return kept
+
+    @staticmethod
+    def _with_assumptions(step: Step, setting: Setting) -> Step:
+        if (
+            not setting.constraints
+            and setting.random.isdisjoint(step.relation.names)
+            and MOMENTS.isdisjoint(step.relation.ops)
+        ):
+            return step
+        facts: tuple[Assumption, ...] = prover.decide(step.relation, setting).assumptions
+        return replace(step, reason=(*step.reason, *facts))
+
+    def side_conditions(self) -> Iterator[Term]:
+        """Each denominator by its factors in textbook terms. That n is not zero goes without saying."""
+        for condition in self._conditions:
+            subject = self.context.cleaned(condition.args[0])
+            condition = condition.with_args([subject, *condition.args[1:]])
+            if condition.op != Op.NE or self.context.is_matrix(subject):
+                yield condition
+                continue
+            subject = subject if self.context.size(subject) < 6 else shortest_form(subject, self.context)
+            factors = [base for base, power in self.context.product(subject).powers if power > 0]
+            # A root is zero just where what is under it is.
+            under = [self.context.product(base.args[0] if base.op == Op.SQRT else base) for base in factors]
+            factors = [base for product in under for base, power in product.powers if power > 0]
+            yield from (node(Op.NE, factor, ZERO) for factor in factors if factor is not self.setting.size)
+
+    def derivation(self, title: str, answer: Term | None = None) -> Derivation:
+        written = self.notation.written
+        statements = tuple(map(written, self.statements))
+        conditions = tuple(map(written, {self.context.canonical(c): c for c in self.side_conditions()}.values()))
+        answer = written(answer) if answer else statements[-1]
+        return Derivation(
+            title, self.setting, self.notation, statements, tuple(self._passages), answer, conditions=conditions
+        )

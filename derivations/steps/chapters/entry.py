@@ -1,0 +1,43 @@
+"""The form of a named result, and of a chapter of them."""
+
+from dataclasses import dataclass
+
+from derivations.steps.derivation import Reason
+from derivations.steps.optimisation.problem import OptimisationProblem
+from derivations.terms.term import Term, equal
+
+
+@dataclass(frozen=True)
+class CatalogueEntry:
+    name: str
+    title: str
+    statements: tuple[Term, ...]
+    # Definitions and constraints that hold in this entry, and the words that bring them in.
+    given: tuple[Term, ...] = ()
+    about: Reason = ()
+    closing: Reason = ()
+    # It holds of any sequences.
+    general: bool = False
+    # So many of the first statements are only hints, on the way to the rest.
+    hints: int = 0
+    # More hints: an objective whose optimum it is; rules and results not to use; an inequality's difference.
+    objective: OptimisationProblem | None = None
+    avoid: tuple[str, ...] = ()
+    signed_form: Term | None = None
+
+    @property
+    def results(self) -> tuple[Term, ...]:
+        return self.statements[self.hints :]
+
+
+@dataclass(frozen=True)
+class Chapter:
+    title: str
+    model: str
+    entries: tuple[CatalogueEntry, ...]
+
+
+def equalities(name: str, title: str, *sides: Term | int, **rest: object) -> CatalogueEntry:
+    """The sides come in pairs, one pair for each equality."""
+    statements = tuple(equal(left, right) for left, right in zip(sides[::2], sides[1::2], strict=True))
+    return CatalogueEntry(name, title, statements, **rest)  # type: ignore[arg-type]

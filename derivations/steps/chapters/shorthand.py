@@ -1,0 +1,46 @@
+"""Short ways to write the terms of the named results."""
+
+from derivations.terms.models import (
+    i,
+    j,
+    k,
+    sigma,
+    x,
+    x_bar,
+    y,
+    y_bar,
+)
+from derivations.terms.operators import Op
+from derivations.terms.term import N, Term, as_term, equal, index, node, sym, total
+
+
+def sum_i(body: Term) -> Term:
+    return total(body, i)
+
+
+def at(term: Term, place: Term | int) -> Term:
+    return term.with_args([as_term(place)])
+
+
+def expectation(body: Term) -> Term:
+    return node(Op.E, body)
+
+
+def var(body: Term) -> Term:
+    return node(Op.VAR, body)
+
+
+def cov(a: Term, b: Term) -> Term:
+    return node(Op.COV, a, b)
+
+
+def transpose(matrix: Term) -> Term:
+    return node(Op.TRANSPOSE, matrix)
+
+
+a, d = sym("a_{#}", i), sym("d_{#}", i)
+h, h_ij = sym("h_{##}", i, i), sym("h_{##}", i, j)
+# A third index, after i and j.
+m = index("l")
+dx, dy, s2 = x - x_bar, y - y_bar, sigma**2
+INTERCEPT_WEIGHTS = (equal(d, 1 / N - k * x_bar),)

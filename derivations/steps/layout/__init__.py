@@ -1,0 +1,137 @@
+"""Derivations as blocks of a document: the model and definitions first, the lemmas numbered, then the steps."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from derivations.document import Block, Chain, Document, Heading, Line, Paragraph, Strong, Table
+from derivations.errors import InputError
+from derivations.steps.chapters import ALIASES, CHAPTERS
+from derivations.steps.derivation import Derivation, Reason, Step, listed
+from derivations.steps.layout.citations import Citations
+from derivations.steps.layout.preamble import Preamble
+
+DETAILS = ("full", "brief")
+_CHAPTER_OF = {entry.name: part for part in CHAPTERS for entry in part.entries}
+_ACTIVITY = "Fill in each blank line. The reason beside it says what to do."
+_ALGEBRA = frozenset(
+    {
+        *("simplify", "rearrange", "reorder", "cancel", "factor", "multiply out", "use a common denominator"),
+        *("collect terms", "collect terms and factor", "equal terms cancel", "add and subtract equal terms"),
+        *("sum term by term", "sum term by term, and rearrange", "combine the sums"),
+        *("constants come out of the sum", "constants go inside the sum"),
+    }
+)
+_GUARANTEE = (
+    "Every step is proved for all sample sizes at which it is defined, and each result is checked on exact samples."
+)
+
+
+def _folded(reasons: Sequence[Reason]) -> Reason:
+    """Several reasons as one, in which only school algebra goes unnamed."""
+    named = [("algebra",) if len(reason) == 1 and reason[0] in _ALGEBRA else reason for reason in reasons]
+    *earlier, last = [reason for reason, _ in groupby(named)]
+    if not earlier:
+        return ("simplify",) if last == ("algebra",) else last
+    return (*listed(earlier, ", "), ", then ", *last)
+
+
+def fold_steps(steps: Sequence[Step]) -> list[Step]:
+    """The steps with each stretch that cites nothing folded into the step that follows it."""
+    kept: list[Step] = []
+    waiting: list[Step] = []
+    for step, following in zip(steps, [*steps[1:], None], strict=False):
+        waiting.append(step)
+        cites = bool(step.assumptions or step.lemmas or step.leap)
+        if cites or following is None or following.sign != "=" or (step.follows and not kept):
+            reason = step.reason if len(waiting) == 1 else _folded([each.reason for each in waiting])
+            kept.append(replace(step, left=step.left if step.follows else waiting[0].left, reason=reason))
+            waiting = []
+    return kept
+
+
+class DerivationLayout:
+    """One document's worth of derivations, whose citations are numbered together."""
+
+    def __init__(self, detail: str = "full", blanks: bool = False, handout: bool = False) -> None:
+        if detail not in DETAILS:
+            raise InputError(f"the detail is {' or '.join(DETAILS)}, not {detail!r}")
+        self._detail, self._blanks, self._handout = detail, blanks, handout
+        self._citations = Citations()
+        self._preamble = Preamble(self._citations, handout or blanks)
+        self.words = self._citations.words
+
+    def steps(self, steps: Sequence[Step]) -> list[Step]:
+        return fold_steps(steps) if self._detail == "brief" else list(steps)
+
+    def lay_out(self, derivations: Sequence[Derivation]) -> list[Block]:
+        if len(derivations) > 1:
+            return list(self._numbered(derivations))
+        (alone,) = derivations
+        conditions = self.words(listed((condition,) for condition in alone.conditions))
+        ending = [Paragraph(["This holds wherever ", *conditions, "."])] if conditions else []
+        return [*self.setup(alone), *self.working(alone), *ending]
+
+    def setup(self, derivation: Derivation) -> list[Block]:
+        """All that a reader must be told before the steps."""
+        return [*self._preamble.model([derivation]), *self.terms_of(derivation)]
+
+    def terms_of(self, derivation: Derivation) -> list[Block]:
+        """What its symbols mean, what is given, and how the question was taken."""
+        remarks = [part for each in derivation.remarks for part in (" ", *self.words(each))][1:]
+        return [*self._preamble.own(derivation), *[Paragraph(remarks)] * bool(remarks)]
+
+    def _numbered(self, derivations: Sequence[Derivation]) -> Iterator[Block]:
+        """Results that cite each other, under the headings of the catalogue's parts."""
+        for part, run in groupby(derivations, key=lambda each: _CHAPTER_OF[each.name]):
+            members = list(run)
+            yield Heading(part.title)
+            self._preamble = Preamble(self._citations)  # Each part can be read, and checked, alone.
+            yield from self._preamble.model(members)
+            for derivation in members:
+                yield Heading(f"({self._citations.heading(derivation.name)}) {derivation.title}", 2, derivation.name)
+                yield from [*self._preamble.own(derivation), *self.working(derivation)]
+
+    def working(self, derivation: Derivation) -> Iterator[Block]:
+        if derivation.about:
+            yield Paragraph(self.words(derivation.about))
+        if derivation.name and not self._handout:
+            yield Paragraph(
+                [Strong("To show:"), " ", *self.words(listed((each,) for each in derivation.statements)), "."]
+            )
+        for passage in derivation.passages:
+            if passage.words:
+                yield Paragraph(self.words(passage.words))
+            if passage.steps:
+                yield Chain(list(self._lines(self.steps(passage.steps))))
+
+    def _lines(self, steps: Sequence[Step]) -> Iterator[Line]:
+        for at, step in enumerate(steps):
+            carried = at > 0 and not step.follows and step.left is steps[at - 1].right
+            # The student is given the way in, where it is long, and the end to reach.
+            blank = self._blanks and (len(steps) > 3) <= at < len(steps) - 1 and not (step.follows and at == 0)
+            left = None if carried else step.left
+            yield Line(left, step.right, self.words(step.reason), step.sign, blank, follows=step.follows and at > 0)
+
+
+def blocks(derivation: Derivation, detail: str = "full", blanks: bool = False) -> list[Block]:
+    """A derivation that stands alone, with no heading."""
+    return DerivationLayout(detail, blanks).lay_out([derivation])
+
+
+def document(derivations: Sequence[Derivation], detail: str = "full", blanks: bool = False) -> Document:
+    """One derivation, or several from the catalogue in its order."""
+    title = "Least squares, step by step" if len(derivations) == len(_CHAPTER_OF) else derivations[-1].title
+    opening = [_ACTIVITY] if blanks else [_GUARANTEE] * (len(derivations) > 1)
+    return Document(title, [*map(Paragraph, opening), *DerivationLayout(detail, blanks).lay_out(derivations)])
+
+
+def listing(derivations: Sequence[Derivation]) -> Document:
+    tables: list[Block] = []
+    for part, run in groupby(derivations, key=lambda each: _CHAPTER_OF[each.name]):
+        tables += [
+            Heading(part.title),
+            Table(["name", "result"], [[each.name, each.statement] for each in run], align="ll"),
+        ]
+    others = [f"{alias} ({name})" for alias, (name, _) in ALIASES.items()]
+    return Document("The named results", [*tables, Paragraph(f"Other names: {', '.join(others)}.")])

@@ -1,0 +1,1 @@
+"""Deriving the minimum or maximum of an objective."""

@@ -1,0 +1,237 @@
+"""Solving first-order conditions by elimination. SymPy solves each; the kernel proves that each row follows."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from itertools import groupby
+
+from derivations import prover
+from derivations.steps.algebra.closed_forms import closed_form, has_raw_sums, shortest_form
+from derivations.steps.algebra.context import RuleContext, stated
+from derivations.steps.algebra.products import Product
+from derivations.steps.builder import DerivationBuilder
+from derivations.steps.derivation import ABOVE, Lemma, Reason, Step, listed
+from derivations.steps.optimisation.problem import OptimisationProblem
+from derivations.steps.rules import apply_until_done, moments, sums
+from derivations.steps.rules.calculus import ARITHMETIC, Placeholders, depends, with_values
+from derivations.terms.operators import Op
+from derivations.terms.printing import to_text
+from derivations.terms.setting import Assumption, Definition, Setting
+from derivations.terms.term import ZERO, Term, equal, node
+
+_ORDINALS = ("first", "second", "third", "fourth")
+
+
+def _row(left: Term, right: Term, *reason: str | Term | Lemma | Assumption) -> Step:
+    return Step(left, right, reason, follows=True)
+
+
+def distinct(rows: Sequence[Step], context: RuleContext) -> list[Step]:
+    """The rows less each that says the same as the one before it."""
+    return [next(same) for _, same in groupby(rows, key=lambda row: context.canonical(row.relation))]
+
+
+def solved_at(builder: DerivationBuilder, solution: Mapping[Term, Term]) -> Setting:
+    """The setting in which each unknown has its value. One for σ² is one for σ."""
+    return builder.setting.defining(
+        *[
+            Definition(unknown.args[0], node(Op.SQRT, value)) if unknown.op == Op.POW else Definition(unknown, value)
+            for unknown, value in solution.items()
+        ]
+    )
+
+
+class NormalEquations:
+    def __init__(self, builder: DerivationBuilder, unknowns: Sequence[Term]) -> None:
+        self._builder, self._context, self._unknowns = builder, builder.context, unknowns
+        self._divisors: list[Term] = []
+
+    def from_givens(self) -> Term:
+        """The last unknown, from one given equation for each."""
+        facts = [fact for fact in self._builder.setting.assumptions if fact.kind == "constraint"]
+        solution: dict[Term, Term] = {}
+        for unknown in self._unknowns:
+            fact = next((fact for fact in facts if unknown in stated(fact).walk()), facts[0])
+            facts.remove(fact)
+            left, right = stated(fact).args
+            rows = [
+                _row(left, right, "given", fact),
+                *self._for_vector(self._context.added([left, self._context.multiplied(-right)]), unknown, solution),
+            ]
+            solution[unknown] = rows[-1].right
+            self._say(("Solve for ", unknown, "."), rows, self._builder.setting)
+        return solution[self._unknowns[-1]]
+
+    def solve(self, objective: OptimisationProblem, zeros: Sequence[Term]) -> dict[Term, Term]:
+        """Each unknown in terms of the data and of the unknowns after it, from what is zero at the optimum."""
+        best = "maximum" if objective.maximise else "minimum"
+        names = listed((unknown,) for unknown in self._unknowns)
+        where: Reason = (", where the variables are called ", *names, ",") if objective.optimum else ()
+        if len(self._unknowns) == 1:
+            where = (", where the variable is called ", *names, ",") if where else ()
+            opening: Reason = (f"At the {best}", *where, " the derivative is zero.")
+        else:
+            opening = (f"At the {best}", *where, " each derivative is zero. The first normal equation is")
+        solution: dict[Term, Term] = {}
+        for at, unknown in enumerate(self._unknowns):
+            rows = [_row(zeros[at], ZERO, "the derivative in ", objective.over[at], " is zero")]
+            solving = self._for_vector if self._context.is_matrix(unknown) else self.for_number
+            rows += solving(zeros[at], unknown, solution)
+            # The earlier equations are used through their solutions, which the kernel has proved to follow.
+            self._require_nonzero_divisor(rows[-1], zeros[at], solution)
+            words = (f"The {_ORDINALS[at]} is",) if at else opening
+            self._say(words, rows, self._supposing(zeros[at], solution))
+            solution[unknown] = rows[-1].right
+        # An intercept is best left in terms of the others, as is the first of many.
+        first = self._unknowns[0]
+        left_so = len(solution) > 2 or not has_raw_sums(solution[first])
+        for at in reversed(range(left_so, len(solution) - 1)):
+            unknown, later = self._unknowns[at], self._unknowns[at + 1 :]
+            value = with_values(solution[unknown], {each: solution[each] for each in later}, self._context)
+            if value is solution[unknown]:
+                continue
+            known, solution[unknown] = solved_at(self._builder, solution), shortest_form(value, self._context)
+            put = _row(unknown, value, "put in ", *listed((each,) for each in later))
+            self._say(("Going back,",), [put, _row(unknown, solution[unknown], "simplify")], known)
+        return solution
+
+    def _require_nonzero_divisor(self, solved: Step, zero: Term, earlier: Mapping[Term, Term]) -> None:
+        """A factor that cancels from the solution, as n - 2 may, still must not be zero."""
+        if self._context.is_matrix(solved.left) or prover.holds(solved.relation, self._supposing(zero, earlier)):
+            return
+        divisor = closed_form(node(Op.DIFF, zero, solved.left), self._context)
+        if divisor is not None and divisor is not ZERO and not self._has_unknown(divisor):
+            self._divisors.append(node(Op.NE, divisor, ZERO))
+            self._builder.check(equal(divisor / divisor, 1))
+
+    def _supposing(self, zero: Term, earlier: Mapping[Term, Term]) -> Setting:
+        facts = [Assumption("constraint", value=each) for each in (equal(zero, ZERO), *self._divisors)]
+        return solved_at(self._builder, earlier).assuming(*facts)
+
+    def _say(self, words: Reason, rows: Sequence[Step], setting: Setting) -> None:
+        self._builder.add_passage(words, distinct(rows, self._context), setting)
+
+    def _has_unknown(self, term: Term) -> bool:
+        return any(depends(term, unknown, self._context) for unknown in self._unknowns)
+
+    def stripped(self, slope: Term) -> Term:
+        """The derivative without the constant factor that all its terms share."""
+        parts = self._context.summands(slope)
+        if len(parts) == 1:
+            kept = tuple(pair for pair in parts[0].powers if pair[1] > 0 and self._has_unknown(pair[0]))
+            return self._context.multiplied(Product(powers=kept, word=parts[0].word))
+        shared = parts[0].scale if parts and all(part.scale % parts[0].scale == 0 for part in parts) else 1
+        return self._context.added(part._replace(scale=Fraction(part.scale) / shared) for part in parts)
+
+    def _sides(self, zero: Term, turn: bool = True, only: Term | None = None) -> tuple[Term, Term]:
+        """The terms with an unknown, or with that one, on the left; and the rest on the right."""
+        context = self._context
+        parts = context.collected(context.summands(context.expanded(zero, self._has_unknown)))
+        moving = [part for part in parts if (only in part.bases if only else any(map(self._has_unknown, part.bases)))]
+        moving.sort(key=lambda part: len(part.word))
+        sign = -1 if turn and moving and moving[0].scale < 0 else 1
+        left = context.added(part._replace(scale=sign * part.scale) for part in moving)
+        return left, context.added(part._replace(scale=-sign * part.scale) for part in parts if part not in moving)
+
+    def _summed(self, zero: Term, unknown: Term) -> Term:
+        """The same with the unknowns brought out of each sum and mean that holds this one."""
+        context = self._context
+
+        holding = [part for part in zero.walk() if part.op in (Op.SUM, Op.E) and depends(part, unknown, context)]
+        rules = [sums.term_by_term, moments.linearity, sums.opening(self._has_unknown)]
+        ends = {part: steps[-1].right for part in holding if (steps := apply_until_done(part, rules, context))}
+        return context.replaced(zero, ends.get)
+
+    def for_number(self, zero: Term, unknown: Term, solution: dict[Term, Term]) -> list[Step]:
+        left, right = self._sides(split := self._summed(zero, unknown))
+        rows = [
+            _row(
+                left,
+                right,
+                "sum term by term, and rearrange" if split is not zero and Op.SUM in zero.ops else "rearrange",
+            )
+        ]
+        rows = rows if right is not ZERO or split is not zero else []
+        for earlier, value in solution.items():
+            if depends(left, earlier, self._context):
+                left = with_values(left, {earlier: value}, self._context)
+                rows.append(_row(left, right, "put in ", earlier, " from", Lemma(ABOVE, equal(earlier, value))))
+        if len(rows) > 1 or (rows and len(self._context.summands(left)) > 1 and len(self._unknowns) == 1):
+            rows += self._collected(*self._sides(left - right, turn=False))
+            left, right = rows[-1].left, rows[-1].right
+        return [*rows, _row(unknown, self._solved(left - right, unknown), "solve for ", unknown)]
+
+    def _collected(self, left: Term, right: Term) -> list[Step]:
+        """The equation with one coefficient for each unknown: as it comes, and then in textbook terms."""
+        context = self._context
+        groups: dict[Term, list[Product]] = {}
+        for part in sorted(
+            context.summands(left), key=lambda part: [base.key for base in part.bases if self._has_unknown(base)]
+        ):
+            fixed, moving, _ = part.split_by(self._has_unknown)
+            groups.setdefault(context.multiplied(moving), []).append(fixed)
+
+        def side(coefficients: list[Term]) -> Term:
+            pairs = zip(coefficients, groups, strict=True)
+            return context.added(
+                c * unknown if c.op == Op.ADD and unknown.op == Op.SYM else context.multiplied(c, unknown)
+                for c, unknown in pairs
+            )
+
+        plain = [
+            context.added(sorted(parts, key=lambda part: part.scale < 0))
+            for parts in [*groups.values(), context.summands(right)]
+        ]
+        neat = [min(closed_form(term, context) or term, term, key=context.size) for term in plain]
+        names = frozenset().union(*[term.names for term in neat])
+        lemmas = [each for each in context.lemmas if each.statement.args[0].data in names - left.names - right.names]
+        lemmas = [each for each in lemmas if each.statement.args[1].op == Op.ADD]
+        centred = lemmas or any(Op.NAMED in term.ops for term in neat)
+        reason: Reason = ("write in centred sums", *lemmas) if centred else ("simplify",)
+        return [_row(side(plain[:-1]), plain[-1], "collect terms"), _row(side(neat[:-1]), neat[-1], *reason)]
+
+    def _solved(self, zero: Term, unknown: Term) -> Term:
+        from sympy import solve
+
+        from derivations.terms.sympy_bridge import from_sympy, to_sympy
+
+        placeholders = Placeholders(unknown, self._context, ARITHMETIC | {Op.ADD})
+        hidden, symbol = to_sympy(placeholders.hidden(zero)), to_sympy(placeholders.symbols[unknown])
+        locked = any(part is not unknown and depends(part, unknown, self._context) for part in placeholders.symbols)
+        degree = [] if locked or not hidden.is_rational_function(symbol) else [hidden.as_numer_denom()[0]]
+        roots = solve(degree[0], symbol, simplify=False, check=False) if degree and _is_low(degree[0], symbol) else []
+        roots = [root for root in roots if hidden.as_numer_denom()[1].subs(symbol, root) != 0]
+        if len(roots) != 1:
+            why = "have more than one solution" if roots else "have no single solution in closed form"
+            raise self._builder.undecided(zero, f"the first-order conditions {why} for {to_text(unknown)}")
+        return shortest_form(placeholders.shown(from_sympy(roots[0])), self._context)
+
+    def _for_vector(self, zero: Term, unknown: Term, solution: dict[Term, Term]) -> list[Step]:
+        context = self._context
+        rows = []
+        if solution:
+            zero = with_values(zero, solution, context)
+            earlier = Lemma(ABOVE, equal(*next(iter(solution.items()))))
+            rows.append(_row(zero, ZERO, "put in ", *listed((each,) for each in solution), " from", earlier))
+        left, right = self._sides(zero, only=unknown)
+        parts = context.summands(left)
+        if not parts or any(part.word[-1:] != (unknown,) for part in parts):
+            raise self._builder.undecided(zero, "the first-order condition is not linear")
+        unit = (node(Op.IDENTITY, context.dimensions(unknown)[0]),)
+        gram = context.added(part._replace(word=part.word[:-1] or unit) for part in parts)
+        return [
+            *rows,
+            _row(
+                gram * unknown,
+                right,
+                "multiply out and collect terms" if len(self._unknowns) > 1 else "the normal equations",
+            ),
+            _row(unknown, gram**-1 * right, "multiply on the left by ", gram**-1),
+        ]
+
+
+def _is_low(polynomial: object, symbol: object) -> bool:
+    """Whether it is at most quadratic, once a power of the symbol is divided out. SymPy may never finish another."""
+    from sympy import Poly
+
+    degrees = [degree for (degree,) in Poly(polynomial, symbol).monoms()]
+    return bool(max(degrees) - min(degrees) <= 2)

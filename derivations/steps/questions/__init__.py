@@ -1,0 +1,300 @@
+"""From what a user typed to a derivation: a result's name, an expression, a relation, an estimator or an objective."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from derivations.claims import links, read
+from derivations.errors import InputError
+from derivations.garbage_collection import collecting_seldom
+from derivations.prover.provisos import open_question
+from derivations.steps import catalogue
+from derivations.steps.algebra.arithmetic import Algebra
+from derivations.steps.algebra.context import RuleContext, parts_of_moment
+from derivations.steps.builder import DerivationBuilder, NotShownError
+from derivations.steps.derivation import Derivation, EstimatorMoments, Lemma, listed
+from derivations.steps.optimisation.optimise import optimise
+from derivations.steps.optimisation.problem import OptimisationProblem
+from derivations.steps.questions.counterexamples import simplest_counterexample
+from derivations.steps.questions.remarks import letter_case_hint, remarks
+from derivations.steps.strategies.estimator import derive_estimator
+from derivations.steps.strategies.relations import derive_relation
+from derivations.terms.givens import assume
+from derivations.terms.notation import PRESETS, Notation
+from derivations.terms.notation import notation as find_notation
+from derivations.terms.operators import MOMENTS, RELATIONS, Op
+from derivations.terms.printing import to_text
+from derivations.terms.printing.names import accented, text_name
+from derivations.terms.randomness import with_random_letters
+from derivations.terms.setting import Setting
+from derivations.terms.shapes import infer
+from derivations.terms.term import Term, equal, node, rename, rewrite
+
+# Such as slope-variance, or a misspelling of it; not such as SSE or x-y.
+_NAME = re.compile(r"[a-z]{3,}(?:[-_ ][a-z]+)*|[a-z](?:[-_ ][a-z]{3,}(?:[-_ ][a-z]+)*)", re.IGNORECASE)
+_ACCENTS = (r"\hat", r"\tilde", r"\bar")
+# The Q(a, b) = with which an objective is often written.
+_FUNCTION_HEAD = re.compile(r"^\s*\\?[A-Za-z]+\s*\([^()]*\)\s*:?=")
+
+
+@collecting_seldom()
+def derive(
+    what: Any = None,
+    given: Iterable[Any] = (),
+    model: str = "simple",
+    notation: str | Path | Notation = "default",
+    *,
+    estimator: Any = None,
+    target: Any = None,
+    minimize: Any = None,
+    maximize: Any = None,
+    over: Iterable[Any] = (),
+) -> Derivation:
+    """Each formula is LaTeX or SymPy. Give one of `what`, `estimator`, and `minimize` or `maximize` with `over`."""
+    course = find_notation(notation)
+    given, over = ([each] if isinstance(each, str) else list(each) for each in (given, over))
+    objective = minimize if maximize is None else maximize
+    if sum(each is not None for each in (what, estimator, minimize, maximize)) != 1:
+        raise InputError("say what to derive: one name, expression or relation, one estimator, or one objective")
+    if bool(over) != (objective is not None):
+        raise InputError("an objective needs the variables to choose (--over), and they need an objective")
+    if target is not None and estimator is None:
+        raise InputError("a target (--target) goes with an estimator")
+    if name := _name(what, course.setting(model)):
+        return _named(name, given, model, course)
+    asked = next(each for each in (what, estimator, objective) if each is not None)
+    if isinstance(objective, str):
+        asked = _FUNCTION_HEAD.sub("", objective)
+    over = [part for each in over for part in (re.split(r",(?![^{]*\})", each) if isinstance(each, str) else [each])]
+    others = [*over, *[target] * (target is not None)]
+    start = course.setting(model)
+    claims, others, setting = _read(asked, others, given, start, course)
+    if estimator is not None:
+        return _of_estimator(claims, others, setting, start, course)
+    if objective is not None:
+        function = claims[0].args[1] if claims[0].op == Op.EQ and claims[0].args[0].op == Op.SYM else claims[0]
+        if function.op in RELATIONS:
+            raise InputError("an objective is a formula, not an equation or an inequality")
+        goal = OptimisationProblem(function, tuple(others), _estimates(others), maximize is not None)
+        title = "Maximising an objective" if goal.maximise else "Minimising an objective"
+        derivation = _written(title, [function], setting, course, lambda builder: optimise(builder, goal))
+        return _with_remarks(derivation, [function], setting, start, others)
+    known = None if given else _in_catalogue(claims, model, course)
+    return known or _with_remarks(_of_formula(claims, setting, course), claims, setting, start)
+
+
+def _with_remarks(
+    derivation: Derivation, asked: Sequence[Term], setting: Setting, start: Setting, chosen: Sequence[Term] = ()
+) -> Derivation:
+    return replace(derivation, remarks=remarks(asked, chosen, setting, start))
+
+
+def _read(
+    asked: Any, others: Sequence[Any], given: Sequence[Any], start: Setting, course: Notation
+) -> tuple[list[Term], list[Term], Setting]:
+    """The links of what is asked, the other terms, and the setting with its shapes and random letters filled in."""
+    reading = read([asked, *others], given, start)
+    (question, *rest), setting = course.in_usual_indices(reading.terms, reading.setting)
+    _check_estimates(question, setting)
+    claims, setting = [], with_random_letters(setting, question)
+    for link in links(question):
+        if doubt := open_question(link, setting, reading.numbers):
+            raise InputError(doubt)
+        if link.op == Op.HAS_LAW:
+            raise InputError("a law cannot be derived; ask for its mean or its variance")
+        fitted, setting = infer(link if link.op in RELATIONS else equal(link, link), setting)
+        claims.append(fitted if link.op in RELATIONS else fitted.args[0])
+    return claims, rest, setting
+
+
+def _estimates(variables: Sequence[Term]) -> tuple[Term, ...]:
+    """A Greek letter is a parameter, and its best value is an estimate with a hat. Other variables keep their names."""
+    names = [name for variable in variables for name in variable.names]
+    if not all(text_name(name)[0] in "αβγδθλμστ" and not name.startswith(_ACCENTS) for name in names):
+        return ()
+    return tuple(rename(variable, {name: accented(name, r"\hat") for name in names}) for variable in variables)
+
+
+def _check_estimates(question: Term, setting: Setting) -> None:
+    """An estimate that this notation lacks would be taken for an arbitrary number, and give a useless answer."""
+    spoken = frozenset().union(*[term.names for fact in setting.assumptions for term in fact.terms])
+    for moment in [part for part in question.walk() if part.op in MOMENTS and setting.equations]:
+        for side in parts_of_moment(moment)[0]:
+            if side.op == Op.SYM and side.data not in (*setting.definitions, *spoken):
+                presets = [name for name in PRESETS if side.data in find_notation(name).setting().definitions]
+                if presets or side.data.startswith(r"\hat"):
+                    other = f", or try --notation {presets[0]}" if presets else ""
+                    raise InputError(f"{to_text(side)} has no meaning in this notation; define it with --given{other}")
+
+
+def _name(what: object, setting: Setting) -> str:
+    if not isinstance(what, str) or what.strip() in setting.names:
+        return ""
+    name = re.sub("[_ ]", "-", what.strip().lower())
+    return name if name in catalogue.NAMES or (_NAME.fullmatch(what.strip()) and not what.isupper()) else ""
+
+
+def _named(name: str, given: Sequence[Any], model: str, course: Notation) -> Derivation:
+    """A result of the catalogue; or, in another model, what becomes of it there."""
+    found = catalogue.entry(name)
+    own = catalogue.setting_of(found.name, course)
+    meant = (
+        own.reach(*catalogue.formulas(name, course)) & course.setting(catalogue.MODEL_OF[found.name]).definitions.keys()
+    )
+    if model != "simple" and not meant <= course.setting(model).definitions.keys():
+        raise InputError(
+            f"{name} is a result of the model {catalogue.MODEL_OF[found.name]}, and has no meaning in {model}"
+        )
+    lawless = MOMENTS.isdisjoint(catalogue.formula(name, course).ops)
+    if not given and (lawless or model in ("simple", catalogue.MODEL_OF[found.name])):
+        return catalogue.derived(name, course)
+    statement = catalogue.formula(name, course)
+    home = course.setting(catalogue.MODEL_OF[found.name] if model == "simple" else model)
+    for relation in found.given:
+        home = assume(home, course.term(relation))
+    claims, _, setting = _read(course.lettered(statement), [], given, home, course)
+    derivation = _of_formula(claims, setting, course)
+    conditions = next((fact.given for fact in setting.assumptions if fact.given), ())
+    if derivation.verdict == "undecided" and conditions and statement.op != Op.EQ:
+        known = listed((each,) for each in conditions)
+        about = ("Like the assumptions, this is conditional on ", *known, ", so whatever that settles is a constant.")
+        conditional = _of_formula([_conditioned(claim, conditions) for claim in claims], setting, course)
+        derivation = replace(conditional, about=about) if conditional.verdict == "proved" else derivation
+    if derivation.verdict != "proved" and statement.op == Op.EQ and statement.args[0].op in (Op.E, Op.VAR, Op.COV):
+        remark = (
+            "Here ",
+            course.written(statement.args[0]),
+            " is not in general ",
+            course.written(statement.args[1]),
+            ".",
+        )
+        said = remark if derivation.verdict == "refuted" else ()
+        derivation = replace(_of_formula(statement.args[:1], setting, course), about=said)
+    else:
+        derivation = replace(derivation, title=found.title)
+    return _with_remarks(derivation, claims, setting, home)
+
+
+def _conditioned(claim: Term, conditions: Sequence[Term]) -> Term:
+    return rewrite(claim, lambda part: part.with_args([*part.args, *conditions]) if part.op in MOMENTS else part)
+
+
+def _in_catalogue(claims: Sequence[Term], model: str, course: Notation) -> Derivation | None:
+    """The catalogue's own derivation, if this is the one thing that an entry shows."""
+    context = Algebra(course.setting(model))
+    for name, entry in catalogue.ENTRIES.items():
+        if catalogue.MODEL_OF[name] == model and len(claims) == len(entry.results) == 1:
+            statement = catalogue.formula(name, course)
+            own = all(
+                relation.args[0].op == Op.SYM and relation.args[0].data not in statement.names
+                for relation in entry.given
+            )
+            if own and context.alike(claims[0], statement):
+                return catalogue.derived(name, course)
+            if own and statement.args[0].op != Op.SYM and context.alike(claims[0], statement.args[0]):
+                derivation = catalogue.derived(name, course)
+                return replace(derivation, answer=derivation.statement.args[1])
+    return None
+
+
+def _in_general_form(lemma: Lemma, setting: Setting, course: Notation) -> Lemma | None:
+    """What an entry shows of its own letters says nothing of a user's, unless they are weights to spell out."""
+    given = [course.term(relation).args for relation in catalogue.entry(lemma.source).given]
+    if any(left.data in setting.equations for left, _ in given):
+        return None
+    if len(given) == 1 and given[0][0].op == Op.SYM and given[0][0].args:
+        head, body = given[0]
+        lemma = replace(lemma, statement=rewrite(lemma.statement, lambda part: body if part is head else part))
+    own = frozenset().union(*[left.names for left, _ in given])
+    # Nor is a result about a parameter of any use in a model that lacks it.
+    foreign = (lemma.statement.names & lemma.home.fixed if lemma.home else frozenset()) - setting.names
+    return lemma if own.isdisjoint(lemma.statement.names) and not any("#" not in name for name in foreign) else None
+
+
+def _usable_lemmas(claims: Sequence[Term], setting: Setting, course: Notation) -> list[Lemma]:
+    """The catalogue up to the result that is being asked for, which would otherwise be cited as its own proof."""
+    context, usable, past_the_mean = RuleContext(setting), [], False
+    sides = [side for claim in claims for side in (claim.args if claim.op == Op.EQ else [claim])]
+    sides = [
+        side.with_args(parts_of_moment(side)[0])
+        if side.op in MOMENTS and not any(map(context.random_parts, parts_of_moment(side)[1]))
+        else side
+        for side in sides
+    ]
+    for lemma in catalogue.lemmas(course, bool(setting.shapes)):
+        entry = catalogue.entry(lemma.source)
+        left, right = (any(context.alike(side, end) for side in sides) for end in lemma.statement.args)
+        subject = lemma.statement.args[0]
+        if left and (right or len(sides) == 1 or subject.op != Op.SYM) and not entry.objective:
+            # A variance that is asked for besides may still cite what comes later, so long as that gives no mean.
+            if subject.op != Op.E or node(Op.VAR, *subject.args) not in sides:
+                break
+            past_the_mean = True
+        if (not past_the_mean or subject.op != Op.E) and (found := _in_general_form(lemma, setting, course)):
+            usable.append(found)
+    return usable
+
+
+def _written(
+    title: str,
+    claims: Sequence[Term],
+    setting: Setting,
+    course: Notation,
+    write: Callable[[DerivationBuilder], Term | None],
+) -> Derivation:
+    try:
+        with DerivationBuilder(setting, course, _usable_lemmas(claims, setting, course)) as builder:
+            return builder.derivation(title, write(builder))
+    except NotShownError as error:
+        result = simplest_counterexample(error.result)
+        statement = result.claim if result.verdict == "refuted" else claims[-1]
+        return Derivation(
+            title,
+            setting,
+            course,
+            (statement,),
+            verdict=result.verdict,
+            reason=result.reason,
+            counterexample=result.counterexample,
+        )
+
+
+def _of_formula(claims: Sequence[Term], setting: Setting, course: Notation) -> Derivation:
+    def write(builder: DerivationBuilder) -> Term | None:
+        if claims[0].op not in RELATIONS:
+            return builder.evaluate(claims[0])
+        for claim in claims:
+            derive_relation(builder, claim)
+        return None
+
+    return _written("", claims, setting, course, write)
+
+
+def _of_estimator(
+    claims: Sequence[Term], targets: Sequence[Term], setting: Setting, start: Setting, course: Notation
+) -> Derivation:
+    estimator = claims[0]
+    if estimator.op == Op.EQ and len(claims) == 1 and estimator.args[0].op in (Op.SYM, Op.POW):
+        setting, estimator = assume(setting, estimator), estimator.args[0]
+        if claims[0] in setting.constraints:
+            raise InputError("the left side of an estimator must be a new name, as in \\tilde{\\beta} = ...")
+    elif estimator.op in RELATIONS:
+        raise InputError("an estimator is a formula, or a name set equal to one, as in \\tilde{\\beta} = ...")
+    target = next(iter(targets), None)
+    if setting.random.isdisjoint(setting.reach(estimator)):
+        hint = [to_text(part) if isinstance(part, Term) else str(part) for part in letter_case_hint(claims, start)]
+        why = f"{to_text(estimator)} does not depend on anything random, so it is not an estimator"
+        raise InputError(f"{why}. {''.join(hint)}" if hint else why)
+    asked = [estimator, node(Op.VAR, estimator), node(Op.E, estimator)]
+    title = "The mean and variance of an estimator"
+    moments = EstimatorMoments()
+
+    def write(builder: DerivationBuilder) -> None:
+        nonlocal moments
+        moments = derive_estimator(builder, estimator, target)
+
+    derivation = _written(title, asked, setting, course, write)
+    derivation = replace(derivation, moments=moments)
+    return _with_remarks(derivation, [*asked, *targets], setting, start)

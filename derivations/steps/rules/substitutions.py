@@ -1,0 +1,236 @@
+"""Rules that use what is already known: definitions, the model's equations, constraints and lemmas."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import product
+
+from derivations.steps.algebra.closed_forms import closed_form
+from derivations.steps.algebra.context import RuleContext
+from derivations.steps.algebra.products import Product
+from derivations.steps.derivation import ABOVE, Lemma, Reason
+from derivations.steps.rules.change import Change, Rule, combine_reasons, rule
+from derivations.steps.rules.sums import averaged
+from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.regression import coefficient_formula
+from derivations.terms.term import ZERO, Term, equal
+
+_EVALUATED = (Op.SUM, Op.TRACE, Op.MEAN, Op.MUL, Op.POW, Op.TRANSPOSE, *MOMENTS)
+
+
+@rule(*_EVALUATED)
+def known(term: Term, context: RuleContext) -> Change | None:
+    """A sum or moment whose value a lemma or a constraint gives."""
+    return next(
+        (
+            Change(value, reason)
+            for value, reason in context.known_values(term)
+            if not (term.op == Op.SUM and value.op in (Op.SUM, Op.ADD) and Op.SUM in value.ops)
+        ),
+        None,
+    )
+
+
+@rule(*_EVALUATED)
+def evaluate(term: Term, context: RuleContext) -> Change | None:
+    """The same, unless it would only give the sum a name."""
+    found = known.apply(term, context)
+    return found if found and (term.op != Op.SUM or found.term.op != Op.SYM) else None
+
+
+@rule(Op.SUM)
+def normal_equation(term: Term, context: RuleContext) -> Change | None:
+    """The residuals of a fit on several regressors, against one of them. For one regressor a lemma says it."""
+    fits = [context.setting.definitions.get(name) for name in context.setting.reach(term)]
+    columns = next((fit.body.args[4:] for fit in fits if fit and fit.body.op == Op.COEF), ())
+    if len(columns) < 3:
+        return None
+    residual, column, _ = context.product(term.args[0]).split_by(
+        lambda base: any(base.names == c.names for c in columns)
+    )
+    plain = [(base.op, power) for base, power in residual.powers] == [(Op.SYM, 1)] and len(column.powers) < 2
+    return Change(ZERO, ("a normal equation of the fit",)) if plain and context.holds(equal(term, ZERO)) else None
+
+
+@rule(Op.SYM)
+def stated_value(term: Term, context: RuleContext) -> Change | None:
+    """A parameter that is given as a number, as in β₀ = 0."""
+    meaning = context.setting.definitions.get(term.data)
+    if meaning is None or meaning.body.names or term.args or term is context.setting.size:
+        return None
+    return Change(meaning.body, (equal(term, meaning.body),))
+
+
+@rule(Op.SUM)
+def name_the_sum(term: Term, context: RuleContext) -> Change | None:
+    if name := context.named_sums.get(context.canonical(term)):
+        return Change(name, ("definition of ", name))
+    for value, reason in context.known_values(term) if not context.random_parts(term) else ():
+        if (name := context.named_sums.get(context.canonical(value))) and name.op == Op.NAMED:
+            return Change(name, reason)
+    return None
+
+
+def _unless_random(naming: Rule) -> Rule:
+    """While a moment waits, a random sum keeps its terms."""
+
+    def apply(term: Term, context: RuleContext) -> Change | None:
+        found = naming.apply(term, context)
+        return (
+            None
+            if found and term.op == Op.SUM and found.term.op in (Op.SYM, Op.NAMED) and context.random_parts(term)
+            else found
+        )
+
+    return naming._replace(apply=apply)
+
+
+WHILE_WAITING = {each: _unless_random(each) for each in (known, name_the_sum)}
+
+
+@rule(Op.E, Op.VAR)
+def name_for_its_moment(term: Term, context: RuleContext) -> Change | None:
+    """A sum of squares is given its name if a lemma gives that name's moment."""
+    for base in context.product(term.args[0]).bases:
+        found = base.op == Op.SUM and context.degree(base) > 1 and name_the_sum.apply(base, context)
+        if found and context.known_values(term.with_args([found.term, *term.args[1:]])):
+            return found._replace(term=context.replaced(term, {base: found.term}.get))
+    return None
+
+
+@lru_cache(maxsize=256)
+def at_once(*rules: Rule) -> Rule:
+    """Several replacements on one line."""
+
+    def apply(term: Term, context: RuleContext) -> Change | None:
+        fitting = [each for each in rules if term.op in each.ops and each.names <= term.names]
+        return next(filter(None, (each.apply(term, context) for each in fitting)), None)
+
+    return Rule("at_once", frozenset().union(*[each.ops for each in rules]), apply)
+
+
+@rule(*MOMENTS)
+def uncentre(term: Term, context: RuleContext) -> Change | None:
+    """Under a moment, a sum is easier with no random mean in it."""
+    found: list[Reason] = []
+
+    def has_random_mean(part: Term) -> bool:
+        return any(each.op == Op.MEAN and context.random_parts(each) for each in part.walk())
+
+    def plainer(part: Term) -> Term | None:
+        for value, reason in context.known_values(part) if part.op == Op.SUM and has_random_mean(part) else ():
+            if value.op == Op.SUM and not has_random_mean(value):
+                found.append(reason)
+                return value
+        return None
+
+    new = context.map_parts(term, lambda part: context.replaced(part, plainer)) if Op.MEAN in term.ops else term
+    return Change(new, combine_reasons(found)) if found else None
+
+
+@rule(*MOMENTS)
+def recognise(term: Term, context: RuleContext) -> Change | None:
+    """Terms under a moment that together have a name, as β̂₀ + β̂₁ x₀ is ŷ₀."""
+    summands = [context.multiplied(part) for part in context.summands(term.args[0])]
+    parts = {context.canonical(part): part for part in summands}
+    places = dict.fromkeys(part.args for part in term.args[0].walk() if part.op == Op.SYM and len(part.args) == 1)
+    meanings = [
+        each for each in context.setting.definitions.values() if each.body.op == Op.ADD and len(each.head.args) == 1
+    ]
+    for meaning, place, sign in product(meanings, places, (1, -1)) if len(parts) == len(summands) > 1 else ():
+        wanted = [
+            context.canonical(context.multiplied(Product(sign), part)) for part in context.summands(meaning.at(place))
+        ]
+        if len(wanted) > 1 and all(shape in parts for shape in wanted):
+            rest = [part for shape, part in parts.items() if shape not in wanted]
+            body = context.added([*rest, context.multiplied(Product(sign), meaning.head.with_args(place))])
+            return Change(term.with_args([body, *term.args[1:]]), ("definition of ", meaning.head))
+    return None
+
+
+def unfolded(term: Term, context: RuleContext) -> Change | None:
+    """A symbol replaced by its definition, or data by the model's equation for it."""
+    if term.op == Op.NAMED:
+        return Change(term.args[0], ("definition of ", term))
+    meaning = context.setting.meaning(term.data) if term.op == Op.SYM else None
+    if meaning is None:
+        return None
+    body = context.with_powers(meaning.at(term.args))
+    if body.op == Op.COEF:
+        context.learn_names(formula := closed_form(body, context) or coefficient_formula(body))
+        return Change(formula, ("the least-squares formula",), penalty=2)
+    if term.data in context.setting.definitions:
+        name = meaning.head**2 if body.op == Op.SQRT else meaning.head
+        return Change(body, ("definition of ", name))
+    return Change(body, ("the model", *context.assumptions_about(("equation",), [term.data])), penalty=0.7)
+
+
+@lru_cache(maxsize=256)
+def replacing(name: str, choice: int | None) -> Rule:
+    """Replace a symbol at all its indices, and in its mean: by what a lemma says, or with no choice by its meaning."""
+
+    def replace(term: Term, context: RuleContext) -> Change | None:
+        if term.op == Op.MEAN:
+            found = replace(term.args[0], context) if term.args[0].op == Op.SYM and choice is None else None
+            if found is None:
+                return None
+            mean = averaged(term.with_args([found.term, *term.args[1:]]), context)
+            return found._replace(term=mean, reason=(*found.reason, ", averaged"))
+        if term.data != name:
+            return None
+        if choice is None:
+            return unfolded(term, context)
+        return next((Change(*found) for found in context.known_values(term)[choice:]), None)
+
+    return Rule(name, frozenset({Op.SYM, Op.MEAN}), replace, frozenset({name}))
+
+
+def _is_pending(term: Term, context: RuleContext) -> bool:
+    """Whether it is random, or is a name such as Corr(X, Y) that hides a moment."""
+    return bool(context.random_parts(term)) or (term.op == Op.NAMED and not MOMENTS.isdisjoint(term.ops))
+
+
+_ALL_NAMES = Rule("names", frozenset({Op.NAMED}), unfolded)
+_RANDOM_NAMES = _ALL_NAMES._replace(
+    apply=lambda term, context: unfolded(term, context) if _is_pending(term, context) else None
+)
+
+
+def opened(name: Term) -> Rule:
+    """Put for a name such as Sxz what it stands for."""
+    return _bracket(name, name.args[0], ("definition of ", name))
+
+
+@lru_cache(maxsize=256)
+def _bracket(bracket: Term, value: Term, reason: Reason) -> Rule:
+    change = Change(value, reason)
+    return Rule("bracket", frozenset({bracket.op}), lambda term, _: change if term is bracket else None, bracket.names)
+
+
+def replacements(term: Term, context: RuleContext, only_random: bool, downwards: bool = False) -> Iterator[Rule]:
+    """Each way to put something for a symbol, a bracket or a sum. `downwards` keeps those that lead to the data."""
+    seen = set()
+    for part in context.subterms(term):
+        if part.op not in (Op.SYM, Op.NAMED, Op.ADD, Op.SUM) or (only_random and not _is_pending(part, context)):
+            continue
+        if part.op in (Op.ADD, Op.SUM):
+            yield from (_bracket(part, *found) for found in context.known_values(part) if not downwards)
+        elif part.op == Op.NAMED:
+            yield from [_RANDOM_NAMES, *[_ALL_NAMES] * (not only_random)] * (_ALL_NAMES.name not in seen)
+            seen.add(_ALL_NAMES.name)
+        elif part.data not in seen:
+            seen.add(part.data)
+            meaning, is_data = context.setting.meaning(part.data), part.data in context.setting.equations
+            # Under a moment, data is best written by the model. An estimate has no better definition than a lemma.
+            if not (is_data and only_random) and not (downwards and not (meaning and meaning.body.op == Op.COEF)):
+                yield from (replacing(part.data, choice) for choice in range(len(context.known_values(part))))
+            covered = meaning and meaning.body.op == Op.COEF and context.known_values(part)
+            if meaning and not covered and (only_random or not is_data or context.has_errors):
+                yield replacing(part.data, None)
+
+
+def from_above(term: Term, context: RuleContext) -> Iterator[Rule]:
+    """Put in what the same derivation has shown of a symbol, since it was shown in order to be used."""
+    for part in [part for part in context.subterms(term) if part.op in (Op.SYM, Op.ADD)]:
+        for choice, (value, reason) in enumerate(context.known_values(part)):
+            if isinstance(reason[-1], Lemma) and reason[-1].source == ABOVE:
+                yield replacing(part.data, choice) if part.op == Op.SYM else _bracket(part, value, reason)

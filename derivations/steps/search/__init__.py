@@ -1,0 +1,372 @@
+"""Finding the lines between two terms: work from both ends until they differ by school algebra alone."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from heapq import heappop, heappush
+from itertools import count, pairwise
+
+from derivations import prover
+from derivations.steps import rules
+from derivations.steps.algebra.closed_forms import answer_length, best_arrangement, closed_form, has_raw_sums
+from derivations.steps.algebra.context import RuleContext
+from derivations.steps.algebra.joining import algebra_steps, merge_steps
+from derivations.steps.derivation import Reason, Step
+from derivations.steps.rules.change import Change, line_cost
+from derivations.steps.rules.side_calculations import LONGEST_LINE, MOST_LINES, NextSteps, follow_greedily
+from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.setting import Setting
+from derivations.terms.term import Term, equal
+
+# Work is counted in short lines looked at: before the plan is followed, for a better way, and if the plan fails.
+_FIRST_BUDGET, _SECOND_BUDGET, _LAST_BUDGET = 30, 70, 120
+# How long to look for a shorter derivation than one found, by the square of its cost; and the size of a short line.
+_PATIENCE, _MOST_PATIENCE, _SHORT = 0.2, 40, 24
+# Steps read upwards are harder to follow. A derivation that costs less than _NEAT is not compared with the plan's.
+_UPWARDS, _NEAT = 1.25, 9
+_OPAQUE = MOMENTS | {Op.SUM, Op.PROD, Op.DIFF}
+LEAP: Reason = ("proved in one step; no smaller steps were found",)
+
+
+@dataclass(frozen=True, eq=False)
+class SearchNode:
+    term: Term
+    forward: bool
+    cost: float = 0
+    above: SearchNode | None = None
+    change: Change | None = None
+
+    def history(self) -> Iterator[SearchNode]:
+        """This line and those that led to it, the latest first."""
+        line: SearchNode | None = self
+        while line:
+            yield line
+            line = line.above
+
+
+class Search:
+    def __init__(self, start: Term, context: RuleContext) -> None:
+        self._context, self._start = context, start
+        self._lines: dict[tuple[bool, Term], SearchNode] = {}
+        self._by_value: dict[tuple[bool, int], list[SearchNode]] = {}
+        self._waiting: list[tuple[float, int, SearchNode]] = []
+        self._order = count()
+        # The lines at which routine ran out, and whether each could be the answer.
+        self._finished: dict[Term, bool] = {}
+        self._ends: dict[bool, frozenset[Term]] = {True: frozenset(), False: frozenset()}
+        self._best: tuple[float, SearchNode, SearchNode] | None = None
+        self._moments_first = True
+        self._remaining = cache(self._remaining_work)
+        self._quality = cache(self._quality_of_form)
+        self._work_done = 0.0
+        # Whether the last resort has already been tried, with the answer as its goal.
+        self._last_resort_tried = False
+        # Whether each end has reached a line with no moment in it. With no goal yet, nothing waits for one.
+        self._settled = {True: False, False: True}
+        # How much the lines already written count against a line, beside those still needed.
+        self._cost_weight = 1.0
+        # No lemma speaks of weights that the derivation itself has named, so their sums have no short cut.
+        named = [context.setting.definitions.get(name) for name in start.names]
+        self._by_plan = start.op == Op.SUM and any(each and each.origin == "stated" for each in named)
+
+    def release(self) -> None:
+        """As for a context: it refers back to itself."""
+        vars(self).clear()
+
+    def answer(self) -> Term | None:
+        """The shortest form found for the start: the kernel's closed form, or a line reached on the way to it.
+
+        None if no form is found in which the moments are settled.
+        """
+        context = self._context
+        closed = closed_form(self._start, context)
+        if closed is not None and self._needs_a_further_law(closed):
+            return self._start if self._is_best_as_it_is(None) else None
+        # The kernel's form takes no account of constraints, so with them the rules must be left to go past it.
+        aimed = closed is not None and not context.setting.constraints and self._rank(closed) < (1, LONGEST_LINE / 3)
+        if closed is not None and aimed:
+            self._aim(closed)
+        settled = min(1, self._quality(closed)[0]) if closed else 1
+
+        def done() -> bool:
+            return any(self._quality(term)[0] <= settled for term in self._reached())
+
+        self._follow(SearchNode(self._start, forward=True))
+        if self._by_plan:
+            self._follow_plan(SearchNode(self._start, forward=True), rules.planned)
+        if not self._by_plan or all(map(has_raw_sums, self._reached())):
+            self._run(_FIRST_BUDGET)
+        if not self._by_plan and (not self._best or self._best[0] > _NEAT):
+            self._follow_plan(SearchNode(self._start, forward=True), rules.planned)
+        if not done():
+            self._head_for_goal()
+            self._run(_LAST_BUDGET)
+            self._last_resort_tried = aimed
+        reached = self._reached()
+        forms = [closed, *reached[:1], *[best_arrangement(term, context) for term in reached[:2]]]
+        if reached and context.setting.constraints:
+            forms.append(closed_form(reached[0], context))
+        answer = min(filter(None, forms), key=self._rank, default=None)
+        answer = self._start if self._is_best_as_it_is(answer) else answer
+        if answer is not None and self._rank(answer) > (1, LONGEST_LINE / 2):
+            return None
+        if aimed and answer is not closed:
+            self._lines = {key: line for key, line in self._lines.items() if line.forward}
+            self._by_value = {key: lines for key, lines in self._by_value.items() if key[0]}
+            self._last_resort_tried = False
+            self._waiting, self._best = sorted(entry for entry in self._waiting if entry[2].forward), None
+        return answer
+
+    def _needs_a_further_law(self, closed: Term) -> bool:
+        """Whether it has a moment such as E[εᵢ² εⱼ²] of errors that are only uncorrelated. No rule settles that."""
+        context = self._context
+        return not context.setting.constraints and any(
+            len(moment.free) > 1 and context.assumptions_about(("uncorrelated",), moment.names)
+            for moment in context.pending_moments(closed)
+        )
+
+    def _is_best_as_it_is(self, answer: Term | None) -> bool:
+        """What is in the data's own terms is changed only to be shorter, or to be rid of its sums."""
+        start, context = self._start, self._context
+        if not start.ops.isdisjoint({Op.NAMED, Op.DIFF}) or not start.names.isdisjoint(context.setting.definitions):
+            return False
+        if answer is None:
+            return True
+        summed = Op.SUM in start.ops and not has_raw_sums(answer) and context.size(answer) <= 2 * context.size(start)
+        return not summed and self._rank(start) <= self._rank(answer)
+
+    def _rank(self, answer: Term) -> tuple[int, float]:
+        """The less that is left under E, Var and Cov the better; then the shorter, and the fewer steps away."""
+        worst, signs = self._quality(answer)
+        return worst, signs - 0.5 * self._finished.get(answer, False)
+
+    def _quality_of_form(self, answer: Term) -> tuple[int, int]:
+        setting = self._context.setting
+
+        def unsettled(part: Term) -> int:
+            plain = part.ops.isdisjoint({Op.ADD, Op.SUM, Op.MEAN, Op.DIFF}) and not any(
+                map(setting.meaning, part.names)
+            )
+            return 1 if plain or (part.op != Op.DIFF and self._context.is_settled(part)) else 2
+
+        worst = max([unsettled(part) for part in answer.walk() if part.op in (*MOMENTS, Op.DIFF)], default=0)
+        worst = 2 if any(part.op == Op.SUM and Op.DELTA in part.ops for part in answer.walk()) else worst
+        return worst, answer_length(answer, self._context)
+
+    def _reached(self) -> list[Term]:
+        """The lines that could be the answer, the best first. To name the question is not to answer it."""
+        terms = [term for term, reached in self._finished.items() if reached]
+        return sorted([t for t in terms if t.op != Op.SYM or not self._context.setting.meaning(t.data)], key=self._rank)
+
+    def _head_for_goal(self) -> None:
+        """The short derivations have been tried, so now head straight for the goal."""
+        self._cost_weight = 0.15
+        self._waiting = sorted((self._priority(line), order, line) for _, order, line in self._waiting)
+
+    def steps(self, goal: Term, either_way: bool = False) -> list[Step]:
+        """Steps from the start to the goal, which the caller knows to be equal. They are not yet proved.
+
+        With `either_way` they start from the goal if most of the work is on that side.
+        """
+        start, end = SearchNode(self._start, forward=True), SearchNode(goal, forward=False)
+        searched = bool(self._work_done)
+        self._aim(goal)
+        self._follow(start)
+        if not searched:
+            self._run(_FIRST_BUDGET)
+        if not self._best or self._best[0] > _NEAT:
+            glanced = self._best
+            self._follow_plan(end, rules.planned)
+            self._follow_plan(start, rules.planned)
+            # The search has already tried for a short way, in looking for the answer or in finding the best so far.
+            if not (self._best and (searched or self._best is glanced)) and not self._last_resort_tried:
+                self._run(_SECOND_BUDGET)
+        if not self._best and not self._last_resort_tried:
+            self._head_for_goal()
+            self._run(_LAST_BUDGET)
+        for line in (end, self._furthest(), start):
+            if not self._best:
+                self._follow_plan(line, rules.towards_raw_sums)
+        if self._best:
+            _, down, up = self._best
+            # A short term that grows into a long one by algebra alone is a conjuring trick.
+            conjured = not down.above and self._context.size(up.term) > self._context.size(down.term) + _SHORT / 2
+            if either_way and (conjured or up.cost > max(2 * _UPWARDS * down.cost, _NEAT)):
+                down, up, start, goal = up, down, end, self._start
+            middle = algebra_steps(down.term, up.term, self._context)
+        elif across := self._by_roots():
+            down, up = across
+            middle = [Step(down.term, up.term, ("the laws of roots and powers",))]
+        else:
+            down = self._furthest()
+            up, middle = SearchNode(goal, forward=False), [Step(down.term, goal, LEAP, leap=True)]
+        steps = [Step(b.term, a.term, a.change.reason) for a, b in pairwise(down.history()) if a.change][::-1] + middle
+        rising = [
+            Step(a.term, b.term, a.change.backward or a.change.reason) for a, b in pairwise(up.history()) if a.change
+        ]
+        if not middle and steps:
+            steps[-1] = Step(steps[-1].left, up.term, steps[-1].reason)
+        elif not middle:
+            rising[:1] = [Step(start.term, *((rising[0].right, rising[0].reason) if rising else (goal, ("reorder",))))]
+        return merge_steps(steps + rising)
+
+    def steps_to_answer(self, answer: Term) -> list[Step]:
+        """The steps to the answer, ending early at any line that turns out to be a far shorter one."""
+        steps = self.steps(answer)
+        settled, size = self._rank(answer)
+        ranks = [self._rank(step.right) for step in steps]
+        better = [at for at, rank in enumerate(ranks) if rank <= (settled, size * 0.6) and steps[at].right.op != Op.SYM]
+        return steps[: min(better, key=lambda at: (ranks[at], -at)) + 1] if better and size > 20 else steps
+
+    def _by_roots(self) -> tuple[SearchNode, SearchNode] | None:
+        """Two short lines, one from each end, that are equal whatever positive numbers their symbols are."""
+        context = self._context
+        short = [
+            each for each in self._lines.values() if context.size(each.term) < 25 and each.term.ops.isdisjoint(_OPAQUE)
+        ]
+        pairs = [
+            (a, b)
+            for a in short
+            if a.forward
+            for b in short
+            if not b.forward and (a.term.names <= b.term.names or b.term.names <= a.term.names)
+        ]
+        pairs = [(a, b) for a, b in pairs if not (a.term.ops | b.term.ops).isdisjoint({Op.SQRT, Op.EXP, Op.ABS})]
+        for a, b in sorted(pairs, key=lambda pair: pair[0].cost + pair[1].cost)[:4]:
+            if prover.holds(equal(a.term, b.term), Setting(positive=a.term.names | b.term.names)):
+                return a, b
+        return None
+
+    def _aim(self, goal: Term) -> None:
+        definitions = self._context.setting.definitions
+        ends = [
+            [end, *[definitions[name].body for name in end.names & definitions.keys()]] for end in (goal, self._start)
+        ]
+        self._context.learn_names(goal)
+        shapes = [frozenset(self._context.canonical(part) for term in end for part in term.walk()) for end in ends]
+        self._ends = {True: shapes[0], False: shapes[1]}
+        self._moments_first = MOMENTS.isdisjoint(goal.ops) or MOMENTS.isdisjoint(self._start.ops)
+        self._settled[False] = not self._moments_first
+        self._remaining.cache_clear()
+        self._follow(SearchNode(goal, forward=False))
+
+    def _run(self, budget: int) -> None:
+        if self._by_plan and self._best:
+            return
+        limit, found = self._work_done + budget, False
+        early: list[tuple[float, int, SearchNode]] = []
+        while self._waiting and self._work_done < limit:
+            if self._best and not found:
+                # The longer it is, the likelier that there is a better one.
+                limit, found = self._work_done + min(_PATIENCE * self._best[0] ** 2, _MOST_PATIENCE), True
+            entry = heappop(self._waiting)
+            line = entry[2]
+            # Until the moments at one end have been taken, there is nothing for the other end to meet.
+            if MOMENTS.isdisjoint(line.term.ops) and not self._settled[not line.forward] and self._waiting:
+                early.append(entry)
+                continue
+            if self._best and line.cost + max(2, 1 + self._guess(line)) >= self._best[0]:
+                continue
+            for change in rules.choices(line.term, self._context, self._moments_first):
+                self._follow(self._after(line, change))
+            while early and (all(self._settled.values()) or not self._waiting):
+                heappush(self._waiting, early.pop())
+        self._waiting = sorted(self._waiting + early)
+
+    def _follow_plan(self, line: SearchNode, next_steps: NextSteps) -> None:
+        """The long way, which needs no search. The search may later branch off it."""
+        context = self._context
+        for change in follow_greedily(line.term, next_steps, context):
+            line = self._after(line, change)
+            if self._best and line.cost >= self._best[0]:
+                return
+            is_new = self._record(line)
+            # The search may have come to the same line by a shorter way.
+            known = self._lines[line.forward, context.canonical(line.term)]
+            line = known if known.term is line.term else line
+            if is_new and not self._routine(line):
+                self._finish(line)
+                heappush(self._waiting, (self._priority(line), next(self._order), line))
+
+    def _routine(self, line: SearchNode) -> Change | None:
+        """The routine step that comes next, unless it leads back."""
+        context = self._context
+        passed = [context.canonical(earlier.term) for earlier in line.history()]
+        fresh = (change for change in rules.routine(line.term, context) if context.canonical(change.term) not in passed)
+        return next(fresh, None) if len(passed) < MOST_LINES else None
+
+    def _finish(self, line: SearchNode) -> None:
+        self._finished[line.term] = self._finished.get(line.term) or (line.forward and line.above is not None)
+
+    def _after(self, line: SearchNode, change: Change) -> SearchNode:
+        cost = (change.penalty + change.work + line_cost(change.term, self._context)) * (
+            1 if line.forward else _UPWARDS
+        )
+        return SearchNode(change.term, line.forward, line.cost + cost, line, change)
+
+    def _follow(self, line: SearchNode) -> None:
+        """Record the line, and carry on from it for as long as the next step is routine."""
+        chosen = line
+        while not (self._best and line.cost >= self._best[0]) and self._record(line):
+            change = self._routine(line)
+            # One choice may call for another before any routine.
+            if change is None or line is chosen:
+                heappush(self._waiting, (self._priority(line) + bool(change), next(self._order), line))
+            if change is None:
+                self._finish(line)
+                return
+            line = self._after(line, change)
+
+    def _record(self, line: SearchNode) -> bool:
+        context = self._context
+        if line.above and context.size(line.term) > LONGEST_LINE:
+            self._work_done += LONGEST_LINE / _SHORT  # It was work to write it.
+            return False
+        key = line.forward, context.canonical(line.term)
+        old = self._lines.get(key)
+        if old and old.cost <= line.cost:
+            return False
+        self._work_done += max(1, context.size(line.term) / _SHORT)
+        self._settled[line.forward] |= MOMENTS.isdisjoint(line.term.ops)
+        self._lines[key] = line
+        value = context.fingerprint(line.term)
+        self._by_value.setdefault((line.forward, value), []).append(line)
+        for other in self._by_value.get((not line.forward, value), []):
+            cost = line.cost + other.cost
+            if not context.alike(line.term, other.term):
+                cost += 1.3 + ((context.size(line.term) + context.size(other.term)) / 20) ** 2
+            if self._best is None or cost < self._best[0]:
+                self._best = (cost, line, other) if line.forward else (cost, other, line)
+        return True
+
+    def _guess(self, line: SearchNode) -> float:
+        return sum(self._remaining(line.term, line.forward).values())
+
+    def _furthest(self) -> SearchNode:
+        """The line from the start that seems nearest to the goal."""
+        lines = [line for line in self._lines.values() if line.forward]
+        return min(lines, key=lambda line: self._guess(line) + 0.05 * (line.cost + self._context.size(line.term)))
+
+    def _priority(self, line: SearchNode) -> float:
+        # Once the moments are taken, what that cost counts for little against going on.
+        spent = [earlier.cost for earlier in line.history() if not MOMENTS.isdisjoint(earlier.term.ops)]
+        sunk = 0.7 * spent[0] if spent and MOMENTS.isdisjoint(line.term.ops) else 0
+        return self._cost_weight * (line.cost - sunk) * (1 if line.forward else _UPWARDS) + self._guess(line)
+
+    def _remaining_work(self, term: Term, forward: bool) -> dict[object, float]:
+        """A guess at the lines still needed, for each kind of thing in the term that the other end lacks."""
+        context = self._context
+        if context.canonical(term) in self._ends[forward]:
+            return {}
+        if term.op == Op.SYM or (term.op == Op.NAMED and MOMENTS.isdisjoint(term.ops)):
+            meaning = context.setting.definitions.get(term.data)
+            return {term.data: 1.0 if meaning else term.op == Op.NAMED}
+        work = {kind: lines for arg in term.args for kind, lines in self._remaining(arg, forward).items()}
+        work |= {term: 1} if term.op == Op.NAMED else {}
+        if term.op in MOMENTS:
+            means = {part: 2.0 for part in term.walk() if part.op == Op.MEAN and context.random_parts(part)}
+            return work | means | {("moment", kind): lines for kind, lines in work.items()} | {"moment": 3}
+        brackets = term.op in (Op.SUM, Op.TRACE, Op.DIFF) and 1 + 0.7 * (Op.ADD in term.ops)
+        return work | {context.canonical(term): 0.6 * brackets} if brackets else work

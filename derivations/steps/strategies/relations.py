@@ -1,0 +1,175 @@
+"""Showing a relation: an equality as one chain, an inequality through a difference whose form shows its sign."""
+
+from functools import cache
+from itertools import chain
+
+from derivations import prover
+from derivations.steps.algebra.closed_forms import closed_form
+from derivations.steps.algebra.context import RuleContext
+from derivations.steps.algebra.products import is_full_sum
+from derivations.steps.algebra.signs import why_not_negative
+from derivations.steps.builder import DerivationBuilder
+from derivations.steps.derivation import ABOVE, Lemma, Reason, Step
+from derivations.steps.optimisation.normal_equations import NormalEquations
+from derivations.steps.search import LEAP
+from derivations.steps.strategies.differences import REVERSED, candidate_differences
+from derivations.terms.operators import MOMENTS, Op, operator_named
+from derivations.terms.setting import Assumption
+from derivations.terms.term import ONE, ZERO, Term, equal, node, substitute, total
+
+
+def derive_relation(
+    builder: DerivationBuilder, claim: Term, signed_form: Term | None = None, words: Reason = ()
+) -> None:
+    """`excess` is a hint for an inequality: the larger side less the smaller, in a form that shows its sign."""
+    result = builder.check(claim)
+    if unknowns := _unknown_vectors(claim, builder.context):
+        _by_elimination(builder, claim, unknowns)
+    elif claim.op == Op.EQ:
+        same = builder.context.alike(*map(builder.notation.written, claim.args))
+        steps = builder.find_steps(*claim.args, either_way=True)
+        if steps and steps[0].left is not claim.args[0]:
+            words = (*words, " start from the right-hand side:") if words else ("Start from the right-hand side.",)
+        builder.add_passage(("The two sides of ", claim, " are the same, up to their order.") if same else words, steps)
+    else:
+        _inequality(builder, result, signed_form, words)
+    builder.conclude(claim)
+
+
+def _unknown_vectors(claim: Term, context: RuleContext) -> list[Term]:
+    """If it solves the given equations for a vector, as in Frisch–Waugh–Lovell, the vectors to solve for in turn."""
+    wanted, setting = claim.args[0], context.setting
+    equations = [relation for relation in setting.constraints if relation.op == Op.EQ and context.is_matrix(relation)]
+    known = setting.reach(claim.args[1]) | setting.definitions.keys()
+    vectors = [part for each in equations for part in each.walk() if part.op == Op.SYM and part.data not in known]
+    vectors = [
+        each for each in dict.fromkeys(vectors) if context.is_matrix(each) and context.dimensions(each)[1] is ONE
+    ]
+    fits = claim.op == Op.EQ and wanted in vectors and len(vectors) == len(equations) == len(setting.constraints)
+    return sorted(vectors, key=lambda each: each is wanted) if fits else []
+
+
+def _by_elimination(builder: DerivationBuilder, claim: Term, unknowns: list[Term]) -> None:
+    value = NormalEquations(builder, unknowns).from_givens()
+    if not builder.context.alike(value, claim.args[1]):
+        builder.add_passage(("This is what was to be shown, since",), builder.find_steps(claim.args[1], value))
+
+
+def _inequality(builder: DerivationBuilder, result: prover.Result, hint: Term | None, words: Reason) -> None:
+    claim = result.claim
+    large, small = claim.args[::-1] if claim.op in REVERSED else claim.args
+    sign, context = REVERSED.get(claim.op, claim.op), builder.context
+    difference = large if small is ZERO else Term(Op.ADD, (large, -small))
+    context.register(claim)
+    _errors_from_the_data(builder, claim)
+    value = cache(lambda: builder.search(difference).answer() or difference)
+    for signed_form in filter(None, chain([hint], candidate_differences(context, result, large, small, value))):
+        if (why := _why(signed_form, sign, context)) and context.holds(equal(difference, signed_form)):
+            last = Step(signed_form, ZERO, why, sign)
+            break
+    else:
+        last = Step(signed_form := value(), ZERO, LEAP, sign, leap=True)
+    if _by_comparing_weights(builder, large, small, signed_form, sign):
+        return
+    if Op.COV in signed_form.ops:
+        builder.check(equal(difference, signed_form))  # It divides by a variance, which the reader must be told.
+    lawful = any(fact.kind == "mean" for fact in context.setting.assumptions) and not MOMENTS.isdisjoint(claim.ops)
+    pythagoras = large.op == Op.SUM == signed_form.op and small.op in (Op.SYM, Op.SUM)
+    if pythagoras:
+        builder.add_passage(
+            words,
+            [*builder.find_steps(large, small + signed_form), Step(small + signed_form, small, last.reason, sign)],
+        )
+        return
+    expands = _has_square_to_expand(signed_form, context)
+    middle = value() if lawful and expands else difference
+    if not expands or context.fingerprint(middle) == context.fingerprint(signed_form):
+        builder.add_passage(words, [*builder.find_steps(difference, signed_form), last])
+        return
+    # Read upwards, the expansion of a square would be a conjuring trick, so it is done first, downwards.
+    builder.add_passage(
+        words or ("Start from a quantity whose sign is plain.",), builder.find_steps(signed_form, middle)
+    )
+    steps = [] if middle is difference else builder.find_steps(difference, middle)
+    builder.add_passage(
+        ("Therefore",), [*steps, Step(middle, signed_form, ("shown", Lemma(ABOVE, equal(middle, signed_form)))), last]
+    )
+
+
+def _errors_from_the_data(builder: DerivationBuilder, claim: Term) -> None:
+    """A sum of squared errors is compared with one of residuals as the sum of squares about the true line."""
+    for fact in builder.setting.assumptions if MOMENTS.isdisjoint(claim.ops) else ():
+        match fact:
+            case Assumption("equation", (data,), Term(Op.ADD, (*line, error))) if error.data in claim.names:
+                statement = equal(error, builder.context.added([data, *[-part for part in line]]))
+                builder.add_passage((), [Step(error, statement.args[1], ("the model", fact))])
+                builder.remember(statement)
+
+
+def _by_comparing_weights(builder: DerivationBuilder, large: Term, small: Term, signed_form: Term, sign: str) -> bool:
+    """Where weights aᵢ meet constraints and the excess is a multiple of Σ (aᵢ - kᵢ)², write aᵢ = kᵢ + dᵢ."""
+    context = builder.context
+    scale, squares, _ = context.product(signed_form).split_by(lambda base: base.op == Op.SUM)
+    match context.multiplied(squares):
+        case Term(Op.SUM, (Term(Op.POW, (body, Term(Op.NUM, _, 2))), i, _, size)) if sign == ">=":
+            conditions = [c.args[0] for c in context.setting.constraints if c.op == Op.EQ and is_full_sum(c.args[0])]
+        case _:
+            return False
+    summands = [substitute(each.args[0], {each.args[1]: i}) for each in conditions]
+    shared = [p for p in context.summands(body) if all(set(p.bases) <= {*context.product(s).bases} for s in summands)]
+    weight = context.multiplied(shared[0]) if summands and len(shared) == 1 else ZERO
+    if weight.op != Op.SYM or weight.args != (i,):
+        return False
+    parts = [part._replace(scale=-part.scale) for part in context.summands(body) if part is not shared[0]]
+    best = context.added(sorted(parts, key=lambda part: part.scale < 0))
+    if best.free and best.op != Op.SYM:
+        formula, best = best, builder.define(["w_{#}", "c_{#}"], best, i)
+        words: Reason = ("The best weights will turn out to be ", equal(best, formula), ". Their sums are")
+        for summand in dict.fromkeys([*[substitute(each, {weight: best}) for each in summands], best**2]):
+            builder.work_out(total(summand, i, size), words)
+            words = ()
+    gap = builder.define(["d_{#}", "g_{#}"], weight - best, i)
+    words = ("Let ", equal(gap, weight - best), ", so that each weight ", weight, " is ", best + gap)
+    words += (". The conditions on the weights give",)
+    for summand in dict.fromkeys(
+        [*[substitute(each, {weight: gap}) for each in summands], *[best * gap] * bool(best.free)]
+    ):
+        zero = equal(total(summand, i, size), ZERO)
+        if builder.context.holds(zero):
+            words = ("So the ", gap, " are orthogonal to the ", best, ":") if summand is best * gap else words
+            builder.add_passage(words, builder.find_steps(*zero.args))
+            builder.remember(zero)
+            words = ()
+    builder.remember(equal(weight, best + gap))
+    signed_form = builder.context.multiplied(scale, total(gap**2, i, size))
+    least = small if MOMENTS.isdisjoint(small.ops) else closed_form(small, builder.context) or small
+    steps = builder.find_steps(large, least + signed_form)
+    steps += [] if least is small else builder.find_steps(least + signed_form, small + signed_form)
+    builder.add_passage(
+        ("Therefore",), [*steps, Step(small + signed_form, small, ("a sum of squares is not negative",), sign)]
+    )
+    return True
+
+
+def _has_square_to_expand(term: Term, context: RuleContext) -> bool:
+    return any(
+        part.op in (Op.SUM, *MOMENTS) and Op.ADD in part.ops for part in context.subterms(term)
+    ) or context.is_matrix(term)
+
+
+def _why(signed_form: Term, sign: str, context: RuleContext) -> Reason:
+    """Why the form shows the sign; nothing, if it does not."""
+    # Only an inequality among the assumptions is cited, and finding which are needed takes a proof for each.
+    bounded = any(relation.op != Op.EQ for relation in context.setting.constraints)
+    facts = prover.decide(node(operator_named(sign), signed_form, ZERO), context.setting).assumptions if bounded else ()
+    facts = tuple(fact for fact in facts if fact.kind == "constraint" and fact.value and fact.value.op != Op.EQ)
+    parts = context.summands(signed_form)
+    if sign == "!=":
+        return ("no factor is zero", *facts)
+    if context.is_matrix(signed_form):
+        plain = all(part.scale > 0 for part in parts)
+        return ("a matrix times its transpose is positive semidefinite", *facts) if plain else ()
+    why = why_not_negative(signed_form, context)
+    if why and sign == ">":
+        why = ("each factor is positive" if len(parts) == 1 else "no term is negative, and one is positive",)
+    return why and (*why, *facts)
