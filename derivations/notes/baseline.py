@@ -43,7 +43,7 @@ class _Entry(NamedTuple):
 
 
 def to_text(report: Report) -> str:
-    """The baseline that covers all that this report does not prove."""
+    """Return the content of a baseline that covers all that this report does not prove."""
     entries = sorted(entry for file in report.files for _, entry in _entries(file))
     return "".join([f"{BASELINE_HEADER} {VERSION}\n", *(f"{entry.outcome}\t{entry.text}\n" for entry in entries)])
 
@@ -65,7 +65,10 @@ def apply(report: Report, path: Path | None = None) -> list[Path]:
 
 
 def _entries(file: FileReport) -> Iterator[tuple[Step | Problem, _Entry]]:
-    """What a baseline may cover. Bad input and faults in betahat it may not, and the author's waivers need none."""
+    """Yield each finding that a baseline may cover, with its entry.
+
+    It may not cover bad input or faults in betahat, and what the author has waived needs no entry.
+    """
     for step in file.steps:
         if step.outcome != "proved" and step.code not in (INTERNAL_ERROR, SKIPPED, WRONG_ON_PURPOSE):
             yield step, _Entry(" ".join(without_layout(step.text).split()), step.outcome)

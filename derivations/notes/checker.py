@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from itertools import chain
+from math import ceil
 
-from derivations.notes.deciding import Decision, decide, faulty, new_step
+from derivations.notes.deciding import Decision, decide, internal_error, new_step
 from derivations.notes.extraction import extract_facts
-from derivations.notes.merging import merged
+from derivations.notes.merging import merge_reports
 from derivations.notes.parsing import parse_document
 from derivations.notes.parsing.parsed import ChainLink
 from derivations.notes.report import Findings, Options
@@ -15,16 +16,19 @@ from derivations.notes.sources.document import Document
 STEPS_IN_A_PART = 50
 
 
-class Plan:
-    """A document after phases 1 and 2. Its `parts` may be judged in any order, and in different processes."""
+class DocumentChecker:
+    """Checks one document. It parses the document and extracts its facts at once.
+
+    The steps are then decided in `parts`, which may be judged in any order and in different processes.
+    """
 
     def __init__(self, document: Document, options: Options) -> None:
         self._document, self.text = document, parse_document(document)
         self.facts, self._bad_directives = extract_facts(self.text, options)
-        self.parts = -(-len(self.text.links) // STEPS_IN_A_PART)
+        self.parts = ceil(len(self.text.links) / STEPS_IN_A_PART)
 
     def judge(self, part: int) -> list[Decision]:
-        """The decision on each link of one part."""
+        """Return the decision on each link of the part with this number."""
         return list(map(self._decide, self.text.links[part * STEPS_IN_A_PART : (part + 1) * STEPS_IN_A_PART]))
 
     def _decide(self, link: ChainLink) -> Decision:
@@ -35,12 +39,12 @@ class Plan:
         except RecursionError:
             return Decision(new_step(link, "undecided", "out-of-reach", TOO_LARGE))
         except Exception as error:  # One step must not cost the others.
-            return faulty(link, repr(error))
+            return internal_error(link, repr(error))
 
     def report(self, parts: Sequence[list[Decision]]) -> Findings:
-        """The findings, from the decisions of every part in order."""
+        """Return the document's findings, given the decisions of all its parts in order."""
         decisions = list(chain.from_iterable(parts))
-        steps = merged(decisions)
+        steps = merge_reports(decisions)
         confirmed = [step for step in steps if step.outcome in ("proved", "conditional")]
         assumed = dict.fromkeys(fact for step in confirmed for fact in step.uses if fact.kind != "definition")
         meanings = dict.fromkeys(meaning for each in decisions for meaning in each.meanings)
@@ -48,6 +52,6 @@ class Plan:
 
 
 def check_document(document: Document, options: Options | None = None) -> Findings:
-    """Every step of a document, decided in this process."""
-    plan = Plan(document, options or Options())
-    return plan.report([plan.judge(part) for part in range(plan.parts)])
+    """Check every step of a document in this process, and return the findings."""
+    checker = DocumentChecker(document, options or Options())
+    return checker.report([checker.judge(part) for part in range(checker.parts)])

@@ -18,6 +18,7 @@ _PRECEDENCE = ("error", "warning", "proved", "conditional", "not-checked", "give
 
 
 def collate(documents: Sequence[Document], findings: Sequence[Findings]) -> Report:
+    """Return one report for all the documents, with each step under the file that holds it."""
     files: dict[str, FileReport] = {}
     waivers: dict[str, list[Waiver]] = {}
 
@@ -50,6 +51,7 @@ def collate(documents: Sequence[Document], findings: Sequence[Findings]) -> Repo
 
 
 def _from_settings(document: Document) -> list[Waiver]:
+    """Return the waivers that the settings `skip` and `wrong` give for this document's files."""
     found = []
     for path, source in document.sources.items() if document.settings.lines else ():
         starts, target = [*source.line_starts, len(source.raw)], real(Path(path))
@@ -62,7 +64,7 @@ def _from_settings(document: Document) -> list[Waiver]:
 
 
 def _count_faults_as_steps(file: FileReport, report: Report) -> None:
-    """A formula that never closes is an unreadable step, and one that a macro spoiled says so."""
+    """Turn a formula that never closes, or that a runaway macro spoiled, into an unreadable step."""
     runaways = {problem.place.line: problem for problem in file.problems if problem.code == "runaway-macro"}
     told = set()
     for at, step in enumerate(file.steps):
@@ -83,6 +85,8 @@ def _count_faults_as_steps(file: FileReport, report: Report) -> None:
 
 
 def _once_each(steps: list[Step]) -> list[Step]:
+    """Return the steps in order, without the repeats that arise where two documents include one file."""
+
     def order(step: Step) -> tuple[int, bool, int]:
         return step.place.start, step.code != INTERNAL_ERROR, _PRECEDENCE.index(step.outcome)
 
@@ -93,6 +97,7 @@ def _once_each(steps: list[Step]) -> list[Step]:
 
 
 def _waive(file: FileReport, waiver: Waiver) -> None:
+    """Mark the steps that the waiver covers as skipped, or as wrong on purpose."""
     stretch = waiver.place.start, waiver.place.end
     covered = range(*(bisect_left(file.steps, end, key=lambda step: step.place.start) for end in stretch))
     verdicts = {file.steps[at].verdict for at in covered}

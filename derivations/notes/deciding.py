@@ -4,16 +4,17 @@ from dataclasses import dataclass, replace
 
 from derivations.notes import phrasing, report
 from derivations.notes.doubts import Weight
+from derivations.notes.evidence import UnprovedStep
 from derivations.notes.facts import CHECKED_ROLES, DefinitionFact, DocumentFacts
-from derivations.notes.grading import Failure
+from derivations.notes.grading import grade
 from derivations.notes.parsing.parsed import ChainLink, InternalParseError, ParsedDocument
 from derivations.notes.parsing.term_forms import is_number
 from derivations.notes.report import CONDITIONAL, INTERNAL_ERROR, SUSPECT, Step, Verdict
 from derivations.notes.scope import StepScope
 from derivations.notes.scope.interpretation import Dependency
 from derivations.notes.scope.step_scope import can_be_judged
-from derivations.notes.solving import arithmetic, numbers
-from derivations.notes.solving.inquiry import Inquiry
+from derivations.notes.solving import arithmetic, calculations
+from derivations.notes.solving.step_solver import StepSolver
 from derivations.terms.operators import Op
 
 _GIVEN = {
@@ -30,82 +31,86 @@ _HOW_TO_STATE = "if that is meant, say so in the text, or in a `betahat: model`,
 
 @dataclass(frozen=True)
 class Decision:
-    """The outcome of one step taken alone, with what `merging` needs to put it down to an earlier slip."""
+    """The outcome of one step taken alone, with what `merging` needs to trace it to an earlier slip."""
 
     step: Step
     # The numbers of the links whose definitions or claims it used.
     rests_on: tuple[int, ...] = ()
-    # What it is without the earlier claims that confirm it.
-    otherwise: "Decision | None" = None
-    # The link whose slip it only undoes.
-    repeats: int | None = None
+    # If earlier claims confirm the step, the decision on it without them.
+    without_lemmas: "Decision | None" = None
+    # The number of the earlier link whose slip this step only undoes.
+    undoes_slip_of: int | None = None
     meanings: tuple[report.Meaning, ...] = ()
 
 
 def new_step(link: ChainLink, verdict: Verdict, code: str = "", reason: str = "") -> Step:
+    """Return the report's entry for a link, with this verdict."""
     is_whole = link.left.maths is link.right.maths and link.left.start <= link.right.end
     span = link.left.maths.place(link.left.start, link.right.end) if is_whole else link.place
     remarks = [remark.text for side in (link.left, link.right) for each in side.readings[:1] for remark in each.remarks]
     return Step(link.place, verdict, link.text, code, reason, span, remarks=tuple(dict.fromkeys(remarks)))
 
 
-def faulty(link: ChainLink, cause: str) -> Decision:
-    """The decision on a step that betahat itself failed on."""
+def internal_error(link: ChainLink, cause: str) -> Decision:
+    """Return the decision for a step on which betahat itself failed."""
     return Decision(
         new_step(link, "undecided", INTERNAL_ERROR, f"betahat failed on this step; please report it: {cause}")
     )
 
 
 def decide(text: ParsedDocument, facts: DocumentFacts, link: ChainLink) -> Decision:
+    """Return the outcome of one relation sign. It does not depend on the outcome of any other."""
     misread = (side.error.message for side in (link.left, link.right) if isinstance(side.error, InternalParseError))
     if cause := next(misread, facts.faults.get(link.number)):
-        return faulty(link, cause)
+        return internal_error(link, cause)
     role = facts.roles[link.number]
     if role not in CHECKED_ROLES:
         return Decision(new_step(link, "given", role, _GIVEN[role]))
-    if calculation := numbers.calculation(facts, link):
-        return _of_numbers(text, facts, link, calculation)
+    if calculation := calculations.as_calculation(facts, link):
+        return _decide_arithmetic(text, facts, link, calculation)
     if not can_be_judged(link):
         return Decision(_unreadable(link))
-    inquiry = Inquiry(StepScope(text, facts, link))
-    if role == "announced" and not _restates(inquiry):
-        failed = None if inquiry.proof else _failed(inquiry)
+    solver = StepSolver(StepScope(text, facts, link))
+    if role == "announced" and not _restates_a_definition(solver):
+        failed = None if solver.proof else _decide_unproved(solver)
         return (
             failed
             if failed and failed.step.fix
             else Decision(new_step(link, "given", "definition", _GIVEN["definition"]))
         )
-    if inquiry.proof:
-        return _confirmed(link, inquiry.proof.dependencies, inquiry.proof.note)
+    if solver.proof:
+        return _confirmed(link, solver.proof.dependencies, solver.proof.note)
     if role == "disowned":
         return Decision(new_step(link, "undecided", "not-a-claim", "its sentence may be denying it"))
-    if proof := inquiry.proof_by_assuming(is_usual=True):
+    if proof := solver.proof_by_assuming(is_usual=True):
         return _confirmed(link, proof.dependencies)
-    failed = _failed(inquiry)
-    if proof := inquiry.proof_by_lemmas:
-        return replace(_confirmed(link, proof.dependencies), otherwise=failed)
+    failed = _decide_unproved(solver)
+    if proof := solver.proof_by_lemmas:
+        return replace(_confirmed(link, proof.dependencies), without_lemmas=failed)
     return failed
 
 
-def _restates(inquiry: Inquiry) -> bool:
-    """Whether what is announced as a definition is proved from another that the text has given."""
-    proof, head = inquiry.proof, inquiry.link.left.term
+def _restates_a_definition(solver: StepSolver) -> bool:
+    """True if a step that is announced as a definition is proved from another definition in the text."""
+    proof, head = solver.proof, solver.link.left.term
     if proof is None or proof.guesses or head is None:
         return False
     meanings = [each.fact for each in proof.dependencies if isinstance(each.fact, DefinitionFact)]
-    return any(each.head is head and each.body is not inquiry.link.right.term for each in meanings)
+    return any(each.head is head and each.body is not solver.link.right.term for each in meanings)
 
 
 def _facts_used(dependencies: tuple[Dependency, ...]) -> tuple[report.Fact, ...]:
-    """The grounds as a report shows them, each once."""
+    """Return the dependencies as a report shows them, each once."""
     return tuple(dict.fromkeys(map(phrasing.to_report_fact, dependencies)))
 
 
 def _links_behind(dependencies: tuple[Dependency, ...]) -> tuple[int, ...]:
+    """Return the numbers of the links that state these dependencies."""
     return tuple(each.fact.link.number for each in dependencies if each.fact and each.fact.link)
 
 
 def _confirmed(link: ChainLink, dependencies: tuple[Dependency, ...], note: str = "") -> Decision:
+    """Return the decision for a step that has a proof: proved, or conditional if the proof used a guess."""
     uses = _facts_used(dependencies)
     if guesses := [fact.text for fact in uses if fact.source == "guess"]:
         step = replace(
@@ -122,39 +127,42 @@ def _confirmed(link: ChainLink, dependencies: tuple[Dependency, ...], note: str 
     )
 
 
-def _failed(inquiry: Inquiry) -> Decision:
-    link, failure = inquiry.link, Failure(inquiry)
-    dependencies = tuple(inquiry.reading.dependencies.values())
-    refutation = inquiry.refutation if failure.grade != "not-checked" else None
+def _decide_unproved(solver: StepSolver) -> Decision:
+    """Return the decision for a step that has no proof: an error, a warning, or not checked."""
+    link, failure = solver.link, UnprovedStep(solver)
+    dependencies = tuple(solver.reading.dependencies.values())
+    outcome = grade(failure)
+    refutation = solver.refutation if outcome != "not-checked" else None
     if refutation is None:
         return Decision(_not_checked(failure), meanings=phrasing.to_report_meanings(dependencies))
-    mended = failure.repair
-    if failure.grade == "error":
+    repair = failure.repair
+    if outcome == "error":
         step = new_step(link, "refuted", refutation.code, refutation.reason)
     else:
         step = replace(new_step(link, "undecided", SUSPECT, refutation.reason), help=_what_would_settle(failure))
     uses = _facts_used(dependencies)
-    step = replace(step, counterexample=refutation.counterexample, uses=uses, fix=mended.fix if mended else None)
-    slip = inquiry.earlier_slip
+    step = replace(step, counterexample=refutation.counterexample, uses=uses, fix=repair.fix if repair else None)
+    slip = solver.earlier_slip
     return Decision(
         step,
         _links_behind(dependencies),
-        repeats=slip.number if slip else None,
+        undoes_slip_of=slip.number if slip else None,
         meanings=phrasing.to_report_meanings(dependencies),
     )
 
 
-def _not_checked(failure: Failure) -> Step:
+def _not_checked(failure: UnprovedStep) -> Step:
     link, doubt = failure.link, next(iter(failure.doubts), None)
     if doubt and doubt.weight is Weight.GRAVE:
         return replace(new_step(link, "undecided", doubt.code, doubt.reason), help=_HELP.get(doubt.code, ""))
-    if failure.inquiry.is_too_large or not failure.is_false:
-        return new_step(link, "undecided", "out-of-reach", failure.inquiry.why_undecided)
+    if failure.solver.is_too_large or not failure.is_false:
+        return new_step(link, "undecided", "out-of-reach", failure.solver.why_undecided)
     reason = doubt.reason if doubt else "what it rests on may not have been understood"
     return new_step(link, "undecided", "doubtful", f"it fails as it is read, but {reason}")
 
 
-def _what_would_settle(failure: Failure) -> str:
+def _what_would_settle(failure: UnprovedStep) -> str:
+    """Return the help for a warning: the special case in which the step holds, or why it is not an error."""
     if special := failure.special_case:
         needed = [
             phrasing.to_report_fact(each).text
@@ -166,7 +174,7 @@ def _what_would_settle(failure: Failure) -> str:
 
 
 def _unreadable(link: ChainLink) -> Step:
-    """A step that cannot be put to the prover."""
+    """Return the entry for a step that cannot be put to the prover, with the reason."""
     for side in (link.left, link.right):
         if side.error:
             span = side.maths.place(side.error.start, side.error.end)
@@ -181,13 +189,14 @@ def _unreadable(link: ChainLink) -> Step:
 
 
 def _starts_with_a_number(link: ChainLink) -> bool:
-    """Whether it goes from a number to letters, as an equation to solve does."""
+    """True if the left side is a number, as it often is in an equation to solve."""
     return link.left.term is not None and is_number(link.left.term)
 
 
-def _of_numbers(
-    text: ParsedDocument, facts: DocumentFacts, link: ChainLink, calculation: numbers.Calculation
+def _decide_arithmetic(
+    text: ParsedDocument, facts: DocumentFacts, link: ChainLink, calculation: calculations.Calculation
 ) -> Decision:
+    """Return the decision for a step that compares numbers."""
     finding, relation = calculation.finding, calculation.relation
 
     def unchecked(code: str, reason: str) -> Decision:
@@ -232,5 +241,5 @@ def _of_numbers(
         step, counterexample=f"left {left}, right {right}", uses=tuple(map(phrasing.to_report_fact, calculation.values))
     )
     earlier = text.neighbour(link, -1)
-    across = earlier and numbers.calculation(facts, link, earlier.left)
-    return Decision(step, repeats=earlier.number if earlier and across and across.finding != "differs" else None)
+    across = earlier and calculations.as_calculation(facts, link, earlier.left)
+    return Decision(step, undoes_slip_of=earlier.number if earlier and across and across.finding != "differs" else None)

@@ -1,4 +1,4 @@
-"""One report for one slip: the steps that rest on a reported one, or only undo it, are put down to it."""
+"""One report for one slip: a step that rests on a reported one, or only undoes it, is not reported again."""
 
 from collections.abc import Sequence
 
@@ -9,8 +9,11 @@ from derivations.notes.sources.places import Edit, Place
 _REPORTED = ("error", "warning")
 
 
-def merged(decisions: Sequence[Decision]) -> list[Step]:
-    """The steps of a document, from the decision on each of its links."""
+def merge_reports(decisions: Sequence[Decision]) -> list[Step]:
+    """Return a document's steps from the decision on each link.
+
+    A step that carries on a slip gets the code `same-slip`.
+    """
     steps: list[Step] = []
     # For each link that is reported or rests on one that is, where the slip was made.
     slips: dict[int, Place] = {}
@@ -18,12 +21,12 @@ def merged(decisions: Sequence[Decision]) -> list[Step]:
     repairs: dict[tuple[Edit, ...], Place] = {}
 
     def slip_behind(decision: Decision) -> Place | None:
-        links = (*decision.rests_on, decision.repeats)
+        links = (*decision.rests_on, decision.undoes_slip_of)
         return next((slips[each] for each in links if each in slips), None)
 
     for number, decision in enumerate(decisions):
-        if slip_behind(decision) and decision.otherwise and decision.otherwise.step.outcome in _REPORTED:
-            decision = decision.otherwise
+        if slip_behind(decision) and decision.without_lemmas and decision.without_lemmas.step.outcome in _REPORTED:
+            decision = decision.without_lemmas
         step, slip = decision.step, slip_behind(decision)
         if step.fix and not slip and repairs.setdefault(step.fix.edits, step.place) != step.place:
             slip = repairs[step.fix.edits]

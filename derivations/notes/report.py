@@ -28,7 +28,7 @@ _ALIGNMENT = re.compile(r"\\\\(?:\[[^\]]*\])?|\\cr(?![a-zA-Z])|(\\.)|&")
 
 
 def without_layout(tex: str) -> str:
-    """A step's LaTeX without the labels, line breaks and alignment of the display that it is in."""
+    """Return a step's LaTeX without the labels, line breaks and alignment of the display that it is in."""
     bare = _LAYOUT.sub(" ", tex)
     has_rows = r"\begin" in bare or r"\substack" in bare
     return bare if has_rows else _ALIGNMENT.sub(lambda found: found[1] or " ", bare)
@@ -36,7 +36,7 @@ def without_layout(tex: str) -> str:
 
 @dataclass(frozen=True)
 class Options:
-    """What the caller says of a document, before it is read. What is None is inferred from the text."""
+    """What the caller or the settings say of a document. What is None is inferred from the text."""
 
     model: str | None = None
     notation: str | None = None
@@ -60,7 +60,7 @@ class Fact:
 
 @dataclass(frozen=True)
 class Fix:
-    """A repair that the kernel proved. `tex` is the mended step or definition, and `message` says what changed."""
+    """A repair that the kernel proved. `tex` is the repaired step or definition, and `message` says what changed."""
 
     tex: str
     message: str
@@ -110,21 +110,23 @@ class Step:
 
     @property
     def is_open(self) -> bool:
-        """Whether it is neither proved, refuted, given nor waived. Such a step fails a strict run."""
+        """True if the step is neither proved, refuted, given nor waived. Such a step fails a strict run."""
         return self.verdict in ("undecided", "unreadable")
 
     @property
     def line(self) -> int:
+        """The line of the relation sign, from 1."""
         return self.place.line
 
     @property
     def column(self) -> int:
+        """The column of the relation sign, from 1."""
         return self.place.column
 
 
 @dataclass(frozen=True)
 class Meaning:
-    """What a symbol was taken to mean, both in Unicode, and on whose word: a place, or else a convention."""
+    """What a symbol was taken to mean, both in Unicode. `place` is where the text says so, or None for a convention."""
 
     symbol: str
     meaning: str
@@ -148,37 +150,47 @@ class FileReport(Findings):
     problems: list[Problem] = field(default_factory=list)
 
 
-@dataclass
+@dataclass(repr=False)
 class Report:
-    """All that one call found."""
+    """All that one call of `check` found. It prints as a line for each step."""
 
     files: list[FileReport]
-    documents: list[Document] = field(default_factory=list, repr=False)
+    documents: list[Document] = field(default_factory=list)
     strict: bool = False
     needs_a_proof: bool = True
 
+    def __repr__(self) -> str:
+        lines = [f"{step.place}: {step.outcome}: {' '.join(step.text.split())}" for step in self.steps]
+        lines += [f"{problem.place}: {problem.severity}: {problem.message}" for problem in self.problems]
+        return "\n".join(lines) or "no steps"
+
     @property
     def steps(self) -> list[Step]:
+        """The steps of all the files, in order."""
         return [step for file in self.files for step in file.steps]
 
     @property
     def counts(self) -> Counter[Verdict]:
+        """How many steps have each verdict."""
         return Counter(step.verdict for step in self.steps)
 
     @property
     def outcomes(self) -> Counter[Outcome]:
+        """How many steps have each outcome."""
         return Counter(step.outcome for step in self.steps)
 
     @property
     def problems(self) -> list[Problem]:
+        """The problems with whole files, such as a missing include."""
         return [problem for file in self.files for problem in file.problems]
 
     @cached_property
     def sources(self) -> dict[str, Source]:
+        """The text of each file that was read, by path."""
         return {path: source for document in self.documents for path, source in document.sources.items()}
 
     def fails(self, finding: Step | Problem) -> bool:
-        """Whether this step or problem alone keeps the exit status from 0."""
+        """True if this step or problem alone makes the exit status other than 0."""
         if finding.code == INTERNAL_ERROR:
             return True
         if isinstance(finding, Step):
@@ -187,12 +199,13 @@ class Report:
 
     @property
     def failures(self) -> list[Step | Problem]:
+        """The steps and problems that make the run fail."""
         findings: list[Step | Problem] = [*self.steps, *self.problems]
         return list(filter(self.fails, findings))
 
     @property
     def lacks_a_proof(self) -> bool:
-        """Whether some step had to be proved or conditional, and none is. One in the baseline counts."""
+        """True if some step had to be proved or conditional, and none is. A step in the baseline counts as one."""
         holds = (step.outcome in ("proved", "conditional") or step.code == BASELINE for step in self.steps)
         return self.needs_a_proof and not any(holds)
 

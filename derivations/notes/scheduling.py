@@ -1,4 +1,4 @@
-"""Sharing the judging of documents among processes. The findings are the same however it is shared."""
+"""Sharing the checking of documents among processes. The findings are the same however it is shared."""
 
 from __future__ import annotations
 
@@ -10,14 +10,14 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from derivations.errors import InputError
-from derivations.notes.checker import Plan
+from derivations.notes.checker import DocumentChecker
 from derivations.notes.report import Findings, Options
 from derivations.notes.sources.document import Document, Maths, Problem
 from derivations.notes.sources.places import Place
 
 # With fewer relation signs than this, starting processes costs more than it saves.
 WORTH_SHARING = 80
-# A forked process inherits the plans. A spawned one makes its own.
+# A forked process inherits the checkers. A spawned one makes its own.
 _CAN_FORK = sys.platform == "linux"
 
 
@@ -30,28 +30,32 @@ class _Task(NamedTuple):
 
 
 class _Work:
+    """All the documents of one run, and the checkers made for them so far."""
+
     def __init__(self, documents: Sequence[Document], options: Sequence[Options]) -> None:
         self.documents, self.options = documents, options
         self.sizes = list(map(_count_signs, documents))
-        self.plans: dict[int, Plan] = {}
+        self.checkers: dict[int, DocumentChecker] = {}
 
-    def plan(self, at: int) -> Plan:
-        if at not in self.plans:
-            self.plans[at] = Plan(self.documents[at], self.options[at])
-        return self.plans[at]
+    def checker(self, at: int) -> DocumentChecker:
+        if at not in self.checkers:
+            self.checkers[at] = DocumentChecker(self.documents[at], self.options[at])
+        return self.checkers[at]
 
     def do(self, task: _Task) -> Any:
         return self.guarded(task.document, lambda: self._do(task))
 
     def _do(self, task: _Task) -> Any:
-        plan = self.plan(task.document)
+        checker = self.checker(task.document)
         if task.part is not None:
-            return plan.judge(task.part)
-        del self.plans[task.document]
-        return plan.report([plan.judge(part) for part in range(plan.parts)])
+            return checker.judge(task.part)
+        del self.checkers[task.document]
+        return checker.report([checker.judge(part) for part in range(checker.parts)])
 
     def guarded(self, at: int, action: Callable[[], Any]) -> Any:
-        """The action's result, or else a problem: a fault in betahat must not cost the other documents."""
+        """Return the action's result, or a problem if betahat fails on it, so that the other documents are still
+        checked.
+        """
         try:
             return action()
         except InputError:
@@ -61,17 +65,20 @@ class _Work:
             return Problem("error", "internal-error", message, Place(self.documents[at].path, 1, 1))
 
     def tasks(self, at: int, signs: int, is_long: bool) -> list[_Task]:
-        """A long document is read here, once, and its parts shared out. A short one goes whole to one process."""
-        plan = self.guarded(at, lambda: self.plan(at)) if is_long else None
-        if isinstance(plan, Plan):
-            return [_Task(at, part, signs / plan.parts) for part in range(plan.parts)]
+        """Return a document's tasks.
+
+        A long one is read here, once, and shared out in parts; a short one is one task.
+        """
+        checker = self.guarded(at, lambda: self.checker(at)) if is_long else None
+        if isinstance(checker, DocumentChecker):
+            return [_Task(at, part, signs / checker.parts) for part in range(checker.parts)]
         return [_Task(at, None, signs)] if self.documents[at].pieces else []
 
     def findings(self, at: int, results: list[Any]) -> Findings:
         if problems := [result for result in results if isinstance(result, Problem)]:
             self.documents[at].problems += problems
             return Findings()
-        return self.plans[at].report(results) if at in self.plans else results[0] if results else Findings()
+        return self.checkers[at].report(results) if at in self.checkers else results[0] if results else Findings()
 
 
 def _count_signs(document: Document) -> int:
@@ -81,6 +88,7 @@ def _count_signs(document: Document) -> int:
 def judge_all(
     documents: Sequence[Document], options: Sequence[Options], jobs: int, progress: Callable[[float], None]
 ) -> list[Findings]:
+    """Return the findings for each document, using up to `jobs` processes. `progress` is told the fraction done."""
     work = _Work(documents, options)
     total = sum(work.sizes)
     is_long = total >= WORTH_SHARING
@@ -101,10 +109,12 @@ def judge_all(
     return [work.findings(at, own) for at, own in enumerate(results)]
 
 
-_adopted: list[_Work] = []
+# Empty but in a worker process, where it is set once. A process pool has no other way to give its tasks shared data.
+_work_of_this_process: list[_Work] = []
 
 
-def _adopt(work: _Work) -> None:
+def _start_worker(work: _Work) -> None:
+    """Set up a worker process, which is to do tasks of this work."""
     from multiprocessing import parent_process
     from threading import Thread
 
@@ -116,11 +126,11 @@ def _adopt(work: _Work) -> None:
     # Ctrl-C ends it without a traceback, and it does not outlive a parent that is killed.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     Thread(target=follow_parent, daemon=True).start()
-    _adopted.append(work)
+    _work_of_this_process.append(work)
 
 
 def _do(task: _Task) -> Any:
-    return _adopted[-1].do(task)
+    return _work_of_this_process[-1].do(task)
 
 
 def _results(work: _Work, tasks: Sequence[_Task], jobs: int) -> Iterator[Any]:
@@ -132,7 +142,7 @@ def _results(work: _Work, tasks: Sequence[_Task], jobs: int) -> Iterator[Any]:
 
     gc.freeze()  # or the collector, by touching them, would copy every shared page
     shared = work if _CAN_FORK else _Work(work.documents, work.options)
-    pool = ProcessPoolExecutor(jobs, get_context("fork" if _CAN_FORK else "spawn"), _adopt, (shared,))
+    pool = ProcessPoolExecutor(jobs, get_context("fork" if _CAN_FORK else "spawn"), _start_worker, (shared,))
     try:
         # Neighbouring parts consult the same steps, so they go to one process in runs.
         yield from pool.map(_do, tasks, chunksize=1 + len(tasks) // (16 * jobs))

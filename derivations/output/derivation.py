@@ -1,4 +1,4 @@
-"""Derivations as a user gets them: shown in a terminal or a notebook, or saved in any format."""
+"""What `derive` returns: a derivation that can be shown in a terminal or a notebook, or saved in any format."""
 
 from __future__ import annotations
 
@@ -31,7 +31,10 @@ def _tex(term: Term, derivation: Derivation) -> str:
 
 
 def _result(derivation: Derivation) -> str | None:
-    """A name such as S_{12} means nothing outside the derivation that defines it, so it is written out."""
+    """Return the derivation's answer in LaTeX.
+
+    A name such as S_{12} means nothing outside the derivation that defines it, so it is written out.
+    """
 
     def spelled(part: Term) -> Term:
         return part.args[0] if part.op == Op.NAMED and not re.fullmatch(r"S_\{[a-z]{2}\}", part.data) else part
@@ -40,7 +43,7 @@ def _result(derivation: Derivation) -> str | None:
 
 
 def _in_symbols_of(formulas: Sequence[Basic], result: Basic) -> Basic:
-    """The result with the formulas' own symbols and sequences. To `subs`, a positive c is not a plain c."""
+    """Return the result with the formulas' own SymPy symbols in it. To `subs`, a positive c is not a plain c."""
     from sympy import IndexedBase, Symbol, default_sort_key
 
     typed = {atom for formula in formulas for atom in formula.atoms(Symbol, IndexedBase)}
@@ -54,7 +57,7 @@ def _in_symbols_of(formulas: Sequence[Basic], result: Basic) -> Basic:
 
 @dataclass(frozen=True, repr=False)
 class Worked:
-    """A derivation, after any others that are to be shown with it."""
+    """A derivation as a user gets it. `derivations` holds it last, after any others that are shown with it."""
 
     derivations: Sequence[Derivation]
     detail: str = "full"
@@ -64,10 +67,12 @@ class Worked:
 
     @property
     def derivation(self) -> Derivation:
+        """The derivation that was asked for."""
         return self.derivations[-1]
 
     @property
     def verdict(self) -> str:
+        """One of "proved", "refuted" or "undecided"."""
         return self.derivation.verdict
 
     @property
@@ -94,6 +99,7 @@ class Worked:
         return self.as_json()["steps"]  # type: ignore[no-any-return]
 
     def document(self) -> Document:
+        """Return the derivations laid out as a document or, if the claim is not proved, the reason why not."""
         return in_hand(self._laid_out(), self.derivation.notation.style)
 
     def _laid_out(self) -> Document:
@@ -110,6 +116,7 @@ class Worked:
         return {key: words for key, words in found.items() if words}
 
     def as_json(self) -> dict[str, Any]:
+        """Return the data that `betahat derive --format json` prints."""
         sheet = layout.DerivationLayout(self.detail)
         sheet.lay_out(self.derivations)
         each = [self._described(derivation, sheet) for derivation in self.derivations]
@@ -136,13 +143,13 @@ class Worked:
         }
 
     def render(self, form: str = "text") -> str:
-        """As "text", "latex", "fragment", "markdown", "html" or "json"."""
+        """Return the derivation as "text", "latex", "fragment", "markdown", "html" or "json"."""
         if form == "json":
             return json.dumps(self.as_json(), indent=2, ensure_ascii=False) + "\n"
         return render(self.document(), form)
 
     def save(self, path: str | Path, form: str | None = None, inputs: Sequence[Path] = ()) -> None:
-        """In the format that the file's ending names, unless one is given."""
+        """Write the derivation to a file, in the format `form` or else in the one that the file's ending names."""
         path = Path(path)
         form = form or format_of(path, {".json": "json"})
         if form == "json":
@@ -167,14 +174,17 @@ class WorkedEstimator(Worked):
 
     @property
     def expectation(self) -> Expr | None:
+        """The estimator's expected value."""
         return self._moment(self.derivation.moments.expectation)
 
     @property
     def bias(self) -> Expr | None:
+        """The estimator's expected value, less what it estimates."""
         return self._moment(self.derivation.moments.bias)
 
     @property
     def variance(self) -> Expr | None:
+        """The estimator's variance; for a vector, its covariance matrix."""
         return self._moment(self.derivation.moments.variance)
 
     @property
@@ -194,6 +204,7 @@ class Listing(Worked):
         return layout.listing(self.derivations)
 
     def as_json(self) -> dict[str, Any]:
+        """Return the name, title and statement of each result."""
         results = [
             {"name": each.name, "title": each.title, "result": _tex(each.statement, each)} for each in self.derivations
         ]

@@ -18,13 +18,13 @@ from pathlib import Path
 
 from derivations.latex import LatexError, parse, readings
 from derivations.latex.tree import EMPTY
-from derivations.notes.checker import Plan
+from derivations.notes.checker import DocumentChecker
 from derivations.notes.deciding import decide
 from derivations.notes.repair.habits import factors_of
 from derivations.notes.report import Options
 from derivations.notes.scope import StepScope
-from derivations.notes.solving.inquiry import Inquiry
 from derivations.notes.solving.proofs import on_samples
+from derivations.notes.solving.step_solver import StepSolver
 from derivations.notes.sources.loading import load
 from derivations.terms.operators import Op
 
@@ -70,7 +70,7 @@ def changes_value(scope, proved, tex):
 
 def planted(scope, chance):
     """The kind of a slip that changes this step's value, and the edit to its file."""
-    link, side, by_kind, proved = scope.link, scope.link.right, {}, Inquiry(scope).proof.reading
+    link, side, by_kind, proved = scope.link, scope.link.right, {}, StepSolver(scope).proof.reading
     functions = {part.data for part in side.term.walk() if part.op == Op.CALL}
     for kind, start, end, new in slips(side.maths.text, side.tree):
         if side.maths.text[start:end] not in functions:  # The f of f(x) is no factor.
@@ -90,7 +90,7 @@ def outcome(document, link, edit):
     original = path.read_bytes()
     path.write_bytes((source.raw[: edit.place.start] + edit.new + source.raw[edit.place.end :]).encode())
     try:
-        plan = Plan(load([next(iter(document.sources))])[0], Options())
+        plan = DocumentChecker(load([next(iter(document.sources))])[0], Options())
     finally:
         path.write_bytes(original)
     slipped = next((each for each in plan.text.links if each.place == link.place), None)
@@ -106,7 +106,7 @@ def main(folder, count, seed, verbose):
     chance, tally, repaired, seconds = random.Random(seed), Counter(), 0, 0.0
     steps = []
     for document in load([folder]):
-        plan = Plan(document, Options())
+        plan = DocumentChecker(document, Options())
         steps += [
             (document, plan, link)
             for link in plan.text.links
@@ -117,7 +117,7 @@ def main(folder, count, seed, verbose):
         if tally.total() == count:
             break
         scope = StepScope(plan.text, plan.facts, link)
-        is_proved = decide(plan.text, plan.facts, link).step.outcome == "proved" and Inquiry(scope).proof
+        is_proved = decide(plan.text, plan.facts, link).step.outcome == "proved" and StepSolver(scope).proof
         if slip := is_proved and planted(scope, chance):
             started = time.process_time()
             result, is_repaired, step = outcome(document, link, slip[1])

@@ -5,8 +5,8 @@ from functools import reduce
 import pytest
 
 from derivations.latex import read
-from derivations.notes.repair import Source, repair
-from derivations.notes.repair.screen import Screen
+from derivations.notes.repair.quick_filter import QuickFilter
+from derivations.notes.repair.search import EditableText, search_edits
 from derivations.prover import holds
 from derivations.terms.givens import assume
 from derivations.terms.models import MODELS
@@ -15,7 +15,7 @@ from derivations.terms.models import MODELS
 def test_the_search_is_bounded():
     calls = []
     text = " + ".join(rf"a_{k} \bar{{x}}^2 (y_i - b_{k})" for k in range(10))
-    assert repair([Source(text, 0, len(text))] * 2, lambda k, tree: calls.append(k), tries=25) is None
+    assert search_edits([EditableText(text, 0, len(text))] * 2, lambda k, tree: calls.append(k), tries=25) is None
     assert 0 < len(calls) <= 25
 
 
@@ -30,6 +30,6 @@ def test_the_search_is_bounded():
 )
 def test_the_screen_rejects_only_what_the_prover_would(claim, given, rejected):
     claim, *given = read([claim, *given], MODELS["simple"])
-    setting, screen = reduce(assume, given, MODELS["simple"]), Screen()
+    setting, screen = reduce(assume, given, MODELS["simple"]), QuickFilter()
     screen.learn(claim, setting)
     assert screen.rejects(claim) == rejected != holds(claim, setting)

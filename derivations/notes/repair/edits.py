@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from derivations.latex import Node
 from derivations.latex.tree import EMPTY, scripts
-from derivations.notes.repair.habits import OPERANDS, Habits, factors_of, letter_of, operands_in, terms_in
+from derivations.notes.repair.habits import OPERANDS, WritingHabits, factors_of, letter_of, operands_in, terms_in
 
 
-class Size(IntEnum):
+class EditSize(IntEnum):
     """How large an edit is. The larger, the likelier it is to succeed by accident."""
 
     NONE = 0
@@ -24,14 +24,16 @@ class Size(IntEnum):
     OTHER = 5  # Another symbol, a stray term, a dropped divisor, a root.
 
 
-NONE, SIGN, MARK, NUMBER, FACTOR, OTHER = Size
+NONE, SIGN, MARK, NUMBER, FACTOR, OTHER = EditSize
 _BEFORE_ARGUMENT = re.compile(r"(?:[_^]|\\[dt]?frac\s*(?:\w|\{[^{}]*\})?|\\sqrt)\s*$")
 _SHORT = 30
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 
 
-class Edit(NamedTuple):
-    size: Size
+class CandidateEdit(NamedTuple):
+    """A change to an expression's text: `new` replaces `start:end`. `message` says it in words."""
+
+    size: EditSize
     start: int
     end: int
     new: str
@@ -39,7 +41,9 @@ class Edit(NamedTuple):
 
 
 class _Editor:
-    def __init__(self, tex: str, tree: Node, habits: Habits) -> None:
+    """Makes the possible edits of one expression. Each method that yields edits covers one kind of slip."""
+
+    def __init__(self, tex: str, tree: Node, habits: WritingHabits) -> None:
         self.tex, self.tree, self.habits = tex, tree, habits
         self.parts = list(tree.walk())
 
@@ -47,25 +51,30 @@ class _Editor:
         return self.tex[node.start : node.end]
 
     def which(self, node: Node) -> str:
-        """Its text and, if the expression has it more than once, which one it is."""
+        """Return the node's text and, if the expression has it more than once, which one it is."""
         alike = [part.start for part in self.parts if part.kind == node.kind and self.text(part) == self.text(node)]
         at = alike.index(node.start) if len(alike) > 1 and node.start in alike else len(_ORDINALS)
         return f"the {_ORDINALS[at]} {self.text(node)}" if at < len(_ORDINALS) else self.text(node)
 
     def with_part(self, whole: Node, part: Node, new: str) -> str:
+        """Return the text of `whole` with new text for one part of it."""
         return self.tex[whole.start : part.start] + new + self.tex[part.end : whole.end]
 
     def script(self, mark: str, script: Node) -> str:
         text = self.text(script)
         return "" if script is EMPTY else text if text == "'" else mark + (text if len(text) == 1 else f"{{{text}}}")
 
-    def swap(self, size: Size, node: Node, new: str, message: str = "") -> Edit:
-        """An edit of a whole node. As the bare argument of a command or a script, the new text needs braces."""
+    def swap(self, size: EditSize, node: Node, new: str, message: str = "") -> CandidateEdit:
+        """Return an edit that replaces a whole node.
+
+        As the bare argument of a command or script, the new text gets braces.
+        """
         is_argument = len(new) > 1 and _BEFORE_ARGUMENT.search(self.tex[max(node.start - 40, 0) : node.start])
         message = message or f"with {new} for {self.which(node)}"
-        return Edit(size, node.start, node.end, f"{{{new}}}" if is_argument else new, message)
+        return CandidateEdit(size, node.start, node.end, f"{{{new}}}" if is_argument else new, message)
 
-    def signs(self) -> Iterator[Edit]:
+    def signs(self) -> Iterator[CandidateEdit]:
+        """Yield edits that flip, drop or add one sign."""
         later = {kid for part in self.parts if part.kind == "add" for kid in part.kids[1:]}
         for part in self.parts:
             # An inverse without its minus would be a power of 1. Another edit strikes it out whole.
@@ -73,15 +82,17 @@ class _Editor:
             if part.is_("signed", "+", "-") and self.tex[part.start] in "+-−" and not is_inverse:
                 term, sign = self.text(part.kids[0]), "+" if part.text == "-" else "-"
                 if part in later or sign == "-":
-                    yield Edit(SIGN, part.start, part.start + 1, sign, f"with {sign} {term} for {part.text} {term}")
+                    yield CandidateEdit(
+                        SIGN, part.start, part.start + 1, sign, f"with {sign} {term} for {part.text} {term}"
+                    )
                 else:
-                    yield Edit(SIGN, part.start, part.start + 1, "", f"without the minus before {term}")
+                    yield CandidateEdit(SIGN, part.start, part.start + 1, "", f"without the minus before {term}")
         for first, unsigned in terms_in(self.tree):
             if unsigned:
-                yield Edit(SIGN, first.start, first.start, "-", f"with a minus before {self.text(first)}")
+                yield CandidateEdit(SIGN, first.start, first.start, "-", f"with a minus before {self.text(first)}")
 
-    def numbers(self) -> Iterator[Edit]:
-        """Exponents, coefficients, and the numbers in subscripts and limits."""
+    def numbers(self) -> Iterator[CandidateEdit]:
+        """Yield edits of exponents, coefficients, and the numbers in subscripts and limits."""
         owners = {kid: part for part in self.parts if part.kind in ("script", "big") for kid in part.kids[-2:]}
         # The 1 of n - 1 is told by its bracket.
         shown = {
@@ -102,14 +113,16 @@ class _Editor:
                         message = f"with {self.with_part(whole, part, str(other))} for {self.which(whole)}"
                         yield self.swap(NUMBER if owner is part else MARK, part, str(other), message)
 
-    def subscripts(self, factor: Node) -> Iterator[Edit]:
+    def subscripts(self, factor: Node) -> Iterator[CandidateEdit]:
+        """Yield edits that put another index in a subscript, or y for x."""
         indices = self.habits.indices
         for cell in scripts(factor)[1].parts("product"):
             for letter in indices if cell.text in indices else "xy" if cell.is_("letter", "x", "y") else ():
                 if letter != cell.text:
                     yield self.swap(MARK, factor, self.with_part(factor, cell, letter))
 
-    def powers(self, factor: Node) -> Iterator[Edit]:
+    def powers(self, factor: Node) -> Iterator[CandidateEdit]:
+        """Yield edits that add, drop or change a square, an inverse or a transpose."""
         if factor.kind == "applied":
             operator, factor = factor.kids
             name, below, above = scripts(operator)
@@ -120,7 +133,8 @@ class _Editor:
         of_matrices = [transpose, "^{-1}"] if transpose else []
         if above is EMPTY:
             whole = written if base.kind not in ("frac", "root") else rf"\left({written}\right)"
-            for power in ["^2", *(of_matrices or ["^{-1}"] * (base.kind == "group"))]:
+            inverse = ["^{-1}"] if base.kind == "group" else []
+            for power in ["^2", *(of_matrices or inverse)]:
                 yield self.swap(MARK, factor, whole + power)
             return
         bare = self.text(base) + self.script("_", below)
@@ -128,7 +142,8 @@ class _Editor:
         if above.kind != "number":
             yield from (self.swap(MARK, factor, f"({written}){power}") for power in of_matrices or ["^2"])
 
-    def accents(self, factor: Node) -> Iterator[Edit]:
+    def accents(self, factor: Node) -> Iterator[CandidateEdit]:
+        """Yield edits that add, drop or change a hat, bar or tilde, and that swap a member and its mean."""
         base, below, above = scripts(factor)
         base = base.kids[0] if base.kind == "font" and base.kids[0].kind == "accent" else base
         if base.kind not in ("accent", "letter", "font"):
@@ -149,8 +164,8 @@ class _Editor:
         elif is_data and below.kind == "letter":
             yield self.swap(size, factor, rf"\bar{{{bare}}}{power}")
 
-    def freedom(self, factor: Node) -> Iterator[Edit]:
-        """n for n - 1 or n - 2, and the other way."""
+    def degrees_of_freedom(self, factor: Node) -> Iterator[CandidateEdit]:
+        """Yield edits of the degrees of degrees_of_freedom: n - 1 or n - 2 for n, and the other way."""
         size, base = self.habits.size, scripts(factor)[0]
         in_sum = any(part.kind == "add" and part.kids[0] is factor for part in self.parts)
         if base.is_("letter", size) and scripts(factor)[1] is EMPTY and not in_sum:
@@ -162,7 +177,8 @@ class _Editor:
         elif base.kind == "group" and re.fullmatch(rf"{size}\s*[-+]\s*\w", self.text(base.kids[0])):
             yield self.swap(NUMBER, base, size)
 
-    def symbols(self, factor: Node) -> Iterator[Edit]:
+    def symbols(self, factor: Node) -> Iterator[CandidateEdit]:
+        """Yield edits that put another symbol for a factor, turn a fraction over, or add or drop a root."""
         written, base = self.text(factor), scripts(factor)[0]
         if base.kind == "root":
             yield self.swap(OTHER, factor, f"({self.text(base.kids[0])})")
@@ -185,14 +201,15 @@ class _Editor:
         if base.kind != "root":
             yield self.swap(OTHER, factor, rf"\sqrt{{{written}}}")
 
-    def strays(self, term: Node) -> Iterator[Edit]:
+    def stray_factors(self, term: Node) -> Iterator[CandidateEdit]:
+        """Yield edits that drop one factor of a product."""
         factors = factors_of(term)
         # A factor that was left over from the line before is most often the last.
         for at, factor in reversed(list(enumerate(factors if len(factors) > 1 else ()))):
             if factor.kind != "mark":
                 start = factors[at - 1].start if at and factors[at - 1].kind == "mark" else factor.start
                 end = factors[1].end if not at and factors[1].is_("mark", r"\cdot", "*") else factor.end
-                yield Edit(
+                yield CandidateEdit(
                     NUMBER if factor.kind == "number" else FACTOR,
                     start,
                     end,
@@ -200,36 +217,44 @@ class _Editor:
                     f"without {self.text(factor)} in {self.text(term)}",
                 )
 
-    def stray_terms(self) -> Iterator[Edit]:
+    def stray_terms(self) -> Iterator[CandidateEdit]:
+        """Yield edits that drop one summand."""
         for part in self.parts:
             for term in part.kids[1:] if part.kind == "add" else ():
                 is_freedom = term.kids[0].kind == "number" and part.kids[0].is_("letter", self.habits.size)
-                yield Edit(
+                yield CandidateEdit(
                     NUMBER if is_freedom else OTHER, term.start, term.end, "", f"without the term {self.text(term)}"
                 )
 
-    def arrangements(self, term: Node) -> Iterator[Edit]:
-        """A dropped sum sign, a square inside a sum that belongs outside, and matrices in the wrong order."""
+    def arrangements(self, term: Node) -> Iterator[CandidateEdit]:
+        """Yield edits for a dropped sum sign, a square that belongs outside its sum, and matrices in the wrong
+        order.
+        """
         factors, summation = factors_of(term), self.habits.summation
         for at, factor in enumerate(factors):
             written, before = self.text(factor), factors[at - 1] if at else EMPTY
             if "_" in written and "big" not in (factor.kind, before.kind):
-                yield Edit(FACTOR, factor.start, factor.start, summation + " ", f"with {summation} before {written}")
+                yield CandidateEdit(
+                    FACTOR, factor.start, factor.start, summation + " ", f"with {summation} before {written}"
+                )
             if factor.kind == "big" and factor is not factors[-1]:
                 whole = self.tex[factor.start : term.end]
-                yield Edit(MARK, factor.start, term.end, rf"\left({whole}\right)^2", f"with the square of {whole}")
+                yield CandidateEdit(
+                    MARK, factor.start, term.end, rf"\left({whole}\right)^2", f"with the square of {whole}"
+                )
             if before.kind == "big" and factor is factors[-1] and scripts(factor)[2].is_("number", "2"):
                 inside = self.tex[before.start : term.end].rpartition("^")[0]
-                yield Edit(
+                yield CandidateEdit(
                     FACTOR, before.start, term.end, rf"\left({inside}\right)^2", f"with the square of all of {inside}"
                 )
             if self.habits.transpose and before.kind in OPERANDS and factor.kind in OPERANDS:
                 new = f"{written} {self.text(before)}"
-                yield Edit(
+                yield CandidateEdit(
                     FACTOR, before.start, factor.end, new, f"with {new} for {self.tex[before.start : factor.end]}"
                 )
 
-    def dropped(self, term: Node) -> Iterator[Edit]:
+    def dropped(self, term: Node) -> Iterator[CandidateEdit]:
+        """Yield edits that put in a factor or a divisor that may have been dropped."""
         habits, factors, written = self.habits, factors_of(term), self.text(term)
         usual = [
             *habits.numbers,
@@ -255,20 +280,20 @@ class _Editor:
                 )
             if new not in usual:
                 yield self.swap(FACTOR, term, f"{written} {new}", message)
-                yield from (Edit(FACTOR, at, at, new + " ", message) for at in inner)
+                yield from (CandidateEdit(FACTOR, at, at, new + " ", message) for at in inner)
             if not habits.transpose and not new.startswith(r"\frac") and new != written and len(new) < _SHORT:
                 yield self.swap(OTHER, term, rf"\frac{{{written}}}{{{new}}}")
 
 
-def edits(tex: str, tree: Node, habits: Habits) -> Iterator[Edit]:
+def edits(tex: str, tree: Node, habits: WritingHabits) -> Iterator[CandidateEdit]:
     """Every small edit of one expression. Some may not parse, and some may be the same."""
     editor, operands = _Editor(tex, tree, habits), operands_in(tree)
     yield from editor.signs()
     yield from editor.numbers()
-    for of_factor in (editor.powers, editor.accents, editor.subscripts, editor.freedom, editor.symbols):
+    for of_factor in (editor.powers, editor.accents, editor.subscripts, editor.degrees_of_freedom, editor.symbols):
         for factor in operands:
             yield from of_factor(factor)
-    for of_term in (editor.strays, editor.arrangements, editor.dropped):
+    for of_term in (editor.stray_factors, editor.arrangements, editor.dropped):
         for term, _ in terms_in(tree):
             yield from of_term(term) if term is not EMPTY else ()
     yield from editor.stray_terms()

@@ -1,4 +1,4 @@
-"""The parts of an expression that an edit can touch, and how its author writes what an edit may bring in."""
+"""The parts of an expression that an edit can touch, and its author's way of writing what an edit may bring in."""
 
 from __future__ import annotations
 
@@ -18,7 +18,11 @@ _MAX_FACTOR = 120
 _SHORT = 30
 
 
-class Habits(NamedTuple):
+class WritingHabits(NamedTuple):
+    """How an author writes, as LaTeX that an edit may insert: likely factors, the sample size, the sum sign and so
+    on.
+    """
+
     factors: Sequence[str]
     numbers: Sequence[str]
     size: str
@@ -33,13 +37,14 @@ def _bodies(tree: Node) -> Sequence[Node]:
     """The parts of a node that are expressions in their own right."""
     if tree.kind in ("script", "accent", "font"):
         base, above = tree.kids[0], scripts(tree)[2]
-        exponent = [above] * (base.is_("letter", "e") and above.kind in ("add", "product", "signed", "frac"))
+        is_exponential = base.is_("letter", "e") and above.kind in ("add", "product", "signed", "frac")
+        exponent = [above] if is_exponential else []
         return [*(_bodies(base) if base.kind != "product" else base.kids), *exponent]
     return () if tree.kind == "big" else tree.kids[:1] if tree.kind in ("brace", "given") else tree.kids
 
 
 def terms_in(tree: Node) -> Iterator[tuple[Node, bool]]:
-    """Each term at any depth, and whether it is the first of its sum and has no sign."""
+    """Yield each summand at any depth, without its sign, and whether it had no sign."""
     if tree.kind in ("list", "given", "matrix", "empty"):
         for part in _bodies(tree):
             yield from terms_in(part)
@@ -53,13 +58,14 @@ def terms_in(tree: Node) -> Iterator[tuple[Node, bool]]:
 
 
 def letter_of(symbol: Node) -> str:
+    """Return the bare letter of a symbol, without its scripts, accents and fonts."""
     while symbol.kind in ("script", "accent", "font"):
         symbol = symbol.kids[0]
     return symbol.text
 
 
 def factors_of(term: Node) -> list[Node]:
-    """The factors of a term. An operator and its bracket are one, of the kind `applied`."""
+    """Return the factors of a product. An operator and its bracket count as one, of the kind `applied`."""
     factors: list[Node] = []
     for factor in term.parts("product"):
         if (
@@ -74,7 +80,7 @@ def factors_of(term: Node) -> list[Node]:
 
 
 def operands_in(tree: Node) -> list[Node]:
-    """Each factor at any depth that has a value."""
+    """Return each factor at any depth that has a value."""
     factors = [factor for term, _ in terms_in(tree) for factor in factors_of(term)]
     return [
         f for f in factors if f.kind == "applied" or (f.kind in OPERANDS and letter_of(f) not in ("E", r"\partial"))
@@ -82,7 +88,7 @@ def operands_in(tree: Node) -> list[Node]:
 
 
 def _from_inside(tex: str, tree: Node) -> Iterator[str]:
-    """What comes out of a moment or a square: from Var(aZ), a² and Var(Z); from (y - bx)², b²."""
+    """Yield what comes out of a moment or a square: from Var(aZ), a² and Var(Z); from (y - bx)², b²."""
     for outer in operands_in(tree):
         operator, bracket = outer.kids if outer.kind == "applied" else (EMPTY, outer)
         if operator is not EMPTY or scripts(bracket)[2].is_("number", "2"):
@@ -90,11 +96,12 @@ def _from_inside(tex: str, tree: Node) -> Iterator[str]:
                 text = tex[inner.start : inner.end]
                 if scripts(inner)[2] is EMPTY and inner.kind != "applied":
                     yield rf"\left({text}\right)^2" if inner.kind == "frac" else f"{text}^2"
-                    yield from [f"{tex[operator.start : operator.end]}({text})"] * (operator is not EMPTY)
+                    if operator is not EMPTY:
+                        yield f"{tex[operator.start : operator.end]}({text})"
 
 
-def habits(texts: Sequence[tuple[str, Node]], known: Sequence[str], has_matrices: bool) -> Habits:
-    """From the expressions around a step, and from other symbols that have a meaning there."""
+def find_habits(texts: Sequence[tuple[str, Node]], known: Sequence[str], has_matrices: bool) -> WritingHabits:
+    """Return the habits shown by the expressions around a step. `known` has other symbols that have a meaning there."""
     parts = [(tex, part) for tex, tree in texts for part in tree.walk()]
     letters = {part.text for _, part in parts}
     scripted = [(tex, part) for tex, part in parts if part.kind == "script"]
@@ -115,14 +122,15 @@ def habits(texts: Sequence[tuple[str, Node]], known: Sequence[str], has_matrices
     mirrored += [factor.replace(x + x, y + y) for factor in short]
     usual = [rf"\bar{{{x}}}", rf"\bar{{{x}}}^2", f"{x}_i", f"{y}_i", rf"({x}_i - \bar{{{x}}})"]
     usual = ["X", x, y, f"X{transpose}", "(I - H)"] if transpose else usual
-    usual += [r"\frac{1}{2\sigma^2}"] * (r"\sigma" in letters and not letters.isdisjoint(("log", "ln", "exp")))
+    if r"\sigma" in letters and not letters.isdisjoint(("log", "ln", "exp")):
+        usual.append(r"\frac{1}{2\sigma^2}")
     usual += [each for tex, tree in texts[:2] for each in _from_inside(tex, tree)]
     if transpose:  # Half of a product such as y'y may be all that is left of it.
         mirrored += [each.removesuffix(transpose) if each.endswith(transpose) else each + transpose for each in short]
     factors: dict[str, str] = {}
     for factor in (*written, *known, *mirrored, *usual):
         factors.setdefault(_SPACING.sub("", factor), factor)
-    return Habits(
+    return WritingHabits(
         list(factors.values()),
         list(dict.fromkeys(["2", *[part.text for _, part in parts if part.is_("number", *"3456789")]]))[:3],
         "N" if "N" in letters and "n" not in letters else "n",

@@ -1,4 +1,4 @@
-"""The smallest edit of a refuted step, or of a definition that it uses, after which it is proved."""
+"""Trying the possible edits of some expressions, the likeliest first, until one is accepted."""
 
 from __future__ import annotations
 
@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from derivations.latex import LatexError, Node, parse
 from derivations.latex.tree import EMPTY, scripts
-from derivations.notes.repair.edits import NUMBER, Edit, Size, edits
-from derivations.notes.repair.habits import Habits, habits
+from derivations.notes.repair.edits import NUMBER, CandidateEdit, EditSize, edits
+from derivations.notes.repair.habits import WritingHabits, find_habits
 
 MAX_LENGTH = 1500
 _PIECES = re.compile(r"\\[A-Za-z]+|[A-Za-z0-9'^-]")
@@ -18,28 +18,28 @@ _TOKENS = re.compile(r"\\[A-Za-z]+|.", re.DOTALL)
 _COMMAND_END = re.compile(r"\\[A-Za-z]+$")
 
 
-class Source(NamedTuple):
+class EditableText(NamedTuple):
     """An expression that may be edited, `tex[start:end]`, and the largest edit allowed."""
 
     tex: str
     start: int
     end: int
-    largest: Size = Size.OTHER
+    largest: EditSize = EditSize.OTHER
 
 
-class Around(NamedTuple):
+class NearbyMaths(NamedTuple):
     """Where a dropped factor may come from: the sides nearby, and symbols that have a meaning there."""
 
-    nearby: Sequence[Source] = ()
+    nearby: Sequence[EditableText] = ()
     known: Sequence[str] = ()
     has_matrices: bool = False
 
 
-_NOTHING = Around()
+_NOTHING = NearbyMaths()
 
 
-class Repair(NamedTuple):
-    """`new` goes between `start` and `end` of source number `source`, which then reads `tex`."""
+class AcceptedEdit(NamedTuple):
+    """An edit that was accepted: `new` replaces `start:end` of source number `source`, which then reads `tex`."""
 
     source: int
     start: int
@@ -47,18 +47,18 @@ class Repair(NamedTuple):
     new: str
     tex: str
     message: str
-    size: Size
+    size: EditSize
 
 
-def _tree(source: Source) -> Node | None:
+def _tree(source: EditableText) -> Node | None:
     try:
         return parse(source.tex, (), source.start, source.end) if source.end - source.start <= MAX_LENGTH else None
     except LatexError:
         return None
 
 
-def _spaced(source: Source, edit: Edit) -> Edit:
-    """The edit, with a space wherever a command would run into a letter, or one number into another."""
+def _spaced(source: EditableText, edit: CandidateEdit) -> CandidateEdit:
+    """Return the edit with a space wherever a command would run into a letter, or one number into another."""
     before, new, after = source.tex[max(edit.start - 30, 0) : edit.start], edit.new, source.tex[edit.end : edit.end + 1]
 
     def run_together(left: str, right: str) -> bool:
@@ -68,8 +68,8 @@ def _spaced(source: Source, edit: Edit) -> Edit:
     return edit._replace(new=new + " " if run_together(before + new, after) else new)
 
 
-def _least(tex: str, edit: Edit) -> Edit:
-    """The edit without the text that it leaves as it was, so that the author's macros there survive."""
+def _trimmed(tex: str, edit: CandidateEdit) -> CandidateEdit:
+    """Return the edit less the text at its ends that it leaves unchanged, so that the author's macros there survive."""
     old, new = _TOKENS.findall(tex, edit.start, edit.end), _TOKENS.findall(edit.new)
     start, end = edit.start, edit.end
     while old and new and old[0] == new[0]:
@@ -84,26 +84,28 @@ def _least(tex: str, edit: Edit) -> Edit:
 
 
 def _candidates(
-    sources: Sequence[Source], trees: dict[int, Node], usage: Habits, first: int
-) -> Iterator[tuple[int, Edit]]:
-    """Small edits first, and those that make the two sides more alike."""
+    sources: Sequence[EditableText], trees: dict[int, Node], habits: WritingHabits, first: int
+) -> Iterator[tuple[int, CandidateEdit]]:
+    """Yield each edit with the number of its source: small edits first, and those that make the two sides more
+    alike.
+    """
     pieces = [Counter(_PIECES.findall(tex, start, end)) for tex, start, end, _ in sources[:2]]
     ranked = []
     for k, tree in trees.items():
-        for edit in edits(sources[k].tex, tree, usage) if sources[k].largest else ():
+        for edit in edits(sources[k].tex, tree, habits) if sources[k].largest else ():
             if edit.size > sources[k].largest:
                 continue
-            # A definition is likeliest to be mended by something that the step itself has.
+            # A definition is likeliest to be edited by something that the step itself has.
             drift = -any(edit.new in tex[start:end] for tex, start, end, _ in sources[:2] if len(edit.new) > 1)
             if k < 2:
                 change = Counter(_PIECES.findall(edit.new))
                 change.subtract(_PIECES.findall(sources[k].tex, edit.start, edit.end))
                 gaps = {piece: pieces[k][piece] - pieces[1 - k][piece] for piece in change}
                 drift = sum(abs(gaps[piece] + count) - abs(gaps[piece]) for piece, count in change.items())
-            if edit.size is Size.MARK and sources[k].tex.startswith(edit.new + "^", edit.start):
+            if edit.size is EditSize.MARK and sources[k].tex.startswith(edit.new + "^", edit.start):
                 drift -= 2  # To strike a mark out is likelier than to swap it for another.
             delay = 1.5 * (k != first) if k < 2 else 0.25 + 2 * (k - 2)
-            rank = max(edit.size, NUMBER) - 0.5 * (edit.size is Size.SIGN) + delay - 1.25 * (drift < 0)
+            rank = max(edit.size, NUMBER) - 0.5 * (edit.size is EditSize.SIGN) + delay - 1.25 * (drift < 0)
             ranked.append(((rank, k != first, drift, k), k, edit))
     return ((k, edit) for _, k, edit in sorted(ranked, key=lambda entry: entry[0]))
 
@@ -115,7 +117,7 @@ def _is_same_or_transposed(factor: Node, written: Node) -> bool:
 
 
 def _copies(other: Node, old: Node, new: Node) -> bool:
-    """Whether the edit made the side into the other one, or brought that in whole as a factor."""
+    """True if the edit made the side into the other one, or brought that in whole as a factor."""
     factors = other.parts("product")
 
     def holds_it(tree: Node) -> bool:
@@ -130,41 +132,42 @@ def _copies(other: Node, old: Node, new: Node) -> bool:
     return new.same(other) or (has and not had)
 
 
-def repair(
-    sources: Sequence[Source],
+def search_edits(
+    sources: Sequence[EditableText],
     accept: Callable[[int, Node], bool],
     tries: int,
     first: int = 1,
-    around: Around = _NOTHING,
-) -> Repair | None:
-    """The sources are the step's two sides, and then the bodies of the definitions that it uses.
+    around: NearbyMaths = _NOTHING,
+) -> AcceptedEdit | None:
+    """Return the first edit that is accepted, or None after `tries` edits.
 
-    `accept(k, tree)` says whether the step is proved with that tree for source k. Side `first` is the likelier
-    to hold the slip. An edit that only copies the other side is never offered. At most `tries` edits are tried.
+    The sources are the step's two sides, and then the bodies of the definitions that it uses. `accept(k, tree)` says
+    whether the step is proved with that tree for source k. Side `first` is the likelier to hold the slip. An edit that
+    only copies the other side is never offered.
     """
     trees = {k: tree for k, source in enumerate(sources) if (tree := _tree(source))}
     context = [(source.tex, tree) for source in around.nearby if (tree := _tree(source))]
-    usage = habits(
+    habits = find_habits(
         [*[(sources[k].tex, tree) for k, tree in trees.items()], *context], around.known, around.has_matrices
     )
     tried: set[tuple[int, str]] = set()
-    for k, edit in _candidates(sources, trees, usage, first):
+    for k, edit in _candidates(sources, trees, habits, first):
         tex, start, end, _ = sources[k]
         edit = _spaced(sources[k], edit)
-        mended = tex[start : edit.start] + edit.new + tex[edit.end : end]
-        if (key := (k, mended.replace(" ", ""))) in tried:
+        edited = tex[start : edit.start] + edit.new + tex[edit.end : end]
+        if (key := (k, edited.replace(" ", ""))) in tried:
             continue
         tried.add(key)
         if len(tried) > tries:
             break
         try:
-            tree = parse(mended)
+            tree = parse(edited)
             is_copy = k < 2 and 1 - k in trees and _copies(trees[1 - k], trees[k], tree)
             if not is_copy and accept(k, tree):
                 message = " ".join(edit.message.split())
-                _, left, right, new, _ = _least(tex, edit)
+                _, left, right, new, _ = _trimmed(tex, edit)
                 whole = " ".join((tex[start:left] + new + tex[right:end]).split())
-                return Repair(k, left, right, new, whole, message, edit.size)
+                return AcceptedEdit(k, left, right, new, whole, message, edit.size)
         except LatexError:
             continue
     return None

@@ -10,7 +10,7 @@ from typing import Literal
 
 from flint import arb, fmpq
 
-from derivations.terms.operators import Op
+from derivations.terms.operators import Op, Operator
 from derivations.terms.term import Term, equal, num
 
 Finding = Literal["as printed", "within rounding", "differs", "rescaled", "undefined", "too large"]
@@ -25,6 +25,8 @@ _MAX_BITS = 100_000
 
 @dataclass(frozen=True)
 class Interval:
+    """A closed interval with exact ends. Arithmetic on intervals encloses every possible result."""
+
     low: Fraction
     high: Fraction
 
@@ -44,12 +46,15 @@ class Interval:
             raise ZeroDivisionError
         if abs(exponent) > _MAX_EXPONENT or abs(exponent) * bits > _MAX_BITS or (exponent < 0 and straddles):
             raise ArithmeticError
-        return _hull(self.low**exponent, self.high**exponent, *[Fraction(0)] * (straddles and exponent > 0))
+        ends = self.low**exponent, self.high**exponent
+        return _hull(*ends, Fraction(0)) if straddles and exponent > 0 else _hull(*ends)
 
     def meets(self, other: "Interval") -> bool:
+        """True if the two intervals have a point in common."""
         return self.low <= other.high and other.low <= self.high
 
     def through(self, increasing: Callable[[arb], arb]) -> "Interval":
+        """Return an interval that encloses the image of this one under an increasing function."""
         ends = [increasing(arb(fmpq(end.numerator, end.denominator))) for end in (self.low, self.high)]
         if not all(end.is_finite() and abs(end.mid().man_exp()[1]) < _MAX_BITS for end in ends):
             raise ArithmeticError
@@ -57,6 +62,7 @@ class Interval:
 
 
 def _hull(*points: Fraction) -> Interval:
+    """Return the smallest interval that holds these points."""
     return Interval(min(points), max(points))
 
 
@@ -66,7 +72,7 @@ def _fraction(point: arb) -> Fraction:
 
 
 def last_places(tex: str) -> dict[Fraction, Fraction]:
-    """For each decimal printed in the text, the unit of its last digit."""
+    """Return the unit of the last digit of each decimal in the text: "0.50" gives {1/2: 1/100}."""
     places: dict[Fraction, Fraction] = {}
     for whole, digits in _NUMERAL.findall(_THOUSANDS.sub("", tex)) + _NUMERAL.findall(tex):
         if len(whole + digits) <= _MAX_EXPONENT:
@@ -76,13 +82,17 @@ def last_places(tex: str) -> dict[Fraction, Fraction]:
 
 
 def _printed(value: Fraction, unit: Fraction) -> Interval:
+    """Return the numbers that round or are cut to this value, whose last digit has this unit."""
     # The upper end is open: 0.98 is not 0.97 cut short.
     spread = Interval(abs(value) - unit / 2, abs(value) + unit * (1 - Fraction(1, 10**30)))
     return -spread if value < 0 else spread if value else _hull(-spread.high, spread.high)
 
 
 def _value(term: Term, units: Mapping[Fraction, Fraction]) -> Interval:
-    """Raises ArithmeticError where it is undefined or too large."""
+    """Return an enclosure of the term, in which each numeral listed in `units` stands for all that print as it.
+
+    Raises ArithmeticError where the term is undefined or too large.
+    """
     if term.op == Op.NUM:
         return _printed(term.data, units[abs(term.data)]) if abs(term.data) in units else _hull(term.data)
     if term.op == Op.PI:
@@ -102,12 +112,13 @@ def _value(term: Term, units: Mapping[Fraction, Fraction]) -> Interval:
         case Op.NEG:
             return -first
         case Op.ABS:
-            return _hull(abs(first.low), abs(first.high), *[Fraction(0)] * (first.low < 0 < first.high))
+            ends = abs(first.low), abs(first.high)
+            return _hull(*ends, Fraction(0)) if first.low < 0 < first.high else _hull(*ends)
     return first.through(getattr(arb, term.op))
 
 
 def _result(term: Term) -> Term | None:
-    """The numeral, where a side is only that, signed or times a power of ten."""
+    """Return the numeral if the side is only that, signed or times a power of ten; and otherwise None."""
     match term:
         case Term(Op.NUM):
             return term
@@ -123,7 +134,11 @@ def _units(side: Term, places: Mapping[Fraction, Fraction], rounds_wholes: bool)
 
 
 def compare(relation: Term, left_tex: str, right_tex: str, is_approximate: bool = False) -> Finding:
-    """An equation is right as printed if one side, worked exactly from its numerals, rounds or is cut to the other."""
+    """Compare the two sides of a relation between numbers. Their texts show how many digits each numeral has.
+
+    An equation holds "as printed" if one side, worked exactly from its numerals, rounds or is cut to the other. It
+    holds "within rounding" if the numerals put in must be taken as rounded too.
+    """
     sides, places = relation.args, [last_places(left_tex), last_places(right_tex)]
     try:
         exact = [_value(side, {}) for side in sides]
@@ -156,7 +171,7 @@ def _rescaled(left: Interval, right: Interval) -> bool:
 
 
 def is_in_other_units(relation: Term, left_tex: str, right_tex: str) -> bool:
-    """Whether its sides agree once one of them is counted in thousands, millions or billions."""
+    """True if the sides agree once one of them is counted in thousands, millions or billions."""
     left, right = relation.args
     scaled = (equal(left * num(Fraction(1000) ** power), right) for power in (-3, -2, -1, 1, 2, 3))
     return any(compare(each, left_tex, right_tex) in ("as printed", "within rounding") for each in scaled)
@@ -169,11 +184,15 @@ def _to_few_figures(value: Interval, side: Term, places: Mapping[Fraction, Fract
     return value.meets(_printed(side.data, Fraction(10 ** min(len(digits) - len(digits.rstrip("0")), len(digits) - 2))))
 
 
-def _order(op: str, exact: Interval, loose: Interval) -> Finding:
+def _order(op: Operator, exact: Interval, loose: Interval) -> Finding:
     def always(gap: Interval) -> bool:
-        return {"<": gap.high < 0, "<=": gap.high <= 0, ">": gap.low > 0, ">=": gap.low >= 0}.get(
-            op, gap.low > 0 or gap.high < 0
-        )
+        return {
+            Op.LT: gap.high < 0,
+            Op.LE: gap.high <= 0,
+            Op.GT: gap.low > 0,
+            Op.GE: gap.low >= 0,
+            Op.NE: gap.low > 0 or gap.high < 0,
+        }[op]
 
     if always(exact):
         return "as printed"
@@ -181,7 +200,7 @@ def _order(op: str, exact: Interval, loose: Interval) -> Finding:
 
 
 def worked_out(side: Term) -> str:
-    """The value of a side, to seven figures."""
+    """Return the value of a side, to seven significant figures."""
     value = _value(side, {}).low
     shown = Context(prec=7).divide(value.numerator, value.denominator)
     return str(value) if value.denominator == 1 else f"{shown.normalize():f}"

@@ -1,4 +1,4 @@
-"""The small edit of a false step, or of a definition that it uses, that restores what its author meant.
+"""Finding the small edit of a false step, or of a definition that it uses, that restores what its author meant.
 
 Only a side that the chain has not borne out is edited, and never the subject of a formula.
 """
@@ -17,14 +17,14 @@ from derivations.notes.parsing.term_forms import (
     is_formula_subject,
 )
 from derivations.notes.phrasing import name_list
-from derivations.notes.repair.edits import Size
-from derivations.notes.repair.screen import Screen
-from derivations.notes.repair.search import Around, Source, repair
+from derivations.notes.repair.edits import EditSize
+from derivations.notes.repair.quick_filter import QuickFilter
+from derivations.notes.repair.search import EditableText, NearbyMaths, search_edits
 from derivations.notes.report import Fix
 from derivations.notes.scope.interpretation import Interpretation
 from derivations.notes.solving import proofs
-from derivations.notes.solving.inquiry import Inquiry
 from derivations.notes.solving.proofs import Budget, Proof
+from derivations.notes.solving.step_solver import StepSolver
 from derivations.terms.operators import Op
 from derivations.terms.printing import to_latex
 from derivations.terms.setting import Definition
@@ -37,53 +37,62 @@ _WORK_FOR_AN_EDIT = 1_000
 
 
 @dataclass(frozen=True)
-class Mended:
+class ProvedRepair:
+    """An edit after which a step is proved: the `fix` to report, the edit's size, and the proof."""
+
     fix: Fix
-    size: Size
+    size: EditSize
     # The proof of the step with the edit in it.
     proof: Proof
     # Whether all that it does is to put a hat on the subject of a formula.
     restores_a_hat: bool
 
 
-def mend(inquiry: Inquiry, largest: Size, tries: int) -> Mended | None:
-    """The likeliest edit, no larger than this, after which the step is proved."""
-    mender = _Mender(inquiry, Budget(tries * _WORK_FOR_AN_EDIT))
-    limits = [min(largest, each) for each in mender.largest_edits()]
-    sources = [_source(side)._replace(largest=limit) for side, limit in zip(mender.sides, limits, strict=True)]
-    found = repair(sources, mender.accept, tries, first=mender.likelier_side(), around=mender.around())
-    if found is None or mender.proof is None:
+def repair_step(solver: StepSolver, largest: EditSize, tries: int) -> ProvedRepair | None:
+    """Return the likeliest of up to `tries` edits, none larger than `largest`, after which the step is proved; or
+    None.
+    """
+    repairer = _StepRepairer(solver, Budget(tries * _WORK_FOR_AN_EDIT))
+    limits = [min(largest, each) for each in repairer.largest_edits()]
+    sources = [_source(side)._replace(largest=limit) for side, limit in zip(repairer.sides, limits, strict=True)]
+    found = search_edits(sources, repairer.accept, tries, first=repairer.likelier_side(), around=repairer.around())
+    if found is None or repairer.proof is None:
         return None
-    link, edit = inquiry.link, mender.sides[found.source].maths.edit(found.start, found.end, found.new)
+    link, edit = solver.link, repairer.sides[found.source].maths.edit(found.start, found.end, found.new)
     if found.source < 2:
-        left, right = (found.tex if k == found.source else " ".join(mender.sides[k].tex.split()) for k in (0, 1))
+        left, right = (found.tex if k == found.source else " ".join(repairer.sides[k].tex.split()) for k in (0, 1))
         tex, where = f"{left} {link.sign_tex} {right}", ""
     else:
-        meaning = mender.definitions[found.source - 2]
+        meaning = repairer.definitions[found.source - 2]
         tex, where = f"{_head_of(meaning).tex} = {found.tex}", f" in the definition of {name_list([meaning.head.data])}"
-    return Mended(
+    return ProvedRepair(
         Fix(tex, f"{found.message}{where}, the step is proved", (edit,)),
         found.size,
-        mender.proof,
-        found.source == 0 and mender.has_subject,
+        repairer.proof,
+        found.source == 0 and repairer.has_subject,
     )
 
 
-def _source(side: ParsedSide) -> Source:
-    return Source(side.maths.text, side.start, side.end)
+def _source(side: ParsedSide) -> EditableText:
+    return EditableText(side.maths.text, side.start, side.end)
 
 
 def _head_of(meaning: DefinitionFact) -> ParsedSide:
-    """The side of a definition that is not its body."""
+    """Return the side of a definition that is not its body."""
     return next(
         side for link in filter(None, [meaning.link]) for side in (link.left, link.right) if side is not meaning.side
     )
 
 
-class _Mender:
-    def __init__(self, inquiry: Inquiry, budget: Budget) -> None:
+class _StepRepairer:
+    """Says which edits of one step may be tried, and tests each.
+
+    `sides` has its two sides, then its definitions' bodies.
+    """
+
+    def __init__(self, solver: StepSolver, budget: Budget) -> None:
         self.budget = budget
-        self.inquiry, self.link, self.scope, self.reading = inquiry, inquiry.link, inquiry.scope, inquiry.reading
+        self.solver, self.link, self.scope, self.reading = solver, solver.link, solver.scope, solver.reading
         self.formula = self.scope.text.formulas[self.link.position]
         meanings = [each.fact for each in self.reading.dependencies.values() if isinstance(each.fact, DefinitionFact)]
         self.definitions = [
@@ -98,28 +107,34 @@ class _Mender:
         self.has_subject = self.link.is_first and (
             is_formula_subject(left := self.link.left.term or ZERO) or left.op == Op.DIFF
         )
-        self.screen = Screen()
+        self.quick_filter = QuickFilter()
         self.proof: Proof | None = None
 
-    def largest_edits(self) -> list[Size]:
-        """How large an edit of each side, and of each definition, could be what was meant."""
-        link, inquiry = self.link, self.inquiry
-        is_left_sound = inquiry.previous_holds or inquiry.is_detour
-        is_right_sound = inquiry.next_holds and not link.is_first
-        left = Size.NONE if is_left_sound else Size.OTHER if is_right_sound or inquiry.earlier_slip else Size.MARK
-        right = Size.MARK if left is Size.OTHER else Size.OTHER
-        return [left, right, *[Size.FACTOR] * len(self.definitions)]
+    def largest_edits(self) -> list[EditSize]:
+        """Return, for each of `sides`, the largest edit that could be what was meant."""
+        link, solver = self.link, self.solver
+        is_left_sound = solver.previous_holds or solver.is_detour
+        is_right_sound = solver.next_holds and not link.is_first
+        left = (
+            EditSize.NONE
+            if is_left_sound
+            else EditSize.OTHER
+            if is_right_sound or solver.earlier_slip
+            else EditSize.MARK
+        )
+        right = EditSize.MARK if left is EditSize.OTHER else EditSize.OTHER
+        return [left, right, *[EditSize.FACTOR] * len(self.definitions)]
 
     def likelier_side(self) -> int:
-        """The slip is likelier on the right, unless the chain or a foreign symbol points to the left."""
+        """Return 1 for the right side, or 0 if the chain or a symbol with no meaning points to a slip on the left."""
         left, right, *_ = self.largest_edits()
         model, subject = self.reading.model, self.link.left.term
         if self.has_subject and model and subject and subject.data in model.parameters:
             return 0  # A formula for a parameter has likely lost its hat.
         return int(right >= left and self.reading.one_sided_unknowns.isdisjoint(self.link.left.names))
 
-    def around(self) -> Around:
-        """A factor that was dropped is likely to stand in the sides nearby, or in the formula for a symbol."""
+    def around(self) -> NearbyMaths:
+        """Return the nearby sides and the known symbols, among which a dropped factor is likely to be found."""
         chain, rank, setting, model = self.link.chain, self.link.chain_index, self.reading.setting, self.reading.model
         nearby = [*chain[rank + 2 : rank + 3], *chain[max(rank - 1, 0) : rank], *self.sides[2:]]
         names = [
@@ -129,9 +144,10 @@ class _Mender:
         ]
         names += [*model.estimates, *model.parameters] if model and len(model.estimates) < 3 else []
         known = [to_latex(indexed_by_i(name)) for name in dict.fromkeys(names)]
-        return Around([_source(side) for side in nearby if side.tree], known, has_matrices=bool(setting.shapes))
+        return NearbyMaths([_source(side) for side in nearby if side.tree], known, has_matrices=bool(setting.shapes))
 
     def accept(self, k: int, tree: Node) -> bool:
+        """True if the step is proved with this tree for side k. The proof is then kept in `proof`."""
         if self.budget.is_spent:
             return False
         edited = readings(tree, self.formula.section.vocabulary)
@@ -145,7 +161,7 @@ class _Mender:
         return self.proof is not None
 
     def _could_be_meant(self, k: int, old: Term, new: Term) -> bool:
-        """It keeps the subject but for a lost hat, strikes nothing out, and inverts no new or singular matrix."""
+        """True if the edit keeps the subject but for a lost hat, strikes nothing out, and inverts no new matrix."""
         if k == 0 and self.has_subject and not _only_adds_a_hat(old, new):
             return False
         if self.link.sign == "~" and k == 1 and (new.op, len(new.args)) != (Op.CALL, 2):
@@ -160,11 +176,11 @@ class _Mender:
         inverts_anew |= any(design * node(Op.TRANSPOSE, design) in _inverted(new) for design in designs)
         loses_moments = has_moments(old) and not has_moments(new)
         other = self.sides[1 - k].term if k < 2 else None
-        has_new_sum = other is not None and bool(other.free) and _count(new, "sum") > _count(old, "sum")
+        has_new_sum = other is not None and bool(other.free) and _count_sums(new) > _count_sums(old)
         return not (inverts_anew or loses_moments or has_new_sum) and _cancellations(new) <= _cancellations(old)
 
     def _writes_hats_nearby(self, subject: Term) -> bool:
-        """Whether the passage writes this estimate anywhere. Some authors solve for the parameters themselves."""
+        """True if the passage writes this estimate anywhere. Some authors solve for the parameters themselves."""
         passage, formulas = self.formula.extents.passage, self.scope.text.formulas
         start, end = max(passage.start, self.link.position - _NEARBY), min(passage.end, self.link.position + _NEARBY)
         sides = (side for at in range(start, end) if at in formulas for side in formulas[at].sides)
@@ -177,7 +193,7 @@ class _Mender:
             return None
         reading = self.scope.read(self.reading.choices, self.reading.suppositions, sides)
         if reading.claims == (written,):
-            self.screen.learn(written, reading.setting)
+            self.quick_filter.learn(written, reading.setting)
         is_new_unknown = not reading.unknown_symbols(reading.claims[0]) <= self.reading.unknown_symbols(
             self.reading.claims[0]
         )
@@ -185,7 +201,7 @@ class _Mender:
 
     def _is_screened_out(self, claim: Term) -> bool:
         with self.budget.spending(overhead=0):
-            return self.screen.rejects(claim)
+            return self.quick_filter.rejects(claim)
         return True
 
     def _with_definition(self, meaning: DefinitionFact, body: Term) -> Interpretation | None:
@@ -204,8 +220,8 @@ def _only_adds_a_hat(old: Term, new: Term) -> bool:
     return rewrite(new, unhatted) is old
 
 
-def _count(term: Term, op: str) -> int:
-    return sum(part.op == op for part in term.walk())
+def _count_sums(term: Term) -> int:
+    return sum(part.op == Op.SUM for part in term.walk())
 
 
 def _inverted(term: Term) -> frozenset[Term]:
@@ -213,7 +229,7 @@ def _inverted(term: Term) -> frozenset[Term]:
 
 
 def _cancellations(term: Term) -> int:
-    """How many parts such as (n - n) or s/s it has. An edit that makes one only strikes something out."""
+    """Return how many parts such as (n - n) or s/s the term has. An edit that makes one only strikes something out."""
     pairs = [(part.op, *part.args) for part in term.walk() if len(part.args) == 2]
     return sum((op == Op.ADD and b is -a) or (op == Op.DIV and b in factors(a)) for op, a, b in pairs)
 

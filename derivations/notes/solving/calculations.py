@@ -19,7 +19,7 @@ _UNUSUAL = Dependency("its ambiguous notation is read in the less usual way", "g
 
 @dataclass(frozen=True)
 class Calculation:
-    """A relation between numbers, the text that prints each side's numbers, and the values that were put in."""
+    """A step as a relation between numbers, with each side's text and the values that were put in for letters."""
 
     relation: Term
     left_tex: str
@@ -29,11 +29,15 @@ class Calculation:
 
     @cached_property
     def finding(self) -> arithmetic.Finding:
+        """How the two sides compare, to the digits that are printed."""
         return arithmetic.compare(self.relation, self.left_tex, self.right_tex, self.is_approximate)
 
 
-def calculation(facts: DocumentFacts, link: ChainLink, left: ParsedSide | None = None) -> Calculation | None:
-    """The step as arithmetic, if a side is a number and the text gives a value for each letter of the other."""
+def as_calculation(facts: DocumentFacts, link: ChainLink, left: ParsedSide | None = None) -> Calculation | None:
+    """Return the step as arithmetic, or None unless one side is a number and the text gives a value for each letter.
+
+    `left` takes the place of the step's own left side.
+    """
     left = left or link.left
     if left.term is None or link.right.term is None or (link.relation is None and link.sign != "≈"):
         return None
@@ -47,7 +51,7 @@ def calculation(facts: DocumentFacts, link: ChainLink, left: ParsedSide | None =
             if is_number(a.term) and is_number(b.term)
         ]
         ways = [
-            Calculation(relation.with_args(pair), left.tex, link.right.tex, (_UNUSUAL,) * bool(k), link.sign == "≈")
+            Calculation(relation.with_args(pair), left.tex, link.right.tex, (_UNUSUAL,) if k else (), link.sign == "≈")
             for k, pair in enumerate(pairs)
         ]
         return next((each for each in ways if each.finding != "differs"), ways[0])

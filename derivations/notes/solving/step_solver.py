@@ -1,4 +1,4 @@
-"""All that the prover can be asked about one step. Each question is put only when its answer is needed."""
+"""The questions that the prover and `numeric` can be asked about one step."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,14 +24,19 @@ _CHAIN_REACH = 4
 
 @dataclass(frozen=True)
 class Refutation:
-    """A sample on which the step is false; or, with no sample, why it has no value."""
+    """Why a step is false, in words, with the counterexample if there is one and the code to report."""
 
     reason: str
     counterexample: str = ""
     code: str = "false-step"
 
 
-class Inquiry:
+class StepSolver:
+    """Seeks proofs and counterexamples for one step.
+
+    Each answer is worked out when first asked for, within a budget.
+    """
+
     def __init__(self, scope: StepScope) -> None:
         self.scope, self.link = scope, scope.link
         self._for_stated, self._for_guesses = Budget(_WORK_AS_STATED), Budget(_WORK_FOR_GUESSES)
@@ -39,11 +44,12 @@ class Inquiry:
 
     @property
     def is_too_large(self) -> bool:
+        """True if the work allowed for the stated readings has run out."""
         return self._for_stated.is_spent
 
     @cached_property
     def proof(self) -> Proof | None:
-        """A proof under one of its readings: one with no guess, if there is one."""
+        """A proof under one of the step's readings, or None. A proof with no guess is preferred."""
         found = None
         for reading in self.scope.readings():
             if found and reading.choices:
@@ -64,7 +70,10 @@ class Inquiry:
         return found
 
     def _is_in_vain(self, reading: Interpretation) -> bool:
-        """Whether it leaves every foreign symbol of the plain reading foreign, or still has shapes that cannot fit."""
+        """True if this reading cannot succeed where the plain one failed.
+
+        It gives a meaning to none of the symbols that stand on one side only, or it still has shapes that cannot fit.
+        """
         plain = self.scope.plain_reading
         if reading is plain:
             return False
@@ -88,7 +97,10 @@ class Inquiry:
 
     @cached_property
     def reading(self) -> Interpretation:
-        """The reading under which it is judged if it has no proof. A row is judged by the equations being solved."""
+        """The reading under which the step is judged if it has no proof.
+
+        For a row of a system that is being solved, that is the one which assumes the system's equations.
+        """
         scope, solving = self.scope, self.scope.solving_reading
         if solving and self.link.is_first:
             unknowns = {
@@ -101,12 +113,16 @@ class Inquiry:
 
     @cached_property
     def proof_by_lemmas(self) -> Proof | None:
+        """A proof that takes earlier claims of the text for granted, or None."""
         readings = (each for each in self.scope.with_lemmas() if not self._is_in_vain(each))
         budget = Budget(_WORK_FOR_GUESSES)
         return next(filter(None, (proofs.prove(each, budget) for each in readings)), None)
 
     def proof_by_assuming(self, is_usual: bool) -> Proof | None:
-        """A proof with assumptions that the text does not make: the usual ones, or the others."""
+        """Return a proof under assumptions that the text does not make, or None.
+
+        With `is_usual` they are textbook ones, such as uncorrelated errors; otherwise special cases, such as x̄ = 0.
+        """
         scope, reading = self.scope, self.scope.likeliest_reading
         if reading.cannot_hold or not reading.one_sided_unknowns.isdisjoint(reading.unknown_calls) or not self._fits:
             return None
@@ -119,7 +135,11 @@ class Inquiry:
         budget = Budget(_WORK_FOR_GUESSES)
         for candidate in islice(found, _MAX_CANDIDATES):
             wider = reading.with_guesses(candidate.assumptions)
-            if not proofs.holds(wider, budget) or _is_idle(reading, wider, budget) or proofs.is_void(wider):
+            if (
+                not proofs.holds(wider, budget)
+                or _ignores_the_assumption(reading, wider, budget)
+                or proofs.is_void(wider)
+            ):
                 continue
             if proof := proofs.prove(wider, budget):
                 return proof
@@ -127,10 +147,12 @@ class Inquiry:
 
     @cached_property
     def on_samples(self) -> str:
+        """What a few samples show of the step: "agrees", "differs", "no sample", "cannot" or "shapes"."""
         return proofs.on_samples(self.reading)
 
     @cached_property
     def refutation(self) -> Refutation | None:
+        """A counterexample, shapes that cannot fit, or a side that is never defined; or None."""
         reading = self.reading
         if isinstance(reading.with_shapes, ShapeError):
             return Refutation(str(reading.with_shapes), code="shapes")
@@ -144,7 +166,7 @@ class Inquiry:
         return None
 
     def _undefined_side(self) -> Refutation | None:
-        """A side that divides by zero whatever its letters stand for."""
+        """Return a refutation if a side divides by zero whatever its letters stand for."""
         written = self.link.relation
         if written is None or not written.ops.isdisjoint((Op.CALL, Op.DIFF, *MOMENTS)):
             return None
@@ -153,14 +175,14 @@ class Inquiry:
 
     @cached_property
     def misuses_the_design(self) -> bool:
-        """Whether a side, as written, fits only if X is square, whatever its other letters stand for."""
+        """True if a side's shapes fit only when the design matrix is square, whatever its other letters stand for."""
         model, written = self.reading.model, self.link.relation
         if model is None or not model.is_matrix or written is None or not written.ops.isdisjoint((Op.CALL, Op.MATRIX)):
             return False
         design = model.regressors[0].data
         rows, columns = self.reading.setting.size, sym("p")
         # Where no model is stated, the observations may be the columns.
-        oblong = [(rows, columns), *[(columns, rows)] * (not self.reading.has_a_stated_model)]
+        oblong = [(rows, columns)] if self.reading.has_a_stated_model else [(rows, columns), (columns, rows)]
 
         def fits(side: Term, shape: tuple[Term, Term]) -> bool:
             return _fits(equal(side, ZERO), Setting(shapes={design: shape}))
@@ -171,7 +193,7 @@ class Inquiry:
 
     @property
     def why_undecided(self) -> str:
-        """Why a step that is not false on samples has no proof."""
+        """The reason why a step that is not false on samples has no proof."""
         if self.is_too_large:
             return proofs.TOO_LARGE
         return {
@@ -180,7 +202,7 @@ class Inquiry:
         }.get(self.on_samples, "no proof was found, and it cannot be tried on a sample")
 
     def holds_between(self, left: ParsedSide, right: ParsedSide) -> bool:
-        """Whether two sides of its chain are equal, under this step's reading."""
+        """True if the kernel proves two sides of the step's chain equal, under this step's reading."""
         if self.link.sign != "=" or not all(side.term and has_value(side.term) for side in (left, right)):
             return False
         reading = self.reading
@@ -190,21 +212,23 @@ class Inquiry:
 
     @cached_property
     def previous_holds(self) -> bool:
+        """True if the link before this one in its chain holds."""
         return not self.link.is_first and self.holds_between(self.link.chain[self.link.chain_index - 1], self.link.left)
 
     @cached_property
     def next_holds(self) -> bool:
+        """True if the link after this one in its chain holds."""
         return not self.link.is_last and self.holds_between(self.link.right, self.link.chain[self.link.chain_index + 2])
 
     @cached_property
     def is_detour(self) -> bool:
-        """Whether its chain comes back, within a few sides, to what the left side equals."""
+        """True if one of the next few sides of the chain equals this step's left side again."""
         chain, rank = self.link.chain, self.link.chain_index
         return any(self.holds_between(self.link.left, later) for later in chain[rank + 2 : rank + _CHAIN_REACH])
 
     @cached_property
     def earlier_slip(self) -> ChainLink | None:
-        """The link at which its chain left the truth, if this step brings it back."""
+        """The earlier link at which the chain went wrong, if this step brings it back; or None."""
         link = self.link
         for back in range(1, min(link.chain_index, _CHAIN_REACH) + 1):
             if self.holds_between(link.chain[link.chain_index - back], link.right):
@@ -220,8 +244,8 @@ def _fits(claim: Term, setting: Setting) -> bool:
     return True
 
 
-def _is_idle(reading: Interpretation, wider: Interpretation, budget: Budget) -> bool:
-    """Whether the step still writes a term that the assumption makes zero. An author who relied on it would not."""
+def _ignores_the_assumption(reading: Interpretation, wider: Interpretation, budget: Budget) -> bool:
+    """True if the step still writes a term that the assumption makes zero. An author who relied on it would not."""
     right = wider.claims[0].args[1]
 
     def vanishes(part: Term, under: Interpretation) -> bool:

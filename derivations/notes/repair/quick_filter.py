@@ -7,13 +7,13 @@ from derivations.terms.setting import Setting
 from derivations.terms.term import Term
 
 # With these, equal sides may have different normal forms until the prover has worked on them.
-_NEEDS_PROVER = frozenset({"delta", "diff", "call", "transpose", "matrix", "entry"})
+_NEEDS_PROVER = frozenset({Op.DELTA, Op.DIFF, Op.CALL, Op.TRANSPOSE, Op.MATRIX, Op.ENTRY})
 
 
-class Screen:
-    """Edits of one step share most of their subterms, so those with the same symbols share one normaliser.
+class QuickFilter:
+    """Rejects edited claims whose sides have different normal forms. One that it lets through must still be proved.
 
-    It only ever rejects. An edit that it lets through must still be proved.
+    Edits of one step share most of their subterms, so those with the same symbols share one normaliser.
     """
 
     def __init__(self) -> None:
@@ -24,11 +24,12 @@ class Screen:
         return claim.names, MOMENTS.isdisjoint(claim.ops)
 
     def learn(self, claim: Term, setting: Setting) -> None:
-        """Claims with these symbols are judged in this setting."""
+        """Record that claims with this one's symbols are judged in this setting."""
         if not setting.constraints and not setting.shapes and self._key(claim) not in self._normalisers:
             self._normalisers[self._key(claim)] = Normaliser(setting)
 
     def rejects(self, claim: Term) -> bool:
+        """True if the claim cannot be proved. False says nothing."""
         normaliser = self._normalisers.get(self._key(claim))
         if normaliser is None or claim.op != Op.EQ or not _NEEDS_PROVER.isdisjoint(claim.ops):
             return False

@@ -1,0 +1,24 @@
+"""Doubts: what could explain a step that fails, other than a slip.
+
+They are read off the step's form and the document's facts, with no proof. To add one, yield it from the module that
+looks at the same evidence: `about_symbols`, `about_form` or `about_context`.
+"""
+
+from derivations.notes.doubts.about_context import doubts_about_context
+from derivations.notes.doubts.about_form import doubts_about_form
+from derivations.notes.doubts.about_symbols import doubts_about_symbols
+from derivations.notes.doubts.doubt import Doubt, Weight
+from derivations.notes.scope import StepScope
+from derivations.notes.scope.interpretation import Interpretation
+
+__all__ = ["Doubt", "Weight", "find_doubts"]
+
+
+def find_doubts(scope: StepScope, reading: Interpretation) -> list[Doubt]:
+    """Return every doubt about a step under this reading, the gravest first."""
+    found = [
+        *doubts_about_symbols(scope, reading),
+        *doubts_about_form(scope, reading),
+        *doubts_about_context(scope, reading),
+    ]
+    return sorted(found, key=lambda doubt: doubt.weight)

@@ -1,0 +1,68 @@
+"""Doubts that come from the text around a step: its words, and facts that are only guessed."""
+
+from collections.abc import Iterator
+
+from derivations.notes.doubts.doubt import Doubt, Weight
+from derivations.notes.doubts.step_kinds import any_unsure
+from derivations.notes.parsing.term_forms import (
+    unsquared,
+)
+from derivations.notes.phrasing import name_list
+from derivations.notes.scope import StepScope
+from derivations.notes.scope.interpretation import Interpretation
+from derivations.terms.operators import Op
+from derivations.terms.symbol import Symbol
+from derivations.terms.term import ZERO
+
+_TOPICS = {
+    "unread": "the words around it are in a language that is not read",
+    "condition": "its sentence has a condition that is put only in words",
+    "approximation": "its sentence speaks of an approximation or an estimate",
+    "change": "its passage changes the set-up in words",
+}
+
+
+def doubts_about_context(scope: StepScope, reading: Interpretation) -> Iterator[Doubt]:
+    """Yield a doubt for each guess or unread word near the step that could change what it says."""
+    facts, link = scope.facts, scope.link
+
+    def doubt(weight: Weight, reason: str) -> Doubt:
+        return Doubt(weight, "doubtful", reason)
+
+    if any_unsure(reading.dependencies.values(), link.position):
+        yield doubt(Weight.SLIGHT, "its reading rests on what the text does not state nearby")
+    if facts.topic_at("quiz", link.position):
+        yield Doubt(Weight.GRAVE, "not-a-claim", "it may be a wrong answer to the question before it")
+    for topic, reason in _TOPICS.items():
+        if facts.topic_at(topic, link.position):
+            # Words can deny or limit a statement, but hardly one link in the middle of a derivation.
+            yield doubt(Weight.SERIOUS if link.stands_alone and topic != "change" else Weight.SLIGHT, reason)
+    matrices = [
+        name for name in reading.unknown_symbols(reading.claims[0]) if name.is_capital and name.letter not in "XY"
+    ]
+    if (
+        matrices
+        and facts.topic_at("structure", link.position)
+        and scope.text.formulas[link.position].section.has_matrices
+    ):
+        yield doubt(Weight.SLIGHT, f"it may rest on what the words say of {name_list(matrices)}")
+    if known := _never_estimated(scope, reading):
+        yield doubt(Weight.SLIGHT, f"{name_list(known)} may be known, since its estimate is never written")
+    subject = link.left.term if link.stands_alone and link.left.term else ZERO
+    is_defined = any(
+        dependency.fact and unsquared(subject).data == name for name, dependency in reading.dependencies.items()
+    )
+    is_a_bar = link.left.term is not None and link.left.term.op == Op.MEAN and "sum" not in link.left.tex
+    if facts.roles[link.number] in ("naming", "announced") or is_defined or is_a_bar:
+        yield doubt(Weight.SLIGHT, "it may give its symbol a new meaning")
+
+
+def _never_estimated(scope: StepScope, reading: Interpretation) -> list[Symbol]:
+    """Return the step's parameters whose estimates the reading needs, though its section never writes them."""
+    symbol_counts, model = scope.text.formulas[scope.link.position].section.symbol_counts, reading.model
+    pairs = zip(model.parameters, model.estimates, strict=False) if model and not model.is_matrix else ()
+    return [
+        name
+        for name, estimate in pairs
+        if name in scope.link.names and estimate in reading.dependencies and not symbol_counts[estimate]
+    ]

@@ -1,0 +1,127 @@
+"""Doubts that come from a step's form: it may not be meant as an identity at all."""
+
+from collections.abc import Iterator
+
+from derivations.notes.doubts.doubt import Doubt, Weight
+from derivations.notes.doubts.step_kinds import has_work, is_conclusion, is_formula
+from derivations.notes.parsing.term_forms import (
+    has_measured_decimal,
+    has_moments,
+    is_number,
+)
+from derivations.notes.scope import StepScope
+from derivations.notes.scope.interpretation import Interpretation
+from derivations.terms.operators import Op
+from derivations.terms.term import ZERO, Term
+
+
+def doubts_about_form(scope: StepScope, reading: Interpretation) -> Iterator[Doubt]:
+    """Yield a doubt for each feature of the step that a condition, an example or an equation to solve would have."""
+    yield from _may_not_assert_an_inequality(scope, reading)
+    yield from _may_be_a_particular_case(scope, reading)
+    if doubt := _may_be_a_condition(scope, reading):
+        yield doubt
+    yield from _may_be_misread(scope, reading)
+    yield from _may_follow_from_something_else(scope, reading)
+
+
+def _doubt(weight: Weight, reason: str) -> Doubt:
+    return Doubt(weight, "doubtful" if weight is Weight.SLIGHT else "not-a-claim", reason)
+
+
+def _may_not_assert_an_inequality(scope: StepScope, reading: Interpretation) -> Iterator[Doubt]:
+    link, claim = scope.link, reading.claims[0]
+    left, right = claim.args
+    if link.sign == "!=":
+        yield _doubt(Weight.GRAVE, "it is read as saying that the two sides may differ")
+    elif claim.op != Op.EQ:
+        are_sums = Op.SUM in left.ops and Op.SUM in right.ops
+        is_lone_with_unknowns = link.stands_alone and bool(reading.unknown_symbols(claim))
+        is_derived = has_work(left) and has_work(right) and (are_sums or not is_lone_with_unknowns)
+        yield _doubt(Weight.SERIOUS if is_derived else Weight.GRAVE, "it may be a condition, or rest on one")
+
+
+def _may_be_a_particular_case(scope: StepScope, reading: Interpretation) -> Iterator[Doubt]:
+    link, claim = scope.link, reading.claims[0]
+    left, right = claim.args
+    if has_measured_decimal(claim):
+        yield _doubt(Weight.GRAVE, "its numbers may be rounded")
+    if _is_for_a_given_size(left) != _is_for_a_given_size(right):
+        yield _doubt(Weight.GRAVE, "one side is for particular observations, or for a sample of a stated size")
+    elif _numbered_members(left) != _numbered_members(right):
+        yield _doubt(Weight.SLIGHT, "a term that only one side has may have a known value")
+    if "pm" in link.right.readings[0].choices and "pm" not in link.left.readings[0].choices:
+        yield _doubt(Weight.GRAVE, "± is read as saying that one of the signs holds")
+
+
+def _may_be_a_condition(scope: StepScope, reading: Interpretation) -> Doubt | None:
+    """Return a doubt if the step looks like something imposed or to be solved, and not like something worked out."""
+    link, claim = scope.link, reading.claims[0]
+    left, right = claim.args
+    has_unknowns = bool(reading.unknown_symbols(claim))
+    if is_number(left) or is_number(right):
+        is_result = not has_unknowns and has_work(left) and right.op == Op.NUM and right.data < 3
+        is_claimed = (is_result and _sums_a_defined_symbol(reading)) or is_conclusion(scope, reading)
+        return _doubt(Weight.SLIGHT if is_claimed else Weight.GRAVE, "it may be a condition, or a value in an example")
+    if link.stands_alone and left.op == right.op == Op.SYM and _is_bare_condition(scope, reading):
+        return _doubt(Weight.GRAVE, "it may be a condition")
+    if is_conclusion(scope, reading) and claim.op == Op.EQ:
+        return _doubt(Weight.SLIGHT, "it may be a further condition")
+    if is_formula(scope, reading) or reading is scope.solving_reading:
+        return None
+    if not (has_work(left) or has_work(right)):
+        return _doubt(Weight.GRAVE if link.stands_alone and has_unknowns else Weight.SERIOUS, "it may be a condition")
+    if link.stands_alone and claim.op == Op.EQ:
+        weight = Weight.SLIGHT if has_work(left) else Weight.GRAVE if has_unknowns else Weight.SERIOUS
+        return _doubt(weight, "it may be a condition, or an equation to solve")
+    return None
+
+
+def _may_be_misread(scope: StepScope, reading: Interpretation) -> Iterator[Doubt]:
+    link, claim = scope.link, reading.claims[0]
+    left, right = claim.args
+    if link.sign == "~" and link.chain[0].term is None:
+        yield Doubt(Weight.GRAVE, "distribution", "its left side may be only the end of a condition")
+    if link.may_be_incomplete:
+        yield Doubt(Weight.SERIOUS, "doubtful", "one of its sides may not be all there")
+    if left.free != right.free:
+        yield _doubt(Weight.SLIGHT, "its sides may speak of different observations")
+    if "E" in link.names and has_moments(claim):
+        yield Doubt(Weight.GRAVE, "no-meaning", "E is both a letter and an expectation here")
+
+
+def _may_follow_from_something_else(scope: StepScope, reading: Interpretation) -> Iterator[Doubt]:
+    link, (left, right) = scope.link, reading.claims[0].args
+    is_row_being_solved = reading is scope.solving_reading
+    follows_an_arrow = scope.text.formulas[link.position].follows_an_arrow
+    if follows_an_arrow and link.stands_alone and left.op != Op.SYM and not is_row_being_solved:
+        yield _doubt(Weight.SERIOUS, "it may be an equation that follows from the one before it")
+    if left.op == Op.SYM and is_formula(scope, reading) and not right.ops.isdisjoint((Op.LOG, Op.EXP)):
+        yield _doubt(Weight.SLIGHT, "it may be a formula for transformed data")
+    if is_row_being_solved:
+        yield _doubt(Weight.SLIGHT, "it may follow from other rows")
+
+
+def _numbered_members(side: Term) -> set[Term]:
+    """Return the members of sequences that the side names by number, such as θ_0."""
+    return {part for part in side.walk() if part.op == Op.SYM and part.args and all(map(is_number, part.args))}
+
+
+def _is_for_a_given_size(side: Term) -> bool:
+    """True if the side has an x_1 or an x_n, or a sum up to a number."""
+    return any(
+        (part.op == Op.SYM and any(not arg.free and arg is not ZERO for arg in part.args))
+        or (part.op == Op.SUM and part.args[3].op == Op.NUM)
+        for part in side.walk()
+    )
+
+
+def _sums_a_defined_symbol(reading: Interpretation) -> bool:
+    """True if the left side has a sum and a defined symbol, as Σ k_i has. Nobody could impose a value on that."""
+    left = reading.claims[0].args[0]
+    return Op.SUM in left.ops and not left.names.isdisjoint(reading.setting.definitions)
+
+
+def _is_bare_condition(scope: StepScope, reading: Interpretation) -> bool:
+    """True if the right side is a symbol with no formula, as in ŷ = y, and no hypothesis leads up to the step."""
+    return reading.claims[0].args[1].data not in reading.setting.definitions and not is_conclusion(scope, reading)

@@ -1,0 +1,63 @@
+"""Tests of what kind of step a relation is. The doubts and the grading both use them."""
+
+from collections.abc import Iterable
+
+from derivations.notes.facts import AssumptionFact, DefinitionFact, PremiseFact
+from derivations.notes.parsing.term_forms import (
+    factors,
+    is_formula_subject,
+    summands,
+)
+from derivations.notes.scope import StepScope
+from derivations.notes.scope.interpretation import Dependency, Interpretation
+from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.term import ZERO, Term
+
+_OPERATORS_TO_WORK_OUT = frozenset({Op.SUM, Op.MEAN, Op.PROD, Op.TRACE, Op.DET, Op.DIFF, Op.MATRIX, *MOMENTS})
+
+
+def any_unsure(dependencies: Iterable[Dependency], position: int) -> bool:
+    """True if some dependency is a guess, or a definition so far from this position that its letter may have been
+    reused.
+    """
+    return any(
+        each.source == "guess" or (isinstance(each.fact, DefinitionFact) and not each.fact.written_in.covers(position))
+        for each in dependencies
+    )
+
+
+def has_work(side: Term) -> bool:
+    """True if the side has something to work out: a sum, a moment, a bracket to open, or like terms to collect."""
+    without_numbers = (tuple(each for each in factors(term) if each.op != Op.NUM) for _, term in summands(side))
+    terms = [each for each in without_numbers if each]
+    if len(set(terms)) < len(terms):
+        return True
+    compound = (part for part in side.walk() if part.op in (Op.MUL, Op.POW, Op.TRANSPOSE, Op.DIV, Op.ADD))
+    return not side.ops.isdisjoint(_OPERATORS_TO_WORK_OUT) or any(
+        arg.op in (Op.ADD, Op.MUL, Op.DIV) for part in compound for arg in part.args
+    )
+
+
+def is_formula(scope: StepScope, reading: Interpretation) -> bool:
+    """True if the step gives a formula for a known quantity, as "SSE = ..." and "Var(β̂₁) = ..." do.
+
+    That is, it opens a chain, and its left side is a defined symbol or a moment of something that has a meaning.
+    """
+    subject = scope.link.left.term or ZERO
+    left = reading.claims[0].args[0]
+    is_defined = subject.op == Op.CALL or any(reading.setting.meaning(name) for name in left.names)
+    return scope.link.is_first and is_formula_subject(subject) and is_defined and not reading.unknown_symbols(left)
+
+
+def is_conclusion(scope: StepScope, reading: Interpretation) -> bool:
+    """True if the step follows a hypothesis in its own sentence, as in "if ..., then ...", and uses its symbols."""
+    start, names = (
+        scope.text.formulas[scope.link.position].extents.sentence.start,
+        reading.setting.reach(*reading.claims),
+    )
+    supposed = [
+        each.fact.link
+        for each in reading.dependencies.values()
+        if isinstance(each.fact, AssumptionFact | PremiseFact) and each.fact.link
+    ]
+    return any(start <= each.position < scope.link.position and each.names and each.names <= names for each in supposed)

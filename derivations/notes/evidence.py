@@ -1,0 +1,189 @@
+"""The evidence on a step that has no proof. `grading` weighs it."""
+
+from functools import cached_property
+
+from derivations.notes.doubts import Weight, find_doubts
+from derivations.notes.doubts.step_kinds import any_unsure, has_work, is_formula
+from derivations.notes.facts import definition_key
+from derivations.notes.parsing.term_forms import (
+    has_matrices,
+    has_moments,
+    moment_conditions,
+    moments_in,
+    outside_moments,
+    unsquared,
+)
+from derivations.notes.repair import EditSize
+from derivations.notes.repair.step_repair import ProvedRepair, repair_step
+from derivations.notes.solving.proofs import Proof
+from derivations.notes.solving.step_solver import StepSolver
+from derivations.terms.operators import Op
+from derivations.terms.setting import Definition
+from derivations.terms.shapes import ShapeError
+from derivations.terms.symbol import HAT
+from derivations.terms.term import Term
+
+# How many edits are tried where a repair would be the evidence of a slip, and for a step that is reported anyway.
+_FEW_TRIES, _MANY_TRIES = 30, 100
+_TOO_MANY_DOUBTS = 4
+_DEPARTURES = ("exogeneity", "variance", "correlation", "fit", "regressors", "errors", "centring", "unread")
+
+
+class UnprovedStep:
+    """A step that has no proof, and the evidence on whether it is a slip.
+
+    Each piece of evidence is worked out only when it is first asked for. `gravest` is the weight of its gravest doubt.
+    """
+
+    def __init__(self, solver: StepSolver) -> None:
+        self.solver, self.link, self.reading = solver, solver.link, solver.reading
+        self.doubts = find_doubts(solver.scope, self.reading)
+        self.gravest = self.doubts[0].weight if self.doubts else None
+
+    @property
+    def is_false(self) -> bool:
+        """True if the step fails on a sample as it is read, or if its shapes do not fit."""
+        return self.solver.on_samples in ("differs", "shapes")
+
+    @cached_property
+    def special_case(self) -> Proof | None:
+        """A proof under an unusual assumption, such as x̄ = 0, or None."""
+        return self.solver.proof_by_assuming(is_usual=False) if self.solver.on_samples == "differs" else None
+
+    @cached_property
+    def small_repair(self) -> ProvedRepair | None:
+        """A repair of one sign, mark or number, found by a short search, or None."""
+        # A number easily turns one value of the author's own symbol into another.
+        largest = EditSize.MARK if self.has_an_own_subject and self.link.stands_alone else EditSize.NUMBER
+        return repair_step(self.solver, largest, _FEW_TRIES) if len(self.doubts) < _TOO_MANY_DOUBTS else None
+
+    @property
+    def has_an_own_subject(self) -> bool:
+        """True if the step is a formula for a symbol that the author has defined."""
+        left = self.link.left.term
+        subject = (
+            self.reading.dependencies.get(definition_key(unsquared(left)))
+            if left and unsquared(left).op in (Op.SYM, Op.CALL)
+            else None
+        )
+        return self.link.is_first and subject is not None and subject.fact is not None
+
+    @cached_property
+    def repair(self) -> ProvedRepair | None:
+        """The repair to offer, or None.
+
+        A large edit often succeeds by accident, so more doubt allows only smaller ones.
+        """
+        if self.solver.scope.facts.topic_at("change", self.link.position) and self.link.is_first:
+            return None if self.small_repair is None or self.small_repair.size > EditSize.SIGN else self.small_repair
+        if self.small_repair or (self.gravest is Weight.SERIOUS and not self.is_standard_result):
+            return self.small_repair
+        if self.solver.scope.facts.roles[self.link.number] in ("naming", "announced") and len(self.doubts) > 1:
+            return None  # A large edit can turn a new meaning into the old one.
+        is_worth_it = self.is_standard_result or len(self.doubts) < 2
+        return (
+            repair_step(self.solver, EditSize.FACTOR if self.doubts else EditSize.OTHER, _MANY_TRIES)
+            if is_worth_it
+            else None
+        )
+
+    @cached_property
+    def is_rearrangement(self) -> bool:
+        """True if both sides have something to work out, in the same unknown symbols."""
+        left, right = self.reading.claims[0].args
+        return (
+            has_work(left)
+            and has_work(right)
+            and self.reading.unknown_symbols(left) == self.reading.unknown_symbols(right)
+        )
+
+    @cached_property
+    def is_standard_result(self) -> bool:
+        """True if the step is a formula for a quantity of a regression, in symbols that all have a meaning."""
+        reading = self.reading
+        is_of_a_fit = any(
+            each.fact is None and isinstance(each.content, Definition) for each in reading.dependencies.values()
+        )
+        left = reading.claims[0].args[0]
+        subject = reading.dependencies.get(left.data) if left.op == Op.SYM else None
+        if reading.model is None:  # A sum such as S_xx needs no model.
+            has_meaning = subject is not None and subject.source == "convention" and not reading.one_sided_unknowns
+        else:
+            has_meaning = not reading.unknown_symbols(reading.claims[0]) and self._is_of_its_model
+        return has_meaning and is_of_a_fit and is_formula(self.solver.scope, reading)
+
+    @property
+    def _is_of_its_model(self) -> bool:
+        """True if the model is stated, or if the words or the symbols are plainly those of a regression."""
+        reading, facts = self.reading, self.solver.scope.facts
+        is_plain = facts.topic_at("regression", self.link.position) or any(
+            each.accent == HAT or each.is_word or each == "R" for each in self.link.names
+        )
+        has_equation = reading.model is not None and (
+            bool(reading.model.regressors) or not has_moments(reading.claims[0])
+        )
+        return has_equation and bool(reading.has_a_stated_model or is_plain) and not self._may_be_of_another_fit
+
+    @property
+    def _may_be_of_another_fit(self) -> bool:
+        """True if the estimates are only guessed to be those of least squares, and the text names another method."""
+        reading = self.reading
+        estimates = [reading.dependencies.get(name) for name in (reading.model.estimates if reading.model else ())]
+        is_guessed = any(each and each.source == "guess" for each in estimates)
+        return is_guessed and self.solver.scope.facts.topic_at("fit", self.link.position) is not None
+
+    @property
+    def may_rest_on_words(self) -> bool:
+        """True if the reading has a guess, and the text has raised a topic that could bear on it."""
+        facts, position = self.solver.scope.facts, self.link.position
+        topics = [*_DEPARTURES, "structure"] if self.reading.setting.shapes else _DEPARTURES
+        return self.has_a_guess and any(facts.topic_at(word, position) for word in topics)
+
+    @property
+    def has_a_guess(self) -> bool:
+        """True if the reading depends on a guess, or on a distant definition."""
+        return any_unsure(self.reading.dependencies.values(), self.link.position)
+
+    @property
+    def equates_a_moment_with_a_draw(self) -> bool:
+        """True if one side is random and the other is not, which no assumption could put right."""
+        setting, sides = self.reading.setting, self.reading.claims[0].args
+
+        def is_random(side: Term) -> bool:
+            loose = [part for part in outside_moments(side) if part.op == Op.SYM]
+            return not setting.reach(*loose).isdisjoint(setting.random)
+
+        is_plain = not any(map(has_matrices, sides)) and not any(moment_conditions(each) for each in moments_in(*sides))
+        return is_plain and is_random(sides[0]) != is_random(sides[1])
+
+    @property
+    def compares_sums(self) -> bool:
+        """True for an inequality between sums of the same data, which nobody would impose as a condition."""
+        claim = self.reading.claims[0]
+        are_sums = all(Op.SUM in side.ops and not side.free and not has_moments(side) for side in claim.args)
+        is_of_data = all(name.slots for name in self.reading.unknown_symbols(claim) - self.reading.setting.size.names)
+        return claim.op != Op.EQ and are_sums and is_of_data and self.is_rearrangement and Op.ABS not in claim.ops
+
+    @property
+    def has_a_loose_index(self) -> bool:
+        """True if the right side alone has a free index, and also sums over it."""
+        left, right = self.reading.claims[0].args
+        return not left.free and any(part.op == Op.SUM and part.args[1] in right.free for part in right.walk())
+
+    @property
+    def is_in_a_sound_chain(self) -> bool:
+        """True if the link before or after this one holds, or if this one undoes an earlier slip."""
+        solver = self.solver
+        return solver.previous_holds or solver.next_holds or solver.earlier_slip is not None
+
+    @property
+    def has_guessed_shapes(self) -> bool:
+        """True if the step fails only because shapes that were inferred, and not stated, do not fit."""
+        return isinstance(self.reading.with_shapes, ShapeError) and not self.reading.with_shapes.certain
+
+    def has_stated_repair(self, largest: EditSize) -> bool:
+        """True if a repair of at most this size is proved on what the text states. That bears the reading out."""
+        repair = self.small_repair
+        if repair is None or repair.size > largest or repair.proof.guesses:
+            return False
+        return repair.size is EditSize.SIGN or not any_unsure(repair.proof.dependencies, self.link.position)
