@@ -6,11 +6,12 @@ from contextlib import suppress
 from dataclasses import InitVar, dataclass, replace
 from typing import TypeAlias
 
-from derivations.kernel.indices import is_about_indices
+from derivations.kernel.matrices.words import Matrix
 from derivations.kernel.normaliser import Normaliser
-from derivations.kernel.scalar.signs import STATED, instance
-from derivations.kernel.words import Matrix
-from derivations.kernel.work_limits import OutOfReachError, RejectedError, UndefinedError
+from derivations.kernel.scalar.indices import is_about_indices
+from derivations.kernel.scalar.sign_sets import STATED
+from derivations.kernel.scalar.signs import instance
+from derivations.kernel.work_limits import OutOfReachError, RejectedError, UndefinedError, WorkBudget
 from derivations.terms.operators import RELATIONS, Op
 from derivations.terms.setting import Assumption, Definition, Setting
 from derivations.terms.term import ZERO, Term, by_key, node, num, readable, substitute
@@ -61,17 +62,19 @@ class Theorem:
 class Goal:
     """A claim in normal form. Its normaliser is then sealed: nothing may add to the claim's side conditions."""
 
-    def __init__(self, claim: Term, setting: Setting, *, is_case: bool = False) -> None:
+    def __init__(
+        self, claim: Term, setting: Setting, budget: WorkBudget | None = None, *, is_case: bool = False
+    ) -> None:
         if claim.op not in RELATIONS:
             raise OutOfReachError("this is not an equation or an inequality")
         if Op.GIVEN in claim.ops:
             raise RejectedError("a claim cites a constraint")
         self.claim, self.setting = claim, setting
-        self.normaliser = normaliser = Normaliser(setting)
+        self.normaliser = normaliser = Normaliser(setting, budget)
         normaliser.indices.fixed = is_case
-        normaliser.matrices.prepare(claim)
+        normaliser.prepare(claim)
         self.difference = self.less(ZERO)
-        self.conditions = normaliser.conditions
+        self.conditions = normaliser.conditions.collected()
         for relation in setting.constraints:
             with suppress(OutOfReachError):
                 self._admit(relation)
@@ -142,9 +145,9 @@ def _constraint(relation: Term) -> Assumption:
     return Assumption("constraint", value=relation)
 
 
-def certify(claim: Term, setting: Setting, certificate: Certificate) -> Theorem:
+def certify(claim: Term, setting: Setting, certificate: Certificate, budget: WorkBudget | None = None) -> Theorem:
     """Raises RejectedError, UndefinedError or OutOfReachError if the certificate does not show the claim."""
-    goal = Goal(claim, setting)
+    goal = Goal(claim, setting, budget)
     goals = _check(goal, certificate)
     # A case rewrites the constraints on indices, and may be empty because of any other constraint.
     cited = {fact for each in goals for fact in each.normaliser.cited}
@@ -165,7 +168,7 @@ def _check(goal: Goal, certificate: Certificate) -> list[Goal]:
     cases = goal.split(certificate.a, certificate.b)
     for (claim, setting), part in zip(cases, (certificate.equal, certificate.distinct), strict=True):
         try:
-            case = Goal(claim, setting, is_case=True)
+            case = Goal(claim, setting, goal.normaliser.budget, is_case=True)
         except UndefinedError:
             continue  # The claim says nothing of a case in which it is not defined.
         goals += _check(case, part)

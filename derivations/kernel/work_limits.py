@@ -15,24 +15,29 @@ MAX_RULES = 60  # for rewriting products of matrices, before no more are derived
 MAX_DERIVED_RULE = 8  # letters
 
 
-class RationError(Exception):
-    """The caller has allowed no more work. It says nothing of the claim."""
+# Normalising one term takes about as long as this many products of two monomials.
+WORK_PER_STEP = 20
 
 
-class Meter:
-    """Work done so far, for callers that ration their questions. It can stop the kernel, but never sways it."""
-
-    STEP = 20  # A term normalised takes about as long as this many products of monomials.
-    work = 0
-    ceiling = float("inf")
-
-    def add(self, work: int) -> None:
-        self.work += work
-        if self.work > self.ceiling:
-            raise RationError
+class BudgetSpentError(Exception):
+    """The caller's `WorkBudget` ran out. This says nothing of whether the claim is true."""
 
 
-meter = Meter()
+class WorkBudget:
+    """The work that a caller allows, counted in products of two monomials. With no limit, it only counts.
+
+    A budget can stop the kernel, but never changes an answer.
+    """
+
+    def __init__(self, limit: int | None = None) -> None:
+        self.limit = limit
+        self.spent = 0
+
+    def spend(self, work: int) -> None:
+        """Count some work. Raises BudgetSpentError if the total is then over the limit."""
+        self.spent += work
+        if self.limit is not None and self.spent > self.limit:
+            raise BudgetSpentError
 
 
 class OutOfReachError(Exception):

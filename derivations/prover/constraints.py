@@ -7,8 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import product
 
-from derivations.kernel.indices import is_about_indices
 from derivations.kernel.normaliser import Normaliser
+from derivations.kernel.scalar.indices import is_about_indices
 from derivations.kernel.scalar.ratio import Ratio
 from derivations.kernel.work_limits import OutOfReachError, RejectedError
 from derivations.terms.operators import MOMENTS, Op, Operator

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
+from derivations.kernel.matrices.words import Matrix, Word, letters, rotations
 from derivations.kernel.normaliser import Normaliser
 from derivations.kernel.scalar.ratio import Ratio
-from derivations.kernel.scalar.signs import NONNEGATIVE
-from derivations.kernel.words import Matrix, Word, letters, rotations
+from derivations.kernel.scalar.sign_sets import NONNEGATIVE
 from derivations.kernel.work_limits import OutOfReachError, RejectedError, UndefinedError
 from derivations.prover.constraints import plus, times
 from derivations.terms.operators import Op
@@ -99,7 +99,7 @@ class Forms:
             shifts = [cross]
             if cross:
                 with suppress(RejectedError, OutOfReachError, UndefinedError):
-                    shifts.insert(0, self._words.product([self._matrices.inverse(middle), cross]))
+                    shifts.insert(0, self._words.product([self._matrices.inverses.inverse(middle), cross]))
             for shift in shifts:
                 yield _sandwich((self._words.word(last) + shift).term(), kernel)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import combinations
 
-from derivations.kernel.work_limits import RationError, meter
+from derivations.kernel.work_limits import BudgetSpentError, WorkBudget
 from derivations.prover.decision import decide, holds
 from derivations.prover.result import Result
 from derivations.terms.operators import MATRIX_OPS, Op
@@ -119,13 +119,10 @@ def _needed_fixed(claim: Term, setting: Setting) -> set[Symbol]:
     """The letters that are taken as fixed, less those that a short search shows may as well be random."""
 
     def holds_if_random(names: set[Symbol]) -> bool:
-        ceiling, meter.ceiling = meter.ceiling, min(meter.ceiling, meter.work + _WORK_FOR_A_NOTE)
         try:
-            return holds(claim, replace(setting, random=setting.random | names))
-        except RationError:
+            return holds(claim, replace(setting, random=setting.random | names), WorkBudget(_WORK_FOR_A_NOTE))
+        except BudgetSpentError:
             return False
-        finally:
-            meter.ceiling = ceiling
 
     names = taken_as_fixed(setting, claim)
     if not names or holds_if_random(names):

@@ -5,11 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from derivations.kernel.indices import is_about_indices
-from derivations.kernel.scalar.signs import STATED
+from derivations.kernel.matrices.words import Matrix
+from derivations.kernel.scalar.indices import is_about_indices
+from derivations.kernel.scalar.sign_sets import STATED
 from derivations.kernel.theorem import Cases, Certificate, Goal, Identity, OpenGoalError, Theorem, certify
-from derivations.kernel.words import Matrix
-from derivations.kernel.work_limits import MAX_WRITTEN_OUT, OutOfReachError, RejectedError, UndefinedError, meter
+from derivations.kernel.work_limits import MAX_WRITTEN_OUT, OutOfReachError, RejectedError, UndefinedError, WorkBudget
 from derivations.prover.constraints import Reducer, plus, times
 from derivations.prover.squares import Squares
 from derivations.terms.operators import Op
@@ -28,28 +28,34 @@ class _Question:
     claim: Term
     contents: tuple[object, ...]
     setting: Setting = field(compare=False)
+    budget: WorkBudget = field(compare=False)
 
 
-def attempt(claim: Term, setting: Setting) -> tuple[Theorem | None, str]:
-    """A theorem if one is found; and, if the claim has no normal form, why."""
+def attempt(claim: Term, setting: Setting, budget: WorkBudget | None = None) -> tuple[Theorem | None, str]:
+    """A theorem if one is found; and, if the claim has no normal form, why.
+
+    Raises BudgetSpentError if the budget runs out.
+    """
     facts: list[Definition | Assumption] = [*setting.definitions.values(), *setting.assumptions]
     sizes = setting.size, *setting.ranges.items(), *setting.shapes.items()
     contents = *facts, *[fact.origin for fact in facts], setting.random, setting.positive, sizes
-    start = meter.work
-    answer, work = _metered(_Question(claim, contents, setting))
-    meter.add(start + work - meter.work)  # The same, whether or not the answer was remembered.
+    budget = budget or WorkBudget()
+    start = budget.spent
+    answer, work = _answer_and_work(_Question(claim, contents, setting, budget))
+    budget.spend(start + work - budget.spent)  # The same, whether or not the answer was remembered.
     return answer
 
 
+# The callers that repeat a question share no object that could own this cache.
 @lru_cache(maxsize=256)
-def _metered(question: _Question) -> tuple[tuple[Theorem | None, str], int]:
-    start = meter.work
-    return _answer(question), meter.work - start
+def _answer_and_work(question: _Question) -> tuple[tuple[Theorem | None, str], int]:
+    start = question.budget.spent
+    return _answer(question), question.budget.spent - start
 
 
 def _answer(question: _Question) -> tuple[Theorem | None, str]:
     try:
-        return _search(question.claim, question.setting), ""
+        return _search(question.claim, question.setting, question.budget), ""
     except UndefinedError as error:
         return None, f"it is defined on no sample: {error}"
     except OutOfReachError as error:
@@ -58,14 +64,14 @@ def _answer(question: _Question) -> tuple[Theorem | None, str]:
         return None, "too large: its definitions or moments are nested too deeply"
 
 
-def _search(claim: Term, setting: Setting) -> Theorem | None:
+def _search(claim: Term, setting: Setting, budget: WorkBudget) -> Theorem | None:
     """Raises UndefinedError or OutOfReachError if the claim has no normal form."""
     try:
-        return certify(claim, setting, Identity())
+        return certify(claim, setting, Identity(), budget)
     except OpenGoalError as error:
         certificate = _Search().close(error.goal, MAX_SMALL_SIZES)
     try:
-        return certify(claim, setting, certificate) if certificate else None
+        return certify(claim, setting, certificate, budget) if certificate else None
     except RejectedError:
         return None
 
@@ -98,7 +104,7 @@ class _Search:
             if self._cases > MAX_CASES:
                 raise OutOfReachError(f"too large: more than {MAX_CASES} cases of equal indices")
             try:
-                part = self.close(Goal(claim, setting, is_case=True), small_sizes)
+                part = self.close(Goal(claim, setting, goal.normaliser.budget, is_case=True), small_sizes)
             except UndefinedError:
                 part = Identity()
             except RejectedError:

@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from derivations.kernel.calculus import determinant
+from derivations.kernel.matrices.signs import gram
 from derivations.kernel.normaliser import Normaliser
+from derivations.kernel.scalar.least_squares import determinant
 from derivations.kernel.scalar.ratio import Ratio, product
-from derivations.kernel.scalar.signs import NONNEGATIVE, STATED, gram
+from derivations.kernel.scalar.sign_sets import NONNEGATIVE, STATED
 from derivations.kernel.work_limits import OutOfReachError, RejectedError, UndefinedError
 from derivations.prover.constraints import Reducer, instances, plus, times
 from derivations.prover.forms import Forms

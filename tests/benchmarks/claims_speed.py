@@ -17,7 +17,7 @@ from pathlib import Path
 import sympy
 
 from derivations import claims, prove
-from derivations.kernel.calculus import least_squares
+from derivations.kernel.scalar.least_squares import least_squares
 from derivations.terms import models
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.sympy_bridge import to_sympy

@@ -5,7 +5,7 @@ import dataclasses
 import pytest
 
 from derivations import claims, prove
-from derivations.kernel.scalar.signs import gram
+from derivations.kernel.matrices.signs import gram
 from derivations.kernel.theorem import Cases, Identity, Theorem, certify
 from derivations.kernel.work_limits import RejectedError
 from derivations.terms import models

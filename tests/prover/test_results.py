@@ -7,7 +7,7 @@ from click.testing import CliRunner
 from derivations import InputError, prove
 from derivations.cli import main
 from derivations.errors import JudgesDisagreeError
-from derivations.kernel import sums
+from derivations.kernel.scalar import sums
 from derivations.prover import decide, holds
 from derivations.terms.operators import Op
 from derivations.terms.printing import to_text

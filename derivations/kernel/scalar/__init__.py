@@ -1,1 +1,5 @@
-"""The normal form of scalar terms: polynomials, sums, functions and signs."""
+"""The normal form of scalar terms. It imports no other subject of the kernel.
+
+Each module imports only those before it, so read them in this order: `ratio`, `sign_sets`, `rules`, `core`, `indices`,
+`signs`, `side_conditions`, `sums`, `functions`, `least_squares`, `derivatives`, `normaliser`.
+"""

@@ -14,7 +14,7 @@ from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 from flint.utils.flint_exceptions import DomainError
 
 from derivations.kernel import work_limits
-from derivations.kernel.work_limits import UndefinedError, within
+from derivations.kernel.work_limits import UndefinedError, WorkBudget, within
 from derivations.terms.term import ONE, Term, add, mul, num
 
 # Powers of atoms. A negative power may also be that of an irreducible polynomial, as a term.
@@ -55,7 +55,8 @@ def _factored(key: _Spelled) -> tuple[Fraction, tuple[tuple[_Spelled, int], ...]
 class Ring:
     """The atoms met so far, and the irreducible polynomials, each numbered as it comes."""
 
-    def __init__(self) -> None:
+    def __init__(self, budget: WorkBudget | None = None) -> None:
+        self.budget = budget or WorkBudget()
         self.context = fmpq_mpoly_ctx.get(("a", 24), "lex")
         self.atoms: list[Term] = []
         self.primes: list[Ratio] = []
@@ -100,7 +101,7 @@ class Ring:
 
     def spend(self, work: int) -> None:
         self._work += work
-        work_limits.meter.add(work)
+        self.budget.spend(work)
         within(self._work, work_limits.MAX_WORK, "multiplications")
 
     def sum(self, values: Iterable[Ratio]) -> Ratio:

@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from derivations import prover
 from derivations.kernel.theorem import Goal, Theorem
-from derivations.kernel.work_limits import OutOfReachError, RationError, UndefinedError, meter
+from derivations.kernel.work_limits import BudgetSpentError, OutOfReachError, UndefinedError, WorkBudget
 from derivations.notes.scope.interpretation import Dependency, Interpretation
 from derivations.terms.operators import MATRIX_OPS, Op
 from derivations.terms.setting import Assumption, Definition, Setting
@@ -47,15 +47,14 @@ class Budget:
         return self.left <= 0
 
     @contextmanager
-    def spending(self, overhead: int = _OVERHEAD) -> Iterator[None]:
-        """Run the body, and leave it as soon as the work is used up."""
-        start, meter.ceiling = meter.work, meter.work + self.left
+    def spending(self) -> Iterator[WorkBudget]:
+        """Yield a budget for the kernel with the work that is left. The `with` block ends early if that runs out."""
+        allowed = WorkBudget(self.left)
         try:
-            with suppress(RationError):
-                yield
+            with suppress(BudgetSpentError):
+                yield allowed
         finally:
-            meter.ceiling = float("inf")
-            self.left -= meter.work - start + overhead
+            self.left -= allowed.spent + _OVERHEAD
 
 
 def _theorems(reading: Interpretation, budget: Budget) -> list[Theorem]:
@@ -71,8 +70,8 @@ def _theorems(reading: Interpretation, budget: Budget) -> list[Theorem]:
         budget.left -= 5 * _OVERHEAD
         if on_samples(reading) != "agrees":
             return []
-    with budget.spending():
-        found = list(takewhile(bool, (prover.find_theorem(claim, setting) for claim, setting in fitted)))
+    with budget.spending() as allowed:
+        found = list(takewhile(bool, (prover.find_theorem(claim, setting, allowed) for claim, setting in fitted)))
         return list(filter(None, found)) if len(found) == len(fitted) else []
     return []
 
@@ -100,9 +99,9 @@ def on_samples(reading: Interpretation) -> str:
 
 def why_undefined(claim: Term, setting: Setting) -> str:
     """Why the claim has a value on no sample, if the kernel can show that."""
-    with Budget(_WORK_FOR_A_PROOF).spending(), suppress(OutOfReachError, ShapeError):
+    with Budget(_WORK_FOR_A_PROOF).spending() as allowed, suppress(OutOfReachError, ShapeError):
         try:
-            Goal(*infer(claim, setting))
+            Goal(*infer(claim, setting), allowed)
         except UndefinedError as error:
             return f"a side is defined on no sample: {error}"
     return ""
@@ -119,8 +118,8 @@ def prove(reading: Interpretation, budget: Budget) -> Proof | None:
         general = _without(reading, dropped) if dropped[0] in dependencies else None
         if general and (theorems := _theorems(general, budget)):
             reading, dependencies = general, _used(general, theorems)
-    with Budget(_WORK_FOR_A_PROOF).spending():
-        results = [prover.decide(claim, reading.setting) for claim in reading.claims]
+    with Budget(_WORK_FOR_A_PROOF).spending() as allowed:
+        results = [prover.decide(claim, reading.setting, allowed) for claim in reading.claims]
         if all(result.verdict == "proved" for result in results):
             return Proof(reading, dependencies, results[0].reason)
     return None

@@ -8,8 +8,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from derivations.kernel.matrices.words import Matrix, Word, Words, letters, number
 from derivations.kernel.scalar.ratio import Monomial
-from derivations.kernel.words import Matrix, Word, Words, letters, number
 from derivations.terms.operators import Op
 from derivations.terms.term import ONE, Term
 

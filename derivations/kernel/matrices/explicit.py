@@ -2,30 +2,50 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
 
-from derivations.kernel.pieces import Pieces
+from derivations.kernel.matrices.pieces import Pieces
+from derivations.kernel.matrices.values import MatrixValues
+from derivations.kernel.matrices.words import ZERO_MATRIX, Matrix, Word, number
+from derivations.kernel.scalar.normaliser import ScalarNormaliser
 from derivations.kernel.scalar.ratio import Monomial, Ratio, product
-from derivations.kernel.words import ZERO_MATRIX, Matrix, Word, Words, number
 from derivations.kernel.work_limits import OutOfReachError
 from derivations.terms.operators import Op, Operator
-from derivations.terms.term import NUMBER, ONE, Term, add, mul, node, num, substitute, total, untransposed
-
-if TYPE_CHECKING:
-    from derivations.kernel.normaliser import Normaliser
+from derivations.terms.term import NUMBER, ONE, Shape, Term, add, mul, node, num, substitute, total, untransposed
 
 
-class Explicit:
+class ExplicitMatrices:
     """A side cut into parts has a letter `part` for each: E_k, with E_k'E_l = δ I and Σ E_k E_k' = I.
 
     The matrix with blocks B_kl is then Σ E_k B_kl E_l'.
     """
 
-    def __init__(self, normaliser: Normaliser, words: Words) -> None:
-        self._normaliser, self._words = normaliser, words
+    def __init__(self, normaliser: ScalarNormaliser, matrices: MatrixValues) -> None:
+        self._matrices, self._words = matrices, matrices.words
         self._ring, self._indices, self._value = normaliser.ring, normaliser.indices, normaliser.value
         self.cuts: dict[Term, tuple[Term, ...]] = {}
+
+    def letter(self, term: Term, shape: Shape, *, symmetric: bool = False) -> Matrix:
+        """A matrix that is not broken up further."""
+        self._words.shapes[term] = shape
+        if symmetric:
+            self._words.symmetric.setdefault(term, None)
+        left, right = ([self.identity(side)] if side in self.cuts else [] for side in shape)
+        return self._words.product([*left, self._words.word((term,)), *right])
+
+    def wrapped(self, inner: Matrix, wrap: Callable[[Term], Term]) -> Matrix:
+        """The letter for a function that commutes with transposing: f(A') is spelled f(A)', or the reverse."""
+        turned = self._words.transpose(inner)
+        spelling, other = inner.term(), turned.term()
+        if other.key < spelling.key:
+            return self._words.transpose(self.letter(wrap(other), turned.shape))
+        return self.letter(wrap(spelling), inner.shape, symmetric=spelling is other)
+
+    def entry(self, matrix: Matrix, row: Term, column: Term = ONE) -> Ratio:
+        if matrix.shape[0] is ONE and column is ONE:
+            row, column = column, row
+        left, right = self.unit(row, matrix.shape[0]), self.unit(column, matrix.shape[1])
+        return self._matrices.scalar(self._words.product([self._words.transpose(left), matrix, right]))
 
     def parts(self, side: Term) -> list[Matrix]:
         """The E_k of a side; none if it is not cut."""
@@ -68,7 +88,7 @@ class Explicit:
         parts = self.parts(matrix.shape[0])
         return [[self._words.product([self._words.transpose(a), matrix, b]) for b in parts] for a in parts]
 
-    def written(self, term: Term) -> Matrix:
+    def value(self, term: Term) -> Matrix:
         """The value of a `column` or `diag` term."""
         body, variable, size = term.args
         size = self._indices.position(size)
@@ -85,16 +105,16 @@ class Explicit:
     def from_entry(self, op: Operator, entry: Ratio, variable: Term) -> Matrix:
         """The column, or diagonal matrix, with this entry: one letter for each monomial in the index."""
         size = self._indices.size(variable)
-        result = Matrix((size, size if op == "diag" else ONE), {})
+        result = Matrix((size, size if op == Op.DIAG else ONE), {})
         for monomial, scale in entry.collect(lambda atom: variable in atom.free):
             first = self._indices.bound(size, product(monomial).free - {variable})
             letter = node(op, substitute(product(monomial), {variable: first}), first, size)
             if first is not variable:
-                result += self.written(letter).scaled(scale)
-            elif op == "diag" and not monomial:
+                result += self.value(letter).scaled(scale)
+            elif op == Op.DIAG and not monomial:
                 result += self.identity(size).scaled(scale)
             else:
-                result += self._normaliser.matrices.letter(letter, result.shape, symmetric=op == "diag").scaled(scale)
+                result += self.letter(letter, result.shape, symmetric=op == Op.DIAG).scaled(scale)
         return result
 
     def from_entries(self, entry: Ratio, row: Term, column: Term) -> Matrix:
@@ -126,7 +146,7 @@ class Explicit:
         if not self._indices.inside(position, size):
             raise OutOfReachError("an index of a matrix is outside it")
         variable = self._indices.bound(size, position.free)
-        return self.written(node(Op.COLUMN, node(Op.DELTA, variable, position), variable, size))
+        return self.value(node(Op.COLUMN, node(Op.DELTA, variable, position), variable, size))
 
     def joined(self, a: Term, b: Term) -> Matrix | None:
         """The product of two letters, if their entries give it."""
@@ -158,7 +178,7 @@ class Explicit:
                 return None
             # Σ x_i (x_i'b) is (Σ x_i x_i') b.
             outer = total(Term(Op.MUL, (factors, vectors[0], node(Op.TRANSPOSE, vectors[1]))), variable, size)
-            return cut.joined(cut.places[0], cut.places[1], self._normaliser.matrices.value(outer))
+            return cut.joined(cut.places[0], cut.places[1], self._matrices.value(outer))
         weight = self._value(factors)
         if len(cut.places) == 1:
             return cut.replaced(cut.places[0], self.from_entry(Op.COLUMN, weight, variable))

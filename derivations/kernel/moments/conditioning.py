@@ -3,22 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING
 
+from derivations.kernel.scalar.normaliser import ScalarNormaliser
 from derivations.kernel.scalar.ratio import Ratio
 from derivations.kernel.work_limits import OutOfReachError
 from derivations.terms.operators import BINDERS, RELATIONS, Op
 from derivations.terms.term import Term, by_key, equal, sym
-
-if TYPE_CHECKING:
-    from derivations.kernel.normaliser import Normaliser
 
 # Random atoms, other normal forms and whole sequences (`all`), sorted.
 Given = tuple[Term, ...]
 
 
 class Conditioning:
-    def __init__(self, normaliser: Normaliser) -> None:
+    def __init__(self, normaliser: ScalarNormaliser) -> None:
         self._normaliser = normaliser
         self._random = normaliser.setting.random
         self._leaves: dict[tuple[Term, Given], list[Term]] = {}
@@ -52,7 +49,7 @@ class Conditioning:
             subject = condition.args[0] if condition.op in RELATIONS else condition
             generator = self._whole(subject.data) if subject.op == Op.ALL else self._generator(subject)
             if condition.op in RELATIONS:
-                value = self._normaliser.matrices.value(condition.args[1]).term()
+                value = self._normaliser.normal_term(condition.args[1])
                 simple = (
                     condition.op == Op.EQ and generator is subject and subject.op == Op.SYM and subject not in events
                 )
@@ -66,8 +63,8 @@ class Conditioning:
 
     def _generator(self, term: Term) -> Term | None:
         """What carries the same information: Σx for x̄. None if the term is fixed."""
-        if not self._normaliser.matrices.is_number(term):
-            whole = self._normaliser.matrices.value(term).term()
+        if not self._normaliser.is_number(term):
+            whole = self._normaliser.normal_term(term)
             return None if self.known(whole, ()) else whole
         value = self._normaliser.value(term)
         parts = [part for part in value.collect(lambda atom: not self.known(atom, ())) if part[0]]

@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 from flint import fmpz
 
 from derivations.kernel import work_limits
+from derivations.kernel.scalar.core import NormaliserCore
+from derivations.kernel.scalar.indices import Indices
 from derivations.kernel.scalar.ratio import Monomial, Ratio
-from derivations.kernel.scalar.signs import NEGATIVE, NONNEGATIVE, POSITIVE
+from derivations.kernel.scalar.side_conditions import SideConditions
+from derivations.kernel.scalar.sign_sets import NEGATIVE, NONNEGATIVE, POSITIVE
+from derivations.kernel.scalar.signs import Signs
+from derivations.kernel.scalar.sums import Sums
 from derivations.kernel.work_limits import OutOfReachError, UndefinedError, within
 from derivations.terms.operators import Op
 from derivations.terms.term import ONE, Term, mul, node, num, substitute
 
-if TYPE_CHECKING:
-    from derivations.kernel.normaliser import Normaliser
-
 # The atoms among whose powers there are relations.
-REDUCIBLE = frozenset({"sqrt", "exp", "order"})
+REDUCIBLE = frozenset({Op.SQRT, Op.EXP, Op.ORDER})
 
 
 def _prime_powers(number: Fraction) -> list[tuple[int, int]]:
@@ -28,9 +29,11 @@ def _prime_powers(number: Fraction) -> list[tuple[int, int]]:
 
 
 class Functions:
-    def __init__(self, normaliser: Normaliser) -> None:
-        self._normaliser = normaliser
-        self._ring, self._value, self._signs = normaliser.ring, normaliser.value, normaliser.signs
+    def __init__(
+        self, core: NormaliserCore, indices: Indices, signs: Signs, conditions: SideConditions, sums: Sums
+    ) -> None:
+        self._core, self._indices, self._signs, self._conditions, self._sums = core, indices, signs, conditions, sums
+        self._ring, self._value = core.ring, core.value
 
     def reduced(self, value: Ratio) -> Ratio:
         """Apply (√a)² = a and exp(a) exp(b) = exp(a + b)."""
@@ -66,12 +69,12 @@ class Functions:
         ring, outside = self._ring, self._ring.one
         inside = ring.number(1 if scale > 0 else -1)
         for number, power in _prime_powers(scale):
-            outside *= self._normaliser.atom(node(Op.SQRT, number)) ** power
+            outside *= self._core.atom(node(Op.SQRT, number)) ** power
         for prime, power in powers.items():
             factor = ring.primes[prime]
             direction = self._signs.of_prime(prime).direction
             if direction is None:
-                outside *= self._normaliser.atom(node(Op.SQRT, (factor**2).term())) ** (power // 2)
+                outside *= self._core.atom(node(Op.SQRT, (factor**2).term())) ** (power // 2)
                 inside *= factor ** (power % 2)
             else:
                 outside *= self._root_of_nonnegative(ring.number(direction) * factor) ** power
@@ -83,20 +86,20 @@ class Functions:
         if inside.constant is None:
             # Where the outside vanishes, the inside may be negative; so the atom would have no value there.
             if not self._signs.is_nonzero(outside):
-                return self._normaliser.atom(node(Op.SQRT, radicand.term()))
-            outside *= self._normaliser.atom(node(Op.SQRT, inside.term()))
-        return self._normaliser.reduced(outside)
+                return self._core.atom(node(Op.SQRT, radicand.term()))
+            outside *= self._core.atom(node(Op.SQRT, inside.term()))
+        return self._core.reduced(outside)
 
     def _root_of_nonnegative(self, factor: Ratio) -> Ratio:
         term = factor.term()
         if term.op == Op.EXP:
             return self.exp(self._value(term.args[0] / 2))
-        return self._normaliser.atom(node(Op.SQRT, term))
+        return self._core.atom(node(Op.SQRT, term))
 
     def log(self, argument: Ratio) -> Ratio:
         """log |argument|, as the sum of the logarithms of the absolute values of its factors."""
         scale, powers = argument.factors()
-        logs = [(self._normaliser.atom(node(Op.LOG, number)), power) for number, power in _prime_powers(scale)]
+        logs = [(self._core.atom(node(Op.LOG, number)), power) for number, power in _prime_powers(scale)]
         logs += [(self._log_of_prime(self._ring.primes[prime].term()), power) for prime, power in powers.items()]
         return self._ring.sum(self._ring.number(power) * log for log, power in logs)
 
@@ -109,8 +112,8 @@ class Functions:
             case Term(Op.POW, (base, exponent)):
                 return self._value(exponent * node(Op.LOG, node(Op.ABS, base)))
             case Term(Op.PROD, (body, variable, _, _)):
-                return self._normaliser.sums.over(self.log(self._value(body)), variable)
-        return self._normaliser.atom(node(Op.LOG, node(Op.ABS, prime)))
+                return self._sums.over(self.log(self._value(body)), variable)
+        return self._core.atom(node(Op.LOG, node(Op.ABS, prime)))
 
     def exp(self, exponent: Ratio) -> Ratio:
         """exp(k log a) is a^k for a whole or half k; what remains of the exponent keys one atom."""
@@ -122,7 +125,7 @@ class Functions:
                 base = self._value(log.args[0])
                 result *= (base if times.denominator == 1 else self.root(base)) ** times.numerator
                 exponent -= scale * self._ring.atom(log)
-        return result * self._normaliser.atom(node(Op.EXP, exponent.term())) if exponent else result
+        return result * self._core.atom(node(Op.EXP, exponent.term())) if exponent else result
 
     def power(self, base: Term, exponent: Term) -> Ratio:
         times = self._value(exponent).constant
@@ -131,26 +134,26 @@ class Functions:
         if times is not None and times.denominator == 2:
             return self._whole_power(node(Op.SQRT, base), times.numerator)
         if self._signs.of(exponent) == NEGATIVE:
-            self._normaliser.require(node(Op.NE, base, 0))
+            self._conditions.require(node(Op.NE, base, 0))
         value = self._value(base)
         if self._signs.of_ratio(value) == POSITIVE:
-            return self._normaliser.reduced(self.exp(self._value(exponent) * self.log(value)))
-        self._normaliser.unless_sealed("a power whose base may be negative")
-        return self._normaliser.atom(value.term() ** self._value(exponent).term())
+            return self._core.reduced(self.exp(self._value(exponent) * self.log(value)))
+        self._conditions.refuse_if_sealed("a power whose base may be negative")
+        return self._core.atom(value.term() ** self._value(exponent).term())
 
     def _whole_power(self, base: Term, times: int) -> Ratio:
         # R² and s² are squares of symbols defined as roots. They say nothing of the sign of what they stand for.
-        definition = self._normaliser.setting.definitions.get(base.data) if base.op == Op.SYM else None
+        definition = self._core.setting.definitions.get(base.data) if base.op == Op.SYM else None
         if definition and definition.body.op == Op.SQRT and times % 2 == 0:
-            self._normaliser.meaning(base.data)
+            self._core.meaning(base.data)
             return self._whole_power(definition.at(base.args).args[0], times // 2)
         if times < 0:
-            self._normaliser.require(node(Op.NE, base, 0))
-        return self._normaliser.reduced(self._value(base) ** times)
+            self._conditions.require(node(Op.NE, base, 0))
+        return self._core.reduced(self._value(base) ** times)
 
     def product(self, term: Term) -> Ratio:
         body, variable, first, last, *conditions = term.args
-        indices = self._normaliser.indices
+        indices = self._indices
         first, size = indices.position(first), indices.position(last)
         if first.op == size.op == Op.NUM and size.data - first.data < work_limits.MAX_WRITTEN_OUT and not conditions:
             positions = map(num, range(int(first.data), int(size.data) + 1))
@@ -162,7 +165,7 @@ class Functions:
         if not factor:
             return factor
         if self._signs.of_ratio(factor) == POSITIVE:
-            return self._normaliser.reduced(self.exp(self._normaliser.sums.over(self.log(factor), bound)))
+            return self._core.reduced(self.exp(self._sums.over(self.log(factor), bound)))
         scale, powers = factor.factors()
         result = self.power(num(scale), size)
         for prime, power in powers.items():
@@ -170,12 +173,12 @@ class Functions:
             if bound not in part.free:
                 result *= self.power(part, size) ** power
             elif part.op == Op.EXP:
-                result *= self.exp(self._normaliser.sums.over(self._value(part.args[0]), bound)) ** power
+                result *= self.exp(self._sums.over(self._value(part.args[0]), bound)) ** power
             else:
-                result *= self._normaliser.atom(node(Op.PROD, part, bound, ONE, size)) ** power
-        return self._normaliser.reduced(result)
+                result *= self._core.atom(node(Op.PROD, part, bound, ONE, size)) ** power
+        return self._core.reduced(result)
 
     def radicand(self, term: Term) -> Ratio:
         if not self._signs.of(term).within(NONNEGATIVE):
-            self._normaliser.require(node(Op.GE, term, 0))
+            self._conditions.require(node(Op.GE, term, 0))
         return self._value(term)

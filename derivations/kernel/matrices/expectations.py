@@ -2,33 +2,33 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-from derivations.kernel.conditioning import Given
-from derivations.kernel.pieces import Pieces
+from derivations.kernel.matrices.explicit import ExplicitMatrices
+from derivations.kernel.matrices.pieces import Pieces
+from derivations.kernel.matrices.values import MatrixValues
+from derivations.kernel.matrices.words import Matrix, Word, number
+from derivations.kernel.moments.conditioning import Given
+from derivations.kernel.moments.expectations import Moments
+from derivations.kernel.scalar.normaliser import ScalarNormaliser
 from derivations.kernel.scalar.ratio import Monomial, Ratio, product
-from derivations.kernel.words import Matrix, Word, number
 from derivations.kernel.work_limits import OutOfReachError
 from derivations.terms.operators import Op
-from derivations.terms.setting import Definition
+from derivations.terms.setting import Definition, Kind
 from derivations.terms.term import NUMBER, ONE, Term, mul, node, untransposed
-
-if TYPE_CHECKING:
-    from derivations.kernel.matrices import Matrices
-    from derivations.kernel.normaliser import Normaliser
 
 
 class MatrixMoments:
-    def __init__(self, normaliser: Normaliser, matrices: Matrices) -> None:
-        self._normaliser, self._matrices, self._words = normaliser, matrices, matrices.words
-        self._moments, self._conditioning = normaliser.moments, normaliser.moments.conditioning
+    def __init__(
+        self, normaliser: ScalarNormaliser, moments: Moments, matrices: MatrixValues, explicit: ExplicitMatrices
+    ) -> None:
+        self._normaliser, self._matrices, self._explicit = normaliser, matrices, explicit
+        self._words, self._moments, self._conditioning = matrices.words, moments, moments.conditioning
         self._known = self._conditioning.known
 
-    def written(self, term: Term) -> Matrix:
+    def value(self, term: Term) -> Matrix:
         count = 2 if term.op == Op.COV else 1
         a, b = self._matrices.value(term.args[0]), self._matrices.value(term.args[count - 1])
         if a.shape == b.shape == NUMBER:
-            return number(self._normaliser.scalar_rule(term))
+            return number(self._normaliser.value_by_table(term))
         given, events = self._conditioning.read(term.args[count:])
         if events:
             raise OutOfReachError("the moment of a matrix is conditional on an event")
@@ -65,12 +65,12 @@ class MatrixMoments:
         if len(factors) == 1 and (inner := factors[0][0]).op == Op.E and self._moments.is_finer(inner.args[1:], given):
             # Iterated expectations. The inner mean was not settled, so the outer is not taken by that way again.
             body = self._matrices.value(inner.args[0])
-            mean = self._matrices.wrapped(body, lambda spelling: node(Op.E, spelling, *given))
+            mean = self._explicit.wrapped(body, lambda spelling: node(Op.E, spelling, *given))
             return mean if inner is word[0] else self._words.transpose(mean)
         for rule in (self._by_entries, self._of_vectors, self._by_pairs):
             if (settled := rule(monomial, word, given)) is not None:
                 return settled
-        return self._matrices.wrapped(whole, lambda spelling: node(Op.E, spelling, *given))
+        return self._explicit.wrapped(whole, lambda spelling: node(Op.E, spelling, *given))
 
     def of_traces(self, monomial: Monomial, given: Given) -> Ratio | None:
         mean = self._by_pairs(monomial, (), given)
@@ -83,13 +83,13 @@ class MatrixMoments:
             or Op.TRACE in product(monomial).ops
         ):
             return None
-        indices, explicit, matrix = self._normaliser.indices, self._matrices.explicit, self._words.word(word)
+        indices, explicit, matrix = self._normaliser.indices, self._explicit, self._words.word(word)
         taken = set(mul(product(monomial), *word, *given).free)
         row = indices.bound(matrix.shape[0], taken)
         column = indices.bound(matrix.shape[1], {*taken, row})
         if matrix.shape[0] is ONE:
             return self._words.transpose(self._of_word(monomial, self._words.flipped(word), given))
-        entry = self._matrices.entry(matrix, row, ONE if matrix.shape[1] is ONE else column)
+        entry = self._explicit.entry(matrix, row, ONE if matrix.shape[1] is ONE else column)
         mean = self._moments.expect(self._normaliser.reduced(entry * self._normaliser.value(product(monomial))), given)
         return (
             explicit.from_entry(Op.COLUMN, mean, row)
@@ -115,8 +115,8 @@ class MatrixMoments:
         means = [self.expect(self._words.word((letter,)), given) for letter in word] if spread is not None else []
         return None if spread is None else spread + self._words.product(means)
 
-    def _stated(self, kind: str, vector: Term, given: Given) -> Matrix | None:
-        fact = self._moments.fact("mean" if kind == "mean" else "variance", [vector], given)
+    def _stated(self, kind: Kind, vector: Term, given: Given) -> Matrix | None:
+        fact = self._moments.fact(kind, [vector], given)
         if fact is None or fact.value is None:
             return None
         height, width = self._words.shapes[vector]

@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from derivations.kernel import work_limits
+from derivations.kernel.scalar.normaliser import ScalarNormaliser
 from derivations.kernel.scalar.ratio import Ratio
 from derivations.kernel.work_limits import OutOfReachError, UndefinedError, within
-from derivations.terms.operators import Op
+from derivations.terms.operators import Op, Operator
 from derivations.terms.setting import Assumption
 from derivations.terms.term import NUMBER, ONE, Shape, Term, add, mul, node, substitute, total, untransposed
 
-if TYPE_CHECKING:
-    from derivations.kernel.normaliser import Normaliser
-
 Word = tuple[Term, ...]
-_EXPLICIT = frozenset({"part", "column", "diag"})
 
 
 @dataclass(frozen=True)
@@ -82,10 +78,12 @@ def rotations(word: Word) -> Iterator[Word]:
 class Words:
     """Multiplies words and rewrites them by what is known to be zero: A A⁻¹ - I, and the constraints."""
 
-    def __init__(self, normaliser: Normaliser) -> None:
+    def __init__(self, normaliser: ScalarNormaliser) -> None:
         self._normaliser, self._ring = normaliser, normaliser.ring
         self.shapes: dict[Term, Shape] = {}
         self.symmetric: dict[Term, Assumption | None] = {}
+        # The product of two neighbouring letters, by the operator of the second. A rule returns None to decline.
+        self.pair_rules: dict[Operator, Callable[[Term, Term], Matrix | None]] = {}
         self._rules: dict[Word, tuple[Matrix, frozenset[Assumption]]] = {}
         self._used: set[Assumption] = set()
 
@@ -149,10 +147,8 @@ class Words:
     def _reducible(self, word: Word) -> tuple[int, int, Matrix] | None:
         """A stretch of the word, and something simpler that equals it."""
         for k, letter in enumerate(word[1:]):
-            if (
-                letter.op in _EXPLICIT
-                and (joined := self._normaliser.matrices.explicit.joined(word[k], letter)) is not None
-            ):
+            join = self.pair_rules.get(letter.op)
+            if join and (joined := join(word[k], letter)) is not None:
                 return k, k + 2, joined
         for left, (right, facts) in self._rules.items():
             if left[0] not in word or left[-1] not in word:

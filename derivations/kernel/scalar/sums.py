@@ -5,27 +5,28 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import permutations
-from typing import TYPE_CHECKING
 
 from flint import fmpq_poly
 
 from derivations.kernel import work_limits
+from derivations.kernel.scalar.core import NormaliserCore
+from derivations.kernel.scalar.indices import Indices
 from derivations.kernel.scalar.ratio import Monomial, Ratio, as_fraction, product
+from derivations.kernel.scalar.rules import first_answer
+from derivations.kernel.scalar.side_conditions import SideConditions
+from derivations.kernel.scalar.signs import Signs
 from derivations.kernel.work_limits import OutOfReachError, within
 from derivations.terms.operators import Op
 from derivations.terms.term import ONE, Term, add, at_index, mul, num, substitute, total
 
-if TYPE_CHECKING:
-    from derivations.kernel.normaliser import Normaliser
-
 
 class Sums:
-    def __init__(self, normaliser: Normaliser) -> None:
-        self._normaliser = normaliser
-        self._ring, self._indices, self._value = normaliser.ring, normaliser.indices, normaliser.value
+    def __init__(self, core: NormaliserCore, indices: Indices, signs: Signs, conditions: SideConditions) -> None:
+        self._core, self._indices, self._signs, self._conditions = core, indices, signs, conditions
+        self._ring, self._value = core.ring, core.value
         self._power_sums: dict[tuple[Monomial, Term], Ratio] = {}
 
-    def written(self, term: Term) -> Ratio:
+    def value(self, term: Term) -> Ratio:
         """The value of a `sum` term."""
         _, _, first, last, *conditions = term.args
         first, last = self._indices.position(first), self._indices.position(last)
@@ -34,7 +35,7 @@ class Sums:
         if first is ONE and not conditions and not last.free and last.op != Op.ADD:
             variable = self._indices.bound(last, term.free)
             return self.over(self._at(term, variable), variable)
-        with self._normaliser.on_part_of_the_range():
+        with self._conditions.on_part_of_the_range():
             if first.free or last.free:
                 return self._between_indices(term, first, last)
             return self._with_ends(term, first, last)
@@ -43,7 +44,7 @@ class Sums:
         """The summand at one position, or 0 where the sum's conditions fail."""
         body, variable, _, _, *conditions = term.args
         kept = self._ring.product(self._indices.indicator(substitute(c, {variable: position})) for c in conditions)
-        return kept and self._normaliser.reduced(kept * self._value(at_index(body, variable, position)))
+        return kept and self._core.reduced(kept * self._value(at_index(body, variable, position)))
 
     def _with_ends(self, term: Term, first: Term, last: Term) -> Ratio:
         """A sum from a to n + b is the sum from 1 to n, with some terms added or removed at each end."""
@@ -79,7 +80,7 @@ class Sums:
 
     def over(self, summand: Ratio, variable: Term) -> Ratio:
         """The sum over the whole range of an index made by `Indices.bound`."""
-        is_nonzero = self._normaliser.signs.is_nonzero
+        is_nonzero = self._signs.is_nonzero
         return summand.mapped(lambda atom: variable in atom.free, partial(self._power_sum, variable), is_nonzero)
 
     def _power_sum(self, variable: Term, monomial: Monomial) -> Ratio:
@@ -94,13 +95,13 @@ class Sums:
             return self._value(size)
         if len(monomial) == 1 and monomial[0][0] is variable and monomial[0][1] > 0:
             return self._faulhaber(monomial[0][1], self._value(size))
-        if (contracted := self._normaliser.matrices.explicit.contracted(monomial, variable)) is not None:
-            return self._normaliser.matrices.scalar(contracted)
+        if (answer := first_answer(self._core.rules.power_sum_hooks, monomial, variable)) is not None:
+            return answer
         if all(base.op == Op.SYM and base.free == {variable} and power > 0 for base, power in monomial):
             # The commonest case, such as Σ x_i² y_i, has one spelling.
             name = self._indices.bound(size, ())
             if name is variable:
-                return self._normaliser.atom(total(product(monomial), name, size))
+                return self._core.atom(total(product(monomial), name, size))
         body, inner = self.opened(monomial)
         variables = [variable, *inner]
         for factor in body.args if body.op == Op.MUL else [body]:
@@ -164,7 +165,7 @@ class Sums:
         scale = spellings[atom]
         for name in reversed(names):
             atom = total(atom, name, self._indices.size(name))
-        return scale * self._normaliser.atom(atom)
+        return scale * self._core.atom(atom)
 
     def _faulhaber(self, power: int, size: Ratio) -> Ratio:
         """1^k + ... + n^k = (B(n + 1) - B(1)) / (k + 1), for the Bernoulli polynomial B of degree k + 1."""

@@ -6,15 +6,12 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import count
 from math import ceil, floor
-from typing import TYPE_CHECKING
 
+from derivations.kernel.scalar.core import NormaliserCore
 from derivations.kernel.scalar.ratio import Ratio
 from derivations.kernel.work_limits import OutOfReachError, RejectedError, UndefinedError
 from derivations.terms.operators import Op
 from derivations.terms.term import Term, by_key, index, node, num
-
-if TYPE_CHECKING:
-    from derivations.kernel.normaliser import Normaliser
 
 
 def is_about_indices(relation: Term) -> bool:
@@ -30,9 +27,9 @@ def _unused(size: Term, taken: frozenset[Term]) -> Term:
 
 
 class Indices:
-    def __init__(self, normaliser: Normaliser) -> None:
-        self._normaliser = normaliser
-        self._setting = setting = normaliser.setting
+    def __init__(self, core: NormaliserCore) -> None:
+        self._core = core
+        self._setting = setting = core.setting
         self._ranges = {index(name): size for name, size in setting.ranges.items()}
         self._facts = [fact for fact in setting.assumptions if fact.kind == "constraint"]
         self._needed: dict[Term, int] = {}
@@ -46,7 +43,7 @@ class Indices:
             return term
         if self._setting.random and not self._setting.random.isdisjoint(self._setting.reach(term)):
             raise OutOfReachError("an index or a size is random")
-        return self._normaliser.value(term).term()
+        return self._core.value(term).term()
 
     def size(self, variable: Term) -> Term:
         return self.position(self._ranges.get(variable, self._setting.size))
@@ -60,7 +57,7 @@ class Indices:
 
     def offset(self, position: Term, base: Term) -> int | None:
         """position - base, if that is a whole number."""
-        gap = (self._normaliser.value(position) - self._normaliser.value(base)).constant
+        gap = (self._core.value(position) - self._core.value(base)).constant
         return int(gap) if gap is not None and gap.denominator == 1 else None
 
     def least(self, size: Term) -> int:
@@ -79,7 +76,7 @@ class Indices:
                     excluded.add(k)
                 case _:
                     continue
-            self._normaliser.cite(fact)
+            self._core.cite(fact)
         return next(value for value in count(least) if value not in excluded)
 
     def need(self, size: Term, least: int) -> None:
@@ -112,7 +109,7 @@ class Indices:
         return None if beyond is None else beyond <= 0
 
     def delta(self, a: Term, b: Term) -> Ratio:
-        ring = self._normaliser.ring
+        ring = self._core.ring
         a, b = by_key([self.position(a), self.position(b)])
         gap = self.offset(a, b)
         if gap is not None:
@@ -124,7 +121,7 @@ class Indices:
             relation = fact.value
             if relation and relation.op in (Op.NE, Op.LT, Op.GT) and is_about_indices(relation):  # noqa: SIM102
                 if [self.position(side) for side in relation.args] == [a, b]:
-                    self._normaliser.cite(fact)
+                    self._core.cite(fact)
                     return True
         if a.op == Op.INDEX:
             return self.inside(b, self.size(a)) is False
@@ -142,7 +139,7 @@ class Indices:
 
     def order(self, a: Term, b: Term) -> Ratio:
         """The sign of b - a, as an atom whose square is 1 - δ and which changes sign with its arguments."""
-        ring = self._normaliser.ring
+        ring = self._core.ring
         a, b = self.position(a), self.position(b)
         if (gap := self.offset(b, a)) is not None:
             return ring.number((gap > 0) - (gap < 0))
@@ -151,14 +148,14 @@ class Indices:
         if a.op == Op.INDEX and b in (num(1), self.size(a)):
             apart = ring.one - self.delta(a, b)
             return -apart if b is num(1) else apart
-        return self._normaliser.atom(node(Op.ORDER, a, b))
+        return self._core.atom(node(Op.ORDER, a, b))
 
     def indicator(self, relation: Term) -> Ratio:
         """1 where a relation between indices holds, and 0 elsewhere."""
         if any(part.op == Op.SYM and part not in self.sizes for part in relation.walk()):
             raise OutOfReachError("a sum is restricted by a condition on the data")
-        ring, same = self._normaliser.ring, self.delta(*relation.args)
+        ring, same = self._core.ring, self.delta(*relation.args)
         if relation.op in (Op.EQ, Op.NE):
             return same if relation.op == Op.EQ else ring.one - same
-        order = self.order(*relation.args) if relation.op[0] == "<" else -self.order(*relation.args)
-        return (ring.one + order + (same if relation.op[-1] == "=" else -same)) * ring.number(2) ** -1
+        order = self.order(*relation.args) if relation.op in (Op.LT, Op.LE) else -self.order(*relation.args)
+        return (ring.one + order + (same if relation.op in (Op.LE, Op.GE) else -same)) * ring.number(2) ** -1

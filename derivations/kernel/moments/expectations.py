@@ -5,18 +5,15 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import combinations
-from typing import TYPE_CHECKING
 
 from derivations.kernel import work_limits
-from derivations.kernel.conditioning import Conditioning, Given
+from derivations.kernel.moments.conditioning import Conditioning, Given
+from derivations.kernel.scalar.normaliser import ScalarNormaliser
 from derivations.kernel.scalar.ratio import Monomial, Ratio, product
 from derivations.kernel.work_limits import OutOfReachError, within
 from derivations.terms.operators import Op
 from derivations.terms.setting import Assumption, Definition, Kind
 from derivations.terms.term import ONE, Term, by_key, mul, node, substitute
-
-if TYPE_CHECKING:
-    from derivations.kernel.normaliser import Normaliser
 
 Factors = tuple[Term, ...]
 
@@ -33,15 +30,17 @@ def _blocks(factors: Factors) -> Iterator[tuple[Factors, Factors, int]]:
 
 
 class Moments:
-    def __init__(self, normaliser: Normaliser) -> None:
+    def __init__(self, normaliser: ScalarNormaliser) -> None:
         self._normaliser = normaliser
         self._ring, self._indices, self._value = normaliser.ring, normaliser.indices, normaliser.value
         self.conditioning = Conditioning(normaliser)
         self._known, self._leaves = self.conditioning.known, self.conditioning.leaves
+        # Other subjects' rules for the mean of a monomial, given some conditions. Each returns None to decline.
+        self.hooks: list[Callable[[Monomial, Given], Ratio | None]] = []
         self._done: dict[tuple[object, ...], Ratio] = {}
         self._dropped: set[tuple[Term, Given]] = set()
 
-    def written(self, term: Term) -> Ratio:
+    def value(self, term: Term) -> Ratio:
         """The value of an `E`, `Var` or `Cov` term."""
         count = 2 if term.op == Op.COV else 1
         a, b = self._value(term.args[0]), self._value(term.args[count - 1])
@@ -152,7 +151,7 @@ class Moments:
             return self._ring.one
         of_sums = (self._unrelated, self._by_rows, self._opened)
         of_symbols = (self._stated, self._normal, self._settled_given_more, self._identical)
-        for rule in (*of_sums, self._normaliser.matrices.moments.of_traces, *of_symbols):
+        for rule in (*of_sums, *self.hooks, *of_symbols):
             if (result := rule(monomial, given)) is not None:
                 return result
         return self._normaliser.atom(node(Op.E, product(monomial), *given))

@@ -1,0 +1,1 @@
+"""Matrices and their moments. `operators.Matrices` adds them to a scalar normaliser."""

@@ -1,0 +1,145 @@
+"""Inverses, powers, roots and determinants of square matrices."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from derivations.kernel import work_limits
+from derivations.kernel.matrices.explicit import ExplicitMatrices
+from derivations.kernel.matrices.values import MatrixValues
+from derivations.kernel.matrices.words import ZERO_MATRIX, Matrix, Word, number
+from derivations.kernel.scalar.least_squares import determinant
+from derivations.kernel.scalar.normaliser import ScalarNormaliser
+from derivations.kernel.scalar.ratio import Ratio
+from derivations.kernel.work_limits import OutOfReachError, UndefinedError, within
+from derivations.terms.operators import Op
+from derivations.terms.term import NUMBER, ONE, Term, mul, node, num, rows
+
+
+class Inverses:
+    """Inverts matrices, records that each must be invertible, and takes their powers, roots and determinants."""
+
+    def __init__(self, normaliser: ScalarNormaliser, matrices: MatrixValues, explicit: ExplicitMatrices) -> None:
+        self._normaliser, self._matrices, self._explicit = normaliser, matrices, explicit
+        self._ring, self._words = normaliser.ring, matrices.words
+
+    def power(self, base: Matrix, exponent: Term) -> Matrix:
+        power = self._normaliser.value(exponent).constant
+        if power is None or power.denominator > 2 or base.shape[0] is not base.shape[1]:
+            raise OutOfReachError("a matrix is raised to a power that is not a whole number or a half")
+        within(abs(power.numerator), work_limits.MAX_DEGREE, "matrices in a product")
+        base = self.root(base) if power.denominator == 2 else base
+        factor = self.inverse(base) if power < 0 else base
+        return self._words.product([self._explicit.identity(base.shape[0]), *[factor] * abs(power.numerator)])
+
+    def _diagonal(self, matrix: Matrix, function: Callable[[Term], Term]) -> Matrix | None:
+        """A function of a diagonal matrix acts on each entry."""
+        if any(word and (len(word) > 1 or word[0].op != Op.DIAG) for word in matrix.parts):
+            return None
+        size = matrix.shape[0]
+        variable = self._normaliser.indices.bound(size, matrix.term().free)
+        entry = self._explicit.entry(matrix, variable, variable).term()
+        return self._explicit.value(node(Op.DIAG, function(entry), variable, size))
+
+    def root(self, matrix: Matrix) -> Matrix:
+        """The symmetric root of a symmetric matrix that is not negative."""
+        if (diagonal := self._diagonal(matrix, lambda entry: node(Op.SQRT, entry))) is not None:
+            return diagonal
+        letter = node(Op.SQRT, matrix.term())
+        if letter not in self._words.shapes:
+            self._normaliser.conditions.record(node(Op.GE, matrix.term(), 0), "the inverse or root of a matrix")
+            if matrix - self._words.transpose(matrix):
+                raise OutOfReachError("it takes the root of a matrix that is not known to be symmetric")
+            root = self._explicit.letter(letter, matrix.shape, symmetric=True)
+            self._words.vanishes(self._words.product([root, root]) - matrix)
+        return self._explicit.letter(letter, matrix.shape)
+
+    def inverse(self, matrix: Matrix) -> Matrix:
+        if matrix.shape == NUMBER:
+            return number(self._normaliser.value(self._matrices.scalar(matrix).term() ** -1))
+        if not matrix:
+            raise UndefinedError("it inverts a matrix that is always zero")
+        if matrix.shape[0] in self._explicit.cuts:
+            return self._inverse_by_blocks(self._explicit.blocks(matrix))
+        if (diagonal := self._diagonal(matrix, lambda entry: 1 / entry)) is not None:
+            return diagonal
+        word = matrix.leading()
+        scale = matrix.parts[word]
+        if scale.constant != 1 and (len(matrix.parts) == 1 or self._normaliser.signs.is_nonzero(scale)):
+            scale = self._matrices.scalar(self.inverse(number(scale)))
+            return self.inverse(self._words.normal(matrix.scaled(scale))).scaled(scale)
+        if len(matrix.parts) == 1:
+            # (AB)⁻¹ is B⁻¹A⁻¹ only if both are square: (X'X)⁻¹ never splits for an X that is not.
+            for k in range(1, len(word)):
+                if self._words.shape(word[:k])[1] is matrix.shape[0]:
+                    return self._words.product(self.inverse(self._words.word(part)) for part in (word[k:], word[:k]))
+            if word[0].op == Op.POW and len(word) == 1:
+                return self._matrices.value(word[0].args[0])
+            if word[0].op == Op.TRANSPOSE and len(word) == 1:
+                return self._words.transpose(self.inverse(self._words.transpose(matrix)))
+        known = len(self._words.shapes)
+        inverse = self._explicit.wrapped(matrix, lambda inner: inner**-1)
+        if len(self._words.shapes) > known:
+            self._normaliser.conditions.record(
+                node(Op.NE, node(Op.DET, matrix.term()), 0), "the inverse or root of a matrix"
+            )
+            for pair in ([matrix, inverse], [inverse, matrix]):
+                self._words.vanishes(self._words.product(pair) - self._explicit.identity(matrix.shape[0]))
+        return self._words.normal(inverse)
+
+    def _inverse_by_blocks(self, blocks: list[list[Matrix]]) -> Matrix:
+        if all(block.shape == NUMBER for row in blocks for block in row):
+            entries, span = (
+                [[self._matrices.scalar(block).term() for block in row] for row in blocks],
+                range(len(blocks)),
+            )
+
+            def cofactor(r: int, c: int) -> Term:
+                return num((-1) ** (r + c)) * determinant(
+                    [[*row[:c], *row[c + 1 :]] for row in entries[:r] + entries[r + 1 :]]
+                )
+
+            whole = self._normaliser.value(determinant(entries)).term()
+            return self._explicit.from_blocks(
+                [[self._matrices.value(cofactor(c, r) / whole) for c in span] for r in span]
+            )
+        if len(blocks) > 2:
+            raise OutOfReachError("a matrix of more than four blocks is inverted")
+        (a, b), (c, d) = blocks
+        times, first = self._words.product, self.inverse(a)
+        schur = self.inverse(d - times([c, first, b]))
+        right, below = -times([first, b, schur]), -times([schur, c, first])
+        return self._explicit.from_blocks([[first - times([right, c, first]), right], [below, schur]])
+
+    def determinant(self, term: Term) -> Matrix:
+        if term.args[0].op == Op.MATRIX and all(map(self._matrices.is_number, term.args[0].args)):
+            return self._matrices.value(determinant(rows(term.args[0])))
+        matrix = self._matrices.value(term.args[0])
+        size, blocks = matrix.shape[0], self._explicit.blocks(matrix)
+        if matrix.shape == NUMBER or not matrix:
+            return matrix if matrix else ZERO_MATRIX
+        if size is not matrix.shape[1]:
+            raise OutOfReachError("the determinant of a matrix that is not square is taken")
+        if blocks and all(block.shape == NUMBER for row in blocks for block in row):
+            return self._matrices.value(
+                determinant([[self._matrices.scalar(block).term() for block in row] for row in blocks])
+            )
+        if len(matrix.parts) > 1:
+            spelling = min(matrix.term(), self._words.transpose(matrix).term(), key=lambda each: each.key)
+            return number(self._normaliser.atom(node(Op.DET, spelling)))
+        ((word, scale),) = matrix.parts.items()
+        return number(self._normaliser.value(scale.term() ** size) * self._word_determinant(word, size))
+
+    def _word_determinant(self, word: Word, size: Term) -> Ratio:
+        for k in range(1, len(word)):
+            if self._words.shape(word[:k])[1] is size:
+                return self._word_determinant(word[:k], size) * self._word_determinant(word[k:], size)
+        match min(word, self._words.flipped(word), key=lambda each: mul(*each).key):
+            case ():
+                return self._ring.one
+            case (Term(Op.POW, (inner, _)),):
+                return self._normaliser.value(1 / node(Op.DET, inner))
+            case (Term(Op.DIAG, (body, variable, _)),):
+                return self._normaliser.value(node(Op.PROD, body, variable, ONE, size))
+            case spelling:
+                return self._normaliser.atom(node(Op.DET, mul(*spelling)))

@@ -1,0 +1,85 @@
+"""What every rule for matrices needs: the normal form of a subterm that may be a matrix."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from derivations.kernel.matrices.words import Matrix, Words, number
+from derivations.kernel.scalar.normaliser import ScalarNormaliser
+from derivations.kernel.scalar.ratio import Ratio
+from derivations.kernel.scalar.signs import instance
+from derivations.kernel.work_limits import OutOfReachError
+from derivations.terms.operators import MATRIX_OPS, Op, Operator
+from derivations.terms.term import NUMBER, ZERO, Term, node
+
+
+class MatrixValues:
+    """Finds the normal forms of matrices by looking up `rules`, and remembers them. It has no rule of its own."""
+
+    def __init__(self, normaliser: ScalarNormaliser) -> None:
+        self._normaliser, self._setting = normaliser, normaliser.setting
+        self._ring = normaliser.ring
+        self.words = Words(normaliser)
+        # The normal form of a term that has matrices in it, by its operator.
+        self.rules: dict[Operator, Callable[[Term], Matrix]] = {}
+        # The shape of each symbol that is a matrix, by name.
+        self.declared = dict(self._setting.shapes)
+        self._values: dict[Term, Matrix] = {}
+        self._names: dict[str, bool] = {}
+        self._constrained = False
+        self._scalar_setting = not self._setting.has_matrices
+        normaliser.rules.caches.append(self._values)
+
+    def involved(self, term: Term) -> bool:
+        """Whether the term's own operation may act on matrices."""
+        if self._scalar_setting and MATRIX_OPS.isdisjoint(term.ops):
+            return False
+        return term.op in self.rules and self._has_matrices(term)
+
+    def _has_matrices(self, term: Term) -> bool:
+        if term.op == Op.GIVEN:
+            return self._has_matrices(self._normaliser.setting.assumptions[term.data].value or ZERO)
+        if Op.GIVEN in term.ops:
+            return any(map(self._has_matrices, term.args)) or term.op in MATRIX_OPS
+        return not MATRIX_OPS.isdisjoint(term.ops) or any(map(self._is_about_matrices, term.names))
+
+    def _is_about_matrices(self, name: str) -> bool:
+        if name not in self._names:
+            meaning = self._setting.meaning(name)
+            self._names[name] = name in self.declared or (meaning is not None and self._has_matrices(meaning.body))
+        return self._names[name]
+
+    def value(self, term: Term) -> Matrix:
+        if not self.involved(term):
+            return number(self._normaliser.value(term))
+        if not self._constrained:
+            self._constrained = True
+            self._learn_constraints()
+        if term not in self._values:
+            self._normaliser.step()
+            self._values[term] = self.rules[term.op](term)
+        return self._values[term]
+
+    def is_number(self, term: Term) -> bool:
+        return not self.involved(term) or self.value(term).shape == NUMBER
+
+    def scalar(self, matrix: Matrix) -> Ratio:
+        if matrix.shape != NUMBER:
+            raise OutOfReachError("a matrix stands where a number should")
+        return matrix.parts.get((), self._ring.zero)
+
+    def _learn_constraints(self) -> None:
+        facts = [f for f in self._setting.assumptions if f.kind == "constraint" and f.value and not f.value.free]
+        for fact in facts:
+            # V' = V says that V is symmetric; so does V > 0.
+            sides = set(fact.value.args if fact.value and fact.value.op != Op.NE else ())
+            for side in sides:
+                other = node(Op.TRANSPOSE, side) if fact.value and fact.value.op == Op.EQ else ZERO
+                if side.op == Op.SYM and side.data in self.declared and sides == {side, other}:
+                    self.words.symmetric[side] = fact
+        for fact in facts:
+            if fact.value and fact.value.op == Op.EQ and self._has_matrices(fact.value):
+                with suppress(OutOfReachError):
+                    self.words.vanishes(self.value(instance(fact.value, ())), fact)
+        self._values.clear()

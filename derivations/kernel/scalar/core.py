@@ -1,0 +1,114 @@
+"""What every rule needs: the normal form of a subterm, and a record of the assumptions used."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from derivations.kernel import work_limits
+from derivations.kernel.scalar.ratio import Ratio, Ring
+from derivations.kernel.scalar.rules import Rules, first_answer
+from derivations.kernel.work_limits import OutOfReachError, RejectedError, WorkBudget, within
+from derivations.terms.setting import Assumption, Definition, Setting
+from derivations.terms.term import Term, readable
+
+
+class NormaliserCore:
+    """Finds normal forms in one setting by looking up `rules`, and remembers them. It has no rule of its own."""
+
+    def __init__(self, setting: Setting, budget: WorkBudget | None = None) -> None:
+        self.setting = setting
+        self.ring = Ring(budget)
+        self.budget = self.ring.budget
+        self.rules = Rules()
+        # Once it is sealed, a term that needs a further side condition is refused.
+        self.sealed = False
+        # The assumptions and definitions used so far, in order.
+        self.cited: dict[Assumption, None] = {}
+        self.unfolded: dict[Definition, None] = {}
+        # Sums and variances met so far: those that are sums of squares show the signs of their factors.
+        self.spreads: list[Term] = []
+        self._values: dict[Term, Ratio] = {}
+        self._reductions: list[Callable[[Ratio], Ratio]] = []
+        self._steps = 0
+        self.rules.caches.append(self._values)
+
+    def value(self, term: Term) -> Ratio:
+        """Return the normal form of a term that is a number.
+
+        Raises OutOfReachError if no rule gives one, and UndefinedError if the term has a value on no sample.
+        """
+        found = self._values.get(term)
+        if found is None:
+            self.step()
+            for hook in self.rules.value_hooks:
+                if (found := hook(term)) is not None:
+                    break
+            else:
+                found = self.value_by_table(term)
+            self._values[term] = found
+            if term.op in self.rules.spread_operators and not self.sealed:
+                self.spreads.append(term)
+        return found
+
+    def value_by_table(self, term: Term) -> Ratio:
+        """Return the normal form that the rule for the term's operator gives, without trying the hooks first."""
+        rule = self.rules.value.get(term.op)
+        if rule is None:
+            raise OutOfReachError(f"`{term.op}` has no value as a number")
+        return rule(term)
+
+    def is_number(self, term: Term) -> bool:
+        """True unless a subject says that the term is something else, such as a matrix."""
+        return not any(test(term) for test in self.rules.non_number_tests)
+
+    def normal_term(self, term: Term) -> Term:
+        """Return the normal form of any term, number or not, written as a term."""
+        return first_answer(self.rules.normal_term_hooks, term) or self.value(term).term()
+
+    def term(self, value: Ratio) -> Term:
+        """Return a term with this value, its bound indices under customary letters."""
+        return readable(value.term())
+
+    def atom(self, term: Term) -> Ratio:
+        """Return a term as a variable of the polynomials. The term is its own normal form from then on."""
+        reduction = self.rules.reduction.get(term.op)
+        if reduction and reduction not in self._reductions:
+            self._reductions.append(reduction)
+        variable = self.ring.atom(term)
+        self._values.setdefault(term, variable)
+        return variable
+
+    def reduced(self, value: Ratio) -> Ratio:
+        """Return the value with the relations between its atoms applied, such as (√a)² = a. Call it on a product."""
+        for reduction in self._reductions:
+            value = reduction(value)
+        return value
+
+    def step(self) -> None:
+        """Count one step of work. Raises OutOfReachError or BudgetSpentError if there have been too many."""
+        self._steps += 1
+        self.budget.spend(work_limits.WORK_PER_STEP)
+        within(self._steps, work_limits.MAX_STEPS, "steps")
+
+    def cite(self, fact: Assumption) -> Assumption:
+        self.cited[fact] = None
+        return fact
+
+    def meaning(self, name: str) -> Definition | None:
+        """A symbol's definition or equation, noted as used."""
+        meaning = self.setting.meaning(name)
+        if meaning and not meaning.body.free <= meaning.head.free:
+            raise OutOfReachError("a definition has an index that its symbol lacks")
+        if meaning and name in self.setting.definitions:
+            self.unfolded[meaning] = None
+        elif meaning:
+            self.cite(Assumption("equation", (meaning.head,), meaning.body))
+        return meaning
+
+    def constraint(self, number: int) -> Term:
+        """The relation of the assumption with this number."""
+        fact = self.setting.assumptions[number]
+        if fact.kind != "constraint" or fact.value is None:
+            raise RejectedError("it cites as a constraint what is not one")
+        self.cite(fact)
+        return fact.value

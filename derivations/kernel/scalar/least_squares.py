@@ -1,0 +1,43 @@
+"""Least-squares coefficients and small determinants, written out in sums and products."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from derivations.kernel import work_limits
+from derivations.kernel.work_limits import within
+from derivations.terms.operators import Op
+from derivations.terms.term import ONE, Term, add, by_key, mean, mul, node, total
+
+
+def determinant(rows: Sequence[Sequence[Term]]) -> Term:
+    within(len(rows), work_limits.MAX_REGRESSORS, "rows in a determinant")
+    if len(rows) <= 1:
+        return rows[0][0] if rows else ONE
+    minors = [determinant([[*row[:k], *row[k + 1 :]] for row in rows[1:]]) for k in range(len(rows))]
+    products = [Term(Op.MUL, pair) for pair in zip(rows[0], minors, strict=True)]
+    return add(*[-each if k % 2 else each for k, each in enumerate(products)])
+
+
+# The same fit is met in claim after claim, each with a new normaliser, so no object can own this cache.
+@lru_cache(maxsize=64)
+def least_squares(coefficient: Term) -> tuple[Term, Term]:
+    """The solution of the normal equations by Cramer's rule; and what is zero just where they have no one solution."""
+    weight, variable, size, response, *regressors = coefficient.args
+
+    def inner(a: Term, b: Term) -> Term:
+        factors = [a**2] if a is b and a is not ONE else by_key([a, b])
+        return total(mul(*[factor for factor in (weight, *factors) if factor is not ONE]), variable, size)
+
+    gram = [[inner(a, b) for b in regressors] for a in regressors]
+    swapped = [
+        [inner(a, response if k == coefficient.data else b) for k, b in enumerate(regressors)] for a in regressors
+    ]
+    if len(regressors) == 1:
+        spread = gram[0][0]
+    elif weight is ONE and regressors[0] is ONE and len(regressors) == 2:
+        spread = total((regressors[1] - mean(regressors[1], variable, size)) ** 2, variable, size)
+    else:
+        spread = node(Op.DET, node(Op.MATRIX, *[entry for row in gram for entry in row], data=len(gram)))
+    return determinant(swapped) / determinant(gram), spread

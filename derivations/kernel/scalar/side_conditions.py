@@ -1,0 +1,91 @@
+"""Side conditions: what must hold for a term to have a value, such as a denominator that is not zero."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from derivations.kernel.scalar.core import NormaliserCore
+from derivations.kernel.scalar.indices import Indices
+from derivations.kernel.scalar.ratio import Ratio
+from derivations.kernel.scalar.sign_sets import NONPOSITIVE, STATED
+from derivations.kernel.scalar.signs import Signs
+from derivations.kernel.work_limits import OutOfReachError, RejectedError, UndefinedError
+from derivations.terms.operators import Op
+from derivations.terms.term import Term
+
+
+class SideConditions:
+    """The side conditions of the terms met so far. They are collected before anything cancels."""
+
+    def __init__(self, core: NormaliserCore, indices: Indices, signs: Signs) -> None:
+        self._core, self._indices, self._signs = core, indices, signs
+        self._conditions: dict[Term, None] = {}
+
+    def collected(self) -> list[Term]:
+        """Return the conditions as relations, those on sizes first."""
+        return [*self._indices.conditions(), *self._conditions]
+
+    def require(self, condition: Term) -> None:
+        """Note that a term is defined only where `something != 0`, `> 0` or `>= 0`."""
+        subject, stated = condition.args[0], STATED[condition.op]
+        value = self._core.value(subject)
+        if condition in self._conditions or (value.constant is not None and self._signs.of_ratio(value).within(stated)):
+            return
+        if not value:
+            raise UndefinedError("it divides by, or takes the logarithm of, a term that is always zero")
+        if condition.op == Op.NE:
+            new = [
+                prime
+                for prime, power in value.factors()[1].items()
+                if power > 0 and prime not in self._signs.nonzero_primes
+            ]
+            if not new or (self._core.sealed and self._signs.is_nonzero(value)):
+                return
+        elif (sign := self._signs.of(subject)).within(stated):
+            return
+        elif condition.op == Op.GT and sign.within(NONPOSITIVE):
+            raise UndefinedError("it takes the logarithm of a term that is never positive")
+        self.refuse_if_sealed("a denominator, root or logarithm")
+        always = self._core.setting.positive.union(*[size.names for size in self._indices.sizes])
+        if not (subject.names <= always and subject.ops <= {Op.SYM, Op.NUM, Op.PI, Op.MUL, Op.POW, Op.SQRT}):
+            self._conditions[condition] = None
+        if condition.op != Op.GE:
+            self._note_nonzero(value)
+
+    def _note_nonzero(self, value: Ratio) -> None:
+        for prime in value.factors()[1]:
+            self._signs.nonzero_primes[prime] = None
+            if (factor := self._core.ring.primes[prime].term()).op == Op.SQRT:
+                self._note_nonzero(self._core.value(factor.args[0]))
+
+    def record(self, condition: Term, what: str) -> None:
+        self.refuse_if_sealed(what)
+        self._conditions[condition] = None
+
+    def refuse_if_sealed(self, what: str) -> None:
+        if self._core.sealed:
+            raise RejectedError(f"it has {what} that is neither the claim's own nor shown to be valid")
+
+    @contextmanager
+    def on_part_of_the_range(self) -> Iterator[None]:
+        """Use this while normalising a sum that skips some indices.
+
+        Its summand is evaluated at every index. That a denominator is not zero at all of them is no fact about the
+        claim, so on leaving, any such fact is withdrawn, with the normal forms and signs that may have used it.
+        """
+        core, nonzero = self._core, self._signs.nonzero_primes
+        tables: list[dict[Any, Any]] = [nonzero, *core.rules.caches]
+        lengths, spreads = [len(table) for table in tables], len(core.spreads)
+        try:
+            yield
+        except UndefinedError as error:
+            raise OutOfReachError("a summand has no value at an index that its sum skips") from error
+        new_primes = list(nonzero)[lengths[0] :]
+        if any(atom.free for prime in new_primes for atom in core.ring.primes[prime].atoms()):
+            for table, length in zip(tables, lengths, strict=True):
+                while len(table) > length:
+                    table.popitem()
+            del core.spreads[spreads:]
+            self._signs.forget()

@@ -1,0 +1,70 @@
+"""The setting in which a claim is judged, given the setting in which it was read.
+
+Both judges see the result, so a fault here escapes both. That is why this module is part of the trusted kernel.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.setting import Assumption, Setting
+from derivations.terms.term import Term
+
+
+def with_free_variables(claim: Term, setting: Setting) -> Setting:
+    """Return the setting without the definitions of the claim's variables of differentiation.
+
+    In ∂SSE/∂β̂₁, β̂₁ is arbitrary throughout the claim, and so are the other coefficients of its fit. The same object
+    is returned if no such variable has a definition.
+    """
+    terms = _with_definitions(setting, claim)
+    derivatives = [part for term in terms if Op.DIFF in term.ops for part in term.walk() if part.op == Op.DIFF]
+    variables: set[str] = {name for part in derivatives for name in part.args[1].names}
+    bodies = [setting.definitions[name].body for name in variables & setting.definitions.keys()]
+    if not bodies:
+        return setting
+    fits = [body.args for body in bodies if body.op == Op.COEF]
+    coefficients = [
+        name for name, other in setting.definitions.items() if other.body.op == Op.COEF and other.body.args in fits
+    ]
+    return setting.undefining(*variables, *coefficients)
+
+
+def without_idle_laws(claim: Term, setting: Setting) -> Setting:
+    """Return the setting without its laws and randomness, if they cannot bear on the claim; otherwise unchanged.
+
+    They cannot if neither the claim, the constraints nor the model's equations have a moment in them. The model's
+    equation then goes too, if it leaves the data arbitrary.
+    """
+    terms = _with_definitions(setting, claim, *setting.constraints)
+    equations = [each.body for each in setting.equations.values()]
+    if any(not MOMENTS.isdisjoint(term.ops) for term in terms + equations):
+        return setting
+    named = frozenset().union(*[term.names for term in terms])
+    # A constraint on what is random bears on the parameters of its law: if x² = x, then σ² = μ(1 - μ).
+    laws = [fact.value for fact in setting.assumptions if fact.kind in ("mean", "variance") and fact.value]
+    parameters = setting.reach(*laws) - setting.size.names
+    if named & parameters and setting.reach(*setting.constraints) & setting.random:
+        return setting
+    kept = [
+        fact
+        for fact in setting.assumptions
+        if fact.kind == "constraint" or (fact.kind == "equation" and not _leaves_data_arbitrary(fact, setting, named))
+    ]
+    return replace(setting, assumptions=tuple(kept), random=frozenset())
+
+
+def _leaves_data_arbitrary(equation: Assumption, setting: Setting, named: frozenset[str]) -> bool:
+    """True if this is the only equation, and it ends in an error that occurs nowhere else and is not in `named`."""
+    if equation.value is None:
+        return True
+    error = equation.value.args[-1] if equation.value.op == Op.ADD else equation.value
+    is_error = error.op == Op.SYM and error.data in setting.random and error.args == equation.subjects[0].args
+    occurs_once = sum(error.data in part.names for part in equation.value.args) == 1
+    return len(setting.equations) == 1 and is_error and occurs_once and error.data not in named
+
+
+def _with_definitions(setting: Setting, *terms: Term) -> list[Term]:
+    """The terms, and the bodies of the definitions that they use."""
+    return [*terms, *[setting.definitions[name].body for name in setting.reach(*terms) & setting.definitions.keys()]]
