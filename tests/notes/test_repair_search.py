@@ -4,6 +4,7 @@ from functools import reduce
 
 import pytest
 
+from derivations.kernel.work_limits import WorkBudget
 from derivations.latex import read
 from derivations.notes.repair.quick_filter import QuickFilter
 from derivations.notes.repair.search import EditableText, search_edits
@@ -30,6 +31,6 @@ def test_the_search_is_bounded():
 )
 def test_the_screen_rejects_only_what_the_prover_would(claim, given, rejected):
     claim, *given = read([claim, *given], MODELS["simple"])
-    setting, screen = reduce(assume, given, MODELS["simple"]), QuickFilter()
+    setting, screen = reduce(assume, given, MODELS["simple"]), QuickFilter(WorkBudget())
     screen.learn(claim, setting)
     assert screen.rejects(claim) == rejected != holds(claim, setting)

@@ -129,10 +129,11 @@ class Signs:
         return rule(term) if rule else ANY
 
     def of_sum(self, body: Term, variable: Term, size: Term) -> Sign:
+        taken = (body.free - {variable}) | size.free
         size = self._indices.position(size)
         if size.op == Op.NUM and size.data < 1:
             return NULL
-        sign = self.of(substitute(body, {variable: self._indices.bound(size, term.free)}))
+        sign = self.of(substitute(body, {variable: self._indices.bound(size, taken)}))
         return sign + sign
 
     def is_nonzero(self, value: Ratio) -> bool:

@@ -1,7 +1,7 @@
 """A quick test that turns away most edits before they are read in context and sent to the prover."""
 
 from derivations.kernel.normaliser import Normaliser
-from derivations.kernel.work_limits import OutOfReachError, UndefinedError
+from derivations.kernel.work_limits import OutOfReachError, UndefinedError, WorkBudget
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.setting import Setting
 from derivations.terms.term import Term
@@ -16,7 +16,8 @@ class QuickFilter:
     Edits of one step share most of their subterms, so those with the same symbols share one normaliser.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, budget: WorkBudget) -> None:
+        self._budget = budget
         self._normalisers: dict[tuple[frozenset[str], bool], Normaliser] = {}
 
     @staticmethod
@@ -26,7 +27,7 @@ class QuickFilter:
     def learn(self, claim: Term, setting: Setting) -> None:
         """Record that claims with this one's symbols are judged in this setting."""
         if not setting.constraints and not setting.shapes and self._key(claim) not in self._normalisers:
-            self._normalisers[self._key(claim)] = Normaliser(setting)
+            self._normalisers[self._key(claim)] = Normaliser(setting, self._budget)
 
     def rejects(self, claim: Term) -> bool:
         """True if the claim cannot be proved. False says nothing."""
@@ -38,6 +39,6 @@ class QuickFilter:
         except UndefinedError:
             return True
         except OutOfReachError:
-            self._normalisers[self._key(claim)] = Normaliser(normaliser.setting)
+            self._normalisers[self._key(claim)] = Normaliser(normaliser.setting, self._budget)
             return False
         return bool(difference) and not any(atom.op == Op.DELTA for atom in difference.atoms())

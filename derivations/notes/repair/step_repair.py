@@ -107,7 +107,7 @@ class _StepRepairer:
         self.has_subject = self.link.is_first and (
             is_formula_subject(left := self.link.left.term or ZERO) or left.op == Op.DIFF
         )
-        self.quick_filter = QuickFilter()
+        self.quick_filter = QuickFilter(self.budget.for_kernel)
         self.proof: Proof | None = None
 
     def largest_edits(self) -> list[EditSize]:

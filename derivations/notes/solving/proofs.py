@@ -41,20 +41,26 @@ class Budget:
 
     def __init__(self, work: int) -> None:
         self.left = work
+        # What the kernel counts its work against. Use it only inside `spending`.
+        self.for_kernel = WorkBudget()
 
     @property
     def is_spent(self) -> bool:
         return self.left <= 0
 
     @contextmanager
-    def spending(self) -> Iterator[WorkBudget]:
-        """Yield a budget for the kernel with the work that is left. The `with` block ends early if that runs out."""
-        allowed = WorkBudget(self.left)
+    def spending(self, overhead: int = _OVERHEAD) -> Iterator[WorkBudget]:
+        """Yield `for_kernel`, limited to the work that is left. The `with` block ends early if that runs out.
+
+        The work that the block did, and the overhead, are then taken from `left`.
+        """
+        start = self.for_kernel.spent
+        self.for_kernel.limit = start + self.left
         try:
             with suppress(BudgetSpentError):
-                yield allowed
+                yield self.for_kernel
         finally:
-            self.left -= allowed.spent + _OVERHEAD
+            self.left -= self.for_kernel.spent - start + overhead
 
 
 def _theorems(reading: Interpretation, budget: Budget) -> list[Theorem]:
