@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 
 def _tex(term: Term, derivation: Derivation) -> str:
-    return to_latex(derivation.notation.style.applied_to(term))
+    return to_latex(derivation.notation.hand.writing(term))
 
 
 def _result(derivation: Derivation) -> str | None:
@@ -100,7 +100,7 @@ class Worked:
 
     def document(self) -> Document:
         """Return the derivations laid out as a document or, if the claim is not proved, the reason why not."""
-        return in_hand(self._laid_out(), self.derivation.notation.style)
+        return in_hand(self._laid_out(), self.derivation.notation.hand)
 
     def _laid_out(self) -> Document:
         if self.verdict == "proved":
@@ -130,11 +130,11 @@ class Worked:
             "result": _result(derivation),
             "statements": [_tex(statement, derivation) for statement in derivation.statements],
             "conditions": [_tex(condition, derivation) for condition in derivation.conditions],
-            "remarks": [plain(in_hand(sheet.words(each), derivation.notation.style)) for each in derivation.remarks],
+            "remarks": [plain(in_hand(sheet.words(each), derivation.notation.hand)) for each in derivation.remarks],
             "steps": [
                 {
                     "tex": _tex(step.relation, derivation),
-                    "reason": plain(in_hand(sheet.words(step.reason), derivation.notation.style)),
+                    "reason": plain(in_hand(sheet.words(step.reason), derivation.notation.hand)),
                     "assumptions": [wording.assumption(fact) for fact in step.assumptions],
                     "lemmas": [lemma.source for lemma in step.lemmas if lemma.source],
                 }

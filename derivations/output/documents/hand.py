@@ -14,7 +14,7 @@ def in_hand(part: Part, hand: PrintStyle) -> Part:
     if hand == DEFAULT_STYLE:
         return part
     if isinstance(part, Term):
-        return cast(Part, hand.applied_to(part))
+        return cast(Part, hand.writing(part))
     if isinstance(part, list | tuple):
         return cast(Part, [in_hand(each, hand) for each in part])
     if is_dataclass(part) and not isinstance(part, type):

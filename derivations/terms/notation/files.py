@@ -66,16 +66,16 @@ def _notation(name: str, table: dict[str, Any]) -> Notation:
     typed = table.get("symbols", {})
     if not isinstance(typed, dict):
         raise InputError("symbols must be a table, headed [symbols]")
-    moments = _choose("moments", table.get("moments", _MOMENTS[base.style.braces]), _MOMENTS)
-    style = PrintStyle(_indices(table.get("indices", [*base.style.indices])), moments == "braces")
+    moments = _choose("moments", table.get("moments", _MOMENTS[base.hand.braces]), _MOMENTS)
+    hand = PrintStyle(_indices(table.get("indices", [*base.hand.indices])), moments == "braces")
     symbols = {**base.symbols}
     for role, written in typed.items():
-        symbols[_choose("role", role, [*ROLES, *DEVIATIONS])] = _symbol(role, written, style.indices)
+        symbols[_choose("role", role, [*ROLES, *DEVIATIONS])] = _symbol(role, written, hand.indices)
     _distinct({role: symbols.get(role) or ROLES.get(role, "") for role in [*ROLES, *DEVIATIONS]})
     _choose("sample_size", symbols.get("sample_size", "n"), SAMPLE_SIZES)
     residual = _choose("residual_is", table.get("residual_is", _RESIDUALS[base.fitted_minus_observed]), _RESIDUALS)
-    condition = _symbol("condition_on", table.get("condition_on", base.condition), style.indices)
-    return Notation(name, symbols, residual == _RESIDUALS[1], condition, style)
+    condition = _symbol("condition_on", table.get("condition_on", base.condition), hand.indices)
+    return Notation(name, symbols, residual == _RESIDUALS[1], condition, hand)
 
 
 def _indices(letters: object) -> str:

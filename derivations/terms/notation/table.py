@@ -60,7 +60,7 @@ class Notation:
     symbols: Mapping[str, str] = field(default_factory=dict)
     fitted_minus_observed: bool = False
     condition: str = ""
-    style: PrintStyle = DEFAULT_STYLE
+    hand: PrintStyle = DEFAULT_STYLE
 
     @cached_property
     def names(self) -> Mapping[str, str]:
@@ -95,7 +95,7 @@ class Notation:
             setting = setting.defining(replace(old, body=models.fitted - models.y))
         setting = setting.renamed(self.names) if self.names else setting
         # A letter with a range is read as an index.
-        letters = {letter: setting.size for letter in self.style.indices if letter not in DEFAULT_STYLE.indices}
+        letters = {letter: setting.size for letter in self.hand.indices if letter not in DEFAULT_STYLE.indices}
         setting = replace(setting, ranges={**letters, **setting.ranges}) if letters else setting
         if self.symbol("sxx") not in setting.definitions:
             return setting
@@ -106,14 +106,14 @@ class Notation:
 
     def lettered(self, term: Term) -> Term:
         """A term in the models' index letters, as it would be typed in this course's."""
-        return _relettered(term, self.style.printed_index)
+        return _relettered(term, self.hand.printed_index)
 
     def in_usual_indices(self, terms: Sequence[Term], setting: Setting) -> tuple[list[Term], Setting]:
-        """What was typed in this course's index letters, in those of the models. The style writes them back."""
-        if self.style.indices == DEFAULT_STYLE.indices:
+        """What was typed in this course's index letters, in those of the models. The hand writes them back."""
+        if self.hand.indices == DEFAULT_STYLE.indices:
             return list(terms), setting
 
-        usual = partial(_relettered, letter=self.style.original_index)
+        usual = partial(_relettered, letter=self.hand.original_index)
 
         def is_typed(*parts: Term) -> bool:
             found = {each.data[0] for part in parts for each in part.walk() if each.op == Op.INDEX}
@@ -127,7 +127,7 @@ class Notation:
 
         typed = [old for old in setting.definitions.values() if is_typed(old.head, old.body)]
         setting = setting.defining(*[replace(old, head=usual(old.head), body=usual(old.body)) for old in typed])
-        ranges = {self.style.original_index(letter): size for letter, size in setting.ranges.items()}
+        ranges = {self.hand.original_index(letter): size for letter, size in setting.ranges.items()}
         return [*map(usual, terms)], replace(setting, assumptions=tuple(map(fact, setting.assumptions)), ranges=ranges)
 
     def within(self, setting: Setting) -> "Notation":
