@@ -10,6 +10,7 @@ from flint import fmpq
 
 from numeric.exact.numbers.matrices import ExactMatrix
 from numeric.exact.numbers.scalars import Surd, Value, ball, midpoint
+from numeric.exact.terms import member_name
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Counterexample:
     law: str = ""
 
     def __repr__(self) -> str:
-        named = {name.replace("#", "%s") % at: value for (name, at), value in self.values.items()}
+        named = {member_name(name, at): value for (name, at), value in self.values.items()}
         parts = [f"{name} = {value}" for name, value in {**self.sizes, **self.indices, **named}.items()]
         return f"Counterexample({', '.join(filter(None, [*parts, self.law]))}: left {self.left}, right {self.right})"
 

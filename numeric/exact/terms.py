@@ -117,3 +117,8 @@ def conditions(moment: TermLike) -> tuple[TermLike, ...]:
 
 def free_indices(term: TermLike) -> list[TermLike]:
     return sorted(term.free, key=lambda index: index.data)
+
+
+def member_name(name: str, indices: tuple[int, ...]) -> str:
+    """Return a symbol's name with the indices filled in: "x_{#}" at (2,) is "x_{2}"."""
+    return name.replace("#", "%s") % indices

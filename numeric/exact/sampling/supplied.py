@@ -18,7 +18,7 @@ from numeric.exact.numbers.scalars import Value
 from numeric.exact.problem.sampling_problem import SamplingProblem
 from numeric.exact.results import ExportedValue, export
 from numeric.exact.sampling.sample import ExactSample, SampleRecipe
-from numeric.exact.terms import SettingLike, TermLike, free_indices
+from numeric.exact.terms import SettingLike, TermLike, free_indices, member_name
 from numeric.operators import (
     RELATIONS,
     OpName,
@@ -96,7 +96,7 @@ class SuppliedSample(ExactSample):
         for index in indices:
             value = value[index - 1] if value is not None and 0 < index <= len(value) else None
         if value is None:
-            raise CannotEvaluateError(f"no value is given for {name.replace('#', '%s') % indices}")
+            raise CannotEvaluateError(f"no value is given for {member_name(name, indices)}")
         return value
 
     def draw(self, cell: Cell) -> Value:
