@@ -14,13 +14,13 @@ from typing import Any, Literal
 
 from flint import ctx
 
-from numeric.exact.budget import WorkBudget
+from numeric.exact.budget import StepBudget
 from numeric.exact.errors import CannotEvaluateError, UndefinedValueError, WorkLimitError
 from numeric.exact.evaluation.evaluator import compare
 from numeric.exact.problem.sampling_problem import SamplingProblem
 from numeric.exact.results import Counterexample, ExportedValue, Real
 from numeric.exact.sampling import supplied
-from numeric.exact.search.report import report
+from numeric.exact.search.report import make_counterexample
 from numeric.exact.search.shrinking import Shrinker
 from numeric.exact.search.strategies import samples_to_confirm, samples_to_refute
 from numeric.exact.search.trials import TrialResult, TrialRunner
@@ -52,7 +52,11 @@ _TOO_DEEP = "it is nested too deeply"
 
 @dataclass(frozen=True)
 class Check:
-    """`exact` is False where the sides were only enclosed in balls that overlap."""
+    """The outcome of trying a claim on samples, with the `reason` for any status but "agrees".
+
+    "no sample" means that none met the assumptions and gave the claim a value; "cannot" that the judge has no way to
+    evaluate it. `exact` is False if the sides were only enclosed in intervals that overlap.
+    """
 
     status: Literal["agrees", "differs", "no sample", "cannot"]
     exact: bool = True
@@ -60,7 +64,10 @@ class Check:
 
 
 def cross_check(claim: TermLike, setting: SettingLike) -> Check:
-    """Try a claim on a few samples that meet the assumptions. Only `find_counterexample` refutes it."""
+    """Try a claim on a few samples that meet the assumptions, and return whether its two sides agree.
+
+    A status of "differs" is not yet a refutation; `find_counterexample` gives one.
+    """
     if claim.op not in RELATIONS:
         return Check("cannot", reason="it is not a relation")
     return _cross_check(_CheckRequest(claim, setting_key(setting), setting))
@@ -68,28 +75,33 @@ def cross_check(claim: TermLike, setting: SettingLike) -> Check:
 
 @dataclass(frozen=True)
 class _CheckRequest:
-    """Several readings of a step often come to the same claim in the same setting."""
+    """A claim in a setting, hashable by the setting's contents."""
 
     claim: TermLike
     setting_key: Hashable
     setting: SettingLike = field(compare=False)
 
 
+# Several readings of a step often come to the same claim, and their callers share no object that could own the cache.
 @lru_cache(maxsize=512)
 def _cross_check(request: _CheckRequest) -> Check:
     return _check(request.setting, [request.claim], judging=True)
 
 
 def find_sample(setting: SettingLike, *terms: TermLike) -> Check:
-    """ "agrees" if some sample meets the assumptions and gives every term, or side of a relation, a value."""
+    """Return a Check that "agrees" if some sample meets the assumptions and gives a value to every term.
+
+    A relation needs a value for each side, and need not hold.
+    """
     return _check(setting, list(terms), judging=False)
 
 
 def _check(setting: SettingLike, terms: list[TermLike], judging: bool) -> Check:
+    """Try the terms on a few samples. If `judging`, the first term is a claim that must hold on them."""
     truths: list[bool | None] = []
     try:
         with ctx.workprec(_BALL_BITS):
-            trials = TrialRunner(SamplingProblem(setting, terms), WorkBudget(_CHECK_STEPS), _CHECK_SHARE)
+            trials = TrialRunner(SamplingProblem(setting, terms), StepBudget(_CHECK_STEPS), _CHECK_SHARE)
             for results in samples_to_confirm(trials):
                 if results and not judging:
                     return Check("agrees")
@@ -107,7 +119,10 @@ def _check(setting: SettingLike, terms: list[TermLike], judging: bool) -> Check:
 
 
 def _differs(trials: TrialRunner, results: list[TrialResult]) -> bool:
-    """Whether the claim fails on a reading. A law that is too large to check again quickly is taken as it was built."""
+    """True if the claim fails on one of the results.
+
+    A law too large to check again quickly is taken as it was built.
+    """
     if (found := trials.first_failure(results)) is None:
         return False
     left, trials.work.left = trials.work.left, _CHECK_SHARE
@@ -119,24 +134,28 @@ def _differs(trials: TrialRunner, results: list[TrialResult]) -> bool:
 
 
 def _truths(claim: TermLike, results: list[TrialResult]) -> Iterator[bool | None]:
+    """Yield whether the claim holds on each result, or None where its sides are too close to tell apart."""
     for result in results:
         with suppress(UndefinedValueError):
             yield compare(claim.op, *result.values)
 
 
 def find_counterexample(claim: TermLike, setting: SettingLike, shrink: bool = True) -> Counterexample | None:
-    """A sample that meets every assumption and on which the claim is false, if one is found."""
+    """Return a sample that meets every assumption and makes the claim false, or None if none is found.
+
+    With `shrink`, the sample is made as simple as the work allowed permits.
+    """
     for samples, steps, share in _SEARCHES if claim.op in RELATIONS else ():
         with suppress(CannotEvaluateError, RecursionError), ctx.workprec(_BALL_BITS):
-            trials = TrialRunner(SamplingProblem(setting, [claim]), WorkBudget(steps), share)
+            trials = TrialRunner(SamplingProblem(setting, [claim]), StepBudget(steps), share)
             for results in samples(trials):
                 if found := _refutation(trials, results, shrink):
-                    return report(trials, found, brief=not shrink)
+                    return make_counterexample(trials, found, brief=not shrink)
     return None
 
 
 def _refutation(trials: TrialRunner, results: list[TrialResult], shrink: bool) -> TrialResult | None:
-    """A failing reading that has been checked again from nothing."""
+    """Return a failing result, shrunk if asked, whose assumptions have been checked again; or None."""
     if (found := trials.first_failure(results)) is None:
         return None
     left, candidates = trials.work.left, [found]
@@ -155,12 +174,12 @@ def _refutation(trials: TrialRunner, results: list[TrialResult], shrink: bool) -
 def evaluate(
     term: TermLike, setting: SettingLike, values: Mapping[Any, Any], steps: int = _EVALUATE_STEPS
 ) -> ExportedValue | bool:
-    r"""The exact value of a term on the caller's data; of a relation, whether it holds.
+    r"""Return the exact value of a term on the caller's data, or whether a relation holds.
 
     `values` gives by name a number, a sequence (`"x_{#}": [1, 2]`), a matrix by rows or a free index (`"i": 2`), and
     by name and indices one member (`("x_{#}", (0,)): 5`). A value overrides a definition. Sizes that are not given are
-    taken from the lengths. Raises `Undefined` (a division by zero, say) or `Cannot` (a symbol has no value, or the
-    work would take more than so many `steps`).
+    taken from the lengths. Raises `UndefinedValueError` for a division by zero and the like. Raises
+    `CannotEvaluateError` if a symbol has no value, or if the work would take more than so many `steps`.
     """
     with ctx.workprec(_BALL_BITS):
-        return supplied.evaluate(term, setting, values, WorkBudget(steps))
+        return supplied.evaluate(term, setting, values, StepBudget(steps))

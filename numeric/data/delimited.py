@@ -6,19 +6,23 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from numeric.data.header import HEAD, Header, Row, named_header, numbered_header, rows_of_numbers, usual_width
+from numeric.data.header import TOP_ROWS, Row, TableHeader, named_header, numbered_header, rows_of_numbers, usual_width
 from numeric.data.numerals import is_numeral
 from numeric.errors import DataError
 
-Heads = Mapping[str, Sequence[Row]]
+# The first rows of a file, as each separator splits them.
+TopRows = Mapping[str, Sequence[Row]]
 
 _SEPARATORS = (",", ";", "\t", "|", " ")
 # Unlike a comma or a space, these are never part of a number.
 _PLAIN_SEPARATORS = ("\t", ";", "|")
 
 
-def rows_of(text: str, separator: str, strict: bool = True) -> Iterator[Row]:
-    """The cells of each row. At an unmatched quotation mark it raises DataError if `strict`, and otherwise stops."""
+def split_rows(text: str, separator: str, strict: bool = True) -> Iterator[Row]:
+    """Yield the cells of each row.
+
+    An unmatched quotation mark raises DataError if `strict`, and otherwise ends the rows.
+    """
     if separator == " ":
         text = "\n".join(line.strip() for line in text.replace("\t", " ").splitlines())
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=strict)
@@ -29,15 +33,15 @@ def rows_of(text: str, separator: str, strict: bool = True) -> Iterator[Row]:
             raise DataError(f"a quotation mark is unmatched on or before line {reader.line_num} ({error})") from None
 
 
-def heads_of(text: str) -> Heads:
-    """The top rows, as each separator splits them."""
-    heads = {each: list(islice(rows_of(text[:1_000_000], each, False), HEAD)) for each in _SEPARATORS}
+def top_rows_by_separator(text: str) -> TopRows:
+    """Return the first rows of the text, split by each possible separator."""
+    heads = {each: list(islice(split_rows(text[:1_000_000], each, False), TOP_ROWS)) for each in _SEPARATORS}
     # The last row may have been cut short.
     return {each: head[:-1] or head for each, head in heads.items()} if len(text) > 1_000_000 else heads
 
 
-def layout(text: str, heads: Heads, names: Sequence[str]) -> tuple[str, Header] | None:
-    """The separator and the header that give the columns asked for, or None if there are none."""
+def find_layout(text: str, heads: TopRows, names: Sequence[str]) -> tuple[str, TableHeader] | None:
+    """Return the separator and the header that give the named columns, or None if there are none."""
     if all(map(str.isdecimal, names)):
         separator = _separator_of_numbers(heads)
         if header := numbered_header(heads[separator], names):
@@ -57,8 +61,8 @@ def layout(text: str, heads: Heads, names: Sequence[str]) -> tuple[str, Header] 
     return separator, header
 
 
-def _separator_of_numbers(heads: Heads) -> str:
-    """The separator of a table that has no header to show it."""
+def _separator_of_numbers(heads: TopRows) -> str:
+    """Return the separator of a table that has no header to show it."""
 
     def share_of_numbers(separator: str) -> float:
         cells = [cell.strip() for row in heads[separator] for cell in row[:50]]
@@ -68,7 +72,7 @@ def _separator_of_numbers(heads: Heads) -> str:
     return usable[0] if usable[0] in _PLAIN_SEPARATORS else max(usable, key=share_of_numbers)
 
 
-def _has_row_names(text: str, separator: str, header: Header, body: Sequence[Row]) -> bool:
+def _has_row_names(text: str, separator: str, header: TableHeader, body: Sequence[Row]) -> bool:
     """True if each row starts with a name of its own that has no heading, as R's write.table leaves it."""
     rows = [row for row in body if any(map(is_numeral, row))]
     if {len(row) for row in rows} != {len(header.names) + 1} or not any(row[-1].strip() for row in rows):

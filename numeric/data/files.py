@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from numeric.data.delimited import heads_of, layout, rows_of
-from numeric.data.grid import Cells, gather
-from numeric.data.header import HEAD, find_header, named_header, no_header, pick
-from numeric.data.numerals import decimal_mark, evident_mark, plain
+from numeric.data.delimited import find_layout, split_rows, top_rows_by_separator
+from numeric.data.grid import ColumnCells, gather_columns
+from numeric.data.header import TOP_ROWS, column_positions, find_header, missing_header_error, named_header
+from numeric.data.numerals import decimal_mark, evident_mark, plain_decimals
 from numeric.data.text import decode
 from numeric.data.totals import summary_rows
 from numeric.errors import DataError
@@ -24,7 +24,10 @@ _MARKS = {"point": ".", "comma": ",", ".": ".", ",": ","}
 
 @dataclass(frozen=True)
 class Columns:
-    """Plain decimals, with None where a value is missing. `notes` says what was left out or reinterpreted."""
+    """Columns of numbers, each written as a plain decimal, with None where a value is missing.
+
+    `notes` tells the user what was left out or reinterpreted.
+    """
 
     names: list[str]
     columns: list[list[str | None]]
@@ -32,16 +35,23 @@ class Columns:
 
 
 @dataclass(frozen=True)
-class _Table:
-    cells: Cells
+class _RawTable:
+    """The text of the wanted columns, and what the file says about how to read it."""
+
+    cells: ColumnCells
     # The decimal mark that the top of the file shows, and the one that its format implies.
     shown: str | None = None
     usual: str | None = "."
-    # What else an empty cell can be.
+    # A sentence for the user on why else a cell may be empty in this format.
     gaps: str = ""
 
 
 def read_columns(path: Path, names: Sequence[str], sheet: str | None = None, decimal: str | None = None) -> Columns:
+    """Return the named columns of a text table, a workbook or a Stata file. A name may be a column's number.
+
+    `sheet` chooses a sheet of a workbook, and `decimal` is "point" or "comma". Raises DataError, naming the file, the
+    place and the cause.
+    """
     try:
         if decimal is not None and decimal not in _MARKS:
             raise DataError(f"the decimal mark is 'point' or 'comma', not {decimal!r}")
@@ -50,34 +60,38 @@ def read_columns(path: Path, names: Sequence[str], sheet: str | None = None, dec
         data = path.read_bytes()
         # A workbook is a zip archive or, before 2007, a compound file, whatever its name ends in.
         if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-            return _numbers(_workbook(data, names, sheet, _MARKS[decimal or "."]), decimal)
+            return _to_columns(_read_workbook(data, names, sheet, _MARKS[decimal or "."]), decimal)
         if sheet is not None:
             raise DataError("it is not a workbook, so it has no sheets")
         if path.suffix.lower() == ".dta":
-            return _numbers(_stata(path, names), None)
-        return _numbers(_text(data, names), decimal)
+            return _to_columns(_read_stata(path, names), None)
+        return _to_columns(_read_text(data, names), decimal)
     except OSError as error:
         raise DataError(f"{path}: cannot read it: {error.strerror}") from None
     except DataError as error:
         raise DataError(f"{path}: {error}") from None
 
 
-def _text(data: bytes, names: Sequence[str]) -> _Table:
+def _read_text(data: bytes, names: Sequence[str]) -> _RawTable:
+    """Return the named columns of a text table in any encoding and with any separator."""
     if (decoded := decode(data, names)) is None:
         raise DataError("it is not a text table, a workbook or a Stata file; save it as CSV (UTF-8)")
     text, encoding = decoded.text, decoded.encoding
-    heads = heads_of(text)
-    if found := layout(text, heads, names):
+    heads = top_rows_by_separator(text)
+    if found := find_layout(text, heads, names):
         separator, header = found
         shown = evident_mark(cell for row in heads[separator][header.start :] for cell in row[:50])
         # Semicolons are how a spreadsheet saves CSV where the comma is the decimal mark.
-        return _Table(gather(header, rows_of(text, separator), names), shown, None if separator == ";" else ".")
+        return _RawTable(
+            gather_columns(header, split_rows(text, separator), names), shown, None if separator == ";" else "."
+        )
     guessed = not encoding.startswith("utf") and not "".join(names).isascii()
-    advice = f"; its encoding was taken to be {encoding}, so save it as UTF-8" * guessed
-    raise DataError(f"{no_header(heads.values(), names)}{advice}")
+    advice = f"; its encoding was taken to be {encoding}, so save it as UTF-8" if guessed else ""
+    raise DataError(f"{missing_header_error(heads.values(), names)}{advice}")
 
 
-def _workbook(data: bytes, names: Sequence[str], wanted: str | None, mark: str) -> _Table:
+def _read_workbook(data: bytes, names: Sequence[str], wanted: str | None, mark: str) -> _RawTable:
+    """Return the named columns from the `wanted` sheet, or else from the one visible sheet that has them."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     def rows(name: str, limit: int | None = None) -> list[list[str]]:
@@ -92,10 +106,10 @@ def _workbook(data: bytes, names: Sequence[str], wanted: str | None, mark: str) 
         chosen = [s.name for s in sheets if (s.name == wanted if wanted else s.visible == SheetVisibleEnum.Visible)]
         if not chosen:
             raise DataError(f"there is no sheet {wanted!r}; the sheets are {', '.join(repr(s.name) for s in sheets)}")
-        heads = {name: rows(name, HEAD) for name in chosen}
+        heads = {name: rows(name, TOP_ROWS) for name in chosen}
         found = [(name, header) for name, head in heads.items() if (header := find_header(head, names))]
         if not found:
-            raise no_header(heads.values(), names)
+            raise missing_header_error(heads.values(), names)
         if len(found) > 1:
             listed = " and ".join(repr(name) for name, _ in found)
             raise DataError(f"the sheets {listed} each have these columns; choose one with --sheet")
@@ -104,19 +118,26 @@ def _workbook(data: bytes, names: Sequence[str], wanted: str | None, mark: str) 
     except CalamineError as error:
         raise DataError(f"it cannot be opened as a workbook: {error}") from None
     uncomputed = " A formula whose value was never saved counts as missing; a spreadsheet program saves it."
-    return _Table(gather(header, grid, names), gaps=uncomputed)
+    return _RawTable(gather_columns(header, grid, names), gaps=uncomputed)
 
 
 def _cell_text(cell: object, mark: str = ".") -> str:
-    """A stored 1.234 is written 1.2340, so that its point is never taken to separate thousands."""
+    """Return a stored value as text.
+
+    1.234 is written 1.2340, so that its point is never taken to separate thousands.
+    """
     if isinstance(cell, float):
         text = repr(cell)
-        text = text.removesuffix(".0") if cell.is_integer() or "e" in text else text + "0" * (text[-4:-3] == ".")
+        if cell.is_integer() or "e" in text:
+            text = text.removesuffix(".0")
+        elif text[-4:-3] == ".":
+            text += "0"
         return text.replace(".", mark)
     return str(getattr(cell, "value", cell))
 
 
-def _stata(path: Path, names: Sequence[str]) -> _Table:
+def _read_stata(path: Path, names: Sequence[str]) -> _RawTable:
+    """Return the named columns of a Stata file, with a note on each that is a date."""
     import numpy as np
 
     try:
@@ -127,8 +148,8 @@ def _stata(path: Path, names: Sequence[str]) -> _Table:
         _, about = pyreadstat.read_dta(str(path), metadataonly=True, output_format="dict")
         header = about.column_names
         if named_header([header], names) is None:
-            raise no_header([[header]], names)
-        chosen = [header[at] for at in pick(header, names)]
+            raise missing_header_error([[header]], names)
+        chosen = [header[at] for at in column_positions(header, names)]
         data, _ = pyreadstat.read_dta(str(path), usecols=chosen, output_format="dict", disable_datetime_conversion=True)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
         raise DataError(f"it cannot be opened as a Stata file: {error}") from None
@@ -147,10 +168,11 @@ def _stata(path: Path, names: Sequence[str]) -> _Table:
         if (date := re.match("%-?(?:t(.)|d)", about.original_variable_types[name] or ""))
         and (unit := _STATA_UNITS.get((date[1] or "d").lower()))
     ]
-    return _Table(Cells(chosen, columns, list(range(1, len(columns[0]) + 1)), notes=notes))
+    return _RawTable(ColumnCells(chosen, columns, list(range(1, len(columns[0]) + 1)), notes=notes))
 
 
-def _numbers(table: _Table, decimal: str | None) -> Columns:
+def _to_columns(table: _RawTable, decimal: str | None) -> Columns:
+    """Return the table's cells as plain decimals, without its summary rows."""
     cells = table.cells
     columns, notes = [], list(cells.notes)
 
@@ -160,7 +182,7 @@ def _numbers(table: _Table, decimal: str | None) -> Columns:
     for name, text in zip(cells.names, cells.columns, strict=True):
         where = partial(place, name)
         mark = _MARKS[decimal] if decimal else decimal_mark(text, where, table.shown, table.usual)
-        values, unit = plain(text, where, mark)
+        values, unit = plain_decimals(text, where, mark)
         if values and not any(values):
             raise DataError(f"column {name!r} is empty; if it holds formulas, save it again from a spreadsheet program")
         if unit == "%":
@@ -169,7 +191,8 @@ def _numbers(table: _Table, decimal: str | None) -> Columns:
     totals = summary_rows(columns, cells.labels, cells.rows)
     gaps = {at for values in columns if None in values for at, value in enumerate(values) if value is None}
     if rows := [str(cells.rows[at]) for at in sorted(gaps.difference(totals))[:11]]:
-        notes.append(f"Rows with a missing value: {', '.join(rows[:10])}{', and more' * (len(rows) > 10)}.{table.gaps}")
+        more = ", and more" if len(rows) > 10 else ""
+        notes.append(f"Rows with a missing value: {', '.join(rows[:10])}{more}.{table.gaps}")
     for at in totals[:10]:
         notes.append(f"Row {cells.rows[at]} ({cells.labels[at].text!r}) summarises other rows and was left out.")
     if totals[10:]:

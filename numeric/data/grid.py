@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from numeric.data.header import HEAD, Header, Row, pick, tidy
+from numeric.data.header import TOP_ROWS, Row, TableHeader, column_positions, normalize_name
 from numeric.data.numerals import is_missing, is_numeral
-from numeric.data.totals import Label, label_of
+from numeric.data.totals import SummaryLabel, label_of
 from numeric.errors import DataError
 
 # Labels such as "Total" are looked for in this many cells at the top, and in the last rows.
@@ -15,60 +15,66 @@ _SEARCHED = 500_000
 
 
 @dataclass
-class Cells:
+class ColumnCells:
     """The text of the wanted columns. `rows` holds the number that each row has in the file."""
 
     names: list[str]
     columns: list[list[str]]
     rows: list[int] = field(default_factory=list)
     # By position, the rows that have a label such as "Total" or "Median".
-    labels: dict[int, Label] = field(default_factory=dict)
+    labels: dict[int, SummaryLabel] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
 
-def _filled(row: Row) -> int:
-    """The length of a row without the empty cells at its end."""
+def _filled_length(row: Row) -> int:
+    """Return the length of a row without the empty cells at its end."""
     return max((at for at, cell in enumerate(row, 1) if cell.strip()), default=0)
 
 
-def gather(header: Header, grid: Iterable[Row], names: Sequence[str]) -> Cells:
-    """The wanted cells of the rows of a grid that lie below its header."""
-    chosen, width = pick(header.names, names), len(header.names)
-    cells = Cells([tidy(header.names[at]) for at in chosen], [[] for _ in chosen], notes=list(header.notes))
+def gather_columns(header: TableHeader, grid: Iterable[Row], names: Sequence[str]) -> ColumnCells:
+    """Return the cells of the named columns from the rows below the header.
+
+    Rows of text above or below the data are left out, with a note. Raises DataError for a row of text within the data,
+    and for a row of the wrong length.
+    """
+    chosen, width = column_positions(header.names, names), len(header.names)
+    cells = ColumnCells(
+        [normalize_name(header.names[at]) for at in chosen], [[] for _ in chosen], notes=list(header.notes)
+    )
     targets = [(at, column.append) for at, column in zip(chosen, cells.columns, strict=True)]
-    named, lead = _filled(header.names), chosen[0]
+    named, lead = _filled_length(header.names), chosen[0]
     # Rows with no number in them are units above the data or footnotes below it, and an error within it.
-    wordy: list[tuple[int, Row]] = []
+    text_rows: list[tuple[int, Row]] = []
     top: list[Row] = []
-    last: deque[Row] = deque(maxlen=HEAD)
+    last: deque[Row] = deque(maxlen=TOP_ROWS)
     room = _SEARCHED // width if width > len(chosen) else 0
     for number, row in enumerate(islice(grid, header.start, None), header.start + 1):
-        if len(row) != width or not row[lead].rstrip(" %€")[-1:].isdigit() or wordy or not cells.rows:
+        if len(row) != width or not row[lead].rstrip(" %€")[-1:].isdigit() or text_rows or not cells.rows:
             filled = [cell for cell in row if cell.strip()]
             if not filled:
                 continue
-            if _is_prose(row, chosen, filled, bool(cells.rows)):
-                wordy.append((number, row))
+            if _is_text_row(row, chosen, filled, bool(cells.rows)):
+                text_rows.append((number, row))
                 continue
-            if wordy and cells.rows:
-                raise DataError(_interruption(*wordy[0], chosen, cells.names))
-            cells.notes += [_left_out(*each) for each in wordy]
-            wordy.clear()
-            if len(row) != width and not _filled(row) <= named <= len(row):
-                raise DataError(_ragged(number, row, named))
+            if text_rows and cells.rows:
+                raise DataError(_interruption_message(*text_rows[0], chosen, cells.names))
+            cells.notes += [_left_out_note(*each) for each in text_rows]
+            text_rows.clear()
+            if len(row) != width and not _filled_length(row) <= named <= len(row):
+                raise DataError(_ragged_message(number, row, named))
         for at, append in targets:
             append(row[at])
         cells.rows.append(number)
         last.append(row)
         if number < room:
             top.append(row)
-    cells.notes += [_left_out(*each) for each in wordy[:5]]
+    cells.notes += [_left_out_note(*each) for each in text_rows[:5]]
     cells.labels = _labels(dict(enumerate(top)) | dict(enumerate(last, len(cells.rows) - len(last))))
     return cells
 
 
-def _labels(rows: Mapping[int, Row]) -> dict[int, Label]:
-    """The first label of each row that has one. Numbers, which most cells are, are passed over quickly."""
+def _labels(rows: Mapping[int, Row]) -> dict[int, SummaryLabel]:
+    """Return the first summary label of each row that has one, by the row's position."""
     words = {cell for row in rows.values() for cell in row if cell.strip("0123456789.,- ")}
     labels = {cell: label for cell in words if (label := label_of(cell))}
     found = {}
@@ -77,7 +83,7 @@ def _labels(rows: Mapping[int, Row]) -> dict[int, Label]:
             column, label = next((column, labels[cell]) for column, cell in enumerate(row) if cell in labels)
             # A row with a name of its own to the left of the label may well be an observation.
             is_named = any(cell.strip() and not is_numeral(cell) for cell in row[:column])
-            found[at] = replace(label, is_plain=False) if is_named or _is_code(column, at, rows) else label
+            found[at] = replace(label, is_unambiguous=False) if is_named or _is_code(column, at, rows) else label
     return found
 
 
@@ -87,7 +93,11 @@ def _is_code(column: int, at: int, rows: Mapping[int, Row]) -> bool:
     return all(len(cell.strip()) == 2 and cell.isupper() and cell.strip().isalpha() for cells in near for cell in cells)
 
 
-def _is_prose(row: Row, chosen: Sequence[int], filled: Sequence[str], begun: bool) -> bool:
+def _is_text_row(row: Row, chosen: Sequence[int], filled: Sequence[str], begun: bool) -> bool:
+    """True if the row is text, such as units or a footnote, and not an observation.
+
+    `begun` says that data came before.
+    """
     if any(map(is_numeral, filled)) or all(map(is_missing, filled)):
         return False
     if len(row) <= max(chosen):
@@ -98,26 +108,26 @@ def _is_prose(row: Row, chosen: Sequence[int], filled: Sequence[str], begun: boo
 
 
 def _quoted(row: Row) -> str:
+    """Return the start of a row in quotes, for a message."""
     return repr(", ".join(cell.strip() for cell in row if cell.strip())[:50])
 
 
-def _left_out(number: int, row: Row) -> str:
+def _left_out_note(number: int, row: Row) -> str:
     return f"Row {number} ({_quoted(row)}) holds no numbers and was left out."
 
 
-def _interruption(number: int, row: Row, chosen: Sequence[int], names: Sequence[str]) -> str:
+def _interruption_message(number: int, row: Row, chosen: Sequence[int], names: Sequence[str]) -> str:
     for at, name in zip(chosen, names, strict=True):
         if at < len(row) and not is_missing(row[at]):
             return f"column {name!r}, row {number}: {row[at][:40]!r} is not a number; keep one table to a file or sheet"
     return f"row {number} ({_quoted(row)}) interrupts the table; keep one table to a file or sheet"
 
 
-def _ragged(number: int, row: Row, named: int) -> str:
+def _ragged_message(number: int, row: Row, named: int) -> str:
     cause = (
         "a decimal comma, a thousands separator or a comma in a name needs quotes around its cell"
         if len(row) > named
         else "leave a missing value as an empty cell between separators, or write NA"
     )
-    return (
-        f"row {number} ({_quoted(row)}) has {len(row)} cell{'s' * (len(row) > 1)}, but the header has {named}; {cause}"
-    )
+    cells = "cells" if len(row) > 1 else "cell"
+    return f"row {number} ({_quoted(row)}) has {len(row)} {cells}, but the header has {named}; {cause}"

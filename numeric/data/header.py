@@ -11,13 +11,13 @@ from numeric.data.numerals import is_missing, is_numeral
 from numeric.errors import DataError
 
 # The header must lie within this many rows of the top.
-HEAD = 200
+TOP_ROWS = 200
 
 Row = Sequence[str]
 
 
 @dataclass(frozen=True)
-class Header:
+class TableHeader:
     """A name for each column, and the position in the grid of the first row below the names."""
 
     names: Row
@@ -25,18 +25,22 @@ class Header:
     notes: tuple[str, ...] = ()
 
 
-def tidy(name: str) -> str:
+def normalize_name(name: str) -> str:
+    """Return a column's name in Unicode's composed form, with single spaces and no invisible characters."""
     return " ".join(normalize("NFC", name).replace("\ufeff", "").replace("\u200b", "").split())
 
 
 def _positions(header: Row, name: str) -> list[int]:
-    """Where a name stands in a header; letter case counts only if the header has the name as it was typed."""
-    cells, name = [tidy(cell) for cell in header], tidy(name)
+    """Return the positions of a name in a header.
+
+    Letter case counts only if the header has the name as it was typed.
+    """
+    cells, name = [normalize_name(cell) for cell in header], normalize_name(name)
     same = [at for at, cell in enumerate(cells) if cell == name]
     return same or [at for at, cell in enumerate(cells) if cell.casefold() == name.casefold()]
 
 
-def _holds(row: Row, names: Sequence[str]) -> bool:
+def _has_names(row: Row, names: Sequence[str]) -> bool:
     return all(_positions(row, name) for name in names)
 
 
@@ -44,36 +48,39 @@ def _is_word(cell: str) -> bool:
     return not is_numeral(cell) and not is_missing(cell)
 
 
-def named_header(head: Sequence[Row], names: Sequence[str]) -> Header | None:
-    """The first row that holds all the names and is not a title, if there is one."""
+def named_header(head: Sequence[Row], names: Sequence[str]) -> TableHeader | None:
+    """Return the first row that holds all the names and is not a title, or None."""
     for at, row in enumerate(head):
-        if _holds(row, names) and not _is_title(row, head[at + 1 :], names):
-            return Header(row, at + 1)
+        if _has_names(row, names) and not _is_title(row, head[at + 1 :], names):
+            return TableHeader(row, at + 1)
     return None
 
 
 def _is_title(row: Row, below: Sequence[Row], names: Sequence[str]) -> bool:
     """True if, before any number, a later row has all the names, or is as long and has one in another column."""
-    for later in takewhile(lambda each: not any(map(is_numeral, each)) or _holds(each, names), below):
+    for later in takewhile(lambda each: not any(map(is_numeral, each)) or _has_names(each, names), below):
         moved = any(_positions(later, name) not in ([], _positions(row, name)) for name in names)
-        if _holds(later, names) or (moved and len(later) == len(row)):
+        if _has_names(later, names) or (moved and len(later) == len(row)):
             return True
     return False
 
 
-def rows_of_numbers(head: Sequence[Row], header: Header) -> int:
-    """How many rows below the header have several cells that are numbers. The right separator gives the most."""
+def rows_of_numbers(head: Sequence[Row], header: TableHeader) -> int:
+    """Return how many rows below the header have several numbers. The right separator gives the most."""
     return sum(sum(map(is_numeral, row[:50])) > 1 for row in head[header.start :])
 
 
 def usual_width(head: Sequence[Row]) -> int:
-    """The commonest length of the rows that hold a number, or 0 if none does."""
+    """Return the commonest length of the rows that hold a number, or 0 if none does."""
     widths = Counter(len(row) for row in head if any(map(is_numeral, row)))
     return max(widths, key=lambda width: (widths[width], width), default=0)
 
 
-def numbered_header(head: Sequence[Row], names: Sequence[str]) -> Header | None:
-    """A header that numbers the columns from 1, if the names are such numbers and are not the file's own names."""
+def numbered_header(head: Sequence[Row], names: Sequence[str]) -> TableHeader | None:
+    """Return a header that numbers the columns from 1; or None unless the names are such numbers.
+
+    It is None too if the file itself uses these numbers as names.
+    """
     width = usual_width(head)
     numbers = [str(number) for number in range(1, width + 1)]
     if not set(names) <= set(numbers):
@@ -83,10 +90,12 @@ def numbered_header(head: Sequence[Row], names: Sequence[str]) -> Header | None:
         return None
     for start, row in enumerate(head):
         is_heading = len(row) != width or any(_is_word(row[at]) for at in numeric)
-        if _holds(row, names) and len(row) == width and (is_heading or _counts_columns(row)):
+        if _has_names(row, names) and len(row) == width and (is_heading or _counts_columns(row)):
             return None
         if any(map(is_numeral, row)) and not (is_heading and any(map(_is_word, row))):
-            return Header(numbers, start, (f"The columns are taken by number, with the data from row {start + 1}.",))
+            return TableHeader(
+                numbers, start, (f"The columns are taken by number, with the data from row {start + 1}.",)
+            )
     return None
 
 
@@ -97,26 +106,28 @@ def _counts_columns(row: Row) -> bool:
     return any(counts == [str(first + at) for at in range(len(counts))] for first in firsts)
 
 
-def find_header(head: Sequence[Row], names: Sequence[str]) -> Header | None:
-    """The header of a grid whose cells are already apart, with columns by number or by name."""
+def find_header(head: Sequence[Row], names: Sequence[str]) -> TableHeader | None:
+    """Return the header of a grid that has the columns asked for, by number or by name, or None."""
     return numbered_header(head, names) or named_header(head, names)
 
 
-def no_header(heads: Iterable[Sequence[Row]], names: Sequence[str]) -> DataError:
-    """The error for names that no header holds, with the row that is most like one."""
+def missing_header_error(heads: Iterable[Sequence[Row]], names: Sequence[str]) -> DataError:
+    """Return the error for names that no header holds. It lists the row that is most like a header."""
     heads = list(heads)
     rows = [
-        [tidy(cell) for cell in row if cell.strip()]
+        [normalize_name(cell) for cell in row if cell.strip()]
         for head in heads
         for at, row in enumerate(head)
-        if not (_holds(row, names) and _is_title(row, head[at + 1 :], names))
+        if not (_has_names(row, names) and _is_title(row, head[at + 1 :], names))
     ]
     if not any(rows):
         return DataError("there is no data in it")
 
     def likeness(row: Row) -> tuple[int, int]:
         words = list(filter(_is_word, row))
-        return sum(bool(words and _positions(row, name)) for name in names), len(words) * (len(words) == len(row) > 1)
+        names_found = sum(bool(words and _positions(row, name)) for name in names)
+        is_all_words = len(words) == len(row) > 1
+        return names_found, len(words) if is_all_words else 0
 
     best = max(rows, key=likeness)
     width = max(map(usual_width, heads))
@@ -130,7 +141,11 @@ def no_header(heads: Iterable[Sequence[Row]], names: Sequence[str]) -> DataError
     return DataError(f"there is no column {absent!r}; the columns are {listed}{close}")
 
 
-def pick(header: Row, names: Sequence[str]) -> list[int]:
+def column_positions(header: Row, names: Sequence[str]) -> list[int]:
+    """Return the position of each name in the header.
+
+    Raises DataError if a name is there twice or is asked for twice.
+    """
     chosen: list[int] = []
     for name in names:
         first, *others = _positions(header, name)

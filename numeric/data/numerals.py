@@ -15,20 +15,23 @@ _SIGNS = str.maketrans("−–－＋．，０１２３４５６７８９\xa0\u20
 _WIDE = str.maketrans(".,", "．，")
 _CURRENCIES = "$€£¥₹"
 _UNIT = f"[{_CURRENCIES}%]"
-_DRESSED = re.compile(rf"([-+(]?) *({_UNIT}?) *([-+(]?) *([0-9.,][0-9.,' ]*?)([eE][-+]?[0-9]+)? *({_UNIT}?) *(\)?)")
+_FORMATTED = re.compile(rf"([-+(]?) *({_UNIT}?) *([-+(]?) *([0-9.,][0-9.,' ]*?)([eE][-+]?[0-9]+)? *({_UNIT}?) *(\)?)")
 _NAMES = {".": "point", ",": "comma"}
 _OTHER = {".": ",", ",": "."}
 
 
 def _digits(mark: str) -> str:
-    """Digits with this decimal mark, grouped in thousands (or lakhs) by the other mark, a space or an apostrophe."""
+    """Return a pattern for digits with this decimal mark, grouped in thousands or lakhs.
+
+    The other mark, a space or an apostrophe may separate the groups.
+    """
     groups = [rf"[1-9][0-9]{{0,2}}(?:{gap}[0-9]{{2,3}})*{gap}[0-9]{{3}}" for gap in (f"[{_OTHER[mark]}]", "[ ']")]
     return rf"(?:(?:[0-9]+|{'|'.join(groups)})(?:[{mark}][0-9]*)?|[{mark}][0-9]+)"
 
 
 _DIGITS = {mark: re.compile(_digits(mark)) for mark in _NAMES}
 # These two search a whole column at once, a cell to a line. The first finds a mark that cannot separate thousands.
-_TELLING = {
+_UNAMBIGUOUS = {
     mark: re.compile(rf"^[-+]?(?:(?:0?|[0-9]{{4,}})[{mark}][0-9]+|[0-9]+[{mark}](?![0-9]{{3}}$)[0-9]+)$", re.MULTILINE)
     for mark in _NAMES
 }
@@ -42,12 +45,13 @@ _NOT_PLAIN = {
 
 
 def is_missing(cell: str) -> bool:
+    """True if the cell is empty or holds a word for a missing value, such as NA."""
     return cell.strip().lower() in _MISSING
 
 
-def _undress(cell: str) -> tuple[str, str, str, str] | None:
-    """The sign, digits, exponent and unit of a cell such as -$1,200.50, (12) or 5%."""
-    found = _DRESSED.fullmatch(" ".join(cell.translate(_SIGNS).split())) if len(cell) < 1000 else None
+def _split_numeral(cell: str) -> tuple[str, str, str, str] | None:
+    """Return the sign, digits, exponent and unit of a cell such as -$1,200.50, (12) or 5%; or None for other text."""
+    found = _FORMATTED.fullmatch(" ".join(cell.translate(_SIGNS).split())) if len(cell) < 1000 else None
     if not found:
         return None
     before, prefix, after, digits, exponent, suffix, closing = found.groups("")
@@ -57,28 +61,33 @@ def _undress(cell: str) -> tuple[str, str, str, str] | None:
 
 
 def _marks(cell: str) -> list[str]:
-    """The decimal marks under which a cell is a number."""
-    parts = _undress(cell)
+    """Return the decimal marks under which a cell is a number."""
+    parts = _split_numeral(cell)
     return [mark for mark, digits in _DIGITS.items() if parts and digits.fullmatch(parts[1])]
 
 
 def is_numeral(cell: str) -> bool:
+    """True if the cell is a number under either decimal mark, or is TRUE or FALSE."""
     return bool(_marks(cell)) or cell.strip().lower() in _TRUTH
 
 
 def evident_mark(cells: Iterable[str]) -> str | None:
-    """The decimal mark, if some of these cells allow only it and none allows only the other."""
+    """Return the decimal mark that some of these cells need, or None if none does or they disagree."""
     found = {marks[0] for marks in map(_marks, cells) if len(marks) == 1}
     return found.pop() if len(found) == 1 else None
 
 
 def decimal_mark(cells: Sequence[str], place: Callable[[int], str], elsewhere: str | None, usual: str | None) -> str:
-    """A column's decimal mark: that which its own cells show, else the rest of the file's, else the format's."""
+    """Return a column's decimal mark: the one that its cells show, else the one seen `elsewhere`, else the `usual`
+    one.
+
+    Raises DataError if a cell such as 1,234 stays ambiguous. `place` names a cell's position for the message.
+    """
     text = "\n".join(cells)
     present = [mark for mark in _NAMES if mark in text or mark.translate(_WIDE) in text]
     if not present:
         return "."
-    if len(present) == 1 and _TELLING[present[0]].search(text):
+    if len(present) == 1 and _UNAMBIGUOUS[present[0]].search(text):
         return present[0]
     doubtful, fallback = None, elsewhere or (usual if present == [usual] else None)
     # With a mark to fall back on, the first cells suffice: a later one that contradicts it is an error.
@@ -97,31 +106,38 @@ def decimal_mark(cells: Sequence[str], place: Callable[[int], str], elsewhere: s
     )
 
 
-def plain(cells: Sequence[str], place: Callable[[int], str], mark: str) -> tuple[list[str | None], str]:
-    """Each cell as a plain decimal, or None if it is missing; and the unit that the column is written in."""
+def plain_decimals(cells: Sequence[str], place: Callable[[int], str], mark: str) -> tuple[list[str | None], str]:
+    """Return each cell as a plain decimal, or None if it is missing; and the column's unit, such as "%" or "$".
+
+    Raises DataError for a cell that is not a number or has another unit. `place` names a cell's position for the
+    message.
+    """
     if not cells:
         return [], ""
     text = "\n".join(cells)
     if text.count("\n") >= len(cells):
         text = "\n".join(cell.replace("\n", " ") for cell in cells)
-    text, units = _in_bulk(text, mark)
+    text, units = _strip_formatting(text, mark)
     values: list[str | None] = list(text.replace(mark, ".").split("\n"))
-    at = position = dressed = 0
+    at = position = with_unit = 0
     for odd in _NOT_PLAIN[mark].finditer(text):
         at, position = at + text.count("\n", position, odd.start()), odd.start()
-        values[at], unit = _rewritten(odd.group(), place(at), mark)
-        dressed += bool(unit) or values[at] is None
+        values[at], unit = _plain_decimal(odd.group(), place(at), mark)
+        with_unit += bool(unit) or values[at] is None
         if unit:
             units.setdefault(unit, at)
     # A currency sign on some cells only is a matter of format, but 5% beside 7 may be 0.05.
-    if len(units) > 1 or ("%" in units and dressed < len(cells)):
+    if len(units) > 1 or ("%" in units and with_unit < len(cells)):
         at = max(units.values())
         raise DataError(f"{place(at)}: {cells[at].strip()!r} is not in the same unit as the rest of the column")
     return values, "".join(units)
 
 
-def _in_bulk(text: str, mark: str) -> tuple[str, dict[str, int]]:
-    """A column without its padding, leading currency signs and thousands separators: far quicker than cell by cell."""
+def _strip_formatting(text: str, mark: str) -> tuple[str, dict[str, int]]:
+    """Return a column's text without padding, leading currency signs and thousands separators.
+
+    Also return the first row of each sign removed. To work on the whole text is far quicker than cell by cell.
+    """
     units = {}
     if " " in text:
         text = "\n".join(map(str.strip, text.split("\n")))
@@ -139,11 +155,12 @@ def _in_bulk(text: str, mark: str) -> tuple[str, dict[str, int]]:
     return text, units
 
 
-def _rewritten(cell: str, place: str, mark: str) -> tuple[str | None, str]:
+def _plain_decimal(cell: str, place: str, mark: str) -> tuple[str | None, str]:
+    """Return one cell as a plain decimal, or None if it is missing, and its unit. Raises DataError for other text."""
     word = cell.strip().lower()
     if word in _MISSING or word in _TRUTH:
         return _TRUTH.get(word), ""
-    parts = _undress(cell)
+    parts = _split_numeral(cell)
     if parts is None or not _DIGITS[mark].fullmatch(parts[1]):
         cause = f"a number with a decimal {_NAMES[mark]}, as the others are" if _marks(cell) else "a number"
         raise DataError(

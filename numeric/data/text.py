@@ -24,7 +24,7 @@ _EXCERPT, _LEAD_IN = 20_000, 100
 
 @dataclass(frozen=True)
 class Decoded:
-    """Text, and the codec that writes it back. It `is_doubtful` if another encoding fits nearly as well."""
+    """Text, and the encoding that writes it back. `is_doubtful` is True if another encoding fits nearly as well."""
 
     text: str
     encoding: str
@@ -32,7 +32,9 @@ class Decoded:
 
 
 def decode(data: bytes, expected: Sequence[str] = ()) -> Decoded | None:
-    """The likeliest reading, or None if the bytes are not text. One that has the `expected` words comes first.
+    """Return the bytes as text in their likeliest encoding, or None if they are not text.
+
+    An encoding that gives the `expected` words is preferred.
 
     >>> decode("Größe".encode("cp1252")).text
     'Größe'
@@ -62,7 +64,7 @@ def decode(data: bytes, expected: Sequence[str] = ()) -> Decoded | None:
 
 
 def _likeliest(excerpt: bytes, scores: dict[str, float], expected: Sequence[str]) -> tuple[str, bool]:
-    """The best of the scored encodings for bytes that are not all ASCII, and whether it is in doubt."""
+    """Return the best of the scored encodings for bytes that are not all ASCII, and whether it is in doubt."""
     # Encodings that give the same text are one reading, which goes by the commonest of them.
     readings: dict[str, list[str]] = {}
     for encoding in sorted(scores, key=lambda each: each != "cp1252"):

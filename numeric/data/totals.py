@@ -18,7 +18,7 @@ Column = Sequence[str | None]
 Statistic = Callable[[list[float]], float]
 
 # No one adds a row of totals with no label to a table longer than this.
-_BY_HAND = 100_000
+_LONGEST_UNLABELLED = 100_000
 # A total of unrounded values differs from that of the values shown, by about this share at most.
 _ROUGHLY = 0.01
 
@@ -63,32 +63,35 @@ _QUALIFIED = re.compile(r"\b(?:(?:sub)?totals?|sums?|means?|averages?|medians?)\
 
 
 @dataclass(frozen=True)
-class Label:
-    """A cell that may name a summary. If it `is_plain`, it could hardly name an observation."""
+class SummaryLabel:
+    """A cell such as "Total" that may name a summary row, with the statistics that it may mean.
+
+    `is_unambiguous` is False if it could also name an observation, as "Max" could.
+    """
 
     text: str
     statistics: tuple[Statistic, ...]
-    is_plain: bool
+    is_unambiguous: bool
 
 
-def label_of(cell: str) -> Label | None:
-    """The summary that a cell such as "Std. dev.", "Total (n = 5)" or "Group A mean" names, if any."""
+def label_of(cell: str) -> SummaryLabel | None:
+    """Return the summary that a cell such as "Std. dev.", "Total (n = 5)" or "Group A mean" names, or None."""
     words = " ".join(re.findall(r"[^\W_]+|∑", re.sub(r"(?<=.)\(.*\)", "", cell[:80].strip().lower())))
     within = _QUALIFIED.search(words)
     for phrase in [words, within[0]] if within else [words]:
         for statistics, plain, other in _KINDS:
             if plain.fullmatch(phrase) or other.fullmatch(phrase):
-                return Label(cell.strip()[:40], statistics, bool(plain.fullmatch(words)))
+                return SummaryLabel(cell.strip()[:40], statistics, bool(plain.fullmatch(words)))
     return None
 
 
-def summary_rows(columns: Sequence[Column], labels: Mapping[int, Label], numbers: Sequence[int]) -> list[int]:
-    """The positions, in order, of the labelled rows whose values are what their labels say.
+def summary_rows(columns: Sequence[Column], labels: Mapping[int, SummaryLabel], numbers: Sequence[int]) -> list[int]:
+    """Return the positions, in order, of the labelled rows whose values are what their labels say.
 
     Raises DataError for a row at either end that is plainly labelled but has other values, and for a row at the foot
     that has no label but is the sum of the rest. `numbers` holds the number that each row has in the file.
     """
-    table = _Table(columns, dict(labels))
+    table = _LabelledTable(columns, dict(labels))
     # Q1 and 25% more often name observations, so these are settled first: they must not split a group from its total.
     quartiles = [at for at, label in labels.items() if label.statistics is _QUARTILES]
     uses = Counter(labels[at].text for at in quartiles)
@@ -97,7 +100,7 @@ def summary_rows(columns: Sequence[Column], labels: Mapping[int, Label], numbers
     # A label that is on many rows at one end is a category by which the table was sorted.
     at_ends = Counter(labels[at].text for at in table.labels.keys() - table.inner_labels())
     table.keep_as_data([at for at in table.labels if at_ends[labels[at].text] > 2])
-    table.keep_as_data([at for at in table.unexplained() if not labels[at].is_plain])
+    table.keep_as_data([at for at in table.unexplained() if not labels[at].is_unambiguous])
     for at in table.unexplained():
         if all(column[at] is not None for column in columns):
             raise DataError(
@@ -112,10 +115,10 @@ def summary_rows(columns: Sequence[Column], labels: Mapping[int, Label], numbers
     return sorted(table.labels)
 
 
-class _Table:
+class _LabelledTable:
     """Columns of numbers, with the labels of the rows that are still taken for summaries."""
 
-    def __init__(self, columns: Sequence[Column], labels: dict[int, Label]) -> None:
+    def __init__(self, columns: Sequence[Column], labels: dict[int, SummaryLabel]) -> None:
         self.columns, self.labels = columns, labels
         self.keep_as_data([])
 
@@ -130,14 +133,15 @@ class _Table:
         self.runs = [range(start + 1, end) for start, end in pairwise(edges) if end > start + 1]
 
     def observations(self) -> list[int]:
+        """Return the positions of the rows that are not taken for summaries."""
         return [at for run in self.runs for at in run]
 
     def inner_labels(self) -> set[int]:
-        """The labelled rows that have observations both above and below."""
+        """Return the labelled rows that have observations both above and below."""
         return {at for at in self.labels if self.runs and self.runs[0].start < at < self.runs[-1].stop}
 
     def unexplained(self) -> list[int]:
-        """The labelled rows at either end that do not summarise the others, and are not below a row that does."""
+        """Return the labelled rows at either end that do not summarise the others and are not below a row that does."""
         found, has_foot = [], False
         for at in sorted(self.labels.keys() - self.inner_labels()):
             if has_foot or self.summarises(at):
@@ -152,7 +156,7 @@ class _Table:
         groups: list[Sequence[int]] = [*self.runs[max(below - 1, 0) : below + 1]]
         if below in (0, len(self.runs)):
             groups.append(self.observations())
-        elif not label.is_plain and not _QUALIFIED.search(label.text.lower()):
+        elif not label.is_unambiguous and not _QUALIFIED.search(label.text.lower()):
             return False
         filled = [column for column in self.columns if column[at] is not None]
         # In a row of totals, a column of rates or years is seldom a sum.
@@ -179,8 +183,8 @@ def _agrees(column: Column, at: int, rows: Sequence[int], statistic: Statistic) 
 
 
 def _unlabelled_total(columns: Sequence[Column], rows: Sequence[int]) -> int | None:
-    """The last row if it is the sum of the rest; or the row of sums, if the last two are the sums and the means."""
-    if not 4 < len(rows) < _BY_HAND:
+    """Return the last row if it is the sum of the rest, or the sums if the last two are sums and means; or None."""
+    if not 4 < len(rows) < _LONGEST_UNLABELLED:
         return None
     if all(_is_sum(column, rows[-1], rows[:-1]) for column in columns):
         return rows[-1]

@@ -7,7 +7,7 @@ _NO_WIDTH = ("Mn", "Me", "Cf")
 
 
 def display_width(text: str) -> int:
-    """The number of terminal cells that one line of text takes.
+    """Return the number of terminal cells that one line of text takes.
 
     >>> display_width("β̂₁"), display_width("身長")
     (2, 4)

@@ -1,4 +1,4 @@
-"""The ways in which an evaluation ends without a value, and the count that bounds its work."""
+"""Limits on the work of an evaluation. They are counts, so a verdict does not depend on the machine's speed."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,8 +9,8 @@ from numeric.exact.errors import WorkLimitError
 MAX_BITS = 200_000
 
 
-class WorkBudget:
-    """Steps left to spend. A step is about one operation on small numbers."""
+class StepBudget:
+    """The number of steps left to spend. A step is about one operation on small numbers."""
 
     __slots__ = ("left",)
 
@@ -18,13 +18,14 @@ class WorkBudget:
         self.left = steps
 
     def spend(self, steps: int) -> None:
+        """Take steps from the budget. Raises WorkLimitError if too few are left."""
         self.left -= steps
         if self.left < 0:
             raise WorkLimitError
 
     @contextmanager
     def at_most(self, steps: int) -> Iterator[None]:
-        """Keep all but these steps in reserve. Steps that are asked for and refused cost only what was allowed."""
+        """Limit a `with` block to this many steps. A block that runs out is charged only what it was allowed."""
         reserve = max(self.left - steps, 0)
         self.left -= reserve
         try:

@@ -1,23 +1,34 @@
-"""The ways in which an evaluation ends without a value, and the count that bounds its work."""
+"""The ways in which an exact evaluation can end without a value."""
 
 from typing import Any
 
 
 class UndefinedValueError(ArithmeticError):
-    """The term has no value on this sample. Another sample may give it one."""
+    """The term has no value on this sample, though another sample may give it one.
+
+    The message is a noun phrase, such as "a division by zero".
+    """
 
 
 class CannotEvaluateError(ValueError):
-    """The term, or an assumption, is beyond the judge."""
+    """The judge has no way to evaluate the term or to meet an assumption.
+
+    The message is a clause about the claim, such as "it adds matrices of different shapes".
+    """
 
 
 class WorkLimitError(CannotEvaluateError):
+    """The steps allowed have been spent, or a number has grown too long."""
+
     def __init__(self) -> None:
         super().__init__("evaluating it exactly would take too much work")
 
 
 class OutcomeNeeded(Exception):
-    """A value is needed that depends on sources of chance whose outcomes have not been chosen yet."""
+    """A value depends on random sources whose outcomes have not been chosen yet.
+
+    This is a signal, not a failure: `outcomes` catches it and evaluates again at each outcome of the `sources`.
+    """
 
     def __init__(self, *sources: Any) -> None:
         self.sources = sources

@@ -1,4 +1,4 @@
-"""What the judge reads: terms and settings, described by their shape alone, so that it shares no code with a prover."""
+"""The parts of terms and settings that the judge reads, as protocols, so that it needs no import from a prover."""
 
 from __future__ import annotations
 
@@ -6,13 +6,14 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from typing import Any, Protocol
 
-from numeric.operators import (
-    OpName,
-)
+from numeric.operators import OpName
 
 
 class TermLike(Hashable, Protocol):
-    """A node of a tree, with the free indices, the symbols' names and the operations that occur in it."""
+    """A node of a term: its operator's name, its arguments and its data.
+
+    `free`, `names` and `ops` are the unbound indices, the symbols' names and the operators anywhere in the term.
+    """
 
     @property
     def op(self) -> str: ...
@@ -29,6 +30,8 @@ class TermLike(Hashable, Protocol):
 
 
 class DefinitionLike(Protocol):
+    """A symbol with its indices, the `head`, and the term that it stands for, the `body`."""
+
     @property
     def head(self) -> TermLike: ...
     @property
@@ -36,6 +39,11 @@ class DefinitionLike(Protocol):
 
 
 class AssumptionLike(Protocol):
+    """One assumption, of a `kind` such as "mean", "independent" or "constraint".
+
+    It is about the `subjects`, conditional on the terms `given`. `value` is the mean, the variance or the constraint.
+    """
+
     @property
     def kind(self) -> str: ...
     @property
@@ -47,6 +55,11 @@ class AssumptionLike(Protocol):
 
 
 class SettingLike(Protocol):
+    """All that a claim may rely on: definitions, the equations of the data, assumptions, and kinds of symbols.
+
+    `size` is the sample size. `ranges` gives, by name, the last value of each index that does not run to `size`.
+    """
+
     @property
     def definitions(self) -> Mapping[str, DefinitionLike]: ...
     @property
@@ -66,7 +79,7 @@ class SettingLike(Protocol):
 
 
 def setting_key(setting: SettingLike) -> Hashable:
-    """All that the judge reads of a setting, as a key."""
+    """Return a hashable value that is equal for two settings if the judge cannot tell them apart."""
     definitions = [(each.head, each.body) for each in setting.definitions.values()]
     facts = [(fact.kind, fact.subjects, fact.value, fact.given) for fact in setting.assumptions]
     tables = tuple(definitions), tuple(facts), tuple(setting.shapes.items()), tuple(setting.ranges.items())
@@ -74,7 +87,7 @@ def setting_key(setting: SettingLike) -> Hashable:
 
 
 class BuiltTerm:
-    """A term that the judge writes for itself, to state what a sample must meet. It binds no index."""
+    """A term that the judge builds for itself, to state a condition on a sample. It must not bind an index."""
 
     def __init__(self, op: str, *args: TermLike, data: Any = None) -> None:
         self.op, self.args, self.data = op, args, data
@@ -89,19 +102,19 @@ ZERO, ONE = BuiltTerm(OpName.NUM, data=Fraction(0)), BuiltTerm(OpName.NUM, data=
 
 
 def generic_member(name: str) -> TermLike:
-    """The symbol of that name, with a new index in each slot."""
+    """Return the symbol of this name with a fresh index in each slot, as x_i stands for every member of x."""
     return BuiltTerm(
         OpName.SYM, *[BuiltTerm(OpName.INDEX, data=f"#{slot}") for slot in range(name.count("#"))], data=name
     )
 
 
 def is_generic_member(term: TermLike) -> bool:
-    """Whether it is a symbol with a different index in each slot, which so stands for all its members."""
+    """True if the term is a symbol with a different index variable in each slot: x_{ij}, but not x_{ii} or x_1."""
     return term.op == OpName.SYM and len(term.free) == len(term.args) and term.free == set(term.args)
 
 
 def subterms(terms: Iterable[TermLike]) -> Iterator[TermLike]:
-    """Every distinct subterm, in reading order."""
+    """Yield every distinct subterm of the terms, in reading order."""
     seen, stack = set(), list(terms)[::-1]
     while stack:
         term = stack.pop()
@@ -112,10 +125,12 @@ def subterms(terms: Iterable[TermLike]) -> Iterator[TermLike]:
 
 
 def conditions(moment: TermLike) -> tuple[TermLike, ...]:
+    """Return the conditions of an E, Var or Cov term: the arguments after its bar."""
     return moment.args[2 if moment.op == OpName.COV else 1 :]
 
 
 def free_indices(term: TermLike) -> list[TermLike]:
+    """Return the term's unbound index variables, sorted by name."""
     return sorted(term.free, key=lambda index: index.data)
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from derivations.terms.operators import Op
 from derivations.terms.setting import Assumption, Setting
 from derivations.terms.term import ZERO, equal, index, node, sym
-from numeric.exact.budget import WorkBudget
+from numeric.exact.budget import StepBudget
 from numeric.exact.errors import CannotEvaluateError
 from numeric.exact.laws.layout import COINS
 from numeric.exact.problem.sampling_problem import SamplingProblem
@@ -72,7 +72,7 @@ def test_every_variant_of_a_law_has_what_follows_from_its_assumptions(names, var
     left, right = FACTS[names[0]][1].args
     try:
         trials = TrialRunner(
-            SamplingProblem(setting_with(names), [equal(left + 0 * E(u1 * x1), right)]), WorkBudget(10**5), 10**5
+            SamplingProblem(setting_with(names), [equal(left + 0 * E(u1 * x1), right)]), StepBudget(10**5), 10**5
         )
         results = trials.draw(SampleRecipe(2, style, variant=variant))
     except CannotEvaluateError:

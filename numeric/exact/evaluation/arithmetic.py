@@ -1,4 +1,4 @@
-"""The value of a term at one outcome of one sample: each operation, computed as it is defined."""
+"""The rules for numbers, addition, multiplication, division and powers."""
 
 from __future__ import annotations
 
@@ -14,18 +14,18 @@ from numeric.exact.numbers import matrices, scalars
 from numeric.exact.numbers.matrices import ExactMatrix
 from numeric.exact.numbers.scalars import Value, invert, sign
 from numeric.exact.terms import DefinitionLike, TermLike
-from numeric.operators import (
-    OpName,
-)
+from numeric.operators import OpName
 
 
 # The same few numbers occur in every claim, so no sample can own this cache.
 @lru_cache(maxsize=1024)
 def rational(number: TermLike) -> fmpq:
+    """Return the value of a term that is a number."""
     return fmpq(number.data.numerator, number.data.denominator)
 
 
 def add(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
+    """Return the sum of the term's arguments."""
     total = evaluator.value(term.args[0], at)
     for part in term.args[1:]:
         total = (
@@ -35,6 +35,7 @@ def add(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
 
 
 def multiply(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
+    """Return the product of the term's arguments, in their order."""
     product = evaluator.value(term.args[0], at)
     for part in term.args[1:]:
         factor = evaluator.value(part, at)
@@ -46,11 +47,13 @@ def multiply(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
 
 
 def divide(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
+    """Return the first argument divided by the second, which must be a number other than 0."""
     top, bottom = evaluator.value(term.args[0], at), evaluator.number(term.args[1], at)
     return top / bottom if type(top) is fmpq and type(bottom) is fmpq and bottom else top * invert(bottom)
 
 
 def power(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
+    """Return a number to any power, or a square matrix to a whole power from -64 to 64."""
     if term.args[1].op == OpName.NUM and rational(term.args[1]) == 2:
         return _square(evaluator, term.args[0], at)
     exponent = evaluator.number(term.args[1], at)
@@ -69,11 +72,12 @@ def power(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
 
 
 def _square(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
-    """The square of a root is its radicand, even where the root itself has no exact value."""
+    """Return the square of the term. The square of a root is its radicand, even if the root has no exact value."""
     problem = evaluator.sample.problem
     if term.op == OpName.SQRT:
         radicand = evaluator.number(term.args[0], at)
         if type(radicand) is fmpq or not _never_negative(evaluator, term.args[0], at):
+            # This raises if the root does not exist.
             scalars.sqrt(radicand)
         return radicand
     if term.op == OpName.SYM and term.data in problem.roots and not evaluator.is_perturbed(term.data):
@@ -94,7 +98,7 @@ def _square(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
 
 
 def _never_negative(evaluator: Evaluator, term: TermLike, at: Indices) -> bool:
-    """Whether the term's form shows that no outcome makes it negative."""
+    """True if the term's form shows that no outcome makes it negative."""
     parts = term.args
     if evaluator.random.isdisjoint(term.names):
         value = evaluator.value(term, at)
@@ -116,4 +120,5 @@ def _never_negative(evaluator: Evaluator, term: TermLike, at: Indices) -> bool:
 
 
 def _definition_indices(evaluator: Evaluator, meaning: DefinitionLike, use: TermLike, at: Indices) -> Indices:
+    """Return the values that one use of a defined symbol gives to the indices of its definition."""
     return {slot: evaluator.integer(index, at) for slot, index in zip(meaning.head.args, use.args, strict=True)}

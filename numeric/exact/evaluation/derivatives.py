@@ -7,12 +7,14 @@ from numeric.exact.evaluation.evaluator import Evaluator, Indices
 from numeric.exact.numbers import matrices
 from numeric.exact.numbers.scalars import FIRST_DUAL_RANK, HALF, NIL, UNIT, Dual, Value, invert
 from numeric.exact.terms import TermLike
-from numeric.operators import (
-    OpName,
-)
+from numeric.operators import OpName
 
 
 def derivative(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
+    """Return the derivative of the body with respect to a symbol, its square or its transpose.
+
+    With respect to a matrix, the result has one partial derivative for each entry.
+    """
     body, written = term.args
     is_square = written.op == OpName.POW and written.args[1].op == OpName.NUM and written.args[1].data == 2
     variable = written.args[0] if is_square or written.op == OpName.TRANSPOSE else written
@@ -47,11 +49,16 @@ def derivative(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
 
 
 def _slope(number: Value, tag: int) -> Value:
+    """Return the coefficient of the ε with this tag, which is 0 if the number does not depend on it."""
     return number.slope if isinstance(number, Dual) and number.rank == tag else NIL
 
 
 def _jacobian(partials: list[Value], width: int, by_row: bool) -> Value:
-    """Authors lay out a column's derivative by a column in two ways, which agree only where it is symmetric."""
+    """Return the derivative of a vector by a vector as one matrix.
+
+    Authors lay out a column's derivative by a column in two ways, so that raises CannotEvaluateError unless it is
+    symmetric.
+    """
     height, across = matrices.shape(partials[0])
     if width == 1 and 1 in (height, across):
         table = matrices.matrix([matrices.entries(part) for part in partials])

@@ -1,4 +1,4 @@
-"""The value of a term at one outcome of one sample: each operation, computed as it is defined."""
+"""The evaluator, which gives the value of a term at one outcome of one sample."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 from flint import fmpq
 
-from numeric.exact.budget import MAX_BITS, WorkBudget
+from numeric.exact.budget import MAX_BITS, StepBudget
 from numeric.exact.errors import CannotEvaluateError, UndefinedValueError, WorkLimitError
 from numeric.exact.numbers import matrices
 from numeric.exact.numbers.matrices import ExactMatrix, entries
@@ -16,12 +16,7 @@ from numeric.exact.numbers.scalars import Value, sign
 from numeric.exact.numbers.sources import RandomSource
 from numeric.exact.problem.sampling_problem import SamplingProblem
 from numeric.exact.terms import TermLike
-from numeric.operators import (
-    GREATER_RELATIONS,
-    RELATIONS,
-    WEAK_RELATIONS,
-    OpName,
-)
+from numeric.operators import GREATER_RELATIONS, RELATIONS, WEAK_RELATIONS, OpName
 
 # The value of each index variable.
 Indices = dict[TermLike, int]
@@ -45,7 +40,7 @@ class SampleLike(Protocol):
     """What evaluation and laws need of a sample. `ExactSample` provides it, and documents each part."""
 
     problem: SamplingProblem
-    work: WorkBudget
+    work: StepBudget
     rules: Mapping[str, Evaluate]
     evaluator: Evaluator
     seed: int
@@ -63,10 +58,13 @@ class SampleLike(Protocol):
 
 
 class Evaluator:
-    """A sample, with an outcome for some of the sources of chance.
+    """Evaluates terms on a sample, and remembers the values. The sample's `rules` say how each operator is computed.
 
-    The sample's own world has no `outcome`: every source has fallen as the sample says. Inside a derivative, `pins`
-    hold the perturbed variables, and all that no definition ties to them comes from the world outside, `outer`.
+    `outcome` gives the outcome of each random source that has been drawn. It is None in the sample's own evaluator,
+    where the sample's seed decides every source.
+
+    Inside a derivative, `perturbed` holds the variables as dual numbers. Symbols that no definition ties to them take
+    their values from the `outer` evaluator.
     """
 
     __slots__ = (
@@ -100,14 +98,14 @@ class Evaluator:
         self.start: Evaluator | None = None
 
     def before_draws(self) -> Evaluator:
-        """The world in which no source has fallen yet."""
+        """Return the evaluator for the state before any random draw."""
         if self.start is None:
             self.start = Evaluator(self.sample, {}, self.perturbed, fixed=None if self.outer else self.fixed)
             self.start.start = self.start
         return self.start
 
     def split(self, source: RandomSource) -> list[Evaluator]:
-        """One world for each outcome of the source."""
+        """Return one evaluator for each outcome of the source."""
         if source not in self.branches:
             outcomes = [{**(self.outcome or {}), source: at} for at in range(len(source.weights))]
             self.branches[source] = [
@@ -118,6 +116,10 @@ class Evaluator:
         return self.branches[source]
 
     def value(self, term: TermLike, at: Indices) -> Value:
+        """Return the term's value, a number or a matrix, with its free indices as in `at`.
+
+        Raises UndefinedValueError, CannotEvaluateError, or OutcomeNeeded if a source must be drawn first.
+        """
         self.work.left -= 1
         if term.op != OpName.SYM:
             return self.rules.get(term.op, no_value)(self, term, at)
@@ -128,13 +130,14 @@ class Evaluator:
         return self.member(term.data, tuple([self.integer(index, at) for index in args]) if args else ())
 
     def number(self, term: TermLike, at: Indices) -> Value:
+        """Return the term's value. Raises CannotEvaluateError if it is a matrix."""
         value = self.value(term, at)
         if type(value) is ExactMatrix:
             raise CannotEvaluateError("it has a matrix where a number is needed")
         return value
 
     def integer(self, term: TermLike, at: Indices) -> int:
-        """The value of an index or a size."""
+        """Return the value of an index or a size. Raises UndefinedValueError if it is not a whole number."""
         if term.op == OpName.INDEX:
             return at[term]
         value = self.value(term, at)
@@ -145,12 +148,14 @@ class Evaluator:
         return int(value.p)
 
     def index_range(self, first: int, last: int) -> range:
+        """Return first..last inclusive, and spend a step on each. Raises UndefinedValueError if last < first - 1."""
         if last < first - 1:
             raise UndefinedValueError("a range that runs backwards")
         self.work.spend(last - first + 1)
         return range(first, last + 1)
 
     def shape(self, name: str) -> tuple[int, int]:
+        """Return the height and the width of the named symbol, which are 1 for a scalar."""
         sides = self.sample.problem.setting.shapes.get(name)
         if sides is None:
             return 1, 1
@@ -159,6 +164,7 @@ class Evaluator:
         return height, width
 
     def member(self, name: str, indices: tuple[int, ...]) -> Value:
+        """Return the value of the named symbol at these indices."""
         memo, key = self.memo if name in self.random else self.fixed, (name, indices)
         value = memo.get(key)
         if value is None:
@@ -166,6 +172,7 @@ class Evaluator:
         return value
 
     def _look_up(self, name: str, indices: tuple[int, ...]) -> Value:
+        """Return a member's value from the first that has it: a derivative, a definition, the law or the sample."""
         self.work.spend(3)
         problem = self.sample.problem
         if self.perturbed and (name, indices) in self.perturbed:
@@ -184,18 +191,20 @@ class Evaluator:
         return self.sample.member(self, name, indices)
 
     def members(self) -> dict[Member, Value]:
-        """The value of each symbol that has been looked up here, at each of its indices."""
+        """Return the value of each member that this evaluator has looked up so far."""
         known = [*self.fixed.items(), *self.memo.items()]
         return {key: value for key, value in known if isinstance(key, tuple) and isinstance(key[0], str)}
 
     def is_perturbed(self, name: str) -> bool:
-        """Whether the symbol is a variable of differentiation here."""
-        return any(name == pinned for pinned, _ in self.perturbed)
+        """True if the symbol is a variable of differentiation here."""
+        return any(name == variable for variable, _ in self.perturbed)
 
     def holds(self, relation: TermLike, at: Indices) -> bool | None:
+        """Return whether the relation holds, or None if its sides are too close to tell apart."""
         return compare(relation.op, self.value(relation.args[0], at), self.value(relation.args[1], at))
 
     def is_true(self, condition: TermLike, at: Indices) -> bool:
+        """Return whether the condition holds. Raises UndefinedValueError if its sides are too close to tell apart."""
         truth = self.holds(condition, at)
         if truth is None:
             raise UndefinedValueError("a condition too close to call")
@@ -203,7 +212,10 @@ class Evaluator:
 
 
 def compare(relation: str, left: Value, right: Value) -> bool | None:
-    """Whether the relation holds; None where balls overlap."""
+    """Return whether the relation holds between two values, or None if they are balls that overlap.
+
+    Between matrices, an inequality says that the difference is positive definite or semidefinite.
+    """
     if relation not in RELATIONS:
         raise CannotEvaluateError("it is not a relation")
     difference = left - right
@@ -224,6 +236,8 @@ def compare(relation: str, left: Value, right: Value) -> bool | None:
 
 
 def cached(evaluate: Evaluate) -> Evaluate:
+    """Return a rule that gives the same values, but computes each only once for an evaluator and indices."""
+
     def evaluate_once(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
         memo = evaluator.fixed if evaluator.random.isdisjoint(term.names) else evaluator.memo
         key = (term, *[at[index] for index in term.free]) if term.free else term
@@ -236,4 +250,5 @@ def cached(evaluate: Evaluate) -> Evaluate:
 
 
 def no_value(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
+    """Raise CannotEvaluateError. This is the rule of an operator that has no value, and of an unknown operator."""
     raise CannotEvaluateError(f"it uses '{term.op}' where a value is needed")

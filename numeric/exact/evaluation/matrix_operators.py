@@ -1,4 +1,4 @@
-"""The value of a term at one outcome of one sample: each operation, computed as it is defined."""
+"""The rules for operators that build a matrix or take an entry from one."""
 
 from __future__ import annotations
 
@@ -8,9 +8,7 @@ from numeric.exact.evaluation.sums import sequence_values
 from numeric.exact.numbers import matrices
 from numeric.exact.numbers.scalars import UNIT, Value
 from numeric.exact.terms import TermLike
-from numeric.operators import (
-    OpName,
-)
+from numeric.operators import OpName
 
 
 def identity(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
@@ -34,11 +32,16 @@ def diagonal(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
 
 
 def from_blocks(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
+    """Return a matrix that is written out by rows, in numbers or in blocks."""
     values = [evaluator.value(part, at) for part in term.args]
     return matrices.blocks([values[start : start + term.data] for start in range(0, len(values), term.data)])
 
 
 def entry(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
+    """Return the entry of a matrix at a row and a column, counted from 1.
+
+    Raises UndefinedValueError if there is none.
+    """
     value, row, column = (
         evaluator.value(term.args[0], at),
         evaluator.integer(term.args[1], at),
@@ -51,6 +54,7 @@ def entry(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
 
 
 def _side(evaluator: Evaluator, term: TermLike, at: Indices) -> int:
+    """Return the size of an identity matrix or a column of ones, and spend the steps to build it."""
     if not term.args:
         raise CannotEvaluateError("the size of an identity matrix or of a column of ones is not known")
     size = evaluator.integer(term.args[0], at)

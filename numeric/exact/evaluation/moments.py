@@ -15,10 +15,7 @@ from numeric.exact.numbers.polynomials import RandomPolynomial
 from numeric.exact.numbers.scalars import NIL, UNIT, Dual, Surd, Value
 from numeric.exact.numbers.sources import RandomSource
 from numeric.exact.terms import TermLike, conditions, free_indices
-from numeric.operators import (
-    RELATIONS,
-    OpName,
-)
+from numeric.operators import RELATIONS, OpName
 
 T = TypeVar("T")
 
@@ -33,7 +30,7 @@ class _OutcomeGroup(NamedTuple):
 def outcomes(
     evaluator: Evaluator, read: Callable[[Evaluator], T], weight: fmpq = UNIT
 ) -> Iterator[tuple[fmpq, Evaluator, T]]:
-    """Read each outcome, with its probability. A source of chance is split only once the reading asks for it."""
+    """Yield (probability, evaluator, read(evaluator)) for each outcome. A source is split only if `read` needs it."""
     waiting: list[tuple[fmpq, Evaluator, tuple[RandomSource, ...]]] = [(weight, evaluator, ())]
     while waiting:
         weight, evaluator, sources = waiting.pop()
@@ -51,57 +48,57 @@ def outcomes(
 
 
 def moment(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
+    """Return the value of an E, Var or Cov term under the sample's law, given the term's conditions."""
     if evaluator.perturbed:
         _require_smooth(evaluator, term)
     given = _random_conditions(evaluator, term, at)
     observed = _observe(evaluator, given, at)
-    branches, normals = (
-        _matching_outcomes(evaluator, given, at, observed)
-        if given
-        else _OutcomeGroup([(UNIT, evaluator.before_draws())], [])
-    )
+    if given:
+        branches, normals = _matching_outcomes(evaluator, given, at, observed)
+    else:
+        branches, normals = [(UNIT, evaluator.before_draws())], []
     bodies = term.args[: 2 if term.op == OpName.COV else 1]
     evaluated = _read_all(branches, lambda outcome: [outcome.value(body, at) for body in bodies])
-    left, right = evaluated[0][1][0], evaluated[0][1][-1]
-    is_plain = term.op != OpName.E and len(evaluated) == 1 and not any(normals)
-    if (
-        is_plain
-        and isinstance(left, RandomPolynomial)
-        and isinstance(right, RandomPolynomial)
-        and left.can_multiply(right)
-    ):
-        return evaluator.sample.law.variables.covariance(left, right)
+    _, first_values = evaluated[0]
+    left, right = first_values[0], first_values[-1]
+    variables = evaluator.sample.law.variables
+    is_single_covariance = term.op != OpName.E and len(evaluated) == 1 and not any(normals)
+    if is_single_covariance and _are_multipliable_polynomials(left, right):
+        return variables.covariance(left, right)
     scale = 1 / sum((weight for weight, _ in evaluated), fmpq(0))
     known = [(normal, seen) for normal, seen in zip(normals, observed, strict=True) if normal]
-    integrate = evaluator.sample.law.variables.integrator(known)
+    integrate = variables.integrator(known)
 
     def average(of: Callable[[list[Value]], Value]) -> Value:
-        evaluator.work.spend(len(evaluated) * len(entries(evaluated[0][1][0])))
+        evaluator.work.spend(len(evaluated) * len(entries(left)))
         total = sum((of(values) * weight for weight, values in evaluated), NIL) * scale
         return entrywise(lambda entry: _through_duals(integrate, entry), total)
 
-    left = average(lambda values: values[0])
+    left_mean = average(lambda values: values[0])
     if term.op == OpName.E:
-        return left
-    right = left if term.op == OpName.VAR else average(lambda values: values[1])
-    return average(lambda values: values[0] * transpose(values[-1])) - left * transpose(right)
+        return left_mean
+    right_mean = left_mean if term.op == OpName.VAR else average(lambda values: values[1])
+    return average(lambda values: values[0] * transpose(values[-1])) - left_mean * transpose(right_mean)
+
+
+def _are_multipliable_polynomials(left: Value, right: Value) -> bool:
+    return isinstance(left, RandomPolynomial) and isinstance(right, RandomPolynomial) and left.can_multiply(right)
 
 
 def _require_smooth(evaluator: Evaluator, term: TermLike) -> None:
-    """Under a derivative, a moment is a function of the model's parameters. Refuse where that is not plain."""
+    """Raise CannotEvaluateError unless the moment is plainly a function of the variables of differentiation."""
     problem, variables = evaluator.sample.problem, {name for name, _ in evaluator.perturbed}
     if variables & problem.random & problem.dependencies(term):
         raise CannotEvaluateError("it differentiates a moment with respect to a random variable")
     written = problem.visible_names([term])
-    if (
-        variables
-        & written
-        & problem.dependencies(*[problem.meanings[name].body for name in written if problem.is_data(name)])
-    ):
+    equations = [problem.meanings[name].body for name in written if problem.is_data(name)]
+    if variables & written & problem.dependencies(*equations):
         raise CannotEvaluateError("under a moment, the variable of differentiation is also a parameter of the data")
 
 
 def _read_all(branches: list[tuple[fmpq, Evaluator]], read: Callable[[Evaluator], T]) -> list[tuple[fmpq, T]]:
+    """Return (probability, value) for each outcome of the branches. Raises UndefinedValueError if any has no value."""
+
     def attempt(evaluator: Evaluator) -> T | UndefinedValueError:
         try:
             return read(evaluator)
@@ -122,13 +119,14 @@ def _read_all(branches: list[tuple[fmpq, Evaluator]], read: Callable[[Evaluator]
 
 
 def _through_duals(integrate: Callable[[RandomPolynomial], Value], number: Value) -> Value:
+    """Return the expectation of a number, taken in the value and the slope of a dual number separately."""
     if isinstance(number, Dual):
         return Dual(number.rank, _through_duals(integrate, number.value), _through_duals(integrate, number.slope))
     return integrate(number) if isinstance(number, RandomPolynomial) else number
 
 
 def _random_conditions(evaluator: Evaluator, term: TermLike, at: Indices) -> tuple[TermLike, ...]:
-    """The conditions that chance bears on. Any other tells nothing, unless it is an event that fails."""
+    """Return the moment's random conditions. Raises UndefinedValueError if another is an event that fails."""
     for condition in conditions(term):
         if (
             condition.op in RELATIONS
@@ -140,7 +138,11 @@ def _random_conditions(evaluator: Evaluator, term: TermLike, at: Indices) -> tup
 
 
 def _observe(evaluator: Evaluator, given: tuple[TermLike, ...], at: Indices, inside: bool = False) -> list[Value]:
-    """What the conditions show. An event is taken to happen, except inside the moment, where it may or may not."""
+    """Return the values that the conditions take.
+
+    An event gives 0 where it happens. It is taken to happen, unless the evaluator is at an outcome `inside` the
+    moment.
+    """
     seen: list[Value] = []
     for condition in given:
         if condition.op == OpName.ALL:
@@ -157,7 +159,7 @@ def _observe(evaluator: Evaluator, given: tuple[TermLike, ...], at: Indices, ins
 
 
 def _event_gap(evaluator: Evaluator, event: TermLike, at: Indices) -> Value:
-    """0 where the event happens."""
+    """Return 0 if the event happens and 1 if not; for an equation between polynomials, their difference."""
     if event.op == OpName.EQ:
         gap = evaluator.value(event.args[0], at) - evaluator.value(event.args[1], at)
         if isinstance(gap, RandomPolynomial):
@@ -168,6 +170,7 @@ def _event_gap(evaluator: Evaluator, event: TermLike, at: Indices) -> Value:
 def _matching_outcomes(
     evaluator: Evaluator, given: tuple[TermLike, ...], at: Indices, observed: list[Value]
 ) -> _OutcomeGroup:
+    """Return the outcomes at which the conditions take the `observed` values."""
     start = evaluator.before_draws()
     key = (given, None, *[at[index] for condition in given for index in free_indices(condition)])
     if key not in start.memo:
@@ -194,11 +197,12 @@ def _is_normal(value: Value) -> bool:
 
 
 def _finite_part(values: list[Value], normals: list[Value]) -> Hashable:
+    """Return a key for those values of the conditions that are not normal variables."""
     return fingerprints([value for value, normal in zip(values, normals, strict=True) if not normal])
 
 
 def fingerprints(values: list[Value]) -> Hashable:
-    """Equal exactly where the values are equal."""
+    """Return a hashable key that is equal for two lists exactly when their values are equal."""
     return tuple(map(_fingerprint, values))
 
 

@@ -1,4 +1,4 @@
-"""The value of a term at one outcome of one sample: each operation, computed as it is defined."""
+"""The rules for operators on indices: sums, products, means, least-squares coefficients and Kronecker's delta."""
 
 from __future__ import annotations
 
@@ -15,13 +15,18 @@ from numeric.exact.terms import TermLike
 
 
 def bound_indices(evaluator: Evaluator, term: TermLike, at: Indices, first: int, last: TermLike) -> Iterator[Indices]:
-    """The indices at each step of a binder, in one dictionary that changes as it goes."""
+    """Yield the indices `at`, with the index that the term binds set to each value from first to last.
+
+    The same dictionary is yielded each time, so use it before taking the next.
+    """
     inner, index = dict(at), term.args[1]
-    for inner[index] in evaluator.index_range(first, evaluator.integer(last, at)):
+    for value in evaluator.index_range(first, evaluator.integer(last, at)):
+        inner[index] = value
         yield inner
 
 
 def range_values(evaluator: Evaluator, term: TermLike, at: Indices) -> list[Value]:
+    """Return the body of a sum or a product at each index that meets its conditions."""
     body, _, first, last, *filters = term.args
     steps = bound_indices(evaluator, term, at, evaluator.integer(first, at), last)
     if filters:
@@ -32,10 +37,12 @@ def range_values(evaluator: Evaluator, term: TermLike, at: Indices) -> list[Valu
 
 
 def sequence_values(evaluator: Evaluator, term: TermLike, at: Indices) -> list[Value]:
+    """Return the body at each index from 1 to the size, for a term whose arguments are body, index, size."""
     return [evaluator.value(term.args[0], inner) for inner in bound_indices(evaluator, term, at, 1, term.args[2])]
 
 
 def bounded_product(factors: list[Value]) -> Value:
+    """Return the product of the factors. Raises WorkLimitError if it grows too long."""
     result: Value = UNIT
     for factor in factors:
         result = result * factor
@@ -60,12 +67,13 @@ def delta(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
 
 
 def mean(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
+    """Return the mean of the body over the indices from 1 to the size."""
     values = sequence_values(evaluator, term, at)
     return sum(values, NIL) * invert(fmpq(len(values)))
 
 
 def coefficient(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
-    """Solve the normal equations X'WX b = X'Wy. One solution serves all the fit's coefficients."""
+    """Return one coefficient of a weighted least-squares fit, by solving X'WX b = X'Wy once for the whole fit."""
     weight, _, size, response, *regressors = term.args
     key = (term.args, *[at[index] for index in term.free])
     if key not in evaluator.memo:

@@ -16,53 +16,70 @@ from numeric.exact.numbers.sources import RandomSource, stable_hash
 from numeric.exact.problem.families import RandomFamily
 from numeric.exact.terms import ZERO
 
+# Makes a member, a number or a matrix, from a function that gives the scalar at each of its rows.
+_Build = Callable[[Callable[[Row], Value]], Value]
+
 
 class ConcreteLaw:
-    """It depends on the sample's sizes alone. Its numbers (means, scales, tables) are cells of the sample."""
+    """A joint law for all the random families of a sample.
+
+    Its structure depends only on the sample's sizes and variant. Its parameters (means, scales, tables) are cells of
+    the sample.
+    """
 
     def __init__(self, sample: SampleLike) -> None:
         self.variant, self.families = sample.variant, sample.problem.families
         self.layout, self.variables = SourceLayout(sample), RandomVariables(sample.work)
 
     def member(self, evaluator: Evaluator, name: str, indices: Row) -> Value:
-        family, (height, width) = self.families[name], evaluator.shape(name)
+        """Return a random symbol's value at the evaluator's outcome; a polynomial if its sources are not yet drawn."""
+        family, shape = self.families[name], evaluator.shape(name)
         evaluator.sample.touched.update(indices)
 
-        def entrywise(entry: Callable[[Row], Value]) -> Value:
+        def build(entry: Callable[[Row], Value]) -> Value:
             if not family.is_matrix:
                 return entry(indices)
-            return matrices.tabulate(height, width, lambda row, column: entry((*indices, row + 1, column + 1)))
+            return matrices.tabulate(*shape, lambda row, column: entry((*indices, row + 1, column + 1)))
 
         if family.is_table:
-            level = (
-                self._level(evaluator, family, indices)
-                if family.targets or name in evaluator.sample.problem.forms
-                else None
-            )
-            if level is None or (level >= len(family.targets) and name not in evaluator.sample.problem.forms):
-                return entrywise(lambda row: self._table_value(evaluator, family, row))
+            return self._from_table(evaluator, family, indices, build)
+        return self._from_moments(evaluator, family, indices, build, shape)
+
+    def _from_table(self, evaluator: Evaluator, family: RandomFamily, indices: Row, build: _Build) -> Value:
+        """Return a member of a family that is a table. Its first levels are the values that events ask for."""
+        has_form = family.name in evaluator.sample.problem.forms
+        if family.targets or has_form:
+            level = self._level(evaluator, family, indices)
             if level < len(family.targets):
                 return _target(evaluator, family, level, indices)
-            return evaluator.sample.member(evaluator, name, family.parameter_row(indices), ("table", level))
+            if has_form:
+                return evaluator.sample.member(evaluator, family.name, family.parameter_row(indices), ("table", level))
+        return build(lambda row: self._table_value(evaluator, family, row))
+
+    def _from_moments(
+        self, evaluator: Evaluator, family: RandomFamily, indices: Row, build: _Build, shape: tuple[int, int]
+    ) -> Value:
+        """Return a member as its mean plus the root of its variance times standard variables."""
         standard = partial(self._standard, evaluator, family)
+        given_parents = partial(self._parameter_given_parents, evaluator, family)
         variance, mean = (_assumed(evaluator, family, kind, indices) for kind in ("variance", "mean"))
         if mean is None:
-            mean = entrywise(lambda row: _parameter(evaluator, family, row, "mean"))
+            mean = build(lambda row: _parameter(evaluator, family, row, "mean"))
         if family.mean_drifts and self.variant % 2:
-            mean = mean + entrywise(lambda row: self._parameter_given_parents(evaluator, family, row, "drift"))
+            mean = mean + build(lambda row: given_parents(row, "drift"))
         if variance is None:
-            return mean + entrywise(
-                lambda row: self._parameter_given_parents(evaluator, family, row, "scale") * standard(row)
-            )
+            return mean + build(lambda row: given_parents(row, "scale") * standard(row))
+        height, width = shape
         if width > 1 or (matrices.shape(variance) != (height, height) and not is_zero(variance)):
             raise CannotEvaluateError("a variance does not have the shape of its variable")
-        return mean + matrices.cholesky(variance) * entrywise(standard)
+        return mean + matrices.cholesky(variance) * build(standard)
 
     def _parameter_given_parents(self, evaluator: Evaluator, family: RandomFamily, row: Row, tag: str) -> Value:
+        """Return a parameter of the law that has its own value for each value of the family's parents."""
         return _parameter(evaluator, family, row, tag, *self._parent_levels(evaluator, family, row))
 
     def _parent_levels(self, evaluator: Evaluator, family: RandomFamily, row: Row) -> list[int]:
-        """Which values the family's parents took: all that is not assumed of its law may depend on that."""
+        """Return which values the family's parents took. All that is not assumed of its law may depend on them."""
         parents = [self.families[name] for name in family.influences]
         return [
             self._first_equal_level(
@@ -73,7 +90,7 @@ class ConcreteLaw:
         ]
 
     def _first_equal_level(self, evaluator: Evaluator, parent: RandomFamily, row: Row | None) -> int:
-        """The first level at which the parent, or that row of it, is as it is here.
+        """Return the first level at which the parent, or that row of it, has the value that it has here.
 
         Two levels can hold the same numbers. A law that told them apart would be a mixture, given the parent.
         """
@@ -93,7 +110,7 @@ class ConcreteLaw:
         return int(start.memo[parent, row][_outcome(evaluator, source)])
 
     def _standard(self, evaluator: Evaluator, family: RandomFamily, row: Row) -> Value:
-        """Mean 0 and variance 1, and correlated with another variable wherever nothing forbids it."""
+        """Return a value with mean 0 and variance 1 that is correlated with others wherever nothing forbids it."""
         value = self._variable(evaluator, family, row)
         if family.influences and sum(self._parent_levels(evaluator, family, row)) % 2:
             value = -value
@@ -104,7 +121,7 @@ class ConcreteLaw:
         return value
 
     def _variable(self, evaluator: Evaluator, family: RandomFamily, row: Row) -> Value:
-        """One of the law's uncorrelated standard variables: a number if its source has fallen, else a symbol."""
+        """Return one of the law's uncorrelated standard variables: a number once it is drawn, else a polynomial."""
         if family.has("normal"):
             is_drawn = evaluator.outcome is None
             return (
@@ -118,7 +135,7 @@ class ConcreteLaw:
         return self.variables.named((family, row), place)
 
     def _level(self, evaluator: Evaluator, family: RandomFamily, row: Row) -> int:
-        """Which entry of its table a family takes."""
+        """Return the position in its table of the value that the family takes at this outcome."""
         source = self.layout.source(family, row)
         outcome = _outcome(evaluator, source)
         if not family.conditioned:
@@ -126,6 +143,7 @@ class ConcreteLaw:
         return _shuffled(len(source.weights), self.variant, family.name)[outcome] % self.layout.levels(family)
 
     def _table_value(self, evaluator: Evaluator, family: RandomFamily, row: Row) -> Value:
+        """Return one scalar of a family that is a table."""
         parent_levels = self._parent_levels(evaluator, family, row)
         value = _parameter(evaluator, family, row, "table", self._level(evaluator, family, row), *parent_levels)
         if not (family.is_unrestricted and self.variant % 2):
@@ -143,15 +161,18 @@ class ConcreteLaw:
 
 
 def _parameter(evaluator: Evaluator, family: RandomFamily, row: Row, *tag: Hashable) -> Value:
+    """Return the sample's number for one parameter of a family's law. The tag says which, such as "mean"."""
     return evaluator.sample.cell((family.name, family.parameter_row(row), tag))
 
 
 def _assumed(evaluator: Evaluator, family: RandomFamily, kind: str, indices: Row) -> Value:
+    """Return the family's assumed "mean" or "variance" at these indices, or None if none is assumed."""
     fact = family.moments.get(kind)
     return fact and evaluator.value(fact.value or ZERO, dict(zip(fact.subjects[0].args, indices, strict=True)))
 
 
 def _target(evaluator: Evaluator, family: RandomFamily, level: int, indices: Row) -> Value:
+    """Return the value that the event with this position, such as X = x, asks the family to take."""
     side, target = family.targets[level]
     value = evaluator.value(target, dict(zip(side.args, indices, strict=True)))
     if family.name in evaluator.sample.problem.setting.positive and not family.is_matrix and sign(value) != 1:
@@ -160,6 +181,7 @@ def _target(evaluator: Evaluator, family: RandomFamily, level: int, indices: Row
 
 
 def _outcome(evaluator: Evaluator, source: RandomSource) -> int:
+    """Return the source's outcome for this evaluator. Raises OutcomeNeeded if the source has not been drawn."""
     if evaluator.outcome is None:
         return stable_hash(evaluator.sample.seed, source.key) % len(source.weights)
     if source not in evaluator.outcome:
@@ -169,4 +191,5 @@ def _outcome(evaluator: Evaluator, source: RandomSource) -> int:
 
 @lru_cache(maxsize=256)
 def _shuffled(size: int, *key: Hashable) -> list[int]:
+    """Return 0..size-1 in an order that the key fixes. Laws share the same few orders, so none owns the cache."""
     return sorted(range(size), key=lambda at: stable_hash(*key, at))

@@ -1,4 +1,4 @@
-"""Which sources of chance a law has, and which of its variables share one, and so depend on each other."""
+"""Which random sources a law has, and which of its variables share a source and so depend on each other."""
 
 from __future__ import annotations
 
@@ -33,6 +33,8 @@ COMMON_ROW: Row = (-(10**9),)
 
 
 class SourceLayout:
+    """Assigns each standard variable of a sample's law to a random source, according to the law's variant."""
+
     def __init__(self, sample: SampleLike) -> None:
         self.variant, self._sample = sample.variant, sample
         self._families = list(sample.problem.families.values())
@@ -42,6 +44,7 @@ class SourceLayout:
         self._correlated_before: dict[RandomFamily, list[RandomFamily]] = {}
 
     def rows(self, family: RandomFamily) -> list[Row]:
+        """Return the row of each scalar in the family: its indices, then its row and column if it is in a matrix."""
         if family not in self._rows:
             sample = self._sample
             axes = [sample.indices()] * family.slots
@@ -52,17 +55,17 @@ class SourceLayout:
         return self._rows[family]
 
     def matching_row(self, family: RandomFamily, row: Row) -> Row:
-        """The family's row that goes with this row of another."""
+        """Return the family's row that goes with a row of another family: the same if it fits, else the first."""
         return row if family.dimensions == len(row) else self.rows(family)[0]
 
     def has_source_per_row(self, family: RandomFamily) -> bool:
-        """Whether each row of the family has a source of its own."""
+        """True if each row of the family has a source of its own, so that its rows are independent."""
         if family.has("independent", "identical") or (family.is_table and family.has("uncorrelated")):
             return True
         return not family.is_table and self.variant != TIED and (self.variant < TIED or self.variant % 3 == 1)
 
     def correlated_before(self, family: RandomFamily) -> list[RandomFamily]:
-        """The earlier families with which this one can be correlated, row by row, with no harm to what is assumed."""
+        """Return the earlier families with which the assumptions let this one be correlated, row by row."""
         if family not in self._correlated_before:
             earlier = self._families[: self._families.index(family)]
             self._correlated_before[family] = [other for other in earlier if self._may_correlate(other, family)]
@@ -77,7 +80,7 @@ class SourceLayout:
         )
 
     def place(self, family: RandomFamily, row: Row) -> tuple[RandomSource, int]:
-        """The source of a standard variable, and its column there."""
+        """Return the source of the family's standard variable at this row, and its column in that source."""
         key = (family, row)
         if key not in self._places:
             source, sharing = self._sharing(family, row)
@@ -89,40 +92,44 @@ class SourceLayout:
         return self._places[key]
 
     def source(self, family: RandomFamily, row: Row) -> RandomSource:
-        """The source that the family's layer has for this row, or for all rows."""
+        """Return the source that the family's layer has for this row, or for all rows."""
         return self._sharing(family, row)[0]
 
     def _sharing(self, family: RandomFamily, row: Row) -> tuple[RandomSource, list[tuple[RandomFamily, Row]]]:
+        """Return the layer's source for this row, and the standard variables that are its columns."""
         by_row = self.has_source_per_row(family)
-        row = row[: family.slots or None]
-        key = (family.layer, row if by_row else None)
+        own_row = row[: family.slots or None] if by_row else None
+        key = (family.layer, own_row)
         if key not in self._shared:
-            relatives = [other for other in self._families if other.layer == family.layer and not other.has("normal")]
-            relatives = [other for other in relatives if self.has_source_per_row(other) == by_row]
-            sharing = [
-                (other, each)
-                for other in relatives
-                if not other.is_table and self.variant >= TIED
-                for each in (
-                    [row] if by_row else self.rows(other) + ([] if other.has_uncorrelated_rows else [COMMON_ROW])
-                )
-            ]
-            sharing = sharing if len(sharing) <= _MOST_SHARING else []
-            self._shared[key] = (
-                RandomSource(key, self._distribution(relatives, len(sharing), row if by_row else None)),
-                sharing,
-            )
+            layer = [other for other in self._families if other.layer == family.layer and not other.has("normal")]
+            relatives = [other for other in layer if self.has_source_per_row(other) == by_row]
+            sharing = [(other, each) for other in relatives for each in self._shared_rows(other, own_row)]
+            if len(sharing) > _MOST_SHARING:
+                sharing = []
+            self._shared[key] = RandomSource(key, self._distribution(relatives, len(sharing), own_row)), sharing
         return self._shared[key]
 
+    def _shared_rows(self, family: RandomFamily, row: Row | None) -> list[Row]:
+        """Return the family's rows that are columns of the source for this row, or for all rows if it is None."""
+        if family.is_table or self.variant < TIED:
+            return []
+        if row is not None:
+            return [row]
+        return self.rows(family) if family.has_uncorrelated_rows else [*self.rows(family), COMMON_ROW]
+
     def _distribution(self, relatives: list[RandomFamily], variables: int, row: Row | None) -> FiniteDistribution:
+        """Return a distribution with enough outcomes for this many variables and for the relatives' tables."""
         tables = [family for family in relatives if family.is_table]
         # One outcome more than the variables need, or every function of them would be linear.
         outcomes = max([variables + 2, *map(self.levels, tables)])
-        is_pooled = len(tables) + bool(variables) > 1 and any(family.conditioned for family in tables)
+        has_several_users = len(tables) >= (1 if variables else 2)
+        is_pooled = has_several_users and any(family.conditioned for family in tables)
         if self.variant == TIED and variables:
             return tied_distribution(max(variables + 1, 6 if is_pooled else 3, *map(self.levels, tables)))
         if self.variant < DEPENDENT:
-            return even_chances((outcomes + (self.variant == SKEWED)) * (1 + is_pooled))
+            if self.variant == SKEWED:
+                outcomes += 1
+            return even_chances(2 * outcomes if is_pooled else outcomes)
         if is_pooled:
             outcomes = max(outcomes, 8 if row is None else 4)
         is_alike = row is None or any(
@@ -132,5 +139,5 @@ class SourceLayout:
         return generic_distribution(max(outcomes, 3, 2 + min(len(tables), 3)), variant)
 
     def levels(self, family: RandomFamily) -> int:
-        """How many values a table takes if it is conditioned on: few, so that outcomes are pooled."""
+        """Return how many values a table takes if it is conditioned on. They are few, so that outcomes share them."""
         return max(len(family.targets) + 1, 2 if self.variant < TIED or self.variant % 3 == 0 else 3)

@@ -15,7 +15,10 @@ Rows = list[list[Value]]
 
 
 class ExactMatrix(RingElement):
-    """Rational entries are left to FLINT, and others are worked on one by one."""
+    """A matrix of exact numbers, larger than 1×1. Build one with `matrix`.
+
+    If all its entries are rational, `rational` holds it as a FLINT matrix, which is faster.
+    """
 
     __slots__ = ("_rows", "rational", "shape")
     rank = 1 << 30
@@ -26,6 +29,7 @@ class ExactMatrix(RingElement):
 
     @property
     def rows(self) -> Rows:
+        """The entries, row by row."""
         if self._rows is None:
             self._rows = self.rational.tolist() if self.rational is not None else []
         return self._rows
@@ -52,10 +56,12 @@ class ExactMatrix(RingElement):
 
 
 def _from_flint(rational: fmpq_mat) -> Value:
+    """Return a FLINT matrix as a value: a number if it is 1×1."""
     return rational[0, 0] if rational.nrows() == rational.ncols() == 1 else ExactMatrix(None, rational)
 
 
 def matrix(rows: Rows) -> Value:
+    """Return the matrix with these rows, or its one entry if it is 1×1. Raises UndefinedValueError if it is empty."""
     if not rows or not rows[0]:
         raise UndefinedValueError("a matrix with no entries")
     if len(rows) == len(rows[0]) == 1:
@@ -64,40 +70,49 @@ def matrix(rows: Rows) -> Value:
 
 
 def tabulate(height: int, width: int, entry: Callable[[int, int], Value]) -> Value:
+    """Return the matrix whose entries are `entry(row, column)`, counting from 0."""
     return matrix([[entry(row, column) for column in range(width)] for row in range(height)])
 
 
 def diagonal(values: Sequence[Value]) -> Value:
+    """Return the diagonal matrix with these entries."""
     return tabulate(len(values), len(values), lambda row, column: values[row] if row == column else NIL)
 
 
 def identity(size: int) -> Value:
+    """Return the identity matrix of this size."""
     return diagonal([UNIT] * size)
 
 
 def rows(value: Value) -> Rows:
+    """Return the rows of a matrix. A number is one row with one entry."""
     return value.rows if isinstance(value, ExactMatrix) else [[value]]
 
 
 def entries(value: Value) -> list[Value]:
+    """Return the entries of a matrix, row by row, or a list of the one number."""
     return [entry for row in value.rows for entry in row] if isinstance(value, ExactMatrix) else [value]
 
 
 def shape(value: Value) -> tuple[int, int]:
+    """Return (height, width), which is (1, 1) for a number."""
     return value.shape if isinstance(value, ExactMatrix) else (1, 1)
 
 
 def entrywise(function: Callable[[Value], Value], value: Value) -> Value:
+    """Return the result of applying a function to each entry of a matrix, or to a number."""
     return (
         matrix([list(map(function, row)) for row in value.rows]) if isinstance(value, ExactMatrix) else function(value)
     )
 
 
 def dot(left: Sequence[Value], right: Sequence[Value]) -> Value:
+    """Return the sum of the products of two sequences, as far as the shorter goes."""
     return sum(map(mul, left, right), NIL)
 
 
 def transpose(value: Value) -> Value:
+    """Return the transpose. A number is its own transpose."""
     if not isinstance(value, ExactMatrix):
         return value
     if value.rational is not None:
@@ -105,18 +120,21 @@ def transpose(value: Value) -> Value:
     return ExactMatrix([list(column) for column in zip(*value.rows, strict=True)], None)
 
 
-def _square(value: Value) -> Rows:
+def _square_rows(value: Value) -> Rows:
+    """Return the rows of a matrix. Raises CannotEvaluateError if it is not square."""
     if shape(value)[0] != shape(value)[1]:
         raise CannotEvaluateError("it needs a square matrix, and has another shape")
     return rows(value)
 
 
 def trace(value: Value) -> Value:
-    return sum((row[at] for at, row in enumerate(_square(value))), NIL)
+    """Return the sum of the diagonal of a square matrix."""
+    return sum((row[at] for at, row in enumerate(_square_rows(value))), NIL)
 
 
 def determinant(value: Value) -> Value:
-    size = len(_square(value))
+    """Return the determinant of a square matrix."""
+    size = len(_square_rows(value))
     if isinstance(value, ExactMatrix) and value.rational is not None:
         return value.rational.det()
     # Faddeev and LeVerrier's recurrence divides by integers alone, so it is right for derivatives and polynomials.
@@ -128,7 +146,7 @@ def determinant(value: Value) -> Value:
 
 
 def eliminate(table: Rows, columns: int) -> list[int]:
-    """Reduce the rows in place, with pivots among the first columns. Returns the pivots' columns."""
+    """Row-reduce the table in place, with pivots among its first `columns` columns. Return the pivots' columns."""
     pivots: list[int] = []
     for column in range(columns):
         top = len(pivots)
@@ -146,9 +164,10 @@ def eliminate(table: Rows, columns: int) -> list[int]:
 
 
 def inverse(value: Value) -> Value:
+    """Return the inverse of a square matrix or a number. Raises UndefinedValueError if it is singular."""
     if not isinstance(value, ExactMatrix):
         return invert(value)
-    size = len(_square(value))
+    size = len(_square_rows(value))
     if value.rational is not None:
         if value.rational.det():
             return ExactMatrix(None, value.rational.inv())
@@ -160,7 +179,7 @@ def inverse(value: Value) -> Value:
 
 
 def blocks(grid: Rows) -> Value:
-    """One matrix from a grid of numbers and matrices. A 0 takes its shape from its neighbours."""
+    """Return one matrix made from a grid of numbers and matrices. A 0 takes its shape from its neighbours."""
     heights = [max(shape(block)[0] for block in row) for row in grid]
     widths = [max(shape(block)[1] for block in column) for column in zip(*grid, strict=True)]
     joined: Rows = []
@@ -176,12 +195,13 @@ def blocks(grid: Rows) -> Value:
 
 
 def is_symmetric(value: Value) -> bool:
+    """True if the matrix is square and no entry is known to differ from its mirror image."""
     return shape(value)[0] == shape(value)[1] and not any(map(sign, entries(value - transpose(value))))
 
 
-def _pivots(value: Value) -> list[list[Value]] | None:
-    """The columns of L·D in value = L·D·L', or None where that shows it not to be positive semidefinite."""
-    rest, columns = [list(row) for row in _square(value)], []
+def _ldl_columns(value: Value) -> list[list[Value]] | None:
+    """Return the columns of L·D, where value = L·D·L'; or None if the matrix is not positive semidefinite."""
+    rest, columns = [list(row) for row in _square_rows(value)], []
     for at in range(len(rest)):
         column = [row[at] for row in rest]
         direction = sign(column[at])
@@ -197,16 +217,16 @@ def _pivots(value: Value) -> list[list[Value]] | None:
 
 
 def definiteness(value: Value) -> int:
-    """Of a symmetric matrix: 1 if positive definite, 0 if only semidefinite, and otherwise -1."""
-    columns = _pivots(value)
+    """Return 1 if a symmetric matrix is positive definite, 0 if it is only semidefinite, and otherwise -1."""
+    columns = _ldl_columns(value)
     return -1 if columns is None else int(all(sign(column[at]) for at, column in enumerate(columns)))
 
 
 def cholesky(value: Value) -> Value:
-    """An L with L·L' = value."""
+    """Return an L with L·L' = value. Raises UndefinedValueError unless the value is positive semidefinite."""
     if not isinstance(value, ExactMatrix):
         return sqrt(value)
-    columns = _pivots(value) if is_symmetric(value) else None
+    columns = _ldl_columns(value) if is_symmetric(value) else None
     if columns is None:
         raise UndefinedValueError("a variance matrix that is not positive semidefinite")
     scales = [invert(sqrt(column[at])) if sign(column[at]) else NIL for at, column in enumerate(columns)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import NoReturn, Protocol
 
-from numeric.exact.budget import WorkBudget
+from numeric.exact.budget import StepBudget
 from numeric.exact.errors import WorkLimitError
 from numeric.exact.numbers.scalars import NIL, UNIT, RandomValue, Value, is_zero
 
@@ -14,13 +14,15 @@ _MAX_DEGREE = 255
 
 
 class VariableOwner(Protocol):
-    work: WorkBudget
+    """What a polynomial needs of the object that numbers its variables. `RandomVariables` provides it."""
+
+    work: StepBudget
 
     def require_outcomes(self, variables: list[int]) -> NoReturn: ...
 
 
 def exponents(monomial: int) -> Iterator[tuple[int, int]]:
-    """The variables of a monomial, each with its exponent."""
+    """Yield (variable, exponent) for each variable of a monomial."""
     while monomial:
         variable = (monomial.bit_length() - 1) >> 3
         exponent = monomial >> 8 * variable
@@ -29,6 +31,11 @@ def exponents(monomial: int) -> Iterator[tuple[int, int]]:
 
 
 class RandomPolynomial(RandomValue):
+    """A polynomial in standard random variables. `terms` maps each monomial to its coefficient.
+
+    `degree` is an upper bound on its degree. Arithmetic returns a plain number when no variable is left.
+    """
+
     __slots__ = ("degree", "owner", "terms")
 
     def __init__(self, owner: VariableOwner, terms: dict[int, Value], degree: int) -> None:
@@ -36,9 +43,11 @@ class RandomPolynomial(RandomValue):
 
     @staticmethod
     def variable(owner: VariableOwner, number: int) -> RandomPolynomial:
+        """Return the polynomial that is just the variable with this number."""
         return RandomPolynomial(owner, {1 << 8 * number: UNIT}, 1)
 
     def variables(self) -> list[int]:
+        """Return the numbers of the variables that occur in the polynomial, in order."""
         return sorted({variable for monomial in self.terms for variable, _ in exponents(monomial)})
 
     def require_outcomes(self) -> NoReturn:
@@ -55,6 +64,7 @@ class RandomPolynomial(RandomValue):
         return RandomPolynomial(self.owner, terms, max(degree, self.degree)) if any(terms) else terms.get(0, NIL)
 
     def can_multiply(self, other: RandomPolynomial) -> bool:
+        """True if each exponent in the product is sure to fit in its byte."""
         return self.degree + other.degree <= _MAX_DEGREE
 
     def times(self, other: Value) -> Value:
@@ -76,7 +86,7 @@ class RandomPolynomial(RandomValue):
         return RandomPolynomial(self.owner, terms, self.degree + other.degree)
 
     def linear_map(self, image: Callable[[int], Value]) -> Value:
-        """The sum of its terms, each monomial replaced by its image."""
+        """Return the sum of coefficient * image(monomial) over the polynomial's terms."""
         self.owner.work.spend(len(self.terms))
         total: Value = NIL
         for monomial, factor in self.terms.items():

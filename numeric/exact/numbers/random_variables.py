@@ -1,4 +1,4 @@
-"""Independent sources of chance, each with a few outcomes, and variables on them with mean 0 and variance 1."""
+"""The standard random variables of a law, and the moments of polynomials in them."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import NoReturn
 
 from flint import fmpq
 
-from numeric.exact.budget import WorkBudget
+from numeric.exact.budget import StepBudget
 from numeric.exact.errors import CannotEvaluateError, OutcomeNeeded, UndefinedValueError
 from numeric.exact.numbers.matrices import dot
 from numeric.exact.numbers.polynomials import RandomPolynomial, exponents
@@ -17,30 +17,37 @@ from numeric.exact.numbers.sources import RandomSource, joint_moment
 
 
 class RandomVariables:
-    """The variables that polynomials are written in: a source's column, or a standard normal of its own."""
+    """The numbered variables that a law's polynomials are written in.
 
-    def __init__(self, work: WorkBudget) -> None:
+    Each has mean 0 and variance 1. It is either a column of a finite source, or an independent standard normal.
+    """
+
+    def __init__(self, work: StepBudget) -> None:
         self.work = work
         self._places: list[tuple[RandomSource, int] | None] = []
         self._polynomials: dict[Hashable, RandomPolynomial] = {}
         self._moments: dict[int, fmpq] = {}
 
     def named(self, key: Hashable, place: tuple[RandomSource, int] | None = None) -> RandomPolynomial:
+        """Return the variable with this key, made at first use. `place` is its source and column; None means normal."""
         if key not in self._polynomials:
             self._polynomials[key] = RandomPolynomial.variable(self, len(self._places))
             self._places.append(place)
         return self._polynomials[key]
 
     def require_finite_outcomes(self, variables: list[int]) -> None:
+        """Raise OutcomeNeeded if any of these variables comes from a finite source."""
         sources = [place[0] for variable in variables if (place := self._places[variable])]
         if sources:
             raise OutcomeNeeded(*dict.fromkeys(sources))
 
     def require_outcomes(self, variables: list[int]) -> NoReturn:
+        """Raise OutcomeNeeded for these variables' finite sources, or CannotEvaluateError if all are normal."""
         self.require_finite_outcomes(variables)
         raise CannotEvaluateError("it takes a moment of a function of normal variables that is not a polynomial")
 
     def moment(self, monomial: int) -> fmpq:
+        """Return the expectation of a monomial."""
         if monomial not in self._moments:
             self.work.spend(4)
             value = UNIT
@@ -56,7 +63,10 @@ class RandomVariables:
         return self._moments[monomial]
 
     def covariance(self, left: RandomPolynomial, right: RandomPolynomial) -> Value:
-        """Monomials with no source in common are independent, so in a large sample most pairs are passed over."""
+        """Return the covariance of two polynomials.
+
+        Monomials with no source in common are independent, so in a large sample most pairs are skipped.
+        """
         sharing: dict[Hashable, list[int]] = {}
         for monomial in right.terms:
             for source in self._sources(monomial):
@@ -71,13 +81,18 @@ class RandomVariables:
         return total
 
     def _sources(self, monomial: int) -> list[Hashable]:
+        """Return the source of each variable in the monomial. A normal variable is its own source."""
         return [place[0] if (place := self._places[each]) else each for each, _ in exponents(monomial)]
 
     def integrator(self, known: list[tuple[RandomPolynomial, Value]]) -> Callable[[RandomPolynomial], Value]:
-        """The expectation, given the values of some linear forms in the normal variables."""
+        """Return a function that gives a polynomial's expectation, conditional on what is `known`.
+
+        `known` pairs linear forms in the normal variables with their observed values.
+        """
         if not known:
             return lambda polynomial: polynomial.linear_map(self.moment)
         images = self._conditioned(known)
+        # A mask of the bytes of a monomial that hold the independent copies' exponents.
         twins = sum(255 * next(iter(self.named(("twin", variable)).terms)) for variable in images)
 
         def over_twins(monomial: int) -> Value:
@@ -98,7 +113,7 @@ class RandomVariables:
         return lambda polynomial: polynomial.linear_map(image)
 
     def _conditioned(self, known: list[tuple[RandomPolynomial, Value]]) -> dict[int, Value]:
-        """Each normal as its projection on the known forms, plus the residual of an independent twin."""
+        """Return each normal in `known` as its projection on the known forms, plus an independent copy's residual."""
         if any(sum(power for _, power in exponents(monomial)) > 1 for form, _ in known for monomial in form.terms):
             raise CannotEvaluateError("it conditions on a function of normal variables that is not linear")
         involved = sorted({variable for form, _ in known for variable in form.variables()})

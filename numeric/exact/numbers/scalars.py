@@ -1,7 +1,8 @@
 """Exact numbers beyond the rationals, and the functions on them.
 
-From the inside out: a rational, a sum of square roots (`Surd`), a rigorous ball where nothing exact is left, a
-polynomial in random variables, and a dual number, which carries a derivative. Each can hold those before it.
+There are five kinds, and each can hold those before it: a rational (FLINT's `fmpq`); a sum of square roots (`Surd`); a
+ball (FLINT's `arb`), which is an interval that is sure to hold the number; a polynomial in random variables
+(`RandomValue`); and a dual number (`Dual`), which carries a derivative.
 """
 
 from __future__ import annotations
@@ -22,15 +23,20 @@ _SMALL_SQUARES = [(prime, prime * prime) for prime in (2, 3, 5, 7, 11, 13)]
 
 
 class RingElement:
-    """The operators that follow from + and *. An operand of a higher rank does the arithmetic."""
+    """The base of the kinds of value defined here. It derives Python's arithmetic operators from `plus` and `times`.
+
+    When two kinds meet, the operand of the higher `rank` does the arithmetic.
+    """
 
     __slots__ = ()
     rank = 0
 
     def plus(self, other: Value) -> Value:
+        """Return self + other, where other's rank is no higher than this one's."""
         raise NotImplementedError
 
     def times(self, other: Value) -> Value:
+        """Return self * other, where other's rank is no higher than this one's."""
         raise NotImplementedError
 
     def __add__(self, other: Value) -> Value:
@@ -56,7 +62,10 @@ class RingElement:
 
 
 class Surd(RingElement):
-    """An irrational Σ c·√r. No two radicands r have a square as their product, so the roots are independent."""
+    """An irrational sum of square roots, Σ c·√r, held as pairs (c, r).
+
+    No two radicands r have a square as their product, so the roots are linearly independent.
+    """
 
     __slots__ = ("terms",)
     rank = 1
@@ -66,6 +75,7 @@ class Surd(RingElement):
 
     @staticmethod
     def of(terms: list[tuple[fmpq, fmpz]]) -> Value:
+        """Return Σ c·√r with like roots merged: a rational if no root is left, and a ball if too many are."""
         merged: list[tuple[fmpq, fmpz]] = []
         for factor, radicand in terms:
             if radicand.is_square():
@@ -95,6 +105,7 @@ class Surd(RingElement):
         return Surd.of([(factor * common, radicand // (common * common)) for factor, radicand, common in products])
 
     def inverse(self) -> Value:
+        """Return 1 / self: exactly if there are at most two terms, and otherwise as a ball."""
         if len(self.terms) > 2:
             return invert(ball(self))
         conjugate = Surd([self.terms[0], *[(-factor, radicand) for factor, radicand in self.terms[1:]]])
@@ -102,17 +113,21 @@ class Surd(RingElement):
 
 
 class RandomValue(RingElement):
-    """A random value that stands for all its outcomes at once. Only sums and products can be taken of it."""
+    """A random value that stands for all its outcomes at once. It supports only sums and products."""
 
     __slots__ = ()
     rank = 2
 
     def require_outcomes(self) -> NoReturn:
+        """Raise OutcomeNeeded for the sources that the value depends on, or CannotEvaluateError if it is normal."""
         raise NotImplementedError
 
 
 class Dual(RingElement):
-    """value + slope·ε, with ε² = 0. Each derivative has its own ε, and that of an inner one has the higher tag."""
+    """A dual number, value + slope·ε with ε² = 0. A function of it carries its derivative in `slope`.
+
+    Each derivative has its own ε, told apart by `rank`. An inner derivative has the higher rank.
+    """
 
     __slots__ = ("rank", "slope", "value")
 
@@ -130,6 +145,7 @@ class Dual(RingElement):
         return Dual(self.rank, self.value * other, self.slope * other)
 
     def chain(self, value: Value, derivative: Value) -> Dual:
+        """Return f(self) by the chain rule, given f and f' at `self.value`."""
         return Dual(self.rank, value, derivative * self.slope)
 
 
@@ -137,6 +153,7 @@ FIRST_DUAL_RANK = RandomValue.rank + 1
 
 
 def ball(number: Value) -> arb:
+    """Return an interval that is sure to hold the number."""
     if isinstance(number, Surd):
         return sum((arb(radicand).sqrt() * factor for factor, radicand in number.terms), arb(0))
     if isinstance(number, RandomValue):
@@ -145,7 +162,7 @@ def ball(number: Value) -> arb:
 
 
 def midpoint(number: Value) -> fmpq:
-    """A rational that is near the number, for display and to steer a search."""
+    """Return a rational near the number, for display and to steer a search."""
     if type(number) is fmpq:
         return number
     mantissa, exponent = ball(number).mid().man_exp()
@@ -153,20 +170,26 @@ def midpoint(number: Value) -> fmpq:
 
 
 def sign(number: Value) -> int | None:
-    """-1, 0 or 1; None for a ball that holds 0."""
+    """Return -1, 0 or 1; or None if the number is a ball that holds 0 and other numbers."""
     if type(number) is fmpq:
         return (1 if number.p > 0 else -1) if number else 0
     if isinstance(number, Dual):
         return sign(number.value)
     enclosure = ball(number)
-    return 1 if enclosure > 0 else -1 if enclosure < 0 else 0 if enclosure.is_zero() else None
+    if enclosure > 0:
+        return 1
+    if enclosure < 0:
+        return -1
+    return 0 if enclosure.is_zero() else None
 
 
 def is_zero(number: Value) -> bool:
+    """True if the value is the rational 0. A ball or a matrix never is."""
     return type(number) is fmpq and not number
 
 
 def invert(number: Value) -> Value:
+    """Return 1 / number. Raises UndefinedValueError if the number is or may be 0."""
     if type(number) is fmpq and number:
         return UNIT / number
     if isinstance(number, Dual):
@@ -180,6 +203,7 @@ def invert(number: Value) -> Value:
 
 
 def sqrt(number: Value) -> Value:
+    """Return the square root, exactly for a rational. Raises UndefinedValueError if the number may be negative."""
     if isinstance(number, Dual):
         root = sqrt(number.value)
         return number.chain(root, invert(root) * HALF)
@@ -197,6 +221,7 @@ def sqrt(number: Value) -> Value:
 
 
 def log(number: Value) -> Value:
+    """Return the natural logarithm. Raises UndefinedValueError unless the number is surely positive."""
     if isinstance(number, Dual):
         return number.chain(log(number.value), invert(number.value))
     if sign(number) != 1:
@@ -205,6 +230,7 @@ def log(number: Value) -> Value:
 
 
 def exp(number: Value) -> Value:
+    """Return e to the power of the number. Raises WorkLimitError if that overflows."""
     if isinstance(number, Dual):
         value = exp(number.value)
         return number.chain(value, value)
@@ -217,6 +243,7 @@ def exp(number: Value) -> Value:
 
 
 def absolute(number: Value) -> Value:
+    """Return the absolute value. Raises UndefinedValueError for its derivative at 0."""
     direction = sign(number)
     if isinstance(number, Dual) and not direction:
         raise UndefinedValueError("the derivative of an absolute value at 0")
@@ -224,7 +251,7 @@ def absolute(number: Value) -> Value:
 
 
 def bit_size(number: Value) -> int:
-    """Roughly how long the number is to write."""
+    """Return roughly how many bits it takes to write the number."""
     if isinstance(number, Dual):
         return bit_size(number.value) + bit_size(number.slope)
     if isinstance(number, Surd):
@@ -233,7 +260,7 @@ def bit_size(number: Value) -> int:
 
 
 def whole_power(base: Value, exponent: int) -> Value:
-    """By squaring. It serves matrices too, for an exponent of 1 or more."""
+    """Return base to an integer power, by repeated squaring. For a matrix the exponent must be at least 1."""
     if exponent < 0:
         base, exponent = invert(base), -exponent
     if exponent > 2 and exponent * max(bit_size(base), 25) > MAX_BITS:
@@ -247,6 +274,7 @@ def whole_power(base: Value, exponent: int) -> Value:
 
 
 def power(base: Value, exponent: Value) -> Value:
+    """Return base to any power: exactly if the result is rational or a square root, and otherwise as a ball."""
     if type(exponent) is fmpq and exponent.q <= 2:
         return whole_power(base if exponent.q == 1 else sqrt(base), int(exponent.p))
     if is_zero(base) and sign(exponent) == 1:

@@ -1,4 +1,4 @@
-"""Independent sources of chance, each with a few outcomes, and variables on them with mean 0 and variance 1."""
+"""Independent random sources, each with a few outcomes, and variables on them with mean 0 and variance 1."""
 
 from __future__ import annotations
 
@@ -12,21 +12,24 @@ from flint import fmpq, fmpq_mat
 from numeric.exact.numbers.scalars import HALF, NIL, UNIT
 
 
+# Every claim asks for much the same hashes and distributions, so the caches here belong to no one sample.
 @lru_cache(maxsize=1 << 14)
 def stable_hash(*key: object) -> int:
-    """An arbitrary number, the same for this key on every machine and in every run."""
+    """Return a pseudo-random number that is the same for this key on every machine and in every run."""
     return int.from_bytes(blake2b(repr(key).encode(), digest_size=7).digest())
 
 
 @dataclass(frozen=True, eq=False)
 class FiniteDistribution:
-    """Probabilities, and uncorrelated variables with mean 0 and variance 1, each as its value at every outcome."""
+    """A few outcomes with probabilities `weights`, and uncorrelated variables with mean 0 and variance 1.
+
+    Each of the `columns` is one variable, given as its value at every outcome.
+    """
 
     weights: list[fmpq]
     columns: list[list[fmpq]]
 
 
-# The distributions are constants that all samples share, so no sample can own this cache.
 @lru_cache(maxsize=1 << 14)
 def joint_moment(distribution: FiniteDistribution, powers: tuple[tuple[int, int], ...]) -> fmpq:
     """Return the mean of a product of the distribution's variables, given as pairs (column, exponent)."""
@@ -45,12 +48,16 @@ BELL_SHAPE = FiniteDistribution(
 
 
 def even_chances(outcomes: int) -> FiniteDistribution:
+    """Return a distribution with this many equally likely outcomes, and no variables."""
     return FiniteDistribution([fmpq(1, outcomes)] * outcomes, [])
 
 
 @lru_cache(maxsize=32)
 def tied_distribution(outcomes: int) -> FiniteDistribution:
-    """Dependent variables in small numbers: all are 1, except that one is low at each outcome and all at the first."""
+    """Return a distribution whose variables are uncorrelated but dependent, and take simple values.
+
+    At the first outcome all the variables are negative. At each other outcome one is negative and the rest are 1.
+    """
     low, rest = fmpq(2 - outcomes, 2), range(1, outcomes)
     weights = [fmpq(outcomes - 2, outcomes) ** 2, *[fmpq(2, outcomes) ** 2 for _ in rest]]
     return FiniteDistribution(weights, [[1 / low, *[low if at == own else UNIT for at in rest]] for own in rest])
@@ -58,7 +65,11 @@ def tied_distribution(outcomes: int) -> FiniteDistribution:
 
 @lru_cache(maxsize=256)
 def generic_distribution(outcomes: int, variant: int) -> FiniteDistribution:
-    """From a rational orthogonal Q: outcome k has probability Q[k, 0]², and there variable j is Q[k, j] / Q[k, 0]."""
+    """Return a distribution with `outcomes - 1` skewed variables. Each `variant` gives another.
+
+    It comes from a rational orthogonal matrix Q: outcome k has probability Q[k, 0]², and there variable j is Q[k, j] /
+    Q[k, 0].
+    """
     unit = fmpq_mat(outcomes, outcomes, [int(at % (outcomes + 1) == 0) for at in range(outcomes * outcomes)])
     attempt = 0
     while True:
@@ -77,5 +88,7 @@ def generic_distribution(outcomes: int, variant: int) -> FiniteDistribution:
 
 
 class RandomSource:
+    """One random draw from a finite distribution, independent of every other source. `key` names it."""
+
     def __init__(self, key: Hashable, distribution: FiniteDistribution) -> None:
         self.key, self.distribution, self.weights = key, distribution, distribution.weights

@@ -1,4 +1,4 @@
-"""What the assumptions ask of each random symbol's law, sorted into what a law is built from and what is checked."""
+"""What the assumptions ask of each random symbol's law: what can be built in, and what must be solved for."""
 
 from __future__ import annotations
 
@@ -10,17 +10,15 @@ from typing import NamedTuple
 from numeric.exact.errors import CannotEvaluateError
 from numeric.exact.problem.symbols import SymbolGraph
 from numeric.exact.terms import ONE, ZERO, AssumptionLike, BuiltTerm, TermLike, generic_member, is_generic_member
-from numeric.operators import (
-    BINDERS,
-    MOMENTS,
-    OpName,
-)
+from numeric.operators import BINDERS, MOMENTS, OpName
 
 _MOMENT_OF = {"mean": OpName.E, "variance": OpName.VAR}
 _BY_ROW = ("independent", "identical")
 
 
 class RestatedAssumption(NamedTuple):
+    """An assumption that the judge has rewritten to be about primitive random symbols."""
+
     kind: str
     subjects: tuple[TermLike, ...]
     value: TermLike | None
@@ -29,15 +27,18 @@ class RestatedAssumption(NamedTuple):
 
 @dataclass(eq=False)
 class RandomFamily:
-    """A random symbol with all its members.
+    """A primitive random symbol with all its members, such as ε_1 … ε_n, and what is assumed of its law.
 
-    Most are a mean plus a multiple of a standard variable. A `tabled` one is instead a table of values by outcome,
-    which can be made to meet constraints and to repeat values. Families of one `layer` share sources of chance.
+    Most families are a mean plus a multiple of a standard variable. One that `is_table` has instead a table of values,
+    one for each outcome, which can be made to meet constraints and to repeat values. Families of one `layer` share
+    random sources.
     """
 
     name: str
     is_matrix: bool
+    # Its assumed "mean" and "variance".
     moments: dict[str, AssumptionLike] = field(default_factory=dict)
+    # Its other assumptions, such as independence and normality.
     structure: list[AssumptionLike] = field(default_factory=list)
     # The random symbols on which its law is conditional, and those of them on which it is free to depend.
     parents: set[str] = field(default_factory=set)
@@ -46,31 +47,35 @@ class RandomFamily:
     mean_drifts: bool = False
     layer: int | str = 0
     is_table: bool = False
+    # A moment or another family's law is conditional on it.
     conditioned: bool = False
-    # Nothing is said of it or given it, so it may depend on anything.
+    # No assumption is about it or conditional on it, so it may depend on anything.
     is_unrestricted: bool = False
     # The sides of events such as X = x: values that it must be able to take.
     targets: list[tuple[TermLike, TermLike]] = field(default_factory=list)
 
     def has(self, *kinds: str) -> bool:
+        """True if the family has an assumption of one of these kinds, such as "normal"."""
         return any(fact.kind in kinds for fact in self.structure)
 
     @cached_property
     def slots(self) -> int:
+        """The number of the symbol's indices."""
         return self.name.count("#")
 
     @property
     def dimensions(self) -> int:
-        return self.slots + 2 * self.is_matrix
+        """The length of one of its rows: the symbol's indices, then a row and a column if it is a matrix."""
+        return self.slots + 2 if self.is_matrix else self.slots
 
     @cached_property
     def has_uncorrelated_rows(self) -> bool:
-        """Whether its standard variables must be uncorrelated from row to row."""
+        """True if its standard variables must be uncorrelated from row to row."""
         is_settled = self.is_matrix and "variance" in self.moments
         return not self.dimensions or is_settled or self.has("uncorrelated", "independent")
 
     def parameter_row(self, row: tuple[int, ...]) -> tuple[int, ...]:
-        """The row whose numbers this one uses: members that are alike all use the first's."""
+        """Return the row whose parameters this row uses. Identically distributed members all use the first's."""
         if self.has("identical"):
             return (1,) * (self.slots or 1) + row[self.slots or 1 :] if row else row
         has_one_mean = self.is_table and self.moments and not any((f.value or ZERO).free for f in self.moments.values())
@@ -78,15 +83,17 @@ class RandomFamily:
 
 
 def as_relation(fact: AssumptionLike) -> TermLike:
-    """A fact about a mean or a variance, as an equation."""
+    """Return an assumption about a mean or a variance as an equation, such as E[u_i | x] = 0."""
     return BuiltTerm(OpName.EQ, BuiltTerm(_MOMENT_OF[fact.kind], fact.subjects[0], *fact.given), fact.value or ZERO)
 
 
 def _wholly_given(fact: AssumptionLike) -> set[str]:
+    """Return the names of the symbols on which the assumption is conditional with all their members."""
     return {each.data for each in fact.given if each.op in (OpName.ALL, OpName.SYM) and not each.args}
 
 
 def _no_correlation(fact: AssumptionLike) -> list[TermLike]:
+    """Return equations that say that the subjects have covariance 0 at any two different indices."""
     rows = [subject for subject in fact.subjects if is_generic_member(subject) and len(subject.args) == 1]
     relations: list[TermLike] = []
     for ours, theirs in [(ours, generic_member(theirs.data)) for ours in rows for theirs in rows]:
@@ -98,7 +105,11 @@ def _no_correlation(fact: AssumptionLike) -> list[TermLike]:
 
 
 class FamilyPlan:
-    """`demands` are relations that a sample must be made to meet; `promises` hold by the way a law is built."""
+    """Sorts the assumptions about the random symbols `names` into a RandomFamily for each, in `by_name`.
+
+    `guaranteed` lists the relations that hold by the way a law is built. `required` lists those that a sample must be
+    adjusted to meet. Raises CannotEvaluateError if no law is known that meets the assumptions.
+    """
 
     def __init__(
         self,
@@ -119,7 +130,7 @@ class FamilyPlan:
         for family in self.by_name.values():
             self._choose_form(family)
         for family in self.by_name.values():
-            self._place(family)
+            self._assign_layer(family)
             self._state_moments(family)
         for fact in facts:
             if fact.kind == "uncorrelated" and self._random_primitives(*fact.subjects):
@@ -127,6 +138,7 @@ class FamilyPlan:
                 (self.required if has_parents and not fact.given else self.guaranteed).extend(_no_correlation(fact))
 
     def _add_moment(self, fact: AssumptionLike) -> None:
+        """Record an assumed mean or variance on its family if a law can be built with it, or else as required."""
         subject, given = fact.subjects[0], self._random_primitives(*fact.given)
         if fact.kind == "variance" and (error := self.symbols.error_of(subject, besides=given)):
             subject = error
@@ -140,6 +152,7 @@ class FamilyPlan:
         self.required.append(as_relation(fact))
 
     def _add_structure(self, fact: AssumptionLike) -> None:
+        """Record an assumption such as independence or normality on each family that it is about."""
         given = self._random_primitives(*fact.given)
         groups = [self._random_primitives(subject) - given for subject in fact.subjects]
         names, kind = sorted(set().union(*groups)), fact.kind
@@ -166,7 +179,10 @@ class FamilyPlan:
             self.by_name[name].parents |= given
 
     def _reads_one_row(self, term: TermLike, row: TermLike, names: list[str], alike: bool) -> bool:
-        """Whether the term reads these symbols at that row alone, and, if `alike`, nothing else that varies by row."""
+        """True if the term reads the named symbols at this row alone.
+
+        If `alike`, the term must read nothing else that varies by row.
+        """
         if self._random_primitives(term).isdisjoint(names):
             return not (alike and term.free)
         if term.op == OpName.SYM:
@@ -178,6 +194,7 @@ class FamilyPlan:
         return is_local and all(self._reads_one_row(part, row, names, alike) for part in term.args)
 
     def _mark_conditions(self, given: list[TermLike]) -> None:
+        """Mark the families that are conditioned on, and note the values that events such as X = x ask of them."""
         for name in self._random_primitives(*given).union(*[family.parents for family in self.by_name.values()]):
             self.by_name[name].conditioned = True
         for event in (condition for condition in given if condition.op == OpName.EQ):
@@ -187,12 +204,13 @@ class FamilyPlan:
                     family.targets.append((side, target))
 
     def _depth(self, family: RandomFamily, below: tuple[RandomFamily, ...] = ()) -> int:
+        """Return the length of the longest chain of parents above the family."""
         if family in below:
             raise CannotEvaluateError("the laws are each conditional on the other")
         return max((1 + self._depth(self.by_name[name], (*below, family)) for name in family.parents), default=0)
 
-    def _place(self, family: RandomFamily) -> None:
-        """A family has sources apart from its parents', so that what is built holds whatever the parents are."""
+    def _assign_layer(self, family: RandomFamily) -> None:
+        """Give the family sources apart from its parents', so that its assumptions hold whatever the parents are."""
         depth = self._depth(family)
         family.layer = family.name if family.has("unrelated") else depth
         family.influences = [name for name in sorted(family.parents) if self._may_depend(family, name)]
@@ -208,9 +226,11 @@ class FamilyPlan:
                     raise CannotEvaluateError(f"no law is known with that {fact.kind} that is also {rule.kind}")
 
     def _shares_rows(self, rule: AssumptionLike, name: str) -> bool:
+        """True if the assumption makes rows independent or identical, and the named symbol is part of those rows."""
         return rule.kind in _BY_ROW and any(subject.data == name for subject in rule.subjects)
 
     def _may_depend(self, family: RandomFamily, parent: str) -> bool:
+        """True if the family's law can vary with this parent's value and still meet its assumptions."""
         return (
             self.by_name[parent].is_table
             and not self.by_name[parent].parents
@@ -223,6 +243,7 @@ class FamilyPlan:
         )
 
     def _choose_form(self, family: RandomFamily) -> None:
+        """Decide whether the family is a table of values, and whether it is unrestricted."""
         name = family.name
         bounded = self._is_bounded(name)
         is_free = not family.moments and not family.has("uncorrelated")
@@ -233,6 +254,7 @@ class FamilyPlan:
         family.is_unrestricted = is_free and not (family.structure or bounded or is_parent or family.targets)
 
     def _state_moments(self, family: RandomFamily) -> None:
+        """List each assumed moment of the family as guaranteed or as required."""
         family.mean_drifts = not family.is_table and bool(family.influences) and self._may_drift(family)
         is_sure = not family.is_table and not any(
             self._random_primitives(fact.value or ZERO) for fact in family.moments.values()
@@ -242,6 +264,7 @@ class FamilyPlan:
             (self.guaranteed if is_built else self.required).append(as_relation(fact))
 
     def _may_drift(self, family: RandomFamily) -> bool:
+        """True if the family's mean can vary with its parents and still meet its assumptions."""
         mean, variance = family.moments.get("mean"), family.moments.get("variance")
         spread = [
             *[fact for fact in family.structure if fact.kind == "uncorrelated"],

@@ -1,4 +1,4 @@
-"""Matrices that are built to have a property, such as V > 0 or A·A = A, which no search would hit on."""
+"""Matrices that are built to have a property, such as V > 0 or A·A = A, which a random search would never meet."""
 
 from __future__ import annotations
 
@@ -9,20 +9,17 @@ from fractions import Fraction
 from numeric.exact.numbers.matrices import identity, inverse, matrix, rows, tabulate, transpose
 from numeric.exact.numbers.scalars import NIL, UNIT, Value, absolute, invert, is_zero
 from numeric.exact.terms import BuiltTerm, TermLike, subterms
-from numeric.operators import (
-    CONVERSE,
-    GREATER_RELATIONS,
-    LESS_RELATIONS,
-    WEAK_RELATIONS,
-    OpName,
-)
+from numeric.operators import CONVERSE, GREATER_RELATIONS, LESS_RELATIONS, WEAK_RELATIONS, OpName
 
 _ORDERED = {"positive", "semidefinite", "symmetric"}
 
 
 @dataclass
 class MatrixForm:
-    """A matrix with these properties or, if it has a `bound`, the bound plus or minus such a matrix."""
+    """How to build a matrix: with these `properties`, such as "symmetric" or "idempotent".
+
+    With a `bound`, the matrix is the bound plus such a matrix, or minus it if `is_below`.
+    """
 
     properties: set[str] = field(default_factory=set)
     bound: TermLike | None = None
@@ -32,46 +29,51 @@ class MatrixForm:
 def stated_forms(
     constraints: list[TermLike], matrices: frozenset[str], positive: Iterable[str]
 ) -> dict[str, MatrixForm]:
-    """The forms that the constraints give to the arbitrary matrices."""
+    """Return, by name, the forms that the constraints give to the primitive matrices.
+
+    The matrices named in `positive` are positive definite to begin with.
+    """
     forms = {name: MatrixForm({"positive"}) for name in positive}
-    orientations = [(each.args[0], each.op, each.args[1]) for each in constraints]
-    orientations += [(right, CONVERSE.get(relation, relation), left) for left, relation, right in orientations]
-    for left, relation, right in orientations:
-        if len(names := (left.names | right.names) & matrices) == 1 and (found := _properties(left, relation, right)):
+    both_ways = [(each.args[0], each.op, each.args[1]) for each in constraints]
+    both_ways += [(right, CONVERSE.get(relation, relation), left) for left, relation, right in both_ways]
+    for left, relation, right in both_ways:
+        names = (left.names | right.names) & matrices
+        if len(names) == 1 and (found := _properties(left, relation, right)):
             forms.setdefault(min(names), MatrixForm()).properties |= found
-    for left, relation, right in orientations:
-        for name in sorted(left.names - right.names) if relation == OpName.EQ else ():
-            known = forms.get(name, MatrixForm()).properties
-            is_open = {"positive"} <= known <= _ORDERED and not any(
-                forms[other].bound for other in forms.keys() & right.names
-            )
-            if is_open and (solved := _isolated(name, left, right)):
-                forms[name] = MatrixForm({"zero"}, solved)
-    for left, relation, right in sorted(orientations, key=lambda oriented: oriented[1] in LESS_RELATIONS):
-        is_bound = (
-            left.op == OpName.SYM
-            and left.data in matrices
-            and relation not in (OpName.EQ, OpName.NE)
-            and right.op != OpName.NUM
-        )
-        form = forms.get(left.data, MatrixForm()) if is_bound else None
-        is_circular = any(name == left.data or (name in forms and forms[name].bound) for name in right.names)
-        if (
-            form
-            and not form.bound
-            and not is_circular
-            and form.properties <= (_ORDERED if relation in GREATER_RELATIONS else set())
-        ):
-            forms[left.data] = MatrixForm(
-                {"semidefinite" if relation in WEAK_RELATIONS else "positive"}, right, relation in LESS_RELATIONS
-            )
-            if right.op == OpName.SYM:
-                forms.setdefault(right.data, MatrixForm({"symmetric"}))
+    for left, relation, right in both_ways:
+        if relation == OpName.EQ:
+            _add_solution(forms, left, right)
+    for left, relation, right in sorted(both_ways, key=lambda each: each[1] in LESS_RELATIONS):
+        is_order = relation not in (OpName.EQ, OpName.NE)
+        if is_order and left.op == OpName.SYM and left.data in matrices and right.op != OpName.NUM:
+            _add_bound(forms, left.data, relation, right)
     return forms
 
 
+def _add_solution(forms: dict[str, MatrixForm], left: TermLike, right: TermLike) -> None:
+    """If the equation can be solved for a positive definite matrix on its left, give that matrix the solution."""
+    for name in sorted(left.names - right.names):
+        known = forms.get(name, MatrixForm()).properties
+        uses_a_bound = any(forms[other].bound for other in forms.keys() & right.names)
+        if {"positive"} <= known <= _ORDERED and not uses_a_bound and (solved := _isolated(name, left, right)):
+            forms[name] = MatrixForm({"zero"}, solved)
+
+
+def _add_bound(forms: dict[str, MatrixForm], name: str, relation: str, bound: TermLike) -> None:
+    """Make the named matrix the bound plus or minus a definite matrix, unless that conflicts with its form."""
+    form = forms.get(name, MatrixForm())
+    is_circular = any(other == name or (other in forms and forms[other].bound) for other in bound.names)
+    compatible = _ORDERED if relation in GREATER_RELATIONS else set()
+    if form.bound or is_circular or not form.properties <= compatible:
+        return
+    gap = "semidefinite" if relation in WEAK_RELATIONS else "positive"
+    forms[name] = MatrixForm({gap}, bound, is_below=relation in LESS_RELATIONS)
+    if bound.op == OpName.SYM:
+        forms.setdefault(bound.data, MatrixForm({"symmetric"}))
+
+
 def _isolated(name: str, left: TermLike, right: TermLike) -> TermLike | None:
-    """V from V = L·L', V⁻¹ = P'·P or P·V·P' = I."""
+    """Return the named matrix V solved from V = L·L', V⁻¹ = P'·P or P·V·P' = I; or None for another equation."""
     if left.op == OpName.POW and left.args[1].op == OpName.NUM and left.args[1].data == -1:
         left, right = left.args[0], BuiltTerm(OpName.POW, right, left.args[1])
     if left.op == OpName.MUL and len(left.args) == 3 and right.op == OpName.IDENTITY:
@@ -87,6 +89,7 @@ def _isolated(name: str, left: TermLike, right: TermLike) -> TermLike | None:
 
 
 def _properties(left: TermLike, relation: str, right: TermLike) -> set[str]:
+    """Return the properties that a relation in one matrix states: A' = A gives {"symmetric"}."""
     if left.op == OpName.SYM and relation in (OpName.GT, OpName.GE) and right.op == OpName.NUM:
         return {"positive" if relation == OpName.GT else "semidefinite"}
     is_square = left.op == OpName.POW and left.args[1].op == OpName.NUM and left.args[1].data == 2
@@ -102,7 +105,10 @@ def _properties(left: TermLike, relation: str, right: TermLike) -> set[str]:
 
 
 def build_matrix(forms: set[str], height: int, width: int, entry: Callable[..., Value], choice: int) -> Value:
-    """A matrix with those properties, and otherwise generic, made of the numbers that `entry` gives."""
+    """Return a matrix that has the properties in `forms` and is otherwise generic.
+
+    `entry(row, column)` supplies the numbers. `choice` is any integer; it picks what is left open, such as a rank.
+    """
     if "zero" in forms:
         return NIL
     if "orthogonal" in forms:

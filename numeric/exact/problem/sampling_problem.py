@@ -20,21 +20,14 @@ from numeric.exact.terms import (
     generic_member,
     subterms,
 )
-from numeric.operators import (
-    BINDERS,
-    INDEX_ARGUMENTS,
-    MOMENTS,
-    RELATIONS,
-    SIZE_ARGUMENTS,
-    OpName,
-)
+from numeric.operators import BINDERS, INDEX_ARGUMENTS, MOMENTS, RELATIONS, SIZE_ARGUMENTS, OpName
 
 
 class SamplingProblem(SymbolGraph):
-    """Some terms, the `goals`, in a setting. With `supplied` data nothing is searched for, so nothing constrains.
+    """The symbols, sizes and constraints that a sample needs in order to evaluate the `goals` in a setting.
 
-    Where no moment is taken there is no law: any value is an outcome of some law, so random symbols are drawn like
-    any others, and `random` is empty.
+    `supplied` names the symbols whose values the caller gives; then no sample is searched for, and no constraint
+    applies. If no moment is taken, no law is needed: random symbols are drawn like any others, and `random` is empty.
     """
 
     def __init__(
@@ -48,9 +41,9 @@ class SamplingProblem(SymbolGraph):
         self.facts = [fact for fact in setting.assumptions if fact.kind not in ("constraint", "equation")]
         self.random: frozenset[str] = frozenset()
         self.families: dict[str, RandomFamily] = {}
-        # What holds by the way in which a law is built.
+        # Relations that hold by the way in which a law is built.
         self.guaranteed: list[TermLike] = []
-        # Why a sample may exist though none was found.
+        # If set, why a sample may exist even though none is found.
         self.doubt = ""
         self.terms: list[TermLike] = []
         self._include([*self.goals, *self.constraints, *self.index_rules])
@@ -76,7 +69,7 @@ class SamplingProblem(SymbolGraph):
         self.constraints.sort(key=self._difficulty)
 
     def _difficulty(self, constraint: TermLike) -> tuple[int, bool, bool]:
-        """Constraints on fewer symbols are met first; of those, what restricts single numbers, then what is linear."""
+        """Return a sort key for the order of solving: fewer symbols first, then no sums, then linear."""
         names, reached = (
             self.primitives(constraint) - self.integer_symbols,
             self.dependencies(constraint) & self.meanings.keys(),
@@ -85,6 +78,7 @@ class SamplingProblem(SymbolGraph):
         return len(names), has_sums, not all(self.is_linear(side, names) for side in constraint.args)
 
     def _include(self, terms: list[TermLike]) -> None:
+        """Add terms that a sample must evaluate, and update `names`, `subterms` and `ops`."""
         self.terms += terms
         self.names = self.dependencies(*self.terms)
         meanings = [self.meanings[name] for name in sorted(self.names) if name in self.meanings]
@@ -95,27 +89,27 @@ class SamplingProblem(SymbolGraph):
         self.ops = frozenset().union(*[tree.ops for tree in trees])
 
     def _restricts_sample(self, fact: AssumptionLike) -> bool:
-        """Whether a fact about a law can restrict the numbers of a sample, so that it cannot be left aside."""
+        """True if an assumed mean or variance can restrict a sample's numbers even where no moment is taken."""
         if fact.kind not in ("mean", "variance") or fact.value is None:
             return False
         subject, value = fact.subjects[0], fact.value
         if subject.data in self.setting.random and subject.data not in self.meanings:
-            is_restated = sum((other.kind, other.subjects[0].data) == (fact.kind, subject.data) for other in self.facts)
+            times_stated = sum(
+                (other.kind, other.subjects[0].data) == (fact.kind, subject.data) for other in self.facts
+            )
             is_constant = fact.kind == "variance" and value.op == OpName.NUM and value.data <= 0
-            if not (
-                is_restated > 1
-                or is_constant
-                or (self.is_bounded(subject.data) and self.dependencies(value) & self.names)
-            ):
+            bounds_a_parameter = self.is_bounded(subject.data) and self.dependencies(value) & self.names
+            if not (times_stated > 1 or is_constant or bounds_a_parameter):
                 return False
         return bool(self.dependencies(subject, value) & self.names)
 
     def is_bounded(self, name: str) -> bool:
-        """Whether the values that a random symbol can take are restricted, as by X > 0 or x_i² = x_i."""
+        """True if the values that a random symbol can take are restricted, as by X > 0 or x_i² = x_i."""
         pointwise = [each for each in self.constraints if each.ops.isdisjoint(BINDERS | MOMENTS)]
         return name in self.setting.positive or any(self.random_primitives(each) == {name} for each in pointwise)
 
     def _plan_law(self) -> None:
+        """Collect the assumptions that bear on the terms, and set `random`, `families` and their constraints."""
         taken: dict[int, AssumptionLike] = {}
         while more := {
             at: fact
@@ -135,7 +129,7 @@ class SamplingProblem(SymbolGraph):
         self.constraints += families.required
 
     def _directly_drawn_data(self) -> frozenset[str]:
-        """The data that can be drawn directly, because its error occurs nowhere else and can make it anything."""
+        """Return the data that can be drawn directly: its error occurs nowhere else, so any value is possible."""
         free: set[str] = set()
         for name in sorted(filter(self.is_data, () if self.random else self.names)):
             elsewhere, parts = (
@@ -149,7 +143,7 @@ class SamplingProblem(SymbolGraph):
         return frozenset(free)
 
     def _implied_constraints(self) -> Iterator[TermLike]:
-        """Constraints that go without saying."""
+        """Yield the constraints that nobody states: positive variances, full rank, and conditions that hold."""
         names = self.visible_names(self.terms, held=self.observed)
         for fact in self.facts:
             subject, variance = fact.subjects[0].data, fact.value if fact.kind == "variance" else None
@@ -171,6 +165,7 @@ class SamplingProblem(SymbolGraph):
                 yield condition
 
     def _forms(self) -> dict[str, matrix_forms.MatrixForm]:
+        """Return, by name, how to build each primitive matrix that must have a special property."""
         matrices = self.names.intersection(self.setting.shapes).difference(self.meanings)
         if not matrices:
             return {}
@@ -184,7 +179,7 @@ class SamplingProblem(SymbolGraph):
         return found
 
     def _fits_a_constant(self, constraint: TermLike) -> bool:
-        """Whether it looks like H·1 = 1 or (I - H)·1 = 0. A search would meet those only with a square design."""
+        """True if the constraint looks like H·1 = 1 or (I - H)·1 = 0, which a design meets by a column of ones."""
         bodies = [self.meanings[name].body for name in self.dependencies(constraint) & self.setting.definitions.keys()]
         ops = constraint.ops.union(*[body.ops for body in bodies])
         sides = sum(OpName.ONES in side.ops for side in constraint.args)
@@ -193,16 +188,18 @@ class SamplingProblem(SymbolGraph):
         )
 
     def has_root(self, term: TermLike) -> bool:
+        """True if the term uses a square root, directly or through a definition."""
         return OpName.SQRT in term.ops or not term.names.isdisjoint(self.roots)
 
     @property
     def conditions(self) -> list[TermLike]:
+        """The conditions of all the moments in the terms."""
         moments = [term for term in self.subterms if term.op in MOMENTS] if MOMENTS & self.ops else []
         return list(dict.fromkeys(condition for moment in moments for condition in conditions(moment)))
 
     @cached_property
     def literal_indices(self) -> list[TermLike]:
-        """The indices that are written out, such as 2 and n - 1."""
+        """The subscripts that have no index variable, such as 2 and n - 1."""
         found = [
             part for term in self.subterms if term.op in INDEX_ARGUMENTS for part in term.args[INDEX_ARGUMENTS[term.op]]
         ]
@@ -212,7 +209,7 @@ class SamplingProblem(SymbolGraph):
 
     @cached_property
     def range_limits(self) -> list[TermLike]:
-        """The limits of sums and the like."""
+        """The limits of sums and products, the sizes of means and the like, and the ranges of free indices."""
         found = [
             part for term in self.subterms if term.op in SIZE_ARGUMENTS for part in term.args[SIZE_ARGUMENTS[term.op]]
         ]
@@ -221,6 +218,7 @@ class SamplingProblem(SymbolGraph):
 
     @cached_property
     def matrix_sides(self) -> list[TermLike]:
+        """The height and the width of each matrix symbol that is used."""
         shapes = [self.setting.shapes[name] for name in sorted(self.names.intersection(self.setting.shapes))]
         if any(side.free for shape in shapes for side in shape):
             raise CannotEvaluateError("the shape of a matrix changes with its index")
@@ -228,7 +226,7 @@ class SamplingProblem(SymbolGraph):
 
     @cached_property
     def integer_symbols(self) -> set[str]:
-        """The symbols that are whole numbers, at least 1."""
+        """The names of the symbols that must be whole numbers, at least 1."""
         declared = [*self.setting.ranges.values(), *[side for sides in self.setting.shapes.values() for side in sides]]
         mentioned = [size for size in declared if size.names & self.names]
         return self.primitives(
@@ -237,13 +235,13 @@ class SamplingProblem(SymbolGraph):
 
     @cached_property
     def sizes(self) -> list[str]:
-        """Those of them that have no index, the sample's own size first."""
+        """The names of the whole-number symbols that have no index, with the sample size first."""
         names = [name for name in sorted(self.integer_symbols) if "#" not in name]
         return sorted(names, key=lambda name: name != self.setting.size.data)
 
     @cached_property
     def min_size(self) -> int:
-        """The smallest sample that has every member that is named."""
+        """The smallest sample size that has every member named: 3 if a term uses x_3."""
         written = [
             *self.literal_indices,
             *self.range_limits,
@@ -253,10 +251,11 @@ class SamplingProblem(SymbolGraph):
 
     @cached_property
     def numbers(self) -> list[Fraction]:
-        """The numbers in the claim and the constraints: thresholds near which a search should look."""
+        """The absolute values of the numbers in the terms. A search looks near them, as they may be thresholds."""
         return sorted({abs(term.data) for term in self.subterms if term.op == OpName.NUM})
 
 
 def _restricts_indices(relation: TermLike) -> bool:
+    """True if the relation is about indices alone, as i ≠ j is, and not about a sequence's members."""
     has_members = any(term.op == OpName.SYM and term.args for term in subterms([relation]))
     return bool(relation.free) and not has_members and relation.ops.isdisjoint({*BINDERS, OpName.ENTRY, OpName.DELTA})

@@ -5,23 +5,36 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 
 from numeric.exact.terms import BuiltTerm, SettingLike, TermLike, is_generic_member
-from numeric.operators import (
-    LINEAR_IN_FIRST,
-    OpName,
-)
+from numeric.operators import LINEAR_IN_FIRST, OpName
+
+
+def _is_linear_in(term: TermLike, arguments: list[TermLike]) -> bool:
+    """True if the term's operator is linear in these of its arguments, taken together."""
+    if term.op in LINEAR_IN_FIRST:
+        return arguments == [term.args[0]]
+    if term.op == OpName.COEF:
+        response = term.args[3]
+        return arguments == [response]
+    return term.op == OpName.ADD or (term.op == OpName.MUL and len(arguments) == 1)
 
 
 class SymbolGraph:
+    """Answers which symbols a term depends on in a setting.
+
+    `meanings` holds the definitions and the equations of the data, by name. A symbol that has neither is primitive.
+    """
+
     def __init__(self, setting: SettingLike) -> None:
         self.setting = setting
         self.meanings = {**setting.equations, **setting.definitions}
         self._dependencies: dict[str, frozenset[str]] = {}
 
     def dependencies(self, *terms: TermLike) -> frozenset[str]:
-        """The names that the terms use, directly or through definitions and equations."""
+        """Return the names that the terms use, directly or through definitions and equations."""
         return frozenset().union(*[self.dependencies_of(name) for term in terms for name in term.names])
 
     def dependencies_of(self, name: str) -> frozenset[str]:
+        """Return this name, and all that its definition or equation depends on."""
         if name not in self._dependencies:
             self._dependencies[name] = frozenset([name])
             if name in self.meanings:
@@ -29,18 +42,22 @@ class SymbolGraph:
         return self._dependencies[name]
 
     def primitives(self, *terms: TermLike) -> set[str]:
-        """Of those, the arbitrary ones."""
+        """Return the names that the terms depend on and that have no definition or equation."""
         return {name for name in self.dependencies(*terms) if name not in self.meanings}
 
     def random_primitives(self, *terms: TermLike) -> set[str]:
-        """Of those, the random ones."""
+        """Return the primitive names that the terms depend on and that are random."""
         return self.primitives(*terms) & self.setting.random
 
     def is_data(self, name: str) -> bool:
+        """True if the symbol is given by an equation of the model, as y_i = β₀ + β₁x_i + ε_i gives y."""
         return name in self.meanings and name not in self.setting.definitions
 
     def visible_names(self, terms: Iterable[TermLike], held: Collection[str] | None = None) -> set[str]:
-        """As `reach`, but data is not unfolded: all of it, or that which is `held`."""
+        """Return the names that the terms depend on, without looking inside the equations of the data.
+
+        If `held` is given, only the names in it are not looked inside.
+        """
         found: set[str] = set()
         waiting = [name for term in terms for name in term.names]
         while waiting:
@@ -52,16 +69,17 @@ class SymbolGraph:
         return found
 
     def summands(self, name: str) -> tuple[TermLike, ...]:
+        """Return the terms that are added up in the symbol's definition or equation."""
         body = self.meanings[name].body
         return body.args if body.op == OpName.ADD else (body,)
 
     def is_error(self, part: TermLike, data: str) -> bool:
-        """Whether a summand of the data's equation is an arbitrary random symbol at the data's own indices."""
+        """True if a summand of the data's equation is a primitive random symbol at the data's own indices."""
         is_random = part.op == OpName.SYM and part.data in self.setting.random and part.data not in self.meanings
         return is_random and part.args == self.meanings[data].head.args
 
     def error_of(self, data: TermLike, besides: Collection[str]) -> TermLike | None:
-        """The ε_i of y_i = … + ε_i, if it is the equation's only random part besides those named."""
+        """Return the ε_i of y_i = … + ε_i, or None if the equation has another random part `besides` those named."""
         if data.data not in self.meanings or not is_generic_member(data):
             return None
         random = [part for part in self.summands(data.data) if self.random_primitives(part).difference(besides)]
@@ -69,16 +87,16 @@ class SymbolGraph:
         return BuiltTerm(OpName.SYM, *data.args, data=random[0].data) if is_sole else None
 
     def is_linear(self, term: TermLike, names: Collection[str]) -> bool:
-        """Whether its form shows the term to be a linear function of those symbols, plus a constant."""
+        """True if the term's form shows it to be a linear function of the named symbols, plus a constant."""
         if term.op == OpName.SYM and term.data in self.meanings:
             return self.is_linear(self.meanings[term.data].body, names)
-        parts = [part for part in term.args if not self.dependencies(part).isdisjoint(names)]
-        allowed = {OpName.ADD: parts, OpName.MUL: parts[:1], OpName.COEF: list(term.args[3:4])}.get(term.op, [])
-        allowed = list(term.args[:1]) if term.op in LINEAR_IN_FIRST else allowed
-        return not parts or (parts == allowed and all(self.is_linear(part, names) for part in parts))
+        varying = [part for part in term.args if not self.dependencies(part).isdisjoint(names)]
+        if not varying:
+            return True
+        return _is_linear_in(term, varying) and all(self.is_linear(part, names) for part in varying)
 
     def is_positive(self, term: TermLike) -> bool:
-        """Whether the way in which samples are drawn already makes the term positive."""
+        """True if the term is positive on every sample that is drawn, with no constraint to make it so."""
         if term.op in (OpName.MUL, OpName.DIV, OpName.POW):
             return all(map(self.is_positive, term.args[: 1 if term.op == OpName.POW else None]))
         if term.op == OpName.SYM:
@@ -86,6 +104,6 @@ class SymbolGraph:
         return term.op == OpName.IDENTITY or (term.op == OpName.NUM and term.data > 0)
 
     def is_root(self, name: str) -> bool:
-        """Whether the symbol is defined by way of a root."""
+        """True if the symbol's definition uses a square root, directly or through other definitions."""
         bodies = [self.meanings[each].body for each in self.dependencies_of(name) if each in self.setting.definitions]
         return name in self.setting.definitions and any(OpName.SQRT in body.ops for body in bodies)

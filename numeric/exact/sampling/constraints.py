@@ -1,4 +1,4 @@
-"""Moving a sample's numbers until it meets every constraint exactly, and checking that it does."""
+"""Adjusting a sample's numbers until it meets every constraint exactly."""
 
 from __future__ import annotations
 
@@ -15,15 +15,16 @@ from numeric.exact.sampling.equations import solve_affine, solve_nonlinear
 from numeric.exact.sampling.instances import ConstraintInstance, cells_read, instances, meets
 from numeric.exact.sampling.sample import STYLES, ExactSample
 from numeric.exact.terms import TermLike
-from numeric.operators import (
-    OpName,
-)
+from numeric.operators import OpName
 
 
 def satisfy(
     sample: ExactSample, relations: list[TermLike], turn: int = 0, keep: Cell | None = None
 ) -> ExactSample | None:
-    """A sample near this one that meets the relations. Each `turn` prefers to move different symbols."""
+    """Return a sample near this one that meets the relations, or None if none is found.
+
+    Each `turn` prefers to change different symbols. The cell `keep` is changed only as a last resort.
+    """
     if meets(sample, relations):
         return sample
     with suppress(UndefinedValueError):
@@ -41,7 +42,7 @@ def satisfy(
 
 
 def _meet_inequalities(sample: ExactSample, bounds: list[ConstraintInstance], keep: Cell | None) -> ExactSample:
-    """Change one number at a time, while that leaves fewer inequalities broken."""
+    """Return a sample that meets the bounds, by changing one cell for each. Raises UndefinedValueError on failure."""
     broken = [bound for bound in bounds if not bound.holds(sample)]
     for number, bound in enumerate(broken):
         if bound.holds(sample):
@@ -62,6 +63,7 @@ def _meet_inequalities(sample: ExactSample, bounds: list[ConstraintInstance], ke
 
 
 def _candidate_value(sample: ExactSample, cell: Cell, attempt: int, draw: int) -> Value:
+    """Return another value to try for a cell: first its negative, then values near the problem's numbers."""
     if attempt == 0:
         return -sample.cells[cell]
     numbers = sample.problem.numbers or [Fraction(0)]
@@ -72,7 +74,10 @@ def _candidate_value(sample: ExactSample, cell: Cell, attempt: int, draw: int) -
 
 
 def _block(cell: Cell) -> tuple[object, ...]:
-    """Numbers that are solved for together: a symbol's, or one part of its law. Correlations multiply each other."""
+    """Return a key shared by the cells that are solved for together: a symbol's, or one part of its law.
+
+    Correlations multiply each other, so each has its own block.
+    """
     name, _, tag = cell
     return name, *tag[: 2 if tag[:1] == ("rho",) else 1]
 
@@ -85,14 +90,17 @@ def _meet_equation(
     turn: int,
     keep: Cell | None,
 ) -> ExactSample:
-    """Meet one more equation, and still the earlier ones, by moving the numbers of a single symbol."""
+    """Return a sample that meets one more equation, and still the earlier ones, by changing one block of cells.
+
+    Raises UndefinedValueError if no block will do.
+    """
     problem = sample.problem
     blocks: dict[tuple[object, ...], list[Cell]] = {}
     for cell in cells_read(sample, group):
         blocks.setdefault(_block(cell), []).append(cell)
     order = list(blocks.values())
     order = order[turn % len(order) :] + order[: turn % len(order)] if order else []
-    # A drift is there to be solved for.
+    # The drift of a mean exists only to be solved for, so it comes first.
     order.sort(key=lambda cells: (cells == [keep], cells[0][2][:1] != ("drift",)))
     for solve, choices in ((solve_affine, order), (solve_nonlinear, sorted(order, key=lambda cells: len(cells) > 1))):
         for cells in choices:

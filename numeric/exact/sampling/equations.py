@@ -16,6 +16,7 @@ from numeric.exact.numbers.sources import stable_hash
 from numeric.exact.sampling.instances import ConstraintInstance
 from numeric.exact.sampling.sample import ExactSample
 
+# How fast each cell changes along a line.
 Direction = dict[Cell, Value]
 
 _STEPS = [fmpq(top, bottom) for bottom in (2, 1, 3, 5, 7) for top in (1, -1, 11, -11)]
@@ -24,20 +25,22 @@ _DEGREES = ((2, 0), (4, 4))
 
 
 def _gaps(sample: ExactSample, system: list[ConstraintInstance]) -> list[Value]:
+    """Return left - right for each scalar equation of the system."""
     return [left - right for each in system for left, right in each.sides(sample)]
 
 
 def _moved(sample: ExactSample, direction: Direction, step: Value = UNIT) -> ExactSample:
+    """Return a copy of the sample, moved by `step` along the direction."""
     return sample.with_cells({cell: sample.cells[cell] + part * step for cell, part in direction.items()})
 
 
 def _probe(sample: ExactSample, cell: Cell) -> Value:
-    """A step that stays within the cell's domain, even when it is taken twice."""
+    """Return a step that keeps the cell within its domain, even when it is taken twice."""
     return (-HALF if sign(sample.cells[cell]) == 1 else HALF) / 2 if cell[2][:1] == ("rho",) else UNIT
 
 
 def _affine(sample: ExactSample, system: list[ConstraintInstance], unknowns: list[Cell]) -> list[ConstraintInstance]:
-    """The equations that change at a constant rate along one arbitrary line."""
+    """Return the equations that change at a constant rate along one arbitrary line, and so are taken to be linear."""
     line = {cell: _probe(sample, cell) * fmpq(1 + stable_hash(at) % 10, 10) for at, cell in enumerate(unknowns)}
     points = [sample, _moved(sample, line), _moved(sample, line, fmpq(2))]
     found = []
@@ -50,7 +53,7 @@ def _affine(sample: ExactSample, system: list[ConstraintInstance], unknowns: lis
 
 
 def _jacobian(sample: ExactSample, system: list[ConstraintInstance], unknowns: list[Cell]) -> Rows:
-    """Each equation's rates of change, then the change that it needs."""
+    """Return a row for each equation: its rate of change in each unknown, then the change that it needs."""
     gaps, columns = _gaps(sample, system), []
     for cell in unknowns:
         step = _probe(sample, cell)
@@ -61,6 +64,10 @@ def _jacobian(sample: ExactSample, system: list[ConstraintInstance], unknowns: l
 
 
 def _solution(table: Rows, columns: int) -> list[Value]:
+    """Return a solution of an augmented matrix, with its free unknowns 0.
+
+    Raises UndefinedValueError if there is none.
+    """
     pivots = eliminate(table, columns)
     if any(sign(row[-1]) for row in table[len(pivots) :]):
         raise UndefinedValueError("equations with no solution")
@@ -69,14 +76,18 @@ def _solution(table: Rows, columns: int) -> list[Value]:
 
 
 def _least_change(table: Rows, shares: list[Value]) -> list[Value]:
-    """The solution with the least Σ change² / share."""
+    """Return the solution of an augmented matrix that has the least Σ change² / share."""
     weighted = [[rate * share for rate, share in zip(row, shares, strict=False)] for row in table]
     multipliers = _solution([[*[dot(row, other) for other in weighted], row[-1]] for row in table], len(table))
     return [dot([row[column] for row in weighted], multipliers) for column in range(len(shares))]
 
 
 def _corrected(sample: ExactSample, table: Rows, unknowns: list[Cell], spread_change: bool) -> ExactSample:
-    """Either the first unknowns take up the whole change, or `gently` each a share by its size, which keeps signs."""
+    """Return the sample moved to a solution of the linear equations in the table.
+
+    With `spread_change`, each unknown takes a share in proportion to its size, which tends to keep its sign. Otherwise
+    the first unknowns take the whole change.
+    """
     if spread_change:
         values = [sample.cells[cell] for cell in unknowns]
         changes = _least_change(table, [UNIT if is_zero(value) else absolute(value) for value in values])
@@ -88,6 +99,10 @@ def _corrected(sample: ExactSample, table: Rows, unknowns: list[Cell], spread_ch
 def solve_affine(
     sample: ExactSample, system: list[ConstraintInstance], unknowns: list[Cell], spread_change: bool
 ) -> ExactSample:
+    """Return a sample that meets linear equations, by changing only the unknowns.
+
+    Raises UndefinedValueError if the equations are not linear or have no solution.
+    """
     if len(_affine(sample, system, unknowns)) < len(system):
         raise UndefinedValueError("equations that are not linear")
     few = unknowns[: len(_gaps(sample, system))]
@@ -100,7 +115,10 @@ def solve_affine(
 def solve_nonlinear(
     sample: ExactSample, system: list[ConstraintInstance], unknowns: list[Cell], spread_change: bool
 ) -> ExactSample:
-    """Meet the linear equations, then each other one along a line on which those stay met."""
+    """Return a sample that meets the linear equations, then each other one along a line that keeps those met.
+
+    Raises UndefinedValueError if an equation has no root on the lines tried.
+    """
     linear = _affine(sample, system, unknowns)
     table = _jacobian(sample, linear, unknowns) if linear else []
     sample = _corrected(sample, table, unknowns, spread_change) if linear else sample
@@ -113,7 +131,7 @@ def solve_nonlinear(
 
 
 def _lines(sample: ExactSample, table: Rows, unknowns: list[Cell], read: set[Cell]) -> list[Direction]:
-    """A few directions in which the linear equations do not change. The last leads to their solution nearest to 0."""
+    """Return a few directions in which the linear equations do not change. The last leads to their least solution."""
     reduced = [row[:-1] for row in table]
     pivots = eliminate(reduced, len(unknowns))
     lines: dict[Cell, Direction] = {}
@@ -131,6 +149,7 @@ def _lines(sample: ExactSample, table: Rows, unknowns: list[Cell], read: set[Cel
 def _on_some_line(
     sample: ExactSample, equation: ConstraintInstance, lines: list[Direction], choice: int
 ) -> ExactSample:
+    """Return the sample moved to a root of the equation on one of the lines, a rational root if possible."""
     irrational = None
     for line in lines:
         steps = _roots(sample, equation, line)
@@ -146,6 +165,7 @@ def _on_some_line(
 
 
 def _points(sample: ExactSample, equation: ConstraintInstance, line: Direction) -> Iterator[tuple[fmpq, Value, Value]]:
+    """Yield (step, left, right) at points along the line where the equation is defined and scalar."""
     for step in _STEPS:
         with suppress(UndefinedValueError):
             sides = equation.sides(_moved(sample, line, step))
@@ -154,7 +174,7 @@ def _points(sample: ExactSample, equation: ConstraintInstance, line: Direction) 
 
 
 def _roots(sample: ExactSample, equation: ConstraintInstance, line: Direction) -> list[Value]:
-    """Fit a quotient of polynomials to the equation along the line, and take the roots of degree 1 and 2."""
+    """Return steps along the line that may solve the equation, found by fitting a quotient of polynomials to it."""
     source = _points(sample, equation, line)
     points: list[tuple[fmpq, Value, Value]] = []
     for top, bottom in _DEGREES:
@@ -178,6 +198,7 @@ def _roots(sample: ExactSample, equation: ConstraintInstance, line: Direction) -
 
 
 def _small_roots(polynomial: fmpq_poly) -> list[Value]:
+    """Return the real roots of the polynomial's factors of degree 1 and 2."""
     roots: list[Value] = []
     factors = [factor.coeffs() for factor, _ in polynomial.factor()[1]]
     for factor in sorted(factors, key=lambda each: [len(each), *[part / each[-1] for part in each]]):

@@ -1,4 +1,4 @@
-"""Moving a sample's numbers until it meets every constraint exactly, and checking that it does."""
+"""Checking a constraint on a sample, at each of its indices and at each outcome."""
 
 from __future__ import annotations
 
@@ -14,19 +14,18 @@ from numeric.exact.numbers.scalars import NIL, Value, sign
 from numeric.exact.numbers.sources import RandomSource
 from numeric.exact.sampling.sample import ExactSample
 from numeric.exact.terms import TermLike, free_indices
-from numeric.operators import (
-    OpName,
-)
+from numeric.operators import OpName
 
 
 class ConstraintInstance(NamedTuple):
-    """A constraint at some indices and, if it speaks of what is random, at one outcome."""
+    """A constraint at particular indices and, if it is about something random, at one outcome."""
 
     relation: TermLike
     at: Indices
     outcome: dict[RandomSource, int] | None
 
     def evaluator(self, sample: ExactSample) -> Evaluator:
+        """Return the sample's evaluator for this instance's outcome."""
         if self.outcome is None:
             return sample.evaluator
         evaluator = sample.evaluator.before_draws()
@@ -35,13 +34,14 @@ class ConstraintInstance(NamedTuple):
         return evaluator
 
     def holds(self, sample: ExactSample) -> bool:
+        """True if the constraint is defined on the sample and surely holds."""
         try:
             return bool(self.evaluator(sample).holds(self.relation, self.at))
         except (UndefinedValueError, OutcomeNeeded):
             return False
 
     def sides(self, sample: ExactSample) -> list[tuple[Value, Value]]:
-        """Left and right, entry by entry."""
+        """Return [(left, right)] for a scalar constraint; for a matrix, (left - right, 0) for each entry."""
         evaluator = self.evaluator(sample)
         try:
             left, right = (evaluator.value(side, self.at) for side in self.relation.args)
@@ -53,11 +53,12 @@ class ConstraintInstance(NamedTuple):
         return [(left, right)] if len(gaps) == 1 else [(gap, NIL) for gap in gaps]
 
     def cells(self, sample: ExactSample) -> list[Cell]:
+        """Return the cells that the constraint reads, other than sizes."""
         return cells_read(sample, [self])
 
 
 def cells_read(sample: ExactSample, system: list[ConstraintInstance]) -> list[Cell]:
-    """The numbers that the constraints read and that can be moved."""
+    """Return the cells that the constraints read, other than sizes. Any that are new are added to the sample."""
     fresh = sample.with_cells()
     for each in system:
         each.holds(fresh)
@@ -66,6 +67,7 @@ def cells_read(sample: ExactSample, system: list[ConstraintInstance]) -> list[Ce
 
 
 def instances(sample: ExactSample, relation: TermLike) -> Iterator[ConstraintInstance]:
+    """Yield the relation at each value of its free indices, and at each outcome if it is random."""
     problem, free = sample.problem, free_indices(relation)
     for values in product(*[_range(sample, relation, index) for index in free]):
         sample.work.spend(2)
@@ -78,12 +80,14 @@ def instances(sample: ExactSample, relation: TermLike) -> Iterator[ConstraintIns
 
 
 def _range(sample: ExactSample, relation: TermLike, index: TermLike) -> list[int]:
+    """Return the values of a free index at which the relation must hold."""
     size = sample.problem.setting.ranges.get(index.data)
     own = sample.evaluator.index_range(1, sample.evaluator.integer(size, {})) if size else []
     return list(own) if size and OpName.ENTRY in relation.ops else sorted({*own, *sample.indices()})
 
 
 def meets(sample: ExactSample, relations: Iterable[TermLike]) -> bool:
+    """True if every relation holds on the sample, at all its indices and outcomes."""
     try:
         return all(each.holds(sample) for relation in relations for each in instances(sample, relation))
     except UndefinedValueError:

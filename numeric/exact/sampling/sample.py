@@ -1,4 +1,4 @@
-"""A sample: numbers for every arbitrary symbol, each drawn when it is first asked for."""
+"""A sample: numbers for every primitive symbol, each drawn when it is first asked for."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from flint import fmpq
 
-from numeric.exact.budget import WorkBudget
+from numeric.exact.budget import StepBudget
 from numeric.exact.errors import UndefinedValueError
 from numeric.exact.evaluation.evaluator import Cell, Evaluator
 from numeric.exact.evaluation.rules import EXACT_RULES
@@ -20,7 +20,7 @@ from numeric.exact.numbers.sources import stable_hash
 from numeric.exact.problem import matrix_forms
 from numeric.exact.problem.sampling_problem import SamplingProblem
 
-# How to draw a number, from noise of its own, noise shared by the whole symbol, and its place in the sample.
+# How to draw a number, from a hash of its own, a hash shared by the whole symbol, and its place in the sample.
 STYLES: dict[str, Callable[[int, int, int], fmpq]] = {
     "generic": lambda own, shared, place: fmpq((own % 97 + 1) * (1 if own & 1024 else -1)),
     "positive": lambda own, shared, place: fmpq(own % 97 + 1),
@@ -38,25 +38,30 @@ STYLES: dict[str, Callable[[int, int, int], fmpq]] = {
     "tiny": lambda own, shared, place: fmpq(own % 19 - 9, 1000),
     "far": lambda own, shared, place: fmpq(own % 7 - 3 + (1000 if shared & 1 else -1000)),
 }
-# In this one, each symbol has a style of its own.
+# In this style, each symbol has a style of its own.
 MIXED_STYLE = "mixed"
 _STYLE_NAMES = list(STYLES)
 # Correlations whose complements have rational roots.
 _CORRELATIONS = [fmpq(3, 5), fmpq(-4, 5), fmpq(5, 13), fmpq(4, 5), fmpq(-3, 5), fmpq(-12, 13)]
 
 
-def _entry(whole: Cell, row: int, column: int, part: str) -> Cell:
+def _entry_cell(whole: Cell, row: int, column: int, part: str) -> Cell:
+    """Return the cell of one entry of a matrix. `part` tells apart several matrices that build one symbol."""
     name, indices, tag = whole
     return name, indices, (part, row + 1, column + 1, *tag)
 
 
 @lru_cache(maxsize=64)
-def _entries(whole: Cell, height: int, width: int) -> list[list[Cell]]:
-    return [[_entry(whole, row, column, "entry") for column in range(width)] for row in range(height)]
+def _entry_cells(whole: Cell, height: int, width: int) -> list[list[Cell]]:
+    """Return the cells of a matrix's entries, by rows. All samples use the same cells, so none owns the cache."""
+    return [[_entry_cell(whole, row, column, "entry") for column in range(width)] for row in range(height)]
 
 
 class SampleRecipe(NamedTuple):
-    """How to draw a sample: about how large, in which style, and under which variant of the law."""
+    """How to draw a sample: about how large, in which of the `STYLES`, and under which variant of the law.
+
+    Each `attempt` gives other numbers.
+    """
 
     size: int
     style: str = "generic"
@@ -67,11 +72,15 @@ class SampleRecipe(NamedTuple):
 
 
 class ExactSample:
-    """`read` lists the cells that evaluation has used so far, and `touched` the indices."""
+    """The numbers of one sample, in `cells`, with an `evaluator` for terms on them.
+
+    `read` lists the cells that evaluation has used so far, and `touched` the indices. `rules` says how each operator
+    is evaluated.
+    """
 
     rules = EXACT_RULES
 
-    def __init__(self, problem: SamplingProblem, work: WorkBudget, recipe: SampleRecipe) -> None:
+    def __init__(self, problem: SamplingProblem, work: StepBudget, recipe: SampleRecipe) -> None:
         self.problem, self.work, self.recipe = problem, work, recipe
         self.seed, self.variant = 1000 * recipe.size + recipe.attempt, recipe.variant
         self.cells: dict[Cell, Value] = {}
@@ -83,7 +92,10 @@ class ExactSample:
         self.evaluator = Evaluator(self)
 
     def with_cells(self, changes: Mapping[Cell, Value] | None = None) -> ExactSample:
-        """A copy with other numbers, and nothing evaluated yet. Its sizes and its law are this one's."""
+        """Return a copy with these cells changed and nothing evaluated yet. It has the same sizes and law.
+
+        Raises UndefinedValueError if a change makes a positive symbol not positive.
+        """
         self.work.spend(20)
         other = ExactSample(self.problem, self.work, self.recipe)
         other.cells, other.outside = {**self.cells, **(changes or {})}, self.outside
@@ -96,31 +108,35 @@ class ExactSample:
     def with_new_law(
         self, sizes: Mapping[Cell, Value] | None = None, outside: frozenset[int] = frozenset(), **recipe: Any
     ) -> ExactSample:
-        """A copy with other sizes or another recipe, and so a new law."""
+        """Return a copy with other sizes, other `outside` indices or other fields of its recipe, and so a new law."""
         other = ExactSample(self.problem, self.work, self.recipe._replace(**recipe))
         other.cells, other.outside = {**self.cells, **(sizes or {})}, outside
         return other
 
     @cached_property
     def law(self) -> ConcreteLaw:
+        """The law of the sample's random symbols."""
         return ConcreteLaw(self)
 
     def new_dual_tag(self) -> int:
+        """Return a number greater than any returned before, to name the ε of a new derivative."""
         self._tags += 1
         return self._tags
 
     def indices(self) -> list[int]:
-        """Every index at which a fact is made to hold."""
+        """Return every index at which the assumptions are made to hold: 1..n, and those `outside`."""
         size = self.evaluator.integer(self.problem.setting.size, {})
         return sorted({*self.evaluator.index_range(1, size), *self.outside})
 
     def must_be_positive(self, cell: Cell) -> bool:
+        """True if the cell belongs to a positive symbol, a size, or the scale of a law."""
         name, _, tag = cell
         if name in self.problem.setting.positive and name not in self.problem.forms:
             return tag[:1] != ("rho",)
         return name in self.problem.integer_symbols or tag[:1] == ("scale",)
 
     def cell(self, cell: Cell) -> Value:
+        """Return the cell's number, drawing it if it is new, and note that it was read."""
         self.read[cell] = None
         value = self.cells.get(cell)
         if value is None:
@@ -128,6 +144,7 @@ class ExactSample:
         return value
 
     def draw(self, cell: Cell) -> Value:
+        """Return a new number for the cell, in the recipe's style. The same recipe always gives the same number."""
         self.work.spend(4)
         name, indices, tag = cell
         own, style = stable_hash(self.seed, cell), "line" if name == self.recipe.distinct_symbol else self.recipe.style
@@ -145,14 +162,17 @@ class ExactSample:
     def member(
         self, evaluator: Evaluator, name: str, indices: tuple[int, ...], tag: tuple[Hashable, ...] = ()
     ) -> Value:
+        """Return the value of a primitive symbol at these indices: a number, or a matrix of the form it must have."""
         self.touched.update(indices)
         if name not in self.problem.setting.shapes:
             return self.cell((name, indices, tag))
         if (form := self.problem.forms.get(name)) is None:
-            return matrix([list(map(self.cell, row)) for row in _entries((name, indices, tag), *evaluator.shape(name))])
+            return matrix(
+                [list(map(self.cell, row)) for row in _entry_cells((name, indices, tag), *evaluator.shape(name))]
+            )
 
         def entry(row: int, column: int, part: str = "entry") -> Value:
-            return self.cell(_entry((name, indices, tag), row, column, part))
+            return self.cell(_entry_cell((name, indices, tag), row, column, part))
 
         # The first attempt is generic: no projection in it is 0 or I.
         choice = stable_hash(self.seed, name) if self.recipe.attempt else stable_hash(self.seed, name) * 7 + 2

@@ -1,4 +1,4 @@
-"""The sizes of a sample: n, and any others, different from each other where they may be."""
+"""Choosing a sample's sizes: n, and any others, which are made different from each other where they may be."""
 
 from __future__ import annotations
 
@@ -11,29 +11,29 @@ from numeric.exact.errors import UndefinedValueError
 from numeric.exact.numbers.sources import stable_hash
 from numeric.exact.problem.sampling_problem import SamplingProblem
 from numeric.exact.sampling.sample import ExactSample
-from numeric.operators import (
-    OpName,
-)
+from numeric.operators import OpName
 
 _MOST_TRIED = 1500
 LARGEST_SIZE = 10**6
 
 
 def _is_width(problem: SamplingProblem, name: str) -> bool:
-    """Whether it is a side of a matrix other than n, as p is."""
+    """True if the size is a side of a matrix and is not n, as p is."""
     return name != problem.setting.size.data and any(name in side.names for side in problem.matrix_sides)
 
 
 def least_size(problem: SamplingProblem, name: str) -> int:
+    """Return the smallest value that the named size may take."""
     return 1 if _is_width(problem, name) else problem.min_size
 
 
 def size_of(sample: ExactSample, name: str) -> int:
+    """Return the value of the named size in the sample."""
     return int(sample.cells[name, (), ()].p)
 
 
 def resized(sample: ExactSample, sizes: dict[str, int]) -> ExactSample | None:
-    """The sample with those sizes, if they meet the constraints on sizes and give every place that is named."""
+    """Return a copy of the sample with these sizes, or None if they break a constraint or omit a member in use."""
     sample = sample.with_new_law({(name, (), ()): fmpq(size) for name, size in sizes.items()})
     problem, evaluator = sample.problem, sample.evaluator
     sample.work.spend(10)
@@ -57,7 +57,7 @@ def resized(sample: ExactSample, sizes: dict[str, int]) -> ExactSample | None:
 
 
 def with_sizes(sample: ExactSample) -> ExactSample | None:
-    """The sample with n as near to its recipe's as the constraints on sizes allow."""
+    """Return a copy of the sample with n as near to its recipe's as the constraints allow, or None if no sizes fit."""
     for sizes in islice(_candidates(sample), _MOST_TRIED):
         if fitting := resized(sample, dict(zip(sample.problem.sizes, sizes, strict=True))):
             return fitting
@@ -65,6 +65,7 @@ def with_sizes(sample: ExactSample) -> ExactSample | None:
 
 
 def _candidates(sample: ExactSample) -> Iterator[tuple[int, ...]]:
+    """Yield values for all the problem's sizes, the preferred ones first."""
     problem, target = sample.problem, sample.recipe.size
     wanted = {name: max(least_size(problem, name), _wanted(sample, name)) for name in problem.sizes}
     yield tuple(wanted.values())
@@ -80,6 +81,7 @@ def _candidates(sample: ExactSample) -> Iterator[tuple[int, ...]]:
 
 
 def _wanted(sample: ExactSample, name: str) -> int:
+    """Return the preferred value of the named size for the sample's recipe."""
     problem, target = sample.problem, sample.recipe.size
     if name == problem.setting.size.data:
         return target
@@ -88,7 +90,8 @@ def _wanted(sample: ExactSample, name: str) -> int:
         # Some terms are defined only where a matrix is square.
         return target
     if sample.recipe.attempt:
-        return 1 + stable_hash(sample.seed, name) % (target + (not is_width))
+        largest = target if is_width else target + 1
+        return 1 + stable_hash(sample.seed, name) % largest
     narrow = [size for size in (2, 3, 1, 4) if size < target] or [1]
     options = narrow if is_width else [size for size in (target - 1, target + 1, target - 2, target + 2) if size > 0]
     return options[(problem.sizes.index(name) - 1) % len(options)]

@@ -1,4 +1,4 @@
-"""A sample whose numbers the caller supplies."""
+"""Evaluating a term on numbers that the caller supplies."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import Any
 
 from flint import fmpq
 
-from numeric.exact.budget import WorkBudget
+from numeric.exact.budget import StepBudget
 from numeric.exact.errors import CannotEvaluateError
 from numeric.exact.evaluation.evaluator import Cell, Evaluator, Member, compare
 from numeric.exact.laws.layout import DEPENDENT, SKEWED
@@ -19,13 +19,14 @@ from numeric.exact.problem.sampling_problem import SamplingProblem
 from numeric.exact.results import ExportedValue, export
 from numeric.exact.sampling.sample import ExactSample, SampleRecipe
 from numeric.exact.terms import SettingLike, TermLike, free_indices, member_name
-from numeric.operators import (
-    RELATIONS,
-    OpName,
-)
+from numeric.operators import RELATIONS, OpName
 
 
-def evaluate(term: TermLike, setting: SettingLike, values: Mapping[Any, Any], work: WorkBudget) -> ExportedValue | bool:
+def evaluate(term: TermLike, setting: SettingLike, values: Mapping[Any, Any], work: StepBudget) -> ExportedValue | bool:
+    """Return the term's value on the caller's `values`, or whether a relation holds. See `numeric.judge.evaluate`.
+
+    A moment is computed under two different laws, and refused if they disagree.
+    """
     sample = SuppliedSample(setting, term, values, work, SKEWED)
     parts = term.args if term.op in RELATIONS else (term,)
     if sample.problem.families:
@@ -41,6 +42,7 @@ def evaluate(term: TermLike, setting: SettingLike, values: Mapping[Any, Any], wo
 
 
 def _exact(number: Any) -> fmpq:
+    """Return any Python or NumPy number as a rational."""
     if type(number) is fmpq:
         return number
     if isinstance(number, Integral):
@@ -55,8 +57,10 @@ def _is_sequence(value: Any) -> bool:
 
 
 class SuppliedSample(ExactSample):
+    """A sample that takes every number from the caller's `values`, and draws none. `at` holds the free indices."""
+
     def __init__(
-        self, setting: SettingLike, term: TermLike, values: Mapping[Any, Any], work: WorkBudget, variant: int
+        self, setting: SettingLike, term: TermLike, values: Mapping[Any, Any], work: StepBudget, variant: int
     ) -> None:
         self.values = {key if isinstance(key, tuple) else (key, ()): value for key, value in values.items()}
         for (name, indices), value in list(self.values.items()):
@@ -70,6 +74,7 @@ class SuppliedSample(ExactSample):
         )
 
     def _note_sizes(self, setting: SettingLike, name: str, indices: tuple[int, ...], value: Any) -> None:
+        """Take any size that was not given from the length of a sequence or the shape of a matrix."""
         lengths: list[tuple[TermLike, int]] = []
         if "#" in name and not indices:
             lengths = [(setting.size, len(value))]
@@ -83,6 +88,7 @@ class SuppliedSample(ExactSample):
     def member(
         self, evaluator: Evaluator, name: str, indices: tuple[int, ...], tag: tuple[Hashable, ...] = ()
     ) -> Value:
+        """Return the supplied value of a symbol at these indices. Raises CannotEvaluateError if there is none."""
         value = self._supplied((name, indices))
         if not _is_sequence(value):
             return _exact(value)
@@ -100,4 +106,5 @@ class SuppliedSample(ExactSample):
         return value
 
     def draw(self, cell: Cell) -> Value:
+        """Raise CannotEvaluateError: a number is drawn only for a parameter that the assumptions leave open."""
         raise CannotEvaluateError(f"its value depends on the law of {cell[0]}, which the assumptions do not settle")

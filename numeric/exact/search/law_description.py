@@ -28,6 +28,7 @@ _SHAPES = {
 
 
 def describe_law(sample: ExactSample) -> str:
+    """Return the law of the sample's random symbols as text, such as "X = 0 or 1 with equal chances"."""
     families = list(sample.problem.families.values())
     if table := _table(sample, families):
         return table
@@ -35,7 +36,7 @@ def describe_law(sample: ExactSample) -> str:
 
 
 def _unicode_name(name: str, indices: tuple[int, ...] = ()) -> str:
-    """A symbol's name in Unicode, as far as Greek letters and indices go."""
+    """Return a member's name with its Greek letters and subscripts in Unicode, such as "ε₁"."""
 
     def letter(command: re.Match[str]) -> str:
         case = "CAPITAL" if command[1][0].isupper() else "SMALL"
@@ -50,11 +51,12 @@ def _unicode_name(name: str, indices: tuple[int, ...] = ()) -> str:
 
 
 def _tuple(parts: list[str]) -> str:
+    """Return "(a, b)" for several parts, or the one part alone."""
     return f"({', '.join(parts)})" if len(parts) > 1 else parts[0]
 
 
 def _table(sample: ExactSample, families: list[RandomFamily]) -> str:
-    """Every outcome, unless they are many, or a few words say the same."""
+    """Return a list of the families' outcomes and their chances, or "" if they are many or words would be shorter."""
     if sample.variant != TIED and not any(each.is_table or len(sample.law.layout.rows(each)) == 1 for each in families):
         return ""
     rows = [(family, row) for family in families for row in sample.law.layout.rows(family)]
@@ -86,6 +88,7 @@ def _table(sample: ExactSample, families: list[RandomFamily]) -> str:
 
 
 def _in_words(sample: ExactSample, family: RandomFamily) -> str:
+    """Return a description of one family's law: its shape, its parameters and how its members depend on each other."""
     name, layout = _unicode_name(family.name), sample.law.layout
     if family.is_table:
         return f"{name} taking a few values" + (
@@ -110,5 +113,7 @@ def _in_words(sample: ExactSample, family: RandomFamily) -> str:
     if len(layout.rows(family)) == 1:
         return f"{name} {shape}{details}" + (", correlated with the rest" if is_correlated else "")
     is_independent = family.has("normal") or layout.has_source_per_row(family)
-    relation = "correlated" if is_correlated else "independent" if is_independent else "uncorrelated but dependent"
+    relation = "independent" if is_independent else "uncorrelated but dependent"
+    if is_correlated:
+        relation = "correlated"
     return f"{relation} {name}, each {shape}{details}"

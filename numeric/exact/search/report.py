@@ -1,4 +1,4 @@
-"""A counterexample as it is shown: with only what a reader needs to check it."""
+"""Turning a failing trial into a counterexample that has only what a reader needs to check it."""
 
 from __future__ import annotations
 
@@ -16,13 +16,11 @@ from numeric.exact.sampling.sample import ExactSample
 from numeric.exact.sampling.sizes import size_of
 from numeric.exact.search.law_description import describe_law
 from numeric.exact.search.trials import TrialResult, TrialRunner
-from numeric.operators import (
-    OpName,
-)
+from numeric.operators import OpName
 
 
-def report(trials: TrialRunner, found: TrialResult, brief: bool = False) -> Counterexample:
-    """If `brief`, no work is spent on finding what can be left out."""
+def make_counterexample(trials: TrialRunner, found: TrialResult, brief: bool = False) -> Counterexample:
+    """Return a failing result as a Counterexample. If `brief`, spend no work on finding what can be left out."""
     problem, sample = trials.problem, found.sample.with_cells()
     # Numbers that neither the claim nor a constraint has read may as well be 0.
     sample.recipe = sample.recipe._replace(style="zero", distinct_symbol="")
@@ -48,7 +46,7 @@ def report(trials: TrialRunner, found: TrialResult, brief: bool = False) -> Coun
 
 
 def _relevant_names(problem: SamplingProblem) -> frozenset[str]:
-    """The symbols of the claim, and those that constraints tie to them."""
+    """Return the symbols of the claim, and those that constraints tie to them."""
     names, tied = problem.dependencies(*problem.goals), [problem.dependencies(each) for each in problem.constraints]
     for _ in tied:
         names = names.union(*[others for others in tied if others & names - problem.integer_symbols])
@@ -56,6 +54,7 @@ def _relevant_names(problem: SamplingProblem) -> frozenset[str]:
 
 
 def _is_same(trials: TrialRunner, found: TrialResult, other: ExactSample) -> bool:
+    """True if both sides of the claim have the same values on the other sample."""
     with suppress(UndefinedValueError, CannotEvaluateError):
         sides = zip(trials.problem.goals[0].args, found.values, strict=True)
         return all(compare(OpName.EQ, other.evaluator.value(side, found.at), value) for side, value in sides)
@@ -63,7 +62,7 @@ def _is_same(trials: TrialRunner, found: TrialResult, other: ExactSample) -> boo
 
 
 def _irrelevant_parameters(trials: TrialRunner, found: TrialResult, names: set[str]) -> set[str]:
-    """The parameters that come in only through the model's equations, and leave both sides as they are."""
+    """Return the parameters that enter only through the model's equations and change neither side."""
     problem, sample = trials.problem, found.sample
     hidden = (
         names - problem.visible_names([*problem.goals, *problem.constraints]) - problem.integer_symbols - problem.random
@@ -75,14 +74,15 @@ def _irrelevant_parameters(trials: TrialRunner, found: TrialResult, names: set[s
             moved = sample.with_cells(
                 {cell: sample.cells[cell] + fmpq(7 + at * at, 3) for at, cell in enumerate(cells)}
             )
-            irrelevant |= {name} if _is_same(trials, found, moved) else set()
+            if _is_same(trials, found, moved):
+                irrelevant.add(name)
     return irrelevant
 
 
 def _law_matters(trials: TrialRunner, found: TrialResult) -> bool:
+    """True if another law gives a side of the claim another value."""
     sample = found.sample
-    other = sample.with_new_law(
-        outside=sample.outside, variant=DEPENDENT + (sample.variant == DEPENDENT), style="generic"
-    )
+    variant = DEPENDENT + 1 if sample.variant == DEPENDENT else DEPENDENT
+    other = sample.with_new_law(outside=sample.outside, variant=variant, style="generic")
     other.cells = {cell: value for cell, value in other.cells.items() if cell[0] not in sample.problem.families}
     return not _is_same(trials, found, other)

@@ -21,11 +21,7 @@ from numeric.exact.sampling.sample import MIXED_STYLE, SampleRecipe
 from numeric.exact.sampling.sizes import LARGEST_SIZE
 from numeric.exact.search.trials import TrialResult, TrialRunner
 from numeric.exact.terms import ONE, BuiltTerm, TermLike, free_indices
-from numeric.operators import (
-    GREATER_RELATIONS,
-    MOMENTS,
-    OpName,
-)
+from numeric.operators import GREATER_RELATIONS, MOMENTS, OpName
 
 # Roots and logarithms are defined only on some samples, and some constraints are met only by simple numbers.
 _FALLBACKS = ("generic", "positive", "unit", "small", MIXED_STYLE, "binary")
@@ -37,7 +33,9 @@ _FAR = 9
 
 
 def is_smooth(problem: SamplingProblem) -> bool:
-    """Whether the claim is an identity between rational functions, which one generic sample all but decides."""
+    """True if the claim is an equation with no root, kink or inequality, which one generic sample nearly always
+    decides.
+    """
     claim = problem.goals[0]
     powers = [term.args[1] for term in problem.subterms if term.op == OpName.POW]
     is_whole = all(power.op == OpName.NUM and power.data.denominator == 1 for power in powers)
@@ -45,10 +43,12 @@ def is_smooth(problem: SamplingProblem) -> bool:
 
 
 def first_defined(trials: TrialRunner, size: int, tries: int, start: int = 0) -> list[TrialResult]:
-    """The readings of the first sample of this size, of a few tried, on which the goals are defined."""
+    """Return the results on the first sample of this size on which the goals are defined, or [] after a few `tries`."""
     # Only a special law meets a constraint on a higher moment, such as E[ε³] = 0 or E[ε⁴] = 3σ⁴.
     is_special = any(MOMENTS & each.ops and OpName.POW in each.ops for each in trials.problem.stated)
-    for attempt, style in zip(range(start, start + tries + is_special), cycle(_FALLBACKS)):
+    if is_special:
+        tries += 1
+    for attempt, style in zip(range(start, start + tries), cycle(_FALLBACKS)):
         if attempt and trials.work.left < 2 * trials.share and not trials.has_results:
             break
         variant = (BELL, COINS)[attempt // 2 % 2] if is_special and attempt % 2 else DEPENDENT + attempt
@@ -58,7 +58,7 @@ def first_defined(trials: TrialRunner, size: int, tries: int, start: int = 0) ->
 
 
 def samples_to_confirm(trials: TrialRunner) -> Iterator[list[TrialResult]]:
-    """The smallest samples, where indices coincide, and a larger one, where nothing does."""
+    """Yield the results on a few samples: the smallest, where indices coincide, and a larger one, where none do."""
     least, found = trials.problem.min_size, False
     for size, tries in ((least, 1), (least + 1, 1), (max(least + 2, 6), 2)):
         results = first_defined(trials, size, tries)
@@ -79,7 +79,10 @@ def _is_inequality(trials: TrialRunner) -> bool:
 
 
 def _far_sizes(problem: SamplingProblem) -> list[int]:
-    """Past the degree, beyond which power sums are independent, and past each number that n might be compared with."""
+    """Return large sample sizes to try: past the claim's degree, and past each number that n may be compared with.
+
+    Beyond the degree, power sums are independent.
+    """
     powers = [term.args[1].data for term in problem.subterms if term.op == OpName.POW and term.args[1].op == OpName.NUM]
     factors = [len(term.args) for term in problem.subterms if term.op == OpName.MUL]
     degree = int(max([0, *powers, *factors]))
@@ -93,6 +96,7 @@ def _far_sizes(problem: SamplingProblem) -> list[int]:
 
 
 def samples_to_refute(trials: TrialRunner) -> Iterator[list[TrialResult]]:
+    """Yield the results on many samples: generic ones first, then large, extreme and tied ones."""
     problem = trials.problem
     least, claim = problem.min_size, problem.goals[0]
     is_simple = not (problem.constraints or problem.conditions) and len(problem.integer_symbols) <= 1
@@ -111,7 +115,7 @@ def samples_to_refute(trials: TrialRunner) -> Iterator[list[TrialResult]]:
 
 
 def _extremes(trials: TrialRunner, claim: TermLike) -> Iterator[list[TrialResult]]:
-    """The extreme samples, then descent from those that came nearest to failing."""
+    """Yield the results on extreme samples, then on a descent from those that came nearest to failing."""
     seen: list[TrialResult] = []
     for attempt, (recipe, also) in enumerate(_extreme_recipes(trials.problem, claim), start=20):
         variant = COINS if attempt % 4 == 0 else DEPENDENT + attempt % 7
@@ -133,7 +137,10 @@ def _extremes(trials: TrialRunner, claim: TermLike) -> Iterator[list[TrialResult
 
 
 def _extreme_recipes(problem: SamplingProblem, claim: TermLike) -> Iterator[tuple[SampleRecipe, tuple[TermLike, ...]]]:
-    """Ties, zeros, perfect fits, extreme leverage and scale, and the very boundary of a strict inequality."""
+    """Yield recipes for ties, zeros, perfect fits and extreme scales, each with further relations to meet.
+
+    Those relations put a sample on the boundary of a strict inequality.
+    """
     least = problem.min_size
     yield from ((SampleRecipe(least + more, style), ()) for style in _BOUNDARIES for more in (1, 2))
     sequences = [name for name in sorted(problem.names) if "#" in name or name in problem.setting.shapes]
@@ -150,14 +157,17 @@ def _extreme_recipes(problem: SamplingProblem, claim: TermLike) -> Iterator[tupl
 
 
 def _slack(claim: TermLike, result: TrialResult, relative: bool) -> fmpq:
-    """How far the claim is from failing. Taken `relative` to its sides, it cannot be shrunk by a change of scale."""
+    """Return how far an inequality is from failing.
+
+    If `relative`, divide by the size of its sides, so that scale does not count.
+    """
     left, right = map(midpoint, result.values)
     slack = left - right if claim.op in GREATER_RELATIONS else right - left
     return slack / (abs(left) + abs(right)) if relative and slack else slack
 
 
 def _descend(trials: TrialRunner, best: TrialResult, relative: bool) -> Iterator[list[TrialResult]]:
-    """Move one number at a time towards less slack, trying also the low point of a parabola through three moves."""
+    """Yield results while moving one cell at a time towards less slack. Each move tries a parabola's low point too."""
     claim = trials.problem.goals[0]
 
     def moved(cell: Cell, value: fmpq) -> list[TrialResult]:

@@ -1,4 +1,4 @@
-"""Trying terms on samples: a sample is made to meet the assumptions, and read at each pattern of the free indices."""
+"""Trying terms on samples: a sample is made to meet the assumptions, then evaluated at each pattern of free indices."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from itertools import islice, product
 from math import inf
 from typing import NamedTuple
 
-from numeric.exact.budget import WorkBudget
+from numeric.exact.budget import StepBudget
 from numeric.exact.errors import CannotEvaluateError, UndefinedValueError, WorkLimitError
 from numeric.exact.evaluation.evaluator import Cell, Indices, compare
 from numeric.exact.numbers.scalars import Value
@@ -18,17 +18,13 @@ from numeric.exact.sampling.instances import meets
 from numeric.exact.sampling.sample import ExactSample, SampleRecipe
 from numeric.exact.sampling.sizes import with_sizes
 from numeric.exact.terms import TermLike
-from numeric.operators import (
-    BINDERS,
-    RELATIONS,
-    OpName,
-)
+from numeric.operators import BINDERS, RELATIONS, OpName
 
 _MOST_PATTERNS, _MOST_UNSUPPORTED = 80, 3
 
 
 class TrialResult(NamedTuple):
-    """The values of the problem's goals: for a claim, of its two sides."""
+    """The values of the problem's goals on one sample, at the indices `at`. A relation gives its two sides."""
 
     sample: ExactSample
     at: Indices
@@ -36,9 +32,13 @@ class TrialResult(NamedTuple):
 
 
 class TrialRunner:
-    """`reason` says why the last sample that failed did so."""
+    """Draws samples for one problem and evaluates its goals on them, within one budget of work.
 
-    def __init__(self, problem: SamplingProblem, work: WorkBudget, share: int) -> None:
+    `share` is the most work that one sample may take, once some sample has given results. `reason` says why the last
+    sample that failed did so.
+    """
+
+    def __init__(self, problem: SamplingProblem, work: StepBudget, share: int) -> None:
         self.problem, self.work, self.share = problem, work, share
         self.has_results, self._unsupported_count, self._too_large = False, 0, inf
         self.reason = "the assumptions were not met"
@@ -55,9 +55,10 @@ class TrialRunner:
         self._tracks_outside = has_rows or bool(problem.families)
 
     def draw(self, recipe: SampleRecipe, also: tuple[TermLike, ...] = ()) -> list[TrialResult]:
-        """The readings of a new sample, which `also` meets further relations.
+        """Return the results on a new sample that meets the assumptions and the relations in `also`, or [] if none
+        does.
 
-        Once one sample has been read, each other gets only a share of the work, so that none ends the search.
+        Raises CannotEvaluateError after several samples that could not be evaluated.
         """
         if recipe.size >= self._too_large:
             return []
@@ -72,7 +73,8 @@ class TrialRunner:
             self.problem.doubt, self._unsupported_count = str(failure), self._unsupported_count + 1
             if isinstance(failure, WorkLimitError) and recipe.size > self.problem.min_size + 2:
                 self._too_large = recipe.size
-            if self._unsupported_count > _MOST_UNSUPPORTED * (1 + self.has_results):
+            allowed = 2 * _MOST_UNSUPPORTED if self.has_results else _MOST_UNSUPPORTED
+            if self._unsupported_count > allowed:
                 raise
             return []
         self.has_results = self.has_results or bool(results)
@@ -86,21 +88,25 @@ class TrialRunner:
         keep: Cell | None = None,
         also: tuple[TermLike, ...] = (),
     ) -> list[TrialResult]:
-        """One reading for each pattern of indices, or for the one given, at which the goals are defined."""
+        """Adjust the sample to meet the constraints, and return the results at each pattern of indices, or only `at`.
+
+        Patterns at which the goals are undefined are left out. `turn` and `keep` are as for `satisfy`.
+        """
         for _ in range(3):
             met = satisfy(sample, [*self.problem.constraints, *also], turn, keep)
             if met is None:
                 return []
             # A fresh copy shows which members the goals themselves use.
             sample = met.with_cells() if self.problem.constraints else met
-            results = list(self._readings(sample, at))
+            results = list(self._results(sample, at))
             beyond = sample.touched.difference(sample.indices()) if self._tracks_outside else None
             if not beyond:
                 return results
             sample = sample.with_new_law(outside=sample.outside | beyond)
         return []
 
-    def _readings(self, sample: ExactSample, only: Indices | None) -> Iterator[TrialResult]:
+    def _results(self, sample: ExactSample, only: Indices | None) -> Iterator[TrialResult]:
+        """Yield a result for each pattern of indices that meets the rules on indices and gives the goals a value."""
         for at in self._patterns(sample, only):
             try:
                 if all(sample.evaluator.holds(rule, at) for rule in self.problem.index_rules):
@@ -109,7 +115,7 @@ class TrialRunner:
                 self.reason = f"it meets {failure}"
 
     def _patterns(self, sample: ExactSample, only: Indices | None) -> Iterator[Indices]:
-        """Values of the free indices that show each way in which they can coincide, with each other and with places."""
+        """Yield values of the free indices for each way in which they can equal each other or a literal index."""
         problem, evaluator = self.problem, sample.evaluator
         try:
             sizes = [
@@ -122,7 +128,7 @@ class TrialRunner:
             yield from [only] if all(only[i] <= size for i, size in zip(self._free, sizes, strict=True)) else []
             return
         spare = [value for value in range(1, len(named) + len(sizes) + 2) if value not in named]
-        spare = spare[: len(sizes) + self._is_ordered]
+        spare = spare[: len(sizes) + 1 if self._is_ordered else len(sizes)]
         choices = [sorted(value for value in {*named, *spare} if 1 <= value <= size) for size in sizes]
         patterns = (
             each for each in islice(product(*choices), _MOST_PATTERNS**2) if self._is_ordered or _is_first(each, spare)
@@ -132,7 +138,7 @@ class TrialRunner:
             yield dict(zip(self._free, values, strict=True))
 
     def first_failure(self, results: list[TrialResult]) -> TrialResult | None:
-        """The first reading on which the claim is false."""
+        """Return the first result on which the claim is surely false, or None."""
         for result in results:
             with suppress(UndefinedValueError):
                 if compare(self.problem.goals[0].op, *result.values) is False:
@@ -140,18 +146,18 @@ class TrialRunner:
         return None
 
     def meets_assumptions(self, result: TrialResult) -> bool:
-        """Check again, from nothing, all that can be checked: even what the law was built to meet."""
+        """True if a fresh evaluation confirms the constraints on the result's sample, and those built into its law."""
         return meets(result.sample.with_cells(), [*self.problem.constraints, *self.problem.guaranteed])
 
 
 def _is_first(values: tuple[int, ...], spare: list[int]) -> bool:
-    """Of patterns that differ only by renaming the members, it is the one that takes them in order."""
+    """True if the pattern takes the spare indices in order. Any other pattern is a renaming of one that does."""
     used = list(dict.fromkeys(value for value in values if value in spare))
     return used == spare[: len(used)]
 
 
 def _uses_order(problem: SamplingProblem) -> bool:
-    """Whether an index occurs other than as a subscript, or a sum runs over part of the sample."""
+    """True if an index occurs other than as a subscript, or a sum runs over only part of the sample."""
     values = [
         part
         for term in problem.subterms
