@@ -106,7 +106,7 @@ def test_errors_that_are_only_uncorrelated_get_no_rule_for_independent_ones():
 
 
 @pytest.mark.parametrize(
-    ("claim", "given", "model", "excess", "why"),
+    ("claim", "given", "model", "signed_form", "why"),
     [
         (r"SSR \le SST", [], "simple", "SSE", "a sum of squares is not negative"),
         (r"Var(e_i) \le \sigma^2", [], "simple", "σ² hᵢᵢ", "a sum of squares is not negative"),
