@@ -4,7 +4,7 @@ from functools import cached_property
 
 from derivations.notes.doubts import Weight, find_doubts
 from derivations.notes.doubts.step_kinds import any_unsure, has_work, is_formula
-from derivations.notes.facts import definition_key
+from derivations.notes.facts import Topic, definition_key
 from derivations.notes.parsing.term_forms import (
     has_matrices,
     has_moments,
@@ -26,7 +26,16 @@ from derivations.terms.term import Term
 # How many edits are tried where a repair would be the evidence of a slip, and for a step that is reported anyway.
 _FEW_TRIES, _MANY_TRIES = 30, 100
 _TOO_MANY_DOUBTS = 4
-_DEPARTURES = ("exogeneity", "variance", "correlation", "fit", "regressors", "errors", "centring", "unread")
+_DEPARTURES: tuple[Topic, ...] = (
+    "exogeneity",
+    "variance",
+    "correlation",
+    "fit",
+    "regressors",
+    "errors",
+    "centring",
+    "unread",
+)
 
 
 class UnprovedStep:
@@ -136,7 +145,7 @@ class UnprovedStep:
     def may_rest_on_words(self) -> bool:
         """True if the reading has a guess, and the text has raised a topic that could bear on it."""
         facts, position = self.solver.scope.facts, self.link.position
-        topics = [*_DEPARTURES, "structure"] if self.reading.setting.shapes else _DEPARTURES
+        topics: tuple[Topic, ...] = (*_DEPARTURES, "structure") if self.reading.setting.shapes else _DEPARTURES
         return self.has_a_guess and any(facts.topic_at(word, position) for word in topics)
 
     @property

@@ -1,4 +1,4 @@
-"""What a document says, as phase 2 finds it: a role for each relation sign, and facts with their scopes and sources."""
+"""The facts that phase 2 finds in a document: a role for each relation sign, and statements with their scopes."""
 
 from __future__ import annotations
 
@@ -15,18 +15,77 @@ from derivations.terms.regression import Regression
 from derivations.terms.setting import Assumption, Setting
 from derivations.terms.term import Term
 
+# A position past the end of any document.
 FOREVER = 1 << 60
-# Only so many facts of one kind are looked at, so that the work for a step does not grow with the document.
-_NEAREST = 12
+# Only this many facts of one kind are looked at, so that the work for a step does not grow with the document.
+_MAX_RECENT = 12
+# Functions of an estimator, such as se(b). A formula for one of these holds only for the estimator that it names.
+_ESTIMATOR_FUNCTIONS = ("se", "s", "sd", "ee", "std", "stderr", r"\sigma", "t", "avar", "p", r"\mathbb{p}", "pr", "df")
 
+# Why a fact is taken to hold: the text states it, the notation has one usual meaning, or it is only likely.
 FactSource: TypeAlias = Literal["stated", "convention", "guess"]
-# What a relation is for. Only the first four are checked. A `disowned` one may be false on purpose. A `naming` is a
-# formula for a symbol that may be the author's own. If it is `announced` as a definition, it is given,
-# unless it restates an earlier one or has a slip that can be repaired.
+
+# What a relation is for. Only the first four are checked.
 Role: TypeAlias = Literal[
-    "claim", "disowned", "naming", "announced", "definition", "model", "assumption", "hypothesis", "value", "equation"
+    "claim",
+    "disowned",  # Its sentence denies or questions it, so it may be false on purpose.
+    "naming",  # A formula for a symbol, which may be a claim or the author's own definition.
+    "announced",  # The same after "define". It is given, unless it restates a definition or has a repairable slip.
+    "definition",
+    "model",
+    "assumption",
+    "hypothesis",
+    "value",
+    "equation",
 ]
-CHECKED_ROLES = ("claim", "disowned", "naming", "announced")
+CHECKED_ROLES: tuple[Role, ...] = ("claim", "disowned", "naming", "announced")
+
+# A supposition, an equation being solved, a number given in an example, or an earlier claim.
+PremiseKind: TypeAlias = Literal["hypothesis", "equation", "value", "lemma"]
+
+# What the words of a sentence can say of a symbol.
+SymbolProperty: TypeAlias = Literal[
+    "constant",
+    "random",
+    "matrix",
+    "symmetric",
+    "idempotent",
+    "orthogonal",
+    "binary",
+    "residual",  # It is the residual sum of squares.
+    "explained",  # It is the explained sum of squares.
+    "least_squares",  # It is a least-squares estimate.
+    "described",  # It is introduced in words that were not understood.
+]
+
+# A subject that the text mentions, and that may bear on the steps after the mention.
+Topic: TypeAlias = Literal[
+    # These are the keys of the `topics` table of a word list.
+    "regression",
+    "variance",  # Unequal variances.
+    "correlation",  # Correlated errors.
+    "exogeneity",  # Errors that may be related to the regressors.
+    "fit",  # A method other than least squares.
+    "regressors",  # More than one regressor.
+    "intercept",  # A model with no intercept.
+    "random_regressors",
+    "structure",  # Matrices of a special kind.
+    "centring",
+    "change",  # A change of set-up, as in "now suppose instead".
+    "approximation",
+    "prediction",
+    "binary",
+    "matrices",
+    # These are inferred from cue words or from formulas.
+    "least_squares",
+    "independence",
+    "solving",
+    "quiz",
+    "units",
+    "errors",  # Something that was not understood is said about the errors.
+    "condition",  # A condition is given in words alone.
+    "unread",  # Prose in a language that has no word list, or a sentence that betahat failed on.
+]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -36,11 +95,11 @@ class ScopedFact:
     span: Span
     guessed_until: int = 0
     place: Place | None = None
-    # The relation that says it, if one does.
+    # The relation that states the fact, if one does.
     link: ChainLink | None = None
 
     def source_at(self, position: int) -> FactSource | None:
-        """None where it does not apply."""
+        """Return "stated" within the span, "guess" after it up to `guessed_until`, and None elsewhere."""
         if self.span.covers(position):
             return "stated"
         return "guess" if self.span.start <= position < self.guessed_until else None
@@ -48,67 +107,78 @@ class ScopedFact:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ModelFact(ScopedFact):
+    """A regression model that the text states or implies."""
+
     regression: Regression
-    # Whether its equation is written out, rather than implied by a mean, a fitted line or an objective.
+    # True if its equation is written out, rather than implied by a mean, a fitted line or an objective.
     has_equation: bool = True
-    # Whether a `model` setting, given before it, supplies what the text leaves unsaid.
+    # True if an earlier `model` directive or setting supplies the assumptions that the text leaves out.
     is_from_directive: bool = False
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class DefinitionFact(ScopedFact):
-    """A definition. The head is a symbol or a call. The body is None if it is in words or could not be read."""
+    """A definition `head = body` of a symbol or a function. The body is None if it could not be read."""
 
     head: Term
     body: Term | None
+    # The body as it is written.
     side: ParsedSide | None = None
-    # The stretch of text that it was written in. Further off, the letter may have been put to another use.
+    # The passage or block that holds the definition. Outside it, the letter may have been put to another use.
     written_in: Span
-    # Whether it may be a claim about a meaning that the symbol already has, and so is checked.
+    # True if the formula may be a claim about a meaning that the symbol already has, and so is checked.
     is_checked: bool = False
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class AssumptionFact(ScopedFact):
+    """An assumption about the distribution of random variables, such as E[u_i] = 0."""
+
     assumption: Assumption
-    # Whether a directive or a setting gives it. Words do not put such a law in doubt.
+    # True if a directive or a setting gives the assumption. Later prose cannot then put it in doubt.
     is_from_directive: bool = False
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class PremiseFact(ScopedFact):
-    """A relation that a step may rest on: a supposition, an equation being solved, a value, or an earlier claim."""
+    """A relation that later steps may use: a supposition, an equation being solved, a value, or an earlier claim."""
 
     relation: Term
-    kind: Literal["hypothesis", "equation", "value", "lemma"]
+    kind: PremiseKind
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ObjectiveFact(ScopedFact):
-    """A function that the text differentiates or minimises, and one of its variables."""
+    """A function that the text differentiates or minimises, with one of the variables in which it does so."""
 
     function: Term
     variable: Term
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Mention(ScopedFact):
-    """A word that is said of a symbol, or a topic that is raised. `DocumentFacts` says which words there are."""
+class PropertyFact(ScopedFact):
+    """A property that a sentence gives a symbol in words, as in "A is symmetric"."""
 
-    word: str
+    word: SymbolProperty
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TopicMention(ScopedFact):
+    """One mention of a topic, such as heteroskedasticity. The span is the text that the mention may bear on."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class NamedModelFact(ScopedFact):
-    """A built-in model, in the notation that the author or the caller names."""
+    """A built-in model or notation that a directive, a setting or an option selects by name."""
 
     setting: Setting
+    # False if only a notation was named.
     has_model: bool
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ColumnCountFact(ScopedFact):
-    """How many columns the design matrix is said to have."""
+    """The number of columns that the text gives the design matrix, such as k + 1."""
 
     columns: Term
 
@@ -117,79 +187,84 @@ _F = TypeVar("_F", bound=ScopedFact)
 
 
 class Timeline(Generic[_F]):
-    """Facts in the order in which they begin."""
+    """Facts of one kind, sorted by the position at which they begin, for look-up by position."""
 
     def __init__(self, facts: Iterable[_F] = ()) -> None:
         self._facts = sorted(facts, key=lambda fact: fact.span.start)
         self._starts = [fact.span.start for fact in self._facts]
 
-    def before(self, position: int, count: int = _NEAREST) -> list[_F]:
-        """The last few that begin by this position, the latest first."""
+    def before(self, position: int, count: int = _MAX_RECENT) -> list[_F]:
+        """Return the last `count` facts that begin at or before `position`, the latest first."""
         at = bisect_right(self._starts, position)
         return self._facts[max(0, at - count) : at][::-1]
 
     def latest(self, position: int) -> _F | None:
-        """The last one to begin by this position, whether or not it still applies."""
+        """Return the last fact to begin at or before `position`, whether or not it still applies."""
         return next(iter(self.before(position, 1)), None)
 
-    def applying(self, position: int, count: int = _NEAREST) -> list[_F]:
-        """Those of them that apply here, as statements or as guesses."""
+    def applying(self, position: int, count: int = _MAX_RECENT) -> list[_F]:
+        """Return those of the last `count` facts that are stated or guessed at `position`, the latest first."""
         return [fact for fact in self.before(position, count) if fact.source_at(position)]
 
     def after(self, position: int) -> _F | None:
+        """Return the first fact that begins after `position`, or None."""
         at = bisect_right(self._starts, position)
         return self._facts[at] if at < len(self._facts) else None
 
 
 @dataclass(frozen=True, eq=False)
 class DocumentFacts:
-    # By the number of the link.
+    """Everything that phase 2 found in one document. Later phases read this, and never the prose."""
+
+    # The role of each link, by its number.
     roles: Sequence[Role]
     # For each link whose sentence betahat itself failed on, the exception.
     faults: Mapping[int, str]
     models: Timeline[ModelFact]
-    # What the letters of the document suggest, for where it states no model: a line, and a matrix form.
+    # The straight line and the matrix form that the document's letters suggest, for where it states no model.
     assumed_models: tuple[Regression, ...]
     named_models: Timeline[NamedModelFact]
     column_counts: Timeline[ColumnCountFact]
-    # By the symbol, or by `definition_key` of a function.
+    # By the `definition_key` of the symbol or function.
     definitions: Mapping[str, Timeline[DefinitionFact]]
-    # By the first subject's name, taken whole.
+    # By the name of each subject without its index: u for u_i.
     assumptions: Mapping[str, Timeline[AssumptionFact]]
     premises: Timeline[PremiseFact]
-    # The author's `assume` settings that are no laws.
+    # The `assume` directives and settings that are not about a distribution.
     directive_premises: tuple[PremiseFact, ...]
     objectives: Timeline[ObjectiveFact]
-    # By the bare symbol. The words are constant, random, matrix, symmetric, idempotent, orthogonal, binary, residual
-    # and explained (of a sum of squares), least_squares (of an estimate), and
-    # described: it is the subject of words that were not understood.
-    properties: Mapping[str, Timeline[Mention]]
-    # By the word; see the `topics` of a word list. "unread" is prose in a language that has no list.
-    topics: Mapping[str, Timeline[Mention]]
+    # By the bare symbol.
+    properties: Mapping[str, Timeline[PropertyFact]]
+    topics: Mapping[Topic, Timeline[TopicMention]]
 
-    def topic_at(self, word: str, position: int, since: int = 0) -> Mention | None:
-        """The latest mention of a topic that applies here, if it does not come before `since`."""
-        mentions = self.topics[word].applying(position) if word in self.topics else ()
+    def topic_at(self, topic: Topic, position: int, since: int = 0) -> TopicMention | None:
+        """Return the latest mention of `topic` that applies at `position` and begins at or after `since`, or None."""
+        mentions = self.topics[topic].applying(position) if topic in self.topics else ()
         return next((each for each in mentions if each.span.start >= since), None)
 
-    def last_mention(self, word: str, position: int) -> Mention | None:
-        """The latest mention of a topic, whether or not it still applies."""
-        return self.topics[word].latest(position) if word in self.topics else None
+    def last_mention(self, topic: Topic, position: int) -> TopicMention | None:
+        """Return the latest mention of `topic` up to `position`, whether or not it still applies."""
+        return self.topics[topic].latest(position) if topic in self.topics else None
 
-    def property_of(self, name: str, position: int, *words: str) -> Mention | None:
-        """The latest of these words to be said of a bare symbol, if it applies here."""
-        remarks = self.properties[name].applying(position) if name in self.properties else ()
-        found = [each for each in remarks if each.word in words]
+    def property_of(self, name: str, position: int, *words: SymbolProperty) -> PropertyFact | None:
+        """Return the fact that gives the bare symbol `name` one of these properties at `position`, or None.
+
+        The property that was given last wins. Of the facts that repeat it, one that is still stated is preferred.
+        """
+        applying = self.properties[name].applying(position) if name in self.properties else ()
+        found = [each for each in applying if each.word in words]
         agreeing = takewhile(lambda each: each.word == found[0].word, found)
         return next((each for each in agreeing if each.span.covers(position)), found[0] if found else None)
 
 
 def definition_key(head: Term) -> str:
-    """What a definition is filed under. Q(b) is defined at every b, but se(b) only for that estimator."""
+    """Return the key under which the definitions of a symbol or a function are stored.
+
+    A symbol's key is its name. Q(b) is defined at every b, so its key is "Q()". But se(b) is defined only for that
+    estimator, so its key includes the argument.
+    """
     if head.op != Op.CALL:
         return str(head.data)
-    is_of_estimator = head.data.lower().replace(".", "") in _OF_ESTIMATORS or head.data.startswith((r"\hat", r"\tilde"))
+    is_estimated = head.data.startswith((r"\hat", r"\tilde"))
+    is_of_estimator = is_estimated or head.data.lower().replace(".", "") in _ESTIMATOR_FUNCTIONS
     return head.key if is_of_estimator and head.data not in "ST" else f"{head.data}()"
-
-
-_OF_ESTIMATORS = ("se", "s", "sd", "ee", "std", "stderr", r"\sigma", "t", "avar", "p", r"\mathbb{p}", "pr", "df")

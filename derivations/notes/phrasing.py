@@ -1,4 +1,4 @@
-"""The grounds of a reading, in words for the report."""
+"""Turn the dependencies of a reading into the words and records of a report."""
 
 from collections.abc import Iterable
 
@@ -14,50 +14,51 @@ from derivations.terms.regression import Regression
 from derivations.terms.setting import Assumption, Definition
 from derivations.terms.term import Term
 
-_LISTED = 3
+_MAX_NAMES_SHOWN = 3
 
 
 def name_list(names: Iterable[str]) -> str:
-    return ", ".join(map(member_name, sorted(names)[:_LISTED]))
+    """Return the first three names in alphabetical order, joined by commas, for use in a message."""
+    return ", ".join(map(member_name, sorted(names)[:_MAX_NAMES_SHOWN]))
 
 
-def shown(term: Term) -> str:
+def _term_text(term: Term) -> str:
     return to_text(term) if has_value(term) else "a list or an extremum"
 
 
-def meaning(definition: Definition) -> tuple[str, str]:
-    """The symbol, and what it stands for."""
+def _definition_text(definition: Definition) -> tuple[str, str]:
+    """Return the defined symbol and what it stands for, both as text."""
     head, body = definition.head, definition.body
     if body.op == Op.ENTRY and body.args[2].op == Op.NUM:
-        return shown(head), f"entry i of {shown(body.args[0])}"
+        return _term_text(head), f"entry i of {_term_text(body.args[0])}"
     if body.op == Op.COEF:
         columns = body.args[4:]
         regressor = columns[body.data]
         which = "intercept" if regressor.op == Op.NUM else f"coefficient of {to_text(regressor)}"
         origin = "" if any(column.op == Op.NUM for column in columns) else ", with no intercept"
-        return shown(head), f"the least-squares {which} for {to_text(body.args[3])}{origin}"
-    return (
-        (shown(head**2), shown(body.args[0]))
-        if body.op == Op.SQRT and head.op == Op.SYM
-        else (shown(head), shown(body))
-    )
+        return _term_text(head), f"the least-squares {which} for {to_text(body.args[3])}{origin}"
+    if body.op == Op.SQRT and head.op == Op.SYM:  # Show s² = ..., as authors write it.
+        return _term_text(head**2), _term_text(body.args[0])
+    return _term_text(head), _term_text(body)
 
 
 def to_report_fact(dependency: Dependency) -> report.Fact:
+    """Return a dependency as the report lists it: its text, place, kind and source."""
     content, place = dependency.content, dependency.fact.place if dependency.fact else None
     if isinstance(content, Definition):
-        return report.Fact(" = ".join(meaning(content)), place, "definition", dependency.source)
+        return report.Fact(" = ".join(_definition_text(content)), place, "definition", dependency.source)
     if isinstance(content, Regression):
-        return report.Fact(shown(content.equation), place, "assumption", dependency.source)
-    text = wording.assumption(content, shown) if isinstance(content, Assumption) else content
+        return report.Fact(_term_text(content.equation), place, "assumption", dependency.source)
+    text = wording.assumption(content, _term_text) if isinstance(content, Assumption) else content
     return report.Fact(
         text, place, "hypothesis" if isinstance(dependency.fact, PremiseFact) else "assumption", dependency.source
     )
 
 
 def to_report_meanings(dependencies: Iterable[Dependency]) -> tuple[report.Meaning, ...]:
+    """Return the definitions among these dependencies as the report lists them: symbol, meaning, place."""
     return tuple(
-        report.Meaning(*meaning(each.content), each.fact.place if each.fact else None)
+        report.Meaning(*_definition_text(each.content), each.fact.place if each.fact else None)
         for each in dependencies
         if isinstance(each.content, Definition)
     )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from derivations.notes.doubts.doubt import Doubt, Weight
 from derivations.notes.doubts.step_kinds import any_unsure
+from derivations.notes.facts import Topic
 from derivations.notes.parsing.term_forms import (
     unsquared,
 )
@@ -14,7 +15,7 @@ from derivations.terms.operators import Op
 from derivations.terms.symbol import Symbol
 from derivations.terms.term import ZERO
 
-_TOPICS = {
+_TOPICS: dict[Topic, str] = {
     "unread": "the words around it are in a language that is not read",
     "condition": "its sentence has a condition that is put only in words",
     "approximation": "its sentence speaks of an approximation or an estimate",

@@ -9,19 +9,22 @@ from derivations.notes.facts import (
     ColumnCountFact,
     DefinitionFact,
     DocumentFacts,
-    Mention,
     ModelFact,
     NamedModelFact,
     ObjectiveFact,
     PremiseFact,
+    PropertyFact,
     Role,
     ScopedFact,
     Timeline,
+    Topic,
+    TopicMention,
     definition_key,
 )
 from derivations.notes.parsing.parsed import ParsedDocument, Sentence, Span
 from derivations.terms.regression import Regression
 
+_Key = TypeVar("_Key", bound=str)
 _F = TypeVar("_F", bound=ScopedFact)
 
 
@@ -39,8 +42,8 @@ class FactCollector:
         self.premises: list[PremiseFact] = []
         self.directive_premises: list[PremiseFact] = []
         self.objectives: list[ObjectiveFact] = []
-        self.properties: defaultdict[str, list[Mention]] = defaultdict(list)
-        self.topics: defaultdict[str, list[Mention]] = defaultdict(list)
+        self.properties: defaultdict[str, list[PropertyFact]] = defaultdict(list)
+        self.topics: defaultdict[Topic, list[TopicMention]] = defaultdict(list)
         # The symbols of the relations that have been read.
         self.used: set[str] = set()
 
@@ -56,9 +59,11 @@ class FactCollector:
         for subject in law.assumption.subjects:
             self.assumptions[subject.data.whole].append(law)
 
-    def add_topic(self, word: str, span: Span) -> None:
-        if not self.topics[word] or self.topics[word][-1].span != span:
-            self.topics[word].append(Mention(span=span, word=word))
+    def add_topic(self, topic: Topic, span: Span) -> None:
+        """Record a mention of a topic over `span`, unless its latest mention has that very span."""
+        mentions = self.topics[topic]
+        if not mentions or mentions[-1].span != span:
+            mentions.append(TopicMention(span=span))
 
     def note_fault(self, sentence: Sentence, cause: str) -> None:
         """Record that betahat failed on a sentence. Its links show the fault or, if it has none, the next one does."""
@@ -86,5 +91,5 @@ class FactCollector:
         )
 
 
-def _timelines(lists: Iterable[tuple[str, list[_F]]]) -> dict[str, Timeline[_F]]:
+def _timelines(lists: Iterable[tuple[_Key, list[_F]]]) -> dict[_Key, Timeline[_F]]:
     return {key: Timeline(facts) for key, facts in lists if facts}

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from derivations.notes.extraction.collector import FactCollector
 from derivations.notes.extraction.laws import law_extent
 from derivations.notes.extraction.prose import ProseToken, TokenisedSentence
-from derivations.notes.facts import FOREVER, AssumptionFact, Mention
+from derivations.notes.facts import FOREVER, AssumptionFact, PropertyFact, SymbolProperty
 from derivations.notes.parsing.parsed import Span
 from derivations.notes.parsing.term_forms import has_value, variable_in
 from derivations.terms.operators import Op
@@ -18,7 +18,15 @@ from derivations.terms.symbol import symbol
 from derivations.terms.term import ZERO, Term, equal, node, sym
 
 _LAWS: tuple[Kind, ...] = ("independent", "identical", "uncorrelated", "normal")
-_PROPERTIES = ("constant", "random", "matrix", "symmetric", "idempotent", "orthogonal", "binary")
+_PROPERTIES: tuple[SymbolProperty, ...] = (
+    "constant",
+    "random",
+    "matrix",
+    "symmetric",
+    "idempotent",
+    "orthogonal",
+    "binary",
+)
 _MOMENTS = frozenset({"mean", "variance", "deviation"})
 _SKIPPED = frozenset({"filler", "is", "and", "zero", "homoskedastic", *_LAWS, *_PROPERTIES, *_MOMENTS})
 _SUMS_OF_SQUARES = ("sse", "ssr", "rss", "ess")
@@ -62,20 +70,22 @@ class _Describer:
                 if is_asserted:
                     self._read_laws(at)
 
-    def _remark(self, name: str, word: str, span: Span, guessed_until: int = 0) -> None:
-        self.found.properties[name].append(Mention(span=span, guessed_until=guessed_until, word=word))
+    def _remark(self, name: str, word: SymbolProperty, span: Span, guessed_until: int = 0) -> None:
+        self.found.properties[name].append(PropertyFact(span=span, guessed_until=guessed_until, word=word))
 
     def _note_description(self, at: int) -> None:
         """In "let M be the centring matrix", M gets a meaning that is not understood."""
         is_introduced = any(each.cues & {"define", "where"} for each in self.tokens[max(at - 3, 0) : at])
-        word = "least_squares" if "least_squares" in self.prose.cues and "fit" not in self.prose.topics else "described"
+        word: SymbolProperty = (
+            "least_squares" if "least_squares" in self.prose.cues and "fit" not in self.prose.topics else "described"
+        )
         if is_introduced and not self.tokens[at].is_relation:
             for variable in _variables(self.tokens[at]):
                 self._remark(variable.data.bare, word, Span(self.extents.sentence.start, self.extents.division.end))
 
     def _name_a_sum_of_squares(self, at: int) -> None:
         """As in "the residual sum of squares (SSR)"."""
-        word = "residual" if "residual" in self.tokens[at].cues else "explained"
+        word: SymbolProperty = "residual" if "residual" in self.tokens[at].cues else "explained"
         for token in (*self.tokens[at + 1 : at + 5], *reversed(self.tokens[max(at - 3, 0) : at])):
             term = token.formula.sides[0].term if token.formula and token.formula.sides else None
             name = term.data if term and term.op == Op.SYM else token.text

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from derivations.notes.extraction.prose import TokenisedSentence
-from derivations.notes.facts import FOREVER
+from derivations.notes.facts import FOREVER, Topic
 from derivations.notes.parsing.parsed import EQUALITY_SIGNS, ChainLink, Span
 from derivations.notes.parsing.term_forms import (
     factors,
@@ -99,7 +99,7 @@ def of_moment(moment: Term, value: Term) -> list[Assumption]:
     return [fact for fact in facts if fact.kind != "constraint" and (fact.kind != "variance" or value is not ZERO)]
 
 
-def departure(relation: Term) -> str | None:
+def departure(relation: Term) -> Topic | None:
     """The topic that a relation about the errors raises: E[u_i] ≠ 0, Cov(u_i, u_j) = ρσ², u_i = ρ u_{i-1} + v_i."""
     left, value = relation.args
     if left.op == Op.SYM and left.data.bare in ERROR_LETTERS and not left.data.accents and relation.op == Op.EQ:

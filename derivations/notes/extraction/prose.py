@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
 from derivations.notes.extraction.wordlists import ENGLISH, language_of, word_list, words_in
+from derivations.notes.facts import Topic
 from derivations.notes.parsing.parsed import ParsedDocument, ParsedFormula, Sentence
 from derivations.terms.operators import Op
 
@@ -30,7 +31,7 @@ class ProseToken(NamedTuple):
 
     text: str = ""
     cues: frozenset[str] = frozenset()
-    topics: frozenset[str] = frozenset()
+    topics: frozenset[Topic] = frozenset()
     formula: ParsedFormula | None = None
 
     @property
@@ -57,7 +58,7 @@ class TokenisedSentence:
         return frozenset().union(*[token.cues for token in self.tokens])
 
     @cached_property
-    def topics(self) -> frozenset[str]:
+    def topics(self) -> frozenset[Topic]:
         return frozenset().union(*[token.topics for token in self.tokens])
 
     def formulas(self) -> Iterator[tuple[int, ParsedFormula]]:

@@ -17,6 +17,7 @@ from derivations.notes.facts import (
     ObjectiveFact,
     PremiseFact,
     Role,
+    Topic,
     definition_key,
 )
 from derivations.notes.parsing.parsed import EQUALITY_SIGNS, ChainLink, ParsedFormula, Span
@@ -163,7 +164,7 @@ class _LinkReader:
             is_of_errors = any(name.bare in ERROR_LETTERS for name in first.term.names) and is_formula_subject(
                 first.term
             )
-            topic = "errors" if is_of_errors else None
+            topic: Topic | None = "errors" if is_of_errors else None
         else:
             topic = laws.departure(Term(Op.EQ if link.sign in EQUALITY_SIGNS else Op.NE, (first.term, last.term)))
         symbols = (part for part in first.term.walk() if part.op == Op.SYM and part.data.bare in ERROR_LETTERS)

@@ -6,7 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
+
+from derivations.notes.facts import Topic
 
 ENGLISH = "english"
 _FOLDER = Path(__file__).with_name("words")
@@ -22,7 +24,7 @@ class Phrase(NamedTuple):
 
     text: str
     cues: frozenset[str] = frozenset()
-    topics: frozenset[str] = frozenset()
+    topics: frozenset[Topic] = frozenset()
 
 
 class _Entry(NamedTuple):
@@ -84,7 +86,7 @@ class WordList:
             length = max([len(each.words) for each in found], default=1)
             found = [each for each in found if len(each.words) == length]
             cues = frozenset(each.key for each in found if each.table == "cues")
-            topics = frozenset(each.key for each in found if each.table == "topics")
+            topics = frozenset(cast(Topic, each.key) for each in found if each.table == "topics")
             yield Phrase(" ".join(words[at : at + length]), cues, topics)
             at += length
 

@@ -1,4 +1,4 @@
-"""Phase 3: from a document's facts to the readings of one step. Nothing here depends on whether a claim is true."""
+"""Phase 3: build the readings of one step from a document's facts. Nothing here depends on whether a claim is true."""
 
 from derivations.notes.scope.step_scope import StepScope
 

@@ -1,4 +1,4 @@
-"""What a symbol customarily means in one step, by the table of conventions and the model in force."""
+"""Look up what a symbol conventionally means in one step, given the model in force."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,11 +17,14 @@ from derivations.terms.regression import Fit, i, j
 from derivations.terms.symbol import HAT, Symbol
 from derivations.terms.term import Term, node, sym
 
-_VARIABLES = "xyzwuveXYZWUV"
+_VARIABLE_LETTERS = "xyzwuveXYZWUV"
+_SUM_OF_SQUARES_PAIRS = {"SSE": ("SSE", "SSR"), "RSS": ("RSS", "ESS")}
 
 
 @dataclass(frozen=True)
 class ConventionLookup:
+    """Finds the conventional meanings of the symbols of one step. It ignores the document's own definitions."""
+
     builder: InterpretationBuilder
     named_model: NamedModelFact | None
     model: ModelInForce | None
@@ -31,16 +34,16 @@ class ConventionLookup:
     names: frozenset[Symbol]
     has_matrices: bool
 
-    def options(self, name: Symbol) -> list[CandidateMeaning]:
-        """The customary meanings of a symbol, the likeliest first. All but the first are guesses."""
+    def candidates(self, name: Symbol) -> list[CandidateMeaning]:
+        """Return the conventional meanings of a symbol, the likeliest first. All but the first are guesses."""
         convention, source = self.convention(name)
         if convention is None:
             return []
         builder, readings = self.builder, list(convention.readings)
         is_usual = convention.is_usual
-        if (named := self._named_reading(name, convention)) is not None:
+        if (named := self._named_reading(convention)) is not None:
             readings, is_usual = [readings[named]], True
-        elif convention.group == "case" and self._has_deviations():
+        elif convention.group == "case" and self._uses_small_letters_for_deviations():
             readings.reverse()
         is_own = name in (self.model.regression.estimates if self.model else ())
         if (
@@ -52,64 +55,79 @@ class ConventionLookup:
         first: FactSource = source if is_usual else "guess"
         return [CandidateMeaning(body, "guess" if k else first) for k, body in enumerate(readings)]
 
-    def _named_reading(self, name: Symbol, convention: Convention) -> int | None:
-        """The reading that words such as "the residual sum of squares (SSR)" give, to this sum or to its partner."""
-        partners = {"SSE": ("SSE", "SSR"), "RSS": ("RSS", "ESS")}.get(convention.group, ())
-        for k, partner in enumerate(partners):
-            if said := self.builder.facts.property_of(partner, self.builder.position, "residual", "explained"):
-                return int((said.word == "residual") == bool(k))
+    def _named_reading(self, convention: Convention) -> int | None:
+        """Return the number of the reading that words such as "the residual sum of squares (SSR)" select, or None.
+
+        In reading 0 the first sum of a pair is the residual one. In reading 1 the two are exchanged.
+        """
+        pair = _SUM_OF_SQUARES_PAIRS.get(convention.group, ())
+        for name, usual_word in zip(pair, ("residual", "explained"), strict=False):
+            if said := self.builder.facts.property_of(name, self.builder.position, "residual", "explained"):
+                return 0 if said.word == usual_word else 1
         return None
 
-    def _has_deviations(self) -> bool:
-        """Beside a line in capitals, small letters whose mean is never taken are deviations from it."""
+    def _uses_small_letters_for_deviations(self) -> bool:
+        """True if x_i beside X_i is likely a deviation: the model has an intercept, and x̄ and ȳ never occur."""
         mean_counts = self.builder.text.mean_counts
         return bool(self.model and self.model.regression.has_intercept) and not (
             mean_counts["x_{#}"] or mean_counts["y_{#}"]
         )
 
     def convention(self, name: Symbol) -> tuple[Convention | None, FactSource]:
-        """What the name customarily means here, and the best source that this can have."""
+        """Return the convention for `name` at this step, or None, and the source of its first reading."""
         if name in ("R", "S") and not all(is_only_squared(name, term) for term in self.near):
-            return None, "guess"
-        if self.named_model and (definition := self.named_model.setting.definitions.get(name)):
+            return None, "guess"  # R² and S² have conventions, but a bare R or S could be anything.
+        return (
+            self._in_named_model(name)
+            or self._in_regression(name)
+            or (self._as_vector(name) or self._as_statistic(name), "convention")
+        )
+
+    def _in_named_model(self, name: Symbol) -> tuple[Convention, FactSource] | None:
+        """Return the meaning that the built-in model or notation in force gives `name`, if it gives one."""
+        if self.named_model is None:
+            return None
+        setting = self.named_model.setting
+        if definition := setting.definitions.get(name):
             body = definition.at((i, j)[: len(definition.head.args)])
             stated = self.model if self.model and self.model.fact else None
             if stated is None or name.is_word:
-                source: FactSource = stated.fit_source if stated else "stated"
-                return Convention((body,), is_usual=True, is_standard=True), source
-        if (
-            self.named_model
-            and self.named_model.has_model
-            and (meaning := Table(self.named_model.setting, (), {}).meaning(name))
-        ):
+                return Convention((body,), is_usual=True, is_standard=True), stated.fit_source if stated else "stated"
+        if self.named_model.has_model and (meaning := Table(setting, (), {}).meaning(name)):
             return Convention((meaning.definition.body,), is_usual=meaning.is_usual), "convention"
-        if self.model and self.fit:
-            regression = self.model.regression
-            design = stated_definitions(self.builder, "X")[:1] if regression.is_matrix and name.letter == "x" else []
-            if any(each.body and name.whole in each.body.names for each in design):  # It is a column of X, and no row.
-                return self._vector(name) or self._statistic(name), "convention"
-            is_own = name in regression.names and (regression.is_matrix or not self.has_matrices)
-            if found := models.convention_in(name, self.fit):
-                # The hat matrix is a matter of the design alone, unless another method is named.
-                is_of_design = found.is_standard and all(
-                    each and each.names <= regression.regressor_names for each in found.readings
-                )
-                if is_of_design and not self.builder.has_topic("fit", "unread"):
-                    return found, "convention"
-                is_of_form = name.whole in (
-                    regression.response.with_accent(HAT),
-                    regression.error.with_accent(HAT),
-                    "e",
-                )
-                return found, self.model.form_source if is_of_form else self.model.fit_source
-            if is_own:
-                return None, "guess"
-            if self.builder.has_topic("binary") and (found := conventions.of_groups(name, self.fit)):
-                return found, "guess"
-        return self._vector(name) or self._statistic(name), "convention"
+        return None
 
-    def _vector(self, name: Symbol) -> Convention | None:
-        """Among matrices, x is the column of the x_i, and X may be the design of a straight line."""
+    def _in_regression(self, name: Symbol) -> tuple[Convention | None, FactSource] | None:
+        """Return what the model in force makes of `name`, or None if it has no bearing on that name."""
+        if self.model is None or self.fit is None:
+            return None
+        regression = self.model.regression
+        if regression.is_matrix and name.letter == "x":
+            design = stated_definitions(self.builder, "X")[:1]
+            if any(each.body and name.whole in each.body.names for each in design):
+                return None  # The text builds X from this x, so it is a column and not a row.
+        if found := models.convention_in(name, self.fit):
+            return found, self._source_in(self.model, name, found)
+        if name in regression.names and (regression.is_matrix or not self.has_matrices):
+            return None, "guess"  # It is one of the model's own letters, and stands for itself.
+        if self.builder.has_topic("binary") and (found := conventions.of_groups(name, self.fit)):
+            return found, "guess"
+        return None
+
+    def _source_in(self, model: ModelInForce, name: Symbol, convention: Convention) -> FactSource:
+        """Return the source of a convention of the fit, by what it depends on: the design, the form or the method."""
+        regression = model.regression
+        is_of_design = convention.is_standard and all(
+            each and each.names <= regression.regressor_names for each in convention.readings
+        )
+        # The hat matrix depends on the design alone, unless another method is named.
+        if is_of_design and not self.builder.has_topic("fit", "unread"):
+            return "convention"
+        fitted_and_residuals = (regression.response.with_accent(HAT), regression.error.with_accent(HAT), "e")
+        return model.form_source if name.whole in fitted_and_residuals else model.fit_source
+
+    def _as_vector(self, name: Symbol) -> Convention | None:
+        """In a step with matrices, read x as the column of the x_i, and X as the design of a straight line."""
         size, regression = self.builder.size, self.model and self.model.regression
         if not self.has_matrices or name.below:
             return None
@@ -125,15 +143,16 @@ class ConventionLookup:
             return Convention((column,), is_usual=True)
         return Convention((None, column)) if self.builder.formula.section.symbol_counts[name.member] else None
 
-    def _statistic(self, name: Symbol) -> Convention | None:
+    def _as_statistic(self, name: Symbol) -> Convention | None:
+        """Read the name as a statistic or a moment that needs no regression, such as S_xy, s or μ_X."""
         builder, mean_counts = self.builder, self.builder.text.mean_counts
         if name.slots or not (name.below or name.is_word or name.accents or name in ("s", "S", "r", r"\rho")):
             return None
         if builder.formula.section.symbol_counts["w_{#}"] and (weighted := conventions.of_weights(name, builder.size)):
             return weighted
         if name.letter in (r"\mu", r"\sigma", r"\rho") and not name.accents:
-            return self._parameter(name)
-        sequences = self._sequences()
+            return self._as_population_moment(name)
+        sequences = self._sequences_by_letter()
         own_size = builder.formula.section.vocabulary.sizes.get(sequences.get(name.below[:1], ""))
         if found := conventions.of_sequences(name, sequences, own_size or builder.size):
             return found if name != "r" or self.model or builder.has_topic("regression") else None
@@ -142,22 +161,24 @@ class ConventionLookup:
         return conventions.of_sample(name, sample[0], builder.size) if len(sample) == 1 and not self.model else None
 
     def _commonest_sample(self) -> list[Symbol]:
-        """The sequence that the text has given a law or, failing one, whose mean it takes most often."""
+        """Return, as a list, the one sequence that has a distribution, or else the one most often averaged."""
         builder = self.builder
-        laws = (law for each in builder.facts.assumptions.values() for law in each.applying(builder.position, 1))
-        subjects = [law.assumption.subjects[0].data for law in laws if law.span.covers(builder.position)]
+        assumptions = (
+            fact for each in builder.facts.assumptions.values() for fact in each.applying(builder.position, 1)
+        )
+        subjects = [fact.assumption.subjects[0].data for fact in assumptions if fact.span.covers(builder.position)]
         drawn = [name for name in subjects if name.below == "#"]
         return drawn if len(drawn) == 1 else [sym(name).data for name, _ in builder.text.mean_counts.most_common(1)]
 
-    def _parameter(self, name: Symbol) -> Convention | None:
-        """μ_X and σ_XY, beside the variables X and Y, unless a law is stated in terms of them."""
+    def _as_population_moment(self, name: Symbol) -> Convention | None:
+        """Read μ_X, σ_XY or ρ as a moment of X and Y, unless an assumption uses it as a parameter."""
         variables = {each: sym(each) for each in self.names if len(each) == 1}
-        laws = (
+        assumptions = (
             self.builder.facts.assumptions[each].applying(self.builder.position)
             for each in variables
             if each in self.builder.facts.assumptions
         )
-        if any(law.assumption.value and name in law.assumption.value.names for each in laws for law in each):
+        if any(fact.assumption.value and name in fact.assumption.value.names for each in assumptions for fact in each):
             return None
         if name == r"\rho":
             capitals = sorted({each.below or each for each in self.names} & set("UVWXYZ"))
@@ -167,15 +188,15 @@ class ConventionLookup:
         in_either_case.update(variables.items())
         return conventions.of_variables(name, in_either_case)
 
-    def _sequences(self) -> dict[str, Symbol]:
-        """The sequence that each letter of a name like S_xy stands for."""
+    def _sequences_by_letter(self) -> dict[str, Symbol]:
+        """Return the sequence that each letter in a name like S_xy stands for."""
         text = self.builder.text
         regressions = [*([self.model.regression] if self.model else []), *self.builder.facts.assumed_models]
         lines = [each for each in regressions if not each.is_matrix][:1]
         own = [name for line in lines for name in (line.response.member, *sorted(line.regressor_names))]
         names = [
             Symbol(letter).member
-            for letter in _VARIABLES
+            for letter in _VARIABLE_LETTERS
             if letter in "xy" or text.symbol_counts[Symbol(letter).member]
         ]
         names = sorted([*names, *own], key=lambda name: (name in own, text.mean_counts[name], text.symbol_counts[name]))

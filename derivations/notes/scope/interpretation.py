@@ -1,4 +1,4 @@
-"""One reading of a step: what it claims, the setting in which to judge that, and what each part of it rests on."""
+"""One reading of a step (`Interpretation`), and the object in which a reading is put together."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple, TypeAlias, TypeVar
 
-from derivations.notes.facts import DefinitionFact, DocumentFacts, FactSource, PremiseFact, ScopedFact
+from derivations.notes.facts import DefinitionFact, DocumentFacts, FactSource, PremiseFact, ScopedFact, Topic
 from derivations.notes.parsing.parsed import ChainLink, ParsedDocument, ParsedFormula
 from derivations.notes.parsing.term_forms import summands
 from derivations.terms.operators import Op
@@ -17,66 +17,75 @@ from derivations.terms.shapes import MAX_STEPS, ShapeError, infer
 from derivations.terms.symbol import Symbol
 from derivations.terms.term import Term
 
-# For each open question, the number of the option taken. A question that is not listed gets its first option.
+# An open question is a point on which a step can be read in several ways, such as "model" or the meaning of a symbol.
+# `Choices` gives the number of the option taken for each. A question that is not listed gets its first option.
 Choices: TypeAlias = tuple[tuple[str, int], ...]
-_STEPS_FOR_A_TRY = 250
+_SPECULATIVE_SHAPE_STEPS = 250
 _Option = TypeVar("_Option")
 
 
 class Dependency(NamedTuple):
-    """Something that a reading rests on. Words stand for a choice that is neither a definition nor an assumption."""
+    """Something that a reading relies on, with its source.
+
+    The content is a definition, an assumption or a model. Any other choice is given in words, such as "x is fixed".
+    """
 
     content: Definition | Assumption | Regression | str
     source: FactSource
-    # What the text says, where it says anything.
+    # The statement in the text that it comes from, if there is one.
     fact: ScopedFact | None = None
 
     @property
     def is_open_to_doubt(self) -> bool:
-        """Whether it is a guess, or a definition that is itself checked. A proof is better without it."""
+        """True if it is a guess, or a definition that is itself checked. A proof that avoids it is preferred."""
         return self.source == "guess" or (isinstance(self.fact, DefinitionFact) and self.fact.is_checked)
 
 
 class Suppositions(NamedTuple):
-    """What is taken to hold besides the meanings of the symbols."""
+    """The premises that a reading takes as true, and the symbols that they are being solved for."""
 
     premises: tuple[tuple[PremiseFact, FactSource], ...] = ()
-    # Symbols that are being solved for, whatever they mean elsewhere, and other names that the text gives them.
+    # Symbols that are being solved for. They lose whatever meaning they have elsewhere.
     unknowns: tuple[Symbol, ...] = ()
+    # Other names that the text gives the unknowns, as pairs such as (b̂, b).
     aliases: tuple[tuple[Symbol, Symbol], ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
 class Interpretation:
-    # A step with ± claims two relations; so does a normal law, of its mean and of its variance.
+    """One reading of a step: what it claims, the setting in which to judge that, and what the reading relies on."""
+
+    # Usually one relation. A step with ± claims two, and so does a normal distribution: a mean and a variance.
     claims: tuple[Term, ...]
     setting: Setting
-    # By the name that is defined, by the assumption, or by the words.
+    # The key is the defined name, the assumption, or the words of the dependency.
     dependencies: Mapping[Hashable, Dependency]
     model: Regression | None
     has_a_stated_model: bool
-    # Names that stand for what they are, though nothing defines them: data, parameters, variables with a law.
+    # Symbols that need no definition: data, parameters, and variables with a distribution.
     known_symbols: frozenset[str]
-    # Names for the values of unknown functions, and symbols whose definitions could not be followed.
+    # The stand-in symbols for the values of unknown functions.
     unknown_calls: frozenset[str]
+    # Symbols whose definitions could not be followed.
     unread_symbols: frozenset[str]
     choices: Choices
     suppositions: Suppositions
     # How many options each open question has.
     option_counts: Mapping[str, int]
-    # Whether it is one of the many that are tried on a failing step. Shapes that fit are nearly always found early.
+    # True for the many readings that are tried on a failing step. Their search for shapes is cut short, since shapes
+    # that fit are nearly always found early.
     is_speculative: bool = False
 
     def unknown_symbols(self, term: Term) -> frozenset[Symbol]:
-        """The symbols behind a term that have no meaning."""
+        """Return the symbols with no meaning that occur in `term`, or in the definitions that it uses."""
         return frozenset(
             name for name in self.setting.reach(term) - self.known_symbols if not self.setting.meaning(name)
         )
 
     @cached_property
     def with_shapes(self) -> tuple[tuple[Term, Setting], ...] | ShapeError:
-        """Each claim with the setting in which its shapes are filled in; or why they cannot be."""
-        steps = _STEPS_FOR_A_TRY if self.is_speculative else MAX_STEPS
+        """Each claim with a setting that gives every symbol a shape, or the error if no shapes fit."""
+        steps = _SPECULATIVE_SHAPE_STEPS if self.is_speculative else MAX_STEPS
         try:
             return tuple(infer(claim, self.setting, steps) for claim in self.claims)
         except ShapeError as error:
@@ -84,24 +93,24 @@ class Interpretation:
 
     @cached_property
     def one_sided_unknowns(self) -> frozenset[Symbol]:
-        """The symbols with no meaning that only one side has, and of which nothing is assumed."""
+        """The symbols with no meaning that only one side has, and that no constraint mentions."""
         left, right = map(self.unknown_symbols, self.claims[0].args)
         return (left ^ right) - self.setting.reach(*self.setting.constraints)
 
     @property
     def cannot_hold(self) -> bool:
-        """Whether it cannot hold, because a foreign symbol stands alone on a side, or is added to it, just once."""
+        """True if a one-sided unknown is a summand of its side and occurs in no other, so that it cannot cancel."""
         claim = self.claims[0]
         terms = [term for side in claim.args for _, term in summands(side)]
         alone = [term.data for term in terms if term.op == Op.SYM and term.data in self.one_sided_unknowns]
         return any(sum(name in self.setting.reach(term) for term in terms) == 1 for name in alone)
 
     def with_claim(self, claim: Term) -> Interpretation:
-        """The same reading of another claim."""
+        """Return this reading with `claim` in place of its own claims."""
         return replace(self, claims=(claim,))
 
     def with_guesses(self, assumptions: Iterable[Assumption]) -> Interpretation:
-        """This reading with further assumptions, each of them a guess."""
+        """Return this reading with further assumptions, each recorded as a guess."""
         new = [each for each in dict.fromkeys(assumptions) if each not in self.dependencies]
         dependencies = dict(self.dependencies)
         dependencies.update((each, Dependency(each, "guess")) for each in new)
@@ -110,7 +119,7 @@ class Interpretation:
 
 @dataclass(eq=False)
 class InterpretationBuilder:
-    """An interpretation in the making."""
+    """The mutable state from which one `Interpretation` is made. The modules of this package each add their part."""
 
     text: ParsedDocument
     facts: DocumentFacts
@@ -125,53 +134,65 @@ class InterpretationBuilder:
     known_symbols: set[str] = field(default_factory=set)
     unknown_calls: set[str] = field(default_factory=set)
     unread_symbols: set[str] = field(default_factory=set)
-    # The call that each opaque name stands for.
+    # The call that each name in `unknown_calls` stands for.
     calls: dict[Symbol, Term] = field(default_factory=dict)
     random: set[Symbol] = field(default_factory=set)
     fixed: set[str] = field(default_factory=set)
 
     @property
     def position(self) -> int:
+        """The position of the step in the document."""
         return self.link.position
 
     @property
     def formula(self) -> ParsedFormula:
+        """The formula that holds the step."""
         return self.text.formulas[self.link.position]
 
     @property
     def size(self) -> Term:
+        """The letter for the sample size in the step's section, such as n."""
         return self.formula.section.vocabulary.size
 
     def choose(self, question: str, options: Sequence[_Option]) -> _Option:
+        """Return the option that `choices` selects for this open question, by default the first.
+
+        The number of options is recorded, so that later readings can try the others.
+        """
         if len(options) > 1:
             self.option_counts[question] = max(len(options), self.option_counts.get(question, 0))
         return options[min(self.choices.get(question, 0), len(options) - 1)]
 
     def depend_on(self, words: str, source: FactSource, fact: ScopedFact | None = None) -> None:
+        """Record a dependency that is given only in words, such as "the regressors are fixed"."""
         self.dependencies[words] = Dependency(words, source, fact)
 
     def assume(self, assumption: Assumption, source: FactSource, fact: ScopedFact | None = None) -> None:
+        """Add an assumption and record it as a dependency, unless the reading has it already."""
         if assumption not in self.dependencies:
             self.assumptions.append(assumption)
             self.dependencies[assumption] = Dependency(assumption, source, fact)
 
     def withdraw(self, assumptions: Iterable[Assumption]) -> None:
+        """Remove these assumptions, and their dependencies, from the reading."""
         for each in assumptions:
             self.assumptions.remove(each)
             del self.dependencies[each]
 
     def define(self, definition: Definition, source: FactSource, fact: DefinitionFact | None = None) -> None:
+        """Add the definition of a symbol, and record it as a dependency."""
         self.definitions[definition.head.data] = definition
         self.dependencies[definition.head.data] = Dependency(definition, source, fact)
 
-    def has_topic(self, *words: str, since: int = 0) -> bool:
-        """Whether any of these topics has been raised, at or after `since`, and still applies."""
-        return any(self.facts.topic_at(word, self.position, since) for word in words)
+    def has_topic(self, *topics: Topic, since: int = 0) -> bool:
+        """True if one of these topics was mentioned at or after the position `since`, and applies at the step."""
+        return any(self.facts.topic_at(topic, self.position, since) for topic in topics)
 
     def reach(self, *terms: Term) -> frozenset[Symbol]:
+        """Return the symbols of these terms, and of the definitions and model equations that they lead to."""
         return Setting(self.definitions, tuple(self.assumptions)).reach(*terms)
 
     def is_primitive(self, name: str) -> bool:
-        """Whether it occurs, and has neither a definition nor an equation."""
+        """True if the symbol occurs in the reading, and has neither a definition nor a model equation."""
         is_generated = any(each.kind == "equation" and each.subjects[0].data == name for each in self.assumptions)
         return name in self.seen and name not in self.definitions and not is_generated

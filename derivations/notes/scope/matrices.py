@@ -1,5 +1,6 @@
-"""The shapes of the letters in a step, and what the words say of its matrices."""
+"""Give shapes to the letters of a step, and assume what the words say of its matrices."""
 
+from derivations.notes.facts import SymbolProperty
 from derivations.notes.parsing.term_forms import has_moments
 from derivations.notes.scope.regression_data import RegressionData
 from derivations.notes.scope.resolver import SymbolResolver
@@ -11,15 +12,17 @@ from derivations.terms.symbol import Symbol
 from derivations.terms.term import NUMBER, ONE, Shape, Term, equal, node, sym
 
 # A letter that divides, or stands under one of these, is a number.
-_OF_NUMBERS = ("div", "sqrt", "log", "exp")
+_SCALAR_OPERATORS = (Op.DIV, Op.SQRT, Op.LOG, Op.EXP)
+_MATRIX_PROPERTIES: tuple[SymbolProperty, ...] = ("symmetric", "idempotent", "orthogonal")
 
 
 def could_be_matrix(name: Symbol) -> bool:
+    """True if it is a single capital with no index, other than F, N, S and T, which usually name numbers."""
     return name.is_capital and not name.is_word and not name.slots and name.letter not in "FNST"
 
 
-def shapes_in(resolver: SymbolResolver, data: RegressionData | None, claims: list[Term]) -> dict[str, Shape]:
-    """Those that the model gives. The prover infers the rest, as generally as the step allows."""
+def choose_shapes(resolver: SymbolResolver, data: RegressionData | None, claims: list[Term]) -> dict[str, Shape]:
+    """Return the shapes that the model and the notation give. The prover infers the rest as generally as it can."""
     builder, fit = resolver.builder, resolver.fit
     shapes: dict[str, Shape] = {}
     if data and fit and data.regression.is_matrix and len(data.regression.regressors) == 1:
@@ -27,7 +30,7 @@ def shapes_in(resolver: SymbolResolver, data: RegressionData | None, claims: lis
         shapes = {regression.response: (size, ONE), regression.error: (size, ONE)}
         if regression.regressors[0].data not in builder.definitions:
             shapes |= {regression.regressors[0].data: (size, fit.columns), regression.parameters[0]: (fit.columns, ONE)}
-        shapes |= dict.fromkeys([*data.new_errors, *[form.args[0].data for form in data.forecasts]], NUMBER)
+        shapes |= dict.fromkeys([*data.new_errors, *[form.args[0].data for form in data.new_equations]], NUMBER)
         shapes = {name: shape for name, shape in shapes.items() if name not in builder.definitions}
         builder.known_symbols |= fit.columns.names
     elif not resolver.has_matrices:
@@ -46,14 +49,17 @@ def shapes_in(resolver: SymbolResolver, data: RegressionData | None, claims: lis
 
 
 def _capitals_as_matrices(resolver: SymbolResolver, claims: list[Term]) -> dict[str, Shape]:
-    """Capitals that multiply each other may be matrices, though the step has no transpose."""
+    """Return shapes that make a step with no transpose one about matrices, if its capitals seem to be such.
+
+    They do if the words call one a matrix, or if they multiply each other and are never used as numbers.
+    """
     builder = resolver.builder
     capitals = {name for name in builder.seen if could_be_matrix(name) and builder.is_primitive(name)}
     if len(capitals) < 2:
         return {}
     is_said = any(builder.facts.property_of(name.bare, builder.position, "matrix") for name in capitals)
     parts = [part for claim in claims for part in claim.walk()]
-    are_numbers = any(part.op in _OF_NUMBERS and part.args[-1].names & capitals for part in parts)
+    are_numbers = any(part.op in _SCALAR_OPERATORS and part.args[-1].names & capitals for part in parts)
     do_multiply = any(sum(bool(each.names & capitals) for each in part.args) > 1 for part in parts if part.op == Op.MUL)
     if not is_said and (are_numbers or not do_multiply or any(map(has_moments, claims))):
         return {}
@@ -63,8 +69,8 @@ def _capitals_as_matrices(resolver: SymbolResolver, claims: list[Term]) -> dict[
     return among_matrices(builder.size)
 
 
-def properties_of(name: Symbol, word: str) -> list[Assumption]:
-    """What it is for a matrix to be symmetric, idempotent or orthogonal."""
+def matrix_property(name: Symbol, word: SymbolProperty) -> list[Assumption]:
+    """Return the constraints that make the matrix `name` symmetric, idempotent or orthogonal, as `word` says."""
     matrix, transposed, identity = sym(name), node(Op.TRANSPOSE, sym(name)), Term(Op.IDENTITY)
     relations = {
         "symmetric": [equal(transposed, matrix)],
@@ -74,15 +80,21 @@ def properties_of(name: Symbol, word: str) -> list[Assumption]:
     return [Assumption("constraint", value=relation) for relation in relations[word]]
 
 
-def assume_properties(resolver: SymbolResolver) -> None:
+def assume_matrix_properties(resolver: SymbolResolver) -> None:
+    """Assume that each matrix of the step is symmetric, idempotent or orthogonal, if the words say so."""
     builder = resolver.builder
-    is_among_matrices = resolver.has_matrices or builder.formula.section.has_matrices or builder.has_topic("matrices")
-    for name in filter(builder.is_primitive, sorted(name for name in builder.seen if name in builder.facts.properties)):
-        for word in ("symmetric", "idempotent", "orthogonal") if is_among_matrices and could_be_matrix(name) else ():
-            if said := builder.facts.property_of(name, builder.position, word):
-                is_near = builder.formula.extents.passage.covers(said.span.start) and said.span.covers(builder.position)
+    facts, position = builder.facts, builder.position
+    described = [name for name in builder.seen if name in facts.properties and could_be_matrix(name)]
+    if not described:
+        return
+    if not (resolver.has_matrices or builder.formula.section.has_matrices or builder.has_topic("matrices")):
+        return
+    for name in filter(builder.is_primitive, sorted(described)):
+        introduced = facts.property_of(name, position, "matrix")
+        for word in _MATRIX_PROPERTIES:
+            if said := facts.property_of(name, position, word):
+                is_near = builder.formula.extents.passage.covers(said.span.start) and said.span.covers(position)
                 # A matrix that is introduced again, without the word, may be another.
-                again = builder.facts.property_of(name, builder.position, "matrix")
-                is_near &= again is None or again.span.start <= said.span.start
-                for assumption in properties_of(name, word):
-                    builder.assume(assumption, "stated" if is_near else "guess", said)
+                is_same_matrix = introduced is None or introduced.span.start <= said.span.start
+                for assumption in matrix_property(name, word):
+                    builder.assume(assumption, "stated" if is_near and is_same_matrix else "guess", said)

@@ -1,9 +1,10 @@
-"""Which regression a step is about, and how sure it is that its estimates are those of least squares in that model."""
+"""Choose the regression that a step is about, and decide how sure it is that its estimates are least squares."""
 
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from derivations.notes.facts import FactSource, ModelFact, NamedModelFact
+from derivations.notes.facts import FactSource, ModelFact, NamedModelFact, Topic
 from derivations.notes.scope.interpretation import InterpretationBuilder
 from derivations.terms import conventions
 from derivations.terms.conventions import Convention
@@ -12,184 +13,279 @@ from derivations.terms.regression import Fit, Regression
 from derivations.terms.symbol import HAT, Symbol
 from derivations.terms.term import ONE, N, Term, add, sym
 
-_OF_ANY_SAMPLE = ("s", "S", r"\hat{\sigma}")
-_COUNTS = ("p", "k", "K", "d")
+# Any sample has a standard deviation, so these names are no sign of a regression.
+_SAMPLE_DEVIATIONS = ("s", "S", r"\hat{\sigma}")
+_COLUMN_COUNT_LETTERS = ("p", "k", "K", "d")
+_MAX_STATED_MODELS = 6
+_MAX_RIVALS = 2
 
 
 class ModelInForce(NamedTuple):
+    """The regression in which a step is read, with the source of each thing that the reading takes from it."""
+
     regression: Regression
-    # The source of the model's equation, and that of the fit: that its estimates and residuals mean what is customary.
+    # The source of the model's equation.
     source: FactSource
+    # The source for reading its estimates and sums of squares as those of least squares.
     fit_source: FactSource
-    # That of what holds however the model is fitted, such as ŷ = b0 + b1 x.
+    # The source of what holds however the model is fitted, such as ŷ = b0 + b1 x.
     form_source: FactSource
+    # None if the text states no model, and this one is assumed from its letters.
     fact: ModelFact | None = None
 
     @property
     def is_written_out(self) -> bool:
-        """Whether its own equation is stated here."""
+        """True if the text writes out the model's equation, and that statement is still in force."""
         return self.source == "stated" and self.fact is not None and self.fact.has_equation
 
 
+class _Rank(NamedTuple):
+    """How well a model suits a step. The fields are compared in order, and the greater rank is the better."""
+
+    explains_a_regression_name: bool
+    has_its_design_matrix: bool
+    names_explained: int
+    is_in_the_same_form: bool
+
+
+# The three cached functions below are pure. Their caches outlive a document, since the documents of one course use
+# the same few models, and would otherwise each rebuild the same formulas.
+
+
 @lru_cache(maxsize=256)
-def fit_of(model: Regression, size: Term, width: Term | None = None) -> Fit:
-    return Fit(model, size, width)
+def fit_of(model: Regression, size: Term, column_count: Term | None = None) -> Fit:
+    """Return the least-squares fit of `model` to `size` observations."""
+    return Fit(model, size, column_count)
 
 
 @lru_cache(maxsize=1 << 14)
 def convention_in(name: Symbol, fit: Fit) -> Convention | None:
+    """Return the conventional meanings of `name` in this fit, or None if it has none."""
     return conventions.of_fit(name, fit)
 
 
-def setup_at(builder: InterpretationBuilder) -> NamedModelFact | None:
-    """The named model or notation, unless the text has since stated a model, which it then only completes."""
-    named_model = builder.facts.named_models.latest(builder.position)
-    stated = builder.facts.models.applying(builder.position)
-    is_replaced = named_model is not None and any(
-        each.is_from_directive and each.span.start >= named_model.span.start for each in stated
-    )
-    return None if is_replaced else named_model
-
-
 @lru_cache(maxsize=4096)
-def _explained(model: Regression, names: frozenset[Symbol], is_probabilistic: bool) -> tuple[int, int]:
-    """How many of the names it explains as part of a regression, and how many as mere data."""
-    telling = plain = 0
+def _count_explained(model: Regression, names: frozenset[Symbol], has_moments: bool) -> tuple[int, int]:
+    """Count the names that the model explains: those that point to a regression, and those that any data has."""
+    of_regression = of_data = 0
     for name in names:
         convention = convention_in(name, fit_of(model, N))
         if name in model.all_parameters or name.whole == model.error:
-            telling += 1
+            of_regression += 1
         elif name in model.names or name.other_case in model.names:
-            plain += 1
+            of_data += 1
             is_response = name.whole.lower() == model.response.lower() and (name.slots > 0 or model.is_matrix)
-            telling += (is_probabilistic and is_response) or (model.is_matrix and name in model.regressor_names)
+            if (has_moments and is_response) or (model.is_matrix and name in model.regressor_names):
+                of_regression += 1
         elif convention and convention.readings[0] is not None:
-            # A single sample has an s² and members too.
-            is_plain = name in _OF_ANY_SAMPLE or (
-                model.is_matrix and name.whole.lower() in (model.response.lower(), "x")
-            )
-            plain, telling = plain + is_plain, telling + (not is_plain)
+            is_member = model.is_matrix and name.whole.lower() in (model.response.lower(), "x")
+            if name in _SAMPLE_DEVIATIONS or is_member:
+                of_data += 1
+            else:
+                of_regression += 1
         elif not model.is_matrix and name.accent == HAT and convention_in(name.member, fit_of(model, N)):
-            plain += 1
-    return telling, plain
+            of_data += 1
+    return of_regression, of_data
 
 
-def _guessed(regression: Regression, fact: ModelFact | None) -> ModelInForce:
-    """A model of which the equation, the fit and the form are all guesses."""
-    return ModelInForce(regression, "guess", "guess", "guess", fact)
+def named_model_at(builder: InterpretationBuilder) -> NamedModelFact | None:
+    """Return the built-in model or notation in force at the step.
 
-
-def _in_force(builder: InterpretationBuilder, regression: Regression, fact: ModelFact | None) -> ModelInForce:
-    """A model is a guess once its section is over, or a word has hinted at another."""
-    if fact and fact.is_from_directive:
-        return ModelInForce(regression, "stated", "convention", "convention", fact)
-    facts, position, since = builder.facts, builder.position, fact.span.start if fact else 0
-    hints = ["change"]
-    hints += ["regressors"] * (regression.regressor is not None) + ["intercept"] * regression.has_intercept
-    is_changed = builder.has_topic(*hints, since=since) or builder.has_topic("unread", since=since + 1)
-    is_stated = fact is not None and fact.span.covers(position)
-    other_fit, least_squares = facts.topic_at("fit", position), facts.topic_at("least_squares", position)
-    is_other_fit = other_fit is not None and not (least_squares and least_squares.span.start > other_fit.span.start)
-    is_described = any(facts.property_of(name.bare, position, "described") for name in regression.estimates)
-    is_plain = (is_stated or least_squares is not None or _is_the_only_fit(builder, fact)) and not (
-        is_changed or is_other_fit
-    )
-    is_plain = is_plain and not (is_described and least_squares is None) and not builder.has_topic("unread")
-    if named := next(
-        filter(None, (facts.property_of(name.bare, position, "least_squares") for name in regression.estimates)), None
-    ):
-        is_plain = is_plain or (is_stated and not builder.has_topic(*hints, "fit", "unread", since=named.span.start))
-    source: FactSource = "stated" if is_stated and not is_changed else "guess"
-    is_latest = fact is not None and facts.models.latest(position) is fact
-    has_its_form = is_plain or (is_latest and not (is_changed or is_other_fit or builder.has_topic("unread")))
-    fit_source: FactSource = "convention" if is_plain else "guess"
-    form_source: FactSource = "convention" if has_its_form else "guess"
-    return ModelInForce(regression, source, fit_source, form_source, fact)
-
-
-def _is_the_only_fit(builder: InterpretationBuilder, fact: ModelFact | None) -> bool:
-    """Whether this is still the latest model, and the last method that the text has named is least squares."""
-    facts, position = builder.facts, builder.position
-    if facts.models.latest(position) is not fact:
-        return False
-    least_squares, other = (facts.last_mention(word, position) for word in ("least_squares", "fit"))
-    return least_squares is not None and (other is None or other.span.end <= least_squares.span.start)
+    Return None if there is none, or if the text has since stated its own model, which the named one only completes.
+    """
+    named = builder.facts.named_models.latest(builder.position)
+    if named is None:
+        return None
+    stated = builder.facts.models.applying(builder.position)
+    is_replaced = any(each.is_from_directive and each.span.start >= named.span.start for each in stated)
+    return None if is_replaced else named
 
 
 def choose_model(
     builder: InterpretationBuilder, names: frozenset[Symbol], has_matrices: bool, has_moments: bool
 ) -> ModelInForce | None:
-    """The latest model that explains the most of these names. Any other that may be meant is an open question."""
-    facts, position, formula = builder.facts, builder.position, builder.formula
-    stated = facts.models.applying(position, 6)
-    if (coming := facts.models.after(position)) and formula.extents.section.covers(coming.span.start):
-        stated.append(coming)
-    candidates: dict[Regression, ModelFact | None] = {}
-    for regression, fact in [*[(each.regression, each) for each in stated], *[(m, None) for m in facts.assumed_models]]:
-        if formula.section.has_matrices or has_matrices or not regression.is_matrix or fact:
-            candidates.setdefault(regression, fact)
+    """Return the latest model that explains the most of `names`, or None if the step is about no regression.
 
-    def rank(regression: Regression) -> tuple[bool, bool, int, bool]:
-        telling, plain = _explained(regression, names, has_moments)
-        is_current = bool(stated) and candidates[regression] is stated[0] and stated[0].span.covers(position)
-        if is_current and not regression.regressors and not has_matrices:  # It explains little, but is what is meant.
-            plain = len(names)
-        has_design = has_matrices and regression.is_matrix and not names.isdisjoint(regression.regressor_names)
-        return telling > 0, has_design, telling + plain, regression.is_matrix == has_matrices
-
-    ranks = {each: rank(each) for each in candidates}
+    Other models that may be meant become the further options of the open question "model".
+    """
+    stated = _stated_models(builder)
+    candidates = _candidates(builder, stated, has_matrices)
+    current = stated[0] if stated and stated[0].span.covers(builder.position) else None
+    ranks = {
+        regression: _rank(regression, names, has_matrices, has_moments, is_current=bool(fact) and fact is current)
+        for regression, fact in candidates.items()
+    }
     best_first = sorted(ranks, key=ranks.__getitem__, reverse=True)
-    ranked = [each for each in best_first if ranks[each][0]]
-    if not ranked and not names.isdisjoint(_OF_ANY_SAMPLE) and not any(map(builder.text.mean_counts.get, names)):
-        ranked = best_first if stated or builder.has_topic("regression") else []
+    ranked = [each for each in best_first if ranks[each].explains_a_regression_name]
+    if not ranked and _may_be_residual_deviation(builder, names) and (stated or builder.has_topic("regression")):
+        ranked = best_first
     if not ranked:
         return None
-    first = _in_force(builder, ranked[0], candidates[ranked[0]])
-    # A model that is stated here, and has not been put in doubt, has no rival of its own form.
-    others = [
-        each
-        for each in ranked[1:]
-        if ranks[each][2] >= ranks[ranked[0]][2] and (first.source == "guess" or each.is_matrix != ranked[0].is_matrix)
-    ]
-    rivals = [_guessed(each, candidates[each]) for each in others[:2]]
-    options: list[ModelInForce | None] = [first, *_variants(builder, first, names), *rivals]
-    return builder.choose("model", options + [None] * (has_moments or has_matrices))
+    best = _with_sources(builder, ranked[0], candidates[ranked[0]])
+    rivals = [_guessed(each, candidates[each]) for each in ranked[1:] if _is_rival(each, best, ranks)]
+    options: list[ModelInForce | None] = [best, *_variants(builder, best, names), *rivals[:_MAX_RIVALS]]
+    if has_moments or has_matrices:  # The step may be about any random variables or matrices.
+        options.append(None)
+    return builder.choose("model", options)
+
+
+def _stated_models(builder: InterpretationBuilder) -> list[ModelFact]:
+    """Return the models that apply at the step, the latest first, and then the next one in its section."""
+    models = builder.facts.models
+    stated = models.applying(builder.position, _MAX_STATED_MODELS)
+    coming = models.after(builder.position)
+    if coming and builder.formula.extents.section.covers(coming.span.start):
+        stated.append(coming)
+    return stated
+
+
+def _candidates(
+    builder: InterpretationBuilder, stated: list[ModelFact], has_matrices: bool
+) -> dict[Regression, ModelFact | None]:
+    """Return each regression that the step could be about, with the fact that states it if there is one."""
+    candidates: dict[Regression, ModelFact | None] = {}
+    for fact in stated:
+        candidates.setdefault(fact.regression, fact)
+    allows_matrix_form = has_matrices or builder.formula.section.has_matrices
+    for regression in builder.facts.assumed_models:
+        if allows_matrix_form or not regression.is_matrix:
+            candidates.setdefault(regression, None)
+    return candidates
+
+
+def _rank(
+    model: Regression, names: frozenset[Symbol], has_matrices: bool, has_moments: bool, is_current: bool
+) -> _Rank:
+    """Return how well `model` suits a step with these names. `is_current` means that it is stated at the step."""
+    of_regression, of_data = _count_explained(model, names, has_moments)
+    if is_current and not model.regressors and not has_matrices:
+        # A model whose regressors could not be read explains few names, but it is the one that is meant.
+        of_data = len(names)
+    has_design = has_matrices and model.is_matrix and not names.isdisjoint(model.regressor_names)
+    return _Rank(of_regression > 0, has_design, of_regression + of_data, model.is_matrix == has_matrices)
+
+
+def _may_be_residual_deviation(builder: InterpretationBuilder, names: frozenset[Symbol]) -> bool:
+    """True if the names have s or σ̂, and no sequence whose sample mean the document takes."""
+    return not names.isdisjoint(_SAMPLE_DEVIATIONS) and not any(map(builder.text.mean_counts.get, names))
+
+
+def _is_rival(other: Regression, best: ModelInForce, ranks: Mapping[Regression, _Rank]) -> bool:
+    """True if `other` explains as many names as the best. A stated model has no rival in its own form."""
+    explains_as_many = ranks[other].names_explained >= ranks[best.regression].names_explained
+    return explains_as_many and (best.source == "guess" or other.is_matrix != best.regression.is_matrix)
+
+
+def _guessed(regression: Regression, fact: ModelFact | None) -> ModelInForce:
+    """Return a model of which the equation, the fit and the form are all guesses."""
+    return ModelInForce(regression, "guess", "guess", "guess", fact)
+
+
+def _with_sources(builder: InterpretationBuilder, regression: Regression, fact: ModelFact | None) -> ModelInForce:
+    """Return the model with its three sources. Each is a guess once the text has hinted at something else."""
+    if fact and fact.is_from_directive:
+        return ModelInForce(regression, "stated", "convention", "convention", fact)
+    since = fact.span.start if fact else 0
+    is_stated = fact is not None and fact.span.covers(builder.position)
+    is_latest = fact is not None and builder.facts.models.latest(builder.position) is fact
+    has_hint = builder.has_topic(*_topics_of_change(regression), since=since)
+    is_changed = has_hint or builder.has_topic("unread", since=since + 1)
+    is_in_doubt = is_changed or _is_other_method_named_last(builder) or builder.has_topic("unread")
+
+    is_least_squares = (not is_in_doubt and _is_least_squares_by_default(builder, regression, fact)) or (
+        is_stated and _is_called_least_squares(builder, regression)
+    )
+    keeps_its_form = is_least_squares or (is_latest and not is_in_doubt)
+    return ModelInForce(
+        regression,
+        source="stated" if is_stated and not is_changed else "guess",
+        fit_source="convention" if is_least_squares else "guess",
+        form_source="convention" if keeps_its_form else "guess",
+        fact=fact,
+    )
+
+
+def _topics_of_change(regression: Regression) -> list[Topic]:
+    """Return the topics whose mention suggests that the text has moved on from this model."""
+    topics: list[Topic] = ["change"]
+    if regression.regressor is not None:
+        topics.append("regressors")
+    if regression.has_intercept:
+        topics.append("intercept")
+    return topics
+
+
+def _is_other_method_named_last(builder: InterpretationBuilder) -> bool:
+    """True if a mention of another method, such as ridge, applies here, with none of least squares after it."""
+    other = builder.facts.topic_at("fit", builder.position)
+    if other is None:
+        return False
+    least_squares = builder.facts.topic_at("least_squares", builder.position)
+    return least_squares is None or least_squares.span.start <= other.span.start
+
+
+def _is_least_squares_by_default(
+    builder: InterpretationBuilder, regression: Regression, fact: ModelFact | None
+) -> bool:
+    """True if the estimates are taken for least squares, provided that nothing has put the model in doubt."""
+    facts, position = builder.facts, builder.position
+    if builder.has_topic("least_squares"):
+        return True
+    if any(facts.property_of(name.bare, position, "described") for name in regression.estimates):
+        return False
+    if fact is not None and fact.span.covers(position):
+        return True
+    # Past its section, the model must still be the latest, and least squares the last method that was named.
+    least_squares, other = facts.last_mention("least_squares", position), facts.last_mention("fit", position)
+    if least_squares is None or facts.models.latest(position) is not fact:
+        return False
+    return other is None or other.span.end <= least_squares.span.start
+
+
+def _is_called_least_squares(builder: InterpretationBuilder, regression: Regression) -> bool:
+    """True if words call an estimate "least squares", and nothing since then hints at another model or method."""
+    for name in regression.estimates:
+        if called := builder.facts.property_of(name.bare, builder.position, "least_squares"):
+            return not builder.has_topic(*_topics_of_change(regression), "fit", "unread", since=called.span.start)
+    return False
 
 
 def _variants(builder: InterpretationBuilder, model: ModelInForce, names: frozenset[Symbol]) -> list[ModelInForce]:
-    """The fits that the words hint at: with no intercept, with nothing else, or on the first regressor alone."""
-    regression, since = model.regression, model.fact.span.start if model.fact else 0
+    """Return smaller fits that may be meant: with no intercept, with only the intercept, or on the first regressor."""
+    regression = model.regression
+    if not regression.has_intercept or len(regression.regressors) < 2:
+        return []
+    intercept, counts = regression.regressors.index(ONE), builder.formula.section.symbol_counts
     variants = []
-    if regression.has_intercept and len(regression.regressors) > 1:
-        first = regression.regressors.index(ONE)
-        symbol_counts = builder.formula.section.symbol_counts
-        is_unused = model.fact is None and not any(
-            symbol_counts[each[first]] for each in (regression.estimates, regression.parameters)
-        )
-        if is_unused or builder.has_topic("intercept", since=since):
-            variants += [regression.through_origin(), *[regression.keeping([first])] * (not is_unused)]
-        if first == 0 and len(regression.regressors) > 2 and names.isdisjoint(regression.estimates[2:]):
-            variants.append(regression.shortened())
+    if model.fact is None and not any(
+        counts[each[intercept]] for each in (regression.estimates, regression.parameters)
+    ):
+        variants.append(regression.through_origin())  # The intercept is only assumed, and is never written.
+    elif builder.has_topic("intercept", since=model.fact.span.start if model.fact else 0):
+        variants += [regression.through_origin(), regression.keeping([intercept])]
+    if intercept == 0 and len(regression.regressors) > 2 and names.isdisjoint(regression.estimates[2:]):
+        variants.append(regression.shortened())
     return [_guessed(each, model.fact) for each in variants]
 
 
-def choose_width(builder: InterpretationBuilder, names: frozenset[Symbol]) -> Term:
-    """The number of columns of the design matrix: as stated, or else the letter at hand, or one more than that."""
-    column_counts = builder.facts.column_counts
-    stated = column_counts.latest(builder.position) or column_counts.after(builder.position)
+def choose_column_count(builder: InterpretationBuilder, names: frozenset[Symbol]) -> Term:
+    """Return the number of columns of the design matrix for a step with these names.
+
+    It is the number that the text states. Failing that it is a guess: the step's own letter, such as k, or k + 1.
+    """
+    counts = builder.facts.column_counts
+    stated = counts.latest(builder.position) or counts.after(builder.position)
     bold = frozenset().union(*[side.bold for side in builder.link.chain])
-    counts = [name for name in _COUNTS if name in names and name not in bold]
-    if stated and (not counts or not names.isdisjoint(stated.columns.names)):
-        if counts and builder.choose("columns", [True, False]) is False:
-            letter = sym(counts[0])
-            return _guessed_width(builder, add(letter, ONE) if stated.columns is letter else letter)
-        return stated.columns
-    if not counts:
-        return sym("p")
-    return _guessed_width(builder, builder.choose("columns", [sym(counts[0]), add(sym(counts[0]), ONE)]))
-
-
-def _guessed_width(builder: InterpretationBuilder, width: Term) -> Term:
-    letter = next(iter(width.names))
-    builder.depend_on(f"the design matrix has {letter}{' + 1' * (width.op == Op.ADD)} columns", "guess")
-    return width
+    letters = [name for name in _COLUMN_COUNT_LETTERS if name in names and name not in bold]
+    if not letters:
+        return stated.columns if stated else sym("p")
+    letter = sym(letters[0])
+    if stated and not names.isdisjoint(stated.columns.names):
+        if builder.choose("columns", [True, False]):
+            return stated.columns
+        guess = add(letter, ONE) if stated.columns is letter else letter
+    else:
+        guess = builder.choose("columns", [letter, add(letter, ONE)])
+    number = f"{letters[0]} + 1" if guess.op == Op.ADD else letters[0]
+    builder.depend_on(f"the design matrix has {number} columns", "guess")
+    return guess

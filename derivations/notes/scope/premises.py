@@ -1,8 +1,8 @@
-"""The relations that a step may rest on: what is supposed, the equations being solved, and earlier claims."""
+"""Find the relations that a step may use: hypotheses, values, equations being solved, and earlier claims."""
 
 from collections.abc import Iterator
 
-from derivations.notes.facts import DocumentFacts, FactSource, PremiseFact
+from derivations.notes.facts import DocumentFacts, FactSource, PremiseFact, PremiseKind
 from derivations.notes.parsing.parsed import ChainLink, ParsedDocument, Span
 from derivations.notes.parsing.term_forms import factors, has_measured_decimal, has_moments
 from derivations.notes.scope.interpretation import Interpretation, Suppositions
@@ -18,33 +18,40 @@ _MAX_SUPPOSED = 6
 _MAX_LEMMAS = 3
 
 
-def _near(facts: DocumentFacts, link: ChainLink, *kinds: str) -> list[tuple[PremiseFact, FactSource]]:
-    """The premises of these kinds that apply to a step, the latest first. A chain is no premise of itself."""
+def _nearby_premises(
+    facts: DocumentFacts, link: ChainLink, *kinds: PremiseKind
+) -> list[tuple[PremiseFact, FactSource]]:
+    """Return the premises of these kinds that apply to a step, the latest first, except those of its own chain."""
     near = (each for each in facts.premises.before(link.position, _LOOK_BACK) if each.kind in kinds)
     others = (each for each in near if not (each.link and each.link.chain is link.chain))
     return [(each, source) for each in others if (source := each.source_at(link.position))]
 
 
 def stated_values(facts: DocumentFacts, link: ChainLink) -> dict[Term, tuple[PremiseFact, FactSource]]:
-    """The latest number that has been given for each symbol or moment."""
+    """Return, for each symbol or moment, the latest premise that sets it equal to something, with its source."""
     return {
         each.relation.args[0]: (each, source)
-        for each, source in reversed(_near(facts, link, "value", "hypothesis"))
+        for each, source in reversed(_nearby_premises(facts, link, "value", "hypothesis"))
         if each.relation.op == Op.EQ
     }
 
 
 def _bears_on(relation: Term, names: frozenset[Symbol], link: ChainLink) -> bool:
+    """True if a hypothesis shares a symbol with the step or, if it has only indices, is about the step's own."""
     if not relation.names:  # It is about indices.
         return link.relation is None or relation.free <= link.relation.free
     return Op.CALL not in relation.ops and not relation.names.isdisjoint(names - {"n", "N"} or names)
 
 
-def supposed(facts: DocumentFacts, link: ChainLink, plain: Interpretation) -> tuple[Suppositions, Suppositions]:
-    """The hypotheses and values that are stated here; and those together with the ones that may still be meant."""
+def hypotheses_at(facts: DocumentFacts, link: ChainLink, plain: Interpretation) -> tuple[Suppositions, Suppositions]:
+    """Return the hypotheses and values that bear on a step, as two sets.
+
+    The first has only those that are stated at the step. The second adds those that are past their span, as guesses.
+    `plain` is the step's reading without hypotheses.
+    """
     names = plain.setting.reach(*plain.claims) | link.names
     found: dict[Term, tuple[PremiseFact, FactSource]] = {}
-    for each, source in _near(facts, link, "hypothesis", "value"):
+    for each, source in _nearby_premises(facts, link, "hypothesis", "value"):
         relation = each.relation
         is_exact_value = each.kind == "value" and relation.names <= names and not has_measured_decimal(relation)
         if is_exact_value or (each.kind == "hypothesis" and _bears_on(relation, names, link)):
@@ -57,9 +64,9 @@ def supposed(facts: DocumentFacts, link: ChainLink, plain: Interpretation) -> tu
 def _first_order_conditions(
     text: ParsedDocument, facts: DocumentFacts, link: ChainLink
 ) -> list[tuple[PremiseFact, FactSource]]:
-    """Each derivative of the latest objective is zero, once the text sets out to solve."""
+    """Return "derivative = 0" for each variable of the latest objective, if the text has set out to solve."""
     objectives = facts.objectives.applying(link.position)
-    is_set = any(Op.DIFF in each.relation.ops for each, _ in _near(facts, link, "equation"))
+    is_set = any(Op.DIFF in each.relation.ops for each, _ in _nearby_premises(facts, link, "equation"))
     is_solving = is_set or facts.topic_at("solving", link.position) is not None
     if not objectives or not is_solving or link.position - objectives[0].span.start > _SOLVING_REACH:
         return []
@@ -72,43 +79,55 @@ def _first_order_conditions(
     return [(PremiseFact(span=span, relation=equal(slope, ZERO), kind="equation"), source) for slope in slopes.values()]
 
 
-def being_solved(
+def equations_being_solved(
     text: ParsedDocument, facts: DocumentFacts, link: ChainLink, hypotheses: Suppositions
 ) -> Suppositions | None:
-    """The equations that have been set up before this row, if any. A hat or a star on an unknown marks its solution."""
+    """Return `hypotheses` plus the equations of which this step may be a solving row, or None if it is no such row.
+
+    The equations are the first-order conditions of the latest objective, or else those that the text has set up.
+    """
     terms = [side.term for side in link.chain if side.term]
     if any(Op.DIFF in term.ops for term in terms):
         return None
-    derived = _first_order_conditions(text, facts, link)
-    written = [each for each in _near(facts, link, "equation")[:4] if Op.DIFF not in each[0].relation.ops]
-    # The errors are those at the true coefficients, not at the solution.
-    if derived and any(name.bare in ERROR_LETTERS[:2] for name in link.names):
-        return None
-    equations = derived or written
-    relations = [each.relation for each, _ in equations]
-    if not equations or (any(map(has_moments, terms)) and not any(map(has_moments, relations)) and not derived):
-        return None
-    unknowns = sorted({name for relation in relations if derived for name in relation.args[0].args[1].names})
+    if conditions := _first_order_conditions(text, facts, link):
+        return _solving_conditions(link, terms, conditions, hypotheses)
+    written = [each for each in _nearby_premises(facts, link, "equation")[:4] if Op.DIFF not in each[0].relation.ops]
+    brings_in_moments = any(map(has_moments, terms)) and not any(has_moments(each.relation) for each, _ in written)
+    return Suppositions((*hypotheses.premises, *written)) if written and not brings_in_moments else None
+
+
+def _solving_conditions(
+    link: ChainLink, terms: list[Term], conditions: list[tuple[PremiseFact, FactSource]], hypotheses: Suppositions
+) -> Suppositions | None:
+    """Return the suppositions for solving first-order conditions, or None if the chain is about something else."""
+    if any(name.bare in ERROR_LETTERS[:2] for name in link.names):
+        return None  # The errors are those at the true coefficients, not at the solution.
+    derivatives = [premise.relation.args[0] for premise, _ in conditions]
+    unknowns = sorted({name for derivative in derivatives for name in derivative.args[1].names})
     aliases = {
-        twin: name for name in unknowns for twin in _names_of_solution(name) if twin not in unknowns and not name.slots
+        alias: name
+        for name in unknowns
+        if not name.slots
+        for alias in _names_of_solution(name)
+        if alias not in unknowns
     }
+    solved_for = {*unknowns, *aliases}
     names = frozenset().union(*[term.names for term in terms])
     if any(alias in names and name in names for alias, name in aliases.items()):
         return None  # The text tells the unknown from its solution.
     subject = link.chain[0].term
-    if subject and subject.op == Op.SYM and derived and subject.data not in (*unknowns, *aliases):
+    if names.isdisjoint(solved_for) or (subject and subject.op == Op.SYM and subject.data not in solved_for):
         return None  # It is a formula for something else.
-    if derived and names.isdisjoint([*unknowns, *aliases]):
-        return None
-    return Suppositions((*hypotheses.premises, *equations), tuple(unknowns), tuple(sorted(aliases.items())))
+    return Suppositions((*hypotheses.premises, *conditions), tuple(unknowns), tuple(sorted(aliases.items())))
 
 
 def _names_of_solution(unknown: Symbol) -> list[Symbol]:
+    """Return the ways to write the solution for an unknown: with a hat, a tilde, no accent, or a star."""
     return [unknown.with_accent(HAT), unknown.with_accent(r"\tilde"), unknown.with_accent(""), unknown.with_above("*")]
 
 
-def _occurs(part: Term, whole: Term) -> bool:
-    """Whether it is a subterm, or a run of the factors of one."""
+def _occurs_in(part: Term, whole: Term) -> bool:
+    """True if `part` is a subterm of `whole`, or consecutive factors of a product in it."""
     if not part.names <= whole.names:
         return False
     run = factors(part)
@@ -116,14 +135,20 @@ def _occurs(part: Term, whole: Term) -> bool:
     return any(each[at : at + len(run)] == run for each in products for at in range(len(each) - len(run) + 1))
 
 
-def lemmas(
+def lemma_sets(
     text: ParsedDocument, facts: DocumentFacts, link: ChainLink, plain: Interpretation, hypotheses: Suppositions
 ) -> Iterator[Suppositions]:
-    """Frames with earlier claims: the row that an arrow comes from, and those whose subject this step writes out."""
+    """Yield `hypotheses` plus earlier claims that the step may use, as guesses: one at a time, then all together.
+
+    A claim may be used if an arrow leads from it to the step, if the step contains its left side, or if it gives a
+    constant value to an expression in the step's letters.
+    """
     if link.relation is None:
         return
     earlier = [
-        each for each, _ in _near(facts, link, "lemma", "value") if set(each.relation.args) != set(link.relation.args)
+        each
+        for each, _ in _nearby_premises(facts, link, "lemma", "value")
+        if set(each.relation.args) != set(link.relation.args)
     ]
     is_row = text.formulas[link.position].follows_an_arrow and link.is_first
     behind = plain.setting.reach(*plain.claims) | link.names
@@ -131,19 +156,23 @@ def lemmas(
         each
         for k, each in enumerate(earlier)
         if Op.CALL not in each.relation.ops and not has_measured_decimal(each.relation) and each.relation.names
-        if (is_row and k == 0) or _occurs(each.relation.args[0], link.relation) or _is_about(each.relation, behind)
+        if (is_row and k == 0)
+        or _occurs_in(each.relation.args[0], link.relation)
+        or _is_constant_identity(each.relation, behind)
     ]
     latest = list({each.relation.args[0]: each for each in reversed(usable)}.values())
     latest = sorted(latest, key=lambda each: -each.span.start)[:_MAX_LEMMAS]
-    groups = [(each,) for each in latest] + [tuple(latest)] * (len(latest) > 1)
+    groups = [[each] for each in latest]
+    if len(latest) > 1:
+        groups.append(latest)
     for group in groups:
         # Lemmas are no help unless they speak of a symbol that has no meaning, if there is one.
         spoken_of = plain.setting.reach(*[each.relation for each in group])
-        is_freeing = any(each.relation.args[0].data in plain.setting.definitions for each in group)
-        if is_freeing or not plain.one_sided_unknowns or not plain.one_sided_unknowns.isdisjoint(spoken_of):
+        replaces_a_definition = any(each.relation.args[0].data in plain.setting.definitions for each in group)
+        if replaces_a_definition or not plain.one_sided_unknowns or not plain.one_sided_unknowns.isdisjoint(spoken_of):
             yield Suppositions((*hypotheses.premises, *[(each, "guess") for each in group]))
 
 
-def _is_about(relation: Term, names: frozenset[Symbol]) -> bool:
-    """Whether it says that something in these letters alone is 0 or 1, as Σ c_i = 0 does."""
+def _is_constant_identity(relation: Term, names: frozenset[Symbol]) -> bool:
+    """True if it sets an expression in these names equal to a number or to I, as Σ c_i = 0 does."""
     return relation.args[1].op in (Op.NUM, Op.IDENTITY) and relation.names <= names

@@ -1,8 +1,8 @@
-"""What a regression says of the data in a step: how the responses are made, and whether the regressors are fixed."""
+"""Apply a regression model to one reading: how its responses are generated, and whether its regressors are fixed."""
 
 from derivations.notes.facts import FactSource
 from derivations.notes.parsing.term_forms import has_moments, moment_conditions, moment_operands, moments_in
-from derivations.notes.scope.interpretation import InterpretationBuilder
+from derivations.notes.scope.interpretation import Dependency, InterpretationBuilder
 from derivations.notes.scope.models import ModelInForce
 from derivations.notes.scope.resolver import SymbolResolver
 from derivations.terms.conventions import is_new_observation
@@ -12,193 +12,193 @@ from derivations.terms.setting import Assumption, Definition
 from derivations.terms.symbol import HAT, Symbol
 from derivations.terms.term import Term, add, equal, node, rewrite, sym
 
+# The subscripts of the two groups that a dummy regressor defines, as in n_0 and ȳ_T.
+_GROUP_LABELS = ("0", "1", "T", "C")
+
 
 class RegressionData:
-    """The data of one reading. `given` is what the errors' law is conditional on, for a sequence and for a draw."""
+    """Adds the model's equations, and what it says of the responses, errors and regressors, to a reading."""
 
     def __init__(self, resolver: SymbolResolver, model: ModelInForce) -> None:
         self.resolver, self.builder, self.model, self.regression = resolver, resolver.builder, model, model.regression
-        self.forecasts = _new_observations(self.builder, self.regression)
-        self.new_errors: list[Symbol] = [form.args[1].args[-1].data for form in self.forecasts]
-        self.new_points = {name for form in self.forecasts for name in form.args[1].args[0].names}
+        # The equation y_0 = (β0 + β1 x_0) + ε_0 of each observation outside the sample, with its error and regressors.
+        self.new_equations = _new_observation_equations(self.builder, self.regression)
+        self.new_errors: list[Symbol] = [equation.args[1].args[-1].data for equation in self.new_equations]
+        self.new_points = {name for equation in self.new_equations for name in equation.args[1].args[0].names}
         if not self.regression.is_matrix:
-            self.new_points |= {
-                name for name in self.builder.seen if is_new_observation(name) and name.letter in ("x", "X")
-            }
+            seen = self.builder.seen
+            self.new_points |= {name for name in seen if is_new_observation(name) and name.letter in ("x", "X")}
         self.new_points -= set(self.regression.parameters)
+        # Every spelling of a regressor. This and the next two are filled in by `make_responses_random`.
         self.regressors: frozenset[str] = frozenset()
-        self.given: dict[bool, tuple[Term, ...]] = {True: (), False: ()}
-        self.builder.known_symbols |= self.regression.names.union([r"\sigma"], *[form.names for form in self.forecasts])
+        # The random regressors that the moments of an error are conditioned on: for the ε_i, and for a bare ε.
+        self.given_for_sample: tuple[Term, ...] = ()
+        self.given_for_draw: tuple[Term, ...] = ()
+        new_names = [equation.names for equation in self.new_equations]
+        self.builder.known_symbols |= self.regression.names.union([r"\sigma"], *new_names)
 
     def _equations(self) -> list[Term]:
-        """The model's equation for each observation and, if its letters stand bare, for one draw."""
+        """Return the model's equation for observation i, for one draw without indices, and for new observations.
+
+        An equation is left out if the text has given its response or its error a definition.
+        """
         regression = self.regression
         if not regression.regressors:
             return []
-        forms = [regression.equation]
+        equations = [regression.equation]
         if not regression.is_matrix and not self.resolver.has_matrices:
-            forms.append(
-                rewrite(forms[0], lambda part: sym(part.data.whole) if part.op == Op.SYM and part.args else part)
-            )
+            equations.append(rewrite(equations[0], _without_index))
         defined = self.builder.definitions.keys()
         return [
-            form
-            for form in (*forms, *self.forecasts)
-            if defined.isdisjoint([form.args[0].data, *form.args[1].args[-1].names])
+            equation
+            for equation in (*equations, *self.new_equations)
+            if defined.isdisjoint([equation.args[0].data, *equation.args[1].args[-1].names])
         ]
 
     def define_errors(self) -> None:
-        """With no moment at hand the data are arbitrary, and an error is what is left of them."""
+        """Define each error as its response minus the systematic part. This is for a step with no moments."""
         builder = self.builder
-        for form in self._equations():
-            response, (*systematic, noise) = form.args[0], form.args[1].args
+        for equation in self._equations():
+            response, (*systematic, noise) = equation.args[0], equation.args[1].args
             error = noise.args[-1] if noise.op == Op.MUL else noise
-            if error.data in builder.seen:
-                gap = self.resolver.read(response - add(*systematic))
-                if error.data not in builder.reach(gap):
-                    body = gap if noise is error else gap / self.regression.scale
-                    builder.define(Definition(error, body, "model"), self.model.source)
-                    builder.dependencies[error.data] = builder.dependencies[error.data]._replace(
-                        content=self.regression, fact=self.model.fact
-                    )
+            if error.data not in builder.seen:
+                continue
+            difference = self.resolver.read(response - add(*systematic))
+            if error.data not in builder.reach(difference):
+                body = difference if noise is error else difference / self.regression.scale
+                builder.define(Definition(error, body, "model"), self.model.source)
+                # The report cites the model, rather than this rearrangement of it.
+                builder.dependencies[error.data] = Dependency(self.regression, self.model.source, self.model.fact)
 
-    def generate(self, claims: list[Term]) -> list[Term]:
-        """Make the responses random through their errors. What is returned are the claims, conditioned accordingly."""
+    def make_responses_random(self, claims: list[Term]) -> list[Term]:
+        """Assume the model's equations with random errors, and decide whether the regressors are random too.
+
+        Return the claims with the conditions of their moments rewritten to suit that decision.
+        """
         builder, regression = self.builder, self.regression
         builder.fixed |= {*regression.all_parameters, r"\sigma", *self.new_points}
-        for response, body in (form.args for form in self._equations()):
-            if response.data in builder.seen and response.data not in builder.reach(body := self.resolver.read(body)):
-                equation = Assumption("equation", (response,), body)
-                builder.assume(equation, self.model.source, self.model.fact)
-        noise = [regression.error, regression.error.member, *self.new_errors]
-        noise += [regression.response, regression.response.member]
-        builder.random.update(filter(builder.is_primitive, noise))
-        self._fix_or_draw_regressors(claims)
+        for response, right_side in (equation.args for equation in self._equations()):
+            if response.data in builder.seen:
+                body = self.resolver.read(right_side)
+                if response.data not in builder.reach(body):
+                    builder.assume(Assumption("equation", (response,), body), self.model.source, self.model.fact)
+        errors = [regression.error, regression.error.member, *self.new_errors]
+        responses = [regression.response, regression.response.member]
+        builder.random.update(filter(builder.is_primitive, errors + responses))
+        self._choose_fixed_or_random_regressors(claims)
         for name, definition in builder.definitions.items():
-            builder.definitions[name] = definition.with_body(self._conditioned(definition.body))
-        return [self._conditioned(claim) for claim in claims]
+            builder.definitions[name] = definition.with_body(self._with_conditions_rewritten(definition.body))
+        return [self._with_conditions_rewritten(claim) for claim in claims]
 
-    def _fix_or_draw_regressors(self, claims: list[Term]) -> None:
+    def _choose_fixed_or_random_regressors(self, claims: list[Term]) -> None:
         builder, names = self.builder, self.regression.regressor_names
         names |= {name.whole for name in names}
         self.regressors = names | {name.other_case for name in names} | {"X", "x"}
         moments = moments_in(*claims, *[each.body for each in builder.definitions.values()])
-        # In E[Y | X = x], x is a value that X may take.
-        events = [
-            c
-            for moment in moments
-            for c in moment_conditions(moment)
-            if c.op == Op.EQ and c.args[0].names <= self.regressors
-        ]
-        values = {event.args[1].data for event in events if event.args[1].op == Op.SYM and not event.args[1].args}
+        values = self._conditioning_values(moments)
         self.regressors -= values
         builder.fixed |= values
-        fixed_source = self._source_of_being_fixed(moments)
-        is_drawn = (bool(values) and not self.regression.is_matrix) or self._are_treated_as_random(moments)
-        if builder.choose(
-            "random regressors", [is_drawn, not is_drawn] if is_drawn or fixed_source == "guess" else [False]
-        ):
+        source = self._source_of_being_fixed(moments)
+        seem_random = (bool(values) and not self.regression.is_matrix) or self._are_treated_as_random(moments)
+        options = [seem_random, not seem_random] if seem_random or source == "guess" else [False]
+        if builder.choose("random regressors", options):
             builder.random |= {name for name in builder.seen if name in self.regressors and builder.is_primitive(name)}
-            self.given = {
-                True: tuple(Term(Op.ALL, (), name) for name in sorted(builder.random & names) if name.slots),
-                False: tuple(sym(name) for name in sorted(builder.random & names) if not name.slots),
-            }
+            random = sorted(builder.random & names)
+            self.given_for_sample = tuple(Term(Op.ALL, (), name) for name in random if name.slots)
+            self.given_for_draw = tuple(sym(name) for name in random if not name.slots)
             return
         builder.fixed |= self.regressors
-        under = builder.reach(*moments)
-        if not under.isdisjoint(self.regressors) and not all(moment_conditions(moment) for moment in moments):
-            builder.depend_on("the regressors are fixed", "guess" if is_drawn else fixed_source)
+        if not builder.reach(*moments).isdisjoint(self.regressors) and not all(map(moment_conditions, moments)):
+            builder.depend_on("the regressors are fixed", "guess" if seem_random else source)
+
+    def _conditioning_values(self, moments: list[Term]) -> set[Symbol]:
+        """Return the letters that stand for a value of a regressor, as x does in E[Y | X = x]."""
+        events = [each for moment in moments for each in moment_conditions(moment) if each.op == Op.EQ]
+        values = [event.args[1] for event in events if event.args[0].names <= self.regressors]
+        return {value.data for value in values if value.op == Op.SYM and not value.args}
 
     def _source_of_being_fixed(self, moments: list[Term]) -> FactSource:
-        builder = self.builder
-        letters = sorted({name.bare for name in self.regression.regressor_names})
-        said = [
-            remark
-            for name in letters
-            if (remark := builder.facts.property_of(name, builder.position, "constant", "random"))
-        ]
-        if said and all(each.word == "constant" and each.span.covers(builder.position) for each in said):
+        """Return the source for taking the regressors as fixed. Any sign that they are random makes it a guess."""
+        facts, position, regression = self.builder.facts, self.builder.position, self.regression
+        letters = sorted({name.bare for name in regression.regressor_names})
+        said = [fact for name in letters if (fact := facts.property_of(name, position, "constant", "random"))]
+        if said:
+            return "stated" if all(each.word == "constant" and each.span.covers(position) for each in said) else "guess"
+        if self.model.fact and self.model.fact.is_from_directive:
             return "stated"
-        if not said and self.model.fact and self.model.fact.is_from_directive:
-            return "stated"
-        is_conditioned = any(moment_conditions(moment) for moment in moments)
-        laws = builder.facts.assumptions.get(self.regression.error)
-        is_conditioned |= any(law.assumption.given for law in laws.applying(builder.position)) if laws else False
-        has_law = any(name.whole in builder.facts.assumptions for name in self.regression.regressor_names)
-        is_doubted = builder.has_topic("random_regressors", "exogeneity", "unread")
-        return "guess" if said or is_conditioned or has_law or is_doubted else "convention"
+        of_errors = (
+            facts.assumptions[regression.error].applying(position) if regression.error in facts.assumptions else []
+        )
+        is_conditioned = any(map(moment_conditions, moments)) or any(fact.assumption.given for fact in of_errors)
+        has_distribution = any(name.whole in facts.assumptions for name in regression.regressor_names)
+        is_doubted = self.builder.has_topic("random_regressors", "exogeneity", "unread")
+        return "guess" if is_conditioned or has_distribution or is_doubted else "convention"
 
     def _are_treated_as_random(self, moments: list[Term]) -> bool:
-        """Cov(x, u) and E[x] say that x is random, and would be empty if it were not. So does a model for one draw."""
+        """True if the chain takes a moment of the regressors alone, as in Cov(x, u), or is about a single draw."""
         builder = self.builder
-        chain = [side.term for side in builder.link.chain[:12] if side.term]
+        if not self.regression.is_matrix and builder.is_primitive(self.regression.error):
+            return True
 
         def is_of_regressors(operand: Term) -> bool:
             primitives = builder.reach(operand) - builder.definitions.keys()
             return bool(primitives & self.regressors) and primitives <= self.regressors | builder.size.names
 
-        plain = [moment for moment in (*moments_in(*chain), *moments) if not moment_conditions(moment)]
-        is_one_draw = not self.regression.is_matrix and builder.is_primitive(self.regression.error)
-        return is_one_draw or any(any(map(is_of_regressors, moment_operands(moment))) for moment in plain)
+        chain = [side.term for side in builder.link.chain[:12] if side.term]
+        unconditional = [moment for moment in (*moments_in(*chain), *moments) if not moment_conditions(moment)]
+        return any(is_of_regressors(operand) for moment in unconditional for operand in moment_operands(moment))
 
-    def _conditioned(self, term: Term) -> Term:
-        """To condition on fixed regressors says nothing. On random ones, "given X" is given them all."""
-        builder = self.builder
+    def _with_conditions_rewritten(self, term: Term) -> Term:
+        """Return the term with `_rewritten_condition` applied to each condition of each moment."""
 
-        def conditioned(part: Term) -> Term:
+        def rewritten(part: Term) -> Term:
             if part.op not in MOMENTS:
                 return part
-            kept: list[Term] = []
-            for condition in moment_conditions(part):
-                subject = condition.args[0] if condition.op == Op.EQ else condition
-                items = [
-                    each
-                    for each in (subject.args if subject.op == Op.LIST else (subject,))
-                    if each.data not in self.new_points
-                ]
-                if not all(item.op in (Op.SYM, Op.ALL) and item.names <= self.regressors for item in items):
-                    kept.append(condition)
-                elif (
-                    items
-                    and self.given[True]
-                    and not subject.free
-                    and any(name.slots == 1 for name in builder.reach(*moment_operands(part)))
-                ):
-                    kept += self.given[True]
-                elif items and builder.random & self.regressors:
-                    kept.append(condition)
-            return part.with_args([*moment_operands(part), *kept])
+            conditions = [new for old in moment_conditions(part) for new in self._rewritten_condition(old, part)]
+            return part.with_args([*moment_operands(part), *conditions])
 
-        return rewrite(term, conditioned) if has_moments(term) else term
+        return rewrite(term, rewritten) if has_moments(term) else term
+
+    def _rewritten_condition(self, condition: Term, moment: Term) -> tuple[Term, ...]:
+        """Return what replaces a condition: nothing for fixed regressors, and every x_i for a random X."""
+        subject = condition.args[0] if condition.op == Op.EQ else condition
+        listed = subject.args if subject.op == Op.LIST else (subject,)
+        items = [each for each in listed if each.data not in self.new_points]
+        if not items:
+            return ()
+        if not all(item.op in (Op.SYM, Op.ALL) and item.names <= self.regressors for item in items):
+            return (condition,)
+        if self.given_for_sample and not subject.free:
+            names = self.builder.reach(*moment_operands(moment))
+            if any(name.slots == 1 for name in names):
+                return self.given_for_sample
+        return (condition,) if self.builder.random & self.regressors else ()
 
     def assume_design(self, claims: list[Term]) -> None:
-        """A regressor may be 0 or 1; and means of residuals behave as they do because a column of X is constant."""
+        """Add two guesses where the step needs them: that the regressor is 0 or 1, and that X has a constant column."""
         builder, regression, fit = self.builder, self.regression, self.resolver.fit
         dummy = regression.regressor
-        if (
-            dummy
-            and builder.has_topic("binary")
-            and any(
-                name.below in ("0", "1", "T", "C") and name.letter in "nNyY"
-                for name in builder.seen
-                if name in builder.definitions
-            )
-        ):
+        if dummy and builder.has_topic("binary") and self._has_group_statistics():
             builder.assume(Assumption("constraint", value=equal(dummy**2, dummy)), "guess")
-        if (
-            fit
-            and regression.is_matrix
-            and len(regression.regressors) == 1
-            and builder.is_primitive(regression.regressors[0].data)
-        ):
-            bodies = [*claims, *[each.body for each in builder.definitions.values()]]
-            if any(not each.ops.isdisjoint((Op.MEAN, Op.ONES, Op.SUM)) for each in bodies):
+        has_one_design = regression.is_matrix and len(regression.regressors) == 1
+        if fit and has_one_design and builder.is_primitive(regression.regressors[0].data):
+            terms = [*claims, *[each.body for each in builder.definitions.values()]]
+            if any(not each.ops.isdisjoint((Op.MEAN, Op.ONES, Op.SUM)) for each in terms):
                 builder.assume(Assumption("constraint", value=equal(fit.hat * fit.ones, fit.ones)), "guess")
 
+    def _has_group_statistics(self) -> bool:
+        """True if the step has the size or the mean of a group, such as n_1 or ȳ_0."""
+        defined = (name for name in self.builder.seen if name in self.builder.definitions)
+        return any(name.below in _GROUP_LABELS and name.letter in "nNyY" for name in defined)
 
-def _new_observations(builder: InterpretationBuilder, model: Regression) -> list[Term]:
-    """The model's equation for each observation outside the sample. It has an error of its own."""
-    letters, symbol_counts = (model.response, model.response.other_case, model.error), builder.text.symbol_counts
+
+def _without_index(part: Term) -> Term:
+    return sym(part.data.whole) if part.op == Op.SYM and part.args else part
+
+
+def _new_observation_equations(builder: InterpretationBuilder, model: Regression) -> list[Term]:
+    """Return the model's equation for each observation outside the sample, such as y_0. Each has its own error."""
+    letters, counts = (model.response, model.response.other_case, model.error), builder.text.symbol_counts
     marked = [
         name
         for name in sorted(builder.seen)
@@ -208,9 +208,9 @@ def _new_observations(builder: InterpretationBuilder, model: Regression) -> list
         return []
 
     def with_mark(mark: Symbol, letter: str) -> Term:
-        """The letter with this mark, in whichever case the text writes it."""
+        """Return the letter with this mark, in whichever case the text writes it more often."""
         name = mark.with_letter(letter)
-        return sym(max((name, name.other_case), key=symbol_counts.__getitem__))
+        return sym(max((name, name.other_case), key=counts.__getitem__))
 
     def equation(mark: Symbol) -> Term:
         if model.is_matrix:
@@ -222,10 +222,8 @@ def _new_observations(builder: InterpretationBuilder, model: Regression) -> list
             )
         return equal(with_mark(mark, model.response), node(Op.ADD, line, with_mark(mark, model.error)))
 
+    def has_prediction(mark: Symbol) -> bool:
+        return counts[with_mark(mark.with_accent(HAT), model.response).data] > 0
+
     marks = dict.fromkeys(name.with_letter("") for name in marked)
-    is_predicting = builder.has_topic("prediction")
-    return [
-        equation(mark)
-        for mark in marks
-        if is_predicting or symbol_counts[with_mark(mark.with_accent(HAT), model.response).data]
-    ]
+    return [equation(mark) for mark in marks if builder.has_topic("prediction") or has_prediction(mark)]

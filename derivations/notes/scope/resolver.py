@@ -1,12 +1,13 @@
-"""Following the symbols of a step to their meanings: the document's own first, and then convention."""
+"""Follow the symbols of a step to their meanings: first the document's own definitions, then convention."""
 
 from collections.abc import Sequence
 
 from derivations.notes.facts import DefinitionFact, FactSource, definition_key
 from derivations.notes.parsing.term_forms import has_matrices, has_moments, has_value
-from derivations.notes.scope import models, samples
+from derivations.notes.scope import models, sample_moments
 from derivations.notes.scope.convention_lookup import ConventionLookup
 from derivations.notes.scope.interpretation import Dependency, InterpretationBuilder
+from derivations.notes.scope.models import ModelInForce
 from derivations.notes.scope.stated_definitions import CandidateMeaning, stated_definitions
 from derivations.terms import conventions
 from derivations.terms.operators import Op
@@ -17,10 +18,15 @@ from derivations.terms.symbol import HAT, Symbol
 from derivations.terms.term import ZERO, Term, by_key, index, node, rewrite, substitute, sym
 
 _MAX_NAMES = 200
+# The symbol stands for nothing but itself.
+_ARBITRARY = CandidateMeaning(None, "convention")
 
 
 class SymbolResolver:
-    """Chooses the model of a step, and gives a meaning to each symbol of the terms that it is asked to read."""
+    """Gives a meaning to each symbol of the terms that it reads, and records it in the builder.
+
+    Making one chooses the model of the step, from `terms` and the sides of the chain near them.
+    """
 
     def __init__(self, builder: InterpretationBuilder, terms: Sequence[Term]) -> None:
         self.builder, chain = builder, builder.link.chain
@@ -29,11 +35,11 @@ class SymbolResolver:
             for side in chain[max(builder.link.chain_index - 6, 0) : builder.link.chain_index + 8]
             if side.term
         ]
-        written = self._with_bodies([*terms, *self._near])
+        written = self._with_definition_bodies([*terms, *self._near])
         self.names = frozenset().union(*[term.names for term in written])
         has_bold = any(letter.isupper() for side in chain[:8] for letter in side.bold)
         self.has_matrices = any(map(has_matrices, written)) or (builder.formula.section.has_matrices and has_bold)
-        self.named_model = models.setup_at(builder)
+        self.named_model = models.named_model_at(builder)
         self.model = None
         if not (self.named_model and self.named_model.has_model):
             is_matrix_form = self.has_matrices and not self._shows_design()
@@ -43,14 +49,20 @@ class SymbolResolver:
             regression = self.model.regression
             self.has_matrices |= regression.is_matrix
             is_open = regression.is_matrix or not regression.regressors
-            own = frozenset().union(*[term.names for term in self._with_bodies(list(terms))]) if is_open else self.names
-            self.fit = models.fit_of(regression, builder.size, models.choose_width(builder, own) if is_open else None)
-        self._customs = ConventionLookup(
+            own = (
+                frozenset().union(*[term.names for term in self._with_definition_bodies(list(terms))])
+                if is_open
+                else self.names
+            )
+            self.fit = models.fit_of(
+                regression, builder.size, models.choose_column_count(builder, own) if is_open else None
+            )
+        self._conventions = ConventionLookup(
             builder, self.named_model, self.model, self.fit, self._near, self.names, self.has_matrices
         )
 
-    def _with_bodies(self, terms: list[Term]) -> list[Term]:
-        """The terms, and the bodies of the document's definitions behind them."""
+    def _with_definition_bodies(self, terms: list[Term]) -> list[Term]:
+        """Extend the list `terms` with the bodies of the document's definitions that they use, and return it."""
         seen: set[str] = set()
         for term in terms:
             calls = [definition_key(part) for part in term.walk() if part.op == Op.CALL] if Op.CALL in term.ops else []
@@ -60,107 +72,119 @@ class SymbolResolver:
                     near = [
                         each
                         for each in stated_definitions(self.builder, key)[:1]
-                        if self._is_near(each) or self._is_distinctive(each)
+                        if self._is_stated_here(each) or self._has_label(each)
                     ]
                     terms += [each.body for each in near if each.body]
         return terms
 
     @staticmethod
-    def _is_distinctive(meaning: DefinitionFact) -> bool:
-        """Whether its symbol has a label, as β̂* has, and so is hardly put to another use."""
-        return meaning.head.op == Op.SYM and bool(meaning.head.data.above)
+    def _has_label(fact: DefinitionFact) -> bool:
+        """True if the defined symbol has a superscript label, as β̂* has. Such a symbol is seldom reused."""
+        return fact.head.op == Op.SYM and bool(fact.head.data.above)
 
-    def _is_near(self, meaning: DefinitionFact) -> bool:
-        """Whether it is stated for this step. One that comes later is so only if it is a plain definition, close by."""
+    def _is_stated_here(self, fact: DefinitionFact) -> bool:
+        """True if the definition is in force at the step, or is a plain one that follows in the same passage."""
         builder = self.builder
-        if meaning.span.start > builder.position:
-            return not meaning.is_checked and builder.formula.extents.passage.covers(meaning.span.start)
-        return meaning.span.covers(builder.position)
+        if fact.span.start > builder.position:
+            return not fact.is_checked and builder.formula.extents.passage.covers(fact.span.start)
+        return fact.span.covers(builder.position)
 
     def _shows_design(self) -> bool:
-        """X'X written out by its sums shows that X is the design of a straight line."""
+        """True if the chain writes out X'X by its sums, which shows that X is the design of a straight line."""
         is_written_out = any(
             Op.MATRIX in term.ops and not term.ops.isdisjoint((Op.SUM, Op.MEAN)) for term in self._near
         )
         return is_written_out and "X" in self.names
 
     def read(self, term: Term) -> Term:
-        """The term with its functions written out. Its symbols are given their meanings on the way."""
+        """Return the term with its function calls written out, and define each of its symbols in the builder."""
         builder = self.builder
         if not term.ops.isdisjoint((Op.CALL, Op.DIFF)) or not term.names.isdisjoint(("n", "N")) or self.has_matrices:
-            term = rewrite(term, self._part)
+            term = rewrite(term, self._read_part)
         if has_moments(term) and not self.has_matrices:
-            term = samples.with_sample_moments(builder, term, self._near, has_model=self.model is not None)
+            term = sample_moments.with_sample_moments(builder, term, self._near, has_model=self.model is not None)
         for name in sorted(term.names):
             self.define(name)
         return term
 
     def define(self, name: Symbol) -> None:
+        """Choose a meaning for a symbol, and for those in that meaning, and add the definitions to the builder."""
         builder = self.builder
         if name in builder.seen:
             return
         builder.seen.add(name)
-        question, options = self._options(name)
-        body, source, meaning = builder.choose(question, options)
+        question, options = self._candidates(name)
+        body, source, fact = builder.choose(question, options)
         if body is None or len(builder.seen) > _MAX_NAMES:
-            builder.unread_symbols.update([name] * (meaning is not None or body is not None))
+            if fact is not None or body is not None:
+                builder.unread_symbols.add(name)
             return
-        head = meaning.head if meaning else sym(name, *(i, j)[: name.slots])
+        head = fact.head if fact else sym(name, *(i, j)[: name.slots])
         body = self.read(body)
         if name in builder.reach(body):
             builder.unread_symbols.add(name)
         else:
-            builder.define(Definition(head, body), source, meaning)
+            builder.define(Definition(head, body), source, fact)
 
-    def _options(self, name: Symbol) -> tuple[str, list[CandidateMeaning]]:
-        """What a symbol may mean, the likeliest first, and the name of that question."""
+    def _candidates(self, name: Symbol) -> tuple[str, list[CandidateMeaning]]:
+        """Return the open question that settles a symbol's meaning, and its options, the likeliest first."""
         position, model = self.builder.position, self.model
-        meanings = stated_definitions(self.builder, name)
-        customary = self._customs.options(name)
-        convention = self._customs.convention(name)[0] if customary else None
+        facts = stated_definitions(self.builder, name)
+        conventional = self._conventions.candidates(name)
+        convention = self._conventions.convention(name)[0] if conventional else None
         if model and (name in model.regression.names or (convention and convention.is_standard)):
-            # A model takes its letters back from whatever they meant before, and does not have them changed in arrears.
-            since = model.fact.span.start if model.fact else self.builder.formula.extents.division.start
-            end = self.builder.formula.extents.paragraph.end
-            meanings = [each for each in meanings if each.link is None or since <= each.span.start < end]
-            if name in model.regression.names:
-                kept = [
-                    each
-                    for each in meanings
-                    if each.body and (each.written_in.covers(position) or each.span.start > position)
-                ]
-                others = [
-                    CandidateMeaning(each.body, "guess", each) for each in meanings if each.body and each not in kept
-                ]
-                meanings, customary = kept, [*(customary or [CandidateMeaning(None, "convention")]), *others]
-        stated = [CandidateMeaning(each.body, "stated" if self._is_near(each) else "guess", each) for each in meanings]
-        stated[1:] = [each._replace(source="guess") for each in stated[1:]]
-        if not stated:
-            return (convention.group if convention else "") or name, customary or [CandidateMeaning(None, "convention")]
-        first, guesses = meanings[0], [each._replace(source="guess") for each in customary if each.body]
+            facts = self._since_model(model, facts)
+        if model and name in model.regression.names:
+            # A formula from another passage for one of the model's own letters is only a last resort.
+            readable = [each for each in facts if each.body]
+            facts = [each for each in readable if each.written_in.covers(position) or each.span.start > position]
+            distant = [CandidateMeaning(each.body, "guess", each) for each in readable if each not in facts]
+            conventional = [*(conventional or [_ARBITRARY]), *distant]
+        if not facts:
+            return convention.group if convention and convention.group else name, conventional or [_ARBITRARY]
+        stated = self._as_candidates(facts)
         if stated[0].source == "guess" and convention and (convention.is_usual or convention.group == "case"):
-            return name, [*customary, *stated]
-        is_settled = first.written_in.covers(position) and not first.is_checked
-        return name, stated[:1] if is_settled else [*stated, *guesses, CandidateMeaning(None, "convention")]
+            return name, [*conventional, *stated]
+        if facts[0].written_in.covers(position) and not facts[0].is_checked:
+            return name, stated[:1]
+        guesses = [each._replace(source="guess") for each in conventional if each.body]
+        return name, [*stated, *guesses, _ARBITRARY]
 
-    def _part(self, term: Term) -> Term:
+    def _since_model(self, model: ModelInForce, facts: list[DefinitionFact]) -> list[DefinitionFact]:
+        """Return the definitions that can override a meaning that the model gives.
+
+        One from before the model cannot, nor can one after the step's paragraph. A directive always can.
+        """
+        extents = self.builder.formula.extents
+        start = model.fact.span.start if model.fact else extents.division.start
+        return [each for each in facts if each.link is None or start <= each.span.start < extents.paragraph.end]
+
+    def _as_candidates(self, facts: list[DefinitionFact]) -> list[CandidateMeaning]:
+        """Return a candidate for each definition. Only the first can count as stated."""
+        return [
+            CandidateMeaning(each.body, "stated" if k == 0 and self._is_stated_here(each) else "guess", each)
+            for k, each in enumerate(facts)
+        ]
+
+    def _read_part(self, term: Term) -> Term:
+        """Return one node of a term as it is to be judged. Its arguments have been read already."""
         builder = self.builder
         if term.op == Op.CALL:
-            return self._applied(term)
+            return self._read_call(term)
         if term.op == Op.DIFF:
-            return self._derivative(term)
+            return self._read_derivative(term)
         if term.op == Op.MUL and self.has_matrices and ZERO in term.args:
             return ZERO  # A zero matrix has whatever shape fits.
         if term.op == Op.ADD and self.has_matrices:
-            return self._broadcast(term)
+            return self._with_means_as_vectors(term)
         is_other_size = term.op == Op.SYM and term.data in ("n", "N") and builder.size.data in ("n", "N", "T")
         if is_other_size and term is not builder.size and builder.choose("size", [False, True]):
             builder.depend_on(f"{term.data} is the sample size {builder.size.data}", "guess")
             return builder.size
         return term
 
-    def _broadcast(self, term: Term) -> Term:
-        """In y - ȳ the mean is taken from every entry."""
+    def _with_means_as_vectors(self, term: Term) -> Term:
+        """Read the sum y − ȳ as y − ȳ1, so that the mean is taken from every entry."""
         plain = [arg.args[0] if arg.op == Op.NEG else arg for arg in term.args]
         if not any(each.op == Op.SYM and not each.args and each.data.letter in ("x", "y", "Y") for each in plain):
             return term
@@ -169,8 +193,8 @@ class SymbolResolver:
             [arg * ones if each.op == Op.MEAN else arg for arg, each in zip(term.args, plain, strict=True)]
         )
 
-    def _derivative(self, term: Term) -> Term:
-        """The derivative of what is not known to depend on the variable is unknown, and not simply 0."""
+    def _read_derivative(self, term: Term) -> Term:
+        """Return the derivative with its function read, or a stand-in if its dependence on the variable is unknown."""
         function, variable = term.args
         if function.op == Op.SYM and not stated_definitions(self.builder, function.data):  # Q may stand for Q(a, b).
             function = next((each.head for each in stated_definitions(self.builder, f"{function.data}()")), function)
@@ -190,36 +214,38 @@ class SymbolResolver:
                     return term.with_args([body, substitute(variable, {letter: sym(twin, *letter.args)})])
             if model and reach <= model.regression.names | self.builder.size.names:
                 return term
-        return self._unknown(Term(Op.CALL, term.args, r"\partial"))
+        return self._stand_in_for(Term(Op.CALL, term.args, r"\partial"))
 
-    def _applied(self, call: Term) -> Term:
+    def _read_call(self, call: Term) -> Term:
+        """Return the body of the called function at these arguments, or a stand-in if the function is unknown."""
         builder, key = self.builder, definition_key(call)
-        meanings = [each for each in stated_definitions(builder, key) if len(each.head.args) == len(call.args)]
-        if all(builder.formula.extents.passage.covers(each.span.start) for each in meanings):
-            # Of two formulas for one function, the one that can be followed comes first.
-            meanings.sort(key=lambda each: each.body is None or Op.CALL in each.body.ops)
-        options = [
-            CandidateMeaning(each.body, "stated" if self._is_near(each) and not k else "guess", each)
-            for k, each in enumerate(meanings)
-        ]
-        if not options and call.args and (convention := conventions.of_function(call.data, call.args, self.fit)):
-            source: FactSource = "convention" if convention.is_usual else "guess"
-            options = [CandidateMeaning(body, "guess" if k else source) for k, body in enumerate(convention.readings)]
+        options = self._function_candidates(call, key)
         if not options or key in builder.unknown_calls:
-            return self._unknown(call)
-        body, source, meaning = builder.choose(
-            key, options + [CandidateMeaning(None, "convention")] * (options[0].source == "guess")
-        )
+            return self._stand_in_for(call)
+        if options[0].source == "guess":
+            options.append(_ARBITRARY)
+        body, source, fact = builder.choose(key, options)
         if body is None or not has_value(body):
-            return self._unknown(call)
-        builder.dependencies[key] = Dependency(Definition(meaning.head if meaning else call, body), source, meaning)
+            return self._stand_in_for(call)
+        builder.dependencies[key] = Dependency(Definition(fact.head if fact else call, body), source, fact)
         builder.unknown_calls.add(key)  # While its body is read, a call of itself is unknown.
         body = self.read(body)
         builder.unknown_calls.discard(key)
-        return self._at_arguments(body, meaning.head, call) if meaning else body
+        return self._at_arguments(body, fact.head, call) if fact else body
+
+    def _function_candidates(self, call: Term, key: str) -> list[CandidateMeaning]:
+        """Return the document's definitions of a called function or, if it has none, the conventional ones."""
+        facts = [each for each in stated_definitions(self.builder, key) if len(each.head.args) == len(call.args)]
+        if all(self.builder.formula.extents.passage.covers(each.span.start) for each in facts):
+            # Of two formulas for one function, the one that can be followed comes first.
+            facts.sort(key=lambda each: each.body is None or Op.CALL in each.body.ops)
+        if not facts and call.args and (convention := conventions.of_function(call.data, call.args, self.fit)):
+            source: FactSource = "convention" if convention.is_usual else "guess"
+            return [CandidateMeaning(body, "guess" if k else source) for k, body in enumerate(convention.readings)]
+        return self._as_candidates(facts)
 
     def _at_arguments(self, body: Term, head: Term, call: Term) -> Term:
-        """A function's body at the arguments of a call. They reach into the definitions that it uses."""
+        """Return a function's body with the call's arguments for its parameters, also in the definitions it uses."""
         builder = self.builder
         changed = {old: new for old, new in zip(head.args, call.args, strict=True) if old is not new}
         moved = frozenset().union(*[old.names for old in changed])
@@ -227,7 +253,7 @@ class SymbolResolver:
         if changed and (
             moved & subscripts or builder.reach(body) & builder.calls.keys() or any(each.free for each in changed)
         ):
-            return self._unknown(call)  # An argument stands where it cannot be replaced.
+            return self._stand_in_for(call)  # An argument stands where it cannot be replaced.
 
         def unfolded(part: Term) -> Term:
             definition = builder.definitions.get(part.data) if part.op == Op.SYM and part.data not in moved else None
@@ -239,8 +265,8 @@ class SymbolResolver:
 
         return rewrite(substitute(rewrite(body, unfolded), changed), at_itself) if changed else body
 
-    def _unknown(self, call: Term) -> Term:
-        """The value of a function of which nothing is known is a quantity like any other."""
+    def _stand_in_for(self, call: Term) -> Term:
+        """Return a new symbol for the value of an unknown function. Equal calls get the same symbol."""
         slots = by_key(call.free)
         blank = dict.fromkeys(slots, index("·")) if len(slots) == 1 else {}
         arguments = [to_latex(substitute(arg, blank)) if has_value(arg) else arg.key for arg in call.args]

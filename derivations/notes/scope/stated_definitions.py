@@ -1,4 +1,4 @@
-"""The definitions that a document has given a symbol, as seen from one step."""
+"""Look up the definitions that a document gives a symbol, as seen from one step."""
 
 from typing import NamedTuple
 
@@ -8,34 +8,40 @@ from derivations.terms.term import Term
 
 
 class CandidateMeaning(NamedTuple):
-    """One thing that a symbol may mean. With no body it is arbitrary or, if the text defines it, opaque."""
+    """One thing that a symbol may stand for, with its source.
+
+    With no body, the symbol is arbitrary; or, if `fact` is given, the text defines it in a way that was not read.
+    """
 
     body: Term | None
     source: FactSource
-    meaning: DefinitionFact | None = None
+    fact: DefinitionFact | None = None
 
 
 def stated_definitions(builder: InterpretationBuilder, key: str) -> list[DefinitionFact]:
-    """The definition in force, and the one before it; or else one that is about to come."""
+    """Return at most two definitions with this `definition_key`, the likeliest first, each with a different body.
+
+    They are the one in force and the one before it. One that follows the step closely comes first, unless the step's
+    own passage has already given one.
+    """
     if (timeline := builder.facts.definitions.get(key)) is None:
         return []
-    link = builder.link
+    link, position = builder.link, builder.position
 
-    def is_usable(meaning: DefinitionFact) -> bool:
+    def is_usable(fact: DefinitionFact) -> bool:
         """A formula is not checked against itself, though the later links of its chain are."""
-        is_own = (
-            meaning.link is not None
-            and meaning.link.chain is link.chain
-            and meaning.link.chain_index >= link.chain_index
-        )
-        return not is_own or meaning.side is None
+        is_own = fact.link is not None and fact.link.chain is link.chain and fact.link.chain_index >= link.chain_index
+        return not is_own or fact.side is None
 
-    found = list(filter(is_usable, timeline.applying(builder.position, 6)))
+    found = list(filter(is_usable, timeline.applying(position, 6)))
     # Past its own section, a formula that may have been a mere claim yields to a definition that is still in force.
-    found.sort(key=lambda each: each.is_checked and not each.span.covers(builder.position))
-    coming = timeline.after(builder.position)
-    if coming and is_usable(coming) and not (found and found[0].written_in.covers(builder.position)):
+    found.sort(key=lambda each: each.is_checked and not each.span.covers(position))
+    coming = timeline.after(position)
+    if coming and is_usable(coming) and not (found and found[0].written_in.covers(position)):
         extents = builder.formula.extents
-        near = extents.paragraph if found else extents.division
-        found = [coming, *found] if near.covers(coming.span.start) else found
-    return list({each.body: each for each in reversed(found)}.values())[::-1][:2]
+        nearby = extents.paragraph if found else extents.division
+        if nearby.covers(coming.span.start):
+            found.insert(0, coming)
+    # Each body is represented by its likeliest definition, and ranked by its least likely.
+    by_body = {each.body: each for each in reversed(found)}
+    return list(reversed(by_body.values()))[:2]

@@ -1,4 +1,4 @@
-"""The readings of a step, from the one that its text states to those that are only customary."""
+"""Build the readings of one step, from the one that its text states to those that are only conventional."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -9,7 +9,7 @@ from derivations.latex import Reading
 from derivations.notes.facts import DocumentFacts
 from derivations.notes.parsing.parsed import EQUALITY_SIGNS, ChainLink, ParsedDocument
 from derivations.notes.parsing.term_forms import has_moments, has_value, is_normal_distribution
-from derivations.notes.scope import laws, matrices, premises
+from derivations.notes.scope import distributions, matrices, premises, random_variables
 from derivations.notes.scope.interpretation import Choices, Interpretation, InterpretationBuilder, Suppositions
 from derivations.notes.scope.regression_data import RegressionData
 from derivations.notes.scope.resolver import SymbolResolver
@@ -19,9 +19,9 @@ from derivations.terms.symbol import HAT, Symbol
 from derivations.terms.term import Term, equal, node, sym
 
 _MAX_ALTERNATIVES = 10
-_OF_LETTERS = ("S", "s", "SSE", "RSS", "case", "columns", "size", "fixed letters", "random regressors")
-_NO_FRAME = Suppositions()
-_NOTATION = {
+_QUESTIONS_ABOUT_LETTERS = ("S", "s", "SSE", "RSS", "case", "columns", "size", "fixed letters", "random regressors")
+_NO_SUPPOSITIONS = Suppositions()
+_AMBIGUITY_WORDING = {
     "moment-power": "the power is {} the expectation",
     "slash": "the slash divides by {} of what follows it",
     "dangling": "the last terms are {} the sum",
@@ -29,7 +29,7 @@ _NOTATION = {
 
 
 def can_be_judged(link: ChainLink) -> bool:
-    """Whether it is a relation between values, or says that something is normal."""
+    """True if the step relates two values, or says that a value has a normal distribution."""
     if link.sign != "~":
         return link.relation is not None
     return is_normal_distribution(link.right.term) and all(
@@ -38,7 +38,7 @@ def can_be_judged(link: ChainLink) -> bool:
 
 
 class StepScope:
-    """The facts that bear on one step."""
+    """Builds the readings of one step from the facts in force there."""
 
     def __init__(self, text: ParsedDocument, facts: DocumentFacts, link: ChainLink) -> None:
         self.text, self.facts, self.link = text, facts, link
@@ -49,59 +49,73 @@ class StepScope:
         return self.read()
 
     @cached_property
-    def _supposed(self) -> tuple[Suppositions, Suppositions]:
-        return premises.supposed(self.facts, self.link, self.plain_reading)
+    def _hypotheses(self) -> tuple[Suppositions, Suppositions]:
+        return premises.hypotheses_at(self.facts, self.link, self.plain_reading)
+
+    @property
+    def _stated_hypotheses(self) -> Suppositions:
+        return self._hypotheses[0]
+
+    @property
+    def _all_hypotheses(self) -> Suppositions:
+        """The stated hypotheses, and those past their span that may still be meant."""
+        return self._hypotheses[1]
 
     @cached_property
     def likeliest_reading(self) -> Interpretation:
         """The likeliest reading, with the hypotheses that are stated."""
-        return self.read(suppositions=self._supposed[0]) if self._supposed[0].premises else self.plain_reading
+        return (
+            self.read(suppositions=self._stated_hypotheses) if self._stated_hypotheses.premises else self.plain_reading
+        )
 
     @cached_property
     def solving_reading(self) -> Interpretation | None:
-        """The reading in which it is a row of the equations being solved, if it may be one."""
-        suppositions = premises.being_solved(self.text, self.facts, self.link, self._supposed[0])
+        """The reading in which the step is a row of the equations being solved, or None if it cannot be one."""
+        suppositions = premises.equations_being_solved(self.text, self.facts, self.link, self._stated_hypotheses)
         reading = suppositions and self.read(suppositions=suppositions)
         is_followed = reading and reading.setting.reach(*reading.setting.constraints).isdisjoint(reading.unknown_calls)
         return reading if is_followed else None
 
     def readings(self) -> Iterator[Interpretation]:
-        """Every reading that needs no further assumption, the likeliest first."""
+        """Yield the readings that need no earlier claim and no unsaid assumption, the likeliest first."""
         yield self.plain_reading
         if self.likeliest_reading is not self.plain_reading:
             yield self.likeliest_reading
-            latest = self._supposed[0].premises[-1:]
-            if latest != self._supposed[0].premises:  # One further back may be about something else.
+            latest = self._stated_hypotheses.premises[-1:]
+            if latest != self._stated_hypotheses.premises:  # One further back may be about something else.
                 yield self.read(suppositions=Suppositions(latest))
         if self.solving_reading:
             yield self.solving_reading
-        if self._supposed[1] != self._supposed[0]:
-            yield self.read(suppositions=self._supposed[1])
+        if self._all_hypotheses != self._stated_hypotheses:
+            yield self.read(suppositions=self._all_hypotheses)
         yield from islice(self._alternatives(), _MAX_ALTERNATIVES)
 
     def _alternatives(self) -> Iterator[Interpretation]:
-        """Readings that answer one open question in another way; then two."""
+        """Yield the readings that answer one open question in another way, and then some that so answer two."""
         first = self.likeliest_reading
-        changes = [(question, k) for k in (1, 2, 3, 4) for question, count in first.option_counts.items() if k < count]
-        if not first.one_sided_unknowns.isdisjoint(
-            first.unknown_calls
-        ):  # Another meaning of a letter cannot explain an unknown function.
-            changes = [each for each in changes if not isinstance(each[0], Symbol) and each[0] not in _OF_LETTERS]
+        counts = first.option_counts
+        if not first.one_sided_unknowns.isdisjoint(first.unknown_calls):
+            # Another meaning of a letter cannot explain an unknown function.
+            counts = {question: count for question, count in counts.items() if not _is_about_a_letter(question)}
+        changes = [
+            (question, option) for option in (1, 2, 3, 4) for question, count in counts.items() if option < count
+        ]
         singles = []
         for change in changes:
             singles.append(self.read((change,), first.suppositions))
             yield singles[-1]
         for reading in singles[:3]:
-            asked = [
-                question
-                for question in reading.option_counts
-                if question > reading.choices[0][0] or question not in first.option_counts
-            ]
-            yield from (self.read((*reading.choices, (question, 1)), first.suppositions) for question in asked)
+            changed = reading.choices[0][0]
+            for question in reading.option_counts:
+                # Each pair is tried in one order only, unless the first change is what raised the second question.
+                if question > changed or question not in first.option_counts:
+                    yield self.read((*reading.choices, (question, 1)), first.suppositions)
 
     def with_lemmas(self) -> Iterator[Interpretation]:
-        """Readings that take earlier claims for granted."""
-        for suppositions in premises.lemmas(self.text, self.facts, self.link, self.plain_reading, self._supposed[0]):
+        """Yield the readings that take earlier claims of the document as true."""
+        for suppositions in premises.lemma_sets(
+            self.text, self.facts, self.link, self.plain_reading, self._stated_hypotheses
+        ):
             # An earlier formula for a symbol takes the place of what the symbol would otherwise mean.
             subjects = [each.relation.args[0] for each, source in suppositions.premises if source == "guess"]
             freed = [
@@ -114,19 +128,22 @@ class StepScope:
     def read(
         self,
         choices: Choices = (),
-        suppositions: Suppositions = _NO_FRAME,
+        suppositions: Suppositions = _NO_SUPPOSITIONS,
         sides: Sequence[Sequence[Reading]] | None = None,
     ) -> Interpretation:
-        """One reading of the step, or of these sides put in its place."""
+        """Return the reading that makes these choices and takes these suppositions as true.
+
+        If `sides` is given, it holds the parsed readings of a left and a right side, which replace the step's own.
+        """
         link = self.link
         builder = InterpretationBuilder(self.text, self.facts, link, dict(choices))
         claims = _claims(builder, sides or (link.left.readings, link.right.readings))
-        directed = [
+        from_directives = [
             (each, source) for each in self.facts.directive_premises if (source := each.source_at(link.position))
         ]
-        given = [*suppositions.premises, *directed]
+        given = [*suppositions.premises, *from_directives]
         resolver = SymbolResolver(builder, [*claims, *[each.relation for each, _ in suppositions.premises]])
-        unknowns = {*suppositions.unknowns, *_varied(resolver)}
+        unknowns = {*suppositions.unknowns, *_variables_of_derivative(resolver)}
         builder.seen |= unknowns | dict(suppositions.aliases).keys()
         builder.known_symbols |= unknowns | builder.size.names
         for alias, name in suppositions.aliases:
@@ -154,8 +171,12 @@ class StepScope:
         )
 
 
+def _is_about_a_letter(question: str) -> bool:
+    return isinstance(question, Symbol) or question in _QUESTIONS_ABOUT_LETTERS
+
+
 def _claims(builder: InterpretationBuilder, sides: Sequence[Sequence[Reading]]) -> list[Term]:
-    """What the step claims, with each ambiguous form read as the draft's choices say."""
+    """Return the relations that the step claims, with each ambiguous notation read as the builder's choices say."""
     options: dict[str, dict[str, None]] = {}
     for kind, option in (item for side in sides for reading in side for item in reading.choices.items()):
         options.setdefault(kind, {})[option] = None
@@ -163,7 +184,9 @@ def _claims(builder: InterpretationBuilder, sides: Sequence[Sequence[Reading]]) 
     wanted = {kind: builder.choose(kind, list(listed)) for kind, listed in options.items()}
     for kind, option in wanted.items():
         if option != next(iter(options[kind])):
-            builder.depend_on(_NOTATION.get(kind, "its ambiguous notation is read as a {}").format(option), "guess")
+            builder.depend_on(
+                _AMBIGUITY_WORDING.get(kind, "its ambiguous notation is read as a {}").format(option), "guess"
+            )
 
     def pick(readings: Sequence[Reading], sign: str) -> Term:
         taken = {**wanted, "pm": sign}
@@ -185,7 +208,7 @@ def _claims(builder: InterpretationBuilder, sides: Sequence[Sequence[Reading]]) 
 
 
 def _note_powers_of_words(builder: InterpretationBuilder, claims: list[Term]) -> None:
-    """PQ² is the square of PQ only if PQ is one name, and that is a guess unless it has a meaning."""
+    """Record a guess where PQ² is read as the square of one symbol PQ, and that symbol has no meaning."""
     if "letters" in builder.option_counts and not builder.choices.get("letters"):
         bases = (part.args[0] for claim in claims for part in claim.walk() if part.op == Op.POW)
         for name in (base.data for base in bases if base.op == Op.SYM):
@@ -193,8 +216,11 @@ def _note_powers_of_words(builder: InterpretationBuilder, claims: list[Term]) ->
                 builder.depend_on(f"{name} is one symbol, and no product", "guess")
 
 
-def _varied(resolver: SymbolResolver) -> set[Symbol]:
-    """In the chain of a derivative its variables are arbitrary: at the solution, every such step would be 0 = 0."""
+def _variables_of_derivative(resolver: SymbolResolver) -> set[Symbol]:
+    """Return the symbols to treat as arbitrary if the chain works out a derivative.
+
+    They are its variables, and the estimates. At their least-squares values every such step would be 0 = 0.
+    """
     builder = resolver.builder
     opening = [side.term for side in builder.link.chain[:2] if side.term and Op.DIFF in side.term.ops]
     variables = {name for term in opening for part in term.walk() if part.op == Op.DIFF for name in part.args[1].names}
@@ -207,43 +233,56 @@ def _varied(resolver: SymbolResolver) -> set[Symbol]:
 
 
 def _setting(resolver: SymbolResolver, terms: list[Term]) -> tuple[Setting, list[Term]]:
-    """The setting for terms whose symbols have their meanings, and the terms as they are to be judged in it."""
+    """Return the setting for terms that the resolver has read, and the terms as they are to be judged in it.
+
+    The setting's assumptions are left empty. They are in the builder, where the caller adds to them.
+    """
     builder, named_model = resolver.builder, resolver.named_model
     base = named_model.setting if named_model and named_model.has_model else Setting()
     data = RegressionData(resolver, resolver.model) if resolver.model else None
     is_random = any(map(has_moments, (*terms, *[each.body for each in builder.definitions.values()])))
-    builder.known_symbols |= base.names.union(
-        *[size.names for size in builder.formula.section.vocabulary.sizes.values()]
-    )
-    for line in builder.facts.assumed_models[:1] if not is_random else ():
-        builder.known_symbols |= {line.response.member, *line.regressor_names}
-    if data and is_random:
-        terms = data.generate(terms)
-    elif data:
-        data.define_errors()
+    sample_sizes = builder.formula.section.vocabulary.sizes.values()
+    builder.known_symbols |= base.names.union(*[size.names for size in sample_sizes])
+    if builder.facts.assumed_models and not is_random:
+        assumed = builder.facts.assumed_models[0]
+        builder.known_symbols |= {assumed.response.member, *assumed.regressor_names}
     if data:
+        if is_random:
+            terms = data.make_responses_random(terms)
+        else:
+            data.define_errors()
         data.assume_design(terms)
-    matrices.assume_properties(resolver)
-    shapes = {**base.shapes, **matrices.shapes_in(resolver, data, terms)}
+    matrices.assume_matrix_properties(resolver)
+    shapes = {**base.shapes, **matrices.choose_shapes(resolver, data, terms)}
     if is_random:
         builder.random |= {sym(name).data for name in base.random}
         builder.fixed |= base.fixed
-        laws.as_one_of_the_sample(builder, resolver.has_matrices or data is not None)
-        equations = (*builder.assumptions, *base.assumptions)
-        laws.choose_random(builder, terms, Setting(builder.definitions, equations, shapes=shapes, size=builder.size))
-        laws.assume_laws(resolver, data)
+        if data is None and not resolver.has_matrices:
+            random_variables.define_as_sample_members(builder)
+        assumptions = (*builder.assumptions, *base.assumptions)
+        so_far = Setting(builder.definitions, assumptions, shapes=shapes, size=builder.size)
+        random_variables.choose_random(builder, terms, so_far)
+        distributions.assume_distributions(resolver, data)
     for assumption in base.assumptions:
-        rivals = [
-            each for each in builder.assumptions if (each.kind, each.subjects) == (assumption.kind, assumption.subjects)
-        ]
-        if (is_random or assumption.kind == "equation") and not any(
-            builder.dependencies[each].fact and each.value is not assumption.value for each in rivals
-        ):
-            builder.withdraw(rivals)
-            builder.assume(assumption, "stated", named_model)
-    deviations = [name for name in builder.seen if name.bare == r"\sigma" and len(name.below.replace(",", "")) != 2]
-    positive = frozenset(name for name in deviations if name not in builder.definitions)
-    fixed = frozenset(builder.fixed - builder.random)
-    return Setting(
-        dict(builder.definitions), (), frozenset(builder.random), fixed, positive, shapes, builder.size
-    ), terms
+        if is_random or assumption.kind == "equation":
+            _assume_from_named_model(resolver, assumption)
+    random, fixed = frozenset(builder.random), frozenset(builder.fixed - builder.random)
+    positive = _standard_deviations(builder)
+    return Setting(dict(builder.definitions), (), random, fixed, positive, shapes, builder.size), terms
+
+
+def _assume_from_named_model(resolver: SymbolResolver, assumption: Assumption) -> None:
+    """Add an assumption of the named model in place of any like it, unless the text states another value."""
+    builder = resolver.builder
+    alike = [
+        each for each in builder.assumptions if (each.kind, each.subjects) == (assumption.kind, assumption.subjects)
+    ]
+    if not any(builder.dependencies[each].fact and each.value is not assumption.value for each in alike):
+        builder.withdraw(alike)
+        builder.assume(assumption, "stated", resolver.named_model)
+
+
+def _standard_deviations(builder: InterpretationBuilder) -> frozenset[Symbol]:
+    """Return the undefined σs of the reading, which are positive. One with two subscripts is a covariance."""
+    sigmas = [name for name in builder.seen if name.bare == r"\sigma" and name not in builder.definitions]
+    return frozenset(name for name in sigmas if len(name.below.replace(",", "")) != 2)

@@ -1,0 +1,101 @@
+"""Decide which letters of a step are random and which are fixed."""
+
+from dataclasses import replace
+
+from derivations.notes.parsing.term_forms import moment_operands, moments_in, outside_moments
+from derivations.notes.scope.interpretation import InterpretationBuilder
+from derivations.notes.scope.stated_assumptions import stated_assumptions
+from derivations.terms.operators import Op
+from derivations.terms.printing.names import member_name
+from derivations.terms.randomness import guess_random
+from derivations.terms.setting import Definition, Setting
+from derivations.terms.symbol import Symbol
+from derivations.terms.term import ONE, Term, sym
+
+_USUAL_CONSTANTS = frozenset("abcknN")
+
+
+def choose_random(builder: InterpretationBuilder, claims: list[Term], setting: Setting) -> None:
+    """Fill in `builder.random` and `builder.fixed`, and record each letter that is taken as fixed as a dependency.
+
+    A letter under a moment is random, unless the text or a firm convention makes it a constant.
+    """
+    moments = moments_in(*claims)
+    _apply_stated_properties(builder, moments)
+    guessed = _guess_random_letters(builder, claims, moments, setting)
+    chosen_fixed = _choose_fixed_letters(builder, claims, guessed)
+    builder.random |= guessed.difference(chosen_fixed)
+    constants = builder.reach(*moments) - builder.random - builder.fixed - set(chosen_fixed) - builder.size.names
+    if names := [member_name(name) for name in sorted(constants) if builder.is_primitive(name)]:
+        builder.depend_on(f"{', '.join(names)} {'are' if len(names) > 1 else 'is'} fixed", "convention")
+
+
+def _apply_stated_properties(builder: InterpretationBuilder, moments: list[Term]) -> None:
+    """Mark what the text calls random or constant, or gives a distribution. The later statement wins."""
+    for name in filter(builder.is_primitive, sorted(builder.seen - builder.fixed - builder.random)):
+        said = builder.facts.property_of(name.bare, builder.position, "constant", "random")
+        assumed = stated_assumptions(builder, name)
+        is_assumed_last = bool(assumed) and (said is None or assumed[0].span.start > said.span.start)
+        if is_assumed_last or (said and said.word == "random"):
+            builder.random.add(name)
+        elif said:
+            builder.fixed.add(name)
+            builder.known_symbols.add(name)
+            if name in builder.reach(*moments):
+                builder.depend_on(f"{member_name(name)} is fixed", said.source_at(builder.position) or "guess", said)
+    # The letters of a stated mean or variance are parameters.
+    values = [fact.assumption.value for name in builder.random for fact in stated_assumptions(builder, name)]
+    builder.fixed |= frozenset().union(*[value.names for value in values if value]) - builder.random
+
+
+def _guess_random_letters(
+    builder: InterpretationBuilder, claims: list[Term], moments: list[Term], setting: Setting
+) -> set[Symbol]:
+    """Return the further letters, and values of unknown functions, that convention takes to be random."""
+    setting = replace(setting, random=frozenset(builder.random), fixed=frozenset(builder.fixed))
+    by_convention = guess_random(setting, *claims, widely=True).random
+    guessed = {name for name in builder.seen - builder.random if name in by_convention}
+    guessed |= {name for name in builder.calls if name in builder.reach(*moments)}
+    return guessed | _letters_of_constant_operands(builder, moments, builder.random | guessed)
+
+
+def _letters_of_constant_operands(
+    builder: InterpretationBuilder, moments: list[Term], random: set[Symbol]
+) -> set[Symbol]:
+    """Return the letters to make random so that no moment is taken of a constant, unless it is plainly meant to be."""
+
+    def could_be_random(name: Symbol) -> bool:
+        if not builder.is_primitive(name) or name in _USUAL_CONSTANTS:
+            return False
+        return not (random and (name.is_greek or name.letter in _USUAL_CONSTANTS))
+
+    found: set[Symbol] = set()
+    for moment in moments:
+        for operand in moment_operands(moment):
+            names = builder.reach(operand)
+            if names.isdisjoint(random):
+                found.update(filter(could_be_random, names - builder.fixed))
+    return found
+
+
+def _choose_fixed_letters(
+    builder: InterpretationBuilder, claims: list[Term], guessed: set[Symbol]
+) -> tuple[Symbol, ...]:
+    """Return those of the guessed random letters that this reading takes as fixed. The first reading takes none."""
+    outside = {part.data for claim in claims for part in outside_moments(claim) if part.op == Op.SYM}
+    doubtful = [name for name in sorted(guessed) if (name in outside or not name.is_capital) and not name.accents]
+    if not doubtful or len(guessed | builder.random) < 2:
+        return ()
+    one_at_a_time = [(name,) for name in doubtful[:3] if name in outside]
+    together = tuple(name for name in doubtful if name in outside or name.slots)
+    chosen = builder.choose("fixed letters", list(dict.fromkeys([(), *one_at_a_time, together])))
+    for name in chosen:
+        builder.depend_on(f"{member_name(name)} is fixed", "guess")
+    return chosen
+
+
+def define_as_sample_members(builder: InterpretationBuilder) -> None:
+    """Define each bare capital, such as X, as X_1 if the step also has the sample X_i. This is a guess."""
+    for name in sorted(builder.seen):
+        if not name.below and name.is_capital and builder.is_primitive(name) and builder.is_primitive(name.member):
+            builder.define(Definition(sym(name), sym(name.member, ONE)), "guess")

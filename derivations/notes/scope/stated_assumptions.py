@@ -1,0 +1,69 @@
+"""Look up what the text assumes of a random variable at one step, and whether that still counts as stated."""
+
+from derivations.notes.facts import AssumptionFact, FactSource, Topic
+from derivations.notes.scope.interpretation import InterpretationBuilder
+from derivations.terms.operators import Op
+from derivations.terms.setting import Kind
+from derivations.terms.symbol import Symbol
+from derivations.terms.term import Term
+
+# The topics that put each kind of assumption in doubt.
+_DOUBTED_BY: dict[Kind, tuple[Topic, ...]] = {
+    "mean": ("exogeneity",),
+    "variance": ("variance",),
+    "uncorrelated": ("correlation",),
+    "independent": ("correlation",),
+    "identical": ("variance",),
+    "normal": (),
+    "unrelated": ("correlation",),
+    "constraint": ("correlation", "exogeneity"),
+}
+
+
+def stated_assumptions(builder: InterpretationBuilder, name: Symbol) -> list[AssumptionFact]:
+    """Return what the text assumes of the variable `name` or its members at the step, the latest first.
+
+    An assumption past its span comes last, unless it could contradict one that is in force.
+    """
+    timeline, position = builder.facts.assumptions.get(name.whole), builder.position
+    facts = [fact for fact in timeline.applying(position) if fact.link is not builder.link] if timeline else []
+    from_directives = {_content(fact) for fact in facts if fact.is_from_directive}
+    facts = [fact for fact in facts if fact.is_from_directive or _content(fact) not in from_directives]
+    in_force = {_content(fact) for fact in facts if fact.span.covers(position)}
+
+    def comes_last(fact: AssumptionFact) -> bool:
+        return not fact.span.covers(position) and (fact.assumption.value is None or _content(fact) in in_force)
+
+    return sorted(facts, key=comes_last)
+
+
+def _content(fact: AssumptionFact) -> tuple[Kind, tuple[Term, ...], Term | None]:
+    """Return a key that is equal for two facts that assume the same thing."""
+    return fact.assumption.kind, fact.assumption.subjects, fact.assumption.value
+
+
+def assumption_source(builder: InterpretationBuilder, fact: AssumptionFact, is_error: bool) -> FactSource:
+    """Return "stated" if the step is within the fact's span and no topic has put it in doubt; otherwise "guess".
+
+    `is_error` says that the fact is about the errors of the model, which more topics bear on.
+    """
+    if fact.is_from_directive:
+        return "stated"
+    if not fact.span.covers(builder.position):
+        return "guess"
+    topics, value = _DOUBTED_BY[fact.assumption.kind], fact.assumption.value
+    if fact.assumption.kind == "variance" and value is not None:
+        if not _is_common_variance(value):  # It allows for unequal variances already.
+            topics = ()
+        if is_error and Op.IDENTITY in value.ops:  # σ²I also says that the errors are uncorrelated.
+            topics = (*topics, "correlation")
+    # These do not count in the sentence that states the assumption.
+    later_topics: tuple[Topic, ...] = ("change", "unread", "errors") if is_error else ("change", "unread")
+    start = fact.span.start
+    is_doubted = builder.has_topic(*topics, since=start) or builder.has_topic(*later_topics, since=start + 1)
+    return "guess" if is_doubted else "stated"
+
+
+def _is_common_variance(variance: Term) -> bool:
+    """True if it is written in σ and the sample size alone, and so is the same for every observation."""
+    return not variance.free and all(name.letter in (r"\sigma", "n", "N", "T") for name in variance.names)
