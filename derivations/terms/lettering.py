@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.setting import Setting
@@ -40,22 +41,37 @@ def inverts_matrices(claim: Term, setting: Setting) -> bool:
     return len(capitals) > 1 and any(base.names & capitals for base in bases)
 
 
-def added(term: Term) -> list[str]:
-    """The letters that are the whole term, or stand alone in its sum."""
+def lone_summands(term: Term) -> list[str]:
+    """Return the letters that are the whole term, or a whole summand of it: a and b for a - b + 2c."""
     if term.op in (Op.ADD, Op.NEG):
-        return [name for arg in term.args for name in added(arg)]
-    return [term.data] * (term.op == Op.SYM)
+        return [name for arg in term.args for name in lone_summands(arg)]
+    return [term.data] if term.op == Op.SYM else []
 
 
+class LetterUses(NamedTuple):
+    """The names in a term whose places suggest a shape."""
+
+    # They stand as entries of a matrix that is written out.
+    entries: frozenset[object]
+    # They are transposed, or follow a matrix in a product.
+    vectors: frozenset[object]
+
+
+# The same assumptions come with claim after claim, and no object outlives a claim.
 @lru_cache(maxsize=1024)
-def uses_in(term: Term) -> tuple[frozenset[object], frozenset[object]]:
-    """The names that stand as entries of a matrix, and those that stand where a vector would."""
+def uses_in(term: Term) -> LetterUses:
+    """Return the names in the term that stand as entries of a matrix, and those that stand where a vector would."""
     parts = list(term.walk())
-    pairs = [pair for part in parts if part.op == Op.MUL for pair in pairwise(part.args)]
-    vectors = [part.args[0].data for part in parts if part.op == Op.TRANSPOSE]
+    entries = [entry.data for part in parts if part.op == Op.MATRIX for entry in part.args]
+    neighbours = [pair for part in parts if part.op == Op.MUL for pair in pairwise(part.args)]
     # The c of x'cy is a multiplier.
-    scaling = {a for a, b in pairs if a.op == b.op == Op.SYM and _is_multiplier(a.data) and not _is_multiplier(b.data)}
-    vectors += [
-        b.data for a, b in pairs if (Op.TRANSPOSE in a.ops or any(map(is_capital, a.names))) and b not in scaling
-    ]
-    return frozenset(entry.data for part in parts if part.op == Op.MATRIX for entry in part.args), frozenset(vectors)
+    multipliers = {
+        a for a, b in neighbours if a.op == b.op == Op.SYM and _is_multiplier(a.data) and not _is_multiplier(b.data)
+    }
+    transposed = [part.args[0].data for part in parts if part.op == Op.TRANSPOSE]
+    after_a_matrix = [b.data for a, b in neighbours if _looks_like_a_matrix(a) and b not in multipliers]
+    return LetterUses(frozenset(entries), frozenset(transposed + after_a_matrix))
+
+
+def _looks_like_a_matrix(term: Term) -> bool:
+    return Op.TRANSPOSE in term.ops or any(map(is_capital, term.names))

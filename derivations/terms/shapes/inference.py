@@ -1,0 +1,163 @@
+"""Choosing among the shapes that fit a claim, and writing them into its setting."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import count, islice
+
+from derivations.terms.lettering import BESIDE_A_DESIGN, inverts_matrices, is_capital, lone_summands, uses_in
+from derivations.terms.operators import MATRIX_OPS, RELATIONS, Op
+from derivations.terms.printing.names import member_name
+from derivations.terms.setting import Assumption, Definition, Setting
+from derivations.terms.shapes.errors import ShapeError, describe_misfit
+from derivations.terms.shapes.search import MAX_STEPS, ShapeSearch
+from derivations.terms.shapes.sizes import ShapeGuess
+from derivations.terms.term import NUMBER, ONE, Shape, Term, node, rewrite, sym
+
+_MAX_GUESSES = 8
+
+
+def among_matrices(size: Term) -> dict[str, Shape]:
+    """Return `shapes` for a setting in which capitals are matrices, so that AB is not BA, but none is declared.
+
+    Any entry in `shapes` has that effect. This one belongs to no letter.
+    """
+    return {"": (size, size)}
+
+
+def infer(claim: Term, setting: Setting, max_steps: int = MAX_STEPS) -> tuple[Term, Setting]:
+    """Return the claim and the setting with every shape, and the size of every I and column of ones, filled in.
+
+    Raises ShapeError if no shapes fit, or if none are found within `max_steps`.
+    """
+    if not setting.has_matrices and MATRIX_OPS.isdisjoint(claim.ops):
+        if not inverts_matrices(claim, setting):
+            return claim, setting
+        setting = replace(setting, shapes=among_matrices(setting.size))
+    terms = [claim, *[term for fact in setting.assumptions for term in fact.terms]]
+    terms += [meaning.body for name in sorted(setting.reach(*terms)) if (meaning := setting.definitions.get(name))]
+    if not setting.shapes and all(MATRIX_OPS.isdisjoint(term.ops) for term in terms):
+        return claim, setting
+    return _first_faithful_fit(claim, setting, terms, max_steps)
+
+
+def _first_faithful_fit(claim: Term, setting: Setting, terms: Sequence[Term], max_steps: int) -> tuple[Term, Setting]:
+    """Return the first fit in which no letter is smaller than it is written to be."""
+    search = ShapeSearch(setting, terms, max_steps)
+    taken = setting.names.union(*[term.names for term in terms])
+    shapes_by_side = cache(lambda: [ShapeSearch(setting, terms).likeliest_shapes(side) for side in claim.args])
+    for is_strict in (True, False):
+        search.unifier.is_strict = is_strict
+        objections = []
+        for fitted_terms, _, guess in islice(search.ways(claim), _MAX_GUESSES):
+            fitted, shaped = _with_shapes(setting, fitted_terms, guess, taken)
+            objection = _shrunk_letter(claim, setting, terms, shaped.shapes, shapes_by_side)
+            objection = objection or _shrunk_identity(claim, fitted)
+            if not objection:
+                return fitted, shaped
+            objections.append(objection)
+        if objections:
+            raise ShapeError(f"its shapes fit only if {objections[0]}")
+        if not search.unifier.was_too_strict:
+            break
+    first_misfit = describe_misfit(*next(iter(search.misfits.items()))) if search.misfits else ""
+    raise ShapeError(f"no shapes of its letters fit: {first_misfit}")
+
+
+def _shrunk_letter(
+    claim: Term,
+    setting: Setting,
+    terms: Sequence[Term],
+    shapes: Mapping[str, Shape],
+    shapes_by_side: Callable[[], list[Mapping[str, Shape]]],
+) -> str:
+    """Return a phrase such as "x is a number" if these shapes make a letter smaller than it is written, or else "".
+
+    For example, x'x = xx' fits only if x is a number. `shapes_by_side` gives the shapes in each side taken alone.
+    """
+    shared = setting.reach(claim.args[0]) & setting.reach(claim.args[1]) if claim.op in RELATIONS else frozenset()
+    guessed = sorted(name for name in shared if name not in setting.shapes and not setting.meaning(name))
+    parts = [part for term in terms for part in term.walk()] if guessed else []
+    transposed = {name for part in parts if part.op == Op.TRANSPOSE for name in lone_summands(part.args[0])}
+    # These have several columns, where any other capital may be a vector.
+    wide: set[str] = {name for part in parts if part.op == Op.POW for name in part.args[0].names}
+    if not BESIDE_A_DESIGN.isdisjoint(shapes):
+        wide.add("X")
+    for name in guessed:
+        shape = shapes.get(name, NUMBER)
+        is_tall = is_capital(name) or any(name in uses_in(term).vectors for term in terms)
+        long_axes = (0, 1) if name in wide else (0,)
+        is_narrowed = is_tall and any(
+            shape[axis] is ONE and all(side.get(name, NUMBER)[axis] is not ONE for side in shapes_by_side())
+            for axis in long_axes
+        )
+        if (name in transposed and shape == NUMBER) or is_narrowed:
+            kind = "a number" if shape == NUMBER else "a row" if shape[0] is ONE else "a column"
+            return f"{member_name(name)} is {kind}"
+    return ""
+
+
+def _shrunk_identity(claim: Term, fitted: Term) -> str:
+    """Return "I is a number" if an identity matrix has been given the size 1, or else ""."""
+    unit = node(Op.IDENTITY, ONE)
+    return "I is a number" if Op.IDENTITY in claim.ops and unit in fitted.walk() and unit not in claim.walk() else ""
+
+
+def _with_shapes(
+    setting: Setting, terms: Sequence[Term], guess: ShapeGuess, taken: frozenset[str]
+) -> tuple[Term, Setting]:
+    """Return the claim and setting under a guess. `terms` has one term for each assumption, and then the claim.
+
+    A size that is still unknown gets a letter m_1, m_2, … that is not among the names `taken`.
+    """
+    letters = (name for k in count(1) if (name := f"m_{{{k}}}") not in taken)
+    sizes = dict.fromkeys(_lengths_of_ones(setting, terms, guess), setting.size)
+
+    def named(part: Term) -> Term:
+        if part.op != Op.UNKNOWN_SIZE:
+            return part
+        if (size := guess.resolved(part)) is not part:
+            return rewrite(size, named)
+        if part not in sizes:
+            sizes[part] = sym(next(letters))
+        return sizes[part]
+
+    def filled(term: Term) -> Term:
+        return rewrite(term, named) if Op.UNKNOWN_SIZE in term.ops else term
+
+    shapes = {name: (filled(shape[0]), filled(shape[1])) for name, shape in guess.shapes.items()}
+    facts = [
+        replace(fact, value=filled(term if fact.kind == "constraint" else term.args[1])) if fact.value else fact
+        for fact, term in zip(setting.assumptions, terms, strict=False)
+    ]
+    definitions = [old.with_body(filled(old.body)) for old in guess.definitions.values()]
+    definitions += [
+        Definition(letter, filled(size))
+        for letter, size in guess.sizes.items()
+        if letter.op == Op.SYM and letter.data not in setting.definitions
+    ]
+    shapes = {name: shape for name, shape in shapes.items() if shape != NUMBER}
+    shaped = replace(setting, shapes=shapes, assumptions=tuple(facts)).defining(*definitions)
+    return filled(terms[-1]), shaped.assuming(*_variances_are_semidefinite(shaped))
+
+
+def _lengths_of_ones(setting: Setting, terms: Sequence[Term], guess: ShapeGuess) -> list[Term]:
+    """Return the unknown lengths of columns of ones that no arbitrary letter shares. They are the sample size."""
+    arbitrary = [shape for name, shape in guess.shapes.items() if name not in setting.definitions]
+    shared = {guess.resolved(size) for shape in arbitrary for size in shape}
+    written = [*terms, *[each.body for each in guess.definitions.values()]]
+    ones = [part for term in written if Op.ONES in term.ops for part in term.walk() if part.op == Op.ONES]
+    lengths = [guess.resolved(column.args[0]) for column in ones]
+    return [length for length in lengths if length.op == Op.UNKNOWN_SIZE and length not in shared]
+
+
+def _variances_are_semidefinite(setting: Setting) -> list[Assumption]:
+    """Return the constraint V ≥ 0 for each assumption such as Var(ε) = σ²V, unless the setting has it."""
+    facts = []
+    for fact in setting.assumptions:
+        if fact.kind == "variance" and fact.value:
+            *scales, matrix = fact.value.args if fact.value.op == Op.MUL else (fact.value,)
+            is_arbitrary = matrix.op == Op.SYM and matrix.data in setting.shapes and not setting.meaning(matrix.data)
+            if is_arbitrary and all(scale.names <= setting.positive and scale.op == Op.POW for scale in scales):
+                facts.append(Assumption("constraint", value=node(Op.GE, matrix, 0), origin=fact.origin))
+    return [fact for fact in facts if fact not in setting.assumptions]
