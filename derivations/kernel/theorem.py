@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import InitVar, dataclass, replace
 from typing import TypeAlias
 
+from derivations.kernel.declarations import Declarations
 from derivations.kernel.matrices.words import Matrix
 from derivations.kernel.normaliser import Normaliser
 from derivations.kernel.scalar.indices import is_about_indices
@@ -45,18 +47,43 @@ _KERNEL = object()
 
 @dataclass(frozen=True)
 class Theorem:
-    """The claim holds on every sample that meets the assumptions and the conditions, with these definitions."""
+    """The claim holds on every sample that meets the hypotheses. It rests on nothing that is not listed here.
+
+    The hypotheses are the assumptions, the definitions, the declarations and the side conditions. Only `certify` can
+    make a Theorem.
+    """
 
     claim: Term
     assumptions: tuple[Assumption, ...]
     definitions: tuple[Definition, ...]
+    declarations: Declarations
+    # Where both sides are defined, as in Σ(x_i - x̄)² != 0.
     conditions: tuple[Term, ...]
+    # It numbers the constraints as in the setting that was passed to `certify`.
     certificate: Certificate
     maker: InitVar[object]
 
     def __post_init__(self, maker: object) -> None:
         if maker is not _KERNEL:
             raise TypeError("only the kernel makes a Theorem")
+
+    @property
+    def setting(self) -> Setting:
+        """The setting that has this theorem's assumptions, definitions and declarations, and nothing else."""
+        return self.declarations.as_setting().defining(*self.definitions).assuming(*self.assumptions)
+
+    def answers(self, claim: Term, setting: Setting) -> bool:
+        """True if this proves that claim, and the setting grants its assumptions, definitions and declarations.
+
+        Sizes are not compared: the claim's own sums make their limits sizes, in any setting.
+        """
+        declared = self.declarations
+        return (
+            self.claim is claim
+            and all(fact in setting.assumptions for fact in self.assumptions)
+            and all(setting.definitions.get(each.head.data) == each for each in self.definitions)
+            and declared == Declarations.of(_names(claim, self.assumptions, self.definitions), declared.sizes, setting)
+        )
 
 
 class Goal:
@@ -75,9 +102,13 @@ class Goal:
         normaliser.prepare(claim)
         self.difference = self.less(ZERO)
         self.conditions = normaliser.conditions.collected()
-        for relation in setting.constraints:
-            with suppress(OutOfReachError):
-                self._admit(relation)
+        for fact in setting.assumptions:
+            if fact.kind == "constraint" and fact.value:
+                before = self._knowledge()
+                with suppress(OutOfReachError):
+                    self._admit(fact.value)
+                if self._knowledge() != before:
+                    normaliser.cite(fact)
         if is_case:
             self._check_indices_have_a_value()
         normaliser.sealed = normaliser.indices.fixed = True
@@ -86,6 +117,11 @@ class Goal:
         """left - right - witness. A number is a 1×1 matrix."""
         left, right, shown = map(self.normaliser.matrices.value, (*self.claim.args, witness))
         return self.normaliser.matrices.words.normal(left - right - shown)
+
+    def _knowledge(self) -> tuple[list[Term], int, int]:
+        """What changes when a side condition, a nonzero factor or a size is learned."""
+        normaliser = self.normaliser
+        return normaliser.conditions.collected(), len(normaliser.signs.nonzero_primes), len(normaliser.indices.sizes)
 
     def _admit(self, relation: Term) -> None:
         """A constraint that holds is defined, so its side conditions hold too."""
@@ -146,18 +182,29 @@ def _constraint(relation: Term) -> Assumption:
 
 
 def certify(claim: Term, setting: Setting, certificate: Certificate, budget: WorkBudget | None = None) -> Theorem:
-    """Raises RejectedError, UndefinedError or OutOfReachError if the certificate does not show the claim."""
+    """Check a certificate, and return the theorem with the parts of the setting that the check used.
+
+    Raises RejectedError if the certificate does not show the claim, UndefinedError if the claim has a value on no
+    sample, OutOfReachError if it has no normal form, and BudgetSpentError if the budget runs out.
+    """
     goal = Goal(claim, setting, budget)
-    goals = _check(goal, certificate)
-    # A case rewrites the constraints on indices, and may be empty because of any other constraint.
-    cited = {fact for each in goals for fact in each.normaliser.cited}
-    facts = [
-        f for f in setting.assumptions if f in cited or (f.kind == "constraint" and isinstance(certificate, Cases))
-    ]
-    unfolded = {definition for each in goals for definition in each.normaliser.unfolded}
-    definitions = [definition for definition in setting.definitions.values() if definition in unfolded]
-    conditions = dict.fromkeys(map(readable, goal.conditions))
-    return Theorem(claim, tuple(facts), tuple(definitions), tuple(conditions), certificate, _KERNEL)
+    normalisers = [each.normaliser for each in _check(goal, certificate)]
+    cited = {fact for each in normalisers for fact in each.cited}
+    if isinstance(certificate, Cases):
+        # A case rewrites the constraints on indices, and may be empty because of any other constraint.
+        cited.update(fact for fact in setting.assumptions if fact.kind == "constraint")
+    unfolded = {definition for each in normalisers for definition in each.unfolded}
+    assumptions = tuple(fact for fact in setting.assumptions if fact in cited)
+    definitions = tuple(definition for definition in setting.definitions.values() if definition in unfolded)
+    declarations = Declarations.of(_names(claim, assumptions, definitions), goal.normaliser.indices.sizes, setting)
+    conditions = tuple(dict.fromkeys(map(readable, goal.conditions)))
+    return Theorem(claim, assumptions, definitions, declarations, conditions, certificate, _KERNEL)
+
+
+def _names(claim: Term, assumptions: Iterable[Assumption], definitions: Iterable[Definition]) -> frozenset[str]:
+    """The names of all the symbols in a claim and its hypotheses."""
+    assumed = [term.names for fact in assumptions for term in fact.terms]
+    return claim.names.union(*assumed, *[definition.body.names for definition in definitions])
 
 
 def _check(goal: Goal, certificate: Certificate) -> list[Goal]:

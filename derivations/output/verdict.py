@@ -9,7 +9,7 @@ def as_json(result: Result) -> dict[str, object]:
     example = result.counterexample
     return {
         "verdict": result.verdict,
-        "claim": wording.statement(result, to_latex),
+        "claim": result.statement(to_latex),
         "reason": result.reason or None,
         "assumptions": [wording.assumption(fact) for fact in result.assumptions],
         "conditions": [to_latex(condition) for condition in result.conditions],

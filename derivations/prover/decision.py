@@ -1,4 +1,8 @@
-"""Putting a claim to both judges."""
+"""Putting a claim to both judges, and turning their answers into a verdict.
+
+This is the one module of the package that must be trusted. It takes a theorem from the search only after checking that
+it is a theorem of the claim in the setting.
+"""
 
 from derivations.errors import JudgesDisagreeError
 from derivations.kernel.statement import with_free_variables, without_idle_laws
@@ -14,12 +18,16 @@ from derivations.terms.term import Term
 from numeric import judge
 
 _UNCHECKED = "it fails on a sample whose law is too large to check against the assumptions"
+_NO_SAMPLE = "no sample was found that meets the assumptions and on which both sides are defined"
 _NEGATION = {Op.EQ: Op.NE, Op.NE: Op.EQ, Op.LT: Op.GE, Op.LE: Op.GT, Op.GT: Op.LE, Op.GE: Op.LT}
 
 
 def decide(claim: Term, setting: Setting, budget: WorkBudget | None = None) -> Result:
-    """Proved by the kernel and confirmed on samples; refuted by a sample; or undecided, with the reason."""
-    plain = None if setting.has_matrices or claim.ops & MATRIX_OPS else setting
+    """Return the verdict on a claim: proved by the kernel and confirmed on samples, refuted by a sample, or undecided.
+
+    Raises JudgesDisagreeError if the kernel proves what a sample refutes, and BudgetSpentError if the budget runs out.
+    """
+    as_numbers = None if setting.has_matrices or claim.ops & MATRIX_OPS else setting
     try:
         claim, setting = infer(claim, setting)
     except ShapeError as error:
@@ -29,13 +37,13 @@ def decide(claim: Term, setting: Setting, budget: WorkBudget | None = None) -> R
     if result.verdict == "refuted" and free is not setting and attempt(claim, setting, budget)[0]:
         reason = "it holds at the estimates, but not at every value of the variable of differentiation"
         return Result("undecided", claim, setting, reason)
-    if result.verdict == "refuted" and plain and setting.shapes and attempt(claim, plain, budget)[0]:
+    if result.verdict == "refuted" and as_numbers and setting.shapes and attempt(claim, as_numbers, budget)[0]:
         return Result("undecided", claim, setting, "it holds if its capitals are numbers, but not if they are matrices")
     return result
 
 
 def holds(claim: Term, setting: Setting, budget: WorkBudget | None = None) -> bool:
-    """Whether the kernel shows it. With no cross-check it may hold vacuously, so this is for searches."""
+    """True if the kernel proves the claim. With no cross-check it may hold vacuously, so use this only in searches."""
     try:
         claim, setting = infer(claim, setting)
     except ShapeError:
@@ -44,12 +52,12 @@ def holds(claim: Term, setting: Setting, budget: WorkBudget | None = None) -> bo
 
 
 def find_theorem(claim: Term, setting: Setting, budget: WorkBudget | None = None) -> Theorem | None:
-    """The kernel's theorem, with no cross-check, for a claim whose shapes have been filled in."""
+    """Return the kernel's theorem, or None, for a claim whose shapes are filled in. There is no cross-check."""
     return attempt(claim, without_idle_laws(claim, with_free_variables(claim, setting)), budget)[0]
 
 
 def contradiction(term: Term, setting: Setting) -> tuple[Assumption, ...]:
-    """Assumptions that cannot all hold, if the kernel can show that of some. The term helps to tell the shapes."""
+    """Return assumptions that the kernel shows cannot all hold, or else (). `term` helps to infer shapes."""
     try:
         setting = infer(term, setting)[1] if setting.constraints else setting
     except ShapeError:
@@ -65,19 +73,20 @@ def contradiction(term: Term, setting: Setting) -> tuple[Assumption, ...]:
 
 
 def _decide(claim: Term, setting: Setting, budget: WorkBudget | None) -> Result:
+    """The verdict in the setting that the judges see."""
     # The search for an inequality's certificate is long, so a few samples come first.
     is_false = claim.op != Op.EQ and judge.cross_check(claim, setting).status == "differs"
     if is_false and (found := judge.find_counterexample(claim, setting)):
         return Result("refuted", claim, setting, counterexample=found)
     theorem, reason = attempt(claim, setting, budget)
-    if theorem:
+    if theorem and theorem.answers(claim, setting):
         return _confirmed(theorem, setting)
     if found := judge.find_counterexample(claim, setting):
         return Result("refuted", claim, setting, counterexample=found)
     if not reason:
         check = judge.cross_check(claim, setting)
         reason = {
-            "no sample": "no sample was found that meets the assumptions and on which both sides are defined",
+            "no sample": _NO_SAMPLE,
             "differs": _UNCHECKED,
             "cannot": f"no proof was found, and it cannot be tried on a sample: {check.reason}",
         }.get(check.status, "it held on every sample tried, but no proof was found")
@@ -85,6 +94,7 @@ def _decide(claim: Term, setting: Setting, budget: WorkBudget | None) -> Result:
 
 
 def _confirmed(theorem: Theorem, setting: Setting) -> Result:
+    """The verdict on a theorem, once `numeric` has tried it on samples."""
     claim = theorem.claim
     check = judge.cross_check(claim, setting)
     if check.status == "differs":
@@ -97,5 +107,4 @@ def _confirmed(theorem: Theorem, setting: Setting) -> Result:
     conditions = [Assumption("constraint", value=condition) for condition in theorem.conditions]
     if check.status == "cannot" and judge.find_sample(setting.assuming(*conditions)).status == "agrees":
         return Result("proved", claim, setting, f"not cross-checked: {check.reason}", theorem)
-    reason = "no sample was found that meets the assumptions and on which both sides are defined"
-    return Result("undecided", claim, setting, reason)
+    return Result("undecided", claim, setting, _NO_SAMPLE)

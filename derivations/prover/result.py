@@ -1,26 +1,28 @@
-"""What is found of one claim."""
+"""The verdict on one claim, and how it is printed."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from derivations.kernel.theorem import Theorem
 from derivations.prover import wording
 from derivations.prover.search import attempt
+from derivations.terms.printing import to_latex, to_text
 from derivations.terms.setting import Assumption, Setting
 from derivations.terms.term import Term
-
-if TYPE_CHECKING:
-    from numeric.judge import Counterexample
+from numeric.judge import Counterexample
 
 Verdict = Literal["proved", "refuted", "undecided"]
 
 
 @dataclass(frozen=True, repr=False)
 class Result:
-    """A verdict. A chain such as 0 <= R² <= 1 has one in `links` for each relation, and is as its worst link."""
+    """The verdict on a claim, with its theorem, its counterexample or the reason that it is undecided.
+
+    A chain such as 0 <= R² <= 1 has a Result in `links` for each relation, and takes the verdict of its worst link.
+    """
 
     verdict: Verdict
     claim: Term
@@ -49,16 +51,40 @@ class Result:
 
     @property
     def conditions(self) -> tuple[Term, ...]:
-        """Where both sides are defined: S_xx != 0, n - 2 != 0."""
+        """The side conditions under which both sides are defined, such as S_xx != 0 and n - 2 != 0."""
         theorems = [link.theorem for link in self.links or [self] if link.theorem]
-        written = [wording.named(condition, self.setting) for each in theorems for condition in each.conditions]
+        written = [
+            wording.with_defined_names(condition, self.setting) for each in theorems for condition in each.conditions
+        ]
         return tuple(dict.fromkeys(written))
 
+    def statement(self, write: wording.Writer = to_text) -> str:
+        """Return the claim as text. The links of a chain are separated by commas."""
+        return ", ".join(write(link.claim) for link in self.links or [self])
+
+    def details(self, write: wording.Writer = to_text) -> list[tuple[str, str]]:
+        """Return the lines that are printed under the verdict, each as a label and its text."""
+        if self.verdict != "proved" and self.links:
+            worst = next(link for link in self.links if link.verdict == self.verdict)
+            return [("link", write(worst.claim)), *worst.details(write)]
+        lines = []
+        if self.assumptions:
+            lines.append(("assuming", "; ".join(wording.assumption(fact, write) for fact in self.assumptions)))
+        if self.conditions:
+            lines.append(("defined where", ", ".join(map(write, self.conditions))))
+        if self.counterexample:
+            lines.append(("counterexample", wording.counterexample(self.counterexample)))
+        if self.reason:
+            lines.append(("note" if self.verdict == "proved" else "because", self.reason))
+        return lines + [("note", remark) for remark in self.remarks]
+
     def __repr__(self) -> str:
-        return wording.as_text(self)
+        lines = [f"  {label}: {text}" for label, text in self.details()]
+        return "\n".join([f"{self.verdict}: {self.statement()}", *lines])
 
     def _repr_markdown_(self) -> str:
-        return wording.as_markdown(self)
+        lines = [f"- {label}: {text}" for label, text in self.details(lambda term: f"${to_latex(term)}$")]
+        return "\n".join([f"$${self.statement(to_latex)}$$", "", f"**{self.verdict}**", "", *lines])
 
     def _repr_latex_(self) -> str:
-        return wording.as_latex(self)
+        return rf"$\displaystyle {self.statement(to_latex)} \qquad \text{{{self.verdict}}}$"

@@ -1,20 +1,17 @@
-"""Assumptions, side conditions, counterexamples and verdicts, in words."""
+"""Assumptions, side conditions and counterexamples, in words."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from derivations.terms.operators import Op
 from derivations.terms.printing import to_latex, to_text
 from derivations.terms.printing.names import text_name
 from derivations.terms.setting import Assumption, Setting
 from derivations.terms.term import Term, equal, node, num, readable, substitute, sym
+from numeric.judge import Counterexample
 
-if TYPE_CHECKING:
-    from derivations.prover.result import Result
-    from numeric.judge import Counterexample
-
+# Writes one term, as plain text or as LaTeX.
 Writer = Callable[[Term], str]
 
 _PROPERTIES = {
@@ -26,26 +23,28 @@ _PROPERTIES = {
 
 
 def assumption(fact: Assumption, write: Writer = to_text) -> str:
+    """Return an assumption as a formula or a phrase, such as "E[εᵢ] = 0" or "the εᵢ are uncorrelated"."""
     if fact.value is None:
         subjects = ", ".join(map(write, fact.subjects))
         words = (
             f"the {subjects} {_PROPERTIES[fact.kind]}" if fact.kind in _PROPERTIES else f"{subjects} are independent"
         )
-        return words + (" given " + ", ".join(map(write, fact.given)) if fact.given else "")
+        return f"{words} given {', '.join(map(write, fact.given))}" if fact.given else words
     if fact.kind == "constraint":
         return write(fact.value)
     moment = {"mean": Op.E, "variance": Op.VAR}.get(fact.kind)
-    return write(equal(node(moment, *fact.subjects, *fact.given) if moment else fact.subjects[0], fact.value))
+    left = node(moment, *fact.subjects, *fact.given) if moment else fact.subjects[0]
+    return write(equal(left, fact.value))
 
 
-def named(condition: Term, setting: Setting) -> Term:
-    """A side condition under the setting's own names: S_xx for Σ(x_i - x̄)²."""
+def with_defined_names(condition: Term, setting: Setting) -> Term:
+    """Return a side condition with the setting's own names put in, such as S_xx for Σ(x_i - x̄)²."""
     names = {each.body: each.head for each in setting.definitions.values() if not each.head.args and each.body.args}
     return readable(substitute(condition, names))
 
 
 def value(found: object) -> str:
-    """A number, a column as (1, 2)', or a matrix as [1, 2; 3, 4]."""
+    """Return a value of a sample as text: a number, a column as (1, 2)', or a matrix as [1, 2; 3, 4]."""
     if not isinstance(found, tuple):
         return str(found)
     if all(len(row) == 1 for row in found):
@@ -54,7 +53,10 @@ def value(found: object) -> str:
 
 
 def sample(example: Counterexample) -> list[tuple[str, str]]:
-    """Each name and its value. A whole sequence is shown as one tuple; a size only if no sequence shows it."""
+    """Return each name in a counterexample and its value, as text.
+
+    A whole sequence is shown as one tuple; a size only if no sequence shows it.
+    """
     members: dict[str, dict[tuple[int, ...], object]] = {}
     for (name, indices), found in example.values.items():
         members.setdefault(name, {})[indices] = found
@@ -73,43 +75,11 @@ def sample(example: Counterexample) -> list[tuple[str, str]]:
 
 
 def counterexample(example: Counterexample) -> str:
-    """for x = (0, 1), y = (0, 1): left 0, right -1/2"""
+    """Return a counterexample in one line, such as "for x = (0, 1), y = (0, 1): left 0, right -1/2"."""
     parts = [f"{name} = {value}" for name, value in sample(example)] + ([example.law] if example.law else [])
     return (f"for {', '.join(parts)}: " if parts else "") + f"left {value(example.left)}, right {value(example.right)}"
 
 
 def disagreement(claim: Term, example: Counterexample) -> str:
+    """Return the message for a claim that the kernel proves and `numeric` refutes."""
     return f"the kernel proves {to_latex(claim)}, but {counterexample(example)}"
-
-
-def details(result: Result, write: Writer = to_text) -> list[tuple[str, str]]:
-    """What stands under a verdict, as labelled lines."""
-    if result.verdict != "proved" and result.links:
-        worst = next(link for link in result.links if link.verdict == result.verdict)
-        return [("link", write(worst.claim)), *details(worst, write)]
-    lines = [("assuming", "; ".join(assumption(fact, write) for fact in result.assumptions))] * bool(result.assumptions)
-    if result.conditions:
-        lines.append(("defined where", ", ".join(map(write, result.conditions))))
-    if result.counterexample:
-        lines.append(("counterexample", counterexample(result.counterexample)))
-    if result.reason:
-        lines.append(("note" if result.verdict == "proved" else "because", result.reason))
-    return lines + [("note", remark) for remark in result.remarks]
-
-
-def statement(result: Result, write: Writer) -> str:
-    return ", ".join(write(link.claim) for link in result.links or [result])
-
-
-def as_text(result: Result) -> str:
-    lines = [f"  {label}: {text}" for label, text in details(result)]
-    return "\n".join([f"{result.verdict}: {statement(result, to_text)}", *lines])
-
-
-def as_markdown(result: Result) -> str:
-    lines = [f"- {label}: {text}" for label, text in details(result, lambda term: f"${to_latex(term)}$")]
-    return "\n".join([f"$${statement(result, to_latex)}$$", "", f"**{result.verdict}**", "", *lines])
-
-
-def as_latex(result: Result) -> str:
-    return rf"$\displaystyle {statement(result, to_latex)} \qquad \text{{{result.verdict}}}$"

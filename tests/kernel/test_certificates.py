@@ -116,6 +116,13 @@ def test_a_witness_may_not_speak_of_a_larger_sample_or_of_another_index():
     rejects(claim, setting, Identity(x - x))
 
 
+def test_a_witness_may_not_make_a_number_a_size_by_summing_up_to_it():
+    claim, setting = stated("c > 0")
+    c = sym("c")
+    rejects(claim, setting, Identity(total(ONE, i, c)))
+    rejects(claim, setting, Identity(c + ZERO * total(x, i, c)))
+
+
 def test_a_gram_determinant_needs_its_pattern_and_weights_that_are_not_negative():
     claim, setting, a, b, w = stated(
         r"\sum w_i a_i^2 \sum w_i b_i^2 \geq (\sum w_i a_i b_i)^2", also=["a_i", "b_i", "w_i"]
@@ -178,7 +185,7 @@ def test_a_witness_may_not_invert_a_matrix_that_the_claim_does_not():
 def test_only_the_kernel_makes_a_theorem_and_none_can_be_changed():
     theorem = prove(r"\sum e_i = 0").theorem
     with pytest.raises(TypeError):
-        Theorem(equal(0, 1), (), (), (), Identity(), None)
+        Theorem(equal(0, 1), (), (), theorem.declarations, (), Identity(), None)
     with pytest.raises((TypeError, ValueError)):
         dataclasses.replace(theorem, claim=equal(0, 1))
     with pytest.raises(dataclasses.FrozenInstanceError):

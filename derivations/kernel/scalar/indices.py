@@ -50,6 +50,8 @@ class Indices:
 
     def bound(self, size: Term, taken: Iterable[Term]) -> Term:
         """An index over 1..size that is not taken. No user can write its name, so no constraint restricts it."""
+        if self._core.sealed and size not in self.sizes and size.op != Op.NUM:
+            raise RejectedError("it takes for a size something that the claim does not")
         variable = _unused(size, frozenset(taken))
         self._ranges[variable] = size
         self.sizes.add(size)
