@@ -35,6 +35,7 @@ class ExactMatrix(RingElement):
         return self._rows
 
     def plus(self, other: Value) -> Value:
+        """Return self + other. Raises CannotEvaluateError unless other is 0 or has the same shape."""
         if is_zero(other):
             return self
         if shape(other) != self.shape:
@@ -44,6 +45,7 @@ class ExactMatrix(RingElement):
         return matrix([list(map(add, ours, theirs)) for ours, theirs in zip(self.rows, other.rows, strict=True)])
 
     def times(self, other: Value) -> Value:
+        """Return self times a number or a matrix. Raises CannotEvaluateError if the shapes do not fit."""
         if not isinstance(other, ExactMatrix):
             if self.rational is not None and type(other) is fmpq:
                 return ExactMatrix(None, self.rational * other)

@@ -51,9 +51,11 @@ class RandomPolynomial(RandomValue):
         return sorted({variable for monomial in self.terms for variable, _ in exponents(monomial)})
 
     def require_outcomes(self) -> NoReturn:
+        """Raise OutcomeNeeded for the polynomial's finite sources, or CannotEvaluateError if it has none."""
         self.owner.require_outcomes(self.variables())
 
     def plus(self, other: Value) -> Value:
+        """Return self + other, which is a number if every variable cancels."""
         more, degree = (other.terms, other.degree) if isinstance(other, RandomPolynomial) else ({0: other}, 0)
         self.owner.work.spend(len(more))
         terms = self.terms.copy()
@@ -68,6 +70,7 @@ class RandomPolynomial(RandomValue):
         return self.degree + other.degree <= _MAX_DEGREE
 
     def times(self, other: Value) -> Value:
+        """Return self * other. Raises WorkLimitError if the degree would be too high."""
         if not isinstance(other, RandomPolynomial):
             if is_zero(other):
                 return NIL

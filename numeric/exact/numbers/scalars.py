@@ -92,11 +92,13 @@ class Surd(RingElement):
         return Surd(merged) if len(merged) <= _MAX_ROOTS else ball(Surd(merged))
 
     def plus(self, other: Value) -> Value:
+        """Return self + other, which is a ball if other is one."""
         if isinstance(other, arb):
             return ball(self) + other
         return Surd.of(self.terms + (other.terms if isinstance(other, Surd) else [(other, fmpz(1))]))
 
     def times(self, other: Value) -> Value:
+        """Return self * other, which is a ball if other is one."""
         if isinstance(other, arb):
             return ball(self) * other
         if not isinstance(other, Surd):
@@ -135,11 +137,13 @@ class Dual(RingElement):
         self.rank, self.value, self.slope = tag, value, slope
 
     def plus(self, other: Value) -> Value:
+        """Return self + other. A value of lower rank counts as a constant."""
         if isinstance(other, Dual) and other.rank == self.rank:
             return Dual(self.rank, self.value + other.value, self.slope + other.slope)
         return Dual(self.rank, self.value + other, self.slope)
 
     def times(self, other: Value) -> Value:
+        """Return self * other, by the product rule."""
         if isinstance(other, Dual) and other.rank == self.rank:
             return Dual(self.rank, self.value * other.value, self.value * other.slope + self.slope * other.value)
         return Dual(self.rank, self.value * other, self.slope * other)
