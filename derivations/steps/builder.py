@@ -1,4 +1,4 @@
-"""Writing one derivation: passages are added in order, and then every step is proved as it will be printed."""
+"""Building one derivation: passages are added in order, and each step is proved as it will be printed."""
 
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import replace
@@ -20,7 +20,7 @@ _FIRST, _NEXT = ("First,",), ("Next,",)
 
 
 class NotShownError(Exception):
-    """The question has no derivation. The prover's result says why."""
+    """Raised when a question has no derivation. `result` is the prover's verdict, with the reason."""
 
     def __init__(self, result: prover.Result) -> None:
         super().__init__(result.reason)
@@ -28,11 +28,12 @@ class NotShownError(Exception):
 
 
 def _count(term: Term, names: Set[str]) -> int:
+    """Return how often symbols with these names occur in the term."""
     return term.data in names if term.op == Op.SYM else sum(_count(arg, names) for arg in term.args)
 
 
 def _is_algebra(step: Step, setting: Setting) -> bool:
-    """Whether the kernel proves it for arbitrary numbers, which is quicker than putting in what they stand for."""
+    """True if the kernel proves the step for arbitrary numbers, which is quicker than putting in definitions."""
     plain = not (step.follows or setting.shapes or step.relation.ops & {*MOMENTS, Op.DIFF})
     uncited = all(isinstance(part, str) for part in step.reason)
     return plain and uncited and prover.holds(step.relation, Setting(size=setting.size, ranges=setting.ranges))
@@ -50,6 +51,11 @@ def _hold_together(steps: Sequence[Step], setting: Setting) -> bool:
 
 
 class DerivationBuilder:
+    """Collects the passages of one derivation, and has the kernel prove each step.
+
+    Use it in a `with` block, which frees its caches. Any method that proves something may raise NotShownError.
+    """
+
     def __init__(self, setting: Setting, notation: Notation, lemmas: Iterable[Lemma] = (), avoid: Iterable[str] = ()):
         self.context = RuleContext(setting, lemmas, avoid)
         self.notation = notation.within(setting)
@@ -68,23 +74,27 @@ class DerivationBuilder:
             each.release()
 
     def search(self, start: Term) -> Search:
+        """Return a new search that starts from this term."""
         self._used.append(search := Search(start, self.context))
         return search
 
     @property
     def setting(self) -> Setting:
+        """The setting in which steps are now proved."""
         return self.context.setting
 
     def supposing(self, *relations: Term) -> Setting:
+        """Return the setting with these relations assumed too."""
         return self.setting.assuming(*[Assumption("constraint", value=relation) for relation in relations])
 
     def change_setting(self, setting: Setting, *terms: Term) -> None:
+        """Prove later steps in this setting. The lemmas are kept, and the terms are registered."""
         self.context = RuleContext(setting, self.context.lemmas, self.context.avoid)
         self._used.append(self.context)
         self.context.register(*terms)
 
     def define(self, names: Sequence[str], body: Term, *indices: Term) -> Term:
-        """A symbol for the body, under the first of these names that is free."""
+        """Define a symbol for the body, under the first of these names that is free, and return it."""
         taken = self.setting.names | body.names
         # Beside a number w, a sequence wᵢ would confuse.
         taken |= {name for name in names if without_indices(name) in taken}
@@ -94,7 +104,7 @@ class DerivationBuilder:
         return head
 
     def check(self, claim: Term, setting: Setting | None = None) -> prover.Result:
-        """Put a claim to both judges. There is no derivation unless it is proved."""
+        """Put a claim to both judges, record its side conditions, and return the result, which is always a proof."""
         result = prover.decide(claim, setting or self.setting)
         if result.verdict != "proved":
             raise NotShownError(result)
@@ -102,23 +112,25 @@ class DerivationBuilder:
         return result
 
     def undecided(self, question: Term, reason: str) -> NotShownError:
+        """Return the error that reports the question as undecided, for this reason."""
         return NotShownError(prover.Result("undecided", question, self.setting, reason))
 
     def forget_conditions_on(self, *variables: Term) -> None:
-        """A condition on a variable that is being chosen says nothing of the data."""
+        """Drop the side conditions that mention these variables of an objective. They say nothing of the data."""
         names = frozenset().union(*[variable.names for variable in variables])
         self._conditions = {condition: None for condition in self._conditions if names.isdisjoint(condition.names)}
 
     def remember(self, statement: Term) -> None:
-        """Later steps may cite it."""
+        """Let later steps cite the statement as shown above."""
         self.context.add(Lemma(ABOVE, statement, home=self.setting))
 
     def conclude(self, statement: Term) -> None:
+        """Record the statement as one of the results, and let later steps cite it."""
         self.statements.append(statement)
         self.remember(statement)
 
     def add_passage(self, words: Reason, steps: Sequence[Step] = (), setting: Setting | None = None) -> None:
-        """Add a passage. Its steps are proved in the author's setting, or in the one given."""
+        """Add a sentence and the steps that follow it. They are proved in `setting`, or else in the builder's."""
         words = self._add_side_calculations(words, steps, setting)
         steps = [each for step in steps for each in with_square_shown(step, self.context)]
         shown = self._proved([self._written(step) for step in steps], setting or self.setting)
@@ -136,7 +148,7 @@ class DerivationBuilder:
             self._passages.append(Passage(self._worded(words), tuple(shown)))
 
     def _add_side_calculations(self, words: Reason, steps: Sequence[Step], setting: Setting | None) -> Reason:
-        """Show first what the steps cite as worked out on its own, and return the words that then lead into them."""
+        """Add the side calculations that the steps cite, and return the words that then lead into the steps."""
         cited = [lemma for step in steps for lemma in step.lemmas if lemma.steps]
         for lemma in cited:
             if lemma not in self._side_calculations:
@@ -150,17 +162,18 @@ class DerivationBuilder:
         return words or (("Now",) if cited else ())
 
     def find_steps(self, left: Term, right: Term, *, either_way: bool = False) -> list[Step]:
+        """Return steps from left to right, not yet proved. With `either_way` they may run from right to left."""
         self.context.register(left, right)
         return self.search(left).steps(right, either_way)
 
     def evaluate(self, expression: Term, words: Reason = ()) -> Term:
-        """Work it out as one of the results."""
+        """Do as `work_out` does, and record "expression = answer" as one of the results."""
         answer = self.work_out(expression, words)
         self.statements.append(equal(expression, answer))
         return answer
 
     def work_out(self, expression: Term, words: Reason = ()) -> Term:
-        """Find the closed form, show it, and return it."""
+        """Find the expression's closed form, add a passage that leads to it, and return it."""
         self.context.register(expression)
         search = self.search(expression)
         answer = search.answer()
@@ -171,13 +184,13 @@ class DerivationBuilder:
         answer = steps[-1].right if steps else answer
         self._check_with_the_last_apart(equal(expression, answer))
         self.add_passage(
-            words if steps else (*words, " " * bool(words), "No shorter form was found for ", expression, "."), steps
+            words if steps else (*words, " " if words else "", "No shorter form was found for ", expression, "."), steps
         )
         self.remember(equal(expression, answer))
         return answer
 
     def _check_with_the_last_apart(self, claim: Term) -> None:
-        """The rules take xₙ to be another observation than x₁ or x₂. If that matters, the reader is told."""
+        """Check the claim, assuming if need be that xₙ is another observation than x₁ or x₂, as the rules do."""
         try:
             self.check(claim)
         except NotShownError:
@@ -194,7 +207,10 @@ class DerivationBuilder:
         return tuple(self.notation.written(part) if isinstance(part, Term) else part for part in reason)
 
     def _written(self, step: Step) -> Step:
-        """Where a notation writes X - X̄ as one letter, a step that opens that bracket must say so."""
+        """Return the step in the course's notation.
+
+        Where that writes X - X̄ as one letter, a step that opens the bracket cites the letter's definition.
+        """
         left, right, reason = (
             self.notation.written(step.left),
             self.notation.written(step.right),
@@ -227,30 +243,33 @@ class DerivationBuilder:
                 yield equal(part, mirror)
 
     def _distinct(self, steps: list[Step]) -> list[Step]:
-        """In a notation two lines may be one. Each step that is left starts from the line as it was last written."""
+        """Return the steps without those whose two sides are the same in the course's notation."""
         kept: list[Step] = []
         for step in steps:
-            same = step.sign == "=" and not step.follows and self.context.alike(step.left, step.right)
+            same = step.sign == Op.EQ and not step.follows and self.context.alike(step.left, step.right)
             if not same or step.reason in SQUARING:
                 carries_on = kept and not step.follows and self.context.alike(kept[-1].right, step.left)
                 kept.append(replace(step, left=kept[-1].right) if carries_on else step)
         return kept
 
     def _proved(self, steps: list[Step], setting: Setting) -> list[Step]:
-        """A line that the kernel does not prove is left out, and the next is marked as a leap."""
+        """Return the steps that the kernel proves.
+
+        After a line that it does not prove, the next is marked as a leap.
+        """
         kept: list[Step] = []
         skipped = None
         steps = self._distinct(steps)
-        hard = [step for step in steps if step.sign == "=" and not _is_algebra(step, setting)]
+        hard = [step for step in steps if step.sign == Op.EQ and not _is_algebra(step, setting)]
         together = _hold_together(hard, setting)
         for step in steps:
             if skipped:
                 step = replace(step, left=skipped.left, reason=LEAP, leap=True)
-            elif step.sign == "=" and (together or step not in hard):
+            elif step.sign == Op.EQ and (together or step not in hard):
                 kept.append(self._with_assumptions(step, setting) if step.leap else step)
                 continue
             # A line may need a side condition, such as n > 1, that only the first line shows.
-            start = [equal(steps[0].left, step.right)] * (step.sign == "=" and not step.follows)
+            start = [equal(steps[0].left, step.right)] if step.sign == Op.EQ and not step.follows else []
             if any(prover.holds(claim, setting) for claim in [step.relation, *start]):
                 kept.append(self._with_assumptions(step, setting) if step.leap else step)
                 skipped = None
@@ -262,6 +281,7 @@ class DerivationBuilder:
 
     @staticmethod
     def _with_assumptions(step: Step, setting: Setting) -> Step:
+        """Return a leap with the assumptions that its proof needs added to its reason."""
         if (
             not setting.constraints
             and setting.random.isdisjoint(step.relation.names)
@@ -272,7 +292,7 @@ class DerivationBuilder:
         return replace(step, reason=(*step.reason, *facts))
 
     def side_conditions(self) -> Iterator[Term]:
-        """Each denominator by its factors in textbook terms. That n is not zero goes without saying."""
+        """Yield what must hold for the results to be defined, such as Sxx ≠ 0. That n is not zero is left out."""
         for condition in self._conditions:
             subject = self.context.cleaned(condition.args[0])
             condition = condition.with_args([subject, *condition.args[1:]])
@@ -287,6 +307,7 @@ class DerivationBuilder:
             yield from (node(Op.NE, factor, ZERO) for factor in factors if factor is not self.setting.size)
 
     def derivation(self, title: str, answer: Term | None = None) -> Derivation:
+        """Return the finished derivation. With no `answer`, its answer is the last result."""
         written = self.notation.written
         statements = tuple(map(written, self.statements))
         conditions = tuple(map(written, {self.context.canonical(c): c for c in self.side_conditions()}.values()))

@@ -10,7 +10,7 @@ from derivations.errors import InputError
 from derivations.steps.builder import DerivationBuilder, NotShownError
 from derivations.steps.chapters import ALIASES, CHAPTERS
 from derivations.steps.chapters.entry import CatalogueEntry
-from derivations.steps.derivation import Derivation, Lemma
+from derivations.steps.derivation import Derivation, Lemma, Reason
 from derivations.steps.optimisation.optimise import optimise
 from derivations.steps.optimisation.problem import OptimisationProblem
 from derivations.steps.strategies.relations import derive_relation
@@ -29,6 +29,7 @@ NAMES = (*ENTRIES, *ALIASES)
 
 
 def entry(name: str) -> CatalogueEntry:
+    """Return the catalogue's entry with this name or alias. Raises InputError, with near names, if there is none."""
     if name not in NAMES:
         near = get_close_matches(name.lower(), NAMES, 3, cutoff=0.5)
         advice = f"did you mean {' or '.join(near)}?" if near else "`betahat derive --list` shows their names"
@@ -37,24 +38,26 @@ def entry(name: str) -> CatalogueEntry:
 
 
 def _translated(term: Term, notation: Notation) -> Term:
-    """Where a residual is fitted less observed, a statement that depends on its sign must follow."""
+    """Return a statement in the notation's symbols, with the sign that the notation gives a residual."""
     if notation.fitted_minus_observed and term.op == Op.EQ and term.args[1].op == Op.ADD:
         term = substitute(term, {models.residual: -models.residual})
     return notation.term(term)
 
 
 def formulas(name: str, notation: Notation) -> list[Term]:
+    """Return the statements of the named result in the notation's symbols, the main one last."""
     statements = [entry(name).statements[ALIASES[name][1]]] if name in ALIASES else entry(name).results
     return [_translated(statement, notation) for statement in statements]
 
 
 def formula(name: str, notation: str | Path | Notation = "default") -> Term:
-    """The main result of this name, as a relation in the course's names."""
+    """Return the main statement of the named result, in the notation's symbols."""
     return formulas(name, find_notation(notation))[-1]
 
 
 @lru_cache(maxsize=512)
 def setting_of(name: str, notation: Notation) -> Setting:
+    """Return the setting in which the named result holds: its chapter's model and its own givens."""
     if not entry(name).given:
         return notation.setting(MODEL_OF[entry(name).name])
     setting = models.model(MODEL_OF[entry(name).name])
@@ -65,7 +68,10 @@ def setting_of(name: str, notation: Notation) -> Setting:
 
 @lru_cache(maxsize=16)
 def lemmas(notation: Notation, matrices: bool) -> tuple[Lemma, ...]:
-    """Every statement that a step may cite, in order. The kernel checks each again in the setting where it is used."""
+    """Return every statement that a step may cite, in order: those on matrices, or all the others.
+
+    The kernel checks each again in the setting where it is used.
+    """
     return tuple(
         Lemma(each.name, _translated(statement, notation), each.general, setting_of(each.name, notation))
         for each in ENTRIES.values()
@@ -75,6 +81,7 @@ def lemmas(notation: Notation, matrices: bool) -> tuple[Lemma, ...]:
 
 
 def _earlier(name: str, notation: Notation) -> Iterator[Lemma]:
+    """Yield the lemmas that the named result may cite: those that come before it."""
     for lemma in lemmas(notation, MODEL_OF[name] == "matrix"):
         if lemma.source == name:
             return
@@ -92,7 +99,17 @@ def _derived(name: str, notation: Notation) -> Derivation:
         return _written(ENTRIES[name], builder, notation)
 
 
+def _opening(position: int, hints: int) -> Reason:
+    """Return the word that leads into an entry's statement: "First," and "Next," for its hints, and then "Now"."""
+    if not hints or position > hints:
+        return ()
+    if position == hints:
+        return ("Now",)
+    return ("Next,",) if position else ("First,",)
+
+
 def _written(found: CatalogueEntry, builder: DerivationBuilder, notation: Notation) -> Derivation:
+    """Return the derivation of one entry."""
     term = notation.term
     statements = [_translated(statement, notation) for statement in found.statements]
     if goal := found.objective:
@@ -100,21 +117,8 @@ def _written(found: CatalogueEntry, builder: DerivationBuilder, notation: Notati
         optimise(builder, OptimisationProblem(term(goal.function), over, optimum, goal.maximise), statements)
     else:
         for at, statement in enumerate(statements):
-            opening = (
-                ""
-                if at > found.hints or not found.hints
-                else "Now"
-                if at == found.hints
-                else "Next,"
-                if at
-                else "First,"
-            )
-            derive_relation(
-                builder,
-                statement,
-                found.signed_form and term(found.signed_form),
-                (opening,) if opening and statement.op == Op.EQ else (),
-            )
+            opening = _opening(at, found.hints) if statement.op == Op.EQ else ()
+            derive_relation(builder, statement, found.signed_form and term(found.signed_form), opening)
     if found.closing:
         builder.add_passage(tuple(term(part) if isinstance(part, Term) else part for part in found.closing))
     del builder.statements[: found.hints]
@@ -123,6 +127,7 @@ def _written(found: CatalogueEntry, builder: DerivationBuilder, notation: Notati
 
 
 def derived(name: str, notation: Notation) -> Derivation:
+    """Return the derivation of the named result. Raises InputError if the notation's symbols clash with its own."""
     try:
         whole = _derived(entry(name).name, notation)
     except NotShownError as error:
@@ -133,7 +138,7 @@ def derived(name: str, notation: Notation) -> Derivation:
 
 
 def outline(notation: Notation) -> list[Derivation]:
-    """Each result's name, title and main statement, without its steps."""
+    """Return each result's name, title and main statement, as derivations without steps."""
     return [
         Derivation(
             each.title, setting, notation, (notation.within(setting).written(formula(name, notation)),), name=name
@@ -144,7 +149,7 @@ def outline(notation: Notation) -> list[Derivation]:
 
 
 def with_lemmas(derivation: Derivation, notation: Notation) -> list[Derivation]:
-    """The derivation after every result on which it rests, in the catalogue's order."""
+    """Return the derivations of every result on which this one rests, in the catalogue's order, and then itself."""
     needed: set[str] = set()
     waiting = [derivation]
     while waiting:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from derivations.terms.notation import Notation
-from derivations.terms.operators import operator_named
+from derivations.terms.operators import Op, Operator
 from derivations.terms.setting import Assumption, Setting
 from derivations.terms.term import Term, node
 
@@ -34,7 +34,7 @@ Reason: TypeAlias = tuple[str | Term | Lemma | Assumption, ...]
 
 
 def listed(reasons: Iterable[Reason], last: str = " and ") -> Reason:
-    """The distinct reasons as one."""
+    """Return the distinct reasons joined as "a, b and c". `last` is the word before the last one."""
     distinct = [reason for reason in dict.fromkeys(reasons) if reason]
     joints = ["", *[", "] * (len(distinct) - 2), last]
     return tuple(part for joint, reason in zip(joints, distinct, strict=False) for part in (joint, *reason) if part)
@@ -42,12 +42,12 @@ def listed(reasons: Iterable[Reason], last: str = " and ") -> Reason:
 
 @dataclass(frozen=True)
 class Step:
-    """`left` `sign` `right`. In a chain, `left` is the right side of the step before."""
+    """One line, "left sign right", with its reason. In a chain, `left` is the right side of the step before."""
 
     left: Term
     right: Term
     reason: Reason
-    sign: str = "="
+    sign: Operator = Op.EQ
     # It is a whole equation that follows from those before it, rather than a link in a chain.
     follows: bool = False
     # The kernel proved it, but no rule could break it into smaller steps.
@@ -55,14 +55,17 @@ class Step:
 
     @property
     def relation(self) -> Term:
-        return node(operator_named(self.sign), self.left, self.right)
+        """The whole line as one term."""
+        return node(self.sign, self.left, self.right)
 
     @property
     def assumptions(self) -> tuple[Assumption, ...]:
+        """The assumptions that the reason cites."""
         return tuple(part for part in self.reason if isinstance(part, Assumption))
 
     @property
     def lemmas(self) -> tuple[Lemma, ...]:
+        """The lemmas that the reason cites."""
         return tuple(part for part in self.reason if isinstance(part, Lemma))
 
 
@@ -86,7 +89,10 @@ class EstimatorMoments:
 
 @dataclass(frozen=True)
 class Derivation:
-    """Unless the verdict is "proved" there are no passages, and `reason` says why."""
+    """A whole derivation, or the verdict that there is none.
+
+    Unless the verdict is "proved" there are no passages, and `reason` says why.
+    """
 
     title: str
     setting: Setting = field(repr=False)
@@ -109,14 +115,16 @@ class Derivation:
 
     @property
     def statement(self) -> Term:
+        """The main result."""
         return self.statements[-1]
 
     @property
     def steps(self) -> tuple[Step, ...]:
+        """The steps of all the passages, in order."""
         return tuple(step for passage in self.passages for step in passage.steps)
 
     def parts(self) -> Iterator[str | Term | Lemma | Assumption]:
-        """Everything that it says or cites."""
+        """Yield every word, term and citation in the derivation."""
         yield from self.statements
         for passage in self.passages:
             yield from passage.words

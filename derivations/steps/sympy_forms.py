@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def in_sympy(term: Term, setting: Setting, *, bars: bool = False) -> Basic:
-    """The term in SymPy, where every matrix of the setting is a MatrixSymbol. With `bars`, x̄ is the Symbol xbar."""
+    """Return the term in SymPy, with each matrix of the setting a MatrixSymbol. With `bars`, x̄ is the Symbol xbar."""
     from derivations.terms.sympy_bridge import to_sympy
 
     algebra = Algebra(setting)

@@ -30,7 +30,10 @@ MOST_SUMMANDS, _HIGHEST_POWER = 30, 6
 
 
 class Algebra:
-    """Algebra in one setting, which says what is a matrix and so does not commute."""
+    """School algebra on the terms of one setting. The setting says which symbols are matrices, and do not commute.
+
+    The cached methods, such as `product` and `canonical`, are described at their private twins.
+    """
 
     def __init__(self, setting: Setting) -> None:
         self.setting = setting
@@ -47,10 +50,14 @@ class Algebra:
         self.by_operator = cache(self._by_operator)
 
     def release(self) -> None:
-        """Its caches refer back to it. Left to the cycle collector, they would cost as much again as the search."""
+        """Drop the caches, after which the object cannot be used.
+
+        They refer back to it, and leaving them to the cycle collector would cost as much again as the search.
+        """
         vars(self).clear()
 
     def _is_matrix(self, term: Term) -> bool:
+        """True if the term is written with matrices, so that its factors may not be reordered."""
         if term.op == Op.SYM:
             meaning = self.setting.definitions.get(term.data)
             return term.data in self.setting.shapes or bool(meaning and self.dimensions(meaning.body) != NUMBER)
@@ -59,10 +66,11 @@ class Algebra:
         return term.op in _MATRICES or any(map(self.is_matrix, term.args[:1] if term.op in MOMENTS else term.args))
 
     def dimensions(self, term: Term) -> Shape:
-        """Its rows and columns."""
+        """Return the term's numbers of rows and columns."""
         return shape_of(term, self.setting) if self.is_matrix(term) else NUMBER
 
     def _product(self, term: Term) -> Product:
+        """Return the term as a Product. A term that is no product is its own single factor."""
         match term:
             case Term(Op.NUM):
                 return Product(int(term.data) if term.data.denominator == 1 else term.data)
@@ -86,7 +94,7 @@ class Algebra:
         return Product(word=(term,)) if self.is_matrix(term) else Product(powers=((term, 1),))
 
     def _merged(self, product: Product, cancel: bool = False) -> Product:
-        """Each base once above the line and once below it, or if it may cancel, once in all."""
+        """Return the product with equal bases combined. Only with `cancel` does x²/x become x."""
         if len(product.powers) + len(product.word) < 2 and all(base.op != Op.SQRT for base, _ in product.powers):
             return product if all(power for _, power in product.powers) else Product(product.scale)
         powers: dict[tuple[Term, bool], tuple[Term, int]] = {}
@@ -103,14 +111,14 @@ class Algebra:
         return Product(product.scale, tuple(pair for pair in powers.values() if pair[1]), word)
 
     def _multiplied(self, *parts: Product | Term) -> Term:
-        """The product of the parts, in the order and with the fraction that a textbook would choose."""
+        """Return the product of the parts as a term, with its factors and its fraction in a textbook's order."""
         products = [self.product(part) if isinstance(part, Term) else part for part in parts]
         product = reduce(Product.times, products) if products else Product()
         scale, powers, word = self.merged(product)
         if not scale:
             return ZERO
-        above = [num(abs(scale.numerator))] * (abs(scale.numerator) != 1)
-        below = [num(scale.denominator)] * (scale.denominator != 1)
+        above = [num(abs(scale.numerator))] if abs(scale.numerator) != 1 else []
+        below = [num(scale.denominator)] if scale.denominator != 1 else []
         after: list[Term] = []
         beside = MOMENTS if any(power < 0 and Op.SUM in base.ops for base, power in powers) else TRAILING_OPERATORS
         beside = beside if not any(power < 0 and base.op in MOMENTS for base, power in powers) else frozenset()
@@ -121,7 +129,7 @@ class Algebra:
         return -written if scale < 0 else written
 
     def _summands(self, term: Term, whole_deviations: bool = True) -> Sequence[Product]:
-        """The term's summands, with any brackets that hold only a sign removed."""
+        """Return the term's summands as Products. With `whole_deviations`, xᵢ - x̄ counts as one summand."""
         product = self.product(term)
         alone = len(product.powers) + len(product.word) == 1 and abs(product.scale) == 1
         bracket = product.bases[0] if alone else ONE
@@ -133,14 +141,14 @@ class Algebra:
         return parts if product.scale == 1 else [Product(-part.scale, part.powers, part.word) for part in parts]
 
     def added(self, parts: Iterable[Product | Term]) -> Term:
-        """The sum of the parts. A deviation keeps its brackets."""
+        """Return the sum of the parts as one flat term, without zeros. A deviation keeps its brackets."""
         terms = [self.multiplied(part) if isinstance(part, Product) else part for part in parts if part is not ZERO]
         terms = [t for part in terms for t in (part.args if part.op == Op.ADD and not is_deviation(part) else [part])]
         terms = [term for term in terms if term is not ZERO]
         return Term(Op.ADD, tuple(terms)) if len(terms) > 1 else add(*terms)
 
     def collected(self, parts: Iterable[Product]) -> list[Product]:
-        """Like terms added together."""
+        """Return the summands with like terms added together, and without those that come to zero."""
         like: dict[object, Product] = {}
         for part in parts:
             part = self.merged(part, cancel=True)
@@ -149,12 +157,16 @@ class Algebra:
         return [part for part in like.values() if part.scale]
 
     def _key(self, product: Product) -> object:
+        """Return a value that is the same for like terms, such as 2xy and -yx."""
         return frozenset((self.canonical(b), power) for b, power in product.powers), tuple(
             map(self.canonical, product.word)
         )
 
     def multiplied_out(self, product: Product, opens: Callable[[Term], bool]) -> list[Product]:
-        """The product with the chosen brackets opened, or as it is if that would be too long to read."""
+        """Return the product's summands once the brackets that `opens` chooses are multiplied out.
+
+        A product that would have more than MOST_SUMMANDS is returned as it is.
+        """
         factors = [Product(powers=(pair,)) for pair in product.powers] + [Product(word=(w,)) for w in product.word]
         found = [Product(product.scale)]
         for factor in factors:
@@ -172,10 +184,11 @@ class Algebra:
         return found
 
     def expanded(self, term: Term, opens: Callable[[Term], bool] = lambda _: True) -> Term:
+        """Return the term with the brackets that `opens` chooses multiplied out. Like terms are not collected."""
         return self.added(piece for part in self.summands(term) for piece in self.multiplied_out(part, opens))
 
     def rebuilt(self, term: Term, args: Sequence[Term]) -> Term:
-        """The term with new arguments, less the zeros, ones and stacked fractions that they bring."""
+        """Return the term with new arguments, without the zeros, ones and stacked fractions that they bring."""
         if tuple(args) == term.args:
             return term
         if term.op == Op.ADD:
@@ -186,37 +199,40 @@ class Algebra:
         return self.multiplied(changed) if term.op in _ARITHMETIC else changed
 
     def with_powers(self, term: Term) -> Term:
-        """The term with x x written as x², as it may need once two of its indices are the same."""
+        """Return the term with x x written as x². This is needed after two indices have been made the same."""
         term = term.with_args(map(self.with_powers, term.args)) if Op.MUL in term.ops else term
         return self.multiplied(term) if term.op == Op.MUL and len(set(term.args)) < len(term.args) else term
 
     def cleaned(self, term: Term) -> Term:
-        """The term with every product in it written as a textbook would."""
+        """Return the term with every product in it written in a textbook's order."""
         term = self.map_parts(term, self.cleaned)
         return self.added(self.summands(term)) if term.op in _ARITHMETIC else term
 
     def replaced(self, term: Term, change: Callable[[Term], Term | None]) -> Term:
-        """The term with the change made at each outermost place where it applies."""
+        """Return the term with each outermost subterm for which `change` gives a value replaced by that value."""
         return change(term) or self.map_parts(term, lambda part: self.replaced(part, change))
 
     def map_parts(self, term: Term, change: Callable[[Term], Term]) -> Term:
-        """The term with its parts changed, other than indices, conditions and a variable of differentiation."""
+        """Return the term with `change` applied to its arguments, other than indices, limits and conditions."""
         parts = _changeable(term)
         return self.rebuilt(term, (*map(change, parts), *term.args[len(parts) :])) if parts else term
 
     def _subterms(self, term: Term) -> tuple[Term, ...]:
-        """Those that a rule can reach, outermost first."""
+        """Return the subterms that a rule may change, outermost first."""
         return tuple(dict.fromkeys(chain([term], *map(self.subterms, _changeable(term)))))
 
     def _by_operator(self, term: Term) -> dict[Operator, list[Term]]:
-        """The same, by operation."""
+        """Return the subterms that a rule may change, grouped by their operator."""
         places: dict[Operator, list[Term]] = {}
         for part in self.subterms(term):
             places.setdefault(part.op, []).append(part)
         return places
 
     def _canonical(self, term: Term) -> Term:
-        """One term for all that differ only in the order of terms and factors, or in the letter of a bound index."""
+        """Return a key shared by terms that differ only in the order of summands and factors, or in a bound letter.
+
+        The key is a term, but it is only to be compared, never printed.
+        """
         if (term.op in _ARITHMETIC and self.product(term).bases != (term,)) or term.op == Op.ADD:
             parts = [self._product_key(self.merged(part)) for part in self.summands(term, whole_deviations=False)]
             return parts[0] if len(parts) == 1 else Term(Op.ADD, tuple(sorted(parts, key=id)))
@@ -229,7 +245,7 @@ class Algebra:
         return term.with_args(args)
 
     def _is_symmetric(self, term: Term) -> bool:
-        """Whether it is like h_ij, whose definition does not tell its two indices apart."""
+        """True for a symbol such as hᵢⱼ, whose definition is the same with its two indices swapped."""
         meaning = self.setting.definitions.get(term.data) if term.op == Op.SYM and len(term.args) == 2 else None
         return bool(meaning and self.alike(meaning.body, meaning.at(meaning.head.args[::-1])))
 
@@ -245,10 +261,7 @@ class Algebra:
         return Term(Op.MUL, (num(product.scale), *factors))
 
     def _value_of_key(self, shape: Term) -> int:
-        """A shape's value at one arbitrary point, at which each sum, moment and symbol is a number of its own.
-
-        Two terms with one fingerprint differ, all but surely, by school algebra alone.
-        """
+        """Return a canonical key's value modulo a prime, with an arbitrary number for each symbol, sum and moment."""
         values = [self._key_value(arg) for arg in shape.args]
         match shape.op:
             case Op.ADD:
@@ -267,24 +280,27 @@ class Algebra:
         return pow(hash((shape.op, shape.data, *values)), 5, _PRIME)
 
     def fingerprint(self, term: Term) -> int:
+        """Return a number that two terms share, almost surely, just when school algebra turns one into the other."""
         return self._key_value(self.canonical(term))
 
     def alike(self, one: Term, other: Term) -> bool:
+        """True if the terms differ at most in the order of summands and factors, or in the letter of a bound index."""
         return self.canonical(one) is self.canonical(other)
 
 
 def _changeable(term: Term) -> tuple[Term, ...]:
+    """Return the arguments that a rule may change: not indices, limits, conditions or the insides of a name."""
     if term.op in (Op.SYM, Op.NAMED) or (term.op == Op.MEAN and term.args[0].op == Op.SYM):
         return ()
     return term.args[: _CHANGEABLE.get(term.op)]
 
 
 def _power(base: int, exponent: int) -> int:
-    """Modulo the prime, with the inverse of zero taken as zero."""
+    """Return the power modulo the prime. The inverse of zero is taken as zero."""
     return pow(base, exponent, _PRIME) if base % _PRIME else 0
 
 
 @lru_cache(maxsize=4096)
 def _height(term: Term) -> int:
-    """How deeply its bound indices nest."""
+    """Return how deeply the term's sums and other binders are nested."""
     return (term.op in BINDERS) + max([_height(arg) for arg in term.args if arg.ops & BINDERS], default=0)

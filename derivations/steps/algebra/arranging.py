@@ -12,7 +12,7 @@ from derivations.kernel.work_limits import OutOfReachError
 from derivations.steps.algebra.context import RuleContext
 from derivations.steps.algebra.products import Product, is_deviation, is_full_sum
 from derivations.terms.operators import MOMENTS, Op
-from derivations.terms.term import ONE, ZERO, Term, add, fresh_index, mean, mul, node, num, substitute, total
+from derivations.terms.term import ONE, ZERO, Term, add, by_key, fresh_index, mean, mul, node, num, substitute, total
 
 # Past this many monomials no arrangement is short, so none is looked for.
 MOST_MONOMIALS, _MOST_ARRANGED, _MOST_GROUPED = 120, 24, 8
@@ -21,11 +21,15 @@ _ORDERS = range(3, _HIGHEST_MOMENT + 1)
 
 
 def is_parameter(atom: Term) -> bool:
+    """True for a symbol that is written with a command, such as β₁ or σ."""
     return atom.op == Op.SYM and atom.data.startswith("\\")
 
 
 class Arranger:
-    """Terms as quotients of polynomials in whatever is not arithmetic, and back."""
+    """Turns terms into quotients of polynomials, and those back into short terms.
+
+    Each symbol, sum, moment and deviation is one variable. A bracket that `question` has is written as it is there.
+    """
 
     def __init__(self, context: RuleContext, question: Term) -> None:
         self._context, self._ring = context, Ring()
@@ -47,6 +51,11 @@ class Arranger:
         }
 
     def ratio(self, term: Term, values: Mapping[Term, Ratio] | None = None) -> Ratio:
+        """Return the term as a quotient of polynomials, with `values` put in by canonical key.
+
+        Raises OutOfReachError for a matrix.
+        """
+
         def of_base(base: Term) -> Ratio:
             if base.op == Op.ADD and not is_deviation(base):
                 return self.ratio(base, values)
@@ -62,7 +71,7 @@ class Arranger:
         )
 
     def factors(self, term: Term) -> list[Term]:
-        """The irreducible factors above the line."""
+        """Return the irreducible factors of the term's numerator, the shortest first."""
         primes = [self._ring.primes[prime] for prime, power in self.ratio(term).factors()[1].items() if power > 0]
         return sorted(map(self._polynomial, primes), key=self._context.size)
 
@@ -70,7 +79,7 @@ class Arranger:
         return self._ring.atom(self._atoms.setdefault(self._context.canonical(base), base))
 
     def textbook(self, raw: Term) -> Iterator[Term]:
-        """A term in power sums, with each choice of them turned into means and centred sums."""
+        """Yield forms of a term in power sums, with each choice of those sums turned into means and centred sums."""
         raw = self._tidied(raw)
         value = self.ratio(raw)
         values = [value, *self._in_central_moments(raw, value)]
@@ -99,6 +108,7 @@ class Arranger:
         return [moved] if central and means.isdisjoint(moved.atoms()) else []
 
     def _in_centred_sums(self, raw: Term, value: Ratio) -> list[Ratio]:
+        """Return the value in means and centred sums, once for each choice of the sums to centre."""
         if len(value.top) > MOST_MONOMIALS:
             return []
         sums = [atom for atom in value.atoms() if is_full_sum(atom) and atom.args[3] is self._context.setting.size]
@@ -161,7 +171,7 @@ class Arranger:
         simple = scale == 1 and all(b.op == Op.SYM and b.args == power_sum.args[1:2] and p > 0 for b, p in powers)
         # A mean of standard deviations means nothing to a reader.
         simple = simple and power_sum.names.isdisjoint(self._context.setting.positive)
-        return sorted([base for base, power in powers for _ in range(power)] * simple, key=lambda base: base.key)
+        return by_key(base for base, power in powers for _ in range(power)) if simple else []
 
     def _centred(self, power_sum: Term) -> Term:
         """Σ u v as S_uv + n ū v̄, and so on for more factors: each is its deviation plus its mean."""
@@ -189,7 +199,7 @@ class Arranger:
         return node(Op.NAMED, scatter, data=f"S_{{{letters}}}") if free else scatter
 
     def arranged(self, value: Ratio) -> Term:
-        """The shortest of: one fraction in factors; a sum by parameters; a sum of simple fractions."""
+        """Return the shortest of: one fraction in factors, a sum by parameters, a sum of simple fractions."""
         if len(value.top) > MOST_MONOMIALS:
             return value.term()
         forms = [self.factored(value)]
@@ -216,6 +226,7 @@ class Arranger:
         )
 
     def _by_parameters(self, value: Ratio) -> Term | None:
+        """Return the value as a sum with one term for each product of parameters; None if there is only one."""
         below = {atom for prime in value.below for atom in self._ring.primes[prime].atoms()}
         groups = value.collect(lambda atom: is_parameter(atom) and atom not in below)
         if len(groups) < 2:
@@ -225,14 +236,14 @@ class Arranger:
         )
 
     def _by_powers(self, value: Ratio, atom: Term) -> Term | None:
-        """As in Sxx + n (x̄ - a)², where the terms with n together are a square."""
+        """Return the value as a sum by powers of the atom, each in factors, as in Sxx + n (x̄ - a)²."""
         under = value * value.numerator**-1
         powers = value.numerator.in_powers_of(atom)
         parts = [self.factored(part * self._ring.atom(atom) ** power * under) for power, part in powers.items()]
         return self._added(parts) if len(parts) > 1 else None
 
     def _added(self, parts: list[Term]) -> Term:
-        """What is added comes before what is taken away, and the short before the long: 1 + 1/n, but n + 1."""
+        """Return the sum with positive terms before negative ones, and short before long: 1 + 1/n, but n + 1."""
         parts = [
             each for part in parts for each in (part.args if part.op == Op.ADD and not is_deviation(part) else [part])
         ]
@@ -257,7 +268,7 @@ class Arranger:
         return min(filter(None, forms), key=self._context.size)
 
     def _is_customary(self, prime: Ratio, written: Term) -> bool:
-        """Whether it is the right way round: as the question has it, n - 1, or Sxx Szz - Sxz²."""
+        """True if a bracket is the usual way round: as the question has it, n - 1, or Sxx Szz - Sxz²."""
         if is_deviation(written) or self._context.fingerprint(written) in self._brackets:
             return True
         if written.names == self._context.setting.size.names:
@@ -267,6 +278,7 @@ class Arranger:
         return [scale > 0 for scale, powers in prime.monomials() if any(power == 2 for _, power in powers)] == [False]
 
     def factored(self, value: Ratio) -> Term:
+        """Return the value as one fraction with both parts in factors."""
         key = str(value.top), *sorted(value.below.items())
         if key not in self._products:
             self._products[key] = self._new_product(value)
@@ -293,7 +305,7 @@ class Arranger:
         return self._with_roots_below(self._context.multiplied(Product(scale), *powers))
 
     def _with_roots_below(self, term: Term) -> Term:
-        """√a / a as 1 / √a: the kernel keeps roots above the line, and a textbook does not."""
+        """Return √a / a as 1 / √a. The kernel keeps roots in the numerator, and a textbook does not."""
         context, forms = self._context, [term]
         whole = context.product(term)
         for root in [base for base, power in whole.powers if base.op == Op.SQRT and power == 1]:

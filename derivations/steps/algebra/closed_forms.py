@@ -14,7 +14,7 @@ _UNUSUAL = 6
 
 
 def answer_length(term: Term, context: RuleContext) -> int:
-    """Its size as an answer, in which a symbol such as kᵢ, that stands for more than a sum of the data, is long."""
+    """Return the term's size, plus a charge for each thing that an answer should not hold, such as kᵢ or E[·]."""
     unusual = 0
     for part in term.walk():
         meaning = context.setting.definitions.get(part.data) if part.op == Op.SYM else None
@@ -32,7 +32,7 @@ def answer_length(term: Term, context: RuleContext) -> int:
 
 
 def closed_form(term: Term, context: RuleContext) -> Term | None:
-    """None if the kernel has no normal form for it."""
+    """Return the kernel's normal form of the term, in the shortest textbook terms; None if there is none."""
     setting = context.setting
     # What is said of the data alone is shorter without the model's equations put in.
     equations = [fact for fact in setting.assumptions if fact.kind == "equation"]
@@ -43,7 +43,7 @@ def closed_form(term: Term, context: RuleContext) -> Term | None:
         else True
     )
     forms: list[Term] = []
-    for each in [*settings, *[setting] * bool(errors)]:
+    for each in [*settings, setting] if errors else settings:
         with suppress(OutOfReachError, UndefinedError):
             normaliser = Normaliser(each)
             if context.setting.shapes:
@@ -55,7 +55,7 @@ def closed_form(term: Term, context: RuleContext) -> Term | None:
 
 
 def best_arrangement(term: Term, context: RuleContext) -> Term:
-    """The shortest arrangement that school algebra gives."""
+    """Return the shortest arrangement of the term that school algebra gives. No definition is put in."""
     with suppress(OutOfReachError, UndefinedError):
         arranger = Arranger(context, term)
         return min([arranger.arranged(arranger.ratio(term)), term], key=context.size)
@@ -63,7 +63,7 @@ def best_arrangement(term: Term, context: RuleContext) -> Term:
 
 
 def factored(term: Term, context: RuleContext) -> Term:
-    """As one fraction, in factors."""
+    """Return the term as one fraction with both parts in factors, or unchanged if that cannot be done."""
     with suppress(OutOfReachError, UndefinedError):
         arranger = Arranger(context, term)
         return arranger.factored(arranger.ratio(term))
@@ -71,10 +71,11 @@ def factored(term: Term, context: RuleContext) -> Term:
 
 
 def shortest_form(term: Term, context: RuleContext) -> Term:
-    """The shorter of its neatest arrangement and, if it has sums that are not yet named, its closed form."""
+    """Return the shorter of the term's best arrangement and, if it has unnamed sums, its closed form."""
     closed = closed_form(term, context) if has_raw_sums(term) else None
     return min(filter(None, [best_arrangement(term, context), closed]), key=context.size)
 
 
 def has_raw_sums(term: Term) -> bool:
+    """True if the term has a Σ that is not hidden behind a name such as Sxz."""
     return term.op == Op.SUM or (term.op != Op.NAMED and Op.SUM in term.ops and any(map(has_raw_sums, term.args)))

@@ -20,12 +20,17 @@ _QUOTED = 16
 
 
 def parts_of_moment(term: Term) -> tuple[tuple[Term, ...], tuple[Term, ...]]:
-    """Its arguments, and its conditions."""
+    """Return the arguments and the conditions of an E, Var or Cov."""
     count = 2 if term.op == Op.COV else 1
     return term.args[:count], term.args[count:]
 
 
 class RuleContext(Algebra):
+    """All that a rule may ask about one setting: what is random, what lemmas give, and what the kernel proves.
+
+    `avoid` names rules and results that must not be used. `holds(claim)` is true if the kernel proves the claim.
+    """
+
     def __init__(self, setting: Setting, lemmas: Iterable[Lemma] = (), avoid: Iterable[str] = ()) -> None:
         super().__init__(setting)
         self.avoid = frozenset(avoid)
@@ -56,17 +61,20 @@ class RuleContext(Algebra):
             self._learn_lemma(lemma)
 
     def _means_something_else(self, lemma: Lemma) -> bool:
-        """Whether a symbol in it has another definition here. It may still be true, but it was not what was shown."""
+        """True if a symbol in the lemma has another definition here than where the lemma was shown."""
         there, here = lemma.home.definitions if lemma.home else {}, self.setting.definitions
         return any(there[name] != here[name] for name in lemma.statement.names & there.keys() & here.keys())
 
     def _learn(self, equation: Term, source: Lemma | Assumption) -> None:
+        """File an equation under its left side, for `known_values` to find."""
         left, right = equation.args
         # A sum that turns out to have a name is worth knowing in both directions.
-        for old, new in [(left, right), *[(right, left)] * (left.op in (Op.SYM, Op.SUM) and right.op == Op.SUM)]:
+        both_ways = left.op in (Op.SYM, Op.SUM) and right.op == Op.SUM
+        for old, new in [(left, right), (right, left)] if both_ways else [(left, right)]:
             self._equations.setdefault((old.op, old.names), []).append((old, new, source))
 
     def _learn_lemma(self, lemma: Lemma, new: Iterable[str] = ()) -> None:
+        """File a lemma. A general one is filed for every choice of sequences, or for those that use a `new` one."""
         own = sorted(name for name in lemma.statement.names if "#" in name)
         if not new:
             self._learn(lemma.statement, lemma)
@@ -76,7 +84,7 @@ class RuleContext(Algebra):
                     self._learn(rename(lemma.statement, dict(zip(own, others, strict=True))), lemma)
 
     def register(self, *terms: Term) -> None:
-        """Take note of the sequences in a question, to which the general lemmas also apply."""
+        """Take note of a question's sequences and named sums, so that the general lemmas apply to them too."""
         meanings = filter(None, map(self.setting.definitions.get, sorted(self.setting.reach(*terms))))
         self.learn_names(*[meaning.body for meaning in meanings], *terms)
         equations = [fact for fact in self.setting.assumptions if fact.kind == "equation"]
@@ -89,6 +97,7 @@ class RuleContext(Algebra):
             self._learn_lemma(lemma, new)
 
     def learn_names(self, *terms: Term) -> None:
+        """Record each named sum in the terms, such as Sxz, so that a rule can give that sum its name."""
         new = {
             self.canonical(p.args[0]): p
             for term in terms
@@ -100,6 +109,7 @@ class RuleContext(Algebra):
             self.tried.clear()
 
     def add(self, lemma: Lemma) -> None:
+        """Let later steps cite the lemma, if it is an equation."""
         if lemma.statement.op == Op.EQ:
             self.lemmas.append(lemma)
             self._learn_lemma(lemma)
@@ -107,7 +117,7 @@ class RuleContext(Algebra):
             self.tried.clear()
 
     def _known_values(self, term: Term) -> tuple[tuple[Term, Reason], ...]:
-        """What the lemmas and constraints say that this term equals, each with the reason to give."""
+        """Return each value that a lemma or a constraint gives for the term, with the reason to print."""
         conditions = parts_of_moment(term)[1] if term.op in MOMENTS else ()
         bare = term.with_args(parts_of_moment(term)[0]) if conditions else term
         found = []
@@ -133,7 +143,7 @@ class RuleContext(Algebra):
         return tuple(found)
 
     def _given_the_regressors(self, source: Lemma | Assumption, conditions: tuple[Term, ...]) -> Lemma | None:
-        """A moment that was shown with the regressors fixed is a conditional one where they are random."""
+        """Return a lemma on fixed regressors as one conditional on them; None if the kernel does not prove that."""
         if isinstance(source, Assumption) or source.source == ABOVE:
             return None
         moment, value = source.statement.args
@@ -142,12 +152,12 @@ class RuleContext(Algebra):
         return replace(source, statement=statement) if fits else None
 
     def citation(self, said: Term, source: Lemma | Assumption | None = None) -> Reason:
-        """A relation as the reason for a step. With no source, the same derivation has shown it."""
+        """Return the reason that cites a relation. With no source, the same derivation has shown the relation."""
         source = source or Lemma(ABOVE, said)
         return (said, source) if self.size(said) <= _QUOTED else ("by", source)
 
     def _carries_over(self, source: Lemma | Assumption) -> bool:
-        """Whether all that it rests on is plainly the same here, which saves asking the kernel during a search."""
+        """True if all that the lemma rests on is the same in this setting, so that the kernel need not be asked."""
         if isinstance(source, Assumption) or source.home is None:
             return isinstance(source, Assumption)
         home, here, statement = source.home, self.setting, source.statement
@@ -157,12 +167,16 @@ class RuleContext(Algebra):
         )
 
     def _instances(self, pattern: Term, term: Term) -> Iterator[dict[Term, Term]]:
+        """Yield each way to give the pattern's free indices values that occur in the term."""
         places = {arg for part in term.walk() if part.op == Op.SYM for arg in part.args if arg.free <= term.free}
         for values in product(by_key(places), repeat=len(pattern.free)):
             yield dict(zip(by_key(pattern.free), values, strict=True))
 
     def _random_parts(self, term: Term, conditions: tuple[Term, ...] = ()) -> frozenset[Term]:
-        """The random symbols on which it depends, given the conditions. A sum of random terms is a leaf itself."""
+        """Return the random symbols on which the term depends, given the conditions; none if it is fixed.
+
+        A sum or mean of random terms is returned whole.
+        """
         if term in conditions or any(c.op == Op.EQ and c.args[0] is term for c in conditions):
             return frozenset()
         if term.op == Op.SYM:
@@ -177,7 +191,7 @@ class RuleContext(Algebra):
         return frozenset([term]) if found and term.op in (Op.SUM, Op.MEAN, Op.COEF, Op.PROD) else found
 
     def degree(self, term: Term, conditions: tuple[Term, ...] = ()) -> int:
-        """0 for a constant, 1 for what is linear in the random symbols, and 2 for anything else."""
+        """Return 0 for a fixed term, 1 for one that is linear in the random symbols, and 2 for any other."""
         if not self.random_parts(term, conditions):
             return 0
         if term.op == Op.SYM:
@@ -193,7 +207,7 @@ class RuleContext(Algebra):
         return 1 if linear == sum(degrees) == 1 else 2
 
     def centring_assumption(self, term: Term) -> Assumption | None:
-        """If it is like xᵢ - μ, the assumption that μ is the mean."""
+        """For a term such as xᵢ - μ, return the assumption that μ is the mean of xᵢ. Otherwise return None."""
         match term:
             case Term(Op.ADD, (Term(Op.SYM, _, name), Term(Op.NEG, (mean,)))) if not mean.free:
                 return next(
@@ -202,7 +216,7 @@ class RuleContext(Algebra):
         return None
 
     def is_settled(self, moment: Term) -> bool:
-        """Whether no assumption could take it further, as with E[1/Sxx] for a random regressor, or E[(x₁ - μ)⁴]."""
+        """True if no assumption can simplify the moment, as with E[1/Sxx] for a random regressor, or E[(x₁ - μ)⁴]."""
         lawful = {fact.subjects[0].data for fact in self.setting.assumptions if fact.kind == "mean"}
         if not self.random_parts(moment.args[0]):
             return False
@@ -215,19 +229,19 @@ class RuleContext(Algebra):
         return False
 
     def _pending_moments(self, term: Term) -> tuple[Term, ...]:
-        """The innermost moments in it that are still to be taken."""
+        """Return the innermost moments in the term that are not yet settled."""
         if MOMENTS.isdisjoint(term.ops):
             return ()
         inner = tuple(dict.fromkeys(moment for arg in term.args for moment in self.pending_moments(arg)))
         return inner or ((term,) if term.op in MOMENTS and not self.is_settled(term) else ())
 
     def assumptions_about(self, kinds: tuple[Kind, ...], names: Iterable[str]) -> list[Assumption]:
-        """The assumptions of these kinds about any of these symbols."""
+        """Return the assumptions of these kinds that speak of any of these symbols."""
         names = set(names)
         return [f for f in self.setting.assumptions if f.kind in kinds and any(s.data in names for s in f.subjects)]
 
     def explained(self, fact: Assumption) -> Reason:
-        """An assumption in words, with its citation."""
+        """Return an assumption as a reason: its words or its formula, and then its citation."""
         subject = fact.subjects[0] if fact.subjects else ZERO
         errors = any(subject.data in meaning.body.names for meaning in self.setting.equations.values())
         errors = errors and len(fact.subjects) == 1 and len(self.setting.random) == 1
@@ -252,12 +266,12 @@ LAWS = {
 
 
 def given_facts(setting: Setting) -> list[Assumption]:
-    """Less any that is about numbers alone, as the 2 > 0 that σ = 2 brings with it."""
+    """Return the user's assumptions, without any about numbers alone, such as the 2 > 0 that σ = 2 brings."""
     return [f for f in setting.assumptions if f.origin == "given" and any(term.names or term.free for term in f.terms)]
 
 
 def stated(fact: Assumption) -> Term:
-    """An assumption that gives a value, as a relation."""
+    """Return an assumption that gives a value as a relation, such as E[εᵢ] = 0."""
     value = fact.value or ZERO
     if fact.kind == "constraint":
         return value

@@ -15,7 +15,10 @@ SQUARING: tuple[Reason, Reason] = ("square it",), ("write it as a square",)
 
 
 def merge_steps(steps: list[Step]) -> list[Step]:
-    """A constant that an assumption brings in is written outside the sum at once."""
+    """Return the steps with "constants come out" merged into the assumption before it.
+
+    A reason that only repeats its own line is shortened to the citation.
+    """
     kept: list[Step] = []
     for step in steps:
         if kept and kept[-1].assumptions and step.reason == CONSTANTS_OUT:
@@ -28,7 +31,7 @@ def merge_steps(steps: list[Step]) -> list[Step]:
 
 
 def with_square_shown(step: Step, context: RuleContext) -> Iterator[Step]:
-    """Where t² is put in and t has a root in it, the square is first written as it stands."""
+    """Yield the step, or two steps where it puts in t² and t has a root: first t itself, then its square."""
     for meaning in [context.setting.definitions.get(part.data) for part in step.reason if isinstance(part, Term)]:
         if meaning and meaning.body.op != Op.SQRT and Op.SQRT in meaning.body.ops:
             before, after = (meaning.head**2 in side.walk() for side in (step.left, step.right))
@@ -41,7 +44,7 @@ def with_square_shown(step: Step, context: RuleContext) -> Iterator[Step]:
 
 
 def algebra_steps(one: Term, other: Term, context: RuleContext) -> list[Step]:
-    """The school algebra between two terms, named, and in two steps where it goes out and comes back."""
+    """Return up to two named steps of school algebra from one term to the other; none if they are alike."""
     if context.alike(one, other):
         return []
 

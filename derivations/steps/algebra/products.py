@@ -17,21 +17,26 @@ TRAILING_OPERATORS = MOMENTS | {Op.SUM, Op.PROD, Op.DIFF, Op.TRACE}
 
 
 class Product(NamedTuple):
-    """A number, times powers of scalars, times a word of matrices. A base may stand both above and below the line."""
+    """A number (`scale`), times powers of scalars (`powers`), times matrices in their order (`word`).
+
+    A base may occur with both a positive and a negative power, so x/x is not cancelled.
+    """
 
     scale: int | Fraction = 1
     powers: tuple[tuple[Term, int], ...] = ()
     word: tuple[Term, ...] = ()
 
     def times(self, other: Product) -> Product:
+        """Return this product times the other, with nothing merged or cancelled."""
         return Product(self.scale * other.scale, self.powers + other.powers, self.word + other.word)
 
     def to_power(self, exponent: int) -> Product:
+        """Return the product to a whole power. It must hold no matrix."""
         scale = self.scale if self.scale == 1 else Fraction(self.scale) ** exponent
         return Product(scale, tuple((base, power * exponent) for base, power in self.powers))
 
     def split_by(self, varies: Callable[[Term], bool]) -> tuple[Product, Product, Product]:
-        """What can be taken out to the left, what varies, and what can be taken out to the right."""
+        """Return the constant factors on the left, the factors that vary, and the constant matrices on the right."""
         moving = [at for at, factor in enumerate(self.word) if varies(factor)]
         start, end = (moving[0], moving[-1] + 1) if moving else (len(self.word), len(self.word))
         fixed = tuple(pair for pair in self.powers if not varies(pair[0]))
@@ -44,11 +49,12 @@ class Product(NamedTuple):
 
     @property
     def bases(self) -> tuple[Term, ...]:
+        """Every factor but the number, without its exponent."""
         return (*[base for base, _ in self.powers], *self.word)
 
 
 def is_deviation(term: Term) -> bool:
-    """Whether it is like x_i - x̄, which a statistician reads as one thing."""
+    """True if the term is a symbol less a mean, such as xᵢ - x̄. Such a bracket is usually kept whole."""
     match term:
         case Term(Op.ADD, (Term(Op.SYM), Term(Op.NEG, (Term(Op.MEAN),)))):
             return True
@@ -56,13 +62,13 @@ def is_deviation(term: Term) -> bool:
 
 
 def is_full_sum(term: Term) -> bool:
-    """Whether it is a sum over all of 1..size."""
+    """True if the term is a sum that starts at 1 and skips no index."""
     return term.op == Op.SUM and term.args[2] is ONE and len(term.args) == 4
 
 
 @lru_cache(maxsize=16384)
 def size(term: Term) -> int:
-    """About how many signs it takes to write."""
+    """Return roughly how many characters of maths it takes to write the term. A symbol counts as one."""
     if term.op in (Op.SYM, Op.NUM, Op.NAMED) or (term.op == Op.MEAN and term.args[0].op == Op.SYM):
         return 1
     parts = [term.args[0], *term.args[4:]] if term.op in (Op.SUM, Op.PROD) else term.args
@@ -71,6 +77,7 @@ def size(term: Term) -> int:
 
 
 def small_integer(term: Term) -> int | None:
+    """Return the term's value if it is a whole number between -64 and 64, and otherwise None."""
     if term.op == Op.NEG:
         return None if (value := small_integer(term.args[0])) is None else -value
     return int(term.data) if term.op == Op.NUM and term.data.denominator == 1 and abs(term.data) <= 64 else None
@@ -78,7 +85,7 @@ def small_integer(term: Term) -> int | None:
 
 @lru_cache(maxsize=4096)
 def factor_order(base: Term) -> tuple[float, str]:
-    """Where a factor stands in a product: n, constants, parameters, statistics, sequences, and last any operator."""
+    """Return the sort key of a factor: n first, then constants, parameters, statistics, sequences and operators."""
     if base.op in TRAILING_OPERATORS:
         return 7 + (base.op in MOMENTS), ""
     if base.op == Op.PI or (base.names & {*SAMPLE_SIZES} and base.names <= {*SAMPLE_SIZES, "p", "k"}):

@@ -10,12 +10,13 @@ _VARIANCE, _CAUCHY = "a variance is not negative", "the Cauchy–Schwarz inequal
 
 
 def _meant(term: Term, context: RuleContext) -> Term:
+    """Return what a defined symbol or a name stands for; any other term is returned as it is."""
     meaning = context.setting.definitions.get(term.data) if term.op == Op.SYM else None
     return context.with_powers(meaning.at(term.args)) if meaning else term.args[0] if term.op == Op.NAMED else term
 
 
 def cauchy_schwarz(term: Term, context: RuleContext) -> tuple[Term, Term] | None:
-    """The two spreads, if it is like Sxx Szz - Sxz² or Var(X) Var(Y) - Cov(X, Y)²."""
+    """For Sxx Szz - Sxz² or Var(X) Var(Y) - Cov(X, Y)², return the two sums of squares or variances; else None."""
     parts = sorted(context.summands(term), key=lambda part: part.scale)
     if [(part.scale, [power for _, power in part.powers]) for part in parts] != [(-1, [2]), (1, [1, 1])]:
         return None
@@ -28,7 +29,7 @@ def cauchy_schwarz(term: Term, context: RuleContext) -> tuple[Term, Term] | None
 
 
 def _grounds(term: Term, context: RuleContext) -> set[str] | None:
-    """The facts by which it is not negative; None if its form does not show that."""
+    """Return the facts by which the term is not negative; None if its form does not show that."""
     if term.op == Op.ADD and cauchy_schwarz(term, context):
         return {_CAUCHY}
     parts, found = context.summands(term, whole_deviations=False), set()
@@ -65,11 +66,12 @@ def _grounds_of_factor(base: Term, context: RuleContext) -> set[str] | None:
 
 
 def is_never_negative(term: Term, context: RuleContext) -> bool:
+    """True if the term's form shows that it is not negative."""
     return _grounds(term, context) is not None
 
 
 def why_not_negative(term: Term, context: RuleContext) -> Reason:
-    """Nothing, if the form does not show it."""
+    """Return the reason why the term is not negative; an empty reason if its form does not show that."""
     grounds = _grounds(term, context)
     if grounds is None:
         return ()

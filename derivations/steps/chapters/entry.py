@@ -9,6 +9,8 @@ from derivations.terms.term import Term, equal
 
 @dataclass(frozen=True)
 class CatalogueEntry:
+    """One named result: its statements, the main one last, and any hints for deriving them."""
+
     name: str
     title: str
     statements: tuple[Term, ...]
@@ -27,17 +29,20 @@ class CatalogueEntry:
 
     @property
     def results(self) -> tuple[Term, ...]:
+        """The statements that are not just hints."""
         return self.statements[self.hints :]
 
 
 @dataclass(frozen=True)
 class Chapter:
+    """Named results under one heading. All start from the built-in model named in `model`."""
+
     title: str
     model: str
     entries: tuple[CatalogueEntry, ...]
 
 
 def equalities(name: str, title: str, *sides: Term | int, **rest: object) -> CatalogueEntry:
-    """The sides come in pairs, one pair for each equality."""
+    """Return an entry whose statements are equalities. The sides come in pairs; `rest` fills the other fields."""
     statements = tuple(equal(left, right) for left, right in zip(sides[::2], sides[1::2], strict=True))
     return CatalogueEntry(name, title, statements, **rest)  # type: ignore[arg-type]

@@ -15,26 +15,32 @@ from derivations.terms.term import N, Term, as_term, equal, index, node, sym, to
 
 
 def sum_i(body: Term) -> Term:
+    """Return the sum of the body over i from 1 to n."""
     return total(body, i)
 
 
 def at(term: Term, place: Term | int) -> Term:
+    """Return a symbol at another index, as x₀ for xᵢ."""
     return term.with_args([as_term(place)])
 
 
 def expectation(body: Term) -> Term:
+    """Return E[body]."""
     return node(Op.E, body)
 
 
 def var(body: Term) -> Term:
+    """Return Var(body)."""
     return node(Op.VAR, body)
 
 
 def cov(a: Term, b: Term) -> Term:
+    """Return Cov(a, b)."""
     return node(Op.COV, a, b)
 
 
 def transpose(matrix: Term) -> Term:
+    """Return the transpose of a matrix."""
     return node(Op.TRANSPOSE, matrix)
 
 

@@ -10,6 +10,7 @@ from derivations.steps.chapters import ALIASES, CHAPTERS
 from derivations.steps.derivation import Derivation, Reason, Step, listed
 from derivations.steps.layout.citations import Citations
 from derivations.steps.layout.preamble import Preamble
+from derivations.terms.operators import Op
 
 DETAILS = ("full", "brief")
 _CHAPTER_OF = {entry.name: part for part in CHAPTERS for entry in part.entries}
@@ -37,13 +38,13 @@ def _folded(reasons: Sequence[Reason]) -> Reason:
 
 
 def fold_steps(steps: Sequence[Step]) -> list[Step]:
-    """The steps with each stretch that cites nothing folded into the step that follows it."""
+    """Return the steps with each stretch that cites nothing folded into the step that follows it."""
     kept: list[Step] = []
     waiting: list[Step] = []
     for step, following in zip(steps, [*steps[1:], None], strict=False):
         waiting.append(step)
         cites = bool(step.assumptions or step.lemmas or step.leap)
-        if cites or following is None or following.sign != "=" or (step.follows and not kept):
+        if cites or following is None or following.sign != Op.EQ or (step.follows and not kept):
             reason = step.reason if len(waiting) == 1 else _folded([each.reason for each in waiting])
             kept.append(replace(step, left=step.left if step.follows else waiting[0].left, reason=reason))
             waiting = []
@@ -51,7 +52,10 @@ def fold_steps(steps: Sequence[Step]) -> list[Step]:
 
 
 class DerivationLayout:
-    """One document's worth of derivations, whose citations are numbered together."""
+    """Lays out the derivations of one document, whose citations are numbered together.
+
+    `detail` is "full" or "brief". `blanks` leaves the middle lines empty. A `handout` omits what is to be shown.
+    """
 
     def __init__(self, detail: str = "full", blanks: bool = False, handout: bool = False) -> None:
         if detail not in DETAILS:
@@ -62,9 +66,11 @@ class DerivationLayout:
         self.words = self._citations.words
 
     def steps(self, steps: Sequence[Step]) -> list[Step]:
+        """Return the steps at this layout's level of detail."""
         return fold_steps(steps) if self._detail == "brief" else list(steps)
 
     def lay_out(self, derivations: Sequence[Derivation]) -> list[Block]:
+        """Return the blocks for one derivation with its preamble, or for several of the catalogue under headings."""
         if len(derivations) > 1:
             return list(self._numbered(derivations))
         (alone,) = derivations
@@ -73,16 +79,17 @@ class DerivationLayout:
         return [*self.setup(alone), *self.working(alone), *ending]
 
     def setup(self, derivation: Derivation) -> list[Block]:
-        """All that a reader must be told before the steps."""
+        """Return the blocks that come before the steps: the model, and all that `terms_of` gives."""
         return [*self._preamble.model([derivation]), *self.terms_of(derivation)]
 
     def terms_of(self, derivation: Derivation) -> list[Block]:
-        """What its symbols mean, what is given, and how the question was taken."""
+        """Return the blocks that say what the symbols mean, what is given, and how the question was taken."""
         remarks = [part for each in derivation.remarks for part in (" ", *self.words(each))][1:]
-        return [*self._preamble.own(derivation), *[Paragraph(remarks)] * bool(remarks)]
+        stated = list(self._preamble.own(derivation))
+        return [*stated, Paragraph(remarks)] if remarks else stated
 
     def _numbered(self, derivations: Sequence[Derivation]) -> Iterator[Block]:
-        """Results that cite each other, under the headings of the catalogue's parts."""
+        """Yield results that cite each other, numbered, under the headings of their chapters."""
         for part, run in groupby(derivations, key=lambda each: _CHAPTER_OF[each.name]):
             members = list(run)
             yield Heading(part.title)
@@ -93,6 +100,7 @@ class DerivationLayout:
                 yield from [*self._preamble.own(derivation), *self.working(derivation)]
 
     def working(self, derivation: Derivation) -> Iterator[Block]:
+        """Yield the blocks of the derivation itself: what is to be shown, and each passage."""
         if derivation.about:
             yield Paragraph(self.words(derivation.about))
         if derivation.name and not self._handout:
@@ -115,18 +123,19 @@ class DerivationLayout:
 
 
 def blocks(derivation: Derivation, detail: str = "full", blanks: bool = False) -> list[Block]:
-    """A derivation that stands alone, with no heading."""
+    """Return the blocks of a derivation that stands alone, with no heading."""
     return DerivationLayout(detail, blanks).lay_out([derivation])
 
 
 def document(derivations: Sequence[Derivation], detail: str = "full", blanks: bool = False) -> Document:
-    """One derivation, or several from the catalogue in its order."""
+    """Return a document of one derivation, or of several from the catalogue in its order."""
     title = "Least squares, step by step" if len(derivations) == len(_CHAPTER_OF) else derivations[-1].title
-    opening = [_ACTIVITY] if blanks else [_GUARANTEE] * (len(derivations) > 1)
+    opening = [_ACTIVITY] if blanks else ([_GUARANTEE] if len(derivations) > 1 else [])
     return Document(title, [*map(Paragraph, opening), *DerivationLayout(detail, blanks).lay_out(derivations)])
 
 
 def listing(derivations: Sequence[Derivation]) -> Document:
+    """Return a document that lists the results' names and statements, by chapter."""
     tables: list[Block] = []
     for part, run in groupby(derivations, key=lambda each: _CHAPTER_OF[each.name]):
         tables += [

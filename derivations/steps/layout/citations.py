@@ -13,19 +13,25 @@ _ABOVE = {"by": " the result above", "from": " above", "shown": " above"}
 
 
 class Citations:
-    """A result with a heading on the sheet is cited by the heading's number; any other lemma gets its own."""
+    """Gives labels to what one document cites.
+
+    A result with a heading there is cited by the heading's number; any other lemma gets a number of its own.
+    """
 
     def __init__(self) -> None:
         self._numbers: dict[Lemma | str, int] = {}
         self._labels: dict[Assumption, str] = {}
 
     def heading(self, name: str) -> int:
+        """Return the number for the heading of the named result."""
         return self._numbers.setdefault(name, len(self._numbers) + 1)
 
     def is_shown(self, lemma: Lemma) -> bool:
+        """True if the document derives the lemma, so that it need not be listed before the steps."""
         return lemma.source == ABOVE or lemma.source in self._numbers
 
     def label(self, cited: Lemma | Assumption) -> str | Link:
+        """Return the label of a lemma or an assumption, such as 7, A2 or G1. A lemma with a heading gets a link."""
         if isinstance(cited, Lemma) and cited.source in self._numbers:
             return Link(str(self._numbers[cited.source]), cited.source)
         if isinstance(cited, Lemma):
@@ -37,7 +43,7 @@ class Citations:
         return self._labels.setdefault(cited, own if re.fullmatch(r"A\d", own) else given)
 
     def words(self, reason: Reason) -> list[Inline]:
-        """The reason with its citations as numbers."""
+        """Return the reason as text and maths, with each citation as its label in brackets."""
         written: list[Inline] = []
         for _, run in groupby(reason, key=lambda part: isinstance(part, Lemma | Assumption)):
             parts = list(run)

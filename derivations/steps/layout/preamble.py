@@ -18,6 +18,7 @@ _DELTA = node(Op.DELTA)
 
 
 def _needs_model(derivation: Derivation) -> bool:
+    """True if the derivation uses the model's assumptions, so that they must be stated."""
     setting = derivation.setting
     return any(
         not MOMENTS.isdisjoint(part.ops) if isinstance(part, Term) else isinstance(part, Assumption) and part.subjects
@@ -40,14 +41,20 @@ def _what_is_fixed(setting: Setting) -> Iterator[Inline]:
 
 
 class Preamble:
-    """On a `handout` the lemmas are allowed, and are not referred to the catalogue."""
+    """Writes what comes before the steps, and remembers it so that nothing is stated twice.
+
+    On a `handout` the lemmas are listed as allowed, without their names in the catalogue.
+    """
 
     def __init__(self, citations: Citations, handout: bool = False) -> None:
         self._citations, self._handout = citations, handout
         self._stated: set[Definition | Assumption | Term] = set()
 
     def model(self, derivations: Sequence[Derivation]) -> Iterator[Block]:
-        """The model's assumptions, if these derivations need them. A lone one's given equation is among them."""
+        """Yield the model's assumptions, if any of these derivations needs them.
+
+        For a single derivation, an equation that the user gave is listed among them.
+        """
         first, alone = derivations[0], len(derivations) == 1
         facts = [f for f in first.setting.assumptions if f.origin != "given" or (alone and f.kind == "equation")]
         facts = [fact for fact in facts if fact not in self._stated]
@@ -57,7 +64,7 @@ class Preamble:
             yield Items([self._assumption(fact, first) for fact in facts])
 
     def own(self, derivation: Derivation) -> Iterator[Block]:
-        """The definitions, givens and lemmas that it uses."""
+        """Yield the definitions, givens and lemmas that the derivation uses."""
         parts, written = list(dict.fromkeys(derivation.parts())), derivation.notation.written
         lemmas = [part for part in parts if isinstance(part, Lemma) and not self._citations.is_shown(part)]
         lemmas.sort(key=lambda lemma: _ORDER.index(lemma.source))
@@ -79,7 +86,9 @@ class Preamble:
             yield Items([self._lemma(lemma, written(lemma.statement)) for lemma in lemmas])
 
     def _lemma(self, lemma: Lemma, statement: Term) -> list[Inline]:
-        notes = [", for any sequences"] * lemma.general + [f"  [{lemma.source}]"] * (not self._handout)
+        notes = [", for any sequences"] if lemma.general else []
+        if not self._handout:
+            notes.append(f"  [{lemma.source}]")
         return [f"({self._citations.label(lemma)}) ", statement, *notes]
 
     def _assumption(self, fact: Assumption, derivation: Derivation) -> list[Inline]:
@@ -115,7 +124,8 @@ class Preamble:
         formulas = [equal(head, body) for head, body in squared if body.op != Op.COEF]
         words: list[Inline] = []
         if estimates:
-            words += ["Write ", *self._list(estimates), " for the least-squares estimate" + "s" * (len(estimates) > 1)]
+            noun = "estimates" if len(estimates) > 1 else "estimate"
+            words += ["Write ", *self._list(estimates), f" for the least-squares {noun}"]
             words += [". " if formulas else "."]
         return [*words, "Define ", *self._list(formulas), "."] if formulas else words
 

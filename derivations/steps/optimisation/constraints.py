@@ -1,4 +1,4 @@
-"""What the givens say of an objective's variables. An equation removes one; an inequality is tested at the end."""
+"""Constraints on an objective's variables. An equation removes one variable; an inequality is tested at the end."""
 
 from collections.abc import Sequence
 
@@ -19,7 +19,10 @@ from derivations.terms.term import ZERO, Term, equal, node
 
 
 def constraints_on(objective: OptimisationProblem, context: RuleContext) -> list[Term]:
-    """The given relations on the variables. One such as a = 0 has been read as a definition."""
+    """Return the given relations on the problem's variables, including one such as a = 0 that was read as a definition.
+
+    Raises InputError if a given assigns a law to a variable, or speaks of its optimum.
+    """
     setting, names = context.setting, frozenset().union(*[each.names for each in objective.over])
     found = [
         equal(meaning.head**2, meaning.body.args[0])
@@ -44,7 +47,7 @@ def _row(equation: Term, reason: Reason) -> Step:
 
 
 class Constraints:
-    """The author's setting must be one in which the variables are arbitrary."""
+    """Applies the constraints of one problem. In the builder's setting, the variables must be arbitrary."""
 
     def __init__(self, builder: DerivationBuilder, objective: OptimisationProblem, relations: Sequence[Term]) -> None:
         self._builder, self._objective, self._relations = builder, objective, relations
@@ -52,14 +55,15 @@ class Constraints:
         # Each variable that an equation removes, in terms of those that were left at the time.
         self.removed: dict[Term, Term] = {}
         # The equations, and that what they were divided by is not zero.
-        self._known_values = [each for each in relations if each.op == Op.EQ]
+        self._known = [each for each in relations if each.op == Op.EQ]
 
     @property
     def free(self) -> tuple[Term, ...]:
+        """The variables that no equation has removed."""
         return tuple(each for each in self._objective.over if each not in self.removed)
 
     def reduced(self, function: Term) -> Term:
-        """The function of the variables that the equations leave free."""
+        """Add the steps that remove a variable for each equation, and return the function of the variables left."""
         builder = self._builder
         if not self._relations:
             return function
@@ -67,7 +71,7 @@ class Constraints:
             raise self._out_of_reach(self._relations[0], "is on a vector, which is chosen only without constraints")
         words = listed((each,) for each in self._relations)
         builder.add_passage(("The choice is subject to ", *words, "."))
-        for equation in list(self._known_values):
+        for equation in list(self._known):
             self._remove_one(equation)
         if not self.free:
             raise InputError("the constraints fix every variable, so nothing is left to choose")
@@ -84,7 +88,8 @@ class Constraints:
         for variable, value in self.removed.items():
             last, known = steps[-1].right if steps else term, equal(variable, value)
             new = with_values(last, {variable: value}, self._builder.context)
-            steps += [Step(last, new, (known, Lemma(ABOVE, known)))] * (new is not last)
+            if new is not last:
+                steps.append(Step(last, new, (known, Lemma(ABOVE, known))))
         return steps
 
     def _remove_one(self, equation: Term) -> None:
@@ -110,14 +115,15 @@ class Constraints:
         variable = min(pivots, key=lambda each: bool(pivots[each].names))
         builder.check(equal(pivots[variable] / pivots[variable], 1))
         rows += NormalEquations(builder, [variable]).for_number(zero, variable, {})
-        self._known_values += [node(Op.NE, pivots[variable], ZERO)] * bool(pivots[variable].names)
+        if pivots[variable].names:
+            self._known.append(node(Op.NE, pivots[variable], ZERO))
         solved = rows[-1]
         if not context.alike(solved.relation, equation):
             shown = distinct(
                 [*[row for row in rows if not context.alike(row.relation, solved.relation)], solved], context
             )
             builder.add_passage(
-                ("Use ", equation, " to remove ", variable, "."), shown, builder.supposing(*self._known_values)
+                ("Use ", equation, " to remove ", variable, "."), shown, builder.supposing(*self._known)
             )
         self.removed[variable] = solved.right
         if variable.names <= builder.setting.positive:
@@ -127,7 +133,7 @@ class Constraints:
         return self._builder.undecided(relation, f"the constraint {to_text(relation)} {why}")
 
     def recovered(self, solution: dict[Term, Term]) -> dict[Term, Term]:
-        """The best values of the removed variables, from those of the free ones."""
+        """Derive and return the best values of the removed variables, from those of the free ones."""
         context, found = self._builder.context, dict[Term, Term]()
         best = self._objective.best
         for variable, value in reversed(self.removed.items()):
@@ -144,7 +150,10 @@ class Constraints:
         return found
 
     def confirm(self, solved: Setting) -> None:
-        """The solution must meet every constraint. If it does, no inequality can have bettered it."""
+        """Check that the solution meets every constraint, in the setting `solved`.
+
+        Raises NotShownError if it does not.
+        """
         builder, best = self._builder, self._objective.best
         for relation in dict.fromkeys([*self._relations, *self.bounds]):
             opened = self._opened(relation)

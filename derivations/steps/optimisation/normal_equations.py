@@ -26,12 +26,12 @@ def _row(left: Term, right: Term, *reason: str | Term | Lemma | Assumption) -> S
 
 
 def distinct(rows: Sequence[Step], context: RuleContext) -> list[Step]:
-    """The rows less each that says the same as the one before it."""
+    """Return the equations without each that says the same as the one before it."""
     return [next(same) for _, same in groupby(rows, key=lambda row: context.canonical(row.relation))]
 
 
 def solved_at(builder: DerivationBuilder, solution: Mapping[Term, Term]) -> Setting:
-    """The setting in which each unknown has its value. One for σ² is one for σ."""
+    """Return the builder's setting with each unknown defined as its value. A value for σ² defines σ."""
     return builder.setting.defining(
         *[
             Definition(unknown.args[0], node(Op.SQRT, value)) if unknown.op == Op.POW else Definition(unknown, value)
@@ -41,12 +41,14 @@ def solved_at(builder: DerivationBuilder, solution: Mapping[Term, Term]) -> Sett
 
 
 class NormalEquations:
+    """Solves equations for the unknowns one at a time, and adds the steps to the builder."""
+
     def __init__(self, builder: DerivationBuilder, unknowns: Sequence[Term]) -> None:
         self._builder, self._context, self._unknowns = builder, builder.context, unknowns
         self._divisors: list[Term] = []
 
     def from_givens(self) -> Term:
-        """The last unknown, from one given equation for each."""
+        """Solve the setting's constraints, one for each unknown vector, and return the value of the last unknown."""
         facts = [fact for fact in self._builder.setting.assumptions if fact.kind == "constraint"]
         solution: dict[Term, Term] = {}
         for unknown in self._unknowns:
@@ -62,7 +64,7 @@ class NormalEquations:
         return solution[self._unknowns[-1]]
 
     def solve(self, objective: OptimisationProblem, zeros: Sequence[Term]) -> dict[Term, Term]:
-        """Each unknown in terms of the data and of the unknowns after it, from what is zero at the optimum."""
+        """Solve "each of `zeros` is 0", and return each unknown in terms of the data and of the unknowns after it."""
         best = "maximum" if objective.maximise else "minimum"
         names = listed((unknown,) for unknown in self._unknowns)
         where: Reason = (", where the variables are called ", *names, ",") if objective.optimum else ()
@@ -95,7 +97,7 @@ class NormalEquations:
         return solution
 
     def _require_nonzero_divisor(self, solved: Step, zero: Term, earlier: Mapping[Term, Term]) -> None:
-        """A factor that cancels from the solution, as n - 2 may, still must not be zero."""
+        """Record as a side condition a factor that cancelled from the solution, as n - 2 may."""
         if self._context.is_matrix(solved.left) or prover.holds(solved.relation, self._supposing(zero, earlier)):
             return
         divisor = closed_form(node(Op.DIFF, zero, solved.left), self._context)
@@ -114,7 +116,7 @@ class NormalEquations:
         return any(depends(term, unknown, self._context) for unknown in self._unknowns)
 
     def stripped(self, slope: Term) -> Term:
-        """The derivative without the constant factor that all its terms share."""
+        """Return a derivative without the constant factor that all its terms share."""
         parts = self._context.summands(slope)
         if len(parts) == 1:
             kept = tuple(pair for pair in parts[0].powers if pair[1] > 0 and self._has_unknown(pair[0]))
@@ -142,6 +144,9 @@ class NormalEquations:
         return context.replaced(zero, ends.get)
 
     def for_number(self, zero: Term, unknown: Term, solution: dict[Term, Term]) -> list[Step]:
+        """Return the equations that lead from "zero = 0" to the value of a scalar unknown, using the earlier
+        `solution`.
+        """
         left, right = self._sides(split := self._summed(zero, unknown))
         rows = [
             _row(

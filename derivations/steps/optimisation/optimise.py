@@ -21,7 +21,11 @@ MOST_VARIABLES = 4
 
 
 def optimise(builder: DerivationBuilder, objective: OptimisationProblem, statements: Sequence[Term] = ()) -> None:
-    """With `statements`, those are what the derivation concludes; otherwise it concludes with the solution."""
+    """Add the derivation of the problem's optimum to the builder.
+
+    It concludes with `statements` if there are any, and otherwise with the solution. Raises InputError for variables
+    that cannot be chosen.
+    """
     _check_variables(objective, builder)
     known, whole = builder.setting, objective
     relations = constraints_on(objective, builder.context)
@@ -50,7 +54,7 @@ def optimise(builder: DerivationBuilder, objective: OptimisationProblem, stateme
 
 
 def _stationary(builder: DerivationBuilder, objective: OptimisationProblem, bounded: bool) -> dict[Term, Term]:
-    """The one point at which the derivatives are zero, once it is seen to be the right kind of optimum."""
+    """Derive and return the one point at which the derivatives are zero, and check the second-order condition."""
     unknowns = tuple(objective.best.values())
     name = builder.define([r"\ell", "L"] if objective.maximise else ["Q", "L"], objective.function)
     verb = "maximise" if objective.maximise else "minimise"
@@ -74,7 +78,7 @@ def _stationary(builder: DerivationBuilder, objective: OptimisationProblem, boun
 
 
 def _sum_up(builder: DerivationBuilder, solution: Mapping[Term, Term]) -> None:
-    """A value that is in terms of the others comes after them."""
+    """Add a sentence that lists the solution. A value that is in terms of the others comes after them."""
     later = [each for each, value in solution.items() if any(depends(value, one, builder.context) for one in solution)]
     outright = listed((equal(each, value),) for each, value in solution.items() if each not in later)
     then = listed((equal(each, solution[each]),) for each in later)

@@ -7,6 +7,8 @@ from derivations.terms.term import Term
 
 @dataclass(frozen=True)
 class OptimisationProblem:
+    """A function to minimise, or to maximise, over some variables."""
+
     function: Term
     over: tuple[Term, ...]
     # What the variables are called at the optimum.
@@ -15,5 +17,5 @@ class OptimisationProblem:
 
     @property
     def best(self) -> dict[Term, Term]:
-        """Each variable, and what it is called at the optimum."""
+        """Each variable, mapped to what it is called at the optimum."""
         return dict(zip(self.over, self.optimum or self.over, strict=True))

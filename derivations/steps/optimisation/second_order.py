@@ -26,7 +26,10 @@ def second_order(
     solution: Mapping[Term, Term],
     bounded: bool,
 ) -> None:
-    """If the variables are `bounded`, an optimum may lie on the boundary, whatever the second derivatives say."""
+    """Add the steps that show the solution to be a minimum, or a maximum, by the signs of the leading minors.
+
+    If the variables are `bounded`, wrong signs leave the question undecided, since the optimum may lie on the boundary.
+    """
     context, over = builder.context, objective.over
     hessian = _hessian(builder, name, over, gradient)
     local = any(depends(entry, variable, context) for entry in hessian.values() for variable in over)
@@ -89,7 +92,7 @@ def _positivity_needed(
 def _conclude(
     builder: DerivationBuilder, objective: OptimisationProblem, minors: Sequence[Term], local: bool, bounded: bool
 ) -> None:
-    """Weights and penalties are taken to be positive where the signs need that, and the conclusion says so."""
+    """Add the conclusion. Weights and penalties are taken to be positive where the signs need that, and it says so."""
     best = "maximum" if objective.maximise else "minimum"
     kind = f"a local {best}" if local else f"the {best}"
     signs = [Op.LT if objective.maximise and at % 2 == 0 else Op.GT for at in range(len(minors))]
@@ -102,11 +105,11 @@ def _conclude(
             builder.check(equal(minor / minor, 1))  # The test says nothing where it is zero.
         shown = _signs_shown(builder, weakened, needed)
         opening: Reason = ("If ", *needed, ", then wherever") if needed and not shown else ("Wherever",)
-        sign = "negative" if signs == ["<"] else "positive" if "<" not in signs else "alternate in sign"
-        verb = ("this is " if len(minors) == 1 else "they are " if "<" not in signs else "they ") + sign
-        none = ("it is not zero. So " if len(minors) == 1 else "none is zero. So ") * shown
+        sign = "negative" if signs == [Op.LT] else "positive" if Op.LT not in signs else "alternate in sign"
+        verb = ("this is " if len(minors) == 1 else "they are " if Op.LT not in signs else "they ") + sign
+        none = ", it is not zero. So" if len(minors) == 1 else ", none is zero. So"
         builder.add_passage(
-            (*opening, f" the solution is defined{',' * shown} {none}{verb}, and the solution is {kind}.")
+            (*opening, f" the solution is defined{none if shown else ''} {verb}, and the solution is {kind}.")
         )
         return
     for claim in claims:
@@ -134,7 +137,7 @@ def _signs_shown(builder: DerivationBuilder, claims: Sequence[Term], needed: Seq
 
 
 def _no_optimum(builder: DerivationBuilder, objective: OptimisationProblem, why: str) -> NotShownError:
-    """The second derivatives are the same everywhere, so where they have the wrong sign the matter is settled."""
+    """Return the error that refutes an optimum, where the second derivatives are constant and have the wrong sign."""
     reason = f"it has no single {'maximum' if objective.maximise else 'minimum'}: {why}"
     return NotShownError(prover.Result("refuted", objective.function, builder.setting, reason))
 
@@ -142,6 +145,7 @@ def _no_optimum(builder: DerivationBuilder, objective: OptimisationProblem, why:
 def second_order_of_vector(
     builder: DerivationBuilder, objective: OptimisationProblem, slope: Term, solution: Term
 ) -> None:
+    """Add the second-order condition for a quadratic objective in one vector, whose gradient is `slope`."""
     gram = builder.context.product(solution).word[0].args[0]
     rising = next(part.scale > 0 for part in builder.context.summands(slope) if part.word[-1] is objective.over[0])
     best = "maximum" if objective.maximise else "minimum"

@@ -52,7 +52,11 @@ def derive(
     maximize: Any = None,
     over: Iterable[Any] = (),
 ) -> Derivation:
-    """Each formula is LaTeX or SymPy. Give one of `what`, `estimator`, and `minimize` or `maximize` with `over`."""
+    """Return the derivation of a named result, an expression, a relation, an estimator or an optimum.
+
+    Give one of `what`, `estimator`, and `minimize` or `maximize` with `over`. Each formula is LaTeX or SymPy. A false
+    or undecided question gives a Derivation with that verdict. Raises InputError for a question that cannot be read.
+    """
     course = find_notation(notation)
     given, over = ([each] if isinstance(each, str) else list(each) for each in (given, over))
     objective = minimize if maximize is None else maximize
@@ -68,7 +72,7 @@ def derive(
     if isinstance(objective, str):
         asked = _FUNCTION_HEAD.sub("", objective)
     over = [part for each in over for part in (re.split(r",(?![^{]*\})", each) if isinstance(each, str) else [each])]
-    others = [*over, *[target] * (target is not None)]
+    others = over if target is None else [*over, target]
     start = course.setting(model)
     claims, others, setting = _read(asked, others, given, start, course)
     if estimator is not None:
@@ -118,7 +122,7 @@ def _estimates(variables: Sequence[Term]) -> tuple[Term, ...]:
 
 
 def _check_estimates(question: Term, setting: Setting) -> None:
-    """An estimate that this notation lacks would be taken for an arbitrary number, and give a useless answer."""
+    """Raise InputError for an estimate that this notation lacks, which would be taken for an arbitrary number."""
     spoken = frozenset().union(*[term.names for fact in setting.assumptions for term in fact.terms])
     for moment in [part for part in question.walk() if part.op in MOMENTS and setting.equations]:
         for side in parts_of_moment(moment)[0]:
@@ -130,6 +134,7 @@ def _check_estimates(question: Term, setting: Setting) -> None:
 
 
 def _name(what: object, setting: Setting) -> str:
+    """Return the question as a result's name if it looks like one, and otherwise ""."""
     if not isinstance(what, str) or what.strip() in setting.names:
         return ""
     name = re.sub("[_ ]", "-", what.strip().lower())
@@ -137,7 +142,7 @@ def _name(what: object, setting: Setting) -> str:
 
 
 def _named(name: str, given: Sequence[Any], model: str, course: Notation) -> Derivation:
-    """A result of the catalogue; or, in another model, what becomes of it there."""
+    """Return the derivation of a named result, worked out afresh if there are givens or another model."""
     found = catalogue.entry(name)
     own = catalogue.setting_of(found.name, course)
     meant = (
@@ -200,7 +205,7 @@ def _in_catalogue(claims: Sequence[Term], model: str, course: Notation) -> Deriv
 
 
 def _in_general_form(lemma: Lemma, setting: Setting, course: Notation) -> Lemma | None:
-    """What an entry shows of its own letters says nothing of a user's, unless they are weights to spell out."""
+    """Return the lemma without the letters that its entry defines for itself; None if it needs them."""
     given = [course.term(relation).args for relation in catalogue.entry(lemma.source).given]
     if any(left.data in setting.equations for left, _ in given):
         return None
@@ -214,7 +219,7 @@ def _in_general_form(lemma: Lemma, setting: Setting, course: Notation) -> Lemma 
 
 
 def _usable_lemmas(claims: Sequence[Term], setting: Setting, course: Notation) -> list[Lemma]:
-    """The catalogue up to the result that is being asked for, which would otherwise be cited as its own proof."""
+    """Return the catalogue's lemmas up to the result that is asked for, so that it is not cited as its own proof."""
     context, usable, past_the_mean = RuleContext(setting), [], False
     sides = [side for claim in claims for side in (claim.args if claim.op == Op.EQ else [claim])]
     sides = [
@@ -244,6 +249,7 @@ def _written(
     course: Notation,
     write: Callable[[DerivationBuilder], Term | None],
 ) -> Derivation:
+    """Return the derivation that `write` builds, or one that holds the verdict if there is none."""
     try:
         with DerivationBuilder(setting, course, _usable_lemmas(claims, setting, course)) as builder:
             return builder.derivation(title, write(builder))

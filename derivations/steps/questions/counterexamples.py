@@ -25,7 +25,10 @@ def _pinned(setting: Setting, powers: dict[str, int]) -> Setting:
 
 
 def simplest_counterexample(result: prover.Result) -> prover.Result:
-    """Samples that are solved from constraints have long fractions. With the data 1, 2, 3 the rest are often short."""
+    """Return the result with a shorter counterexample, if data such as 1, 2, 3 give one.
+
+    Samples that are solved from constraints tend to have long fractions.
+    """
     best, setting = result, result.setting
     drawn = {name for name, at in result.counterexample.values if len(at) == 1} if result.counterexample else set()
     names = sorted(drawn & setting.fixed, key=lambda name: (name in setting.positive, name))

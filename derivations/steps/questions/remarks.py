@@ -1,4 +1,4 @@
-"""What a reader is told of how the question was taken: its letters with no meaning, and the givens that it ignores."""
+"""Remarks on how a question was taken: its letters that have no meaning, and the givens that it does not use."""
 
 from collections.abc import Iterator, Sequence
 
@@ -10,7 +10,10 @@ from derivations.terms.term import Term, equal, index, sym
 
 
 def remarks(asked: Sequence[Term], chosen: Sequence[Term], setting: Setting, model: Setting) -> tuple[Reason, ...]:
-    """`model` is the setting before the givens. The `chosen` variables of an objective need no meaning."""
+    """Return the sentences that say how the question was taken.
+
+    `model` is the setting before the givens. The `chosen` variables of an objective need no meaning.
+    """
     bodies = [setting.definitions[name].body for name in setting.reach(*asked) & setting.definitions.keys()]
     lawful = any(not MOMENTS.isdisjoint(term.ops) for term in (*asked, *bodies))
     names = _related_names([*asked, *chosen], setting if lawful else _of_the_data(asked, setting))
@@ -68,7 +71,7 @@ def _on_letters(letters: Sequence[Term], lawful: bool, setting: Setting, model: 
 
 
 def letter_case_hint(terms: Sequence[Term], model: Setting) -> Reason:
-    """A hint, if the terms have yᵢ where the model's data are Yᵢ, or the other way round."""
+    """Return a hint if the terms have yᵢ where the model's data are Yᵢ, or the other way round."""
     unknown = frozenset().union(*[term.names for term in terms]) - model.names
     swapped = {name[0].swapcase() + "_{#}" for name in unknown if name[1:2] == "_"}
     meant = listed((sym(name, index("i")),) for name in sorted(swapped & model.names - model.definitions.keys()))

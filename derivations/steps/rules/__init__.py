@@ -79,7 +79,7 @@ _FOR_MOMENTS = (
 
 
 def routine(term: Term, context: RuleContext) -> Iterator[Change]:
-    """The routine steps that could come next, best first."""
+    """Yield the changes that need no choice, such as linearity, best first."""
     return filter(None, (apply_everywhere(rule, term, context) for rule in _routine(term, context)))
 
 
@@ -88,7 +88,10 @@ def _routine(term: Term, context: RuleContext) -> Sequence[Rule]:
 
 
 def choices(term: Term, context: RuleContext, moments_first: bool) -> Iterator[Change]:
-    """The steps that call for a choice. While a moment waits to be taken, the constants around it are left alone."""
+    """Yield the changes among which a search must choose.
+
+    With `moments_first`, the constants around a moment are left alone until the moment is taken.
+    """
     if apply_everywhere(conditioning.iterate, term, context):
         return iter(())
     waiting = moments_first and not MOMENTS.isdisjoint(term.ops)
@@ -103,7 +106,7 @@ def choices(term: Term, context: RuleContext, moments_first: bool) -> Iterator[C
 
 
 def planned(term: Term, context: RuleContext) -> Iterator[Change]:
-    """The steps that a lecturer takes when no short cut is in sight, best first."""
+    """Yield the changes that a lecturer makes when no short cut is in sight, best first."""
     crowded = [_MOMENT_APART] if context.pending_moments(term) else [_SUM_APART]
     parts = context.pending_moments(term) or [
         s for s in context.by_operator(term).get(Op.SUM, ()) if not has_raw_sums(s.args[0])
@@ -123,7 +126,7 @@ _MOMENT_APART, _SUM_APART = (
 
 
 def towards_raw_sums(term: Term, context: RuleContext) -> Iterator[Change]:
-    """The steps towards plain sums of the data, which both ends of any true identity reach."""
+    """Yield the changes that lead to plain sums of the data, which both sides of any true identity reach."""
     waiting = not MOMENTS.isdisjoint(term.ops)
     rules = [
         rule
@@ -146,7 +149,7 @@ def towards_raw_sums(term: Term, context: RuleContext) -> Iterator[Change]:
 
 
 def differentiating(variable: Term, context: RuleContext) -> list[Rule]:
-    """The rules that finish a derivative and leave its sums whole, as in the normal equations."""
+    """Return the rules that finish a derivative and leave its sums whole, as in the normal equations."""
     opening = [substitutions.known, matrices.transpose, matrices.distribute] if context.is_matrix(variable) else []
     return [
         calculus.unfolding(variable),
@@ -159,7 +162,7 @@ def differentiating(variable: Term, context: RuleContext) -> list[Rule]:
 
 
 def apply_until_done(term: Term, rules: Sequence[Rule], context: RuleContext) -> list[Step]:
-    """The steps made by using the first of these rules that applies, until none does."""
+    """Return the steps made by using the first of these rules that applies, again and again until none does."""
     steps: list[Step] = []
     while len(steps) < MOST_LINES and (
         change := next(filter(None, (apply_everywhere(r, term, context) for r in rules)), None)
@@ -170,7 +173,7 @@ def apply_until_done(term: Term, rules: Sequence[Rule], context: RuleContext) ->
 
 
 def steps_to_weight_sums(moment: Term, context: RuleContext) -> list[Step]:
-    """The steps from a moment of a weighted sum to sums of its weights."""
+    """Return the steps from a moment of a weighted sum to sums of its weights."""
     return apply_until_done(
         moment,
         [*[rule for rule in ROUTINE if rule is not substitutions.name_the_sum], sums.OPEN_ALL_BUT_DEVIATIONS],

@@ -15,25 +15,32 @@ ARITHMETIC = frozenset({Op.NUM, Op.MUL, Op.DIV, Op.NEG, Op.POW, Op.LOG, Op.EXP, 
 
 
 def depends(term: Term, variable: Term, context: RuleContext) -> bool:
-    """The data are held fixed, so definitions are followed and the model's equations are not."""
+    """True if the term depends on the variable, directly or through a definition.
+
+    The model's equations do not count.
+    """
     meanings = [context.setting.definitions[name].body for name in term.names & context.setting.definitions.keys()]
     return not variable.names.isdisjoint(term.names) or any(depends(body, variable, context) for body in meanings)
 
 
 def with_values(term: Term, values: Mapping[Term, Term], context: RuleContext) -> Term:
-    """A value for σ² is one for σ too."""
+    """Return the term with these values put in. A value for σ² also replaces σ, by its root."""
     roots = {old.args[0]: node(Op.SQRT, new) for old, new in values.items() if old.op == Op.POW}
     return context.replaced(term, {**values, **roots}.get)
 
 
 class Placeholders:
-    """Plain symbols for the parts of a term that SymPy would rewrite, or get wrong."""
+    """Plain symbols that stand for the parts of a term that SymPy would rewrite, or get wrong.
+
+    Only the operators in `open_ops` that hold the variable are left for SymPy to see.
+    """
 
     def __init__(self, variable: Term, context: RuleContext, open_ops: frozenset[Operator]) -> None:
         self._variable, self._context, self._open = variable, context, open_ops
         self.symbols = {variable: sym("t_{0}")}
 
     def hidden(self, term: Term) -> Term:
+        """Return the term with a placeholder for each such part."""
         variable = self._variable
         if variable.op == Op.POW and term is not variable:
             scale, powers, _ = self._context.product(term)
@@ -46,6 +53,7 @@ class Placeholders:
         return self.symbols.setdefault(term, sym(f"t_{{{len(self.symbols)}}}"))
 
     def shown(self, term: Term) -> Term:
+        """Return the term with the parts put back for their placeholders."""
         parts = {symbol: part for part, symbol in self.symbols.items()}
         return self._context.multiplied(self._context.replaced(term, parts.get))
 
@@ -77,20 +85,21 @@ def _gradient(body: Term, vector: Term, context: RuleContext) -> Change | None:
     row, parts = node(Op.TRANSPOSE, vector), []
     for part in context.summands(body):
         word, scale = part.word, part._replace(word=())
-        ends = [word[:1] == (row,), word[-1:] == (vector,)]
-        inside = word[ends[0] : len(word) - ends[1]]
+        opens, closes = word[:1] == (row,), word[-1:] == (vector,)
+        inside = word[int(opens) : len(word) - int(closes)]
         if any(depends(factor, vector, context) for factor in (*inside, *scale.bases)):
             return None
-        sides = [mul(*inside)] * ends[0] + [transposed(mul(*inside), context)] * ends[1]
-        parts += [
-            scale.times(Product() if side is ONE else context.product(side)).times(Product(word=(vector,) * all(ends)))
-            for side in sides
-        ]
+        sides = [mul(*inside)] if opens else []
+        if closes:
+            sides.append(transposed(mul(*inside), context))
+        last = Product(word=(vector,)) if opens and closes else Product()
+        parts += [scale.times(context.product(side)).times(last) for side in sides]
     return Change(context.added(context.collected(parts)), ("the gradients of linear and quadratic forms",))
 
 
 @rule(Op.DIFF)
 def differentiate(term: Term, context: RuleContext) -> Change | None:
+    """Take one step of a derivative: inside a sum or a mean, term by term, or by the chain rule."""
     body, variable = term.args
     if context.is_matrix(variable):
         return None if body.op == Op.SYM else _gradient(body, variable, context)
@@ -113,7 +122,7 @@ def differentiate(term: Term, context: RuleContext) -> Change | None:
 
 
 def unfolding(variable: Term) -> Rule:
-    """A definition is put in where it hides the variable."""
+    """Return the rule that puts in each definition that hides the variable."""
 
     def unfold(term: Term, context: RuleContext) -> Change | None:
         hides = term.data in context.setting.definitions and depends(term, variable, context)

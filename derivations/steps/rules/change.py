@@ -11,6 +11,8 @@ from derivations.terms.term import Term
 
 
 class Change(NamedTuple):
+    """What a rule makes of a term: the new term, and the reason to print beside it."""
+
     term: Term
     reason: Reason
     # The reason when the step is read upwards, if it differs.
@@ -22,7 +24,10 @@ class Change(NamedTuple):
 
 
 class Rule(NamedTuple):
-    """`apply` is tried on each subterm whose operation is among `ops`, and which has all the symbols in `names`."""
+    """One way to rewrite a term. `apply` returns a Change, or None where the rule does not fit.
+
+    It is tried on each subterm whose operator is among `ops`, and which has all the symbols in `names`.
+    """
 
     name: str
     ops: frozenset[Operator]
@@ -31,16 +36,17 @@ class Rule(NamedTuple):
 
 
 def line_cost(term: Term, context: RuleContext) -> float:
-    """A long line is harder to follow."""
+    """Return the cost of one more line in a derivation. A long line costs more, since it is harder to follow."""
     return 1 + 0.02 * context.size(term)
 
 
 def rule(*ops: Operator) -> Callable[[Callable[[Term, RuleContext], Change | None]], Rule]:
+    """Return a decorator that makes a function a Rule for subterms with these operators."""
     return lambda apply: Rule(apply.__name__, frozenset(ops), apply)
 
 
 def apply_everywhere(applied: Rule, term: Term, context: RuleContext) -> Change | None:
-    """One line of a derivation uses one rule, at every outermost place where it applies."""
+    """Return the line with the rule applied at every outermost place where it fits; None if it fits nowhere."""
     ops, names, places = applied.ops, applied.names, context.by_operator(term)
     if ops.isdisjoint(places) or applied.name in context.avoid:
         return None
@@ -78,6 +84,7 @@ def apply_everywhere(applied: Rule, term: Term, context: RuleContext) -> Change 
 
 
 def combine_reasons(reasons: list[Reason]) -> Reason:
+    """Return one reason for a line on which a rule was applied in several places."""
     if len(set(reasons)) == 2 and (short := min(reasons, key=len)) == max(reasons, key=len)[:-1]:
         return (*short, ", and its average")
     # A reason with which a longer one begins is said by that one.

@@ -9,7 +9,7 @@ from derivations.terms.term import Term, equal, node
 
 @rule(Op.E, Op.VAR)
 def iterate(term: Term, context: RuleContext) -> Change | None:
-    """Where the model speaks conditionally on the regressors, condition on them first."""
+    """Write E[Y] as E[E[Y | x]], or Var(Y) by the law of total variance, where the model is conditional on x."""
     (body,), given = parts_of_moment(term)
     if given or not any(fact.given for fact in context.setting.assumptions):
         return None

@@ -18,6 +18,7 @@ _HIGHEST, _MOST_PAIRED, _MOST_GROUPED = 8, 6, 4
 
 
 def _factors(term: Term, context: RuleContext) -> list[Term]:
+    """Return the factors of a plain product, each as often as its power; none if it has a constant or a divisor."""
     scale, powers, word = context.merged(context.product(term))
     plain = scale == 1 and not word and all(0 < power <= _HIGHEST for _, power in powers)
     return [base for base, power in powers for _ in range(power)] if plain else []
@@ -36,6 +37,7 @@ def _partitions(factors: Sequence[Term], largest: int) -> Iterator[list[list[Ter
 
 
 def _power(base: Term, order: int, given: Given, context: RuleContext) -> list[Term]:
+    """Return the summands of E[baseᵒʳᵈᵉʳ] for a normal variable, in its mean and variance."""
     mean, variance = node(Op.E, base, *given), node(Op.VAR, base, *given)
     return [
         context.multiplied(comb(order, 2 * k) * prod(range(1, 2 * k, 2)) * mean ** (order - 2 * k) * variance**k)
@@ -70,6 +72,7 @@ def _paired(factors: list[Term], given: Given, context: RuleContext) -> tuple[li
 
 @rule(Op.E, Op.VAR, Op.COV)
 def normal_moments(term: Term, context: RuleContext) -> Change | None:
+    """Write a higher moment of normal variables in their means and covariances, by Isserlis's theorem."""
     if not any(fact.kind == "normal" for fact in context.setting.assumptions):
         return None
     sides, given = parts_of_moment(term)
@@ -98,7 +101,7 @@ def _laws(kind: str, term: Term, context: RuleContext) -> list[Assumption]:
 
 @rule(Op.E)
 def independent_factors(term: Term, context: RuleContext) -> Change | None:
-    """The mean of a product of terms from different observations."""
+    """Write the mean of a product of terms from independent observations as the product of their means."""
     (body,), given = parts_of_moment(term)
     rows: dict[Term | None, list[Term]] = {}
     for factor in _factors(body, context):
@@ -124,7 +127,7 @@ def _is_alike_in_every_row(body: Term, context: RuleContext) -> bool:
 
 @rule(Op.E)
 def coinciding(term: Term, context: RuleContext) -> Change | None:
-    """A product of sums is a sum over several indices, and its terms are sorted by which of those are equal."""
+    """Write the mean of a product of sums by grouping its terms according to which indices are equal."""
     (body,), given = parts_of_moment(term)
     sums, facts = _factors(body, context), _laws("independent", term, context)
     if not (facts and 1 < len(sums) <= _MOST_GROUPED and not term.free) or not all(
@@ -155,7 +158,8 @@ def coinciding(term: Term, context: RuleContext) -> Change | None:
     kept = [blocks for blocks in _partitions(sums, len(sums)) if not any([each] in blocks for each in centred)]
     new = context.added(context.collected(context.product(pattern(blocks)) for blocks in kept))
     reason: Reason = ("group the terms by which indices are equal", *facts)
-    reason += tuple(_laws("identical", term, context) * identical)
+    if identical:
+        reason += tuple(_laws("identical", term, context))
     if centred:
         reason += ("; a lone deviation has mean zero", *_laws("mean", term, context))
     return Change(new, reason) if context.holds(equal(term, new)) else None
@@ -163,7 +167,7 @@ def coinciding(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.E)
 def multiple_sum(term: Term, context: RuleContext) -> Change | None:
-    """A product of sums as one sum over several indices."""
+    """Write the mean of a product of sums as one sum of means over several indices."""
     factors = _factors(term.args[0], context)
     sums = [factor for factor in factors if is_full_sum(factor)]
     if not sums or not 1 < len(factors) <= _MOST_GROUPED:
@@ -181,7 +185,7 @@ def multiple_sum(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.E, Op.VAR, Op.COV)
 def same_law(term: Term, context: RuleContext) -> Change | None:
-    """A higher moment of any one observation is written as that of the first."""
+    """Write a higher moment of any one observation as that of the first, where all have one law."""
     facts, (sides, given) = _laws("identical", term, context), parts_of_moment(term)
     if not facts or given or sum(len(_factors(side, context)) for side in (*sides, *sides[: term.op == Op.VAR])) < 3:
         return None
@@ -194,7 +198,7 @@ def same_law(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.E)
 def central(term: Term, context: RuleContext) -> Change | None:
-    """A moment about the mean: the second is the variance, and a bare x beside x - μ is written x - μ + μ."""
+    """Work towards moments about the mean: E[(x - μ)²] is Var(x), and a bare x beside x - μ is x - μ + μ."""
     (body,), given = parts_of_moment(term)
     factors = _factors(body, context)
     for bracket in factors if len(factors) > 1 and not given else ():

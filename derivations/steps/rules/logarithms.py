@@ -25,6 +25,7 @@ def _opened(inner: Term, context: RuleContext) -> Change:
 
 @rule(Op.LOG)
 def logarithm(term: Term, context: RuleContext) -> Change | None:
+    """Open the logarithm of a product, a power, a root or an exponential."""
     # Each law needs its parts to be positive, which the kernel confirms.
     change = _opened(term.args[0], context)
     return change if change.term is not term and context.holds(equal(term, change.term)) else None

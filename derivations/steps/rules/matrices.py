@@ -20,7 +20,7 @@ def _inverted(term: Term, context: RuleContext) -> Word:
 
 
 def transposed(term: Term, context: RuleContext) -> Term:
-    """The transpose, taken down to the symbols."""
+    """Return the term's transpose, taken down to the symbols: B'A' for AB."""
     if not context.is_matrix(term) or term.op in (Op.IDENTITY, Op.DIAG, Op.VAR):
         return term
     if term.op == Op.TRANSPOSE:
@@ -44,6 +44,7 @@ def transposed(term: Term, context: RuleContext) -> Term:
 
 @rule(Op.TRANSPOSE)
 def transpose(term: Term, context: RuleContext) -> Change | None:
+    """Take a transpose inside a sum, a product or an inverse."""
     inner = term.args[0]
     words = "transpose each term" if inner.op == Op.ADD else "a transpose reverses a product"
     if inner.op in (Op.TRANSPOSE, Op.IDENTITY, Op.MATRIX) or _inverted(inner, context):
@@ -76,6 +77,7 @@ def _shortened(word: Word, context: RuleContext) -> Change | None:
 
 @rule(Op.MUL)
 def shorten(term: Term, context: RuleContext) -> Change | None:
+    """Cancel an inverse in a product of matrices, or replace some of its factors as a lemma allows."""
     product = context.product(term)
     found = _shortened(product.word, context)
     return found and found._replace(term=context.multiplied(product._replace(word=()), found.term))
@@ -105,6 +107,7 @@ def _is_explicit(term: Term, context: RuleContext) -> bool:
 
 @rule(Op.POW, Op.DET)
 def two_by_two(term: Term, context: RuleContext) -> Change | None:
+    """Write out the determinant or the inverse of a 2×2 matrix."""
     matrix = term.args[0]
     if not _is_explicit(matrix, context) or (matrix.data, len(matrix.args)) != (2, 4):
         return None
@@ -119,6 +122,7 @@ def two_by_two(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.MUL)
 def rows_by_columns(term: Term, context: RuleContext) -> Change | None:
+    """Multiply two matrices that are written out."""
     product = context.product(term)
     word = product.word
     for at, (left, right) in enumerate(pairwise(word)):
@@ -132,6 +136,7 @@ def rows_by_columns(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.MUL)
 def scale_entries(term: Term, context: RuleContext) -> Change | None:
+    """Take a number into each entry of a matrix that is written out."""
     product = context.product(term)
     if len(product.word) != 1 or product.word[0].op != Op.MATRIX:
         return None
@@ -142,12 +147,14 @@ def scale_entries(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.MUL)
 def distribute(term: Term, context: RuleContext) -> Change | None:
+    """Multiply out the brackets in a product of matrices."""
     new = context.expanded(term, context.is_matrix)
     return None if context.alike(new, term) else Change(new, ("multiply out",), ("factor",))
 
 
 @rule(Op.TRACE)
 def trace(term: Term, context: RuleContext) -> Change | None:
+    """Simplify a trace: by linearity, by rotating its factors, or as the order of an identity matrix."""
     body = term.args[0]
     if body.op == Op.IDENTITY and body.args:
         return Change(body.args[0], ("the trace of an identity matrix is its order",))
@@ -166,6 +173,7 @@ def trace(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.E)
 def quadratic_form(term: Term, context: RuleContext) -> Change | None:
+    """Write E[z'Az] or E[zz'] in the mean and variance of z."""
     (body,), given = parts_of_moment(term)
     product = context.product(body)
     word = product.word

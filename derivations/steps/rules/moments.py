@@ -38,6 +38,7 @@ def _expectation(term: Term, given: Given, context: RuleContext) -> Term:
 
 @rule(Op.E)
 def linearity(term: Term, context: RuleContext) -> Change | None:
+    """Take E inside a sum and past constants, and past whatever its conditions settle."""
     (body,), given = parts_of_moment(term)
     new = _expectation(body, given, context) if context.random_parts(body, given) else body
     if context.alike(new, term):
@@ -46,12 +47,13 @@ def linearity(term: Term, context: RuleContext) -> Change | None:
     if not given or not context.random_parts(context.replaced(new, lambda part: ONE if part.op == Op.E else None)):
         return Change(new, (plain,))
     known: Reason = ("what is known given ", *listed((each,) for each in given))
-    split = [f"{plain}, and "] * (new is not body and (body.op == Op.ADD or Op.SUM in body.ops))
+    split = [f"{plain}, and "] if new is not body and (body.op == Op.ADD or Op.SUM in body.ops) else []
     return Change(new, (*split, *known, " comes out"), (*split, *known, " goes inside"))
 
 
 @rule(Op.VAR)
 def shift_and_scale(term: Term, context: RuleContext) -> Change | None:
+    """Drop the constant terms from a variance, or take out a constant factor, squared."""
     (body,), given = parts_of_moment(term)
     parts = _random_summands(body, given, context)
     if not parts:
@@ -72,11 +74,13 @@ def shift_and_scale(term: Term, context: RuleContext) -> Change | None:
 
 
 def covariance(a: Term, b: Term, given: Given, context: RuleContext) -> Term:
+    """Return Cov(a, b) with these conditions, written as Var(a) if the two are alike."""
     return node(Op.VAR, a, *given) if context.alike(a, b) else node(Op.COV, a, b, *given)
 
 
 @rule(Op.COV)
 def bilinearity(term: Term, context: RuleContext) -> Change | None:
+    """Split a covariance into one for each pair of random summands, with the constants outside."""
     (a, b), given = parts_of_moment(term)
     if context.alike(a, b):
         return Change(node(Op.VAR, a, *given), ("the covariance of a variable with itself is its variance",))
@@ -101,7 +105,7 @@ def _pair(a: Term, b: Term, given: Given, context: RuleContext) -> Term:
 
 
 def row_of(term: Term, given: Given, context: RuleContext) -> Term | None:
-    """The one observation on which the term's randomness depends."""
+    """Return the index of the one observation on which the term's randomness depends; None if there is no such one."""
     rows = {leaf.args if leaf.op == Op.SYM else () for leaf in context.random_parts(term, given)}
     return rows.pop()[0] if len(rows) == 1 and len(next(iter(rows))) == 1 else None
 
@@ -119,7 +123,7 @@ def _apart(terms: tuple[Term, ...], given: Given, context: RuleContext) -> Reaso
 
 @rule(Op.VAR, Op.COV)
 def uncorrelated(term: Term, context: RuleContext) -> Change | None:
-    """Between sums over the observations, only the terms of one and the same observation covary."""
+    """Write the variance or covariance of sums over uncorrelated observations as a single sum."""
     sides, given = parts_of_moment(term)
     a, b = (sides[0], sides[-1]) if sides[0].op == Op.SUM else (sides[-1], sides[0])
     if not is_full_sum(a) or row_of(a.args[0], given, context) is not a.args[1]:
@@ -140,6 +144,7 @@ def uncorrelated(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.VAR, Op.COV)
 def double_sum(term: Term, context: RuleContext) -> Change | None:
+    """Write the variance or covariance of sums as a sum of covariances, with an index for each sum."""
     sides, given = parts_of_moment(term)
     if all(side.op != Op.SUM for side in sides) or context.is_matrix(term):
         return None
@@ -159,7 +164,7 @@ def double_sum(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.SUM)
 def diagonal(term: Term, context: RuleContext) -> Change | None:
-    """In a sum of covariances with one observation, only that observation's own term is left."""
+    """In a sum of covariances with one observation, keep only that observation's own term."""
     body, bound = term.args[:2]
     for base in context.product(body).bases:
         if base.op == Op.COV and is_full_sum(term):
@@ -174,7 +179,7 @@ def diagonal(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.E, Op.VAR, Op.COV)
 def model(term: Term, context: RuleContext) -> Change | None:
-    """The moment of an observation, through the model's equation for it."""
+    """In a moment of an observation such as yᵢ, put in the model's equation for it."""
     sides, given = parts_of_moment(term)
     data = [side for side in sides if side.op == Op.SYM and side.data in context.setting.equations]
     if not data or any(side.op != Op.SYM or side.data in context.setting.definitions for side in sides):
@@ -193,9 +198,10 @@ def model(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.E, Op.VAR)
 def law(term: Term, context: RuleContext) -> Change | None:
+    """Replace a mean or a variance by the value that an assumption gives it."""
     subject = term.args[0]
     for fact in context.assumptions_about(
-        ("mean" if term.op == Op.E else "variance",), [subject.data] * (subject.op == Op.SYM)
+        ("mean" if term.op == Op.E else "variance",), ([subject.data] if subject.op == Op.SYM else [])
     ):
         pattern = fact.subjects[0]
         # What is assumed given a random x says something with no condition only by iterated expectations.
@@ -210,6 +216,7 @@ def law(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.COV)
 def different_observations(term: Term, context: RuleContext) -> Change | None:
+    """Replace the covariance of two observations by zero, or by δᵢⱼ times a variance."""
     (a, b), given = parts_of_moment(term)
     rows = row_of(a, given, context), row_of(b, given, context)
     if a.op == b.op == Op.SYM and a.data != b.data and context.holds(equal(term, ZERO)):
@@ -237,6 +244,7 @@ def different_observations(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.VAR)
 def variance_of_a_sum(term: Term, context: RuleContext) -> Change | None:
+    """Write Var(a + b) as Var(a) + Var(b) + 2 Cov(a, b), for up to four summands."""
     (body,), given = parts_of_moment(term)
     parts = [context.multiplied(*part) for part in _random_summands(body, given, context)]
     if not 1 < len(parts) <= 4 or context.is_matrix(body):
@@ -250,6 +258,7 @@ def variance_of_a_sum(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.E)
 def second_moment(term: Term, context: RuleContext) -> Change | None:
+    """Write E[ab] as Cov(a, b) + E[a] E[b]."""
     (body,), given = parts_of_moment(term)
     product = context.merged(context.product(body))
     factors = [base for base, power in product.powers for _ in range(min(power, 3))]
@@ -268,6 +277,7 @@ def second_moment(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.VAR, Op.COV)
 def product_moment(term: Term, context: RuleContext) -> Change | None:
+    """Write Cov(a, b) as E[ab] - E[a] E[b], and a variance likewise."""
     sides, given = parts_of_moment(term)
     a, b = sides[0], sides[-1]
     facts = context.assumptions_about(("mean",), context.setting.reach(term))
@@ -282,6 +292,7 @@ def product_moment(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.VAR, Op.COV)
 def by_definition(term: Term, context: RuleContext) -> Change | None:
+    """Write Cov(a, b) as E[(a - E[a])(b - E[b])], and a variance likewise."""
     sides, given = parts_of_moment(term)
     centred = [Term(Op.ADD, (side, -node(Op.E, side, *given))) for side in (sides[0], sides[-1])]
     if context.is_matrix(term):

@@ -49,13 +49,15 @@ def _for_moment(moment: Term, line: Term, context: RuleContext) -> Iterator[Rule
     normal = bool(context.assumptions_about(("normal",), context.setting.reach(moment)))
     if plain or normal:
         yield from (substitutions.recognise, moments.variance_of_a_sum)
-        yield from [moments.second_moment] * (len(heads) == 1)
+        if len(heads) == 1:
+            yield moments.second_moment
     elif moment.op != Op.E:
         yield moments.product_moment
     for head in [head for head in heads if context.degree(head, given) > 1]:
         yield from _best(head, context)
     # Isserlis's theorem takes a linear statistic as it is.
-    yield from [moments.double_sum, higher_moments.multiple_sum] * (normal and not linear)
+    if normal and not linear:
+        yield from (moments.double_sum, higher_moments.multiple_sum)
     # Statistics are written out together, so that the steps that follow are taken once for all of them.
     others = [
         base
@@ -64,12 +66,16 @@ def _for_moment(moment: Term, line: Term, context: RuleContext) -> Iterator[Rule
         for base in context.product(side).bases
     ]
     firsts = [next(_best(base, context), None) for base in others if context.degree(base, given) == 1]
-    yield from [substitutions.at_once(*dict.fromkeys(filter(None, firsts)))] * (plain and any(firsts))
+    if plain and any(firsts):
+        yield substitutions.at_once(*dict.fromkeys(filter(None, firsts)))
     for head in heads:
         yield from _best(head, context)
-    yield from [sums.random_mean_to_sum] * any(head.op == Op.MEAN for head in heads)
-    yield from [sums.OPEN_ALL_BUT_DEVIATIONS] * any(head.op == Op.ADD for head in heads)
-    yield from [moments.double_sum, higher_moments.multiple_sum] * (not linear)
+    if any(head.op == Op.MEAN for head in heads):
+        yield sums.random_mean_to_sum
+    if any(head.op == Op.ADD for head in heads):
+        yield sums.OPEN_ALL_BUT_DEVIATIONS
+    if not linear:
+        yield from (moments.double_sum, higher_moments.multiple_sum)
 
 
 def _for_moments(term: Term, context: RuleContext) -> Iterator[Rule]:
@@ -125,7 +131,7 @@ def _for_sums(term: Term, context: RuleContext) -> Iterator[Rule]:
 
 
 def planned(term: Term, context: RuleContext) -> Iterator[Rule]:
-    """The rules to try once routine has run out, the likeliest first."""
+    """Yield the rules to try once no routine rule applies, the likeliest first."""
     if context.pending_moments(term):
         yield from _for_moments(term, context)
     yield from _for_sums(term, context)

@@ -11,6 +11,7 @@ from derivations.terms.term import Term, node, num
 
 @rule(Op.MUL, Op.DIV)
 def one_root(term: Term, context: RuleContext) -> Change | None:
+    """Put a product's roots, and the positive factors that go with them, under one root."""
     scale, powers, word = context.merged(context.product(term))
     roots = [power for base, power in powers if base.op == Op.SQRT]
     if not roots or word or not MOMENTS.isdisjoint(term.ops):
@@ -28,6 +29,7 @@ def one_root(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.SQRT)
 def radicand(term: Term, context: RuleContext) -> Change | None:
+    """Simplify what is under a root."""
     old = term.args[0]
     new = best_arrangement(old, context) if MOMENTS.isdisjoint(old.ops) else old
     shorter = context.size(new) < context.size(old)

@@ -19,7 +19,7 @@ _MOST_WORK = 2500
 
 
 def follow_greedily(term: Term, next_steps: NextSteps, context: RuleContext) -> Iterator[Change]:
-    """Take the first step on offer each time, unless it leads back."""
+    """Yield a chain of changes, each the first that `next_steps` offers and that does not lead back."""
     passed = {context.canonical(term)}
     for _ in range(2 * MOST_LINES):
         change = next((c for c in next_steps(term, context) if context.canonical(c.term) not in passed), None)
@@ -31,7 +31,7 @@ def follow_greedily(term: Term, next_steps: NextSteps, context: RuleContext) -> 
 
 
 def _worked_out(part: Term, next_steps: NextSteps, context: RuleContext) -> list[Step]:
-    """The steps to the shortest settled form that plodding reaches."""
+    """Return the steps to the shortest settled form that following the plan reaches; none if it reaches none."""
     steps: list[Step] = []
     end = 0
     for change in follow_greedily(part, next_steps, context):
@@ -56,6 +56,8 @@ def _worked_out(part: Term, next_steps: NextSteps, context: RuleContext) -> list
 
 
 def side_calculation_rule(ops: frozenset[Operator], next_steps: NextSteps) -> Rule:
+    """Return the rule that works out a subterm with one of these operators on its own, and cites the result."""
+
     def work_out_apart(part: Term, context: RuleContext) -> Change | None:
         if part in context.in_side_calculation or (part.op in MOMENTS and context.pending_moments(part) != (part,)):
             return None

@@ -19,7 +19,7 @@ _EVALUATED = (Op.SUM, Op.TRACE, Op.MEAN, Op.MUL, Op.POW, Op.TRANSPOSE, *MOMENTS)
 
 @rule(*_EVALUATED)
 def known(term: Term, context: RuleContext) -> Change | None:
-    """A sum or moment whose value a lemma or a constraint gives."""
+    """Replace a sum, a moment or a product by the value that a lemma or a constraint gives it."""
     return next(
         (
             Change(value, reason)
@@ -32,14 +32,14 @@ def known(term: Term, context: RuleContext) -> Change | None:
 
 @rule(*_EVALUATED)
 def evaluate(term: Term, context: RuleContext) -> Change | None:
-    """The same, unless it would only give the sum a name."""
+    """Do as `known` does, unless that would only give a sum its name."""
     found = known.apply(term, context)
     return found if found and (term.op != Op.SUM or found.term.op != Op.SYM) else None
 
 
 @rule(Op.SUM)
 def normal_equation(term: Term, context: RuleContext) -> Change | None:
-    """The residuals of a fit on several regressors, against one of them. For one regressor a lemma says it."""
+    """Replace by zero the sum of a fit's residuals times one of its several regressors."""
     fits = [context.setting.definitions.get(name) for name in context.setting.reach(term)]
     columns = next((fit.body.args[4:] for fit in fits if fit and fit.body.op == Op.COEF), ())
     if len(columns) < 3:
@@ -53,7 +53,7 @@ def normal_equation(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.SYM)
 def stated_value(term: Term, context: RuleContext) -> Change | None:
-    """A parameter that is given as a number, as in β₀ = 0."""
+    """Put in a parameter that is given as a number, as in β₀ = 0."""
     meaning = context.setting.definitions.get(term.data)
     if meaning is None or meaning.body.names or term.args or term is context.setting.size:
         return None
@@ -62,6 +62,7 @@ def stated_value(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.SUM)
 def name_the_sum(term: Term, context: RuleContext) -> Change | None:
+    """Replace a sum by its name, such as Sxx."""
     if name := context.named_sums.get(context.canonical(term)):
         return Change(name, ("definition of ", name))
     for value, reason in context.known_values(term) if not context.random_parts(term) else ():
@@ -71,7 +72,7 @@ def name_the_sum(term: Term, context: RuleContext) -> Change | None:
 
 
 def _unless_random(naming: Rule) -> Rule:
-    """While a moment waits, a random sum keeps its terms."""
+    """Return the rule, changed so that it gives no name to a random sum. A moment needs the sum's terms."""
 
     def apply(term: Term, context: RuleContext) -> Change | None:
         found = naming.apply(term, context)
@@ -89,7 +90,7 @@ WHILE_WAITING = {each: _unless_random(each) for each in (known, name_the_sum)}
 
 @rule(Op.E, Op.VAR)
 def name_for_its_moment(term: Term, context: RuleContext) -> Change | None:
-    """A sum of squares is given its name if a lemma gives that name's moment."""
+    """Under a moment, give a sum of squares its name if a lemma gives that name's moment."""
     for base in context.product(term.args[0]).bases:
         found = base.op == Op.SUM and context.degree(base) > 1 and name_the_sum.apply(base, context)
         if found and context.known_values(term.with_args([found.term, *term.args[1:]])):
@@ -99,7 +100,7 @@ def name_for_its_moment(term: Term, context: RuleContext) -> Change | None:
 
 @lru_cache(maxsize=256)
 def at_once(*rules: Rule) -> Rule:
-    """Several replacements on one line."""
+    """Return one rule that applies all these on the same line."""
 
     def apply(term: Term, context: RuleContext) -> Change | None:
         fitting = [each for each in rules if term.op in each.ops and each.names <= term.names]
@@ -110,7 +111,7 @@ def at_once(*rules: Rule) -> Rule:
 
 @rule(*MOMENTS)
 def uncentre(term: Term, context: RuleContext) -> Change | None:
-    """Under a moment, a sum is easier with no random mean in it."""
+    """Under a moment, replace a sum that has a random mean in it by an equal sum that has none."""
     found: list[Reason] = []
 
     def has_random_mean(part: Term) -> bool:
@@ -129,7 +130,7 @@ def uncentre(term: Term, context: RuleContext) -> Change | None:
 
 @rule(*MOMENTS)
 def recognise(term: Term, context: RuleContext) -> Change | None:
-    """Terms under a moment that together have a name, as β̂₀ + β̂₁ x₀ is ŷ₀."""
+    """Under a moment, replace summands that together have a name, as β̂₀ + β̂₁ x₀ by ŷ₀."""
     summands = [context.multiplied(part) for part in context.summands(term.args[0])]
     parts = {context.canonical(part): part for part in summands}
     places = dict.fromkeys(part.args for part in term.args[0].walk() if part.op == Op.SYM and len(part.args) == 1)
@@ -148,7 +149,7 @@ def recognise(term: Term, context: RuleContext) -> Change | None:
 
 
 def unfolded(term: Term, context: RuleContext) -> Change | None:
-    """A symbol replaced by its definition, or data by the model's equation for it."""
+    """Return a symbol replaced by its definition, or data by the model's equation; None if there is neither."""
     if term.op == Op.NAMED:
         return Change(term.args[0], ("definition of ", term))
     meaning = context.setting.meaning(term.data) if term.op == Op.SYM else None
@@ -166,7 +167,10 @@ def unfolded(term: Term, context: RuleContext) -> Change | None:
 
 @lru_cache(maxsize=256)
 def replacing(name: str, choice: int | None) -> Rule:
-    """Replace a symbol at all its indices, and in its mean: by what a lemma says, or with no choice by its meaning."""
+    """Return the rule that replaces a symbol at all its indices, and in its mean.
+
+    `choice` is the position of a value among its `known_values`, or None for its definition.
+    """
 
     def replace(term: Term, context: RuleContext) -> Change | None:
         if term.op == Op.MEAN:
@@ -196,18 +200,22 @@ _RANDOM_NAMES = _ALL_NAMES._replace(
 
 
 def opened(name: Term) -> Rule:
-    """Put for a name such as Sxz what it stands for."""
+    """Return the rule that puts for a name such as Sxz what it stands for."""
     return _bracket(name, name.args[0], ("definition of ", name))
 
 
 @lru_cache(maxsize=256)
 def _bracket(bracket: Term, value: Term, reason: Reason) -> Rule:
+    """Return the rule that replaces this one term by the value."""
     change = Change(value, reason)
     return Rule("bracket", frozenset({bracket.op}), lambda term, _: change if term is bracket else None, bracket.names)
 
 
 def replacements(term: Term, context: RuleContext, only_random: bool, downwards: bool = False) -> Iterator[Rule]:
-    """Each way to put something for a symbol, a bracket or a sum. `downwards` keeps those that lead to the data."""
+    """Yield a rule for each way to put something for a symbol, a bracket or a sum in the term.
+
+    `only_random` leaves fixed terms alone. `downwards` keeps only the rules that lead towards the data.
+    """
     seen = set()
     for part in context.subterms(term):
         if part.op not in (Op.SYM, Op.NAMED, Op.ADD, Op.SUM) or (only_random and not _is_pending(part, context)):
@@ -215,7 +223,8 @@ def replacements(term: Term, context: RuleContext, only_random: bool, downwards:
         if part.op in (Op.ADD, Op.SUM):
             yield from (_bracket(part, *found) for found in context.known_values(part) if not downwards)
         elif part.op == Op.NAMED:
-            yield from [_RANDOM_NAMES, *[_ALL_NAMES] * (not only_random)] * (_ALL_NAMES.name not in seen)
+            if _ALL_NAMES.name not in seen:
+                yield from [_RANDOM_NAMES] if only_random else [_RANDOM_NAMES, _ALL_NAMES]
             seen.add(_ALL_NAMES.name)
         elif part.data not in seen:
             seen.add(part.data)
@@ -229,7 +238,7 @@ def replacements(term: Term, context: RuleContext, only_random: bool, downwards:
 
 
 def from_above(term: Term, context: RuleContext) -> Iterator[Rule]:
-    """Put in what the same derivation has shown of a symbol, since it was shown in order to be used."""
+    """Yield the rules that put in what the same derivation has shown of a symbol or a bracket in the term."""
     for part in [part for part in context.subterms(term) if part.op in (Op.SYM, Op.ADD)]:
         for choice, (value, reason) in enumerate(context.known_values(part)):
             if isinstance(reason[-1], Lemma) and reason[-1].source == ABOVE:

@@ -15,7 +15,7 @@ from derivations.terms.term import ONE, ZERO, Term, index, node, num, substitute
 
 
 def linear(term: Term, context: RuleContext, over: Callable[[Term], Term]) -> Term:
-    """A sum or a mean taken term by term, with the constants outside. `over` sums or averages what is left."""
+    """Return a sum or a mean taken term by term, with the constants outside. `over` sums or averages each rest."""
     body, bound = term.args[:2]
     parts = []
     for part in context.summands(body, whole_deviations=not is_deviation(body)):
@@ -25,7 +25,7 @@ def linear(term: Term, context: RuleContext, over: Callable[[Term], Term]) -> Te
 
 
 def averaged(term: Term, context: RuleContext) -> Term:
-    """The mean of a linear expression, as that expression in the means."""
+    """Return the mean of a linear expression as that expression in the means: a + b x̄ for the mean of a + b xᵢ."""
 
     def over(body: Term) -> Term:
         if body is ONE or body.op == Op.ADD:
@@ -37,6 +37,8 @@ def averaged(term: Term, context: RuleContext) -> Term:
 
 @rule(Op.SUM)
 def term_by_term(term: Term, context: RuleContext) -> Change | None:
+    """Split a sum into one for each summand, with the constants outside."""
+
     def over(body: Term) -> Term:
         return count if body is ONE and len(term.args) == 4 else term.with_args([body, *term.args[1:]])
 
@@ -55,13 +57,13 @@ def term_by_term(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.SUM)
 def split(term: Term, context: RuleContext) -> Change | None:
-    """The same, except that deviations from the true mean stay together: their sum has simple moments."""
+    """Do as `term_by_term` does, but keep Σ (xᵢ - μ) whole, since its moments are simple."""
     return None if context.centring_assumption(term.args[0]) else term_by_term.apply(term, context)
 
 
 @rule(Op.SUM)
 def constants_out(term: Term, context: RuleContext) -> Change | None:
-    """Only the constant factor comes out, and the brackets stay as they are."""
+    """Take the constant factor out of a sum, and leave its brackets as they are."""
     left, inside, right = context.product(term.args[0]).split_by(lambda base: term.args[1] in base.free)
     if left == Product() or inside == Product():
         return None
@@ -72,7 +74,7 @@ def constants_out(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.SUM)
 def repeated_bracket(term: Term, context: RuleContext) -> Change | None:
-    """In (u - v)(c u - c v), the second bracket is c times the first."""
+    """In a sum of (u - v)(c u - c v), write the second bracket as c times the first."""
     product = context.product(term.args[0])
     brackets = [base for base, power in product.powers if base.op == Op.ADD and power > 0]
     for bracket, other in permutations(brackets, 2):
@@ -86,6 +88,7 @@ def repeated_bracket(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.SUM)
 def pick_out(term: Term, context: RuleContext) -> Change | None:
+    """Replace Σⱼ δᵢⱼ aⱼ by aᵢ."""
     body, bound = term.args[:2]
     product = context.product(body)
     for base, power in product.powers if is_full_sum(term) else ():
@@ -100,7 +103,7 @@ def pick_out(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.SUM)
 def complete(term: Term, context: RuleContext) -> Change | None:
-    """A sum that skips a term, or stops beside an end of the sample, is the whole sum with that term taken out."""
+    """Write a sum that skips a term, or has one more, by the sum over 1..n. A short sum is written out."""
     body, bound, first, last, *conditions = term.args
     if (bound not in body.free and not conditions) or any(
         part.op == Op.SYM and any(arg.op == Op.ADD for arg in part.args) for part in body.walk()
@@ -126,7 +129,7 @@ def complete(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.SUM)
 def unordered_pairs(term: Term, context: RuleContext) -> Change | None:
-    """A symmetric term summed over i < j is half of its sum over i ≠ j."""
+    """Write the sum of a symmetric term over i < j as half of its sum over i ≠ j."""
     inner, i, _, last = term.args[:4]
     if inner.op != Op.SUM or len(term.args) > 4:
         return None
@@ -142,6 +145,7 @@ def unordered_pairs(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.DELTA)
 def settle_delta(term: Term, context: RuleContext) -> Change | None:
+    """Replace δᵢⱼ by 1 or 0 where its indices are known to be equal or different."""
     a, b = term.args
     if a is b:
         return Change(ONE, ("the two indices are the same",))
@@ -153,7 +157,7 @@ def settle_delta(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.SUM)
 def centre(term: Term, context: RuleContext) -> Change | None:
-    """Σ u v as S_uv + n ū v̄, where a lemma says that of a centred sum with a name."""
+    """Write Σ u v as S_uv + n ū v̄, where a lemma says that of a centred sum with a name."""
     for name in dict.fromkeys(context.named_sums.values()) if term.args[0].op in (Op.MUL, Op.POW) else ():
         for value, reason in context.known_values(name.args[0] if name.op == Op.NAMED else name):
             if value.op == Op.ADD and context.alike(value.args[0], term):
@@ -164,7 +168,7 @@ def centre(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.SUM)
 def recentre(term: Term, context: RuleContext) -> Change | None:
-    """Beside deviations, a bare x is best written as its own deviation plus x̄."""
+    """In a sum with a power of x - x̄, write a bare x as (x - x̄) + x̄."""
     product = context.product(term.args[0])
     centred = {base.args[0]: Term(Op.ADD, (base, base.args[1].args[0])) for base in product.bases if is_deviation(base)}
     bare = [base for base in product.bases if base in centred]
@@ -178,6 +182,7 @@ def recentre(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.SUM)
 def simplify_summand(term: Term, context: RuleContext) -> Change | None:
+    """Simplify the fractions inside a sum, if that halves its length."""
     body = term.args[0]
     neat = best_arrangement(body, context) if {Op.DIV, Op.ADD} <= body.ops and not context.random_parts(body) else body
     return (
@@ -189,6 +194,7 @@ def simplify_summand(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.SUM)
 def exchange(term: Term, context: RuleContext) -> Change | None:
+    """Exchange the order of two sums."""
     inner = term.args[0]
     if (
         not (is_full_sum(term) and is_full_sum(inner))
@@ -202,7 +208,7 @@ def exchange(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.SUM)
 def exchange_to_evaluate(term: Term, context: RuleContext) -> Change | None:
-    """The same, only where the sum that would then be inside is one that a lemma gives."""
+    """Exchange the order of two sums, if a lemma gives the sum that is then inside."""
     if (change := exchange.apply(term, context)) is None:
         return None
     inner = change.term.args[0]
@@ -212,6 +218,7 @@ def exchange_to_evaluate(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.SUM)
 def whole_numbers(term: Term, context: RuleContext) -> Change | None:
+    """Replace Σ i, or a sum of powers of i, by its formula."""
     body, bound = term.args[:2]
     value = closed_form(term, context) if body is bound or (body.op == Op.POW and body.args[0] is bound) else None
     return (
@@ -222,13 +229,14 @@ def whole_numbers(term: Term, context: RuleContext) -> Change | None:
 
 
 def _by_definition(mean: Term) -> Reason:
-    """The same reason whichever letter is bound, so that it is given once."""
+    """Return the reason "definition of x̄", the same whichever letter is bound, so that it is given once."""
     letter = {mean.args[1]: index("i")} if not mean.free else {}
     return "definition of ", mean.with_args(substitute(arg, letter) for arg in mean.args)
 
 
 @rule(Op.SUM)
 def sum_to_mean(term: Term, context: RuleContext) -> Change | None:
+    """Write Σ xᵢ as n x̄."""
     body, bound, _, size = term.args[:4]
     if not (is_full_sum(term) and body.op == Op.SYM and body.args == (bound,) and size is context.setting.size):
         return None
@@ -244,11 +252,13 @@ def _mean_to_sum(term: Term) -> Change:
 
 @rule(Op.MEAN)
 def mean_to_sum(term: Term, _context: RuleContext) -> Change | None:
+    """Write x̄ as (1/n) Σ xᵢ."""
     return _mean_to_sum(term)._replace(penalty=0.5)
 
 
 @rule(Op.MEAN)
 def random_mean_to_sum(term: Term, context: RuleContext) -> Change | None:
+    """Write the mean of a random sequence as (1/n) times its sum."""
     return _mean_to_sum(term) if context.random_parts(term) else None
 
 
@@ -267,6 +277,7 @@ def _paired(parts: list[Product], context: RuleContext) -> list[Product]:
 
 @rule(Op.ADD, Op.MUL, Op.DIV)
 def simplify(term: Term, context: RuleContext) -> Change | None:
+    """Cancel a factor in a fraction, or collect like terms in a sum."""
     if term.op != Op.ADD:
         if all(power > 0 for _, power in context.product(term).powers):
             return None
@@ -288,7 +299,7 @@ def simplify(term: Term, context: RuleContext) -> Change | None:
 
 
 def opening(opens: Callable[[Term], bool]) -> Rule:
-    """Multiply out the chosen brackets, where a sum or a moment waits for it."""
+    """Return the rule that multiplies out the brackets that `opens` chooses, inside a sum, a trace or a moment."""
 
     def multiply_out(term: Term, context: RuleContext) -> Change | None:
         bodies, rest = parts_of_moment(term) if term.op in MOMENTS else (term.args[:1], term.args[1:])
@@ -312,12 +323,12 @@ OPEN_ALL_BUT_DEVIATIONS, OPEN_ALL = opening(lambda bracket: not is_deviation(bra
 
 @lru_cache(maxsize=256)
 def _opening_one(chosen: Term) -> Rule:
-    """The same bracket gives the same rule, so what it made of a sum in one line is known in the next."""
+    """Return the rule that multiplies out this one bracket. It is cached, so that its results are too."""
     return opening(lambda bracket: bracket is chosen)._replace(names=chosen.names)
 
 
 def openings(term: Term, context: RuleContext) -> Iterator[Rule]:
-    """Ways to multiply out: all but the deviations, one bracket of several, or everything."""
+    """Yield the rules that multiply out: all but the deviations, one bracket of several, or everything."""
     brackets = [
         base
         for part in term.walk()

@@ -10,12 +10,13 @@ from itertools import count, pairwise
 
 from derivations import prover
 from derivations.steps import rules
-from derivations.steps.algebra.closed_forms import answer_length, best_arrangement, closed_form, has_raw_sums
+from derivations.steps.algebra.closed_forms import best_arrangement, closed_form, has_raw_sums
 from derivations.steps.algebra.context import RuleContext
 from derivations.steps.algebra.joining import algebra_steps, merge_steps
 from derivations.steps.derivation import Reason, Step
 from derivations.steps.rules.change import Change, line_cost
 from derivations.steps.rules.side_calculations import LONGEST_LINE, MOST_LINES, NextSteps, follow_greedily
+from derivations.steps.search.estimates import RemainingWork, answer_quality
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.setting import Setting
 from derivations.terms.term import Term, equal
@@ -32,6 +33,8 @@ LEAP: Reason = ("proved in one step; no smaller steps were found",)
 
 @dataclass(frozen=True, eq=False)
 class SearchNode:
+    """One line reached from the start (`forward`) or from the goal, with its cost and the change that made it."""
+
     term: Term
     forward: bool
     cost: float = 0
@@ -39,7 +42,7 @@ class SearchNode:
     change: Change | None = None
 
     def history(self) -> Iterator[SearchNode]:
-        """This line and those that led to it, the latest first."""
+        """Yield this line and those that led to it, the latest first."""
         line: SearchNode | None = self
         while line:
             yield line
@@ -47,6 +50,8 @@ class SearchNode:
 
 
 class Search:
+    """A best-first search for steps from one term, to a goal or to a closed form. Its work is bounded by counts."""
+
     def __init__(self, start: Term, context: RuleContext) -> None:
         self._context, self._start = context, start
         self._lines: dict[tuple[bool, Term], SearchNode] = {}
@@ -55,11 +60,10 @@ class Search:
         self._order = count()
         # The lines at which routine ran out, and whether each could be the answer.
         self._finished: dict[Term, bool] = {}
-        self._ends: dict[bool, frozenset[Term]] = {True: frozenset(), False: frozenset()}
         self._best: tuple[float, SearchNode, SearchNode] | None = None
         self._moments_first = True
-        self._remaining = cache(self._remaining_work)
-        self._quality = cache(self._quality_of_form)
+        self._remaining = {end: RemainingWork(context) for end in (True, False)}
+        self._quality = cache(lambda answer: answer_quality(answer, context))
         self._work_done = 0.0
         # Whether the last resort has already been tried, with the answer as its goal.
         self._last_resort_tried = False
@@ -72,7 +76,7 @@ class Search:
         self._by_plan = start.op == Op.SUM and any(each and each.origin == "stated" for each in named)
 
     def release(self) -> None:
-        """As for a context: it refers back to itself."""
+        """Drop the caches, which refer back to the search. It cannot be used afterwards."""
         vars(self).clear()
 
     def answer(self) -> Term | None:
@@ -128,7 +132,7 @@ class Search:
         )
 
     def _is_best_as_it_is(self, answer: Term | None) -> bool:
-        """What is in the data's own terms is changed only to be shorter, or to be rid of its sums."""
+        """True if the start is in the data's own terms, and the answer is neither shorter nor rid of its sums."""
         start, context = self._start, self._context
         if not start.ops.isdisjoint({Op.NAMED, Op.DIFF}) or not start.names.isdisjoint(context.setting.definitions):
             return False
@@ -142,26 +146,13 @@ class Search:
         worst, signs = self._quality(answer)
         return worst, signs - 0.5 * self._finished.get(answer, False)
 
-    def _quality_of_form(self, answer: Term) -> tuple[int, int]:
-        setting = self._context.setting
-
-        def unsettled(part: Term) -> int:
-            plain = part.ops.isdisjoint({Op.ADD, Op.SUM, Op.MEAN, Op.DIFF}) and not any(
-                map(setting.meaning, part.names)
-            )
-            return 1 if plain or (part.op != Op.DIFF and self._context.is_settled(part)) else 2
-
-        worst = max([unsettled(part) for part in answer.walk() if part.op in (*MOMENTS, Op.DIFF)], default=0)
-        worst = 2 if any(part.op == Op.SUM and Op.DELTA in part.ops for part in answer.walk()) else worst
-        return worst, answer_length(answer, self._context)
-
     def _reached(self) -> list[Term]:
-        """The lines that could be the answer, the best first. To name the question is not to answer it."""
+        """Return the lines that could be the answer, the best first. A mere name for the question is no answer."""
         terms = [term for term, reached in self._finished.items() if reached]
         return sorted([t for t in terms if t.op != Op.SYM or not self._context.setting.meaning(t.data)], key=self._rank)
 
     def _head_for_goal(self) -> None:
-        """The short derivations have been tried, so now head straight for the goal."""
+        """Reorder the queue so that the cost so far counts for little, once the short derivations have been tried."""
         self._cost_weight = 0.15
         self._waiting = sorted((self._priority(line), order, line) for _, order, line in self._waiting)
 
@@ -213,7 +204,7 @@ class Search:
         return merge_steps(steps + rising)
 
     def steps_to_answer(self, answer: Term) -> list[Step]:
-        """The steps to the answer, ending early at any line that turns out to be a far shorter one."""
+        """Return the steps to the answer, ending early at any line that turns out to be far shorter."""
         steps = self.steps(answer)
         settled, size = self._rank(answer)
         ranks = [self._rank(step.right) for step in steps]
@@ -240,19 +231,15 @@ class Search:
         return None
 
     def _aim(self, goal: Term) -> None:
-        definitions = self._context.setting.definitions
-        ends = [
-            [end, *[definitions[name].body for name in end.names & definitions.keys()]] for end in (goal, self._start)
-        ]
+        """Set the goal, and start to work back from it."""
         self._context.learn_names(goal)
-        shapes = [frozenset(self._context.canonical(part) for term in end for part in term.walk()) for end in ends]
-        self._ends = {True: shapes[0], False: shapes[1]}
+        self._remaining = {True: RemainingWork(self._context, goal), False: RemainingWork(self._context, self._start)}
         self._moments_first = MOMENTS.isdisjoint(goal.ops) or MOMENTS.isdisjoint(self._start.ops)
         self._settled[False] = not self._moments_first
-        self._remaining.cache_clear()
         self._follow(SearchNode(goal, forward=False))
 
     def _run(self, budget: int) -> None:
+        """Expand the most promising lines until the budget is spent, or little better can be found."""
         if self._by_plan and self._best:
             return
         limit, found = self._work_done + budget, False
@@ -276,7 +263,10 @@ class Search:
         self._waiting = sorted(self._waiting + early)
 
     def _follow_plan(self, line: SearchNode, next_steps: NextSteps) -> None:
-        """The long way, which needs no search. The search may later branch off it."""
+        """Take the first step that `next_steps` offers, again and again.
+
+        The search may later branch off these lines.
+        """
         context = self._context
         for change in follow_greedily(line.term, next_steps, context):
             line = self._after(line, change)
@@ -320,6 +310,7 @@ class Search:
             line = self._after(line, change)
 
     def _record(self, line: SearchNode) -> bool:
+        """Store the line, and note any meeting with the other end. Return False if it is too long or nothing new."""
         context = self._context
         if line.above and context.size(line.term) > LONGEST_LINE:
             self._work_done += LONGEST_LINE / _SHORT  # It was work to write it.
@@ -342,7 +333,7 @@ class Search:
         return True
 
     def _guess(self, line: SearchNode) -> float:
-        return sum(self._remaining(line.term, line.forward).values())
+        return self._remaining[line.forward].lines(line.term)
 
     def _furthest(self) -> SearchNode:
         """The line from the start that seems nearest to the goal."""
@@ -354,19 +345,3 @@ class Search:
         spent = [earlier.cost for earlier in line.history() if not MOMENTS.isdisjoint(earlier.term.ops)]
         sunk = 0.7 * spent[0] if spent and MOMENTS.isdisjoint(line.term.ops) else 0
         return self._cost_weight * (line.cost - sunk) * (1 if line.forward else _UPWARDS) + self._guess(line)
-
-    def _remaining_work(self, term: Term, forward: bool) -> dict[object, float]:
-        """A guess at the lines still needed, for each kind of thing in the term that the other end lacks."""
-        context = self._context
-        if context.canonical(term) in self._ends[forward]:
-            return {}
-        if term.op == Op.SYM or (term.op == Op.NAMED and MOMENTS.isdisjoint(term.ops)):
-            meaning = context.setting.definitions.get(term.data)
-            return {term.data: 1.0 if meaning else term.op == Op.NAMED}
-        work = {kind: lines for arg in term.args for kind, lines in self._remaining(arg, forward).items()}
-        work |= {term: 1} if term.op == Op.NAMED else {}
-        if term.op in MOMENTS:
-            means = {part: 2.0 for part in term.walk() if part.op == Op.MEAN and context.random_parts(part)}
-            return work | means | {("moment", kind): lines for kind, lines in work.items()} | {"moment": 3}
-        brackets = term.op in (Op.SUM, Op.TRACE, Op.DIFF) and 1 + 0.7 * (Op.ADD in term.ops)
-        return work | {context.canonical(term): 0.6 * brackets} if brackets else work

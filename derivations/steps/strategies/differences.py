@@ -12,13 +12,13 @@ from derivations.steps.rules.substitutions import unfolded
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.term import ONE, ZERO, Term, equal, fresh_index, node, num, readable, substitute, total
 
-REVERSED = {"<": ">", "<=": ">="}
+REVERSED = {Op.LT: Op.GT, Op.LE: Op.GE}
 
 
 def candidate_differences(
     context: RuleContext, result: prover.Result, large: Term, small: Term, value: Callable[[], Term]
 ) -> Iterator[Term | None]:
-    """Forms for the larger side less the smaller that may show its sign, the most usual first."""
+    """Yield forms of the larger side less the smaller that may show its sign, the most usual first. Some are None."""
     yield _as_it_stands(large, small, context)
     match large:
         case Term(Op.ADD, (first, Term(Op.NEG, (second,)))) if small is ZERO:

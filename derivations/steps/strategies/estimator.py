@@ -1,4 +1,4 @@
-"""The whole story of an estimator: its weights, mean, bias, variance and mean squared error."""
+"""Deriving an estimator's weights, mean, bias, variance and mean squared error."""
 
 from derivations import prover
 from derivations.errors import InputError
@@ -67,7 +67,7 @@ def derive_estimator(builder: DerivationBuilder, estimator: Term, target: Term |
 
 
 def _moment(builder: DerivationBuilder, op: Operator, estimator: Term, linear: Term | None, called: str) -> Term:
-    """By way of the weights if it has some: first the sums of them that will be needed, then the moment."""
+    """Derive and return a moment of the estimator. For a `linear` one, the sums of its weights come first."""
     moment, context = node(op, estimator), builder.context
     steps = steps_to_weight_sums(node(op, linear), context) if linear else []
     if not linear or not steps or not MOMENTS.isdisjoint(steps[-1].right.ops):
@@ -135,7 +135,7 @@ def _needs_higher_moments(weight: Term, context: RuleContext) -> bool:
 
 
 def _as_weighted_sum(builder: DerivationBuilder, estimator: Term, data: Term, weight: Term) -> Term | None:
-    """None if the weights are random, or pick out single observations."""
+    """Derive and return the estimator as Σ wᵢ yᵢ; None if the weights are random, or pick out single observations."""
     setting, (at,) = builder.setting, data.args
     if builder.context.random_parts(weight):
         given = next((fact.given for fact in setting.assumptions if fact.given), ())
@@ -184,6 +184,9 @@ def _single_observations(builder: DerivationBuilder, estimator: Term, data: Term
 
 
 def _target(builder: DerivationBuilder, estimator: Term, mean: Term) -> Term | None:
+    """Return the parameter, or function of parameters, that the estimator is taken to estimate; None if its mean has
+    none.
+    """
     context, setting = builder.context, builder.setting
     # The slope comes before the intercept, and either before the variance.
     laws = [fact for fact in setting.assumptions if fact.kind in ("equation", "mean", "variance") and fact.value]
@@ -247,7 +250,7 @@ def _bias(builder: DerivationBuilder, estimator: Term, mean: Term, target: Term)
 
 
 def _balanced(builder: DerivationBuilder, zero: Term) -> Term:
-    """c - 1 = 0 as c = 1."""
+    """Return "zero = 0" with its negative terms on the right, as c = 1 for c - 1."""
     parts = builder.context.summands(zero)
     taken = [part._replace(scale=-part.scale) for part in parts if part.scale < 0]
     return equal(builder.context.added(part for part in parts if part.scale > 0), builder.context.added(taken))

@@ -13,7 +13,7 @@ from derivations.steps.derivation import ABOVE, Lemma, Reason, Step
 from derivations.steps.optimisation.normal_equations import NormalEquations
 from derivations.steps.search import LEAP
 from derivations.steps.strategies.differences import REVERSED, candidate_differences
-from derivations.terms.operators import MOMENTS, Op, operator_named
+from derivations.terms.operators import MOMENTS, Op, Operator
 from derivations.terms.setting import Assumption
 from derivations.terms.term import ONE, ZERO, Term, equal, node, substitute, total
 
@@ -21,7 +21,10 @@ from derivations.terms.term import ONE, ZERO, Term, equal, node, substitute, tot
 def derive_relation(
     builder: DerivationBuilder, claim: Term, signed_form: Term | None = None, words: Reason = ()
 ) -> None:
-    """`excess` is a hint for an inequality: the larger side less the smaller, in a form that shows its sign."""
+    """Add the derivation of an equality or an inequality to the builder, after the opening `words`.
+
+    `signed_form` is a hint for an inequality: the larger side less the smaller, in a form that shows its sign.
+    """
     result = builder.check(claim)
     if unknowns := _unknown_vectors(claim, builder.context):
         _by_elimination(builder, claim, unknowns)
@@ -97,7 +100,7 @@ def _inequality(builder: DerivationBuilder, result: prover.Result, hint: Term | 
 
 
 def _errors_from_the_data(builder: DerivationBuilder, claim: Term) -> None:
-    """A sum of squared errors is compared with one of residuals as the sum of squares about the true line."""
+    """Where the claim has the errors but no moment, add the line that writes an error as data less the true line."""
     for fact in builder.setting.assumptions if MOMENTS.isdisjoint(claim.ops) else ():
         match fact:
             case Assumption("equation", (data,), Term(Op.ADD, (*line, error))) if error.data in claim.names:
@@ -106,12 +109,17 @@ def _errors_from_the_data(builder: DerivationBuilder, claim: Term) -> None:
                 builder.remember(statement)
 
 
-def _by_comparing_weights(builder: DerivationBuilder, large: Term, small: Term, signed_form: Term, sign: str) -> bool:
-    """Where weights aᵢ meet constraints and the excess is a multiple of Σ (aᵢ - kᵢ)², write aᵢ = kᵢ + dᵢ."""
+def _by_comparing_weights(
+    builder: DerivationBuilder, large: Term, small: Term, signed_form: Term, sign: Operator
+) -> bool:
+    """Show that weights kᵢ are best by writing aᵢ = kᵢ + dᵢ, and return True; False if the claim is of another kind.
+
+    It applies where the aᵢ meet constraints and the difference is a multiple of Σ (aᵢ - kᵢ)².
+    """
     context = builder.context
     scale, squares, _ = context.product(signed_form).split_by(lambda base: base.op == Op.SUM)
     match context.multiplied(squares):
-        case Term(Op.SUM, (Term(Op.POW, (body, Term(Op.NUM, _, 2))), i, _, size)) if sign == ">=":
+        case Term(Op.SUM, (Term(Op.POW, (body, Term(Op.NUM, _, 2))), i, _, size)) if sign == Op.GE:
             conditions = [c.args[0] for c in context.setting.constraints if c.op == Op.EQ and is_full_sum(c.args[0])]
         case _:
             return False
@@ -132,7 +140,7 @@ def _by_comparing_weights(builder: DerivationBuilder, large: Term, small: Term, 
     words = ("Let ", equal(gap, weight - best), ", so that each weight ", weight, " is ", best + gap)
     words += (". The conditions on the weights give",)
     for summand in dict.fromkeys(
-        [*[substitute(each, {weight: gap}) for each in summands], *[best * gap] * bool(best.free)]
+        [*[substitute(each, {weight: gap}) for each in summands], *([best * gap] if best.free else [])]
     ):
         zero = equal(total(summand, i, size), ZERO)
         if builder.context.holds(zero):
@@ -157,19 +165,19 @@ def _has_square_to_expand(term: Term, context: RuleContext) -> bool:
     ) or context.is_matrix(term)
 
 
-def _why(signed_form: Term, sign: str, context: RuleContext) -> Reason:
-    """Why the form shows the sign; nothing, if it does not."""
+def _why(signed_form: Term, sign: Operator, context: RuleContext) -> Reason:
+    """Return the reason why the form has this sign; an empty reason if its form does not show that."""
     # Only an inequality among the assumptions is cited, and finding which are needed takes a proof for each.
     bounded = any(relation.op != Op.EQ for relation in context.setting.constraints)
-    facts = prover.decide(node(operator_named(sign), signed_form, ZERO), context.setting).assumptions if bounded else ()
+    facts = prover.decide(node(sign, signed_form, ZERO), context.setting).assumptions if bounded else ()
     facts = tuple(fact for fact in facts if fact.kind == "constraint" and fact.value and fact.value.op != Op.EQ)
     parts = context.summands(signed_form)
-    if sign == "!=":
+    if sign == Op.NE:
         return ("no factor is zero", *facts)
     if context.is_matrix(signed_form):
         plain = all(part.scale > 0 for part in parts)
         return ("a matrix times its transpose is positive semidefinite", *facts) if plain else ()
     why = why_not_negative(signed_form, context)
-    if why and sign == ">":
+    if why and sign == Op.GT:
         why = ("each factor is positive" if len(parts) == 1 else "no term is negative, and one is positive",)
     return why and (*why, *facts)
