@@ -122,7 +122,9 @@ def _matrix() -> Setting:
     design, response, beta, errors, p = sym("X"), sym("y"), sym(r"\beta"), sym(r"\varepsilon"), sym("p")
     estimate, hat, maker, residuals = sym(r"\hat{\beta}"), sym("H"), sym("M"), sym("e")
     regression = Regression(response.data, (beta.data,), (design,), errors.data, True, (estimate.data,))
-    matrix_fit = Fit(regression, N, p, {"hat": hat, "maker": maker, "residual": residuals, "residual_ss": SSE})
+    matrix_fit = Fit(
+        regression, N, p, {"hat_matrix": hat, "residual_maker": maker, "residual": residuals, "residual_ss": SSE}
+    )
     heads = estimate, hat, maker, sym(r"\hat{y}"), residuals, SSE, sym(r"\hat{\sigma}")
     identity = node(Op.IDENTITY, N)
     return replace(

@@ -8,7 +8,22 @@ from functools import cached_property
 
 from derivations.terms.operators import Op
 from derivations.terms.symbol import HAT, Symbol
-from derivations.terms.term import ONE, N, Term, add, equal, index, mean, mul, node, num, substitute, sym, total
+from derivations.terms.term import (
+    ONE,
+    N,
+    Term,
+    add,
+    equal,
+    index,
+    mean,
+    mul,
+    node,
+    num,
+    square_root,
+    substitute,
+    sym,
+    total,
+)
 
 i, j = index("i"), index("j")
 ERROR_LETTERS = (r"\varepsilon", "u", "e", "U", "v", r"\eta", r"\nu", r"\xi")
@@ -96,6 +111,11 @@ def scatter(a: Term, b: Term, size: Term = N) -> Term:
     return total(first**2 if a is b else first * second, i, size)
 
 
+def correlation(a: Term, b: Term, size: Term) -> Term:
+    """Return the sample correlation of two terms in the index i."""
+    return scatter(a, b, size) / square_root(scatter(a, a, size) * scatter(b, b, size))
+
+
 def coefficient_formula(coefficient: Term) -> Term:
     """Return the textbook formula for an `Op.COEF` term, such as Σ(x − x̄)(y − ȳ) / Σ(x − x̄)² for a slope."""
     weight, i, size, response, *columns = coefficient.args
@@ -162,7 +182,7 @@ class Fit:
 
     def estimate(self, position: int) -> Term:
         if self.model.is_matrix:
-            return self.solver * self.y
+            return self.pseudoinverse * self.y
         return node(Op.COEF, ONE, i, self.size, self.y, *self.model.regressors, data=position)
 
     @property
@@ -171,7 +191,7 @@ class Fit:
 
     @property
     def residual(self) -> Term:
-        return self.names["maker"] * self.y if "maker" in self.names else self.y - self.y_hat
+        return self.names["residual_maker"] * self.y if "residual_maker" in self.names else self.y - self.y_hat
 
     @property
     def residual_ss(self) -> Term:
@@ -234,7 +254,7 @@ class Fit:
     @property
     def leverage(self) -> Term:
         if self.model.is_matrix:
-            return node(Op.ENTRY, self.hat, i, j)
+            return node(Op.ENTRY, self.hat_matrix, i, j)
         of_slope = self._deviation(i) * self._deviation(j) / self._named("sxx")
         return 1 / self.size + of_slope if self.model.has_intercept else of_slope
 
@@ -245,16 +265,16 @@ class Fit:
         return node(Op.ONES, self.size)
 
     @property
-    def solver(self) -> Term:
+    def pseudoinverse(self) -> Term:
         """(X'X)⁻¹X'"""
         design = self.model.regressors[0]
         return (node(Op.TRANSPOSE, design) * design) ** -1 * node(Op.TRANSPOSE, design)
 
     @property
-    def hat(self) -> Term:
-        return self.model.regressors[0] * self.solver
+    def hat_matrix(self) -> Term:
+        return self.model.regressors[0] * self.pseudoinverse
 
     @property
-    def maker(self) -> Term:
+    def residual_maker(self) -> Term:
         """The residual maker, I - H."""
-        return node(Op.IDENTITY, self.size) - self._named("hat")
+        return node(Op.IDENTITY, self.size) - self._named("hat_matrix")

@@ -176,6 +176,11 @@ def equal(left: Operand, right: Operand) -> Term:
     return node(Op.EQ, left, right)
 
 
+def square_root(body: Operand) -> Term:
+    """Return the square root of the body."""
+    return node(Op.SQRT, body)
+
+
 def total(body: Operand, over: Term, size: Term = N) -> Term:
     """The sum of the body as the index runs over 1..size."""
     return node(Op.SUM, body, over, ONE, size)

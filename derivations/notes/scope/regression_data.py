@@ -184,7 +184,7 @@ class RegressionData:
         if fit and has_one_design and builder.is_primitive(regression.regressors[0].data):
             terms = [*claims, *[each.body for each in builder.definitions.values()]]
             if any(not each.ops.isdisjoint((Op.MEAN, Op.ONES, Op.SUM)) for each in terms):
-                builder.assume(Assumption("constraint", value=equal(fit.hat * fit.ones, fit.ones)), "guess")
+                builder.assume(Assumption("constraint", value=equal(fit.hat_matrix * fit.ones, fit.ones)), "guess")
 
     def _has_group_statistics(self) -> bool:
         """True if the step has the size or the mean of a group, such as n_1 or ȳ_0."""
