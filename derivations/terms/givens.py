@@ -1,4 +1,4 @@
-"""What a relation that is taken for granted does to a setting: it defines, states a law, or constrains."""
+"""Adding a given to a setting, as a declaration, a fact about a distribution, a definition or a constraint."""
 
 from dataclasses import replace
 
@@ -25,6 +25,11 @@ DECLARATIONS = {
 
 
 def assume(setting: Setting, relation: Term, origin: str = "given") -> Setting:
+    """Return the setting with a given added. `origin` is the label by which theorems cite it.
+
+    An equation with a lone symbol on the left defines that symbol where it can. Raises InputError if the given is not a
+    relation, or contradicts what the setting says of a letter.
+    """
     if relation.op == Op.DECLARED:
         return _declared(setting, [each.data for each in relation.args], relation.data)
     if changed := assume_law(setting, relation, origin):
@@ -37,34 +42,40 @@ def assume(setting: Setting, relation: Term, origin: str = "given") -> Setting:
 
 
 def _declared(setting: Setting, letters: list[Symbol], kind: str) -> Setting:
-    """The setting in which these letters, and the sequences that are written with them, are of this kind."""
+    """Return the setting in which these letters, and the sequences written with them, are of this kind."""
     if kind == "matrices":
-        square = (sym("m_{0}"), sym("m_{0}"))
-        usually_numbers = [name for name in letters if name.letter in USUALLY_NUMBERS and name not in setting.shapes]
-        shapes = setting.shapes or among_matrices(setting.size)
-        return replace(setting, shapes={**shapes, **dict.fromkeys(usually_numbers, square)})
+        return _declared_matrices(setting, letters)
     if kind == "numbers":
-        if shaped := [name for name in letters if setting.shapes.get(name, NUMBER) != NUMBER]:
-            raise InputError(
-                f"{member_name(shaped[0])} is a vector or a matrix here, so it cannot be declared a number"
-            )
-        return (
-            replace(setting, shapes={**setting.shapes, **dict.fromkeys(letters, NUMBER)}) if setting.shapes else setting
-        )
+        return _declared_numbers(setting, letters)
     names = {*letters, *[name.member for name in letters if not name.slots]}
     opposite = setting.random if kind == "fixed" else setting.fixed
     for name in sorted(names):
         if name in opposite or (name in letters and setting.meaning(name)):
             raise InputError(f"{member_name(name)} cannot be declared {kind}: the model or a given says what it is")
     names = {name for name in names if not setting.meaning(name)}
-    return (
-        replace(setting, fixed=setting.fixed | names)
-        if kind == "fixed"
-        else replace(setting, random=setting.random | names)
-    )
+    if kind == "fixed":
+        return replace(setting, fixed=setting.fixed | names)
+    return replace(setting, random=setting.random | names)
+
+
+def _declared_matrices(setting: Setting, letters: list[Symbol]) -> Setting:
+    """Most capitals are matrices once any shape is set. Only a letter that is usually a number needs its own."""
+    square = (sym("m_{0}"), sym("m_{0}"))
+    usually_numbers = [name for name in letters if name.letter in USUALLY_NUMBERS and name not in setting.shapes]
+    shapes = setting.shapes or among_matrices(setting.size)
+    return replace(setting, shapes={**shapes, **dict.fromkeys(usually_numbers, square)})
+
+
+def _declared_numbers(setting: Setting, letters: list[Symbol]) -> Setting:
+    if shaped := [name for name in letters if setting.shapes.get(name, NUMBER) != NUMBER]:
+        raise InputError(f"{member_name(shaped[0])} is a vector or a matrix here, so it cannot be declared a number")
+    if not setting.shapes:
+        return setting
+    return replace(setting, shapes={**setting.shapes, **dict.fromkeys(letters, NUMBER)})
 
 
 def _as_definition(setting: Setting, left: Term, right: Term, origin: str) -> Setting | None:
+    """Return the setting in which left = right defines a symbol, or None if it is only a constraint."""
     squared = left.op == Op.POW and left.args[1] is num(2)
     head, body = (left.args[0], node(Op.SQRT, right)) if squared else (left, right)
     if not is_head(head) or not right.free <= head.free:
@@ -78,7 +89,9 @@ def _as_definition(setting: Setting, left: Term, right: Term, origin: str) -> Se
     has_data = any(other.slots or other in setting.shapes for other in setting.reach(right))
     if old and not head.args and (not has_data or (right.op == Op.SYM and right.data in setting.definitions)):
         return None
-    if squared and not (name in setting.positive or (old.body.op == Op.SQRT if old else has_data and not head.args)):
+    # s² = … defines s only if s is known to be the root that is not negative.
+    is_a_root = old.body.op == Op.SQRT if old else has_data and not head.args
+    if squared and not (name in setting.positive or is_a_root):
         return None
     defined = setting.defining(Definition(head, body, origin))
     if name in setting.positive:
@@ -89,7 +102,10 @@ def _as_definition(setting: Setting, left: Term, right: Term, origin: str) -> Se
 
 
 def _as_equation(setting: Setting, head: Term, body: Term, origin: str) -> Setting | None:
-    """Another equation for the data replaces the model's. Its last letter, if e or u, names the model's error."""
+    """Return the setting in which head = body replaces the model's equation, or None if it cannot.
+
+    If the last summand is a letter such as e or u, the model's error takes that name.
+    """
     old = setting.equations[head.data]
     parts = body.args if body.op == Op.ADD else (body,)
     error = old.body.args[-1] if old.body.op == Op.ADD else old.body
@@ -113,14 +129,14 @@ def _as_equation(setting: Setting, head: Term, body: Term, origin: str) -> Setti
 
 
 def _without_definition(setting: Setting, name: Symbol) -> Setting:
-    """Free a name for another use. Definitions that used it keep their meaning."""
+    """Free a name for another use, by putting a hat on the symbol that the setting defines under it."""
     if name not in setting.definitions:
         return setting
     return setting.renamed({name: name.with_accent(HAT)})
 
 
 def _refitted(setting: Setting, head: Term, parts: tuple[Term, ...]) -> Setting:
-    """Where x is replaced by several regressors, as x_{i1} and x_{i2}, the hats are those of that regression."""
+    """Where x is replaced by regressors such as x_{i1} and x_{i2}, redefine the estimates for that regression."""
     if any(models.x.data in part.names for part in parts) or models.slope.data not in setting.definitions:
         return setting
     estimates, regressors = [], []

@@ -1,4 +1,4 @@
-"""What a given about a law does to a setting. It takes the place of what the model says of the same thing."""
+"""Adding a given about a distribution (a law) to a setting. It replaces what the model says of the same thing."""
 
 from dataclasses import replace
 
@@ -10,7 +10,11 @@ from derivations.terms.term import ZERO, Term, add, equal, mul, node, num, subst
 
 
 def assume_law(setting: Setting, relation: Term, origin: str) -> Setting | None:
-    """None if the relation is not about the law of a symbol."""
+    """Return the setting with a given about a mean, variance, covariance, normality or independence added.
+
+    Returns None if the relation is not of a form that states such a fact about a symbol. Raises InputError for a
+    distribution that is not known, or a covariance of something fixed.
+    """
     if relation.op == Op.HAS_LAW:
         return _normal(setting, relation, origin)
     if relation.op == Op.INDEPENDENT:
@@ -20,7 +24,7 @@ def assume_law(setting: Setting, relation: Term, origin: str) -> Setting | None:
     left, right = relation.args if relation.args[0].op in MOMENTS else relation.args[::-1]
     if left.op not in MOMENTS:
         return None
-    count = 2 if left.op == Op.COV else 1
+    count = left.op.required_arguments
     # Conditioning on what is fixed says nothing.
     given = tuple(condition for condition in left.args[count:] if not setting.reach(condition) <= setting.fixed)
     factors = _factors(left)
@@ -36,8 +40,7 @@ def assume_law(setting: Setting, relation: Term, origin: str) -> Setting | None:
         return None
     (a, systematic), (b, _) = split[0], split[-1]
     if len(symbols) == 1:
-        mean = right if systematic is ZERO else ZERO if right is systematic else right - systematic
-        return _stating(setting, Assumption("mean", (a,), mean, given, origin))
+        return _stating(setting, Assumption("mean", (a,), _difference(right, systematic), given, origin))
     if left.op == Op.E and (systematic is not ZERO or not _is_centred(setting, a, given)):
         return None
     if a is b:
@@ -45,21 +48,26 @@ def assume_law(setting: Setting, relation: Term, origin: str) -> Setting | None:
     return _covariance(setting, a, b, right, given, origin)
 
 
+def _difference(a: Term, b: Term) -> Term:
+    if b is ZERO:
+        return a
+    return ZERO if a is b else a - b
+
+
 def _factors(moment: Term) -> tuple[Term, ...]:
+    """Return the terms whose product a moment is about: X, X for Var(X) or E[X²]; X, Y for Cov(X, Y) or E[XY]."""
     body = moment.args[0]
-    if moment.op != Op.E:
-        return body, moment.args[moment.op == Op.COV]
-    return (
-        (body.args[0],) * 2
-        if body.op == Op.POW and body.args[1] is num(2)
-        else body.args
-        if body.op == Op.MUL
-        else (body,)
-    )
+    if moment.op == Op.COV:
+        return body, moment.args[1]
+    if moment.op == Op.VAR:
+        return body, body
+    if body.op == Op.POW and body.args[1] is num(2):
+        return body.args[0], body.args[0]
+    return body.args if body.op == Op.MUL else (body,)
 
 
 def _split(setting: Setting, symbol: Term, given: tuple[Term, ...]) -> tuple[Term, Term] | None:
-    """The symbol as an error plus what is known: a law for y is a law for ε."""
+    """Return a symbol's error and its systematic part, so that a law for y becomes one for ε; or None."""
     if symbol.data in setting.fixed or symbol.data in setting.definitions:
         return None
     if symbol.data not in setting.equations:
@@ -71,14 +79,17 @@ def _split(setting: Setting, symbol: Term, given: tuple[Term, ...]) -> tuple[Ter
 
 
 def _is_centred(setting: Setting, subject: Term, given: tuple[Term, ...]) -> bool:
+    """True if the subject is assumed to have mean 0, given these conditions."""
     return any(fact.value is ZERO and fact.given == given for fact in _about(setting, subject, "mean"))
 
 
 def _about(setting: Setting, subject: Term, *kinds: Kind) -> list[Assumption]:
+    """Return the assumptions of these kinds whose only subject is this symbol."""
     return [f for f in setting.assumptions if f.kind in kinds and [each.data for each in f.subjects] == [subject.data]]
 
 
 def _stating(setting: Setting, fact: Assumption) -> Setting | None:
+    """Return the setting with the fact in place of earlier ones of its kind, or None if it cannot replace them."""
     subject, value = fact.subjects[0], fact.value or ZERO
     earlier = [old for old in _about(setting, subject, fact.kind) if old.by_default or old.given == fact.given]
     if not value.free <= subject.free or any(old.origin == fact.origin and old.value for old in earlier if old != fact):
@@ -95,7 +106,7 @@ def _stating(setting: Setting, fact: Assumption) -> Setting | None:
 def _covariance(
     setting: Setting, a: Term, b: Term, value: Term, given: tuple[Term, ...], origin: str
 ) -> Setting | None:
-    """Cov(u_i, u_j) = 0 or ρσ² speaks of i ≠ j; = σ_ij, or σ² δ_ij, of every pair."""
+    """Add a covariance of two members. Cov(u_i, u_j) = 0 or ρσ² is for i ≠ j; σ_ij or σ²δ_ij is for every pair."""
     same = mul(*[node(Op.DELTA, p, q) for p, q in zip(a.args, b.args, strict=True)])
     parts = value.args if value.op == Op.MUL else (value,)
     if value is ZERO or same in parts:
@@ -117,7 +128,7 @@ def _covariance(
 
 
 def _without_exogeneity(setting: Setting, symbols: list[Term], relation: Term, origin: str) -> Setting | None:
-    """A given about Cov(x, u) stands in place of the model's E[u | x] = 0, of which E[u] = 0 is left."""
+    """Add a given about Cov(x, u), and weaken the model's E[u | x] = 0 to E[u] = 0. None if it has no such fact."""
     names = {symbol.data for symbol in symbols}
     is_covariance = any(side.op == Op.COV and not side.names - names for side in relation.args)
     if is_covariance and names & setting.fixed and not (relation.op == Op.EQ and ZERO in relation.args):
@@ -134,7 +145,7 @@ def _without_exogeneity(setting: Setting, symbols: list[Term], relation: Term, o
 
 
 def _normal(setting: Setting, relation: Term, origin: str) -> Setting:
-    """u_i ~ N(m, v), with or without "iid" over the sign."""
+    """Add u_i ~ N(m, v), with or without "iid" over the sign."""
     subject, law = relation.args
     split = _split(setting, subject, ()) if is_head(subject) else None
     if law.data != "N" or len(law.args) != 2 or split is None:
@@ -149,7 +160,7 @@ def _normal(setting: Setting, relation: Term, origin: str) -> Setting:
 
 
 def _independent(setting: Setting, subjects: tuple[Term, ...], origin: str) -> Setting:
-    """X ⊥ Y; or u_i ⊥ u_j, which is how texts say that the members of a sequence are independent."""
+    """Add X ⊥ Y; or u_i ⊥ u_j, which is how texts say that the members of a sequence are independent."""
     names = {subject.data for subject in subjects}
     if not all(is_head(subject) and not setting.meaning(subject.data) for subject in subjects):
         raise InputError("only symbols that have no definition can be given as independent")

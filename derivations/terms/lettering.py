@@ -10,21 +10,24 @@ from derivations.terms.symbol import Symbol, symbol
 from derivations.terms.term import Term, num
 
 _MATRICES = frozenset([*"ABCDEGHIJKLMOPQRUVWXYZ", r"\Sigma", r"\Omega", r"\Lambda"])
+# Where one of these is a vector, X is a design matrix with several columns.
 BESIDE_A_DESIGN = frozenset({"y", "u", "e", r"\varepsilon"})
 ALWAYS_NUMBERS = frozenset({"n", "p", "k", r"\sigma"})
 USUALLY_NUMBERS = frozenset({*"cmqstNKTF", r"\alpha", r"\lambda", r"\rho", r"\tau", r"\kappa", r"\ell"})
 
 
 def is_capital(name: str) -> bool:
+    """True if the symbol with this name is written with a capital letter."""
     return symbol(name).is_capital
 
 
 def letter_of(name: str) -> str:
+    r"""Return the letter of a name, without accents or scripts: \beta for \hat{\beta}_{1}."""
     return symbol(name).letter
 
 
 def is_matrix_letter(name: Symbol) -> bool:
-    """Whether it is one of the capitals that are matrices wherever matrices are about."""
+    """True for a plain capital, such as A or X_1, that is read as a matrix in any formula with matrices."""
     return name.letter in _MATRICES and not (name.accents or name.above or name.slots) and len(name.below) < 2
 
 
@@ -33,7 +36,10 @@ def _is_multiplier(name: Symbol) -> bool:
 
 
 def inverts_matrices(claim: Term, setting: Setting) -> bool:
-    """Whether it has several arbitrary capitals and writes a power -1 of one, as is seldom done of a number."""
+    """True if the claim has several arbitrary capitals and raises one to the power −1, as in (AB)⁻¹.
+
+    That is seldom written of numbers, so the capitals are then read as matrices.
+    """
     if Op.POW not in claim.ops or Op.DIV in claim.ops or not MOMENTS.isdisjoint(claim.ops):
         return False
     capitals = {name for name in claim.names if is_matrix_letter(name) and not setting.meaning(name)}

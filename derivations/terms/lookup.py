@@ -20,7 +20,7 @@ _INTERCEPT_WEIGHT = "d_{#}"
 
 
 class Meaning(NamedTuple):
-    """What the table says of a name, with the definitions of any further names that this uses."""
+    """The conventional definition of one name, with the definitions of any further names that it uses."""
 
     definition: Definition
     further: tuple[Definition, ...]
@@ -31,7 +31,7 @@ class Meaning(NamedTuple):
 
 
 def _regression(setting: Setting) -> Regression | None:
-    """The regression whose fitted values the setting defines."""
+    """Return the regression whose fitted values the setting defines, or None."""
     for response, equation in setting.equations.items():
         name, error = equation.head.data, equation.body.args[-1] if equation.body.op == Op.ADD else equation.body
         fitted = setting.definitions.get(name.with_accent(HAT))
@@ -53,34 +53,39 @@ def _regression(setting: Setting) -> Regression | None:
 
 
 class Table:
-    """The conventions, in the letters of one setting. `sizes` has the sequences that are not as long as the sample."""
+    """Finds the conventional meanings of names, in the letters of one setting.
+
+    `terms` are the claim and its givens. `sizes` has the length of each sequence that is not as long as the sample.
+    """
 
     def __init__(self, setting: Setting, terms: Iterable[Term], sizes: Mapping[str, Term]) -> None:
         self._setting, self._terms, self._sizes = setting, list(terms), sizes
 
     def _head_of(self, body: Term, like: str = "") -> Term | None:
-        """The setting's own symbol for a formula; of several, the one that is spelled most like this name."""
+        """Return the setting's own symbol for a formula; of several, the one that is spelled most like `like`."""
         heads = [each.head for each in self._setting.definitions.values() if each.body is body]
         return max(heads, key=lambda head: len({*head.data.upper()} & {*like.upper()}), default=None)
 
     @cached_property
     def _fit(self) -> Fit | None:
+        """The setting's regression fit, written with the setting's own symbols for its quantities; or None."""
         if (model := _regression(self._setting)) is None:
             return None
         shape = self._setting.shapes.get(model.regressors[0].data) if model.is_matrix else None
         fit = Fit(model, self._setting.size, shape[1] if shape else None)
-        for quantity in _QUANTITIES + _OF_A_LINE * (model.regressor is not None):
+        for quantity in _QUANTITIES if model.regressor is None else _QUANTITIES + _OF_A_LINE:
             if head := self._head_of(getattr(fit, quantity), "SST"):
                 fit = replace(fit, names={**fit.names, quantity: head})
         return fit
 
     def _sequence(self, variable: Symbol) -> Symbol:
-        """The sequence that a letter in a subscript stands for: the x of S_xx is X_i if the data are X_i."""
+        """Return the sequence that a letter in a subscript stands for: the x of S_xx is X_i if the data are X_i."""
         known = self._setting.names.union(*[term.names for term in self._terms])
         candidates = (variable.member, variable.with_below(variable.below + "#"), variable.other_case.member)
         return next((each for each in candidates if each in known), variable.member)
 
     def _conventions(self, name: Symbol) -> Iterator[Convention | None]:
+        """Yield what each source of conventions says of the name, the most specific source first."""
         setting = self._setting
         sequences: dict[str, Symbol] = {letter: self._sequence(letter) for letter in conventions.variables_in(name)}
         sizes = [self._sizes[each] for each in sequences.values() if each in self._sizes]
@@ -96,7 +101,7 @@ class Table:
         yield conventions.of_variables(name, variables)
 
     def meaning(self, name: Symbol) -> Meaning | None:
-        """None if the setting speaks of the name, or its likeliest reading is that it is arbitrary."""
+        """Return the name's conventional meaning, or None if the setting uses the name or it is likely arbitrary."""
         found = None if name in self._setting.names else next(filter(None, self._conventions(name)), None)
         is_weight = name == _INTERCEPT_WEIGHT
         if found is None or (body := found.readings[-1 if is_weight else 0]) is None:

@@ -27,25 +27,25 @@ _NAMES = {"residual": residual, "sxx": Sxx, "residual_ss": SSE, "explained_ss": 
 
 
 def least_squares(position: int, response: Term, regressors: Sequence[Term], weight: Term = ONE) -> Term:
-    """One coefficient of the fit of the response on the regressors (1 for an intercept), all indexed by i."""
+    """Return one coefficient of the fit of the response on the regressors (1 for an intercept), all indexed by i."""
     return node(Op.COEF, weight, i, N, response, *regressors, data=position)
 
 
 def fit_of(estimates: Sequence[Term], regressors: Sequence[Term]) -> Fit:
-    """The least-squares fit of y on these regressors, in the default notation."""
+    """Return the least-squares fit of y on these regressors, in the default notation."""
     hats = tuple(estimate.data for estimate in estimates)
     parameters = tuple(hat.with_accent("") for hat in hats)
     return Fit(Regression(y.data.whole, parameters, tuple(regressors), error.data.whole, estimates=hats), names=_NAMES)
 
 
 def _customary(look_up: Callable[[Symbol], Convention | None], *heads: Term) -> list[Definition]:
-    """Each symbol with the most usual of its meanings in the table of conventions."""
+    """Return a definition of each symbol by the most usual of its conventional meanings."""
     conventions = [(head, look_up(head.data)) for head in heads]
     return [Definition(head, body) for head, found in conventions if found and (body := found.readings[0])]
 
 
 def fit(estimates: Sequence[Term], regressors: Sequence[Term]) -> list[Definition]:
-    """What the least-squares fit of y on these regressors defines, and depends on which they are."""
+    """Return the definitions that depend on which regressors y is fitted on: the estimates, ŷ_i, σ̂ and MSE."""
     heads = *estimates, fitted, sym(r"\hat{\sigma}"), sym("MSE")
     return _customary(partial(conventions.of_fit, fit=fit_of(estimates, regressors)), *heads)
 
@@ -65,6 +65,7 @@ _LINE = [
 
 
 def _regression(spread: Term, *more: Assumption) -> Setting:
+    """Return the straight-line model with fixed x, in which error i has the standard deviation `spread`."""
     return replace(
         _defined(*_SCATTER, *_LINE),
         assumptions=(
@@ -81,13 +82,14 @@ def _regression(spread: Term, *more: Assumption) -> Setting:
 
 
 def _with_random_regressor(fixed: Setting) -> Setting:
-    """The same assumptions, each conditional on every x."""
+    """Return the same model with x random, and each assumption conditional on every x."""
     given = (Term(Op.ALL, (), x.data),)
     facts = [fact if fact.kind == "equation" else replace(fact, given=given) for fact in fixed.assumptions]
     return replace(fixed, assumptions=tuple(facts), random=fixed.random | {x.data}, fixed=fixed.fixed - {x.data})
 
 
 def _population() -> Setting:
+    """Return the model y = β₀ + β₁x + ε for one random pair, with no sample."""
     regressor, response, noise = sym("x"), sym("y"), sym(r"\varepsilon")
     return Setting(
         assumptions=(
@@ -102,6 +104,7 @@ def _population() -> Setting:
 
 
 def _iid() -> Setting:
+    """Return the model of independent x_i with one law, of mean μ and variance σ²."""
     return replace(
         _defined(
             *_SCATTER, *_customary(partial(conventions.of_sample, sequence=x.data, size=N, squares=Sxx), sym("s"))
@@ -119,6 +122,7 @@ def _iid() -> Setting:
 
 
 def _matrix() -> Setting:
+    """Return the model y = Xβ + ε, with a fixed n × p design."""
     design, response, beta, errors, p = sym("X"), sym("y"), sym(r"\beta"), sym(r"\varepsilon"), sym("p")
     estimate, hat, maker, residuals = sym(r"\hat{\beta}"), sym("H"), sym("M"), sym("e")
     regression = Regression(response.data, (beta.data,), (design,), errors.data, True, (estimate.data,))
@@ -142,6 +146,7 @@ def _matrix() -> Setting:
 
 
 def _as_default(setting: Setting) -> Setting:
+    """Return the setting with each assumption marked as one that a given may replace."""
     return replace(setting, assumptions=tuple(replace(fact, by_default=True) for fact in setting.assumptions))
 
 
@@ -159,6 +164,7 @@ MODELS = {name: _as_default(setting) for name, setting in _SETTINGS.items()}
 
 
 def model(name: str) -> Setting:
+    """Return the setting of the built-in model with this name. Raises InputError if there is none."""
     if name not in MODELS:
         raise InputError(f"there is no model {name!r}; choose one of {', '.join(MODELS)}")
     return MODELS[name]

@@ -19,6 +19,7 @@ _ERRORS = frozenset(["u", "e", r"\varepsilon", r"\eta"])
 
 
 def is_customary_constant(name: Symbol) -> bool:
+    """True for a letter that is by custom a constant, weight, size or parameter, such as c, w or θ."""
     return name.letter in _CONSTANTS and not name.accents
 
 
@@ -27,12 +28,12 @@ def _is_latin_capital(name: Symbol) -> bool:
 
 
 def _is_data(name: Symbol) -> bool:
-    """Whether it is written as a regressor is: x_i, or X."""
+    """True if the name is written as a regressor is: x_i, or X."""
     return not name.is_greek and (name.slots > 0 or name.is_capital)
 
 
 def _parts(setting: Setting, *terms: Term) -> list[Term]:
-    """Every part of the terms, of the constraints, and of the definitions that they use."""
+    """Return the subterms of those terms, constraints and used definitions that have a moment or a matrix."""
     terms = (*terms, *setting.constraints)
     bodies = [setting.definitions[name].body for name in sorted(setting.reach(*terms) & setting.definitions.keys())]
     wanted = (*MOMENTS, *MATRIX_OPS)
@@ -40,37 +41,41 @@ def _parts(setting: Setting, *terms: Term) -> list[Term]:
 
 
 def _arguments(parts: list[Term]) -> list[Term]:
-    """What the moments are of, or are conditional on."""
+    """Return what the moments among these parts are of, or are conditional on."""
     arguments = [argument for part in parts if part.op in MOMENTS for argument in part.args]
     return [argument.args[0] if argument.op == Op.EQ else argument for argument in arguments]
 
 
 def _counters(parts: list[Term]) -> Iterator[Symbol]:
-    """The letters that say how far a sum runs, or which member of a sequence is meant."""
+    """Yield the letters that say how far a sum runs, or which member of a sequence is meant."""
     for part in parts:
-        for place in part.args if part.op == Op.SYM else part.args[2:4] if part.op in BINDERS - {Op.COEF} else ():
-            yield from place.names
+        if part.op == Op.SYM:
+            yield from (name for subscript in part.args for name in subscript.names)
+        elif part.op in BINDERS and part.op != Op.COEF:
+            yield from (name for limit in part.args[2:4] for name in limit.names)
 
 
 def _declared_fixed(setting: Setting, parts: list[Term]) -> frozenset[str]:
+    """Return the names that are fixed or positive, the sample size, and the x of any condition X = x."""
     values = [each.args[1].names for part in parts if part.op in MOMENTS for each in part.args if each.op == Op.EQ]
     return setting.fixed.union(setting.positive, setting.size.names, *values)
 
 
 def _undeclared(setting: Setting, fixed: frozenset[str], *terms: Term) -> set[Symbol]:
+    """Return the names that the terms depend on and that are neither fixed nor defined."""
     return {name for name in setting.reach(*terms) if name not in fixed and not setting.meaning(name)}
 
 
-def _with(setting: Setting, random: frozenset[str]) -> Setting:
+def _with_random(setting: Setting, random: frozenset[str]) -> Setting:
     return setting if random == setting.random else replace(setting, random=random)
 
 
 def guess_random(setting: Setting, *terms: Term, widely: bool | None = None) -> Setting:
-    """Make random the undeclared letters under E, Var and Cov, so that no step is proved by a guess that gives 0 = 0.
+    """Return the setting with the undeclared letters under E, Var and Cov made random.
 
-    `widely` takes every such letter that convention does not fix. Otherwise a letter stays fixed, as an instrument or
-    an omitted regressor does, unless it is a capital or the moment would have nothing random in it. By default the
-    guess is wide where no model says what is fixed.
+    Left fixed, they would let a step be proved as 0 = 0. `widely` takes every such letter that convention does not fix.
+    Otherwise a letter stays fixed, as an instrument or an omitted regressor does, unless it is a capital or the moment
+    would have nothing random in it. By default the guess is wide where no model says what is fixed.
     """
     if widely is None:
         widely = not any(fact.by_default for fact in setting.assumptions)
@@ -92,18 +97,18 @@ def guess_random(setting: Setting, *terms: Term, widely: bool | None = None) -> 
     random = random.union(*[names for names in letters if random.isdisjoint(names)])
     # Under a moment on its own, b_1 is more likely an estimator than a constant.
     alone = _undeclared(setting, fixed, *[each for each in arguments if each.op == Op.SYM and not each.args])
-    return _with(setting, random.union(name for name in alone if name.letter == "b" and name.below.isdigit()))
+    return _with_random(setting, random.union(name for name in alone if name.letter == "b" and name.below.isdigit()))
 
 
 def is_rule_for_a_constant(claim: Term, operation: Term, letter: Term) -> bool:
-    """Whether the claim is E[c] = c, Cov(X, a) = 0, dc/dx = 0 or the like, with this operation on this letter."""
+    """True if the claim is E[c] = c, Cov(X, a) = 0, dc/dx = 0 or the like, with this operation on this letter."""
     sides = claim.args if claim.op in RELATIONS else (claim,)
     others = [side for side in sides if side is not operation]
     return letter.data in _PLAIN_CONSTANTS and len(others) < len(sides) and all(not side.args for side in others)
 
 
 def _treated_as_random(setting: Setting, claim: Term, parts: list[Term]) -> Iterator[Symbol]:
-    """The letters that have a moment of their own or are conditioned on, and the counts N under a moment."""
+    """Yield the letters that have a moment of their own or are conditioned on, and any count N under a moment."""
     fixed = _declared_fixed(setting, parts)
     for moment in (part for part in parts if part.op in MOMENTS):
         for argument in _arguments([moment]):
@@ -115,9 +120,10 @@ def _treated_as_random(setting: Setting, claim: Term, parts: list[Term]) -> Iter
 
 
 def with_random_letters(setting: Setting, claim: Term) -> Setting:
-    """The setting in which `prove` and `derive` judge a claim: no letter is fixed that the claim treats otherwise.
+    """Return the setting with every letter made random that the claim treats as random.
 
-    Customary constants stay fixed. So do other sequences and matrices, beside a regressor that the model fixes.
+    `prove` and `derive` judge a claim in it. Customary constants stay fixed. So do other sequences and matrices, beside
+    a regressor that the model fixes.
     """
     parts, reached = _parts(setting, claim), setting.reach(claim, *setting.constraints)
     if not any(part.op in MOMENTS for part in parts):
@@ -133,18 +139,18 @@ def with_random_letters(setting: Setting, claim: Term) -> Setting:
             if name.letter in _ERRORS or not (name.slots or setting.shapes or name.letter.lower() in letters)
         }
         random = guess_random(setting, claim, widely=False).random | others
-    return _with(setting, random.union(_treated_as_random(setting, claim, parts)))
+    return _with_random(setting, random.union(_treated_as_random(setting, claim, parts)))
 
 
 def with_fewest_random_letters(setting: Setting, claim: Term) -> Setting:
-    """The setting in which every letter is fixed that an author might expect to be, such as the A of E[AX]."""
+    """Return the setting in which every letter is fixed that an author might expect to be, as the A of E[AX]."""
     random = guess_random(setting, claim, widely=False).random
     factors = {name for name in setting.reach(claim) if name.letter in _CONSTANT_CAPITALS} - setting.random
-    return _with(setting, random - (factors - set(_treated_as_random(setting, claim, _parts(setting, claim)))))
+    return _with_random(setting, random - (factors - set(_treated_as_random(setting, claim, _parts(setting, claim)))))
 
 
 def taken_as_fixed(setting: Setting, claim: Term) -> set[Symbol]:
-    """The letters under a moment that are fixed in this setting, though neither the model nor a given says so."""
+    """Return the letters under a moment that are fixed here, though neither the model nor a given says so."""
     parts = _parts(setting, claim)
     sides = [side.names for shape in setting.shapes.values() for side in shape]
     fixed = _declared_fixed(setting, parts).union(setting.random, _counters(parts), *sides)

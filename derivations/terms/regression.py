@@ -31,7 +31,7 @@ ERROR_LETTERS = (r"\varepsilon", "u", "e", "U", "v", r"\eta", r"\nu", r"\xi")
 
 @dataclass(frozen=True)
 class Regression:
-    """response = Σ parameter × regressor + scale × error.
+    """A linear model: response = Σ parameter × regressor + scale × error.
 
     Each regressor is a term in the index i (1 for the intercept) or, if `is_matrix`, a matrix. A regression with no
     regressors stands for a model of any other form, of which only the response and the error are known.
@@ -49,6 +49,7 @@ class Regression:
 
     @property
     def has_intercept(self) -> bool:
+        """True if one of the regressors is the constant 1."""
         return ONE in self.regressors
 
     @property
@@ -59,10 +60,12 @@ class Regression:
 
     @cached_property
     def regressor_names(self) -> frozenset[Symbol]:
+        """The names of the symbols in the regressors, the omitted ones included."""
         return frozenset().union(*[each.names for each in (*self.regressors, *dict(self.omitted).values())])
 
     @property
     def all_parameters(self) -> tuple[Symbol, ...]:
+        """The parameters that are fitted, and then those that are omitted."""
         return (*self.parameters, *dict(self.omitted))
 
     @cached_property
@@ -72,21 +75,27 @@ class Regression:
         return frozenset([*self.all_parameters, *variables, *[name.whole for name in variables]])
 
     def variable(self, name: Symbol) -> Term:
-        """A vector of this name in matrix form, and otherwise member i of the sequence."""
+        """Return the vector of this name in matrix form, and otherwise member i of the sequence."""
         return sym(name) if self.is_matrix else sym(name.member, i)
 
     def combination(self, coefficients: Iterable[Symbol]) -> Term:
-        pairs = zip(map(sym, coefficients), self.regressors, strict=True)
-        return add(*[b if x is ONE else x * b if self.is_matrix else b * x for b, x in pairs])
+        """Return the sum of each coefficient times its regressor, such as b₀ + b₁ x_i."""
+        return add(*[self._times(sym(b), x) for b, x in zip(coefficients, self.regressors, strict=True)])
+
+    def _times(self, coefficient: Term, regressor: Term) -> Term:
+        if regressor is ONE:
+            return coefficient
+        return regressor * coefficient if self.is_matrix else coefficient * regressor
 
     @cached_property
     def equation(self) -> Term:
+        """The equation that generates the response, with any omitted regressors in it."""
         noise = self.variable(self.error) if self.scale is ONE else self.scale * self.variable(self.error)
         omitted = [sym(parameter) * regressor for parameter, regressor in self.omitted]
         return equal(self.variable(self.response), add(self.combination(self.parameters), *omitted, noise))
 
     def keeping(self, positions: Iterable[int]) -> Regression:
-        """The model with only the coefficients at these positions."""
+        """Return the model with only the coefficients at these positions."""
         kept = list(positions)
         return replace(
             self,
@@ -96,17 +105,18 @@ class Regression:
         )
 
     def through_origin(self) -> Regression:
+        """Return the model without its intercept."""
         return self.keeping(k for k, regressor in enumerate(self.regressors) if regressor is not ONE)
 
     def shortened(self) -> Regression:
-        """The same data, fitted on the first regressor alone."""
-        count = 1 + self.has_intercept
+        """Return the model in which the same data are fitted on the first regressor, and any intercept, alone."""
+        count = 2 if self.has_intercept else 1
         omitted = tuple(zip(self.parameters[count:], self.regressors[count:], strict=True))
         return replace(self.keeping(range(count)), omitted=omitted)
 
 
 def scatter(a: Term, b: Term, size: Term = N) -> Term:
-    """The centred sum of products of two terms in the index i."""
+    """Return Σ(a − ā)(b − b̄), the centred sum of products of two terms in the index i."""
     first, second = a - mean(a, i, size), b - mean(b, i, size)
     return total(first**2 if a is b else first * second, i, size)
 
@@ -139,7 +149,7 @@ def coefficient_formula(coefficient: Term) -> Term:
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """The least-squares fit of a regression. Each quantity is a formula in the indices i and j.
+    """The formulas for the quantities of a regression's least-squares fit, in the indices i and j.
 
     A formula is written in terms of the symbols for the estimates and the fitted values, and of those that `names`
     gives for other quantities. Any other quantity in it is written out.
@@ -152,6 +162,7 @@ class Fit:
     names: Mapping[str, Term] = field(default_factory=dict)
 
     def _named(self, quantity: str) -> Term:
+        """Return the symbol for the property with this name if `names` has one, and otherwise its formula."""
         found: Term = self.names.get(quantity) or getattr(self, quantity)
         return found
 
@@ -160,53 +171,65 @@ class Fit:
 
     @property
     def columns(self) -> Term:
+        """The number of coefficients: a number if they are listed, and otherwise a letter such as p."""
         is_counted = bool(self.model.regressors) and not self.model.is_matrix
         return num(len(self.model.regressors)) if is_counted else self.width or sym("p")
 
     @property
     def y(self) -> Term:
+        """The response: y_i, or the vector y."""
         return self.model.variable(self.model.response)
 
     @property
     def y_hat(self) -> Term:
+        """The symbol for the fitted value: ŷ_i, or the vector ŷ."""
         return self.model.variable(self.model.response.with_accent(HAT))
 
     @property
     def y_bar(self) -> Term:
+        """The mean response. In matrix form it multiplies a column of ones."""
         y_bar = mean(sym(self.model.response.member, i), i, self.size)
         return y_bar * self.ones if self.model.is_matrix else y_bar
 
     @property
     def error(self) -> Term:
+        """The model's error: ε_i, or the vector ε."""
         return self.model.variable(self.model.error)
 
     def estimate(self, position: int) -> Term:
+        """Return the least-squares estimate of the coefficient at this position; in matrix form, of them all."""
         if self.model.is_matrix:
             return self.pseudoinverse * self.y
         return node(Op.COEF, ONE, i, self.size, self.y, *self.model.regressors, data=position)
 
     @property
     def fitted(self) -> Term:
+        """The formula for the fitted value, such as β̂₀ + β̂₁ x_i."""
         return self.model.combination(self.model.estimates)
 
     @property
     def residual(self) -> Term:
+        """The response less the fitted value; My where the residual maker has a symbol M."""
         return self.names["residual_maker"] * self.y if "residual_maker" in self.names else self.y - self.y_hat
 
     @property
     def residual_ss(self) -> Term:
+        """The residual sum of squares, Σ e_i²."""
         return self._squared_length(self._named("residual"))
 
     @property
     def explained_ss(self) -> Term:
+        """The explained sum of squares, Σ(ŷ_i − ȳ)²."""
         return self._squared_length(self.y_hat - self.y_bar)
 
     @property
     def total_ss(self) -> Term:
+        """The total sum of squares, Σ(y_i − ȳ)²."""
         return self._squared_length(self.y - self.y_bar)
 
     @property
     def uncentred_total_ss(self) -> Term:
+        """The sum of the squared responses, Σ y_i²."""
         return self._squared_length(self.y)
 
     @property
@@ -215,19 +238,22 @@ class Fit:
         return self._squared_length(self.y - self.model.combination(self.model.parameters))
 
     def residual_ss_over(self, divisor: Term) -> Term:
+        """Return the residual sum of squares divided by `divisor`."""
         return self._named("residual_ss") / divisor
 
     @property
     def mean_square(self) -> Term:
+        """The residual mean square: the residual sum of squares over n − p."""
         return self.residual_ss_over(self.size - self.columns)
 
     @property
     def r_squared(self) -> Term:
+        """R²: the explained over the total sum of squares; with no intercept, 1 less the residual over the total."""
         if self.model.has_intercept:
             return self._named("explained_ss") / self._named("total_ss")
         return 1 - self.residual_ss_over(self._named("total_ss"))
 
-    # The quantities of a straight line.
+    # The quantities of a straight line. For any other model in scalar form they raise ValueError.
 
     @property
     def _x(self) -> Term:
@@ -241,18 +267,22 @@ class Fit:
 
     @property
     def sxx(self) -> Term:
+        """Σ(x_i − x̄)², or Σ x_i² for a line through the origin."""
         return total(self._deviation(i) ** 2, i, self.size)
 
     @property
     def slope_weight(self) -> Term:
+        """The weight of y_i in the estimated slope, (x_i − x̄) / Sxx."""
         return self._deviation(i) / self._named("sxx")
 
     @property
     def intercept_weight(self) -> Term:
+        """The weight of y_i in the estimated intercept, 1/n − k_i x̄."""
         return 1 / self.size - self._named("slope_weight") * mean(self._x, i, self.size)
 
     @property
     def leverage(self) -> Term:
+        """Entry i, j of the hat matrix."""
         if self.model.is_matrix:
             return node(Op.ENTRY, self.hat_matrix, i, j)
         of_slope = self._deviation(i) * self._deviation(j) / self._named("sxx")
@@ -262,16 +292,18 @@ class Fit:
 
     @property
     def ones(self) -> Term:
+        """The column of n ones."""
         return node(Op.ONES, self.size)
 
     @property
     def pseudoinverse(self) -> Term:
-        """(X'X)⁻¹X'"""
+        """(X'X)⁻¹X', which takes the response to the estimates."""
         design = self.model.regressors[0]
         return (node(Op.TRANSPOSE, design) * design) ** -1 * node(Op.TRANSPOSE, design)
 
     @property
     def hat_matrix(self) -> Term:
+        """The hat matrix, X(X'X)⁻¹X'."""
         return self.model.regressors[0] * self.pseudoinverse
 
     @property

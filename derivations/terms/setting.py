@@ -17,22 +17,30 @@ Kind = Literal[
 
 
 def is_head(term: Term) -> bool:
-    """Whether it is a symbol with a different index variable in each place."""
+    """True if the term is a symbol with a different index variable in each place, as x_i and h_ij are.
+
+    Only such a term can stand on the left of a definition. x_1 and h_ii cannot.
+    """
     return term.op == Op.SYM and all(arg.op == Op.INDEX for arg in term.args) and len(term.free) == len(term.args)
 
 
 @dataclass(frozen=True)
 class Definition:
-    """`head` is a symbol with distinct indices. It stands for `body` at every value of them."""
+    """A symbol and what it stands for: `head`, such as e_i, equals `body` at every value of its indices.
+
+    `origin` says where it came from, such as "the model", and is ignored when definitions are compared.
+    """
 
     head: Term
     body: Term
     origin: str = field(default="", compare=False)
 
     def with_body(self, body: Term) -> Definition:
+        """Return the definition of the same symbol with another body."""
         return self if body is self.body else Definition(self.head, body, self.origin)
 
     def at(self, indices: Iterable[Term]) -> Term:
+        """Return the body with these terms in place of the head's indices."""
         return _instance(self.head, self.body, tuple(indices))
 
 
@@ -70,15 +78,17 @@ class Assumption:
 
     @property
     def terms(self) -> tuple[Term, ...]:
+        """All the terms in it: the subjects, the conditions and the value."""
         return (*self.subjects, *self.given, *([] if self.value is None else [self.value]))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Setting:
-    """A symbol with no definition and no equation is arbitrary: random if `random` names it, else fixed.
+    """The definitions, assumptions and kinds of symbols under which a claim is judged.
 
-    Nothing is known of a random symbol's law, or of how it depends on others, but what is assumed.
-    A symbol that is the limit of a sum or a side of a shape is a size: a whole number, at least 1.
+    A symbol with no definition and no equation is arbitrary: random if `random` names it, and otherwise fixed. Nothing
+    is known of a random symbol's law, or of how it depends on others, but what is assumed. A symbol that is the limit
+    of a sum or a side of a shape is a size: a whole number, at least 1.
     """
 
     definitions: Mapping[str, Definition] = field(default_factory=dict)
@@ -108,10 +118,12 @@ class Setting:
 
     @cached_property
     def constraints(self) -> tuple[Term, ...]:
+        """The relations that are assumed to hold, in the order of the assumptions."""
         return tuple(fact.value for fact in self.assumptions if fact.kind == "constraint" and fact.value is not None)
 
     @cached_property
     def terms(self) -> tuple[Term, ...]:
+        """Every term in the definitions and assumptions, and the sample size."""
         defining = [term for meaning in self.definitions.values() for term in (meaning.head, meaning.body)]
         return (*defining, *[term for fact in self.assumptions for term in fact.terms], self.size)
 
@@ -122,13 +134,15 @@ class Setting:
 
     @cached_property
     def has_matrices(self) -> bool:
+        """True if any shape is declared, or any of its terms uses a matrix operator."""
         return bool(self.shapes) or any(not MATRIX_OPS.isdisjoint(term.ops) for term in self.terms)
 
     def meaning(self, name: str) -> Definition | None:
+        """Return the definition of a symbol, or the model's equation for it, or None if it is arbitrary."""
         return self.definitions.get(name) or self.equations.get(name)
 
     def reach(self, *terms: Term) -> frozenset[Symbol]:
-        """The names that the terms use, directly or through definitions and equations."""
+        """Return the names that the terms use, directly or through definitions and equations."""
         found: set[Symbol] = set()
         waiting = [name for term in terms for name in term.names]
         while waiting:
@@ -140,23 +154,25 @@ class Setting:
         return frozenset(found)
 
     def defining(self, *definitions: Definition) -> Setting:
+        """Return the setting with these definitions added. Each replaces any earlier one of its symbol."""
         return replace(self, definitions={**self.definitions, **{new.head.data: new for new in definitions}})
 
     def assuming(self, *facts: Assumption) -> Setting:
+        """Return the setting with these assumptions added at the end."""
         return replace(self, assumptions=(*self.assumptions, *facts))
 
     def without(self, *facts: Assumption) -> Setting:
-        """The setting less some facts. Data that loses its equation stays random if it was."""
+        """Return the setting less these assumptions. Data that loses its equation stays random if it was."""
         dropped = [fact.subjects[0] for fact in facts if fact.kind == "equation"]
         random = self.random | {data.data for data in dropped if self.reach(data) & self.random}
         return replace(self, assumptions=tuple(fact for fact in self.assumptions if fact not in facts), random=random)
 
     def undefining(self, *names: str) -> Setting:
-        """The setting in which these symbols are arbitrary."""
+        """Return the setting less the definitions of these symbols, which so become arbitrary."""
         return replace(self, definitions={name: old for name, old in self.definitions.items() if name not in names})
 
     def renamed(self, names: Mapping[str, str]) -> Setting:
-        """The same setting in another notation."""
+        """Return the setting with its symbols renamed throughout. `names` maps old names to new ones."""
 
         def term(old: Term) -> Term:
             return rename(old, names)

@@ -44,33 +44,38 @@ class Symbol(str):
 
     @property
     def slots(self) -> int:
-        """How many indices it takes."""
+        """The number of indices that it takes: 1 for x_{#}."""
         return self.count("#")
 
     @property
     def is_capital(self) -> bool:
+        """True if its letter, Latin or Greek, is a capital."""
         return self.letter.lstrip("\\")[:1].isupper()
 
     @property
     def is_greek(self) -> bool:
+        r"""True if its letter is a bare LaTeX command, such as \beta."""
         return self.letter.startswith("\\") and self.letter[1:].isalpha()
 
     @property
     def is_word(self) -> bool:
-        """Whether it is written with several letters, as SSE is."""
+        """True if it is written with several letters, as SSE is."""
         return len(self.letter) > 1 and self.letter.isalpha()
 
     def with_letter(self, letter: str) -> Symbol:
+        """Return the symbol with another letter, and the same accents and scripts."""
         return _made(letter, self.accents, self.below, self.above)
 
     def with_accent(self, accent: str) -> Symbol:
-        """The symbol with this accent in place of its own. An empty string takes the accents off."""
+        """Return the symbol with this accent in place of its own. An empty string takes the accents off."""
         return _made(self.letter, (accent,) if accent else (), self.below, self.above)
 
     def with_below(self, below: str) -> Symbol:
+        """Return the symbol with this subscript. An empty string takes the subscript off."""
         return _made(self.letter, self.accents, below, self.above)
 
     def with_above(self, above: str) -> Symbol:
+        """Return the symbol with this superscript label. An empty string takes the label off."""
         return _made(self.letter, self.accents, self.below, above)
 
     @property
@@ -96,6 +101,7 @@ class Symbol(str):
 
 @lru_cache(maxsize=1 << 14)
 def _made(letter: str, accents: tuple[str, ...], below: str, above: str) -> Symbol:
+    """Return the symbol with these parts. It is cached because every term that is read builds the same few."""
     stem = "".join(f"{accent}{{" for accent in accents) + letter + "}" * len(accents)
     made = str.__new__(Symbol, stem + (f"_{{{below}}}" if below else "") + (f"^{{{above}}}" if above else ""))
     made.letter, made.accents, made.below, made.above = letter, accents, below, above
@@ -103,7 +109,7 @@ def _made(letter: str, accents: tuple[str, ...], below: str, above: str) -> Symb
 
 
 def symbol(spelling: str) -> Symbol:
-    """The symbol with this canonical spelling, for names that are written in code or in a notation.
+    """Return the symbol with this canonical spelling. It is for names written in code or in a notation.
 
     The LaTeX reader builds its symbols from their parts, and those are returned as they are.
     """

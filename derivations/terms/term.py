@@ -19,19 +19,26 @@ from derivations.terms.symbol import Symbol, symbol
 
 Operand: TypeAlias = "Term | int | Fraction"
 
+# Every living term. It makes equal terms one object, so it cannot belong to anything shorter-lived than they are.
 _TERMS: WeakValueDictionary[tuple[Operator, tuple[Term, ...], Any], Term] = WeakValueDictionary()
 
 
 class Term:
-    """One node. `free` holds the index variables that occur unbound in it, `names` its symbols' names."""
+    """One node of a formula: an operator `op`, its `args`, and any `data`, such as the value of a number.
+
+    The Python operators + - * / ** build new terms, and `repr` shows a term as plain text.
+    """
 
     __slots__ = ("__weakref__", "_key", "args", "data", "free", "names", "op", "ops")
     __match_args__ = ("op", "args", "data")
     op: Operator
     args: tuple[Term, ...]
     data: Any
+    # The index variables that occur unbound in it.
     free: frozenset[Term]
+    # The names of all the symbols in it.
     names: frozenset[Symbol]
+    # All the operators in it, its own included.
     ops: frozenset[Operator]
     _key: str
 
@@ -46,7 +53,7 @@ class Term:
 
     @property
     def key(self) -> str:
-        """The term spelled out; sorting by it gives the same order in every run."""
+        """The term spelled out in full. Sorting by it gives the same order in every run."""
         if not self._key:
             head = str(self.op) if self.data is None else f"{self.op}:{self.data}"
             _set(self, "_key", f"{head}({', '.join([arg.key for arg in self.args])})" if self.args else head)
@@ -83,10 +90,11 @@ class Term:
         return _term(Op.NEG, (self,), None)
 
     def with_args(self, args: Iterable[Term]) -> Term:
+        """Return the term with the same operator and data, and these arguments."""
         return _term(self.op, tuple(args), self.data)
 
     def walk(self) -> Iterator[Term]:
-        """Every distinct subterm, this one first, in reading order."""
+        """Yield every distinct subterm, this one first, in reading order."""
         seen, stack = set(), [self]
         while stack:
             term = stack.pop()
@@ -102,12 +110,13 @@ _NOTHING: frozenset[Any] = frozenset()
 
 @lru_cache(maxsize=4096)
 def _with(members: frozenset[Any], member: object) -> frozenset[Any]:
+    """Return the set with one more member. The cache lets many terms share one set."""
     return members | {member}
 
 
 @lru_cache(maxsize=1 << 15)
 def _term(op: Operator, args: tuple[Term, ...], data: Any) -> Term:
-    """The one term with these parts. The cache keeps recent terms alive, since the next claim builds most again."""
+    """Return the one term with these parts. The cache keeps recent terms alive, since the next claim needs most."""
     if (term := _TERMS.get((op, args, data))) is not None:
         return term
     term = object.__new__(Term)
@@ -121,10 +130,14 @@ def _term(op: Operator, args: tuple[Term, ...], data: Any) -> Term:
             names = names | arg.names if names else arg.names
         if not arg.ops <= ops:
             ops = ops | arg.ops if ops else arg.ops
+    if op == Op.INDEX:
+        free = frozenset([term])
+    elif op in BINDERS:
+        free = free - {args[1]}
     _set(term, "op", op)
     _set(term, "args", args)
     _set(term, "data", data)
-    _set(term, "free", frozenset([term]) if op == Op.INDEX else free - {args[1]} if op in BINDERS else free)
+    _set(term, "free", free)
     _set(term, "names", _with(names, data) if op in (Op.SYM, Op.ALL) else names)
     _set(term, "ops", _with(ops, op))
     _set(term, "_key", "")
@@ -133,22 +146,27 @@ def _term(op: Operator, args: tuple[Term, ...], data: Any) -> Term:
 
 @lru_cache(maxsize=1024)
 def num(value: int | Fraction) -> Term:
+    """Return the term for an exact number."""
     return Term(Op.NUM, (), Fraction(value))
 
 
 def as_term(value: Operand) -> Term:
+    """Return a term unchanged, and a Python number as a term."""
     return value if isinstance(value, Term) else num(value)
 
 
 def node(op: Operator, *args: Operand, data: Any = None) -> Term:
+    """Return the term that applies an operator to these arguments. Python numbers become terms."""
     return _term(op, tuple(map(as_term, args)), data)
 
 
 def sym(name: str, *indices: Operand) -> Term:
+    """Return the symbol with this canonical name, at these indices: `sym("x_{#}", i)` is x_i."""
     return node(Op.SYM, *indices, data=name)
 
 
 def index(name: str) -> Term:
+    """Return the index variable with this name, such as i."""
     return _term(Op.INDEX, (), name)
 
 
@@ -160,19 +178,25 @@ NUMBER: Shape = (ONE, ONE)
 
 @lru_cache(maxsize=1 << 13)
 def _chain(op: Operator, unit: Term, operands: tuple[Operand, ...]) -> Term:
+    """Return the sum or product of the operands, with nested ones flattened. With no operands it is `unit`."""
     parts = [part for term in map(as_term, operands) for part in (term.args if term.op == op else (term,))]
-    return _term(op, tuple(parts), None) if len(parts) > 1 else parts[0] if parts else unit
+    if len(parts) > 1:
+        return _term(op, tuple(parts), None)
+    return parts[0] if parts else unit
 
 
 def add(*operands: Operand) -> Term:
+    """Return the sum of the operands, with nested sums flattened. The sum of none is 0."""
     return _chain(Op.ADD, ZERO, operands)
 
 
 def mul(*operands: Operand) -> Term:
+    """Return the product of the operands, in order, with nested products flattened. The product of none is 1."""
     return _chain(Op.MUL, ONE, operands)
 
 
 def equal(left: Operand, right: Operand) -> Term:
+    """Return the equation left = right."""
     return node(Op.EQ, left, right)
 
 
@@ -182,41 +206,48 @@ def square_root(body: Operand) -> Term:
 
 
 def total(body: Operand, over: Term, size: Term = N) -> Term:
-    """The sum of the body as the index runs over 1..size."""
+    """Return the sum of the body as the index `over` runs from 1 to `size`."""
     return node(Op.SUM, body, over, ONE, size)
 
 
 def mean(body: Term, over: Term, size: Term = N) -> Term:
+    """Return the mean of the body as the index `over` runs from 1 to `size`."""
     return node(Op.MEAN, body, over, size)
 
 
 def rows(matrix: Term) -> list[tuple[Term, ...]]:
+    """Return the entries of an `Op.MATRIX` term, row by row."""
     return [matrix.args[start : start + matrix.data] for start in range(0, len(matrix.args), matrix.data)]
 
 
 def untransposed(term: Term) -> Term:
+    """Return A for the transpose of A. Any other term is returned as it is."""
     return term.args[0] if term.op == Op.TRANSPOSE else term
 
 
 def by_key(terms: Iterable[Term]) -> list[Term]:
+    """Return the terms sorted by their keys, an order that is the same in every run."""
     return sorted(terms, key=attrgetter("key"))
 
 
 @lru_cache(maxsize=4096)
 def at_index(term: Term, variable: Term, position: Term) -> Term:
-    """The term with a position for one free index. The same sums are met in claim after claim, hence the cache."""
+    """Return the term with `position` in place of the free index `variable`.
+
+    It is cached because the same sums are met in claim after claim.
+    """
     return substitute(term, {variable: position})
 
 
 def fresh_index(taken: Iterable[Term]) -> Term:
-    """An index that is none of those taken, with a customary letter if one is left."""
+    """Return an index that is none of those taken: the first of i, j, l, k, r, s, t, i′, … that is left."""
     used = {term.data for term in taken}
     letters = (letter + "'" * primes for primes in count() for letter in "ijlkrst")
     return index(next(letter for letter in letters if letter not in used))
 
 
 def substitute(term: Term, replacements: Mapping[Term, Term]) -> Term:
-    """Replace subterms, all at once. A bound index is renamed where it would capture a free one."""
+    """Return the term with subterms replaced, all at once. A bound index is renamed if it would capture a free one."""
     if term in replacements:
         return replacements[term]
     if not term.args:
@@ -240,12 +271,12 @@ def substitute(term: Term, replacements: Mapping[Term, Term]) -> Term:
 
 
 def rewrite(term: Term, rule: Callable[[Term], Term]) -> Term:
-    """Apply the rule to every subterm, innermost first. It must not bring in a free index."""
+    """Return the term with the rule applied to every subterm, innermost first. The rule must add no free index."""
     return rule(term.with_args([rewrite(arg, rule) for arg in term.args]) if term.args else term)
 
 
 def rename(term: Term, names: Mapping[str, str]) -> Term:
-    """Give symbols other names, all at once."""
+    """Return the term with its symbols renamed, all at once. `names` maps old names to new ones."""
 
     def renamed(part: Term) -> Term:
         is_renamed = part.op in (Op.SYM, Op.ALL) and part.data in names
@@ -255,7 +286,10 @@ def rename(term: Term, names: Mapping[str, str]) -> Term:
 
 
 def readable(term: Term, taken: frozenset[Term] = frozenset()) -> Term:
-    """The term with customary letters for the indices that the kernel named, which start with #."""
+    """Return the term with customary letters for the indices that the kernel named, which start with #.
+
+    The indices in `taken` are kept, and no other index is given their letters.
+    """
     for old in by_key(term.free - taken):
         if old.data.startswith("#"):
             term = substitute(term, {old: fresh_index(term.free | taken)})

@@ -27,7 +27,7 @@ _SYMBOL = re.compile(rf"(?:{_LETTER}|\\(?:hat|tilde|check|breve|dot)\{{(?:{_LETT
 
 
 def notation(source: str | Path | Notation = "default") -> Notation:
-    """The preset of this name, or the notation in this TOML file."""
+    """Return the preset of this name, or the notation in this TOML file. Raises InputError if it cannot be read."""
     if isinstance(source, Notation):
         return source
     if str(source).lower() in PRESETS:
@@ -57,6 +57,7 @@ def _read(path: Path) -> Notation:
 
 
 def _notation(name: str, table: dict[str, Any]) -> Notation:
+    """Check the contents of a notation file, and build the notation."""
     if table.get("format") != FORMAT:
         found = f"format {table['format']!r} is not one that this release reads" if "format" in table else "no format"
         raise InputError(f"{found}; the file should begin with format = {FORMAT}")
@@ -66,14 +67,15 @@ def _notation(name: str, table: dict[str, Any]) -> Notation:
     typed = table.get("symbols", {})
     if not isinstance(typed, dict):
         raise InputError("symbols must be a table, headed [symbols]")
-    moments = _choose("moments", table.get("moments", _MOMENTS[base.hand.braces]), _MOMENTS)
+    moments = _choose("moments", table.get("moments", "braces" if base.hand.braces else "brackets"), _MOMENTS)
     hand = PrintStyle(_indices(table.get("indices", [*base.hand.indices])), moments == "braces")
     symbols = {**base.symbols}
     for role, written in typed.items():
         symbols[_choose("role", role, [*ROLES, *DEVIATIONS])] = _symbol(role, written, hand.indices)
     _distinct({role: symbols.get(role) or ROLES.get(role, "") for role in [*ROLES, *DEVIATIONS]})
     _choose("sample_size", symbols.get("sample_size", "n"), SAMPLE_SIZES)
-    residual = _choose("residual_is", table.get("residual_is", _RESIDUALS[base.fitted_minus_observed]), _RESIDUALS)
+    base_residual = _RESIDUALS[1] if base.fitted_minus_observed else _RESIDUALS[0]
+    residual = _choose("residual_is", table.get("residual_is", base_residual), _RESIDUALS)
     condition = _symbol("condition_on", table.get("condition_on", base.condition), hand.indices)
     return Notation(name, symbols, residual == _RESIDUALS[1], condition, hand)
 
@@ -85,6 +87,7 @@ def _indices(letters: object) -> str:
 
 
 def _choose(what: str, value: object, choices: Iterable[str]) -> str:
+    """Return the value if it is one of the choices. Otherwise raise InputError, with the nearest choice."""
     choices = list(choices)
     if isinstance(value, str) and value in choices:
         return value
@@ -94,6 +97,7 @@ def _choose(what: str, value: object, choices: Iterable[str]) -> str:
 
 
 def _symbol(role: str, written: object, indices: str) -> str:
+    """Return the canonical name of the symbol typed for a role, with # for its indices. Raises InputError."""
     if not isinstance(written, str) or not written.isprintable():
         # In double quotes TOML reads the \b of \beta as a backspace.
         raise InputError(f"{role} must be LaTeX in single quotes, as in '\\beta_2'")
@@ -114,6 +118,7 @@ def _symbol(role: str, written: object, indices: str) -> str:
 
 
 def _distinct(symbols: dict[str, str]) -> None:
+    """Raise InputError if two roles share a symbol."""
     roles: dict[str, str] = {}
     for role, name in symbols.items():
         if name and roles.setdefault(name, role) != role:

@@ -54,7 +54,11 @@ def _relettered(term: Term, letter: Callable[[str], str]) -> Term:
 
 @dataclass(frozen=True, eq=False)
 class Notation:
-    """`symbols` gives a name to each role that differs from the default; an empty name leaves a sum unnamed."""
+    """The symbols and habits of writing of one course.
+
+    `symbols` has a name for each role that differs from the default; an empty name leaves a sum unnamed. `condition` is
+    the symbol on which every moment is written as conditional, or "".
+    """
 
     name: str = "default"
     symbols: Mapping[str, str] = field(default_factory=dict)
@@ -64,7 +68,7 @@ class Notation:
 
     @cached_property
     def names(self) -> Mapping[str, str]:
-        """From default names to this notation's. Any other symbol whose name is now taken gets a tilde."""
+        """A map from default names to this notation's. Any other symbol whose name is now taken gets a tilde."""
         names = {ROLES[role]: name for role, name in self.symbols.items() if role in ROLES and name}
         names |= {without_indices(ROLES[role]): without_indices(self.symbol(role)) for role in _VECTORS}
         names |= {name: name for name in ROLES.values() if name not in names}
@@ -76,20 +80,21 @@ class Notation:
         return {old: new for old, new in names.items() if old != new}
 
     def symbol(self, role: str) -> str:
+        """Return this notation's name for a role such as "slope"."""
         return self.symbols.get(role) or ROLES[role]
 
     def term(self, term: Term) -> Term:
-        """A term in the default names, renamed."""
+        """Return a term with its default names replaced by this notation's."""
         return rename(term, self.names) if self.names else term
 
     def setting(self, model: str = "simple") -> Setting:
-        """A built-in model as this course states it."""
+        """Return the built-in model of this name, in this notation."""
         if model not in self._settings:
             self._settings[model] = self.adapt(models.model(model))
         return self._settings[model]
 
     def adapt(self, setting: Setting) -> Setting:
-        """A setting in the default names, as this course states it."""
+        """Return a setting in the default names as this course states it: its names, residuals and deviations."""
         if self.fitted_minus_observed and models.residual.data in setting.definitions:
             old = setting.definitions[models.residual.data]
             setting = setting.defining(replace(old, body=models.fitted - models.y))
@@ -105,11 +110,11 @@ class Notation:
         )
 
     def lettered(self, term: Term) -> Term:
-        """A term in the models' index letters, as it would be typed in this course's."""
+        """Return the term with i and j replaced by this course's index letters."""
         return _relettered(term, self.hand.printed_index)
 
     def in_usual_indices(self, terms: Sequence[Term], setting: Setting) -> tuple[list[Term], Setting]:
-        """What was typed in this course's index letters, in those of the models. The hand writes them back."""
+        """Return terms and a setting that were typed in this course's index letters, with i and j for them."""
         if self.hand.indices == DEFAULT_STYLE.indices:
             return list(terms), setting
 
@@ -131,23 +136,27 @@ class Notation:
         return [*map(usual, terms)], replace(setting, assumptions=tuple(map(fact, setting.assumptions)), ranges=ranges)
 
     def within(self, setting: Setting) -> "Notation":
-        """Only a regression has an X to condition on."""
+        """Return the notation to use in a setting. Without a regression there is no X to condition moments on."""
         return self if setting.equations or not self.condition else replace(self, condition="")
 
     def written(self, term: Term) -> Term:
-        """A term in this course's names, as the course would print it. The value is the same."""
+        """Return a term, already in this course's names, in the form that the course prints. The value is the same.
+
+        Unnamed sums are written out, moments get their condition, and x_i − x̄ gets its symbol if it has one.
+        """
         unnamed = {self.symbol(role) for role in SUMS if self.symbols.get(role) == ""}
 
         def printed(part: Term) -> Term:
             if part.op == Op.SYM and part.data in unnamed:
                 return self.written(self.setting("none").definitions[part.data].body)
-            if part.op in MOMENTS and self.condition and len(part.args) == 1 + (part.op == Op.COV):
+            if part.op in MOMENTS and self.condition and len(part.args) == part.op.required_arguments:
                 return part.with_args([*part.args, sym(self.condition)])
             return self._deviation(part)
 
         return rewrite(term, printed) if unnamed or self.condition or self._deviations else term
 
     def _deviation(self, term: Term) -> Term:
+        """Return the course's symbol for x_i − x̄ if the term is such a deviation, and otherwise the term."""
         match term:
             case Term(Op.ADD, (Term(Op.SYM, (at,), name), Term(Op.NEG, (Term(Op.MEAN, (Term(Op.SYM, _, of), _, _)),)))):
                 if name == of and name in self._deviations:

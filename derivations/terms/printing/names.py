@@ -52,7 +52,7 @@ Item: TypeAlias = "str | tuple[str, list[Item]]"
 
 
 def _items(tokens: Iterator[str]) -> list[Item]:
-    """The items up to the brace that closes this group."""
+    """Parse the items up to the brace that closes this group."""
     items = []
     while (token := next(tokens, "}")) != "}":
         items += _item(token, tokens)
@@ -60,6 +60,7 @@ def _items(tokens: Iterator[str]) -> list[Item]:
 
 
 def _item(token: str, tokens: Iterator[str]) -> list[Item]:
+    """Parse one token, with its argument if it takes one. A group in braces gives all its items."""
     if token == "{":
         return _items(tokens)
     if token in _ACCENTS or token in _FONTS or token in _SMALL:
@@ -72,10 +73,12 @@ def _parse(name: str) -> list[Item]:
 
 
 def latex_script(sign: str, script: str) -> str:
+    """Return a LaTeX subscript or superscript, given "_" or "^" and its content. Braces are added if needed."""
     return sign + (script if len(script) == 1 and script.isalnum() else f"{{{script}}}")
 
 
 def text_script(sign: str, script: str) -> str:
+    """Return a subscript or superscript for plain text, in Unicode's small letters where they all exist."""
     script = script.replace(" ", "")
     if all(character in _SMALL[sign] for character in script):
         return "".join(_SMALL[sign][character] for character in script)
@@ -85,6 +88,7 @@ def text_script(sign: str, script: str) -> str:
 
 
 def _latex_token(token: str) -> str:
+    """Return one token as safe LaTeX. An unknown command becomes upright letters."""
     token = _COMMANDS.get(token, token)
     if token in CHARACTERS:
         return token + " "
@@ -124,7 +128,7 @@ def _text(items: list[Item]) -> str:
 
 @lru_cache(maxsize=4096)
 def latex_name(name: str) -> str:
-    """A word such as SSE is set upright, so that it does not read as a product."""
+    """Return a symbol's name as safe LaTeX. A word such as SSE is set upright, so that it is not read as a product."""
     return _latex(_parse(re.sub(r"^((?:\\[a-z]+(?<!mathrm)\{)?)([A-Za-z]{2,})", _upright, name)))
 
 
@@ -134,11 +138,12 @@ def _upright(match: re.Match[str]) -> str:
 
 @lru_cache(maxsize=4096)
 def text_name(name: str) -> str:
+    r"""Return a symbol's name as Unicode: β̂₁ for \hat{\beta}_{1}."""
     return _text(_parse(name)).replace("-", "−")
 
 
 def with_indices(name: str, indices: list[str]) -> str:
-    """The name with its slots filled. Commas part the subscripts once one is longer than a character."""
+    """Return the name with each # replaced by an index. Commas part them if one is longer than a character."""
     if any(len(index.rstrip("'")) > 1 for index in indices):
         name = re.sub(r"#(?=[#\w])|(?<=\w)(?=#)", lambda slot: slot[0] + ",", name)
     filling = iter(indices)
@@ -146,12 +151,12 @@ def with_indices(name: str, indices: list[str]) -> str:
 
 
 def without_indices(name: str) -> str:
-    """The name of a whole sequence: x for x_{#}, x_{1} for x_{#1}."""
+    """Return the name of a whole sequence: x for x_{#}, and x_{1} for x_{#1}."""
     return re.sub(r"#,?|,#", "", name).replace("_{}", "")
 
 
 def accented(name: str, accent: str) -> str:
-    r"""The name with an accent on its letter: \bar{x}_{1} for x_{1}."""
+    r"""Return the name with an accent on its letter: \bar{x}_{1} for x_{1}."""
     depth = 0
     for at, character in enumerate(name):
         depth += (character == "{") - (character == "}")
@@ -161,12 +166,13 @@ def accented(name: str, accent: str) -> str:
 
 
 def canonical_name(written: str) -> str:
-    r"""The name of a symbol as someone typed it: \hat{\beta}_{1} for \hat{\beta_1}, SXX for \texttt{SXX}."""
+    r"""Return the one spelling of a typed symbol: \hat{\beta}_{1} for \hat{\beta_1}, and SXX for \texttt{SXX}."""
     letter, scripts = _split(_parse(written))
     return letter + "".join(f"{sign}{{{scripts[sign]}}}" for sign in "_^" if sign in scripts)
 
 
 def _split(items: list[Item]) -> tuple[str, dict[str, str]]:
+    """Return the accented letter of a parsed name, and its scripts by their signs."""
     letter, scripts = "", {}
     for item in items:
         if isinstance(item, str):
@@ -183,5 +189,5 @@ def _split(items: list[Item]) -> tuple[str, dict[str, str]]:
 
 
 def member_name(name: str) -> str:
-    """A sequence is shown by its member i, and a table by its member i, j."""
+    """Return a name as Unicode, with i and j for its indices: xᵢ for x_{#}."""
     return text_name(name.replace("#", "i", 1).replace("#", "j"))
