@@ -1,4 +1,9 @@
-"""LaTeX maths to a syntax tree that keeps spans and the written form, and from there to terms."""
+"""Reads LaTeX maths as terms, in two stages.
+
+`syntax` turns text into a tree that keeps the written form and the offsets of each part. `lowering` turns the tree into
+a term, given a `Vocabulary` that says what the symbols mean. `survey` learns a vocabulary from a set of formulas, and
+`claim_reader` runs all of these on a claim and its givens.
+"""
 
 from derivations.latex.claim_reader import read, read_together
 from derivations.latex.lowering.alternatives import Reading, lower, readings

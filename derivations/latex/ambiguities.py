@@ -1,36 +1,56 @@
-"""x"""
+"""The written forms that can be read in more than one way."""
 
 from __future__ import annotations
 
 from derivations.latex.tree import LatexError, Node
 
-# Each kind of ambiguous form: its options, and what to say when none of them is the usual one.
+# Each kind of ambiguous form: its options, and the error to raise where none of the options is the usual one.
 AMBIGUITIES = {
+    # a \pm b
     "pm": (("+", "-"), "this stands for two formulas: state each"),
+    # E(a)^2: is the power outside the expectation, or inside?
     "moment-power": (("outside", "inside"), "write E[(a)^2] or (E[a])^2: this could be either"),
+    # a/bc: does the slash divide by all the factors, or by the first?
     "slash": (("all", "first"), "write a/(bc) or (a/b)c: this could be either"),
+    # \sum a_i + b_i + c: does the sum cover the later terms in i, all later terms, or none?
     "dangling": (("inside", "all", "outside"), ""),
+    # \sum x_i - \bar x: is the mean outside the sum, or inside?
     "centred": (("outside", "inside"), ""),
+    # \log a (b + c): is it the logarithm of all the factors, or of the first?
     "log": (("all", "first"), "put brackets around what the logarithm covers"),
+    # \log(a)^2
     "log-power": (("outside", "inside"), ""),
+    # \sum_{i \ne j}: does the sum run over both indices, or over the first?
     "pairs": (("both", "first"), ""),
+    # x_1 x_2 + \cdots + x_{n-1} x_n
     "dotted-pairs": (("all", "neighbours"), "show one more term: these dots could be all pairs or neighbours"),
+    # \sum_i x: is x the member x_i, or a constant?
     "unindexed": (("member", "constant"), ""),
+    # \sigma\{b\}: a standard deviation, or \sigma times b?
     "braces": (("moment", "product"), ""),
+    # |A|, for a capital among matrices.
     "bars": (("det", "abs", "length"), ""),
+    # |v|, for what may be a vector.
     "length": (("abs", "length"), ""),
+    # g(a + b)
     "bracket": (("call", "product"), ""),
+    # P^X, where a label is usual.
     "label": (("label", "power"), ""),
+    # x^k, where a power is usual.
     "exponent": (("power", "label"), ""),
+    # e^T, \rho^t
     "time": (("transpose", "power"), ""),
+    # [A \; B]
     "blocks": (("row", "product"), ""),
+    # 2\frac{1}{3}
     "mixed": (("sum", "product"), ""),
+    # TP, mpg
     "letters": (("name", "product"), ""),
 }
 
 
 class AmbiguityError(LatexError):
-    """A form with two readings, neither of which is the usual one."""
+    """Raised for a form with several readings, none of which is the usual one. `kind` is a key of AMBIGUITIES."""
 
     def __init__(self, kind: str, node: Node) -> None:
         super().__init__(AMBIGUITIES[kind][1], node.start, node.end)

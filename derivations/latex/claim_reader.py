@@ -1,4 +1,4 @@
-"""A claim and its givens, read together so that their symbols agree."""
+"""Reads a claim and its givens together, so that a symbol means the same in all of them."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -30,6 +30,12 @@ _IGNORABLE_WORDS = re.compile(r"(?:and|if|when|for(?: all| every| each| any)?)[ 
 
 
 class ClaimAndGivens(NamedTuple):
+    """The result of reading a claim and its givens.
+
+    `terms` has the claim first. `setting` is the given one, with any ranges, shapes and restrictions that the texts
+    show. `remarks` tell the user how doubtful forms were read.
+    """
+
     terms: list[Term]
     setting: Setting
     remarks: list[str]
@@ -40,6 +46,7 @@ class ClaimAndGivens(NamedTuple):
 
 @contextmanager
 def _quoting(text: str) -> Iterator[None]:
+    """Make any LatexError that is raised in the block quote this text."""
     try:
         yield
     except LatexError as error:
@@ -47,7 +54,7 @@ def _quoting(text: str) -> Iterator[None]:
 
 
 def _is_range(chain: Chain) -> bool:
-    """Whether this only says that an index is free: "for all i", or "i = 1, ..., n"."""
+    """True if the chain only says that an index is free: "for all i", or "i = 1, ..., n"."""
     first, last = chain.sides[0].tree, chain.sides[-1].tree
     if first is None or last is None or not all(item.is_("letter", "i", "j") for item in first.parts("list")):
         return False
@@ -56,12 +63,12 @@ def _is_range(chain: Chain) -> bool:
 
 
 def _is_restriction(tree: Node) -> bool:
-    """Whether this is i != j, or the like."""
+    """True if the tree says that indices differ, as i != j does."""
     return tree.kind == "relation" and tree.kids[1].text == "!=" and compares_indices(tree, {*"ij", *SPARE_INDICES})
 
 
 def _parse_relations(text: str) -> list[Node]:
-    """The relations of one text, or its one expression."""
+    """Return the relations of one text, or its one expression. Raises LatexError for an inline condition."""
     chains = split(text)
     if not chains:
         raise LatexError("there is no formula", 0, len(text))
@@ -82,12 +89,20 @@ def _parse_relations(text: str) -> list[Node]:
             parts += [Node("sign", sign.op, (Node("text", sign.label, (), 0, 0),), sign.start, sign.end), side.tree]
         trees.append(joined("relation", parts))
         is_condition = chain.joint in ("implies", "iff", "aside") or any(words.text != "and" for words in chain.before)
-        if at and (is_condition or not chain.signs) and not (_is_restriction(trees[-1]) and chain.joint[0] != "i"):
+        if (
+            at
+            and (is_condition or not chain.signs)
+            and not (_is_restriction(trees[-1]) and chain.joint not in ("implies", "iff"))
+        ):
             raise LatexError("state one claim, and each of its conditions as a given", chain.start, chain.end)
     return trees
 
 
 def _lower_relation(tree: Node, vocabulary: Vocabulary) -> tuple[Term, Lowering]:
+    """Return the term of one relation, and the state after lowering it.
+
+    The relation is lowered again if the rest of it rules out the usual reading of an ambiguous form.
+    """
     context = Lowering(vocabulary)
     term = context.term(tree)
     if context.captured_indices & term.free:  # An index that is free elsewhere in the claim is free here too.
@@ -105,7 +120,7 @@ def _lower_relation(tree: Node, vocabulary: Vocabulary) -> tuple[Term, Lowering]
 
 
 def _refuse_unknowns(term: Term, context: Lowering, tree: Node, defined: frozenset[str]) -> None:
-    """Refuse what would otherwise pass for an arbitrary symbol."""
+    """Raise LatexError for an unknown function, a list, or an index on symbols that the model numbers one by one."""
     vocabulary = context.vocabulary
     for name, at in context.calls.items():
         if name not in vocabulary.functions and not (term.op == Op.HAS_LAW and term.args[1].data == name):
@@ -120,7 +135,7 @@ def _refuse_unknowns(term: Term, context: Lowering, tree: Node, defined: frozens
 
 
 def _inline_functions(terms: list[Term]) -> list[Term]:
-    """Put the givens' functions in place of their calls, and drop their definitions."""
+    """Return the terms with each call replaced by the body that a given defines, and without those givens."""
     functions = {t.args[0].data: t for t in terms[1:] if t.op == Op.EQ and t.args[0].op == Op.CALL}
 
     def expand(term: Term, waiting: frozenset[str]) -> Term:
@@ -140,12 +155,15 @@ def _inline_functions(terms: list[Term]) -> list[Term]:
 
 
 class _Lowered(NamedTuple):
+    """One relation: its term, the state after lowering it, and its tree."""
+
     term: Term
     context: Lowering
     tree: Node
 
 
 def _lower_all(texts: Sequence[str], trees: list[list[Node]], vocabulary: Vocabulary) -> list[list[_Lowered]]:
+    """Lower every relation of every text."""
     lowered = []
     for text, parts in zip(texts, trees, strict=True):
         with _quoting(text):
@@ -154,7 +172,10 @@ def _lower_all(texts: Sequence[str], trees: list[list[Node]], vocabulary: Vocabu
 
 
 def _plain_conditions(setting: Setting, lowered: list[_Lowered]) -> set[str]:
-    """The conditions that are variables of their own: they stand bare elsewhere, or their sequence is not in play."""
+    """Return the conditions, such as the X of E(Y | X), that are single variables and not whole sequences.
+
+    Such a letter stands bare elsewhere, or its sequence plays no part in the claim.
+    """
     seen = {name for each in lowered for name in each.context.seen_symbols}
     reached = setting.reach(*map(sym, seen))
     is_about_data = bool(setting.assumptions) and any(name.slots and name in setting.names for name in reached)
@@ -164,7 +185,7 @@ def _plain_conditions(setting: Setting, lowered: list[_Lowered]) -> set[str]:
 
 
 def _counts_the_sample(setting: Setting, lowered: list[_Lowered]) -> bool:
-    """Whether N can be the sample size: there is a sample or no moment, and N is never taken on its own."""
+    """True if N can be the sample size: there is a sample or no moment, and no moment is taken of N itself."""
     terms = [each.term for each in lowered]
     moments = [part for term in terms for part in term.walk() if part.op in MOMENTS]
     has_sample = any(name.slots or name in setting.shapes for name in setting.reach(*terms))
@@ -174,7 +195,7 @@ def _counts_the_sample(setting: Setting, lowered: list[_Lowered]) -> bool:
 def _lower_and_relearn(
     texts: Sequence[str], trees: list[list[Node]], setting: Setting, first: Vocabulary
 ) -> list[list[_Lowered]]:
-    """Read the texts, and read them again if they showed something about their own notation."""
+    """Lower the texts, and lower them again if the first pass showed something new about their notation."""
     try:
         lowered = _lower_all(texts, trees, first)
     except LatexError:
@@ -190,17 +211,31 @@ def _lower_and_relearn(
 
 
 def _declaration(kind: str, lowered: Sequence[_Lowered]) -> Term:
-    """The term `declared`, of the symbols that a given declares to be of this kind."""
+    """Return the term for a given such as "a, b fixed". Raises LatexError unless it lists only symbols."""
     symbols = [part for each in lowered for part in (each.term.args if each.term.op == Op.LIST else [each.term])]
     if any(symbol.op != Op.SYM for symbol in symbols):
         raise lowered[0].tree.error(f"only symbols can be declared {kind}")
     return Term(Op.DECLARED, tuple(symbols), DECLARATIONS[kind])
 
 
-def read_together(texts: Sequence[str], setting: Setting, choices: Mapping[str, str] | None = None) -> ClaimAndGivens:
-    """Read a claim, which comes first, and its givens. Several relations in one text are joined by `and`.
+def _statement(relations: Sequence[_Lowered], defined: frozenset[str], is_given: bool) -> tuple[Term, list[Term]]:
+    """Return what one text states, as one term, and its restrictions such as i != j."""
+    restrictions = [each for each in relations[1:] if _is_restriction(each.tree)]
+    stated = [each.term for each in relations if each not in restrictions]
+    for each in relations:
+        _refuse_unknowns(*each, defined)
+    # A law such as Cov(u_i, u_j) = 0 is about distinct indices, whether or not it says so.
+    if is_given and restrictions and not all(term.ops & MOMENTS for term in stated):
+        raise restrictions[0].tree.error("only a given about moments can be limited to distinct indices")
+    links = [link for term in stated for link in (term.args if term.op == Op.AND else [term])]
+    return conjunction(links), [each.term for each in restrictions]
 
-    `choices` gives the option to take at a kind of ambiguous form, in place of the usual one.
+
+def read_together(texts: Sequence[str], setting: Setting, choices: Mapping[str, str] | None = None) -> ClaimAndGivens:
+    """Read a claim, which is the first text, and its givens. Raises LatexError if one cannot be read.
+
+    Several relations in one text are joined by `Op.AND`. `choices` gives the option to take at a kind of ambiguous
+    form, in place of the usual one.
     """
     endings = [_DECLARATION.search(text[-100:]) if at else None for at, text in enumerate(texts)]
     trees = []
@@ -221,17 +256,11 @@ def read_together(texts: Sequence[str], setting: Setting, choices: Mapping[str, 
             with _quoting(text):
                 terms.append(_declaration(ending[1], results))
             continue
-        restrictions = [each for each in results[1:] if _is_restriction(each.tree)]
-        stated = [each.term for each in results if each not in restrictions]
         with _quoting(text):
-            for each in results:
-                _refuse_unknowns(*each, defined)
-            # A law such as Cov(u_i, u_j) = 0 is about distinct indices, whether or not it says so.
-            if terms and restrictions and not all(term.ops & MOMENTS for term in stated):
-                raise restrictions[0].tree.error("only a given about moments can be limited to distinct indices")
+            statement, restrictions = _statement(results, defined, is_given=bool(terms))
         if not terms and restrictions:
-            setting = setting.assuming(*[Assumption("constraint", value=r.term, origin="given") for r in restrictions])
-        terms.append(conjunction([link for term in stated for link in (term.args if term.op == Op.AND else [term])]))
+            setting = setting.assuming(*[Assumption("constraint", value=each, origin="given") for each in restrictions])
+        terms.append(statement)
     if not setting.shapes and len(_bold_capitals(trees[0])) > 1:
         setting = replace(setting, shapes=among_matrices(setting.size))
     remarks = dict.fromkeys(remark.text for text in lowered for each in text for remark in each.context.remarks)
@@ -251,10 +280,15 @@ def _bold_capitals(trees: Sequence[Node]) -> set[str]:
 
 
 def _with_ranges(setting: Setting, terms: list[Term], sizes: Mapping[str, Term]) -> Setting:
-    """A free index on a sequence of another size, or on the vector of coefficients, runs over that size."""
+    """Return the setting with a range for each free index that does not run over the sample.
+
+    Such an index is on a sequence of another size, or on the vector of coefficients.
+    """
     ranges = {}
     for term in terms:
-        for part in term.walk() if term.free and (sizes or Op.ENTRY in term.ops) else ():
+        if not term.free or not (sizes or Op.ENTRY in term.ops):
+            continue
+        for part in term.walk():
             if part.op == Op.SYM and part.data in sizes and part.args[0] in term.free:
                 ranges[part.args[0].data] = sizes[part.data]
             elif part.op == Op.ENTRY and part.args[0].op == Op.SYM and part.args[1] in term.free:
@@ -265,4 +299,5 @@ def _with_ranges(setting: Setting, terms: list[Term], sizes: Mapping[str, Term])
 
 
 def read(texts: Sequence[str], setting: Setting) -> list[Term]:
+    """Return the terms of a claim and its givens. This is `read_together` without the other results."""
     return read_together(texts, setting).terms

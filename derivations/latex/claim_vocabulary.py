@@ -1,4 +1,4 @@
-"""x"""
+"""Builds the vocabulary in which a claim and its givens are read."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -11,8 +11,15 @@ from derivations.latex.vocabulary import Vocabulary
 from derivations.terms.operators import Op
 from derivations.terms.setting import Setting
 
+# In lower case, the functions that a given cannot define: E(x) = x states a fact about E.
+_NEVER_DEFINED = frozenset(["e", "v", "var", "cov", "corr", "sd", "tr", "det", "log", r"\mathbb{e}", r"\mathbb{v}"])
+
 
 def vocabulary_for_claim(setting: Setting, trees: list[list[Node]], choices: Mapping[str, str]) -> Vocabulary:
+    """Return the setting's vocabulary, extended by what the texts show and what the givens define.
+
+    `trees` has the relations of each text, and the claim comes first. If only N is written, N names the sample size.
+    """
     everything = [tree for text in trees for tree in text]
     letters = {part.text for tree in everything for part in tree.walk() if part.kind == "letter"}
     is_size = "N" in letters and "n" not in letters and "N" not in setting.names and setting.size.op == Op.SYM
@@ -23,7 +30,10 @@ def vocabulary_for_claim(setting: Setting, trees: list[list[Node]], choices: Map
 
 
 def _with_defined_names(vocabulary: Vocabulary, claim: list[Node], givens: list[Node]) -> Vocabulary:
-    """Add the functions and the symbols that the givens define, where convention would take them for something else."""
+    r"""Return the vocabulary with the functions and symbols that the givens define.
+
+    A symbol is added only where convention would take it for something else, as it would E or \pi.
+    """
     names, functions = set[str](), dict[str, Node]()
     for given in givens:
         if given.kind != "relation" or given.kids[1].text not in ("=", ":=", "≡"):
@@ -45,7 +55,10 @@ def _with_defined_names(vocabulary: Vocabulary, claim: list[Node], givens: list[
 
 
 def _has_transpose(trees: list[Node], heads: list[Node]) -> bool:
-    """Whether a prime that no given defines stands on a letter with no subscript, or as in x_i x_i'."""
+    """True if some prime must be a transpose: it is on a letter with no subscript, or as in x_i x_i'.
+
+    A primed symbol among `heads`, the left sides of the givens, is a name and does not count.
+    """
     primed = [part for tree in trees for part in tree.walk() if part.kind == "script" and part.kids[2].text == "'"]
     if not primed:
         return False
@@ -64,30 +77,18 @@ def _same_base_and_subscript(a: Node, b: Node) -> bool:
 
 
 def _is_function_head(left: Node, right: Node, vocabulary: Vocabulary) -> bool:
-    """Whether this is the Q(a, b) of a definition, with arguments that the right side uses."""
+    """True if `left` is the Q(a, b) of a definition: a symbol applied to arguments that `right` uses."""
     if left.kind != "product" or len(left.kids) != 2 or not left.kids[1].is_("group", "("):
         return False
     head, arguments = written(left.kids[0], vocabulary), left.kids[1].kids[0].parts("list")
-    if head is None or head.letter.lower() in (
-        "e",
-        "v",
-        "var",
-        "cov",
-        "corr",
-        "sd",
-        "tr",
-        "det",
-        "log",
-        r"\mathbb{e}",
-        r"\mathbb{v}",
-    ):
+    if head is None or head.letter.lower() in _NEVER_DEFINED:
         return False
     letters = {part.text for part in right.walk()}
     return all((symbol := written(argument, vocabulary)) and symbol.letter in letters for argument in arguments)
 
 
 def _bare_operator_letters(trees: list[Node]) -> Iterator[str]:
-    """V, if it ever stands before anything but a bracket: it is then a matrix throughout."""
+    """Yield "V" wherever V has no bracket after it. Such a V is a matrix throughout, and not a variance."""
     for tree in trees:
         for part in tree.walk():
             for at, kid in enumerate(part.kids):

@@ -1,13 +1,60 @@
-"""What each LaTeX command and character is, as tables."""
+"""Tables that say what kind of token each LaTeX command and character is."""
 
 import unicodedata
+from typing import Literal, TypeAlias
+
+from derivations.terms import operators
+from derivations.terms.operators import Operator
+
+TokenKind: TypeAlias = Literal[
+    "letter",  # x, \beta
+    "word",  # A name of several letters: SSE, Var.
+    "number",
+    "text",  # Prose.
+    "sign",  # A relation: =, \le, \sim.
+    "plus",  # +, -, \pm, \mp
+    "mark",  # Any other symbol: \cdot, /, \top, \partial.
+    "accent",
+    "font",  # A font that takes an argument: \mathbf.
+    "switch",  # A font that holds to the end of its group: \bf.
+    "open",  # An opening bracket.
+    "close",  # A closing bracket. Its text is the opening one.
+    "bar",  # | or \|, which may open or close.
+    "mid",  # \mid
+    "big",  # \sum, \prod
+    "joint",  # \Rightarrow, \iff or a colon.
+    "dots",
+    "frac",
+    "over",
+    "root",
+    "brace",  # \underbrace, \overbrace
+    "stack",  # \overset, \underset
+    "substack",
+    "begin",  # Its text is the environment's name, as is that of "end".
+    "end",
+    "row",  # \\, or the edge of an alignment.
+    "gap",  # A wide space: \quad.
+    ",",
+    ".",
+    "{",
+    "}",
+    "_",
+    "^",
+    "&",
+    "bad",  # Something that cannot be read. Its text says why.
+    "stop",  # The end of the input.
+]
+# Statistics that have no operator of their own. The reader writes them out in moments.
+DerivedStatistic: TypeAlias = Literal["Corr", "sd", "Bias", "MSE"]
 
 
 def _commands(names: str) -> list[str]:
+    r"""Return the names with a backslash before each: "a b" gives \a and \b."""
     return ["\\" + name for name in names.split()]
 
 
 def _spellings(table: dict[str, str]) -> dict[str, str]:
+    """Invert a table from a meaning to its space-separated spellings."""
     return {spelling: meaning for meaning, spellings in table.items() for spelling in spellings.split()}
 
 
@@ -18,6 +65,7 @@ GREEK = _commands(
 
 
 def _greek_character(command: str) -> str:
+    r"""Return the Unicode letter for a command: β for \beta."""
     name = command[1:].removeprefix("var").upper().replace("LAMBDA", "LAMDA")
     return unicodedata.lookup(f"GREEK {'CAPITAL' if command[1].isupper() else 'SMALL'} LETTER {name}")
 
@@ -84,31 +132,24 @@ FONT_SWITCHES = _spellings({r"\mathbf": r"\bf", r"\mathcal": r"\cal", r"\mathrm"
 TEXTS = frozenset(_commands("text textrm texttt textit textbf textsf textsc textup textnormal mbox hbox emph"))
 PROSE = frozenset(_commands("intertext shortintertext eqref ref"))
 
-# The operators of statistics, by every name that they go under.
-OPERATORS = _spellings(
-    {
-        "E": "E Exp",
-        "Var": "Var var VAR V",
-        "Cov": "Cov cov COV",
-        "Corr": "Corr corr Cor cor",
-        "sd": "sd SD Sd",
-        "Bias": "Bias bias",
-        "MSE": "MSE mse",
-        "trace": "tr Tr trace Trace sp Sp Spur traza",
-        "det": "det",
-        "diag": "diag Diag",
-        "log": "log ln",
-        "exp": "exp",
-        "sqrt": "sqrt",
-    }
-)
+_DERIVED_STATISTICS: dict[DerivedStatistic, str] = {
+    "Corr": "Corr corr Cor cor",
+    "sd": "sd SD Sd",
+    "Bias": "Bias bias",
+    "MSE": "MSE mse",
+}
+# Each word that names a function with a known meaning, and that function. An operator's entry declares its own words.
+OPERATORS: dict[str, Operator | DerivedStatistic] = {
+    **{word: operator for operator in operators.OPERATORS for word in operator.read_as},
+    **{word: statistic for statistic, words in _DERIVED_STATISTICS.items() for word in words.split()},
+}
 OPTIMA = frozenset({"min", "max", "argmin", "argmax", "sup", "inf"})
 LIMITS = frozenset({"lim", "plim", "limsup", "liminf"})
 # Functions that are read, but whose value the term language cannot express.
 OPAQUE = LIMITS.union(
     """sin cos tan cot arcsin arccos arctan sinh cosh tanh Pr rank rk dim ker se SE Avar sign sgn arg vec logit
     expit""".split()  # noqa: SIM905
-)
+).difference(OPERATORS)
 # The mark that stands for a wide space between two symbols in a bracket, as in [X_1 \; X_2].
 BLOCK_SPACE = r"\;"
 CONNECTIVES = frozenset(
@@ -116,52 +157,53 @@ CONNECTIVES = frozenset(
     given otherwise else all each any i.e. e.g. s.t. implies gives also""".split()  # noqa: SIM905
 )
 
-# A spelling's kind of token, and its canonical text.
-TOKENS: dict[str, tuple[str, str]] = {
-    **{
-        spelling: (kind, text)
-        for kind, table in {
-            "letter": _LETTERS,
-            "sign": SIGNS,
-            "mark": _MARKS,
-            "accent": ACCENTS,
-            "font": FONTS,
-            "switch": FONT_SWITCHES,
-            "plus": _spellings({"+": "+", "-": "- − –", r"\pm": r"\pm ±", r"\mp": r"\mp"}),
-            "open": _spellings({"(": r"( \lparen", "[": r"[ \lbrack", r"\{": r"\{ \lbrace", "<": r"\langle"}),
-            "close": _spellings({"(": r") \rparen", "[": r"] \rbrack", r"\{": r"\} \rbrace", "<": r"\rangle"}),
-            "bar": _spellings({"|": r"| \vert", r"\|": r"\| \Vert ‖"}),
-            "big": _spellings({"sum": r"\sum ∑", "prod": r"\prod ∏"}),
-            "joint": _spellings(
-                {
-                    "implies": r"\Rightarrow \implies \Longrightarrow \therefore ⇒ ⟹ ∴",
-                    "iff": r"\Leftrightarrow \iff \Longleftrightarrow \leftrightarrow ⇔ ⟺",
-                    "colon": r": \colon",
-                }
-            ),
-            "text": _spellings({"for all": r"\forall ∀", "since": r"\because \Leftarrow \impliedby", "and": r"\land"}),
-            "word": {f"\\{name}": name for name in [*OPERATORS, *OPTIMA, *OPAQUE] if name not in ("vec", "sqrt")},
-        }.items()
-        for spelling, text in table.items()
-    },
-    **{
-        spelling: (kind, spelling)
-        for kind, spellings in {
-            "dots": r"... … ⋯ \dots \ldots \cdots \hdots \dotsb \dotsc \dotsm \vdots \ddots",
-            "frac": r"\frac \dfrac \tfrac \cfrac \nicefrac \sfrac",
-            "over": r"\over",
-            "root": r"\sqrt √",
-            "brace": r"\underbrace \overbrace \underbracket \overbracket",
-            "stack": r"\overset \stackrel \underset",
-            "substack": r"\substack",
-            "mid": r"\mid ∣",
-            "row": r"\\ \cr \newline",
-            "gap": r"\quad \qquad \hfill",
-            ",": ", ;",
-            **{character: character for character in "{}_^&."},
-        }.items()
-        for spelling in spellings.split()
-    },
+# For each kind of token: its spellings, each with the standard one.
+_STANDARD_SPELLINGS: dict[TokenKind, dict[str, str]] = {
+    "letter": _LETTERS,
+    "sign": SIGNS,
+    "mark": _MARKS,
+    "accent": ACCENTS,
+    "font": FONTS,
+    "switch": FONT_SWITCHES,
+    "plus": _spellings({"+": "+", "-": "- − –", r"\pm": r"\pm ±", r"\mp": r"\mp"}),
+    "open": _spellings({"(": r"( \lparen", "[": r"[ \lbrack", r"\{": r"\{ \lbrace", "<": r"\langle"}),
+    "close": _spellings({"(": r") \rparen", "[": r"] \rbrack", r"\{": r"\} \rbrace", "<": r"\rangle"}),
+    "bar": _spellings({"|": r"| \vert", r"\|": r"\| \Vert ‖"}),
+    "big": _spellings({"sum": r"\sum ∑", "prod": r"\prod ∏"}),
+    "joint": _spellings(
+        {
+            "implies": r"\Rightarrow \implies \Longrightarrow \therefore ⇒ ⟹ ∴",
+            "iff": r"\Leftrightarrow \iff \Longleftrightarrow \leftrightarrow ⇔ ⟺",
+            "colon": r": \colon",
+        }
+    ),
+    "text": _spellings({"for all": r"\forall ∀", "since": r"\because \Leftarrow \impliedby", "and": r"\land"}),
+    "word": {f"\\{name}": name for name in [*OPERATORS, *OPTIMA, *OPAQUE] if name not in ("vec", "sqrt")},
+}
+# For each kind of token whose spelling is kept as written: those spellings.
+_KEPT_SPELLINGS: dict[TokenKind, str] = {
+    "dots": r"... … ⋯ \dots \ldots \cdots \hdots \dotsb \dotsc \dotsm \vdots \ddots",
+    "frac": r"\frac \dfrac \tfrac \cfrac \nicefrac \sfrac",
+    "over": r"\over",
+    "root": r"\sqrt √",
+    "brace": r"\underbrace \overbrace \underbracket \overbracket",
+    "stack": r"\overset \stackrel \underset",
+    "substack": r"\substack",
+    "mid": r"\mid ∣",
+    "row": r"\\ \cr \newline",
+    "gap": r"\quad \qquad \hfill",
+    ",": ", ;",
+    "{": "{",
+    "}": "}",
+    "_": "_",
+    "^": "^",
+    "&": "&",
+    ".": ".",
+}
+# Each spelling, with the kind and the text of its token.
+TOKENS: dict[str, tuple[TokenKind, str]] = {
+    **{spelling: (kind, text) for kind, table in _STANDARD_SPELLINGS.items() for spelling, text in table.items()},
+    **{spelling: (kind, spelling) for kind, spellings in _KEPT_SPELLINGS.items() for spelling in spellings.split()},
     r"\lvert": ("open", "|"),
     r"\rvert": ("close", "|"),
     r"\lVert": ("open", r"\|"),
@@ -190,7 +232,17 @@ DECORATIONS = {
     ),
 }
 # How many arguments each kind of token takes.
-ARITY = {"frac": 2, "stack": 2, "root": 1, "accent": 1, "font": 1, "brace": 1, "substack": 1, "_": 1, "^": 1}
+ARITY: dict[TokenKind, int] = {
+    "frac": 2,
+    "stack": 2,
+    "root": 1,
+    "accent": 1,
+    "font": 1,
+    "brace": 1,
+    "substack": 1,
+    "_": 1,
+    "^": 1,
+}
 
 ALIGNING_COMMANDS = frozenset(_commands("eqalign eqalignno displaylines"))
 ALIGNMENTS = frozenset(

@@ -1,4 +1,4 @@
-"""The canonical name of a written symbol, wherever its author put the accents, fonts and scripts."""
+"""Gives a written symbol one standard name, wherever its author put the accents, fonts and scripts."""
 
 from __future__ import annotations
 
@@ -19,7 +19,10 @@ _LABEL_MARKS = ("*", r"\dagger", r"\circ", r"\perp")
 
 
 class WrittenSymbol(NamedTuple):
-    r"""\hat{\beta_1}^{*2} has the accent \hat, the letter \beta, the subscript 1, the label * and the power 2."""
+    r"""One symbol, taken apart.
+
+    \hat{\beta_1}^{*2} has the accent \hat, the letter \beta, the subscript 1, the label * and the power 2.
+    """
 
     accents: tuple[str, ...]
     letter: str
@@ -30,12 +33,14 @@ class WrittenSymbol(NamedTuple):
 
     @property
     def stem(self) -> str:
+        r"""The letter under its accents, with no scripts: \hat{\beta}."""
         stem = self.letter
         for accent in reversed(self.accents):
             stem = f"{accent}{{{stem}}}"
         return stem
 
     def name(self, subscript: str = "", superscript: str | None = None) -> Symbol:
+        """Return the symbol's name, given the text of its subscript. The superscript defaults to the labels."""
         superscript = join_latex([spell(label) for label in self.labels]) if superscript is None else superscript
         return Symbol(self.letter, self.accents, subscript, superscript)
 
@@ -49,7 +54,7 @@ def join_latex(parts: list[str]) -> str:
 
 
 def spell(node: Node) -> str:
-    """One spelling for a label, whatever its fonts and spaces."""
+    """Return a node as plain LaTeX with no fonts or spaces, so that equal labels get equal text."""
     kids = [spell(kid) for kid in node.kids]
     match node.kind:
         case "accent":
@@ -66,6 +71,7 @@ def spell(node: Node) -> str:
 
 
 def _is_label(part: Node, vocabulary: Vocabulary) -> bool:
+    """True if this part of a superscript belongs to the name, as *, (1) and OLS do."""
     if part.kind == "mark":
         return part.text in _LABEL_MARKS or (part.text == "'" and not vocabulary.matrices)
     if part.is_("group", "("):  # x^{(1)}, \hat{y}^{(-i)}
@@ -75,7 +81,7 @@ def _is_label(part: Node, vocabulary: Vocabulary) -> bool:
 
 
 def _add_superscript(inner: WrittenSymbol, above: Node, vocabulary: Vocabulary) -> WrittenSymbol:
-    """Sort a superscript into labels, which are part of the name, and a power."""
+    """Return the symbol with this superscript sorted into labels, which are part of the name, and a power."""
     parts = above.parts("product")
     if inner.powers or (inner.letter == "e" and inner.below is EMPTY and above.kind != "mark" and not inner.accents):
         count = 0
@@ -96,13 +102,13 @@ def _add_superscript(inner: WrittenSymbol, above: Node, vocabulary: Vocabulary) 
 
 
 def primes(symbol: WrittenSymbol) -> int:
-    """How many primes it has, if it has nothing else above it."""
+    """Return the number of primes on the symbol, or 0 if anything else stands in its superscript."""
     marks = [part for each in (*symbol.labels, *symbol.powers) for part in each.parts("product")]
     return len(marks) if all(mark.is_("mark", "'") for mark in marks) else 0
 
 
 def written(node: Node, vocabulary: Vocabulary) -> WrittenSymbol | None:
-    """The node as one symbol, if it is one."""
+    """Return the node taken apart as one symbol, or None if it is not a single symbol."""
     kind = node.kind
     if kind == "letter" or kind == "word":
         return WrittenSymbol((), node.text)

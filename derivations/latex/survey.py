@@ -1,4 +1,4 @@
-"""What a set of formulas shows about its own notation: its indices, sequences, sample sizes and use of matrices."""
+"""Learns a text's notation from its formulas: its indices, sequences, sample sizes and use of matrices."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -20,14 +20,14 @@ _ANY_READING = {kind: AMBIGUITIES[kind][0][0] for kind in ("pm", "moment-power",
 
 
 def _is_derivative(function: Node, following: Node) -> bool:
-    """f'(x), or Q'(b) with one small letter in the bracket."""
+    """True if the primed letter is a derivative, not a transpose: f'(x), or Q'(b) with one small letter."""
     inside = following.kids[0] if following.is_("group", "(") else EMPTY
     inside = inside.kids[0] if inside.kind == "accent" else inside
     return function.text in "fgh" or (inside.kind == "letter" and inside.text.islower())
 
 
 def _is_outer_product(first: Node, second: Node) -> bool:
-    """XY' or uu'."""
+    """True if two neighbouring factors are like XY' or uu'."""
     base, below, above = scripts(second)
     if not above.is_("mark", "'") or below is not EMPTY or not first.kind == base.kind == "letter":
         return False
@@ -35,7 +35,7 @@ def _is_outer_product(first: Node, second: Node) -> bool:
 
 
 def _called_letters(product: Node, vocabulary: Vocabulary) -> Iterator[str]:
-    """The letters that it applies to a lone symbol."""
+    """Yield the key of each symbol in the product that stands before a bracket with one symbol in it."""
     for first, second in pairwise(product.kids):
         head = written(first, vocabulary) if second.text == "(" else None
         if head and calls.has_lone_argument(head, second, vocabulary):
@@ -43,9 +43,14 @@ def _called_letters(product: Node, vocabulary: Vocabulary) -> Iterator[str]:
 
 
 def _capitals_apart(part: Node, spellings: dict[str, str]) -> Iterator[str]:
-    """The capitals among its kids that are in no run of letters, or in one that is also written in another order."""
+    """Yield the capitals among a node's children that must be symbols of their own.
+
+    They are in no run of touching letters, or in a run that is also written in another order. `spellings` records the
+    first order seen for each set of letters.
+    """
     inside = set[int]()
-    for start, stop in abbreviations.letter_runs(part.kids) if part.kind == "product" else ():
+    runs = abbreviations.letter_runs(part.kids) if part.kind == "product" else ()
+    for start, stop in runs:
         run = "".join(scripts(kid)[0].text for kid in part.kids[start:stop])
         if spellings.setdefault("".join(sorted(run)), run) == run:
             inside.update(range(start, stop))
@@ -56,13 +61,17 @@ def _capitals_apart(part: Node, spellings: dict[str, str]) -> Iterator[str]:
 
 
 def _time_indices(subscripted: list[tuple[str, Node]]) -> set[str]:
-    """The t of y_{t-1}, and the s of y_s beside it. Each pair is a letter and its subscript."""
+    """Return t if some subscript is like t - 1, and also s if it indexes the same series.
+
+    Each pair in `subscripted` is a letter and its subscript.
+    """
     shifted = [(base, cell.kids) for base, cell in subscripted if cell.kind == "add" and cell.kids[0].text == "t"]
     series = {base for base, terms in shifted if terms[1].kids[0].kind in ("number", "letter")}
     return {"t", *[cell.text for base, cell in subscripted if base in series and cell.text == "s"]} if series else set()
 
 
 def _shows_matrices(part: Node) -> bool:
+    """True if this node is a transpose, an explicit matrix, a trace or a determinant."""
     if part.kind == "script":
         base, _, above = part.kids
         return (
@@ -79,7 +88,7 @@ def _shows_matrices(part: Node) -> bool:
 
 
 def from_shape(vocabulary: Vocabulary, trees: Iterable[Node]) -> Vocabulary:
-    """Add what can be seen without reading any symbol: the letters of sums, their limits, transposes and functions."""
+    """Return the vocabulary with what the syntax alone shows: indices, limits of sums, functions and matrices."""
     indices: set[str] = set()
     limits: set[str] = set()
     # In "k ≠ l", letters that stand as subscripts are indices.
@@ -121,7 +130,11 @@ def from_shape(vocabulary: Vocabulary, trees: Iterable[Node]) -> Vocabulary:
 
 
 def learn_from_terms(vocabulary: Vocabulary, contexts: Sequence[Lowering]) -> Vocabulary:
-    """Add the sequences that were met, and the size of each index that is only ever summed to a limit of its own."""
+    """Return the vocabulary with the sequences and sizes that were met while formulas were lowered.
+
+    A sequence gets a size of its own if it is only ever summed to that limit. If nothing is new, the same vocabulary
+    object is returned.
+    """
     sequences = {name for context in contexts for name in context.seen_symbols if "#" in name}
     ends: dict[tuple[Symbol, int], set[Term]] = {}
     limits: frozenset[str] = frozenset()
@@ -149,14 +162,14 @@ def learn_from_terms(vocabulary: Vocabulary, contexts: Sequence[Lowering]) -> Vo
 
 
 def _may_show_a_sequence(part: Node) -> bool:
-    """Whether it has an accent, a subscript, or a superscript that may be an index, as in x^{(i)}."""
+    """True if the node has an accent, a subscript, or a superscript that may be an index, as in x^{(i)}."""
     if part.kind != "script":
         return part.kind == "accent" or part.is_("group", "<")
     return part.kids[1] is not EMPTY or part.kids[2].kind not in ("number", "mark", "signed")
 
 
 def _informative_passes(vocabulary: Vocabulary, trees: Iterable[Node]) -> Iterator[Lowering]:
-    """A pass over each tree that can show something new: it has a sum, dots, or a symbol that has not been read."""
+    """Lower each tree that has a sum, dots or a new symbol, and yield the state after it."""
     read: set[str] = set()
     for tree in trees:
         parts = [part for part in tree.walk() if part.kids or part.kind == "dots"]
@@ -166,12 +179,13 @@ def _informative_passes(vocabulary: Vocabulary, trees: Iterable[Node]) -> Iterat
         context = Lowering(vocabulary)
         with suppress(LatexError):
             context.term(tree)
-            read |= set() if context.calls else symbols
+            if not context.calls:
+                read |= symbols
         yield context
 
 
 def learn(vocabulary: Vocabulary, trees: Iterable[Node]) -> Vocabulary:
-    """The vocabulary, with what these formulas show."""
+    """Return the vocabulary, extended by all that these formulas show about their notation."""
     trees = list(trees)
     vocabulary = from_shape(vocabulary, trees)
     return learn_from_terms(vocabulary, list(_informative_passes(replace(vocabulary, choices=_ANY_READING), trees)))

@@ -1,4 +1,4 @@
-r"""The syntax tree: maths as it was written, with the span of each part, before any symbol has a meaning.
+r"""The syntax tree: maths as it was written, with the offsets of each part, before any symbol has a meaning.
 
 | kind | text | kids |
 |---|---|---|
@@ -18,20 +18,52 @@ r"""The syntax tree: maths as it was written, with the span of each part, before
 | list | | items |
 | given | | the body, the conditions |
 | relation | | sides, with a `sign` between each two |
+| sign | `=`, `<=`, `~` and the other values of `commands.SIGNS` | |
 | brace | | the body of an `\underbrace`, its label |
-| matrix | | rows, each a `list` |
+| matrix | the environment | rows, each a `list` |
+| applied | | an operator and its bracket; made only by the search for repairs |
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from derivations.errors import InputError
 
+NodeKind: TypeAlias = Literal[
+    "number",
+    "letter",
+    "word",
+    "mark",
+    "dots",
+    "empty",
+    "text",
+    "accent",
+    "font",
+    "script",
+    "big",
+    "group",
+    "product",
+    "add",
+    "signed",
+    "frac",
+    "root",
+    "list",
+    "given",
+    "relation",
+    "sign",
+    "brace",
+    "matrix",
+    "applied",
+]
+
 
 class LatexError(InputError):
-    """Maths that cannot be read, with the span at fault."""
+    """Raised for maths that cannot be read. `start` and `end` are the offsets of the fault.
+
+    If `source`, the whole text, is given, the message quotes it with carets under the fault.
+    """
 
     def __init__(self, message: str, start: int, end: int, source: str | None = None) -> None:
         super().__init__(message, start, end, source)
@@ -46,17 +78,8 @@ class LatexError(InputError):
         return f"{self.message}, at character {self.start + 1}\n  {shown}\n  {' ' * (self.start - first)}{carets}"
 
 
-class LatexToken(NamedTuple):
-    """The kinds are those of `commands.TOKENS`, and number, begin, end and bad, whose text says what is wrong."""
-
-    kind: str
-    text: str
-    start: int
-    end: int
-
-
 class Words(NamedTuple):
-    """Prose among the maths, or a remark about it."""
+    """A piece of prose in a formula, or a remark about a formula, with the offsets that it refers to."""
 
     text: str
     start: int
@@ -64,14 +87,16 @@ class Words(NamedTuple):
 
 
 class Node(NamedTuple):
-    kind: str
+    """One part of a formula, with its offsets in the text. The table above says what each kind holds."""
+
+    kind: NodeKind
     text: str
     kids: tuple[Node, ...]
     start: int
     end: int
 
     def walk(self) -> Iterator[Node]:
-        """This node and all below it, in reading order."""
+        """Yield this node and all its descendants, in reading order."""
         stack = [self]
         while stack:
             node = stack.pop()
@@ -79,32 +104,39 @@ class Node(NamedTuple):
             if node.kids:
                 stack += node.kids[::-1]
 
-    def parts(self, kind: str) -> tuple[Node, ...]:
-        """Its kids if it is of this kind; otherwise it is the only part."""
-        return self.kids if self.kind == kind else () if self.kind == "empty" else (self,)
+    def parts(self, kind: NodeKind) -> tuple[Node, ...]:
+        """Return the children if this node is of the given kind, nothing if it is empty, and else the node alone.
 
-    def is_(self, kind: str, *texts: str) -> bool:
+        So `parts("add")` gives the terms of a + b, and also the single term of ab.
+        """
+        if self.kind == kind:
+            return self.kids
+        return () if self.kind == "empty" else (self,)
+
+    def is_(self, kind: NodeKind, *texts: str) -> bool:
+        """True if this node is of the given kind and its text is one of `texts`."""
         return self.kind == kind and self.text in texts
 
     def same(self, other: Node) -> bool:
-        """Whether the two are written alike, wherever they stand."""
+        """True if the two nodes are written alike. Their offsets are ignored."""
         alike = self.kind == other.kind and self.text == other.text and len(self.kids) == len(other.kids)
         return alike and all(map(Node.same, self.kids, other.kids))
 
     def error(self, message: str) -> LatexError:
+        """Return a LatexError that points at this node."""
         return LatexError(message, self.start, self.end)
 
 
 EMPTY = Node("empty", "", (), 0, 0)
 
 
-def joined(kind: str, parts: Sequence[Node]) -> Node:
-    """One node for these parts; a single part stands for itself."""
+def joined(kind: NodeKind, parts: Sequence[Node]) -> Node:
+    """Return a node of this kind with these children. One part is returned as it is, and none gives EMPTY."""
     if len(parts) > 1:
         return Node(kind, "", tuple(parts), parts[0].start, parts[-1].end)
     return parts[0] if parts else EMPTY
 
 
 def scripts(node: Node) -> tuple[Node, Node, Node]:
-    """The base, subscript and superscript of any node."""
+    """Return the base, subscript and superscript of any node. A missing script is EMPTY."""
     return (node.kids[0], node.kids[1], node.kids[2]) if node.kind == "script" else (node, EMPTY, EMPTY)

@@ -1,4 +1,4 @@
-"""A vocabulary decides what a written symbol means."""
+"""The facts about a text's notation that decide what a written symbol means."""
 
 from __future__ import annotations
 
@@ -15,13 +15,18 @@ SPARE_INDICES = frozenset("klrst")
 
 @dataclass(frozen=True, eq=False)
 class Vocabulary:
+    """What is known about the symbols of a text: which are sequences, indices, functions or matrices.
+
+    In a name, # stands for an index: `x_{#}` is the sequence x_1, x_2, ….
+    """
+
     # Symbols with a meaning of their own, which no convention overrides: \bar{X}^{*}, E, I, \pi, x^{'}, \beta_{1}.
     names: frozenset[str] = frozenset()
     # With x_{#} here, x_1 is a member of it, the x of \sum x is x_i, and a condition x is the whole sequence.
     sequences: frozenset[str] = frozenset()
     # Letters that are indices in a subscript. The letter of a sum is always one inside that sum.
     indices: frozenset[str] = frozenset("ij")
-    # Letters that count: in a subscript, each is the number of one member.
+    # Letters that are upper limits of sums. In a subscript such a letter picks one member, as in x_n.
     limits: frozenset[str] = frozenset("nN")
     # The range of a mean, or of a sum with no limit: `size`, unless `sizes` has the sequence.
     size: Term = N
@@ -30,6 +35,7 @@ class Vocabulary:
     slot_sizes: Mapping[tuple[str, int], Term] = field(default_factory=dict)
     # The functions that the text defines, each with its arguments as they are written there.
     functions: Mapping[str, Node] = field(default_factory=dict)
+    # Names that are read as other names: N as n.
     aliases: Mapping[str, str] = field(default_factory=dict)
     # Whether a prime is a transpose, and I the identity.
     matrices: bool = False
@@ -37,7 +43,7 @@ class Vocabulary:
     entries: frozenset[str] = frozenset()
     # Letters whose bold form is a symbol of its own. On any other, bold is only emphasis.
     bold: frozenset[str] = frozenset()
-    # The option to take at each kind of ambiguous form; `context.AMBIGUITIES` lists them.
+    # The option to take at each kind of ambiguous form; `ambiguities.AMBIGUITIES` lists them.
     choices: Mapping[str, str] = field(default_factory=dict)
     # The letters that the text applies to a lone symbol somewhere, as `calls.function_key` spells them.
     called: frozenset[str] = frozenset()
@@ -46,6 +52,7 @@ class Vocabulary:
 
     @staticmethod
     def of(setting: Setting) -> Vocabulary:
+        """Return the vocabulary that a setting implies: its names, sequences, indices and sample size."""
         names = setting.names
         return Vocabulary(
             names=names,

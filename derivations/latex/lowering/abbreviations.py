@@ -1,4 +1,4 @@
-"""Telling letters that stand together as one name (FNR, mpg) from a product (XY, ABC, npq)."""
+"""Tells letters that form one name (FNR, mpg) from letters that form a product (XY, ABC, npq)."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -12,7 +12,10 @@ _PRODUCT = re.compile(r"E?(?:[A-D]+|[A-DN]?[U-Z]+[A-D]?)|[a-dnpqu-z]+|[a-z]{1,2}
 
 
 def letter_runs(factors: Sequence[Node]) -> Iterator[tuple[int, int]]:
-    """Where each run of touching Latin letters of one case starts and stops. Only its last may have scripts."""
+    """Yield the start and stop, among the factors, of each run of touching Latin letters of one case.
+
+    Only the last letter of a run may have scripts.
+    """
     start = 0
     for at in range(1, len(factors) + 1):
         if at == len(factors) or not _touch(factors[at - 1], factors[at]):
@@ -22,6 +25,7 @@ def letter_runs(factors: Sequence[Node]) -> Iterator[tuple[int, int]]:
 
 
 def _touch(first: Node, second: Node) -> bool:
+    """True if the two factors are letters of one case, with no space between them."""
     if first.end != second.start or first.kids or first.end - first.start != len(first.text):
         return False
     base = scripts(second)[0]
@@ -32,6 +36,7 @@ def _touch(first: Node, second: Node) -> bool:
 
 
 def _is_name(context: LoweringContext, run: Sequence[Node], following: Sequence[Node]) -> bool:
+    """True if this run of letters is read as one name. `following` has the factors after it."""
     vocabulary = context.vocabulary
     last, _, above = scripts(run[-1])
     pieces = [*[each.text for each in run[:-1]], last.text]
@@ -53,7 +58,7 @@ def _is_name(context: LoweringContext, run: Sequence[Node], following: Sequence[
 
 
 def merge_letter_runs(context: LoweringContext, factors: Sequence[Node]) -> Sequence[Node]:
-    """The factors, with one word in place of each run of letters that is a name."""
+    """Return the factors, with one word in place of each run of letters that is a name."""
     for start, stop in reversed(list(letter_runs(factors))):
         run = factors[start:stop]
         if _is_name(context, run, factors[stop:]):

@@ -1,4 +1,4 @@
-"""x"""
+"""Lowers a tree to its usual term, or to one term for each way of reading its ambiguous forms."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -12,6 +12,8 @@ from derivations.terms.term import Term
 
 
 class Reading(NamedTuple):
+    """One way to read a formula: the term, the option taken at each kind of ambiguous form, and remarks on it."""
+
     term: Term
     choices: Mapping[str, str]
     remarks: Sequence[Words]
@@ -19,12 +21,15 @@ class Reading(NamedTuple):
 
 
 def lower(tree: Node, vocabulary: Vocabulary) -> Term:
-    """The usual reading of the tree. An ambiguous form that has no usual reading is an error."""
+    """Return the usual reading of a tree. Raises LatexError if it cannot be read, or has no usual reading."""
     return Lowering(vocabulary).term(tree)
 
 
 def readings(tree: Node, vocabulary: Vocabulary) -> list[Reading]:
-    """Every reading of the tree's ambiguous forms, the usual one first. Forms of one kind are all read alike."""
+    """Return every distinct reading of a tree, the usual one first. Raises LatexError if there is none.
+
+    Within a reading, all ambiguous forms of one kind are read alike.
+    """
     found: dict[Term, Reading] = {}
     waiting, errors = [vocabulary], []
     while waiting:

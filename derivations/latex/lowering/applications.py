@@ -1,8 +1,8 @@
-"""Operators and what they apply to: moments, logarithms, traces, derivatives and the author's own functions."""
+"""Lowers a function and what it applies to: moments, logarithms, traces, optima and the author's own."""
 
 from collections.abc import Sequence
 
-from derivations.latex.commands import GREEK, LIMITS, OPAQUE, OPERATORS, OPTIMA
+from derivations.latex.commands import GREEK, LIMITS, OPAQUE, OPERATORS, OPTIMA, DerivedStatistic
 from derivations.latex.lowering import calls, dots
 from derivations.latex.lowering.context import LoweringContext
 from derivations.latex.lowering.differentiation import differentiate
@@ -10,16 +10,29 @@ from derivations.latex.lowering.superscripts import apply_scripts, apply_supersc
 from derivations.latex.lowering.symbols import index_name, symbol_term, whole_sequence
 from derivations.latex.names import WrittenSymbol, primes, spell, written
 from derivations.latex.tree import EMPTY, Node, joined, scripts
-from derivations.terms.operators import Op, operator_named
+from derivations.terms.operators import MOMENTS, Op, Operator
 from derivations.terms.printing import to_latex
 from derivations.terms.term import ONE, ZERO, Term, node
 
 BRACKETS = ("(", "[", r"\{", "{")
-_SPELLINGS = {**OPERATORS, r"\mathbb{E}": "E", r"\mathcal{E}": "E", r"\mathbb{V}": "Var", r"\mathbb{C}": "Cov"}
-_ARGUMENTS = {"Cov": (1, 2), "Corr": (2,), "Bias": (1, 2), "MSE": (1, 2)}
+_FUNCTION_OF_LETTER: dict[str, Operator | DerivedStatistic] = {
+    **OPERATORS,
+    r"\mathbb{E}": Op.E,
+    r"\mathcal{E}": Op.E,
+    r"\mathbb{V}": Op.VAR,
+    r"\mathbb{C}": Op.COV,
+}
+# How many arguments a function may be written with, if not just one. Cov(X) is the covariance matrix of X.
+_ARGUMENT_COUNTS: dict[Operator | DerivedStatistic, tuple[int, ...]] = {
+    Op.COV: (1, 2),
+    "Corr": (2,),
+    "Bias": (1, 2),
+    "MSE": (1, 2),
+}
 
 
 def _conditions(context: LoweringContext, conditions: Node) -> list[Term]:
+    r"""Return the terms for what follows the bar of a moment. x_1, \dots, x_n is the whole sequence."""
     items = conditions.parts("list")
     if (at := dots.find_dots(items)) is None:
         return [whole_sequence(context, item) or context.term(item) for item in items]
@@ -30,37 +43,47 @@ def _conditions(context: LoweringContext, conditions: Node) -> list[Term]:
     return [Term(Op.ALL, (), run.body.data), *_conditions(context, others)]
 
 
-def _operation(context: LoweringContext, op: str, body: Node, at: Node) -> Term:
+def _operation(context: LoweringContext, op: Operator | DerivedStatistic, body: Node, at: Node) -> Term:
+    """Return the function applied to `body`, which holds its arguments and any conditions."""
     body, given = body.kids if body.kind == "given" else (body, EMPTY)
     items = body.parts("list")
-    if op == "diag":
+    if op == Op.DIAG:
         return _diagonal(context, items, at)
-    if len(items) not in _ARGUMENTS.get(op, (1,)):
-        raise body.error(f"{op} takes {' or '.join(map(str, _ARGUMENTS.get(op, (1,))))} arguments, not {len(items)}")
+    counts = _ARGUMENT_COUNTS.get(op, (1,))
+    if len(items) not in counts:
+        raise body.error(f"{op} takes {' or '.join(map(str, counts))} arguments, not {len(items)}")
     conditions, terms = _conditions(context, given), [context.term(item) for item in items]
+    if not isinstance(op, Operator):
+        return _derived_statistic(context, op, items[0], terms, conditions)
+    if conditions and op not in MOMENTS:
+        raise given.error(f"{op} takes no condition")
+    return node(Op.VAR if op == Op.COV and len(terms) == 1 else op, *terms, *conditions)
+
+
+def _derived_statistic(
+    context: LoweringContext, name: DerivedStatistic, first_written: Node, terms: list[Term], conditions: list[Term]
+) -> Term:
+    """Return sd, Corr, Bias or MSE of the terms, written out in moments and named so that it prints as written."""
     first = terms[0]
-    if op in ("E", "Var", "Cov"):
-        return node(Op.VAR if op == "Cov" and len(terms) == 1 else operator_named(op), *terms, *conditions)
-    if op in ("trace", "det", "log", "exp", "sqrt"):
-        if conditions:
-            raise given.error(f"{op} takes no condition")
-        return node(operator_named(op), first)
-    if op == "sd":
+    if name == "sd":
         value = node(Op.SQRT, node(Op.VAR, first, *conditions))
-    elif op == "Corr":
+    elif name == "Corr":
         spread = node(Op.VAR, first, *conditions) * node(Op.VAR, terms[1], *conditions)
         value = node(Op.COV, *terms, *conditions) / node(Op.SQRT, spread)
     else:
-        target = terms[1] if len(terms) == 2 else _estimand(context, items[0])
-        value = (
-            node(Op.E, first, *conditions) - target if op == "Bias" else node(Op.E, (first - target) ** 2, *conditions)
-        )
-    shown = ", ".join(map(to_latex, terms)) + (r" \mid " + ", ".join(map(to_latex, conditions)) if conditions else "")
-    return Term(Op.NAMED, (value,), rf"\operatorname{{{op}}}({shown})")
+        target = terms[1] if len(terms) == 2 else _estimand(context, first_written)
+        if name == "Bias":
+            value = node(Op.E, first, *conditions) - target
+        else:
+            value = node(Op.E, (first - target) ** 2, *conditions)
+    shown = ", ".join(map(to_latex, terms))
+    if conditions:
+        shown += r" \mid " + ", ".join(map(to_latex, conditions))
+    return Term(Op.NAMED, (value,), rf"\operatorname{{{name}}}({shown})")
 
 
 def _estimand(context: LoweringContext, estimator: Node) -> Term:
-    r"""What \hat{\theta} estimates."""
+    r"""Return \theta for \hat{\theta}. Raises LatexError if the estimator's name does not show what it estimates."""
     symbol = written(estimator, context.vocabulary)
     if symbol and symbol.accents in ((r"\hat",), (r"\tilde",)):
         target = symbol_term(context, symbol._replace(accents=(), labels=()), estimator)
@@ -73,13 +96,13 @@ def _estimand(context: LoweringContext, estimator: Node) -> Term:
 
 
 def _diagonal(context: LoweringContext, items: Sequence[Node], at: Node) -> Term:
+    r"""Return the diagonal matrix for diag(a, b), diag(w_1, \dots, w_n) or diag(w_i)."""
     if diagonal := dots.dotted_vector(context, items, Op.DIAG):
         return diagonal
     terms = [context.term(item) for item in items]
     if len(terms) > 1:
-        return node(
-            Op.MATRIX, *[a if i == j else ZERO for i, a in enumerate(terms) for j in range(len(terms))], data=len(terms)
-        )
+        entries = [term if i == j else ZERO for i, term in enumerate(terms) for j in range(len(terms))]
+        return node(Op.MATRIX, *entries, data=len(terms))
     if len(terms[0].free) != 1:
         raise at.error("diag is read only of a list of entries, or of the i-th entry")
     [over] = terms[0].free
@@ -87,13 +110,16 @@ def _diagonal(context: LoweringContext, items: Sequence[Node], at: Node) -> Term
 
 
 def _bracket_of(factor: Node) -> Node | None:
+    """Return the factor without its scripts, if it is a bracket that can hold arguments."""
     base = scripts(factor)[0]
     return base if base.kind == "group" and base.text in BRACKETS else None
 
 
-def _operator_name(context: LoweringContext, head: WrittenSymbol, following: Node) -> str | None:
-    """The operator that this symbol names here, if it names one."""
-    op, vocabulary = _SPELLINGS.get(head.letter), context.vocabulary
+def _known_function(
+    context: LoweringContext, head: WrittenSymbol, following: Node
+) -> Operator | DerivedStatistic | None:
+    """Return the function that this symbol names, or None if here it is an ordinary symbol, as E or V may be."""
+    op, vocabulary = _FUNCTION_OF_LETTER.get(head.letter), context.vocabulary
     if op is None or head.accents or head.labels or head.letter in vocabulary.functions:
         return None
     if following.kind == "mark" and following.text != r"\partial":
@@ -106,20 +132,22 @@ def _operator_name(context: LoweringContext, head: WrittenSymbol, following: Nod
         return op if bracket or head.letter not in vocabulary.names else None
     if head.letter in vocabulary.names or index_name(head.below) in context.indices | context.bound:
         return None
-    if op == "Var":
+    if op == Op.VAR:
         inverted = vocabulary.matrices and bracket is not following and any(p.text == "V" for p in following.walk())
         return op if bracket and not head.powers and not inverted else None
     return op if bracket or not head.powers else None
 
 
 def _unbracketed_extent(context: LoweringContext, factors: Sequence[Node]) -> int:
-    r"""How many factors an operator with no bracket covers: E X Y, \log 2\pi\sigma^2."""
+    r"""Return how many factors a function with no bracket covers, as in E X Y or \log 2\pi\sigma^2."""
     if factors[0].kind == "big":
         return len(factors)
     for at, factor in enumerate(factors[1:], 1):
         head = written(factor, context.vocabulary)
         is_operator = (
-            head and at + 1 < len(factors) and (head.letter in OPAQUE or _operator_name(context, head, factors[at + 1]))
+            head
+            and at + 1 < len(factors)
+            and (head.letter in OPAQUE or _known_function(context, head, factors[at + 1]))
         )
         if factor.kind in ("mark", "big") or is_operator:
             return at
@@ -127,7 +155,7 @@ def _unbracketed_extent(context: LoweringContext, factors: Sequence[Node]) -> in
 
 
 def _expectation_extent(context: LoweringContext, bracket: Node, factors: Sequence[Node]) -> int:
-    """How many factors E covers, if it is more than its bracket: E(a - b)^2, E(a - b)(c - d)."""
+    """Return how many factors E covers in E(a - b)^2 or E(a - b)(c - d), or 0 if it covers just its bracket."""
     is_sum = bracket.kids[0].kind == "add" or bracket.kids[0].parts("product")[0].kind == "big"
     above = scripts(factors[0])[2]
     count = 1
@@ -136,7 +164,9 @@ def _expectation_extent(context: LoweringContext, bracket: Node, factors: Sequen
     if bracket.kids[0].kind == "given" or (count == 1 and above.kind != "number"):
         return 0
     covered = joined("product", factors[:count])
-    usual = "outside" if not is_sum else "inside" if bracket.text == "(" or count > 1 else None
+    usual: str | None = "outside"
+    if is_sum:  # E[a - b]^2 has no usual reading.
+        usual = "inside" if bracket.text == "(" or count > 1 else None
     if context.choose("moment-power", covered, usual) == "outside":
         return 0
     context.remark("E is taken to cover the square" if count == 1 else "E is taken to cover the product", covered)
@@ -144,7 +174,10 @@ def _expectation_extent(context: LoweringContext, bracket: Node, factors: Sequen
 
 
 def _log_extent(context: LoweringContext, bracket: Node | None, run: Sequence[Node]) -> tuple[Node | None, int]:
-    r"""What a logarithm covers in \log(a)^n, and in \log a (b + c)."""
+    r"""Return the bracket that a logarithm applies to, if any, and how many factors it covers.
+
+    The forms in doubt are \log(a)^n and \log a (b + c).
+    """
     if bracket and (above := scripts(run[0])[2]) is not EMPTY:
         inside = context.choose("log-power", run[0], "outside" if above.kind == "number" else "inside") == "inside"
         return (None if inside else bracket), 1
@@ -155,16 +188,17 @@ def _log_extent(context: LoweringContext, bracket: Node | None, run: Sequence[No
 
 
 def _apply_operator(
-    context: LoweringContext, op: str, head: WrittenSymbol, at: Node, factors: Sequence[Node]
+    context: LoweringContext, op: Operator | DerivedStatistic, head: WrittenSymbol, at: Node, factors: Sequence[Node]
 ) -> tuple[Term, int]:
+    """Return a known function applied to the factors after it, and how many of them it takes."""
     bracket, count = _bracket_of(factors[0]), 1
-    if bracket and op == "E" and (more := _expectation_extent(context, bracket, factors)):
+    if bracket and op == Op.E and (more := _expectation_extent(context, bracket, factors)):
         bracket, count = None, more
     elif bracket is None:
         count = _unbracketed_extent(context, factors)
-    if op == "log":
+    if op == Op.LOG:
         bracket, count = _log_extent(context, bracket, factors[:count])
-    if op == "det" and bracket is None:
+    if op == Op.DET and bracket is None:
         count = 1
     term = _operation(context, op, bracket.kids[0] if bracket else joined("product", factors[:count]), at)
     if head.below is not EMPTY and not _is_ignorable_subscript(op, head.below, term):
@@ -176,24 +210,24 @@ def _apply_operator(
     return term, count
 
 
-def _is_ignorable_subscript(op: str, below: Node, term: Term) -> bool:
-    """Whether a subscript only names the parameter, the base e, or the outer variable of an iterated moment."""
-    if op == "log":
+def _is_ignorable_subscript(op: Operator | DerivedStatistic, below: Node, term: Term) -> bool:
+    """True if a function's subscript only names a parameter, the base e, or an iterated moment's variable."""
+    if op == Op.LOG:
         return below.is_("letter", "e")
     parameter = all(
         part.text in GREEK and part.text != r"\varepsilon" for part in below.walk() if part.kind == "letter"
     )
-    return parameter or (term.args[0].op in (Op.E, Op.VAR, Op.COV) and len(term.args[0].args) > 1)
+    return parameter or (term.args[0].op in MOMENTS and len(term.args[0].args) > 1)
 
 
 def _moment_in_braces(context: LoweringContext, head: WrittenSymbol, factor: Node, rest: Sequence[Node]) -> Term | None:
-    r"""\sigma^2\{b\} is a variance, \sigma\{b\} its root and \sigma\{a, b\} a covariance."""
+    r"""Return the variance \sigma^2\{b\}, its root \sigma\{b\} or the covariance \sigma\{a, b\}; None for a product."""
     body = factor.kids[0]
     squared = [spell(power) for power in head.powers] == ["2"]
     if head.powers and not squared:
         return None
     if body.kind == "list":
-        return _operation(context, "Cov", body, factor)
+        return _operation(context, Op.COV, body, factor)
     numeric = (
         any(part.kind == "frac" or part.is_("mark", "/") for part in body.walk())
         or body.parts("add")[0].kind == "number"
@@ -201,10 +235,11 @@ def _moment_in_braces(context: LoweringContext, head: WrittenSymbol, factor: Nod
     )
     if context.choose("braces", factor, "product" if numeric else "moment") == "product":
         return None
-    return _operation(context, "Var" if squared else "sd", body, factor)
+    return _operation(context, Op.VAR if squared else "sd", body, factor)
 
 
 def _call(context: LoweringContext, head: WrittenSymbol, at: Node, factor: Node, bracket: Node) -> Term:
+    """Return the call of an unknown function, with the scripts on the function and on its bracket applied."""
     term, powers = calls.call_term(context, head, at, bracket)
     for power in powers:
         term = apply_superscript(context, term, power)
@@ -214,7 +249,7 @@ def _call(context: LoweringContext, head: WrittenSymbol, at: Node, factor: Node,
 def _primed_derivative(
     context: LoweringContext, head: WrittenSymbol, at: Node, factor: Node, bracket: Node
 ) -> Term | None:
-    """Q'(b), where Q is a function that the text defines, is its derivative."""
+    """Return the derivative for Q'(b), if the text defines the function Q. Otherwise return None."""
     plain, argument = head._replace(labels=(), powers=()), written(bracket.kids[0], context.vocabulary)
     is_defined = plain.name(spell(plain.below)) in context.vocabulary.functions
     if not (is_defined and primes(head) and argument and not argument.powers and factor is bracket):
@@ -226,9 +261,12 @@ def _primed_derivative(
 def apply_symbol(
     context: LoweringContext, head: WrittenSymbol, at: Node, factors: Sequence[Node]
 ) -> tuple[Term, int] | None:
-    """The value of this symbol applied to what follows it, and how many factors that takes; None if it multiplies."""
+    """Return the symbol `head` applied to the factors after it, and how many of them it takes.
+
+    Return None if the symbol is not a function, and so multiplies them.
+    """
     following = factors[0]
-    if op := _operator_name(context, head, following):
+    if op := _known_function(context, head, following):
         return _apply_operator(context, op, head, at, factors)
     if (
         head.letter == "arg"
@@ -259,7 +297,7 @@ def apply_symbol(
 
 
 def _is_usual_range(item: Node) -> bool:
-    r"""Whether this part of a subscript restricts nothing: b, b \in \mathbb{R}^p or n \to \infty."""
+    r"""True if this part of a subscript restricts nothing: b, b \in \mathbb{R}^p or n \to \infty."""
     if item.kind != "relation":
         return True
     sign, end = item.kids[1].text, spell(scripts(item.kids[-1])[0])
@@ -267,7 +305,10 @@ def _is_usual_range(item: Node) -> bool:
 
 
 def _optimum(context: LoweringContext, head: WrittenSymbol, at: Node, factors: Sequence[Node]) -> tuple[Term, int]:
-    """An optimum, with its variables, or a limit. Any restriction under it is part of its name."""
+    """Return an optimum or a limit as an opaque call, and how many factors it takes.
+
+    The variables of an optimum are its last arguments. Any restriction under it becomes part of its name.
+    """
     items = (head.below.kids[0] if head.below.kind == "group" else head.below).parts("list")
     variables = [item.parts("relation")[0] for item in items if head.letter not in LIMITS]
     variables = [each for item in variables for each in (item.kids[0] if item.kind == "group" else item).parts("list")]

@@ -1,4 +1,4 @@
-"""x"""
+"""Lowers brackets: parentheses, bars, norms, inner products and rows of blocks."""
 
 from itertools import pairwise
 
@@ -7,11 +7,12 @@ from derivations.latex.lowering import dots, symbols
 from derivations.latex.lowering.context import LoweringContext
 from derivations.latex.names import written
 from derivations.latex.tree import EMPTY, Node, joined, scripts
-from derivations.terms.operators import Op, operator_named
+from derivations.terms.operators import Op
 from derivations.terms.term import Term, node
 
 
 def bracket_term(context: LoweringContext, at: Node) -> Term:
+    """Return the term for a bracket and its contents. Raises LatexError if it holds a relation."""
     body = at.kids[0]
     if body.kind == "list" and at.text in "([":
         return dots.matrix_term(context, [body.kids], at)
@@ -30,20 +31,28 @@ def bracket_term(context: LoweringContext, at: Node) -> Term:
         return _length(term)
     if at.text != "|":
         return term
-    last = written(body.parts("product")[-1], context.vocabulary)
+    return _bars_term(context, at, term)
+
+
+def _bars_term(context: LoweringContext, bars: Node, inside: Term) -> Term:
+    """Return |inside| as an absolute value, a determinant or a length, by what stands between the bars."""
+    body, vocabulary = bars.kids[0], context.vocabulary
+    last = written(body.parts("product")[-1], vocabulary)
     is_capital = last is not None and last.letter.lstrip("\\")[0].isupper() and last.below is EMPTY
-    op = "abs"
-    if body.kind == "matrix" or (context.vocabulary.matrices and is_capital):
-        op = context.choose("bars", at, "det")
-    elif Op.ONES in term.ops or (last is not None and last.bold):
-        op = context.choose("length", at, "length")
-    elif context.vocabulary.matrices and term.names and not term.free:
-        op = context.choose("length", at, "abs")
-    return _length(term) if op == "length" else node(operator_named(op), term)
+    option = "abs"
+    if body.kind == "matrix" or (vocabulary.matrices and is_capital):
+        option = context.choose("bars", bars, "det")
+    elif Op.ONES in inside.ops or (last is not None and last.bold):
+        option = context.choose("length", bars, "length")
+    elif vocabulary.matrices and inside.names and not inside.free:
+        option = context.choose("length", bars, "abs")
+    if option == "length":
+        return _length(inside)
+    return node(Op.DET if option == "det" else Op.ABS, inside)
 
 
 def _blocks(context: LoweringContext, bracket: Node) -> list[Node]:
-    r"""The blocks of [X_1 \; X_2] or [X_1 X_2]; none if the bracket holds a product."""
+    r"""Return the blocks of [X_1 \; X_2] or [X_1 X_2], or an empty list if the bracket holds a product."""
     factors = bracket.kids[0].parts("product")
     cuts = [at for at, factor in enumerate(factors) if factor.is_("mark", BLOCK_SPACE)]
     if cuts:
@@ -57,4 +66,5 @@ def _blocks(context: LoweringContext, bracket: Node) -> list[Node]:
 
 
 def _length(vector: Term) -> Term:
+    """Return the Euclidean length of a column."""
     return node(Op.SQRT, node(Op.TRANSPOSE, vector) * vector)

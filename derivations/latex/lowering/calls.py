@@ -1,7 +1,7 @@
-r"""Telling a function from a factor: \rho(0), \Delta y_t and (1 - L) y_t are calls, but n(n - 1) is a product.
+r"""Tells a function from a factor: \rho(0), \Delta y_t and (1 - L) y_t are calls, but n(n - 1) is a product.
 
-A call is opaque: `Term("call", arguments, name)`. The indices of the function, if it has any, are its first arguments,
-and what follows a bar is one last argument, the call named `|`.
+A call is opaque: it is an `Op.CALL` term, and nothing is known of its value. The indices of the function, if it has
+any, are its first arguments. What follows a bar is one last argument, a call named `|`.
 """
 
 from collections.abc import Sequence
@@ -15,30 +15,35 @@ from derivations.latex.vocabulary import Vocabulary
 from derivations.terms.operators import Op
 from derivations.terms.term import Term
 
-_FUNCTIONS = frozenset(
+_ALWAYS_FUNCTIONS = frozenset(
     ["f", "g", r"\ell", r"\Phi", r"\Gamma", r"\chi", r"\mathbb{P}", r"\mathcal{L}", r"\mathcal{N}", r"\mathcal{O}"]
 )
 _USUALLY_FUNCTIONS = frozenset(["F", "G", "O", "o", r"\varphi", r"\psi"])
 _COEFFICIENTS = frozenset([r"\beta", "b"])
-_OF_A_LAG = frozenset([r"\gamma", r"\rho", r"\phi"])
-_LAGS = ("L", "B")
+_FUNCTIONS_OF_A_LAG = frozenset([r"\gamma", r"\rho", r"\phi"])
+_LAG_OPERATORS = ("L", "B")
 
 
 def function_key(head: WrittenSymbol) -> str:
-    r"""What the uses of one function share: M_X and M_Y are alike, but \beta, \beta_1 and \beta^2 are not."""
+    r"""Return a key that all uses of one function share.
+
+    M_X and M_Y have one key, but \beta, \beta_1 and \beta^2 have three.
+    """
     is_squared = any(power.kind == "number" for power in head.powers)
-    return head.stem + "_" * (head.below is not EMPTY) + "^" * is_squared
+    subscript = "" if head.below is EMPTY else "_"
+    return head.stem + subscript + ("^" if is_squared else "")
 
 
 def _is_coefficient(head: WrittenSymbol) -> bool:
+    r"""True for a numbered coefficient, such as \beta_1 or b_0."""
     return head.letter in _COEFFICIENTS and head.below.kind == "number"
 
 
 def has_lone_argument(head: WrittenSymbol, factor: Node, vocabulary: Vocabulary) -> bool:
-    r"""Whether this bracket holds one symbol or number, and so would be idle in a product.
+    r"""True if `factor` is a bracket around one symbol or number, which a product would not need.
 
-    Numbers and means are put into a formula in brackets, as in \beta_1(0), and brackets keep a power clear of an accent
-    or a script, as in n(\bar x)^2.
+    Two cases do not count. Numbers and means are put into a formula in brackets, as in \beta_1(0). Brackets also keep a
+    power clear of an accent or a script, as in n(\bar x)^2.
     """
     bracket = scripts(factor)[0]
     if not bracket.is_("group", "(") or head.name() in vocabulary.entries:
@@ -53,7 +58,7 @@ def has_lone_argument(head: WrittenSymbol, factor: Node, vocabulary: Vocabulary)
 
 
 def _plainly_multiplies(head: WrittenSymbol, factor: Node, vocabulary: Vocabulary) -> bool:
-    r"""As in \beta_1(x_i - \bar x), p(1 - p), X'(y - X\beta) and \sigma^2(X'X)^{-1}."""
+    r"""True if the symbol must multiply the bracket, as in \beta_1(x_i - \bar x), p(1 - p) or X'(y - Xb)."""
     bracket, _, above = scripts(factor)
     marks = [part for power in (*head.powers, above) for part in power.parts("product")]
     return (
@@ -67,7 +72,7 @@ def _plainly_multiplies(head: WrittenSymbol, factor: Node, vocabulary: Vocabular
 
 
 def is_call(context: LoweringContext, head: WrittenSymbol, factor: Node) -> bool:
-    """Whether the symbol is a function of the bracket that follows it; `factor` is that bracket with its scripts."""
+    """True if the symbol `head` is a function of `factor`, the bracket that follows it."""
     vocabulary, bracket = context.vocabulary, scripts(factor)[0]
     body, name = bracket.kids[0], head.name(spell(head.below))
     if name in vocabulary.functions or head.letter in OPAQUE:
@@ -83,7 +88,7 @@ def is_call(context: LoweringContext, head: WrittenSymbol, factor: Node) -> bool
     if has_lone_argument(head, factor, vocabulary):
         # Between two members of sequences, as in k_i(y_i), the bracket may be all that is left of a longer factor.
         return not (is_indexed and body.kids) or context.choose("bracket", factor, "call") == "call"
-    is_function = head.letter in _FUNCTIONS and name not in vocabulary.names
+    is_function = head.letter in _ALWAYS_FUNCTIONS and name not in vocabulary.names
     if is_function and not is_indexed and head.name("#") not in vocabulary.sequences:
         return bracket.text == "(" or context.choose("bracket", factor, "call") == "call"
     is_likely = (
@@ -94,7 +99,10 @@ def is_call(context: LoweringContext, head: WrittenSymbol, factor: Node) -> bool
     if is_likely and not _plainly_multiplies(head, factor, vocabulary):
         return context.choose("bracket", factor, "call") == "call"
     is_negated = body.is_("signed", "-") and body.kids[0].kind == "letter" and head.below is EMPTY and not head.powers
-    return is_negated and context.choose("bracket", factor, "call" if head.letter in _OF_A_LAG else "product") == "call"
+    return (
+        is_negated
+        and context.choose("bracket", factor, "call" if head.letter in _FUNCTIONS_OF_A_LAG else "product") == "call"
+    )
 
 
 def _arguments(context: LoweringContext, items: Node) -> list[Term]:
@@ -102,7 +110,10 @@ def _arguments(context: LoweringContext, items: Node) -> list[Term]:
 
 
 def call_term(context: LoweringContext, head: WrittenSymbol, at: Node, bracket: Node) -> tuple[Term, tuple[Node, ...]]:
-    """The call, and the powers of the function that are powers of its value. An inverse or an order is in its name."""
+    """Return the call of `head` on a bracket, and the powers that still apply to its value.
+
+    The 2 of f^2(x) is such a power. The -1 of g^{-1}(x) is part of the function's name.
+    """
     powers = head.powers
     if powers and powers[0].kind != "number" and spell(powers[0]) not in ("T", r"\top"):
         head, powers = head._replace(labels=(*head.labels, powers[0])), powers[1:]
@@ -122,6 +133,7 @@ def call_term(context: LoweringContext, head: WrittenSymbol, at: Node, bracket: 
 
 
 def opaque_call(context: LoweringContext, name: str, at: Node, *arguments: Term) -> Term:
+    """Return the call of an unknown function, and record where that function is first used."""
     context.calls.setdefault(name, at)
     return Term(Op.CALL, arguments, name)
 
@@ -129,7 +141,7 @@ def opaque_call(context: LoweringContext, name: str, at: Node, *arguments: Term)
 def difference_call(
     context: LoweringContext, head: WrittenSymbol, at: Node, factors: Sequence[Node]
 ) -> tuple[Term, int] | None:
-    r"""\Delta applied to what follows it, and how many factors that takes. Before a matrix it may be one too."""
+    r"""If `head` is \Delta as an operator, return its call on what follows, and how many factors that takes."""
     following = scripts(factors[0])[0]
     if head.stem != r"\Delta" or head.bold or following.kind == "mark":
         return None
@@ -144,15 +156,20 @@ def difference_call(
 
 
 def _is_lag_polynomial(factor: Node) -> bool:
+    r"""True for L or B, a power of one, or a bracket such as (1 - \phi L)."""
     base, below, above = scripts(factor)
     if base.kind != "group":
-        return base.is_("letter", *_LAGS) and below is EMPTY and above.kind != "mark" and above.text != "T"
+        return base.is_("letter", *_LAG_OPERATORS) and below is EMPTY and above.kind != "mark" and above.text != "T"
     terms = base.kids[0].parts("add")
-    return len(terms) > 1 and terms[0].text in ("1", "I") and any(part.is_("letter", *_LAGS) for part in base.walk())
+    return (
+        len(terms) > 1
+        and terms[0].text in ("1", "I")
+        and any(part.is_("letter", *_LAG_OPERATORS) for part in base.walk())
+    )
 
 
 def lag_call(context: LoweringContext, factors: Sequence[Node]) -> tuple[Term, int] | None:
-    """The lag operator, or polynomials in it, applied to a series in t; and how many factors that takes."""
+    """If the factors start with lag operators and a series in t, return that call and how many factors it takes."""
     count = next((at for at, factor in enumerate(factors) if not _is_lag_polynomial(factor)), 0)
     series = written(factors[count], context.vocabulary) if count else None
     if series is None or not any(cell.parts("add")[0].is_("letter", "t") for cell in subscript_cells(series.below)):

@@ -1,4 +1,4 @@
-"""The state of one pass from a tree to a term: what is bound, what was chosen, what was seen."""
+"""The state that is kept while one tree is lowered to a term."""
 
 from __future__ import annotations
 
@@ -14,38 +14,57 @@ from derivations.terms.term import Term
 
 
 class LoweringContext(ABC):
+    """What is bound, what was chosen and what was seen so far in one tree.
+
+    The other modules of this package take a context, and call back through its abstract methods. `expressions.Lowering`
+    implements them.
+    """
+
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
+        # The indices of the sums around the current node.
         self.bound: frozenset[str] = frozenset()
+        # The letters that are indices in a subscript.
         self.indices = vocabulary.indices
         # Under \sum xy, or a bar over xy: the index that is left unwritten, and whether any data letter takes it.
         self.implied_index: tuple[Term, bool] | None = None
+        # The option taken at each kind of ambiguous form.
         self.choices: dict[str, str] = {}
-        self.captured_indices: set[Term] = (
-            set()
-        )  # Indices that a choice has bound, and that the other option leaves free.
+        # Indices that a choice has bound, and that the other option leaves free.
+        self.captured_indices: set[Term] = set()
         self.remarks: list[Words] = []
+        # What each \underbrace holds, and what is written under it.
         self.labels: list[tuple[Term, Node]] = []
-        self.seen_symbols: dict[Symbol, Node] = {}  # Each name, and where it is first written.
-        self.sequence_conditions: dict[
-            str, str
-        ] = {}  # Each condition that was taken for a whole sequence, and the sequence.
+        # Each name, and where it is first written.
+        self.seen_symbols: dict[Symbol, Node] = {}
+        # Each condition that was taken for a whole sequence, and that sequence.
+        self.sequence_conditions: dict[str, str] = {}
+        # Each unknown function, and where it is first called.
         self.calls: dict[str, Node] = {}
+        # The sums whose upper limit is written.
         self.limited_sums: list[Term] = []
 
     @abstractmethod
-    def term(self, node: Node) -> Term: ...
+    def term(self, node: Node) -> Term:
+        """Return the term for a node. Raises LatexError if it cannot be read."""
 
     @abstractmethod
-    def product(self, factors: Sequence[Node], *before: Term) -> Term: ...
+    def product(self, factors: Sequence[Node], *before: Term) -> Term:
+        """Return the product of the terms `before` and of factors that stand side by side."""
 
     @abstractmethod
-    def operand(self, factors: Sequence[Node]) -> tuple[Term, int]: ...
+    def operand(self, factors: Sequence[Node]) -> tuple[Term, int]:
+        r"""Return the term that starts these factors, and how many factors it takes: 2 for \log x."""
 
     @abstractmethod
-    def entry(self, matrix: Term, below: Node) -> Term: ...
+    def entry(self, matrix: Term, below: Node) -> Term:
+        """Return the entry of a matrix that the subscript `below` selects."""
 
     def choose(self, kind: str, node: Node, usual: str | None = None) -> str:
+        """Return, and record, the option to take at an ambiguous form: the vocabulary's choice, or else `usual`.
+
+        `kind` is a key of AMBIGUITIES. Raises AmbiguityError if there is neither.
+        """
         option = self.vocabulary.choices.get(kind, usual)
         if option is None:
             raise AmbiguityError(kind, node)
@@ -53,11 +72,15 @@ class LoweringContext(ABC):
         return option
 
     def remark(self, text: str, node: Node) -> None:
+        """Record a note for the user on how this node was read."""
         if (remark := Words(text, node.start, node.end)) not in self.remarks:
             self.remarks.append(remark)
 
     def size_of(self, body: Term, over: Term) -> Term:
-        """How far the index runs, by the sequences that it indexes."""
+        """Return the last value of the index `over`: the size of the sequences that it indexes in `body`.
+
+        If they have no size of their own, or disagree, it is the sample size.
+        """
         known, slots = self.vocabulary.sizes, self.vocabulary.slot_sizes
         members = [part for part in body.walk() if part.op == Op.SYM and over in part.args] if known or slots else []
         found = [known.get(each.data) or slots.get((each.data, each.args.index(over))) for each in members]

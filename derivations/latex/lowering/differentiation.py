@@ -1,4 +1,4 @@
-"""x"""
+r"""Lowers derivatives, however they are written: \frac{\partial Q}{\partial b}, dQ/db, \nabla_b Q."""
 
 from collections.abc import Sequence
 
@@ -11,15 +11,20 @@ _MAX_ORDER = 8
 
 
 def _differential_order(factor: Node) -> int:
-    r"""The order of \partial, \partial^2 or d; 0 for anything else."""
+    r"""Return 1 for \partial or d, 2 for \partial^2 and so on, and 0 for any other factor."""
     base, below, above = scripts(factor)
     if not (base.is_("mark", r"\partial") or base.is_("letter", "d", r"\delta")) or below is not EMPTY:
         return 0
-    return 1 if above is EMPTY else int(above.text) if above.text.isdigit() else 0
+    if above is EMPTY:
+        return 1
+    return int(above.text) if above.text.isdigit() else 0
 
 
 def differentiate(context: LoweringContext, body: Term, below: Sequence[Node], order: int, at: Node) -> Term:
-    """Differentiate by each variable of a denominator, the last first."""
+    """Return `body` differentiated by each variable in `below`, the factors of a denominator, last first.
+
+    Raises LatexError if their number is not `order`, or if one is not a symbol or its square.
+    """
     variables = [factor for factor in below if not _differential_order(factor)]
     if len(variables) == 1 < order:
         base, sub, above = scripts(variables[0])
@@ -40,7 +45,7 @@ def differentiate(context: LoweringContext, body: Term, below: Sequence[Node], o
 
 
 def leading_derivative(context: LoweringContext, factors: Sequence[Node]) -> tuple[Term, int] | None:
-    """The derivative that begins these factors, if one does, and how many of them it takes."""
+    """Return the derivative that starts these factors and how many of them it takes, or None if none does."""
     first = factors[0]
     base, below, above = scripts(first)
     if base.is_("mark", r"\partial", r"\nabla") and below is not EMPTY and factors[1:]:

@@ -1,4 +1,4 @@
-"""Sums, products and vectors written with dots: the general term, and how far it runs."""
+"""Lowers sums, products, vectors and matrices that are written with dots, by finding their general term."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -11,7 +11,10 @@ from derivations.terms.term import ONE, Term, fresh_index, index, node, substitu
 
 
 class Progression(NamedTuple):
-    """The items from `start` up to `stop` are the body, as the index runs from first to last."""
+    """A run of items with dots, as a general term.
+
+    items[start:stop] are the values of `body` as the index `over` runs from `first` to `last`.
+    """
 
     body: Term
     over: Term
@@ -21,14 +24,18 @@ class Progression(NamedTuple):
     stop: int
 
     def bind(self, op: Operator) -> Term:
+        """Return the sum or the product of the run: `op` is Op.SUM or Op.PROD."""
         return node(op, self.body, self.over, self.first, self.last)
 
 
 def _generalise(a: Node, b: Node, hole: Callable[[Node], Node], ends: list[tuple[Node, Node]]) -> Node:
-    """What the two have in common, with a hole, chosen by the part of b, wherever they differ."""
+    """Return the tree that a and b share, with hole(part of b) wherever they differ.
+
+    Each pair of differing parts is appended to `ends`.
+    """
     if a.same(b):
         return a
-    if a.kind == "script" == b.kind:
+    if a.kind == b.kind == "script":
         cells = [subscript_cells(side.kids[1]) for side in (a, b)]
         if len(cells[0]) == 1 < len(cells[1]):
             cells[0] = split_digits(cells[0][0])
@@ -43,7 +50,7 @@ def _generalise(a: Node, b: Node, hole: Callable[[Node], Node], ends: list[tuple
 
 
 def _common_pattern(a: Node, b: Node, hole: Node) -> tuple[Node, Node, Node] | None:
-    """The pattern, and what fills its hole in each of the two."""
+    """Return the pattern of a and b, and what fills its hole in each; None unless they differ in one index."""
     ends: list[tuple[Node, Node]] = []
     pattern = _generalise(a, b, lambda _: hole, ends)
     if not ends or not all(x.same(ends[0][0]) and y.same(ends[0][1]) for x, y in ends):
@@ -53,7 +60,7 @@ def _common_pattern(a: Node, b: Node, hole: Node) -> tuple[Node, Node, Node] | N
 
 
 def _is_next(a: Node, b: Node) -> bool:
-    """Whether b is a + 1, as 2 is to 1 and n to n - 1."""
+    """True if b is a + 1, as 2 follows 1 and n follows n - 1."""
 
     def offset(end: Node) -> tuple[str, int] | None:
         first, *rest = end.parts("add")
@@ -67,11 +74,13 @@ def _is_next(a: Node, b: Node) -> bool:
 
 
 def _new_index(context: LoweringContext, items: Sequence[Node], *taken: Term) -> Term:
+    """Return an index whose letter is not bound, not taken and not used in the items."""
     letters = {part.text for item in items for part in item.walk() if part.kind == "letter"}
     return fresh_index([*map(index, letters | context.bound), *taken])
 
 
 def _lower_with_indices(context: LoweringContext, pattern: Node, *indices: Term) -> Term:
+    """Return the term for a pattern, with these indices bound."""
     outer, context.bound = context.bound, context.bound | {each.data for each in indices}
     body = context.term(pattern)
     context.bound = outer
@@ -79,9 +88,12 @@ def _lower_with_indices(context: LoweringContext, pattern: Node, *indices: Term)
 
 
 def _pair_pattern(item: Node, last: Node, holes: Sequence[Node]) -> tuple[Node, tuple[int, int], Node] | None:
-    """If `last` is a term in n - 1 and n, and the item the same in two numbers: the pattern, the numbers, and n."""
+    """Match a term such as a_1 a_2 with a last term a_{n-1} a_n.
+
+    Return their pattern, the two numbers and n, or None if they do not match.
+    """
     ends: list[tuple[Node, Node]] = []
-    pattern = _generalise(item, last, lambda end: holes[end.kind != "add"], ends)
+    pattern = _generalise(item, last, lambda end: holes[0] if end.kind == "add" else holes[1], ends)
     places = [[end for end in ends if (end[1].kind == "add") is is_first] for is_first in (True, False)]
     if not all(place and all(a.same(place[0][0]) and b.same(place[0][1]) for a, b in place) for place in places):
         return None
@@ -91,7 +103,10 @@ def _pair_pattern(item: Node, last: Node, holes: Sequence[Node]) -> tuple[Node, 
 
 
 def pair_progression(context: LoweringContext, items: Sequence[Node], at: int, dots: Node) -> Progression | None:
-    """a_1 a_2 + … + a_{n-1} a_n: a sum over all pairs i < j, or over neighbours. A second term may show which."""
+    """Return a_1 a_2 + … + a_{n-1} a_n as a run over all pairs i < j, or over neighbours.
+
+    The dots are items[at]. Return None if the items are not of this form.
+    """
     i = _new_index(context, items)
     j = _new_index(context, items, i)
     holes = [Node("letter", each.data, (), dots.start, dots.end) for each in (i, j)]
@@ -114,7 +129,7 @@ def pair_progression(context: LoweringContext, items: Sequence[Node], at: int, d
 
 
 def find_progression(context: LoweringContext, items: Sequence[Node], at: int, dots: Node) -> Progression:
-    """The run of items that the dots, at this place among them, stand in."""
+    """Return the run of items around the dots at items[at]. Raises LatexError if they show no pattern."""
     over = _new_index(context, items)
     hole = Node("letter", over.data, (), dots.start, dots.end)
     found = _common_pattern(items[at - 1], items[at + 1], hole) if 0 < at < len(items) - 1 else None
@@ -142,11 +157,12 @@ def find_progression(context: LoweringContext, items: Sequence[Node], at: int, d
 
 
 def find_dots(items: Sequence[Node]) -> int | None:
+    """Return the position of the first dots among the items, or None."""
     return next((at for at, item in enumerate(items) if item.kind == "dots"), None)
 
 
 def dotted_vector(context: LoweringContext, items: Sequence[Node], op: Operator) -> Term | None:
-    """The `column` or `diag` whose entries are these, if they are written with dots."""
+    """Return the column or diagonal matrix, as `op` says, with these entries; None if they have no dots."""
     at = find_dots(items)
     if at is None:
         return None
@@ -157,28 +173,31 @@ def dotted_vector(context: LoweringContext, items: Sequence[Node], op: Operator)
 
 
 def _columns(context: LoweringContext, rows: Sequence[Sequence[Node]], dots: Node) -> list[Term]:
-    """The columns of a matrix that has a row of dots. A constant column is as long as the others."""
+    """Return the columns of a matrix that has a row of dots. A constant column is as long as the others."""
     columns = [
         [dots if cell is EMPTY or cell.kind == "dots" else cell for cell in column]
         for column in zip(*rows, strict=True)
     ]
-    varying = [any(cell is not dots and not cell.same(column[0]) for cell in column) for column in columns]
-    made = [
-        dotted_vector(context, column, Op.COLUMN) if varies else None
-        for column, varies in zip(columns, varying, strict=True)
-    ]
-    size = next((term.args[2] for term in made if term), None)
+    varying = {
+        at: dotted_vector(context, column, Op.COLUMN)
+        for at, column in enumerate(columns)
+        if any(cell is not dots and not cell.same(column[0]) for cell in column)
+    }
+    size = next((term.args[2] for term in varying.values() if term), None)
     ones = node(Op.ONES, size) if size else node(Op.ONES)
-    constants = [
-        context.term(column[0]) if not varies else ONE for column, varies in zip(columns, varying, strict=True)
-    ]
-    return [
-        term or (ones if constant is ONE else constant * ones) for term, constant in zip(made, constants, strict=True)
-    ]
+
+    def constant_column(entry: Node) -> Term:
+        constant = context.term(entry)
+        return ones if constant is ONE else constant * ones
+
+    return [varying.get(at) or constant_column(column[0]) for at, column in enumerate(columns)]
 
 
 def matrix_term(context: LoweringContext, rows: Sequence[Sequence[Node]], at: Node) -> Term:
-    """An explicit matrix, of numbers or blocks, perhaps with one row or one column of dots."""
+    """Return the matrix with these rows of numbers or blocks.
+
+    It may have dots down or across, or both if it is diagonal. Otherwise LatexError is raised.
+    """
     dots = next((cell for row in rows for cell in row if cell.kind == "dots"), None)
     width = max(map(len, rows), default=0)
     if dots:

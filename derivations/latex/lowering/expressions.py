@@ -1,4 +1,4 @@
-"""A syntax tree to a term, under a vocabulary."""
+"""The recursion over a syntax tree: symbols, sums of terms, scripts and products."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -24,15 +24,19 @@ _TIMES = (r"\cdot", "*", BLOCK_SPACE)
 
 
 class Lowering(LoweringContext):
+    """Turns one tree into a term. Call `term` on the root; the attributes then say what was met."""
+
     steps = depth = 0
 
     def descend(self, at: Node) -> None:
+        """Count one step and one level of nesting. Raises LatexError past MAX_STEPS or MAX_DEPTH."""
         self.steps += 1
         self.depth += 1
         if self.steps > MAX_STEPS or self.depth > MAX_DEPTH:
             raise at.error("this formula is too long or too deeply nested")
 
     def term(self, node: Node) -> Term:
+        """Return the term for a node. Raises LatexError if it cannot be read."""
         self.descend(node)
         symbol = written(node, self.vocabulary)
         term = self.symbol(symbol, node) if symbol else self.compound_term(node)
@@ -40,7 +44,7 @@ class Lowering(LoweringContext):
         return term
 
     def symbol(self, symbol: WrittenSymbol, at: Node, is_last: bool = True) -> Term:
-        """The symbol under its powers. `is_last` says that no factor follows it."""
+        """Return the term for a symbol with its powers. `is_last` says that no factor follows it."""
         if not symbol.powers:
             return symbols.symbol_term(self, symbol, at)
         first, *powers = symbol.powers
@@ -57,10 +61,11 @@ class Lowering(LoweringContext):
         return term
 
     def is_exponent(self, power: Node) -> bool:
-        """Whether e to this power is the exponential, not a residual squared or transposed."""
+        """True if e to this power is the exponential, and not a residual squared or transposed."""
         return power.kind != "number" and not is_transpose(self, power.parts("product")[0])
 
     def compound_term(self, at: Node) -> Term:
+        """Return the term for any node that is not a single symbol."""
         kind, text, kids = at.kind, at.text, at.kids
         match kind:
             case "number":
@@ -86,22 +91,20 @@ class Lowering(LoweringContext):
                 return self.constant_vector(at) or self.term(distribute_font(kids[0], at))
             case "brace":
                 body = self.term(kids[0])
-                self.labels += [(body, kids[1])] if kids[1] is not EMPTY else []
+                if kids[1] is not EMPTY:
+                    self.labels.append((body, kids[1]))
                 return body
             case "matrix":
                 matrix = dots.matrix_term(self, [row.kids for row in kids], at)
                 return node(Op.DET, matrix) if text == "vmatrix" else matrix
             case "relation":
                 return relation_term(self, at)
-            case "list" if (
-                not all(item.kind == "number" for item in kids)
-                or kids[0].end + 1 < kids[1].start
-                or len(kids[1].text) == 1
-            ):
+            case "list" if not _may_be_one_number(kids):
                 return Term(Op.LIST, tuple(Term(Op.DOTS) if item.kind == "dots" else self.term(item) for item in kids))
         return self.refuse(at)
 
     def refuse(self, at: Node) -> Term:
+        """Raise the LatexError that says why this node has no value."""
         causes = {
             "text": f"the words {at.text!r} stand in a formula",
             "dots": "these dots show no pattern",
@@ -112,12 +115,14 @@ class Lowering(LoweringContext):
         raise at.error(causes.get(at.kind, "something is missing here"))
 
     def apply_sign(self, sign: Node, term: Term) -> Term:
+        r"""Return the term, negated if the sign is a minus. \pm and \mp are ambiguous forms."""
         text = sign.text
         if text not in "+-":
             text = "+" if (self.choose("pm", sign) == "+") == (text == r"\pm") else "-"
         return negated(term) if text == "-" else term
 
     def sum_of_terms(self, parts: Sequence[Node]) -> Term:
+        """Return the sum of these signed terms. A run of terms with dots in it becomes one Σ."""
         bodies = [part.kids[0] if part.kind == "signed" else part for part in parts]
         if (at := dots.find_dots(bodies)) is None:
             terms = [self.term(part) for part in parts]
@@ -129,21 +134,19 @@ class Lowering(LoweringContext):
         run = dots.pair_progression(self, *dotted) or dots.find_progression(self, *dotted)
         before, after = parts[: start + run.start], parts[start + run.stop :]
         self.descend(bodies[at])
-        around = [[self.sum_of_terms(side)] if side else [] for side in (before, after)]
+        leading = [self.sum_of_terms(before)] if before else []
+        trailing = [self.sum_of_terms(after)] if after else []
         self.depth -= 1
-        return add(*around[0], self.apply_sign(parts[at], run.bind(Op.SUM)), *around[1])
+        return add(*leading, self.apply_sign(parts[at], run.bind(Op.SUM)), *trailing)
 
     def scripted_term(self, at: Node) -> Term:
+        """Return the term for scripts on something other than a symbol: a bracket, a norm or a vector of ones."""
         base, below, above = at.kids
         if base.is_("group", r"\|") and (below is EMPTY or below.is_("number", "2")):
             norm = self.term(base)
-            return (
-                norm.args[0]
-                if above.is_("number", "2")
-                else norm
-                if above is EMPTY
-                else apply_superscript(self, norm, above)
-            )
+            if above.is_("number", "2"):
+                return norm.args[0]
+            return norm if above is EMPTY else apply_superscript(self, norm, above)
         if vector := self.constant_vector(at):
             return vector if above is EMPTY else apply_superscript(self, vector, above)
         if base.kind == "font" and base.kids[0].kind == "product":  # In \mathbf{Xy}^\top only y is transposed.
@@ -156,6 +159,7 @@ class Lowering(LoweringContext):
         return apply_scripts(self, self.term(base), at)
 
     def entry(self, matrix: Term, below: Node) -> Term:
+        """Return the entry of a matrix that the subscript `below` selects. A single index means column 1."""
         cells = symbols.subscript_cells(below)
         cells = symbols.split_digits(cells[0]) if len(cells) == 1 else cells
         if len(cells) > 2 or not all(symbols.index_name(c) or c.kind in ("number", "add") for c in cells):
@@ -163,7 +167,7 @@ class Lowering(LoweringContext):
         return node(Op.ENTRY, matrix, *[symbols.index_term(self, cell) for cell in cells], *[ONE] * (2 - len(cells)))
 
     def constant_vector(self, at: Node) -> Term | None:
-        r"""\mathbf{1}, 1_n, \mathbf{0} and 0_n."""
+        r"""Return the vector of ones or zeros for \mathbf{1}, 1_n, \mathbf{0} or 0_n, and None for anything else."""
         base, below, above = scripts(at)
         bold = base.kind == "font" and base.text != r"\mathrm"
         digit = base.kids[0] if bold else base
@@ -176,14 +180,17 @@ class Lowering(LoweringContext):
         return ZERO if digit.text == "0" else node(Op.ONES, *symbols.size_below(self, below))
 
     def accented_name(self, accent: Node) -> Node | None:
-        r"""\widehat{ATE}, with one word for its letters."""
+        r"""If the node is an accent over a name, as \widehat{ATE} is, return it with one word for the letters."""
         if accent.kind != "accent" or accent.kids[0].kind != "product":
             return None
         factors = abbreviations.merge_letter_runs(self, accent.kids[0].kids)
         return accent._replace(kids=tuple(factors)) if len(factors) == 1 else None
 
     def accented_term(self, at: Node) -> Term:
-        r"""\widehat{\operatorname{Var}(b)} is \widehat{\operatorname{Var}}(b)."""
+        r"""Return the term for an accent over several symbols: \widehat{ATE}, or \widehat{\operatorname{Var}(b)}.
+
+        The second is read as \widehat{\operatorname{Var}}(b). Anything else raises LatexError.
+        """
         if named := self.accented_name(at):
             return self.term(named)
         first, *rest = abbreviations.merge_letter_runs(self, at.kids[0].parts("product"))
@@ -192,6 +199,7 @@ class Lowering(LoweringContext):
         raise at.error("an accent over a whole expression has no known meaning")
 
     def product(self, factors: Sequence[Node], *before: Term) -> Term:
+        r"""Return the product of the terms `before` and of these factors, among which \cdot and / may stand."""
         self.descend(factors[0])
         depth, terms, at = self.depth, list(before), 0
         kinds = {factor.kind for factor in factors}
@@ -231,6 +239,7 @@ class Lowering(LoweringContext):
         return mul(*terms)
 
     def dotted_product(self, factors: Sequence[Node]) -> Term:
+        r"""Return x_1 x_2 \cdots x_n as a product over an index."""
         items = [factor for factor in factors if not factor.is_("mark", *_TIMES)]
         at = dots.find_dots(items) or 0
         if at + 1 < len(items) and at > 1 and written(items[at - 2], self.vocabulary) and items[at - 1].kind == "group":
@@ -241,7 +250,10 @@ class Lowering(LoweringContext):
         return run.bind(Op.PROD)
 
     def denominator(self, factors: Sequence[Node], above: list[Term]) -> tuple[Term, int]:
-        r"""What a slash divides by. It stops at a dot or a sum: 1/n \sum x_i is a mean."""
+        r"""Return what a slash divides by, and how many of the factors after the slash that takes.
+
+        It stops at a dot or a sum, so 1/n \sum x_i is a mean. `above` has the factors before the slash.
+        """
         first, count = self.operand(factors)
         terms, first_count = [first], count
         while count < len(factors) and factors[count].kind not in ("mark", "big"):
@@ -254,19 +266,15 @@ class Lowering(LoweringContext):
                 or scripts(factors[first_count])[0].kind == "group"
             )
             usual = "first" if apart and (first.op == Op.NUM or above == [ONE]) and first.op != Op.POW else None
-            if (
-                first.op == Op.NUM
-                and not apart
-                and factors[0].end == factors[1].start
-                and terms[1].names == {r"\sigma"}
-            ):
+            is_over_sigma = factors[0].end == factors[1].start and terms[1].names == {r"\sigma"}
+            if first.op == Op.NUM and not apart and is_over_sigma:  # 1/2\sigma^2
                 usual = "all"
             if self.choose("slash", joined("product", factors[:count]), usual) == "first":
                 return first, first_count
         return mul(*terms), count
 
     def operand(self, factors: Sequence[Node]) -> tuple[Term, int]:
-        """The first factor, with any that it applies to, and how many those are in all."""
+        r"""Return the term that starts these factors, and how many factors it takes: 2 for \log x."""
         first = factors[0]
         if first.kind == "big":
             self.descend(first)
@@ -291,12 +299,12 @@ class Lowering(LoweringContext):
         if len(factors) > 1:
             if applied := apply_symbol(self, symbol, first, factors[1:]):
                 return applied[0], applied[1] + 1
-            if mended := self.lost_underscore(symbol, first, factors[1]):
-                return self.term(mended), 2
+            if subscripted := self.with_missing_underscore(symbol, first, factors[1]):
+                return self.term(subscripted), 2
         return self.symbol(symbol, first, len(factors) == 1), 1
 
     def is_mixed_number(self, factors: Sequence[Node]) -> bool:
-        r"""Whether a whole number and the proper fraction after it are taken to add, as in 2\frac{1}{3}."""
+        r"""True if the factors start with a whole number and a fraction that add, as in 2\frac{1}{3}."""
         whole, fraction = factors[:2]
         if fraction.kind != "frac" or not all(part.text.isdigit() for part in (whole, *fraction.kids)):
             return False
@@ -308,8 +316,8 @@ class Lowering(LoweringContext):
         self.remark("a whole number and a fraction side by side are read as a mixed number", fraction)
         return True
 
-    def lost_underscore(self, symbol: WrittenSymbol, first: Node, following: Node) -> Node | None:
-        r"""yi is y_i, and \beta1 is \beta_1."""
+    def with_missing_underscore(self, symbol: WrittenSymbol, first: Node, following: Node) -> Node | None:
+        r"""Return y_i for the two factors yi, or \beta_1 for \beta1, with a remark. Otherwise return None."""
         base, below, above = scripts(following)
         if first.end != following.start or symbol.below is not EMPTY or below is not EMPTY or symbol.powers:
             return None
@@ -318,6 +326,13 @@ class Lowering(LoweringContext):
                 return None
         elif not base.is_("letter", "i", "j") or symbol.name("#") not in self.vocabulary.sequences:
             return None
-        mended = Node("script", "", (first, base, above), first.start, following.end)
-        self.remark(f"{spell(first)}{base.text} is read as {spell(first)}_{base.text}", mended)
-        return mended
+        subscripted = Node("script", "", (first, base, above), first.start, following.end)
+        self.remark(f"{spell(first)}{base.text} is read as {spell(first)}_{base.text}", subscripted)
+        return subscripted
+
+
+def _may_be_one_number(items: Sequence[Node]) -> bool:
+    """True if this list could be a number with commas in it, as 1,000 could."""
+    if not all(item.kind == "number" for item in items):
+        return False
+    return items[0].end + 1 >= items[1].start and len(items[1].text) != 1

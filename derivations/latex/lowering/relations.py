@@ -1,4 +1,4 @@
-"""x"""
+r"""Lowers relations, such as a = b <= c and d \in \{0, 1\}."""
 
 from collections.abc import Sequence
 
@@ -21,6 +21,7 @@ _RELATION_OF_SIGN: dict[str, Operator] = {
 
 
 def relation_term(context: LoweringContext, at: Node) -> Term:
+    """Return the term for a relation. A chain gives the conjunction of its links, and d ∈ {0, 1} gives d² = d."""
     sides, signs = at.kids[::2], at.kids[1::2]
     if len(signs) == 1 and signs[0].text == "∈" and spell(sides[1]) in (r"\{0,1\}", r"\{1,0\}"):
         dummy = context.term(sides[0])
@@ -37,10 +38,12 @@ def relation_term(context: LoweringContext, at: Node) -> Term:
 
 
 def _relation_between(op: str, left: Term, right: Term, at: Node) -> Term:
+    """Return the relation that the sign `op` states. Raises LatexError for a sign such as ≈."""
     if op not in _RELATION_OF_SIGN:
         raise at.error("this sign is not an equality or an inequality")
     return node(_RELATION_OF_SIGN[op], left, right)
 
 
 def conjunction(links: Sequence[Term]) -> Term:
+    """Return one term that states all of these relations."""
     return links[0] if len(links) == 1 else Term(Op.AND, tuple(links))

@@ -1,4 +1,4 @@
-r"""\sum and \prod: which index, over what range, and how much of what follows."""
+r"""Lowers \sum and \prod: finds the index, its range, and how much of what follows is covered."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -8,11 +8,15 @@ from derivations.latex.lowering.symbols import index_name, subscript_cells
 from derivations.latex.names import spell
 from derivations.latex.tree import EMPTY, Node, joined, scripts
 from derivations.latex.vocabulary import SPARE_INDICES
-from derivations.terms.operators import RELATIONS, Op, operator_named
+from derivations.terms.operators import RELATIONS, Op
 from derivations.terms.term import ONE, Term, add, fresh_index, index, node
+
+_BIG_OPERATORS = {"sum": Op.SUM, "prod": Op.PROD}
 
 
 class _Limits(NamedTuple):
+    """What is written under and over a sum. A limit that is not written is EMPTY."""
+
     letters: list[str]
     first: Node = EMPTY
     last: Node = EMPTY
@@ -20,7 +24,7 @@ class _Limits(NamedTuple):
 
 
 def _subscripts(factors: Sequence[Node]) -> Iterator[str]:
-    """The letters that could be indices, in reading order."""
+    """Yield the letters in these factors that could be indices, in reading order."""
     for factor in factors:
         for part in factor.walk():
             if part.kind == "script":
@@ -30,7 +34,10 @@ def _subscripts(factors: Sequence[Node]) -> Iterator[str]:
 
 
 def sigmas_as_sums(context: LoweringContext, factors: Sequence[Node]) -> Sequence[Node]:
-    """A capital sigma is a sum if it has a sum's limits or, away from matrices, stands before a sequence."""
+    r"""Return the factors, with each \Sigma that means a sum replaced by one.
+
+    It means a sum if it has a sum's limits or, in a text with no matrices, if it stands before a sequence.
+    """
     vocabulary, result = context.vocabulary, list(factors)
     for at, factor in enumerate(factors[:-1]):
         base, below, above = scripts(factor)
@@ -42,12 +49,13 @@ def sigmas_as_sums(context: LoweringContext, factors: Sequence[Node]) -> Sequenc
 
 
 def _links(relation: Node) -> list[Node]:
+    """Split a < b < c into a < b and b < c."""
     kids = relation.kids
     return [joined("relation", kids[at : at + 3]) for at in range(0, len(kids) - 1, 2)]
 
 
 def _read_limits(context: LoweringContext, operator: Node, body: Sequence[Node]) -> _Limits:
-    """Read the limits: i=1, i, 1, j != i, i<j, 1 <= i < j <= n, i,j=1, or several of these."""
+    """Return the limits of a sum, from forms such as i=1, j != i, i<j, 1 <= i < j <= n and i,j=1."""
     below, last = operator.kids
     if last.kind == "relation" and last.kids[1].text == "=":
         last = last.kids[2]
@@ -71,7 +79,8 @@ def _read_limits(context: LoweringContext, operator: Node, body: Sequence[Node])
                 raise item.error("indices that start at different values need a sum each")
             letters.append(name)
             first = item.kids[2]
-            conditions += [joined("relation", (item.kids[0], *item.kids[3:5]))] if len(item.kids) > 3 else []
+            if len(item.kids) > 3:  # j = 1 != i
+                conditions.append(joined("relation", (item.kids[0], *item.kids[3:5])))
         else:
             links = _links(item)
             if item.kids[0].kind == "number" and item.kids[1].text == "<=":
@@ -86,7 +95,10 @@ def _read_limits(context: LoweringContext, operator: Node, body: Sequence[Node])
 
 
 def _summed_in(context: LoweringContext, condition: Node, body: Sequence[Node]) -> list[str]:
-    """Under i != j alone, the sum is over pairs; under j != i, or inside a sum over one of them, over one index."""
+    """Return the indices of a sum that has only a condition under it.
+
+    Under i != j it runs over both. Under j != i, or inside a sum over one of the two, it runs over one.
+    """
     names = [name for side in condition.kids[::2] if (name := index_name(side))]
     if not names:
         return []
@@ -102,7 +114,7 @@ def _summed_in(context: LoweringContext, condition: Node, body: Sequence[Node]) 
 
 
 def _end_of_plain_run(factors: Sequence[Node]) -> int:
-    """Where the plain run of factors after a sum ends: at a dot, a slash or another sum."""
+    """Return how many factors come before the next dot, slash or sum."""
     ends = (at for at, f in enumerate(factors) if at and (f.kind == "big" or f.is_("mark", r"\cdot", "*", "/")))
     return next(ends, len(factors))
 
@@ -110,7 +122,7 @@ def _end_of_plain_run(factors: Sequence[Node]) -> int:
 def _bare_index(
     context: LoweringContext, operator: Node, factors: Sequence[Node], candidates: list[str]
 ) -> tuple[str, Term | None]:
-    """The index of a sum that names none, and its first run of factors if that had to be read to find it."""
+    """Return the index of a sum that names none, and the term of its first factors if they had to be lowered."""
     if factors[0].kind == "big":
         inner = factors[0].kids[0]
         taken = {index_name(inner.kids[0] if inner.kind == "relation" and inner.kids[1].text == "=" else inner)}
@@ -125,19 +137,19 @@ def _bare_index(
 
 
 def summation(context: LoweringContext, operator: Node, factors: Sequence[Node]) -> tuple[Term, int]:
-    """The sum or product, and how many of the factors that follow its sign it takes."""
+    """Return the sum or product that `operator` starts, and how many of the factors after it are covered."""
     if not factors:
         raise operator.error("nothing follows this sum")
     limits, skipped = _read_limits(context, operator, factors), 0
     if len(limits.letters) > 1 and len(factors) > 1 and factors[0].kind == "big" and factors[0].kids == (EMPTY, EMPTY):
         factors, skipped = factors[1:], 1  # The second sign of a double sum.
     outer = context.bound, context.indices, context.implied_index
-    near = next((at for at, factor in enumerate(factors) if factor.kind == "big" and at), len(factors))
-    scripted = list(dict.fromkeys(_subscripts(factors[:near] if factors[0].kind != "big" else factors)))
+    next_sum = next((at for at, factor in enumerate(factors) if factor.kind == "big" and at), len(factors))
+    subscripts = list(dict.fromkeys(_subscripts(factors[:next_sum] if factors[0].kind != "big" else factors)))
     letters, head = limits.letters, None
     if not letters:
-        candidates = [name for name in scripted if name.rstrip("'") in context.indices or name in context.bound]
-        candidates = candidates or [name for name in scripted if name in SPARE_INDICES]
+        candidates = [name for name in subscripts if name.rstrip("'") in context.indices or name in context.bound]
+        candidates = candidates or [name for name in subscripts if name in SPARE_INDICES]
         context.indices = context.indices.union(candidates)
         if candidates:
             letter, head = _bare_index(context, operator, factors, candidates)
@@ -145,7 +157,7 @@ def summation(context: LoweringContext, operator: Node, factors: Sequence[Node])
         else:
             letters = [fresh_index(map(index, context.bound)).data]
     context.bound = context.bound.union(letters)
-    is_bare = not any(name in context.bound or name in context.indices for name in scripted)
+    is_bare = not any(name in context.bound or name in context.indices for name in subscripts)
     context.implied_index = (index(letters[0]), not limits.letters) if is_bare and len(letters) == 1 else None
     body, count = _summand(context, operator, factors, [index(letter) for letter in letters], head)
     conditions = [context.term(condition) for condition in limits.conditions]
@@ -156,7 +168,7 @@ def summation(context: LoweringContext, operator: Node, factors: Sequence[Node])
         last = context.size_of(body, over) if limits.last is EMPTY else context.term(limits.last)
         own = [condition for condition in conditions if over in condition.free or letter == letters[0]]
         conditions = [condition for condition in conditions if condition not in own]
-        body = node(operator_named(operator.text), body, over, first, last, *own)
+        body = node(_BIG_OPERATORS[operator.text], body, over, first, last, *own)
         if limits.last is not EMPTY:
             context.limited_sums.append(body)
     return body, count + skipped
@@ -165,7 +177,10 @@ def summation(context: LoweringContext, operator: Node, factors: Sequence[Node])
 def _summand(
     context: LoweringContext, operator: Node, factors: Sequence[Node], over: list[Term], head: Term | None
 ) -> tuple[Term, int]:
-    """A sum stops at a dot, a slash or another sum, unless its index is still in use after it."""
+    """Return the body of a sum, and how many factors it takes.
+
+    The body stops at a dot, a slash or another sum, unless its index is still in use after that.
+    """
     end = _end_of_plain_run(factors)
     if factors[0].kind == "big":
         head, end = context.operand(factors)
@@ -178,7 +193,10 @@ def _summand(
 
 
 def _path_to_last_sum(term: Term) -> list[Term]:
-    """The way down from a term to the sum that it ends with, and on to the sums that are that sum's whole body."""
+    """Return the terms on the way down to the sum that this term ends with; empty if it ends with none.
+
+    The path goes on into any sum that is the whole body of that one.
+    """
     path = [term]
     while path[-1].op in (Op.NEG, Op.MUL):
         path.append(path[-1].args[-1])
@@ -187,34 +205,38 @@ def _path_to_last_sum(term: Term) -> list[Term]:
     return path if path[-1].op == Op.SUM else []
 
 
-def _count_covered(context: LoweringContext, written: Node, total: Term, later: list[Term]) -> int:
-    """How many of the later terms this sum covers."""
+def _count_covered(context: LoweringContext, source_node: Node, total: Term, later: list[Term]) -> int:
+    """Return how many of the terms after a sum belong inside it."""
     body, over = total.args[:2]
     count = max((at + 1 for at, part in enumerate(later) if over in part.free), default=0)
     if not count:
         subtracted = later[0].args[0] if later[0].op == Op.NEG else later[0]
         is_own_mean = body.op == Op.SYM and subtracted.op == Op.MEAN and subtracted.names - body.names <= total.names
-        return int(is_own_mean and later[0].op == Op.NEG and context.choose("centred", written, "outside") == "inside")
-    if over.data in context.bound or (option := context.choose("dangling", written, "inside")) == "outside":
+        is_centring = is_own_mean and later[0].op == Op.NEG
+        return 1 if is_centring and context.choose("centred", source_node, "outside") == "inside" else 0
+    if over.data in context.bound or (option := context.choose("dangling", source_node, "inside")) == "outside":
         return 0
     context.captured_indices.add(over)
-    context.remark(f"the sum is taken to cover the later terms in {over.data}", written)
+    context.remark(f"the sum is taken to cover the later terms in {over.data}", source_node)
     while option == "all" and count < len(later) and Op.SUM not in later[count].ops:
         count += 1
     return count
 
 
 def absorb_dangling_terms(context: LoweringContext, nodes: Sequence[Node], terms: list[Term]) -> list[Term]:
-    r"""In \sum a_i + b_i the sum goes on, since b_i would otherwise have an index that nothing binds."""
+    r"""Return the terms of an addition, with those that use a sum's index moved into that sum.
+
+    So \sum a_i + b_i is Σ(a_i + b_i): otherwise nothing would bind the i of b_i.
+    """
     for at in range(len(terms) - 2, -1, -1):
-        written = nodes[at].kids[0] if nodes[at].kind == "signed" else nodes[at]
-        if written.kind != "product" or not any(factor.kind == "big" for factor in written.kids):
+        source_node = nodes[at].kids[0] if nodes[at].kind == "signed" else nodes[at]
+        if source_node.kind != "product" or not any(factor.kind == "big" for factor in source_node.kids):
             continue
         path = _path_to_last_sum(terms[at])
         while (
             path
             and path[-1].op == Op.SUM
-            and not (count := _count_covered(context, written, path[-1], terms[at + 1 :]))
+            and not (count := _count_covered(context, source_node, path[-1], terms[at + 1 :]))
         ):
             path.pop()
         if path and path[-1].op == Op.SUM:

@@ -1,4 +1,4 @@
-"""Superscripts that need not be powers: the X of P^X, the 0 of D_i^0, the k of x^k, the T of e^T."""
+"""Lowers superscripts. One may be a power, a transpose, or a label like the X of P^X."""
 
 from derivations.latex.lowering.context import LoweringContext
 from derivations.latex.names import WrittenSymbol
@@ -13,14 +13,16 @@ _RATES = frozenset([r"\phi", r"\varphi", r"\rho", r"\gamma", r"\delta", r"\lambd
 
 
 def _usual_reading(symbol: WrittenSymbol, above: Node, context: LoweringContext) -> str | None:
-    """`label` or `power`, whichever is likelier; None if it is surely a power."""
+    """Return "label" or "power", whichever this superscript more likely is, or None if it is surely a power."""
     if above.is_("number", "0", "1"):
         return "label" if symbol.letter.isupper() or symbol.accents else "power"
     step = above.kids[0] if above.is_("group", "(") else above
     if step.kind == "add":  # The next iterate: x^{k+1}, x^{(k+1)}.
         first, *rest = step.kids
         is_step = first.text in _STEPS and len(rest) == 1 and rest[0].kids[0].kind == "number"
-        return None if not is_step else "power" if step is above else "label"
+        if not is_step:
+            return None
+        return "power" if step is above else "label"
     letter = above.kids[0] if above.kind in ("font", "accent") else above
     if letter.kind != "letter" or above.text == "n":
         return None
@@ -29,7 +31,7 @@ def _usual_reading(symbol: WrittenSymbol, above: Node, context: LoweringContext)
 
 
 def with_label(context: LoweringContext, symbol: WrittenSymbol) -> WrittenSymbol:
-    """The symbol, with its first power made part of its name if that is the reading taken."""
+    """Return the symbol with its first power made part of its name, if that power is read as a label."""
     above = symbol.powers[0]
     usual = _usual_reading(symbol, above, context)
     # A label and a true power may share a formula, so each is a kind of its own.
@@ -39,7 +41,7 @@ def with_label(context: LoweringContext, symbol: WrittenSymbol) -> WrittenSymbol
 
 
 def is_time(context: LoweringContext, symbol: WrittenSymbol) -> bool:
-    r"""Whether the T or t of e^T or \rho^t, where nothing follows it, is taken for a time rather than a transpose."""
+    r"""True if the T or t of e^T or \rho^t is read as an exponent, and not as a transpose."""
     above, vocabulary = symbol.powers[0], context.vocabulary
     if not above.is_("letter", "T", "t") or symbol.bold or symbol.below is not EMPTY:
         return False
@@ -49,6 +51,7 @@ def is_time(context: LoweringContext, symbol: WrittenSymbol) -> bool:
 
 
 def is_transpose(context: LoweringContext, part: Node) -> bool:
+    r"""True if this part of a superscript is a prime, \top, T or, among matrices, t."""
     while part.kind == "font":
         part = part.kids[0]
     if part.kind != "letter":
@@ -58,7 +61,7 @@ def is_transpose(context: LoweringContext, part: Node) -> bool:
 
 
 def apply_superscript(context: LoweringContext, term: Term, above: Node) -> Term:
-    """The term under a superscript, which may hold both a power and a transpose."""
+    """Return the term with the superscript `above` applied. It may hold both a power and a transpose."""
     negative = above.is_("signed", "-")
     parts = list((above.kids[0] if negative else above).parts("product"))
     if negative and parts and is_transpose(context, parts[-1]):
@@ -71,11 +74,12 @@ def apply_superscript(context: LoweringContext, term: Term, above: Node) -> Term
 
 
 def negated(term: Term) -> Term:
+    """Return minus the term. A positive number becomes a negative number."""
     return Term(Op.NUM, (), -term.data) if term.op == Op.NUM and term.data > 0 else -term
 
 
 def apply_scripts(context: LoweringContext, term: Term, scripted: Node) -> Term:
-    """The value of a bracket under its scripts. A subscript picks an entry."""
+    """Return the term with the scripts of the node `scripted` applied. A subscript selects an entry."""
     _, below, above = scripts(scripted)
     if above is not EMPTY:
         term = apply_superscript(context, term, above)

@@ -1,4 +1,4 @@
-"""What a written symbol stands for: a number, a member of a sequence, a mean or a customary statistic."""
+"""Lowers one symbol: to an index, a plain symbol, a member of a sequence, a mean or a constant."""
 
 from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations
@@ -13,12 +13,12 @@ from derivations.terms.symbol import symbol as spelled
 from derivations.terms.term import ONE, ZERO, Term, fresh_index, index, mean, node
 
 # Letters that are data when a sum or a bar stands over them with no index.
-_DATA = frozenset([*"xyzuvweXYZUW", r"\varepsilon"])
+_DATA_LETTERS = frozenset([*"xyzuvweXYZUW", r"\varepsilon"])
 _MAX_SLOTS = 4
 
 
 def index_name(cell: Node) -> str | None:
-    """The letter, with its primes, if the node could be an index."""
+    """Return the letter with its primes, such as i', if the node could be an index. Otherwise return None."""
     base, below, above = scripts(cell)
     primes = above.parts("product")
     if base.kind == "letter" and below is EMPTY and all(prime.is_("mark", "'") for prime in primes):
@@ -27,13 +27,14 @@ def index_name(cell: Node) -> str | None:
 
 
 def compares_indices(relation: Node, letters: Collection[str]) -> bool:
-    """Whether it is k = l, k < l or k ≠ 1, in these letters."""
+    """True if the relation only compares these letters, as k = l, k < l and k ≠ 1 do."""
     is_value = any(sign.text == "=" for sign in relation.kids[1::2])
     sides = [side for side in relation.kids[::2] if is_value or side.kind != "number"]
     return all((index_name(side) or " ")[0] in letters for side in sides)
 
 
 def _is_index(context: LoweringContext, cell: Node) -> bool:
+    """True if this part of a subscript is surely an index, perhaps with an offset: i, t - 1."""
     if cell.kind == "add":
         if any(part.kind == "letter" and part.text in context.bound for part in cell.walk()):
             return True
@@ -43,7 +44,7 @@ def _is_index(context: LoweringContext, cell: Node) -> bool:
 
 
 def _could_be_position(context: LoweringContext, cell: Node) -> bool:
-    """Whether this could say which member of a sequence is meant: 1, n, n + 1, k."""
+    """True if this part of a subscript could pick a member of a sequence: 1, n, n + 1, k."""
     if cell.kind == "add":
         return all(_could_be_position(context, term.kids[0] if term.kind == "signed" else term) for term in cell.kids)
     if cell.kind == "number":
@@ -52,7 +53,7 @@ def _could_be_position(context: LoweringContext, cell: Node) -> bool:
 
 
 def index_term(context: LoweringContext, cell: Node) -> Term:
-    """The index that this part of a subscript is."""
+    """Return the term for a part of a subscript that is an index or a position: i, n, t - 1."""
     if cell.kind == "add":
         return Term(Op.ADD, (index_term(context, cell.kids[0]), *map(context.term, cell.kids[1:])))
     name = index_name(cell)
@@ -62,18 +63,19 @@ def index_term(context: LoweringContext, cell: Node) -> Term:
 
 
 def split_digits(cell: Node) -> list[Node]:
-    """In x_{12} the two digits may be two subscripts."""
+    """Return a two-digit number as its two digits, as for x_{12}. Any other node is returned alone."""
     if cell.kind != "number" or len(cell.text) != 2:
         return [cell]
     return [Node("number", digit, (), cell.start + at, cell.start + at + 1) for at, digit in enumerate(cell.text)]
 
 
 def subscript_cells(below: Node) -> Sequence[Node]:
-    """The parts of a subscript."""
+    """Return the parts of a subscript: i and j for x_{ij} or x_{i,j}."""
     return [cell for item in below.parts("list") for cell in item.parts("product")]
 
 
 def _template(below: Node, cells: Sequence[Node], slots: Sequence[int]) -> str:
+    """Return the text of a subscript, with # for each cell whose position is in `slots`."""
     parts = ["#" if at in slots else spell(cell) for at, cell in enumerate(cells)]
     if below.kind == "list" and not slots and any(len(item) > 1 for item in map(spell, below.kids)):
         return spell(below)
@@ -81,7 +83,7 @@ def _template(below: Node, cells: Sequence[Node], slots: Sequence[int]) -> str:
 
 
 def subscript_template(context: LoweringContext, symbol: WrittenSymbol) -> tuple[str, list[Node]]:
-    """The subscript with # for each index, and those indices."""
+    """Return a symbol's subscript with # for each index, and those indices: "#1" and [i] for x_{i1}."""
     below, vocabulary = symbol.below, context.vocabulary
     if below.is_("letter", "o") and symbol.letter in (r"\beta", "b"):
         context.remark("the subscript o is read as 0", below)
@@ -109,7 +111,7 @@ def subscript_template(context: LoweringContext, symbol: WrittenSymbol) -> tuple
 
 
 def _is_entry(context: LoweringContext, symbol: WrittenSymbol, cells: Sequence[Node]) -> bool:
-    """H_{kl}, h_{11} and e_k are entries, but X_1 and X_{11} are blocks."""
+    """True if these subscripts select an entry. H_{kl}, h_{11} and e_k are entries; X_1 and X_{11} are blocks."""
     entries, is_lettered = context.vocabulary.entries, any(cell.kind == "letter" for cell in cells)
     if len(cells) == 1:
         return symbol.stem in entries and not symbol.stem.isupper() and cells[0].text in SPARE_INDICES
@@ -119,7 +121,7 @@ def _is_entry(context: LoweringContext, symbol: WrittenSymbol, cells: Sequence[N
 def _index_placements(
     context: LoweringContext, cells: Sequence[Node], sure: list[int]
 ) -> Iterator[tuple[Sequence[Node], list[int]]]:
-    """The ways in which numbers in a subscript could be indices, with the most first."""
+    """Yield each way to take further cells of a subscript as indices, those with the most indices first."""
     for parts in [cells] if len(cells) > 1 else [cells, split_digits(cells[0])]:
         possible = [at for at, cell in enumerate(parts) if at not in sure and _could_be_position(context, cell)]
         for count in range(len(possible), 0, -1):
@@ -127,7 +129,7 @@ def _index_placements(
 
 
 def _bracketed_index(context: LoweringContext, cells: Sequence[Node], sure: list[int]) -> tuple[str, list[Node]] | None:
-    """The subscripts (i), -i and i(i), which leave an observation out or put the sample in order."""
+    """Return the template and the indices of a subscript (i), -i or i(i), and None for any other."""
     last = cells[-1]
     while last.kind in ("group", "signed"):
         last = last.kids[0]
@@ -138,7 +140,7 @@ def _bracketed_index(context: LoweringContext, cells: Sequence[Node], sure: list
 
 
 def _sequence_name(context: LoweringContext, symbol: WrittenSymbol) -> str | None:
-    """The known sequence that is meant when its index is left out: x_{#} for x, and x_{#1} or x_{1#} for x_1."""
+    """Return the known sequence that a symbol with no index may mean: x_{#} for x, x_{#1} or x_{1#} for x_1."""
     label = spell(symbol.below)
     for template in ("#" + label, label + "#"):
         if symbol.name(template) in context.vocabulary.sequences:
@@ -147,26 +149,18 @@ def _sequence_name(context: LoweringContext, symbol: WrittenSymbol) -> str | Non
 
 
 def named_term(context: LoweringContext, name: str, at: Node, *indices: Term) -> Term:
+    """Return the symbol with this name and these indices, and record where it is first written."""
     name = spelled(context.vocabulary.aliases.get(name, name))
     context.seen_symbols.setdefault(name, at)
     return Term(Op.SYM, indices, name)
 
 
 def _mean(context: LoweringContext, symbol: WrittenSymbol, at: Node) -> Term | None:
-    r"""\bar{x}, \bar{x}_n, \bar{x}_1 for a second regressor, \bar{y}_{i\cdot}; None for a symbol of its own."""
+    r"""Return the mean for \bar{x}, \bar{x}_n, \bar{x}_1 or \bar{y}_{i\cdot}; None if the bar is part of a name."""
     vocabulary, inner, below = context.vocabulary, symbol._replace(accents=symbol.accents[1:]), symbol.below
+    if any(cell.is_("mark", r"\cdot") for cell in subscript_cells(below)):
+        return _group_mean(context, inner, at)
     over, size = index("i"), None
-    cells = subscript_cells(below)
-    if any(cell.is_("mark", r"\cdot") for cell in cells):
-        kept = {k: index_term(context, cell) for k, cell in enumerate(cells) if cell.kind != "mark"}
-        if len(kept) != len(cells) - 1:
-            raise at.error("a mean over two indices is not read")
-        over = fresh_index([over, *kept.values()])
-        body = named_term(context, inner.name("#" * len(cells)), at, *[kept.get(k, over) for k in range(len(cells))])
-        size = context.size_of(body, over)
-        if not size.free <= body.free - {over}:
-            raise at.error("the size of this group has an index that its mean lacks")
-        return mean(body, over, size)
     name = _sequence_name(context, inner)
     if name is None and below is not EMPTY:
         first = below.parts("add")[0]
@@ -175,18 +169,32 @@ def _mean(context: LoweringContext, symbol: WrittenSymbol, at: Node) -> Term | N
             size = context.term(below)
         elif not under_bar:
             return None
-    elif name is None and (
-        inner.labels or inner.letter == "R" or len(inner.letter.lstrip("\\")) > 1 > inner.letter.count("\\")
-    ):
-        return None
+    elif name is None:
+        is_word = len(inner.letter.lstrip("\\")) > 1 and "\\" not in inner.letter
+        if inner.labels or inner.letter == "R" or is_word:
+            return None
     if name is None and inner.stem in vocabulary.entries:
         return mean(node(Op.ENTRY, named_term(context, inner.stem, at), over, ONE), over, size or vocabulary.size)
     body = named_term(context, name or inner.name("#"), at, over)
     return mean(body, over, size or context.size_of(body, over))
 
 
+def _group_mean(context: LoweringContext, inner: WrittenSymbol, at: Node) -> Term:
+    r"""Return \bar{y}_{i\cdot}, the mean over the index that the dot replaces. `inner` is the symbol with no bar."""
+    cells = subscript_cells(inner.below)
+    kept = {k: index_term(context, cell) for k, cell in enumerate(cells) if cell.kind != "mark"}
+    if len(kept) != len(cells) - 1:
+        raise at.error("a mean over two indices is not read")
+    over = fresh_index([index("i"), *kept.values()])
+    body = named_term(context, inner.name("#" * len(cells)), at, *[kept.get(k, over) for k in range(len(cells))])
+    size = context.size_of(body, over)
+    if not size.free <= body.free - {over}:
+        raise at.error("the size of this group has an index that its mean lacks")
+    return mean(body, over, size)
+
+
 def mean_of_expression(context: LoweringContext, body: Node) -> Term:
-    """The mean of the expression under a bar."""
+    r"""Return the mean of an expression, as in \overline{xy}. Raises LatexError unless it has one index."""
     outer, over = context.implied_index, fresh_index(map(index, context.bound - {"i"}))
     context.implied_index = over, True
     term = context.term(body)
@@ -198,7 +206,7 @@ def mean_of_expression(context: LoweringContext, body: Node) -> Term:
 
 
 def size_below(context: LoweringContext, below: Node) -> list[Term]:
-    r"""The size in I_n, I_{n \times n} or 1_n, if it is written."""
+    r"""Return the size in I_n, I_{n \times n} or 1_n as a list of one term. It is empty if none is written."""
     parts = below.parts("product")
     if len(parts) == 3 and parts[1].is_("mark", r"\cdot"):
         return [context.term(parts[0])]
@@ -206,7 +214,10 @@ def size_below(context: LoweringContext, below: Node) -> list[Term]:
 
 
 def _conventional_term(context: LoweringContext, symbol: WrittenSymbol, at: Node) -> Term | None:
-    """What convention makes of a symbol that has no meaning of its own."""
+    """Return the usual meaning of a symbol that the text does not define: a mean, π, I or a vector of ones.
+
+    Return None if it has none. Raises LatexError for a word such as "beta", or a function with no argument.
+    """
     vocabulary, stem = context.vocabulary, symbol.stem
     if symbol.accents[:1] == (r"\bar",):
         return _mean(context, symbol, at)
@@ -227,6 +238,7 @@ def _conventional_term(context: LoweringContext, symbol: WrittenSymbol, at: Node
 
 
 def _entry(context: LoweringContext, symbol: WrittenSymbol, at: Node, indices: list[Term]) -> Term | None:
+    """Return h_{ij} or e_i as an entry of a known matrix or vector, or None if there is none of that name."""
     entries = context.vocabulary.entries
     whole = symbol.name() if len(indices) == 1 or symbol.name() in entries else symbol.name().upper()
     if whole not in entries or len(indices) > 2 or (len(indices) == 1 and whole.isupper()):
@@ -235,7 +247,7 @@ def _entry(context: LoweringContext, symbol: WrittenSymbol, at: Node, indices: l
 
 
 def symbol_term(context: LoweringContext, symbol: WrittenSymbol, at: Node) -> Term:
-    """The symbol without its powers."""
+    """Return the term for a written symbol, leaving out its powers."""
     vocabulary = context.vocabulary
     template, cells = subscript_template(context, symbol) if symbol.below is not EMPTY else ("", [])
     if symbol.labels:
@@ -263,12 +275,12 @@ def symbol_term(context: LoweringContext, symbol: WrittenSymbol, at: Node) -> Te
 
 
 def _implied_member(context: LoweringContext, symbol: WrittenSymbol, at: Node, known: bool) -> Term | None:
-    r"""The member that a letter stands for in \sum xy."""
+    r"""Return x_i for the x of \sum xy, where the index is left out, or None if the letter is a constant."""
     over, any_data = context.implied_index or (ZERO, False)
     name = _sequence_name(context, symbol)
-    if name is None and any_data and not known and symbol.letter in _DATA and symbol.below is EMPTY:
+    if name is None and any_data and not known and symbol.letter in _DATA_LETTERS and symbol.below is EMPTY:
         name = symbol.name("#")
-    if name is None or (known and symbol.letter not in _DATA) or symbol.accents[:1] == (r"\bar",):
+    if name is None or (known and symbol.letter not in _DATA_LETTERS) or symbol.accents[:1] == (r"\bar",):
         return None
     if not any_data and context.choose("unindexed", at, "member") == "constant":
         return None
@@ -276,7 +288,7 @@ def _implied_member(context: LoweringContext, symbol: WrittenSymbol, at: Node, k
 
 
 def whole_sequence(context: LoweringContext, condition: Node) -> Term | None:
-    """A condition X or x, where x_i is a sequence, is all of that sequence."""
+    """Return the whole sequence x_1, …, x_n for a condition written X or x, or None if there is no such sequence."""
     symbol, vocabulary = written(condition, context.vocabulary), context.vocabulary
     if symbol is None or symbol.powers or symbol.name(spell(symbol.below)) in vocabulary.names:
         return None

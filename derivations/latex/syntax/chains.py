@@ -1,22 +1,29 @@
-"""A display to chains: its sides, the signs between them, and the words and connectives between chains."""
+"""Splits a display into chains, such as a = b = c, and parses each side on its own."""
 
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from derivations.latex.commands import CONNECTIVES
 from derivations.latex.syntax.parser import parse_tokens
 from derivations.latex.syntax.rows import LOOKAHEAD, SEPARATORS, RowItem, has_sign_ahead, is_aside, row_items
-from derivations.latex.syntax.tokens import tokenise
-from derivations.latex.tree import LatexError, LatexToken, Node, Words
+from derivations.latex.syntax.tokeniser import tokenise
+from derivations.latex.syntax.tokens import LatexToken
+from derivations.latex.tree import LatexError, Node, Words
 
 MAX_LENGTH = 200_000
+# What separates a chain from the one before it. The first chain of a display has "start".
+Joint: TypeAlias = Literal["start", "row", "implies", "iff", "comma", "gap", "text", "colon", "aside"]
+_JOINT_OF_TOKEN: dict[str, Joint] = {"implies": "implies", "iff": "iff", "colon": "colon"}
 
 
 class Side(NamedTuple):
-    """It has a tree or an error, unless it is empty because the chain runs on from, or into, another display."""
+    """One side of a chain, with its offsets, and either its tree or the error that parsing it raised.
+
+    It has neither if the chain runs on from, or into, another display.
+    """
 
     start: int
     end: int
@@ -25,10 +32,13 @@ class Side(NamedTuple):
 
     @property
     def empty(self) -> bool:
+        """True if nothing is written on this side."""
         return self.tree is None and self.error is None
 
 
 class Sign(NamedTuple):
+    """The relation sign between two sides. `op` is its standard spelling, and `label` any text above it."""
+
     op: str
     start: int
     end: int
@@ -36,11 +46,14 @@ class Sign(NamedTuple):
 
 
 class Chain(NamedTuple):
-    """`joint` is how it follows what came before: start, row, implies, iff, comma, gap, text, colon or aside."""
+    """Sides with a relation sign between each two, such as a = b <= c.
+
+    `joint` says what separates it from the previous chain. `before` and `after` are the words around it.
+    """
 
     sides: tuple[Side, ...]
     signs: tuple[Sign, ...]
-    joint: str
+    joint: Joint
     before: tuple[Words, ...]
     after: tuple[Words, ...]
     start: int
@@ -49,7 +62,9 @@ class Chain(NamedTuple):
 
 @dataclass(eq=False)
 class _ChainDraft:
-    joint: str
+    """A chain that is still being collected. Its sides are lists of tokens."""
+
+    joint: Joint
     before: list[Words]
     sides: list[list[LatexToken]] = field(default_factory=lambda: [[]])
     signs: list[Sign] = field(default_factory=list)
@@ -58,22 +73,26 @@ class _ChainDraft:
 
     @property
     def unfinished(self) -> bool:
+        """True if the last side is empty, or ends in an operator or an opening bracket."""
         last = self.sides[-1]
         is_script = len(last) > 1 and last[-2].kind in ("^", "_")
         return not last or (not is_script and RowItem(last[-1].kind, last[-1:]).is_operator) or last[-1].kind == "open"
 
 
 class _ChainSplitter:
+    """Collects the chains of a display, row by row, into `drafts`."""
+
     def __init__(self, tex: str) -> None:
         self.tex = tex
         self.drafts: list[_ChainDraft] = []
         self.above: list[_ChainDraft] = []  # The chains of the row before.
         self.row: list[_ChainDraft] = []
         self.current: _ChainDraft | None = None
-        self.joint = "start"
+        self.joint: Joint | None = "start"  # What will separate the next chain from the last.
         self.words: list[Words] = []
 
     def read_row(self, row: list[RowItem], asides: bool = True) -> None:
+        """Add one row's items to the chains. If `asides` is false, no bracket is taken for a comment."""
         if asides:
             row = [
                 item._replace(kind="aside") if item.kind == "group" and is_aside(self.tex, row, at) else item
@@ -81,7 +100,8 @@ class _ChainSplitter:
             ]
         column = 0
         for at, item in enumerate(row):
-            column += item.kind == "&"
+            if item.kind == "&":
+                column += 1
             if item.kind == "sign":
                 aligned = "&" in (row[at - 1].kind if at else "", row[at + 1].kind if at + 1 < len(row) else "")
                 self.add_sign(item, column if aligned else -1)
@@ -96,30 +116,37 @@ class _ChainSplitter:
             self.above, self.row, self.words = self.row, [], []
         self.end_chain("row")
 
-    def end_chain(self, joint: str) -> None:
-        """End the chain. An arrow outranks the spaces and rows around it."""
+    def end_chain(self, joint: Joint) -> None:
+        """End the current chain, and record what separates it from the next. An arrow outranks spaces and rows."""
         self.current = None
-        if (
-            joint in ("implies", "iff")
-            or self.joint == ""
-            or (joint, self.joint) in (("text", "gap"), ("text", "comma"))
-        ) or (joint == "row" and self.joint not in ("implies", "iff", "start")):
+        outranks = (
+            self.joint is None
+            or joint in ("implies", "iff")
+            or (joint == "text" and self.joint in ("gap", "comma"))
+            or (joint == "row" and self.joint not in ("implies", "iff", "start"))
+        )
+        if outranks:
             self.joint = joint
 
     def begin_chain(self) -> _ChainDraft:
+        """Start a new chain in this row, and return it."""
         draft = _ChainDraft(self.joint or "gap", self.words)
         self.drafts.append(draft)
         return self.resume_chain(draft, keep_words=True)
 
     def resume_chain(self, draft: _ChainDraft, keep_words: bool = False) -> _ChainDraft:
+        """Carry a chain on in this row, and return it. Waiting words go after it, unless `keep_words`."""
         if not keep_words:
             draft.after += self.words
         self.row.append(draft)
-        self.joint, self.words = "", []
+        self.joint, self.words = None, []
         return draft
 
     def chain_above(self, column: int) -> _ChainDraft | None:
-        """The chain of the row before that this row carries on."""
+        """Return the chain of the previous row that a sign in this column carries on, if any.
+
+        The column is -1 for a sign that is not aligned.
+        """
         aligned = [
             draft for draft in self.above[:LOOKAHEAD] if column in draft.columns and draft not in self.row[:LOOKAHEAD]
         ]
@@ -131,7 +158,7 @@ class _ChainSplitter:
         return main[-1] if main else None
 
     def chain_with_open_side(self, row: list[RowItem], at: int) -> _ChainDraft | None:
-        """The chain whose last side goes on at the start of this row."""
+        """Return the chain of the previous row whose last side goes on with row[at], if any."""
         above = None if self.row else self.chain_above(-1)
         if above is None or self.joint != "row" or self.words:
             return None
@@ -146,6 +173,7 @@ class _ChainSplitter:
         return None
 
     def add_sign(self, item: RowItem, column: int) -> None:
+        """Add a relation sign to the current chain, to the chain above, or else to a new chain."""
         if self.current is None:
             named = (
                 self.words
@@ -168,6 +196,7 @@ class _ChainSplitter:
         draft.columns.add(column)
 
     def read_separator(self, row: list[RowItem], at: int) -> None:
+        """Handle row[at], which may end the chain: words, an aside, an arrow, punctuation, a gap or an &."""
         item, draft = row[at], self.current
         start, end = item.tokens[0].start, item.tokens[-1].end
         if item.kind == "text":
@@ -184,15 +213,16 @@ class _ChainSplitter:
                 self.words = [*draft.before, Words(self.tex[first:end], first, end)]
                 self.drafts.pop()
                 self.row.pop()
-            self.end_chain(item.text)
+            self.end_chain(_JOINT_OF_TOKEN[item.text])
         elif draft and _ends_chain(row, at, draft):
             self.end_chain("gap" if item.kind in ("gap", "&") else "comma")
-        elif draft and item.kind in ",.":
+        elif draft and item.kind in (",", "."):
             draft.sides[-1] += item.tokens
         elif draft and draft.signs and not draft.unfinished and _starts_column(row, at):
             draft.sides[-1].append(item.tokens[0]._replace(kind="bad", text="the next column may be a comment"))
 
     def read_aside(self, item: RowItem) -> None:
+        """Handle a comment in brackets. One with a relation becomes chains of its own, and any other becomes words."""
         start, end = item.tokens[0].start, item.tokens[-1].end
         self.end_chain("gap")
         if not any(token.kind == "sign" for token in item.tokens):
@@ -207,18 +237,19 @@ class _ChainSplitter:
 
 
 def _is_comment(text: str) -> bool:
+    """True if these words are a comment, such as "by (3)", and not the name of a quantity."""
     first = text.split()[0].lower().rstrip(",:")
     return first in CONNECTIVES or text[0] in "([" or text[-1] in ":,."
 
 
 def _ends_chain(row: list[RowItem], at: int, draft: _ChainDraft) -> bool:
-    """Whether this comma, stop, space or column ends the chain."""
+    """True if the comma, full stop, gap or & at row[at] ends the chain."""
     ahead = next((k for k in range(at + 1, min(len(row), at + LOOKAHEAD)) if row[k].kind not in ("gap", "&")), None)
     if ahead is None or row[ahead].kind in ("joint", "text", "aside", ",", "."):
-        return row[at].kind in ",." and (ahead is None or row[ahead].kind != "," or row[at].kind == ".")
+        return row[at].kind in (",", ".") and (ahead is None or row[ahead].kind != "," or row[at].kind == ".")
     if not draft.signs or draft.unfinished:
         return False
-    if row[at].kind in ",.":
+    if row[at].kind in (",", "."):
         return has_sign_ahead(row, ahead, (",", "joint", "text")) or (
             row[at + 1].kind in ("gap", "&") and not _continues_list(draft, row[ahead])
         )
@@ -234,17 +265,19 @@ def _ends_chain(row: list[RowItem], at: int, draft: _ChainDraft) -> bool:
 
 
 def _starts_column(row: list[RowItem], at: int) -> bool:
-    """Whether this is a column's mark with a factor after it, and no operator to join that to what came before."""
+    """True if row[at] is an & with a factor after it, and no operator joins that factor to the side."""
     following = row[at + 1] if at + 1 < len(row) else row[at]
     is_factor = following.kind not in (*SEPARATORS, "sign") and not following.is_operator
     return row[at].kind == "&" and is_factor and any(item.kind == "sign" for item in row[max(at - LOOKAHEAD, 0) : at])
 
 
 def _continues_list(draft: _ChainDraft, following: RowItem) -> bool:
+    r"""True if the item after a comma goes on with a list such as 1, 2, \dots, n."""
     return following.kind in ("dots", "number") or draft.sides[-1][-1].kind == "dots"
 
 
 def _parse_side(tokens: list[LatexToken], at: int) -> Side:
+    """Parse one side, keeping any error. An empty side is placed at the offset `at`."""
     if not tokens:
         return Side(at, at)
     start, end = tokens[0].start, tokens[-1].end
@@ -262,13 +295,16 @@ def _parse_chain(draft: _ChainDraft) -> Chain:
 
 
 def split(tex: str, words: Collection[str] = ()) -> list[Chain]:
-    """The chains of a display, in the order in which they begin. A failure costs only the side that it is in."""
+    """Return the chains of a display, in the order in which they begin.
+
+    This never raises: a side that cannot be parsed holds its error. `words` are further names of several letters.
+    """
     return list(_split(tex, frozenset(words)))
 
 
+# Cached, since prose repeats a few short formulas, and the callers of `split` share no object.
 @lru_cache(maxsize=1024)
 def _split(tex: str, words: frozenset[str]) -> tuple[Chain, ...]:
-    """Prose names the same few symbols again and again, hence the cache."""
     if len(tex) > MAX_LENGTH:
         error = LatexError(f"a display of more than {MAX_LENGTH} characters", 0, len(tex))
         return (Chain((Side(0, len(tex), error=error),), (), "start", (), (), 0, len(tex)),)

@@ -1,30 +1,35 @@
-"""Telling the comma of 4,1, which marks decimals, from those of N(0,1), x_{1,2} and i = 1,2."""
+"""Tells a decimal comma, as in 4,1, from the commas of N(0,1), x_{1,2} and i = 1,2."""
 
-from derivations.latex.tree import LatexToken
+from derivations.latex.syntax.tokens import LatexToken
 
 AMBIGUOUS_COMMA = "a comma in a number could mark decimals or thousands"
 _COUNTERS = frozenset("ijklt")
 
 
 def _joins_digits(tokens: list[LatexToken], at: int) -> bool:
-    """Whether this comma touches a whole number on each side, and is not one of a series."""
+    """True if the comma at `at` touches a whole number on each side, and is not part of a longer list."""
     if not 0 < at < len(tokens) - 1:
         return False
     whole, comma, part = tokens[at - 1 : at + 2]
     if not (comma.text == "," and whole.text.isdigit() and part.text.isdigit()):
         return False
     before, after = tokens[max(at - 3, 0) : at - 1], tokens[at + 2 : at + 4]
-    is_listed = [token.kind for token in after] in ([",", "number"], [",", "dots"]) and after[0].end == after[1].start
-    is_listed |= [token.kind for token in after] == [",", "dots"]
-    is_listed |= bool(before) and (
-        before[-1].kind in "_^" or (before[-1].kind == "," and before[-1].end == whole.start)
+    kinds_after = [token.kind for token in after]
+    list_goes_on = kinds_after == [",", "dots"] or (kinds_after == [",", "number"] and after[0].end == after[1].start)
+    is_list_item = bool(before) and (
+        before[-1].kind in ("_", "^") or (before[-1].kind == "," and before[-1].end == whole.start)
     )
-    counts = len(before) == 2 and before[0].text in _COUNTERS and before[1].kind == "sign"
-    return whole.end == comma.start and comma.end == part.start and not is_listed and not counts
+    is_range = len(before) == 2 and before[0].text in _COUNTERS and before[1].kind == "sign"
+    touches = whole.end == comma.start and comma.end == part.start
+    return touches and not (list_goes_on or is_list_item or is_range)
 
 
 def with_decimal_commas(tokens: list[LatexToken]) -> list[LatexToken]:
-    """Outside brackets and scripts such a comma marks decimals. In brackets it does if one outside does."""
+    """Return the tokens, with each number that has a decimal comma merged into one token.
+
+    A comma between digits is decimal outside brackets and scripts. In brackets it is decimal only if one outside is. If
+    every such comma could mark thousands, each number becomes a `bad` token.
+    """
     outside: list[int] = []
     bracketed: list[int] = []
     holders: list[str] = []

@@ -1,4 +1,4 @@
-"""LaTeX text to tokens: one spelling for each thing, and nothing left of what only decorates."""
+"""The lexer: gives each piece of LaTeX one standard spelling, and drops what only decorates."""
 
 import re
 import unicodedata
@@ -8,9 +8,9 @@ from itertools import takewhile
 from string import ascii_letters
 
 from derivations.latex import commands
-from derivations.latex.commands import ARITY, CONNECTIVES, OPAQUE, OPERATORS, OPTIMA, TOKENS
+from derivations.latex.commands import ARITY, CONNECTIVES, OPAQUE, OPERATORS, OPTIMA, TOKENS, TokenKind
 from derivations.latex.syntax.decimal_commas import AMBIGUOUS_COMMA
-from derivations.latex.tree import LatexToken
+from derivations.latex.syntax.tokens import LatexToken
 
 _NEXT_LEXEME = re.compile(
     r"""(?:\s|%[^\n]*|\u200b)*+(?:
@@ -56,7 +56,7 @@ _NAME_OR_LETTER = re.compile("|".join([_SQUARES, *_KNOWN_NAMES, "."]))
 _PRONOUNCEABLE = re.compile(r"[A-Za-z](?=[a-z]{3})[a-z]*[aeiou][a-z]*|age|[A-Z][a-z]{3,}(?:[A-Z][a-z]+)+")
 OPERAND_ENDS = frozenset({"letter", "word", "number", "close", "}"})
 # Most of a formula is spellings that are one token whatever stands around them.
-_CONTEXT_FREE_TOKENS = {
+_CONTEXT_FREE_TOKENS: dict[str, tuple[TokenKind, str]] = {
     **{letter: ("letter", letter) for letter in ascii_letters},
     **{
         spelling: (kind, text)
@@ -68,20 +68,33 @@ _VOWELS = frozenset("aeiou")
 _BARE_WORD = r"this may be a word of prose: put it in \text{...}"
 
 
+# Cached, since a text repeats a few runs of letters, and each lexer lives for only one formula.
 @lru_cache(maxsize=4096)
 def _names_in(run: str) -> tuple[str, ...]:
-    """Letters written together are a product, but for the names among them."""
+    """Split a run of letters into single letters and known names: "nSSE" gives n and SSE. A word stays whole."""
     parts = _NAME_OR_LETTER.findall(run)
     is_word = _PRONOUNCEABLE.fullmatch(run) and not (len(parts) == 2 and len(parts[0]) == 1)
     return (run,) if is_word else tuple(parts)
 
 
+def _kind_of_name(name: str) -> TokenKind:
+    if len(name) == 1:
+        return "letter"
+    return "text" if name in CONNECTIVES else "word"
+
+
 class Lexer:
+    """Reads tex[start:end] from left to right. `at` is the offset of the first unread character.
+
+    Each `read_` method handles what was just matched at `start`, and appends its tokens to `tokens`.
+    """
+
     def __init__(self, tex: str, start: int, end: int, words: Collection[str]) -> None:
         self.tex, self.at, self.end, self.words = tex, start, end, words
         self.tokens: list[LatexToken] = []
 
     def scan(self) -> list[LatexToken]:
+        """Read to the end, and return all the tokens."""
         tokens = self.tokens
         while match := _NEXT_LEXEME.match(self.tex, self.at, self.end):
             group = match.lastgroup or ""
@@ -100,29 +113,30 @@ class Lexer:
                 tokens.extend(LatexToken(kind, part, start, self.at) for kind, part in _unicode_tokens(group, text))
         return tokens
 
-    def add(self, kind: str, text: str, start: int) -> None:
+    def add(self, kind: TokenKind, text: str, start: int) -> None:
+        """Append a token that runs from `start` to the current offset."""
         self.tokens.append(LatexToken(kind, text, start, self.at))
 
     def expects_argument(self) -> bool:
-        """Whether TeX would take just one character here."""
+        """True if the last token takes an argument, so that TeX would take just one character here."""
         return bool(self.tokens) and self.tokens[-1].kind in ARITY
 
     def read_letters(self, run: str, start: int) -> None:
+        """Add the tokens of a run of letters: single letters, names, or a word of prose."""
         if len(run) > 1 and self.expects_argument():
             run, self.at = run[0], start + 1
         parts = (run,) if len(run) == 1 or run in self.words else _names_in(run)
         if len(parts) > 1 and parts[-1] in OPTIMA and _NO_ARGUMENT.match(self.tex, start + len(run), self.end):
             parts = (run,)  # xmin is a name.
         if len(parts) == len(run) > 1 and self.is_bare_word(run, start):
-            return self.add("text" if run in CONNECTIVES else "bad", run if run in CONNECTIVES else _BARE_WORD, start)
+            return self.add("text", run, start) if run in CONNECTIVES else self.add("bad", _BARE_WORD, start)
         for part in parts:
-            kind = "letter" if len(part) == 1 else "text" if part in CONNECTIVES else "word"
-            self.tokens.append(LatexToken(kind, part, start, start + len(part)))
+            self.tokens.append(LatexToken(_kind_of_name(part), part, start, start + len(part)))
             start += len(part)
         return None
 
     def is_bare_word(self, run: str, start: int) -> bool:
-        """Whether these letters are spaced as a word of prose is, and as no product is."""
+        """True if these letters are spaced like a word of prose, and not like a product."""
         if not run.islower() or _VOWELS.isdisjoint(run):
             return False
         is_apart = _AFTER_WIDE_SPACE.search(self.tex, max(start - 12, 0), start) is not None
@@ -131,6 +145,7 @@ class Lexer:
         return (is_apart and following in " \\~") or _BEFORE_NUMBER.match(self.tex, self.at, self.end) is not None
 
     def read_number(self, digits: str, start: int) -> None:
+        """Add a number. As an argument without braces it is one digit, and x^10 is a `bad` token."""
         if "." in digits and _EXPONENT.match(self.tex, self.at, self.end):
             self.skip(_EXPONENT)
             return self.add("bad", r"write a power of ten as \times 10^{k}", start)
@@ -141,17 +156,21 @@ class Lexer:
         return self.add("number", digits, start)
 
     def read_thousands(self, digits: str, start: int) -> None:
-        """1{,}234 is a decimal in much of the world, unless something else in the text uses a decimal point."""
+        r"""Add a number with separators, such as 19\,800.
+
+        1{,}234 is a decimal in much of the world, so it is a `bad` token unless a decimal point is used nearby.
+        """
         if digits.count("{,}") == 1 and not _DECIMAL_POINT.search(self.tex, max(start - 500, 0), self.at + 500):
             return self.add("bad", AMBIGUOUS_COMMA, start)
         return self.read_number(re.sub(r"\{,\}|\\,", "", digits), start)
 
     def skip(self, pattern: re.Pattern[str]) -> None:
+        """Move past the pattern, if it matches at the current offset."""
         if match := pattern.match(self.tex, self.at, self.end):
             self.at = match.end()
 
     def take_argument(self) -> str | None:
-        """The next argument, unread; None if its brace is never closed."""
+        """Move past the next argument and return its raw text, or None if its brace is never closed."""
         match = _ARGUMENT.match(self.tex, self.at, self.end)
         if match and match[1] != "{":
             self.at = match.end()
@@ -166,6 +185,7 @@ class Lexer:
         return None
 
     def read_command(self, text: str, start: int) -> None:
+        """Add the tokens of a command or a special character. An unknown one becomes a `bad` token."""
         if known := TOKENS.get("..." if text.startswith("...") else text):
             self.read_known_spelling(*known, text, start)
         elif text in commands.SPACES:
@@ -177,7 +197,7 @@ class Lexer:
         elif text in commands.TEXTS or text in commands.PROSE:
             self.read_text(text, start)
         elif text in (r"\begin", r"\end"):
-            self.read_environment(text[1:], start)
+            self.read_environment("begin" if text == r"\begin" else "end", start)
         elif text in commands.ALIGNING_COMMANDS:
             self.add("row", "", start)
         elif text == r"\_":  # Markdown's escape
@@ -194,7 +214,7 @@ class Lexer:
             self.add("bad", f"unknown character {_printable(text)}", start)
 
     def skip_arguments(self) -> None:
-        """The braces after an unknown command are its arguments, so a sign inside them is no step."""
+        """Move past the braces after an unknown command, so that a sign inside them is not taken for a step."""
         pattern = _FIRST_ARGUMENT
         while match := pattern.match(self.tex, self.at, self.end):
             before, self.at, pattern = self.at, match.end(), _NEXT_ARGUMENT
@@ -202,7 +222,11 @@ class Lexer:
                 self.at = before
                 return
 
-    def read_known_spelling(self, kind: str, text: str, written: str, start: int) -> None:
+    def read_known_spelling(self, kind: TokenKind, text: str, written: str, start: int) -> None:
+        """Add a token from the table TOKENS whose meaning or extent depends on its neighbours.
+
+        `text` is its standard spelling, and `written` the author's.
+        """
         if kind == "row":
             self.skip(_ROW_OPTION)
         elif text == "→" and written != r"\xrightarrow":
@@ -221,12 +245,12 @@ class Lexer:
         self.add(kind, text, start)
 
     def closes_bars(self) -> bool:
-        """Whether the last bar ends |a|, so that the next is not the other half of ||."""
+        """True if the last bar ends |a|, so that the next bar is not the second half of ||."""
         before = takewhile(lambda token: token.kind != "sign", reversed(self.tokens[-60:-1]))
         return sum(token[:2] == ("bar", "|") for token in before) % 2 == 1
 
-    def read_upright_name(self, kind: str, start: int) -> bool:
-        r"""Read \mathrm{SSE}, or {\rm SSE}, as one name."""
+    def read_upright_name(self, kind: TokenKind, start: int) -> bool:
+        r"""Add \mathrm{SSE} or {\rm SSE} as one name. Return False, and take nothing, if no name follows."""
         found = (_AFTER_SWITCH if kind == "switch" else _SHORT_ARGUMENT).match(self.tex, self.at, self.end)
         name = _SPACING.sub("", found[found.lastindex or 0]).replace(" ", "") if found else ""
         if not found or not _NAME.fullmatch(name) or re.search(r"(?<!\\)_", name):
@@ -236,28 +260,34 @@ class Lexer:
         return True
 
     def add_name(self, name: str, start: int) -> None:
+        """Add a name that was written upright or as text. "s.e." and "s.d." lose their stops."""
         name = {"s.e.": "se", "s.d.": "sd"}.get(name, name)
-        self.add("letter" if len(name) == 1 else "text" if name in CONNECTIVES else "word", name, start)
+        self.add(_kind_of_name(name), name, start)
 
     def read_space(self, start: int) -> None:
-        """Two spaces together part things as a quad does."""
+        r"""Add a gap if another space follows this one: two spaces separate things as \quad does."""
         following = _NEXT_LEXEME.match(self.tex, self.at, self.end)
         if following and following["other"] in commands.SPACES:
             self.add("gap", "", start)
 
     def read_sized_delimiter(self, size: str, start: int) -> None:
+        r"""Add the bracket after \left, \bigr or the like. The size says whether a bar opens or closes."""
         delimiter = _NEXT_LEXEME.match(self.tex, self.at, self.end)
-        written = (delimiter and delimiter["other"]) or ""
-        kind, text = TOKENS.get({"<": r"\langle", ">": r"\rangle"}.get(written, written), ("", ""))
-        if delimiter is None or kind not in ("open", "close", "bar", "."):
+        spelling = (delimiter and delimiter["other"]) or ""
+        token = TOKENS.get({"<": r"\langle", ">": r"\rangle"}.get(spelling, spelling))
+        if delimiter is None or token is None or token[0] not in ("open", "close", "bar", "."):
             return
         self.at = delimiter.end()
-        if kind == "bar":
-            kind = {"t": "open" if size == r"\left" else "close", "l": "open", "r": "close"}.get(size[-1], kind)
+        kind, text = token
+        if kind == "bar" and size.endswith((r"\left", "l")):
+            kind = "open"
+        elif kind == "bar" and size.endswith((r"\right", "r")):
+            kind = "close"
         if kind != ".":
             self.add(kind, text, start)
 
     def skip_decoration(self, command: str, start: int) -> None:
+        r"""Move past a command that changes no value, such as \color, and past its options."""
         if command[1].isalpha():
             self.skip(_OPTION)
         if commands.DECORATIONS[command] and self.take_argument() is None:
@@ -265,7 +295,8 @@ class Lexer:
         elif command == r"\hspace":
             self.add("gap", "", start)
 
-    def read_environment(self, kind: str, start: int) -> None:
+    def read_environment(self, kind: TokenKind, start: int) -> None:
+        r"""Add the token for \begin{...} or \end{...}. The edge of an alignment only ends a row."""
         name = (self.take_argument() or "").strip().rstrip("*")
         if kind == "begin":
             self.skip(re.compile(r"\[[tbclr]\]"))
@@ -274,15 +305,17 @@ class Lexer:
         self.add("row" if name in commands.ALIGNMENTS else kind, name, start)
 
     def read_text(self, command: str, start: int) -> None:
-        r"""Tell a name, as in \text{SSE}, from prose, as in \text{ where }."""
+        r"""Add the argument of \text or the like: a name, as in \text{SSE}, or prose, as in \text{ where }."""
         body = self.take_argument()
         if body is None:
             return self.add("bad", f"the brace after {command} is never closed", start)
         if command in commands.PROSE:
             return self.add("text", f"({body})", start)
         words = _SPACING.sub(" ", body).strip()
-        if not words or words in ".,;":
-            return self.add("." if words == "." else "," if words else "gap", words, start)
+        if not words:
+            return self.add("gap", "", start)
+        if words in ".,;":
+            return self.add("." if words == "." else ",", words, start)
         if words.isdigit():
             return self.add("number", words, start) if words.isascii() else self.add("text", words, start)
         if _NAME.fullmatch(words) and not self.stands_apart(words, padded=words != body):
@@ -290,13 +323,12 @@ class Lexer:
         # Without a space, words that follow an operand are multiplied into it.
         attached = body[0].isalpha() and words.split()[0].lower() not in CONNECTIVES and body[-1] != " "
         attached = attached and bool(self.tokens) and self.tokens[-1].kind in OPERAND_ENDS
-        return (
-            self.add("bad", f"the words {words!r} stand in a formula", start)
-            if attached
-            else self.add("text", words, start)
-        )
+        if attached:
+            return self.add("bad", f"the words {words!r} stand in a formula", start)
+        return self.add("text", words, start)
 
     def stands_apart(self, word: str, padded: bool) -> bool:
+        r"""True if a single word in \text is prose, not a name. `padded` says that it has spaces in its braces."""
         if word.lower() in CONNECTIVES:
             return True
         if word in OPERATORS or word in OPAQUE or not (word.islower() or word.istitle()):
@@ -313,8 +345,8 @@ def _printable(text: str) -> str:
     return text if text.isprintable() else ascii(text)
 
 
-def _unicode_tokens(group: str, text: str) -> Iterator[tuple[str, str]]:
-    """The tokens of β̂, x₁ or σ²."""
+def _unicode_tokens(group: str, text: str) -> Iterator[tuple[TokenKind, str]]:
+    """Yield the kind and text of each token in a Unicode form such as β̂, ₁ or ²."""
     if group == "accented":
         letter, accent = list(unicodedata.normalize("NFD", text))[:2]
         yield "accent", commands.COMBINING.get(accent, r"\check")

@@ -1,20 +1,31 @@
-"""Tokens to a syntax tree, by recursive descent. Nothing here depends on what a symbol means."""
+"""Builds a syntax tree from tokens, by recursive descent."""
 
 from collections.abc import Collection, Iterator
 from itertools import islice
 
-from derivations.latex.commands import LIMITS, MATRICES, OPTIMA
-from derivations.latex.syntax.tokens import tokenise
-from derivations.latex.tree import EMPTY, LatexError, LatexToken, Node, joined, scripts
+from derivations.latex.commands import LIMITS, MATRICES, OPTIMA, TokenKind
+from derivations.latex.syntax.tokeniser import tokenise
+from derivations.latex.syntax.tokens import LatexToken
+from derivations.latex.tree import EMPTY, LatexError, Node, NodeKind, joined, scripts
 
 MAX_TOKENS = 4000
 MAX_DEPTH = 40
 MAX_DIGITS = 400
 
-_LEAVES = frozenset({"letter", "word", "number", "mark", "dots", "text"})
-_STARTS = _LEAVES | {"accent", "font", "switch", "open", "{", "frac", "root", "big", "brace", "stack", "substack"}
-_STARTS |= {"begin", "bad"}
-_UNEXPECTED = {
+# The tokens that are nodes by themselves, each with the kind of that node.
+_LEAVES: dict[TokenKind, NodeKind] = {
+    "letter": "letter",
+    "word": "word",
+    "number": "number",
+    "mark": "mark",
+    "dots": "dots",
+    "text": "text",
+}
+# The tokens that can start a factor.
+_STARTS: frozenset[TokenKind] = frozenset(_LEAVES).union(
+    ["accent", "font", "switch", "open", "{", "frac", "root", "big", "brace", "stack", "substack", "begin", "bad"]
+)
+_UNEXPECTED: dict[TokenKind, str] = {
     "close": "this bracket closes nothing",
     "}": "this brace closes nothing",
     "end": "this \\end has no \\begin",
@@ -30,18 +41,21 @@ def _error(message: str, token: LatexToken) -> LatexError:
 
 
 def _without_layout(tokens: list[LatexToken]) -> Iterator[LatexToken]:
-    """Rows and columns matter only in a matrix, and rows in the limits of a sum."""
+    """Yield the tokens without gaps, rows and columns, except in a matrix or the stacked limits of a sum."""
     inside, stacked = 0, False
     for token in tokens:
         kind = token.kind
-        inside += (kind == "begin") - (kind == "end")
+        if kind == "begin":
+            inside += 1
+        elif kind == "end":
+            inside -= 1
         stacked = kind == "substack" or (stacked and kind != "}")
         if kind != "gap" and (inside or stacked or kind not in ("&", "row")):
             yield token
 
 
 def _split_after_dots(term: Node) -> list[Node]:
-    r"""In x_1 + \cdots x_n, the sign after the dots is understood."""
+    r"""Split the term + \cdots x_n into + \cdots and + x_n. Any other term is returned alone."""
     dots, *rest = term.kids[0].parts("product") or [EMPTY]
     if dots.kind != "dots" or not rest:
         return [term]
@@ -52,8 +66,14 @@ def _split_after_dots(term: Node) -> list[Node]:
 
 
 class _Parser:
+    """A cursor over tokens, with one method for each rule of the grammar.
+
+    From the loosest rule to the tightest: formula, items, relation, terms, product, scripted, atom. Each consumes its
+    tokens and returns a node, which is EMPTY if there was nothing to read.
+    """
+
     def __init__(self, tokens: list[LatexToken]) -> None:
-        last = tokens[-1] if tokens else LatexToken("", "", 0, 0)
+        last = tokens[-1] if tokens else LatexToken("stop", "", 0, 0)
         self.tokens = [*_without_layout(tokens), LatexToken("stop", "", last.start, last.end)]
         self.at = self.depth = 0
         self.next = self.tokens[0]
@@ -61,6 +81,7 @@ class _Parser:
         self.in_script = False
 
     def take(self) -> LatexToken:
+        """Consume and return the next token. Raises LatexError at the end of the input."""
         token = self.next
         if token.kind == "stop":
             raise self.unexpected_error()
@@ -68,19 +89,22 @@ class _Parser:
         self.next = self.tokens[self.at]
         return token
 
-    def node(self, kind: str, text: str, start: int, *kids: Node) -> Node:
+    def node(self, kind: NodeKind, text: str, start: int, *kids: Node) -> Node:
+        """Return a node that runs from `start` to the end of the last token consumed."""
         return Node(kind, text, kids, start, self.tokens[self.at - 1].end)
 
     def unexpected_error(self) -> LatexError:
+        """Return the error for a next token that is out of place."""
         return _error(_UNEXPECTED.get(self.next.kind, "this is out of place"), self.next)
 
     def missing_error(self) -> LatexError:
+        """Return the error for something that is missing after the last token."""
         if self.at == 0 or self.next.kind in ("_", "^"):
             return self.unexpected_error()
         return _error("something is missing after this", self.tokens[self.at - 1])
 
     def formula(self) -> Node:
-        """Everything up to a closing bracket."""
+        r"""Parse everything up to a closing bracket, including a \over b and a \mid b."""
         body = self.items()
         if self.next.kind == "over":
             self.take()
@@ -88,7 +112,7 @@ class _Parser:
             if EMPTY in (body, below):
                 raise self.missing_error()
             return self.node("frac", "", body.start, body, below)
-        if self.next.kind == "mid" or (self.next.kind == "bar" and self.next.text == "|" != self.bar):
+        if self.next.kind == "mid" or (self.next.kind == "bar" and self.next.text == "|" and self.bar != "|"):
             self.take()
             conditions = self.items()
             if EMPTY in (body, conditions):
@@ -97,6 +121,7 @@ class _Parser:
         return body
 
     def items(self) -> Node:
+        """Parse relations that are separated by commas."""
         items = [self.relation()]
         while self.next.kind == "," or (self.in_script and self.next.text in ("colon", "\\\\")):
             self.take()
@@ -106,6 +131,7 @@ class _Parser:
         return joined("list", items)
 
     def relation(self) -> Node:
+        """Parse sums that are separated by relation signs."""
         first = self.terms()
         if self.next.kind != "sign":
             return first
@@ -118,6 +144,7 @@ class _Parser:
         return self.node("relation", "", start, *parts)
 
     def terms(self) -> Node:
+        """Parse products that are separated by plus and minus signs."""
         first = self.product()
         terms = [] if first is EMPTY else [first]
         while self.next.kind == "plus" or self.at_brace_over_signed_terms():
@@ -125,9 +152,11 @@ class _Parser:
         return joined("add", terms)
 
     def at_brace_over_signed_terms(self) -> bool:
+        r"""True if the next tokens are like \underbrace{+ a - b}, with the sign inside the brace."""
         return self.next.kind == "brace" and [t.kind for t in self.tokens[self.at + 1 : self.at + 3]] == ["{", "plus"]
 
     def signed(self) -> Node:
+        """Parse one term with its sign."""
         if self.next.kind != "plus":
             return self.node("signed", "+", self.next.start, self.scripted(self.atom()))
         sign = self.take()
@@ -139,6 +168,7 @@ class _Parser:
         return self.node("signed", sign.text, sign.start, term)
 
     def product(self, after_sign: bool = False) -> Node:
+        r"""Parse factors that stand side by side. The marks \cdot and / are kept among them."""
         factors: list[Node] = []
         if self.next.kind == "mid":  # \mid x \mid, for |x|
             self.mids_to_bars()
@@ -155,13 +185,14 @@ class _Parser:
         return joined("product", factors)
 
     def mids_to_bars(self) -> None:
+        r"""Turn the next two \mid tokens into bars, for authors who write |x| as \mid x \mid."""
         mids = (at for at in range(self.at, len(self.tokens)) if self.tokens[at].kind == "mid")
         for at in islice(mids, 2):
             self.tokens[at] = self.tokens[at]._replace(kind="bar", text="|")
         self.next = self.tokens[self.at]
 
     def bar_opens(self, after_factor: bool) -> bool:
-        """Whether the bar that comes next opens |a|. If not, it closes one or brings in a condition."""
+        """True if the next bar opens |a|. Otherwise it closes one, or starts a condition."""
         if not after_factor:
             return True
         if self.next.text == self.bar:
@@ -169,31 +200,36 @@ class _Parser:
         depth = bars = 0
         for at in range(self.at, len(self.tokens)):
             kind, text, _, _ = self.tokens[at]
-            depth += (kind in ("open", "{")) - (kind in ("close", "}"))
-            if depth < 0:
-                break
-            bars += depth == 0 and kind == "bar" and text == self.next.text
+            if kind in ("open", "{"):
+                depth += 1
+            elif kind in ("close", "}"):
+                depth -= 1
+                if depth < 0:
+                    break
+            elif depth == 0 and kind == "bar" and text == self.next.text:
+                bars += 1
         return bars % 2 == 0
 
     def scripted(self, base: Node) -> Node:
-        if self.next.kind not in "_^" and self.next.text != "'":
+        """Parse any subscript, superscript and primes that follow `base`, and return the base with them."""
+        if self.next.kind not in ("_", "^") and self.next.text != "'":
             return base
-        below, above, raised, first = EMPTY, [], False, self.at
-        while self.next.kind in "_^" or self.next.text == "'":
+        below, above, has_superscript, first = EMPTY, [], False, self.at
+        while self.next.kind in ("_", "^") or self.next.text == "'":
             token = self.take()
             if token.text == "'" and sum(each.text == "'" for each in self.tokens[first : self.at]) > MAX_DEPTH:
                 raise _error(f"more than {MAX_DEPTH} primes", token)
             if token.text == "'":
                 above.append(Node("mark", "'", (), token.start, token.end))
-                if raised:  # X^{-1}' is the transpose of the inverse.
+                if has_superscript:  # X^{-1}' is the transpose of the inverse.
                     base = self.node("script", "", base.start, base, below, joined("product", above[:-1]))
-                    below, above, raised = EMPTY, above[-1:], False
-            elif (token.kind == "_" and below is not EMPTY) or (token.kind == "^" and raised):
+                    below, above, has_superscript = EMPTY, above[-1:], False
+            elif (token.kind == "_" and below is not EMPTY) or (token.kind == "^" and has_superscript):
                 raise _error(f"a double {'subscript' if token.kind == '_' else 'superscript'}", token)
             elif token.kind == "_":
                 below = self.script()
             else:
-                raised = True
+                has_superscript = True
                 script = self.script()
                 above += script.parts("product") if above else [script]
         upper = joined("product", above)
@@ -204,6 +240,7 @@ class _Parser:
         return self.node("script", "", base.start, base, below, upper)
 
     def script(self) -> Node:
+        """Parse what follows _ or ^."""
         outer, self.in_script = self.in_script, True
         if self.next.kind == "sign" and self.next.text == "⊥":
             script = self.node("mark", r"\perp", self.take().start)
@@ -218,6 +255,7 @@ class _Parser:
         return script
 
     def argument(self, may_be_empty: bool = False) -> Node:
+        """Parse a command's argument: a group in braces, or one atom."""
         if self.next.kind != "{":
             if self.next.kind not in _STARTS or self.next.kind == "open":
                 raise self.missing_error()
@@ -229,12 +267,13 @@ class _Parser:
         return body
 
     def descend(self, token: LatexToken) -> None:
+        """Count one more level of nesting. Raises LatexError past MAX_DEPTH."""
         self.depth += 1
         if self.depth > MAX_DEPTH:
             raise _error(f"nested more than {MAX_DEPTH} deep", token)
 
     def enclosed(self, opening: LatexToken) -> Node:
-        """What stands between this bracket and its partner."""
+        """Parse what stands between the bracket `opening`, already consumed, and its closing bracket."""
         outer, self.bar = self.bar, opening.text if opening.kind == "bar" else ""
         body = self.formula()
         self.bar = outer
@@ -247,18 +286,20 @@ class _Parser:
         raise self.unexpected_error()
 
     def atom(self) -> Node:
+        """Parse one factor without its scripts."""
         token = self.take()
         kind, text, start, end = token
         if kind in _LEAVES:
             if kind == "number" and len(text) > MAX_DIGITS:
                 raise _error(f"a number of more than {MAX_DIGITS} digits", token)
-            return Node(kind, text, (), start, end)
+            return Node(_LEAVES[kind], text, (), start, end)
         self.descend(token)
         atom = self.compound(token)
         self.depth -= 1
         return atom
 
     def compound(self, token: LatexToken) -> Node:
+        """Parse the rest of the bracket, fraction, root or other construct that `token` starts."""
         kind, text, start, _ = token
         match kind:
             case "open" | "bar" | "{":
@@ -290,7 +331,10 @@ class _Parser:
         raise _error(text if kind == "bad" else "this is out of place", token)
 
     def stacked(self, token: LatexToken) -> Node:
-        r"""\underset{b}{\min} is \min_b, and \underset{1}{x} is x_1. Any other label only comments."""
+        r"""Parse \underset or \overset: \underset{b}{\min} is \min_b, and \underset{1}{x} is x_1.
+
+        Any other label under a formula is only a comment.
+        """
         label, body = self.script(), self.argument()
         if body.kind == "big":
             return self.node("big", body.text, token.start, label, body.kids[1])
@@ -304,6 +348,7 @@ class _Parser:
         return self.node("brace", "", token.start, body, label)
 
     def environment(self, opening: LatexToken) -> Node:
+        r"""Parse the rows of a matrix, or of the stacked limits of a sum, up to their \end."""
         if opening.text not in MATRICES and opening.text != "subarray":
             raise _error(f"the environment {opening.text} is not read inside a formula", opening)
         outer, self.in_script = self.in_script, False
@@ -328,6 +373,7 @@ class _Parser:
 
 
 def parse_tokens(tokens: list[LatexToken]) -> Node:
+    """Return the tree of one expression or relation. Raises LatexError if the tokens are not one."""
     if len(tokens) > MAX_TOKENS:
         raise LatexError(f"a formula of more than {MAX_TOKENS} symbols", tokens[0].start, tokens[-1].end)
     parser = _Parser(tokens)
@@ -340,5 +386,8 @@ def parse_tokens(tokens: list[LatexToken]) -> Node:
 
 
 def parse(tex: str, words: Collection[str] = (), start: int = 0, end: int | None = None) -> Node:
-    """The tree of one expression or relation. `words` are further names of several letters."""
+    """Return the tree of the expression or relation in tex[start:end]. Raises LatexError if it cannot be read.
+
+    `words` are further names of several letters.
+    """
     return parse_tokens(tokenise(tex, words, start, end))

@@ -1,10 +1,11 @@
-"""x"""
+"""Groups the tokens of a display into the items of its rows, and finds the comments among them."""
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from derivations.latex.tree import LatexToken
+from derivations.latex.commands import TokenKind
+from derivations.latex.syntax.tokens import LatexToken
 
 # How far along a row to look, so that the work stays in step with its length.
 LOOKAHEAD = 100
@@ -18,23 +19,32 @@ _TAG = re.compile(
 
 
 class RowItem(NamedTuple):
-    """A token outside all brackets, or a bracket with all that it holds."""
+    """One item in a row of a display: a token outside all brackets, or a bracket with all that it holds.
 
-    kind: str
+    A bracket is a `group`, or an `aside` if it is a comment. A `script` is a sign after _ or ^. `label` is what is
+    written above a sign.
+    """
+
+    kind: TokenKind | Literal["group", "script", "aside"]
     tokens: list[LatexToken]
     label: str = ""
 
     @property
     def text(self) -> str:
+        """The text of the first token."""
         return self.tokens[0].text
 
     @property
     def is_operator(self) -> bool:
+        """True if the item is a plus, a minus, or a sign of multiplication or division."""
         return self.kind == "plus" or (self.kind == "mark" and self.text in (r"\cdot", "*", "/"))
 
 
 def _closing_positions(tokens: list[LatexToken]) -> dict[int, int]:
-    """Where each bracket closes. One that is still open at the next aligned sign has no partner."""
+    """Map the position of each opening bracket to that of its closing one.
+
+    A bracket that is still open at the next aligned sign is left out.
+    """
     partners: dict[int, int] = {}
     opened: list[int] = []
     for at, token in enumerate(tokens):
@@ -52,11 +62,13 @@ def _closing_positions(tokens: list[LatexToken]) -> dict[int, int]:
 
 
 def row_items(tex: str, tokens: list[LatexToken]) -> Iterator[RowItem]:
+    """Yield the items of a display in order, with an item of kind `row` between rows."""
     partners, at, previous = _closing_positions(tokens), 0, "row"
     systems: set[int] = set()  # The ends of arrays that hold equations, and so are rows of the display.
     while at < len(tokens):
         token, last = tokens[at], partners.get(at, at)
-        inner = at + (token[:2] == ("open", r"\{") and at + 1 < len(tokens) and tokens[at + 1].kind == "begin")
+        is_braced_system = token[:2] == ("open", r"\{") and at + 1 < len(tokens) and tokens[at + 1].kind == "begin"
+        inner = at + 1 if is_braced_system else at
         if tokens[inner].kind == "begin" and previous in ("row", "joint", "text", "gap") and inner in partners:
             inside = tokens[inner : partners[inner]]
             if any(part.kind == "sign" for part in inside):
@@ -77,7 +89,7 @@ def row_items(tex: str, tokens: list[LatexToken]) -> Iterator[RowItem]:
 
 
 def _stacked_sign(tex: str, tokens: list[LatexToken], at: int, partners: dict[int, int]) -> tuple[RowItem, int] | None:
-    r"""Read \overset{label}{=}."""
+    r"""If \overset{label}{=} starts at `at`, return it as one item, with the position of its last token."""
     second = partners.get(at + 1, at + 1) + 1
     last = partners.get(second, second)
     body = [token for token in tokens[second : last + 1] if token.kind not in ("{", "}")]
@@ -89,7 +101,7 @@ def _stacked_sign(tex: str, tokens: list[LatexToken], at: int, partners: dict[in
 
 
 def is_aside(tex: str, row: list[RowItem], at: int) -> bool:
-    """Whether this bracket is a comment at the end of a side: (i != j), (by independence), (3)."""
+    """True if the bracket row[at] is a comment at the end of a side: (i != j), (by independence) or (3)."""
     item = row[at]
     if item.text not in "([" or (at + 1 < len(row) and row[at + 1].kind not in SEPARATORS):
         return False
@@ -106,7 +118,7 @@ def is_aside(tex: str, row: list[RowItem], at: int) -> bool:
 
 
 def _takes_arguments(row: list[RowItem], at: int) -> bool:
-    r"""Whether the bracket at this place belongs to what is before it, as in P(X = 1) and \mathbb{P} (X = 1)."""
+    """True if the bracket row[at] holds the arguments of what stands before it, as in P(X = 1)."""
     if not at:
         return False
     before = row[at - 1]
@@ -118,6 +130,7 @@ def _takes_arguments(row: list[RowItem], at: int) -> bool:
 
 
 def has_sign_ahead(row: list[RowItem], at: int, until: tuple[str, ...]) -> bool:
+    """True if a relation sign comes at or after row[at], before any item of a kind in `until`."""
     for position in range(at, min(len(row), at + LOOKAHEAD)):
         if row[position].kind == "sign" or row[position].kind in until:
             return row[position].kind == "sign"

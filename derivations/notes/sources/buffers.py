@@ -1,4 +1,4 @@
-"""ScanState TeX as TeX does: from a stack of texts, with what a macro supplies laid on top."""
+"""Text that is being scanned. As in TeX, the input is a stack, and a macro's expansion is pushed on top of it."""
 
 from __future__ import annotations
 
@@ -17,7 +17,10 @@ _ENDS_IN_COMMAND = re.compile(r"\\[a-zA-Z]+\Z")
 
 @dataclass(slots=True)
 class TextBuffer:
-    """A text, the offset in its source of each character, and how far it has been read."""
+    """A text that is being scanned.
+
+    `origins` has the offset in the source file of each character. `position` is how far the text has been read.
+    """
 
     text: str
     origins: Sequence[int]
@@ -26,16 +29,17 @@ class TextBuffer:
     depth: int = 0
 
     def cut(self, start: int, end: int) -> TextBuffer:
+        """Return a new buffer for text[start:end], with the same origins."""
         return TextBuffer(self.text[start:end], self.origins[start:end], depth=self.depth)
 
 
 def generated_text(text: str, origin: int) -> TextBuffer:
-    """Text that the author did not type here."""
+    """Return a buffer for text that the author did not type. Every character gets the one origin."""
     return TextBuffer(text, [origin] * len(text))
 
 
 class BufferBuilder:
-    """A buffer in the making."""
+    """Collects pieces of text, with their origins, into a TextBuffer."""
 
     def __init__(self) -> None:
         self.parts: list[str] = []
@@ -45,6 +49,10 @@ class BufferBuilder:
         return len(self.origins)
 
     def add(self, text: str, origins: Sequence[int]) -> None:
+        """Append text, given the origin of each character.
+
+        A space is put in where a command would run into a letter.
+        """
         if text:
             # \hat and then x must not become \hatx.
             if text[0].isalpha() and self.parts and _ENDS_IN_COMMAND.search(self.parts[-1][-40:]):
@@ -54,24 +62,32 @@ class BufferBuilder:
             self.origins.extend(origins)
 
     def add_generated(self, text: str, origin: int) -> None:
+        """Append text that the author did not type. Every character gets the one origin."""
         self.add(text, [origin] * len(text))
 
     def copy(self, buffer: TextBuffer, start: int = 0, end: int | None = None) -> None:
+        """Append buffer.text[start:end], with its origins."""
         self.add(buffer.text[start:end], buffer.origins[start:end])
 
     def tail(self, length: int) -> str:
+        """Return the end of the text so far, at most `length` characters of it."""
         return "".join(part[-length:] for part in self.parts[-30:])[-length:]
 
     def truncate(self, length: int) -> None:
+        """Keep only the first `length` characters."""
         self.parts = ["".join(self.parts)[:length]]
         self.origins = self.origins[:length]
 
     def build(self, depth: int = 0) -> TextBuffer:
+        """Return the text so far as a buffer, at this depth of macro expansion."""
         return TextBuffer("".join(self.parts), self.origins, depth=depth)
 
 
 class InputStack:
-    """The buffers that are being read. The first is the source itself."""
+    """The buffers that are being read. The first is the file itself, and the last is read next.
+
+    `unclosed` counts the braces, formulas and the like whose end was searched for in vain.
+    """
 
     def __init__(self, buffer: TextBuffer) -> None:
         self.buffers = [buffer]
@@ -79,42 +95,47 @@ class InputStack:
 
     @property
     def has_too_many_unclosed(self) -> bool:
-        """Whether so much was left open that no more ends are searched for."""
+        """True once so much was left open that no more ends are searched for."""
         return self.unclosed > limits.UNCLOSED
 
     @property
     def top(self) -> TextBuffer:
+        """The buffer that is read next. Buffers that are used up are dropped first."""
         buffers = self.buffers
         while len(buffers) > 1 and buffers[-1].position >= len(buffers[-1].text):
             buffers.pop()
         return buffers[-1]
 
     def push(self, buffer: TextBuffer) -> None:
+        """Make this buffer the next one to be read."""
         self.buffers.append(buffer)
 
     def save(self) -> list[tuple[TextBuffer, int]]:
+        """Return the state of the stack, for `restore`."""
         return [(buffer, buffer.position) for buffer in self.buffers]
 
     def restore(self, saved: list[tuple[TextBuffer, int]]) -> None:
+        """Go back to a state that `save` returned."""
         self.buffers = [buffer for buffer, _ in saved]
         for buffer, position in saved:
             buffer.position = position
 
     def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        """If the pattern matches at the current position, move past it and return the match."""
         buffer = self.top
         if found := pattern.match(buffer.text, buffer.position):
             buffer.position = found.end()
         return found
 
     def skip_past(self, pattern: re.Pattern[str]) -> TextBuffer:
-        """What lies before the pattern, or all that is left of the buffer."""
+        """Move past the next match of the pattern, or to the end of the buffer. Return the text before the match."""
         buffer = self.top
         start, found = buffer.position, pattern.search(buffer.text, buffer.position)
         end, buffer.position = found.span() if found else (len(buffer.text), len(buffer.text))
         return buffer.cut(start, end)
 
     def group(self, brackets: str = "{}") -> TextBuffer | None:
-        """What is inside the brackets, if they come next and are closed."""
+        """Take a group in these brackets and return its inside. Return None if none comes next, or it is not closed."""
         buffer, start = self._next()
         if not buffer.text.startswith(brackets[0], start) or self.has_too_many_unclosed:
             return None
@@ -130,10 +151,11 @@ class InputStack:
         return None
 
     def option(self) -> TextBuffer | None:
+        """Take an optional argument in square brackets and return its inside, or None if there is none."""
         return self.group("[]")
 
     def argument(self) -> TextBuffer | None:
-        """A group, or else one token."""
+        """Take and return the next argument: the inside of a group in braces, or else one token."""
         buffer, start = self._next()
         if buffer.text.startswith("{", start):
             return self.group()
@@ -143,12 +165,12 @@ class InputStack:
         return None
 
     def argument_text(self) -> str:
-        """The text of the next argument."""
+        """Take the next argument and return its text, stripped. The text is empty if there is no argument."""
         argument = self.argument()
         return argument.text.strip() if argument else ""
 
     def _next(self) -> tuple[TextBuffer, int]:
-        """Where the next token is, past spaces and comments."""
+        """Return the buffer and the offset of the next token, past spaces and comments."""
         for buffer in reversed(self.buffers):
             start = gap.end() if (gap := _GAP.match(buffer.text, buffer.position)) else buffer.position
             if start < len(buffer.text):

@@ -1,4 +1,4 @@
-"""The author's word in comments: `% betahat: assume ...`, or `<!-- betahat: skip -->`."""
+"""Instructions to betahat in comments, such as `% betahat: assume ...` and `<!-- betahat: skip -->`."""
 
 from __future__ import annotations
 
@@ -17,14 +17,15 @@ _RELATION = re.compile(r"[=<>≤≥]|\\(?:[lg]eq?|neq?|equiv|sim)(?![a-zA-Z])")
 
 
 def has_relation(tex: str) -> bool:
+    r"""True if the LaTeX has a relation sign, such as = or \le."""
     return _RELATION.search(tex) is not None
 
 
 def find_waivers(source: Source, comments: list[tuple[str, int, int]], formulas: list[Maths]) -> list[Waiver]:
-    """What each comment (its key, start and end) covers.
+    """Return the stretch of the file that each comment waives. A comment is given as its key, start and end.
 
-    `off` covers all up to `on`. After other text, `skip` and `wrong` cover that line, or the display that it closes.
-    On a line of their own they cover the next line of the formula that they are in, or else the next formula.
+    `off` covers all up to `on`. After other text, `skip` and `wrong` cover that line, or the display that the line
+    closes. On a line of their own they cover the next line of the formula that they are in, or else the next formula.
     """
     if not comments:
         return []
@@ -37,6 +38,7 @@ def find_waivers(source: Source, comments: list[tuple[str, int, int]], formulas:
         return end if (end := text.find("\n", offset)) >= 0 else len(text)
 
     def covered(start: int, end: int) -> Place:
+        """Return the place that a `skip` or `wrong` comment at these offsets applies to."""
         line_start, at = text.rfind("\n", 0, start) + 1, bisect_left(ends, start)
         is_inside = at < len(spans) and spans[at][0] <= start
         if text[line_start:start].strip(" \t>"):

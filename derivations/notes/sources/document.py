@@ -1,4 +1,4 @@
-"""A document: its prose, maths, structure and directives, in reading order."""
+"""A scanned document: its prose, maths, structure and directives, in reading order."""
 
 from __future__ import annotations
 
@@ -15,14 +15,14 @@ CODE = "[code]"
 
 @dataclass(eq=False)
 class Prose(Excerpt):
-    """The words between two other pieces, without markup. A blank line parts paragraphs; inline code is `CODE`."""
+    """The text between two other pieces, without markup. A blank line ends a paragraph; inline code is `CODE`."""
 
 
 @dataclass(eq=False)
 class Maths(Excerpt):
-    """One formula, never blank: macros expanded, comments gone, and its outer delimiters off.
+    r"""One formula, never blank, with its macros expanded and without its comments and outer delimiters.
 
-    `environment` is the one that opened it, less any star: "align", "equation", or "" for `$$`, `\\[` and the like.
+    `environment` is the one that opened it, without any star: "align", "equation", or "" for `$$`, `\[` and the like.
     """
 
     display: bool = False
@@ -31,7 +31,7 @@ class Maths(Excerpt):
 
 @dataclass(frozen=True)
 class Mark:
-    """A piece of structure.
+    r"""A point in the structure of a document: a heading, the edge of a block, an item or a cell.
 
     | kind | name | title | level |
     |---|---|---|---|
@@ -40,7 +40,7 @@ class Mark:
     | item | | | |
     | cell | "notebook" between a notebook's cells, and none between a table's | | |
 
-    Every `begin` has its `end`, properly nested. The name is in lower case; an environment made by `\\newtheorem` goes
+    Every `begin` has its `end`, properly nested. The name is in lower case; an environment made by `\newtheorem` goes
     by its printed name.
     """
 
@@ -53,7 +53,10 @@ class Mark:
 
 @dataclass(frozen=True)
 class Directive:
-    """The author's word, in a comment. It holds from here on. The value is LaTeX, or a model's or notation's name."""
+    """A definition, assumption, model or notation that the author states in a comment. It holds from there on.
+
+    The value is LaTeX, or the name of a model or a notation.
+    """
 
     kind: Literal["define", "assume", "model", "notation"]
     value: str
@@ -65,7 +68,7 @@ Piece: TypeAlias = Prose | Maths | Mark | Directive
 
 @dataclass(frozen=True)
 class Problem:
-    """Something that could not be read. An `error` spoils the call; a `warning` costs only what it names."""
+    """A fault in reading a file. An `error` makes the command fail; a `warning` loses only the part that it names."""
 
     severity: Literal["error", "warning"]
     code: str
@@ -75,7 +78,7 @@ class Problem:
 
 @dataclass(frozen=True)
 class Waiver:
-    """The author's word that the steps in a stretch are to be skipped, or are wrong on purpose."""
+    """The author's instruction that the steps in a stretch of a file are to be skipped, or are wrong on purpose."""
 
     kind: Literal["skip", "wrong"]
     place: Place
@@ -83,9 +86,10 @@ class Waiver:
 
 @dataclass(eq=False)
 class Document:
-    """A file with all that it includes. `sources` has each of those files by path.
+    """A file of notes, with all the files that it includes. `sources` has each of those files by path.
 
-    If it was read only as the book around some files that it includes, `parts` has those and all that they include.
+    A book may be read only as context for the chapters that were asked for. `parts` then has those chapters and all
+    that they include.
     """
 
     path: str
@@ -97,5 +101,5 @@ class Document:
     parts: tuple[str, ...] = ()
 
     def reports(self, path: str) -> bool:
-        """Whether the steps in this file were asked for. The others are only their context, and need no verdict."""
+        """True if the steps in this file were asked for. Other files are only context, and need no verdict."""
         return not self.parts or path in self.parts

@@ -1,4 +1,4 @@
-"""What a fenced block of Markdown holds, by its opening line. It is text unless it is known to be something else."""
+"""Tells what a fenced block of Markdown holds, from its opening line."""
 
 from __future__ import annotations
 
@@ -22,9 +22,9 @@ _THEOREMS = {
     "sol": "solution",
     "rem": "remark",
 }
-_NAMED = frozenset({*_THEOREMS.values(), "proof", "assumption", "property", "problem", "answer", "question"})
+_BLOCK_NAMES = frozenset({*_THEOREMS.values(), "proof", "assumption", "property", "problem", "answer", "question"})
 # The engines of knitr and Quarto, and the directives of MyST and Sphinx, whose content is not typeset as text.
-_CODE = frozenset(
+_CODE_LANGUAGES = frozenset(
     "r rscript rcpp python julia stata sas matlab octave maxima gretl eviews stan sql bash sh zsh awk gawk sed perl "  # noqa: SIM905
     "ruby node js ojs d3 css sass scss c cc cpp fortran fortran95 go haskell scala groovy lein coffee mysql psql exec "
     "cat comment verbatim embed highlight targets glue asy dot tikz mermaid graphviz ditaa webr pyodide shinylive "
@@ -40,9 +40,10 @@ _OPTION = re.compile(rf"(?<![\w.-])([\w.-]++)\s*=\s*({_QUOTED})")
 
 @dataclass(frozen=True)
 class Fence:
-    """`holds` says how to read the content; `equations` are parted by blank lines, and `latex` has % comments.
+    """What the opening line of a fenced block says.
 
-    `name` and `title` are those of the block that it makes, and `file` is one that it includes.
+    `holds` says how to read the content: `equations` are separated by blank lines, and `latex` has % comments. `name`
+    and `title` are those of the block, and `file` is a file that it includes.
     """
 
     holds: Literal["text", "latex", "formula", "equations", "code"]
@@ -52,7 +53,7 @@ class Fence:
 
 
 def read_fence(bar: str, info: TextBuffer) -> Fence:
-    """The block that opens with this run of backticks, tildes or colons, and then `info`."""
+    """Return the fence that opens with `bar`, a run of backticks, tildes or colons, followed by `info`."""
     found = _INFO.match(info.text.rstrip(": \t"))
     assert found is not None  # each part of the pattern may be empty
     attributes, title = (found["inside"] or found["bare"] or "").strip().lower(), info.cut(*found.span("title"))
@@ -60,13 +61,13 @@ def read_fence(bar: str, info: TextBuffer) -> Fence:
     words = re.findall(r"=?[a-z][\w:-]*", attributes.replace("prf:", ""))
     # A word in braces names a directive or an engine. After a dot, or with no braces, it is a class or a language.
     is_directive = found["inside"] is not None and re.match(r"[=a-z]", attributes) is not None
-    kind = options["engine"].text.lower() if "engine" in options else words[0] if words else ""
+    kind = options["engine"].text.lower() if "engine" in options else next(iter(words), "")
     if kind == "math" and (is_directive or bar[0] != ":"):
         return Fence("equations" if is_directive else "formula", title=title)
     if is_directive and kind == "include":
         return Fence("code", file=title.text.strip())
-    is_code = kind in _CODE or kind.partition("-")[0] in ("code", "webr", "pyodide", "shinylive")
-    if is_code if is_directive else bar[0] != ":":
+    is_code = kind in _CODE_LANGUAGES or kind.partition("-")[0] in ("code", "webr", "pyodide", "shinylive")
+    if (is_directive and is_code) or (not is_directive and bar[0] != ":"):
         return Fence("code", file=options["child"].text if "child" in options else "")
     is_latex = kind in ("=latex", "=tex", "=beamer") or (kind, title.text.strip()) == ("raw", "latex")
     name = _block_name(words, title.text)
@@ -76,29 +77,32 @@ def read_fence(bar: str, info: TextBuffer) -> Fence:
 
 
 def _block_name(attributes: list[str], title: str) -> str:
-    """What a fenced block is: by its class, its label (#thm-ols), or the first word of its title."""
+    """Return the kind of a block, such as "theorem", from its class, its label (#thm-ols) or its title."""
     candidates = [*attributes, *re.findall(r"^\w+", title.lower())]
     names = [_THEOREMS.get(word.split("-")[0], word) for word in candidates]
-    return next((name for name in names if name in _NAMED), candidates[0] if candidates else "div")
+    return next((name for name in names if name in _BLOCK_NAMES), candidates[0] if candidates else "div")
 
 
 def closing_pattern(bar: str, column: int, quotes: int, is_chunk: bool) -> re.Pattern[str]:
-    """What ends a fence that opens at this column: its closing bar, or the end of the quote or item that it is in.
+    """Return a pattern for the end of a fence: its closing bar, or the end of the quote or item around it.
 
-    knitr takes a chunk's lines however they are indented. The group `chunk` matches if one opens first, which shows
-    that a plain bar was a stray.
+    The fence opens at `column`, inside `quotes` block quotes. knitr takes a chunk's lines however they are indented.
+    The group `chunk` matches if a chunk opens first, which shows that a plain bar was a stray.
     """
     marks = rf"(?:[ \t]*>){{{quotes}}}"
     near = "" if is_chunk else rf"(?![ >]{{{column + 4}}})"
     endings = [rf"{near}{marks}[ \t]*{bar}{bar[0]}*[ \t]*$"]
-    endings += [r"(?=[ \t]*$)"] * bool(quotes)
-    endings += [rf"(?=[ >]{{0,{column - 4}}}[^\s>])"] * (column >= 4 and not is_chunk)
-    endings += [rf"(?P<chunk>{bar}\{{[a-z])"] * (column == 0 and not is_chunk)
+    if quotes:
+        endings.append(r"(?=[ \t]*$)")
+    if column >= 4 and not is_chunk:
+        endings.append(rf"(?=[ >]{{0,{column - 4}}}[^\s>])")
+    if column == 0 and not is_chunk:
+        endings.append(rf"(?P<chunk>{bar}\{{[a-z])")
     return re.compile(f"^(?:{'|'.join(endings)})", re.MULTILINE)
 
 
 def split_equations(body: TextBuffer) -> list[TextBuffer]:
-    """The parts between blank lines, but for those that fall inside an environment or braces."""
+    """Split a block of maths at its blank lines, except those inside an environment or braces."""
     parts, start, depth = [], 0, 0
     for found in re.finditer(r"\\begin\b|\\end\b|\\.|[{}]|\n[ \t]*(?=\n)", body.text):
         depth += {r"\begin": 1, "{": 1, r"\end": -1, "}": -1}.get(found[0], 0)

@@ -1,4 +1,4 @@
-"""From bytes to a source."""
+"""Reads and decodes one file. Of a notebook, only the Markdown cells are kept."""
 
 from __future__ import annotations
 
@@ -23,21 +23,24 @@ _JSON_CHARACTER = re.compile(r"\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|\\u\w{4}|\
 
 
 class UnreadableError(Exception):
-    """A file cannot be read as notes."""
+    """Raised if a file cannot be read as notes. `problem` has the code, the message and the place."""
 
     def __init__(self, code: str, message: str, path: str, line: int = 1, column: int = 1) -> None:
         self.problem = Problem("error", code, message, Place(path, line, column))
 
 
 def is_notebook(path: str) -> bool:
+    """True if the path names a Jupyter notebook."""
     return path.lower().endswith(".ipynb")
 
 
 def size_limit(path: str) -> int:
+    """Return the most bytes that a file of this name may have."""
     return limits.NOTEBOOK_BYTES if is_notebook(path) else limits.FILE_BYTES
 
 
 def read_source(path: Path) -> Source:
+    """Read and decode a file. Raises UnreadableError if it is missing, too large, binary or a bad notebook."""
     name = path.as_posix()
     try:
         with path.open("rb") as file:
@@ -47,6 +50,7 @@ def read_source(path: Path) -> Source:
 
 
 def decode(data: bytes, path: str) -> Source:
+    """Return the source for a file's bytes. Raises UnreadableError if they are too many, or are not notes."""
     if len(data) > size_limit(path):
         raise UnreadableError("oversized-file", f"this file is over the limit of {size_limit(path) >> 20} MB", path)
     decoded = decode_text(data)
@@ -58,15 +62,17 @@ def decode(data: bytes, path: str) -> Source:
 
 
 def source_of(raw: str, path: str) -> Source:
+    """Return the source for a file's decoded text. Raises UnreadableError for a bad notebook."""
     return _notebook(raw, path) if is_notebook(path) and raw.strip() else Source(path, raw, _plain(raw))
 
 
 def _plain(text: str) -> str:
+    """Return the text with plain line ends and spaces. Its length does not change."""
     return text.replace("\r\n", " \n").translate(_PLAIN)
 
 
 class _LocatedString(str):
-    """A JSON string that knows where it lies, quotes aside."""
+    """A JSON string with the offsets of its content in the file."""
 
     span: tuple[int, int]
 
@@ -79,7 +85,7 @@ def _located_string(raw: str, start: int, strict: bool) -> tuple[str, int]:
 
 
 def _notebook(raw: str, path: str) -> Source:
-    """The Markdown cells, one after another."""
+    """Return a source whose text is the notebook's Markdown cells, one after another."""
     decoder: Any = json.JSONDecoder()
     decoder.parse_string = _located_string
     decoder.scan_once = py_make_scanner(decoder)

@@ -1,4 +1,4 @@
-"""Which format a source is in, and reading it by that format."""
+"""Picks the scanner for a file's format, and runs it."""
 
 from __future__ import annotations
 
@@ -16,12 +16,13 @@ _LATEX = re.compile(r"^[ \t]*\\(?:documentclass|begin\{(?:document|frame)\}|chap
 
 
 def is_main_file(source: Source) -> bool:
-    """Whether it is a whole LaTeX document."""
+    r"""True if the file is a whole LaTeX document, with a \documentclass or \begin{document} of its own."""
     found = _MAIN.search(source.text) if source.path.lower().endswith(project.TEX) else None
     return found is not None and "{subfiles}" not in found[0]
 
 
 def scanner_for(source: Source) -> type[Scanner]:
+    """Return the scanner class for a file, by its extension or else by its content."""
     ending = Path(source.path).suffix.lower()
     if ending in (*project.TEX, ".sty", ".cls", ".tikz", ".def"):
         return TexScanner
@@ -33,7 +34,7 @@ def scanner_for(source: Source) -> type[Scanner]:
 
 
 def scan(state: ScanState, source: Source) -> None:
-    """Add a source's pieces and macros to the document that is being read."""
+    """Add a file's pieces and macros to the document that is being read."""
     state.document.sources[source.path] = source
     state.including.append(project.real(Path(source.path)))
     if source.path.endswith((".yml", ".yaml")):

@@ -1,4 +1,4 @@
-"""ScanState one formula, from just after its opening to its closing: macros are expanded and comments dropped."""
+"""Scans one formula, from just after its opening to its closing. Macros are expanded and comments dropped."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from derivations.notes.sources.macro_definitions import DEFINING_COMMANDS
 from derivations.notes.sources.macros import Macro, Macros, RunawayError
 from derivations.notes.sources.places import MacroCall
 
-# Stands for a macro that could not be expanded. No reader knows it, so that side alone is lost.
+# Replaces a macro that could not be expanded. It is an unknown command, so only one side of a relation is lost.
 RUNAWAY = r"\runaway "
 
 # How deep an environment nests in itself, and how often maths opens again inside a formula's words.
@@ -42,7 +42,7 @@ _WORDS = re.compile(rf"\s*{_WORD}{{2,}}(?:[ ,.:']+{_WORD}+)+[ ,.:]*(?=&)")
 
 @dataclass(frozen=True)
 class FormulaSyntax:
-    """What a format does to the maths in it."""
+    """How the format of the file changes the maths in it."""
 
     # Markdown's escapes apply, and a comment cannot hide the end of a formula.
     markdown: bool = False
@@ -52,6 +52,8 @@ class FormulaSyntax:
 
 @dataclass
 class ScannedFormula:
+    """The text of one formula with its macros expanded, and the macro calls and comments that were in it."""
+
     buffer: TextBuffer
     calls: tuple[MacroCall, ...]
     # Each comment, with its opener, and each macro that ran away.
@@ -60,14 +62,14 @@ class ScannedFormula:
 
 
 def without_groups(tex: str) -> str:
-    """What stands outside braces, less commands."""
+    """Return the LaTeX with # in place of each command and each group in braces."""
     for _ in range(3):
         tex = _GROUP_OR_COMMAND.sub("#", tex)
     return tex
 
 
 def without_quote_marks(buffer: TextBuffer, quotes: int) -> TextBuffer:
-    """With a space for each of the marks that so many block quotes put at the start of a line."""
+    """Return the buffer with spaces for the > marks that `quotes` block quotes put at the start of each line."""
     marks = re.compile(rf"\n(?:[ \t]*>){{0,{quotes}}}")
     return TextBuffer(
         marks.sub(lambda found: found[0].replace(">", " "), buffer.text), buffer.origins, depth=buffer.depth
@@ -75,7 +77,10 @@ def without_quote_marks(buffer: TextBuffer, quotes: int) -> TextBuffer:
 
 
 def read_formula(source: InputStack, macros: Macros, closer: str, syntax: FormulaSyntax) -> ScannedFormula | None:
-    """None, with the input left as it was, if the closer does not come. With no closer, all the input is read."""
+    """Read a formula from the input, up to and past `closer`. With an empty closer, read all the input.
+
+    Return None, and leave the input as it was, if the closer does not come.
+    """
     saved = source.save()
     for run_on in (syntax.markdown, True):
         if formula := _FormulaReader(source, macros, closer, syntax, run_on).read():
@@ -85,7 +90,10 @@ def read_formula(source: InputStack, macros: Macros, closer: str, syntax: Formul
 
 
 class _FormulaReader:
-    """With `run_on`, a line that holds both a comment and the closer is taken to have lost its line breaks."""
+    """One attempt to read a formula.
+
+    With `run_on`, a line that holds both a comment and the closer is taken to have lost its line breaks.
+    """
 
     def __init__(self, source: InputStack, macros: Macros, closer: str, syntax: FormulaSyntax, run_on: bool) -> None:
         self.source, self.macros, self.closer, self.syntax, self.run_on = source, macros, closer, syntax, run_on
@@ -101,6 +109,7 @@ class _FormulaReader:
         self.failed = False
 
     def read(self) -> ScannedFormula | None:
+        """Return the formula, or None if its closer does not come or it is too long."""
         self.macros.renew_allowance()
         tokens = _MARKDOWN if self.syntax.markdown else _TEX
         while len(self.out) <= limits.FORMULA_CHARACTERS and not self.source.has_too_many_unclosed:
@@ -124,7 +133,10 @@ class _FormulaReader:
         return None
 
     def _action(self, token: str) -> Callable[[TextBuffer, re.Match[str]], bool | None] | None:
-        """What to do at a token, if anything. It answers True at the closer, and False once that cannot come."""
+        """Return the method that handles this token, or None if the token is just copied.
+
+        The method returns True at the closer, False once the closer cannot come, and None to go on.
+        """
         if token[0] != "\\":
             return {"$": self._dollar, "%": self._comment, "\n": self._line, "<": self._html}.get(
                 token[0], self._escape
@@ -143,9 +155,11 @@ class _FormulaReader:
         return (lambda *_: False) if name in ("end{document}", "end{frame}") else None
 
     def _keep(self, buffer: TextBuffer, found: re.Match[str]) -> None:
+        """Copy the token to the output."""
         self.out.copy(buffer, *found.span())
 
     def _delimiter(self, buffer: TextBuffer, found: re.Match[str]) -> bool | None:
+        """Handle this formula's own opener or closer, which may be nested."""
         self.nested += -1 if found[0].replace(" ", "") == self.closer else 1
         if self.nested < 0:
             return True
@@ -156,6 +170,7 @@ class _FormulaReader:
         return None
 
     def _dollar(self, buffer: TextBuffer, found: re.Match[str]) -> bool | None:
+        r"""Handle a dollar sign, which closes the formula unless it is inside \text."""
         if self.closer in ("$", "$$") and buffer.text.startswith(self.closer, found.start()) and not self._in_text():
             buffer.position = found.start() + len(self.closer)
             return True
@@ -163,7 +178,7 @@ class _FormulaReader:
         return None
 
     def _in_text(self) -> bool:
-        """Whether this is inside \\text or the like, where maths may open again."""
+        r"""True if the output so far ends inside \text or the like, where maths may open again."""
         self.reopenings += 1
         recent = self.out.tail(400)
         if self.reopenings > _REOPENINGS or not _TEXT_GROUP.search(recent):
@@ -177,6 +192,7 @@ class _FormulaReader:
         return any(groups)
 
     def _line(self, buffer: TextBuffer, found: re.Match[str]) -> bool | None:
+        """Handle a blank line, or the quote marks at the start of a line."""
         if ">" in found[0]:
             self.out.copy(without_quote_marks(buffer.cut(*found.span()), self.syntax.quotes))
             if not re.compile(r"[ \t]*\n").match(buffer.text, found.end()):
@@ -192,6 +208,7 @@ class _FormulaReader:
         return False if self.closer in ("$", r"\)") or is_prose else None
 
     def _comment(self, buffer: TextBuffer, found: re.Match[str]) -> None:
+        """Move past a % comment, and record it."""
         start = found.start()
         newline = buffer.text.find("\n", start, start + limits.FORMULA_CHARACTERS)
         end = min(len(buffer.text), start + limits.FORMULA_CHARACTERS) if newline < 0 else newline
@@ -207,10 +224,12 @@ class _FormulaReader:
         buffer.position = end
 
     def _html(self, buffer: TextBuffer, found: re.Match[str]) -> None:
+        """Move past an HTML comment, and record it."""
         self.source.skip_past(_END_OF_HTML_COMMENT)
         self.comments.append(buffer.cut(found.start(), buffer.position))
 
     def _escape(self, buffer: TextBuffer, found: re.Match[str]) -> None:
+        r"""Replace a Markdown or HTML escape, such as \_ or &lt;, by what it stands for."""
         token, (start, end) = found[0], found.span()
         if token in _ESCAPES:
             is_literal = token == r"\_" and _NAME_WITH_UNDERSCORE.search(buffer.text, max(0, start - 30), end + 2)
@@ -220,13 +239,16 @@ class _FormulaReader:
         self.out.add(plain.rjust(len(token)), buffer.origins[start:end])
 
     def _define(self, buffer: TextBuffer, found: re.Match[str]) -> None:
+        r"""Carry out a definition, such as \newcommand."""
         DEFINING_COMMANDS[found[0][1:]](self.macros, self.source)
 
     def _conditional(self, buffer: TextBuffer, found: re.Match[str]) -> None:
+        r"""Follow a conditional, such as \iffalse."""
         if not self.conditionals.handle(found[0][1:], self.source):
             self._keep(buffer, found)
 
     def _expand(self, buffer: TextBuffer, found: re.Match[str]) -> None:
+        """Push the expansion of a macro call on the input."""
         name, origin = found[0][1:].replace(" ", ""), buffer.origins[found.start()]
         macro = self.macros.get(name) or Macro("")
         if self.call is None:
@@ -249,6 +271,7 @@ class _FormulaReader:
             self.source.push(expansion)
 
     def _end_call(self) -> None:
+        """Record the outermost macro call, now that it is fully expanded. If it ran away, its text becomes RUNAWAY."""
         if self.call:
             name, buffer, start, origin = self.call
             if self.failed:
@@ -260,12 +283,16 @@ class _FormulaReader:
         self.call, self.failed = None, False
 
     def _formula(self) -> ScannedFormula:
+        """Return the finished formula."""
         self._end_call()
         return ScannedFormula(self.out.build(), tuple(self.calls), self.comments, self.runaways)
 
 
 def _end_of_run_on_comment(text: str, start: int, closing: int) -> int:
-    """Where the line break was: after words that run into a row, or else with the row that was commented out."""
+    """Return where a comment ended before its line break was lost.
+
+    That is after words that run into a row, or else at the end of the row that was commented out.
+    """
     if words := _WORDS.match(text, start, closing):
         return words.end()
     depth = 0

@@ -1,4 +1,4 @@
-"""How much of a document is read. Each limit is far above what real notes need."""
+"""Limits on how much of a document is read. Each is far above what real notes need."""
 
 FILE_BYTES = 10 * 2**20
 # A notebook also holds its pictures.
@@ -16,5 +16,5 @@ CELL_CHARACTERS = 5_000
 # Characters that macros may supply to one formula, and to one document.
 FORMULA_EXPANSION = 200_000
 DOCUMENT_EXPANSION = 20_000_000
-# Each costs a search for the end that is missing.
+# Braces and formulas that are never closed. Each costs a search for the missing end.
 UNCLOSED = 200

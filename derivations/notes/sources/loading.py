@@ -1,4 +1,4 @@
-"""From paths to documents."""
+"""Turns the paths that a user names into documents."""
 
 from __future__ import annotations
 
@@ -23,14 +23,14 @@ STANDARD_INPUT = "<stdin>"
 
 
 def from_text(text: str, path: str = "notes.md") -> Document:
-    """The document that a file of this name would be, with no macros from the files around it."""
+    """Return the document for a text, as if it were a file at this path. No neighbouring file lends it macros."""
     return _read(files.source_of(text, path), project.root_of(Path(path)), Macros(), {})
 
 
 def load(
     paths: Iterable[str | os.PathLike[str]], stdin_name: str = STANDARD_INPUT, config: Path | None = None
 ) -> list[Document]:
-    """A document for each file named, and each in a folder named, but for those that another includes.
+    """Return a document for each file named, and each file in a folder named, unless another includes it.
 
     A chapter that is named without its book is read within that book, and is one of the book's `parts`.
     `-` is standard input. A file that cannot be read is a document with only that problem.
@@ -68,6 +68,8 @@ def load(
 
 
 class _PendingFile(NamedTuple):
+    """A file that is waiting to be scanned, with its project's root and its settings."""
+
     source: Source
     root: Path
     settings: Settings
@@ -82,7 +84,10 @@ def _failed_document(problem: Problem) -> Document:
 
 
 def _read_top_level(waiting: Mapping[Path, _PendingFile], finder: SettingsFinder) -> list[Document]:
-    """Main files are read first, so that few are read both alone and as a part."""
+    """Scan the files, and return the documents that no other includes.
+
+    Main files are scanned first, so that few files are scanned both alone and as a part.
+    """
     neighbours = NeighbourFiles()
     named = {key: each.source for key, each in waiting.items()}
     read: dict[Path, Document] = {}
@@ -113,7 +118,7 @@ def _has_maths(document: Document) -> bool:
 def _possible_books(
     chapters: list[_PendingFile], neighbours: NeighbourFiles, finder: SettingsFinder, named: Mapping[Path, Source]
 ) -> Iterator[_PendingFile]:
-    """The files beside or above these that were not asked for, and that include others."""
+    """Yield the files beside or above these chapters that were not asked for, and that include other files."""
     folders = {
         folder: each.root for each in chapters for folder in project.folders_above(Path(each.source.path), each.root)
     }
@@ -127,7 +132,7 @@ def _possible_books(
 
 
 def _read_with_neighbours(file: _PendingFile, neighbours: NeighbourFiles, named: Mapping[Path, Source]) -> Document:
-    """A file's document, with its settings and the macros of the files around it."""
+    """Return a file's document, with its settings and with the macros of the files around it."""
     source, root, settings = file
     macros = Macros(neighbours.macros_for(source, root))
     # A whole document names all that it needs.
@@ -140,6 +145,7 @@ def _read_with_neighbours(file: _PendingFile, neighbours: NeighbourFiles, named:
 
 
 def _read(source: Source, root: Path, macros: Macros, named: Mapping[Path, Source]) -> Document:
+    """Scan a file into a document. `named` has the files that were asked for, by real path."""
     state = ScanState(Document(source.path), macros, root, scan, named=named)
     scan(state, source)
     document, end = state.document, source.place(len(source.text))

@@ -1,4 +1,7 @@
-"""x"""
+r"""Carries out the commands that define macros, such as \newcommand, \def and \let.
+
+DEFINING_COMMANDS maps each to a function that takes the command's arguments from the input and updates the macros.
+"""
 
 from __future__ import annotations
 
@@ -17,12 +20,13 @@ _COMMAND = re.compile(r"\\noexpand\s*(\\[a-zA-Z]+)|\\([a-zA-Z]+)|\\.")
 
 
 def _read_name(source: InputStack) -> str:
+    """Take the name that is being defined, and return it without its backslash."""
     source.take(STAR)
     return source.argument_text().removeprefix("\\")
 
 
 def _read_signature(source: InputStack) -> tuple[str, tuple[str, ...]]:
-    """LaTeX's [count][default]."""
+    """Take LaTeX's [count][default], and return the signature and the defaults of a Macro."""
     count, default = source.option(), source.option()
     signature = "m" * int(count.text) if count and re.fullmatch(r"\s*[0-9]\s*", count.text) else ""
     return ("o" + signature[1:], (default.text,)) if default else (signature, ())
@@ -40,6 +44,7 @@ def _provide_command(macros: Macros, source: InputStack) -> None:
 
 
 def _document_command(macros: Macros, source: InputStack) -> None:
+    r"""\NewDocumentCommand, if each of its arguments is `m` or `O{default}`."""
     name, specifiers, body = (
         _read_name(source),
         list(_SPECIFIER.finditer(source.argument_text())),
@@ -51,6 +56,7 @@ def _document_command(macros: Macros, source: InputStack) -> None:
 
 
 def _def(macros: Macros, source: InputStack, is_global: bool = False, expands: bool = False) -> None:
+    r"""\def, \gdef, \edef and \xdef."""
     if head := source.take(_DEF):
         delimiters = tuple(part.strip() for part in re.split(r"#\d", head[2]))
         signature, body = "m" * (len(delimiters) - 1), source.argument_text()
@@ -64,7 +70,7 @@ def _def(macros: Macros, source: InputStack, is_global: bool = False, expands: b
 
 
 def _expanded(body: str, macros: Macros) -> str:
-    """With each macro replaced by what it stands for now, as in the body of an \\edef."""
+    r"""Return the body with each macro replaced by its present meaning, as \edef does."""
     source, result = InputStack(generated_text(body, 0)), BufferBuilder()
     while (buffer := source.top).position < len(buffer.text):
         found = _COMMAND.search(buffer.text, buffer.position)
@@ -79,6 +85,7 @@ def _expanded(body: str, macros: Macros) -> str:
 
 
 def _global(macros: Macros, source: InputStack) -> None:
+    r"""\global: the next definition outlasts its group."""
     buffer = source.top
     macros.is_global = _ASSIGNMENT.match(buffer.text, buffer.position) is not None
 
@@ -100,16 +107,19 @@ def _column_type(macros: Macros, source: InputStack) -> None:
 
 
 def _operator(macros: Macros, source: InputStack) -> None:
+    r"""\DeclareMathOperator."""
     name = _read_name(source)
     macros.define(name, rf"\operatorname{{{source.argument_text()}}}")
 
 
 def _paired(macros: Macros, source: InputStack) -> None:
+    r"""\DeclarePairedDelimiter."""
     name, left, right = _read_name(source), source.argument_text(), source.argument_text()
     macros.define(name, rf"\left{left} #1 \right{right}", "sm")
 
 
 def _paired_with_body(macros: Macros, source: InputStack) -> None:
+    r"""\DeclarePairedDelimiterX."""
     name, (signature, _), left, right = (
         _read_name(source),
         _read_signature(source),
@@ -121,12 +131,14 @@ def _paired_with_body(macros: Macros, source: InputStack) -> None:
 
 
 def _paired_with_prefix(macros: Macros, source: InputStack) -> None:
+    r"""\DeclarePairedDelimiterXPP."""
     name, (signature, _) = _read_name(source), _read_signature(source)
     before, left, right, after, body = (source.argument_text().replace(r"\delimsize", "") for _ in range(5))
     macros.define(name, rf"{before}\left{left} {body} \right{right}{after}", "s" + signature.replace("o", "m"))
 
 
 def _environment(macros: Macros, source: InputStack) -> None:
+    r"""\newenvironment. If either half cannot be expanded, neither is."""
     name, signature, opening, closing = (
         _read_name(source),
         _read_signature(source),
@@ -141,6 +153,7 @@ def _environment(macros: Macros, source: InputStack) -> None:
 
 
 def _theorem(macros: Macros, source: InputStack) -> None:
+    r"""\newtheorem: record the first word of the printed name."""
     name, _, printed = _read_name(source), source.option(), source.argument_text()
     source.option()
     if word := re.search(r"(?<![\\\w])[^\W\d]+", re.sub(r"\\['`^\"~]|[{}]", "", printed)):
@@ -148,6 +161,7 @@ def _theorem(macros: Macros, source: InputStack) -> None:
 
 
 def _verbatim_environment(macros: Macros, source: InputStack) -> None:
+    """Record that an environment holds code or comments."""
     source.option()
     macros.define(f"verbatim{{{source.argument_text()}}}", "")
 

@@ -1,4 +1,4 @@
-"""The author's macros: how they are defined, and what a call stands for."""
+"""The author's macros: which are in force, and what a call of one expands to."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ _PARAMETER = re.compile(r"#([1-9#])")
 _INVISIBLE = re.compile(
     r"(?<!\\)%.*\n?[ \t]*|\\m?kern\s*-?[\d.]+\s*[a-z]{2}|\\(?:xspace|relax|protect|ignorespaces)(?![a-zA-Z])"
 )
-# A body that computes cannot be followed. Its name says more, as that of \widebar does.
+# A body that is a TeX program cannot be expanded. Its name is kept, since a name like \widebar may be known.
 _PROGRAM = re.compile(r"\\[a-zA-Z]*@|\\(?:if(?!f\b)|If|csname|expandafter|mathpalette|mathchoice|ooalign|setbox)")
 # What gives a document its structure keeps its usual meaning, however it is restyled.
 RESERVED_NAMES = frozenset(
@@ -24,15 +24,15 @@ _COST_OF_A_CALL = 20
 
 
 class RunawayError(Exception):
-    """A macro's expansion does not end, or is too long."""
+    """Raised if a macro's expansion does not end, or is too long."""
 
 
 @dataclass(frozen=True)
 class Macro:
-    """`signature` has a letter for each thing that a call takes.
+    r"""The definition of one macro. `signature` has a letter for each thing that a call takes.
 
-    `m` is an argument; `o` an optional one, with its value in `defaults`; `s` a star or size, which is passed over.
-    A `final` body is a command of TeX's own, saved by \\let, and is not expanded again.
+    `m` is an argument. `o` is an optional one, with its value in `defaults`. `s` is a star or a size, which is skipped.
+    A `final` body is a command of TeX's own, saved by \let, and is not expanded again.
     """
 
     body: str
@@ -57,12 +57,13 @@ _SWITCH_VALUES = {macro: value for value, macro in _SWITCHES.items()}
 
 
 class Macros:
-    """The macros in force. An environment's two halves are `begin{name}` and `end{name}`.
+    """The macros in force, by name without the backslash.
 
-    `name{thm}` is the printed name of a kind of theorem, and `verbatim{code}` is set if that environment holds code.
-    `column{C}` is a type of column in tables.
+    Some names are special. An environment's two halves are `begin{name}` and `end{name}`. `name{thm}` is the printed
+    name of a kind of theorem. `verbatim{code}` is set if that environment holds code. `column{C}` is a type of column
+    in tables.
 
-    `from_neighbours` gives those of the files around, which serve where the document has none of that name.
+    `from_neighbours` returns the macros of the files around. They are used for names that the document does not define.
     """
 
     def __init__(self, from_neighbours: Callable[[], Mapping[str, Macro]] = dict) -> None:
@@ -75,16 +76,21 @@ class Macros:
         self.is_global = False
         # Switches that a macro sets. Not every call is followed, so their values are never known.
         self._unknown_switches: set[str] = set()
+        # The characters that macros have produced in the document, and those that they may still produce here.
         self.spent = 0
         self.allowance = limits.FORMULA_EXPANSION
 
     def get(self, name: str) -> Macro | None:
+        """Return the macro of this name: the document's own, a neighbouring file's or a built-in one.
+
+        None if unknown.
+        """
         if name in self.own:
             return self.own[name]
         return (self.from_neighbours().get(name) if self.uses_neighbours else None) or _BUILT_IN.get(name)
 
     def assign(self, name: str, macro: Macro | None) -> None:
-        """Give a name its meaning until the innermost group ends. None leaves the name as it is written."""
+        """Give a name its meaning until the innermost group ends. With None, the name stays as it is written."""
         if self.is_global:
             for group in self._groups[: limits.GROUP_DEPTH]:
                 group.pop(name, None)
@@ -93,26 +99,31 @@ class Macros:
         self.own[name], self.is_global = macro, False
 
     def begin_group(self) -> None:
+        """Open a TeX group. Later definitions last until the matching `end_group`."""
         self._groups.append({})
 
     def end_group(self, keep: bool = False) -> None:
-        """Undo the innermost group's definitions, unless told to keep them."""
+        """Close the innermost group, and undo its definitions unless `keep` is true."""
         group = self._groups.pop() if self._groups else {}
-        for name, before in () if keep else group.items():
+        if keep:
+            return
+        for name, before in group.items():
             if before:
                 self.own[name] = before[0]
             else:
                 del self.own[name]
 
     def is_switch(self, name: str) -> bool:
+        r"""True if the name is \iftrue, \iffalse or a conditional made by \newif."""
         return name in ("iftrue", "iffalse") or self.get(name) in _SWITCH_VALUES
 
     def switch_value(self, name: str) -> bool | None:
-        """The value of a conditional such as `ifdraft`, if it is known."""
+        """Return the value of a conditional such as `ifdraft`, or None if it is not known."""
         macro = self.get(name) or Macro("\\" + name, final=True)
         return None if name in self._unknown_switches else _SWITCH_VALUES.get(macro)
 
     def set_switch(self, name: str, value: bool | None) -> None:
+        """Set a conditional such as `ifdraft`. None means that its value is not known."""
         self.assign(name, _SWITCHES[value])
 
     def define(
@@ -123,6 +134,10 @@ class Macros:
         defaults: tuple[str, ...] = (),
         delimiters: tuple[str, ...] = (),
     ) -> None:
+        """Define a macro from its body, unless the name is reserved.
+
+        A body that is a TeX program is left unexpanded.
+        """
         if name and name not in RESERVED_NAMES:
             body = _INVISIBLE.sub(" ", body)
             self._unknown_switches.update(f"if{stem}" for stem in re.findall(r"\\([a-zA-Z@]+)(?:true|false)\b", body))
@@ -131,10 +146,14 @@ class Macros:
             )
 
     def renew_allowance(self) -> None:
+        """Reset the number of characters that macros may still produce, as at the start of a formula."""
         self.allowance = limits.FORMULA_EXPANSION
 
     def expand(self, macro: Macro, source: InputStack, origin: int, depth: int) -> TextBuffer | None:
-        """What a call stands for, with its arguments taken from the input; None if they are not there."""
+        """Take a call's arguments from the input and return its expansion, or None if they are missing.
+
+        `origin` is the offset of the call, and `depth` how many expansions led to it. Raises RunawayError past a limit.
+        """
         if depth >= limits.MACRO_DEPTH or self.allowance < 0 or self.spent > limits.DOCUMENT_EXPANSION:
             self.allowance = -1
             raise RunawayError
@@ -161,10 +180,12 @@ class Macros:
 
 
 def _take_arguments(macro: Macro, source: InputStack, origin: int) -> list[TextBuffer] | None:
+    """Take the arguments that the macro's signature asks for. Return None if one is missing."""
     arguments, defaults = [], iter(macro.defaults)
     for kind in macro.signature:
         if kind == "s":
-            _ = source.take(STAR) or source.option()
+            if not source.take(STAR):
+                source.option()
         elif kind == "o":
             default = next(defaults)
             arguments.append(source.option() or TextBuffer(default, [origin] * len(default)))
@@ -176,6 +197,7 @@ def _take_arguments(macro: Macro, source: InputStack, origin: int) -> list[TextB
 
 
 def _take_delimited_arguments(macro: Macro, source: InputStack) -> list[TextBuffer] | None:
+    r"""Take the arguments of a macro like \def\f(#1,#2). Return None if a delimiter is missing."""
     if not source.take(re.compile(r"\s*" + re.escape(macro.delimiters[0]))):
         return None
     arguments = []

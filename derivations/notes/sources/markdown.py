@@ -1,6 +1,6 @@
-"""The scanner for Markdown, in the dialects of pandoc, R Markdown, Quarto, Jupyter, MyST and GitHub, and for text.
+"""Scans Markdown (pandoc, R Markdown, Quarto, Jupyter, MyST and GitHub) and plain text.
 
-The dialects disagree on block structure, so text is passed over only where it is plainly code or a comment.
+The dialects disagree on block structure, so text is skipped only where it is plainly code or a comment.
 """
 
 from __future__ import annotations
@@ -35,6 +35,8 @@ _REST_OF_LINE = re.compile(".*")
 
 
 class MarkdownScanner(TexScanner):
+    """Scans a Markdown file, which may hold LaTeX. A token of kind `x` is handled by the method `_on_x`."""
+
     tokens = token_pattern()
     # To pandoc and to MathJax, a macro holds from its definition on, wherever that is.
     has_groups = False
@@ -49,7 +51,7 @@ class MarkdownScanner(TexScanner):
         self.borders = tables.markdown_borders(source.text)
 
     def read_all(self) -> None:
-        """Each cell of a notebook is Markdown of its own: nothing that is left open in it reaches the next."""
+        """Scan the file. Each cell of a notebook is scanned alone, so nothing left open in one reaches the next."""
         whole, unclosed = self.input.top, 0
         for start, end in pairwise([*self.source.cell_starts, len(whole.text)]):
             self.input = InputStack(whole.cut(start, end))
@@ -57,14 +59,15 @@ class MarkdownScanner(TexScanner):
             if start:
                 self.add_mark("cell", start, name="notebook")
             else:
-                self._front_matter()
+                self._read_front_matter()
             super().read_all()
             self._close_fences(0, end - 1)
             unclosed, self.latex_environments = self.input.unclosed, 0
             if self.input.has_too_many_unclosed:
                 break
 
-    def _front_matter(self) -> None:
+    def _read_front_matter(self) -> None:
+        """Read the macros, the title and the abstract in the YAML at the top of the file."""
         file = self.input.top
         if front := self.input.take(site_config.FRONT_MATTER):
             self.read_settings(front[1], front.start(1))
@@ -76,7 +79,10 @@ class MarkdownScanner(TexScanner):
                 self.add_heading("title", 0, title, title.origins[0])
 
     def read_settings(self, yaml: str, origin: int) -> None:
-        """The macros in front matter or a project's settings: as LaTeX, as a table, or in the files that it names."""
+        """Define the macros in YAML that starts at the offset `origin`.
+
+        They may be written as LaTeX, listed in a table, or kept in files that the YAML names.
+        """
         site_config.read_macros(self.macros, yaml)
         self.flush_prose()
         was_definitions_only, self.state.definitions_only = self.state.definitions_only, True
@@ -90,49 +96,55 @@ class MarkdownScanner(TexScanner):
         self.state.definitions_only = was_definitions_only
 
     def add_prose(self, buffer: TextBuffer, start: int, end: int) -> None:
-        """With a mark at each border between the cells of a table."""
+        """Add buffer.text[start:end] to the prose, with a mark at each border between the cells of a table."""
         if self.borders and start < end and buffer is self.input.buffers[0]:
             shift = buffer.origins[0]
             for at in range(bisect_left(self.borders, start + shift), bisect_left(self.borders, end + shift)):
                 border = self.borders[at] - shift
                 super().add_prose(buffer, start, border)
                 self.add_mark("cell", border + shift)
-                start = border + (buffer.text[border] == "|")
+                start = border + 1 if buffer.text[border] == "|" else border
         super().add_prose(buffer, start, end)
 
     def _join_lines(self, origin: int) -> None:
-        """Here the start of a line means something."""
+        """Do nothing: in Markdown the start of a line has a meaning."""
 
     def start_preamble(self) -> None:
-        """Here \\documentclass is only spoken of."""
+        r"""Do nothing: in Markdown, \documentclass is only being mentioned."""
 
     def stop(self) -> None:
-        """So are \\end{document} and \\endinput."""
+        r"""Do nothing: in Markdown, \end{document} and \endinput are only being mentioned."""
 
     def begin_environment(self, environment: str, origin: int, depth: int) -> None:
+        r"""Handle \begin{...}. A matrix or `cases` outside any formula is a formula, as it is to MathJax."""
         buffer = self.input.top
-        if BARE_MATHS.fullmatch(environment) and self._closes(buffer, closer := rf"\end{{{environment}}}"):
+        if BARE_MATHS.fullmatch(environment) and self._is_closed_later(buffer, closer := rf"\end{{{environment}}}"):
             start = buffer.text.rfind(r"\begin", 0, buffer.position)
             buffer.position = buffer.text.index(closer, buffer.position) + len(closer)
             self.read_whole_formula(buffer.cut(max(start, 0), buffer.position), display=True)
         else:
             blocks = len(self.state.blocks)
             super().begin_environment(environment, origin, depth)
-            self.latex_environments += len(self.state.blocks) > blocks
+            if len(self.state.blocks) > blocks:
+                self.latex_environments += 1
 
     def end_environment(self, environment: str, origin: int, depth: int) -> None:
+        r"""Handle \end{...}, and count the LaTeX environments that are still open."""
         blocks = len(self.state.blocks)
         super().end_environment(environment, origin, depth)
         self.latex_environments = max(self.latex_environments - (blocks - len(self.state.blocks)), 0)
 
     def syntax(self, origin: int) -> FormulaSyntax:
+        """Return the syntax of a formula that opens at this offset: Markdown, inside so many block quotes."""
         return FormulaSyntax(markdown=True, quotes=quote_depth(self._line_before(origin)))
 
     def _line_before(self, origin: int) -> str:
+        """Return the part of the line that lies before this offset."""
         recent = self.source.text[max(origin - 2000, 0) : origin]
         return recent[recent.rfind("\n") + 1 :]
 
     def handle_token(self, buffer: TextBuffer, found: re.Match[str]) -> None:
+        """Handle one token, by the method for its kind."""
         kind = found.lastgroup
         if kind == "tex":
             super().handle_token(buffer, found)
@@ -146,7 +158,7 @@ class MarkdownScanner(TexScanner):
         self.add_heading("section", len(found["hashes"]), buffer.cut(*found.span("title")), origin)
 
     def _on_rule(self, buffer: TextBuffer, found: re.Match[str], origin: int) -> None:
-        """Under a line of words, it makes them a heading."""
+        """Handle a horizontal rule. Under a line of words, it makes that line a heading."""
         above = self._line_before(origin - 1) if origin else ""
         words = self.prose.build()
         start = len(words.text) - len(above) - 1
@@ -158,10 +170,11 @@ class MarkdownScanner(TexScanner):
 
     @cached_property
     def has_percent_comments(self) -> bool:
+        """True if a line that starts with % is a comment in this file, as it is in MyST."""
         return site_config.is_myst(Path(self.source.path), self.source.text, self.state.root)
 
     def _on_percent(self, buffer: TextBuffer, found: re.Match[str], origin: int) -> None:
-        """At the start of a line it opens a comment in MyST, in raw LaTeX, and before a directive."""
+        """Handle a % at the start of a line. It opens a comment in MyST, in raw LaTeX, and before a directive."""
         start = found.end() - 1
         in_latex = self.latex_environments or (self.fences and self.fences[-1][1].holds == "latex")
         if in_latex or self.has_percent_comments or directives.DIRECTIVE.match(buffer.text[start : start + 40]):
@@ -171,7 +184,7 @@ class MarkdownScanner(TexScanner):
             self.prose.copy(buffer, *found.span())
 
     def _on_indented(self, buffer: TextBuffer, found: re.Match[str], origin: int) -> None:
-        """Indented lines are code, unless they go on with an item or a block, or are plainly maths or a table."""
+        """Skip indented lines as code, unless they go on with an item or a block, or are plainly maths or a table."""
         self.prose.copy(buffer, *found.span())
         for paragraph in PARAGRAPH_AT_MARGIN.finditer(buffer.text, self.searched, found.start()):
             self.searched, self.in_container = paragraph.end(), False
@@ -181,8 +194,8 @@ class MarkdownScanner(TexScanner):
         if not (self.in_container or self.state.blocks or any(map(MATHS_OR_TABLE.search, opening))):
             self.input.take(INDENTED_LINES)
 
-    def _on_rst(self, buffer: TextBuffer, found: re.Match[str], origin: int) -> None:
-        """reStructuredText's `.. math::`, which MyST allows in `{eval-rst}`. It holds what is indented further."""
+    def _on_rst_math(self, buffer: TextBuffer, found: re.Match[str], origin: int) -> None:
+        """Handle reStructuredText's `.. math::`, which MyST allows. It holds the lines that are indented further."""
         self.input.take(DIRECTIVE_OPTIONS)
         start = buffer.position
         self.input.take(re.compile(rf".*(?:\n[ \t]*(?=\n)|\n{found['margin']}[ \t].*)*+"))
@@ -199,11 +212,12 @@ class MarkdownScanner(TexScanner):
             self.prose.copy(buffer, *found.span())
 
     def _on_comment(self, buffer: TextBuffer, found: re.Match[str], origin: int) -> None:
-        if self._until(buffer, "-->"):
+        if self._take_until(buffer, "-->"):
             self.read_comment(buffer.cut(found.start(), buffer.position))
 
-    def _on_raw(self, buffer: TextBuffer, found: re.Match[str], origin: int) -> None:
-        content = self._until(buffer, f"</{found['tag']}>")
+    def _on_raw_html(self, buffer: TextBuffer, found: re.Match[str], origin: int) -> None:
+        """Handle <pre>, <code>, <script> and <style>. A script may hold a formula or macros."""
+        content = self._take_until(buffer, f"</{found['tag']}>")
         if content and "math/tex" in found[0]:
             self.read_whole_formula(content, display="display" in found[0])
         elif content and found["tag"] == "script":
@@ -211,22 +225,25 @@ class MarkdownScanner(TexScanner):
         elif content and found["tag"] == "code":
             self.prose.add_generated(CODE, origin)
 
-    def _closes(self, buffer: TextBuffer, closer: str) -> bool:
+    def _is_closed_later(self, buffer: TextBuffer, closer: str) -> bool:
+        """True if the closer comes later in the buffer. If not, one more unclosed thing is counted."""
         is_closed = buffer.text.find(closer, buffer.position) >= 0
-        self.input.unclosed += not is_closed
+        if not is_closed:
+            self.input.unclosed += 1
         return is_closed
 
-    def _until(self, buffer: TextBuffer, closer: str) -> TextBuffer | None:
-        """Take what lies before the closer, and the closer, if it comes."""
-        return self.input.skip_past(re.compile(re.escape(closer))) if self._closes(buffer, closer) else None
+    def _take_until(self, buffer: TextBuffer, closer: str) -> TextBuffer | None:
+        """Move past the closer and return the text before it, or return None if it never comes."""
+        return self.input.skip_past(re.compile(re.escape(closer))) if self._is_closed_later(buffer, closer) else None
 
     def _on_role(self, buffer: TextBuffer, found: re.Match[str], origin: int) -> None:
+        """Handle inline maths in backticks, as MyST and GitHub write it."""
         content = buffer.cut(*found.span("myst" if found["myst"] else "github"))
         self.read_whole_formula(without_quote_marks(content, self.syntax(origin).quotes), display=False)
 
     def _on_leanpub(self, buffer: TextBuffer, found: re.Match[str], origin: int) -> None:
-        """It is displayed if it has its lines to itself."""
-        if content := self._until(buffer, "{/$$}"):
+        """Handle Leanpub's {$$}...{/$$}. The formula is a display if it has its lines to itself."""
+        if content := self._take_until(buffer, "{/$$}"):
             around = self._line_before(origin) + buffer.text[buffer.position : buffer.position + 80].partition("\n")[0]
             self.read_whole_formula(
                 without_quote_marks(content, self.syntax(origin).quotes), not around.strip(" \t>.,")
@@ -235,6 +252,7 @@ class MarkdownScanner(TexScanner):
             self.report("warning", "unclosed", "this {$$} is never closed by {/$$}", origin)
 
     def _on_code(self, buffer: TextBuffer, found: re.Match[str], origin: int) -> None:
+        """Replace inline code by CODE."""
         closer = re.compile(rf"(?<!`){found['ticks']}(?!`)|{END_OF_BLOCK}")
         ending = closer.search(buffer.text, found.end(), found.end() + 2000)
         if ending and ending[0][0] == "`":
@@ -244,8 +262,8 @@ class MarkdownScanner(TexScanner):
     def _on_include(self, buffer: TextBuffer, found: re.Match[str], origin: int) -> None:
         self.include(found["file"].strip("\"'").lstrip("/"), origin)
 
-    def _on_doubled(self, buffer: TextBuffer, found: re.Match[str], origin: int) -> None:
-        """Where Markdown runs before MathJax, each backslash is written twice."""
+    def _on_doubled_delimiter(self, buffer: TextBuffer, found: re.Match[str], origin: int) -> None:
+        r"""Handle \\( and \\[. Where Markdown runs before MathJax, each backslash is written twice."""
         end = buffer.text.find("\\\\)" if found[0][-1] == "(" else "\\\\]", found.end(), found.end() + 5000)
         if end >= 0:
             content, buffer.position = buffer.cut(found.end(), end), end + 3
@@ -259,6 +277,7 @@ class MarkdownScanner(TexScanner):
             self.next_cell(origin, starts_row=True)
 
     def _on_fence(self, buffer: TextBuffer, found: re.Match[str], origin: int) -> None:
+        """Open or close a fenced block. Code is skipped, and maths is read as formulas."""
         bar, quotes = found["bar"], quote_depth(found[0])
         if not found["info"].strip(": \t"):
             # Any line of colons closes a div. Backticks close a fence that is no longer than they are.
@@ -275,7 +294,7 @@ class MarkdownScanner(TexScanner):
         if fence.holds in ("text", "latex"):
             self.fences.append((bar, fence))
             self.begin_block(fence.name, origin, fence.title)
-        elif (body := self._fenced(buffer, found, origin)) and fence.holds != "code":
+        elif (body := self._take_fence_body(buffer, found, origin)) and fence.holds != "code":
             body = without_quote_marks(body, quotes)
             for formula in [fence.title, *(fences.split_equations(body) if fence.holds == "equations" else [body])]:
                 if formula:
@@ -284,11 +303,12 @@ class MarkdownScanner(TexScanner):
             self.include(fence.file, origin)
 
     def _close_fences(self, first: int, origin: int) -> None:
+        """Close the open fences, from the innermost out to fences[first]."""
         while len(self.fences) > first:
             self.end_block(self.fences.pop()[1].name, origin)
 
-    def _fenced(self, buffer: TextBuffer, opening: re.Match[str], origin: int) -> TextBuffer | None:
-        """Take a fence's content, if it ends."""
+    def _take_fence_body(self, buffer: TextBuffer, opening: re.Match[str], origin: int) -> TextBuffer | None:
+        """Take and return the content of a fence. Return None, with a warning, if it is never closed."""
         self.prose.add_generated("\n", origin)
         bar, before = opening["bar"], buffer.text[opening.start() : opening.start("bar")]
         # A footnote goes on at an indentation of four, however long its label is.
@@ -304,7 +324,7 @@ class MarkdownScanner(TexScanner):
 
 
 class TextScanner(MarkdownScanner):
-    """Plain text and HTML indent at will. Text may quote with backticks, and has TeX's comments."""
+    """Scans plain text and HTML. Indentation and backticks do not mark code here, and % starts a comment."""
 
     tokens = token_pattern("indented", "code")
     has_percent_comments = True

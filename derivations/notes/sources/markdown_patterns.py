@@ -1,4 +1,4 @@
-"""x"""
+"""The regular expressions with which Markdown is scanned."""
 
 from __future__ import annotations
 
@@ -17,19 +17,19 @@ LINE_TOKENS = {
     "rule": r"^[ ]{0,3}(?:={3,}|-{3,}|\*{3,})[ \t]*$",
     "percent": r"^[ \t]*%",
     "indented": r"(?<=\n)[ \t]*\n(?=(?:[ ]{4}|\t)[ \t]*[^\s$\\])",
-    "rst": r"^(?P<margin>[ \t]*+)\.\.[ ]math::",
+    "rst_math": r"^(?P<margin>[ \t]*+)\.\.[ ]math::",
     "item": _PREFIX + _MARKER + r"(?:[ \t][ \t>]*+|(?<=\]:))",
     "dropped": r"^\([\w:-]+\)=[ \t]*$|^\[[^\]^$\n]+\]:[ \t]+[^\s$]+(?:[ \t]+[\"'(][^$\n]*)?[ \t]*$|^[ \t]*>[ \t>]*",
 }
 _INLINE_TOKENS = {
     "comment": r"<!--",
-    "raw": r"<(?P<tag>pre|code|script|style)\b[^<>\n]*>",
+    "raw_html": r"<(?P<tag>pre|code|script|style)\b[^<>\n]*>",
     "cell": r"<t[dh]\b[^<>\n]*>|</table>|&(?!\#?\w+;)",
     "role": r"(?:\{math\}|:math:)`(?P<myst>[^`]+)`|\$`(?P<github>[^`]+)`\$",
     "leanpub": r"\{\$\$\}",
     "code": r"(?:\{[\w:-]+\})?(?P<ticks>`++)",
     "include": r"\{\{<\s*include\s+(?P<file>[^\s<>]+)\s*>\}\}",
-    "doubled": r"\\\\[(\[]",
+    "doubled_delimiter": r"\\\\[(\[]",
     "markup": r"\]\((?:[^()$\n]|\([^()$\n]*\))*+\)|\]\(\w[^()\s]*/[^()\s]*\)"
     r"|</?[a-zA-Z][\w-]*(?:\s+[\w-]+=[^<>$\n]*|\s*/)?>|<?https?://[^\s<>$]*>?"
     r"|\{[#.][^{}$\n]*\}|\\@ref\([^()\n]*\)|!?\[|\]|\*+|(?<!\w)_+|_++(?!\w)|&nbsp;",
@@ -53,6 +53,11 @@ BARE_MATHS = re.compile(r"array|[dr]?cases|[pbBvV]?matrix")
 
 
 def token_pattern(*left_out: str) -> re.Pattern[str]:
+    """Return the pattern that finds the next Markdown token, without the kinds that are left out.
+
+    The name of the group that matches is the token's kind.
+    """
+
     def either(table: dict[str, str]) -> str:
         return "|".join(f"(?P<{name}>{pattern})" for name, pattern in table.items() if name not in left_out)
 
@@ -63,6 +68,6 @@ def token_pattern(*left_out: str) -> re.Pattern[str]:
 
 
 def quote_depth(line: str) -> int:
-    """How many block quotes a line is in."""
+    """Return how many block quotes a line is in."""
     marks = _QUOTE_MARKS.match(line)
     return marks[0].count(">") if marks else 0

@@ -1,4 +1,4 @@
-"""What the files around a file mean for it: the macros that they lend, and the books that include it."""
+"""Finds what the files around a file add to it: their macros, and the books that include it."""
 
 from __future__ import annotations
 
@@ -17,7 +17,8 @@ from derivations.notes.sources.formats import is_main_file, scan, scanner_for
 from derivations.notes.sources.macros import Macro, Macros
 from derivations.notes.sources.places import Source
 from derivations.notes.sources.scanner import ScanState
-from derivations.notes.sources.tex import SCIENTIFIC_WORD, TexScanner
+from derivations.notes.sources.tex import TexScanner
+from derivations.notes.sources.tex_commands import SCIENTIFIC_WORD
 
 # Files that lend their macros to the notes around them.
 _MACRO_FILES = re.compile(
@@ -30,7 +31,7 @@ _INCLUDES = re.compile(r"\\(?:input|include|subfile|(?:sub)?import)\b|\{\{<\s*in
 
 
 class NeighbourFiles:
-    """Looks in a file's folder and the folders above it, and reads each file there once."""
+    """Searches a file's folder and the folders above it. Each file there is read at most once."""
 
     def __init__(self) -> None:
         self.macro_files = cache(self._macro_files)
@@ -38,7 +39,7 @@ class NeighbourFiles:
         self.sources = cache(files.read_source)
 
     def macros_for(self, source: Source, root: Path) -> Callable[[], Mapping[str, Macro]]:
-        """A function that gives the macros that this file may use without naming where they are."""
+        """Return a function that gives the macros of the files around `source`. No file is read until it is called."""
 
         @cache
         def from_neighbours() -> dict[str, Macro]:
@@ -56,7 +57,7 @@ class NeighbourFiles:
                 for macro_file in macro_files
                 if is_main_file(macro_file) and scanner_for(source) is TexScanner
             ]
-            # The main file that names this one knows best. Failing that, the nearest does.
+            # Prefer a main file that includes this one. Otherwise the nearest main file wins, as it is read last.
             names_it = re.compile(rf"[{{/ ]{re.escape(own.stem)}(?:\.tex)?\s*\}}")
             mains = [main for main in mains if names_it.search(main.text)] or mains
             for macro_file in [*(macro_file for macro_file in macro_files if not is_main_file(macro_file)), *mains]:
@@ -66,13 +67,14 @@ class NeighbourFiles:
         return from_neighbours
 
     def macros_in(self, path: Path, root: Path) -> dict[str, Macro]:
+        """Return the macros that one file defines. Raises InputError if it cannot be read."""
         try:
             return self.macros(self.sources(path), root)
         except UnreadableError as error:
             raise InputError(f"{path}: {error.problem.message}") from error
 
     def including_files(self, folder: Path, root: Path, known: Container[Path]) -> Iterator[Source]:
-        """The notes in a folder that include other files, but for those already known. No notebook is a book."""
+        """Yield the notes in a folder that include other files, except notebooks and the paths in `known`."""
         for path in _files_in(folder, root):
             if path.name.lower().endswith(project.NOTES) and not files.is_notebook(path.name) and path not in known:
                 with suppress(UnreadableError):
@@ -80,6 +82,7 @@ class NeighbourFiles:
                         yield source
 
     def _macro_files(self, folder: Path, root: Path) -> list[Source]:
+        """Return the files in a folder that may define macros for others, by their names or their content."""
         found = []
         for path in _files_in(folder, root):
             is_named = _MACRO_FILES.fullmatch(path.name)
@@ -91,6 +94,7 @@ class NeighbourFiles:
         return found
 
     def _macros(self, macro_file: Source, root: Path) -> dict[str, Macro]:
+        """Return the macros that a file defines."""
         # Of a main file, the preamble and what follows it up to the first chapter.
         body = re.search(
             r"\\begin\{document\}[\s\S]*?(?=\\(?:include|input|subfile|chapter|section)\b|\Z)", macro_file.text
@@ -102,6 +106,7 @@ class NeighbourFiles:
 
 
 def _files_in(folder: Path, root: Path) -> list[Path]:
+    """Return the project's files in a folder, in order of name."""
     try:
         return [path for path in sorted(folder.iterdir()) if os.path.isfile(path) and project.is_inside(path, root)]
     except OSError:
@@ -109,7 +114,7 @@ def _files_in(folder: Path, root: Path) -> list[Path]:
 
 
 def _only_defines(source: Source) -> bool:
+    r"""True if most lines of the file are definitions or \usepackage."""
     lines = [line for line in map(str.strip, source.text.splitlines()) if line and line[0] != "%"]
-    return 2 * sum(bool(re.match(r"\\(?:(?:re)?newcommand|def|Declare|usepackage)", line)) for line in lines) > len(
-        lines
-    )
+    definitions = [line for line in lines if re.match(r"\\(?:(?:re)?newcommand|def|Declare|usepackage)", line)]
+    return 2 * len(definitions) > len(lines)

@@ -1,4 +1,4 @@
-"""Text that remembers where in a file each of its characters came from."""
+"""Places in files, and text that knows where in a file each of its characters came from."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from functools import cached_property
 
 @dataclass(frozen=True, order=True, slots=True)
 class Place:
-    """A stretch of a file. WaivedLines and columns count from 1; `start` and `end` are offsets in its text."""
+    """A stretch of a file. Lines and columns count from 1; `start` and `end` are offsets in the file's raw text."""
 
     path: str
     line: int
@@ -26,7 +26,7 @@ class Place:
 
 @dataclass(frozen=True, slots=True)
 class Edit:
-    """Put `new` in place of a stretch of a file."""
+    """A change to a file: the text at `place` is replaced by `new`."""
 
     place: Place
     new: str
@@ -34,10 +34,10 @@ class Edit:
 
 @dataclass(eq=False)
 class Source:
-    """One file. `text` is what its author wrote, and `raw` what it holds: they differ in a notebook.
+    """One file of notes. `raw` is its whole content, and `text` is what the author wrote.
 
-    There, `raw_offsets` has the offset in `raw` of each character of `text`, and of its end, and `cell_starts`
-    has the offset in `text` of each cell.
+    The two differ in a notebook. There, `raw_offsets` has the offset in `raw` of each character of `text`, and of its
+    end. `cell_starts` has the offset in `text` of each cell.
     """
 
     path: str
@@ -49,9 +49,11 @@ class Source:
 
     @cached_property
     def line_starts(self) -> list[int]:
+        """The offset in `raw` at which each line starts."""
         return [0, *(match.end() for match in re.finditer("\n" if "\n" in self.raw else "\r", self.raw))]
 
     def place(self, start: int, end: int | None = None) -> Place:
+        """Return the place of text[start:end]. With no end, return the place of one character."""
         end = min(start + 1, len(self.text)) if end is None else end
         if self.raw_offsets is not None:
             start, end = self.raw_offsets[start], self.raw_offsets[end]
@@ -59,17 +61,22 @@ class Source:
         return Place(self.path, line, start - self.line_starts[line - 1] + 1, start, end)
 
     def line(self, number: int) -> str:
+        """Return the line of the file with this number, counting from 1, without its line break."""
         start = self.line_starts[number - 1]
         end = self.line_starts[number] if number < len(self.line_starts) else len(self.raw)
         return self.raw[start:end].rstrip("\r\n")
 
     def edit(self, start: int, end: int, new: str) -> Edit:
+        """Return the change that replaces text[start:end] by `new`. In a notebook, `new` is escaped for JSON."""
         return Edit(self.place(start, end), new if self.raw_offsets is None else json.dumps(new)[1:-1])
 
 
 @dataclass(frozen=True, slots=True)
 class MacroCall:
-    """`text[start:end]` of an excerpt is what `text[source_start:source_end]` of its source stands for."""
+    """One expanded macro call. In an excerpt, text[start:end] is its expansion.
+
+    The call itself is text[source_start:source_end] of the source file.
+    """
 
     start: int
     end: int
@@ -79,9 +86,9 @@ class MacroCall:
 
 @dataclass(eq=False)
 class Excerpt:
-    """Text taken from a source, with the offset there of each character.
+    """Text taken from a file. `origins` has the offset in the file of each character.
 
-    What a macro supplies comes from where it was called, and its arguments from where they stand.
+    Text that a macro produced has the offset of the call. The call's arguments keep their own offsets.
     """
 
     text: str
@@ -90,7 +97,7 @@ class Excerpt:
     calls: tuple[MacroCall, ...] = field(default=(), repr=False)
 
     def place(self, start: int = 0, end: int | None = None) -> Place:
-        """Where `text[start:end]` was written; with no end, where one character was."""
+        """Return where text[start:end] was written in the file. With no end, return where one character was."""
         start = max(0, min(start, len(self.text) - 1))
         end = start + 1 if end is None else max(start + 1, min(end, len(self.text)))
         if not self._is_verbatim(start, end):
@@ -98,14 +105,15 @@ class Excerpt:
         return self.source.place(*self._source_range(start, end))
 
     def line(self, offset: int = 0) -> int:
+        """Return the number of the line in the file on which the character at this offset was written."""
         return self.source.place(self.origins[min(offset, len(self.origins) - 1)]).line
 
     def edit(self, start: int, end: int, new: str) -> Edit:
-        """The change to the file that puts `new` for `text[start:end]`.
+        """Return the change to the file that replaces text[start:end] by `new`.
 
-        A macro that is cut into is written out. Where even that cannot be done, the edit changes nothing.
+        A macro call that the change cuts into is written out in full. If that cannot be done, the edit changes nothing.
         """
-        if start == end:  # an insertion rides on a neighbour, which has a place
+        if start == end:  # An insertion replaces a neighbouring character, since only a character has a place.
             if start:
                 return self.edit(start - 1, end, self.text[start - 1] + new)
             return self.edit(start, end + 1, new + self.text[end])
@@ -118,7 +126,7 @@ class Excerpt:
         return self.source.edit(*stretch, self.text[first:start] + new + self.text[end:last])
 
     def _is_supplied(self, offset: int) -> bool:
-        """Whether it comes from a macro that holds the formula itself, and so cannot be written out inside it."""
+        """True if this character comes from a macro that holds the whole formula, and so cannot be edited in it."""
         in_call = self._calls_in(offset, offset + 1)
         around = self.origins[max(offset - 1, 0) : offset + 2]
         is_typed = (
@@ -127,7 +135,7 @@ class Excerpt:
         return not (in_call or is_typed or self.text[offset].isspace())
 
     def _is_verbatim(self, start: int, end: int) -> bool:
-        """Whether it was typed just so, and used once: a macro may repeat its argument."""
+        """True if text[start:end] was typed exactly so, and is used only once. A macro may repeat its argument."""
         origin = self.origins[start]
         first, last = self._whole_calls(start, end)
         return (
@@ -137,14 +145,17 @@ class Excerpt:
         )
 
     def _calls_in(self, start: int, end: int) -> tuple[MacroCall, ...]:
+        """Return the macro calls that overlap text[start:end]."""
         first = bisect_right(self.calls, start, key=lambda call: call.end)
         return self.calls[first : bisect_left(self.calls, end, key=lambda call: call.start)]
 
     def _whole_calls(self, start: int, end: int) -> tuple[int, int]:
+        """Return the range widened so that it cuts no macro call."""
         cut = self._calls_in(start, end)
         return (min(start, cut[0].start), max(end, cut[-1].end)) if cut else (start, end)
 
     def _source_range(self, start: int, end: int) -> tuple[int, int]:
+        """Return the offsets in the file's text that text[start:end] came from."""
         whole = [call for call in self._calls_in(start, end) if start <= call.start < call.end <= end]
         first = min([self.origins[start], *(call.source_start for call in whole)])
         return first, max([self.origins[end - 1] + 1, first + 1, *(call.source_end for call in whole)])

@@ -1,4 +1,4 @@
-"""The project being checked: which files belong to it, and so may be read."""
+"""Says which files belong to the project that is being checked. No other file may be read."""
 
 from __future__ import annotations
 
@@ -13,16 +13,20 @@ _GENERATED = frozenset({"node_modules", "site-packages", "__pycache__", "_build"
 
 
 class OutsideProjectError(Exception):
-    """A document names a file that is not the project's."""
+    """Raised if a document names a file that is outside the project."""
 
 
 def real(path: Path) -> Path:
-    """With links followed. Unlike `Path.resolve`, it does not raise on a loop of links."""
+    """Return the absolute path, with links followed. Unlike `Path.resolve`, this does not raise on a loop of links."""
     return Path(os.path.realpath(path))
 
 
 def root_of(path: Path) -> Path:
-    """The repository that holds the path; else the folder named; else the working folder, if the file is under it."""
+    """Return the project's top folder: the nearest one at or above the path that has .git or betahat.toml.
+
+    Failing that, it is the working folder if the path is under it, and else the path's own folder. The home folder and
+    the root of the disk are used only as the path's own folder.
+    """
     folder = real(path if os.path.isdir(path) else path.parent)
     too_wide = (Path(folder.anchor), real(Path(os.path.expanduser("~"))))
     for parent in (folder, *folder.parents):
@@ -33,18 +37,22 @@ def root_of(path: Path) -> Path:
 
 
 def folders_above(path: Path, root: Path) -> list[Path]:
-    """The folders that hold a file, from the project's own down to the file's."""
+    """Return the folders that hold a file, from the project's top folder down to the file's own."""
     return [folder for folder in reversed(real(path).parents) if folder.is_relative_to(root)]
 
 
 def is_inside(path: Path, root: Path) -> bool:
-    """Hidden files count as outside: .git and .env hold secrets."""
+    """True if the path is in the project. Hidden files count as outside, since .git and .env hold secrets."""
     target = real(path)
     return target.is_relative_to(root) and not any(part.startswith(".") for part in target.relative_to(root).parts)
 
 
 def find(name: str, endings: Iterable[str], folders: Iterable[Path], root: Path) -> Path | None:
-    """The file that a document means by this name. Whether one outside the project exists is never looked up."""
+    """Return the first file in the project that is a folder, the name and an ending put together, or None.
+
+    Raises OutsideProjectError if there is none and the name points outside. Whether a file outside the project exists
+    is never looked up.
+    """
     if "\0" in name:
         return None
     candidates = [Path(os.path.normpath(folder / (name + ending))) for folder in folders for ending in endings]
@@ -56,7 +64,7 @@ def find(name: str, endings: Iterable[str], folders: Iterable[Path], root: Path)
 
 
 def notes_in(folder: Path) -> Iterator[Path]:
-    """The notes in a folder and those under it, in order of name. Links to folders are not followed."""
+    """Yield the files of notes in a folder and under it, in order of name. Links to folders are not followed."""
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in _GENERATED)
         if "pyvenv.cfg" in names:

@@ -1,4 +1,4 @@
-"""What the scanners of all formats share: gathering pieces into a document, formulas, directives and inclusion."""
+"""The base of every format's scanner: it collects prose, formulas, marks and directives, and includes files."""
 
 from __future__ import annotations
 
@@ -28,20 +28,25 @@ _PRICE = re.compile(r"\s?\d[\d,.]*(?:[kKMB]|bn)?(?![\d,.])(?:\s*[-–/]|[\s,.;:)
 
 @dataclass
 class ScanState:
-    """One document, while it is read. `scan` reads a source into it, by that source's format."""
+    """What the scanners of one document share while its files are read.
+
+    `scan` reads a further file into the document, with the scanner for that file's format.
+    """
 
     document: Document
     macros: Macros
     root: Path
     scan: Callable[[ScanState, Source], None]
-    # Only definitions count: this is a preamble or a file of macros.
+    # True in a preamble or a file of macros, where prose and formulas are dropped.
     definitions_only: bool = False
     # The files that were asked for, by real path. Each is read as it was given, under that name.
     named: Mapping[Path, Source] = field(default_factory=dict)
     # Those of them that this document includes, and all that they include.
     parts: dict[str, None] = field(default_factory=dict)
+    # The names of the open blocks, outermost first, and how many are open of each name.
     blocks: list[str] = field(default_factory=list)
     open_blocks: Counter[str] = field(default_factory=Counter)
+    # The files that are being read, outermost first.
     including: list[Path] = field(default_factory=list)
     packages: set[Path] = field(default_factory=set)
     included_files: int = 0
@@ -52,7 +57,10 @@ class ScanState:
 
 
 class Scanner:
-    """Reads one source. A subclass has the `tokens` of its format, and acts on each in `act`."""
+    """Scans one file. A subclass gives the pattern `tokens` of its format, and handles each in `handle_token`.
+
+    An `origin` is an offset in the text of the file.
+    """
 
     tokens: re.Pattern[str]
     # Whether a definition ends with the braces, environment or formula that it is in.
@@ -67,17 +75,21 @@ class Scanner:
         self.waivers: list[tuple[str, int, int]] = []
 
     def handle_token(self, buffer: TextBuffer, found: re.Match[str]) -> None:
+        """Handle a match of `tokens`. The buffer's position is already past it."""
         raise NotImplementedError
 
     def syntax(self, origin: int) -> FormulaSyntax:
+        """Return the syntax of a formula that opens at this offset."""
         return FormulaSyntax()
 
     def run(self) -> None:
+        """Scan the whole file, and add its pieces and waivers to the document."""
         self.read_all()
         self.flush_prose()
         self.state.document.waivers += directives.find_waivers(self.source, self.waivers, self.formulas)
 
     def read_all(self) -> None:
+        """Handle every token of the input. The text between tokens becomes prose."""
         file = self.input.buffers[0]
         while (buffer := self.input.top).position < len(buffer.text):
             if self.input.has_too_many_unclosed:
@@ -93,46 +105,55 @@ class Scanner:
                 self.handle_token(buffer, found)
 
     def add_prose(self, buffer: TextBuffer, start: int, end: int) -> None:
+        """Add buffer.text[start:end] to the prose that is being collected."""
         self.prose.copy(buffer, start, end)
 
     def begin_group(self) -> None:
+        """Open a group for macro definitions, if this format has groups."""
         if self.has_groups:
             self.macros.begin_group()
 
     def end_group(self, keep: bool = False) -> None:
+        """Close the innermost group. Its definitions are undone unless `keep` is true."""
         if self.has_groups:
             self.macros.end_group(keep)
 
     def stop(self) -> None:
+        """Skip the rest of this file."""
         for buffer in self.input.buffers:
             buffer.position = len(buffer.text)
 
     def flush_prose(self) -> None:
+        """Add the prose collected so far to the document, as one piece."""
         if len(self.prose) and not self.state.definitions_only:
             buffer = self.prose.build()
             self.pieces.append(Prose(buffer.text, self.source, buffer.origins))
         self.prose = BufferBuilder()
 
     def report(self, severity: Literal["error", "warning"], code: str, message: str, origin: int) -> None:
+        """Add an error or a warning at this offset to the document."""
         self.state.document.problems.append(Problem(severity, code, message, self.source.place(origin)))
 
     def add_mark(self, kind: MarkKind, origin: int, name: str = "", title: str = "", level: int = 0) -> None:
+        """Add a mark of structure to the document, after the prose collected so far."""
         self.flush_prose()
         if not self.state.definitions_only:
             self.pieces.append(Mark(kind, self.source.place(origin), name, title, level))
 
     def add_heading(self, name: str, level: int, title: TextBuffer | None, origin: int) -> None:
+        """Add a heading's mark, and scan its title next."""
         self.add_mark("heading", origin, name=name, title=title_words(title), level=level)
         self.read_title(title, origin)
 
     def read_title(self, title: TextBuffer | None, origin: int) -> None:
-        """Read it next, as a paragraph of its own."""
+        """Make the title the next text to be scanned, as a paragraph of its own."""
         if title and title.text:
             self.input.push(
                 TextBuffer(title.text + "\n\n", [*title.origins, *[title.origins[-1]] * 2], depth=title.depth + 1)
             )
 
     def begin_block(self, name: str, origin: int, title: TextBuffer | None = None) -> None:
+        """Open a block, such as a theorem or a list, and scan its title next."""
         if not self.state.definitions_only:
             self.state.blocks.append(name)
             self.state.open_blocks[name] += 1
@@ -140,7 +161,7 @@ class Scanner:
             self.read_title(title, origin)
 
     def end_block(self, name: str, origin: int) -> None:
-        """Close a block, and any that were left open inside it."""
+        """Close the innermost block of this name, and any that were left open inside it."""
         while self.state.open_blocks[name] and not self.state.definitions_only:
             inner = self.state.blocks.pop()
             self.state.open_blocks[inner] -= 1
@@ -149,7 +170,7 @@ class Scanner:
                 break
 
     def read_opened_formula(self, opener: str, origin: int, environment: str = "") -> None:
-        """Read the formula that has just opened. If it never closes, what follows is prose."""
+        """Read the formula whose opener has just been read. If it never closes, what follows is prose."""
         closer = CLOSERS.get(opener) or opener.replace(r"\begin", r"\end")
         saved, syntax, buffer = self.input.save(), self.syntax(origin), self.input.top
         start = buffer.position
@@ -175,13 +196,14 @@ class Scanner:
             self.report("warning", "unclosed", f"this {opener} is never closed by {closer}", origin)
 
     def read_whole_formula(self, buffer: TextBuffer, display: bool) -> None:
-        """A formula whose extent the format has already settled."""
+        """Read a buffer that holds exactly one formula, and add it to the document."""
         if formula := read_formula(InputStack(buffer), self.macros, "", FormulaSyntax()):
             self.add_formula(formula, display)
         elif buffer.text:
             self.report("warning", "unclosed", "this formula is too long to read", buffer.origins[0])
 
     def add_formula(self, formula: ScannedFormula, display: bool, environment: str = "") -> None:
+        """Add a formula to the document unless it is blank. Act on its comments, and report its runaway macros."""
         for comment in formula.comments:
             self.read_comment(comment)
         if self.state.definitions_only:
@@ -195,7 +217,7 @@ class Scanner:
             self.formulas.append(maths)
 
     def read_comment(self, comment: TextBuffer) -> None:
-        """Act on a comment, if it is a directive."""
+        """If the comment is a directive, record it, or report what is wrong with it."""
         found = directives.DIRECTIVE.match(comment.text)
         if not found:
             return
@@ -219,11 +241,16 @@ class Scanner:
             self.report("error", "bad-directive", f"nothing follows {key!r}", start)
 
     def _value(self, value: TextBuffer, is_maths: bool) -> str:
+        """Return a directive's value without quotes or dollars. In maths, macros are expanded."""
         formula = read_formula(InputStack(value), self.macros, "", FormulaSyntax()) if is_maths else None
         return (formula.buffer if formula else value).text.strip().strip("$\"'").strip()
 
     def include(self, name: str, origin: int, endings: Iterable[str] = ("",), is_package: bool = False) -> None:
-        """Read another file here. A package that is not in the project is one of TeX's, and is not missed."""
+        """Scan the named file at this point, trying each of the endings. A failure becomes a warning.
+
+        From a package only the definitions are taken. A missing package is taken to be one of TeX's, and is not
+        reported.
+        """
         try:
             path = self._find(name, tuple(endings))
             if path is None:
@@ -232,13 +259,15 @@ class Scanner:
                 self._read(path, is_package)
         except (project.OutsideProjectError, UnreadableError) as error:
             # What it would have defined may be in the files around.
-            self.macros.uses_neighbours |= "/" in name if is_package else self.state.definitions_only
+            may_define_macros = "/" in name if is_package else self.state.definitions_only
+            self.macros.uses_neighbours |= may_define_macros
             if isinstance(error, project.OutsideProjectError):
                 self.report("warning", "outside-project", f"{name} is outside the project, and was not read", origin)
             elif not is_package or error.problem.code != "missing-include":
                 self.report("warning", error.problem.code, f"{name} was not read: {error.problem.message}", origin)
 
     def _find(self, name: str, endings: tuple[str, ...]) -> Path | None:
+        """Return the project's file of this name, or None."""
         # TeX looks from the main file's folder. A chapter checked alone has that somewhere above it.
         own, root = Path(self.source.path).parent, self.state.root
         folders = [Path(self.state.document.path).parent, own]
@@ -249,6 +278,7 @@ class Scanner:
         return project.find(name, endings, dict.fromkeys(folders), root)
 
     def _read(self, path: Path, is_package: bool) -> None:
+        """Scan an included file. Raises UnreadableError for a cycle, past a limit, or if it cannot be read."""
         state, name, target = self.state, path.as_posix(), project.real(path)
         if target in state.including:
             raise UnreadableError("include-cycle", "it includes itself", name)
@@ -274,11 +304,15 @@ class Scanner:
 
 
 def title_words(title: TextBuffer | None) -> str:
+    """Return the words of a title, without markup."""
     return " ".join(_MARKUP.sub("", title.text).split()) if title else ""
 
 
 def _is_prose(between: str, before: str, after: str, syntax: FormulaSyntax) -> bool:
-    """Whether two dollars are not a pair: they are prices, or R's, or the second opens a formula of its own."""
+    """True if two dollar signs do not enclose a formula.
+
+    They may be prices or R's `$`, or the second may open a formula of its own.
+    """
     has_words = _WORD.search(without_groups(between)) is not None
     if has_words and between[-1:] in " \n(" and after.strip(" \n.,;:)"):
         return True

@@ -1,4 +1,4 @@
-"""A project's settings, from betahat.toml or the [tool.betahat] table of pyproject.toml."""
+"""Reads a project's settings, from betahat.toml or the [tool.betahat] table of pyproject.toml."""
 
 from __future__ import annotations
 
@@ -15,15 +15,15 @@ from typing import Any
 from derivations.errors import InputError
 from derivations.notes.sources import project
 
-_WORDS = ("model", "notation")
-_LISTS = ("define", "assume", "macros")
-_PROJECT_LISTS = ("exclude", "skip", "wrong")
+_NAME_KEYS = ("model", "notation")
+_LIST_KEYS = ("define", "assume", "macros")
+_PROJECT_LIST_KEYS = ("exclude", "skip", "wrong")
 _LINES = re.compile(r"(.+?)(?::(\d{1,9})(?:-(\d{1,9}))?)?")
 
 
 @dataclass(frozen=True)
 class WaivedLines:
-    """WaivedLines of a file that are to be skipped, or are wrong on purpose."""
+    """Lines `first` to `last` of a file, which the settings list under `kind`: "skip" or "wrong"."""
 
     kind: str
     path: Path
@@ -33,7 +33,7 @@ class WaivedLines:
 
 @dataclass(frozen=True)
 class Settings:
-    """What holds for one document. Paths and patterns are relative to `folder`, which holds the settings."""
+    """The settings that apply to one document. Paths and patterns are relative to `folder`, the settings' folder."""
 
     folder: Path = field(default_factory=Path)
     model: str | None = None
@@ -47,18 +47,22 @@ class Settings:
     baseline: Path | None = None
 
     def excludes(self, path: Path) -> bool:
+        """True if the file matches one of the `exclude` patterns."""
         return _matches(path, self.exclude, self.folder)
 
 
 def unknown_name_message(kind: str, word: str, known: Iterable[str]) -> str:
-    """The message for a word that is none of those known."""
+    """Return the error message for a word that is not among the known ones, with a suggestion."""
     close = get_close_matches(word[:100], list(known), n=1)
     advice = f"did you mean {close[0]!r}?" if close else f"choose one of {', '.join(known)}"
     return f"there is no {kind} {word[:100]!r}; {advice}"
 
 
 def checked(key: str, value: str, folder: Path, root: Path) -> str:
-    """The value of a directive or setting, if it is a valid one. A notation's file is found from the folder."""
+    """Validate the value of a `model`, `notation`, `define` or `assume`, and return it. Raises InputError if bad.
+
+    The name of a notation's file is looked up from `folder`, and returned as a path.
+    """
     if key == "model":
         from derivations.terms.models import MODELS
 
@@ -67,7 +71,7 @@ def checked(key: str, value: str, folder: Path, root: Path) -> str:
     elif key == "notation":
         from derivations.terms.notation import notation
 
-        value = str(_file(value, folder, root)) if re.search(r"[./\\]", value) else value
+        value = str(_project_file(value, folder, root)) if re.search(r"[./\\]", value) else value
         notation(value)
     elif not re.search(r"[=<>≡≠≤≥∼]|\\(?:[lgn]eq?|equiv|sim|coloneqq?|triangleq|perp)(?![a-zA-Z])", value):
         raise InputError(f"{key} takes a relation in LaTeX, such as \\bar{{x}} = 0, not {value[:100]!r}")
@@ -76,7 +80,8 @@ def checked(key: str, value: str, folder: Path, root: Path) -> str:
     return value
 
 
-def _file(name: str, folder: Path, root: Path) -> Path:
+def _project_file(name: str, folder: Path, root: Path) -> Path:
+    """Return the file of this name in the folder. Raises InputError if it is missing or outside the project."""
     try:
         found = project.find(name, [""], [folder], root)
     except project.OutsideProjectError:
@@ -87,7 +92,10 @@ def _file(name: str, folder: Path, root: Path) -> Path:
 
 
 def _matches(path: Path, patterns: Iterable[str], folder: Path) -> bool:
-    """As in .gitignore, a pattern may name a folder, and one with no slash may match at any depth."""
+    """True if the path matches a pattern.
+
+    As in .gitignore, a pattern may name a folder, and one with no slash may match at any depth.
+    """
     if not patterns or not project.real(path.parent).is_relative_to(folder):
         return False
     relative = project.real(path.parent).relative_to(folder) / path.name
@@ -96,13 +104,17 @@ def _matches(path: Path, patterns: Iterable[str], folder: Path) -> bool:
 
 
 class SettingsFinder:
-    """Finds the nearest settings at or above a file's folder, within its project, unless `config` names them."""
+    """Finds the settings for each document, and reads each file of settings once. `config` names one to use."""
 
     def __init__(self, config: Path | None = None) -> None:
         self.config = config
         self.files: dict[Path, _SettingsFile | None] = {}
 
     def find(self, path: Path, root: Path) -> Settings:
+        """Return the settings for a file, from the nearest folder at or above it in its project that has any.
+
+        Raises InputError if they are not valid.
+        """
         if self.config:
             file = self._read(self.config, project.root_of(self.config))
             return file.for_document(path) if file else Settings()
@@ -117,6 +129,7 @@ class SettingsFinder:
         return Settings()
 
     def _read(self, path: Path, root: Path) -> _SettingsFile | None:
+        """Return the settings in a TOML file, or None for a pyproject.toml with no [tool.betahat] table."""
         if path not in self.files:
             shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
             try:
@@ -132,37 +145,42 @@ class SettingsFinder:
 
 
 class _SettingsFile:
+    """One validated file of settings: those for the whole project, and its [[files]] tables."""
+
     def __init__(self, table: Any, folder: Path, root: Path) -> None:
         self.folder, self.root = folder, root
-        _check_keys(table, (*_WORDS, *_LISTS, *_PROJECT_LISTS, "strict", "baseline", "files"))
+        _check_keys(table, (*_NAME_KEYS, *_LIST_KEYS, *_PROJECT_LIST_KEYS, "strict", "baseline", "files"))
         if not isinstance(strict := table.get("strict", False), bool):
             raise InputError("strict must be true or false")
         lines = tuple(self._lines(kind, entry) for kind in ("skip", "wrong") for entry in _texts(table, kind))
         exclude, baseline = _texts(table, "exclude"), self._baseline(table.get("baseline"))
-        self.common = self._with(
+        self.common = self._apply_table(
             Settings(folder, strict=strict, exclude=exclude, lines=lines, baseline=baseline), table
         )
         self.overrides = table.get("files", [])
         if not isinstance(self.overrides, list):
             raise InputError("files must be a list of tables, each headed [[files]]")
         for override in self.overrides:
-            _check_keys(override, ("match", *_WORDS, *_LISTS))
+            _check_keys(override, ("match", *_NAME_KEYS, *_LIST_KEYS))
             if not _texts(override, "match"):
                 raise InputError("each [[files]] table needs a match, such as match = 'week3/*'")
-            self._with(self.common, override)
+            self._apply_table(self.common, override)
 
     def for_document(self, path: Path) -> Settings:
+        """Return the project's settings, with every [[files]] table that matches the path applied."""
         settings = self.common
         for override in self.overrides:
             if _matches(path, _texts(override, "match"), self.folder):
-                settings = self._with(settings, override)
+                settings = self._apply_table(settings, override)
         return settings
 
-    def _with(self, settings: Settings, table: Mapping[str, Any]) -> Settings:
+    def _apply_table(self, settings: Settings, table: Mapping[str, Any]) -> Settings:
+        """Return the settings with a table's model and notation in place of theirs, and its lists appended."""
+
         def values(key: str) -> tuple[str, ...]:
             return tuple(checked(key, value, self.folder, self.root) for value in _texts(table, key))
 
-        for key in _WORDS:
+        for key in _NAME_KEYS:
             if not isinstance(table.get(key, ""), str):
                 raise InputError(f"{key} must be one name, in quotes")
         return replace(
@@ -171,11 +189,12 @@ class _SettingsFile:
             notation=next(iter(values("notation")), settings.notation),
             define=settings.define + values("define"),
             assume=settings.assume + values("assume"),
-            macros=settings.macros + tuple(_file(name, self.folder, self.root) for name in _texts(table, "macros")),
+            macros=settings.macros
+            + tuple(_project_file(name, self.folder, self.root) for name in _texts(table, "macros")),
         )
 
     def _baseline(self, name: object) -> Path | None:
-        """It need not exist until it is read, and may be hidden: no message quotes it."""
+        """Return the path of the baseline. It need not exist yet, and may be hidden, since no message quotes it."""
         if name is None:
             return None
         if not isinstance(name, str) or "\0" in name:
@@ -185,14 +204,16 @@ class _SettingsFile:
         return self.folder / name
 
     def _lines(self, kind: str, entry: str) -> WaivedLines:
+        """Return the lines that an entry such as 'notes.tex:27-30' names."""
         found = _LINES.fullmatch(entry)
         if found is None:
             raise InputError(f"{kind} takes places such as 'notes.tex:27' or 'notes.tex:27-30'")
-        path = project.real(_file(found[1], self.folder, self.root))
+        path = project.real(_project_file(found[1], self.folder, self.root))
         return WaivedLines(kind, path, int(found[2] or 1), int(found[3] or found[2] or 10**9))
 
 
 def _check_keys(table: Any, known: tuple[str, ...]) -> None:
+    """Raise InputError unless the value is a table with only known keys."""
     if not isinstance(table, dict):
         raise InputError("the settings must be a table of keys and values")
     for key in table:
@@ -201,6 +222,7 @@ def _check_keys(table: Any, known: tuple[str, ...]) -> None:
 
 
 def _texts(table: Mapping[str, Any], key: str) -> tuple[str, ...]:
+    """Return a key's value, which is one text or a list of texts, as a tuple. Raises InputError otherwise."""
     value = table.get(key, [])
     values = value if isinstance(value, list) else [value]
     if not all(isinstance(each, str) for each in values):

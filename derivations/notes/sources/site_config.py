@@ -1,4 +1,7 @@
-"""What the settings of a document or a site say of its maths. YAML, JavaScript and Python are searched, never run."""
+"""Finds macros in the front matter of a page and the configuration of a site.
+
+YAML, JavaScript and Python are searched as text, and never run.
+"""
 
 from __future__ import annotations
 
@@ -34,14 +37,14 @@ _DOCS_FOLDER = re.compile(r"""^docs_dir:[ \t]*["']?([\w./-]+)""", re.MULTILINE)
 
 
 def unescaped(string: TextBuffer) -> TextBuffer:
-    """A quoted string's content with each doubled backslash made single. No offset changes."""
+    """Return a quoted string's content with each doubled backslash made single. No offset changes."""
     return TextBuffer(
         string.text.replace("\\\\", " \\").replace(" \\ \\", "  \\\\"), string.origins, depth=string.depth
     )
 
 
 def printed_fields(front_matter: TextBuffer) -> dict[str, TextBuffer]:
-    """The title, the abstract and the like, without their quotes."""
+    """Return the title, subtitle, abstract and description in front matter, by key, without their quotes."""
     fields = {}
     for found in _PRINTED_FIELD.finditer(front_matter.text):
         text, start = found[2].rstrip(), found.start(2)
@@ -52,7 +55,10 @@ def printed_fields(front_matter: TextBuffer) -> dict[str, TextBuffer]:
 
 
 def named_files(yaml: str) -> Iterator[tuple[str, int]]:
-    """The files that may define macros, each with its offset: any of TeX's, and the HTML and scripts of each page."""
+    """Yield the name and offset of each file in the YAML that may define macros.
+
+    These are all TeX files, and the HTML and scripts that every page includes.
+    """
     key = ""
     for found in _KEY_OR_FILE.finditer(yaml):
         if found["key"]:
@@ -65,7 +71,7 @@ def named_files(yaml: str) -> Iterator[tuple[str, int]]:
 
 
 def read_macros(macros: Macros, text: str) -> None:
-    """Define the macros in the settings of MyST, MathJax or KaTeX: `name: "body"`, under a key that says so."""
+    """Define the macros that a configuration of MyST, MathJax or KaTeX lists as `name: "body"`."""
     position = 0
     while section := _SECTION.search(text, position):
         position = _end_of(section)
@@ -80,13 +86,14 @@ def read_macros(macros: Macros, text: str) -> None:
 
 
 def _content(string: str, is_raw: bool = False) -> str:
+    """Return the value of a quoted string of YAML, JavaScript or Python."""
     # Between single quotes, JavaScript doubles a backslash and YAML does not.
     is_escaped = not is_raw and (string[0] == '"' or re.search(r"\\\\[a-zA-Z]", string))
     return string[1:-1].replace("\\\\", "\\") if is_escaped else string[1:-1]
 
 
 def _end_of(section: re.Match[str]) -> int:
-    """Where a table of macros ends: at its closing brace or, if it has none, with its indentation."""
+    """Return where a table of macros ends: at its closing brace or, if it has none, where its indentation ends."""
     text, depth = section.string, 1
     if section["brace"]:
         for found in _NESTING.finditer(text, section.end()):
@@ -100,7 +107,7 @@ def _end_of(section: re.Match[str]) -> int:
 
 
 def is_myst(path: Path, text: str, root: Path) -> bool:
-    """Whether MyST builds this file: its name or its front matter says so, or it lies in a MyST project."""
+    """True if MyST builds this file: its name or its front matter says so, or it lies in a MyST project."""
     front_matter = FRONT_MATTER.match(text)
     if path.suffix == ".myst" or (front_matter and "format_name: myst" in front_matter[1]):
         return True

@@ -1,4 +1,4 @@
-"""Where the cells of a table end, in Markdown and in LaTeX."""
+"""Finds where the cells of a table end, in Markdown and in LaTeX."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ _SPAN = re.compile(r"\s*\\multicolumn\s*\{?\s*(\d{1,3})")
 
 
 def markdown_borders(text: str) -> list[int]:
-    """The offset of each pipe, space or line end that may part two cells, in order. Some lie inside formulas."""
+    """Return the sorted offsets of the pipes, spaces and line ends that may separate cells. Some lie in formulas."""
     borders = {at for row in _PIPE_ROW.finditer(text) for at in _pipes(text, *row.span())}
     end = 0
     while rule := _RULE.search(text, end):
@@ -40,13 +40,13 @@ def markdown_borders(text: str) -> list[int]:
 
 
 def _pipes(text: str, start: int, end: int) -> Iterator[int]:
-    """Each pipe, and the end of each row that has none there."""
+    """Yield the offset of each pipe, and of the end of each row that has no pipe there."""
     for found in re.compile(r"\|[ \t]*\n?|\n").finditer(text, start, end + 1):
         yield found.start()
 
 
 def _gaps(text: str, start: int, end: int, rule: str) -> Iterator[int]:
-    """The end of each line, and the space before each run of dashes in the rule."""
+    """Yield the offset of each line end, and of each space that is just before a column of the rule."""
     columns = [found.start() for found in re.finditer(" -", rule)][:_MOST_COLUMNS]
     for line in text[start:end].split("\n"):
         yield from (start + column for column in columns if line[column : column + 1] == " ")
@@ -55,14 +55,14 @@ def _gaps(text: str, start: int, end: int, rule: str) -> Iterator[int]:
 
 
 class LatexTable:
-    """Follows the cells of a `tabular`, to tell which are in a column of maths, such as `>{$}c<{$}`."""
+    """Tracks the current column of a `tabular`, to find the cells in a column of maths, such as `>{$}c<{$}`."""
 
     def __init__(self, columns: TextBuffer | None, macros: Macros) -> None:
         self.is_maths = _columns(columns.text if columns else "", macros, depth=0)
         self.column = 0
 
     def next_cell(self, source: InputStack, starts_row: bool) -> TextBuffer | None:
-        """Move to the cell that starts here. If it is maths with no delimiters of its own, take it from the input."""
+        """Move to the cell that starts here. If its column is maths, take the cell from the input and return it."""
         if not any(self.is_maths):
             return None
         self.column = 0 if starts_row else self.column + 1
@@ -83,7 +83,7 @@ class LatexTable:
 
 
 def _columns(specification: str, macros: Macros, depth: int) -> list[bool]:
-    """For each column, whether it is set as maths."""
+    """Return, for each column of a specification such as `l>{$}c<{$}`, whether it is set as maths."""
     source = InputStack(TextBuffer(specification[:2000], range(2000)))
     columns: list[bool] = []
     opens_maths = False

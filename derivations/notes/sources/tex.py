@@ -1,4 +1,4 @@
-"""The scanner for LaTeX. Markdown may hold LaTeX, so its scanner builds on this one."""
+"""Scans LaTeX files. Markdown may hold LaTeX, so its scanner builds on this one."""
 
 from __future__ import annotations
 
@@ -13,64 +13,20 @@ from derivations.notes.sources.macros import Macro, RunawayError
 from derivations.notes.sources.places import Source
 from derivations.notes.sources.scanner import CLOSERS, Scanner, ScanState, title_words
 from derivations.notes.sources.tables import LatexTable
-
-HEADINGS = {
-    "part": 0,
-    "chapter": 0,
-    "section": 1,
-    "subsection": 2,
-    "subsubsection": 3,
-    "paragraph": 4,
-    "subparagraph": 5,
-}
-FRAME_LEVEL = 7
-# Each with the arguments that come before its maths.
-MATHS = {
-    **dict.fromkeys(["equation", "align", "eqnarray", "gather", "multline", "flalign", "displaymath", "math"], 0),
-    **dict.fromkeys(["split", "aligned", "gathered", "multlined", "dmath"], 0),
-    **dict.fromkeys(["alignat", "xalignat", "xxalignat", "alignedat", "IEEEeqnarray", "empheq"], 1),
-}
-VERBATIM = frozenset(
-    "verbatim Verbatim BVerbatim semiverbatim lstlisting minted comment alltt filecontents tikzpicture pspicture "  # noqa: SIM905
-    "picture thebibliography Sinput Soutput Scode Highlighting knitrout pycode sagesilent sageblock stlog".split()
+from derivations.notes.sources.tex_commands import (
+    FRAME_LEVEL,
+    HEADING_LEVELS,
+    ITEM_COMMANDS,
+    LAYOUT_ENVIRONMENTS,
+    LIST_ENVIRONMENTS,
+    MATHS_ENVIRONMENTS,
+    NON_TEXT_ARGUMENTS,
+    SCIENTIFIC_WORD,
+    TABLE_ENVIRONMENTS,
+    TEXT_OF_COMMAND,
+    TITLED_BLOCKS,
+    VERBATIM_ENVIRONMENTS,
 )
-LISTS = frozenset({"itemize", "enumerate", "description", "list", "compactitem", "compactenum", "parts", "questions"})
-# Each with the arguments that come before its columns.
-TABLES = {
-    **dict.fromkeys(["tabular", "longtable", "supertabular", "xtabular", "tabu", "longtabu", "tblr", "longtblr"], 0),
-    **dict.fromkeys(["tabular*", "tabularx", "tabulary", "xltabular"], 1),
-}
-# Scientific Word's macros. They are TeX programs, so those that matter are built in.
-SCIENTIFIC_WORD = "tcilatex"
-# These only lay text out. Each with its arguments.
-LAYOUT = {
-    **dict.fromkeys(["center", "flushleft", "flushright", "columns", "subequations", "small", "footnotesize"], 0),
-    **dict.fromkeys(["onlyenv", "overprint", "visibleenv", "uncoverenv", "samepage", "landscape"], 0),
-    **dict.fromkeys(["minipage", "column", "multicols", "spacing", "adjustbox"], 1),
-}
-TITLED = frozenset({"block", "exampleblock", "alertblock"})
-# Commands with so many arguments that are not words of the text.
-NON_TEXT_ARGUMENTS = {
-    **dict.fromkeys(["label", "ref", "eqref", "cref", "Cref", "autoref", "pageref", "cite", "citep", "citet"], 1),
-    **dict.fromkeys(["includegraphics", "vspace", "hspace", "color", "textcolor", "colorbox", "index", "scalebox"], 1),
-    **dict.fromkeys(["bibliography", "bibliographystyle", "pagestyle", "thispagestyle", "author", "date", "parbox"], 1),
-    **dict.fromkeys(["lstinputlisting", "verbatiminput", "hypersetup", "lstset", "tikzset", "phantom"], 1),
-    **dict.fromkeys(["setlength", "addtolength", "setcounter", "rule", "resizebox", "multicolumn", "fontsize"], 2),
-    **dict.fromkeys(["inputminted", "fcolorbox"], 2),
-    **dict.fromkeys(["definecolor", "addcontentsline"], 3),
-}
-ITEMS = frozenset({"item", "question", "subpart", "bibitem"})
-TEXT_OF_COMMAND = {
-    "par": "\n\n",
-    "ldots": "…",
-    "dots": "…",
-    "quad": " ",
-    "qquad": " ",
-    "newline": "\n",
-    "\\": "\n",
-    "ss": "ß",
-}
-TEXT_OF_COMMAND |= {sign: sign for sign in "%&$#_{}"} | dict.fromkeys(" ,;:\n", " ")
 
 _STAR_AND_OVERLAY = re.compile(r"\*?(?:\s*<[\d+.|][^<>$\n]{0,40}>|<[^<>$\n]{0,40}>)?")
 _DELIMITED = re.compile(r"\*?(?:\[[^\]\n]{0,200}\])?(?:\{[^}\n]{0,999}\}|([^\s{]).{0,999}?\1)")
@@ -83,6 +39,8 @@ _REST_OF_LINE = re.compile(r"[ \t]*\n[ \t]*+(?!\n)")
 
 
 class TexScanner(Scanner):
+    """Scans a LaTeX file: expands its macros, follows its inclusions, and finds its formulas and structure."""
+
     tokens = re.compile(r"\\[a-zA-Z@]+|\\[\s\S]|\$\$?|%.*|[{}~&]|^<<.*>>=", re.MULTILINE)
 
     def __init__(self, state: ScanState, source: Source) -> None:
@@ -95,6 +53,7 @@ class TexScanner(Scanner):
         self.next_argument: tuple[int, int] | None = None
 
     def handle_token(self, buffer: TextBuffer, found: re.Match[str]) -> None:
+        """Handle a command, a dollar sign, a comment, a brace, & or ~, or the start of a Sweave chunk."""
         token, origin = found[0], buffer.origins[found.start()]
         if token in CLOSERS:
             self.read_opened_formula(token, origin)
@@ -117,8 +76,9 @@ class TexScanner(Scanner):
     def _open_brace(self, buffer: TextBuffer, position: int) -> None:
         is_argument = self.next_argument == (id(buffer), position)
         self.braces.append(is_argument)
-        self.open_arguments += is_argument
-        if not is_argument:
+        if is_argument:
+            self.open_arguments += 1
+        else:
             self.begin_group()
 
     def _close_brace(self) -> None:
@@ -129,11 +89,13 @@ class TexScanner(Scanner):
             self.end_group()
 
     def _expect_argument(self) -> None:
+        """Record that a brace which comes next opens an argument, and not a group."""
         buffer = self.input.top
         gap = _BEFORE_ARGUMENT.match(buffer.text, buffer.position, buffer.position + 500)
         self.next_argument = (id(buffer), gap.end()) if gap else None
 
     def next_cell(self, origin: int, starts_row: bool) -> None:
+        """Mark the start of a table's next cell, and read the cell as a formula if its column is maths."""
         self.add_mark("cell", origin)
         self._read_cell(starts_row)
 
@@ -142,6 +104,7 @@ class TexScanner(Scanner):
             self.read_whole_formula(maths, display=False)
 
     def read_command(self, name: str, origin: int, depth: int) -> None:
+        """Handle the command of this name. `depth` is how many macro expansions led to it."""
         conditionals = self.state.conditionals
         if name in DEFINING_COMMANDS:
             DEFINING_COMMANDS[name](self.macros, self.input)
@@ -154,16 +117,17 @@ class TexScanner(Scanner):
         elif name in ("ensuremath", "boxed"):
             if argument := self.input.argument():
                 self.read_whole_formula(argument, display=False)
-        elif name in ("begin", "end"):
-            (self.begin_environment if name == "begin" else self.end_environment)(
-                self.input.argument_text(), origin, depth
-            )
+        elif name == "begin":
+            self.begin_environment(self.input.argument_text(), origin, depth)
+        elif name == "end":
+            self.end_environment(self.input.argument_text(), origin, depth)
         elif not self.state.definitions_only and (macro := self.macros.get(name)):
             self._expand(macro, name, origin, depth)
         else:
             self._built_in(name, origin)
 
     def _expand(self, macro: Macro, name: str, origin: int, depth: int) -> None:
+        """Push the expansion of the author's macro on the input, or warn if it runs away."""
         if macro.final:
             self._built_in(macro.body[1:], origin)
             return
@@ -177,13 +141,15 @@ class TexScanner(Scanner):
                 self.report("warning", "runaway-macro", message, origin)
 
     def _built_in(self, name: str, origin: int) -> None:
+        """Handle a command that the author has not defined."""
         if name in ("\\", "tabularnewline", "cr") and self.tables:
             self.prose.add_generated("\n", origin)
             self.next_cell(origin, starts_row=True)
         elif name in TEXT_OF_COMMAND:
             self.prose.add_generated(TEXT_OF_COMMAND[name], origin)
         elif name in ("verb", "lstinline", "url", "href", "path", "mintinline", "Sexpr"):
-            _ = name == "mintinline" and self.input.group()
+            if name == "mintinline":
+                self.input.group()  # The language.
             self.input.take(_DELIMITED)
             self.prose.add_generated("" if name == "href" else CODE, origin)
         elif name == "endinput":
@@ -196,10 +162,11 @@ class TexScanner(Scanner):
                 self._expect_argument()
 
     def _structure(self, name: str, origin: int) -> None:
-        if name in HEADINGS:
+        """Handle a heading, a frame or an item, or skip arguments that are not prose."""
+        if name in HEADING_LEVELS:
             self.input.option()
             if title := self.input.group():
-                self.add_heading(name, HEADINGS[name], title, origin)
+                self.add_heading(name, HEADING_LEVELS[name], title, origin)
             else:  # the exam class has \part for a part of a question
                 self.add_mark("item", origin)
         elif name == "frame":
@@ -207,21 +174,22 @@ class TexScanner(Scanner):
             self.add_heading("frame", FRAME_LEVEL, None, origin)
         elif name == "frametitle":
             self._frame_title(self.input.group(), origin)
-        elif name in ITEMS:
+        elif name in ITEM_COMMANDS:
             self.add_mark("item", origin)
             if label := self.input.option():
                 self.input.push(label)
         elif name in NON_TEXT_ARGUMENTS:
             self._skip_arguments(NON_TEXT_ARGUMENTS[name])
-        if name not in (*HEADINGS, "frametitle"):
+        if name not in (*HEADING_LEVELS, "frametitle"):
             self._join_lines(origin)
 
     def _join_lines(self, origin: int) -> None:
-        """A line that holds only a comment or a command is not a blank line."""
+        """Replace the line break after a comment or a command by a space, so that it makes no blank line."""
         if self.input.take(_REST_OF_LINE):
             self.prose.add_generated(" ", origin)
 
     def _frame_title(self, title: TextBuffer | None, origin: int) -> None:
+        """Give the title to the frame that has just begun."""
         for at in range(len(self.pieces) - 1, max(len(self.pieces) - 5, -1), -1):
             if isinstance(frame := self.pieces[at], Mark) and frame.name == "frame":
                 self.pieces[at] = replace(frame, title=title_words(title))
@@ -229,6 +197,7 @@ class TexScanner(Scanner):
         self.read_title(title, origin)
 
     def _read_inclusion(self, name: str, origin: int) -> bool:
+        r"""Handle \input, \usepackage, \documentclass and the like. Return False for any other command."""
         if name in ("input", "include", "subfile", "import", "subimport"):
             bare = self.input.take(_FILE_NAME)
             folder = self.input.argument_text().rstrip("/") + "/" if name.endswith("import") else ""
@@ -249,10 +218,13 @@ class TexScanner(Scanner):
         return True
 
     def start_preamble(self) -> None:
+        r"""From here to \begin{document}, take only definitions."""
         self.flush_prose()
         self.state.definitions_only = True
 
     def _file_name(self, name: str) -> str:
+        """Return the name of a file with its macros expanded and its quotes removed."""
+
         def expanded(found: re.Match[str]) -> str:
             return macro.body if (macro := self.macros.get(found[1])) else found[0]
 
@@ -265,49 +237,50 @@ class TexScanner(Scanner):
             self.input.group()
 
     def begin_environment(self, environment: str, origin: int, depth: int) -> None:
+        r"""Handle \begin{environment}: read a formula, skip code, or open a table or a block."""
         name = environment.rstrip("*")
-        is_verbatim = name in VERBATIM or self.macros.get(f"verbatim{{{environment}}}")
+        is_verbatim = name in VERBATIM_ENVIRONMENTS or self.macros.get(f"verbatim{{{environment}}}")
         # The end of these is taken with their content, and so closes no group.
-        if not (self.state.definitions_only or name == "document" or is_verbatim or name in MATHS):
+        if not (self.state.definitions_only or name == "document" or is_verbatim or name in MATHS_ENVIRONMENTS):
             self.begin_group()
         if name == "document":
             self.flush_prose()
             self.state.definitions_only = False
         elif is_verbatim:
             self.input.skip_past(re.compile(rf"\\end\s*\{{{re.escape(environment)}\}}"))
-        elif name in MATHS:
-            self._skip_arguments(MATHS[name])
+        elif name in MATHS_ENVIRONMENTS:
+            self._skip_arguments(MATHS_ENVIRONMENTS[name])
             self.read_opened_formula(rf"\begin{{{environment}}}", origin, name)
         elif name == "frame":
             self.input.take(_STAR_AND_OVERLAY)
             while self.input.option():
                 pass
             self.add_heading("frame", FRAME_LEVEL, self.input.group(), origin)
-        elif name in LAYOUT:
+        elif name in LAYOUT_ENVIRONMENTS:
             self.input.take(_STAR_AND_OVERLAY)
             self.input.option()
-            self._skip_arguments(LAYOUT[name])
+            self._skip_arguments(LAYOUT_ENVIRONMENTS[name])
             self._join_lines(origin)
         elif macro := self.macros.get(f"begin{{{environment}}}"):
             self.begin_block(self._block_name(environment), origin)
             self._expand(macro, f"begin{{{environment}}}", origin, depth)
             self._drop_block_if_maths(macro, environment)
-        elif name in TABLES:
-            self._skip_arguments(TABLES.get(environment, 0))
+        elif name in TABLE_ENVIRONMENTS:
+            self._skip_arguments(TABLE_ENVIRONMENTS.get(environment, 0))
             self.input.option()
             self.tables.append(LatexTable(self.input.group(), self.macros))
             self.begin_block("table", origin)
             self._read_cell(starts_row=True)
         else:
             self.input.take(_STAR_AND_OVERLAY)
-            title = self.input.group() if name in TITLED else self.input.option()
-            is_setting = name in LISTS | {"figure", "table"} or (title and re.match(r"[\w ]+=", title.text))
+            title = self.input.group() if name in TITLED_BLOCKS else self.input.option()
+            is_setting = name in LIST_ENVIRONMENTS | {"figure", "table"} or (title and re.match(r"[\w ]+=", title.text))
             self.begin_block(self._block_name(environment), origin, None if is_setting else title)
 
     def _drop_block_if_maths(self, macro: Macro, environment: str) -> None:
-        """An author's environment that opens a formula is no block: the formula takes in its end."""
+        """Undo the block just opened if the author's environment opens a formula, which will take in its end."""
         if (
-            re.search(rf"\\\[|\$\$|\\begin\{{(?:{'|'.join(MATHS)})\*?\}}", macro.body)
+            re.search(rf"\\\[|\$\$|\\begin\{{(?:{'|'.join(MATHS_ENVIRONMENTS)})\*?\}}", macro.body)
             and not self.state.definitions_only
         ):
             self.end_group()
@@ -315,13 +288,14 @@ class TexScanner(Scanner):
             self.state.open_blocks[self.state.blocks.pop()] -= 1
 
     def end_environment(self, environment: str, origin: int, depth: int) -> None:
-        if environment.rstrip("*") in TABLES:
+        r"""Handle \end{environment}: close its block and its group."""
+        if environment.rstrip("*") in TABLE_ENVIRONMENTS:
             del self.tables[-1:]
         if environment == "document":
             self.stop()
         elif environment == "frame":
             self.prose.add_generated("\n\n", origin)
-        elif environment.rstrip("*") in LAYOUT:
+        elif environment.rstrip("*") in LAYOUT_ENVIRONMENTS:
             self._join_lines(origin)
         else:
             if macro := self.macros.get(f"end{{{environment}}}"):
@@ -331,9 +305,10 @@ class TexScanner(Scanner):
             self.end_group()
 
     def _block_name(self, environment: str) -> str:
+        """Return the name of an environment's block: "list", "table", a theorem's printed name, or its own name."""
         name = environment.rstrip("*")
         if printed := self.macros.get(f"name{{{environment}}}"):
             return printed.body
-        if name in LISTS or "itemize" in name or "enumerate" in name:
+        if name in LIST_ENVIRONMENTS or "itemize" in name or "enumerate" in name:
             return "list"
-        return "table" if name in TABLES else name.lower()
+        return "table" if name in TABLE_ENVIRONMENTS else name.lower()

@@ -1,0 +1,103 @@
+"""Turns LaTeX text into tokens: runs the lexer, then the passes that need to see several tokens."""
+
+import re
+from collections.abc import Collection
+
+from derivations.latex.commands import ARITY, BLOCK_SPACE, OPAQUE, OPERATORS
+from derivations.latex.syntax.decimal_commas import with_decimal_commas
+from derivations.latex.syntax.lexer import OPERAND_ENDS, WIDE_SPACE, Lexer
+from derivations.latex.syntax.tokens import LatexToken
+
+_BARE_COMMA = re.compile("[0-9],[0-9]")
+_IN_A_BLOCK = frozenset({"letter", "word", "number", "accent", "font", "dots", "gap", "_", "^", "{", "}"})
+
+
+def _without_redundant_braces(tokens: list[LatexToken]) -> list[LatexToken]:
+    r"""Return the tokens without braces that change nothing: a {+ b} is a + b.
+
+    The braces of arguments, of \over and of font switches stay.
+    """
+    idle: set[int] = set()
+    opened: list[tuple[int, int]] = []  # Each open brace, and the arguments still owed outside it.
+    needed: set[int] = set()
+    owed = 0
+    for at, (kind, _, _, _) in enumerate(tokens):
+        if kind == "{":
+            if owed or _follows_limits(tokens, at):
+                needed.add(at)
+            opened.append((at, max(owed - 1, 0)))
+            owed = 0
+        elif kind == "}" and opened:
+            first, owed = opened.pop()
+            following = tokens[at + 1] if at + 1 < len(tokens) else tokens[at]
+            scripted = (following.kind in ("_", "^") or following.text == "'") and at > first + 1
+            if first not in needed and not scripted:
+                idle.update((first, at))
+        elif kind in ("over", "switch") and opened:
+            needed.add(opened[-1][0])
+        elif kind == "close" and at > 2 and tokens[at - 3].kind == "root":  # \sqrt[3]{x}
+            owed = 1
+        else:
+            owed = max(owed - 1, 0) + ARITY.get(kind, 0)
+    return [token for at, token in enumerate(tokens) if at not in idle] if idle else tokens
+
+
+def _follows_limits(tokens: list[LatexToken], at: int) -> bool:
+    r"""True if the token at `at` comes straight after \sum and its limits, where braces show what is summed."""
+    for _ in range(3):
+        at -= 1
+        if at < 0 or tokens[at].kind == "big":
+            return at >= 0
+        if tokens[at].kind == "}":
+            at = next((k for k in range(at, max(at - 12, 0), -1) if tokens[k].kind == "{"), 0)
+        at -= 1
+        if at < 0 or tokens[at].kind not in ("_", "^"):
+            return False
+    return False
+
+
+def _block_spaces(tex: str, tokens: list[LatexToken], opening: int) -> list[int]:
+    """Return the positions of the tokens that follow a wide space in the bracket that opens at `opening`.
+
+    There are none unless the bracket holds only symbols side by side.
+    """
+    found, depth, last = list[int](), 0, tokens[opening]
+    for at in range(opening + 1, len(tokens)):
+        token = tokens[at]
+        if token.kind == "close":
+            return found
+        if token.kind == "open" or (token.kind not in _IN_A_BLOCK and not depth and token.text not in ("'", r"\top")):
+            break
+        if token.text != "V" and (token.text in OPERATORS or token.text in OPAQUE or token.text == r"\Delta"):
+            break
+        if token.kind != "gap":
+            follows_operand = last.kind in OPERAND_ENDS or last.kind in ("dots", "mark")
+            if (
+                not depth
+                and follows_operand
+                and token.kind not in ("_", "^")
+                and WIDE_SPACE.search(tex, last.end, token.start)
+            ):
+                found.append(at)
+            depth, last = depth + (token.kind == "{") - (token.kind == "}"), token
+    return []
+
+
+def _with_block_spaces(tex: str, tokens: list[LatexToken]) -> list[LatexToken]:
+    r"""Insert a mark for each wide space in a bracket like [X_1 \; X_2], which may separate blocks of a matrix."""
+    openings = [at for at, token in enumerate(tokens) if token.kind == "open" and token.text in "(["]
+    for at in sorted({at for opening in openings for at in _block_spaces(tex, tokens, opening)}, reverse=True):
+        tokens.insert(at, LatexToken("mark", BLOCK_SPACE, tokens[at].start, tokens[at].start))
+    return tokens
+
+
+def tokenise(tex: str, words: Collection[str] = (), start: int = 0, end: int | None = None) -> list[LatexToken]:
+    """Return the tokens of tex[start:end]. `words` are further names of several letters.
+
+    This never raises. What cannot be read becomes a `bad` token, so that only one side of a relation is lost.
+    """
+    end = len(tex) if end is None else end
+    tokens = Lexer(tex, start, end, words).scan()
+    tokens = with_decimal_commas(tokens) if _BARE_COMMA.search(tex, start, end) else tokens
+    tokens = _without_redundant_braces(tokens) if "{" in tex else tokens
+    return _with_block_spaces(tex, tokens) if WIDE_SPACE.search(tex, start, end) else tokens
