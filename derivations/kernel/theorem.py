@@ -11,7 +11,7 @@ from derivations.kernel.declarations import Declarations
 from derivations.kernel.matrices.words import Matrix
 from derivations.kernel.normaliser import Normaliser
 from derivations.kernel.scalar.indices import is_about_indices
-from derivations.kernel.scalar.sign_sets import STATED
+from derivations.kernel.scalar.sign_sets import STATED_SIGN
 from derivations.kernel.scalar.signs import instance
 from derivations.kernel.work_limits import OutOfReachError, RejectedError, UndefinedError, WorkBudget
 from derivations.terms.operators import RELATIONS, Op
@@ -21,10 +21,10 @@ from derivations.terms.term import ZERO, Term, by_key, node, num, readable, subs
 
 @dataclass(frozen=True)
 class Identity:
-    """left - right has the normal form of the witness, and the witness's form shows the sign that is claimed.
+    """A certificate: left - right has the normal form of the witness, whose form shows the sign that is claimed.
 
-    In a witness, the term `given` stands for left - right of a constraint. So Σ q·given is zero, and a sum of
-    squares is not negative. A witness may need no side condition that the claim does not.
+    In a witness, an `Op.GIVEN` term stands for left - right of a constraint. So a multiple of an equality constraint is
+    zero, and a sum of squares is not negative. A witness may need no side condition that the claim does not.
     """
 
     witness: Term = ZERO
@@ -32,7 +32,7 @@ class Identity:
 
 @dataclass(frozen=True)
 class Cases:
-    """One certificate for a = b and one for a != b, where a and b are indices, or a size and a number."""
+    """A certificate in two parts, for a = b and for a != b, where a and b are indices, or a size and a number."""
 
     a: Term
     b: Term
@@ -42,6 +42,7 @@ class Cases:
 
 Certificate: TypeAlias = Identity | Cases
 
+# Passed to Theorem to show that this module is making it.
 _KERNEL = object()
 
 
@@ -87,7 +88,11 @@ class Theorem:
 
 
 class Goal:
-    """A claim in normal form. Its normaliser is then sealed: nothing may add to the claim's side conditions."""
+    """A claim to be shown, with left - right in normal form as `difference`.
+
+    Its normaliser is then sealed, so no witness can add to the claim's side conditions. Raises UndefinedError if the
+    claim has a value on no sample, and OutOfReachError if it has no normal form.
+    """
 
     def __init__(
         self, claim: Term, setting: Setting, budget: WorkBudget | None = None, *, is_case: bool = False
@@ -98,9 +103,9 @@ class Goal:
             raise RejectedError("a claim cites a constraint")
         self.claim, self.setting = claim, setting
         self.normaliser = normaliser = Normaliser(setting, budget)
-        normaliser.indices.fixed = is_case
+        normaliser.indices.sizes_are_final = is_case
         normaliser.prepare(claim)
-        self.difference = self.less(ZERO)
+        self.difference = self.remainder(ZERO)
         self.conditions = normaliser.conditions.collected()
         for fact in setting.assumptions:
             if fact.kind == "constraint" and fact.value:
@@ -111,10 +116,10 @@ class Goal:
                     normaliser.cite(fact)
         if is_case:
             self._check_indices_have_a_value()
-        normaliser.sealed = normaliser.indices.fixed = True
+        normaliser.sealed = normaliser.indices.sizes_are_final = True
 
-    def less(self, witness: Term) -> Matrix:
-        """left - right - witness. A number is a 1×1 matrix."""
+    def remainder(self, witness: Term) -> Matrix:
+        """Return the normal form of left - right - witness. A number is a 1×1 matrix."""
         left, right, shown = map(self.normaliser.matrices.value, (*self.claim.args, witness))
         return self.normaliser.matrices.words.normal(left - right - shown)
 
@@ -124,23 +129,24 @@ class Goal:
         return normaliser.conditions.collected(), len(normaliser.signs.nonzero_primes), len(normaliser.indices.sizes)
 
     def _admit(self, relation: Term) -> None:
-        """A constraint that holds is defined, so its side conditions hold too."""
+        """Collect a constraint's side conditions: a constraint that holds is defined, so they hold too."""
         indices = self.normaliser.indices
         positions: list[Term] = []
         for variable in [] if is_about_indices(relation) else by_key(relation.free):
-            positions.append(indices.bound(indices.size(variable), positions))
+            positions.append(indices.new_index(indices.size(variable), positions))
         value = self.normaliser.value(instance(relation, positions))
         about_sizes = set(value.atoms()) <= indices.sizes
-        if about_sizes and not (self.normaliser.signs.of_ratio(value) & STATED[relation.op]).possible:
+        if about_sizes and not (self.normaliser.signs.of_ratio(value) & STATED_SIGN[relation.op]).possible:
             raise UndefinedError("a constraint holds on no sample")
 
     def _check_indices_have_a_value(self) -> None:
+        """Raise UndefinedError if the constraints of this case leave an index no value."""
         indices = self.normaliser.indices
         relations = list(filter(is_about_indices, self.setting.constraints))
-        ordered = {each.args[:: 1 if each.op == Op.LT else -1] for each in relations if each.op in (Op.LT, Op.GT)}
-        if any(pair[::-1] in ordered for pair in ordered) or any(
-            r.op == Op.EQ and not indices.delta(*r.args) for r in relations
-        ):
+        ascending = {each.args for each in relations if each.op == Op.LT}
+        ascending |= {each.args[::-1] for each in relations if each.op == Op.GT}
+        is_circular = any(pair[::-1] in ascending for pair in ascending)
+        if is_circular or any(each.op == Op.EQ and not indices.delta(*each.args) for each in relations):
             raise UndefinedError("the constraints on the indices cannot all hold")
         for variable in self.claim.free:
             size = indices.size(variable)
@@ -148,7 +154,10 @@ class Goal:
                 raise UndefinedError("no value is left for an index")
 
     def split(self, a: Term, b: Term) -> tuple[tuple[Term, Setting], tuple[Term, Setting]]:
-        """The claim and setting where a = b, and where a != b."""
+        """Return the claim and setting for the case a = b, and those for the case a != b.
+
+        Raises RejectedError unless a is an index of the claim, or a = b gives a size a value.
+        """
         indices = self.normaliser.indices
         setting = self.setting.assuming(*map(_constraint, indices.conditions()))
         if a.op == Op.INDEX and a in self.claim.free and (b in self.claim.free or not b.free):
@@ -170,7 +179,7 @@ class Goal:
 
 
 class OpenGoalError(RejectedError):
-    """A witness does not close this goal. A search for another may start from it."""
+    """A witness does not show the claim. `goal` is the claim in normal form, for a search to start from."""
 
     def __init__(self, reason: str, goal: Goal) -> None:
         super().__init__(reason)
@@ -208,6 +217,7 @@ def _names(claim: Term, assumptions: Iterable[Assumption], definitions: Iterable
 
 
 def _check(goal: Goal, certificate: Certificate) -> list[Goal]:
+    """Return every goal that checking the certificate went through. Raises RejectedError if it fails."""
     if isinstance(certificate, Identity):
         _check_witness(goal, certificate.witness)
         return [goal]
@@ -226,7 +236,7 @@ def _check_witness(goal: Goal, witness: Term) -> None:
     normaliser = goal.normaliser
     if not witness.free <= goal.claim.free:
         raise RejectedError("the witness has an index that the claim does not")
-    if goal.less(witness):
+    if goal.remainder(witness):
         raise OpenGoalError("the witness is not the difference of the two sides", goal)
-    if not normaliser.signs.of(witness).within(STATED[goal.claim.op]):
+    if not normaliser.signs.of(witness).implies(STATED_SIGN[goal.claim.op]):
         raise OpenGoalError("the witness does not show the sign that is claimed", goal)

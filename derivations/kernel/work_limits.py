@@ -49,9 +49,10 @@ class UndefinedError(Exception):
 
 
 class RejectedError(Exception):
-    """A certificate does not show its claim."""
+    """A certificate does not show its claim. This says nothing of whether the claim is true."""
 
 
-def within(count: int, limit: int, what: str) -> None:
+def check_limit(count: int, limit: int, what: str) -> None:
+    """Raise OutOfReachError if a count is over its limit. `what` names the things counted, for the message."""
     if count > limit:
         raise OutOfReachError(f"too large: more than {limit:,} {what}")

@@ -91,7 +91,7 @@ class Reducer:
         """A constraint that holds at every index, or surely, also rewrites what is summed, or averaged."""
         if atom not in self._under:
             self._under[atom] = self._ring.zero, ZERO  # A constraint may itself contain this atom.
-            body, variables = (atom.args[0], []) if atom.op == Op.E else self._normaliser.sums.opened(((atom, 1),))
+            body, variables = (atom.args[0], []) if atom.op == Op.E else self._normaliser.sums.as_one_sum(((atom, 1),))
             _, witness = self.reduce(self._normaliser.value(body), deep=atom.op == Op.SUM and Op.E in body.ops)
             if witness is not ZERO:
                 witness = atom.with_args([witness, *atom.args[1:]]) if atom.op == Op.E else witness

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from derivations.kernel.matrices.words import Matrix, Word, letters, rotations
+from derivations.kernel.matrices.words import Matrix, Word, rotations, word_of_trace
 from derivations.kernel.normaliser import Normaliser
 from derivations.kernel.scalar.ratio import Ratio
 from derivations.kernel.scalar.sign_sets import NONNEGATIVE
@@ -30,7 +30,7 @@ class Forms:
         """A term with this value whose form shows it to be positive semidefinite."""
         if matrix.shape == (ONE, ONE):
             return self._number(self._matrices.scalar(matrix), depth)
-        if self._normaliser.signs.of(matrix.term()).within(NONNEGATIVE):
+        if self._normaliser.signs.of(matrix.term()).implies(NONNEGATIVE):
             return matrix.term()
         if depth > MAX_DEPTH or matrix - self._words.transpose(matrix):
             return None
@@ -45,7 +45,9 @@ class Forms:
         """The same for a number that is linear in 1×1 words and traces."""
         parts = value.collect(lambda atom: atom.op == Op.TRACE)
         linear = [
-            (letters(m[0][0]), scale) for m, scale in parts if len(m) == 1 and m[0][1] == 1 and m[0][0].op == Op.TRACE
+            (word_of_trace(m[0][0]), scale)
+            for m, scale in parts
+            if len(m) == 1 and m[0][1] == 1 and m[0][0].op == Op.TRACE
         ]
         terms = [(turned, scale) for word, scale in linear for turned in self._spellings(word)]
         if depth <= MAX_DEPTH:
@@ -55,7 +57,7 @@ class Forms:
     def _spellings(self, word: Word) -> list[Word]:
         if self._words.shape(word)[0] is ONE:
             return [word]
-        return [turned for turned in rotations(word) if turned == self._words.flipped(turned)][:1]
+        return [turned for turned in rotations(word) if turned == self._words.transposed_word(turned)][:1]
 
     def _as_projection(self, matrix: Matrix, depth: int) -> Term | None:
         """If P² = cP and P is symmetric, then P = P'P/c."""
@@ -69,7 +71,7 @@ class Forms:
 
     def _pieces(self, terms: _Terms, depth: int) -> Iterator[Term]:
         for word, scale in sorted(terms, key=lambda pair: len(pair[0])):
-            if word and word == self._words.flipped(word):
+            if word and word == self._words.transposed_word(word):
                 attempts = self._projected(word, scale, depth), self._complement(word, scale, depth)
                 for attempt in (self._completed(word, terms, depth), *attempts):
                     with suppress(RejectedError, OutOfReachError, UndefinedError):
@@ -92,7 +94,7 @@ class Forms:
         middle = self._sum([(w[1:-1], s) for w, s in terms if w[:1] == first and w[-1:] == last], (side, side))
         if width is ONE:  # A 1×1 word stands for itself and for its transpose, each with half the coefficient.
             half = self._normaliser.ring.number(2) ** -1
-            terms = [(each, s * half) for w, s in terms for each in (w, self._words.flipped(w))]
+            terms = [(each, s * half) for w, s in terms for each in (w, self._words.transposed_word(w))]
             middle = (middle + self._words.transpose(middle)).scaled(half)
         cross = self._sum([(w[1:], s) for w, s in terms if w[:1] == first and w[-1:] != last], (side, width))
         if kernel := self.nonnegative(middle, depth + 1):

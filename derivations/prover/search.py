@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from derivations.kernel.matrices.words import Matrix
 from derivations.kernel.scalar.indices import is_about_indices
-from derivations.kernel.scalar.sign_sets import STATED
+from derivations.kernel.scalar.sign_sets import STATED_SIGN
 from derivations.kernel.theorem import Cases, Certificate, Goal, Identity, OpenGoalError, Theorem, certify
 from derivations.kernel.work_limits import MAX_WRITTEN_OUT, OutOfReachError, RejectedError, UndefinedError, WorkBudget
 from derivations.prover.constraints import Reducer, plus, times
@@ -83,7 +83,7 @@ class _Search:
     def close(self, goal: Goal, small_sizes: int) -> Certificate | None:
         with suppress(RejectedError):
             for witness in _witnesses(goal):
-                if goal.normaliser.signs.of(witness).within(STATED[goal.claim.op]):
+                if goal.normaliser.signs.of(witness).implies(STATED_SIGN[goal.claim.op]):
                     return Identity(witness)
         pair = _coincidence(goal)
         # A sign may be clear only from some size on, as that of n - 2 is.
@@ -94,7 +94,7 @@ class _Search:
         if pair is None and small_sizes and (has_signs or is_bounded) and goal.difference.shape == NUMBER:
             sizes = by_key({part for atom in _atoms(goal) for part in atom.walk()} & goal.normaliser.indices.sizes)
             sizes = [size for size in sizes if size.op == Op.SYM]
-            pair = (sizes[0], num(goal.normaliser.indices.least(sizes[0]))) if sizes else None
+            pair = (sizes[0], num(goal.normaliser.indices.least_value(sizes[0]))) if sizes else None
             small_sizes -= 1
         if pair is None:
             return None
@@ -126,7 +126,7 @@ def _witnesses(goal: Goal) -> Iterator[Term]:
     if not remainder:
         yield zero
     elif goal.claim.op != Op.EQ:
-        squares, possible = Squares(normaliser, reducer), STATED[goal.claim.op].possible
+        squares, possible = Squares(normaliser, reducer), STATED_SIGN[goal.claim.op].possible
         if zero is not ZERO:
             yield Term(Op.ADD, (remainder.term(), zero))
         if 1 in possible and (witness := squares.nonnegative(difference)):
@@ -137,7 +137,7 @@ def _witnesses(goal: Goal) -> Iterator[Term]:
 
 
 def _matrix_witnesses(goal: Goal, reducer: Reducer) -> Iterator[Term]:
-    difference, direction = goal.difference, STATED[goal.claim.op].direction
+    difference, direction = goal.difference, STATED_SIGN[goal.claim.op].direction
     zeros = []
     for word, part in goal.difference.parts.items():
         remainder, zero = reducer.reduce(part)

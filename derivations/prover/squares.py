@@ -9,8 +9,9 @@ from itertools import combinations
 from derivations.kernel.matrices.signs import gram
 from derivations.kernel.normaliser import Normaliser
 from derivations.kernel.scalar.least_squares import determinant
-from derivations.kernel.scalar.ratio import Ratio, product
-from derivations.kernel.scalar.sign_sets import NONNEGATIVE, STATED
+from derivations.kernel.scalar.monomials import product
+from derivations.kernel.scalar.ratio import Ratio
+from derivations.kernel.scalar.sign_sets import NONNEGATIVE, STATED_SIGN
 from derivations.kernel.work_limits import OutOfReachError, RejectedError, UndefinedError
 from derivations.prover.constraints import Reducer, instances, plus, times
 from derivations.prover.forms import Forms
@@ -47,7 +48,7 @@ class Squares:
 
     def nonnegative(self, value: Ratio, depth: int = 0) -> Term | None:
         """A term with exactly this value, whose form shows that it is not negative."""
-        if self._signs.of_ratio(value).within(NONNEGATIVE):
+        if self._signs.of_ratio(value).implies(NONNEGATIVE):
             return value.term()
         key = value.term()
         if key not in self._found and depth <= MAX_DEPTH:
@@ -58,7 +59,7 @@ class Squares:
         return self._found.get(key)
 
     def _by_factors(self, value: Ratio, depth: int) -> Term | None:
-        if self._signs.of_ratio(value).within(NONNEGATIVE):
+        if self._signs.of_ratio(value).implies(NONNEGATIVE):
             return value.term()
         powers = value.factors()[1]
         unknown = [p for p, power in powers.items() if power % 2 and self._signs.of_prime(p).direction is None]
@@ -75,7 +76,7 @@ class Squares:
                     break
             else:
                 return None
-        return times(value.term(), *shown) if self._signs.of_ratio(value).within(NONNEGATIVE) else None
+        return times(value.term(), *shown) if self._signs.of_ratio(value).implies(NONNEGATIVE) else None
 
     def _polynomial(self, value: Ratio, depth: int) -> Term | None:
         """Take away a piece that is not negative, and show the same of what is left."""
@@ -104,7 +105,7 @@ class Squares:
             if atom.op == Op.SQRT and set(parts := value.in_powers_of(atom)) == {0, 1}:
                 rooted = parts[1] * self._ring.atom(atom)
                 for b, a in ((rooted, -parts[0]), (parts[0], -rooted)):
-                    if self._signs.of_ratio(b).within(NONNEGATIVE):  # noqa: SIM102
+                    if self._signs.of_ratio(b).implies(NONNEGATIVE):  # noqa: SIM102
                         if excess := self.nonnegative(self._normaliser.reduced(b * b - a * a), depth):
                             yield Term(Op.ADD, (node(Op.SQRT, Term(Op.ADD, (a.term() ** 2, excess))), -a.term()))
 
@@ -123,7 +124,7 @@ class Squares:
     def _given(self, value: Ratio, depth: int) -> Iterator[Term]:
         """A multiple of an inequality that is given, chosen to remove one atom."""
         for relation, given in instances(self._normaliser, value):
-            direction = STATED[relation].direction
+            direction = STATED_SIGN[relation].direction
             if relation == Op.EQ or direction is None:
                 continue
             piece = given if direction > 0 else -given
@@ -155,7 +156,7 @@ class Squares:
         if atom.op == Op.E:
             return _Space(atom, ONE)
         size = atom.args[3]
-        return _Space(node(Op.SUM, ONE, self._normaliser.indices.bound(size, value.term().free), ONE, size), ONE)
+        return _Space(node(Op.SUM, ONE, self._normaliser.indices.new_index(size, value.term().free), ONE, size), ONE)
 
     @staticmethod
     def _body(atom: Term, space: _Space) -> Term | None:
@@ -187,7 +188,7 @@ class Squares:
         vectors.append(product((base, power // 2) for base, power in factors if abs(power) > 1))
         for vector in dict.fromkeys(vectors):
             weight = body * self._value(vector) ** -2
-            if self._signs.of_ratio(weight).within(NONNEGATIVE):
+            if self._signs.of_ratio(weight).implies(NONNEGATIVE):
                 yield _Space(space.form, weight.term()), vector
 
     def _directions(self, space: _Space, vector: Term, square: Term, atoms: Sequence[Term]) -> list[Term]:
@@ -203,7 +204,9 @@ class Squares:
                     found += [direction.term()] if square not in length.atoms() else []
         if space.form.op == Op.SUM:
             positions = [atom.args[0] for atom in atoms if atom.op == Op.SYM and len(atom.args) == 1]
-            positions = [p for p in dict.fromkeys(positions) if self._normaliser.indices.inside(p, space.form.args[3])]
+            positions = [
+                p for p in dict.fromkeys(positions) if self._normaliser.indices.is_in_range(p, space.form.args[3])
+            ]
             found += [node(Op.DELTA, space.form.args[1], position) for position in positions]
         return found
 

@@ -39,7 +39,7 @@ NAMES = {"any": "all", "all": "any", "min": "max", "max": "min", "ANY": "NONNEGA
 
 
 def faulty(node):
-    """The node with a fault in it, or None."""
+    """Return a syntax node with a fault put in it, or None if no kind of fault applies to it."""
     match node:
         case ast.BinOp(left, op, right) if type(op) in OPERATORS:
             return ast.BinOp(left, OPERATORS[type(op)](), right)
@@ -59,6 +59,7 @@ def faulty(node):
 
 
 def planted(source, node):
+    """Return the source, as bytes, with this node replaced by its faulty form."""
     lines = source.encode().splitlines(keepends=True)
     text = ast.unparse(faulty(node))
     before = b"".join(lines[: node.lineno - 1]) + lines[node.lineno - 1][: node.col_offset]
@@ -66,15 +67,16 @@ def planted(source, node):
     return before + (text if isinstance(node, ast.Raise) else f"({text})").encode() + after
 
 
-def confine():
-    """A fault may remove a limit."""
+def limit_resources():
+    """Limit the time and memory of a test run, since a fault may remove one of the kernel's own limits."""
     resource.setrlimit(resource.RLIMIT_CPU, (120, 120))
     resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
 
 
 def is_noticed(copy):
+    """True if a test fails in this copy of the packages."""
     command = [sys.executable, "-B", "-m", "pytest", "-q", "-x", "-p", "no:cacheprovider", "--tb=no", *TESTS]
-    return subprocess.run(command, cwd=copy, capture_output=True, preexec_fn=confine).returncode != 0
+    return subprocess.run(command, cwd=copy, capture_output=True, preexec_fn=limit_resources).returncode != 0
 
 
 def main(count=100, seed=0, *files):
@@ -93,7 +95,8 @@ def main(count=100, seed=0, *files):
             path.write_bytes(planted(sources[path], node))
             if not is_noticed(copy):
                 missed += 1
-                print(f"{path.name}:{node.lineno}: {ast.unparse(node)}  ->  {ast.unparse(faulty(node))}", flush=True)
+                place = f"{path.relative_to(copy)}:{node.lineno}"
+                print(f"{place}: {ast.unparse(node)}  ->  {ast.unparse(faulty(node))}", flush=True)
             path.write_text(sources[path], "utf-8")
     print(f"{len(chosen) - missed} of {len(chosen)} faults noticed, drawn from {len(places)}")
 

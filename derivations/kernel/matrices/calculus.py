@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 
 from derivations.kernel.matrices.explicit import ExplicitMatrices
 from derivations.kernel.matrices.values import MatrixValues
-from derivations.kernel.matrices.words import Matrix, Word, letters, number
+from derivations.kernel.matrices.words import Matrix, Word, number, word_of_trace
 from derivations.kernel.scalar.derivatives import (
     derivative,
     of_each_argument,
@@ -14,8 +14,8 @@ from derivations.kernel.scalar.derivatives import (
     ordered_product,
     under_binder,
 )
+from derivations.kernel.scalar.monomials import product
 from derivations.kernel.scalar.normaliser import ScalarNormaliser
-from derivations.kernel.scalar.ratio import product
 from derivations.kernel.scalar.rules import Differentiator
 from derivations.kernel.work_limits import OutOfReachError
 from derivations.terms.operators import Op, Operator
@@ -30,11 +30,12 @@ class MatrixCalculus:
         self._ring, self._words = normaliser.ring, matrices.words
 
     def sum(self, term: Term) -> Matrix:
+        """Return the normal form of an `Op.SUM` term. Letters at either end that lack the index leave the sum."""
         body, variable, first, last, *conditions = term.args
-        size = self._normaliser.indices.position(last)
+        size = self._normaliser.indices.normal_position(last)
         if first is not ONE or conditions or size.free or size.op == Op.ADD:
             return number(self._normaliser.value_by_table(term))
-        bound = self._normaliser.indices.bound(size, term.free)
+        bound = self._normaliser.indices.new_index(size, term.free)
         summand = self._matrices.value(substitute(body, {variable: bound}))
         if summand.shape == NUMBER:
             return number(self._normaliser.value_by_table(term))
@@ -46,15 +47,18 @@ class MatrixCalculus:
                 continue
             before, core, after = word[: moving[0]], word[moving[0] : moving[-1] + 1], word[moving[-1] + 1 :]
             for monomial, scale in part.collect(lambda atom: bound in atom.free):
-                summed = self._explicit.contracted(monomial, bound, core)
+                summed = self._explicit.sum_as_product(monomial, bound, core)
                 if summed is None:
                     inner = self._words.word(core).scaled(self._normaliser.value(product(monomial)))
-                    summed = self._explicit.wrapped(inner, lambda spelling: total(spelling, bound, size))
-                result += self._words.between(before, summed, after).scaled(scale)
+                    summed = self._explicit.function_letter(inner, lambda spelling: total(spelling, bound, size))
+                result += self._words.product_with_words(before, summed, after).scaled(scale)
         return result
 
     def gradient(self, term: Term) -> Matrix:
-        """The derivative along a direction d is J d, for the Jacobian J. A gradient has the variable's shape."""
+        """Return the normal form of an `Op.DIFF` term. A gradient has the shape of its variable.
+
+        The Jacobian J is read off the derivative along a direction d, which is J d.
+        """
         body, written = term.args
         variable = untransposed(written)
         function, by = self._matrices.value(body), self._matrices.value(written)
@@ -76,7 +80,7 @@ class MatrixCalculus:
         change = self._matrices.value(
             derivative(node(Op.TRANSPOSE, body) if is_row else body, variable, self._normaliser, direction)
         )
-        jacobian = self._jacobian(direction, change, (function.shape[is_row], length))
+        jacobian = self._jacobian(direction, change, (function.shape[1 if is_row else 0], length))
         if variable is not written:
             return jacobian
         turned = self._words.transpose(jacobian)
@@ -85,14 +89,14 @@ class MatrixCalculus:
         return turned
 
     def _jacobian(self, direction: Term, change: Matrix, shape: Shape) -> Matrix:
-        """J, from J d."""
+        """J, given J d in normal form as `change`, for the direction d."""
         result = Matrix(shape, {})
         for word, part in change.parts.items():
             for monomial, scale in part.collect(lambda atom: direction.data in atom.names):
                 tail: Word = ()
                 if len(monomial) == 1 and monomial[0][0].op == Op.TRACE and monomial[0][1] == 1:
-                    tail = letters(monomial[0][0])
-                    tail = tail if tail[-1] is direction else self._words.flipped(tail)
+                    tail = word_of_trace(monomial[0][0])
+                    tail = tail if tail[-1] is direction else self._words.transposed_word(tail)
                 whole = word + tail
                 if (
                     bool(tail) != bool(monomial)

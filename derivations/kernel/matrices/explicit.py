@@ -4,37 +4,43 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from derivations.kernel.matrices.pieces import Pieces
+from derivations.kernel.matrices.pieces import CutProduct
 from derivations.kernel.matrices.values import MatrixValues
 from derivations.kernel.matrices.words import ZERO_MATRIX, Matrix, Word, number
+from derivations.kernel.scalar.monomials import Monomial, product
 from derivations.kernel.scalar.normaliser import ScalarNormaliser
-from derivations.kernel.scalar.ratio import Monomial, Ratio, product
+from derivations.kernel.scalar.ratio import Ratio
 from derivations.kernel.work_limits import OutOfReachError
 from derivations.terms.operators import Op, Operator
 from derivations.terms.term import NUMBER, ONE, Shape, Term, add, mul, node, num, substitute, total, untransposed
 
 
 class ExplicitMatrices:
-    """A side cut into parts has a letter `part` for each: E_k, with E_k'E_l = δ I and Σ E_k E_k' = I.
+    """Makes letters, and finds the normal forms of matrices that are given by their blocks or entries.
 
-    The matrix with blocks B_kl is then Σ E_k B_kl E_l'.
+    A side that is cut into blocks has an `Op.PART` letter E_k for each, with E_k'E_l = δ I and Σ E_k E_k' = I. The
+    matrix with blocks B_kl is then Σ E_k B_kl E_l'.
     """
 
     def __init__(self, normaliser: ScalarNormaliser, matrices: MatrixValues) -> None:
         self._matrices, self._words = matrices, matrices.words
         self._ring, self._indices, self._value = normaliser.ring, normaliser.indices, normaliser.value
+        # The sizes of the blocks, for each side that is cut into blocks.
         self.cuts: dict[Term, tuple[Term, ...]] = {}
 
     def letter(self, term: Term, shape: Shape, *, symmetric: bool = False) -> Matrix:
-        """A matrix that is not broken up further."""
+        """Return a term as a letter of this shape: a matrix that is not broken up further."""
         self._words.shapes[term] = shape
         if symmetric:
             self._words.symmetric.setdefault(term, None)
         left, right = ([self.identity(side)] if side in self.cuts else [] for side in shape)
         return self._words.product([*left, self._words.word((term,)), *right])
 
-    def wrapped(self, inner: Matrix, wrap: Callable[[Term], Term]) -> Matrix:
-        """The letter for a function that commutes with transposing: f(A') is spelled f(A)', or the reverse."""
+    def function_letter(self, inner: Matrix, wrap: Callable[[Term], Term]) -> Matrix:
+        """Return a letter for f(inner), where `wrap` builds the term f(...) and f commutes with transposing.
+
+        Of f(A') and f(A)', one spelling is always chosen, so that the two are equal.
+        """
         turned = self._words.transpose(inner)
         spelling, other = inner.term(), turned.term()
         if other.key < spelling.key:
@@ -42,34 +48,40 @@ class ExplicitMatrices:
         return self.letter(wrap(spelling), inner.shape, symmetric=spelling is other)
 
     def entry(self, matrix: Matrix, row: Term, column: Term = ONE) -> Ratio:
+        """Return the entry of a matrix at a row and a column. A vector needs only the first position."""
         if matrix.shape[0] is ONE and column is ONE:
             row, column = column, row
         left, right = self.unit(row, matrix.shape[0]), self.unit(column, matrix.shape[1])
         return self._matrices.scalar(self._words.product([self._words.transpose(left), matrix, right]))
 
     def parts(self, side: Term) -> list[Matrix]:
-        """The E_k of a side; none if it is not cut."""
+        """Return the letters E_k of a side that is cut into blocks, or [] if it is not cut."""
         sizes = self.cuts.get(side, ())
         return [self.part(node(Op.PART, k, *sizes)) for k in range(len(sizes))]
 
     def part(self, letter: Term) -> Matrix:
+        """Return the normal form of an `Op.PART` term."""
         which, *sizes = letter.args
-        self._words.shapes[letter] = self._indices.position(add(*sizes)), sizes[int(which.data)]
+        self._words.shapes[letter] = self._indices.normal_position(add(*sizes)), sizes[int(which.data)]
         return self._words.word((letter,))
 
     def identity(self, side: Term) -> Matrix:
+        """Return the identity matrix with this many rows."""
         outer = [self._words.product([part, self._words.transpose(part)]) for part in self.parts(side)]
         return sum(outer, ZERO_MATRIX) if outer else Matrix((side, side), {(): self._ring.one})
 
     def _cut(self, sizes: Sequence[Term]) -> list[Matrix]:
+        """Record that a side is cut into blocks of these sizes, and return its letters E_k."""
         if len(sizes) == 1:
             return [self.identity(sizes[0])]
-        side = self._indices.position(add(*sizes))
+        side = self._indices.normal_position(add(*sizes))
         if self.cuts.setdefault(side, tuple(sizes)) != tuple(sizes):
             raise OutOfReachError("one side of a matrix is cut into blocks in two ways")
         return self.parts(side)
 
     def from_blocks(self, blocks: Sequence[Sequence[Matrix]]) -> Matrix:
+        """Return the matrix with these rows of blocks. Raises OutOfReachError if they do not fit."""
+
         def size(line: Sequence[Matrix], which: int) -> Term:
             return next((block.shape[which] for block in line if block or block.shape != NUMBER), ONE)
 
@@ -84,14 +96,14 @@ class ExplicitMatrices:
         return result
 
     def blocks(self, matrix: Matrix) -> list[list[Matrix]]:
-        """The blocks of a square matrix whose side is cut."""
+        """Return the rows of blocks of a square matrix, or [] if its side is not cut."""
         parts = self.parts(matrix.shape[0])
         return [[self._words.product([self._words.transpose(a), matrix, b]) for b in parts] for a in parts]
 
     def value(self, term: Term) -> Matrix:
-        """The value of a `column` or `diag` term."""
+        """Return the normal form of an `Op.COLUMN` or `Op.DIAG` term."""
         body, variable, size = term.args
-        size = self._indices.position(size)
+        size = self._indices.normal_position(size)
         if size is ONE or set(self.cuts.get(size, ())) == {ONE}:
             entries = [number(self._value(substitute(body, {variable: num(k + 1)}))) for k in range(int(size.data))]
             if term.op == Op.COLUMN:
@@ -99,15 +111,18 @@ class ExplicitMatrices:
             return self.from_blocks(
                 [[e if k == r else ZERO_MATRIX for k in range(len(entries))] for r, e in enumerate(entries)]
             )
-        bound = self._indices.bound(size, term.free)
+        bound = self._indices.new_index(size, term.free)
         return self.from_entry(term.op, self._value(substitute(body, {variable: bound})), bound)
 
     def from_entry(self, op: Operator, entry: Ratio, variable: Term) -> Matrix:
-        """The column, or diagonal matrix, with this entry: one letter for each monomial in the index."""
+        """Return the column, or diagonal matrix, with this entry at the index.
+
+        Each monomial in the index is a letter.
+        """
         size = self._indices.size(variable)
         result = Matrix((size, size if op == Op.DIAG else ONE), {})
         for monomial, scale in entry.collect(lambda atom: variable in atom.free):
-            first = self._indices.bound(size, product(monomial).free - {variable})
+            first = self._indices.new_index(size, product(monomial).free - {variable})
             letter = node(op, substitute(product(monomial), {variable: first}), first, size)
             if first is not variable:
                 result += self.value(letter).scaled(scale)
@@ -118,7 +133,10 @@ class ExplicitMatrices:
         return result
 
     def from_entries(self, entry: Ratio, row: Term, column: Term) -> Matrix:
-        """The matrix with this (row, column) entry, if each monomial is diagonal or separates."""
+        """Return the matrix with this entry at (row, column).
+
+        Raises OutOfReachError unless each monomial is diagonal, or is a factor in the row times one in the column.
+        """
         result = Matrix((self._indices.size(row), self._indices.size(column)), {})
         same = self._indices.delta(row, column).term()
         for monomial, scale in entry.collect(lambda atom: row in atom.free or column in atom.free):
@@ -137,26 +155,26 @@ class ExplicitMatrices:
         return result
 
     def unit(self, position: Term, size: Term) -> Matrix:
-        """The column with a 1 at this position. M_ij is unit(i)' M unit(j)."""
-        position = self._indices.position(position)
+        """Return the column with a 1 at this position and 0 elsewhere. M_ij is unit(i)' M unit(j)."""
+        position = self._indices.normal_position(position)
         if position.op == Op.INDEX and size is not ONE and self._indices.size(position) is not size:
             raise OutOfReachError("an index of a matrix runs over another range than its side")
         if size is ONE:
             return number(self._ring.one)
-        if not self._indices.inside(position, size):
+        if not self._indices.is_in_range(position, size):
             raise OutOfReachError("an index of a matrix is outside it")
-        variable = self._indices.bound(size, position.free)
+        variable = self._indices.new_index(size, position.free)
         return self.value(node(Op.COLUMN, node(Op.DELTA, variable, position), variable, size))
 
-    def joined(self, a: Term, b: Term) -> Matrix | None:
-        """The product of two letters, if their entries give it."""
+    def product_of_letters(self, a: Term, b: Term) -> Matrix | None:
+        """Return the product of two letters if their entries give it, as for x'y = Σ x_i y_i, and otherwise None."""
         left = untransposed(a)
         if a is not left and left.op == b.op == Op.PART:
             if left.args[1:] != b.args[1:]:
                 return None
             return self.identity(self._words.shapes[b][1]) if left is b else ZERO_MATRIX
         if b.op in (Op.COLUMN, Op.DIAG) and (a.op == Op.DIAG or (a is not left and left.op == Op.COLUMN)):
-            variable = self._indices.bound(b.args[2], a.free | b.free)
+            variable = self._indices.new_index(b.args[2], a.free | b.free)
             entry = mul(*[substitute(each.args[0], {each.args[1]: variable}) for each in (left, b)])
             if a.op == Op.DIAG:
                 return self.from_entry(b.op, self._value(entry), variable)
@@ -165,10 +183,13 @@ class ExplicitMatrices:
             return self._words.transpose(self.from_entry(Op.COLUMN, self._value(entry), variable))
         return None
 
-    def contracted(self, monomial: Monomial, variable: Term, word: Word = ()) -> Matrix | None:
-        """For the unit columns u_i: Σ m_i u_i is the column of the m_i, and Σ m_i u_i u_i' is their diagonal."""
+    def sum_as_product(self, monomial: Monomial, variable: Term, word: Word = ()) -> Matrix | None:
+        """Return the sum over an index of a monomial times a word, as a product of matrices; None if it is not one.
+
+        For the unit columns u_i, Σ m_i u_i is the column of the m_i, and Σ m_i u_i u_i' is their diagonal matrix.
+        """
         traces = tuple(pair for pair in monomial if Op.TRACE in pair[0].ops)
-        cut = (traces or word) and Pieces.cut(self._words, traces, word, lambda letter: variable in letter.free)
+        cut = (traces or word) and CutProduct.cut(self._words, traces, word, lambda letter: variable in letter.free)
         if not cut or len(cut.places) not in (1, 2):
             return None
         size, vectors = self._indices.size(variable), [place.vector for place in cut.places]

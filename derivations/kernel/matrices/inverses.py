@@ -11,7 +11,7 @@ from derivations.kernel.matrices.words import ZERO_MATRIX, Matrix, Word, number
 from derivations.kernel.scalar.least_squares import determinant
 from derivations.kernel.scalar.normaliser import ScalarNormaliser
 from derivations.kernel.scalar.ratio import Ratio
-from derivations.kernel.work_limits import OutOfReachError, UndefinedError, within
+from derivations.kernel.work_limits import OutOfReachError, UndefinedError, check_limit
 from derivations.terms.operators import Op
 from derivations.terms.term import NUMBER, ONE, Term, mul, node, num, rows
 
@@ -24,25 +24,26 @@ class Inverses:
         self._ring, self._words = normaliser.ring, matrices.words
 
     def power(self, base: Matrix, exponent: Term) -> Matrix:
+        """Return a square matrix to a whole or half power. Raises OutOfReachError for any other."""
         power = self._normaliser.value(exponent).constant
         if power is None or power.denominator > 2 or base.shape[0] is not base.shape[1]:
             raise OutOfReachError("a matrix is raised to a power that is not a whole number or a half")
-        within(abs(power.numerator), work_limits.MAX_DEGREE, "matrices in a product")
+        check_limit(abs(power.numerator), work_limits.MAX_DEGREE, "matrices in a product")
         base = self.root(base) if power.denominator == 2 else base
         factor = self.inverse(base) if power < 0 else base
         return self._words.product([self._explicit.identity(base.shape[0]), *[factor] * abs(power.numerator)])
 
     def _diagonal(self, matrix: Matrix, function: Callable[[Term], Term]) -> Matrix | None:
-        """A function of a diagonal matrix acts on each entry."""
+        """A function of a diagonal matrix, taken entry by entry; None if the matrix is not diagonal."""
         if any(word and (len(word) > 1 or word[0].op != Op.DIAG) for word in matrix.parts):
             return None
         size = matrix.shape[0]
-        variable = self._normaliser.indices.bound(size, matrix.term().free)
+        variable = self._normaliser.indices.new_index(size, matrix.term().free)
         entry = self._explicit.entry(matrix, variable, variable).term()
         return self._explicit.value(node(Op.DIAG, function(entry), variable, size))
 
     def root(self, matrix: Matrix) -> Matrix:
-        """The symmetric root of a symmetric matrix that is not negative."""
+        """Return the symmetric root of a symmetric matrix, and record that the matrix must not be negative."""
         if (diagonal := self._diagonal(matrix, lambda entry: node(Op.SQRT, entry))) is not None:
             return diagonal
         letter = node(Op.SQRT, matrix.term())
@@ -51,10 +52,11 @@ class Inverses:
             if matrix - self._words.transpose(matrix):
                 raise OutOfReachError("it takes the root of a matrix that is not known to be symmetric")
             root = self._explicit.letter(letter, matrix.shape, symmetric=True)
-            self._words.vanishes(self._words.product([root, root]) - matrix)
+            self._words.learn_zero(self._words.product([root, root]) - matrix)
         return self._explicit.letter(letter, matrix.shape)
 
     def inverse(self, matrix: Matrix) -> Matrix:
+        """Return the inverse of a square matrix, and record the side condition that it exists."""
         if matrix.shape == NUMBER:
             return number(self._normaliser.value(self._matrices.scalar(matrix).term() ** -1))
         if not matrix:
@@ -78,16 +80,17 @@ class Inverses:
             if word[0].op == Op.TRANSPOSE and len(word) == 1:
                 return self._words.transpose(self.inverse(self._words.transpose(matrix)))
         known = len(self._words.shapes)
-        inverse = self._explicit.wrapped(matrix, lambda inner: inner**-1)
+        inverse = self._explicit.function_letter(matrix, lambda inner: inner**-1)
         if len(self._words.shapes) > known:
             self._normaliser.conditions.record(
                 node(Op.NE, node(Op.DET, matrix.term()), 0), "the inverse or root of a matrix"
             )
             for pair in ([matrix, inverse], [inverse, matrix]):
-                self._words.vanishes(self._words.product(pair) - self._explicit.identity(matrix.shape[0]))
+                self._words.learn_zero(self._words.product(pair) - self._explicit.identity(matrix.shape[0]))
         return self._words.normal(inverse)
 
     def _inverse_by_blocks(self, blocks: list[list[Matrix]]) -> Matrix:
+        """The inverse by cofactors if the blocks are numbers, and otherwise by the Schur complement."""
         if all(block.shape == NUMBER for row in blocks for block in row):
             entries, span = (
                 [[self._matrices.scalar(block).term() for block in row] for row in blocks],
@@ -112,6 +115,7 @@ class Inverses:
         return self._explicit.from_blocks([[first - times([right, c, first]), right], [below, schur]])
 
     def determinant(self, term: Term) -> Matrix:
+        """Return the normal form of an `Op.DET` term, as a 1×1 matrix."""
         if term.args[0].op == Op.MATRIX and all(map(self._matrices.is_number, term.args[0].args)):
             return self._matrices.value(determinant(rows(term.args[0])))
         matrix = self._matrices.value(term.args[0])
@@ -134,7 +138,7 @@ class Inverses:
         for k in range(1, len(word)):
             if self._words.shape(word[:k])[1] is size:
                 return self._word_determinant(word[:k], size) * self._word_determinant(word[k:], size)
-        match min(word, self._words.flipped(word), key=lambda each: mul(*each).key):
+        match min(word, self._words.transposed_word(word), key=lambda each: mul(*each).key):
             case ():
                 return self._ring.one
             case (Term(Op.POW, (inner, _)),):

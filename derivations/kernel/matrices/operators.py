@@ -12,8 +12,9 @@ from derivations.kernel.matrices.signs import MatrixSigns
 from derivations.kernel.matrices.values import MatrixValues
 from derivations.kernel.matrices.words import ZERO_MATRIX, Matrix, number
 from derivations.kernel.moments.expectations import Moments
+from derivations.kernel.scalar.monomials import Monomial
 from derivations.kernel.scalar.normaliser import ScalarNormaliser
-from derivations.kernel.scalar.ratio import Monomial, Ratio
+from derivations.kernel.scalar.ratio import Ratio
 from derivations.kernel.scalar.signs import instance
 from derivations.kernel.work_limits import OutOfReachError
 from derivations.terms.operators import Op, Operator
@@ -32,12 +33,12 @@ class Matrices(MatrixValues):
         signs = MatrixSigns(normaliser, self)
 
         self.rules.update(self._value_rules(calculus, expectations))
-        self.words.pair_rules.update(dict.fromkeys((Op.PART, Op.COLUMN, Op.DIAG), self.explicit.joined))
+        self.words.pair_rules.update(dict.fromkeys((Op.PART, Op.COLUMN, Op.DIAG), self.explicit.product_of_letters))
         moments.hooks.append(expectations.of_traces)
 
         rules = normaliser.rules
         rules.value_hooks.append(self._number_from_matrices)
-        rules.normal_term_hooks.append(lambda term: self.value(term).term() if self.involved(term) else None)
+        rules.normal_term_hooks.append(lambda term: self.value(term).term() if self.acts_on_matrices(term) else None)
         rules.non_number_tests.append(lambda term: not self.is_number(term))
         rules.power_sum_hooks.append(self._power_sum)
         rules.sign.update({Op.TRACE: signs.of_trace, Op.DET: signs.of_determinant})
@@ -62,7 +63,7 @@ class Matrices(MatrixValues):
             Op.TRANSPOSE: lambda term: words.transpose(self.value(term.args[0])),
             Op.TRACE: lambda term: number(words.trace(self.value(term.args[0]))),
             Op.DET: inverses.determinant,
-            Op.IDENTITY: lambda term: explicit.identity(self._normaliser.indices.position(_size(term))),
+            Op.IDENTITY: lambda term: explicit.identity(self._normaliser.indices.normal_position(_size(term))),
             Op.ONES: lambda term: explicit.value(node(Op.COLUMN, ONE, index("i"), _size(term))),
             Op.COLUMN: explicit.value,
             Op.DIAG: explicit.value,
@@ -80,11 +81,11 @@ class Matrices(MatrixValues):
 
     def _number_from_matrices(self, term: Term) -> Ratio | None:
         """The normal form of a number such as x'Ax; None if the term's own operation acts on no matrix."""
-        return self.scalar(self.value(term)) if self.involved(term) else None
+        return self.scalar(self.value(term)) if self.acts_on_matrices(term) else None
 
     def _power_sum(self, monomial: Monomial, variable: Term) -> Ratio | None:
         """The sum of a monomial in the entries of matrices, as a product of those matrices, if it is one."""
-        contracted = self.explicit.contracted(monomial, variable)
+        contracted = self.explicit.sum_as_product(monomial, variable)
         return None if contracted is None else self.scalar(contracted)
 
     def _quotient(self, term: Term) -> Matrix:
@@ -98,17 +99,21 @@ class Matrices(MatrixValues):
             return self.value(meaning.at(term.args))
         if term.data not in self.declared:
             raise OutOfReachError("an index depends on a matrix")
-        height, width = map(self._normaliser.indices.position, self.declared[term.data])
+        height, width = map(self._normaliser.indices.normal_position, self.declared[term.data])
         if (height, width) == NUMBER:
             return number(self._ring.atom(term))
-        return self.explicit.letter(term.with_args(map(self._normaliser.indices.position, term.args)), (height, width))
+        return self.explicit.letter(
+            term.with_args(map(self._normaliser.indices.normal_position, term.args)), (height, width)
+        )
 
     def _unless_of_a_number(self, term: Term, rule: Callable[[Matrix], Matrix]) -> Matrix:
+        """Apply a rule to the term's first argument if that is a matrix, and otherwise use the scalar rule."""
         first = self.value(term.args[0])
         return number(self._normaliser.value_by_table(term)) if first.shape == NUMBER else rule(first)
 
 
 def _size(term: Term) -> Term:
+    """The size of an `Op.IDENTITY` or `Op.ONES` term."""
     if not term.args:
         raise OutOfReachError("the size of an identity matrix, or of a column of ones, is not known")
     return term.args[0]

@@ -8,15 +8,15 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from derivations.kernel.matrices.words import Matrix, Word, Words, letters, number
-from derivations.kernel.scalar.ratio import Monomial
+from derivations.kernel.matrices.words import Matrix, Word, WordAlgebra, number, word_of_trace
+from derivations.kernel.scalar.monomials import Monomial
 from derivations.terms.operators import Op
 from derivations.terms.term import ONE, Term
 
 
 @dataclass(frozen=True)
-class Place:
-    """A vector stands at the end of a piece as a column, or at its start as a row."""
+class VectorPlace:
+    """Where a vector stands: at the end of a piece as a column, or at its start as a row."""
 
     piece: int
     at_end: bool
@@ -24,47 +24,54 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Pieces:
-    words: Words
+class CutProduct:
+    """A product of words, cut into pieces so that each marked vector stands at an end of one."""
+
+    words: WordAlgebra
     pieces: list[Word]
-    places: list[Place]
+    places: list[VectorPlace]
 
     @staticmethod
-    def cut(words: Words, monomial: Monomial, word: Word, marked: Callable[[Term], bool]) -> Pieces | None:
-        """None if a factor is not a 1×1 word, or a marked letter is not a vector."""
+    def cut(words: WordAlgebra, monomial: Monomial, word: Word, marked: Callable[[Term], bool]) -> CutProduct | None:
+        """Cut the product of a monomial in 1×1 words and a word.
+
+        Return None if a factor of the monomial is not a 1×1 word, or a marked letter is not a vector.
+        """
         if any(base.op != Op.TRACE or power < 0 for base, power in monomial):
             return None
         cut = next((k + 1 for k in range(len(word)) if words.shape(word[k : k + 1])[1] is ONE), 0)
-        pieces = [word[:cut], *[letters(base) for base, power in monomial for _ in range(power)], word[cut:]]
+        pieces = [word[:cut], *[word_of_trace(base) for base, power in monomial for _ in range(power)], word[cut:]]
         pieces, places = [piece for piece in pieces if piece], []
         for k, piece in enumerate(pieces):
             height, width = words.shape(piece)
             for at in [at for at, letter in enumerate(piece) if marked(letter)]:
                 if at == len(piece) - 1 and width is ONE:
-                    places.append(Place(k, True, piece[at]))
+                    places.append(VectorPlace(k, True, piece[at]))
                 elif at == 0 and height is ONE:
-                    places.append(Place(k, False, words.flipped(piece[:1])[0]))
+                    places.append(VectorPlace(k, False, words.transposed_word(piece[:1])[0]))
                 else:
                     return None
-        return Pieces(words, pieces, places)
+        return CutProduct(words, pieces, places)
 
-    def replaced(self, place: Place, column: Matrix) -> Matrix:
-        """The product with this column for the vector at one place."""
+    def replaced(self, place: VectorPlace, column: Matrix) -> Matrix:
+        """Return the product with this column put for the vector at one place."""
         piece = self.pieces[place.piece]
         new = (piece[:-1], column, ()) if place.at_end else ((), self.words.transpose(column), piece[1:])
-        return self._product({place.piece: self.words.between(*new)})
+        return self._product({place.piece: self.words.product_with_words(*new)})
 
-    def joined(self, a: Place, b: Place, outer: Matrix) -> Matrix:
-        """The product with `outer` for z w', where z stands at a and w at b, which comes later.
+    def joined(self, a: VectorPlace, b: VectorPlace, outer: Matrix) -> Matrix:
+        """Return the product with `outer` put for z w', where z stands at a, and w at the later place b.
 
         A z and w'B give A outer B; and z'A w gives tr(A outer').
         """
         words, first, last = self.words, self.pieces[a.piece], self.pieces[b.piece]
         if a.piece == b.piece:
-            return self._product({a.piece: number(words.trace(words.between(first[1:-1], words.transpose(outer), ())))})
-        before = (first if a.at_end else words.flipped(first))[:-1]
-        after = (words.flipped(last) if b.at_end else last)[1:]
-        return self._product({a.piece: words.between(before, outer, after), b.piece: None})
+            return self._product(
+                {a.piece: number(words.trace(words.product_with_words(first[1:-1], words.transpose(outer), ())))}
+            )
+        before = (first if a.at_end else words.transposed_word(first))[:-1]
+        after = (words.transposed_word(last) if b.at_end else last)[1:]
+        return self._product({a.piece: words.product_with_words(before, outer, after), b.piece: None})
 
     def _product(self, changed: dict[int, Matrix | None]) -> Matrix:
         factors = [changed[k] if k in changed else self.words.word(piece) for k, piece in enumerate(self.pieces)]

@@ -7,7 +7,7 @@ from functools import reduce
 
 from derivations.kernel.matrices.values import MatrixValues
 from derivations.kernel.scalar.normaliser import ScalarNormaliser
-from derivations.kernel.scalar.sign_sets import ANY, NEGATIVE, NONNEGATIVE, NULL, POSITIVE, STATED, Sign
+from derivations.kernel.scalar.sign_sets import ANY, NEGATIVE, NONNEGATIVE, NULL, POSITIVE, STATED_SIGN, SignSet
 from derivations.terms.operators import Op
 from derivations.terms.term import ZERO, Term, node, untransposed
 
@@ -16,7 +16,10 @@ _LINEAR = frozenset({Op.GIVEN, Op.NAMED, Op.NEG, Op.ADD, Op.MUL, Op.DIV, Op.SUM,
 
 
 def gram(form: Term, weight: Term, vectors: Sequence[Term]) -> Term:
-    """The determinant of the inner products Σ w a b, or E[w a b], of these vectors. `form` is such a sum or mean."""
+    """Return the Gram determinant of these vectors, as a term.
+
+    `form` is a sum or an expectation. It says whether the inner products are Σ w a b or E[w a b], for the weight w.
+    """
     entries = [form.with_args([Term(Op.MUL, (weight, a, b)), *form.args[1:]]) for a in vectors for b in vectors]
     return node(Op.DET, node(Op.MATRIX, *entries, data=len(vectors)))
 
@@ -27,14 +30,14 @@ class MatrixSigns:
     def __init__(self, normaliser: ScalarNormaliser, matrices: MatrixValues) -> None:
         self._normaliser, self._signs, self._matrices = normaliser, normaliser.signs, matrices
 
-    def of_product(self, factors: Sequence[Term]) -> Sign | None:
+    def of_product(self, factors: Sequence[Term]) -> SignSet | None:
         """Return the sign of W'W or W'KW, or ANY for another product of matrices; None if the scalar rule applies."""
         if len(factors) in (2, 3) and factors[0] is node(Op.TRANSPOSE, factors[-1]):
             return NONNEGATIVE * (self._signs.of(factors[1]) if len(factors) == 3 else POSITIVE)
         return ANY if sum(not self._matrices.is_number(factor) for factor in factors) > 1 else None
 
-    def of_matrix(self, term: Term) -> Sign | None:
-        """For a matrix, the signs are those of its quadratic form: not negative is positive semidefinite."""
+    def of_matrix(self, term: Term) -> SignSet | None:
+        """Return the possible signs of a matrix's quadratic form, or None if the term is a number."""
         if self._matrices.is_number(term):
             return None
         sign = self._signs.by_form(term) if term.op in _LINEAR else ANY
@@ -42,18 +45,18 @@ class MatrixSigns:
             return sign
         parts = self._matrices.value(term).parts
         return reduce(
-            Sign.__add__, [NULL, *[self._signs.of_ratio(part) * self._of_word(word) for word, part in parts.items()]]
+            SignSet.__add__, [NULL, *[self._signs.of_ratio(part) * self._of_word(word) for word, part in parts.items()]]
         )
 
-    def _of_word(self, word: tuple[Term, ...]) -> Sign:
-        """W'AW is not negative if A is not."""
+    def _of_word(self, word: tuple[Term, ...]) -> SignSet:
+        """The signs of a word: W'AW is not negative if A is not."""
         half = len(word) // 2
-        if self._matrices.words.flipped(word[:half]) != word[len(word) - half :]:
+        if self._matrices.words.transposed_word(word[:half]) != word[len(word) - half :]:
             return ANY
         sign = self._of_letter(word[half]) if len(word) % 2 else POSITIVE
         return sign * NONNEGATIVE if half else sign
 
-    def _of_letter(self, letter: Term) -> Sign:
+    def _of_letter(self, letter: Term) -> SignSet:
         match letter:
             case Term(Op.POW, (inverted, _)):
                 return {1: POSITIVE, -1: NEGATIVE, None: ANY}[self._signs.of(inverted).direction]
@@ -71,18 +74,22 @@ class MatrixSigns:
                 and fact.value.op != Op.NE
             ):
                 self._normaliser.cite(fact)
-                return STATED[fact.value.op]
+                return STATED_SIGN[fact.value.op]
         return ANY
 
-    def of_trace(self, term: Term) -> Sign:
+    def of_trace(self, term: Term) -> SignSet:
+        """Return the possible signs of an `Op.TRACE` term. Any rotation of its word may show them."""
         body = term.args[0]
         word, words = body.args if body.op == Op.MUL else (body,), self._matrices.words
         if not all(untransposed(letter) in words.shapes for letter in word):
             return self._signs.of(body)
-        return reduce(Sign.__and__, [self._of_word(word[k:] + word[:k]) for k in range(len(word))])
+        return reduce(SignSet.__and__, [self._of_word(word[k:] + word[:k]) for k in range(len(word))])
 
-    def of_determinant(self, term: Term) -> Sign:
-        """The Cauchy–Schwarz inequality, for any number of vectors: a Gram determinant is not negative."""
+    def of_determinant(self, term: Term) -> SignSet:
+        """Return NONNEGATIVE for a determinant built by `gram` with a weight that is not negative, and otherwise ANY.
+
+        This is the Cauchy–Schwarz inequality, for any number of vectors.
+        """
         matrix = term.args[0]
         if matrix.op != Op.MATRIX:
             return ANY
@@ -95,4 +102,6 @@ class MatrixSigns:
         form, weight = row[0], row[0].args[0].args[0]
         if term is not gram(form, weight, [entry.args[0].args[2] for entry in row]):
             return ANY
-        return NONNEGATIVE if self._signs.by_form(form.with_args([weight, *form.args[1:]])).within(NONNEGATIVE) else ANY
+        return (
+            NONNEGATIVE if self._signs.by_form(form.with_args([weight, *form.args[1:]])).implies(NONNEGATIVE) else ANY
+        )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 
-from derivations.kernel.matrices.words import Matrix, Words, number
+from derivations.kernel.matrices.words import Matrix, WordAlgebra, number
 from derivations.kernel.scalar.normaliser import ScalarNormaliser
 from derivations.kernel.scalar.ratio import Ratio
 from derivations.kernel.scalar.signs import instance
@@ -20,7 +20,7 @@ class MatrixValues:
     def __init__(self, normaliser: ScalarNormaliser) -> None:
         self._normaliser, self._setting = normaliser, normaliser.setting
         self._ring = normaliser.ring
-        self.words = Words(normaliser)
+        self.words = WordAlgebra(normaliser)
         # The normal form of a term that has matrices in it, by its operator.
         self.rules: dict[Operator, Callable[[Term], Matrix]] = {}
         # The shape of each symbol that is a matrix, by name.
@@ -31,8 +31,8 @@ class MatrixValues:
         self._scalar_setting = not self._setting.has_matrices
         normaliser.rules.caches.append(self._values)
 
-    def involved(self, term: Term) -> bool:
-        """Whether the term's own operation may act on matrices."""
+    def acts_on_matrices(self, term: Term) -> bool:
+        """True if the term's own operation may act on matrices, so that the scalar rule may not apply."""
         if self._scalar_setting and MATRIX_OPS.isdisjoint(term.ops):
             return False
         return term.op in self.rules and self._has_matrices(term)
@@ -51,7 +51,8 @@ class MatrixValues:
         return self._names[name]
 
     def value(self, term: Term) -> Matrix:
-        if not self.involved(term):
+        """Return the normal form of any term as a matrix. A number is a 1×1 matrix."""
+        if not self.acts_on_matrices(term):
             return number(self._normaliser.value(term))
         if not self._constrained:
             self._constrained = True
@@ -62,24 +63,29 @@ class MatrixValues:
         return self._values[term]
 
     def is_number(self, term: Term) -> bool:
-        return not self.involved(term) or self.value(term).shape == NUMBER
+        """True if the term's value is a number, as that of x'Ax is."""
+        return not self.acts_on_matrices(term) or self.value(term).shape == NUMBER
 
     def scalar(self, matrix: Matrix) -> Ratio:
+        """Return a 1×1 matrix as a number. Raises OutOfReachError for any other shape."""
         if matrix.shape != NUMBER:
             raise OutOfReachError("a matrix stands where a number should")
         return matrix.parts.get((), self._ring.zero)
 
     def _learn_constraints(self) -> None:
-        facts = [f for f in self._setting.assumptions if f.kind == "constraint" and f.value and not f.value.free]
-        for fact in facts:
+        """Turn the constraints on matrices into rewriting rules, and note which matrices are symmetric."""
+        facts = [fact for fact in self._setting.assumptions if fact.kind == "constraint"]
+        constraints = [(fact, fact.value) for fact in facts if fact.value and not fact.value.free]
+        for fact, relation in constraints:
+            if relation.op == Op.NE:
+                continue
             # V' = V says that V is symmetric; so does V > 0.
-            sides = set(fact.value.args if fact.value and fact.value.op != Op.NE else ())
-            for side in sides:
-                other = node(Op.TRANSPOSE, side) if fact.value and fact.value.op == Op.EQ else ZERO
-                if side.op == Op.SYM and side.data in self.declared and sides == {side, other}:
+            for side in relation.args:
+                other = node(Op.TRANSPOSE, side) if relation.op == Op.EQ else ZERO
+                if side.op == Op.SYM and side.data in self.declared and set(relation.args) == {side, other}:
                     self.words.symmetric[side] = fact
-        for fact in facts:
-            if fact.value and fact.value.op == Op.EQ and self._has_matrices(fact.value):
+        for fact, relation in constraints:
+            if relation.op == Op.EQ and self._has_matrices(relation):
                 with suppress(OutOfReachError):
-                    self.words.vanishes(self.value(instance(fact.value, ())), fact)
+                    self.words.learn_zero(self.value(instance(relation, ())), fact)
         self._values.clear()

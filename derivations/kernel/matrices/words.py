@@ -8,17 +8,21 @@ from dataclasses import dataclass
 from derivations.kernel import work_limits
 from derivations.kernel.scalar.normaliser import ScalarNormaliser
 from derivations.kernel.scalar.ratio import Ratio
-from derivations.kernel.work_limits import OutOfReachError, UndefinedError, within
+from derivations.kernel.work_limits import OutOfReachError, UndefinedError, check_limit
 from derivations.terms.operators import Op, Operator
 from derivations.terms.setting import Assumption
 from derivations.terms.term import NUMBER, ONE, Shape, Term, add, mul, node, substitute, total, untransposed
 
+# A product of letters. A letter is a matrix that is not broken up further: X, X', or (X'X)⁻¹.
 Word = tuple[Term, ...]
 
 
 @dataclass(frozen=True)
 class Matrix:
-    """The empty word is I. A number is a 1×1 matrix with no other word; the number 0 is a zero of any shape."""
+    """The normal form of a matrix: `parts` gives the coefficient of each word. It is false just if it is zero.
+
+    The empty word is I. A number is a 1×1 matrix with no other word. The number 0 is a zero of any shape.
+    """
 
     shape: Shape
     parts: Mapping[Word, Ratio]
@@ -27,6 +31,7 @@ class Matrix:
         return bool(self.parts)
 
     def scaled(self, scale: Ratio) -> Matrix:
+        """Return this matrix times a number."""
         return Matrix(self.shape, {word: part * scale for word, part in self.parts.items()} if scale else {})
 
     def __neg__(self) -> Matrix:
@@ -47,9 +52,11 @@ class Matrix:
         return self + -other
 
     def leading(self) -> Word:
+        """Return the longest word; of several, the last in alphabetical order."""
         return max(self.parts, key=_order)
 
     def term(self) -> Term:
+        """Return a term with this value."""
         unit = () if self.shape == NUMBER else (node(Op.IDENTITY, self.shape[0]),)
         factors = [(self.parts[word], word or unit) for word in sorted(self.parts, key=_order)]
         return add(*[mul(*word) if part.constant == 1 else mul(part.term(), *word) for part, word in factors])
@@ -59,6 +66,7 @@ ZERO_MATRIX = Matrix(NUMBER, {})
 
 
 def number(value: Ratio) -> Matrix:
+    """Return a number as a 1×1 matrix."""
     return Matrix(NUMBER, {(): value} if value else {})
 
 
@@ -66,21 +74,24 @@ def _order(word: Word) -> tuple[int, list[str]]:
     return len(word), [letter.key for letter in word]
 
 
-def letters(atom: Term) -> Word:
-    """The word of a `trace` atom."""
+def word_of_trace(atom: Term) -> Word:
+    """Return the word inside an `Op.TRACE` atom."""
     return atom.args[0].args if atom.args[0].op == Op.MUL else atom.args
 
 
 def rotations(word: Word) -> Iterator[Word]:
+    """Yield the cyclic rotations of a word: ABC, BCA and CAB."""
     return (word[k:] + word[:k] for k in range(len(word)))
 
 
-class Words:
-    """Multiplies words and rewrites them by what is known to be zero: A A⁻¹ - I, and the constraints."""
+class WordAlgebra:
+    """Multiplies and transposes matrices, and rewrites their words by what is known to be zero, such as AA⁻¹ - I."""
 
     def __init__(self, normaliser: ScalarNormaliser) -> None:
         self._normaliser, self._ring = normaliser, normaliser.ring
+        # The shape of each letter met so far.
         self.shapes: dict[Term, Shape] = {}
+        # The symmetric letters, each with the assumption that says so, if it needs one.
         self.symmetric: dict[Term, Assumption | None] = {}
         # The product of two neighbouring letters, by the operator of the second. A rule returns None to decline.
         self.pair_rules: dict[Operator, Callable[[Term, Term], Matrix | None]] = {}
@@ -88,15 +99,17 @@ class Words:
         self._used: set[Assumption] = set()
 
     def shape(self, word: Word) -> Shape:
+        """Return the rows and columns of a word that is not empty."""
         return self._shape_of(word[0])[0], self._shape_of(word[-1])[1]
 
     def _shape_of(self, letter: Term) -> Shape:
         return self.shapes[letter.args[0]][::-1] if letter.op == Op.TRANSPOSE else self.shapes[letter]
 
-    def flipped(self, word: Word) -> Word:
-        return tuple(self._flipped(letter) for letter in reversed(word))
+    def transposed_word(self, word: Word) -> Word:
+        """Return the transpose of a word: B'A' for AB."""
+        return tuple(self._transposed_letter(letter) for letter in reversed(word))
 
-    def _flipped(self, letter: Term) -> Term:
+    def _transposed_letter(self, letter: Term) -> Term:
         if letter in self.symmetric:
             if fact := self.symmetric[letter]:
                 self._normaliser.cite(fact)
@@ -104,10 +117,12 @@ class Words:
         return letter.args[0] if letter.op == Op.TRANSPOSE else node(Op.TRANSPOSE, letter)
 
     def transpose(self, matrix: Matrix) -> Matrix:
+        """Return the transpose of a matrix, in normal form."""
         shape = matrix.shape[1], matrix.shape[0]
-        return self._collected(shape, [(self.flipped(word), part) for word, part in matrix.parts.items()])
+        return self._collected(shape, [(self.transposed_word(word), part) for word, part in matrix.parts.items()])
 
     def product(self, factors: Iterable[Matrix]) -> Matrix:
+        """Return the product of matrices, in normal form. Raises OutOfReachError if their shapes do not fit."""
         result, *rest = factors = list(factors)
         if any(factor.shape == NUMBER and not factor for factor in factors):
             return ZERO_MATRIX
@@ -119,23 +134,27 @@ class Words:
             result = self._collected((sides[0], sides[-1]), pairs)
         return result
 
-    def between(self, before: Word, middle: Matrix, after: Word) -> Matrix:
+    def product_with_words(self, before: Word, middle: Matrix, after: Word) -> Matrix:
+        """Return the product of a word, a matrix and a word. Either word may be empty."""
         left, right = ([self.word(word)] if word else [] for word in (before, after))
         return self.product([*left, middle, *right])
 
     def normal(self, matrix: Matrix) -> Matrix:
+        """Return the matrix with every rewriting rule applied."""
         return self._collected(matrix.shape, matrix.parts.items())
 
     def word(self, word: Word) -> Matrix:
+        """Return one word as a matrix in normal form."""
         return self._collected(self.shape(word), [(word, self._ring.one)])
 
     def _collected(self, shape: Shape, terms: Iterable[tuple[Word, Ratio]]) -> Matrix:
+        """The sum of these multiples of words, each rewritten until no rule applies."""
         parts: dict[Word, Ratio] = {}
         waiting = list(terms)
         while waiting:
             self._normaliser.step()
             word, scale = waiting.pop()
-            within(len(word), work_limits.MAX_DEGREE, "matrices in a product")
+            check_limit(len(word), work_limits.MAX_DEGREE, "matrices in a product")
             if found := self._reducible(word):
                 start, end, middle = found
                 waiting += [(word[:start] + new + word[end:], scale * part) for new, part in middle.parts.items()]
@@ -145,7 +164,7 @@ class Words:
         return Matrix(shape, {word: part for word, part in reduced.items() if part})
 
     def _reducible(self, word: Word) -> tuple[int, int, Matrix] | None:
-        """A stretch of the word, and something simpler that equals it."""
+        """The start and end of a stretch of the word, and something simpler that equals it; or None."""
         for k, letter in enumerate(word[1:]):
             join = self.pair_rules.get(letter.op)
             if join and (joined := join(word[k], letter)) is not None:
@@ -163,16 +182,16 @@ class Words:
             height, width = self._shape_of(letter)
             start = k if height is ONE else start
             if start is not None and width is ONE:
-                return start, k + 1, number(self._closed([word[start : k + 1]]))
+                return start, k + 1, number(self._trace_atom([word[start : k + 1]]))
         return None
 
-    def _closed(self, spellings: list[Word]) -> Ratio:
+    def _trace_atom(self, spellings: list[Word]) -> Ratio:
         """The atom for a 1×1 word, or for a trace, given its rotations. Transposing changes neither."""
-        word = min([*spellings, *map(self.flipped, spellings)], key=_order)
+        word = min([*spellings, *map(self.transposed_word, spellings)], key=_order)
         for k, letter in enumerate(word):
             inner = untransposed(letter)
             if inner.op == Op.SUM:
-                variable = self._normaliser.indices.bound(inner.args[3], mul(*word).free)
+                variable = self._normaliser.indices.new_index(inner.args[3], mul(*word).free)
                 body = substitute(inner.args[0], {inner.args[1]: variable})
                 summand = Term(
                     Op.MUL, (*word[:k], body if inner is letter else node(Op.TRANSPOSE, body), *word[k + 1 :])
@@ -181,6 +200,7 @@ class Words:
         return self._normaliser.atom(node(Op.TRACE, mul(*word)))
 
     def trace(self, matrix: Matrix) -> Ratio:
+        """Return the trace of a matrix. Raises OutOfReachError if it is not square."""
         if matrix.shape[0] is not matrix.shape[1]:
             raise OutOfReachError("the trace of a matrix that is not square is taken")
         return self._ring.sum(part * self._trace(word, matrix.shape[0]) for word, part in matrix.parts.items())
@@ -193,11 +213,17 @@ class Words:
         for turned in rotations(word):
             if self._reducible(turned):
                 return self.trace(self.word(turned))
-        return self._closed(list(rotations(word)))
+        return self._trace_atom(list(rotations(word)))
 
-    def vanishes(self, matrix: Matrix, *facts: Assumption) -> None:
-        """Learn that a matrix is zero: its longest word is then the rest, negated. So are some consequences."""
-        waiting = [(matrix, frozenset(facts)), (Matrix(matrix.shape[::-1], self._turned(matrix)), frozenset(facts))]
+    def learn_zero(self, matrix: Matrix, *facts: Assumption) -> None:
+        """Learn that a matrix is zero, because of these assumptions.
+
+        Its longest word is from then on rewritten as the rest, negated. Some consequences become rules too.
+        """
+        waiting = [
+            (matrix, frozenset(facts)),
+            (Matrix(matrix.shape[::-1], self._transposed_parts(matrix)), frozenset(facts)),
+        ]
         given, cited = len(waiting), self._normaliser.cited
         self._normaliser.cited = {}
         for tried, (zero, because) in enumerate(waiting):
@@ -224,11 +250,12 @@ class Words:
             self._normaliser.cited = {}
         self._normaliser.cited = cited
 
-    def _turned(self, matrix: Matrix) -> dict[Word, Ratio]:
-        return {self.flipped(word): part for word, part in matrix.parts.items()}
+    def _transposed_parts(self, matrix: Matrix) -> dict[Word, Ratio]:
+        """The parts of the matrix's transpose, with no rule applied."""
+        return {self.transposed_word(word): part for word, part in matrix.parts.items()}
 
     def _overlaps(self, a: Word, b: Word) -> Iterator[tuple[Matrix, frozenset[Assumption]]]:
-        """Where the end of one rule is the start of another, the two ways to rewrite must agree."""
+        """Matrices that are zero because the end of one rule starts another, and the two ways to rewrite agree."""
         (first, these), (second, those) = self._rules[a], self._rules[b]
         for k in range(len(a)):
             if a != b or k:

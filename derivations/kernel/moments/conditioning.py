@@ -10,40 +10,51 @@ from derivations.kernel.work_limits import OutOfReachError
 from derivations.terms.operators import BINDERS, RELATIONS, Op
 from derivations.terms.term import Term, by_key, equal, sym
 
-# Random atoms, other normal forms and whole sequences (`all`), sorted.
-Given = tuple[Term, ...]
+# The conditions of a moment, sorted: random atoms, other normal forms, and whole sequences (`Op.ALL`).
+GivenTerms = tuple[Term, ...]
 
 
 class Conditioning:
+    """Puts the conditions of a moment in normal form, and tells what is known given them."""
+
     def __init__(self, normaliser: ScalarNormaliser) -> None:
         self._normaliser = normaliser
         self._random = normaliser.setting.random
-        self._leaves: dict[tuple[Term, Given], list[Term]] = {}
+        self._random_symbols: dict[tuple[Term, GivenTerms], list[Term]] = {}
 
-    def known(self, term: Term, given: Given) -> bool:
-        return not self.leaves(term, given)
+    def is_known(self, term: Term, given: GivenTerms) -> bool:
+        """True if a normal form is a constant to a moment with these conditions: it is fixed, or a function of them."""
+        return not self.random_symbols(term, given)
 
-    def leaves(self, term: Term, given: Given) -> list[Term]:
-        """The random symbols, not given, on which a normal form depends; under a sum, their whole sequences."""
+    def random_symbols(self, term: Term, given: GivenTerms) -> list[Term]:
+        """Return the random symbols on which a normal form depends, other than those given.
+
+        For a symbol under a sum, it returns the whole sequence, as an `Op.ALL` term.
+        """
         if self._random.isdisjoint(term.names) or term in given:
             return []
-        if (term, given) not in self._leaves:
-            self._leaves[term, given] = by_key(set(self._new_leaves(term, given)))
-        return self._leaves[term, given]
+        if (term, given) not in self._random_symbols:
+            self._random_symbols[term, given] = by_key(set(self._find_random_symbols(term, given)))
+        return self._random_symbols[term, given]
 
-    def _new_leaves(self, term: Term, given: Given) -> list[Term]:
+    def _find_random_symbols(self, term: Term, given: GivenTerms) -> list[Term]:
         if term.op in (Op.SYM, Op.ALL):
             return [term] if term.data in self._random and Term(Op.ALL, (), term.data) not in given else []
         if term.op in BINDERS:
             bound = term.args[1]
-            inner = self.leaves(term.args[0], tuple(condition for condition in given if bound not in condition.free))
-            return [Term(Op.ALL, (), leaf.data) if bound in leaf.free else leaf for leaf in inner]
+            inner = self.random_symbols(
+                term.args[0], tuple(condition for condition in given if bound not in condition.free)
+            )
+            return [Term(Op.ALL, (), symbol.data) if bound in symbol.free else symbol for symbol in inner]
         # A conditional mean is a function of its conditions alone, and a mean at an event is a number.
         parts = [c for c in term.args[1:] if c.op != Op.EQ] if term.op == Op.E else term.args
-        return [leaf for part in parts for leaf in self.leaves(part, given)]
+        return [symbol for part in parts for symbol in self.random_symbols(part, given)]
 
-    def read(self, conditions: Iterable[Term]) -> tuple[Given, dict[Term, Term]]:
-        """The conditions in normal form, less the fixed ones; and the value that each event gives its variable."""
+    def read(self, conditions: Iterable[Term]) -> tuple[GivenTerms, dict[Term, Term]]:
+        """Return a moment's conditions in normal form, less the fixed ones, and the value of X in each event X = x.
+
+        Raises OutOfReachError for any other kind of event.
+        """
         given, events = set(), {}
         for condition in conditions:
             subject = condition.args[0] if condition.op in RELATIONS else condition
@@ -53,7 +64,7 @@ class Conditioning:
                 simple = (
                     condition.op == Op.EQ and generator is subject and subject.op == Op.SYM and subject not in events
                 )
-                if not self.known(value, ()) or (generator and not simple):
+                if not self.is_known(value, ()) or (generator and not simple):
                     raise OutOfReachError("a moment is conditional on an event other than variable = value")
                 if generator:
                     events[generator] = value
@@ -62,12 +73,12 @@ class Conditioning:
         return tuple(by_key(given)), events
 
     def _generator(self, term: Term) -> Term | None:
-        """What carries the same information: Σx for x̄. None if the term is fixed."""
+        """A normal form that carries the same information as the term, as Σx does for x̄. None if the term is fixed."""
         if not self._normaliser.is_number(term):
             whole = self._normaliser.normal_term(term)
-            return None if self.known(whole, ()) else whole
+            return None if self.is_known(whole, ()) else whole
         value = self._normaliser.value(term)
-        parts = [part for part in value.collect(lambda atom: not self.known(atom, ())) if part[0]]
+        parts = [part for part in value.collect(lambda atom: not self.is_known(atom, ())) if part[0]]
         if not parts:
             return None
         (monomial, scale), *more = parts
@@ -76,12 +87,14 @@ class Conditioning:
         return value.term()
 
     def _whole(self, name: str) -> Term | None:
-        """The same for a sequence: with x fixed, to know every y is to know every error."""
+        """The same for a whole sequence: with x fixed, to know every y is to know every error."""
         if "#" not in name:
             return self._generator(sym(name))
         if self._normaliser.setting.meaning(name) is None:
             return Term(Op.ALL, (), name) if name in self._random else None
-        variable = self._normaliser.indices.bound(self._normaliser.indices.position(self._normaliser.setting.size), ())
+        variable = self._normaliser.indices.new_index(
+            self._normaliser.indices.normal_position(self._normaliser.setting.size), ()
+        )
         member = self._generator(sym(name, *[variable] * name.count("#")))
         if member is None:
             return None
@@ -90,12 +103,12 @@ class Conditioning:
         return Term(Op.ALL, (), member.data)
 
     def at_events(self, value: Ratio, events: Mapping[Term, Term]) -> Ratio:
-        """E[Y | X = x] is E[Y | X], a function of X, taken at x."""
+        """Return a conditional moment at these values of its conditions: E[Y | X = x], from E[Y | X]."""
         if not events:
             return value
 
         def at(term: Term) -> Term:
-            if term in events or self.known(term, ()):
+            if term in events or self.is_known(term, ()):
                 return events.get(term, term)
             if term.op == Op.E and all(c in events for c in term.args[1:]):
                 return self._atom(term.with_args([term.args[0], *[equal(c, events[c]) for c in term.args[1:]]]))
@@ -106,5 +119,6 @@ class Conditioning:
         return self._normaliser.value(at(value.term()))
 
     def _atom(self, term: Term) -> Term:
+        """Make the term an atom, so that it is not normalised again, and return it."""
         self._normaliser.atom(term)
         return term

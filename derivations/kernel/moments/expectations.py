@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import combinations
 
 from derivations.kernel import work_limits
-from derivations.kernel.moments.conditioning import Conditioning, Given
+from derivations.kernel.moments.conditioning import Conditioning, GivenTerms
+from derivations.kernel.scalar.monomials import Monomial, product
 from derivations.kernel.scalar.normaliser import ScalarNormaliser
-from derivations.kernel.scalar.ratio import Monomial, Ratio, product
-from derivations.kernel.work_limits import OutOfReachError, within
+from derivations.kernel.scalar.ratio import Ratio
+from derivations.kernel.work_limits import OutOfReachError, check_limit
 from derivations.terms.operators import Op
 from derivations.terms.setting import Assumption, Definition, Kind
 from derivations.terms.term import ONE, Term, by_key, mul, node, substitute
@@ -30,18 +31,20 @@ def _blocks(factors: Factors) -> Iterator[tuple[Factors, Factors, int]]:
 
 
 class Moments:
+    """Takes the expectations of numbers, and cites the assumptions that it uses."""
+
     def __init__(self, normaliser: ScalarNormaliser) -> None:
         self._normaliser = normaliser
         self._ring, self._indices, self._value = normaliser.ring, normaliser.indices, normaliser.value
         self.conditioning = Conditioning(normaliser)
-        self._known, self._leaves = self.conditioning.known, self.conditioning.leaves
+        self._is_known, self._random_symbols = self.conditioning.is_known, self.conditioning.random_symbols
         # Other subjects' rules for the mean of a monomial, given some conditions. Each returns None to decline.
-        self.hooks: list[Callable[[Monomial, Given], Ratio | None]] = []
+        self.hooks: list[Callable[[Monomial, GivenTerms], Ratio | None]] = []
         self._done: dict[tuple[object, ...], Ratio] = {}
-        self._dropped: set[tuple[Term, Given]] = set()
+        self._dropped: set[tuple[Term, GivenTerms]] = set()
 
     def value(self, term: Term) -> Ratio:
-        """The value of an `E`, `Var` or `Cov` term."""
+        """Return the normal form of an E, Var or Cov term whose arguments are numbers."""
         count = 2 if term.op == Op.COV else 1
         a, b = self._value(term.args[0]), self._value(term.args[count - 1])
         given, events = self.conditioning.read(term.args[count:])
@@ -54,31 +57,34 @@ class Moments:
             result = self._normaliser.reduced(joint - self.expect(a, given) * self.expect(b, given))
         return self.conditioning.at_events(result, events)
 
-    def _varying(self, value: Ratio, given: Given) -> Ratio:
+    def _varying(self, value: Ratio, given: GivenTerms) -> Ratio:
         """The value less its known part, which adds nothing to a covariance, but much to the work."""
-        parts = dict(value.collect(lambda atom: not self._known(atom, given)))
+        parts = dict(value.collect(lambda atom: not self._is_known(atom, given)))
         return value - parts[()] if () in parts else value
 
-    def expect(self, value: Ratio, given: Given) -> Ratio:
-        """E is linear, and what is known is a constant to it."""
-        result = value.mapped(
-            lambda atom: not self._known(atom, given),
+    def expect(self, value: Ratio, given: GivenTerms) -> Ratio:
+        """Return the expectation of a normal form, given some conditions. What is known is a constant to it."""
+        result = value.map_linearly(
+            lambda atom: not self._is_known(atom, given),
             lambda monomial: self._once(self._of_monomial, monomial, given),
             self._normaliser.signs.is_nonzero,
         )
         return self._normaliser.reduced(result)
 
     def _once(self, compute: Callable[..., Ratio], *arguments: object) -> Ratio:
+        """Return `compute(*arguments)`, computing it only the first time."""
         key = (compute.__name__, *arguments)
         if key not in self._done:
             self._normaliser.step()
             self._done[key] = compute(*arguments)
         return self._done[key]
 
-    def _mean(self, factors: Iterable[Term], given: Given) -> Ratio:
+    def _mean(self, factors: Iterable[Term], given: GivenTerms) -> Ratio:
+        """The expectation of the product of these terms."""
         return self.expect(self._value(mul(*factors)), given)
 
-    def _of_monomial(self, monomial: Monomial, given: Given) -> Ratio:
+    def _of_monomial(self, monomial: Monomial, given: GivenTerms) -> Ratio:
+        """The expectation of a product of unknown atoms. It first tries to drop or refine the conditions."""
         if not monomial:
             return self._ring.one
         whole = product(monomial)
@@ -86,67 +92,76 @@ class Moments:
         if given and (whole, given) not in self._dropped and self.is_independent_of(whole, given):
             self._dropped.add((whole, given))
             return self._mean([whole], ())
-        if finer := self.finer(monomial, given):
+        if finer := self.finer_conditions(monomial, given):
             return self.expect(self._mean([whole], finer[0]), given)
         inner = [(base, power) for base, power in monomial if base.op == Op.E]
         if len(inner) == 1 and inner[0][1] == 1:
             # Iterated expectations: E[g(X) E[Y | X]] = E[g(X) Y].
             body, conditions = inner[0][0].args[0], inner[0][0].args[1:]
-            if self.is_finer(conditions, given) and self._known(whole, conditions):
+            if self.is_finer(conditions, given) and self._is_known(whole, conditions):
                 value = self._value(mul(body, product(pair for pair in monomial if pair != inner[0])))
-                parts = value.collect(lambda atom: not self._known(atom, given))
+                parts = value.collect(lambda atom: not self._is_known(atom, given))
                 return self._ring.sum(scale * self._by_law(part, given) for part, scale in parts)
         return self._by_law(monomial, given)
 
-    def is_finer(self, finer: Given, given: Given) -> bool:
-        return finer != given and all(c.op != Op.EQ for c in finer) and all(self._known(c, finer) for c in given)
+    def is_finer(self, finer: GivenTerms, given: GivenTerms) -> bool:
+        """True if the conditions `finer` differ from `given`, determine all of it, and include no event."""
+        return finer != given and all(c.op != Op.EQ for c in finer) and all(self._is_known(c, finer) for c in given)
 
-    def finer(self, monomial: Monomial, given: Given) -> list[Given]:
-        """Conditions, finer than those given, under which something is known of these factors."""
-        candidates: list[Given | None] = [base.args[1:] for base, _ in monomial if base.op == Op.E]
-        for leaf in self._leaves(product(monomial), given):
+    def finer_conditions(self, monomial: Monomial, given: GivenTerms) -> list[GivenTerms]:
+        """Return sets of conditions, finer than those given, under which something is known of these factors."""
+        candidates: list[GivenTerms | None] = [base.args[1:] for base, _ in monomial if base.op == Op.E]
+        for symbol in self._random_symbols(product(monomial), given):
             for fact in self._normaliser.setting.assumptions:
-                if fact.given and any(subject.data == leaf.data for subject in fact.subjects):
-                    candidates.append(self._conditions(fact, leaf))
-        return [c for c in candidates if c and self.is_finer(c, given) and not self._known(product(monomial), c)]
+                if fact.given and any(subject.data == symbol.data for subject in fact.subjects):
+                    candidates.append(self._conditions(fact, symbol))
+        return [c for c in candidates if c and self.is_finer(c, given) and not self._is_known(product(monomial), c)]
 
-    def _conditions(self, fact: Assumption, leaf: Term | None) -> Given | None:
-        """What the fact is conditional on, at the leaf's index; None if it needs an index and there is none."""
+    def _conditions(self, fact: Assumption, symbol: Term | None) -> GivenTerms | None:
+        """What the fact is conditional on, at the symbol's index; None if it needs an index and there is none."""
         if not any(condition.free for condition in fact.given):
             conditions: Sequence[Term] = fact.given
-        elif leaf is None or leaf.op == Op.ALL or fact.kind not in ("mean", "variance"):
+        elif symbol is None or symbol.op == Op.ALL or fact.kind not in ("mean", "variance"):
             return None
         else:
-            conditions = [Definition(fact.subjects[0], condition).at(leaf.args) for condition in fact.given]
+            conditions = [Definition(fact.subjects[0], condition).at(symbol.args) for condition in fact.given]
         given, events = self.conditioning.read(conditions)
         return None if events else given
 
-    def fact(self, kind: Kind, leaves: Sequence[Term], given: Given) -> Assumption | None:
-        """An assumption of this kind that covers all the leaves, under exactly these conditions."""
+    def cite_assumption(self, kind: Kind, symbols: Sequence[Term], given: GivenTerms) -> Assumption | None:
+        """Return and cite an assumption of this kind that covers all the symbols, under exactly these conditions.
+
+        Return None if there is none.
+        """
         for fact in self._normaliser.setting.assumptions:
-            if fact.kind == kind and {leaf.data for leaf in leaves} <= {subject.data for subject in fact.subjects}:  # noqa: SIM102
-                if self._conditions(fact, leaves[0]) == given:
-                    return self._normaliser.cite(fact)
+            if fact.kind != kind:
+                continue
+            is_covered = {symbol.data for symbol in symbols} <= {subject.data for subject in fact.subjects}
+            if is_covered and self._conditions(fact, symbols[0]) == given:
+                return self._normaliser.cite(fact)
         return None
 
-    def is_independent_of(self, term: Term, given: Given) -> bool:
-        ours = self._leaves(term, ())
-        theirs = [leaf for condition in given for leaf in self._leaves(condition, ())]
-        if {leaf.data for leaf in ours}.isdisjoint(leaf.data for leaf in theirs):  # noqa: SIM102
-            if self.fact("unrelated", [*ours, *theirs], ()):
-                return True
+    def is_independent_of(self, term: Term, given: GivenTerms) -> bool:
+        """True if an assumption makes the term independent of all the conditions."""
+        ours = self._random_symbols(term, ())
+        theirs = [symbol for condition in given for symbol in self._random_symbols(condition, ())]
+        share_no_name = {symbol.data for symbol in ours}.isdisjoint(symbol.data for symbol in theirs)
+        if share_no_name and self.cite_assumption("unrelated", [*ours, *theirs], ()):
+            return True
         apart = all(a.args and b.args and not self._same_row(a.args, b.args) for a in ours for b in theirs)
-        return apart and self.fact("independent", [*ours, *theirs], ()) is not None
+        return apart and self.cite_assumption("independent", [*ours, *theirs], ()) is not None
 
     def _same_row(self, a: Sequence[Term], b: Sequence[Term]) -> Ratio:
+        """The value that is 1 where two lists of indices are equal, and 0 elsewhere."""
         if len(a) != len(b):
             raise OutOfReachError("random symbols with different numbers of indices are said to be independent")
         for literal, other in (*zip(a, b, strict=True), *zip(b, a, strict=True)):
             if literal.op == Op.NUM and (equation := self._indices.size_equation(literal, other)):
-                self._indices.inside(literal, equation[0])  # ε_2 is in the sample, so it is not ε_{n+1}.
+                self._indices.is_in_range(literal, equation[0])  # ε_2 is in the sample, so it is not ε_{n+1}.
         return self._ring.product(self._indices.delta(p, q) for p, q in zip(a, b, strict=True))
 
-    def _by_law(self, monomial: Monomial, given: Given) -> Ratio:
+    def _by_law(self, monomial: Monomial, given: GivenTerms) -> Ratio:
+        """The expectation of a monomial by the first rule that applies, or else as an atom."""
         if not monomial:
             return self._ring.one
         of_sums = (self._unrelated, self._by_rows, self._opened)
@@ -156,66 +171,76 @@ class Moments:
                 return result
         return self._normaliser.atom(node(Op.E, product(monomial), *given))
 
-    def _unrelated(self, monomial: Monomial, given: Given) -> Ratio | None:
+    def _unrelated(self, monomial: Monomial, given: GivenTerms) -> Ratio | None:
         """The mean of a product of independent factors is the product of their means."""
-        leaves = self._leaves(product(monomial), given)
-        for name in sorted({leaf.data for leaf in leaves}):
-            own = [pair for pair in monomial if {leaf.data for leaf in self._leaves(pair[0], given)} == {name}]
+        symbols = self._random_symbols(product(monomial), given)
+        for name in sorted({symbol.data for symbol in symbols}):
+            own = [
+                pair for pair in monomial if {symbol.data for symbol in self._random_symbols(pair[0], given)} == {name}
+            ]
             rest = product(pair for pair in monomial if pair not in own)
-            separate = own and rest is not ONE and all(leaf.data != name for leaf in self._leaves(rest, given))
-            if separate and self.fact("unrelated", leaves, given):
+            separate = (
+                own and rest is not ONE and all(symbol.data != name for symbol in self._random_symbols(rest, given))
+            )
+            if separate and self.cite_assumption("unrelated", symbols, given):
                 return self._mean([product(own)], given) * self._mean([rest], given)
         return None
 
-    def _row(self, factor: Term, given: Given) -> tuple[Term, ...] | None:
+    def _row(self, factor: Term, given: GivenTerms) -> tuple[Term, ...] | None:
         """The indices of the one row on which a factor depends, if there is just one."""
-        rows = {leaf.args for leaf in self._leaves(factor, given)}
-        return next(iter(rows)) or None if len(rows) == 1 else None
+        rows = {symbol.args for symbol in self._random_symbols(factor, given)}
+        if len(rows) != 1:
+            return None
+        return rows.pop() or None
 
-    def _by_rows(self, monomial: Monomial, given: Given) -> Ratio | None:
-        """A product of factors that each depend on one row, or are sums of such."""
+    def _by_rows(self, monomial: Monomial, given: GivenTerms) -> Ratio | None:
+        """The mean of a product of factors that each depend on one independent row, or are sums of such."""
         rows: dict[tuple[Term, ...], Term] = {}
         factors = []
         for base, power in monomial:
             if base.op == Op.SUM and power > 0 and self._row(base.args[0], given) == base.args[1:2]:
                 factors += [base] * power
             elif (row := self._row(base, given)) and base.op != Op.SUM:
-                rows[row] = mul(*[rows[row]] if row in rows else [], product([(base, power)]))
+                factor = product([(base, power)])
+                rows[row] = mul(rows[row], factor) if row in rows else factor
             else:
                 return None
         if len(factors) + len(rows) < 2 or len({factor.args[3] for factor in factors}) > 1:
             return None
         factors += rows.values()
-        within(len(factors), work_limits.MAX_RANDOM_FACTORS, "random factors in a moment")
-        leaves = self._leaves(product(monomial), given)
+        check_limit(len(factors), work_limits.MAX_RANDOM_FACTORS, "random factors in a moment")
+        symbols = self._random_symbols(product(monomial), given)
         pair = len(factors) == 2 and all(self._is_linear(factor, given) for factor in factors)
         if (
-            (pair and self.fact("uncorrelated", leaves, given))
-            or self.fact("independent", leaves, given)
-            or (self.fact("normal", leaves, given) and self.fact("uncorrelated", leaves, given))
+            (pair and self.cite_assumption("uncorrelated", symbols, given))
+            or self.cite_assumption("independent", symbols, given)
+            or (self.cite_assumption("normal", symbols, given) and self.cite_assumption("uncorrelated", symbols, given))
         ):
             return self._once(self._partitioned, tuple(by_key(factors)), given)
         return None
 
-    def _is_linear(self, factor: Term, given: Given) -> bool:
+    def _is_linear(self, factor: Term, given: GivenTerms) -> bool:
+        """True if the factor, or its summand, is one random symbol times what is known."""
         body = factor.args[0] if factor.op == Op.SUM else factor
-        unknown = [part for part in (body.args if body.op == Op.MUL else [body]) if not self._known(part, given)]
+        unknown = [part for part in (body.args if body.op == Op.MUL else [body]) if not self._is_known(part, given)]
         return len(unknown) == 1 and unknown[0].op == Op.SYM
 
-    def _partitioned(self, factors: Factors, given: Given) -> Ratio:
+    def _partitioned(self, factors: Factors, given: GivenTerms) -> Ratio:
         """A moment is the sum, over set partitions of its factors, of the products of the blocks' cumulants."""
-        result = self._ring.zero if factors else self._ring.one
-        for block, others, ways in _blocks(factors) if factors else ():
+        if not factors:
+            return self._ring.one
+        result = self._ring.zero
+        for block, others, ways in _blocks(factors):
             if cumulant := self._once(self._cumulant, block, given):
                 result += self._ring.number(ways) * cumulant * self._once(self._partitioned, others, given)
         return result
 
-    def _cumulant(self, block: Factors, given: Given) -> Ratio:
+    def _cumulant(self, block: Factors, given: GivenTerms) -> Ratio:
         """A joint cumulant of independent rows is zero unless all its factors are in the same row."""
         sums = [factor for factor in block if factor.op == Op.SUM]
         singles = [(factor, self._row(factor, given) or ()) for factor in block if factor.op != Op.SUM]
-        row = singles[0][1] if singles else (self._indices.bound(sums[0].args[3], mul(*block).free),)
-        inside = not (singles and sums) or (len(row) == 1 and self._indices.inside(row[0], sums[0].args[3]))
+        row = singles[0][1] if singles else (self._indices.new_index(sums[0].args[3], mul(*block).free),)
+        inside = not (singles and sums) or (len(row) == 1 and self._indices.is_in_range(row[0], sums[0].args[3]))
         if inside is None:
             raise OutOfReachError("it is not known whether an index is inside the range of a sum")
         coincide = self._ring.product(self._same_row(row, other) for _, other in singles)
@@ -226,40 +251,43 @@ class Moments:
         cumulant = self._once(self._cumulant_in_row, tuple(by_key(moved)), given)
         return coincide * cumulant if singles else self._normaliser.sums.over(cumulant, row[0])
 
-    def _moved(self, factor: Term, row: Sequence[Term], given: Given) -> Term:
-        return substitute(factor, {leaf: leaf.with_args(row) for leaf in self._leaves(factor, given)})
+    def _moved(self, factor: Term, row: Sequence[Term], given: GivenTerms) -> Term:
+        """The factor with its random symbols moved to another row."""
+        return substitute(factor, {symbol: symbol.with_args(row) for symbol in self._random_symbols(factor, given)})
 
-    def _cumulant_in_row(self, factors: Factors, given: Given) -> Ratio:
+    def _cumulant_in_row(self, factors: Factors, given: GivenTerms) -> Ratio:
+        """The joint cumulant of factors of one row, from their moments."""
         result = self._mean(factors, given)
         for block, others, ways in _blocks(factors):
             if others and (cumulant := self._once(self._cumulant_in_row, block, given)):
                 result -= self._ring.number(ways) * cumulant * self._mean(others, given)
         return result
 
-    def _opened(self, monomial: Monomial, given: Given) -> Ratio | None:
+    def _opened(self, monomial: Monomial, given: GivenTerms) -> Ratio | None:
         """The mean of a sum is the sum of the means."""
-        summand, variables = self._normaliser.sums.opened(monomial, avoiding=mul(*given).free)
-        within(len(variables), work_limits.MAX_LINKED_SUMS, "sums in a moment that no assumption settles")
+        summand, variables = self._normaliser.sums.as_one_sum(monomial, avoiding=mul(*given).free)
+        check_limit(len(variables), work_limits.MAX_LINKED_SUMS, "sums in a moment that no assumption settles")
         return self._normaliser.sums.over_all(self._mean([summand], given), variables) if variables else None
 
-    def _stated(self, monomial: Monomial, given: Given) -> Ratio | None:
-        (leaf, power), *more = monomial
-        if more or leaf.op != Op.SYM or power not in (1, 2):
+    def _stated(self, monomial: Monomial, given: GivenTerms) -> Ratio | None:
+        """E[z] or E[z²], from an assumed mean or variance."""
+        (symbol, power), *more = monomial
+        if more or symbol.op != Op.SYM or power not in (1, 2):
             return None
-        fact = self.fact("mean" if power == 1 else "variance", [leaf], given)
+        fact = self.cite_assumption("mean" if power == 1 else "variance", [symbol], given)
         if fact is None or fact.value is None:
             return None
-        stated = self._value(Definition(fact.subjects[0], fact.value).at(leaf.args))
-        if not all(self._known(atom, given) for atom in stated.atoms()):
+        stated = self._value(Definition(fact.subjects[0], fact.value).at(symbol.args))
+        if not all(self._is_known(atom, given) for atom in stated.atoms()):
             raise OutOfReachError("a mean or a variance is said to equal something random")
-        return stated if power == 1 else stated + self._mean([leaf], given) ** 2
+        return stated if power == 1 else stated + self._mean([symbol], given) ** 2
 
-    def _normal(self, monomial: Monomial, given: Given) -> Ratio | None:
+    def _normal(self, monomial: Monomial, given: GivenTerms) -> Ratio | None:
         """Stein's identity: E[a f] = E[a] E[f] + Σ_b Cov(a, b) E[∂f/∂b], for jointly normal variables."""
         if any(base.op != Op.SYM or power < 0 for base, power in monomial):
             return None
-        a, *rest = leaves = [base for base, power in monomial for _ in range(power)]
-        if len(leaves) < 3 or not self.fact("normal", leaves, given):
+        a, *rest = symbols = [base for base, power in monomial for _ in range(power)]
+        if len(symbols) < 3 or not self.cite_assumption("normal", symbols, given):
             return None
         result = self._mean([a], given) * self._mean(rest, given)
         for b, times in Counter(rest).items():
@@ -268,15 +296,16 @@ class Moments:
             result += self._ring.number(times) * covariance * self._mean(others, given)
         return result
 
-    def _settled_given_more(self, monomial: Monomial, given: Given) -> Ratio | None:
+    def _settled_given_more(self, monomial: Monomial, given: GivenTerms) -> Ratio | None:
         """E[u_i | x_i] = 0 settles E[x_i u_i], though E[u_i | x] is not known."""
-        for finer in self.finer(monomial, given):
+        for finer in self.finer_conditions(monomial, given):
             inner = self._mean([product(monomial)], finer)
             if all(Op.E not in atom.ops for atom in inner.atoms()):
                 return self.expect(inner, given)
         return None
 
-    def _identical(self, monomial: Monomial, given: Given) -> Ratio | None:
+    def _identical(self, monomial: Monomial, given: GivenTerms) -> Ratio | None:
+        """If the rows have one law, a moment of one row is that of the first row."""
         whole = product(monomial)
         row = self._row(whole, given)
         # A conditional mean depends on its index otherwise than through its row: E[x_n | x_i] does.
@@ -284,7 +313,7 @@ class Moments:
             row is None
             or set(row) == {ONE}
             or Op.E in whole.ops
-            or not self.fact("identical", self._leaves(whole, given), given)
+            or not self.cite_assumption("identical", self._random_symbols(whole, given), given)
         ):
             return None
         return self._mean([self._moved(whole, [ONE] * len(row), given)], given)

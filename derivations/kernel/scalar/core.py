@@ -7,7 +7,7 @@ from collections.abc import Callable
 from derivations.kernel import work_limits
 from derivations.kernel.scalar.ratio import Ratio, Ring
 from derivations.kernel.scalar.rules import Rules, first_answer
-from derivations.kernel.work_limits import OutOfReachError, RejectedError, WorkBudget, within
+from derivations.kernel.work_limits import OutOfReachError, RejectedError, WorkBudget, check_limit
 from derivations.terms.setting import Assumption, Definition, Setting
 from derivations.terms.term import Term, readable
 
@@ -88,14 +88,15 @@ class NormaliserCore:
         """Count one step of work. Raises OutOfReachError or BudgetSpentError if there have been too many."""
         self._steps += 1
         self.budget.spend(work_limits.WORK_PER_STEP)
-        within(self._steps, work_limits.MAX_STEPS, "steps")
+        check_limit(self._steps, work_limits.MAX_STEPS, "steps")
 
     def cite(self, fact: Assumption) -> Assumption:
+        """Record that the proof uses an assumption, and return the assumption."""
         self.cited[fact] = None
         return fact
 
     def meaning(self, name: str) -> Definition | None:
-        """A symbol's definition or equation, noted as used."""
+        """Return a symbol's definition or model equation, and record that it is used. None if it has neither."""
         meaning = self.setting.meaning(name)
         if meaning and not meaning.body.free <= meaning.head.free:
             raise OutOfReachError("a definition has an index that its symbol lacks")
@@ -106,7 +107,10 @@ class NormaliserCore:
         return meaning
 
     def constraint(self, number: int) -> Term:
-        """The relation of the assumption with this number."""
+        """Return the relation of the assumption at this position in the setting, and record that it is used.
+
+        Raises RejectedError if that assumption is not a constraint.
+        """
         fact = self.setting.assumptions[number]
         if fact.kind != "constraint" or fact.value is None:
             raise RejectedError("it cites as a constraint what is not one")

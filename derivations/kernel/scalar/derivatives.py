@@ -13,9 +13,10 @@ from derivations.terms.term import ONE, ZERO, Term, add, fresh_index, mul, node,
 
 
 def derivative(body: Term, variable: Term, core: NormaliserCore, direction: Term = ONE) -> Term:
-    """Definitions are followed. The model's equations are not: they generate the data, which are held fixed.
+    """Return the derivative of the body with respect to a symbol or its square, as a term.
 
-    With respect to a vector, it is the derivative along the given direction.
+    Definitions are followed. The model's equations are not: they generate the data, which are held fixed. With respect
+    to a vector, it is the derivative along the given direction.
     """
     match variable:
         case Term(Op.POW, (Term(Op.SYM) as root, two)) if two is num(2):

@@ -9,12 +9,13 @@ from flint import fmpz
 from derivations.kernel import work_limits
 from derivations.kernel.scalar.core import NormaliserCore
 from derivations.kernel.scalar.indices import Indices
-from derivations.kernel.scalar.ratio import Monomial, Ratio
+from derivations.kernel.scalar.monomials import Monomial
+from derivations.kernel.scalar.ratio import Ratio
 from derivations.kernel.scalar.side_conditions import SideConditions
 from derivations.kernel.scalar.sign_sets import NEGATIVE, NONNEGATIVE, POSITIVE
 from derivations.kernel.scalar.signs import Signs
 from derivations.kernel.scalar.sums import Sums
-from derivations.kernel.work_limits import OutOfReachError, UndefinedError, within
+from derivations.kernel.work_limits import OutOfReachError, UndefinedError, check_limit
 from derivations.terms.operators import Op
 from derivations.terms.term import ONE, Term, mul, node, num, substitute
 
@@ -23,12 +24,17 @@ REDUCIBLE = frozenset({Op.SQRT, Op.EXP, Op.ORDER})
 
 
 def _prime_powers(number: Fraction) -> list[tuple[int, int]]:
-    within(max(number.numerator.bit_length(), number.denominator.bit_length()), 128, "bits under a root or logarithm")
+    """The prime factors of a rational number, each with its power."""
+    check_limit(
+        max(number.numerator.bit_length(), number.denominator.bit_length()), 128, "bits under a root or logarithm"
+    )
     parts = (abs(number.numerator), 1), (number.denominator, -1)
     return [(int(prime), sign * int(power)) for part, sign in parts for prime, power in fmpz(part).factor()]
 
 
 class Functions:
+    """Finds the normal forms of roots, logarithms, exponentials, powers and products over an index."""
+
     def __init__(
         self, core: NormaliserCore, indices: Indices, signs: Signs, conditions: SideConditions, sums: Sums
     ) -> None:
@@ -36,7 +42,7 @@ class Functions:
         self._ring, self._value = core.ring, core.value
 
     def reduced(self, value: Ratio) -> Ratio:
-        """Apply (√a)² = a and exp(a) exp(b) = exp(a + b)."""
+        """Return the value with (√a)² = a and exp(a) exp(b) = exp(a + b) applied."""
         if not any(atom.op in REDUCIBLE for atom in value.atoms()):
             return value
         parts = value.collect(lambda atom: atom.op in REDUCIBLE)
@@ -62,7 +68,10 @@ class Functions:
         return result * self.exp(exponent)
 
     def root(self, radicand: Ratio) -> Ratio:
-        """Squares and factors of known sign leave the root. The rest stay under one root, which is an atom."""
+        """Return the square root of a normal form.
+
+        Squares and factors of known sign leave the root. The rest stay under one root, which is an atom.
+        """
         if not radicand:
             return radicand
         scale, powers = radicand.factors()
@@ -97,7 +106,7 @@ class Functions:
         return self._core.atom(node(Op.SQRT, term))
 
     def log(self, argument: Ratio) -> Ratio:
-        """log |argument|, as the sum of the logarithms of the absolute values of its factors."""
+        """Return the logarithm of the argument's absolute value, as a sum over the argument's factors."""
         scale, powers = argument.factors()
         logs = [(self._core.atom(node(Op.LOG, number)), power) for number, power in _prime_powers(scale)]
         logs += [(self._log_of_prime(self._ring.primes[prime].term()), power) for prime, power in powers.items()]
@@ -116,7 +125,10 @@ class Functions:
         return self._core.atom(node(Op.LOG, node(Op.ABS, prime)))
 
     def exp(self, exponent: Ratio) -> Ratio:
-        """exp(k log a) is a^k for a whole or half k; what remains of the exponent keys one atom."""
+        """Return the exponential of a normal form.
+
+        exp(k log a) is a^k for a whole or half k. The exponential of what remains is one atom.
+        """
         result = self._ring.one
         for monomial, scale in exponent.collect(lambda atom: atom.op == Op.LOG):
             times = scale.constant
@@ -128,6 +140,7 @@ class Functions:
         return result * self._core.atom(node(Op.EXP, exponent.term())) if exponent else result
 
     def power(self, base: Term, exponent: Term) -> Ratio:
+        """Return the normal form of base^exponent, and record the side conditions that it needs."""
         times = self._value(exponent).constant
         if times is not None and times.denominator == 1:
             return self._whole_power(base, int(times))
@@ -152,15 +165,16 @@ class Functions:
         return self._core.reduced(self._value(base) ** times)
 
     def product(self, term: Term) -> Ratio:
+        """Return the normal form of an `Op.PROD` term. It must be short, or run over a whole sample."""
         body, variable, first, last, *conditions = term.args
         indices = self._indices
-        first, size = indices.position(first), indices.position(last)
+        first, size = indices.normal_position(first), indices.normal_position(last)
         if first.op == size.op == Op.NUM and size.data - first.data < work_limits.MAX_WRITTEN_OUT and not conditions:
             positions = map(num, range(int(first.data), int(size.data) + 1))
             return self._value(mul(*[substitute(body, {variable: position}) for position in positions]))
         if conditions or first is not ONE or size.free or size.op == Op.ADD:
             raise OutOfReachError("a product runs over part of the sample")
-        bound = indices.bound(size, term.free)
+        bound = indices.new_index(size, term.free)
         factor = self._value(substitute(body, {variable: bound}))
         if not factor:
             return factor
@@ -179,6 +193,7 @@ class Functions:
         return self._core.reduced(result)
 
     def radicand(self, term: Term) -> Ratio:
-        if not self._signs.of(term).within(NONNEGATIVE):
+        """Return the normal form of what stands under a root, and record that it must not be negative."""
+        if not self._signs.of(term).implies(NONNEGATIVE):
             self._conditions.require(node(Op.GE, term, 0))
         return self._value(term)

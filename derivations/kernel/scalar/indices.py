@@ -15,7 +15,10 @@ from derivations.terms.term import Term, by_key, index, node, num
 
 
 def is_about_indices(relation: Term) -> bool:
-    """Such a constraint (i != j) speaks of the claim's own indices; any other holds at every index."""
+    """True for a constraint such as i != j, which restricts the claim's own indices.
+
+    Any other constraint, such as x_i > 0, holds at every index.
+    """
     return any(side.op == Op.INDEX for side in relation.args) and all(
         side.op == Op.INDEX or not side.free for side in relation.args
     )
@@ -23,22 +26,29 @@ def is_about_indices(relation: Term) -> bool:
 
 @lru_cache(maxsize=256)
 def _unused(size: Term, taken: frozenset[Term]) -> Term:
+    """The first index of this size that is not taken. Every claim asks for the same few, so they are cached here."""
     return next(new for k in count() if (new := index(f"#{k} of {size.key}")) not in taken)
 
 
 class Indices:
+    """Answers questions about the indices and sizes of one claim, and records how large its samples must be."""
+
     def __init__(self, core: NormaliserCore) -> None:
         self._core = core
         self._setting = setting = core.setting
         self._ranges = {index(name): size for name, size in setting.ranges.items()}
         self._facts = [fact for fact in setting.assumptions if fact.kind == "constraint"]
         self._needed: dict[Term, int] = {}
-        # Once fixed, no term may narrow the claim to larger samples.
-        self.fixed = False
+        # Once this is set, no term may narrow the claim to larger samples.
+        self.sizes_are_final = False
+        # The terms that are known to be whole numbers, at least 1.
         self.sizes = {setting.size, *setting.ranges.values(), *[s for shape in setting.shapes.values() for s in shape]}
 
-    def position(self, term: Term) -> Term:
-        """The one way in which this index, or size, is written."""
+    def normal_position(self, term: Term) -> Term:
+        """Return the normal form of an index or a size, as a term, so that n + 1 and 1 + n are one position.
+
+        Raises OutOfReachError if it is random.
+        """
         if term.op in (Op.INDEX, Op.NUM):
             return term
         if self._setting.random and not self._setting.random.isdisjoint(self._setting.reach(term)):
@@ -46,10 +56,15 @@ class Indices:
         return self._core.value(term).term()
 
     def size(self, variable: Term) -> Term:
-        return self.position(self._ranges.get(variable, self._setting.size))
+        """Return the size up to which an index runs."""
+        return self.normal_position(self._ranges.get(variable, self._setting.size))
 
-    def bound(self, size: Term, taken: Iterable[Term]) -> Term:
-        """An index over 1..size that is not taken. No user can write its name, so no constraint restricts it."""
+    def new_index(self, size: Term, taken: Iterable[Term]) -> Term:
+        """Return an index over 1..size that is not among those taken.
+
+        No user can write its name, so no constraint restricts it. Raises RejectedError if a witness brings in a new
+        size.
+        """
         if self._core.sealed and size not in self.sizes and size.op != Op.NUM:
             raise RejectedError("it takes for a size something that the claim does not")
         variable = _unused(size, frozenset(taken))
@@ -58,15 +73,16 @@ class Indices:
         return variable
 
     def offset(self, position: Term, base: Term) -> int | None:
-        """position - base, if that is a whole number."""
+        """Return position - base if that is a constant whole number, and otherwise None."""
         gap = (self._core.value(position) - self._core.value(base)).constant
         return int(gap) if gap is not None and gap.denominator == 1 else None
 
-    def least(self, size: Term) -> int:
-        """The smallest value left to a size by the claim's literal indices and by the constraints."""
+    def least_value(self, size: Term) -> int:
+        """Return the smallest value of a size that the constraints and the claim's literal indices allow."""
         return int(size.data) if size.op == Op.NUM else self._next_value(size, 1)
 
     def _next_value(self, size: Term, start: int) -> int:
+        """The smallest value from `start` up that the size may take. It cites the constraints on the size."""
         least, excluded = max(start, self._needed.get(size, 1)), set()
         for fact in self._facts:
             match fact.value:
@@ -81,21 +97,28 @@ class Indices:
             self._core.cite(fact)
         return next(value for value in count(least) if value not in excluded)
 
-    def need(self, size: Term, least: int) -> None:
-        """The claim speaks of x_3, say, so it is a claim about samples of 3 or more."""
-        if least <= self.least(size):
+    def require_size(self, size: Term, least: int) -> None:
+        """Record the side condition size >= least. A claim about x_3 is about samples of 3 or more.
+
+        Raises UndefinedError if the size is a smaller number, and RejectedError if the sizes are final.
+        """
+        if least <= self.least_value(size):
             return
         if size.op == Op.NUM:
             raise UndefinedError(f"a sample of {size.data} has no observation {least}")
-        if self.fixed:
+        if self.sizes_are_final:
             raise RejectedError("it needs a larger sample than the claim does")
         self._needed[size] = least
 
     def conditions(self) -> list[Term]:
+        """Return the side conditions on sizes, such as n >= 3."""
         return [node(Op.GE, size, least) for size, least in self._needed.items()]
 
-    def inside(self, position: Term, size: Term) -> bool | None:
-        """Whether the position is in 1..size; None if that cannot be told."""
+    def is_in_range(self, position: Term, size: Term) -> bool | None:
+        """True if the position is in 1..size, False if it is outside, and None if that cannot be told.
+
+        A literal position such as 3 is taken to be inside, with the side condition size >= 3.
+        """
         if position.op == Op.INDEX:
             return True if self.size(position) is size else None
         if position.op == Op.NUM:
@@ -103,35 +126,38 @@ class Indices:
                 raise OutOfReachError("an index is not a whole number")
             if position.data < 1 or size.op == Op.NUM:
                 return bool(position.data >= 1 and position.data <= size.data)
-            self.need(size, int(position.data))
+            self.require_size(size, int(position.data))
             return True
         beyond = self.offset(position, size)
         if beyond is not None and beyond <= 0:
-            self.need(size, 1 - beyond)
+            self.require_size(size, 1 - beyond)
         return None if beyond is None else beyond <= 0
 
     def delta(self, a: Term, b: Term) -> Ratio:
+        """Return Kronecker's delta of two positions: 1 or 0 if it is known whether they are equal, or else an atom."""
         ring = self._core.ring
-        a, b = by_key([self.position(a), self.position(b)])
+        a, b = by_key([self.normal_position(a), self.normal_position(b)])
         gap = self.offset(a, b)
         if gap is not None:
             return ring.zero if gap else ring.one
         return ring.zero if self._distinct(a, b) or self._distinct(b, a) else ring.atom(node(Op.DELTA, a, b))
 
     def _distinct(self, a: Term, b: Term) -> bool:
+        """True if a constraint, or the range of a, shows that a != b."""
         for fact in self._facts:
             relation = fact.value
-            if relation and relation.op in (Op.NE, Op.LT, Op.GT) and is_about_indices(relation):  # noqa: SIM102
-                if [self.position(side) for side in relation.args] == [a, b]:
-                    self._core.cite(fact)
-                    return True
+            if not (relation and relation.op in (Op.NE, Op.LT, Op.GT) and is_about_indices(relation)):
+                continue
+            if [self.normal_position(side) for side in relation.args] == [a, b]:
+                self._core.cite(fact)
+                return True
         if a.op == Op.INDEX:
-            return self.inside(b, self.size(a)) is False
+            return self.is_in_range(b, self.size(a)) is False
         equation = self.size_equation(a, b)
         return equation is not None and self._next_value(*equation) != equation[1]
 
     def size_equation(self, a: Term, b: Term) -> tuple[Term, int] | None:
-        """If a = b says that a size has some value, as 2 = n - 1 does: that size and value."""
+        """Return the size and its value if a = b gives a size a value, and otherwise None. 2 = n - 1 gives (n, 3)."""
         for size in by_key(self.sizes):
             if size.op == Op.SYM and not size.args and size.data in a.names | b.names:
                 for gap in (a - b, b - a):
@@ -140,9 +166,9 @@ class Indices:
         return None
 
     def order(self, a: Term, b: Term) -> Ratio:
-        """The sign of b - a, as an atom whose square is 1 - δ and which changes sign with its arguments."""
+        """Return the sign of b - a. If it is unknown, it is an atom whose square is 1 - δ(a, b)."""
         ring = self._core.ring
-        a, b = self.position(a), self.position(b)
+        a, b = self.normal_position(a), self.normal_position(b)
         if (gap := self.offset(b, a)) is not None:
             return ring.number((gap > 0) - (gap < 0))
         if a.key > b.key:
@@ -153,7 +179,7 @@ class Indices:
         return self._core.atom(node(Op.ORDER, a, b))
 
     def indicator(self, relation: Term) -> Ratio:
-        """1 where a relation between indices holds, and 0 elsewhere."""
+        """Return the value that is 1 where a relation between indices holds, and 0 elsewhere."""
         if any(part.op == Op.SYM and part not in self.sizes for part in relation.walk()):
             raise OutOfReachError("a sum is restricted by a condition on the data")
         ring, same = self._core.ring, self.delta(*relation.args)

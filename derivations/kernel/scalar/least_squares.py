@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from derivations.kernel import work_limits
-from derivations.kernel.work_limits import within
+from derivations.kernel.work_limits import check_limit
 from derivations.terms.operators import Op
 from derivations.terms.term import ONE, Term, add, by_key, mean, mul, node, total
 
 
 def determinant(rows: Sequence[Sequence[Term]]) -> Term:
-    within(len(rows), work_limits.MAX_REGRESSORS, "rows in a determinant")
+    """Return the determinant of a small matrix of terms, expanded along its first row."""
+    check_limit(len(rows), work_limits.MAX_REGRESSORS, "rows in a determinant")
     if len(rows) <= 1:
         return rows[0][0] if rows else ONE
     minors = [determinant([[*row[:k], *row[k + 1 :]] for row in rows[1:]]) for k in range(len(rows))]
@@ -23,7 +24,10 @@ def determinant(rows: Sequence[Sequence[Term]]) -> Term:
 # The same fit is met in claim after claim, each with a new normaliser, so no object can own this cache.
 @lru_cache(maxsize=64)
 def least_squares(coefficient: Term) -> tuple[Term, Term]:
-    """The solution of the normal equations by Cramer's rule; and what is zero just where they have no one solution."""
+    """Return two terms for an `Op.COEF` term: its value by Cramer's rule, and what must not be zero.
+
+    The second is zero just where the normal equations have no unique solution. For a simple regression it is S_xx.
+    """
     weight, variable, size, response, *regressors = coefficient.args
 
     def inner(a: Term, b: Term) -> Term:

@@ -67,7 +67,7 @@ class ScalarNormaliser(NormaliserCore):
     def _symbol(self, term: Term) -> Ratio:
         if meaning := self.meaning(term.data):
             return self.value(meaning.at(term.args))
-        return self.ring.atom(term.with_args(map(self.indices.position, term.args)))
+        return self.ring.atom(term.with_args(map(self.indices.normal_position, term.args)))
 
     def _quotient(self, term: Term) -> Ratio:
         top, bottom = map(self.value, term.args)

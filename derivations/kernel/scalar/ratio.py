@@ -3,57 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import lru_cache
 from itertools import compress, count
 from math import comb
-from typing import TypeAlias
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 from flint.utils.flint_exceptions import DomainError
 
 from derivations.kernel import work_limits
-from derivations.kernel.work_limits import UndefinedError, WorkBudget, within
-from derivations.terms.term import ONE, Term, add, mul, num
-
-# Powers of atoms. A negative power may also be that of an irreducible polynomial, as a term.
-Monomial: TypeAlias = tuple[tuple[Term, int], ...]
-
-
-def product(monomial: Iterable[tuple[Term, int]]) -> Term:
-    return mul(*[base if power == 1 else _power(base, power) for base, power in monomial])
-
-
-_power = lru_cache(maxsize=1024)(Term.__pow__)
-
-
-def as_fraction(value: fmpq) -> Fraction:
-    return Fraction(int(value.p), int(value.q))
-
-
-@dataclass(frozen=True)
-class _Spelled:
-    """A polynomial as a key: FLINT's own have no hash."""
-
-    variables: int
-    spelling: str
-    polynomial: fmpq_mpoly = field(compare=False)
-
-
-def _spelled(polynomial: fmpq_mpoly) -> _Spelled:
-    return _Spelled(polynomial.context().nvars(), str(polynomial), polynomial)
-
-
-@lru_cache(maxsize=4096)
-def _factored(key: _Spelled) -> tuple[Fraction, tuple[tuple[_Spelled, int], ...]]:
-    """Neighbouring claims have the same denominators, and to spell one is far quicker than to factor it."""
-    scale, primes = key.polynomial.factor()
-    return as_fraction(scale), tuple((_spelled(prime), int(power)) for prime, power in primes)
+from derivations.kernel.scalar.factoring import SpelledPolynomial, as_fraction, factored, spelled
+from derivations.kernel.scalar.monomials import Monomial, multiple, product, sorted_monomial
+from derivations.kernel.work_limits import UndefinedError, WorkBudget, check_limit
+from derivations.terms.term import ONE, Term, add
 
 
 class Ring:
-    """The atoms met so far, and the irreducible polynomials, each numbered as it comes."""
+    """The arithmetic of Ratios. It numbers the atoms, and the irreducible polynomials ("primes"), as it meets them."""
 
     def __init__(self, budget: WorkBudget | None = None) -> None:
         self.budget = budget or WorkBudget()
@@ -67,15 +32,17 @@ class Ring:
         self.zero, self.one = self.number(0), self.number(1)
 
     def number(self, value: int | Fraction) -> Ratio:
+        """Return a rational number as a Ratio."""
         key = value.numerator, value.denominator
         if key not in self._constants:
             self._constants[key] = Ratio(self, self.context.constant(fmpq(*key)), {})
         return self._constants[key]
 
     def atom(self, term: Term) -> Ratio:
+        """Return the variable that stands for a term. A term that is new gets a new variable."""
         if term not in self._variables:
             position = len(self.atoms)
-            within(position, work_limits.MAX_ATOMS, "distinct quantities")
+            check_limit(position, work_limits.MAX_ATOMS, "distinct quantities")
             if position == self.context.nvars():
                 self.context = fmpq_mpoly_ctx.get(("a", 2 * position), "lex")
             self.atoms.append(term)
@@ -83,28 +50,36 @@ class Ring:
             variable._atoms, variable._term = [position], term
         return self._variables[term]
 
-    def prime(self, irreducible: _Spelled) -> int:
-        """Its number. FLINT gives a factor in one form: primitive, with a positive leading coefficient."""
+    def prime(self, irreducible: SpelledPolynomial) -> int:
+        """Return the position of an irreducible polynomial in `primes`, adding it if it is new.
+
+        FLINT gives a factor in one form: primitive, with a positive leading coefficient.
+        """
         number = self._numbers.setdefault(irreducible.spelling, len(self.primes))
         if number == len(self.primes):
             self.primes.append(Ratio(self, irreducible.polynomial, {}))
         return number
 
     def times(self, left: fmpq_mpoly, right: fmpq_mpoly) -> fmpq_mpoly:
-        """A call into FLINT cannot be interrupted, so its cost is counted first."""
+        """Return the product of two polynomials.
+
+        A call into FLINT cannot be interrupted, so its cost is counted first.
+        """
         work = len(left) * len(right)
         self.spend(work)
         result = left * right
         if work > work_limits.MAX_TERMS:
-            within(len(result), work_limits.MAX_TERMS, "terms")
+            check_limit(len(result), work_limits.MAX_TERMS, "terms")
         return result
 
     def spend(self, work: int) -> None:
+        """Count products of monomials. Raises OutOfReachError or BudgetSpentError if there have been too many."""
         self._work += work
         self.budget.spend(work)
-        within(self._work, work_limits.MAX_WORK, "multiplications")
+        check_limit(self._work, work_limits.MAX_WORK, "multiplications")
 
     def sum(self, values: Iterable[Ratio]) -> Ratio:
+        """Return the sum of the values, in lowest terms."""
         parts = [value for value in values if not value._top.is_zero()]
         if len(parts) < 2:
             return parts[0] if parts else self.zero
@@ -124,9 +99,11 @@ class Ring:
         return self.lowest(top, below, shared)
 
     def lowest(self, top: fmpq_mpoly, below: dict[int, int], suspects: Iterable[int]) -> Ratio:
-        """The quotient in lowest terms. No prime divides the top, unless it is one of the suspects."""
+        """Return top / below in lowest terms. Only the primes in `suspects` are tried as common factors."""
         if top.is_constant():
-            return self.zero if top.is_zero() else self.one if top.is_one() and not below else Ratio(self, top, below)
+            if top.is_zero():
+                return self.zero
+            return self.one if top.is_one() and not below else Ratio(self, top, below)
         for prime in suspects:
             divisor, power = self.primes[prime].top, below[prime]
             try:
@@ -139,6 +116,7 @@ class Ring:
         return Ratio(self, top, below)
 
     def product(self, values: Iterable[Ratio]) -> Ratio:
+        """Return the product of the values, in lowest terms."""
         result = self.one
         for value in values:
             result *= value
@@ -146,7 +124,10 @@ class Ring:
 
 
 class Ratio:
-    """A polynomial over a product of powers of primes, in lowest terms. Equal values have equal parts."""
+    """A polynomial over a product of powers of primes, in lowest terms. It is false just if it is zero.
+
+    `below` maps the number of each prime in the denominator to its power. Equal values have equal parts.
+    """
 
     __slots__ = ("_atoms", "_factors", "_term", "_top", "below", "ring")
 
@@ -158,16 +139,19 @@ class Ratio:
 
     @property
     def top(self) -> fmpq_mpoly:
+        """The numerator, as a FLINT polynomial in all the ring's variables."""
         if self._top.context() is not self.ring.context:
             self._top = self._top.project_to_context(self.ring.context)
         return self._top
 
     @property
     def numerator(self) -> Ratio:
+        """The numerator, as a Ratio."""
         return Ratio(self.ring, self.top, {}) if self.below else self
 
     @property
     def constant(self) -> Fraction | None:
+        """The value as a rational number, or None if it has an atom in it."""
         if self.below or not self._top.is_constant():
             return None
         return as_fraction(self._top.leading_coefficient()) if self else Fraction(0)
@@ -176,6 +160,7 @@ class Ratio:
         return not self._top.is_zero()
 
     def _over(self, below: dict[int, int]) -> fmpq_mpoly:
+        """The numerator of this value when it is written over a multiple of its denominator."""
         top = self.top
         for prime, power in below.items():
             for _ in range(power - self.below.get(prime, 0)):
@@ -207,18 +192,20 @@ class Ratio:
         return self.ring.lowest(self.ring.times(self.top, other.top), below, suspects)
 
     def __pow__(self, power: int) -> Ratio:
-        """A negative power is taken formally: whoever takes one must know that the base is not zero."""
+        """Return a whole power. For a negative one, the caller must know that this value is not zero."""
         if power < 0:
             return self._inverse() ** -power
         if power <= 1:
             return self if power else self.ring.one
         top = self.top
         degree = max([int(top.total_degree()), *self.below.values()])
-        within(degree * power, work_limits.MAX_DEGREE, "in a degree")
-        within(power * max([0, *[c.height_bits() for c in top.coeffs()]]), work_limits.MAX_BITS, "bits in a number")
+        check_limit(degree * power, work_limits.MAX_DEGREE, "in a degree")
+        check_limit(
+            power * max([0, *[c.height_bits() for c in top.coeffs()]]), work_limits.MAX_BITS, "bits in a number"
+        )
         self.ring.spend(comb(len(top) + power - 1, power) if len(top) > 1 else 1)
         result = top**power
-        within(len(result), work_limits.MAX_TERMS, "terms")
+        check_limit(len(result), work_limits.MAX_TERMS, "terms")
         return Ratio(self.ring, result, {prime: times * power for prime, times in self.below.items()})
 
     def _inverse(self) -> Ratio:
@@ -229,27 +216,32 @@ class Ratio:
         return Ratio(self.ring, top, {prime: power for prime, power in powers.items() if power > 0})
 
     def factors(self) -> tuple[Fraction, dict[int, int]]:
-        """The constant, and the power of each prime, whose product this is."""
+        """Return a constant, and the power of each prime by its number, whose product is this value."""
         if self._factors is None:
-            within(len(self.top), work_limits.MAX_FACTORED, "terms in a denominator or under a root")
-            scale, primes = _factored(_spelled(self.top))
+            check_limit(len(self.top), work_limits.MAX_FACTORED, "terms in a denominator or under a root")
+            scale, primes = factored(spelled(self.top))
             powers = {self.ring.prime(prime): power for prime, power in primes}
             self._factors = scale, powers | {prime: -power for prime, power in self.below.items()}
         return self._factors
 
     def _positions(self) -> list[int]:
+        """The numbers of the atoms in the numerator."""
         if self._atoms is None:
             self._atoms = [] if self._top.is_constant() else list(compress(count(), self._top.degrees()))
         return self._atoms
 
     def atoms(self) -> list[Term]:
+        """Return the atoms in the numerator and the denominator, in the order that the ring met them."""
         if not self.below:
             return list(map(self.ring.atoms.__getitem__, self._positions()))
         parts = [self, *[self.ring.primes[prime] for prime in self.below]]
         return [self.ring.atoms[at] for at in sorted({at for part in parts for at in part._positions()})]
 
     def collect(self, chosen: Callable[[Term], bool]) -> list[tuple[Monomial, Ratio]]:
-        """This as a sum of monomials in the chosen atoms, each times a coefficient that has none of them."""
+        """Return this value as a sum of monomials in the chosen atoms, each with a coefficient that has none of them.
+
+        With x chosen, ax² + bx² + c gives x² with a + b, and the empty monomial with c.
+        """
         groups, rest = self._grouped(chosen)
         return [(monomial, self.ring.lowest(part, rest, rest)) for monomial, part in groups]
 
@@ -280,12 +272,15 @@ class Ratio:
                         if higher.is_zero():
                             break
                         higher, part = divmod(higher, variable)
-        return [(_monomial(powers), part) for powers, part in groups], rest
+        return [(sorted_monomial(powers), part) for powers, part in groups], rest
 
-    def mapped(
+    def map_linearly(
         self, chosen: Callable[[Term], bool], image: Callable[[Monomial], Ratio], is_nonzero: Callable[[Ratio], bool]
     ) -> Ratio:
-        """A linear map, such as Σ or E, given by its image of each monomial in the chosen atoms."""
+        """Return the result of a linear map, such as Σ or E, given its image of each monomial in the chosen atoms.
+
+        `is_nonzero` says which values it is safe to divide by.
+        """
         ring, images = self.ring, []
         for groups, rest in [part._grouped(chosen) for part in self._partial_fractions(chosen, is_nonzero)]:
             top = ring.sum([Ratio(ring, part, {}) * value for each, part in groups if (value := image(each))])
@@ -293,7 +288,7 @@ class Ratio:
         return ring.sum(images)
 
     def _partial_fractions(self, chosen: Callable[[Term], bool], is_nonzero: Callable[[Ratio], bool]) -> list[Ratio]:
-        """h/(1 - h) as -1 and 1/(1 - h), so that like parts are spelled alike."""
+        """Split the value into parts, h/(1 - h) into -1 and 1/(1 - h), so that like parts are spelled alike."""
         moving = [prime for prime in self.below if any(map(chosen, self.ring.primes[prime].atoms()))]
         if len(moving) == 1 and len((divisor := self.ring.primes[moving[0]]).top) > 1:
             for atom in filter(chosen, divisor.atoms()):
@@ -308,14 +303,18 @@ class Ratio:
         return [self]
 
     def has_factor(self, prime: int) -> bool:
+        """True if the prime with this number divides the numerator or the denominator."""
         return prime in self.below or not self.ring.lowest(self.top, {prime: 1}, [prime]).below
 
     def in_powers_of(self, atom: Term) -> dict[int, Ratio]:
-        """The coefficient of each power of an atom that is not in the denominator."""
+        """Return the coefficient of each power of an atom. The atom must not be in the denominator."""
         return {dict(monomial).get(atom, 0): part for monomial, part in self.collect(lambda other: other is atom)}
 
     def divided(self, divisor: Ratio, atom: Term) -> tuple[Ratio, Ratio]:
-        """Quotient and remainder, as polynomials in the atom. The leading coefficient must not vanish."""
+        """Return the quotient and remainder, as polynomials in the atom.
+
+        The caller must know that the divisor's leading coefficient is not zero.
+        """
         powers = divisor.in_powers_of(atom)
         degree, quotient, remainder = max(powers), self.ring.zero, self
         while remainder and (highest := max(parts := remainder.in_powers_of(atom))) >= degree:
@@ -324,22 +323,17 @@ class Ratio:
         return quotient, remainder
 
     def monomials(self) -> list[tuple[Fraction, Monomial]]:
-        """The terms of the numerator."""
+        """Return the terms of the numerator, each as its coefficient and its monomial."""
         atoms, positions = self.ring.atoms, self._positions()
         return [
-            (as_fraction(scale), _monomial({atoms[at]: int(powers[at]) for at in positions}))
+            (as_fraction(scale), sorted_monomial({atoms[at]: int(powers[at]) for at in positions}))
             for powers, scale in self._top.terms()
         ]
 
     def term(self) -> Term:
-        """A term with this value; within one ring, equal values give one term."""
+        """Return a term with this value. Within one ring, equal values give the same term."""
         if self._term is None:
-            top = add(*[product(m) if c == 1 else mul(num(c), *[product(m)][: len(m)]) for c, m in self.monomials()])
+            top = add(*[multiple(scale, monomial) for scale, monomial in self.monomials()])
             below = product((self.ring.primes[prime].term(), power) for prime, power in sorted(self.below.items()))
             self._term = top if below is ONE else top / below
         return self._term
-
-
-def _monomial(powers: dict[Term, int]) -> Monomial:
-    pairs = [pair for pair in powers.items() if pair[1]]
-    return tuple(sorted(pairs, key=lambda pair: pair[0].key) if len(pairs) > 1 else pairs)

@@ -10,8 +10,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 
-from derivations.kernel.scalar.ratio import Monomial, Ratio
-from derivations.kernel.scalar.sign_sets import Sign
+from derivations.kernel.scalar.monomials import Monomial
+from derivations.kernel.scalar.ratio import Ratio
+from derivations.kernel.scalar.sign_sets import SignSet
 from derivations.terms.operators import Operator
 from derivations.terms.setting import Setting
 from derivations.terms.term import Term
@@ -38,7 +39,7 @@ class Rules:
     # The normal form of a term that is a number.
     value: dict[Operator, Callable[[Term], Ratio]] = field(default_factory=dict)
     # The signs that a term's written form allows. With no rule, any sign is possible.
-    sign: dict[Operator, Callable[[Term], Sign]] = field(default_factory=dict)
+    sign: dict[Operator, Callable[[Term], SignSet]] = field(default_factory=dict)
     # The derivative of a term, as another term. With no rule, the derivative is out of reach.
     derivative: dict[Operator, Callable[[Differentiator, Term], Term]] = field(default_factory=dict)
     # Simplifies products of the atoms that have this operator, as in (√a)² = a.
@@ -46,10 +47,10 @@ class Rules:
 
     # Hooks. The first three are tried before the table of the same name.
     value_hooks: list[Callable[[Term], Ratio | None]] = field(default_factory=list)
-    sign_hooks: list[Callable[[Term], Sign | None]] = field(default_factory=list)
+    sign_hooks: list[Callable[[Term], SignSet | None]] = field(default_factory=list)
     derivative_hooks: list[Callable[[Differentiator, Term], Term | None]] = field(default_factory=list)
     # The sign of a product, from its factors.
-    product_sign_hooks: list[Callable[[Sequence[Term]], Sign | None]] = field(default_factory=list)
+    product_sign_hooks: list[Callable[[Sequence[Term]], SignSet | None]] = field(default_factory=list)
     # The sum of a monomial over the whole range of an index.
     power_sum_hooks: list[Callable[[Monomial, Term], Ratio | None]] = field(default_factory=list)
     # The normal form, as a term, of something that may not be a number.

@@ -9,7 +9,7 @@ from typing import Any
 from derivations.kernel.scalar.core import NormaliserCore
 from derivations.kernel.scalar.indices import Indices
 from derivations.kernel.scalar.ratio import Ratio
-from derivations.kernel.scalar.sign_sets import NONPOSITIVE, STATED
+from derivations.kernel.scalar.sign_sets import NONPOSITIVE, STATED_SIGN
 from derivations.kernel.scalar.signs import Signs
 from derivations.kernel.work_limits import OutOfReachError, RejectedError, UndefinedError
 from derivations.terms.operators import Op
@@ -28,10 +28,15 @@ class SideConditions:
         return [*self._indices.conditions(), *self._conditions]
 
     def require(self, condition: Term) -> None:
-        """Note that a term is defined only where `something != 0`, `> 0` or `>= 0`."""
-        subject, stated = condition.args[0], STATED[condition.op]
+        """Record the side condition `a != 0`, `a > 0` or `a >= 0`, unless it is already known to hold.
+
+        Raises UndefinedError if it never holds, and RejectedError if it is new and the normaliser is sealed.
+        """
+        subject, stated = condition.args[0], STATED_SIGN[condition.op]
         value = self._core.value(subject)
-        if condition in self._conditions or (value.constant is not None and self._signs.of_ratio(value).within(stated)):
+        if condition in self._conditions or (
+            value.constant is not None and self._signs.of_ratio(value).implies(stated)
+        ):
             return
         if not value:
             raise UndefinedError("it divides by, or takes the logarithm of, a term that is always zero")
@@ -43,11 +48,12 @@ class SideConditions:
             ]
             if not new or (self._core.sealed and self._signs.is_nonzero(value)):
                 return
-        elif (sign := self._signs.of(subject)).within(stated):
+        elif (sign := self._signs.of(subject)).implies(stated):
             return
-        elif condition.op == Op.GT and sign.within(NONPOSITIVE):
+        elif condition.op == Op.GT and sign.implies(NONPOSITIVE):
             raise UndefinedError("it takes the logarithm of a term that is never positive")
         self.refuse_if_sealed("a denominator, root or logarithm")
+        # A product of positive symbols and sizes is plainly positive, so no condition on it is listed.
         always = self._core.setting.positive.union(*[size.names for size in self._indices.sizes])
         if not (subject.names <= always and subject.ops <= {Op.SYM, Op.NUM, Op.PI, Op.MUL, Op.POW, Op.SQRT}):
             self._conditions[condition] = None
@@ -55,16 +61,22 @@ class SideConditions:
             self._note_nonzero(value)
 
     def _note_nonzero(self, value: Ratio) -> None:
+        """Record that each factor of the value is not zero, nor what stands under a root among them."""
         for prime in value.factors()[1]:
             self._signs.nonzero_primes[prime] = None
             if (factor := self._core.ring.primes[prime].term()).op == Op.SQRT:
                 self._note_nonzero(self._core.value(factor.args[0]))
 
     def record(self, condition: Term, what: str) -> None:
+        """Record a side condition without trying to show it. `what` names the thing that needs it, for the error.
+
+        Raises RejectedError if the normaliser is sealed.
+        """
         self.refuse_if_sealed(what)
         self._conditions[condition] = None
 
     def refuse_if_sealed(self, what: str) -> None:
+        """Raise RejectedError if the normaliser is sealed. `what` names the thing that may have no value."""
         if self._core.sealed:
             raise RejectedError(f"it has {what} that is neither the claim's own nor shown to be valid")
 

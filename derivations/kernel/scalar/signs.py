@@ -17,8 +17,8 @@ from derivations.kernel.scalar.sign_sets import (
     NONZERO,
     NULL,
     POSITIVE,
-    STATED,
-    Sign,
+    STATED_SIGN,
+    SignSet,
     sign_set,
 )
 from derivations.terms.operators import Op
@@ -27,17 +27,19 @@ from derivations.terms.term import ONE, Term, by_key, mean, substitute, total
 
 
 def instance(relation: Term, positions: Iterable[Term]) -> Term:
-    """left - right of a constraint, with these positions for its indices in alphabetical order."""
+    """Return left - right of a constraint, with these positions put for its indices in alphabetical order."""
     variables = [] if is_about_indices(relation) else by_key(relation.free)
     return substitute(relation.args[0] - relation.args[1], dict(zip(variables, positions, strict=True)))
 
 
 class Signs:
+    """Finds the signs that a term can take. An answer may allow too many signs, but never too few."""
+
     def __init__(self, core: NormaliserCore, indices: Indices) -> None:
         self._core, self._indices = core, indices
         self._ring, self._value, self._rules = core.ring, core.value, core.rules
         self._asking: set[int] = set()
-        self._known: dict[int, tuple[int, Sign]] = {}
+        self._known: dict[int, tuple[int, SignSet]] = {}
         # The primes that the claim's side conditions say are not zero, in order.
         self.nonzero_primes: dict[int, None] = {}
 
@@ -50,8 +52,11 @@ class Signs:
         """A count that grows whenever there is more from which to tell a sign."""
         return len(self.nonzero_primes) + len(self._core.spreads)
 
-    def divides_by(self, prime: int) -> bool:
-        """Whether the claim is defined only where this prime is not zero. Under a sum, that is at every index."""
+    def is_required_nonzero(self, prime: int) -> bool:
+        """True if the claim's side conditions say that the prime with this number is not zero.
+
+        A denominator under a sum is not zero at any index.
+        """
         if prime in self.nonzero_primes or not self.nonzero_primes:
             return prime in self.nonzero_primes
         moving = [atom for atom in self._ring.primes[prime].atoms() if atom.free]
@@ -60,11 +65,11 @@ class Signs:
         if len((term := self._ring.primes[prime].term()).free) != 1:
             return False
         (variable,) = term.free
-        general = self._value(substitute(term, {variable: self._indices.bound(self._indices.size(variable), ())}))
+        general = self._value(substitute(term, {variable: self._indices.new_index(self._indices.size(variable), ())}))
         return all(other in self.nonzero_primes for other in general.factors()[1])
 
-    def of(self, term: Term) -> Sign:
-        """From the term's form, and failing that from the factors of its normal form."""
+    def of(self, term: Term) -> SignSet:
+        """Return the possible signs of a term, from its written form and from the factors of its normal form."""
         self._core.step()
         if (sign := first_answer(self._rules.sign_hooks, term)) is not None:
             return sign
@@ -76,7 +81,7 @@ class Signs:
             return sign & self.of_ratio(value)
         return sign & NONZERO if self.is_nonzero(value) else sign
 
-    def _of_product(self, factors: Sequence[Term]) -> Sign:
+    def _of_product(self, factors: Sequence[Term]) -> SignSet:
         if any(factor.op == Op.GIVEN and self.of(factor) == NULL for factor in factors):
             return NULL
         if (sign := first_answer(self._rules.product_sign_hooks, factors)) is not None:
@@ -88,7 +93,8 @@ class Signs:
                 break
         return sign
 
-    def by_form(self, term: Term) -> Sign:
+    def by_form(self, term: Term) -> SignSet:
+        """Return the possible signs of a term from its operator and the signs of its arguments."""
         match term:
             case Term(Op.NUM, _, number):
                 return sign_set((number > 0) - (number < 0))
@@ -99,15 +105,15 @@ class Signs:
             case Term(Op.DELTA):
                 return NONNEGATIVE
             case Term(Op.GIVEN, _, number):
-                return STATED[self._core.constraint(number).op]
+                return STATED_SIGN[self._core.constraint(number).op]
             case Term(Op.NAMED, (body,)):
                 return self.of(body)
             case Term(Op.NEG, (body,)):
                 return NEGATIVE * self.of(body)
             case Term(Op.ADD, (Term(Op.SQRT, (Term(Op.ADD, (square, excess)),)), Term(Op.NEG, (a,)))) if square is a**2:
-                return NONNEGATIVE if self.of(excess).within(NONNEGATIVE) else ANY  # √(a² + excess) ≥ |a| ≥ a
+                return NONNEGATIVE if self.of(excess).implies(NONNEGATIVE) else ANY  # √(a² + excess) ≥ |a| ≥ a
             case Term(Op.ADD, args):
-                return reduce(Sign.__add__, map(self.of, args))
+                return reduce(SignSet.__add__, map(self.of, args))
             case Term(Op.MUL, args):
                 return self._of_product(args)
             case Term(Op.DIV, (top, bottom)):
@@ -128,28 +134,32 @@ class Signs:
         rule = self._rules.sign.get(term.op)
         return rule(term) if rule else ANY
 
-    def of_sum(self, body: Term, variable: Term, size: Term) -> Sign:
+    def of_sum(self, body: Term, variable: Term, size: Term) -> SignSet:
+        """Return the possible signs of the sum of the body as the variable runs over 1..size."""
         taken = (body.free - {variable}) | size.free
-        size = self._indices.position(size)
+        size = self._indices.normal_position(size)
         if size.op == Op.NUM and size.data < 1:
             return NULL
-        sign = self.of(substitute(body, {variable: self._indices.bound(size, taken)}))
+        sign = self.of(substitute(body, {variable: self._indices.new_index(size, taken)}))
         return sign + sign
 
     def is_nonzero(self, value: Ratio) -> bool:
+        """True if the value is shown to be nonzero wherever the claim is defined."""
         if not value:
             return False
         primes = [prime for prime, power in value.factors()[1].items() if power > 0]
-        return all(self.divides_by(prime) or self.of_prime(prime).within(NONZERO) for prime in primes)
+        return all(self.is_required_nonzero(prime) or self.of_prime(prime).implies(NONZERO) for prime in primes)
 
-    def of_ratio(self, value: Ratio) -> Sign:
+    def of_ratio(self, value: Ratio) -> SignSet:
+        """Return the possible signs of a normal form, from those of its irreducible factors."""
         if not value:
             return NULL
         scale, powers = value.factors()
         signs = [self.of_prime(prime) ** power for prime, power in powers.items()]
-        return reduce(Sign.__mul__, [POSITIVE if scale > 0 else NEGATIVE, *signs])
+        return reduce(SignSet.__mul__, [POSITIVE if scale > 0 else NEGATIVE, *signs])
 
-    def of_prime(self, prime: int) -> Sign:
+    def of_prime(self, prime: int) -> SignSet:
+        """Return the possible signs of the irreducible polynomial with this number."""
         # What was not found is looked for again only when there is more to go on.
         learned, sign = self._known.get(prime, (-1, ANY))
         if sign.direction is None and learned != self._learned and prime not in self._asking:
@@ -161,33 +171,34 @@ class Signs:
             finally:
                 self._asking.remove(prime)
             self._known[prime] = self._learned, sign
-        return sign & NONZERO if self.divides_by(prime) else sign
+        return sign & NONZERO if self.is_required_nonzero(prime) else sign
 
-    def _by_terms(self, polynomial: Ratio) -> Sign:
+    def _by_terms(self, polynomial: Ratio) -> SignSet:
         """Add up the signs of the terms, once each size is written as its least value plus an excess."""
         term = polynomial.term()
         if term in self._ring.atoms:
             return self.by_form(term)
         sizes = [atom for atom in polynomial.atoms() if atom in self._indices.sizes]
         for size in sizes:
-            shifted = self._ring.atom(size) + self._ring.number(self._indices.least(size))
+            shifted = self._ring.atom(size) + self._ring.number(self._indices.least_value(size))
             polynomial = self._ring.sum(part * shifted**k for k, part in polynomial.in_powers_of(size).items())
         sign = NULL
         for scale, monomial in polynomial.monomials():
             signs = [(NONNEGATIVE if a in sizes else self.of_ratio(self._ring.atom(a))) ** k for a, k in monomial]
-            sign += reduce(Sign.__mul__, [POSITIVE if scale > 0 else NEGATIVE, *signs])
+            sign += reduce(SignSet.__mul__, [POSITIVE if scale > 0 else NEGATIVE, *signs])
             if sign == ANY:
                 break
         return sign
 
-    def _implied(self, prime: int, value: Ratio, sign: Sign) -> Sign:
-        """What the sign of a product shows of one factor, if the others cannot vanish."""
+    def _implied(self, prime: int, value: Ratio, sign: SignSet) -> SignSet:
+        """The signs that are left to one prime factor of a value, given the signs of the value."""
         if not value or (powers := value.factors()[1]).get(prime, 0) == 0:
             return ANY
         others = self.of_ratio(value * self._ring.primes[prime] ** -powers[prime])
         return sign_set(*[s for s in (-1, 0, 1) if (sign_set(s) ** powers[prime] * others).possible & sign.possible])
 
-    def _by_constraints(self, prime: int) -> Sign:
+    def _by_constraints(self, prime: int) -> SignSet:
+        """The signs that the inequality constraints leave to a prime. It cites those that it uses."""
         found = ANY
         for fact, difference, stated in self._instances(self._ring.primes[prime]):
             if (implied := self._implied(prime, self._value(difference), stated)) != ANY:
@@ -195,16 +206,18 @@ class Signs:
                 found &= implied
         return found
 
-    def _instances(self, polynomial: Ratio) -> Iterator[tuple[Assumption, Term, Sign]]:
+    def _instances(self, polynomial: Ratio) -> Iterator[tuple[Assumption, Term, SignSet]]:
+        """Each inequality constraint, with its left - right at the polynomial's indices and the sign that it states."""
         positions = by_key({position for atom in polynomial.atoms() if atom.op == Op.SYM for position in atom.args})
         for fact in self._core.setting.assumptions:
             relation = fact.value
             if fact.kind == "constraint" and relation and relation.op != Op.EQ and not is_about_indices(relation):
                 for chosen in cartesian_product(positions, repeat=len(relation.free)):
                     if self._core.is_number(difference := instance(relation, chosen)):
-                        yield fact, difference, STATED[relation.op]
+                        yield fact, difference, STATED_SIGN[relation.op]
 
-    def _by_squares(self, prime: int) -> Sign:
+    def _by_squares(self, prime: int) -> SignSet:
+        """The sign of a prime that is a factor of a sum of squares, as nΣx² - (Σx)² is of Σ(x - x̄)²."""
         atoms = self._ring.primes[prime].atoms()
         scatters = [
             total((body - mean(body, variable, size)) ** 2, variable, size)

@@ -10,30 +10,34 @@ from flint import fmpq_poly
 
 from derivations.kernel import work_limits
 from derivations.kernel.scalar.core import NormaliserCore
+from derivations.kernel.scalar.factoring import as_fraction
 from derivations.kernel.scalar.indices import Indices
-from derivations.kernel.scalar.ratio import Monomial, Ratio, as_fraction, product
+from derivations.kernel.scalar.monomials import Monomial, product
+from derivations.kernel.scalar.ratio import Ratio
 from derivations.kernel.scalar.rules import first_answer
 from derivations.kernel.scalar.side_conditions import SideConditions
 from derivations.kernel.scalar.signs import Signs
-from derivations.kernel.work_limits import OutOfReachError, within
+from derivations.kernel.work_limits import OutOfReachError, check_limit
 from derivations.terms.operators import Op
 from derivations.terms.term import ONE, Term, add, at_index, mul, num, substitute, total
 
 
 class Sums:
+    """Finds the normal forms of sums. A power sum is the atom for the sum of one monomial, such as Σ x_i² y_i."""
+
     def __init__(self, core: NormaliserCore, indices: Indices, signs: Signs, conditions: SideConditions) -> None:
         self._core, self._indices, self._signs, self._conditions = core, indices, signs, conditions
         self._ring, self._value = core.ring, core.value
         self._power_sums: dict[tuple[Monomial, Term], Ratio] = {}
 
     def value(self, term: Term) -> Ratio:
-        """The value of a `sum` term."""
+        """Return the normal form of an `Op.SUM` term, with any limits and conditions."""
         _, _, first, last, *conditions = term.args
-        first, last = self._indices.position(first), self._indices.position(last)
+        first, last = self._indices.normal_position(first), self._indices.normal_position(last)
         if first.op == last.op == Op.NUM and last.data - first.data < work_limits.MAX_WRITTEN_OUT:
             return self._ring.sum(self._at(term, num(k)) for k in range(int(first.data), int(last.data) + 1))
         if first is ONE and not conditions and not last.free and last.op != Op.ADD:
-            variable = self._indices.bound(last, term.free)
+            variable = self._indices.new_index(last, term.free)
             return self.over(self._at(term, variable), variable)
         with self._conditions.on_part_of_the_range():
             if first.free or last.free:
@@ -52,13 +56,13 @@ class Sums:
         beyond = self._indices.offset(last, size)
         if beyond is None:
             raise OutOfReachError("the limit of a sum is not a whole number")
-        variable = self._indices.bound(size, term.free)
+        variable = self._indices.new_index(size, term.free)
         whole = self.over(self._at(term, variable), variable)
         if first.op != Op.NUM:
             raise OutOfReachError("a sum starts at a size")
         start = int(first.data)
-        within(abs(start) + abs(beyond), work_limits.MAX_WRITTEN_OUT, "terms added to or removed from a sum")
-        self._indices.need(size, start - 1 - beyond)
+        check_limit(abs(start) + abs(beyond), work_limits.MAX_WRITTEN_OUT, "terms added to or removed from a sum")
+        self._indices.require_size(size, start - 1 - beyond)
         more = [*map(num, range(start, 1)), *[size + k for k in range(1, beyond + 1)]]
         fewer = [*map(num, range(1, start)), *[size + k for k in range(beyond + 1, 1)]]
         return (
@@ -72,16 +76,17 @@ class Sums:
             raise OutOfReachError("a sum's index is in its own limit")
         limit, relations = (first, {0: Op.GE, 1: Op.GT}) if first.free else (last, {0: Op.LE, -1: Op.LT})
         other, *more = first.free | last.free
-        relation = relations.get(self._indices.offset(limit, other))  # type: ignore[arg-type]
+        gap = self._indices.offset(limit, other)
+        relation = None if gap is None else relations.get(gap)
         size = self._indices.size(other)
         if more or relation is None or (last is not size if first.free else first is not ONE):
             raise OutOfReachError("the limits of a sum depend on an index")
         return self._value(Term(Op.SUM, (body, variable, ONE, size, Term(relation, (variable, other)), *conditions)))
 
     def over(self, summand: Ratio, variable: Term) -> Ratio:
-        """The sum over the whole range of an index made by `Indices.bound`."""
+        """Return the sum of a normal form over the whole range of an index made by `Indices.new_index`."""
         is_nonzero = self._signs.is_nonzero
-        return summand.mapped(lambda atom: variable in atom.free, partial(self._power_sum, variable), is_nonzero)
+        return summand.map_linearly(lambda atom: variable in atom.free, partial(self._power_sum, variable), is_nonzero)
 
     def _power_sum(self, variable: Term, monomial: Monomial) -> Ratio:
         key = monomial, variable
@@ -99,36 +104,37 @@ class Sums:
             return answer
         if all(base.op == Op.SYM and base.free == {variable} and power > 0 for base, power in monomial):
             # The commonest case, such as Σ x_i² y_i, has one spelling.
-            name = self._indices.bound(size, ())
+            name = self._indices.new_index(size, ())
             if name is variable:
                 return self._core.atom(total(product(monomial), name, size))
-        body, inner = self.opened(monomial)
+        body, inner = self.as_one_sum(monomial)
         variables = [variable, *inner]
         for factor in body.args if body.op == Op.MUL else [body]:
-            base = (
-                factor.args[0]
-                if factor.op == Op.POW and factor.args[1].op == Op.NUM and factor.args[1].data > 0
-                else factor
-            )
+            is_positive_power = factor.op == Op.POW and factor.args[1].op == Op.NUM and factor.args[1].data > 0
+            base = factor.args[0] if is_positive_power else factor
             if base.op == Op.DELTA and (picked := self._picked(base, variables)):
                 rest = [other for other in variables if other not in picked]
                 return self.over_all(self._value(substitute(body, picked)), rest)
         return self._canonical(body, variables)
 
     def _picked(self, delta: Term, variables: Sequence[Term]) -> dict[Term, Term]:
-        """Σ_i δ(i, j) f(i) is f(j), if j is inside the range of i."""
+        """The index that a delta removes, with its replacement: Σ_i δ(i, j) f(i) is f(j), if j is in the range of i."""
         for variable, other in (delta.args, delta.args[::-1]):
-            if variable in variables and self._indices.inside(other, self._indices.size(variable)):
+            if variable in variables and self._indices.is_in_range(other, self._indices.size(variable)):
                 return {variable: other}
         return {}
 
     def over_all(self, summand: Ratio, variables: Iterable[Term]) -> Ratio:
+        """Return the sum of a normal form over the whole ranges of several indices."""
         for variable in variables:
             summand = self.over(summand, variable)
         return summand
 
-    def opened(self, monomial: Monomial, avoiding: Iterable[Term] = ()) -> tuple[Term, list[Term]]:
-        """The monomial with the signs of its sums moved to the front: their one summand, and their indices."""
+    def as_one_sum(self, monomial: Monomial, avoiding: Iterable[Term] = ()) -> tuple[Term, list[Term]]:
+        """Write a monomial as one multiple sum, and return its summand and its indices.
+
+        (Σ x_i)² gives x_i x_j, with i and j. The new indices are none of those in `avoiding`.
+        """
         taken = set(avoiding).union(*[base.free for base, _ in monomial])
         factors, found = [], []
         for base, power in monomial:
@@ -138,7 +144,7 @@ class Sums:
             for _ in range(power):
                 body = base
                 while body.op == Op.SUM:
-                    found.append(self._indices.bound(body.args[3], taken))
+                    found.append(self._indices.new_index(body.args[3], taken))
                     taken.add(found[-1])
                     body = substitute(body.args[0], {body.args[1]: found[-1]})
                 factors.append(body)
@@ -146,11 +152,11 @@ class Sums:
 
     def _canonical(self, body: Term, variables: Sequence[Term]) -> Ratio:
         """Sums that do not separate are one atom: the least of its spellings over all namings of the indices."""
-        within(len(variables), work_limits.MAX_LINKED_SUMS, "nested sums that do not separate")
+        check_limit(len(variables), work_limits.MAX_LINKED_SUMS, "nested sums that do not separate")
         taken = body.free.difference(variables)
         names: list[Term] = []
         for size in sorted(map(self._indices.size, variables), key=lambda size: size.key):
-            names.append(self._indices.bound(size, [*taken, *names]))
+            names.append(self._indices.new_index(size, [*taken, *names]))
         spellings: dict[Term, Ratio] = {}
         for order in permutations(variables):
             if all(self._indices.size(old) is self._indices.size(new) for old, new in zip(order, names, strict=True)):

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from itertools import takewhile
 
 from derivations import prover
 from derivations.kernel.theorem import Goal, Theorem
@@ -25,6 +24,8 @@ _WORK_FOR_A_PROOF = 1_000_000
 
 @dataclass(frozen=True)
 class Proof:
+    """A cross-checked proof of a step, under one interpretation of it."""
+
     reading: Interpretation
     # What the proof used.
     dependencies: tuple[Dependency, ...]
@@ -33,11 +34,12 @@ class Proof:
 
     @property
     def guesses(self) -> list[Dependency]:
+        """The facts that the proof used and that were guessed, not stated in the document."""
         return [dependency for dependency in self.dependencies if dependency.source == "guess"]
 
 
 class Budget:
-    """The work that is left for some attempts. It is counted and never timed, so every machine finds the same."""
+    """The work that is left for some attempts at a proof. It is counted, not timed, so every machine finds the same."""
 
     def __init__(self, work: int) -> None:
         self.left = work
@@ -46,6 +48,7 @@ class Budget:
 
     @property
     def is_spent(self) -> bool:
+        """True if no work is left."""
         return self.left <= 0
 
     @contextmanager
@@ -64,7 +67,7 @@ class Budget:
 
 
 def _theorems(reading: Interpretation, budget: Budget) -> list[Theorem]:
-    """The kernel's theorem for each of its claims, or none at all."""
+    """The kernel's theorem for each claim of the reading, or [] if any is missing."""
     if budget.is_spent or reading.cannot_hold:
         return []
     if not MATRIX_OPS.isdisjoint(reading.claims[0].ops):
@@ -77,18 +80,25 @@ def _theorems(reading: Interpretation, budget: Budget) -> list[Theorem]:
         if on_samples(reading) != "agrees":
             return []
     with budget.spending() as allowed:
-        found = list(takewhile(bool, (prover.find_theorem(claim, setting, allowed) for claim, setting in fitted)))
-        return list(filter(None, found)) if len(found) == len(fitted) else []
+        theorems = []
+        for claim, setting in fitted:
+            if (theorem := prover.find_theorem(claim, setting, allowed)) is None:
+                return []
+            theorems.append(theorem)
+        return theorems
     return []
 
 
 def holds(reading: Interpretation, budget: Budget) -> bool:
-    """Whether the kernel shows it. With no cross-check it may hold vacuously, so this is for searches."""
+    """True if the kernel proves the reading.
+
+    With no cross-check it may hold vacuously, so use this only in searches.
+    """
     return bool(_theorems(reading, budget))
 
 
 def is_void(reading: Interpretation, side: int = 0) -> bool:
-    """Whether a reading that holds only says 0 = 0, where the author wrote no zero."""
+    """True if a reading that holds says only 0 = 0, though the author wrote no zero. `side` is the side to test."""
     claim = reading.claims[0]
     return ZERO not in claim.args and holds(
         reading.with_claim(equal(claim.args[side], ZERO)), Budget(_WORK_FOR_A_PROOF // 20)
@@ -96,7 +106,7 @@ def is_void(reading: Interpretation, side: int = 0) -> bool:
 
 
 def on_samples(reading: Interpretation) -> str:
-    """ "agrees" if it holds on a few samples; otherwise "differs", "no sample", "cannot" or "shapes"."""
+    """Try the reading on a few samples. Return "agrees", "differs", "no sample", "cannot" or "shapes"."""
     if isinstance(reading.with_shapes, ShapeError):
         return "shapes"
     statuses = (cross_check(claim, setting).status for claim, setting in reading.with_shapes)
@@ -104,7 +114,7 @@ def on_samples(reading: Interpretation) -> str:
 
 
 def why_undefined(claim: Term, setting: Setting) -> str:
-    """Why the claim has a value on no sample, if the kernel can show that."""
+    """Return why the claim has a value on no sample, or "" if the kernel cannot show that."""
     with Budget(_WORK_FOR_A_PROOF).spending() as allowed, suppress(OutOfReachError, ShapeError):
         try:
             Goal(*infer(claim, setting), allowed)
@@ -114,13 +124,17 @@ def why_undefined(claim: Term, setting: Setting) -> str:
 
 
 def prove(reading: Interpretation, budget: Budget) -> Proof | None:
-    """A cross-checked proof, with as few guesses as will do."""
+    """Return a cross-checked proof that uses as few doubtful facts as it can, or None if none is found."""
     if not (theorems := _theorems(reading, budget)):
         return None
     dependencies = _used(reading, theorems)
     doubtful = [each for each in dependencies if each.is_open_to_doubt and not isinstance(each.content, str)]
     laws = [each for each in doubtful if isinstance(each.content, Assumption) and each.content.kind != "equation"]
-    for dropped in [doubtful] * bool(doubtful) + [[each] for each in laws if len(doubtful) > 1]:
+    # First try without all the doubtful facts at once, and then without each law.
+    trials = [doubtful] if doubtful else []
+    if len(doubtful) > 1:
+        trials += [[each] for each in laws]
+    for dropped in trials:
         general = _without(reading, dropped) if dropped[0] in dependencies else None
         if general and (theorems := _theorems(general, budget)):
             reading, dependencies = general, _used(general, theorems)
@@ -132,7 +146,7 @@ def prove(reading: Interpretation, budget: Budget) -> Proof | None:
 
 
 def _used(reading: Interpretation, theorems: list[Theorem]) -> tuple[Dependency, ...]:
-    """The grounds that these theorems cite, and those that are only words."""
+    """The dependencies that these theorems cite, and those that are only words."""
     cited = {fact for theorem in theorems for fact in theorem.assumptions}
     unfolded = {definition.head.data for theorem in theorems for definition in theorem.definitions}
     # An assumption whose shapes were filled in is another value, but keeps its place.
@@ -159,7 +173,7 @@ def _without(reading: Interpretation, dependencies: list[Dependency]) -> Interpr
     if isinstance(reading.with_shapes, ShapeError):
         return None
     shapes = reading.with_shapes[0][1].shapes if names else {}
-    freed = _freed(setting.without(*facts), setting, [setting.definitions[name] for name in names])
+    freed = _without_definitions(setting.without(*facts), setting, [setting.definitions[name] for name in names])
     freed = replace(freed, shapes={**shapes, **setting.shapes})
     return replace(
         reading,
@@ -168,12 +182,16 @@ def _without(reading: Interpretation, dependencies: list[Dependency]) -> Interpr
     )
 
 
-def _freed(setting: Setting, whole: Setting, definitions: list[Definition]) -> Setting:
+def _without_definitions(setting: Setting, whole: Setting, definitions: list[Definition]) -> Setting:
+    """The setting without these definitions. A symbol that was random in `whole` stays random."""
     random = {each.head.data for each in definitions if whole.reach(each.body) & whole.random}
     return replace(setting.undefining(*[each.head.data for each in definitions]), random=setting.random | random)
 
 
 def in_general(reading: Interpretation) -> Interpretation | None:
-    """The reading in which every defined symbol is arbitrary. What holds in it holds whatever they stand for."""
+    """Return the reading with every defined symbol made arbitrary, or None if there is none or it cannot be done.
+
+    What holds in that reading holds whatever the symbols stand for.
+    """
     defined = [dependency for key, dependency in reading.dependencies.items() if key in reading.setting.definitions]
     return _without(reading, defined) if defined else None
