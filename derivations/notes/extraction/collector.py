@@ -1,9 +1,10 @@
-"""The facts found so far, as a document is read from its start."""
+"""Collect the facts of a document while it is read from start to end."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import TypeVar
 
+from derivations.notes.extraction.prose import TokenisedSentence
 from derivations.notes.facts import (
     AssumptionFact,
     ColumnCountFact,
@@ -21,14 +22,18 @@ from derivations.notes.facts import (
     TopicMention,
     definition_key,
 )
-from derivations.notes.parsing.parsed import ParsedDocument, Sentence, Span
+from derivations.notes.parsing.parsed import ChainLink, ParsedDocument, Sentence, Span
+from derivations.notes.sources.places import Place
 from derivations.terms.regression import Regression
+from derivations.terms.setting import Assumption
 
 _Key = TypeVar("_Key", bound=str)
 _F = TypeVar("_F", bound=ScopedFact)
 
 
 class FactCollector:
+    """The facts found so far, in lists that grow. The fields are those of `DocumentFacts`, which `facts` returns."""
+
     def __init__(self, text: ParsedDocument) -> None:
         self.text = text
         self.roles: list[Role] = ["claim"] * len(text.links)
@@ -44,20 +49,36 @@ class FactCollector:
         self.objectives: list[ObjectiveFact] = []
         self.properties: defaultdict[str, list[PropertyFact]] = defaultdict(list)
         self.topics: defaultdict[Topic, list[TopicMention]] = defaultdict(list)
-        # The symbols of the relations that have been read.
-        self.used: set[str] = set()
+        # The symbols and functions that have occurred in a relation so far.
+        self.used_symbols: set[str] = set()
 
     @property
     def regressions(self) -> list[Regression]:
-        """The models that the text may now be about, the likeliest first."""
+        """The models that the text may now be about, the likeliest first: the last two stated, then the assumed."""
         return [*[each.regression for each in self.models[:-3:-1]], *self.assumed_models]
 
-    def add_definition(self, meaning: DefinitionFact) -> None:
-        self.definitions[definition_key(meaning.head)].append(meaning)
+    def add_definition(self, fact: DefinitionFact) -> None:
+        """Record a definition under the key of its symbol or function."""
+        self.definitions[definition_key(fact.head)].append(fact)
 
-    def add_assumption(self, law: AssumptionFact) -> None:
-        for subject in law.assumption.subjects:
-            self.assumptions[subject.data.whole].append(law)
+    def add_assumption(self, fact: AssumptionFact) -> None:
+        """Record an assumption under each variable that it is about."""
+        for subject in fact.assumption.subjects:
+            self.assumptions[subject.data.whole].append(fact)
+
+    def add_stated_assumptions(
+        self,
+        assumptions: Iterable[Assumption],
+        prose: TokenisedSentence,
+        place: Place | None,
+        link: ChainLink | None = None,
+    ) -> None:
+        """Record assumptions that the sentence `prose` states, with the scope that it gives them."""
+        span, guessed_until = prose.assumption_scope
+        for each in assumptions:
+            self.add_assumption(
+                AssumptionFact(span=span, guessed_until=guessed_until, place=place, link=link, assumption=each)
+            )
 
     def add_topic(self, topic: Topic, span: Span) -> None:
         """Record a mention of a topic over `span`, unless its latest mention has that very span."""
@@ -65,7 +86,7 @@ class FactCollector:
         if not mentions or mentions[-1].span != span:
             mentions.append(TopicMention(span=span))
 
-    def note_fault(self, sentence: Sentence, cause: str) -> None:
+    def record_fault(self, sentence: Sentence, cause: str) -> None:
         """Record that betahat failed on a sentence. Its links show the fault or, if it has none, the next one does."""
         span = sentence.extents.sentence
         self.add_topic("unread", Span(span.start, sentence.extents.division.end))
@@ -74,6 +95,7 @@ class FactCollector:
         self.faults.update({link.number: cause for link in links})
 
     def facts(self) -> DocumentFacts:
+        """Return what has been collected, indexed for look-up by position."""
         return DocumentFacts(
             tuple(self.roles),
             self.faults,

@@ -1,10 +1,10 @@
-"""The author's word: from the command line, the settings file, or comments in the text."""
+"""Record as facts what the author states outside the prose: in options, in the settings file, or in comments."""
 
 from dataclasses import replace
 
 from derivations.errors import InputError
 from derivations.latex import LatexError, lower, parse
-from derivations.notes.extraction import laws
+from derivations.notes.extraction import assumption_forms
 from derivations.notes.extraction.collector import FactCollector
 from derivations.notes.facts import FOREVER, AssumptionFact, DefinitionFact, NamedModelFact, PremiseFact
 from derivations.notes.parsing.parsed import Span
@@ -19,31 +19,34 @@ from derivations.terms.setting import Assumption, Setting
 from derivations.terms.term import Term, sym
 
 
-def obey_all(found: FactCollector, options: Options) -> list[Step]:
-    """Enter the options and the directives as facts. What is returned is a step for each unreadable directive."""
+def apply_directives(found: FactCollector, options: Options) -> list[Step]:
+    """Record the options and the document's directives as facts. Return a step for each unreadable directive.
+
+    Raises InputError if an option cannot be read.
+    """
     names: dict[str, str] = {}
     settings = [("model", options.model), ("notation", options.notation)]
     settings += [("define", each) for each in options.define] + [("assume", each) for each in options.assume]
     for kind, value in settings:
         if value:
-            _obey(found, names, kind, value, Span(0, FOREVER), None)
+            _apply(found, names, kind, value, Span(0, FOREVER), None)
     unreadable = []
     for start, directive in found.text.directives:
         try:
-            _obey(found, names, directive.kind, directive.value, Span(start, FOREVER), directive.place)
+            _apply(found, names, directive.kind, directive.value, Span(start, FOREVER), directive.place)
         except InputError as error:
             unreadable.append(Step(directive.place, "unreadable", directive.value, "bad-directive", str(error)))
     return unreadable
 
 
-def _obey(found: FactCollector, names: dict[str, str], kind: str, value: str, span: Span, place: Place | None) -> None:
-    """`names` holds the model and the notation that have been named so far."""
+def _apply(found: FactCollector, names: dict[str, str], kind: str, value: str, span: Span, place: Place | None) -> None:
+    """Record one directive, or raise InputError. `names` holds the model and the notation named so far."""
     if kind in ("model", "notation"):
         names[kind] = value
         setting = notation(names.get("notation", "default")).setting(names.get("model", "simple"))
         found.named_models.append(NamedModelFact(span=span, place=place, setting=setting, has_model="model" in names))
         return
-    relation = _relation(found, value)
+    relation = _parse_relation(found, value)
     if kind == "define":
         if relation.op != Op.EQ or (definition := as_definition(*relation.args)) is None:
             raise InputError(f"`{value}` has no symbol alone on its left")
@@ -59,16 +62,16 @@ def _obey(found: FactCollector, names: dict[str, str], kind: str, value: str, sp
         if relation.op not in RELATIONS:
             raise InputError(f"`{value}` is not one equation or inequality")
         found.directive_premises.append(PremiseFact(span=span, place=place, relation=relation, kind="hypothesis"))
-        if topic := laws.departure(relation):
+        if topic := assumption_forms.departure_topic(relation):
             found.add_topic(topic, span)
 
 
-def laws_for(found: FactCollector, model: Regression, start: int) -> list[AssumptionFact]:
-    """What the named model says of its errors, for those of a model that the text goes on to state."""
-    setup = next((each for each in reversed(found.named_models) if each.span.start <= start), None)
-    if setup is None or not setup.has_model or not setup.setting.equations:
+def named_model_assumptions(found: FactCollector, model: Regression, start: int) -> list[AssumptionFact]:
+    """Return the assumptions of the built-in model named before `start`, restated for the errors of `model`."""
+    named_model = next((each for each in reversed(found.named_models) if each.span.start <= start), None)
+    if named_model is None or not named_model.has_model or not named_model.setting.equations:
         return []
-    named = [each for each in setup.setting.assumptions if each.kind != "equation" and len(each.subjects) == 1]
+    named = [each for each in named_model.setting.assumptions if each.kind != "equation" and len(each.subjects) == 1]
     if any(each.given for each in named):
         return []
 
@@ -78,7 +81,7 @@ def laws_for(found: FactCollector, model: Regression, start: int) -> list[Assump
     return [
         AssumptionFact(
             span=Span(start, FOREVER),
-            place=setup.place,
+            place=named_model.place,
             assumption=Assumption(each.kind, (renamed(each.subjects[0]),), each.value),
             is_from_directive=True,
         )
@@ -86,7 +89,8 @@ def laws_for(found: FactCollector, model: Regression, start: int) -> list[Assump
     ]
 
 
-def _relation(found: FactCollector, tex: str) -> Term:
+def _parse_relation(found: FactCollector, tex: str) -> Term:
+    """Return the relation that a directive writes in LaTeX. Raises InputError if it is not one relation."""
     vocabulary = found.text.vocabulary
     try:
         tree = parse(tex)

@@ -1,18 +1,19 @@
-"""Sentences as phrases and formulas, and what the words that lead up to a formula make of it."""
+"""Split each sentence into phrases and formulas, and find the cue word that leads up to each relation."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
-from derivations.notes.extraction.wordlists import ENGLISH, language_of, word_list, words_in
-from derivations.notes.facts import Topic
-from derivations.notes.parsing.parsed import ParsedDocument, ParsedFormula, Sentence
+from derivations.notes.extraction.word_lists import ENGLISH, Cue, language_of, word_list, words_in
+from derivations.notes.facts import FOREVER, Topic
+from derivations.notes.parsing.parsed import ParsedDocument, ParsedFormula, Sentence, Span
 from derivations.terms.operators import Op
 
+# The cue that leads up to a relation, such as "suppose"; or "" for none. "null" is a hypothesis under test.
 LeadCue: TypeAlias = Literal["", "define", "where", "suppose", "require", "if", "then", "null", "solve"]
-# How many words may stand between each cue and its formula. At one word, the first listed wins.
-_REACH: dict[LeadCue, int] = {
+# How many words may stand between each cue and its formula. If one phrase has several cues, the first listed wins.
+_MAX_WORDS_AFTER_CUE: dict[LeadCue, int] = {
     "then": 30,
     "define": 20,
     "suppose": 14,
@@ -22,30 +23,32 @@ _REACH: dict[LeadCue, int] = {
     "solve": 12,
     "where": 1,
 }
-_BREAKS = (";", "|")
-_NEAR = 3
+_CLAUSE_BREAKS = (";", "|")
+_NEARBY_TOKENS = 3
 
 
 class ProseToken(NamedTuple):
-    """A phrase, a punctuation mark, or a formula."""
+    """One piece of a sentence: a phrase with its cues and topics, a punctuation mark, or a formula."""
 
     text: str = ""
-    cues: frozenset[str] = frozenset()
+    cues: frozenset[Cue] = frozenset()
     topics: frozenset[Topic] = frozenset()
     formula: ParsedFormula | None = None
 
     @property
     def is_relation(self) -> bool:
+        """True if it is a formula with a relation sign."""
         return self.formula is not None and bool(self.formula.links)
 
     @property
     def joins_a_list(self) -> bool:
+        """True if it is a comma, or a word such as "and"."""
         return self.text == "," or "and" in self.cues
 
 
 @dataclass(frozen=True, eq=False)
 class TokenisedSentence:
-    """A sentence, in tokens."""
+    """A sentence as a sequence of tokens, with the tokens around it that bear on its meaning."""
 
     sentence: Sentence
     tokens: tuple[ProseToken, ...]
@@ -54,19 +57,39 @@ class TokenisedSentence:
     sequel: tuple[ProseToken, ...]
 
     @cached_property
-    def cues(self) -> frozenset[str]:
+    def cues(self) -> frozenset[Cue]:
+        """The cues of all its phrases."""
         return frozenset().union(*[token.cues for token in self.tokens])
 
     @cached_property
     def topics(self) -> frozenset[Topic]:
+        """The topics of all its phrases."""
         return frozenset().union(*[token.topics for token in self.tokens])
 
     def formulas(self) -> Iterator[tuple[int, ParsedFormula]]:
+        """Yield each formula with its index in `tokens`."""
         return ((at, token.formula) for at, token in enumerate(self.tokens) if token.formula)
+
+    @property
+    def assumption_scope(self) -> tuple[Span, int]:
+        """The span over which this sentence's assumptions are stated, and the position up to which they are guesses.
+
+        After a plain "if" they are stated for the sentence alone. Otherwise they last as any statement does.
+        """
+        extents = self.sentence.extents
+        if "if" in self.cues and self.cues.isdisjoint({"suppose", "define"}):
+            return extents.sentence, extents.block.end
+        return self.sentence.statement_span, FOREVER
+
+    def follows_a_hypothesis_label(self, at: int) -> bool:
+        """True if the formula at token `at` follows a label such as "H_0:", whether that is prose or maths."""
+        tokens = self.tokens[max(at - 3, 0) : at]
+        before = "".join(token.formula.maths.text if token.formula else token.text for token in tokens)
+        return ":" in before and "".join(filter(str.isalnum, before.lower())).endswith(("h0", "h1", "ha", "ho"))
 
     @cached_property
     def leads(self) -> dict[int, LeadCue]:
-        """For each relation, by its place among the tokens, the cue that governs it."""
+        """The cue that leads up to each relation, by the relation's index in `tokens`."""
         leads: dict[int, LeadCue] = {}
         for at, formula in self.formulas():
             if formula.links:
@@ -74,42 +97,46 @@ class TokenisedSentence:
         return leads
 
     def _lead(self, at: int, earlier: dict[int, LeadCue]) -> LeadCue:
-        """The nearest cue in the same clause. A relation that follows "and" has the lead of the one before it."""
+        """Return the nearest cue in the same clause. A relation straight after another inherits that one's cue."""
         words = 0
         for k in range(at - 1, -1, -1):
             token = self.tokens[k]
             if token.is_relation:
-                return "" if words else self._inherited(earlier[k], k, at)
+                return "" if words else self._inherited_lead(earlier[k], k, at)
             if lead := _cue_within(token, words):
                 return lead
-            if token.text in _BREAKS or (token.text == "," and not self._lists(k)):
+            if token.text in _CLAUSE_BREAKS or (token.text == "," and not self._is_list_comma(k)):
                 return ""
-            words += not token.formula and not token.joins_a_list and token.text != ":"
+            if not token.formula and not token.joins_a_list and token.text != ":":
+                words += 1
         from_opening = (_cue_within(token, k // 2) for k, token in enumerate(reversed(self.opening)))
         return next(filter(None, from_opening), "")
 
-    def _lists(self, comma: int) -> bool:
-        """Whether this comma parts the items of a list, rather than two clauses."""
+    def _is_list_comma(self, comma: int) -> bool:
+        """True if the comma at this index separates the items of a list, rather than two clauses."""
         before, after = self.tokens[max(comma - 1, 0)], self.tokens[comma + 1]
         return (
             "and" in after.cues or (before.formula is not None and after.formula is not None) or "define" in before.cues
         )
 
-    def _inherited(self, lead: LeadCue, previous: int, at: int) -> LeadCue:
-        """In "if A, B" B is the conclusion, unless a "then" or an "and" is still to come."""
+    def _inherited_lead(self, lead: LeadCue, previous: int, at: int) -> LeadCue:
+        """Return the cue of the relation at `at`, given the cue `lead` of the one just before it, at `previous`.
+
+        It is usually the same. But in "if A, B" the B is the conclusion, unless a "then" or an "and" is still to come.
+        """
         between, rest = self.tokens[previous + 1 : at], self.tokens[at + 1 :]
         is_listed = any("and" in token.cues for token in (*between, *rest[:2])) or any(
             "then" in each.cues for each in rest
         )
         formula = self.tokens[at].formula
-        if formula and formula.joint == "row" and lead not in ("define", "where") and not _is_simple(formula):
+        if formula and formula.joint == "row" and lead not in ("define", "where") and not _ends_simply(formula):
             return ""
         return lead if lead not in ("if", "null") or is_listed or not between else "then"
 
     def disowns(self, at: int) -> bool:
-        """Whether the formula may be false on purpose: it is denied, asked about, or called a mistake."""
+        """True if the formula at token `at` may be false on purpose: it is denied, questioned or called a mistake."""
         clause = self.tokens[max([k + 1 for k in range(at) if self.tokens[k].text == ";"], default=0) :]
-        beside = self.tokens[max(at - _NEAR, 0) : at]
+        beside = self.tokens[max(at - _NEARBY_TOKENS, 0) : at]
         is_negated = any("not" in token.cues for token in beside) and not any(
             token.text in ",:" and token.text for token in beside
         )
@@ -117,40 +144,37 @@ class TokenisedSentence:
         return is_negated or is_called_wrong or self.tokens[-1].text == "?"
 
 
-def _is_simple(formula: ParsedFormula) -> bool:
-    """Whether it ends in a single number, symbol or product. A longer row is likelier derived than supposed."""
+def _ends_simply(formula: ParsedFormula) -> bool:
+    """True if its last side has no sum and no function. A row that has one is likelier derived than supposed."""
     last = formula.sides[-1].term if formula.sides else None
     return last is not None and last.ops.isdisjoint((Op.ADD, Op.CALL))
 
 
 def _cue_within(token: ProseToken, distance: int) -> LeadCue:
-    return (
-        next((cue for cue, reach in _REACH.items() if cue in token.cues and distance <= reach), "")
-        if token.cues
-        else ""
-    )
+    """Return the token's cue if it reaches a formula `distance` words later, and otherwise the empty cue."""
+    if not token.cues:
+        return ""
+    return next((cue for cue, reach in _MAX_WORDS_AFTER_CUE.items() if cue in token.cues and distance <= reach), "")
 
 
-def read_prose(text: ParsedDocument) -> tuple[Sequence[TokenisedSentence], bool]:
-    """Each sentence in tokens, and whether there is a word list for the document's language."""
+def tokenise_sentences(text: ParsedDocument) -> tuple[Sequence[TokenisedSentence], bool]:
+    """Return each sentence that has any tokens, and whether there is a word list for the document's language."""
     words = {part: words_in(part) for each in text.sentences for part in each.parts if isinstance(part, str)}
     language = language_of([word for each in words.values() for word in each])
     phrases = word_list(language or ENGLISH).phrases
-    tokens = {
-        sentence: tuple(
-            token
-            for part in sentence.parts
-            for token in (
-                [ProseToken(formula=text.formulas[part])]
-                if isinstance(part, int)
-                else [ProseToken(*phrase) for phrase in phrases(words[part])]
-            )
-        )
-        for sentence in text.sentences
-    }
+
+    def tokens_in(sentence: Sentence) -> Iterator[ProseToken]:
+        for part in sentence.parts:
+            if isinstance(part, int):
+                yield ProseToken(formula=text.formulas[part])
+            else:
+                yield from (ProseToken(*phrase) for phrase in phrases(words[part]))
+
+    tokens = {sentence: tuple(tokens_in(sentence)) for sentence in text.sentences}
     following = [*list(tokens.values())[1:], ()]
-    return [
-        TokenisedSentence(sentence, own, tokens[sentence.opening] if sentence.opening else (), after[: _NEAR + 1])
-        for (sentence, own), after in zip(tokens.items(), following, strict=False)
-        if own
-    ], language is not None
+    sentences = []
+    for (sentence, own), after in zip(tokens.items(), following, strict=False):
+        if own:
+            opening = tokens[sentence.opening] if sentence.opening else ()
+            sentences.append(TokenisedSentence(sentence, own, opening, after[: _NEARBY_TOKENS + 1]))
+    return sentences, language is not None

@@ -1,4 +1,4 @@
-"""Prose that may bear on a step, though it is not understood. To find a topic's word is enough."""
+"""Record the topics that a sentence mentions. A topic's word is enough, whatever the grammar around it."""
 
 from derivations.notes.extraction.collector import FactCollector
 from derivations.notes.extraction.prose import TokenisedSentence
@@ -6,14 +6,15 @@ from derivations.notes.parsing.parsed import Span
 from derivations.terms.operators import Op
 from derivations.terms.regression import ERROR_LETTERS
 
-# These colour only the words around them. Any other topic lasts to the end of its section and subsections.
-_OF_A_SENTENCE = frozenset({"approximation"})
-_OF_A_PASSAGE = frozenset({"change", "centring", "matrices"})
-_LAW_WORDS = frozenset({"independent", "independence", "identical", "uncorrelated"})
-_PROPERTY_WORDS = _LAW_WORDS | {"normal", "constant", "random", "symmetric", "idempotent", "homoskedastic"}
+# These topics last for a sentence or a passage. Any other lasts to the end of its section and subsections.
+_SENTENCE_TOPICS = frozenset({"approximation"})
+_PASSAGE_TOPICS = frozenset({"change", "centring", "matrices"})
+_INDEPENDENCE_CUES = frozenset({"independent", "independence", "identical", "uncorrelated"})
+_PROPERTY_CUES = _INDEPENDENCE_CUES | {"normal", "constant", "random", "symmetric", "idempotent", "homoskedastic"}
 
 
-def note_topics(found: FactCollector, prose: TokenisedSentence, has_word_list: bool) -> None:
+def record_topics(found: FactCollector, prose: TokenisedSentence, has_word_list: bool) -> None:
+    """Record each topic that a sentence names or implies. With no word list for its language, that is "unread"."""
     extents, cues = prose.sentence.extents, prose.cues
     start = extents.sentence.start
     lasting, in_passage = Span(start, extents.division.end), Span(start, extents.passage.end)
@@ -24,11 +25,13 @@ def note_topics(found: FactCollector, prose: TokenisedSentence, has_word_list: b
     if "removal" in cues and "assumption" in cues:
         topics |= {"change"}
     for topic in sorted(topics):
-        span = extents.sentence if topic in _OF_A_SENTENCE else in_passage if topic in _OF_A_PASSAGE else lasting
-        found.add_topic(topic, span)
+        if topic in _SENTENCE_TOPICS:
+            found.add_topic(topic, extents.sentence)
+        else:
+            found.add_topic(topic, in_passage if topic in _PASSAGE_TOPICS else lasting)
     if "least_squares" in cues and "fit" not in prose.topics and "not" not in cues:
         found.add_topic("least_squares", lasting)
-    if not cues.isdisjoint(_LAW_WORDS):
+    if not cues.isdisjoint(_INDEPENDENCE_CUES):
         found.add_topic("correlation" if "not" in cues and "require" not in cues else "independence", lasting)
     if "not" in cues and "homoskedastic" in cues:
         found.add_topic("variance", lasting)
@@ -49,7 +52,7 @@ def note_topics(found: FactCollector, prose: TokenisedSentence, has_word_list: b
 
 
 def _removes_the_intercept(prose: TokenisedSentence) -> bool:
-    """As in "remove the constant term", and "set the intercept to zero"."""
+    """True for words such as "remove the constant term" or "set the intercept to zero"."""
     tokens = prose.tokens
     return any(
         any(each.cues & {"removal", "not"} for each in tokens[max(at - 2, 0) : at])
@@ -60,6 +63,7 @@ def _removes_the_intercept(prose: TokenisedSentence) -> bool:
 
 
 def _speaks_of_errors(prose: TokenisedSentence) -> bool:
+    """True if the sentence has a word for the errors, or an error's letter as a formula of its own."""
     lone = [formula.sides[0].term for _, formula in prose.formulas() if formula.sides and not formula.links]
     return "errors" in prose.cues or any(
         term and term.op == Op.SYM and term.data.bare in ERROR_LETTERS for term in lone
@@ -67,11 +71,11 @@ def _speaks_of_errors(prose: TokenisedSentence) -> bool:
 
 
 def _has_a_condition_in_words(prose: TokenisedSentence) -> bool:
-    """As in "when the points lie on a line": an "if" that is followed by no relation, and no known property."""
+    """True for "when the points lie on a line": an "if" that no relation and no known property follows."""
     tokens = prose.tokens
     return any(
         "if" in token.cues
         and not any(each.is_relation for each in tokens[at + 1 : at + 3])
-        and not any(each.cues & _PROPERTY_WORDS for each in tokens[at + 1 : at + 9])
+        and not any(each.cues & _PROPERTY_CUES for each in tokens[at + 1 : at + 9])
         for at, token in enumerate(tokens)
     )

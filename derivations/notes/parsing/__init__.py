@@ -1,4 +1,4 @@
-"""Phase 1: from a document to its sentences, formulas and relation signs. No word is interpreted here."""
+"""Phase 1: split a document into sentences, formulas and relation signs. No word is interpreted here."""
 
 from derivations.notes.parsing.lowering import parse_document
 

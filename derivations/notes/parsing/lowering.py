@@ -1,4 +1,4 @@
-"""Turning each side of each formula into terms, under the notation of its section."""
+"""Turn each side of each formula into terms, in the notation of its section, and assemble the parsed document."""
 
 import re
 from collections import Counter, defaultdict
@@ -33,15 +33,16 @@ _SECTION = EnclosingSpans._fields.index("section")
 
 
 def parse_document(document: Document) -> ParsedDocument:
+    """Return the sentences, formulas and links of a document. A side that cannot be read holds its error."""
     draft = outline(document)
     by_section: defaultdict[OpenSpan, list[DraftFormula]] = defaultdict(list)
     for formula in draft.formulas:
-        by_section[formula.sentence.stretches[_SECTION]].append(formula)
-    general = notation.of_document(_usage(draft.formulas))
-    sentences = _sentences(draft.sentences)
+        by_section[formula.sentence.spans[_SECTION]].append(formula)
+    general = notation.document_vocabulary(_notation_usage(draft.formulas))
+    sentences = _finished_sentences(draft.sentences)
     formulas: list[ParsedFormula] = []
     for drafts in by_section.values():
-        formulas += _formulas(drafts, sentences, general, sum(len(each.links) for each in formulas))
+        formulas += _section_formulas(drafts, sentences, general, sum(len(each.links) for each in formulas))
     terms = [side.term for formula in formulas for side in formula.sides if side.term]
     means = [part for term in terms if Op.MEAN in term.ops for part in term.walk() if part.op == Op.MEAN]
     return ParsedDocument(
@@ -55,20 +56,21 @@ def parse_document(document: Document) -> ParsedDocument:
     )
 
 
-def _sentences(drafts: Sequence[DraftSentence]) -> dict[DraftSentence, Sentence]:
+def _finished_sentences(drafts: Sequence[DraftSentence]) -> dict[DraftSentence, Sentence]:
     sentences: dict[DraftSentence, Sentence] = {}
     for draft in drafts:
-        extents = EnclosingSpans(*[Span(stretch.start, stretch.end) for stretch in draft.stretches])
+        extents = EnclosingSpans(*[Span(span.start, span.end) for span in draft.spans])
         opening = sentences.get(draft.opening) if draft.opening else None
         sentences[draft] = Sentence(tuple(draft.parts), extents, draft.is_heading, draft.is_set_apart, opening)
     return sentences
 
 
 def _chains(formulas: Sequence[DraftFormula]) -> list[DraftChain]:
+    """Return the chains that these formulas belong to, each once and in order."""
     return list(dict.fromkeys(formula.chain for formula in formulas))
 
 
-def _usage(formulas: Sequence[DraftFormula]) -> notation.NotationUsage:
+def _notation_usage(formulas: Sequence[DraftFormula]) -> notation.NotationUsage:
     chains = _chains(formulas)
     trees = {
         of.maths.text[side.start : side.end]: side.tree for chain in chains for of, side in chain.sides if side.tree
@@ -82,25 +84,26 @@ def _usage(formulas: Sequence[DraftFormula]) -> notation.NotationUsage:
     return notation.NotationUsage(list(trees.values()), equations)
 
 
-def _formulas(
+def _section_formulas(
     drafts: Sequence[DraftFormula], sentences: dict[DraftSentence, Sentence], general: Vocabulary, first_link: int
 ) -> Iterator[ParsedFormula]:
-    """The formulas of one section. Its links are numbered on from `first_link`."""
-    usage = _usage(drafts)
-    has_matrices = notation.has_matrices(usage, general)
-    reader = _SideReader(notation.of_section(usage, general, has_matrices))
+    """Yield the parsed formulas of one section. Its links are numbered on from `first_link`."""
+    usage = _notation_usage(drafts)
+    has_matrices = notation.uses_matrices(usage, general)
+    reader = _SideReader(notation.section_vocabulary(usage, general, has_matrices))
     sides: defaultdict[DraftFormula, list[ParsedSide]] = defaultdict(list)
     links: defaultdict[DraftFormula, list[ChainLink]] = defaultdict(list)
     for chain in _chains(drafts):
         whole = reader.chain(chain)
         for (formula, written), side in zip(chain.sides, whole, strict=True):
-            sides[formula] += [side] * (not written.empty)
-        for rank, (formula, sign, may_be_incomplete) in enumerate(chain.signs):
-            left, right = whole[rank : rank + 2]
+            if not written.empty:
+                sides[formula].append(side)
+        for chain_index, (formula, sign, may_be_incomplete) in enumerate(chain.signs):
+            left, right = whole[chain_index : chain_index + 2]
             if _is_step(sign.op, left, right):
                 place, is_cut = formula.maths.place(sign.start, sign.end), _is_cut_at_a_comma(left, right)
                 link = ChainLink(
-                    0, formula.position, sign.op, sign.label, place, whole, rank, may_be_incomplete or is_cut
+                    0, formula.position, sign.op, sign.label, place, whole, chain_index, may_be_incomplete or is_cut
                 )
                 links[formula].append(link)
     symbol_counts = Counter[str](
@@ -114,24 +117,25 @@ def _formulas(
 
 
 def _is_step(sign: str, left: ParsedSide, right: ParsedSide) -> bool:
-    """An approximation is a step only between numbers."""
+    """True if a sign between these sides is a step to check. ≈ is one only between numbers."""
     return sign in _STEP_SIGNS or (sign == "≈" and all(side.term and is_number(side.term) for side in (left, right)))
 
 
 def _is_cut_at_a_comma(left: ParsedSide, right: ParsedSide) -> bool:
-    """Whether a comma that was taken to part two formulas may be a decimal one."""
+    """True if a comma that was taken to separate two formulas may be a decimal comma."""
     edges = (left.maths.text, left.start - 2), (right.maths.text, right.end - 1)
     return any(_DECIMAL_COMMA.match(text, max(0, at)) for text, at in edges)
 
 
 class _SideReader:
-    """Reads sides under one vocabulary, and each distinct text only once."""
+    """Turns written sides into terms under one vocabulary. Each distinct text is read only once."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
         self._known: dict[str, ParsedSide] = {}
 
     def chain(self, chain: DraftChain) -> tuple[ParsedSide, ...]:
+        """Return the parsed sides of a chain."""
         signs = [sign.op for _, sign, _ in chain.signs]
         return tuple(
             self._side(formula.maths, side, is_distributed=signs[k : k + 1] == ["~"])
@@ -140,8 +144,10 @@ class _SideReader:
 
     def _side(self, maths: Maths, written: latex.Side, is_distributed: bool) -> ParsedSide:
         start, end, tree, error = written
+        # Take in the closing braces of any groups that the side has opened.
         for _ in range(maths.text.count("{", start, end) - maths.text.count("}", start, end)):
-            end += maths.text.startswith("}", end)
+            if maths.text.startswith("}", end):
+                end += 1
         if tree is None:
             return ParsedSide(maths, start, end, error=error)
         if is_distributed and tree.kind == "given":  # y | x ~ N(...) is read as the law of y, with x fixed.
@@ -156,6 +162,7 @@ class _SideReader:
         return ParsedSide(maths, start, end, tree, None, known.readings, known.labels, known.bold)
 
     def _lowered(self, side: ParsedSide, tree: Node) -> ParsedSide:
+        """Return the side with the readings of `tree` filled in, or with the error that reading it raised."""
         try:
             readings = tuple(latex.readings(tree, self.vocabulary))
         except LatexError as error:

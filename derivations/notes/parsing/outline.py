@@ -1,4 +1,4 @@
-"""Cutting a document into sentences, blocks and sections, and joining the chains that run over several displays."""
+"""Cut a document into sentences, blocks and sections, and join the chains that run over several displays."""
 
 from __future__ import annotations
 
@@ -8,19 +8,19 @@ from dataclasses import dataclass, field
 from derivations import latex
 from derivations.notes.sources.document import Directive, Document, Mark, Maths, Prose
 
-_SLIDE = 7
+_SLIDE_LEVEL = 7
 # These environments only lay text out.
-_LAYOUT = frozenset(
+_LAYOUT_ENVIRONMENTS = frozenset(
     {"list", "itemize", "enumerate", "description", "center", "minipage", "table", "columns", "column", "quote"}
 )
 # What these state is meant for the text after them, too.
-_LASTING = ("defin", "assum", "notation")
+_LASTING_ENVIRONMENTS = ("defin", "assum", "notation")
 # These carry on the block before them.
-_SEQUELS = ("proof", "solution", "answer")
+_SEQUEL_ENVIRONMENTS = ("proof", "solution", "answer")
 # One word and a number, as in "Example 2." or "Aufgabe 3.1 (Titel)".
 _RUN_IN_TITLE = re.compile(r"\W*[^\W\d]{4,}\s*\d+(\.\d+)*\s*([.:(]|$)|\\question\b")
-_PART = re.compile(r"[\s*_]*(?i:part )?\(?[a-h]\)|\\part\b")
-_BREAK = re.compile(
+_EXERCISE_PART = re.compile(r"[\s*_]*(?i:part )?\(?[a-h]\)|\\part\b")
+_SENTENCE_BREAK = re.compile(
     r"(\n\s*\n|。|(?<!\b[a-z]\.[a-z])(?<!\bEq)(?<!\beq)(?<!\bvs)(?<!\bcf)[.!?](?=\s+[^a-z\s]|\s*$|\s*\n\s*\n))"
 )
 # A reason that cites a label, as in "mean zero (A1)", says nothing new.
@@ -33,7 +33,7 @@ _LOOK_BACK = 12
 
 @dataclass(eq=False)
 class OpenSpan:
-    """A span whose end is not known yet."""
+    """A span of positions whose end moves on as more text is added."""
 
     start: int
     end: int = 0
@@ -41,8 +41,10 @@ class OpenSpan:
 
 @dataclass(eq=False)
 class DraftSentence:
-    # The stretches that it lies in, in the order of `text.Extents`.
-    stretches: tuple[OpenSpan, ...]
+    """A `Sentence` that is still being collected."""
+
+    # The spans that enclose it, in the order of `EnclosingSpans`.
+    spans: tuple[OpenSpan, ...]
     is_heading: bool
     is_set_apart: bool
     opening: DraftSentence | None
@@ -51,20 +53,22 @@ class DraftSentence:
 
 @dataclass(eq=False)
 class DraftChain:
-    """The sides of a chain, each with the formula that holds it."""
+    """A chain that is still being collected: its sides and signs, each with the formula that holds it."""
 
     sides: list[tuple[DraftFormula, latex.Side]] = field(default_factory=list)
     # Each sign with its formula, and whether one of its sides may not be all there.
     signs: list[tuple[DraftFormula, latex.Sign, bool]] = field(default_factory=list)
 
     @property
-    def is_open(self) -> bool:
-        """Whether it ends with a sign."""
+    def ends_with_a_sign(self) -> bool:
+        """True if its last sign has no right side yet."""
         return bool(self.signs) and self.sides[-1][1].empty
 
 
 @dataclass(eq=False)
 class DraftFormula:
+    """A `ParsedFormula` whose sides have not been turned into terms yet."""
+
     position: int
     maths: Maths
     joint: str
@@ -74,17 +78,21 @@ class DraftFormula:
 
 @dataclass
 class Outline:
+    """The sentences, formulas and directives of a document, before any side is turned into a term."""
+
     sentences: list[DraftSentence] = field(default_factory=list)
     formulas: list[DraftFormula] = field(default_factory=list)
     directives: list[tuple[int, Directive]] = field(default_factory=list)
 
 
-class _Cutter:
+class _OutlineBuilder:
+    """Takes the pieces of a document in order, and tracks which sentence, block and section each falls in."""
+
     def __init__(self) -> None:
         self.outline = Outline()
         self.position = 0
         self.paragraph, self.passage, self.section = OpenSpan(0), OpenSpan(0), OpenSpan(0)
-        self.divisions: list[tuple[int, OpenSpan]] = [(_SLIDE, OpenSpan(0))]
+        self.divisions: list[tuple[int, OpenSpan]] = [(_SLIDE_LEVEL, OpenSpan(0))]
         # The first block is the passage's own; a part of an exercise and the environments follow it.
         self.blocks = [OpenSpan(0)]
         self.closed_block = self.blocks[0]
@@ -96,154 +104,174 @@ class _Cutter:
         # The prose since the last formula; None once a cell, an item or a heading has come between.
         self.between: str | None = None
 
-    def add(self, part: str | int) -> DraftSentence:
+    def add_part(self, part: str | int) -> DraftSentence:
+        """Add prose, or a formula if `part` is a number, to the current sentence or a new one. Return that sentence."""
         if self.sentence is None:
-            own = OpenSpan(self.position), self.paragraph, self.blocks[-1], self.passage, self.section
+            spans = OpenSpan(self.position), self.paragraph, self.blocks[-1], self.passage, self.section
             is_set_apart = self.in_run_in or len(self.blocks) > 1
-            self.sentence = DraftSentence((*own, self.divisions[-1][1]), self.in_heading, is_set_apart, self.opening)
+            self.sentence = DraftSentence((*spans, self.divisions[-1][1]), self.in_heading, is_set_apart, self.opening)
             self.outline.sentences.append(self.sentence)
             self.position += 1
-        self.sentence.parts.append(self.position if isinstance(part, int) else part)
-        self.position += isinstance(part, int)
-        for stretch in (*self.sentence.stretches, *self.blocks, *[each for _, each in self.divisions]):
-            stretch.end = self.position
+        if isinstance(part, int):
+            self.sentence.parts.append(self.position)
+            self.position += 1
+        else:
+            self.sentence.parts.append(part)
+        for span in (*self.sentence.spans, *self.blocks, *[each for _, each in self.divisions]):
+            span.end = self.position
         return self.sentence
 
+    @property
+    def environment_blocks(self) -> list[OpenSpan]:
+        """The blocks of the open environments, without those of the passage and of an exercise's part."""
+        return self.blocks[2:] if self.in_part else self.blocks[1:]
+
     def end_sentence(self) -> None:
-        self.in_heading &= self.sentence is None
+        """End the current sentence, if there is one. A heading ends with its first sentence."""
+        if self.sentence is not None:
+            self.in_heading = False
         self.sentence, self.after_display, self.after_blank_line = None, False, False
 
     def end_paragraph(self) -> None:
+        """End the current sentence, and begin a new paragraph."""
         self.end_sentence()
         self.paragraph = OpenSpan(self.position)
 
-    def heading(self, mark: Mark) -> None:
+    def add_heading(self, mark: Mark) -> None:
+        """Begin a new passage and, unless the heading is the title of a slide, a new section."""
         self.end_paragraph()
         here = self.position
-        self.passage, self.blocks = OpenSpan(here), [OpenSpan(here), *self.blocks[1 + self.in_part :]]
+        self.passage, self.blocks = OpenSpan(here), [OpenSpan(here), *self.environment_blocks]
         self.in_part = self.in_run_in = False
         self.in_heading = bool(mark.title.strip())
-        if mark.level != _SLIDE:
+        if mark.level != _SLIDE_LEVEL:
             self.section = OpenSpan(here)
             self.divisions = [*[each for each in self.divisions if each[0] < mark.level], (mark.level, OpenSpan(here))]
 
-    def mark(self, mark: Mark, written: str) -> None:
-        """`written` is how the mark begins in the file, where an item shows its label."""
-        if mark.name in _LAYOUT:
+    def add_mark(self, mark: Mark, written: str) -> None:
+        """Take a heading, an item, a cell, or the beginning or end of an environment.
+
+        `written` is how the mark begins in the file, where an item shows its label.
+        """
+        if mark.name in _LAYOUT_ENVIRONMENTS:
             # A title does not lead up to the items under it.
             self.opening = self.sentence if mark.kind == "begin" and not self.in_heading else None
             if mark.kind == "end" and mark.name == "list":
                 self.end_paragraph()
             return None
-        if mark.kind in ("begin", "end") and self.is_lasting(mark):
+        if mark.kind in ("begin", "end") and self.track_environment(mark):
             return self.end_paragraph()
         if mark.kind == "item" and self.opening is None and (self.between or "").rstrip().endswith(":"):
             self.opening = self.sentence
         self.opening = self.opening if mark.kind == "item" else None
         self.between = None if mark.kind in ("item", "cell") else self.between
         if mark.kind == "heading":
-            return self.heading(mark)
+            return self.add_heading(mark)
         if mark.kind == "begin":
-            is_sequel = any(word in f"{mark.name} {mark.title}".lower() for word in _SEQUELS)
+            is_sequel = any(word in f"{mark.name} {mark.title}".lower() for word in _SEQUEL_ENVIRONMENTS)
             is_next = self.closed_block.end == self.position
             self.blocks.append(self.closed_block if is_sequel and is_next else OpenSpan(self.position))
         elif mark.kind == "end" and len(self.blocks) > 1:
             self.closed_block = self.blocks.pop()
         self.end_paragraph()
         if mark.kind == "item" and self.opening is None:
-            self.run_in(written.removeprefix(r"\item").lstrip("["))
+            self.begin_at_run_in_title(written.removeprefix(r"\item").lstrip("["))
         return None
 
-    def is_lasting(self, mark: Mark) -> bool:
-        """Whether it begins or ends a definition or an assumption. Only its beginning has the title that may say so."""
+    def track_environment(self, mark: Mark) -> bool:
+        """Note that an environment begins or ends. Return True if what it states lasts, as a definition does."""
         if mark.kind == "end":
             return self.environments.pop() if self.environments else False
         words = [mark.name.lower(), *mark.title.lower().split()[:1]]
-        self.environments.append(any(word.startswith(_LASTING) for word in words))
+        self.environments.append(any(word.startswith(_LASTING_ENVIRONMENTS) for word in words))
         return self.environments[-1]
 
-    def run_in(self, text: str) -> None:
-        """Begin a passage at "Example 2.", and a block at "(b)"."""
-        if len(self.blocks) > 1 + self.in_part:
+    def begin_at_run_in_title(self, text: str) -> None:
+        """Begin a passage if the text opens like "Example 2.", or a block if it opens like "(b)"."""
+        if self.environment_blocks:
             return
-        if _PART.match(text):
+        if _EXERCISE_PART.match(text):
             self.blocks, self.in_part = [self.blocks[0], OpenSpan(self.position)], True
         elif _RUN_IN_TITLE.match(text):
             self.passage, self.blocks = OpenSpan(self.position), [OpenSpan(self.position)]
             self.in_part, self.in_run_in = False, True
 
-    def prose(self, text: str) -> None:
+    def add_prose(self, text: str) -> None:
+        """Add a stretch of prose, ending a sentence at each full stop."""
         if self.between is not None:
             self.between += text[:200]
-        for k, piece in enumerate(_BREAK.split(text)):
+        for k, piece in enumerate(_SENTENCE_BREAK.split(text)):
             if k % 2 == 0:
-                self.words(piece)
+                self.add_words(piece)
             elif piece.strip():
                 if self.sentence:
-                    self.add(piece)
+                    self.add_part(piece)
                 self.end_sentence()
             else:
                 self.after_blank_line = True
 
-    def words(self, text: str) -> None:
+    def add_words(self, text: str) -> None:
+        """Add prose that has no sentence break. After a blank line or a display, it may begin a new sentence."""
         first = next(filter(str.isalpha, text), "")
-        carries_on = self.after_display and first.islower() and not _PART.match(text)
+        carries_on = self.after_display and first.islower() and not _EXERCISE_PART.match(text)
         if first and self.after_blank_line and not carries_on:
             self.end_paragraph()
-            self.run_in(text)
+            self.begin_at_run_in_title(text)
         elif first.isupper() and self.after_display:
             self.end_sentence()
         if first:
             self.after_display = self.after_blank_line = False
         if first or (self.sentence and text.strip()):
-            self.add(text)
+            self.add_part(text)
 
-    def maths(self, maths: Maths) -> None:
+    def add_maths(self, maths: Maths) -> None:
+        """Add each chain of a display or an inline formula, and the words that stand inside it."""
         if self.after_blank_line and (self.in_heading or not (maths.display or self.after_display)):
             self.end_paragraph()
         self.after_blank_line = False
         for chain in latex.split(maths.text):
             for words in chain.before:
-                self.add(words.text)
-            self.formula(maths, chain)
+                self.add_part(words.text)
+            self.add_formula(maths, chain)
             # Words after a row are its reason, and do not lead up to the next.
             if chain.after:
                 reason = " ".join(words.text for words in chain.after)
-                self.add("|" if _CITATION.search(reason) else f"{reason} |")
+                self.add_part("|" if _CITATION.search(reason) else f"{reason} |")
             self.between = ""
         self.after_display = maths.display
         if _FULL_STOP.search(maths.text[-200:]):
             self.end_sentence()
 
-    def formula(self, maths: Maths, written: latex.Chain) -> None:
+    def add_formula(self, maths: Maths, written: latex.Chain) -> None:
+        """Add one written chain as a formula, joined to an earlier chain if it continues one."""
         joint = "implies" if _ARROW.fullmatch(self.between or "") else written.joint
         is_adjacent = self.between is not None and not self.between.strip()
-        earlier = self.continued(maths, written, is_adjacent)
+        earlier = self.continued_chain(maths, written, is_adjacent)
         if is_adjacent and maths.display and not (written.signs or earlier) and joint in ("start", "row"):
-            self.break_last_link()
-        sentence = self.add(self.position)
+            self.mark_last_link_incomplete()
+        sentence = self.add_part(self.position)
         formula = DraftFormula(self.position - 1, maths, joint, sentence, earlier or DraftChain())
         self.outline.formulas.append(formula)
         chain, sides = formula.chain, [(formula, side) for side in written.sides]
-        if chain.is_open:
+        if chain.ends_with_a_sign:
             chain.sides.pop()
             if written.sides[0].empty:  # One display ends with the sign, and the next repeats it.
                 chain.signs.pop()
-        chain.sides += sides[bool(earlier) and written.sides[0].empty :]
+        chain.sides += sides[1:] if earlier and written.sides[0].empty else sides
         is_far = bool(earlier) and not is_adjacent
         chain.signs += [(formula, sign, is_far and k == 0) for k, sign in enumerate(written.signs)]
 
-    def break_last_link(self) -> None:
-        """A display with no sign, straight after a chain, may be the rest of that chain's last side."""
+    def mark_last_link_incomplete(self) -> None:
+        """Note that the latest chain's last side may go on, in a display with no sign that follows it."""
         if self.outline.formulas and (signs := self.outline.formulas[-1].chain.signs):
             signs[-1] = *signs[-1][:2], True
 
-    def continued(self, maths: Maths, written: latex.Chain, is_adjacent: bool) -> DraftChain | None:
-        """The chain that this one carries on, because one of the two has a sign at its edge."""
+    def continued_chain(self, maths: Maths, written: latex.Chain, is_adjacent: bool) -> DraftChain | None:
+        """Return the earlier chain that `written` continues, because one of them has a sign at its edge; or None."""
         recent = [each for each in self.outline.formulas[-_LOOK_BACK:] if each.position >= self.section.start]
         if not recent or self.between is None:
             return None
-        if recent[-1].chain.is_open and is_adjacent:
+        if recent[-1].chain.ends_with_a_sign and is_adjacent:
             return recent[-1].chain
         if not written.sides[0].empty:
             return None
@@ -254,15 +282,18 @@ class _Cutter:
 
 
 def outline(document: Document) -> Outline:
-    cutter = _Cutter()
+    """Return the outline of a document: its sentences, formulas and directives, each with its position."""
+    builder = _OutlineBuilder()
     for piece in document.pieces:
         match piece:
             case Prose():
-                cutter.prose(piece.text)
+                builder.add_prose(piece.text)
             case Maths():
-                cutter.maths(piece)
+                builder.add_maths(piece)
             case Mark():
-                cutter.mark(piece, document.sources[piece.place.path].raw[piece.place.start : piece.place.start + 16])
+                builder.add_mark(
+                    piece, document.sources[piece.place.path].raw[piece.place.start : piece.place.start + 16]
+                )
             case Directive():
-                cutter.outline.directives.append((cutter.position, piece))
-    return cutter.outline
+                builder.outline.directives.append((builder.position, piece))
+    return builder.outline

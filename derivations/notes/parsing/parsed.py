@@ -24,15 +24,18 @@ _SIGN_TEX = {"!=": r"\neq", "<=": r"\leq", ">=": r"\geq", "~": r"\sim", "≡": r
 
 
 class Span(NamedTuple):
+    """The positions from `start` up to, but not including, `end`."""
+
     start: int
     end: int
 
     def covers(self, position: int) -> bool:
+        """True if the position lies in this span."""
         return self.start <= position < self.end
 
 
 class EnclosingSpans(NamedTuple):
-    """The stretches of text that a sentence lies in, from the smallest to the largest."""
+    """The spans of text that enclose a sentence, from the smallest to the largest."""
 
     sentence: Span
     paragraph: Span
@@ -47,11 +50,13 @@ class EnclosingSpans(NamedTuple):
 
 
 class InternalParseError(LatexError):
-    """A side that was not read through a fault in betahat, and not in the text."""
+    """The error for a side that could not be read because of a bug in betahat, and not a fault in the text."""
 
 
 @dataclass(frozen=True, eq=False)
 class Sentence:
+    """One sentence or heading of the document, with the spans that enclose it."""
+
     # Its prose, and the positions of its formulas, in reading order.
     parts: tuple[str | int, ...]
     extents: EnclosingSpans
@@ -60,6 +65,12 @@ class Sentence:
     is_set_apart: bool = False
     # The unfinished sentence that it completes, as an item of a list.
     opening: Sentence | None = field(default=None, repr=False)
+
+    @property
+    def statement_span(self) -> Span:
+        """The span for which the sentence states a model or an assumption: its block if set apart, or its section."""
+        enclosing = self.extents.block if self.is_set_apart else self.extents.division
+        return Span(self.extents.sentence.start, enclosing.end)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +84,7 @@ class SectionNotation:
 
 @dataclass(frozen=True, eq=False)
 class ParsedSide:
-    """`maths.text[start:end]`. It has readings or an error, unless it is missing."""
+    """One side of a relation, which is `maths.text[start:end]`. It has readings or an error, unless it is empty."""
 
     maths: Maths
     start: int
@@ -89,14 +100,17 @@ class ParsedSide:
 
     @property
     def tex(self) -> str:
+        """The LaTeX of this side."""
         return self.maths.text[self.start : self.end]
 
     @property
     def term(self) -> Term | None:
+        """The usual reading of this side, or None if it is empty or could not be read."""
         return self.readings[0].term if self.readings else None
 
     @property
     def names(self) -> frozenset[Symbol]:
+        """The symbols in its usual reading."""
         return self.term.names if self.term else frozenset()
 
 
@@ -104,8 +118,10 @@ class ParsedSide:
 class ChainLink:
     """One relation sign, which is one step. It joins `chain[chain_index]` to the next side."""
 
+    # Its index in `ParsedDocument.links`, and the position of its formula.
     number: int
     position: int
+    # The sign, such as "=" or "<=", and any text written above it.
     sign: str
     label: str
     place: Place
@@ -116,27 +132,32 @@ class ChainLink:
 
     @property
     def left(self) -> ParsedSide:
+        """The side before the sign."""
         return self.chain[self.chain_index]
 
     @property
     def right(self) -> ParsedSide:
+        """The side after the sign."""
         return self.chain[self.chain_index + 1]
 
     @property
     def is_first(self) -> bool:
+        """True if it is the first sign of its chain."""
         return self.chain_index == 0
 
     @property
     def is_last(self) -> bool:
+        """True if it is the last sign of its chain."""
         return self.chain_index + 2 == len(self.chain)
 
     @property
     def stands_alone(self) -> bool:
+        """True if it is the only sign of its chain, as in a = b."""
         return len(self.chain) == 2
 
     @cached_property
     def relation(self) -> Term | None:
-        """Its usual reading, if it is an equation or an inequality between two sides that have values."""
+        """The step as one term, in its usual reading; or None if it is no equation or inequality between values."""
         op, left, right = "=" if self.sign in EQUALITY_SIGNS else self.sign, self.left.term, self.right.term
         if left and right and op in RELATIONS and has_value(left) and has_value(right):
             return Term(operator_named(op), (left, right))
@@ -144,22 +165,25 @@ class ChainLink:
 
     @cached_property
     def names(self) -> frozenset[Symbol]:
+        """The symbols of its two sides."""
         return self.left.names | self.right.names
 
     @property
     def sign_tex(self) -> str:
+        """The sign in LaTeX."""
         return _SIGN_TEX.get(self.sign, self.sign)
 
     @property
     def text(self) -> str:
+        """The step in LaTeX: its two sides and the sign between them."""
         return f"{self.left.tex} {self.sign_tex} {self.right.tex}".strip()
 
 
 @dataclass(frozen=True, eq=False)
 class ParsedFormula:
-    """A chain as far as one display or inline formula holds it, or a lone expression.
+    """The part of a chain that one row or inline formula holds, or a lone expression.
 
-    `joint` says how it follows the formula before it; see `latex.Chain`.
+    `joint` says how it follows the formula before it, such as "row" or "implies"; see `latex.Chain`.
     """
 
     position: int
@@ -172,11 +196,14 @@ class ParsedFormula:
 
     @property
     def follows_an_arrow(self) -> bool:
+        """True if ⇒ or ⇔ joins it to the formula before it."""
         return self.joint in ("implies", "iff")
 
 
 @dataclass(frozen=True, eq=False)
 class ParsedDocument:
+    """The result of phase 1: a document's sentences, formulas, links and directives, and its notation."""
+
     sentences: tuple[Sentence, ...]
     # By position, in reading order.
     formulas: Mapping[int, ParsedFormula]
@@ -189,7 +216,7 @@ class ParsedDocument:
     mean_counts: Counter[str]
 
     def neighbour(self, link: ChainLink, offset: int) -> ChainLink | None:
-        """The link that stands this many places further along the same chain."""
+        """Return the link `offset` places along the same chain, or None. An offset of −1 gives the one before."""
         near = self.links[max(0, link.number - 8) : link.number + 9]
         return next(
             (each for each in near if each.chain is link.chain and each.chain_index == link.chain_index + offset), None

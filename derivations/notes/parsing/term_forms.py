@@ -1,4 +1,4 @@
-"""Questions about the written form of a term, which need no meaning for its symbols."""
+"""Inspect the written form of a term. Nothing here needs to know what its symbols mean."""
 
 from collections.abc import Iterator
 
@@ -11,40 +11,48 @@ from derivations.terms.term import Term, node, num, sym
 
 EXTREMA = ("min", "argmin", "max", "argmax")
 # An equation with one of these on its left is about a value, and defines no function.
-_NO_FUNCTIONS = frozenset({*EXTREMA, *OPAQUE, "P", r"\mathbb{P}"}) - {"se", "SE"}
+_UNDEFINABLE_FUNCTIONS = frozenset({*EXTREMA, *OPAQUE, "P", r"\mathbb{P}"}) - {"se", "SE"}
+# The letters that usually count the regressors or the columns of a design matrix.
+COLUMN_COUNT_LETTERS = ("p", "k", "K", "d")
 TWO = num(2)
-_ARITHMETIC = frozenset({"num", "pi", "add", "neg", "mul", "div", "pow", "sqrt", "log", "exp", "abs"})
-_WITHOUT_VALUE = frozenset({"list", "dots", "and", "~", "perp"})
+_ARITHMETIC = frozenset({Op.NUM, Op.PI, Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POW, Op.SQRT, Op.LOG, Op.EXP, Op.ABS})
+_WITHOUT_VALUE = frozenset({Op.LIST, Op.DOTS, Op.AND, Op.HAS_LAW, Op.INDEPENDENT})
 # Letters that are usually defined by their squares.
-_ROOTS = ("s", "S", "R", "r", "SE", "se", r"\sigma", r"\tau")
+_DEFINED_BY_SQUARES = ("s", "S", "R", "r", "SE", "se", r"\sigma", r"\tau")
 
 
 def has_moments(term: Term) -> bool:
+    """True if the term contains an expectation, a variance or a covariance."""
     return not MOMENTS.isdisjoint(term.ops)
 
 
 def has_matrices(term: Term) -> bool:
+    """True if the term contains a matrix operator, such as a transpose or a trace."""
     return not MATRIX_OPS.isdisjoint(term.ops)
 
 
 def moments_in(*terms: Term) -> list[Term]:
+    """Return every expectation, variance and covariance in these terms, including nested ones."""
     return [part for term in terms if has_moments(term) for part in term.walk() if part.op in MOMENTS]
 
 
 def moment_operands(moment: Term) -> tuple[Term, ...]:
-    return moment.args[: 1 + (moment.op == Op.COV)]
+    """Return what a moment is taken of: (X,) for E[X | Z], and (X, Y) for Cov(X, Y | Z)."""
+    return moment.args[:2] if moment.op == Op.COV else moment.args[:1]
 
 
 def moment_conditions(moment: Term) -> tuple[Term, ...]:
-    return moment.args[1 + (moment.op == Op.COV) :]
+    """Return what a moment is conditioned on: (Z,) for E[X | Z], and () for E[X]."""
+    return moment.args[2:] if moment.op == Op.COV else moment.args[1:]
 
 
 def outside_moments(term: Term) -> list[Term]:
+    """Return the term and its subterms, except the moments and whatever is inside them."""
     return [] if term.op in MOMENTS else [term, *[part for arg in term.args for part in outside_moments(arg)]]
 
 
 def summands(term: Term, sign: int = 1) -> Iterator[tuple[int, Term]]:
-    """The terms that are added, each with its sign, through any brackets."""
+    """Yield each term that is added, with its sign of 1 or −1. Nested sums are opened: a − (b − c) gives a, −b, c."""
     if term.op == Op.ADD:
         for arg in term.args:
             yield from summands(arg, sign)
@@ -55,48 +63,56 @@ def summands(term: Term, sign: int = 1) -> Iterator[tuple[int, Term]]:
 
 
 def factors(term: Term) -> tuple[Term, ...]:
+    """Return the factors of a product, or the term alone if it is no product."""
     return term.args if term.op == Op.MUL else (term,)
 
 
 def unsquared(term: Term) -> Term:
+    """Return x for x², and any other term unchanged."""
     return term.args[0] if term.op == Op.POW and term.args[1] is TWO else term
 
 
 def is_only_squared(name: str, term: Term) -> bool:
-    """Whether the symbol occurs in the term, if at all, only as its square."""
+    """True if the symbol `name` occurs in the term only as its square, or not at all."""
     if name not in term.names or (unsquared(term) is not term and term.args[0].op == Op.SYM):
         return True
     return term.op != Op.SYM and all(is_only_squared(name, arg) for arg in term.args)
 
 
 def is_number(term: Term) -> bool:
-    """Whether it is plain arithmetic, with no letter in it."""
+    """True if the term is plain arithmetic with no letter in it, such as 1 + √2."""
     return term.ops <= _ARITHMETIC
 
 
 def is_numeral(term: Term) -> bool:
-    """Whether it is one number or fraction, perhaps with a minus sign."""
+    """True if the term is one number or one fraction of numbers, perhaps with a minus sign."""
     term = term.args[0] if term.op == Op.NEG else term
     return term.op == Op.NUM or (term.op == Op.DIV and all(arg.op == Op.NUM for arg in term.args))
 
 
 def has_measured_decimal(term: Term) -> bool:
-    """Whether it has a decimal other than a half or a quarter."""
+    """True if the term has a decimal other than a half or a quarter. Such a number may have been rounded."""
     return Op.NUM in term.ops and any(part.op == Op.NUM and part.data.denominator > 4 for part in term.walk())
 
 
 def has_value(term: Term) -> bool:
-    """Whether it can be a side of an equation. A list, or the argument of a minimum, cannot."""
+    """True if the term can be judged as a side of an equation. A list, or a term with a min or max, cannot."""
     has_extrema = Op.CALL in term.ops and any(part.op == Op.CALL and part.data in EXTREMA for part in term.walk())
     return term.ops.isdisjoint(_WITHOUT_VALUE) and not has_extrema
 
 
 def is_normal_distribution(term: Term | None) -> bool:
+    """True if the term is N(mean, variance)."""
     return term is not None and term.op == Op.CALL and term.data == "N" and len(term.args) == 2
 
 
+def is_first_derivative(term: Term) -> bool:
+    """True if the term is the derivative of something that contains no derivative."""
+    return term.op == Op.DIFF and Op.DIFF not in term.args[0].ops
+
+
 def is_formula_subject(term: Term) -> bool:
-    """Whether it is what a formula is for: a symbol, its square, or a moment or function of symbols."""
+    """True if one could give a formula for the term: a symbol, its square, or a moment or function of symbols."""
     term = unsquared(term)
     if term.op in MOMENTS:
         return all(unsquared(each).op in (Op.SYM, Op.MEAN) for each in moment_operands(term))
@@ -104,12 +120,12 @@ def is_formula_subject(term: Term) -> bool:
 
 
 def indexed_by_i(name: Symbol) -> Term:
-    """The symbol, with the index i in each place that it has for one."""
+    """Return the symbol as a term, with i for each index that it takes: x_i for a sequence, and a for a scalar."""
     return sym(name, *[i] * name.slots)
 
 
 def variable_in(term: Term) -> Term | None:
-    """The variable that X, X_i or the list X_1, ..., X_n speaks of."""
+    """Return the variable that X, X_i or the list X_1, ..., X_n is about, or None for any other term."""
     first = term.args[0] if term.op == Op.LIST and Op.DOTS in term.ops else term
     if first is not term and first.op == Op.SYM and (len(first.args) == 1 or first.data.below == "1"):
         return sym(first.data if first.args else first.data.bare.member, i)
@@ -117,13 +133,18 @@ def variable_in(term: Term) -> Term | None:
 
 
 def as_definition(left: Term | None, right: Term | None) -> tuple[Term, Term | None] | None:
-    """The symbol or function that `left = right` could define, and its body. s² = ... defines s as a root."""
+    """Return the head and the body of the definition that `left = right` could be, or None if it could be none.
+
+    s² = v gives the head s and the body √v. If `right` is None, because it could not be read, so is the body.
+    """
     if left is None:
         return None
     root = unsquared(left)
-    if root is not left and (root.data.letter if root.op == Op.SYM else root.data) in _ROOTS:
+    if root is not left and (root.data.letter if root.op == Op.SYM else root.data) in _DEFINED_BY_SQUARES:
         left, right = root, right and node(Op.SQRT, right)
-    is_function = left.op == Op.CALL and left.data not in _NO_FUNCTIONS and len(set(left.args)) == len(left.args)
+    is_function = (
+        left.op == Op.CALL and left.data not in _UNDEFINABLE_FUNCTIONS and len(set(left.args)) == len(left.args)
+    )
     if not (is_head(left) or (is_function and all(is_head(unsquared(arg)) for arg in left.args))):
         return None
     return None if right and (left.data in right.names or not right.free <= left.free) else (left, right)

@@ -1,4 +1,4 @@
-"""What the formulas of a document, and of each of its sections, show about its notation."""
+"""Learn the notation of a document, and of each section, from its formulas: sizes, functions and special names."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -38,29 +38,35 @@ _PLAIN = Vocabulary()
 
 
 class NotationUsage:
-    """What stands in some formulas. `equations` has the two sides of the first link of each."""
+    """The syntax trees of some formulas, with the letters, symbols and neighbouring factors that occur in them.
+
+    `equations` has the two sides of the first link of each chain that opens with an equals sign.
+    """
 
     def __init__(self, trees: Sequence[Node], equations: Sequence[tuple[Node, Node]]) -> None:
         self.trees, self.equations = trees, equations
         self.parts = [part for tree in trees for part in tree.walk()]
         self.letters = {part.text for part in self.parts if part.kind == "letter"}
-        self.symbols = {name for part in self.parts if part.kind in ("script", "accent") and (name := name_of(part))}
+        self.symbols = {
+            name for part in self.parts if part.kind in ("script", "accent") and (name := written_symbol(part))
+        }
         self.pairs = [pair for part in self.parts if part.kind == "product" for pair in pairwise(part.kids)]
 
 
-def name_of(part: Node) -> Symbol | None:
-    """The symbol as it is written, with its indices spelled out and without its powers."""
+def written_symbol(part: Node) -> Symbol | None:
+    """Return the symbol that a node writes, with its subscript as written and without its powers; or None."""
     found = written(part, _PLAIN)
     return found.name(spell(found.below)) if found else None
 
 
 def bold_letters(tree: Node) -> frozenset[str]:
+    """Return the letters that are written in bold in a syntax tree."""
     bold = (part for part in tree.walk() if part.is_("font", r"\mathbf"))
     return frozenset(each.text for part in bold for each in scripts(part.kids[0])[0].walk() if each.kind == "letter")
 
 
-def _size(usage: NotationUsage, default: Term) -> Term:
-    """The commonest upper limit of a sum; or, where no sum has one, the letter that counts."""
+def _sample_size(usage: NotationUsage, default: Term) -> Term:
+    """Return the letter for the sample size: the commonest upper limit of a sum, or else n, N or T if one occurs."""
     limits = Counter(part.kids[1].text for part in usage.parts if part.kind == "big")
     if used := [letter for letter in _SIZES if limits[letter]]:
         commonest = max(used, key=limits.__getitem__)
@@ -69,24 +75,24 @@ def _size(usage: NotationUsage, default: Term) -> Term:
     return next((sym(each) for each in (default.data, "n", "N", *periods) if each in usage.letters), default)
 
 
-def _is_no_plain_mean(letter: str, body: Node) -> bool:
-    """Whether a bar is defined as a weighted mean, or as something that is no mean of a sample at all."""
+def _is_not_a_sample_mean(letter: str, body: Node) -> bool:
+    """True if `body` defines a barred letter as a weighted mean, or as something that is no mean at all."""
     sums = sum(part.kind == "big" for part in body.walk())
     is_weighted = sums == 2 and any(part.is_("letter", "w", "W") for part in body.walk())
     return is_weighted or (letter in _PARAMETERS and not sums)
 
 
-def _redefined(usage: NotationUsage, vocabulary: Vocabulary) -> Iterator[Symbol]:
-    """The reserved letters, and the bars, that stand alone on the left of an equation."""
+def _redefined_symbols(usage: NotationUsage, vocabulary: Vocabulary) -> Iterator[Symbol]:
+    """Yield the reserved letters and barred letters to which an equation gives a meaning of the text's own."""
     for left, right in usage.equations:
         if (found := written(left, vocabulary)) is None or found.below is not EMPTY:
             continue
-        if found.name() in _RESERVED or (found.accents == (BAR,) and _is_no_plain_mean(found.letter, right)):
+        if found.name() in _RESERVED or (found.accents == (BAR,) and _is_not_a_sample_mean(found.letter, right)):
             yield found.name()
 
 
-def _functions(usage: NotationUsage, vocabulary: Vocabulary) -> dict[str, Node]:
-    """The functions that stand alone on the left of an equation, each with its arguments."""
+def _defined_functions(usage: NotationUsage, vocabulary: Vocabulary) -> dict[str, Node]:
+    """Return the functions that stand alone on the left of an equation, each with its arguments."""
     functions: dict[str, Node] = {}
     # An E that is differentiated is an error function, and no expectation.
     is_loss = any(
@@ -106,17 +112,24 @@ def _functions(usage: NotationUsage, vocabulary: Vocabulary) -> dict[str, Node]:
     return functions
 
 
-def of_document(usage: NotationUsage) -> Vocabulary:
-    size = _size(usage, sym("?"))
+def document_vocabulary(usage: NotationUsage) -> Vocabulary:
+    """Return the notation that holds in the whole document, learnt from all its formulas."""
+    size = _sample_size(usage, sym("?"))
     # A function with a small Latin or Greek letter for its name is defined for its own section alone.
-    lasting = {name: of for name, of in _functions(usage, _PLAIN).items() if not name.islower() or name == r"\ell"}
+    lasting = {
+        name: of for name, of in _defined_functions(usage, _PLAIN).items() if not name.islower() or name == r"\ell"
+    }
     names = _COEFFICIENTS | {r"\beta"}
     return learn(Vocabulary(names, size=size if size.data in ("n", "N", "T") else N, functions=lasting), usage.trees)
 
 
 def _numbered_regressors(usage: NotationUsage, general: Vocabulary) -> set[str]:
-    """In β_1 x_1 + β_2 x_2 the x's are two variables, not two observations. So S_12 and x̄_1 are about variables."""
-    pairs = [(name_of(a), name_of(b)) for a, b in usage.pairs if a.kind in ("script", "accent") and b.kind == "script"]
+    """Return the names whose subscript numbers a regressor, not an observation: x_1 in β_1 x_1 + β_2 x_2, or S_12."""
+    pairs = [
+        (written_symbol(a), written_symbol(b))
+        for a, b in usage.pairs
+        if a.kind in ("script", "accent") and b.kind == "script"
+    ]
     numbered = {x for b, x in pairs if b and x and b.letter == r"\beta" and x.bare in ("x", "X") and b.below == x.below}
     names: set[str] = {name for name in numbered if name.below.isdigit() and len(numbered) > 1}
     has_second = any(
@@ -130,16 +143,18 @@ def _numbered_regressors(usage: NotationUsage, general: Vocabulary) -> set[str]:
 
 
 def _is_variance_matrix(usage: NotationUsage) -> bool:
-    """Whether V is inverted, or multiplies σ² with no bracket after it."""
+    """True if V is inverted, or multiplies σ² with no bracket after it. It is then a matrix, and not "variance"."""
     is_inverted = any(
-        part.kind == "script" and name_of(part) == "V" and part.kids[2].text == "-" for part in usage.parts
+        part.kind == "script" and written_symbol(part) == "V" and part.kids[2].text == "-" for part in usage.parts
     )
     products = (part.kids for part in usage.parts if part.kind == "product")
-    return is_inverted or any(name_of(kids[-1]) == "V" and name_of(kids[-2]) == r"\sigma" for kids in products)
+    return is_inverted or any(
+        written_symbol(kids[-1]) == "V" and written_symbol(kids[-2]) == r"\sigma" for kids in products
+    )
 
 
 def _is_circle_constant(usage: NotationUsage) -> bool:
-    """Whether π is ever used as only the number is: after a 2, or under a root."""
+    """True if π is ever used as only the number is: after a 2, or under a root."""
     is_doubled = any(a.is_("number", "2") and b.is_("letter", r"\pi") for a, b in usage.pairs)
     roots = (part for part in usage.parts if part.kind == "root")
     return is_doubled or any(
@@ -148,29 +163,31 @@ def _is_circle_constant(usage: NotationUsage) -> bool:
 
 
 def _listed_samples(usage: NotationUsage) -> dict[str, Term]:
-    """The size of each sample that is listed as X_1, ..., X_m."""
+    """Return the size of each sample that is listed as X_1, ..., X_m."""
     sizes = {}
     for items in (part.kids for part in usage.parts if part.kind == "list" and len(part.kids) > 2):
-        first, last = name_of(items[0]), scripts(items[-1])[1]
-        count = name_of(last) if last is not EMPTY else None
+        first, last = written_symbol(items[0]), scripts(items[-1])[1]
+        count = written_symbol(last) if last is not EMPTY else None
         if first and first.below == "1" and items[-2].kind == "dots" and count and count.letter in ("m", "n", "M", "N"):
             sizes[str(first.with_below("#"))] = sym(count)
     return sizes
 
 
-def has_matrices(usage: NotationUsage, general: Vocabulary) -> bool:
-    """Whether these formulas have a transpose, a bold capital or the product Xβ."""
+def uses_matrices(usage: NotationUsage, general: Vocabulary) -> bool:
+    """True if the document has matrices, and these formulas have a transpose, a bold capital or the product Xβ."""
     if not general.matrices:
         return False
     has_design = any(
-        name_of(a) == "X" and (b := name_of(second)) and b.with_accent("") == r"\beta" for a, second in usage.pairs
+        written_symbol(a) == "X" and (b := written_symbol(second)) and b.with_accent("") == r"\beta"
+        for a, second in usage.pairs
     )
     has_bold = any(letter.isupper() for tree in usage.trees for letter in bold_letters(tree))
     return has_design or has_bold or from_shape(_PLAIN, usage.trees).matrices
 
 
-def of_section(usage: NotationUsage, general: Vocabulary, is_matrix_form: bool) -> Vocabulary:
-    names = _numbered_regressors(usage, general) | set(_redefined(usage, general))
+def section_vocabulary(usage: NotationUsage, general: Vocabulary, is_matrix_form: bool) -> Vocabulary:
+    """Return the notation of one section: the document's, `general`, plus what the section's own formulas show."""
+    names = _numbered_regressors(usage, general) | set(_redefined_symbols(usage, general))
     if general.matrices and _is_variance_matrix(usage):
         names.add("V")
     if r"\pi" in usage.letters and not _is_circle_constant(usage):
@@ -188,14 +205,14 @@ def of_section(usage: NotationUsage, general: Vocabulary, is_matrix_form: bool) 
             part.kids[0].parts("relation")[0].text for part in usage.parts if part.kind == "big" and part.kids[0].kids
         }
         counts = {name.below for name in usage.symbols if name.bare == "I"} & set("kKpqmr") - summed
-    size, listed = _size(usage, general.size), _listed_samples(usage)
+    size, listed = _sample_size(usage, general.size), _listed_samples(usage)
     sizes = {name: other for name, other in general.sizes.items() if other.data not in ("n", "N", size.data)}
     sizes |= {name: last for name, last in listed.items() if last is not size and len(set(listed.values())) > 1}
     return replace(
         general,
         names=general.names | names,
         sequences=general.sequences | fitted,
-        functions={**general.functions, **_functions(usage, general)},
+        functions={**general.functions, **_defined_functions(usage, general)},
         size=size,
         sizes=sizes,
         limits=general.limits | counts,

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from derivations.notes.facts import FactSource, ModelFact, NamedModelFact, Topic
+from derivations.notes.parsing.term_forms import COLUMN_COUNT_LETTERS
 from derivations.notes.scope.interpretation import InterpretationBuilder
 from derivations.terms import conventions
 from derivations.terms.conventions import Convention
@@ -15,7 +16,6 @@ from derivations.terms.term import ONE, N, Term, add, sym
 
 # Any sample has a standard deviation, so these names are no sign of a regression.
 _SAMPLE_DEVIATIONS = ("s", "S", r"\hat{\sigma}")
-_COLUMN_COUNT_LETTERS = ("p", "k", "K", "d")
 _MAX_STATED_MODELS = 6
 _MAX_RIVALS = 2
 
@@ -276,7 +276,7 @@ def choose_column_count(builder: InterpretationBuilder, names: frozenset[Symbol]
     counts = builder.facts.column_counts
     stated = counts.latest(builder.position) or counts.after(builder.position)
     bold = frozenset().union(*[side.bold for side in builder.link.chain])
-    letters = [name for name in _COLUMN_COUNT_LETTERS if name in names and name not in bold]
+    letters = [name for name in COLUMN_COUNT_LETTERS if name in names and name not in bold]
     if not letters:
         return stated.columns if stated else sym("p")
     letter = sym(letters[0])

@@ -1,4 +1,4 @@
-"""Recognising a regression model in a document's own letters, and assuming one where it states none."""
+"""Recognise a regression model in a document's own letters, and choose one for a document that states none."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -6,8 +6,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from derivations.notes.parsing.parsed import ParsedDocument, ParsedSide
-from derivations.notes.parsing.term_forms import TWO, factors, has_matrices, has_moments, summands
-from derivations.notes.parsing.vocabulary import name_of
+from derivations.notes.parsing.term_forms import COLUMN_COUNT_LETTERS, TWO, factors, has_matrices, has_moments, summands
+from derivations.notes.parsing.vocabulary import written_symbol
 from derivations.terms.conventions import is_new_observation
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.regression import ERROR_LETTERS, Regression, i
@@ -15,12 +15,11 @@ from derivations.terms.setting import is_head
 from derivations.terms.symbol import HAT, Symbol, symbol
 from derivations.terms.term import ONE, Term, mul, rewrite, substitute, sym, untransposed
 
-_GREEK = frozenset("\\" + name for name in "alpha beta gamma delta theta pi phi tau lambda mu rho".split())  # noqa: SIM905
-_LATIN = frozenset("abcmwAB")
+_GREEK_COEFFICIENTS = frozenset("\\" + name for name in "alpha beta gamma delta theta pi phi tau lambda mu rho".split())  # noqa: SIM905
+_LATIN_COEFFICIENTS = frozenset("abcmwAB")
 _BETA = r"\beta"
-_COUNTS = ("p", "k", "K", "d")
 # The names of an intercept and a slope, the most customary first, each with the name that shows that they are meant.
-_LINES = (
+_LINE_PARAMETERS = (
     ((r"\beta_{0}", r"\beta_{1}"), r"\beta_{0}"),
     ((r"\beta_{1}", r"\beta_{2}"), r"\beta_{2}"),
     ((r"\beta_{0}", r"\beta_{1}"), r"\beta_{1}"),
@@ -30,30 +29,34 @@ _SIGNS_OF_A_FIT = ("SSE", "SSR", "RSS", "SXY", "Sxy", "S_{xy}", "S_{XY}", "b_{0}
 
 
 class _LinearForm(NamedTuple):
+    """A sum of coefficients times regressors, such as β0 + β1 x_i or Xβ. An intercept's regressor is 1."""
+
     coefficients: tuple[Symbol, ...]
     regressors: tuple[Term, ...]
     is_matrix: bool
 
 
 def _letter(term: Term) -> str:
+    """Return the letter of a symbol, without accents or scripts. Return the empty string for any other term."""
     return term.data.letter if term.op == Op.SYM else ""
 
 
 def _is_coefficient(term: Term) -> bool:
-    return not term.args and (_letter(term) in _GREEK or _letter(term) in _LATIN)
+    return not term.args and (_letter(term) in _GREEK_COEFFICIENTS or _letter(term) in _LATIN_COEFFICIENTS)
 
 
 def _is_data(term: Term) -> bool:
+    """True if it could be a response or an error: a symbol with at most one index, and no coefficient or hat."""
     return is_head(term) and len(term.args) < 2 and not _is_coefficient(term) and term.data.accent != HAT
 
 
 def _linear_form(terms: Iterable[Term], at: frozenset[Term]) -> _LinearForm | None:
-    """The terms as coefficients times regressors, for the observation with these indices."""
+    """Split each term into a coefficient and a regressor, for the observation with the indices `at`; or return None."""
     coefficients, regressors, is_matrix = [], [], False
     for term in terms:
         plain = [untransposed(factor) for factor in factors(term)]
         found = [factor for factor in plain if _is_coefficient(factor)]
-        found = [factor for factor in found if _letter(factor) in _GREEK] or found
+        found = [factor for factor in found if _letter(factor) in _GREEK_COEFFICIENTS] or found
         if len(found) != 1 or has_moments(term) or Op.CALL in term.ops:
             return None
         rest = mul(*[factor for factor in plain if factor is not found[0] and factor.op != Op.ONES])
@@ -70,23 +73,32 @@ def _linear_form(terms: Iterable[Term], at: frozenset[Term]) -> _LinearForm | No
             sym(x.data.whole.with_letter(x.data.letter.upper())) if x.op == Op.SYM and x.args else x for x in regressors
         ]
         return _LinearForm(tuple(coefficients), tuple(designs), True) if all(x.op == Op.SYM for x in designs) else None
-    return None if is_matrix else _LinearForm(tuple(coefficients), tuple(_indexed(x, at) for x in regressors), False)
+    return (
+        None
+        if is_matrix
+        else _LinearForm(tuple(coefficients), tuple(_at_observation_i(x, at) for x in regressors), False)
+    )
 
 
-def _indexed(regressor: Term, at: frozenset[Term]) -> Term:
+def _at_observation_i(regressor: Term, at: frozenset[Term]) -> Term:
+    """Return the regressor with i for the indices `at`. If it has none, give each of its letters the index i."""
     if at:
         return substitute(regressor, dict.fromkeys(at, i))
     return rewrite(regressor, lambda part: sym(part.data.member, i) if part.op == Op.SYM and not part.args else part)
 
 
-def _added(side: Term) -> list[Term]:
+def _added_terms(side: Term) -> list[Term]:
+    """Return the summands of a side, or none if any of them is subtracted."""
     signed = list(summands(side))
     return [term for _, term in signed] if all(sign > 0 for sign, _ in signed) else []
 
 
 def stated_model(left: Term, right: Term) -> Regression | None:
-    """The model, if the equation is y = β0 + β1 x + ε in any letters, for one observation or for all."""
-    *systematic, noise = _added(right) or [ONE]
+    """Return the model if `left = right` is y = β0 + β1 x + ε in any letters, for one observation or for all.
+
+    If a response y has an error but no linear form, the model that is returned has no regressors.
+    """
+    *systematic, noise = _added_terms(right) or [ONE]
     *scale, error = factors(noise)
     if not (systematic and _is_data(left) and _is_data(error) and error.args == left.args):
         return None
@@ -103,35 +115,35 @@ def stated_model(left: Term, right: Term) -> Regression | None:
     return Regression(response, form.coefficients, form.regressors, error_name, form.is_matrix, scale=mul(*scale))
 
 
-def is_of_another_form(left: Term, right: Term) -> bool:
-    """Whether it sets a function of a response, or its mean, equal to a sum of terms with different coefficients."""
-    terms = _added(right)
+def is_nonlinear_model(left: Term, right: Term) -> bool:
+    """True if a function of a response, or its conditional mean, equals a sum of terms with several coefficients."""
+    terms = _added_terms(right)
     coefficients = {
         factor
         for term in terms
         for factor in factors(term)[:1]
-        if _letter(factor) in _GREEK and not factor.data.accents
+        if _letter(factor) in _GREEK_COEFFICIENTS and not factor.data.accents
     }
     is_function = left.op in (Op.LOG, Op.SQRT, Op.E, Op.CALL) and not any(
-        name.letter in _GREEK - {r"\mu", r"\pi"} for name in left.names
+        name.letter in _GREEK_COEFFICIENTS - {r"\mu", r"\pi"} for name in left.names
     )
     is_of_data = left.op != Op.E or (left.args[0].op == Op.SYM and len(left.args) > 1 and not left.args[0].data.accents)
     return is_function and is_of_data and len(coefficients) > 1 and right.ops.isdisjoint((Op.SUM, Op.MEAN, *MOMENTS))
 
 
-def open_model(left: Term, right: ParsedSide, error: Symbol) -> Regression | None:
-    """A model whose right side could not be read, such as one with dots, but which has several coefficients."""
+def unreadable_model(left: Term, right: ParsedSide, error: Symbol) -> Regression | None:
+    """Return a model with no regressors if y equals an unreadable side with several βs; otherwise None."""
     is_response = left.op == Op.SYM and not left.data.accents and _letter(left) in ("y", "Y")
     return Regression(Symbol(_letter(left)), (), (), error) if is_response and right.tex.count(_BETA) > 1 else None
 
 
 def implied_model(left: Term, right: Term, error: Symbol) -> Regression | None:
-    """The model behind a mean, E[y | x] = β0 + β1 x, or behind a fitted line, ŷ = b0 + b1 x."""
+    """Return the model behind a mean, E[y | x] = β0 + β1 x, or a fitted line, ŷ = b0 + b1 x; or None."""
     is_mean = left.op == Op.E and _is_data(left.args[0])
     if not is_mean and not (is_head(left) and len(left.args) < 2 and left.data.accents == (HAT,)):
         return None
     response = left.args[0] if is_mean else left
-    form = _linear_form(_added(right), right.free)
+    form = _linear_form(_added_terms(right), right.free)
     if form is None or _letter(response) not in ("y", "Y") or all(x is ONE for x in form.regressors):
         return None
     allowed = ("",) if is_mean else ("", HAT)
@@ -142,7 +154,7 @@ def implied_model(left: Term, right: Term, error: Symbol) -> Regression | None:
 
 
 def minimised_model(objective: Term, error: Symbol) -> Regression | None:
-    """The model behind Σ (y_i - β x_i)², with the coefficients as they are written."""
+    """Return the model behind a sum of squares such as Σ (y_i − β x_i)², in the letters written; or None."""
     square = next((factor.args[0] for factor in factors(objective) if factor.op == Op.SUM), ONE)
     if square.op != Op.POW or square.args[1] is not TWO:
         return None
@@ -154,6 +166,7 @@ def minimised_model(objective: Term, error: Symbol) -> Regression | None:
 
 
 def _parameter_for(estimate: Symbol) -> Symbol:
+    """Return the parameter that an estimate's name suggests: β for β̂ or b, and α for a."""
     if estimate.accents:
         return estimate.with_accent("")
     greek = {"a": r"\alpha", "b": _BETA}.get(estimate.letter)
@@ -161,12 +174,12 @@ def _parameter_for(estimate: Symbol) -> Symbol:
 
 
 def _as_fitted(model: Regression) -> Regression:
-    """The model whose estimates have the names of this one's coefficients."""
+    """Return the model in which this one's coefficients are the estimates, and the parameters are named after them."""
     return replace(model, parameters=tuple(map(_parameter_for, model.parameters)), estimates=model.parameters)
 
 
 def with_estimates(model: Regression, symbol_counts: Mapping[str, int]) -> Regression:
-    """Estimates wear hats, unless the document more often writes b for the estimate of β."""
+    """Return the model with names for its estimates: β̂, unless the document more often writes b."""
     if model.estimates or not model.parameters:
         return model
     # A star or a nought marks the true value, and the estimate drops it.
@@ -175,13 +188,13 @@ def with_estimates(model: Regression, symbol_counts: Mapping[str, int]) -> Regre
         name.with_letter({r"\alpha": "a", _BETA: "b"}.get(name.letter, name.letter)) for name in model.parameters
     )
     hatted, unhatted = (sum(symbol_counts.get(name, 0) for name in names) for names in (hats, latin))
-    if latin == model.parameters and not hatted and model.error == "e" and latin[0].letter in _LATIN:
+    if latin == model.parameters and not hatted and model.error == "e" and latin[0].letter in _LATIN_COEFFICIENTS:
         return _as_fitted(replace(model, error=usual_error(symbol_counts)))
     return replace(model, estimates=latin if latin != model.parameters and unhatted > hatted else hats)
 
 
 def usual_error(symbol_counts: Mapping[str, int]) -> Symbol:
-    """The letter that a document uses for the error, though it states no model."""
+    """Return the letter that the document seems to use for the errors, by default ε."""
     for letter in map(Symbol, ERROR_LETTERS[:3]):
         plain, hat = (
             each in symbol_counts or each.member in symbol_counts for each in (letter, letter.with_accent(HAT))
@@ -192,19 +205,26 @@ def usual_error(symbol_counts: Mapping[str, int]) -> Symbol:
 
 
 def assumed_models(text: ParsedDocument, names_regression: bool) -> tuple[Regression, ...]:
-    """The straight line and the matrix form that fit the letters of a document, if it shows any sign of them."""
+    """Return the straight line and the matrix model in the document's letters, each only if it shows a sign of it.
+
+    `names_regression` says that the prose mentions regression, which is such a sign for the line.
+    """
     names = [symbol(name) for name in text.symbol_counts]
     has_fit = any(
         name.letter == _BETA or (name.accent == HAT and name.letter in "yYu") or name in _SIGNS_OF_A_FIT
         for name in names
     )
-    line = [_assumed_line(text, names)] if has_fit or names_regression else []
+    models = [_assumed_line(text, names)] if has_fit or names_regression else []
     response = Symbol(max("yY", key=text.symbol_counts.__getitem__))
     matrix = Regression(response, (Symbol(_BETA),), (sym("X"),), usual_error(text.symbol_counts), is_matrix=True)
-    return tuple(with_estimates(each, text.symbol_counts) for each in line + [matrix] * _has_design(text))
+    if _has_design(text):
+        models.append(matrix)
+    return tuple(with_estimates(each, text.symbol_counts) for each in models)
 
 
 def _assumed_line(text: ParsedDocument, names: list[Symbol]) -> Regression:
+    """Return the simple regression of y on x, in the case and with the parameter names that the document uses."""
+
     def raw(letter: str) -> Symbol:
         """Of x and X, the raw data is the one whose mean is taken, or else the commoner."""
         cases = Symbol(letter).member, Symbol(letter.upper()).member
@@ -212,14 +232,14 @@ def _assumed_line(text: ParsedDocument, names: list[Symbol]) -> Regression:
 
     seen = {_parameter_for(name) for name in names if name.letter == "b" and name.below.isdigit()}
     seen |= {name.with_accent("").with_above("") for name in names}
-    parameters = next((pair for pair, sign in _LINES if sign in seen), _LINES[0][0])
+    parameters = next((pair for pair, sign in _LINE_PARAMETERS if sign in seen), _LINE_PARAMETERS[0][0])
     return Regression(
         raw("y").whole, tuple(map(symbol, parameters)), (ONE, sym(raw("x"), i)), usual_error(text.symbol_counts)
     )
 
 
 def _has_design(text: ParsedDocument) -> bool:
-    """Whether the document has X'X, or multiplies X by β or its estimate."""
+    """True if the document has X'X, or multiplies X by β or its estimate."""
     design = sym("X")
     terms = (side.term for formula in text.formulas.values() for side in formula.sides)
     products = (part for term in terms if term and "X" in term.names for part in term.walk() if part.op == Op.MUL)
@@ -231,17 +251,17 @@ def _has_design(text: ParsedDocument) -> bool:
     )
 
 
-def width_in(side: ParsedSide) -> Term | None:
-    """The number of columns that n × (k + 1) gives, or coefficients that run from β_0 to β_k."""
+def column_count_in(side: ParsedSide) -> Term | None:
+    """Return the number of columns that a side such as n × (k + 1) or β_0, ..., β_k shows, or None."""
     term = side.term
     if term and term.op == Op.MUL and len(term.args) == 2 and term.args[0].data in ("n", "N", "T"):
         count = term.args[1]
         letter = count.args[0] if count.op == Op.ADD and count.args[1:] == (ONE,) else count
-        return count if letter.op == Op.SYM and letter.data in _COUNTS and r"\times" in side.tex else None
+        return count if letter.op == Op.SYM and letter.data in COLUMN_COUNT_LETTERS and r"\times" in side.tex else None
     if side.tree is None or "dots" not in side.tex:
         return None
-    names = [name for part in side.tree.walk() if part.kind == "script" and (name := name_of(part))]
+    names = [name for part in side.tree.walk() if part.kind == "script" and (name := written_symbol(part))]
     numbers = [name.below for name in names if name.letter == _BETA]
-    if len(numbers) > 1 and numbers[0] in ("0", "1") and numbers[-1] in _COUNTS:
+    if len(numbers) > 1 and numbers[0] in ("0", "1") and numbers[-1] in COLUMN_COUNT_LETTERS:
         return sym(numbers[-1]) + 1 if numbers[0] == "0" else sym(numbers[-1])
     return None

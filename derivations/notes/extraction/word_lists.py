@@ -1,14 +1,62 @@
-"""The word lists in `words/`, one file a language, and finding their phrases in prose."""
+"""Load the word lists in `words/`, one file for each language, and find their phrases in prose."""
 
 import re
 import tomllib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import Any, Literal, NamedTuple, TypeAlias, cast
 
 from derivations.notes.facts import Topic
+
+# The keys of the `cues` table of a word list. words/english.toml has the phrases for each.
+Cue: TypeAlias = Literal[
+    "none",
+    "define",
+    "where",
+    "suppose",
+    "require",
+    "if",
+    "then",
+    "null",
+    "solve",
+    "deny",
+    "not",
+    "hedge",
+    "and",
+    "of",
+    "is",
+    "filler",
+    "errors",
+    "observations",
+    "independent",
+    "independence",
+    "intercept",
+    "assumption",
+    "removal",
+    "identical",
+    "uncorrelated",
+    "normal",
+    "mean",
+    "variance",
+    "deviation",
+    "zero",
+    "homoskedastic",
+    "law",
+    "constant",
+    "random",
+    "matrix",
+    "columns",
+    "symmetric",
+    "idempotent",
+    "orthogonal",
+    "binary",
+    "residual",
+    "explained",
+    "least_squares",
+    "unit",
+]
 
 ENGLISH = "english"
 _FOLDER = Path(__file__).with_name("words")
@@ -20,37 +68,41 @@ _FEW_WORDS = 4
 
 
 class Phrase(NamedTuple):
-    """One word, or a run of words that a list has as a phrase."""
+    """One word, or a run of words that a list has as a phrase, with the cues and topics that it is listed under."""
 
     text: str
-    cues: frozenset[str] = frozenset()
+    cues: frozenset[Cue] = frozenset()
     topics: frozenset[Topic] = frozenset()
 
 
-class _Entry(NamedTuple):
+class _ListedPhrase(NamedTuple):
+    """One phrase of a word list, with the table and the key that it stands under."""
+
     words: tuple[str, ...]
-    table: str
+    table: Literal["cues", "topics"]
     key: str
 
 
 def words_in(prose: str) -> list[str]:
-    """Its words and the punctuation that parts clauses, in small letters and without LaTeX commands."""
+    """Return the words of some prose and its clause punctuation, in small letters and without LaTeX commands."""
     return [word.rstrip("*") for word in _WORD.findall(prose.lower()) if word[0] != "\\"]
 
 
-@cache
-def _file(language: str) -> dict[str, Any]:
+# This cache and that of `word_list` outlive a document, since reading a list costs more than a short document does.
+@lru_cache(maxsize=16)
+def _load_file(language: str) -> dict[str, Any]:
+    """Return the parsed word list of a language. Callers must not change it."""
     return tomllib.loads((_FOLDER / f"{language}.toml").read_text("utf-8"))
 
 
 def language_of(words: Sequence[str]) -> str | None:
-    """The language of some prose, or None if there is no word list for it."""
+    """Return the language of these words, or None if no word list fits them."""
     words = [word for word in words if word.isalpha()]
     # Where words are not parted by spaces, a run of letters is several of them.
     length = sum(1 if word[0] < "\u2e80" else len(word) // 2 for word in words)
 
     def share(language: str) -> float:
-        common = set(words_in(_file(language)["common"]))
+        common = set(words_in(_load_file(language)["common"]))
         return sum(word in common for word in words) / length
 
     if length < _FEW_WORDS or share(ENGLISH) > 2 * _COMMON_SHARE:
@@ -60,39 +112,40 @@ def language_of(words: Sequence[str]) -> str | None:
 
 
 class WordList:
-    """The phrases of one language, together with the English ones."""
+    """Finds the listed phrases of one language in prose. The English phrases are always included."""
 
     def __init__(self, language: str) -> None:
-        self._by_first_word: defaultdict[str, list[_Entry]] = defaultdict(list)
+        self._by_first_word: defaultdict[str, list[_ListedPhrase]] = defaultdict(list)
         for name in dict.fromkeys([language, ENGLISH]):
             for table in ("cues", "topics"):
-                for key, phrases in _file(name)[table].items():
+                for key, phrases in _load_file(name)[table].items():
                     for phrase in phrases.split(","):
                         words = tuple(_WORD.findall(phrase))
                         # A short English word, such as "so" or "no", may be another word in another language.
                         if name == language or table == "topics" or len(phrase.strip()) > 2:
-                            self._by_first_word[words[0]].append(_Entry(words, table, key))
-        self._starting_with = cache(self._entries)
+                            self._by_first_word[words[0]].append(_ListedPhrase(words, table, key))
+        self._starting_with = lru_cache(maxsize=1 << 16)(self._phrases_starting_with)
 
-    def _entries(self, word: str) -> list[_Entry]:
+    def _phrases_starting_with(self, word: str) -> list[_ListedPhrase]:
+        """Return the phrases whose first word is `word`, or is a prefix of it that ends in *."""
         spellings = [word, *[word[:end] + "*" for end in range(3, len(word) + 1)]]
         return [entry for spelling in spellings for entry in self._by_first_word.get(spelling, ())]
 
     def phrases(self, words: Sequence[str]) -> Iterator[Phrase]:
-        """The words in order, with the longest listed phrase taken at each place."""
+        """Yield the words grouped into phrases. At each place the longest listed phrase is taken, or else one word."""
         at = 0
         while at < len(words):
             found = [each for each in self._starting_with(words[at]) if _matches(each.words, words, at)]
             length = max([len(each.words) for each in found], default=1)
             found = [each for each in found if len(each.words) == length]
-            cues = frozenset(each.key for each in found if each.table == "cues")
+            cues = frozenset(cast(Cue, each.key) for each in found if each.table == "cues")
             topics = frozenset(cast(Topic, each.key) for each in found if each.table == "topics")
             yield Phrase(" ".join(words[at : at + length]), cues, topics)
             at += length
 
 
 def _matches(phrase: Sequence[str], words: Sequence[str], at: int) -> bool:
-    """Whether the phrase, whose first word matches, goes on as the words do."""
+    """True if the words from `at` on spell the phrase, given that its first word is known to match."""
     return len(phrase) == 1 or (
         at + len(phrase) <= len(words)
         and all(
@@ -102,6 +155,7 @@ def _matches(phrase: Sequence[str], words: Sequence[str], at: int) -> bool:
     )
 
 
-@cache
+@lru_cache(maxsize=16)
 def word_list(language: str) -> WordList:
+    """Return the word list of a language that `language_of` has named."""
     return WordList(language)

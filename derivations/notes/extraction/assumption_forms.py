@@ -1,10 +1,9 @@
-"""Relations that state the law of a random variable, and those that depart from the usual law of the errors."""
+"""Turn a formula about a random variable into assumptions, and recognise one that departs from the usual ones."""
 
 from collections.abc import Callable, Iterator
 
-from derivations.notes.extraction.prose import TokenisedSentence
-from derivations.notes.facts import FOREVER, Topic
-from derivations.notes.parsing.parsed import EQUALITY_SIGNS, ChainLink, Span
+from derivations.notes.facts import Topic
+from derivations.notes.parsing.parsed import EQUALITY_SIGNS, ChainLink
 from derivations.notes.parsing.term_forms import (
     factors,
     has_moments,
@@ -19,8 +18,8 @@ from derivations.terms.regression import ERROR_LETTERS
 from derivations.terms.setting import Assumption, Setting, is_head
 from derivations.terms.term import ZERO, Term, equal, untransposed
 
-# The mean and variance of a named law, from its parameters.
-_MOMENTS_OF: dict[tuple[str, int], Callable[..., tuple[Term, Term]]] = {
+# For the name of a distribution and its number of parameters, a function that gives its mean and variance.
+_MEAN_AND_VARIANCE: dict[tuple[str, int], Callable[..., tuple[Term, Term]]] = {
     ("N", 2): lambda mean, variance: (mean, variance),
     ("Bernoulli", 1): lambda p: (p, p * (1 - p)),
     ("Poisson", 1): lambda rate: (rate, rate),
@@ -28,47 +27,38 @@ _MOMENTS_OF: dict[tuple[str, int], Callable[..., tuple[Term, Term]]] = {
 }
 
 
-def law_extent(prose: TokenisedSentence) -> tuple[Span, int]:
-    """How far what this sentence says of a variable is stated, and how far it lingers.
-
-    After "if" it is stated for the sentence; in a theorem or an example, for that; and otherwise for the section.
-    """
-    extents, cues = prose.sentence.extents, prose.cues
-    start = extents.sentence.start
-    if "if" in cues and cues.isdisjoint({"suppose", "define"}):
-        return extents.sentence, extents.block.end
-    return Span(start, (extents.block if prose.sentence.is_set_apart else extents.division).end), FOREVER
-
-
-def distributed(link: ChainLink) -> Term | None:
-    """The variable that `X ~ ...` or `X_1, ..., X_n ~ ...` is about."""
+def distributed_variable(link: ChainLink) -> Term | None:
+    """Return the variable that `X ~ ...` or `X_1, ..., X_n ~ ...` is about, or None if it is about no variable."""
     return variable_in(link.left.term) if link.left.term else None
 
 
-def of_distribution(subject: Term, law: Term | None, label: str) -> Iterator[Assumption]:
-    """What `subject ~ law` says, with this label over its sign."""
+def from_distribution(subject: Term, distribution: Term | None, label: str) -> Iterator[Assumption]:
+    """Yield the assumptions that `subject ~ distribution` states. `label` is the text over the sign, such as "iid"."""
     if (
-        law
-        and law.op == Op.CALL
-        and law.free <= subject.free
-        and (moments := _MOMENTS_OF.get((law.data, len(law.args))))
+        distribution
+        and distribution.op == Op.CALL
+        and distribution.free <= subject.free
+        and (moments := _MEAN_AND_VARIANCE.get((distribution.data, len(distribution.args))))
     ):
-        mean, variance = moments(*law.args)
+        mean, variance = moments(*distribution.args)
         if variance.op == Op.SYM and variance.data.bare == r"\sigma":  # N(μ, σ) gives the standard deviation.
             variance **= 2
         yield Assumption("mean", (subject,), mean)
         yield Assumption("variance", (subject,), variance)
-        if is_normal_distribution(law):
+        if is_normal_distribution(distribution):
             yield Assumption("normal", (subject,))
     letters = "".join(filter(str.isalpha, label.lower()))
     if subject.args and letters.startswith(("iid", "ind")):
         yield Assumption("independent", (subject,))
-        if letters == "iid" and not (law and law.free):
+        if letters == "iid" and not (distribution and distribution.free):
             yield Assumption("identical", (subject,))
 
 
 def moment_and_value(link: ChainLink) -> tuple[Term, Term] | None:
-    """Those of E[u_i] = 0, of σ² = Var(X), and of the last link of Var(u | X) = E[uu' | X] = D."""
+    """Return the moment and the value that the link gives it, or None if it is of no such form.
+
+    The forms are E[u_i] = 0, σ² = Var(X), and the last link of a chain such as Var(u | X) = E[uu' | X] = D.
+    """
     left, right = link.left.term, link.right.term
     if link.sign not in EQUALITY_SIGNS or left is None or right is None or has_moments(left) == has_moments(right):
         return None
@@ -79,32 +69,37 @@ def moment_and_value(link: ChainLink) -> tuple[Term, Term] | None:
     return (right, left) if is_named and right.op in MOMENTS else None
 
 
-def variables_of(moment: Term) -> list[Term]:
-    """The factors under a moment, if each is one symbol."""
+def variables_under(moment: Term) -> list[Term]:
+    """Return the symbols that are multiplied under a moment, as u_i and u_j in E[u_i u_j]; or none if it has more."""
     found = [untransposed(unsquared(factor)) for operand in moment_operands(moment) for factor in factors(operand)]
     return found if all(each.op == Op.SYM for each in found) else []
 
 
-def of_moment(moment: Term, value: Term) -> list[Assumption]:
-    """What `moment = value` says of one variable: its mean, its variance, or that its members are uncorrelated."""
-    variables = variables_of(moment)
+def from_moment(moment: Term, value: Term) -> list[Assumption]:
+    """Return the assumptions that `moment = value` states of one variable: a mean, a variance, or no correlation."""
+    variables = variables_under(moment)
     if len({each.data for each in variables}) != 1 or value.names & moment.args[0].names:
         return []
     subject = variables[0]
     # E[u²] is the variance of an error, whose mean is zero.
     is_centred = subject.data.bare in ERROR_LETTERS and moment.op == Op.E and moment.args[0] is not subject
-    start = Setting(assumptions=(Assumption("mean", (subject,), ZERO, moment.args[1:], "earlier"),) * is_centred)
+    zero_mean = Assumption("mean", (subject,), ZERO, moment.args[1:], "earlier")
+    start = Setting(assumptions=(zero_mean,) if is_centred else ())
     stated = assume_law(start, equal(moment, value), "given")
     facts = stated.assumptions[len(start.assumptions) :] if stated else ()
     return [fact for fact in facts if fact.kind != "constraint" and (fact.kind != "variance" or value is not ZERO)]
 
 
-def departure(relation: Term) -> Topic | None:
-    """The topic that a relation about the errors raises: E[u_i] ≠ 0, Cov(u_i, u_j) = ρσ², u_i = ρ u_{i-1} + v_i."""
+def departure_topic(relation: Term) -> Topic | None:
+    """Return the topic that a relation raises by departing from the usual assumptions on the errors, or None.
+
+    E[u_i] ≠ 0 raises "exogeneity", Cov(u_i, u_j) = ρσ² "correlation", Var(u_i) ≠ σ² "variance", and u_i = ρ u_{i-1} +
+    v_i "errors".
+    """
     left, value = relation.args
     if left.op == Op.SYM and left.data.bare in ERROR_LETTERS and not left.data.accents and relation.op == Op.EQ:
         return "errors" if any(name.bare in ERROR_LETTERS for name in value.names) else None
-    variables = variables_of(left) if left.op in MOMENTS and not has_moments(value) else []
+    variables = variables_under(left) if left.op in MOMENTS and not has_moments(value) else []
     errors = [each for each in variables if each.data.bare in ERROR_LETTERS]
     if not errors or (relation.op == Op.EQ and value is ZERO):
         return None

@@ -1,0 +1,33 @@
+"""Record what a formula shows whatever its role: a function being minimised, and the width of the design matrix."""
+
+from derivations.notes.extraction import model_forms
+from derivations.notes.extraction.collector import FactCollector
+from derivations.notes.extraction.prose import TokenisedSentence
+from derivations.notes.facts import FOREVER, ColumnCountFact, ObjectiveFact
+from derivations.notes.parsing.parsed import ParsedFormula, Span
+from derivations.notes.parsing.term_forms import EXTREMA, is_first_derivative
+from derivations.terms.operators import Op
+from derivations.terms.symbol import Symbol
+from derivations.terms.term import sym
+
+
+def record_objectives(found: FactCollector, prose: TokenisedSentence, formula: ParsedFormula, error: Symbol) -> None:
+    """Record each function that the formula differentiates or minimises, once for each of its variables."""
+    span = Span(formula.position, formula.extents.section.end)
+    for term in (side.term for side in formula.sides if side.term):
+        if is_first_derivative(term) or (term.op == Op.CALL and term.data in EXTREMA):
+            found.objectives += [ObjectiveFact(span=span, function=term.args[0], variable=v) for v in term.args[1:]]
+        elif "solve" in prose.cues and (model := model_forms.minimised_model(term, error)):
+            found.objectives += [ObjectiveFact(span=span, function=term, variable=sym(b)) for b in model.parameters]
+
+
+def record_column_counts(found: FactCollector, prose: TokenisedSentence, formula: ParsedFormula, at: int) -> None:
+    """Record the number of columns of X, if the formula at token `at` gives it: "k columns", n × k, or β_0 ... β_k."""
+    is_count = not formula.links and any("columns" in token.cues for token in prose.tokens[at + 1 : at + 2])
+    for side in formula.sides:
+        columns = side.term if is_count else model_forms.column_count_in(side)
+        if columns is None:
+            continue
+        mentions_design = any("X" in each.names for _, other in prose.formulas() for each in other.sides)
+        if mentions_design or "dots" in side.tex:
+            found.column_counts.append(ColumnCountFact(span=Span(formula.position, FOREVER), columns=columns))

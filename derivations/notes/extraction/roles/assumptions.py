@@ -1,0 +1,106 @@
+"""Decide whether a relation assumes something of a random variable. E[ε_i] = 0 is assumed, but E[β̂] = β is claimed."""
+
+from derivations.notes.extraction import assumption_forms
+from derivations.notes.extraction.roles.context import INTRODUCING_CUES, LinkContext
+from derivations.notes.facts import Role, Topic
+from derivations.notes.parsing.parsed import EQUALITY_SIGNS, Span
+from derivations.notes.parsing.term_forms import has_value, is_formula_subject
+from derivations.terms.operators import Op
+from derivations.terms.regression import ERROR_LETTERS
+from derivations.terms.setting import is_head
+from derivations.terms.term import Term, equal, node, sym
+
+
+def read_assumption(context: LinkContext) -> Role | None:
+    """Record the distribution or moment that the link assumes, and return "assumption". Otherwise None."""
+    if context.link.sign == "~":
+        return _read_distribution(context)
+    stated = assumption_forms.moment_and_value(context.link)
+    return _read_moment(context, *stated) if stated else None
+
+
+def _read_distribution(context: LinkContext) -> Role | None:
+    link = context.link
+    subject = assumption_forms.distributed_variable(link)
+    if subject is None or not _is_primitive(context, subject) or not link.is_first:
+        return None
+    context.add_assumptions(assumption_forms.from_distribution(subject, context.right, link.label))
+    return "assumption" if context.lead != "then" else None
+
+
+def _read_moment(context: LinkContext, moment: Term, value: Term) -> Role | None:
+    if _is_supposed_variance_of_response(context, moment):
+        moment = _variance_of_error(context, moment, value)
+    variables = assumption_forms.variables_under(moment)
+    if not variables or not all(_is_primitive(context, each) for each in variables):
+        return None
+    if context.chain_lead not in INTRODUCING_CUES and not _is_assumed_without_a_cue(context, variables, value):
+        return None
+    if not has_value(value):
+        return "assumption"
+    if assumptions := assumption_forms.from_moment(moment, value):
+        context.add_assumptions(assumptions)
+    else:
+        context.add_premise(equal(moment, value), "hypothesis", *context.prose.assumption_scope)
+    return "assumption"
+
+
+def _is_assumed_without_a_cue(context: LinkContext, variables: list[Term], value: Term) -> bool:
+    """True for a moment of the errors, or one that is named as in σ² = Var(X), unless it is being derived."""
+    is_of_errors = any(each.data.bare in ERROR_LETTERS for each in variables)
+    has_assumptions = any(context.found.assumptions.get(each.data.whole) for each in variables)
+    is_derived = context.chain_lead == "then" or (has_assumptions and not context.link.stands_alone)
+    return (is_of_errors or value is context.left) and not is_derived
+
+
+def _is_supposed_variance_of_response(context: LinkContext, moment: Term) -> bool:
+    """True if the link supposes a value for Var(y_i): after a cue, or as the first variance given under a model."""
+    found, link, subject = context.found, context.link, moment.args[0]
+    if not found.regressions or moment.op != Op.VAR or not is_head(subject):
+        return False
+    model = found.regressions[0]
+    if subject.data.whole.lower() != model.response.lower() or not link.stands_alone or context.chain_lead == "then":
+        return False
+    has_variance = any(each.assumption.kind == "variance" for each in found.assumptions.get(model.error, ())[-4:])
+    is_under_a_model = any(each.span.covers(link.position) for each in found.models[-1:])
+    return context.chain_lead in INTRODUCING_CUES or (is_under_a_model and not has_variance)
+
+
+def _variance_of_error(context: LinkContext, of_response: Term, value: Term) -> Term:
+    """Return Var(ε_i) for Var(y_i), and Var(ε) for Var(y). A value supposed for one holds for the other."""
+    error = context.found.regressions[0].error
+    indices = value.free or of_response.args[0].free
+    return node(Op.VAR, sym(error.member, *indices) if len(indices) == 1 else sym(error))
+
+
+def _is_primitive(context: LinkContext, variable: Term) -> bool:
+    """True if only an assumption could give its distribution: it is no estimate, response or defined symbol."""
+    if not is_head(variable) or variable.data.accents:
+        return False
+    stated = [each.regression for each in context.found.models[-1:] if each.span.covers(context.link.position)]
+    if any(variable.data.whole == model.response and model.regressors for model in stated):
+        return False
+    return _is_error(context, variable) or not context.is_defined(variable)
+
+
+def _is_error(context: LinkContext, variable: Term) -> bool:
+    """True if the variable is the error of the likeliest model."""
+    return any(variable.data.whole == model.error for model in context.found.regressions[:1])
+
+
+def record_departure(context: LinkContext) -> None:
+    """Record a topic if the chain ends by departing from the usual assumptions on the errors, as E[u_i] ≠ 0 does."""
+    link, first, last = context.link, context.link.chain[0].term, context.right
+    if not link.is_last or first is None or link.sign == "~":
+        return
+    topic: Topic | None = None
+    if last is not None:
+        topic = assumption_forms.departure_topic(Term(Op.EQ if link.sign in EQUALITY_SIGNS else Op.NE, (first, last)))
+    elif any(name.bare in ERROR_LETTERS for name in first.names) and is_formula_subject(first):
+        topic = "errors"  # It is a formula about the errors that could not be read.
+    if topic is None:
+        return
+    letters = (part for part in first.walk() if part.op == Op.SYM and part.data.bare in ERROR_LETTERS)
+    is_of_residuals = any(context.definitions.has_meaning(each) and not _is_error(context, each) for each in letters)
+    if not is_of_residuals:
+        context.found.add_topic(topic, Span(link.position, context.extents.division.end))

@@ -1,0 +1,67 @@
+"""One relation sign together with all that is needed to decide its role."""
+
+from collections.abc import Iterable
+
+from derivations.notes.extraction.collector import FactCollector
+from derivations.notes.extraction.prose import LeadCue, TokenisedSentence
+from derivations.notes.extraction.roles.definitions import DefinitionReader
+from derivations.notes.facts import PremiseFact, PremiseKind
+from derivations.notes.parsing.parsed import EQUALITY_SIGNS, ChainLink, ParsedFormula, Span
+from derivations.notes.parsing.term_forms import is_numeral
+from derivations.terms.operators import Op
+from derivations.terms.setting import Assumption
+from derivations.terms.symbol import Symbol
+from derivations.terms.term import Term
+
+# After one of these cues a relation may be introduced, rather than claimed.
+INTRODUCING_CUES: tuple[LeadCue, ...] = ("define", "where", "suppose", "if", "null", "require")
+
+
+class LinkContext:
+    """A link, its formula and sentence, the cue word before it, and the facts that have been found so far."""
+
+    def __init__(
+        self,
+        found: FactCollector,
+        definitions: DefinitionReader,
+        usual_error: Symbol,
+        prose: TokenisedSentence,
+        formula: ParsedFormula,
+        link: ChainLink,
+        chain_lead: LeadCue,
+    ) -> None:
+        self.found, self.definitions, self.usual_error = found, definitions, usual_error
+        self.prose, self.formula, self.link, self.extents = prose, formula, link, formula.extents
+        self.left, self.right = link.left.term, link.right.term
+        # The cue before the whole formula, and the cue that governs this link of it.
+        self.chain_lead: LeadCue = chain_lead
+        self.lead: LeadCue = _lead_of_link(formula, link, chain_lead)
+
+    def add_premise(self, relation: Term, kind: PremiseKind, span: Span, guessed_until: int = 0) -> None:
+        """Record `relation` as a premise that this link states."""
+        link = self.link
+        self.found.premises.append(
+            PremiseFact(
+                span=span, guessed_until=guessed_until, place=link.place, link=link, relation=relation, kind=kind
+            )
+        )
+
+    def add_assumptions(self, assumptions: Iterable[Assumption]) -> None:
+        """Record assumptions that this link states, with the scope that its sentence gives them."""
+        self.found.add_stated_assumptions(assumptions, self.prose, self.link.place, self.link)
+
+    def is_defined(self, symbol: Term) -> bool:
+        """True if the text or a convention defines the symbol. By default x_i and y_i are data, even in a matrix."""
+        is_observation = symbol.data.lower() in ("x_{#}", "y_{#}") and symbol.data not in self.found.definitions
+        return not is_observation and self.definitions.has_meaning(symbol)
+
+
+def _lead_of_link(formula: ParsedFormula, link: ChainLink, chain_lead: LeadCue) -> LeadCue:
+    """Return the cue that governs one link. A cue governs a statement, such as x̄ = ȳ = 0, but not a derivation."""
+    if formula.joint == "aside":
+        return "if"
+    last = link.chain[-1].term
+    is_short = len(link.chain) == 3 and last is not None and (is_numeral(last) or last.op == Op.IDENTITY)
+    is_inequality = link.sign not in (*EQUALITY_SIGNS, "~")
+    is_inline_condition = chain_lead in ("if", "null") and not formula.maths.display
+    return chain_lead if link.stands_alone or is_short or is_inequality or is_inline_condition else ""

@@ -1,0 +1,276 @@
+"""Decide whether an equation defines a symbol or a function, from its form and the words before it alone."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from derivations.notes.extraction.collector import FactCollector
+from derivations.notes.extraction.prose import LeadCue, TokenisedSentence
+from derivations.notes.facts import FOREVER, DefinitionFact, Role, definition_key
+from derivations.notes.parsing.parsed import EQUALITY_SIGNS, ChainLink, ParsedFormula, ParsedSide, Span
+from derivations.notes.parsing.term_forms import as_definition, has_measured_decimal, has_moments, has_value, is_number
+from derivations.terms import conventions
+from derivations.terms.conventions import Convention
+from derivations.terms.operators import Op
+from derivations.terms.regression import Fit
+from derivations.terms.symbol import HAT, Symbol
+from derivations.terms.term import N, Term
+
+_DEFINING_SIGNS = (":=", "=:", "≡")
+# R², the correlation and the hat matrix keep their standard meanings, even where the text says "define".
+_STANDARD_STATISTICS = ("R", "r", "H")
+_DATA_SEQUENCES = {letter: Symbol(letter).member for letter in "xyzXYZ"}
+
+
+class _PossibleDefinition(NamedTuple):
+    """A link that has the form `head = body`, with its context. `side` is where the body is written."""
+
+    prose: TokenisedSentence
+    formula: ParsedFormula
+    link: ChainLink
+    lead: LeadCue
+    head: Term
+    body: Term | None
+    side: ParsedSide
+
+    @property
+    def is_explicit(self) -> bool:
+        """True if a word such as "define", or a sign such as :=, calls it a definition."""
+        return self.lead == "define" or _has_defining_sign(self.link)
+
+    @property
+    def is_introduced(self) -> bool:
+        """True if it is explicit, or follows "where" or "suppose"."""
+        return self.is_explicit or self.lead in ("where", "suppose")
+
+
+class DefinitionReader:
+    """Finds the definitions of one document as its links are read in order, and records them in `found`."""
+
+    def __init__(self, found: FactCollector, sentences: Sequence[TokenisedSentence]) -> None:
+        self._found = found
+        # The positions at which each symbol is explicitly defined. A theorem may come before its definitions.
+        self._explicit_positions: defaultdict[str, list[int]] = defaultdict(list)
+        # Every formula that the document gives for each symbol.
+        self._bodies: defaultdict[str, set[Term | None]] = defaultdict(set)
+        for prose in sentences:
+            for at, formula in prose.formulas():
+                if formula.links and formula.links[0].is_first:
+                    self._survey(formula.links[0], prose.leads[at])
+
+    def _survey(self, link: ChainLink, lead: LeadCue) -> None:
+        """Note the first link of a chain ahead of the main pass, so that earlier links can take it into account."""
+        if definition := as_definition(link.left.term, link.right.term):
+            self._bodies[definition_key(definition[0])].add(definition[1])
+        if (lead == "define" or _has_defining_sign(link)) and (definition := as_definition(link.left.term, None)):
+            self._explicit_positions[definition_key(definition[0])].append(link.position)
+
+    def has_meaning(self, term: Term) -> bool:
+        """True if the text so far, or a convention, gives this symbol or function a meaning."""
+        return bool(self._found.definitions.get(definition_key(term))) or self._convention(term) is not None
+
+    def read_brace_labels(self, formula: ParsedFormula) -> None:
+        """Record each new symbol under a brace as a name for what stands above the brace."""
+        block = formula.extents.block
+        for side in formula.sides:
+            for braced, label in side.labels:
+                is_new = label.op == Op.SYM and not self.has_meaning(label) and not self._is_data(label.data, formula)
+                if is_new and has_value(braced) and (definition := as_definition(label, braced)):
+                    head, body = definition
+                    span, place = Span(formula.position, block.end), side.maths.place(side.start, side.end)
+                    fact = DefinitionFact(span=span, place=place, head=head, body=body, written_in=block)
+                    self._found.add_definition(fact)
+
+    def read(self, prose: TokenisedSentence, formula: ParsedFormula, link: ChainLink, lead: LeadCue) -> Role | None:
+        """Record the definition that the link may be, and return its role. Return None if it is no definition."""
+        if link.sign not in EQUALITY_SIGNS:
+            return None
+        if link.is_first and link.sign != "=:" and (definition := as_definition(link.left.term, link.right.term)):
+            head, body = definition[0], _body_with_parameters(*definition, link)
+            return self._role(_PossibleDefinition(prose, formula, link, lead, head, body, link.right))
+        # The defined symbol may also stand on the right, at the end of a chain.
+        definition = as_definition(link.right.term, link.left.term) if link.is_last and link.left.term else None
+        if definition and (link.sign in ("=:", "≡") or self._names_the_result(definition[0], link)):
+            return self._role(_PossibleDefinition(prose, formula, link, "define", *definition, link.left))
+        return None
+
+    def _convention(self, head: Term) -> Convention | None:
+        """Return what the symbol or function conventionally means here, or None if it is usually arbitrary."""
+        fits = [Fit(model) for model in self._found.regressions]
+        if head.op == Op.CALL:
+            return conventions.of_function(head.data, head.args, next(iter(fits), None)) if head.args else None
+        of_fits = (conventions.of_fit(head.data, fit) for fit in fits)
+        known = next(filter(None, of_fits), None) or conventions.of_sequences(head.data, _DATA_SEQUENCES, N)
+        return known if known and known.readings[0] else None
+
+    def _is_data(self, name: str, formula: ParsedFormula) -> bool:
+        """True for a size, an index, or a variable or parameter of the model. An equation for one defines nothing."""
+        vocabulary = formula.section.vocabulary
+        if name in ("n", "N") or name in vocabulary.indices or name in vocabulary.size.names:
+            return True
+        stated = [each.regression for each in self._found.models[-2:] if each.span.covers(formula.position)]
+        # X and β may be spelled out, as blocks or by entries.
+        return any(
+            name in model.names | {r"\sigma"}
+            and not (model.is_matrix and name in (*model.parameters, *model.regressor_names))
+            for model in stated
+        )
+
+    def _names_the_result(self, head: Term, link: ChainLink) -> bool:
+        """True if a chain ends in the new symbol `head`, which the text goes on to use."""
+        left, name = link.left.term, head.data
+        if link.stands_alone or left is None or left.op == Op.SYM or has_moments(left) or is_number(left):
+            return False
+        is_new = name not in self._found.used_symbols and name not in self._explicit_positions
+        return is_new and self._found.text.symbol_counts[name] > 1 and not self.has_meaning(head)
+
+    def _role(self, possible: _PossibleDefinition) -> Role | None:
+        """Return the role of a link that has the form of a definition, and record it if it may be one."""
+        if self._cannot_define(possible):
+            return None
+        link, head, body, is_introduced = possible.link, possible.head, possible.body, possible.is_introduced
+        latest = self._found.definitions.get(definition_key(head), ())[-1:]
+        earlier = next((each for each in latest if each.span.start <= link.position), None)
+        # R² and S² have conventions, but a bare R or S could be anything.
+        is_unsquared = head.data in ("R", "S") and any(each.term is head for each in (link.left, link.right))
+        convention = None if is_unsquared else self._convention(head)
+        if body is None or not has_value(body):
+            return self._role_without_a_body(possible, convention, earlier)
+        if not is_introduced:
+            # One letter, such as f, serves for one example of a function after another.
+            if head.op == Op.CALL and head.data in "fghuv" and possible.lead != "then":
+                earlier = None
+            if self._is_restated(possible, earlier) or (_looks_like_a_condition(head, body) and not convention):
+                return None
+        if convention:
+            self._note_least_squares_formula(possible, convention)
+            if _keeps_its_convention(possible, convention) and not self._has_foreign_symbol(body, possible.formula):
+                return "naming" if is_introduced else None
+        is_plain = not convention and (is_introduced or (self._is_new(possible) and not earlier))
+        self._record(possible, body, is_checked=not (is_plain or is_introduced))
+        if is_plain:
+            return "definition"
+        return "announced" if is_introduced else "naming"
+
+    def _cannot_define(self, possible: _PossibleDefinition) -> bool:
+        """True if the link is a value, a condition or a property, whatever its symbol has meant so far."""
+        head, body = possible.head, possible.body
+        if body and (is_number(body) or has_measured_decimal(body) or possible.lead in ("if", "null")):
+            return True
+        if head.op == Op.SYM:
+            return self._is_data(head.data, possible.formula) or possible.link.right.term is head
+        is_recurrence = body is not None and any(part.op == Op.CALL and part.data == head.data for part in body.walk())
+        is_at_optimum = any(arg.op == Op.SYM and arg.data.above == "*" for arg in head.args)
+        return is_recurrence or is_at_optimum
+
+    def _role_without_a_body(
+        self, possible: _PossibleDefinition, convention: Convention | None, earlier: DefinitionFact | None
+    ) -> Role | None:
+        """Return the role of a definition whose right side is unreadable, a list or an extremum."""
+        body = possible.body
+        is_list = body is not None and body.op == Op.LIST
+        # An estimate that is defined as an argmin is what convention has already, so the convention is kept.
+        if not (convention or is_list) and (possible.is_introduced or not earlier):
+            self._record(possible, None)
+        is_extremum = body is not None and body.op == Op.CALL
+        return "definition" if possible.is_introduced or is_extremum or self._is_new(possible) else None
+
+    def _is_restated(self, possible: _PossibleDefinition, earlier: DefinitionFact | None) -> bool:
+        """True if the same passage has the symbol's real definition: an earlier one, or else an explicit later one."""
+        position = possible.link.position
+        if earlier:
+            return earlier.body is not None and earlier.written_in.covers(position)
+        explicit = self._explicit_positions[definition_key(possible.head)][-3:]
+        return any(position < later < possible.formula.extents.passage.end for later in explicit)
+
+    def _note_least_squares_formula(self, possible: _PossibleDefinition, convention: Convention) -> None:
+        """Record the topic "least_squares" if the link gives an estimate its least-squares formula."""
+        is_estimate = any(possible.head.data in model.estimates for model in self._found.regressions)
+        if is_estimate and possible.body is convention.readings[0]:
+            extents = possible.formula.extents
+            self._found.add_topic("least_squares", Span(extents.paragraph.start, extents.division.end))
+
+    def _is_new(self, possible: _PossibleDefinition) -> bool:
+        """True if the symbol is first met here, and is no estimate or other result that the text has arrived at."""
+        head = possible.head
+        is_estimate = head.data.accent == HAT and head.data.is_greek if head.op == Op.SYM else head.data.startswith(HAT)
+        # An abbreviation, such as ATE, names a quantity that was known before it had a formula.
+        is_result = possible.lead in ("then", "solve") or is_estimate or (head.op == Op.SYM and head.data.is_word)
+        return not is_result and definition_key(head) not in self._found.used_symbols and not self._convention(head)
+
+    def _has_foreign_symbol(self, body: Term, formula: ParsedFormula) -> bool:
+        """True if a formula for a standard statistic has an unexplained symbol, such as a weight or a penalty."""
+        regressions = self._found.regressions
+        if not regressions:
+            return False
+        of_models = frozenset().union(*[model.names for model in regressions])
+
+        def is_explained(symbol: Term) -> bool:
+            name = symbol.data
+            if name in of_models or name.other_case in of_models or name.letter in ("p", "k", "K", r"\sigma"):
+                return True
+            if self._explicit_positions.get(name) or self._is_data(name, formula) or self.has_meaning(symbol):
+                return True
+            return conventions.of_fit(name, Fit(regressions[0])) is not None
+
+        return not all(is_explained(part) for part in body.walk() if part.op == Op.SYM)
+
+    def _record(self, possible: _PossibleDefinition, body: Term | None, is_checked: bool = False) -> None:
+        """Record the definition with its scope. After the end of its span it remains a guess.
+
+        One in a theorem, an example or an "if" sentence is stated for that block. Any other is stated for the rest of
+        the document if it is introduced or has no rival, and otherwise for its section.
+        """
+        extents, link = possible.formula.extents, possible.link
+        if possible.prose.sentence.is_set_apart or "if" in possible.prose.cues:
+            written_in, end = extents.block, extents.block.end
+        elif possible.is_introduced or self._has_no_rival(possible.head, body):
+            written_in, end = extents.passage, FOREVER
+        else:
+            written_in, end = extents.passage, extents.division.end
+        self._found.add_definition(
+            DefinitionFact(
+                span=Span(extents.sentence.start if possible.is_introduced else link.position, end),
+                guessed_until=FOREVER,
+                place=link.place,
+                link=link,
+                head=possible.head,
+                body=body,
+                side=possible.side,
+                written_in=written_in,
+                is_checked=is_checked,
+            )
+        )
+
+    def _has_no_rival(self, head: Term, body: Term | None) -> bool:
+        """True if the symbol has no usual convention, and is an abbreviation or is given no other formula."""
+        convention = self._convention(head)
+        if convention and convention.is_usual:
+            return False
+        return self._bodies[definition_key(head)] <= {body} or (head.op == Op.SYM and head.data.is_word)
+
+
+def _has_defining_sign(link: ChainLink) -> bool:
+    """True for :=, =: and ≡, and for an equals sign with "def" or a triangle above it."""
+    return link.sign in _DEFINING_SIGNS or link.label.lower().strip(". ") in ("def", r"\delta", r"\triangle")
+
+
+def _body_with_parameters(head: Term, body: Term | None, link: ChainLink) -> Term | None:
+    """Return the first side that shows a function's parameters: the last in Q(b) = Σ e_i² = Σ (y_i − b x_i)²."""
+    if head.op != Op.CALL or body is None:
+        return body
+    return next((side.term for side in link.chain[1:] if side.term and head.names <= side.term.names), body)
+
+
+def _looks_like_a_condition(head: Term, body: Term) -> bool:
+    """True for one letter set equal to another, or a formula for a bare Greek parameter. These seldom define."""
+    is_parameter = head.op == Op.SYM and head.data.is_greek and not (head.args or head.data.accents)
+    return body.op == Op.SYM or is_parameter
+
+
+def _keeps_its_convention(possible: _PossibleDefinition, convention: Convention) -> bool:
+    """True if the formula is a claim about the symbol's conventional meaning, and gives it no new one."""
+    if possible.is_explicit:
+        head = possible.head
+        return convention.is_standard and head.op == Op.SYM and head.data.letter in _STANDARD_STATISTICS
+    return convention.is_standard or (possible.lead == "then" and convention.is_usual)

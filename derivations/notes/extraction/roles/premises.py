@@ -1,0 +1,167 @@
+"""Recognise the relations that later steps may use: hypotheses, values, equations to solve, and conclusions."""
+
+from derivations.latex.vocabulary import SPARE_INDICES
+from derivations.notes.extraction.roles.context import INTRODUCING_CUES, LinkContext
+from derivations.notes.facts import PremiseKind, Role
+from derivations.notes.parsing.parsed import EQUALITY_SIGNS, Span
+from derivations.notes.parsing.term_forms import (
+    factors,
+    has_measured_decimal,
+    is_first_derivative,
+    is_formula_subject,
+    is_number,
+    is_numeral,
+    summands,
+)
+from derivations.terms.operators import Op
+from derivations.terms.term import ONE, ZERO, Term, equal, index, node
+
+_INDEX_LETTERS = frozenset("ij") | SPARE_INDICES
+
+
+def read_index_condition(context: LinkContext) -> Role | None:
+    """Return "hypothesis" for a condition on indices, such as i = 1, ..., n or i ≠ j. The latter is also recorded."""
+    left, right, extents = context.left, context.right, context.extents
+    letters = [term.data for term in (left, right) if term and term.op in (Op.SYM, Op.INDEX) and not term.args]
+    if context.link.sign == "!=" and len(letters) == 2 and all(letter in _INDEX_LETTERS for letter in letters):
+        context.add_premise(node(Op.NE, *map(index, letters)), "hypothesis", extents.sentence, extents.paragraph.end)
+        return "hypothesis"
+    if left is None:
+        return "hypothesis" if context.formula.joint == "aside" else None
+    is_listing = right is not None and right.op == Op.LIST and (not left.args or left.op == Op.LIST)
+    has_index_side = left.op == Op.INDEX or (right is not None and right.op == Op.INDEX)
+    return "hypothesis" if is_listing or has_index_side else None
+
+
+def read_equation(context: LinkContext) -> Role | None:
+    """Record a derivative that is set to zero, or an equation that is posed, and return "equation". Otherwise None."""
+    link, relation, extents = context.link, context.link.relation, context.extents
+    if relation is None or relation.op != Op.EQ:
+        return None
+    derivatives = [side.term for side in link.chain if side.term and is_first_derivative(side.term)]
+    is_set_to_zero = ZERO in relation.args and (bool(derivatives) or link.label.lower() in ("set", "!"))
+    if not is_set_to_zero and not _is_posed(context, relation):
+        return None
+    end = extents.section.end if is_set_to_zero or context.lead == "solve" else extents.paragraph.end
+    context.add_premise(equal(derivatives[0], ZERO) if derivatives else relation, "equation", Span(link.position, end))
+    return "equation"
+
+
+def _is_posed(context: LinkContext, relation: Term) -> bool:
+    """True if the equation has an unknown, and the words or a following arrow set out to solve it.
+
+    While an objective is in force no equation is posed, since the rows must then follow from its derivatives.
+    """
+    link, found = context.link, context.found
+    following = found.text.formulas.get(link.position + 1)
+    opens_rows = following is not None and following.follows_an_arrow and not context.formula.follows_an_arrow
+    if not link.stands_alone or is_formula_subject(relation.args[0]) or not (context.lead == "solve" or opens_rows):
+        return False
+    letters = [part for part in relation.walk() if part.op == Op.SYM and not part.args and part.data not in ("n", "N")]
+    has_unknown = any(not context.definitions.has_meaning(each) and not each.data.is_capital for each in letters)
+    return has_unknown and not any(each.span.covers(link.position) for each in found.objectives[-1:])
+
+
+def read_hypothesis(context: LinkContext) -> Role | None:
+    """Record a relation that a cue such as "suppose" or "if" introduces, and return "hypothesis". Otherwise None."""
+    if not _is_supposed(context):
+        return None
+    if relation := context.link.relation:
+        kind: PremiseKind = "value" if _gives_a_number(context) and context.right not in (ZERO, ONE) else "hypothesis"
+        context.add_premise(relation, kind, *_hypothesis_scope(context))
+    return "hypothesis"
+
+
+def _is_supposed(context: LinkContext) -> bool:
+    """True if a cue introduces the relation, and it is of a kind that can be supposed."""
+    lead, left, right = context.lead, context.left, context.right
+    if lead not in INTRODUCING_CUES or (lead in ("where", "require") and not _could_be_imposed(context)):
+        return False
+    if left and left.op == Op.DIFF and right and not is_numeral(right):
+        return False  # The derivative is being worked out.
+    if lead == "define" and context.formula.maths.display:
+        return False  # A display after "define" that is no definition is what follows from one.
+    # Numbers alone are arithmetic, whatever cue but "if" leads up to them.
+    return lead == "if" or any(
+        side.names or (side.term and side.term.free) or side.error for side in context.link.chain
+    )
+
+
+def _hypothesis_scope(context: LinkContext) -> tuple[Span, int]:
+    """Return the span over which a hypothesis is stated, and the position up to which it is a guess."""
+    extents = context.extents
+    if context.lead == "null":
+        return extents.sentence, extents.sentence.end
+    if context.lead in ("if", "where"):
+        return extents.sentence, extents.block.end
+    return Span(extents.sentence.start, extents.block.end), extents.division.end
+
+
+def _could_be_imposed(context: LinkContext) -> bool:
+    """True if "where" or "we need" could impose the relation. What the definitions already settle is not imposed."""
+    left, right, sign, has_meaning = context.left, context.right, context.link.sign, context.definitions.has_meaning
+    if sign == "~" or (left and left.op == Op.CALL and has_meaning(left)):
+        return False
+    if left is None or right is None:
+        return True
+    if sign not in EQUALITY_SIGNS or _gives_a_number(context):
+        return not (is_number(left) and is_number(right))
+    symbols = [part for part in left.walk() if part.op == Op.SYM]
+    has_free_letter = any(not has_meaning(each) and each.data.letter not in "xyXYnN" for each in symbols)
+    is_simple = is_numeral(right) or right.op in (Op.IDENTITY, Op.MEAN, Op.SYM)
+    return is_simple and (has_free_letter or is_formula_subject(left)) and not any(map(context.is_defined, symbols))
+
+
+def _gives_a_number(context: LinkContext) -> bool:
+    """True if the link sets a symbol, or a moment or function of symbols, equal to one number."""
+    left, right = context.left, context.right
+    return bool(
+        left and right and context.link.sign in EQUALITY_SIGNS and is_formula_subject(left) and is_numeral(right)
+    )
+
+
+def read_value(context: LinkContext) -> Role | None:
+    """Return the role of a relation with no cue that belongs to a numerical example, or None if it is no such thing.
+
+    β̂1 = 0.975 is a value, and is recorded. 3a − 2b = 2 is an equation, and c > 0 is a hypothesis.
+    """
+    link, left, right, extents = context.link, context.left, context.right, context.extents
+    if link.left.error is None and left is None and right and is_number(right):
+        return "value"  # What it is the value of is named outside the maths.
+    if not (left and right and link.relation and link.stands_alone) or context.formula.follows_an_arrow:
+        return None
+    is_symbol = left.op == Op.SYM
+    is_numbered_member = is_symbol and bool(left.args) and not left.free
+    if context.lead == "then" and not is_numbered_member:
+        return None
+    if _is_linear_equation_in_new_letters(context, left, right):
+        return "equation"
+    if link.sign not in EQUALITY_SIGNS:
+        return "hypothesis" if is_symbol and is_numeral(right) and not context.definitions.has_meaning(left) else None
+    is_example = is_symbol or has_measured_decimal(right) or (left.op == Op.MEAN and right is not ZERO)
+    if not (_gives_a_number(context) and is_example):
+        return None
+    if right in (ZERO, ONE) and is_symbol and context.definitions.has_meaning(left):
+        return None  # That a defined symbol is 0 or 1 is more likely a result.
+    context.add_premise(link.relation, "value", Span(link.position, extents.paragraph.end), extents.passage.end)
+    return "value"
+
+
+def _is_linear_equation_in_new_letters(context: LinkContext, left: Term, right: Term) -> bool:
+    """True for 3a − 2b + c = 2: a multiple of each of several letters with no meaning, set equal to a number."""
+    if context.link.sign != "=" or not is_numeral(right):
+        return False
+    letters = [factors(term)[-1] for _, term in summands(left)]
+    is_linear = left.ops <= {Op.ADD, Op.NEG, Op.MUL, Op.NUM, Op.SYM} and len(set(letters)) == len(letters) > 1
+    return is_linear and all(each.op == Op.SYM and not context.definitions.has_meaning(each) for each in letters)
+
+
+def record_conclusion(context: LinkContext) -> None:
+    """At the last link of a claimed chain, record "first side = last side" as a guess for the rest of its section."""
+    link, first, last = context.link, context.link.chain[0].term, context.right
+    if not (link.is_last and first and last and link.relation):
+        return
+    is_value = is_formula_subject(first) and is_numeral(last) and last not in (ZERO, ONE)
+    relation = equal(first, last) if link.chain[0].error is None and first.op != Op.LIST else link.relation
+    never_stated = Span(link.position + 1, link.position + 1)
+    context.add_premise(relation, "value" if is_value else "lemma", never_stated, context.extents.section.end)
