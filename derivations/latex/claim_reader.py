@@ -12,7 +12,7 @@ from derivations.latex.lowering.relations import conjunction
 from derivations.latex.lowering.symbols import compares_indices
 from derivations.latex.survey import learn, learn_from_terms
 from derivations.latex.syntax.chains import Chain, split
-from derivations.latex.tree import EMPTY, LatexError, Node, joined
+from derivations.latex.tree import EMPTY, LatexError, Node, bold_letters, joined
 from derivations.latex.vocabulary import SPARE_INDICES, Vocabulary
 from derivations.terms.givens import DECLARATIONS
 from derivations.terms.lettering import is_matrix_letter
@@ -270,13 +270,7 @@ def read_together(texts: Sequence[str], setting: Setting, choices: Mapping[str, 
 
 
 def _bold_capitals(trees: Sequence[Node]) -> set[str]:
-    bold = [part for tree in trees for part in tree.walk() if part.is_("font", r"\mathbf")]
-    return {
-        each.text
-        for part in bold
-        for each in part.walk()
-        if each.kind == "letter" and is_matrix_letter(Symbol(each.text))
-    }
+    return {letter for tree in trees for letter in bold_letters(tree) if is_matrix_letter(Symbol(letter))}
 
 
 def _with_ranges(setting: Setting, terms: list[Term], sizes: Mapping[str, Term]) -> Setting:

@@ -3,8 +3,7 @@
 import unicodedata
 from typing import Literal, TypeAlias
 
-from derivations.terms import operators
-from derivations.terms.operators import Operator
+from derivations.terms.operators import OPERATORS_BY_WORD, Operator
 
 TokenKind: TypeAlias = Literal[
     "letter",  # x, \beta
@@ -140,7 +139,7 @@ _DERIVED_STATISTICS: dict[DerivedStatistic, str] = {
 }
 # Each word that names a function with a known meaning, and that function. An operator's entry declares its own words.
 OPERATORS: dict[str, Operator | DerivedStatistic] = {
-    **{word: operator for operator in operators.OPERATORS for word in operator.read_as},
+    **OPERATORS_BY_WORD,
     **{word: statistic for statistic, words in _DERIVED_STATISTICS.items() for word in words.split()},
 }
 OPTIMA = frozenset({"min", "max", "argmin", "argmax", "sup", "inf"})

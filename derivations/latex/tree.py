@@ -140,3 +140,9 @@ def joined(kind: NodeKind, parts: Sequence[Node]) -> Node:
 def scripts(node: Node) -> tuple[Node, Node, Node]:
     """Return the base, subscript and superscript of any node. A missing script is EMPTY."""
     return (node.kids[0], node.kids[1], node.kids[2]) if node.kind == "script" else (node, EMPTY, EMPTY)
+
+
+def bold_letters(tree: Node) -> frozenset[str]:
+    r"""Return the letters that are written in bold: X and y for \mathbf{X_n}'\mathbf{y}."""
+    bold = (part for part in tree.walk() if part.is_("font", r"\mathbf"))
+    return frozenset(each.text for part in bold for each in scripts(part.kids[0])[0].walk() if each.kind == "letter")
