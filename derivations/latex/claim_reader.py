@@ -261,7 +261,7 @@ def read_together(texts: Sequence[str], setting: Setting, choices: Mapping[str, 
         if not terms and restrictions:
             setting = setting.assuming(*[Assumption("constraint", value=each, origin="given") for each in restrictions])
         terms.append(statement)
-    if not setting.shapes and len(_bold_capitals(trees[0])) > 1:
+    if not setting.shapes and _has_bold_matrices(trees[0]):
         setting = replace(setting, shapes=among_matrices(setting.size))
     remarks = dict.fromkeys(remark.text for text in lowered for each in text for remark in each.context.remarks)
     taken = {kind: option for text in lowered for each in text for kind, option in each.context.choices.items()}
@@ -269,8 +269,10 @@ def read_together(texts: Sequence[str], setting: Setting, choices: Mapping[str, 
     return ClaimAndGivens(_inline_functions(terms), _with_ranges(setting, terms, sizes), list(remarks), taken, sizes)
 
 
-def _bold_capitals(trees: Sequence[Node]) -> set[str]:
-    return {letter for tree in trees for letter in bold_letters(tree) if is_matrix_letter(Symbol(letter))}
+def _has_bold_matrices(claim: Sequence[Node]) -> bool:
+    """True if the claim has several bold capitals of the kind that name matrices."""
+    bold = {letter for tree in claim for letter in bold_letters(tree)}
+    return sum(is_matrix_letter(Symbol(letter)) for letter in bold) > 1
 
 
 def _with_ranges(setting: Setting, terms: list[Term], sizes: Mapping[str, Term]) -> Setting:

@@ -3,13 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterator
-from functools import lru_cache
 from itertools import takewhile
 from string import ascii_letters
 
 from derivations.latex import commands
 from derivations.latex.commands import ARITY, CONNECTIVES, OPAQUE, OPERATORS, OPTIMA, TOKENS, TokenKind
 from derivations.latex.syntax.decimal_commas import AMBIGUOUS_COMMA
+from derivations.latex.syntax.known_names import split_letters
 from derivations.latex.syntax.tokens import LatexToken
 
 _NEXT_LEXEME = re.compile(
@@ -43,17 +43,6 @@ _BEFORE_NUMBER = re.compile(r"(?:\s|\\[,;: ]|~)+[0-9]")
 _FIRST_ARGUMENT = re.compile(r"\*?(?:\[[^][]*\])?\s*(?=\{)")
 _NEXT_ARGUMENT = re.compile(r"(?=\{)")
 _NO_ARGUMENT = re.compile(r"\s*([\^)\]},=<>+-]|$)")
-_KNOWN_NAMES = sorted(
-    {*OPERATORS, *OPTIMA, "lim", "plim", "rank", "SE", "se", "OLS", "Pr", "Res", "Reg", "Tot", "Err"} - {"E", "V"},
-    key=lambda w: (-len(w), w),
-)
-# Sums of squares and mean squares, however they are abbreviated.
-_SQUARES = (
-    r"(?:Reg|Res|Tot|[A-Z])SS(?![A-Z])|SS(?:[Rr]e[gs]|[Tt]ot|TO|[A-Z])?|R?MS[ER]|(?:MS|SP)(?![A-Z])|S[CQ][ERT]"
-    r"|S[XY][XY]|S[xy][xy]"
-)
-_NAME_OR_LETTER = re.compile("|".join([_SQUARES, *_KNOWN_NAMES, "."]))
-_PRONOUNCEABLE = re.compile(r"[A-Za-z](?=[a-z]{3})[a-z]*[aeiou][a-z]*|age|[A-Z][a-z]{3,}(?:[A-Z][a-z]+)+")
 OPERAND_ENDS = frozenset({"letter", "word", "number", "close", "}"})
 # Most of a formula is spellings that are one token whatever stands around them.
 _CONTEXT_FREE_TOKENS: dict[str, tuple[TokenKind, str]] = {
@@ -66,15 +55,6 @@ _CONTEXT_FREE_TOKENS: dict[str, tuple[TokenKind, str]] = {
 }
 _VOWELS = frozenset("aeiou")
 _BARE_WORD = r"this may be a word of prose: put it in \text{...}"
-
-
-# Cached, since a text repeats a few runs of letters, and each lexer lives for only one formula.
-@lru_cache(maxsize=4096)
-def _names_in(run: str) -> tuple[str, ...]:
-    """Split a run of letters into single letters and known names: "nSSE" gives n and SSE. A word stays whole."""
-    parts = _NAME_OR_LETTER.findall(run)
-    is_word = _PRONOUNCEABLE.fullmatch(run) and not (len(parts) == 2 and len(parts[0]) == 1)
-    return (run,) if is_word else tuple(parts)
 
 
 def _kind_of_name(name: str) -> TokenKind:
@@ -125,7 +105,7 @@ class Lexer:
         """Add the tokens of a run of letters: single letters, names, or a word of prose."""
         if len(run) > 1 and self.expects_argument():
             run, self.at = run[0], start + 1
-        parts = (run,) if len(run) == 1 or run in self.words else _names_in(run)
+        parts = (run,) if len(run) == 1 or run in self.words else split_letters(run)
         if len(parts) > 1 and parts[-1] in OPTIMA and _NO_ARGUMENT.match(self.tex, start + len(run), self.end):
             parts = (run,)  # xmin is a name.
         if len(parts) == len(run) > 1 and self.is_bare_word(run, start):

@@ -1,15 +1,15 @@
 """Builds a syntax tree from tokens, by recursive descent."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from itertools import islice
 
 from derivations.latex.commands import LIMITS, MATRICES, OPTIMA, TokenKind
+from derivations.latex.syntax.cursor import MAX_DEPTH, TokenCursor, token_error
 from derivations.latex.syntax.tokeniser import tokenise
 from derivations.latex.syntax.tokens import LatexToken
 from derivations.latex.tree import EMPTY, LatexError, Node, NodeKind, joined, scripts
 
 MAX_TOKENS = 4000
-MAX_DEPTH = 40
 MAX_DIGITS = 400
 
 # The tokens that are nodes by themselves, each with the kind of that node.
@@ -25,33 +25,6 @@ _LEAVES: dict[TokenKind, NodeKind] = {
 _STARTS: frozenset[TokenKind] = frozenset(_LEAVES).union(
     ["accent", "font", "switch", "open", "{", "frac", "root", "big", "brace", "stack", "substack", "begin", "bad"]
 )
-_UNEXPECTED: dict[TokenKind, str] = {
-    "close": "this bracket closes nothing",
-    "}": "this brace closes nothing",
-    "end": "this \\end has no \\begin",
-    "stop": "something is missing at the end",
-    "_": "this subscript belongs to nothing",
-    "^": "this superscript belongs to nothing",
-    "bar": "this bar has no partner",
-}
-
-
-def _error(message: str, token: LatexToken) -> LatexError:
-    return LatexError(message, token.start, token.end)
-
-
-def _without_layout(tokens: list[LatexToken]) -> Iterator[LatexToken]:
-    """Yield the tokens without gaps, rows and columns, except in a matrix or the stacked limits of a sum."""
-    inside, stacked = 0, False
-    for token in tokens:
-        kind = token.kind
-        if kind == "begin":
-            inside += 1
-        elif kind == "end":
-            inside -= 1
-        stacked = kind == "substack" or (stacked and kind != "}")
-        if kind != "gap" and (inside or stacked or kind not in ("&", "row")):
-            yield token
 
 
 def _split_after_dots(term: Node) -> list[Node]:
@@ -65,43 +38,17 @@ def _split_after_dots(term: Node) -> list[Node]:
     ]
 
 
-class _Parser:
-    """A cursor over tokens, with one method for each rule of the grammar.
+class _Parser(TokenCursor):
+    """A parser with one method for each rule of the grammar.
 
     From the loosest rule to the tightest: formula, items, relation, terms, product, scripted, atom. Each consumes its
     tokens and returns a node, which is EMPTY if there was nothing to read.
     """
 
     def __init__(self, tokens: list[LatexToken]) -> None:
-        last = tokens[-1] if tokens else LatexToken("stop", "", 0, 0)
-        self.tokens = [*_without_layout(tokens), LatexToken("stop", "", last.start, last.end)]
-        self.at = self.depth = 0
-        self.next = self.tokens[0]
+        super().__init__(tokens)
         self.bar = ""  # The bar that would close the innermost bracket.
         self.in_script = False
-
-    def take(self) -> LatexToken:
-        """Consume and return the next token. Raises LatexError at the end of the input."""
-        token = self.next
-        if token.kind == "stop":
-            raise self.unexpected_error()
-        self.at += 1
-        self.next = self.tokens[self.at]
-        return token
-
-    def node(self, kind: NodeKind, text: str, start: int, *kids: Node) -> Node:
-        """Return a node that runs from `start` to the end of the last token consumed."""
-        return Node(kind, text, kids, start, self.tokens[self.at - 1].end)
-
-    def unexpected_error(self) -> LatexError:
-        """Return the error for a next token that is out of place."""
-        return _error(_UNEXPECTED.get(self.next.kind, "this is out of place"), self.next)
-
-    def missing_error(self) -> LatexError:
-        """Return the error for something that is missing after the last token."""
-        if self.at == 0 or self.next.kind in ("_", "^"):
-            return self.unexpected_error()
-        return _error("something is missing after this", self.tokens[self.at - 1])
 
     def formula(self) -> Node:
         r"""Parse everything up to a closing bracket, including a \over b and a \mid b."""
@@ -218,14 +165,14 @@ class _Parser:
         while self.next.kind in ("_", "^") or self.next.text == "'":
             token = self.take()
             if token.text == "'" and sum(each.text == "'" for each in self.tokens[first : self.at]) > MAX_DEPTH:
-                raise _error(f"more than {MAX_DEPTH} primes", token)
+                raise token_error(f"more than {MAX_DEPTH} primes", token)
             if token.text == "'":
                 above.append(Node("mark", "'", (), token.start, token.end))
                 if has_superscript:  # X^{-1}' is the transpose of the inverse.
                     base = self.node("script", "", base.start, base, below, joined("product", above[:-1]))
                     below, above, has_superscript = EMPTY, above[-1:], False
             elif (token.kind == "_" and below is not EMPTY) or (token.kind == "^" and has_superscript):
-                raise _error(f"a double {'subscript' if token.kind == '_' else 'superscript'}", token)
+                raise token_error(f"a double {'subscript' if token.kind == '_' else 'superscript'}", token)
             elif token.kind == "_":
                 below = self.script()
             else:
@@ -266,12 +213,6 @@ class _Parser:
             raise LatexError("these braces are empty", opening.start, self.tokens[self.at - 1].end)
         return body
 
-    def descend(self, token: LatexToken) -> None:
-        """Count one more level of nesting. Raises LatexError past MAX_DEPTH."""
-        self.depth += 1
-        if self.depth > MAX_DEPTH:
-            raise _error(f"nested more than {MAX_DEPTH} deep", token)
-
     def enclosed(self, opening: LatexToken) -> Node:
         """Parse what stands between the bracket `opening`, already consumed, and its closing bracket."""
         outer, self.bar = self.bar, opening.text if opening.kind == "bar" else ""
@@ -282,7 +223,7 @@ class _Parser:
             self.take()
             return body
         if self.next.kind in ("stop", "close", "}", "row", "&", "end"):
-            raise _error(f"this {'brace' if closing == '}' else 'bracket'} is never closed", opening)
+            raise token_error(f"this {'brace' if closing == '}' else 'bracket'} is never closed", opening)
         raise self.unexpected_error()
 
     def atom(self) -> Node:
@@ -291,7 +232,7 @@ class _Parser:
         kind, text, start, end = token
         if kind in _LEAVES:
             if kind == "number" and len(text) > MAX_DIGITS:
-                raise _error(f"a number of more than {MAX_DIGITS} digits", token)
+                raise token_error(f"a number of more than {MAX_DIGITS} digits", token)
             return Node(_LEAVES[kind], text, (), start, end)
         self.descend(token)
         atom = self.compound(token)
@@ -328,7 +269,7 @@ class _Parser:
                 return self.stacked(token)
             case "begin":
                 return self.environment(token)
-        raise _error(text if kind == "bad" else "this is out of place", token)
+        raise token_error(text if kind == "bad" else "this is out of place", token)
 
     def stacked(self, token: LatexToken) -> Node:
         r"""Parse \underset or \overset: \underset{b}{\min} is \min_b, and \underset{1}{x} is x_1.
@@ -342,7 +283,7 @@ class _Parser:
             name = "".join(part.text for part in body.parts("product"))
             return self.node("script", "", token.start, Node("word", name, (), body.start, body.end), label, EMPTY)
         if token.text != r"\underset":
-            raise _error("what is set over a symbol has no known meaning", token)
+            raise token_error("what is set over a symbol has no known meaning", token)
         if body.kind in ("letter", "accent", "font") and label.kind in ("letter", "number", "signed", "mark"):
             return self.node("script", "", token.start, body, label, EMPTY)
         return self.node("brace", "", token.start, body, label)
@@ -350,12 +291,12 @@ class _Parser:
     def environment(self, opening: LatexToken) -> Node:
         r"""Parse the rows of a matrix, or of the stacked limits of a sum, up to their \end."""
         if opening.text not in MATRICES and opening.text != "subarray":
-            raise _error(f"the environment {opening.text} is not read inside a formula", opening)
+            raise token_error(f"the environment {opening.text} is not read inside a formula", opening)
         outer, self.in_script = self.in_script, False
         rows, cells = [], [self.relation()]
         while True:
             if self.next.kind == "stop":
-                raise _error(f"this {opening.text} is never ended", opening)
+                raise token_error(f"this {opening.text} is never ended", opening)
             if self.next.kind not in ("&", "row", "end"):
                 raise self.unexpected_error()
             separator = self.take()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from derivations.notes.sources import limits
 from derivations.notes.sources.buffers import BufferBuilder, InputStack, TextBuffer
@@ -89,6 +90,15 @@ def read_formula(source: InputStack, macros: Macros, closer: str, syntax: Formul
     return None
 
 
+class _OpenCall(NamedTuple):
+    """A macro call that is being expanded: its command, its buffer, and its start in the output and the file."""
+
+    command: str
+    buffer: TextBuffer
+    output_start: int
+    origin: int
+
+
 class _FormulaReader:
     """One attempt to read a formula.
 
@@ -104,9 +114,9 @@ class _FormulaReader:
         self.comments: list[TextBuffer] = []
         self.runaways: list[tuple[str, int]] = []
         self.nested = self.reopenings = 0
-        # The outermost call that is being expanded: its name, buffer, and start in the output and in the source.
-        self.call: tuple[str, TextBuffer, int, int] | None = None
-        self.failed = False
+        # The outermost call that is being expanded, and whether its expansion ran away.
+        self.call: _OpenCall | None = None
+        self.ran_away = False
 
     def read(self) -> ScannedFormula | None:
         """Return the formula, or None if its closer does not come or it is too long."""
@@ -114,7 +124,7 @@ class _FormulaReader:
         tokens = _MARKDOWN if self.syntax.markdown else _TEX
         while len(self.out) <= limits.FORMULA_CHARACTERS and not self.source.has_too_many_unclosed:
             buffer = self.source.top
-            if self.call and (buffer is self.call[1] or buffer.depth < self.call[1].depth):
+            if self.call and (buffer is self.call.buffer or buffer.depth < self.call.buffer.depth):
                 self._end_call()
             start, stop = buffer.position, buffer.position + limits.FORMULA_CHARACTERS + 1
             for found in tokens.finditer(buffer.text, start, stop):
@@ -138,27 +148,27 @@ class _FormulaReader:
         The method returns True at the closer, False once the closer cannot come, and None to go on.
         """
         if token[0] != "\\":
-            return {"$": self._dollar, "%": self._comment, "\n": self._line, "<": self._html}.get(
-                token[0], self._escape
+            return {"$": self._on_dollar, "%": self._on_comment, "\n": self._on_line, "<": self._on_html_comment}.get(
+                token[0], self._on_escape
             )
         name = token[1:].replace(" ", "")
         if "\\" + name in (self.opener, self.closer):
-            return self._delimiter
+            return self._on_delimiter
         if name in DEFINING_COMMANDS:
-            return self._define
+            return self._on_definition
         if self.conditionals.handles(name):
-            return self._conditional
+            return self._on_conditional
         if self.macros.get(name):
-            return self._expand
+            return self._on_macro
         if self.syntax.markdown and (token in _ESCAPES or token in ("\\\\{", "\\\\}")):
-            return self._escape
+            return self._on_escape
         return (lambda *_: False) if name in ("end{document}", "end{frame}") else None
 
     def _keep(self, buffer: TextBuffer, found: re.Match[str]) -> None:
         """Copy the token to the output."""
         self.out.copy(buffer, *found.span())
 
-    def _delimiter(self, buffer: TextBuffer, found: re.Match[str]) -> bool | None:
+    def _on_delimiter(self, buffer: TextBuffer, found: re.Match[str]) -> bool | None:
         """Handle this formula's own opener or closer, which may be nested."""
         self.nested += -1 if found[0].replace(" ", "") == self.closer else 1
         if self.nested < 0:
@@ -169,7 +179,7 @@ class _FormulaReader:
         self._keep(buffer, found)
         return None
 
-    def _dollar(self, buffer: TextBuffer, found: re.Match[str]) -> bool | None:
+    def _on_dollar(self, buffer: TextBuffer, found: re.Match[str]) -> bool | None:
         r"""Handle a dollar sign, which closes the formula unless it is inside \text."""
         if self.closer in ("$", "$$") and buffer.text.startswith(self.closer, found.start()) and not self._in_text():
             buffer.position = found.start() + len(self.closer)
@@ -191,7 +201,7 @@ class _FormulaReader:
                 groups.append(found[0] != "{")
         return any(groups)
 
-    def _line(self, buffer: TextBuffer, found: re.Match[str]) -> bool | None:
+    def _on_line(self, buffer: TextBuffer, found: re.Match[str]) -> bool | None:
         """Handle a blank line, or the quote marks at the start of a line."""
         if ">" in found[0]:
             self.out.copy(without_quote_marks(buffer.cut(*found.span()), self.syntax.quotes))
@@ -207,7 +217,7 @@ class _FormulaReader:
         is_prose = _STRUCTURE.match(line) or _SENTENCE.search(without_groups(re.split(r"%|\$\$|\\\]", line)[0]))
         return False if self.closer in ("$", r"\)") or is_prose else None
 
-    def _comment(self, buffer: TextBuffer, found: re.Match[str]) -> None:
+    def _on_comment(self, buffer: TextBuffer, found: re.Match[str]) -> None:
         """Move past a % comment, and record it."""
         start = found.start()
         newline = buffer.text.find("\n", start, start + limits.FORMULA_CHARACTERS)
@@ -223,12 +233,12 @@ class _FormulaReader:
         self.comments.append(buffer.cut(start, end))
         buffer.position = end
 
-    def _html(self, buffer: TextBuffer, found: re.Match[str]) -> None:
+    def _on_html_comment(self, buffer: TextBuffer, found: re.Match[str]) -> None:
         """Move past an HTML comment, and record it."""
         self.source.skip_past(_END_OF_HTML_COMMENT)
         self.comments.append(buffer.cut(found.start(), buffer.position))
 
-    def _escape(self, buffer: TextBuffer, found: re.Match[str]) -> None:
+    def _on_escape(self, buffer: TextBuffer, found: re.Match[str]) -> None:
         r"""Replace a Markdown or HTML escape, such as \_ or &lt;, by what it stands for."""
         token, (start, end) = found[0], found.span()
         if token in _ESCAPES:
@@ -238,28 +248,28 @@ class _FormulaReader:
             plain = token[1:] if "\\\\}" in buffer.text[start : start + 300] else token
         self.out.add(plain.rjust(len(token)), buffer.origins[start:end])
 
-    def _define(self, buffer: TextBuffer, found: re.Match[str]) -> None:
+    def _on_definition(self, buffer: TextBuffer, found: re.Match[str]) -> None:
         r"""Carry out a definition, such as \newcommand."""
         DEFINING_COMMANDS[found[0][1:]](self.macros, self.source)
 
-    def _conditional(self, buffer: TextBuffer, found: re.Match[str]) -> None:
+    def _on_conditional(self, buffer: TextBuffer, found: re.Match[str]) -> None:
         r"""Follow a conditional, such as \iffalse."""
         if not self.conditionals.handle(found[0][1:], self.source):
             self._keep(buffer, found)
 
-    def _expand(self, buffer: TextBuffer, found: re.Match[str]) -> None:
+    def _on_macro(self, buffer: TextBuffer, found: re.Match[str]) -> None:
         """Push the expansion of a macro call on the input."""
         name, origin = found[0][1:].replace(" ", ""), buffer.origins[found.start()]
         macro = self.macros.get(name) or Macro("")
         if self.call is None:
-            self.call = found[0], buffer, len(self.out), origin
+            self.call = _OpenCall(found[0], buffer, len(self.out), origin)
         if macro.final:
             self.out.add_generated(macro.body, origin)
             return
         try:
             expansion = self.macros.expand(macro, self.source, origin, buffer.depth)
         except RunawayError:
-            self.failed = True
+            self.ran_away = True
             return
         if expansion is None:
             self._keep(buffer, found)
@@ -274,13 +284,13 @@ class _FormulaReader:
         """Record the outermost macro call, now that it is fully expanded. If it ran away, its text becomes RUNAWAY."""
         if self.call:
             name, buffer, start, origin = self.call
-            if self.failed:
+            if self.ran_away:
                 self.out.truncate(start)
                 self.out.add_generated(RUNAWAY, origin)
                 self.runaways.append((name, origin))
                 self.macros.renew_allowance()
             self.calls.append(MacroCall(start, len(self.out), origin, buffer.origins[buffer.position - 1] + 1))
-        self.call, self.failed = None, False
+        self.call, self.ran_away = None, False
 
     def _formula(self) -> ScannedFormula:
         """Return the finished formula."""

@@ -57,7 +57,7 @@ def test_a_command_does_not_run_into_the_letter_after_it():
         "".join(rf"\def\{'a' * k}{{" + ("\\" + "a" * (k + 1)) * 9 + "}" for k in range(1, 12)),
     ],
 )
-def test_a_runaway_macro_costs_its_call_alone(definition):
+def test_a_runaway_macro_loses_only_its_own_call(definition):
     text = definition + r"\def\c{3} $x = \a = \c$ $y = \c$"
     assert [maths.text.split() for maths in formulas(text)] == [["x", "=", r"\runaway", "=", "3"], ["y", "=", "3"]]
     assert [problem.code for problem in from_text(text, "notes.tex").problems] == ["runaway-macro"]

@@ -134,7 +134,7 @@ def test_each_cell_of_a_table_is_parted_from_the_next(table):
     assert [cell for cell in outline.split("|") if cell] == ["a", "b", "c", "d", "ef"]
 
 
-def test_inline_code_leaves_a_trace():
+def test_inline_code_leaves_a_placeholder_in_the_prose():
     assert [piece.text for piece in from_text("$a$ `x[1]` $=9$").pieces] == ["a", " [code] ", "=9"]
 
 

@@ -84,6 +84,6 @@ def test_a_bad_directive_is_an_error_at_its_place(directive, message):
         ("$a=1$\n% betahat: off\n$b=1$", "b"),
     ],
 )
-def test_a_waiver_covers_what_it_stands_by(text, covered):
+def test_a_waiver_covers_the_line_or_formula_next_to_it(text, covered):
     (waiver,) = from_text(text, "a.tex").waivers
     assert "".join(text[at - 1] for at in range(waiver.place.start, waiver.place.end) if text[at] == "=") == covered

@@ -91,7 +91,7 @@ def test_a_comment_whose_line_break_was_lost_ends_before_the_next_live_row(lost,
         "$a=b$ \\begin{align}x = 1\n\\begin{align}c=d\\end{align}",
     ],
 )
-def test_a_formula_that_never_closes_costs_itself_alone(text, name):
+def test_an_unclosed_formula_does_not_hide_later_ones(text, name):
     assert formulas(text, name) == ["a=b", "c=d"]
     assert [problem.code for problem in from_text(text, name).problems] == ["unclosed"]
 

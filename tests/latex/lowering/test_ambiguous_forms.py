@@ -36,7 +36,7 @@ def plain(tex):
     ],
 )
 @pytest.mark.parametrize("beside", ["a", "X'X"])
-def test_a_function_is_only_a_call(tex, name, beside):
+def test_an_unknown_function_is_never_read_as_a_product(tex, name, beside):
     assert [(term.op, term.data) for term in meanings(tex, beside)] == [("call", name)]
 
 

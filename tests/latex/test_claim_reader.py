@@ -30,7 +30,7 @@ def forms():
 
 
 @pytest.mark.parametrize(("model", "written", "plain"), list(forms()))
-def test_a_habit_means_the_same_as_its_plain_form(model, written, plain):
+def test_a_common_spelling_means_the_same_as_its_plain_form(model, written, plain):
     assert term(written, model=model) is term(plain, model=model)
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from derivations.latex import LatexError, Vocabulary, learn, lower, parse, read, readings, split
 from derivations.terms.models import MODELS
-from derivations.terms.operators import Op
+from derivations.terms.operators import OPERATORS, Op
 from derivations.terms.term import Term, index, node, sym
 
 
@@ -44,7 +44,7 @@ def test_a_name_overrides_convention(tex, name):
     assert term(tex, matrices=True, names=frozenset([name])) is sym(name)
 
 
-def test_a_number_below_is_an_index_only_on_a_sequence():
+def test_a_numeric_subscript_is_an_index_only_on_a_sequence():
     assert term("b_1") is sym("b_{1}")
     assert term("b_1", sequences=frozenset(["b_{#}"])) is sym("b_{#}", 1)
 
@@ -115,3 +115,11 @@ def test_any_text_is_read_or_refused_with_a_place_inside_it(pieces, model):
 @pytest.mark.parametrize("tex", ["N(0,1)", "x_{1,2}", "i = 1,2", "a = 1,2,3", r"a = 1,2,\dots,n", "[0,1]", r"\{0,1\}"])
 def test_a_comma_in_a_list_marks_no_decimals(tex):
     assert not any("." in part.text for part in parse(tex).walk())
+
+
+@pytest.mark.parametrize(
+    ("operator", "word"),
+    [(operator, word) for operator in OPERATORS for word in operator.read_as if operator not in (Op.COV, Op.DIAG)],
+)
+def test_each_word_that_an_operator_declares_is_read_as_that_operator(operator, word):
+    assert term(rf"\operatorname{{{word}}}(a)") is node(operator, sym("a"))
