@@ -110,6 +110,7 @@ class _DescriptionReader:
         return is_moment or (is_size and (term is None or term.op != Op.SYM or "is" not in self._cues(at + 1)))
 
     def _cues(self, at: int) -> frozenset[Cue]:
+        """Return the cues of the token at `at`, or none if that is outside the sentence."""
         return self.tokens[at].cues if 0 <= at < len(self.tokens) else frozenset()
 
     def _nearest_subjects(self, at: int, step: int) -> list[Term]:
@@ -149,6 +150,7 @@ class _DescriptionReader:
         return [sym(model.error.member, i) for model in self.found.regressions[:1]]
 
     def _states_a_model(self) -> bool:
+        """True if this sentence has stated the latest model."""
         return any(each.span.start == self.extents.sentence.start for each in self.found.models[-1:])
 
     def _subjects(self, at: int) -> list[Term]:

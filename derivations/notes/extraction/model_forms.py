@@ -42,6 +42,7 @@ def _letter(term: Term) -> str:
 
 
 def _is_coefficient(term: Term) -> bool:
+    """True if the term is a symbol with no index, in a letter that is usual for coefficients."""
     return not term.args and (_letter(term) in _GREEK_COEFFICIENTS or _letter(term) in _LATIN_COEFFICIENTS)
 
 

@@ -57,6 +57,7 @@ def parse_document(document: Document) -> ParsedDocument:
 
 
 def _finished_sentences(drafts: Sequence[DraftSentence]) -> dict[DraftSentence, Sentence]:
+    """Return the `Sentence` for each draft, now that the ends of its spans are known."""
     sentences: dict[DraftSentence, Sentence] = {}
     for draft in drafts:
         extents = EnclosingSpans(*[Span(span.start, span.end) for span in draft.spans])
@@ -71,6 +72,7 @@ def _chains(formulas: Sequence[DraftFormula]) -> list[DraftChain]:
 
 
 def _notation_usage(formulas: Sequence[DraftFormula]) -> notation.NotationUsage:
+    """Return the syntax trees and the opening equations of these formulas, from which notation is learnt."""
     chains = _chains(formulas)
     trees = {
         of.maths.text[side.start : side.end]: side.tree for chain in chains for of, side in chain.sides if side.tree
@@ -143,6 +145,7 @@ class _SideReader:
         )
 
     def _side(self, maths: Maths, written: latex.Side, is_distributed: bool) -> ParsedSide:
+        """Return one parsed side. `is_distributed` says that a ~ follows it."""
         start, end, tree, error = written
         # Take in the closing braces of any groups that the side has opened.
         for _ in range(maths.text.count("{", start, end) - maths.text.count("}", start, end)):

@@ -101,7 +101,7 @@ class _OutlineBuilder:
         self.sentence: DraftSentence | None = None
         self.opening: DraftSentence | None = None
         self.in_part = self.in_heading = self.in_run_in = self.after_display = self.after_blank_line = False
-        # The prose since the last formula; None once a cell, an item or a heading has come between.
+        # The prose since the last formula; None once a cell or an item has come between.
         self.between: str | None = None
 
     def add_part(self, part: str | int) -> DraftSentence:
@@ -154,29 +154,41 @@ class _OutlineBuilder:
         `written` is how the mark begins in the file, where an item shows its label.
         """
         if mark.name in _LAYOUT_ENVIRONMENTS:
-            # A title does not lead up to the items under it.
+            # A sentence leads up to the items of a list that begins in it, but a title does not.
             self.opening = self.sentence if mark.kind == "begin" and not self.in_heading else None
             if mark.kind == "end" and mark.name == "list":
                 self.end_paragraph()
-            return None
-        if mark.kind in ("begin", "end") and self.track_environment(mark):
-            return self.end_paragraph()
-        if mark.kind == "item" and self.opening is None and (self.between or "").rstrip().endswith(":"):
+        elif mark.kind in ("begin", "end") and self.track_environment(mark):
+            self.end_paragraph()
+        elif mark.kind == "item":
+            self.add_item(written)
+        else:
+            self.opening = None
+            if mark.kind == "heading":
+                self.add_heading(mark)
+            else:
+                self.add_block_edge(mark)
+
+    def add_item(self, written: str) -> None:
+        """Begin an item of a list. Unless it completes a sentence, its label may begin a part of an exercise."""
+        if self.opening is None and (self.between or "").rstrip().endswith(":"):
             self.opening = self.sentence
-        self.opening = self.opening if mark.kind == "item" else None
-        self.between = None if mark.kind in ("item", "cell") else self.between
-        if mark.kind == "heading":
-            return self.add_heading(mark)
-        if mark.kind == "begin":
+        self.between = None
+        self.end_paragraph()
+        if self.opening is None:
+            self.begin_at_run_in_title(written.removeprefix(r"\item").lstrip("["))
+
+    def add_block_edge(self, mark: Mark) -> None:
+        """End the paragraph, and open or close a block at an environment. A proof reopens the block just before it."""
+        if mark.kind == "cell":
+            self.between = None
+        elif mark.kind == "begin":
             is_sequel = any(word in f"{mark.name} {mark.title}".lower() for word in _SEQUEL_ENVIRONMENTS)
             is_next = self.closed_block.end == self.position
             self.blocks.append(self.closed_block if is_sequel and is_next else OpenSpan(self.position))
         elif mark.kind == "end" and len(self.blocks) > 1:
             self.closed_block = self.blocks.pop()
         self.end_paragraph()
-        if mark.kind == "item" and self.opening is None:
-            self.begin_at_run_in_title(written.removeprefix(r"\item").lstrip("["))
-        return None
 
     def track_environment(self, mark: Mark) -> bool:
         """Note that an environment begins or ends. Return True if what it states lasts, as a definition does."""

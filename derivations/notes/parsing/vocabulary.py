@@ -192,29 +192,41 @@ def section_vocabulary(usage: NotationUsage, general: Vocabulary, is_matrix_form
         names.add("V")
     if r"\pi" in usage.letters and not _is_circle_constant(usage):
         names.add(r"\pi")
-    # ŷ_0 is one more member of its sequence. A matrix has no such row.
+    if is_matrix_form:
+        names.add("X")
+    # ŷ_0 is one more member of its sequence. A matrix has no such row, so there it is a name of its own.
     is_predicting = any(
         name.accent == HAT and name.letter in "yY" and name.below in _NEW_MARKS for name in usage.symbols
     )
     fitted = {Symbol(y, (HAT,), "#") for y in "yY" if is_predicting and Symbol(y, below="#") in general.sequences}
-    # I_k is an identity of size k, unless k is summed over.
-    counts: set[str] = set()
-    if is_matrix_form:
-        names |= {"X", *(_NEW_OBSERVATIONS if is_predicting else ())}
-        summed = {
-            part.kids[0].parts("relation")[0].text for part in usage.parts if part.kind == "big" and part.kids[0].kids
-        }
-        counts = {name.below for name in usage.symbols if name.bare == "I"} & set("kKpqmr") - summed
-    size, listed = _sample_size(usage, general.size), _listed_samples(usage)
-    sizes = {name: other for name, other in general.sizes.items() if other.data not in ("n", "N", size.data)}
-    sizes |= {name: last for name, last in listed.items() if last is not size and len(set(listed.values())) > 1}
+    if is_matrix_form and is_predicting:
+        names |= _NEW_OBSERVATIONS
+    identity_sizes = _identity_sizes(usage) if is_matrix_form else set()
+    size = _sample_size(usage, general.size)
     return replace(
         general,
         names=general.names | names,
         sequences=general.sequences | fitted,
         functions={**general.functions, **_defined_functions(usage, general)},
         size=size,
-        sizes=sizes,
-        limits=general.limits | counts,
-        indices=general.indices - counts,
+        sizes=_other_sample_sizes(usage, general, size),
+        limits=general.limits | identity_sizes,
+        indices=general.indices - identity_sizes,
     )
+
+
+def _identity_sizes(usage: NotationUsage) -> set[str]:
+    """Return the letters that give the size of an identity matrix, as k does in I_k, unless they are summed over."""
+    sums = [part for part in usage.parts if part.kind == "big" and part.kids[0].kids]
+    summed_over = {part.kids[0].parts("relation")[0].text for part in sums}
+    subscripts = {name.below for name in usage.symbols if name.bare == "I"}
+    return (subscripts & set("kKpqmr")) - summed_over
+
+
+def _other_sample_sizes(usage: NotationUsage, general: Vocabulary, size: Term) -> dict[str, Term]:
+    """Return the length of each sequence whose length is not the section's sample size, `size`."""
+    sizes = {name: other for name, other in general.sizes.items() if other.data not in ("n", "N", size.data)}
+    listed = _listed_samples(usage)
+    if len(set(listed.values())) > 1:
+        sizes |= {name: other for name, other in listed.items() if other is not size}
+    return sizes

@@ -138,39 +138,42 @@ def _occurs_in(part: Term, whole: Term) -> bool:
 def lemma_sets(
     text: ParsedDocument, facts: DocumentFacts, link: ChainLink, plain: Interpretation, hypotheses: Suppositions
 ) -> Iterator[Suppositions]:
-    """Yield `hypotheses` plus earlier claims that the step may use, as guesses: one at a time, then all together.
+    """Yield `hypotheses` plus earlier claims that the step may use, as guesses: one at a time, then all together."""
+    lemmas = _usable_lemmas(text, facts, link, plain)
+    groups = [[each] for each in lemmas]
+    if len(lemmas) > 1:
+        groups.append(lemmas)
+    for group in groups:
+        # If the step has a one-sided unknown, lemmas are no help unless they mention it.
+        mentioned = plain.setting.reach(*[each.relation for each in group])
+        replaces_a_definition = any(each.relation.args[0].data in plain.setting.definitions for each in group)
+        if replaces_a_definition or not plain.one_sided_unknowns or plain.one_sided_unknowns & mentioned:
+            yield Suppositions((*hypotheses.premises, *[(each, "guess") for each in group]))
+
+
+def _usable_lemmas(
+    text: ParsedDocument, facts: DocumentFacts, link: ChainLink, plain: Interpretation
+) -> list[PremiseFact]:
+    """Return a few earlier claims that the step may use, the latest first, and only one for each left side.
 
     A claim may be used if an arrow leads from it to the step, if the step contains its left side, or if it gives a
     constant value to an expression in the step's letters.
     """
-    if link.relation is None:
-        return
-    earlier = [
-        each
-        for each, _ in _nearby_premises(facts, link, "lemma", "value")
-        if set(each.relation.args) != set(link.relation.args)
-    ]
-    is_row = text.formulas[link.position].follows_an_arrow and link.is_first
-    behind = plain.setting.reach(*plain.claims) | link.names
-    usable = [
-        each
-        for k, each in enumerate(earlier)
-        if Op.CALL not in each.relation.ops and not has_measured_decimal(each.relation) and each.relation.names
-        if (is_row and k == 0)
-        or _occurs_in(each.relation.args[0], link.relation)
-        or _is_constant_identity(each.relation, behind)
-    ]
-    latest = list({each.relation.args[0]: each for each in reversed(usable)}.values())
-    latest = sorted(latest, key=lambda each: -each.span.start)[:_MAX_LEMMAS]
-    groups = [[each] for each in latest]
-    if len(latest) > 1:
-        groups.append(latest)
-    for group in groups:
-        # Lemmas are no help unless they speak of a symbol that has no meaning, if there is one.
-        spoken_of = plain.setting.reach(*[each.relation for each in group])
-        replaces_a_definition = any(each.relation.args[0].data in plain.setting.definitions for each in group)
-        if replaces_a_definition or not plain.one_sided_unknowns or not plain.one_sided_unknowns.isdisjoint(spoken_of):
-            yield Suppositions((*hypotheses.premises, *[(each, "guess") for each in group]))
+    if (step := link.relation) is None:
+        return []
+    nearby = _nearby_premises(facts, link, "lemma", "value")
+    earlier = [each for each, _ in nearby if set(each.relation.args) != set(step.args)]
+    follows_an_arrow = text.formulas[link.position].follows_an_arrow and link.is_first
+    names = plain.setting.reach(*plain.claims) | link.names
+    usable = []
+    for k, premise in enumerate(earlier):
+        lemma = premise.relation
+        if Op.CALL in lemma.ops or has_measured_decimal(lemma) or not lemma.names:
+            continue
+        if (follows_an_arrow and k == 0) or _occurs_in(lemma.args[0], step) or _is_constant_identity(lemma, names):
+            usable.append(premise)
+    by_left_side = {each.relation.args[0]: each for each in reversed(usable)}
+    return sorted(by_left_side.values(), key=lambda each: -each.span.start)[:_MAX_LEMMAS]
 
 
 def _is_constant_identity(relation: Term, names: frozenset[Symbol]) -> bool:

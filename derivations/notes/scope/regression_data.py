@@ -91,6 +91,7 @@ class RegressionData:
         return [self._with_conditions_rewritten(claim) for claim in claims]
 
     def _choose_fixed_or_random_regressors(self, claims: list[Term]) -> None:
+        """Mark the regressors as fixed or as random. If the text leaves room for both, that is an open question."""
         builder, names = self.builder, self.regression.regressor_names
         names |= {name.whole for name in names}
         self.regressors = names | {name.other_case for name in names} | {"X", "x"}

@@ -12,7 +12,7 @@ from derivations.notes.scope.stated_definitions import CandidateMeaning, stated_
 from derivations.terms import conventions
 from derivations.terms.operators import Op
 from derivations.terms.printing import to_latex
-from derivations.terms.regression import i, j
+from derivations.terms.regression import Fit, Regression, i, j
 from derivations.terms.setting import Definition
 from derivations.terms.symbol import HAT, Symbol
 from derivations.terms.term import ZERO, Term, by_key, index, node, rewrite, substitute, sym
@@ -22,6 +22,10 @@ _MAX_NAMES = 200
 _ARBITRARY = CandidateMeaning(None, "convention")
 
 
+def _names_in(terms: Sequence[Term]) -> frozenset[Symbol]:
+    return frozenset().union(*[term.names for term in terms])
+
+
 class SymbolResolver:
     """Gives a meaning to each symbol of the terms that it reads, and records it in the builder.
 
@@ -29,14 +33,11 @@ class SymbolResolver:
     """
 
     def __init__(self, builder: InterpretationBuilder, terms: Sequence[Term]) -> None:
-        self.builder, chain = builder, builder.link.chain
-        self._near = [
-            side.term
-            for side in chain[max(builder.link.chain_index - 6, 0) : builder.link.chain_index + 8]
-            if side.term
-        ]
+        self.builder = builder
+        chain, at = builder.link.chain, builder.link.chain_index
+        self._near = [side.term for side in chain[max(at - 6, 0) : at + 8] if side.term]
         written = self._with_definition_bodies([*terms, *self._near])
-        self.names = frozenset().union(*[term.names for term in written])
+        self.names = _names_in(written)
         has_bold = any(letter.isupper() for side in chain[:8] for letter in side.bold)
         self.has_matrices = any(map(has_matrices, written)) or (builder.formula.section.has_matrices and has_bold)
         self.named_model = models.named_model_at(builder)
@@ -44,22 +45,20 @@ class SymbolResolver:
         if not (self.named_model and self.named_model.has_model):
             is_matrix_form = self.has_matrices and not self._shows_design()
             self.model = models.choose_model(builder, self.names, is_matrix_form, any(map(has_moments, written)))
-        self.fit = None
-        if self.model:
-            regression = self.model.regression
-            self.has_matrices |= regression.is_matrix
-            is_open = regression.is_matrix or not regression.regressors
-            own = (
-                frozenset().union(*[term.names for term in self._with_definition_bodies(list(terms))])
-                if is_open
-                else self.names
-            )
-            self.fit = models.fit_of(
-                regression, builder.size, models.choose_column_count(builder, own) if is_open else None
-            )
+        self.fit = self._fit(self.model.regression, terms) if self.model else None
+        if self.model and self.model.regression.is_matrix:
+            self.has_matrices = True
         self._conventions = ConventionLookup(
             builder, self.named_model, self.model, self.fit, self._near, self.names, self.has_matrices
         )
+
+    def _fit(self, regression: Regression, terms: Sequence[Term]) -> Fit:
+        """Return the model's fit. If it does not list its regressors, their number is chosen to suit `terms`."""
+        column_count = None
+        if regression.is_matrix or not regression.regressors:
+            names = _names_in(self._with_definition_bodies(list(terms)))
+            column_count = models.choose_column_count(self.builder, names)
+        return models.fit_of(regression, self.builder.size, column_count)
 
     def _with_definition_bodies(self, terms: list[Term]) -> list[Term]:
         """Extend the list `terms` with the bodies of the document's definitions that they use, and return it."""

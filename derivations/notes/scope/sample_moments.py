@@ -22,35 +22,33 @@ _DATA_LETTERS = ("x", "y", "X", "Y", "e")
 def with_sample_moments(builder: InterpretationBuilder, term: Term, chain: Sequence[Term], has_model: bool) -> Term:
     """Return the term with each E, Var and Cov replaced by its sample version, if this reading takes them so.
 
-    That is an open question if the step has a model, or its `chain` has a sample statistic. The options are to divide
-    by n − 1, to divide by n, or to leave the term as it is.
+    That is an open question if the step has a model, or if the nearby sides `chain` have a sample statistic.
     """
-    symbol_counts, moments = builder.text.symbol_counts, moments_in(term)
-    if any(
-        moment_conditions(moment) or not all(_at_observation(each, symbol_counts) for each in moment_operands(moment))
-        for moment in moments
-    ):
-        return term
+    columns: dict[Term, list[Term]] = {}
+    for moment in moments_in(term):
+        if moment_conditions(moment):
+            return term
+        found = [_at_observation(each, builder.text.symbol_counts) for each in moment_operands(moment)]
+        if not all(found):
+            return term
+        columns[moment] = list(filter(None, found))
     has_statistic = any(map(_has_statistic, chain))
-    variables = [each for moment in moments for each in moment_operands(moment)]
-    if not (has_model or has_statistic) or (any(each.free for each in variables) and not has_statistic):
+    variables = [each for moment in columns for each in moment_operands(moment)]
+    if not has_statistic and (not has_model or any(each.free for each in variables)):
         return term
     is_of_regressor = any(each.op == Op.SYM and each.data.letter in ("x", "X") for each in variables)
-    lost_degrees = builder.choose(
-        "sample moments", [1, 0, None] if has_statistic and is_of_regressor and has_model else [None, 1, 0]
-    )
-    if lost_degrees is None:
+    is_likely = has_statistic and is_of_regressor and has_model
+    divisor = builder.choose("sample moments", ["n − 1", "n", None] if is_likely else [None, "n − 1", "n"])
+    if divisor is None:
         return term
-    builder.depend_on(f"the moments are those of the sample, divided by {'n − 1' if lost_degrees else 'n'}", "guess")
-    values, size = {}, builder.size
-    for moment in moments:
-        columns = [_at_observation(each, symbol_counts) or each for each in moment_operands(moment)]
-        a, b = columns[0], columns[-1]
-        values[moment] = (
-            mean(a, i, size)
-            if moment.op == Op.E
-            else scatter(a, b, size) / (size - lost_degrees if lost_degrees else size)
-        )
+    builder.depend_on(f"the moments are those of the sample, divided by {divisor}", "guess")
+    size = builder.size
+    values = {}
+    for moment, operands in columns.items():
+        if moment.op == Op.E:
+            values[moment] = mean(operands[0], i, size)
+        else:
+            values[moment] = scatter(operands[0], operands[-1], size) / (size if divisor == "n" else size - 1)
     return substitute(term, values)
 
 

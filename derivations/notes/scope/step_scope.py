@@ -137,36 +137,35 @@ class StepScope:
         """
         link = self.link
         builder = InterpretationBuilder(self.text, self.facts, link, dict(choices))
-        claims = _claims(builder, sides or (link.left.readings, link.right.readings))
-        from_directives = [
+        written = _claims(builder, sides or (link.left.readings, link.right.readings))
+        directives = [
             (each, source) for each in self.facts.directive_premises if (source := each.source_at(link.position))
         ]
-        given = [*suppositions.premises, *from_directives]
-        resolver = SymbolResolver(builder, [*claims, *[each.relation for each, _ in suppositions.premises]])
-        unknowns = {*suppositions.unknowns, *_variables_of_derivative(resolver)}
-        builder.seen |= unknowns | dict(suppositions.aliases).keys()
-        builder.known_symbols |= unknowns | builder.size.names
-        for alias, name in suppositions.aliases:
-            builder.define(Definition(sym(alias), sym(name)), "convention")
-        terms = [resolver.read(term) for term in (*claims, *[each.relation for each, _ in given])]
+        given = [*suppositions.premises, *directives]
+
+        resolver = SymbolResolver(builder, [*written, *[each.relation for each, _ in suppositions.premises]])
+        _make_unknowns_arbitrary(resolver, suppositions)
+        terms = [resolver.read(term) for term in (*written, *[each.relation for each, _ in given])]
         setting, terms = _setting(resolver, terms)
-        _note_powers_of_words(builder, claims)
-        for relation, (premise, source) in zip(terms[len(claims) :], given, strict=True):
+        claims, constraints = terms[: len(written)], terms[len(written) :]
+
+        _note_powers_of_words(builder, written)
+        for relation, (premise, source) in zip(constraints, given, strict=True):
             builder.assume(Assumption("constraint", value=relation), source, premise)
         if suppositions.unknowns:
-            builder.known_symbols |= builder.reach(*terms[len(claims) :])
+            builder.known_symbols |= builder.reach(*constraints)
         return Interpretation(
-            tuple(terms[: len(claims)]),
-            replace(setting, assumptions=tuple(builder.assumptions)),
-            builder.dependencies,
-            resolver.model and resolver.model.regression,
-            resolver.model.is_written_out if resolver.model else resolver.named_model is not None,
-            frozenset(builder.known_symbols),
-            frozenset(builder.unknown_calls),
-            frozenset(builder.unread_symbols),
-            choices,
-            suppositions,
-            builder.option_counts,
+            claims=tuple(claims),
+            setting=replace(setting, assumptions=tuple(builder.assumptions)),
+            dependencies=builder.dependencies,
+            model=resolver.model and resolver.model.regression,
+            has_a_stated_model=resolver.model.is_written_out if resolver.model else resolver.named_model is not None,
+            known_symbols=frozenset(builder.known_symbols),
+            unknown_calls=frozenset(builder.unknown_calls),
+            unread_symbols=frozenset(builder.unread_symbols),
+            choices=choices,
+            suppositions=suppositions,
+            option_counts=builder.option_counts,
             is_speculative=bool(choices or sides) or any(source == "guess" for _, source in suppositions.premises),
         )
 
@@ -177,6 +176,22 @@ def _is_about_a_letter(question: str) -> bool:
 
 def _claims(builder: InterpretationBuilder, sides: Sequence[Sequence[Reading]]) -> list[Term]:
     """Return the relations that the step claims, with each ambiguous notation read as the builder's choices say."""
+    pairs, sign = _chosen_sides(builder, sides), builder.link.sign
+    if sign != "~":
+        return [node(Op.EQ if sign in EQUALITY_SIGNS else operator_named(sign), *pair) for pair in pairs]
+    left, right = pairs[0]
+    if is_normal_distribution(left):
+        return [equal(a, b) for a, b in zip(left.args, right.args, strict=True)]
+    mean, variance = right.args[:2]
+    if builder.choose("second parameter", [False, True]):
+        builder.depend_on("the second parameter of N is a standard deviation", "guess")
+        variance **= 2
+    return [equal(node(Op.E, left), mean), equal(node(Op.VAR, left), variance)]
+
+
+def _chosen_sides(builder: InterpretationBuilder, sides: Sequence[Sequence[Reading]]) -> list[list[Term]]:
+    """Return the left and the right side as this reading takes them: one pair, or one for each sign of a ±."""
+    # For each kind of ambiguity, the ways to read it, the usual first.
     options: dict[str, dict[str, None]] = {}
     for kind, option in (item for side in sides for reading in side for item in reading.choices.items()):
         options.setdefault(kind, {})[option] = None
@@ -184,27 +199,15 @@ def _claims(builder: InterpretationBuilder, sides: Sequence[Sequence[Reading]]) 
     wanted = {kind: builder.choose(kind, list(listed)) for kind, listed in options.items()}
     for kind, option in wanted.items():
         if option != next(iter(options[kind])):
-            builder.depend_on(
-                _AMBIGUITY_WORDING.get(kind, "its ambiguous notation is read as a {}").format(option), "guess"
-            )
+            wording = _AMBIGUITY_WORDING.get(kind, "its ambiguous notation is read as a {}")
+            builder.depend_on(wording.format(option), "guess")
 
-    def pick(readings: Sequence[Reading], sign: str) -> Term:
+    def chosen_term(readings: Sequence[Reading], sign: str) -> Term:
         taken = {**wanted, "pm": sign}
         agreeing = (each for each in readings if all(taken[kind] == option for kind, option in each.choices.items()))
         return next(agreeing, readings[0]).term
 
-    pairs, sign = [[pick(side, each) for side in sides] for each in signs], builder.link.sign
-    if sign != "~":
-        return [node(Op.EQ if sign in EQUALITY_SIGNS else operator_named(sign), *pair) for pair in pairs]
-    left, right = pairs[0]
-    if is_normal_distribution(left):
-        return [equal(a, b) for a, b in zip(left.args, right.args, strict=True)]
-    if is_deviation := builder.choose("second parameter", [False, True]):
-        builder.depend_on("the second parameter of N is a standard deviation", "guess")
-    return [
-        equal(node(Op.E, left), right.args[0]),
-        equal(node(Op.VAR, left), right.args[1] ** 2 if is_deviation else right.args[1]),
-    ]
+    return [[chosen_term(side, sign) for side in sides] for sign in signs]
 
 
 def _note_powers_of_words(builder: InterpretationBuilder, claims: list[Term]) -> None:
@@ -214,6 +217,16 @@ def _note_powers_of_words(builder: InterpretationBuilder, claims: list[Term]) ->
         for name in (base.data for base in bases if base.op == Op.SYM):
             if name.is_word and builder.is_primitive(name):
                 builder.depend_on(f"{name} is one symbol, and no product", "guess")
+
+
+def _make_unknowns_arbitrary(resolver: SymbolResolver, suppositions: Suppositions) -> None:
+    """Keep the resolver from defining what is solved for or varied, and define each alias as its unknown."""
+    builder = resolver.builder
+    unknowns = {*suppositions.unknowns, *_variables_of_derivative(resolver)}
+    builder.seen |= unknowns | dict(suppositions.aliases).keys()
+    builder.known_symbols |= unknowns | builder.size.names
+    for alias, name in suppositions.aliases:
+        builder.define(Definition(sym(alias), sym(name)), "convention")
 
 
 def _variables_of_derivative(resolver: SymbolResolver) -> set[Symbol]:

@@ -20,6 +20,7 @@ def read_assumption(context: LinkContext) -> Role | None:
 
 
 def _read_distribution(context: LinkContext) -> Role | None:
+    """Record what `X ~ ...` assumes. After "then" it is recorded too, but is left to be checked as a claim."""
     link = context.link
     subject = assumption_forms.distributed_variable(link)
     if subject is None or not _is_primitive(context, subject) or not link.is_first:
@@ -29,6 +30,7 @@ def _read_distribution(context: LinkContext) -> Role | None:
 
 
 def _read_moment(context: LinkContext, moment: Term, value: Term) -> Role | None:
+    """Record `moment = value` if it is assumed, and return "assumption". Return None if it is a claim."""
     if _is_supposed_variance_of_response(context, moment):
         moment = _variance_of_error(context, moment, value)
     variables = assumption_forms.variables_under(moment)
