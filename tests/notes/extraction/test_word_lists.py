@@ -20,5 +20,5 @@ def test_every_key_is_a_known_cue_or_topic(path):
 
 
 def test_the_longest_listed_phrase_is_taken():
-    phrases = word_lists.word_list("english").phrases(["let", "us", "suppose"])
-    assert [(each.text, set(each.cues)) for each in phrases] == [("let us", {"none"}), ("suppose", {"suppose"})]
+    phrases = word_lists.word_list("english").phrases(["let", "us", "ponder"])
+    assert [(each.text, set(each.cues)) for each in phrases] == [("let us", {"none"}), ("ponder", set())]
