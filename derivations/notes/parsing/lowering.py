@@ -9,6 +9,7 @@ from itertools import count
 
 from derivations import latex
 from derivations.latex import LatexError, Node, Vocabulary
+from derivations.latex.tree import bold_letters
 from derivations.notes.parsing import vocabulary as notation
 from derivations.notes.parsing.outline import DraftChain, DraftFormula, DraftSentence, OpenSpan, outline
 from derivations.notes.parsing.parsed import (
@@ -179,5 +180,5 @@ class _SideReader:
                     (body, latex.lower(label.kids[-1] if label.kind == "relation" else label, self.vocabulary))
                 )
         return ParsedSide(
-            side.maths, side.start, side.end, side.tree, None, readings, tuple(labels), notation.bold_letters(tree)
+            side.maths, side.start, side.end, side.tree, None, readings, tuple(labels), bold_letters(tree)
         )

@@ -9,7 +9,7 @@ from derivations.latex import Node, Vocabulary, learn
 from derivations.latex.commands import OPERATORS
 from derivations.latex.names import primes, spell, written
 from derivations.latex.survey import from_shape
-from derivations.latex.tree import EMPTY, scripts
+from derivations.latex.tree import EMPTY, bold_letters, scripts
 from derivations.terms.regression import ERROR_LETTERS
 from derivations.terms.symbol import BAR, HAT, TILDE, Symbol
 from derivations.terms.term import N, Term, sym
@@ -57,12 +57,6 @@ def written_symbol(part: Node) -> Symbol | None:
     """Return the symbol that a node writes, with its subscript as written and without its powers; or None."""
     found = written(part, _PLAIN)
     return found.name(spell(found.below)) if found else None
-
-
-def bold_letters(tree: Node) -> frozenset[str]:
-    """Return the letters that are written in bold in a syntax tree."""
-    bold = (part for part in tree.walk() if part.is_("font", r"\mathbf"))
-    return frozenset(each.text for part in bold for each in scripts(part.kids[0])[0].walk() if each.kind == "letter")
 
 
 def _sample_size(usage: NotationUsage, default: Term) -> Term:
