@@ -312,6 +312,14 @@ class DerivationBuilder:
         statements = tuple(map(written, self.statements))
         conditions = tuple(map(written, {self.context.canonical(c): c for c in self.side_conditions()}.values()))
         answer = written(answer) if answer else statements[-1]
+        citable = tuple(lemma for lemma in self.context.lemmas if lemma.source != ABOVE)
         return Derivation(
-            title, self.setting, self.notation, statements, tuple(self._passages), answer, conditions=conditions
+            title,
+            self.setting,
+            self.notation,
+            statements,
+            tuple(self._passages),
+            answer,
+            conditions=conditions,
+            citable=citable,
         )

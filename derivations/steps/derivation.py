@@ -111,6 +111,8 @@ class Derivation:
     reason: str = ""
     counterexample: Any = None
     conditions: tuple[Term, ...] = ()
+    # The earlier results of the catalogue that it was free to cite, whether or not it did.
+    citable: tuple[Lemma, ...] = field(default=(), compare=False, repr=False)
     moments: EstimatorMoments = field(default=EstimatorMoments(), repr=False)
 
     @property
