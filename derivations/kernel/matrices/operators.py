@@ -28,13 +28,12 @@ class Matrices(MatrixValues):
         super().__init__(normaliser)
         self.explicit = ExplicitMatrices(normaliser, self)
         self.inverses = Inverses(normaliser, self, self.explicit)
-        calculus = MatrixCalculus(normaliser, self, self.explicit)
-        expectations = MatrixMoments(normaliser, moments, self, self.explicit)
+        self._calculus = MatrixCalculus(normaliser, self, self.explicit)
+        self._expectations = MatrixMoments(normaliser, moments, self, self.explicit)
         signs = MatrixSigns(normaliser, self)
 
-        self.rules.update(self._value_rules(calculus, expectations))
         self.words.pair_rules.update(dict.fromkeys((Op.PART, Op.COLUMN, Op.DIAG), self.explicit.product_of_letters))
-        moments.hooks.append(expectations.of_traces)
+        moments.hooks.append(self._expectations.of_traces)
 
         rules = normaliser.rules
         rules.value_hooks.append(self._number_from_matrices)
@@ -45,12 +44,11 @@ class Matrices(MatrixValues):
         rules.sign_hooks.append(signs.of_matrix)
         rules.product_sign_hooks.append(signs.of_product)
         rules.derivative.update(MATRIX_DERIVATIVES)
-        rules.derivative_hooks.append(calculus.derivative_of_power)
+        rules.derivative_hooks.append(self._calculus.derivative_of_power)
 
-    def _value_rules(
-        self, calculus: MatrixCalculus, expectations: MatrixMoments
-    ) -> dict[Operator, Callable[[Term], Matrix]]:
+    def _value_rules(self) -> dict[Operator, Callable[[Term], Matrix]]:
         words, explicit, inverses = self.words, self.explicit, self.inverses
+        calculus, expectations = self._calculus, self._expectations
         return {
             Op.SYM: self._symbol,
             Op.NAMED: lambda term: self.value(term.args[0]),

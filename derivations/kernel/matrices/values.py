@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cached_property
 
 from derivations.kernel.matrices.words import Matrix, WordAlgebra, number
 from derivations.kernel.scalar.normaliser import ScalarNormaliser
@@ -14,15 +16,13 @@ from derivations.terms.operators import MATRIX_OPS, Op, Operator
 from derivations.terms.term import NUMBER, ZERO, Term, node
 
 
-class MatrixValues:
+class MatrixValues(ABC):
     """Finds the normal forms of matrices by looking up `rules`, and remembers them. It has no rule of its own."""
 
     def __init__(self, normaliser: ScalarNormaliser) -> None:
         self._normaliser, self._setting = normaliser, normaliser.setting
         self._ring = normaliser.ring
         self.words = WordAlgebra(normaliser)
-        # The normal form of a term that has matrices in it, by its operator.
-        self.rules: dict[Operator, Callable[[Term], Matrix]] = {}
         # The shape of each symbol that is a matrix, by name.
         self.declared = dict(self._setting.shapes)
         self._values: dict[Term, Matrix] = {}
@@ -30,6 +30,15 @@ class MatrixValues:
         self._constrained = False
         self._scalar_setting = not self._setting.has_matrices
         normaliser.rules.caches.append(self._values)
+
+    @cached_property
+    def rules(self) -> dict[Operator, Callable[[Term], Matrix]]:
+        """The rule for each operator that can act on matrices. It is built on first use, as most claims have none."""
+        return self._value_rules()
+
+    @abstractmethod
+    def _value_rules(self) -> dict[Operator, Callable[[Term], Matrix]]:
+        """Build the table `rules`."""
 
     def acts_on_matrices(self, term: Term) -> bool:
         """True if the term's own operation may act on matrices, so that the scalar rule may not apply."""
