@@ -139,7 +139,10 @@ def _inline_functions(terms: list[Term]) -> list[Term]:
     functions = {t.args[0].data: t for t in terms[1:] if t.op == Op.EQ and t.args[0].op == Op.CALL}
 
     def expand(term: Term, waiting: frozenset[str]) -> Term:
+        """Return the term with its calls replaced. `waiting` has the functions that are being expanded."""
+
         def rule(part: Term) -> Term:
+            """Return the function's body for a call of a defined function, and any other part unchanged."""
             if part.op not in (Op.CALL, Op.SYM) or part.data not in functions:
                 return part
             head, body = functions[part.data].args

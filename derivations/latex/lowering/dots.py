@@ -63,6 +63,7 @@ def _is_next(a: Node, b: Node) -> bool:
     """True if b is a + 1, as 2 follows 1 and n follows n - 1."""
 
     def offset(end: Node) -> tuple[str, int] | None:
+        """Return ("n", -1) for n - 1, ("", 2) for 2, and None for anything more complex."""
         first, *rest = end.parts("add")
         if not rest:
             return ("", int(first.text)) if first.text.isdigit() else (first.text, 0)
@@ -187,6 +188,7 @@ def _columns(context: LoweringContext, rows: Sequence[Sequence[Node]], dots: Nod
     ones = node(Op.ONES, size) if size else node(Op.ONES)
 
     def constant_column(entry: Node) -> Term:
+        """Return the column that has this entry in every row."""
         constant = context.term(entry)
         return ones if constant is ONE else constant * ones
 

@@ -31,33 +31,39 @@ def find_waivers(source: Source, comments: list[tuple[str, int, int]], formulas:
         return []
     text, found = source.text, []
     spans = [(maths.origins[0], maths.origins[-1] + 1) for maths in formulas if has_relation(maths.text)]
-    ends = [end for _, end in spans]
     off: int | None = None
-
-    def line_end(offset: int) -> int:
-        return end if (end := text.find("\n", offset)) >= 0 else len(text)
-
-    def covered(start: int, end: int) -> Place:
-        """Return the place that a `skip` or `wrong` comment at these offsets applies to."""
-        line_start, at = text.rfind("\n", 0, start) + 1, bisect_left(ends, start)
-        is_inside = at < len(spans) and spans[at][0] <= start
-        if text[line_start:start].strip(" \t>"):
-            closes = not is_inside and at and re.match(r"[\s>]*(\$\$|\\\]|\\end\b)", text[line_start:start])
-            if closes or (not is_inside and at and ends[at - 1] >= line_start):
-                line_start = min(line_start, spans[at - 1][0])
-            elif re.fullmatch(r"[\s>]*(\$\$|\\\[|\\begin\{.*\})\s*", text[line_start:start]) and is_inside:
-                return source.place(start, ends[at])
-            return source.place(line_start, line_end(start))
-        if is_inside:
-            return source.place(end, line_end(line_end(end) + 1))
-        return source.place(end, line_end(ends[at] - 1) if at < len(spans) else end)
 
     for key, start, end in [*comments, ("on", len(text), len(text))]:
         if key == "off":
             off = start if off is None else off
         elif key != "on":
-            found.append(Waiver("skip" if key == "skip" else "wrong", covered(start, end)))
+            found.append(Waiver("skip" if key == "skip" else "wrong", _covered(source, spans, start, end)))
         elif off is not None:
             found.append(Waiver("skip", source.place(off, start)))
             off = None
     return found
+
+
+def _covered(source: Source, spans: list[tuple[int, int]], start: int, end: int) -> Place:
+    """Return the place that a `skip` or `wrong` comment at these offsets applies to.
+
+    `spans` has the start and end of each formula that holds a relation.
+    """
+    text = source.text
+    line_start, at = text.rfind("\n", 0, start) + 1, bisect_left(spans, start, key=lambda span: span[1])
+    is_inside = at < len(spans) and spans[at][0] <= start
+    if text[line_start:start].strip(" \t>"):
+        closes = not is_inside and at and re.match(r"[\s>]*(\$\$|\\\]|\\end\b)", text[line_start:start])
+        if closes or (not is_inside and at and spans[at - 1][1] >= line_start):
+            line_start = min(line_start, spans[at - 1][0])
+        elif re.fullmatch(r"[\s>]*(\$\$|\\\[|\\begin\{.*\})\s*", text[line_start:start]) and is_inside:
+            return source.place(start, spans[at][1])
+        return source.place(line_start, _line_end(text, start))
+    if is_inside:
+        return source.place(end, _line_end(text, _line_end(text, end) + 1))
+    return source.place(end, _line_end(text, spans[at][1] - 1) if at < len(spans) else end)
+
+
+def _line_end(text: str, offset: int) -> int:
+    end = text.find("\n", offset)
+    return end if end >= 0 else len(text)

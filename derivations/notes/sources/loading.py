@@ -94,6 +94,7 @@ def _read_top_level(waiting: Mapping[Path, _PendingFile], finder: SettingsFinder
     included: set[Path] = set()
 
     def add(key: Path, document: Document) -> None:
+        """Keep a document, and record the files that it includes."""
         read[key] = document
         included.update({project.real(Path(path)) for path in document.sources} - {key})
 

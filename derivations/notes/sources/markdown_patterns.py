@@ -59,6 +59,7 @@ def token_pattern(*left_out: str) -> re.Pattern[str]:
     """
 
     def either(table: dict[str, str]) -> str:
+        """Return a pattern that matches any entry of the table, as a named group."""
         return "|".join(f"(?P<{name}>{pattern})" for name, pattern in table.items() if name not in left_out)
 
     # The look-ahead spares plain words a trial of each pattern.

@@ -43,6 +43,7 @@ class NeighbourFiles:
 
         @cache
         def from_neighbours() -> dict[str, Macro]:
+            """Return the neighbours' macros. A nearer file overrides a farther one, and a main file overrides both."""
             own = project.real(Path(source.path))
             found: dict[str, Macro] = {}
             folders = project.folders_above(own, root)

@@ -178,6 +178,7 @@ class _SettingsFile:
         """Return the settings with a table's model and notation in place of theirs, and its lists appended."""
 
         def values(key: str) -> tuple[str, ...]:
+            """Return the validated values of this key."""
             return tuple(checked(key, value, self.folder, self.root) for value in _texts(table, key))
 
         for key in _NAME_KEYS:

@@ -226,6 +226,7 @@ class TexScanner(Scanner):
         """Return the name of a file with its macros expanded and its quotes removed."""
 
         def expanded(found: re.Match[str]) -> str:
+            """Return the body of the macro that was matched, or its name if it is not defined."""
             return macro.body if (macro := self.macros.get(found[1])) else found[0]
 
         return re.sub(r"\\([a-zA-Z]+)\s*", expanded, name[:1000]).strip('"')
