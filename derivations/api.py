@@ -25,6 +25,7 @@ def derive(
     notation: str | Path | Notation = "default",
     detail: Literal["full", "brief"] = "full",
     blanks: bool = False,
+    preamble: bool = True,
 ) -> WorkedEstimator: ...
 
 
@@ -40,6 +41,7 @@ def derive(
     over: Iterable[Maths] | Maths = (),
     detail: Literal["full", "brief"] = "full",
     blanks: bool = False,
+    preamble: bool = True,
 ) -> Worked: ...
 
 
@@ -56,6 +58,7 @@ def derive(
     over: Iterable[Maths] | Maths = (),
     detail: Literal["full", "brief"] = "full",
     blanks: bool = False,
+    preamble: bool = True,
 ) -> Worked:
     r"""Write a derivation, with each line proved. Every formula is LaTeX or SymPy.
 
@@ -66,7 +69,8 @@ def derive(
     - `minimize` or `maximize`: the optimum of an objective `over` some variables.
 
     `given` holds definitions and assumptions, added to those of `model`. `detail="brief"` folds routine lines, and
-    `blanks` leaves the middle lines empty. Raises InputError if the question cannot be read.
+    `blanks` leaves the middle lines empty. `preamble=False` leaves out the lists of the model's assumptions and of
+    the results used. Raises InputError if the question cannot be read.
 
     >>> variance = derive(r"\operatorname{Var}(\hat{\beta}_1)")
     >>> print(variance.result)
@@ -91,7 +95,7 @@ def derive(
     )
     asked = [what, estimator, target, minimize, maximize, *given, *over]
     typed = [formula for formula in asked if formula is not None and not isinstance(formula, str)]
-    return (Worked if estimator is None else WorkedEstimator)([derivation], detail, blanks, typed)
+    return (Worked if estimator is None else WorkedEstimator)([derivation], detail, blanks, typed, preamble)
 
 
 def _listed(formulas: Iterable[Maths] | Maths) -> list[Maths]:

@@ -28,7 +28,20 @@ class Link:
     anchor: str
 
 
-Inline: TypeAlias = str | Term | Strong | Link
+@dataclass(frozen=True)
+class Citation:
+    """The label by which a reason cites an assumption or a result, such as SLR.4 or 7.
+
+    A slide shows `statement` at its foot. `anchor` is that of the heading under which the result is derived, if any.
+    """
+
+    text: str
+    statement: Sequence[str | Term] = ()
+    is_assumption: bool = False
+    anchor: str = ""
+
+
+Inline: TypeAlias = str | Term | Strong | Link | Citation
 Text: TypeAlias = Inline | Sequence[Inline]
 
 

@@ -28,6 +28,11 @@ _FORMATS = ("text", "latex", "fragment", "markdown", "html", "pdf", "json")
 @click.option("--lemmas", is_flag=True, help="With a named result, derive those that it rests on too.")
 @click.option("--detail", type=click.Choice(["full", "brief"]), default="full", show_default=True)
 @click.option("--blanks", is_flag=True, help="Leave steps blank, for a class to fill in.")
+@click.option(
+    "--preamble/--no-preamble",
+    default=True,
+    help="List the assumptions and the results used, or not.",
+)
 @click.option("--format", "form", type=click.Choice(_FORMATS), help="By default text, or what the file's ending says.")
 @click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file.")
 def command(
@@ -36,6 +41,7 @@ def command(
     lemmas: bool,
     detail: str,
     blanks: bool,
+    preamble: bool,
     form: str | None,
     output: Path | None,
     **question: Any,
@@ -65,12 +71,14 @@ def command(
     if listing:
         worked: Worked = Listing(catalogue.outline(course))
     elif everything:
-        worked = Worked([catalogue.derived(name, course) for name in catalogue.ENTRIES], detail, blanks)
+        derivations = [catalogue.derived(name, course) for name in catalogue.ENTRIES]
+        worked = Worked(derivations, detail, blanks, preamble=preamble)
     else:
         derivation = derive(**question)
         if lemmas and not derivation.name:
             raise InputError("--lemmas goes with a named result in its own model; --list shows the names")
-        worked = Worked(catalogue.with_lemmas(derivation, course) if lemmas else [derivation], detail, blanks)
+        derivations = catalogue.with_lemmas(derivation, course) if lemmas else [derivation]
+        worked = Worked(derivations, detail, blanks, preamble=preamble)
     if output and worked.verdict == "proved":
         worked.save(output, form, [Path(source)])
     elif form == "pdf" and not output:

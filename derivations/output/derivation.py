@@ -64,6 +64,8 @@ class Worked:
     blanks: bool = False
     # The SymPy formulas of the question, whose symbols the results use.
     asked: Sequence[Basic] = ()
+    # Whether the model's assumptions and the lemmas are listed before the steps.
+    preamble: bool = True
 
     @property
     def derivation(self) -> Derivation:
@@ -98,13 +100,16 @@ class Worked:
         """Each step as a whole relation in `tex`, with its `reason`."""
         return self.as_json()["steps"]  # type: ignore[no-any-return]
 
-    def document(self) -> Document:
-        """Return the derivations laid out as a document or, if the claim is not proved, the reason why not."""
-        return in_hand(self._laid_out(), self.derivation.notation.hand)
+    def document(self, names: bool = False) -> Document:
+        """Return the derivations laid out as a document or, if the claim is not proved, the reason why not.
 
-    def _laid_out(self) -> Document:
+        With `names`, each lemma has its name in the catalogue beside it, for the reader to ask for next.
+        """
+        return in_hand(self._laid_out(names), self.derivation.notation.hand)
+
+    def _laid_out(self, names: bool) -> Document:
         if self.verdict == "proved":
-            return layout.document(self.derivations, self.detail, self.blanks)
+            return layout.document(self.derivations, self.detail, self.blanks, preamble=self.preamble, names=names)
         statement = self.derivation.statement
         label = "no optimum" if self.verdict == "refuted" and statement.op not in RELATIONS else self.verdict
         lines: list[Text] = [[Strong(f"{label}: "), statement], *self._why().values()]
@@ -117,7 +122,7 @@ class Worked:
 
     def as_json(self) -> dict[str, Any]:
         """Return the data that `betahat derive --format json` prints."""
-        sheet = layout.DerivationLayout(self.detail)
+        sheet = layout.DerivationLayout(self.detail, preamble=self.preamble)
         sheet.lay_out(self.derivations)
         each = [self._described(derivation, sheet) for derivation in self.derivations]
         return each[-1] | self._why() | ({"derivations": each} if len(each) > 1 else {})
@@ -130,11 +135,14 @@ class Worked:
             "result": _result(derivation),
             "statements": [_tex(statement, derivation) for statement in derivation.statements],
             "conditions": [_tex(condition, derivation) for condition in derivation.conditions],
-            "remarks": [plain(in_hand(sheet.words(each), derivation.notation.hand)) for each in derivation.remarks],
+            "remarks": [
+                plain(in_hand(sheet.words_in(derivation, each), derivation.notation.hand))
+                for each in derivation.remarks
+            ],
             "steps": [
                 {
                     "tex": _tex(step.relation, derivation),
-                    "reason": plain(in_hand(sheet.words(step.reason), derivation.notation.hand)),
+                    "reason": plain(in_hand(sheet.words_in(derivation, step.reason), derivation.notation.hand)),
                     "assumptions": [wording.assumption(fact) for fact in step.assumptions],
                     "lemmas": [lemma.source for lemma in step.lemmas if lemma.source],
                 }
@@ -146,7 +154,7 @@ class Worked:
         """Return the derivation as "text", "latex", "fragment", "markdown", "html" or "json"."""
         if form == "json":
             return json.dumps(self.as_json(), indent=2, ensure_ascii=False) + "\n"
-        return render(self.document(), form)
+        return render(self.document(names=form == "text"), form)
 
     def save(self, path: str | Path, form: str | None = None, inputs: Sequence[Path] = ()) -> None:
         """Write the derivation to a file, in the format `form` or else in the one that the file's ending names."""
@@ -200,7 +208,7 @@ class WorkedEstimator(Worked):
 class Listing(Worked):
     """The catalogue's names and statements, with no derivation run."""
 
-    def _laid_out(self) -> Document:
+    def _laid_out(self, names: bool) -> Document:
         return layout.listing(self.derivations)
 
     def as_json(self) -> dict[str, Any]:

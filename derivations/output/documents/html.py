@@ -12,6 +12,7 @@ from math_core import LatexError, LatexToMathML
 from derivations.document import (
     Block,
     Chain,
+    Citation,
     Document,
     Figure,
     Heading,
@@ -89,7 +90,9 @@ def _text(text: Text) -> str:
                 written += to_mathml(to_latex(part))
             case Strong(words):
                 written += f"<strong>{escape(words)}</strong>"
-            case Link(words, anchor):
+            case Citation(words, anchor=""):
+                written += escape(words)
+            case Link(words, anchor) | Citation(words, anchor=anchor):
                 written += f'<a href="#{escape(anchor)}">{escape(words)}</a>'
             case _:
                 written += escape(part)

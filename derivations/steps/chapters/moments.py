@@ -72,7 +72,7 @@ MOMENTS_OF_ESTIMATES = Chapter(
                 y_0,
                 " is a new observation at ",
                 x_0,
-                ", outside the sample. Its error is like the others: (A0) to (A3) cover it too.",
+                ", outside the sample. Its error is like the others: the assumptions cover it too.",
             ),
             hints=1,
         ),

@@ -33,7 +33,7 @@ NORMAL_ERRORS = Chapter(
             "The maximum-likelihood estimates",
             *(sym(r"\tilde{\sigma}") ** 2, SSE / N),
             about=(
-                "Uncorrelated normal errors (A3, A4) are independent, so the likelihood is a product of normal "
+                "Uncorrelated normal errors are independent, so the likelihood is a product of normal "
                 "densities. Its logarithm is ",
                 _CONSTANT - sum_i((y - beta_0 - beta_1 * x) ** 2) / (2 * s2),
                 ". Whatever the variance, it is largest where the sum of squares is smallest, so the estimates of the "

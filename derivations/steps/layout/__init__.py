@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from derivations.document import Block, Chain, Document, Heading, Line, Paragraph, Strong, Table
+from derivations.document import Block, Chain, Document, Heading, Inline, Line, Paragraph, Strong, Table
 from derivations.errors import InputError
 from derivations.steps.chapters import ALIASES, CHAPTERS
 from derivations.steps.derivation import Derivation, Reason, Step, listed
 from derivations.steps.layout.citations import Citations
-from derivations.steps.layout.preamble import Preamble
+from derivations.steps.layout.preamble import LemmaList, Preamble
 from derivations.terms.operators import Op
 
 DETAILS = ("full", "brief")
@@ -51,19 +51,44 @@ def fold_steps(steps: Sequence[Step]) -> list[Step]:
     return kept
 
 
+def _lemma_list(preamble: bool, for_students: bool, names: bool) -> LemmaList:
+    if not preamble:
+        return "omitted"
+    if for_students:
+        return "allowed"
+    return "named" if names else "plain"
+
+
 class DerivationLayout:
     """Lays out the derivations of one document, whose citations are numbered together.
 
     `detail` is "full" or "brief". `blanks` leaves the middle lines empty. A `handout` omits what is to be shown.
+    Without `preamble`, neither the model's assumptions nor the lemmas are listed. With `names`, each lemma that is
+    listed has its name in the catalogue beside it.
     """
 
-    def __init__(self, detail: str = "full", blanks: bool = False, handout: bool = False) -> None:
+    def __init__(
+        self,
+        detail: str = "full",
+        blanks: bool = False,
+        handout: bool = False,
+        *,
+        preamble: bool = True,
+        names: bool = False,
+    ) -> None:
         if detail not in DETAILS:
             raise InputError(f"the detail is {' or '.join(DETAILS)}, not {detail!r}")
         self._detail, self._blanks, self._handout = detail, blanks, handout
-        self._citations = Citations()
-        self._preamble = Preamble(self._citations, handout or blanks)
+        self._states_model = preamble
+        self._lemma_list = _lemma_list(preamble, for_students=handout or blanks, names=names)
+        self._citations = Citations(lemmas_are_listed=preamble)
+        self._preamble = Preamble(self._citations, self._lemma_list)
         self.words = self._citations.words
+
+    def words_in(self, derivation: Derivation, reason: Reason) -> list[Inline]:
+        """Return a reason from any of the derivations that were laid out, with the labels of its own model."""
+        self._citations.derivation = derivation
+        return self.words(reason)
 
     def steps(self, steps: Sequence[Step]) -> list[Step]:
         """Return the steps at this layout's level of detail."""
@@ -80,11 +105,14 @@ class DerivationLayout:
 
     def setup(self, derivation: Derivation) -> list[Block]:
         """Return the blocks that come before the steps: the model, and all that `terms_of` gives."""
-        return [*self._preamble.model([derivation]), *self.terms_of(derivation)]
+        return [*self._model([derivation]), *self.terms_of(derivation)]
+
+    def _model(self, derivations: Sequence[Derivation]) -> list[Block]:
+        return list(self._preamble.model(derivations)) if self._states_model else []
 
     def terms_of(self, derivation: Derivation) -> list[Block]:
         """Return the blocks that say what the symbols mean, what is given, and how the question was taken."""
-        remarks = [part for each in derivation.remarks for part in (" ", *self.words(each))][1:]
+        remarks = [part for each in derivation.remarks for part in (" ", *self.words_in(derivation, each))][1:]
         stated = list(self._preamble.own(derivation))
         return [*stated, Paragraph(remarks)] if remarks else stated
 
@@ -93,14 +121,16 @@ class DerivationLayout:
         for part, run in groupby(derivations, key=lambda each: _CHAPTER_OF[each.name]):
             members = list(run)
             yield Heading(part.title)
-            self._preamble = Preamble(self._citations)  # Each part can be read, and checked, alone.
-            yield from self._preamble.model(members)
+            # Each part can be read, and checked, alone.
+            self._preamble = Preamble(self._citations, self._lemma_list)
+            yield from self._model(members)
             for derivation in members:
                 yield Heading(f"({self._citations.heading(derivation.name)}) {derivation.title}", 2, derivation.name)
                 yield from [*self._preamble.own(derivation), *self.working(derivation)]
 
     def working(self, derivation: Derivation) -> Iterator[Block]:
         """Yield the blocks of the derivation itself: what is to be shown, and each passage."""
+        self._citations.derivation = derivation
         if derivation.about:
             yield Paragraph(self.words(derivation.about))
         if derivation.name and not self._handout:
@@ -127,11 +157,22 @@ def blocks(derivation: Derivation, detail: str = "full", blanks: bool = False) -
     return DerivationLayout(detail, blanks).lay_out([derivation])
 
 
-def document(derivations: Sequence[Derivation], detail: str = "full", blanks: bool = False) -> Document:
-    """Return a document of one derivation, or of several from the catalogue in its order."""
+def document(
+    derivations: Sequence[Derivation],
+    detail: str = "full",
+    blanks: bool = False,
+    *,
+    preamble: bool = True,
+    names: bool = False,
+) -> Document:
+    """Return a document of one derivation, or of several from the catalogue in its order.
+
+    The options are those of `DerivationLayout`.
+    """
+    sheet = DerivationLayout(detail, blanks, preamble=preamble, names=names)
     title = "Least squares, step by step" if len(derivations) == len(_CHAPTER_OF) else derivations[-1].title
     opening = [_ACTIVITY] if blanks else ([_GUARANTEE] if len(derivations) > 1 else [])
-    return Document(title, [*map(Paragraph, opening), *DerivationLayout(detail, blanks).lay_out(derivations)])
+    return Document(title, [*map(Paragraph, opening), *sheet.lay_out(derivations)])
 
 
 def listing(derivations: Sequence[Derivation]) -> Document:

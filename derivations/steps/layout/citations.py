@@ -1,10 +1,13 @@
 """Numbers for what a derivation cites: (A2) for an assumption, (G1) for a given, (7) for a result."""
 
 import re
+from collections.abc import Sequence
 from itertools import groupby
 
-from derivations.document import Inline, Link
-from derivations.steps.derivation import ABOVE, Lemma, Reason
+from derivations.document import Citation, Inline
+from derivations.steps.derivation import ABOVE, Derivation, Lemma, Reason
+from derivations.steps.layout.assumptions import course_name, in_words
+from derivations.terms.operators import RELATIONS
 from derivations.terms.setting import Assumption
 from derivations.terms.term import Term
 
@@ -15,10 +18,14 @@ _ABOVE = {"by": " the result above", "from": " above", "shown": " above"}
 class Citations:
     """Gives labels to what one document cites.
 
-    A result with a heading there is cited by the heading's number; any other lemma gets a number of its own.
+    A result with a heading there is cited by the heading's number; any other lemma gets a number of its own, or
+    is spelled out unless `lemmas_are_listed`. An assumption has the name that the notation gives it, if any.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, lemmas_are_listed: bool = True) -> None:
+        # The derivation that is being laid out. The same fact may be SLR.4 in one model and MLR.4 in another.
+        self.derivation: Derivation | None = None
+        self._lemmas_are_listed = lemmas_are_listed
         self._numbers: dict[Lemma | str, int] = {}
         self._labels: dict[Assumption, str] = {}
 
@@ -30,17 +37,41 @@ class Citations:
         """True if the document derives the lemma, so that it need not be listed before the steps."""
         return lemma.source == ABOVE or lemma.source in self._numbers
 
-    def label(self, cited: Lemma | Assumption) -> str | Link:
-        """Return the label of a lemma or an assumption, such as 7, A2 or G1. A lemma with a heading gets a link."""
-        if isinstance(cited, Lemma) and cited.source in self._numbers:
-            return Link(str(self._numbers[cited.source]), cited.source)
+    def label(self, cited: Lemma | Assumption) -> str:
+        """Return the label of a lemma or an assumption, such as 7, A2, SLR.4 or G1."""
         if isinstance(cited, Lemma):
-            return str(self._numbers.setdefault(cited, len(self._numbers) + 1))
+            key = cited.source if cited.source in self._numbers else cited
+            return str(self._numbers.setdefault(key, len(self._numbers) + 1))
+        if self.derivation and (name := course_name(cited, self.derivation)):
+            return name.label
         taken = self._labels.values()
         # An equation that is given stands in for the model's own.
         own = "A0" if cited.kind == "equation" and "A0" not in taken else cited.origin
         given = f"G{1 + sum(label.startswith('G') for label in taken)}"
         return self._labels.setdefault(cited, own if re.fullmatch(r"A\d", own) else given)
+
+    def _statement(self, cited: Lemma | Assumption, reason: Reason) -> list[str | Term]:
+        """Return what is cited, in words and maths; nothing for a lemma that the reason itself spells out."""
+        if self.derivation is None:
+            return []
+        if isinstance(cited, Assumption):
+            return in_words(cited, self.derivation.notation)
+        spelled_out = any(isinstance(part, Term) and part.op in RELATIONS for part in reason)
+        return [] if spelled_out else [self.derivation.notation.written(cited.statement)]
+
+    def _citation(self, cited: Lemma | Assumption, reason: Reason) -> list[Inline]:
+        """Return the citation as its label or, if the reader has been given no label, as the lemma itself."""
+        statement = self._statement(cited, reason)
+        if isinstance(cited, Assumption):
+            return [Citation(self.label(cited), tuple(statement), is_assumption=True)]
+        if cited.source in self._numbers:
+            return [Citation(self.label(cited), tuple(statement), anchor=cited.source)]
+        return [Citation(self.label(cited), tuple(statement))] if self._lemmas_are_listed else [*statement]
+
+    def _bracketed(self, cited: Sequence[Lemma | Assumption], reason: Reason) -> list[Inline]:
+        distinct = {self.label(each): self._citation(each, reason) for each in cited}
+        pieces = [piece for citation in distinct.values() if citation for piece in (", ", *citation)]
+        return [" (", *pieces[1:], ")"] if pieces else []
 
     def words(self, reason: Reason) -> list[Inline]:
         """Return the reason as text and maths, with each citation as its label in brackets."""
@@ -53,6 +84,5 @@ class Citations:
                 before = written[-1] if written else ""
                 written.append(_ABOVE.get(before.strip() if isinstance(before, str) else "", " (above)"))
             elif cited:
-                labels = dict.fromkeys(map(self.label, cited))
-                written += [" (", *[piece for label in labels for piece in (", ", label)][1:], ")"]
+                written += self._bracketed(cited, reason)
         return written

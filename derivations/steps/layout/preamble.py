@@ -1,19 +1,29 @@
 """What a reader is told before the steps: the model, the definitions, the givens and the lemmas. Each is said once."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from math import inf
+from typing import Literal, TypeAlias
 
 from derivations.document import Block, Inline, Items, Paragraph, Strong
-from derivations.steps.algebra.context import LAWS, given_facts, stated
+from derivations.steps.algebra.context import given_facts
 from derivations.steps.chapters import CHAPTERS
 from derivations.steps.derivation import Derivation, Lemma, listed
+from derivations.steps.layout.assumptions import course_name, in_words, variation
 from derivations.steps.layout.citations import Citations
+from derivations.terms.notation.assumptions import AssumptionName
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.setting import Assumption, Definition, Setting
-from derivations.terms.term import ONE, ZERO, Term, equal, fresh_index, mul, node, substitute
+from derivations.terms.term import ONE, Term, equal, node
 
 _ORDER = [entry.name for part in CHAPTERS for entry in part.entries]
-_CITED = "These results are used; each is derived under the name beside it."
-_ALLOWED = "You may use these results."
+# How the lemmas are listed: with their names in the catalogue, without, as what a student may use, or not at all.
+LemmaList: TypeAlias = Literal["named", "plain", "allowed", "omitted"]
+_INTRODUCTIONS = {
+    "named": "These results are used; each is derived under the name beside it.",
+    "plain": "These results are used.",
+    "allowed": "You may use these results.",
+}
 _DELTA = node(Op.DELTA)
 
 
@@ -40,14 +50,21 @@ def _what_is_fixed(setting: Setting) -> Iterator[Inline]:
             yield " columns. "
 
 
+def _labelled(name: AssumptionName, statement: Sequence[Inline]) -> list[Inline]:
+    title = [f" ({name.title})"] if name.title else []
+    return [f"({name.label}) ", *statement, *title]
+
+
+def _number_of_label(item: Sequence[Inline]) -> float:
+    number = re.search(r"\d+", str(item[0]))
+    return int(number[0]) if number else inf
+
+
 class Preamble:
-    """Writes what comes before the steps, and remembers it so that nothing is stated twice.
+    """Writes what comes before the steps, and remembers it so that nothing is stated twice."""
 
-    On a `handout` the lemmas are listed as allowed, without their names in the catalogue.
-    """
-
-    def __init__(self, citations: Citations, handout: bool = False) -> None:
-        self._citations, self._handout = citations, handout
+    def __init__(self, citations: Citations, lemma_list: LemmaList) -> None:
+        self._citations, self._lemma_list = citations, lemma_list
         self._stated: set[Definition | Assumption | Term] = set()
 
     def model(self, derivations: Sequence[Derivation]) -> Iterator[Block]:
@@ -56,15 +73,17 @@ class Preamble:
         For a single derivation, an equation that the user gave is listed among them.
         """
         first, alone = derivations[0], len(derivations) == 1
+        self._citations.derivation = first
         facts = [f for f in first.setting.assumptions if f.origin != "given" or (alone and f.kind == "equation")]
         facts = [fact for fact in facts if fact not in self._stated]
         if facts and any(map(_needs_model, derivations)):
             self._stated |= set(facts)
             yield Paragraph([Strong("The model."), " ", *_what_is_fixed(first.setting), "Assume that:"])
-            yield Items([self._assumption(fact, first) for fact in facts])
+            yield Items(self._model_assumptions(facts, first))
 
     def own(self, derivation: Derivation) -> Iterator[Block]:
         """Yield the definitions, givens and lemmas that the derivation uses."""
+        self._citations.derivation = derivation
         parts, written = list(dict.fromkeys(derivation.parts())), derivation.notation.written
         lemmas = [part for part in parts if isinstance(part, Lemma) and not self._citations.is_shown(part)]
         lemmas.sort(key=lambda lemma: _ORDER.index(lemma.source))
@@ -81,32 +100,27 @@ class Preamble:
         if deltas and _DELTA not in self._stated:
             self._stated.add(_DELTA)
             yield Paragraph(["Here ", deltas[0], " is one if its two indices are equal, and zero otherwise."])
-        if lemmas:
-            yield Paragraph(_ALLOWED if self._handout else _CITED)
+        if lemmas and self._lemma_list != "omitted":
+            yield Paragraph(_INTRODUCTIONS[self._lemma_list])
             yield Items([self._lemma(lemma, written(lemma.statement)) for lemma in lemmas])
 
     def _lemma(self, lemma: Lemma, statement: Term) -> list[Inline]:
         notes = [", for any sequences"] if lemma.general else []
-        if not self._handout:
+        if self._lemma_list == "named":
             notes.append(f"  [{lemma.source}]")
         return [f"({self._citations.label(lemma)}) ", statement, *notes]
 
     def _assumption(self, fact: Assumption, derivation: Derivation) -> list[Inline]:
-        written, label = derivation.notation.written, f"({self._citations.label(fact)}) "
-        match fact.value:
-            # A covariance that is given for i ≠ j is kept as one formula for every pair.
-            case Term(Op.EQ, (pair, Term(Op.ADD, (Term(Op.MUL, (same, spread)), Term(Op.MUL, (other, *rest)))))) if (
-                same.op == Op.DELTA and spread.op == Op.VAR and other is ONE - same
-            ):
-                return [label, written(equal(pair, mul(*rest))), " for ", node(Op.NE, *same.args)]
-        if fact.kind not in LAWS:
-            return [label, written(stated(fact))]
-        words = [label, "the ", *self._list(fact.subjects), f" are {LAWS[fact.kind]}"]
-        if fact.kind == "uncorrelated" and len(fact.subjects) == len(fact.subjects[0].free) == 1:
-            (one,), other = fact.subjects[0].free, fresh_index(fact.subjects[0].free)
-            pair = node(Op.COV, fact.subjects[0], substitute(fact.subjects[0], {one: other}), *fact.given)
-            words += [": ", written(equal(pair, ZERO)), " for ", node(Op.NE, one, other)]
-        return words
+        name = course_name(fact, derivation) or AssumptionName(self._citations.label(fact))
+        return _labelled(name, in_words(fact, derivation.notation))
+
+    def _model_assumptions(self, facts: Sequence[Assumption], derivation: Derivation) -> list[list[Inline]]:
+        """Return an item for each fact. Those that the course names come first, in the order of their labels."""
+        named = [self._assumption(fact, derivation) for fact in facts if course_name(fact, derivation)]
+        others = [self._assumption(fact, derivation) for fact in facts if not course_name(fact, derivation)]
+        if varying := variation(derivation):
+            named.append(_labelled(*varying))
+        return [*sorted(named, key=_number_of_label), *others]
 
     def _list(self, terms: Iterable[Term]) -> list[Inline]:
         return self._citations.words(listed((term,) for term in terms))

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from derivations.errors import InputError
+from derivations.terms.notation.assumptions import CLASSICAL_ASSUMPTIONS, AssumptionName, AssumptionNames
 from derivations.terms.notation.table import DEVIATIONS, ROLES, SUMS, Notation
 from derivations.terms.printing import DEFAULT_STYLE, PrintStyle
 from derivations.terms.printing.names import CHARACTERS, canonical_name
@@ -16,9 +17,10 @@ from derivations.terms.printing.writer import SAMPLE_SIZES
 
 FORMAT = 1
 PRESETS = ("default", "wooldridge", "gujarati", "kutner", "weisberg", "deviations", "conditional")
-_KEYS = ("format", "based_on", "residual_is", "condition_on", "indices", "moments", "symbols")
+_KEYS = ("format", "based_on", "residual_is", "condition_on", "indices", "moments", "symbols", "assumptions")
 _RESIDUALS = ("observed - fitted", "fitted - observed")
 _MOMENTS = ("brackets", "braces")
+_LONGEST_LABEL, _LONGEST_TITLE = 24, 80
 # Other letters are too often a size, a count of regressors or a coefficient.
 _INDICES = "ijlrst"
 _LETTER = r"[A-Za-z]+|" + "|".join(re.escape(name) for name, sign in CHARACTERS.items() if sign.isalpha())
@@ -77,7 +79,40 @@ def _notation(name: str, table: dict[str, Any]) -> Notation:
     base_residual = _RESIDUALS[1] if base.fitted_minus_observed else _RESIDUALS[0]
     residual = _choose("residual_is", table.get("residual_is", base_residual), _RESIDUALS)
     condition = _symbol("condition_on", table.get("condition_on", base.condition), hand.indices)
-    return Notation(name, symbols, residual == _RESIDUALS[1], condition, hand)
+    names = _assumption_names(table["assumptions"]) if "assumptions" in table else base.assumption_names
+    return Notation(name, symbols, residual == _RESIDUALS[1], condition, hand, names)
+
+
+def _assumption_names(table: object) -> AssumptionNames:
+    """Return the names in an [assumptions] table, and in its [assumptions.multiple]."""
+    if not isinstance(table, dict) or not isinstance(table.get("multiple", {}), dict):
+        raise InputError("assumptions must be a table, headed [assumptions] or [assumptions.multiple]")
+    usual = _named_assumptions({key: value for key, value in table.items() if key != "multiple"})
+    multiple = _named_assumptions(table.get("multiple", {}))
+    return AssumptionNames(usual, multiple)
+
+
+def _named_assumptions(table: dict[str, Any]) -> dict[str, AssumptionName]:
+    return {
+        _choose("assumption", key, CLASSICAL_ASSUMPTIONS): _assumption_name(key, written)
+        for key, written in table.items()
+    }
+
+
+def _assumption_name(key: str, written: object) -> AssumptionName:
+    parts = written if isinstance(written, dict) else {"label": written}
+    for part in parts:
+        _choose(f"part of {key}", part, ("label", "title"))
+    label, title = parts.get("label"), parts.get("title", "")
+    if not isinstance(label, str) or not isinstance(title, str) or not label.strip():
+        raise InputError(f"{key} must be a label, as in 'SLR.4', or {{ label = 'SLR.4', title = 'zero mean' }}")
+    if len(label) > _LONGEST_LABEL or len(title) > _LONGEST_TITLE:
+        raise InputError(f"{key}: a label has at most {_LONGEST_LABEL} characters, and a title {_LONGEST_TITLE}")
+    if re.fullmatch(r"G?\d+", label.strip()):
+        raise InputError(
+            f"{key}: labels such as {label!r} number the results and the givens; try 'A{label.strip('G ')}'"
+        )
+    return AssumptionName(label.strip(), title.strip())
 
 
 def _indices(letters: object) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 from derivations.terms import models
+from derivations.terms.notation.assumptions import AssumptionNames
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.printing import DEFAULT_STYLE, PrintStyle
 from derivations.terms.printing.names import accented, without_indices
@@ -65,6 +66,7 @@ class Notation:
     fitted_minus_observed: bool = False
     condition: str = ""
     hand: PrintStyle = DEFAULT_STYLE
+    assumption_names: AssumptionNames = field(default_factory=AssumptionNames)
 
     @cached_property
     def names(self) -> Mapping[str, str]:
