@@ -10,7 +10,7 @@ from derivations import latex
 from derivations.kernel.theorem import Identity, certify
 from derivations.prover import holds
 from derivations.terms.models import MODELS, error, i, j, least_squares, sigma, x, y
-from derivations.terms.operators import OPERATORS, OPERATORS_BY_WORD, RELATIONS, Family, Op, ShapeRule
+from derivations.terms.operators import FUNCTIONS, OPERATORS, OPERATORS_BY_WORD, RELATIONS, Family, Op, ShapeRule
 from derivations.terms.printing import to_latex, to_text
 from derivations.terms.shapes import infer, shape_of
 from derivations.terms.shapes.rules import SHAPE_RULES
@@ -167,6 +167,14 @@ def test_the_kernel_has_a_rule_for_it(op):
 @each_operator
 def test_numeric_has_a_rule_for_it(op):
     check = cross_check(*true_claim(op))
+    assert check.status == "agrees", check.reason
+
+
+@pytest.mark.parametrize("op", sorted(FUNCTIONS), ids=str)
+def test_numeric_can_differentiate_each_function(op):
+    slope = node(Op.DIFF, node(op, sigma), sigma)
+    linearity = equal(node(Op.DIFF, 2 * node(op, sigma), sigma), 2 * slope)
+    check = cross_check(linearity, MODELS["simple"])
     assert check.status == "agrees", check.reason
 
 
