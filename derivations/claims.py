@@ -1,4 +1,4 @@
-"""Reading a claim and its givens, from LaTeX or SymPy, and judging it."""
+"""ParsedClaim a claim and its givens, from LaTeX or SymPy, and judging it."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from derivations import latex
 from derivations.errors import InputError
 from derivations.latex.ambiguities import AMBIGUITIES
+from derivations.latex.claim_reader import ClaimAndGivens
 from derivations.prover import Result, contradiction, decide, holds, provisos, wording
 from derivations.terms import models
 from derivations.terms.givens import assume
@@ -41,8 +42,8 @@ _DOUBTFUL = {
 
 
 @dataclass(frozen=True)
-class Reading:
-    """Some terms, and the setting that the model and the givens make, before any letter is guessed to be random."""
+class ParsedClaim:
+    """The terms that were read, and the setting made by the model and givens, before any letter is guessed random."""
 
     terms: list[Term]
     setting: Setting
@@ -55,7 +56,7 @@ class Reading:
     passed_over: Sequence[Meaning]
 
 
-class Answer(Result):
+class ProveResult(Result):
     """What `prove` returns. It is true only if the claim is proved, so that `assert prove(...)` can fail."""
 
     def __bool__(self) -> bool:
@@ -63,15 +64,20 @@ class Answer(Result):
 
 
 def _is_defined_by(name: Symbol, given: Term) -> bool:
-    """Whether the given gives the name a meaning of its own, as against a value."""
+    """True if the given defines the name, as d_i = 1/n does, and does not merely give it a value."""
     if given.op != Op.EQ or given.args[0].op != Op.SYM or given.args[0].data != name:
         return False
     right = given.args[1]
     return bool(name.slots or right.ops & BINDERS or (name.is_word and right.names) or name.accents)
 
 
-def _customary(terms: list[Term], givens: list[Term], setting: Setting, sizes: Mapping[str, Term]) -> list[Meaning]:
-    """What the table of conventions says of the names that neither the model nor a given defines."""
+def _conventional_meanings(
+    terms: list[Term], givens: list[Term], setting: Setting, sizes: Mapping[str, Term]
+) -> list[Meaning]:
+    """Return the conventional meanings of the names that neither the model nor a given defines.
+
+    Raises InputError for a name such as SSQ, which looks like a sum of squares but has no meaning.
+    """
     names = frozenset().union(*[term.names for term in (*terms, *givens)]) - setting.names
     if not names:
         return []
@@ -90,12 +96,15 @@ def _customary(terms: list[Term], givens: list[Term], setting: Setting, sizes: M
     return found
 
 
-def _stated(meaning: Meaning) -> Term:
+def _as_equation(meaning: Meaning) -> Term:
     return equal(meaning.definition.head, meaning.definition.body)
 
 
 def _with_meanings(terms: list[Term], meanings: list[Meaning], setting: Setting) -> tuple[list[Term], Setting]:
-    """A name for what the setting has under another, as TSS is for SST, gives way to that. The rest are defined."""
+    """Return the terms and setting with these meanings applied.
+
+    A synonym of a symbol in the setting, as TSS is of SST, is replaced by that symbol. Other names are defined.
+    """
     definitions = [each for meaning in meanings for each in (meaning.definition, *meaning.further)]
     synonyms = {
         each.head.data: each.body.data
@@ -103,35 +112,29 @@ def _with_meanings(terms: list[Term], meanings: list[Meaning], setting: Setting)
         if each.body.op == Op.SYM and each.body.args == each.head.args
     }
     own = [each.with_body(rename(each.body, synonyms)) for each in definitions if each.head.data not in synonyms]
-    return [rename(term, synonyms) for term in terms] if synonyms else terms, setting.defining(*own) if own else setting
+    if synonyms:
+        terms = [rename(term, synonyms) for term in terms]
+    return terms, (setting.defining(*own) if own else setting)
 
 
 def read(
     wanted: Sequence[Maths], given: Iterable[Maths] | Maths, setting: Setting, choices: Mapping[str, str] | None = None
-) -> Reading:
-    """Read expressions or relations together with their givens, so that a symbol means the same in all.
+) -> ParsedClaim:
+    """Read the `wanted` expressions or relations together with their givens, so that a symbol means the same in all.
 
-    `choices` gives the option to take at a kind of ambiguous form, in place of the usual one.
+    `choices` gives the option to take at a kind of ambiguous form, in place of the usual one. Raises InputError if an
+    input cannot be read, or the givens contradict each other.
     """
-    inputs = [*wanted, *_as_list(given)]
-    terms: list[Term | None] = [each if isinstance(each, Term) else None for each in inputs]
-    for k, each in enumerate(inputs):
-        if not isinstance(each, str | Term):
-            from derivations.terms.sympy_bridge import facts_of, from_sympy, shapes_of
-
-            terms[k], setting = from_sympy(each), replace(setting, shapes={**setting.shapes, **shapes_of(each)})
-            setting = reduce(assume, facts_of(each), setting)
-    parsed = latex.read_together([each for each in inputs if isinstance(each, str)], setting, choices)
-    # The reader applies a given that defines a function, and leaves it out.
-    waiting, count = iter(parsed.terms), len(wanted)
-    found = [term for each in terms if (term := each or next(waiting, None))]
-    found[count:] = [link for relation in found[count:] for link in links(relation)]
-    meanings = _customary(found[:count], found[count:], parsed.setting, parsed.sizes)
+    found, parsed = _as_terms([*wanted, *_as_list(given)], setting, choices)
+    count = len(wanted)
+    terms, givens = found[:count], [link for relation in found[count:] for link in links(relation)]
+    meanings = _conventional_meanings(terms, givens, parsed.setting, parsed.sizes)
     taken = [meaning for meaning in meanings if meaning.is_distinctive]
-    found, setting = _with_meanings(found, taken, parsed.setting)
-    # What a letter is bears on what any other given says of it.
-    declarations = sorted((each for each in found[count:] if each.op == Op.DECLARED), key=lambda each: each.data)
-    setting = reduce(assume, [*declarations, *[each for each in found[count:] if each.op != Op.DECLARED]], setting)
+    found, setting = _with_meanings([*terms, *givens], taken, parsed.setting)
+    terms, givens = found[:count], found[count:]
+    # Declarations come first, since what a letter is bears on what any other given says of it.
+    declarations = sorted((each for each in givens if each.op == Op.DECLARED), key=lambda each: each.data)
+    setting = reduce(assume, [*declarations, *[each for each in givens if each.op != Op.DECLARED]], setting)
     if clash := contradiction(links(found[0])[0], setting):
         raise InputError("the givens contradict each other: " + "; ".join(map(wording.assumption, clash)))
     remarks = [
@@ -139,7 +142,26 @@ def read(
     ]
     numbers = frozenset().union(*[each.names for each in declarations if each.data == "numbers"])
     passed_over = [meaning for meaning in meanings if not meaning.is_distinctive]
-    return Reading(found[:count], setting, [*parsed.remarks, *remarks], numbers, parsed.choices, passed_over)
+    return ParsedClaim(terms, setting, [*parsed.remarks, *remarks], numbers, parsed.choices, passed_over)
+
+
+def _as_terms(
+    inputs: Sequence[Maths], setting: Setting, choices: Mapping[str, str] | None
+) -> tuple[list[Term], ClaimAndGivens]:
+    """Return the inputs as terms, in order, with what the LaTeX reader found. Its setting has SymPy's facts too."""
+    terms: list[Term | None] = [each if isinstance(each, Term) else None for each in inputs]
+    for k, each in enumerate(inputs):
+        if not isinstance(each, str | Term):
+            # SymPy is slow to import, so it is loaded only for SymPy input.
+            from derivations.terms.sympy_bridge import facts_of, from_sympy, shapes_of
+
+            terms[k] = from_sympy(each)
+            setting = replace(setting, shapes={**setting.shapes, **shapes_of(each)})
+            setting = reduce(assume, facts_of(each), setting)
+    parsed = latex.read_together([each for each in inputs if isinstance(each, str)], setting, choices)
+    # The reader applies a given that defines a function, and leaves it out, so it may return fewer terms.
+    from_latex = iter(parsed.terms)
+    return [term for each in terms if (term := each or next(from_latex, None))], parsed
 
 
 def _as_list(given: Iterable[Maths] | Maths) -> list[Maths]:
@@ -147,15 +169,16 @@ def _as_list(given: Iterable[Maths] | Maths) -> list[Maths]:
 
 
 def _by_convention(meaning: Meaning) -> str:
-    return f"by convention, {to_text(_stated(meaning))}"
+    return f"by convention, {to_text(_as_equation(meaning))}"
 
 
 def links(term: Term) -> tuple[Term, ...]:
-    """The relations of a chain such as 0 <= R² <= 1."""
+    """Return the relations of a chain such as 0 <= R² <= 1. Any other term is its own one link."""
     return term.args if term.op == Op.AND else (term,)
 
 
 def starting_setting(model: str, notation: str | Path | Notation = "default") -> Setting:
+    """Return the setting of a built-in model, in a notation. Raises InputError if either is unknown."""
     if notation != "default":
         from derivations.terms.notation import notation as load
 
@@ -168,7 +191,7 @@ def prove(
     given: Iterable[Maths] | Maths | None = (),
     model: str = "simple",
     notation: str | Path | Notation = "default",
-) -> Answer:
+) -> ProveResult:
     r"""Prove a relation for every sample size, or refute it, or say why it is undecided.
 
     The claim and each given are LaTeX or SymPy relations. Raises InputError if one cannot be read.
@@ -183,23 +206,23 @@ def prove(
         if relation.op not in RELATIONS:
             what = "a law" if relation.op == Op.HAS_LAW else to_text(relation)
             raise InputError(f"a claim is an equation or an inequality, and {what} is neither")
-    results = [_judged(relation, reading) for relation in relations]
+    results = [_judge(relation, reading) for relation in relations]
     worst = min(results, key=lambda result: ["refuted", "undecided", "proved"].index(result.verdict))
     remarks = [*reading.remarks, *[remark for result in results for remark in result.remarks]]
     if worst.verdict == "refuted" and (other := next(_other_readings(claim, givens, start, reading), "")):
-        return Answer("undecided", worst.claim, worst.setting, f"it holds if {other}", remarks=tuple(remarks))
+        return ProveResult("undecided", worst.claim, worst.setting, f"it holds if {other}", remarks=tuple(remarks))
     if worst.counterexample and (unknown := worst.claim.names - reading.setting.names):
         remarks.append(f"{_listed(unknown)}: taken as arbitrary; if something else is meant, define it in a given")
     found = worst.verdict, worst.claim, worst.setting, worst.reason, worst.theorem, worst.counterexample
-    return Answer(*found, links=tuple(results) if len(results) > 1 else (), remarks=tuple(dict.fromkeys(remarks)))
+    return ProveResult(*found, links=tuple(results) if len(results) > 1 else (), remarks=tuple(dict.fromkeys(remarks)))
 
 
 def _listed(names: Iterable[Symbol]) -> str:
     return ", ".join(text_name(name.whole if name.below == "#" else name.replace("#", "·")) for name in sorted(names))
 
 
-def _other_readings(claim: Maths, givens: list[Maths], start: Setting, usual: Reading) -> Iterator[str]:
-    """The other readings of its doubtful forms under which the claim holds, in words."""
+def _other_readings(claim: Maths, givens: list[Maths], start: Setting, usual: ParsedClaim) -> Iterator[str]:
+    """Yield, in words, each other reading of an ambiguous form under which the claim holds."""
     for kind, words in _DOUBTFUL.items():
         if kind in usual.choices:
             [option] = set(AMBIGUITIES[kind][0]) - {usual.choices[kind]}
@@ -209,8 +232,8 @@ def _other_readings(claim: Maths, givens: list[Maths], start: Setting, usual: Re
                     yield words
 
 
-def _judged(relation: Term, reading: Reading) -> Result:
-    """The verdict on one relation. Neither a proof nor a refutation may rest in silence on a guess about a letter."""
+def _judge(relation: Term, reading: ParsedClaim) -> Result:
+    """Return the verdict on one relation. If it rests on a guess about a letter, it says so, or is undecided."""
     setting = with_random_letters(reading.setting, relation)
     if doubt := provisos.open_question(relation, setting, reading.numbers):
         return Result("undecided", relation, setting, doubt)
@@ -221,15 +244,14 @@ def _judged(relation: Term, reading: Reading) -> Result:
         [meant], defined = _with_meanings([relation], meanings, reading.setting)
         if holds(meant, with_random_letters(defined, meant)):
             if not all(each.is_usual for each in meanings):
-                stated = " and ".join(f"'{to_latex(_stated(each))}'" for each in meanings)
+                stated = " and ".join(f"'{to_latex(_as_equation(each))}'" for each in meanings)
                 return Result("undecided", relation, setting, f"it holds on a customary reading: give {stated}")
-            result = _judged(meant, replace(reading, setting=defined, passed_over=()))
+            result = _judge(meant, replace(reading, setting=defined, passed_over=()))
             return replace(result, remarks=(*map(_by_convention, meanings), *result.remarks))
     narrow = with_fewest_random_letters(reading.setting, relation)
     if (names := frozenset(map(symbol, setting.random - narrow.random))) and holds(relation, narrow):
-        reason = (
-            f"it holds if {provisos.are(names, 'fixed')}, which nothing says: {provisos.declaration(names, 'fixed')}"
-        )
+        condition, advice = provisos.say_they_are(names, "fixed"), provisos.advise_declaring(names, "fixed")
+        reason = f"it holds if {condition}, which nothing says: {advice}"
         return Result("undecided", relation, setting, reason)
     if result.verdict == "refuted" and (hint := provisos.sample_moment(relation, reading.setting)):
         return Result("undecided", relation, setting, hint)

@@ -16,17 +16,22 @@ from derivations.terms.term import ONE, ZERO, Term, add, by_key, node, total
 
 
 def plus(*terms: Term) -> Term:
+    """Return the sum of the terms, with any zeros left out."""
     return add(*[term for term in terms if term is not ZERO])
 
 
 def times(*terms: Term) -> Term:
-    """A product that keeps each factor whole, since its form shows its sign."""
+    """Return the product of the terms, less any ones. Each factor stays whole, since its form shows its sign."""
     factors = tuple(term for term in terms if term is not ONE)
-    return ZERO if ZERO in factors else Term(Op.MUL, factors) if len(factors) > 1 else factors[0] if factors else ONE
+    if ZERO in factors:
+        return ZERO
+    if len(factors) > 1:
+        return Term(Op.MUL, factors)
+    return factors[0] if factors else ONE
 
 
-def instances(normaliser: Normaliser, value: Ratio) -> Iterator[tuple[Operator, Term]]:
-    """Each constraint, as its relation and a `given` term, at the indices that occur in the value."""
+def constraint_instances(normaliser: Normaliser, value: Ratio) -> Iterator[tuple[Operator, Term]]:
+    """Yield each constraint at the indices that occur in the value: its relation, and an `Op.GIVEN` term for it."""
     atoms = value.atoms()
     positions = {
         p for atom in atoms for part in atom.walk() if part.op == Op.SYM for p in part.args if p.free <= atom.free
@@ -45,7 +50,7 @@ def instances(normaliser: Normaliser, value: Ratio) -> Iterator[tuple[Operator, 
 
 
 @dataclass(frozen=True)
-class _Rule:
+class _Elimination:
     """A polynomial that is zero, the witness that shows it, and the atom that it eliminates."""
 
     polynomial: Ratio
@@ -53,18 +58,25 @@ class _Rule:
     atom: Term | None
 
 
-class Reducer:
+class ConstraintReducer:
+    """Simplifies normal forms by the equality constraints of one setting."""
+
     def __init__(self, normaliser: Normaliser) -> None:
         self._normaliser, self._ring = normaliser, normaliser.ring
-        self._active = any(relation.op == Op.EQ for relation in normaliser.setting.constraints)
-        self._under: dict[Term, tuple[Ratio, Term]] = {}
-        self._rules: dict[tuple[tuple[Term, ...], frozenset[Term]], list[_Rule]] = {}
+        self._has_equalities = any(relation.op == Op.EQ for relation in normaliser.setting.constraints)
+        self._zeros_inside: dict[Term, tuple[Ratio, Term]] = {}
+        self._rules: dict[tuple[tuple[Term, ...], frozenset[Term]], list[_Elimination]] = {}
 
     def reduce(self, value: Ratio, *, deep: bool = True) -> tuple[Ratio, Term]:
-        """A remainder and a witness of zero, whose sum is the value."""
-        if not self._active:
+        """Return a remainder and a witness, whose sum is the value. The witness is a sum of multiples of constraints.
+
+        So the witness is zero wherever the constraints hold. If `deep`, they are also applied under sums and means.
+        """
+        if not self._has_equalities:
             return value, ZERO
-        zeros = [(self._normaliser.value(g), g) for op, g in instances(self._normaliser, value) if op == "="]
+        zeros = [
+            (self._normaliser.value(g), g) for op, g in constraint_instances(self._normaliser, value) if op == Op.EQ
+        ]
         if deep:
             atoms = {atom: None for each in (value, *[zero for zero, _ in zeros]) for atom in each.atoms()}
             zeros = [*[self._inside(atom) for atom in atoms if atom.op in (Op.SUM, Op.E)], *zeros]
@@ -76,32 +88,32 @@ class Reducer:
             self._rules[key] = self._eliminating(zeros, below)
         return self._apply(self._rules[key], value)
 
-    def _eliminating(self, zeros: list[tuple[Ratio, Term]], below: frozenset[Term]) -> list[_Rule]:
-        """A rule for each zero that those before it do not reduce to nothing."""
-        rules: list[_Rule] = []
+    def _eliminating(self, zeros: list[tuple[Ratio, Term]], below: frozenset[Term]) -> list[_Elimination]:
+        """Return an elimination for each zero that those before it do not reduce to nothing."""
+        rules: list[_Elimination] = []
         for zero, witness in zeros:
             remainder, used = self._apply(rules, zero)
             if remainder:
                 denominator = (remainder.numerator * remainder**-1).term()
                 witness = times(denominator, witness if used is ZERO else witness - used)
-                rules.append(_Rule(remainder.numerator, witness, self._pivot(remainder.numerator, below)))
+                rules.append(_Elimination(remainder.numerator, witness, self._pivot(remainder.numerator, below)))
         return rules
 
     def _inside(self, atom: Term) -> tuple[Ratio, Term]:
-        """A constraint that holds at every index, or surely, also rewrites what is summed, or averaged."""
-        if atom not in self._under:
-            self._under[atom] = self._ring.zero, ZERO  # A constraint may itself contain this atom.
+        """Return a zero and its witness from applying the constraints to what a sum or a mean is taken of."""
+        if atom not in self._zeros_inside:
+            self._zeros_inside[atom] = self._ring.zero, ZERO  # A constraint may itself contain this atom.
             body, variables = (atom.args[0], []) if atom.op == Op.E else self._normaliser.sums.as_one_sum(((atom, 1),))
             _, witness = self.reduce(self._normaliser.value(body), deep=atom.op == Op.SUM and Op.E in body.ops)
             if witness is not ZERO:
                 witness = atom.with_args([witness, *atom.args[1:]]) if atom.op == Op.E else witness
                 for variable in variables:
                     witness = total(witness, variable, self._normaliser.indices.size(variable))
-            self._under[atom] = self._normaliser.value(witness), witness
-        return self._under[atom]
+            self._zeros_inside[atom] = self._normaliser.value(witness), witness
+        return self._zeros_inside[atom]
 
     def _pivot(self, polynomial: Ratio, below: frozenset[Term]) -> Term | None:
-        """The atom to solve for: one whose leading coefficient cannot vanish, of the lowest degree."""
+        """Return the atom to solve for: one of the lowest degree, whose leading coefficient cannot vanish."""
         choices = []
         for atom in polynomial.atoms():
             powers = polynomial.in_powers_of(atom)
@@ -112,7 +124,8 @@ class Reducer:
         choices.sort(key=lambda choice: choice[0])
         return next((atom for _, atom, leading in choices if self._normaliser.signs.is_nonzero(leading)), None)
 
-    def _apply(self, rules: list[_Rule], value: Ratio) -> tuple[Ratio, Term]:
+    def _apply(self, rules: list[_Elimination], value: Ratio) -> tuple[Ratio, Term]:
+        """Divide the value by each rule in turn. Return the remainder, and a witness for what was taken away."""
         witness = ZERO
         for rule in rules:
             if not value:

@@ -20,14 +20,19 @@ MAX_DEPTH = 4
 _Terms = list[tuple[Word, Ratio]]
 
 
-class Forms:
+class SemidefiniteSearch:
+    """Looks for a term that shows a matrix to be positive semidefinite.
+
+    `nonnegative_number` does the same for a number. Each `depth` counts the nested searches so far.
+    """
+
     def __init__(self, normaliser: Normaliser, nonnegative_number: Callable[[Ratio, int], Term | None]) -> None:
         self._normaliser, self._number = normaliser, nonnegative_number
         self._matrices, self._words = normaliser.matrices, normaliser.matrices.words
         self._tries = 0
 
     def nonnegative(self, matrix: Matrix, depth: int) -> Term | None:
-        """A term with this value whose form shows it to be positive semidefinite."""
+        """Return a term equal to the matrix whose form shows it to be positive semidefinite, or None."""
         if matrix.shape == (ONE, ONE):
             return self._number(self._matrices.scalar(matrix), depth)
         if self._normaliser.signs.of(matrix.term()).implies(NONNEGATIVE):
@@ -42,7 +47,7 @@ class Forms:
         return None
 
     def pieces_of_number(self, value: Ratio, depth: int) -> Iterator[Term]:
-        """The same for a number that is linear in 1×1 words and traces."""
+        """Yield terms that are never negative, to try taking from a number that is linear in traces and 1×1 words."""
         parts = value.collect(lambda atom: atom.op == Op.TRACE)
         linear = [
             (word_of_trace(m[0][0]), scale)
@@ -55,21 +60,23 @@ class Forms:
                 yield piece if self._matrices.is_number(piece) else node(Op.TRACE, piece)
 
     def _spellings(self, word: Word) -> list[Word]:
+        """Return the word if it is 1×1. Under a trace, return a symmetric rotation of it, if there is one."""
         if self._words.shape(word)[0] is ONE:
             return [word]
         return [turned for turned in rotations(word) if turned == self._words.transposed_word(turned)][:1]
 
     def _as_projection(self, matrix: Matrix, depth: int) -> Term | None:
-        """If P² = cP and P is symmetric, then P = P'P/c."""
+        """Write a symmetric P with P² = cP as P'P/c, or return None."""
         word = matrix.leading()
         square = self._words.product([matrix, matrix])
         if word in square.parts and self._normaliser.signs.is_nonzero(square.parts[word]):
             scale = matrix.parts[word] * square.parts[word] ** -1
             if not self._words.normal(square.scaled(scale)) - matrix and (multiple := self._number(scale, depth)):
-                return times(multiple, _sandwich(matrix.term()))
+                return times(multiple, _quadratic_form(matrix.term()))
         return None
 
     def _pieces(self, terms: _Terms, depth: int) -> Iterator[Term]:
+        """Yield semidefinite terms that each account for one symmetric word of the sum, the shortest word first."""
         for word, scale in sorted(terms, key=lambda pair: len(pair[0])):
             if word and word == self._words.transposed_word(word):
                 attempts = self._projected(word, scale, depth), self._complement(word, scale, depth)
@@ -103,20 +110,20 @@ class Forms:
                 with suppress(RejectedError, OutOfReachError, UndefinedError):
                     shifts.insert(0, self._words.product([self._matrices.inverses.inverse(middle), cross]))
             for shift in shifts:
-                yield _sandwich((self._words.word(last) + shift).term(), kernel)
+                yield _quadratic_form((self._words.word(last) + shift).term(), kernel)
 
     def _complement(self, square: Word, scale: Ratio, depth: int) -> Iterator[Term]:
-        """-u'Pu is u'(I - P)u less u'u; and E[z z'] is Var(z) plus a square."""
+        """Yield u'(I - P)u for the word -u'Pu, and Var(z) for the word E[z z']."""
         if len(square) > 2 and (multiple := self._number(-scale, depth)):
             middle = self._words.word(square[1:-1])
             if rest := self.nonnegative(self._matrices.explicit.identity(middle.shape[0]) - middle, depth + 1):
-                yield times(multiple, _sandwich(square[-1], rest))
+                yield times(multiple, _quadratic_form(square[-1], rest))
         match square:
             case (Term(Op.E, (Term(Op.MUL, (vector, _)), *given)),) if multiple := self._number(scale, depth):
                 yield times(multiple, node(Op.VAR, vector, *given))
 
     def _projected(self, square: Word, scale: Ratio, depth: int) -> Iterator[Term]:
-        """u'Ku, less the part of u along the columns of some A, for which the claim inverts A'KA or A'K⁻¹A."""
+        """Yield u'Ku with the part of u along the columns of A removed, where the claim inverts A'KA or A'K⁻¹A."""
         multiple = self._number(scale, depth)
         if not multiple or len(square) < 2:
             return
@@ -133,9 +140,10 @@ class Forms:
                 projection = (a, inverse, node(Op.TRANSPOSE, a))
                 for along in (mul(*projection, *between, u), mul(*between, *projection, u)):
                     with suppress(OutOfReachError):
-                        yield times(multiple, _sandwich(self._matrices.value(u - along).term(), kernel))
-            yield times(multiple, _sandwich(u, kernel))
+                        yield times(multiple, _quadratic_form(self._matrices.value(u - along).term(), kernel))
+            yield times(multiple, _quadratic_form(u, kernel))
 
 
-def _sandwich(outer: Term, inner: Term = ONE) -> Term:
+def _quadratic_form(outer: Term, inner: Term = ONE) -> Term:
+    """Return W'KW, for the outer factor W and the inner factor K."""
     return Term(Op.MUL, (node(Op.TRANSPOSE, outer), *([] if inner is ONE else [inner]), outer))

@@ -1,4 +1,4 @@
-"""What a verdict takes for granted of letters that nobody declared, and the given that would settle it."""
+"""The notes that say what a verdict assumes of undeclared letters, and which given would settle it."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -20,35 +20,35 @@ from derivations.terms.term import NUMBER, Shape, Term, sym, untransposed
 _WORK_FOR_A_NOTE = 20_000
 
 
-def listed(names: Iterable[str]) -> str:
+def _listed(names: Iterable[str]) -> str:
     return ", ".join(map(member_name, sorted(names)))
 
 
-def are(names: set[Symbol] | frozenset[Symbol], one: str, several: str = "") -> str:
-    """Such as "a is a number" or "a, b are numbers"."""
-    return f"{listed(names)} is {one}" if len(names) == 1 else f"{listed(names)} are {several or one}"
+def say_they_are(names: set[Symbol] | frozenset[Symbol], one: str, several: str = "") -> str:
+    """Return a phrase such as "a is a number" or "a, b are numbers". `several` is the plural, if it differs."""
+    return f"{_listed(names)} is {one}" if len(names) == 1 else f"{_listed(names)} are {several or one}"
 
 
-def declaration(names: Iterable[Symbol], kind: str) -> str:
-    """The given that says this of the letters."""
+def advise_declaring(names: Iterable[Symbol], kind: str) -> str:
+    """Return advice such as "give 'a, b fixed'", which names the given that declares the letters to be of this kind."""
     letters = ", ".join(to_latex(sym(name, *(i, j)[: name.slots])) for name in sorted(names))
     return f"give '{letters} {kind}'"
 
 
 def _arbitrary(setting: Setting, *terms: Term) -> set[Symbol]:
-    """The single letters of which the setting says nothing."""
+    """Return the letters without indices, in or behind these terms, of which the setting says nothing."""
     said = setting.fixed.union(setting.positive, setting.size.names)
     return {name for name in setting.reach(*terms) if not (name in said or name.slots or setting.meaning(name))}
 
 
 def _derivatives(claim: Term, setting: Setting) -> list[tuple[Term, set[Symbol]]]:
-    """Each derivative, with the letters in it that are taken not to depend on its variable."""
+    """Return each derivative, with the letters in it that are taken not to depend on its variable."""
     parts = [part for part in claim.walk() if part.op == Op.DIFF] if Op.DIFF in claim.ops else []
     return [(part, _arbitrary(setting, part.args[0]) - part.args[1].names) for part in parts]
 
 
 def _with_own_derivative(claim: Term, setting: Setting) -> set[Symbol]:
-    """The letters that are differentiated on their own, or with nothing that is known to vary."""
+    """Return the letters that are differentiated on their own, or with nothing that is known to vary."""
     found = set[Symbol]()
     for derivative, names in _derivatives(claim, setting):
         body, variable = derivative.args
@@ -60,7 +60,7 @@ def _with_own_derivative(claim: Term, setting: Setting) -> set[Symbol]:
 
 
 def _swapped_capitals(claim: Term, setting: Setting, names: set[Symbol]) -> set[Symbol]:
-    """Those of these capitals that would be taken for numbers, and stand both before and after another."""
+    """Return those of these capitals that would be taken for numbers, and stand both before and after another."""
     products = [[untransposed(factor) for factor in part.args] for part in claim.walk() if part.op == Op.MUL]
     letters = [[each.data for each in factors if each.op == Op.SYM and each.data.is_capital] for factors in products]
     pairs = {pair for run in letters for pair in combinations(run, 2)}
@@ -73,7 +73,7 @@ def _swapped_capitals(claim: Term, setting: Setting, names: set[Symbol]) -> set[
 
 
 def _ordered_capitals(claim: Term, setting: Setting, numbers: frozenset[str]) -> set[Symbol]:
-    """The capitals that would be taken for numbers, though their order in a product is at issue."""
+    """Return the capitals that would be taken for numbers, though their order in a product matters."""
     names = _arbitrary(setting, claim) - setting.random - numbers
     capitals = {name for name in names if name.is_capital and not name.is_word and name not in setting.shapes}
     if not capitals or claim.op != Op.EQ:
@@ -88,25 +88,28 @@ def _ordered_capitals(claim: Term, setting: Setting, numbers: frozenset[str]) ->
 
 
 def _sides(shapes: Mapping[str, Shape]) -> frozenset[str]:
+    """Return the letters that count rows or columns in these shapes."""
     return frozenset().union(*[side.names for shape in shapes.values() for side in shape])
 
 
 def open_question(claim: Term, setting: Setting, numbers: frozenset[str]) -> str:
-    """Why the claim must not be judged with its letters as constant numbers; empty if it may be.
+    """Return the reason why the claim must not be judged with its letters as constant numbers, or "" if it may be.
 
     `numbers` are the letters that a given declares to be numbers.
     """
     if varying := _with_own_derivative(claim, setting):
-        how = f"define each function in a given, or {declaration(varying, 'fixed')}"
-        return f"{listed(varying)} may depend on the variable of differentiation: {how}"
+        how = f"define each function in a given, or {advise_declaring(varying, 'fixed')}"
+        return f"{_listed(varying)} may depend on the variable of differentiation: {how}"
     if (capitals := _ordered_capitals(claim, setting, numbers)) and holds(claim, setting):
-        how = f"{declaration(capitals, 'numbers')} or {declaration(capitals, 'matrices').removeprefix('give ')}"
-        return f"it holds if {are(capitals, 'a number', 'numbers')}, but not for matrices: {how}"
+        how = (
+            f"{advise_declaring(capitals, 'numbers')} or {advise_declaring(capitals, 'matrices').removeprefix('give ')}"
+        )
+        return f"it holds if {say_they_are(capitals, 'a number', 'numbers')}, but not for matrices: {how}"
     return ""
 
 
 def sample_moment(claim: Term, setting: Setting) -> str:
-    """A hint, if a moment of the model's data has no index, as in Cov(x, y); otherwise empty."""
+    """Return a hint if a moment of the model's data has no index, as in Cov(x, y). Otherwise return ""."""
     moments = [part for part in claim.walk() if part.op in (Op.VAR, Op.COV)]
     bare = [each for part in moments for each in part.args if each.op == Op.SYM and each.data not in setting.names]
     data = [each for each in bare if each.data.member in setting.names]
@@ -116,7 +119,7 @@ def sample_moment(claim: Term, setting: Setting) -> str:
 
 
 def _needed_fixed(claim: Term, setting: Setting) -> set[Symbol]:
-    """The letters that are taken as fixed, less those that a short search shows may as well be random."""
+    """Return the letters that are taken as fixed, less those that a short search shows may as well be random."""
 
     def holds_if_random(names: set[Symbol]) -> bool:
         try:
@@ -131,16 +134,16 @@ def _needed_fixed(claim: Term, setting: Setting) -> set[Symbol]:
 
 
 def provisos(result: Result, claim: Term, setting: Setting, declared: frozenset[str]) -> Iterator[str]:
-    """What the proof of a claim needs of its undeclared letters.
+    """Yield a note for each thing that the proof of a claim needs of its undeclared letters.
 
-    The setting is the one that it was judged in, and `declared` are the letters that a given declares to be numbers.
+    `setting` is the one that it was judged in. `declared` are the letters that a given declares to be numbers.
     """
     if fixed := _needed_fixed(claim, setting):
-        yield f"the proof takes it that {are(fixed, 'fixed, not random')}"
+        yield f"the proof takes it that {say_they_are(fixed, 'fixed, not random')}"
     derivatives = _derivatives(claim, setting)
     variables = frozenset().union(*[derivative.args[1].names for derivative, _ in derivatives])
     if constant := set().union(*[names for _, names in derivatives]) - variables:
-        yield f"the proof takes it that {are(constant, 'held constant in the derivative')}"
+        yield f"the proof takes it that {say_they_are(constant, 'held constant in the derivative')}"
     shapes = result.setting.shapes
     if shapes and (numbers := _arbitrary(setting, claim).difference(shapes, setting.shapes, _sides(shapes), declared)):
-        yield f"the proof takes it that {are(numbers, 'a number', 'numbers')}"
+        yield f"the proof takes it that {say_they_are(numbers, 'a number', 'numbers')}"

@@ -10,8 +10,8 @@ from derivations.kernel.scalar.indices import is_about_indices
 from derivations.kernel.scalar.sign_sets import STATED_SIGN
 from derivations.kernel.theorem import Cases, Certificate, Goal, Identity, OpenGoalError, Theorem, certify
 from derivations.kernel.work_limits import MAX_WRITTEN_OUT, OutOfReachError, RejectedError, UndefinedError, WorkBudget
-from derivations.prover.constraints import Reducer, plus, times
-from derivations.prover.squares import Squares
+from derivations.prover.constraints import ConstraintReducer, plus, times
+from derivations.prover.squares import SquaresSearch
 from derivations.terms.operators import Op
 from derivations.terms.setting import Assumption, Definition, Setting
 from derivations.terms.term import NUMBER, ZERO, Term, by_key, num
@@ -22,8 +22,8 @@ MAX_SMALL_SIZES = 3
 
 
 @dataclass(frozen=True)
-class _Question:
-    """A claim and all that bears on it. A checker asks the same twice, to choose a reading and then to judge."""
+class _CachedClaim:
+    """A claim and all that bears on it, as a cache key. The checker of notes often tries one claim twice."""
 
     claim: Term
     contents: tuple[object, ...]
@@ -32,7 +32,7 @@ class _Question:
 
 
 def attempt(claim: Term, setting: Setting, budget: WorkBudget | None = None) -> tuple[Theorem | None, str]:
-    """A theorem if one is found; and, if the claim has no normal form, why.
+    """Look for a proof. Return the theorem or None, and, if the claim has no normal form, the reason.
 
     Raises BudgetSpentError if the budget runs out.
     """
@@ -41,19 +41,19 @@ def attempt(claim: Term, setting: Setting, budget: WorkBudget | None = None) -> 
     contents = *facts, *[fact.origin for fact in facts], setting.random, setting.positive, sizes
     budget = budget or WorkBudget()
     start = budget.spent
-    answer, work = _answer_and_work(_Question(claim, contents, setting, budget))
+    answer, work = _answer_and_work(_CachedClaim(claim, contents, setting, budget))
     budget.spend(start + work - budget.spent)  # The same, whether or not the answer was remembered.
     return answer
 
 
 # The callers that repeat a question share no object that could own this cache.
 @lru_cache(maxsize=256)
-def _answer_and_work(question: _Question) -> tuple[tuple[Theorem | None, str], int]:
+def _answer_and_work(question: _CachedClaim) -> tuple[tuple[Theorem | None, str], int]:
     start = question.budget.spent
     return _answer(question), question.budget.spent - start
 
 
-def _answer(question: _Question) -> tuple[Theorem | None, str]:
+def _answer(question: _CachedClaim) -> tuple[Theorem | None, str]:
     try:
         return _search(question.claim, question.setting, question.budget), ""
     except UndefinedError as error:
@@ -65,37 +65,32 @@ def _answer(question: _Question) -> tuple[Theorem | None, str]:
 
 
 def _search(claim: Term, setting: Setting, budget: WorkBudget) -> Theorem | None:
-    """Raises UndefinedError or OutOfReachError if the claim has no normal form."""
+    """Return a theorem, or None. Raises UndefinedError or OutOfReachError if the claim has no normal form."""
     try:
         return certify(claim, setting, Identity(), budget)
     except OpenGoalError as error:
-        certificate = _Search().close(error.goal, MAX_SMALL_SIZES)
+        certificate = _CaseSearch().close(error.goal, MAX_SMALL_SIZES)
     try:
         return certify(claim, setting, certificate, budget) if certificate else None
     except RejectedError:
         return None
 
 
-class _Search:
+class _CaseSearch:
+    """Looks for a certificate, and splits into cases where no single witness serves."""
+
     def __init__(self) -> None:
         self._cases = 0
 
     def close(self, goal: Goal, small_sizes: int) -> Certificate | None:
+        """Return a certificate for the goal, or None. Up to `small_sizes` sample sizes may be split off as cases."""
         with suppress(RejectedError):
             for witness in _witnesses(goal):
                 if goal.normaliser.signs.of(witness).implies(STATED_SIGN[goal.claim.op]):
                     return Identity(witness)
-        pair = _coincidence(goal)
-        # A sign may be clear only from some size on, as that of n - 2 is.
-        has_signs = goal.claim.op != Op.EQ or any(atom.op in (Op.SQRT, Op.POW) for atom in _atoms(goal))
-        is_bounded = any(
-            each.op in (Op.LT, Op.LE) and each.args[0] is goal.setting.size for each in goal.setting.constraints
-        )
-        if pair is None and small_sizes and (has_signs or is_bounded) and goal.difference.shape == NUMBER:
-            sizes = by_key({part for atom in _atoms(goal) for part in atom.walk()} & goal.normaliser.indices.sizes)
-            sizes = [size for size in sizes if size.op == Op.SYM]
-            pair = (sizes[0], num(goal.normaliser.indices.least_value(sizes[0]))) if sizes else None
-            small_sizes -= 1
+        pair = _pair_to_split_on(goal)
+        if pair is None and small_sizes:
+            pair, small_sizes = _least_size_to_split_on(goal), small_sizes - 1
         if pair is None:
             return None
         parts = []
@@ -115,9 +110,24 @@ class _Search:
         return Cases(*pair, *parts)
 
 
+def _least_size_to_split_on(goal: Goal) -> tuple[Term, Term] | None:
+    """Return a size and its least value, if that case is worth taking alone; or None."""
+    # A sign may be clear only from some size on, as that of n - 2 is.
+    has_signs = goal.claim.op != Op.EQ or any(atom.op in (Op.SQRT, Op.POW) for atom in _atoms(goal))
+    is_bounded = any(
+        each.op in (Op.LT, Op.LE) and each.args[0] is goal.setting.size for each in goal.setting.constraints
+    )
+    if not (has_signs or is_bounded) or goal.difference.shape != NUMBER:
+        return None
+    indices = goal.normaliser.indices
+    sizes = by_key({part for atom in _atoms(goal) for part in atom.walk()} & indices.sizes)
+    return next(((size, num(indices.least_value(size))) for size in sizes if size.op == Op.SYM), None)
+
+
 def _witnesses(goal: Goal) -> Iterator[Term]:
+    """Yield terms equal to left - right, whose form may show the sign that the claim needs."""
     normaliser = goal.normaliser
-    reducer = Reducer(normaliser)
+    reducer = ConstraintReducer(normaliser)
     if goal.difference.shape != NUMBER:
         yield from _matrix_witnesses(goal, reducer)
         return
@@ -126,7 +136,7 @@ def _witnesses(goal: Goal) -> Iterator[Term]:
     if not remainder:
         yield zero
     elif goal.claim.op != Op.EQ:
-        squares, possible = Squares(normaliser, reducer), STATED_SIGN[goal.claim.op].possible
+        squares, possible = SquaresSearch(normaliser, reducer), STATED_SIGN[goal.claim.op].possible
         if zero is not ZERO:
             yield Term(Op.ADD, (remainder.term(), zero))
         if 1 in possible and (witness := squares.nonnegative(difference)):
@@ -136,7 +146,8 @@ def _witnesses(goal: Goal) -> Iterator[Term]:
         yield difference.term()
 
 
-def _matrix_witnesses(goal: Goal, reducer: Reducer) -> Iterator[Term]:
+def _matrix_witnesses(goal: Goal, reducer: ConstraintReducer) -> Iterator[Term]:
+    """Yield witnesses for a claim between matrices."""
     difference, direction = goal.difference, STATED_SIGN[goal.claim.op].direction
     zeros = []
     for word, part in goal.difference.parts.items():
@@ -147,7 +158,7 @@ def _matrix_witnesses(goal: Goal, reducer: Reducer) -> Iterator[Term]:
     if not difference:
         yield plus(*zeros)
     elif goal.claim.op != Op.EQ and direction:
-        squares = Squares(goal.normaliser, reducer)
+        squares = SquaresSearch(goal.normaliser, reducer)
         if witness := squares.forms.nonnegative(difference if direction > 0 else -difference, 0):
             yield plus(witness if direction > 0 else -witness, *zeros)
 
@@ -156,8 +167,8 @@ def _atoms(goal: Goal) -> list[Term]:
     return [atom for word, part in goal.difference.parts.items() for atom in (*part.atoms(), *word)]
 
 
-def _coincidence(goal: Goal) -> tuple[Term, Term] | None:
-    """Two indices whose being equal or not matters to the normal form."""
+def _pair_to_split_on(goal: Goal) -> tuple[Term, Term] | None:
+    """Return two indices, or an index and a value, whose being equal matters to the normal form; or None."""
     deltas = {part for atom in _atoms(goal) for part in atom.walk() if part.op == Op.DELTA}
     equalities = [each for each in goal.setting.constraints if each.op == Op.EQ and is_about_indices(each)]
     for pair in [*by_key(deltas), *equalities]:

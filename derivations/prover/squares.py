@@ -13,8 +13,8 @@ from derivations.kernel.scalar.monomials import product
 from derivations.kernel.scalar.ratio import Ratio
 from derivations.kernel.scalar.sign_sets import NONNEGATIVE, STATED_SIGN
 from derivations.kernel.work_limits import OutOfReachError, RejectedError, UndefinedError
-from derivations.prover.constraints import Reducer, instances, plus, times
-from derivations.prover.forms import Forms
+from derivations.prover.constraints import ConstraintReducer, constraint_instances, plus, times
+from derivations.prover.forms import SemidefiniteSearch
 from derivations.terms.operators import Op
 from derivations.terms.term import ONE, ZERO, Term, mul, node, num, substitute
 
@@ -24,41 +24,49 @@ MAX_DIRECTIONS = 4
 
 
 @dataclass(frozen=True)
-class _Space:
-    """An inner product: `form`, a sum or a mean, with weight·a·b for its body."""
+class _InnerProduct:
+    """The inner product Σ w a b or E[w a b]. `form` is a sum or a mean to copy, and `weight` is w."""
 
     form: Term
     weight: Term
 
     def inner(self, a: Term, b: Term) -> Term:
+        """Return the inner product of a and b."""
         return self.of(mul(self.weight, a, b))
 
     def of(self, body: Term) -> Term:
+        """Return the same sum or mean, taken of another body."""
         return self.form.with_args([body, *self.form.args[1:]])
 
 
-class Squares:
-    def __init__(self, normaliser: Normaliser, reducer: Reducer) -> None:
+class SquaresSearch:
+    """Looks for a term that shows a number not to be negative. It gives up after a fixed count of tries."""
+
+    def __init__(self, normaliser: Normaliser, reducer: ConstraintReducer) -> None:
         self._normaliser, self._reducer = normaliser, reducer
         self._ring, self._signs, self._value = normaliser.ring, normaliser.signs, normaliser.value
         self._tries = 0
-        self.forms = Forms(normaliser, self.nonnegative)
-        self._in_sight = len(self._ring.atoms)
+        self.forms = SemidefiniteSearch(normaliser, self.nonnegative)
+        self._atoms_at_start = len(self._ring.atoms)
         self._found: dict[Term, Term | None] = {}
 
     def nonnegative(self, value: Ratio, depth: int = 0) -> Term | None:
-        """A term with exactly this value, whose form shows that it is not negative."""
+        """Return a term with exactly this value whose form shows that it is not negative, or None."""
         if self._signs.of_ratio(value).implies(NONNEGATIVE):
             return value.term()
         key = value.term()
         if key not in self._found and depth <= MAX_DEPTH:
-            self._found[key] = None
+            self._found[key] = None  # The search may meet the same value again.
             remainder, zero = self._reducer.reduce(value)
             found = self._by_factors(remainder, depth)
-            self._found[key] = plus(found, zero) if found else None if zero is ZERO else self._by_factors(value, depth)
+            if found:
+                self._found[key] = plus(found, zero)
+            elif zero is not ZERO:  # The constraints may have hidden a square.
+                self._found[key] = self._by_factors(value, depth)
         return self._found.get(key)
 
     def _by_factors(self, value: Ratio, depth: int) -> Term | None:
+        """Factor the value, and look for a witness of the sign of each factor whose sign is not known."""
         if self._signs.of_ratio(value).implies(NONNEGATIVE):
             return value.term()
         powers = value.factors()[1]
@@ -100,7 +108,7 @@ class Squares:
         return None
 
     def _roots(self, value: Ratio, depth: int) -> Iterator[Term]:
-        """b - a is not negative if b is not, and b² - a² is not."""
+        """Yield a witness for b - a, where a or b has a root, from b ≥ 0 and b² - a² ≥ 0."""
         for atom in value.atoms():
             if atom.op == Op.SQRT and set(parts := value.in_powers_of(atom)) == {0, 1}:
                 rooted = parts[1] * self._ring.atom(atom)
@@ -110,7 +118,7 @@ class Squares:
                             yield Term(Op.ADD, (node(Op.SQRT, Term(Op.ADD, (a.term() ** 2, excess))), -a.term()))
 
     def _completed(self, value: Ratio, depth: int) -> Iterator[Term]:
-        """Complete the square in one atom."""
+        """Yield the square that is completed in each atom."""
         for atom in value.atoms():
             powers = value.in_powers_of(atom)
             top = max(powers)
@@ -122,8 +130,8 @@ class Squares:
                     yield times(scale, root.term() ** 2)
 
     def _given(self, value: Ratio, depth: int) -> Iterator[Term]:
-        """A multiple of an inequality that is given, chosen to remove one atom."""
-        for relation, given in instances(self._normaliser, value):
+        """Yield multiples of the given inequalities, each chosen to remove one atom."""
+        for relation, given in constraint_instances(self._normaliser, value):
             direction = STATED_SIGN[relation].direction
             if relation == Op.EQ or direction is None:
                 continue
@@ -137,7 +145,7 @@ class Squares:
                         yield times(scale, piece)
 
     def _summed(self, value: Ratio, depth: int) -> Iterator[Term]:
-        """A combination of sums is one sum, which is not negative if its summand is not."""
+        """Join a combination of sums or means into one, and yield it if its body is shown not to be negative."""
         forms = [atom for atom in value.atoms() if atom.op in (Op.SUM, Op.E)]
         parts = value.collect(lambda atom: atom in forms)
         if not forms or any(sum(power for _, power in monomial) > 1 for monomial, _ in parts):
@@ -152,23 +160,26 @@ class Squares:
                 if witness := self.nonnegative(each, depth):
                     yield form.of(witness)
 
-    def _space_of(self, atom: Term, value: Ratio) -> _Space:
+    def _space_of(self, atom: Term, value: Ratio) -> _InnerProduct:
+        """Return the unweighted inner product with the same range or conditions as this sum or mean."""
         if atom.op == Op.E:
-            return _Space(atom, ONE)
+            return _InnerProduct(atom, ONE)
         size = atom.args[3]
-        return _Space(node(Op.SUM, ONE, self._normaliser.indices.new_index(size, value.term().free), ONE, size), ONE)
+        return _InnerProduct(
+            node(Op.SUM, ONE, self._normaliser.indices.new_index(size, value.term().free), ONE, size), ONE
+        )
 
     @staticmethod
-    def _body(atom: Term, space: _Space) -> Term | None:
-        """What the atom sums or averages, if it does so in this space."""
+    def _body(atom: Term, space: _InnerProduct) -> Term | None:
+        """Return what the atom sums or averages, or None if its range or conditions are not those of `space`."""
         form = space.form
         if atom.op == form.op == Op.SUM and atom.args[3] is form.args[3]:
             return substitute(atom.args[0], {atom.args[1]: form.args[1]})
         return atom.args[0] if atom.op == form.op == Op.E and atom.args[1:] == form.args[1:] else None
 
     def _projections(self, value: Ratio, depth: int) -> Iterator[Term]:
-        """A multiple of Σ w a², less the projection of a on other sequences, chosen to remove Σ w a²."""
-        constraints = [self._value(given) for _, given in instances(self._normaliser, value)]
+        """Yield multiples of Σ w (a - â)², where â projects a on other sequences, each chosen to remove Σ w a²."""
+        constraints = [self._value(given) for _, given in constraint_instances(self._normaliser, value)]
         atoms = list({atom: None for each in (value, *constraints) for atom in each.atoms()})
         for atom in reversed(value.atoms()):
             if atom.op not in (Op.SUM, Op.E) or max(powers := value.in_powers_of(atom)) != 1:
@@ -180,7 +191,8 @@ class Squares:
                         if piece := self._projection(space, vector, chosen, powers[1], depth):
                             yield piece
 
-    def _as_square(self, atom: Term, value: Ratio) -> Iterator[tuple[_Space, Term]]:
+    def _as_square(self, atom: Term, value: Ratio) -> Iterator[tuple[_InnerProduct, Term]]:
+        """Yield each way to read a sum or a mean as Σ w a² with w ≥ 0: the inner product, and a."""
         space = self._space_of(atom, value)
         body = self._value(self._body(atom, space) or ONE)
         factors = body.collect(lambda _: True)[0][0]
@@ -189,10 +201,10 @@ class Squares:
         for vector in dict.fromkeys(vectors):
             weight = body * self._value(vector) ** -2
             if self._signs.of_ratio(weight).implies(NONNEGATIVE):
-                yield _Space(space.form, weight.term()), vector
+                yield _InnerProduct(space.form, weight.term()), vector
 
-    def _directions(self, space: _Space, vector: Term, square: Term, atoms: Sequence[Term]) -> list[Term]:
-        """The sequences u for which Σ w a u is in sight, and whose own length brings in nothing new."""
+    def _directions(self, space: _InnerProduct, vector: Term, square: Term, atoms: Sequence[Term]) -> list[Term]:
+        """Return the sequences u for which Σ w a u is among the atoms, and Σ w u² brings in no new atom."""
         scale = self._value(mul(space.weight, vector))
         bodies = [ONE, *[body for atom in atoms if atom is not square and (body := self._body(atom, space))]]
         found = []
@@ -200,8 +212,9 @@ class Squares:
             direction = self._value(body) * scale**-1
             if all(self._signs.is_nonzero(self._ring.primes[prime]) for prime in direction.below):
                 length = self._value(space.inner(direction.term(), direction.term()))
-                if all(atom.op == Op.SYM or atom in self._ring.atoms[: self._in_sight] for atom in length.atoms()):
-                    found += [direction.term()] if square not in length.atoms() else []
+                known = self._ring.atoms[: self._atoms_at_start]
+                if all(atom is not square and (atom.op == Op.SYM or atom in known) for atom in length.atoms()):
+                    found.append(direction.term())
         if space.form.op == Op.SUM:
             positions = [atom.args[0] for atom in atoms if atom.op == Op.SYM and len(atom.args) == 1]
             positions = [
@@ -210,7 +223,8 @@ class Squares:
             found += [node(Op.DELTA, space.form.args[1], position) for position in positions]
         return found
 
-    def _projection(self, space: _Space, a: Term, onto: Sequence[Term], scale: Ratio, depth: int) -> Term | None:
+    def _projection(self, space: _InnerProduct, a: Term, onto: Sequence[Term], scale: Ratio, depth: int) -> Term | None:
+        """Return `scale` times the squared distance from a to the span of `onto`, in a form that shows its sign."""
         rows = [[space.inner(u, v) for v in onto] for u in onto]
         volume = self._value(determinant(rows))
         if not volume:
@@ -222,7 +236,8 @@ class Squares:
             for k, u in enumerate(onto):
                 swapped = [[*row[:k], space.inner(v, a), *row[k + 1 :]] for v, row in zip(onto, rows, strict=True)]
                 slope, _ = self._reducer.reduce(self._value(determinant(swapped)) * volume**-1)
-                fitted += [-times(slope.term(), u)] if slope else []
+                if slope:
+                    fitted.append(-times(slope.term(), u))
             piece = space.of(times(space.weight, plus(a, *fitted) ** num(2)))
         else:
             # The directions may be dependent, so there is no projection; but a Gram determinant is never negative.
