@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal, overload
 
 from derivations import steps
 from derivations.claims import Maths
-from derivations.output.derivation import Worked, WorkedEstimator
+from derivations.output.derivation import WorkedDerivation, WorkedEstimator
 from derivations.steps import layout
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def derive(
     detail: Literal["full", "brief"] = "full",
     blanks: bool = False,
     preamble: bool = True,
-) -> Worked: ...
+) -> WorkedDerivation: ...
 
 
 def derive(
@@ -59,7 +59,7 @@ def derive(
     detail: Literal["full", "brief"] = "full",
     blanks: bool = False,
     preamble: bool = True,
-) -> Worked:
+) -> WorkedDerivation:
     r"""Write a derivation, with each line proved. Every formula is LaTeX or SymPy.
 
     Ask for one of these:
@@ -95,7 +95,7 @@ def derive(
     )
     asked = [what, estimator, target, minimize, maximize, *given, *over]
     typed = [formula for formula in asked if formula is not None and not isinstance(formula, str)]
-    return (Worked if estimator is None else WorkedEstimator)([derivation], detail, blanks, typed, preamble)
+    return (WorkedDerivation if estimator is None else WorkedEstimator)([derivation], detail, blanks, typed, preamble)
 
 
 def _listed(formulas: Iterable[Maths] | Maths) -> list[Maths]:

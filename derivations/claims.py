@@ -16,7 +16,7 @@ from derivations.latex.claim_reader import ClaimAndGivens
 from derivations.prover import Result, contradiction, decide, holds, provisos, wording
 from derivations.terms import models
 from derivations.terms.givens import assume
-from derivations.terms.lookup import Meaning, Table
+from derivations.terms.lookup import ConventionalMeaning, ConventionTable
 from derivations.terms.operators import BINDERS, RELATIONS, Op
 from derivations.terms.printing import to_latex, to_text
 from derivations.terms.printing.names import text_name
@@ -53,7 +53,7 @@ class ParsedClaim:
     # The option taken at each kind of ambiguous form.
     choices: Mapping[str, str]
     # The customary meanings of the plain letters that were left arbitrary.
-    passed_over: Sequence[Meaning]
+    passed_over: Sequence[ConventionalMeaning]
 
 
 class ProveResult(Result):
@@ -73,7 +73,7 @@ def _is_defined_by(name: Symbol, given: Term) -> bool:
 
 def _conventional_meanings(
     terms: list[Term], givens: list[Term], setting: Setting, sizes: Mapping[str, Term]
-) -> list[Meaning]:
+) -> list[ConventionalMeaning]:
     """Return the conventional meanings of the names that neither the model nor a given defines.
 
     Raises InputError for a name such as SSQ, which looks like a sum of squares but has no meaning.
@@ -82,7 +82,7 @@ def _conventional_meanings(
     if not names:
         return []
     equations = [given for given in givens if given.op == Op.EQ and given.args[0].data in setting.equations]
-    table = Table(reduce(assume, equations, setting), [*terms, *givens], sizes)
+    table = ConventionTable(reduce(assume, equations, setting), [*terms, *givens], sizes)
     spoken_of = frozenset().union(*[given.names for given in givens])
     found = []
     for name in sorted(names):
@@ -96,11 +96,13 @@ def _conventional_meanings(
     return found
 
 
-def _as_equation(meaning: Meaning) -> Term:
+def _as_equation(meaning: ConventionalMeaning) -> Term:
     return equal(meaning.definition.head, meaning.definition.body)
 
 
-def _with_meanings(terms: list[Term], meanings: list[Meaning], setting: Setting) -> tuple[list[Term], Setting]:
+def _with_meanings(
+    terms: list[Term], meanings: list[ConventionalMeaning], setting: Setting
+) -> tuple[list[Term], Setting]:
     """Return the terms and setting with these meanings applied.
 
     A synonym of a symbol in the setting, as TSS is of SST, is replaced by that symbol. Other names are defined.
@@ -168,7 +170,7 @@ def _as_list(given: Iterable[Maths] | Maths) -> list[Maths]:
     return [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
 
 
-def _by_convention(meaning: Meaning) -> str:
+def _by_convention(meaning: ConventionalMeaning) -> str:
     return f"by convention, {to_text(_as_equation(meaning))}"
 
 

@@ -33,13 +33,13 @@ class _Collector:
 
         A file that another includes is checked as part of that one, unless the command line names it.
         """
-        from derivations.notes.sources.project import NOTES, real
+        from derivations.notes.sources.project import NOTES_EXTENSIONS, real_path
 
-        if not file_path.name.lower().endswith(NOTES):
+        if not file_path.name.lower().endswith(NOTES_EXTENSIONS):
             return None
         session = parent.session
         folder = next((above for above in reversed(file_path.parents) if session.isinitpath(above)), None)
-        if session.isinitpath(file_path) or (folder and real(file_path) in self._documents(folder)):
+        if session.isinitpath(file_path) or (folder and real_path(file_path) in self._documents(folder)):
             return NotesFile.from_parent(parent, path=file_path)
         return None
 

@@ -29,7 +29,7 @@ def givens(name: str, notation: str | Path = "default") -> list[Relational]:
     """What the symbols in that result stand for, and then any constraints that it needs."""
     course = find_notation(notation)
     setting = catalogue.setting_of(name, course)
-    used = setting.reach(*catalogue.formulas(name, course))
+    used = setting.names_used_by(*catalogue.formulas(name, course))
     meanings = [each for each in setting.definitions.values() if each.head.data in used]
     defining = [
         equal(each.head, coefficient_formula(each.body) if each.body.op == Op.COEF else each.body) for each in meanings

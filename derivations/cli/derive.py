@@ -57,7 +57,7 @@ def command(
       betahat derive --minimize '\\sum (y_i - b x_i)^2' --over b
       betahat derive --all --notation gujarati -o notes.pdf
     """
-    from derivations.output.derivation import Listing, Worked
+    from derivations.output.derivation import CatalogueListing, WorkedDerivation
     from derivations.steps import catalogue, derive
     from derivations.terms.notation import notation
 
@@ -69,16 +69,16 @@ def command(
     if (listing or everything) and (asked or listing == everything or question["model"] != "simple"):
         raise InputError("--list and --all each stand alone: they take no question, --given or --model")
     if listing:
-        worked: Worked = Listing(catalogue.outline(course))
+        worked: WorkedDerivation = CatalogueListing(catalogue.outline(course))
     elif everything:
         derivations = [catalogue.derived(name, course) for name in catalogue.ENTRIES]
-        worked = Worked(derivations, detail, blanks, preamble=preamble)
+        worked = WorkedDerivation(derivations, detail, blanks, preamble=preamble)
     else:
         derivation = derive(**question)
         if lemmas and not derivation.name:
             raise InputError("--lemmas goes with a named result in its own model; --list shows the names")
         derivations = catalogue.with_lemmas(derivation, course) if lemmas else [derivation]
-        worked = Worked(derivations, detail, blanks, preamble=preamble)
+        worked = WorkedDerivation(derivations, detail, blanks, preamble=preamble)
     if output and worked.verdict == "proved":
         worked.save(output, form, [Path(source)])
     elif form == "pdf" and not output:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from derivations.terms.operators import Op
 from derivations.terms.setting import Setting
-from derivations.terms.term import Shape, Term, by_key
+from derivations.terms.term import Shape, Term, sorted_by_key
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,7 +37,7 @@ class Declarations:
             fixed=names.difference(setting.random, setting.definitions, setting.equations),
             positive=names & setting.positive,
             shapes=shapes,
-            sizes=tuple(by_key(size for size in sizes if size.op != Op.NUM and size.names <= names)),
+            sizes=tuple(sorted_by_key(size for size in sizes if size.op != Op.NUM and size.names <= names)),
             sample_size=setting.size,
             ranges=tuple(setting.ranges.items()),
         )

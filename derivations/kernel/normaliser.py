@@ -35,7 +35,7 @@ class Normaliser(ScalarNormaliser):
 
         Call it before normalising the claim.
         """
-        meanings = [self.setting.meaning(name) for name in sorted(self.setting.reach(claim))]
+        meanings = [self.setting.meaning(name) for name in sorted(self.setting.names_used_by(claim))]
         terms = [claim, *[meaning.body for meaning in meanings if meaning]]
         blocks = [part for term in terms if Op.MATRIX in term.ops for part in term.walk() if part.op == Op.MATRIX]
         if blocks:

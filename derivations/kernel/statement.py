@@ -44,8 +44,8 @@ def without_idle_laws(claim: Term, setting: Setting) -> Setting:
     named = frozenset().union(*[term.names for term in terms])
     # A constraint on what is random bears on the parameters of its law: if x² = x, then σ² = μ(1 - μ).
     laws = [fact.value for fact in setting.assumptions if fact.kind in ("mean", "variance") and fact.value]
-    parameters = setting.reach(*laws) - setting.size.names
-    if named & parameters and setting.reach(*setting.constraints) & setting.random:
+    parameters = setting.names_used_by(*laws) - setting.size.names
+    if named & parameters and setting.names_used_by(*setting.constraints) & setting.random:
         return setting
     kept = [
         fact
@@ -67,4 +67,7 @@ def _leaves_data_arbitrary(equation: Assumption, setting: Setting, named: frozen
 
 def _with_definitions(setting: Setting, *terms: Term) -> list[Term]:
     """The terms, and the bodies of the definitions that they use."""
-    return [*terms, *[setting.definitions[name].body for name in setting.reach(*terms) & setting.definitions.keys()]]
+    return [
+        *terms,
+        *[setting.definitions[name].body for name in setting.names_used_by(*terms) & setting.definitions.keys()],
+    ]

@@ -16,7 +16,7 @@ from derivations.kernel.scalar.signs import instance
 from derivations.kernel.work_limits import OutOfReachError, RejectedError, UndefinedError, WorkBudget
 from derivations.terms.operators import RELATIONS, Op
 from derivations.terms.setting import Assumption, Definition, Setting
-from derivations.terms.term import ZERO, Term, by_key, node, num, readable, substitute
+from derivations.terms.term import ZERO, Term, node, num, sorted_by_key, substitute, with_customary_indices
 
 
 @dataclass(frozen=True)
@@ -132,7 +132,7 @@ class Goal:
         """Collect a constraint's side conditions: a constraint that holds is defined, so they hold too."""
         indices = self.normaliser.indices
         positions: list[Term] = []
-        for variable in [] if is_about_indices(relation) else by_key(relation.free):
+        for variable in [] if is_about_indices(relation) else sorted_by_key(relation.free):
             positions.append(indices.new_index(indices.size(variable), positions))
         value = self.normaliser.value(instance(relation, positions))
         about_sizes = set(value.atoms()) <= indices.sizes
@@ -206,7 +206,7 @@ def certify(claim: Term, setting: Setting, certificate: Certificate, budget: Wor
     assumptions = tuple(fact for fact in setting.assumptions if fact in cited)
     definitions = tuple(definition for definition in setting.definitions.values() if definition in unfolded)
     declarations = Declarations.of(_names(claim, assumptions, definitions), goal.normaliser.indices.sizes, setting)
-    conditions = tuple(dict.fromkeys(map(readable, goal.conditions)))
+    conditions = tuple(dict.fromkeys(map(with_customary_indices, goal.conditions)))
     return Theorem(claim, assumptions, definitions, declarations, conditions, certificate, _KERNEL)
 
 

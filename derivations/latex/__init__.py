@@ -6,22 +6,22 @@ a term, given a `Vocabulary` that says what the symbols mean. `survey` learns a 
 """
 
 from derivations.latex.claim_reader import read, read_together
-from derivations.latex.lowering.alternatives import Reading, lower, readings
+from derivations.latex.lowering.alternatives import FormulaReading, lower, readings
 from derivations.latex.survey import learn
-from derivations.latex.syntax.chains import Chain, Side, Sign, split
+from derivations.latex.syntax.chains import DisplayChain, DisplaySide, RelationSign, split
 from derivations.latex.syntax.parser import parse
-from derivations.latex.tree import LatexError, Node, Words
+from derivations.latex.tree import LatexError, LocatedText, SyntaxNode
 from derivations.latex.vocabulary import Vocabulary
 
 __all__ = [
-    "Chain",
+    "DisplayChain",
+    "DisplaySide",
+    "FormulaReading",
     "LatexError",
-    "Node",
-    "Reading",
-    "Side",
-    "Sign",
+    "LocatedText",
+    "RelationSign",
+    "SyntaxNode",
     "Vocabulary",
-    "Words",
     "learn",
     "lower",
     "parse",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from derivations.latex.tree import LatexError, Node
+from derivations.latex.tree import LatexError, SyntaxNode
 
 # Each kind of ambiguous form: its options, and the error to raise where none of the options is the usual one.
 AMBIGUITIES = {
@@ -52,9 +52,9 @@ AMBIGUITIES = {
 class AmbiguityError(LatexError):
     """Raised for a form with several readings, none of which is the usual one. `kind` is a key of AMBIGUITIES."""
 
-    def __init__(self, kind: str, node: Node) -> None:
+    def __init__(self, kind: str, node: SyntaxNode) -> None:
         super().__init__(AMBIGUITIES[kind][1], node.start, node.end)
         self.kind, self.node = kind, node
 
-    def __reduce__(self) -> tuple[type[AmbiguityError], tuple[str, Node]]:
+    def __reduce__(self) -> tuple[type[AmbiguityError], tuple[str, SyntaxNode]]:
         return AmbiguityError, (self.kind, self.node)

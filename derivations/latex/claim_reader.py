@@ -11,14 +11,14 @@ from derivations.latex.lowering.expressions import Lowering
 from derivations.latex.lowering.relations import conjunction
 from derivations.latex.lowering.symbols import compares_indices
 from derivations.latex.survey import learn, learn_from_terms
-from derivations.latex.syntax.chains import Chain, split
-from derivations.latex.tree import EMPTY, LatexError, Node, bold_letters, joined
+from derivations.latex.syntax.chains import DisplayChain, split
+from derivations.latex.tree import EMPTY, LatexError, SyntaxNode, bold_letters, joined
 from derivations.latex.vocabulary import SPARE_INDICES, Vocabulary
 from derivations.terms.givens import DECLARATIONS
 from derivations.terms.lettering import is_matrix_letter
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.setting import Assumption, Setting
-from derivations.terms.shapes import among_matrices
+from derivations.terms.shapes import capitals_as_matrices
 from derivations.terms.symbol import Symbol
 from derivations.terms.term import Term, rewrite, substitute, sym
 
@@ -53,7 +53,7 @@ def _quoting(text: str) -> Iterator[None]:
         raise LatexError(error.message, error.start, error.end, text) from None
 
 
-def _is_range(chain: Chain) -> bool:
+def _is_range(chain: DisplayChain) -> bool:
     """True if the chain only says that an index is free: "for all i", or "i = 1, ..., n"."""
     first, last = chain.sides[0].tree, chain.sides[-1].tree
     if first is None or last is None or not all(item.is_("letter", "i", "j") for item in first.parts("list")):
@@ -62,12 +62,12 @@ def _is_range(chain: Chain) -> bool:
     return not chain.signs or (items[0].text == "1" and items[-1].text == "n" and any(i.kind == "dots" for i in items))
 
 
-def _is_restriction(tree: Node) -> bool:
+def _is_restriction(tree: SyntaxNode) -> bool:
     """True if the tree says that indices differ, as i != j does."""
-    return tree.kind == "relation" and tree.kids[1].text == "!=" and compares_indices(tree, {*"ij", *SPARE_INDICES})
+    return tree.kind == "relation" and tree.children[1].text == "!=" and compares_indices(tree, {*"ij", *SPARE_INDICES})
 
 
-def _parse_relations(text: str) -> list[Node]:
+def _parse_relations(text: str) -> list[SyntaxNode]:
     """Return the relations of one text, or its one expression. Raises LatexError for an inline condition."""
     chains = split(text)
     if not chains:
@@ -86,7 +86,10 @@ def _parse_relations(text: str) -> list[Node]:
         for sign, side in zip(chain.signs, chain.sides[1:], strict=True):
             if side.tree is None or parts[0] is EMPTY:
                 raise LatexError("this sign needs something on each side", sign.start, sign.end)
-            parts += [Node("sign", sign.op, (Node("text", sign.label, (), 0, 0),), sign.start, sign.end), side.tree]
+            parts += [
+                SyntaxNode("sign", sign.op, (SyntaxNode("text", sign.label, (), 0, 0),), sign.start, sign.end),
+                side.tree,
+            ]
         trees.append(joined("relation", parts))
         is_condition = chain.joint in ("implies", "iff", "aside") or any(words.text != "and" for words in chain.before)
         if (
@@ -98,7 +101,7 @@ def _parse_relations(text: str) -> list[Node]:
     return trees
 
 
-def _lower_relation(tree: Node, vocabulary: Vocabulary) -> tuple[Term, Lowering]:
+def _lower_relation(tree: SyntaxNode, vocabulary: Vocabulary) -> tuple[Term, Lowering]:
     """Return the term of one relation, and the state after lowering it.
 
     The relation is lowered again if the rest of it rules out the usual reading of an ambiguous form.
@@ -115,11 +118,11 @@ def _lower_relation(tree: Node, vocabulary: Vocabulary) -> tuple[Term, Lowering]
         if {part for part in term.walk() if part.op == Op.E} <= set(outside.walk()):
             term, context = outside, other
     if term.op == Op.HAS_LAW:
-        term = Term(Op.HAS_LAW, term.args, tree.kids[1].kids[0].text or None)
+        term = Term(Op.HAS_LAW, term.args, tree.children[1].children[0].text or None)
     return term, context
 
 
-def _refuse_unknowns(term: Term, context: Lowering, tree: Node, defined: frozenset[str]) -> None:
+def _refuse_unknowns(term: Term, context: Lowering, tree: SyntaxNode, defined: frozenset[str]) -> None:
     """Raise LatexError for an unknown function, a list, or an index on symbols that the model numbers one by one."""
     vocabulary = context.vocabulary
     for name, at in context.calls.items():
@@ -162,10 +165,10 @@ class _Lowered(NamedTuple):
 
     term: Term
     context: Lowering
-    tree: Node
+    tree: SyntaxNode
 
 
-def _lower_all(texts: Sequence[str], trees: list[list[Node]], vocabulary: Vocabulary) -> list[list[_Lowered]]:
+def _lower_all(texts: Sequence[str], trees: list[list[SyntaxNode]], vocabulary: Vocabulary) -> list[list[_Lowered]]:
     """Lower every relation of every text."""
     lowered = []
     for text, parts in zip(texts, trees, strict=True):
@@ -180,7 +183,7 @@ def _plain_conditions(setting: Setting, lowered: list[_Lowered]) -> set[str]:
     Such a letter stands bare elsewhere, or its sequence plays no part in the claim.
     """
     seen = {name for each in lowered for name in each.context.seen_symbols}
-    reached = setting.reach(*map(sym, seen))
+    reached = setting.names_used_by(*map(sym, seen))
     is_about_data = bool(setting.assumptions) and any(name.slots and name in setting.names for name in reached)
     in_play = setting.names.union(reached) if is_about_data else reached
     wholes = [pair for each in lowered for pair in each.context.sequence_conditions.items()]
@@ -191,12 +194,12 @@ def _counts_the_sample(setting: Setting, lowered: list[_Lowered]) -> bool:
     """True if N can be the sample size: there is a sample or no moment, and no moment is taken of N itself."""
     terms = [each.term for each in lowered]
     moments = [part for term in terms for part in term.walk() if part.op in MOMENTS]
-    has_sample = any(name.slots or name in setting.shapes for name in setting.reach(*terms))
+    has_sample = any(name.slots or name in setting.shapes for name in setting.names_used_by(*terms))
     return (has_sample or not moments) and not any(setting.size in part.args for part in moments)
 
 
 def _lower_and_relearn(
-    texts: Sequence[str], trees: list[list[Node]], setting: Setting, first: Vocabulary
+    texts: Sequence[str], trees: list[list[SyntaxNode]], setting: Setting, first: Vocabulary
 ) -> list[list[_Lowered]]:
     """Lower the texts, and lower them again if the first pass showed something new about their notation."""
     try:
@@ -265,14 +268,14 @@ def read_together(texts: Sequence[str], setting: Setting, choices: Mapping[str, 
             setting = setting.assuming(*[Assumption("constraint", value=each, origin="given") for each in restrictions])
         terms.append(statement)
     if not setting.shapes and _has_bold_matrices(trees[0]):
-        setting = replace(setting, shapes=among_matrices(setting.size))
+        setting = replace(setting, shapes=capitals_as_matrices(setting.size))
     remarks = dict.fromkeys(remark.text for text in lowered for each in text for remark in each.context.remarks)
     taken = {kind: option for text in lowered for each in text for kind, option in each.context.choices.items()}
     sizes = lowered[0][0].context.vocabulary.sizes
     return ClaimAndGivens(_inline_functions(terms), _with_ranges(setting, terms, sizes), list(remarks), taken, sizes)
 
 
-def _has_bold_matrices(claim: Sequence[Node]) -> bool:
+def _has_bold_matrices(claim: Sequence[SyntaxNode]) -> bool:
     """True if the claim has several bold capitals of the kind that name matrices."""
     bold = {letter for tree in claim for letter in bold_letters(tree)}
     return sum(is_matrix_letter(Symbol(letter)) for letter in bold) > 1

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import pairwise
 
-from derivations.latex.names import spell, written
-from derivations.latex.survey import from_shape
-from derivations.latex.tree import EMPTY, Node, scripts
+from derivations.latex.names import as_symbol, spell
+from derivations.latex.survey import learn_from_syntax
+from derivations.latex.tree import EMPTY, SyntaxNode, scripts
 from derivations.latex.vocabulary import Vocabulary
 from derivations.terms.operators import Op
 from derivations.terms.setting import Setting
@@ -15,7 +15,7 @@ from derivations.terms.setting import Setting
 _NEVER_DEFINED = frozenset(["e", "v", "var", "cov", "corr", "sd", "tr", "det", "log", r"\mathbb{e}", r"\mathbb{v}"])
 
 
-def vocabulary_for_claim(setting: Setting, trees: list[list[Node]], choices: Mapping[str, str]) -> Vocabulary:
+def vocabulary_for_claim(setting: Setting, trees: list[list[SyntaxNode]], choices: Mapping[str, str]) -> Vocabulary:
     """Return the setting's vocabulary, extended by what the texts show and what the givens define.
 
     `trees` has the relations of each text, and the claim comes first. If only N is written, N names the sample size.
@@ -26,22 +26,22 @@ def vocabulary_for_claim(setting: Setting, trees: list[list[Node]], choices: Map
     vectors = frozenset(setting.shapes).union(setting.definitions) if setting.shapes else frozenset()
     aliases = {"N": setting.size.data} if is_size else {}
     vocabulary = replace(Vocabulary.of(setting), aliases=aliases, entries=vectors, choices=choices)
-    return _with_defined_names(from_shape(vocabulary, everything), trees[0], everything[len(trees[0]) :])
+    return _with_defined_names(learn_from_syntax(vocabulary, everything), trees[0], everything[len(trees[0]) :])
 
 
-def _with_defined_names(vocabulary: Vocabulary, claim: list[Node], givens: list[Node]) -> Vocabulary:
+def _with_defined_names(vocabulary: Vocabulary, claim: list[SyntaxNode], givens: list[SyntaxNode]) -> Vocabulary:
     r"""Return the vocabulary with the functions and symbols that the givens define.
 
     A symbol is added only where convention would take it for something else, as it would E or \pi.
     """
-    names, functions = set[str](), dict[str, Node]()
+    names, functions = set[str](), dict[str, SyntaxNode]()
     for given in givens:
-        if given.kind != "relation" or given.kids[1].text not in ("=", ":=", "≡"):
+        if given.kind != "relation" or given.children[1].text not in ("=", ":=", "≡"):
             continue
-        left, right = given.kids[0], given.kids[2]
-        if _is_function_head(left, right, vocabulary) and (head := written(left.kids[0], vocabulary)):
-            functions[head.name(spell(head.below))] = left.kids[1].kids[0]
-        elif (symbol := written(left, vocabulary)) and right.kind != "number":
+        left, right = given.children[0], given.children[2]
+        if _is_function_head(left, right, vocabulary) and (head := as_symbol(left.children[0], vocabulary)):
+            functions[head.name(spell(head.below))] = left.children[1].children[0]
+        elif (symbol := as_symbol(left, vocabulary)) and right.kind != "number":
             is_own_mean = symbol.accents[:1] == (r"\bar",) and any(part.kind == "big" for part in right.walk())
             if is_own_mean or symbol.stem in ("E", "V", "I", r"\pi", r"\iota") or left.kind == "word":
                 names.add(symbol.name(spell(symbol.below)))
@@ -54,44 +54,49 @@ def _with_defined_names(vocabulary: Vocabulary, claim: list[Node], givens: list[
     return replace(vocabulary, names=vocabulary.names | names, functions=functions)
 
 
-def _has_transpose(trees: list[Node], heads: list[Node]) -> bool:
+def _has_transpose(trees: list[SyntaxNode], heads: list[SyntaxNode]) -> bool:
     """True if some prime must be a transpose: it is on a letter with no subscript, or as in x_i x_i'.
 
     A primed symbol among `heads`, the left sides of the givens, is a name and does not count.
     """
-    primed = [part for tree in trees for part in tree.walk() if part.kind == "script" and part.kids[2].text == "'"]
+    primed = [part for tree in trees for part in tree.walk() if part.kind == "script" and part.children[2].text == "'"]
     if not primed:
         return False
-    pairs = [pair for tree in trees for part in tree.walk() if part.kind == "product" for pair in pairwise(part.kids)]
+    pairs = [
+        pair for tree in trees for part in tree.walk() if part.kind == "product" for pair in pairwise(part.children)
+    ]
     outer = [factor for pair in pairs if _same_base_and_subscript(*pair) for factor in pair if factor in primed]
     bare = outer + [
-        part for part in primed if part.kids[1] is EMPTY and part.kids[0].text not in ("i", "j", "f", "g", r"\bar")
+        part
+        for part in primed
+        if part.children[1] is EMPTY and part.children[0].text not in ("i", "j", "f", "g", r"\bar")
     ]
     return any(
-        not any(scripts(head)[0].same(part.kids[0]) and scripts(head)[2].text == "'" for head in heads) for part in bare
+        not any(scripts(head)[0].same(part.children[0]) and scripts(head)[2].text == "'" for head in heads)
+        for part in bare
     )
 
 
-def _same_base_and_subscript(a: Node, b: Node) -> bool:
-    return all(map(Node.same, scripts(a)[:2], scripts(b)[:2]))
+def _same_base_and_subscript(a: SyntaxNode, b: SyntaxNode) -> bool:
+    return all(map(SyntaxNode.same, scripts(a)[:2], scripts(b)[:2]))
 
 
-def _is_function_head(left: Node, right: Node, vocabulary: Vocabulary) -> bool:
+def _is_function_head(left: SyntaxNode, right: SyntaxNode, vocabulary: Vocabulary) -> bool:
     """True if `left` is the Q(a, b) of a definition: a symbol applied to arguments that `right` uses."""
-    if left.kind != "product" or len(left.kids) != 2 or not left.kids[1].is_("group", "("):
+    if left.kind != "product" or len(left.children) != 2 or not left.children[1].is_("group", "("):
         return False
-    head, arguments = written(left.kids[0], vocabulary), left.kids[1].kids[0].parts("list")
+    head, arguments = as_symbol(left.children[0], vocabulary), left.children[1].children[0].parts("list")
     if head is None or head.letter.lower() in _NEVER_DEFINED:
         return False
     letters = {part.text for part in right.walk()}
-    return all((symbol := written(argument, vocabulary)) and symbol.letter in letters for argument in arguments)
+    return all((symbol := as_symbol(argument, vocabulary)) and symbol.letter in letters for argument in arguments)
 
 
-def _bare_operator_letters(trees: list[Node]) -> Iterator[str]:
+def _bare_operator_letters(trees: list[SyntaxNode]) -> Iterator[str]:
     """Yield "V" wherever V has no bracket after it. Such a V is a matrix throughout, and not a variance."""
     for tree in trees:
         for part in tree.walk():
-            for at, kid in enumerate(part.kids):
-                following = part.kids[at + 1] if part.kind == "product" and at + 1 < len(part.kids) else EMPTY
+            for at, kid in enumerate(part.children):
+                following = part.children[at + 1] if part.kind == "product" and at + 1 < len(part.children) else EMPTY
                 if kid.is_("letter", "V") and part.kind != "font" and scripts(following)[0].kind != "group":
                     yield "V"

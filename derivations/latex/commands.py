@@ -138,17 +138,17 @@ _DERIVED_STATISTICS: dict[DerivedStatistic, str] = {
     "MSE": "MSE mse",
 }
 # Each word that names a function with a known meaning, and that function. An operator's entry declares its own words.
-OPERATORS: dict[str, Operator | DerivedStatistic] = {
+FUNCTION_OF_WORD: dict[str, Operator | DerivedStatistic] = {
     **OPERATORS_BY_WORD,
     **{word: statistic for statistic, words in _DERIVED_STATISTICS.items() for word in words.split()},
 }
 OPTIMA = frozenset({"min", "max", "argmin", "argmax", "sup", "inf"})
 LIMITS = frozenset({"lim", "plim", "limsup", "liminf"})
 # Functions that are read, but whose value the term language cannot express.
-OPAQUE = LIMITS.union(
+OPAQUE_FUNCTIONS = LIMITS.union(
     """sin cos tan cot arcsin arccos arctan sinh cosh tanh Pr rank rk dim ker se SE Avar sign sgn arg vec logit
     expit""".split()  # noqa: SIM905
-).difference(OPERATORS)
+).difference(FUNCTION_OF_WORD)
 # The mark that stands for a wide space between two symbols in a bracket, as in [X_1 \; X_2].
 BLOCK_SPACE = r"\;"
 CONNECTIVES = frozenset(
@@ -177,7 +177,9 @@ _STANDARD_SPELLINGS: dict[TokenKind, dict[str, str]] = {
         }
     ),
     "text": _spellings({"for all": r"\forall ∀", "since": r"\because \Leftarrow \impliedby", "and": r"\land"}),
-    "word": {f"\\{name}": name for name in [*OPERATORS, *OPTIMA, *OPAQUE] if name not in ("vec", "sqrt")},
+    "word": {
+        f"\\{name}": name for name in [*FUNCTION_OF_WORD, *OPTIMA, *OPAQUE_FUNCTIONS] if name not in ("vec", "sqrt")
+    },
 }
 # For each kind of token whose spelling is kept as written: those spellings.
 _KEPT_SPELLINGS: dict[TokenKind, str] = {

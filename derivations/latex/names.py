@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from derivations.latex.commands import OPERATORS
-from derivations.latex.tree import EMPTY, Node, joined
+from derivations.latex.commands import FUNCTION_OF_WORD
+from derivations.latex.tree import EMPTY, SyntaxNode, joined
 from derivations.latex.vocabulary import Vocabulary
 from derivations.terms.symbol import Symbol
 
@@ -14,7 +14,7 @@ _CLOSING = {"(": ")", "[": "]", r"\{": r"\}", "|": "|", r"\|": r"\|", "{": "}", 
 _COMMAND_END = re.compile(r"\\[A-Za-z]+$")
 # M^0 centres, and β^0 is the true value.
 _MARKED_BY_ZERO = ("M", r"\beta", r"\theta")
-_NAMED_OPERATORS = frozenset(name for name in OPERATORS if len(name) > 1)
+_NAMED_OPERATORS = frozenset(name for name in FUNCTION_OF_WORD if len(name) > 1)
 _LABEL_MARKS = ("*", r"\dagger", r"\circ", r"\perp")
 
 
@@ -27,9 +27,9 @@ class WrittenSymbol(NamedTuple):
     accents: tuple[str, ...]
     letter: str
     bold: bool = False
-    below: Node = EMPTY
-    labels: tuple[Node, ...] = ()
-    powers: tuple[Node, ...] = ()  # Exponents and transposes, innermost first.
+    below: SyntaxNode = EMPTY
+    labels: tuple[SyntaxNode, ...] = ()
+    powers: tuple[SyntaxNode, ...] = ()  # Exponents and transposes, innermost first.
 
     @property
     def stem(self) -> str:
@@ -53,34 +53,36 @@ def join_latex(parts: list[str]) -> str:
     return text
 
 
-def spell(node: Node) -> str:
+def spell(node: SyntaxNode) -> str:
     """Return a node as plain LaTeX with no fonts or spaces, so that equal labels get equal text."""
-    kids = [spell(kid) for kid in node.kids]
+    children = [spell(kid) for kid in node.children]
     match node.kind:
         case "accent":
-            return f"{node.text}{{{kids[0]}}}"
+            return f"{node.text}{{{children[0]}}}"
         case "script":
-            return kids[0] + "".join(f"{sign}{{{kid}}}" for sign, kid in zip("_^", kids[1:], strict=True) if kid)
+            return children[0] + "".join(
+                f"{sign}{{{kid}}}" for sign, kid in zip("_^", children[1:], strict=True) if kid
+            )
         case "group":
-            return kids[0] if node.text == "{" else node.text + kids[0] + _CLOSING[node.text]
+            return children[0] if node.text == "{" else node.text + children[0] + _CLOSING[node.text]
         case "signed":
-            return node.text + kids[0]
+            return node.text + children[0]
         case "list" | "given" | "frac":
-            return {"list": ",", "given": "|", "frac": "/"}[node.kind].join(kids)
-    return join_latex(kids) if kids else node.text
+            return {"list": ",", "given": "|", "frac": "/"}[node.kind].join(children)
+    return join_latex(children) if children else node.text
 
 
-def _is_label(part: Node, vocabulary: Vocabulary) -> bool:
+def _is_label(part: SyntaxNode, vocabulary: Vocabulary) -> bool:
     """True if this part of a superscript belongs to the name, as *, (1) and OLS do."""
     if part.kind == "mark":
         return part.text in _LABEL_MARKS or (part.text == "'" and not vocabulary.matrices)
     if part.is_("group", "("):  # x^{(1)}, \hat{y}^{(-i)}
-        body = part.kids[0].kids[0] if part.kids[0].kind == "signed" else part.kids[0]
-        return body.kind in ("letter", "word") or (body.kind == "number" and part.kids[0] is body)
-    return part.kind in ("word", "text") or (part.kind == "signed" and part.kids[0] is EMPTY)
+        body = part.children[0].children[0] if part.children[0].kind == "signed" else part.children[0]
+        return body.kind in ("letter", "word") or (body.kind == "number" and part.children[0] is body)
+    return part.kind in ("word", "text") or (part.kind == "signed" and part.children[0] is EMPTY)
 
 
-def _add_superscript(inner: WrittenSymbol, above: Node, vocabulary: Vocabulary) -> WrittenSymbol:
+def _add_superscript(inner: WrittenSymbol, above: SyntaxNode, vocabulary: Vocabulary) -> WrittenSymbol:
     """Return the symbol with this superscript sorted into labels, which are part of the name, and a power."""
     parts = above.parts("product")
     if inner.powers or (inner.letter == "e" and inner.below is EMPTY and above.kind != "mark" and not inner.accents):
@@ -101,20 +103,20 @@ def _add_superscript(inner: WrittenSymbol, above: Node, vocabulary: Vocabulary) 
     return inner._replace(labels=inner.labels + parts[:count], powers=inner.powers + power)
 
 
-def primes(symbol: WrittenSymbol) -> int:
+def count_primes(symbol: WrittenSymbol) -> int:
     """Return the number of primes on the symbol, or 0 if anything else stands in its superscript."""
     marks = [part for each in (*symbol.labels, *symbol.powers) for part in each.parts("product")]
     return len(marks) if all(mark.is_("mark", "'") for mark in marks) else 0
 
 
-def written(node: Node, vocabulary: Vocabulary) -> WrittenSymbol | None:
+def as_symbol(node: SyntaxNode, vocabulary: Vocabulary) -> WrittenSymbol | None:
     """Return the node taken apart as one symbol, or None if it is not a single symbol."""
     kind = node.kind
     if kind == "letter" or kind == "word":
         return WrittenSymbol((), node.text)
     if kind not in ("script", "accent", "font") and not node.is_("group", "{"):
         return None
-    inner = written(node.kids[0], vocabulary)
+    inner = as_symbol(node.children[0], vocabulary)
     if inner is None or kind == "group":
         return inner
     if kind == "accent":
@@ -126,7 +128,7 @@ def written(node: Node, vocabulary: Vocabulary) -> WrittenSymbol | None:
         kept = kept and inner.letter not in _NAMED_OPERATORS and not inner.letter.startswith(node.text)
         letter = f"{node.text}{{{inner.letter}}}" if kept else inner.letter
         return inner._replace(letter=letter, bold=inner.bold or node.text == r"\mathbf")
-    _, below, above = node.kids
+    _, below, above = node.children
     if below is not EMPTY:
         if inner.below is not EMPTY:  # \hat{\beta_1}_{OLS}
             below = joined("list", [inner.below, below])

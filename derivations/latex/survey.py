@@ -9,8 +9,8 @@ from derivations.latex.ambiguities import AMBIGUITIES
 from derivations.latex.lowering import abbreviations, calls
 from derivations.latex.lowering.expressions import Lowering
 from derivations.latex.lowering.symbols import compares_indices, index_name
-from derivations.latex.names import spell, written
-from derivations.latex.tree import EMPTY, LatexError, Node, scripts
+from derivations.latex.names import as_symbol, spell
+from derivations.latex.tree import EMPTY, LatexError, SyntaxNode, scripts
 from derivations.latex.vocabulary import SPARE_INDICES, Vocabulary
 from derivations.terms.operators import Op
 from derivations.terms.symbol import Symbol
@@ -19,14 +19,14 @@ from derivations.terms.term import ONE, Term
 _ANY_READING = {kind: AMBIGUITIES[kind][0][0] for kind in ("pm", "moment-power", "slash")}
 
 
-def _is_derivative(function: Node, following: Node) -> bool:
+def _is_derivative(function: SyntaxNode, following: SyntaxNode) -> bool:
     """True if the primed letter is a derivative, not a transpose: f'(x), or Q'(b) with one small letter."""
-    inside = following.kids[0] if following.is_("group", "(") else EMPTY
-    inside = inside.kids[0] if inside.kind == "accent" else inside
+    inside = following.children[0] if following.is_("group", "(") else EMPTY
+    inside = inside.children[0] if inside.kind == "accent" else inside
     return function.text in "fgh" or (inside.kind == "letter" and inside.text.islower())
 
 
-def _is_outer_product(first: Node, second: Node) -> bool:
+def _is_outer_product(first: SyntaxNode, second: SyntaxNode) -> bool:
     """True if two neighbouring factors are like XY' or uu'."""
     base, below, above = scripts(second)
     if not above.is_("mark", "'") or below is not EMPTY or not first.kind == base.kind == "letter":
@@ -34,51 +34,53 @@ def _is_outer_product(first: Node, second: Node) -> bool:
     return first.text == base.text or (first.text + base.text).isupper()
 
 
-def _called_letters(product: Node, vocabulary: Vocabulary) -> Iterator[str]:
+def _called_letters(product: SyntaxNode, vocabulary: Vocabulary) -> Iterator[str]:
     """Yield the key of each symbol in the product that stands before a bracket with one symbol in it."""
-    for first, second in pairwise(product.kids):
-        head = written(first, vocabulary) if second.text == "(" else None
+    for first, second in pairwise(product.children):
+        head = as_symbol(first, vocabulary) if second.text == "(" else None
         if head and calls.has_lone_argument(head, second, vocabulary):
             yield calls.function_key(head)
 
 
-def _capitals_apart(part: Node, spellings: dict[str, str]) -> Iterator[str]:
+def _capitals_apart(part: SyntaxNode, spellings: dict[str, str]) -> Iterator[str]:
     """Yield the capitals among a node's children that must be symbols of their own.
 
     They are in no run of touching letters, or in a run that is also written in another order. `spellings` records the
     first order seen for each set of letters.
     """
     inside = set[int]()
-    runs = abbreviations.letter_runs(part.kids) if part.kind == "product" else ()
+    runs = abbreviations.letter_runs(part.children) if part.kind == "product" else ()
     for start, stop in runs:
-        run = "".join(scripts(kid)[0].text for kid in part.kids[start:stop])
+        run = "".join(scripts(kid)[0].text for kid in part.children[start:stop])
         if spellings.setdefault("".join(sorted(run)), run) == run:
             inside.update(range(start, stop))
-    for at, kid in enumerate(part.kids):
+    for at, kid in enumerate(part.children):
         base = scripts(kid)[0]
         if base.kind == "letter" and base.text.isupper() and at not in inside:
             yield base.text
 
 
-def _time_indices(subscripted: list[tuple[str, Node]]) -> set[str]:
+def _time_indices(subscripted: list[tuple[str, SyntaxNode]]) -> set[str]:
     """Return t if some subscript is like t - 1, and also s if it indexes the same series.
 
     Each pair in `subscripted` is a letter and its subscript.
     """
-    shifted = [(base, cell.kids) for base, cell in subscripted if cell.kind == "add" and cell.kids[0].text == "t"]
-    series = {base for base, terms in shifted if terms[1].kids[0].kind in ("number", "letter")}
+    shifted = [
+        (base, cell.children) for base, cell in subscripted if cell.kind == "add" and cell.children[0].text == "t"
+    ]
+    series = {base for base, terms in shifted if terms[1].children[0].kind in ("number", "letter")}
     return {"t", *[cell.text for base, cell in subscripted if base in series and cell.text == "s"]} if series else set()
 
 
-def _shows_matrices(part: Node) -> bool:
+def _shows_matrices(part: SyntaxNode) -> bool:
     """True if this node is a transpose, an explicit matrix, a trace or a determinant."""
     if part.kind == "script":
-        base, _, above = part.kids
+        base, _, above = part.children
         return (
             above.is_("mark", r"\top") or above.is_("letter", "T") or (base.kind == "group" and above.is_("mark", "'"))
         )
     if part.kind == "product":  # X'X, but not f'(x) or x_i' y_i'.
-        for first, second in pairwise(part.kids):
+        for first, second in pairwise(part.children):
             base, below, above = scripts(first)
             if above.is_("mark", "'") and below is EMPTY and second.kind != "mark" and not _is_derivative(base, second):
                 return True
@@ -87,20 +89,20 @@ def _shows_matrices(part: Node) -> bool:
     return part.kind == "matrix" or part.is_("word", "tr", "trace", "det")
 
 
-def from_shape(vocabulary: Vocabulary, trees: Iterable[Node]) -> Vocabulary:
+def learn_from_syntax(vocabulary: Vocabulary, trees: Iterable[SyntaxNode]) -> Vocabulary:
     """Return the vocabulary with what the syntax alone shows: indices, limits of sums, functions and matrices."""
     indices: set[str] = set()
     limits: set[str] = set()
     # In "k ≠ l", letters that stand as subscripts are indices.
     compared: set[str] = set()
-    subscripted: list[tuple[str, Node]] = []
+    subscripted: list[tuple[str, SyntaxNode]] = []
     spellings: dict[str, str] = {}
     matrices, called, capitals = vocabulary.matrices, set(vocabulary.called), set(vocabulary.capitals)
     for tree in trees:
-        for part in Node("list", "", (tree,), 0, 0).walk():
+        for part in SyntaxNode("list", "", (tree,), 0, 0).walk():
             if part.kind == "script":
-                subscripted.append((part.kids[0].text, part.kids[1]))
-            elif not part.kids:
+                subscripted.append((part.children[0].text, part.children[1]))
+            elif not part.children:
                 matrices = matrices or (part.kind == "word" and _shows_matrices(part))
                 continue
             else:
@@ -108,12 +110,12 @@ def from_shape(vocabulary: Vocabulary, trees: Iterable[Node]) -> Vocabulary:
             if part.kind == "product":
                 called.update(_called_letters(part, vocabulary))
             if part.kind == "big":
-                for item in part.kids[0].parts("list")[:1]:
-                    if not item.is_("letter", "n", "N") or part.kids[1] is not EMPTY:
+                for item in part.children[0].parts("list")[:1]:
+                    if not item.is_("letter", "n", "N") or part.children[1] is not EMPTY:
                         indices.add(index_name(item.parts("relation")[0]) or "i")
-                limits.update(name for term in part.kids[1].parts("add")[:1] if (name := index_name(term)))
+                limits.update(name for term in part.children[1].parts("add")[:1] if (name := index_name(term)))
             elif part.kind == "relation" and compares_indices(part, SPARE_INDICES):
-                compared.update(side.text for side in part.kids[::2] if side.kind == "letter")
+                compared.update(side.text for side in part.children[::2] if side.kind == "letter")
             elif not matrices:
                 matrices = _shows_matrices(part)
     limits -= vocabulary.indices
@@ -161,18 +163,18 @@ def learn_from_terms(vocabulary: Vocabulary, contexts: Sequence[Lowering]) -> Vo
     )
 
 
-def _may_show_a_sequence(part: Node) -> bool:
+def _may_show_a_sequence(part: SyntaxNode) -> bool:
     """True if the node has an accent, a subscript, or a superscript that may be an index, as in x^{(i)}."""
     if part.kind != "script":
         return part.kind == "accent" or part.is_("group", "<")
-    return part.kids[1] is not EMPTY or part.kids[2].kind not in ("number", "mark", "signed")
+    return part.children[1] is not EMPTY or part.children[2].kind not in ("number", "mark", "signed")
 
 
-def _informative_passes(vocabulary: Vocabulary, trees: Iterable[Node]) -> Iterator[Lowering]:
+def _informative_passes(vocabulary: Vocabulary, trees: Iterable[SyntaxNode]) -> Iterator[Lowering]:
     """Lower each tree that has a sum, dots or a new symbol, and yield the state after it."""
     read: set[str] = set()
     for tree in trees:
-        parts = [part for part in tree.walk() if part.kids or part.kind == "dots"]
+        parts = [part for part in tree.walk() if part.children or part.kind == "dots"]
         symbols = {spell(part) for part in parts if _may_show_a_sequence(part)}
         if symbols <= read and not any(part.kind in ("big", "dots") for part in parts):
             continue
@@ -184,8 +186,8 @@ def _informative_passes(vocabulary: Vocabulary, trees: Iterable[Node]) -> Iterat
         yield context
 
 
-def learn(vocabulary: Vocabulary, trees: Iterable[Node]) -> Vocabulary:
+def learn(vocabulary: Vocabulary, trees: Iterable[SyntaxNode]) -> Vocabulary:
     """Return the vocabulary, extended by all that these formulas show about their notation."""
     trees = list(trees)
-    vocabulary = from_shape(vocabulary, trees)
+    vocabulary = learn_from_syntax(vocabulary, trees)
     return learn_from_terms(vocabulary, list(_informative_passes(replace(vocabulary, choices=_ANY_READING), trees)))

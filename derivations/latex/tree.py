@@ -1,6 +1,6 @@
 r"""The syntax tree: maths as it was written, with the offsets of each part, before any symbol has a meaning.
 
-| kind | text | kids |
+| kind | text | children |
 |---|---|---|
 | number | the digits shown | |
 | letter, word | `x`, `\beta`; `SSE`, `Var` | |
@@ -78,7 +78,7 @@ class LatexError(InputError):
         return f"{self.message}, at character {self.start + 1}\n  {shown}\n  {' ' * (self.start - first)}{carets}"
 
 
-class Words(NamedTuple):
+class LocatedText(NamedTuple):
     """A piece of prose in a formula, or a remark about a formula, with the offsets that it refers to."""
 
     text: str
@@ -86,63 +86,65 @@ class Words(NamedTuple):
     end: int
 
 
-class Node(NamedTuple):
+class SyntaxNode(NamedTuple):
     """One part of a formula, with its offsets in the text. The table above says what each kind holds."""
 
     kind: NodeKind
     text: str
-    kids: tuple[Node, ...]
+    children: tuple[SyntaxNode, ...]
     start: int
     end: int
 
-    def walk(self) -> Iterator[Node]:
+    def walk(self) -> Iterator[SyntaxNode]:
         """Yield this node and all its descendants, in reading order."""
         stack = [self]
         while stack:
             node = stack.pop()
             yield node
-            if node.kids:
-                stack += node.kids[::-1]
+            if node.children:
+                stack += node.children[::-1]
 
-    def parts(self, kind: NodeKind) -> tuple[Node, ...]:
+    def parts(self, kind: NodeKind) -> tuple[SyntaxNode, ...]:
         """Return the children if this node is of the given kind, nothing if it is empty, and else the node alone.
 
         So `parts("add")` gives the terms of a + b, and also the single term of ab.
         """
         if self.kind == kind:
-            return self.kids
+            return self.children
         return () if self.kind == "empty" else (self,)
 
     def is_(self, kind: NodeKind, *texts: str) -> bool:
         """True if this node is of the given kind and its text is one of `texts`."""
         return self.kind == kind and self.text in texts
 
-    def same(self, other: Node) -> bool:
+    def same(self, other: SyntaxNode) -> bool:
         """True if the two nodes are written alike. Their offsets are ignored."""
-        alike = self.kind == other.kind and self.text == other.text and len(self.kids) == len(other.kids)
-        return alike and all(map(Node.same, self.kids, other.kids))
+        alike = self.kind == other.kind and self.text == other.text and len(self.children) == len(other.children)
+        return alike and all(map(SyntaxNode.same, self.children, other.children))
 
     def error(self, message: str) -> LatexError:
         """Return a LatexError that points at this node."""
         return LatexError(message, self.start, self.end)
 
 
-EMPTY = Node("empty", "", (), 0, 0)
+EMPTY = SyntaxNode("empty", "", (), 0, 0)
 
 
-def joined(kind: NodeKind, parts: Sequence[Node]) -> Node:
+def joined(kind: NodeKind, parts: Sequence[SyntaxNode]) -> SyntaxNode:
     """Return a node of this kind with these children. One part is returned as it is, and none gives EMPTY."""
     if len(parts) > 1:
-        return Node(kind, "", tuple(parts), parts[0].start, parts[-1].end)
+        return SyntaxNode(kind, "", tuple(parts), parts[0].start, parts[-1].end)
     return parts[0] if parts else EMPTY
 
 
-def scripts(node: Node) -> tuple[Node, Node, Node]:
+def scripts(node: SyntaxNode) -> tuple[SyntaxNode, SyntaxNode, SyntaxNode]:
     """Return the base, subscript and superscript of any node. A missing script is EMPTY."""
-    return (node.kids[0], node.kids[1], node.kids[2]) if node.kind == "script" else (node, EMPTY, EMPTY)
+    return (node.children[0], node.children[1], node.children[2]) if node.kind == "script" else (node, EMPTY, EMPTY)
 
 
-def bold_letters(tree: Node) -> frozenset[str]:
+def bold_letters(tree: SyntaxNode) -> frozenset[str]:
     r"""Return the letters that are written in bold: X and y for \mathbf{X_n}'\mathbf{y}."""
     bold = (part for part in tree.walk() if part.is_("font", r"\mathbf"))
-    return frozenset(each.text for part in bold for each in scripts(part.kids[0])[0].walk() if each.kind == "letter")
+    return frozenset(
+        each.text for part in bold for each in scripts(part.children[0])[0].walk() if each.kind == "letter"
+    )

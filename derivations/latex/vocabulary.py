@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from derivations.latex.tree import Node
+from derivations.latex.tree import SyntaxNode
 from derivations.terms.setting import Setting
 from derivations.terms.term import N, Term
 
@@ -34,7 +34,7 @@ class Vocabulary:
     # The range of one index of a sequence that has several, by the sequence and the place of the index.
     slot_sizes: Mapping[tuple[str, int], Term] = field(default_factory=dict)
     # The functions that the text defines, each with its arguments as they are written there.
-    functions: Mapping[str, Node] = field(default_factory=dict)
+    functions: Mapping[str, SyntaxNode] = field(default_factory=dict)
     # Names that are read as other names: N as n.
     aliases: Mapping[str, str] = field(default_factory=dict)
     # Whether a prime is a transpose, and I the identity.

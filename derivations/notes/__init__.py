@@ -11,7 +11,7 @@ from derivations.errors import InputError
 
 if TYPE_CHECKING:
     from derivations.notes.report import Report
-    from derivations.notes.sources.document import Document
+    from derivations.notes.sources.document import NotesDocument
 
 
 def check(
@@ -64,10 +64,10 @@ def check_text(
 
 def _validate(model: str | None, notation: str | None) -> None:
     """Raise InputError unless the model and the notation exist."""
-    from derivations.notes.sources.settings import checked
+    from derivations.notes.sources.settings import validate_setting
 
     if model is not None:
-        checked("model", model, Path(), Path())
+        validate_setting("model", model, Path(), Path())
     if notation is not None:
         from derivations.terms.notation import notation as read_notation
 
@@ -75,7 +75,7 @@ def _validate(model: str | None, notation: str | None) -> None:
 
 
 def _judged(
-    documents: list[Document],
+    documents: list[NotesDocument],
     model: str | None,
     notation: str | None,
     strict: bool | None,
@@ -83,10 +83,10 @@ def _judged(
     progress: Callable[[float], None],
 ) -> Report:
     from derivations.notes import collating, scheduling
-    from derivations.notes.report import Options
+    from derivations.notes.report import CheckOptions
 
     settings = [document.settings for document in documents]
-    options = [Options(model or own.model, notation or own.notation, own.define, own.assume) for own in settings]
+    options = [CheckOptions(model or own.model, notation or own.notation, own.define, own.assume) for own in settings]
     report = collating.collate(documents, scheduling.judge_all(documents, options, jobs, progress))
     report.strict = any(own.strict for own in settings) if strict is None else strict
     return report

@@ -18,12 +18,12 @@ from derivations.notes.report import (
     INTERNAL_ERROR,
     SKIPPED,
     WRONG_ON_PURPOSE,
+    CheckedStep,
     FileReport,
     Report,
-    Step,
     without_layout,
 )
-from derivations.notes.sources.document import Problem
+from derivations.notes.sources.document import FileProblem
 from derivations.notes.sources.files import BASELINE_HEADER, UnreadableError, read_source
 
 VERSION = 1
@@ -64,7 +64,7 @@ def apply(report: Report, path: Path | None = None) -> list[Path]:
     return baselines
 
 
-def _entries(file: FileReport) -> Iterator[tuple[Step | Problem, _Entry]]:
+def _entries(file: FileReport) -> Iterator[tuple[CheckedStep | FileProblem, _Entry]]:
     """Yield each finding that a baseline may cover, with its entry.
 
     It may not cover bad input or faults in betahat, and what the author has waived needs no entry.
@@ -114,6 +114,6 @@ def waive(files: list[FileReport], text: str, path: Path) -> None:
         file.steps = [_waived(step) if id(step) in covered and step.outcome != "given" else step for step in file.steps]
 
 
-def _waived(step: Step) -> Step:
+def _waived(step: CheckedStep) -> CheckedStep:
     reason = f"in the baseline ({step.outcome.replace('-', ' ')})"
-    return Step(step.place, "given", step.text, BASELINE, reason, step.span)
+    return CheckedStep(step.place, "given", step.text, BASELINE, reason, step.span)

@@ -9,9 +9,9 @@ from derivations.notes.extraction import extract_facts
 from derivations.notes.merging import merge_reports
 from derivations.notes.parsing import parse_document
 from derivations.notes.parsing.parsed import ChainLink
-from derivations.notes.report import Findings, Options
+from derivations.notes.report import CheckOptions, Findings
 from derivations.notes.solving.proofs import TOO_LARGE
-from derivations.notes.sources.document import Document
+from derivations.notes.sources.document import NotesDocument
 
 STEPS_IN_A_PART = 50
 
@@ -22,7 +22,7 @@ class DocumentChecker:
     The steps are then decided in `parts`, which may be judged in any order and in different processes.
     """
 
-    def __init__(self, document: Document, options: Options) -> None:
+    def __init__(self, document: NotesDocument, options: CheckOptions) -> None:
         self._document, self.text = document, parse_document(document)
         self.facts, self._bad_directives = extract_facts(self.text, options)
         self.parts = ceil(len(self.text.links) / STEPS_IN_A_PART)
@@ -51,7 +51,7 @@ class DocumentChecker:
         return Findings([*self._bad_directives, *steps], list(assumed), list(meanings))
 
 
-def check_document(document: Document, options: Options | None = None) -> Findings:
+def check_document(document: NotesDocument, options: CheckOptions | None = None) -> Findings:
     """Check every step of a document in this process, and return the findings."""
-    checker = DocumentChecker(document, options or Options())
+    checker = DocumentChecker(document, options or CheckOptions())
     return checker.report([checker.judge(part) for part in range(checker.parts)])

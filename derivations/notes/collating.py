@@ -7,17 +7,25 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from derivations.notes.report import INTERNAL_ERROR, SKIPPED, WRONG_ON_PURPOSE, FileReport, Findings, Report, Step
-from derivations.notes.sources.document import Document, Problem, Waiver
+from derivations.notes.report import (
+    INTERNAL_ERROR,
+    SKIPPED,
+    WRONG_ON_PURPOSE,
+    CheckedStep,
+    FileReport,
+    Findings,
+    Report,
+)
+from derivations.notes.sources.document import FileProblem, NotesDocument, Waiver
 from derivations.notes.sources.formulas import RUNAWAY
-from derivations.notes.sources.places import Place
-from derivations.notes.sources.project import real
+from derivations.notes.sources.places import FilePlace
+from derivations.notes.sources.project import real_path
 
 # A file that two documents include is reported once, with the outcome that most needs to be seen.
 _PRECEDENCE = ("error", "warning", "proved", "conditional", "not-checked", "given")
 
 
-def collate(documents: Sequence[Document], findings: Sequence[Findings]) -> Report:
+def collate(documents: Sequence[NotesDocument], findings: Sequence[Findings]) -> Report:
     """Return one report for all the documents, with each step under the file that holds it."""
     files: dict[str, FileReport] = {}
     waivers: dict[str, list[Waiver]] = {}
@@ -50,15 +58,15 @@ def collate(documents: Sequence[Document], findings: Sequence[Findings]) -> Repo
     return report
 
 
-def _from_settings(document: Document) -> list[Waiver]:
+def _from_settings(document: NotesDocument) -> list[Waiver]:
     """Return the waivers that the settings `skip` and `wrong` give for this document's files."""
     found = []
     for path, source in document.sources.items() if document.settings.lines else ():
-        starts, target = [*source.line_starts, len(source.raw)], real(Path(path))
+        starts, target = [*source.line_starts, len(source.raw)], real_path(Path(path))
         for lines in document.settings.lines:
             if lines.path == target:
                 start, end = (starts[min(line, len(starts) - 1)] for line in (max(lines.first - 1, 0), lines.last))
-                place = Place(path, lines.first, 1, start, end)
+                place = FilePlace(path, lines.first, 1, start, end)
                 found.append(Waiver("skip" if lines.kind == "skip" else "wrong", place))
     return found
 
@@ -71,7 +79,7 @@ def _count_faults_as_steps(file: FileReport, report: Report) -> None:
         if runaways and RUNAWAY.strip() in step.text:
             cause = runaways.get((step.span or step.place).line) or runaways.get(step.line)
             reason = cause.message if cause else "a macro calls itself, or expands past the limit"
-            file.steps[at] = Step(
+            file.steps[at] = CheckedStep(
                 step.place, "unreadable", step.text, "runaway-macro", reason, cause.place if cause else None
             )
             told.add(cause)
@@ -79,18 +87,18 @@ def _count_faults_as_steps(file: FileReport, report: Report) -> None:
         if problem.code == "unclosed":
             place = problem.place
             text = report.sources[file.path].raw[place.start : place.start + 80].partition("\n")[0].strip()
-            file.steps.append(Step(place, "unreadable", text, problem.code, problem.message))
+            file.steps.append(CheckedStep(place, "unreadable", text, problem.code, problem.message))
             told.add(problem)
     file.problems = [problem for problem in file.problems if problem not in told]
 
 
-def _once_each(steps: list[Step]) -> list[Step]:
+def _once_each(steps: list[CheckedStep]) -> list[CheckedStep]:
     """Return the steps in order, without the repeats that arise where two documents include one file."""
 
-    def order(step: Step) -> tuple[int, bool, int]:
+    def order(step: CheckedStep) -> tuple[int, bool, int]:
         return step.place.start, step.code != INTERNAL_ERROR, _PRECEDENCE.index(step.outcome)
 
-    kept: dict[tuple[int, str], Step] = {}
+    kept: dict[tuple[int, str], CheckedStep] = {}
     for step in sorted(steps, key=order):
         kept.setdefault((step.place.start, step.text), step)
     return list(kept.values())
@@ -108,7 +116,9 @@ def _waive(file: FileReport, waiver: Waiver) -> None:
         if waiver.kind == "wrong" and step.outcome in ("error", "warning"):
             file.steps[at] = replace(step, verdict="given", code=WRONG_ON_PURPOSE, reason="wrong on purpose", fix=None)
         elif waiver.kind == "skip" or step.is_open:
-            file.steps[at] = Step(step.place, "given", step.text, SKIPPED, "skipped, on the author's word", step.span)
+            file.steps[at] = CheckedStep(
+                step.place, "given", step.text, SKIPPED, "skipped, on the author's word", step.span
+            )
     if waiver.kind == "wrong" and verdicts == {"proved"}:
         message = "this is marked as wrong on purpose, but it is proved"
-        file.problems.append(Problem("warning", "not-wrong", message, file.steps[covered[0]].place))
+        file.problems.append(FileProblem("warning", "not-wrong", message, file.steps[covered[0]].place))

@@ -3,13 +3,13 @@
 from dataclasses import dataclass, replace
 
 from derivations.notes import phrasing, report
-from derivations.notes.doubts import Weight
+from derivations.notes.doubts import DoubtWeight
 from derivations.notes.evidence import UnprovedStep
 from derivations.notes.facts import CHECKED_ROLES, DefinitionFact, DocumentFacts
 from derivations.notes.grading import grade
 from derivations.notes.parsing.parsed import ChainLink, InternalParseError, ParsedDocument
 from derivations.notes.parsing.term_forms import is_number
-from derivations.notes.report import CONDITIONAL, INTERNAL_ERROR, SUSPECT, Step, Verdict
+from derivations.notes.report import CONDITIONAL, INTERNAL_ERROR, SUSPECT, CheckedStep, Verdict
 from derivations.notes.scope import StepScope
 from derivations.notes.scope.interpretation import Dependency
 from derivations.notes.scope.step_scope import can_be_judged
@@ -33,22 +33,22 @@ _HOW_TO_STATE = "if that is meant, say so in the text, or in a `betahat: model`,
 class Decision:
     """The outcome of one step taken alone, with what `merging` needs to trace it to an earlier slip."""
 
-    step: Step
+    step: CheckedStep
     # The numbers of the links whose definitions or claims it used.
     rests_on: tuple[int, ...] = ()
     # If earlier claims confirm the step, the decision on it without them.
     without_lemmas: "Decision | None" = None
     # The number of the earlier link whose slip this step only undoes.
     undoes_slip_of: int | None = None
-    meanings: tuple[report.Meaning, ...] = ()
+    meanings: tuple[report.SymbolMeaning, ...] = ()
 
 
-def new_step(link: ChainLink, verdict: Verdict, code: str = "", reason: str = "") -> Step:
+def new_step(link: ChainLink, verdict: Verdict, code: str = "", reason: str = "") -> CheckedStep:
     """Return the report's entry for a link, with this verdict."""
     is_whole = link.left.maths is link.right.maths and link.left.start <= link.right.end
     span = link.left.maths.place(link.left.start, link.right.end) if is_whole else link.place
     remarks = [remark.text for side in (link.left, link.right) for each in side.readings[:1] for remark in each.remarks]
-    return Step(link.place, verdict, link.text, code, reason, span, remarks=tuple(dict.fromkeys(remarks)))
+    return CheckedStep(link.place, verdict, link.text, code, reason, span, remarks=tuple(dict.fromkeys(remarks)))
 
 
 def internal_error(link: ChainLink, cause: str) -> Decision:
@@ -99,7 +99,7 @@ def _restates_a_definition(solver: StepSolver) -> bool:
     return any(each.head is head and each.body is not solver.link.right.term for each in meanings)
 
 
-def _facts_used(dependencies: tuple[Dependency, ...]) -> tuple[report.Fact, ...]:
+def _facts_used(dependencies: tuple[Dependency, ...]) -> tuple[report.ReportedFact, ...]:
     """Return the dependencies as a report shows them, each once."""
     return tuple(dict.fromkeys(map(phrasing.to_report_fact, dependencies)))
 
@@ -151,9 +151,9 @@ def _decide_unproved(solver: StepSolver) -> Decision:
     )
 
 
-def _not_checked(failure: UnprovedStep) -> Step:
+def _not_checked(failure: UnprovedStep) -> CheckedStep:
     link, doubt = failure.link, next(iter(failure.doubts), None)
-    if doubt and doubt.weight is Weight.GRAVE:
+    if doubt and doubt.weight is DoubtWeight.GRAVE:
         return replace(new_step(link, "undecided", doubt.code, doubt.reason), help=_HELP.get(doubt.code, ""))
     if failure.solver.is_too_large or not failure.is_false:
         return new_step(link, "undecided", "out-of-reach", failure.solver.why_undecided)
@@ -173,7 +173,7 @@ def _what_would_settle(failure: UnprovedStep) -> str:
     return f"it is only a warning, and not an error, because {failure.doubts[0].reason}" if failure.doubts else ""
 
 
-def _unreadable(link: ChainLink) -> Step:
+def _unreadable(link: ChainLink) -> CheckedStep:
     """Return the entry for a step that cannot be put to the prover, with the reason."""
     for side in (link.left, link.right):
         if side.error:

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from derivations.notes.doubts import Weight, find_doubts
+from derivations.notes.doubts import DoubtWeight, find_doubts
 from derivations.notes.doubts.step_kinds import any_unsure, has_work, is_formula
 from derivations.notes.facts import Topic, definition_key
 from derivations.notes.parsing.term_forms import (
@@ -85,7 +85,7 @@ class UnprovedStep:
         """
         if self.solver.scope.facts.topic_at("change", self.link.position) and self.link.is_first:
             return None if self.small_repair is None or self.small_repair.size > EditSize.SIGN else self.small_repair
-        if self.small_repair or (self.gravest is Weight.SERIOUS and not self.is_standard_result):
+        if self.small_repair or (self.gravest is DoubtWeight.SERIOUS and not self.is_standard_result):
             return self.small_repair
         if self.solver.scope.facts.roles[self.link.number] in ("naming", "announced") and len(self.doubts) > 1:
             return None  # A large edit can turn a new meaning into the old one.
@@ -160,7 +160,7 @@ class UnprovedStep:
 
         def is_random(side: Term) -> bool:
             loose = [part for part in outside_moments(side) if part.op == Op.SYM]
-            return not setting.reach(*loose).isdisjoint(setting.random)
+            return not setting.names_used_by(*loose).isdisjoint(setting.random)
 
         is_plain = not any(map(has_matrices, sides)) and not any(moment_conditions(each) for each in moments_in(*sides))
         return is_plain and is_random(sides[0]) != is_random(sides[1])

@@ -9,7 +9,7 @@ from itertools import takewhile
 from typing import Generic, Literal, TypeAlias, TypeVar
 
 from derivations.notes.parsing.parsed import ChainLink, ParsedSide, Span
-from derivations.notes.sources.places import Place
+from derivations.notes.sources.places import FilePlace
 from derivations.terms.operators import Op
 from derivations.terms.regression import Regression
 from derivations.terms.setting import Assumption, Setting
@@ -94,7 +94,7 @@ class ScopedFact:
 
     span: Span
     guessed_until: int = 0
-    place: Place | None = None
+    place: FilePlace | None = None
     # The relation that states the fact, if one does.
     link: ChainLink | None = None
 

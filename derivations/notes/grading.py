@@ -2,7 +2,7 @@
 
 from typing import Literal, TypeAlias
 
-from derivations.notes.doubts import Weight
+from derivations.notes.doubts import DoubtWeight
 from derivations.notes.doubts.step_kinds import has_work, is_conclusion
 from derivations.notes.evidence import UnprovedStep
 from derivations.notes.parsing.term_forms import has_matrices, has_moments, is_formula_subject
@@ -16,14 +16,14 @@ Grade: TypeAlias = Literal["error", "warning", "not-checked"]
 
 def grade(step: UnprovedStep) -> Grade:
     """Return "error" if the step is certainly a slip, "warning" if it is likely one, and otherwise "not-checked"."""
-    if step.gravest is Weight.GRAVE or step.solver.is_too_large:
+    if step.gravest is DoubtWeight.GRAVE or step.solver.is_too_large:
         return "not-checked"
     if not step.is_false:
         is_undefined = step.solver.on_samples == "no sample" and step.solver.refutation is not None
         if not is_undefined:
             return "not-checked"
-        return "warning" if step.gravest is Weight.SERIOUS else "error"
-    if step.gravest is not Weight.SERIOUS and _is_certainly_a_slip(step):
+        return "warning" if step.gravest is DoubtWeight.SERIOUS else "error"
+    if step.gravest is not DoubtWeight.SERIOUS and _is_certainly_a_slip(step):
         return "error"
     return "warning" if _is_likely_a_slip(step) else "not-checked"
 
@@ -71,7 +71,7 @@ def _has_a_modest_repair(step: UnprovedStep) -> bool:
 def _is_likely_a_slip(step: UnprovedStep) -> bool:
     """True if a false step that is no error is a warning (row 10)."""
     solver, doubt_count = step.solver, len(step.doubts)
-    if step.gravest is Weight.SERIOUS and not step.is_standard_result:
+    if step.gravest is DoubtWeight.SERIOUS and not step.is_standard_result:
         return _outweighs_a_serious_doubt(step)
     if step.small_repair or (step.is_rearrangement and solver.is_detour):
         return True

@@ -3,24 +3,24 @@
 from collections.abc import Sequence
 
 from derivations.notes.deciding import Decision
-from derivations.notes.report import Step
-from derivations.notes.sources.places import Edit, Place
+from derivations.notes.report import CheckedStep
+from derivations.notes.sources.places import FileEdit, FilePlace
 
 _REPORTED = ("error", "warning")
 
 
-def merge_reports(decisions: Sequence[Decision]) -> list[Step]:
+def merge_reports(decisions: Sequence[Decision]) -> list[CheckedStep]:
     """Return a document's steps from the decision on each link.
 
     A step that carries on a slip gets the code `same-slip`.
     """
-    steps: list[Step] = []
+    steps: list[CheckedStep] = []
     # For each link that is reported or rests on one that is, where the slip was made.
-    slips: dict[int, Place] = {}
+    slips: dict[int, FilePlace] = {}
     # Where each repair was first offered. One slip in a definition breaks every step that uses it.
-    repairs: dict[tuple[Edit, ...], Place] = {}
+    repairs: dict[tuple[FileEdit, ...], FilePlace] = {}
 
-    def slip_behind(decision: Decision) -> Place | None:
+    def slip_behind(decision: Decision) -> FilePlace | None:
         links = (*decision.rests_on, decision.undoes_slip_of)
         return next((slips[each] for each in links if each in slips), None)
 
@@ -32,7 +32,7 @@ def merge_reports(decisions: Sequence[Decision]) -> list[Step]:
             slip = repairs[step.fix.edits]
         if slip:
             reason = f"it carries on the slip of line {slip.line}"
-            step = Step(step.place, "undecided", step.text, "same-slip", reason, step.span, remarks=step.remarks)
+            step = CheckedStep(step.place, "undecided", step.text, "same-slip", reason, step.span, remarks=step.remarks)
         if slip or step.outcome in _REPORTED:
             slips[number] = slip or step.place
         steps.append(step)

@@ -43,23 +43,23 @@ def _definition_text(definition: Definition) -> tuple[str, str]:
     return _term_text(head), _term_text(body)
 
 
-def to_report_fact(dependency: Dependency) -> report.Fact:
+def to_report_fact(dependency: Dependency) -> report.ReportedFact:
     """Return a dependency as the report lists it: its text, place, kind and source."""
     content, place = dependency.content, dependency.fact.place if dependency.fact else None
     if isinstance(content, Definition):
-        return report.Fact(" = ".join(_definition_text(content)), place, "definition", dependency.source)
+        return report.ReportedFact(" = ".join(_definition_text(content)), place, "definition", dependency.source)
     if isinstance(content, Regression):
-        return report.Fact(_term_text(content.equation), place, "assumption", dependency.source)
+        return report.ReportedFact(_term_text(content.equation), place, "assumption", dependency.source)
     text = wording.assumption(content, _term_text) if isinstance(content, Assumption) else content
-    return report.Fact(
+    return report.ReportedFact(
         text, place, "hypothesis" if isinstance(dependency.fact, PremiseFact) else "assumption", dependency.source
     )
 
 
-def to_report_meanings(dependencies: Iterable[Dependency]) -> tuple[report.Meaning, ...]:
+def to_report_meanings(dependencies: Iterable[Dependency]) -> tuple[report.SymbolMeaning, ...]:
     """Return the definitions among these dependencies as the report lists them: symbol, meaning, place."""
     return tuple(
-        report.Meaning(*_definition_text(each.content), each.fact.place if each.fact else None)
+        report.SymbolMeaning(*_definition_text(each.content), each.fact.place if each.fact else None)
         for each in dependencies
         if isinstance(each.content, Definition)
     )

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, TypeAlias
 
-from derivations.notes.sources.document import Document, Problem
-from derivations.notes.sources.places import Edit, Place, Source
+from derivations.notes.sources.document import FileProblem, NotesDocument
+from derivations.notes.sources.places import FileEdit, FilePlace, SourceFile
 
 Verdict: TypeAlias = Literal["proved", "refuted", "undecided", "unreadable", "given"]
 VERDICTS: tuple[Verdict, ...] = ("proved", "refuted", "undecided", "unreadable", "given")
@@ -35,7 +35,7 @@ def without_layout(tex: str) -> str:
 
 
 @dataclass(frozen=True)
-class Options:
+class CheckOptions:
     """What the caller or the settings say of a document. What is None is inferred from the text."""
 
     model: str | None = None
@@ -45,7 +45,7 @@ class Options:
 
 
 @dataclass(frozen=True)
-class Fact:
+class ReportedFact:
     """Something relied on, in words or Unicode maths, and the place that says so, if one does.
 
     `source` is "stated" if the text or a setting says it, "convention" if it is the notation's one usual meaning, and
@@ -53,7 +53,7 @@ class Fact:
     """
 
     text: str
-    place: Place | None = None
+    place: FilePlace | None = None
     kind: Literal["definition", "assumption", "hypothesis", "condition"] = "definition"
     source: Literal["stated", "convention", "guess"] = "stated"
 
@@ -64,11 +64,11 @@ class Fix:
 
     tex: str
     message: str
-    edits: tuple[Edit, ...] = ()
+    edits: tuple[FileEdit, ...] = ()
 
 
 @dataclass(frozen=True)
-class Step:
+class CheckedStep:
     """One relation sign, which is at `place`. `text` is LaTeX: the left side, the sign and the right side.
 
     `code` is a stable name for the kind of outcome, such as false-step, and `reason` says it in a few words.
@@ -76,14 +76,14 @@ class Step:
     `uses` has the facts that its proof or counterexample used.
     """
 
-    place: Place
+    place: FilePlace
     verdict: Verdict
     text: str
     code: str = ""
     reason: str = ""
-    span: Place | None = None
+    span: FilePlace | None = None
     counterexample: str = ""
-    uses: tuple[Fact, ...] = ()
+    uses: tuple[ReportedFact, ...] = ()
     remarks: tuple[str, ...] = ()
     help: str = ""
     fix: Fix | None = None
@@ -104,7 +104,7 @@ class Step:
         return _BY_CODE.get(self.code) or _BY_VERDICT.get(self.verdict, "not-checked")
 
     @property
-    def guesses(self) -> tuple[Fact, ...]:
+    def guesses(self) -> tuple[ReportedFact, ...]:
         """The facts that it uses and the text does not state."""
         return tuple(fact for fact in self.uses if fact.source == "guess")
 
@@ -125,21 +125,21 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Meaning:
+class SymbolMeaning:
     """What a symbol was taken to mean, both in Unicode. `place` is where the text says so, or None for a convention."""
 
     symbol: str
     meaning: str
-    place: Place | None = None
+    place: FilePlace | None = None
 
 
 @dataclass
 class Findings:
     """One document's steps, in reading order. `assumed` has the assumptions, stated or not, that its proofs used."""
 
-    steps: list[Step] = field(default_factory=list)
-    assumed: list[Fact] = field(default_factory=list)
-    meanings: list[Meaning] = field(default_factory=list)
+    steps: list[CheckedStep] = field(default_factory=list)
+    assumed: list[ReportedFact] = field(default_factory=list)
+    meanings: list[SymbolMeaning] = field(default_factory=list)
 
 
 @dataclass
@@ -147,7 +147,7 @@ class FileReport(Findings):
     """The findings that lie in one file. An included file has a report of its own."""
 
     path: str = ""
-    problems: list[Problem] = field(default_factory=list)
+    problems: list[FileProblem] = field(default_factory=list)
 
 
 @dataclass(repr=False)
@@ -155,7 +155,7 @@ class Report:
     """All that one call of `check` found. It prints as a line for each step."""
 
     files: list[FileReport]
-    documents: list[Document] = field(default_factory=list)
+    documents: list[NotesDocument] = field(default_factory=list)
     strict: bool = False
     needs_a_proof: bool = True
 
@@ -165,7 +165,7 @@ class Report:
         return "\n".join(lines) or "no steps"
 
     @property
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[CheckedStep]:
         """The steps of all the files, in order."""
         return [step for file in self.files for step in file.steps]
 
@@ -180,27 +180,27 @@ class Report:
         return Counter(step.outcome for step in self.steps)
 
     @property
-    def problems(self) -> list[Problem]:
+    def problems(self) -> list[FileProblem]:
         """The problems with whole files, such as a missing include."""
         return [problem for file in self.files for problem in file.problems]
 
     @cached_property
-    def sources(self) -> dict[str, Source]:
+    def sources(self) -> dict[str, SourceFile]:
         """The text of each file that was read, by path."""
         return {path: source for document in self.documents for path, source in document.sources.items()}
 
-    def fails(self, finding: Step | Problem) -> bool:
+    def fails(self, finding: CheckedStep | FileProblem) -> bool:
         """True if this step or problem alone makes the exit status other than 0."""
         if finding.code == INTERNAL_ERROR:
             return True
-        if isinstance(finding, Step):
+        if isinstance(finding, CheckedStep):
             return finding.outcome == "error" or (self.strict and finding.is_open)
         return finding.severity == "error" or (self.strict and finding.code != "empty-file")
 
     @property
-    def failures(self) -> list[Step | Problem]:
+    def failures(self) -> list[CheckedStep | FileProblem]:
         """The steps and problems that make the run fail."""
-        findings: list[Step | Problem] = [*self.steps, *self.problems]
+        findings: list[CheckedStep | FileProblem] = [*self.steps, *self.problems]
         return list(filter(self.fails, findings))
 
     @property

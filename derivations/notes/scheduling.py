@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 from derivations.errors import InputError
 from derivations.notes.checker import DocumentChecker
-from derivations.notes.report import Findings, Options
-from derivations.notes.sources.document import Document, Maths, Problem
-from derivations.notes.sources.places import Place
+from derivations.notes.report import CheckOptions, Findings
+from derivations.notes.sources.document import FileProblem, Maths, NotesDocument
+from derivations.notes.sources.places import FilePlace
 
 # With fewer relation signs than this, starting processes costs more than it saves.
 WORTH_SHARING = 80
@@ -32,7 +32,7 @@ class _Task(NamedTuple):
 class _Work:
     """All the documents of one run, and the checkers made for them so far."""
 
-    def __init__(self, documents: Sequence[Document], options: Sequence[Options]) -> None:
+    def __init__(self, documents: Sequence[NotesDocument], options: Sequence[CheckOptions]) -> None:
         self.documents, self.options = documents, options
         self.sizes = list(map(_count_signs, documents))
         self.checkers: dict[int, DocumentChecker] = {}
@@ -62,7 +62,7 @@ class _Work:
             raise
         except Exception as error:
             message = f"betahat failed on this file; please report it: {error!r}"
-            return Problem("error", "internal-error", message, Place(self.documents[at].path, 1, 1))
+            return FileProblem("error", "internal-error", message, FilePlace(self.documents[at].path, 1, 1))
 
     def tasks(self, at: int, signs: int, is_long: bool) -> list[_Task]:
         """Return a document's tasks.
@@ -75,18 +75,18 @@ class _Work:
         return [_Task(at, None, signs)] if self.documents[at].pieces else []
 
     def findings(self, at: int, results: list[Any]) -> Findings:
-        if problems := [result for result in results if isinstance(result, Problem)]:
+        if problems := [result for result in results if isinstance(result, FileProblem)]:
             self.documents[at].problems += problems
             return Findings()
         return self.checkers[at].report(results) if at in self.checkers else results[0] if results else Findings()
 
 
-def _count_signs(document: Document) -> int:
+def _count_signs(document: NotesDocument) -> int:
     return sum(piece.text.count("=") for piece in document.pieces if isinstance(piece, Maths))
 
 
 def judge_all(
-    documents: Sequence[Document], options: Sequence[Options], jobs: int, progress: Callable[[float], None]
+    documents: Sequence[NotesDocument], options: Sequence[CheckOptions], jobs: int, progress: Callable[[float], None]
 ) -> list[Findings]:
     """Return the findings for each document, using up to `jobs` processes. `progress` is told the fraction done."""
     work = _Work(documents, options)

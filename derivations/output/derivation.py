@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from derivations.document import Document, Paragraph, Strong, Text
 from derivations.output.documents import format_of, render, write_document
-from derivations.output.documents.hand import in_hand
+from derivations.output.documents.print_style import in_print_style
 from derivations.output.documents.terminal import plain
 from derivations.output.files import write_file
 from derivations.prover import wording
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 
 def _tex(term: Term, derivation: Derivation) -> str:
-    return to_latex(derivation.notation.hand.writing(term))
+    return to_latex(derivation.notation.style.applied_to(term))
 
 
 def _result(derivation: Derivation) -> str | None:
@@ -56,7 +56,7 @@ def _in_symbols_of(formulas: Sequence[Basic], result: Basic) -> Basic:
 
 
 @dataclass(frozen=True, repr=False)
-class Worked:
+class WorkedDerivation:
     """A derivation as a user gets it. `derivations` holds it last, after any others that are shown with it."""
 
     derivations: Sequence[Derivation]
@@ -105,7 +105,7 @@ class Worked:
 
         With `names`, each lemma has its name in the catalogue beside it, for the reader to ask for next.
         """
-        return in_hand(self._laid_out(names), self.derivation.notation.hand)
+        return in_print_style(self._laid_out(names), self.derivation.notation.style)
 
     def _laid_out(self, names: bool) -> Document:
         if self.verdict == "proved":
@@ -136,13 +136,13 @@ class Worked:
             "statements": [_tex(statement, derivation) for statement in derivation.statements],
             "conditions": [_tex(condition, derivation) for condition in derivation.conditions],
             "remarks": [
-                plain(in_hand(sheet.words_in(derivation, each), derivation.notation.hand))
+                plain(in_print_style(sheet.words_in(derivation, each), derivation.notation.style))
                 for each in derivation.remarks
             ],
             "steps": [
                 {
                     "tex": _tex(step.relation, derivation),
-                    "reason": plain(in_hand(sheet.words_in(derivation, step.reason), derivation.notation.hand)),
+                    "reason": plain(in_print_style(sheet.words_in(derivation, step.reason), derivation.notation.style)),
                     "assumptions": [wording.assumption(fact) for fact in step.assumptions],
                     "lemmas": [lemma.source for lemma in step.lemmas if lemma.source],
                 }
@@ -177,7 +177,7 @@ class Worked:
         return render(replace(document, title="", blocks=[*title, *document.blocks]), "markdown")
 
 
-class WorkedEstimator(Worked):
+class WorkedEstimator(WorkedDerivation):
     """The derivation of an estimator's moments. Each is a SymPy expression, or None where the text says why not."""
 
     @property
@@ -205,7 +205,7 @@ class WorkedEstimator(Worked):
 
 
 @dataclass(frozen=True, repr=False)
-class Listing(Worked):
+class CatalogueListing(WorkedDerivation):
     """The catalogue's names and statements, with no derivation run."""
 
     def _laid_out(self, names: bool) -> Document:

@@ -12,7 +12,7 @@ from derivations.kernel.scalar.indices import is_about_indices
 from derivations.kernel.scalar.ratio import Ratio
 from derivations.kernel.work_limits import OutOfReachError, RejectedError
 from derivations.terms.operators import MOMENTS, Op, Operator
-from derivations.terms.term import ONE, ZERO, Term, add, by_key, node, total
+from derivations.terms.term import ONE, ZERO, Term, add, node, sorted_by_key, total
 
 
 def plus(*terms: Term) -> Term:
@@ -39,8 +39,10 @@ def constraint_instances(normaliser: Normaliser, value: Ratio) -> Iterator[tuple
     for number, fact in enumerate(normaliser.setting.assumptions):
         relation = fact.value
         if fact.kind == "constraint" and relation and not is_about_indices(relation):
-            givens = [Term(Op.GIVEN, at, number) for at in product(by_key(positions), repeat=len(relation.free))]
-            if normaliser.setting.reach(relation) & normaliser.setting.random and MOMENTS.isdisjoint(relation.ops):
+            givens = [Term(Op.GIVEN, at, number) for at in product(sorted_by_key(positions), repeat=len(relation.free))]
+            if normaliser.setting.names_used_by(relation) & normaliser.setting.random and MOMENTS.isdisjoint(
+                relation.ops
+            ):
                 # What holds surely holds on average.
                 givens.append(node(Op.E, Term(Op.GIVEN, (ONE,) * len(relation.free), number)))
             for given in givens:

@@ -38,7 +38,7 @@ def advise_declaring(names: Iterable[Symbol], kind: str) -> str:
 def _arbitrary(setting: Setting, *terms: Term) -> set[Symbol]:
     """Return the letters without indices, in or behind these terms, of which the setting says nothing."""
     said = setting.fixed.union(setting.positive, setting.size.names)
-    return {name for name in setting.reach(*terms) if not (name in said or name.slots or setting.meaning(name))}
+    return {name for name in setting.names_used_by(*terms) if not (name in said or name.slots or setting.meaning(name))}
 
 
 def _derivatives(claim: Term, setting: Setting) -> list[tuple[Term, set[Symbol]]]:
@@ -54,7 +54,7 @@ def _with_own_derivative(claim: Term, setting: Setting) -> set[Symbol]:
         body, variable = derivative.args
         if body.op == Op.SYM and not is_rule_for_a_constant(claim, derivative, body):
             found |= names & body.names
-        if setting.reach(body).isdisjoint(variable.names):
+        if setting.names_used_by(body).isdisjoint(variable.names):
             found |= {name for name in names if not is_customary_constant(name)}
     return found
 

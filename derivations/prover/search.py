@@ -14,7 +14,7 @@ from derivations.prover.constraints import ConstraintReducer, plus, times
 from derivations.prover.squares import SquaresSearch
 from derivations.terms.operators import Op
 from derivations.terms.setting import Assumption, Definition, Setting
-from derivations.terms.term import NUMBER, ZERO, Term, by_key, num
+from derivations.terms.term import NUMBER, ZERO, Term, num, sorted_by_key
 
 MAX_CASES = 120
 # How many of the smallest sample sizes may be taken one at a time.
@@ -120,7 +120,7 @@ def _least_size_to_split_on(goal: Goal) -> tuple[Term, Term] | None:
     if not (has_signs or is_bounded) or goal.difference.shape != NUMBER:
         return None
     indices = goal.normaliser.indices
-    sizes = by_key({part for atom in _atoms(goal) for part in atom.walk()} & indices.sizes)
+    sizes = sorted_by_key({part for atom in _atoms(goal) for part in atom.walk()} & indices.sizes)
     return next(((size, num(indices.least_value(size))) for size in sizes if size.op == Op.SYM), None)
 
 
@@ -171,7 +171,7 @@ def _pair_to_split_on(goal: Goal) -> tuple[Term, Term] | None:
     """Return two indices, or an index and a value, whose being equal matters to the normal form; or None."""
     deltas = {part for atom in _atoms(goal) for part in atom.walk() if part.op == Op.DELTA}
     equalities = [each for each in goal.setting.constraints if each.op == Op.EQ and is_about_indices(each)]
-    for pair in [*by_key(deltas), *equalities]:
+    for pair in [*sorted_by_key(deltas), *equalities]:
         a, b = pair.args
         if pair.free <= goal.claim.free and a is not b:
             if a.op == Op.INDEX and (b.op == Op.INDEX or not b.free):
@@ -182,7 +182,7 @@ def _pair_to_split_on(goal: Goal) -> tuple[Term, Term] | None:
                 return a, b
     # In a sample of a stated small size, an index takes each value in turn.
     indices = goal.normaliser.indices
-    for variable in by_key({index for atom in _atoms(goal) for index in atom.free}):
+    for variable in sorted_by_key({index for atom in _atoms(goal) for index in atom.free}):
         size = indices.size(variable)
         for k in range(int(size.data)) if size.op == Op.NUM and size.data <= MAX_WRITTEN_OUT else ():
             if indices.delta(variable, num(k + 1)):

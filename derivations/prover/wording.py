@@ -8,7 +8,7 @@ from derivations.terms.operators import Op
 from derivations.terms.printing import to_latex, to_text
 from derivations.terms.printing.names import text_name
 from derivations.terms.setting import Assumption, Setting
-from derivations.terms.term import Term, equal, node, num, readable, substitute, sym
+from derivations.terms.term import Term, equal, node, num, substitute, sym, with_customary_indices
 from numeric.judge import Counterexample
 
 # Writes one term, as plain text or as LaTeX.
@@ -40,7 +40,7 @@ def assumption(fact: Assumption, write: Writer = to_text) -> str:
 def with_defined_names(condition: Term, setting: Setting) -> Term:
     """Return a side condition with the setting's own names put in, such as S_xx for Σ(x_i - x̄)²."""
     names = {each.body: each.head for each in setting.definitions.values() if not each.head.args and each.body.args}
-    return readable(substitute(condition, names))
+    return with_customary_indices(substitute(condition, names))
 
 
 def value(found: object) -> str:

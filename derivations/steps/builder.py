@@ -135,7 +135,7 @@ class DerivationBuilder:
         steps = [each for step in steps for each in with_square_shown(step, self.context)]
         shown = self._proved([self._written(step) for step in steps], setting or self.setting)
         # A way round by the estimates needs them to exist, even where the result does not.
-        used = self.setting.reach(*[step.right for step in shown]) & self.setting.definitions.keys()
+        used = self.setting.names_used_by(*[step.right for step in shown]) & self.setting.definitions.keys()
         fits = [
             self.setting.definitions[name].head
             for name in sorted(used)

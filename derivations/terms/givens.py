@@ -10,8 +10,8 @@ from derivations.terms.operators import RELATIONS, Op
 from derivations.terms.printing import to_text
 from derivations.terms.printing.names import member_name
 from derivations.terms.regression import ERROR_LETTERS
-from derivations.terms.setting import Assumption, Definition, Setting, is_head
-from derivations.terms.shapes import among_matrices
+from derivations.terms.setting import Assumption, Definition, Setting, is_definable
+from derivations.terms.shapes import capitals_as_matrices
 from derivations.terms.symbol import HAT, Symbol
 from derivations.terms.term import NUMBER, ONE, Term, mul, node, num, substitute, sym
 
@@ -62,7 +62,7 @@ def _declared_matrices(setting: Setting, letters: list[Symbol]) -> Setting:
     """Most capitals are matrices once any shape is set. Only a letter that is usually a number needs its own."""
     square = (sym("m_{0}"), sym("m_{0}"))
     usually_numbers = [name for name in letters if name.letter in USUALLY_NUMBERS and name not in setting.shapes]
-    shapes = setting.shapes or among_matrices(setting.size)
+    shapes = setting.shapes or capitals_as_matrices(setting.size)
     return replace(setting, shapes={**shapes, **dict.fromkeys(usually_numbers, square)})
 
 
@@ -78,15 +78,15 @@ def _as_definition(setting: Setting, left: Term, right: Term, origin: str) -> Se
     """Return the setting in which left = right defines a symbol, or None if it is only a constraint."""
     squared = left.op == Op.POW and left.args[1] is num(2)
     head, body = (left.args[0], node(Op.SQRT, right)) if squared else (left, right)
-    if not is_head(head) or not right.free <= head.free:
+    if not is_definable(head) or not right.free <= head.free:
         return None
     name, old = head.data, setting.meaning(head.data)
     if name in setting.equations and not squared:
         return _as_equation(setting, head, body, origin)
-    if name in setting.reach(right) or name in setting.random or (old and old.origin == origin):
+    if name in setting.names_used_by(right) or name in setting.random or (old and old.origin == origin):
         return None
     # A value given for a statistic is a fact about the sample; so is its being equal to another statistic.
-    has_data = any(other.slots or other in setting.shapes for other in setting.reach(right))
+    has_data = any(other.slots or other in setting.shapes for other in setting.names_used_by(right))
     if old and not head.args and (not has_data or (right.op == Op.SYM and right.data in setting.definitions)):
         return None
     # s² = … defines s only if s is known to be the root that is not negative.
@@ -116,7 +116,7 @@ def _as_equation(setting: Setting, head: Term, body: Term, origin: str) -> Setti
     renames_error = last.op == error.op == Op.SYM and last.data.whole in ERROR_LETTERS and last.args == head.args
     if renames_error and error.data in setting.random and error.data not in body.names:
         setting = _without_definition(setting, last.data).renamed({error.data: last.data})
-    if head.data in setting.reach(body):
+    if head.data in setting.names_used_by(body):
         return None
     facts = [
         Assumption("equation", (head,), body, origin=origin)

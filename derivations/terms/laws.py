@@ -5,7 +5,7 @@ from dataclasses import replace
 from derivations.errors import InputError
 from derivations.terms.operators import MOMENTS, RELATIONS, Op
 from derivations.terms.printing import to_text
-from derivations.terms.setting import Assumption, Kind, Setting, is_head
+from derivations.terms.setting import Assumption, Kind, Setting, is_definable
 from derivations.terms.term import ZERO, Term, add, equal, mul, node, num, substitute, untransposed
 
 
@@ -26,10 +26,10 @@ def assume_law(setting: Setting, relation: Term, origin: str) -> Setting | None:
         return None
     count = left.op.required_arguments
     # Conditioning on what is fixed says nothing.
-    given = tuple(condition for condition in left.args[count:] if not setting.reach(condition) <= setting.fixed)
+    given = tuple(condition for condition in left.args[count:] if not setting.names_used_by(condition) <= setting.fixed)
     factors = _factors(left)
     symbols = [untransposed(factor) for factor in factors]
-    if not all(map(is_head, symbols)) or any(condition.op in RELATIONS for condition in given):
+    if not all(map(is_definable, symbols)) or any(condition.op in RELATIONS for condition in given):
         return None
     if len({symbol.data for symbol in symbols}) > 1:
         return _without_exogeneity(setting, symbols, relation, origin)
@@ -74,8 +74,8 @@ def _split(setting: Setting, symbol: Term, given: tuple[Term, ...]) -> tuple[Ter
         return symbol, ZERO
     body = setting.equations[symbol.data].at(symbol.args)
     *parts, error = body.args if body.op == Op.ADD else (body,)
-    unknown = (setting.reach(*parts) & setting.random) - setting.reach(*given)
-    return (error, add(*parts)) if is_head(error) and error.data in setting.random and not unknown else None
+    unknown = (setting.names_used_by(*parts) & setting.random) - setting.names_used_by(*given)
+    return (error, add(*parts)) if is_definable(error) and error.data in setting.random and not unknown else None
 
 
 def _is_centred(setting: Setting, subject: Term, given: tuple[Term, ...]) -> bool:
@@ -96,7 +96,7 @@ def _stating(setting: Setting, fact: Assumption) -> Setting | None:
         return None
     if value.free:  # Members with different means or variances do not have one law.
         earlier += _about(setting, subject, "identical")
-    conditions = setting.reach(*fact.given) - setting.fixed
+    conditions = setting.names_used_by(*fact.given) - setting.fixed
     random = setting.random | {subject.data} | {name for name in conditions if not setting.meaning(name)}
     return replace(
         setting.without(*earlier).assuming(fact), random=random, fixed=setting.fixed | (value.names - random)
@@ -137,7 +137,7 @@ def _without_exogeneity(setting: Setting, symbols: list[Term], relation: Term, o
             f"{fixed} is fixed here, so it has no covariance; the models random and population let it vary"
         )
     means = [fact for symbol in symbols for fact in _about(setting, symbol, "mean") if fact.by_default]
-    means = [fact for fact in means if names & setting.reach(*fact.given)]
+    means = [fact for fact in means if names & setting.names_used_by(*fact.given)]
     if not means:
         return None
     weaker = [replace(fact, given=()) for fact in means]
@@ -147,7 +147,7 @@ def _without_exogeneity(setting: Setting, symbols: list[Term], relation: Term, o
 def _normal(setting: Setting, relation: Term, origin: str) -> Setting:
     """Add u_i ~ N(m, v), with or without "iid" over the sign."""
     subject, law = relation.args
-    split = _split(setting, subject, ()) if is_head(subject) else None
+    split = _split(setting, subject, ()) if is_definable(subject) else None
     if law.data != "N" or len(law.args) != 2 or split is None:
         raise InputError("of the laws that a given may state, only N(mean, variance) for a random symbol is known")
     for moment, value in zip((Op.E, Op.VAR), law.args, strict=True):
@@ -162,7 +162,7 @@ def _normal(setting: Setting, relation: Term, origin: str) -> Setting:
 def _independent(setting: Setting, subjects: tuple[Term, ...], origin: str) -> Setting:
     """Add X ⊥ Y; or u_i ⊥ u_j, which is how texts say that the members of a sequence are independent."""
     names = {subject.data for subject in subjects}
-    if not all(is_head(subject) and not setting.meaning(subject.data) for subject in subjects):
+    if not all(is_definable(subject) and not setting.meaning(subject.data) for subject in subjects):
         raise InputError("only symbols that have no definition can be given as independent")
     fact = Assumption("independent", subjects[:1]) if len(names) == 1 else Assumption("unrelated", subjects)
     return replace(setting.assuming(replace(fact, origin=origin)), random=setting.random | (names - setting.fixed))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from derivations.terms import conventions
 from derivations.terms.conventions import Convention
 from derivations.terms.operators import MOMENTS, Op
-from derivations.terms.regression import Fit, Regression, i, j
+from derivations.terms.regression import FitFormulas, Regression, i, j
 from derivations.terms.setting import Definition, Setting
 from derivations.terms.symbol import HAT, Symbol
 from derivations.terms.term import Term, sym
@@ -19,7 +19,7 @@ _OF_A_LINE = ("sxx", "slope_weight")
 _INTERCEPT_WEIGHT = "d_{#}"
 
 
-class Meaning(NamedTuple):
+class ConventionalMeaning(NamedTuple):
     """The conventional definition of one name, with the definitions of any further names that it uses."""
 
     definition: Definition
@@ -52,7 +52,7 @@ def _regression(setting: Setting) -> Regression | None:
     return None
 
 
-class Table:
+class ConventionTable:
     """Finds the conventional meanings of names, in the letters of one setting.
 
     `terms` are the claim and its givens. `sizes` has the length of each sequence that is not as long as the sample.
@@ -67,12 +67,12 @@ class Table:
         return max(heads, key=lambda head: len({*head.data.upper()} & {*like.upper()}), default=None)
 
     @cached_property
-    def _fit(self) -> Fit | None:
+    def _fit(self) -> FitFormulas | None:
         """The setting's regression fit, written with the setting's own symbols for its quantities; or None."""
         if (model := _regression(self._setting)) is None:
             return None
         shape = self._setting.shapes.get(model.regressors[0].data) if model.is_matrix else None
-        fit = Fit(model, self._setting.size, shape[1] if shape else None)
+        fit = FitFormulas(model, self._setting.size, shape[1] if shape else None)
         for quantity in _QUANTITIES if model.regressor is None else _QUANTITIES + _OF_A_LINE:
             if head := self._head_of(getattr(fit, quantity), "SST"):
                 fit = replace(fit, names={**fit.names, quantity: head})
@@ -100,7 +100,7 @@ class Table:
         variables = {each.data: each for part in moments for each in part.args if each.op == Op.SYM and not each.args}
         yield conventions.of_variables(name, variables)
 
-    def meaning(self, name: Symbol) -> Meaning | None:
+    def meaning(self, name: Symbol) -> ConventionalMeaning | None:
         """Return the name's conventional meaning, or None if the setting uses the name or it is likely arbitrary."""
         found = None if name in self._setting.names else next(filter(None, self._conventions(name)), None)
         is_weight = name == _INTERCEPT_WEIGHT
@@ -111,6 +111,6 @@ class Table:
         inner = [each for other in sorted(body.names - {name}) if (each := self.meaning(other)) and each.is_usual]
         further = tuple(definition for each in inner for definition in (each.definition, *each.further))
         head = sym(name, *(i, j)[: name.slots])
-        return Meaning(
+        return ConventionalMeaning(
             Definition(head, self._head_of(body, name) or body, "the model"), further, found.is_usual, is_distinctive
         )

@@ -8,7 +8,7 @@ from derivations.errors import InputError
 from derivations.terms import conventions
 from derivations.terms.conventions import Convention
 from derivations.terms.operators import Op
-from derivations.terms.regression import Fit, Regression
+from derivations.terms.regression import FitFormulas, Regression
 from derivations.terms.setting import Assumption, Definition, Setting
 from derivations.terms.symbol import Symbol
 from derivations.terms.term import ONE, ZERO, N, Term, index, mean, node, sym
@@ -31,11 +31,13 @@ def least_squares(position: int, response: Term, regressors: Sequence[Term], wei
     return node(Op.COEF, weight, i, N, response, *regressors, data=position)
 
 
-def fit_of(estimates: Sequence[Term], regressors: Sequence[Term]) -> Fit:
+def fit_of(estimates: Sequence[Term], regressors: Sequence[Term]) -> FitFormulas:
     """Return the least-squares fit of y on these regressors, in the default notation."""
     hats = tuple(estimate.data for estimate in estimates)
     parameters = tuple(hat.with_accent("") for hat in hats)
-    return Fit(Regression(y.data.whole, parameters, tuple(regressors), error.data.whole, estimates=hats), names=_NAMES)
+    return FitFormulas(
+        Regression(y.data.whole, parameters, tuple(regressors), error.data.whole, estimates=hats), names=_NAMES
+    )
 
 
 def _customary(look_up: Callable[[Symbol], Convention | None], *heads: Term) -> list[Definition]:
@@ -126,7 +128,7 @@ def _matrix() -> Setting:
     design, response, beta, errors, p = sym("X"), sym("y"), sym(r"\beta"), sym(r"\varepsilon"), sym("p")
     estimate, hat, maker, residuals = sym(r"\hat{\beta}"), sym("H"), sym("M"), sym("e")
     regression = Regression(response.data, (beta.data,), (design,), errors.data, True, (estimate.data,))
-    matrix_fit = Fit(
+    matrix_fit = FitFormulas(
         regression, N, p, {"hat_matrix": hat, "residual_maker": maker, "residual": residuals, "residual_ss": SSE}
     )
     heads = estimate, hat, maker, sym(r"\hat{y}"), residuals, SSE, sym(r"\hat{\sigma}")

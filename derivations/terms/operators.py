@@ -13,7 +13,7 @@ from __future__ import annotations
 from enum import Enum, auto
 
 
-class Family(Enum):
+class OperatorFamily(Enum):
     """A group of operators that most code treats alike."""
 
     LEAF = auto()
@@ -71,7 +71,7 @@ class ShapeRule(Enum):
 class Operator(str):
     """One operator. As a string it is its name, which is all that `numeric` reads of it."""
 
-    family: Family
+    family: OperatorFamily
     # The names of the arguments. "*name" stands for any number of them, and "name?" for one that may be left out.
     arguments: tuple[str, ...]
     # If true, args[1] is an index that is bound in the other arguments.
@@ -88,7 +88,7 @@ class Operator(str):
     def __new__(
         cls,
         name: str,
-        family: Family,
+        family: OperatorFamily,
         arguments: str = "",
         *,
         binds_index: bool = False,
@@ -123,67 +123,71 @@ class Operator(str):
 
 def _function(name: str, latex: str, *, read_as: str, sympy: str) -> Operator:
     """Declare a function of one number that is written as name(x)."""
-    return Operator(name, Family.FUNCTION, "body", written=(latex, name), read_as=read_as, sympy=sympy)
+    return Operator(name, OperatorFamily.FUNCTION, "body", written=(latex, name), read_as=read_as, sympy=sympy)
 
 
 def _relation(name: str, written: tuple[str, str], sympy: str, shape: ShapeRule) -> Operator:
-    return Operator(name, Family.RELATION, "left, right", shape=shape, written=written, sympy=sympy)
+    return Operator(name, OperatorFamily.RELATION, "left, right", shape=shape, written=written, sympy=sympy)
 
 
 class Op:
     """The operators. This is a plain class, since reading a member of an Enum is four times slower in Python 3.11."""
 
     # data: a Fraction. 0 is also a zero matrix of any shape.
-    NUM = Operator("num", Family.LEAF)
-    PI = Operator("pi", Family.LEAF)
+    NUM = Operator("num", OperatorFamily.LEAF)
+    PI = Operator("pi", OperatorFamily.LEAF)
     # data: a Symbol, with # for each index, as in `x_{#}`, `x_{#1}` or `\hat{\beta}_{1}`.
-    SYM = Operator("sym", Family.LEAF, "*indices")
+    SYM = Operator("sym", OperatorFamily.LEAF, "*indices")
     # data: its name. An index may also be a number or a size, as in x_0 or x_{n+1}.
-    INDEX = Operator("index", Family.LEAF)
+    INDEX = Operator("index", OperatorFamily.LEAF)
     # data: a Symbol. Every member of that sequence, as the condition of a moment.
-    ALL = Operator("all", Family.LEAF)
+    ALL = Operator("all", OperatorFamily.LEAF)
 
     # data: LaTeX. The body, written under that name, as in S_{xz} or Corr(X, Y).
-    NAMED = Operator("named", Family.ARITHMETIC, "body", shape=ShapeRule.LIKE_FIRST)
-    ADD = Operator("add", Family.ARITHMETIC, "*summands", shape=ShapeRule.ALL_ALIKE)
+    NAMED = Operator("named", OperatorFamily.ARITHMETIC, "body", shape=ShapeRule.LIKE_FIRST)
+    ADD = Operator("add", OperatorFamily.ARITHMETIC, "*summands", shape=ShapeRule.ALL_ALIKE)
     # The order of the factors matters for matrices.
-    MUL = Operator("mul", Family.ARITHMETIC, "*factors", shape=ShapeRule.PRODUCT)
-    NEG = Operator("neg", Family.ARITHMETIC, "body", shape=ShapeRule.LIKE_FIRST)
-    DIV = Operator("div", Family.ARITHMETIC, "numerator, denominator", shape=ShapeRule.QUOTIENT)
+    MUL = Operator("mul", OperatorFamily.ARITHMETIC, "*factors", shape=ShapeRule.PRODUCT)
+    NEG = Operator("neg", OperatorFamily.ARITHMETIC, "body", shape=ShapeRule.LIKE_FIRST)
+    DIV = Operator("div", OperatorFamily.ARITHMETIC, "numerator, denominator", shape=ShapeRule.QUOTIENT)
     # A matrix to the power -1 is its inverse.
-    POW = Operator("pow", Family.ARITHMETIC, "base, exponent", shape=ShapeRule.POWER)
+    POW = Operator("pow", OperatorFamily.ARITHMETIC, "base, exponent", shape=ShapeRule.POWER)
 
-    SQRT = Operator("sqrt", Family.FUNCTION, "body", shape=ShapeRule.POWER, read_as="sqrt", sympy="sqrt")
+    SQRT = Operator("sqrt", OperatorFamily.FUNCTION, "body", shape=ShapeRule.POWER, read_as="sqrt", sympy="sqrt")
     LOG = _function("log", r"\log", read_as="log ln", sympy="log")
     EXP = _function("exp", r"\exp", read_as="exp", sympy="exp")
-    ABS = Operator("abs", Family.FUNCTION, "body", shape=ShapeRule.BARS, sympy="Abs")
+    ABS = Operator("abs", OperatorFamily.FUNCTION, "body", shape=ShapeRule.BARS, sympy="Abs")
 
     # Conditions are relations, such as j != i or i < j.
     SUM = Operator(
         "sum",
-        Family.INDEXED,
+        OperatorFamily.INDEXED,
         "body, index, first, last, *conditions",
         binds_index=True,
         shape=ShapeRule.LIKE_FIRST,
         written=(r"\sum", "Σ"),
     )
     PROD = Operator(
-        "prod", Family.INDEXED, "body, index, first, last, *conditions", binds_index=True, written=(r"\prod", "Π")
+        "prod",
+        OperatorFamily.INDEXED,
+        "body, index, first, last, *conditions",
+        binds_index=True,
+        written=(r"\prod", "Π"),
     )
     # The sum over 1..size, divided by the size.
-    MEAN = Operator("mean", Family.INDEXED, "body, index, size", binds_index=True, shape=ShapeRule.LIKE_FIRST)
+    MEAN = Operator("mean", OperatorFamily.INDEXED, "body, index, size", binds_index=True, shape=ShapeRule.LIKE_FIRST)
     # data: a position. That coefficient of a weighted least-squares fit.
-    COEF = Operator("coef", Family.INDEXED, "weight, index, size, response, *regressors", binds_index=True)
+    COEF = Operator("coef", OperatorFamily.INDEXED, "weight, index, size, response, *regressors", binds_index=True)
     # Kronecker's delta.
-    DELTA = Operator("delta", Family.INDEXED, "i, j")
+    DELTA = Operator("delta", OperatorFamily.INDEXED, "i, j")
 
     # The derivative with the data held fixed. The variable is a symbol or its square.
-    DIFF = Operator("diff", Family.DERIVATIVE, "body, variable", shape=ShapeRule.DERIVATIVE)
+    DIFF = Operator("diff", OperatorFamily.DERIVATIVE, "body, variable", shape=ShapeRule.DERIVATIVE)
 
     # A condition is a term, an ALL, or an event such as X = x.
     E = Operator(
         "E",
-        Family.MOMENT,
+        OperatorFamily.MOMENT,
         "body, *conditions",
         shape=ShapeRule.LIKE_FIRST,
         written=(r"\operatorname{E}", "E"),
@@ -191,7 +195,7 @@ class Op:
     )
     VAR = Operator(
         "Var",
-        Family.MOMENT,
+        OperatorFamily.MOMENT,
         "body, *conditions",
         shape=ShapeRule.COVARIANCE,
         written=(r"\operatorname{Var}", "Var"),
@@ -199,17 +203,17 @@ class Op:
     )
     COV = Operator(
         "Cov",
-        Family.MOMENT,
+        OperatorFamily.MOMENT,
         "left, right, *conditions",
         shape=ShapeRule.COVARIANCE,
         written=(r"\operatorname{Cov}", "Cov"),
         read_as="Cov cov COV",
     )
 
-    TRANSPOSE = Operator("transpose", Family.MATRIX, "matrix", shape=ShapeRule.TRANSPOSE, sympy="Transpose")
+    TRANSPOSE = Operator("transpose", OperatorFamily.MATRIX, "matrix", shape=ShapeRule.TRANSPOSE, sympy="Transpose")
     TRACE = Operator(
         "trace",
-        Family.MATRIX,
+        OperatorFamily.MATRIX,
         "matrix",
         shape=ShapeRule.SQUARE_TO_NUMBER,
         written=(r"\operatorname{tr}", "tr"),
@@ -218,7 +222,7 @@ class Op:
     )
     DET = Operator(
         "det",
-        Family.MATRIX,
+        OperatorFamily.MATRIX,
         "matrix",
         shape=ShapeRule.SQUARE_TO_NUMBER,
         written=(r"\det", "det"),
@@ -226,13 +230,13 @@ class Op:
         sympy="Determinant",
     )
     # I, and a column of ones. Where the size is left out, the inference of shapes supplies it.
-    IDENTITY = Operator("identity", Family.MATRIX, "size?", shape=ShapeRule.DIAGONAL, written=("I", "I"))
-    ONES = Operator("ones", Family.MATRIX, "size?", shape=ShapeRule.COLUMN, written=(r"\mathbf{1}", "𝟏"))
+    IDENTITY = Operator("identity", OperatorFamily.MATRIX, "size?", shape=ShapeRule.DIAGONAL, written=("I", "I"))
+    ONES = Operator("ones", OperatorFamily.MATRIX, "size?", shape=ShapeRule.COLUMN, written=(r"\mathbf{1}", "𝟏"))
     # The column, or the diagonal matrix, whose i-th entry is the body.
-    COLUMN = Operator("column", Family.MATRIX, "body, index, size", binds_index=True, shape=ShapeRule.COLUMN)
+    COLUMN = Operator("column", OperatorFamily.MATRIX, "body, index, size", binds_index=True, shape=ShapeRule.COLUMN)
     DIAG = Operator(
         "diag",
-        Family.MATRIX,
+        OperatorFamily.MATRIX,
         "body, index, size",
         binds_index=True,
         shape=ShapeRule.DIAGONAL,
@@ -240,10 +244,10 @@ class Op:
         read_as="diag Diag",
     )
     # data: the number of columns. A matrix written out by rows, in numbers or in blocks.
-    MATRIX = Operator("matrix", Family.MATRIX, "*entries", shape=ShapeRule.BLOCKS)
-    ENTRY = Operator("entry", Family.MATRIX, "matrix, i, j", shape=ShapeRule.ANY_TO_NUMBER)
+    MATRIX = Operator("matrix", OperatorFamily.MATRIX, "*entries", shape=ShapeRule.BLOCKS)
+    ENTRY = Operator("entry", OperatorFamily.MATRIX, "matrix, i, j", shape=ShapeRule.ANY_TO_NUMBER)
     # Made by the kernel: the columns of the identity that select one block of a partition.
-    PART = Operator("part", Family.MATRIX, "position, *sizes")
+    PART = Operator("part", OperatorFamily.MATRIX, "position, *sizes")
 
     # Between matrices, an inequality says that the difference is positive (semi)definite.
     EQ = _relation("=", ("=", "="), "Equality", ShapeRule.ALL_ALIKE)
@@ -253,26 +257,26 @@ class Op:
     GT = _relation(">", (">", ">"), "StrictGreaterThan", ShapeRule.ALL_SQUARE)
     GE = _relation(">=", (r"\geq", "≥"), "GreaterThan", ShapeRule.ALL_SQUARE)
 
-    AND = Operator("and", Family.TEXT_ONLY, "*relations")
-    APPROX = Operator("~=", Family.TEXT_ONLY, "left, right", written=(r"\approx", "≈"))
+    AND = Operator("and", OperatorFamily.TEXT_ONLY, "*relations")
+    APPROX = Operator("~=", OperatorFamily.TEXT_ONLY, "left, right", written=(r"\approx", "≈"))
     # data: the words above the sign, such as iid, or None.
-    HAS_LAW = Operator("~", Family.TEXT_ONLY, "subject, law")
-    INDEPENDENT = Operator("perp", Family.TEXT_ONLY, "left, right")
+    HAS_LAW = Operator("~", OperatorFamily.TEXT_ONLY, "subject, law")
+    INDEPENDENT = Operator("perp", OperatorFamily.TEXT_ONLY, "left, right")
     # data: what the symbols are declared to be, such as random or fixed.
-    DECLARED = Operator("declared", Family.TEXT_ONLY, "*symbols")
+    DECLARED = Operator("declared", OperatorFamily.TEXT_ONLY, "*symbols")
     # data: the name of a function that has no built-in meaning.
-    CALL = Operator("call", Family.TEXT_ONLY, "*arguments")
-    LIST = Operator("list", Family.TEXT_ONLY, "*items")
-    DOTS = Operator("dots", Family.TEXT_ONLY)
+    CALL = Operator("call", OperatorFamily.TEXT_ONLY, "*arguments")
+    LIST = Operator("list", OperatorFamily.TEXT_ONLY, "*items")
+    DOTS = Operator("dots", OperatorFamily.TEXT_ONLY)
 
     # In the kernel: 1 if index i is less than index j, and otherwise 0.
-    ORDER = Operator("order", Family.INTERNAL, "i, j")
+    ORDER = Operator("order", OperatorFamily.INTERNAL, "i, j")
     # In a certificate. data: the position of a constraint. Its left side less its right, at these indices.
-    GIVEN = Operator("given", Family.INTERNAL, "*indices")
+    GIVEN = Operator("given", OperatorFamily.INTERNAL, "*indices")
     # While shapes are inferred. data: a number. A count of rows or columns that is not yet known.
-    UNKNOWN_SIZE = Operator("side", Family.INTERNAL)
+    UNKNOWN_SIZE = Operator("side", OperatorFamily.INTERNAL)
     # In printing. data: the style in which the body is printed.
-    STYLED = Operator("styled", Family.INTERNAL, "body")
+    STYLED = Operator("styled", OperatorFamily.INTERNAL, "body")
 
 
 OPERATORS: tuple[Operator, ...] = tuple(each for each in vars(Op).values() if isinstance(each, Operator))
@@ -284,14 +288,14 @@ def operator_named(name: str) -> Operator:
     return _BY_NAME[name]
 
 
-def _family(family: Family) -> frozenset[Operator]:
+def _family(family: OperatorFamily) -> frozenset[Operator]:
     return frozenset(operator for operator in OPERATORS if operator.family is family)
 
 
-FUNCTIONS = _family(Family.FUNCTION)
-RELATIONS = _family(Family.RELATION)
-MOMENTS = _family(Family.MOMENT)
-MATRIX_OPS = _family(Family.MATRIX)
+FUNCTIONS = _family(OperatorFamily.FUNCTION)
+RELATIONS = _family(OperatorFamily.RELATION)
+MOMENTS = _family(OperatorFamily.MOMENT)
+MATRIX_OPS = _family(OperatorFamily.MATRIX)
 BINDERS = frozenset(operator for operator in OPERATORS if operator.binds_index)
 # Each word that the LaTeX reader takes for a function, with its operator.
 OPERATORS_BY_WORD = {word: operator for operator in OPERATORS for word in operator.read_as}

@@ -35,7 +35,9 @@ def _is_data(name: Symbol) -> bool:
 def _parts(setting: Setting, *terms: Term) -> list[Term]:
     """Return the subterms of those terms, constraints and used definitions that have a moment or a matrix."""
     terms = (*terms, *setting.constraints)
-    bodies = [setting.definitions[name].body for name in sorted(setting.reach(*terms) & setting.definitions.keys())]
+    bodies = [
+        setting.definitions[name].body for name in sorted(setting.names_used_by(*terms) & setting.definitions.keys())
+    ]
     wanted = (*MOMENTS, *MATRIX_OPS)
     return [part for term in (*terms, *bodies) if not term.ops.isdisjoint(wanted) for part in term.walk()]
 
@@ -63,7 +65,7 @@ def _declared_fixed(setting: Setting, parts: list[Term]) -> frozenset[str]:
 
 def _undeclared(setting: Setting, fixed: frozenset[str], *terms: Term) -> set[Symbol]:
     """Return the names that the terms depend on and that are neither fixed nor defined."""
-    return {name for name in setting.reach(*terms) if name not in fixed and not setting.meaning(name)}
+    return {name for name in setting.names_used_by(*terms) if name not in fixed and not setting.meaning(name)}
 
 
 def _with_random(setting: Setting, random: frozenset[str]) -> Setting:
@@ -125,11 +127,11 @@ def with_random_letters(setting: Setting, claim: Term) -> Setting:
     `prove` and `derive` judge a claim in it. Customary constants stay fixed. So do other sequences and matrices, beside
     a regressor that the model fixes.
     """
-    parts, reached = _parts(setting, claim), setting.reach(claim, *setting.constraints)
+    parts, reached = _parts(setting, claim), setting.names_used_by(claim, *setting.constraints)
     if not any(part.op in MOMENTS for part in parts):
         return setting
     random = guess_random(setting, claim, widely=True).random
-    data = frozenset().union(*[setting.reach(each.body) for each in setting.equations.values()])
+    data = frozenset().union(*[setting.names_used_by(each.body) for each in setting.equations.values()])
     regressors = {name for name in data - setting.random if _is_data(name)}
     if any(_is_data(symbol(name)) for name in setting.fixed) and reached & (regressors | (data & setting.random)):
         letters = {name.letter.lower() for name in regressors}
@@ -145,7 +147,7 @@ def with_random_letters(setting: Setting, claim: Term) -> Setting:
 def with_fewest_random_letters(setting: Setting, claim: Term) -> Setting:
     """Return the setting in which every letter is fixed that an author might expect to be, as the A of E[AX]."""
     random = guess_random(setting, claim, widely=False).random
-    factors = {name for name in setting.reach(claim) if name.letter in _CONSTANT_CAPITALS} - setting.random
+    factors = {name for name in setting.names_used_by(claim) if name.letter in _CONSTANT_CAPITALS} - setting.random
     return _with_random(setting, random - (factors - set(_treated_as_random(setting, claim, _parts(setting, claim)))))
 
 

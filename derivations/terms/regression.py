@@ -108,7 +108,7 @@ class Regression:
         """Return the model without its intercept."""
         return self.keeping(k for k, regressor in enumerate(self.regressors) if regressor is not ONE)
 
-    def shortened(self) -> Regression:
+    def on_first_regressor(self) -> Regression:
         """Return the model in which the same data are fitted on the first regressor, and any intercept, alone."""
         count = 2 if self.has_intercept else 1
         omitted = tuple(zip(self.parameters[count:], self.regressors[count:], strict=True))
@@ -148,7 +148,7 @@ def coefficient_formula(coefficient: Term) -> Term:
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class FitFormulas:
     """The formulas for the quantities of a regression's least-squares fit, in the indices i and j.
 
     A formula is written in terms of the symbols for the estimates and the fitted values, and of those that `names`

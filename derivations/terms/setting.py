@@ -16,7 +16,7 @@ Kind = Literal[
 ]
 
 
-def is_head(term: Term) -> bool:
+def is_definable(term: Term) -> bool:
     """True if the term is a symbol with a different index variable in each place, as x_i and h_ij are.
 
     Only such a term can stand on the left of a definition. x_1 and h_ii cannot.
@@ -141,7 +141,7 @@ class Setting:
         """Return the definition of a symbol, or the model's equation for it, or None if it is arbitrary."""
         return self.definitions.get(name) or self.equations.get(name)
 
-    def reach(self, *terms: Term) -> frozenset[Symbol]:
+    def names_used_by(self, *terms: Term) -> frozenset[Symbol]:
         """Return the names that the terms use, directly or through definitions and equations."""
         found: set[Symbol] = set()
         waiting = [name for term in terms for name in term.names]
@@ -164,7 +164,7 @@ class Setting:
     def without(self, *facts: Assumption) -> Setting:
         """Return the setting less these assumptions. Data that loses its equation stays random if it was."""
         dropped = [fact.subjects[0] for fact in facts if fact.kind == "equation"]
-        random = self.random | {data.data for data in dropped if self.reach(data) & self.random}
+        random = self.random | {data.data for data in dropped if self.names_used_by(data) & self.random}
         return replace(self, assumptions=tuple(fact for fact in self.assumptions if fact not in facts), random=random)
 
     def undefining(self, *names: str) -> Setting:

@@ -225,7 +225,7 @@ def untransposed(term: Term) -> Term:
     return term.args[0] if term.op == Op.TRANSPOSE else term
 
 
-def by_key(terms: Iterable[Term]) -> list[Term]:
+def sorted_by_key(terms: Iterable[Term]) -> list[Term]:
     """Return the terms sorted by their keys, an order that is the same in every run."""
     return sorted(terms, key=attrgetter("key"))
 
@@ -285,16 +285,16 @@ def rename(term: Term, names: Mapping[str, str]) -> Term:
     return rewrite(term, renamed)
 
 
-def readable(term: Term, taken: frozenset[Term] = frozenset()) -> Term:
+def with_customary_indices(term: Term, taken: frozenset[Term] = frozenset()) -> Term:
     """Return the term with customary letters for the indices that the kernel named, which start with #.
 
     The indices in `taken` are kept, and no other index is given their letters.
     """
-    for old in by_key(term.free - taken):
+    for old in sorted_by_key(term.free - taken):
         if old.data.startswith("#"):
             term = substitute(term, {old: fresh_index(term.free | taken)})
     if term.op in BINDERS and term.args[1].data.startswith("#"):
         letter = {term.args[1]: fresh_index(term.free | taken)}
         term = term.with_args([substitute(arg, letter) for arg in term.args])
     inner = taken | term.free | {term.args[1]} if term.op in BINDERS else taken | term.free
-    return term.with_args([readable(arg, inner) for arg in term.args])
+    return term.with_args([with_customary_indices(arg, inner) for arg in term.args])

@@ -45,7 +45,7 @@ def _model_for(claim: Term, setting: Setting, model: str) -> symbolic.SympyJudge
         raise BeyondMethodError("the sample size is not a free n")
     if standard.definitions.keys() - setting.definitions.keys():
         raise BeyondMethodError("the givens change the model")
-    used = setting.reach(claim, *setting.constraints)
+    used = setting.names_used_by(claim, *setting.constraints)
     meanings = [meaning for name, meaning in setting.definitions.items() if name in used]
     written = [claim, *setting.constraints, *[meaning.body for meaning in meanings]]
     has_moments = any(term.ops & MOMENTS for term in written)
@@ -74,6 +74,6 @@ def _given_mean(setting: Setting, standard: Setting) -> Term | None:
         equation = setting.equations[models.y.data]
         body = substitute(equation.body, {equation.head.args[0]: models.i})
         mean = add(*body.args[:-1])
-        if body.op == Op.ADD and body.args[-1] is models.error and models.error.data not in setting.reach(mean):
+        if body.op == Op.ADD and body.args[-1] is models.error and models.error.data not in setting.names_used_by(mean):
             return mean
     raise BeyondMethodError("the equation for the data is not a fixed mean plus the model's error")

@@ -13,7 +13,7 @@ from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.printing.names import text_name
 from derivations.terms.setting import Setting
 from derivations.terms.symbol import Symbol, symbol
-from derivations.terms.term import ZERO, Term, by_key
+from derivations.terms.term import ZERO, Term, sorted_by_key
 from derivations.verification.sample import DataSample
 from numeric import judge
 from numeric.exact.results import ExportedValue as Value
@@ -70,7 +70,7 @@ def _most_rows(claim: Term, setting: Setting) -> int | None:
 
 def _moments(term: Term, setting: Setting) -> list[Term]:
     """The moments in the term, and in the definitions that it uses."""
-    written = [term, *[meaning.body for name in setting.reach(term) if (meaning := setting.meaning(name))]]
+    written = [term, *[meaning.body for name in setting.names_used_by(term) if (meaning := setting.meaning(name))]]
     return [part for each in written for part in each.walk() if part.op in MOMENTS]
 
 
@@ -146,7 +146,7 @@ def _values(claim: Term, setting: Setting, sample: DataSample) -> tuple[dict[Any
     standard |= sample.others
     known = {name: value for name, value in standard.items() if setting.meaning(name) is None}
     laws = [term for fact in setting.assumptions for term in fact.terms]
-    used = setting.reach(claim, *laws)
+    used = setting.names_used_by(claim, *laws)
     arbitrary: dict[Any, Any] = {}
     unknown = [name for name in sorted(used - known.keys()) if not setting.meaning(name) and name not in setting.shapes]
     for name, seed in zip(unknown, count(19, 4)):
@@ -159,7 +159,7 @@ def _values(claim: Term, setting: Setting, sample: DataSample) -> tuple[dict[Any
 
 def _index_values(term: Term, sample: DataSample) -> Iterator[dict[str, int]]:
     """Yield each choice of rows for the term's free indices that is to be tried."""
-    size, names = len(sample.x), [index.data for index in by_key(term.free)]
+    size, names = len(sample.x), [index.data for index in sorted_by_key(term.free)]
     rows = range(1, size + 1) if size <= _EVERY_ROW and len(names) < 3 else (1, 2, size)
     return (dict(zip(names, place, strict=True)) for place in product(rows, repeat=len(names)))
 

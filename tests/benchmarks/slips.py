@@ -21,7 +21,7 @@ from derivations.latex.tree import EMPTY
 from derivations.notes.checker import DocumentChecker
 from derivations.notes.deciding import decide
 from derivations.notes.repair.habits import factors_of
-from derivations.notes.report import Options
+from derivations.notes.report import CheckOptions
 from derivations.notes.scope import StepScope
 from derivations.notes.solving.proofs import on_samples
 from derivations.notes.solving.step_solver import StepSolver
@@ -31,16 +31,16 @@ from derivations.terms.operators import Op
 
 def slips(tex, tree):
     """Each possible slip: its kind, its span and its new text."""
-    limits = {inner for part in tree.walk() if part.kind in ("script", "big") for inner in part.kids[-2].walk()}
+    limits = {inner for part in tree.walk() if part.kind in ("script", "big") for inner in part.children[-2].walk()}
     for part in (part for part in tree.walk() if part not in limits):
         if part.is_("signed", "+", "-") and tex[part.start] in "+-":
             yield "sign", part.start, part.start + 1, "+" if part.text == "-" else "-"
-        elif part.kind == "script" and part.kids[2].kind == "number":
-            power = part.kids[2]
+        elif part.kind == "script" and part.children[2].kind == "number":
+            power = part.children[2]
             yield "exponent", power.start, power.end, str(int(float(power.text)) + 1)
             if tex[power.start - 1] == "^":
                 yield "exponent", power.start - 1, power.end, ""
-        elif part.kind == "script" and part.kids[2] is EMPTY and part.kids[0].kind != "word":
+        elif part.kind == "script" and part.children[2] is EMPTY and part.children[0].kind != "word":
             yield "exponent", part.end, part.end, "^2"
         elif part.kind == "product":
             factors = factors_of(part)  # An operator goes with its bracket.
@@ -50,7 +50,7 @@ def slips(tex, tree):
                 if others and factor.kind not in ("mark", "big") and following.kind != "mark" and not is_divisor:
                     yield "factor", factor.start, factor.end, " "
         elif part.is_("accent", r"\hat", r"\bar"):
-            yield "hat", part.start, part.end, " " + tex[part.kids[0].start : part.kids[0].end]
+            yield "hat", part.start, part.end, " " + tex[part.children[0].start : part.children[0].end]
 
 
 def changes_value(scope, proved, tex):
@@ -90,7 +90,7 @@ def outcome(document, link, edit):
     original = path.read_bytes()
     path.write_bytes((source.raw[: edit.place.start] + edit.new + source.raw[edit.place.end :]).encode())
     try:
-        plan = DocumentChecker(load([next(iter(document.sources))])[0], Options())
+        plan = DocumentChecker(load([next(iter(document.sources))])[0], CheckOptions())
     finally:
         path.write_bytes(original)
     slipped = next((each for each in plan.text.links if each.place == link.place), None)
@@ -106,7 +106,7 @@ def main(folder, count, seed, verbose):
     chance, tally, repaired, seconds = random.Random(seed), Counter(), 0, 0.0
     steps = []
     for document in load([folder]):
-        plan = DocumentChecker(document, Options())
+        plan = DocumentChecker(document, CheckOptions())
         steps += [
             (document, plan, link)
             for link in plan.text.links

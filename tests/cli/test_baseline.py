@@ -8,8 +8,8 @@ from click.testing import CliRunner
 
 from derivations.cli import main
 from derivations.notes import baseline
-from derivations.notes.report import FileReport, Step
-from derivations.notes.sources.places import Place
+from derivations.notes.report import CheckedStep, FileReport
+from derivations.notes.sources.places import FilePlace
 
 # Never change this file: later versions of betahat must go on reading it.
 VERSION_1 = Path(__file__).parents[1] / "data" / "baseline-1.txt"
@@ -79,7 +79,7 @@ def test_a_new_step_or_another_copy_is_reported(added, usual, strict):
     ],
 )
 def test_an_outcome_may_change_but_not_to_a_new_error(was, verdict, code, is_waived):
-    file = FileReport([Step(Place("a.md", 1, 1), verdict, "a = b", code)])
+    file = FileReport([CheckedStep(FilePlace("a.md", 1, 1), verdict, "a = b", code)])
     baseline.waive([file], f"# betahat baseline, version 1\n{was}\ta = b\n", Path("known"))
     assert (file.steps[0].code == "baseline") == is_waived
 

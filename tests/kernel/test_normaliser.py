@@ -7,7 +7,7 @@ from derivations.kernel.scalar.normaliser import ScalarNormaliser
 from derivations.kernel.theorem import Identity, certify
 from derivations.kernel.work_limits import BudgetSpentError, OutOfReachError, WorkBudget
 from derivations.prover.search import attempt
-from derivations.terms.operators import OPERATORS, RELATIONS, Family, Op
+from derivations.terms.operators import OPERATORS, RELATIONS, Op, OperatorFamily
 from derivations.terms.setting import Setting
 from derivations.terms.term import equal, index, node, sym, total
 
@@ -16,7 +16,7 @@ SQUARE = equal((a + b) ** 2, a**2 + 2 * a * b + b**2)
 
 
 def test_every_operator_that_can_reach_a_judge_has_a_rule():
-    can_reach = {each for each in OPERATORS if each.family not in (Family.TEXT_ONLY, Family.INTERNAL)}
+    can_reach = {each for each in OPERATORS if each.family not in (OperatorFamily.TEXT_ONLY, OperatorFamily.INTERNAL)}
     # These have no value: a relation is a claim, and ALL is a condition of a moment.
     with_a_value = can_reach - RELATIONS - {Op.ALL}
     assert Normaliser(Setting()).operators == with_a_value | {Op.ORDER, Op.GIVEN}

@@ -3,7 +3,7 @@
 import pytest
 
 from derivations import check_text
-from derivations.notes.report import INTERNAL_ERROR, Step
+from derivations.notes.report import INTERNAL_ERROR, CheckedStep
 
 LINE = r"The model is $y_i = \beta_0 + \beta_1 x_i + \varepsilon_i$. "
 MATRIX = r"The model is $y = X\beta + \varepsilon$. "
@@ -14,7 +14,7 @@ CLASSICAL = (
 OUTCOMES = {"given", "proved", "conditional", "warning", "error", "not-checked"}
 
 
-def steps_of(text: str, **options) -> list[Step]:
+def steps_of(text: str, **options) -> list[CheckedStep]:
     """The steps of a Markdown document. An internal error fails the test, where it could pass for "not-checked"."""
     report = check_text(text, **options)
     faults = [step.reason for step in report.steps if step.code == INTERNAL_ERROR]
@@ -23,7 +23,7 @@ def steps_of(text: str, **options) -> list[Step]:
     return report.steps
 
 
-def _compare(steps: list[Step], expected: str) -> None:
+def _compare(steps: list[CheckedStep], expected: str) -> None:
     allowed = [each.split(" or ") for each in expected.split(", ") if each]
     assert OUTCOMES.issuperset(word for words in allowed for word in words)
     if len(steps) != len(allowed) or any(step.outcome not in words for step, words in zip(steps, allowed, strict=True)):
@@ -31,14 +31,14 @@ def _compare(steps: list[Step], expected: str) -> None:
         pytest.fail(f"expected {expected or 'no step'}; found:{found}", pytrace=False)
 
 
-def expect(text: str, expected: str, **options) -> list[Step]:
+def expect(text: str, expected: str, **options) -> list[CheckedStep]:
     """Require an outcome for each relation sign, in order, as in "given, proved, warning or error"."""
     steps = steps_of(text, **options)
     _compare(steps, expected)
     return steps
 
 
-def expect_last(text: str, expected: str, **options) -> Step:
+def expect_last(text: str, expected: str, **options) -> CheckedStep:
     """Require an outcome for the last relation sign."""
     steps = steps_of(text, **options)
     _compare(steps[-1:], expected)

@@ -5,7 +5,7 @@ import pytest
 from derivations import check
 from derivations.notes import scheduling
 from derivations.notes.checker import DocumentChecker, check_document
-from derivations.notes.report import Options
+from derivations.notes.report import CheckOptions
 from derivations.notes.sources.loading import from_text
 
 
@@ -29,7 +29,7 @@ def test_parts_may_be_judged_in_any_order():
     text = "".join(
         f"# {k}\nLet $g = a + {k}$. $g - a = {k} = a - a + {k}$, $E[\\hat\\beta_1] = \\beta_1$\n" for k in range(30)
     )
-    plan = DocumentChecker(from_text(text, "notes.md"), Options())
+    plan = DocumentChecker(from_text(text, "notes.md"), CheckOptions())
     backwards = {part: plan.judge(part) for part in reversed(range(plan.parts))}
     assert plan.parts > 1
     assert plan.report([backwards[part] for part in range(plan.parts)]) == check_document(from_text(text, "notes.md"))

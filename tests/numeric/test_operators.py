@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from derivations.terms.operators import OPERATORS, Family, Op
+from derivations.terms.operators import OPERATORS, Op, OperatorFamily
 from numeric.errors import DataError
 from numeric.exact.evaluation.rules import RULES
 from numeric.judge import evaluate
@@ -12,7 +12,11 @@ from numeric.simulation import simulate
 from tests.numeric.written import claim
 
 # Only the kernel makes PART, and its terms never leave the kernel.
-JUDGED = [each for each in OPERATORS if each.family not in (Family.TEXT_ONLY, Family.INTERNAL) and each is not Op.PART]
+JUDGED = [
+    each
+    for each in OPERATORS
+    if each.family not in (OperatorFamily.TEXT_ONLY, OperatorFamily.INTERNAL) and each is not Op.PART
+]
 
 
 def test_the_operators_with_a_rule_are_those_that_can_reach_a_judge():
@@ -28,7 +32,7 @@ def test_both_sides_agree_on_which_operators_bind_an_index():
     assert {each for each in JUDGED if each.binds_index} == BINDERS
 
 
-@pytest.mark.parametrize(("names", "family"), [(MOMENTS, Family.MOMENT), (RELATIONS, Family.RELATION)])
+@pytest.mark.parametrize(("names", "family"), [(MOMENTS, OperatorFamily.MOMENT), (RELATIONS, OperatorFamily.RELATION)])
 def test_both_sides_agree_on_the_moments_and_the_relations(names, family):
     assert set(names) == {each for each in JUDGED if each.family is family}
 

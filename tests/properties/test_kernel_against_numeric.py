@@ -9,7 +9,7 @@ from derivations.kernel.work_limits import OutOfReachError, UndefinedError
 from derivations.prover import holds
 from derivations.terms.operators import Op
 from derivations.terms.printing import to_latex
-from derivations.terms.term import equal, node, readable, rewrite
+from derivations.terms.term import equal, node, rewrite, with_customary_indices
 from numeric.judge import cross_check, find_counterexample
 from tests.properties.edits import edited, matrix_rules, scalar_rules, slips
 from tests.properties.grammars import CONSTRAINED_MATRIX, MATRIX, SCALAR, matrices, scalars
@@ -32,7 +32,7 @@ def written(normal_form):
         gap = term.args[1] - term.args[0]
         return (node(Op.ABS, gap + 1) - node(Op.ABS, gap - 1)) / 2
 
-    return readable(rewrite(normal_form, spelled))
+    return with_customary_indices(rewrite(normal_form, spelled))
 
 
 def shown(claim):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from derivations.notes.checker import DocumentChecker
 from derivations.notes.facts import CHECKED_ROLES
-from derivations.notes.report import Options
+from derivations.notes.report import CheckOptions
 from derivations.notes.scope import StepScope
 from derivations.notes.scope.step_scope import can_be_judged
 from derivations.notes.sources.loading import from_text
@@ -143,7 +143,7 @@ def documents_with_a_slip(draw):
 
 def readings(document: str, but_for_line: int) -> dict:
     """The model and the meanings in each step, by its place."""
-    plan = DocumentChecker(from_text(document, "notes.md"), Options())
+    plan = DocumentChecker(from_text(document, "notes.md"), CheckOptions())
     links = [link for link in plan.text.links if link.place.line != but_for_line and can_be_judged(link)]
     plain = {
         (link.place.line, link.place.column): StepScope(plan.text, plan.facts, link).plain_reading for link in links
@@ -153,7 +153,7 @@ def readings(document: str, but_for_line: int) -> dict:
 
 def is_claim(document: str, line: int) -> bool:
     """Where no model is stated, a formula for the mean of the response states one, and is no claim."""
-    plan = DocumentChecker(from_text(document, "notes.md"), Options())
+    plan = DocumentChecker(from_text(document, "notes.md"), CheckOptions())
     return all(plan.facts.roles[link.number] in CHECKED_ROLES for link in plan.text.links if link.place.line == line)
 
 

@@ -119,7 +119,7 @@ def test_each_formula_that_derive_prints_can_be_given_back_to_prove(preset):
     for name, entry in catalogue.ENTRIES.items():
         printed = derive(name, notation=preset).as_json()
         own = catalogue.derived(name, course).notation
-        given = [to_latex(own.hand.writing(own.written(course.term(relation)))) for relation in entry.given]
+        given = [to_latex(own.style.applied_to(own.written(course.term(relation)))) for relation in entry.given]
         model = catalogue.MODEL_OF[name]
         failed += [tex for tex in printed["statements"] if not prove(tex, given, model, preset)]
     assert failed == []

@@ -7,7 +7,7 @@ import pytest
 
 import derivations
 from derivations import prover
-from derivations.output.derivation import Worked
+from derivations.output.derivation import WorkedDerivation
 from derivations.output.documents.pdf import typeset
 from derivations.steps import catalogue, layout
 from derivations.steps.derivation import ABOVE, Lemma
@@ -20,7 +20,7 @@ PAGE = Path(__file__).parents[2] / "docs" / "catalogue.md"
 
 def everything(preset):
     course = notation(preset)
-    return Worked([catalogue.derived(name, course) for name in catalogue.ENTRIES])
+    return WorkedDerivation([catalogue.derived(name, course) for name in catalogue.ENTRIES])
 
 
 @pytest.mark.parametrize("name", catalogue.ENTRIES)

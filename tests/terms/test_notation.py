@@ -85,9 +85,9 @@ def test_an_i_that_is_typed_beside_a_t_stays_another_index(tmp_path):
 
 @pytest.mark.parametrize("indices", ["ij", "ji", "ts", "it", "ti", "jt", "tj"])
 def test_no_two_indices_get_one_letter(indices):
-    hand = PrintStyle(indices)
-    assert hand.printed_index("i") + hand.printed_index("j") == indices
-    assert [hand.original_index(hand.printed_index(name)) for name in "ijklrst"] == [*"ijklrst"]
+    style = PrintStyle(indices)
+    assert style.printed_index("i") + style.printed_index("j") == indices
+    assert [style.original_index(style.printed_index(name)) for name in "ijklrst"] == [*"ijklrst"]
 
 
 def test_kutner_has_its_moments_in_braces():

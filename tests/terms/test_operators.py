@@ -10,7 +10,15 @@ from derivations import latex
 from derivations.kernel.theorem import Identity, certify
 from derivations.prover import holds
 from derivations.terms.models import MODELS, error, i, j, least_squares, sigma, x, y
-from derivations.terms.operators import FUNCTIONS, OPERATORS, OPERATORS_BY_WORD, RELATIONS, Family, Op, ShapeRule
+from derivations.terms.operators import (
+    FUNCTIONS,
+    OPERATORS,
+    OPERATORS_BY_WORD,
+    RELATIONS,
+    Op,
+    OperatorFamily,
+    ShapeRule,
+)
 from derivations.terms.printing import to_latex, to_text
 from derivations.terms.shapes import infer, shape_of
 from derivations.terms.shapes.rules import SHAPE_RULES
@@ -67,7 +75,9 @@ EXAMPLES = {
 WITHOUT_A_SYMPY_FORM = frozenset()
 
 # Only the kernel builds Op.PART, so no claim has it.
-JUDGED = [op for op in OPERATORS if op.family not in (Family.TEXT_ONLY, Family.INTERNAL) and op != Op.PART]
+JUDGED = [
+    op for op in OPERATORS if op.family not in (OperatorFamily.TEXT_ONLY, OperatorFamily.INTERNAL) and op != Op.PART
+]
 each_operator = pytest.mark.parametrize("op", JUDGED, ids=str)
 
 
@@ -75,7 +85,7 @@ def example(op):
     """Return the operator's example and the setting in which it is judged."""
     assert op in EXAMPLES, f"add an example of {op} to EXAMPLES"
     term = EXAMPLES[op][0]
-    return term, MODELS["matrix" if op.family is Family.MATRIX else "simple"]
+    return term, MODELS["matrix" if op.family is OperatorFamily.MATRIX else "simple"]
 
 
 def has_same_value(term, other, setting):

@@ -8,7 +8,7 @@ from derivations.kernel.scalar.normaliser import ScalarNormaliser
 from derivations.kernel.scalar.ratio import Ratio
 from derivations.kernel.work_limits import OutOfReachError
 from derivations.terms.operators import BINDERS, RELATIONS, Op
-from derivations.terms.term import Term, by_key, equal, sym
+from derivations.terms.term import Term, equal, sorted_by_key, sym
 
 # The conditions of a moment, sorted: random atoms, other normal forms, and whole sequences (`Op.ALL`).
 GivenTerms = tuple[Term, ...]
@@ -34,7 +34,7 @@ class Conditioning:
         if self._random.isdisjoint(term.names) or term in given:
             return []
         if (term, given) not in self._random_symbols:
-            self._random_symbols[term, given] = by_key(set(self._find_random_symbols(term, given)))
+            self._random_symbols[term, given] = sorted_by_key(set(self._find_random_symbols(term, given)))
         return self._random_symbols[term, given]
 
     def _find_random_symbols(self, term: Term, given: GivenTerms) -> list[Term]:
@@ -70,7 +70,7 @@ class Conditioning:
                     events[generator] = value
             if generator:
                 given.add(generator)
-        return tuple(by_key(given)), events
+        return tuple(sorted_by_key(given)), events
 
     def _generator(self, term: Term) -> Term | None:
         """A normal form that carries the same information as the term, as Σx does for x̄. None if the term is fixed."""

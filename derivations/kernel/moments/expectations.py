@@ -14,7 +14,7 @@ from derivations.kernel.scalar.ratio import Ratio
 from derivations.kernel.work_limits import OutOfReachError, check_limit
 from derivations.terms.operators import Op
 from derivations.terms.setting import Assumption, Definition, Kind
-from derivations.terms.term import ONE, Term, by_key, mul, node, substitute
+from derivations.terms.term import ONE, Term, mul, node, sorted_by_key, substitute
 
 Factors = tuple[Term, ...]
 
@@ -216,7 +216,7 @@ class Moments:
             or self.cite_assumption("independent", symbols, given)
             or (self.cite_assumption("normal", symbols, given) and self.cite_assumption("uncorrelated", symbols, given))
         ):
-            return self._once(self._partitioned, tuple(by_key(factors)), given)
+            return self._once(self._partitioned, tuple(sorted_by_key(factors)), given)
         return None
 
     def _is_linear(self, factor: Term, given: GivenTerms) -> bool:
@@ -248,7 +248,7 @@ class Moments:
             return self._ring.zero
         moved = [self._moved(factor, row, given) for factor, _ in singles]
         moved += [substitute(factor.args[0], {factor.args[1]: row[0]}) for factor in sums]
-        cumulant = self._once(self._cumulant_in_row, tuple(by_key(moved)), given)
+        cumulant = self._once(self._cumulant_in_row, tuple(sorted_by_key(moved)), given)
         return coincide * cumulant if singles else self._normaliser.sums.over(cumulant, row[0])
 
     def _moved(self, factor: Term, row: Sequence[Term], given: GivenTerms) -> Term:

@@ -27,7 +27,7 @@ def _derivative(d: Differentiator, term: Term) -> Term:
     """A derivative passes through a moment only if no law, equation or condition depends on the variable."""
     count = 2 if term.op == Op.COV else 1
     laws = [part for fact in d.setting.assumptions if fact.kind != "constraint" for part in fact.terms]
-    if d.variable.data in d.setting.reach(*laws, *term.args[count:]) | d.setting.random:
+    if d.variable.data in d.setting.names_used_by(*laws, *term.args[count:]) | d.setting.random:
         raise OutOfReachError("a moment is differentiated with respect to something on which its law depends")
     conditions = term.args[count:]
     if term.op == Op.E:

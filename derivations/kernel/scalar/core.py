@@ -9,7 +9,7 @@ from derivations.kernel.scalar.ratio import Ratio, Ring
 from derivations.kernel.scalar.rules import Rules, first_answer
 from derivations.kernel.work_limits import OutOfReachError, RejectedError, WorkBudget, check_limit
 from derivations.terms.setting import Assumption, Definition, Setting
-from derivations.terms.term import Term, readable
+from derivations.terms.term import Term, with_customary_indices
 
 
 class NormaliserCore:
@@ -67,7 +67,7 @@ class NormaliserCore:
 
     def term(self, value: Ratio) -> Term:
         """Return a term with this value, its bound indices under customary letters."""
-        return readable(value.term())
+        return with_customary_indices(value.term())
 
     def atom(self, term: Term) -> Ratio:
         """Return a term as a variable of the polynomials. The term is its own normal form from then on."""

@@ -43,7 +43,9 @@ class _Differentiation:
     def _by_rule(self, term: Term) -> Term:
         if term.op == Op.SYM:
             return self._of_symbol(term)
-        if self.variable.data not in self.setting.reach(term) and self._rules.implicit_operators.isdisjoint(term.ops):
+        if self.variable.data not in self.setting.names_used_by(term) and self._rules.implicit_operators.isdisjoint(
+            term.ops
+        ):
             return ZERO
         if (answer := first_answer(self._rules.derivative_hooks, self, term)) is not None:
             return answer
@@ -78,7 +80,7 @@ def of_first_argument(d: Differentiator, term: Term) -> Term:
 
 def under_binder(d: Differentiator, term: Term) -> Term:
     """Differentiate a sum, a product or another operation over an index, by differentiating its body."""
-    if d.variable.data in d.setting.reach(*term.args[2:]):
+    if d.variable.data in d.setting.names_used_by(*term.args[2:]):
         raise OutOfReachError("a derivative is taken with respect to the limit of a sum")
     unused = {term.args[1]: fresh_index(term.free | d.variable.free)}
     body, *rest = [substitute(arg, unused) for arg in term.args]

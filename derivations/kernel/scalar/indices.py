@@ -11,7 +11,7 @@ from derivations.kernel.scalar.core import NormaliserCore
 from derivations.kernel.scalar.ratio import Ratio
 from derivations.kernel.work_limits import OutOfReachError, RejectedError, UndefinedError
 from derivations.terms.operators import Op
-from derivations.terms.term import Term, by_key, index, node, num
+from derivations.terms.term import Term, index, node, num, sorted_by_key
 
 
 def is_about_indices(relation: Term) -> bool:
@@ -51,7 +51,7 @@ class Indices:
         """
         if term.op in (Op.INDEX, Op.NUM):
             return term
-        if self._setting.random and not self._setting.random.isdisjoint(self._setting.reach(term)):
+        if self._setting.random and not self._setting.random.isdisjoint(self._setting.names_used_by(term)):
             raise OutOfReachError("an index or a size is random")
         return self._core.value(term).term()
 
@@ -136,7 +136,7 @@ class Indices:
     def delta(self, a: Term, b: Term) -> Ratio:
         """Return Kronecker's delta of two positions: 1 or 0 if it is known whether they are equal, or else an atom."""
         ring = self._core.ring
-        a, b = by_key([self.normal_position(a), self.normal_position(b)])
+        a, b = sorted_by_key([self.normal_position(a), self.normal_position(b)])
         gap = self.offset(a, b)
         if gap is not None:
             return ring.zero if gap else ring.one
@@ -158,7 +158,7 @@ class Indices:
 
     def size_equation(self, a: Term, b: Term) -> tuple[Term, int] | None:
         """Return the size and its value if a = b gives a size a value, and otherwise None. 2 = n - 1 gives (n, 3)."""
-        for size in by_key(self.sizes):
+        for size in sorted_by_key(self.sizes):
             if size.op == Op.SYM and not size.args and size.data in a.names | b.names:
                 for gap in (a - b, b - a):
                     if (value := self.offset(size, gap)) is not None:

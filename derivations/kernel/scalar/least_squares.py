@@ -8,7 +8,7 @@ from functools import lru_cache
 from derivations.kernel import work_limits
 from derivations.kernel.work_limits import check_limit
 from derivations.terms.operators import Op
-from derivations.terms.term import ONE, Term, add, by_key, mean, mul, node, total
+from derivations.terms.term import ONE, Term, add, mean, mul, node, sorted_by_key, total
 
 
 def determinant(rows: Sequence[Sequence[Term]]) -> Term:
@@ -31,7 +31,7 @@ def least_squares(coefficient: Term) -> tuple[Term, Term]:
     weight, variable, size, response, *regressors = coefficient.args
 
     def inner(a: Term, b: Term) -> Term:
-        factors = [a**2] if a is b and a is not ONE else by_key([a, b])
+        factors = [a**2] if a is b and a is not ONE else sorted_by_key([a, b])
         return total(mul(*[factor for factor in (weight, *factors) if factor is not ONE]), variable, size)
 
     gram = [[inner(a, b) for b in regressors] for a in regressors]

@@ -23,12 +23,12 @@ from derivations.kernel.scalar.sign_sets import (
 )
 from derivations.terms.operators import Op
 from derivations.terms.setting import Assumption
-from derivations.terms.term import ONE, Term, by_key, mean, substitute, total
+from derivations.terms.term import ONE, Term, mean, sorted_by_key, substitute, total
 
 
 def instance(relation: Term, positions: Iterable[Term]) -> Term:
     """Return left - right of a constraint, with these positions put for its indices in alphabetical order."""
-    variables = [] if is_about_indices(relation) else by_key(relation.free)
+    variables = [] if is_about_indices(relation) else sorted_by_key(relation.free)
     return substitute(relation.args[0] - relation.args[1], dict(zip(variables, positions, strict=True)))
 
 
@@ -208,7 +208,9 @@ class Signs:
 
     def _instances(self, polynomial: Ratio) -> Iterator[tuple[Assumption, Term, SignSet]]:
         """Each inequality constraint, with its left - right at the polynomial's indices and the sign that it states."""
-        positions = by_key({position for atom in polynomial.atoms() if atom.op == Op.SYM for position in atom.args})
+        positions = sorted_by_key(
+            {position for atom in polynomial.atoms() if atom.op == Op.SYM for position in atom.args}
+        )
         for fact in self._core.setting.assumptions:
             relation = fact.value
             if fact.kind == "constraint" and relation and relation.op != Op.EQ and not is_about_indices(relation):

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from derivations.latex.commands import OPERATORS
+from derivations.latex.commands import FUNCTION_OF_WORD
 from derivations.latex.lowering.context import LoweringContext
-from derivations.latex.tree import Node, scripts
+from derivations.latex.tree import SyntaxNode, scripts
 
 # Constants and variables as they are customarily multiplied, perhaps under an E with no bracket.
 _PRODUCT = re.compile(r"E?(?:[A-D]+|[A-DN]?[U-Z]+[A-D]?)|[a-dnpqu-z]+|[a-z]{1,2}")
 
 
-def letter_runs(factors: Sequence[Node]) -> Iterator[tuple[int, int]]:
+def letter_runs(factors: Sequence[SyntaxNode]) -> Iterator[tuple[int, int]]:
     """Yield the start and stop, among the factors, of each run of touching Latin letters of one case.
 
     Only the last letter of a run may have scripts.
@@ -24,18 +24,18 @@ def letter_runs(factors: Sequence[Node]) -> Iterator[tuple[int, int]]:
             start = at
 
 
-def _touch(first: Node, second: Node) -> bool:
+def _touch(first: SyntaxNode, second: SyntaxNode) -> bool:
     """True if the two factors are letters of one case, with no space between them."""
-    if first.end != second.start or first.kids or first.end - first.start != len(first.text):
+    if first.end != second.start or first.children or first.end - first.start != len(first.text):
         return False
     base = scripts(second)[0]
     both = first.text + base.text
-    if base.kids or base.end - base.start != len(base.text) or not both.isalpha():
+    if base.children or base.end - base.start != len(base.text) or not both.isalpha():
         return False
     return both.isupper() or (both.islower() and len(both) == 2)
 
 
-def _is_name(context: LoweringContext, run: Sequence[Node], following: Sequence[Node]) -> bool:
+def _is_name(context: LoweringContext, run: Sequence[SyntaxNode], following: Sequence[SyntaxNode]) -> bool:
     """True if this run of letters is read as one name. `following` has the factors after it."""
     vocabulary = context.vocabulary
     last, _, above = scripts(run[-1])
@@ -43,7 +43,7 @@ def _is_name(context: LoweringContext, run: Sequence[Node], following: Sequence[
     text, before = "".join(pieces), "".join(pieces[:-1])
     if text in vocabulary.names:
         return True
-    is_applied = last.text in OPERATORS and any(scripts(each)[0].kind == "group" for each in following[:1])
+    is_applied = last.text in FUNCTION_OF_WORD and any(scripts(each)[0].kind == "group" for each in following[:1])
     if _PRODUCT.fullmatch(text) or (is_applied and (len(before) == 1 or _PRODUCT.fullmatch(before))):
         return False
     are_symbols = all(piece in vocabulary.capitals or piece in vocabulary.names for piece in pieces)
@@ -57,14 +57,14 @@ def _is_name(context: LoweringContext, run: Sequence[Node], following: Sequence[
     return context.choose("letters", run[0], "name") == "name"
 
 
-def merge_letter_runs(context: LoweringContext, factors: Sequence[Node]) -> Sequence[Node]:
+def merge_letter_runs(context: LoweringContext, factors: Sequence[SyntaxNode]) -> Sequence[SyntaxNode]:
     """Return the factors, with one word in place of each run of letters that is a name."""
     for start, stop in reversed(list(letter_runs(factors))):
         run = factors[start:stop]
         if _is_name(context, run, factors[stop:]):
             last = scripts(run[-1])[0]
-            word = Node("word", "".join(each.text for each in (*run[:-1], last)), (), run[0].start, last.end)
+            word = SyntaxNode("word", "".join(each.text for each in (*run[:-1], last)), (), run[0].start, last.end)
             if run[-1] is not last:
-                word = run[-1]._replace(kids=(word, *run[-1].kids[1:]), start=word.start)
+                word = run[-1]._replace(children=(word, *run[-1].children[1:]), start=word.start)
             factors = [*factors[:start], word, *factors[stop:]]
     return factors

@@ -6,31 +6,31 @@ from typing import NamedTuple
 
 from derivations.latex.ambiguities import AMBIGUITIES, AmbiguityError
 from derivations.latex.lowering.expressions import Lowering
-from derivations.latex.tree import LatexError, Node, Words
+from derivations.latex.tree import LatexError, LocatedText, SyntaxNode
 from derivations.latex.vocabulary import Vocabulary
 from derivations.terms.term import Term
 
 
-class Reading(NamedTuple):
+class FormulaReading(NamedTuple):
     """One way to read a formula: the term, the option taken at each kind of ambiguous form, and remarks on it."""
 
     term: Term
     choices: Mapping[str, str]
-    remarks: Sequence[Words]
-    labels: Sequence[tuple[Term, Node]]  # What each \underbrace holds, and what is written under it.
+    remarks: Sequence[LocatedText]
+    labels: Sequence[tuple[Term, SyntaxNode]]  # What each \underbrace holds, and what is written under it.
 
 
-def lower(tree: Node, vocabulary: Vocabulary) -> Term:
+def lower(tree: SyntaxNode, vocabulary: Vocabulary) -> Term:
     """Return the usual reading of a tree. Raises LatexError if it cannot be read, or has no usual reading."""
     return Lowering(vocabulary).term(tree)
 
 
-def readings(tree: Node, vocabulary: Vocabulary) -> list[Reading]:
+def readings(tree: SyntaxNode, vocabulary: Vocabulary) -> list[FormulaReading]:
     """Return every distinct reading of a tree, the usual one first. Raises LatexError if there is none.
 
     Within a reading, all ambiguous forms of one kind are read alike.
     """
-    found: dict[Term, Reading] = {}
+    found: dict[Term, FormulaReading] = {}
     waiting, errors = [vocabulary], []
     while waiting:
         current = waiting.pop(0)
@@ -44,7 +44,7 @@ def readings(tree: Node, vocabulary: Vocabulary) -> list[Reading]:
         except LatexError as error:
             errors.append(error)
         else:
-            found.setdefault(term, Reading(term, context.choices, context.remarks, context.labels))
+            found.setdefault(term, FormulaReading(term, context.choices, context.remarks, context.labels))
         settled = dict(current.choices)
         for kind, taken in context.choices.items():
             if kind not in settled:

@@ -2,21 +2,21 @@
 
 from collections.abc import Sequence
 
-from derivations.latex.commands import GREEK, LIMITS, OPAQUE, OPERATORS, OPTIMA, DerivedStatistic
+from derivations.latex.commands import FUNCTION_OF_WORD, GREEK, LIMITS, OPAQUE_FUNCTIONS, OPTIMA, DerivedStatistic
 from derivations.latex.lowering import calls, dots
 from derivations.latex.lowering.context import LoweringContext
 from derivations.latex.lowering.differentiation import differentiate
 from derivations.latex.lowering.superscripts import apply_scripts, apply_superscript
 from derivations.latex.lowering.symbols import index_name, symbol_term, whole_sequence
-from derivations.latex.names import WrittenSymbol, primes, spell, written
-from derivations.latex.tree import EMPTY, Node, joined, scripts
+from derivations.latex.names import WrittenSymbol, as_symbol, count_primes, spell
+from derivations.latex.tree import EMPTY, SyntaxNode, joined, scripts
 from derivations.terms.operators import MOMENTS, Op, Operator
 from derivations.terms.printing import to_latex
 from derivations.terms.term import ONE, ZERO, Term, node
 
 BRACKETS = ("(", "[", r"\{", "{")
 _FUNCTION_OF_LETTER: dict[str, Operator | DerivedStatistic] = {
-    **OPERATORS,
+    **FUNCTION_OF_WORD,
     r"\mathbb{E}": Op.E,
     r"\mathcal{E}": Op.E,
     r"\mathbb{V}": Op.VAR,
@@ -31,7 +31,7 @@ _ARGUMENT_COUNTS: dict[Operator | DerivedStatistic, tuple[int, ...]] = {
 }
 
 
-def _conditions(context: LoweringContext, conditions: Node) -> list[Term]:
+def _conditions(context: LoweringContext, conditions: SyntaxNode) -> list[Term]:
     r"""Return the terms for what follows the bar of a moment. x_1, \dots, x_n is the whole sequence."""
     items = conditions.parts("list")
     if (at := dots.find_dots(items)) is None:
@@ -43,9 +43,9 @@ def _conditions(context: LoweringContext, conditions: Node) -> list[Term]:
     return [Term(Op.ALL, (), run.body.data), *_conditions(context, others)]
 
 
-def _operation(context: LoweringContext, op: Operator | DerivedStatistic, body: Node, at: Node) -> Term:
+def _operation(context: LoweringContext, op: Operator | DerivedStatistic, body: SyntaxNode, at: SyntaxNode) -> Term:
     """Return the function applied to `body`, which holds its arguments and any conditions."""
-    body, given = body.kids if body.kind == "given" else (body, EMPTY)
+    body, given = body.children if body.kind == "given" else (body, EMPTY)
     items = body.parts("list")
     if op == Op.DIAG:
         return _diagonal(context, items, at)
@@ -61,7 +61,11 @@ def _operation(context: LoweringContext, op: Operator | DerivedStatistic, body: 
 
 
 def _derived_statistic(
-    context: LoweringContext, name: DerivedStatistic, first_written: Node, terms: list[Term], conditions: list[Term]
+    context: LoweringContext,
+    name: DerivedStatistic,
+    first_written: SyntaxNode,
+    terms: list[Term],
+    conditions: list[Term],
 ) -> Term:
     """Return sd, Corr, Bias or MSE of the terms, written out in moments and named so that it prints as written."""
     first = terms[0]
@@ -82,9 +86,9 @@ def _derived_statistic(
     return Term(Op.NAMED, (value,), rf"\operatorname{{{name}}}({shown})")
 
 
-def _estimand(context: LoweringContext, estimator: Node) -> Term:
+def _estimand(context: LoweringContext, estimator: SyntaxNode) -> Term:
     r"""Return \theta for \hat{\theta}. Raises LatexError if the estimator's name does not show what it estimates."""
-    symbol = written(estimator, context.vocabulary)
+    symbol = as_symbol(estimator, context.vocabulary)
     if symbol and symbol.accents in ((r"\hat",), (r"\tilde",)):
         target = symbol_term(context, symbol._replace(accents=(), labels=()), estimator)
         subscripted = any(name.startswith(f"{target.data}_") for name in context.vocabulary.names)
@@ -95,7 +99,7 @@ def _estimand(context: LoweringContext, estimator: Node) -> Term:
     raise estimator.error("say what this estimates, as a second argument")
 
 
-def _diagonal(context: LoweringContext, items: Sequence[Node], at: Node) -> Term:
+def _diagonal(context: LoweringContext, items: Sequence[SyntaxNode], at: SyntaxNode) -> Term:
     r"""Return the diagonal matrix for diag(a, b), diag(w_1, \dots, w_n) or diag(w_i)."""
     if diagonal := dots.dotted_vector(context, items, Op.DIAG):
         return diagonal
@@ -109,14 +113,14 @@ def _diagonal(context: LoweringContext, items: Sequence[Node], at: Node) -> Term
     return node(Op.DIAG, terms[0], over, context.size_of(terms[0], over))
 
 
-def _bracket_of(factor: Node) -> Node | None:
+def _bracket_of(factor: SyntaxNode) -> SyntaxNode | None:
     """Return the factor without its scripts, if it is a bracket that can hold arguments."""
     base = scripts(factor)[0]
     return base if base.kind == "group" and base.text in BRACKETS else None
 
 
 def _known_function(
-    context: LoweringContext, head: WrittenSymbol, following: Node
+    context: LoweringContext, head: WrittenSymbol, following: SyntaxNode
 ) -> Operator | DerivedStatistic | None:
     """Return the function that this symbol names, or None if here it is an ordinary symbol, as E or V may be."""
     op, vocabulary = _FUNCTION_OF_LETTER.get(head.letter), context.vocabulary
@@ -126,7 +130,7 @@ def _known_function(
         return None
     bracket = _bracket_of(following)
     if op == "MSE":
-        inside = bracket and written(bracket.kids[0].parts("list")[0], vocabulary)
+        inside = bracket and as_symbol(bracket.children[0].parts("list")[0], vocabulary)
         return op if inside and inside.accents and inside.accents != (r"\bar",) else None
     if len(head.letter) > 1:
         return op if bracket or head.letter not in vocabulary.names else None
@@ -138,30 +142,30 @@ def _known_function(
     return op if bracket or not head.powers else None
 
 
-def _unbracketed_extent(context: LoweringContext, factors: Sequence[Node]) -> int:
+def _unbracketed_extent(context: LoweringContext, factors: Sequence[SyntaxNode]) -> int:
     r"""Return how many factors a function with no bracket covers, as in E X Y or \log 2\pi\sigma^2."""
     if factors[0].kind == "big":
         return len(factors)
     for at, factor in enumerate(factors[1:], 1):
-        head = written(factor, context.vocabulary)
+        head = as_symbol(factor, context.vocabulary)
         is_operator = (
             head
             and at + 1 < len(factors)
-            and (head.letter in OPAQUE or _known_function(context, head, factors[at + 1]))
+            and (head.letter in OPAQUE_FUNCTIONS or _known_function(context, head, factors[at + 1]))
         )
         if factor.kind in ("mark", "big") or is_operator:
             return at
     return len(factors)
 
 
-def _expectation_extent(context: LoweringContext, bracket: Node, factors: Sequence[Node]) -> int:
+def _expectation_extent(context: LoweringContext, bracket: SyntaxNode, factors: Sequence[SyntaxNode]) -> int:
     """Return how many factors E covers in E(a - b)^2 or E(a - b)(c - d), or 0 if it covers just its bracket."""
-    is_sum = bracket.kids[0].kind == "add" or bracket.kids[0].parts("product")[0].kind == "big"
+    is_sum = bracket.children[0].kind == "add" or bracket.children[0].parts("product")[0].kind == "big"
     above = scripts(factors[0])[2]
     count = 1
     while is_sum and count < len(factors) and scripts(factors[count])[0].is_("group", bracket.text):
         count += 1
-    if bracket.kids[0].kind == "given" or (count == 1 and above.kind != "number"):
+    if bracket.children[0].kind == "given" or (count == 1 and above.kind != "number"):
         return 0
     covered = joined("product", factors[:count])
     usual: str | None = "outside"
@@ -173,7 +177,9 @@ def _expectation_extent(context: LoweringContext, bracket: Node, factors: Sequen
     return count
 
 
-def _log_extent(context: LoweringContext, bracket: Node | None, run: Sequence[Node]) -> tuple[Node | None, int]:
+def _log_extent(
+    context: LoweringContext, bracket: SyntaxNode | None, run: Sequence[SyntaxNode]
+) -> tuple[SyntaxNode | None, int]:
     r"""Return the bracket that a logarithm applies to, if any, and how many factors it covers.
 
     The forms in doubt are \log(a)^n and \log a (b + c).
@@ -188,7 +194,11 @@ def _log_extent(context: LoweringContext, bracket: Node | None, run: Sequence[No
 
 
 def _apply_operator(
-    context: LoweringContext, op: Operator | DerivedStatistic, head: WrittenSymbol, at: Node, factors: Sequence[Node]
+    context: LoweringContext,
+    op: Operator | DerivedStatistic,
+    head: WrittenSymbol,
+    at: SyntaxNode,
+    factors: Sequence[SyntaxNode],
 ) -> tuple[Term, int]:
     """Return a known function applied to the factors after it, and how many of them it takes."""
     bracket, count = _bracket_of(factors[0]), 1
@@ -200,7 +210,7 @@ def _apply_operator(
         bracket, count = _log_extent(context, bracket, factors[:count])
     if op == Op.DET and bracket is None:
         count = 1
-    term = _operation(context, op, bracket.kids[0] if bracket else joined("product", factors[:count]), at)
+    term = _operation(context, op, bracket.children[0] if bracket else joined("product", factors[:count]), at)
     if head.below is not EMPTY and not _is_ignorable_subscript(op, head.below, term):
         raise head.below.error(f"{op} with this subscript is not read")
     if bracket:
@@ -210,7 +220,7 @@ def _apply_operator(
     return term, count
 
 
-def _is_ignorable_subscript(op: Operator | DerivedStatistic, below: Node, term: Term) -> bool:
+def _is_ignorable_subscript(op: Operator | DerivedStatistic, below: SyntaxNode, term: Term) -> bool:
     """True if a function's subscript only names a parameter, the base e, or an iterated moment's variable."""
     if op == Op.LOG:
         return below.is_("letter", "e")
@@ -220,9 +230,11 @@ def _is_ignorable_subscript(op: Operator | DerivedStatistic, below: Node, term: 
     return parameter or (term.args[0].op in MOMENTS and len(term.args[0].args) > 1)
 
 
-def _moment_in_braces(context: LoweringContext, head: WrittenSymbol, factor: Node, rest: Sequence[Node]) -> Term | None:
+def _moment_in_braces(
+    context: LoweringContext, head: WrittenSymbol, factor: SyntaxNode, rest: Sequence[SyntaxNode]
+) -> Term | None:
     r"""Return the variance \sigma^2\{b\}, its root \sigma\{b\} or the covariance \sigma\{a, b\}; None for a product."""
-    body = factor.kids[0]
+    body = factor.children[0]
     squared = [spell(power) for power in head.powers] == ["2"]
     if head.powers and not squared:
         return None
@@ -238,7 +250,9 @@ def _moment_in_braces(context: LoweringContext, head: WrittenSymbol, factor: Nod
     return _operation(context, Op.VAR if squared else "sd", body, factor)
 
 
-def _call(context: LoweringContext, head: WrittenSymbol, at: Node, factor: Node, bracket: Node) -> Term:
+def _call(
+    context: LoweringContext, head: WrittenSymbol, at: SyntaxNode, factor: SyntaxNode, bracket: SyntaxNode
+) -> Term:
     """Return the call of an unknown function, with the scripts on the function and on its bracket applied."""
     term, powers = calls.call_term(context, head, at, bracket)
     for power in powers:
@@ -247,19 +261,19 @@ def _call(context: LoweringContext, head: WrittenSymbol, at: Node, factor: Node,
 
 
 def _primed_derivative(
-    context: LoweringContext, head: WrittenSymbol, at: Node, factor: Node, bracket: Node
+    context: LoweringContext, head: WrittenSymbol, at: SyntaxNode, factor: SyntaxNode, bracket: SyntaxNode
 ) -> Term | None:
     """Return the derivative for Q'(b), if the text defines the function Q. Otherwise return None."""
-    plain, argument = head._replace(labels=(), powers=()), written(bracket.kids[0], context.vocabulary)
+    plain, argument = head._replace(labels=(), powers=()), as_symbol(bracket.children[0], context.vocabulary)
     is_defined = plain.name(spell(plain.below)) in context.vocabulary.functions
-    if not (is_defined and primes(head) and argument and not argument.powers and factor is bracket):
+    if not (is_defined and count_primes(head) and argument and not argument.powers and factor is bracket):
         return None
-    order = primes(head)
-    return differentiate(context, _call(context, plain, at, factor, bracket), [bracket.kids[0]] * order, order, at)
+    order = count_primes(head)
+    return differentiate(context, _call(context, plain, at, factor, bracket), [bracket.children[0]] * order, order, at)
 
 
 def apply_symbol(
-    context: LoweringContext, head: WrittenSymbol, at: Node, factors: Sequence[Node]
+    context: LoweringContext, head: WrittenSymbol, at: SyntaxNode, factors: Sequence[SyntaxNode]
 ) -> tuple[Term, int] | None:
     """Return the symbol `head` applied to the factors after it, and how many of them it takes.
 
@@ -270,20 +284,20 @@ def apply_symbol(
         return _apply_operator(context, op, head, at, factors)
     if (
         head.letter == "arg"
-        and (inner := written(following, context.vocabulary))
+        and (inner := as_symbol(following, context.vocabulary))
         and inner.letter in OPTIMA
         and factors[1:]
     ):
         term, count = _optimum(context, inner._replace(letter="arg" + inner.letter), at, factors[1:])
         return term, count + 1
     bracket = _bracket_of(following)
-    if head.letter in OPTIMA and bracket and bracket.kids[0].kind == "list":
+    if head.letter in OPTIMA and bracket and bracket.children[0].kind == "list":
         return _call(context, head, at, following, bracket), 1
     if head.letter in OPTIMA or head.letter in LIMITS:
         return _optimum(context, head, at, factors)
     if changed := calls.difference_call(context, head, at, factors):
         return changed
-    if head.letter in OPAQUE and head.letter.lower() != "se" and bracket is None and following.kind != "mark":
+    if head.letter in OPAQUE_FUNCTIONS and head.letter.lower() != "se" and bracket is None and following.kind != "mark":
         count = _unbracketed_extent(context, factors)
         return calls.opaque_call(context, spell(at), at, context.product(factors[:count])), count
     if bracket is None or bracket.text == "{":
@@ -296,21 +310,25 @@ def apply_symbol(
     return (_call(context, head, at, following, bracket), 1) if calls.is_call(context, head, following) else None
 
 
-def _is_usual_range(item: Node) -> bool:
+def _is_usual_range(item: SyntaxNode) -> bool:
     r"""True if this part of a subscript restricts nothing: b, b \in \mathbb{R}^p or n \to \infty."""
     if item.kind != "relation":
         return True
-    sign, end = item.kids[1].text, spell(scripts(item.kids[-1])[0])
-    return (sign, end) == ("∈", "R") or ((sign, end) == ("→", r"\infty") and item.kids[0].text in ("n", "N", "T"))
+    sign, end = item.children[1].text, spell(scripts(item.children[-1])[0])
+    return (sign, end) == ("∈", "R") or ((sign, end) == ("→", r"\infty") and item.children[0].text in ("n", "N", "T"))
 
 
-def _optimum(context: LoweringContext, head: WrittenSymbol, at: Node, factors: Sequence[Node]) -> tuple[Term, int]:
+def _optimum(
+    context: LoweringContext, head: WrittenSymbol, at: SyntaxNode, factors: Sequence[SyntaxNode]
+) -> tuple[Term, int]:
     """Return an optimum or a limit as an opaque call, and how many factors it takes.
 
     The variables of an optimum are its last arguments. Any restriction under it becomes part of its name.
     """
-    items = (head.below.kids[0] if head.below.kind == "group" else head.below).parts("list")
+    items = (head.below.children[0] if head.below.kind == "group" else head.below).parts("list")
     variables = [item.parts("relation")[0] for item in items if head.letter not in LIMITS]
-    variables = [each for item in variables for each in (item.kids[0] if item.kind == "group" else item).parts("list")]
+    variables = [
+        each for item in variables for each in (item.children[0] if item.kind == "group" else item).parts("list")
+    ]
     name = head.letter if all(map(_is_usual_range, items)) else f"{head.letter}_{{{spell(head.below)}}}"
     return calls.opaque_call(context, name, at, context.product(factors), *map(context.term, variables)), len(factors)

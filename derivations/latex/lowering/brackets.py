@@ -5,23 +5,23 @@ from itertools import pairwise
 from derivations.latex.commands import BLOCK_SPACE
 from derivations.latex.lowering import dots, symbols
 from derivations.latex.lowering.context import LoweringContext
-from derivations.latex.names import written
-from derivations.latex.tree import EMPTY, Node, joined, scripts
+from derivations.latex.names import as_symbol
+from derivations.latex.tree import EMPTY, SyntaxNode, joined, scripts
 from derivations.terms.operators import Op
 from derivations.terms.term import Term, node
 
 
-def bracket_term(context: LoweringContext, at: Node) -> Term:
+def bracket_term(context: LoweringContext, at: SyntaxNode) -> Term:
     """Return the term for a bracket and its contents. Raises LatexError if it holds a relation."""
-    body = at.kids[0]
+    body = at.children[0]
     if body.kind == "list" and at.text in "([":
-        return dots.matrix_term(context, [body.kids], at)
+        return dots.matrix_term(context, [body.children], at)
     if at.text == "<":
         if body.kind not in ("list", "given", "relation"):
             return symbols.mean_of_expression(context, body)
         if len(body.parts("list")) != 2:
             raise at.error("an inner product has two vectors")
-        return node(Op.TRANSPOSE, context.term(body.kids[0])) * context.term(body.kids[1])
+        return node(Op.TRANSPOSE, context.term(body.children[0])) * context.term(body.children[1])
     if body.kind in ("relation", "list"):
         raise at.error(f"a {body.kind} in brackets has no value")
     if at.text in "([" and (blocks := _blocks(context, at)):
@@ -34,10 +34,10 @@ def bracket_term(context: LoweringContext, at: Node) -> Term:
     return _bars_term(context, at, term)
 
 
-def _bars_term(context: LoweringContext, bars: Node, inside: Term) -> Term:
+def _bars_term(context: LoweringContext, bars: SyntaxNode, inside: Term) -> Term:
     """Return |inside| as an absolute value, a determinant or a length, by what stands between the bars."""
-    body, vocabulary = bars.kids[0], context.vocabulary
-    last = written(body.parts("product")[-1], vocabulary)
+    body, vocabulary = bars.children[0], context.vocabulary
+    last = as_symbol(body.parts("product")[-1], vocabulary)
     is_capital = last is not None and last.letter.lstrip("\\")[0].isupper() and last.below is EMPTY
     option = "abs"
     if body.kind == "matrix" or (vocabulary.matrices and is_capital):
@@ -51,9 +51,9 @@ def _bars_term(context: LoweringContext, bars: Node, inside: Term) -> Term:
     return node(Op.DET if option == "det" else Op.ABS, inside)
 
 
-def _blocks(context: LoweringContext, bracket: Node) -> list[Node]:
+def _blocks(context: LoweringContext, bracket: SyntaxNode) -> list[SyntaxNode]:
     r"""Return the blocks of [X_1 \; X_2] or [X_1 X_2], or an empty list if the bracket holds a product."""
-    factors = bracket.kids[0].parts("product")
+    factors = bracket.children[0].parts("product")
     cuts = [at for at, factor in enumerate(factors) if factor.is_("mark", BLOCK_SPACE)]
     if cuts:
         cells = [joined("product", factors[a + 1 : b]) for a, b in pairwise([-1, *cuts, len(factors)])]

@@ -6,11 +6,11 @@ any, are its first arguments. What follows a bar is one last argument, a call na
 
 from collections.abc import Sequence
 
-from derivations.latex.commands import OPAQUE, OPERATORS
+from derivations.latex.commands import FUNCTION_OF_WORD, OPAQUE_FUNCTIONS
 from derivations.latex.lowering.context import LoweringContext
 from derivations.latex.lowering.symbols import index_name, index_term, subscript_cells, subscript_template
-from derivations.latex.names import WrittenSymbol, spell, written
-from derivations.latex.tree import EMPTY, Node, scripts
+from derivations.latex.names import WrittenSymbol, as_symbol, spell
+from derivations.latex.tree import EMPTY, SyntaxNode, scripts
 from derivations.latex.vocabulary import Vocabulary
 from derivations.terms.operators import Op
 from derivations.terms.term import Term
@@ -39,7 +39,7 @@ def _is_coefficient(head: WrittenSymbol) -> bool:
     return head.letter in _COEFFICIENTS and head.below.kind == "number"
 
 
-def has_lone_argument(head: WrittenSymbol, factor: Node, vocabulary: Vocabulary) -> bool:
+def has_lone_argument(head: WrittenSymbol, factor: SyntaxNode, vocabulary: Vocabulary) -> bool:
     r"""True if `factor` is a bracket around one symbol or number, which a product would not need.
 
     Two cases do not count. Numbers and means are put into a formula in brackets, as in \beta_1(0). Brackets also keep a
@@ -48,8 +48,8 @@ def has_lone_argument(head: WrittenSymbol, factor: Node, vocabulary: Vocabulary)
     bracket = scripts(factor)[0]
     if not bracket.is_("group", "(") or head.name() in vocabulary.entries:
         return False
-    body = bracket.kids[0]
-    argument = written(body, vocabulary)
+    body = bracket.children[0]
+    argument = as_symbol(body, vocabulary)
     if body.kind != "number" and (argument is None or (argument.powers and argument.letter != r"\sigma")):
         return False
     if _is_coefficient(head) or head.name(spell(head.below)) == "n":
@@ -57,7 +57,7 @@ def has_lone_argument(head: WrittenSymbol, factor: Node, vocabulary: Vocabulary)
     return factor is bracket or body.kind == "letter"
 
 
-def _plainly_multiplies(head: WrittenSymbol, factor: Node, vocabulary: Vocabulary) -> bool:
+def _plainly_multiplies(head: WrittenSymbol, factor: SyntaxNode, vocabulary: Vocabulary) -> bool:
     r"""True if the symbol must multiply the bracket, as in \beta_1(x_i - \bar x), p(1 - p) or X'(y - Xb)."""
     bracket, _, above = scripts(factor)
     marks = [part for power in (*head.powers, above) for part in power.parts("product")]
@@ -71,23 +71,23 @@ def _plainly_multiplies(head: WrittenSymbol, factor: Node, vocabulary: Vocabular
     )
 
 
-def is_call(context: LoweringContext, head: WrittenSymbol, factor: Node) -> bool:
+def is_call(context: LoweringContext, head: WrittenSymbol, factor: SyntaxNode) -> bool:
     """True if the symbol `head` is a function of `factor`, the bracket that follows it."""
     vocabulary, bracket = context.vocabulary, scripts(factor)[0]
-    body, name = bracket.kids[0], head.name(spell(head.below))
-    if name in vocabulary.functions or head.letter in OPAQUE:
+    body, name = bracket.children[0], head.name(spell(head.below))
+    if name in vocabulary.functions or head.letter in OPAQUE_FUNCTIONS:
         return True
-    if head.letter in OPERATORS and len(head.letter) > 1 and head.accents:  # An estimated variance.
+    if head.letter in FUNCTION_OF_WORD and len(head.letter) > 1 and head.accents:  # An estimated variance.
         return True
     if body.kind in ("list", "given", "relation"):
-        is_vector = factor is not bracket and any(item.kind == "dots" for item in body.kids)
+        is_vector = factor is not bracket and any(item.kind == "dots" for item in body.children)
         return not (is_vector and vocabulary.matrices)
     if head.letter in ("s", "S") and bracket.text == r"\{":
         return body.kind != "add"
     is_indexed = index_name(head.below) in context.indices | context.bound
     if has_lone_argument(head, factor, vocabulary):
         # Between two members of sequences, as in k_i(y_i), the bracket may be all that is left of a longer factor.
-        return not (is_indexed and body.kids) or context.choose("bracket", factor, "call") == "call"
+        return not (is_indexed and body.children) or context.choose("bracket", factor, "call") == "call"
     is_function = head.letter in _ALWAYS_FUNCTIONS and name not in vocabulary.names
     if is_function and not is_indexed and head.name("#") not in vocabulary.sequences:
         return bracket.text == "(" or context.choose("bracket", factor, "call") == "call"
@@ -98,18 +98,22 @@ def is_call(context: LoweringContext, head: WrittenSymbol, factor: Node) -> bool
     )
     if is_likely and not _plainly_multiplies(head, factor, vocabulary):
         return context.choose("bracket", factor, "call") == "call"
-    is_negated = body.is_("signed", "-") and body.kids[0].kind == "letter" and head.below is EMPTY and not head.powers
+    is_negated = (
+        body.is_("signed", "-") and body.children[0].kind == "letter" and head.below is EMPTY and not head.powers
+    )
     return (
         is_negated
         and context.choose("bracket", factor, "call" if head.letter in _FUNCTIONS_OF_A_LAG else "product") == "call"
     )
 
 
-def _arguments(context: LoweringContext, items: Node) -> list[Term]:
+def _arguments(context: LoweringContext, items: SyntaxNode) -> list[Term]:
     return [Term(Op.DOTS) if item.kind == "dots" else context.term(item) for item in items.parts("list")]
 
 
-def call_term(context: LoweringContext, head: WrittenSymbol, at: Node, bracket: Node) -> tuple[Term, tuple[Node, ...]]:
+def call_term(
+    context: LoweringContext, head: WrittenSymbol, at: SyntaxNode, bracket: SyntaxNode
+) -> tuple[Term, tuple[SyntaxNode, ...]]:
     """Return the call of `head` on a bracket, and the powers that still apply to its value.
 
     The 2 of f^2(x) is such a power. The -1 of g^{-1}(x) is part of the function's name.
@@ -118,28 +122,28 @@ def call_term(context: LoweringContext, head: WrittenSymbol, at: Node, bracket: 
     if powers and powers[0].kind != "number" and spell(powers[0]) not in ("T", r"\top"):
         head, powers = head._replace(labels=(*head.labels, powers[0])), powers[1:]
     name: str = head.name(spell(head.below))
-    cells: list[Node] = []
+    cells: list[SyntaxNode] = []
     if head.stem == r"\mathcal{N}":
         name = "N"
     elif head.below is not EMPTY and name not in context.vocabulary.functions:
         template, cells = subscript_template(context, head)
         name = head.name(template)
-    body = bracket.kids[0]
-    body, given = body.kids if body.kind == "given" else (body, EMPTY)
+    body = bracket.children[0]
+    body, given = body.children if body.kind == "given" else (body, EMPTY)
     arguments = [*[index_term(context, cell) for cell in cells], *_arguments(context, body)]
     if given is not EMPTY:
         arguments.append(Term(Op.CALL, tuple(_arguments(context, given)), "|"))
     return opaque_call(context, name, at, *arguments), powers
 
 
-def opaque_call(context: LoweringContext, name: str, at: Node, *arguments: Term) -> Term:
+def opaque_call(context: LoweringContext, name: str, at: SyntaxNode, *arguments: Term) -> Term:
     """Return the call of an unknown function, and record where that function is first used."""
     context.calls.setdefault(name, at)
     return Term(Op.CALL, arguments, name)
 
 
 def difference_call(
-    context: LoweringContext, head: WrittenSymbol, at: Node, factors: Sequence[Node]
+    context: LoweringContext, head: WrittenSymbol, at: SyntaxNode, factors: Sequence[SyntaxNode]
 ) -> tuple[Term, int] | None:
     r"""If `head` is \Delta as an operator, return its call on what follows, and how many factors that takes."""
     following = scripts(factors[0])[0]
@@ -147,7 +151,7 @@ def difference_call(
         return None
     if head.name(spell(head.below)) in context.vocabulary.entries:
         return None
-    symbol = written(factors[0], context.vocabulary)
+    symbol = as_symbol(factors[0], context.vocabulary)
     is_matrix = context.vocabulary.matrices and symbol is not None and symbol.letter.isupper() and symbol.below is EMPTY
     if (is_matrix or following.kind == "frac") and context.choose("bracket", at, "call") == "product":
         return None
@@ -155,12 +159,12 @@ def difference_call(
     return opaque_call(context, spell(at), at, term), count
 
 
-def _is_lag_polynomial(factor: Node) -> bool:
+def _is_lag_polynomial(factor: SyntaxNode) -> bool:
     r"""True for L or B, a power of one, or a bracket such as (1 - \phi L)."""
     base, below, above = scripts(factor)
     if base.kind != "group":
         return base.is_("letter", *_LAG_OPERATORS) and below is EMPTY and above.kind != "mark" and above.text != "T"
-    terms = base.kids[0].parts("add")
+    terms = base.children[0].parts("add")
     return (
         len(terms) > 1
         and terms[0].text in ("1", "I")
@@ -168,10 +172,10 @@ def _is_lag_polynomial(factor: Node) -> bool:
     )
 
 
-def lag_call(context: LoweringContext, factors: Sequence[Node]) -> tuple[Term, int] | None:
+def lag_call(context: LoweringContext, factors: Sequence[SyntaxNode]) -> tuple[Term, int] | None:
     """If the factors start with lag operators and a series in t, return that call and how many factors it takes."""
     count = next((at for at, factor in enumerate(factors) if not _is_lag_polynomial(factor)), 0)
-    series = written(factors[count], context.vocabulary) if count else None
+    series = as_symbol(factors[count], context.vocabulary) if count else None
     if series is None or not any(cell.parts("add")[0].is_("letter", "t") for cell in subscript_cells(series.below)):
         return None
     could_be_matrix = context.vocabulary.matrices and not any(part.text == "L" for part in factors[0].walk())

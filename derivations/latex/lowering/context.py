@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from derivations.latex.ambiguities import AmbiguityError
-from derivations.latex.tree import Node, Words
+from derivations.latex.tree import LocatedText, SyntaxNode
 from derivations.latex.vocabulary import Vocabulary
 from derivations.terms.operators import Op
 from derivations.terms.symbol import Symbol
@@ -32,35 +32,35 @@ class LoweringContext(ABC):
         self.choices: dict[str, str] = {}
         # Indices that a choice has bound, and that the other option leaves free.
         self.captured_indices: set[Term] = set()
-        self.remarks: list[Words] = []
+        self.remarks: list[LocatedText] = []
         # What each \underbrace holds, and what is written under it.
-        self.labels: list[tuple[Term, Node]] = []
+        self.labels: list[tuple[Term, SyntaxNode]] = []
         # Each name, and where it is first written.
-        self.seen_symbols: dict[Symbol, Node] = {}
+        self.seen_symbols: dict[Symbol, SyntaxNode] = {}
         # Each condition that was taken for a whole sequence, and that sequence.
         self.sequence_conditions: dict[str, str] = {}
         # Each unknown function, and where it is first called.
-        self.calls: dict[str, Node] = {}
+        self.calls: dict[str, SyntaxNode] = {}
         # The sums whose upper limit is written.
         self.limited_sums: list[Term] = []
 
     @abstractmethod
-    def term(self, node: Node) -> Term:
+    def term(self, node: SyntaxNode) -> Term:
         """Return the term for a node. Raises LatexError if it cannot be read."""
 
     @abstractmethod
-    def product(self, factors: Sequence[Node], *before: Term) -> Term:
+    def product(self, factors: Sequence[SyntaxNode], *before: Term) -> Term:
         """Return the product of the terms `before` and of factors that stand side by side."""
 
     @abstractmethod
-    def operand(self, factors: Sequence[Node]) -> tuple[Term, int]:
+    def operand(self, factors: Sequence[SyntaxNode]) -> tuple[Term, int]:
         r"""Return the term that starts these factors, and how many factors it takes: 2 for \log x."""
 
     @abstractmethod
-    def entry(self, matrix: Term, below: Node) -> Term:
+    def entry(self, matrix: Term, below: SyntaxNode) -> Term:
         """Return the entry of a matrix that the subscript `below` selects."""
 
-    def choose(self, kind: str, node: Node, usual: str | None = None) -> str:
+    def choose(self, kind: str, node: SyntaxNode, usual: str | None = None) -> str:
         """Return, and record, the option to take at an ambiguous form: the vocabulary's choice, or else `usual`.
 
         `kind` is a key of AMBIGUITIES. Raises AmbiguityError if there is neither.
@@ -71,9 +71,9 @@ class LoweringContext(ABC):
         self.choices[kind] = option
         return option
 
-    def remark(self, text: str, node: Node) -> None:
+    def remark(self, text: str, node: SyntaxNode) -> None:
         """Record a note for the user on how this node was read."""
-        if (remark := Words(text, node.start, node.end)) not in self.remarks:
+        if (remark := LocatedText(text, node.start, node.end)) not in self.remarks:
             self.remarks.append(remark)
 
     def size_of(self, body: Term, over: Term) -> Term:

@@ -3,14 +3,14 @@ r"""Lowers derivatives, however they are written: \frac{\partial Q}{\partial b},
 from collections.abc import Sequence
 
 from derivations.latex.lowering.context import LoweringContext
-from derivations.latex.tree import EMPTY, Node, scripts
+from derivations.latex.tree import EMPTY, SyntaxNode, scripts
 from derivations.terms.operators import Op
 from derivations.terms.term import Term, node
 
 _MAX_ORDER = 8
 
 
-def _differential_order(factor: Node) -> int:
+def _differential_order(factor: SyntaxNode) -> int:
     r"""Return 1 for \partial or d, 2 for \partial^2 and so on, and 0 for any other factor."""
     base, below, above = scripts(factor)
     if not (base.is_("mark", r"\partial") or base.is_("letter", "d", r"\delta")) or below is not EMPTY:
@@ -20,7 +20,9 @@ def _differential_order(factor: Node) -> int:
     return int(above.text) if above.text.isdigit() else 0
 
 
-def differentiate(context: LoweringContext, body: Term, below: Sequence[Node], order: int, at: Node) -> Term:
+def differentiate(
+    context: LoweringContext, body: Term, below: Sequence[SyntaxNode], order: int, at: SyntaxNode
+) -> Term:
     """Return `body` differentiated by each variable in `below`, the factors of a denominator, last first.
 
     Raises LatexError if their number is not `order`, or if one is not a symbol or its square.
@@ -30,7 +32,7 @@ def differentiate(context: LoweringContext, body: Term, below: Sequence[Node], o
         base, sub, above = scripts(variables[0])
         if above.text != str(order) or order > _MAX_ORDER:
             raise at.error("the orders above and below this derivative differ")
-        variables = [variables[0]._replace(kids=(base, sub, EMPTY))] * order
+        variables = [variables[0]._replace(children=(base, sub, EMPTY))] * order
     if len(variables) != order:
         raise at.error("the orders above and below this derivative differ")
     for variable in reversed(variables):
@@ -44,7 +46,7 @@ def differentiate(context: LoweringContext, body: Term, below: Sequence[Node], o
     return body
 
 
-def leading_derivative(context: LoweringContext, factors: Sequence[Node]) -> tuple[Term, int] | None:
+def leading_derivative(context: LoweringContext, factors: Sequence[SyntaxNode]) -> tuple[Term, int] | None:
     """Return the derivative that starts these factors and how many of them it takes, or None if none does."""
     first = factors[0]
     base, below, above = scripts(first)
@@ -59,7 +61,7 @@ def leading_derivative(context: LoweringContext, factors: Sequence[Node]) -> tup
             raise first.error("write the variable of this gradient under it")
         return node(Op.DIFF, function, function.args[0]), len(factors)
     if first.kind == "frac":
-        upper, lower, count = first.kids[0].parts("product"), first.kids[1].parts("product"), 1
+        upper, lower, count = first.children[0].parts("product"), first.children[1].parts("product"), 1
     else:
         slash = next((at for at, factor in enumerate(factors) if factor.is_("mark", "/")), 0)
         count = slash + 1

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from derivations.latex.lowering.context import LoweringContext
 from derivations.latex.lowering.symbols import split_digits, subscript_cells
-from derivations.latex.tree import EMPTY, Node, joined
+from derivations.latex.tree import EMPTY, SyntaxNode, joined
 from derivations.terms.operators import Op, Operator
 from derivations.terms.term import ONE, Term, fresh_index, index, node, substitute
 
@@ -28,7 +28,9 @@ class Progression(NamedTuple):
         return node(op, self.body, self.over, self.first, self.last)
 
 
-def _generalise(a: Node, b: Node, hole: Callable[[Node], Node], ends: list[tuple[Node, Node]]) -> Node:
+def _generalise(
+    a: SyntaxNode, b: SyntaxNode, hole: Callable[[SyntaxNode], SyntaxNode], ends: list[tuple[SyntaxNode, SyntaxNode]]
+) -> SyntaxNode:
     """Return the tree that a and b share, with hole(part of b) wherever they differ.
 
     Each pair of differing parts is appended to `ends`.
@@ -36,22 +38,24 @@ def _generalise(a: Node, b: Node, hole: Callable[[Node], Node], ends: list[tuple
     if a.same(b):
         return a
     if a.kind == b.kind == "script":
-        cells = [subscript_cells(side.kids[1]) for side in (a, b)]
+        cells = [subscript_cells(side.children[1]) for side in (a, b)]
         if len(cells[0]) == 1 < len(cells[1]):
             cells[0] = split_digits(cells[0][0])
         if len(cells[0]) == len(cells[1]) > 1:
             below = joined("list", [_generalise(x, y, hole, ends) for x, y in zip(*cells, strict=True)])
-            base, above = (_generalise(a.kids[at], b.kids[at], hole, ends) for at in (0, 2))
-            return a._replace(kids=(base, below, above))
-    if a.kids and (a.kind, a.text, len(a.kids)) == (b.kind, b.text, len(b.kids)):
-        return a._replace(kids=tuple(_generalise(x, y, hole, ends) for x, y in zip(a.kids, b.kids, strict=True)))
+            base, above = (_generalise(a.children[at], b.children[at], hole, ends) for at in (0, 2))
+            return a._replace(children=(base, below, above))
+    if a.children and (a.kind, a.text, len(a.children)) == (b.kind, b.text, len(b.children)):
+        return a._replace(
+            children=tuple(_generalise(x, y, hole, ends) for x, y in zip(a.children, b.children, strict=True))
+        )
     ends.append((a, b))
     return hole(b)
 
 
-def _common_pattern(a: Node, b: Node, hole: Node) -> tuple[Node, Node, Node] | None:
+def _common_pattern(a: SyntaxNode, b: SyntaxNode, hole: SyntaxNode) -> tuple[SyntaxNode, SyntaxNode, SyntaxNode] | None:
     """Return the pattern of a and b, and what fills its hole in each; None unless they differ in one index."""
-    ends: list[tuple[Node, Node]] = []
+    ends: list[tuple[SyntaxNode, SyntaxNode]] = []
     pattern = _generalise(a, b, lambda _: hole, ends)
     if not ends or not all(x.same(ends[0][0]) and y.same(ends[0][1]) for x, y in ends):
         return None
@@ -59,28 +63,28 @@ def _common_pattern(a: Node, b: Node, hole: Node) -> tuple[Node, Node, Node] | N
     return (pattern, *ends[0]) if fits else None
 
 
-def _is_next(a: Node, b: Node) -> bool:
+def _is_next(a: SyntaxNode, b: SyntaxNode) -> bool:
     """True if b is a + 1, as 2 follows 1 and n follows n - 1."""
 
-    def offset(end: Node) -> tuple[str, int] | None:
+    def offset(end: SyntaxNode) -> tuple[str, int] | None:
         """Return ("n", -1) for n - 1, ("", 2) for 2, and None for anything more complex."""
         first, *rest = end.parts("add")
         if not rest:
             return ("", int(first.text)) if first.text.isdigit() else (first.text, 0)
-        plain = len(rest) == 1 and rest[0].text in "+-" and rest[0].kids[0].text.isdigit()
-        return (first.text, int(rest[0].text + rest[0].kids[0].text)) if plain else None
+        plain = len(rest) == 1 and rest[0].text in "+-" and rest[0].children[0].text.isdigit()
+        return (first.text, int(rest[0].text + rest[0].children[0].text)) if plain else None
 
     before, after = offset(a), offset(b)
     return before is not None and after == (before[0], before[1] + 1)
 
 
-def _new_index(context: LoweringContext, items: Sequence[Node], *taken: Term) -> Term:
+def _new_index(context: LoweringContext, items: Sequence[SyntaxNode], *taken: Term) -> Term:
     """Return an index whose letter is not bound, not taken and not used in the items."""
     letters = {part.text for item in items for part in item.walk() if part.kind == "letter"}
     return fresh_index([*map(index, letters | context.bound), *taken])
 
 
-def _lower_with_indices(context: LoweringContext, pattern: Node, *indices: Term) -> Term:
+def _lower_with_indices(context: LoweringContext, pattern: SyntaxNode, *indices: Term) -> Term:
     """Return the term for a pattern, with these indices bound."""
     outer, context.bound = context.bound, context.bound | {each.data for each in indices}
     body = context.term(pattern)
@@ -88,12 +92,14 @@ def _lower_with_indices(context: LoweringContext, pattern: Node, *indices: Term)
     return body
 
 
-def _pair_pattern(item: Node, last: Node, holes: Sequence[Node]) -> tuple[Node, tuple[int, int], Node] | None:
+def _pair_pattern(
+    item: SyntaxNode, last: SyntaxNode, holes: Sequence[SyntaxNode]
+) -> tuple[SyntaxNode, tuple[int, int], SyntaxNode] | None:
     """Match a term such as a_1 a_2 with a last term a_{n-1} a_n.
 
     Return their pattern, the two numbers and n, or None if they do not match.
     """
-    ends: list[tuple[Node, Node]] = []
+    ends: list[tuple[SyntaxNode, SyntaxNode]] = []
     pattern = _generalise(item, last, lambda end: holes[0] if end.kind == "add" else holes[1], ends)
     places = [[end for end in ends if (end[1].kind == "add") is is_first] for is_first in (True, False)]
     if not all(place and all(a.same(place[0][0]) and b.same(place[0][1]) for a, b in place) for place in places):
@@ -103,14 +109,16 @@ def _pair_pattern(item: Node, last: Node, holes: Sequence[Node]) -> tuple[Node, 
     return (pattern, (int(first.text), int(second.text)), size) if fits else None
 
 
-def pair_progression(context: LoweringContext, items: Sequence[Node], at: int, dots: Node) -> Progression | None:
+def pair_progression(
+    context: LoweringContext, items: Sequence[SyntaxNode], at: int, dots: SyntaxNode
+) -> Progression | None:
     """Return a_1 a_2 + … + a_{n-1} a_n as a run over all pairs i < j, or over neighbours.
 
     The dots are items[at]. Return None if the items are not of this form.
     """
     i = _new_index(context, items)
     j = _new_index(context, items, i)
-    holes = [Node("letter", each.data, (), dots.start, dots.end) for each in (i, j)]
+    holes = [SyntaxNode("letter", each.data, (), dots.start, dots.end) for each in (i, j)]
     if not 0 < at < len(items) - 1 or (found := _pair_pattern(items[at - 1], items[at + 1], holes)) is None:
         return None
     pattern, shown, start = found[0], [found[1]], at - 1
@@ -129,10 +137,10 @@ def pair_progression(context: LoweringContext, items: Sequence[Node], at: int, d
     return Progression(substitute(body, {j: i + 1}), i, ONE, size - 1, start, at + 2)
 
 
-def find_progression(context: LoweringContext, items: Sequence[Node], at: int, dots: Node) -> Progression:
+def find_progression(context: LoweringContext, items: Sequence[SyntaxNode], at: int, dots: SyntaxNode) -> Progression:
     """Return the run of items around the dots at items[at]. Raises LatexError if they show no pattern."""
     over = _new_index(context, items)
-    hole = Node("letter", over.data, (), dots.start, dots.end)
+    hole = SyntaxNode("letter", over.data, (), dots.start, dots.end)
     found = _common_pattern(items[at - 1], items[at + 1], hole) if 0 < at < len(items) - 1 else None
     if found is None or found[1].kind == "add" or (found[1].kind == "letter" and found[1].text not in context.indices):
         raise dots.error("the terms on either side of these dots show no pattern")
@@ -157,12 +165,12 @@ def find_progression(context: LoweringContext, items: Sequence[Node], at: int, d
     return run
 
 
-def find_dots(items: Sequence[Node]) -> int | None:
+def find_dots(items: Sequence[SyntaxNode]) -> int | None:
     """Return the position of the first dots among the items, or None."""
     return next((at for at, item in enumerate(items) if item.kind == "dots"), None)
 
 
-def dotted_vector(context: LoweringContext, items: Sequence[Node], op: Operator) -> Term | None:
+def dotted_vector(context: LoweringContext, items: Sequence[SyntaxNode], op: Operator) -> Term | None:
     """Return the column or diagonal matrix, as `op` says, with these entries; None if they have no dots."""
     at = find_dots(items)
     if at is None:
@@ -173,7 +181,7 @@ def dotted_vector(context: LoweringContext, items: Sequence[Node], op: Operator)
     return node(op, run.body, run.over, run.last)
 
 
-def _columns(context: LoweringContext, rows: Sequence[Sequence[Node]], dots: Node) -> list[Term]:
+def _columns(context: LoweringContext, rows: Sequence[Sequence[SyntaxNode]], dots: SyntaxNode) -> list[Term]:
     """Return the columns of a matrix that has a row of dots. A constant column is as long as the others."""
     columns = [
         [dots if cell is EMPTY or cell.kind == "dots" else cell for cell in column]
@@ -187,7 +195,7 @@ def _columns(context: LoweringContext, rows: Sequence[Sequence[Node]], dots: Nod
     size = next((term.args[2] for term in varying.values() if term), None)
     ones = node(Op.ONES, size) if size else node(Op.ONES)
 
-    def constant_column(entry: Node) -> Term:
+    def constant_column(entry: SyntaxNode) -> Term:
         """Return the column that has this entry in every row."""
         constant = context.term(entry)
         return ones if constant is ONE else constant * ones
@@ -195,7 +203,7 @@ def _columns(context: LoweringContext, rows: Sequence[Sequence[Node]], dots: Nod
     return [varying.get(at) or constant_column(column[0]) for at, column in enumerate(columns)]
 
 
-def matrix_term(context: LoweringContext, rows: Sequence[Sequence[Node]], at: Node) -> Term:
+def matrix_term(context: LoweringContext, rows: Sequence[Sequence[SyntaxNode]], at: SyntaxNode) -> Term:
     """Return the matrix with these rows of numbers or blocks.
 
     It may have dots down or across, or both if it is diagonal. Otherwise LatexError is raised.

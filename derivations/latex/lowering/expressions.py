@@ -12,9 +12,9 @@ from derivations.latex.lowering.differentiation import leading_derivative
 from derivations.latex.lowering.fonts import distribute_font, split_font_run
 from derivations.latex.lowering.relations import relation_term
 from derivations.latex.lowering.superscripts import apply_scripts, apply_superscript, is_transpose, negated
-from derivations.latex.names import WrittenSymbol, spell, written
+from derivations.latex.names import WrittenSymbol, as_symbol, spell
 from derivations.latex.syntax.decimal_commas import AMBIGUOUS_COMMA
-from derivations.latex.tree import EMPTY, Node, joined, scripts
+from derivations.latex.tree import EMPTY, SyntaxNode, joined, scripts
 from derivations.terms.operators import Op
 from derivations.terms.term import ONE, ZERO, Term, add, mul, node
 
@@ -28,22 +28,22 @@ class Lowering(LoweringContext):
 
     steps = depth = 0
 
-    def descend(self, at: Node) -> None:
+    def descend(self, at: SyntaxNode) -> None:
         """Count one step and one level of nesting. Raises LatexError past MAX_STEPS or MAX_DEPTH."""
         self.steps += 1
         self.depth += 1
         if self.steps > MAX_STEPS or self.depth > MAX_DEPTH:
             raise at.error("this formula is too long or too deeply nested")
 
-    def term(self, node: Node) -> Term:
+    def term(self, node: SyntaxNode) -> Term:
         """Return the term for a node. Raises LatexError if it cannot be read."""
         self.descend(node)
-        symbol = written(node, self.vocabulary)
+        symbol = as_symbol(node, self.vocabulary)
         term = self.symbol(symbol, node) if symbol else self.compound_term(node)
         self.depth -= 1
         return term
 
-    def symbol(self, symbol: WrittenSymbol, at: Node, is_last: bool = True) -> Term:
+    def symbol(self, symbol: WrittenSymbol, at: SyntaxNode, is_last: bool = True) -> Term:
         """Return the term for a symbol with its powers. `is_last` says that no factor follows it."""
         if not symbol.powers:
             return symbols.symbol_term(self, symbol, at)
@@ -60,50 +60,52 @@ class Lowering(LoweringContext):
             term = apply_superscript(self, term, power)
         return term
 
-    def is_exponent(self, power: Node) -> bool:
+    def is_exponent(self, power: SyntaxNode) -> bool:
         """True if e to this power is the exponential, and not a residual squared or transposed."""
         return power.kind != "number" and not is_transpose(self, power.parts("product")[0])
 
-    def compound_term(self, at: Node) -> Term:
+    def compound_term(self, at: SyntaxNode) -> Term:
         """Return the term for any node that is not a single symbol."""
-        kind, text, kids = at.kind, at.text, at.kids
+        kind, text, children = at.kind, at.text, at.children
         match kind:
             case "number":
                 return Term(Op.NUM, (), Fraction(text) if "." in text else Fraction(int(text)))
             case "product" | "frac" | "big":
                 return self.product(at.parts("product"))
             case "add":
-                return self.sum_of_terms(kids)
+                return self.sum_of_terms(children)
             case "signed":
-                return self.apply_sign(at, self.term(kids[0])) if kids[0] is not EMPTY else self.refuse(at)
+                return self.apply_sign(at, self.term(children[0])) if children[0] is not EMPTY else self.refuse(at)
             case "group":
                 return bracket_term(self, at)
             case "script":
                 return self.scripted_term(at)
             case "root":
-                body = self.term(kids[0])
-                return node(Op.SQRT, body) if kids[1] is EMPTY else body ** (ONE / self.term(kids[1]))
+                body = self.term(children[0])
+                return node(Op.SQRT, body) if children[1] is EMPTY else body ** (ONE / self.term(children[1]))
             case "accent" if text == r"\bar":
-                return symbols.mean_of_expression(self, kids[0])
+                return symbols.mean_of_expression(self, children[0])
             case "accent":
                 return self.accented_term(at)
             case "font":
-                return self.constant_vector(at) or self.term(distribute_font(kids[0], at))
+                return self.constant_vector(at) or self.term(distribute_font(children[0], at))
             case "brace":
-                body = self.term(kids[0])
-                if kids[1] is not EMPTY:
-                    self.labels.append((body, kids[1]))
+                body = self.term(children[0])
+                if children[1] is not EMPTY:
+                    self.labels.append((body, children[1]))
                 return body
             case "matrix":
-                matrix = dots.matrix_term(self, [row.kids for row in kids], at)
+                matrix = dots.matrix_term(self, [row.children for row in children], at)
                 return node(Op.DET, matrix) if text == "vmatrix" else matrix
             case "relation":
                 return relation_term(self, at)
-            case "list" if not _may_be_one_number(kids):
-                return Term(Op.LIST, tuple(Term(Op.DOTS) if item.kind == "dots" else self.term(item) for item in kids))
+            case "list" if not _may_be_one_number(children):
+                return Term(
+                    Op.LIST, tuple(Term(Op.DOTS) if item.kind == "dots" else self.term(item) for item in children)
+                )
         return self.refuse(at)
 
-    def refuse(self, at: Node) -> Term:
+    def refuse(self, at: SyntaxNode) -> Term:
         """Raise the LatexError that says why this node has no value."""
         causes = {
             "text": f"the words {at.text!r} stand in a formula",
@@ -114,16 +116,16 @@ class Lowering(LoweringContext):
         }
         raise at.error(causes.get(at.kind, "something is missing here"))
 
-    def apply_sign(self, sign: Node, term: Term) -> Term:
+    def apply_sign(self, sign: SyntaxNode, term: Term) -> Term:
         r"""Return the term, negated if the sign is a minus. \pm and \mp are ambiguous forms."""
         text = sign.text
         if text not in "+-":
             text = "+" if (self.choose("pm", sign) == "+") == (text == r"\pm") else "-"
         return negated(term) if text == "-" else term
 
-    def sum_of_terms(self, parts: Sequence[Node]) -> Term:
+    def sum_of_terms(self, parts: Sequence[SyntaxNode]) -> Term:
         """Return the sum of these signed terms. A run of terms with dots in it becomes one Σ."""
-        bodies = [part.kids[0] if part.kind == "signed" else part for part in parts]
+        bodies = [part.children[0] if part.kind == "signed" else part for part in parts]
         if (at := dots.find_dots(bodies)) is None:
             terms = [self.term(part) for part in parts]
             return add(*sums.absorb_dangling_terms(self, parts, terms))
@@ -139,9 +141,9 @@ class Lowering(LoweringContext):
         self.depth -= 1
         return add(*leading, self.apply_sign(parts[at], run.bind(Op.SUM)), *trailing)
 
-    def scripted_term(self, at: Node) -> Term:
+    def scripted_term(self, at: SyntaxNode) -> Term:
         """Return the term for scripts on something other than a symbol: a bracket, a norm or a vector of ones."""
-        base, below, above = at.kids
+        base, below, above = at.children
         if base.is_("group", r"\|") and (below is EMPTY or below.is_("number", "2")):
             norm = self.term(base)
             if above.is_("number", "2"):
@@ -149,16 +151,16 @@ class Lowering(LoweringContext):
             return norm if above is EMPTY else apply_superscript(self, norm, above)
         if vector := self.constant_vector(at):
             return vector if above is EMPTY else apply_superscript(self, vector, above)
-        if base.kind == "font" and base.kids[0].kind == "product":  # In \mathbf{Xy}^\top only y is transposed.
-            *others, last = distribute_font(base.kids[0], base).kids
-            return self.product([*others, at._replace(kids=(last, below, above))])
+        if base.kind == "font" and base.children[0].kind == "product":  # In \mathbf{Xy}^\top only y is transposed.
+            *others, last = distribute_font(base.children[0], base).children
+            return self.product([*others, at._replace(children=(last, below, above))])
         if named := self.accented_name(base):
-            return self.term(at._replace(kids=(named, below, above)))
-        if base.is_("group", "{") and base.kids[0] is EMPTY:
+            return self.term(at._replace(children=(named, below, above)))
+        if base.is_("group", "{") and base.children[0] is EMPTY:
             raise at.error("this script belongs to nothing")
         return apply_scripts(self, self.term(base), at)
 
-    def entry(self, matrix: Term, below: Node) -> Term:
+    def entry(self, matrix: Term, below: SyntaxNode) -> Term:
         """Return the entry of a matrix that the subscript `below` selects. A single index means column 1."""
         cells = symbols.subscript_cells(below)
         cells = symbols.split_digits(cells[0]) if len(cells) == 1 else cells
@@ -166,39 +168,39 @@ class Lowering(LoweringContext):
             raise below.error("a subscript on a bracket is read only as a row and a column")
         return node(Op.ENTRY, matrix, *[symbols.index_term(self, cell) for cell in cells], *[ONE] * (2 - len(cells)))
 
-    def constant_vector(self, at: Node) -> Term | None:
+    def constant_vector(self, at: SyntaxNode) -> Term | None:
         r"""Return the vector of ones or zeros for \mathbf{1}, 1_n, \mathbf{0} or 0_n, and None for anything else."""
         base, below, above = scripts(at)
         bold = base.kind == "font" and base.text != r"\mathrm"
-        digit = base.kids[0] if bold else base
+        digit = base.children[0] if bold else base
         if digit.kind == "script" and bold and at is base:
-            return self.term(digit._replace(kids=(base._replace(kids=digit.kids[:1]), *digit.kids[1:])))
+            return self.term(digit._replace(children=(base._replace(children=digit.children[:1]), *digit.children[1:])))
         if not digit.is_("number", "0", "1") or not (bold or below is not EMPTY or is_transpose(self, above)):
             return None
         if below.kind in ("relation", "group"):
             raise at.error("an indicator is not read")
         return ZERO if digit.text == "0" else node(Op.ONES, *symbols.size_below(self, below))
 
-    def accented_name(self, accent: Node) -> Node | None:
+    def accented_name(self, accent: SyntaxNode) -> SyntaxNode | None:
         r"""If the node is an accent over a name, as \widehat{ATE} is, return it with one word for the letters."""
-        if accent.kind != "accent" or accent.kids[0].kind != "product":
+        if accent.kind != "accent" or accent.children[0].kind != "product":
             return None
-        factors = abbreviations.merge_letter_runs(self, accent.kids[0].kids)
-        return accent._replace(kids=tuple(factors)) if len(factors) == 1 else None
+        factors = abbreviations.merge_letter_runs(self, accent.children[0].children)
+        return accent._replace(children=tuple(factors)) if len(factors) == 1 else None
 
-    def accented_term(self, at: Node) -> Term:
+    def accented_term(self, at: SyntaxNode) -> Term:
         r"""Return the term for an accent over several symbols: \widehat{ATE}, or \widehat{\operatorname{Var}(b)}.
 
         The second is read as \widehat{\operatorname{Var}}(b). Anything else raises LatexError.
         """
         if named := self.accented_name(at):
             return self.term(named)
-        first, *rest = abbreviations.merge_letter_runs(self, at.kids[0].parts("product"))
+        first, *rest = abbreviations.merge_letter_runs(self, at.children[0].parts("product"))
         if len(rest) == 1 and first.kind == "word" and rest[0].kind == "group":
-            return self.product([at._replace(kids=(first,)), *rest])
+            return self.product([at._replace(children=(first,)), *rest])
         raise at.error("an accent over a whole expression has no known meaning")
 
-    def product(self, factors: Sequence[Node], *before: Term) -> Term:
+    def product(self, factors: Sequence[SyntaxNode], *before: Term) -> Term:
         r"""Return the product of the terms `before` and of these factors, among which \cdot and / may stand."""
         self.descend(factors[0])
         depth, terms, at = self.depth, list(before), 0
@@ -214,7 +216,7 @@ class Lowering(LoweringContext):
             if not before and dots.find_dots(factors) is not None:
                 self.depth -= 1
                 return self.dotted_product(factors)
-        if any((factor.kids[0] if factor.kind == "script" else factor).text == r"\Sigma" for factor in factors):
+        if any((factor.children[0] if factor.kind == "script" else factor).text == r"\Sigma" for factor in factors):
             factors = sums.sigmas_as_sums(self, factors)
         while at < len(factors):
             factor = factors[at]
@@ -238,18 +240,23 @@ class Lowering(LoweringContext):
         self.depth = depth - 1
         return mul(*terms)
 
-    def dotted_product(self, factors: Sequence[Node]) -> Term:
+    def dotted_product(self, factors: Sequence[SyntaxNode]) -> Term:
         r"""Return x_1 x_2 \cdots x_n as a product over an index."""
         items = [factor for factor in factors if not factor.is_("mark", *_TIMES)]
         at = dots.find_dots(items) or 0
-        if at + 1 < len(items) and at > 1 and written(items[at - 2], self.vocabulary) and items[at - 1].kind == "group":
+        if (
+            at + 1 < len(items)
+            and at > 1
+            and as_symbol(items[at - 2], self.vocabulary)
+            and items[at - 1].kind == "group"
+        ):
             raise items[at].error("a product of functions with dots is not read")
         run = dots.find_progression(self, items, at, items[at])
         if (run.start, run.stop) != (0, len(items)):
             raise items[at].error("put the factors that these dots run over in brackets of their own")
         return run.bind(Op.PROD)
 
-    def denominator(self, factors: Sequence[Node], above: list[Term]) -> tuple[Term, int]:
+    def denominator(self, factors: Sequence[SyntaxNode], above: list[Term]) -> tuple[Term, int]:
         r"""Return what a slash divides by, and how many of the factors after the slash that takes.
 
         It stops at a dot or a sum, so 1/n \sum x_i is a mean. `above` has the factors before the slash.
@@ -273,7 +280,7 @@ class Lowering(LoweringContext):
                 return first, first_count
         return mul(*terms), count
 
-    def operand(self, factors: Sequence[Node]) -> tuple[Term, int]:
+    def operand(self, factors: Sequence[SyntaxNode]) -> tuple[Term, int]:
         r"""Return the term that starts these factors, and how many factors it takes: 2 for \log x."""
         first = factors[0]
         if first.kind == "big":
@@ -287,13 +294,13 @@ class Lowering(LoweringContext):
         ):
             return found
         if first.kind == "frac":
-            return self.term(first.kids[0]) / self.term(first.kids[1]), 1
+            return self.term(first.children[0]) / self.term(first.children[1]), 1
         if len(factors) > 1:
             if first.kind == "number" and self.is_mixed_number(factors):
                 return self.term(first) + self.term(factors[1]), 2
             if base.text in ("L", "B", "(", "[") and (found := calls.lag_call(self, factors)):
                 return found
-        symbol = written(first, self.vocabulary)
+        symbol = as_symbol(first, self.vocabulary)
         if symbol is None:
             return self.term(first), 1
         if len(factors) > 1:
@@ -303,12 +310,12 @@ class Lowering(LoweringContext):
                 return self.term(subscripted), 2
         return self.symbol(symbol, first, len(factors) == 1), 1
 
-    def is_mixed_number(self, factors: Sequence[Node]) -> bool:
+    def is_mixed_number(self, factors: Sequence[SyntaxNode]) -> bool:
         r"""True if the factors start with a whole number and a fraction that add, as in 2\frac{1}{3}."""
         whole, fraction = factors[:2]
-        if fraction.kind != "frac" or not all(part.text.isdigit() for part in (whole, *fraction.kids)):
+        if fraction.kind != "frac" or not all(part.text.isdigit() for part in (whole, *fraction.children)):
             return False
-        if not 0 < int(fraction.kids[0].text) < int(fraction.kids[1].text):
+        if not 0 < int(fraction.children[0].text) < int(fraction.children[1].text):
             return False
         is_alone = len(factors) == 2 or factors[2].kind == "mark"
         if self.choose("mixed", fraction, "sum" if is_alone else "product") == "product":
@@ -316,7 +323,9 @@ class Lowering(LoweringContext):
         self.remark("a whole number and a fraction side by side are read as a mixed number", fraction)
         return True
 
-    def with_missing_underscore(self, symbol: WrittenSymbol, first: Node, following: Node) -> Node | None:
+    def with_missing_underscore(
+        self, symbol: WrittenSymbol, first: SyntaxNode, following: SyntaxNode
+    ) -> SyntaxNode | None:
         r"""Return y_i for the two factors yi, or \beta_1 for \beta1, with a remark. Otherwise return None."""
         base, below, above = scripts(following)
         if first.end != following.start or symbol.below is not EMPTY or below is not EMPTY or symbol.powers:
@@ -326,12 +335,12 @@ class Lowering(LoweringContext):
                 return None
         elif not base.is_("letter", "i", "j") or symbol.name("#") not in self.vocabulary.sequences:
             return None
-        subscripted = Node("script", "", (first, base, above), first.start, following.end)
+        subscripted = SyntaxNode("script", "", (first, base, above), first.start, following.end)
         self.remark(f"{spell(first)}{base.text} is read as {spell(first)}_{base.text}", subscripted)
         return subscripted
 
 
-def _may_be_one_number(items: Sequence[Node]) -> bool:
+def _may_be_one_number(items: Sequence[SyntaxNode]) -> bool:
     """True if this list could be a number with commas in it, as 1,000 could."""
     if not all(item.kind == "number" for item in items):
         return False

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from derivations.latex.lowering import symbols
 from derivations.latex.lowering.context import LoweringContext
 from derivations.latex.names import spell
-from derivations.latex.tree import Node
+from derivations.latex.tree import SyntaxNode
 from derivations.latex.vocabulary import SPARE_INDICES
 from derivations.terms.operators import RELATIONS, Op, Operator
 from derivations.terms.term import Term, index, node
@@ -20,9 +20,9 @@ _RELATION_OF_SIGN: dict[str, Operator] = {
 }
 
 
-def relation_term(context: LoweringContext, at: Node) -> Term:
+def relation_term(context: LoweringContext, at: SyntaxNode) -> Term:
     """Return the term for a relation. A chain gives the conjunction of its links, and d ∈ {0, 1} gives d² = d."""
-    sides, signs = at.kids[::2], at.kids[1::2]
+    sides, signs = at.children[::2], at.children[1::2]
     if len(signs) == 1 and signs[0].text == "∈" and spell(sides[1]) in (r"\{0,1\}", r"\{1,0\}"):
         dummy = context.term(sides[0])
         return node(Op.EQ, dummy**2, dummy)
@@ -37,7 +37,7 @@ def relation_term(context: LoweringContext, at: Node) -> Term:
     )
 
 
-def _relation_between(op: str, left: Term, right: Term, at: Node) -> Term:
+def _relation_between(op: str, left: Term, right: Term, at: SyntaxNode) -> Term:
     """Return the relation that the sign `op` states. Raises LatexError for a sign such as ≈."""
     if op not in _RELATION_OF_SIGN:
         raise at.error("this sign is not an equality or an inequality")

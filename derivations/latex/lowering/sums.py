@@ -6,7 +6,7 @@ from typing import NamedTuple
 from derivations.latex.lowering.context import LoweringContext
 from derivations.latex.lowering.symbols import index_name, subscript_cells
 from derivations.latex.names import spell
-from derivations.latex.tree import EMPTY, Node, joined, scripts
+from derivations.latex.tree import EMPTY, SyntaxNode, joined, scripts
 from derivations.latex.vocabulary import SPARE_INDICES
 from derivations.terms.operators import RELATIONS, Op
 from derivations.terms.term import ONE, Term, add, fresh_index, index, node
@@ -18,22 +18,22 @@ class _Limits(NamedTuple):
     """What is written under and over a sum. A limit that is not written is EMPTY."""
 
     letters: list[str]
-    first: Node = EMPTY
-    last: Node = EMPTY
-    conditions: tuple[Node, ...] = ()
+    first: SyntaxNode = EMPTY
+    last: SyntaxNode = EMPTY
+    conditions: tuple[SyntaxNode, ...] = ()
 
 
-def _subscripts(factors: Sequence[Node]) -> Iterator[str]:
+def _subscripts(factors: Sequence[SyntaxNode]) -> Iterator[str]:
     """Yield the letters in these factors that could be indices, in reading order."""
     for factor in factors:
         for part in factor.walk():
             if part.kind == "script":
-                above = part.kids[2]
-                cells = [*subscript_cells(part.kids[1]), *(above.kids if above.is_("group", "(") else ())]
+                above = part.children[2]
+                cells = [*subscript_cells(part.children[1]), *(above.children if above.is_("group", "(") else ())]
                 yield from filter(None, (index_name(cell.parts("add")[0]) for cell in cells))
 
 
-def sigmas_as_sums(context: LoweringContext, factors: Sequence[Node]) -> Sequence[Node]:
+def sigmas_as_sums(context: LoweringContext, factors: Sequence[SyntaxNode]) -> Sequence[SyntaxNode]:
     r"""Return the factors, with each \Sigma that means a sum replaced by one.
 
     It means a sum if it has a sum's limits or, in a text with no matrices, if it stands before a sequence.
@@ -44,21 +44,21 @@ def sigmas_as_sums(context: LoweringContext, factors: Sequence[Node]) -> Sequenc
         if base.is_("letter", r"\Sigma") and base.text not in vocabulary.names:
             before_sequence = not vocabulary.matrices and not context.indices.isdisjoint(_subscripts(factors[at + 1 :]))
             if below.kind == "relation" or (before_sequence and (below is EMPTY or below.text in context.indices)):
-                result[at] = Node("big", "sum", (below, above), factor.start, factor.end)
+                result[at] = SyntaxNode("big", "sum", (below, above), factor.start, factor.end)
     return result
 
 
-def _links(relation: Node) -> list[Node]:
+def _links(relation: SyntaxNode) -> list[SyntaxNode]:
     """Split a < b < c into a < b and b < c."""
-    kids = relation.kids
-    return [joined("relation", kids[at : at + 3]) for at in range(0, len(kids) - 1, 2)]
+    children = relation.children
+    return [joined("relation", children[at : at + 3]) for at in range(0, len(children) - 1, 2)]
 
 
-def _read_limits(context: LoweringContext, operator: Node, body: Sequence[Node]) -> _Limits:
+def _read_limits(context: LoweringContext, operator: SyntaxNode, body: Sequence[SyntaxNode]) -> _Limits:
     """Return the limits of a sum, from forms such as i=1, j != i, i<j, 1 <= i < j <= n and i,j=1."""
-    below, last = operator.kids
-    if last.kind == "relation" and last.kids[1].text == "=":
-        last = last.kids[2]
+    below, last = operator.children
+    if last.kind == "relation" and last.children[1].text == "=":
+        last = last.children[2]
     letters: list[str] = []
     first, conditions = EMPTY, []
     for item in below.parts("list"):
@@ -72,40 +72,42 @@ def _read_limits(context: LoweringContext, operator: Node, body: Sequence[Node])
             letters += filter(None, names)
         elif item.kind == "number" and item is below:
             first = item
-        elif item.kind != "relation" or any(sign.text not in RELATIONS for sign in item.kids[1::2]):
+        elif item.kind != "relation" or any(sign.text not in RELATIONS for sign in item.children[1::2]):
             raise item.error("a sum over this range is not read")
-        elif item.kids[1].text == "=" and (name := index_name(item.kids[0])) and name not in letters:
-            if first is not EMPTY and not first.same(item.kids[2]):
+        elif item.children[1].text == "=" and (name := index_name(item.children[0])) and name not in letters:
+            if first is not EMPTY and not first.same(item.children[2]):
                 raise item.error("indices that start at different values need a sum each")
             letters.append(name)
-            first = item.kids[2]
-            if len(item.kids) > 3:  # j = 1 != i
-                conditions.append(joined("relation", (item.kids[0], *item.kids[3:5])))
+            first = item.children[2]
+            if len(item.children) > 3:  # j = 1 != i
+                conditions.append(joined("relation", (item.children[0], *item.children[3:5])))
         else:
             links = _links(item)
-            if item.kids[0].kind == "number" and item.kids[1].text == "<=":
-                first, links = item.kids[0], links[1:]
-                if last is EMPTY and links and item.kids[-2].text == "<=":
-                    last, links = item.kids[-1], links[:-1]
-                letters += [name for side in item.kids[2:-1:2] if (name := index_name(side)) and name not in letters]
+            if item.children[0].kind == "number" and item.children[1].text == "<=":
+                first, links = item.children[0], links[1:]
+                if last is EMPTY and links and item.children[-2].text == "<=":
+                    last, links = item.children[-1], links[:-1]
+                letters += [
+                    name for side in item.children[2:-1:2] if (name := index_name(side)) and name not in letters
+                ]
             conditions += links
     if conditions and not letters:
         letters = _summed_in(context, conditions[0], body)
     return _Limits(letters, first, last, tuple(conditions))
 
 
-def _summed_in(context: LoweringContext, condition: Node, body: Sequence[Node]) -> list[str]:
+def _summed_in(context: LoweringContext, condition: SyntaxNode, body: Sequence[SyntaxNode]) -> list[str]:
     """Return the indices of a sum that has only a condition under it.
 
     Under i != j it runs over both. Under j != i, or inside a sum over one of the two, it runs over one.
     """
-    names = [name for side in condition.kids[::2] if (name := index_name(side))]
+    names = [name for side in condition.children[::2] if (name := index_name(side))]
     if not names:
         return []
     unbound = [name for name in names if name not in context.bound and name not in context.vocabulary.limits]
     if len(unbound) < 2:
         return unbound or names[:1]
-    is_pair = names[0] < names[1] and condition.kids[1].text != ">"
+    is_pair = names[0] < names[1] and condition.children[1].text != ">"
     if is_pair or names[1] in _subscripts(body):
         context.captured_indices.add(index(names[1]))
         if context.choose("pairs", condition, "both" if is_pair else "first") == "both":
@@ -113,19 +115,19 @@ def _summed_in(context: LoweringContext, condition: Node, body: Sequence[Node]) 
     return names[:1]
 
 
-def _end_of_plain_run(factors: Sequence[Node]) -> int:
+def _end_of_plain_run(factors: Sequence[SyntaxNode]) -> int:
     """Return how many factors come before the next dot, slash or sum."""
     ends = (at for at, f in enumerate(factors) if at and (f.kind == "big" or f.is_("mark", r"\cdot", "*", "/")))
     return next(ends, len(factors))
 
 
 def _bare_index(
-    context: LoweringContext, operator: Node, factors: Sequence[Node], candidates: list[str]
+    context: LoweringContext, operator: SyntaxNode, factors: Sequence[SyntaxNode], candidates: list[str]
 ) -> tuple[str, Term | None]:
     """Return the index of a sum that names none, and the term of its first factors if they had to be lowered."""
     if factors[0].kind == "big":
-        inner = factors[0].kids[0]
-        taken = {index_name(inner.kids[0] if inner.kind == "relation" and inner.kids[1].text == "=" else inner)}
+        inner = factors[0].children[0]
+        taken = {index_name(inner.children[0] if inner.kind == "relation" and inner.children[1].text == "=" else inner)}
         unbound = [name for name in candidates if name not in context.bound and name not in taken]
         return (unbound or candidates)[0], None
     head = context.product(factors[: _end_of_plain_run(factors)])
@@ -136,12 +138,17 @@ def _bare_index(
     return (unbound[0], head) if unbound else (fresh_index(map(index, context.bound)).data, head)
 
 
-def summation(context: LoweringContext, operator: Node, factors: Sequence[Node]) -> tuple[Term, int]:
+def summation(context: LoweringContext, operator: SyntaxNode, factors: Sequence[SyntaxNode]) -> tuple[Term, int]:
     """Return the sum or product that `operator` starts, and how many of the factors after it are covered."""
     if not factors:
         raise operator.error("nothing follows this sum")
     limits, skipped = _read_limits(context, operator, factors), 0
-    if len(limits.letters) > 1 and len(factors) > 1 and factors[0].kind == "big" and factors[0].kids == (EMPTY, EMPTY):
+    if (
+        len(limits.letters) > 1
+        and len(factors) > 1
+        and factors[0].kind == "big"
+        and factors[0].children == (EMPTY, EMPTY)
+    ):
         factors, skipped = factors[1:], 1  # The second sign of a double sum.
     outer = context.bound, context.indices, context.implied_index
     next_sum = next((at for at, factor in enumerate(factors) if factor.kind == "big" and at), len(factors))
@@ -175,7 +182,7 @@ def summation(context: LoweringContext, operator: Node, factors: Sequence[Node])
 
 
 def _summand(
-    context: LoweringContext, operator: Node, factors: Sequence[Node], over: list[Term], head: Term | None
+    context: LoweringContext, operator: SyntaxNode, factors: Sequence[SyntaxNode], over: list[Term], head: Term | None
 ) -> tuple[Term, int]:
     """Return the body of a sum, and how many factors it takes.
 
@@ -205,7 +212,7 @@ def _path_to_last_sum(term: Term) -> list[Term]:
     return path if path[-1].op == Op.SUM else []
 
 
-def _count_covered(context: LoweringContext, source_node: Node, total: Term, later: list[Term]) -> int:
+def _count_covered(context: LoweringContext, source_node: SyntaxNode, total: Term, later: list[Term]) -> int:
     """Return how many of the terms after a sum belong inside it."""
     body, over = total.args[:2]
     count = max((at + 1 for at, part in enumerate(later) if over in part.free), default=0)
@@ -223,14 +230,14 @@ def _count_covered(context: LoweringContext, source_node: Node, total: Term, lat
     return count
 
 
-def absorb_dangling_terms(context: LoweringContext, nodes: Sequence[Node], terms: list[Term]) -> list[Term]:
+def absorb_dangling_terms(context: LoweringContext, nodes: Sequence[SyntaxNode], terms: list[Term]) -> list[Term]:
     r"""Return the terms of an addition, with those that use a sum's index moved into that sum.
 
     So \sum a_i + b_i is Σ(a_i + b_i): otherwise nothing would bind the i of b_i.
     """
     for at in range(len(terms) - 2, -1, -1):
-        source_node = nodes[at].kids[0] if nodes[at].kind == "signed" else nodes[at]
-        if source_node.kind != "product" or not any(factor.kind == "big" for factor in source_node.kids):
+        source_node = nodes[at].children[0] if nodes[at].kind == "signed" else nodes[at]
+        if source_node.kind != "product" or not any(factor.kind == "big" for factor in source_node.children):
             continue
         path = _path_to_last_sum(terms[at])
         while (

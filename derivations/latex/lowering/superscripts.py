@@ -2,7 +2,7 @@
 
 from derivations.latex.lowering.context import LoweringContext
 from derivations.latex.names import WrittenSymbol
-from derivations.latex.tree import EMPTY, Node, joined, scripts
+from derivations.latex.tree import EMPTY, SyntaxNode, joined, scripts
 from derivations.terms.operators import Op
 from derivations.terms.term import ONE, Term, node
 
@@ -12,18 +12,18 @@ _STEPS = frozenset("ijkt")
 _RATES = frozenset([r"\phi", r"\varphi", r"\rho", r"\gamma", r"\delta", r"\lambda"])
 
 
-def _usual_reading(symbol: WrittenSymbol, above: Node, context: LoweringContext) -> str | None:
+def _usual_reading(symbol: WrittenSymbol, above: SyntaxNode, context: LoweringContext) -> str | None:
     """Return "label" or "power", whichever this superscript more likely is, or None if it is surely a power."""
     if above.is_("number", "0", "1"):
         return "label" if symbol.letter.isupper() or symbol.accents else "power"
-    step = above.kids[0] if above.is_("group", "(") else above
+    step = above.children[0] if above.is_("group", "(") else above
     if step.kind == "add":  # The next iterate: x^{k+1}, x^{(k+1)}.
-        first, *rest = step.kids
-        is_step = first.text in _STEPS and len(rest) == 1 and rest[0].kids[0].kind == "number"
+        first, *rest = step.children
+        is_step = first.text in _STEPS and len(rest) == 1 and rest[0].children[0].kind == "number"
         if not is_step:
             return None
         return "power" if step is above else "label"
-    letter = above.kids[0] if above.kind in ("font", "accent") else above
+    letter = above.children[0] if above.kind in ("font", "accent") else above
     if letter.kind != "letter" or above.text == "n":
         return None
     counts = above.text in _EXPONENTS or above.text in context.bound or above.text in context.vocabulary.limits
@@ -50,20 +50,20 @@ def is_time(context: LoweringContext, symbol: WrittenSymbol) -> bool:
     return could_be and context.choose("time", above, "transpose") == "power"
 
 
-def is_transpose(context: LoweringContext, part: Node) -> bool:
+def is_transpose(context: LoweringContext, part: SyntaxNode) -> bool:
     r"""True if this part of a superscript is a prime, \top, T or, among matrices, t."""
     while part.kind == "font":
-        part = part.kids[0]
+        part = part.children[0]
     if part.kind != "letter":
         return part.is_("mark", "'", r"\top")
     vocabulary = context.vocabulary
     return (part.text == "T" or (part.text == "t" and vocabulary.matrices)) and part.text not in context.bound
 
 
-def apply_superscript(context: LoweringContext, term: Term, above: Node) -> Term:
+def apply_superscript(context: LoweringContext, term: Term, above: SyntaxNode) -> Term:
     """Return the term with the superscript `above` applied. It may hold both a power and a transpose."""
     negative = above.is_("signed", "-")
-    parts = list((above.kids[0] if negative else above).parts("product"))
+    parts = list((above.children[0] if negative else above).parts("product"))
     if negative and parts and is_transpose(context, parts[-1]):
         exponent = context.product(parts[:-1]) if parts[:-1] else ONE
         return node(Op.TRANSPOSE, term ** negated(exponent))
@@ -78,7 +78,7 @@ def negated(term: Term) -> Term:
     return Term(Op.NUM, (), -term.data) if term.op == Op.NUM and term.data > 0 else -term
 
 
-def apply_scripts(context: LoweringContext, term: Term, scripted: Node) -> Term:
+def apply_scripts(context: LoweringContext, term: Term, scripted: SyntaxNode) -> Term:
     """Return the term with the scripts of the node `scripted` applied. A subscript selects an entry."""
     _, below, above = scripts(scripted)
     if above is not EMPTY:

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations
 
-from derivations.latex.commands import GREEK, OPAQUE, OPERATORS
+from derivations.latex.commands import FUNCTION_OF_WORD, GREEK, OPAQUE_FUNCTIONS
 from derivations.latex.lowering.context import LoweringContext
-from derivations.latex.names import WrittenSymbol, join_latex, spell, written
-from derivations.latex.tree import EMPTY, Node, scripts
+from derivations.latex.names import WrittenSymbol, as_symbol, join_latex, spell
+from derivations.latex.tree import EMPTY, SyntaxNode, scripts
 from derivations.latex.vocabulary import SPARE_INDICES
 from derivations.terms.operators import Op
 from derivations.terms.symbol import symbol as spelled
@@ -17,7 +17,7 @@ _DATA_LETTERS = frozenset([*"xyzuvweXYZUW", r"\varepsilon"])
 _MAX_SLOTS = 4
 
 
-def index_name(cell: Node) -> str | None:
+def index_name(cell: SyntaxNode) -> str | None:
     """Return the letter with its primes, such as i', if the node could be an index. Otherwise return None."""
     base, below, above = scripts(cell)
     primes = above.parts("product")
@@ -26,63 +26,68 @@ def index_name(cell: Node) -> str | None:
     return None
 
 
-def compares_indices(relation: Node, letters: Collection[str]) -> bool:
+def compares_indices(relation: SyntaxNode, letters: Collection[str]) -> bool:
     """True if the relation only compares these letters, as k = l, k < l and k ≠ 1 do."""
-    is_value = any(sign.text == "=" for sign in relation.kids[1::2])
-    sides = [side for side in relation.kids[::2] if is_value or side.kind != "number"]
+    is_value = any(sign.text == "=" for sign in relation.children[1::2])
+    sides = [side for side in relation.children[::2] if is_value or side.kind != "number"]
     return all((index_name(side) or " ")[0] in letters for side in sides)
 
 
-def _is_index(context: LoweringContext, cell: Node) -> bool:
+def _is_index(context: LoweringContext, cell: SyntaxNode) -> bool:
     """True if this part of a subscript is surely an index, perhaps with an offset: i, t - 1."""
     if cell.kind == "add":
         if any(part.kind == "letter" and part.text in context.bound for part in cell.walk()):
             return True
-        return _is_index(context, cell.kids[0]) and cell.kids[0].text not in context.vocabulary.limits - context.bound
+        return (
+            _is_index(context, cell.children[0])
+            and cell.children[0].text not in context.vocabulary.limits - context.bound
+        )
     name = index_name(cell)
     return name is not None and (name in context.bound or name.rstrip("'") in context.indices)
 
 
-def _could_be_position(context: LoweringContext, cell: Node) -> bool:
+def _could_be_position(context: LoweringContext, cell: SyntaxNode) -> bool:
     """True if this part of a subscript could pick a member of a sequence: 1, n, n + 1, k."""
     if cell.kind == "add":
-        return all(_could_be_position(context, term.kids[0] if term.kind == "signed" else term) for term in cell.kids)
+        return all(
+            _could_be_position(context, term.children[0] if term.kind == "signed" else term) for term in cell.children
+        )
     if cell.kind == "number":
         return cell.text.isdigit()
     return cell.kind == "letter" and (cell.text in context.vocabulary.limits or cell.text in SPARE_INDICES)
 
 
-def index_term(context: LoweringContext, cell: Node) -> Term:
+def index_term(context: LoweringContext, cell: SyntaxNode) -> Term:
     """Return the term for a part of a subscript that is an index or a position: i, n, t - 1."""
     if cell.kind == "add":
-        return Term(Op.ADD, (index_term(context, cell.kids[0]), *map(context.term, cell.kids[1:])))
+        return Term(Op.ADD, (index_term(context, cell.children[0]), *map(context.term, cell.children[1:])))
     name = index_name(cell)
     if name and (name in context.bound or name not in context.vocabulary.limits):
         return index(name)
     return context.term(cell)
 
 
-def split_digits(cell: Node) -> list[Node]:
+def split_digits(cell: SyntaxNode) -> list[SyntaxNode]:
     """Return a two-digit number as its two digits, as for x_{12}. Any other node is returned alone."""
     if cell.kind != "number" or len(cell.text) != 2:
         return [cell]
-    return [Node("number", digit, (), cell.start + at, cell.start + at + 1) for at, digit in enumerate(cell.text)]
+    return [SyntaxNode("number", digit, (), cell.start + at, cell.start + at + 1) for at, digit in enumerate(cell.text)]
 
 
-def subscript_cells(below: Node) -> Sequence[Node]:
+def subscript_cells(below: SyntaxNode) -> Sequence[SyntaxNode]:
     """Return the parts of a subscript: i and j for x_{ij} or x_{i,j}."""
     return [cell for item in below.parts("list") for cell in item.parts("product")]
 
 
-def _template(below: Node, cells: Sequence[Node], slots: Sequence[int]) -> str:
+def _template(below: SyntaxNode, cells: Sequence[SyntaxNode], slots: Sequence[int]) -> str:
     """Return the text of a subscript, with # for each cell whose position is in `slots`."""
     parts = ["#" if at in slots else spell(cell) for at, cell in enumerate(cells)]
-    if below.kind == "list" and not slots and any(len(item) > 1 for item in map(spell, below.kids)):
+    if below.kind == "list" and not slots and any(len(item) > 1 for item in map(spell, below.children)):
         return spell(below)
     return join_latex(parts)
 
 
-def subscript_template(context: LoweringContext, symbol: WrittenSymbol) -> tuple[str, list[Node]]:
+def subscript_template(context: LoweringContext, symbol: WrittenSymbol) -> tuple[str, list[SyntaxNode]]:
     """Return a symbol's subscript with # for each index, and those indices: "#1" and [i] for x_{i1}."""
     below, vocabulary = symbol.below, context.vocabulary
     if below.is_("letter", "o") and symbol.letter in (r"\beta", "b"):
@@ -110,7 +115,7 @@ def subscript_template(context: LoweringContext, symbol: WrittenSymbol) -> tuple
     return plain, [cells[at] for at in sure]
 
 
-def _is_entry(context: LoweringContext, symbol: WrittenSymbol, cells: Sequence[Node]) -> bool:
+def _is_entry(context: LoweringContext, symbol: WrittenSymbol, cells: Sequence[SyntaxNode]) -> bool:
     """True if these subscripts select an entry. H_{kl}, h_{11} and e_k are entries; X_1 and X_{11} are blocks."""
     entries, is_lettered = context.vocabulary.entries, any(cell.kind == "letter" for cell in cells)
     if len(cells) == 1:
@@ -119,8 +124,8 @@ def _is_entry(context: LoweringContext, symbol: WrittenSymbol, cells: Sequence[N
 
 
 def _index_placements(
-    context: LoweringContext, cells: Sequence[Node], sure: list[int]
-) -> Iterator[tuple[Sequence[Node], list[int]]]:
+    context: LoweringContext, cells: Sequence[SyntaxNode], sure: list[int]
+) -> Iterator[tuple[Sequence[SyntaxNode], list[int]]]:
     """Yield each way to take further cells of a subscript as indices, those with the most indices first."""
     for parts in [cells] if len(cells) > 1 else [cells, split_digits(cells[0])]:
         possible = [at for at, cell in enumerate(parts) if at not in sure and _could_be_position(context, cell)]
@@ -128,11 +133,13 @@ def _index_placements(
             yield from ((parts, sorted([*sure, *more])) for more in combinations(possible, count))
 
 
-def _bracketed_index(context: LoweringContext, cells: Sequence[Node], sure: list[int]) -> tuple[str, list[Node]] | None:
+def _bracketed_index(
+    context: LoweringContext, cells: Sequence[SyntaxNode], sure: list[int]
+) -> tuple[str, list[SyntaxNode]] | None:
     """Return the template and the indices of a subscript (i), -i or i(i), and None for any other."""
     last = cells[-1]
     while last.kind in ("group", "signed"):
-        last = last.kids[0]
+        last = last.children[0]
     if last is cells[-1] or not _is_index(context, last):
         return None
     template = _template(EMPTY, cells[:-1], sure) + spell(cells[-1]).replace(spell(last), "#")
@@ -148,14 +155,14 @@ def _sequence_name(context: LoweringContext, symbol: WrittenSymbol) -> str | Non
     return None
 
 
-def named_term(context: LoweringContext, name: str, at: Node, *indices: Term) -> Term:
+def named_term(context: LoweringContext, name: str, at: SyntaxNode, *indices: Term) -> Term:
     """Return the symbol with this name and these indices, and record where it is first written."""
     name = spelled(context.vocabulary.aliases.get(name, name))
     context.seen_symbols.setdefault(name, at)
     return Term(Op.SYM, indices, name)
 
 
-def _mean(context: LoweringContext, symbol: WrittenSymbol, at: Node) -> Term | None:
+def _mean(context: LoweringContext, symbol: WrittenSymbol, at: SyntaxNode) -> Term | None:
     r"""Return the mean for \bar{x}, \bar{x}_n, \bar{x}_1 or \bar{y}_{i\cdot}; None if the bar is part of a name."""
     vocabulary, inner, below = context.vocabulary, symbol._replace(accents=symbol.accents[1:]), symbol.below
     if any(cell.is_("mark", r"\cdot") for cell in subscript_cells(below)):
@@ -179,7 +186,7 @@ def _mean(context: LoweringContext, symbol: WrittenSymbol, at: Node) -> Term | N
     return mean(body, over, size or context.size_of(body, over))
 
 
-def _group_mean(context: LoweringContext, inner: WrittenSymbol, at: Node) -> Term:
+def _group_mean(context: LoweringContext, inner: WrittenSymbol, at: SyntaxNode) -> Term:
     r"""Return \bar{y}_{i\cdot}, the mean over the index that the dot replaces. `inner` is the symbol with no bar."""
     cells = subscript_cells(inner.below)
     kept = {k: index_term(context, cell) for k, cell in enumerate(cells) if cell.kind != "mark"}
@@ -193,7 +200,7 @@ def _group_mean(context: LoweringContext, inner: WrittenSymbol, at: Node) -> Ter
     return mean(body, over, size)
 
 
-def mean_of_expression(context: LoweringContext, body: Node) -> Term:
+def mean_of_expression(context: LoweringContext, body: SyntaxNode) -> Term:
     r"""Return the mean of an expression, as in \overline{xy}. Raises LatexError unless it has one index."""
     outer, over = context.implied_index, fresh_index(map(index, context.bound - {"i"}))
     context.implied_index = over, True
@@ -205,7 +212,7 @@ def mean_of_expression(context: LoweringContext, body: Node) -> Term:
     return mean(term, over, context.size_of(term, over))
 
 
-def size_below(context: LoweringContext, below: Node) -> list[Term]:
+def size_below(context: LoweringContext, below: SyntaxNode) -> list[Term]:
     r"""Return the size in I_n, I_{n \times n} or 1_n as a list of one term. It is empty if none is written."""
     parts = below.parts("product")
     if len(parts) == 3 and parts[1].is_("mark", r"\cdot"):
@@ -213,7 +220,7 @@ def size_below(context: LoweringContext, below: Node) -> list[Term]:
     return [context.term(below)] if parts else []
 
 
-def _conventional_term(context: LoweringContext, symbol: WrittenSymbol, at: Node) -> Term | None:
+def _conventional_term(context: LoweringContext, symbol: WrittenSymbol, at: SyntaxNode) -> Term | None:
     """Return the usual meaning of a symbol that the text does not define: a mean, π, I or a vector of ones.
 
     Return None if it has none. Raises LatexError for a word such as "beta", or a function with no argument.
@@ -232,12 +239,16 @@ def _conventional_term(context: LoweringContext, symbol: WrittenSymbol, at: Node
     if not symbol.accents and symbol.below is EMPTY:
         if "\\" + stem in GREEK or stem == "epsilon":
             raise at.error(f"{stem} lacks its backslash")
-        if len(stem) > 1 and (stem in OPERATORS or stem in OPAQUE) and stem.upper() not in ("MSE", "SD", "SE", "BIAS"):
+        if (
+            len(stem) > 1
+            and (stem in FUNCTION_OF_WORD or stem in OPAQUE_FUNCTIONS)
+            and stem.upper() not in ("MSE", "SD", "SE", "BIAS")
+        ):
             raise at.error(f"{stem} is applied to nothing")
     return None
 
 
-def _entry(context: LoweringContext, symbol: WrittenSymbol, at: Node, indices: list[Term]) -> Term | None:
+def _entry(context: LoweringContext, symbol: WrittenSymbol, at: SyntaxNode, indices: list[Term]) -> Term | None:
     """Return h_{ij} or e_i as an entry of a known matrix or vector, or None if there is none of that name."""
     entries = context.vocabulary.entries
     whole = symbol.name() if len(indices) == 1 or symbol.name() in entries else symbol.name().upper()
@@ -246,13 +257,13 @@ def _entry(context: LoweringContext, symbol: WrittenSymbol, at: Node, indices: l
     return node(Op.ENTRY, named_term(context, whole, at), *indices, *[ONE] * (2 - len(indices)))
 
 
-def symbol_term(context: LoweringContext, symbol: WrittenSymbol, at: Node) -> Term:
+def symbol_term(context: LoweringContext, symbol: WrittenSymbol, at: SyntaxNode) -> Term:
     """Return the term for a written symbol, leaving out its powers."""
     vocabulary = context.vocabulary
     template, cells = subscript_template(context, symbol) if symbol.below is not EMPTY else ("", [])
     if symbol.labels:
         last = symbol.labels[-1]
-        cell, slot = (last.kids[0], "(#)") if last.kind == "group" else (last, "#")
+        cell, slot = (last.children[0], "(#)") if last.kind == "group" else (last, "#")
         if _is_index(context, cell) and (cell is not last or len(symbol.labels) == 1):
             name = symbol.name(template, join_latex([*map(spell, symbol.labels[:-1]), slot]))
             return named_term(context, name, at, *[index_term(context, each) for each in [*cells, cell]])
@@ -274,7 +285,7 @@ def symbol_term(context: LoweringContext, symbol: WrittenSymbol, at: Node) -> Te
     return named_term(context, name, at, *indices)
 
 
-def _implied_member(context: LoweringContext, symbol: WrittenSymbol, at: Node, known: bool) -> Term | None:
+def _implied_member(context: LoweringContext, symbol: WrittenSymbol, at: SyntaxNode, known: bool) -> Term | None:
     r"""Return x_i for the x of \sum xy, where the index is left out, or None if the letter is a constant."""
     over, any_data = context.implied_index or (ZERO, False)
     name = _sequence_name(context, symbol)
@@ -287,9 +298,9 @@ def _implied_member(context: LoweringContext, symbol: WrittenSymbol, at: Node, k
     return named_term(context, name, at, over)
 
 
-def whole_sequence(context: LoweringContext, condition: Node) -> Term | None:
+def whole_sequence(context: LoweringContext, condition: SyntaxNode) -> Term | None:
     """Return the whole sequence x_1, …, x_n for a condition written X or x, or None if there is no such sequence."""
-    symbol, vocabulary = written(condition, context.vocabulary), context.vocabulary
+    symbol, vocabulary = as_symbol(condition, context.vocabulary), context.vocabulary
     if symbol is None or symbol.powers or symbol.name(spell(symbol.below)) in vocabulary.names:
         return None
     if symbol.below is not EMPTY and symbol.name("#") in vocabulary.sequences:

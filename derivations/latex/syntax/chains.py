@@ -11,7 +11,7 @@ from derivations.latex.syntax.parser import parse_tokens
 from derivations.latex.syntax.rows import LOOKAHEAD, SEPARATORS, RowItem, has_sign_ahead, is_aside, row_items
 from derivations.latex.syntax.tokeniser import tokenise
 from derivations.latex.syntax.tokens import LatexToken
-from derivations.latex.tree import LatexError, Node, Words
+from derivations.latex.tree import LatexError, LocatedText, SyntaxNode
 
 MAX_LENGTH = 200_000
 # What separates a chain from the one before it. The first chain of a display has "start".
@@ -19,7 +19,7 @@ Joint: TypeAlias = Literal["start", "row", "implies", "iff", "comma", "gap", "te
 _JOINT_OF_TOKEN: dict[str, Joint] = {"implies": "implies", "iff": "iff", "colon": "colon"}
 
 
-class Side(NamedTuple):
+class DisplaySide(NamedTuple):
     """One side of a chain, with its offsets, and either its tree or the error that parsing it raised.
 
     It has neither if the chain runs on from, or into, another display.
@@ -27,7 +27,7 @@ class Side(NamedTuple):
 
     start: int
     end: int
-    tree: Node | None = None
+    tree: SyntaxNode | None = None
     error: LatexError | None = None
 
     @property
@@ -36,7 +36,7 @@ class Side(NamedTuple):
         return self.tree is None and self.error is None
 
 
-class Sign(NamedTuple):
+class RelationSign(NamedTuple):
     """The relation sign between two sides. `op` is its standard spelling, and `label` any text above it."""
 
     op: str
@@ -45,17 +45,17 @@ class Sign(NamedTuple):
     label: str = ""
 
 
-class Chain(NamedTuple):
+class DisplayChain(NamedTuple):
     """Sides with a relation sign between each two, such as a = b <= c.
 
     `joint` says what separates it from the previous chain. `before` and `after` are the words around it.
     """
 
-    sides: tuple[Side, ...]
-    signs: tuple[Sign, ...]
+    sides: tuple[DisplaySide, ...]
+    signs: tuple[RelationSign, ...]
     joint: Joint
-    before: tuple[Words, ...]
-    after: tuple[Words, ...]
+    before: tuple[LocatedText, ...]
+    after: tuple[LocatedText, ...]
     start: int
     end: int
 
@@ -65,10 +65,10 @@ class _ChainDraft:
     """A chain that is still being collected. Its sides are lists of tokens."""
 
     joint: Joint
-    before: list[Words]
+    before: list[LocatedText]
     sides: list[list[LatexToken]] = field(default_factory=lambda: [[]])
-    signs: list[Sign] = field(default_factory=list)
-    after: list[Words] = field(default_factory=list)
+    signs: list[RelationSign] = field(default_factory=list)
+    after: list[LocatedText] = field(default_factory=list)
     columns: set[int] = field(default_factory=set)  # Those in which its signs are aligned.
 
     @property
@@ -89,7 +89,7 @@ class _ChainSplitter:
         self.row: list[_ChainDraft] = []
         self.current: _ChainDraft | None = None
         self.joint: Joint | None = "start"  # What will separate the next chain from the last.
-        self.words: list[Words] = []
+        self.words: list[LocatedText] = []
 
     def read_row(self, row: list[RowItem], asides: bool = True) -> None:
         """Add one row's items to the chains. If `asides` is false, no bracket is taken for a comment."""
@@ -192,7 +192,7 @@ class _ChainSplitter:
             draft.signs.pop()  # One row ends with the sign, and the next repeats it.
         else:
             draft.sides.append([])
-        draft.signs.append(Sign(token.text, token.start, token.end, item.label))
+        draft.signs.append(RelationSign(token.text, token.start, token.end, item.label))
         draft.columns.add(column)
 
     def read_separator(self, row: list[RowItem], at: int) -> None:
@@ -203,14 +203,14 @@ class _ChainSplitter:
             if draft and draft.unfinished and not _is_comment(item.text):
                 draft.sides[-1] += item.tokens
                 return
-            self.words.append(Words(item.text, start, end))
+            self.words.append(LocatedText(item.text, start, end))
             self.end_chain("text")
         elif item.kind == "aside":
             self.read_aside(item)
         elif item.kind == "joint":
             if item.text == "colon" and draft and not draft.signs and draft.sides[0] and draft is self.drafts[-1]:
                 first = draft.sides[0][0].start
-                self.words = [*draft.before, Words(self.tex[first:end], first, end)]
+                self.words = [*draft.before, LocatedText(self.tex[first:end], first, end)]
                 self.drafts.pop()
                 self.row.pop()
             self.end_chain(_JOINT_OF_TOKEN[item.text])
@@ -226,7 +226,7 @@ class _ChainSplitter:
         start, end = item.tokens[0].start, item.tokens[-1].end
         self.end_chain("gap")
         if not any(token.kind == "sign" for token in item.tokens):
-            self.words.append(Words(re.sub(r"\\text[a-z]*|[{}]", "", self.tex[start:end]), start, end))
+            self.words.append(LocatedText(re.sub(r"\\text[a-z]*|[{}]", "", self.tex[start:end]), start, end))
             return
         inner = _ChainSplitter(self.tex)
         inner.joint = "aside"
@@ -276,25 +276,25 @@ def _continues_list(draft: _ChainDraft, following: RowItem) -> bool:
     return following.kind in ("dots", "number") or draft.sides[-1][-1].kind == "dots"
 
 
-def _parse_side(tokens: list[LatexToken], at: int) -> Side:
+def _parse_side(tokens: list[LatexToken], at: int) -> DisplaySide:
     """Parse one side, keeping any error. An empty side is placed at the offset `at`."""
     if not tokens:
-        return Side(at, at)
+        return DisplaySide(at, at)
     start, end = tokens[0].start, tokens[-1].end
     try:
-        return Side(start, end, parse_tokens(tokens))
+        return DisplaySide(start, end, parse_tokens(tokens))
     except LatexError as error:
-        return Side(start, end, error=error.with_traceback(None))
+        return DisplaySide(start, end, error=error.with_traceback(None))
 
 
-def _parse_chain(draft: _ChainDraft) -> Chain:
+def _parse_chain(draft: _ChainDraft) -> DisplayChain:
     places = [draft.signs[0].start if draft.signs else 0, *[sign.end for sign in draft.signs]]
     sides = tuple(map(_parse_side, draft.sides, places))
     before, after = tuple(draft.before), tuple(draft.after)
-    return Chain(sides, tuple(draft.signs), draft.joint, before, after, sides[0].start, sides[-1].end)
+    return DisplayChain(sides, tuple(draft.signs), draft.joint, before, after, sides[0].start, sides[-1].end)
 
 
-def split(tex: str, words: Collection[str] = ()) -> list[Chain]:
+def split(tex: str, words: Collection[str] = ()) -> list[DisplayChain]:
     """Return the chains of a display, in the order in which they begin.
 
     This never raises: a side that cannot be parsed holds its error. `words` are further names of several letters.
@@ -304,10 +304,10 @@ def split(tex: str, words: Collection[str] = ()) -> list[Chain]:
 
 # Cached, since prose repeats a few short formulas, and the callers of `split` share no object.
 @lru_cache(maxsize=1024)
-def _split(tex: str, words: frozenset[str]) -> tuple[Chain, ...]:
+def _split(tex: str, words: frozenset[str]) -> tuple[DisplayChain, ...]:
     if len(tex) > MAX_LENGTH:
         error = LatexError(f"a display of more than {MAX_LENGTH} characters", 0, len(tex))
-        return (Chain((Side(0, len(tex), error=error),), (), "start", (), (), 0, len(tex)),)
+        return (DisplayChain((DisplaySide(0, len(tex), error=error),), (), "start", (), (), 0, len(tex)),)
     splitter, row = _ChainSplitter(tex), []
     for item in [*row_items(tex, tokenise(tex, words)), RowItem("row", [])]:
         if item.kind != "row":

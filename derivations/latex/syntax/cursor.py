@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from derivations.latex.commands import TokenKind
 from derivations.latex.syntax.tokens import LatexToken
-from derivations.latex.tree import LatexError, Node, NodeKind
+from derivations.latex.tree import LatexError, NodeKind, SyntaxNode
 
 MAX_DEPTH = 40
 _UNEXPECTED: dict[TokenKind, str] = {
@@ -55,9 +55,9 @@ class TokenCursor:
         self.next = self.tokens[self.at]
         return token
 
-    def node(self, kind: NodeKind, text: str, start: int, *kids: Node) -> Node:
+    def node(self, kind: NodeKind, text: str, start: int, *children: SyntaxNode) -> SyntaxNode:
         """Return a node that runs from `start` to the end of the last token consumed."""
-        return Node(kind, text, kids, start, self.tokens[self.at - 1].end)
+        return SyntaxNode(kind, text, children, start, self.tokens[self.at - 1].end)
 
     def unexpected_error(self) -> LatexError:
         """Return the error for a next token that is out of place."""

@@ -3,10 +3,11 @@
 import re
 from functools import lru_cache
 
-from derivations.latex.commands import OPERATORS, OPTIMA
+from derivations.latex.commands import FUNCTION_OF_WORD, OPTIMA
 
 _KNOWN_NAMES = sorted(
-    {*OPERATORS, *OPTIMA, "lim", "plim", "rank", "SE", "se", "OLS", "Pr", "Res", "Reg", "Tot", "Err"} - {"E", "V"},
+    {*FUNCTION_OF_WORD, *OPTIMA, "lim", "plim", "rank", "SE", "se", "OLS", "Pr", "Res", "Reg", "Tot", "Err"}
+    - {"E", "V"},
     key=lambda w: (-len(w), w),
 )
 # Sums of squares and mean squares, however they are abbreviated.

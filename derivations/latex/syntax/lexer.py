@@ -7,7 +7,7 @@ from itertools import takewhile
 from string import ascii_letters
 
 from derivations.latex import commands
-from derivations.latex.commands import ARITY, CONNECTIVES, OPAQUE, OPERATORS, OPTIMA, TOKENS, TokenKind
+from derivations.latex.commands import ARITY, CONNECTIVES, FUNCTION_OF_WORD, OPAQUE_FUNCTIONS, OPTIMA, TOKENS, TokenKind
 from derivations.latex.syntax.decimal_commas import AMBIGUOUS_COMMA
 from derivations.latex.syntax.known_names import split_letters
 from derivations.latex.syntax.tokens import LatexToken
@@ -311,7 +311,7 @@ class Lexer:
         r"""True if a single word in \text is prose, not a name. `padded` says that it has spaces in its braces."""
         if word.lower() in CONNECTIVES:
             return True
-        if word in OPERATORS or word in OPAQUE or not (word.islower() or word.istitle()):
+        if word in FUNCTION_OF_WORD or word in OPAQUE_FUNCTIONS or not (word.islower() or word.istitle()):
             return False
         before = self.tokens[-1].kind if self.tokens else "row"
         following = _NEXT_LEXEME.match(self.tex, self.at, self.end)

@@ -7,7 +7,7 @@ from derivations.latex.commands import LIMITS, MATRICES, OPTIMA, TokenKind
 from derivations.latex.syntax.cursor import MAX_DEPTH, TokenCursor, token_error
 from derivations.latex.syntax.tokeniser import tokenise
 from derivations.latex.syntax.tokens import LatexToken
-from derivations.latex.tree import EMPTY, LatexError, Node, NodeKind, joined, scripts
+from derivations.latex.tree import EMPTY, LatexError, NodeKind, SyntaxNode, joined, scripts
 
 MAX_TOKENS = 4000
 MAX_DIGITS = 400
@@ -27,14 +27,14 @@ _STARTS: frozenset[TokenKind] = frozenset(_LEAVES).union(
 )
 
 
-def _split_after_dots(term: Node) -> list[Node]:
+def _split_after_dots(term: SyntaxNode) -> list[SyntaxNode]:
     r"""Split the term + \cdots x_n into + \cdots and + x_n. Any other term is returned alone."""
-    dots, *rest = term.kids[0].parts("product") or [EMPTY]
+    dots, *rest = term.children[0].parts("product") or [EMPTY]
     if dots.kind != "dots" or not rest:
         return [term]
     return [
-        term._replace(kids=(dots,), end=dots.end),
-        term._replace(kids=(joined("product", rest),), start=rest[0].start),
+        term._replace(children=(dots,), end=dots.end),
+        term._replace(children=(joined("product", rest),), start=rest[0].start),
     ]
 
 
@@ -50,7 +50,7 @@ class _Parser(TokenCursor):
         self.bar = ""  # The bar that would close the innermost bracket.
         self.in_script = False
 
-    def formula(self) -> Node:
+    def formula(self) -> SyntaxNode:
         r"""Parse everything up to a closing bracket, including a \over b and a \mid b."""
         body = self.items()
         if self.next.kind == "over":
@@ -67,7 +67,7 @@ class _Parser(TokenCursor):
             return self.node("given", "", body.start, body, conditions)
         return body
 
-    def items(self) -> Node:
+    def items(self) -> SyntaxNode:
         """Parse relations that are separated by commas."""
         items = [self.relation()]
         while self.next.kind == "," or (self.in_script and self.next.text in ("colon", "\\\\")):
@@ -77,7 +77,7 @@ class _Parser(TokenCursor):
             raise self.missing_error()
         return joined("list", items)
 
-    def relation(self) -> Node:
+    def relation(self) -> SyntaxNode:
         """Parse sums that are separated by relation signs."""
         first = self.terms()
         if self.next.kind != "sign":
@@ -85,12 +85,12 @@ class _Parser(TokenCursor):
         start, parts = (self.next if first is EMPTY else first).start, [first]
         while self.next.kind == "sign":
             sign = self.take()
-            parts += [Node("sign", sign.text, (), sign.start, sign.end), self.terms()]
+            parts += [SyntaxNode("sign", sign.text, (), sign.start, sign.end), self.terms()]
             if parts[-1] is EMPTY:
                 raise self.missing_error()
         return self.node("relation", "", start, *parts)
 
-    def terms(self) -> Node:
+    def terms(self) -> SyntaxNode:
         """Parse products that are separated by plus and minus signs."""
         first = self.product()
         terms = [] if first is EMPTY else [first]
@@ -102,7 +102,7 @@ class _Parser(TokenCursor):
         r"""True if the next tokens are like \underbrace{+ a - b}, with the sign inside the brace."""
         return self.next.kind == "brace" and [t.kind for t in self.tokens[self.at + 1 : self.at + 3]] == ["{", "plus"]
 
-    def signed(self) -> Node:
+    def signed(self) -> SyntaxNode:
         """Parse one term with its sign."""
         if self.next.kind != "plus":
             return self.node("signed", "+", self.next.start, self.scripted(self.atom()))
@@ -114,9 +114,9 @@ class _Parser(TokenCursor):
             raise self.missing_error()
         return self.node("signed", sign.text, sign.start, term)
 
-    def product(self, after_sign: bool = False) -> Node:
+    def product(self, after_sign: bool = False) -> SyntaxNode:
         r"""Parse factors that stand side by side. The marks \cdot and / are kept among them."""
-        factors: list[Node] = []
+        factors: list[SyntaxNode] = []
         if self.next.kind == "mid":  # \mid x \mid, for |x|
             self.mids_to_bars()
         while self.next.kind in _STARTS or (self.next.kind == "bar" and self.bar_opens(bool(factors))):
@@ -157,7 +157,7 @@ class _Parser(TokenCursor):
                 bars += 1
         return bars % 2 == 0
 
-    def scripted(self, base: Node) -> Node:
+    def scripted(self, base: SyntaxNode) -> SyntaxNode:
         """Parse any subscript, superscript and primes that follow `base`, and return the base with them."""
         if self.next.kind not in ("_", "^") and self.next.text != "'":
             return base
@@ -167,7 +167,7 @@ class _Parser(TokenCursor):
             if token.text == "'" and sum(each.text == "'" for each in self.tokens[first : self.at]) > MAX_DEPTH:
                 raise token_error(f"more than {MAX_DEPTH} primes", token)
             if token.text == "'":
-                above.append(Node("mark", "'", (), token.start, token.end))
+                above.append(SyntaxNode("mark", "'", (), token.start, token.end))
                 if has_superscript:  # X^{-1}' is the transpose of the inverse.
                     base = self.node("script", "", base.start, base, below, joined("product", above[:-1]))
                     below, above, has_superscript = EMPTY, above[-1:], False
@@ -182,11 +182,11 @@ class _Parser(TokenCursor):
         upper = joined("product", above)
         if base.kind == "big":
             return self.node("big", base.text, base.start, below, upper)
-        if base.kind == "brace" and base.kids[1] is EMPTY:
-            return self.node("brace", "", base.start, base.kids[0], upper if below is EMPTY else below)
+        if base.kind == "brace" and base.children[1] is EMPTY:
+            return self.node("brace", "", base.start, base.children[0], upper if below is EMPTY else below)
         return self.node("script", "", base.start, base, below, upper)
 
-    def script(self) -> Node:
+    def script(self) -> SyntaxNode:
         """Parse what follows _ or ^."""
         outer, self.in_script = self.in_script, True
         if self.next.kind == "sign" and self.next.text == "⊥":
@@ -201,7 +201,7 @@ class _Parser(TokenCursor):
         self.in_script = outer
         return script
 
-    def argument(self, may_be_empty: bool = False) -> Node:
+    def argument(self, may_be_empty: bool = False) -> SyntaxNode:
         """Parse a command's argument: a group in braces, or one atom."""
         if self.next.kind != "{":
             if self.next.kind not in _STARTS or self.next.kind == "open":
@@ -213,7 +213,7 @@ class _Parser(TokenCursor):
             raise LatexError("these braces are empty", opening.start, self.tokens[self.at - 1].end)
         return body
 
-    def enclosed(self, opening: LatexToken) -> Node:
+    def enclosed(self, opening: LatexToken) -> SyntaxNode:
         """Parse what stands between the bracket `opening`, already consumed, and its closing bracket."""
         outer, self.bar = self.bar, opening.text if opening.kind == "bar" else ""
         body = self.formula()
@@ -226,20 +226,20 @@ class _Parser(TokenCursor):
             raise token_error(f"this {'brace' if closing == '}' else 'bracket'} is never closed", opening)
         raise self.unexpected_error()
 
-    def atom(self) -> Node:
+    def atom(self) -> SyntaxNode:
         """Parse one factor without its scripts."""
         token = self.take()
         kind, text, start, end = token
         if kind in _LEAVES:
             if kind == "number" and len(text) > MAX_DIGITS:
                 raise token_error(f"a number of more than {MAX_DIGITS} digits", token)
-            return Node(_LEAVES[kind], text, (), start, end)
+            return SyntaxNode(_LEAVES[kind], text, (), start, end)
         self.descend(token)
         atom = self.compound(token)
         self.depth -= 1
         return atom
 
-    def compound(self, token: LatexToken) -> Node:
+    def compound(self, token: LatexToken) -> SyntaxNode:
         """Parse the rest of the bracket, fraction, root or other construct that `token` starts."""
         kind, text, start, _ = token
         match kind:
@@ -248,7 +248,7 @@ class _Parser(TokenCursor):
                 if body is EMPTY and kind != "{":
                     raise LatexError("these brackets are empty", start, self.tokens[self.at - 1].end)
                 if kind == "{" and scripts(body)[0].kind in ("letter", "word", "accent", "font", "frac", "group"):
-                    return body._replace(start=start, end=self.tokens[self.at - 1].end) if body.kids else body
+                    return body._replace(start=start, end=self.tokens[self.at - 1].end) if body.children else body
                 return self.node("group", "{" if kind == "{" else text, start, body)
             case "accent" | "font":
                 return self.node(kind, text, start, self.argument())
@@ -271,24 +271,26 @@ class _Parser(TokenCursor):
                 return self.environment(token)
         raise token_error(text if kind == "bad" else "this is out of place", token)
 
-    def stacked(self, token: LatexToken) -> Node:
+    def stacked(self, token: LatexToken) -> SyntaxNode:
         r"""Parse \underset or \overset: \underset{b}{\min} is \min_b, and \underset{1}{x} is x_1.
 
         Any other label under a formula is only a comment.
         """
         label, body = self.script(), self.argument()
         if body.kind == "big":
-            return self.node("big", body.text, token.start, label, body.kids[1])
+            return self.node("big", body.text, token.start, label, body.children[1])
         if body.parts("product")[-1].kind == "word" and body.parts("product")[-1].text in OPTIMA | LIMITS:
             name = "".join(part.text for part in body.parts("product"))
-            return self.node("script", "", token.start, Node("word", name, (), body.start, body.end), label, EMPTY)
+            return self.node(
+                "script", "", token.start, SyntaxNode("word", name, (), body.start, body.end), label, EMPTY
+            )
         if token.text != r"\underset":
             raise token_error("what is set over a symbol has no known meaning", token)
         if body.kind in ("letter", "accent", "font") and label.kind in ("letter", "number", "signed", "mark"):
             return self.node("script", "", token.start, body, label, EMPTY)
         return self.node("brace", "", token.start, body, label)
 
-    def environment(self, opening: LatexToken) -> Node:
+    def environment(self, opening: LatexToken) -> SyntaxNode:
         r"""Parse the rows of a matrix, or of the stacked limits of a sum, up to their \end."""
         if opening.text not in MATRICES and opening.text != "subarray":
             raise token_error(f"the environment {opening.text} is not read inside a formula", opening)
@@ -302,18 +304,18 @@ class _Parser(TokenCursor):
             separator = self.take()
             if separator.kind != "&":
                 if cells != [EMPTY]:
-                    rows.append(Node("list", "", tuple(cells), cells[0].start, separator.start))
+                    rows.append(SyntaxNode("list", "", tuple(cells), cells[0].start, separator.start))
                 cells = []
             if separator.kind == "end":
                 break
             cells.append(self.relation())
         self.in_script = outer
-        if outer and rows and all(row.kids[0].kind == "relation" for row in rows):  # The limits of a sum.
-            return joined("list", [row.kids[0] for row in rows])
+        if outer and rows and all(row.children[0].kind == "relation" for row in rows):  # The limits of a sum.
+            return joined("list", [row.children[0] for row in rows])
         return self.node("matrix", opening.text, opening.start, *rows)
 
 
-def parse_tokens(tokens: list[LatexToken]) -> Node:
+def parse_tokens(tokens: list[LatexToken]) -> SyntaxNode:
     """Return the tree of one expression or relation. Raises LatexError if the tokens are not one."""
     if len(tokens) > MAX_TOKENS:
         raise LatexError(f"a formula of more than {MAX_TOKENS} symbols", tokens[0].start, tokens[-1].end)
@@ -326,7 +328,7 @@ def parse_tokens(tokens: list[LatexToken]) -> Node:
     return tree
 
 
-def parse(tex: str, words: Collection[str] = (), start: int = 0, end: int | None = None) -> Node:
+def parse(tex: str, words: Collection[str] = (), start: int = 0, end: int | None = None) -> SyntaxNode:
     """Return the tree of the expression or relation in tex[start:end]. Raises LatexError if it cannot be read.
 
     `words` are further names of several letters.

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from derivations.latex.commands import ARITY, BLOCK_SPACE, OPAQUE, OPERATORS
+from derivations.latex.commands import ARITY, BLOCK_SPACE, FUNCTION_OF_WORD, OPAQUE_FUNCTIONS
 from derivations.latex.syntax.decimal_commas import with_decimal_commas
 from derivations.latex.syntax.lexer import OPERAND_ENDS, WIDE_SPACE, Lexer
 from derivations.latex.syntax.tokens import LatexToken
@@ -68,7 +68,9 @@ def _block_spaces(tex: str, tokens: list[LatexToken], opening: int) -> list[int]
             return found
         if token.kind == "open" or (token.kind not in _IN_A_BLOCK and not depth and token.text not in ("'", r"\top")):
             break
-        if token.text != "V" and (token.text in OPERATORS or token.text in OPAQUE or token.text == r"\Delta"):
+        if token.text != "V" and (
+            token.text in FUNCTION_OF_WORD or token.text in OPAQUE_FUNCTIONS or token.text == r"\Delta"
+        ):
             break
         if token.kind != "gap":
             follows_operand = last.kind in OPERAND_ENDS or last.kind in ("dots", "mark")

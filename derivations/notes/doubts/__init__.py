@@ -7,11 +7,11 @@ looks at the same evidence: `about_symbols`, `about_form` or `about_context`.
 from derivations.notes.doubts.about_context import doubts_about_context
 from derivations.notes.doubts.about_form import doubts_about_form
 from derivations.notes.doubts.about_symbols import doubts_about_symbols
-from derivations.notes.doubts.doubt import Doubt, Weight
+from derivations.notes.doubts.doubt import Doubt, DoubtWeight
 from derivations.notes.scope import StepScope
 from derivations.notes.scope.interpretation import Interpretation
 
-__all__ = ["Doubt", "Weight", "find_doubts"]
+__all__ = ["Doubt", "DoubtWeight", "find_doubts"]
 
 
 def find_doubts(scope: StepScope, reading: Interpretation) -> list[Doubt]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from derivations.notes.doubts.doubt import Doubt, Weight
+from derivations.notes.doubts.doubt import Doubt, DoubtWeight
 from derivations.notes.doubts.step_kinds import any_unsure
 from derivations.notes.facts import Topic
 from derivations.notes.parsing.term_forms import (
@@ -27,17 +27,17 @@ def doubts_about_context(scope: StepScope, reading: Interpretation) -> Iterator[
     """Yield a doubt for each guess or unread word near the step that could change what it says."""
     facts, link = scope.facts, scope.link
 
-    def doubt(weight: Weight, reason: str) -> Doubt:
+    def doubt(weight: DoubtWeight, reason: str) -> Doubt:
         return Doubt(weight, "doubtful", reason)
 
     if any_unsure(reading.dependencies.values(), link.position):
-        yield doubt(Weight.SLIGHT, "its reading rests on what the text does not state nearby")
+        yield doubt(DoubtWeight.SLIGHT, "its reading rests on what the text does not state nearby")
     if facts.topic_at("quiz", link.position):
-        yield Doubt(Weight.GRAVE, "not-a-claim", "it may be a wrong answer to the question before it")
+        yield Doubt(DoubtWeight.GRAVE, "not-a-claim", "it may be a wrong answer to the question before it")
     for topic, reason in _TOPICS.items():
         if facts.topic_at(topic, link.position):
             # Words can deny or limit a statement, but hardly one link in the middle of a derivation.
-            yield doubt(Weight.SERIOUS if link.stands_alone and topic != "change" else Weight.SLIGHT, reason)
+            yield doubt(DoubtWeight.SERIOUS if link.stands_alone and topic != "change" else DoubtWeight.SLIGHT, reason)
     matrices = [
         name for name in reading.unknown_symbols(reading.claims[0]) if name.is_capital and name.letter not in "XY"
     ]
@@ -46,16 +46,16 @@ def doubts_about_context(scope: StepScope, reading: Interpretation) -> Iterator[
         and facts.topic_at("structure", link.position)
         and scope.text.formulas[link.position].section.has_matrices
     ):
-        yield doubt(Weight.SLIGHT, f"it may rest on what the words say of {name_list(matrices)}")
+        yield doubt(DoubtWeight.SLIGHT, f"it may rest on what the words say of {name_list(matrices)}")
     if known := _never_estimated(scope, reading):
-        yield doubt(Weight.SLIGHT, f"{name_list(known)} may be known, since its estimate is never written")
+        yield doubt(DoubtWeight.SLIGHT, f"{name_list(known)} may be known, since its estimate is never written")
     subject = link.left.term if link.stands_alone and link.left.term else ZERO
     is_defined = any(
         dependency.fact and unsquared(subject).data == name for name, dependency in reading.dependencies.items()
     )
     is_a_bar = link.left.term is not None and link.left.term.op == Op.MEAN and "sum" not in link.left.tex
     if facts.roles[link.number] in ("naming", "announced") or is_defined or is_a_bar:
-        yield doubt(Weight.SLIGHT, "it may give its symbol a new meaning")
+        yield doubt(DoubtWeight.SLIGHT, "it may give its symbol a new meaning")
 
 
 def _never_estimated(scope: StepScope, reading: Interpretation) -> list[Symbol]:

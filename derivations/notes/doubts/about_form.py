@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from derivations.notes.doubts.doubt import Doubt, Weight
+from derivations.notes.doubts.doubt import Doubt, DoubtWeight
 from derivations.notes.doubts.step_kinds import has_work, is_conclusion, is_formula
 from derivations.notes.parsing.term_forms import (
     has_measured_decimal,
@@ -25,33 +25,33 @@ def doubts_about_form(scope: StepScope, reading: Interpretation) -> Iterator[Dou
     yield from _may_follow_from_something_else(scope, reading)
 
 
-def _doubt(weight: Weight, reason: str) -> Doubt:
-    return Doubt(weight, "doubtful" if weight is Weight.SLIGHT else "not-a-claim", reason)
+def _doubt(weight: DoubtWeight, reason: str) -> Doubt:
+    return Doubt(weight, "doubtful" if weight is DoubtWeight.SLIGHT else "not-a-claim", reason)
 
 
 def _may_not_assert_an_inequality(scope: StepScope, reading: Interpretation) -> Iterator[Doubt]:
     link, claim = scope.link, reading.claims[0]
     left, right = claim.args
     if link.sign == "!=":
-        yield _doubt(Weight.GRAVE, "it is read as saying that the two sides may differ")
+        yield _doubt(DoubtWeight.GRAVE, "it is read as saying that the two sides may differ")
     elif claim.op != Op.EQ:
         are_sums = Op.SUM in left.ops and Op.SUM in right.ops
         is_lone_with_unknowns = link.stands_alone and bool(reading.unknown_symbols(claim))
         is_derived = has_work(left) and has_work(right) and (are_sums or not is_lone_with_unknowns)
-        yield _doubt(Weight.SERIOUS if is_derived else Weight.GRAVE, "it may be a condition, or rest on one")
+        yield _doubt(DoubtWeight.SERIOUS if is_derived else DoubtWeight.GRAVE, "it may be a condition, or rest on one")
 
 
 def _may_be_a_particular_case(scope: StepScope, reading: Interpretation) -> Iterator[Doubt]:
     link, claim = scope.link, reading.claims[0]
     left, right = claim.args
     if has_measured_decimal(claim):
-        yield _doubt(Weight.GRAVE, "its numbers may be rounded")
+        yield _doubt(DoubtWeight.GRAVE, "its numbers may be rounded")
     if _is_for_a_given_size(left) != _is_for_a_given_size(right):
-        yield _doubt(Weight.GRAVE, "one side is for particular observations, or for a sample of a stated size")
+        yield _doubt(DoubtWeight.GRAVE, "one side is for particular observations, or for a sample of a stated size")
     elif _numbered_members(left) != _numbered_members(right):
-        yield _doubt(Weight.SLIGHT, "a term that only one side has may have a known value")
+        yield _doubt(DoubtWeight.SLIGHT, "a term that only one side has may have a known value")
     if "pm" in link.right.readings[0].choices and "pm" not in link.left.readings[0].choices:
-        yield _doubt(Weight.GRAVE, "± is read as saying that one of the signs holds")
+        yield _doubt(DoubtWeight.GRAVE, "± is read as saying that one of the signs holds")
 
 
 def _may_be_a_condition(scope: StepScope, reading: Interpretation) -> Doubt | None:
@@ -62,17 +62,21 @@ def _may_be_a_condition(scope: StepScope, reading: Interpretation) -> Doubt | No
     if is_number(left) or is_number(right):
         is_result = not has_unknowns and has_work(left) and right.op == Op.NUM and right.data < 3
         is_claimed = (is_result and _sums_a_defined_symbol(reading)) or is_conclusion(scope, reading)
-        return _doubt(Weight.SLIGHT if is_claimed else Weight.GRAVE, "it may be a condition, or a value in an example")
+        return _doubt(
+            DoubtWeight.SLIGHT if is_claimed else DoubtWeight.GRAVE, "it may be a condition, or a value in an example"
+        )
     if link.stands_alone and left.op == right.op == Op.SYM and _is_bare_condition(scope, reading):
-        return _doubt(Weight.GRAVE, "it may be a condition")
+        return _doubt(DoubtWeight.GRAVE, "it may be a condition")
     if is_conclusion(scope, reading) and claim.op == Op.EQ:
-        return _doubt(Weight.SLIGHT, "it may be a further condition")
+        return _doubt(DoubtWeight.SLIGHT, "it may be a further condition")
     if is_formula(scope, reading) or reading is scope.solving_reading:
         return None
     if not (has_work(left) or has_work(right)):
-        return _doubt(Weight.GRAVE if link.stands_alone and has_unknowns else Weight.SERIOUS, "it may be a condition")
+        return _doubt(
+            DoubtWeight.GRAVE if link.stands_alone and has_unknowns else DoubtWeight.SERIOUS, "it may be a condition"
+        )
     if link.stands_alone and claim.op == Op.EQ:
-        weight = Weight.SLIGHT if has_work(left) else Weight.GRAVE if has_unknowns else Weight.SERIOUS
+        weight = DoubtWeight.SLIGHT if has_work(left) else DoubtWeight.GRAVE if has_unknowns else DoubtWeight.SERIOUS
         return _doubt(weight, "it may be a condition, or an equation to solve")
     return None
 
@@ -81,13 +85,13 @@ def _may_be_misread(scope: StepScope, reading: Interpretation) -> Iterator[Doubt
     link, claim = scope.link, reading.claims[0]
     left, right = claim.args
     if link.sign == "~" and link.chain[0].term is None:
-        yield Doubt(Weight.GRAVE, "distribution", "its left side may be only the end of a condition")
+        yield Doubt(DoubtWeight.GRAVE, "distribution", "its left side may be only the end of a condition")
     if link.may_be_incomplete:
-        yield Doubt(Weight.SERIOUS, "doubtful", "one of its sides may not be all there")
+        yield Doubt(DoubtWeight.SERIOUS, "doubtful", "one of its sides may not be all there")
     if left.free != right.free:
-        yield _doubt(Weight.SLIGHT, "its sides may speak of different observations")
+        yield _doubt(DoubtWeight.SLIGHT, "its sides may speak of different observations")
     if "E" in link.names and has_moments(claim):
-        yield Doubt(Weight.GRAVE, "no-meaning", "E is both a letter and an expectation here")
+        yield Doubt(DoubtWeight.GRAVE, "no-meaning", "E is both a letter and an expectation here")
 
 
 def _may_follow_from_something_else(scope: StepScope, reading: Interpretation) -> Iterator[Doubt]:
@@ -95,11 +99,11 @@ def _may_follow_from_something_else(scope: StepScope, reading: Interpretation) -
     is_row_being_solved = reading is scope.solving_reading
     follows_an_arrow = scope.text.formulas[link.position].follows_an_arrow
     if follows_an_arrow and link.stands_alone and left.op != Op.SYM and not is_row_being_solved:
-        yield _doubt(Weight.SERIOUS, "it may be an equation that follows from the one before it")
+        yield _doubt(DoubtWeight.SERIOUS, "it may be an equation that follows from the one before it")
     if left.op == Op.SYM and is_formula(scope, reading) and not right.ops.isdisjoint((Op.LOG, Op.EXP)):
-        yield _doubt(Weight.SLIGHT, "it may be a formula for transformed data")
+        yield _doubt(DoubtWeight.SLIGHT, "it may be a formula for transformed data")
     if is_row_being_solved:
-        yield _doubt(Weight.SLIGHT, "it may follow from other rows")
+        yield _doubt(DoubtWeight.SLIGHT, "it may follow from other rows")
 
 
 def _numbered_members(side: Term) -> set[Term]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from derivations.notes.doubts.doubt import Doubt, Weight
+from derivations.notes.doubts.doubt import Doubt, DoubtWeight
 from derivations.notes.doubts.step_kinds import is_conclusion
 from derivations.notes.parsing.term_forms import (
     has_moments,
@@ -30,21 +30,21 @@ def doubts_about_symbols(scope: StepScope, reading: Interpretation) -> Iterator[
     claim = reading.claims[0]
     left_lags, right_lags = map(_lags, claim.args)
     if left_lags != right_lags or (left_lags and has_moments(claim)):
-        yield Doubt(Weight.GRAVE, "no-meaning", "how one period is related to another is not understood")
+        yield Doubt(DoubtWeight.GRAVE, "no-meaning", "how one period is related to another is not understood")
     if _is_moment_for_its_estimate(scope, reading):
-        yield Doubt(Weight.GRAVE, "abuse-of-notation", "a moment is written for its estimate, which is customary")
+        yield Doubt(DoubtWeight.GRAVE, "abuse-of-notation", "a moment is written for its estimate, which is customary")
 
 
 def _unknown_functions_and_unread_words(scope: StepScope, reading: Interpretation) -> Iterator[Doubt]:
     claim = reading.claims[0]
-    left, right = map(reading.setting.reach, claim.args)
+    left, right = map(reading.setting.names_used_by, claim.args)
     if unknown := (left | right) & reading.unknown_calls:
         is_only_carried_along = unknown <= left & right and not has_moments(claim) and Op.DIFF not in claim.ops
-        weight = Weight.SERIOUS if is_only_carried_along else Weight.GRAVE
+        weight = DoubtWeight.SERIOUS if is_only_carried_along else DoubtWeight.GRAVE
         yield Doubt(weight, "no-meaning", f"nothing is known of {name_list(unknown)}")
     if unread := (left | right) & reading.unread_symbols:
         is_parameter = has_moments(claim) and any(name in scope.link.names and not name.slots for name in unread)
-        weight = Weight.GRAVE if is_parameter else Weight.SLIGHT
+        weight = DoubtWeight.GRAVE if is_parameter else DoubtWeight.SLIGHT
         yield Doubt(weight, "no-meaning", f"what the text says of {name_list(unread)} could not be followed")
 
 
@@ -53,17 +53,17 @@ def _symbols_with_no_meaning(scope: StepScope, reading: Interpretation) -> Itera
     left, right = reading.claims[0].args
     one_sided = (reading.unknown_symbols(left) ^ reading.unknown_symbols(right)) - _added_constants(reading)
     if is_number(right) or is_conclusion(scope, reading):
-        one_sided -= reading.setting.reach(*reading.setting.constraints)
+        one_sided -= reading.setting.names_used_by(*reading.setting.constraints)
     if one_sided:
         unexplained = one_sided - _misspelt_names(reading, one_sided)
         named = unexplained or one_sided
         reason = f"{name_list(named)} {'have' if len(named) > 1 else 'has'} no meaning here"
-        yield Doubt(Weight.GRAVE if unexplained else Weight.SERIOUS, "no-meaning", reason)
+        yield Doubt(DoubtWeight.GRAVE if unexplained else DoubtWeight.SERIOUS, "no-meaning", reason)
 
 
 def _misspelt_names(reading: Interpretation, names: frozenset[Symbol]) -> set[Symbol]:
     """Return the names that have likely lost or gained a mark, since the step also has the letter with another."""
-    others = reading.setting.reach(*reading.claims) - names
+    others = reading.setting.names_used_by(*reading.claims) - names
     return {
         name
         for name in names

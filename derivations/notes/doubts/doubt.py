@@ -4,7 +4,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 
-class Weight(IntEnum):
+class DoubtWeight(IntEnum):
     """How much a doubt counts against calling a step wrong. A smaller value counts more."""
 
     # The step is not understood well enough to be called false.
@@ -18,6 +18,6 @@ class Weight(IntEnum):
 class Doubt(NamedTuple):
     """One reason why a failing step may not be a slip. If the step is left unchecked, `code` and `reason` are shown."""
 
-    weight: Weight
+    weight: DoubtWeight
     code: str
     reason: str

@@ -53,7 +53,7 @@ def is_conclusion(scope: StepScope, reading: Interpretation) -> bool:
     """True if the step follows a hypothesis in its own sentence, as in "if ..., then ...", and uses its symbols."""
     start, names = (
         scope.text.formulas[scope.link.position].extents.sentence.start,
-        reading.setting.reach(*reading.claims),
+        reading.setting.names_used_by(*reading.claims),
     )
     supposed = [
         each.fact.link

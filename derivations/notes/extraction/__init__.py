@@ -5,10 +5,10 @@ from derivations.notes.extraction.collector import FactCollector
 from derivations.notes.extraction.prose import tokenise_sentences
 from derivations.notes.facts import DocumentFacts
 from derivations.notes.parsing.parsed import ParsedDocument
-from derivations.notes.report import Options, Step
+from derivations.notes.report import CheckedStep, CheckOptions
 
 
-def extract_facts(text: ParsedDocument, options: Options) -> tuple[DocumentFacts, list[Step]]:
+def extract_facts(text: ParsedDocument, options: CheckOptions) -> tuple[DocumentFacts, list[CheckedStep]]:
     """Return the facts of a document, and an "unreadable" step for each directive that could not be read.
 
     Raises InputError if one of the `options` cannot be read.

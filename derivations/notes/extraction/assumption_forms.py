@@ -15,7 +15,7 @@ from derivations.notes.parsing.term_forms import (
 from derivations.terms.laws import assume_law
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.regression import ERROR_LETTERS
-from derivations.terms.setting import Assumption, Setting, is_head
+from derivations.terms.setting import Assumption, Setting, is_definable
 from derivations.terms.term import ZERO, Term, equal, untransposed
 
 # For the name of a distribution and its number of parameters, a function that gives its mean and variance.
@@ -65,7 +65,7 @@ def moment_and_value(link: ChainLink) -> tuple[Term, Term] | None:
     if has_moments(left):
         first = link.chain[0].term
         return (first, right) if first and first.op in MOMENTS else None
-    is_named = link.is_first and is_head(unsquared(left))
+    is_named = link.is_first and is_definable(unsquared(left))
     return (right, left) if is_named and right.op in MOMENTS else None
 
 

@@ -23,7 +23,7 @@ from derivations.notes.facts import (
     definition_key,
 )
 from derivations.notes.parsing.parsed import ChainLink, ParsedDocument, Sentence, Span
-from derivations.notes.sources.places import Place
+from derivations.notes.sources.places import FilePlace
 from derivations.terms.regression import Regression
 from derivations.terms.setting import Assumption
 
@@ -70,7 +70,7 @@ class FactCollector:
         self,
         assumptions: Iterable[Assumption],
         prose: TokenisedSentence,
-        place: Place | None,
+        place: FilePlace | None,
         link: ChainLink | None = None,
     ) -> None:
         """Record assumptions that the sentence `prose` states, with the scope that it gives them."""

@@ -9,8 +9,8 @@ from derivations.notes.extraction.collector import FactCollector
 from derivations.notes.facts import FOREVER, AssumptionFact, DefinitionFact, NamedModelFact, PremiseFact
 from derivations.notes.parsing.parsed import Span
 from derivations.notes.parsing.term_forms import as_definition
-from derivations.notes.report import Options, Step
-from derivations.notes.sources.places import Place
+from derivations.notes.report import CheckedStep, CheckOptions
+from derivations.notes.sources.places import FilePlace
 from derivations.terms.laws import assume_law
 from derivations.terms.notation import notation
 from derivations.terms.operators import RELATIONS, Op
@@ -19,7 +19,7 @@ from derivations.terms.setting import Assumption, Setting
 from derivations.terms.term import Term, sym
 
 
-def apply_directives(found: FactCollector, options: Options) -> list[Step]:
+def apply_directives(found: FactCollector, options: CheckOptions) -> list[CheckedStep]:
     """Record the options and the document's directives as facts. Return a step for each unreadable directive.
 
     Raises InputError if an option cannot be read.
@@ -35,11 +35,13 @@ def apply_directives(found: FactCollector, options: Options) -> list[Step]:
         try:
             _apply(found, names, directive.kind, directive.value, Span(start, FOREVER), directive.place)
         except InputError as error:
-            unreadable.append(Step(directive.place, "unreadable", directive.value, "bad-directive", str(error)))
+            unreadable.append(CheckedStep(directive.place, "unreadable", directive.value, "bad-directive", str(error)))
     return unreadable
 
 
-def _apply(found: FactCollector, names: dict[str, str], kind: str, value: str, span: Span, place: Place | None) -> None:
+def _apply(
+    found: FactCollector, names: dict[str, str], kind: str, value: str, span: Span, place: FilePlace | None
+) -> None:
     """Record one directive, or raise InputError. `names` holds the model and the notation named so far."""
     if kind in ("model", "notation"):
         names[kind] = value

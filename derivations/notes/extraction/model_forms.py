@@ -11,7 +11,7 @@ from derivations.notes.parsing.vocabulary import written_symbol
 from derivations.terms.conventions import is_new_observation
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.regression import ERROR_LETTERS, Regression, i
-from derivations.terms.setting import is_head
+from derivations.terms.setting import is_definable
 from derivations.terms.symbol import HAT, Symbol, symbol
 from derivations.terms.term import ONE, Term, mul, rewrite, substitute, sym, untransposed
 
@@ -48,7 +48,7 @@ def _is_coefficient(term: Term) -> bool:
 
 def _is_data(term: Term) -> bool:
     """True if it could be a response or an error: a symbol with at most one index, and no coefficient or hat."""
-    return is_head(term) and len(term.args) < 2 and not _is_coefficient(term) and term.data.accent != HAT
+    return is_definable(term) and len(term.args) < 2 and not _is_coefficient(term) and term.data.accent != HAT
 
 
 def _linear_form(terms: Iterable[Term], at: frozenset[Term]) -> _LinearForm | None:
@@ -141,7 +141,7 @@ def unreadable_model(left: Term, right: ParsedSide, error: Symbol) -> Regression
 def implied_model(left: Term, right: Term, error: Symbol) -> Regression | None:
     """Return the model behind a mean, E[y | x] = β0 + β1 x, or a fitted line, ŷ = b0 + b1 x; or None."""
     is_mean = left.op == Op.E and _is_data(left.args[0])
-    if not is_mean and not (is_head(left) and len(left.args) < 2 and left.data.accents == (HAT,)):
+    if not is_mean and not (is_definable(left) and len(left.args) < 2 and left.data.accents == (HAT,)):
         return None
     response = left.args[0] if is_mean else left
     form = _linear_form(_added_terms(right), right.free)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import count
 
 from derivations import latex
-from derivations.latex import LatexError, Node, Vocabulary
+from derivations.latex import LatexError, SyntaxNode, Vocabulary
 from derivations.latex.tree import bold_letters
 from derivations.notes.parsing import vocabulary as notation
 from derivations.notes.parsing.outline import DraftChain, DraftFormula, DraftSentence, OpenSpan, outline
@@ -25,7 +25,7 @@ from derivations.notes.parsing.parsed import (
     Span,
 )
 from derivations.notes.parsing.term_forms import is_number
-from derivations.notes.sources.document import Document, Maths
+from derivations.notes.sources.document import Maths, NotesDocument
 from derivations.terms.operators import Op
 
 _STEP_SIGNS = EQUALITY_SIGNS | {"!=", "<", "<=", ">", ">=", "~"}
@@ -33,7 +33,7 @@ _DECIMAL_COMMA = re.compile(r"\d,\d")
 _SECTION = EnclosingSpans._fields.index("section")
 
 
-def parse_document(document: Document) -> ParsedDocument:
+def parse_document(document: NotesDocument) -> ParsedDocument:
     """Return the sentences, formulas and links of a document. A side that cannot be read holds its error."""
     draft = outline(document)
     by_section: defaultdict[OpenSpan, list[DraftFormula]] = defaultdict(list)
@@ -145,7 +145,7 @@ class _SideReader:
             for k, (formula, side) in enumerate(chain.sides)
         )
 
-    def _side(self, maths: Maths, written: latex.Side, is_distributed: bool) -> ParsedSide:
+    def _side(self, maths: Maths, written: latex.DisplaySide, is_distributed: bool) -> ParsedSide:
         """Return one parsed side. `is_distributed` says that a ~ follows it."""
         start, end, tree, error = written
         # Take in the closing braces of any groups that the side has opened.
@@ -155,7 +155,7 @@ class _SideReader:
         if tree is None:
             return ParsedSide(maths, start, end, error=error)
         if is_distributed and tree.kind == "given":  # y | x ~ N(...) is read as the law of y, with x fixed.
-            return self._lowered(ParsedSide(maths, start, end, tree), tree.kids[0])
+            return self._lowered(ParsedSide(maths, start, end, tree), tree.children[0])
         tex = maths.text[start:end]
         if tex not in self._known:
             self._known[tex] = self._lowered(ParsedSide(maths, start, end, tree), tree)
@@ -165,7 +165,7 @@ class _SideReader:
         known = self._known[tex]
         return ParsedSide(maths, start, end, tree, None, known.readings, known.labels, known.bold)
 
-    def _lowered(self, side: ParsedSide, tree: Node) -> ParsedSide:
+    def _lowered(self, side: ParsedSide, tree: SyntaxNode) -> ParsedSide:
         """Return the side with the readings of `tree` filled in, or with the error that reading it raised."""
         try:
             readings = tuple(latex.readings(tree, self.vocabulary))
@@ -177,7 +177,7 @@ class _SideReader:
         for body, label in readings[0].labels:
             with suppress(LatexError):
                 labels.append(
-                    (body, latex.lower(label.kids[-1] if label.kind == "relation" else label, self.vocabulary))
+                    (body, latex.lower(label.children[-1] if label.kind == "relation" else label, self.vocabulary))
                 )
         return ParsedSide(
             side.maths, side.start, side.end, side.tree, None, readings, tuple(labels), bold_letters(tree)

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 
 from derivations import latex
-from derivations.notes.sources.document import Directive, Document, Mark, Maths, Prose
+from derivations.notes.sources.document import Directive, Maths, NotesDocument, Prose, StructureMark
 
 _SLIDE_LEVEL = 7
 # These environments only lay text out.
@@ -55,9 +55,9 @@ class DraftSentence:
 class DraftChain:
     """A chain that is still being collected: its sides and signs, each with the formula that holds it."""
 
-    sides: list[tuple[DraftFormula, latex.Side]] = field(default_factory=list)
+    sides: list[tuple[DraftFormula, latex.DisplaySide]] = field(default_factory=list)
     # Each sign with its formula, and whether one of its sides may not be all there.
-    signs: list[tuple[DraftFormula, latex.Sign, bool]] = field(default_factory=list)
+    signs: list[tuple[DraftFormula, latex.RelationSign, bool]] = field(default_factory=list)
 
     @property
     def ends_with_a_sign(self) -> bool:
@@ -137,7 +137,7 @@ class _OutlineBuilder:
         self.end_sentence()
         self.paragraph = OpenSpan(self.position)
 
-    def add_heading(self, mark: Mark) -> None:
+    def add_heading(self, mark: StructureMark) -> None:
         """Begin a new passage and, unless the heading is the title of a slide, a new section."""
         self.end_paragraph()
         here = self.position
@@ -148,7 +148,7 @@ class _OutlineBuilder:
             self.section = OpenSpan(here)
             self.divisions = [*[each for each in self.divisions if each[0] < mark.level], (mark.level, OpenSpan(here))]
 
-    def add_mark(self, mark: Mark, written: str) -> None:
+    def add_mark(self, mark: StructureMark, written: str) -> None:
         """Take a heading, an item, a cell, or the beginning or end of an environment.
 
         `written` is how the mark begins in the file, where an item shows its label.
@@ -178,7 +178,7 @@ class _OutlineBuilder:
         if self.opening is None:
             self.begin_at_run_in_title(written.removeprefix(r"\item").lstrip("["))
 
-    def add_block_edge(self, mark: Mark) -> None:
+    def add_block_edge(self, mark: StructureMark) -> None:
         """End the paragraph, and open or close a block at an environment. A proof reopens the block just before it."""
         if mark.kind == "cell":
             self.between = None
@@ -190,7 +190,7 @@ class _OutlineBuilder:
             self.closed_block = self.blocks.pop()
         self.end_paragraph()
 
-    def track_environment(self, mark: Mark) -> bool:
+    def track_environment(self, mark: StructureMark) -> bool:
         """Note that an environment begins or ends. Return True if what it states lasts, as a definition does."""
         if mark.kind == "end":
             return self.environments.pop() if self.environments else False
@@ -254,7 +254,7 @@ class _OutlineBuilder:
         if _FULL_STOP.search(maths.text[-200:]):
             self.end_sentence()
 
-    def add_formula(self, maths: Maths, written: latex.Chain) -> None:
+    def add_formula(self, maths: Maths, written: latex.DisplayChain) -> None:
         """Add one written chain as a formula, joined to an earlier chain if it continues one."""
         joint = "implies" if _ARROW.fullmatch(self.between or "") else written.joint
         is_adjacent = self.between is not None and not self.between.strip()
@@ -278,7 +278,7 @@ class _OutlineBuilder:
         if self.outline.formulas and (signs := self.outline.formulas[-1].chain.signs):
             signs[-1] = *signs[-1][:2], True
 
-    def continued_chain(self, maths: Maths, written: latex.Chain, is_adjacent: bool) -> DraftChain | None:
+    def continued_chain(self, maths: Maths, written: latex.DisplayChain, is_adjacent: bool) -> DraftChain | None:
         """Return the earlier chain that `written` continues, because one of them has a sign at its edge; or None."""
         recent = [each for each in self.outline.formulas[-_LOOK_BACK:] if each.position >= self.section.start]
         if not recent or self.between is None:
@@ -293,7 +293,7 @@ class _OutlineBuilder:
         return shown[-1].chain if shown and (maths.display or is_adjacent) else None
 
 
-def outline(document: Document) -> Outline:
+def outline(document: NotesDocument) -> Outline:
     """Return the outline of a document: its sentences, formulas and directives, each with its position."""
     builder = _OutlineBuilder()
     for piece in document.pieces:
@@ -302,7 +302,7 @@ def outline(document: Document) -> Outline:
                 builder.add_prose(piece.text)
             case Maths():
                 builder.add_maths(piece)
-            case Mark():
+            case StructureMark():
                 builder.add_mark(
                     piece, document.sources[piece.place.path].raw[piece.place.start : piece.place.start + 16]
                 )

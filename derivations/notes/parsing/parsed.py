@@ -11,10 +11,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from derivations.latex import LatexError, Node, Reading, Vocabulary
+from derivations.latex import FormulaReading, LatexError, SyntaxNode, Vocabulary
 from derivations.notes.parsing.term_forms import has_value
 from derivations.notes.sources.document import Directive, Maths
-from derivations.notes.sources.places import Place
+from derivations.notes.sources.places import FilePlace
 from derivations.terms.operators import RELATIONS, operator_named
 from derivations.terms.symbol import Symbol
 from derivations.terms.term import Term
@@ -89,10 +89,10 @@ class ParsedSide:
     maths: Maths
     start: int
     end: int
-    tree: Node | None = None
+    tree: SyntaxNode | None = None
     error: LatexError | None = None
     # All that an ambiguous form may mean, the usual first.
-    readings: tuple[Reading, ...] = ()
+    readings: tuple[FormulaReading, ...] = ()
     # What stands above each brace, and the symbol under it.
     labels: tuple[tuple[Term, Term], ...] = ()
     # The symbols that are written in bold.
@@ -124,7 +124,7 @@ class ChainLink:
     # The sign, such as "=" or "<=", and any text written above it.
     sign: str
     label: str
-    place: Place
+    place: FilePlace
     chain: tuple[ParsedSide, ...] = field(repr=False)
     chain_index: int
     # Whether a side may not be all there: words stand between the two, or the right one seems to go on.

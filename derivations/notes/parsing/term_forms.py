@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
-from derivations.latex.commands import OPAQUE
+from derivations.latex.commands import OPAQUE_FUNCTIONS
 from derivations.terms.operators import MATRIX_OPS, MOMENTS, Op
 from derivations.terms.regression import i
-from derivations.terms.setting import is_head
+from derivations.terms.setting import is_definable
 from derivations.terms.symbol import Symbol
 from derivations.terms.term import Term, node, num, sym
 
 EXTREMA = ("min", "argmin", "max", "argmax")
 # An equation with one of these on its left is about a value, and defines no function.
-_UNDEFINABLE_FUNCTIONS = frozenset({*EXTREMA, *OPAQUE, "P", r"\mathbb{P}"}) - {"se", "SE"}
+_UNDEFINABLE_FUNCTIONS = frozenset({*EXTREMA, *OPAQUE_FUNCTIONS, "P", r"\mathbb{P}"}) - {"se", "SE"}
 # The letters that usually count the regressors or the columns of a design matrix.
 COLUMN_COUNT_LETTERS = ("p", "k", "K", "d")
 TWO = num(2)
@@ -129,7 +129,7 @@ def variable_in(term: Term) -> Term | None:
     first = term.args[0] if term.op == Op.LIST and Op.DOTS in term.ops else term
     if first is not term and first.op == Op.SYM and (len(first.args) == 1 or first.data.below == "1"):
         return sym(first.data if first.args else first.data.bare.member, i)
-    return term if is_head(term) else None
+    return term if is_definable(term) else None
 
 
 def as_definition(left: Term | None, right: Term | None) -> tuple[Term, Term | None] | None:
@@ -145,6 +145,6 @@ def as_definition(left: Term | None, right: Term | None) -> tuple[Term, Term | N
     is_function = (
         left.op == Op.CALL and left.data not in _UNDEFINABLE_FUNCTIONS and len(set(left.args)) == len(left.args)
     )
-    if not (is_head(left) or (is_function and all(is_head(unsquared(arg)) for arg in left.args))):
+    if not (is_definable(left) or (is_function and all(is_definable(unsquared(arg)) for arg in left.args))):
         return None
     return None if right and (left.data in right.names or not right.free <= left.free) else (left, right)

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from derivations.latex import Node, Vocabulary, learn
-from derivations.latex.commands import OPERATORS
-from derivations.latex.names import primes, spell, written
-from derivations.latex.survey import from_shape
+from derivations.latex import SyntaxNode, Vocabulary, learn
+from derivations.latex.commands import FUNCTION_OF_WORD
+from derivations.latex.names import as_symbol, count_primes, spell
+from derivations.latex.survey import learn_from_syntax
 from derivations.latex.tree import EMPTY, bold_letters, scripts
 from derivations.terms.regression import ERROR_LETTERS
 from derivations.terms.symbol import BAR, HAT, TILDE, Symbol
@@ -24,7 +24,7 @@ _COEFFICIENTS = frozenset(
 )
 # Convention would take these for an operator or a constant, unless the text defines them.
 _RESERVED = ("E", "V", "I", r"\pi", r"\iota")
-_OPERATORS = frozenset([*OPERATORS, "P", "rank", r"\mathbb{E}", r"\mathbb{V}", r"\mathbb{P}"])
+_OPERATORS = frozenset([*FUNCTION_OF_WORD, "P", "rank", r"\mathbb{E}", r"\mathbb{V}", r"\mathbb{P}"])
 _PARAMETERS = (r"\theta", r"\alpha", r"\beta", r"\gamma", r"\lambda", "f", "g", "h", "w")
 _NEW_MARKS = ("0", "n+1", "N+1", "T+1")
 _NEW_OBSERVATIONS = frozenset(
@@ -43,25 +43,25 @@ class NotationUsage:
     `equations` has the two sides of the first link of each chain that opens with an equals sign.
     """
 
-    def __init__(self, trees: Sequence[Node], equations: Sequence[tuple[Node, Node]]) -> None:
+    def __init__(self, trees: Sequence[SyntaxNode], equations: Sequence[tuple[SyntaxNode, SyntaxNode]]) -> None:
         self.trees, self.equations = trees, equations
         self.parts = [part for tree in trees for part in tree.walk()]
         self.letters = {part.text for part in self.parts if part.kind == "letter"}
         self.symbols = {
             name for part in self.parts if part.kind in ("script", "accent") and (name := written_symbol(part))
         }
-        self.pairs = [pair for part in self.parts if part.kind == "product" for pair in pairwise(part.kids)]
+        self.pairs = [pair for part in self.parts if part.kind == "product" for pair in pairwise(part.children)]
 
 
-def written_symbol(part: Node) -> Symbol | None:
+def written_symbol(part: SyntaxNode) -> Symbol | None:
     """Return the symbol that a node writes, with its subscript as written and without its powers; or None."""
-    found = written(part, _PLAIN)
+    found = as_symbol(part, _PLAIN)
     return found.name(spell(found.below)) if found else None
 
 
 def _sample_size(usage: NotationUsage, default: Term) -> Term:
     """Return the letter for the sample size: the commonest upper limit of a sum, or else n, N or T if one occurs."""
-    limits = Counter(part.kids[1].text for part in usage.parts if part.kind == "big")
+    limits = Counter(part.children[1].text for part in usage.parts if part.kind == "big")
     if used := [letter for letter in _SIZES if limits[letter]]:
         commonest = max(used, key=limits.__getitem__)
         return default if 2 * limits[default.data] > limits[commonest] else sym(commonest)
@@ -69,7 +69,7 @@ def _sample_size(usage: NotationUsage, default: Term) -> Term:
     return next((sym(each) for each in (default.data, "n", "N", *periods) if each in usage.letters), default)
 
 
-def _is_not_a_sample_mean(letter: str, body: Node) -> bool:
+def _is_not_a_sample_mean(letter: str, body: SyntaxNode) -> bool:
     """True if `body` defines a barred letter as a weighted mean, or as something that is no mean at all."""
     sums = sum(part.kind == "big" for part in body.walk())
     is_weighted = sums == 2 and any(part.is_("letter", "w", "W") for part in body.walk())
@@ -79,29 +79,29 @@ def _is_not_a_sample_mean(letter: str, body: Node) -> bool:
 def _redefined_symbols(usage: NotationUsage, vocabulary: Vocabulary) -> Iterator[Symbol]:
     """Yield the reserved letters and barred letters to which an equation gives a meaning of the text's own."""
     for left, right in usage.equations:
-        if (found := written(left, vocabulary)) is None or found.below is not EMPTY:
+        if (found := as_symbol(left, vocabulary)) is None or found.below is not EMPTY:
             continue
         if found.name() in _RESERVED or (found.accents == (BAR,) and _is_not_a_sample_mean(found.letter, right)):
             yield found.name()
 
 
-def _defined_functions(usage: NotationUsage, vocabulary: Vocabulary) -> dict[str, Node]:
+def _defined_functions(usage: NotationUsage, vocabulary: Vocabulary) -> dict[str, SyntaxNode]:
     """Return the functions that stand alone on the left of an equation, each with its arguments."""
-    functions: dict[str, Node] = {}
+    functions: dict[str, SyntaxNode] = {}
     # An E that is differentiated is an error function, and no expectation.
     is_loss = any(
-        scripts(a)[0].is_("mark", r"\partial") and b.is_("letter", "E") and part.kids[-1] is b
+        scripts(a)[0].is_("mark", r"\partial") and b.is_("letter", "E") and part.children[-1] is b
         for part in usage.parts
         if part.kind == "product"
-        for a, b in [part.kids[:2]]
+        for a, b in [part.children[:2]]
     )
     for left, _ in usage.equations:
-        if left.kind == "product" and len(left.kids) == 2 and left.kids[1].is_("group", "("):
-            head, arguments = written(left.kids[0], vocabulary), left.kids[1].kids[0]
-            if head is None or head.powers or primes(head):
+        if left.kind == "product" and len(left.children) == 2 and left.children[1].is_("group", "("):
+            head, arguments = as_symbol(left.children[0], vocabulary), left.children[1].children[0]
+            if head is None or head.powers or count_primes(head):
                 continue
             is_free = head.letter not in _OPERATORS or (head.letter == "E" and is_loss)
-            if is_free and all((each := written(a, vocabulary)) and not each.powers for a in arguments.parts("list")):
+            if is_free and all((each := as_symbol(a, vocabulary)) and not each.powers for a in arguments.parts("list")):
                 functions.setdefault(head.name(spell(head.below)), arguments)
     return functions
 
@@ -139,11 +139,11 @@ def _numbered_regressors(usage: NotationUsage, general: Vocabulary) -> set[str]:
 def _is_variance_matrix(usage: NotationUsage) -> bool:
     """True if V is inverted, or multiplies σ² with no bracket after it. It is then a matrix, and not "variance"."""
     is_inverted = any(
-        part.kind == "script" and written_symbol(part) == "V" and part.kids[2].text == "-" for part in usage.parts
+        part.kind == "script" and written_symbol(part) == "V" and part.children[2].text == "-" for part in usage.parts
     )
-    products = (part.kids for part in usage.parts if part.kind == "product")
+    products = (part.children for part in usage.parts if part.kind == "product")
     return is_inverted or any(
-        written_symbol(kids[-1]) == "V" and written_symbol(kids[-2]) == r"\sigma" for kids in products
+        written_symbol(children[-1]) == "V" and written_symbol(children[-2]) == r"\sigma" for children in products
     )
 
 
@@ -152,14 +152,14 @@ def _is_circle_constant(usage: NotationUsage) -> bool:
     is_doubled = any(a.is_("number", "2") and b.is_("letter", r"\pi") for a, b in usage.pairs)
     roots = (part for part in usage.parts if part.kind == "root")
     return is_doubled or any(
-        root.kids[0].parts("product")[0].is_("letter", r"\pi") for root in roots if root.kids[0].text
+        root.children[0].parts("product")[0].is_("letter", r"\pi") for root in roots if root.children[0].text
     )
 
 
 def _listed_samples(usage: NotationUsage) -> dict[str, Term]:
     """Return the size of each sample that is listed as X_1, ..., X_m."""
     sizes = {}
-    for items in (part.kids for part in usage.parts if part.kind == "list" and len(part.kids) > 2):
+    for items in (part.children for part in usage.parts if part.kind == "list" and len(part.children) > 2):
         first, last = written_symbol(items[0]), scripts(items[-1])[1]
         count = written_symbol(last) if last is not EMPTY else None
         if first and first.below == "1" and items[-2].kind == "dots" and count and count.letter in ("m", "n", "M", "N"):
@@ -176,7 +176,7 @@ def uses_matrices(usage: NotationUsage, general: Vocabulary) -> bool:
         for a, second in usage.pairs
     )
     has_bold = any(letter.isupper() for tree in usage.trees for letter in bold_letters(tree))
-    return has_design or has_bold or from_shape(_PLAIN, usage.trees).matrices
+    return has_design or has_bold or learn_from_syntax(_PLAIN, usage.trees).matrices
 
 
 def section_vocabulary(usage: NotationUsage, general: Vocabulary, is_matrix_form: bool) -> Vocabulary:
@@ -211,8 +211,8 @@ def section_vocabulary(usage: NotationUsage, general: Vocabulary, is_matrix_form
 
 def _identity_sizes(usage: NotationUsage) -> set[str]:
     """Return the letters that give the size of an identity matrix, as k does in I_k, unless they are summed over."""
-    sums = [part for part in usage.parts if part.kind == "big" and part.kids[0].kids]
-    summed_over = {part.kids[0].parts("relation")[0].text for part in sums}
+    sums = [part for part in usage.parts if part.kind == "big" and part.children[0].children]
+    summed_over = {part.children[0].parts("relation")[0].text for part in sums}
     subscripts = {name.below for name in usage.symbols if name.bare == "I"}
     return (subscripts & set("kKpqmr")) - summed_over
 

@@ -8,7 +8,7 @@ from enum import IntEnum
 from itertools import pairwise
 from typing import NamedTuple
 
-from derivations.latex import Node
+from derivations.latex import SyntaxNode
 from derivations.latex.tree import EMPTY, scripts
 from derivations.notes.repair.habits import OPERANDS, WritingHabits, factors_of, letter_of, operands_in, terms_in
 
@@ -43,28 +43,28 @@ class CandidateEdit(NamedTuple):
 class _Editor:
     """Makes the possible edits of one expression. Each method that yields edits covers one kind of slip."""
 
-    def __init__(self, tex: str, tree: Node, habits: WritingHabits) -> None:
+    def __init__(self, tex: str, tree: SyntaxNode, habits: WritingHabits) -> None:
         self.tex, self.tree, self.habits = tex, tree, habits
         self.parts = list(tree.walk())
 
-    def text(self, node: Node) -> str:
+    def text(self, node: SyntaxNode) -> str:
         return self.tex[node.start : node.end]
 
-    def which(self, node: Node) -> str:
+    def which(self, node: SyntaxNode) -> str:
         """Return the node's text and, if the expression has it more than once, which one it is."""
         alike = [part.start for part in self.parts if part.kind == node.kind and self.text(part) == self.text(node)]
         at = alike.index(node.start) if len(alike) > 1 and node.start in alike else len(_ORDINALS)
         return f"the {_ORDINALS[at]} {self.text(node)}" if at < len(_ORDINALS) else self.text(node)
 
-    def with_part(self, whole: Node, part: Node, new: str) -> str:
+    def with_part(self, whole: SyntaxNode, part: SyntaxNode, new: str) -> str:
         """Return the text of `whole` with new text for one part of it."""
         return self.tex[whole.start : part.start] + new + self.tex[part.end : whole.end]
 
-    def script(self, mark: str, script: Node) -> str:
+    def script(self, mark: str, script: SyntaxNode) -> str:
         text = self.text(script)
         return "" if script is EMPTY else text if text == "'" else mark + (text if len(text) == 1 else f"{{{text}}}")
 
-    def swap(self, size: EditSize, node: Node, new: str, message: str = "") -> CandidateEdit:
+    def swap(self, size: EditSize, node: SyntaxNode, new: str, message: str = "") -> CandidateEdit:
         """Return an edit that replaces a whole node.
 
         As the bare argument of a command or script, the new text gets braces.
@@ -75,12 +75,12 @@ class _Editor:
 
     def signs(self) -> Iterator[CandidateEdit]:
         """Yield edits that flip, drop or add one sign."""
-        later = {kid for part in self.parts if part.kind == "add" for kid in part.kids[1:]}
+        later = {kid for part in self.parts if part.kind == "add" for kid in part.children[1:]}
         for part in self.parts:
             # An inverse without its minus would be a power of 1. Another edit strikes it out whole.
             is_inverse = part not in later and self.tex[part.start - 2 : part.end + 1] == "^{-1}"
             if part.is_("signed", "+", "-") and self.tex[part.start] in "+-−" and not is_inverse:
-                term, sign = self.text(part.kids[0]), "+" if part.text == "-" else "-"
+                term, sign = self.text(part.children[0]), "+" if part.text == "-" else "-"
                 if part in later or sign == "-":
                     yield CandidateEdit(
                         SIGN, part.start, part.start + 1, sign, f"with {sign} {term} for {part.text} {term}"
@@ -93,15 +93,18 @@ class _Editor:
 
     def numbers(self) -> Iterator[CandidateEdit]:
         """Yield edits of exponents, coefficients, and the numbers in subscripts and limits."""
-        owners = {kid: part for part in self.parts if part.kind in ("script", "big") for kid in part.kids[-2:]}
+        owners = {kid: part for part in self.parts if part.kind in ("script", "big") for kid in part.children[-2:]}
         # The 1 of n - 1 is told by its bracket.
         shown = {
-            t.kids[0]: part for part in self.parts if part.kind == "add" and len(part.kids) == 2 for t in part.kids[1:]
+            t.children[0]: part
+            for part in self.parts
+            if part.kind == "add" and len(part.children) == 2
+            for t in part.children[1:]
         }
-        never_one = {part.kids[0] for part in self.parts if part.kind == "product" and part.kids[1].text != "/"}
+        never_one = {part.children[0] for part in self.parts if part.kind == "product" and part.children[1].text != "/"}
         # To the power 1 or 0 is no way to write anything: `powers` drops an exponent instead.
-        never_one |= {part.kids[2] for part in self.parts if part.kind == "script"}
-        never_one |= {part.kids[0] for part in never_one if part.kind == "signed"}
+        never_one |= {part.children[2] for part in self.parts if part.kind == "script"}
+        never_one |= {part.children[0] for part in never_one if part.kind == "signed"}
         for part in self.parts:
             if part.kind == "number" and part.text.isdigit() and len(part.text) < 3:
                 value, owner = int(part.text), owners.get(part, part)
@@ -113,7 +116,7 @@ class _Editor:
                         message = f"with {self.with_part(whole, part, str(other))} for {self.which(whole)}"
                         yield self.swap(NUMBER if owner is part else MARK, part, str(other), message)
 
-    def subscripts(self, factor: Node) -> Iterator[CandidateEdit]:
+    def subscripts(self, factor: SyntaxNode) -> Iterator[CandidateEdit]:
         """Yield edits that put another index in a subscript, or y for x."""
         indices = self.habits.indices
         for cell in scripts(factor)[1].parts("product"):
@@ -121,10 +124,10 @@ class _Editor:
                 if letter != cell.text:
                     yield self.swap(MARK, factor, self.with_part(factor, cell, letter))
 
-    def powers(self, factor: Node) -> Iterator[CandidateEdit]:
+    def powers(self, factor: SyntaxNode) -> Iterator[CandidateEdit]:
         """Yield edits that add, drop or change a square, an inverse or a transpose."""
         if factor.kind == "applied":
-            operator, factor = factor.kids
+            operator, factor = factor.children
             name, below, above = scripts(operator)
             if above is not EMPTY:
                 yield self.swap(MARK, operator, self.text(name) + self.script("_", below))
@@ -142,16 +145,16 @@ class _Editor:
         if above.kind != "number":
             yield from (self.swap(MARK, factor, f"({written}){power}") for power in of_matrices or ["^2"])
 
-    def accents(self, factor: Node) -> Iterator[CandidateEdit]:
+    def accents(self, factor: SyntaxNode) -> Iterator[CandidateEdit]:
         """Yield edits that add, drop or change a hat, bar or tilde, and that swap a member and its mean."""
         base, below, above = scripts(factor)
-        base = base.kids[0] if base.kind == "font" and base.kids[0].kind == "accent" else base
+        base = base.children[0] if base.kind == "font" and base.children[0].kind == "accent" else base
         if base.kind not in ("accent", "letter", "font"):
             return
         habits, letter, power = self.habits, letter_of(base), self.script("^", above)
         is_data, is_estimated = letter in habits.sequences, letter in "yYeub" or letter.startswith("\\")
         possible = {r"\hat": is_estimated, r"\bar": is_data, r"\tilde": habits.has_tilde and (is_data or is_estimated)}
-        bare = self.text(base.kids[0] if base.kind == "accent" else base)
+        bare = self.text(base.children[0] if base.kind == "accent" else base)
         for new in [bare, *[f"{accent}{{{bare}}}" for accent in possible if possible[accent] and accent != base.text]]:
             if new != self.text(base):
                 yield self.swap(MARK, factor, self.with_part(factor, base, new))
@@ -164,30 +167,30 @@ class _Editor:
         elif is_data and below.kind == "letter":
             yield self.swap(size, factor, rf"\bar{{{bare}}}{power}")
 
-    def degrees_of_freedom(self, factor: Node) -> Iterator[CandidateEdit]:
+    def degrees_of_freedom(self, factor: SyntaxNode) -> Iterator[CandidateEdit]:
         """Yield edits of the degrees of degrees_of_freedom: n - 1 or n - 2 for n, and the other way."""
         size, base = self.habits.size, scripts(factor)[0]
-        in_sum = any(part.kind == "add" and part.kids[0] is factor for part in self.parts)
+        in_sum = any(part.kind == "add" and part.children[0] is factor for part in self.parts)
         if base.is_("letter", size) and scripts(factor)[1] is EMPTY and not in_sum:
-            is_alone = any(factor in part.kids for part in self.parts if part.kind == "frac")
+            is_alone = any(factor in part.children for part in self.parts if part.kind == "frac")
             yield from (
                 self.swap(NUMBER, base, f"{size}-{k}" if is_alone and base is factor else f"({size}-{k})")
                 for k in (1, 2)
             )
-        elif base.kind == "group" and re.fullmatch(rf"{size}\s*[-+]\s*\w", self.text(base.kids[0])):
+        elif base.kind == "group" and re.fullmatch(rf"{size}\s*[-+]\s*\w", self.text(base.children[0])):
             yield self.swap(NUMBER, base, size)
 
-    def symbols(self, factor: Node) -> Iterator[CandidateEdit]:
+    def symbols(self, factor: SyntaxNode) -> Iterator[CandidateEdit]:
         """Yield edits that put another symbol for a factor, turn a fraction over, or add or drop a root."""
         written, base = self.text(factor), scripts(factor)[0]
         if base.kind == "root":
-            yield self.swap(OTHER, factor, f"({self.text(base.kids[0])})")
+            yield self.swap(OTHER, factor, f"({self.text(base.children[0])})")
         elif base.kind == "frac":
-            above, below = map(self.text, base.kids)
+            above, below = map(self.text, base.children)
             yield self.swap(NUMBER if base is self.tree else OTHER, base, rf"\frac{{{below}}}{{{above}}}")
-            yield self.swap(FACTOR, base, above if base.kids[0].kind != "add" else f"({above})")
+            yield self.swap(FACTOR, base, above if base.children[0].kind != "add" else f"({above})")
         elif base.kind not in ("group", "applied"):
-            letter = base.kids[0] if base.kind == "accent" else base
+            letter = base.children[0] if base.kind == "accent" else base
             if letter.is_("letter", *"xyXY"):
                 other = letter.text.translate(str.maketrans("xyXY", "yxYX"))
                 yield self.swap(OTHER if factor is self.tree else FACTOR, factor, self.with_part(factor, letter, other))
@@ -201,7 +204,7 @@ class _Editor:
         if base.kind != "root":
             yield self.swap(OTHER, factor, rf"\sqrt{{{written}}}")
 
-    def stray_factors(self, term: Node) -> Iterator[CandidateEdit]:
+    def stray_factors(self, term: SyntaxNode) -> Iterator[CandidateEdit]:
         """Yield edits that drop one factor of a product."""
         factors = factors_of(term)
         # A factor that was left over from the line before is most often the last.
@@ -220,13 +223,13 @@ class _Editor:
     def stray_terms(self) -> Iterator[CandidateEdit]:
         """Yield edits that drop one summand."""
         for part in self.parts:
-            for term in part.kids[1:] if part.kind == "add" else ():
-                is_freedom = term.kids[0].kind == "number" and part.kids[0].is_("letter", self.habits.size)
+            for term in part.children[1:] if part.kind == "add" else ():
+                is_freedom = term.children[0].kind == "number" and part.children[0].is_("letter", self.habits.size)
                 yield CandidateEdit(
                     NUMBER if is_freedom else OTHER, term.start, term.end, "", f"without the term {self.text(term)}"
                 )
 
-    def arrangements(self, term: Node) -> Iterator[CandidateEdit]:
+    def arrangements(self, term: SyntaxNode) -> Iterator[CandidateEdit]:
         """Yield edits for a dropped sum sign, a square that belongs outside its sum, and matrices in the wrong
         order.
         """
@@ -253,7 +256,7 @@ class _Editor:
                     FACTOR, before.start, factor.end, new, f"with {new} for {self.tex[before.start : factor.end]}"
                 )
 
-    def dropped(self, term: Node) -> Iterator[CandidateEdit]:
+    def dropped(self, term: SyntaxNode) -> Iterator[CandidateEdit]:
         """Yield edits that put in a factor or a divisor that may have been dropped."""
         habits, factors, written = self.habits, factors_of(term), self.text(term)
         usual = [
@@ -264,7 +267,9 @@ class _Editor:
             f"({habits.size}-1)",
             r"\sigma^2",
         ]
-        is_added = any(term in (*part.kids, *part.kids[-1].kids) for part in self.parts if part.kind == "add")
+        is_added = any(
+            term in (*part.children, *part.children[-1].children) for part in self.parts if part.kind == "add"
+        )
         # The order matters among matrices, and around a sum sign.
         inner = [f.start for before, f in pairwise(factors) if (habits.transpose or before.kind == "big")]
         inner = [at for at in inner if self.tex[at] not in "/*"]
@@ -285,7 +290,7 @@ class _Editor:
                 yield self.swap(OTHER, term, rf"\frac{{{written}}}{{{new}}}")
 
 
-def edits(tex: str, tree: Node, habits: WritingHabits) -> Iterator[CandidateEdit]:
+def edits(tex: str, tree: SyntaxNode, habits: WritingHabits) -> Iterator[CandidateEdit]:
     """Every small edit of one expression. Some may not parse, and some may be the same."""
     editor, operands = _Editor(tex, tree, habits), operands_in(tree)
     yield from editor.signs()

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence, Set
 from itertools import permutations
 from typing import NamedTuple
 
-from derivations.latex import Node
-from derivations.latex.commands import OPERATORS
+from derivations.latex import SyntaxNode
+from derivations.latex.commands import FUNCTION_OF_WORD
 from derivations.latex.tree import EMPTY, scripts
 
 OPERANDS = ("letter", "word", "accent", "font", "script", "group", "frac", "root")
@@ -33,53 +33,53 @@ class WritingHabits(NamedTuple):
     has_tilde: bool
 
 
-def _bodies(tree: Node) -> Sequence[Node]:
+def _bodies(tree: SyntaxNode) -> Sequence[SyntaxNode]:
     """The parts of a node that are expressions in their own right."""
     if tree.kind in ("script", "accent", "font"):
-        base, above = tree.kids[0], scripts(tree)[2]
+        base, above = tree.children[0], scripts(tree)[2]
         is_exponential = base.is_("letter", "e") and above.kind in ("add", "product", "signed", "frac")
         exponent = [above] if is_exponential else []
-        return [*(_bodies(base) if base.kind != "product" else base.kids), *exponent]
-    return () if tree.kind == "big" else tree.kids[:1] if tree.kind in ("brace", "given") else tree.kids
+        return [*(_bodies(base) if base.kind != "product" else base.children), *exponent]
+    return () if tree.kind == "big" else tree.children[:1] if tree.kind in ("brace", "given") else tree.children
 
 
-def terms_in(tree: Node) -> Iterator[tuple[Node, bool]]:
+def terms_in(tree: SyntaxNode) -> Iterator[tuple[SyntaxNode, bool]]:
     """Yield each summand at any depth, without its sign, and whether it had no sign."""
     if tree.kind in ("list", "given", "matrix", "empty"):
         for part in _bodies(tree):
             yield from terms_in(part)
         return
     for term in tree.parts("add"):
-        body = term.kids[0] if term.kind == "signed" else term
+        body = term.children[0] if term.kind == "signed" else term
         yield body, body is term
         for factor in body.parts("product"):
             for inner in _bodies(factor):
                 yield from terms_in(inner)
 
 
-def letter_of(symbol: Node) -> str:
+def letter_of(symbol: SyntaxNode) -> str:
     """Return the bare letter of a symbol, without its scripts, accents and fonts."""
     while symbol.kind in ("script", "accent", "font"):
-        symbol = symbol.kids[0]
+        symbol = symbol.children[0]
     return symbol.text
 
 
-def factors_of(term: Node) -> list[Node]:
+def factors_of(term: SyntaxNode) -> list[SyntaxNode]:
     """Return the factors of a product. An operator and its bracket count as one, of the kind `applied`."""
-    factors: list[Node] = []
+    factors: list[SyntaxNode] = []
     for factor in term.parts("product"):
         if (
             factors
             and factors[-1].kind != "applied"
-            and letter_of(factors[-1]) in OPERATORS
+            and letter_of(factors[-1]) in FUNCTION_OF_WORD
             and scripts(factor)[0].kind == "group"
         ):
-            factor = Node("applied", "", (factors[-1], factor), factors.pop().start, factor.end)
+            factor = SyntaxNode("applied", "", (factors[-1], factor), factors.pop().start, factor.end)
         factors.append(factor)
     return factors
 
 
-def operands_in(tree: Node) -> list[Node]:
+def operands_in(tree: SyntaxNode) -> list[SyntaxNode]:
     """Return each factor at any depth that has a value."""
     factors = [factor for term, _ in terms_in(tree) for factor in factors_of(term)]
     return [
@@ -87,12 +87,12 @@ def operands_in(tree: Node) -> list[Node]:
     ]
 
 
-def _from_inside(tex: str, tree: Node) -> Iterator[str]:
+def _from_inside(tex: str, tree: SyntaxNode) -> Iterator[str]:
     """Yield what comes out of a moment or a square: from Var(aZ), a² and Var(Z); from (y - bx)², b²."""
     for outer in operands_in(tree):
-        operator, bracket = outer.kids if outer.kind == "applied" else (EMPTY, outer)
+        operator, bracket = outer.children if outer.kind == "applied" else (EMPTY, outer)
         if operator is not EMPTY or scripts(bracket)[2].is_("number", "2"):
-            for inner in operands_in(scripts(bracket)[0].kids[0]) if scripts(bracket)[0].kind == "group" else ():
+            for inner in operands_in(scripts(bracket)[0].children[0]) if scripts(bracket)[0].kind == "group" else ():
                 text = tex[inner.start : inner.end]
                 if scripts(inner)[2] is EMPTY and inner.kind != "applied":
                     yield rf"\left({text}\right)^2" if inner.kind == "frac" else f"{text}^2"
@@ -100,14 +100,18 @@ def _from_inside(tex: str, tree: Node) -> Iterator[str]:
                         yield f"{tex[operator.start : operator.end]}({text})"
 
 
-def find_habits(texts: Sequence[tuple[str, Node]], known: Sequence[str], has_matrices: bool) -> WritingHabits:
+def find_habits(texts: Sequence[tuple[str, SyntaxNode]], known: Sequence[str], has_matrices: bool) -> WritingHabits:
     """Return the habits shown by the expressions around a step. `known` has other symbols that have a meaning there."""
     parts = [(tex, part) for tex, tree in texts for part in tree.walk()]
     letters = {part.text for _, part in parts}
     scripted = [(tex, part) for tex, part in parts if part.kind == "script"]
-    marks = (_TRANSPOSE.search(tex, part.kids[0].end, part.end) for tex, part in scripted if part.kids[2] is not EMPTY)
+    marks = (
+        _TRANSPOSE.search(tex, part.children[0].end, part.end)
+        for tex, part in scripted
+        if part.children[2] is not EMPTY
+    )
     transpose = next((mark[0] for mark in marks if mark), r"^\top" if has_matrices else None)
-    indices = [cell.text for _, part in scripted for cell in part.kids[1].walk() if cell.is_("letter", *"ijklt")]
+    indices = [cell.text for _, part in scripted for cell in part.children[1].walk() if cell.is_("letter", *"ijklt")]
     data = [part for _, part in parts if part.is_("accent", r"\bar") or scripts(part)[1].is_("letter", *"ijt")]
 
     x, y = "XY" if {"X", "Y"} & letters and not {"x", "y"} & letters else "xy"

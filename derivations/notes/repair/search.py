@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from derivations.latex import LatexError, Node, parse
+from derivations.latex import LatexError, SyntaxNode, parse
 from derivations.latex.tree import EMPTY, scripts
 from derivations.notes.repair.edits import NUMBER, CandidateEdit, EditSize, edits
 from derivations.notes.repair.habits import WritingHabits, find_habits
@@ -50,7 +50,7 @@ class AcceptedEdit(NamedTuple):
     size: EditSize
 
 
-def _tree(source: EditableText) -> Node | None:
+def _tree(source: EditableText) -> SyntaxNode | None:
     try:
         return parse(source.tex, (), source.start, source.end) if source.end - source.start <= MAX_LENGTH else None
     except LatexError:
@@ -84,7 +84,7 @@ def _trimmed(tex: str, edit: CandidateEdit) -> CandidateEdit:
 
 
 def _candidates(
-    sources: Sequence[EditableText], trees: dict[int, Node], habits: WritingHabits, first: int
+    sources: Sequence[EditableText], trees: dict[int, SyntaxNode], habits: WritingHabits, first: int
 ) -> Iterator[tuple[int, CandidateEdit]]:
     """Yield each edit with the number of its source: small edits first, and those that make the two sides more
     alike.
@@ -110,18 +110,18 @@ def _candidates(
     return ((k, edit) for _, k, edit in sorted(ranked, key=lambda entry: entry[0]))
 
 
-def _is_same_or_transposed(factor: Node, written: Node) -> bool:
+def _is_same_or_transposed(factor: SyntaxNode, written: SyntaxNode) -> bool:
     base, below, above = scripts(written)
     is_transposed = below is EMPTY and (above.kind == "mark" or above.is_("letter", "T"))
     return factor.same(written) or (is_transposed and factor.same(base))
 
 
-def _copies(other: Node, old: Node, new: Node) -> bool:
+def _copies(other: SyntaxNode, old: SyntaxNode, new: SyntaxNode) -> bool:
     """True if the edit made the side into the other one, or brought that in whole as a factor."""
     factors = other.parts("product")
 
-    def holds_it(tree: Node) -> bool:
-        runs = [tree] if len(factors) == 1 and not other.kids else tree.walk()
+    def holds_it(tree: SyntaxNode) -> bool:
+        runs = [tree] if len(factors) == 1 and not other.children else tree.walk()
         return any(
             all(map(_is_same_or_transposed, factors, run[at:]))
             for run in (part.parts("product") for part in runs)
@@ -134,7 +134,7 @@ def _copies(other: Node, old: Node, new: Node) -> bool:
 
 def search_edits(
     sources: Sequence[EditableText],
-    accept: Callable[[int, Node], bool],
+    accept: Callable[[int, SyntaxNode], bool],
     tries: int,
     first: int = 1,
     around: NearbyMaths = _NOTHING,

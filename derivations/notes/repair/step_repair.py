@@ -5,7 +5,7 @@ Only a side that the chain has not borne out is edited, and never the subject of
 
 from dataclasses import dataclass, replace
 
-from derivations.latex import Node, Reading, readings
+from derivations.latex import FormulaReading, SyntaxNode, readings
 from derivations.notes.facts import DefinitionFact
 from derivations.notes.parsing.parsed import ParsedSide
 from derivations.notes.parsing.term_forms import (
@@ -29,7 +29,7 @@ from derivations.terms.operators import Op
 from derivations.terms.printing import to_latex
 from derivations.terms.setting import Definition
 from derivations.terms.symbol import HAT
-from derivations.terms.term import ZERO, Term, by_key, equal, node, num, rewrite, sym
+from derivations.terms.term import ZERO, Term, equal, node, num, rewrite, sorted_by_key, sym
 
 _MAX_DEFINITIONS = 2
 _NEARBY = 60
@@ -139,14 +139,14 @@ class _StepRepairer:
         nearby = [*chain[rank + 2 : rank + 3], *chain[max(rank - 1, 0) : rank], *self.sides[2:]]
         names = [
             name
-            for name in sorted(setting.reach(*self.reading.claims))
+            for name in sorted(setting.names_used_by(*self.reading.claims))
             if name.slots < 2 and name not in self.reading.unknown_calls
         ]
         names += [*model.estimates, *model.parameters] if model and len(model.estimates) < 3 else []
         known = [to_latex(indexed_by_i(name)) for name in dict.fromkeys(names)]
         return NearbyMaths([_source(side) for side in nearby if side.tree], known, has_matrices=bool(setting.shapes))
 
-    def accept(self, k: int, tree: Node) -> bool:
+    def accept(self, k: int, tree: SyntaxNode) -> bool:
         """True if the step is proved with this tree for side k. The proof is then kept in `proof`."""
         if self.budget.is_spent:
             return False
@@ -186,7 +186,7 @@ class _StepRepairer:
         sides = (side for at in range(start, end) if at in formulas for side in formulas[at].sides)
         return any(subject.names <= side.names for side in sides)
 
-    def _with_side(self, k: int, edited: list[Reading]) -> Interpretation | None:
+    def _with_side(self, k: int, edited: list[FormulaReading]) -> Interpretation | None:
         sides = [edited if at == k else side.readings for at, side in enumerate(self.sides[:2])]
         written = equal(sides[0][0].term, sides[1][0].term)
         if len(set(rewrite(written, _in_order).args)) == 1 or self._is_screened_out(written):
@@ -208,7 +208,7 @@ class _StepRepairer:
         definition, setting = as_definition(_head_of(meaning).term, body), self.reading.setting
         if definition is None or definition[1] is None or Op.CALL in body.ops:
             return None
-        if not body.names <= setting.names or meaning.head.data in setting.reach(body):
+        if not body.names <= setting.names or meaning.head.data in setting.names_used_by(body):
             return None
         return replace(self.reading, setting=setting.defining(Definition(meaning.head, definition[1])))
 
@@ -235,4 +235,8 @@ def _cancellations(term: Term) -> int:
 
 
 def _in_order(term: Term) -> Term:
-    return term.with_args(by_key(term.args)) if term.op in (Op.ADD, Op.MUL) and Op.TRANSPOSE not in term.ops else term
+    return (
+        term.with_args(sorted_by_key(term.args))
+        if term.op in (Op.ADD, Op.MUL) and Op.TRANSPOSE not in term.ops
+        else term
+    )

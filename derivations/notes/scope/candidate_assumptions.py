@@ -13,7 +13,7 @@ from derivations.terms.operators import Op
 from derivations.terms.regression import ERROR_LETTERS, i
 from derivations.terms.setting import Assumption, Kind
 from derivations.terms.symbol import Symbol
-from derivations.terms.term import ONE, ZERO, Term, by_key, equal, mean, node, sym
+from derivations.terms.term import ONE, ZERO, Term, equal, mean, node, sorted_by_key, sym
 
 
 class CandidateAssumptions(NamedTuple):
@@ -28,8 +28,10 @@ def candidates(
     facts: DocumentFacts, link: ChainLink, reading: Interpretation, is_among_matrices: bool
 ) -> Iterator[CandidateAssumptions]:
     """Yield the sets of assumptions that `reading` lacks and may need: the usual first, and of those the weakest."""
-    free = by_key(frozenset().union(*[claim.free for claim in reading.claims]))
-    arbitrary = [name for name in sorted(reading.setting.reach(*reading.claims)) if not reading.setting.meaning(name)]
+    free = sorted_by_key(frozenset().union(*[claim.free for claim in reading.claims]))
+    arbitrary = [
+        name for name in sorted(reading.setting.names_used_by(*reading.claims)) if not reading.setting.meaning(name)
+    ]
     arbitrary = [name for name in arbitrary if name not in reading.unknown_calls]
 
     def is_hinted(topic: Topic) -> bool:

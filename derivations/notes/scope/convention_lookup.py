@@ -11,9 +11,9 @@ from derivations.notes.scope.models import ModelInForce
 from derivations.notes.scope.stated_definitions import CandidateMeaning, stated_definitions
 from derivations.terms import conventions
 from derivations.terms.conventions import Convention
-from derivations.terms.lookup import Table
+from derivations.terms.lookup import ConventionTable
 from derivations.terms.operators import Op
-from derivations.terms.regression import Fit, i, j
+from derivations.terms.regression import FitFormulas, i, j
 from derivations.terms.symbol import HAT, Symbol
 from derivations.terms.term import Term, node, sym
 
@@ -28,7 +28,7 @@ class ConventionLookup:
     builder: InterpretationBuilder
     named_model: NamedModelFact | None
     model: ModelInForce | None
-    fit: Fit | None
+    fit: FitFormulas | None
     # The sides of the chain around the step, and the names in them and in their definitions.
     near: Sequence[Term]
     names: frozenset[Symbol]
@@ -93,7 +93,7 @@ class ConventionLookup:
             stated = self.model if self.model and self.model.fact else None
             if stated is None or name.is_word:
                 return Convention((body,), is_usual=True, is_standard=True), stated.fit_source if stated else "stated"
-        if self.named_model.has_model and (meaning := Table(setting, (), {}).meaning(name)):
+        if self.named_model.has_model and (meaning := ConventionTable(setting, (), {}).meaning(name)):
             return Convention((meaning.definition.body,), is_usual=meaning.is_usual), "convention"
         return None
 

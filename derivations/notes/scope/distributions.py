@@ -40,7 +40,7 @@ def assume_distributions(resolver: SymbolResolver, data: RegressionData | None) 
             found = _variable_assumptions(resolver, name)
         for assumption, source, fact in found:
             value = assumption.value and resolver.read(assumption.value)
-            if value and builder.reach(value) & (builder.random - builder.reach(*assumption.given)):
+            if value and builder.names_used_by(value) & (builder.random - builder.names_used_by(*assumption.given)):
                 continue  # A moment cannot depend on a random variable that it is not conditioned on.
             builder.assume(replace(assumption, value=value), source, fact)
             builder.known_symbols |= {name, *(value.names if value else ())}

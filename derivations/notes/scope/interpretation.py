@@ -79,7 +79,7 @@ class Interpretation:
     def unknown_symbols(self, term: Term) -> frozenset[Symbol]:
         """Return the symbols with no meaning that occur in `term`, or in the definitions that it uses."""
         return frozenset(
-            name for name in self.setting.reach(term) - self.known_symbols if not self.setting.meaning(name)
+            name for name in self.setting.names_used_by(term) - self.known_symbols if not self.setting.meaning(name)
         )
 
     @cached_property
@@ -95,7 +95,7 @@ class Interpretation:
     def one_sided_unknowns(self) -> frozenset[Symbol]:
         """The symbols with no meaning that only one side has, and that no constraint mentions."""
         left, right = map(self.unknown_symbols, self.claims[0].args)
-        return (left ^ right) - self.setting.reach(*self.setting.constraints)
+        return (left ^ right) - self.setting.names_used_by(*self.setting.constraints)
 
     @property
     def cannot_hold(self) -> bool:
@@ -103,7 +103,7 @@ class Interpretation:
         claim = self.claims[0]
         terms = [term for side in claim.args for _, term in summands(side)]
         alone = [term.data for term in terms if term.op == Op.SYM and term.data in self.one_sided_unknowns]
-        return any(sum(name in self.setting.reach(term) for term in terms) == 1 for name in alone)
+        return any(sum(name in self.setting.names_used_by(term) for term in terms) == 1 for name in alone)
 
     def with_claim(self, claim: Term) -> Interpretation:
         """Return this reading with `claim` in place of its own claims."""
@@ -188,9 +188,9 @@ class InterpretationBuilder:
         """True if one of these topics was mentioned at or after the position `since`, and applies at the step."""
         return any(self.facts.topic_at(topic, self.position, since) for topic in topics)
 
-    def reach(self, *terms: Term) -> frozenset[Symbol]:
+    def names_used_by(self, *terms: Term) -> frozenset[Symbol]:
         """Return the symbols of these terms, and of the definitions and model equations that they lead to."""
-        return Setting(self.definitions, tuple(self.assumptions)).reach(*terms)
+        return Setting(self.definitions, tuple(self.assumptions)).names_used_by(*terms)
 
     def is_primitive(self, name: str) -> bool:
         """True if the symbol occurs in the reading, and has neither a definition nor a model equation."""

@@ -7,7 +7,7 @@ from derivations.notes.scope.resolver import SymbolResolver
 from derivations.terms.operators import Op
 from derivations.terms.printing.names import member_name
 from derivations.terms.setting import Assumption
-from derivations.terms.shapes import among_matrices
+from derivations.terms.shapes import capitals_as_matrices
 from derivations.terms.symbol import Symbol
 from derivations.terms.term import NUMBER, ONE, Shape, Term, equal, node, sym
 
@@ -66,7 +66,7 @@ def _capitals_as_matrices(resolver: SymbolResolver, claims: list[Term]) -> dict[
     if not is_said and builder.choose("capitals", [False, True]):
         builder.depend_on(f"{', '.join(map(member_name, sorted(capitals)))} are numbers", "guess")
         return {}
-    return among_matrices(builder.size)
+    return capitals_as_matrices(builder.size)
 
 
 def matrix_property(name: Symbol, word: SymbolProperty) -> list[Assumption]:

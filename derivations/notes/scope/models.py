@@ -10,7 +10,7 @@ from derivations.notes.scope.interpretation import InterpretationBuilder
 from derivations.terms import conventions
 from derivations.terms.conventions import Convention
 from derivations.terms.operators import Op
-from derivations.terms.regression import Fit, Regression
+from derivations.terms.regression import FitFormulas, Regression
 from derivations.terms.symbol import HAT, Symbol
 from derivations.terms.term import ONE, N, Term, add, sym
 
@@ -53,13 +53,13 @@ class _Rank(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def fit_of(model: Regression, size: Term, column_count: Term | None = None) -> Fit:
+def fit_of(model: Regression, size: Term, column_count: Term | None = None) -> FitFormulas:
     """Return the least-squares fit of `model` to `size` observations."""
-    return Fit(model, size, column_count)
+    return FitFormulas(model, size, column_count)
 
 
 @lru_cache(maxsize=1 << 14)
-def convention_in(name: Symbol, fit: Fit) -> Convention | None:
+def convention_in(name: Symbol, fit: FitFormulas) -> Convention | None:
     """Return the conventional meanings of `name` in this fit, or None if it has none."""
     return conventions.of_fit(name, fit)
 
@@ -264,7 +264,7 @@ def _variants(builder: InterpretationBuilder, model: ModelInForce, names: frozen
     elif builder.has_topic("intercept", since=model.fact.span.start if model.fact else 0):
         variants += [regression.through_origin(), regression.keeping([intercept])]
     if intercept == 0 and len(regression.regressors) > 2 and names.isdisjoint(regression.estimates[2:]):
-        variants.append(regression.shortened())
+        variants.append(regression.on_first_regressor())
     return [_guessed(each, model.fact) for each in variants]
 
 

@@ -49,7 +49,7 @@ def hypotheses_at(facts: DocumentFacts, link: ChainLink, plain: Interpretation) 
     The first has only those that are stated at the step. The second adds those that are past their span, as guesses.
     `plain` is the step's reading without hypotheses.
     """
-    names = plain.setting.reach(*plain.claims) | link.names
+    names = plain.setting.names_used_by(*plain.claims) | link.names
     found: dict[Term, tuple[PremiseFact, FactSource]] = {}
     for each, source in _nearby_premises(facts, link, "hypothesis", "value"):
         relation = each.relation
@@ -145,7 +145,7 @@ def lemma_sets(
         groups.append(lemmas)
     for group in groups:
         # If the step has a one-sided unknown, lemmas are no help unless they mention it.
-        mentioned = plain.setting.reach(*[each.relation for each in group])
+        mentioned = plain.setting.names_used_by(*[each.relation for each in group])
         replaces_a_definition = any(each.relation.args[0].data in plain.setting.definitions for each in group)
         if replaces_a_definition or not plain.one_sided_unknowns or plain.one_sided_unknowns & mentioned:
             yield Suppositions((*hypotheses.premises, *[(each, "guess") for each in group]))
@@ -164,7 +164,7 @@ def _usable_lemmas(
     nearby = _nearby_premises(facts, link, "lemma", "value")
     earlier = [each for each, _ in nearby if set(each.relation.args) != set(step.args)]
     follows_an_arrow = text.formulas[link.position].follows_an_arrow and link.is_first
-    names = plain.setting.reach(*plain.claims) | link.names
+    names = plain.setting.names_used_by(*plain.claims) | link.names
     usable = []
     for k, premise in enumerate(earlier):
         lemma = premise.relation

@@ -25,7 +25,9 @@ def choose_random(builder: InterpretationBuilder, claims: list[Term], setting: S
     guessed = _guess_random_letters(builder, claims, moments, setting)
     chosen_fixed = _choose_fixed_letters(builder, claims, guessed)
     builder.random |= guessed.difference(chosen_fixed)
-    constants = builder.reach(*moments) - builder.random - builder.fixed - set(chosen_fixed) - builder.size.names
+    constants = (
+        builder.names_used_by(*moments) - builder.random - builder.fixed - set(chosen_fixed) - builder.size.names
+    )
     if names := [member_name(name) for name in sorted(constants) if builder.is_primitive(name)]:
         builder.depend_on(f"{', '.join(names)} {'are' if len(names) > 1 else 'is'} fixed", "convention")
 
@@ -41,7 +43,7 @@ def _apply_stated_properties(builder: InterpretationBuilder, moments: list[Term]
         elif said:
             builder.fixed.add(name)
             builder.known_symbols.add(name)
-            if name in builder.reach(*moments):
+            if name in builder.names_used_by(*moments):
                 builder.depend_on(f"{member_name(name)} is fixed", said.source_at(builder.position) or "guess", said)
     # The letters of a stated mean or variance are parameters.
     values = [fact.assumption.value for name in builder.random for fact in stated_assumptions(builder, name)]
@@ -55,7 +57,7 @@ def _guess_random_letters(
     setting = replace(setting, random=frozenset(builder.random), fixed=frozenset(builder.fixed))
     by_convention = guess_random(setting, *claims, widely=True).random
     guessed = {name for name in builder.seen - builder.random if name in by_convention}
-    guessed |= {name for name in builder.calls if name in builder.reach(*moments)}
+    guessed |= {name for name in builder.calls if name in builder.names_used_by(*moments)}
     return guessed | _letters_of_constant_operands(builder, moments, builder.random | guessed)
 
 
@@ -72,7 +74,7 @@ def _letters_of_constant_operands(
     found: set[Symbol] = set()
     for moment in moments:
         for operand in moment_operands(moment):
-            names = builder.reach(operand)
+            names = builder.names_used_by(operand)
             if names.isdisjoint(random):
                 found.update(filter(could_be_random, names - builder.fixed))
     return found

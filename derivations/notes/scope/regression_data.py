@@ -64,7 +64,7 @@ class RegressionData:
             if error.data not in builder.seen:
                 continue
             difference = self.resolver.read(response - add(*systematic))
-            if error.data not in builder.reach(difference):
+            if error.data not in builder.names_used_by(difference):
                 body = difference if noise is error else difference / self.regression.scale
                 builder.define(Definition(error, body, "model"), self.model.source)
                 # The report cites the model, rather than this rearrangement of it.
@@ -80,7 +80,7 @@ class RegressionData:
         for response, right_side in (equation.args for equation in self._equations()):
             if response.data in builder.seen:
                 body = self.resolver.read(right_side)
-                if response.data not in builder.reach(body):
+                if response.data not in builder.names_used_by(body):
                     builder.assume(Assumption("equation", (response,), body), self.model.source, self.model.fact)
         errors = [regression.error, regression.error.member, *self.new_errors]
         responses = [regression.response, regression.response.member]
@@ -109,7 +109,7 @@ class RegressionData:
             self.given_for_draw = tuple(sym(name) for name in random if not name.slots)
             return
         builder.fixed |= self.regressors
-        if not builder.reach(*moments).isdisjoint(self.regressors) and not all(map(moment_conditions, moments)):
+        if not builder.names_used_by(*moments).isdisjoint(self.regressors) and not all(map(moment_conditions, moments)):
             builder.depend_on("the regressors are fixed", "guess" if seem_random else source)
 
     def _conditioning_values(self, moments: list[Term]) -> set[Symbol]:
@@ -142,7 +142,7 @@ class RegressionData:
             return True
 
         def is_of_regressors(operand: Term) -> bool:
-            primitives = builder.reach(operand) - builder.definitions.keys()
+            primitives = builder.names_used_by(operand) - builder.definitions.keys()
             return bool(primitives & self.regressors) and primitives <= self.regressors | builder.size.names
 
         chain = [side.term for side in builder.link.chain[:12] if side.term]
@@ -170,7 +170,7 @@ class RegressionData:
         if not all(item.op in (Op.SYM, Op.ALL) and item.names <= self.regressors for item in items):
             return (condition,)
         if self.given_for_sample and not subject.free:
-            names = self.builder.reach(*moment_operands(moment))
+            names = self.builder.names_used_by(*moment_operands(moment))
             if any(name.slots == 1 for name in names):
                 return self.given_for_sample
         return (condition,) if self.builder.random & self.regressors else ()

@@ -12,10 +12,10 @@ from derivations.notes.scope.stated_definitions import CandidateMeaning, stated_
 from derivations.terms import conventions
 from derivations.terms.operators import Op
 from derivations.terms.printing import to_latex
-from derivations.terms.regression import Fit, Regression, i, j
+from derivations.terms.regression import FitFormulas, Regression, i, j
 from derivations.terms.setting import Definition
 from derivations.terms.symbol import HAT, Symbol
-from derivations.terms.term import ZERO, Term, by_key, index, node, rewrite, substitute, sym
+from derivations.terms.term import ZERO, Term, index, node, rewrite, sorted_by_key, substitute, sym
 
 _MAX_NAMES = 200
 # The symbol stands for nothing but itself.
@@ -52,7 +52,7 @@ class SymbolResolver:
             builder, self.named_model, self.model, self.fit, self._near, self.names, self.has_matrices
         )
 
-    def _fit(self, regression: Regression, terms: Sequence[Term]) -> Fit:
+    def _fit(self, regression: Regression, terms: Sequence[Term]) -> FitFormulas:
         """Return the model's fit. If it does not list its regressors, their number is chosen to suit `terms`."""
         column_count = None
         if regression.is_matrix or not regression.regressors:
@@ -120,7 +120,7 @@ class SymbolResolver:
             return
         head = fact.head if fact else sym(name, *(i, j)[: name.slots])
         body = self.read(body)
-        if name in builder.reach(body):
+        if name in builder.names_used_by(body):
             builder.unread_symbols.add(name)
         else:
             builder.define(Definition(head, body), source, fact)
@@ -200,7 +200,7 @@ class SymbolResolver:
         body = self.read(function)
         term = term.with_args([body, variable]) if function is not term.args[0] else term
         letter = variable.args[0] if variable.op == Op.POW else variable
-        reach, model = self.builder.reach(body), self.model
+        reach, model = self.builder.names_used_by(body), self.model
         has_error = model is not None and any(name.whole == model.regression.error for name in reach)
         if letter.op == Op.SYM and reach.isdisjoint(
             self.builder.unknown_calls | self.builder.unread_symbols - {letter.data}
@@ -248,15 +248,21 @@ class SymbolResolver:
         builder = self.builder
         changed = {old: new for old, new in zip(head.args, call.args, strict=True) if old is not new}
         moved = frozenset().union(*[old.names for old in changed])
-        subscripts = {letter for name in builder.reach(body) for letter in name.below}
+        subscripts = {letter for name in builder.names_used_by(body) for letter in name.below}
         if changed and (
-            moved & subscripts or builder.reach(body) & builder.calls.keys() or any(each.free for each in changed)
+            moved & subscripts
+            or builder.names_used_by(body) & builder.calls.keys()
+            or any(each.free for each in changed)
         ):
             return self._stand_in_for(call)  # An argument stands where it cannot be replaced.
 
         def unfolded(part: Term) -> Term:
             definition = builder.definitions.get(part.data) if part.op == Op.SYM and part.data not in moved else None
-            return rewrite(definition.at(part.args), unfolded) if definition and builder.reach(part) & moved else part
+            return (
+                rewrite(definition.at(part.args), unfolded)
+                if definition and builder.names_used_by(part) & moved
+                else part
+            )
 
         def at_itself(part: Term) -> Term:
             """E[Y | X = x], at x = X, is E[Y | X]."""
@@ -266,7 +272,7 @@ class SymbolResolver:
 
     def _stand_in_for(self, call: Term) -> Term:
         """Return a new symbol for the value of an unknown function. Equal calls get the same symbol."""
-        slots = by_key(call.free)
+        slots = sorted_by_key(call.free)
         blank = dict.fromkeys(slots, index("·")) if len(slots) == 1 else {}
         arguments = [to_latex(substitute(arg, blank)) if has_value(arg) else arg.key for arg in call.args]
         name = Symbol(f"{call.data}({', '.join(arguments)})".replace("#", ""), below="#" * len(slots))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
-from derivations.latex import Reading
+from derivations.latex import FormulaReading
 from derivations.notes.facts import DocumentFacts
 from derivations.notes.parsing.parsed import EQUALITY_SIGNS, ChainLink, ParsedDocument
 from derivations.notes.parsing.term_forms import has_moments, has_value, is_normal_distribution
@@ -73,7 +73,9 @@ class StepScope:
         """The reading in which the step is a row of the equations being solved, or None if it cannot be one."""
         suppositions = premises.equations_being_solved(self.text, self.facts, self.link, self._stated_hypotheses)
         reading = suppositions and self.read(suppositions=suppositions)
-        is_followed = reading and reading.setting.reach(*reading.setting.constraints).isdisjoint(reading.unknown_calls)
+        is_followed = reading and reading.setting.names_used_by(*reading.setting.constraints).isdisjoint(
+            reading.unknown_calls
+        )
         return reading if is_followed else None
 
     def readings(self) -> Iterator[Interpretation]:
@@ -129,7 +131,7 @@ class StepScope:
         self,
         choices: Choices = (),
         suppositions: Suppositions = _NO_SUPPOSITIONS,
-        sides: Sequence[Sequence[Reading]] | None = None,
+        sides: Sequence[Sequence[FormulaReading]] | None = None,
     ) -> Interpretation:
         """Return the reading that makes these choices and takes these suppositions as true.
 
@@ -153,7 +155,7 @@ class StepScope:
         for relation, (premise, source) in zip(constraints, given, strict=True):
             builder.assume(Assumption("constraint", value=relation), source, premise)
         if suppositions.unknowns:
-            builder.known_symbols |= builder.reach(*constraints)
+            builder.known_symbols |= builder.names_used_by(*constraints)
         return Interpretation(
             claims=tuple(claims),
             setting=replace(setting, assumptions=tuple(builder.assumptions)),
@@ -174,7 +176,7 @@ def _is_about_a_letter(question: str) -> bool:
     return isinstance(question, Symbol) or question in _QUESTIONS_ABOUT_LETTERS
 
 
-def _claims(builder: InterpretationBuilder, sides: Sequence[Sequence[Reading]]) -> list[Term]:
+def _claims(builder: InterpretationBuilder, sides: Sequence[Sequence[FormulaReading]]) -> list[Term]:
     """Return the relations that the step claims, with each ambiguous notation read as the builder's choices say."""
     pairs, sign = _chosen_sides(builder, sides), builder.link.sign
     if sign != "~":
@@ -189,7 +191,7 @@ def _claims(builder: InterpretationBuilder, sides: Sequence[Sequence[Reading]]) 
     return [equal(node(Op.E, left), mean), equal(node(Op.VAR, left), variance)]
 
 
-def _chosen_sides(builder: InterpretationBuilder, sides: Sequence[Sequence[Reading]]) -> list[list[Term]]:
+def _chosen_sides(builder: InterpretationBuilder, sides: Sequence[Sequence[FormulaReading]]) -> list[list[Term]]:
     """Return the left and the right side as this reading takes them: one pair, or one for each sign of a ±."""
     # For each kind of ambiguity, the ways to read it, the usual first.
     options: dict[str, dict[str, None]] = {}
@@ -202,7 +204,7 @@ def _chosen_sides(builder: InterpretationBuilder, sides: Sequence[Sequence[Readi
             wording = _AMBIGUITY_WORDING.get(kind, "its ambiguous notation is read as a {}")
             builder.depend_on(wording.format(option), "guess")
 
-    def chosen_term(readings: Sequence[Reading], sign: str) -> Term:
+    def chosen_term(readings: Sequence[FormulaReading], sign: str) -> Term:
         taken = {**wanted, "pm": sign}
         agreeing = (each for each in readings if all(taken[kind] == option for kind, option in each.choices.items()))
         return next(agreeing, readings[0]).term

@@ -184,7 +184,7 @@ def _without(reading: Interpretation, dependencies: list[Dependency]) -> Interpr
 
 def _without_definitions(setting: Setting, whole: Setting, definitions: list[Definition]) -> Setting:
     """The setting without these definitions. A symbol that was random in `whole` stays random."""
-    random = {each.head.data for each in definitions if whole.reach(each.body) & whole.random}
+    random = {each.head.data for each in definitions if whole.names_used_by(each.body) & whole.random}
     return replace(setting.undefining(*[each.head.data for each in definitions]), random=setting.random | random)
 
 

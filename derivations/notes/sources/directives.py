@@ -6,7 +6,7 @@ import re
 from bisect import bisect_left
 
 from derivations.notes.sources.document import Maths, Waiver
-from derivations.notes.sources.places import Place, Source
+from derivations.notes.sources.places import FilePlace, SourceFile
 
 STATEMENTS = ("define", "assume", "model", "notation")
 WAIVERS = ("skip", "wrong", "off", "on")
@@ -21,7 +21,7 @@ def has_relation(tex: str) -> bool:
     return _RELATION.search(tex) is not None
 
 
-def find_waivers(source: Source, comments: list[tuple[str, int, int]], formulas: list[Maths]) -> list[Waiver]:
+def find_waivers(source: SourceFile, comments: list[tuple[str, int, int]], formulas: list[Maths]) -> list[Waiver]:
     """Return the stretch of the file that each comment waives. A comment is given as its key, start and end.
 
     `off` covers all up to `on`. After other text, `skip` and `wrong` cover that line, or the display that the line
@@ -44,7 +44,7 @@ def find_waivers(source: Source, comments: list[tuple[str, int, int]], formulas:
     return found
 
 
-def _covered(source: Source, spans: list[tuple[int, int]], start: int, end: int) -> Place:
+def _covered(source: SourceFile, spans: list[tuple[int, int]], start: int, end: int) -> FilePlace:
     """Return the place that a `skip` or `wrong` comment at these offsets applies to.
 
     `spans` has the start and end of each formula that holds a relation.

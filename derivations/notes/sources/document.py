@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
-from derivations.notes.sources.places import Excerpt, Place, Source
-from derivations.notes.sources.settings import Settings
+from derivations.notes.sources.places import Excerpt, FilePlace, SourceFile
+from derivations.notes.sources.settings import ProjectSettings
 
 MarkKind: TypeAlias = Literal["heading", "begin", "end", "item", "cell"]
 # What stands in the prose for a piece of inline code.
@@ -30,7 +30,7 @@ class Maths(Excerpt):
 
 
 @dataclass(frozen=True)
-class Mark:
+class StructureMark:
     r"""A point in the structure of a document: a heading, the edge of a block, an item or a cell.
 
     | kind | name | title | level |
@@ -45,7 +45,7 @@ class Mark:
     """
 
     kind: MarkKind
-    place: Place
+    place: FilePlace
     name: str = ""
     title: str = ""
     level: int = 0
@@ -60,20 +60,20 @@ class Directive:
 
     kind: Literal["define", "assume", "model", "notation"]
     value: str
-    place: Place
+    place: FilePlace
 
 
-Piece: TypeAlias = Prose | Maths | Mark | Directive
+Piece: TypeAlias = Prose | Maths | StructureMark | Directive
 
 
 @dataclass(frozen=True)
-class Problem:
+class FileProblem:
     """A fault in reading a file. An `error` makes the command fail; a `warning` loses only the part that it names."""
 
     severity: Literal["error", "warning"]
     code: str
     message: str
-    place: Place
+    place: FilePlace
 
 
 @dataclass(frozen=True)
@@ -81,11 +81,11 @@ class Waiver:
     """The author's instruction that the steps in a stretch of a file are to be skipped, or are wrong on purpose."""
 
     kind: Literal["skip", "wrong"]
-    place: Place
+    place: FilePlace
 
 
 @dataclass(eq=False)
-class Document:
+class NotesDocument:
     """A file of notes, with all the files that it includes. `sources` has each of those files by path.
 
     A book may be read only as context for the chapters that were asked for. `parts` then has those chapters and all
@@ -94,10 +94,10 @@ class Document:
 
     path: str
     pieces: list[Piece] = field(default_factory=list)
-    sources: dict[str, Source] = field(default_factory=dict)
-    problems: list[Problem] = field(default_factory=list)
+    sources: dict[str, SourceFile] = field(default_factory=dict)
+    problems: list[FileProblem] = field(default_factory=list)
     waivers: list[Waiver] = field(default_factory=list)
-    settings: Settings = field(default_factory=Settings)
+    settings: ProjectSettings = field(default_factory=ProjectSettings)
     parts: tuple[str, ...] = ()
 
     def reports(self, path: str) -> bool:

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from derivations.notes.sources import limits
-from derivations.notes.sources.document import Problem
-from derivations.notes.sources.places import Place, Source
+from derivations.notes.sources.document import FileProblem
+from derivations.notes.sources.places import FilePlace, SourceFile
 from numeric.data.text import decode as decode_text
 
 # A baseline starts so. It holds LaTeX, but is not notes.
@@ -26,7 +26,7 @@ class UnreadableError(Exception):
     """Raised if a file cannot be read as notes. `problem` has the code, the message and the place."""
 
     def __init__(self, code: str, message: str, path: str, line: int = 1, column: int = 1) -> None:
-        self.problem = Problem("error", code, message, Place(path, line, column))
+        self.problem = FileProblem("error", code, message, FilePlace(path, line, column))
 
 
 def is_notebook(path: str) -> bool:
@@ -39,7 +39,7 @@ def size_limit(path: str) -> int:
     return limits.NOTEBOOK_BYTES if is_notebook(path) else limits.FILE_BYTES
 
 
-def read_source(path: Path) -> Source:
+def read_source(path: Path) -> SourceFile:
     """Read and decode a file. Raises UnreadableError if it is missing, too large, binary or a bad notebook."""
     name = path.as_posix()
     try:
@@ -49,7 +49,7 @@ def read_source(path: Path) -> Source:
         raise UnreadableError("missing-file", f"cannot read this file: {error.strerror}", name) from error
 
 
-def decode(data: bytes, path: str) -> Source:
+def decode(data: bytes, path: str) -> SourceFile:
     """Return the source for a file's bytes. Raises UnreadableError if they are too many, or are not notes."""
     if len(data) > size_limit(path):
         raise UnreadableError("oversized-file", f"this file is over the limit of {size_limit(path) >> 20} MB", path)
@@ -61,9 +61,9 @@ def decode(data: bytes, path: str) -> Source:
     return source
 
 
-def source_of(raw: str, path: str) -> Source:
+def source_of(raw: str, path: str) -> SourceFile:
     """Return the source for a file's decoded text. Raises UnreadableError for a bad notebook."""
-    return _notebook(raw, path) if is_notebook(path) and raw.strip() else Source(path, raw, _plain(raw))
+    return _notebook(raw, path) if is_notebook(path) and raw.strip() else SourceFile(path, raw, _plain(raw))
 
 
 def _plain(text: str) -> str:
@@ -84,7 +84,7 @@ def _located_string(raw: str, start: int, strict: bool) -> tuple[str, int]:
     return string, end
 
 
-def _notebook(raw: str, path: str) -> Source:
+def _notebook(raw: str, path: str) -> SourceFile:
     """Return a source whose text is the notebook's Markdown cells, one after another."""
     decoder: Any = json.JSONDecoder()
     decoder.parse_string = _located_string
@@ -107,4 +107,4 @@ def _notebook(raw: str, path: str) -> Source:
         raise UnreadableError("bad-notebook", "this is not a Jupyter notebook of format 4", path) from error
     origins.append(origins[-1] if origins else 0)
     # JSON can spell half of a surrogate pair, which no output could hold.
-    return Source(path, raw, _plain("".join(parts)).encode(errors="replace").decode(), origins, cell_starts=starts)
+    return SourceFile(path, raw, _plain("".join(parts)).encode(errors="replace").decode(), origins, cell_starts=starts)

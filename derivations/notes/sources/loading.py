@@ -10,41 +10,43 @@ from pathlib import Path
 from typing import NamedTuple
 
 from derivations.notes.sources import files, project
-from derivations.notes.sources.document import Document, Mark, Maths, Problem
+from derivations.notes.sources.document import FileProblem, Maths, NotesDocument, StructureMark
 from derivations.notes.sources.files import UnreadableError
 from derivations.notes.sources.formats import is_main_file, scan
 from derivations.notes.sources.macros import Macros
 from derivations.notes.sources.neighbours import NeighbourFiles
-from derivations.notes.sources.places import Place, Source
+from derivations.notes.sources.places import FilePlace, SourceFile
 from derivations.notes.sources.scanner import ScanState
-from derivations.notes.sources.settings import Settings, SettingsFinder
+from derivations.notes.sources.settings import ProjectSettings, SettingsFinder
 
 STANDARD_INPUT = "<stdin>"
 
 
-def from_text(text: str, path: str = "notes.md") -> Document:
+def from_text(text: str, path: str = "notes.md") -> NotesDocument:
     """Return the document for a text, as if it were a file at this path. No neighbouring file lends it macros."""
     return _read(files.source_of(text, path), project.root_of(Path(path)), Macros(), {})
 
 
 def load(
     paths: Iterable[str | os.PathLike[str]], stdin_name: str = STANDARD_INPUT, config: Path | None = None
-) -> list[Document]:
+) -> list[NotesDocument]:
     """Return a document for each file named, and each file in a folder named, unless another includes it.
 
     A chapter that is named without its book is read within that book, and is one of the book's `parts`.
     `-` is standard input. A file that cannot be read is a document with only that problem.
     """
     finder = SettingsFinder(config)
-    failures: list[Document] = []
+    failures: list[NotesDocument] = []
     waiting: dict[Path, _PendingFile] = {}
     for given in map(Path, paths):
         is_stdin, in_folder = str(given) == "-", os.path.isdir(given)
         given = Path(stdin_name) if is_stdin else given
         root, found = project.root_of(given), list(project.notes_in(given)) if in_folder else [given]
         if not found:
-            message = f"this folder has no notes ({', '.join(project.NOTES)})"
-            failures.append(_failed_document(Problem("error", "no-notes", message, Place(given.as_posix(), 1, 1))))
+            message = f"this folder has no notes ({', '.join(project.NOTES_EXTENSIONS)})"
+            failures.append(
+                _failed_document(FileProblem("error", "no-notes", message, FilePlace(given.as_posix(), 1, 1)))
+            )
         for path in found:
             settings = finder.find(path, root)
             try:
@@ -57,7 +59,7 @@ def load(
                 else:
                     source = files.read_source(path)
                 if not (in_folder and source.text.startswith(files.BASELINE_HEADER)):
-                    waiting.setdefault(project.real(path), _PendingFile(source, root, settings))
+                    waiting.setdefault(project.real_path(path), _PendingFile(source, root, settings))
             except UnreadableError as error:
                 # A stray file must not fail the check of a folder.
                 is_stray = in_folder and (error.problem.code == "outside-project" or path.suffix == ".txt")
@@ -70,33 +72,35 @@ def load(
 class _PendingFile(NamedTuple):
     """A file that is waiting to be scanned, with its project's root and its settings."""
 
-    source: Source
+    source: SourceFile
     root: Path
-    settings: Settings
+    settings: ProjectSettings
 
 
 def _is_project_file(path: Path, folder: Path, root: Path) -> bool:
-    return os.path.isfile(path) and (project.is_inside(path, root) or project.is_inside(path, project.real(folder)))
+    return os.path.isfile(path) and (
+        project.is_inside(path, root) or project.is_inside(path, project.real_path(folder))
+    )
 
 
-def _failed_document(problem: Problem) -> Document:
-    return Document(problem.place.path, problems=[problem])
+def _failed_document(problem: FileProblem) -> NotesDocument:
+    return NotesDocument(problem.place.path, problems=[problem])
 
 
-def _read_top_level(waiting: Mapping[Path, _PendingFile], finder: SettingsFinder) -> list[Document]:
+def _read_top_level(waiting: Mapping[Path, _PendingFile], finder: SettingsFinder) -> list[NotesDocument]:
     """Scan the files, and return the documents that no other includes.
 
     Main files are scanned first, so that few files are scanned both alone and as a part.
     """
     neighbours = NeighbourFiles()
     named = {key: each.source for key, each in waiting.items()}
-    read: dict[Path, Document] = {}
+    read: dict[Path, NotesDocument] = {}
     included: set[Path] = set()
 
-    def add(key: Path, document: Document) -> None:
+    def add(key: Path, document: NotesDocument) -> None:
         """Keep a document, and record the files that it includes."""
         read[key] = document
-        included.update({project.real(Path(path)) for path in document.sources} - {key})
+        included.update({project.real_path(Path(path)) for path in document.sources} - {key})
 
     for key in sorted(waiting, key=lambda key: not is_main_file(named[key])):
         if key not in included:
@@ -108,16 +112,16 @@ def _read_top_level(waiting: Mapping[Path, _PendingFile], finder: SettingsFinder
     for candidate in _possible_books(chapters, neighbours, finder, named):
         book = _read_with_neighbours(candidate, neighbours, named)
         if book.parts:
-            add(project.real(Path(book.path)), book)
+            add(project.real_path(Path(book.path)), book)
     return [read[key] for key in dict.fromkeys([*waiting, *read]) if key in read and key not in included]
 
 
-def _has_maths(document: Document) -> bool:
+def _has_maths(document: NotesDocument) -> bool:
     return any(isinstance(piece, Maths) for piece in document.pieces)
 
 
 def _possible_books(
-    chapters: list[_PendingFile], neighbours: NeighbourFiles, finder: SettingsFinder, named: Mapping[Path, Source]
+    chapters: list[_PendingFile], neighbours: NeighbourFiles, finder: SettingsFinder, named: Mapping[Path, SourceFile]
 ) -> Iterator[_PendingFile]:
     """Yield the files beside or above these chapters that were not asked for, and that include other files."""
     folders = {
@@ -132,7 +136,9 @@ def _possible_books(
                 yield _PendingFile(replace(source, path=shown.as_posix()), root, settings)
 
 
-def _read_with_neighbours(file: _PendingFile, neighbours: NeighbourFiles, named: Mapping[Path, Source]) -> Document:
+def _read_with_neighbours(
+    file: _PendingFile, neighbours: NeighbourFiles, named: Mapping[Path, SourceFile]
+) -> NotesDocument:
     """Return a file's document, with its settings and with the macros of the files around it."""
     source, root, settings = file
     macros = Macros(neighbours.macros_for(source, root))
@@ -145,17 +151,17 @@ def _read_with_neighbours(file: _PendingFile, neighbours: NeighbourFiles, named:
     return document
 
 
-def _read(source: Source, root: Path, macros: Macros, named: Mapping[Path, Source]) -> Document:
+def _read(source: SourceFile, root: Path, macros: Macros, named: Mapping[Path, SourceFile]) -> NotesDocument:
     """Scan a file into a document. `named` has the files that were asked for, by real path."""
-    state = ScanState(Document(source.path), macros, root, scan, named=named)
+    state = ScanState(NotesDocument(source.path), macros, root, scan, named=named)
     scan(state, source)
     document, end = state.document, source.place(len(source.text))
-    document.pieces += [Mark("end", end, name) for name in reversed(state.blocks)]
-    if project.real(Path(source.path)) not in named:
+    document.pieces += [StructureMark("end", end, name) for name in reversed(state.blocks)]
+    if project.real_path(Path(source.path)) not in named:
         document.parts = tuple(state.parts)
     if not source.raw.strip():
-        document.problems.append(Problem("warning", "empty-file", "this file is empty", end))
-    elif state.definitions_only and "$" in source.text and source.path.lower().endswith(project.TEX):
+        document.problems.append(FileProblem("warning", "empty-file", "this file is empty", end))
+    elif state.definitions_only and "$" in source.text and source.path.lower().endswith(project.TEX_EXTENSIONS):
         message = r"there is no \begin{document}, so all was taken as preamble"
-        document.problems.append(Problem("warning", "no-body", message, end))
+        document.problems.append(FileProblem("warning", "no-body", message, end))
     return document

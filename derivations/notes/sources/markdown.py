@@ -27,7 +27,7 @@ from derivations.notes.sources.markdown_patterns import (
     quote_depth,
     token_pattern,
 )
-from derivations.notes.sources.places import Source
+from derivations.notes.sources.places import SourceFile
 from derivations.notes.sources.scanner import ScanState
 from derivations.notes.sources.tex import TexScanner
 
@@ -41,7 +41,7 @@ class MarkdownScanner(TexScanner):
     # To pandoc and to MathJax, a macro holds from its definition on, wherever that is.
     has_groups = False
 
-    def __init__(self, state: ScanState, source: Source) -> None:
+    def __init__(self, state: ScanState, source: SourceFile) -> None:
         super().__init__(state, source)
         # The open fences that hold words, each with its bar.
         self.fences: list[tuple[str, fences.Fence]] = []

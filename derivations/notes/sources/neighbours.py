@@ -11,11 +11,11 @@ from pathlib import Path
 
 from derivations.errors import InputError
 from derivations.notes.sources import files, project
-from derivations.notes.sources.document import Document
+from derivations.notes.sources.document import NotesDocument
 from derivations.notes.sources.files import UnreadableError
 from derivations.notes.sources.formats import is_main_file, scan, scanner_for
 from derivations.notes.sources.macros import Macro, Macros
-from derivations.notes.sources.places import Source
+from derivations.notes.sources.places import SourceFile
 from derivations.notes.sources.scanner import ScanState
 from derivations.notes.sources.tex import TexScanner
 from derivations.notes.sources.tex_commands import SCIENTIFIC_WORD
@@ -38,13 +38,13 @@ class NeighbourFiles:
         self.macros = cache(self._macros)
         self.sources = cache(files.read_source)
 
-    def macros_for(self, source: Source, root: Path) -> Callable[[], Mapping[str, Macro]]:
+    def macros_for(self, source: SourceFile, root: Path) -> Callable[[], Mapping[str, Macro]]:
         """Return a function that gives the macros of the files around `source`. No file is read until it is called."""
 
         @cache
         def from_neighbours() -> dict[str, Macro]:
             """Return the neighbours' macros. A nearer file overrides a farther one, and a main file overrides both."""
-            own = project.real(Path(source.path))
+            own = project.real_path(Path(source.path))
             found: dict[str, Macro] = {}
             folders = project.folders_above(own, root)
             macro_files = [
@@ -74,15 +74,19 @@ class NeighbourFiles:
         except UnreadableError as error:
             raise InputError(f"{path}: {error.problem.message}") from error
 
-    def including_files(self, folder: Path, root: Path, known: Container[Path]) -> Iterator[Source]:
+    def including_files(self, folder: Path, root: Path, known: Container[Path]) -> Iterator[SourceFile]:
         """Yield the notes in a folder that include other files, except notebooks and the paths in `known`."""
         for path in _files_in(folder, root):
-            if path.name.lower().endswith(project.NOTES) and not files.is_notebook(path.name) and path not in known:
+            if (
+                path.name.lower().endswith(project.NOTES_EXTENSIONS)
+                and not files.is_notebook(path.name)
+                and path not in known
+            ):
                 with suppress(UnreadableError):
                     if _INCLUDES.search((source := self.sources(path)).text):
                         yield source
 
-    def _macro_files(self, folder: Path, root: Path) -> list[Source]:
+    def _macro_files(self, folder: Path, root: Path) -> list[SourceFile]:
         """Return the files in a folder that may define macros for others, by their names or their content."""
         found = []
         for path in _files_in(folder, root):
@@ -94,14 +98,14 @@ class NeighbourFiles:
                         found.append(source)
         return found
 
-    def _macros(self, macro_file: Source, root: Path) -> dict[str, Macro]:
+    def _macros(self, macro_file: SourceFile, root: Path) -> dict[str, Macro]:
         """Return the macros that a file defines."""
         # Of a main file, the preamble and what follows it up to the first chapter.
         body = re.search(
             r"\\begin\{document\}[\s\S]*?(?=\\(?:include|input|subfile|chapter|section)\b|\Z)", macro_file.text
         )
-        head = Source(macro_file.path, macro_file.raw, macro_file.text[: body.end()]) if body else macro_file
-        state = ScanState(Document(macro_file.path), Macros(), root, scan, definitions_only=True)
+        head = SourceFile(macro_file.path, macro_file.raw, macro_file.text[: body.end()]) if body else macro_file
+        state = ScanState(NotesDocument(macro_file.path), Macros(), root, scan, definitions_only=True)
         scan(state, head)
         return {name: macro for name, macro in state.macros.own.items() if macro}
 
@@ -114,7 +118,7 @@ def _files_in(folder: Path, root: Path) -> list[Path]:
         return []
 
 
-def _only_defines(source: Source) -> bool:
+def _only_defines(source: SourceFile) -> bool:
     r"""True if most lines of the file are definitions or \usepackage."""
     lines = [line for line in map(str.strip, source.text.splitlines()) if line and line[0] != "%"]
     definitions = [line for line in lines if re.match(r"\\(?:(?:re)?newcommand|def|Declare|usepackage)", line)]

@@ -11,7 +11,7 @@ from functools import cached_property
 
 
 @dataclass(frozen=True, order=True, slots=True)
-class Place:
+class FilePlace:
     """A stretch of a file. Lines and columns count from 1; `start` and `end` are offsets in the file's raw text."""
 
     path: str
@@ -25,15 +25,15 @@ class Place:
 
 
 @dataclass(frozen=True, slots=True)
-class Edit:
+class FileEdit:
     """A change to a file: the text at `place` is replaced by `new`."""
 
-    place: Place
+    place: FilePlace
     new: str
 
 
 @dataclass(eq=False)
-class Source:
+class SourceFile:
     """One file of notes. `raw` is its whole content, and `text` is what the author wrote.
 
     The two differ in a notebook. There, `raw_offsets` has the offset in `raw` of each character of `text`, and of its
@@ -52,13 +52,13 @@ class Source:
         """The offset in `raw` at which each line starts."""
         return [0, *(match.end() for match in re.finditer("\n" if "\n" in self.raw else "\r", self.raw))]
 
-    def place(self, start: int, end: int | None = None) -> Place:
+    def place(self, start: int, end: int | None = None) -> FilePlace:
         """Return the place of text[start:end]. With no end, return the place of one character."""
         end = min(start + 1, len(self.text)) if end is None else end
         if self.raw_offsets is not None:
             start, end = self.raw_offsets[start], self.raw_offsets[end]
         line = bisect_right(self.line_starts, start)
-        return Place(self.path, line, start - self.line_starts[line - 1] + 1, start, end)
+        return FilePlace(self.path, line, start - self.line_starts[line - 1] + 1, start, end)
 
     def line(self, number: int) -> str:
         """Return the line of the file with this number, counting from 1, without its line break."""
@@ -66,9 +66,9 @@ class Source:
         end = self.line_starts[number] if number < len(self.line_starts) else len(self.raw)
         return self.raw[start:end].rstrip("\r\n")
 
-    def edit(self, start: int, end: int, new: str) -> Edit:
+    def edit(self, start: int, end: int, new: str) -> FileEdit:
         """Return the change that replaces text[start:end] by `new`. In a notebook, `new` is escaped for JSON."""
-        return Edit(self.place(start, end), new if self.raw_offsets is None else json.dumps(new)[1:-1])
+        return FileEdit(self.place(start, end), new if self.raw_offsets is None else json.dumps(new)[1:-1])
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,11 +92,11 @@ class Excerpt:
     """
 
     text: str
-    source: Source = field(repr=False)
+    source: SourceFile = field(repr=False)
     origins: Sequence[int] = field(repr=False)
     calls: tuple[MacroCall, ...] = field(default=(), repr=False)
 
-    def place(self, start: int = 0, end: int | None = None) -> Place:
+    def place(self, start: int = 0, end: int | None = None) -> FilePlace:
         """Return where text[start:end] was written in the file. With no end, return where one character was."""
         start = max(0, min(start, len(self.text) - 1))
         end = start + 1 if end is None else max(start + 1, min(end, len(self.text)))
@@ -108,7 +108,7 @@ class Excerpt:
         """Return the number of the line in the file on which the character at this offset was written."""
         return self.source.place(self.origins[min(offset, len(self.origins) - 1)]).line
 
-    def edit(self, start: int, end: int, new: str) -> Edit:
+    def edit(self, start: int, end: int, new: str) -> FileEdit:
         """Return the change to the file that replaces text[start:end] by `new`.
 
         A macro call that the change cuts into is written out in full. If that cannot be done, the edit changes nothing.

@@ -6,8 +6,8 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-TEX = (".tex", ".ltx", ".rnw")
-NOTES = (*TEX, ".md", ".markdown", ".rmd", ".qmd", ".myst", ".ipynb", ".txt")
+TEX_EXTENSIONS = (".tex", ".ltx", ".rnw")
+NOTES_EXTENSIONS = (*TEX_EXTENSIONS, ".md", ".markdown", ".rmd", ".qmd", ".myst", ".ipynb", ".txt")
 # What tools make or fetch. Hidden folders are passed over too.
 _GENERATED = frozenset({"node_modules", "site-packages", "__pycache__", "_build", "_site", "_book", "_freeze", "renv"})
 
@@ -16,7 +16,7 @@ class OutsideProjectError(Exception):
     """Raised if a document names a file that is outside the project."""
 
 
-def real(path: Path) -> Path:
+def real_path(path: Path) -> Path:
     """Return the absolute path, with links followed. Unlike `Path.resolve`, this does not raise on a loop of links."""
     return Path(os.path.realpath(path))
 
@@ -27,8 +27,8 @@ def root_of(path: Path) -> Path:
     Failing that, it is the working folder if the path is under it, and else the path's own folder. The home folder and
     the root of the disk are used only as the path's own folder.
     """
-    folder = real(path if os.path.isdir(path) else path.parent)
-    too_wide = (Path(folder.anchor), real(Path(os.path.expanduser("~"))))
+    folder = real_path(path if os.path.isdir(path) else path.parent)
+    too_wide = (Path(folder.anchor), real_path(Path(os.path.expanduser("~"))))
     for parent in (folder, *folder.parents):
         if parent not in too_wide and any(os.path.exists(parent / mark) for mark in (".git", "betahat.toml")):
             return parent
@@ -38,12 +38,12 @@ def root_of(path: Path) -> Path:
 
 def folders_above(path: Path, root: Path) -> list[Path]:
     """Return the folders that hold a file, from the project's top folder down to the file's own."""
-    return [folder for folder in reversed(real(path).parents) if folder.is_relative_to(root)]
+    return [folder for folder in reversed(real_path(path).parents) if folder.is_relative_to(root)]
 
 
 def is_inside(path: Path, root: Path) -> bool:
     """True if the path is in the project. Hidden files count as outside, since .git and .env hold secrets."""
-    target = real(path)
+    target = real_path(path)
     return target.is_relative_to(root) and not any(part.startswith(".") for part in target.relative_to(root).parts)
 
 
@@ -70,5 +70,5 @@ def notes_in(folder: Path) -> Iterator[Path]:
         if "pyvenv.cfg" in names:
             folders.clear()
         for name in sorted(names):
-            if name.lower().endswith(NOTES) and not name.startswith("."):
+            if name.lower().endswith(NOTES_EXTENSIONS) and not name.startswith("."):
                 yield Path(parent, name)

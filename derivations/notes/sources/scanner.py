@@ -13,12 +13,20 @@ from derivations.errors import InputError
 from derivations.notes.sources import directives, limits, project
 from derivations.notes.sources.buffers import BufferBuilder, InputStack, TextBuffer
 from derivations.notes.sources.conditionals import Conditionals
-from derivations.notes.sources.document import Directive, Document, Mark, MarkKind, Maths, Problem, Prose
+from derivations.notes.sources.document import (
+    Directive,
+    FileProblem,
+    MarkKind,
+    Maths,
+    NotesDocument,
+    Prose,
+    StructureMark,
+)
 from derivations.notes.sources.files import UnreadableError, read_source
 from derivations.notes.sources.formulas import FormulaSyntax, ScannedFormula, read_formula, without_groups
 from derivations.notes.sources.macros import Macros
-from derivations.notes.sources.places import Source
-from derivations.notes.sources.settings import checked, unknown_name_message
+from derivations.notes.sources.places import SourceFile
+from derivations.notes.sources.settings import unknown_name_message, validate_setting
 
 CLOSERS = {"$": "$", "$$": "$$", r"\[": r"\]", r"\(": r"\)"}
 _MARKUP = re.compile(r"\\(?:label|footnote)\{[^{}]*\}|\{[#.][^{}]*\}|\\[a-zA-Z]+\*?|[\\{}$*]")
@@ -33,14 +41,14 @@ class ScanState:
     `scan` reads a further file into the document, with the scanner for that file's format.
     """
 
-    document: Document
+    document: NotesDocument
     macros: Macros
     root: Path
-    scan: Callable[[ScanState, Source], None]
+    scan: Callable[[ScanState, SourceFile], None]
     # True in a preamble or a file of macros, where prose and formulas are dropped.
     definitions_only: bool = False
     # The files that were asked for, by real path. Each is read as it was given, under that name.
-    named: Mapping[Path, Source] = field(default_factory=dict)
+    named: Mapping[Path, SourceFile] = field(default_factory=dict)
     # Those of them that this document includes, and all that they include.
     parts: dict[str, None] = field(default_factory=dict)
     # The names of the open blocks, outermost first, and how many are open of each name.
@@ -66,7 +74,7 @@ class Scanner:
     # Whether a definition ends with the braces, environment or formula that it is in.
     has_groups = True
 
-    def __init__(self, state: ScanState, source: Source) -> None:
+    def __init__(self, state: ScanState, source: SourceFile) -> None:
         self.state, self.source = state, source
         self.macros, self.pieces = state.macros, state.document.pieces
         self.input = InputStack(TextBuffer(source.text, range(len(source.text))))
@@ -132,13 +140,13 @@ class Scanner:
 
     def report(self, severity: Literal["error", "warning"], code: str, message: str, origin: int) -> None:
         """Add an error or a warning at this offset to the document."""
-        self.state.document.problems.append(Problem(severity, code, message, self.source.place(origin)))
+        self.state.document.problems.append(FileProblem(severity, code, message, self.source.place(origin)))
 
     def add_mark(self, kind: MarkKind, origin: int, name: str = "", title: str = "", level: int = 0) -> None:
         """Add a mark of structure to the document, after the prose collected so far."""
         self.flush_prose()
         if not self.state.definitions_only:
-            self.pieces.append(Mark(kind, self.source.place(origin), name, title, level))
+            self.pieces.append(StructureMark(kind, self.source.place(origin), name, title, level))
 
     def add_heading(self, name: str, level: int, title: TextBuffer | None, origin: int) -> None:
         """Add a heading's mark, and scan its title next."""
@@ -231,7 +239,7 @@ class Scanner:
         elif value := self._value(comment.cut(*found.span("value")), is_maths=key in ("define", "assume")):
             kind = cast(Literal["define", "assume", "model", "notation"], key)
             try:
-                value = checked(kind, value, Path(self.source.path).parent, self.state.root)
+                value = validate_setting(kind, value, Path(self.source.path).parent, self.state.root)
             except InputError as error:
                 self.report("error", "bad-directive", str(error), start)
             else:
@@ -255,7 +263,7 @@ class Scanner:
             path = self._find(name, tuple(endings))
             if path is None:
                 raise UnreadableError("missing-include", "there is no such file", name)
-            if not (is_package and project.real(path) in self.state.packages):
+            if not (is_package and project.real_path(path) in self.state.packages):
                 self._read(path, is_package)
         except (project.OutsideProjectError, UnreadableError) as error:
             # What it would have defined may be in the files around.
@@ -271,15 +279,15 @@ class Scanner:
         # TeX looks from the main file's folder. A chapter checked alone has that somewhere above it.
         own, root = Path(self.source.path).parent, self.state.root
         folders = [Path(self.state.document.path).parent, own]
-        if project.real(own).is_relative_to(root):
+        if project.real_path(own).is_relative_to(root):
             folders += [
-                own.joinpath(*[".."] * (up + 1)) for up in range(len(project.real(own).relative_to(root).parts))
+                own.joinpath(*[".."] * (up + 1)) for up in range(len(project.real_path(own).relative_to(root).parts))
             ]
         return project.find(name, endings, dict.fromkeys(folders), root)
 
     def _read(self, path: Path, is_package: bool) -> None:
         """Scan an included file. Raises UnreadableError for a cycle, past a limit, or if it cannot be read."""
-        state, name, target = self.state, path.as_posix(), project.real(path)
+        state, name, target = self.state, path.as_posix(), project.real_path(path)
         if target in state.including:
             raise UnreadableError("include-cycle", "it includes itself", name)
         state.included_files += 1

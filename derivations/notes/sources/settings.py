@@ -32,7 +32,7 @@ class WaivedLines:
 
 
 @dataclass(frozen=True)
-class Settings:
+class ProjectSettings:
     """The settings that apply to one document. Paths and patterns are relative to `folder`, the settings' folder."""
 
     folder: Path = field(default_factory=Path)
@@ -58,7 +58,7 @@ def unknown_name_message(kind: str, word: str, known: Iterable[str]) -> str:
     return f"there is no {kind} {word[:100]!r}; {advice}"
 
 
-def checked(key: str, value: str, folder: Path, root: Path) -> str:
+def validate_setting(key: str, value: str, folder: Path, root: Path) -> str:
     """Validate the value of a `model`, `notation`, `define` or `assume`, and return it. Raises InputError if bad.
 
     The name of a notation's file is looked up from `folder`, and returned as a path.
@@ -96,9 +96,9 @@ def _matches(path: Path, patterns: Iterable[str], folder: Path) -> bool:
 
     As in .gitignore, a pattern may name a folder, and one with no slash may match at any depth.
     """
-    if not patterns or not project.real(path.parent).is_relative_to(folder):
+    if not patterns or not project.real_path(path.parent).is_relative_to(folder):
         return False
-    relative = project.real(path.parent).relative_to(folder) / path.name
+    relative = project.real_path(path.parent).relative_to(folder) / path.name
     names = [*relative.parts, *(part.as_posix() for part in (relative, *relative.parents[:-1]))]
     return any(fnmatchcase(name, pattern.removeprefix("./").rstrip("/")) for pattern in patterns for name in names)
 
@@ -110,15 +110,15 @@ class SettingsFinder:
         self.config = config
         self.files: dict[Path, _SettingsFile | None] = {}
 
-    def find(self, path: Path, root: Path) -> Settings:
+    def find(self, path: Path, root: Path) -> ProjectSettings:
         """Return the settings for a file, from the nearest folder at or above it in its project that has any.
 
         Raises InputError if they are not valid.
         """
         if self.config:
             file = self._read(self.config, project.root_of(self.config))
-            return file.for_document(path) if file else Settings()
-        folder = project.real(path.parent)
+            return file.for_document(path) if file else ProjectSettings()
+        folder = project.real_path(path.parent)
         for parent in (folder, *folder.parents):
             for candidate in (parent / "betahat.toml", parent / "pyproject.toml"):
                 is_there = os.path.isfile(candidate) and project.is_inside(candidate, root)
@@ -126,7 +126,7 @@ class SettingsFinder:
                     return file.for_document(path)
             if parent == root:
                 break
-        return Settings()
+        return ProjectSettings()
 
     def _read(self, path: Path, root: Path) -> _SettingsFile | None:
         """Return the settings in a TOML file, or None for a pyproject.toml with no [tool.betahat] table."""
@@ -135,7 +135,7 @@ class SettingsFinder:
             try:
                 table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
                 found = table.get("tool", {}).get("betahat") if path.name == "pyproject.toml" else table
-                self.files[path] = None if found is None else _SettingsFile(found, project.real(path.parent), root)
+                self.files[path] = None if found is None else _SettingsFile(found, project.real_path(path.parent), root)
             except OSError as error:
                 raise InputError(f"{shown}: cannot read it: {error.strerror}") from error
             except (ValueError, RecursionError, AttributeError) as error:
@@ -155,7 +155,7 @@ class _SettingsFile:
         lines = tuple(self._lines(kind, entry) for kind in ("skip", "wrong") for entry in _texts(table, kind))
         exclude, baseline = _texts(table, "exclude"), self._baseline(table.get("baseline"))
         self.common = self._apply_table(
-            Settings(folder, strict=strict, exclude=exclude, lines=lines, baseline=baseline), table
+            ProjectSettings(folder, strict=strict, exclude=exclude, lines=lines, baseline=baseline), table
         )
         self.overrides = table.get("files", [])
         if not isinstance(self.overrides, list):
@@ -166,7 +166,7 @@ class _SettingsFile:
                 raise InputError("each [[files]] table needs a match, such as match = 'week3/*'")
             self._apply_table(self.common, override)
 
-    def for_document(self, path: Path) -> Settings:
+    def for_document(self, path: Path) -> ProjectSettings:
         """Return the project's settings, with every [[files]] table that matches the path applied."""
         settings = self.common
         for override in self.overrides:
@@ -174,12 +174,12 @@ class _SettingsFile:
                 settings = self._apply_table(settings, override)
         return settings
 
-    def _apply_table(self, settings: Settings, table: Mapping[str, Any]) -> Settings:
+    def _apply_table(self, settings: ProjectSettings, table: Mapping[str, Any]) -> ProjectSettings:
         """Return the settings with a table's model and notation in place of theirs, and its lists appended."""
 
         def values(key: str) -> tuple[str, ...]:
             """Return the validated values of this key."""
-            return tuple(checked(key, value, self.folder, self.root) for value in _texts(table, key))
+            return tuple(validate_setting(key, value, self.folder, self.root) for value in _texts(table, key))
 
         for key in _NAME_KEYS:
             if not isinstance(table.get(key, ""), str):
@@ -200,7 +200,7 @@ class _SettingsFile:
             return None
         if not isinstance(name, str) or "\0" in name:
             raise InputError("baseline must be a file's name, in quotes")
-        if not project.is_inside(project.real(self.folder / name).parent, self.root):
+        if not project.is_inside(project.real_path(self.folder / name).parent, self.root):
             raise InputError(f"{name} is outside the project")
         return self.folder / name
 
@@ -209,7 +209,7 @@ class _SettingsFile:
         found = _LINES.fullmatch(entry)
         if found is None:
             raise InputError(f"{kind} takes places such as 'notes.tex:27' or 'notes.tex:27-30'")
-        path = project.real(_project_file(found[1], self.folder, self.root))
+        path = project.real_path(_project_file(found[1], self.folder, self.root))
         return WaivedLines(kind, path, int(found[2] or 1), int(found[3] or found[2] or 10**9))
 
 

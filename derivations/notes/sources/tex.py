@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from derivations.notes.sources.buffers import TextBuffer
-from derivations.notes.sources.document import CODE, Mark
+from derivations.notes.sources.document import CODE, StructureMark
 from derivations.notes.sources.macro_definitions import DEFINING_COMMANDS
 from derivations.notes.sources.macros import Macro, RunawayError
-from derivations.notes.sources.places import Source
+from derivations.notes.sources.places import SourceFile
 from derivations.notes.sources.scanner import CLOSERS, Scanner, ScanState, title_words
 from derivations.notes.sources.tables import LatexTable
 from derivations.notes.sources.tex_commands import (
@@ -43,7 +43,7 @@ class TexScanner(Scanner):
 
     tokens = re.compile(r"\\[a-zA-Z@]+|\\[\s\S]|\$\$?|%.*|[{}~&]|^<<.*>>=", re.MULTILINE)
 
-    def __init__(self, state: ScanState, source: Source) -> None:
+    def __init__(self, state: ScanState, source: SourceFile) -> None:
         super().__init__(state, source)
         self.tables: list[LatexTable] = []
         # For each open brace, whether it opened an argument that is no group; and how many did.
@@ -191,7 +191,7 @@ class TexScanner(Scanner):
     def _frame_title(self, title: TextBuffer | None, origin: int) -> None:
         """Give the title to the frame that has just begun."""
         for at in range(len(self.pieces) - 1, max(len(self.pieces) - 5, -1), -1):
-            if isinstance(frame := self.pieces[at], Mark) and frame.name == "frame":
+            if isinstance(frame := self.pieces[at], StructureMark) and frame.name == "frame":
                 self.pieces[at] = replace(frame, title=title_words(title))
                 break
         self.read_title(title, origin)

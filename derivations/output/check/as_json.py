@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from derivations.notes.report import BASELINE, VERDICTS, Fact, FileReport, Report, Step
-from derivations.notes.sources.places import Place
+from derivations.notes.report import BASELINE, VERDICTS, CheckedStep, FileReport, Report, ReportedFact
+from derivations.notes.sources.places import FilePlace
 from derivations.output.check import wording
 
 
@@ -19,11 +19,11 @@ def to_json(report: Report) -> str:
     return json.dumps({"files": list(map(_file, report.files)), "summary": counts, "status": report.status}) + "\n"
 
 
-def _place(place: Place | None) -> dict[str, Any]:
+def _place(place: FilePlace | None) -> dict[str, Any]:
     return {"path": place and place.path, "line": place and place.line}
 
 
-def _fact(fact: Fact) -> dict[str, Any]:
+def _fact(fact: ReportedFact) -> dict[str, Any]:
     return {"kind": fact.kind, "text": fact.text, "source": fact.source, **_place(fact.place)}
 
 
@@ -46,7 +46,7 @@ def _file(file: FileReport) -> dict[str, Any]:
     }
 
 
-def _step(step: Step) -> dict[str, Any]:
+def _step(step: CheckedStep) -> dict[str, Any]:
     return {
         "line": step.line,
         "column": step.column,

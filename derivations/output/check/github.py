@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from derivations.errors import InputError
-from derivations.notes.report import INTERNAL_ERROR, SUSPECT, Report, Step
-from derivations.notes.sources.places import Place
+from derivations.notes.report import INTERNAL_ERROR, SUSPECT, CheckedStep, Report
+from derivations.notes.sources.places import FilePlace
 from derivations.output.check import wording
 from derivations.output.check.wording import printable
 
@@ -19,7 +19,7 @@ SUMMARY_BYTES = 900_000
 
 class _Annotation(NamedTuple):
     level: str
-    place: Place
+    place: FilePlace
     code: str
     message: str
     step: str = ""
@@ -71,7 +71,7 @@ def _job_summary(report: Report) -> str:
 def _annotations(report: Report) -> Iterator[_Annotation]:
     """Yield the report's annotations, the most urgent first."""
 
-    def of(step: Step, level: str, message: str = "") -> _Annotation:
+    def of(step: CheckedStep, level: str, message: str = "") -> _Annotation:
         code, tex = step.code or step.verdict, wording.on_one_line(step.text)
         return _Annotation(level, step.place, code, message or wording.message(step), tex)
 

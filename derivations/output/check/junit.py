@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from derivations.notes.report import INTERNAL_ERROR, Report, Step
-from derivations.notes.sources.places import Place
+from derivations.notes.report import INTERNAL_ERROR, CheckedStep, Report
+from derivations.notes.sources.places import FilePlace
 from derivations.output.check import wording
 from derivations.output.check.wording import printable
 
@@ -31,7 +31,7 @@ def to_junit(report: Report) -> str:
     return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(suites, encoding="unicode")}\n'
 
 
-def _add_result(case: Element, step: Step, report: Report) -> None:
+def _add_result(case: Element, step: CheckedStep, report: Report) -> None:
     if report.fails(step):
         tag = "error" if step.code == INTERNAL_ERROR else "failure"
         SubElement(case, tag, message=printable(step.reason), type=step.code).text = wording.message(step)
@@ -42,6 +42,6 @@ def _add_result(case: Element, step: Step, report: Report) -> None:
         skipped.text = wording.message(step)
 
 
-def _case(suite: Element, place: Place, name: str) -> Element:
+def _case(suite: Element, place: FilePlace, name: str) -> Element:
     path, title = printable(place.path), f"{place.line}:{place.column} {name}"
     return SubElement(suite, "testcase", classname=path, name=title, file=path, line=str(place.line))

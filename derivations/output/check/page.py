@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from html import escape
 from pathlib import Path
 
-from derivations.notes.report import INTERNAL_ERROR, FileReport, Report, Step, without_layout
-from derivations.notes.sources.document import Mark
+from derivations.notes.report import INTERNAL_ERROR, CheckedStep, FileReport, Report, without_layout
+from derivations.notes.sources.document import StructureMark
 from derivations.output.check import wording
 from derivations.output.documents.html import page, to_mathml
 
@@ -117,14 +117,14 @@ def _file(file: FileReport, number: int, report: Report) -> str:
     return "<section>\n" + "\n".join(parts) + "\n</section>"
 
 
-def _headings(file: FileReport, report: Report) -> list[Mark]:
+def _headings(file: FileReport, report: Report) -> list[StructureMark]:
     """Return the file's headings, last first."""
     document = next((each for each in report.documents if file.path in each.sources), None)
-    marks = [piece for piece in document.pieces if isinstance(piece, Mark)] if document else []
+    marks = [piece for piece in document.pieces if isinstance(piece, StructureMark)] if document else []
     return [mark for mark in reversed(marks) if mark.kind == "heading" and mark.title and mark.place.path == file.path]
 
 
-def _step(step: Step, anchor: str) -> str:
+def _step(step: CheckedStep, anchor: str) -> str:
     outcome = wording.outcome_label(step)
     notes = [f"<p>{_text(note)}</p>" for note in wording.notes(step)]
     paragraphs = {"reason": step.reason, "counterexample": step.counterexample}

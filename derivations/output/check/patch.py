@@ -7,9 +7,9 @@ import re
 from difflib import diff_bytes, unified_diff
 from pathlib import Path
 
-from derivations.notes.report import Report, Step
-from derivations.notes.sources.places import Edit, Source
-from derivations.notes.sources.project import real, root_of
+from derivations.notes.report import CheckedStep, Report
+from derivations.notes.sources.places import FileEdit, SourceFile
+from derivations.notes.sources.project import real_path, root_of
 
 
 def to_patch(report: Report) -> tuple[bytes, list[str]]:
@@ -19,7 +19,7 @@ def to_patch(report: Report) -> tuple[bytes, list[str]]:
     """
     patch, notes = b"", []
     for path, edits in _edits(report).items():
-        source, file = report.sources[path], real(Path(path))
+        source, file = report.sources[path], real_path(Path(path))
         if source.encoding.startswith(("utf-16", "utf-32")):
             notes.append(f"{path} is in UTF-16 or UTF-32, which a patch cannot change; save it as UTF-8")
             continue
@@ -33,18 +33,18 @@ def to_patch(report: Report) -> tuple[bytes, list[str]]:
     ]
 
 
-def _can_apply(step: Step) -> bool:
+def _can_apply(step: CheckedStep) -> bool:
     """True if the step has a repair, and each of its edits replaces text that stands in a file."""
     edits = step.fix.edits if step.fix else ()
     return bool(edits) and all(edit.place.start < edit.place.end for edit in edits)
 
 
-def _edits(report: Report) -> dict[str, list[Edit]]:
+def _edits(report: Report) -> dict[str, list[FileEdit]]:
     """Return the edits that repair the errors, by file.
 
     Of two repairs that overlap, only the first is kept, since each was proved without the other.
     """
-    chosen: dict[str, list[Edit]] = {}
+    chosen: dict[str, list[FileEdit]] = {}
     for step in report.steps:
         edits = step.fix.edits if step.fix and step.outcome == "error" and _can_apply(step) else ()
         if not any(_overlap(edit, other) for edit in edits for other in chosen.get(edit.place.path, [])):
@@ -53,11 +53,11 @@ def _edits(report: Report) -> dict[str, list[Edit]]:
     return chosen
 
 
-def _overlap(one: Edit, other: Edit) -> bool:
+def _overlap(one: FileEdit, other: FileEdit) -> bool:
     return one.place.start < other.place.end and other.place.start < one.place.end
 
 
-def _diff(source: Source, edits: list[Edit], name: bytes) -> bytes:
+def _diff(source: SourceFile, edits: list[FileEdit], name: bytes) -> bytes:
     parts, position = [], 0
     for edit in sorted(edits, key=lambda edit: edit.place.start):
         new = re.sub(r" ?\n", "\r\n", edit.new) if "\n" in edit.new and "\r\n" in source.raw else edit.new
@@ -68,7 +68,7 @@ def _diff(source: Source, edits: list[Edit], name: bytes) -> bytes:
     return b"".join(line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines)
 
 
-def _lines(source: Source, text: str) -> list[bytes]:
+def _lines(source: SourceFile, text: str) -> list[bytes]:
     return re.findall(rb"[^\n]*\n|[^\n]+", text.encode(source.encoding, "replace"))
 
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from click import style
 
-from derivations.notes.report import INTERNAL_ERROR, FileReport, Report, Step
-from derivations.notes.sources.document import Problem
-from derivations.notes.sources.places import Place, Source
+from derivations.notes.report import INTERNAL_ERROR, CheckedStep, FileReport, Report
+from derivations.notes.sources.document import FileProblem
+from derivations.notes.sources.places import FilePlace, SourceFile
 from derivations.output.check import wording
 from derivations.output.check.wording import printable
 from numeric.data.width import display_width
@@ -46,7 +46,7 @@ def fault_diagnostics(report: Report) -> list[str]:
     ]
 
 
-def _is_fault(problem: Problem) -> bool:
+def _is_fault(problem: FileProblem) -> bool:
     return problem.severity == "error" or problem.code == INTERNAL_ERROR
 
 
@@ -87,14 +87,14 @@ def _conditional(file: FileReport) -> Iterator[str]:
         yield "  help: to have these proved, state what they need in the text, or with `model` or `assume`"
 
 
-def _group(words: str, steps: list[Step]) -> Iterator[str]:
+def _group(words: str, steps: list[CheckedStep]) -> Iterator[str]:
     """Yield two lines that show the first of these steps, with the words and a count of the others."""
     first, tex = steps[0], wording.on_one_line(steps[0].text)
     yield _line(first.place, _kind(first), first.code, words + wording.and_more(steps))
     yield "      " + style(tex[:_WIDTH] + "…" if len(tex) > _WIDTH else tex, dim=True)
 
 
-def _by_reason(unchecked: list[Step]) -> Iterator[str]:
+def _by_reason(unchecked: list[CheckedStep]) -> Iterator[str]:
     """Yield lines that show one unchecked step for each reason."""
     groups = list(wording.grouped(unchecked, lambda step: step.reason).items())
     for reason, steps in groups[:MAX_REASONS_LISTED]:
@@ -105,7 +105,7 @@ def _by_reason(unchecked: list[Step]) -> Iterator[str]:
         yield "  help: if your own macros are in a file that was not found, name it under `macros` in betahat.toml"
 
 
-def _kind(step: Step) -> str:
+def _kind(step: CheckedStep) -> str:
     """Return the word that opens a step's line, such as "error" or "undecided"."""
     if step.code == INTERNAL_ERROR:
         return "error"
@@ -116,11 +116,11 @@ def _label(kind: str, code: str) -> str:
     return style(f"{kind}[{code}]" if code and code != kind else kind, fg=_COLOURS.get(kind), bold=True)
 
 
-def _line(place: Place, kind: str, code: str, words: str) -> str:
+def _line(place: FilePlace, kind: str, code: str, words: str) -> str:
     return f"  {printable(str(place))}: {_label(kind, code)}: {printable(words)}"
 
 
-def _in_brief(step: Step) -> list[str]:
+def _in_brief(step: CheckedStep) -> list[str]:
     kind = _kind(step)
     notes = [] if kind in ("error", "warning") else [*filter(None, [step.reason]), *wording.notes(step)]
     first = _line(step.place, kind, step.code, wording.on_one_line(step.text))
@@ -136,16 +136,16 @@ def _meanings(file: FileReport) -> list[str]:
     ]
 
 
-def _diagnostic(step: Step, report: Report) -> str:
+def _diagnostic(step: CheckedStep, report: Report) -> str:
     place = step.span if step.verdict == "unreadable" and step.span else step.place
     return _block(_kind(step), step.code, step.reason, place, report, step.counterexample, wording.notes(step))
 
 
-def _problem_diagnostic(problem: Problem, report: Report) -> str:
+def _problem_diagnostic(problem: FileProblem, report: Report) -> str:
     return _block(problem.severity, problem.code, problem.message, problem.place, report, "", [])
 
 
-def _block(kind: str, code: str, reason: str, place: Place, report: Report, label: str, notes: list[str]) -> str:
+def _block(kind: str, code: str, reason: str, place: FilePlace, report: Report, label: str, notes: list[str]) -> str:
     """Return one diagnostic: a heading, the place, the source line with `label` under the place, and the notes."""
     margin, source = " " * len(str(place.line)), report.sources.get(place.path)
     lines = [f"{_label(kind, code)}: {style(printable(reason), bold=True)}"]
@@ -157,7 +157,7 @@ def _block(kind: str, code: str, reason: str, place: Place, report: Report, labe
     return "\n".join([*lines, *(f"{margin} = {printable(note)}" for note in notes)])
 
 
-def _excerpt(source: Source, place: Place) -> tuple[str, int, int]:
+def _excerpt(source: SourceFile, place: FilePlace) -> tuple[str, int, int]:
     """Return as much of the line as fits around the place, and the widths before the place and under it."""
     line, at = source.line(place.line), place.column - 1
     start = 0 if len(line) <= _WIDTH or at < _WIDTH // 2 else at - _WIDTH // 3

@@ -6,8 +6,17 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 
-from derivations.notes.report import BASELINE, INTERNAL_ERROR, SKIPPED, WRONG_ON_PURPOSE, Fact, FileReport, Report, Step
-from derivations.notes.sources.places import Place
+from derivations.notes.report import (
+    BASELINE,
+    INTERNAL_ERROR,
+    SKIPPED,
+    WRONG_ON_PURPOSE,
+    CheckedStep,
+    FileReport,
+    Report,
+    ReportedFact,
+)
+from derivations.notes.sources.places import FilePlace
 
 _UNCHECKED = ("undecided", "unreadable", SKIPPED)
 _UNSTATED = {"convention": "by convention", "guess": "not stated"}
@@ -26,44 +35,44 @@ def on_one_line(tex: str) -> str:
     return " ".join(printable(tex).split())
 
 
-def outcome_label(step: Step) -> str:
+def outcome_label(step: CheckedStep) -> str:
     """Return the word by which a report calls a step, such as "proved", "warning", "unreadable" or "skipped"."""
     if step.code in (SKIPPED, WRONG_ON_PURPOSE, BASELINE):
         return step.code
     return step.outcome if step.outcome in ("conditional", "warning") else step.verdict
 
 
-def grouped(steps: Iterable[Step], words: Callable[[Step], str]) -> dict[str, list[Step]]:
+def grouped(steps: Iterable[CheckedStep], words: Callable[[CheckedStep], str]) -> dict[str, list[CheckedStep]]:
     """Group the steps by what `words` says of each, in order of first appearance."""
-    groups: dict[str, list[Step]] = {}
+    groups: dict[str, list[CheckedStep]] = {}
     for step in steps:
         groups.setdefault(words(step), []).append(step)
     return groups
 
 
-def conditional_steps_by_need(file: FileReport) -> dict[str, list[Step]]:
+def conditional_steps_by_need(file: FileReport) -> dict[str, list[CheckedStep]]:
     """Group a file's conditional steps by a sentence that says what they need."""
 
-    def needs(step: Step) -> str:
+    def needs(step: CheckedStep) -> str:
         guesses = sorted({fact.text for fact in step.guesses})
         return f"needs what the text does not state: {'; '.join(guesses)}" if guesses else step.reason
 
     return grouped((step for step in file.steps if step.outcome == "conditional"), needs)
 
 
-def and_more(steps: list[Step]) -> str:
+def and_more(steps: list[CheckedStep]) -> str:
     """Return " (and 3 more)" for a group of four steps, and nothing for a single step."""
     return f" (and {len(steps) - 1:,} more)" if len(steps) > 1 else ""
 
 
-def place_in_words(place: Place | None, path: str) -> str:
+def place_in_words(place: FilePlace | None, path: str) -> str:
     """Return "line 12" for a place in the file of this path, and "other.tex:12" for one elsewhere."""
     if place is None:
         return ""
     return f"line {place.line}" if place.path == path else f"{place.path}:{place.line}"
 
 
-def with_its_source(fact: Fact, path: str) -> str:
+def with_its_source(fact: ReportedFact, path: str) -> str:
     """Return a fact's text with where it comes from, as in "E[εᵢ] = 0 (line 12)" or "... (by convention)"."""
     origin = ", ".join(filter(None, [_UNSTATED.get(fact.source), place_in_words(fact.place, path)]))
     return f"{fact.text} ({origin})" if origin else fact.text
@@ -74,14 +83,14 @@ def assumptions_in_words(file: FileReport) -> list[str]:
     return list(dict.fromkeys(with_its_source(fact, file.path) for fact in file.assumed))
 
 
-def advice(step: Step) -> list[str]:
+def advice(step: CheckedStep) -> list[str]:
     """Return sentences on what would make a step true: its repair and, unless that settles an error, its help."""
     if step.fix and step.outcome == "error":
         return [step.fix.message]
     return list(dict.fromkeys(filter(None, [step.fix.message if step.fix else "", step.help])))
 
 
-def notes(step: Step) -> list[str]:
+def notes(step: CheckedStep) -> list[str]:
     """Return the lines that follow a step's reason and counterexample: the facts it uses, remarks and advice."""
     return [
         *(f"{_VERBS[fact.kind]} {with_its_source(fact, step.place.path)}" for fact in step.uses),
@@ -90,7 +99,7 @@ def notes(step: Step) -> list[str]:
     ]
 
 
-def message(step: Step) -> str:
+def message(step: CheckedStep) -> str:
     """Return all that is said of a step, one printable line each: its reason, counterexample and notes."""
     return "\n".join(map(printable, filter(None, [step.reason or step.verdict, step.counterexample, *notes(step)])))
 
@@ -100,7 +109,7 @@ def counted(number: int, noun: str) -> str:
     return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
-def outcome_counts(steps: Iterable[Step]) -> str:
+def outcome_counts(steps: Iterable[CheckedStep]) -> str:
     """Return the steps' counts in words, as in "28 proved, 1 refuted; 2 not checked (2 undecided)"."""
     counts = Counter(map(outcome_label, steps))
     checked = [

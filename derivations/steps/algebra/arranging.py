@@ -12,7 +12,20 @@ from derivations.kernel.work_limits import OutOfReachError
 from derivations.steps.algebra.context import RuleContext
 from derivations.steps.algebra.products import Product, is_deviation, is_full_sum
 from derivations.terms.operators import MOMENTS, Op
-from derivations.terms.term import ONE, ZERO, Term, add, by_key, fresh_index, mean, mul, node, num, substitute, total
+from derivations.terms.term import (
+    ONE,
+    ZERO,
+    Term,
+    add,
+    fresh_index,
+    mean,
+    mul,
+    node,
+    num,
+    sorted_by_key,
+    substitute,
+    total,
+)
 
 # Past this many monomials no arrangement is short, so none is looked for.
 MOST_MONOMIALS, _MOST_ARRANGED, _MOST_GROUPED = 120, 24, 8
@@ -39,7 +52,7 @@ class Arranger:
         self._products: dict[tuple[object, ...], Term] = {}
         meanings = [
             meaning.body
-            for name in sorted(context.setting.reach(question))
+            for name in sorted(context.setting.names_used_by(question))
             if (meaning := context.setting.meaning(name))
         ]
         # A bracket that the question has is written as the question writes it.
@@ -171,7 +184,7 @@ class Arranger:
         simple = scale == 1 and all(b.op == Op.SYM and b.args == power_sum.args[1:2] and p > 0 for b, p in powers)
         # A mean of standard deviations means nothing to a reader.
         simple = simple and power_sum.names.isdisjoint(self._context.setting.positive)
-        return by_key(base for base, power in powers for _ in range(power)) if simple else []
+        return sorted_by_key(base for base, power in powers for _ in range(power)) if simple else []
 
     def _centred(self, power_sum: Term) -> Term:
         """Σ u v as S_uv + n ū v̄, and so on for more factors: each is its deviation plus its mean."""

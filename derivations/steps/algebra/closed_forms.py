@@ -7,7 +7,7 @@ from derivations.kernel.work_limits import OutOfReachError, UndefinedError
 from derivations.steps.algebra.arranging import MOST_MONOMIALS, Arranger, is_parameter
 from derivations.steps.algebra.context import RuleContext
 from derivations.terms.operators import MOMENTS, Op
-from derivations.terms.term import Term, readable
+from derivations.terms.term import Term, with_customary_indices
 
 # What a symbol or a moment that is left in an answer adds to its length.
 _UNUSUAL = 6
@@ -38,7 +38,7 @@ def closed_form(term: Term, context: RuleContext) -> Term | None:
     equations = [fact for fact in setting.assumptions if fact.kind == "equation"]
     settings = [setting.without(*equations)] if equations and MOMENTS.isdisjoint(term.ops) else []
     errors = (
-        not setting.reach(term).isdisjoint(setting.random) and setting.random & settings[0].reach(term)
+        not setting.names_used_by(term).isdisjoint(setting.random) and setting.random & settings[0].names_used_by(term)
         if settings
         else True
     )
@@ -47,7 +47,7 @@ def closed_form(term: Term, context: RuleContext) -> Term | None:
         with suppress(OutOfReachError, UndefinedError):
             normaliser = Normaliser(each)
             if context.setting.shapes:
-                forms.append(context.cleaned(readable(normaliser.matrices.value(term).term())))
+                forms.append(context.cleaned(with_customary_indices(normaliser.matrices.value(term).term())))
                 continue
             raw = normaliser.term(value := normaliser.value(term))
             forms += [raw] if len(value.top) > MOST_MONOMIALS else Arranger(context, term).textbook(raw)

@@ -13,7 +13,7 @@ from derivations.steps.algebra.arithmetic import Algebra
 from derivations.steps.derivation import ABOVE, Lemma, Reason
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.setting import Assumption, Kind, Setting
-from derivations.terms.term import ZERO, Term, by_key, equal, node, rename, substitute
+from derivations.terms.term import ZERO, Term, equal, node, rename, sorted_by_key, substitute
 
 # A longer statement is cited by its number alone.
 _QUOTED = 16
@@ -85,12 +85,12 @@ class RuleContext(Algebra):
 
     def register(self, *terms: Term) -> None:
         """Take note of a question's sequences and named sums, so that the general lemmas apply to them too."""
-        meanings = filter(None, map(self.setting.definitions.get, sorted(self.setting.reach(*terms))))
+        meanings = filter(None, map(self.setting.definitions.get, sorted(self.setting.names_used_by(*terms))))
         self.learn_names(*[meaning.body for meaning in meanings], *terms)
         equations = [fact for fact in self.setting.assumptions if fact.kind == "equation"]
         self.has_errors |= any(
             not MOMENTS.isdisjoint(term.ops) for term in terms
-        ) or not self.setting.random.isdisjoint(self.setting.without(*equations).reach(*terms))
+        ) or not self.setting.random.isdisjoint(self.setting.without(*equations).names_used_by(*terms))
         new = {name for term in terms for name in term.names if name.count("#") == 1} - self._sequences
         self._sequences |= new
         for lemma in self.lemmas if new else []:
@@ -162,15 +162,15 @@ class RuleContext(Algebra):
             return isinstance(source, Assumption)
         home, here, statement = source.home, self.setting, source.statement
         laws = not MOMENTS.isdisjoint(statement.ops) or not statement.names.isdisjoint(home.random)
-        return all(home.definitions.get(name) == here.definitions.get(name) for name in home.reach(statement)) and all(
-            fact in here.assumptions for fact in home.assumptions if laws or fact.kind == "constraint"
-        )
+        return all(
+            home.definitions.get(name) == here.definitions.get(name) for name in home.names_used_by(statement)
+        ) and all(fact in here.assumptions for fact in home.assumptions if laws or fact.kind == "constraint")
 
     def _instances(self, pattern: Term, term: Term) -> Iterator[dict[Term, Term]]:
         """Yield each way to give the pattern's free indices values that occur in the term."""
         places = {arg for part in term.walk() if part.op == Op.SYM for arg in part.args if arg.free <= term.free}
-        for values in product(by_key(places), repeat=len(pattern.free)):
-            yield dict(zip(by_key(pattern.free), values, strict=True))
+        for values in product(sorted_by_key(places), repeat=len(pattern.free)):
+            yield dict(zip(sorted_by_key(pattern.free), values, strict=True))
 
     def _random_parts(self, term: Term, conditions: tuple[Term, ...] = ()) -> frozenset[Term]:
         """Return the random symbols on which the term depends, given the conditions; none if it is fixed.
@@ -220,7 +220,7 @@ class RuleContext(Algebra):
         lawful = {fact.subjects[0].data for fact in self.setting.assumptions if fact.kind == "mean"}
         if not self.random_parts(moment.args[0]):
             return False
-        if (lawful or self.setting.random).isdisjoint(self.setting.reach(moment)):
+        if (lawful or self.setting.random).isdisjoint(self.setting.names_used_by(moment)):
             return True
         match moment:
             case Term(Op.E, (Term(Op.POW, (base, Term(Op.NUM, _, power))),)) if power > 2 and not base.free:

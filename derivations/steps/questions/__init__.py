@@ -146,7 +146,8 @@ def _named(name: str, given: Sequence[Any], model: str, course: Notation) -> Der
     found = catalogue.entry(name)
     own = catalogue.setting_of(found.name, course)
     meant = (
-        own.reach(*catalogue.formulas(name, course)) & course.setting(catalogue.MODEL_OF[found.name]).definitions.keys()
+        own.names_used_by(*catalogue.formulas(name, course))
+        & course.setting(catalogue.MODEL_OF[found.name]).definitions.keys()
     )
     if model != "simple" and not meant <= course.setting(model).definitions.keys():
         raise InputError(
@@ -159,7 +160,7 @@ def _named(name: str, given: Sequence[Any], model: str, course: Notation) -> Der
     home = course.setting(catalogue.MODEL_OF[found.name] if model == "simple" else model)
     for relation in found.given:
         home = assume(home, course.term(relation))
-    claims, _, setting = _read(course.lettered(statement), [], given, home, course)
+    claims, _, setting = _read(course.with_own_indices(statement), [], given, home, course)
     derivation = _of_formula(claims, setting, course)
     conditions = next((fact.given for fact in setting.assumptions if fact.given), ())
     if derivation.verdict == "undecided" and conditions and statement.op != Op.EQ:
@@ -289,7 +290,7 @@ def _of_estimator(
     elif estimator.op in RELATIONS:
         raise InputError("an estimator is a formula, or a name set equal to one, as in \\tilde{\\beta} = ...")
     target = next(iter(targets), None)
-    if setting.random.isdisjoint(setting.reach(estimator)):
+    if setting.random.isdisjoint(setting.names_used_by(estimator)):
         hint = [to_text(part) if isinstance(part, Term) else str(part) for part in letter_case_hint(claims, start)]
         why = f"{to_text(estimator)} does not depend on anything random, so it is not an estimator"
         raise InputError(f"{why}. {''.join(hint)}" if hint else why)

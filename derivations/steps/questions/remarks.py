@@ -14,7 +14,7 @@ def remarks(asked: Sequence[Term], chosen: Sequence[Term], setting: Setting, mod
 
     `model` is the setting before the givens. The `chosen` variables of an objective need no meaning.
     """
-    bodies = [setting.definitions[name].body for name in setting.reach(*asked) & setting.definitions.keys()]
+    bodies = [setting.definitions[name].body for name in setting.names_used_by(*asked) & setting.definitions.keys()]
     lawful = any(not MOMENTS.isdisjoint(term.ops) for term in (*asked, *bodies))
     names = _related_names([*asked, *chosen], setting if lawful else _of_the_data(asked, setting))
     letters = [
@@ -27,13 +27,13 @@ def _of_the_data(asked: Sequence[Term], setting: Setting) -> Setting:
     """The setting less the built-in model, if neither the question nor a constraint has its parameters or errors."""
     bare = setting.without(*[fact for fact in setting.assumptions if fact.by_default])
     unseen = setting.random | {name for name in setting.fixed if "#" not in name}
-    return bare if unseen.isdisjoint(bare.reach(*asked, *setting.constraints)) else setting
+    return bare if unseen.isdisjoint(bare.names_used_by(*asked, *setting.constraints)) else setting
 
 
 def _related_names(asked: Sequence[Term], setting: Setting) -> frozenset[str]:
     """The names in the question, and those that an assumption ties to them."""
-    names = setting.reach(*asked) | setting.size.names
-    ties = [setting.reach(*fact.terms) for fact in setting.assumptions]
+    names = setting.names_used_by(*asked) | setting.size.names
+    ties = [setting.names_used_by(*fact.terms) for fact in setting.assumptions]
     while more := [tie for tie in ties if tie & names and not tie <= names]:
         names = names.union(*more)
     return names
@@ -57,7 +57,7 @@ def _letters(asked: Sequence[Term], names: frozenset[str], setting: Setting, mod
 def _on_letters(letters: Sequence[Term], lawful: bool, setting: Setting, model: Setting) -> Iterator[Reason]:
     random = [each for each in letters if each.data in setting.random]
     # With no moment in sight there is nothing to add about a letter that a given speaks of.
-    said = frozenset() if lawful else setting.reach(*setting.constraints)
+    said = frozenset() if lawful else setting.names_used_by(*setting.constraints)
     fixed = [each for each in letters if each not in random and each.data not in said]
     groups = {
         "fixed, not random" if lawful else "arbitrary": fixed,
@@ -84,7 +84,7 @@ def _on_givens(names: frozenset[str], setting: Setting) -> Iterator[Reason]:
         for name, each in setting.definitions.items()
         if each.origin == "given" and name not in names
     ]
-    facts = [fact for fact in given_facts(setting) if names.isdisjoint(setting.reach(*fact.terms))]
+    facts = [fact for fact in given_facts(setting) if names.isdisjoint(setting.names_used_by(*fact.terms))]
     if unused := listed([*[(relation,) for relation in idle], *map(_named, facts)]):
         yield ("Nothing in the question depends on ", *unused, ", so that is given to no effect.")
 

@@ -13,7 +13,7 @@ def iterate(term: Term, context: RuleContext) -> Change | None:
     (body,), given = parts_of_moment(term)
     if given or not any(fact.given for fact in context.setting.assumptions):
         return None
-    facts = context.assumptions_about(("mean",), context.setting.reach(body))
+    facts = context.assumptions_about(("mean",), context.setting.names_used_by(body))
     inner = next((fact.given for fact in facts if fact.given), ())
     if (
         not all(fact.given for fact in facts)

@@ -76,7 +76,7 @@ def normal_moments(term: Term, context: RuleContext) -> Change | None:
     if not any(fact.kind == "normal" for fact in context.setting.assumptions):
         return None
     sides, given = parts_of_moment(term)
-    facts = context.assumptions_about(("normal",), context.setting.reach(term))
+    facts = context.assumptions_about(("normal",), context.setting.names_used_by(term))
     left, right = _factors(sides[0], context), _factors(sides[-1], context)
     # What is linear in normal variables is normal itself.
     if not facts or any(context.degree(factor, given) != 1 for factor in left + right):
@@ -96,7 +96,7 @@ def normal_moments(term: Term, context: RuleContext) -> Change | None:
 
 def _laws(kind: str, term: Term, context: RuleContext) -> list[Assumption]:
     facts = [fact for fact in context.setting.assumptions if fact.kind == kind]
-    return facts and [fact for fact in facts if fact.subjects[0].data in context.setting.reach(term)]
+    return facts and [fact for fact in facts if fact.subjects[0].data in context.setting.names_used_by(term)]
 
 
 @rule(Op.E)

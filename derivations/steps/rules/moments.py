@@ -271,7 +271,7 @@ def second_moment(term: Term, context: RuleContext) -> Change | None:
     words = "a mean square is the variance plus the squared mean" if a is b else "definition of covariance"
     # Where no variance is known, this identity may be the very thing that is asked.
     return Change(
-        new, (words,), penalty=0 if context.assumptions_about(("variance",), context.setting.reach(body)) else 4
+        new, (words,), penalty=0 if context.assumptions_about(("variance",), context.setting.names_used_by(body)) else 4
     )
 
 
@@ -280,7 +280,7 @@ def product_moment(term: Term, context: RuleContext) -> Change | None:
     """Write Cov(a, b) as E[ab] - E[a] E[b], and a variance likewise."""
     sides, given = parts_of_moment(term)
     a, b = sides[0], sides[-1]
-    facts = context.assumptions_about(("mean",), context.setting.reach(term))
+    facts = context.assumptions_about(("mean",), context.setting.names_used_by(term))
     conditional = term.op == Op.COV and any(fact.given for fact in facts)
     higher = any(context.degree(side, given) > 1 for side in sides) and not any(fact.given for fact in facts)
     if context.is_matrix(term) or not (conditional or higher or (given and not facts)):

@@ -46,7 +46,7 @@ def _for_moment(moment: Term, line: Term, context: RuleContext) -> Iterator[Rule
     if moment.op == Op.E and linear:
         yield from (moments.second_moment, matrices.quadratic_form)
     plain = all(context.degree(side, given) == 1 for side in sides)
-    normal = bool(context.assumptions_about(("normal",), context.setting.reach(moment)))
+    normal = bool(context.assumptions_about(("normal",), context.setting.names_used_by(moment)))
     if plain or normal:
         yield from (substitutions.recognise, moments.variance_of_a_sum)
         if len(heads) == 1:

@@ -40,7 +40,7 @@ def evaluate(term: Term, context: RuleContext) -> Change | None:
 @rule(Op.SUM)
 def normal_equation(term: Term, context: RuleContext) -> Change | None:
     """Replace by zero the sum of a fit's residuals times one of its several regressors."""
-    fits = [context.setting.definitions.get(name) for name in context.setting.reach(term)]
+    fits = [context.setting.definitions.get(name) for name in context.setting.names_used_by(term)]
     columns = next((fit.body.args[4:] for fit in fits if fit and fit.body.op == Op.COEF), ())
     if len(columns) < 3:
         return None

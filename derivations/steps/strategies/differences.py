@@ -10,7 +10,18 @@ from derivations.steps.algebra.context import RuleContext
 from derivations.steps.algebra.signs import cauchy_schwarz, is_never_negative
 from derivations.steps.rules.substitutions import unfolded
 from derivations.terms.operators import MOMENTS, Op
-from derivations.terms.term import ONE, ZERO, Term, equal, fresh_index, node, num, readable, substitute, total
+from derivations.terms.term import (
+    ONE,
+    ZERO,
+    Term,
+    equal,
+    fresh_index,
+    node,
+    num,
+    substitute,
+    total,
+    with_customary_indices,
+)
 
 REVERSED = {Op.LT: Op.GT, Op.LE: Op.GE}
 
@@ -56,7 +67,7 @@ def _witness(result: prover.Result, context: RuleContext) -> Term | None:
         relation = result.setting.assumptions[part.data].value if part.op == Op.GIVEN else None
         return relation and (ZERO if relation.op == Op.EQ else instance(relation, part.args))
 
-    witness = readable(context.replaced(certificate.witness, given))
+    witness = with_customary_indices(context.replaced(certificate.witness, given))
     witness = _in_textbook_terms(context.multiplied(-witness) if result.claim.op in REVERSED else witness, context)
     return context.added(context.collected(context.summands(witness)))
 

@@ -115,7 +115,7 @@ def _written_weight(term: Term, data: Term, context: RuleContext) -> Term | None
 def _data(builder: DerivationBuilder, estimator: Term) -> Term | None:
     """One observation, if the random data are a single sequence."""
     setting = builder.setting
-    names = sorted(setting.equations) or sorted(setting.random & setting.reach(estimator))
+    names = sorted(setting.equations) or sorted(setting.random & setting.names_used_by(estimator))
     return sym(names[0], fresh_index(estimator.free)) if len(names) == 1 and names[0].count("#") == 1 else None
 
 
@@ -128,7 +128,7 @@ def _weight(builder: DerivationBuilder, estimator: Term, data: Term) -> Term | N
 
 def _needs_higher_moments(weight: Term, context: RuleContext) -> bool:
     """Whether it is not linear in each of the observations, whose products no assumption then speaks of."""
-    names, setting = context.setting.reach(weight), context.setting
+    names, setting = context.setting.names_used_by(weight), context.setting
     facts = context.assumptions_about(("uncorrelated", "independent", "normal"), names)
     only_uncorrelated = [(fact.kind, fact.given) for fact in facts] == [("uncorrelated", ())]
     return only_uncorrelated and len(setting.random) == 1 and not setting.constraints and Op.DELTA not in weight.ops

@@ -43,7 +43,7 @@ def _unknown_vectors(claim: Term, context: RuleContext) -> list[Term]:
     """If it solves the given equations for a vector, as in Frisch–Waugh–Lovell, the vectors to solve for in turn."""
     wanted, setting = claim.args[0], context.setting
     equations = [relation for relation in setting.constraints if relation.op == Op.EQ and context.is_matrix(relation)]
-    known = setting.reach(claim.args[1]) | setting.definitions.keys()
+    known = setting.names_used_by(claim.args[1]) | setting.definitions.keys()
     vectors = [part for each in equations for part in each.walk() if part.op == Op.SYM and part.data not in known]
     vectors = [
         each for each in dict.fromkeys(vectors) if context.is_matrix(each) and context.dimensions(each)[1] is ONE

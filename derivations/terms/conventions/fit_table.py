@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from derivations.terms.conventions.convention import Convention
 from derivations.terms.operators import Op
-from derivations.terms.regression import ERROR_LETTERS, Fit, i, j
+from derivations.terms.regression import ERROR_LETTERS, FitFormulas, i, j
 from derivations.terms.symbol import Symbol
 from derivations.terms.term import Term, node, square_root, substitute
 
@@ -16,7 +16,7 @@ class _Row(NamedTuple):
     # Canonical names, parted by spaces. A # stands for an index.
     spellings: str
     # Gives the formulas for a fit, the most usual first. The other fields are those of `Convention`.
-    readings: Callable[[Fit], tuple[Term | None, ...]]
+    readings: Callable[[FitFormulas], tuple[Term | None, ...]]
     is_usual: bool = False
     is_standard: bool = False
     group: str = ""
@@ -33,7 +33,7 @@ def _for_each_error(template: str) -> str:
     return " ".join(template.replace("?", letter) for letter in ERROR_LETTERS)
 
 
-def _error_deviations(fit: Fit) -> tuple[Term | None, ...]:
+def _error_deviations(fit: FitFormulas) -> tuple[Term | None, ...]:
     """Return the estimates of σ that divide the residual sum of squares by n − p, by n, and by n − 1."""
     return (
         square_root(fit.mean_square),
@@ -42,7 +42,7 @@ def _error_deviations(fit: Fit) -> tuple[Term | None, ...]:
     )
 
 
-def _all_ones(fit: Fit) -> Term:
+def _all_ones(fit: FitFormulas) -> Term:
     return fit.ones * node(Op.TRANSPOSE, fit.ones)
 
 
@@ -131,7 +131,7 @@ _LINE_TABLE = _by_spelling(*_OF_SCALAR_FORM, *_OF_A_LINE, *_LEVERAGES, *_OF_ANY_
 _SCALAR_TABLE = _by_spelling(*_OF_SCALAR_FORM, *_OF_ANY_FIT)
 
 
-def tabled_convention(name: Symbol, fit: Fit) -> Convention | None:
+def tabled_convention(name: Symbol, fit: FitFormulas) -> Convention | None:
     """Return what the table says of a name beside this fit, or None if no row has that spelling."""
     if fit.model.is_matrix:
         row = _MATRIX_TABLE.get(name)

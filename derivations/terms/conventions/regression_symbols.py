@@ -3,7 +3,7 @@
 from derivations.terms.conventions.convention import Convention
 from derivations.terms.conventions.fit_table import tabled_convention
 from derivations.terms.operators import Op
-from derivations.terms.regression import Fit, correlation, i, j, scatter
+from derivations.terms.regression import FitFormulas, correlation, i, j, scatter
 from derivations.terms.symbol import BAR, HAT, Symbol
 from derivations.terms.term import ONE, mean, node, substitute, sym, total
 
@@ -18,7 +18,7 @@ def is_new_observation(name: Symbol) -> bool:
     return (name.below + name.above).lower() in _NEW_OBSERVATION
 
 
-def of_fit(name: Symbol, fit: Fit) -> Convention | None:
+def of_fit(name: Symbol, fit: FitFormulas) -> Convention | None:
     """Return what a symbol customarily means beside this fit, or None.
 
     The model's own parameters and variables have no further meaning, so they give None.
@@ -45,7 +45,7 @@ def _without_method(script: str) -> str:
     return script if suffix is None else plain.removesuffix(suffix).rstrip(", ")
 
 
-def _estimate(name: Symbol, fit: Fit) -> Convention | None:
+def _estimate(name: Symbol, fit: FitFormulas) -> Convention | None:
     """Read the name as an estimate of a coefficient, in any usual spelling: β̂₁, β̂₁ with an OLS label, or b₁."""
     model = fit.model
     if model.is_matrix and len(model.regressors) > 1:
@@ -61,7 +61,7 @@ def _estimate(name: Symbol, fit: Fit) -> Convention | None:
     return None
 
 
-def _prediction(name: Symbol, fit: Fit) -> Convention | None:
+def _prediction(name: Symbol, fit: FitFormulas) -> Convention | None:
     """Read ŷ_h as the fitted value at x_h, whatever the mark h is."""
     model, x = fit.model, fit.model.regressor
     is_marked = not name.slots and bool(name.below or name.above)
@@ -77,7 +77,7 @@ def _prediction(name: Symbol, fit: Fit) -> Convention | None:
     return Convention((substitute(fit.fitted, {x: point}),), is_usual=is_new)
 
 
-def _of_numbered_regressors(name: Symbol, fit: Fit) -> Convention | None:
+def _of_numbered_regressors(name: Symbol, fit: FitFormulas) -> Convention | None:
     """Among several regressors, S_12, S_1y, r_12 and x̄_1 go by the numbers of their coefficients."""
     model = fit.model
     if model.is_matrix or len(model.regressors) < 3 or name.above:
@@ -94,7 +94,7 @@ def _of_numbered_regressors(name: Symbol, fit: Fit) -> Convention | None:
     return Convention(((scatter if name.letter == "S" else correlation)(of[0], of[1], fit.size),), is_usual=True)
 
 
-def _entry(name: Symbol, fit: Fit) -> Convention | None:
+def _entry(name: Symbol, fit: FitFormulas) -> Convention | None:
     """In matrix form, y_i is an entry of y, and x_i a row of X."""
     model, vector = fit.model, name.whole
     if not model.is_matrix or name.below != "#":
@@ -111,7 +111,7 @@ def _entry(name: Symbol, fit: Fit) -> Convention | None:
     return None
 
 
-def _in_other_case(name: Symbol, fit: Fit) -> Convention | None:
+def _in_other_case(name: Symbol, fit: FitFormulas) -> Convention | None:
     """Beside X_i, x_i is the same number or its deviation from the mean."""
     twin = name.other_case
     if twin == name or twin not in (fit.y.data, fit.y_hat.data, *fit.model.regressor_names):
@@ -122,7 +122,7 @@ def _in_other_case(name: Symbol, fit: Fit) -> Convention | None:
     return Convention((raw,) if name.is_capital else (raw, raw - mean(raw, i, fit.size)), group="case")
 
 
-def of_groups(name: Symbol, fit: Fit) -> Convention | None:
+def of_groups(name: Symbol, fit: FitFormulas) -> Convention | None:
     """Return the meaning of a group's size n_1 or mean response ȳ_1, where the regressor is 0 or 1; or None."""
     dummy = fit.model.regressor
     if dummy is None or name.below not in ("0", "1", "T", "C") or name.above:

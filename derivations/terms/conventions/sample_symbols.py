@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from derivations.terms.conventions.convention import Convention
 from derivations.terms.operators import Op
-from derivations.terms.regression import Fit, correlation, i, scatter
+from derivations.terms.regression import FitFormulas, correlation, i, scatter
 from derivations.terms.symbol import BAR, HAT, TILDE, Symbol, symbol
 from derivations.terms.term import Term, mean, node, square_root, substitute, sym, total
 
@@ -104,7 +104,7 @@ def of_variables(name: Symbol, variables: Mapping[str, Term]) -> Convention | No
     return Convention((body,), is_usual=True) if body else None
 
 
-def of_function(name: str, arguments: tuple[Term, ...], fit: Fit | None) -> Convention | None:
+def of_function(name: str, arguments: tuple[Term, ...], fit: FitFormulas | None) -> Convention | None:
     """Return the meaning of Bias(T), MSE(T), sd(T), se(T) or RSS(b₀, b₁), or None for any other function."""
     word, first = name.lower().replace(".", ""), arguments[0]
     if word in ("bias", "mse") and (target := _estimand(*arguments)):

@@ -69,18 +69,18 @@ def _notation(name: str, table: dict[str, Any]) -> Notation:
     typed = table.get("symbols", {})
     if not isinstance(typed, dict):
         raise InputError("symbols must be a table, headed [symbols]")
-    moments = _choose("moments", table.get("moments", "braces" if base.hand.braces else "brackets"), _MOMENTS)
-    hand = PrintStyle(_indices(table.get("indices", [*base.hand.indices])), moments == "braces")
+    moments = _choose("moments", table.get("moments", "braces" if base.style.braces else "brackets"), _MOMENTS)
+    style = PrintStyle(_indices(table.get("indices", [*base.style.indices])), moments == "braces")
     symbols = {**base.symbols}
     for role, written in typed.items():
-        symbols[_choose("role", role, [*ROLES, *DEVIATIONS])] = _symbol(role, written, hand.indices)
+        symbols[_choose("role", role, [*ROLES, *DEVIATIONS])] = _symbol(role, written, style.indices)
     _distinct({role: symbols.get(role) or ROLES.get(role, "") for role in [*ROLES, *DEVIATIONS]})
     _choose("sample_size", symbols.get("sample_size", "n"), SAMPLE_SIZES)
     base_residual = _RESIDUALS[1] if base.fitted_minus_observed else _RESIDUALS[0]
     residual = _choose("residual_is", table.get("residual_is", base_residual), _RESIDUALS)
-    condition = _symbol("condition_on", table.get("condition_on", base.condition), hand.indices)
+    condition = _symbol("condition_on", table.get("condition_on", base.condition), style.indices)
     names = _assumption_names(table["assumptions"]) if "assumptions" in table else base.assumption_names
-    return Notation(name, symbols, residual == _RESIDUALS[1], condition, hand, names)
+    return Notation(name, symbols, residual == _RESIDUALS[1], condition, style, names)
 
 
 def _assumption_names(table: object) -> AssumptionNames:

@@ -65,7 +65,7 @@ class Notation:
     symbols: Mapping[str, str] = field(default_factory=dict)
     fitted_minus_observed: bool = False
     condition: str = ""
-    hand: PrintStyle = DEFAULT_STYLE
+    style: PrintStyle = DEFAULT_STYLE
     assumption_names: AssumptionNames = field(default_factory=AssumptionNames)
 
     @cached_property
@@ -102,7 +102,7 @@ class Notation:
             setting = setting.defining(replace(old, body=models.fitted - models.y))
         setting = setting.renamed(self.names) if self.names else setting
         # A letter with a range is read as an index.
-        letters = {letter: setting.size for letter in self.hand.indices if letter not in DEFAULT_STYLE.indices}
+        letters = {letter: setting.size for letter in self.style.indices if letter not in DEFAULT_STYLE.indices}
         setting = replace(setting, ranges={**letters, **setting.ranges}) if letters else setting
         if self.symbol("sxx") not in setting.definitions:
             return setting
@@ -111,16 +111,16 @@ class Notation:
             *[Definition(head, raw - mean(raw, models.i, setting.size), "the model") for head, raw in heads]
         )
 
-    def lettered(self, term: Term) -> Term:
+    def with_own_indices(self, term: Term) -> Term:
         """Return the term with i and j replaced by this course's index letters."""
-        return _relettered(term, self.hand.printed_index)
+        return _relettered(term, self.style.printed_index)
 
     def in_usual_indices(self, terms: Sequence[Term], setting: Setting) -> tuple[list[Term], Setting]:
         """Return terms and a setting that were typed in this course's index letters, with i and j for them."""
-        if self.hand.indices == DEFAULT_STYLE.indices:
+        if self.style.indices == DEFAULT_STYLE.indices:
             return list(terms), setting
 
-        usual = partial(_relettered, letter=self.hand.original_index)
+        usual = partial(_relettered, letter=self.style.original_index)
 
         def is_typed(*parts: Term) -> bool:
             found = {each.data[0] for part in parts for each in part.walk() if each.op == Op.INDEX}
@@ -134,7 +134,7 @@ class Notation:
 
         typed = [old for old in setting.definitions.values() if is_typed(old.head, old.body)]
         setting = setting.defining(*[replace(old, head=usual(old.head), body=usual(old.body)) for old in typed])
-        ranges = {self.hand.original_index(letter): size for letter, size in setting.ranges.items()}
+        ranges = {self.style.original_index(letter): size for letter, size in setting.ranges.items()}
         return [*map(usual, terms)], replace(setting, assumptions=tuple(map(fact, setting.assumptions)), ranges=ranges)
 
     def within(self, setting: Setting) -> "Notation":

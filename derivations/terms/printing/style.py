@@ -33,7 +33,7 @@ class PrintStyle(NamedTuple):
         own = self.indices + "".join(letter for letter in "ij" if letter not in self.indices)
         return usual, own
 
-    def writing(self, term: Term) -> Term:
+    def applied_to(self, term: Term) -> Term:
         """Return the term marked to be printed in this style. The result is for `to_latex` and `to_text` only."""
         return term if self == DEFAULT_STYLE else node(Op.STYLED, term, data=self)
 

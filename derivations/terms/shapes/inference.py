@@ -17,7 +17,7 @@ from derivations.terms.term import NUMBER, ONE, Shape, Term, node, rewrite, sym
 _MAX_GUESSES = 8
 
 
-def among_matrices(size: Term) -> dict[str, Shape]:
+def capitals_as_matrices(size: Term) -> dict[str, Shape]:
     """Return `shapes` for a setting in which capitals are matrices, so that AB is not BA, but none is declared.
 
     Any entry in `shapes` has that effect. This one belongs to no letter.
@@ -33,9 +33,11 @@ def infer(claim: Term, setting: Setting, max_steps: int = MAX_STEPS) -> tuple[Te
     if not setting.has_matrices and MATRIX_OPS.isdisjoint(claim.ops):
         if not inverts_matrices(claim, setting):
             return claim, setting
-        setting = replace(setting, shapes=among_matrices(setting.size))
+        setting = replace(setting, shapes=capitals_as_matrices(setting.size))
     terms = [claim, *[term for fact in setting.assumptions for term in fact.terms]]
-    terms += [meaning.body for name in sorted(setting.reach(*terms)) if (meaning := setting.definitions.get(name))]
+    terms += [
+        meaning.body for name in sorted(setting.names_used_by(*terms)) if (meaning := setting.definitions.get(name))
+    ]
     if not setting.shapes and all(MATRIX_OPS.isdisjoint(term.ops) for term in terms):
         return claim, setting
     return _first_faithful_fit(claim, setting, terms, max_steps)
@@ -75,7 +77,11 @@ def _shrunk_letter(
 
     For example, x'x = xx' fits only if x is a number. `shapes_by_side` gives the shapes in each side taken alone.
     """
-    shared = setting.reach(claim.args[0]) & setting.reach(claim.args[1]) if claim.op in RELATIONS else frozenset()
+    shared = (
+        setting.names_used_by(claim.args[0]) & setting.names_used_by(claim.args[1])
+        if claim.op in RELATIONS
+        else frozenset()
+    )
     guessed = sorted(name for name in shared if name not in setting.shapes and not setting.meaning(name))
     parts = [part for term in terms for part in term.walk()] if guessed else []
     transposed = {name for part in parts if part.op == Op.TRANSPOSE for name in lone_summands(part.args[0])}

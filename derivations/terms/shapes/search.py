@@ -91,7 +91,9 @@ class ShapeSearch:
     def _note_misfit(self, term: Term, shapes: Sequence[Shape]) -> None:
         """Record a misfit. One among declared shapes ends the search, since no other guess can mend it."""
         setting = self._setting
-        guessed = [name for name in setting.reach(term) if name not in setting.shapes and not setting.meaning(name)]
+        guessed = [
+            name for name in setting.names_used_by(term) if name not in setting.shapes and not setting.meaning(name)
+        ]
         is_declared = all(letter_of(name) in ALWAYS_NUMBERS or name in setting.positive for name in guessed)
         if is_declared and Op.DIFF not in term.ops and term.op in (Op.MUL, Op.ADD, Op.TRACE, *RELATIONS):
             is_broadcast = term.op == Op.ADD and NUMBER in shapes
@@ -141,7 +143,7 @@ def shape_of(term: Term, setting: Setting) -> Shape:
 
     Nothing is guessed: a letter with no listed shape is a number. Raises ShapeError if the shapes do not fit.
     """
-    numbers: dict[str, Shape] = dict.fromkeys(setting.reach(term) - setting.definitions.keys(), NUMBER)
+    numbers: dict[str, Shape] = dict.fromkeys(setting.names_used_by(term) - setting.definitions.keys(), NUMBER)
     known = ShapeGuess({**numbers, **setting.shapes}, _numeric_sizes(setting), {})
     for _, shape, guess in ShapeSearch(setting, [term]).fit(term, known):
         return guess.resolved_shape(shape)

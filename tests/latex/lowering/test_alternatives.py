@@ -79,7 +79,7 @@ def test_the_label_of_a_brace_is_kept():
 
 def test_the_tree_keeps_the_digits_shown_and_each_span():
     tex = r"\frac{0.50}{\hat\beta_1}"
-    above, below = parse(tex).kids
+    above, below = parse(tex).children
     assert (above.text, tex[below.start : below.end]) == ("0.50", r"\hat\beta_1")
 
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from derivations.notes.sources.document import Mark, Maths, Prose
+from derivations.notes.sources.document import Maths, Prose, StructureMark
 from derivations.notes.sources.loading import from_text
 
 
@@ -130,7 +130,7 @@ def test_a_stray_fence_is_reported_and_hides_nothing():
 )
 def test_each_cell_of_a_table_is_parted_from_the_next(table):
     pieces = from_text(f"{table}\n\n$e$ | $f$").pieces
-    outline = "".join(p.text if isinstance(p, Maths) else "|" * isinstance(p, Mark) for p in pieces)
+    outline = "".join(p.text if isinstance(p, Maths) else "|" * isinstance(p, StructureMark) for p in pieces)
     assert [cell for cell in outline.split("|") if cell] == ["a", "b", "c", "d", "ef"]
 
 
@@ -144,7 +144,7 @@ def test_nothing_left_open_in_a_notebook_cell_reaches_the_next_but_macros_do(ope
     raw = json.dumps({"cells": [{"cell_type": "markdown", "source": cell} for cell in cells]})
     pieces = from_text(raw, "a.ipynb").pieces
     assert [piece.text for piece in pieces if isinstance(piece, Maths)] == ["a = B"]
-    assert [piece.name for piece in pieces if isinstance(piece, Mark)][-3:] == ["notebook"] * 3
+    assert [piece.name for piece in pieces if isinstance(piece, StructureMark)][-3:] == ["notebook"] * 3
 
 
 def test_a_price_does_not_take_the_formula_after_it():
@@ -182,7 +182,7 @@ def test_front_matter_defines_macros(front):
 
 def test_structure_is_marked_in_order():
     text = "Top\n===\n\n## Sub {#s}\n::: {#thm-gm}\n- a\n:::\n::::{admonition} Example 2: Wages\n:class: tip\n::::\n"
-    assert [(p.kind, p.name, p.title, p.level) for p in from_text(text).pieces if isinstance(p, Mark)] == [
+    assert [(p.kind, p.name, p.title, p.level) for p in from_text(text).pieces if isinstance(p, StructureMark)] == [
         ("heading", "section", "Top", 1),
         ("heading", "section", "Sub", 2),
         ("begin", "theorem", "", 0),

@@ -2,7 +2,7 @@
 
 import pytest
 
-from derivations.notes.sources.document import Mark, Maths, Prose
+from derivations.notes.sources.document import Maths, Prose, StructureMark
 from derivations.notes.sources.loading import from_text
 
 
@@ -11,7 +11,7 @@ def formulas(text, name="notes.tex"):
 
 
 def marks(text):
-    return [(p.kind, p.name, p.title) for p in from_text(text, "notes.tex").pieces if isinstance(p, Mark)]
+    return [(p.kind, p.name, p.title) for p in from_text(text, "notes.tex").pieces if isinstance(p, StructureMark)]
 
 
 def prose(text):

@@ -9,26 +9,26 @@ import pytest
 from click import unstyle
 
 from derivations.notes.collating import collate
-from derivations.notes.report import Fact, Findings, Fix, Step
-from derivations.notes.sources.document import Problem
+from derivations.notes.report import CheckedStep, Findings, Fix, ReportedFact
+from derivations.notes.sources.document import FileProblem
 from derivations.notes.sources.loading import from_text
-from derivations.notes.sources.places import Place
+from derivations.notes.sources.places import FilePlace
 from derivations.output.check import github, terminal
 from derivations.output.check.as_json import to_json
 from derivations.output.check.junit import to_junit
 from derivations.output.check.page import to_page
 from derivations.output.check.patch import to_patch
 
-NOWHERE = Place("a.md", 1, 1)
-STATED = Fact("E[εᵢ] = 0", NOWHERE, "assumption")
-GUESS = Fact("the errors are uncorrelated", None, "assumption", "guess")
-PROVED = Step(NOWHERE, "proved", "a = b", uses=(STATED,))
-CONDITIONAL = Step(NOWHERE, "undecided", "a = b", "conditional", "it holds on a guess", uses=(STATED, GUESS))
-ERROR = Step(NOWHERE, "refuted", "a = b", "false-step", "the two sides differ", counterexample="left 0, right 1")
+NOWHERE = FilePlace("a.md", 1, 1)
+STATED = ReportedFact("E[εᵢ] = 0", NOWHERE, "assumption")
+GUESS = ReportedFact("the errors are uncorrelated", None, "assumption", "guess")
+PROVED = CheckedStep(NOWHERE, "proved", "a = b", uses=(STATED,))
+CONDITIONAL = CheckedStep(NOWHERE, "undecided", "a = b", "conditional", "it holds on a guess", uses=(STATED, GUESS))
+ERROR = CheckedStep(NOWHERE, "refuted", "a = b", "false-step", "the two sides differ", counterexample="left 0, right 1")
 WARNING = replace(ERROR, verdict="undecided", code="suspect", counterexample="left 2, right 3", help="true if x̄ = 0")
-GIVEN = Step(NOWHERE, "given", "a = b")
-UNCHECKED = Step(NOWHERE, "undecided", "a = b", "unknown-symbol", "b has no meaning")
-FAULT = Step(NOWHERE, "undecided", "a = b", "internal-error", "it broke")
+GIVEN = CheckedStep(NOWHERE, "given", "a = b")
+UNCHECKED = CheckedStep(NOWHERE, "undecided", "a = b", "unknown-symbol", "b has no meaning")
+FAULT = CheckedStep(NOWHERE, "undecided", "a = b", "internal-error", "it broke")
 ALL = (PROVED, CONDITIONAL, CONDITIONAL, ERROR, WARNING, GIVEN, UNCHECKED)
 
 
@@ -133,7 +133,7 @@ def test_wrong_on_purpose_waives_a_warning():
 @pytest.mark.parametrize("write", [text, to_json, github.to_github, to_junit, to_page])
 def test_an_internal_error_is_shown_and_cannot_be_waived(write):
     in_a_step, in_a_file = report_of(FAULT, comment="<!-- betahat: skip -->"), report_of(PROVED)
-    in_a_file.files[0].problems.append(Problem("warning", "internal-error", "it broke", NOWHERE))
+    in_a_file.files[0].problems.append(FileProblem("warning", "internal-error", "it broke", NOWHERE))
     for report in (in_a_step, in_a_file):
         assert report.status == 4
         assert "it broke" in write(report)

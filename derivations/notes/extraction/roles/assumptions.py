@@ -7,7 +7,7 @@ from derivations.notes.parsing.parsed import EQUALITY_SIGNS, Span
 from derivations.notes.parsing.term_forms import has_value, is_formula_subject
 from derivations.terms.operators import Op
 from derivations.terms.regression import ERROR_LETTERS
-from derivations.terms.setting import is_head
+from derivations.terms.setting import is_definable
 from derivations.terms.term import Term, equal, node, sym
 
 
@@ -58,7 +58,7 @@ def _is_assumed_without_a_cue(context: LinkContext, variables: list[Term], value
 def _is_supposed_variance_of_response(context: LinkContext, moment: Term) -> bool:
     """True if the link supposes a value for Var(y_i): after a cue, or as the first variance given under a model."""
     found, link, subject = context.found, context.link, moment.args[0]
-    if not found.regressions or moment.op != Op.VAR or not is_head(subject):
+    if not found.regressions or moment.op != Op.VAR or not is_definable(subject):
         return False
     model = found.regressions[0]
     if subject.data.whole.lower() != model.response.lower() or not link.stands_alone or context.chain_lead == "then":
@@ -77,7 +77,7 @@ def _variance_of_error(context: LinkContext, of_response: Term, value: Term) -> 
 
 def _is_primitive(context: LinkContext, variable: Term) -> bool:
     """True if only an assumption could give its distribution: it is no estimate, response or defined symbol."""
-    if not is_head(variable) or variable.data.accents:
+    if not is_definable(variable) or variable.data.accents:
         return False
     stated = [each.regression for each in context.found.models[-1:] if each.span.covers(context.link.position)]
     if any(variable.data.whole == model.response and model.regressors for model in stated):

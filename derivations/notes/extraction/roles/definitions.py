@@ -12,7 +12,7 @@ from derivations.notes.parsing.term_forms import as_definition, has_measured_dec
 from derivations.terms import conventions
 from derivations.terms.conventions import Convention
 from derivations.terms.operators import Op
-from derivations.terms.regression import Fit
+from derivations.terms.regression import FitFormulas
 from derivations.terms.symbol import HAT, Symbol
 from derivations.terms.term import N, Term
 
@@ -96,7 +96,7 @@ class DefinitionReader:
 
     def _convention(self, head: Term) -> Convention | None:
         """Return what the symbol or function conventionally means here, or None if it is usually arbitrary."""
-        fits = [Fit(model) for model in self._found.regressions]
+        fits = [FitFormulas(model) for model in self._found.regressions]
         if head.op == Op.CALL:
             return conventions.of_function(head.data, head.args, next(iter(fits), None)) if head.args else None
         of_fits = (conventions.of_fit(head.data, fit) for fit in fits)
@@ -211,7 +211,7 @@ class DefinitionReader:
                 return True
             if self._explicit_positions.get(name) or self._is_data(name, formula) or self.has_meaning(symbol):
                 return True
-            return conventions.of_fit(name, Fit(regressions[0])) is not None
+            return conventions.of_fit(name, FitFormulas(regressions[0])) is not None
 
         return not all(is_explained(part) for part in body.walk() if part.op == Op.SYM)
 
