@@ -1,5 +1,6 @@
 """The options by which `fit` and `key` are told their data."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
@@ -34,24 +35,28 @@ _OPTIONS = [
 
 
 def data_options(command: Command) -> Command:
+    """Add the options that name the data and the model to a command."""
     for option in reversed(_OPTIONS):
         command = option(command)
     return command
 
 
-def statistics(summary: str) -> dict[str, str]:
-    """The pairs in `n=5, mean_x = 3`."""
+def parse_summary(summary: str) -> dict[str, str]:
+    """Return the numbers in a text such as `n=5, mean_x = 3`, by name. Raises InputError if it has another form."""
+    without_gaps = re.sub(r"\s*=\s*", "=", summary)
     found: dict[str, str] = {}
-    for pair in "=".join(part.strip() for part in summary.split("=")).replace(";", " ").replace(", ", " ").split():
-        for each in pair.split(",") if pair.count("=") > 1 else [pair]:
-            name, sign, value = each.partition("=")
+    for word in re.sub(";|, ", " ", without_gaps).split():
+        # A comma with no space after it separates pairs only if there are several; otherwise it is in a number.
+        for pair in word.split(",") if word.count("=") > 1 else [word]:
+            name, sign, value = pair.partition("=")
             if not sign or name.lower() in found:
-                raise InputError(f"--summary: {each!r} is {'given twice' if sign else 'not of the form name=number'}")
+                raise InputError(f"--summary: {pair!r} is {'given twice' if sign else 'not of the form name=number'}")
             found[name.lower()] = value
     return found
 
 
 def require_columns(y: str | None, x: Sequence[str]) -> str:
+    """Return the response's name. Raises UsageError unless both --y and --x were given."""
     if y is None or not x:
         raise click.UsageError("name the response with --y and the regressor with --x")
     return y

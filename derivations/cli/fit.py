@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 import numeric
-from derivations.cli.data_options import data_options, require_columns, statistics
+from derivations.cli.data_options import data_options, parse_summary, require_columns
 from derivations.errors import InputError
 
 
@@ -50,6 +50,6 @@ def command(
     elif no_intercept or len(x) > 1:
         raise click.UsageError("summary statistics describe one regressor and an intercept")
     else:
-        fit = fit_statistics(statistics(summary), x[0] if x else "x", y or "y", level or 0.95)
+        fit = fit_statistics(parse_summary(summary), x[0] if x else "x", y or "y", level or 0.95)
     points = [_point(text, fit.design.regressors) for text in predict]
     click.echo((as_json if form == "json" else as_text)(fit, points, residuals))

@@ -2,59 +2,41 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from derivations.cli import EXIT_STATUS
-from derivations.cli.data_options import data_options, require_columns, statistics
+from derivations.cli.data_options import data_options, parse_summary, require_columns
 from derivations.errors import InputError
+from derivations.keys.problem_set import ProblemSet, QuestionSpec
+from derivations.keys.roster import students_of
 
-if TYPE_CHECKING:
-    from derivations.keys.problem_set import ProblemSet
 
-
-def _stated(**options: Any) -> dict[str, Any]:
+def _without_none(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-def _problems(
-    file: Path | None, x: tuple[str, ...], y: str | None, summary: str | None, **options: Any
-) -> "ProblemSet":
-    """What the command line says overrides what a problem set says."""
-    from derivations.keys.problem_set import ProblemSet, read_problem_set
+def _problems(file: Path | None, x: tuple[str, ...], y: str | None, summary: str | None, **options: Any) -> ProblemSet:
+    """The problem set that the arguments describe. An option overrides what a TOML file says."""
+    from derivations.keys.problem_file import read_problem_set
 
-    listed = file is not None and file.suffix.lower() == ".toml"
-    problems = read_problem_set(file) if file and listed else ProblemSet()
-    data = None if listed else file
+    is_problem_set = file is not None and file.suffix.lower() == ".toml"
+    problems = read_problem_set(file) if file and is_problem_set else ProblemSet()
+    data = None if is_problem_set else file
     if data:
         require_columns(y, x)
     if summary is not None and (data or problems.source.file):
         raise click.UsageError("give either a data file or --summary")
-    changes = _stated(file=data, x=x[0] if x else None, y=y, sheet=options.pop("sheet"), decimal=options.pop("decimal"))
-    changes |= {} if summary is None else {"summary": statistics(summary)}
-    return replace(problems, source=replace(problems.source, **changes), **_stated(**options))
+    changes = _without_none(
+        file=data, x=x[0] if x else None, y=y, sheet=options.pop("sheet"), decimal=options.pop("decimal")
+    )
+    changes |= {} if summary is None else {"summary": parse_summary(summary)}
+    return replace(problems, source=replace(problems.source, **changes), **_without_none(**options))
 
 
 def _warn(note: str) -> None:
     click.echo(f"warning: {note}", err=True)
-
-
-def _students(variants: int | None, roster: Path | None) -> list[str] | None:
-    from derivations.keys.variants import MOST_VARIANTS
-
-    if roster is not None:
-        from derivations.keys.roster import read_roster
-
-        names = read_roster(roster, _warn)
-        if variants not in (None, len(names)):
-            raise InputError(f"{roster} lists {len(names)} students, but --variants is {variants}")
-        variants = len(names)
-    if variants is None:
-        return None
-    if variants > MOST_VARIANTS:
-        raise InputError(f"at most {MOST_VARIANTS} variants are made at a time")
-    return names if roster else [f"Variant {number}" for number in range(1, variants + 1)]
 
 
 @click.command("key")
@@ -88,11 +70,11 @@ def command(
       betahat key --summary 'n=5 mean_x=3 mean_y=3 sxx=10 sxy=9.75 syy=13.125' -o key.html
       betahat key homework.toml --variants 30 --seed 7 -o homework.tex
     """
-    from derivations.keys.papers import papers
-    from derivations.keys.problem_set import Question
-    from derivations.keys.proofs import UnprovedError
+    from derivations.keys.algebra import UnprovedError
+    from derivations.keys.build import set_papers
+    from derivations.keys.layout import answer_key
     from derivations.output.documents import format_of, render
-    from derivations.output.key import cautions, write_papers
+    from derivations.output.key import paper_warnings, write_papers
     from derivations.terms.notation import notation
     from numeric.fitting.decimals import required
 
@@ -106,18 +88,19 @@ def command(
         # A fault in this option is not the file's.
         notation(options["notation"])
     problems, file = _problems(**options), options["file"]
-    more = [Question("ask", "prediction", at=required(value, "--predict")) for value in predict]
-    more += [Question("ask", "anscombe")] * anscombe
+    more = [QuestionSpec("ask", "prediction", at=required(value, "--predict")) for value in predict]
+    if anscombe:
+        more.append(QuestionSpec("ask", "anscombe"))
     if anscombe and file is None and problems.seed is None and problems.source.summary is None:
         problems, more = replace(problems, questions=tuple(more)), []
-    names = _students(variants, students)
+    members = students_of(variants, students, _warn)
     try:
-        made = papers(problems, names, more)
+        papers = set_papers(problems, members, more)
     except InputError as error:
         place = f"{file}: " if file else ""
         click.echo(f"error: {place}{error}", err=True)
         raise SystemExit(EXIT_STATUS[error.verdict] if isinstance(error, UnprovedError) else 2) from None
-    for note in cautions(made, output):
+    for note in paper_warnings(papers, output):
         _warn(note)
     inputs = [path for path in (file, students, problems.source.file, Path(problems.notation)) if path]
-    click.echo("\n".join(write_papers(made, output, inputs)) if output else render(made[0].key()).rstrip())
+    click.echo("\n".join(write_papers(papers, output, inputs)) if output else render(answer_key(papers[0])).rstrip())

@@ -1,106 +1,190 @@
-"""The names of a class, from a plain list or from a spreadsheet's column of names."""
+"""The students of a class, from a plain list or from a gradebook that Canvas or Moodle exported."""
 
 import csv
 import warnings
+from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from hashlib import sha256
 from pathlib import Path
+from random import Random
+from unicodedata import normalize
 
 from derivations.errors import InputError
-from numeric.data.text import Decoded, decode
+from numeric.data.text import decode
+
+MOST_VARIANTS = 2000
 
 _NAMES = ("name", "student", "student name", "full name", "names", "students")
 _FIRST_NAMES = ("first name", "firstname", "given name", "first")
 _LAST_NAMES = ("last name", "lastname", "surname", "family name", "last")
-# The columns that may tell namesakes apart, best first.
-_IDS = ("id", "student id", "id number", "student number", "sis user id", "username", "email", "email address")
-# Canvas puts this row between the header and the students of a gradebook.
-_NOT_A_STUDENT = "Points Possible"
-_SUMMARIES = ("total", "mean", "average", "class average", "overall average", "median")
+# The columns that identify a student, best first.
+_IDS = (
+    *("id", "student id", "id number", "idnumber", "student number", "sis user id", "sis login id"),
+    *("username", "email", "email address", "identifier"),
+)
+# Canvas lists its row of points, and the account with which a teacher previews the course, among the students.
+_NOT_STUDENTS = ("points possible", "student, test", "test student")
+_SUMMARIES = ("total", "mean", "average", "class average", "overall average", "group average", "median")
 _SEPARATORS = ",;\t"
 # The header must lie within this many lines of the top.
-_HEAD = 20
-
-# A student's name, and that student's cell in each column of IDs.
-_Student = tuple[str, list[str]]
+_HEADER_LINES = 20
+_LONGEST_LINE = 100_000
 
 
-def read_roster(path: Path, warn: Callable[[str], None] = warnings.warn) -> list[str]:
-    """A different name for each student, in the file's order. A namesake has an ID or a number added in brackets.
+@dataclass(frozen=True)
+class Student:
+    """Someone who gets their own paper: a student on a roster, or a numbered variant."""
+
+    # No other student has it. A namesake has an ID or a number added, as in "Li, Wei (1002)".
+    name: str
+    # "3" for the third numbered variant. On a roster, a code that depends only on the ID, or else on the name.
+    variant: str
+    # The student's cells in the roster's columns of IDs, logins and email addresses, best first.
+    ids: tuple[str, ...] = ()
+    is_numbered: bool = False
+
+    @property
+    def id(self) -> str:
+        """The student's best ID, or "" if the roster gives none."""
+        return self.ids[0] if self.ids else ""
+
+    def random(self, seed: int) -> Random:
+        """Return a source of random numbers that depends only on the seed and on this student's variant."""
+        return Random(f"betahat {seed} variant {self.variant}")
+
+
+@dataclass(frozen=True)
+class _RosterRow:
+    name: str
+    # A cell for each column of IDs. Some may be empty.
+    ids: tuple[str, ...] = ()
+
+
+def numbered_students(count: int) -> list[Student]:
+    """Return "Variant 1", "Variant 2" and so on."""
+    return [Student(f"Variant {number}", str(number), is_numbered=True) for number in range(1, count + 1)]
+
+
+def students_of(
+    variants: int | None, roster: Path | None, warn: Callable[[str], None] = warnings.warn
+) -> list[Student] | None:
+    """Return the students that `--variants` and `--students` name, or None if neither is given."""
+    listed = None if roster is None else read_roster(roster, warn)
+    if listed and variants not in (None, len(listed)):
+        raise InputError(f"{roster} lists {len(listed)} students, but --variants is {variants}")
+    if (len(listed) if listed else variants or 0) > MOST_VARIANTS:
+        raise InputError(f"at most {MOST_VARIANTS} variants are made at a time")
+    return listed or (numbered_students(variants) if variants else None)
+
+
+def read_roster(path: Path, warn: Callable[[str], None] = warnings.warn) -> list[Student]:
+    """Return the students in a file, in its order. Raises InputError if it holds none.
 
     `warn` is told if some names depend on a doubtful guess at the file's encoding.
     """
     try:
-        decoded = decode(path.read_bytes()) or Decoded("", "")
+        decoded = decode(path.read_bytes())
     except OSError as error:
         raise InputError(f"{path}: cannot read it: {error.strerror}") from None
-    lines = [line[:10_000] + "\n" for line in decoded.text.splitlines() if line.strip()]
-    if not lines:
+    if decoded is None or not decoded.text.strip():
         raise InputError(f"{path}: there are no names in it; it should be plain text or CSV, with one name a line")
+    lines = [line[:_LONGEST_LINE] + "\n" for line in decoded.text.splitlines() if line.strip()]
     try:
-        listed = _from_table(lines)
+        listed = _rows_of_table(lines)
     except csv.Error as error:
         raise InputError(f"{path}: it cannot be read as CSV: {error}") from None
     if listed is None:
-        listed = _from_list(lines, path)
-    tidied = [(" ".join(name.split()), ids) for name, ids in listed]
-    students = [(name, ids) for name, ids in tidied if _is_student(name, ids)]
-    if not students:
+        listed = _rows_of_list(lines, path)
+    tidied = [replace(row, name=" ".join(normalize("NFC", row.name).split())) for row in listed]
+    rows = list(filter(_is_student, tidied))
+    if not rows:
         raise InputError(f"{path}: there are no names below its heading")
-    if decoded.is_doubtful and (guessed := [name for name, _ in students if not name.isascii()]):
+    if decoded.is_doubtful and (guessed := [row.name for row in rows if not row.name.isascii()]):
         warn(
             f"{path} is not UTF-8, and its encoding was taken to be {decoded.encoding}, which gives "
             f"{', '.join(map(repr, guessed[:3]))}; if a name is garbled, save the file as UTF-8"
         )
-    return _told_apart(students)
+    return _students(_without_repeats(rows))
 
 
-def _is_student(name: str, ids: Sequence[str]) -> bool:
-    """False for a rule, for a gradebook's row of points, and for a row such as "Average" that has no ID."""
-    is_summary = bool(ids) and not any(ids) and name.lower() in _SUMMARIES
-    return any(map(str.isalnum, name)) and name != _NOT_A_STUDENT and not is_summary
+def _is_student(row: _RosterRow) -> bool:
+    """False for a rule, for Canvas's own rows, and for a row such as "Average" that has no ID."""
+    name = row.name.lower()
+    is_summary = bool(row.ids) and not any(row.ids) and name in _SUMMARIES
+    return any(map(str.isalnum, name)) and name not in _NOT_STUDENTS and not is_summary
 
 
-def _from_table(lines: Sequence[str]) -> list[_Student] | None:
-    """The students, or None if no line near the top is a header of several columns that has names among them."""
-    for start, line in enumerate(lines[:_HEAD]):
+def _rows_of_table(lines: Sequence[str]) -> list[_RosterRow] | None:
+    """The rows, or None if no line near the top is a header of several columns that has names among them."""
+    for start, line in enumerate(lines[:_HEADER_LINES]):
         for separator in _SEPARATORS:
             header = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
             halves = _columns(header, _FIRST_NAMES)[:1] + _columns(header, _LAST_NAMES)[:1]
-            name = halves if len(halves) == 2 else sorted(_columns(header, _NAMES))[:1]
-            if name and len(header) > 1:
-                ids = _columns(header, _IDS)
+            name_columns = halves if len(halves) == 2 else sorted(_columns(header, _NAMES))[:1]
+            if name_columns and len(header) > 1:
+                id_columns = _columns(header, _IDS)
                 rows = csv.reader(lines[start + 1 :], delimiter=separator, skipinitialspace=True, strict=True)
-                return [(" ".join(_cells(row, name)), _cells(row, ids)) for row in rows]
+                return [_RosterRow(" ".join(_cells(row, name_columns)), _cells(row, id_columns)) for row in rows]
     return None
 
 
 def _columns(header: Sequence[str], headings: Sequence[str]) -> list[int]:
+    """The positions in a header of those of the headings that it has, in the order of the headings."""
     titles = [" ".join(cell.lower().replace("_", " ").split()) for cell in header]
     return [titles.index(heading) for heading in headings if heading in titles]
 
 
-def _cells(row: Sequence[str], columns: Sequence[int]) -> list[str]:
-    return [row[at].strip() if at < len(row) else "" for at in columns]
+def _cells(row: Sequence[str], columns: Sequence[int]) -> tuple[str, ...]:
+    return tuple(row[column].strip() if column < len(row) else "" for column in columns)
 
 
-def _from_list(lines: Sequence[str], path: Path) -> list[_Student]:
+def _rows_of_list(lines: Sequence[str], path: Path) -> list[_RosterRow]:
     """One name a line. A comma is part of a name, as in "Lovelace, Ada"."""
     is_table = any(len(next(csv.reader(lines[:1], delimiter=each))) > 1 for each in _SEPARATORS)
     if is_table and path.suffix.lower() in (".csv", ".tsv"):
         raise InputError(f"{path}: it has several columns; head the one with the students' names 'name'")
     names = [name[1:-1].replace('""', '"') if name[0] == name[-1] == '"' else name for name in map(str.strip, lines)]
     has_heading = bool(_columns(names[:1], _NAMES))
-    return [(name, []) for name in names[has_heading:]]
+    return [_RosterRow(name) for name in (names[1:] if has_heading else names)]
 
 
-def _told_apart(students: Sequence[_Student]) -> list[str]:
-    names = [name for name, _ in students]
-    places: dict[str, list[int]] = {}
-    for at, name in enumerate(names):
-        places.setdefault(name.casefold(), []).append(at)
-    for namesakes in (each for each in places.values() if len(each) > 1):
-        columns = zip(*[students[at][1] for at in namesakes], strict=True)
-        distinct = (ids for ids in columns if all(ids) and len(set(ids)) == len(ids))
-        for at, mark in zip(namesakes, next(distinct, range(1, len(namesakes) + 1)), strict=True):
-            names[at] += f" ({mark})"
-    return names
+def _without_repeats(rows: Sequence[_RosterRow]) -> list[_RosterRow]:
+    """A student in two sections is listed twice with the same IDs. Without IDs, a repeat is a namesake."""
+    seen: set[_RosterRow] = set()
+    kept = []
+    for row in rows:
+        if row not in seen or not any(row.ids):
+            kept.append(row)
+        seen.add(row)
+    return kept
+
+
+def _students(rows: Sequence[_RosterRow]) -> list[Student]:
+    """Give each row a name and a variant that no other row has."""
+    name_counts = Counter(row.name.casefold() for row in rows)
+    id_counts = Counter(cell for row in rows for cell in enumerate(row.ids))
+    met_without_id: Counter[str] = Counter()
+    students = []
+    for row in rows:
+        name = row.name.casefold()
+        # A cell that several students share, such as "-", identifies none of them.
+        ids = tuple(cell for column, cell in enumerate(row.ids) if _is_id(cell) and id_counts[column, cell] == 1)
+        if ids:
+            mark, identity = ids[0], f"id {_plain_id(ids[0])}"
+        else:
+            met_without_id[name] += 1
+            mark = str(met_without_id[name])
+            identity = f"name {name} {mark}"
+        variant = sha256(identity.encode("utf-8", "replace")).hexdigest()[:10]
+        students.append(Student(f"{row.name} ({mark})" if name_counts[name] > 1 else row.name, variant, ids))
+    return students
+
+
+def _is_id(cell: str) -> bool:
+    return any(map(str.isalnum, cell))
+
+
+def _plain_id(cell: str) -> str:
+    """An ID without what a spreadsheet changes when it saves a number: leading zeros and a final ".0"."""
+    return cell.casefold().removesuffix(".0").lstrip("0")

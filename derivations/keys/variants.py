@@ -1,24 +1,29 @@
-"""Small data sets that work out by hand, one for each student, from a seed."""
+"""Small data sets that work out by hand, made from a seed.
+
+A seed must give the same data in every release, so the order of the random draws here may not change.
+"""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from random import Random
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 from derivations.errors import InputError
+from derivations.keys.roster import Student
 
-MOST_VARIANTS = 2000
+# The first tries also ask for weights that are short decimals.
 _TRIES, _TIDY_TRIES = 50_000, 2000
 _Item = TypeVar("_Item")
 
-Data = tuple[tuple[int, ...], tuple[int, ...]]
+# The values of x and the values of y.
+WholeSample: TypeAlias = tuple[tuple[int, ...], tuple[int, ...]]
 
 
 @dataclass(frozen=True)
-class Recipe:
-    """Every value and both means are whole numbers; the slope and the intercept are whole or halves."""
+class DataRanges:
+    """How many rows a seed makes, and the ranges of the regressor, the slope and the intercept."""
 
     rows: int = 5
     x_range: tuple[float, float] = (1, 12)
@@ -26,12 +31,95 @@ class Recipe:
     intercept_range: tuple[float, float] = (1, 40)
 
 
-def _pick(random: Random, choices: Sequence[_Item]) -> _Item:
-    # Python promises the same stream in every release for random() alone.
+def numbered_samples(ranges: DataRanges, seed: int) -> Iterator[WholeSample]:
+    """Yield the data of variants 1, 2, 3 and so on. No two are the same.
+
+    Every value and both means are whole numbers, and the slope and the intercept are whole or halves. Raises
+    InputError when the ranges allow no more.
+    """
+    maker = _SampleMaker(ranges, Random(f"betahat {seed}"))
+    seen: set[WholeSample] = set()
+    while True:
+        sample = maker.new_sample(seen)
+        seen.add(sample)
+        yield sample
+
+
+def samples_for(students: Sequence[Student], ranges: DataRanges, seed: int) -> Iterator[WholeSample]:
+    """Yield each student's data. That of a named student depends only on who they are, and on the seed."""
+    numbered = numbered_samples(ranges, seed)
+    for student in students:
+        if student.is_numbered:
+            yield next(numbered)
+        else:
+            yield _SampleMaker(ranges, student.random(seed)).new_sample(())
+
+
+def pick(random: Random, choices: Sequence[_Item]) -> _Item:
+    """Return one of the choices. Only `random()` is used, since Python keeps its stream the same in every release."""
     return choices[int(random.random() * len(choices))]
 
 
-def _halves(name: str, ends: tuple[float, float], unwanted: Sequence[int]) -> list[int]:
+class _SampleMaker:
+    """Draws a line, then residuals that meet its normal equations. Both are doubled, so that they stay whole."""
+
+    def __init__(self, ranges: DataRanges, random: Random) -> None:
+        self._random, self._n = random, ranges.rows
+        self._x_values = range(math.ceil(ranges.x_range[0]), math.floor(ranges.x_range[1]) + 1)
+        # With a slope of ±1, a ratio taken upside down would give the right answer.
+        self._slopes = _doubled_halves("slope_range", ranges.slope_range, [0, 1, -1])
+        self._intercepts = _doubled_halves("intercept_range", ranges.intercept_range, [0])
+        if len(self._x_values) < 3:
+            raise InputError("x_range must hold at least three whole numbers")
+
+    def new_sample(self, seen: Container[WholeSample]) -> WholeSample:
+        """Return a sample that is not among those seen."""
+        for count in range(_TRIES):
+            sample = self._attempt(tidy=count < _TIDY_TRIES)
+            if sample and sample not in seen:
+                return sample
+        raise InputError(
+            "too few different data sets with positive whole numbers were found; "
+            "widen x_range, slope_range or intercept_range"
+        )
+
+    def _attempt(self, tidy: bool) -> WholeSample | None:
+        n = self._n
+        xs = [pick(self._random, self._x_values) for _ in range(n)]
+        if sum(xs) % n or len(set(xs)) < min(n, len(self._x_values), 5) or xs[0] == xs[1]:
+            return None
+        slope, intercept = pick(self._random, self._slopes), pick(self._random, self._intercepts)
+        mean_x = sum(xs) // n
+        if (intercept + slope * mean_x) % 2:
+            return None
+        sxx = sum((x - mean_x) ** 2 for x in xs)
+        # With no prime factor but 2 and 5 in Sxx, the weights are short decimals too.
+        if tidy and 10_000 % sxx:
+            return None
+        spread = max(2, round(abs(slope) * math.sqrt(sxx / n) / 3))
+        ys = self._responses(xs, [intercept + slope * x for x in xs], spread)
+        if ys is None:
+            return None
+        rows = sorted(zip(xs, ys, strict=True))
+        sample = tuple(x for x, _ in rows), tuple(y for _, y in rows)
+        return sample if _is_instructive(sample, Fraction(slope, 2), sxx) else None
+
+    def _responses(self, xs: Sequence[int], line: Sequence[int], spread: int) -> list[int] | None:
+        """Whole responses whose fit is the doubled `line`. The first two residuals are solved for."""
+        for _ in range(20):
+            rest = [2 * pick(self._random, range(-spread, spread + 1)) - height % 2 for height in line[2:]]
+            first, remainder = divmod(sum(e * (x - xs[1]) for e, x in zip(rest, xs[2:], strict=True)), xs[1] - xs[0])
+            residuals = [first, -first - sum(rest), *rest]
+            doubled = [height + e for height, e in zip(line, residuals, strict=True)]
+            is_whole = not remainder and not any(y % 2 for y in doubled)
+            is_near_line = max(map(abs, residuals)) <= 2 * spread + 2
+            has_right_sign = min(doubled) > 0 or min(self._intercepts) <= 0
+            if is_whole and is_near_line and has_right_sign:
+                return [y // 2 for y in doubled]
+        return None
+
+
+def _doubled_halves(name: str, ends: tuple[float, float], unwanted: Sequence[int]) -> list[int]:
     """Twice each half or whole number in a range."""
     found = [k for k in range(math.ceil(2 * ends[0]), math.floor(2 * ends[1]) + 1) if k / 2 not in unwanted]
     if not found:
@@ -39,67 +127,12 @@ def _halves(name: str, ends: tuple[float, float], unwanted: Sequence[int]) -> li
     return found
 
 
-def _attempt(
-    random: Random, n: int, places: range, slopes: Sequence[int], intercepts: Sequence[int], tidy: bool
-) -> Data | None:
-    """Choose the line, then residuals that meet its normal equations. Both are doubled, to stay whole."""
-    xs = [_pick(random, places) for _ in range(n)]
-    if sum(xs) % n or len(set(xs)) < min(n, len(places), 5) or xs[0] == xs[1]:
-        return None
-    slope, intercept = _pick(random, slopes), _pick(random, intercepts)
-    mean, line = sum(xs) // n, [intercept + slope * x for x in xs]
-    if (intercept + slope * mean) % 2:
-        return None
-    sxx = sum((x - mean) ** 2 for x in xs)
-    # With no prime factor but 2 and 5 in Sxx, the weights are short decimals too.
-    if tidy and 10_000 % sxx:
-        return None
-    spread = max(2, round(abs(slope) * math.sqrt(sxx / n) / 3))
-    for _ in range(20):
-        rest = [2 * _pick(random, range(-spread, spread + 1)) - height % 2 for height in line[2:]]
-        first, remainder = divmod(sum(e * (x - xs[1]) for e, x in zip(rest, xs[2:], strict=True)), xs[1] - xs[0])
-        residuals = [first, -first - sum(rest), *rest]
-        doubled = [height + e for height, e in zip(line, residuals, strict=True)]
-        if remainder or any(y % 2 for y in doubled) or max(map(abs, residuals)) > 2 * spread + 2:
-            continue
-        if min(doubled) <= 0 < min(intercepts):
-            continue
-        rows = sorted(zip(xs, [y // 2 for y in doubled], strict=True))
-        data = tuple(x for x, _ in rows), tuple(y for _, y in rows)
-        return data if _instructive(data, Fraction(slope, 2), sxx) else None
-    return None
-
-
-def _instructive(data: Data, slope: Fraction, sxx: int) -> bool:
-    """The fit is neither poor nor perfect, and swapping the variables or not centring gives a plainly wrong slope."""
-    (xs, ys), n = data, len(data[0])
-    syy = sum(y * y for y in ys) - sum(ys) ** 2 // n
+def _is_instructive(sample: WholeSample, slope: Fraction, sxx: int) -> bool:
+    """True if the fit is neither poor nor perfect, and the common mistakes give a plainly wrong slope."""
+    xs, ys = sample
+    syy = sum(y * y for y in ys) - sum(ys) ** 2 // len(ys)
     r2 = slope**2 * sxx / syy
-    wrong = (slope * sxx / syy, Fraction(sum(x * y for x, y in zip(xs, ys, strict=True)), sum(x * x for x in xs)))
-    return (
-        Fraction(2, 5) <= r2 <= Fraction(97, 100)
-        and r2 != Fraction(1, 2)
-        and all(20 * abs(each - slope) > 1 for each in wrong if sum(xs))
-    )
-
-
-def samples(recipe: Recipe, seed: int, count: int) -> Iterator[Data]:
-    """Different data for each student. Asking for more leaves the earlier ones as they were."""
-    places = range(math.ceil(recipe.x_range[0]), math.floor(recipe.x_range[1]) + 1)
-    # With a slope of ±1, a ratio taken upside down would give the right answer.
-    slopes = _halves("slope_range", recipe.slope_range, [0, 1, -1])
-    intercepts = _halves("intercept_range", recipe.intercept_range, [0])
-    if len(places) < 3:
-        raise InputError("x_range must hold at least three whole numbers")
-    random = Random(f"betahat {seed}")
-    seen: set[Data] = set()
-    while len(seen) < count:
-        attempts = (_attempt(random, recipe.rows, places, slopes, intercepts, at < _TIDY_TRIES) for at in range(_TRIES))
-        data = next((each for each in attempts if each and each not in seen), None)
-        if data is None:
-            raise InputError(
-                f"only {len(seen)} different data sets with positive whole numbers were found; "
-                "widen x_range, slope_range or intercept_range"
-            )
-        seen.add(data)
-        yield data
+    swapped = slope * sxx / syy
+    uncentred = Fraction(sum(x * y for x, y in zip(xs, ys, strict=True)), sum(x * x for x in xs))
+    mistakes_show = not sum(xs) or all(20 * abs(wrong - slope) > 1 for wrong in (swapped, uncentred))
+    return Fraction(2, 5) <= r2 <= Fraction(97, 100) and r2 != Fraction(1, 2) and mistakes_show

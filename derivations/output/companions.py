@@ -81,7 +81,8 @@ def _may_replace(path: Path, new: bytes) -> bool:
 
 
 def _is_table_of_answers(content: bytes) -> bool:
-    """True if the columns are the student, the data, and one or more answers with their tolerances, and no others."""
+    """True if the columns are the student, the data, and answers with their tolerances, and no others."""
     header = next(csv.reader([_first_line(content).decode("utf-8-sig", "replace")]))
-    tolerances = [f"{name} tolerance" for name in header[3::2]]
-    return header[:3] == ["student", "x", "y"] and bool(tolerances) and header[4::2] == tolerances
+    answers = [name for name in header if re.match(r"Q\d+ ", name)]
+    others = [name for name in header if name not in answers and name != "id"]
+    return others == ["student", "x", "y"] and any(f"{name} tolerance" in answers for name in answers)

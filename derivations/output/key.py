@@ -1,57 +1,32 @@
-"""Writing papers to files: sheets and keys apart, so that a sheet can be handed out as it is."""
+"""Writing papers to files. Sheets and keys go in separate files, so that a sheet can be handed out as it is."""
 
 import csv
 import io
 import os
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from derivations.document import Document
-from derivations.keys.papers import Paper, all_answers, overview
+from derivations.keys.layout import answer_key, answer_rows, class_overview, question_sheet
+from derivations.keys.paper import Paper
+from derivations.keys.roster import Student
 from derivations.output.companions import write_with_companions
 from derivations.output.documents import files_of, format_of
 from derivations.output.documents.latex import escape
 
-
-def _as_text(cell: str) -> str:
-    """A spreadsheet takes a cell that starts with one of these signs for a formula."""
-    return "'" + cell if cell.lstrip()[:1] in ("=", "+", "-", "@") else cell
-
-
-def _spreadsheet(rows: Sequence[Sequence[str]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text).writerows([*map(_as_text, row[:3]), *row[3:]] for row in rows)
-    # Excel takes a file for UTF-8 only if it begins with a byte-order mark.
-    return text.getvalue().encode("utf-8-sig", "replace")
+_NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]?\d+)?")
+# pdflatex's fonts end with the Latin letters of Europe. Greek is set as maths.
+_LAST_LATIN_LETTER = 0x17F
 
 
-def _variants(papers: Sequence[Paper], path: Path) -> dict[Path, Document]:
-    documents = {path: overview(papers)}
-    for number, paper in enumerate(papers, 1):
-        words = [] if paper.student == f"Variant {number}" else re.findall(r"[^\W_]+", paper.student[:40].lower())
-        name = "-".join([path.stem, f"{number:0{len(str(len(papers)))}}", *words])
-        documents[path.parent / f"{path.stem}-questions" / f"{name}{path.suffix}"] = paper.sheet()
-        documents[path.parent / f"{path.stem}-keys" / f"{name}-key{path.suffix}"] = paper.key()
-    return documents
-
-
-def cautions(papers: Sequence[Paper], path: Path | None) -> list[str]:
-    """What the instructor should know before handing the papers out."""
-    found: list[str] = []
-    names = [paper.student for paper in papers]
-    if working := papers[0].working:
-        exercise = working.exercise
-        found += exercise.fit.notes
-        for name, column in [(exercise.x_name, "sxx"), (exercise.y_name, "syy")]:
-            names.append(name)
-            if not 1e-8 < working.value(column) / exercise.fit.n < 1e12:
-                found.append(
-                    f"Column {name!r} gives very long numbers; in other units the key would be easier to read."
-                )
-    # pdflatex's fonts end with the Latin letters of Europe; Greek is set as maths.
-    foreign = [name for name in names if any(sign.isalpha() and ord(sign) > 0x17F for sign in escape(name))]
+def paper_warnings(papers: Sequence[Paper], path: Path | None) -> list[str]:
+    """Return what the instructor should know before handing out papers that are written to this path."""
+    found = list(dict.fromkeys(warning for paper in papers for warning in paper.data.warnings))
+    names = [*[paper.student.name for paper in papers if paper.student], *papers[0].data.names]
+    foreign = [name for name in names if any(s.isalpha() and ord(s) > _LAST_LATIN_LETTER for s in escape(name))]
     if foreign and path and format_of(path) in ("latex", "pdf"):
         found.append(
             f"pdflatex may print letters of {', '.join(map(repr, foreign))} as code points; .html shows them all."
@@ -60,24 +35,68 @@ def cautions(papers: Sequence[Paper], path: Path | None) -> list[str]:
 
 
 def write_papers(papers: Sequence[Paper], path: Path, inputs: Sequence[Path]) -> list[str]:
-    """Write all of the files or none. Returns a line on each file or folder."""
-    files: dict[Path, str | bytes] = {}
+    """Write every sheet and key, or none of them, and never over an input. Return a line on each file or folder."""
     if papers[0].student:
-        documents = _variants(papers, path)
-        files[path.with_suffix(".csv")] = _spreadsheet(all_answers(papers))
-        sheets, keys = (each.parent for each in list(documents)[1:3])
-        report = [f"{len(papers)} question sheets: {sheets}", f"{len(papers)} keys: {keys}"]
-        report.append(f"all answers: {path} and {path.with_suffix('.csv')}")
-    else:
-        sheet = path.with_stem(f"{path.stem}-questions")
-        documents = {sheet: papers[0].sheet(), path: papers[0].key()}
-        report = [f"question sheet: {sheet}", f"key: {path}"]
+        return _write_variants(papers, path, inputs)
+    sheet = path.with_stem(f"{path.stem}-questions")
+    files = _rendered({sheet: question_sheet(papers[0]), path: answer_key(papers[0])})
+    warnings = write_with_companions(path, files, inputs)
+    return [f"question sheet: {sheet}", f"key: {path}", *[f"warning: {note}" for note in warnings]]
+
+
+def _write_variants(papers: Sequence[Paper], path: Path, inputs: Sequence[Path]) -> list[str]:
+    sheets, keys = path.parent / f"{path.stem}-questions", path.parent / f"{path.stem}-keys"
+    table = path.with_suffix(".csv")
+    documents = {path: class_overview(papers)}
+    names = _file_names([paper.student for paper in papers if paper.student])
+    for name, paper in zip(names, papers, strict=True):
+        documents[sheets / f"{path.stem}-{name}{path.suffix}"] = question_sheet(paper)
+        documents[keys / f"{path.stem}-{name}-key{path.suffix}"] = answer_key(paper)
+    files = {table: _spreadsheet(answer_rows(papers)), **_rendered(documents)}
+    warnings = write_with_companions(path, files, inputs)
+    if stale := sum(each not in files for folder in (sheets, keys) for each in folder.glob(f"*{path.suffix}")):
+        warnings.append(f"{stale} older files in those folders are not part of this set")
+    return [
+        f"{len(papers)} question sheets: {sheets}",
+        f"{len(papers)} keys: {keys}",
+        f"all answers: {path} and {table}",
+        *[f"warning: {note}" for note in warnings],
+    ]
+
+
+def _file_names(students: Sequence[Student]) -> list[str]:
+    """A different name for each student's files: the variant's number, or the words of the student's name."""
+    if students[0].is_numbered:
+        return [student.variant.zfill(len(str(len(students)))) for student in students]
+    names = ["-".join(re.findall(r"[^\W_]+", student.name[:40].lower())) for student in students]
+    counts = Counter(names)
+    return [
+        name if counts[name] == 1 else f"{name}-{student.variant}"
+        for name, student in zip(names, students, strict=True)
+    ]
+
+
+def _rendered(documents: Mapping[Path, Document]) -> dict[Path, str | bytes]:
+    """The content of each document's file, and of any pictures beside it."""
+    files: dict[Path, str | bytes] = {}
     # Only a TeX engine gains from running several at once.
-    with ThreadPoolExecutor(os.cpu_count() if format_of(path) == "pdf" else 1) as pool:
+    threads = os.cpu_count() if format_of(next(iter(documents))) == "pdf" else 1
+    with ThreadPoolExecutor(threads) as pool:
         for rendered in pool.map(files_of, documents.values(), documents):
             files |= rendered
-    report += [f"warning: {note}" for note in write_with_companions(path, files, inputs)]
-    if papers[0].student:
-        stale = sum(each not in files for folder in (sheets, keys) for each in folder.glob(f"*{path.suffix}"))
-        report += [f"warning: {stale} older files in those folders are not part of this set"] * bool(stale)
-    return report
+    return files
+
+
+def _spreadsheet(rows: Sequence[Mapping[str, str]]) -> bytes:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(map(_as_text, rows[0]))
+    writer.writerows(map(_as_text, row.values()) for row in rows)
+    # Excel takes a file for UTF-8 only if it begins with a byte-order mark.
+    return text.getvalue().encode("utf-8-sig", "replace")
+
+
+def _as_text(cell: str) -> str:
+    """The cell with an apostrophe before it, if a spreadsheet would otherwise take it for a formula."""
+    looks_like_formula = cell.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(cell)
+    return "'" + cell if looks_like_formula else cell

@@ -15,49 +15,11 @@ from scipy import special
 from numeric.errors import DataError
 from numeric.fitting.arrays import Array
 from numeric.fitting.decimals import fitted_and_residuals, leverages, required
+from numeric.fitting.inference import Coefficient, critical_t, statistic
 from numeric.fitting.solution import Solution, as_float
 from numeric.fitting.table import regression_table
 
 INTERCEPT = "(Intercept)"
-
-
-def critical_t(df: int, level: float) -> float:
-    """The t with the share `level` of Student's law between -t and t."""
-    return -float(special.stdtrit(df, (1 - level) / 2))
-
-
-def two_sided_p(df: int, t: float) -> float:
-    return 2 * float(special.stdtr(df, -abs(t)))
-
-
-def _ratio(top: float, bottom: float) -> float:
-    """A perfect fit has infinite t and F, and 0/0 is undefined."""
-    return top / bottom if bottom else top * math.inf
-
-
-@dataclass(frozen=True)
-class Coefficient:
-    name: str
-    estimate: float
-    se: float
-    df: int
-    level: float
-
-    @property
-    def t(self) -> float:
-        return _ratio(self.estimate, self.se)
-
-    @property
-    def p(self) -> float:
-        return two_sided_p(self.df, self.t)
-
-    @property
-    def ci_low(self) -> float:
-        return self.estimate - critical_t(self.df, self.level) * self.se
-
-    @property
-    def ci_high(self) -> float:
-        return self.estimate + critical_t(self.df, self.level) * self.se
 
 
 @dataclass(frozen=True)
@@ -95,7 +57,7 @@ class Fit:
         self.ss_model, self.ss_residual = as_float(solution.ss_model), as_float(solution.ss_residual)
         self.ss_total, self.mse = as_float(solution.ss_total), as_float(solution.mse)
         self.r2, self.adj_r2, self.rmse = as_float(solution.r2), as_float(solution.adj_r2), math.sqrt(self.mse)
-        self.f = _ratio(self.ss_model / self.df_model, self.mse)
+        self.f = statistic(self.ss_model / self.df_model, self.mse)
         names = (INTERCEPT,) * self.design.intercept + self.design.regressors
         self.coefficients = [
             Coefficient(name, as_float(estimate), math.sqrt(as_float(solution.variance(at))), self.df_residual, level)

@@ -1,27 +1,50 @@
 """The familiar regression table, as plain text."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from numeric.data.width import display_width
+from numeric.fitting.inference import Coefficient
+from numeric.fitting.solution import Design
 
-if TYPE_CHECKING:
-    from numeric.fitting.result import Fit
+
+class FitFigures(Protocol):
+    """What the table shows of a fit. `Fit` has all of these."""
+
+    design: Design
+    n: int
+    dropped: int
+    notes: Sequence[str]
+    level: float
+    coefficients: list[Coefficient]
+    df_model: int
+    df_residual: int
+    ss_model: float
+    ss_residual: float
+    ss_total: float
+    r2: float
+    adj_r2: float
+    rmse: float
+    f: float
+
+    @property
+    def f_p(self) -> float:
+        """The p-value of the F statistic."""
 
 
 def significant(value: float, digits: int = 7) -> str:
-    """A figure to so many digits; a dot if it is undefined."""
+    """Return a figure to so many significant digits, or a dot if it is undefined."""
     return "." if math.isnan(value) else f"{value + 0.0:.{digits}g}"
 
 
 def fixed(value: float, places: int) -> str:
+    """Return a figure to so many decimal places, or with an exponent if it is huge."""
     return f"{value:z.{places}f}" if abs(value) < 1e9 else significant(value, 4)
 
 
-def analysis_of_variance(fit: Fit) -> list[list[str]]:
+def analysis_of_variance(fit: FitFigures) -> list[list[str]]:
+    """Return the cells of the analysis of variance, with the header first."""
     sources = [
         ("Model", fit.ss_model, fit.df_model),
         ("Residual", fit.ss_residual, fit.df_residual),
@@ -31,7 +54,8 @@ def analysis_of_variance(fit: Fit) -> list[list[str]]:
     return [["Source", "SS", "df", "MS"], *rows]
 
 
-def overall(fit: Fit) -> list[list[str]]:
+def overall(fit: FitFigures) -> list[list[str]]:
+    """Return the name and value of each figure that describes the whole fit."""
     return [
         ["Number of obs", str(fit.n)],
         [f"F({fit.df_model}, {fit.df_residual})", fixed(fit.f, 2)],
@@ -42,7 +66,8 @@ def overall(fit: Fit) -> list[list[str]]:
     ]
 
 
-def coefficients(fit: Fit) -> list[list[str]]:
+def coefficients(fit: FitFigures) -> list[list[str]]:
+    """Return the cells of the table of coefficients, with the header first."""
     level = f"{fit.level * 100:g}%"
     return [
         [fit.design.response, "Coef.", "Std. err.", "t", "P>|t|", f"{level} low", f"{level} high"],
@@ -58,8 +83,8 @@ def coefficients(fit: Fit) -> list[list[str]]:
     ]
 
 
-def remarks(fit: Fit) -> list[str]:
-    """What a reader of the figures must also know."""
+def remarks(fit: FitFigures) -> list[str]:
+    """Return the sentences that go below the table, such as how many rows were dropped."""
     rows = "1 row was" if fit.dropped == 1 else f"{fit.dropped} rows were"
     said = {
         f"{rows} dropped for missing values.": fit.dropped,
@@ -70,7 +95,7 @@ def remarks(fit: Fit) -> list[str]:
 
 
 def ruled(rows: Sequence[Sequence[str]], rules: Sequence[int] = (1,)) -> list[str]:
-    """Right-aligned columns, with a bar after the first and a rule above each row in `rules`."""
+    """Return lines of right-aligned columns, with a bar after the first and a rule above each row in `rules`."""
     rows = [["".join(c if c.isprintable() else " " for c in cell) for cell in row] for row in rows]
     widths = [max(map(display_width, column)) for column in zip(*rows, strict=True)]
     lines = []
@@ -82,7 +107,8 @@ def ruled(rows: Sequence[Sequence[str]], rules: Sequence[int] = (1,)) -> list[st
     return lines
 
 
-def regression_table(fit: Fit) -> str:
+def regression_table(fit: FitFigures) -> str:
+    """Return the whole table: the analysis of variance, the overall figures, the coefficients and the remarks."""
     left, below = ruled(analysis_of_variance(fit), rules=(1, 3)), ruled(coefficients(fit))
     figures = overall(fit)
     names, values = (max(map(len, column)) for column in zip(*figures, strict=True))

@@ -7,8 +7,10 @@ import pytest
 from click.testing import CliRunner
 
 from derivations.cli import main
-from derivations.keys.papers import papers
-from derivations.keys.problem_set import ProblemSet, Question, Source
+from derivations.keys.build import set_papers
+from derivations.keys.layout import answer_key, question_sheet
+from derivations.keys.problem_set import DataSource, ProblemSet, QuestionSpec
+from derivations.keys.roster import Student
 from derivations.output import companions
 from derivations.output.documents.pdf import typeset
 from derivations.terms.notation import PRESETS
@@ -203,11 +205,15 @@ def test_a_name_that_pdflatex_cannot_set_is_warned_of(tmp_path):
 
 @needs_tex
 def test_a_key_compiles_with_nothing_off_the_page_and_the_same_bytes_each_time():
-    problems = ProblemSet(Source(x=AWKWARD[0], y=AWKWARD[3]), seed=1)
-    more = [Question("ask", "prediction", at=6), Question("ask", "anscombe"), Question("prove", "gauss-markov")]
-    (paper,) = papers(problems, [AWKWARD[1]], more)
-    assert "Overfull" not in typeset(paper.key())[1]
-    assert typeset(paper.sheet())[0] == typeset(paper.sheet())[0]
+    problems = ProblemSet(DataSource(x=AWKWARD[0], y=AWKWARD[3]), seed=1)
+    more = [
+        QuestionSpec("ask", "prediction", at=6),
+        QuestionSpec("ask", "anscombe"),
+        QuestionSpec("prove", "gauss-markov"),
+    ]
+    (paper,) = set_papers(problems, [Student(AWKWARD[1], "a")], more)
+    assert "Overfull" not in typeset(answer_key(paper))[1]
+    assert typeset(question_sheet(paper))[0] == typeset(question_sheet(paper))[0]
 
 
 @pytest.mark.parametrize(

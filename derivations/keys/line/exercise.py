@@ -1,4 +1,4 @@
-"""The data of an exercise, and the columns that its working table is made of."""
+"""A fitted line with the names of its variables, and the columns of its working table."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -23,8 +23,8 @@ MOST_ROWS = 20_000
 
 
 @dataclass(frozen=True)
-class Exercise:
-    """A line fitted exactly, to rows or else to the `statistics` that the sheet gives."""
+class LineExercise:
+    """A line that is fitted exactly, either to rows of data or to the `statistics` that the sheet gives."""
 
     fit: Fit
     notation: Notation
@@ -43,15 +43,17 @@ class Exercise:
 
     @property
     def has_rows(self) -> bool:
+        """False if only summary statistics are known."""
         return bool(self.fit.columns)
 
     @property
     def is_long(self) -> bool:
+        """True if there are too many rows to list or to add up by hand."""
         return self.has_rows and self.fit.n > LISTED_ROWS
 
     @cached_property
     def groups(self) -> Mapping[str, Fraction]:
-        """The size and mean response of each group, if the regressor is 0 or 1."""
+        """The groups' sizes and mean responses (n0, n1, mean0, mean1) if the regressor is 0 or 1, or else nothing."""
         if not self.has_rows:
             return {name: value for name, value in self.statistics.items() if name[-1] in "01"}
         if set(self.fit.columns[0]) != {0, 1}:
@@ -61,7 +63,7 @@ class Exercise:
         return sizes | {f"mean{group}": Fraction(sum(ys), len(ys)) for group, ys in enumerate(members)}
 
     def column(self, body: Term) -> Sequence[Fraction]:
-        """The value in each row of a term in i, by the model's definitions as the course has them."""
+        """Return the value in each row of a term such as xᵢ − x̄, with the definitions that the course uses."""
         if body not in self._columns:
             term = node(Op.COLUMN, self.notation.term(substitute(body, self._means)), models.i, self.fit.n)
             rows = evaluate(term, self.notation.setting(), self._values)
@@ -69,6 +71,7 @@ class Exercise:
         return self._columns[body]
 
     def total(self, body: Term) -> Fraction:
+        """Return the sum of a term's column."""
         values = self.column(body)
         denominator = lcm(*{value.denominator for value in values})
         return Fraction(sum(value.numerator * (denominator // value.denominator) for value in values), denominator)
@@ -94,18 +97,18 @@ class Exercise:
         }
         return {self.notation.term(symbol).data: value for symbol, value in known.items()}
 
-    def called(self, variable: Term) -> Text:
-        """The regressor's or the response's name, with its symbol unless that is the name."""
+    def name_and_symbol(self, variable: Term) -> Text:
+        """Return the name of `models.x` or `models.y`, with its symbol in brackets unless that is the name."""
         name, symbol = self.x_name if variable is models.x else self.y_name, self.written(variable)
         return symbol if name.lower() == symbol.data.lower().removesuffix("_{#}") else [name, " (", symbol, ")"]
 
     def written(self, term: Term) -> Term:
-        """A term in the default names, as the course prints it."""
-        return rewrite(self.notation.written(self.notation.term(term)), _spelled)
+        """Return a term of the default notation as the course prints it."""
+        return rewrite(self.notation.written(self.notation.term(term)), _with_named_standard_error)
 
 
-def _spelled(term: Term) -> Term:
-    """A standard error's name holds its estimate's, which is known only once the notation is."""
+def _with_named_standard_error(term: Term) -> Term:
+    """Name a standard error se(β̂₁). The estimate's symbol is known only once the notation has been applied."""
     if term.op == Op.NAMED and term.data == "se":
         estimate = term.args[0].args[0].args[0]
         return node(Op.NAMED, *term.args, data=rf"\operatorname{{se}}({to_latex(estimate)})")

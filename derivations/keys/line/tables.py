@@ -4,21 +4,24 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from derivations.document import Block, Paragraph, Table, Text, numeral
-from derivations.keys import rounding
-from derivations.keys.exercise import Exercise
+from derivations.keys.calculation import rounding
+from derivations.keys.line.exercise import LineExercise
 from derivations.terms.models import fitted, i, k, residual, x, x_bar, y, y_bar
 from derivations.terms.term import Term
-from numeric.fitting import table as familiar
+from numeric.fitting import table as fit_table
 from numeric.fitting.result import Fit
 
+# Of long data, this many rows are shown.
 _FIRST_ROWS = 8
-_ACROSS = 12
+# Up to this many rows may be set across the page.
+_MOST_ACROSS = 12
 _dx, _dy = x - x_bar, y - y_bar
 DEVIATIONS = (x, y, _dx, _dy, _dx**2, _dx * _dy, _dy**2)
 RESIDUALS = (k, k * y, fitted, residual, residual**2)
 
 
-def listed(exercise: Exercise) -> int:
+def rows_shown(exercise: LineExercise) -> int:
+    """Return how many rows of the data a table lists."""
     return _FIRST_ROWS if exercise.is_long else exercise.fit.n
 
 
@@ -29,21 +32,24 @@ def _places(values: Sequence[Fraction], decimals: int, typed: bool) -> int:
     return places if None in whole else max(each or 0 for each in whole)
 
 
-def data_table(exercise: Exercise) -> Table:
-    """A few short numbers go across the page; more go down it."""
-    count = listed(exercise)
-    heads = [exercise.called(x), exercise.called(y)]
+def data_table(exercise: LineExercise) -> Table:
+    """Return the table of the data. A few short numbers go across the page, and more go down it."""
+    count = rows_shown(exercise)
+    heads = [exercise.name_and_symbol(x), exercise.name_and_symbol(y)]
     texts = [[rounding.as_typed(value) for value in column[:count]] for column in exercise.fit.columns]
     numbers = [str(row) for row in range(1, count + 1)]
     rows: list[list[Text]] = [[head, *map(numeral, column)] for head, column in zip(heads, texts, strict=True)]
-    if count <= _ACROSS and sum(max(map(len, pair)) + 2 for pair in zip(*texts, strict=True)) <= 70:
+    if count <= _MOST_ACROSS and sum(max(map(len, pair)) + 2 for pair in zip(*texts, strict=True)) <= 70:
         return Table([i, *numbers], rows, align="l")
     return Table([i, *heads], [[number, *map(numeral, pair)] for number, *pair in zip(numbers, *texts, strict=True)])
 
 
-def working_table(exercise: Exercise, bodies: Sequence[Term], decimals: int) -> Table:
-    """Each column adds up to its sum as shown: one more row holds the rows left out, or the rounding."""
-    count, columns, rests, sums = listed(exercise), [], [], []
+def working_table(exercise: LineExercise, bodies: Sequence[Term], decimals: int) -> Table:
+    """Return a table with a column for each of these terms, and their sums.
+
+    Each column adds up to its sum as shown. If need be, one more row holds the rows left out, or the rounding.
+    """
+    count, columns, rests, sums = rows_shown(exercise), [], [], []
     for body in bodies:
         values, whole = exercise.column(body)[:count], exercise.total(body)
         places = _places([*values, whole] if body in (x, y) else values, decimals, body in (x, y))
@@ -59,23 +65,24 @@ def working_table(exercise: Exercise, bodies: Sequence[Term], decimals: int) -> 
     return Table([i, *map(exercise.written, bodies)], rows, [["Sum", *sums]], align="l")
 
 
-def _figure(cell: str) -> Text:
+def _as_maths(cell: str) -> Text:
     try:
         return numeral(cell)
     except ValueError:
         return cell
 
 
-def _familiar(rows: Sequence[Sequence[str]]) -> Table:
-    return Table(rows[0], [[name, *map(_figure, cells)] for name, *cells in rows[1:]], align="l")
+def _table_of(rows: Sequence[Sequence[str]]) -> Table:
+    return Table(rows[0], [[name, *map(_as_maths, cells)] for name, *cells in rows[1:]], align="l")
 
 
 def regression_output(fit: Fit, x_name: str, y_name: str) -> list[Block]:
-    header, constant, line = familiar.coefficients(fit)
-    names, figures = zip(*familiar.overall(fit), strict=True)
+    """Return the tables that a regression program prints for a line."""
+    header, constant, line = fit_table.coefficients(fit)
+    names, figures = zip(*fit_table.overall(fit), strict=True)
     return [
-        _familiar([[y_name, *header[1:]], constant, [x_name, *line[1:]]]),
-        _familiar(familiar.analysis_of_variance(fit)),
-        Table(names, [list(map(_figure, figures))]),
-        *map(Paragraph, familiar.remarks(fit)),
+        _table_of([[y_name, *header[1:]], constant, [x_name, *line[1:]]]),
+        _table_of(fit_table.analysis_of_variance(fit)),
+        Table(names, [list(map(_as_maths, figures))]),
+        *map(Paragraph, fit_table.remarks(fit)),
     ]

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from derivations.document import Block, Inline, Paragraph, Strong
-from derivations.keys.formulas import QUANTITIES
-from derivations.keys.tables import working_table
-from derivations.keys.working import Link, Working, joined, worked
+from derivations.keys.calculation.arithmetic import Equality, joined, worked
+from derivations.keys.line.formulas import QUANTITIES
+from derivations.keys.line.tables import working_table
+from derivations.keys.line.worked_line import WorkedLine
 from derivations.steps.catalogue import entry, formula
 from derivations.terms import models
 from derivations.terms.operators import Op
@@ -36,25 +37,25 @@ def _sums(term: Term) -> list[Term]:
     return [part for part in term.walk() if part.op == Op.SUM]
 
 
-def _side(working: Working, side: Term) -> list[Link]:
-    inputs: dict[Term, Fraction] = {each: working.exercise.total(each.args[0]) for each in _sums(side)}
-    names = working.named_in(substitute(side, dict.fromkeys(inputs, N)))
-    inputs |= {QUANTITIES[name].symbol: working.value(name) for name in names}
-    return worked(side, inputs, set(), working.places)
+def _worked_side(line: WorkedLine, side: Term) -> list[Equality]:
+    inputs: dict[Term, Fraction] = {each: line.exercise.total(each.args[0]) for each in _sums(side)}
+    names = line.sheet.graph.named_in(substitute(side, dict.fromkeys(inputs, N)))
+    inputs |= {QUANTITIES[name].symbol: line.sheet.value(name) for name in names}
+    return worked(side, inputs, set(), line.sheet.places)
 
 
-def verified(working: Working) -> Iterator[Block]:
-    """Both sides of each property are worked out from the columns, and neither is copied from the other."""
+def verified_properties(line: WorkedLine) -> Iterator[Block]:
+    """Yield a table of columns, then each property with both of its sides worked out from the columns."""
     relations = [relation for _, each in PROPERTIES.values() for relation in each]
     tabled = (models.fitted, models.residual, models.k, models.k * models.y)
     bodies = [each.args[0] for relation in relations for each in _sums(relation) if each.args[0] not in tabled]
     yield Paragraph("These columns, with those of the working table, give every sum that is needed.")
-    yield working_table(working.exercise, bodies, working.places)
+    yield working_table(line.exercise, bodies, line.sheet.places)
     for name, (words, each) in PROPERTIES.items():
         shown: list[Inline] = []
         for relation in each:
             left, right = sorted(relation.args, key=lambda side: side.op in (Op.SYM, Op.MEAN, Op.NUM))
-            shown += ["; ", joined(working.exercise.written(left), _side(working, left))]
+            shown += ["; ", joined(line.exercise.written(left), _worked_side(line, left))]
             if right.op != Op.NUM:
-                shown += [" and ", joined(working.exercise.written(right), _side(working, right))]
+                shown += [" and ", joined(line.exercise.written(right), _worked_side(line, right))]
         yield Paragraph([Strong(f"{name}. "), words.replace(".", ": "), *shown[1:], "."])

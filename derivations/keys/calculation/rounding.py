@@ -12,75 +12,92 @@ _GRACE = 2
 
 
 def magnitude(value: Fraction) -> int:
-    """The power of ten of the first digit."""
+    """Return the power of ten of a number's first digit: 2 for 345, and 0 for zero."""
     top, bottom = abs(value.numerator), value.denominator
     if not top:
         return 0
     power = math.floor(math.log10(top) - math.log10(bottom))
     # The logarithms may put a number on the wrong side of a power of ten.
     top, bottom = (top, bottom * 10**power) if power >= 0 else (top * 10**-power, bottom)
-    return power + (top >= 10 * bottom) - (top < bottom)
+    if top >= 10 * bottom:
+        return power + 1
+    return power - 1 if top < bottom else power
 
 
 def places_for(value: Fraction, decimals: int) -> int:
-    """So many decimals: more for a small number, to keep as many digits, and fewer for one that fills a calculator."""
+    """Return the decimal places to keep: `decimals`, but more for a small number and fewer for a huge one."""
     power = magnitude(value)
     return max(0, min(decimals, decimals + 5 - power), decimals - 1 - power)
 
 
 def ends_within(value: Fraction, places: int) -> bool:
+    """True if the number needs no more than so many decimal places."""
     return pow(10, places, value.denominator) == 0
 
 
 def _units(value: Fraction, places: int) -> int:
-    """How many of the last place. Halves go away from zero, as they do by hand."""
+    """The number in units of its last decimal place. Halves go away from zero, as they do by hand."""
     units: int = (2 * abs(value.numerator) * 10**places + value.denominator) // (2 * value.denominator)
     return units if value.numerator > 0 else -units
 
 
 def rounded(value: Fraction, places: int) -> Fraction:
+    """Return the number rounded to so many decimal places."""
     return Fraction(_units(value, places), 10**places)
 
 
 def digits(value: Fraction, places: int) -> str:
+    """Return the number written with exactly so many decimal places, or with an exponent if it is tiny."""
     number = Decimal(f"{_units(value, places)}e-{places}")
     return f"{number:e}" if number and places > 12 and number.adjusted() < -6 else f"{number:f}"
 
 
 def exact_places(value: Fraction, most: int) -> int | None:
+    """Return the decimal places that write the number exactly, or None if it needs more than `most`."""
     return next((places for places in range(most + 1) if ends_within(value, places)), None)
 
 
 def written(value: Fraction, decimals: int) -> str:
-    """The number itself if it is short, or else rounded. A tie is short, so none is ever rounded."""
+    """Return the number in full if it is short, or else rounded. A tie is short, so none is ever rounded."""
     places = places_for(value, decimals)
     whole = exact_places(value, places + _GRACE)
     return digits(value, places if whole is None else whole)
 
 
 def as_typed(value: Fraction) -> str:
-    """A number that was given, with all its digits."""
+    """Return a number that was given, with all its digits."""
     places = exact_places(value, 400)
     return written(value, 6) if places is None else digits(value, places)
 
 
 def shown(value: Fraction | float, decimals: int = 4) -> Term:
+    """Return the number as maths to print, rounded as `written` rounds it."""
     return numeral(written(Fraction(value), decimals))
 
 
 def outward(low: Fraction, high: Fraction, decimals: int) -> tuple[Fraction, Fraction]:
-    """Bounds on any number between these, once it is rounded or cut to at least so many decimals."""
+    """Return bounds on any number between these two, once it is rounded or cut to at least so many decimals."""
     below, above = (10 ** places_for(end, decimals) for end in (low, high))
     return Fraction(math.floor(low * below), below), Fraction(math.ceil(high * above), above)
 
 
-def slip(value: Fraction, decimals: int, error: Fraction = Fraction(0)) -> Fraction:
-    """How far rounding can move a number that is already within `error` of this one."""
+def rounding_error(value: Fraction, decimals: int, error: Fraction = Fraction(0)) -> Fraction:
+    """Return how far rounding can move a number that is already within `error` of this one."""
     places = places_for(abs(value) + error, decimals)
     return Fraction(1, 10**places) if error or not ends_within(value, places) else Fraction(0)
 
 
 def rounded_up(value: Fraction) -> Fraction:
-    """The least number with one significant digit that is no smaller."""
+    """Return the least number with one significant digit that is no smaller."""
     unit = Fraction(10) ** magnitude(value)
     return math.ceil(value / unit) * unit
+
+
+def final_decimals(decimals: int) -> int:
+    """Return the decimals to which a final answer may be rounded, if so many are kept on the way."""
+    return max(2, decimals - 1)
+
+
+def rule(decimals: int) -> str:
+    """Return the rule for rounding that a sheet gives."""
+    return f"keep at least {decimals} decimals, and at least {decimals} significant digits, at every step"

@@ -1,0 +1,135 @@
+"""Named quantities whose formulas refer to each other, and their exact values."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import product
+
+from derivations.keys.calculation.arithmetic import NO_VALUE, value_of
+from derivations.terms.operators import Op
+from derivations.terms.term import Term, node
+
+# From a student's own numbers, at most this many different values of one quantity are followed up.
+_MOST_OUTCOMES = 8
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """A number in a worked solution, such as the slope. With no `formula`, its value must be supplied."""
+
+    symbol: Term
+    formula: Term | None = None
+    # What its column of answers is called, if not by the quantity's own name.
+    label: str = ""
+    # Other formulas by which students reach it. The tolerance covers them too.
+    other_routes: tuple[Term, ...] = ()
+    # For an end of an interval, the formula of the other end.
+    other_end: Term | None = None
+
+
+def interval_ends(name: str, centre: Term, margin: Term, owner: str = "") -> dict[str, Quantity]:
+    """Return the quantities NAME_low and NAME_high. `owner`, such as "mean's ", begins their labels."""
+    low, high = centre - margin, centre + margin
+    return {
+        f"{name}_low": Quantity(node(Op.NAMED, low, data="lower"), low, f"{owner}lower limit", other_end=high),
+        f"{name}_high": Quantity(node(Op.NAMED, high, data="upper"), high, f"{owner}upper limit", other_end=low),
+    }
+
+
+class QuantityGraph:
+    """Quantities by name. Those in `known` have a supplied value, and the others are worked out by their formulas."""
+
+    def __init__(self, quantities: Mapping[str, Quantity], known: Mapping[str, Fraction]) -> None:
+        self.quantities, self.known = quantities, known
+        self._values = dict(known)
+        self._names = {
+            quantity.symbol: name
+            for name, quantity in quantities.items()
+            if (name in known or quantity.formula) and quantity.symbol is not quantity.formula
+        }
+        self._named_in: dict[Term, list[str]] = {}
+        self._dependencies: dict[str, frozenset[str]] = {}
+
+    def formula(self, name: str) -> Term | None:
+        """Return the formula by which the key works a quantity out, or None if its value is supplied."""
+        return None if name in self.known else self.quantities[name].formula
+
+    def other_routes(self, name: str) -> list[Term]:
+        """Return those of a quantity's other formulas that can be worked from what is known here."""
+        return [
+            route
+            for route in self.quantities[name].other_routes
+            if self._is_workable(route) and not any(name in self.depends_on(each) for each in self.named_in(route))
+        ]
+
+    def _is_workable(self, term: Term) -> bool:
+        if term in self._names:
+            return True
+        return term.op != Op.SYM and all(map(self._is_workable, term.args))
+
+    def named_in(self, term: Term) -> list[str]:
+        """Return the names of the quantities that stand in a formula."""
+        if term in self._names:
+            return [self._names[term]]
+        if term not in self._named_in:
+            self._named_in[term] = list(dict.fromkeys(name for part in term.args for name in self.named_in(part)))
+        return self._named_in[term]
+
+    def inputs(self, name: str) -> list[str]:
+        """Return the quantities that stand in the key's formula for this one."""
+        formula = self.formula(name)
+        return [] if formula is None else self.named_in(formula)
+
+    def depends_on(self, name: str) -> frozenset[str]:
+        """Return this quantity, its inputs, their inputs, and so on."""
+        if name not in self._dependencies:
+            self._dependencies[name] = frozenset({name}).union(*map(self.depends_on, self.inputs(name)))
+        return self._dependencies[name]
+
+    def result(self, formula: Term, values: Mapping[str, Fraction]) -> Fraction:
+        """Return a formula's value, given the value of each quantity in it by name."""
+        return value_of(formula, {self.quantities[name].symbol: value for name, value in values.items()})
+
+    def value(self, name: str) -> Fraction:
+        """Return the exact value of a quantity."""
+        if name not in self._values:
+            formula = self.quantities[name].formula
+            if formula is None:
+                raise KeyError(name)
+            self._values[name] = self.result(formula, {each: self.value(each) for each in self.named_in(formula)})
+        return self._values[name]
+
+    def value_if(self, name: str, changes: Mapping[str, Term | Fraction]) -> Fraction:
+        """Return the value that a quantity would have if some quantities had other formulas or values."""
+        change = changes.get(name)
+        if isinstance(change, Fraction):
+            return change
+        formula = change or self.formula(name)
+        if formula is None or self.depends_on(name).isdisjoint(changes):
+            return self.value(name)
+        return self.result(formula, {each: self.value_if(each, changes) for each in self.named_in(formula)})
+
+    def outcomes(self, name: str, own: Mapping[str, Fraction]) -> list[Fraction]:
+        """Return what each route gives for a quantity from a student's `own` values of others.
+
+        Routes that use none of those values are left out.
+        """
+        return [value for value, uses_own in self._outcomes(name, own, frozenset()).items() if uses_own]
+
+    def _outcomes(self, name: str, own: Mapping[str, Fraction], waiting: frozenset[str]) -> dict[Fraction, bool]:
+        """Each possible value, and whether it uses the student's own. `waiting` holds those that need this one."""
+        if name in own and waiting:
+            return {own[name]: True}
+        formula = self.formula(name)
+        found = {self.value(name): False} if formula is None else {}
+        for route in filter(None, [formula, *self.other_routes(name)]):
+            names = self.named_in(route)
+            if not waiting.isdisjoint(names):
+                continue
+            for choice in product(*[self._outcomes(each, own, waiting | {name}).items() for each in names]):
+                if len(found) < _MOST_OUTCOMES:
+                    with suppress(*NO_VALUE):
+                        value = self.result(route, dict(zip(names, [value for value, _ in choice], strict=True)))
+                        found[value] = found.get(value, False) or any(uses_own for _, uses_own in choice)
+        return found

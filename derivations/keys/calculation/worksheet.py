@@ -1,0 +1,134 @@
+"""A calculation as the key prints it: each quantity's symbol, digits, worked line and tolerance."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from derivations.document import Inline, Line, Text, numeral
+from derivations.keys.calculation import rounding
+from derivations.keys.calculation.arithmetic import Equality, joined, sign_for, worked
+from derivations.keys.calculation.quantities import Quantity, QuantityGraph
+from derivations.keys.calculation.tolerances import RoundingBounds
+from derivations.terms.operators import Op
+from derivations.terms.printing import to_text
+from derivations.terms.term import Term, node
+
+# Past this many characters, the numbers go on a row below the formula.
+_LONGEST_ROW = 76
+# A sentence gives a figure to this many decimals.
+_DECIMALS_IN_WORDS = 3
+
+
+@dataclass(frozen=True)
+class Worksheet:
+    """The quantities of one calculation, ready to print."""
+
+    bounds: RoundingBounds
+    # The quantities that a student is told or looks up, and so does not work out.
+    given: Collection[str]
+    # The decimals that a student must keep.
+    decimals: int
+    # Turns a term into the course's notation.
+    written: Callable[[Term], Term]
+
+    @property
+    def graph(self) -> QuantityGraph:
+        """The formulas and exact values."""
+        return self.bounds.graph
+
+    @property
+    def places(self) -> int:
+        """The decimals that the key shows, which are more than a student must keep."""
+        return max(4, self.decimals + 1)
+
+    def extended(
+        self, quantities: Mapping[str, Quantity], typed: Mapping[str, Fraction], looked_up: Mapping[str, Fraction]
+    ) -> "Worksheet":
+        """Return a worksheet with more quantities, for one question. A student may round the `looked_up` values."""
+        graph = QuantityGraph({**self.graph.quantities, **quantities}, {**self.graph.known, **typed, **looked_up})
+        return replace(self, bounds=self.bounds.extended(graph, typed), given={*self.given, *typed, *looked_up})
+
+    def value(self, name: str) -> Fraction:
+        """Return a quantity's exact value."""
+        return self.graph.value(name)
+
+    def symbol(self, name: str) -> Term:
+        """Return a quantity's symbol in the course's notation."""
+        return self.written(self.graph.quantities[name].symbol)
+
+    def label(self, name: str) -> Text:
+        """Return a quantity's symbol, or its label in words if it has no symbol of its own."""
+        quantity = self.graph.quantities[name]
+        return quantity.label if quantity.other_end else self.symbol(name)
+
+    def digits(self, name: str, places: int | None = None) -> str:
+        """Return a quantity's value as the key prints it."""
+        if name in self.bounds.typed:
+            return rounding.as_typed(self.value(name))
+        return rounding.written(self.value(name), places or self.places)
+
+    def statement(self, name: str) -> Term:
+        """Return "symbol = value", with ≈ if the value is rounded."""
+        sign, value = self._value_as_shown(name)
+        return node(sign, self.symbol(name), value)
+
+    def _value_as_shown(self, name: str) -> Equality:
+        digits = self.digits(name)
+        return Equality(sign_for(Fraction(digits) == self.value(name)), numeral(digits))
+
+    def tolerance(self, name: str) -> Fraction:
+        """Return how far a right answer can lie from the value that the key prints."""
+        return self.bounds.tolerance(name, Fraction(self.digits(name)), self.decimals)
+
+    def steps_to(self, name: str) -> Iterator[str]:
+        """Yield the quantities that must be worked out to reach this one, in order and with it last."""
+        if self.graph.quantities[name].formula and name not in self.given:
+            for each in sorted(self.graph.inputs(name), key=list(self.graph.quantities).index):
+                yield from self.steps_to(each)
+            yield name
+
+    def lines(self, name: str) -> list[Line]:
+        """Return one or two rows that give a quantity's formula, the numbers put in, and the result."""
+        quantity = self.graph.quantities[name]
+        left, formula = self.symbol(name), self.written(quantity.formula or quantity.symbol)
+        equalities = self._worked(name)
+        if formula is left or quantity.other_end:
+            left = formula
+        else:
+            equalities.insert(0, Equality(Op.EQ, formula))
+        first, *rest = equalities
+        if len(rest) < 2 or len(to_text(joined(left, equalities))) <= _LONGEST_ROW:
+            reason = "from the working table" if name in self.graph.known else ""
+            return [Line(left, joined(first.right, rest), reason, first.sign)]
+        second, *rest = rest
+        return [Line(left, first.right, sign=first.sign), Line(None, joined(second.right, rest), sign=second.sign)]
+
+    def _worked(self, name: str) -> list[Equality]:
+        graph = self.graph
+        formula, other_end = graph.formula(name), graph.quantities[name].other_end
+        if formula is None:
+            return [self._value_as_shown(name)]
+        symbols = {each: graph.quantities[each].symbol for each in graph.inputs(name)}
+        inputs = {symbol: self.value(each) for each, symbol in symbols.items()}
+        typed = {symbol for each, symbol in symbols.items() if each in self.bounds.typed}
+        return worked(formula, inputs, typed, self.places, [other_end] if other_end else [])
+
+    def filled(self, template: str, words: Mapping[str, Inline]) -> list[Inline]:
+        """Return a sentence with its fields filled in.
+
+        {slope} is that quantity's value, {|slope} its size, and {$slope} its symbol. A field that is in `words` gets
+        that text, in which braces mean nothing.
+        """
+        first, *rest = template.split("{")
+        parts: list[Inline] = [first]
+        for field, _, after in (piece.partition("}") for piece in rest):
+            if field in words:
+                parts.append(words[field])
+            elif field.startswith("$"):
+                parts.append(self.symbol(field[1:]))
+            elif field.startswith("|"):
+                parts.append(numeral(self.digits(field[1:], _DECIMALS_IN_WORDS).lstrip("-")))
+            else:
+                parts.append(numeral(self.digits(field, _DECIMALS_IN_WORDS)))
+            parts.append(after)
+        return parts

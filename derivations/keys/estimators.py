@@ -1,0 +1,132 @@
+"""Which properties of an estimator a question asks for, and the part of its derivation that shows them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from derivations.errors import InputError
+from derivations.keys.problem_set import QuestionSpec
+from derivations.steps import Derivation
+from derivations.steps.derivation import ABOVE, Passage
+from derivations.terms.operators import Op
+from derivations.terms.term import ZERO, Term, equal, node
+
+PROPERTIES = ("unbiased", "expectation", "bias", "variance", "mse")
+_WORDS = {"expectation": "expectation", "bias": "bias", "variance": "variance", "mse": "mean squared error"}
+# The words by which an instructor's own text asks for each property.
+_CUES = {
+    "unbiased": r"\b(show|prove|verify|demonstrate)\b[^.?]*\bunbiased",
+    "expectation": r"\bexpect(ation|ed value)|\bmean\b(?![- ]square)|\bE\s*[\[(]|\{E\}",
+    "bias": r"bias",
+    "variance": r"\bvariance|\bVar\b",
+    "mse": r"\bmean[- ]square|\bMSE\b",
+}
+
+
+@dataclass(frozen=True)
+class EstimatorProperty:
+    """One property of an estimator, such as its variance: `asked` is Var(θ̃), and `answer` is its closed form."""
+
+    name: str
+    asked: Term
+    answer: Term
+
+    @property
+    def words(self) -> str:
+        """Its name in a sentence."""
+        return _WORDS.get(self.name, self.name)
+
+    @property
+    def statement(self) -> Term:
+        """The equation that states it."""
+        return equal(self.asked, self.answer)
+
+
+def estimator_of(derivation: Derivation) -> Term:
+    """Return the symbol of the estimator that a derivation describes."""
+    return next(each.args[0].args[0] for each in derivation.statements if each.args[0].op == Op.E)
+
+
+def target_of(derivation: Derivation) -> Term | None:
+    """Return what the estimator estimates. Its derivation names this wherever it speaks of bias."""
+    for passage in derivation.passages:
+        for words, after in pairwise(passage.words):
+            names_target = isinstance(words, str) and words.endswith(("unbiased for ", "estimator of "))
+            if names_target and isinstance(after, Term):
+                return after
+    return None
+
+
+def asked_properties(spec: QuestionSpec, derivation: Derivation) -> list[EstimatorProperty]:
+    """Return the properties that `find` lists, or else those that the question's text names, or else all of them.
+
+    Raises InputError if `find` lists one that has no closed form.
+    """
+    found = _derived_properties(derivation)
+    for name in spec.find:
+        if name not in found:
+            raise InputError(f"find: the estimator's {_WORDS.get(name, 'bias')} could not be derived")
+    names = list(spec.find) or [name for name in _named_in(spec.text) if name in found]
+    return [found[name] for name in PROPERTIES if name in (names or _WORDS) and name in found]
+
+
+def _named_in(text: str) -> list[str]:
+    names = [name for name, cue in _CUES.items() if re.search(cue, text, re.IGNORECASE)]
+    if "unbiased" in names and not re.search(r"\bbias\b", text, re.IGNORECASE):
+        names.remove("bias")
+    return names
+
+
+def _derived_properties(derivation: Derivation) -> dict[str, EstimatorProperty]:
+    moments, target = derivation.moments, target_of(derivation)
+    estimator = estimator_of(derivation)
+    expectation = node(Op.E, estimator)
+    forms = {"expectation": (expectation, moments.expectation), "variance": (node(Op.VAR, estimator), moments.variance)}
+    if target is not None:
+        forms["unbiased"] = (expectation, target)
+        forms["bias"] = (expectation - target, moments.bias)
+        forms["mse"] = (derivation.statement.args[0], moments.mse)
+    written = derivation.notation.written
+    return {
+        name: EstimatorProperty(name, asked, written(answer))
+        for name, (asked, answer) in forms.items()
+        if answer is not None
+    }
+
+
+def is_unbiased(derivation: Derivation) -> bool:
+    """True if the derivation found a bias of zero."""
+    return derivation.moments.bias is ZERO
+
+
+def showing_only(derivation: Derivation, properties: Sequence[EstimatorProperty]) -> Derivation:
+    """Return the derivation without the passages that these properties do not need."""
+    if set(_WORDS) & _derived_properties(derivation).keys() <= {each.name for each in properties}:
+        return derivation
+    passages = derivation.passages
+    needed = {each.asked for each in properties}
+    if any(each.name in ("bias", "mse") for each in properties):
+        needed.add(node(Op.E, estimator_of(derivation)))
+    # The last passage sums up every property, so it is never kept.
+    end = len(passages) - 1 if derivation.moments.mse is not None and not passages[-1].steps else len(passages)
+    kept: list[Passage] = []
+    comments: list[Passage] = []
+    for passage in reversed(passages[:end]):
+        if not passage.steps:
+            comments.insert(0, passage)
+            continue
+        if passage.steps[0].left in needed or _is_groundwork(passage, kept):
+            kept[:0] = [passage, *comments]
+            cited = [lemma for step in passage.steps for lemma in step.lemmas if lemma.source == ABOVE]
+            needed |= {part for lemma in cited for part in lemma.statement.args[0].walk()}
+        comments = []
+    return replace(derivation, passages=(*comments, *kept), statements=tuple(each.statement for each in properties))
+
+
+def _is_groundwork(passage: Passage, later: Sequence[Passage]) -> bool:
+    """True if a passage works out a sum or a weight that one of the later passages has in a step."""
+    subject = passage.steps[0].left
+    if subject.op in (Op.E, Op.VAR):
+        return False
+    return any(subject in step.left.walk() for each in later for step in each.steps)

@@ -1,0 +1,120 @@
+"""The answers that a question asks for: numbers, formulas, proofs and free text."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import TypeAlias
+
+from derivations.document import Block, Text
+from derivations.keys.forms import AnswerForm
+from derivations.terms.notation import Notation
+from derivations.terms.setting import Setting
+from derivations.terms.term import Term
+
+
+def column_name(number: int, name: str) -> str:
+    """Return the heading of an answer's column in a CSV file, such as "Q1 slope"."""
+    return f"Q{number} {name}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Field:
+    """What every kind of answer has. The points of a question's fields add up to the question's points."""
+
+    # The heading of its column in a CSV file, such as "Q1 slope".
+    column: str
+    # What to print beside the box for the answer: a symbol or a few words.
+    label: Text
+    points: Fraction = Fraction(0)
+
+
+@dataclass(frozen=True)
+class AcceptedRange:
+    """The numbers that lie within `tolerance` of `value`. Test one with `in`."""
+
+    value: Fraction
+    tolerance: Fraction
+
+    def __contains__(self, number: Fraction) -> bool:
+        return abs(number - self.value) <= self.tolerance
+
+
+@dataclass(frozen=True)
+class CommonMistake:
+    """A wrong method, such as "Swapping x and y", with the answers that it gives."""
+
+    name: str
+    answers: AcceptedRange
+
+
+# From a student's answers by column, the answers that follow rightly from them.
+FollowThrough: TypeAlias = Callable[[Mapping[str, Fraction]], Sequence[AcceptedRange]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class NumberField(_Field):
+    """An answer that is a number.
+
+    `follow_through` takes a student's numbers by column, and uses those that come before this field. It returns what
+    each usual route gives from them, or nothing if this answer depends on none of them.
+    """
+
+    # Exact, except that a root or a critical value is given to many digits.
+    value: Fraction
+    # The decimal that the key prints. The tolerance is measured from it.
+    key_answer: str
+    tolerance: Fraction
+    mistakes: Sequence[CommonMistake]
+    follow_through: FollowThrough = field(repr=False, compare=False)
+
+    @property
+    def accepted(self) -> AcceptedRange:
+        """The numbers that earn the points."""
+        return AcceptedRange(Fraction(self.key_answer), self.tolerance)
+
+
+@dataclass(frozen=True)
+class QuestionMaths:
+    """The assumptions and symbols under which a formula or a proof is read."""
+
+    model: str
+    # The instructor's givens, in LaTeX.
+    given: tuple[str, ...]
+    notation: Notation = field(repr=False)
+    # The model and the givens, with every symbol that the question or the key's answer defines.
+    setting: Setting = field(repr=False)
+    # The earlier results that the sheet lets a student use.
+    lemmas: tuple[Term, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class FormulaField(_Field):
+    """An answer that is a formula. It is right if it equals `asked` and `form` accepts it."""
+
+    # What is to be found, such as Var(β̂₁).
+    asked: Term
+    answer: Term
+    # The answer in LaTeX, as a student would type it.
+    key_answer: str
+    form: AnswerForm
+    maths: QuestionMaths
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProofField(_Field):
+    """An answer that is a proof of each of the `claims`. Most questions have one claim."""
+
+    claims: tuple[Term, ...]
+    # The key's proof in LaTeX, with one chain of relations on each line.
+    key_answer: str
+    maths: QuestionMaths
+
+
+@dataclass(frozen=True, kw_only=True)
+class TextField(_Field):
+    """An answer that only a teacher can mark: an explanation, a picture or a table."""
+
+    model_answer: Sequence[Block]
+
+
+AnswerField: TypeAlias = NumberField | FormulaField | ProofField | TextField

@@ -1,0 +1,75 @@
+"""The form in which a formula must be given, so that restating the question is not an answer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.printing import to_text
+from derivations.terms.setting import Setting
+from derivations.terms.term import Term
+
+# An answer that holds one of these operators has not been worked out.
+_UNWORKED = frozenset({*MOMENTS, Op.DIFF, Op.COEF})
+
+
+@dataclass(frozen=True)
+class AnswerForm:
+    """The symbols that a formula may use, and how long it may be."""
+
+    # The names that may stand anywhere in it.
+    names: frozenset[str]
+    # The sequences that may appear only through their means, as x does in x̄.
+    averaged: frozenset[str] = frozenset()
+    # The operators that it may not hold, such as E and Var.
+    unworked: frozenset[str] = _UNWORKED
+    # It must have fewer parts than this, unless this is None.
+    size_limit: int | None = None
+
+    def fault(self, formula: Term) -> str:
+        """Return why a formula is not in this form, such as "it uses kᵢ", or "" if it is in the form."""
+        if part := next((part for part in formula.walk() if part.op in self.unworked), None):
+            return f"{to_text(part)} is still to be worked out"
+        if symbol := self._first_barred_symbol(formula):
+            return f"it uses {to_text(symbol)}"
+        if self.size_limit is not None and _size(formula) >= self.size_limit:
+            return "it is no simpler than what was asked"
+        return ""
+
+    def _first_barred_symbol(self, term: Term) -> Term | None:
+        if term.op == Op.SYM and term.data not in self.names:
+            return term
+        if term.op == Op.MEAN and term.args[0].op == Op.SYM and term.args[0].data in self.averaged:
+            return None
+        return next(filter(None, map(self._first_barred_symbol, term.args)), None)
+
+
+def _size(term: Term) -> int:
+    return 1 + sum(map(_size, term.args))
+
+
+def form_in_terms_of(symbols: Sequence[Term], setting: Setting) -> AnswerForm:
+    """Return the form that allows only these symbols and the sample size. Listing x̄ does not allow xᵢ."""
+    means = [symbol for symbol in symbols if symbol.op == Op.MEAN]
+    others = [symbol for symbol in symbols if symbol.op != Op.MEAN]
+    return AnswerForm(
+        names=setting.size.names.union(*[symbol.names for symbol in others]),
+        averaged=frozenset().union(*[mean.args[0].names for mean in means]),
+    )
+
+
+def form_like(answer: Term, asked: Term, setting: Setting) -> AnswerForm:
+    """Return the form of the key's own answer, for a question that lists no symbols.
+
+    It allows the answer's symbols, those that define them, and any other number that these define, such as Sxx.
+    """
+    basic = setting.reach(answer) | setting.size.names
+    abbreviations = {
+        name
+        for name, definition in setting.definitions.items()
+        if not definition.head.args and setting.reach(definition.body) - setting.definitions.keys() <= basic
+    }
+    names = (basic | abbreviations) - ({asked.data} if asked.op == Op.SYM else set())
+    unworked = _UNWORKED - answer.ops
+    can_be_restated = not AnswerForm(names, unworked=unworked).fault(asked)
+    is_simplified = _size(answer) < _size(asked)
+    return AnswerForm(names, frozenset(), unworked, _size(asked) if can_be_restated and is_simplified else None)

@@ -1,0 +1,164 @@
+"""Laying papers out as documents: a question sheet, a key, and the answers of a whole class."""
+
+import math
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+from derivations.document import (
+    Block,
+    Document,
+    Figure,
+    Heading,
+    Inline,
+    Items,
+    Paragraph,
+    Space,
+    Strong,
+    Table,
+    Text,
+    inlines,
+    numeral,
+)
+from derivations.keys.calculation import rounding
+from derivations.keys.fields import NumberField, TextField
+from derivations.keys.paper import Paper, PosedQuestion
+from derivations.keys.prose import counted, separated
+
+_LINES_ON_A_PAGE = 42
+# How many answers a table of the whole class has side by side.
+_ANSWERS_ACROSS = 5
+
+
+def question_sheet(paper: Paper) -> Document:
+    """Return what a student is handed: the data and the questions, with room for the answers."""
+    blocks: list[Block] = []
+    if paper.student is None or paper.student.is_numbered:
+        blocks += [Space(1), Paragraph("Name: " + "_" * 48)]
+    blocks += [*paper.instructions, *paper.data.description, *paper.data.directions]
+    for question in paper.questions:
+        blocks += [*_posed(question, paper, question.room), Space(question.room)]
+    return Document(paper.problems.title, blocks, _subtitle(paper))
+
+
+def answer_key(paper: Paper) -> Document:
+    """Return the key: each question with its solution and rubric, then a table of the numerical answers."""
+    blocks = [*paper.data.description, *paper.data.working]
+    for question in paper.questions:
+        opens_with_figure = any(isinstance(block, Figure) for block in question.solution[:1])
+        blocks += [*_posed(question, paper, 20 if opens_with_figure else 3), *_solved(question)]
+    blocks += [*paper.data.appendix, *_answers_at_a_glance(paper)]
+    return Document(paper.problems.title, blocks, _subtitle(paper, "Answer key"))
+
+
+def class_overview(papers: Sequence[Paper]) -> Document:
+    """Return every student's numerical answers, in tables narrow enough to print."""
+    heads = [[f"Q{number}: ", *inlines(each.label)] for number, each in _numbers(papers[0])]
+    answers = [[numeral(each.key_answer) for _, each in _numbers(paper)] for paper in papers]
+    blocks: list[Block] = [Paragraph("Each student's key has the working and the tolerances.")]
+    table_count = math.ceil(len(heads) / _ANSWERS_ACROSS)
+    width = math.ceil(len(heads) / table_count) if heads else 1
+    for start in range(0, len(heads), width):
+        header: list[Text] = ["Student", *heads[start : start + width]]
+        rows: list[list[Inline]] = [
+            [_name(paper), *own[start : start + width]] for paper, own in zip(papers, answers, strict=True)
+        ]
+        blocks.append(Table(header, rows, align="l"))
+    problems = papers[0].problems
+    seed = "" if problems.seed is None else f"seed {problems.seed}"
+    return Document(problems.title, blocks, _dotted("All answers", problems.course, seed))
+
+
+def answer_rows(papers: Sequence[Paper]) -> list[dict[str, str]]:
+    """Return a row of a CSV file for each student: who they are, their data, and each answer that is not free text."""
+    has_ids = any(paper.student and paper.student.id for paper in papers)
+    rows = []
+    for paper in papers:
+        row = {"student": _name(paper)}
+        if has_ids and paper.student:
+            row["id"] = paper.student.id
+        row["x"], row["y"] = (" ".join(map(rounding.as_typed, values)) for values in (paper.data.x, paper.data.y))
+        for each in paper.fields:
+            if not isinstance(each, TextField):
+                row[each.column] = each.key_answer
+            if isinstance(each, NumberField):
+                row[f"{each.column} tolerance"] = rounding.as_typed(each.tolerance)
+        rows.append(row)
+    return rows
+
+
+def _name(paper: Paper) -> str:
+    return paper.student.name if paper.student else ""
+
+
+def _numbers(paper: Paper) -> list[tuple[int, NumberField]]:
+    """Each numerical answer, with the number of its question."""
+    return [
+        (question.number, each)
+        for question in paper.questions
+        for each in question.fields
+        if isinstance(each, NumberField)
+    ]
+
+
+def _dotted(*phrases: str) -> str:
+    return " · ".join(filter(None, phrases))
+
+
+def _subtitle(paper: Paper, kind: str = "") -> str:
+    student = paper.student
+    shows_id = student is not None and student.id and not student.name.endswith(f"({student.id})")
+    student_id = student.id if student and shows_id else ""
+    return _dotted(kind, paper.problems.course, _name(paper), student_id, _points(paper.points))
+
+
+def _points(points: Fraction) -> str:
+    return counted(rounding.as_typed(points), "point")
+
+
+def _posed(question: PosedQuestion, paper: Paper, lines_below: int) -> list[Block]:
+    """The question's heading and wording, which stay on one page with so many lines below them."""
+    first = next(each for each in paper.questions if each.background == question.background)
+    background = question.background
+    if background and first is not question:
+        background = [Paragraph(f"The model is that of Question {first.number}.")]
+    blocks = [*background, *question.setup]
+    room = min(sum(map(_height, blocks)) + lines_below + 6, _LINES_ON_A_PAGE)
+    title = [f"Question {question.number}. ", *inlines(question.title), f" ({_points(question.points)})"]
+    return [Heading(title, 2, room=room), *blocks, Paragraph(question.prompt)]
+
+
+def _height(block: Block) -> int:
+    """About how many lines a block takes."""
+    if isinstance(block, Items):
+        return 2 * len(block.items)
+    return len(block.rows) + 3 if isinstance(block, Table) else 2
+
+
+def _solved(question: PosedQuestion) -> list[Block]:
+    blocks = list(question.solution) or [Paragraph("This is given.")]
+    if isinstance(blocks[0], Paragraph):
+        blocks[0] = Paragraph([Strong("Solution. "), *inlines(blocks[0].text)])
+    if question.points:
+        items = [[f"{rounding.as_typed(item.points)} for ", *inlines(item.text)] for item in question.rubric]
+        blocks.append(Paragraph([Strong("Marking. "), *separated(items, "; "), "."]))
+    if question.mistakes:
+        blocks.append(Paragraph([Strong("Common mistakes. "), *inlines(question.mistakes)]))
+    return blocks
+
+
+def _answers_at_a_glance(paper: Paper) -> Iterator[Block]:
+    rows: list[list[Text]] = []
+    previous = None
+    for number, each in _numbers(paper):
+        tolerance = numeral(rounding.as_typed(each.tolerance))
+        rows.append(["" if number == previous else str(number), each.label, numeral(each.key_answer), tolerance])
+        previous = number
+    if rows:
+        last = rounding.final_decimals(paper.data.decimals)
+        yield Heading("The answers at a glance")
+        yield Paragraph(
+            f"Students are asked to {rounding.rule(paper.data.decimals)}. Each tolerance covers rounding or cutting "
+            "every step in that way, by the working above or by another usual route, and then the answer to "
+            f"{last} decimals and {last} digits."
+        )
+        yield Table(["Question", "Quantity", "Answer", "Tolerance (±)"], rows, align="ll")

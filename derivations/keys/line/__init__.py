@@ -1,0 +1,1 @@
+"""Questions on a line with one regressor, which students work by hand."""

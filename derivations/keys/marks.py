@@ -1,0 +1,88 @@
+"""Turning a draft into a question: the instructor's wording is applied, and the points are shared out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from derivations.document import Block, Inline, Paragraph, Text, numeral
+from derivations.keys.calculation import rounding
+from derivations.keys.fields import AnswerField, NumberField
+from derivations.keys.paper import PosedQuestion, RubricItem
+from derivations.keys.problem_set import QuestionSpec
+from derivations.keys.prose import ProseReader, separated
+
+
+@dataclass(frozen=True)
+class MarkedField:
+    """An answer field with the items of the rubric that it earns. Every item is worth about the same."""
+
+    field: AnswerField
+    criteria: Sequence[Text]
+
+
+@dataclass(frozen=True)
+class QuestionDraft:
+    """A question in betahat's own words and with its usual points. See `PosedQuestion` for the parts."""
+
+    title: Text
+    points: int
+    prompt: Text
+    solution: Sequence[Block]
+    marked: Sequence[MarkedField]
+    background: Sequence[Block] = ()
+    setup: Sequence[Block] = ()
+    mistakes: Text = ()
+    room: int = 6
+
+
+def shares(points: Fraction, count: int) -> list[Fraction]:
+    """Split the points into so many shares: whole points if possible, or else halves, quarters or eighths."""
+    units = (Fraction(1, 2**power) for power in range(4))
+    unit = next((unit for unit in units if points % unit == 0 and points >= count * unit), None)
+    if unit is None:
+        each = Fraction(int(100 * points / count), 100)
+        return [points - each * (count - 1), *[each] * (count - 1)]
+    least, larger_shares = divmod(points // unit, count)
+    return [unit * (least + 1 if position < larger_shares else least) for position in range(count)]
+
+
+def pose(draft: QuestionDraft, spec: QuestionSpec, number: int, prose: ProseReader) -> PosedQuestion:
+    """Return the question with the instructor's own title, wording, points and rubric, where there are any."""
+    points = Fraction(draft.points) if spec.points is None else spec.points
+    rubric = _rubric(points, [criterion for marked in draft.marked for criterion in marked.criteria])
+    items = iter(rubric)
+    fields = [
+        replace(marked.field, points=sum((next(items).points for _ in marked.criteria), Fraction(0)))
+        for marked in draft.marked
+    ]
+    solution = list(draft.solution)
+    if spec.rubric:
+        rubric = _rubric(points, [prose.sentence(item) for item in spec.rubric])
+        solution += _accepted_numbers(fields)
+    return PosedQuestion(
+        number=number,
+        title=prose.sentence(spec.title) if spec.title else draft.title,
+        points=points,
+        background=draft.background,
+        setup=draft.setup,
+        prompt=prose.sentence(spec.text) if spec.text else draft.prompt,
+        solution=solution,
+        rubric=rubric,
+        fields=fields,
+        mistakes=draft.mistakes,
+        room=draft.room,
+    )
+
+
+def _rubric(points: Fraction, criteria: Sequence[Text]) -> list[RubricItem]:
+    return list(map(RubricItem, shares(points, len(criteria)), criteria))
+
+
+def _accepted_numbers(fields: Sequence[AnswerField]) -> list[Block]:
+    """A sentence with the tolerances, which an instructor's own rubric does not give."""
+    ranges: list[list[Inline]] = [
+        [numeral(each.key_answer), " ± ", numeral(rounding.as_typed(each.tolerance))]
+        for each in fields
+        if isinstance(each, NumberField)
+    ]
+    return [Paragraph(["Accept ", *separated(ranges, " and "), "."])] if ranges else []

@@ -1,0 +1,81 @@
+"""One student's paper: the data, and each question with its solution, rubric and answer fields."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from derivations.document import Block, Text
+from derivations.keys.fields import AnswerField
+from derivations.keys.problem_set import ProblemSet
+from derivations.keys.roster import Student
+
+
+@dataclass(frozen=True)
+class RubricItem:
+    """Something that earns a share of a question's points."""
+
+    points: Fraction
+    text: Text
+
+
+@dataclass(frozen=True)
+class PosedQuestion:
+    """One question as a student gets it, with its answer. It is read as `background`, `setup`, then `prompt`."""
+
+    number: int
+    title: Text
+    points: Fraction
+    # What other questions may share, such as the model's assumptions. A printed sheet gives it only once.
+    background: Sequence[Block]
+    setup: Sequence[Block]
+    prompt: Text
+    solution: Sequence[Block]
+    rubric: Sequence[RubricItem]
+    fields: Sequence[AnswerField]
+    # The answers that common mistakes give, in a sentence or two. It may be empty.
+    mistakes: Text
+    # How many lines the sheet leaves for the answer.
+    room: int
+
+
+@dataclass(frozen=True)
+class PaperData:
+    """What a paper says about its data. A paper with only proofs has none of it."""
+
+    # The data or its summary, for the sheet and the key.
+    description: Sequence[Block] = ()
+    # Symbols and the rule for rounding, for the sheet.
+    directions: Sequence[Block] = ()
+    # The tables that the key puts before the first question, and what it adds after the last.
+    working: Sequence[Block] = ()
+    appendix: Sequence[Block] = ()
+    # The decimals, and significant digits, that a student must keep at every step.
+    decimals: int = 0
+    # The regressor's and the response's values, if they were made for this student.
+    x: Sequence[Fraction] = ()
+    y: Sequence[Fraction] = ()
+    # The names of the variables, as they are printed.
+    names: Sequence[str] = ()
+    # What the instructor should know before handing the paper out.
+    warnings: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Paper:
+    """The questions for one student. `student` is None if the whole class gets the same paper."""
+
+    problems: ProblemSet = field(repr=False)
+    student: Student | None
+    instructions: Sequence[Block] = field(repr=False)
+    data: PaperData = field(repr=False)
+    questions: Sequence[PosedQuestion] = field(repr=False)
+
+    @property
+    def points(self) -> Fraction:
+        """The points of all the questions together."""
+        return sum((question.points for question in self.questions), Fraction(0))
+
+    @property
+    def fields(self) -> list[AnswerField]:
+        """The answer fields of all the questions, in order."""
+        return [each for question in self.questions for each in question.fields]

@@ -1,0 +1,55 @@
+"""An instructor's own sentences, with maths between dollar signs."""
+
+import re
+
+from derivations.claims import links, read
+from derivations.document import Inline, Paragraph
+from derivations.errors import InputError
+from derivations.terms.notation import Notation
+
+# As in pandoc, a dollar opens maths only if no space follows it, and closes it only if no digit does.
+_MATHS = re.compile(r"(?<!\\)\$(?!\s)([^$]+?)(?<![\s\\])\$(?!\d)")
+
+
+class ProseReader:
+    """Reads an instructor's text in a course's notation. Each text is read once, however many papers show it."""
+
+    def __init__(self, notation: Notation) -> None:
+        self.notation = notation
+        self._sentences: dict[str, list[Inline]] = {}
+
+    def sentence(self, text: str) -> list[Inline]:
+        """Return the words and maths of a text. Raises InputError if what stands between dollars is not maths."""
+        if text not in self._sentences:
+            parts: list[Inline] = []
+            for position, piece in enumerate(_MATHS.split(" ".join(text.split()))):
+                is_maths = position % 2 == 1
+                parts += self._maths(piece) if is_maths else [piece.replace(r"\$", "$")]
+            self._sentences[text] = parts
+        return self._sentences[text]
+
+    def paragraphs(self, text: str) -> list[Paragraph]:
+        """Return a paragraph for each part of a text that blank lines set apart."""
+        return [Paragraph(self.sentence(part)) for part in re.split(r"\n\s*\n", text) if part.strip()]
+
+    def _maths(self, tex: str) -> list[Inline]:
+        try:
+            relations = links(read([tex], (), self.notation.setting("none")).terms[0])
+        except InputError as error:
+            raise InputError(f"cannot read ${tex}$ as maths (write \\$ for a dollar sign): {error}") from None
+        return separated([[relation] for relation in relations], " and ")
+
+
+def separated(phrases: list[list[Inline]], separator: str, last: str | None = None) -> list[Inline]:
+    """Join phrases with a separator, or with `last` before the final one: "a, b and c"."""
+    joined: list[Inline] = []
+    for position, phrase in enumerate(phrases):
+        if position:
+            joined.append(last if last is not None and position == len(phrases) - 1 else separator)
+        joined += phrase
+    return joined
+
+
+def counted(count: object, noun: str) -> str:
+    """Return "1 point" or "3 points"."""
+    return f"{count} {noun}" if str(count) == "1" else f"{count} {noun}s"
