@@ -62,11 +62,11 @@ def form_like(answer: Term, asked: Term, setting: Setting) -> AnswerForm:
 
     It allows the answer's symbols, those that define them, and any other number that these define, such as Sxx.
     """
-    basic = setting.reach(answer) | setting.size.names
+    basic = setting.names_used_by(answer) | setting.size.names
     abbreviations = {
         name
         for name, definition in setting.definitions.items()
-        if not definition.head.args and setting.reach(definition.body) - setting.definitions.keys() <= basic
+        if not definition.head.args and setting.names_used_by(definition.body) - setting.definitions.keys() <= basic
     }
     names = (basic | abbreviations) - ({asked.data} if asked.op == Op.SYM else set())
     unworked = _UNWORKED - answer.ops
