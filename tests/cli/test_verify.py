@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from derivations.cli import main
 from derivations.steps.catalogue import ENTRIES, MODEL_OF
-from derivations.symbolic import Model
+from derivations.symbolic import SympyJudge
 
 
 def run(*arguments):
@@ -44,7 +44,7 @@ def test_the_exit_status_is_the_verdict(claim, status):
 
 
 def test_judges_that_disagree_are_a_fault(monkeypatch):
-    monkeypatch.setattr(Model, "holds", lambda self, equation: False)
+    monkeypatch.setattr(SympyJudge, "holds", lambda self, equation: False)
     done = run("weights-sum")
     assert done.exit_code == 4
     assert "the judges disagree on Σ kᵢ = 0" in done.stderr
