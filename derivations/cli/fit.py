@@ -11,6 +11,7 @@ from derivations.errors import InputError
 
 
 def _point(text: str, names: Sequence[str]) -> dict[str, str]:
+    """The values of one --predict option, by the name of their regressor."""
     values = [value.strip() for value in text.split(",")]
     if len(values) != len(names):
         raise InputError(f"--predict {text}: give one number for each of {', '.join(map(repr, names))}, in that order")

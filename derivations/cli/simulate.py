@@ -61,8 +61,8 @@ def command(
     if sigma <= 0:
         raise InputError("--sigma must be positive")
     experiment = sampling.Experiment(xs, intercept, slope, sigma, errors, samples, seed, find_notation(notation))
-    found = sampling.distributions(experiment, estimator, given)
-    document = sampling.document(experiment, found)
+    found = sampling.simulate_estimators(experiment, estimator, given)
+    document = sampling.simulation_report(experiment, found)
     if output:
         for note in write_document(document, output, inputs=[Path(notation)]):
             click.echo(f"warning: {note}", err=True)

@@ -12,7 +12,7 @@ _LONGEST_NAME = 36
 
 
 def ticks(values: Iterable[float], most: int) -> list[float]:
-    """Round numbers, evenly spaced, that reach a little past all the values."""
+    """Return about `most` round numbers, evenly spaced, that reach a little past all the values."""
     low, high = min(values := list(values)), max(values)
     margin = max(0.04 * (high - low), 1e-12 * abs(high)) or 1
     low, high = (0 if 0 < low < margin else low - margin), high + margin
@@ -33,7 +33,10 @@ def _short(name: str | Term) -> str | Term:
 
 
 class Plot:
-    """`corner` and `size` are those of the whole panel, labels included. With no `ys` ticks are left off that axis."""
+    """One panel, whose `marks` make a Drawing. `xs` and `ys` are the ticks, and `names` those of the two axes.
+
+    `corner` and `size` are those of the whole panel, labels included.
+    """
 
     def __init__(
         self,
@@ -42,36 +45,46 @@ class Plot:
         xs: Sequence[float],
         ys: Sequence[float],
         names: Sequence[str | Term],
-        scale: bool = True,
+        has_y_axis: bool = True,
     ) -> None:
         self.xs, self.ys = xs, ys
-        heights = _labels(ys) if scale else []
+        heights = _labels(ys) if has_y_axis else []
         self.left, self.bottom = corner[0] + 20 + 4.8 * max(map(len, heights), default=0), corner[1] + 28
         self.right, self.top = corner[0] + size[0] - 12, corner[1] + size[1] - 8
         self.marks: list[Mark] = [
             Stroke((self.left, self.bottom), (self.right, self.bottom)),
             Label(((self.left + self.right) / 2, corner[1] + 6), _short(names[0])),
             Label((corner[0] + 6, (self.bottom + self.top) / 2), _short(names[1]), upright=True),
-            *[Stroke((self.left, self.bottom), (self.left, self.top))] * scale,
         ]
+        if has_y_axis:
+            self.marks.append(Stroke((self.left, self.bottom), (self.left, self.top)))
+        self._draw_ticks(heights)
+
+    def _draw_ticks(self, heights: Sequence[str]) -> None:
+        """Draw the ticks of both axes. Along the bottom, labels are left out where they would overlap."""
+        xs, ys = self.xs, self.ys
         texts = _labels(xs)
         every = math.ceil(len(xs) * (4.8 * max(map(len, texts)) + 4) / (self.right - self.left))
         for at, (x, text) in enumerate(zip(xs, texts, strict=True)):
             across = self.place(x, ys[0])[0]
             self.marks.append(Stroke((across, self.bottom), (across, self.bottom - 3)))
-            self.marks += [Label((across, self.bottom - 10), text)] * (at % every == 0)
+            if at % every == 0:
+                self.marks.append(Label((across, self.bottom - 10), text))
         for y, text in zip(ys, heights, strict=False):
             up = self.place(xs[0], y)[1]
             self.marks += [Stroke((self.left - 3, up), (self.left, up)), Label((self.left - 5, up), text, "r")]
 
     def place(self, x: float, y: float) -> Point:
+        """Return where a point of the data lies in the drawing."""
         across, up = (x - self.xs[0]) / (self.xs[-1] - self.xs[0]), (y - self.ys[0]) / (self.ys[-1] - self.ys[0])
         return self.left + across * (self.right - self.left), self.bottom + up * (self.top - self.bottom)
 
     def line(self, points: Iterable[Point], width: float = 0.9, colour: Colour = BLACK) -> None:
+        """Draw a line through these points of the data."""
         self.marks += [Stroke(self.place(*a), self.place(*b), width, colour) for a, b in pairwise(points)]
 
     def dashes(self, start: Point, end: Point, colour: Colour = GREY) -> None:
+        """Draw a dashed line between two points of the data."""
         steps = 2 * int(math.dist(self.place(*start), self.place(*end)) / 7) + 1
         along = [
             (start[0] + (end[0] - start[0]) * k / steps, start[1] + (end[1] - start[1]) * k / steps)
@@ -81,10 +94,11 @@ class Plot:
             self.line(along[at : at + 2], 0.5, colour)
 
     def dots(self, points: Iterable[Point], diameter: float = 4, colour: Colour = BLACK) -> None:
+        """Draw a dot at each point of the data."""
         self.marks += [Dot(self.place(*point), diameter, colour) for point in points]
 
     def label(self, point: Point, text: str | Term, shift: Point, colour: Colour = BLACK) -> None:
-        """The label lies on the side of the point to which it is shifted."""
+        """Write a label beside a point of the data, on the side to which `shift` moves it."""
         across, up = self.place(*point)
         side = "l" if shift[0] > 0 else "r" if shift[0] < 0 else "c"
         self.marks.append(Label((across + shift[0], up + shift[1]), text, side, colour))

@@ -8,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 
 from derivations.claims import read
-from derivations.document import Block, Document, Figure, Heading, Inline, Paragraph, Table, Text, numeral
+from derivations.document import Block, Document, Figure, Heading, Paragraph, Table, Text, numeral
 from derivations.drawing import BLUE, PALE, RED, Drawing, Stroke
 from derivations.errors import InputError
 from derivations.keys.calculation import rounding
@@ -28,6 +28,8 @@ _BARS = 48
 
 @dataclass(frozen=True)
 class Experiment:
+    """What to simulate: the regressor's values, the true line, the errors' law, and how many samples."""
+
     xs: Sequence[Fraction]
     intercept: Fraction
     slope: Fraction
@@ -39,8 +41,8 @@ class Experiment:
 
 
 @dataclass(frozen=True)
-class Moment:
-    """With no `formula`, none was proved. `error` is the standard error of the simulated value."""
+class SimulatedMoment:
+    """A simulated mean or variance with its standard error, beside the proved formula and its value, if any."""
 
     of: Term
     formula: Term | None
@@ -50,15 +52,18 @@ class Moment:
 
 
 @dataclass(frozen=True)
-class Distribution:
+class SamplingDistribution:
+    """One estimator's value in each simulated sample, with their mean and variance."""
+
     name: Term
     definition: Term
     draws: Array
-    mean: Moment
-    variance: Moment
+    mean: SimulatedMoment
+    variance: SimulatedMoment
 
 
-def _fixed(experiment: Experiment) -> dict[Term, object]:
+def _fixed_values(experiment: Experiment) -> dict[Term, object]:
+    """The values that are the same in every sample."""
     return {
         N: len(experiment.xs),
         models.x: list(experiment.xs),
@@ -69,7 +74,8 @@ def _fixed(experiment: Experiment) -> dict[Term, object]:
 
 
 def _proved(moment: Term, given: Sequence[str], model: str, experiment: Experiment) -> tuple[Term | None, float | None]:
-    values = {experiment.notation.term(symbol).data: value for symbol, value in _fixed(experiment).items()}
+    """A moment's proved formula and its value, or two Nones if it has no closed form."""
+    values = {experiment.notation.term(symbol).data: value for symbol, value in _fixed_values(experiment).items()}
     derivation = derive(moment, given, model, experiment.notation)
     if (
         derivation.verdict != "proved"
@@ -83,7 +89,9 @@ def _proved(moment: Term, given: Sequence[str], model: str, experiment: Experime
         return None, None
 
 
-def _typed(estimators: Sequence[str], given: Sequence[str], start: Setting) -> tuple[list[tuple[Term, Term]], Setting]:
+def _read_estimators(
+    estimators: Sequence[str], given: Sequence[str], start: Setting
+) -> tuple[list[tuple[Term, Term]], Setting]:
     """Each estimator's name and formula; one with no name is its own."""
     reading = read(estimators, given, start)
     if reading.setting.assumptions != start.assumptions:
@@ -98,15 +106,15 @@ def _typed(estimators: Sequence[str], given: Sequence[str], start: Setting) -> t
     ], reading.setting
 
 
-def distributions(
+def simulate_estimators(
     experiment: Experiment, estimators: Sequence[str] = (), given: Sequence[str] = ()
-) -> list[Distribution]:
-    """Of the estimators typed, or else of the least-squares slope and intercept."""
+) -> list[SamplingDistribution]:
+    """Simulate the estimators that are typed in LaTeX, or else the least-squares slope and intercept."""
     course, model = experiment.notation, "normal" if experiment.law == "normal" else "simple"
     named, setting = [(course.term(each),) * 2 for each in (models.slope, models.intercept)], course.setting(model)
     if estimators:
-        named, setting = _typed(estimators, given, setting)
-    values = {course.term(symbol).data: np.array(value, float) for symbol, value in _fixed(experiment).items()}
+        named, setting = _read_estimators(estimators, given, setting)
+    values = {course.term(symbol).data: np.array(value, float) for symbol, value in _fixed_values(experiment).items()}
     error, n = course.term(models.error).data, len(experiment.xs)
     bodies = [body for _, body in named]
     drawn = simulate(
@@ -123,14 +131,16 @@ def distributions(
         squares, root = (draws - draws.mean()) ** 2, math.sqrt(len(draws))
         figures = {Op.E: (draws.mean(), draws.std() / root), Op.VAR: (draws.var(ddof=1), squares.std() / root)}
         mean, variance = (
-            Moment(node(op, name), *_proved(node(op, body), given, model, experiment), float(value), float(spread))
+            SimulatedMoment(
+                node(op, name), *_proved(node(op, body), given, model, experiment), float(value), float(spread)
+            )
             for op, (value, spread) in figures.items()
         )
-        found.append(Distribution(name, body, draws, mean, variance))
+        found.append(SamplingDistribution(name, body, draws, mean, variance))
     return found
 
 
-def _histogram(distribution: Distribution, name: Term) -> Figure:
+def _histogram(distribution: SamplingDistribution, name: Term) -> Figure:
     mean, variance = distribution.mean.proved, distribution.variance.proved
     xs = ticks(np.quantile(distribution.draws, [0.001, 0.999]).tolist(), 8)
     counts, edges = np.histogram(distribution.draws, _BARS, (xs[0], xs[-1]))
@@ -142,7 +152,7 @@ def _histogram(distribution: Distribution, name: Term) -> Figure:
         words += ", and the normal curve with the proved mean and variance"
     top = 1.08 * max([heights.max(), *[height for _, height in curve]])
     plot = Plot(
-        (0, 0), (330, 150), xs, [0, top], (name if name.op in (Op.SYM, Op.POW) else "estimate", ""), scale=False
+        (0, 0), (330, 150), xs, [0, top], (name if name.op in (Op.SYM, Op.POW) else "estimate", ""), has_y_axis=False
     )
     width = 0.92 * (plot.right - plot.left) / _BARS
     middles = (edges[:-1] + edges[1:]) / 2
@@ -156,7 +166,7 @@ def _histogram(distribution: Distribution, name: Term) -> Figure:
     return Figure(Drawing(330, 150, plot.marks), words + ".")
 
 
-def _row(moment: Moment, notation: Notation) -> list[Text]:
+def _row(moment: SimulatedMoment, notation: Notation) -> list[Text]:
     proved: list[Text] = ["none was found", ""]
     if moment.formula is not None and moment.proved is not None:
         proved = [notation.written(moment.formula), numeral(f"{moment.proved:.5g}")]
@@ -169,23 +179,30 @@ def _row(moment: Moment, notation: Notation) -> list[Text]:
     ]
 
 
-def document(experiment: Experiment, found: Sequence[Distribution]) -> Document:
-    course, typed = experiment.notation, lambda value: numeral(rounding.as_typed(value))
-    xs = [rounding.as_typed(x) for x in experiment.xs]
+def _description(experiment: Experiment) -> Paragraph:
+    course, values = experiment.notation, [rounding.as_typed(x) for x in experiment.xs]
     equation = course.setting().equations[course.term(models.y).data]
-    parameters = [
-        equal(course.term(each), typed(_fixed(experiment)[each]))
-        for each in (models.beta_0, models.beta_1, models.sigma)
-    ]
-    opening: list[Inline] = [
-        f"Each of {experiment.samples:,} samples follows ",
-        equal(equation.head, equation.body),
-        *(", with ", parameters[0], " and ", parameters[1]),
-        f". The errors are independent and {experiment.law}, with mean 0 and ",
-        parameters[2],
-        f". The regressor takes {len(xs)} values: {', '.join(xs if len(xs) <= 12 else [*xs[:4], '...', xs[-1]])}.",
-    ]
-    blocks: list[Block] = [Paragraph(opening)]
+    truth = {models.beta_0: experiment.intercept, models.beta_1: experiment.slope, models.sigma: experiment.sigma}
+    intercept, slope, sigma = (
+        equal(course.term(symbol), numeral(rounding.as_typed(value))) for symbol, value in truth.items()
+    )
+    listed = values if len(values) <= 12 else [*values[:4], "...", values[-1]]
+    return Paragraph(
+        [
+            f"Each of {experiment.samples:,} samples follows ",
+            equal(equation.head, equation.body),
+            *(", with ", intercept, " and ", slope),
+            f". The errors are independent and {experiment.law}, with mean 0 and ",
+            sigma,
+            f". The regressor takes {len(values)} values: {', '.join(listed)}.",
+        ]
+    )
+
+
+def simulation_report(experiment: Experiment, found: Sequence[SamplingDistribution]) -> Document:
+    """Return the report on a simulation: a table and a histogram for each estimator."""
+    course = experiment.notation
+    blocks: list[Block] = [_description(experiment)]
     for number, each in enumerate(found, 1):
         name = course.written(each.name)
         blocks.append(Heading(["The estimator ", name] if name.op in (Op.SYM, Op.POW) else f"Estimator {number}", 2))
@@ -202,4 +219,5 @@ def document(experiment: Experiment, found: Sequence[Distribution]) -> Document:
 
 
 def without_pictures(whole: Document) -> Document:
+    """Return a document with its figures left out."""
     return Document(whole.title, [block for block in whole.blocks if not isinstance(block, Figure)], whole.subtitle)

@@ -11,14 +11,15 @@ import numpy as np
 
 from numeric.fitting.decimals import required
 from numeric.fitting.result import Fit
-from numeric.fitting.table import regression_table, ruled, significant
+from numeric.fitting.table import aligned_lines, regression_table, significant
 
 _COEFFICIENT = ("name", "estimate", "se", "t", "p", "ci_low", "ci_high")
 _OVERALL = ("ss_model", "ss_residual", "ss_total", "df_model", "df_residual", "r2", "adj_r2", "rmse", "f", "f_p")
 # Up to this many rows, a column of figures is as narrow as it can be. Beyond, it has room for -1.234567e-100.
 _MEASURED, _WIDEST = 1000, 14
 
-Point = Mapping[str, str]
+# A value for each regressor, as it was typed.
+NamedValues = Mapping[str, str]
 
 
 def _finite(value: Any) -> Any:
@@ -30,7 +31,8 @@ def _observations(fit: Fit) -> dict[str, list[float]]:
     return {"fitted": fit.fitted.tolist(), "residual": fit.residuals.tolist(), "leverage": fit.leverages.tolist()}
 
 
-def as_json(fit: Fit, points: Sequence[Point] = (), observations: bool = False) -> str:
+def as_json(fit: Fit, points: Sequence[NamedValues] = (), observations: bool = False) -> str:
+    """Return the fit as JSON, with a prediction at each point and, if asked, each row's figures."""
     coefficients = [{name: _finite(getattr(each, name)) for name in _COEFFICIENT} for each in fit.coefficients]
     if fit.exact:
         for each, estimate in zip(coefficients, fit.exact.estimates, strict=True):
@@ -61,7 +63,8 @@ def as_json(fit: Fit, points: Sequence[Point] = (), observations: bool = False) 
     return text.removesuffix("\n}") + f',\n  "observations": {{\n{lists}\n  }}\n}}'
 
 
-def as_text(fit: Fit, points: Sequence[Point] = (), observations: bool = False) -> str:
+def as_text(fit: Fit, points: Sequence[NamedValues] = (), observations: bool = False) -> str:
+    """Return the regression table, then a prediction at each point and, if asked, each row's figures."""
     parts = [regression_table(fit)]
     if points:
         level = f"{fit.level * 100:g}%"
@@ -70,7 +73,7 @@ def as_text(fit: Fit, points: Sequence[Point] = (), observations: bool = False) 
             value, se, ci_low, ci_high, _, pi_low, pi_high = map(significant, asdict(fit.predict(point)).values())
             at = ", ".join(f"{name} = {value}" for name, value in point.items())
             rows.append([at, value, se, f"[{ci_low}, {ci_high}]", f"[{pi_low}, {pi_high}]"])
-        parts.append("\n".join(ruled(rows)))
+        parts.append("\n".join(aligned_lines(rows)))
     if observations:
         parts.append(_observation_table(fit))
     return "\n\n".join(parts)
@@ -87,7 +90,7 @@ def _observation_table(fit: Fit) -> str:
         for column in rows.T[1:]
     ]
     # A row of stand-ins gets each column's final width from the table's own layout.
-    *lines, pattern = ruled([headings, ["#" * width for width in (len(str(fit.n)), *widths)]])
+    *lines, pattern = aligned_lines([headings, ["#" * width for width in (len(str(fit.n)), *widths)]])
     line = re.sub(" *#+", lambda cell: f"%{len(cell[0])}{'.7g' if cell.start() else 'd'}", pattern)
     for start in range(0, fit.n, _MEASURED):
         block = rows[start : start + _MEASURED]

@@ -3,16 +3,17 @@
 import json
 from collections.abc import Sequence
 
-from derivations.keys.sampling import Distribution, Experiment, Moment
+from derivations.keys.sampling import Experiment, SamplingDistribution, SimulatedMoment
 from derivations.terms.printing import to_latex
 
 
-def _moment(moment: Moment) -> dict[str, object]:
+def _moment(moment: SimulatedMoment) -> dict[str, object]:
     formula = moment.formula and to_latex(moment.formula)
     return {"formula": formula, "proved": moment.proved, "simulated": moment.simulated, "error": moment.error}
 
 
-def as_json(experiment: Experiment, found: Sequence[Distribution]) -> str:
+def as_json(experiment: Experiment, found: Sequence[SamplingDistribution]) -> str:
+    """Return each estimator's simulated and proved mean and variance as JSON."""
     estimators = [
         {"estimator": to_latex(each.name), "mean": _moment(each.mean), "variance": _moment(each.variance)}
         for each in found

@@ -8,7 +8,14 @@ from numpy.typing import NDArray
 
 from numeric.errors import DataError
 from numeric.fitting.decimals import LARGEST_EXPONENT
-from numeric.fitting.solution import Design, Solution, collinear, constant, factorise, partners
+from numeric.fitting.solution import (
+    Design,
+    Solution,
+    collinearity_error,
+    constant_column_error,
+    determining_columns,
+    factorise,
+)
 
 Array: TypeAlias = NDArray[np.float64]
 
@@ -22,8 +29,8 @@ NOISE = 16 * 2.0**-52
 _LARGEST = 10.0**LARGEST_EXPONENT
 
 
-def solve_quickly(design: Design, columns: Sequence[Array]) -> Solution[float] | None:
-    """The solution from sums of products, or None if a value is not finite or too many digits cancel."""
+def solve_in_one_pass(design: Design, columns: Sequence[Array]) -> Solution[float] | None:
+    """Return the solution from sums of products, or None if a value is not finite or too many digits cancel."""
     n, width = len(columns[0]), len(columns)
     if n <= design.parameters or width > 8:
         return None
@@ -42,11 +49,13 @@ def solve_quickly(design: Design, columns: Sequence[Array]) -> Solution[float] |
 
 
 def _typical(column: Array) -> float:
+    """The mean of about 16 values, spread through the column."""
     some = column[:: 1 + len(column) // 16].tolist()
     return float(sum(some) / len(some))
 
 
 def _sums_about(origins: Sequence[float], columns: Sequence[Array]) -> tuple[list[float], list[list[float]]]:
+    """Each column's sum, and the upper triangle of their sums of products, after subtracting the origins."""
     n, width = len(columns[0]), len(columns)
     sums, products = [0.0] * width, [[0.0] * width for _ in columns]
     ones, blocks = _ONES, list(np.empty((width, min(n, _BLOCK))))
@@ -62,7 +71,7 @@ def _sums_about(origins: Sequence[float], columns: Sequence[Array]) -> tuple[lis
 
 
 def complete_rows(design: Design, columns: Sequence[Array]) -> list[Array]:
-    """The columns without the rows that hold a NaN."""
+    """Return the columns without the rows that hold a NaN. Raises DataError for a value out of range."""
     for name, column in zip(design.columns, columns, strict=True):
         sizes = np.abs(column)
         wild = np.flatnonzero((sizes >= _LARGEST) | (sizes > 0) & (np.fmax.reduce(sizes, initial=0) < 1 / _LARGEST))
@@ -74,8 +83,8 @@ def complete_rows(design: Design, columns: Sequence[Array]) -> list[Array]:
     return [column[~missing] for column in columns] if missing.any() else list(columns)
 
 
-def solve_carefully(design: Design, columns: Sequence[Array]) -> Solution[float]:
-    """The solution from Householder's QR of the centred columns, which does not square their condition number."""
+def solve_by_qr(design: Design, columns: Sequence[Array]) -> Solution[float]:
+    """Return the solution by Householder's QR of the centred columns, which does not square their condition number."""
     n, p = len(columns[0]), len(design.regressors)
     origins = [float(column.mean()) if design.intercept else 0.0 for column in columns]
     centred = np.array([column - origin for column, origin in zip(columns, origins, strict=True)])
@@ -84,7 +93,7 @@ def solve_carefully(design: Design, columns: Sequence[Array]) -> Solution[float]
     sizes = np.array([np.linalg.norm(column) for column in columns])
     flat = np.linalg.norm(centred, axis=1) <= NOISE * sizes
     if flat[:p].any():
-        raise constant(design, design.regressors[flat.argmax()])
+        raise constant_column_error(design, design.regressors[flat.argmax()])
     centred[flat] = 0
     factors = [np.linalg.qr(centred[:, start : start + _BLOCK].T, mode="r") for start in range(0, n, _BLOCK)]
     triangle = np.asarray(np.linalg.qr(np.vstack(factors), mode="r"))
@@ -95,6 +104,6 @@ def solve_carefully(design: Design, columns: Sequence[Array]) -> Solution[float]
         # The rounding in a combination of columns is that of its parts, however small the combination.
         weights = np.linalg.solve(triangle[:j, :j], triangle[:j, j])
         if abs(lengths[j]) <= NOISE * (sizes[j] + np.abs(weights) @ sizes[:j]):
-            raise collinear(design, j, partners(upper, pivots, j, n))
+            raise collinearity_error(design, j, determining_columns(upper, pivots, j, n))
         upper.append((triangle[j] / lengths[j]).tolist())
     return Solution(design, n, origins, offsets.tolist(), upper, pivots)

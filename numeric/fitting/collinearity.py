@@ -13,7 +13,14 @@ from typing import Any
 import numpy as np
 
 from numeric.fitting.arrays import NOISE, Array
-from numeric.fitting.solution import Solution, as_float, collinear, fitted_on_earlier, partners, sum_of_squares
+from numeric.fitting.solution import (
+    Solution,
+    as_float,
+    collinearity_error,
+    determining_columns,
+    fitted_on_earlier,
+    sum_of_squares,
+)
 
 # How a column was rounded is judged from about this many rows.
 _SAMPLE = 200
@@ -41,14 +48,14 @@ def require_independent(solution: Solution[Any], columns: Sequence[Any]) -> None
         is_flat = total <= n * (NOISE * np.abs(sample[j]).max()) ** 2
         if pivots[j] > _LARGEST_SHARE * total and not is_flat:
             continue
-        involved = [*partners(upper, pivots, j, n), j]
+        involved = [*determining_columns(upper, pivots, j, n), j]
         values, weights = sample[involved], np.abs([*fitted_on_earlier(upper, j), 1.0])[involved]
         remainder = math.sqrt(pivots[j] / n)
         if remainder <= weights @ list(map(error_of_doubles, involved)) or (
             _is_rounding(remainder, weights, values, np.array(list(map(error_of_last_digit, involved))))
             and _is_beyond_chance(pivots[j] / total, values, design.intercept)
         ):
-            raise collinear(design, j, involved[:-1], ", up to rounding")
+            raise collinearity_error(design, j, involved[:-1], ", up to rounding")
 
 
 def _is_rounding(remainder: float, weights: Array, values: Array, errors: Array) -> bool:
@@ -98,7 +105,7 @@ def _is_whole(column: Sequence[Any]) -> bool:
     )
 
 
-def _typical(errors: Array) -> float:
+def _root_mean_square(errors: Array) -> float:
     return math.sqrt(np.mean(errors**2))
 
 
@@ -106,7 +113,7 @@ def _error_of_doubles(column: Array) -> float:
     """The error that floating point may have left in a typical value, or 0 if the column shows no sign of it."""
     if _digits(column)[1].max() < _DOUBLE_DIGITS:
         return 0.0
-    return NOISE * _typical(column)
+    return NOISE * _root_mean_square(column)
 
 
 def _error_of_last_digit(column: Array) -> float:
@@ -117,10 +124,10 @@ def _error_of_last_digit(column: Array) -> float:
     if np.mean(places == places.max()) >= 0.5 or digits.max() >= 7:
         errors.append(0.5 * 10.0 ** -places.max())
     if np.mean(digits == digits.max()) >= 0.5 or digits.max() >= 7:
-        errors.append(_typical(0.5 * 10.0 ** (digits - places - digits.max())))
+        errors.append(_root_mean_square(0.5 * 10.0 ** (digits - places - digits.max())))
     if digits.max() >= 8 and sizes.max() < 1e38:
         singles = sizes.astype(np.float32)
         if np.all((singles == sizes) | (singles.astype(str).astype(float) == sizes)):
-            errors.append(_typical(np.spacing(singles).astype(float)))
+            errors.append(_root_mean_square(np.spacing(singles).astype(float)))
     # A few levels, such as 0.1, 0.2 and 0.3, were chosen and not measured.
     return max(errors) if max(errors) < column.std() / 10 else 0.0

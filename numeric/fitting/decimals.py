@@ -8,7 +8,7 @@ from math import lcm
 from operator import mul
 
 from numeric.errors import DataError
-from numeric.fitting.solution import Design, Solution, solve_exactly
+from numeric.fitting.solution import Design, Solution, solve_from_scatter
 
 LARGEST_EXPONENT = 100
 MOST_DIGITS = 300
@@ -17,7 +17,7 @@ _WORDS = {"True": "1", "False": "0", "None": "nan", "<NA>": "nan", "": "nan"}
 
 
 def exact(value: object, place: str) -> Fraction | None:
-    """The number that was typed, so 0.1 is 1/10; None if it is missing."""
+    """Return the number that was typed, so 0.1 is 1/10, or None if it is missing. `place` begins any DataError."""
     if isinstance(value, numbers.Rational):
         found = Fraction(int(value.numerator), int(value.denominator))
         if abs(found) >= 10**LARGEST_EXPONENT or 0 < abs(found) * 10**LARGEST_EXPONENT < 1:
@@ -40,13 +40,14 @@ def exact(value: object, place: str) -> Fraction | None:
 
 
 def required(value: object, place: str) -> Fraction:
+    """Return the number that was typed. Raises DataError, naming the `place`, if it is missing or is no number."""
     found = exact(value, place)
     if found is None:
         raise DataError(f"{place}: the number is missing")
     return found
 
 
-def _whole(columns: Sequence[Sequence[Fraction]]) -> tuple[list[list[int]], list[int]]:
+def _over_common_denominators(columns: Sequence[Sequence[Fraction]]) -> tuple[list[list[int]], list[int]]:
     """Each column's numerators over one denominator, and those denominators. Whole numbers add up far faster."""
     scales = [lcm(*{value.denominator for value in column}) for column in columns]
     pairs = zip(columns, scales, strict=True)
@@ -54,34 +55,38 @@ def _whole(columns: Sequence[Sequence[Fraction]]) -> tuple[list[list[int]], list
 
 
 def solve_fractions(design: Design, columns: Sequence[Sequence[Fraction]]) -> Solution[Fraction]:
-    """The exact solution for these columns, of which the response is the last."""
+    """Return the exact solution for these columns, of which the response is the last."""
     n, span = len(columns[0]), range(len(columns))
-    whole, scales = _whole(columns)
+    whole, scales = _over_common_denominators(columns)
     centres = [Fraction(sum(whole[j]) if design.intercept else 0, n * scales[j]) for j in span]
 
     def scatter(j: int, k: int) -> Fraction:
         return Fraction(sum(map(mul, whole[j], whole[k])), scales[j] * scales[k]) - n * centres[j] * centres[k]
 
-    return solve_exactly(design, n, centres, [[scatter(j, k) if j <= k else Fraction(0) for k in span] for j in span])
+    return solve_from_scatter(
+        design, n, centres, [[scatter(j, k) if j <= k else Fraction(0) for k in span] for j in span]
+    )
 
 
 def fitted_and_residuals(
     solution: Solution[Fraction], columns: Sequence[Sequence[Fraction]]
 ) -> tuple[list[float], list[float]]:
-    """Each row's fitted value and residual, found exactly and rounded once."""
-    whole, scales = _whole(columns)
+    """Return each row's fitted value and residual, found exactly and rounded once."""
+    whole, scales = _over_common_denominators(columns)
     rates = [slope / scale for slope, scale in zip([*solution.slopes, Fraction(1)], scales, strict=True)]
-    ([intercept, *slopes, unit],), (denominator,) = _whole([[solution.intercept, *rates]])
+    ([intercept, *slopes, unit],), (denominator,) = _over_common_denominators([[solution.intercept, *rates]])
     fitted = [sum(map(mul, slopes, row), intercept) for row in zip(*whole[:-1], strict=True)]
     residuals = [(unit * y - value) / denominator for y, value in zip(whole[-1], fitted, strict=True)]
     return [value / denominator for value in fitted], residuals
 
 
 def leverages(design: Design, columns: Sequence[Sequence[Fraction]]) -> list[float]:
-    """The diagonal of X(X'X)⁻¹X', found exactly and rounded once. Scaling a column does not change it."""
+    """Return the diagonal of X(X'X)⁻¹X', found exactly and rounded once. Scaling a column does not change it."""
     from flint import fmpq_mat, fmpz_mat
 
-    regressors = [[1] * len(columns[0])] * design.intercept + _whole(columns[:-1])[0]
+    regressors, _ = _over_common_denominators(columns[:-1])
+    if design.intercept:
+        regressors.insert(0, [1] * len(columns[0]))
     transposed = fmpz_mat(regressors)
     matrix = transposed.transpose()
     inverse, denominator = fmpq_mat(transposed * matrix).inv().numer_denom()

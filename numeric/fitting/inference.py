@@ -7,21 +7,24 @@ from scipy import special
 
 
 def critical_t(df: int, level: float) -> float:
-    """The t with the share `level` of Student's law between -t and t."""
+    """Return the t that has the share `level` of Student's law between -t and t."""
     return -float(special.stdtrit(df, (1 - level) / 2))
 
 
 def two_sided_p(df: int, t: float) -> float:
+    """Return the chance that Student's t is farther from 0 than this one."""
     return 2 * float(special.stdtr(df, -abs(t)))
 
 
 def statistic(top: float, bottom: float) -> float:
-    """A perfect fit has infinite t and F, and 0/0 is undefined."""
+    """Return top / bottom. Where the bottom is 0, as in a perfect fit, return infinity, or NaN for 0/0."""
     return top / bottom if bottom else top * math.inf
 
 
 @dataclass(frozen=True)
 class Coefficient:
+    """One estimate with its standard error, and the degrees of freedom and level of its test and interval."""
+
     name: str
     estimate: float
     se: float
@@ -30,16 +33,20 @@ class Coefficient:
 
     @property
     def t(self) -> float:
+        """The t statistic for the hypothesis that the true coefficient is 0."""
         return statistic(self.estimate, self.se)
 
     @property
     def p(self) -> float:
+        """The two-sided p-value of `t`."""
         return two_sided_p(self.df, self.t)
 
     @property
     def ci_low(self) -> float:
+        """The lower end of the confidence interval."""
         return self.estimate - critical_t(self.df, self.level) * self.se
 
     @property
     def ci_high(self) -> float:
+        """The upper end of the confidence interval."""
         return self.estimate + critical_t(self.df, self.level) * self.se

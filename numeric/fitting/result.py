@@ -19,8 +19,6 @@ from numeric.fitting.inference import Coefficient, critical_t, statistic
 from numeric.fitting.solution import Solution, as_float
 from numeric.fitting.table import regression_table
 
-INTERCEPT = "(Intercept)"
-
 
 @dataclass(frozen=True)
 class Prediction:
@@ -58,7 +56,7 @@ class Fit:
         self.ss_total, self.mse = as_float(solution.ss_total), as_float(solution.mse)
         self.r2, self.adj_r2, self.rmse = as_float(solution.r2), as_float(solution.adj_r2), math.sqrt(self.mse)
         self.f = statistic(self.ss_model / self.df_model, self.mse)
-        names = (INTERCEPT,) * self.design.intercept + self.design.regressors
+        names = self.design.coefficient_names
         self.coefficients = [
             Coefficient(name, as_float(estimate), math.sqrt(as_float(solution.variance(at))), self.df_residual, level)
             for at, (name, estimate) in enumerate(zip(names, solution.estimates, strict=True))
@@ -69,23 +67,27 @@ class Fit:
 
     @property
     def intercept(self) -> float:
-        """0 for a line through the origin."""
+        """The estimated intercept, or 0 for a line through the origin."""
         return as_float(self.solution.intercept)
 
     @property
     def intercept_se(self) -> float:
+        """The intercept's standard error, or 0 for a line through the origin."""
         return self.coefficients[0].se if self.design.intercept else 0.0
 
     @property
     def slope(self) -> float:
+        """The estimated slope. Raises DataError if there are several."""
         return self._only_slope().estimate
 
     @property
     def slope_se(self) -> float:
+        """The standard error of the only slope."""
         return self._only_slope().se
 
     @property
     def slope_p(self) -> float:
+        """The two-sided p-value of the only slope."""
         return self._only_slope().p
 
     def _only_slope(self) -> Coefficient:
@@ -97,18 +99,22 @@ class Fit:
 
     @property
     def f_p(self) -> float:
+        """The p-value of the F test that every slope is 0."""
         return float(special.fdtrc(self.df_model, self.df_residual, self.f))
 
     @property
     def fitted(self) -> Array:
+        """The fitted value of each row used."""
         return np.array(self._fitted_and_residuals[0], float)
 
     @property
     def residuals(self) -> Array:
+        """The residual of each row used: observed less fitted."""
         return np.array(self._fitted_and_residuals[1], float)
 
     @property
     def leverages(self) -> Array:
+        """The leverage of each row used: the diagonal of the hat matrix."""
         columns = self._require_columns()
         return np.asarray(leverages(self.design, columns) if self.exact else self.solution.leverage(columns[:-1]))
 
@@ -125,7 +131,7 @@ class Fit:
         return self.columns
 
     def predict(self, at: Any) -> Prediction:
-        """The fit at one point: a number, or a value for each regressor in order or by name."""
+        """Return the fit at one point: a number, or a value for each regressor in order or by name."""
         names = self.design.regressors
         if isinstance(at, Mapping):
             at = [at[name] for name in names] if set(at) == set(names) else []

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from numeric.errors import DataError
-from numeric.fitting.arrays import Array, complete_rows, solve_carefully, solve_quickly
+from numeric.fitting.arrays import Array, complete_rows, solve_by_qr, solve_in_one_pass
 from numeric.fitting.collinearity import require_independent
 from numeric.fitting.decimals import exact, solve_fractions
 from numeric.fitting.result import Fit
@@ -77,6 +77,7 @@ def _matrix(x: Any) -> Any:
 
 
 def _regressors(x: Any, n: int) -> dict[str, Any]:
+    """The columns of the regressors by name, from any of the forms that `fit` takes."""
     if isinstance(x, Mapping) or hasattr(x, "columns"):
         return {str(name): x[name] for name in getattr(x, "columns", x)}
     name = _name(x, "x")
@@ -94,6 +95,7 @@ def _regressors(x: Any, n: int) -> dict[str, Any]:
 
 
 def _fit(design: Design, columns: Sequence[Any], level: float, notes: Sequence[str] = ()) -> Fit:
+    """Fit columns, of which the response is the last: exactly if they are short lists, or else in floats."""
     n, p = len(columns[-1]), len(design.regressors)
     if not 1 <= p <= MOST_REGRESSORS:
         raise DataError(f"there are {p} regressors; a fit takes from 1 to {MOST_REGRESSORS}")
@@ -110,11 +112,13 @@ def _fit(design: Design, columns: Sequence[Any], level: float, notes: Sequence[s
         require_independent(exactly, columns)
         return Fit(exactly, columns, level, n - len(rows), notes)
     arrays = [_floats(name, column) for name, column in named]
-    solution = solve_quickly(design, arrays)
+    solution = solve_in_one_pass(design, arrays)
     if solution is None:
         arrays = complete_rows(design, arrays)
         design.require_rows(len(arrays[0]), n - len(arrays[0]))
-        solution = (len(arrays[0]) < n and solve_quickly(design, arrays)) or solve_carefully(design, arrays)
+        if len(arrays[0]) < n:
+            solution = solve_in_one_pass(design, arrays)
+        solution = solution or solve_by_qr(design, arrays)
     if p > 1:
         require_independent(solution, arrays)
     return Fit(solution, arrays, level, n - solution.n, notes)

@@ -16,11 +16,12 @@ from typing import Any, Generic, TypeVar
 from numeric.errors import DataError
 
 Number = TypeVar("Number", Fraction, float)
+INTERCEPT = "(Intercept)"
 
 
 @dataclass(frozen=True)
 class Design:
-    """What is fitted on what."""
+    """The names of a regression's response and regressors, and whether it has an intercept."""
 
     response: str
     regressors: tuple[str, ...]
@@ -28,13 +29,21 @@ class Design:
 
     @property
     def columns(self) -> tuple[str, ...]:
+        """The names of the regressors, then that of the response."""
         return (*self.regressors, self.response)
 
     @property
+    def coefficient_names(self) -> tuple[str, ...]:
+        """The name of each coefficient, with any intercept first."""
+        return (INTERCEPT, *self.regressors) if self.intercept else self.regressors
+
+    @property
     def parameters(self) -> int:
-        return len(self.regressors) + self.intercept
+        """The number of coefficients, counting any intercept."""
+        return len(self.regressors) + 1 if self.intercept else len(self.regressors)
 
     def require_rows(self, n: int, dropped: int = 0) -> None:
+        """Raise DataError unless n rows leave a degree of freedom for the errors."""
         if n <= self.parameters:
             lost = f" ({dropped} more with missing values)" if dropped else ""
             raise DataError(
@@ -44,7 +53,7 @@ class Design:
 
 
 def as_float(value: Fraction | float | None) -> float:
-    """The nearest float, or NaN for None. Raises DataError if there is no float so large."""
+    """Return the nearest float, or NaN for None. Raises DataError if there is no float so large."""
     try:
         return math.nan if value is None else float(value)
     except OverflowError:
@@ -52,7 +61,7 @@ def as_float(value: Fraction | float | None) -> float:
 
 
 def factorise(scatter: Sequence[Sequence[Number]]) -> tuple[list[list[Number]], list[Number]]:
-    """U and D, by elimination on the upper triangle. It stops at the first column that has nothing left."""
+    """Return U and D for a scatter matrix. The elimination stops at the first column that has nothing left."""
     rest = [list(row) for row in scatter]
     upper: list[list[Number]] = []
     pivots: list[Number] = []
@@ -68,7 +77,7 @@ def factorise(scatter: Sequence[Sequence[Number]]) -> tuple[list[list[Number]], 
 
 
 def fitted_on_earlier(upper: Sequence[Sequence[Number]], column: int) -> list[Number]:
-    """The coefficients of one column on those before it, by back substitution."""
+    """Return the coefficients of one column on those before it, by back substitution."""
     found: list[Number] = []
     for j in reversed(range(column)):
         found.insert(0, upper[j][column] - sum(map(mul, upper[j][j + 1 : column], found)))
@@ -76,29 +85,30 @@ def fitted_on_earlier(upper: Sequence[Sequence[Number]], column: int) -> list[Nu
 
 
 def sum_of_squares(upper: Sequence[Sequence[Number]], pivots: Sequence[Number], column: int) -> Number:
-    """One column's sum of squares about its centre."""
+    """Return one column's sum of squares about its centre."""
     return sum([pivots[k] * upper[k][column] * upper[k][column] for k in range(column)], pivots[column])
 
 
-def partners(upper: Sequence[Sequence[Number]], pivots: Sequence[Number], column: int, n: int) -> list[int]:
-    """The earlier columns that take part in determining this one: each adds far more than its remainder could."""
+def determining_columns(upper: Sequence[Sequence[Number]], pivots: Sequence[Number], column: int, n: int) -> list[int]:
+    """Return the earlier columns that determine this one: each explains far more of it than chance would."""
     shares = [each * sum_of_squares(upper, pivots, j) * each for j, each in enumerate(fitted_on_earlier(upper, column))]
     least = max(sum(shares) / 10**20, 25 * pivots[column] / (n - column))
     return [j for j, share in enumerate(shares) if share > least]
 
 
-def collinear(design: Design, column: int, others: Sequence[int], proviso: str = "") -> DataError:
-    """The error for a regressor that the `others` determine."""
+def collinearity_error(design: Design, column: int, others: Sequence[int], proviso: str = "") -> DataError:
+    """Return the error for a regressor that the `others` determine."""
     name, listed = design.regressors[column], " and ".join(repr(design.regressors[j]) for j in others)
     if not others:
-        return constant(design, name, proviso)
+        return constant_column_error(design, name, proviso)
     return DataError(
         f"column {name!r} is collinear with {listed}: in every row it is the same linear function "
         f"of them{proviso}, so their effects cannot be told apart; leave one out"
     )
 
 
-def constant(design: Design, name: str, proviso: str = "") -> DataError:
+def constant_column_error(design: Design, name: str, proviso: str = "") -> DataError:
+    """Return the error for a regressor that does not vary."""
     value = "has the same value" if design.intercept else "is 0"
     return DataError(f"column {name!r} is constant: it {value} in every row used{proviso}, so it has no slope")
 
@@ -128,7 +138,7 @@ class Solution(Generic[Number]):
         self.centres: list[Number] = [origin + offset for origin, offset in zip(origins, offsets, strict=True)]
         self.slopes: list[Number] = fitted_on_earlier(upper, p)
         self.intercept: Number = self.centres[p] - sum(map(mul, self.slopes, self.centres))
-        self.estimates: list[Number] = [self.intercept] * design.intercept + self.slopes
+        self.estimates: list[Number] = [self.intercept, *self.slopes] if design.intercept else self.slopes
         self.ss_residual: Number = pivots[p]
         self.ss_model: Number = _total([pivots[j] * upper[j][p] ** 2 for j in range(p)])
         self.ss_total: Number = self.ss_model + self.ss_residual
@@ -142,22 +152,24 @@ class Solution(Generic[Number]):
 
     @property
     def r2(self) -> Number | None:
+        """R², or None if the response does not vary."""
         return self.ss_model / self.ss_total if self.ss_total else None
 
     @property
     def adj_r2(self) -> Number | None:
+        """Adjusted R², or None if the response does not vary."""
         return 1 - self.mse * (self.df_model + self.df_residual) / self.ss_total if self.ss_total else None
 
     def scatter(self, j: int, k: int) -> Number:
-        """The sum of products of two columns about their centres; the response is the last column."""
+        """Return the sum of products of two columns about their centres. The response is the last column."""
         first, last = sorted((j, k))
         earlier: list[Number] = [self.pivots[m] * self.upper[m][first] * self.upper[m][last] for m in range(first)]
         own: Number = self.pivots[first] if first == last else self.pivots[first] * self.upper[first][last]
         return sum(earlier, own)
 
     def variance(self, position: int) -> Number:
-        """The estimated variance of one of the estimates."""
-        column = position - self.design.intercept
+        """Return the estimated variance of the estimate at this position."""
+        column = position - 1 if self.design.intercept else position
         point = [int(j == column) for j in range(self.df_model)]
         factor: Number = self.leverage(point) if column < 0 else self._distance(point)
         return self.mse * factor
@@ -165,13 +177,15 @@ class Solution(Generic[Number]):
     # A point's coordinates below may be numbers, or arrays that hold many points.
 
     def fitted(self, point: Sequence[Any]) -> Any:
+        """Return the fitted value at a point, which has a value for each regressor."""
         return self.centres[-1] + self._rise(point)
 
     def residual(self, point: Sequence[Any], response: Any) -> Any:
+        """Return the response less the fitted value at a point."""
         return response - self._origins[-1] - self._offsets[-1] - self._rise(point)
 
     def leverage(self, point: Sequence[Any]) -> Any:
-        """The variance of the fit at a point, over σ²."""
+        """Return the variance of the fitted value at a point, divided by σ²."""
         distance = self._distance(self._deviations(point))
         return (1 + self.n * distance) / self.n if self.design.intercept else distance
 
@@ -193,10 +207,11 @@ def _total(parts: Sequence[Number]) -> Number:
     return sum(parts[1:], parts[0])
 
 
-def solve_exactly(
+def solve_from_scatter(
     design: Design, n: int, centres: Sequence[Fraction], scatter: Sequence[Sequence[Fraction]]
 ) -> Solution[Fraction]:
+    """Return the solution from the columns' centres and scatter. Raises DataError if they are collinear."""
     upper, pivots = factorise(scatter)
     if len(upper) < len(design.regressors):
-        raise collinear(design, len(upper), partners(upper, pivots, len(upper), n))
+        raise collinearity_error(design, len(upper), determining_columns(upper, pivots, len(upper), n))
     return Solution(design, n, centres, [Fraction(0)] * len(centres), upper, pivots)

@@ -7,30 +7,30 @@ from typing import Any
 from numeric.errors import DataError
 from numeric.fitting.decimals import required
 from numeric.fitting.result import Fit
-from numeric.fitting.solution import Design, constant, solve_exactly
+from numeric.fitting.solution import Design, constant_column_error, solve_from_scatter
 
-Known = dict[str, Fraction]
+_Statistics = dict[str, Fraction]
 
 # For each statistic that a fit needs, the others that can stand for it. Each may use the rows above it.
-_ROUTES: dict[str, dict[str, Callable[[Fraction, Known], Fraction]]] = {
+_ROUTES: dict[str, dict[str, Callable[[Fraction, _Statistics], Fraction]]] = {
     "n": {},
-    "mean_x": {"sum_x": lambda total, k: total / k["n"]},
-    "mean_y": {"sum_y": lambda total, k: total / k["n"]},
+    "mean_x": {"sum_x": lambda total, known: total / known["n"]},
+    "mean_y": {"sum_y": lambda total, known: total / known["n"]},
     "sxx": {
-        "sum_xx": lambda total, k: total - k["n"] * k["mean_x"] ** 2,
-        "sd_x": lambda sd, k: sd**2 * (k["n"] - 1),
-        "var_x": lambda variance, k: variance * (k["n"] - 1),
+        "sum_xx": lambda total, known: total - known["n"] * known["mean_x"] ** 2,
+        "sd_x": lambda sd, known: sd**2 * (known["n"] - 1),
+        "var_x": lambda variance, known: variance * (known["n"] - 1),
     },
     "sxy": {
-        "sum_xy": lambda total, k: total - k["n"] * k["mean_x"] * k["mean_y"],
-        "cov": lambda covariance, k: covariance * (k["n"] - 1),
-        "r": lambda r, k: r * k["sd_x"] * k["sd_y"] * (k["n"] - 1),
+        "sum_xy": lambda total, known: total - known["n"] * known["mean_x"] * known["mean_y"],
+        "cov": lambda covariance, known: covariance * (known["n"] - 1),
+        "r": lambda r, known: r * known["sd_x"] * known["sd_y"] * (known["n"] - 1),
     },
     "syy": {
-        "sum_yy": lambda total, k: total - k["n"] * k["mean_y"] ** 2,
-        "sd_y": lambda sd, k: sd**2 * (k["n"] - 1),
-        "var_y": lambda variance, k: variance * (k["n"] - 1),
-        "sse": lambda sse, k: sse + k["sxy"] ** 2 / k["sxx"],
+        "sum_yy": lambda total, known: total - known["n"] * known["mean_y"] ** 2,
+        "sd_y": lambda sd, known: sd**2 * (known["n"] - 1),
+        "var_y": lambda variance, known: variance * (known["n"] - 1),
+        "sse": lambda sse, known: sse + known["sxy"] ** 2 / known["sxx"],
     },
 }
 STATISTICS = tuple(name for needed, routes in _ROUTES.items() for name in (needed, *routes))
@@ -82,14 +82,14 @@ def fit_summary(*, x: str = "x", y: str = "y", level: float = 0.95, **statistics
         if route != needed:
             known[needed] = _ROUTES[needed][route](known[route], known)
         if known.get("sxx") == 0:
-            raise constant(design, x)
+            raise constant_column_error(design, x)
     sxx, sxy, syy = known["sxx"], known["sxy"], known["syy"]
     if sxx < 0 or sxy**2 > sxx * syy:
         raise DataError(
             f"no sample has these statistics: they give Sxx = {float(sxx):g}, Sxy = {float(sxy):g} and "
             f"Syy = {float(syy):g}, but Sxx must be positive and Sxy² at most Sxx·Syy"
         )
-    return Fit(solve_exactly(design, n, [known["mean_x"], known["mean_y"]], [[sxx, sxy], [sxy, syy]]), level=level)
+    return Fit(solve_from_scatter(design, n, [known["mean_x"], known["mean_y"]], [[sxx, sxy], [sxy, syy]]), level=level)
 
 
 def fit_groups(

@@ -94,7 +94,7 @@ def remarks(fit: FitFigures) -> list[str]:
     return [remark for remark, applies in said.items() if applies] + list(fit.notes)
 
 
-def ruled(rows: Sequence[Sequence[str]], rules: Sequence[int] = (1,)) -> list[str]:
+def aligned_lines(rows: Sequence[Sequence[str]], rules: Sequence[int] = (1,)) -> list[str]:
     """Return lines of right-aligned columns, with a bar after the first and a rule above each row in `rules`."""
     rows = [["".join(c if c.isprintable() else " " for c in cell) for cell in row] for row in rows]
     widths = [max(map(display_width, column)) for column in zip(*rows, strict=True)]
@@ -109,7 +109,7 @@ def ruled(rows: Sequence[Sequence[str]], rules: Sequence[int] = (1,)) -> list[st
 
 def regression_table(fit: FitFigures) -> str:
     """Return the whole table: the analysis of variance, the overall figures, the coefficients and the remarks."""
-    left, below = ruled(analysis_of_variance(fit), rules=(1, 3)), ruled(coefficients(fit))
+    left, below = aligned_lines(analysis_of_variance(fit), rules=(1, 3)), aligned_lines(coefficients(fit))
     figures = overall(fit)
     names, values = (max(map(len, column)) for column in zip(*figures, strict=True))
     right = [f"{name:<{names}} = {value:>{values}}" for name, value in figures]
