@@ -138,7 +138,9 @@ class Solution(Generic[Number]):
         self.centres: list[Number] = [origin + offset for origin, offset in zip(origins, offsets, strict=True)]
         self.slopes: list[Number] = fitted_on_earlier(upper, p)
         self.intercept: Number = self.centres[p] - sum(map(mul, self.slopes, self.centres))
-        self.estimates: list[Number] = [self.intercept, *self.slopes] if design.intercept else self.slopes
+        self.estimates: list[Number] = list(self.slopes)
+        if design.intercept:
+            self.estimates.insert(0, self.intercept)
         self.ss_residual: Number = pivots[p]
         self.ss_model: Number = _total([pivots[j] * upper[j][p] ** 2 for j in range(p)])
         self.ss_total: Number = self.ss_model + self.ss_residual
