@@ -39,9 +39,9 @@ def test_warnings_and_conditions_are_shown_and_fail_only_a_strict_run(tmp_path):
     (tmp_path / "a.md").write_text("$a = b = c$")
     (tmp_path / "conftest.py").write_text("""
 from derivations import notes
-from derivations.notes.report import FileReport, Report, Step
+from derivations.notes.report import FileReport, Report, CheckedStep
 from derivations.notes.sources.places import FilePlace
-steps = [Step(FilePlace("a.md", 1, 4), "undecided", "a = b", code, f"why {code}")
+steps = [CheckedStep(FilePlace("a.md", 1, 4), "undecided", "a = b", code, f"why {code}")
          for code in ("conditional", "suspect")]
 notes.check = lambda path, strict: Report([FileReport(steps)], strict=bool(strict))
 """)

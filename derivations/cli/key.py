@@ -76,7 +76,7 @@ def command(
     from derivations.output.documents import format_of, render
     from derivations.output.key import paper_warnings, write_papers
     from derivations.terms.notation import notation
-    from numeric.fitting.decimals import required
+    from numeric.data.typed_numbers import required
 
     if no_intercept or len(options["x"]) > 1:
         raise InputError("a key works one regressor and an intercept by hand; `betahat fit` fits other models")

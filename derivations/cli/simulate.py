@@ -50,7 +50,7 @@ def command(
     from derivations.output.documents import render, write_document
     from derivations.output.sampling import as_json
     from derivations.terms.notation import notation as find_notation
-    from numeric.fitting.decimals import required
+    from numeric.data.typed_numbers import required
 
     xs = [required(value, "--x") for value in (x.replace(",", " ").split() if x else range(1, (n or 20) + 1))]
     if n not in (None, len(xs)):

@@ -19,7 +19,7 @@ from derivations.keys.variants import samples_for
 from derivations.terms.notation import Notation, notation
 from derivations.terms.printing.names import text_name, without_indices
 from numeric import fit, fit_file
-from numeric.fitting.decimals import required
+from numeric.data.typed_numbers import required
 from numeric.fitting.summaries import fit_statistics
 
 _FREE_TEXT_POINTS = 2

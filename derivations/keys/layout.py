@@ -19,7 +19,7 @@ from derivations.document import (
     inlines,
     numeral,
 )
-from derivations.keys.calculation import rounding
+from derivations.keys import rounding
 from derivations.keys.fields import NumberField, TextField
 from derivations.keys.paper import Paper, PosedQuestion
 from derivations.keys.prose import counted, separated

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from derivations.document import Block, Inline, Paragraph, Text, numeral
-from derivations.keys.calculation import rounding
+from derivations.keys import rounding
 from derivations.keys.fields import AnswerField, NumberField
 from derivations.keys.paper import PosedQuestion, RubricItem
 from derivations.keys.problem_set import QuestionSpec

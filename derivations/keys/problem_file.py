@@ -11,7 +11,7 @@ from derivations.keys.estimators import PROPERTIES
 from derivations.keys.line.topics import LINE_TOPICS
 from derivations.keys.problem_set import DataSource, ProblemSet, QuestionSpec
 from derivations.keys.variants import DataRanges
-from numeric.fitting.decimals import required
+from numeric.data.typed_numbers import required
 
 FORMAT = 1
 MOST_QUESTIONS = 100

@@ -11,7 +11,7 @@ from derivations.claims import read
 from derivations.document import Block, Document, Figure, Heading, Paragraph, Table, Text, numeral
 from derivations.drawing import BLUE, PALE, RED, Drawing, Stroke
 from derivations.errors import InputError
-from derivations.keys.calculation import rounding
+from derivations.keys import rounding
 from derivations.keys.plot import Plot, ticks
 from derivations.steps import derive
 from derivations.terms import models

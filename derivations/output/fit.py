@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from numeric.fitting.decimals import required
+from numeric.data.typed_numbers import required
 from numeric.fitting.result import Fit
 from numeric.fitting.table import aligned_lines, regression_table, significant
 

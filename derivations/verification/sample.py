@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
+from numeric.data.typed_numbers import exact
 from numeric.errors import DataError
-from numeric.fitting.decimals import exact
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 
+from numeric.data.typed_numbers import required
 from numeric.errors import DataError
-from numeric.fitting.decimals import required
 
 # A dash is not among these: in accounting formats it means 0.
 _MISSING = frozenset(

@@ -6,8 +6,8 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from numeric.data.typed_numbers import LARGEST_EXPONENT
 from numeric.errors import DataError
-from numeric.fitting.decimals import LARGEST_EXPONENT
 from numeric.fitting.solution import (
     Design,
     Solution,

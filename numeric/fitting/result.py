@@ -12,9 +12,10 @@ from typing import Any
 import numpy as np
 from scipy import special
 
+from numeric.data.typed_numbers import required
 from numeric.errors import DataError
 from numeric.fitting.arrays import Array
-from numeric.fitting.decimals import fitted_and_residuals, leverages, required
+from numeric.fitting.decimals import fitted_and_residuals, leverages
 from numeric.fitting.inference import Coefficient, critical_t, statistic
 from numeric.fitting.solution import Solution, as_float
 from numeric.fitting.table import regression_table

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from numeric.data.typed_numbers import exact
 from numeric.errors import DataError
 from numeric.fitting.arrays import Array, complete_rows, solve_by_qr, solve_in_one_pass
 from numeric.fitting.collinearity import require_independent
-from numeric.fitting.decimals import exact, solve_fractions
+from numeric.fitting.decimals import solve_fractions
 from numeric.fitting.result import Fit
 from numeric.fitting.solution import Design
 

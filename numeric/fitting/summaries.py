@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
+from numeric.data.typed_numbers import required
 from numeric.errors import DataError
-from numeric.fitting.decimals import required
 from numeric.fitting.result import Fit
 from numeric.fitting.solution import Design, constant_column_error, solve_from_scatter
 

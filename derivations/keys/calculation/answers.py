@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import partial
 
 from derivations.document import Block, Chain, Inline, Text, inlines, numeral
-from derivations.keys.calculation import rounding
+from derivations.keys import rounding
 from derivations.keys.calculation.arithmetic import NO_VALUE
 from derivations.keys.calculation.worksheet import Worksheet
 from derivations.keys.fields import AcceptedRange, CommonMistake, NumberField, TextField, column_name

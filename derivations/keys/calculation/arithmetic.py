@@ -7,7 +7,7 @@ from itertools import count
 from typing import NamedTuple
 
 from derivations.document import numeral
-from derivations.keys.calculation import rounding
+from derivations.keys import rounding
 from derivations.terms.operators import Op, Operator
 from derivations.terms.setting import Setting
 from derivations.terms.term import Term, node, num, substitute

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from fractions import Fraction
 from itertools import product
 
-from derivations.keys.calculation import rounding
+from derivations.keys import rounding
 from derivations.keys.calculation.arithmetic import NO_VALUE
 from derivations.keys.calculation.quantities import QuantityGraph
 from derivations.terms.term import Term

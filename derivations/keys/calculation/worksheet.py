@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from derivations.document import Inline, Line, Text, numeral
-from derivations.keys.calculation import rounding
+from derivations.keys import rounding
 from derivations.keys.calculation.arithmetic import Equality, joined, sign_for, worked
 from derivations.keys.calculation.quantities import Quantity, QuantityGraph
 from derivations.keys.calculation.tolerances import RoundingBounds

@@ -6,7 +6,7 @@ Each `of_` function returns a template for `WorkedLine.filled`.
 from fractions import Fraction
 
 from derivations.document import Block, Inline, Paragraph, numeral
-from derivations.keys.calculation import rounding
+from derivations.keys import rounding
 from derivations.keys.line import tables
 from derivations.keys.line.worked_line import WorkedLine
 from derivations.terms import models

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from derivations.document import Block, Paragraph, Table, Text, numeral
-from derivations.keys.calculation import rounding
+from derivations.keys import rounding
 from derivations.keys.line.exercise import LineExercise
 from derivations.terms.models import fitted, i, k, residual, x, x_bar, y, y_bar
 from derivations.terms.term import Term

@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import partial
 
 from derivations.document import Inline
-from derivations.keys.calculation import rounding
+from derivations.keys import rounding
 from derivations.keys.calculation.answers import WrongMethod
 from derivations.keys.calculation.quantities import QuantityGraph
 from derivations.keys.calculation.tolerances import RoundingBounds
