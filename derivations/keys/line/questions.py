@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from derivations.document import Block, Heading, Paragraph, inlines
 from derivations.errors import InputError
-from derivations.keys.calculation import answers, rounding
+from derivations.keys import rounding
+from derivations.keys.calculation import answers
 from derivations.keys.line import description
 from derivations.keys.line.exercise import LineExercise
 from derivations.keys.line.formulas import PREDICTION, x_0
