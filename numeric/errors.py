@@ -3,3 +3,11 @@
 
 class DataError(ValueError):
     """The data cannot be read or fitted. The message names the place and the cause."""
+
+
+class MissingColumnError(DataError):
+    """A data file lacks some of the columns that were asked for. `names` holds those."""
+
+    def __init__(self, message: str, names: list[str]) -> None:
+        super().__init__(message)
+        self.names = names

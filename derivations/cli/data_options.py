@@ -19,9 +19,17 @@ def _level(_context: click.Context, _parameter: click.Parameter, value: float | 
 
 
 _OPTIONS = [
-    click.option("--y", metavar="COLUMN", help="The response: a name, or a number if the file has no header."),
-    click.option("--x", metavar="COLUMN", multiple=True, help="A regressor; repeat it for several."),
+    click.option(
+        "--y", metavar="COLUMN", help="The response: a column's name or number, or a formula such as 'log(wage)'."
+    ),
+    click.option(
+        "--x",
+        metavar="COLUMN",
+        multiple=True,
+        help="A regressor, such as educ, 'exper^2', 'educ*female' or 'C(region)'; repeat it for several.",
+    ),
     click.option("--no-intercept", is_flag=True, help="Fit through the origin."),
+    click.option("--robust", is_flag=True, help="Use standard errors that allow for heteroskedasticity (HC1)."),
     click.option(
         "--summary",
         metavar="STATISTICS",

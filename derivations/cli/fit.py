@@ -14,7 +14,7 @@ def _point(text: str, names: Sequence[str]) -> dict[str, str]:
     """The values of one --predict option, by the name of their regressor."""
     values = [value.strip() for value in text.split(",")]
     if len(values) != len(names):
-        raise InputError(f"--predict {text}: give one number for each of {', '.join(map(repr, names))}, in that order")
+        raise InputError(f"--predict {text}: give one value for each of {', '.join(map(repr, names))}, in that order")
     return dict(zip(names, values, strict=True))
 
 
@@ -29,6 +29,7 @@ def command(
     y: str | None,
     x: tuple[str, ...],
     no_intercept: bool,
+    robust: bool,
     summary: str | None,
     level: float | None,
     sheet: str | None,
@@ -44,13 +45,15 @@ def command(
     if file is not None and summary is None:
         y = require_columns(y, x)
         fit = numeric.fit_file(
-            file, y, x, intercept=not no_intercept, level=level or 0.95, sheet=sheet, decimal=decimal
+            file, y, x, intercept=not no_intercept, level=level or 0.95, robust=robust, sheet=sheet, decimal=decimal
         )
     elif summary is None or file is not None:
         raise click.UsageError("give either a data file or --summary")
     elif no_intercept or len(x) > 1:
         raise click.UsageError("summary statistics describe one regressor and an intercept")
+    elif robust:
+        raise click.UsageError("robust standard errors need the rows of the data, not summary statistics")
     else:
         fit = fit_statistics(parse_summary(summary), x[0] if x else "x", y or "y", level or 0.95)
-    points = [_point(text, fit.design.regressors) for text in predict]
+    points = [_point(text, fit.model.inputs) for text in predict]
     click.echo((as_json if form == "json" else as_text)(fit, points, residuals))

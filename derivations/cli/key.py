@@ -54,6 +54,7 @@ def _warn(note: str) -> None:
 )
 def command(
     no_intercept: bool,
+    robust: bool,
     variants: int | None,
     students: Path | None,
     predict: tuple[str, ...],
@@ -78,7 +79,7 @@ def command(
     from derivations.terms.notation import notation
     from numeric.data.typed_numbers import required
 
-    if no_intercept or len(options["x"]) > 1:
+    if no_intercept or robust or len(options["x"]) > 1:
         raise InputError("a key works one regressor and an intercept by hand; `betahat fit` fits other models")
     if output:
         format_of(output)

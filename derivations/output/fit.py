@@ -31,6 +31,14 @@ def _observations(fit: Fit) -> dict[str, list[float]]:
     return {"fitted": fit.fitted.tolist(), "residual": fit.residuals.tolist(), "leverage": fit.leverages.tolist()}
 
 
+def _point_as_json(fit: Fit, point: NamedValues) -> dict[str, float | str]:
+    """The point's numbers as numbers, and its categories' levels as text."""
+    return {
+        name: value if name in fit.model.levels else float(required(value, f"the value of {name!r}"))
+        for name, value in point.items()
+    }
+
+
 def as_json(fit: Fit, points: Sequence[NamedValues] = (), observations: bool = False) -> str:
     """Return the fit as JSON, with a prediction at each point and, if asked, each row's figures."""
     coefficients = [{name: _finite(getattr(each, name)) for name in _COEFFICIENT} for each in fit.coefficients]
@@ -43,6 +51,7 @@ def as_json(fit: Fit, points: Sequence[NamedValues] = (), observations: bool = F
         "dropped": fit.dropped,
         "response": fit.design.response,
         "level": fit.level,
+        "robust": fit.robust,
         "coefficients": coefficients,
         **{name: _finite(getattr(fit, name)) for name in _OVERALL},
         "notes": fit.notes,
@@ -50,7 +59,7 @@ def as_json(fit: Fit, points: Sequence[NamedValues] = (), observations: bool = F
     if points:
         report["predictions"] = [
             {
-                "at": {name: float(required(value, f"the value of {name!r}")) for name, value in point.items()},
+                "at": _point_as_json(fit, point),
                 **asdict(fit.predict(point)),
             }
             for point in points

@@ -2,15 +2,22 @@
 
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from numeric.data.delimited import find_layout, split_rows, top_rows_by_separator
 from numeric.data.grid import ColumnCells, gather_columns
-from numeric.data.header import TOP_ROWS, column_positions, find_header, missing_header_error, named_header
-from numeric.data.numerals import decimal_mark, evident_mark, plain_decimals
+from numeric.data.header import (
+    TOP_ROWS,
+    column_positions,
+    find_header,
+    missing_header_error,
+    named_header,
+    normalize_name,
+)
+from numeric.data.numerals import decimal_mark, evident_mark, is_missing, is_numeral, plain_decimals
 from numeric.data.text import decode
 from numeric.data.totals import summary_rows
 from numeric.errors import DataError
@@ -24,14 +31,15 @@ _MARKS = {"point": ".", "comma": ",", ".": ".", ",": ","}
 
 @dataclass(frozen=True)
 class Columns:
-    """Columns of numbers, each written as a plain decimal, with None where a value is missing.
+    """Columns of plain decimals, or of a category's labels, with None where a value is missing.
 
-    `notes` tells the user what was left out or reinterpreted.
+    `notes` tells the user what was left out or reinterpreted. `rows` holds the number that each row has in the file.
     """
 
     names: list[str]
     columns: list[list[str | None]]
     notes: list[str]
+    rows: list[int]
 
 
 @dataclass(frozen=True)
@@ -46,12 +54,19 @@ class _RawTable:
     gaps: str = ""
 
 
-def read_columns(path: Path, names: Sequence[str], sheet: str | None = None, decimal: str | None = None) -> Columns:
+def read_columns(
+    path: Path,
+    names: Sequence[str],
+    sheet: str | None = None,
+    decimal: str | None = None,
+    categories: Collection[str] = (),
+) -> Columns:
     """Return the named columns of a text table, a workbook or a Stata file. A name may be a column's number.
 
-    `sheet` chooses a sheet of a workbook, and `decimal` is "point" or "comma". Raises DataError, naming the file, the
-    place and the cause.
+    `sheet` chooses a sheet of a workbook, and `decimal` is "point" or "comma". The `categories` among the names are
+    read as labels, not as numbers. Raises DataError, naming the file, the place and the cause.
     """
+    are_labels = [name in categories for name in names]
     try:
         if decimal is not None and decimal not in _MARKS:
             raise DataError(f"the decimal mark is 'point' or 'comma', not {decimal!r}")
@@ -60,19 +75,22 @@ def read_columns(path: Path, names: Sequence[str], sheet: str | None = None, dec
         data = path.read_bytes()
         # A workbook is a zip archive or, before 2007, a compound file, whatever its name ends in.
         if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-            return _to_columns(_read_workbook(data, names, sheet, _MARKS[decimal or "."]), decimal)
+            return _to_columns(
+                _read_workbook(data, names, categories, sheet, _MARKS[decimal or "."]), decimal, are_labels
+            )
         if sheet is not None:
             raise DataError("it is not a workbook, so it has no sheets")
         if path.suffix.lower() == ".dta":
-            return _to_columns(_read_stata(path, names), None)
-        return _to_columns(_read_text(data, names), decimal)
+            return _to_columns(_read_stata(path, names), None, are_labels)
+        return _to_columns(_read_text(data, names, categories), decimal, are_labels)
     except OSError as error:
         raise DataError(f"{path}: cannot read it: {error.strerror}") from None
     except DataError as error:
-        raise DataError(f"{path}: {error}") from None
+        error.args = (f"{path}: {error}",)
+        raise
 
 
-def _read_text(data: bytes, names: Sequence[str]) -> _RawTable:
+def _read_text(data: bytes, names: Sequence[str], categories: Collection[str]) -> _RawTable:
     """Return the named columns of a text table in any encoding and with any separator."""
     if (decoded := decode(data, names)) is None:
         raise DataError("it is not a text table, a workbook or a Stata file; save it as CSV (UTF-8)")
@@ -83,14 +101,20 @@ def _read_text(data: bytes, names: Sequence[str]) -> _RawTable:
         shown = evident_mark(cell for row in heads[separator][header.start :] for cell in row[:50])
         # Semicolons are how a spreadsheet saves CSV where the comma is the decimal mark.
         return _RawTable(
-            gather_columns(header, split_rows(text, separator), names), shown, None if separator == ";" else "."
+            gather_columns(header, split_rows(text, separator), names, categories),
+            shown,
+            None if separator == ";" else ".",
         )
     guessed = not encoding.startswith("utf") and not "".join(names).isascii()
     advice = f"; its encoding was taken to be {encoding}, so save it as UTF-8" if guessed else ""
-    raise DataError(f"{missing_header_error(heads.values(), names)}{advice}")
+    error = missing_header_error(heads.values(), names)
+    error.args = (f"{error}{advice}",)
+    raise error
 
 
-def _read_workbook(data: bytes, names: Sequence[str], wanted: str | None, mark: str) -> _RawTable:
+def _read_workbook(
+    data: bytes, names: Sequence[str], categories: Collection[str], wanted: str | None, mark: str
+) -> _RawTable:
     """Return the named columns from the `wanted` sheet, or else from the one visible sheet that has them."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -118,7 +142,7 @@ def _read_workbook(data: bytes, names: Sequence[str], wanted: str | None, mark: 
     except CalamineError as error:
         raise DataError(f"it cannot be opened as a workbook: {error}") from None
     uncomputed = " A formula whose value was never saved counts as missing; a spreadsheet program saves it."
-    return _RawTable(gather_columns(header, grid, names), gaps=uncomputed)
+    return _RawTable(gather_columns(header, grid, names, categories), gaps=uncomputed)
 
 
 def _cell_text(cell: object, mark: str = ".") -> str:
@@ -171,16 +195,22 @@ def _read_stata(path: Path, names: Sequence[str]) -> _RawTable:
     return _RawTable(ColumnCells(chosen, columns, list(range(1, len(columns[0]) + 1)), notes=notes))
 
 
-def _to_columns(table: _RawTable, decimal: str | None) -> Columns:
-    """Return the table's cells as plain decimals, without its summary rows."""
+def _to_columns(table: _RawTable, decimal: str | None, are_labels: Sequence[bool]) -> Columns:
+    """Return the table's cells as plain decimals or as labels, without its summary rows."""
     cells = table.cells
-    columns, notes = [], list(cells.notes)
+    columns: list[list[str | None]] = []
+    notes = list(cells.notes)
 
     def place(name: str, at: int) -> str:
         return f"column {name!r}, row {cells.rows[at]}"
 
-    for name, text in zip(cells.names, cells.columns, strict=True):
+    for name, text, is_label in zip(cells.names, cells.columns, are_labels, strict=True):
+        if is_label:
+            columns.append([None if _is_missing_label(cell) else normalize_name(cell) for cell in text])
+            continue
         where = partial(place, name)
+        if text and not any(map(is_numeral, text[:TOP_ROWS])) and not is_missing(text[0]):
+            raise DataError(f"{where(0)}: {text[0][:40]!r} is not a number; for a category, write C({name})")
         mark = _MARKS[decimal] if decimal else decimal_mark(text, where, table.shown, table.usual)
         values, unit = plain_decimals(text, where, mark)
         if values and not any(values):
@@ -188,7 +218,8 @@ def _to_columns(table: _RawTable, decimal: str | None) -> Columns:
         if unit == "%":
             notes.append(f"Column {name!r} is read in percentage points: 5% is 5.")
         columns.append(values)
-    totals = summary_rows(columns, cells.labels, cells.rows)
+    numbers = [column for column, is_label in zip(columns, are_labels, strict=True) if not is_label]
+    totals = summary_rows(numbers, cells.labels, cells.rows) if numbers else []
     gaps = {at for values in columns if None in values for at, value in enumerate(values) if value is None}
     if rows := [str(cells.rows[at]) for at in sorted(gaps.difference(totals))[:11]]:
         more = ", and more" if len(rows) > 10 else ""
@@ -198,6 +229,12 @@ def _to_columns(table: _RawTable, decimal: str | None) -> Columns:
     if totals[10:]:
         notes.append(f"So were {len(totals) - 10} more such rows.")
     for at in reversed(totals):
+        del cells.rows[at]
         for values in columns:
             del values[at]
-    return Columns(cells.names, columns, notes)
+    return Columns(cells.names, columns, notes, cells.rows)
+
+
+def _is_missing_label(cell: str) -> bool:
+    """True for NA and the like. In a category, "none" is a level like any other."""
+    return is_missing(cell) and cell.strip().lower() != "none"

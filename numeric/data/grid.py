@@ -1,7 +1,7 @@
 """Gathering the wanted columns from the rows below a header, among which may be units, blank rows and footnotes."""
 
 from collections import deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
@@ -31,8 +31,10 @@ def _filled_length(row: Row) -> int:
     return max((at for at, cell in enumerate(row, 1) if cell.strip()), default=0)
 
 
-def gather_columns(header: TableHeader, grid: Iterable[Row], names: Sequence[str]) -> ColumnCells:
-    """Return the cells of the named columns from the rows below the header.
+def gather_columns(
+    header: TableHeader, grid: Iterable[Row], names: Sequence[str], categories: Collection[str] = ()
+) -> ColumnCells:
+    """Return the cells of the named columns from the rows below the header. The `categories` among them may hold text.
 
     Rows of text above or below the data are left out, with a note. Raises DataError for a row of text within the data,
     and for a row of the wrong length.
@@ -42,7 +44,8 @@ def gather_columns(header: TableHeader, grid: Iterable[Row], names: Sequence[str
         [normalize_name(header.names[at]) for at in chosen], [[] for _ in chosen], notes=list(header.notes)
     )
     targets = [(at, column.append) for at, column in zip(chosen, cells.columns, strict=True)]
-    named, lead = _filled_length(header.names), chosen[0]
+    numeric = [at for at, name in zip(chosen, names, strict=True) if name not in categories] or chosen
+    named, lead = _filled_length(header.names), numeric[0]
     # Rows with no number in them are units above the data or footnotes below it, and an error within it.
     text_rows: list[tuple[int, Row]] = []
     top: list[Row] = []
@@ -53,11 +56,11 @@ def gather_columns(header: TableHeader, grid: Iterable[Row], names: Sequence[str
             filled = [cell for cell in row if cell.strip()]
             if not filled:
                 continue
-            if _is_text_row(row, chosen, filled, bool(cells.rows)):
+            if _is_text_row(row, numeric, filled, bool(cells.rows)):
                 text_rows.append((number, row))
                 continue
             if text_rows and cells.rows:
-                raise DataError(_interruption_message(*text_rows[0], chosen, cells.names))
+                raise DataError(_interruption_message(*text_rows[0], numeric, header.names))
             cells.notes += [_left_out_note(*each) for each in text_rows]
             text_rows.clear()
             if len(row) != width and not _filled_length(row) <= named <= len(row):
@@ -116,9 +119,10 @@ def _left_out_note(number: int, row: Row) -> str:
     return f"Row {number} ({_quoted(row)}) holds no numbers and was left out."
 
 
-def _interruption_message(number: int, row: Row, chosen: Sequence[int], names: Sequence[str]) -> str:
-    for at, name in zip(chosen, names, strict=True):
+def _interruption_message(number: int, row: Row, chosen: Sequence[int], header: Row) -> str:
+    for at in chosen:
         if at < len(row) and not is_missing(row[at]):
+            name = normalize_name(header[at])
             return f"column {name!r}, row {number}: {row[at][:40]!r} is not a number; keep one table to a file or sheet"
     return f"row {number} ({_quoted(row)}) interrupts the table; keep one table to a file or sheet"
 

@@ -8,7 +8,7 @@ from itertools import takewhile
 from unicodedata import normalize
 
 from numeric.data.numerals import is_missing, is_numeral
-from numeric.errors import DataError
+from numeric.errors import DataError, MissingColumnError
 
 # The header must lie within this many rows of the top.
 TOP_ROWS = 200
@@ -135,10 +135,10 @@ def missing_header_error(heads: Iterable[Sequence[Row]], names: Sequence[str]) -
     absent = next((name for name in missing if name not in map(str, range(1, width + 1))), missing[0])
     if likeness(best) == (0, 0):
         advice = f"give the columns by number, from 1 to {width}" if width > 1 else "it needs two columns of numbers"
-        return DataError(f"there is no column {absent!r}: no row of column names was found; {advice}")
+        return MissingColumnError(f"there is no column {absent!r}: no row of column names was found; {advice}", missing)
     listed = ", ".join(repr(cell[:40]) for cell in best[:30]) + (", ..." if len(best) > 30 else "")
     close = "".join(f"; did you mean {cell!r}?" for cell in get_close_matches(absent, best, 1))
-    return DataError(f"there is no column {absent!r}; the columns are {listed}{close}")
+    return MissingColumnError(f"there is no column {absent!r}; the columns are {listed}{close}", missing)
 
 
 def column_positions(header: Row, names: Sequence[str]) -> list[int]:

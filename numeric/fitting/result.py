@@ -12,11 +12,12 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from numeric.data.typed_numbers import required
 from numeric.errors import DataError
 from numeric.fitting.arrays import Array
+from numeric.fitting.covariance import Covariance
 from numeric.fitting.decimals import fitted_and_residuals, leverages
 from numeric.fitting.inference import Coefficient, critical_t, statistic
+from numeric.fitting.regressors import RegressionModel, plain_model
 from numeric.fitting.solution import Solution, as_float
 from numeric.fitting.table import regression_table
 
@@ -35,7 +36,10 @@ class Prediction:
 
 
 class Fit:
-    """A least-squares fit. Its figures are floats; `exact` holds them as fractions if the data was typed."""
+    """A least-squares fit. Its figures are floats; `exact` holds them as fractions if the data was typed.
+
+    If it is `robust`, its standard errors, tests and intervals allow for heteroskedasticity (HC1).
+    """
 
     def __init__(
         self,
@@ -44,6 +48,8 @@ class Fit:
         level: float = 0.95,
         dropped: int = 0,
         notes: Sequence[str] = (),
+        robust: bool = False,
+        model: RegressionModel | None = None,
     ) -> None:
         if not 0 < level < 1:
             raise DataError(f"the confidence level is {level}; it must lie between 0 and 1, like 0.95")
@@ -51,17 +57,41 @@ class Fit:
         self.exact: Solution[Fraction] | None = solution if isinstance(solution.mse, Fraction) else None
         # The rows used, by column and with the response last; none for a fit from summary statistics.
         self.columns = columns
-        self.level, self.dropped, self.notes = level, dropped, notes
+        self.level, self.dropped, self.notes, self.robust = level, dropped, notes, robust
+        self._model = model
         self.df_model, self.df_residual = solution.df_model, solution.df_residual
         self.ss_model, self.ss_residual = as_float(solution.ss_model), as_float(solution.ss_residual)
         self.ss_total, self.mse = as_float(solution.ss_total), as_float(solution.mse)
         self.r2, self.adj_r2, self.rmse = as_float(solution.r2), as_float(solution.adj_r2), math.sqrt(self.mse)
-        self.f = statistic(self.ss_model / self.df_model, self.mse)
         names = self.design.coefficient_names
+        if robust:
+            unit_weights = np.eye(len(names))
+            errors = list(map(self.covariance.standard_error, unit_weights))
+            self.f = self.restriction_f(unit_weights[-self.df_model :], np.zeros(self.df_model))
+        else:
+            errors = [math.sqrt(as_float(solution.variance(position))) for position in range(len(names))]
+            self.f = statistic(self.ss_model / self.df_model, self.mse)
         self.coefficients = [
-            Coefficient(name, as_float(estimate), math.sqrt(as_float(solution.variance(at))), self.df_residual, level)
-            for at, (name, estimate) in enumerate(zip(names, solution.estimates, strict=True))
+            Coefficient(name, as_float(estimate), error, self.df_residual, level)
+            for name, estimate, error in zip(names, solution.estimates, errors, strict=True)
         ]
+
+    @property
+    def model(self) -> RegressionModel:
+        """How the response and each regressor are made from the columns of the data."""
+        return self._model or plain_model(self.design)
+
+    @cached_property
+    def covariance(self) -> Covariance:
+        """The estimated covariance of the coefficients."""
+        if self.robust:
+            return Covariance(self.solution, self._require_columns()[:-1], self.residuals)
+        return Covariance(self.solution)
+
+    def restriction_f(self, weights: Array, values: Array) -> float:
+        """Return F for the hypothesis that `weights` times the coefficients is `values`, with a row a restriction."""
+        estimates = np.array([as_float(estimate) for estimate in self.solution.estimates])
+        return self.covariance.wald_f(weights, weights @ estimates - values)
 
     def __getitem__(self, name: str) -> Coefficient:
         return {coefficient.name: coefficient for coefficient in self.coefficients}[name]
@@ -132,16 +162,20 @@ class Fit:
         return self.columns
 
     def predict(self, at: Any) -> Prediction:
-        """Return the fit at one point: a number, or a value for each regressor in order or by name."""
-        names = self.design.regressors
+        """Return the fit at one point: a number, or a value for each of the model's columns, in order or by name."""
+        names = self.model.inputs
         if isinstance(at, Mapping):
             at = [at[name] for name in names] if set(at) == set(names) else []
         values = list(at) if np.ndim(at) else [at]
         if len(values) != len(names):
             raise DataError(f"a prediction needs one value for each of {', '.join(map(repr, names))}")
-        point = [required(value, f"the value of {name!r}") for name, value in zip(names, values, strict=True)]
+        point = self.model.point(dict(zip(names, values, strict=True)))
         value, leverage = as_float(self.solution.fitted(point)), as_float(self.solution.leverage(point))
         se, se_new = math.sqrt(self.mse * leverage), math.sqrt(self.mse * (1 + leverage))
+        if self.robust:
+            weights = [1.0, *map(float, point)] if self.design.intercept else list(map(float, point))
+            se = self.covariance.standard_error(weights)
+            se_new = math.hypot(se, self.rmse)
         t = critical_t(self.df_residual, self.level)
         return Prediction(value, se, value - t * se, value + t * se, se_new, value - t * se_new, value + t * se_new)
 

@@ -1,30 +1,36 @@
 """Fitting a sample, whether it comes as sequences, arrays or a file."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from numeric.data.files import read_columns
 from numeric.data.typed_numbers import exact
 from numeric.errors import DataError
 from numeric.fitting.arrays import Array, complete_rows, solve_by_qr, solve_in_one_pass
 from numeric.fitting.collinearity import require_independent
+from numeric.fitting.dataset import Dataset, may_be_formula, read_dataset
 from numeric.fitting.decimals import solve_fractions
+from numeric.fitting.regressors import column_of, model_of
 from numeric.fitting.result import Fit
-from numeric.fitting.solution import Design
+from numeric.fitting.solution import MOST_REGRESSORS, Design, Solution
 
-MOST_REGRESSORS = 200
 # Typed data within both of these is fitted exactly; beyond them fractions would be slow.
 EXACT_VALUES, EXACT_REGRESSORS = 100_000, 30
 
 
-def fit(x: Any, y: Any, *, intercept: bool = True, level: float = 0.95, response: str | None = None) -> Fit:
+def fit(
+    x: Any, y: Any, *, intercept: bool = True, level: float = 0.95, robust: bool = False, response: str | None = None
+) -> Fit:
     """Fit y on x by least squares.
 
     `x` is one sequence, a mapping of names to sequences, a data frame, or a matrix with a row for each observation.
     Plain sequences are fitted exactly, as typed; arrays in floating point. A row with None or NaN is dropped.
+    With `robust`, the standard errors and tests are heteroskedasticity-robust (HC1).
 
     >>> line = fit([1, 2, 3, 4, 5], [0.75, 2.25, 4, 2.5, 5.5])
     >>> line.slope, line.exact.intercept
@@ -34,7 +40,8 @@ def fit(x: Any, y: Any, *, intercept: bool = True, level: float = 0.95, response
     y = _column(y, response)
     regressors = _regressors(x, len(y))
     design = Design(response, tuple(regressors), intercept)
-    return _fit(design, [*[_column(column, name) for name, column in regressors.items()], y], level)
+    solution, columns = _solve(design, [*[_column(column, name) for name, column in regressors.items()], y])
+    return Fit(solution, columns, level, len(y) - solution.n, robust=robust)
 
 
 def fit_file(
@@ -44,15 +51,49 @@ def fit_file(
     *,
     intercept: bool = True,
     level: float = 0.95,
+    robust: bool = False,
     sheet: str | None = None,
     decimal: str | None = None,
 ) -> Fit:
-    """Fit the column named y on those named x, from a CSV or TSV file, a workbook or a Stata file."""
-    from numeric.data.files import read_columns
+    """Fit y on the x, from a CSV or TSV file, a workbook or a Stata file.
 
-    data = read_columns(Path(path), [*([x] if isinstance(x, str) else x), y], sheet, decimal)
+    Each is the name of a column, or a formula such as "log(wage)", "exper^2", "educ*female" or "C(region)".
+    """
+    xs = [x] if isinstance(x, str) else list(x)
+    if any(map(may_be_formula, [*xs, y])):
+        dataset = read_dataset(Path(path), [*xs, y], sheet, decimal)
+        with naming_file(path):
+            return fit_dataset(dataset, y, xs, intercept=intercept, level=level, robust=robust)
+    data = read_columns(Path(path), [*xs, y], sheet, decimal)
+    with naming_file(path):
+        solution, columns = _solve(Design(data.names[-1], tuple(data.names[:-1]), intercept), data.columns)
+        return Fit(solution, columns, level, len(data.rows) - solution.n, data.notes, robust)
+
+
+def fit_dataset(
+    data: Dataset,
+    y: str,
+    xs: Sequence[str],
+    *,
+    intercept: bool = True,
+    level: float = 0.95,
+    robust: bool = False,
+    exactly: bool = True,
+) -> Fit:
+    """Fit variables that a dataset was read for. Unless `exactly` is False, fractions are used where they can be."""
+    model, used = model_of(data, y, xs, intercept)
+    dropped = len(data.rows) - len(used.rows)
+    model.design.require_rows(len(used.rows), dropped)
+    exactly = exactly and model.is_rational and _is_small(len(used.rows), len(model.regressors))
+    columns = [column_of(variable, used, exactly) for variable in (*model.regressors, model.response)]
+    return Fit(*_solve(model.design, columns), level, dropped, data.notes, robust, model)
+
+
+@contextmanager
+def naming_file(path: str | PathLike[str]) -> Iterator[None]:
+    """Put a file's name before the message of any DataError."""
     try:
-        return _fit(Design(data.names[-1], tuple(data.names[:-1]), intercept), data.columns, level, data.notes)
+        yield
     except DataError as error:
         raise DataError(f"{path}: {error}") from None
 
@@ -95,8 +136,12 @@ def _regressors(x: Any, n: int) -> dict[str, Any]:
     return {f"x{at}": column for at, column in enumerate(columns, 1)}
 
 
-def _fit(design: Design, columns: Sequence[Any], level: float, notes: Sequence[str] = ()) -> Fit:
-    """Fit columns, of which the response is the last: exactly if they are short lists, or else in floats."""
+def _is_small(rows: int, regressors: int) -> bool:
+    return rows * (regressors + 1) <= EXACT_VALUES and regressors <= EXACT_REGRESSORS
+
+
+def _solve(design: Design, columns: Sequence[Any]) -> tuple[Solution[Any], Sequence[Any]]:
+    """The solution, and the columns without any incomplete rows. Short lists are fitted exactly, the rest in floats."""
     n, p = len(columns[-1]), len(design.regressors)
     if not 1 <= p <= MOST_REGRESSORS:
         raise DataError(f"there are {p} regressors; a fit takes from 1 to {MOST_REGRESSORS}")
@@ -104,14 +149,14 @@ def _fit(design: Design, columns: Sequence[Any], level: float, notes: Sequence[s
     for name, column in named:
         if len(column) != n:
             raise DataError(f"column {name!r} has {len(column)} rows, but {design.response!r} has {n}")
-    if n * (p + 1) <= EXACT_VALUES and p <= EXACT_REGRESSORS and all(isinstance(column, list) for column in columns):
+    if _is_small(n, p) and all(isinstance(column, list) for column in columns):
         typed = zip(*[_fractions(name, column) for name, column in named], strict=True)
         rows = [row for row in typed if not any(value is None for value in row)]
         design.require_rows(len(rows), n - len(rows))
         columns = list(zip(*rows, strict=True))
         exactly = solve_fractions(design, columns)
         require_independent(exactly, columns)
-        return Fit(exactly, columns, level, n - len(rows), notes)
+        return exactly, columns
     arrays = [_floats(name, column) for name, column in named]
     solution = solve_in_one_pass(design, arrays)
     if solution is None:
@@ -122,7 +167,7 @@ def _fit(design: Design, columns: Sequence[Any], level: float, notes: Sequence[s
         solution = solution or solve_by_qr(design, arrays)
     if p > 1:
         require_independent(solution, arrays)
-    return Fit(solution, arrays, level, n - solution.n, notes)
+    return solution, arrays
 
 
 def _fractions(name: str, column: Any) -> list[Any]:

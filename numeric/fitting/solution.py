@@ -17,6 +17,7 @@ from numeric.errors import DataError
 
 Number = TypeVar("Number", Fraction, float)
 INTERCEPT = "(Intercept)"
+MOST_REGRESSORS = 200
 
 
 @dataclass(frozen=True)

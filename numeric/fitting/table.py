@@ -15,6 +15,7 @@ class FitFigures(Protocol):
     design: Design
     n: int
     dropped: int
+    robust: bool
     notes: Sequence[str]
     level: float
     coefficients: list[Coefficient]
@@ -70,7 +71,15 @@ def coefficients(fit: FitFigures) -> list[list[str]]:
     """Return the cells of the table of coefficients, with the header first."""
     level = f"{fit.level * 100:g}%"
     return [
-        [fit.design.response, "Coef.", "Std. err.", "t", "P>|t|", f"{level} low", f"{level} high"],
+        [
+            fit.design.response,
+            "Coef.",
+            "Robust SE" if fit.robust else "Std. err.",
+            "t",
+            "P>|t|",
+            f"{level} low",
+            f"{level} high",
+        ],
         *[
             [
                 each.name,
@@ -89,6 +98,7 @@ def remarks(fit: FitFigures) -> list[str]:
     said = {
         f"{rows} dropped for missing values.": fit.dropped,
         "With no intercept, the sums of squares and R-squared are taken about 0.": not fit.design.intercept,
+        "The standard errors, tests and intervals are robust to heteroskedasticity (HC1).": fit.robust,
         "The fit is perfect, so t, F and the intervals say nothing.": not fit.ss_residual,
     }
     return [remark for remark, applies in said.items() if applies] + list(fit.notes)

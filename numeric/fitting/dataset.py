@@ -1,0 +1,92 @@
+"""The columns of a data file that some variables need."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from numeric.data.files import Columns, read_columns
+from numeric.data.header import normalize_name
+from numeric.errors import DataError, MissingColumnError
+from numeric.fitting.formula import Transform, Variable, parse_variables, plain_variable
+
+# A name that has none of these signs can only be a column.
+_SIGNS_OF_A_FORMULA = "(*:^²³`"
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Columns of plain decimals, or of the labels of a category, with None where a value is missing."""
+
+    columns: Mapping[str, Sequence[str | None]]
+    # The number that each row has in its file.
+    rows: Sequence[int]
+    # What each text that was asked for stands for, with the columns named as the file names them.
+    variables: Mapping[str, Sequence[Variable]]
+    # What the user should know of how the file was read.
+    notes: Sequence[str] = ()
+
+    def complete_rows(self, names: Iterable[str]) -> list[int]:
+        """Return the positions of the rows that have a value in each of these columns."""
+        columns = [self.columns[name] for name in names]
+        return [position for position, row in enumerate(zip(*columns, strict=True)) if None not in row]
+
+    def with_rows(self, positions: Sequence[int]) -> "Dataset":
+        """Return the dataset with only the rows at these positions."""
+        columns = {name: [column[position] for position in positions] for name, column in self.columns.items()}
+        return replace(self, columns=columns, rows=[self.rows[position] for position in positions])
+
+
+def may_be_formula(text: str) -> bool:
+    """True if a text could be a formula such as log(wage), and not only the name of a column."""
+    return any(sign in text for sign in _SIGNS_OF_A_FORMULA)
+
+
+def read_dataset(path: Path, texts: Iterable[str], sheet: str | None = None, decimal: str | None = None) -> Dataset:
+    """Read the columns that these texts need. A text is a column's name if the file has one, and else a formula.
+
+    Raises DataError, naming the file, the place and the cause.
+    """
+    variables = {text: [plain_variable(text)] for text in texts}
+    formulas = [text for text in variables if may_be_formula(text)]
+    while True:
+        factors = [factor for each in variables.values() for variable in each for factor in variable.factors]
+        names = _distinct(factor.column for factor in factors)
+        categories = _distinct(factor.column for factor in factors if factor.transform is Transform.CATEGORY)
+        numbers = _distinct(factor.column for factor in factors if factor.transform is not Transform.CATEGORY)
+        labels = [names[key] for key in categories.keys() - numbers.keys()]
+        try:
+            found = read_columns(path, list(names.values()), sheet, decimal, labels)
+        except MissingColumnError as error:
+            missing = [text for text in formulas if text in error.names]
+            if not missing:
+                raise
+            for text in missing:
+                formulas.remove(text)
+                variables[text] = _parsed(text, error)
+        else:
+            return _dataset(found, names, variables)
+
+
+def _distinct(names: Iterable[str]) -> dict[str, str]:
+    return {normalize_name(name): name for name in names}
+
+
+def _parsed(text: str, absence: MissingColumnError) -> list[Variable]:
+    try:
+        return parse_variables(text)
+    except DataError as error:
+        raise DataError(f"{absence}\n  nor is {text[:80]!r} a formula: {error}") from None
+
+
+def _dataset(found: Columns, keys: Collection[str], variables: Mapping[str, Sequence[Variable]]) -> Dataset:
+    in_file = dict(zip(keys, found.names, strict=True))
+
+    def renamed(variable: Variable) -> Variable:
+        return Variable(
+            tuple(replace(factor, column=in_file[normalize_name(factor.column)]) for factor in variable.factors)
+        )
+
+    columns = dict(zip(found.names, found.columns, strict=True))
+    return Dataset(
+        columns, found.rows, {text: list(map(renamed, each)) for text, each in variables.items()}, found.notes
+    )
