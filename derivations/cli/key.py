@@ -50,7 +50,10 @@ def _warn(note: str) -> None:
 @click.option("--notation", metavar="NAME|FILE", help="A preset, such as wooldridge, or a TOML file.")
 @click.option("--title", help="The title of the sheet and the key.")
 @click.option(
-    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="The key: .tex, .md, .html or .pdf."
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The key (.tex, .md, .html or .pdf), or a quiz for Moodle (.xml) or Canvas (.zip).",
 )
 def command(
     no_intercept: bool,
@@ -70,19 +73,25 @@ def command(
       betahat key data.csv --y wage --x schooling -o key.pdf
       betahat key --summary 'n=5 mean_x=3 mean_y=3 sxx=10 sxy=9.75 syy=13.125' -o key.html
       betahat key homework.toml --variants 30 --seed 7 -o homework.tex
+      betahat key homework.toml --variants 30 --seed 7 -o quiz.xml
     """
     from derivations.keys.algebra import UnprovedError
     from derivations.keys.build import set_papers
     from derivations.keys.layout import answer_key
     from derivations.output.documents import format_of, render
     from derivations.output.key import paper_warnings, write_papers
+    from derivations.output.quiz import QUIZ_ENDINGS, is_quiz, write_quiz
     from derivations.terms.notation import notation
     from numeric.data.typed_numbers import required
 
     if no_intercept or robust or len(options["x"]) > 1:
         raise InputError("a key works one regressor and an intercept by hand; `betahat fit` fits other models")
     if output:
-        format_of(output)
+        format_of(output, QUIZ_ENDINGS)
+        if is_quiz(output) and students:
+            raise InputError(
+                "in a quiz, the learning system draws each student's variant: use --variants, not --students"
+            )
     elif variants or students:
         raise InputError("variants need files: add -o NAME.tex, .md, .html or .pdf")
     if options["notation"]:
@@ -101,7 +110,11 @@ def command(
         place = f"{file}: " if file else ""
         click.echo(f"error: {place}{error}", err=True)
         raise SystemExit(EXIT_STATUS[error.verdict] if isinstance(error, UnprovedError) else 2) from None
-    for note in paper_warnings(papers, output):
+    for note in paper_warnings(papers, None if output and is_quiz(output) else output):
         _warn(note)
     inputs = [path for path in (file, students, problems.source.file, Path(problems.notation)) if path]
-    click.echo("\n".join(write_papers(papers, output, inputs)) if output else render(answer_key(papers[0])).rstrip())
+    if output is None:
+        click.echo(render(answer_key(papers[0])).rstrip())
+    else:
+        write = write_quiz if is_quiz(output) else write_papers
+        click.echo("\n".join(write(papers, output, inputs)))

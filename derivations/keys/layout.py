@@ -108,10 +108,11 @@ def _subtitle(paper: Paper, kind: str = "") -> str:
     student = paper.student
     shows_id = student is not None and student.id and not student.name.endswith(f"({student.id})")
     student_id = student.id if student and shows_id else ""
-    return _dotted(kind, paper.problems.course, _name(paper), student_id, _points(paper.points))
+    return _dotted(kind, paper.problems.course, _name(paper), student_id, points_in_words(paper.points))
 
 
-def _points(points: Fraction) -> str:
+def points_in_words(points: Fraction) -> str:
+    """Return "1 point" or "2.5 points"."""
     return counted(rounding.as_typed(points), "point")
 
 
@@ -123,7 +124,7 @@ def _posed(question: PosedQuestion, paper: Paper, lines_below: int) -> list[Bloc
         background = [Paragraph(f"The model is that of Question {first.number}.")]
     blocks = [*background, *question.setup]
     room = min(sum(map(_height, blocks)) + lines_below + 6, _LINES_ON_A_PAGE)
-    title = [f"Question {question.number}. ", *inlines(question.title), f" ({_points(question.points)})"]
+    title = [f"Question {question.number}. ", *inlines(question.title), f" ({points_in_words(question.points)})"]
     return [Heading(title, 2, room=room), *blocks, Paragraph(question.prompt)]
 
 
@@ -138,12 +139,16 @@ def _solved(question: PosedQuestion) -> list[Block]:
     blocks = list(question.solution) or [Paragraph("This is given.")]
     if isinstance(blocks[0], Paragraph):
         blocks[0] = Paragraph([Strong("Solution. "), *inlines(blocks[0].text)])
-    if question.points:
-        items = [[f"{rounding.as_typed(item.points)} for ", *inlines(item.text)] for item in question.rubric]
-        blocks.append(Paragraph([Strong("Marking. "), *separated(items, "; "), "."]))
+    blocks += marking_scheme(question)
     if question.mistakes:
         blocks.append(Paragraph([Strong("Common mistakes. "), *inlines(question.mistakes)]))
     return blocks
+
+
+def marking_scheme(question: PosedQuestion) -> list[Block]:
+    """Return a paragraph on what earns the question's points, or nothing if it has none."""
+    items = [[f"{rounding.as_typed(item.points)} for ", *inlines(item.text)] for item in question.rubric]
+    return [Paragraph([Strong("Marking. "), *separated(items, "; "), "."])] if question.points else []
 
 
 def _answers_at_a_glance(paper: Paper) -> Iterator[Block]:

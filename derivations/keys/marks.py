@@ -71,6 +71,7 @@ def pose(draft: QuestionDraft, spec: QuestionSpec, number: int, prose: ProseRead
         fields=fields,
         mistakes=draft.mistakes,
         room=draft.room,
+        uses_data=spec.needs_data,
     )
 
 

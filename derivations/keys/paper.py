@@ -36,6 +36,8 @@ class PosedQuestion:
     mistakes: Text
     # How many lines the sheet leaves for the answer.
     room: int
+    # True if it is answered from the paper's data.
+    uses_data: bool
 
 
 @dataclass(frozen=True)

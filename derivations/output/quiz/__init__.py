@@ -1,0 +1,32 @@
+"""A problem set as a quiz for a learning system: Moodle XML, or a QTI 1.2 package for Canvas."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from derivations.keys.paper import Paper
+from derivations.output.files import write_file
+from derivations.output.quiz.canvas import to_canvas_package
+from derivations.output.quiz.moodle import to_moodle_xml
+
+__all__ = ["QUIZ_ENDINGS", "is_quiz", "write_quiz"]
+
+QUIZ_ENDINGS = {".xml": "Moodle", ".zip": "Canvas"}
+
+
+def is_quiz(path: Path) -> bool:
+    """True if the file's ending asks for a quiz, and not for a document."""
+    return path.suffix.lower() in QUIZ_ENDINGS
+
+
+def write_quiz(papers: Sequence[Paper], path: Path, inputs: Sequence[Path]) -> list[str]:
+    """Write the papers as the variants of one quiz, never over an input. Return lines that say what to do with it."""
+    if QUIZ_ENDINGS[path.suffix.lower()] == "Canvas":
+        write_file(path, to_canvas_package(papers), inputs)
+        return [f"Canvas quiz: {path}", "import it under Settings, Import Course Content, QTI .zip file"]
+    write_file(path, to_moodle_xml(papers), inputs)
+    lines = [f"Moodle questions: {path}", "import it into the question bank as Moodle XML"]
+    if len(papers) > 1:
+        lines.append(
+            "then add one random question from each category to a quiz, with the points in the category's name"
+        )
+    return lines

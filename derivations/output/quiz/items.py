@@ -1,0 +1,89 @@
+"""Cutting papers into the items of a quiz.
+
+A learning system draws each item on its own, so every item carries all that a student needs to answer it.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from derivations.document import Block, Inline, Paragraph, Strong, inlines
+from derivations.keys.fields import AnswerField, NumberField, TextField
+from derivations.keys.layout import marking_scheme, points_in_words
+from derivations.keys.paper import Paper, PosedQuestion
+from derivations.keys.prose import separated
+from derivations.output.documents.terminal import plain
+
+
+@dataclass(frozen=True)
+class QuizItem:
+    """What one student sees in one place of the quiz. Its `fields` are some numbers, or one answer in words."""
+
+    name: str
+    wording: Sequence[Block]
+    fields: Sequence[AnswerField]
+    solution: Sequence[Block]
+    # For whoever marks an answer in words.
+    marking: Sequence[Block]
+
+    @property
+    def numbers(self) -> list[NumberField]:
+        """The fields that the learning system marks. An item with none is an essay."""
+        return [each for each in self.fields if isinstance(each, NumberField)]
+
+
+@dataclass(frozen=True)
+class QuizSlot:
+    """One place in the quiz. Each student gets one of its `variants`."""
+
+    name: str
+    points: Fraction
+    variants: Sequence[QuizItem]
+
+    @property
+    def name_with_points(self) -> str:
+        """The name as a teacher should see it, such as "Q1 slope (2 points)"."""
+        return f"{self.name} ({points_in_words(self.points)})"
+
+
+def quiz_slots(papers: Sequence[Paper], numbers_together: bool) -> Iterator[QuizSlot]:
+    """Yield the places of a quiz in order: one for each answer field.
+
+    With `numbers_together`, the numbers of one question share a place, and so are asked of the same data.
+    """
+    for versions in zip(*[paper.questions for paper in papers], strict=True):
+        first = versions[0]
+        variants = list(zip(papers, versions, strict=True))
+        if all(question is first for question in versions):
+            variants = variants[:1]
+        for positions in _field_groups(first, numbers_together):
+            is_joined = len(positions) > 1
+            name = f"Q{first.number} {plain(first.title)}" if is_joined else first.fields[positions[0]].column
+            items = [
+                _item(f"{name}, variant {number}" if len(variants) > 1 else name, paper, question, positions)
+                for number, (paper, question) in enumerate(variants, 1)
+            ]
+            yield QuizSlot(name, sum((first.fields[at].points for at in positions), Fraction(0)), items)
+
+
+def _field_groups(question: PosedQuestion, numbers_together: bool) -> list[list[int]]:
+    """Return the positions of the fields that make each of the question's items."""
+    numbers = [at for at, each in enumerate(question.fields) if numbers_together and isinstance(each, NumberField)]
+    others = [[at] for at in range(len(question.fields)) if at not in numbers]
+    return [numbers, *others] if numbers else others
+
+
+def _item(name: str, paper: Paper, question: PosedQuestion, positions: Sequence[int]) -> QuizItem:
+    fields = [question.fields[at] for at in positions]
+    data = [*paper.data.description, *paper.data.directions] if question.uses_data else []
+    wording = [*data, *question.background, *question.setup, Paragraph(question.prompt)]
+    if len(fields) < len(question.fields):
+        wording.append(Paragraph([Strong("In this part, give only: "), *_labels(fields), "."]))
+    if not isinstance(fields[0], NumberField | TextField):
+        wording.append(Paragraph(r"Type the maths in LaTeX, such as \sum (x_i - \bar{x})^2."))
+    working = paper.data.working if question.uses_data else ()
+    return QuizItem(name, wording, fields, [*working, *question.solution], marking_scheme(question))
+
+
+def _labels(fields: Sequence[AnswerField]) -> list[Inline]:
+    return separated([list(inlines(each.label)) for each in fields], ", ")
