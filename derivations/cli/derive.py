@@ -8,7 +8,7 @@ import click
 from derivations.cli import EXIT_STATUS
 from derivations.errors import InputError
 
-_FORMATS = ("text", "latex", "fragment", "markdown", "html", "pdf", "json")
+_FORMATS = ("text", "latex", "fragment", "markdown", "html", "pdf", "beamer", "revealjs", "json")
 
 
 @click.command("derive", context_settings={"ignore_unknown_options": True})
@@ -56,6 +56,7 @@ def command(
       betahat derive --estimator '\\frac{\\sum x_i y_i}{\\sum x_i^2}'
       betahat derive --minimize '\\sum (y_i - b x_i)^2' --over b
       betahat derive --all --notation gujarati -o notes.pdf
+      betahat derive gauss-markov --format beamer -o slides.pdf
     """
     from derivations.output.derivation import CatalogueListing, WorkedDerivation
     from derivations.steps import catalogue, derive

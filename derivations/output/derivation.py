@@ -151,7 +151,7 @@ class WorkedDerivation:
         }
 
     def render(self, form: str = "text") -> str:
-        """Return the derivation as "text", "latex", "fragment", "markdown", "html" or "json"."""
+        """Return the derivation as "text", "latex", "fragment", "markdown", "html", "beamer", "revealjs" or "json"."""
         if form == "json":
             return json.dumps(self.as_json(), indent=2, ensure_ascii=False) + "\n"
         return render(self.document(names=form == "text"), form)

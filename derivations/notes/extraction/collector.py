@@ -73,12 +73,26 @@ class FactCollector:
         place: FilePlace | None,
         link: ChainLink | None = None,
     ) -> None:
-        """Record assumptions that the sentence `prose` states, with the scope that it gives them."""
+        """Record assumptions that the sentence `prose` states, with the scope that it gives them.
+
+        A reminder of one that is in force adds nothing, so that the first statement keeps its scope.
+        """
         span, guessed_until = prose.assumption_scope
         for each in assumptions:
+            if "reminder" in prose.cues and self._is_in_force(each, span.start):
+                continue
             self.add_assumption(
                 AssumptionFact(span=span, guessed_until=guessed_until, place=place, link=link, assumption=each)
             )
+
+    def _is_in_force(self, assumption: Assumption, position: int) -> bool:
+        """True if this is the latest assumption of its kind about its first variable, and is stated at `position`."""
+        earlier = self.assumptions.get(assumption.subjects[0].data.whole, []) if assumption.subjects else []
+        latest = next((each for each in reversed(earlier) if each.assumption.kind == assumption.kind), None)
+        if latest is None or latest.assumption != assumption or not latest.span.covers(position):
+            return False
+        # A new model may have new errors, of which the assumption has yet to be stated.
+        return not self.models or self.models[-1].span.start <= latest.span.start
 
     def add_topic(self, topic: Topic, span: Span) -> None:
         """Record a mention of a topic over `span`, unless its latest mention has that very span."""

@@ -19,6 +19,7 @@ Cue: TypeAlias = Literal[
     "require",
     "if",
     "then",
+    "reminder",
     "null",
     "solve",
     "deny",

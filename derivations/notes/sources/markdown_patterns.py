@@ -19,7 +19,9 @@ LINE_TOKENS = {
     "indented": r"(?<=\n)[ \t]*\n(?=(?:[ ]{4}|\t)[ \t]*[^\s$\\])",
     "rst_math": r"^(?P<margin>[ \t]*+)\.\.[ ]math::",
     "item": _PREFIX + _MARKER + r"(?:[ \t][ \t>]*+|(?<=\]:))",
-    "dropped": r"^\([\w:-]+\)=[ \t]*$|^\[[^\]^$\n]+\]:[ \t]+[^\s$]+(?:[ \t]+[\"'(][^$\n]*)?[ \t]*$|^[ \t]*>[ \t>]*",
+    # A line marked as the reason for the display above it is no more a claim than a row's \tag is.
+    "dropped": r"^\([\w:-]+\)=[ \t]*$|^\[[^\]^$\n]+\]:[ \t]+[^\s$]+(?:[ \t]+[\"'(][^$\n]*)?[ \t]*$|^[ \t]*>[ \t>]*"
+    r"|(?<=\$\$\n)\[.*\]\{\.reason\}$",
 }
 _INLINE_TOKENS = {
     "comment": r"<!--",

@@ -29,6 +29,7 @@ from derivations.notes.sources.places import SourceFile
 from derivations.notes.sources.settings import unknown_name_message, validate_setting
 
 CLOSERS = {"$": "$", "$$": "$$", r"\[": r"\]", r"\(": r"\)"}
+_CONTINUED = re.compile(r"\((continued|cont\.?|cont['’]?d\.?)\)$", re.IGNORECASE)
 _MARKUP = re.compile(r"\\(?:label|footnote)\{[^{}]*\}|\{[#.][^{}]*\}|\\[a-zA-Z]+\*?|[\\{}$*]")
 _WORD = re.compile(r"(?<!\S)(?!(?:var|cov|log|exp|min|max|corr?)\b)[^\W\d_A-Z]{3,}[.,;:]?(?!\S)|\s(?:is|to|of|or|so)\s")
 _PRICE = re.compile(r"\s?\d[\d,.]*(?:[kKMB]|bn)?(?![\d,.])(?:\s*[-–/]|[\s,.;:)*|]|$)")
@@ -149,7 +150,13 @@ class Scanner:
             self.pieces.append(StructureMark(kind, self.source.place(origin), name, title, level))
 
     def add_heading(self, name: str, level: int, title: TextBuffer | None, origin: int) -> None:
-        """Add a heading's mark, and scan its title next."""
+        """Add a heading's mark, and scan its title next.
+
+        A title that ends with "(continued)" only repeats an earlier one, whose passage goes on in a new paragraph.
+        """
+        if _CONTINUED.search(title_words(title)):
+            self.prose.add_generated("\n\n", origin)
+            return
         self.add_mark("heading", origin, name=name, title=title_words(title), level=level)
         self.read_title(title, origin)
 

@@ -1,4 +1,4 @@
-"""Rendering a document: for the terminal, or as LaTeX, Markdown, one HTML page or PDF."""
+"""Rendering a document: for the terminal, or as LaTeX, Markdown, one HTML page, PDF or slides."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -11,12 +11,14 @@ from derivations.output.documents.drawings import to_svg
 from derivations.output.documents.html import to_html
 from derivations.output.documents.latex import to_latex_document, to_latex_fragment
 from derivations.output.documents.markdown import to_markdown
-from derivations.output.documents.pdf import to_pdf
+from derivations.output.documents.pdf import compile_latex
+from derivations.output.documents.slides.beamer import to_beamer
+from derivations.output.documents.slides.revealjs import to_revealjs
 from derivations.output.documents.terminal import to_terminal
 
 __all__ = ["ENDINGS", "FORMATS", "files_of", "format_of", "render", "write_document"]
 
-FORMATS = ("text", "latex", "fragment", "markdown", "html", "pdf")
+FORMATS = ("text", "latex", "fragment", "markdown", "html", "beamer", "revealjs", "pdf")
 ENDINGS = {
     ".txt": "text",
     ".tex": "latex",
@@ -57,17 +59,24 @@ def render(document: Document, form: str = "text", stem: str = "figure") -> str:
             return to_markdown(document, stem)
         case "html":
             return to_html(document)
+        case "beamer":
+            return to_beamer(document)
+        case "revealjs":
+            return to_revealjs(document)
     raise InputError(f"{form!r} cannot be given as text; write it to a file, or choose from {', '.join(FORMATS[:-1])}")
 
 
 def files_of(document: Document, path: Path, form: str | None = None) -> dict[Path, str | bytes]:
     """Return the content of each file that the document needs, by path: itself and, for Markdown, its pictures.
 
-    The format is `form`, or else the one that the file's ending names.
+    The format is `form`, or else the one that the file's ending names. Beamer's slides are typeset if the ending
+    is .pdf.
     """
     form = form or format_of(path)
     stem = re.sub(r"[^\w]+", "-", path.stem).strip("-") + "-figure"
-    files = {path: to_pdf(document) if form == "pdf" else render(document, form, stem)}
+    text = render(document, "latex" if form == "pdf" else form, stem)
+    is_typeset = form == "pdf" or (form == "beamer" and path.suffix.lower() == ".pdf")
+    files = {path: compile_latex(text)[0] if is_typeset else text}
     figures = [block for block in document.blocks if isinstance(block, Figure) and form == "markdown"]
     return files | {path.with_name(f"{stem}-{at}.svg"): to_svg(each.drawing) for at, each in enumerate(figures, 1)}
 

@@ -19,9 +19,10 @@ from derivations.document import (
     inlines,
 )
 from derivations.output.documents import line_breaking
+from derivations.output.documents.alignment import aligned
 from derivations.output.documents.drawings import to_picture
 from derivations.output.documents.terminal import plain
-from derivations.terms.printing import LATEX_SIGNS, to_latex
+from derivations.terms.printing import to_latex
 from derivations.terms.printing.names import CHARACTERS
 from derivations.terms.term import Term
 
@@ -60,7 +61,6 @@ _PREAMBLE = r"""\documentclass[11pt,fleqn]{article}
 \allowdisplaybreaks
 \begin{document}
 """
-BLANK = r"\underline{\hspace{17em}}\vphantom{\Bigg|}"
 
 
 def escape(text: str) -> str:
@@ -70,10 +70,10 @@ def escape(text: str) -> str:
 
 def to_latex_document(document: Document) -> str:
     """Return the document as a whole LaTeX file."""
-    opening = [rf"{{\LARGE\raggedright {_text(document.title)}\par}}"] if document.title else []
-    opening += [rf"{{\large\raggedright {_text(document.subtitle)}\par}}"] if document.subtitle else []
+    opening = [rf"{{\LARGE\raggedright {to_latex_text(document.title)}\par}}"] if document.title else []
+    opening += [rf"{{\large\raggedright {to_latex_text(document.subtitle)}\par}}"] if document.subtitle else []
     body = _body(opening, document.blocks, _PAGE_WIDTH)
-    return _PREAMBLE % _missing_character_definitions(body) + "\n" + body + "\n\\end{document}\n"
+    return _PREAMBLE % missing_character_definitions(body) + "\n" + body + "\n\\end{document}\n"
 
 
 def to_latex_fragment(document: Document) -> str:
@@ -84,7 +84,7 @@ def to_latex_fragment(document: Document) -> str:
     return "\\begingroup\\allowdisplaybreaks\n" + _body([], document.blocks, _ARTICLE_WIDTH) + "\\endgroup\n"
 
 
-def _missing_character_definitions(body: str) -> str:
+def missing_character_definitions(body: str) -> str:
     """Return preamble lines that set each character which pdfTeX's fonts lack as its code point.
 
     Without them, pdfTeX would stop at it.
@@ -108,7 +108,8 @@ def _body(opening: list[str], blocks: Sequence[Block], page: float) -> str:
     return written.lstrip("\n") + "\n"
 
 
-def _text(text: Text) -> str:
+def to_latex_text(text: Text) -> str:
+    """Return text and inline maths as LaTeX, in which the text stays text."""
     written = ""
     for part in inlines(text):
         if isinstance(part, Term):
@@ -121,7 +122,7 @@ def _text(text: Text) -> str:
     return written
 
 
-def _width(text: Text) -> float:
+def text_width(text: Text) -> float:
     """Return an estimate of the text's width in ems."""
     return sum(
         line_breaking.width_in_ems(to_latex(part)) if isinstance(part, Term) else _LETTER_WIDTH * len(plain(part))
@@ -133,13 +134,17 @@ def _block(block: Block, page: float) -> str:
     match block:
         case Heading(text, level, _, room):
             keep = rf"\par\penalty0\ifdim\dimexpr\pagegoal-\pagetotal\relax<{room}\baselineskip\newpage\fi" + "\n"
-            return (keep if room else "") + rf"\{'sub' * min(level - 1, 2)}section*{{{_text(text)}}}"
+            return (keep if room else "") + rf"\{'sub' * min(level - 1, 2)}section*{{{to_latex_text(text)}}}"
         case Paragraph(text):
             # A fragment has no preamble in which to let its lines stretch around long formulas.
-            loose = page != _PAGE_WIDTH and any(_width(part) > 9 for part in inlines(text) if isinstance(part, Term))
-            return rf"\begin{{sloppypar}}{_text(text)}\end{{sloppypar}}" if loose else _text(text)
+            loose = page != _PAGE_WIDTH and any(
+                text_width(part) > 9 for part in inlines(text) if isinstance(part, Term)
+            )
+            return rf"\begin{{sloppypar}}{to_latex_text(text)}\end{{sloppypar}}" if loose else to_latex_text(text)
         case Items(items):
-            return "\n".join([r"\begin{itemize}", *[rf"\item {_text(item)}" for item in items], r"\end{itemize}"])
+            return "\n".join(
+                [r"\begin{itemize}", *[rf"\item {to_latex_text(item)}" for item in items], r"\end{itemize}"]
+            )
         case Chain(lines):
             *rows, last = chain_rows(lines, page, _tag)
             # The starred break keeps a chain's last row from standing alone on a new page.
@@ -148,8 +153,8 @@ def _block(block: Block, page: float) -> str:
         case Table():
             return _table(block, page)
         case Figure(drawing, caption):
-            image = to_picture(drawing, _text)
-            inside = rf"\centering {image}\par\small {_text(caption)}"
+            image = to_picture(drawing, to_latex_text)
+            inside = rf"\centering {image}\par\small {to_latex_text(caption)}"
             return rf"\begin{{center}}\begin{{minipage}}{{\linewidth}}{inside}\end{{minipage}}\end{{center}}"
         case Space(lines):
             return rf"\vspace*{{{lines}\baselineskip}}"
@@ -162,10 +167,10 @@ def _tag(reason: Text, page: float, room: float) -> str:
 
     On a page of known width the reasons form a column, as near to the formulas as they can be.
     """
-    if page == _PAGE_WIDTH or _width(reason) > 0.7 * page:
+    if page == _PAGE_WIDTH or text_width(reason) > 0.7 * page:
         column = f"{min(max(room, 13), 23):.0f}em" if page == _PAGE_WIDTH else r"0.6\linewidth"
-        return rf" \tag*{{\parbox[t]{{{column}}}{{\raggedright\small {_text(reason)}}}}}"
-    return rf" \tag*{{\small {_text(reason)}}}"
+        return rf" \tag*{{\parbox[t]{{{column}}}{{\raggedright\small {to_latex_text(reason)}}}}}"
+    return rf" \tag*{{\small {to_latex_text(reason)}}}"
 
 
 def chain_rows(lines: Sequence[Line], page: float, reason: Callable[[Text, float, float], str]) -> list[str]:
@@ -173,48 +178,21 @@ def chain_rows(lines: Sequence[Line], page: float, reason: Callable[[Text, float
 
     `reason` writes a line's reason, given the page's width and the room that the formulas leave.
     """
-    lefts = [_left_side(line) for line in lines]
-    rights = [BLANK if line.blank else to_latex(line.right) for line in lines]
-    margin = max(map(line_breaking.width_in_ems, lefts))
-    widest = max(17 if right is BLANK else line_breaking.width_in_ems(right) for right in rights)
-    # A long left side gets a row to itself, so that it does not push the other rows off the page.
-    apart = margin > 0.6 * page or (margin > page / 4 and margin + widest > page * (0.9 if any(lefts[1:]) else 0.6))
-    # Equations that follow from each other start at the margin, so that their arrows stand in a column.
-    arrows = any(line.follows for line in lines)
-    apart = apart or arrows
-    starts = [line_breaking.width_in_ems(left) + 1 if arrows else 1 if apart else margin for left in lefts]
-    widths = [
-        start + 2.5 + (17 if right is BLANK else line_breaking.width_in_ems(right))
-        for start, right in zip(starts, rights, strict=True)
-    ]
-    room = page - 1 - max([width for width in widths if width < page - 14], default=page)
+    alignment = aligned(lines, page)
+    room = page - 1 - max([width for width in alignment.unbroken_widths if width < page - 14], default=page)
     rows = []
-    for line, left, right in zip(lines, lefts, rights, strict=True):
-        parts = [right] if line.blank else line_breaking.broken_into_rows(right, page - 3 - (1 if apart else margin))
-        row = f"{LATEX_SIGNS[line.sign]} " + " \\\\\n&\\qquad ".join(parts)
-        if not apart:
-            rows.append(f"{left} &{row}".lstrip())
-        elif left and any(lefts[1:]) and line_breaking.width_in_ems(f"{left} {row}") < page - 4:
-            rows.append(f"&{left} {row}")
-        else:
-            if left:
-                rows.append("&" + " \\\\\n&\\qquad ".join(line_breaking.broken_into_rows(left, page - 2)))
-            rows.append(rf"&\quad {row}")
+    for line, its_rows in zip(lines, alignment.rows, strict=True):
+        rows += [row.tex for row in its_rows]
         rows[-1] += reason(line.reason, page, room) if line.reason else ""
     return rows
 
 
-def _left_side(line: Line) -> str:
-    arrow = r"\Rightarrow\quad " if line.follows else ""
-    return arrow + (to_latex(line.left) if line.left else "")
-
-
 def _table(table: Table, page: float) -> str:
     def row(cells: Sequence[Text]) -> str:
-        return " & ".join(map(_text, cells)) + r" \\"
+        return " & ".join(map(to_latex_text, cells)) + r" \\"
 
     columns = list(zip(table.header, *table.rows, *table.footer, strict=True))
-    widths = [1.1 + max(map(_width, column)) for column in columns]
+    widths = [1.1 + max(map(text_width, column)) for column in columns]
     sides = list(table.sides)
     # A column of sentences wraps. If numbers alone are too wide, the table is scaled down.
     prose = [at for at, size in enumerate(widths) if size > 14 and sides[at] == "l"] if sum(widths) > page else []
@@ -224,7 +202,7 @@ def _table(table: Table, page: float) -> str:
     head = [r"\toprule", row(table.header), r"\midrule"]
     footer = [r"\midrule", *map(row, table.footer)] if table.footer else []
     body = [*map(row, table.rows), *footer, r"\bottomrule"]
-    caption = [_text(table.caption) + r"\par\nopagebreak"] if table.caption else []
+    caption = [to_latex_text(table.caption) + r"\par\nopagebreak"] if table.caption else []
     if sum(widths) <= page and len(table.rows) <= 16 and not prose:
         # A short table is kept on one page.
         lines = [rf"\begin{{center}}\begin{{tabular}}{{{''.join(sides)}}}", *head, *body, r"\end{tabular}\end{center}"]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import accumulate
 
-_TOKEN = re.compile(r"\\(?:begin|end)\{\w+\}|\\[A-Za-z]+|\\.|\S")
+TOKEN = re.compile(r"\\(?:begin|end)\{\w+\}|\\[A-Za-z]+|\\.|\S")
 # In a paragraph, a wider fraction is written with a slash.
 _WIDEST_FRACTION = 30
 _WIDTHS = {
@@ -23,7 +23,7 @@ _WIDTHS = {
 
 def width_in_ems(tex: str) -> float:
     """Return an estimate of the width of a LaTeX formula."""
-    return _width_of_group(iter(_TOKEN.findall(tex)))
+    return _width_of_group(iter(TOKEN.findall(tex)))
 
 
 def _width_of_group(tokens: Iterator[str]) -> float:
@@ -63,7 +63,7 @@ def _width_of_token(token: str, tokens: Iterator[str]) -> float:
 def _split_before(tex: str, places: tuple[str, ...]) -> list[str]:
     """Split the formula before each of these signs that stands outside all braces and brackets."""
     pieces, start, depth = [], 0, 0
-    for token in _TOKEN.finditer(tex):
+    for token in TOKEN.finditer(tex):
         if depth == 0 and token[0] in places and tex[token.start() - 1 : token.start()] == " ":
             pieces.append(tex[start : token.start()].rstrip())
             start = token.start()

@@ -51,7 +51,8 @@ def _escape(text: str) -> str:
     return re.sub(r"[<>\[\]]|&(?=\S)", lambda sign: f"&#{ord(sign[0])};", text)
 
 
-def _text(text: Text) -> str:
+def to_markdown_text(text: Text) -> str:
+    """Return text and inline maths as Markdown, in which the text stays text."""
     written = ""
     for part in inlines(text):
         if isinstance(part, Term):
@@ -64,9 +65,9 @@ def _text(text: Text) -> str:
     return written
 
 
-def _text_at_line_start(text: Text) -> str:
+def text_at_line_start(text: Text) -> str:
     """Return the text, escaped so that a leading dash, "1.", "(1)" or "a." does not begin a list."""
-    return _LIST_MARK.sub(r"\g<0>\\", _text(text).lstrip())
+    return _LIST_MARK.sub(r"\g<0>\\", to_markdown_text(text).lstrip())
 
 
 def _reason(reason: Text, _page: float, _room: float) -> str:
@@ -83,17 +84,17 @@ def _reason(reason: Text, _page: float, _room: float) -> str:
 def _block(block: Block, picture: Callable[[], str]) -> str:
     match block:
         case Heading(text, level):
-            return f"{'#' * (level + 1)} {_text(text)}"
+            return f"{'#' * (level + 1)} {to_markdown_text(text)}"
         case Paragraph(text):
-            return _text_at_line_start(text)
+            return text_at_line_start(text)
         case Items(items):
-            return "\n".join(f"- {_text_at_line_start(item)}" for item in items)
+            return "\n".join(f"- {text_at_line_start(item)}" for item in items)
         case Chain(lines):
             return "$$\n\\begin{aligned}\n" + " \\\\\n".join(chain_rows(lines, inf, _reason)) + "\n\\end{aligned}\n$$"
         case Table():
             return _table(block)
         case Figure(_, caption):
-            return f"![{_text(caption)}]({picture()})"
+            return f"![{to_markdown_text(caption)}]({picture()})"
         case Space(lines):
             return "\n\n".join(["&nbsp;"] * max(lines // 2, 1))
     return "---"
@@ -101,8 +102,8 @@ def _block(block: Block, picture: Callable[[], str]) -> str:
 
 def _table(table: Table) -> str:
     def row(cells: Sequence[Text]) -> str:
-        return "| " + " | ".join(map(_text, cells)) + " |"
+        return "| " + " | ".join(map(to_markdown_text, cells)) + " |"
 
     rule = "|" + "".join(":--|" if side == "l" else "--:|" for side in table.sides)
     rows = "\n".join([row(table.header), rule, *map(row, [*table.rows, *table.footer])])
-    return f"{_text_at_line_start(table.caption)}\n\n{rows}" if table.caption else rows
+    return f"{text_at_line_start(table.caption)}\n\n{rows}" if table.caption else rows

@@ -14,13 +14,13 @@ _BATCH = ("-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error")
 _ENGINES = {"pdflatex": _BATCH, "xelatex": _BATCH, "lualatex": _BATCH, "tectonic": ("--untrusted", "--keep-logs")}
 
 
-def to_pdf(document: Document) -> bytes:
-    """Return the document as a PDF. Raises InputError if there is no TeX engine, or if it fails."""
-    return typeset(document)[0]
-
-
 def typeset(document: Document) -> tuple[bytes, str]:
-    """Run TeX on the document, and return the PDF and TeX's log."""
+    """Run TeX on the document, set as an article, and return the PDF and TeX's log."""
+    return compile_latex(to_latex_document(document))
+
+
+def compile_latex(source: str) -> tuple[bytes, str]:
+    """Return the PDF and the log of a whole LaTeX file. Raises InputError if there is no TeX engine, or if it fails."""
     engine = next(filter(shutil.which, _ENGINES), None)
     if engine is None:
         raise InputError(
@@ -29,10 +29,10 @@ def typeset(document: Document) -> tuple[bytes, str]:
         )
     with TemporaryDirectory() as name:
         folder = Path(name)
-        (folder / "document.tex").write_text(to_latex_document(document), encoding="utf-8")
+        (folder / "document.tex").write_text(source, encoding="utf-8")
         log = _run(engine, folder)
-        # A table learns the widths of its columns from the run before.
-        if "Rerun LaTeX" in log:
+        # A table learns the widths of its columns from the run before, and a deck its outline and number of frames.
+        if "Rerun LaTeX" in log or (folder / "document.nav").exists():
             log = _run(engine, folder)
         return (folder / "document.pdf").read_bytes(), log
 

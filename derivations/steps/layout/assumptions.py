@@ -10,8 +10,8 @@ from derivations.terms.setting import Assumption
 from derivations.terms.term import ONE, ZERO, Term, equal, fresh_index, mul, node, substitute
 
 
-def in_words(fact: Assumption, notation: Notation) -> list[str | Term]:
-    """Return what the assumption says, as text and maths."""
+def in_words(fact: Assumption, notation: Notation, brief: bool = False) -> list[str | Term]:
+    """Return what the assumption says, as text and maths. Unless `brief`, a formula explains "uncorrelated"."""
     written = notation.written
     match fact.value:
         # A covariance that is given for i ≠ j is kept as one formula for every pair.
@@ -23,7 +23,7 @@ def in_words(fact: Assumption, notation: Notation) -> list[str | Term]:
         return [written(stated(fact))]
     subjects = [part for part in listed((term,) for term in fact.subjects) if isinstance(part, str | Term)]
     words = ["the ", *subjects, f" are {LAWS[fact.kind]}"]
-    if fact.kind == "uncorrelated" and len(fact.subjects) == len(fact.subjects[0].free) == 1:
+    if fact.kind == "uncorrelated" and not brief and len(fact.subjects) == len(fact.subjects[0].free) == 1:
         (one,), other = fact.subjects[0].free, fresh_index(fact.subjects[0].free)
         pair = node(Op.COV, fact.subjects[0], substitute(fact.subjects[0], {one: other}), *fact.given)
         words += [": ", written(equal(pair, ZERO)), " for ", node(Op.NE, one, other)]

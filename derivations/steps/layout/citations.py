@@ -55,7 +55,7 @@ class Citations:
         if self.derivation is None:
             return []
         if isinstance(cited, Assumption):
-            return in_words(cited, self.derivation.notation)
+            return in_words(cited, self.derivation.notation, brief=True)
         spelled_out = any(isinstance(part, Term) and part.op in RELATIONS for part in reason)
         return [] if spelled_out else [self.derivation.notation.written(cited.statement)]
 

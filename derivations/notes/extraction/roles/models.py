@@ -96,9 +96,18 @@ def _coefficient_names(model: Regression) -> set[Symbol]:
 
 
 def _add_model(context: LinkContext, model: Regression, has_equation: bool) -> None:
-    """Record the model, and the assumptions that an earlier `model` directive gives its errors."""
+    """Record the model, and the assumptions that an earlier `model` directive gives its errors.
+
+    A reminder of the model that is in force adds nothing, so that it keeps its scope and its assumptions.
+    """
     found, link = context.found, context.link
     span = context.prose.sentence.statement_span
+    regression = model_forms.with_estimates(model, found.text.symbol_counts)
+    if "reminder" in context.prose.cues and any(
+        latest.has_equation and latest.regression == regression and latest.span.covers(link.position)
+        for latest in found.models[-1:]
+    ):
+        return
     from_directive = directives.named_model_assumptions(found, model, span.start) if has_equation else []
     for fact in from_directive:
         found.add_assumption(fact)
@@ -108,7 +117,7 @@ def _add_model(context: LinkContext, model: Regression, has_equation: bool) -> N
             guessed_until=FOREVER,
             place=link.place,
             link=link,
-            regression=model_forms.with_estimates(model, found.text.symbol_counts),
+            regression=regression,
             has_equation=has_equation,
             is_from_directive=bool(from_directive),
         )
