@@ -41,6 +41,14 @@ class PosedQuestion:
 
 
 @dataclass(frozen=True)
+class DataFile:
+    """A CSV file that is handed out with a sheet. The first of its `rows` is the header."""
+
+    name: str
+    rows: Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True)
 class PaperData:
     """What a paper says about its data. A paper with only proofs has none of it."""
 
@@ -56,6 +64,8 @@ class PaperData:
     # The regressor's and the response's values, if they were made for this student.
     x: Sequence[Fraction] = ()
     y: Sequence[Fraction] = ()
+    # The rows that a student needs and that the instructor's own file does not give as they are.
+    file: DataFile | None = None
     # The names of the variables, as they are printed.
     names: Sequence[str] = ()
     # What the instructor should know before handing the paper out.

@@ -17,6 +17,8 @@ from derivations.output.files import Files, as_bytes, refuse_inputs, write_files
 
 _COMMENTS = {".tex": b"%% %b\n", ".pdf": b"%% %b\n", ".txt": b"\n%b\n"}
 _MARKUP_COMMENT = b"\n<!-- %b -->\n"
+# How the data that is handed out with a sheet begins.
+_HANDOUT_START = b"betahat_row,"
 _STAMP = b"Written by betahat, checksum "
 
 
@@ -72,7 +74,7 @@ def _may_replace(path: Path, new: bytes) -> bool:
     """True if the file is as betahat left it, or already holds the new content."""
     old = path.read_bytes()
     if path.suffix == ".csv":
-        return _first_line(old) == _first_line(new) or _is_table_of_answers(old)
+        return _first_line(old) == _first_line(new) or _is_table_of_answers(old) or old.startswith(_HANDOUT_START)
     if path.suffix.lower() != ".pdf":
         # On Windows, git changes the line endings.
         old = old.replace(b"\r\n", b"\n")

@@ -5,7 +5,7 @@ import io
 import os
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -40,8 +40,10 @@ def write_papers(papers: Sequence[Paper], path: Path, inputs: Sequence[Path]) ->
         return _write_variants(papers, path, inputs)
     sheet = path.with_stem(f"{path.stem}-questions")
     files = _rendered({sheet: question_sheet(papers[0]), path: answer_key(papers[0])})
-    warnings = write_with_companions(path, files, inputs)
-    return [f"question sheet: {sheet}", f"key: {path}", *[f"warning: {note}" for note in warnings]]
+    data_files = _data_files(papers, path.parent)
+    warnings = write_with_companions(path, files | data_files, inputs)
+    data = [f"data for the students: {name}" for name in data_files]
+    return [f"question sheet: {sheet}", f"key: {path}", *data, *[f"warning: {note}" for note in warnings]]
 
 
 def _write_variants(papers: Sequence[Paper], path: Path, inputs: Sequence[Path]) -> list[str]:
@@ -52,12 +54,15 @@ def _write_variants(papers: Sequence[Paper], path: Path, inputs: Sequence[Path])
     for name, paper in zip(names, papers, strict=True):
         documents[sheets / f"{path.stem}-{name}{path.suffix}"] = question_sheet(paper)
         documents[keys / f"{path.stem}-{name}-key{path.suffix}"] = answer_key(paper)
-    files = {table: _spreadsheet(answer_rows(papers)), **_rendered(documents)}
+    answers = answer_rows(papers)
+    data_files = _data_files(papers, sheets)
+    files = _rendered(documents) | data_files
+    files[table] = _spreadsheet([answers[0].keys(), *[row.values() for row in answers]], "utf-8-sig")
     warnings = write_with_companions(path, files, inputs)
     if stale := sum(each not in files for folder in (sheets, keys) for each in folder.glob(f"*{path.suffix}")):
         warnings.append(f"{stale} older files in those folders are not part of this set")
     return [
-        f"{len(papers)} question sheets: {sheets}",
+        f"{len(papers)} question sheets{', each with its data' if data_files else ''}: {sheets}",
         f"{len(papers)} keys: {keys}",
         f"all answers: {path} and {table}",
         *[f"warning: {note}" for note in warnings],
@@ -87,13 +92,16 @@ def _rendered(documents: Mapping[Path, Document]) -> dict[Path, str | bytes]:
     return files
 
 
-def _spreadsheet(rows: Sequence[Mapping[str, str]]) -> bytes:
+def _data_files(papers: Sequence[Paper], folder: Path) -> dict[Path, str | bytes]:
+    handouts = [paper.data.file for paper in papers if paper.data.file]
+    return {folder / each.name: _spreadsheet(each.rows, "utf-8") for each in handouts}
+
+
+def _spreadsheet(rows: Iterable[Iterable[str]], encoding: str) -> bytes:
+    """A CSV file. Excel needs the byte-order mark of "utf-8-sig" to show accents, and R is misled by it."""
     text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(map(_as_text, rows[0]))
-    writer.writerows(map(_as_text, row.values()) for row in rows)
-    # Excel takes a file for UTF-8 only if it begins with a byte-order mark.
-    return text.getvalue().encode("utf-8-sig", "replace")
+    csv.writer(text).writerows(map(_as_text, row) for row in rows)
+    return text.getvalue().encode(encoding, "replace")
 
 
 def _as_text(cell: str) -> str:
