@@ -13,7 +13,7 @@ from derivations.notes.report import CONDITIONAL, INTERNAL_ERROR, SUSPECT, Check
 from derivations.notes.scope import StepScope
 from derivations.notes.scope.interpretation import Dependency
 from derivations.notes.scope.step_scope import can_be_judged
-from derivations.notes.solving import arithmetic, calculations
+from derivations.notes.solving import arithmetic, calculations, consequences
 from derivations.notes.solving.step_solver import StepSolver
 from derivations.terms.operators import Op
 
@@ -85,8 +85,10 @@ def decide(text: ParsedDocument, facts: DocumentFacts, link: ChainLink) -> Decis
     if proof := solver.proof_by_assuming(is_usual=True):
         return _confirmed(link, proof.dependencies)
     failed = _decide_unproved(solver)
-    if proof := solver.proof_by_lemmas:
+    if proof := solver.proof_by_lemmas or consequences.proof_from_equations(solver.scope):
         return replace(_confirmed(link, proof.dependencies), without_lemmas=failed)
+    if dependencies := consequences.proof_by_matching(solver.scope):
+        return replace(_confirmed(link, dependencies), without_lemmas=failed)
     return failed
 
 

@@ -49,6 +49,8 @@ class Suppositions(NamedTuple):
     unknowns: tuple[Symbol, ...] = ()
     # Other names that the text gives the unknowns, as pairs such as (b̂, b).
     aliases: tuple[tuple[Symbol, Symbol], ...] = ()
+    # Whether each lemma is solved for one of its symbols, rather than kept as a constraint.
+    solves_lemmas: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ from derivations.latex import FormulaReading
 from derivations.notes.facts import DocumentFacts
 from derivations.notes.parsing.parsed import EQUALITY_SIGNS, ChainLink, ParsedDocument
 from derivations.notes.parsing.term_forms import has_moments, has_value, is_normal_distribution
-from derivations.notes.scope import distributions, matrices, premises, random_variables
+from derivations.notes.scope import distributions, earlier_equations, elimination, matrices, premises, random_variables
 from derivations.notes.scope.interpretation import Choices, Interpretation, InterpretationBuilder, Suppositions
 from derivations.notes.scope.regression_data import RegressionData
 from derivations.notes.scope.resolver import SymbolResolver
@@ -127,6 +127,13 @@ class StepScope:
             ]
             yield self.read(suppositions=suppositions._replace(unknowns=tuple(freed)))
 
+    def from_earlier_equations(self) -> Iterator[Interpretation]:
+        """Yield the readings in which the step is to follow from a few of the equations near it."""
+        for suppositions in earlier_equations.equation_sets(
+            self.text, self.facts, self.link, self.plain_reading, self._stated_hypotheses
+        ):
+            yield self.read(suppositions=suppositions)
+
     def read(
         self,
         choices: Choices = (),
@@ -156,7 +163,7 @@ class StepScope:
             builder.assume(Assumption("constraint", value=relation), source, premise)
         if suppositions.unknowns:
             builder.known_symbols |= builder.names_used_by(*constraints)
-        return Interpretation(
+        reading = Interpretation(
             claims=tuple(claims),
             setting=replace(setting, assumptions=tuple(builder.assumptions)),
             dependencies=builder.dependencies,
@@ -170,6 +177,9 @@ class StepScope:
             option_counts=builder.option_counts,
             is_speculative=bool(choices or sides) or any(source == "guess" for _, source in suppositions.premises),
         )
+        if suppositions.solves_lemmas:
+            return elimination.with_lemmas_solved(reading, may_have_matrices=bool(link.left.bold or link.right.bold))
+        return reading
 
 
 def _is_about_a_letter(question: str) -> bool:

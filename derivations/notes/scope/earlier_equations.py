@@ -1,0 +1,128 @@
+"""Choose the few equations near a step from which it may follow, by substituting, rearranging or solving."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from derivations.notes.facts import DocumentFacts, PremiseFact, Role
+from derivations.notes.parsing.parsed import ChainLink, ParsedDocument, Span
+from derivations.notes.parsing.term_forms import has_measured_decimal, is_number
+from derivations.notes.scope.interpretation import Interpretation, Suppositions
+from derivations.terms.operators import Op
+from derivations.terms.symbol import Symbol
+from derivations.terms.term import Term
+
+# How many relation signs back to look, and how many of the equations found there are combined.
+_LOOK_BACK = 14
+_MAX_RELATED = 5
+_MAX_TOGETHER = 3
+# How many signs after an equation the formulas for its coefficients may stand.
+COEFFICIENTS_REACH = 14
+_ASSERTING_ROLES: tuple[Role, ...] = ("claim", "naming", "announced", "definition", "model", "equation", "hypothesis")
+
+
+def equation_sets(
+    text: ParsedDocument, facts: DocumentFacts, link: ChainLink, plain: Interpretation, hypotheses: Suppositions
+) -> Iterator[Suppositions]:
+    """Yield `hypotheses` plus a set of nearby equations, as guesses. The smallest and nearest sets come first.
+
+    `plain` is the step's reading without them. Only sets whose symbols could all be eliminated are yielded.
+    """
+    if link.relation is None or link.relation.op != Op.EQ:
+        return
+    names = plain.setting.names_used_by(*plain.claims) | link.names
+    if coefficients := coefficient_formulas(text, facts, link):
+        subjects = frozenset().union(*[each.left.names for each in coefficients])
+        spelled_out = link.names.union(*[each.names for each in coefficients]) - subjects
+        related = [each for each in _related_equations(text, facts, link, spelled_out) if not each.names & subjects]
+        for group in _groups(related, spelled_out, spelled_out, facts):
+            yield _supposing([*coefficients, *group], hypotheses)
+    needed = plain.one_sided_unknowns & link.names
+    for group in _groups(_related_equations(text, facts, link, names), names, needed, facts):
+        yield _supposing(group, hypotheses)
+
+
+def _groups(
+    related: list[ChainLink], names: frozenset[Symbol], needed: frozenset[Symbol], facts: DocumentFacts
+) -> Iterator[Sequence[ChainLink]]:
+    """Yield the small groups of the nearest `related` equations that could give the step, each in reading order."""
+    for count in range(1, _MAX_TOGETHER + 1):
+        for group in combinations(related[:_MAX_RELATED], count):
+            if _could_give(group, names, needed, facts):
+                yield group[::-1]
+
+
+def _asserts_an_equation(facts: DocumentFacts, link: ChainLink) -> bool:
+    """True if the link asserts an exact equation between letters. A supposed value, such as b = 0, is not one."""
+    relation, role = link.relation, facts.roles[link.number]
+    if relation is None or relation.op != Op.EQ or role not in _ASSERTING_ROLES or link.may_be_incomplete:
+        return False
+    is_special_case = role == "hypothesis" and (
+        any(map(is_number, relation.args)) or all(side.op == Op.SYM for side in relation.args)
+    )
+    return bool(link.names) and not is_special_case and not has_measured_decimal(relation)
+
+
+def _related_equations(
+    text: ParsedDocument, facts: DocumentFacts, link: ChainLink, names: frozenset[Symbol]
+) -> list[ChainLink]:
+    """Return the latest equations of the step's section that share a symbol with it, the latest first.
+
+    Links of its own chain, and earlier copies of the step, are left out.
+    """
+    section, sides = text.formulas[link.position].extents.section, {link.left.term, link.right.term}
+    related = []
+    for other in reversed(text.links[max(link.number - _LOOK_BACK, 0) : link.number]):
+        is_near = other.chain is not link.chain and section.covers(other.position)
+        is_copy = {other.left.term, other.right.term} == sides
+        if is_near and not is_copy and not other.names.isdisjoint(names) and _asserts_an_equation(facts, other):
+            related.append(other)
+    return related
+
+
+def coefficient_formulas(text: ParsedDocument, facts: DocumentFacts, link: ChainLink) -> list[ChainLink]:
+    """Return the formulas that follow an equation such as p = π0 + π1 m + w, and give two or more of its symbols."""
+    left, right = link.left.term, link.right.term
+    if left is None or right is None or left.op != Op.SYM or right.op != Op.ADD or not link.stands_alone:
+        return []
+    passage = text.formulas[link.position].extents.passage
+    symbols = {part for part in right.walk() if part.op == Op.SYM}
+    formulas: dict[Term | None, ChainLink] = {}
+    for later in text.links[link.number + 1 : link.number + 1 + COEFFICIENTS_REACH]:
+        is_for_a_coefficient = later.left.term in symbols and later.right.names.isdisjoint(link.names)
+        if is_for_a_coefficient and passage.covers(later.position) and _asserts_an_equation(facts, later):
+            formulas.setdefault(later.left.term, later)
+    return list(formulas.values()) if len(formulas) > 1 else []
+
+
+def _could_give(
+    group: Sequence[ChainLink], names: frozenset[Symbol], needed: frozenset[Symbol], facts: DocumentFacts
+) -> bool:
+    """True if the equations mention each `needed` symbol, and none has a symbol that nothing else has.
+
+    Such a symbol would absorb its equation, which would then say nothing about the step's `names`. A formula for one
+    of those names is exempt, since it is put in as it stands.
+    """
+    if needed.difference(*[each.names for each in group]):
+        return False
+    for equation in group:
+        elsewhere = names.union(*[other.names for other in group if other is not equation])
+        subject = equation.left.term
+        is_put_in = subject is not None and subject.op == Op.SYM and subject.data in names and len(group) == 1
+        loose = [name for name in equation.names - elsewhere if name not in facts.definitions and name not in "nN"]
+        if loose and not is_put_in:
+            return False
+    return True
+
+
+def _supposing(equations: Sequence[ChainLink], hypotheses: Suppositions) -> Suppositions:
+    """Return `hypotheses` plus the equations as lemmas. A symbol that one gives a formula for loses its meaning."""
+    lemmas = [
+        PremiseFact(
+            span=Span(each.position, each.position), place=each.place, link=each, relation=relation, kind="lemma"
+        )
+        for each in equations
+        if (relation := each.relation)
+    ]
+    others = [each for each in hypotheses.premises if each[0].link not in equations]
+    subjects = [side.data for lemma in lemmas if (side := lemma.relation.args[0]).op == Op.SYM]
+    return Suppositions((*others, *[(each, "guess") for each in lemmas]), tuple(subjects), solves_lemmas=True)

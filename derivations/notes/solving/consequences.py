@@ -1,0 +1,61 @@
+"""Proofs that a step follows from the equations near it."""
+
+from itertools import islice
+
+from derivations.notes.parsing.parsed import ChainLink
+from derivations.notes.scope import StepScope
+from derivations.notes.scope.earlier_equations import COEFFICIENTS_REACH, coefficient_formulas
+from derivations.notes.scope.interpretation import Dependency, Interpretation
+from derivations.notes.scope.step_scope import can_be_judged
+from derivations.notes.solving import proofs
+from derivations.notes.solving.proofs import Budget, Proof
+from derivations.terms.operators import Op
+from derivations.terms.term import ZERO, equal
+
+_WORK = 15_000
+_MAX_SETS = 4
+
+
+def proof_from_equations(scope: StepScope) -> Proof | None:
+    """Return a proof of the step from a few nearby equations, or None. The equations are guesses in it."""
+    budget = Budget(_WORK)
+    for reading in islice(scope.from_earlier_equations(), _MAX_SETS):
+        if proofs.holds(reading, budget) and not _is_degenerate(reading):
+            return proofs.prove(reading, Budget(5 * _WORK))
+    return None
+
+
+def _is_degenerate(reading: Interpretation) -> bool:
+    """True if the equations make a letter of the step zero. They are then rival models, and do not hold together."""
+    letters = [part for part in reading.claims[0].walk() if part.op == Op.SYM]
+    budget = Budget(_WORK)
+    return any(proofs.holds(reading.with_claim(equal(each, ZERO)), budget) for each in letters)
+
+
+def proof_by_matching(scope: StepScope) -> tuple[Dependency, ...] | None:
+    """Return what a formula for a coefficient rests on, if the equation that has the coefficient follows with it.
+
+    Such are the formulas for the π of a reduced form. Return None for any other step.
+    """
+    link = scope.link
+    equation = _equation_with_coefficient(scope)
+    proof = equation and proof_from_equations(StepScope(scope.text, scope.facts, equation))
+    if not (equation and proof) or not any(each.fact and each.fact.link is link for each in proof.dependencies):
+        return None
+    earlier = [
+        each
+        for each in proof.dependencies
+        if not (each.fact and each.fact.link and each.fact.link.number > equation.number)
+    ]
+    return *earlier, Dependency(f"its left side is the term so named on line {equation.place.line}", "guess")
+
+
+def _equation_with_coefficient(scope: StepScope) -> ChainLink | None:
+    """Return the latest equation that has the step among the formulas for its coefficients, or None."""
+    link, subject = scope.link, scope.link.left.term
+    if subject is None or subject.op != Op.SYM:
+        return None
+    for other in reversed(scope.text.links[max(link.number - COEFFICIENTS_REACH, 0) : link.number]):
+        if subject.data in other.right.names and link in coefficient_formulas(scope.text, scope.facts, other):
+            return other if other.sign == "=" and can_be_judged(other) else None
+    return None

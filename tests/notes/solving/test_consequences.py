@@ -1,0 +1,55 @@
+"""An equation that follows from those near it is confirmed, on condition of them."""
+
+from tests.notes.outcomes import cases, expect, expect_last
+
+MARKET = r"Demand is $q = a_0 + a_1 p + a_2 m + u$ and supply is $q = b_0 + b_1 p + v$. "
+REDUCED = r"Hence $$p = \pi_0 + \pi_1 m + w$$ $$\pi_0 = \frac{a_0-b_0}{b_1-a_1}$$ $$\pi_1 = \frac{%s}{b_1-a_1}$$"
+ITS_ERROR = r" $$w = \frac{u-v}{b_1-a_1}$$"
+
+
+@cases(
+    {
+        "a link function is inverted": (
+            r"Let $\eta = \log\frac{p}{1-p}$. Then $p = \frac{e^\eta}{1+e^\eta}$.",
+            "conditional",
+        ),
+        "a solution reaches inside exp": (
+            r"The model says that $\log\mu_i = a + b z_i$. Then $\mu_i = e^a e^{b z_i}$.",
+            "conditional",
+        ),
+        "two equations are solved together": (
+            MARKET + r"Then $$p = \frac{a_0 - b_0 + a_2 m + u - v}{b_1 - a_1}$$",
+            "proved or conditional",
+        ),
+        "a factor that may vanish is not cancelled": (r"We have $a x = 0$. Then $x = 0$.", "not-checked"),
+        "rival models do not make the error zero": (
+            r"We have $t = a + b z$ and also $t = a + b z + w$. Then $w + a = a$.",
+            "not-checked",
+        ),
+        "an equation of another section is not used": (
+            "We have $a + b = c d$.\n\n# Next\n\nThen $a = c d - b$.",
+            "not-checked or given",
+        ),
+    }
+)
+def test_a_step_follows_only_from_equations_that_give_it(text, expected):
+    expect_last(text, expected)
+
+
+def test_the_report_names_the_equation():
+    step = expect_last(r"We have $t m = s + n y$. Then $m = (s + n y)/t$.", "conditional")
+    assert step.reason == "it holds if t m = s + n y; t ≠ 0"
+
+
+def test_the_coefficients_of_a_reduced_form_are_confirmed_together():
+    expect(
+        MARKET + REDUCED % "a_2" + ITS_ERROR,
+        "given, given, conditional, conditional, conditional, given or conditional",
+    )
+
+
+def test_one_wrong_coefficient_leaves_the_reduced_form_unconfirmed():
+    expect(
+        MARKET + REDUCED % "a_1" + ITS_ERROR,
+        "given, given, not-checked or warning, not-checked, not-checked, given or not-checked",
+    )
