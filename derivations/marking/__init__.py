@@ -1,0 +1,1 @@
+"""Marking students' answers: numbers, typed formulas and typed proofs."""

@@ -1,0 +1,180 @@
+"""Which of a proof's true steps it has earned, and whether they lead from the start to each goal.
+
+Being true is not enough, since the claim itself is true. A step is earned if it is short, given the lemmas and the
+steps that are already earned. Nothing is earned from a step that is not, so no result can be used to prove itself.
+"""
+
+from collections.abc import Callable, Sequence
+
+from derivations.marking.problem import ProofProblem
+from derivations.marking.proofs.comparison import Comparison
+from derivations.marking.proofs.consequences import Consequences
+from derivations.marking.proofs.distance import FULL_EFFORT, ROUTINE_ONLY, Distances
+from derivations.marking.proofs.earned import EarnedRelations
+from derivations.marking.proofs.meeting import TOO_FAR, Distance
+from derivations.terms.operators import Op
+from derivations.terms.term import ZERO, Term, equal
+
+# How many of the latest earned relations are tried as premises of a step.
+_PREMISES = 10
+# How many searches with full effort, and how many tests of any kind, one answer may have.
+_SEARCHES, _TESTS = 60, 1500
+
+
+class Argument:
+    """The earned steps of one answer."""
+
+    def __init__(
+        self, problem: ProofProblem, comparison: Comparison, distances: Distances, consequences: Consequences
+    ) -> None:
+        self._problem, self._value = problem, comparison.value
+        self._distances, self._consequences = distances, consequences
+        self.earned = EarnedRelations(problem, comparison)
+        self._searches: set[tuple[object, ...]] = set()
+        self._tests_left = _TESTS
+
+    def earn(self, relations: Sequence[Term]) -> list[Term]:
+        """Earn these true relations, in any order, until the goals are shown or no more can be. Return the rest."""
+        waiting = list(dict.fromkeys(relations))
+        # The cheap tests are exhausted first, since what they earn often makes the dear ones needless.
+        tests = (self._is_routine, self._follows_by_algebra, self._is_short, self._is_short_given_the_rest)
+        while waiting and not all(map(self.earned.shows, self._problem.goals)):
+            if not any(self._earn_by(test, waiting, just_one=at > 1) for at, test in enumerate(tests)):
+                break
+        return [relation for relation in waiting if not self.earned.shows(relation)]
+
+    def _earn_by(self, test: Callable[[Term], bool], waiting: list[Term], just_one: bool) -> bool:
+        """Move the relations that pass the test from `waiting` to those earned. Return whether there were any."""
+        count = len(waiting)
+        # A conclusion is tried last, since the steps before it will often have shown it by then.
+        for relation in sorted(waiting, key=self._has_sides_of_a_goal):
+            self._tests_left -= 1
+            if self.earned.shows(relation) or (self._tests_left >= 0 and test(relation)):
+                self.earned.add(relation)
+                waiting.remove(relation)
+                if just_one:
+                    break
+        return len(waiting) < count
+
+    def _has_sides_of_a_goal(self, relation: Term) -> bool:
+        return any(self._consequences.has_sides_of(relation, goal) for goal in self._problem.goals)
+
+    def reaches(self, goal: Term) -> bool:
+        """True if the earned steps show the goal. Its very first step may be left to the reader."""
+        left, right = goal.args
+        if self.earned.shows(goal):
+            return True
+        if goal.op != Op.EQ:
+            return self.earned.has_inequality and self._inequality_follows(goal)
+        if self._problem.objective is not None and self._follows_from_one(goal):
+            return True
+        starts = [term for term in self.earned.equal_to(right)[:1] if self._value(term) != self._value(right)]
+        first_steps = [equal(left, start) for start in starts]
+        return any(
+            self._is_within(step, min(self._bound(step), Distance(2, 0)), (), FULL_EFFORT) for step in first_steps
+        )
+
+    def lacks_one_step(self, goal: Term) -> bool:
+        """True if one more step from the furthest lines that the student reached would show this equation."""
+        rest = self._between_furthest_lines(goal)
+        return self._distances.of(rest, self.earned.lemmas_for(rest), enough=Distance(2, 0), is_goal=True).steps <= 1
+
+    # Steps that the rules of `derive` can take.
+
+    def _is_routine(self, relation: Term) -> bool:
+        if relation.op != Op.EQ:
+            is_whole_claim = self._problem.setting.shapes and self._consequences.restates(relation, self._problem.goals)
+            return not is_whole_claim and self._consequences.by_school_algebra(relation)
+        return self._is_within(relation, self._bound(relation), (), ROUTINE_ONLY)
+
+    def _is_short(self, relation: Term) -> bool:
+        return relation.op == Op.EQ and self._is_within(relation, self._bound(relation), (), FULL_EFFORT)
+
+    def _is_short_given_the_rest(self, relation: Term) -> bool:
+        """True if it is short given the student's other equations, or from the furthest lines shown to equal its sides."""
+        if relation.op != Op.EQ:
+            return False
+        for each in dict.fromkeys([self._between_furthest_lines(relation), relation]):
+            lemmas = self.earned.lemmas_for(each)
+            if (lemmas or each is not relation) and self._is_within(each, self._bound(each), lemmas, FULL_EFFORT):
+                return True
+        return False
+
+    def _between_furthest_lines(self, relation: Term) -> Term:
+        return relation.with_args([self.earned.furthest_from(side) for side in relation.args])
+
+    def _is_within(self, equation: Term, bound: Distance, lemmas: Sequence[Term], effort: int) -> bool:
+        if effort != ROUTINE_ONLY and not self._may_search((equation, bound, *lemmas)):
+            return False
+        is_goal = bool(lemmas) and self._consequences.restates(equation, self._problem.goals)
+        return self._distances.of(equation, lemmas, effort, bound, is_goal) < bound
+
+    def _may_search(self, search: tuple[object, ...]) -> bool:
+        """Count a search, unless it has been made before. Return whether the answer is still allowed it."""
+        if len(self._searches) < _SEARCHES:
+            self._searches.add(search)
+        return search in self._searches
+
+    def _bound(self, equation: Term) -> Distance:
+        """Return the length from which this step is not earned.
+
+        That is the length of a gap. But a short claim could then be earned by stating it, so a step that is the claim
+        with padding must be shorter than the claim, and no step that ends where the claim ends may be longer.
+        """
+        bound, goals = Distance(TOO_FAR.steps, 0), self._problem.goals
+        for goal in goals:
+            whole = self._distances.of_goal(goal)
+            if whole is TOO_FAR or whole.lines <= 1:
+                continue
+            if self._consequences.is_padded_form(equation, goal):
+                bound = min(bound, whole if whole.steps <= 1 else Distance(whole.steps, 0))
+            elif len(goals) == 1 and self._consequences.is_equivalent(equation, goal):
+                bound = min(bound, Distance(whole.steps + 1, 0))
+        return bound
+
+    # Steps from equation to equation.
+
+    def _follows_by_algebra(self, relation: Term) -> bool:
+        if relation.op != Op.EQ:
+            return self._inequality_follows(relation)
+        return self._follows_from_one(relation) or self._follows_from_several(relation)
+
+    def _equations_for(self, relation: Term) -> list[Term]:
+        return [each for each in self.earned.premises_for(relation) if each.op == Op.EQ and Op.DIFF not in each.ops]
+
+    def _informative(self, equations: list[Term]) -> list[Term]:
+        """Return the equations that say something which rearranging alone does not."""
+        return [each for each in equations if not self._consequences.by_rearranging(each)][:_PREMISES]
+
+    def _follows_from_one(self, relation: Term) -> bool:
+        """True if it is an earned equation rearranged, as when an equation is being solved."""
+        follows = self._consequences.by_rearranging
+        return not follows(relation) and any(
+            follows(relation, each) for each in self._informative(self._equations_for(relation))
+        )
+
+    def _follows_from_several(self, relation: Term) -> bool:
+        """True if it comes of putting earned equations into each other. Only school algebra may end at a goal."""
+        consequences, equations = self._consequences, self._equations_for(relation)
+        is_identity = consequences.by_rearranging(relation)
+        if not equations or (is_identity and self._problem.setting.shapes):
+            return False
+        if is_identity or consequences.restates(relation, self._problem.goals):
+            return consequences.by_school_algebra(relation, *equations[:_PREMISES])
+        premises = self._informative(equations)
+        return len(premises) > 1 and consequences.by_rearranging(relation, *premises)
+
+    def _inequality_follows(self, relation: Term) -> bool:
+        consequences, earned = self._consequences, self.earned
+        if self._problem.setting.shapes and consequences.by_rearranging(relation):
+            return earned.has_inequality
+        left, right = relation.args
+        # Each side, or their difference, may be replaced by a term that is shown to equal it.
+        forms = [(one, other) for one in earned.equal_to(left)[-3:] for other in earned.equal_to(right)[-3:]]
+        forms += [(difference, ZERO) for difference in earned.equal_to(left - right)[-3:]]
+        rewritten = [relation.with_args(sides) for sides in forms if sides != relation.args]
+        if any(earned.shows(each) or consequences.by_school_algebra(each) for each in rewritten):
+            return True
+        parts = set(relation.walk())
+        lemmas = [lemma.statement for lemma in self._problem.lemmas if lemma.statement.args[0] in parts]
+        return consequences.by_school_algebra(relation, *earned.premises_for(relation)[: 2 * _PREMISES], *lemmas)

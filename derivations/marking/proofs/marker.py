@@ -1,0 +1,212 @@
+"""The verdict on a typed proof, with its share of the points and what to tell the student."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from fractions import Fraction
+
+from derivations.marking.problem import ProofProblem
+from derivations.marking.proofs.argument import Argument
+from derivations.marking.proofs.comparison import Comparison
+from derivations.marking.proofs.consequences import Consequences
+from derivations.marking.proofs.distance import Distances
+from derivations.marking.proofs.meeting import LONGEST_STEP
+from derivations.marking.proofs.truth import JudgedStep, StepJudge, Truth, typed_steps
+from derivations.marking.typed.layout import TypedAnswer, TypedChain, split_answer
+from derivations.steps.algebra.arithmetic import Algebra
+from derivations.terms.operators import Op
+from derivations.terms.printing import to_text
+from derivations.terms.term import Term
+
+LONGEST_ANSWER = 20_000  # characters
+MOST_STEPS = 200
+# So many words may be an argument in themselves, or may finish one that the formulas leave open.
+_WORDS_OF_AN_ARGUMENT, _WORDS_OF_AN_ENDING = 20, 4
+# The most that a goal earns when the way to it is begun and not finished.
+_MOST_PARTIAL_CREDIT = Fraction(1, 2)
+_ASSUMING = frozenset(["assume", "assuming", "suppose", "supposing"])
+
+
+class ProofOutcome(StrEnum):
+    """What a typed proof is found to be."""
+
+    PROVED = "proved"
+    FALSE_STEP = "false-step"
+    RESTATED = "restated"
+    UNFINISHED = "unfinished"
+    # The last two are left to the teacher.
+    GAP = "gap"
+    UNCLEAR = "unclear"
+
+
+@dataclass(frozen=True)
+class ProofMark:
+    """`share` is the part of the points that the proof is sure to have earned, from 0 to 1."""
+
+    outcome: ProofOutcome
+    share: Fraction
+    feedback: str
+
+    @property
+    def needs_teacher(self) -> bool:
+        return self.outcome in (ProofOutcome.GAP, ProofOutcome.UNCLEAR)
+
+
+def _quoted(step: JudgedStep) -> str:
+    """Return where the step is and what it says: as it was read, or else as it was typed."""
+    said = to_text(step.relation) if step.relation else step.typed.text
+    return f"Line {step.typed.line}, {said if len(said) <= 200 else said[:200] + '…'}"
+
+
+def _first(steps: list[JudgedStep], *truths: Truth) -> JudgedStep | None:
+    return next((step for step in steps if step.truth in truths), None)
+
+
+class ProofMarker:
+    """Marks typed proofs of one problem. It remembers its work, so one marker should serve a whole class."""
+
+    def __init__(self, problem: ProofProblem) -> None:
+        self._problem, self._judge, self._comparison = problem, StepJudge(problem), Comparison(problem)
+        self._distances = Distances(problem, self._comparison)
+        self._consequences = Consequences(problem, self._comparison)
+
+    def mark(self, typed: str) -> ProofMark:
+        """Return the verdict on one answer. Any text has one."""
+        if len(typed) > LONGEST_ANSWER:
+            return ProofMark(ProofOutcome.UNCLEAR, Fraction(0), f"It has more than {LONGEST_ANSWER:,} characters.")
+        answer = split_answer(typed)
+        steps = typed_steps(answer)
+        if not steps or len(steps) > MOST_STEPS:
+            cause = f"It has more than {MOST_STEPS} steps." if steps else "It has no equation that could be checked."
+            return ProofMark(ProofOutcome.UNCLEAR, Fraction(0), cause)
+        return self._verdict(answer, self._judge.judged(steps))
+
+    def _verdict(self, answer: TypedAnswer, steps: list[JudgedStep]) -> ProofMark:
+        false = _first(steps, Truth.FALSE)
+        argument = Argument(self._problem, self._comparison, self._distances, self._consequences)
+        true = self._without_detours([step for step in steps if step.truth is Truth.TRUE])
+        for condition in self._judge.first_order_conditions(true):
+            argument.earned.add(condition)
+        unearned = argument.earn(true)
+        missing = [goal for goal in self._problem.goals if not argument.reaches(goal)]
+        supposed = _first(steps[: steps.index(false)] if false else steps, Truth.SUPPOSED)
+        if false and not supposed:
+            feedback = f"{_quoted(false)}, is false: {false.reason}."
+            return ProofMark(ProofOutcome.FALSE_STEP, self._share(argument, missing, has_slip=True), feedback)
+        if doubtful := _first(steps, Truth.UNCLEAR) or (supposed if missing or false else None):
+            return self._for_teacher(ProofOutcome.UNCLEAR, missing, f"{_quoted(doubtful)}: {doubtful.reason}.")
+        if not missing:
+            return self._complete(steps)
+        gaps = [step for step in steps if step.relation in unearned]
+        if gaps:
+            return self._with_gaps(answer, steps, gaps, missing)
+        return self._unfinished(answer, steps, argument, missing)
+
+    def _without_detours(self, steps: list[JudgedStep]) -> list[Term]:
+        """Return the steps' relations, less each stretch of a chain that comes back to where it began."""
+        value = self._comparison.value
+        paths: dict[TypedChain, list[Term]] = {}
+        for step in steps:
+            path = paths.setdefault(step.typed.chain, [])
+            if relation := step.relation:
+                left, right = map(value, relation.args)
+                starts = [value(each.args[0]) for each in path]
+                if left != right and right in starts and relation.op == Op.EQ and relation.args[1].names:
+                    del path[starts.index(right) :]
+                else:
+                    path.append(relation)
+        return [relation for path in paths.values() for relation in path]
+
+    def _for_teacher(self, outcome: ProofOutcome, missing: list[Term], feedback: str) -> ProofMark:
+        count = len(self._problem.goals)
+        return ProofMark(outcome, Fraction(count - max(len(missing), 1), count), feedback)
+
+    def _share(self, argument: Argument, missing: list[Term], has_slip: bool) -> Fraction:
+        """Return the share for the goals that are shown, and for the part of the way to each of the others."""
+        goals = self._problem.goals
+        shown = len(goals) - len(missing) + sum(self._progress(argument, goal) for goal in missing)
+        return Fraction(min(shown, len(goals) - _MOST_PARTIAL_CREDIT) if has_slip else shown) / len(goals)
+
+    def _progress(self, argument: Argument, goal: Term) -> Fraction:
+        """Return half the part of the goal's steps that the earned lines have left behind them."""
+        furthest = argument.earned.equal_to(goal.args[0])[-1]
+        if goal.op != Op.EQ or self._comparison.value(furthest) == self._comparison.value(goal.args[0]):
+            return Fraction(0)
+        whole, rest = (self._distances.steps_of_derive(start, goal.args[1]) for start in (goal.args[0], furthest))
+        if whole is None or rest is None or rest >= whole:
+            return Fraction(0)
+        return _MOST_PARTIAL_CREDIT * Fraction(whole - rest, whole)
+
+    def _restates(self, step: JudgedStep, goals: list[Term] | tuple[Term, ...]) -> bool:
+        return step.relation is not None and self._consequences.restates(step.relation, goals)
+
+    def _complete(self, steps: list[JudgedStep]) -> ProofMark:
+        """Return the verdict on steps that reach every goal."""
+        true, goals = [step for step in steps if step.truth is Truth.TRUE], self._problem.goals
+        for step in true:
+            if not _ASSUMING.isdisjoint(step.typed.chain.before[-3:]) and self._restates(step, goals):
+                return self._for_teacher(ProofOutcome.UNCLEAR, [], f"{_quoted(step)}: the result itself is assumed.")
+        alike = Algebra(self._problem.setting).alike
+        sides = [side for step in true if step.relation for side in step.relation.args]
+        if all(any(alike(side, end) for goal in goals for end in goal.args) for side in sides):
+            feedback = "It only states the claim, but `derive` shows the claim in one step too."
+            return ProofMark(ProofOutcome.UNCLEAR, Fraction(0), feedback)
+        return ProofMark(ProofOutcome.PROVED, Fraction(1), "Every step is proved, and the steps lead to the result.")
+
+    def _with_gaps(
+        self, answer: TypedAnswer, steps: list[JudgedStep], gaps: list[JudgedStep], missing: list[Term]
+    ) -> ProofMark:
+        """Return the verdict on true steps, some of which are too long."""
+        real_gaps = [step for step in gaps if not self._restates(step, missing)]
+        if not real_gaps and not self._has_other_work(answer, steps, gaps) and len(missing) == len(self._problem.goals):
+            feedback = f"{_quoted(gaps[0])}, only restates what was to be shown, and no other step shows it."
+            return ProofMark(ProofOutcome.RESTATED, Fraction(0), feedback)
+        if real_gaps:
+            feedback = (
+                f"{_quoted(real_gaps[0])}, is true, but it skips more than {LONGEST_STEP} steps or most of the proof."
+            )
+        else:
+            feedback = f"{_quoted(gaps[-1])}, is true, but the other steps were not found to lead to it."
+        return self._for_teacher(ProofOutcome.GAP, missing, feedback)
+
+    def _has_other_work(self, answer: TypedAnswer, steps: list[JudgedStep], restating: list[JudgedStep]) -> bool:
+        """True if, beside the steps that restate the claim, there is something that a teacher might give marks for.
+
+        The rest of a chain that passes through the claim is a detour, and to quote a lemma is not to use it, unless
+        the claim is so short that the lemma is most of its proof.
+        """
+        if answer.words >= _WORDS_OF_AN_ARGUMENT or _has_loose_formula(answer):
+            return True
+        detours = {step.typed.chain for step in restating}
+        others = [step for step in steps if step.typed.chain not in detours and step.truth is Truth.TRUE]
+        is_short = any(self._distances.of_goal(goal).steps <= LONGEST_STEP for goal in self._problem.goals)
+        work: dict[TypedChain, int] = {}
+        for step in others:
+            if step.relation and step.relation.op == Op.EQ:
+                work[step.typed.chain] = work.get(step.typed.chain, 0) + self._distances.of(step.relation).steps
+        return any(count > (0 if is_short else 1) for count in work.values())
+
+    def _unfinished(
+        self, answer: TypedAnswer, steps: list[JudgedStep], argument: Argument, missing: list[Term]
+    ) -> ProofMark:
+        """Return the verdict on earned steps that do not reach every goal."""
+        goal = missing[0]
+        feedback = f"Every step is true, but the steps do not show that {to_text(goal)}."
+        is_worked_from_the_end = len(argument.earned.equal_to(goal.args[1])) > 1 and goal.args[1].names
+        may_be_finished = (
+            answer.words_after_last_sign >= _WORDS_OF_AN_ENDING
+            or answer.words >= 2 * _WORDS_OF_AN_ARGUMENT
+            or _has_loose_formula(answer)
+            or any(step.is_reinterpreted for step in steps)
+            or not any(step.truth is Truth.TRUE for step in steps)
+            or is_worked_from_the_end
+            or goal.op != Op.EQ
+            or any(argument.lacks_one_step(each) for each in missing if each.op == Op.EQ)
+        )
+        if may_be_finished:
+            return self._for_teacher(ProofOutcome.GAP, missing, feedback)
+        return ProofMark(ProofOutcome.UNFINISHED, self._share(argument, missing, has_slip=False), feedback)
+
+
+def _has_loose_formula(answer: TypedAnswer) -> bool:
+    """True if a formula of some length stands with no sign, so that only the words say what is claimed of it."""
+    return any(not chain.signs and len(chain.sides[0]) > 16 for chain in answer.chains)

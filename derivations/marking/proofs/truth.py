@@ -1,0 +1,279 @@
+"""The steps of a typed proof, each read and judged on its own."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from derivations import prover
+from derivations.errors import InputError
+from derivations.marking.judge import Judge, holds
+from derivations.marking.problem import ProofProblem
+from derivations.marking.typed.layout import TypedAnswer, TypedChain
+from derivations.marking.typed.reader import RelationReader
+from derivations.marking.typed.symbols import AnswerSymbols, possible_definitions
+from derivations.marking.typed.synonyms import rival_conventions, variables_as_estimates
+from derivations.prover import wording
+from derivations.terms.operators import MOMENTS, Op, Operator
+from derivations.terms.printing import to_text
+from derivations.terms.setting import Assumption, Definition
+from derivations.terms.symbol import Symbol, symbol
+from derivations.terms.term import ZERO, Term, by_key, equal, node, rewrite
+
+_DEFINING = frozenset(
+    ["let", "define", "defining", "letting", "where", "denote", "write", "set", "put", "call", "with"]
+)
+# After these words a relation is not asserted.
+_SUPPOSING = frozenset(
+    """if iff when whenever unless assume assuming assumed suppose supposing wlog generality case not whether provided
+    otherwise isn't don't cannot can't wrong""".split()  # noqa: SIM905
+)
+# The letters of weights, which a student may define afresh without saying "let".
+_WEIGHTS = frozenset("acdkw")
+_INDEX_SIDE = re.compile(r"[ijlt0-9n]")
+
+
+class Truth(Enum):
+    """What was found of one step."""
+
+    TRUE = auto()
+    FALSE = auto()
+    # It could not be read or decided, or it fails on a reading that may not be the student's.
+    UNCLEAR = auto()
+    # It is not claimed for every sample, as in "if x̄ = 0".
+    SUPPOSED = auto()
+    # A definition, or a remark that the proof cannot rest on, such as Var(aX) = a² Var(X) or Sxx > 0.
+    ASIDE = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class TypedStep:
+    """One sign of a chain, with the sides next to it."""
+
+    chain: TypedChain
+    position: int
+
+    @property
+    def parts(self) -> tuple[str, Operator, str]:
+        """The left side, the sign and the right side."""
+        sides = self.chain.sides
+        return sides[self.position], self.chain.signs[self.position], sides[self.position + 1]
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.parts).strip()
+
+    @property
+    def line(self) -> int:
+        return self.chain.lines[self.position]
+
+    @property
+    def is_cut(self) -> bool:
+        """True if a side touches a word that may be part of it."""
+        return not self.chain.cut_sides.isdisjoint([self.position, self.position + 1])
+
+
+@dataclass(frozen=True, eq=False)
+class JudgedStep:
+    """A step with what was found of it. `relation` is in the question's symbols, and is None if it was not read."""
+
+    typed: TypedStep
+    truth: Truth
+    relation: Term | None = None
+    # Why it is unclear, or the counterexample that shows it false.
+    reason: str = ""
+    # True if it holds only on some reading other than the usual one.
+    is_reinterpreted: bool = False
+
+
+def typed_steps(answer: TypedAnswer) -> list[TypedStep]:
+    """Return the steps in the order of their lines, without remarks on indices and laws."""
+    steps = [TypedStep(chain, at) for chain in answer.chains for at in range(len(chain.signs))]
+    return sorted((step for step in steps if not _is_remark(step)), key=lambda step: step.line)
+
+
+def _is_remark(step: TypedStep) -> bool:
+    left, sign, right = step.parts
+    return sign == Op.HAS_LAW or bool(_INDEX_SIDE.fullmatch(left) and left in "ijlt" and _INDEX_SIDE.match(right))
+
+
+def _is_side_condition(relation: Term) -> bool:
+    """True for the likes of Sxx > 0 and n ≠ 2, which say where the proof's quotients exist."""
+    return relation.op in (Op.NE, Op.GT, Op.GE) and relation.args[1].op == Op.NUM and MOMENTS.isdisjoint(relation.ops)
+
+
+def _with_conditions(relation: Term, conditions: tuple[Term, ...]) -> Term:
+    def conditioned(part: Term) -> Term:
+        is_unconditional = part.op in MOMENTS and len(part.args) == (2 if part.op == Op.COV else 1)
+        return part.with_args([*part.args, *conditions]) if is_unconditional else part
+
+    return rewrite(relation, conditioned)
+
+
+class StepJudge:
+    """Reads and judges the steps of answers to one problem."""
+
+    def __init__(self, problem: ProofProblem) -> None:
+        self._problem, self._reader, self._judge = problem, RelationReader(problem), Judge(problem)
+
+    def judged(self, steps: list[TypedStep]) -> list[JudgedStep]:
+        """Return what is found of each step, under the use of symbols that makes the most of them true."""
+        read = {step: self._reader.usual(*step.parts) for step in steps}
+        relations = [each for each in read.values() if isinstance(each, Term)]
+        typed = sorted(frozenset[Symbol]().union(*[relation.names for relation in relations]))
+        optimises = self._problem.objective is not None
+        as_estimates = variables_as_estimates(self._problem)
+        usual = as_estimates if optimises else {}
+        rivals = [{**usual, **rival} for rival in rival_conventions(typed, self._problem)]
+        if not optimises and any(Op.DIFF in relation.ops for relation in relations):
+            rivals.append(as_estimates)
+        best = self._judged_under(read, AnswerSymbols(self._problem, typed, usual))
+        for convention in rivals:
+            if _failures(best):
+                best = min(
+                    best, self._judged_under(read, AnswerSymbols(self._problem, typed, convention)), key=_failures
+                )
+        return best
+
+    def first_order_conditions(self, relations: list[Term]) -> list[Term]:
+        """Return, set to zero, each side of these relations that is a derivative of the objective."""
+        derivatives = dict.fromkeys(side for relation in relations for side in relation.args if side.op == Op.DIFF)
+        return [equal(each, ZERO) for each in derivatives if self._judge.is_stationary(each)]
+
+    def _judged_under(self, read: Mapping[TypedStep, Term | str], symbols: AnswerSymbols) -> list[JudgedStep]:
+        defining = self._take_definitions(read, symbols)
+        judged = [
+            JudgedStep(step, Truth.ASIDE) if step in defining else self._judged(step, relation, symbols)
+            for step, relation in read.items()
+        ]
+        return list(self._with_guesses_doubted(judged, read, symbols))
+
+    def _take_definitions(self, read: Mapping[TypedStep, Term | str], symbols: AnswerSymbols) -> set[TypedStep]:
+        """Give `symbols` the student's definitions, and return the steps that make them."""
+        defining, mentioned = set[TypedStep](), set[str]()
+        for step, relation in read.items():
+            if isinstance(relation, str):
+                continue
+            for definition in possible_definitions(relation) if not step.is_cut else ():
+                if self._defines(step, relation, definition, symbols, is_new=definition.head.data not in mentioned):
+                    symbols.define(definition)
+                    defining.add(step)
+                    break
+            mentioned |= relation.names
+        return defining
+
+    def _defines(
+        self, step: TypedStep, relation: Term, definition: Definition, symbols: AnswerSymbols, is_new: bool
+    ) -> bool:
+        """True if the step gives this symbol a meaning: it has none, or the student plainly takes the letter over."""
+        name, problem = definition.head.data, self._problem
+        if not symbols.has_meaning(name):
+            return definition.body.op != Op.NUM
+        if name in symbols.definitions or definition.head is not relation.args[0] or step.position:
+            return False
+        meant = symbol(symbols.meant(name))
+        is_taken = (
+            meant in problem.goal_names or meant.accents or (meant == name and name not in problem.setting.definitions)
+        )
+        is_announced = not _DEFINING.isdisjoint(step.chain.before[-4:])
+        if is_taken or not (is_announced or (is_new and name.slots and name.letter in _WEIGHTS)):
+            return False
+        return self._judged(step, relation, symbols).truth is not Truth.TRUE
+
+    def _judged(self, step: TypedStep, typed: Term | str, symbols: AnswerSymbols) -> JudgedStep:
+        try:
+            if isinstance(typed, str):
+                raise InputError(typed)
+            relation = symbols.translated(typed)
+        except InputError as error:
+            return JudgedStep(step, Truth.UNCLEAR, None, f"it could not be read: {error}")
+        result = self._judge.decide(relation)
+        if result.verdict == "proved" or self._holds_at_the_estimates(relation):
+            return JudgedStep(step, Truth.TRUE, result.claim)
+        for other in self._other_readings(step, relation, symbols):
+            if holds(other, self._problem.setting) and (found := self._judge.decide(other)).verdict == "proved":
+                return JudgedStep(step, Truth.TRUE, found.claim, is_reinterpreted=True)
+        return self._not_proved(step, typed, relation, result, symbols)
+
+    def _holds_at_the_estimates(self, relation: Term) -> bool:
+        """True if the relation sets a derivative to zero, and it is zero where the variables are the estimates."""
+        derivative = next((side for side in relation.args if side.op == Op.DIFF), None)
+        if derivative is None or relation.op != Op.EQ or ZERO not in relation.args:
+            return False
+        return self._judge.is_stationary(derivative)
+
+    def _other_readings(self, step: TypedStep, relation: Term, symbols: AnswerSymbols) -> Iterator[Term]:
+        left, sign, right = step.parts
+        starts = [self._reader.usual(start, sign, right) for start in step.chain.other_starts.get(step.position, ())]
+        for typed in (*self._reader.others(left, sign, right), *starts):
+            if isinstance(typed, Term):
+                try:
+                    yield symbols.translated(typed)
+                except InputError:
+                    continue
+        # Where the assumptions are conditional on the regressors, students often leave the condition unwritten.
+        if conditions := next((fact.given for fact in self._problem.setting.assumptions if fact.given), ()):
+            yield _with_conditions(relation, conditions)
+
+    def _not_proved(
+        self, step: TypedStep, typed: Term, relation: Term, result: prover.Result, symbols: AnswerSymbols
+    ) -> JudgedStep:
+        problem = self._problem
+        unknown = relation.names - problem.names
+        is_general_rule = bool(unknown) and relation.names & problem.names <= {"n", "X", "x"}
+        if is_general_rule or self._holds_for_distinct_indices(relation):
+            return JudgedStep(step, Truth.ASIDE, relation)
+        if _is_side_condition(relation) and not any(goal.op == relation.op for goal in problem.goals):
+            return JudgedStep(step, Truth.ASIDE, relation)
+        if not _SUPPOSING.isdisjoint([*step.chain.before, *step.chain.after[:3]]):
+            return JudgedStep(step, Truth.SUPPOSED, relation, "it is supposed, and does not hold for every sample")
+        if unknown:
+            listed = ", ".join(
+                sorted(to_text(part) for part in relation.walk() if part.op == Op.SYM and part.data in unknown)
+            )
+            return JudgedStep(step, Truth.UNCLEAR, relation, f"neither the question nor the answer defines {listed}")
+        if result.verdict != "refuted":
+            return JudgedStep(step, Truth.UNCLEAR, relation, f"it could not be decided: {result.reason}")
+        found = wording.counterexample(result.counterexample) if result.counterexample else result.reason
+        is_redefinition = typed.args[0].data in symbols.definitions and not _DEFINING.isdisjoint(step.chain.before)
+        if self._drops_a_constant_factor(relation):
+            return JudgedStep(step, Truth.UNCLEAR, relation, "a constant factor is dropped from the derivative")
+        if step.is_cut or is_redefinition:
+            return JudgedStep(step, Truth.UNCLEAR, relation, f"the words beside it may change it; as read, {found}")
+        return JudgedStep(step, Truth.FALSE, relation, found)
+
+    def _drops_a_constant_factor(self, relation: Term) -> bool:
+        """True for ∂Q/∂b = Σ(...) without its −2, which does no harm to an equation that is then set to zero."""
+        left, right = relation.args
+        return left.op == Op.DIFF and any(
+            self._judge.decide(equal(left, factor * right)).verdict == "proved" for factor in (2, -2)
+        )
+
+    def _holds_for_distinct_indices(self, relation: Term) -> bool:
+        """True for the likes of Cov(εᵢ, εⱼ) = 0, which is understood to be about i ≠ j."""
+        if len(relation.free) != 2 or MOMENTS.isdisjoint(relation.ops):
+            return False
+        first, second = by_key(relation.free)
+        distinct = Assumption("constraint", value=node(Op.NE, first, second))
+        return self._judge.decide(relation, distinct).verdict == "proved"
+
+    def _with_guesses_doubted(
+        self, judged: list[JudgedStep], read: Mapping[TypedStep, Term | str], symbols: AnswerSymbols
+    ) -> Iterator[JudgedStep]:
+        """Yield the steps. One is not left false if it has a guessed symbol that no true step bears out."""
+
+        def guesses(step: JudgedStep) -> set[Symbol]:
+            typed = read[step.typed]
+            return {name for name in typed.names if symbols.is_guess(name)} if isinstance(typed, Term) else set()
+
+        borne_out = {name for step in judged if step.truth is Truth.TRUE for name in guesses(step) if name.slots}
+        for step in judged:
+            if step.truth is Truth.FALSE and guesses(step) - borne_out:
+                reason = f"it has a symbol that the answer does not define; on the usual reading, {step.reason}"
+                yield JudgedStep(step.typed, Truth.UNCLEAR, step.relation, reason)
+            else:
+                yield step
+
+
+def _failures(steps: list[JudgedStep]) -> int:
+    return sum(step.truth in (Truth.FALSE, Truth.UNCLEAR) for step in steps)

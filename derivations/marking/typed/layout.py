@@ -1,0 +1,324 @@
+"""Finding the chains of maths in a typed answer, and the words round them. Nothing here knows what a symbol means."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from derivations.marking.typed.plain_text import closing_bracket, is_maths_word
+from derivations.terms.operators import Op, Operator
+
+# Words that bring in a reason. The chain that they interrupt goes on at the next line.
+_REASONS = frozenset(
+    ["since", "because", "as", "by", "using", "use", "where", "with", "from", "recall", "given", "for", "bc", "note"]
+)
+# Words that may be part of the formula that they touch, as in "sigma^2 times the sum" or "the variance of b1".
+_MATHS_IN_WORDS = frozenset(
+    """times plus minus over divided multiplied squared square cubed of root twice half summed expectation expected
+    variance covariance mean average derivative inverse transpose all wrt negative value sum hat bar""".split()  # noqa: SIM905
+)
+# Operators that are also words of prose, unless maths follows.
+_ALSO_WORDS = frozenset(["sum", "Sum", "bias", "Bias", "trace", "partial", "log", "var", "MSE", "a", "A", "I"])
+_SIGN_SPELLINGS = {
+    Op.GE: r">=|≥|⩾|\\geq?(?:slant)?(?![a-z])|\\succeq",
+    Op.LE: r"<=|≤|⩽|\\leq?(?:slant)?(?![a-z])",
+    Op.NE: r"!=|≠|\\neq?(?![a-z])|=/=",
+    Op.EQ: r":=|=:|==|=|≡|\\equiv|\\coloneqq",
+    Op.GT: r">|\\gt(?![a-z])",
+    Op.LT: r"<|\\lt(?![a-z])",
+    Op.HAS_LAW: r"∼|\\sim(?![a-z])|~(?=\s*(?:N|iid|\())",
+    Op.APPROX: r"≈|\\approx",
+}
+_SIGNS = {operator: re.compile(spelling) for operator, spelling in _SIGN_SPELLINGS.items()}
+_TOKEN = re.compile(
+    r"(?P<row>\n|\\\\(?:\[[0-9.]+[a-z]{2}\])?)"
+    r"|(?P<arrow><?[=-]{1,2}>|[⇒⇔⟹⟺→∴]|\\(?:(?:Long)?(?:[Ll]eft)?[Rr]ightarrow|implies|iff|therefore|to)(?![a-z]))"
+    rf"|(?P<sign>{'|'.join(_SIGN_SPELLINGS.values())})"
+    r"|(?P<fence>\$+|\\[][()]|`+)"
+    r"|(?P<text>\\(?:text[a-z]*|mbox|intertext|emph)\s*(?=\{))"
+    r"|(?P<stop>[,;:?!]|\.(?![0-9])|\\q?quad(?![a-z])|&&|∀|\\forall|∵|\\because|(?<=\s)(?:--+|—|//|<-+|←)(?=\s)|#)"
+    r"|(?P<command>\\[A-Za-z]+|\\.)"
+    r"|(?P<word>[A-Za-zÀ-ÖØ-éë-öø-úü-ÿ]+(?:['’](?:s|t|ll|re|ve)(?![A-Za-z_]))?(?:-[A-Za-z]{4,})?)"
+    r"|(?P<opening>[([{])|(?P<other>.)",
+    re.DOTALL,
+)
+_DECORATION = re.compile(
+    r"\\(?:begin|end)\{(?:align|aligned|eqnarray|equation|gather|gathered|split|multline|proof|flalign)\*?\}"
+    r"|\\(?:tag|label|eqref|ref)\*?\{[^{}]*\}|\\(?:qed|square|blacksquare|Box|checkmark|nonumber|notag|item)(?![a-z])"
+    r"|[∎□■✓✔]|\bQ\.?E\.?D\b\.?|(?<![\w)])\*\*(?=[A-Za-z])|(?<=[a-z:.])\*\*(?=\s|$)"
+)
+_LIST_MARK = re.compile(r"(?m)^[ \t]*(?:(?:Step )?\(?(?:[0-9]{1,2}|[a-d]|i{1,3})[.):][ \t]+(?![-+*/^])|[•*>][ \t]+)")
+_STACKED_SIGN = re.compile(r"\\(?:overset|stackrel|underset)\{(?:[^{}]|\{[^{}]*\})*\}\{(=|\\[gl]eq?)\}")
+_TAG = re.compile(r"[(\[]\s*(?:[A-Z]{1,3}\.?[0-9]|[0-9]{1,2}|\*+|i{1,3})(?:\s*[-,]\s*[A-Z]{0,3}\.?[0-9])*\s*[)\]]")
+_ENDS_WITH_OPERATOR = re.compile(r"(?:[-+*/−·×]|\\cdot|\\times)\s*$")
+_SPACING = re.compile(r"(?:\s|\\[,;:! ]|[&~])+")
+_DEEPEST_ASIDE = 4
+
+
+@dataclass(eq=False)
+class TypedChain:
+    """Sides as they were typed, with one sign between each two."""
+
+    line: int
+    # The words of its sentence that come before it, in lower case.
+    before: list[str]
+    is_reason: bool = False
+    sides: list[str] = field(default_factory=lambda: [""])
+    signs: list[Operator] = field(default_factory=list)
+    # The line of each sign.
+    lines: list[int] = field(default_factory=list)
+    # The positions of the sides that touch a word which may be part of them.
+    cut_sides: set[int] = field(default_factory=set)
+    # For a sign that starts a line, by position: the other sides that it might carry on from.
+    other_starts: dict[int, list[str]] = field(default_factory=dict)
+    # The words of its sentence that come after it.
+    after: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class TypedAnswer:
+    """The chains of an answer, each with at least one side, and how much prose it has."""
+
+    chains: list[TypedChain]
+    words: int
+    words_after_last_sign: int
+
+
+def _is_prose(text: str, word: re.Match[str]) -> bool:
+    """True if this run of letters, outside any dollars, is a word of prose."""
+    previous, following = text[word.start() - 1 : word.start()], text[word.end() : word.end() + 40]
+    if (previous and previous in "_^") or re.match(r"[_^0-9\u0302-\u0305₀-₉ᵢⱼ²]", following):
+        return False
+    if word[0] in ("hat", "bar", "tilde"):
+        return False
+    if word[0] in _ALSO_WORDS:
+        next_word = re.match(r" +([A-Za-z]{2,}+)(?![_^0-9(\u0302-\u0305])", following)
+        is_named = bool(re.search(r"\b(?:[Tt]he|a|this|they|to) $", text[max(word.start() - 6, 0) : word.start()]))
+        return not is_maths_word(next_word[1]) if next_word else is_named and not re.match(r"\s*[(\[=]", following)
+    return not is_maths_word(word[0])
+
+
+def _is_aside(inside: str, in_dollars: bool) -> bool:
+    """True if what a bracket holds is a remark, such as (by A1) or (Σkᵢ = 0), and not part of a formula."""
+    flat = re.sub(r"_\{[^{}]*\}|\\(?:operatorname|mathrm)\{[^{}]*\}|\|.*", "", inside)
+    tokens = list(_TOKEN.finditer(flat))
+    if re.fullmatch(r"\s*[ij]\s*=\s*1\s*(?:to|\.\.+|:|,)\s*n\s*", flat):
+        return False
+    has_sign = any(token.lastgroup == "sign" for token in tokens) and not re.search(r"(?:sum|Σ)\s*_?\(", flat)
+    if in_dollars:
+        return has_sign or bool(re.match(r"\s*\\text[a-z]*\{[^{}]*[a-z] ", flat))
+    return has_sign or any(
+        token.lastgroup == "word" and len(token[0]) > 1 and _is_prose(flat, token) for token in tokens
+    )
+
+
+class _Scanner:
+    """One pass over an answer, which collects its chains."""
+
+    def __init__(self) -> None:
+        self.chains: list[TypedChain] = []
+        self.words = self.words_after_last_sign = 0
+        self.line = 1
+        self._current: TypedChain | None = None
+        # The chain that a line starting with a sign carries on, and the chains that have come since.
+        self._main: TypedChain | None = None
+        self._since_main: list[TypedChain] = []
+        self._sentence: list[str] = []
+        self._in_sentence: list[TypedChain] = []
+        # The words since the last maths or the start of the line, and the last of them if nothing has come after it.
+        self._lead: list[str] = []
+        self._touching = ""
+        self._is_new_line = True
+
+    def scan(self, text: str, in_dollars: bool = False, depth: int = 0) -> None:
+        at = 0
+        while token := _TOKEN.match(text, at):
+            kind, at = token.lastgroup, token.end()
+            if kind == "fence":
+                in_dollars = self._fence(token[0], in_dollars)
+            elif kind == "text":
+                at = self._text(text, at, depth)
+            elif kind == "opening":
+                at = self._bracket(text, token.start(), in_dollars, depth)
+            elif kind == "word" and not in_dollars and _is_prose(text, token):
+                self._word(token[0])
+            elif kind == "sign":
+                self._sign(next(sign for sign, spelling in _SIGNS.items() if spelling.fullmatch(token[0])))
+            elif kind == "row":
+                self._row(token[0], text[at:], in_dollars)
+            elif kind in ("stop", "arrow"):
+                self._stop(token[0], text[at:], is_arrow=kind == "arrow")
+            else:
+                self._maths(token[0])
+
+    def _fence(self, fence: str, in_dollars: bool) -> bool:
+        """Return whether what follows is in dollars. Backticks hold plain text."""
+        if fence[0] == "`":
+            return in_dollars
+        if in_dollars:
+            self._close_unless_unfinished()
+        return not in_dollars if fence[0] == "$" else fence[1] in "(["
+
+    def _close_unless_unfinished(self) -> None:
+        chain = self._current
+        if chain and chain.sides[-1].strip() and not _ENDS_WITH_OPERATOR.search(chain.sides[-1]):
+            self._current = None
+
+    def _text(self, text: str, opening: int, depth: int) -> int:
+        r"""Read the braces after \text as a name or as prose, and return where they end."""
+        closing = closing_bracket(text, opening) or len(text)
+        inside = text[opening + 1 : closing]
+        if inside.strip().isalpha() and is_maths_word(inside.strip()):
+            self._maths(f" {inside.strip()}")
+        elif inside.strip():
+            self._aside(inside, depth, is_reason=inside.strip()[0] in "([")
+        return closing + 1
+
+    def _bracket(self, text: str, opening: int, in_dollars: bool, depth: int) -> int:
+        """Read a bracket as a tag, a remark or maths, and return where to go on."""
+        closing = closing_bracket(text, opening)
+        if closing is None:
+            self._maths(text[opening])
+            return opening + 1
+        whole, chain = text[opening : closing + 1], self._current
+        side = chain.sides[-1] if chain else ""
+        is_factor = bool(chain) and (not side.strip() or bool(_ENDS_WITH_OPERATOR.search(side)))
+        is_apart = not is_factor and (not chain or side.endswith(" "))
+        is_last = re.match(r"[ \t.,$]*(?:\n|\\\\|$)", text[closing + 1 :])
+        # After one space, (0) or (1) may be a factor.
+        is_tag = _TAG.fullmatch(whole) and (not chain or is_last) and (side.endswith("  ") or whole != "(0)")
+        if is_apart and is_tag:
+            return closing + 1
+        if whole[0] != "{" and not side.endswith(("_", "^")) and _is_aside(whole[1:-1], in_dollars) and not is_factor:
+            self._aside(whole[1:-1], depth, is_reason=True, in_dollars=in_dollars)
+        else:
+            self.line += whole.count("\n")
+            self._maths(whole.replace("\n", " "))
+        return closing + 1
+
+    def _aside(self, inside: str, depth: int, is_reason: bool, in_dollars: bool = False) -> None:
+        interrupted = self._current
+        if is_reason:
+            self._current, self._lead = None, ["since"]
+        if depth < _DEEPEST_ASIDE:
+            self.scan(inside, in_dollars, depth + 1)
+        if is_reason:
+            is_waiting = interrupted is not None and not interrupted.sides[-1].strip()
+            self._current, self._lead, self._touching = interrupted if is_waiting else None, [], ""
+
+    def _word(self, word: str) -> None:
+        word = word.lower()
+        if chain := self._current:
+            if word in _MATHS_IN_WORDS or not chain.sides[-1].strip() or _ENDS_WITH_OPERATOR.search(chain.sides[-1]):
+                chain.cut_sides.add(len(chain.signs))
+            self._current = None
+        for each in self._in_sentence[-1:]:
+            each.after.append(word)
+        self._sentence.append(word)
+        self._lead.append(word)
+        self._touching = word
+        self.words += 1
+        self.words_after_last_sign += 1
+
+    def _stop(self, mark: str, rest: str, is_arrow: bool) -> None:
+        if mark.endswith("quad") and self._current and re.match(r"\s*[-+]", rest):
+            return
+        self._current, self._touching = None, ""
+        if mark in ".?!":
+            self._sentence, self._in_sentence, self._lead = [], [], []
+        elif is_arrow:
+            self._lead = []
+        elif mark not in ",;:":
+            self._lead.append("since")
+
+    def _row(self, mark: str, rest: str, in_dollars: bool) -> None:
+        self.line += mark == "\n"
+        following = _SPACING.sub("", rest[:40])
+        goes_on = following.startswith(("+", r"\quad+", r"\quad-", r"\qquad+", r"\qquad-", r"\cdot", r"\times"))
+        goes_on |= following.startswith(("-", "−")) and "=" not in re.split(r"\n|\\\\", rest.lstrip())[0]
+        # In dollars the end of a line is a space, unless another equation plainly starts after it.
+        is_space = (
+            in_dollars and mark == "\n" and not (self._current and self._current.signs and re.match(r"[^=\n&]+=", rest))
+        )
+        if not goes_on and not is_space:
+            self._close_unless_unfinished()
+        if self._current:
+            self._maths(" ")
+            return
+        if not self._sentence or self._in_sentence:
+            self._sentence, self._in_sentence = [], []
+        self._lead, self._touching, self._is_new_line = [], "", True
+
+    def _begin(self) -> TypedChain:
+        is_reason = not self._is_new_line and not _REASONS.isdisjoint(self._lead)
+        is_reason |= bool(self._in_sentence) and self._in_sentence[-1].is_reason and self._lead in ([], ["and"])
+        chain = TypedChain(self.line, list(self._sentence), is_reason)
+        if self._touching in _MATHS_IN_WORDS:
+            chain.cut_sides.add(0)
+        self.chains.append(chain)
+        self._in_sentence.append(chain)
+        self._lead, self._touching, self._is_new_line = [], "", False
+        return chain
+
+    def _maths(self, piece: str) -> None:
+        if self._current is None:
+            if _SPACING.fullmatch(piece):
+                return
+            self._current = self._begin()
+        self._current.sides[-1] += " " if piece == "&" else piece
+
+    def _sign(self, sign: Operator) -> None:
+        chain = self._current or self._carried_on()
+        self._current, self.words_after_last_sign = chain, 0
+        if chain.signs[-1:] == [sign] and not chain.sides[-1].strip():
+            return  # One line ends with the sign, and the next repeats it.
+        chain.signs.append(sign)
+        chain.lines.append(self.line)
+        chain.sides.append("")
+        if chain is not self._main and len(chain.signs) == 1:
+            self._since_main.append(chain)
+            self._main = self._main if chain.is_reason and self._main else chain
+
+    def _carried_on(self) -> TypedChain:
+        """Return the chain to which a sign with nothing before it belongs."""
+        last = self.chains[-1] if self.chains else None
+        is_after_words = bool(self._touching) and not self._is_new_line
+        if last and not last.signs and not last.is_reason and (not self._main or not last.before or not self._lead):
+            chain = last
+        elif self._main:
+            chain = self._main
+        else:
+            return self._begin()
+        others = [each.sides[-1] for each in [*self._since_main[-4:], *filter(None, [self._main])] if each is not chain]
+        chain.other_starts[len(chain.signs)] = others
+        if is_after_words and self._touching not in ("is", "which", "this", "that"):
+            chain.cut_sides.add(len(chain.signs))
+        self._lead, self._touching, self._is_new_line = [], "", False
+        return chain
+
+
+def _trimmed(side: str) -> str:
+    return re.sub(rf"^{_SPACING.pattern}|{_SPACING.pattern}$", "", _SPACING.sub(lambda gap: " ", side))
+
+
+def _unboxed(text: str) -> Iterator[str]:
+    r"""Yield the text in pieces, without the \boxed{...} that may stand round a whole equation."""
+    at = 0
+    for box in re.finditer(r"\\boxed\s*(?=\{)", text):
+        if box.start() >= at and (closing := closing_bracket(text, box.end())):
+            yield from (text[at : box.start()], text[box.end() + 1 : closing])
+            at = closing + 1
+    yield text[at:]
+
+
+def split_answer(answer: str) -> TypedAnswer:
+    """Return the chains of a typed answer, in the order in which they begin. Any text has a result."""
+    text = "".join(_unboxed(answer.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")))
+    text = _LIST_MARK.sub("", _DECORATION.sub(" ", _STACKED_SIGN.sub(r"\1 ", text)))
+    text = re.sub(r"\b(?:i\.e|e\.g|w\.r\.t|i\.i\.d|s\.t|eq|def)\.", lambda found: found[0].replace(".", ""), text)
+    text = re.sub(r"\\(?:left|right|[Bb]igg?[lr]?)(?=[][()]|\\[{}])", "", text).replace(r"\{", "[").replace(r"\}", "]")
+    scanner = _Scanner()
+    scanner.scan(text)
+    for chain in scanner.chains:
+        chain.sides = [_trimmed(side) for side in chain.sides]
+        chain.other_starts = {at: [_trimmed(side) for side in sides] for at, sides in chain.other_starts.items()}
+    return TypedAnswer(scanner.chains, scanner.words, scanner.words_after_last_sign)

@@ -1,0 +1,126 @@
+r"""Maths typed as plain text or Unicode, respelled as LaTeX. What is already LaTeX is left as it is.
+
+>>> as_latex("sum(ki^2)*sigma^2")
+'\\sum (k_{i}^2)*\\sigma ^2'
+"""
+
+import re
+import unicodedata
+
+_GREEK = "alpha|beta|gamma|delta|varepsilon|epsilon|eps|theta|kappa|lambda|mu|sigma|sig|rho|tau"
+_GREEK_LETTERS = {"α": "alpha", "β": "beta", "γ": "gamma", "ε": "eps", "ϵ": "eps", "μ": "mu", "µ": "mu", "σ": "sigma"}
+_SHORT_GREEK = {"eps": "varepsilon", "epsilon": "varepsilon", "sig": "sigma"}
+_ACCENT = "hat|bar|tilde"
+_STEM = rf"(?i:{_GREEK})|[A-Za-z]"
+_BELOW = r"[0-9]|ii|ij|[ij]"
+# A name with its accent and its subscript in either order: beta1hat, betahat_1, x_bar, y_hat_i, xi.
+_NAME = (
+    rf"(?P<stem>{_STEM})(?:[_-]?(?P<accent>(?i:{_ACCENT})))?(?:_?(?P<below>{_BELOW})(?![0-9]))?"
+    rf"(?(accent)|(?:[_-]?(?P<late>(?i:{_ACCENT})))?)"
+)
+_NAMES = re.compile(_NAME)
+_ACCENT_FIRST = re.compile(
+    rf"(?<![A-Za-z\\])({_ACCENT})(?:\(({_STEM})(_?[0-9ij])?\)|[_ ]?({_GREEK}|[xyXYub])(?![a-hk-z]))"
+)
+_ACCENT_APART = re.compile(rf"(?<![A-Za-z\\])((?:{_STEM})(?:_?[0-9ij])?)[ ^]({_ACCENT})(?![a-hk-z])")
+_OPERATORS = {
+    **dict.fromkeys(["sum", "Sum", "SUM", "Sigma"], r"\sum "),
+    **dict.fromkeys(["Var", "var", "VAR"], " Var"),
+    **dict.fromkeys(["Cov", "cov", "COV"], " Cov"),
+    **dict.fromkeys(["Bias", "bias"], " Bias"),
+    **dict.fromkeys(["tr", "trace", "Tr"], " tr"),
+    **{name: f"\\{name} " for name in ("sqrt", "log", "ln", "exp", "partial", "pi")},
+}
+_SCATTER = re.compile(r"(?<![A-Za-z\\])(?:SS?|s(?=_?[xy]{2}))_?(?:([xyXY]{2})|\{([xyXY]{2})\})(?![A-Za-z])")
+_ABBREVIATION = re.compile(r"[A-Z]?SS[A-Z]{0,2}|MS[ER]|[LR]HS|S[xyXY]{2}|SSTx")
+# What is passed over whole: a command with any name that it takes, or a subscript in braces.
+_RUN = re.compile(
+    r"\\(?:text[a-z]*|mathrm|operatorname|mbox)\s*\{[^{}]*\}|\\[A-Za-z]+|_\{[^{}]*\}"
+    rf"|(?P<run>[A-Za-z](?:[A-Za-z0-9]|_(?=[A-Za-z0-9])|-(?=(?:{_ACCENT})(?![a-z])))*)"
+)
+_SIGNS = {"**": "^", "<>": r"\ne ", "!=": r"\ne ", "==": "=", "–": "-", "—": "-", "’": "'", "′": "'", "ᵀ": "'"}
+_SIGNS |= {"∙": r"\cdot ", "•": r"\cdot ", "⋅": r"\cdot ", "÷": "/", "∗": "*", "Ʃ": r"\sum ", "ɛ": "ε", "¯": "\u0304"}
+_PRODUCT_WITH_NUMBER = re.compile(r"(?<=[A-Za-z0-9}])(?<!\\left)(?<!\\sum)(?<!\\sqrt)\s*(?=\(\s*[01]\s*\))")
+_SUM_LIMITS = re.compile(r"\\sum\s*_?[(\[]\s*([ij])\s*=\s*1\s*(?:to|\.\.+|:|,)\s*n\s*[)\]]")
+_LONG_POWER = re.compile(r"\^\s*(-\s*[0-9]+|[0-9]{2,})")
+_ARGUMENT_OPENING = re.compile(r"(\\sqrt|√|\^|_)\s*\(")
+_MOST_LETTERS = 4
+
+
+def is_maths_word(word: str) -> bool:
+    """True if a run of letters is a name in maths, such as Var, xbar, Sxx or xiyi, and so not a word of prose."""
+    if word in _OPERATORS or _ABBREVIATION.fullmatch(word) or _SCATTER.fullmatch(word):
+        return True
+    names = list(_NAMES.finditer(word.removeprefix("sum")))
+    plain = [name[0] for name in names if len(name[0]) == 1]
+    if not plain or len(word) == 1:
+        return all(name[0][0] in "abcdehkuvwxyzXYB" or len(name["stem"]) > 1 or len(word) == 1 for name in names)
+    return set(plain) <= set("nxyXYHMDEbdQSk") and len(plain) <= _MOST_LETTERS and word.lower() not in ("by", "my")
+
+
+def _spelled(name: re.Match[str]) -> str:
+    stem, accent, below = name["stem"], (name["accent"] or name["late"] or "").lower(), name["below"]
+    if len(stem) > 1:
+        stem = "\\" + _SHORT_GREEK.get(stem.lower(), stem.lower()) + " "
+    if stem == r"\sigma " and below == "2":
+        return (rf"\{accent}{{\sigma}}" if accent else r"\sigma") + "^2 "
+    return (rf"\{accent}{{{stem.strip()}}}" if accent else stem) + (f"_{{{below}}}" if below else "")
+
+
+def _respelled_run(match: re.Match[str]) -> str:
+    run = match["run"]
+    if run is None:
+        return match[0]
+    if _ABBREVIATION.fullmatch(run.partition("_")[0]):
+        return "SST_x" if run == "SSTx" else run
+    for word in sorted(_OPERATORS, key=len, reverse=True):
+        before, found, after = run.partition(word)
+        if found and len(before) <= 2 and (word.lower() == "sum" or not after) and (len(word) > 2 or not before):
+            return _NAMES.sub(_spelled, before) + _OPERATORS[word] + _NAMES.sub(_spelled, after)
+    return _NAMES.sub(_spelled, run)
+
+
+def closing_bracket(text: str, opening: int) -> int | None:
+    """Return where the bracket that opens at this place closes, or None if it never does."""
+    depth = 0
+    for at in range(opening, len(text)):
+        depth += (text[at] in "([{") - (text[at] in ")]}")
+        if depth == 0:
+            return at
+    return None
+
+
+def _with_braced_arguments(text: str) -> str:
+    """Write sqrt(a + b) and x^(a + b) with braces, as LaTeX has them."""
+    for match in list(_ARGUMENT_OPENING.finditer(text)):
+        opening = match.end() - 1
+        if (closing := closing_bracket(text, opening)) is not None:
+            text = f"{text[:opening]}{{{text[opening + 1 : closing]}}}{text[closing + 1 :]}"
+    return text
+
+
+def _with_greek_spelled_out(text: str) -> str:
+    """Write β1hat and βhat_1 with the letter's name, so that they are read as beta1hat is."""
+    letters = "".join(_GREEK_LETTERS)
+    text = re.sub(r"(?<=[^\W\d_])(_?[0-9ij]|[₀-₉ᵢ])([\u0302-\u0305])", r"\2\1", text)
+    text = re.sub(rf"([{letters}])\^(?=_?[01](?![0-9]))", "\\1\u0302", text)
+    return re.sub(rf"[{letters}](?![\u0302-\u0305])", lambda letter: f" {_GREEK_LETTERS[letter[0]]}", text)
+
+
+def as_latex(typed: str) -> str:
+    """Return one side of a formula as LaTeX, however it was typed."""
+    text = "".join(unicodedata.normalize("NFD", each) if each.isalpha() else each for each in typed)
+    for old, new in _SIGNS.items():
+        text = text.replace(old, new)
+    text = _with_greek_spelled_out(text)
+    text = re.sub(r"(?<=[_^]) (?=[a-z])", "", text)
+    text = _ACCENT_FIRST.sub(lambda found: (found[2] or found[4]) + found[1] + (found[3] or ""), text)
+    text = _ACCENT_APART.sub(r"\1\2", text)
+    text = _SCATTER.sub(lambda found: f" S_{{{''.join(sorted((found[1] or found[2]).lower()))}}}", text)
+    text = re.sub(r"(?<=[A-Za-z])\[([ij])\]", r"_\1", text)
+    text = _RUN.sub(_respelled_run, text)
+    text = _SUM_LIMITS.sub(r"\\sum_{\1=1}^n ", text)
+    text = (
+        _PRODUCT_WITH_NUMBER.sub(lambda _: r" \cdot ", text) if not re.search(r"(?:E|Var)\s*\([01]\)", text) else text
+    )
+    return _with_braced_arguments(_LONG_POWER.sub(r"^{\1}", text)).strip()

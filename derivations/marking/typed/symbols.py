@@ -1,0 +1,126 @@
+"""The symbols of one answer: the student's own definitions, and other names for the question's symbols."""
+
+from collections.abc import Collection, Iterator, Mapping
+
+from derivations.errors import InputError
+from derivations.marking.problem import ProofProblem
+from derivations.marking.typed.synonyms import likely_meanings, usual_meanings
+from derivations.steps.algebra.arithmetic import Algebra
+from derivations.steps.algebra.products import size
+from derivations.terms.operators import Op
+from derivations.terms.setting import Definition, is_head
+from derivations.terms.symbol import Symbol
+from derivations.terms.term import Term, add, index, rename, rewrite, sym
+
+LARGEST_RELATION = 400  # signs, once the student's definitions are written out
+_MOST_NESTED_DEFINITIONS = 8
+
+
+def possible_definitions(relation: Term) -> Iterator[Definition]:
+    """Yield each way to take an equation as the definition of one symbol, as aᵢ = kᵢ + dᵢ defines dᵢ."""
+    if relation.op != Op.EQ:
+        return
+    for one, other in (relation.args, relation.args[::-1]):
+        if one.op == Op.POW and is_head(one.args[0]) and one.args[1].data == 2 and one.args[0].data not in other.names:
+            yield Definition(one.args[0], Term(Op.SQRT, (other,)))
+        parts = one.args if one.op == Op.ADD else (one,)
+        for at, head in enumerate(parts):
+            body = add(other, *[-part for part in (*parts[:at], *parts[at + 1 :])])
+            if is_head(head) and head.data not in body.names and body.free <= head.free:
+                yield Definition(head, body)
+
+
+class AnswerSymbols:
+    """Rewrites a student's terms in the question's own symbols.
+
+    A definition is only an abbreviation, so it is written out: renaming can then neither hide nor shorten a step.
+    """
+
+    def __init__(self, problem: ProofProblem, typed: Collection[Symbol], convention: Mapping[str, str]) -> None:
+        """`typed` has every name in the answer; `convention` overrides the meaning of some."""
+        self._problem, self._algebra = problem, Algebra(problem.setting)
+        usual = {name: convention.get(meant, meant) for name, meant in usual_meanings(typed, problem).items()}
+        self._synonyms = {**usual, **convention}
+        self._likely = likely_meanings(typed, problem)
+        self.definitions: dict[str, Definition] = {}
+        # What the student may write without defining it: LHS, RHS, and a bare Bias or MSE.
+        for name, body in self._abbreviations():
+            self.definitions[name] = Definition(sym(name), body)
+        self._given = frozenset(self.definitions)
+        self._keys_letters = {each.head.data: each for each in problem.own_letters}
+
+    def _abbreviations(self) -> Iterator[tuple[str, Term]]:
+        statements = self._problem.statements
+        if len(statements) == 1:
+            yield from zip(("LHS", "RHS"), statements[0].args, strict=True)
+        for subject in [statement.args[0] for statement in statements if statement.args[0].op == Op.NAMED]:
+            yield from ((word, subject) for word in ("Bias", "MSE") if word in subject.data)
+
+    def has_meaning(self, name: str) -> bool:
+        """True if the question, custom or an earlier definition says what the name stands for."""
+        is_whole_sequence = isinstance(name, Symbol) and self._member(name) is not None
+        return name in self._problem.names or name in self._synonyms or name in self.definitions or is_whole_sequence
+
+    def is_guess(self, name: Symbol) -> bool:
+        """True if the name has only a likely meaning: an undefined wᵢ, or a y written without its index."""
+        is_likely = name in self._likely or name in self._keys_letters or self._member(name) is not None
+        return is_likely and name not in self.definitions
+
+    def meant(self, name: str) -> str:
+        """Return the question's name for a typed one."""
+        return self._synonyms.get(name, name)
+
+    def define(self, definition: Definition) -> None:
+        self.definitions[definition.head.data] = definition
+
+    def translated(self, term: Term) -> Term:
+        """Return the term in the question's symbols. Raises InputError if that makes it too long."""
+        return self._problem.plain(self._written_out(term, 0))
+
+    def _member(self, name: Symbol) -> str | None:
+        """Return the sequence that a name without an index stands for, if it does."""
+        problem = self._problem
+        if name.below or name in problem.names or name in self._synonyms or problem.setting.shapes:
+            return None
+        is_data = name.letter in ("x", "y", "u", r"\varepsilon")
+        return name.member if is_data and name.member in problem.names else None
+
+    def _written_out(self, term: Term, depth: int) -> Term:
+        if depth > _MOST_NESTED_DEFINITIONS:
+            raise InputError("its definitions refer to each other in a circle, or are nested too deeply")
+        meanings = {
+            name: self._meaning(name, depth)
+            for name in term.names
+            if name in self.definitions or name in self._keys_letters
+        }
+
+        def replaced(part: Term) -> Term:
+            if part.op not in (Op.SYM, Op.ALL):
+                return part
+            if part.op == Op.SYM and part.data in meanings:
+                return meanings[part.data].at(part.args)
+            if part.op == Op.SYM and (member := self._member(part.data)):
+                return sym(member, index("i"))
+            return rename(part, {**self._likely, **self._synonyms})
+
+        written = rewrite(term, replaced)
+        if size(written) > LARGEST_RELATION:
+            raise InputError(f"it has more than {LARGEST_RELATION} signs")
+        return written
+
+    def _meaning(self, name: str, depth: int) -> Definition:
+        """Return a definition in the question's symbols: as one of them, if it only repeats that one's definition."""
+        typed = self.definitions.get(name) or self._keys_letters[name]
+        if name in self._given:
+            return typed
+        body = self._problem.plain(self._written_out(typed.body, depth + 1))
+        value = self._algebra.fingerprint(self._unfolded(body))
+        for known in self._problem.setting.definitions.values():
+            if len(known.head.args) == len(typed.head.args):
+                same = known.head.with_args(typed.head.args)
+                if self._algebra.fingerprint(self._unfolded(known.at(typed.head.args))) == value:
+                    return typed.with_body(same)
+        return typed.with_body(body)
+
+    def _unfolded(self, term: Term) -> Term:
+        return self._problem.with_sums_written_out(term)

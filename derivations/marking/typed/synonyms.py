@@ -1,0 +1,103 @@
+"""What a student means by a symbol that the question does not have, such as b₁ for β̂₁ or uᵢ for εᵢ."""
+
+from collections.abc import Collection, Iterator, Mapping
+
+from derivations.marking.problem import ProofProblem
+from derivations.terms.notation.table import ROLES
+from derivations.terms.operators import MOMENTS
+from derivations.terms.symbol import HAT, Symbol, symbol
+
+# The names that textbooks give to each role of a notation, where the name has no other common meaning.
+_USUAL_NAMES = {
+    "error": (r"\varepsilon_{#}", "u_{#}", "U_{#}"),
+    "residual": ("e_{#}", r"\hat{u}_{#}", r"\hat{\varepsilon}_{#}", r"\hat{e}_{#}"),
+    "sxx": ("S_{xx}", "SST_{x}", "SST_{X}", "SS_{x}"),
+    "sxy": ("S_{xy}", "SST_{xy}"),
+    "syy": ("S_{yy}", "SST_{y}", "SS_{y}"),
+    "residual_ss": ("RSS", "SS_{res}", "SS_{Res}", "SS_{E}"),
+    "regression_ss": ("ESS", "SS_{reg}", "SS_{Reg}", "SSReg", "SSreg", "RegSS"),
+    "total_ss": ("SST", "TSS", "SSTO", "SS_{tot}", "SS_{T}"),
+    "error_sd_estimate": (r"\hat{\sigma}", "s"),
+}
+# Names that often have this role, but not always. A step is not called false on the strength of one alone.
+_LIKELY_NAMES = {
+    "slope_weight": ("k_{#}", "w_{#}", "c_{#}"),
+    "columns": ("p", "k", "K"),
+}
+
+
+def _by_role(name: Symbol, table: Mapping[str, tuple[str, ...]], problem: ProofProblem) -> Iterator[Symbol]:
+    for role, names in table.items():
+        meant = symbol(problem.notation.symbol(role))
+        if name in names:
+            yield meant
+        elif problem.setting.shapes and name.member in names:
+            yield meant.whole
+
+
+def _as_coefficient(name: Symbol, typed: Collection[Symbol]) -> Iterator[Symbol]:
+    """Yield the meanings of b₁, B₁ and β̂₁. Beside a b₁ with a hat, the plain one is the parameter."""
+    if name.slots or name.letter not in ("b", "B", r"\beta"):
+        return
+    has_hatted_twin = any(other.letter == name.letter and HAT in other.accents for other in typed)
+    greek = name.with_letter(r"\beta")
+    if not name.accents and (has_hatted_twin or name.letter != "b"):
+        yield greek
+    elif name.accent in ("", HAT):
+        yield from (greek.with_accent(HAT), name.with_letter("b").with_accent(""))
+    else:
+        yield greek
+
+
+def usual_meanings(typed: Collection[Symbol], problem: ProofProblem) -> dict[str, str]:
+    """Return the question's own name for each typed name that it lacks and that has one usual meaning."""
+    found: dict[str, str] = {}
+    for name in (name for name in typed if name not in problem.names):
+        candidates = [*_by_role(name, _USUAL_NAMES, problem), *_as_coefficient(name, typed)]
+        if name.letter in "xyXYsS" and (name.slots or name.letter not in "xX"):
+            candidates.append(name.other_case)
+        if name == "P" and problem.setting.shapes:
+            candidates.append(symbol("H"))
+        if meant := next((each for each in candidates if each in problem.names), None):
+            found[name] = meant
+    return found
+
+
+def likely_meanings(typed: Collection[Symbol], problem: ProofProblem) -> dict[str, str]:
+    """Return the question's own name for each typed name that it lacks and that often has this meaning."""
+    unknown = [name for name in typed if name not in problem.names]
+    return {
+        name: meant for name in unknown for meant in _by_role(name, _LIKELY_NAMES, problem) if meant in problem.names
+    }
+
+
+def variables_as_estimates(problem: ProofProblem) -> dict[str, str]:
+    """Return the estimate for each letter by which a sum of squares or a likelihood may be differentiated.
+
+    Students seldom keep the variable apart from its value at the optimum.
+    """
+    notation, found = problem.notation, dict[str, str]()
+    for role in ("intercept", "slope"):
+        found[notation.symbol(role)] = notation.symbol(f"{role}_estimate")
+    if problem.setting.shapes:
+        found = {r"\beta": notation.symbol("estimate_vector")}
+    for variable, best in problem.estimates:
+        [name], [meant] = variable.names, best.names
+        found[name] = meant
+        if name == notation.symbol("error_sd"):
+            found[notation.symbol("error_sd_estimate")] = meant
+    return found
+
+
+def rival_conventions(typed: Collection[Symbol], problem: ProofProblem) -> Iterator[dict[str, str]]:
+    """Yield each way in which a textbook other than the course's would use the course's own symbols."""
+    error, residual = symbol(problem.notation.symbol("error")), symbol(ROLES["residual"])
+    if problem.setting.shapes:
+        error, residual = error.whole, residual.whole
+    has_moments = any(not MOMENTS.isdisjoint(goal.ops) for goal in problem.goals)
+    if residual in typed and error not in typed and has_moments:
+        yield {residual: error}
+    if "SSE" in typed or "SSR" in typed:
+        explained, unexplained = (problem.notation.symbol(role) for role in ("regression_ss", "residual_ss"))
+        yield {"SSR": unexplained, "SSE": explained}
+        yield {"SSR": explained, "SSE": unexplained}

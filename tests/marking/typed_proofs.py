@@ -1,0 +1,40 @@
+"""Reading tests/data/typed_proofs.txt."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from derivations.marking.problem import problem_of
+from derivations.marking.proofs.marker import ProofMarker
+from derivations.steps import derive
+
+PROOFS = Path(__file__).parents[1] / "data" / "typed_proofs.txt"
+
+
+@dataclass(frozen=True)
+class LabelledProof:
+    question: str
+    label: str
+    text: str
+    line: int
+
+
+def labelled_proofs(path: Path = PROOFS) -> list[LabelledProof]:
+    text, found, question = path.read_text(encoding="utf-8"), [], ""
+    for block in re.finditer(r"(?m)^## (.*)|^# ([a-z]+)\n((?:[^#\n].*\n|\n)*)", text):
+        if block[1]:
+            question = block[1]
+        else:
+            found.append(LabelledProof(question, block[2], block[3].strip(), text.count("\n", 0, block.start()) + 1))
+    return found
+
+
+@cache
+def marker_for(question: str) -> ProofMarker:
+    """The marker for a question such as "prove = slope-variance; notation = wooldridge"."""
+    pairs = [pair.split(" = ", 1) for pair in question.split("; ")]
+    keys, given = dict(pairs), [value for key, value in pairs if key == "given"]
+    subject = keys.get("prove") or keys["claim"]
+    derivation = derive(subject, given, keys.get("model", "simple"), keys.get("notation", "default"))
+    return ProofMarker(problem_of(derivation, [derivation.answer], keys.get("lemmas") != "false"))
