@@ -101,7 +101,7 @@ def problem_of(derivation: Derivation, statements: Sequence[Term], offers_lemmas
     equations and the formulas for the estimates.
     """
     setting, notation = derivation.setting, derivation.notation
-    needed = setting.reach(*statements)
+    needed = setting.names_used_by(*statements)
     own = [each for name, each in setting.definitions.items() if each.origin == "stated" and name not in needed]
     lemmas = [each for each in derivation.citable if offers_lemmas or catalogue.entry(each.source).objective]
     lemmas += _averaged_model(setting, statements) if offers_lemmas else []

@@ -91,7 +91,7 @@ class Argument:
         return relation.op == Op.EQ and self._is_within(relation, self._bound(relation), (), FULL_EFFORT)
 
     def _is_short_given_the_rest(self, relation: Term) -> bool:
-        """True if it is short given the student's other equations, or from the furthest lines shown to equal its sides."""
+        """True if it is short given the other earned equations, from its sides or the furthest lines equal to them."""
         if relation.op != Op.EQ:
             return False
         for each in dict.fromkeys([self._between_furthest_lines(relation), relation]):

@@ -38,7 +38,7 @@ class Consequences:
         setting, context = self._problem.setting, self._context
         heads = [each.head for each in setting.definitions.values() if each.head not in self._problem.named_sums]
         data = [each.head for each in setting.equations.values()]
-        random = {head.data for head in (*heads, *data) if not setting.random.isdisjoint(setting.reach(head))}
+        random = {head.data for head in (*heads, *data) if not setting.random.isdisjoint(setting.names_used_by(head))}
         shapes = {head.data: context.dimensions(head) for head in heads if context.is_matrix(head)}
         undefined = setting.undefining(*[head.data for head in heads])
         return replace(undefined, assumptions=(), random=setting.random | random, shapes={**setting.shapes, **shapes})

@@ -59,7 +59,7 @@ class EarnedRelations:
 
     def lemmas_for(self, equation: Term) -> list[Term]:
         """Return the earned equations whose left sides might be met on the way between this equation's sides."""
-        reached = self._problem.setting.reach(equation)
+        reached = self._problem.setting.names_used_by(equation)
         equations = [each for each in self._latest_first() if each.op == Op.EQ and each.args[0].names]
         usable = [each for each in equations if self._problem.with_sums_written_out(each.args[0]).names <= reached]
         # Those that can be put in at once come first.

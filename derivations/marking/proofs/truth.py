@@ -18,7 +18,7 @@ from derivations.terms.operators import MOMENTS, Op, Operator
 from derivations.terms.printing import to_text
 from derivations.terms.setting import Assumption, Definition
 from derivations.terms.symbol import Symbol, symbol
-from derivations.terms.term import ZERO, Term, by_key, equal, node, rewrite
+from derivations.terms.term import ZERO, Term, equal, node, rewrite, sorted_by_key
 
 _DEFINING = frozenset(
     ["let", "define", "defining", "letting", "where", "denote", "write", "set", "put", "call", "with"]
@@ -253,7 +253,7 @@ class StepJudge:
         """True for the likes of Cov(εᵢ, εⱼ) = 0, which is understood to be about i ≠ j."""
         if len(relation.free) != 2 or MOMENTS.isdisjoint(relation.ops):
             return False
-        first, second = by_key(relation.free)
+        first, second = sorted_by_key(relation.free)
         distinct = Assumption("constraint", value=node(Op.NE, first, second))
         return self._judge.decide(relation, distinct).verdict == "proved"
 

@@ -8,7 +8,7 @@ from derivations.marking.typed.synonyms import likely_meanings, usual_meanings
 from derivations.steps.algebra.arithmetic import Algebra
 from derivations.steps.algebra.products import size
 from derivations.terms.operators import Op
-from derivations.terms.setting import Definition, is_head
+from derivations.terms.setting import Definition, is_definable
 from derivations.terms.symbol import Symbol
 from derivations.terms.term import Term, add, index, rename, rewrite, sym
 
@@ -21,12 +21,17 @@ def possible_definitions(relation: Term) -> Iterator[Definition]:
     if relation.op != Op.EQ:
         return
     for one, other in (relation.args, relation.args[::-1]):
-        if one.op == Op.POW and is_head(one.args[0]) and one.args[1].data == 2 and one.args[0].data not in other.names:
+        if (
+            one.op == Op.POW
+            and is_definable(one.args[0])
+            and one.args[1].data == 2
+            and one.args[0].data not in other.names
+        ):
             yield Definition(one.args[0], Term(Op.SQRT, (other,)))
         parts = one.args if one.op == Op.ADD else (one,)
         for at, head in enumerate(parts):
             body = add(other, *[-part for part in (*parts[:at], *parts[at + 1 :])])
-            if is_head(head) and head.data not in body.names and body.free <= head.free:
+            if is_definable(head) and head.data not in body.names and body.free <= head.free:
                 yield Definition(head, body)
 
 
