@@ -38,7 +38,7 @@ def test_a_step_follows_only_from_equations_that_give_it(text, expected):
 
 def test_the_report_names_the_equation():
     step = expect_last(r"We have $t m = s + n y$. Then $m = (s + n y)/t$.", "conditional")
-    assert step.reason == "it holds if t m = s + n y; t ≠ 0"
+    assert step.reason == "it holds if t m = s + n y"
 
 
 def test_the_coefficients_of_a_reduced_form_are_confirmed_together():
