@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 from functools import cache
 
 import pytest
@@ -85,6 +86,7 @@ def test_a_strict_check_proves_every_step_on_the_catalogues_slides(preset, form)
     "question",
     [
         {"estimator": r"\frac{\bar y}{\bar x}", "blanks": True},
+        {"what": r"S_{xy}^2 \le S_{xx} S_{yy}"},
         {"minimize": r"\sum (y_i - a - b x_i - c z_i)^2", "over": ["a", "b", "c"]},
     ],
 )
@@ -132,6 +134,13 @@ def test_an_inequality_is_not_forgotten_on_the_next_slide():
 
 def test_after_two_kinds_of_inequality_the_last_step_is_repeated():
     assert rows_by_slide(numbers(["<=", "<", "=", "=", "=", "="]))[1] == ["3=4", "=5", "=6"]
+
+
+def test_a_wide_left_side_is_not_repeated_on_the_next_slide():
+    first, *rest = numbers("=" * 12)
+    chain = Chain([replace(first, left=add(*[x**power for power in range(2, 12)])), *rest])
+    before, after, *_ = [slide.blocks[0].lines for slide in paginate(Document("", [chain]), SMALL)]
+    assert after[0].left is before[-1].right
 
 
 def test_a_blank_is_not_given_away_on_the_next_slide():

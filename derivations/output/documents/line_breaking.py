@@ -16,6 +16,9 @@ _WIDTHS = {
     **dict.fromkeys("0123456789", 0.5),
     **dict.fromkeys([r"\hat", r"\bar", r"\tilde", r"\mathrm", r"\operatorname", r"\mathbf", r"\substack"], 0.05),
     r"\sqrt": 1.0,
+    r"\quad": 1.0,
+    r"\qquad": 2.0,
+    r"\Rightarrow": 1.3,
     r"\mid": 0.85,
     r"\cdot": 0.75,
 }
@@ -55,6 +58,8 @@ def _width_of_token(token: str, tokens: Iterator[str]) -> float:
         return _width_of_group(tokens)
     if token.startswith(r"\begin"):
         return 2 + _width_of_group(tokens)
+    if token == r"\hspace":
+        return float("".join(iter(tokens.__next__, "}")).removeprefix("{").removesuffix("em"))
     if token == r"\frac":
         return 0.3 + max(_width_of_token(next(tokens), tokens), _width_of_token(next(tokens), tokens))
     return _WIDTHS.get(token, 0.85 if token.isupper() else 0.6)

@@ -23,7 +23,9 @@ def in_words(fact: Assumption, notation: Notation, brief: bool = False) -> list[
         return [written(stated(fact))]
     subjects = [part for part in listed((term,) for term in fact.subjects) if isinstance(part, str | Term)]
     words = ["the ", *subjects, f" are {LAWS[fact.kind]}"]
-    if fact.kind == "uncorrelated" and not brief and len(fact.subjects) == len(fact.subjects[0].free) == 1:
+    # The words alone would leave out what the fact is conditional on.
+    is_explained = not brief or fact.given
+    if fact.kind == "uncorrelated" and is_explained and len(fact.subjects) == len(fact.subjects[0].free) == 1:
         (one,), other = fact.subjects[0].free, fresh_index(fact.subjects[0].free)
         pair = node(Op.COV, fact.subjects[0], substitute(fact.subjects[0], {one: other}), *fact.given)
         words += [": ", written(equal(pair, ZERO)), " for ", node(Op.NE, one, other)]

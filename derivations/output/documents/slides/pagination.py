@@ -28,6 +28,8 @@ _ITEM_INDENT, _TITLE_LINE, _LETTER_WIDTH = 2.2, 1.8, 0.5
 # A slide that is filled to less than this share is not left for the sake of keeping a chain whole.
 _NEARLY_EMPTY = 0.2
 _CONTINUED = " (continued)"
+# A wider left side, in ems, is not repeated: the next slide starts from the last right side instead.
+_WIDEST_REPEATED = 20
 _REPEATED = "from the last slide"
 
 SlideBlock = Paragraph | Items | Chain
@@ -100,9 +102,12 @@ def _taken_up(shown: Sequence[Line], rest: Sequence[Line]) -> list[Line]:
     if rest[0].left is not None and not rest[0].follows:
         return list(rest)
     start = max(at for at, line in enumerate(shown) if line.left is not None)
+    subject = shown[start].left
+    if rest[0].left is None and not last.blank and subject is not None and text_width(subject) > _WIDEST_REPEATED:
+        return [replace(rest[0], left=last.right), *rest[1:]]
     signs = {line.sign for line in shown[start:]} - {Op.EQ}
     # After both ≤ and <, say, no one sign is sure to join the two ends, so the last step is shown again as it was.
-    left, sign = (shown[-2].right, last.sign) if len(signs) > 1 else (shown[start].left, next(iter(signs), last.sign))
+    left, sign = (shown[-2].right, last.sign) if len(signs) > 1 else (subject, next(iter(signs), last.sign))
     return [Line(left, last.right, _REPEATED, sign, last.blank), *rest]
 
 
