@@ -1,50 +1,65 @@
 """Deciding whether typed relations are true under a question's own assumptions."""
 
-from functools import cache
-
 from derivations import prover
 from derivations.errors import InputError
 from derivations.kernel.work_limits import BudgetSpentError, WorkBudget
 from derivations.marking.problem import ProofProblem
 from derivations.marking.typed.synonyms import variables_as_estimates
+from derivations.marking.work import AnswerWork
 from derivations.terms.operators import Op
 from derivations.terms.randomness import with_random_letters
 from derivations.terms.setting import Assumption, Setting
 from derivations.terms.term import ZERO, Term, equal, substitute, sym
 
-# The kernel's work on one relation. Work is counted and never timed, so every machine marks alike.
-WORK_FOR_A_STEP = 150_000
+_WORK_FOR_A_RELATION = 150_000
+# What is counted for the work that the kernel's budget does not see: its premises, and the samples of `numeric`.
+_WORK_FOR_A_CALL, _WORK_FOR_A_PREMISE, _WORK_FOR_A_CHECK, _WORK_FOR_A_REFUTATION = 1_000, 2_000, 5_000, 100_000
 
 
-def holds(relation: Term, setting: Setting) -> bool:
-    """True if the kernel shows the relation within one step's work. There is no cross-check."""
+def _assuming(setting: Setting, premises: tuple[Term, ...]) -> Setting:
+    return setting.assuming(*[Assumption("constraint", value=each) for each in premises]) if premises else setting
+
+
+def holds(relation: Term, setting: Setting, *premises: Term) -> tuple[bool, int]:
+    """Return whether the kernel shows the relation from the premises, with no cross-check, and the work that took."""
+    budget = WorkBudget(_WORK_FOR_A_RELATION)
     try:
-        return prover.holds(relation, setting, WorkBudget(WORK_FOR_A_STEP))
+        is_shown = prover.holds(relation, _assuming(setting, premises), budget)
     except BudgetSpentError:
-        return False
+        is_shown = False
+    return is_shown, budget.spent + _WORK_FOR_A_CALL + _WORK_FOR_A_PREMISE * len(premises)
 
 
 class Judge:
-    """Puts relations to the prover in one problem's setting, and remembers the verdicts."""
+    """Puts relations to the prover in one problem's setting. Each method may raise TooMuchWorkError."""
 
-    def __init__(self, problem: ProofProblem) -> None:
-        self._problem = problem
-        self.decide = cache(self._decide)
+    def __init__(self, problem: ProofProblem, work: AnswerWork) -> None:
+        self._problem, self._work = problem, work
 
-    def _decide(self, relation: Term, *conditions: Assumption) -> prover.Result:
+    def decide(self, relation: Term, *premises: Term) -> prover.Result:
         """Return the verdict of both judges. A letter that the question lacks may be random."""
-        setting = self._problem.setting.assuming(*conditions) if conditions else self._problem.setting
+        return self._work.result_of(self._decided, relation, *premises)
+
+    def proves(self, relation: Term) -> bool:
+        """True if the relation is proved. This is quicker than `decide` where it is false."""
+        return (
+            self._work.result_of(holds, relation, self._problem.setting) and self.decide(relation).verdict == "proved"
+        )
+
+    def _decided(self, relation: Term, *premises: Term) -> tuple[prover.Result, int]:
+        setting, budget = _assuming(self._problem.setting, premises), WorkBudget(_WORK_FOR_A_RELATION)
         if Op.DIFF in relation.ops and ZERO not in relation.args:
             # A derivative is a function of the estimates, so it must be right wherever they are.
-            setting = setting.undefining(*variables_as_estimates(self._problem).values())
+            setting = self._problem.with_arbitrary(variables_as_estimates(self._problem).values())
         if not relation.names <= self._problem.names:
             setting = with_random_letters(setting, relation)
         try:
-            return prover.decide(relation, setting, WorkBudget(WORK_FOR_A_STEP))
+            result = prover.decide(relation, setting, budget)
         except BudgetSpentError:
-            return prover.Result("undecided", relation, setting, "it is too large to check")
+            result = prover.Result("undecided", relation, setting, "it is too large to check")
         except InputError as error:
-            return prover.Result("undecided", relation, setting, str(error))
+            result = prover.Result("undecided", relation, setting, str(error))
+        return result, budget.spent + (_WORK_FOR_A_CHECK if result.verdict == "proved" else _WORK_FOR_A_REFUTATION)
 
     def is_stationary(self, derivative: Term) -> bool:
         """True if this is the derivative of the objective, or of a multiple of it, by one of the estimates.
@@ -53,15 +68,14 @@ class Judge:
         """
         problem = self._problem
         variable, size = derivative.args[1], problem.setting.size
+        if not variable.names <= frozenset(variables_as_estimates(problem).values()):
+            return False
         if problem.objective is not None:
             objective = substitute(problem.objective, dict(problem.estimates))
         elif problem.notation.symbol("residual_ss") in problem.setting.definitions:
             objective = sym(problem.notation.symbol("residual_ss"))
         else:
             return False
-        estimates = frozenset(variables_as_estimates(problem).values())
         expected = derivative.with_args([objective, variable])
         multiples = (expected, expected / 2, expected / size, expected / (2 * size), -expected)
-        return variable.names <= estimates and any(
-            holds(equal(derivative, each), problem.setting) for each in multiples
-        )
+        return any(self.proves(equal(derivative, each)) for each in multiples)

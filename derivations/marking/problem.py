@@ -1,18 +1,28 @@
 """What a typed proof or formula is marked against: the goals, and all that may be taken for granted."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from derivations import prover
 from derivations.steps import Derivation, catalogue
+from derivations.steps.algebra.arithmetic import Algebra
 from derivations.steps.algebra.context import parts_of_moment
 from derivations.steps.derivation import Lemma
+from derivations.terms import models
 from derivations.terms.givens import assume
 from derivations.terms.notation import Notation
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.setting import Definition, Setting
-from derivations.terms.term import ZERO, Term, add, equal, mean, node, rewrite, substitute
+from derivations.terms.term import ZERO, Term, add, equal, mean, node, rewrite, substitute, total
+
+
+@dataclass(frozen=True)
+class KeyStep:
+    """One step of the question's own derivation, with the results that it cites and a student must show first."""
+
+    relation: Term
+    needs: tuple[Term, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +37,9 @@ class ProofProblem:
     lemmas: tuple[Lemma, ...] = ()
     # The letters that the key's own answer brings in. A student may use them as the key does, or define them anew.
     own_letters: tuple[Definition, ...] = ()
+    key_steps: tuple[KeyStep, ...] = ()
+    # The lemmas that those steps cite.
+    cited: tuple[Term, ...] = ()
     # Where an estimate is to be derived: the function that it optimises, and what each variable is called there.
     objective: Term | None = None
     estimates: tuple[tuple[Term, Term], ...] = ()
@@ -59,6 +72,13 @@ class ProofProblem:
         """Return the term with each of the `named_sums` replaced by its sum."""
         return substitute(term, self.named_sums)
 
+    def with_arbitrary(self, names: Collection[str]) -> Setting:
+        """Return the setting in which these symbols have no definitions. A vector or a matrix keeps its shape."""
+        setting, algebra = self.setting, Algebra(self.setting)
+        heads = [setting.definitions[name].head for name in names if name in setting.definitions]
+        shapes = {head.data: algebra.dimensions(head) for head in heads if algebra.is_matrix(head)}
+        return replace(setting.undefining(*names), shapes={**setting.shapes, **shapes})
+
     def _plain_part(self, part: Term) -> Term:
         if part.op == Op.NAMED:
             return part.args[0]
@@ -76,7 +96,7 @@ class ProofProblem:
         return all(not fixed.isdisjoint([name, name.member, name.other_case.member]) for name in condition.names)
 
 
-def _averaged_model(setting: Setting, statements: Sequence[Term]) -> list[Lemma]:
+def _averaged_model(setting: Setting, statements: Sequence[Term]) -> list[Term]:
     """Return ȳ = β₀ + β₁x̄ + ε̄ and its expectation, which courses quote as freely as the model, unless asked for."""
 
     def averaged(part: Term) -> Term:
@@ -91,7 +111,14 @@ def _averaged_model(setting: Setting, statements: Sequence[Term]) -> list[Lemma]
     is_asked = any(
         each.args[0] in statement.args for each in found for statement in statements if each.args[0].op == Op.E
     )
-    return [] if is_asked else [Lemma("the model", each, home=setting) for each in found if prover.holds(each, setting)]
+    return [] if is_asked else found
+
+
+def _slope_in_errors(lemmas: Sequence[Lemma], notation: Notation) -> list[Term]:
+    """Return β̂₁ = β₁ + Σ kᵢεᵢ, if the slope is known to be unbiased: courses show the one on the way to the other."""
+    if not any(lemma.source == "slope-unbiased" for lemma in lemmas):
+        return []
+    return [notation.term(equal(models.slope, models.beta_1 + total(models.k * models.error, models.i)))]
 
 
 def problem_of(derivation: Derivation, statements: Sequence[Term], offers_lemmas: bool = True) -> ProofProblem:
@@ -104,9 +131,21 @@ def problem_of(derivation: Derivation, statements: Sequence[Term], offers_lemmas
     needed = setting.names_used_by(*statements)
     own = [each for name, each in setting.definitions.items() if each.origin == "stated" and name not in needed]
     lemmas = [each for each in derivation.citable if offers_lemmas or catalogue.entry(each.source).objective]
-    lemmas += _averaged_model(setting, statements) if offers_lemmas else []
+    if offers_lemmas:
+        customary = [*_averaged_model(setting, statements), *_slope_in_errors(lemmas, notation)]
+        lemmas += [Lemma("custom", each, home=setting) for each in customary if prover.holds(each, setting)]
     free = setting.undefining(*[each.head.data for each in own])
     problem = ProofProblem(tuple(statements), free, notation, tuple(lemmas), tuple(own))
+    key_steps = [
+        KeyStep(
+            problem.plain(step.relation),
+            tuple(problem.plain(each.statement) for each in step.lemmas if each not in lemmas),
+        )
+        for step in derivation.steps
+        if not step.follows
+    ]
+    cited = [each.statement for step in derivation.steps for each in step.lemmas if each in lemmas]
+    problem = replace(problem, key_steps=tuple(key_steps), cited=tuple(dict.fromkeys(cited)))
     optimised = catalogue.entry(derivation.name).objective if derivation.name else None
     if optimised is None:
         return problem
@@ -116,4 +155,11 @@ def problem_of(derivation: Derivation, statements: Sequence[Term], offers_lemmas
     for statement in derivation.statements:
         if not statement.args[0].names <= solved.names:
             solved = assume(solved, statement)
-    return replace(problem, setting=solved, objective=notation.term(optimised.function), estimates=estimates)
+    at_estimates = [KeyStep(substitute(step.relation, dict(estimates)), step.needs) for step in key_steps]
+    return replace(
+        problem,
+        setting=solved,
+        key_steps=tuple(at_estimates),
+        objective=notation.term(optimised.function),
+        estimates=estimates,
+    )

@@ -6,32 +6,46 @@ steps that are already earned. Nothing is earned from a step that is not, so no 
 
 from collections.abc import Callable, Sequence
 
-from derivations.marking.problem import ProofProblem
+from derivations.marking.problem import KeyStep, ProofProblem
 from derivations.marking.proofs.comparison import Comparison
 from derivations.marking.proofs.consequences import Consequences
 from derivations.marking.proofs.distance import FULL_EFFORT, ROUTINE_ONLY, Distances
 from derivations.marking.proofs.earned import EarnedRelations
-from derivations.marking.proofs.meeting import TOO_FAR, Distance
+from derivations.marking.proofs.meeting import TOO_FAR, Distance, is_sum_over_pairs
+from derivations.marking.work import AnswerWork
 from derivations.terms.operators import Op
 from derivations.terms.term import ZERO, Term, equal
 
-# How many of the latest earned relations are tried as premises of a step.
-_PREMISES = 10
-# How many searches with full effort, and how many tests of any kind, one answer may have.
-_SEARCHES, _TESTS = 60, 1500
+# How many of the latest earned relations are tried as premises of a step: one at a time, or as school algebra; and
+# all together, by rearranging.
+_PREMISES, _JOINT_PREMISES = 10, 4
+_WORK_FOR_A_TEST = 300
+
+
+class ProblemTools:
+    """What the answers to one problem share, so that work on one answer serves the next."""
+
+    def __init__(self, problem: ProofProblem) -> None:
+        self.problem, self.work, self.comparison = problem, AnswerWork(), Comparison(problem)
+        self.distances = Distances(problem, self.comparison, self.work)
+        self.consequences = Consequences(problem, self.comparison, self.work)
+        self._key_steps = {self._key(step.relation): step for step in problem.key_steps}
+
+    def step_of_key(self, relation: Term) -> KeyStep | None:
+        """Return the step of the question's own derivation that this relation is, if it is one."""
+        return self._key_steps.get(self._key(relation))
+
+    def _key(self, relation: Term) -> tuple[object, ...]:
+        return relation.op, *map(self.comparison.form, relation.args)
 
 
 class Argument:
-    """The earned steps of one answer."""
+    """The earned steps of one answer. Each method may raise TooMuchWorkError."""
 
-    def __init__(
-        self, problem: ProofProblem, comparison: Comparison, distances: Distances, consequences: Consequences
-    ) -> None:
-        self._problem, self._value = problem, comparison.value
-        self._distances, self._consequences = distances, consequences
-        self.earned = EarnedRelations(problem, comparison)
-        self._searches: set[tuple[object, ...]] = set()
-        self._tests_left = _TESTS
+    def __init__(self, tools: ProblemTools) -> None:
+        self._tools, self._problem, self._value = tools, tools.problem, tools.comparison.value
+        self._distances, self._consequences = tools.distances, tools.consequences
+        self.earned = EarnedRelations(tools.problem, tools.comparison)
 
     def earn(self, relations: Sequence[Term]) -> list[Term]:
         """Earn these true relations, in any order, until the goals are shown or no more can be. Return the rest."""
@@ -48,8 +62,8 @@ class Argument:
         count = len(waiting)
         # A conclusion is tried last, since the steps before it will often have shown it by then.
         for relation in sorted(waiting, key=self._has_sides_of_a_goal):
-            self._tests_left -= 1
-            if self.earned.shows(relation) or (self._tests_left >= 0 and test(relation)):
+            self._tools.work.spend(_WORK_FOR_A_TEST)
+            if self.earned.shows(relation) or test(relation):
                 self.earned.add(relation)
                 waiting.remove(relation)
                 if just_one:
@@ -82,13 +96,21 @@ class Argument:
     # Steps that the rules of `derive` can take.
 
     def _is_routine(self, relation: Term) -> bool:
+        if (step := self._tools.step_of_key(relation)) and all(map(self.earned.shows, step.needs)):
+            return True
         if relation.op != Op.EQ:
             is_whole_claim = self._problem.setting.shapes and self._consequences.restates(relation, self._problem.goals)
             return not is_whole_claim and self._consequences.by_school_algebra(relation)
         return self._is_within(relation, self._bound(relation), (), ROUTINE_ONLY)
 
     def _is_short(self, relation: Term) -> bool:
-        return relation.op == Op.EQ and self._is_within(relation, self._bound(relation), (), FULL_EFFORT)
+        if relation.op != Op.EQ:
+            return False
+        # To write out the cross terms of a square is one step, though `derive` has no use for it.
+        has_cross_terms = any(map(is_sum_over_pairs, relation.walk()))
+        if has_cross_terms and self._consequences.by_rearranging(relation):
+            return not self._consequences.restates(relation, self._problem.goals)
+        return self._is_within(relation, self._bound(relation), (), FULL_EFFORT)
 
     def _is_short_given_the_rest(self, relation: Term) -> bool:
         """True if it is short given the other earned equations, from its sides or the furthest lines equal to them."""
@@ -96,7 +118,9 @@ class Argument:
             return False
         for each in dict.fromkeys([self._between_furthest_lines(relation), relation]):
             lemmas = self.earned.lemmas_for(each)
-            if (lemmas or each is not relation) and self._is_within(each, self._bound(each), lemmas, FULL_EFFORT):
+            if (lemmas or each is not relation) and self._is_within(
+                each, min(self._bound(each), self._bound(relation)), lemmas, FULL_EFFORT
+            ):
                 return True
         return False
 
@@ -104,16 +128,8 @@ class Argument:
         return relation.with_args([self.earned.furthest_from(side) for side in relation.args])
 
     def _is_within(self, equation: Term, bound: Distance, lemmas: Sequence[Term], effort: int) -> bool:
-        if effort != ROUTINE_ONLY and not self._may_search((equation, bound, *lemmas)):
-            return False
         is_goal = bool(lemmas) and self._consequences.restates(equation, self._problem.goals)
         return self._distances.of(equation, lemmas, effort, bound, is_goal) < bound
-
-    def _may_search(self, search: tuple[object, ...]) -> bool:
-        """Count a search, unless it has been made before. Return whether the answer is still allowed it."""
-        if len(self._searches) < _SEARCHES:
-            self._searches.add(search)
-        return search in self._searches
 
     def _bound(self, equation: Term) -> Distance:
         """Return the length from which this step is not earned.
@@ -122,6 +138,8 @@ class Argument:
         with padding must be shorter than the claim, and no step that ends where the claim ends may be longer.
         """
         bound, goals = Distance(TOO_FAR.steps, 0), self._problem.goals
+        if any(map(self.earned.derives, self._problem.cited)):
+            return bound  # The student has proved what the key only cites, and may now cite it as the key does.
         for goal in goals:
             whole = self._distances.of_goal(goal)
             if whole is TOO_FAR or whole.lines <= 1:
@@ -144,7 +162,8 @@ class Argument:
 
     def _informative(self, equations: list[Term]) -> list[Term]:
         """Return the equations that say something which rearranging alone does not."""
-        return [each for each in equations if not self._consequences.by_rearranging(each)][:_PREMISES]
+        latest = [each for each in equations[: 2 * _PREMISES] if len(each.free) <= 1]
+        return [each for each in latest if not self._consequences.by_rearranging(each)][:_PREMISES]
 
     def _follows_from_one(self, relation: Term) -> bool:
         """True if it is an earned equation rearranged, as when an equation is being solved."""
@@ -159,10 +178,18 @@ class Argument:
         is_identity = consequences.by_rearranging(relation)
         if not equations or (is_identity and self._problem.setting.shapes):
             return False
-        if is_identity or consequences.restates(relation, self._problem.goals):
-            return consequences.by_school_algebra(relation, *equations[:_PREMISES])
-        premises = self._informative(equations)
+        if is_identity or self._is_solved_for_a_goal(relation):
+            return consequences.by_school_algebra(
+                relation, *equations[: _JOINT_PREMISES if self._problem.setting.shapes else _PREMISES]
+            )
+        premises = [each for each in self._informative(equations) if not each.free][:_JOINT_PREMISES]
         return len(premises) > 1 and consequences.by_rearranging(relation, *premises)
+
+    def _is_solved_for_a_goal(self, relation: Term) -> bool:
+        """True if it restates a goal, and has that goal's left side as one of its own."""
+        sides = set(map(self._value, relation.args))
+        goals = [goal for goal in self._problem.goals if self._value(goal.args[0]) in sides]
+        return self._consequences.restates(relation, goals)
 
     def _inequality_follows(self, relation: Term) -> bool:
         consequences, earned = self._consequences, self.earned

@@ -1,21 +1,18 @@
 """Whether one true relation follows from others by rearranging alone, with no lemma and no assumption of the model."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
 from derivations.marking.judge import holds
 from derivations.marking.problem import ProofProblem
 from derivations.marking.proofs.comparison import ARITHMETIC, Comparison
+from derivations.marking.work import AnswerWork
 from derivations.steps.algebra.context import RuleContext
 from derivations.steps.algebra.signs import is_never_negative
 from derivations.terms.operators import Op
-from derivations.terms.setting import Assumption, Setting
+from derivations.terms.setting import Setting
 from derivations.terms.term import Term, rewrite, sym
-
-
-def _assuming(setting: Setting, relations: Iterable[Term]) -> Setting:
-    return setting.assuming(*[Assumption("constraint", value=relation) for relation in relations])
 
 
 class Consequences:
@@ -25,37 +22,36 @@ class Consequences:
     and matrices may be used too, but symbols such as β̂₁ and kᵢ are arbitrary and the errors have no known law.
     """
 
-    def __init__(self, problem: ProofProblem, comparison: Comparison) -> None:
-        self._problem, self._value = problem, comparison.value
+    def __init__(self, problem: ProofProblem, comparison: Comparison, work: AnswerWork) -> None:
+        self._problem, self._value, self._work = problem, comparison.value, work
         self._context = RuleContext(problem.setting)
         self._bare = self._without_meanings()
-        self.by_rearranging = cache(self._by_rearranging)
-        self.by_school_algebra = cache(self._by_school_algebra)
-        self.is_padded_form = cache(self._is_padded_form)
-        self.is_equivalent = cache(self._is_equivalent)
+        self._with_means_as_letters = cache(self._means_as_letters)
 
     def _without_meanings(self) -> Setting:
-        setting, context = self._problem.setting, self._context
+        setting = self._problem.setting
         heads = [each.head for each in setting.definitions.values() if each.head not in self._problem.named_sums]
         data = [each.head for each in setting.equations.values()]
         random = {head.data for head in (*heads, *data) if not setting.random.isdisjoint(setting.names_used_by(head))}
-        shapes = {head.data: context.dimensions(head) for head in heads if context.is_matrix(head)}
-        undefined = setting.undefining(*[head.data for head in heads])
-        return replace(undefined, assumptions=(), random=setting.random | random, shapes={**setting.shapes, **shapes})
+        undefined = self._problem.with_arbitrary([head.data for head in heads])
+        return replace(undefined, assumptions=(), random=setting.random | random)
 
-    def _by_rearranging(self, relation: Term, *premises: Term) -> bool:
+    def by_rearranging(self, relation: Term, *premises: Term) -> bool:
         """True if the relation follows from the premises by the rules for sums, moments and matrices."""
-        return holds(relation, _assuming(self._bare, premises))
+        return self._work.result_of(holds, relation, self._bare, *premises)
 
-    def _by_school_algebra(self, relation: Term, *premises: Term) -> bool:
+    def by_school_algebra(self, relation: Term, *premises: Term) -> bool:
         """True if the relation follows from the premises by school algebra, given that no square is negative."""
         if self._problem.setting.shapes:
             return self.by_rearranging(relation, *premises)
+        return self._work.result_of(self._holds_of_letters, relation, *premises)
+
+    def _holds_of_letters(self, relation: Term, *premises: Term) -> tuple[bool, int]:
         positive = {self._problem.setting.size.data}
         wanted, *known = (
             each.with_args([self._opaque(side, positive) for side in each.args]) for each in (relation, *premises)
         )
-        return holds(wanted, _assuming(Setting(positive=frozenset(positive)), known))
+        return holds(wanted, Setting(positive=frozenset(positive)), *known)
 
     def _opaque(self, term: Term, positive: set[str]) -> Term:
         """Return the term with a letter for each part that is not arithmetic. Those of known sign join `positive`."""
@@ -66,7 +62,7 @@ class Consequences:
             positive.add(letter.data)
         return letter
 
-    def _is_equivalent(self, relation: Term, goal: Term) -> bool:
+    def is_equivalent(self, relation: Term, goal: Term) -> bool:
         """True if the relation says just what the goal says, in another form."""
         if self.has_sides_of(relation, goal):
             return True
@@ -74,15 +70,16 @@ class Consequences:
         follows = self.by_school_algebra if self.by_rearranging(goal) else self.by_rearranging
         return follows(relation, goal) and not follows(relation)
 
-    def _is_padded_form(self, relation: Term, goal: Term) -> bool:
+    def is_padded_form(self, relation: Term, goal: Term) -> bool:
         """True if the relation is the goal in another form, even to one who does not know what a mean is."""
+        return self.is_equivalent(self._with_means_as_letters(relation), self._with_means_as_letters(goal))
 
-        def mean_as_letter(part: Term) -> Term:
+    def _means_as_letters(self, relation: Term) -> Term:
+        def as_letter(part: Term) -> Term:
             is_fixed_mean = part.op == Op.MEAN and self._bare.random.isdisjoint(part.names)
             return sym(f"mean {self._value(part)}") if is_fixed_mean else part
 
-        written_out = self._problem.with_sums_written_out
-        return self.is_equivalent(*(rewrite(written_out(each), mean_as_letter) for each in (relation, goal)))
+        return rewrite(self._problem.with_sums_written_out(relation), as_letter)
 
     def has_sides_of(self, relation: Term, goal: Term) -> bool:
         """True if its sides are the goal's, but for school algebra."""

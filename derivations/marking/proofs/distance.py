@@ -7,6 +7,7 @@ from derivations.marking.judge import holds
 from derivations.marking.problem import ProofProblem
 from derivations.marking.proofs.comparison import Comparison
 from derivations.marking.proofs.meeting import LARGEST_LINE, TOO_FAR, Distance, Meeting
+from derivations.marking.work import AnswerWork
 from derivations.steps.algebra.context import RuleContext
 from derivations.steps.algebra.products import size
 from derivations.steps.derivation import ABOVE, Lemma
@@ -17,18 +18,17 @@ from derivations.terms.term import Term, equal
 # On how many lines a search may try every rule.
 ROUTINE_ONLY, FULL_EFFORT, _EFFORT_FOR_A_GOAL = 0, 14, 40
 _CONTEXTS_KEPT = 64
+_WORK_FOR_A_SIGN, _WORK_FOR_A_SEARCH, _WORK_FOR_A_DERIVATION = 15, 2_000, 100_000
 
 
 class Distances:
     """Measures equations in one problem, and remembers the results."""
 
-    def __init__(self, problem: ProofProblem, comparison: Comparison) -> None:
-        self._problem, self._comparison = problem, comparison
+    def __init__(self, problem: ProofProblem, comparison: Comparison, work: AnswerWork) -> None:
+        self._problem, self._comparison, self._work = problem, comparison, work
         # Where the estimates are to be derived, nothing is known of them until the student shows it.
-        self._setting = problem.setting.undefining(*[name for _, best in problem.estimates for name in best.names])
-        self.steps_of_derive = cache(self._steps_of_derive)
+        self._setting = problem.with_arbitrary([name for _, best in problem.estimates for name in best.names])
         self.of_goal = cache(self._of_goal)
-        self._between = cache(self._measured)
         self._contexts = lru_cache(_CONTEXTS_KEPT)(self._new_context)
 
     def of(
@@ -43,41 +43,45 @@ class Distances:
 
         The search stops at the first that is shorter than `enough`. `is_goal` is True for a goal in any form.
         """
-        return self._between(*equation.args, tuple(shown), effort, enough, is_goal and bool(shown))
+        left, right = equation.args
+        return self._work.result_of(self._measured, left, right, tuple(shown), effort, enough, is_goal and bool(shown))
 
     def _of_goal(self, goal: Term) -> Distance:
         """Return the length of the shortest derivation found for a goal, which may use the goals before it."""
         goals = self._problem.goals
         if goal.op != Op.EQ:
             return TOO_FAR
-        earlier = [each for each in goals[: goals.index(goal)] if each.op == Op.EQ]
-        return self.of(goal, earlier, _EFFORT_FOR_A_GOAL, Distance(0, 0), is_goal=True)
+        earlier = tuple(each for each in goals[: goals.index(goal)] if each.op == Op.EQ)
+        return self._measured(goal.args[0], goal.args[1], earlier, _EFFORT_FOR_A_GOAL, Distance(0, 0), is_goal=True)[0]
 
     def _measured(
         self, left: Term, right: Term, shown: tuple[Term, ...], effort: int, enough: Distance, is_goal: bool
-    ) -> Distance:
+    ) -> tuple[Distance, int]:
         comparison = self._comparison
         if comparison.value(left) == comparison.value(right):
-            return Distance(0, 0 if comparison.form(left) is comparison.form(right) else 1)
+            return Distance(0, 0 if comparison.form(left) is comparison.form(right) else 1), 0
         if not self._is_searchable(left, right):
-            return TOO_FAR
-        return Meeting(self._context(left, right, shown), comparison, shown, is_goal).shortest(
-            left, right, effort, enough
-        )
+            return TOO_FAR, _WORK_FOR_A_SEARCH
+        meeting = Meeting(self._context(left, right, shown), comparison, shown, is_goal)
+        distance = meeting.shortest(left, right, effort, enough)
+        return distance, _WORK_FOR_A_SEARCH + _WORK_FOR_A_SIGN * meeting.signs_written
 
-    def _steps_of_derive(self, left: Term, right: Term) -> int | None:
+    def steps_of_derive(self, left: Term, right: Term) -> int | None:
         """Return how many steps `derive` writes between two equal terms, however many, or None if it finds none."""
+        return self._work.result_of(self._derived, left, right)
+
+    def _derived(self, left: Term, right: Term) -> tuple[int | None, int]:
         if not self._is_searchable(left, right):
-            return None
+            return None, 0
         search = Search(left, self._context(left, right, ()))
         steps = search.steps(right)
         search.release()
-        return None if any(step.leap for step in steps) else len(steps)
+        return None if any(step.leap for step in steps) else len(steps), _WORK_FOR_A_DERIVATION
 
     def _is_searchable(self, left: Term, right: Term) -> bool:
         if max(size(left), size(right)) > LARGEST_LINE:
             return False
-        return not self._problem.estimates or holds(equal(left, right), self._setting)
+        return not self._problem.estimates or holds(equal(left, right), self._setting)[0]
 
     def _context(self, left: Term, right: Term, shown: tuple[Term, ...]) -> RuleContext:
         """Return a context for the rules.

@@ -47,6 +47,12 @@ class EarnedRelations:
             return relation in self._relations
         return self._joins(left, right) or self._joins(left - right, ZERO) or self._joins(right - left, ZERO)
 
+    def derives(self, equation: Term) -> bool:
+        """True if the equation is shown by a path of several steps, and is not just quoted."""
+        sides = set(map(self._value, equation.args))
+        is_quoted = any(set(map(self._value, each.args)) == sides for each in self._relations)
+        return not is_quoted and len(sides) == 2 and self._joins(*equation.args)
+
     def _joins(self, one: Term, other: Term) -> bool:
         terms = self._equal_terms.get(self._value(one))
         return terms is not None and terms is self._equal_terms.get(self._value(other))

@@ -5,14 +5,11 @@ from enum import StrEnum
 from fractions import Fraction
 
 from derivations.marking.problem import ProofProblem
-from derivations.marking.proofs.argument import Argument
-from derivations.marking.proofs.comparison import Comparison
-from derivations.marking.proofs.consequences import Consequences
-from derivations.marking.proofs.distance import Distances
+from derivations.marking.proofs.argument import Argument, ProblemTools
 from derivations.marking.proofs.meeting import LONGEST_STEP
 from derivations.marking.proofs.truth import JudgedStep, StepJudge, Truth, typed_steps
 from derivations.marking.typed.layout import TypedAnswer, TypedChain, split_answer
-from derivations.steps.algebra.arithmetic import Algebra
+from derivations.marking.work import TooMuchWorkError
 from derivations.terms.operators import Op
 from derivations.terms.printing import to_text
 from derivations.terms.term import Term
@@ -65,9 +62,9 @@ class ProofMarker:
     """Marks typed proofs of one problem. It remembers its work, so one marker should serve a whole class."""
 
     def __init__(self, problem: ProofProblem) -> None:
-        self._problem, self._judge, self._comparison = problem, StepJudge(problem), Comparison(problem)
-        self._distances = Distances(problem, self._comparison)
-        self._consequences = Consequences(problem, self._comparison)
+        tools = self._tools = ProblemTools(problem)
+        self._problem, self._judge = problem, StepJudge(problem, tools.work)
+        self._comparison, self._distances, self._consequences = tools.comparison, tools.distances, tools.consequences
 
     def mark(self, typed: str) -> ProofMark:
         """Return the verdict on one answer. Any text has one."""
@@ -78,11 +75,15 @@ class ProofMarker:
         if not steps or len(steps) > MOST_STEPS:
             cause = f"It has more than {MOST_STEPS} steps." if steps else "It has no equation that could be checked."
             return ProofMark(ProofOutcome.UNCLEAR, Fraction(0), cause)
-        return self._verdict(answer, self._judge.judged(steps))
+        self._tools.work.start_answer()
+        try:
+            return self._verdict(answer, self._judge.judged(steps))
+        except TooMuchWorkError:
+            return ProofMark(ProofOutcome.UNCLEAR, Fraction(0), "It is too long or too hard to check.")
 
     def _verdict(self, answer: TypedAnswer, steps: list[JudgedStep]) -> ProofMark:
         false = _first(steps, Truth.FALSE)
-        argument = Argument(self._problem, self._comparison, self._distances, self._consequences)
+        argument = Argument(self._tools)
         true = self._without_detours([step for step in steps if step.truth is Truth.TRUE])
         for condition in self._judge.first_order_conditions(true):
             argument.earned.add(condition)
@@ -145,12 +146,22 @@ class ProofMarker:
         for step in true:
             if not _ASSUMING.isdisjoint(step.typed.chain.before[-3:]) and self._restates(step, goals):
                 return self._for_teacher(ProofOutcome.UNCLEAR, [], f"{_quoted(step)}: the result itself is assumed.")
-        alike = Algebra(self._problem.setting).alike
-        sides = [side for step in true if step.relation for side in step.relation.args]
-        if all(any(alike(side, end) for goal in goals for end in goal.args) for side in sides):
+        if all(self._distances.of_goal(goal).lines <= 1 for goal in goals) and not self._says_more_than_the_claim(true):
             feedback = "It only states the claim, but `derive` shows the claim in one step too."
             return ProofMark(ProofOutcome.UNCLEAR, Fraction(0), feedback)
         return ProofMark(ProofOutcome.PROVED, Fraction(1), "Every step is proved, and the steps lead to the result.")
+
+    def _says_more_than_the_claim(self, steps: list[JudgedStep]) -> bool:
+        """True if the steps have a line that is not the claim with padding, or one that the key itself has."""
+        problem, value = self._problem, self._comparison.value
+        relations = [step.relation for step in steps if step.relation]
+        keys_lines = {side for step in problem.key_steps for side in step.relation.args}
+        keys_lines -= {side for goal in problem.goals for side in goal.args}
+        return any(not keys_lines.isdisjoint(each.args) for each in relations) or any(
+            value(each.args[0]) != value(each.args[1])
+            and not any(self._consequences.is_padded_form(each, goal) for goal in problem.goals)
+            for each in relations
+        )
 
     def _with_gaps(
         self, answer: TypedAnswer, steps: list[JudgedStep], gaps: list[JudgedStep], missing: list[Term]

@@ -12,7 +12,7 @@ from derivations.steps.algebra.joining import CONSTANTS_OUT
 from derivations.steps.algebra.products import size
 from derivations.steps.rules.change import Change
 from derivations.terms.operators import Op
-from derivations.terms.term import Term, substitute
+from derivations.terms.term import ZERO, Term, equal, substitute
 
 LONGEST_STEP = 3  # A student's step that takes more steps than this is a gap.
 LARGEST_LINE = 150  # signs
@@ -29,6 +29,11 @@ class Distance(NamedTuple):
 
 
 TOO_FAR = Distance(LONGEST_STEP + 1, 1000)
+
+
+def is_sum_over_pairs(term: Term) -> bool:
+    """True for a sum over i ≠ j or i < j: the cross terms of a square, which students often write out."""
+    return term.op == Op.SUM and (len(term.args) > 4 or (term.args[0].op == Op.SUM and len(term.args[0].args) > 4))
 
 
 class _Line(NamedTuple):
@@ -48,6 +53,8 @@ class Meeting:
         # The forms reached, by the side that they come from and their value.
         self._reached: dict[tuple[bool, int], dict[Term, Distance]] = {}
         self._seen: dict[tuple[bool, Term], Distance] = {}
+        # How many signs have been written, as a measure of the work done.
+        self.signs_written = 0
         self._targets: dict[bool, frozenset[int]] = {}
 
     def shortest(self, left: Term, right: Term, effort: int, enough: Distance) -> Distance:
@@ -80,6 +87,10 @@ class Meeting:
             ):
                 is_free = old.op == Op.SYM and not self._is_goal
                 yield self._step(line, substitute(line.term, dict.fromkeys(places, new)), is_free)
+        if vanishing := [
+            part for part in line.term.walk() if is_sum_over_pairs(part) and self._context.holds(equal(part, ZERO))
+        ]:
+            yield self._step(line, substitute(line.term, dict.fromkeys(vanishing, ZERO)), is_free=False)
         for change in rules.choices(line.term, self._context, False):
             yield self._after(line, change)
         for change in rules.routine(line.term, self._context):
@@ -90,6 +101,7 @@ class Meeting:
 
     def _step(self, line: _Line, term: Term, is_free: bool) -> _Line:
         comparison, (steps, lines) = self._comparison, line.distance
+        self.signs_written += size(term)
         if size(term) > LARGEST_LINE:
             return _Line(term, line.is_from_left, TOO_FAR)
         is_counted = not is_free and comparison.value(term) != comparison.value(line.term)

@@ -7,16 +7,17 @@ from enum import Enum, auto
 
 from derivations import prover
 from derivations.errors import InputError
-from derivations.marking.judge import Judge, holds
+from derivations.marking.judge import Judge
 from derivations.marking.problem import ProofProblem
 from derivations.marking.typed.layout import TypedAnswer, TypedChain
 from derivations.marking.typed.reader import RelationReader
 from derivations.marking.typed.symbols import AnswerSymbols, possible_definitions
 from derivations.marking.typed.synonyms import rival_conventions, variables_as_estimates
+from derivations.marking.work import AnswerWork
 from derivations.prover import wording
 from derivations.terms.operators import MOMENTS, Op, Operator
 from derivations.terms.printing import to_text
-from derivations.terms.setting import Assumption, Definition
+from derivations.terms.setting import Definition
 from derivations.terms.symbol import Symbol, symbol
 from derivations.terms.term import ZERO, Term, equal, node, rewrite, sorted_by_key
 
@@ -113,8 +114,8 @@ def _with_conditions(relation: Term, conditions: tuple[Term, ...]) -> Term:
 class StepJudge:
     """Reads and judges the steps of answers to one problem."""
 
-    def __init__(self, problem: ProofProblem) -> None:
-        self._problem, self._reader, self._judge = problem, RelationReader(problem), Judge(problem)
+    def __init__(self, problem: ProofProblem, work: AnswerWork) -> None:
+        self._problem, self._reader, self._judge = problem, RelationReader(problem), Judge(problem, work)
 
     def judged(self, steps: list[TypedStep]) -> list[JudgedStep]:
         """Return what is found of each step, under the use of symbols that makes the most of them true."""
@@ -191,8 +192,8 @@ class StepJudge:
         if result.verdict == "proved" or self._holds_at_the_estimates(relation):
             return JudgedStep(step, Truth.TRUE, result.claim)
         for other in self._other_readings(step, relation, symbols):
-            if holds(other, self._problem.setting) and (found := self._judge.decide(other)).verdict == "proved":
-                return JudgedStep(step, Truth.TRUE, found.claim, is_reinterpreted=True)
+            if self._judge.proves(other):
+                return JudgedStep(step, Truth.TRUE, self._judge.decide(other).claim, is_reinterpreted=True)
         return self._not_proved(step, typed, relation, result, symbols)
 
     def _holds_at_the_estimates(self, relation: Term) -> bool:
@@ -254,7 +255,7 @@ class StepJudge:
         if len(relation.free) != 2 or MOMENTS.isdisjoint(relation.ops):
             return False
         first, second = sorted_by_key(relation.free)
-        distinct = Assumption("constraint", value=node(Op.NE, first, second))
+        distinct = node(Op.NE, first, second)
         return self._judge.decide(relation, distinct).verdict == "proved"
 
     def _with_guesses_doubted(

@@ -1,0 +1,46 @@
+"""Bounding the work that is done on one answer. Work is counted and never timed, so every machine marks alike."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+_Result = TypeVar("_Result")
+
+# In the kernel's unit of work, which is a product of two monomials.
+WORK_FOR_AN_ANSWER = 5_000_000
+
+
+class TooMuchWorkError(Exception):
+    """An answer needs more work than it is allowed. This says nothing of whether it is right."""
+
+
+class AnswerWork:
+    """The work spent on the answer that is being marked, and the results of all work on earlier answers.
+
+    A result that is remembered costs an answer what it cost to find, so no mark depends on who was marked before.
+    """
+
+    def __init__(self) -> None:
+        self._results: dict[Hashable, tuple[Any, int]] = {}
+        self._paid_for: set[Hashable] = set()
+        self._spent = 0
+
+    def start_answer(self) -> None:
+        """Begin the count again, for another answer."""
+        self._paid_for, self._spent = set(), 0
+
+    def spend(self, work: int) -> None:
+        """Count some work. Raises TooMuchWorkError if the answer has then had more than it is allowed."""
+        self._spent += work
+        if self._spent > WORK_FOR_AN_ANSWER:
+            raise TooMuchWorkError
+
+    def result_of(self, task: Callable[..., tuple[_Result, int]], *arguments: Hashable) -> _Result:
+        """Return what a task gives for these arguments. The task returns that, and the work that it took."""
+        key = task, arguments
+        if key not in self._results:
+            self._results[key] = task(*arguments)
+        result: _Result = self._results[key][0]
+        if key not in self._paid_for:
+            self._paid_for.add(key)
+            self.spend(self._results[key][1])
+        return result
