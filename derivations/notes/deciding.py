@@ -13,7 +13,7 @@ from derivations.notes.report import CONDITIONAL, INTERNAL_ERROR, SUSPECT, Check
 from derivations.notes.scope import StepScope
 from derivations.notes.scope.interpretation import Dependency
 from derivations.notes.scope.step_scope import can_be_judged
-from derivations.notes.solving import arithmetic, calculations, consequences
+from derivations.notes.solving import arithmetic, calculations, consequences, evaluation
 from derivations.notes.solving.step_solver import StepSolver
 from derivations.terms.operators import Op
 
@@ -64,13 +64,15 @@ def decide(text: ParsedDocument, facts: DocumentFacts, link: ChainLink) -> Decis
     if cause := next(misread, facts.faults.get(link.number)):
         return internal_error(link, cause)
     role = facts.roles[link.number]
+    scope = StepScope(text, facts, link)
     if role not in CHECKED_ROLES:
-        return Decision(new_step(link, "given", role, _GIVEN[role]))
+        evaluated = _decide_evaluation(scope) if role == "value" else None
+        return evaluated or Decision(new_step(link, "given", role, _GIVEN[role]))
     if calculation := calculations.as_calculation(facts, link):
         return _decide_arithmetic(text, facts, link, calculation)
     if not can_be_judged(link):
         return Decision(_unreadable(link))
-    solver = StepSolver(StepScope(text, facts, link))
+    solver = StepSolver(scope)
     if role == "announced" and not _restates_a_definition(solver):
         failed = None if solver.proof else _decide_unproved(solver)
         return (
@@ -82,6 +84,8 @@ def decide(text: ParsedDocument, facts: DocumentFacts, link: ChainLink) -> Decis
         return _confirmed(link, solver.proof.dependencies, solver.proof.note)
     if role == "disowned":
         return Decision(new_step(link, "undecided", "not-a-claim", "its sentence may be denying it"))
+    if evaluated := _decide_evaluation(scope):
+        return evaluated
     if proof := solver.proof_by_assuming(is_usual=True):
         return _confirmed(link, proof.dependencies)
     failed = _decide_unproved(solver)
@@ -90,6 +94,13 @@ def decide(text: ParsedDocument, facts: DocumentFacts, link: ChainLink) -> Decis
     if dependencies := consequences.proof_by_matching(solver.scope):
         return replace(_confirmed(link, dependencies), without_lemmas=failed)
     return failed
+
+
+def _decide_evaluation(scope: StepScope) -> Decision | None:
+    """Return the decision on a quantity that the text's numbers work out to, or None if they settle nothing."""
+    calculation = evaluation.as_evaluation(scope)
+    decision = calculation and _decide_arithmetic(scope.text, scope.facts, scope.link, calculation)
+    return decision if decision and decision.step.outcome != "not-checked" else None
 
 
 def _restates_a_definition(solver: StepSolver) -> bool:
@@ -210,7 +221,8 @@ def _decide_arithmetic(
         return unchecked("rounding", "it is right only within the rounding of the numbers put in")
     if finding == "too large":
         return unchecked("arithmetic", "a side has no value, or is too large to work out")
-    is_label = (link.stands_alone or link.sign == "≈") and all(side.op == Op.NUM for side in relation.args)
+    are_numerals = not calculation.values and all(side.op == Op.NUM for side in relation.args)
+    is_label = (link.stands_alone or link.sign == "≈") and are_numerals
     has_units = facts.topic_at("units", link.position) is not None
     is_rescaled = finding == "rescaled" or (
         has_units
@@ -225,9 +237,7 @@ def _decide_arithmetic(
         or facts.roles[link.number] == "disowned"
     ):
         return unchecked("arithmetic", "the numbers differ, but it may not be meant as arithmetic")
-    if any(each.source == "guess" for each in calculation.values) or (
-        calculation.values and _starts_with_a_number(link)
-    ):
+    if calculation.may_use_other_numbers or (calculation.values and _starts_with_a_number(link)):
         return unchecked("arithmetic", "the numbers differ, but those given earlier may not be the ones meant")
     if finding == "undefined":
         return Decision(new_step(link, "refuted", "undefined", "a side divides by zero"))

@@ -4,10 +4,11 @@ from functools import cached_property
 
 from derivations.notes.doubts import DoubtWeight, find_doubts
 from derivations.notes.doubts.step_kinds import any_unsure, has_work, is_formula
-from derivations.notes.facts import Topic, definition_key
+from derivations.notes.facts import DefinitionFact, Topic, definition_key
 from derivations.notes.parsing.term_forms import (
     has_matrices,
     has_moments,
+    is_likelihood,
     moment_conditions,
     moments_in,
     outside_moments,
@@ -76,6 +77,14 @@ class UnprovedStep:
             else None
         )
         return self.link.is_first and subject is not None and subject.fact is not None
+
+    @property
+    def is_about_an_own_function(self) -> bool:
+        """True if the step is a formula for the derivative of a function that the text defines, or for a likelihood."""
+        left = self.link.left.term
+        if left is None or not (Op.DIFF in left.ops or is_likelihood(left.args[0] if left.op == Op.LOG else left)):
+            return False
+        return any(isinstance(each.fact, DefinitionFact) for each in self.reading.dependencies.values())
 
     @cached_property
     def repair(self) -> ProvedRepair | None:

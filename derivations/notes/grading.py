@@ -84,6 +84,8 @@ def _is_likely_a_slip(step: UnprovedStep) -> bool:
         return is_hardly_doubted or step.has_a_loose_index or step.repair is not None
     if step.is_rearrangement:
         return _is_likely_a_wrong_rearrangement(step)
+    if step.is_about_an_own_function and doubt_count < 2:
+        return step.repair is not None
     return doubt_count == 0 and solver.previous_holds
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from derivations.notes.facts import AssumptionFact, DefinitionFact, PremiseFact
+from derivations.notes.facts import AssumptionFact, DefinitionFact, PremiseFact, ScopedFact
 from derivations.notes.parsing.term_forms import (
     factors,
     is_formula_subject,
@@ -20,10 +20,11 @@ def any_unsure(dependencies: Iterable[Dependency], position: int) -> bool:
     """True if some dependency is a guess, or a definition so far from this position that its letter may have been
     reused.
     """
-    return any(
-        each.source == "guess" or (isinstance(each.fact, DefinitionFact) and not each.fact.written_in.covers(position))
-        for each in dependencies
-    )
+
+    def is_distant(fact: ScopedFact | None) -> bool:
+        return isinstance(fact, DefinitionFact) and fact.link is not None and not fact.written_in.covers(position)
+
+    return any(each.source == "guess" or is_distant(each.fact) for each in dependencies)
 
 
 def has_work(side: Term) -> bool:

@@ -35,7 +35,7 @@ def record_topics(found: FactCollector, prose: TokenisedSentence, has_word_list:
         found.add_topic("correlation" if "not" in cues and "require" not in cues else "independence", lasting)
     if "not" in cues and "homoskedastic" in cues:
         found.add_topic("variance", lasting)
-    if "solve" in cues:
+    if "solve" in cues or "optimum" in cues:
         found.add_topic("solving", in_passage)
     if "deny" in cues and prose.tokens[-1].text == "?":
         found.add_topic("quiz", in_passage)

@@ -57,6 +57,14 @@ Cue: TypeAlias = Literal[
     "explained",
     "least_squares",
     "unit",
+    "optimum",
+    "likelihood",
+    "log_likelihood",
+    "density",
+    "bernoulli",
+    "poisson",
+    "exponential",
+    "geometric",
 ]
 
 ENGLISH = "english"

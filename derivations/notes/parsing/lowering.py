@@ -24,7 +24,7 @@ from derivations.notes.parsing.parsed import (
     Sentence,
     Span,
 )
-from derivations.notes.parsing.term_forms import is_number
+from derivations.notes.parsing.term_forms import has_measured_decimal, is_formula_subject, is_number
 from derivations.notes.sources.document import Maths, NotesDocument
 from derivations.terms.operators import Op
 
@@ -120,8 +120,12 @@ def _section_formulas(
 
 
 def _is_step(sign: str, left: ParsedSide, right: ParsedSide) -> bool:
-    """True if a sign between these sides is a step to check. ≈ is one only between numbers."""
-    return sign in _STEP_SIGNS or (sign == "≈" and all(side.term and is_number(side.term) for side in (left, right)))
+    """True if a sign between these sides is a step to check. ≈ is one only before a number."""
+    if sign != "≈":
+        return sign in _STEP_SIGNS
+    if left.term is None or right.term is None or not is_number(right.term):
+        return False
+    return is_number(left.term) or (is_formula_subject(left.term) and has_measured_decimal(right.term))
 
 
 def _is_cut_at_a_comma(left: ParsedSide, right: ParsedSide) -> bool:

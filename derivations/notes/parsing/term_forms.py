@@ -6,7 +6,7 @@ from derivations.latex.commands import OPAQUE_FUNCTIONS
 from derivations.terms.operators import MATRIX_OPS, MOMENTS, Op
 from derivations.terms.regression import i
 from derivations.terms.setting import is_definable
-from derivations.terms.symbol import Symbol
+from derivations.terms.symbol import HAT, TILDE, Symbol, symbol
 from derivations.terms.term import Term, node, num, sym
 
 EXTREMA = ("min", "argmin", "max", "argmax")
@@ -14,6 +14,8 @@ EXTREMA = ("min", "argmin", "max", "argmax")
 _UNDEFINABLE_FUNCTIONS = frozenset({*EXTREMA, *OPAQUE_FUNCTIONS, "P", r"\mathbb{P}"}) - {"se", "SE"}
 # The letters that usually count the regressors or the columns of a design matrix.
 COLUMN_COUNT_LETTERS = ("p", "k", "K", "d")
+_LIKELIHOOD_LETTERS = ("L", "l", r"\ell", r"\mathcal{L}")
+_SOLUTION_LABELS = ("", "*", "n", "ml", "mle", "mv", "emv", "opt", "min", "max")
 TWO = num(2)
 _ARITHMETIC = frozenset({Op.NUM, Op.PI, Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POW, Op.SQRT, Op.LOG, Op.EXP, Op.ABS})
 _WITHOUT_VALUE = frozenset({Op.LIST, Op.DOTS, Op.AND, Op.HAS_LAW, Op.INDEPENDENT})
@@ -104,6 +106,19 @@ def has_value(term: Term) -> bool:
 def is_normal_distribution(term: Term | None) -> bool:
     """True if the term is N(mean, variance)."""
     return term is not None and term.op == Op.CALL and term.data == "N" and len(term.args) == 2
+
+
+def is_likelihood(term: Term) -> bool:
+    """True if the term is a symbol or a function with one of the usual letters of a likelihood or its logarithm."""
+    return term.op in (Op.SYM, Op.CALL) and symbol(term.data).bare in _LIKELIHOOD_LETTERS and not term.free
+
+
+def names_a_solution(name: Symbol, unknown: Symbol) -> bool:
+    """True if `name` is the unknown with a hat, a tilde or a star, and perhaps a label such as ML."""
+    is_marked = name.accents in ((HAT,), (TILDE,)) or name.above == "*"
+    labels = (name.below.removeprefix(unknown.below).strip(", "), name.above)
+    is_alike = name.letter == unknown.letter and name.below.startswith(unknown.below) and name != unknown
+    return is_alike and is_marked and all(each.lower() in _SOLUTION_LABELS for each in labels)
 
 
 def is_first_derivative(term: Term) -> bool:

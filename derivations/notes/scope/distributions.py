@@ -58,7 +58,8 @@ def _latest(facts: list[AssumptionFact], kind: Kind) -> AssumptionFact | None:
 def _variable_assumptions(resolver: SymbolResolver, name: Symbol) -> Iterator[_SourcedAssumption]:
     """Yield the assumptions about a variable that is not an error of the model.
 
-    What is stated of X is a guess for the X_i. So are μ and σ² for a mean and a variance that are not stated.
+    What is stated of X holds for the X_i if they are said to be alike, and is otherwise a guess for them. μ and σ² are
+    guesses for a mean and a variance that are not stated.
     """
     builder, subject = resolver.builder, indexed_by_i(name)
     facts = stated_assumptions(builder, name)
@@ -73,7 +74,9 @@ def _variable_assumptions(resolver: SymbolResolver, name: Symbol) -> Iterator[_S
             continue
         elif (other := _latest(facts, kind)) and not (other.assumption.value and other.assumption.value.free):
             if other.assumption.value or subject.args or kind == "normal":
-                yield _SourcedAssumption(Assumption(kind, (subject,), other.assumption.value), "guess", other)
+                are_copies = _latest(own_facts, "identical") is not None and not other.assumption.subjects[0].args
+                source = assumption_source(builder, other, is_error=False) if are_copies else "guess"
+                yield _SourcedAssumption(Assumption(kind, (subject,), other.assumption.value), source, other)
         elif kind in ("mean", "variance") and (moment := _conventional_moment(resolver, name, kind)):
             yield _SourcedAssumption(Assumption(kind, (subject,), moment), "guess")
 

@@ -4,18 +4,18 @@ from collections.abc import Iterator
 
 from derivations.notes.facts import DocumentFacts, FactSource, PremiseFact, PremiseKind
 from derivations.notes.parsing.parsed import ChainLink, ParsedDocument, Span
-from derivations.notes.parsing.term_forms import factors, has_measured_decimal, has_moments
+from derivations.notes.parsing.term_forms import factors, has_measured_decimal, has_moments, names_a_solution
 from derivations.notes.scope.interpretation import Interpretation, Suppositions
-from derivations.terms.operators import Op
+from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.regression import ERROR_LETTERS
-from derivations.terms.symbol import HAT, Symbol
+from derivations.terms.symbol import HAT, TILDE, Symbol
 from derivations.terms.term import ZERO, Term, equal, node
 
 # How many premises back to look, and how many positions after its last mention an objective may still be solved.
 _LOOK_BACK = 40
 _SOLVING_REACH = 90
 _MAX_SUPPOSED = 6
-_MAX_LEMMAS = 3
+_MAX_LEMMAS = 4
 
 
 def _nearby_premises(
@@ -108,7 +108,7 @@ def _solving_conditions(
         alias: name
         for name in unknowns
         if not name.slots
-        for alias in _names_of_solution(name)
+        for alias in _names_of_solution(name, link)
         if alias not in unknowns
     }
     solved_for = {*unknowns, *aliases}
@@ -121,9 +121,10 @@ def _solving_conditions(
     return Suppositions((*hypotheses.premises, *conditions), tuple(unknowns), tuple(sorted(aliases.items())))
 
 
-def _names_of_solution(unknown: Symbol) -> list[Symbol]:
-    """Return the ways to write the solution for an unknown: with a hat, a tilde, no accent, or a star."""
-    return [unknown.with_accent(HAT), unknown.with_accent(r"\tilde"), unknown.with_accent(""), unknown.with_above("*")]
+def _names_of_solution(unknown: Symbol, link: ChainLink) -> list[Symbol]:
+    """Return the ways to write the solution for an unknown: with a hat, a tilde, no accent, a star, or as labelled."""
+    usual = [unknown.with_accent(HAT), unknown.with_accent(TILDE), unknown.with_accent(""), unknown.with_above("*")]
+    return [*usual, *[name for name in sorted(link.names) if names_a_solution(name, unknown)]]
 
 
 def _occurs_in(part: Term, whole: Term) -> bool:
@@ -170,12 +171,14 @@ def _usable_lemmas(
         lemma = premise.relation
         if Op.CALL in lemma.ops or has_measured_decimal(lemma) or not lemma.names:
             continue
-        if (follows_an_arrow and k == 0) or _occurs_in(lemma.args[0], step) or _is_constant_identity(lemma, names):
+        if (follows_an_arrow and k == 0) or _occurs_in(lemma.args[0], step) or _is_about(lemma, names):
             usable.append(premise)
     by_left_side = {each.relation.args[0]: each for each in reversed(usable)}
     return sorted(by_left_side.values(), key=lambda each: -each.span.start)[:_MAX_LEMMAS]
 
 
-def _is_constant_identity(relation: Term, names: frozenset[Symbol]) -> bool:
-    """True if it sets an expression in these names equal to a number or to I, as Σ c_i = 0 does."""
-    return relation.args[1].op in (Op.NUM, Op.IDENTITY) and relation.names <= names
+def _is_about(relation: Term, names: frozenset[Symbol]) -> bool:
+    """True if it gives a moment of these names in closed form, or sets an expression in them to a number or to I."""
+    left, right = relation.args
+    is_moment = left.op in MOMENTS and not has_moments(right)
+    return (is_moment or right.op in (Op.NUM, Op.IDENTITY)) and relation.names <= names

@@ -1,15 +1,17 @@
 """Follow the symbols of a step to their meanings: first the document's own definitions, then convention."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from derivations.notes.facts import DefinitionFact, FactSource, definition_key
-from derivations.notes.parsing.term_forms import has_matrices, has_moments, has_value
+from derivations.notes.parsing.term_forms import has_matrices, has_moments, has_value, is_likelihood, unsquared
 from derivations.notes.scope import models, sample_moments
 from derivations.notes.scope.convention_lookup import ConventionLookup
 from derivations.notes.scope.interpretation import Dependency, InterpretationBuilder
 from derivations.notes.scope.models import ModelInForce
 from derivations.notes.scope.stated_definitions import CandidateMeaning, stated_definitions
 from derivations.terms import conventions
+from derivations.terms.densities import with_logarithms_expanded
 from derivations.terms.operators import Op
 from derivations.terms.printing import to_latex
 from derivations.terms.regression import FitFormulas, Regression, i, j
@@ -24,6 +26,17 @@ _ARBITRARY = CandidateMeaning(None, "convention")
 
 def _names_in(terms: Sequence[Term]) -> frozenset[Symbol]:
     return frozenset().union(*[term.names for term in terms])
+
+
+def _as_functions(facts: list[DefinitionFact], call: Term) -> list[DefinitionFact]:
+    """Return the definitions of a bare ℓ as those of ℓ(α, β), if their formulas have the call's letters."""
+
+    def unmarked(part: Term) -> Term:
+        return sym(part.data.with_accent(""), *part.args) if part.op == Op.SYM else part
+
+    head = rewrite(call, unmarked)
+    has_letters = all(unsquared(arg).op == Op.SYM for arg in head.args)
+    return [replace(each, head=head) for each in facts if has_letters and each.body and head.names <= each.body.names]
 
 
 class SymbolResolver:
@@ -98,7 +111,11 @@ class SymbolResolver:
     def read(self, term: Term) -> Term:
         """Return the term with its function calls written out, and define each of its symbols in the builder."""
         builder = self.builder
-        if not term.ops.isdisjoint((Op.CALL, Op.DIFF)) or not term.names.isdisjoint(("n", "N")) or self.has_matrices:
+        if (
+            not term.ops.isdisjoint((Op.CALL, Op.DIFF, Op.LOG))
+            or not term.names.isdisjoint(("n", "N"))
+            or self.has_matrices
+        ):
             term = rewrite(term, self._read_part)
         if has_moments(term) and not self.has_matrices:
             term = sample_moments.with_sample_moments(builder, term, self._near, has_model=self.model is not None)
@@ -172,6 +189,8 @@ class SymbolResolver:
             return self._read_call(term)
         if term.op == Op.DIFF:
             return self._read_derivative(term)
+        if term.op == Op.LOG and (function := self._with_its_arguments(term.args[0])) is not term.args[0]:
+            return term.with_args([self.read(function)])
         if term.op == Op.MUL and self.has_matrices and ZERO in term.args:
             return ZERO  # A zero matrix has whatever shape fits.
         if term.op == Op.ADD and self.has_matrices:
@@ -192,19 +211,32 @@ class SymbolResolver:
             [arg * ones if each.op == Op.MEAN else arg for arg, each in zip(term.args, plain, strict=True)]
         )
 
+    def _with_its_arguments(self, term: Term) -> Term:
+        """Return Q(a, b) for a bare Q, if the text has last defined Q as that function. Any other term is unchanged."""
+        if term.op != Op.SYM:
+            return term
+        as_symbol, as_function = (stated_definitions(self.builder, key)[:1] for key in (term.data, f"{term.data}()"))
+        is_function = as_function and not any(each.span.start >= as_function[0].span.start for each in as_symbol)
+        return as_function[0].head if is_function else term
+
     def _read_derivative(self, term: Term) -> Term:
         """Return the derivative with its function read, or a stand-in if its dependence on the variable is unknown."""
         function, variable = term.args
-        if function.op == Op.SYM and not stated_definitions(self.builder, function.data):  # Q may stand for Q(a, b).
-            function = next((each.head for each in stated_definitions(self.builder, f"{function.data}()")), function)
+        function = self._with_its_arguments(function)
         body = self.read(function)
-        term = term.with_args([body, variable]) if function is not term.args[0] else term
+        if self._reads_a_likelihood():
+            body = self._as_sum_of_logarithms(body)
+        term = term.with_args([body, variable])
         letter = variable.args[0] if variable.op == Op.POW else variable
         reach, model = self.builder.names_used_by(body), self.model
         has_error = model is not None and any(name.whole == model.regression.error for name in reach)
         if letter.op == Op.SYM and reach.isdisjoint(
             self.builder.unknown_calls | self.builder.unread_symbols - {letter.data}
         ):
+            if letter.data in reach and any(
+                isinstance(each.fact, DefinitionFact) for each in self.builder.dependencies.values()
+            ):
+                self.builder.known_symbols |= reach  # What the text has put into a function rightly drops out of it.
             if letter.data in reach or has_error or not reach:
                 return term
             # In ∂Q(b̂)/∂b the hat only says where the derivative is taken.
@@ -214,6 +246,19 @@ class SymbolResolver:
             if model and reach <= model.regression.names | self.builder.size.names:
                 return term
         return self._stand_in_for(Term(Op.CALL, term.args, r"\partial"))
+
+    def _reads_a_likelihood(self) -> bool:
+        """True if the reading so far uses the definition of an L or an ℓ."""
+        facts = (each.fact for each in self.builder.dependencies.values())
+        return any(isinstance(fact, DefinitionFact) and is_likelihood(fact.head) for fact in facts)
+
+    def _as_sum_of_logarithms(self, function: Term) -> Term:
+        """Return a log-likelihood as a sum. Its derivative then has no exponential, and is exact on a sample."""
+        definitions = self.builder.definitions
+        if function.op == Op.SYM and function.data in definitions:
+            meaning = definitions[function.data]
+            definitions[function.data] = meaning.with_body(with_logarithms_expanded(meaning.body))
+        return with_logarithms_expanded(function)
 
     def _read_call(self, call: Term) -> Term:
         """Return the body of the called function at these arguments, or a stand-in if the function is unknown."""
@@ -230,11 +275,15 @@ class SymbolResolver:
         builder.unknown_calls.add(key)  # While its body is read, a call of itself is unknown.
         body = self.read(body)
         builder.unknown_calls.discard(key)
+        if fact:
+            builder.known_symbols |= fact.head.names
         return self._at_arguments(body, fact.head, call) if fact else body
 
     def _function_candidates(self, call: Term, key: str) -> list[CandidateMeaning]:
         """Return the document's definitions of a called function or, if it has none, the conventional ones."""
         facts = [each for each in stated_definitions(self.builder, key) if len(each.head.args) == len(call.args)]
+        if not facts and is_likelihood(call):
+            facts = _as_functions(stated_definitions(self.builder, call.data), call)
         if all(self.builder.formula.extents.passage.covers(each.span.start) for each in facts):
             # Of two formulas for one function, the one that can be followed comes first.
             facts.sort(key=lambda each: each.body is None or Op.CALL in each.body.ops)

@@ -190,7 +190,7 @@ def _claims(builder: InterpretationBuilder, sides: Sequence[Sequence[FormulaRead
     """Return the relations that the step claims, with each ambiguous notation read as the builder's choices say."""
     pairs, sign = _chosen_sides(builder, sides), builder.link.sign
     if sign != "~":
-        return [node(Op.EQ if sign in EQUALITY_SIGNS else operator_named(sign), *pair) for pair in pairs]
+        return [node(Op.EQ if sign in (*EQUALITY_SIGNS, "≈") else operator_named(sign), *pair) for pair in pairs]
     left, right = pairs[0]
     if is_normal_distribution(left):
         return [equal(a, b) for a, b in zip(left.args, right.args, strict=True)]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 
-from derivations.notes.facts import DocumentFacts
+from derivations.notes.facts import DocumentFacts, PremiseFact
 from derivations.notes.parsing.parsed import ChainLink, ParsedSide
 from derivations.notes.parsing.term_forms import is_formula_subject, is_number, is_numeral
 from derivations.notes.scope import premises
@@ -26,6 +26,12 @@ class Calculation:
     right_tex: str
     values: tuple[Dependency, ...] = ()
     is_approximate: bool = False
+
+    @property
+    def may_use_other_numbers(self) -> bool:
+        """True if a number that was put in, or a meaning that the text never gave, is only a guess."""
+        guesses = [each for each in self.values if each.source == "guess"]
+        return any(each.fact is None or isinstance(each.fact, PremiseFact) for each in guesses)
 
     @cached_property
     def finding(self) -> arithmetic.Finding:

@@ -8,13 +8,21 @@ from derivations.notes.extraction.collector import FactCollector
 from derivations.notes.extraction.prose import LeadCue, TokenisedSentence
 from derivations.notes.facts import FOREVER, DefinitionFact, Role, definition_key
 from derivations.notes.parsing.parsed import EQUALITY_SIGNS, ChainLink, ParsedFormula, ParsedSide, Span
-from derivations.notes.parsing.term_forms import as_definition, has_measured_decimal, has_moments, has_value, is_number
+from derivations.notes.parsing.term_forms import (
+    as_definition,
+    has_measured_decimal,
+    has_moments,
+    has_value,
+    is_likelihood,
+    is_number,
+    names_a_solution,
+)
 from derivations.terms import conventions
 from derivations.terms.conventions import Convention
 from derivations.terms.operators import Op
 from derivations.terms.regression import FitFormulas
 from derivations.terms.symbol import HAT, Symbol
-from derivations.terms.term import N, Term
+from derivations.terms.term import N, Term, node
 
 _DEFINING_SIGNS = (":=", "=:", "≡")
 # R², the correlation and the hat matrix keep their standard meanings, even where the text says "define".
@@ -85,6 +93,9 @@ class DefinitionReader:
         """Record the definition that the link may be, and return its role. Return None if it is no definition."""
         if link.sign not in EQUALITY_SIGNS:
             return None
+        if definition := self._likelihood_by_its_logarithm(link, formula):
+            self._record(_PossibleDefinition(prose, formula, link, lead, *definition, link.right), definition[1])
+            return "definition"
         if link.is_first and link.sign != "=:" and (definition := as_definition(link.left.term, link.right.term)):
             head, body = definition[0], _body_with_parameters(*definition, link)
             return self._role(_PossibleDefinition(prose, formula, link, lead, head, body, link.right))
@@ -93,6 +104,19 @@ class DefinitionReader:
         if definition and (link.sign in ("=:", "≡") or self._names_the_result(definition[0], link)):
             return self._role(_PossibleDefinition(prose, formula, link, "define", *definition, link.left))
         return None
+
+    def _likelihood_by_its_logarithm(self, link: ChainLink, formula: ParsedFormula) -> tuple[Term, Term | None] | None:
+        """Return L and exp(s) for log L = s, unless L has a formula in this section or these letters."""
+        left, right = link.left.term, link.right.term
+        if not (link.is_first and left and right and left.op == Op.LOG and is_likelihood(left.args[0])):
+            return None
+        name = left.args[0].data
+        latest = [each for key in (name, f"{name}()") for each in self._found.definitions.get(key, ())[-1:]]
+        is_in_the_section = any(formula.extents.section.covers(each.span.start) for each in latest)
+        has_these_letters = any(each.body and right.names <= each.body.names for each in latest)
+        if not has_value(right) or is_in_the_section or has_these_letters:
+            return None
+        return as_definition(left.args[0], node(Op.EXP, right))
 
     def _convention(self, head: Term) -> Convention | None:
         """Return what the symbol or function conventionally means here, or None if it is usually arbitrary."""
@@ -136,6 +160,9 @@ class DefinitionReader:
         convention = None if is_unsquared else self._convention(head)
         if body is None or not has_value(body):
             return self._role_without_a_body(possible, convention, earlier)
+        if not (convention or possible.is_explicit) and self._names_an_optimum(possible):
+            self._record(possible, body, is_checked=True)
+            return "naming"
         if not is_introduced:
             # One letter, such as f, serves for one example of a function after another.
             if head.op == Op.CALL and head.data in "fghuv" and possible.lead != "then":
@@ -151,6 +178,12 @@ class DefinitionReader:
         if is_plain:
             return "definition"
         return "announced" if is_introduced else "naming"
+
+    def _names_an_optimum(self, possible: _PossibleDefinition) -> bool:
+        """True if the subject is the c* or ĉ of a function of c that the text is minimising or maximising."""
+        objectives = [each for each in self._found.objectives[-4:] if each.span.covers(possible.link.position)]
+        unknowns = [name for each in objectives for name in each.variable.names]
+        return possible.head.op == Op.SYM and any(names_a_solution(possible.head.data, name) for name in unknowns)
 
     def _cannot_define(self, possible: _PossibleDefinition) -> bool:
         """True if the link is a value, a condition or a property, whatever its symbol has meant so far."""
@@ -265,7 +298,7 @@ def _body_with_parameters(head: Term, body: Term | None, link: ChainLink) -> Ter
 def _looks_like_a_condition(head: Term, body: Term) -> bool:
     """True for one letter set equal to another, or a formula for a bare Greek parameter. These seldom define."""
     is_parameter = head.op == Op.SYM and head.data.is_greek and not (head.args or head.data.accents)
-    return body.op == Op.SYM or is_parameter
+    return body.op == Op.SYM or (is_parameter and not is_likelihood(head))
 
 
 def _keeps_its_convention(possible: _PossibleDefinition, convention: Convention) -> bool:

@@ -128,6 +128,8 @@ def read_value(context: LinkContext) -> Role | None:
     link, left, right, extents = context.link, context.left, context.right, context.extents
     if link.left.error is None and left is None and right and is_number(right):
         return "value"  # What it is the value of is named outside the maths.
+    if link.sign == "≈" and left and not is_number(left):
+        return "value"
     if not (left and right and link.relation and link.stands_alone) or context.formula.follows_an_arrow:
         return None
     is_symbol = left.op == Op.SYM

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from derivations.notes.extraction import formula_facts, model_forms
 from derivations.notes.extraction.collector import FactCollector
+from derivations.notes.extraction.likelihoods import LikelihoodReader
+from derivations.notes.extraction.optima import record_optimum
 from derivations.notes.extraction.prose import TokenisedSentence
 from derivations.notes.extraction.roles import assumptions, models, premises
 from derivations.notes.extraction.roles.context import LinkContext
@@ -18,11 +20,14 @@ class RoleReader:
     def __init__(self, found: FactCollector, sentences: Sequence[TokenisedSentence]) -> None:
         self._found, self._definitions = found, DefinitionReader(found, sentences)
         self._usual_error = model_forms.usual_error(found.text.symbol_counts)
+        self._likelihoods = LikelihoodReader(found)
 
     def read(self, prose: TokenisedSentence) -> None:
         """Record the role of each relation sign in one sentence, and the facts that its formulas state."""
         found = self._found
+        record_optimum(found, prose)
         for at, formula in prose.formulas():
+            self._likelihoods.read(prose, at, formula)
             formula_facts.record_objectives(found, prose, formula, self._usual_error)
             formula_facts.record_column_counts(found, prose, formula, at)
             self._definitions.read_brace_labels(formula)

@@ -1,0 +1,78 @@
+"""Record the function that words say is minimised or maximised, so that a formula for its optimum can be checked."""
+
+from derivations.notes.extraction.collector import FactCollector
+from derivations.notes.extraction.prose import TokenisedSentence
+from derivations.notes.facts import ObjectiveFact, definition_key
+from derivations.notes.parsing.parsed import ParsedFormula, Span
+from derivations.notes.parsing.term_forms import has_value, is_likelihood, names_a_solution, unsquared
+from derivations.terms.operators import Op
+from derivations.terms.symbol import symbol
+from derivations.terms.term import Term, node, sym
+
+_TO_OPTIMISE = frozenset({Op.SUM, Op.E, Op.VAR, Op.POW})
+
+
+def record_optimum(found: FactCollector, prose: TokenisedSentence) -> None:
+    """Record the objective of a sentence such as "let c* minimise this", or "the maximum likelihood estimator is".
+
+    It is the function that the sentence writes, or else the last that its section defined. Nothing is recorded unless
+    the section has a name for the solution, such as c* or ĉ.
+    """
+    formulas = [formula for _, formula in prose.formulas()]
+    if "optimum" not in prose.cues or "not" in prose.cues or not formulas:
+        return
+    extents, counts = prose.sentence.extents, formulas[0].section.symbol_counts
+    written = (_written_function(formula) for formula in formulas)
+    function = next(filter(None, written), None) or _latest_function(found, prose)
+    if function is None:
+        return
+    variables = _variables(found, function)
+    solved = [each for each in variables if any(names_a_solution(symbol(name), each.data) for name in counts)]
+    if not solved:
+        return
+    if function.op == Op.CALL and _is_a_product(found, function):
+        function = node(Op.LOG, function)  # It has the same optimum, and a far simpler derivative.
+    span = Span(extents.sentence.start, extents.section.end)
+    found.objectives += [ObjectiveFact(span=span, function=function, variable=each) for each in solved]
+
+
+def _written_function(formula: ParsedFormula) -> Term | None:
+    """Return the formula's first side if it could be an objective: Q(b), or a lone sum of squares."""
+    term = formula.sides[0].term if formula.sides else None
+    if term is None or not has_value(term):
+        return None
+    if term.op == Op.CALL:
+        arguments = [unsquared(each) for each in term.args]
+        is_general = all(each.op == Op.SYM and not (each.data.accents or each.data.above) for each in arguments)
+        return term if is_general else None
+    is_expression = not formula.links and unsquared(term).op != Op.SYM and not term.ops.isdisjoint(_TO_OPTIMISE)
+    return term if is_expression and not term.free and Op.DIFF not in term.ops else None
+
+
+def _latest_function(found: FactCollector, prose: TokenisedSentence) -> Term | None:
+    """Return the last function to be defined in the sentence's section; after "maximum likelihood", the likelihood."""
+    extents = prose.sentence.extents
+    latest = [facts[-1] for facts in found.definitions.values() if facts and facts[-1].body]
+    if "likelihood" in prose.cues:
+        candidates = [each for each in latest if is_likelihood(each.head) and each.span.covers(extents.sentence.start)]
+    else:
+        near = [each for each in latest if extents.section.covers(each.span.start)]
+        candidates = [each for each in near if each.head.op == Op.CALL or is_likelihood(each.head)]
+    return max(candidates, key=lambda each: each.span.start).head if candidates else None
+
+
+def _body(found: FactCollector, function: Term) -> Term | None:
+    return next((each.body for each in found.definitions.get(definition_key(function), ())[-1:]), None)
+
+
+def _variables(found: FactCollector, function: Term) -> list[Term]:
+    """Return the arguments of a function, or else the letters with no index in its formula."""
+    if function.op == Op.CALL:
+        return [each for each in map(unsquared, function.args) if each.op == Op.SYM and not each.args]
+    body = _body(found, function) if function.op == Op.SYM else function
+    return [sym(name) for name in sorted(body.names if body else ()) if not (name.slots or name.accents)]
+
+
+def _is_a_product(found: FactCollector, function: Term) -> bool:
+    body = _body(found, function)
+    return is_likelihood(function) and body is not None and Op.LOG not in body.ops

@@ -1,0 +1,75 @@
+"""The densities of the common laws, from which the likelihood of a sample is built."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from derivations.terms.operators import MATRIX_OPS, Op
+from derivations.terms.term import Term, add, node, rewrite
+
+_TWO_PI = 2 * Term(Op.PI)
+
+
+def _log(body: Term) -> Term:
+    return node(Op.LOG, body)
+
+
+def normal_log_likelihoods(sum_of_squares: Term, variance: Term, size: Term) -> list[Term]:
+    """Return the log-likelihood of `size` independent normal errors: in full, and then without its constant."""
+    fit = sum_of_squares / (2 * variance)
+    return [-(size / 2 * _log(_TWO_PI * variance)) - fit, -(size / 2 * _log(variance)) - fit]
+
+
+def _normal(x: Term, mean: Term, variance: Term) -> list[Term]:
+    fit = (x - mean) ** 2 / (2 * variance)
+    return [-(_log(_TWO_PI * variance) / 2) - fit, -(_log(variance) / 2) - fit]
+
+
+def _poisson(x: Term, rate: Term) -> list[Term]:
+    kernel = x * _log(rate) - rate
+    return [kernel - _log(Term(Op.CALL, (x,), "factorial")), kernel]
+
+
+# By the law's name in small letters and its number of parameters. Each takes a point, and then the parameters.
+_LOG_DENSITIES: Mapping[tuple[str, int], Callable[..., list[Term]]] = {
+    ("normal", 2): _normal,
+    ("poisson", 1): _poisson,
+    ("bernoulli", 1): lambda x, p: [x * _log(p) + (1 - x) * _log(1 - p)],
+    # By its rate, or by its mean.
+    ("exponential", 1): lambda x, rate: [_log(rate) - rate * x, -_log(rate) - x / rate],
+    # It counts the trials, or only the failures.
+    ("geometric", 1): lambda x, p: [_log(p) + (x - 1) * _log(1 - p), _log(p) + x * _log(1 - p)],
+}
+
+
+def log_densities(law: str, parameters: Sequence[Term], point: Term) -> list[Term]:
+    """Return what an author may mean by the log-density of a named law at a point, the likeliest first.
+
+    The forms differ in a constant that is often dropped, or in what the parameter stands for. The list is empty for a
+    law that is not known.
+    """
+    density = _LOG_DENSITIES.get((law, len(parameters)))
+    return density(point, *parameters) if density else []
+
+
+def with_logarithms_expanded(term: Term) -> Term:
+    """Return the term with each logarithm of a product, quotient, power or exponential written as a sum.
+
+    The two are equal wherever every factor is positive, as those of a likelihood are.
+    """
+    return rewrite(term, lambda part: _expanded_log(part.args[0]) if part.op == Op.LOG else part)
+
+
+def _expanded_log(body: Term) -> Term:
+    if not body.names:
+        return _log(body)
+    match body:
+        case Term(Op.EXP, (exponent,)):
+            return exponent
+        case Term(Op.MUL, factors) if body.ops.isdisjoint(MATRIX_OPS):
+            return add(*map(_expanded_log, factors))
+        case Term(Op.DIV, (above, below)):
+            return _expanded_log(above) - _expanded_log(below)
+        case Term(Op.POW, (base, exponent)):
+            return exponent * _expanded_log(base)
+        case Term(Op.PROD, (factor, *limits)):
+            return Term(Op.SUM, (_expanded_log(factor), *limits))
+    return _log(body)

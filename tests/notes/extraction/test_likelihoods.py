@@ -1,0 +1,47 @@
+"""A likelihood has the meaning that the stated law gives it, and an optimum that of its first-order condition."""
+
+from tests.notes.outcomes import cases, expect, expect_last
+
+NORMAL = r"Let $X_1,\dots,X_n$ be iid $N(\mu,\sigma^2)$. The log-likelihood is "
+SQUARES = r"\frac{1}{2\sigma^2}\sum_{i=1}^n (X_i-\mu)^2"
+LOG_LIKELIHOOD = NORMAL + rf"$$\ell(\mu,\sigma^2) = -\frac n2\log(2\pi\sigma^2) - {SQUARES}$$ "
+WAITING = r"Let $T_1,\dots,T_n$ have density $f(t;\theta) = \theta e^{-\theta t}$. The log-likelihood is "
+COINS = r"Let $Y_1,\dots,Y_n$ be iid Bernoulli with parameter $p$. The likelihood is "
+
+
+@cases(
+    {
+        "in full": (LOG_LIKELIHOOD, "proved"),
+        "without its constant": (NORMAL + rf"$$\ell(\mu,\sigma^2) = -n\log\sigma - {SQUARES}$$", "conditional"),
+        "with a wrong sign": (
+            NORMAL + rf"$$\ell(\mu,\sigma^2) = -\frac n2\log(2\pi\sigma^2) + {SQUARES}$$",
+            "error or warning",
+        ),
+        "of a stated density": (WAITING + r"$$l(\theta) = n\log\theta - \theta\sum_{i=1}^n T_i$$", "proved"),
+        "written as log L": (COINS + r"$$\log L(p) = \sum_i [Y_i\log p + (1-Y_i)\log(1-p)]$$", "proved"),
+        "of no stated law": (r"The log-likelihood is $$\ell(\theta) = n\log\theta - \theta\sum_i t_i$$", "given"),
+    }
+)
+def test_a_likelihood_is_checked_against_its_law(text, expected):
+    expect_last(text, expected)
+
+
+@cases(
+    {
+        "a score": (r"$$\frac{\partial\ell}{\partial\mu} = \frac{1}{\sigma^2}\sum_i (X_i-\mu)$$", "proved"),
+        "information": (r"$$-E\left[\frac{\partial^2\ell}{\partial\mu^2}\right] = \frac{n}{\sigma^2}$$", "proved"),
+        "wrong information": (
+            r"$$-E\left[\frac{\partial^2\ell}{\partial(\sigma^2)^2}\right] = \frac{n}{2\sigma^2}$$",
+            "warning or error",
+        ),
+        "the estimate": (r"The maximum likelihood estimator is $\hat\mu_{ML} = \bar X$.", "proved"),
+    }
+)
+def test_scores_and_information_follow_from_the_likelihood(text, expected):
+    expect_last(LOG_LIKELIHOOD + text, expected)
+
+
+def test_a_formula_for_a_minimiser_in_words_is_a_claim():
+    loss = r"Let $Q(b) = \sum_i (y_i - b x_i)^2 + \lambda b^2$. It is smallest at "
+    expect(loss + r"$$b^* = \frac{\sum x_i y_i}{\sum x_i^2 + \lambda}$$", "given, proved")
+    expect(loss + r"$$b^* = \frac{\sum x_i y_i}{\sum x_i^2 - \lambda}$$", "given, warning or error")
