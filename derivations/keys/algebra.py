@@ -8,7 +8,7 @@ from derivations.document import Block, Heading, Inline, Items, Paragraph, Stron
 from derivations.errors import InputError
 from derivations.keys import estimators
 from derivations.keys.estimators import EstimatorProperty
-from derivations.keys.fields import FormulaField, ProofField, QuestionMaths, TextField, column_name
+from derivations.keys.fields import FormulaField, ProofField, QuestionMaths, column_name
 from derivations.keys.forms import form_in_terms_of, form_like
 from derivations.keys.marks import MarkedField, QuestionDraft
 from derivations.keys.problem_set import QuestionSpec
@@ -103,7 +103,16 @@ class _AlgebraQuestion:
             self._move_lemmas_to_solution()
         model = catalogue.MODEL_OF[derivation.name] if derivation.name and spec.model == "simple" else spec.model
         offered = lemmas if spec.lemmas else ()
-        self._maths = QuestionMaths(model, spec.given, derivation.notation, derivation.setting, offered)
+        self._maths = QuestionMaths(
+            model,
+            spec.given,
+            derivation.notation,
+            derivation.setting,
+            offered,
+            derivation,
+            withholds_lemmas=not spec.lemmas,
+            lists_symbols=bool(spec.in_terms_of),
+        )
         self._allowed = read(spec.in_terms_of, (), derivation.setting).terms if spec.in_terms_of else []
 
     def to_show(self, claims: Sequence[Term]) -> QuestionDraft:
@@ -174,9 +183,6 @@ class _AlgebraQuestion:
     def _proof(self, claims: Sequence[Term]) -> MarkedField:
         column = column_name(self._number, "proof")
         criteria: list[Text] = [["reaching ", claim] for claim in claims] if claims[1:] else self._step_criteria()
-        if any(step.follows for step in self._derivation.steps):
-            # Solving equations is an argument in words, not a chain of relations, so a teacher marks it.
-            return MarkedField(TextField(column=column, label="proof", model_answer=self._solution), criteria)
         typed = "\n".join(map(_typed_proof, self._whole_proof()))
         field = ProofField(column=column, label="proof", claims=tuple(claims), key_answer=typed, maths=self._maths)
         return MarkedField(field, criteria)
@@ -186,7 +192,8 @@ class _AlgebraQuestion:
         if not self._withholds_lemmas:
             return [self._derivation]
         earlier = catalogue.with_lemmas(self._derivation, self._derivation.notation)
-        return [each for each in earlier if not any(step.follows for step in each.steps)]
+        # The formulas for the estimates may be quoted all the same.
+        return [*[each for each in earlier[:-1] if not any(step.follows for step in each.steps)], earlier[-1]]
 
     def _step_criteria(self) -> list[Text]:
         """The steps that earn points: first those that use an assumption, then those that use an earlier result."""

@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from derivations.document import Block, Text
 from derivations.keys.forms import AnswerForm
+from derivations.steps import Derivation
 from derivations.terms.notation import Notation
 from derivations.terms.setting import Setting
 from derivations.terms.term import Term
@@ -84,7 +85,12 @@ class QuestionMaths:
     # The model and the givens, with every symbol that the question or the key's answer defines.
     setting: Setting = field(repr=False)
     # The earlier results that the sheet lets a student use.
-    lemmas: tuple[Term, ...] = ()
+    lemmas: tuple[Term, ...]
+    # The key's own derivation, and whether a student must also show the earlier results that it cites.
+    derivation: Derivation = field(repr=False, compare=False)
+    withholds_lemmas: bool
+    # True if the question says which symbols an answer may use.
+    lists_symbols: bool
 
 
 @dataclass(frozen=True, kw_only=True)

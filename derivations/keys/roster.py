@@ -15,16 +15,16 @@ from numeric.data.text import decode
 
 MOST_VARIANTS = 2000
 
-_NAMES = ("name", "student", "student name", "full name", "names", "students")
-_FIRST_NAMES = ("first name", "firstname", "given name", "first")
-_LAST_NAMES = ("last name", "lastname", "surname", "family name", "last")
+NAME_HEADINGS = ("name", "student", "student name", "full name", "names", "students")
+FIRST_NAME_HEADINGS = ("first name", "firstname", "given name", "first")
+LAST_NAME_HEADINGS = ("last name", "lastname", "surname", "family name", "last")
 # The columns that identify a student, best first.
-_IDS = (
+ID_HEADINGS = (
     *("id", "student id", "id number", "idnumber", "student number", "sis user id", "sis login id"),
     *("username", "email", "email address", "identifier"),
 )
 # Canvas lists its row of points, and the account with which a teacher previews the course, among the students.
-_NOT_STUDENTS = ("points possible", "student, test", "test student")
+NOT_STUDENTS = ("points possible", "student, test", "test student")
 _SUMMARIES = ("total", "mean", "average", "class average", "overall average", "group average", "median")
 _SEPARATORS = ",;\t"
 # The header must lie within this many lines of the top.
@@ -112,7 +112,7 @@ def _is_student(row: _RosterRow) -> bool:
     """False for a rule, for Canvas's own rows, and for a row such as "Average" that has no ID."""
     name = row.name.lower()
     is_summary = bool(row.ids) and not any(row.ids) and name in _SUMMARIES
-    return any(map(str.isalnum, name)) and name not in _NOT_STUDENTS and not is_summary
+    return any(map(str.isalnum, name)) and name not in NOT_STUDENTS and not is_summary
 
 
 def _rows_of_table(lines: Sequence[str]) -> list[_RosterRow] | None:
@@ -120,16 +120,16 @@ def _rows_of_table(lines: Sequence[str]) -> list[_RosterRow] | None:
     for start, line in enumerate(lines[:_HEADER_LINES]):
         for separator in _SEPARATORS:
             header = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-            halves = _columns(header, _FIRST_NAMES)[:1] + _columns(header, _LAST_NAMES)[:1]
-            name_columns = halves if len(halves) == 2 else sorted(_columns(header, _NAMES))[:1]
+            halves = columns_headed(header, FIRST_NAME_HEADINGS)[:1] + columns_headed(header, LAST_NAME_HEADINGS)[:1]
+            name_columns = halves if len(halves) == 2 else sorted(columns_headed(header, NAME_HEADINGS))[:1]
             if name_columns and len(header) > 1:
-                id_columns = _columns(header, _IDS)
+                id_columns = columns_headed(header, ID_HEADINGS)
                 rows = csv.reader(lines[start + 1 :], delimiter=separator, skipinitialspace=True, strict=True)
                 return [_RosterRow(" ".join(_cells(row, name_columns)), _cells(row, id_columns)) for row in rows]
     return None
 
 
-def _columns(header: Sequence[str], headings: Sequence[str]) -> list[int]:
+def columns_headed(header: Sequence[str], headings: Sequence[str]) -> list[int]:
     """The positions in a header of those of the headings that it has, in the order of the headings."""
     titles = [" ".join(cell.lower().replace("_", " ").split()) for cell in header]
     return [titles.index(heading) for heading in headings if heading in titles]
@@ -145,7 +145,7 @@ def _rows_of_list(lines: Sequence[str], path: Path) -> list[_RosterRow]:
     if is_table and path.suffix.lower() in (".csv", ".tsv"):
         raise InputError(f"{path}: it has several columns; head the one with the students' names 'name'")
     names = [name[1:-1].replace('""', '"') if name[0] == name[-1] == '"' else name for name in map(str.strip, lines)]
-    has_heading = bool(_columns(names[:1], _NAMES))
+    has_heading = bool(columns_headed(names[:1], NAME_HEADINGS))
     return [_RosterRow(name) for name in (names[1:] if has_heading else names)]
 
 
@@ -171,7 +171,7 @@ def _students(rows: Sequence[_RosterRow]) -> list[Student]:
         # A cell that several students share, such as "-", identifies none of them.
         ids = tuple(cell for column, cell in enumerate(row.ids) if _is_id(cell) and id_counts[column, cell] == 1)
         if ids:
-            mark, identity = ids[0], f"id {_plain_id(ids[0])}"
+            mark, identity = ids[0], f"id {plain_id(ids[0])}"
         else:
             met_without_id[name] += 1
             mark = str(met_without_id[name])
@@ -185,6 +185,6 @@ def _is_id(cell: str) -> bool:
     return any(map(str.isalnum, cell))
 
 
-def _plain_id(cell: str) -> str:
+def plain_id(cell: str) -> str:
     """An ID without what a spreadsheet changes when it saves a number: leading zeros and a final ".0"."""
     return cell.casefold().removesuffix(".0").lstrip("0")

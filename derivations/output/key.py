@@ -1,11 +1,9 @@
 """Writing papers to files. Sheets and keys go in separate files, so that a sheet can be handed out as it is."""
 
-import csv
-import io
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -16,8 +14,8 @@ from derivations.keys.roster import Student
 from derivations.output.companions import write_with_companions
 from derivations.output.documents import files_of, format_of
 from derivations.output.documents.latex import escape
+from derivations.output.spreadsheets import spreadsheet
 
-_NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]?\d+)?")
 # pdflatex's fonts end with the Latin letters of Europe. Greek is set as maths.
 _LAST_LATIN_LETTER = 0x17F
 
@@ -39,7 +37,7 @@ def write_papers(papers: Sequence[Paper], path: Path, inputs: Sequence[Path]) ->
     if papers[0].student:
         return _write_variants(papers, path, inputs)
     sheet = path.with_stem(f"{path.stem}-questions")
-    files = _rendered({sheet: question_sheet(papers[0]), path: answer_key(papers[0])})
+    files = rendered_files({sheet: question_sheet(papers[0]), path: answer_key(papers[0])})
     data_files = _data_files(papers, path.parent)
     warnings = write_with_companions(path, files | data_files, inputs)
     data = [f"data for the students: {name}" for name in data_files]
@@ -50,14 +48,14 @@ def _write_variants(papers: Sequence[Paper], path: Path, inputs: Sequence[Path])
     sheets, keys = path.parent / f"{path.stem}-questions", path.parent / f"{path.stem}-keys"
     table = path.with_suffix(".csv")
     documents = {path: class_overview(papers)}
-    names = _file_names([paper.student for paper in papers if paper.student])
+    names = file_names([paper.student for paper in papers if paper.student])
     for name, paper in zip(names, papers, strict=True):
         documents[sheets / f"{path.stem}-{name}{path.suffix}"] = question_sheet(paper)
         documents[keys / f"{path.stem}-{name}-key{path.suffix}"] = answer_key(paper)
     answers = answer_rows(papers)
     data_files = _data_files(papers, sheets)
-    files = _rendered(documents) | data_files
-    files[table] = _spreadsheet([answers[0].keys(), *[row.values() for row in answers]], "utf-8-sig")
+    files = rendered_files(documents) | data_files
+    files[table] = spreadsheet([answers[0].keys(), *[row.values() for row in answers]], "utf-8-sig")
     warnings = write_with_companions(path, files, inputs)
     if stale := sum(each not in files for folder in (sheets, keys) for each in folder.glob(f"*{path.suffix}")):
         warnings.append(f"{stale} older files in those folders are not part of this set")
@@ -69,8 +67,8 @@ def _write_variants(papers: Sequence[Paper], path: Path, inputs: Sequence[Path])
     ]
 
 
-def _file_names(students: Sequence[Student]) -> list[str]:
-    """A different name for each student's files: the variant's number, or the words of the student's name."""
+def file_names(students: Sequence[Student]) -> list[str]:
+    """Return a different name for each student's files: the variant's number, or the words of the student's name."""
     if students[0].is_numbered:
         return [student.variant.zfill(len(str(len(students)))) for student in students]
     names = ["-".join(re.findall(r"[^\W_]+", student.name[:40].lower())) for student in students]
@@ -81,8 +79,8 @@ def _file_names(students: Sequence[Student]) -> list[str]:
     ]
 
 
-def _rendered(documents: Mapping[Path, Document]) -> dict[Path, str | bytes]:
-    """The content of each document's file, and of any pictures beside it."""
+def rendered_files(documents: Mapping[Path, Document]) -> dict[Path, str | bytes]:
+    """Return the content of each document's file, and of any pictures beside it."""
     files: dict[Path, str | bytes] = {}
     # Only a TeX engine gains from running several at once.
     threads = os.cpu_count() if format_of(next(iter(documents))) == "pdf" else 1
@@ -94,17 +92,4 @@ def _rendered(documents: Mapping[Path, Document]) -> dict[Path, str | bytes]:
 
 def _data_files(papers: Sequence[Paper], folder: Path) -> dict[Path, str | bytes]:
     handouts = [paper.data.file for paper in papers if paper.data.file]
-    return {folder / each.name: _spreadsheet(each.rows, "utf-8") for each in handouts}
-
-
-def _spreadsheet(rows: Iterable[Iterable[str]], encoding: str) -> bytes:
-    """A CSV file. Excel needs the byte-order mark of "utf-8-sig" to show accents, and R is misled by it."""
-    text = io.StringIO()
-    csv.writer(text).writerows(map(_as_text, row) for row in rows)
-    return text.getvalue().encode(encoding, "replace")
-
-
-def _as_text(cell: str) -> str:
-    """The cell with an apostrophe before it, if a spreadsheet would otherwise take it for a formula."""
-    looks_like_formula = cell.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(cell)
-    return "'" + cell if looks_like_formula else cell
+    return {folder / each.name: spreadsheet(each.rows, "utf-8") for each in handouts}

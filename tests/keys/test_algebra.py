@@ -4,7 +4,7 @@ from derivations import InputError
 from derivations.claims import links, read
 from derivations.keys.algebra import UnprovedError
 from derivations.keys.build import set_papers
-from derivations.keys.fields import TextField
+from derivations.keys.fields import ProofField
 from derivations.keys.layout import answer_key
 from derivations.keys.problem_set import ProblemSet, QuestionSpec
 from derivations.output.documents import render
@@ -56,7 +56,7 @@ def test_a_biased_estimator_cannot_be_set_as_unbiased():
 def test_one_result_of_a_longer_derivation_is_marked_alone():
     (question,) = paper_with("prove", "slope").questions
     assert "β̂₀ = ȳ" not in "".join(str(item.text) for item in question.rubric)
-    assert isinstance(question.fields[0], TextField)
+    assert isinstance(question.fields[0], ProofField)
 
 
 @pytest.mark.parametrize("notation", ["default", "wooldridge", "gujarati"])
