@@ -16,11 +16,13 @@ from derivations.latex.claim_reader import ClaimAndGivens
 from derivations.prover import Result, contradiction, decide, holds, provisos, wording
 from derivations.terms import models
 from derivations.terms.givens import assume
+from derivations.terms.limits import setting_for_limits
 from derivations.terms.lookup import ConventionalMeaning, ConventionTable
 from derivations.terms.operators import BINDERS, RELATIONS, Op
 from derivations.terms.printing import to_latex, to_text
 from derivations.terms.printing.names import text_name
 from derivations.terms.randomness import with_fewest_random_letters, with_random_letters
+from derivations.terms.sampling import has_limits
 from derivations.terms.setting import Setting
 from derivations.terms.symbol import Symbol, symbol
 from derivations.terms.term import Term, equal, rename
@@ -234,8 +236,21 @@ def _other_readings(claim: Maths, givens: list[Maths], start: Setting, usual: Pa
                     yield words
 
 
+def _judge_limit(relation: Term, stated: Setting) -> Result:
+    """Return the verdict on a relation between limits, which are taken along a random sample."""
+    setting = setting_for_limits(stated, relation)
+    result = decide(relation, setting)
+    fixed = {name for name in setting.names_used_by(relation) if name.slots and name in setting.fixed}
+    if result.verdict == "undecided" and fixed:
+        advice = "a limit needs data that are drawn at random: choose the model `population`, `random` or `iid`"
+        return replace(result, reason=f"{provisos.say_they_are(fixed, 'fixed')}, and {advice}")
+    return result
+
+
 def _judge(relation: Term, reading: ParsedClaim) -> Result:
     """Return the verdict on one relation. If it rests on a guess about a letter, it says so, or is undecided."""
+    if has_limits(relation):
+        return _judge_limit(relation, reading.setting)
     setting = with_random_letters(reading.setting, relation)
     if doubt := provisos.open_question(relation, setting, reading.numbers):
         return Result("undecided", relation, setting, doubt)

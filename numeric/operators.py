@@ -39,6 +39,8 @@ class OpName:
     E: Final = "E"
     VAR: Final = "Var"
     COV: Final = "Cov"
+    PLIM: Final = "plim"
+    AVAR: Final = "Avar"
 
     TRANSPOSE: Final = "transpose"
     TRACE: Final = "trace"
@@ -59,7 +61,7 @@ class OpName:
 
 
 # A term with one of these has a value only under a probability law.
-MOMENTS: frozenset[str] = frozenset({OpName.E, OpName.VAR, OpName.COV})
+MOMENTS: frozenset[str] = frozenset({OpName.E, OpName.VAR, OpName.COV, OpName.PLIM, OpName.AVAR})
 # In each of these, args[1] is an index that is bound in the other arguments.
 BINDERS: frozenset[str] = frozenset({OpName.SUM, OpName.PROD, OpName.MEAN, OpName.COEF, OpName.COLUMN, OpName.DIAG})
 # Each of these is a linear function of its first argument.

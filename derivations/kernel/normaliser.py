@@ -5,6 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 
 from derivations.kernel.matrices.operators import Matrices
+from derivations.kernel.moments.limits import Limits
 from derivations.kernel.moments.operators import add_moments
 from derivations.kernel.scalar.normaliser import ScalarNormaliser
 from derivations.kernel.work_limits import OutOfReachError, UndefinedError, WorkBudget
@@ -23,6 +24,7 @@ class Normaliser(ScalarNormaliser):
         super().__init__(setting, budget)
         # One line for each subject, after the subjects that it builds on.
         self.moments = add_moments(self)
+        self.limits = Limits(self, self.moments)
         self.matrices = Matrices(self, self.moments)
 
     @property
@@ -31,10 +33,11 @@ class Normaliser(ScalarNormaliser):
         return frozenset([*self.rules.value, *self.matrices.rules])
 
     def prepare(self, claim: Term) -> None:
-        """Find how a claim's block matrices cut each side, which decides how every other matrix is written.
+        """Find the limits that a claim names, and how its block matrices cut each side; both bear on normal forms.
 
         Call it before normalising the claim.
         """
+        self.limits.note_named_limits(claim)
         meanings = [self.setting.meaning(name) for name in sorted(self.setting.names_used_by(claim))]
         terms = [claim, *[meaning.body for meaning in meanings if meaning]]
         blocks = [part for term in terms if Op.MATRIX in term.ops for part in term.walk() if part.op == Op.MATRIX]

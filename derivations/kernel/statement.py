@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.operators import LIMITS, MOMENTS, Op
 from derivations.terms.setting import Assumption, Setting
 from derivations.terms.term import Term
 
@@ -34,12 +34,12 @@ def with_free_variables(claim: Term, setting: Setting) -> Setting:
 def without_idle_laws(claim: Term, setting: Setting) -> Setting:
     """Return the setting without its laws and randomness, if they cannot bear on the claim; otherwise unchanged.
 
-    They cannot if neither the claim, the constraints nor the model's equations have a moment in them. The model's
-    equation then goes too, if it leaves the data arbitrary.
+    They cannot if neither the claim, the constraints nor the model's equations have a moment or a limit in them.
+    The model's equation then goes too, if it leaves the data arbitrary.
     """
     terms = _with_definitions(setting, claim, *setting.constraints)
     equations = [each.body for each in setting.equations.values()]
-    if any(not MOMENTS.isdisjoint(term.ops) for term in terms + equations):
+    if any(not (MOMENTS.isdisjoint(term.ops) and LIMITS.isdisjoint(term.ops)) for term in terms + equations):
         return setting
     named = frozenset().union(*[term.names for term in terms])
     # A constraint on what is random bears on the parameters of its law: if x² = x, then σ² = μ(1 - μ).

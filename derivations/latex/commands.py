@@ -146,7 +146,7 @@ OPTIMA = frozenset({"min", "max", "argmin", "argmax", "sup", "inf"})
 LIMITS = frozenset({"lim", "plim", "limsup", "liminf"})
 # Functions that are read, but whose value the term language cannot express.
 OPAQUE_FUNCTIONS = LIMITS.union(
-    """sin cos tan cot arcsin arccos arctan sinh cosh tanh Pr rank rk dim ker se SE Avar sign sgn arg vec logit
+    """sin cos tan cot arcsin arccos arctan sinh cosh tanh Pr rank rk dim ker se SE sign sgn arg vec logit
     expit""".split()  # noqa: SIM905
 ).difference(FUNCTION_OF_WORD)
 # The mark that stands for a wide space between two symbols in a bracket, as in [X_1 \; X_2].

@@ -23,6 +23,8 @@ class OperatorFamily(Enum):
     INDEXED = auto()
     DERIVATIVE = auto()
     MOMENT = auto()
+    # What a statistic tends to as the sample grows.
+    LIMIT = auto()
     MATRIX = auto()
     RELATION = auto()
     # Made by reading a text, and gone before a claim reaches a judge.
@@ -210,6 +212,20 @@ class Op:
         read_as="Cov cov COV",
     )
 
+    # The limit in probability.
+    PLIM = Operator(
+        "plim", OperatorFamily.LIMIT, "body", shape=ShapeRule.LIKE_FIRST, written=(r"\operatorname{plim}", "plim")
+    )
+    # The variance of the normal law to which √n (body - plim body) tends.
+    AVAR = Operator(
+        "Avar",
+        OperatorFamily.LIMIT,
+        "body",
+        shape=ShapeRule.COVARIANCE,
+        written=(r"\operatorname{Avar}", "Avar"),
+        read_as="Avar AVar avar AsyVar",
+    )
+
     TRANSPOSE = Operator("transpose", OperatorFamily.MATRIX, "matrix", shape=ShapeRule.TRANSPOSE, sympy="Transpose")
     TRACE = Operator(
         "trace",
@@ -295,6 +311,7 @@ def _family(family: OperatorFamily) -> frozenset[Operator]:
 FUNCTIONS = _family(OperatorFamily.FUNCTION)
 RELATIONS = _family(OperatorFamily.RELATION)
 MOMENTS = _family(OperatorFamily.MOMENT)
+LIMITS = _family(OperatorFamily.LIMIT)
 MATRIX_OPS = _family(OperatorFamily.MATRIX)
 BINDERS = frozenset(operator for operator in OPERATORS if operator.binds_index)
 # Each word that the LaTeX reader takes for a function, with its operator.

@@ -55,6 +55,8 @@ EXAMPLES = {
     Op.E: (node(Op.E, y), "E[yᵢ]", NUMBER),
     Op.VAR: (node(Op.VAR, y), "Var(yᵢ)", NUMBER),
     Op.COV: (node(Op.COV, y, error), "Cov(yᵢ, εᵢ)", NUMBER),
+    Op.PLIM: (node(Op.PLIM, mean(x, i)), "plim(x̄)", NUMBER),
+    Op.AVAR: (node(Op.AVAR, mean(x, i)), "Avar(x̄)", NUMBER),
     Op.TRANSPOSE: (node(Op.TRANSPOSE, X), "Xᵀ", (p, N)),
     Op.TRACE: (node(Op.TRACE, gram), "tr(Xᵀ X)", NUMBER),
     Op.DET: (node(Op.DET, gram), "det(Xᵀ X)", NUMBER),
@@ -72,7 +74,7 @@ EXAMPLES = {
     Op.GE: (node(Op.GE, sigma, 0), "σ ≥ 0", NUMBER),
 }
 # The operators for which `to_sympy` is meant to raise InputError.
-WITHOUT_A_SYMPY_FORM = frozenset()
+WITHOUT_A_SYMPY_FORM = frozenset({Op.PLIM, Op.AVAR})
 
 # Only the kernel builds Op.PART, so no claim has it.
 JUDGED = [
@@ -85,7 +87,7 @@ def example(op):
     """Return the operator's example and the setting in which it is judged."""
     assert op in EXAMPLES, f"add an example of {op} to EXAMPLES"
     term = EXAMPLES[op][0]
-    return term, MODELS["matrix" if op.family is OperatorFamily.MATRIX else "simple"]
+    return term, MODELS[{OperatorFamily.MATRIX: "matrix", OperatorFamily.LIMIT: "iid"}.get(op.family, "simple")]
 
 
 def has_same_value(term, other, setting):

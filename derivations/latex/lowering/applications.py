@@ -293,6 +293,9 @@ def apply_symbol(
     bracket = _bracket_of(following)
     if head.letter in OPTIMA and bracket and bracket.children[0].kind == "list":
         return _call(context, head, at, following, bracket), 1
+    if head.letter == "plim" and _is_usual_range(head.below):
+        count = 1 if bracket is following else _limit_extent(context, factors)
+        return node(Op.PLIM, context.product(factors[:count])), count
     if head.letter in OPTIMA or head.letter in LIMITS:
         return _optimum(context, head, at, factors)
     if changed := calls.difference_call(context, head, at, factors):
@@ -316,6 +319,15 @@ def _is_usual_range(item: SyntaxNode) -> bool:
         return True
     sign, end = item.children[1].text, spell(scripts(item.children[-1])[0])
     return (sign, end) == ("∈", "R") or ((sign, end) == ("→", r"\infty") and item.children[0].text in ("n", "N", "T"))
+
+
+def _limit_extent(context: LoweringContext, factors: Sequence[SyntaxNode]) -> int:
+    r"""Return how many factors a plim with no bracket covers: all, up to any `\cdot` or `/` before the next plim."""
+    for at, factor in enumerate(factors[1:], 1):
+        head = as_symbol(factor, context.vocabulary)
+        if head and head.letter == "plim":
+            return at - 1 if at > 1 and factors[at - 1].kind == "mark" else at
+    return len(factors)
 
 
 def _optimum(

@@ -12,7 +12,7 @@ from derivations.notes.scope.models import ModelInForce
 from derivations.notes.scope.stated_definitions import CandidateMeaning, stated_definitions
 from derivations.terms import conventions
 from derivations.terms.densities import with_logarithms_expanded
-from derivations.terms.operators import Op
+from derivations.terms.operators import LIMITS, Op
 from derivations.terms.printing import to_latex
 from derivations.terms.regression import FitFormulas, Regression, i, j
 from derivations.terms.setting import Definition
@@ -112,7 +112,7 @@ class SymbolResolver:
         """Return the term with its function calls written out, and define each of its symbols in the builder."""
         builder = self.builder
         if (
-            not term.ops.isdisjoint((Op.CALL, Op.DIFF, Op.LOG))
+            not term.ops.isdisjoint((Op.CALL, Op.DIFF, Op.LOG, *LIMITS))
             or not term.names.isdisjoint(("n", "N"))
             or self.has_matrices
         ):
@@ -187,6 +187,8 @@ class SymbolResolver:
         builder = self.builder
         if term.op == Op.CALL:
             return self._read_call(term)
+        if term.op in LIMITS:
+            return self._stand_in_for(Term(Op.CALL, term.args, str(term.op)))
         if term.op == Op.DIFF:
             return self._read_derivative(term)
         if term.op == Op.LOG and (function := self._with_its_arguments(term.args[0])) is not term.args[0]:

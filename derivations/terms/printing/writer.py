@@ -268,7 +268,7 @@ class TermWriter:
 
 _LAYOUTS: dict[Operator, Callable[[TermWriter, Term], Piece]] = {
     # These are written from their entries alone, unless a line below gives one a layout of its own.
-    **dict.fromkeys([*FUNCTIONS, *MOMENTS, Op.TRACE], TermWriter._applied),
+    **dict.fromkeys([*FUNCTIONS, *MOMENTS, Op.PLIM, Op.AVAR, Op.TRACE], TermWriter._applied),
     **dict.fromkeys([*RELATIONS, Op.APPROX], TermWriter._relation),
     Op.NUM: TermWriter._num,
     Op.PI: TermWriter._pi,

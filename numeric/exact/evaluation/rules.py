@@ -15,7 +15,7 @@ from dataclasses import dataclass
 
 from flint import arb, fmpq
 
-from numeric.exact.evaluation import arithmetic, matrix_operators, sums
+from numeric.exact.evaluation import arithmetic, limits, matrix_operators, sums
 from numeric.exact.evaluation.derivatives import derivative
 from numeric.exact.evaluation.evaluator import Evaluate, Evaluator, Indices, cached, no_value
 from numeric.exact.evaluation.moments import moment
@@ -80,6 +80,8 @@ RULES: Mapping[str, OperatorRule] = {
     OpName.E: OperatorRule(cached(moment)),
     OpName.VAR: OperatorRule(cached(moment)),
     OpName.COV: OperatorRule(cached(moment)),
+    OpName.PLIM: OperatorRule(cached(limits.limit)),
+    OpName.AVAR: OperatorRule(cached(limits.asymptotic_variance)),
     OpName.TRANSPOSE: matrix_function(matrices.transpose),
     OpName.TRACE: matrix_function(matrices.trace),
     OpName.DET: matrix_function(matrices.determinant),

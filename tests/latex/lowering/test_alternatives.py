@@ -57,7 +57,7 @@ def test_bold_is_emphasis_unless_it_is_declared():
 def test_a_function_is_left_as_a_call():
     assert term("RSS(b)") is Term(Op.CALL, (sym("b"),), "RSS")
     assert term(r"\mathcal{N}(a, b)") is Term(Op.CALL, (sym("a"), sym("b")), "N")
-    assert term(r"\plim_{n \to \infty} b") is Term(Op.CALL, (sym("b"),), "plim")
+    assert term(r"\limsup_{n \to \infty} b") is Term(Op.CALL, (sym("b"),), "limsup")
     assert term(r"\nabla \mathcal{L}_\lambda(w)") is term(r"\nabla_w \mathcal{L}_\lambda(w)")
     assert term(r"\arg\min_b Q") is Term(Op.CALL, (sym("Q"), sym("b")), "argmin")
 

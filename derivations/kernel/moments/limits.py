@@ -1,0 +1,180 @@
+"""Limits in probability and asymptotic variances of smooth functions of sample means.
+
+The rows of the sample must be independent and have one law. Then each power sum is n times a mean that tends to a
+moment (the law of large numbers), a continuous function of such means tends to the same function of the moments, and
+its asymptotic variance is that of its linear part (the central limit theorem and the delta method).
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from fractions import Fraction
+from typing import NamedTuple
+
+from derivations.kernel.moments.expectations import Moments
+from derivations.kernel.scalar.derivatives import derivative
+from derivations.kernel.scalar.monomials import Monomial, product
+from derivations.kernel.scalar.normaliser import ScalarNormaliser
+from derivations.kernel.scalar.ratio import Ratio
+from derivations.kernel.scalar.sign_sets import NONNEGATIVE
+from derivations.kernel.work_limits import OutOfReachError, UndefinedError
+from derivations.terms.operators import BINDERS, LIMITS, Op
+from derivations.terms.term import ONE, ZERO, Term, add, mul, node, num, substitute, sym
+
+
+class _Leading(NamedTuple):
+    """A quantity that is n^order × (coefficient + a remainder that tends to 0). The coefficient is in sample means."""
+
+    order: Fraction
+    coefficient: Term
+
+
+class Limits:
+    """Takes the limits of numbers as the sample size grows. Making one adds its rules to the normaliser.
+
+    A limit that no rule gives stays an atom.
+    """
+
+    def __init__(self, normaliser: ScalarNormaliser, moments: Moments) -> None:
+        self._normaliser, self._moments = normaliser, moments
+        # The limits that the claim or a constraint names, and which are therefore taken to exist.
+        self._named: set[Term] = set()
+        normaliser.rules.value.update(dict.fromkeys(LIMITS, self._value))
+        normaliser.rules.sign[Op.AVAR] = lambda term: NONNEGATIVE
+
+    def note_named_limits(self, claim: Term) -> None:
+        """Record the limits that the claim and the constraints name. Call it before normalising the claim."""
+        for term in (claim, *self._normaliser.setting.constraints):
+            if Op.PLIM in term.ops:
+                self._named.update(part for part in term.walk() if part.op == Op.PLIM)
+
+    def _value(self, term: Term) -> Ratio:
+        body = self._normaliser.value(term.args[0])
+        function = _FunctionOfMeans(self._normaliser, self._moments, self._named)
+        try:
+            return function.limit(body) if term.op == Op.PLIM else function.asymptotic_variance(body)
+        except (OutOfReachError, UndefinedError):
+            return self._normaliser.atom(node(term.op, body.term()))
+
+
+class _FunctionOfMeans:
+    """Writes one normal form as a function of sample means. Its methods raise OutOfReachError if it is not one."""
+
+    def __init__(self, normaliser: ScalarNormaliser, moments: Moments, named: set[Term]) -> None:
+        self._normaliser, self._moments, self._named = normaliser, moments, named
+        self._size = normaliser.indices.normal_position(normaliser.setting.size)
+        # The symbol that stands for each power sum over n, and for each symbol the summand at the first observation.
+        self._stand_ins: dict[Term, Term] = {}
+        self._summands: dict[Term, Term] = {}
+        # False once something was dropped, or met, that need not be smaller than 1/√n.
+        self._is_precise = True
+
+    def limit(self, body: Ratio) -> Ratio:
+        """Return the limit in probability."""
+        return self._at_moments(self._function(body))
+
+    def asymptotic_variance(self, body: Ratio) -> Ratio:
+        """Return the variance of the normal law to which √n (body - its limit) tends."""
+        function = self._function(body)
+        self._at_moments(function)
+        if not self._is_precise:
+            raise OutOfReachError("it may differ from a function of means by as much as 1/√n")
+        slopes = {mean: self._at_moments(derivative(function, mean, self._normaliser)) for mean in self._summands}
+        influence = add(*[slope.term() * self._summands[mean] for mean, slope in slopes.items() if slope])
+        return self._free_of_the_size(self._normaliser.value(node(Op.VAR, influence)))
+
+    def _function(self, body: Ratio) -> Term:
+        """The function of sample means from which the body differs by a remainder that tends to 0."""
+        if self._size.op != Op.SYM:
+            raise OutOfReachError("the sample size cannot grow")
+        order, function = self._of_ratio(body)
+        if order > 0:
+            raise OutOfReachError("it may grow with the sample size")
+        if self._summands:
+            self._require_one_random_sample()
+        if order < 0:
+            self._is_precise &= order <= -1
+            return ZERO * function  # The factor is kept for its side conditions.
+        return function
+
+    def _require_one_random_sample(self) -> None:
+        symbols = self._moments.conditioning.random_symbols(mul(*self._summands.values()), ())
+        cite = self._moments.cite_assumption
+        if not (cite("independent", symbols, ()) and cite("identical", symbols, ())):
+            raise OutOfReachError("the observations are not known to be independent and to have one law")
+
+    def _at_moments(self, function: Term) -> Ratio:
+        """The function at the limits of the means. Its denominators there become side conditions."""
+        moments = {mean: node(Op.E, summand) for mean, summand in self._summands.items()}
+        return self._free_of_the_size(self._normaliser.value(substitute(function, moments)), moments.values())
+
+    def _free_of_the_size(self, value: Ratio, moments: Iterable[Term] = ()) -> Ratio:
+        values = [value, *map(self._normaliser.value, moments)]
+        if any(self._size.data in atom.names for each in values for atom in each.atoms() if atom.op not in LIMITS):
+            raise OutOfReachError("the law changes with the sample size")
+        return value
+
+    def _of_ratio(self, value: Ratio) -> _Leading:
+        order, coefficient = self._of_polynomial(value)
+        for prime, power in value.below.items():
+            below = self._of_polynomial(value.ring.primes[prime])
+            order, coefficient = order - power * below.order, coefficient / below.coefficient**power
+        return _Leading(order, coefficient)
+
+    def _of_polynomial(self, value: Ratio) -> _Leading:
+        """The terms of the highest order in the numerator."""
+        terms = [self._of_monomial(scale, monomial) for scale, monomial in value.monomials()]
+        highest = max((order for order, _ in terms), default=Fraction(0))
+        self._is_precise &= all(order == highest or order <= highest - 1 for order, _ in terms)
+        return _Leading(highest, add(*[coefficient for order, coefficient in terms if order == highest]))
+
+    def _of_monomial(self, scale: Fraction, monomial: Monomial) -> _Leading:
+        factors = [(self._of_atom(atom), power) for atom, power in monomial]
+        order = sum((each.order * power for each, power in factors), Fraction(0))
+        return _Leading(order, num(scale) * product((each.coefficient, power) for each, power in factors))
+
+    def _of_atom(self, atom: Term) -> _Leading:
+        if atom is self._size:
+            return _Leading(Fraction(1), ONE)
+        if atom.op == Op.SUM and atom.args[3] is self._size:
+            return _Leading(Fraction(1), self._mean(atom))
+        if atom.op in LIMITS or (self._size.data not in atom.names and self._moments.conditioning.is_known(atom, ())):
+            return _Leading(Fraction(0), atom)
+        if atom.op == Op.SYM and set(atom.args) <= {self._size} and node(Op.PLIM, atom) in self._named:
+            self._is_precise = False
+            return _Leading(Fraction(0), self._normaliser.atom(node(Op.PLIM, atom)).term())
+        if atom.op in (Op.SQRT, Op.LOG, Op.EXP):
+            return self._of_function(atom)
+        raise OutOfReachError("it is not a function of sample means")
+
+    def _of_function(self, atom: Term) -> _Leading:
+        """The continuous mapping theorem. A logarithm keeps a multiple of log n, which must cancel later."""
+        argument = atom.args[0].args[0] if atom.op == Op.LOG and atom.args[0].op == Op.ABS else atom.args[0]
+        order, coefficient = self._of_ratio(self._normaliser.value(argument))
+        if self._size.data in coefficient.names:
+            raise OutOfReachError("it is a function of log n")
+        if atom.op == Op.SQRT:
+            return _Leading(order / 2, node(Op.SQRT, coefficient))
+        if atom.op == Op.LOG:
+            return _Leading(
+                Fraction(0), num(order) * node(Op.LOG, self._size) + node(Op.LOG, node(Op.ABS, coefficient))
+            )
+        if order != 0:
+            raise OutOfReachError("its exponent is not a function of sample means")
+        return _Leading(order, node(Op.EXP, coefficient))
+
+    def _mean(self, power_sum: Term) -> Term:
+        """A stand-in for the power sum over n. Its summand must depend on nothing but constants and one random row."""
+        summand, row = power_sum.args[:2]
+        members = [part for part in summand.walk() if part.op == Op.SYM and row in part.free]
+        is_of_one_row = all(each.args == (row,) and each.data in self._normaliser.setting.random for each in members)
+        rest = substitute(summand, dict.fromkeys(members, ONE))
+        is_constant = self._size.data not in rest.names and self._moments.conditioning.is_known(rest, ())
+        if not (members and is_of_one_row and is_constant) or rest.free or not summand.ops.isdisjoint(BINDERS):
+            raise OutOfReachError("a sum is not over a random sample")
+        if any(part.op == Op.E and row in part.free for part in summand.walk()):
+            raise OutOfReachError("a sum is of moments")
+        # No user can write this name.
+        mean = self._stand_ins.setdefault(power_sum, sym(f"mean {len(self._stand_ins)}"))
+        self._summands[mean] = substitute(summand, {row: ONE})
+        return mean

@@ -1,0 +1,114 @@
+"""A population and the random sample that is drawn from it, as one setting.
+
+A text speaks of x and u in one line, and of x_i and u_i in the next. Here all that is said of a population variable is
+said of each member of its sample, and the variable itself stands for the first member.
+"""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
+from derivations.terms.operators import FUNCTIONS, LIMITS, Op
+from derivations.terms.randomness import is_customary_constant
+from derivations.terms.regression import i
+from derivations.terms.setting import Assumption, Definition, Setting
+from derivations.terms.symbol import Symbol, symbol
+from derivations.terms.term import ONE, Term, rewrite, sym
+
+_GREEK_VARIABLES = frozenset([r"\varepsilon", r"\eta", r"\nu", r"\xi", r"\zeta", r"\upsilon"])
+# A term with only these operators is computed from one observation.
+POINTWISE = frozenset({Op.SYM, Op.INDEX, Op.NUM, Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POW, *FUNCTIONS})
+
+
+def has_limits(term: Term) -> bool:
+    """True if the term contains a limit in probability or an asymptotic variance."""
+    return not LIMITS.isdisjoint(term.ops)
+
+
+def looks_like_a_variable(name: Symbol) -> bool:
+    """True for a letter such as x, x*, Z or ε, and False for a parameter, a constant, a word or an estimate."""
+    if name.slots or name.accents or name.is_word or is_customary_constant(name):
+        return False
+    return not name.is_greek or name.letter in _GREEK_VARIABLES
+
+
+def at_observation(term: Term, variables: Collection[str], row: Term = i) -> Term:
+    """Return the term with each of these population variables replaced by the member of its sample at `row`."""
+
+    def member(part: Term) -> Term:
+        return sym(part.data.member, row) if part.op == Op.SYM and part.data in variables else part
+
+    return term if term.names.isdisjoint(variables) else rewrite(term, member)
+
+
+def for_each_observation(fact: Assumption, variables: Collection[str]) -> Assumption:
+    """Return an assumption about these population variables as one about the members of their sample."""
+    if fact.kind == "constraint":
+        return replace(fact, value=fact.value and at_observation(fact.value, variables))
+    return replace(
+        fact,
+        subjects=tuple(at_observation(each, variables) for each in fact.subjects),
+        value=fact.value and at_observation(fact.value, variables),
+        given=tuple(at_observation(each, variables) for each in fact.given),
+    )
+
+
+def first_member(variable: Symbol) -> Definition:
+    """Return the definition of a population variable as the first member of its sample."""
+    return Definition(sym(variable), sym(variable.member, ONE))
+
+
+def random_sample(sequences: Iterable[Symbol], origin: str = "") -> list[Assumption]:
+    """Return the assumptions that the rows of these sequences, if any, are independent and have one law."""
+    rows = tuple(sym(name, i) for name in sorted(sequences))
+    return (
+        [Assumption("independent", rows, origin=origin), Assumption("identical", rows, origin=origin)] if rows else []
+    )
+
+
+def with_random_sample(setting: Setting, claim: Term) -> Setting:
+    """Return the setting in which a claim about limits is judged: one that has a random sample of its variables.
+
+    A sequence that the setting fixes stays fixed, and an assumption that tells the observations apart is kept, so that
+    no limit over them is then proved.
+    """
+    variables = _population_variables(setting, claim)
+    setting = _with_members(setting, variables)
+    used = setting.names_used_by(claim, *[term for fact in setting.assumptions for term in fact.terms])
+    sequences = {name for name in used if name.slots == 1 and name not in setting.fixed and not setting.meaning(name)}
+    setting = replace(setting, random=setting.random | sequences)
+    varying = [fact.value for fact in setting.assumptions if fact.kind in ("mean", "variance") and fact.value]
+    if any(name.slots and name in setting.fixed for name in setting.names_used_by(*varying)):
+        return setting
+    if any(fact.kind == "constraint" and fact.value and len(fact.value.free) > 1 for fact in setting.assumptions):
+        return setting
+    return setting.assuming(*[fact for fact in random_sample(sequences, "sampling") if fact not in setting.assumptions])
+
+
+def _population_variables(setting: Setting, claim: Term) -> frozenset[Symbol]:
+    """Return the letters without an index that are random, or are made of such, or whose samples the claim uses."""
+    sampled = {name.whole for name in setting.names_used_by(claim) if name.slots == 1}
+    if not sampled:
+        return frozenset()
+    names = {symbol(name) for name in (*setting.names, *claim.names)} - setting.fixed - setting.shapes.keys()
+    found = {name for name in names if not name.slots and not name.accents and name in setting.random | sampled}
+    for name in sorted(names):
+        meaning = setting.meaning(name)
+        if meaning and not name.slots and meaning.body.names & found and meaning.body.ops <= POINTWISE:
+            found |= {name, *filter(looks_like_a_variable, meaning.body.names - setting.fixed)}
+        elif meaning and name in found:
+            found |= set(filter(looks_like_a_variable, meaning.body.names - setting.fixed))
+    return frozenset(found)
+
+
+def _with_members(setting: Setting, variables: frozenset[Symbol]) -> Setting:
+    """Return the setting with all that it says of these variables said of their members."""
+    if not variables:
+        return setting
+    members = [
+        Definition(sym(name.member, i), at_observation(setting.definitions[name].body, variables))
+        for name in sorted(variables & setting.definitions.keys())
+        if not setting.meaning(name.member)
+    ]
+    facts = tuple(for_each_observation(fact, variables) for fact in setting.assumptions)
+    setting = replace(setting, assumptions=facts, random=setting.random - variables)
+    return setting.defining(*members, *map(first_member, sorted(variables)))
