@@ -1,5 +1,6 @@
 """The `betahat` command. Each subcommand is the `command` of a module of its name, imported when called."""
 
+import atexit
 import gc
 import io
 import os
@@ -87,3 +88,5 @@ class _Commands(click.Group):
 def main() -> None:
     """Derive, prove and check the algebra of least squares for every sample size."""
     gc.set_threshold(*THRESHOLDS)
+    # Python would otherwise search every object for cycles once more as it exits, which can take a tenth of a second.
+    atexit.register(gc.freeze)
