@@ -119,6 +119,14 @@ class Figure:
 
 
 @dataclass(frozen=True)
+class Code:
+    """Lines of a program, printed as they are. `language` is a name such as "python"."""
+
+    language: str
+    text: str
+
+
+@dataclass(frozen=True)
 class Space:
     """Room for a student to write, in lines."""
 
@@ -130,7 +138,7 @@ class PageBreak:
     """The start of a new page, in formats that have pages."""
 
 
-Block: TypeAlias = Heading | Paragraph | Items | Chain | Table | Figure | Space | PageBreak
+Block: TypeAlias = Heading | Paragraph | Items | Chain | Table | Figure | Code | Space | PageBreak
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from derivations.document import (
     Block,
     Chain,
     Citation,
+    Code,
     Document,
     Figure,
     Heading,
@@ -117,6 +118,8 @@ def _block(block: Block) -> str:
             source = "data:image/svg+xml;base64," + b64encode(to_svg(drawing).encode()).decode()
             image = f'<img src="{source}" alt="{escape(plain(caption))}">'
             return f"<figure>{image}<figcaption>{_text(caption)}</figcaption></figure>"
+        case Code(_, text):
+            return f"<pre><code>{escape(text)}</code></pre>"
         case Space(lines):
             return f'<div style="height:{1.5 * lines}em"></div>'
     return '<hr class="page">'

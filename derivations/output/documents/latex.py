@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from derivations.document import (
     Block,
     Chain,
+    Code,
     Document,
     Figure,
     Heading,
@@ -156,6 +157,10 @@ def _block(block: Block, page: float) -> str:
             image = to_picture(drawing, to_latex_text)
             inside = rf"\centering {image}\par\small {to_latex_text(caption)}"
             return rf"\begin{{center}}\begin{{minipage}}{{\linewidth}}{inside}\end{{minipage}}\end{{center}}"
+        case Code(_, text):
+            # The one thing that would end the listing early gets a space.
+            listing = text.replace(r"\end{", r"\end {")
+            return f"{{\\small\n\\begin{{verbatim}}\n{listing}\n\\end{{verbatim}}\n}}"
         case Space(lines):
             return rf"\vspace*{{{lines}\baselineskip}}"
     return r"\clearpage"

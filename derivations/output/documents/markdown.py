@@ -8,6 +8,7 @@ from math import inf
 from derivations.document import (
     Block,
     Chain,
+    Code,
     Document,
     Figure,
     Heading,
@@ -95,6 +96,9 @@ def _block(block: Block, picture: Callable[[], str]) -> str:
             return _table(block)
         case Figure(_, caption):
             return f"![{to_markdown_text(caption)}]({picture()})"
+        case Code(language, text):
+            fence = "`" * max([3, *[len(run) + 1 for run in re.findall("`+", text)]])
+            return f"{fence}{language}\n{text}\n{fence}"
         case Space(lines):
             return "\n\n".join(["&nbsp;"] * max(lines // 2, 1))
     return "---"

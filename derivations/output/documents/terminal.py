@@ -6,6 +6,7 @@ import shutil
 from derivations.document import (
     Block,
     Chain,
+    Code,
     Document,
     Figure,
     Heading,
@@ -81,6 +82,8 @@ def _block(block: Block, width: int) -> str:
             return _table(block)
         case Figure(_, caption):
             return _wrapped(["[Figure: ", *inlines(caption), "]"], width)
+        case Code(_, text):
+            return "\n".join(f"    {plain(line)}".rstrip() for line in text.split("\n"))
         case Space(lines):
             return "\n" * (lines - 1)
     return ""

@@ -13,6 +13,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from derivations.document import (
     Block,
     Chain,
+    Code,
     Figure,
     Heading,
     Items,
@@ -66,6 +67,8 @@ class QuizHtml:
                 return _table(block)
             case Figure():
                 return self._figure(block)
+            case Code(_, text):
+                return "<pre>" + "\n".join(map(inline_html, text.split("\n"))) + "</pre>"
             case Space() | PageBreak():
                 return ""
         assert_never(block)
