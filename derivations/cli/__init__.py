@@ -17,7 +17,7 @@ from derivations.errors import InputError, JudgesDisagreeError
 from derivations.garbage_collection import THRESHOLDS
 from numeric.errors import DataError
 
-COMMANDS = ("check", "prove", "verify", "derive", "fit", "key", "simulate")
+COMMANDS = ("check", "prove", "verify", "derive", "fit", "key", "grade", "simulate")
 EXIT_STATUS = {"proved": 0, "refuted": 1, "undecided": 3}
 BAD_INPUT, FAULT, INTERRUPTED = 2, 4, 130
 

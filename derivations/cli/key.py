@@ -1,5 +1,6 @@
 """`betahat key`: a question sheet and its worked key."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,8 +10,9 @@ import click
 from derivations.cli import EXIT_STATUS
 from derivations.cli.data_options import data_options, parse_summary, require_columns
 from derivations.errors import InputError
+from derivations.keys.paper import Paper
 from derivations.keys.problem_set import ProblemSet, QuestionSpec
-from derivations.keys.roster import students_of
+from derivations.keys.roster import Student, students_of
 
 
 def _without_none(**options: Any) -> dict[str, Any]:
@@ -35,8 +37,24 @@ def _problems(file: Path | None, x: tuple[str, ...], y: str | None, summary: str
     return replace(problems, source=replace(problems.source, **changes), **_without_none(**options))
 
 
-def _warn(note: str) -> None:
+def warn(note: str) -> None:
+    """Print a warning."""
     click.echo(f"warning: {note}", err=True)
+
+
+def papers_or_exit(
+    problems: ProblemSet, students: list[Student] | None, file: Path | None, more: Sequence[QuestionSpec] = ()
+) -> list[Paper]:
+    """Return the papers. If a question cannot be asked, print why and exit: with status 1 if its claim is false."""
+    from derivations.keys.algebra import UnprovedError
+    from derivations.keys.build import set_papers
+
+    try:
+        return set_papers(problems, students, more)
+    except InputError as error:
+        place = f"{file}: " if file else ""
+        click.echo(f"error: {place}{error}", err=True)
+        raise SystemExit(EXIT_STATUS[error.verdict] if isinstance(error, UnprovedError) else 2) from None
 
 
 @click.command("key")
@@ -75,8 +93,6 @@ def command(
       betahat key homework.toml --variants 30 --seed 7 -o homework.tex
       betahat key homework.toml --variants 30 --seed 7 -o quiz.xml
     """
-    from derivations.keys.algebra import UnprovedError
-    from derivations.keys.build import set_papers
     from derivations.keys.layout import answer_key
     from derivations.output.documents import format_of, render
     from derivations.output.key import paper_warnings, write_papers
@@ -103,15 +119,9 @@ def command(
         more.append(QuestionSpec("ask", "anscombe"))
     if anscombe and file is None and problems.seed is None and problems.source.summary is None:
         problems, more = replace(problems, questions=tuple(more)), []
-    members = students_of(variants, students, _warn)
-    try:
-        papers = set_papers(problems, members, more)
-    except InputError as error:
-        place = f"{file}: " if file else ""
-        click.echo(f"error: {place}{error}", err=True)
-        raise SystemExit(EXIT_STATUS[error.verdict] if isinstance(error, UnprovedError) else 2) from None
+    papers = papers_or_exit(problems, students_of(variants, students, warn), file, more)
     for note in paper_warnings(papers, None if output and is_quiz(output) else output):
-        _warn(note)
+        warn(note)
     inputs = [path for path in (file, students, problems.source.file, Path(problems.notation)) if path]
     if output is None:
         click.echo(render(answer_key(papers[0])).rstrip())

@@ -93,6 +93,11 @@ def typed_steps(answer: TypedAnswer) -> list[TypedStep]:
     return sorted((step for step in steps if not _is_remark(step)), key=lambda step: step.line)
 
 
+def is_supposed(chain: TypedChain) -> bool:
+    """True if a word such as "if" or "assume" stands by the chain, so that it may not be claimed for every sample."""
+    return not _SUPPOSING.isdisjoint([*chain.before, *chain.after[:3]])
+
+
 def _is_remark(step: TypedStep) -> bool:
     left, sign, right = step.parts
     return sign == Op.HAS_LAW or bool(_INDEX_SIDE.fullmatch(left) and left in "ijlt" and _INDEX_SIDE.match(right))
@@ -226,7 +231,7 @@ class StepJudge:
             return JudgedStep(step, Truth.ASIDE, relation)
         if _is_side_condition(relation) and not any(goal.op == relation.op for goal in problem.goals):
             return JudgedStep(step, Truth.ASIDE, relation)
-        if not _SUPPOSING.isdisjoint([*step.chain.before, *step.chain.after[:3]]):
+        if is_supposed(step.chain):
             return JudgedStep(step, Truth.SUPPOSED, relation, "it is supposed, and does not hold for every sample")
         if unknown:
             listed = ", ".join(

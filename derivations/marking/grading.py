@@ -1,0 +1,153 @@
+"""Marking a class: each answer by its kind, with the marks that follow from a student's own earlier answers."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from pathlib import Path
+
+from derivations.keys import rounding
+from derivations.keys.fields import AnswerField, FormulaField, NumberField, ProofField
+from derivations.keys.paper import Paper, PosedQuestion
+from derivations.marking.answer_file import read_answers
+from derivations.marking.formulas import FormulaMarker
+from derivations.marking.marks import AnswerMark, ClassMarks, Outcome, QuestionMarks, StudentMarks
+from derivations.marking.matching import Submission, match_rows
+from derivations.marking.numbers import read_number
+from derivations.marking.problem import problem_of
+from derivations.marking.proofs.marker import ProofMarker, ProofOutcome
+from derivations.terms.operators import Op
+from derivations.terms.term import Term, substitute
+
+# What students and learning systems put for an answer that is not given.
+_BLANKS = frozenset(["", "-", "--", "–", "—", "?", "na", "n/a", "nan"])
+# Part of a proof's points is rounded down to a multiple of this.
+_SMALLEST_PART = Fraction(1, 4)
+# With fewer right than this share of at least so many numbers, the papers are probably not those that were set.
+_SUSPECT_SHARE, _ENOUGH_NUMBERS = Fraction(1, 10), 10
+
+
+def _all_or_nothing(field: AnswerField, typed: str, outcome: Outcome, feedback: str) -> AnswerMark:
+    is_earned = outcome in (Outcome.RIGHT, Outcome.FOLLOWS)
+    return AnswerMark(field, typed, outcome, field.points if is_earned else Fraction(0), feedback)
+
+
+def _why_wrong(field: NumberField, number: Fraction) -> str:
+    """Return the answer, and the mistake that gives the student's number if one is known."""
+    answer = f"The answer is {field.key_answer}."
+    if mistake := next((each for each in field.mistakes if number in each.answers), None):
+        return f"{answer} {mistake.name} gives your number."
+    if -number in field.accepted:
+        return f"{answer} Your number has the wrong sign."
+    places = rounding.exact_places(number, 6)
+    if number and places is not None and rounding.rounded(field.value, places) == number:
+        return f"{answer} Your number is rounded too far."
+    return answer
+
+
+def mark_number(field: NumberField, typed: str, earlier: dict[str, Fraction]) -> AnswerMark:
+    """Return the mark of a typed number. `earlier` has the student's numbers so far, by column, and gains this one."""
+    number = read_number(typed)
+    if number is None:
+        return _all_or_nothing(field, typed, Outcome.FOR_TEACHER, "It could not be read as one number.")
+    if right := [value for value in number.values if value in field.accepted]:
+        earlier[field.column] = right[0]
+        return _all_or_nothing(field, typed, Outcome.RIGHT, "Right.")
+    # An effect that is itself a percentage, as in a model in logarithms, may be typed with its sign.
+    if number.is_percentage and 100 * number.values[0] in field.accepted:
+        earlier[field.column] = 100 * number.values[0]
+        if "percent" in field.column or "%" in field.column:
+            return _all_or_nothing(field, typed, Outcome.RIGHT, "Right.")
+        return _all_or_nothing(field, typed, Outcome.FOR_TEACHER, "It is right only without its percent sign.")
+    following = field.follow_through(earlier)
+    follows = [value for value in number.values if any(value in each for each in following)]
+    earlier[field.column] = (follows or number.values)[0]
+    if follows:
+        feedback = f"It follows rightly from your earlier answers. From the key's, it is {field.key_answer}."
+        return _all_or_nothing(field, typed, Outcome.FOLLOWS, feedback)
+    return _all_or_nothing(field, typed, Outcome.WRONG, _why_wrong(field, number.values[0]))
+
+
+def _from_own_formulas(field: FormulaField, earlier: Mapping[str, tuple[FormulaField, Term]]) -> Term | None:
+    """Return an estimator's bias or mean squared error, from the student's earlier formulas in the same question."""
+    name = field.column.partition(" ")[2]
+    if name == "mse" and "variance" in earlier and "bias" in earlier:
+        return earlier["variance"][1] + earlier["bias"][1] ** 2
+    if name == "bias" and "expectation" in earlier and field.asked.op == Op.NAMED:
+        expectation, typed = earlier["expectation"]
+        return substitute(field.asked.args[0], {expectation.asked: typed})
+    return None
+
+
+class ClassMarker:
+    """Marks the papers of one problem set. All students have the same proofs and formulas, so their work is shared."""
+
+    def __init__(self, paper: Paper) -> None:
+        self._formulas = {each.column: FormulaMarker(each) for each in paper.fields if isinstance(each, FormulaField)}
+        self._proofs = {
+            each.column: ProofMarker(problem_of(each.maths.derivation, each.claims, not each.maths.withholds_lemmas))
+            for each in paper.fields
+            if isinstance(each, ProofField)
+        }
+
+    def mark(self, submission: Submission) -> StudentMarks:
+        """Return one student's marks."""
+        numbers: dict[str, Fraction] = {}
+        questions = [self._question(each, submission.row.answers, numbers) for each in submission.paper.questions]
+        return StudentMarks(submission.student, submission.paper, questions)
+
+    def _question(
+        self, question: PosedQuestion, answers: Mapping[str, str], numbers: dict[str, Fraction]
+    ) -> QuestionMarks:
+        marks, formulas = [], dict[str, tuple[FormulaField, Term]]()
+        for field in question.fields:
+            typed = answers.get(field.column)
+            if typed is None:
+                marks.append(_all_or_nothing(field, "", Outcome.NOT_COLLECTED, "Your teacher marks this."))
+            elif typed.lower() in _BLANKS:
+                marks.append(_all_or_nothing(field, "", Outcome.BLANK, "There is no answer."))
+            elif isinstance(field, NumberField):
+                marks.append(mark_number(field, typed, numbers))
+            elif isinstance(field, FormulaField):
+                marks.append(self._formula(field, typed, formulas))
+            elif isinstance(field, ProofField):
+                marks.append(self._proof(field, typed))
+            else:
+                marks.append(_all_or_nothing(field, typed, Outcome.FOR_TEACHER, "Your teacher marks this."))
+        return QuestionMarks(question, marks)
+
+    def _formula(self, field: FormulaField, typed: str, earlier: dict[str, tuple[FormulaField, Term]]) -> AnswerMark:
+        mark = self._formulas[field.column].mark(typed, _from_own_formulas(field, earlier))
+        if mark.formula is not None:
+            earlier[field.column.partition(" ")[2]] = field, mark.formula
+        return _all_or_nothing(field, typed, mark.outcome, mark.feedback)
+
+    def _proof(self, field: ProofField, typed: str) -> AnswerMark:
+        mark = self._proofs[field.column].mark(typed)
+        if mark.outcome is ProofOutcome.PROVED:
+            return _all_or_nothing(field, typed, Outcome.RIGHT, mark.feedback)
+        points = field.points * mark.share // _SMALLEST_PART * _SMALLEST_PART
+        return AnswerMark(
+            field, typed, Outcome.FOR_TEACHER if mark.needs_teacher else Outcome.WRONG, points, mark.feedback
+        )
+
+
+def _doubts_about_papers(students: Sequence[StudentMarks]) -> list[str]:
+    """Return a warning if so few numbers are right that the students were probably given other data."""
+    numbers = [each for student in students for each in student.answers if isinstance(each.field, NumberField)]
+    given = [each for each in numbers if each.outcome in (Outcome.RIGHT, Outcome.FOLLOWS, Outcome.WRONG)]
+    right = sum(each.outcome is Outcome.RIGHT for each in given)
+    if len(given) < _ENOUGH_NUMBERS or right >= _SUSPECT_SHARE * len(given):
+        return []
+    return [
+        f"only {right} of {len(given)} numbers are right; are --seed and --students or --variants as for `betahat key`?"
+    ]
+
+
+def grade(papers: Sequence[Paper], path: Path) -> ClassMarks:
+    """Return the marks of the answers in a file. Raises InputError if it cannot be read, or a row is no one's."""
+    answers = read_answers(path, [field.column for field in papers[0].fields])
+    submissions, marker = match_rows(answers, papers), ClassMarker(papers[0])
+    students = [marker.mark(each) for each in submissions]
+    present = {each.student for each in submissions}
+    roster = [paper.student for paper in papers if paper.student and not paper.student.is_numbered]
+    absent = [student for student in roster if student not in present]
+    return ClassMarks(students, absent, [*answers.warnings, *_doubts_about_papers(students)])

@@ -1,0 +1,103 @@
+"""Marks as data: those of one answer, one question and one student."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from fractions import Fraction
+
+from derivations.keys.fields import AnswerField
+from derivations.keys.paper import Paper, PosedQuestion
+from derivations.keys.roster import Student
+
+
+class Outcome(StrEnum):
+    """What became of one answer."""
+
+    RIGHT = "right"
+    # It is not the key's answer, but follows rightly from the student's own earlier ones.
+    FOLLOWS = "follows"
+    WRONG = "wrong"
+    BLANK = "blank"
+    FOR_TEACHER = "teacher"
+    # The file has no column for it, so the teacher marks it elsewhere.
+    NOT_COLLECTED = "not-collected"
+
+
+@dataclass(frozen=True)
+class AnswerMark:
+    """`points` are those given automatically. `typed` is the student's own text, which is never to be trusted."""
+
+    field: AnswerField
+    typed: str
+    outcome: Outcome
+    points: Fraction
+    feedback: str
+
+    @property
+    def pending(self) -> Fraction:
+        """The points that the teacher may still add."""
+        is_open = self.outcome in (Outcome.FOR_TEACHER, Outcome.NOT_COLLECTED)
+        return self.field.points - self.points if is_open else Fraction(0)
+
+
+def _total(points: Iterable[Fraction]) -> Fraction:
+    return sum(points, Fraction(0))
+
+
+@dataclass(frozen=True)
+class QuestionMarks:
+    """One student's marks on one question."""
+
+    question: PosedQuestion
+    answers: Sequence[AnswerMark]
+
+    @property
+    def points(self) -> Fraction:
+        """The points given automatically."""
+        return _total(answer.points for answer in self.answers)
+
+    @property
+    def pending(self) -> Fraction:
+        """The points that the teacher may still add."""
+        return _total(answer.pending for answer in self.answers)
+
+
+@dataclass(frozen=True)
+class StudentMarks:
+    """One student's marks on a whole paper."""
+
+    student: Student
+    paper: Paper
+    questions: Sequence[QuestionMarks]
+
+    @property
+    def points(self) -> Fraction:
+        """The points given automatically."""
+        return _total(question.points for question in self.questions)
+
+    @property
+    def pending(self) -> Fraction:
+        """The points that the teacher may still add."""
+        return _total(question.pending for question in self.questions)
+
+    @property
+    def answers(self) -> list[AnswerMark]:
+        """The marks of all the answers, in order."""
+        return [answer for question in self.questions for answer in question.answers]
+
+
+@dataclass(frozen=True)
+class ClassMarks:
+    """The marks of those who handed in answers, in the order of the file."""
+
+    students: Sequence[StudentMarks]
+    # Those on the roster who did not.
+    absent: Sequence[Student] = ()
+    # What the teacher should know about the file.
+    warnings: Sequence[str] = ()
+
+    @property
+    def for_teacher(self) -> list[tuple[StudentMarks, AnswerMark]]:
+        """The answers that a teacher must mark, question by question."""
+        by_field = zip(*[[(student, answer) for answer in student.answers] for student in self.students], strict=True)
+        return [pair for pairs in by_field for pair in pairs if pair[1].outcome is Outcome.FOR_TEACHER]

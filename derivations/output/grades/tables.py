@@ -1,0 +1,79 @@
+"""The marks of a class as rows of a gradebook, and as JSON."""
+
+import json
+from fractions import Fraction
+
+from derivations.keys import rounding
+from derivations.marking.marks import AnswerMark, ClassMarks, QuestionMarks, StudentMarks
+
+
+def points_text(points: Fraction) -> str:
+    """Return points to two decimals at most: 2, 1.5, 0.33."""
+    return rounding.as_typed(rounding.rounded(points, 2))
+
+
+def answer_name(answer: AnswerMark) -> str:
+    """Return the answer's column without its question's number: "slope" for "Q1 slope"."""
+    return answer.field.column.partition(" ")[2]
+
+
+def gradebook_rows(marks: ClassMarks) -> list[list[str]]:
+    """Return a header and a row for each student. One who handed in nothing has empty cells, which are not zeros."""
+    paper = marks.students[0].paper
+    questions = [f"Q{question.number}" for question in paper.questions]
+    rows = [["student", "id", *questions, "total", "out of", "still to mark"]]
+    for each in marks.students:
+        points = [*[question.points for question in each.questions], each.points, paper.points, each.pending]
+        rows.append([each.student.name, each.student.id, *map(points_text, points)])
+    for student in marks.absent:
+        rows.append([student.name, student.id, *["" for _ in questions], "", points_text(paper.points), ""])
+    has_ids = any(row[1] for row in rows[1:])
+    return rows if has_ids else [[row[0], *row[2:]] for row in rows]
+
+
+def _number(points: Fraction) -> int | float:
+    return int(points) if points.denominator == 1 else float(points)
+
+
+def _answer_as_json(answer: AnswerMark) -> dict[str, object]:
+    return {
+        "column": answer.field.column,
+        "outcome": answer.outcome,
+        "points": _number(answer.points),
+        "out_of": _number(answer.field.points),
+        "feedback": answer.feedback,
+    }
+
+
+def _question_as_json(marks: QuestionMarks) -> dict[str, object]:
+    named = [f"{answer_name(answer)}: {answer.feedback}" for answer in marks.answers]
+    return {
+        "number": marks.question.number,
+        "points": _number(marks.points),
+        "out_of": _number(marks.question.points),
+        "pending": _number(marks.pending),
+        "feedback": marks.answers[0].feedback if len(named) == 1 else "\n".join(named),
+        "answers": [_answer_as_json(answer) for answer in marks.answers],
+    }
+
+
+def _student_as_json(marks: StudentMarks) -> dict[str, object]:
+    return {
+        "student": marks.student.name,
+        "id": marks.student.id,
+        "total": _number(marks.points),
+        "out_of": _number(marks.paper.points),
+        "pending": _number(marks.pending),
+        "questions": [_question_as_json(question) for question in marks.questions],
+    }
+
+
+def as_json(marks: ClassMarks) -> str:
+    """Return the marks, the answers that the teacher must mark, and who handed in nothing."""
+    for_teacher = [
+        {"student": each.student.name, "column": answer.field.column, "answer": answer.typed, "reason": answer.feedback}
+        for each, answer in marks.for_teacher
+    ]
+    students = [_student_as_json(each) for each in marks.students]
+    absent = [student.name for student in marks.absent]
+    return json.dumps({"students": students, "for_teacher": for_teacher, "absent": absent}, indent=2)
