@@ -5,18 +5,19 @@ from dataclasses import replace
 from typing import Self
 
 from derivations import prover
-from derivations.steps.algebra.closed_forms import shortest_form
+from derivations.steps.algebra.closed_forms import shortest_form, with_share_shown
 from derivations.steps.algebra.context import RuleContext
-from derivations.steps.algebra.joining import SQUARING, with_square_shown
-from derivations.steps.derivation import ABOVE, Derivation, Lemma, Passage, Reason, Step
+from derivations.steps.algebra.joining import SQUARING, same_but_for, with_square_shown
+from derivations.steps.derivation import ABOVE, Derivation, Lemma, Passage, Reason, Step, listed
 from derivations.steps.search import LEAP, Search
+from derivations.steps.search.polishing import fits_a_slide, room_for
 from derivations.terms.notation import Notation
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.printing.names import without_indices
 from derivations.terms.setting import Assumption, Definition, Setting
 from derivations.terms.term import ZERO, Term, add, equal, node, sym
 
-_FIRST, _NEXT = ("First,",), ("Next,",)
+_FIRST, _NEXT, _LIKEWISE = ("First,",), ("Next,",), ("Likewise,",)
 
 
 class NotShownError(Exception):
@@ -30,6 +31,20 @@ class NotShownError(Exception):
 def _count(term: Term, names: Set[str]) -> int:
     """Return how often symbols with these names occur in the term."""
     return term.data in names if term.op == Op.SYM else sum(_count(arg, names) for arg in term.args)
+
+
+def _visible_definitions(reason: Reason, left: Term, right: Term) -> Reason:
+    """Return "definitions of a, b and c" without those that make no difference as the course writes the two lines."""
+    names = [part for part in reason if isinstance(part, Term)]
+    unseen = [
+        each
+        for each in names
+        if each.op == Op.SUM or (each.args and each in left.walk() and each in right.walk() and each.op == Op.SYM)
+    ]
+    kept = [each for each in names if each not in unseen]
+    if not unseen or not kept or not all(part in (", ", " and ") for part in reason[1:] if not isinstance(part, Term)):
+        return reason
+    return ("definitions of " if len(kept) > 1 else "definition of ", *listed((each,) for each in kept))
 
 
 def _is_algebra(step: Step, setting: Setting) -> bool:
@@ -62,7 +77,7 @@ class DerivationBuilder:
         self.statements: list[Term] = []
         self._passages: list[Passage] = []
         self._conditions: dict[Term, None] = {}
-        self._side_calculations: set[Lemma] = set()
+        self._side_calculations: list[Lemma] = []
         self._fitted = False
         self._used: list[RuleContext | Search] = [self.context]
 
@@ -151,20 +166,30 @@ class DerivationBuilder:
         """Add the side calculations that the steps cite, and return the words that then lead into the steps."""
         cited = [lemma for step in steps for lemma in step.lemmas if lemma.steps]
         for lemma in cited:
-            if lemma not in self._side_calculations:
-                self._side_calculations.add(lemma)
+            if not any(self.context.alike(lemma.statement, each.statement) for each in self._side_calculations):
+                self._side_calculations.append(lemma)
                 self._add_side_calculations((), lemma.steps, setting)
-                self.add_passage(
-                    _NEXT if self._passages and self._passages[-1].words in (_FIRST, _NEXT) else _FIRST,
-                    lemma.steps,
-                    setting,
-                )
+                self.add_passage(*self._side_calculation(lemma), setting)
         return words or (("Now",) if cited else ())
+
+    def _side_calculation(self, lemma: Lemma) -> tuple[Reason, Sequence[Step]]:
+        """Return its opening word and its steps; or one step, if it only repeats an earlier one in other letters."""
+        for earlier in self._side_calculations[: self._side_calculations.index(lemma)]:
+            if swaps := same_but_for(earlier, lemma, self.context):
+                return _LIKEWISE, [Step(lemma.steps[0].left, lemma.steps[-1].right, ("the same steps, with ", *swaps))]
+        follows = self._passages and self._passages[-1].words in (_FIRST, _NEXT, _LIKEWISE)
+        return _NEXT if follows else _FIRST, lemma.steps
 
     def find_steps(self, left: Term, right: Term, *, either_way: bool = False) -> list[Step]:
         """Return steps from left to right, not yet proved. With `either_way` they may run from right to left."""
         self.context.register(left, right)
+        self.context.claim(left, right)
         return self.search(left).steps(right, either_way)
+
+    def is_easy(self, equation: Term) -> bool:
+        """True if the search finds a few short steps between the two sides."""
+        steps = self.find_steps(*equation.args, either_way=True)
+        return fits_a_slide(steps, 2 * room_for(equation.args, self.context), self.context)
 
     def evaluate(self, expression: Term, words: Reason = ()) -> Term:
         """Do as `work_out` does, and record "expression = answer" as one of the results."""
@@ -175,12 +200,15 @@ class DerivationBuilder:
     def work_out(self, expression: Term, words: Reason = ()) -> Term:
         """Find the expression's closed form, add a passage that leads to it, and return it."""
         self.context.register(expression)
+        self.context.claim(expression)
         search = self.search(expression)
         answer = search.answer()
         if answer is None:
             self.check(equal(expression, expression))
             raise self.undecided(expression, "no closed form was found under these assumptions")
         steps = [] if self.context.alike(expression, answer) else search.steps_to_answer(answer)
+        if steps and not MOMENTS.isdisjoint(answer.ops):
+            steps[-1] = replace(steps[-1], right=with_share_shown(steps[-1].right, self.context))
         answer = steps[-1].right if steps else answer
         self._check_with_the_last_apart(equal(expression, answer))
         self.add_passage(
@@ -216,6 +244,8 @@ class DerivationBuilder:
             self.notation.written(step.right),
             self._worded(step.reason),
         )
+        if reason[:1] == ("definitions of ",):
+            reason = _visible_definitions(reason, left, right)
         if all(isinstance(part, str) for part in reason) and not step.follows:
             for name in sorted((left.names | right.names) - step.left.names - step.right.names):
                 meaning = self.setting.definitions.get(name)

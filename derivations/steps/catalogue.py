@@ -99,7 +99,7 @@ def _derived(name: str, notation: Notation) -> Derivation:
         return _written(ENTRIES[name], builder, notation)
 
 
-def _opening(position: int, hints: int) -> Reason:
+def opening(position: int, hints: int) -> Reason:
     """Return the word that leads into an entry's statement: "First," and "Next," for its hints, and then "Now"."""
     if not hints or position > hints:
         return ()
@@ -117,8 +117,8 @@ def _written(found: CatalogueEntry, builder: DerivationBuilder, notation: Notati
         optimise(builder, OptimisationProblem(term(goal.function), over, optimum, goal.maximise), statements)
     else:
         for at, statement in enumerate(statements):
-            opening = _opening(at, found.hints) if statement.op == Op.EQ else ()
-            derive_relation(builder, statement, found.signed_form and term(found.signed_form), opening)
+            words = opening(at, found.hints) if statement.op == Op.EQ else ()
+            derive_relation(builder, statement, found.signed_form and term(found.signed_form), words)
     if found.closing:
         builder.add_passage(tuple(term(part) if isinstance(part, Term) else part for part in found.closing))
     del builder.statements[: found.hints]

@@ -7,7 +7,7 @@ from derivations.kernel.work_limits import OutOfReachError, UndefinedError
 from derivations.steps.algebra.arranging import MOST_MONOMIALS, Arranger, is_parameter
 from derivations.steps.algebra.context import RuleContext
 from derivations.terms.operators import MOMENTS, Op
-from derivations.terms.term import Term, with_customary_indices
+from derivations.terms.term import Term, mul, with_customary_indices
 
 # What a symbol or a moment that is left in an answer adds to its length.
 _UNUSUAL = 6
@@ -74,6 +74,19 @@ def shortest_form(term: Term, context: RuleContext) -> Term:
     """Return the shorter of the term's best arrangement and, if it has unnamed sums, its closed form."""
     closed = closed_form(term, context) if has_raw_sums(term) else None
     return min(filter(None, [best_arrangement(term, context), closed]), key=context.size)
+
+
+def with_share_shown(term: Term, context: RuleContext) -> Term:
+    """Return β a / (a + b) as β times the share a / (a + b), and any other term as it is."""
+    whole = context.merged(context.product(term))
+    below = [pair for pair in whole.powers if pair[1] < 0]
+    if whole.word or len(below) != 1 or below[0][0].op != Op.ADD or below[0][1] != -1:
+        return term
+    for part in below[0][0].args:
+        rest = context.merged(context.product(term * below[0][0] / part), cancel=True)
+        if part.names and rest.powers and all(power > 0 and is_parameter(base) for base, power in rest.powers):
+            return mul(context.multiplied(rest), part / below[0][0]) if rest.scale > 0 else term
+    return term
 
 
 def has_raw_sums(term: Term) -> bool:

@@ -10,10 +10,11 @@ from typing import Any
 
 from derivations import prover
 from derivations.steps.algebra.arithmetic import Algebra
+from derivations.steps.algebra.residuals import as_residual
 from derivations.steps.derivation import ABOVE, Lemma, Reason
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.setting import Assumption, Kind, Setting
-from derivations.terms.term import ZERO, Term, equal, node, rename, sorted_by_key, substitute
+from derivations.terms.term import ZERO, Term, equal, node, rename, rewrite, sorted_by_key, substitute
 
 # A longer statement is cited by its number alone.
 _QUOTED = 16
@@ -46,6 +47,10 @@ class RuleContext(Algebra):
         self.side_calculation_size = 0
         # Whether a question speaks of the errors, so that the model's equation may be of use.
         self.has_errors = False
+        # The names that the questions use, and the sides of the claim, which no rule may simply assert.
+        self.question_names: frozenset[str] = frozenset()
+        self._claimed: frozenset[Term] = frozenset()
+        self.residual = cache(lambda name: as_residual(name, self, self.holds))
         sums = [
             meaning for meaning in setting.definitions.values() if meaning.body.op == Op.SUM and not meaning.head.args
         ]
@@ -73,11 +78,20 @@ class RuleContext(Algebra):
         for old, new in [(left, right), (right, left)] if both_ways else [(left, right)]:
             self._equations.setdefault((old.op, old.names), []).append((old, new, source))
 
+    def in_own_names(self, term: Term) -> Term:
+        """Return the term with each named sum written by the symbol that this setting defines for it, if any."""
+
+        def own(part: Term) -> Term:
+            name = self.named_sums.get(self.canonical(part.args[0])) if part.op == Op.NAMED else None
+            return name if name and name.op == Op.SYM else part
+
+        return rewrite(term, own) if Op.NAMED in term.ops else term
+
     def _learn_lemma(self, lemma: Lemma, new: Iterable[str] = ()) -> None:
         """File a lemma. A general one is filed for every choice of sequences, or for those that use a `new` one."""
         own = sorted(name for name in lemma.statement.names if "#" in name)
         if not new:
-            self._learn(lemma.statement, lemma)
+            self._learn(self.in_own_names(lemma.statement), lemma)
         if lemma.general:
             for others in product(sorted(self._sequences), repeat=len(own)):
                 if list(others) != own and (not new or not set(new).isdisjoint(others)):
@@ -85,6 +99,8 @@ class RuleContext(Algebra):
 
     def register(self, *terms: Term) -> None:
         """Take note of a question's sequences and named sums, so that the general lemmas apply to them too."""
+        self.question_names |= self.setting.names_used_by(*terms)
+        self._prefer_names()
         meanings = filter(None, map(self.setting.definitions.get, sorted(self.setting.names_used_by(*terms))))
         self.learn_names(*[meaning.body for meaning in meanings], *terms)
         equations = [fact for fact in self.setting.assumptions if fact.kind == "equation"]
@@ -95,6 +111,23 @@ class RuleContext(Algebra):
         self._sequences |= new
         for lemma in self.lemmas if new else []:
             self._learn_lemma(lemma, new)
+
+    def _prefer_names(self) -> None:
+        """Where one sum has two names, such as Syy and SST, use the one that the questions do."""
+        for name in sorted(self.question_names & self.setting.definitions.keys()):
+            meaning = self.setting.definitions[name]
+            old = self.named_sums.get(self.canonical(meaning.body)) if not meaning.head.args else None
+            if old and old.op == Op.SYM and old.data not in self.question_names:
+                self.named_sums[self.canonical(meaning.body)] = meaning.head
+
+    def claim(self, *sides: Term) -> None:
+        """Record the sides of the equation that is to be shown, so that no rule simply asserts it."""
+        self._claimed = frozenset(map(self.canonical, sides))
+        self.tried.clear()
+
+    def is_claimed(self, term: Term) -> bool:
+        """True if the term is a side of the equation that is to be shown."""
+        return self.canonical(term) in self._claimed
 
     def learn_names(self, *terms: Term) -> None:
         """Record each named sum in the terms, such as Sxz, so that a rule can give that sum its name."""
@@ -141,6 +174,12 @@ class RuleContext(Algebra):
                     found.append((value, self.citation(equal(old, new), cited)))
                     break
         return tuple(found)
+
+    def plain_equations(self) -> Iterator[tuple[Term, Term, Lemma | Assumption]]:
+        """Yield the two sides and the source of each constraint or lemma whose left side is a symbol or its power."""
+        for (op, _), equations in self._equations.items():
+            if op in (Op.SYM, Op.POW):
+                yield from equations
 
     def _given_the_regressors(self, source: Lemma | Assumption, conditions: tuple[Term, ...]) -> Lemma | None:
         """Return a lemma on fixed regressors as one conditional on them; None if the kernel does not prove that."""

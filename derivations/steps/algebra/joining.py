@@ -1,14 +1,13 @@
-"""Making lines read as one chain: the school algebra between two of them, and steps that are better joined or split."""
+"""Making lines read as one chain: steps that are better joined or split."""
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import product
+from itertools import permutations
 
 from derivations.steps.algebra.context import RuleContext
-from derivations.steps.algebra.products import is_deviation
-from derivations.steps.derivation import Lemma, Reason, Step
-from derivations.terms.operators import MOMENTS, Op
-from derivations.terms.term import Term, substitute
+from derivations.steps.derivation import Lemma, Reason, Step, listed
+from derivations.terms.operators import Op
+from derivations.terms.term import Term, rename, substitute
 
 CONSTANTS_OUT: Reason = ("constants come out of the sum",)
 SQUARING: tuple[Reason, Reason] = ("square it",), ("write it as a square",)
@@ -43,41 +42,16 @@ def with_square_shown(step: Step, context: RuleContext) -> Iterator[Step]:
     yield step
 
 
-def algebra_steps(one: Term, other: Term, context: RuleContext) -> list[Step]:
-    """Return up to two named steps of school algebra from one term to the other; none if they are alike."""
-    if context.alike(one, other):
-        return []
-
-    if other.op != Op.ADD and context.alike(one, context.expanded(other, lambda b: b in context.product(other).bases)):
-        return [Step(one, other, ("factor",))]
-
-    def opened(term: Term, deviations: bool, deep: bool = True) -> Term:
-        if deep and term.op in (Op.SUM, *MOMENTS):
-            return context.map_parts(term, lambda part: opened(part, deviations))
-        parts = context.summands(context.expanded(term, lambda b: deviations or not is_deviation(b)), not deviations)
-        inner = {
-            base: opened(base, deviations)
-            for part in parts
-            for base in part.bases
-            if deep and base.op in (Op.SUM, *MOMENTS)
-        }
-        return context.added(context.collected(context.summands(substitute(context.added(parts), inner))))
-
-    for deep, deviations in product((False, True), repeat=2):
-        middle, end = opened(one, deviations, deep), opened(other, deviations, deep)
-        if context.alike(middle, end):
-            break
-    if context.alike(middle, other):
-        return [Step(one, other, ("multiply out",) if context.size(other) >= context.size(one) else ("simplify",))]
-    fractions = len(context.summands(middle)) > len(context.summands(other)) and Op.DIV in middle.ops
-    gather: Reason = (
-        ("factor",) if context.alike(middle, end) else ("use a common denominator",) if fractions else ("simplify",)
-    )
-    if context.alike(middle, one):
-        return [Step(one, other, gather)]
-    if context.size(one) + context.size(other) < 24 or context.size(middle) > 2 * context.size(one):
-        factored = other.op == Op.MUL and any(arg.op == Op.ADD for arg in other.args)
-        shorter = "simplify" if context.size(other) < context.size(one) else "rearrange"
-        return [Step(one, other, ("collect terms and factor" if factored else shorter,))]
-    opening = "multiply out" if context.size(middle) >= context.size(one) else "simplify"
-    return [Step(one, middle, (opening,)), Step(middle, other, gather)]
+def same_but_for(one: Lemma, other: Lemma, context: RuleContext) -> Reason:
+    """Return words such as "x for y" if the other lemma's steps are the first's in other letters; else no words."""
+    gone, new = sorted(one.statement.names - other.statement.names), other.statement.names - one.statement.names
+    if len(one.steps) != len(other.steps) or not 0 < len(gone) == len(new) <= 4:
+        return ()
+    symbols = {part.data: part for each in (one, other) for part in each.statement.walk() if part.op == Op.SYM}
+    for order in permutations(sorted(new)):
+        names: dict[str, str] = dict(zip(gone, order, strict=True))
+        pairs = zip(one.steps, other.steps, strict=True)
+        if all(context.alike(rename(a.relation, names), b.relation) for a, b in pairs):
+            swaps = [name for name in gone if name not in context.setting.definitions] or gone
+            return listed((symbols[names[name]], " for ", symbols[name]) for name in swaps)
+    return ()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
@@ -96,3 +96,9 @@ def factor_order(base: Term) -> tuple[float, str]:
     if base.op in (Op.SYM, Op.NAMED) and not base.free and (base.op == Op.NAMED or not base.args):
         return (1, "") if name[0] == "~" else (4 if name[0].isupper() else 0.5 if name[0] < "u" else 2, name)
     return 6 if base.free else 5 if base.op == Op.ADD else 3, name.lower()
+
+
+def positive_first(parts: Sequence[Product]) -> list[Product]:
+    """Return the summands in their order, except that the sum starts with a positive one if there is one."""
+    first = next((at for at, part in enumerate(parts) if part.scale > 0), 0)
+    return [*parts[first : first + 1], *parts[:first], *parts[first + 1 :]]

@@ -4,15 +4,28 @@ A result may cite those before it, and each of its statements may cite the state
 """
 
 from derivations.steps.chapters.changes import CHANGES
+from derivations.steps.chapters.errors import IN_THE_ERRORS
 from derivations.steps.chapters.line import LINE
 from derivations.steps.chapters.matrices import MATRICES
 from derivations.steps.chapters.moments import MOMENTS_OF_ESTIMATES
+from derivations.steps.chapters.multiple import MULTIPLE
 from derivations.steps.chapters.normal_errors import NORMAL_ERRORS
 from derivations.steps.chapters.random_sample import RANDOM_SAMPLE
 from derivations.steps.chapters.sums import SUMS
 from derivations.steps.chapters.sums_of_squares import SUMS_OF_SQUARES
 
-CHAPTERS = (SUMS, LINE, MOMENTS_OF_ESTIMATES, SUMS_OF_SQUARES, CHANGES, NORMAL_ERRORS, RANDOM_SAMPLE, MATRICES)
+CHAPTERS = (
+    SUMS,
+    LINE,
+    MOMENTS_OF_ESTIMATES,
+    SUMS_OF_SQUARES,
+    IN_THE_ERRORS,
+    CHANGES,
+    MULTIPLE,
+    NORMAL_ERRORS,
+    RANDOM_SAMPLE,
+    MATRICES,
+)
 # Other names, each for one statement of a result: the result's name, and the statement's position in it.
 ALIASES = {
     "normal-equations": ("least-squares", 1),

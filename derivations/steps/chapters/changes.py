@@ -11,12 +11,12 @@ from derivations.terms.models import (
     i,
     intercept,
     k,
-    residual,
     slope,
     x,
+    x_bar,
     y,
 )
-from derivations.terms.term import equal, mean, sym
+from derivations.terms.term import N, equal, mean, sym
 
 z, v, q = (sym(letter + "_{#}", i) for letter in "zvq")
 z_bar, dv, dq = mean(z, i), v - mean(v, i), q - mean(q, i)
@@ -24,6 +24,7 @@ n_0, n_1, m_0, m_1 = sym("n_{0}"), sym("n_{1}"), sym("m_{0}"), sym("m_{1}")
 alpha, gamma, kappa, scale = sym(r"\alpha"), sym(r"\gamma"), sym(r"\kappa"), sym(r"\lambda")
 new_slope, new_intercept, beta_2 = sym("g_{1}"), sym("g_{0}"), sym(r"\beta_{2}")
 
+_GAP = sum_i(dx * dy) / (N * x_bar * (1 - x_bar))
 
 CHANGES = Chapter(
     "Changes to the data and to the model",
@@ -44,10 +45,17 @@ CHANGES = Chapter(
             hints=2,
         ),
         equalities(
+            "group-means",
+            "The difference of two groups' means is a multiple of a sum of products",
+            *(sum_i(x * y) / sum_i(x) - sum_i((1 - x) * y) / (N - sum_i(x)), _GAP),
+            *(sum_i(x * y) / sum_i(x) - sum_i((1 - x) * y) / sum_i(1 - x), _GAP),
+            about=("Where each ", x, " is 0 or 1, the two quotients are the means of the ones and of the zeros."),
+            general=True,
+        ),
+        equalities(
             "group-difference",
             "With a 0/1 regressor the slope is the difference of the group means",
-            *(y, intercept + slope * x + residual, m_1, intercept + slope),
-            *(sum_i((1 - x) * x), 0, sum_i((1 - x) * residual), 0, m_0, intercept, m_1 - m_0, slope),
+            *(Sxx, N * x_bar * (1 - x_bar), m_1 - m_0, slope),
             given=(
                 equal(x**2, x),
                 equal(n_1, sum_i(x)),
@@ -56,7 +64,7 @@ CHANGES = Chapter(
                 equal(m_0, sum_i((1 - x) * y) / n_0),
             ),
             about=("So ", n_0, " and ", n_1, " count the zeros and the ones, whose means are ", m_0, " and ", m_1, "."),
-            hints=5,
+            hints=1,
         ),
         equalities(
             "omitted-variable",

@@ -9,6 +9,7 @@ from derivations.terms.term import N, equal, node, sym
 X, Y, H, M, D, b, p = map(sym, ["X", "y", "H", "M", "D", "b", "p"])
 beta, estimate, errors, residuals = sym(r"\beta"), sym(r"\hat{\beta}"), sym(r"\varepsilon"), sym("e")
 inverse = (transpose(X) * X) ** -1
+Y_hat = sym(r"\hat{y}")
 rival = sym(r"\tilde{\beta}")
 
 
@@ -53,13 +54,19 @@ MATRICES = Chapter(
             "matrix-expected-sse",
             "The mean of the residual sum of squares in matrix form",
             *(
-                Y - X * estimate,
                 residuals,
+                Y - X * estimate,
                 residuals,
                 M * errors,
                 expectation(transpose(residuals) * residuals),
                 (N - p) * s2,
             ),
+        ),
+        equalities(
+            "matrix-orthogonality",
+            "The residuals are orthogonal to the regressors and to the fitted values",
+            *(transpose(X) * residuals, 0, transpose(Y_hat) * residuals, 0, Y, Y_hat + residuals),
+            *(transpose(X) * X * estimate, transpose(X) * Y),
         ),
         CatalogueEntry(
             "matrix-gauss-markov",

@@ -34,11 +34,7 @@ SUMS_OF_SQUARES = Chapter(
         equalities(
             "sse-shortcut",
             "The residual sum of squares from the sums alone",
-            SSE,
-            SST - SSR,
-            SSE,
-            Syy - Sxy**2 / Sxx,
-            hints=1,
+            *(SSE, Syy - Sxy**2 / Sxx),
         ),
         equalities(
             "r-squared",
@@ -46,6 +42,7 @@ SUMS_OF_SQUARES = Chapter(
             *(sym("R") ** 2, r**2),
             given=(equal(r, Sxy / node(Op.SQRT, Sxx * Syy)),),
         ),
+        equalities("unexplained-share", "The share that is not explained", sym("R") ** 2, 1 - SSE / SST),
         equalities("expected-sse", "The mean of the residual sum of squares", expectation(SSE), (N - 2) * s2),
         equalities("sigma-unbiased", "The estimate of the error variance is unbiased", expectation(sigma_hat**2), s2),
         equalities(

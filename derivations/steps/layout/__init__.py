@@ -18,6 +18,7 @@ _ACTIVITY = "Fill in each blank line. The reason beside it says what to do."
 _ALGEBRA = frozenset(
     {
         *("simplify", "rearrange", "reorder", "cancel", "factor", "multiply out", "use a common denominator"),
+        *("split the fraction", "expand the sum", "multiply and divide by the same factor"),
         *("collect terms", "collect terms and factor", "equal terms cancel", "add and subtract equal terms"),
         *("sum term by term", "sum term by term, and rearrange", "combine the sums"),
         *("constants come out of the sum", "constants go inside the sum"),

@@ -70,11 +70,12 @@ class Preamble:
     def model(self, derivations: Sequence[Derivation]) -> Iterator[Block]:
         """Yield the model's assumptions, if any of these derivations needs them.
 
-        For a single derivation, an equation that the user gave is listed among them.
+        A given equation that they all share is listed among them.
         """
-        first, alone = derivations[0], len(derivations) == 1
+        first = derivations[0]
         self._citations.derivation = first
-        facts = [f for f in first.setting.assumptions if f.origin != "given" or (alone and f.kind == "equation")]
+        shared = [f for f in first.setting.assumptions if all(f in each.setting.assumptions for each in derivations)]
+        facts = [f for f in first.setting.assumptions if f.origin != "given" or (f.kind == "equation" and f in shared)]
         facts = [fact for fact in facts if fact not in self._stated]
         if facts and any(map(_needs_model, derivations)):
             self._stated |= set(facts)

@@ -14,12 +14,14 @@ from derivations.steps import catalogue
 from derivations.steps.algebra.arithmetic import Algebra
 from derivations.steps.algebra.context import RuleContext, parts_of_moment
 from derivations.steps.builder import DerivationBuilder, NotShownError
-from derivations.steps.derivation import Derivation, EstimatorMoments, Lemma, listed
+from derivations.steps.derivation import Derivation, EstimatorMoments, listed
 from derivations.steps.optimisation.optimise import optimise
 from derivations.steps.optimisation.problem import OptimisationProblem
 from derivations.steps.questions.counterexamples import simplest_counterexample
+from derivations.steps.questions.lemmas import hints_for, usable_lemmas
 from derivations.steps.questions.remarks import letter_case_hint, remarks
 from derivations.steps.strategies.estimator import derive_estimator
+from derivations.steps.strategies.partialling import partial_out
 from derivations.steps.strategies.relations import derive_relation
 from derivations.terms.givens import assume
 from derivations.terms.notation import PRESETS, Notation
@@ -205,44 +207,6 @@ def _in_catalogue(claims: Sequence[Term], model: str, course: Notation) -> Deriv
     return None
 
 
-def _in_general_form(lemma: Lemma, setting: Setting, course: Notation) -> Lemma | None:
-    """Return the lemma without the letters that its entry defines for itself; None if it needs them."""
-    given = [course.term(relation).args for relation in catalogue.entry(lemma.source).given]
-    if any(left.data in setting.equations for left, _ in given):
-        return None
-    if len(given) == 1 and given[0][0].op == Op.SYM and given[0][0].args:
-        head, body = given[0]
-        lemma = replace(lemma, statement=rewrite(lemma.statement, lambda part: body if part is head else part))
-    own = frozenset().union(*[left.names for left, _ in given])
-    # Nor is a result about a parameter of any use in a model that lacks it.
-    foreign = (lemma.statement.names & lemma.home.fixed if lemma.home else frozenset()) - setting.names
-    return lemma if own.isdisjoint(lemma.statement.names) and not any("#" not in name for name in foreign) else None
-
-
-def _usable_lemmas(claims: Sequence[Term], setting: Setting, course: Notation) -> list[Lemma]:
-    """Return the catalogue's lemmas up to the result that is asked for, so that it is not cited as its own proof."""
-    context, usable, past_the_mean = RuleContext(setting), [], False
-    sides = [side for claim in claims for side in (claim.args if claim.op == Op.EQ else [claim])]
-    sides = [
-        side.with_args(parts_of_moment(side)[0])
-        if side.op in MOMENTS and not any(map(context.random_parts, parts_of_moment(side)[1]))
-        else side
-        for side in sides
-    ]
-    for lemma in catalogue.lemmas(course, bool(setting.shapes)):
-        entry = catalogue.entry(lemma.source)
-        left, right = (any(context.alike(side, end) for side in sides) for end in lemma.statement.args)
-        subject = lemma.statement.args[0]
-        if left and (right or len(sides) == 1 or subject.op != Op.SYM) and not entry.objective:
-            # A variance that is asked for besides may still cite what comes later, so long as that gives no mean.
-            if subject.op != Op.E or node(Op.VAR, *subject.args) not in sides:
-                break
-            past_the_mean = True
-        if (not past_the_mean or subject.op != Op.E) and (found := _in_general_form(lemma, setting, course)):
-            usable.append(found)
-    return usable
-
-
 def _written(
     title: str,
     claims: Sequence[Term],
@@ -252,7 +216,7 @@ def _written(
 ) -> Derivation:
     """Return the derivation that `write` builds, or one that holds the verdict if there is none."""
     try:
-        with DerivationBuilder(setting, course, _usable_lemmas(claims, setting, course)) as builder:
+        with DerivationBuilder(setting, course, usable_lemmas(claims, RuleContext(setting), course)) as builder:
             return builder.derivation(title, write(builder))
     except NotShownError as error:
         result = simplest_counterexample(error.result)
@@ -271,9 +235,15 @@ def _written(
 def _of_formula(claims: Sequence[Term], setting: Setting, course: Notation) -> Derivation:
     def write(builder: DerivationBuilder) -> Term | None:
         if claims[0].op not in RELATIONS:
+            partial_out(builder, claims[0])
             return builder.evaluate(claims[0])
         for claim in claims:
-            derive_relation(builder, claim)
+            hints = hints_for(claim, builder.context, course)
+            if hints and builder.is_easy(claim):
+                hints = []
+            for at, statement in enumerate([*hints, claim]):
+                derive_relation(builder, statement, words=catalogue.opening(at, len(hints)))
+            del builder.statements[-1 - len(hints) : -1]
         return None
 
     return _written("", claims, setting, course, write)

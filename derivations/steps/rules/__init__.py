@@ -13,7 +13,9 @@ from derivations.steps.rules import (
     logarithms,
     matrices,
     moments,
+    orthogonality,
     plan,
+    rearrangements,
     roots,
     side_calculations,
     substitutions,
@@ -27,14 +29,20 @@ from derivations.terms.term import Term
 # In a longer line than this, a part that takes several steps is worked out on its own.
 _CROWDED = 20
 ROUTINE = (
+    sums.cancel_a_sum,
     substitutions.known,
+    substitutions.known_difference,
     substitutions.stated_value,
-    substitutions.normal_equation,
+    orthogonality.normal_equation,
+    orthogonality.orthogonal,
+    orthogonality.own_response,
+    orthogonality.other_residual,
     calculus.differentiate,
     moments.model,
     moments.law,
     moments.different_observations,
     sums.simplify,
+    matrices.projection,
     matrices.transpose,
     matrices.shorten,
     substitutions.uncentre,
@@ -63,8 +71,11 @@ ROUTINE = (
     sums.whole_numbers,
     logarithms.logarithm,
     sums.split,
+    substitutions.known_product,
 )
-_WHILE_WAITING = tuple(substitutions.WHILE_WAITING.get(rule, rule) for rule in ROUTINE)
+_WHILE_WAITING = tuple(
+    substitutions.WHILE_WAITING.get(rule, rule) for rule in ROUTINE if rule is not substitutions.known_product
+)
 _FOR_MOMENTS = (
     sums.random_mean_to_sum,
     substitutions.recognise,
@@ -87,8 +98,8 @@ def _routine(term: Term, context: RuleContext) -> Sequence[Rule]:
     return _WHILE_WAITING if context.pending_moments(term) else ROUTINE
 
 
-def choices(term: Term, context: RuleContext, moments_first: bool) -> Iterator[Change]:
-    """Yield the changes among which a search must choose.
+def choices(term: Term, context: RuleContext, moments_first: bool, goal: Term | None = None) -> Iterator[Change]:
+    """Yield the changes among which a search must choose, on its way to the goal if it has one.
 
     With `moments_first`, the constants around a moment are left alone until the moment is taken.
     """
@@ -101,7 +112,9 @@ def choices(term: Term, context: RuleContext, moments_first: bool) -> Iterator[C
     rules += (
         [] if waiting else [sums.sum_to_mean, sums.mean_to_sum, sums.exchange, sums.recentre, sums.simplify_summand]
     )
-    rules += [] if waiting else [roots.one_root, roots.radicand, sums.term_by_term]
+    if not waiting:
+        rules += [roots.one_root, roots.radicand, sums.term_by_term, *orthogonality.decompositions(term, context)]
+        rules += rearrangements.rearrangements(term, goal, context) if goal else []
     return filter(None, (apply_everywhere(rule, term, context) for rule in rules))
 
 
@@ -113,9 +126,13 @@ def planned(term: Term, context: RuleContext) -> Iterator[Change]:
     ]
     # What is most of its line is worked out where it stands.
     roomy = context.size(term) <= _CROWDED or any(3 * context.size(part) > 2 * context.size(term) for part in parts)
-    known, *usual = _routine(term, context)
+    cancel, known, *usual = _routine(term, context)
     rules = chain(
-        [known], substitutions.from_above(term, context), [] if roomy else crowded, usual, plan.planned(term, context)
+        [cancel, known],
+        substitutions.from_above(term, context),
+        [] if roomy else crowded,
+        usual,
+        plan.planned(term, context),
     )
     return filter(None, (apply_everywhere(rule, term, context) for rule in rules))
 

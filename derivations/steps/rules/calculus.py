@@ -116,9 +116,23 @@ def differentiate(term: Term, context: RuleContext) -> Change | None:
     if variable.free:
         return None
     new = _derivative(body, variable, context)
-    chain = any(part.op == Op.ADD and depends(part, variable, context) for part in context.product(body).bases)
-    words = "differentiate term by term" if body.op == Op.ADD else "the chain rule" if chain else "differentiate"
-    return Change(new, (words,))
+    return Change(new, (_rule_of_calculus(body, variable, context),))
+
+
+def _rule_of_calculus(body: Term, variable: Term, context: RuleContext) -> str:
+    """Return the name of the outermost rule by which the body is differentiated."""
+    if body.op == Op.ADD:
+        return "differentiate term by term"
+    varying = [pair for pair in context.merged(context.product(body)).powers if depends(pair[0], variable, context)]
+    if len(varying) > 1:
+        is_quotient = len({power > 0 for _, power in varying}) > 1
+        return "the quotient rule" if is_quotient else "the product rule"
+    for base, power in varying:
+        if base.op == Op.ADD:
+            return "differentiate term by term" if power == 1 else "the chain rule"
+        if base.op in (Op.LOG, Op.EXP, Op.SQRT, Op.POW) and variable not in base.args:
+            return "the chain rule"
+    return "differentiate"
 
 
 def unfolding(variable: Term) -> Rule:

@@ -83,6 +83,31 @@ def shorten(term: Term, context: RuleContext) -> Change | None:
     return found and found._replace(term=context.multiplied(product._replace(word=()), found.term))
 
 
+def _is_projection(term: Term, context: RuleContext) -> bool:
+    """True for a symbol that a given defines as an orthogonal projection, such as Z(Z'Z)⁻¹Z'."""
+    meaning = context.setting.definitions.get(term.data) if term.op == Op.SYM else None
+    if meaning is None or meaning.origin != "given" or Op.POW not in meaning.body.ops or not context.is_matrix(term):
+        return False
+    rows, columns = context.dimensions(term)
+    return rows is columns and context.holds(equal(mul(node(Op.TRANSPOSE, term), term), term))
+
+
+@rule(Op.MUL, Op.TRANSPOSE)
+def projection(term: Term, context: RuleContext) -> Change | None:
+    """Write P' or P P as P, for a projection P. The question itself is never answered so."""
+    if context.is_claimed(term):
+        return None
+    if term.op == Op.TRANSPOSE:
+        inner = term.args[0]
+        return Change(inner, ("the projection ", inner, " is symmetric")) if _is_projection(inner, context) else None
+    product = context.product(term)
+    for at, (left, right) in enumerate(pairwise(product.word)):
+        if left is right and _is_projection(left, context):
+            shorter = product._replace(word=product.word[:at] + product.word[at + 1 :])
+            return Change(context.multiplied(shorter), ("the projection ", left, " is idempotent"))
+    return None
+
+
 @rule(Op.MUL)
 def complete_the_inverse(term: Term, context: RuleContext) -> Change | None:
     """Beside the inverse of A + B, write A as (A + B) - B, so that the inverse cancels."""

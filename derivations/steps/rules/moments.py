@@ -193,7 +193,7 @@ def model(term: Term, context: RuleContext) -> Change | None:
         context.added(context.multiplied(*part) for part in _random_summands(body, given, context)) for body in bodies
     ]
     words = " is a constant plus its error" if all(part.op == Op.SYM for part in noise) else " less its constant terms"
-    return Change(term.with_args([*noise, *given]), (facts[0].subjects[0], words, *facts))
+    return Change(covariance(noise[0], noise[-1], given, context), (facts[0].subjects[0], words, *facts))
 
 
 @rule(Op.E, Op.VAR)
@@ -256,6 +256,14 @@ def variance_of_a_sum(term: Term, context: RuleContext) -> Change | None:
     return Change(context.added([*variances, *crosses]), ("the variance of a sum",))
 
 
+def _why_centred(term: Term, given: Given, context: RuleContext) -> Reason:
+    """Return the lemma by which a term such as β̂₁ - β₁ has mean zero; an empty reason if there is none."""
+    match term:
+        case Term(Op.ADD, (first, Term(Op.NEG, (centre,)))):
+            return next((why for value, why in context.known_values(node(Op.E, first, *given)) if value is centre), ())
+    return ()
+
+
 @rule(Op.E)
 def second_moment(term: Term, context: RuleContext) -> Change | None:
     """Write E[ab] as Cov(a, b) + E[a] E[b]."""
@@ -265,6 +273,9 @@ def second_moment(term: Term, context: RuleContext) -> Change | None:
     if len(factors) != 2 or product.word or product.scale != 1 or any(power < 0 for _, power in product.powers):
         return None
     a, b = factors
+    for factor in (a, b) if a is not b else ():
+        if why := _why_centred(factor, given, context):
+            return Change(covariance(a, b, given, context), ("a covariance, since ", *why))
     new = context.added(
         [covariance(a, b, given, context), context.multiplied(node(Op.E, a, *given), node(Op.E, b, *given))]
     )
@@ -283,7 +294,9 @@ def product_moment(term: Term, context: RuleContext) -> Change | None:
     facts = context.assumptions_about(("mean",), context.setting.names_used_by(term))
     conditional = term.op == Op.COV and any(fact.given for fact in facts)
     higher = any(context.degree(side, given) > 1 for side in sides) and not any(fact.given for fact in facts)
-    if context.is_matrix(term) or not (conditional or higher or (given and not facts)):
+    # A constraint such as D² = D says something of the mean square.
+    squared = any(each.args[0] is context.multiplied(a, b) for each in context.setting.constraints)
+    if context.is_matrix(term) or not (conditional or higher or squared or (given and not facts)):
         return None
     means = context.multiplied(node(Op.E, a, *given), node(Op.E, b, *given))
     words = "the mean square less the squared mean" if a is b else "the mean product less the product of the means"

@@ -105,6 +105,8 @@ def _for_sums(term: Term, context: RuleContext) -> Iterator[Rule]:
     defined = [part for part in symbols if part.op == Op.SYM and part.data in context.setting.definitions]
     sequences = [part for part in defined if part.args]
     statistics = [part for part in defined if not part.args and not _is_basic(part, context)]
+    for bracket in places.get(Op.ADD, ()):
+        yield from substitutions.definitions_together(bracket, context)
     yield from (
         sums.term_by_term,
         sums.OPEN_ALL_BUT_DEVIATIONS,

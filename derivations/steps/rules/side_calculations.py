@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 
 from derivations.steps.algebra.closed_forms import best_arrangement, has_raw_sums
 from derivations.steps.algebra.context import RuleContext
-from derivations.steps.algebra.joining import algebra_steps, merge_steps
+from derivations.steps.algebra.joining import merge_steps
+from derivations.steps.algebra.school import algebra_steps
 from derivations.steps.derivation import ABOVE, Lemma, Step
 from derivations.steps.rules.change import Change, Rule, apply_everywhere, line_cost
 from derivations.terms.operators import MOMENTS, Op, Operator

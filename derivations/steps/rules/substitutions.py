@@ -7,27 +7,51 @@ from itertools import product
 from derivations.steps.algebra.closed_forms import closed_form
 from derivations.steps.algebra.context import RuleContext
 from derivations.steps.algebra.products import Product
-from derivations.steps.derivation import ABOVE, Lemma, Reason
+from derivations.steps.derivation import ABOVE, Lemma, Reason, listed
 from derivations.steps.rules.change import Change, Rule, combine_reasons, rule
 from derivations.steps.rules.sums import averaged
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.regression import coefficient_formula
-from derivations.terms.term import ZERO, Term, equal
+from derivations.terms.term import Term, equal
 
 _EVALUATED = (Op.SUM, Op.TRACE, Op.MEAN, Op.MUL, Op.POW, Op.TRANSPOSE, *MOMENTS)
+
+
+def _is_squared_name(term: Term, context: RuleContext) -> bool:
+    """True for a term such as R², which is a name in its own right: to replace it is a choice."""
+    meaning = context.setting.definitions.get(term.args[0].data) if term.op == Op.POW else None
+    return bool(meaning and meaning.body.op == Op.SQRT)
 
 
 @rule(*_EVALUATED)
 def known(term: Term, context: RuleContext) -> Change | None:
     """Replace a sum, a moment or a product by the value that a lemma or a constraint gives it."""
+    if _is_squared_name(term, context):
+        return None
+    for value, reason in context.known_values(term):
+        other_sums = term.op == Op.SUM and value.op in (Op.SUM, Op.ADD) and Op.SUM in value.ops
+        if not other_sums and not _is_longer_product(term, value, context):
+            return Change(value, reason)
+    return None
+
+
+def _is_longer_product(term: Term, value: Term, context: RuleContext) -> bool:
+    return term.op == Op.SUM and not term.free and value.op == Op.MUL and context.size(value) > context.size(term)
+
+
+@rule(Op.SUM)
+def known_product(term: Term, context: RuleContext) -> Change | None:
+    """Replace a sum by a longer product that a lemma gives. This comes last, since the sum may yet cancel."""
     return next(
-        (
-            Change(value, reason)
-            for value, reason in context.known_values(term)
-            if not (term.op == Op.SUM and value.op in (Op.SUM, Op.ADD) and Op.SUM in value.ops)
-        ),
-        None,
+        (Change(*each) for each in context.known_values(term) if _is_longer_product(term, each[0], context)), None
     )
+
+
+@rule(Op.ADD)
+def known_difference(term: Term, context: RuleContext) -> Change | None:
+    """Replace a bracket of sums by the shorter value that a lemma gives it."""
+    found = context.known_values(term) if Op.SUM in term.ops else ()
+    return next((Change(value, why) for value, why in found if context.size(value) < context.size(term)), None)
 
 
 @rule(*_EVALUATED)
@@ -35,20 +59,6 @@ def evaluate(term: Term, context: RuleContext) -> Change | None:
     """Do as `known` does, unless that would only give a sum its name."""
     found = known.apply(term, context)
     return found if found and (term.op != Op.SUM or found.term.op != Op.SYM) else None
-
-
-@rule(Op.SUM)
-def normal_equation(term: Term, context: RuleContext) -> Change | None:
-    """Replace by zero the sum of a fit's residuals times one of its several regressors."""
-    fits = [context.setting.definitions.get(name) for name in context.setting.names_used_by(term)]
-    columns = next((fit.body.args[4:] for fit in fits if fit and fit.body.op == Op.COEF), ())
-    if len(columns) < 3:
-        return None
-    residual, column, _ = context.product(term.args[0]).split_by(
-        lambda base: any(base.names == c.names for c in columns)
-    )
-    plain = [(base.op, power) for base, power in residual.powers] == [(Op.SYM, 1)] and len(column.powers) < 2
-    return Change(ZERO, ("a normal equation of the fit",)) if plain and context.holds(equal(term, ZERO)) else None
 
 
 @rule(Op.SYM)
@@ -72,15 +82,14 @@ def name_the_sum(term: Term, context: RuleContext) -> Change | None:
 
 
 def _unless_random(naming: Rule) -> Rule:
-    """Return the rule, changed so that it gives no name to a random sum. A moment needs the sum's terms."""
+    """Return the rule as it is used while a moment is pending: a random sum keeps its terms."""
 
     def apply(term: Term, context: RuleContext) -> Change | None:
         found = naming.apply(term, context)
-        return (
-            None
-            if found and term.op == Op.SUM and found.term.op in (Op.SYM, Op.NAMED) and context.random_parts(term)
-            else found
-        )
+        if found is None or term.op != Op.SUM:
+            return found
+        named = found.term.op in (Op.SYM, Op.NAMED) and context.random_parts(term)
+        return None if named else found
 
     return naming._replace(apply=apply)
 
@@ -158,7 +167,7 @@ def unfolded(term: Term, context: RuleContext) -> Change | None:
     body = context.with_powers(meaning.at(term.args))
     if body.op == Op.COEF:
         context.learn_names(formula := closed_form(body, context) or coefficient_formula(body))
-        return Change(formula, ("the least-squares formula",), penalty=2)
+        return Change(formula, ("the least-squares formula",), penalty=2 if len(body.args[4:]) < 3 else 6)
     if term.data in context.setting.definitions:
         name = meaning.head**2 if body.op == Op.SQRT else meaning.head
         return Change(body, ("definition of ", name))
@@ -201,14 +210,30 @@ _RANDOM_NAMES = _ALL_NAMES._replace(
 
 def opened(name: Term) -> Rule:
     """Return the rule that puts for a name such as Sxz what it stands for."""
-    return _bracket(name, name.args[0], ("definition of ", name))
+    return putting(name, name.args[0], ("definition of ", name))
 
 
 @lru_cache(maxsize=256)
-def _bracket(bracket: Term, value: Term, reason: Reason) -> Rule:
+def putting(bracket: Term, value: Term, reason: Reason) -> Rule:
     """Return the rule that replaces this one term by the value."""
     change = Change(value, reason)
     return Rule("bracket", frozenset({bracket.op}), lambda term, _: change if term is bracket else None, bracket.names)
+
+
+def definitions_together(bracket: Term, context: RuleContext) -> Iterator[Rule]:
+    """Yield the rule that puts in all the given definitions of numbers in a bracket, if it has several."""
+    used: list[Term] = []
+
+    def unfold(part: Term) -> Term | None:
+        meaning = context.setting.definitions.get(part.data) if part.op == Op.SYM and not part.args else None
+        if meaning is None or meaning.origin != "given" or meaning.body.op == Op.SQRT:
+            return None
+        used.append(part)
+        return context.replaced(meaning.body, unfold)
+
+    value = context.replaced(bracket, unfold) if not bracket.free else bracket
+    if len({*used} & {*bracket.walk()}) > 1:
+        yield putting(bracket, value, ("definitions of ", *listed((each,) for each in used)))
 
 
 def replacements(term: Term, context: RuleContext, only_random: bool, downwards: bool = False) -> Iterator[Rule]:
@@ -217,12 +242,20 @@ def replacements(term: Term, context: RuleContext, only_random: bool, downwards:
     `only_random` leaves fixed terms alone. `downwards` keeps only the rules that lead towards the data.
     """
     seen = set()
+    names = [(part, context.known_values(part)) for part in context.by_operator(term).get(Op.NAMED, ())]
+    if len(together := [putting(part, *values[0]) for part, values in names if values]) > 1 and not downwards:
+        yield at_once(*together)
     for part in context.subterms(term):
+        if _is_squared_name(part, context) and not (downwards or only_random):
+            yield from (putting(part, *found) for found in context.known_values(part))
         if part.op not in (Op.SYM, Op.NAMED, Op.ADD, Op.SUM) or (only_random and not _is_pending(part, context)):
             continue
         if part.op in (Op.ADD, Op.SUM):
-            yield from (_bracket(part, *found) for found in context.known_values(part) if not downwards)
+            yield from (putting(part, *found) for found in context.known_values(part) if not downwards)
+            if part.op == Op.ADD and not downwards:
+                yield from definitions_together(part, context)
         elif part.op == Op.NAMED:
+            yield from (putting(part, *found) for found in context.known_values(part) if not downwards)
             if _ALL_NAMES.name not in seen:
                 yield from [_RANDOM_NAMES] if only_random else [_RANDOM_NAMES, _ALL_NAMES]
             seen.add(_ALL_NAMES.name)
@@ -242,4 +275,4 @@ def from_above(term: Term, context: RuleContext) -> Iterator[Rule]:
     for part in [part for part in context.subterms(term) if part.op in (Op.SYM, Op.ADD)]:
         for choice, (value, reason) in enumerate(context.known_values(part)):
             if isinstance(reason[-1], Lemma) and reason[-1].source == ABOVE:
-                yield replacing(part.data, choice) if part.op == Op.SYM else _bracket(part, value, reason)
+                yield replacing(part.data, choice) if part.op == Op.SYM else putting(part, value, reason)

@@ -7,7 +7,8 @@ from itertools import permutations
 from derivations.steps.algebra.closed_forms import best_arrangement, closed_form
 from derivations.steps.algebra.context import RuleContext, parts_of_moment
 from derivations.steps.algebra.joining import CONSTANTS_OUT
-from derivations.steps.algebra.products import Product, is_deviation, is_full_sum
+from derivations.steps.algebra.products import Product, is_deviation, is_full_sum, positive_first
+from derivations.steps.algebra.school import name_of_collecting
 from derivations.steps.derivation import Reason
 from derivations.steps.rules.change import Change, Rule, rule
 from derivations.terms.operators import MOMENTS, Op
@@ -32,7 +33,7 @@ def averaged(term: Term, context: RuleContext) -> Term:
             return body if body is ONE else averaged(term.with_args([body, *term.args[1:]]), context)
         return term.with_args([body, *term.args[1:]])
 
-    return linear(term, context, over)
+    return context.added(context.collected(context.summands(linear(term, context, over), False)))
 
 
 @rule(Op.SUM)
@@ -292,10 +293,18 @@ def simplify(term: Term, context: RuleContext) -> Change | None:
         parts = context.summands(term, whole_deviations and not is_deviation(term))
         collected = context.collected(parts)
         if len(collected) < len(parts):
-            gone = len(parts) - len(collected) > 1 and all(part in parts for part in collected)
-            reason = ("equal terms cancel",) if gone else ("collect terms",)
-            return Change(context.added(_paired(collected, context)), reason, ("add and subtract equal terms",))
+            reason = name_of_collecting(parts, collected, context)
+            return Change(
+                context.added(positive_first(_paired(collected, context))), reason, ("add and subtract equal terms",)
+            )
     return None
+
+
+@rule(Op.MUL, Op.DIV)
+def cancel_a_sum(term: Term, context: RuleContext) -> Change | None:
+    """Cancel a sum that stands above and below the line, before any lemma replaces it."""
+    sums = [(context.canonical(base), power > 0) for base, power in context.product(term).powers if base.op == Op.SUM]
+    return simplify.apply(term, context) if any((key, not above) in sums for key, above in sums) else None
 
 
 def opening(opens: Callable[[Term], bool]) -> Rule:

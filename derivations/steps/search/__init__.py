@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 from heapq import heappop, heappush
-from itertools import count, pairwise
+from itertools import count
 
 from derivations import prover
 from derivations.steps import rules
 from derivations.steps.algebra.closed_forms import best_arrangement, closed_form, has_raw_sums
 from derivations.steps.algebra.context import RuleContext
-from derivations.steps.algebra.joining import algebra_steps, merge_steps
 from derivations.steps.derivation import Reason, Step
 from derivations.steps.rules.change import Change, line_cost
 from derivations.steps.rules.side_calculations import LONGEST_LINE, MOST_LINES, NextSteps, follow_greedily
+from derivations.steps.search.chains import SearchNode, best_chain, joined
 from derivations.steps.search.estimates import RemainingWork, answer_quality
+from derivations.steps.search.polishing import room_for
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.setting import Setting
 from derivations.terms.term import Term, equal
@@ -24,29 +23,16 @@ from derivations.terms.term import Term, equal
 # Work is counted in short lines looked at: before the plan is followed, for a better way, and if the plan fails.
 _FIRST_BUDGET, _SECOND_BUDGET, _LAST_BUDGET = 30, 70, 120
 # How long to look for a shorter derivation than one found, by the square of its cost; and the size of a short line.
-_PATIENCE, _MOST_PATIENCE, _SHORT = 0.2, 40, 24
+_PATIENCE, _MOST_PATIENCE, _SHORT = 1.0, 250, 24
+# How many of the best meetings are written out and compared, if they cost nearly as little as the best.
+_CHAINS_COMPARED, _NEARLY = 6, 2.5
 # Steps read upwards are harder to follow. A derivation that costs less than _NEAT is not compared with the plan's.
 _UPWARDS, _NEAT = 1.25, 9
+# The cost of each sign by which a line is longer than a slide has room for.
+_TOO_LONG = 0.06
+_DETOUR = 1.5
 _OPAQUE = MOMENTS | {Op.SUM, Op.PROD, Op.DIFF}
 LEAP: Reason = ("proved in one step; no smaller steps were found",)
-
-
-@dataclass(frozen=True, eq=False)
-class SearchNode:
-    """One line reached from the start (`forward`) or from the goal, with its cost and the change that made it."""
-
-    term: Term
-    forward: bool
-    cost: float = 0
-    above: SearchNode | None = None
-    change: Change | None = None
-
-    def history(self) -> Iterator[SearchNode]:
-        """Yield this line and those that led to it, the latest first."""
-        line: SearchNode | None = self
-        while line:
-            yield line
-            line = line.above
 
 
 class Search:
@@ -61,6 +47,11 @@ class Search:
         # The lines at which routine ran out, and whether each could be the answer.
         self._finished: dict[Term, bool] = {}
         self._best: tuple[float, SearchNode, SearchNode] | None = None
+        # Each pair of lines, one from either end, that differ by school algebra alone, with its cost.
+        self._meetings: list[tuple[float, SearchNode, SearchNode]] = []
+        # What each end is making for.
+        self._ends: dict[bool, Term | None] = {True: None, False: start}
+        self._room = room_for([start], context)
         self._moments_first = True
         self._remaining = {end: RemainingWork(context) for end in (True, False)}
         self._quality = cache(lambda answer: answer_quality(answer, context))
@@ -119,7 +110,7 @@ class Search:
         if aimed and answer is not closed:
             self._lines = {key: line for key, line in self._lines.items() if line.forward}
             self._by_value = {key: lines for key, lines in self._by_value.items() if key[0]}
-            self._last_resort_tried = False
+            self._last_resort_tried, self._meetings = False, []
             self._waiting, self._best = sorted(entry for entry in self._waiting if entry[2].forward), None
         return answer
 
@@ -181,27 +172,17 @@ class Search:
             if not self._best:
                 self._follow_plan(line, rules.towards_raw_sums)
         if self._best:
-            _, down, up = self._best
-            # A short term that grows into a long one by algebra alone is a conjuring trick.
-            conjured = not down.above and self._context.size(up.term) > self._context.size(down.term) + _SHORT / 2
-            if either_way and (conjured or up.cost > max(2 * _UPWARDS * down.cost, _NEAT)):
-                down, up, start, goal = up, down, end, self._start
-            middle = algebra_steps(down.term, up.term, self._context)
-        elif across := self._by_roots():
+            meetings = sorted(self._meetings, key=lambda meeting: meeting[0])[:_CHAINS_COMPARED]
+            near = [(down, up) for cost, down, up in meetings if cost <= self._best[0] + _NEARLY]
+            return best_chain(near, either_way, self._context)
+        if circular := self._back_at_the_start(goal):
+            solved = Step(self._start, goal, ("solve for ", self._start), follows=True)
+            return [*joined(circular, [], SearchNode(circular.term, forward=False)), solved]
+        if across := self._by_roots():
             down, up = across
-            middle = [Step(down.term, up.term, ("the laws of roots and powers",))]
-        else:
-            down = self._furthest()
-            up, middle = SearchNode(goal, forward=False), [Step(down.term, goal, LEAP, leap=True)]
-        steps = [Step(b.term, a.term, a.change.reason) for a, b in pairwise(down.history()) if a.change][::-1] + middle
-        rising = [
-            Step(a.term, b.term, a.change.backward or a.change.reason) for a, b in pairwise(up.history()) if a.change
-        ]
-        if not middle and steps:
-            steps[-1] = Step(steps[-1].left, up.term, steps[-1].reason)
-        elif not middle:
-            rising[:1] = [Step(start.term, *((rising[0].right, rising[0].reason) if rising else (goal, ("reorder",))))]
-        return merge_steps(steps + rising)
+            return joined(down, [Step(down.term, up.term, ("the laws of roots and powers",))], up)
+        down = self._furthest()
+        return joined(down, [Step(down.term, goal, LEAP, leap=True)], end)
 
     def steps_to_answer(self, answer: Term) -> list[Step]:
         """Return the steps to the answer, ending early at any line that turns out to be far shorter."""
@@ -210,6 +191,18 @@ class Search:
         ranks = [self._rank(step.right) for step in steps]
         better = [at for at, rank in enumerate(ranks) if rank <= (settled, size * 0.6) and steps[at].right.op != Op.SYM]
         return steps[: min(better, key=lambda at: (ranks[at], -at)) + 1] if better and size > 20 else steps
+
+    def _back_at_the_start(self, goal: Term) -> SearchNode | None:
+        """Return a line with the start in it again, as ρ² Var(u) + σ² for Var(u), whose solution is the goal."""
+        context, start = self._context, self._start
+
+        def is_solution(line: SearchNode, value: Term) -> bool:
+            return context.fingerprint(context.replaced(line.term, {start: value}.get)) == context.fingerprint(value)
+
+        lines = [line for line in self._lines.values() if line.forward and start in context.subterms(line.term)]
+        # A line that any value solves says nothing.
+        lines = [line for line in lines if is_solution(line, goal) and not is_solution(line, goal + 1)]
+        return min(lines, key=lambda line: line.cost, default=None)
 
     def _by_roots(self) -> tuple[SearchNode, SearchNode] | None:
         """Two short lines, one from each end, that are equal whatever positive numbers their symbols are."""
@@ -233,6 +226,7 @@ class Search:
     def _aim(self, goal: Term) -> None:
         """Set the goal, and start to work back from it."""
         self._context.learn_names(goal)
+        self._ends[True], self._room = goal, room_for([self._start, goal], self._context)
         self._remaining = {True: RemainingWork(self._context, goal), False: RemainingWork(self._context, self._start)}
         self._moments_first = MOMENTS.isdisjoint(goal.ops) or MOMENTS.isdisjoint(self._start.ops)
         self._settled[False] = not self._moments_first
@@ -256,7 +250,7 @@ class Search:
                 continue
             if self._best and line.cost + max(2, 1 + self._guess(line)) >= self._best[0]:
                 continue
-            for change in rules.choices(line.term, self._context, self._moments_first):
+            for change in rules.choices(line.term, self._context, self._moments_first, self._ends[line.forward]):
                 self._follow(self._after(line, change))
             while early and (all(self._settled.values()) or not self._waiting):
                 heappush(self._waiting, early.pop())
@@ -291,10 +285,17 @@ class Search:
         self._finished[line.term] = self._finished.get(line.term) or (line.forward and line.above is not None)
 
     def _after(self, line: SearchNode, change: Change) -> SearchNode:
-        cost = (change.penalty + change.work + line_cost(change.term, self._context)) * (
-            1 if line.forward else _UPWARDS
-        )
+        too_long = _TOO_LONG * max(0, self._context.size(change.term) - self._room)
+        cost = change.penalty + change.work + line_cost(change.term, self._context) + too_long
+        cost += _DETOUR if self._loses_a_name(line, change) else 0
+        cost *= 1 if line.forward else _UPWARDS
         return SearchNode(change.term, line.forward, line.cost + cost, line, change)
+
+    def _loses_a_name(self, line: SearchNode, change: Change) -> bool:
+        """True if the change writes out a defined number that the other end has, and so will have to be undone."""
+        end, definitions = self._ends[line.forward], self._context.setting.definitions
+        lost = (line.term.names - change.term.names) & end.names if end else frozenset()
+        return any(name in definitions and not name.slots for name in lost)
 
     def _follow(self, line: SearchNode) -> None:
         """Record the line, and carry on from it for as long as the next step is routine."""
@@ -327,9 +328,11 @@ class Search:
         for other in self._by_value.get((not line.forward, value), []):
             cost = line.cost + other.cost
             if not context.alike(line.term, other.term):
-                cost += 1.3 + ((context.size(line.term) + context.size(other.term)) / 20) ** 2
+                cost += 1.3 + ((context.size(line.term) + context.size(other.term)) / 24) ** 2
+            meeting = (cost, line, other) if line.forward else (cost, other, line)
+            self._meetings.append(meeting)
             if self._best is None or cost < self._best[0]:
-                self._best = (cost, line, other) if line.forward else (cost, other, line)
+                self._best = meeting
         return True
 
     def _guess(self, line: SearchNode) -> float:

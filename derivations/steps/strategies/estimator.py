@@ -6,12 +6,14 @@ from derivations.kernel.work_limits import OutOfReachError
 from derivations.steps.algebra.arranging import Arranger
 from derivations.steps.algebra.closed_forms import best_arrangement, closed_form
 from derivations.steps.algebra.context import RuleContext
-from derivations.steps.algebra.joining import algebra_steps, merge_steps
+from derivations.steps.algebra.joining import merge_steps
 from derivations.steps.algebra.products import Product, is_full_sum
+from derivations.steps.algebra.school import algebra_steps
 from derivations.steps.builder import DerivationBuilder, NotShownError
 from derivations.steps.derivation import ABOVE, EstimatorMoments, Lemma, Reason, Step, listed
 from derivations.steps.rules import apply_until_done, matrices, steps_to_weight_sums, sums
 from derivations.steps.rules.change import combine_reasons
+from derivations.steps.strategies.partialling import partial_out
 from derivations.terms.operators import MOMENTS, Op, Operator
 from derivations.terms.printing.names import accented
 from derivations.terms.term import ONE, ZERO, Term, equal, fresh_index, node, substitute, sym, total
@@ -37,6 +39,7 @@ def derive_estimator(builder: DerivationBuilder, estimator: Term, target: Term |
         builder.add_passage(("Call the estimator ", equal(estimator, body), "."))
     else:
         builder.add_passage(("The estimator is ", estimator, "."))
+    partial_out(builder, node(Op.E, estimator))
     data, named = _data(builder, estimator), target is not None
     weight = data and _weight(builder, estimator, data)
     linear = data and weight and _as_weighted_sum(builder, estimator, data, weight)

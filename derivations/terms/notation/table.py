@@ -10,6 +10,7 @@ from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.printing import DEFAULT_STYLE, PrintStyle
 from derivations.terms.printing.names import accented, without_indices
 from derivations.terms.setting import Assumption, Definition, Setting
+from derivations.terms.symbol import symbol
 from derivations.terms.term import Term, index, mean, rename, rewrite, sym
 
 # Each role, with the name that it has in the built-in models and the catalogue.
@@ -74,12 +75,21 @@ class Notation:
         names = {ROLES[role]: name for role, name in self.symbols.items() if role in ROLES and name}
         names |= {without_indices(ROLES[role]): without_indices(self.symbol(role)) for role in _VECTORS}
         names |= {name: name for name in ROLES.values() if name not in names}
+        names |= self._names_of_a_second_regressor()
         # The trial values b_0 and b_1 are numbered as the coefficients are.
         if self.symbol("slope") == r"\beta_{2}" and not {"b_{1}", "b_{2}"} & set(names.values()):
             names |= {"b_{0}": "b_{1}", "b_{1}": "b_{2}"}
         taken = [*names.values(), *filter(None, self.symbols.values())]
         names |= {name: accented(name, r"\tilde") for name in taken if name not in (*names, *_APART)}
         return {old: new for old, new in names.items() if old != new}
+
+    def _names_of_a_second_regressor(self) -> dict[str, str]:
+        """Return names for two numbered regressors and the second's estimate, after those of the first."""
+        regressor, estimate = symbol(self.symbol("regressor")), symbol(self.symbol("slope_estimate"))
+        names = {f"x_{{#{number}}}": regressor.replace("#", f"#{number}") for number in (1, 2)}
+        if estimate.below.isdigit():
+            names[r"\hat{\beta}_{2}"] = estimate.replace(f"_{{{estimate.below}}}", f"_{{{int(estimate.below) + 1}}}")
+        return names
 
     def symbol(self, role: str) -> str:
         """Return this notation's name for a role such as "slope"."""

@@ -1,0 +1,277 @@
+"""The school algebra between two equal terms, in steps that each change one subterm in one named way."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from heapq import heappop, heappush
+from itertools import count, permutations, product
+from math import gcd, lcm
+from typing import NamedTuple
+
+from derivations.steps.algebra.arithmetic import Algebra
+from derivations.steps.algebra.products import Product, is_deviation, positive_first
+from derivations.steps.derivation import Reason, Step
+from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.term import ONE, Term, substitute
+
+MULTIPLY_OUT: Reason = ("multiply out",)
+FACTOR: Reason = ("factor",)
+CANCEL: Reason = ("cancel",)
+COLLECT: Reason = ("collect terms",)
+EQUAL_TERMS: Reason = ("equal terms cancel",)
+COMMON_DENOMINATOR: Reason = ("use a common denominator",)
+SPLIT_FRACTION: Reason = ("split the fraction",)
+ADD_AND_SUBTRACT: Reason = ("add and subtract equal terms",)
+TURN_BRACKET: Reason = ("change the sign of the bracket",)
+# The reasons of steps that could not be broken into named ones.
+VAGUE: tuple[Reason, ...] = (
+    ("simplify",),
+    ("rearrange",),
+    ("collect terms and factor",),
+    ("put over one denominator and simplify",),
+)
+# The most terms that are tried on the way, the most steps from either end, and the longest term that is worked on.
+_MOST_TRIED, _MOST_STEPS, _LONGEST = 30, 3, 70
+_MOST_USUAL = 5
+
+
+class Move(NamedTuple):
+    """A term that one piece of algebra gives, the name of that piece, and its name when read backwards."""
+
+    term: Term
+    reason: Reason
+    backward: Reason
+
+
+Path = tuple[Move, ...]
+
+
+def _powers(part: Product, algebra: Algebra) -> dict[Term, tuple[Term, int]]:
+    """Return each base of a product with its power, after cancelling, by the base's canonical key."""
+    return {algebra.canonical(base): (base, power) for base, power in algebra.merged(part, cancel=True).powers}
+
+
+def _divided(parts: list[Product], divisor: Product, algebra: Algebra) -> Term:
+    return algebra.added(algebra.merged(part.times(divisor.to_power(-1)), cancel=True) for part in parts)
+
+
+def _over_common_denominator(parts: list[Product], algebra: Algebra) -> Iterator[Move]:
+    lowest: dict[Term, tuple[Term, int]] = {}
+    for part in parts:
+        for key, (base, power) in _powers(part, algebra).items():
+            if power < lowest.get(key, (base, 0))[1]:
+                lowest[key] = base, power
+    shared = Product(Fraction(1, lcm(*[part.scale.denominator for part in parts])), tuple(lowest.values()))
+    if shared != Product():
+        yield Move(algebra.multiplied(_divided(parts, shared, algebra), shared), COMMON_DENOMINATOR, SPLIT_FRACTION)
+
+
+def _with_common_factor_out(parts: list[Product], algebra: Algebra) -> Iterator[Move]:
+    first, *rest = [_powers(part, algebra) for part in parts]
+    powers = [
+        (base, min([power, *[other[key][1] for other in rest]], key=abs))
+        for key, (base, power) in first.items()
+        if all(key in other and other[key][1] * power > 0 for other in rest)
+    ]
+    shared = Product(gcd(*[part.scale.numerator for part in parts]), tuple(powers))
+    if shared.scale != 1 or any(power > 0 for _, power in powers):
+        yield Move(algebra.multiplied(shared, _divided(parts, shared, algebra)), FACTOR, MULTIPLY_OUT)
+
+
+def name_of_collecting(parts: Sequence[Product], collected: Sequence[Product], algebra: Algebra) -> Reason:
+    """Return the name of the step that turns these summands into the fewer ones that `Algebra.collected` gave."""
+    if len(parts) - len(collected) > 1 and all(part in parts for part in collected):
+        return EQUAL_TERMS
+    cancels = any(algebra.merged(part) != algebra.merged(part, cancel=True) for part in parts)
+    return ("cancel, and collect terms",) if cancels else COLLECT
+
+
+def _is_one_fraction(part: Product) -> bool:
+    """True for a multiple of a fraction whose numerator is one bracket, as in (a + b) / c."""
+    above = [pair for pair in part.powers if pair[1] > 0]
+    return len(above) < len(part.powers) and [(base.op, power) for base, power in above] == [(Op.ADD, 1)]
+
+
+def _moves_of_sum(term: Term, algebra: Algebra) -> Iterator[Move]:
+    parts = list(algebra.summands(term))
+    for split in (parts, list(algebra.summands(term, False))):
+        if len(collected := algebra.collected(split)) < len(split):
+            reason = name_of_collecting(split, collected, algebra)
+            backward = ADD_AND_SUBTRACT if reason == EQUAL_TERMS else ("split a term",)
+            yield Move(algebra.added(positive_first(collected)), reason, backward)
+            return
+    if len(parts) > 1 and not algebra.is_matrix(term):
+        yield from _over_common_denominator(parts, algebra)
+        yield from _with_common_factor_out(parts, algebra)
+    for opens in (lambda base: not is_deviation(base), lambda _: True):
+        pieces = [piece for part in parts for piece in algebra.multiplied_out(part, opens)]
+        if len(pieces) > len(parts):
+            changed = [part for part in parts if len(algebra.multiplied_out(part, opens)) > 1]
+            names = (
+                (SPLIT_FRACTION, COMMON_DENOMINATOR) if all(map(_is_one_fraction, changed)) else (MULTIPLY_OUT, FACTOR)
+            )
+            yield Move(algebra.added(algebra.merged(piece, cancel=True) for piece in pieces), *names)
+
+
+def _moves_of_product(term: Term, algebra: Algebra) -> Iterator[Move]:
+    whole = algebra.merged(algebra.product(term))
+    if (cancelled := algebra.merged(whole, cancel=True)) != whole:
+        yield Move(algebra.multiplied(cancelled), CANCEL, ("multiply and divide by the same factor",))
+        return
+    for (base, power), (other, times) in permutations(whole.powers, 2):
+        if power > 0 > times and base.op == Op.ADD and algebra.fingerprint(base) == algebra.fingerprint(-other):
+            turned = tuple((other if each is base else each, exponent) for each, exponent in whole.powers)
+            changed = algebra.multiplied(Product(whole.scale * (-1) ** power, turned))
+            yield Move(changed, TURN_BRACKET, TURN_BRACKET)
+    above = whole._replace(powers=tuple(pair for pair in whole.powers if pair[1] > 0))
+    below = Product(powers=tuple(pair for pair in whole.powers if pair[1] < 0))
+    brackets = [base for base in above.bases if base.op == Op.ADD]
+    for chosen in [brackets, *([each] for each in brackets if len(brackets) > 1)] if brackets else []:
+        pieces = algebra.multiplied_out(above, chosen.__contains__)
+        opened = algebra.added(algebra.merged(piece, cancel=True) for piece in pieces)
+        yield Move(algebra.multiplied(opened, below) if below.powers else opened, MULTIPLY_OUT, FACTOR)
+        if below.powers and len(chosen) == 1:
+            apart = _divided(pieces, below.to_power(-1), algebra)
+            alone = _is_one_fraction(whole)
+            yield Move(apart, *((SPLIT_FRACTION, COMMON_DENOMINATOR) if alone else (MULTIPLY_OUT, FACTOR)))
+    for base, power in below.powers:
+        if base.op == Op.ADD and power == -1:
+            # A factor of the denominator goes into its bracket, as in Sxx (1 - Sxy²/(Sxx Syy)).
+            others = Product(powers=tuple((each, -times) for each, times in below.powers if each is not base))
+            opened = _divided(list(algebra.summands(base)), others.to_power(-1), algebra)
+            if others.powers:
+                yield Move(algebra.multiplied(above, ONE / opened), MULTIPLY_OUT, FACTOR)
+
+
+def moves(term: Term, algebra: Algebra) -> Iterator[Move]:
+    """Yield the term with one piece of algebra done to one of its subterms, the smallest subterms first."""
+    inside_products = {
+        arg for part in algebra.subterms(term) if part.op in (Op.MUL, Op.DIV, Op.NEG) for arg in part.args
+    }
+    for part in reversed(algebra.subterms(term)):
+        if part.op == Op.ADD and not is_deviation(part):
+            found = _moves_of_sum(part, algebra)
+        elif part.op in (Op.MUL, Op.DIV, Op.POW, Op.NEG) and (part.op == Op.POW or part not in inside_products):
+            found = _moves_of_product(part, algebra)
+        else:
+            continue
+        for move in found:
+            whole = algebra.replaced(term, {part: move.term}.get)
+            # A factor n that comes out may cancel unseen, and then the step is not a factoring.
+            if move.reason != FACTOR or any(each.op == Op.ADD for each in algebra.subterms(whole)[1:]):
+                yield move._replace(term=whole)
+
+
+def _path_cost(path: Path, forward: bool, algebra: Algebra) -> float:
+    """Return the cost of some moves. To undo a cancellation costs more, since a reader cannot see it coming."""
+    undone = 0 if forward else sum(move.reason in (CANCEL, COLLECT, EQUAL_TERMS) for move in path)
+    return (
+        sum(1 + 0.03 * algebra.size(move.term) + 0.1 * (move.reason == COMMON_DENOMINATOR) for move in path)
+        + 0.7 * undone
+    )
+
+
+def _usual_move(term: Term, algebra: Algebra) -> Move | None:
+    """Return the next move towards one fraction, with its denominator in factors and its numerator multiplied out."""
+
+    def divisors(each: Term) -> list[Term]:
+        parts = algebra.summands(each)
+        return [base for part in parts for base, power in part.powers if power < 0 and base.op == Op.ADD]
+
+    found, below = list(moves(term, algebra)), divisors(term)
+    tidying = [
+        move for move in found if move.backward not in (FACTOR, MULTIPLY_OUT, SPLIT_FRACTION, COMMON_DENOMINATOR)
+    ]
+    factoring = [move for move in found if move.reason == FACTOR and len(algebra.summands(move.term)) > 1]
+    joining = [move for move in found if move.reason == COMMON_DENOMINATOR]
+    opening = [move for move in found if move.reason == MULTIPLY_OUT and divisors(move.term) == below]
+    return next(
+        iter([*tidying, *[move for move in factoring if divisors(move.term) != below], *joining, *opening]), None
+    )
+
+
+def _named_steps(one: Term, other: Term, algebra: Algebra) -> list[Step]:
+    """Return the cheapest chain of moves found by working from both terms; none if they do not meet."""
+    ends, order = {True: one, False: other}, count()
+    paths: dict[tuple[bool, Term], Path] = {(forward, algebra.canonical(ends[forward])): () for forward in ends}
+    waiting: list[tuple[float, int, bool, Path]] = [(0, next(order), forward, ()) for forward in ends]
+    meetings: list[tuple[float, Path, Path]] = []
+
+    def record(forward: bool, path: Path) -> None:
+        key, size = algebra.canonical(path[-1].term), algebra.size(path[-1].term)
+        if (forward, key) in paths or size > _LONGEST:
+            return
+        paths[forward, key] = path
+        if (met := paths.get((not forward, key))) is not None:
+            down, up = (path, met) if forward else (met, path)
+            meetings.append((_path_cost(down, True, algebra) + _path_cost(up, False, algebra), down, up))
+        elif len(path) < _MOST_STEPS:
+            heappush(waiting, (0.5 * len(path) + 0.15 * size, next(order), forward, path))
+
+    for _ in range(_MOST_TRIED):
+        if waiting:
+            _, _, forward, path = heappop(waiting)
+            if all(_path_cost(path, forward, algebra) + 1 < cost for cost, _, _ in meetings):
+                for move in moves(path[-1].term if path else ends[forward], algebra):
+                    record(forward, (*path, move))
+    # The way through a long line is not found by preferring short ones, so the usual way is tried too.
+    for forward in ends:
+        path = ()
+        while not meetings and len(path) < _MOST_USUAL:
+            if (usual := _usual_move(path[-1].term if path else ends[forward], algebra)) is None:
+                break
+            record(forward, path := (*path, usual))
+    if not meetings:
+        return []
+    _, down, up = min(meetings, key=lambda meeting: meeting[0])
+    lines = [one, *[move.term for move in down], *[move.term for move in up[-2::-1]]]
+    lines[len(down) + len(up) :] = [other]
+    reasons = [*[move.reason for move in down], *[move.backward for move in reversed(up)]]
+    return [Step(lines[at], lines[at + 1], reason) for at, reason in enumerate(reasons)]
+
+
+def algebra_steps(one: Term, other: Term, algebra: Algebra) -> list[Step]:
+    """Return the steps of school algebra from one term to an equal one; none if the two are alike."""
+    if algebra.alike(one, other):
+        return []
+    return _named_steps(one, other, algebra) or _coarse_steps(one, other, algebra)
+
+
+def _coarse_steps(one: Term, other: Term, algebra: Algebra) -> list[Step]:
+    """Return one or two steps that multiply everything out and gather it again."""
+    if other.op != Op.ADD and algebra.alike(one, algebra.expanded(other, lambda b: b in algebra.product(other).bases)):
+        return [Step(one, other, ("factor",))]
+
+    def opened(term: Term, deviations: bool, deep: bool = True) -> Term:
+        if deep and term.op in (Op.SUM, *MOMENTS):
+            return algebra.map_parts(term, lambda part: opened(part, deviations))
+        parts = algebra.summands(algebra.expanded(term, lambda b: deviations or not is_deviation(b)), not deviations)
+        inner = {
+            base: opened(base, deviations)
+            for part in parts
+            for base in part.bases
+            if deep and base.op in (Op.SUM, *MOMENTS)
+        }
+        return algebra.added(algebra.collected(algebra.summands(substitute(algebra.added(parts), inner))))
+
+    for deep, deviations in product((False, True), repeat=2):
+        middle, end = opened(one, deviations, deep), opened(other, deviations, deep)
+        if algebra.alike(middle, end):
+            break
+    if algebra.alike(middle, other):
+        return [Step(one, other, ("multiply out",) if algebra.size(other) >= algebra.size(one) else ("simplify",))]
+    fractions = len(algebra.summands(middle)) > len(algebra.summands(other)) and Op.DIV in middle.ops
+    gather: Reason = (
+        ("factor",)
+        if algebra.alike(middle, end)
+        else ("put over one denominator and simplify",)
+        if fractions
+        else ("simplify",)
+    )
+    if algebra.alike(middle, one):
+        return [Step(one, other, gather)]
+    if algebra.size(one) + algebra.size(other) < 24 or algebra.size(middle) > 2 * algebra.size(one):
+        factored = other.op == Op.MUL and any(arg.op == Op.ADD for arg in other.args)
+        shorter = "simplify" if algebra.size(other) < algebra.size(one) else "rearrange"
+        return [Step(one, other, ("collect terms and factor" if factored else shorter,))]
+    opening = "multiply out" if algebra.size(middle) >= algebra.size(one) else "simplify"
+    return [Step(one, middle, (opening,)), Step(middle, other, gather)]

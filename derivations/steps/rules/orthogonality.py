@@ -1,0 +1,106 @@
+"""Rules that use a residual's orthogonality to its regressors, so that no estimate needs to be written out."""
+
+from collections.abc import Iterator
+
+from derivations.steps.algebra.context import RuleContext
+from derivations.steps.algebra.products import Product, is_full_sum
+from derivations.steps.algebra.residuals import Residual, linear_parts
+from derivations.steps.rules.change import Change, Rule, rule
+from derivations.steps.rules.substitutions import putting
+from derivations.terms.operators import Op
+from derivations.terms.term import ONE, ZERO, Term, equal, mean, substitute, total
+
+
+def _residual(name: str, context: RuleContext) -> Residual | None:
+    """Return the residual of this name, unless it is that of the model's line, for which there are lemmas."""
+    meaning = context.setting.definitions.get(name)
+    if meaning is None or (meaning.origin == "the model" and not has_several_regressors(context)):
+        return None
+    return context.residual(name)
+
+
+def has_several_regressors(context: RuleContext) -> bool:
+    """True if the setting defines an estimate of a fit with more than two coefficients."""
+    return any(each.body.op == Op.COEF and len(each.body.args[4:]) > 2 for each in context.setting.definitions.values())
+
+
+def _against_residuals(term: Term, context: RuleContext) -> Iterator[tuple[Residual, Term, set[Term]]]:
+    """For Σ rᵢ aᵢ with a residual rᵢ, yield the residual, aᵢ, and the sequences of which aᵢ is a combination."""
+    if not is_full_sum(term):
+        return
+    at, product = term.args[1], context.merged(context.product(term.args[0]))
+    for base, power in product.powers:
+        if base.op == Op.SYM and base.args == (at,) and power == 1 and (found := _residual(base.data, context)):
+            rest = Product(product.scale, tuple(pair for pair in product.powers if pair[0] is not base))
+            other = substitute(context.multiplied(rest), {at: found.head.args[0]})
+            yield found, other, set(linear_parts(other, found.head.args[0], context))
+
+
+@rule(Op.SUM)
+def normal_equation(term: Term, context: RuleContext) -> Change | None:
+    """Replace by zero the sum of a residual, or of a residual times one of its regressors."""
+    for found, other, _ in _against_residuals(term, context):
+        # The model's estimates are defined by these equations. Of any other residual they may be what is asked.
+        defining = context.setting.definitions[found.head.data].origin == "the model"
+        if (
+            other in found.regressors
+            and (defining or not context.is_claimed(term))
+            and context.holds(equal(term, ZERO))
+        ):
+            return Change(ZERO, ("the normal equations for ", found.head))
+    return None
+
+
+@rule(Op.SUM)
+def orthogonal(term: Term, context: RuleContext) -> Change | None:
+    """Replace by zero the sum of a residual times a combination of its regressors, such as a fitted value."""
+    for found, other, sequences in _against_residuals(term, context):
+        is_plain = context.size(other) <= 3 and other not in found.regressors and not context.is_claimed(term)
+        if is_plain and sequences <= set(found.regressors) and context.holds(equal(term, ZERO)):
+            return Change(ZERO, (found.head, " is orthogonal to ", other, ", a combination of its regressors"))
+    return None
+
+
+@rule(Op.SUM)
+def own_response(term: Term, context: RuleContext) -> Change | None:
+    """Write Σ rᵢ xᵢ as Σ rᵢ², where rᵢ is the residual of xᵢ."""
+    for found, other, _ in _against_residuals(term, context):
+        squares = term.with_args([found.head.with_args(term.args[1:2]) ** 2, *term.args[1:]])
+        if other is found.response and not context.is_claimed(term) and context.holds(equal(term, squares)):
+            return Change(squares, (other, " is ", found.head, " plus a fit that is orthogonal to ", found.head))
+    return None
+
+
+@rule(Op.SUM)
+def other_residual(term: Term, context: RuleContext) -> Change | None:
+    """Write Σ rᵢ wᵢ as Σ rᵢ yᵢ, where wᵢ is the residual of yᵢ on the same regressors as rᵢ."""
+    for found, other, _ in _against_residuals(term, context):
+        second = _residual(other.data, context) if other.op == Op.SYM and not context.is_claimed(term) else None
+        # The sum keeps the residual of a regressor, whose orthogonality is the point, and loses that of the response.
+        if (
+            second
+            and second.response.data in context.setting.equations
+            and set(second.regressors) == set(found.regressors)
+        ):
+            body = context.multiplied(found.head, second.response)
+            new = total(body, found.head.args[0], term.args[3])
+            if context.holds(equal(term, new)):
+                return Change(new, (other, " is ", second.response, " less a fit that is orthogonal to ", found.head))
+    return None
+
+
+def decompositions(line: Term, context: RuleContext) -> Iterator[Rule]:
+    """Yield the rules that write a response in the line as its fit plus its residual."""
+    definitions = context.setting.definitions
+    for name in definitions if Op.SUM in line.ops else ():
+        # The model's residual is of use even to a question that has only the estimates.
+        related = context.setting.names_used_by(definitions[name].head) & context.question_names & definitions.keys()
+        found = _residual(name, context) if related and len(definitions[name].head.args) == 1 else None
+        if found is None or found.response.data not in line.names:
+            continue
+        yield putting(found.response, context.added([found.fit, found.head]), ("the fit plus its residual",))
+        match definitions[name].body:
+            case Term(Op.ADD, (_, Term(Op.NEG, (Term(Op.SYM) as fitted,)))) if ONE in found.regressors:
+                centre = mean(found.response, found.head.args[0], context.setting.size)
+                split = Term(Op.ADD, (fitted - centre, found.head))
+                yield putting(found.response - centre, split, ("add and subtract ", fitted))

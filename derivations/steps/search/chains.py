@@ -1,0 +1,95 @@
+"""Turning two lines at which a search met into one chain of steps, and choosing the chain that reads best."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from derivations.steps.algebra.context import RuleContext
+from derivations.steps.algebra.joining import merge_steps
+from derivations.steps.algebra.school import ADD_AND_SUBTRACT, VAGUE, algebra_steps
+from derivations.steps.derivation import Step
+from derivations.steps.rules.change import Change, line_cost
+from derivations.steps.search.polishing import polished, room_for
+from derivations.terms.setting import Assumption
+from derivations.terms.term import Term
+
+# What it costs to start from the right-hand side, to read a step upwards, and to conjure something out of nothing.
+_FROM_THE_RIGHT, _READ_UPWARDS, _CONJURED = 1.2, 0.15, 1.5
+
+
+@dataclass(frozen=True, eq=False)
+class SearchNode:
+    """One line reached from the start (`forward`) or from the goal, with its cost and the change that made it."""
+
+    term: Term
+    forward: bool
+    cost: float = 0
+    above: SearchNode | None = None
+    change: Change | None = None
+
+    def history(self) -> Iterator[SearchNode]:
+        """Yield this line and those that led to it, the latest first."""
+        line: SearchNode | None = self
+        while line:
+            yield line
+            line = line.above
+
+
+def joined(down: SearchNode, middle: Sequence[Step], up: SearchNode) -> list[Step]:
+    """Return the steps that lead to `down`, then the middle ones, then those that led to `up`, read upwards."""
+    falling = [Step(b.term, a.term, a.change.reason) for a, b in pairwise(down.history()) if a.change][::-1]
+    rising = [Step(a.term, b.term, a.change.backward or a.change.reason) for a, b in pairwise(up.history()) if a.change]
+    if middle:
+        return merge_steps([*falling, *middle, *rising])
+    # The two lines differ at most in their order, so one of them stands for both.
+    if falling:
+        falling[-1] = Step(falling[-1].left, up.term, falling[-1].reason)
+    elif rising:
+        rising[0] = Step(down.term, rising[0].right, rising[0].reason)
+    return merge_steps(falling + rising) or [Step(down.term, up.term, ("reorder",))]
+
+
+def _conjures(line: SearchNode, above: SearchNode, context: RuleContext) -> bool:
+    """True if the step to this line, read upwards, brings in terms that a reader had no reason to expect."""
+    reason = line.change.reason if line.change else ()
+    shrinks = line.term.names <= above.term.names and context.size(line.term) < context.size(above.term)
+    return shrinks or any(isinstance(part, Assumption) and part.kind != "equation" for part in reason)
+
+
+def reading_cost(steps: Sequence[Step], room: int, context: RuleContext) -> float:
+    """Return how hard the steps are to follow, side calculations included. A line should be no longer than `room`."""
+    cost = 0.0
+    for step in steps:
+        size = context.size(step.right)
+        cost += line_cost(step.right, context) + 0.15 * max(0, size - room)
+        if step.reason in VAGUE:
+            cost += 1 + 0.1 * (context.size(step.left) + size)
+        cost += sum(reading_cost(lemma.steps, room, context) for lemma in step.lemmas)
+    return cost
+
+
+def best_chain(meetings: Sequence[tuple[SearchNode, SearchNode]], either_way: bool, context: RuleContext) -> list[Step]:
+    """Return the chain that reads best, of those through these meetings. With `either_way` it may start at the goal."""
+    room = room_for([[*line.history()][-1].term for line in meetings[0]], context)
+    chains: list[tuple[float, list[Step]]] = []
+    for meeting in meetings:
+        for down, up in (meeting, meeting[::-1]) if either_way else (meeting,):
+            middle = algebra_steps(down.term, up.term, context)
+            conjured = sum(_conjures(a, b, context) for a, b in pairwise(up.history()))
+            conjured += sum(_undoes_a_cancellation(step, context) for step in middle)
+            cost = (
+                _CONJURED * conjured + _READ_UPWARDS * len([*up.history()]) + (0 if down.forward else _FROM_THE_RIGHT)
+            )
+            cost += sum(line.change.penalty for end in meeting for line in end.history() if line.change)
+            steps = joined(down, middle, up)
+            shown = polished(steps, room, context)
+            # A step that was merged into another still has to be followed.
+            chains.append((cost + reading_cost(shown, room, context) + 0.6 * max(0, len(steps) - len(shown)), shown))
+    return min(chains, key=lambda chain: chain[0])[1]
+
+
+def _undoes_a_cancellation(step: Step, context: RuleContext) -> bool:
+    grows = context.size(step.right) > context.size(step.left) + 2
+    return grows and (step.reason in (ADD_AND_SUBTRACT, *VAGUE) or not step.right.names <= step.left.names)
