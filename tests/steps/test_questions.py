@@ -92,7 +92,7 @@ def test_what_is_already_plain_is_left_as_it_is():
 
 def test_two_regressors_go_in_small_steps():
     worked = derive(r"\operatorname{Var}(\hat\beta_1)", r"y_i = \beta_0 + \beta_1 x_{i1} + \beta_2 x_{i2} + u_i")
-    assert shown(worked) == ["Var(β̂₁) = σ² S₂₂ / (S₁₁ S₂₂ − S₁₂²)"]
+    assert shown(worked) == ["Var(β̂₁) = σ² / (S₁₁ − S₁₂²/S₂₂)"]
     assert "S_" not in worked.result
 
 

@@ -77,7 +77,7 @@ def test_an_expression_is_worked_out_by_the_rule_that_it_needs(expression, model
         (r"E[X E[Y \mid X]] = E[XY]", [], "none", "what is known given X goes inside"),
         (r"Cov(y_i, y_j) = \sigma^2", ["i = j"], "simple", "i = j (G1)"),
         (r"\sum_{i=0}^n x_i = x_0 + n \bar x", [], "none", "take the first term apart"),
-        (r"\sum e_i x_{i2} = 0", [TWO], "simple", "a normal equation of the fit"),
+        (r"\sum e_i x_{i2} = 0", [TWO], "simple", "the normal equations for eᵢ"),
         (r"E[\bar y] = \beta_1 \bar x", [r"\beta_0 = 0"], "simple", "β₀ = 0"),
         (
             r"\det\begin{pmatrix} n & \sum x_i \\ \sum x_i & \sum x_i^2 \end{pmatrix} = n S_{xx}",

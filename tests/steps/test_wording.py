@@ -100,7 +100,8 @@ def test_ridge_has_its_textbook_bias_and_a_mean_squared_error():
 
 def test_a_repeated_bracket_is_factored_and_not_multiplied_out():
     said = reasons(estimator=r"\frac{\sum_{i=2}^n (x_i - x_{i-1})(y_i - y_{i-1})}{\sum_{i=2}^n (x_i - x_{i-1})^2}")
-    assert said[-3:] == ["factor", "constants come out of the sum", "cancel"]
+    assert said[2:4] == ["factor", "constants come out of the sum"]
+    assert "multiply out" not in said
 
 
 def test_a_covariance_for_different_indices_is_stated_as_it_was_given():

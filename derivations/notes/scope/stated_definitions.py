@@ -44,4 +44,8 @@ def stated_definitions(builder: InterpretationBuilder, key: str) -> list[Definit
             found.insert(0, coming)
     # Each body is represented by its likeliest definition, and ranked by its least likely.
     by_body = {each.body: each for each in reversed(found)}
-    return list(reversed(by_body.values()))[:2]
+    ranked = list(reversed(by_body.values()))
+    # A definition that is given again, in so many words, is in force again.
+    if found and not found[0].is_checked and found[0].span.covers(position):
+        ranked.sort(key=lambda each: each is not found[0])
+    return ranked[:2]

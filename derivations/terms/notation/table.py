@@ -84,11 +84,14 @@ class Notation:
         return {old: new for old, new in names.items() if old != new}
 
     def _names_of_a_second_regressor(self) -> dict[str, str]:
-        """Return names for two numbered regressors and the second's estimate, after those of the first."""
-        regressor, estimate = symbol(self.symbol("regressor")), symbol(self.symbol("slope_estimate"))
-        names = {f"x_{{#{number}}}": regressor.replace("#", f"#{number}") for number in (1, 2)}
+        """Return names for two regressors, their sums and the second estimate. They are numbered as the slopes are."""
+        regressor, estimate = self.symbol("regressor"), symbol(self.symbol("slope_estimate"))
+        first = int(estimate.below) if estimate.below.isdigit() else 1
+        numbers = str.maketrans("12", f"{first % 10}{(first + 1) % 10}")
+        names = {name: name.translate(numbers) for name in ("S_{11}", "S_{12}", "S_{22}", "S_{1y}", "S_{2y}", "R_{1}")}
+        names |= {f"x_{{#{k}}}": regressor.replace("#", f"#{first + k - 1}") for k in (1, 2)}
         if estimate.below.isdigit():
-            names[r"\hat{\beta}_{2}"] = estimate.replace(f"_{{{estimate.below}}}", f"_{{{int(estimate.below) + 1}}}")
+            names[r"\hat{\beta}_{2}"] = estimate.replace(f"_{{{first}}}", f"_{{{first + 1}}}")
         return names
 
     def symbol(self, role: str) -> str:
