@@ -43,9 +43,9 @@ def _model_for(claim: Term, setting: Setting, model: str) -> symbolic.SympyJudge
     standard, judge = models.model(model), _standard_model(model)
     if setting.size is not N or setting.ranges or N.data in setting.definitions:
         raise BeyondMethodError("the sample size is not a free n")
-    if standard.definitions.keys() - setting.definitions.keys():
-        raise BeyondMethodError("the givens change the model")
     used = setting.names_used_by(claim, *setting.constraints)
+    if not used.isdisjoint(standard.definitions.keys() - setting.definitions.keys()):
+        raise BeyondMethodError("the givens change the model")
     meanings = [meaning for name, meaning in setting.definitions.items() if name in used]
     written = [claim, *setting.constraints, *[meaning.body for meaning in meanings]]
     has_moments = any(term.ops & MOMENTS for term in written)

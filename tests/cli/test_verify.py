@@ -22,7 +22,8 @@ def test_every_scalar_result_is_true_by_all_three_judges():
         each["name"]: (each["sympy"], each["kernel"], each["numeric"]) for each in json.loads(done.stdout)["results"]
     }
     assert done.exit_code == 0
-    assert found == {name: (None if MODEL_OF[name] == "matrix" else True, True, True) for name in ENTRIES}
+    beyond_sympy = {"multiple-f", *[name for name in ENTRIES if MODEL_OF[name] == "matrix"]}
+    assert found == {name: (None if name in beyond_sympy else True, True, True) for name in ENTRIES}
 
 
 def test_a_row_has_the_verdicts_the_values_and_the_statement():

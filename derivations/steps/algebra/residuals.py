@@ -10,12 +10,21 @@ from derivations.terms.term import ONE, ZERO, Term, equal, total
 
 
 class Residual(NamedTuple):
-    """`head` is `response` less `fit`, and is orthogonal to each of the `regressors`. An intercept's regressor is 1."""
+    """A sequence that is orthogonal to each of the `regressors`, of which an intercept's is 1.
+
+    `response` is `fit` plus `sign` times `head`. The sign is -1 in a course whose residual is fitted less observed.
+    """
 
     head: Term
     response: Term
     fit: Term
     regressors: tuple[Term, ...]
+    sign: int
+
+    @property
+    def usual(self) -> Term:
+        """The response less the fit."""
+        return self.head if self.sign > 0 else -self.head
 
 
 def with_sequences_unfolded(term: Term, at: Term, algebra: Algebra) -> Term:
@@ -45,7 +54,8 @@ def as_residual(name: str, algebra: Algebra, holds: Callable[[Term], bool]) -> R
         return None
     head, (at,) = meaning.head, meaning.head.args
     parts = linear_parts(head, at, algebra)
-    response = next((each for each, coefficient in parts.items() if coefficient is ONE and each.op == Op.SYM), None)
+    signs = {each: algebra.product(factor) for each, factor in parts.items() if each.op == Op.SYM}
+    response = next((each for each, factor in signs.items() if factor in (Product(1), Product(-1))), None)
     regressors = tuple(each for each in parts if each is not response)
     # A mere deviation from the mean has rules of its own, and what meets a constraint is a weight, not data.
     if (
@@ -59,6 +69,8 @@ def as_residual(name: str, algebra: Algebra, holds: Callable[[Term], bool]) -> R
     ):
         return None
     written = algebra.summands(with_sequences_unfolded(head, at, algebra), True)
-    fit = [Product(-1).times(part) for part in written if part.bases != (response,)]
-    whole = len(fit) < len(written)
-    return Residual(head, response, algebra.added(fit) if whole else response - head, regressors)
+    sign = int(signs[response].scale)
+    fit = [Product(-sign).times(part) for part in written if part.bases != (response,)]
+    # Where the response stands inside a deviation, the fit is not written apart from it.
+    apart = algebra.added(fit) if len(fit) < len(written) else algebra.added([response, Product(-sign, ((head, 1),))])
+    return Residual(head, response, apart, regressors, sign)

@@ -105,8 +105,8 @@ MULTIPLE = Chapter(
         equalities(
             "multiple-unbiased",
             "A slope of a multiple regression is unbiased",
-            expectation(slope),
-            beta_1,
+            expectation(second_slope),
+            beta_2,
             given=_PARTIAL,
         ),
         equalities(

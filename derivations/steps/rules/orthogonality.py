@@ -66,8 +66,9 @@ def own_response(term: Term, context: RuleContext) -> Change | None:
     """Write Σ rᵢ xᵢ as Σ rᵢ², where rᵢ is the residual of xᵢ."""
     for found, other, _ in _against_residuals(term, context):
         squares = term.with_args([found.head.with_args(term.args[1:2]) ** 2, *term.args[1:]])
+        squares = squares if found.sign > 0 else -squares
         if other is found.response and not context.is_claimed(term) and context.holds(equal(term, squares)):
-            return Change(squares, (other, " is ", found.head, " plus a fit that is orthogonal to ", found.head))
+            return Change(squares, (other, " is ", found.usual, " plus a fit that is orthogonal to ", found.head))
     return None
 
 
@@ -98,9 +99,17 @@ def decompositions(line: Term, context: RuleContext) -> Iterator[Rule]:
         found = _residual(name, context) if related and len(definitions[name].head.args) == 1 else None
         if found is None or found.response.data not in line.names:
             continue
-        yield putting(found.response, context.added([found.fit, found.head]), ("the fit plus its residual",))
-        match definitions[name].body:
-            case Term(Op.ADD, (_, Term(Op.NEG, (Term(Op.SYM) as fitted,)))) if ONE in found.regressors:
-                centre = mean(found.response, found.head.args[0], context.setting.size)
-                split = Term(Op.ADD, (fitted - centre, found.head))
-                yield putting(found.response - centre, split, ("add and subtract ", fitted))
+        whole = context.added([found.fit, found.usual])
+        if not context.alike(context.added(context.collected(context.summands(whole))), found.response):
+            yield putting(
+                found.response, whole, ("the fit plus its residual" if found.sign > 0 else "the fit less its residual",)
+            )
+        named = [
+            part
+            for part in definitions[name].body.walk()
+            if part.op == Op.SYM and part.args and part.data in definitions
+        ]
+        if len(named) == 1 and ONE in found.regressors and context.size(definitions[name].body) == 3:
+            centre = mean(found.response, found.head.args[0], context.setting.size)
+            split = Term(Op.ADD, (named[0] - centre, found.usual))
+            yield putting(found.response - centre, split, ("add and subtract ", named[0]))

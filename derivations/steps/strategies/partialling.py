@@ -3,9 +3,8 @@
 from derivations.steps.algebra.closed_forms import closed_form
 from derivations.steps.builder import DerivationBuilder
 from derivations.steps.derivation import Lemma, listed
-from derivations.terms.models import least_squares
 from derivations.terms.operators import MOMENTS, Op
-from derivations.terms.term import ONE, Term, add, equal, mean, total
+from derivations.terms.term import ONE, Term, add, equal, mean, node, total
 
 # The results of the catalogue that are cited. They are derived there for the first of two regressors.
 _SLOPE, _SQUARES = "partialling-out", "partial-residual-squares"
@@ -27,11 +26,15 @@ def _lone_slope(question: Term, builder: DerivationBuilder) -> tuple[Term, Term]
 def _defined_residual(builder: DerivationBuilder, own: Term, others: list[Term]) -> Term:
     """Define the residual of one regressor on the others, which start with 1, and say what it is."""
     (at,), size = own.args, builder.setting.size
+
+    def coefficient(position: int) -> Term:
+        return node(Op.COEF, ONE, at, size, own, *others, data=position)
+
     if len(others) == 2:
-        slope = closed_form(least_squares(1, own, others), builder.context) or least_squares(1, own, others)
+        slope = closed_form(coefficient(1), builder.context) or coefficient(1)
         body = Term(Op.ADD, (own - mean(own, at, size), -(slope * (others[1] - mean(others[1], at, size)))))
     else:
-        hats = [builder.define([rf"\hat{{\gamma}}_{{{k}}}"], least_squares(k, own, others)) for k in range(len(others))]
+        hats = [builder.define([rf"\hat{{\gamma}}_{{{k}}}"], coefficient(k)) for k in range(len(others))]
         body = add(own, *[-builder.context.multiplied(hat, other) for hat, other in zip(hats, others, strict=True)])
     head = builder.define([r"\hat{r}_{#}", r"\hat{v}_{#}"], body, at)
     builder.context.register(head)
