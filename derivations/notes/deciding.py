@@ -100,7 +100,12 @@ def _decide_evaluation(scope: StepScope) -> Decision | None:
     """Return the decision on a quantity that the text's numbers work out to, or None if they settle nothing."""
     calculation = evaluation.as_evaluation(scope)
     decision = calculation and _decide_arithmetic(scope.text, scope.facts, scope.link, calculation)
-    return decision if decision and decision.step.outcome != "not-checked" else None
+    if decision is None or decision.step.outcome == "not-checked":
+        return None
+    # A plain letter that is set to a number may open a new example, whatever formula it has had.
+    subject = scope.link.left.term
+    is_plain_letter = subject is not None and subject.op == Op.SYM and len(subject.data) == 1
+    return None if is_plain_letter and decision.step.outcome == "warning" else decision
 
 
 def _restates_a_definition(solver: StepSolver) -> bool:

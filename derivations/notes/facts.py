@@ -51,6 +51,9 @@ SymbolProperty: TypeAlias = Literal[
     "symmetric",
     "idempotent",
     "orthogonal",
+    "orthonormal",  # Its columns are.
+    "triangular",
+    "invertible",
     "binary",
     "residual",  # It is the residual sum of squares.
     "explained",  # It is the explained sum of squares.

@@ -9,6 +9,7 @@ from derivations.latex.lowering.applications import apply_symbol
 from derivations.latex.lowering.brackets import bracket_term
 from derivations.latex.lowering.context import LoweringContext
 from derivations.latex.lowering.differentiation import leading_derivative
+from derivations.latex.lowering.dot_products import is_vector
 from derivations.latex.lowering.fonts import distribute_font, split_font_run
 from derivations.latex.lowering.relations import relation_term
 from derivations.latex.lowering.superscripts import apply_scripts, apply_superscript, is_transpose, negated
@@ -223,6 +224,8 @@ class Lowering(LoweringContext):
             if factor.is_("mark", "/", *_TIMES):
                 if not terms or at + 1 == len(factors) or factors[at + 1].is_("mark", "/", *_TIMES):
                     raise factor.error("this sign needs something on each side")
+                if factor.text == r"\cdot" and at and is_vector(factors[at - 1]) and is_vector(factors[at + 1]):
+                    terms = [node(Op.TRANSPOSE, mul(*terms))]
                 at += 1
                 if factor.text == "/":
                     self.descend(factor)

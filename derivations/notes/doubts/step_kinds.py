@@ -11,7 +11,7 @@ from derivations.notes.parsing.term_forms import (
 from derivations.notes.scope import StepScope
 from derivations.notes.scope.interpretation import Dependency, Interpretation
 from derivations.terms.operators import MOMENTS, Op
-from derivations.terms.term import ZERO, Term
+from derivations.terms.term import ZERO, Term, num
 
 _OPERATORS_TO_WORK_OUT = frozenset({Op.SUM, Op.MEAN, Op.PROD, Op.TRACE, Op.DET, Op.DIFF, Op.MATRIX, *MOMENTS})
 
@@ -33,10 +33,19 @@ def has_work(side: Term) -> bool:
     terms = [each for each in without_numbers if each]
     if len(set(terms)) < len(terms):
         return True
+    if _has_factors_to_cancel(side):
+        return True
     compound = (part for part in side.walk() if part.op in (Op.MUL, Op.POW, Op.TRANSPOSE, Op.DIV, Op.ADD))
     return not side.ops.isdisjoint(_OPERATORS_TO_WORK_OUT) or any(
         arg.op in (Op.ADD, Op.MUL, Op.DIV) for part in compound for arg in part.args
     )
+
+
+def _has_factors_to_cancel(side: Term) -> bool:
+    """True if a product has the inverse of a matrix, and that matrix again in another factor."""
+    parts = factors(side)
+    inverses = [each for each in parts if each.op == Op.POW and each.args[1] is num(-1)]
+    return any(each.names & other.names for each in inverses for other in parts if other is not each)
 
 
 def is_formula(scope: StepScope, reading: Interpretation) -> bool:

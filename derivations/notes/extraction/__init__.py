@@ -1,6 +1,6 @@
 """Phase 2: find the facts of a parsed document. This is the only phase that interprets words, and it proves nothing."""
 
-from derivations.notes.extraction import descriptions, directives, model_forms, roles, topics
+from derivations.notes.extraction import descriptions, directives, matrix_words, model_forms, roles, topics
 from derivations.notes.extraction.collector import FactCollector
 from derivations.notes.extraction.prose import tokenise_sentences
 from derivations.notes.facts import DocumentFacts
@@ -21,6 +21,7 @@ def extract_facts(text: ParsedDocument, options: CheckOptions) -> tuple[Document
     for prose in sentences:
         topics.record_topics(found, prose, has_word_list)
         try:
+            matrix_words.record_matrix_relations(found, prose)
             reader.read(prose)
             descriptions.record_descriptions(found, prose)
         except Exception as error:  # One sentence must not cost the others, though they may lack what it said.

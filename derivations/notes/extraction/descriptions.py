@@ -25,6 +25,9 @@ _PROPERTY_CUES: tuple[SymbolProperty, ...] = (
     "symmetric",
     "idempotent",
     "orthogonal",
+    "orthonormal",
+    "triangular",
+    "invertible",
     "binary",
 )
 _MOMENT_CUES = frozenset({"mean", "variance", "deviation"})
@@ -163,9 +166,18 @@ class _DescriptionReader:
         """Record a word such as "constant". "Random" and "matrix" only make a proof harder, so they always count."""
         words = [word for word in _PROPERTY_CUES if word in self.tokens[at].cues]
         words = [word for word in words if is_asserted or word in ("random", "matrix")]
+        if "orthogonal" in words and not self._is_said_of_one_matrix(at):
+            return
         for subject in self._subjects(at) if words and not self._cues(at + 1) & _MOMENT_CUES else ():
             for word in words:
                 self._add_property(subject.data.bare, word, *self.prose.assumption_scope)
+
+    def _is_said_of_one_matrix(self, at: int) -> bool:
+        """False where "orthogonal" relates two things, as in "A and B are orthogonal" or "A is orthogonal to B"."""
+        if " " in self.tokens[at].text:  # As in "orthogonal matrices".
+            return True
+        has_columns = any("columns" in token.cues for token in self.tokens[max(at - 5, 0) : at + 2])
+        return len(self._subjects(at)) == 1 and "of" not in self._cues(at + 1) and not has_columns
 
     def _read_assumptions(self, at: int) -> None:
         """Record the assumptions that a word such as "independent" or "mean" states of its subjects."""

@@ -34,6 +34,14 @@ def candidates(
     ]
     arbitrary = [name for name in arbitrary if name not in reading.unknown_calls]
 
+    # A matrix that words describe as triangular or as an inverse is not also symmetric or a projection.
+    supposed = {name for each, _ in reading.suppositions.premises if not each.link for name in each.relation.names}
+    undescribed = [
+        name
+        for name in arbitrary
+        if name not in supposed and not facts.property_of(name, link.position, "triangular", "orthonormal")
+    ]
+
     def is_hinted(topic: Topic) -> bool:
         return facts.topic_at(topic, link.position) is not None
 
@@ -41,7 +49,7 @@ def candidates(
         *[CandidateAssumptions(each, True) for each in _about_random_variables(reading, arbitrary, free)],
         *[
             CandidateAssumptions(each, is_hinted("structure"))
-            for each in _about_matrices(reading, arbitrary)
+            for each in _about_matrices(reading, undescribed)
             if is_among_matrices
         ],
         *[CandidateAssumptions(each, is_hinted("centring")) for each in _about_centring(reading, arbitrary)],

@@ -13,6 +13,7 @@ from derivations.terms import conventions
 from derivations.terms.conventions import Convention
 from derivations.terms.lookup import ConventionTable
 from derivations.terms.operators import Op
+from derivations.terms.projections import projection_onto
 from derivations.terms.regression import FitFormulas, i, j
 from derivations.terms.symbol import HAT, Symbol
 from derivations.terms.term import Term, node, sym
@@ -77,10 +78,12 @@ class ConventionLookup:
         """Return the convention for `name` at this step, or None, and the source of its first reading."""
         if name in ("R", "S") and not all(is_only_squared(name, term) for term in self.near):
             return None, "guess"  # R² and S² have conventions, but a bare R or S could be anything.
+        if name in ("R", "S") and self.has_matrices and self._is_a_factor(name):
+            return None, "guess"
         return (
             self._in_named_model(name)
             or self._in_regression(name)
-            or (self._as_vector(name) or self._as_statistic(name), "convention")
+            or (self._as_projection(name) or self._as_vector(name) or self._as_statistic(name), "convention")
         )
 
     def _in_named_model(self, name: Symbol) -> tuple[Convention, FactSource] | None:
@@ -125,6 +128,25 @@ class ConventionLookup:
             return "convention"
         fitted_and_residuals = (regression.response.with_accent(HAT), regression.error.with_accent(HAT), "e")
         return model.form_source if name.whole in fitted_and_residuals else model.fit_source
+
+    def _is_a_factor(self, name: Symbol) -> bool:
+        """True if a definition that the step uses has the letter other than squared, as X = QR has."""
+        bodies = (fact.body for each in self.names for fact in stated_definitions(self.builder, each)[:1])
+        return any(body and not is_only_squared(name, body) for body in bodies)
+
+    def _as_projection(self, name: Symbol) -> Convention | None:
+        """Among matrices, read P_Z as the projection onto the columns of Z, M_Z as I − P_Z, and P_1 as that for X_1."""
+        section = self.builder.formula.section
+        if name.bare not in ("P", "H", "M") or len(name.below) != 1 or not (self.has_matrices or section.has_matrices):
+            return None
+        matrix = Symbol(name.below) if name.below.isupper() else Symbol("X", below=name.below)
+        if name.slots or not self.builder.text.symbol_counts[matrix]:
+            return None
+        projection = projection_onto(sym(matrix))
+        meaning = Term(Op.IDENTITY) - projection if name.letter == "M" else projection
+        if not name.below.isupper():
+            return Convention((None, meaning))
+        return Convention((meaning, None), is_usual=name.letter != "H")
 
     def _as_vector(self, name: Symbol) -> Convention | None:
         """In a step with matrices, read x as the column of the x_i, and X as the design of a straight line."""

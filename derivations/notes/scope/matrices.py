@@ -6,6 +6,7 @@ from derivations.notes.scope.regression_data import RegressionData
 from derivations.notes.scope.resolver import SymbolResolver
 from derivations.terms.operators import Op
 from derivations.terms.printing.names import member_name
+from derivations.terms.projections import inverse_conditions
 from derivations.terms.setting import Assumption
 from derivations.terms.shapes import capitals_as_matrices
 from derivations.terms.symbol import Symbol
@@ -13,7 +14,9 @@ from derivations.terms.term import NUMBER, ONE, Shape, Term, equal, node, sym
 
 # A letter that divides, or stands under one of these, is a number.
 _SCALAR_OPERATORS = (Op.DIV, Op.SQRT, Op.LOG, Op.EXP)
-_MATRIX_PROPERTIES: tuple[SymbolProperty, ...] = ("symmetric", "idempotent", "orthogonal")
+_MATRIX_PROPERTIES: tuple[SymbolProperty, ...] = ("symmetric", "idempotent", "orthogonal", "orthonormal")
+# The superscripts of a generalised inverse, and whether each marks that of Moore and Penrose.
+_INVERSE_MARKS = {"-": False, "+": True, r"\dagger": True}
 
 
 def could_be_matrix(name: Symbol) -> bool:
@@ -70,12 +73,13 @@ def _capitals_as_matrices(resolver: SymbolResolver, claims: list[Term]) -> dict[
 
 
 def matrix_property(name: Symbol, word: SymbolProperty) -> list[Assumption]:
-    """Return the constraints that make the matrix `name` symmetric, idempotent or orthogonal, as `word` says."""
+    """Return the constraints that make the matrix `name` symmetric, idempotent and so on, as `word` says."""
     matrix, transposed, identity = sym(name), node(Op.TRANSPOSE, sym(name)), Term(Op.IDENTITY)
     relations = {
         "symmetric": [equal(transposed, matrix)],
         "idempotent": [equal(matrix * matrix, matrix)],
         "orthogonal": [equal(transposed * matrix, identity), equal(matrix * transposed, identity)],
+        "orthonormal": [equal(transposed * matrix, identity)],
     }
     return [Assumption("constraint", value=relation) for relation in relations[word]]
 
@@ -84,6 +88,7 @@ def assume_matrix_properties(resolver: SymbolResolver) -> None:
     """Assume that each matrix of the step is symmetric, idempotent or orthogonal, if the words say so."""
     builder = resolver.builder
     facts, position = builder.facts, builder.position
+    _assume_generalised_inverses(resolver)
     described = [name for name in builder.seen if name in facts.properties and could_be_matrix(name)]
     if not described:
         return
@@ -92,9 +97,26 @@ def assume_matrix_properties(resolver: SymbolResolver) -> None:
     for name in filter(builder.is_primitive, sorted(described)):
         introduced = facts.property_of(name, position, "matrix")
         for word in _MATRIX_PROPERTIES:
-            if said := facts.property_of(name, position, word):
+            said = facts.property_of(name, position, word)
+            if said and (word != "orthonormal" or said.span.covers(position)):
                 is_near = builder.formula.extents.passage.covers(said.span.start) and said.span.covers(position)
                 # A matrix that is introduced again, without the word, may be another.
                 is_same_matrix = introduced is None or introduced.span.start <= said.span.start
                 for assumption in matrix_property(name, word):
                     builder.assume(assumption, "stated" if is_near and is_same_matrix else "guess", said)
+        said = facts.property_of(name, position, "invertible", "triangular")
+        if said and said.span.covers(position):
+            # This also makes it square, so that the inverse of a product with it can be split.
+            has_inverse = equal(sym(name) * sym(name) ** -1, Term(Op.IDENTITY))
+            builder.assume(Assumption("constraint", value=has_inverse), "stated" if said.word == "invertible" else "guess", said)
+        if facts.property_of(name, position, "orthogonal", "orthonormal", "invertible", "triangular"):
+            builder.known_symbols.add(name)  # It rightly drops out of a product.
+
+
+def _assume_generalised_inverses(resolver: SymbolResolver) -> None:
+    """Guess that an undefined A⁻ or A⁺ beside A is a generalised inverse of it."""
+    builder = resolver.builder
+    for name in sorted(name for name in builder.seen if name.above in _INVERSE_MARKS):
+        if could_be_matrix(name) and builder.is_primitive(name) and name.with_above("") in builder.seen:
+            for each in inverse_conditions(sym(name.with_above("")), sym(name), _INVERSE_MARKS[name.above]):
+                builder.assume(Assumption("constraint", value=each), "guess")

@@ -161,6 +161,9 @@ class SymbolResolver:
         stated = self._as_candidates(facts)
         if stated[0].source == "guess" and convention and (convention.is_usual or convention.group == "case"):
             return name, [*conventional, *stated]
+        is_numerical = facts[0].body is not None and Op.MATRIX in facts[0].body.ops and not facts[0].body.names
+        if is_numerical and not facts[0].written_in.covers(position):
+            return name, [_ARBITRARY, *stated]  # A matrix of numbers belongs to the example that gave it.
         if facts[0].written_in.covers(position) and not facts[0].is_checked:
             return name, stated[:1]
         guesses = [each._replace(source="guess") for each in conventional if each.body]
@@ -235,10 +238,8 @@ class SymbolResolver:
         if letter.op == Op.SYM and reach.isdisjoint(
             self.builder.unknown_calls | self.builder.unread_symbols - {letter.data}
         ):
-            if letter.data in reach and any(
-                isinstance(each.fact, DefinitionFact) for each in self.builder.dependencies.values()
-            ):
-                self.builder.known_symbols |= reach  # What the text has put into a function rightly drops out of it.
+            if letter.data in reach:
+                self._know_letters_of_definitions()
             if letter.data in reach or has_error or not reach:
                 return term
             # In ∂Q(b̂)/∂b the hat only says where the derivative is taken.
@@ -248,6 +249,11 @@ class SymbolResolver:
             if model and reach <= model.regression.names | self.builder.size.names:
                 return term
         return self._stand_in_for(Term(Op.CALL, term.args, r"\partial"))
+
+    def _know_letters_of_definitions(self) -> None:
+        """Take the letters in the text's definitions as known. They may rightly drop out of a derivative."""
+        facts = [each.fact for each in self.builder.dependencies.values() if isinstance(each.fact, DefinitionFact)]
+        self.builder.known_symbols.update(*[each.body.names for each in facts if each.body])
 
     def _reads_a_likelihood(self) -> bool:
         """True if the reading so far uses the definition of an L or an ℓ."""
@@ -277,7 +283,7 @@ class SymbolResolver:
         builder.unknown_calls.add(key)  # While its body is read, a call of itself is unknown.
         body = self.read(body)
         builder.unknown_calls.discard(key)
-        if fact:
+        if fact and is_likelihood(fact.head):
             builder.known_symbols |= fact.head.names
         return self._at_arguments(body, fact.head, call) if fact else body
 

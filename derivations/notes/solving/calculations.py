@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 
-from derivations.notes.facts import DocumentFacts, PremiseFact
+from derivations.notes.facts import AssumptionFact, DefinitionFact, DocumentFacts, ScopedFact
 from derivations.notes.parsing.parsed import ChainLink, ParsedSide
 from derivations.notes.parsing.term_forms import is_formula_subject, is_number, is_numeral
 from derivations.notes.scope import premises
@@ -12,6 +12,7 @@ from derivations.notes.scope.interpretation import Dependency
 from derivations.notes.solving import arithmetic
 from derivations.terms.operators import Op
 from derivations.terms.setting import Assumption
+from derivations.terms.symbol import symbol
 from derivations.terms.term import Term, node, substitute
 
 _UNUSUAL = Dependency("its ambiguous notation is read in the less usual way", "guess")
@@ -29,14 +30,19 @@ class Calculation:
 
     @property
     def may_use_other_numbers(self) -> bool:
-        """True if a number that was put in, or a meaning that the text never gave, is only a guess."""
-        guesses = [each for each in self.values if each.source == "guess"]
-        return any(each.fact is None or isinstance(each.fact, PremiseFact) for each in guesses)
+        """True if a number that was put in, or the meaning of a symbol, may not be the one that is meant."""
+        return any(each.source == "guess" and not _is_hardly_replaced(each.fact) for each in self.values)
 
     @cached_property
     def finding(self) -> arithmetic.Finding:
         """How the two sides compare, to the digits that are printed."""
         return arithmetic.compare(self.relation, self.left_tex, self.right_tex, self.is_approximate)
+
+
+def _is_hardly_replaced(fact: ScopedFact | None) -> bool:
+    """True for an assumption of the text, or its definition of a name such as MSE. One letter has many uses."""
+    is_of_a_word = isinstance(fact, DefinitionFact) and symbol(fact.head.data).is_word
+    return is_of_a_word or isinstance(fact, AssumptionFact)
 
 
 def as_calculation(facts: DocumentFacts, link: ChainLink, left: ParsedSide | None = None) -> Calculation | None:

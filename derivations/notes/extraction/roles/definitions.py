@@ -22,7 +22,7 @@ from derivations.terms.conventions import Convention
 from derivations.terms.operators import Op
 from derivations.terms.regression import FitFormulas
 from derivations.terms.symbol import HAT, Symbol
-from derivations.terms.term import N, Term, node
+from derivations.terms.term import N, Term, node, untransposed
 
 _DEFINING_SIGNS = (":=", "=:", "≡")
 # R², the correlation and the hat matrix keep their standard meanings, even where the text says "define".
@@ -76,6 +76,21 @@ class DefinitionReader:
     def has_meaning(self, term: Term) -> bool:
         """True if the text so far, or a convention, gives this symbol or function a meaning."""
         return bool(self._found.definitions.get(definition_key(term))) or self._convention(term) is not None
+
+    def _is_factorisation(self, link: ChainLink) -> bool:
+        """True if the link writes a matrix as a product of capitals that its section has not used, as X = QR does."""
+        left, right, found = link.left.term, link.right.term, self._found
+        if not (left and right and link.stands_alone and link.sign == "=" and right.op == Op.MUL):
+            return False
+        letters = [untransposed(each) for each in right.args]
+        if not all(each.op == Op.SYM and each.data.is_capital and not each.args for each in letters):
+            return False
+        start = found.text.formulas[link.position].extents.section.start
+        earlier = [each for each in found.text.links[max(link.number - 40, 0) : link.number] if each.position >= start]
+        are_new = right.names.isdisjoint(left.names.union(*[each.names for each in earlier]))
+        is_hinted = any(each.span.covers(link.position) for each in found.topics.get("structure", ())[-1:])
+        is_hinted &= found.text.formulas[link.position].section.has_matrices
+        return are_new and is_hinted and not any(name in found.definitions for name in right.names)
 
     def read_brace_labels(self, formula: ParsedFormula) -> None:
         """Record each new symbol under a brace as a name for what stands above the brace."""
@@ -160,6 +175,9 @@ class DefinitionReader:
         convention = None if is_unsquared else self._convention(head)
         if body is None or not has_value(body):
             return self._role_without_a_body(possible, convention, earlier)
+        if self._is_factorisation(link):
+            self._record(possible, body)
+            return "definition"
         if not (convention or possible.is_explicit) and self._names_an_optimum(possible):
             self._record(possible, body, is_checked=True)
             return "naming"
