@@ -108,7 +108,9 @@ def assume_matrix_properties(resolver: SymbolResolver) -> None:
         if said and said.span.covers(position):
             # This also makes it square, so that the inverse of a product with it can be split.
             has_inverse = equal(sym(name) * sym(name) ** -1, Term(Op.IDENTITY))
-            builder.assume(Assumption("constraint", value=has_inverse), "stated" if said.word == "invertible" else "guess", said)
+            builder.assume(
+                Assumption("constraint", value=has_inverse), "stated" if said.word == "invertible" else "guess", said
+            )
         if facts.property_of(name, position, "orthogonal", "orthonormal", "invertible", "triangular"):
             builder.known_symbols.add(name)  # It rightly drops out of a product.
 
