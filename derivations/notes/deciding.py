@@ -99,7 +99,7 @@ def decide(text: ParsedDocument, facts: DocumentFacts, link: ChainLink) -> Decis
 def _decide_evaluation(scope: StepScope) -> Decision | None:
     """Return the decision on a quantity that the text's numbers work out to, or None if they settle nothing."""
     calculation = evaluation.as_evaluation(scope)
-    decision = calculation and _decide_arithmetic(scope.text, scope.facts, scope.link, calculation)
+    decision = _decide_arithmetic(scope.text, scope.facts, scope.link, calculation) if calculation else None
     if decision is None or decision.step.outcome == "not-checked":
         return None
     # A plain letter that is set to a number may open a new example, whatever formula it has had.

@@ -80,6 +80,9 @@ class MatrixCalculus:
         change = self._matrices.value(
             derivative(node(Op.TRANSPOSE, body) if is_row else body, variable, self._normaliser, direction)
         )
+        atoms = (atom for part in change.parts.values() for atom in part.atoms())
+        if function.shape == NUMBER and any(atom.op == Op.SUM and direction.data in atom.names for atom in atoms):
+            return self._matrices.value(self._gradient_by_linearity(body, written))
         jacobian = self._jacobian(direction, change, (function.shape[1 if is_row else 0], length))
         if variable is not written:
             return jacobian
@@ -87,6 +90,22 @@ class MatrixCalculus:
         if not is_row and (turned.shape != jacobian.shape or turned - jacobian):
             raise OutOfReachError("texts differ on whether the derivative of a column by a column is J or J'")
         return turned
+
+    def _gradient_by_linearity(self, body: Term, variable: Term) -> Term:
+        """Return the gradient of a number with the derivative moved one level in: under a sum, or past a constant."""
+        setting = self._normaliser.setting
+        if body.op == Op.SYM and body.data in setting.definitions:
+            return node(Op.DIFF, setting.definitions[body.data].at(body.args), variable)
+        if body.op in (Op.ADD, Op.NEG):
+            return body.with_args([node(Op.DIFF, each, variable) for each in body.args])
+        varying = [k for k, each in enumerate(body.args) if setting.names_used_by(each) & variable.names]
+        is_linear_in_first = body.op in (Op.SUM, Op.MEAN, Op.DIV) and varying == [0]
+        is_multiple = body.op == Op.MUL and len(varying) == 1 and all(map(self._matrices.is_number, body.args))
+        if not (is_linear_in_first or is_multiple):
+            raise OutOfReachError("a gradient is taken of something that has no simple form")
+        return body.with_args(
+            [node(Op.DIFF, each, variable) if k in varying else each for k, each in enumerate(body.args)]
+        )
 
     def _jacobian(self, direction: Term, change: Matrix, shape: Shape) -> Matrix:
         """J, given J d in normal form as `change`, for the direction d."""

@@ -1,6 +1,14 @@
 """Phase 2: find the facts of a parsed document. This is the only phase that interprets words, and it proves nothing."""
 
-from derivations.notes.extraction import descriptions, directives, matrix_words, model_forms, roles, topics
+from derivations.notes.extraction import (
+    descriptions,
+    directives,
+    estimate_names,
+    matrix_words,
+    model_forms,
+    roles,
+    topics,
+)
 from derivations.notes.extraction.collector import FactCollector
 from derivations.notes.extraction.prose import tokenise_sentences
 from derivations.notes.facts import DocumentFacts
@@ -23,6 +31,7 @@ def extract_facts(text: ParsedDocument, options: CheckOptions) -> tuple[Document
         try:
             matrix_words.record_matrix_relations(found, prose)
             reader.read(prose)
+            estimate_names.record_estimate_names(found, prose)
             descriptions.record_descriptions(found, prose)
         except Exception as error:  # One sentence must not cost the others, though they may lack what it said.
             found.record_fault(prose.sentence, repr(error))

@@ -3,7 +3,7 @@
 from derivations.notes.extraction.collector import FactCollector
 from derivations.notes.extraction.prose import ProseToken, TokenisedSentence
 from derivations.notes.facts import FOREVER, DefinitionFact, PremiseFact
-from derivations.notes.parsing.parsed import Span
+from derivations.notes.parsing.parsed import ParsedFormula, Span
 from derivations.notes.parsing.term_forms import has_value
 from derivations.terms.operators import Op
 from derivations.terms.projections import inverse_conditions, projection_onto
@@ -27,7 +27,7 @@ def record_matrix_relations(found: FactCollector, prose: TokenisedSentence) -> N
         (subject, mention), matrix = before, after[0]
         if subject.data in matrix.names or not matrix.names or not all(name.is_capital for name in matrix.names):
             continue
-        span, place = prose.sentence.statement_span, mention.formula and mention.formula.maths.place()
+        span, place = prose.sentence.statement_span, mention.maths.place()
         if "generalised_inverse" in token.cues:
             found.premises += [
                 PremiseFact(span=span, place=place, relation=each, kind="hypothesis")
@@ -46,7 +46,7 @@ def record_matrix_relations(found: FactCollector, prose: TokenisedSentence) -> N
             )
 
 
-def _nearest(tokens: tuple[ProseToken, ...]) -> tuple[Term, ProseToken] | None:
+def _nearest(tokens: tuple[ProseToken, ...]) -> tuple[Term, ParsedFormula] | None:
     """Return the first formula among the tokens, if it is one expression. C(X) and span(X) stand for X."""
     token = next((each for each in tokens if each.formula), None)
     if token is None or token.formula is None or token.is_relation or not token.formula.sides:
@@ -54,4 +54,4 @@ def _nearest(tokens: tuple[ProseToken, ...]) -> tuple[Term, ProseToken] | None:
     term = token.formula.sides[0].term
     if term is None or not has_value(term):
         return None
-    return (term.args[0] if term.op == Op.CALL and len(term.args) == 1 else term), token
+    return (term.args[0] if term.op == Op.CALL and len(term.args) == 1 else term), token.formula

@@ -63,6 +63,7 @@ Cue: TypeAlias = Literal[
     "explained",
     "least_squares",
     "unit",
+    "estimates",
     "optimum",
     "likelihood",
     "log_likelihood",

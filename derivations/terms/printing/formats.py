@@ -115,7 +115,7 @@ TEXT = TermFormat(
 )
 # The indices of a symbol go into its name before that is spelled, so they are first written as names are.
 INSIDE_A_NAME = TermFormat(
-    signs={"-": "-", "times": "*"},
+    signs={**LATEX.signs, "-": "-", "times": "*"},
     name=str,
     script=lambda sign, script: f"{sign}{{{script}}}",
     fence=_plain_fence,

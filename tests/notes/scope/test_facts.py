@@ -246,3 +246,21 @@ def test_the_default_output_shows_an_assumption_that_a_proof_used(opening):
 def test_a_reason_that_cites_an_assumption_puts_no_other_in_doubt():
     row = r"$$\begin{aligned} E[\bar\varepsilon] &= 0 && \text{the errors have mean zero (A1)} \end{aligned}$$"
     expect_last(f"{CLASSICAL}\n\n{row}\n\n" + r"So $Var(\hat\beta_1) = \sigma^2/S_{xx}$.", "proved")
+
+
+@cases(
+    {
+        "matched with the coefficients named": (
+            LINE
+            + r"Write $B$ and $A$ for the least-squares estimators of $\beta_1$ and $\beta_0$. $B = S_{xy}/S_{xx}$",
+            "proved",
+        ),
+        "matched in order": (LINE + r"Let $A$ and $B$ be the OLS estimates. Then $A = \bar y - B \bar x$.", "proved"),
+        "not those of another method": (
+            LINE + r"Let $A$ and $B$ be the ridge estimates. $\bar y = A + B \bar x$",
+            "not-checked",
+        ),
+    }
+)
+def test_words_give_the_estimates_other_names(text, expected):
+    expect_last(text, expected)
