@@ -15,17 +15,18 @@ from derivations.latex.ambiguities import AMBIGUITIES
 from derivations.latex.claim_reader import ClaimAndGivens
 from derivations.prover import Result, contradiction, decide, holds, provisos, wording
 from derivations.terms import models
+from derivations.terms.distributions import NORMAL
 from derivations.terms.givens import assume
-from derivations.terms.limits import setting_for_limits
+from derivations.terms.limits import is_approximate, limit_claims, setting_for_limits, with_scaled_variances
 from derivations.terms.lookup import ConventionalMeaning, ConventionTable
-from derivations.terms.operators import BINDERS, RELATIONS, Op
+from derivations.terms.operators import BINDERS, LAW_RELATIONS, RELATIONS, Op
 from derivations.terms.printing import to_latex, to_text
 from derivations.terms.printing.names import text_name
-from derivations.terms.randomness import with_fewest_random_letters, with_random_letters
+from derivations.terms.randomness import taken_as_fixed, with_fewest_random_letters, with_random_letters
 from derivations.terms.sampling import has_limits
 from derivations.terms.setting import Setting
 from derivations.terms.symbol import Symbol, symbol
-from derivations.terms.term import Term, equal, rename
+from derivations.terms.term import Term, equal, node, rename
 
 if TYPE_CHECKING:
     from sympy import Basic
@@ -36,6 +37,7 @@ Maths: TypeAlias = "str | Term | Basic"
 
 # The forms whose usual reading is too weak a guess to refute on, and how to write the other reading plainly.
 _DOUBTFUL = {
+    "parametrisation": "its law has the other usual parameters: write Exp(1/m) for the mean m, or the like",
     "label": "its superscript is a power, not a label: write (X)^k",
     "letters": "the letters that stand together multiply: put spaces between them",
     "mixed": r"a whole number and the fraction after it are read the other way: write + or \cdot between them",
@@ -207,10 +209,9 @@ def prove(
     reading = read([claim], givens, start)
     relations = links(reading.terms[0])
     for relation in relations:
-        if relation.op not in RELATIONS:
-            what = "a law" if relation.op == Op.HAS_LAW else to_text(relation)
-            raise InputError(f"a claim is an equation or an inequality, and {what} is neither")
-    results = [_judge(relation, reading) for relation in relations]
+        if relation.op not in RELATIONS | LAW_RELATIONS:
+            raise InputError(f"a claim is an equation, an inequality or a law, and {to_text(relation)} is none of them")
+    results = [_judge(each, reading) for relation in relations for each in _as_judged(relation, reading.setting)]
     worst = min(results, key=lambda result: ["refuted", "undecided", "proved"].index(result.verdict))
     remarks = [*reading.remarks, *[remark for result in results for remark in result.remarks]]
     if worst.verdict == "refuted" and (other := next(_other_readings(claim, givens, start, reading), "")):
@@ -236,6 +237,30 @@ def _other_readings(claim: Maths, givens: list[Maths], start: Setting, usual: Pa
                     yield words
 
 
+def _as_judged(relation: Term, setting: Setting) -> list[Term]:
+    """Return the claims that a relation makes. A law for large samples makes claims about limits."""
+    if relation.op != Op.HAS_LAW:
+        return [with_scaled_variances(relation, setting)]
+    if not is_approximate(relation.data):
+        return [node(Op.HAS_LAW, *relation.args)]
+    if relation.args[1].data != NORMAL:
+        raise InputError("of the laws to which a statistic may tend, only the normal is known")
+    return limit_claims(relation.args[0], relation.args[1], setting)
+
+
+def _judge_law(relation: Term, stated: Setting) -> Result:
+    """Return the verdict on a law, or on independence. A letter in it is random if it would be so under a moment."""
+    statistics = relation.args if relation.op == Op.INDEPENDENT else relation.args[:1]
+    moments = Term(Op.AND, tuple(node(Op.VAR, each) for each in statistics))
+    setting = with_random_letters(stated, moments)
+    result = decide(relation, setting)
+    if result.verdict == "proved" and (fixed := taken_as_fixed(setting, moments)):
+        return replace(
+            result, remarks=(f"the proof takes it that {provisos.say_they_are(fixed, 'fixed, not random')}",)
+        )
+    return result
+
+
 def _judge_limit(relation: Term, stated: Setting) -> Result:
     """Return the verdict on a relation between limits, which are taken along a random sample."""
     setting = setting_for_limits(stated, relation)
@@ -251,6 +276,8 @@ def _judge(relation: Term, reading: ParsedClaim) -> Result:
     """Return the verdict on one relation. If it rests on a guess about a letter, it says so, or is undecided."""
     if has_limits(relation):
         return _judge_limit(relation, reading.setting)
+    if relation.op in LAW_RELATIONS:
+        return _judge_law(relation, reading.setting)
     setting = with_random_letters(reading.setting, relation)
     if doubt := provisos.open_question(relation, setting, reading.numbers):
         return Result("undecided", relation, setting, doubt)

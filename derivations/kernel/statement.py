@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from derivations.terms.operators import LIMITS, MOMENTS, Op
+from derivations.terms.operators import LAW_RELATIONS, LIMITS, MOMENTS, Op
 from derivations.terms.setting import Assumption, Setting
 from derivations.terms.term import Term
 
@@ -37,6 +37,8 @@ def without_idle_laws(claim: Term, setting: Setting) -> Setting:
     They cannot if neither the claim, the constraints nor the model's equations have a moment or a limit in them.
     The model's equation then goes too, if it leaves the data arbitrary.
     """
+    if claim.op in LAW_RELATIONS:
+        return setting
     terms = _with_definitions(setting, claim, *setting.constraints)
     equations = [each.body for each in setting.equations.values()]
     if any(not (MOMENTS.isdisjoint(term.ops) and LIMITS.isdisjoint(term.ops)) for term in terms + equations):

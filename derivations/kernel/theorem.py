@@ -8,6 +8,7 @@ from dataclasses import InitVar, dataclass, replace
 from typing import TypeAlias
 
 from derivations.kernel.declarations import Declarations
+from derivations.kernel.laws.reduction import LawReduction
 from derivations.kernel.matrices.words import Matrix
 from derivations.kernel.normaliser import Normaliser
 from derivations.kernel.scalar.indices import is_about_indices
@@ -208,6 +209,22 @@ def certify(claim: Term, setting: Setting, certificate: Certificate, budget: Wor
     declarations = Declarations.of(_names(claim, assumptions, definitions), goal.normaliser.indices.sizes, setting)
     conditions = tuple(dict.fromkeys(map(with_customary_indices, goal.conditions)))
     return Theorem(claim, assumptions, definitions, declarations, conditions, certificate, _KERNEL)
+
+
+def certify_law(reduction: LawReduction, theorem: Theorem) -> Theorem:
+    """Return the theorem of a claim about a law, given a theorem of the equation to which the claim reduces.
+
+    Raises RejectedError if the theorem is of something else.
+    """
+    if not theorem.answers(reduction.equation, reduction.setting):
+        raise RejectedError("the theorem is not of the equation to which the law reduces")
+    claim, setting = reduction.claim, reduction.stated
+    assumptions = reduction.stated_assumptions(theorem.assumptions)
+    unfolded = {*theorem.definitions, *reduction.normaliser.unfolded}
+    definitions = tuple(definition for definition in setting.definitions.values() if definition in unfolded)
+    declarations = Declarations.of(_names(claim, assumptions, definitions), theorem.declarations.sizes, setting)
+    conditions = tuple(each for each in theorem.conditions if reduction.is_in_stated_symbols(each))
+    return Theorem(claim, assumptions, definitions, declarations, conditions, theorem.certificate, _KERNEL)
 
 
 def _names(claim: Term, assumptions: Iterable[Assumption], definitions: Iterable[Definition]) -> frozenset[str]:

@@ -6,6 +6,8 @@ from derivations.latex.tree import LatexError, SyntaxNode
 
 # Each kind of ambiguous form: its options, and the error to raise where none of the options is the usual one.
 AMBIGUITIES = {
+    # Exp(λ): a rate, or a mean? Likewise for the gamma and geometric laws.
+    "parametrisation": (("usual", "other"), ""),
     # a \pm b
     "pm": (("+", "-"), "this stands for two formulas: state each"),
     # E(a)^2: is the power outside the expectation, or inside?

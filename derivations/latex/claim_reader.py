@@ -117,8 +117,6 @@ def _lower_relation(tree: SyntaxNode, vocabulary: Vocabulary) -> tuple[Term, Low
         outside = other.term(tree)
         if {part for part in term.walk() if part.op == Op.E} <= set(outside.walk()):
             term, context = outside, other
-    if term.op == Op.HAS_LAW:
-        term = Term(Op.HAS_LAW, term.args, tree.children[1].children[0].text or None)
     return term, context
 
 
@@ -126,7 +124,7 @@ def _refuse_unknowns(term: Term, context: Lowering, tree: SyntaxNode, defined: f
     """Raise LatexError for an unknown function, a list, or an index on symbols that the model numbers one by one."""
     vocabulary = context.vocabulary
     for name, at in context.calls.items():
-        if name not in vocabulary.functions and not (term.op == Op.HAS_LAW and term.args[1].data == name):
+        if name not in vocabulary.functions:
             raise at.error(rf"{name} is an unknown function: define it in a given, or write \cdot for a product")
     if Op.LIST in term.ops:
         raise tree.error("a list has no value")

@@ -21,6 +21,7 @@ r"""The syntax tree: maths as it was written, with the offsets of each part, bef
 | sign | `=`, `<=`, `~` and the other values of `commands.SIGNS` | |
 | brace | | the body of an `\underbrace`, its label |
 | matrix | the environment | rows, each a `list` |
+| law | | what follows `~`, which may name a distribution |
 | applied | | an operator and its bracket; made only by the search for repairs |
 """
 
@@ -55,6 +56,7 @@ NodeKind: TypeAlias = Literal[
     "sign",
     "brace",
     "matrix",
+    "law",
     "applied",
 ]
 

@@ -8,10 +8,11 @@ from derivations.errors import JudgesDisagreeError
 from derivations.kernel.statement import with_free_variables, without_idle_laws
 from derivations.kernel.theorem import Theorem
 from derivations.kernel.work_limits import WorkBudget
-from derivations.prover import wording
+from derivations.prover import moments_of_laws, wording
 from derivations.prover.result import Result
 from derivations.prover.search import attempt
-from derivations.terms.operators import MATRIX_OPS, Op
+from derivations.terms.distributions import needs_more_than_two_moments
+from derivations.terms.operators import LAW_RELATIONS, MATRIX_OPS, Op
 from derivations.terms.setting import Assumption, Setting
 from derivations.terms.shapes import ShapeError, infer
 from derivations.terms.term import Term
@@ -19,6 +20,7 @@ from numeric import judge
 
 _UNCHECKED = "it fails on a sample whose law is too large to check against the assumptions"
 _NO_SAMPLE = "no sample was found that meets the assumptions and on which both sides are defined"
+_ONLY_TWO_MOMENTS = "of a named law other than the normal, only the mean and the variance are used"
 _NEGATION = {Op.EQ: Op.NE, Op.NE: Op.EQ, Op.LT: Op.GE, Op.LE: Op.GT, Op.GT: Op.LE, Op.GE: Op.LT}
 
 
@@ -32,8 +34,12 @@ def decide(claim: Term, setting: Setting, budget: WorkBudget | None = None) -> R
         claim, setting = infer(claim, setting)
     except ShapeError as error:
         return Result("refuted" if error.certain else "undecided", claim, setting, str(error))
+    if claim.op in LAW_RELATIONS:
+        return _decide_law(claim, setting, budget)
     free = with_free_variables(claim, setting)
     result = _decide(claim, without_idle_laws(claim, free), budget)
+    if result.verdict == "refuted" and needs_more_than_two_moments(claim, setting):
+        return Result("undecided", claim, setting, _ONLY_TWO_MOMENTS)
     if result.verdict == "refuted" and free is not setting and attempt(claim, setting, budget)[0]:
         reason = "it holds at the estimates, but not at every value of the variable of differentiation"
         return Result("undecided", claim, setting, reason)
@@ -91,6 +97,25 @@ def _decide(claim: Term, setting: Setting, budget: WorkBudget | None) -> Result:
             "cannot": f"no proof was found, and it cannot be tried on a sample: {check.reason}",
         }.get(check.status, "it held on every sample tried, but no proof was found")
     return Result("undecided", claim, setting, reason)
+
+
+def _decide_law(claim: Term, setting: Setting, budget: WorkBudget | None) -> Result:
+    """The verdict on `T ~ law` or `A ⊥ B`. `numeric` judges it by exact moments that the claim implies."""
+    theorem, reason = attempt(claim, setting, budget)
+    if not (theorem and theorem.answers(claim, setting)):
+        for test in moments_of_laws.tests_to_refute(claim, setting, budget):
+            if found := judge.find_counterexample(test.equation, test.setting):
+                return Result("refuted", claim, setting, test.failure, counterexample=found)
+        return Result("undecided", claim, setting, reason or "no proof was found, and no moment refutes it")
+    tests = moments_of_laws.tests_to_confirm(claim, setting, budget)
+    checks = [judge.cross_check(test.equation, test.setting) for test in tests]
+    for test, check in zip(tests, checks, strict=True):
+        if check.status == "differs" and (found := judge.find_counterexample(test.equation, test.setting)):
+            raise JudgesDisagreeError(wording.disagreement(claim, found))
+    statuses = {check.status for check in checks}
+    if "differs" in statuses or "agrees" not in statuses:
+        return Result("undecided", claim, setting, _UNCHECKED if "differs" in statuses else _NO_SAMPLE)
+    return Result("proved", claim, setting, theorem=theorem)
 
 
 def _confirmed(theorem: Theorem, setting: Setting) -> Result:

@@ -5,14 +5,15 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from derivations.kernel.laws.reduction import LawReduction
 from derivations.kernel.matrices.words import Matrix
 from derivations.kernel.scalar.indices import is_about_indices
 from derivations.kernel.scalar.sign_sets import STATED_SIGN
-from derivations.kernel.theorem import Cases, Certificate, Goal, Identity, OpenGoalError, Theorem, certify
+from derivations.kernel.theorem import Cases, Certificate, Goal, Identity, OpenGoalError, Theorem, certify, certify_law
 from derivations.kernel.work_limits import MAX_WRITTEN_OUT, OutOfReachError, RejectedError, UndefinedError, WorkBudget
 from derivations.prover.constraints import ConstraintReducer, plus, times
 from derivations.prover.squares import SquaresSearch
-from derivations.terms.operators import Op
+from derivations.terms.operators import LAW_RELATIONS, Op
 from derivations.terms.setting import Assumption, Definition, Setting
 from derivations.terms.term import NUMBER, ZERO, Term, num, sorted_by_key
 
@@ -66,6 +67,10 @@ def _answer(question: _CachedClaim) -> tuple[Theorem | None, str]:
 
 def _search(claim: Term, setting: Setting, budget: WorkBudget) -> Theorem | None:
     """Return a theorem, or None. Raises UndefinedError or OutOfReachError if the claim has no normal form."""
+    if claim.op in LAW_RELATIONS:
+        reduction = LawReduction(claim, setting, budget)
+        theorem = _search(reduction.equation, reduction.setting, budget)
+        return theorem and certify_law(reduction, theorem)
     try:
         return certify(claim, setting, Identity(), budget)
     except OpenGoalError as error:

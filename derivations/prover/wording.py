@@ -32,6 +32,8 @@ def assumption(fact: Assumption, write: Writer = to_text) -> str:
         return f"{words} given {', '.join(map(write, fact.given))}" if fact.given else words
     if fact.kind == "constraint":
         return write(fact.value)
+    if fact.kind == "law":
+        return write(node(Op.HAS_LAW, fact.subjects[0], fact.value))
     moment = {"mean": Op.E, "variance": Op.VAR}.get(fact.kind)
     left = node(moment, *fact.subjects, *fact.given) if moment else fact.subjects[0]
     return write(equal(left, fact.value))

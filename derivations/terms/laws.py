@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from derivations.errors import InputError
+from derivations.terms.distributions import law_assumptions, mean_and_variance
 from derivations.terms.operators import MOMENTS, RELATIONS, Op
 from derivations.terms.printing import to_text
 from derivations.terms.setting import Assumption, Kind, Setting, is_definable
@@ -16,7 +17,7 @@ def assume_law(setting: Setting, relation: Term, origin: str) -> Setting | None:
     distribution that is not known, or a covariance of something fixed.
     """
     if relation.op == Op.HAS_LAW:
-        return _normal(setting, relation, origin)
+        return _distributed(setting, relation, origin)
     if relation.op == Op.INDEPENDENT:
         return _independent(setting, relation.args, origin)
     if relation.op not in RELATIONS:
@@ -144,19 +145,23 @@ def _without_exogeneity(setting: Setting, symbols: list[Term], relation: Term, o
     return setting.without(*means).assuming(*weaker, Assumption("constraint", value=relation, origin=origin))
 
 
-def _normal(setting: Setting, relation: Term, origin: str) -> Setting:
-    """Add u_i ~ N(m, v), with or without "iid" over the sign."""
+def _distributed(setting: Setting, relation: Term, origin: str) -> Setting:
+    """Add u_i ~ N(m, v) or another named law, with or without "iid" over the sign."""
     subject, law = relation.args
     split = _split(setting, subject, ()) if is_definable(subject) else None
-    if law.data != "N" or len(law.args) != 2 or split is None:
-        raise InputError("of the laws that a given may state, only N(mean, variance) for a random symbol is known")
-    for moment, value in zip((Op.E, Op.VAR), law.args, strict=True):
-        stated = equal(node(moment, subject), value)
+    if law.op != Op.LAW or split is None:
+        raise InputError("a given may state only a named law, such as N(mean, variance), and only of a random symbol")
+    # What the model says of an error given the regressors, a law for it also says given them.
+    given = next((fact.given for fact in _about(setting, split[0], "mean") if fact.by_default), ())
+    for moment, value in zip((Op.E, Op.VAR), mean_and_variance(law), strict=True):
+        stated = equal(node(moment, subject, *given), value)
         setting = assume_law(setting, stated, origin) or setting.assuming(
             Assumption("constraint", (), stated, (), origin)
         )
-    kinds: list[Kind] = ["normal", "independent"] if relation.data and subject.args else ["normal"]
-    return setting.assuming(*[Assumption(kind, split[:1], origin=origin) for kind in kinds])
+    facts = [fact for fact in law_assumptions(split[0], law) if fact.kind in ("normal", "law")]
+    if relation.data and subject.args:
+        facts.append(Assumption("independent", split[:1]))
+    return setting.assuming(*[replace(fact, given=given, origin=origin) for fact in facts])
 
 
 def _independent(setting: Setting, subjects: tuple[Term, ...], origin: str) -> Setting:

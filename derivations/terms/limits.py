@@ -1,13 +1,16 @@
-"""The setting in which `prove` and `derive` judge a claim about limits."""
+"""Claims about large samples: the equations between limits that they state, and the setting to judge them in."""
 
+import re
 from dataclasses import replace
 
 from derivations.terms import models
-from derivations.terms.operators import LIMITS
+from derivations.terms.operators import LIMITS, Op
 from derivations.terms.randomness import is_customary_constant, with_random_letters
 from derivations.terms.sampling import with_random_sample
 from derivations.terms.setting import Setting
-from derivations.terms.term import Term
+from derivations.terms.term import ONE, ZERO, Term, equal, node, rewrite, square_root, substitute
+
+_APPROXIMATE = re.compile(r"(?<![a-z])(?:a|as|asy[a-z]*|app[a-z]*|aprox[a-z]*|c?dot|bullet|infty|geq?)(?![a-z])|^\.$")
 
 
 def setting_for_limits(setting: Setting, claim: Term) -> Setting:
@@ -28,3 +31,48 @@ def setting_for_limits(setting: Setting, claim: Term) -> Setting:
         if not (name in setting.fixed or setting.meaning(name) or is_customary_constant(name))
     }
     return replace(setting, random=setting.random | estimators)
+
+
+def is_approximate(label: str | None) -> bool:
+    r"""True if this label on a \sim says that the law holds only in large samples, as "a" and "approx" do."""
+    return _APPROXIMATE.search(label or "") is not None
+
+
+def limit_claims(statistic: Term, distribution: Term, setting: Setting) -> list[Term]:
+    """Return the equations between limits that make a statistic N(mean, variance) in large samples.
+
+    If the variance shrinks with n, as in x̄ ~ N(μ, σ²/n), the statistic is an estimator. Otherwise it is √n times one.
+    """
+    mean, variance = distribution.args
+    size = setting.size
+    if size.data in setting.names_used_by(variance):
+        centred = equal(node(Op.PLIM, statistic), mean)
+        return [centred, equal(node(Op.AVAR, statistic), node(Op.PLIM, size * variance))]
+    error = (statistic if mean is ZERO else statistic - mean) / square_root(size)
+    return [equal(node(Op.AVAR, error), variance), equal(node(Op.PLIM, error), ZERO)]
+
+
+def with_scaled_variances(relation: Term, setting: Setting) -> Term:
+    """Return the relation with each Avar rewritten to mean the variance of the limit of √n times an error.
+
+    Texts also write Avar(√n (T - θ)) for that, and Avar(T) for the same thing over n, which the other side then shows.
+    """
+    size = setting.size
+
+    def rescaled(side: Term, other: Term) -> Term:
+        is_over_n = Op.AVAR not in other.ops and size.data in setting.names_used_by(other)
+
+        def rule(part: Term) -> Term:
+            if part.op != Op.AVAR:
+                return part
+            body = part.args[0]
+            if any(each in (square_root(size), size ** (ONE / 2)) for each in (body, *body.args)):
+                return node(Op.AVAR, body / square_root(size))
+            return part / size if is_over_n and size.data not in substitute(side, {part: ONE}).names else part
+
+        return rewrite(side, rule)
+
+    if Op.AVAR not in relation.ops:
+        return relation
+    left, right = relation.args
+    return relation.with_args([rescaled(left, right), rescaled(right, left)])

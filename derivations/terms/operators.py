@@ -27,6 +27,8 @@ class OperatorFamily(Enum):
     LIMIT = auto()
     MATRIX = auto()
     RELATION = auto()
+    # A distribution, or a statement about one. It has no value, so it is judged by the moments that it implies.
+    DISTRIBUTION = auto()
     # Made by reading a text, and gone before a claim reaches a judge.
     TEXT_ONLY = auto()
     # Made and used inside one package.
@@ -66,6 +68,8 @@ class ShapeRule(Enum):
     DIAGONAL = auto()
     # The blocks of a row have one height, and those of a column one width.
     BLOCKS = auto()
+    # A normal law has the shape of its mean, a column as high as its variance. Any other law is of a number.
+    LAW = auto()
     # A gradient or a Jacobian, in either layout.
     DERIVATIVE = auto()
 
@@ -273,11 +277,18 @@ class Op:
     GT = _relation(">", (">", ">"), "StrictGreaterThan", ShapeRule.ALL_SQUARE)
     GE = _relation(">=", (r"\geq", "≥"), "GreaterThan", ShapeRule.ALL_SQUARE)
 
+    # data: a key of `distributions.NAMED_LAWS`.
+    LAW = Operator("law", OperatorFamily.DISTRIBUTION, "*parameters", shape=ShapeRule.LAW)
+    # data: the words above the sign, such as iid, or None.
+    HAS_LAW = Operator(
+        "~", OperatorFamily.DISTRIBUTION, "subject, law", shape=ShapeRule.ALL_ALIKE, written=(r"\sim", "∼")
+    )
+    INDEPENDENT = Operator(
+        "perp", OperatorFamily.DISTRIBUTION, "left, right", shape=ShapeRule.ANY_TO_NUMBER, written=(r"\perp", "⊥")
+    )
+
     AND = Operator("and", OperatorFamily.TEXT_ONLY, "*relations")
     APPROX = Operator("~=", OperatorFamily.TEXT_ONLY, "left, right", written=(r"\approx", "≈"))
-    # data: the words above the sign, such as iid, or None.
-    HAS_LAW = Operator("~", OperatorFamily.TEXT_ONLY, "subject, law")
-    INDEPENDENT = Operator("perp", OperatorFamily.TEXT_ONLY, "left, right")
     # data: what the symbols are declared to be, such as random or fixed.
     DECLARED = Operator("declared", OperatorFamily.TEXT_ONLY, "*symbols")
     # data: the name of a function that has no built-in meaning.
@@ -310,6 +321,7 @@ def _family(family: OperatorFamily) -> frozenset[Operator]:
 
 FUNCTIONS = _family(OperatorFamily.FUNCTION)
 RELATIONS = _family(OperatorFamily.RELATION)
+LAW_RELATIONS = frozenset({Op.HAS_LAW, Op.INDEPENDENT})
 MOMENTS = _family(OperatorFamily.MOMENT)
 LIMITS = _family(OperatorFamily.LIMIT)
 MATRIX_OPS = _family(OperatorFamily.MATRIX)

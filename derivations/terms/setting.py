@@ -12,7 +12,16 @@ from derivations.terms.symbol import Symbol
 from derivations.terms.term import N, Term, rename, substitute
 
 Kind = Literal[
-    "equation", "mean", "variance", "uncorrelated", "independent", "identical", "normal", "unrelated", "constraint"
+    "equation",
+    "mean",
+    "variance",
+    "uncorrelated",
+    "independent",
+    "identical",
+    "normal",
+    "law",
+    "unrelated",
+    "constraint",
 ]
 
 
@@ -62,6 +71,7 @@ class Assumption:
     | independent | the rows (the subjects at one index) are independent of each other |
     | identical | the rows all have one law |
     | normal | all members of the subjects are jointly normal |
+    | law | the subject has the named distribution `value`, whose mean and variance are assumed beside it |
     | unrelated | the subjects, each with all its members, are independent of each other |
     | constraint | the relation `value` holds; one between indices alone (i != j) restricts the claim's indices |
 

@@ -17,8 +17,8 @@ SQUARE = equal((a + b) ** 2, a**2 + 2 * a * b + b**2)
 
 def test_every_operator_that_can_reach_a_judge_has_a_rule():
     can_reach = {each for each in OPERATORS if each.family not in (OperatorFamily.TEXT_ONLY, OperatorFamily.INTERNAL)}
-    # These have no value: a relation is a claim, and ALL is a condition of a moment.
-    with_a_value = can_reach - RELATIONS - {Op.ALL}
+    # These have no value: a relation or a law is part of a claim, and ALL is a condition of a moment.
+    with_a_value = can_reach - RELATIONS - {Op.ALL, Op.LAW, Op.HAS_LAW, Op.INDEPENDENT}
     assert Normaliser(Setting()).operators == with_a_value | {Op.ORDER, Op.GIVEN}
 
 

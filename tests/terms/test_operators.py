@@ -78,7 +78,10 @@ WITHOUT_A_SYMPY_FORM = frozenset({Op.PLIM, Op.AVAR})
 
 # Only the kernel builds Op.PART, so no claim has it.
 JUDGED = [
-    op for op in OPERATORS if op.family not in (OperatorFamily.TEXT_ONLY, OperatorFamily.INTERNAL) and op != Op.PART
+    op
+    for op in OPERATORS
+    if op.family not in (OperatorFamily.TEXT_ONLY, OperatorFamily.INTERNAL, OperatorFamily.DISTRIBUTION)
+    and op != Op.PART
 ]
 each_operator = pytest.mark.parametrize("op", JUDGED, ids=str)
 

@@ -9,6 +9,7 @@ from derivations.latex.lowering.applications import apply_symbol
 from derivations.latex.lowering.brackets import bracket_term
 from derivations.latex.lowering.context import LoweringContext
 from derivations.latex.lowering.differentiation import leading_derivative
+from derivations.latex.lowering.distributions import distribution_term
 from derivations.latex.lowering.dot_products import is_vector
 from derivations.latex.lowering.fonts import distribute_font, split_font_run
 from derivations.latex.lowering.relations import relation_term
@@ -98,6 +99,8 @@ class Lowering(LoweringContext):
             case "matrix":
                 matrix = dots.matrix_term(self, [row.children for row in children], at)
                 return node(Op.DET, matrix) if text == "vmatrix" else matrix
+            case "law":
+                return distribution_term(self, children[0])
             case "relation":
                 return relation_term(self, at)
             case "list" if not _may_be_one_number(children):

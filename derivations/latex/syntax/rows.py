@@ -93,9 +93,12 @@ def _stacked_sign(tex: str, tokens: list[LatexToken], at: int, partners: dict[in
     second = partners.get(at + 1, at + 1) + 1
     last = partners.get(second, second)
     body = [token for token in tokens[second : last + 1] if token.kind not in ("{", "}")]
+    inner = _stacked_sign(tex, tokens, second + 1, partners) if body and body[0].kind == "stack" else None
+    if inner and inner[1] == last - 1:  # An arrow with one label above it and another below.
+        body = inner[0].tokens
     if len(body) != 1 or body[0].kind not in ("sign", "joint"):
         return None
-    label = tex[tokens[at + 1].start : tokens[second - 1].end]
+    label = f"{tex[tokens[at + 1].start : tokens[second - 1].end]} {inner[0].label if inner else ''}"
     label = re.sub(r"\\(?:text|math)[a-z]*|\\rm|[{}]", "", label).strip()
     return RowItem(body[0].kind, [body[0]], label), last
 

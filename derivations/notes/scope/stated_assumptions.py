@@ -15,6 +15,7 @@ _DOUBTED_BY: dict[Kind, tuple[Topic, ...]] = {
     "independent": ("correlation",),
     "identical": ("variance",),
     "normal": (),
+    "law": (),
     "unrelated": ("correlation",),
     "constraint": ("correlation", "exogeneity"),
 }

@@ -8,6 +8,7 @@ from enum import IntEnum
 from itertools import pairwise
 from typing import NamedTuple
 
+from derivations.terms.distributions import NAMED_LAWS
 from derivations.terms.operators import BINDERS, FUNCTIONS, MOMENTS, RELATIONS, Op, Operator
 from derivations.terms.printing.formats import INSIDE_A_NAME, PrintedRange, TermFormat
 from derivations.terms.printing.names import accented, with_indices, without_indices
@@ -179,6 +180,11 @@ class TermWriter:
         inside = ", ".join(map(self.text, term.args))
         return Piece(self.text(sym(term.data)) + self.format.fence("(", inside, ")"), Level.SCRIPTED)
 
+    def _law(self, term: Term) -> Piece:
+        name = NAMED_LAWS[term.data].latex
+        inside = self.format.fence("(", ", ".join(map(self.text, term.args)), ")")
+        return Piece((self.format.name(name) if name else "") + inside, Level.SCRIPTED)
+
     def _applied(self, term: Term, brackets: str = "()") -> Piece:
         """Write name(arguments | conditions). The result is not an atom, since E[X]^2 is read both ways."""
         count = term.op.required_arguments
@@ -269,7 +275,7 @@ class TermWriter:
 _LAYOUTS: dict[Operator, Callable[[TermWriter, Term], Piece]] = {
     # These are written from their entries alone, unless a line below gives one a layout of its own.
     **dict.fromkeys([*FUNCTIONS, *MOMENTS, Op.PLIM, Op.AVAR, Op.TRACE], TermWriter._applied),
-    **dict.fromkeys([*RELATIONS, Op.APPROX], TermWriter._relation),
+    **dict.fromkeys([*RELATIONS, Op.APPROX, Op.HAS_LAW, Op.INDEPENDENT], TermWriter._relation),
     Op.NUM: TermWriter._num,
     Op.PI: TermWriter._pi,
     Op.SYM: TermWriter._sym,
@@ -294,6 +300,7 @@ _LAYOUTS: dict[Operator, Callable[[TermWriter, Term], Piece]] = {
     Op.MATRIX: TermWriter._matrix,
     Op.ENTRY: TermWriter._entry,
     Op.CALL: TermWriter._call,
+    Op.LAW: TermWriter._law,
     Op.STYLED: TermWriter._styled,
     Op.SUM: TermWriter._sum_or_product,
     Op.PROD: TermWriter._sum_or_product,

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
+from derivations.terms.distributions import NORMAL, UNSPECIFIED
 from derivations.terms.operators import Op, ShapeRule
 from derivations.terms.shapes.sizes import ShapeGuess, SizeUnifier
 from derivations.terms.term import NUMBER, ONE, ZERO, Shape, Term, add, node, rows
@@ -83,6 +84,14 @@ def _covariance(term: Term, shapes: Sequence[Shape], guess: ShapeGuess, unify: S
     return [(term, (left[0], right[0]), both_columns)]
 
 
+def _law(term: Term, shapes: Sequence[Shape], guess: ShapeGuess, unify: SizeUnifier) -> Ways:
+    if term.data not in (NORMAL, UNSPECIFIED):
+        return _numbers(term, shapes, guess, unify)
+    column = shapes[1][0], ONE
+    fitted = unify.square(shapes[1], guess)
+    return [(term, column, fitted if term.args[0] in _ZEROS else unify.same_shape([shapes[0], column], fitted))]
+
+
 def _column(term: Term, shapes: Sequence[Shape], guess: ShapeGuess, unify: SizeUnifier) -> Ways:
     return [(term, (term.args[-1], ONE), unify.numbers(shapes[:1], guess))]
 
@@ -138,6 +147,7 @@ SHAPE_RULES: dict[ShapeRule, Callable[[Term, Sequence[Shape], ShapeGuess, SizeUn
     ShapeRule.ANY_TO_NUMBER: _any_to_number,
     ShapeRule.BARS: _bars,
     ShapeRule.COVARIANCE: _covariance,
+    ShapeRule.LAW: _law,
     ShapeRule.COLUMN: _column,
     ShapeRule.DIAGONAL: _diagonal,
     ShapeRule.BLOCKS: _blocks,

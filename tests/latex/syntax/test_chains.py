@@ -57,7 +57,7 @@ def shown(tex):
         (r"\mathbb{P}(Z > 2) = P \left( Z < 1 \right)", r"start: \mathbb{P}(Z > 2) = P \left( Z < 1 \right)"),
         (r"F = x/a \ si \ 0 < x", "start: F = ? < x"),
         (r"F = x/a \quad if \ 0 < x", "start: F = x/a | text: <if> 0 < x"),
-        (r"a \to_p b \sim c", "start: a → b ~ c"),
+        (r"a \to_p b \sim c", "start: a →p b ~ c"),
     ],
 )
 def test_a_display_is_split_into_chains(tex, chains):

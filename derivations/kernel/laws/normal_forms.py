@@ -1,0 +1,134 @@
+"""Linear and quadratic forms in jointly normal variables, and the equations that give their laws.
+
+Write Γ(A, B) for ∇A'Σ∇B at an arbitrary point, where Σ is the variance of the normal variables. In standard
+variables, a quadratic form Q is Σ λz² + bz + c, and Γ(Q, Q) = 4Q says that each λ is 0 or 1 and that Q is a sum of
+squares (z + b/2)². So Q is χ² if it also vanishes at the mean, and then its degrees of freedom are E[Q]. Γ(A, B) = 0
+says that A and B are functions of orthogonal sets of the z, and so are independent.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from derivations.kernel.moments.conditioning import GivenTerms
+from derivations.kernel.normaliser import Normaliser
+from derivations.kernel.scalar.ratio import Ratio
+from derivations.kernel.work_limits import OutOfReachError
+from derivations.terms.operators import Op
+from derivations.terms.setting import Assumption, Kind, Setting
+from derivations.terms.symbol import Symbol
+from derivations.terms.term import Term, node, sym, with_customary_indices
+
+_LINEAR_IN_FIRST = frozenset({Op.NEG, Op.DIV, Op.SUM, Op.TRANSPOSE, Op.TRACE, Op.COLUMN, Op.DIAG, Op.ENTRY})
+_NOT_A_FORM = "it is not made of linear and quadratic forms in normal variables"
+
+
+def _point(name: Symbol) -> Symbol:
+    """The name of an arbitrary fixed value of a random symbol. No user can write it."""
+    return name.with_above(f"{name.above} fixed")
+
+
+class NormalForms:
+    """The forms in the random symbols of some statistics. Raises OutOfReachError unless those are jointly normal.
+
+    If they are normal only given other variables, such as the regressors, `given` has those. They count as constants.
+    """
+
+    def __init__(self, normaliser: Normaliser, *statistics: Term) -> None:
+        self._normaliser, self._conditioning = normaliser, normaliser.moments.conditioning
+        self._values = [normaliser.normal_term(each) for each in statistics]
+        names = frozenset().union(*[each.names for each in self._values])
+        facts = [fact for fact in normaliser.setting.assumptions if fact.kind == "normal"]
+        conditions = next((fact.given for fact in facts if any(each.data in names for each in fact.subjects)), ())
+        self.given: GivenTerms = self._conditioning.read(conditions)[0]
+        self.variables = [symbol for each in self._values for symbol in self._random_symbols(each)]
+        if any(each.free for each in conditions) or not self._are_jointly_normal():
+            raise OutOfReachError("its random variables are not known to be jointly normal")
+
+    def _random_symbols(self, term: Term) -> list[Term]:
+        return self._conditioning.random_symbols(term, self.given)
+
+    def _are_jointly_normal(self) -> bool:
+        """They are if one assumption says so, or if each is normal and they are independent."""
+
+        def cite(kind: Kind, symbols: list[Term]) -> Assumption | None:
+            return self._normaliser.moments.cite_assumption(kind, symbols, self.given)
+
+        if not self.variables or cite("normal", self.variables):
+            return bool(self.variables)
+        return all(cite("normal", [each]) for each in self.variables) and cite("unrelated", self.variables) is not None
+
+    def is_known(self, term: Term) -> bool:
+        """True if a normal form does not depend on the normal variables."""
+        return not self._random_symbols(term)
+
+    def with_points(self, setting: Setting) -> Setting:
+        """Return the setting with a shape for the arbitrary value of each normal vector."""
+        vectors = [each.data for each in self.variables if each.data in setting.shapes]
+        return replace(setting, shapes={**setting.shapes, **{_point(name): setting.shapes[name] for name in vectors}})
+
+    def degree(self, term: Term) -> int:
+        """Return the degree of a normal form in the normal variables. Raises OutOfReachError if it is no polynomial."""
+        if self.is_known(term):
+            return 0
+        if term.op == Op.SYM:
+            return 1
+        if term.op in (Op.ADD, Op.MATRIX):
+            return max(map(self.degree, term.args))
+        if term.op == Op.MUL:
+            return sum(map(self.degree, term.args))
+        if term.op == Op.POW and term.args[1].op == Op.NUM and term.args[1].data in (1, 2):
+            return self.degree(term.args[0]) * int(term.args[1].data)
+        if term.op in _LINEAR_IN_FIRST and all(map(self.is_known, term.args[1:])):
+            return self.degree(term.args[0])
+        raise OutOfReachError(_NOT_A_FORM)
+
+    def form(self, term: Term, highest_degree: int = 2) -> Term:
+        """Return a normal form with customary indices. Raises OutOfReachError if its degree is higher than this."""
+        if self.degree(term) > highest_degree:
+            raise OutOfReachError("it is not linear in the normal variables" if highest_degree == 1 else _NOT_A_FORM)
+        return with_customary_indices(term, term.free)
+
+    def random_factors(self, value: Ratio) -> dict[Term, int]:
+        """Return each irreducible factor that depends on the normal variables, with its power."""
+        primes = (
+            {value.ring.primes[prime].term(): power for prime, power in value.factors()[1].items()} if value else {}
+        )
+        return {prime: power for prime, power in primes.items() if power and not self.is_known(prime)}
+
+    def arguments(self, value: Ratio) -> Iterator[Term]:
+        """Yield the polynomials of which a value is a function: its random factors, and those under its roots."""
+        for prime in self.random_factors(value):
+            if prime.op == Op.SQRT:
+                yield from self.arguments(self._normaliser.value(prime.args[0]))
+            else:
+                yield prime
+
+    def mean(self, term: Term) -> Term:
+        """Return the expectation of a term."""
+        return node(Op.E, term, *self.given)
+
+    def gamma(self, a: Term, b: Term) -> Term:
+        """Return Γ(a, b) for two forms: the covariance of their linear parts at the arbitrary point."""
+        return node(Op.COV, self._linear_part(a), self._linear_part(b), *self.given)
+
+    def at_the_point(self, form: Term) -> Term:
+        """Return the form at the arbitrary point."""
+        return self._moved(form, lambda point, _: point)
+
+    def at_the_mean(self, form: Term) -> Term:
+        """Return the form with each normal variable replaced by its mean."""
+        return self._moved(form, lambda _, variable: self.mean(variable))
+
+    def _linear_part(self, form: Term) -> Term:
+        """(Q(a + z) - Q(a - z))/2 is ∇Q(a)·z, if the degree of Q is at most 2."""
+        return (self._moved(form, lambda a, z: a + z) - self._moved(form, lambda a, z: a - z)) / 2
+
+    def _moved(self, term: Term, move: Callable[[Term, Term], Term]) -> Term:
+        """The term with move(its arbitrary value, itself) for each normal variable."""
+        if self.is_known(term):
+            return term
+        if term.op == Op.SYM:
+            return move(sym(_point(term.data), *term.args), term)
+        return term.with_args([self._moved(arg, move) for arg in term.args])

@@ -1,0 +1,62 @@
+"""A variable that is stated to be χ², t or F, written in standard normal variables as its law is defined."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from derivations.terms.distributions import CHI_SQUARED, FISHER, STUDENT
+from derivations.terms.setting import Assumption, Definition, Setting
+from derivations.terms.symbol import Symbol
+from derivations.terms.term import ONE, ZERO, Term, index, square_root, sym, total
+
+_ROW = index("j")
+# For each assumption that was made here, the stated ones from which it comes.
+Origins = dict[Assumption, tuple[Assumption, ...]]
+
+
+def in_normal_variables(claim: Term, setting: Setting) -> tuple[Setting, Origins]:
+    """Return the setting in which each such variable of the claim is defined by new normal variables.
+
+    They are independent of whatever the variable was independent of. Any other fact about its law is dropped.
+    """
+    origins: Origins = {}
+    used = setting.names_used_by(claim)
+    for fact in setting.assumptions:
+        is_stated = fact.kind == "law" and fact.value is not None and fact.value.data in (CHI_SQUARED, STUDENT, FISHER)
+        variable = fact.subjects[0] if is_stated else ZERO
+        if is_stated and variable.data in used and not (variable.args or fact.given or setting.meaning(variable.data)):
+            setting = _with_definition(setting, fact, origins)
+    return setting, origins
+
+
+def _with_definition(setting: Setting, stated: Assumption, origins: Origins) -> Setting:
+    variable = stated.subjects[0]
+    body, normals = _in_normals(variable.data, stated.value or ZERO)
+    new = [Assumption("unrelated", normals)] if len(normals) > 1 else []
+    for each in normals:
+        new += [Assumption("mean", (each,), ZERO), Assumption("variance", (each,), ONE), Assumption("normal", (each,))]
+        new += [Assumption("independent", (each,))] if each.args else []
+    origins.update(dict.fromkeys(new, (stated,)))
+    for fact in setting.assumptions:
+        if fact.kind == "unrelated" and variable in fact.subjects and not fact.given:
+            others = [each for each in fact.subjects if each is not variable]
+            new.append(replace(fact, subjects=(*others, *normals)))
+            origins[new[-1]] = (*origins.get(fact, (fact,)), stated)
+        elif fact.kind == "equation" or not any(variable.data in term.names for term in fact.terms):
+            new.append(fact)
+    random = (setting.random - {variable.data}) | {each.data for each in normals}
+    return replace(setting, assumptions=tuple(new), random=random).defining(Definition(variable, body))
+
+
+def _in_normals(name: Symbol, distribution: Term) -> tuple[Term, tuple[Term, ...]]:
+    """Return a term with this law, and the independent standard normal variables that it is made of."""
+    # No user can write these names.
+    top, bottom = (sym(Symbol(f"{part} of {name}").member, _ROW) for part in ("top", "bottom"))
+    first, last = distribution.args[0], distribution.args[-1]
+    if distribution.data == CHI_SQUARED:
+        return total(top**2, _ROW, first), (top,)
+    below = total(bottom**2, _ROW, last) / last
+    if distribution.data == FISHER:
+        return total(top**2, _ROW, first) / first / below, (top, bottom)
+    single = sym(Symbol(f"top of {name}"))
+    return single / square_root(below), (single, bottom)

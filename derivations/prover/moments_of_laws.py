@@ -1,0 +1,117 @@
+"""Exact moments that a statistic must have if it has a claimed law. `numeric` tries them, to confirm or to refute."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from derivations.kernel.laws.reduction import LawReduction
+from derivations.kernel.work_limits import OutOfReachError, UndefinedError, WorkBudget
+from derivations.prover.search import attempt
+from derivations.terms.distributions import (
+    CHI_SQUARED,
+    FISHER,
+    NORMAL,
+    STUDENT,
+    has_law,
+    mean_and_variance,
+    needs_more_than_two_moments,
+)
+from derivations.terms.operators import Op
+from derivations.terms.setting import Setting
+from derivations.terms.shapes import shape_of
+from derivations.terms.term import NUMBER, ONE, ZERO, Term, equal, node
+
+MEAN_DIFFERS = "its mean is not that of the law"
+
+
+class MomentTest(NamedTuple):
+    """An equation between moments that follows from a claim, the setting to try it in, and what its failure shows."""
+
+    equation: Term
+    setting: Setting
+    failure: str
+
+
+def tests_to_confirm(claim: Term, setting: Setting, budget: WorkBudget | None = None) -> list[MomentTest]:
+    """Return the moments on which to cross-check a claim that the kernel has proved."""
+    if not _is_a_ratio_law(claim) and not any(fact.kind == "law" for fact in setting.assumptions):
+        return _own_moments(claim, setting)
+    reduction = LawReduction(claim, setting, budget)
+    return _moments_of_parts(reduction) if reduction.ratio else _own_moments(claim, reduction.setting)
+
+
+def tests_to_refute(claim: Term, setting: Setting, budget: WorkBudget | None = None) -> list[MomentTest]:
+    """Return moments such that the claim is false if any of them fails on a sample.
+
+    A t or an F statistic is not a polynomial, so its own moments are out of reach. Those of its two parts decide, but
+    only if the kernel shows that the parts are independent multiples of χ² variables.
+    """
+    with suppress(OutOfReachError, UndefinedError):
+        reduction = LawReduction(claim, setting, budget)
+        if reduction.ratio is None:
+            return _own_moments(claim, reduction.setting)
+        _, top, bottom = reduction.ratio
+        mean, degrees = reduction.forms.mean, [_degrees_of_freedom(each, reduction) for each in (top, bottom)]
+        own_law = has_law(top * mean(bottom) / (bottom * mean(top)), FISHER, *degrees)
+        return _moments_of_parts(reduction)[:3] if attempt(own_law, reduction.setting, budget)[0] else []
+    return [test for test in _own_moments(claim, setting) if not needs_more_than_two_moments(test.equation, setting)]
+
+
+def _is_a_ratio_law(claim: Term) -> bool:
+    return claim.op == Op.HAS_LAW and claim.args[1].data in (STUDENT, FISHER)
+
+
+def _conditions(claim: Term, setting: Setting) -> tuple[Term, ...]:
+    """Return the variables, such as random regressors, given which the laws behind a claim are stated."""
+    used = setting.names_used_by(claim)
+    facts = [fact for fact in setting.assumptions if any(each.data in used for each in fact.subjects)]
+    return next((fact.given for fact in facts if fact.given and not any(each.free for each in fact.given)), ())
+
+
+def _own_moments(claim: Term, setting: Setting) -> list[MomentTest]:
+    given = _conditions(claim, setting)
+    if claim.op == Op.INDEPENDENT:
+        a, b = claim.args
+        tests = [(node(Op.COV, a, b, *given), ZERO, "they are correlated")]
+        if shape_of(a, setting) == shape_of(b, setting) == NUMBER:
+            tests.append((node(Op.COV, a**2, b, *given), ZERO, "the square of one is correlated with the other"))
+            tests.append((node(Op.COV, a, b**2, *given), ZERO, "the square of one is correlated with the other"))
+    else:
+        statistic, law = claim.args
+        tests = _moments_of_law(statistic, law, given, is_number=shape_of(statistic, setting) == NUMBER)
+    return [MomentTest(equal(left, right), setting, failure) for left, right, failure in tests]
+
+
+def _moments_of_law(
+    statistic: Term, law: Term, given: tuple[Term, ...], is_number: bool
+) -> list[tuple[Term, Term, str]]:
+    """Return each moment of the statistic, the value that the law gives it, and what a difference shows."""
+    mean, variance = mean_and_variance(law)
+    tests = [
+        (node(Op.E, statistic, *given), mean, MEAN_DIFFERS),
+        (node(Op.VAR, statistic, *given), variance, "its variance is not that of the law"),
+    ]
+    if is_number and law.data in (NORMAL, CHI_SQUARED):
+        third = ZERO if law.data == NORMAL else 8 * law.args[0]
+        tests.append((node(Op.E, (statistic - mean) ** 3, *given), third, "its third moment is not that of the law"))
+    return tests
+
+
+def _degrees_of_freedom(form: Term, reduction: LawReduction) -> Term:
+    """A multiple of a χ² variable with k degrees of freedom has 2 E[Q]² / Var(Q) = k."""
+    return 2 * reduction.forms.mean(form) ** 2 / node(Op.VAR, form, *reduction.forms.given)
+
+
+def _moments_of_parts(reduction: LawReduction) -> list[MomentTest]:
+    """Return the degrees of freedom and the scale of a ratio; then that its parts are uncorrelated and make it up."""
+    if reduction.ratio is None:
+        return []
+    (scale, top, bottom), (statistic, law), mean = reduction.ratio, reduction.claim.args, reduction.forms.mean
+    top_degrees, ratio = (ONE, statistic**2) if law.data == STUDENT else (law.args[0], statistic)
+    tests = [
+        (_degrees_of_freedom(bottom, reduction), law.args[-1], "its denominator has other degrees of freedom"),
+        (_degrees_of_freedom(top, reduction), top_degrees, "its numerator has other degrees of freedom"),
+        (scale * mean(top) / mean(bottom), ONE, "its numerator and its denominator are not on one scale"),
+        (node(Op.COV, top, bottom, *reduction.forms.given), ZERO, "its numerator and its denominator are correlated"),
+        (ratio * bottom, scale * top, "it is not the ratio of its parts"),
+    ]
+    return [MomentTest(equal(left, right), reduction.setting, failure) for left, right, failure in tests]

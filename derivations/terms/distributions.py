@@ -1,0 +1,184 @@
+"""The named distributions: how each is written, and its mean and variance.
+
+A distribution is an `Op.LAW` term whose data is a key of `NAMED_LAWS`, and whose arguments are its parameters.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from derivations.terms.operators import BINDERS, MOMENTS, Op
+from derivations.terms.setting import Assumption, Setting
+from derivations.terms.term import ONE, ZERO, Operand, Term, node, substitute
+
+NORMAL, CHI_SQUARED, STUDENT, FISHER = "normal", "chi-squared", "t", "F"
+# Any law with a given mean and variance, as in u ~ (0, σ²).
+UNSPECIFIED = "unspecified"
+
+
+class NamedLaw(NamedTuple):
+    """One family of distributions, in one parametrisation."""
+
+    latex: str
+    parameter_count: int
+    # The mean and the variance, from the parameters.
+    moments: Callable[..., tuple[Term, Term]]
+    # The names by which texts write it, in small letters unless a capital tells it from another.
+    spellings: str = ""
+    # If texts parametrise it in two ways: what this one takes its parameters to be, and the key of the other.
+    parametrisation: str = ""
+    alternative: str = ""
+
+
+NAMED_LAWS = {
+    NORMAL: NamedLaw("N", 2, lambda mean, variance: (mean, variance), "N normal norm gaussian mvn"),
+    UNSPECIFIED: NamedLaw("", 2, lambda mean, variance: (mean, variance)),
+    CHI_SQUARED: NamedLaw(r"\chi^{2}", 1, lambda k: (k, 2 * k), r"\chi^2 chisq chisquared"),
+    STUDENT: NamedLaw("t", 1, lambda k: (ZERO, k / (k - 2)), "t T student studentt"),
+    FISHER: NamedLaw(
+        "F", 2, lambda j, k: (k / (k - 2), 2 * k**2 * (j + k - 2) / (j * (k - 2) ** 2 * (k - 4))), "F fisher"
+    ),
+    "Bernoulli": NamedLaw("Bernoulli", 1, lambda p: (p, p * (1 - p)), "B be ber bern bernoulli bernouilli"),
+    "binomial": NamedLaw("Binomial", 2, lambda n, p: (n * p, n * p * (1 - p)), "B b bi bin binom binomial"),
+    "Poisson": NamedLaw("Poisson", 1, lambda rate: (rate, rate), "P po poi pois poiss poisson"),
+    "uniform": NamedLaw("Uniform", 2, lambda a, b: ((a + b) / 2, (b - a) ** 2 / 12), "U unif uniform"),
+    "beta": NamedLaw("Beta", 2, lambda a, b: (a / (a + b), a * b / ((a + b) ** 2 * (a + b + 1))), "beta"),
+    "exponential": NamedLaw(
+        "Exponential",
+        1,
+        lambda rate: (1 / rate, 1 / rate**2),
+        "E exp expo exponential",
+        "the parameter of the exponential law is its rate",
+        "exponential by mean",
+    ),
+    "exponential by mean": NamedLaw(
+        "Exponential", 1, lambda mean: (mean, mean**2), "", "the parameter of the exponential law is its mean"
+    ),
+    "gamma": NamedLaw(
+        "Gamma",
+        2,
+        lambda shape, rate: (shape / rate, shape / rate**2),
+        r"\Gamma ga gam gamma",
+        "the parameters of the gamma law are its shape and its rate",
+        "gamma by scale",
+    ),
+    "gamma by scale": NamedLaw(
+        "Gamma",
+        2,
+        lambda shape, scale: (shape * scale, shape * scale**2),
+        "",
+        "the parameters of the gamma law are its shape and its scale",
+    ),
+    "geometric": NamedLaw(
+        "Geometric",
+        1,
+        lambda p: (1 / p, (1 - p) / p**2),
+        "geo geom geometric",
+        "the geometric law counts the trials up to the first success",
+        "geometric by failures",
+    ),
+    "geometric by failures": NamedLaw(
+        "Geometric",
+        1,
+        lambda p: ((1 - p) / p, (1 - p) / p**2),
+        "",
+        "the geometric law counts the failures before the first success",
+    ),
+}
+
+
+def law(name: str, *parameters: Operand) -> Term:
+    """Return the distribution with this key of `NAMED_LAWS` and these parameters."""
+    return node(Op.LAW, *parameters, data=name)
+
+
+def has_law(subject: Term, name: str, *parameters: Operand) -> Term:
+    """Return the claim that the subject has this distribution."""
+    return node(Op.HAS_LAW, subject, law(name, *parameters))
+
+
+def law_spelled(spelling: str, parameter_count: int) -> str | None:
+    """Return the key of the law that is written with this name and this many parameters, or None."""
+    spelling = spelling if len(spelling) == 1 or spelling.startswith("\\") else spelling.lower()
+    fitting = (name for name, each in NAMED_LAWS.items() if each.parameter_count == parameter_count)
+    return next((name for name in fitting if spelling in NAMED_LAWS[name].spellings.split()), None)
+
+
+def mean_and_variance(distribution: Term) -> tuple[Term, Term]:
+    """Return the mean and the variance of an `Op.LAW` term."""
+    return NAMED_LAWS[distribution.data].moments(*distribution.args)
+
+
+def law_relation(subject: Term, right: Term) -> Term | None:
+    """Return the claim `subject ~ right`, or None if the right side is no distribution and no multiple of one.
+
+    A multiple moves to the left: S ~ σ² χ²(k) says that S/σ² ~ χ²(k).
+    """
+    if right.op == Op.LAW:
+        return node(Op.HAS_LAW, subject, right)
+    top = right.args[0] if right.op == Op.DIV else right
+    laws = [factor for factor in (top.args if top.op == Op.MUL else [top]) if factor.op == Op.LAW]
+    if len(laws) != 1 or Op.LAW in (scale := substitute(right, {laws[0]: ONE})).ops:
+        return None
+    return node(Op.HAS_LAW, subject / scale, laws[0])
+
+
+def needs_more_than_two_moments(claim: Term, setting: Setting) -> bool:
+    """True if the claim may turn on more of a named law than its mean and variance, which are all that a judge uses.
+
+    A counterexample to such a claim need not have the law that was stated.
+    """
+    named = {fact.subjects[0].data for fact in setting.assumptions if fact.kind == "law"}
+    if named.isdisjoint(setting.names_used_by(claim)):
+        return False
+    parts = list(_outside_moments(claim, setting))
+    if any(part.op == Op.SYM and part.data in named for part in parts) or claim.op != Op.EQ:
+        return True
+    return any(_order_of_moment(part, named, setting) > 2 for part in parts if part.op in MOMENTS)
+
+
+def _outside_moments(term: Term, setting: Setting) -> Iterator[Term]:
+    """Yield the subterms, through definitions, that are not inside a moment."""
+    yield term
+    meaning = setting.meaning(term.data) if term.op == Op.SYM else None
+    for part in () if term.op in MOMENTS else [meaning.body] if meaning else term.args:
+        yield from _outside_moments(part, setting)
+
+
+_HIGH = 3
+
+
+def _order_of_moment(moment: Term, names: set[str], setting: Setting) -> int:
+    count = moment.op.required_arguments
+    if not names.isdisjoint(setting.names_used_by(*moment.args[count:])):
+        return _HIGH
+    first, last = (_degree(each, names, setting) for each in (moment.args[0], moment.args[count - 1]))
+    return first if moment.op == Op.E else first + last
+
+
+def _degree(term: Term, names: set[str], setting: Setting) -> int:
+    """Return the degree of a polynomial in the named variables. Anything else in them counts as a high degree."""
+    if names.isdisjoint(setting.names_used_by(term)):
+        return 0
+    if term.op in MOMENTS:
+        return 0 if _order_of_moment(term, names, setting) < _HIGH else _HIGH
+    if term.op == Op.SYM:
+        meaning = setting.meaning(term.data)
+        return _degree(meaning.body, names, setting) if meaning else 1
+    first, *others = (_degree(arg, names, setting) for arg in term.args or [ZERO])
+    if term.op in (Op.ADD, Op.MUL):
+        return max([first, *others]) if term.op == Op.ADD else first + sum(others)
+    if term.op == Op.POW and term.args[1].op == Op.NUM and term.args[1].data in (1, 2):
+        base = setting.meaning(term.args[0].data) if term.args[0].op == Op.SYM else None
+        is_root = base is not None and base.body.op == Op.SQRT and term.args[1].data == 2
+        return _degree(base.body.args[0], names, setting) if base and is_root else first * int(term.args[1].data)
+    is_linear = term.op in (Op.NEG, Op.DIV, Op.NAMED, *BINDERS - {Op.PROD}) and not any(others)
+    return first if is_linear else _HIGH
+
+
+def law_assumptions(subject: Term, distribution: Term) -> list[Assumption]:
+    """Return what `subject ~ distribution` assumes: a mean, a variance and, if the law has a name, its shape."""
+    mean, variance = mean_and_variance(distribution)
+    facts = [Assumption("mean", (subject,), mean), Assumption("variance", (subject,), variance)]
+    if distribution.data == NORMAL:
+        return [*facts, Assumption("normal", (subject,))]
+    return facts if distribution.data == UNSPECIFIED else [*facts, Assumption("law", (subject,), distribution)]
