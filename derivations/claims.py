@@ -24,6 +24,7 @@ from derivations.terms.printing import to_latex, to_text
 from derivations.terms.printing.names import text_name
 from derivations.terms.randomness import taken_as_fixed, with_fewest_random_letters, with_random_letters
 from derivations.terms.sampling import has_limits
+from derivations.terms.series_givens import about_series, assume_series
 from derivations.terms.setting import Setting
 from derivations.terms.symbol import Symbol, symbol
 from derivations.terms.term import Term, equal, node, rename
@@ -140,7 +141,10 @@ def read(
     terms, givens = found[:count], found[count:]
     # Declarations come first, since what a letter is bears on what any other given says of it.
     declarations = sorted((each for each in givens if each.op == Op.DECLARED), key=lambda each: each.data)
-    setting = reduce(assume, [*declarations, *[each for each in givens if each.op != Op.DECLARED]], setting)
+    of_series = about_series(givens)
+    in_order = [*declarations, *[each for each in givens if each.op != Op.DECLARED]]
+    setting = reduce(assume, [each for each in in_order if each not in of_series], setting)
+    setting = assume_series(setting, of_series, terms)
     if clash := contradiction(links(found[0])[0], setting):
         raise InputError("the givens contradict each other: " + "; ".join(map(wording.assumption, clash)))
     remarks = [

@@ -7,7 +7,9 @@ from contextlib import suppress
 from derivations.kernel.matrices.operators import Matrices
 from derivations.kernel.moments.limits import Limits
 from derivations.kernel.moments.operators import add_moments
+from derivations.kernel.scalar.geometric import GeometricSums
 from derivations.kernel.scalar.normaliser import ScalarNormaliser
+from derivations.kernel.scalar.shifts import ShiftedSums
 from derivations.kernel.work_limits import OutOfReachError, UndefinedError, WorkBudget
 from derivations.terms.operators import Op, Operator
 from derivations.terms.setting import Setting
@@ -23,6 +25,8 @@ class Normaliser(ScalarNormaliser):
     def __init__(self, setting: Setting, budget: WorkBudget | None = None) -> None:
         super().__init__(setting, budget)
         # One line for each subject, after the subjects that it builds on.
+        self.shifts = ShiftedSums(self)
+        self.geometric = GeometricSums(self)
         self.moments = add_moments(self)
         self.limits = Limits(self, self.moments)
         self.matrices = Matrices(self, self.moments)
@@ -38,6 +42,7 @@ class Normaliser(ScalarNormaliser):
         Call it before normalising the claim.
         """
         self.limits.note_named_limits(claim)
+        self.geometric.claim = claim
         meanings = [self.setting.meaning(name) for name in sorted(self.setting.names_used_by(claim))]
         terms = [claim, *[meaning.body for meaning in meanings if meaning]]
         blocks = [part for term in terms if Op.MATRIX in term.ops for part in term.walk() if part.op == Op.MATRIX]

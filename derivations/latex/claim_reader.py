@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
-from derivations.latex.claim_vocabulary import vocabulary_for_claim
+from derivations.latex.claim_vocabulary import stated_range, vocabulary_for_claim
 from derivations.latex.lowering.expressions import Lowering
 from derivations.latex.lowering.relations import conjunction
 from derivations.latex.lowering.symbols import compares_indices
@@ -17,6 +17,7 @@ from derivations.latex.vocabulary import SPARE_INDICES, Vocabulary
 from derivations.terms.givens import DECLARATIONS
 from derivations.terms.lettering import is_matrix_letter
 from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.series import with_period_letters
 from derivations.terms.setting import Assumption, Setting
 from derivations.terms.shapes import capitals_as_matrices
 from derivations.terms.symbol import Symbol
@@ -249,6 +250,9 @@ def read_together(texts: Sequence[str], setting: Setting, choices: Mapping[str, 
     if not trees:
         return ClaimAndGivens([], setting, [], {}, {})
     vocabulary = vocabulary_for_claim(setting, trees, choices or {})
+    if vocabulary.layout:  # A given such as i = 1, …, a has done its work.
+        kept = [at for at, text in enumerate(trees) if not at or not all(map(stated_range, text))]
+        texts, trees, endings = [texts[at] for at in kept], [trees[at] for at in kept], [endings[at] for at in kept]
     declared = [part for text, ending in zip(trees, endings, strict=True) if ending for part in text[0].parts("list")]
     if any(part.is_("letter", "N") for part in declared):
         vocabulary = replace(vocabulary, aliases={})
@@ -270,6 +274,9 @@ def read_together(texts: Sequence[str], setting: Setting, choices: Mapping[str, 
     remarks = dict.fromkeys(remark.text for text in lowered for each in text for remark in each.context.remarks)
     taken = {kind: option for text in lowered for each in text for kind, option in each.context.choices.items()}
     sizes = lowered[0][0].context.vocabulary.sizes
+    terms = with_period_letters(terms)
+    if layout := vocabulary.layout:
+        setting = replace(setting, ranges={**setting.ranges, **layout.limits, **layout.ranges(terms[:1])})
     return ClaimAndGivens(_inline_functions(terms), _with_ranges(setting, terms, sizes), list(remarks), taken, sizes)
 
 

@@ -4,12 +4,15 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import pairwise
 
+from derivations.latex.index_ranges import IndexUsage, layout_of, listed_range, with_layout
 from derivations.latex.names import as_symbol, spell
 from derivations.latex.survey import learn_from_syntax
 from derivations.latex.tree import EMPTY, SyntaxNode, scripts
 from derivations.latex.vocabulary import Vocabulary
+from derivations.terms.layouts import Layout
 from derivations.terms.operators import Op
 from derivations.terms.setting import Setting
+from derivations.terms.term import Term, sym
 
 # In lower case, the functions that a given cannot define: E(x) = x states a fact about E.
 _NEVER_DEFINED = frozenset(["e", "v", "var", "cov", "corr", "sd", "tr", "det", "log", r"\mathbb{e}", r"\mathbb{v}"])
@@ -26,7 +29,29 @@ def vocabulary_for_claim(setting: Setting, trees: list[list[SyntaxNode]], choice
     vectors = frozenset(setting.shapes).union(setting.definitions) if setting.shapes else frozenset()
     aliases = {"N": setting.size.data} if is_size else {}
     vocabulary = replace(Vocabulary.of(setting), aliases=aliases, entries=vectors, choices=choices)
-    return _with_defined_names(learn_from_syntax(vocabulary, everything), trees[0], everything[len(trees[0]) :])
+    vocabulary = _with_layout(learn_from_syntax(vocabulary, everything), setting, everything)
+    return _with_defined_names(vocabulary, trees[0], everything[len(trees[0]) :])
+
+
+def stated_range(tree: SyntaxNode) -> dict[str, Term]:
+    """Return {"i": a} for the relation i = 1, …, a, and an empty mapping for any other tree."""
+    return listed_range(*tree.children[::2]) if tree.kind == "relation" and len(tree.children) == 3 else {}
+
+
+def _with_layout(vocabulary: Vocabulary, setting: Setting, trees: list[SyntaxNode]) -> Vocabulary:
+    """Return the vocabulary with the layout of the model or of the texts, if either has data with several indices."""
+    own, usage = Layout.of(setting.ranges, setting.terms), IndexUsage.of(trees)
+    ranges = {letter: limit for tree in trees for letter, limit in stated_range(tree).items()}
+    if not (own or usage.shows_a_layout or (ranges and usage.subscripts)):
+        return vocabulary
+    subscripts = usage.subscripts_by_letter() | dict(own.subscripts if own else {})
+    aliases = {sym(name): sym(other) for name, other in vocabulary.aliases.items()}
+    written = usage.limits | ranges
+    # N is the sample size only if it ends a sum. Otherwise it counts all the observations.
+    aliases = {name: other for name, other in aliases.items() if name in written.values()}
+    limits = {letter: aliases.get(limit, limit) for letter, limit in written.items()} | dict(own.limits if own else {})
+    vocabulary = vocabulary if aliases else replace(vocabulary, aliases={})
+    return with_layout(vocabulary, layout_of(subscripts, limits, setting.size))
 
 
 def _with_defined_names(vocabulary: Vocabulary, claim: list[SyntaxNode], givens: list[SyntaxNode]) -> Vocabulary:
@@ -43,7 +68,11 @@ def _with_defined_names(vocabulary: Vocabulary, claim: list[SyntaxNode], givens:
             functions[head.name(spell(head.below))] = left.children[1].children[0]
         elif (symbol := as_symbol(left, vocabulary)) and right.kind != "number":
             is_own_mean = symbol.accents[:1] == (r"\bar",) and any(part.kind == "big" for part in right.walk())
-            if is_own_mean or symbol.stem in ("E", "V", "I", r"\pi", r"\iota") or left.kind == "word":
+            if (
+                (is_own_mean and not vocabulary.layout)
+                or symbol.stem in ("E", "V", "I", r"\pi", r"\iota")
+                or left.kind == "word"
+            ):
                 names.add(symbol.name(spell(symbol.below)))
     if not vocabulary.matrices and _has_transpose([*claim, *givens], [given.parts("relation")[0] for given in givens]):
         vocabulary = replace(vocabulary, matrices=True)

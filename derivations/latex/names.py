@@ -109,6 +109,14 @@ def count_primes(symbol: WrittenSymbol) -> int:
     return len(marks) if all(mark.is_("mark", "'") for mark in marks) else 0
 
 
+def _interaction(node: SyntaxNode, vocabulary: Vocabulary) -> WrittenSymbol | None:
+    r"""Return the one symbol (\tau\beta) if the node is that bracket with a subscript, in a text about a layout."""
+    if vocabulary.layout is None or node.kind != "script" or node.children[1] is EMPTY:
+        return None
+    name = spell(node.children[0]) if node.children[0].kind == "group" else ""
+    return WrittenSymbol((), name) if name in vocabulary.layout.subscripts else None
+
+
 def as_symbol(node: SyntaxNode, vocabulary: Vocabulary) -> WrittenSymbol | None:
     """Return the node taken apart as one symbol, or None if it is not a single symbol."""
     kind = node.kind
@@ -116,7 +124,7 @@ def as_symbol(node: SyntaxNode, vocabulary: Vocabulary) -> WrittenSymbol | None:
         return WrittenSymbol((), node.text)
     if kind not in ("script", "accent", "font") and not node.is_("group", "{"):
         return None
-    inner = as_symbol(node.children[0], vocabulary)
+    inner = as_symbol(node.children[0], vocabulary) or _interaction(node, vocabulary)
     if inner is None or kind == "group":
         return inner
     if kind == "accent":

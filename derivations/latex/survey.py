@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, starmap
 
 from derivations.latex.ambiguities import AMBIGUITIES
 from derivations.latex.lowering import abbreviations, calls
 from derivations.latex.lowering.expressions import Lowering
-from derivations.latex.lowering.symbols import compares_indices, index_name
+from derivations.latex.lowering.symbols import compares_indices, index_name, subscript_cells
 from derivations.latex.names import as_symbol, spell
 from derivations.latex.tree import EMPTY, LatexError, SyntaxNode, scripts
 from derivations.latex.vocabulary import SPARE_INDICES, Vocabulary
@@ -60,16 +60,22 @@ def _capitals_apart(part: SyntaxNode, spellings: dict[str, str]) -> Iterator[str
             yield base.text
 
 
-def _time_indices(subscripted: list[tuple[str, SyntaxNode]]) -> set[str]:
-    """Return t if some subscript is like t - 1, and also s if it indexes the same series.
+def _time_indices(subscripted: list[tuple[str, SyntaxNode]], has_lag_operator: bool) -> set[str]:
+    """Return t if some subscript is like t - 1, or is t beside a lag operator; and s if it indexes the same series.
 
     Each pair in `subscripted` is a letter and its subscript.
     """
-    shifted = [
-        (base, cell.children) for base, cell in subscripted if cell.kind == "add" and cell.children[0].text == "t"
-    ]
-    series = {base for base, terms in shifted if terms[1].children[0].kind in ("number", "letter")}
-    return {"t", *[cell.text for base, cell in subscripted if base in series and cell.text == "s"]} if series else set()
+    dates = [(base, subscript_cells(below)[-1]) for base, below in subscripted if below.children or below.text == "t"]
+    series = {base for base, cell in dates if cell.parts("add")[0].is_("letter", "t")}
+    shifts = [cell.children[1] for _, cell in dates if cell.kind == "add" and cell.children[0].text == "t"]
+    if not (series and (has_lag_operator or any(each.children[0].kind in ("number", "letter") for each in shifts))):
+        return set()
+    return {"t", *[cell.text for base, cell in subscripted if base in series and cell.text == "s"]}
+
+
+def _is_lag_operator(first: SyntaxNode, second: SyntaxNode) -> bool:
+    """True if the first of two factors has a Δ or an L in it, and the second has the subscript t."""
+    return scripts(second)[1].text == "t" and any(part.is_("letter", r"\Delta", "L") for part in first.walk())
 
 
 def _shows_matrices(part: SyntaxNode) -> bool:
@@ -98,6 +104,7 @@ def learn_from_syntax(vocabulary: Vocabulary, trees: Iterable[SyntaxNode]) -> Vo
     subscripted: list[tuple[str, SyntaxNode]] = []
     spellings: dict[str, str] = {}
     matrices, called, capitals = vocabulary.matrices, set(vocabulary.called), set(vocabulary.capitals)
+    has_lag_operator = "t" in vocabulary.indices
     for tree in trees:
         for part in SyntaxNode("list", "", (tree,), 0, 0).walk():
             if part.kind == "script":
@@ -109,6 +116,7 @@ def learn_from_syntax(vocabulary: Vocabulary, trees: Iterable[SyntaxNode]) -> Vo
                 capitals.update(_capitals_apart(part, spellings))
             if part.kind == "product":
                 called.update(_called_letters(part, vocabulary))
+                has_lag_operator = has_lag_operator or any(starmap(_is_lag_operator, pairwise(part.children)))
             if part.kind == "big":
                 for item in part.children[0].parts("list")[:1]:
                     if not item.is_("letter", "n", "N") or part.children[1] is not EMPTY:
@@ -118,8 +126,9 @@ def learn_from_syntax(vocabulary: Vocabulary, trees: Iterable[SyntaxNode]) -> Vo
                 compared.update(side.text for side in part.children[::2] if side.kind == "letter")
             elif not matrices:
                 matrices = _shows_matrices(part)
-    limits -= vocabulary.indices
-    indices |= compared.intersection(cell.text for _, cell in subscripted) | _time_indices(subscripted)
+    periods = _time_indices(subscripted, has_lag_operator)
+    limits -= vocabulary.indices | periods
+    indices |= compared.intersection(cell.text for _, cell in subscripted) | periods
     indices = {name.rstrip("'") for name in indices} - limits
     return replace(
         vocabulary,
@@ -149,10 +158,10 @@ def learn_from_terms(vocabulary: Vocabulary, contexts: Sequence[Lowering]) -> Vo
                     last if first is ONE else vocabulary.size
                 )
     own = {slot: last for slot, (last, *more) in ends.items() if not more and last is not vocabulary.size}
-    own = {slot: last for slot, last in own.items() if last.op == Op.SYM}
+    own = {slot: last for slot, last in own.items() if last.op == Op.SYM and last.data not in vocabulary.indices}
     sizes: dict[str, Term] = {name: last for (name, _), last in own.items() if name.slots == 1 and not last.args}
     slot_sizes: dict[tuple[str, int], Term] = {slot: last for slot, last in own.items() if slot[0].slots > 1}
-    if sequences <= vocabulary.sequences and not own and limits <= vocabulary.limits:
+    if sequences <= vocabulary.sequences and not own and limits <= vocabulary.limits | vocabulary.indices:
         return vocabulary
     return replace(
         vocabulary,

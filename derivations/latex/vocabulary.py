@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from derivations.latex.tree import SyntaxNode
+from derivations.terms.layouts import Layout
 from derivations.terms.setting import Setting
 from derivations.terms.term import N, Term
 
@@ -33,6 +34,8 @@ class Vocabulary:
     sizes: Mapping[str, Term] = field(default_factory=dict)
     # The range of one index of a sequence that has several, by the sequence and the place of the index.
     slot_sizes: Mapping[tuple[str, int], Term] = field(default_factory=dict)
+    # How the data are arranged, if they are in groups or in a panel.
+    layout: Layout | None = None
     # The functions that the text defines, each with its arguments as they are written there.
     functions: Mapping[str, SyntaxNode] = field(default_factory=dict)
     # Names that are read as other names: N as n.

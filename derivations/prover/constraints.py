@@ -65,7 +65,7 @@ class ConstraintReducer:
 
     def __init__(self, normaliser: Normaliser) -> None:
         self._normaliser, self._ring = normaliser, normaliser.ring
-        self._has_equalities = any(relation.op == Op.EQ for relation in normaliser.setting.constraints)
+        self._equalities = [relation for relation in normaliser.setting.constraints if relation.op == Op.EQ]
         self._zeros_inside: dict[Term, tuple[Ratio, Term]] = {}
         self._rules: dict[tuple[tuple[Term, ...], frozenset[Term]], list[_Elimination]] = {}
 
@@ -74,14 +74,15 @@ class ConstraintReducer:
 
         So the witness is zero wherever the constraints hold. If `deep`, they are also applied under sums and means.
         """
-        if not self._has_equalities:
+        if not self._equalities:
             return value, ZERO
         zeros = [
             (self._normaliser.value(g), g) for op, g in constraint_instances(self._normaliser, value) if op == Op.EQ
         ]
         if deep:
             atoms = {atom: None for each in (value, *[zero for zero, _ in zeros]) for atom in each.atoms()}
-            zeros = [*[self._inside(atom) for atom in atoms if atom.op in (Op.SUM, Op.E)], *zeros]
+            margins = [zero for atom in atoms if atom.op == Op.SUM for zero in self._by_margins(atom)]
+            zeros = [*margins, *[self._inside(atom) for atom in atoms if atom.op in (Op.SUM, Op.E)], *zeros]
         zeros = [(zero, witness) for zero, witness in zeros if zero]
         below = frozenset(atom for prime in value.below for atom in self._ring.primes[prime].atoms())
         # The summands of one claim are reduced by the same constraints, as a rule.
@@ -114,13 +115,28 @@ class ConstraintReducer:
             self._zeros_inside[atom] = self._normaliser.value(witness), witness
         return self._zeros_inside[atom]
 
+    def _by_margins(self, atom: Term) -> Iterator[tuple[Ratio, Term]]:
+        """Yield zeros and their witnesses from constraints such as Σ_j γ_ij = 0, applied inside a multiple sum."""
+        normaliser = self._normaliser
+        if atom.args[0].op != Op.SUM or not any(each.free and Op.SUM in each.ops for each in self._equalities):
+            return
+        body, variables = normaliser.sums.as_one_sum(((atom, 1),))
+        for inner in variables if len(variables) > 1 else ():
+            _, witness = self.reduce(normaliser.sums.over(normaliser.value(body), inner), deep=False)
+            if witness is not ZERO:
+                for variable in variables:
+                    if variable is not inner:
+                        witness = total(witness, variable, normaliser.indices.size(variable))
+                yield normaliser.value(witness), witness
+                return
+
     def _pivot(self, polynomial: Ratio, below: frozenset[Term]) -> Term | None:
         """Return the atom to solve for: one of the lowest degree, whose leading coefficient cannot vanish."""
         choices = []
         for atom in polynomial.atoms():
             powers = polynomial.in_powers_of(atom)
             leading = powers[max(powers)]
-            is_size = atom in self._normaliser.indices.sizes
+            is_size = self._normaliser.indices.is_size(atom)
             rank = is_size, max(powers), leading.constant is None, -len(atom.key), atom in below
             choices.append((rank, atom, leading))
         choices.sort(key=lambda choice: choice[0])

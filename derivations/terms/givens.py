@@ -19,6 +19,7 @@ from derivations.terms.term import NUMBER, ONE, Term, mul, node, num, substitute
 DECLARATIONS = {
     **dict.fromkeys(["fixed", "constant", "constants"], "fixed"),
     "random": "random",
+    "stationary": "stationary",
     **dict.fromkeys(["number", "numbers", "scalar", "scalars"], "numbers"),
     **dict.fromkeys(["matrix", "matrices"], "matrices"),
 }
@@ -32,6 +33,8 @@ def assume(setting: Setting, relation: Term, origin: str = "given") -> Setting:
     """
     if relation.op == Op.DECLARED:
         return _declared(setting, [each.data for each in relation.args], relation.data)
+    if within := _covariance_within_a_group(relation):
+        return setting.assuming(Assumption("constraint", value=within, origin=origin))
     if changed := assume_law(setting, relation, origin):
         return changed
     if relation.op not in RELATIONS:
@@ -39,6 +42,18 @@ def assume(setting: Setting, relation: Term, origin: str = "given") -> Setting:
     if relation.op == Op.EQ and (changed := _as_definition(setting, relation.args[0], relation.args[1], origin)):
         return changed
     return setting.assuming(Assumption("constraint", value=relation, origin=origin))
+
+
+def _covariance_within_a_group(relation: Term) -> Term | None:
+    """Return what Cov(u_it, u_is) = c says, which is nothing of t = s or of two groups. None for any other given."""
+    if relation.op != Op.EQ or relation.args[0].op != Op.COV:
+        return None
+    covariance, value = relation.args
+    a, b = covariance.args[:2]
+    if not (is_definable(a) and is_definable(b) and a.data == b.data and a is not b and a.free & b.free):
+        return None
+    same = mul(*[node(Op.DELTA, p, q) for p, q in zip(a.args, b.args, strict=True) if p is not q])
+    return relation.with_args([covariance, same * node(Op.VAR, a, *covariance.args[2:]) + (1 - same) * value])
 
 
 def _declared(setting: Setting, letters: list[Symbol], kind: str) -> Setting:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from derivations.terms import conventions
 from derivations.terms.conventions import Convention
+from derivations.terms.conventions.layout_symbols import Anova, of_anova, of_panel
+from derivations.terms.layouts import Layout
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.regression import FitFormulas, Regression, i, j
 from derivations.terms.setting import Definition, Setting
@@ -78,6 +80,10 @@ class ConventionTable:
                 fit = replace(fit, names={**fit.names, quantity: head})
         return fit
 
+    @cached_property
+    def _layout(self) -> Layout | None:
+        return Layout.of(self._setting.ranges, [*self._setting.terms, *self._terms])
+
     def _sequence(self, variable: Symbol) -> Symbol:
         """Return the sequence that a letter in a subscript stands for: the x of S_xx is X_i if the data are X_i."""
         known = self._setting.names.union(*[term.names for term in self._terms])
@@ -89,6 +95,10 @@ class ConventionTable:
         setting = self._setting
         sequences: dict[str, Symbol] = {letter: self._sequence(letter) for letter in conventions.variables_in(name)}
         sizes = [self._sizes[each] for each in sequences.values() if each in self._sizes]
+        if layout := self._layout:
+            yield of_panel(name, layout, None, None)
+            if layout.response and "t" not in layout.limits:
+                yield of_anova(name, Anova.of(layout, layout.response))
         if self._fit:
             yield conventions.of_fit(name, self._fit)
         if not name.slots:

@@ -7,6 +7,7 @@ from functools import partial
 from derivations.errors import InputError
 from derivations.terms import conventions
 from derivations.terms.conventions import Convention
+from derivations.terms.layout_models import layout_models
 from derivations.terms.operators import Op
 from derivations.terms.regression import FitFormulas, Regression
 from derivations.terms.setting import Assumption, Definition, Setting
@@ -160,6 +161,7 @@ _SETTINGS = {
     "population": _population(),
     "iid": _iid(),
     "matrix": _matrix(),
+    **layout_models(),
     "none": _defined(*_SCATTER),
 }
 MODELS = {name: _as_default(setting) for name, setting in _SETTINGS.items()}

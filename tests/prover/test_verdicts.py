@@ -12,7 +12,7 @@ DATA = Path(__file__).parents[1] / "data"
 
 
 def _cases():
-    for line in (DATA / "verdicts.txt").read_text("utf-8").splitlines():
+    for line in (line for path in sorted(DATA.glob("verdicts*.txt")) for line in path.read_text("utf-8").splitlines()):
         if line and not line.startswith("#"):
             verdict, model, claim, *given = line.split(" ; ")
             yield pytest.param(verdict, model, claim, given, id=line)

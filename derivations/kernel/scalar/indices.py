@@ -7,11 +7,13 @@ from functools import lru_cache
 from itertools import count
 from math import ceil, floor
 
+from derivations.kernel.scalar.bounds import Bounds
 from derivations.kernel.scalar.core import NormaliserCore
+from derivations.kernel.scalar.monomials import multiple
 from derivations.kernel.scalar.ratio import Ratio
 from derivations.kernel.work_limits import OutOfReachError, RejectedError, UndefinedError
 from derivations.terms.operators import Op
-from derivations.terms.term import Term, index, node, num, sorted_by_key
+from derivations.terms.term import ZERO, Term, add, index, node, num, sorted_by_key
 
 
 def is_about_indices(relation: Term) -> bool:
@@ -22,6 +24,11 @@ def is_about_indices(relation: Term) -> bool:
     return any(side.op == Op.INDEX for side in relation.args) and all(
         side.op == Op.INDEX or not side.free for side in relation.args
     )
+
+
+def is_plain_size(limit: Term) -> bool:
+    """True for a limit such as n, or a group's size n_i, that has nothing added to it and is no index."""
+    return limit.op == Op.SYM or not (limit.free or limit.op == Op.ADD)
 
 
 @lru_cache(maxsize=256)
@@ -43,6 +50,18 @@ class Indices:
         self.sizes_are_final = False
         # The terms that are known to be whole numbers, at least 1.
         self.sizes = {setting.size, *setting.ranges.values(), *[s for shape in setting.shapes.values() for s in shape]}
+        self.bounds = Bounds(core, self._least_of_atom)
+
+    def is_size(self, term: Term) -> bool:
+        """True if the term is known to be a whole number, at least 1. If one group's size n_i is, every group's is."""
+        if term.op == Op.SYM and term.args:
+            return any(size.op == Op.SYM and size.data == term.data for size in self.sizes)
+        return term in self.sizes
+
+    def _least_of_atom(self, atom: Term) -> int | None:
+        if atom.op == Op.INDEX:
+            return self._needed.get(atom, 1)
+        return self.least_value(atom) if self.is_size(atom) else None
 
     def normal_position(self, term: Term) -> Term:
         """Return the normal form of an index or a size, as a term, so that n + 1 and 1 + n are one position.
@@ -65,12 +84,17 @@ class Indices:
         No user can write its name, so no constraint restricts it. Raises RejectedError if a witness brings in a new
         size.
         """
-        if self._core.sealed and size not in self.sizes and size.op != Op.NUM:
+        if self._core.sealed and not self.is_size(size) and size.op != Op.NUM:
             raise RejectedError("it takes for a size something that the claim does not")
-        variable = _unused(size, frozenset(taken))
+        variable = _unused(size, self._with_outer_indices(frozenset(taken)))
         self._ranges[variable] = size
         self.sizes.add(size)
         return variable
+
+    def _with_outer_indices(self, taken: frozenset[Term]) -> frozenset[Term]:
+        """These indices, and those on which their ranges depend: while j runs to n_i, i is in use too."""
+        outer = [size.free for each in taken if (size := self._ranges.get(each)) and not size.free <= taken]
+        return self._with_outer_indices(taken.union(*outer)) if outer else taken
 
     def offset(self, position: Term, base: Term) -> int | None:
         """Return position - base if that is a constant whole number, and otherwise None."""
@@ -120,7 +144,12 @@ class Indices:
         A literal position such as 3 is taken to be inside, with the side condition size >= 3.
         """
         if position.op == Op.INDEX:
-            return True if self.size(position) is size else None
+            own = self.size(position)
+            if own is size or self.bounds.is_at_least(size - own, 0):
+                return True
+            return self._is_in_range_by_bounds(position, size) if size.free else None
+        if size.free and size.op != Op.SYM:
+            return self._is_in_range_by_bounds(position, size)
         if position.op == Op.NUM:
             if position.data.denominator != 1:
                 raise OutOfReachError("an index is not a whole number")
@@ -131,7 +160,17 @@ class Indices:
         beyond = self.offset(position, size)
         if beyond is not None and beyond <= 0:
             self.require_size(size, 1 - beyond)
-        return None if beyond is None else beyond <= 0
+        return self._is_in_range_by_bounds(position, size) if beyond is None else beyond <= 0
+
+    def _is_in_range_by_bounds(self, position: Term, size: Term) -> bool | None:
+        """As `is_in_range`, from what the constraints show, and with no side condition."""
+        is_at_least = self.bounds.is_at_least
+        if is_at_least(position - size, 1) or is_at_least(-position, 0):
+            return False
+        # An index is at most its own size.
+        slacks = [ZERO, *[self.size(each) - each for each in sorted_by_key(position.free)]]
+        is_below = any(is_at_least(size - position - slack, 0) for slack in slacks)
+        return True if is_below and is_at_least(position, 1) else None
 
     def delta(self, a: Term, b: Term) -> Ratio:
         """Return Kronecker's delta of two positions: 1 or 0 if it is known whether they are equal, or else an atom."""
@@ -140,7 +179,17 @@ class Indices:
         gap = self.offset(a, b)
         if gap is not None:
             return ring.zero if gap else ring.one
+        if a.free and b.free and (a.op, b.op) != (Op.INDEX, Op.INDEX):
+            a, b = self._without_common_shift(a, b)
         return ring.zero if self._distinct(a, b) or self._distinct(b, a) else ring.atom(node(Op.DELTA, a, b))
+
+    def _without_common_shift(self, a: Term, b: Term) -> list[Term]:
+        """Two positions with the same gap as a and b, in which nothing is subtracted: t − 1 and s − 2 give t + 1, s."""
+        gap = self._core.value(a - b)
+        if gap.below:
+            return [a, b]
+        added = add(*[multiple(scale, monomial) for scale, monomial in gap.monomials() if scale > 0])
+        return sorted_by_key([self.normal_position(added), self.normal_position(added - (a - b))])
 
     def _distinct(self, a: Term, b: Term) -> bool:
         """True if a constraint, or the range of a, shows that a != b."""
@@ -151,6 +200,8 @@ class Indices:
             if [self.normal_position(side) for side in relation.args] == [a, b]:
                 self._core.cite(fact)
                 return True
+        if self.bounds.facts and self.bounds.is_at_least(a - b, 1):
+            return True
         if a.op == Op.INDEX:
             return self.is_in_range(b, self.size(a)) is False
         equation = self.size_equation(a, b)

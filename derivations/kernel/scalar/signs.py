@@ -7,7 +7,7 @@ from functools import reduce
 from itertools import product as cartesian_product
 
 from derivations.kernel.scalar.core import NormaliserCore
-from derivations.kernel.scalar.indices import Indices, is_about_indices
+from derivations.kernel.scalar.indices import Indices, is_about_indices, is_plain_size
 from derivations.kernel.scalar.ratio import Ratio
 from derivations.kernel.scalar.rules import first_answer
 from derivations.kernel.scalar.sign_sets import (
@@ -122,14 +122,14 @@ class Signs:
                 if power % 2:
                     return self.of(base) ** int(power)
                 return (NONZERO if self.is_nonzero(self._value(base)) else ANY) ** int(power)
-            case Term(Op.SUM, (body, variable, first, last)) if first is ONE and not last.free and last.op != Op.ADD:
+            case Term(Op.SUM, (body, variable, first, last)) if first is ONE and is_plain_size(last):
                 return self.of_sum(body, variable, last)
             case Term(Op.MEAN, (body, variable, size)):
                 return self.of_sum(body, variable, size)
             case Term(Op.SYM, args, name):
                 if definition := self._core.setting.definitions.get(name):
                     return self.of(definition.at(args))
-                if name in self._core.setting.positive or term in self._indices.sizes:
+                if name in self._core.setting.positive or self._indices.is_size(term):
                     return POSITIVE
         rule = self._rules.sign.get(term.op)
         return rule(term) if rule else ANY

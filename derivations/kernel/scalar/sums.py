@@ -11,7 +11,7 @@ from flint import fmpq_poly
 from derivations.kernel import work_limits
 from derivations.kernel.scalar.core import NormaliserCore
 from derivations.kernel.scalar.factoring import as_fraction
-from derivations.kernel.scalar.indices import Indices
+from derivations.kernel.scalar.indices import Indices, is_plain_size
 from derivations.kernel.scalar.monomials import Monomial, product
 from derivations.kernel.scalar.ratio import Ratio
 from derivations.kernel.scalar.rules import first_answer
@@ -19,7 +19,17 @@ from derivations.kernel.scalar.side_conditions import SideConditions
 from derivations.kernel.scalar.signs import Signs
 from derivations.kernel.work_limits import OutOfReachError, check_limit
 from derivations.terms.operators import Op
-from derivations.terms.term import ONE, Term, add, at_index, mul, num, substitute, total
+from derivations.terms.term import ONE, Term, add, at_index, index, mul, num, substitute, total
+
+# A sum up to one of these indices, such as the sum of the shocks up to period t, takes that index as its size.
+_PERIODS = frozenset(map(index, "ts"))
+
+
+def _has_an_index(limit: Term) -> bool:
+    """True if a limit is an index, or is near one, and so cuts short the range of another. i is, but n_i is not."""
+    if limit.op == Op.INDEX:
+        return limit not in _PERIODS
+    return limit.op != Op.SYM and any(map(_has_an_index, limit.args))
 
 
 class Sums:
@@ -32,15 +42,20 @@ class Sums:
 
     def value(self, term: Term) -> Ratio:
         """Return the normal form of an `Op.SUM` term, with any limits and conditions."""
-        _, _, first, last, *conditions = term.args
+        _, variable, first, last, *conditions = term.args
+        if variable in first.free or variable in last.free:
+            raise OutOfReachError("a sum's index is in its own limit")
         first, last = self._indices.normal_position(first), self._indices.normal_position(last)
         if first.op == last.op == Op.NUM and last.data - first.data < work_limits.MAX_WRITTEN_OUT:
             return self._ring.sum(self._at(term, num(k)) for k in range(int(first.data), int(last.data) + 1))
-        if first is ONE and not conditions and not last.free and last.op != Op.ADD:
+        if first is ONE and not conditions and (is_plain_size(last) or last in _PERIODS):
             variable = self._indices.new_index(last, term.free)
             return self.over(self._at(term, variable), variable)
         with self._conditions.on_part_of_the_range():
-            if first.free or last.free:
+            if first.op != Op.NUM and not _has_an_index(first) and self._indices.bounds.is_at_least(first, 1):
+                whole, before = (term.with_args([*term.args[:2], ONE, end, *conditions]) for end in (last, first - 1))
+                return self._value(whole - before)
+            if _has_an_index(first) or _has_an_index(last):
                 return self._between_indices(term, first, last)
             return self._with_ends(term, first, last)
 
@@ -72,8 +87,6 @@ class Sums:
     def _between_indices(self, term: Term, first: Term, last: Term) -> Ratio:
         """A limit that is another index, or next to it, is a condition: j from i + 1 is j > i."""
         body, variable, _, _, *conditions = term.args
-        if variable in first.free | last.free:
-            raise OutOfReachError("a sum's index is in its own limit")
         limit, relations = (first, {0: Op.GE, 1: Op.GT}) if first.free else (last, {0: Op.LE, -1: Op.LT})
         other, *more = first.free | last.free
         gap = self._indices.offset(limit, other)
@@ -125,15 +138,23 @@ class Sums:
         return {}
 
     def over_all(self, summand: Ratio, variables: Iterable[Term]) -> Ratio:
-        """Return the sum of a normal form over the whole ranges of several indices."""
-        for variable in variables:
+        """Return the sum of a normal form over the whole ranges of several indices, which are listed outermost first."""
+        for variable in self.innermost_first(variables):
             summand = self.over(summand, variable)
         return summand
 
-    def as_one_sum(self, monomial: Monomial, avoiding: Iterable[Term] = ()) -> tuple[Term, list[Term]]:
+    def innermost_first(self, variables: Iterable[Term]) -> list[Term]:
+        """Return indices in an order in which they can be summed: one that runs to n_i comes before i."""
+        variables = list(variables)
+        return variables[::-1] if any(self._indices.size(each).free for each in variables) else variables
+
+    def as_one_sum(
+        self, monomial: Monomial, avoiding: Iterable[Term] = (), *, opens_groups: bool = False
+    ) -> tuple[Term, list[Term]]:
         """Write a monomial as one multiple sum, and return its summand and its indices.
 
-        (Σ x_i)² gives x_i x_j, with i and j. The new indices are none of those in `avoiding`.
+        (Σ x_i)² gives x_i x_j, with i and j. The new indices are none of those in `avoiding`. A sum whose limit has an
+        index, as n_i has, cannot change places with the sum over that index, so it stays whole unless `opens_groups`.
         """
         taken = set(avoiding).union(*[base.free for base, _ in monomial])
         factors, found = [], []
@@ -143,7 +164,7 @@ class Sums:
                 continue
             for _ in range(power):
                 body = base
-                while body.op == Op.SUM:
+                while body.op == Op.SUM and (opens_groups or not body.args[3].free):
                     found.append(self._indices.new_index(body.args[3], taken))
                     taken.add(found[-1])
                     body = substitute(body.args[0], {body.args[1]: found[-1]})

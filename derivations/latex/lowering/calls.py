@@ -1,4 +1,4 @@
-r"""Tells a function from a factor: \rho(0), \Delta y_t and (1 - L) y_t are calls, but n(n - 1) is a product.
+r"""Tells a function from a factor: \rho(0) and \Delta y are calls, but n(n - 1) is a product.
 
 A call is opaque: it is an `Op.CALL` term, and nothing is known of its value. The indices of the function, if it has
 any, are its first arguments. What follows a bar is one last argument, a call named `|`.
@@ -7,6 +7,7 @@ any, are its first arguments. What follows a bar is one last argument, a call na
 from collections.abc import Sequence
 
 from derivations.latex.commands import FUNCTION_OF_WORD, OPAQUE_FUNCTIONS
+from derivations.latex.lowering import lags
 from derivations.latex.lowering.context import LoweringContext
 from derivations.latex.lowering.symbols import index_name, index_term, subscript_cells, subscript_template
 from derivations.latex.names import WrittenSymbol, as_symbol, spell
@@ -156,7 +157,7 @@ def difference_call(
     if (is_matrix or following.kind == "frac") and context.choose("bracket", at, "call") == "product":
         return None
     term, count = context.operand(factors)
-    return opaque_call(context, spell(at), at, term), count
+    return lags.difference(context, head, term) or opaque_call(context, spell(at), at, term), count
 
 
 def _is_lag_polynomial(factor: SyntaxNode) -> bool:
@@ -181,4 +182,6 @@ def lag_call(context: LoweringContext, factors: Sequence[SyntaxNode]) -> tuple[T
     could_be_matrix = context.vocabulary.matrices and not any(part.text == "L" for part in factors[0].walk())
     if could_be_matrix and context.choose("bracket", factors[0], "call") == "product":
         return None
-    return opaque_call(context, "lag", factors[0], *map(context.term, factors[: count + 1])), count + 1
+    terms = [context.term(factor) for factor in factors[: count + 1]]
+    written_out = lags.lag_polynomial_of(context, terms[:-1], terms[-1])
+    return written_out or opaque_call(context, "lag", factors[0], *terms), count + 1

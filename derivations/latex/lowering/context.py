@@ -81,6 +81,9 @@ class LoweringContext(ABC):
 
         If they have no size of their own, or disagree, it is the sample size.
         """
+        layout = self.vocabulary.layout
+        if layout and (size := layout.ranges([body, over]).get(over.data)):
+            return size
         known, slots = self.vocabulary.sizes, self.vocabulary.slot_sizes
         members = [part for part in body.walk() if part.op == Op.SYM and over in part.args] if known or slots else []
         found = [known.get(each.data) or slots.get((each.data, each.args.index(over))) for each in members]

@@ -1,10 +1,12 @@
 """Lowers one symbol: to an index, a plain symbol, a member of a sequence, a mean or a constant."""
 
 from collections.abc import Collection, Iterator, Sequence
+from functools import partial
 from itertools import combinations
 
 from derivations.latex.commands import FUNCTION_OF_WORD, GREEK, OPAQUE_FUNCTIONS
 from derivations.latex.lowering.context import LoweringContext
+from derivations.latex.lowering.margins import margin_term
 from derivations.latex.names import WrittenSymbol, as_symbol, join_latex, spell
 from derivations.latex.tree import EMPTY, SyntaxNode, scripts
 from derivations.latex.vocabulary import SPARE_INDICES
@@ -76,7 +78,15 @@ def split_digits(cell: SyntaxNode) -> list[SyntaxNode]:
 
 def subscript_cells(below: SyntaxNode) -> Sequence[SyntaxNode]:
     """Return the parts of a subscript: i and j for x_{ij} or x_{i,j}."""
-    return [cell for item in below.parts("list") for cell in item.parts("product")]
+    return [cell for item in below.parts("list") for cell in _cells_of(item)]
+
+
+def _cells_of(item: SyntaxNode) -> Sequence[SyntaxNode]:
+    """Return the letters that stand side by side in a subscript. In it-1, the lag belongs to the t."""
+    letters = item.children[0].parts("product") if item.kind == "add" else ()
+    if len(letters) > 1 and letters[-1].is_("letter", "t") and all(each.kind == "letter" for each in letters):
+        return [*letters[:-1], item._replace(children=(letters[-1], *item.children[1:]), start=letters[-1].start)]
+    return item.parts("product")
 
 
 def _template(below: SyntaxNode, cells: Sequence[SyntaxNode], slots: Sequence[int]) -> str:
@@ -257,9 +267,19 @@ def _entry(context: LoweringContext, symbol: WrittenSymbol, at: SyntaxNode, indi
     return node(Op.ENTRY, named_term(context, whole, at), *indices, *[ONE] * (2 - len(indices)))
 
 
+def _margin(context: LoweringContext, symbol: WrittenSymbol) -> Term | None:
+    r"""Return the total or the mean that a symbol such as y_{i\cdot} or \bar{y}_i stands for in a layout, or None."""
+    if symbol.name(spell(symbol.below)) in context.vocabulary.names:
+        return None
+    cells = [digit for cell in subscript_cells(symbol.below) for digit in split_digits(cell)]
+    return margin_term(context, symbol, cells, partial(index_term, context))
+
+
 def symbol_term(context: LoweringContext, symbol: WrittenSymbol, at: SyntaxNode) -> Term:
     """Return the term for a written symbol, leaving out its powers."""
     vocabulary = context.vocabulary
+    if vocabulary.layout and (margin := _margin(context, symbol)):
+        return margin
     template, cells = subscript_template(context, symbol) if symbol.below is not EMPTY else ("", [])
     if symbol.labels:
         last = symbol.labels[-1]

@@ -12,7 +12,8 @@ _KNOWN_NAMES = sorted(
 )
 # Sums of squares and mean squares, however they are abbreviated.
 _SQUARES = (
-    r"(?:Reg|Res|Tot|[A-Z])SS(?![A-Z])|SS(?:[Rr]e[gs]|[Tt]ot|TO|[A-Z])?|R?MS[ER]|(?:MS|SP)(?![A-Z])|S[CQ][ERT]"
+    r"(?:Reg|Res|Tot|[A-Z])SS(?![A-Z])|SS(?:[Rr]e[gs]|[Tt]ot|TO|T[Rr]|A[BC]|B[CL]|[A-Z])?|R?MS[ER]|MS(?:T[Rr]|A[BC]|B[CL]|[ABCTW])"
+    r"|(?:MS|SP)(?![A-Z])|S[CQ][ERT]"
     r"|S[XY][XY]|S[xy][xy]"
 )
 _NAME_OR_LETTER = re.compile("|".join([_SQUARES, *_KNOWN_NAMES, "."]))

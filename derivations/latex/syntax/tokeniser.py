@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 from derivations.latex.commands import ARITY, BLOCK_SPACE, FUNCTION_OF_WORD, OPAQUE_FUNCTIONS
 from derivations.latex.syntax.decimal_commas import with_decimal_commas
+from derivations.latex.syntax.dotted_subscripts import DOTTED_SUBSCRIPT, with_dotted_subscripts
 from derivations.latex.syntax.lexer import OPERAND_ENDS, WIDE_SPACE, Lexer
 from derivations.latex.syntax.tokens import LatexToken
 
@@ -100,6 +101,7 @@ def tokenise(tex: str, words: Collection[str] = (), start: int = 0, end: int | N
     """
     end = len(tex) if end is None else end
     tokens = Lexer(tex, start, end, words).scan()
+    tokens = with_dotted_subscripts(tex, tokens, start, end) if DOTTED_SUBSCRIPT.search(tex, start, end) else tokens
     tokens = with_decimal_commas(tokens) if _BARE_COMMA.search(tex, start, end) else tokens
     tokens = _without_redundant_braces(tokens) if "{" in tex else tokens
     return _with_block_spaces(tex, tokens) if WIDE_SPACE.search(tex, start, end) else tokens

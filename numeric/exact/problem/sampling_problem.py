@@ -229,9 +229,19 @@ class SamplingProblem(SymbolGraph):
         """The names of the symbols that must be whole numbers, at least 1."""
         declared = [*self.setting.ranges.values(), *[side for sides in self.setting.shapes.values() for side in sides]]
         mentioned = [size for size in declared if size.names & self.names]
-        return self.primitives(
-            self.setting.size, *self.range_limits, *self.matrix_sides, *self.literal_indices, *mentioned
-        )
+        positions = *self.literal_indices, *self.shifted_indices
+        return self.primitives(self.setting.size, *self.range_limits, *self.matrix_sides, *positions, *mentioned)
+
+    @cached_property
+    def shifted_indices(self) -> list[TermLike]:
+        """The subscripts that are worked out from an index variable, such as t - 1 and t + h."""
+        members = (term for term in self.subterms if term.op == OpName.SYM)
+        return [part for term in members for part in term.args if part.free and part.op != OpName.INDEX]
+
+    @cached_property
+    def dimensions(self) -> int:
+        """The most indices that a symbol has in a layout of several sizes: 2 for y_ij in a groups of n. Otherwise 1."""
+        return max([1, *[name.count("#") for name in self.names]]) if len(self.integer_symbols) > 1 else 1
 
     @cached_property
     def sizes(self) -> list[str]:

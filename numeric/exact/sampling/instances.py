@@ -63,7 +63,7 @@ def cells_read(sample: ExactSample, system: list[ConstraintInstance]) -> list[Ce
     for each in system:
         each.holds(fresh)
     sample.cells.update(fresh.cells)
-    return [cell for cell in fresh.read if cell[0] not in sample.problem.sizes]
+    return [cell for cell in fresh.read if cell[0] not in sample.problem.integer_symbols]
 
 
 def instances(sample: ExactSample, relation: TermLike) -> Iterator[ConstraintInstance]:
@@ -82,7 +82,7 @@ def instances(sample: ExactSample, relation: TermLike) -> Iterator[ConstraintIns
 def _range(sample: ExactSample, relation: TermLike, index: TermLike) -> list[int]:
     """Return the values of a free index at which the relation must hold."""
     size = sample.problem.setting.ranges.get(index.data)
-    own = sample.evaluator.index_range(1, sample.evaluator.integer(size, {})) if size else []
+    own = sample.evaluator.index_range(1, sample.evaluator.integer(size, {})) if size and not size.free else []
     return list(own) if size and OpName.ENTRY in relation.ops else sorted({*own, *sample.indices()})
 
 

@@ -151,7 +151,8 @@ class ExactSample:
         if tag[:1] == ("rho",):
             return _CORRELATIONS[own % len(_CORRELATIONS)]
         if name in self.problem.integer_symbols:
-            return fmpq(1 + own % 3)
+            # The sizes of neighbouring groups differ, so that a layout is never balanced by chance.
+            return fmpq(self.problem.min_size + (stable_hash(self.seed, name) + sum(indices)) % 3)
         shared = 0 if style == "generic" else stable_hash(self.seed, name)
         if style == MIXED_STYLE:
             style = _STYLE_NAMES[shared // 1000 % len(_STYLE_NAMES)]

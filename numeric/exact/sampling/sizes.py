@@ -80,9 +80,20 @@ def _candidates(sample: ExactSample) -> Iterator[tuple[int, ...]]:
     yield from product(*choices)
 
 
+def _side_of_layout(sample: ExactSample, name: str) -> int:
+    """Return the preferred value of one size of a layout. They are kept small, since they multiply each other."""
+    problem, recipe = sample.problem, sample.recipe
+    turn = problem.sizes.index(name) + recipe.size + recipe.attempt
+    if recipe.size <= problem.min_size:
+        return recipe.size + (turn % 2 if recipe.attempt else 0)
+    return max(problem.min_size, 2) + turn % (2 if problem.dimensions > 2 or recipe.size < 4 else 3)
+
+
 def _wanted(sample: ExactSample, name: str) -> int:
     """Return the preferred value of the named size for the sample's recipe."""
     problem, target = sample.problem, sample.recipe.size
+    if problem.dimensions > 1 and not problem.matrix_sides:
+        return _side_of_layout(sample, name)
     if name == problem.setting.size.data:
         return target
     is_width = _is_width(problem, name)

@@ -45,6 +45,10 @@ class TrialRunner:
         self._outside: dict[int, frozenset[int]] = {}
         self._parts = [part for goal in problem.goals for part in (goal.args if goal.op in RELATIONS else [goal])]
         free = {index for term in [*problem.goals, *problem.index_rules] for index in term.free}
+        # An index that runs to a group's size, n_i, needs a value for i.
+        ranges = {index: problem.setting.ranges.get(index.data, problem.setting.size) for index in free}
+        self._group_sizes = {index: size for index, size in ranges.items() if size.free}
+        free.update(*[size.free for size in self._group_sizes.values()])
         self._free = sorted(free, key=lambda index: index.data)
         # Members cannot be renamed if an index is used as a number or a limit, or in a sample with ties and outliers.
         self._is_ordered = bool(free) and (_uses_order(problem) or any(goal.op != OpName.EQ for goal in problem.goals))
@@ -109,6 +113,8 @@ class TrialRunner:
         """Yield a result for each pattern of indices that meets the rules on indices and gives the goals a value."""
         for at in self._patterns(sample, only):
             try:
+                if any(at[index] > sample.evaluator.integer(size, at) for index, size in self._group_sizes.items()):
+                    continue
                 if all(sample.evaluator.holds(rule, at) for rule in self.problem.index_rules):
                     yield TrialResult(sample, at, [sample.evaluator.value(part, at) for part in self._parts])
             except UndefinedValueError as failure:
@@ -118,10 +124,11 @@ class TrialRunner:
         """Yield values of the free indices for each way in which they can equal each other or a literal index."""
         problem, evaluator = self.problem, sample.evaluator
         try:
-            sizes = [
-                evaluator.integer(problem.setting.ranges.get(i.data, problem.setting.size), {}) for i in self._free
-            ]
+            ranges = [problem.setting.ranges.get(i.data, problem.setting.size) for i in self._free]
+            sizes = [problem.min_size + 1 if size.free else evaluator.integer(size, {}) for size in ranges]
             named = {evaluator.integer(term, {}) for term in self._named_indices}
+            if problem.shifted_indices:  # A lag of the last period is the likeliest to be in the sample.
+                named.update(sizes)
         except UndefinedValueError:
             return
         if only is not None:

@@ -1,0 +1,185 @@
+r"""Learns from some formulas whether their data have several indices, and how far each index runs."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+from derivations.latex.lowering.symbols import index_name, subscript_cells
+from derivations.latex.names import spell
+from derivations.latex.tree import EMPTY, SyntaxNode, scripts
+from derivations.latex.vocabulary import Vocabulary
+from derivations.terms.layouts import TIME_INDICES, Layout
+from derivations.terms.symbol import BAR, Symbol
+from derivations.terms.term import Term, index, num, sym
+
+_INDEX_LETTERS = frozenset("ijkltsg")
+_RESPONSES = frozenset("yYxX")
+# The usual limits of the indices of a layout, from the first, where the text gives none. The last index runs to n.
+_USUAL_LIMITS = ("a", "b", "c", "d")
+_MAX_INDICES = 4
+
+
+def _letter_and_accents(node: SyntaxNode) -> tuple[str, tuple[str, ...]]:
+    accents: list[str] = []
+    while node.kind in ("accent", "font"):
+        accents += [node.text] if node.kind == "accent" else []
+        node = node.children[0]
+    if node.is_("group", "(") and all(each.kind == "letter" for each in node.children[0].parts("product")):
+        return spell(node), tuple(accents)
+    return (node.text if node.kind in ("letter", "word") else ""), tuple(accents)
+
+
+def _limit(node: SyntaxNode) -> Term | None:
+    """Return the term for a limit that is a letter, a whole number or a group's size such as n_i; or else None."""
+    base, below, above = scripts(node)
+    if node.kind == "number" and node.text.isdigit():
+        return num(int(node.text))
+    if base.kind != "letter" or above is not EMPTY or base.text in ("i", "j", "t", "s"):
+        return None
+    if below is EMPTY:
+        return sym(base.text)
+    if below.kind == "letter" and below.text in _INDEX_LETTERS:
+        return sym(Symbol(base.text, below="#"), index(below.text))
+    cells = subscript_cells(below)
+    if len(cells) == 2 and all(cell.is_("letter", *_INDEX_LETTERS) for cell in cells):
+        return sym(Symbol(base.text, below="##"), *[index(cell.text) for cell in cells])
+    return None
+
+
+def listed_range(left: SyntaxNode, right: SyntaxNode) -> dict[str, Term]:
+    """Return {"i": a} for the two sides of i = 1, …, a. Any other sides give an empty mapping."""
+    items = right.parts("list")
+    is_listed = len(items) > 1 and items[0].text == "1" and any(part.kind == "dots" for part in right.walk())
+    last = [each for each in items[-1].parts("product") if each.kind != "dots"] if is_listed else []
+    limit = _limit(last[0]) if len(last) == 1 else None
+    return {left.text: limit} if limit and left.is_("letter", *_INDEX_LETTERS) else {}
+
+
+@dataclass
+class IndexUsage:
+    """What some formulas show of their subscripts. `add` takes in one more formula."""
+
+    # How often each letter is written with each list of several indices.
+    subscripts: Counter[tuple[str, tuple[str, ...]]] = field(default_factory=Counter)
+    # The limit of each index, by its first sum from 1.
+    limits: dict[str, Term] = field(default_factory=dict)
+    # The letters that have a dot in their subscript, each with the length of that subscript and whether it has a bar.
+    dotted: set[tuple[str, int, bool]] = field(default_factory=set)
+    # The letters that have a bar and one index, each with that index; and those that have one index and no accent.
+    barred: set[tuple[str, str]] = field(default_factory=set)
+    singly_indexed: set[str] = field(default_factory=set)
+
+    @staticmethod
+    def of(trees: Iterable[SyntaxNode]) -> IndexUsage:
+        """Return the usage of these formulas."""
+        usage = IndexUsage()
+        for tree in trees:
+            usage.add(tree)
+        return usage
+
+    def add(self, tree: SyntaxNode) -> None:
+        """Record the subscripts and the limits of one formula."""
+        for part in tree.walk():
+            if part.kind == "script" and part.children[1] is not EMPTY:
+                self._add_subscript(part.children[0], part.children[1])
+            elif part.kind == "accent" and part.children[0].kind == "script":
+                base, below, _ = part.children[0].children
+                self._add_subscript(part._replace(children=(base,)), below)
+            elif part.kind == "big" and part.children[0].kind == "relation":
+                variable, sign, first = part.children[0].children[:3]
+                if sign.text == "=" and first.text == "1" and (limit := _limit(part.children[1])):
+                    self.limits.setdefault(variable.text, limit)
+
+    def _add_subscript(self, base: SyntaxNode, below: SyntaxNode) -> None:
+        if below.kind == "number":
+            return
+        letter, accents = _letter_and_accents(base)
+        if below.kind == "letter":
+            if accents[:1] == (BAR,):
+                self.barred.add((letter, below.text))
+            elif not accents:
+                self.singly_indexed.add(letter)
+            return
+        cells = subscript_cells(below)
+        names = tuple(index_name(cell.parts("add")[0]) or "" for cell in cells)
+        if not letter or len(cells) > _MAX_INDICES:
+            return
+        if any(cell.is_("mark", r"\cdot") for cell in cells):
+            if all(cell.kind in ("mark", "number") or index_name(cell) for cell in cells):
+                self.dotted.add((letter, len(cells), accents[:1] == (BAR,)))
+        elif len(set(names)) == len(names) > 1 and _INDEX_LETTERS.issuperset(names) and len(letter) != 2:
+            self.subscripts[letter, names] += 1
+
+    def update(self, other: IndexUsage) -> None:
+        """Take in what later formulas show."""
+        self.subscripts.update(other.subscripts)
+        self.limits = other.limits | self.limits
+        self.dotted |= other.dotted
+        self.barred |= other.barred
+        self.singly_indexed |= other.singly_indexed
+
+    @property
+    def shows_a_layout(self) -> bool:
+        """True if the data are in groups or in a panel. The entries a_ij of a matrix, or regressors x_ij, are not."""
+        has_dotted_data = any(is_barred or letter in "yY" for letter, count, is_barred in self.dotted if count > 1)
+        return has_dotted_data or any(
+            (indices[-1] == "t" and indices[0] != "s")
+            or (letter in "yY" and (letter, indices[0]) in self.barred)
+            or (letter in "yY" and letter not in self.singly_indexed)
+            or (letter in _RESPONSES and (letter, indices[0]) in self.barred and letter not in self.singly_indexed)
+            or (letter in _RESPONSES and any(self.limits[each].free for each in indices if each in self.limits))
+            for letter, indices in self.subscripts
+        )
+
+    def subscripts_by_letter(self) -> dict[str, tuple[str, ...]]:
+        """Return the commonest indices of each letter. A letter that is only written with dots has i, j, k and l."""
+        found: dict[str, tuple[str, ...]] = {}
+        for (letter, indices), _ in self.subscripts.most_common():
+            found.setdefault(letter, indices)
+        for letter, count, _ in sorted(self.dotted, key=lambda each: (-each[1], each[0])):
+            if count > 1 and letter not in found:
+                alike = (indices for indices in found.values() if len(indices) == count)
+                found[letter] = next(alike, tuple("ijkl"[:count]))
+        return found
+
+
+def _usual_limits(indices: tuple[str, ...], known: Mapping[str, Term], size: Term) -> Iterator[tuple[str, Term]]:
+    """Yield a limit for each of these indices that has none: T for t, the sample size for a unit, and a, b, …, n."""
+    taken = {limit.data for limit in known.values()}
+    for place, each in enumerate(indices):
+        if each in known:
+            continue
+        if each in TIME_INDICES:
+            yield each, known.get("t", sym("T"))
+        elif "t" in indices or (place == len(indices) - 1 and size.data not in taken):
+            yield each, sym("N") if size.data == "T" else size
+        else:
+            yield each, sym(next(letter for letter in (*_USUAL_LIMITS[place:], "m", "q") if letter not in taken))
+
+
+def layout_of(subscripts: Mapping[str, tuple[str, ...]], limits: Mapping[str, Term], size: Term) -> Layout:
+    """Return the layout of letters with these subscripts. An index that `limits` lacks gets its usual limit."""
+    letters = {each for indices in subscripts.values() for each in indices}
+    known = {each: limit for each, limit in limits.items() if each in letters}
+    known = {each: limit for each, limit in known.items() if {own.data for own in limit.free} <= letters - {each}}
+    for indices in sorted(subscripts.values(), key=len, reverse=True):
+        known.update(_usual_limits(indices, known, size))
+    if "t" in known:
+        known.setdefault("s", known["t"])
+    return Layout(dict(subscripts), known)
+
+
+def with_layout(vocabulary: Vocabulary, layout: Layout) -> Vocabulary:
+    """Return the vocabulary with this layout, and with its indices, limits and sequences."""
+    limits = frozenset().union(*[limit.names for limit in layout.limits.values()])
+    indices = layout.limits.keys() - limits
+    sequences = {layout.member(letter).data for letter in layout.subscripts} | {name for name in limits if name.slots}
+    return replace(
+        vocabulary,
+        layout=layout,
+        indices=(vocabulary.indices | indices) - limits,
+        limits=(vocabulary.limits | limits) - indices,
+        sequences=vocabulary.sequences | sequences,
+    )

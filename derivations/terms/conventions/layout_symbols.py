@@ -1,0 +1,169 @@
+"""The customary symbols of an analysis of variance and of a panel: SS_A, MSE, ÿ_it, the within estimator."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from derivations.terms.conventions.convention import Convention
+from derivations.terms.layouts import Layout
+from derivations.terms.operators import Op
+from derivations.terms.regression import i, j
+from derivations.terms.symbol import HAT, TILDE, Symbol
+from derivations.terms.term import Term, add, index, mul, node, square_root, substitute, sym, total
+
+DOUBLE_DOT = r"\ddot"
+# The rows of an analysis of variance that each label may name, the likeliest first. A, B and C are the factors.
+_ROWS = {
+    "T": ("total", "A"),
+    **dict.fromkeys(["TO", "TOT", "TOTAL", "Y"], ("total",)),
+    **dict.fromkeys(["TR", "TRT", "TREAT", "TREATMENT", "TREATMENTS", "BETWEEN", "BG", "G", "GROUPS"], ("A",)),
+    **dict.fromkeys(["A", "LEVELS", "FACTOR", "ROWS"], ("A",)),
+    **dict.fromkeys(["BL", "BLK", "BLOCK", "BLOCKS", "COLUMNS"], ("B",)),
+    **dict.fromkeys(["E", "ERR", "ERROR", "W", "WG", "WITHIN", "RES", "RESIDUAL", "RESIDUALS"], ("error",)),
+    "R": ("error", "A"),
+    "B": ("B", "A"),
+    **{factors: (factors,) for factors in ("C", "AB", "AC", "BC", "ABC")},
+}
+_SQUARES = re.compile(r"(SS|MS)(.+)|(.)(SS)")
+_PANEL_ESTIMATORS = {
+    **dict.fromkeys(["FE", "W", "WG", "WITHIN", "LSDV", "EF"], "within"),
+    **dict.fromkeys(["FD", "PD"], "differences"),
+}
+
+
+def _label(script: str) -> str:
+    """Return the letters of a name or a subscript in capitals, without LaTeX commands."""
+    return "".join(filter(str.isalpha, re.sub(r"\\[A-Za-z]+", "", script))).upper()
+
+
+@dataclass(frozen=True)
+class Anova:
+    """The analysis of variance of one letter of a layout. `factors` are the indices that are not replicates."""
+
+    layout: Layout
+    response: str
+    factors: tuple[str, ...]
+
+    @staticmethod
+    def of(layout: Layout, response: str, is_crossed: bool = False) -> Anova:
+        """Return the analysis in which the innermost index counts replicates or, if `is_crossed`, is a factor too."""
+        indices = sorted(layout.subscripts[response], key=lambda each: len(layout.limits[each].free))
+        return Anova(layout, response, tuple(indices if is_crossed else indices[:-1]))
+
+    @property
+    def indices(self) -> tuple[str, ...]:
+        """All the indices of the response."""
+        return self.layout.subscripts[self.response]
+
+    def _others(self, kept: Sequence[str]) -> list[str]:
+        return [each for each in self.indices if each not in kept]
+
+    def mean(self, *kept: str) -> Term:
+        """Return the mean of the response over all indices but these."""
+        member, others = self.layout.member(self.response), self._others(kept)
+        return self.layout.mean(member, others) if others else member
+
+    def effect(self, *factors: str) -> Term:
+        """Return the estimate of a main effect or an interaction: ȳ_i· − ȳ··, or ȳ_ij· − ȳ_i·· − ȳ_·j· + ȳ···."""
+        subsets = [kept for size in range(len(factors), -1, -1) for kept in combinations(factors, size)]
+        return add(*[-self.mean(*kept) if (len(factors) - len(kept)) % 2 else self.mean(*kept) for kept in subsets])
+
+    @property
+    def residual(self) -> Term:
+        """The response less its fitted value. With no replicates it is the highest interaction."""
+        if self._others(self.factors):
+            return self.mean(*self.indices) - self.mean(*self.factors)
+        return self.effect(*self.factors)
+
+    def row(self, name: str) -> tuple[Term, Term] | None:
+        """Return the sum of squares and the degrees of freedom of "total", "error" or an effect such as "A" or "AB"."""
+        layout, observations = self.layout, self.layout.count(self.indices)
+        if name == "total":
+            return layout.total((self.mean(*self.indices) - self.mean()) ** 2, self.indices), observations - 1
+        if name == "error" and self._others(self.factors):
+            return layout.total(self.residual**2, self.indices), observations - layout.count(self.factors)
+        by_letter = dict(zip("ABCD", self.factors, strict=False))
+        if name != "error" and not by_letter.keys() >= set(name):
+            return None
+        factors = self.factors if name == "error" else [by_letter[letter] for letter in name]
+        squared, others = self.effect(*factors) ** 2, self._others(factors)
+        weight = layout.count(others)
+        if weight.free:
+            squares = layout.total(weight * squared, factors)
+        else:
+            squares = weight * layout.total(squared, factors) if others else layout.total(squared, factors)
+        return squares, mul(*[layout.limits[each] - 1 for each in factors])
+
+
+def of_anova(name: Symbol, anova: Anova) -> Convention | None:
+    """Return the customary meanings of a name in an analysis of variance, or None if it has none."""
+    if not name.slots and not name.accents and (found := _SQUARES.fullmatch(_label(name.letter + name.below))):
+        return _squares(found[1] or found[4], found[2] or found[3], anova) if name.is_word else None
+    if name in ("N", "n_{T}", "n_{t}") and not any(name in limit.names for limit in anova.layout.limits.values()):
+        return Convention((anova.layout.count(anova.indices),), is_usual=True)
+    return _estimate(name, anova)
+
+
+def _squares(kind: str, label: str, anova: Anova) -> Convention | None:
+    names = _ROWS.get(label, ())
+    rows = [row for each in (names[::-1] if (kind, label) == ("MS", "T") else names) if (row := anova.row(each))]
+    readings = tuple(squares if kind == "SS" else squares / freedom for squares, freedom in rows)
+    is_usual = len(readings) == 1 or (kind, label) in (("SS", "T"), ("SS", "B"), ("MS", "B"))
+    return Convention(readings, is_usual=is_usual, is_standard=True) if readings else None
+
+
+def _estimate(name: Symbol, anova: Anova) -> Convention | None:
+    """The fitted values, residuals, estimated effects and variances of a one-way layout, or of one with blocks."""
+    if len(anova.indices) != 2 or name.above:
+        return None
+    layout, group, member = anova.layout, anova.factors[0], anova.mean(*anova.indices)
+    within = [each for each in anova.indices if each != group]
+    is_hatted = name.accents == (HAT,)
+    formula = None
+    if name.below == "##" and is_hatted and name.letter == anova.response:
+        formula = member - anova.residual
+    elif name.below == "##" and (name == "e_{##}" or (is_hatted and name.letter in (r"\varepsilon", "e", "u"))):
+        formula = anova.residual
+    elif name.below == "#" and is_hatted and name.letter in (r"\mu", r"\tau", r"\alpha"):
+        formula = anova.mean(group) if name.letter == r"\mu" else anova.effect(group)
+    elif name in ("s_{#}", "S_{#}") and not layout.limits[group].free:
+        formula = square_root(layout.total((member - anova.mean(group)) ** 2, within) / (layout.count(within) - 1))
+    elif name == r"\hat{\mu}":
+        formula = anova.mean()
+    elif name in (r"\hat{\sigma}", "s_{p}", "S_{p}") and (row := anova.row("error")):
+        formula = square_root(row[0] / row[1])
+    own = anova.indices if name.slots == 2 else (group,)
+    return formula and Convention((_in_usual_indices(formula, own),))
+
+
+def _in_usual_indices(formula: Term, indices: Sequence[str]) -> Term:
+    """Return the formula with i and j for these indices, as a convention has them."""
+    return substitute(formula, dict(zip(map(index, indices), (i, j), strict=False)))
+
+
+def of_panel(name: Symbol, layout: Layout, response: Term | None, regressor: Term | None) -> Convention | None:
+    """Return the customary meanings of a name in a panel, or None. The estimators need a model with one regressor."""
+    indices = layout.indices_of(name.letter, 2)
+    if indices is None or indices[1] != "t":
+        return None
+    if name.slots == 2 and name.accents in ((DOUBLE_DOT,), (TILDE,), (r"\dot",)):
+        member = sym(name.with_accent(""), *map(index, indices))
+        return Convention((_in_usual_indices(_demeaned(member, layout), indices),), is_usual=name.accent == DOUBLE_DOT)
+    kind = _PANEL_ESTIMATORS.get(_label(name.below + name.above)) if name.accent == HAT and not name.slots else None
+    if not (kind and response and regressor and name.letter == r"\beta"):
+        return None
+    if kind == "within":
+        x, y = _demeaned(regressor, layout), _demeaned(response, layout)
+        return Convention((layout.total(x * y, indices) / layout.total(x**2, indices),), is_usual=True)
+    unit, period = map(index, indices)
+    x, y = (each - substitute(each, {period: period - 1}) for each in (regressor, response))
+    sums = [node(Op.SUM, each, period, 2, layout.limits["t"]) for each in (x * y, x**2)]
+    above, below = (total(each, unit, layout.limits[unit.data]) for each in sums)
+    return Convention((above / below,), is_usual=True)
+
+
+def _demeaned(member: Term, layout: Layout) -> Term:
+    return member - layout.mean(member, ["t"])

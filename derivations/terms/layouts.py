@@ -1,0 +1,122 @@
+r"""Data with several indices: the range of each index, and the totals and means that dot notation stands for.
+
+>>> from derivations.terms.term import index, sym
+>>> i, j = index("i"), index("j")
+>>> layout = Layout({"y": ("i", "j")}, {"i": sym("a"), "j": sym("n_{#}", i)})
+>>> layout.count(("i", "j"))
+Σᵢ₌₁ᵃ nᵢ
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from derivations.terms.operators import Op
+from derivations.terms.setting import is_definable
+from derivations.terms.symbol import Symbol
+from derivations.terms.term import Term, index, mean, mul, substitute, sym, total
+
+# The indices that count periods.
+TIME_INDICES = ("t", "s")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How some data are arranged: in groups, in the cells of several factors, or in a panel."""
+
+    # The indices with which each letter is written: ("i", "t") for x_it.
+    subscripts: Mapping[str, tuple[str, ...]]
+    # The last value of each index. It may depend on another index, as n_i does.
+    limits: Mapping[str, Term]
+    # A dot with no bar stands for a mean, as in some older books, and not for a total.
+    dots_are_means: bool = False
+
+    def __hash__(self) -> int:
+        return hash((frozenset(self.subscripts.items()), frozenset(self.limits.items()), self.dots_are_means))
+
+    @staticmethod
+    def of(ranges: Mapping[str, Term], terms: Iterable[Term]) -> Layout | None:
+        """Return the layout of the symbols that these terms write with several indices of known range, or None."""
+        subscripts: dict[str, tuple[str, ...]] = {}
+        for part in (part for term in terms for part in term.walk()) if len(ranges) > 1 else ():
+            indices = tuple(each.data for each in part.args) if is_definable(part) and not part.data.accents else ()
+            if len(indices) > 1 and ranges.keys() >= set(indices):
+                subscripts.setdefault(part.data.letter, indices)
+        return Layout(subscripts, ranges) if subscripts else None
+
+    @property
+    def response(self) -> str | None:
+        """The letter that is most likely the response: y, Y, x or X with the most indices."""
+        letters = [letter for letter in "yYxX" if letter in self.subscripts]
+        return max(letters, key=lambda letter: len(self.subscripts[letter]), default=None)
+
+    def indices_of(self, letter: str, count: int) -> tuple[str, ...] | None:
+        """Return the indices of a letter that has this many, or else those of another such letter, or None."""
+        written = (self.subscripts.get(letter, ()), *self.subscripts.values())
+        return next((each for each in written if len(each) == count), None)
+
+    def member(self, letter: str) -> Term:
+        """Return a letter of the layout at its own indices, such as y_ij."""
+        indices = self.subscripts[letter]
+        return sym(Symbol(letter, below="#" * len(indices)), *map(index, indices))
+
+    def _outermost_first(self, indices: Iterable[str]) -> list[str]:
+        return sorted(indices, key=lambda each: len(self.limits[each].free))
+
+    def total(self, body: Term, indices: Iterable[str]) -> Term:
+        """Return the sum of the body over these indices."""
+        for each in reversed(self._outermost_first(indices)):
+            body = total(body, index(each), self.limits[each])
+        return body
+
+    def count(self, indices: Iterable[str]) -> Term:
+        """Return the number of terms in a sum over these indices: a n, or Σ n_i."""
+        counted = mul()
+        for each in reversed(self._outermost_first(indices)):
+            limit = self.limits[each]
+            if index(each) in counted.free:
+                counted = total(counted, index(each), limit)
+            else:
+                counted = limit if counted is mul() else limit * counted
+        return counted
+
+    def mean(self, body: Term, indices: Sequence[str]) -> Term:
+        """Return the mean of the body over these indices. Every observation has the same weight."""
+        if len(indices) == 1:
+            return mean(body, index(indices[0]), self.limits[indices[0]])
+        return self.total(body, indices) / self.count(indices)
+
+    def margin(self, name: Symbol, positions: Sequence[Term | None], is_mean: bool) -> Term | None:
+        """Return the total or the mean of a sequence over each place whose position is None: ȳ_i· for (i, None).
+
+        Return None if the layout has no such sequence, or the total is not defined, as that over i is not if j runs to
+        n_i.
+        """
+        if (indices := self.indices_of(name.letter, len(positions))) is None:
+            return None
+        kept = {index(each): at for each, at in zip(indices, positions, strict=True) if at is not None}
+        summed = [each for each in indices if index(each) not in kept]
+        if any(not self.limits[each.data].free <= kept.keys() for each in kept):
+            return None
+        body = sym(name, *map(index, indices))
+        whole = self.mean(body, summed) if is_mean else self.total(body, summed)
+        return substitute(whole, kept) if whole.free <= kept.keys() else None
+
+    def ranges(self, terms: Iterable[Term]) -> dict[str, Term]:
+        """Return the last value of each free index of the terms, from its letter or else from its place in a subscript.
+
+        So k in y_kj, and i′, run as far as i does.
+        """
+        terms = list(terms)
+        free = frozenset().union(*[term.free for term in terms])
+        found = {each.data: self.limits[each.data[0]] for each in free if each.data[0] in self.limits}
+        members = (part for term in terms for part in term.walk() if part.op == Op.SYM and len(part.args) > 1)
+        for member in members if free else ():
+            indices = self.indices_of(member.data.letter, len(member.args)) or ()
+            places = dict(zip(map(index, indices), member.args, strict=False))
+            for own, position in places.items():
+                if position in free:
+                    found[position.data] = substitute(self.limits[own.data], places)
+        outer = {each.data for size in found.values() for each in size.free}
+        return {each: self.limits[each] for each in sorted(outer & self.limits.keys())} | found

@@ -1,0 +1,211 @@
+"""Time series: lags, and what an equation such as x_t = c + φ x_{t−1} + ε_t is taken to mean.
+
+Such a recurrence is put to the judges as a definition, in one of two ways that they both already know.
+
+- Any recurrence defines its shock: ε_t is x_t − c − φ x_{t−1}, and the series is arbitrary. That settles algebra.
+- One of the first order defines the series by its start and the shocks since: x_t = φ^t x_0 + Σ φ^{t−s} (c + ε_s).
+  That settles moments. If the series is stationary, its start has the one mean and variance that every period keeps.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from derivations.terms.operators import Op
+from derivations.terms.regression import ERROR_LETTERS
+from derivations.terms.setting import Assumption, Definition, is_definable
+from derivations.terms.symbol import Symbol
+from derivations.terms.term import ONE, ZERO, Term, add, index, mul, node, num, substitute, sym, total
+
+PERIOD = index("t")
+# The letters in which the shocks of a series are written.
+SHOCK_LETTERS = frozenset([*ERROR_LETTERS, r"\eta", r"\nu", r"\xi", r"\omega", "a", "v", "w", "z", "Z", "W"])
+_EARLIER_PERIODS = index("s"), index("r")
+
+
+def _signed_summands(term: Term) -> list[tuple[int, Term]]:
+    if term.op == Op.NUM and term.data < 0:
+        return [(-1, num(-term.data))]
+    if term.op == Op.NEG:
+        return [(-sign, each) for sign, each in _signed_summands(term.args[0])]
+    return [pair for each in term.args for pair in _signed_summands(each)] if term.op == Op.ADD else [(1, term)]
+
+
+def shifted(position: Term, periods: Term) -> Term:
+    """Return a position so many periods later, with its numbers added up: t − 1 and −1 give t − 2."""
+    parts = _signed_summands(position + periods)
+    count = sum(sign * each.data for sign, each in parts if each.op == Op.NUM)
+    letters = [each if sign > 0 else -each for sign, each in parts if each.op != Op.NUM]
+    if not letters:
+        return num(count)
+    return add(*letters, *([num(count)] if count else []))
+
+
+def lagged_positions(terms: Iterable[Term]) -> list[Term]:
+    """Return the subscripts of the terms that shift one of their free indices, such as t − 1 and t + h."""
+    found = (
+        position
+        for term in terms
+        if Op.ADD in term.ops
+        for part in term.walk()
+        if part.op == Op.SYM
+        for position in part.args
+        if position.op == Op.ADD and position.free and position.free <= term.free
+    )
+    return list(dict.fromkeys(found))
+
+
+def lag_letters(terms: Iterable[Term]) -> list[Term]:
+    """Return the letters by which the terms shift a free index: h for x_{t−h}."""
+    summands = (each for position in lagged_positions(terms) for _, each in _signed_summands(position))
+    return list(dict.fromkeys(each for each in summands if each.op == Op.SYM and not each.args))
+
+
+def lags_in_the_sample(terms: Iterable[Term]) -> list[Term]:
+    """Return the relations that keep each lagged member in the sample: t > 2 for x_{t−2}, and t > h for x_{t−h}."""
+    deepest: dict[tuple[Term, Term], Term] = {}
+    for position in lagged_positions(terms):
+        (sign, first), *rest = _signed_summands(position)
+        back = add(*[each if sign < 0 else -each for sign, each in rest if each.op != Op.NUM])
+        count = sum(-sign * each.data for sign, each in rest if each.op == Op.NUM)
+        is_earlier = all(sign < 0 for sign, each in rest if each.op != Op.NUM) and (back is not ZERO or count > 0)
+        if sign > 0 and first.op == Op.INDEX and is_earlier and (not back.free or (back.op == Op.INDEX and not count)):
+            deepest[first, back] = max(num(count), deepest.get((first, back), num(count)), key=lambda each: each.data)
+    return [
+        node(Op.GT, first, count if back is ZERO else shifted(back, count)) for (first, back), count in deepest.items()
+    ]
+
+
+def with_period_letters(terms: Sequence[Term]) -> list[Term]:
+    """Return the terms with each bare t, s or k made the index that they also have in a subscript, as in t σ²."""
+    indices = frozenset().union(*[term.free for term in terms])
+    letters = {sym(each.data): each for each in indices if each.data in "tsk"} if PERIOD in indices else {}
+    return [substitute(term, letters) for term in terms] if letters else list(terms)
+
+
+@dataclass(frozen=True)
+class Recurrence:
+    """An equation that gives a member of a series, the `head`, by earlier members and a `shock` of its own period."""
+
+    head: Term
+    body: Term
+    shock: Term
+
+    @staticmethod
+    def of(left: Term, right: Term) -> Recurrence | None:
+        """Return the recurrence that left = right states, or None. The left side may be x_t − μ or x_t − x_{t−1}."""
+        (sign, head), *moved = _signed_summands(left)
+        if sign < 0 or not (is_definable(head) and head.args and head.args[-1] is PERIOD) or head.data.accents:
+            return None
+        _, body = with_period_letters([head, add(*[each if sign < 0 else -each for sign, each in moved], right)])
+        members = [part for part in body.walk() if part.op == Op.SYM and part.data == head.data]
+        is_lagged = all(each.args[:-1] == head.args[:-1] and _lag_of(each.args[-1]) for each in members)
+        is_plain = body.ops <= {Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POW, Op.SYM, Op.NUM, Op.INDEX}
+        shocks = [
+            each
+            for sign, each in _signed_summands(body)
+            if sign > 0 and each.op == Op.SYM and each.args == head.args and each.data.letter in SHOCK_LETTERS
+        ]
+        if not (members and is_lagged and is_plain and shocks and body.free <= head.free) or shocks[-1].data.accents:
+            return None
+        return Recurrence(head, body, shocks[-1])
+
+    def _without_shock(self) -> Term:
+        parts = _signed_summands(self.body)
+        return add(*[each if sign > 0 else -each for sign, each in parts if each is not self.shock])
+
+    def shock_definition(self) -> Definition | None:
+        """Return the definition of the shock as what the earlier members leave over. None if its lags occur too."""
+        expected = self._without_shock()
+        return None if self.shock.data in expected.names else Definition(self.shock, self.head - expected)
+
+    def first_order(self) -> Autoregression | None:
+        """Return the recurrence as x_t = c + φ x_{t−1} + ε_t, or None if it is not of that form."""
+        previous = self.head.with_args([*self.head.args[:-1], shifted(PERIOD, num(-1))])
+        linear = _linear_in(self._without_shock(), previous)
+        if linear is None or any(PERIOD in each.free for each in linear):
+            return None
+        return Autoregression(self.head, *linear, self.shock)
+
+
+def _lag_of(position: Term) -> int:
+    """Return k for the position t − k with a whole k above 0, and otherwise 0."""
+    match position:
+        case Term(Op.ADD, (first, Term(Op.NUM, _, shift))) if first is PERIOD and shift < 0:
+            return int(-shift)
+    return 0
+
+
+def _plus(*terms: Term) -> Term:
+    return add(*[each for each in terms if each is not ZERO])
+
+
+def _times(*factors: Term) -> Term:
+    return ZERO if ZERO in factors else mul(*[each for each in factors if each is not ONE])
+
+
+def _linear_in(term: Term, variable: Term) -> tuple[Term, Term] | None:
+    """Return a and b such that the term is a + b × variable, or None if its form does not show that."""
+    if variable.data not in term.names:
+        return term, ZERO
+    if term is variable:
+        return ZERO, ONE
+    parts = [_linear_in(each, variable) for each in term.args] if term.op in (Op.ADD, Op.NEG, Op.MUL) else [None]
+    pairs = [each for each in parts if each]
+    if len(pairs) < len(parts):
+        return None
+    constants, slopes = zip(*pairs, strict=True)
+    if term.op == Op.ADD:
+        return _plus(*constants), _plus(*slopes)
+    if term.op == Op.NEG:
+        return (ZERO if constants[0] is ZERO else -constants[0]), -slopes[0]
+    varying = [at for at, slope in enumerate(slopes) if slope is not ZERO]
+    if len(varying) != 1:
+        return None
+    others = [each for at, each in enumerate(constants) if at != varying[0]]
+    return _times(*others, constants[varying[0]]), _times(*others, slopes[varying[0]])
+
+
+@dataclass(frozen=True)
+class Autoregression:
+    """The series x_t = c + φ x_{t−1} + ε_t. It is a random walk if the coefficient φ is 1."""
+
+    head: Term
+    constant: Term
+    coefficient: Term
+    shock: Term
+
+    @property
+    def start(self) -> Term:
+        """A symbol of its own for x_0."""
+        name: Symbol = self.head.data
+        return sym(name.with_below("#" * (name.slots - 1) + "0"), *self.head.args[:-1])
+
+    def definition(self, start: Term) -> Definition:
+        """Return the definition of the series, from period 0 on, by this value of x_0 and the shocks since."""
+        earlier = next(each for each in _EARLIER_PERIODS if each not in self.head.free)
+        shock = substitute(self.shock, {PERIOD: earlier})
+        if self.coefficient is ONE:
+            body = _plus(start, _times(self.constant, PERIOD), total(shock, earlier, PERIOD))
+        else:
+            since = total(self.coefficient ** (PERIOD - earlier) * _plus(self.constant, shock), earlier, PERIOD)
+            body = _plus(_times(self.coefficient**PERIOD, start), since)
+        return Definition(self.head, body)
+
+    def start_is_unrelated(self) -> Assumption:
+        """Return the assumption that the start is independent of the shocks that follow it."""
+        return Assumption("unrelated", (self.start, self.shock))
+
+    def stationarity(self, shock_mean: Term, shock_variance: Term) -> list[Assumption]:
+        """Return what stationarity says of the start: its mean m and variance v are those of the next period.
+
+        That is m = c + φ m + E[ε], and v = φ² v + Var(ε), which needs φ² < 1.
+        """
+        drift = _plus(self.constant, shock_mean)
+        return [
+            Assumption("mean", (self.start,), drift if drift is ZERO else drift / (1 - self.coefficient)),
+            Assumption("variance", (self.start,), shock_variance / (1 - self.coefficient**2)),
+            Assumption("constraint", value=node(Op.GT, self.coefficient, -1)),
+            Assumption("constraint", value=node(Op.LT, self.coefficient, 1)),
+        ]
