@@ -34,7 +34,7 @@ class Bounds:
         self.facts = [fact for fact in constraints if fact.value and _is_a_bound(fact.value, core.setting)]
 
     def is_at_least(self, whole_number: Term, least: int) -> bool:
-        """True if a term that is a whole number is shown to be at least `least`. It cites the constraint that it uses."""
+        """True if a whole number is shown to be at least `least`. It cites the constraint that it uses."""
         value = self._core.value(whole_number)
         if (bound := self._by_atoms(value)) is not None and ceil(bound) >= least:
             return True
@@ -45,6 +45,10 @@ class Bounds:
                 self._core.cite(fact)
                 return True
         return False
+
+    def is_positive(self, letter: Term) -> bool:
+        """True if a constraint such as h ≥ 1 makes the letter positive. It need not be a whole number."""
+        return any(letter.data in fact.value.names for fact in self.facts if fact.value) and self.is_at_least(letter, 1)
 
     def _excesses(self) -> Iterator[tuple[Assumption, Ratio, bool]]:
         """Each bound, with its greater side less its smaller, and whether it is strict."""

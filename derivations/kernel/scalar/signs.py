@@ -131,6 +131,8 @@ class Signs:
                     return self.of(definition.at(args))
                 if name in self._core.setting.positive or self._indices.is_size(term):
                     return POSITIVE
+                if not args and self._indices.bounds.is_positive(term):
+                    return POSITIVE
         rule = self._rules.sign.get(term.op)
         return rule(term) if rule else ANY
 

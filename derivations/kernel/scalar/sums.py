@@ -120,7 +120,7 @@ class Sums:
             name = self._indices.new_index(size, ())
             if name is variable:
                 return self._core.atom(total(product(monomial), name, size))
-        body, inner = self.as_one_sum(monomial)
+        body, inner = self.as_one_sum(monomial, under=[variable])
         variables = [variable, *inner]
         for factor in body.args if body.op == Op.MUL else [body]:
             is_positive_power = factor.op == Op.POW and factor.args[1].op == Op.NUM and factor.args[1].data > 0
@@ -138,7 +138,7 @@ class Sums:
         return {}
 
     def over_all(self, summand: Ratio, variables: Iterable[Term]) -> Ratio:
-        """Return the sum of a normal form over the whole ranges of several indices, which are listed outermost first."""
+        """Return the sum of a normal form over the whole ranges of several indices, listed outermost first."""
         for variable in self.innermost_first(variables):
             summand = self.over(summand, variable)
         return summand
@@ -149,12 +149,18 @@ class Sums:
         return variables[::-1] if any(self._indices.size(each).free for each in variables) else variables
 
     def as_one_sum(
-        self, monomial: Monomial, avoiding: Iterable[Term] = (), *, opens_groups: bool = False
+        self,
+        monomial: Monomial,
+        avoiding: Iterable[Term] = (),
+        *,
+        under: Sequence[Term] = (),
+        opens_groups: bool = False,
     ) -> tuple[Term, list[Term]]:
         """Write a monomial as one multiple sum, and return its summand and its indices.
 
-        (Σ x_i)² gives x_i x_j, with i and j. The new indices are none of those in `avoiding`. A sum whose limit has an
-        index, as n_i has, cannot change places with the sum over that index, so it stays whole unless `opens_groups`.
+        (Σ x_i)² gives x_i x_j, with i and j. The new indices are none of those in `avoiding`. A sum up to n_i cannot
+        change places with the sum over i. So it stays whole if i is a new index or is in `under`, unless
+        `opens_groups`.
         """
         taken = set(avoiding).union(*[base.free for base, _ in monomial])
         factors, found = [], []
@@ -164,7 +170,7 @@ class Sums:
                 continue
             for _ in range(power):
                 body = base
-                while body.op == Op.SUM and (opens_groups or not body.args[3].free):
+                while body.op == Op.SUM and (opens_groups or body.args[3].free.isdisjoint([*under, *found])):
                     found.append(self._indices.new_index(body.args[3], taken))
                     taken.add(found[-1])
                     body = substitute(body.args[0], {body.args[1]: found[-1]})

@@ -1,4 +1,4 @@
-r"""Writes out the difference and lag operators: \Delta y_t is y_t - y_{t-1}, and (1 - \phi L) y_t is y_t - \phi y_{t-1}."""
+"""Writes out the difference and lag operators: Δy_t is y_t − y_{t−1}, and (1 − φL) y_t is y_t − φ y_{t−1}."""
 
 from derivations.latex.lowering.context import LoweringContext
 from derivations.latex.names import WrittenSymbol

@@ -47,7 +47,7 @@ def _places_of_a_bar(
     cells: Sequence[SyntaxNode],
     position: Callable[[SyntaxNode], Term],
 ) -> list[Term | None]:
-    r"""Return the positions in a mean that leaves its dots out: (i, None) for \bar{y}_i. It is empty for no such mean."""
+    """Return the positions in a mean that leaves its dots out: (i, None) for ȳ_i. It is empty for no such mean."""
     indices = layout.subscripts.get(symbol.letter, ())
     if len(indices) == len(cells) == 2 and indices[1] == "t" == cells[1].text:
         return [position(cells[0]), None]  # Some authors keep the t that has been averaged away.

@@ -136,7 +136,7 @@ def _estimate(name: Symbol, anova: Anova) -> Convention | None:
     elif name in (r"\hat{\sigma}", "s_{p}", "S_{p}") and (row := anova.row("error")):
         formula = square_root(row[0] / row[1])
     own = anova.indices if name.slots == 2 else (group,)
-    return formula and Convention((_in_usual_indices(formula, own),))
+    return Convention((_in_usual_indices(formula, own),)) if formula else None
 
 
 def _in_usual_indices(formula: Term, indices: Sequence[str]) -> Term:
