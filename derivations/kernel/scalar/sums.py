@@ -163,7 +163,8 @@ class Sums:
         `opens_groups`.
         """
         taken = set(avoiding).union(*[base.free for base, _ in monomial])
-        factors, found = [], []
+        factors: list[Term] = []
+        found: list[Term] = []
         for base, power in monomial:
             if base.op != Op.SUM or power < 0:
                 factors.append(product([(base, power)]))
