@@ -23,6 +23,7 @@ def _point(text: str, names: Sequence[str]) -> dict[str, str]:
 @data_options
 @click.option("--predict", metavar="X[,X...]", multiple=True, help="Predict here, with intervals; may be repeated.")
 @click.option("--residuals", is_flag=True, help="List each row's fitted value, residual and leverage.")
+@click.option("--interpret", is_flag=True, help="Say in a sentence what each coefficient means.")
 @click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True)
 def command(
     file: Path | None,
@@ -36,6 +37,7 @@ def command(
     decimal: str | None,
     predict: tuple[str, ...],
     residuals: bool,
+    interpret: bool,
     form: str,
 ) -> None:
     """Fit a regression to FILE (CSV, TSV, .xlsx or .dta) and print its table."""
@@ -56,4 +58,4 @@ def command(
     else:
         fit = fit_statistics(parse_summary(summary), x[0] if x else "x", y or "y", level or 0.95)
     points = [_point(text, fit.model.inputs) for text in predict]
-    click.echo((as_json if form == "json" else as_text)(fit, points, residuals))
+    click.echo((as_json if form == "json" else as_text)(fit, points, residuals, interpret))

@@ -30,9 +30,12 @@ def _problems(file: Path | None, x: tuple[str, ...], y: str | None, summary: str
         require_columns(y, x)
     if summary is not None and (data or problems.source.file):
         raise click.UsageError("give either a data file or --summary")
-    changes = _without_none(
-        file=data, x=x[0] if x else None, y=y, sheet=options.pop("sheet"), decimal=options.pop("decimal")
-    )
+    changes = _without_none(file=data, x=x or None, y=y)
+    changes |= _without_none(**{name: options.pop(name) for name in ("sheet", "decimal", "sample")})
+    if options.pop("no_intercept"):
+        changes["intercept"] = False
+    if options.pop("robust"):
+        changes["robust"] = True
     changes |= {} if summary is None else {"summary": parse_summary(summary)}
     return replace(problems, source=replace(problems.source, **changes), **_without_none(**options))
 
@@ -63,7 +66,10 @@ def papers_or_exit(
 @click.option("--seed", type=int, help="Make small data that works out by hand; the same seed gives the same files.")
 @click.option("--variants", type=click.IntRange(1), help="Make this many sheets and keys, each with its own data.")
 @click.option("--students", type=click.Path(path_type=Path), help="Make a variant for each name in this file.")
-@click.option("--predict", metavar="X", multiple=True, help="Add a question on the prediction at this value.")
+@click.option(
+    "--sample", type=click.IntRange(3), metavar="N", help="Give each variant its own N rows of the data file."
+)
+@click.option("--predict", metavar="X[,X...]", multiple=True, help="Add a question on the prediction at this value.")
 @click.option("--anscombe", is_flag=True, help="Add the question on Anscombe's four sets; with no data, ask only it.")
 @click.option("--notation", metavar="NAME|FILE", help="A preset, such as wooldridge, or a TOML file.")
 @click.option("--title", help="The title of the sheet and the key.")
@@ -74,8 +80,6 @@ def papers_or_exit(
     help="The key (.tex, .md, .html or .pdf), or a quiz for Moodle (.xml) or Canvas (.zip).",
 )
 def command(
-    no_intercept: bool,
-    robust: bool,
     variants: int | None,
     students: Path | None,
     predict: tuple[str, ...],
@@ -89,6 +93,7 @@ def command(
 
     \b
       betahat key data.csv --y wage --x schooling -o key.pdf
+      betahat key data.csv --y 'log(wage)' --x educ --x 'C(region)' --robust -o key.pdf
       betahat key --summary 'n=5 mean_x=3 mean_y=3 sxx=10 sxy=9.75 syy=13.125' -o key.html
       betahat key homework.toml --variants 30 --seed 7 -o homework.tex
       betahat key homework.toml --variants 30 --seed 7 -o quiz.xml
@@ -98,10 +103,7 @@ def command(
     from derivations.output.key import paper_warnings, write_papers
     from derivations.output.quiz import QUIZ_ENDINGS, is_quiz, write_quiz
     from derivations.terms.notation import notation
-    from numeric.data.typed_numbers import required
 
-    if no_intercept or robust or len(options["x"]) > 1:
-        raise InputError("a key works one regressor and an intercept by hand; `betahat fit` fits other models")
     if output:
         format_of(output, QUIZ_ENDINGS)
         if is_quiz(output) and students:
@@ -114,7 +116,7 @@ def command(
         # A fault in this option is not the file's.
         notation(options["notation"])
     problems, file = _problems(**options), options["file"]
-    more = [QuestionSpec("ask", "prediction", at=required(value, "--predict")) for value in predict]
+    more = [QuestionSpec("ask", "prediction", at=tuple(map(str.strip, value.split(",")))) for value in predict]
     if anscombe:
         more.append(QuestionSpec("ask", "anscombe"))
     if anscombe and file is None and problems.seed is None and problems.source.summary is None:

@@ -11,8 +11,8 @@ from derivations.keys.estimators import EstimatorProperty
 from derivations.keys.fields import FormulaField, ProofField, QuestionMaths, column_name
 from derivations.keys.forms import form_in_terms_of, form_like
 from derivations.keys.marks import MarkedField, QuestionDraft
+from derivations.keys.phrases import separated
 from derivations.keys.problem_set import QuestionSpec
-from derivations.keys.prose import separated
 from derivations.prover import wording
 from derivations.steps import Derivation, catalogue, derive
 from derivations.steps.chapters import ALIASES
@@ -123,7 +123,8 @@ class _AlgebraQuestion:
 
     def to_find(self, asked: Term, answer: Term) -> QuestionDraft:
         """Return the question "Find ..."."""
-        return self._draft(["Find ", asked, "."], [self._formula("formula", asked, answer, self._step_criteria())])
+        criteria: list[Text] = ["the working", ["the answer ", answer]]
+        return self._draft(["Find ", asked, "."], [self._formula("formula", asked, answer, criteria)])
 
     def about(self, properties: Sequence[EstimatorProperty]) -> QuestionDraft:
         """Return the question that asks for these properties of an estimator."""

@@ -2,25 +2,23 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import repeat
 
 from derivations.errors import InputError
 from derivations.keys.algebra import algebra_question
+from derivations.keys.data_questions import DataQuestions
 from derivations.keys.fields import TextField, column_name
 from derivations.keys.line.anscombe import anscombe_question
-from derivations.keys.line.exercise import LineExercise
-from derivations.keys.line.questions import LineQuestions
 from derivations.keys.marks import MarkedField, QuestionDraft, pose
 from derivations.keys.paper import Paper, PaperData, PosedQuestion
 from derivations.keys.problem_set import ProblemSet, QuestionSpec
 from derivations.keys.prose import ProseReader
-from derivations.keys.roster import Student, numbered_students
-from derivations.keys.variants import samples_for
+from derivations.keys.roster import Student
+from derivations.keys.student_data import StudentData, data_for
 from derivations.terms.notation import Notation, notation
 from derivations.terms.printing.names import text_name, without_indices
-from numeric import fit, fit_file
-from numeric.data.typed_numbers import required
-from numeric.fitting.summaries import fit_statistics
+from numeric.errors import DataError
 
 _FREE_TEXT_POINTS = 2
 
@@ -33,45 +31,57 @@ def set_papers(
     The `more` questions follow the problem set's own. Every paper has the same answer fields in the same order.
     Raises InputError, naming the question, if one cannot be asked; that is an UnprovedError if a claim is not proved.
     """
-    setter = _PaperSetter(problems, more)
-    needs_data = not problems.questions or any(spec.needs_data for spec in [*problems.questions, *more])
-    exercises = _exercises(problems, setter.prose.notation, students) if needs_data else repeat(None)
+    prose = ProseReader(notation(problems.notation))
+    problems = _with_default_names(problems, prose.notation)
+    setter = _PaperSetter(problems, more, prose)
+    # The usual questions are about the problem set's own model.
+    numerical = [spec for spec in [*(problems.questions or [QuestionSpec("ask", "")]), *more] if spec.needs_data]
+    datasets = data_for(problems, numerical, students) if numerical else repeat(None)
     readers: Sequence[Student | None] = students or [None]
-    return [setter.paper(student, exercise) for student, exercise in zip(readers, exercises, strict=False)]
+    return [setter.paper(student, data) for student, data in zip(readers, datasets, strict=False)]
 
 
 class _PaperSetter:
     """Sets the papers of one problem set. A question that needs no data is written once, for all of them."""
 
-    def __init__(self, problems: ProblemSet, more: Sequence[QuestionSpec]) -> None:
-        self._problems, self._more = problems, more
-        self.prose = ProseReader(notation(problems.notation))
+    def __init__(self, problems: ProblemSet, more: Sequence[QuestionSpec], prose: ProseReader) -> None:
+        self._problems, self._more, self._prose = problems, more, prose
         self._shared: dict[int, PosedQuestion] = {}
+        self._first: Paper | None = None
 
-    def paper(self, student: Student | None, exercise: LineExercise | None) -> Paper:
+    def paper(self, student: Student | None, data: StudentData | None) -> Paper:
         problems = self._problems
-        line = LineQuestions(exercise) if exercise else None
-        usual = line.usual_questions() if line and not problems.questions else []
+        writer = DataQuestions(problems, self._prose.notation, data) if data else None
+        usual = writer.usual_questions() if writer and not problems.questions else []
+        specs = [*problems.questions, *usual, *self._more]
         questions = []
-        for number, spec in enumerate([*problems.questions, *usual, *self._more], 1):
+        for number, spec in enumerate(specs, 1):
             with _naming_question(number):
-                if line and spec.needs_data:
-                    questions.append(pose(line.question(spec, number), spec, number, self.prose))
+                if writer and spec.needs_data:
+                    questions.append(pose(writer.question(spec, number, specs), spec, number, self._prose))
                 else:
                     questions.append(self._question_without_data(spec, number))
-        data = line.paper_data(problems, questions) if line else PaperData()
-        return Paper(problems, student, self.prose.paragraphs(problems.instructions), data, questions)
+        about_data = writer.paper_data(questions) if writer else PaperData()
+        paper = Paper(problems, student, self._prose.paragraphs(problems.instructions), about_data, questions)
+        self._first = self._first or paper
+        if student and _columns(paper) != _columns(self._first):
+            raise InputError(f"the data of {student.name} calls for other questions than the rest; take another seed")
+        return paper
 
     def _question_without_data(self, spec: QuestionSpec, number: int) -> PosedQuestion:
         if number not in self._shared:
             if spec.kind == "ask":
-                draft = anscombe_question(number, self.prose.notation)
+                draft = anscombe_question(number, self._prose.notation)
             elif spec.kind == "answer":
-                draft = _free_text_question(spec, number, self.prose)
+                draft = _free_text_question(spec, number, self._prose)
             else:
-                draft = algebra_question(spec, number, self.prose.notation)
-            self._shared[number] = pose(draft, spec, number, self.prose)
+                draft = algebra_question(spec, number, self._prose.notation)
+            self._shared[number] = pose(draft, spec, number, self._prose)
         return self._shared[number]
+
+
+def _columns(paper: Paper) -> list[str]:
+    return [each.column for each in paper.fields]
 
 
 @contextmanager
@@ -82,6 +92,8 @@ def _naming_question(number: int) -> Iterator[None]:
     except InputError as error:
         error.args = (f"question {number}: {error}",)
         raise
+    except DataError as error:
+        raise InputError(f"question {number}: {error}") from None
 
 
 def _free_text_question(spec: QuestionSpec, number: int, prose: ProseReader) -> QuestionDraft:
@@ -91,23 +103,12 @@ def _free_text_question(spec: QuestionSpec, number: int, prose: ProseReader) -> 
     return QuestionDraft("In your own words", _FREE_TEXT_POINTS, spec.text, model_answer, marked)
 
 
-def _exercises(problems: ProblemSet, course: Notation, students: Sequence[Student] | None) -> Iterator[LineExercise]:
-    source, level = problems.source, problems.level
-    x = source.x or text_name(without_indices(course.symbol("regressor")))
-    y = source.y or text_name(without_indices(course.symbol("response")))
-    x_name, y_name = source.x_label or x, source.y_label or y
-    if students is not None and (source.file or source.summary is not None):
-        raise InputError("variants make their own data from the seed; leave out the data file or the summary")
-    if source.file:
-        found = fit_file(source.file, y, x, level=level, sheet=source.sheet, decimal=source.decimal)
-        x_name, y_name = source.x_label or found.design.regressors[0], source.y_label or found.design.response
-        yield LineExercise(found, course, x_name, y_name, problems.decimals)
-    elif source.summary is not None:
-        found = fit_statistics(source.summary, x, y, level)
-        statistics = {name: required(value, name) for name, value in source.summary.items()}
-        yield LineExercise(found, course, x_name, y_name, problems.decimals, statistics)
-    elif problems.seed is None:
-        raise InputError("there is no data: give a data file, summary statistics, or --seed to make some")
-    else:
-        for xs, ys in samples_for(students or numbered_students(1), source.ranges, problems.seed):
-            yield LineExercise(fit(xs, ys, level=level), course, x_name, y_name, problems.decimals)
+def _with_default_names(problems: ProblemSet, course: Notation) -> ProblemSet:
+    """The problem set with a title and, unless its data is a file, with names for its two variables."""
+    source = problems.source
+    if source.file is None:
+        x, y = (text_name(without_indices(course.symbol(role))) for role in ("regressor", "response"))
+        source = replace(source, x=source.x or (x,), y=source.y or y)
+    is_simple = all(len(source.model_for(spec).x) < 2 for spec in [*problems.questions, QuestionSpec("ask", "")])
+    title = problems.title or ("Simple linear regression" if is_simple else "Linear regression")
+    return replace(problems, source=source, title=title)

@@ -22,7 +22,7 @@ from derivations.document import (
 from derivations.keys import rounding
 from derivations.keys.fields import NumberField, TextField
 from derivations.keys.paper import Paper, PosedQuestion
-from derivations.keys.prose import counted, separated
+from derivations.keys.phrases import counted, separated
 
 _LINES_ON_A_PAGE = 42
 # How many answers a table of the whole class has side by side.
@@ -121,7 +121,9 @@ def _posed(question: PosedQuestion, paper: Paper, lines_below: int) -> list[Bloc
     first = next(each for each in paper.questions if each.background == question.background)
     background = question.background
     if background and first is not question:
-        background = [Paragraph(f"The model is that of Question {first.number}.")]
+        has_figures = any(isinstance(block, Table) for block in background)
+        what = "The model and its figures are those" if has_figures else "The model is that"
+        background = [Paragraph(f"{what} of Question {first.number}.")]
     blocks = [*background, *question.setup]
     room = min(sum(map(_height, blocks)) + lines_below + 6, _LINES_ON_A_PAGE)
     title = [f"Question {question.number}. ", *inlines(question.title), f" ({points_in_words(question.points)})"]

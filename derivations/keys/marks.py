@@ -8,8 +8,9 @@ from derivations.document import Block, Inline, Paragraph, Text, numeral
 from derivations.keys import rounding
 from derivations.keys.fields import AnswerField, NumberField
 from derivations.keys.paper import PosedQuestion, RubricItem
+from derivations.keys.phrases import separated
 from derivations.keys.problem_set import QuestionSpec
-from derivations.keys.prose import ProseReader, separated
+from derivations.keys.prose import ProseReader
 
 
 @dataclass(frozen=True)

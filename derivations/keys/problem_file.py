@@ -7,9 +7,12 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from derivations.errors import InputError
+from derivations.keys.calculation.inference import ALTERNATIVES
 from derivations.keys.estimators import PROPERTIES
 from derivations.keys.line.topics import LINE_TOPICS
 from derivations.keys.problem_set import DataSource, ProblemSet, QuestionSpec
+from derivations.keys.regression.blanks import BLANKS
+from derivations.keys.regression.topics import REGRESSION_TOPICS
 from derivations.keys.variants import DataRanges
 from numeric.data.typed_numbers import required
 
@@ -38,22 +41,37 @@ _SETTINGS: _Schema = {
 _TOP_KEYS: _Schema = {"format": _WHOLE, **_SETTINGS, "data": _TABLE, "question": _LIST}
 _FILE_KEYS: _Schema = dict.fromkeys(("file", "sheet", "decimal"), _TEXT)
 _RANGE_KEYS: _Schema = {"rows": _WHOLE, **dict.fromkeys(("x_range", "slope_range", "intercept_range"), _LIST)}
+_MODEL_KEYS: _Schema = {"x": _TEXTS, "y": _TEXT, **dict.fromkeys(("intercept", "robust", "by_hand"), _FLAG)}
 _DATA_KEYS: _Schema = {
     **_FILE_KEYS,
-    **dict.fromkeys(("x", "y", "x_label", "y_label"), _TEXT),
+    **_MODEL_KEYS,
+    "sample": _WHOLE,
+    **dict.fromkeys(("x_label", "y_label"), _TEXT),
+    **dict.fromkeys(("labels", "units"), _TABLE),
     **_RANGE_KEYS,
     "summary": _TABLE,
 }
 _COMMON_KEYS: _Schema = {"points": _NUMBER, "title": _TEXT, "text": _TEXT, "rubric": _LIST}
 _ALGEBRA_KEYS: _Schema = {"given": _TEXTS, "model": _TEXT, "lemmas": _FLAG}
+# The keys that only some values of `ask` take: the types of each, and those values.
+_TOPIC_KEYS: Mapping[str, tuple[tuple[type, ...], tuple[str, ...]]] = {
+    "of": (_TEXTS, ("interpret", "effect", "turning-point", "test", "interval", "f-test", "output")),
+    "value": (_NUMBER, ("test",)),
+    "alternative": (_TEXT, ("test",)),
+    "level": ((float,), ("test", "interval", "f-test", "one-way-anova")),
+    "restrictions": (_TEXTS, ("f-test",)),
+    "at": ((int, float, dict), ("prediction", "effect")),
+    "by": (_TEXT, ("one-way-anova",)),
+    "blanks": (_TEXTS, ("blanks",)),
+}
 _KEYS_BY_KIND: Mapping[str, _Schema] = {
-    "ask": {"at": _NUMBER},
+    "ask": {**_MODEL_KEYS, "explain": _FLAG, **{key: types for key, (types, _) in _TOPIC_KEYS.items()}},
     "prove": _ALGEBRA_KEYS,
     "claim": {**_ALGEBRA_KEYS, "in_terms_of": _TEXTS},
     "estimator": {**_ALGEBRA_KEYS, "target": _TEXT, "find": _TEXTS, "in_terms_of": _TEXTS},
     "answer": {},
 }
-_LISTS_OF_TEXT = ("given", "rubric", "find", "in_terms_of")
+_LISTS_OF_TEXT = ("given", "rubric", "find", "in_terms_of", "x", "of", "restrictions", "blanks")
 
 
 def read_problem_set(path: Path) -> ProblemSet:
@@ -76,8 +94,7 @@ def _problem_set(table: dict[str, Any], folder: Path) -> ProblemSet:
         found = f"format {table['format']!r} is not one that this release reads" if "format" in table else "no format"
         raise InputError(f"{found}; the file should begin with format = {FORMAT}")
     _check_keys(table, _TOP_KEYS)
-    if not 0.5 <= table.get("level", 0.95) < 1:
-        raise InputError("level must be a confidence level such as 0.95")
+    _check_level(table)
     if not 2 <= table.get("decimals", 3) <= 10:
         raise InputError("decimals must be from 2 to 10")
     if len(table.get("question", ())) > MOST_QUESTIONS:
@@ -104,9 +121,14 @@ def _data_source(table: Mapping[str, Any], folder: Path) -> DataSource:
         raise InputError(
             f"{used[0]} and {used[1]} do not go together: give a file, a summary, or ranges for seeded data"
         )
-    if table.keys() & _FILE_KEYS and not table.keys() >= {"file", "x", "y"}:
-        raise InputError("data from a file needs file, x and y")
+    if table.keys() & _FILE_KEYS and "file" not in table:
+        raise InputError("sheet and decimal go with a file")
+    if table.get("sample", 3) < 3:
+        raise InputError("sample must be at least 3")
+    for key in table.keys() & {"labels", "units"}:
+        _check_texts(key, table[key].values())
     fields = {key: value for key, value in table.items() if key not in _RANGE_KEYS}
+    fields["x"] = _texts(table.get("x", []))
     if "file" in fields:
         fields["file"] = folder / fields["file"]
     return DataSource(ranges=_data_ranges(table), **fields)
@@ -130,7 +152,9 @@ def _question(table: Any) -> QuestionSpec:
     (kind,) = kinds
     _check_keys(table, {kind: _TEXT, **_COMMON_KEYS, **_KEYS_BY_KIND[kind]})
     fields = {key: value for key, value in table.items() if key != kind}
-    fields |= {key: required(table[key], key) for key in ("points", "at") if key in table}
+    fields |= {key: required(table[key], key) for key in ("points", "value") if key in table}
+    if "at" in table:
+        fields["at"] = _point(table["at"])
     fields |= {key: _texts(table[key]) for key in _LISTS_OF_TEXT if key in table}
     spec = QuestionSpec(kind, table[kind], **fields)
     if not 0 <= (spec.points or 0) <= 1000:
@@ -140,10 +164,37 @@ def _question(table: Any) -> QuestionSpec:
     if kind == "answer" and not spec.text.strip():
         raise InputError("a question with its own answer needs `text`, which is what the student is asked")
     if kind == "ask":
-        _require_one_of([*LINE_TOPICS, "anscombe"], spec.subject, "question")
-        if (spec.at is not None) != (spec.subject == "prediction"):
-            raise InputError("a prediction needs `at`, the value of the regressor, and no other question takes it")
+        _check_numerical_question(spec, table)
     return spec
+
+
+def _check_numerical_question(spec: QuestionSpec, table: Mapping[str, Any]) -> None:
+    topics = dict.fromkeys([*LINE_TOPICS, *REGRESSION_TOPICS, "one-way-anova", "anscombe"])
+    _require_one_of(topics, spec.subject, "question")
+    for key, (_, takers) in _TOPIC_KEYS.items():
+        if key in table and spec.subject not in takers:
+            raise InputError(f"{spec.subject!r} takes no `{key}`; that goes with {', '.join(map(repr, takers))}")
+    if spec.subject in ("prediction", "effect") and spec.at is None:
+        raise InputError(f"{spec.subject!r} needs `at`: the regressor's value, or a table of the columns' values")
+    if spec.subject == "one-way-anova" and (not spec.by or table.keys() & _MODEL_KEYS.keys() - {"y"}):
+        raise InputError("'one-way-anova' needs `by`, the column of the groups, and takes no model but `y`")
+    _check_level(table)
+    _require_one_of(ALTERNATIVES, spec.alternative, "alternative")
+    for name in spec.blanks:
+        _require_one_of(BLANKS, name, "blank")
+
+
+def _check_level(table: Mapping[str, Any]) -> None:
+    if not 0.5 <= table.get("level", 0.95) < 1:
+        raise InputError("level must be a confidence level such as 0.95, which makes a test one at 5%")
+
+
+def _point(at: float | Mapping[str, Any]) -> Mapping[str, str] | tuple[str, ...]:
+    if not isinstance(at, Mapping):
+        return (str(at),)
+    if any(type(value) not in (int, float, str) for value in at.values()):
+        raise InputError("each value of `at` must be a number, or a category's level in quotes")
+    return {name: str(value) for name, value in at.items()}
 
 
 def _texts(value: str | list[str]) -> tuple[str, ...]:

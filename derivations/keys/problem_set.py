@@ -1,11 +1,12 @@
 """A problem set as the instructor describes it: its data, its questions and its settings."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
+from derivations.errors import InputError
 from derivations.keys.variants import DataRanges
 
 
@@ -22,8 +23,28 @@ class QuestionSpec:
     title: str = ""
     text: str = ""
     rubric: tuple[str, ...] = ()
-    # The regressor's value, for a prediction.
-    at: Fraction | None = None
+    # False if only the numbers earn points.
+    explain: bool = True
+
+    # For `ask`: the model, where it is not that of the problem set.
+    y: str = ""
+    x: tuple[str, ...] = ()
+    intercept: bool | None = None
+    robust: bool | None = None
+    by_hand: bool | None = None
+    # The coefficients that the question is about, and what it asks of them.
+    of: tuple[str, ...] = ()
+    value: Fraction = Fraction(0)
+    alternative: str = "two-sided"
+    level: float | None = None
+    restrictions: tuple[str, ...] = ()
+    # The point of a prediction or an effect: its values by column, or in the order of the columns.
+    at: Mapping[str, str] | tuple[str, ...] | None = None
+    # The column that holds the groups of an analysis of variance.
+    by: str = ""
+    blanks: tuple[str, ...] = ()
+
+    # For proofs and formulas.
     given: tuple[str, ...] = ()
     model: str = "simple"
     target: str | None = None
@@ -39,6 +60,26 @@ class QuestionSpec:
         """True if the answer depends on the problem set's data."""
         return self.kind == "ask" and self.subject != "anscombe"
 
+    def point(self, columns: Sequence[str]) -> dict[str, str]:
+        """Return the value that `at` gives each of these columns. Raises InputError unless it gives exactly those."""
+        if isinstance(self.at, Mapping):
+            given = {name.casefold(): value for name, value in self.at.items()}
+            if given.keys() == {column.casefold() for column in columns}:
+                return {column: self.at.get(column, given[column.casefold()]) for column in columns}
+        elif self.at and len(self.at) == len(columns):
+            return dict(zip(columns, self.at, strict=True))
+        raise InputError(f"the point needs one value for each of {', '.join(map(repr, columns))}, and for no other")
+
+
+@dataclass(frozen=True)
+class ModelSpec:
+    """A regression as the instructor describes it. The response and each regressor is a column or a formula."""
+
+    y: str
+    x: tuple[str, ...]
+    intercept: bool = True
+    robust: bool = False
+
 
 @dataclass(frozen=True)
 class DataSource:
@@ -47,13 +88,29 @@ class DataSource:
     file: Path | None = None
     summary: Mapping[str, Any] | None = None
     ranges: DataRanges = field(default_factory=DataRanges)
-    x: str = ""
+    # The model of every question that names none.
+    x: tuple[str, ...] = ()
     y: str = ""
-    # The names to use in sentences, if they are not the columns' own.
+    intercept: bool = True
+    robust: bool = False
+    by_hand: bool = True
+    # How many of the file's rows each student gets, if not all.
+    sample: int | None = None
+    # The names to use in sentences, if they are not the columns' own, and each column's unit.
+    labels: Mapping[str, str] = field(default_factory=dict)
+    units: Mapping[str, str] = field(default_factory=dict)
     x_label: str = ""
     y_label: str = ""
     sheet: str | None = None
     decimal: str | None = None
+
+    def model_for(self, spec: QuestionSpec) -> ModelSpec:
+        """Return the regression that a question is about. An analysis of variance is one on its groups."""
+        if spec.by:
+            return ModelSpec(spec.y or self.y, (f"C(`{spec.by}`)",))
+        intercept = self.intercept if spec.intercept is None else spec.intercept
+        robust = self.robust if spec.robust is None else spec.robust
+        return ModelSpec(spec.y or self.y, spec.x or self.x, intercept, robust)
 
 
 @dataclass(frozen=True)
@@ -62,7 +119,8 @@ class ProblemSet:
 
     source: DataSource = field(default_factory=DataSource)
     questions: tuple[QuestionSpec, ...] = ()
-    title: str = "Simple linear regression"
+    # With no title, the papers get one that suits the model.
+    title: str = ""
     course: str = ""
     instructions: str = ""
     notation: str = "default"

@@ -5,6 +5,7 @@ import re
 from derivations.claims import links, read
 from derivations.document import Inline, Paragraph
 from derivations.errors import InputError
+from derivations.keys.phrases import separated
 from derivations.terms.notation import Notation
 
 # As in pandoc, a dollar opens maths only if no space follows it, and closes it only if no digit does.
@@ -38,18 +39,3 @@ class ProseReader:
         except InputError as error:
             raise InputError(f"cannot read ${tex}$ as maths (write \\$ for a dollar sign): {error}") from None
         return separated([[relation] for relation in relations], " and ")
-
-
-def separated(phrases: list[list[Inline]], separator: str, last: str | None = None) -> list[Inline]:
-    """Join phrases with a separator, or with `last` before the final one: "a, b and c"."""
-    joined: list[Inline] = []
-    for position, phrase in enumerate(phrases):
-        if position:
-            joined.append(last if last is not None and position == len(phrases) - 1 else separator)
-        joined += phrase
-    return joined
-
-
-def counted(count: object, noun: str) -> str:
-    """Return "1 point" or "3 points"."""
-    return f"{count} {noun}" if str(count) == "1" else f"{count} {noun}s"

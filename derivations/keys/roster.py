@@ -1,6 +1,7 @@
 """The students of a class, from a plain list or from a gradebook that Canvas or Moodle exported."""
 
 import csv
+import io
 import warnings
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -11,17 +12,27 @@ from random import Random
 from unicodedata import normalize
 
 from derivations.errors import InputError
+from numeric.data.files import LARGEST_SHEET, WORKBOOK_SIGNATURES
 from numeric.data.text import decode
 
 MOST_VARIANTS = 2000
 
 NAME_HEADINGS = ("name", "student", "student name", "full name", "names", "students")
-FIRST_NAME_HEADINGS = ("first name", "firstname", "given name", "first")
-LAST_NAME_HEADINGS = ("last name", "lastname", "surname", "family name", "last")
+# Moodle heads its columns in the language of the site.
+FIRST_NAME_HEADINGS = (
+    *("first name", "firstname", "given name", "first"),
+    *("vorname", "prénom", "nombre", "nome", "voornaam"),
+)
+LAST_NAME_HEADINGS = (
+    *("last name", "lastname", "surname", "family name", "last"),
+    *("nachname", "nom de famille", "nom", "apellido(s)", "apellidos", "cognome", "sobrenome", "achternaam"),
+)
 # The columns that identify a student, best first.
 ID_HEADINGS = (
     *("id", "student id", "id number", "idnumber", "student number", "sis user id", "sis login id"),
-    *("username", "email", "email address", "identifier"),
+    *("id-nummer", "matrikelnummer", "numéro d'identification", "numéro d’identification", "número de id"),
+    *("username", "email", "email address", "e-mail", "e-mail-adresse", "adresse de courriel", "dirección de correo"),
+    "identifier",
 )
 # Canvas lists its row of points, and the account with which a teacher previews the course, among the students.
 NOT_STUDENTS = ("points possible", "student, test", "test student")
@@ -84,7 +95,8 @@ def read_roster(path: Path, warn: Callable[[str], None] = warnings.warn) -> list
     `warn` is told if some names depend on a doubtful guess at the file's encoding.
     """
     try:
-        decoded = decode(path.read_bytes())
+        data = path.read_bytes()
+        decoded = decode(_workbook_as_csv(data, path) if data.startswith(WORKBOOK_SIGNATURES) else data)
     except OSError as error:
         raise InputError(f"{path}: cannot read it: {error.strerror}") from None
     if decoded is None or not decoded.text.strip():
@@ -106,6 +118,22 @@ def read_roster(path: Path, warn: Callable[[str], None] = warnings.warn) -> list
             f"{', '.join(map(repr, guessed[:3]))}; if a name is garbled, save the file as UTF-8"
         )
     return _students(_without_repeats(rows))
+
+
+def _workbook_as_csv(data: bytes, path: Path) -> bytes:
+    """The first sheet of a workbook (.xlsx or .ods), which is what Moodle exports unless it is asked for text."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        sheet = CalamineWorkbook.from_filelike(io.BytesIO(data)).get_sheet_by_index(0)
+    except CalamineError as error:
+        raise InputError(f"{path}: it cannot be opened as a workbook: {error}") from None
+    if sheet.total_height * sheet.total_width > LARGEST_SHEET:
+        raise InputError(f"{path}: its sheet is too large for a list of students")
+    rows = [[str(cell).removesuffix(".0") for cell in row] for row in sheet.to_python() if set(row) != {""}]
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return text.getvalue().encode()
 
 
 def _is_student(row: _RosterRow) -> bool:
@@ -142,7 +170,7 @@ def _cells(row: Sequence[str], columns: Sequence[int]) -> tuple[str, ...]:
 def _rows_of_list(lines: Sequence[str], path: Path) -> list[_RosterRow]:
     """One name a line. A comma is part of a name, as in "Lovelace, Ada"."""
     is_table = any(len(next(csv.reader(lines[:1], delimiter=each))) > 1 for each in _SEPARATORS)
-    if is_table and path.suffix.lower() in (".csv", ".tsv"):
+    if is_table and path.suffix.lower() in (".csv", ".tsv", ".xlsx", ".ods", ".xls"):
         raise InputError(f"{path}: it has several columns; head the one with the students' names 'name'")
     names = [name[1:-1].replace('""', '"') if name[0] == name[-1] == '"' else name for name in map(str.strip, lines)]
     has_heading = bool(columns_headed(names[:1], NAME_HEADINGS))

@@ -3,12 +3,15 @@
 import json
 import math
 import re
+import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
+from derivations.keys.interpretation import ColumnWords, Interpreter
+from derivations.output.documents.terminal import plain
 from numeric.data.typed_numbers import required
 from numeric.fitting.result import Fit
 from numeric.fitting.table import aligned_lines, regression_table, significant
@@ -17,6 +20,7 @@ _COEFFICIENT = ("name", "estimate", "se", "t", "p", "ci_low", "ci_high")
 _OVERALL = ("ss_model", "ss_residual", "ss_total", "df_model", "df_residual", "r2", "adj_r2", "rmse", "f", "f_p")
 # Up to this many rows, a column of figures is as narrow as it can be. Beyond, it has room for -1.234567e-100.
 _MEASURED, _WIDEST = 1000, 14
+_TEXT_WIDTH = 100
 
 # A value for each regressor, as it was typed.
 NamedValues = Mapping[str, str]
@@ -31,6 +35,13 @@ def _observations(fit: Fit) -> dict[str, list[float]]:
     return {"fitted": fit.fitted.tolist(), "residual": fit.residuals.tolist(), "leverage": fit.leverages.tolist()}
 
 
+def _meanings(fit: Fit) -> list[str]:
+    """A sentence or two on each coefficient."""
+    interpreter = Interpreter(fit, fit.model, ColumnWords())
+    slopes = list(map(interpreter.of_slope, range(fit.df_model)))
+    return [interpreter.of_intercept(), *slopes] if fit.design.intercept else slopes
+
+
 def _point_as_json(fit: Fit, point: NamedValues) -> dict[str, float | str]:
     """The point's numbers as numbers, and its categories' levels as text."""
     return {
@@ -39,13 +50,16 @@ def _point_as_json(fit: Fit, point: NamedValues) -> dict[str, float | str]:
     }
 
 
-def as_json(fit: Fit, points: Sequence[NamedValues] = (), observations: bool = False) -> str:
-    """Return the fit as JSON, with a prediction at each point and, if asked, each row's figures."""
+def as_json(fit: Fit, points: Sequence[NamedValues] = (), observations: bool = False, interpret: bool = False) -> str:
+    """Return the fit as JSON, with a prediction at each point and, if asked, meanings and each row's figures."""
     coefficients = [{name: _finite(getattr(each, name)) for name in _COEFFICIENT} for each in fit.coefficients]
     if fit.exact:
         for each, estimate in zip(coefficients, fit.exact.estimates, strict=True):
             # Past this size a fraction helps no reader.
             each["exact"] = str(estimate) if estimate.denominator < 10**100 else None
+    if interpret:
+        for each, meaning in zip(coefficients, _meanings(fit), strict=True):
+            each["meaning"] = meaning
     report = {
         "n": fit.n,
         "dropped": fit.dropped,
@@ -72,9 +86,12 @@ def as_json(fit: Fit, points: Sequence[NamedValues] = (), observations: bool = F
     return text.removesuffix("\n}") + f',\n  "observations": {{\n{lists}\n  }}\n}}'
 
 
-def as_text(fit: Fit, points: Sequence[NamedValues] = (), observations: bool = False) -> str:
-    """Return the regression table, then a prediction at each point and, if asked, each row's figures."""
+def as_text(fit: Fit, points: Sequence[NamedValues] = (), observations: bool = False, interpret: bool = False) -> str:
+    """Return the regression table, then a prediction at each point and, if asked, meanings and each row's figures."""
     parts = [regression_table(fit)]
+    if interpret:
+        sentences = [f"{each.name}: {meaning}" for each, meaning in zip(fit.coefficients, _meanings(fit), strict=True)]
+        parts.append("\n".join(textwrap.fill(plain(each), _TEXT_WIDTH, subsequent_indent="  ") for each in sentences))
     if points:
         level = f"{fit.level * 100:g}%"
         rows = [["At", "Fitted", "Std. err.", f"{level} for the mean", f"{level} for a new value"]]

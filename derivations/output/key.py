@@ -23,6 +23,7 @@ _LAST_LATIN_LETTER = 0x17F
 def paper_warnings(papers: Sequence[Paper], path: Path | None) -> list[str]:
     """Return what the instructor should know before handing out papers that are written to this path."""
     found = list(dict.fromkeys(warning for paper in papers for warning in paper.data.warnings))
+    found += _students_with_one_sample(papers)
     names = [*[paper.student.name for paper in papers if paper.student], *papers[0].data.names]
     foreign = [name for name in names if any(s.isalpha() and ord(s) > _LAST_LATIN_LETTER for s in escape(name))]
     if foreign and path and format_of(path) in ("latex", "pdf"):
@@ -30,6 +31,17 @@ def paper_warnings(papers: Sequence[Paper], path: Path | None) -> list[str]:
             f"pdflatex may print letters of {', '.join(map(repr, foreign))} as code points; .html shows them all."
         )
     return found
+
+
+def _students_with_one_sample(papers: Sequence[Paper]) -> list[str]:
+    """A student's data does not depend on who else is in the class, so two can have the same by chance."""
+    owners: dict[object, list[str]] = {}
+    for paper in papers:
+        if paper.student and paper.data.x:
+            owners.setdefault((tuple(paper.data.x), tuple(paper.data.y)), []).append(paper.student.name)
+    shared = [" and ".join(names) for names in owners.values() if len(names) > 1]
+    advice = "another seed, more rows or wider ranges would tell them apart"
+    return [f"some students have the same data ({'; '.join(shared[:5])}); {advice}"] if shared else []
 
 
 def write_papers(papers: Sequence[Paper], path: Path, inputs: Sequence[Path]) -> list[str]:

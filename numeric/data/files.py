@@ -24,6 +24,8 @@ from numeric.errors import DataError
 
 LARGEST_FILE = 1 << 30
 LARGEST_SHEET = 50_000_000
+# A workbook is a zip archive or, before 2007, a compound file, whatever its name ends in.
+WORKBOOK_SIGNATURES = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
 # What Stata counts from the start of 1960, by the letter after %t in a column's format.
 _STATA_UNITS = {"c": "milliseconds", "d": "days", "w": "weeks", "m": "months", "q": "quarters", "h": "half-years"}
 _MARKS = {"point": ".", "comma": ",", ".": ".", ",": ","}
@@ -73,8 +75,7 @@ def read_columns(
         if path.stat().st_size > LARGEST_FILE:
             raise DataError("it is larger than 1 GiB")
         data = path.read_bytes()
-        # A workbook is a zip archive or, before 2007, a compound file, whatever its name ends in.
-        if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+        if data.startswith(WORKBOOK_SIGNATURES):
             return _to_columns(
                 _read_workbook(data, names, categories, sheet, _MARKS[decimal or "."]), decimal, are_labels
             )

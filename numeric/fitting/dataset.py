@@ -24,6 +24,8 @@ class Dataset:
     variables: Mapping[str, Sequence[Variable]]
     # What the user should know of how the file was read.
     notes: Sequence[str] = ()
+    # The columns that were read as labels, and not as numbers.
+    label_columns: Collection[str] = ()
 
     def complete_rows(self, names: Iterable[str]) -> list[int]:
         """Return the positions of the rows that have a value in each of these columns."""
@@ -64,7 +66,7 @@ def read_dataset(path: Path, texts: Iterable[str], sheet: str | None = None, dec
                 formulas.remove(text)
                 variables[text] = _parsed(text, error)
         else:
-            return _dataset(found, names, variables)
+            return _dataset(found, names, variables, labels)
 
 
 def _distinct(names: Iterable[str]) -> dict[str, str]:
@@ -78,7 +80,9 @@ def _parsed(text: str, absence: MissingColumnError) -> list[Variable]:
         raise DataError(f"{absence}\n  nor is {text[:80]!r} a formula: {error}") from None
 
 
-def _dataset(found: Columns, keys: Collection[str], variables: Mapping[str, Sequence[Variable]]) -> Dataset:
+def _dataset(
+    found: Columns, keys: Collection[str], variables: Mapping[str, Sequence[Variable]], labels: Iterable[str]
+) -> Dataset:
     in_file = dict(zip(keys, found.names, strict=True))
 
     def renamed(variable: Variable) -> Variable:
@@ -87,6 +91,5 @@ def _dataset(found: Columns, keys: Collection[str], variables: Mapping[str, Sequ
         )
 
     columns = dict(zip(found.names, found.columns, strict=True))
-    return Dataset(
-        columns, found.rows, {text: list(map(renamed, each)) for text, each in variables.items()}, found.notes
-    )
+    meanings = {text: list(map(renamed, each)) for text, each in variables.items()}
+    return Dataset(columns, found.rows, meanings, found.notes, {in_file[normalize_name(name)] for name in labels})

@@ -205,9 +205,9 @@ def test_a_name_that_pdflatex_cannot_set_is_warned_of(tmp_path):
 
 @needs_tex
 def test_a_key_compiles_with_nothing_off_the_page_and_the_same_bytes_each_time():
-    problems = ProblemSet(DataSource(x=AWKWARD[0], y=AWKWARD[3]), seed=1)
+    problems = ProblemSet(DataSource(x=(AWKWARD[0],), y=AWKWARD[3]), seed=1)
     more = [
-        QuestionSpec("ask", "prediction", at=6),
+        QuestionSpec("ask", "prediction", at=("6",)),
         QuestionSpec("ask", "anscombe"),
         QuestionSpec("prove", "gauss-markov"),
     ]

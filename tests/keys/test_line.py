@@ -82,7 +82,7 @@ def test_every_line_and_column_adds_up_as_shown(sample):
     ]
     for name, topic in LINE_TOPICS.items():
         if name != "output" and not questions.obstacle(topic):
-            spec = QuestionSpec("ask", name, at=sample[0][0] * 2 if name == "prediction" else None)
+            spec = QuestionSpec("ask", name, at=(str(float(sample[0][0] * 2)),) if name == "prediction" else None)
             blocks += questions.question(spec, 1).solution
     links = list(numerical_links(blocks))
     assert len(links) > 10

@@ -1,4 +1,5 @@
 import pytest
+from openpyxl import Workbook
 
 from derivations.keys.roster import read_roster
 
@@ -97,3 +98,12 @@ def test_a_roster_gives_each_student_a_different_name(tmp_path, text, names):
 def test_a_roster_in_a_code_page_gives_the_same_names_and_no_warning(tmp_path, names, encoding):
     (tmp_path / "class.csv").write_text("name,id\n" + "".join(f"{name},1\n" for name in names), encoding)
     assert names_in(tmp_path / "class.csv", pytest.fail) == names
+
+
+def test_a_moodle_workbook_in_another_language_is_read(tmp_path):
+    book = Workbook()
+    for row in [["Vorname", "Nachname", "ID-Nummer"], ["Jörg", "Weiß", 4711], [], ["Ada", "Li", 4712]]:
+        book.active.append(row)
+    book.save(tmp_path / "class.xlsx")
+    students = read_roster(tmp_path / "class.xlsx")
+    assert [(each.name, each.id) for each in students] == [("Jörg Weiß", "4711"), ("Ada Li", "4712")]

@@ -11,7 +11,7 @@ from derivations.keys.calculation.arithmetic import NO_VALUE
 from derivations.keys.calculation.worksheet import Worksheet
 from derivations.keys.fields import AcceptedRange, CommonMistake, NumberField, TextField, column_name
 from derivations.keys.marks import MarkedField
-from derivations.keys.prose import separated
+from derivations.keys.phrases import separated
 from derivations.terms.term import Term
 
 
@@ -47,9 +47,9 @@ def steps_to_show(sheet: Worksheet, wanted: Sequence[str], earlier: EarlierWork)
     return steps
 
 
-def working(sheet: Worksheet, steps: Sequence[str]) -> list[Block]:
-    """Return the worked lines of these quantities as one chain, or nothing if there are none."""
-    return [Chain([line for step in steps for line in sheet.lines(step)])] if steps else []
+def working(sheet: Worksheet, steps: Sequence[str], notes: Mapping[str, str]) -> list[Block]:
+    """Return the worked lines of these quantities as one chain, with a note beside some; or nothing."""
+    return [Chain([line for step in steps for line in sheet.lines(step, notes.get(step, ""))])] if steps else []
 
 
 def number_fields(

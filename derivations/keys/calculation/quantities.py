@@ -8,6 +8,7 @@ from itertools import product
 
 from derivations.keys.calculation.arithmetic import NO_VALUE, value_of
 from derivations.terms.operators import Op
+from derivations.terms.printing import to_latex
 from derivations.terms.term import Term, node
 
 # From a student's own numbers, at most this many different values of one quantity are followed up.
@@ -26,15 +27,29 @@ class Quantity:
     other_routes: tuple[Term, ...] = ()
     # For an end of an interval, the formula of the other end.
     other_end: Term | None = None
+    # False if it has no symbol of its own, so that the key calls it by its label.
+    has_symbol: bool = True
+    # The decimals to which it is customary to round it, if those are fewer than a sheet asks for.
+    customary_decimals: int | None = None
+
+
+def unnamed(label: str, formula: Term, other_end: Term | None = None) -> Quantity:
+    """Return a quantity that has no symbol, such as a turning point."""
+    return Quantity(node(Op.NAMED, formula, data=label), formula, label, other_end=other_end, has_symbol=False)
 
 
 def interval_ends(name: str, centre: Term, margin: Term, owner: str = "") -> dict[str, Quantity]:
     """Return the quantities NAME_low and NAME_high. `owner`, such as "mean's ", begins their labels."""
     low, high = centre - margin, centre + margin
     return {
-        f"{name}_low": Quantity(node(Op.NAMED, low, data="lower"), low, f"{owner}lower limit", other_end=high),
-        f"{name}_high": Quantity(node(Op.NAMED, high, data="upper"), high, f"{owner}upper limit", other_end=low),
+        f"{name}_low": unnamed(f"{owner}lower limit", low, high),
+        f"{name}_high": unnamed(f"{owner}upper limit", high, low),
     }
+
+
+def standard_error_symbol(estimate: Term) -> Term:
+    """Return se(β̂₁), given β̂₁ as the course writes it."""
+    return node(Op.NAMED, node(Op.SQRT, node(Op.VAR, estimate)), data=rf"\operatorname{{se}}({to_latex(estimate)})")
 
 
 class QuantityGraph:

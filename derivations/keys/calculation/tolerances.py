@@ -1,6 +1,6 @@
 """How far a student's answer can lie from the exact one, if every step is rounded or cut."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from fractions import Fraction
 from itertools import product
 
@@ -10,9 +10,11 @@ from derivations.keys.calculation.quantities import QuantityGraph
 from derivations.terms.term import Term
 
 _MOST_DECIMALS = 40
+# A formula with up to this many rounded inputs is tried at every combination of their bounds.
+_MOST_COMBINED = 4
 
 
-def _no_table(_name: str, _decimals: int) -> Fraction:
+def _no_table(_graph: QuantityGraph, _name: str, _decimals: int) -> Fraction:
     return Fraction(0)
 
 
@@ -20,7 +22,7 @@ class RoundingBounds:
     """The lowest and highest value that a student can get for each quantity, by any of its routes.
 
     A student copies the `typed` quantities exactly, and knows that those in `never_negative` cannot be below zero.
-    `table_error(name, decimals)` is how far a quantity can be off when it is added up from a rounded column.
+    `table_error(graph, name, decimals)` is how far a quantity can be off when it is read or added up from a table.
     """
 
     def __init__(
@@ -28,7 +30,7 @@ class RoundingBounds:
         graph: QuantityGraph,
         typed: Collection[str],
         never_negative: Collection[str] = (),
-        table_error: Callable[[str, int], Fraction] = _no_table,
+        table_error: Callable[[QuantityGraph, str, int], Fraction] = _no_table,
     ) -> None:
         self.graph, self.typed = graph, typed
         self._never_negative, self._table_error = never_negative, table_error
@@ -64,7 +66,9 @@ class RoundingBounds:
         usable = [route for route in routes if needed_for not in graph.named_in(route)]
         key = (name, decimals, needed_for if usable != routes else "")
         if key not in self._bounds:
-            exact, error = graph.value(name), self._table_error(name, decimals)
+            exact, error = graph.value(name), self._table_error(graph, name, decimals)
+            if (places := graph.quantities[name].customary_decimals) is not None and name in graph.known:
+                error += Fraction(1, 2 * 10**places)
             results = [exact - error, exact + error]
             for formula in filter(None, [graph.formula(name), *usable]):
                 results += self._extremes(name, formula, decimals)
@@ -72,15 +76,33 @@ class RoundingBounds:
             self._bounds[key] = rounding.outward(low, max(results), decimals)
         return self._bounds[key]
 
-    def _extremes(self, name: str, formula: Term, decimals: int) -> Iterator[Fraction]:
+    def _extremes(self, name: str, formula: Term, decimals: int) -> list[Fraction]:
         """A formula's values at the bounds of its inputs, among which are its own extremes."""
         names = self.graph.named_in(formula)
-        for corner in product(*[dict.fromkeys(self.of(each, decimals, name)) for each in names]):
-            yield self.graph.result(formula, dict(zip(names, corner, strict=True)))
+        ends = {each: tuple(dict.fromkeys(self.of(each, decimals, name))) for each in names}
+        if sum(len(pair) > 1 for pair in ends.values()) > _MOST_COMBINED:
+            corners = self._steepest_corners(formula, ends)
+        else:
+            corners = [dict(zip(names, corner, strict=True)) for corner in product(*ends.values())]
+        return [self.graph.result(formula, corner) for corner in corners]
+
+    def _steepest_corners(self, formula: Term, ends: Mapping[str, Sequence[Fraction]]) -> list[dict[str, Fraction]]:
+        """The bounds of each input that, taken alone, make a formula lowest; and those that make it highest."""
+        exact = {name: self.graph.value(name) for name in ends}
+
+        def ordered(name: str) -> list[Fraction]:
+            return sorted(ends[name], key=lambda end: self.graph.result(formula, exact | {name: end}))
+
+        orders = {name: ordered(name) if ends[name][1:] else ends[name] for name in ends}
+        return [{name: order[position] for name, order in orders.items()} for position in (0, -1)]
 
     def tolerance(self, name: str, shown: Fraction, decimals: int) -> Fraction:
         """Return the tolerance about the answer as it is `shown`. It also covers rounding the final answer."""
         low, high = self.of(name, decimals)
         farthest = max(high - shown, shown - low)
-        final = Fraction(1, 2 * 10 ** rounding.places_for(shown, rounding.final_decimals(decimals)))
+        places = rounding.places_for(shown, rounding.final_decimals(decimals))
+        if (customary := self.graph.quantities[name].customary_decimals) is not None:
+            # Even so, a small answer keeps two significant digits.
+            places = min(places, max(customary, 1 - rounding.magnitude(shown)))
+        final = Fraction(1, 2 * 10**places)
         return rounding.rounded_up(max(farthest, final) if low == high else farthest + final)

@@ -19,6 +19,10 @@ _LONGEST_ROW = 76
 _DECIMALS_IN_WORDS = 3
 
 
+def _unchanged(term: Term) -> Term:
+    return term
+
+
 @dataclass(frozen=True)
 class Worksheet:
     """The quantities of one calculation, ready to print."""
@@ -29,7 +33,7 @@ class Worksheet:
     # The decimals that a student must keep.
     decimals: int
     # Turns a term into the course's notation.
-    written: Callable[[Term], Term]
+    written: Callable[[Term], Term] = _unchanged
 
     @property
     def graph(self) -> QuantityGraph:
@@ -42,9 +46,13 @@ class Worksheet:
         return max(4, self.decimals + 1)
 
     def extended(
-        self, quantities: Mapping[str, Quantity], typed: Mapping[str, Fraction], looked_up: Mapping[str, Fraction]
+        self,
+        quantities: Mapping[str, Quantity],
+        typed: Mapping[str, Fraction] | None = None,
+        looked_up: Mapping[str, Fraction] | None = None,
     ) -> "Worksheet":
         """Return a worksheet with more quantities, for one question. A student may round the `looked_up` values."""
+        typed, looked_up = typed or {}, looked_up or {}
         graph = QuantityGraph({**self.graph.quantities, **quantities}, {**self.graph.known, **typed, **looked_up})
         return replace(self, bounds=self.bounds.extended(graph, typed), given={*self.given, *typed, *looked_up})
 
@@ -59,7 +67,7 @@ class Worksheet:
     def label(self, name: str) -> Text:
         """Return a quantity's symbol, or its label in words if it has no symbol of its own."""
         quantity = self.graph.quantities[name]
-        return quantity.label if quantity.other_end else self.symbol(name)
+        return self.symbol(name) if quantity.has_symbol else quantity.label
 
     def digits(self, name: str, places: int | None = None) -> str:
         """Return a quantity's value as the key prints it."""
@@ -87,21 +95,21 @@ class Worksheet:
                 yield from self.steps_to(each)
             yield name
 
-    def lines(self, name: str) -> list[Line]:
-        """Return one or two rows that give a quantity's formula, the numbers put in, and the result."""
+    def lines(self, name: str, note: str = "") -> list[Line]:
+        """Return one or two rows with a quantity's formula, the numbers put in and the result, and a note beside."""
         quantity = self.graph.quantities[name]
         left, formula = self.symbol(name), self.written(quantity.formula or quantity.symbol)
         equalities = self._worked(name)
-        if formula is left or quantity.other_end:
+        if formula is left or not quantity.has_symbol:
             left = formula
         else:
             equalities.insert(0, Equality(Op.EQ, formula))
         first, *rest = equalities
         if len(rest) < 2 or len(to_text(joined(left, equalities))) <= _LONGEST_ROW:
-            reason = "from the working table" if name in self.graph.known else ""
+            reason = "from the working table" if name in self.graph.known else note
             return [Line(left, joined(first.right, rest), reason, first.sign)]
         second, *rest = rest
-        return [Line(left, first.right, sign=first.sign), Line(None, joined(second.right, rest), sign=second.sign)]
+        return [Line(left, first.right, note, first.sign), Line(None, joined(second.right, rest), sign=second.sign)]
 
     def _worked(self, name: str) -> list[Equality]:
         graph = self.graph
@@ -116,8 +124,8 @@ class Worksheet:
     def filled(self, template: str, words: Mapping[str, Inline]) -> list[Inline]:
         """Return a sentence with its fields filled in.
 
-        {slope} is that quantity's value, {|slope} its size, and {$slope} its symbol. A field that is in `words` gets
-        that text, in which braces mean nothing.
+        {slope} is that quantity's value, {|slope} its size, {=slope} its value to all the digits that the key shows,
+        and {$slope} its symbol. A field that is in `words` gets that text, in which braces mean nothing.
         """
         first, *rest = template.split("{")
         parts: list[Inline] = [first]
@@ -126,6 +134,8 @@ class Worksheet:
                 parts.append(words[field])
             elif field.startswith("$"):
                 parts.append(self.symbol(field[1:]))
+            elif field.startswith("="):
+                parts.append(numeral(self.digits(field[1:])))
             elif field.startswith("|"):
                 parts.append(numeral(self.digits(field[1:], _DECIMALS_IN_WORDS).lstrip("-")))
             else:

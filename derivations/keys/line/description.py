@@ -1,12 +1,11 @@
 """What a sheet and its key say about a line's data, before the questions."""
 
 from collections.abc import Collection, Iterator, Sequence
-from pathlib import Path
 
 from derivations.document import Block, Heading, Inline, Items, Paragraph, inlines
 from derivations.keys.line import tables
 from derivations.keys.line.worked_line import WorkedLine
-from derivations.keys.prose import separated
+from derivations.keys.phrases import separated
 from derivations.terms import models
 from derivations.terms.notation import Notation
 from derivations.terms.operators import Op
@@ -31,7 +30,7 @@ _MEANINGS = {
 }
 
 
-def data_description(line: WorkedLine, file: Path | None) -> Iterator[Block]:
+def data_description(line: WorkedLine, file_name: str) -> Iterator[Block]:
     """Yield the names of the variables, then the rows or the summary statistics."""
     exercise = line.exercise
     words: list[Inline] = ["The response is ", *inlines(exercise.name_and_symbol(models.y))]
@@ -42,7 +41,7 @@ def data_description(line: WorkedLine, file: Path | None) -> Iterator[Block]:
         return
     dropped = exercise.fit.dropped
     missing = f", after leaving out {dropped} with missing values" if dropped else ""
-    shortened = f" The first few are shown; all are in {file.name}." if file and exercise.is_long else ""
+    shortened = f" The first few are shown; all are in {file_name}." if file_name and exercise.is_long else ""
     yield Paragraph([*words, f" There are {exercise.fit.n} observations{missing}.{shortened}"])
     yield tables.data_table(exercise)
     if exercise.is_long:

@@ -9,10 +9,10 @@ from typing import Any, cast
 
 from derivations.document import Text
 from derivations.errors import InputError
+from derivations.keys.calculation.quantities import standard_error_symbol
 from derivations.terms import models
 from derivations.terms.notation import Notation
 from derivations.terms.operators import Op
-from derivations.terms.printing import to_latex
 from derivations.terms.term import N, Term, node, rewrite, substitute
 from numeric.fitting.result import Fit
 from numeric.judge import evaluate
@@ -33,6 +33,8 @@ class LineExercise:
     # A student must keep this many decimals, or more if the data needs them.
     decimals: int = 3
     statistics: Mapping[str, Fraction] = field(default_factory=dict)
+    # A sentence on what the slope means, in place of the usual one.
+    slope_meaning: str = ""
     _columns: dict[Term, Sequence[Fraction]] = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
@@ -110,6 +112,6 @@ class LineExercise:
 def _with_named_standard_error(term: Term) -> Term:
     """Name a standard error se(β̂₁). The estimate's symbol is known only once the notation has been applied."""
     if term.op == Op.NAMED and term.data == "se":
-        estimate = term.args[0].args[0].args[0]
-        return node(Op.NAMED, *term.args, data=rf"\operatorname{{se}}({to_latex(estimate)})")
+        (variance,) = term.args[0].args
+        return standard_error_symbol(variance.args[0])
     return term

@@ -7,6 +7,7 @@ was proved. Those written out here define a statistic, or restate the summary th
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from derivations.keys.calculation.inference import CRITICAL_T, CRITICAL_VALUE
 from derivations.keys.calculation.quantities import Quantity, interval_ends
 from derivations.steps.catalogue import entry, formula
 from derivations.terms import models
@@ -15,7 +16,7 @@ from derivations.terms.operators import Op
 from derivations.terms.term import N, Term, node, substitute, sym, total
 
 _DEFINED = {name: meaning.body for name, meaning in models.model("simple").definitions.items()}
-sigma_hat, x_0, critical = sym(r"\hat{\sigma}"), sym("x_{#}", 0), sym("t_{c}")
+sigma_hat, x_0 = sym(r"\hat{\sigma}"), sym("x_{#}", 0)
 forecast = sym(models.fitted.data, 0)
 n_0, n_1, m_0, m_1 = map(sym, ("n_{0}", "n_{1}", "m_{0}", "m_{1}"))
 s_x, s_y, s_xy, r, t = map(sym, ("s_{x}", "s_{y}", "s_{xy}", "r", "t"))
@@ -62,7 +63,7 @@ QUANTITIES: Mapping[str, Quantity] = {
     "n1": Quantity(n_1),
     "mean0": Quantity(m_0),
     "mean1": Quantity(m_1),
-    "critical": Quantity(critical),
+    "critical": CRITICAL_VALUE,
     "mean_x": Quantity(x_bar, _SUM_X / N, "mean of x"),
     "mean_y": Quantity(y_bar, _SUM_Y / N, "mean of y"),
     "sxx": Quantity(Sxx, _DEFINED[Sxx.data], "Sxx", (_right_side("sxx"),)),
@@ -82,7 +83,7 @@ QUANTITIES: Mapping[str, Quantity] = {
     "intercept_se": _estimated_error("intercept-variance", "intercept's SE"),
     "t": Quantity(t, _T),
     "f": Quantity(sym("F"), _definition("f-equals-t-squared", sym("F")), "F", (t**2,)),
-    **interval_ends("slope", slope, critical * _SLOPE_SE.symbol),
+    **interval_ends("slope", slope, CRITICAL_T * _SLOPE_SE.symbol),
 }
 
 # What a prediction adds. "at" is the regressor's value.
@@ -91,8 +92,8 @@ PREDICTION: Mapping[str, Quantity] = {
     "forecast": Quantity(forecast, substitute(_DEFINED[forecast.data], {x: x_0}), "prediction"),
     "mean_se": _MEAN_SE,
     "new_se": _NEW_SE,
-    **interval_ends("mean", forecast, critical * _MEAN_SE.symbol, "mean's "),
-    **interval_ends("new", forecast, critical * _NEW_SE.symbol, "new value's "),
+    **interval_ends("mean", forecast, CRITICAL_T * _MEAN_SE.symbol, "mean's "),
+    **interval_ends("new", forecast, CRITICAL_T * _NEW_SE.symbol, "new value's "),
 }
 
 # For each summary statistic, the formulas that change when an exercise gives it.

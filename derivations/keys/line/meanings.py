@@ -30,6 +30,8 @@ def of_sums(line: WorkedLine) -> str:
 
 def of_slope(line: WorkedLine) -> str:
     """Say what the slope means."""
+    if line.exercise.slope_meaning:
+        return "{slope_meaning}"
     change = _by_sign(line, "slope", "{|slope} higher", "{|slope} lower", "no different")
     if line.exercise.groups:
         return (

@@ -1,25 +1,22 @@
 """Writing the questions of one paper about one fitted line."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from derivations.document import Block, Heading, Paragraph, inlines
+from derivations.document import Block, Heading, Paragraph
 from derivations.errors import InputError
-from derivations.keys import rounding
-from derivations.keys.calculation import answers
+from derivations.keys.calculation import answers, inference
+from derivations.keys.calculation.question import NumericalQuestion
 from derivations.keys.line import description
 from derivations.keys.line.exercise import LineExercise
-from derivations.keys.line.formulas import PREDICTION, x_0
+from derivations.keys.line.formulas import QUANTITIES, x_0
 from derivations.keys.line.topics import LINE_TOPICS, LineTopic
 from derivations.keys.line.worked_line import WorkedLine, work_line
 from derivations.keys.marks import QuestionDraft
-from derivations.keys.paper import PaperData, PosedQuestion
-from derivations.keys.problem_set import ProblemSet, QuestionSpec
-from derivations.terms.models import x_bar
+from derivations.keys.problem_set import QuestionSpec
+from derivations.terms.models import beta_0, beta_1, x_bar
 from derivations.terms.operators import Op
-from derivations.terms.term import Term, equal
-
-# Printed tables of Student's law skip degrees of freedom above this.
-_LAST_TABULATED_DF = 30
+from derivations.terms.term import equal
+from numeric.data.typed_numbers import required
 
 
 class LineQuestions:
@@ -29,6 +26,7 @@ class LineQuestions:
         self.line = work_line(exercise)
         self._earlier = answers.EarlierWork(set(description.SUMMARY if exercise.is_long else ()))
         self._wrong_methods = self.line.wrong_methods()
+        self._has_shown_tables = False
 
     def obstacle(self, topic: LineTopic) -> str:
         """Return why a topic cannot be asked of this line, or "" if it can."""
@@ -41,7 +39,7 @@ class LineQuestions:
     def usual_questions(self) -> list[QuestionSpec]:
         """Return the questions for a problem set that lists none: all that the data allows and does not give away."""
         exercise = self.line.exercise
-        left_out = {"correlation", "prediction", *self._illustrations()}
+        left_out = {"correlation", "prediction", *self._illustrated_topics()}
         if exercise.is_long or "n0" in exercise.statistics:
             left_out |= {"means", "sums"}
         return [
@@ -53,7 +51,7 @@ class LineQuestions:
     def _is_given_away(self, topic: LineTopic) -> bool:
         return bool(topic.answers) and all(name in self.line.sheet.given for name in topic.answers)
 
-    def _illustrations(self) -> list[str]:
+    def _illustrated_topics(self) -> list[str]:
         """The topics that the usual key shows without asking. Long data cannot be drawn or checked by hand."""
         return ["plot", "properties", "output"] if self.line.exercise.is_long else ["output"]
 
@@ -62,68 +60,93 @@ class LineQuestions:
         topic = LINE_TOPICS[spec.subject]
         if reason := self.obstacle(topic):
             raise InputError(f"{spec.subject!r} cannot be asked: {reason}")
-        line = self.line if spec.at is None else self.line.predicting(spec.at)
-        asked = [name for name in topic.answers if name not in line.sheet.given]
-        working = list(self._working(line, asked, spec))
+        is_own_test = spec.value or spec.alternative != "two-sided" or spec.level or self._is_about_intercept(spec)
+        if spec.subject in ("test", "interval") and is_own_test:
+            question = self._inference(spec)
+        else:
+            question = self._from_topic(topic, spec)
+        return question.draft(number, self._earlier, QUANTITIES, spec.explain)
+
+    def _is_about_intercept(self, spec: QuestionSpec) -> bool:
+        """True if `of` names the intercept. Raises InputError unless it names that, the slope, or nothing."""
+        (regressor,) = self.line.exercise.fit.design.regressors
+        named = [text.casefold() for text in spec.of]
+        if named in (["intercept"], ["(intercept)"]):
+            return True
+        if named not in ([], ["slope"], [regressor.casefold()]):
+            raise InputError(f"`of` must be 'intercept' or {regressor!r}")
+        return False
+
+    def _inference(self, spec: QuestionSpec) -> NumericalQuestion:
+        """A test or an interval that is not the usual one for the slope."""
+        exercise = self.line.exercise
+        name, parameter = ("intercept", beta_0) if self._is_about_intercept(spec) else ("slope", beta_1)
+        estimate = inference.Estimate(
+            self.line.sheet,
+            name,
+            f"{name}_se",
+            exercise.written(parameter),
+            f"the true {name}",
+            exercise.fit.df_residual,
+        )
+        level = spec.level or exercise.fit.level
+        if spec.subject == "interval":
+            return inference.confidence_interval(estimate, level)
+        return inference.t_test(estimate, spec.value, spec.alternative, level)
+
+    def _from_topic(self, topic: LineTopic, spec: QuestionSpec) -> NumericalQuestion:
+        line, exercise = self.line, self.line.exercise
+        if spec.at is not None:
+            (value,) = spec.point(exercise.fit.design.regressors).values()
+            line = line.predicting(required(value, "at"))
         comments: list[Block] = [Paragraph(line.filled(topic.meaning(line)))] if topic.meaning else []
         comments += topic.more(line) if topic.more else []
-        fields = answers.number_fields(line.sheet, asked, number, self._wrong_methods, self._earlier)
-        self._earlier.forget(PREDICTION)
-        marked = answers.marked_numbers(fields, "the formula" if len(topic.answers) == 1 else "")
-        criteria = topic.rubric or (() if fields else ("the answer",))
-        marked += answers.marked_text(number, "explanation" if topic.answers else "answer", comments, criteria)
         prompt = topic.prompt
-        if topic.needs_errors and line.exercise.fit.df_residual > _LAST_TABULATED_DF:
+        if topic.needs_errors and exercise.fit.df_residual > inference.LAST_TABULATED_DF:
             prompt += " The critical value is {critical}."
-        mistakes = answers.mistakes_in_words(fields, self._wrong_methods, line.sheet.places)
-        return QuestionDraft(
+        shows_groups = spec.subject == "slope" and exercise.has_rows and exercise.groups
+        return NumericalQuestion(
             topic.title,
             topic.points,
             line.filled(prompt),
-            [*working, *comments],
-            marked,
-            mistakes=mistakes,
+            line.sheet,
+            [name for name in topic.answers if name not in line.sheet.given],
+            opening=list(_opening(line, spec)),
+            comments=comments,
+            criteria=topic.rubric,
+            for_method="the formula" if len(topic.answers) == 1 else "",
+            wrong_methods=self._wrong_methods,
+            also_worked=["difference"] if shows_groups else [],
             room=topic.room,
         )
 
-    def _working(self, line: WorkedLine, asked: Sequence[str], spec: QuestionSpec) -> Iterator[Block]:
-        exercise, wanted = line.exercise, list(asked)
-        if spec.subject == "slope" and exercise.has_rows and exercise.groups:
-            wanted.append("difference")
-        steps = answers.steps_to_show(line.sheet, wanted, self._earlier)
-        if any("critical" in line.sheet.graph.inputs(step) for step in steps):
-            yield Paragraph(line.filled("With {df}, Student's critical value {$critical} is {critical}."))
-        deviation = exercise.written(x_0 - x_bar)
-        if spec.at is not None and deviation.op == Op.SYM:
-            yield Paragraph(["Here ", equal(deviation, exercise.notation.term(x_0 - x_bar)), "."])
-        yield from answers.working(line.sheet, steps)
+    def tables_once(self, spec: QuestionSpec) -> list[Block]:
+        """Return the working tables for the first solution that needs them, and nothing for any other."""
+        is_needed = not self.line.exercise.is_long or LINE_TOPICS[spec.subject].needs_rows
+        if self._has_shown_tables or not is_needed:
+            return []
+        self._has_shown_tables = True
+        tables = [block for block in description.working_tables(self.line) if not isinstance(block, Heading)]
+        return [Paragraph("This is the working table."), *tables]
 
-    def paper_data(self, problems: ProblemSet, questions: Sequence[PosedQuestion]) -> PaperData:
-        """Return what a paper with these questions says about the data."""
-        line, exercise = self.line, self.line.exercise
-        formulas = [part for question in questions for part in inlines(question.prompt) if isinstance(part, Term)]
-        used = {part for formula in formulas for part in formula.walk()}
-        rule = f"Show your working, and {rounding.rule(line.sheet.decimals)}."
-        x, y = exercise.fit.columns or ((), ())
-        return PaperData(
-            description=[Heading("The data"), *description.data_description(line, problems.source.file)],
-            directions=[Paragraph([*description.definitions_of_symbols(exercise.notation, used), rule])],
-            working=list(description.working_tables(line)),
-            appendix=[] if problems.questions else list(self._appendix()),
-            decimals=line.sheet.decimals,
-            x=x,
-            y=y,
-            names=(exercise.x_name, exercise.y_name),
-            warnings=[*exercise.fit.notes, *self._warnings_about_units()],
-        )
-
-    def _appendix(self) -> Iterator[Block]:
-        for topic in (LINE_TOPICS[name] for name in self._illustrations()):
+    def illustrations(self) -> Iterator[Block]:
+        """Yield what the usual key shows after its questions."""
+        for topic in (LINE_TOPICS[name] for name in self._illustrated_topics()):
             yield Heading(topic.title, room=topic.room + 6)
             yield from topic.more(self.line) if topic.more else ()
 
-    def _warnings_about_units(self) -> Iterator[str]:
+    def warnings_about_units(self) -> Iterator[str]:
+        """Yield a warning for each column whose values are very large or very small."""
         exercise = self.line.exercise
         for name, squares in [(exercise.x_name, "sxx"), (exercise.y_name, "syy")]:
             if not 1e-8 < self.line.sheet.value(squares) / exercise.fit.n < 1e12:
                 yield f"Column {name!r} gives very long numbers; in other units the key would be easier to read."
+
+
+def _opening(line: WorkedLine, spec: QuestionSpec) -> Iterator[Block]:
+    """What a solution must say before its worked lines."""
+    if spec.subject in ("interval", "prediction"):
+        yield Paragraph(line.filled("With {df}, Student's critical value {$critical} is {critical}."))
+    deviation = line.exercise.written(x_0 - x_bar)
+    if spec.at is not None and deviation.op == Op.SYM:
+        yield Paragraph(["Here ", equal(deviation, line.exercise.notation.term(x_0 - x_bar)), "."])

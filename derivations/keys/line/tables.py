@@ -33,10 +33,15 @@ def _places(values: Sequence[Fraction], decimals: int, typed: bool) -> int:
 
 
 def data_table(exercise: LineExercise) -> Table:
-    """Return the table of the data. A few short numbers go across the page, and more go down it."""
-    count = rows_shown(exercise)
+    """Return the table of the data, or of its first rows if it is long."""
     heads = [exercise.name_and_symbol(x), exercise.name_and_symbol(y)]
-    texts = [[rounding.as_typed(value) for value in column[:count]] for column in exercise.fit.columns]
+    return rows_table(heads, [column[: rows_shown(exercise)] for column in exercise.fit.columns])
+
+
+def rows_table(heads: Sequence[Text], columns: Sequence[Sequence[Fraction]]) -> Table:
+    """Return a table of some columns. A few short numbers go across the page, and more go down it."""
+    count = len(columns[0])
+    texts = [[rounding.as_typed(value) for value in column] for column in columns]
     numbers = [str(row) for row in range(1, count + 1)]
     rows: list[list[Text]] = [[head, *map(numeral, column)] for head, column in zip(heads, texts, strict=True)]
     if count <= _MOST_ACROSS and sum(max(map(len, pair)) + 2 for pair in zip(*texts, strict=True)) <= 70:
@@ -65,7 +70,8 @@ def working_table(exercise: LineExercise, bodies: Sequence[Term], decimals: int)
     return Table([i, *map(exercise.written, bodies)], rows, [["Sum", *sums]], align="l")
 
 
-def _as_maths(cell: str) -> Text:
+def as_maths(cell: str) -> Text:
+    """Return a cell of a regression table as maths if it is a number, or else as it is."""
     try:
         return numeral(cell)
     except ValueError:
@@ -73,7 +79,7 @@ def _as_maths(cell: str) -> Text:
 
 
 def _table_of(rows: Sequence[Sequence[str]]) -> Table:
-    return Table(rows[0], [[name, *map(_as_maths, cells)] for name, *cells in rows[1:]], align="l")
+    return Table(rows[0], [[name, *map(as_maths, cells)] for name, *cells in rows[1:]], align="l")
 
 
 def regression_output(fit: Fit, x_name: str, y_name: str) -> list[Block]:
@@ -83,6 +89,6 @@ def regression_output(fit: Fit, x_name: str, y_name: str) -> list[Block]:
     return [
         _table_of([[y_name, *header[1:]], constant, [x_name, *line[1:]]]),
         _table_of(fit_table.analysis_of_variance(fit)),
-        Table(names, [list(map(_as_maths, figures))]),
+        Table(names, [list(map(as_maths, figures))]),
         *map(Paragraph, fit_table.remarks(fit)),
     ]

@@ -7,6 +7,7 @@ from functools import partial
 
 from derivations.document import Inline
 from derivations.keys import rounding
+from derivations.keys.calculation import inference
 from derivations.keys.calculation.answers import WrongMethod
 from derivations.keys.calculation.quantities import QuantityGraph
 from derivations.keys.calculation.tolerances import RoundingBounds
@@ -30,8 +31,6 @@ _FACTORS = {
     "syy": (y - y_bar, y - y_bar),
     "sse": (models.residual, models.residual),
 }
-# Student's law with this many degrees of freedom is the normal law, to every digit shown.
-_NORMAL_DF = 10**12
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,7 @@ class WorkedLine:
 
     def predicting(self, at: Fraction) -> "WorkedLine":
         """Return the line with the quantities of a prediction at this value of the regressor."""
-        return WorkedLine(self.exercise, self.sheet.extended(PREDICTION, {"at": at}, {}))
+        return WorkedLine(self.exercise, self.sheet.extended(PREDICTION, {"at": at}))
 
     def filled(self, template: str) -> list[Inline]:
         """Return a sentence with its fields filled in: {x} and {y} are names, and {slope} is that quantity's value."""
@@ -52,10 +51,11 @@ class WorkedLine:
         words: dict[str, Inline] = {
             "x": exercise.x_name,
             "y": exercise.y_name,
-            "level": f"{100 * fit.level:g}%",
-            "alpha": f"{100 * (1 - fit.level):.4g}%",
-            "df": "1 degree of freedom" if fit.df_residual == 1 else f"{fit.df_residual} degrees of freedom",
-            "p": "below 0.0001" if fit.slope_p < 0.0001 else f"{fit.slope_p:.4f}",
+            "slope_meaning": exercise.slope_meaning,
+            "level": inference.percent(fit.level),
+            "alpha": inference.percent(1 - fit.level),
+            "df": inference.degrees_of_freedom(fit.df_residual),
+            "p": inference.p_value_in_words(fit.slope_p),
             "percent": f"{100 * fit.r2:.{1 if 0.01 < fit.r2 < 0.99 else 2}f}%",
         }
         words |= {name: exercise.written(term) for name, term in symbols.items() if f"{{{name}}}" in template}
@@ -72,7 +72,7 @@ class WorkedLine:
         spreads = ("mse", "rmse", "slope_se", "intercept_se", "t", "f")
         size = self.sheet.symbol("n").data
         size = size if size.isalpha() else "n"
-        normal = Fraction(critical_t(_NORMAL_DF, exercise.fit.level))
+        normal = Fraction(critical_t(inference.NORMAL_DF, exercise.fit.level))
         return [
             WrongMethod(f"Swapping {exercise.x_name} and {exercise.y_name}", line, {**line, **swapped}),
             WrongMethod("Not centring the sums on the means", (*uncentred, *line), {**line, **uncentred}),
@@ -107,7 +107,7 @@ def _from_rows(exercise: LineExercise) -> dict[str, Fraction]:
     return sums
 
 
-def _table_error(exercise: LineExercise, name: str, decimals: int) -> Fraction:
+def _table_error(exercise: LineExercise, _graph: QuantityGraph, name: str, decimals: int) -> Fraction:
     """How far the sum of a column of products can be off when each factor and each product in it is rounded."""
     if name not in _FACTORS or not exercise.has_rows or exercise.is_long:
         return Fraction(0)

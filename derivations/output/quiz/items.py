@@ -11,7 +11,7 @@ from derivations.document import Block, Inline, Paragraph, Strong, inlines
 from derivations.keys.fields import AnswerField, NumberField, TextField
 from derivations.keys.layout import marking_scheme, points_in_words
 from derivations.keys.paper import Paper, PosedQuestion
-from derivations.keys.prose import separated
+from derivations.keys.phrases import separated
 from derivations.output.documents.terminal import plain
 
 

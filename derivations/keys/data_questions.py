@@ -1,0 +1,219 @@
+"""The questions of one paper that need data: each goes to the model that it is about, by hand or from output."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from derivations.document import Block, Heading, Paragraph, Table, Text, inlines
+from derivations.errors import InputError
+from derivations.keys import rounding
+from derivations.keys.calculation.answers import EarlierWork
+from derivations.keys.interpretation import ColumnWords, Interpreter, named_logarithms
+from derivations.keys.line import description
+from derivations.keys.line.exercise import LineExercise
+from derivations.keys.line.questions import LineQuestions
+from derivations.keys.line.topics import LINE_TOPICS
+from derivations.keys.marks import QuestionDraft
+from derivations.keys.paper import PaperData, PosedQuestion
+from derivations.keys.problem_set import ModelSpec, ProblemSet, QuestionSpec
+from derivations.keys.regression.code import Analysis, code_appendix
+from derivations.keys.regression.one_way import one_way_anova
+from derivations.keys.regression.questions import RegressionQuestions, usual_regression_questions
+from derivations.keys.regression.symbols import RegressionSymbols
+from derivations.keys.regression.topics import REGRESSION_TOPICS
+from derivations.keys.regression.worked_regression import WorkedRegression, from_output, through_origin
+from derivations.keys.student_data import StudentData
+from derivations.terms.notation import Notation
+from derivations.terms.term import Term
+from numeric.data.typed_numbers import required
+from numeric.fitting.result import Fit
+
+# What is worked by hand for a line through the origin. Any other question on it uses its output.
+_ORIGIN_TOPICS = ("slope", "anova", "r-squared", "variance", "standard-errors", "test", "interval", "prediction")
+
+
+class DataQuestions:
+    """Writes one paper's questions about its data, in order, and then what the paper says about the data."""
+
+    def __init__(self, problems: ProblemSet, notation: Notation, data: StudentData) -> None:
+        self._problems, self._notation, self._data = problems, notation, data
+        self._symbols = RegressionSymbols(notation)
+        self._main = problems.source.model_for(QuestionSpec("ask", ""))
+        self._words = _column_words(problems, data)
+        self._fits: dict[ModelSpec, Fit] = {}
+        self._lines: dict[ModelSpec, LineQuestions] = {}
+        # By model, and by whether it is a line through the origin that is worked by hand.
+        self._regressions: dict[tuple[ModelSpec, bool], RegressionQuestions] = {}
+        self._one_way: list[Analysis] = []
+        self._decimals = problems.decimals
+        self._warnings: list[str] = []
+
+    def usual_questions(self) -> list[QuestionSpec]:
+        """Return the questions for a problem set that lists none."""
+        slope = QuestionSpec("ask", "slope")
+        if self._is_line(slope):
+            return self._line(self._main).usual_questions()
+        return usual_regression_questions(self._worked_regression(self._main, self._is_origin(slope)))
+
+    def question(self, spec: QuestionSpec, number: int, specs: Sequence[QuestionSpec]) -> QuestionDraft:
+        """Return the next question. `specs` holds all the questions of the paper."""
+        model = self._problems.source.model_for(spec)
+        if spec.subject == "one-way-anova":
+            return self._one_way_question(spec, number)
+        if self._is_line(spec):
+            return self._line_question(spec, number)
+        key = (model, self._is_origin(spec))
+        if key not in self._regressions:
+            own = [each for each in specs if each.needs_data and self._regression_key(each) == key]
+            self._regressions[key] = RegressionQuestions(self._worked_regression(*key), own)
+            subjects = {each.subject for each in own}
+            if "blanks" in subjects and len(subjects) > 1:
+                self._warnings.append("Another question shows the output that fills the blanks; use another model.")
+        return self._regressions[key].question(spec, number)
+
+    def _regression_key(self, spec: QuestionSpec) -> tuple[ModelSpec, bool] | None:
+        is_other = spec.subject == "one-way-anova" or self._is_line(spec)
+        return None if is_other else (self._problems.source.model_for(spec), self._is_origin(spec))
+
+    def _is_by_hand(self, spec: QuestionSpec) -> bool:
+        """True if a question is about one plain regressor, and needs no figure that only a program can give."""
+        source = self._problems.source
+        model = source.model_for(spec)
+        if not model.x or not model.y:
+            raise InputError("it needs x and y, of its own or under [data]")
+        is_wanted = source.by_hand if spec.by_hand is None else spec.by_hand
+        needs_program = spec.subject in REGRESSION_TOPICS and (model.robust or not is_wanted)
+        return self._data.is_one_plain_regressor(model) and not needs_program
+
+    def _is_line(self, spec: QuestionSpec) -> bool:
+        has_intercept = self._problems.source.model_for(spec).intercept
+        return self._is_by_hand(spec) and has_intercept and spec.subject in LINE_TOPICS
+
+    def _is_origin(self, spec: QuestionSpec) -> bool:
+        has_intercept = self._problems.source.model_for(spec).intercept
+        return self._is_by_hand(spec) and not has_intercept and spec.subject in _ORIGIN_TOPICS
+
+    def _fit(self, model: ModelSpec) -> Fit:
+        if model not in self._fits:
+            self._fits[model] = fit = self._data.fit(model, self._problems.level)
+            if not fit.ss_total:
+                raise InputError(f"column {fit.design.response!r} is constant, so there is nothing to explain")
+        return self._fits[model]
+
+    def _worked_regression(self, model: ModelSpec, by_hand: bool) -> WorkedRegression:
+        fit = self._fit(model)
+        work = through_origin if by_hand and fit.exact else from_output
+        regression = work(fit, fit.model, self._symbols, self._words, self._problems.decimals)
+        self._decimals = max(self._decimals, regression.sheet.decimals)
+        return regression
+
+    def _line(self, model: ModelSpec) -> LineQuestions:
+        model = replace(model, robust=False)
+        if model not in self._lines:
+            fit, summary = self._fit(model), self._problems.source.summary or {}
+            x_name, y_name = map(self._words.name, fit.design.columns)
+            statistics = {name: required(value, name) for name, value in summary.items()}
+            exercise = LineExercise(
+                fit, self._notation, x_name, y_name, self._problems.decimals, statistics, self._slope_meaning(fit)
+            )
+            self._lines[model] = line = LineQuestions(exercise)
+            self._decimals = max(self._decimals, line.line.sheet.decimals)
+        return self._lines[model]
+
+    def _slope_meaning(self, fit: Fit) -> str:
+        """What a line's slope means if its variables have units or are named as logarithms, or else nothing."""
+        model = fit.model if self._problems.source.file else named_logarithms(fit.model)
+        if model == fit.model and self._words.units.keys().isdisjoint(fit.design.columns):
+            return ""
+        return Interpreter(fit, model, self._words).of_slope(0)
+
+    def _main_line(self) -> LineQuestions | None:
+        """The line that the paper describes at its top, if it has one."""
+        return self._lines.get(replace(self._main, robust=False))
+
+    def _line_question(self, spec: QuestionSpec, number: int) -> QuestionDraft:
+        """A line other than the problem set's own is described with its questions, and has its tables in a solution."""
+        questions = self._line(self._problems.source.model_for(spec))
+        draft = questions.question(spec, number)
+        if questions is self._main_line():
+            return draft
+        background = list(description.data_description(questions.line, self._file_name()))
+        return replace(draft, background=background, solution=[*questions.tables_once(spec), *draft.solution])
+
+    def _one_way_question(self, spec: QuestionSpec, number: int) -> QuestionDraft:
+        model = self._problems.source.model_for(spec)
+        if not model.y:
+            raise InputError("it needs y, of its own or under [data]")
+        fit = self._fit(model)
+        question = one_way_anova(fit, self._symbols, self._problems.decimals, spec.level or fit.level)
+        self._decimals = max(self._decimals, question.sheet.decimals)
+        self._one_way.append(Analysis([number], fit, groups=fit.model.inputs[0]))
+        return question.draft(number, EarlierWork(), (), spec.explain)
+
+    def _file_name(self) -> str:
+        return self._data.handout.file_name if self._data.handout else ""
+
+    def paper_data(self, questions: Sequence[PosedQuestion]) -> PaperData:
+        """Return what a paper with these questions says about its data."""
+        main, handout, dataset = self._main_line(), self._data.handout, self._data.dataset
+        blocks = list(self._file_description())
+        if main:
+            blocks += description.data_description(main.line, self._file_name())
+        rule = f"Show your working, and {rounding.rule(self._decimals)}."
+        definitions = description.definitions_of_symbols(self._notation, _symbols_in(questions))
+        fits = list(self._fits.values())
+        is_short_line = main is not None and len(fits) == 1 and not main.line.exercise.is_long
+        x, y = fits[0].columns if dataset and (handout is None or is_short_line) else ((), ())
+        unit_warnings = [warning for line in self._lines.values() for warning in line.warnings_about_units()]
+        return PaperData(
+            description=[Heading("The data"), *blocks] if blocks else [],
+            directions=[Paragraph([*definitions, rule])],
+            working=list(description.working_tables(main.line)) if main else [],
+            appendix=[*(main.illustrations() if main and not self._problems.questions else ()), *self._code()],
+            decimals=self._decimals,
+            x=x,
+            y=y,
+            file=handout.file if handout and not (is_short_line and not self._regressions) else None,
+            names=[self._words.name(column) for column in (dataset.columns if dataset else fits[0].design.columns)],
+            warnings=[*(dataset.notes if dataset else ()), *unit_warnings, *self._warnings],
+        )
+
+    def _file_description(self) -> Iterator[Block]:
+        """The file and its columns, unless the paper is about one line, whose own description is enough."""
+        dataset, handout = self._data.dataset, self._data.handout
+        if dataset is None or handout is None or (self._main_line() and len(self._fits) == 1 and not self._regressions):
+            return
+        whose = "your own sample" if self._problems.source.sample else "the data"
+        yield Paragraph(f"The file {handout.file_name} holds {whose}, which has {len(dataset.rows):,} rows.")
+        rows: list[list[Text]] = []
+        for column, name in handout.names.items():
+            unit = self._words.units.get(column)
+            rows.append([name, self._words.name(column) + (f", in {unit}s" if unit else "")])
+        if any(name != meaning for name, meaning in rows):
+            yield Table(["Column", "Meaning"], rows, align="ll")
+
+    def _code(self) -> list[Block]:
+        analyses = [each.analysis() for each in self._regressions.values() if not each.regression.is_by_hand]
+        analyses += self._one_way
+        return code_appendix(analyses, self._data.handout) if analyses and self._data.handout else []
+
+
+def _column_words(problems: ProblemSet, data: StudentData) -> ColumnWords:
+    """The instructor's labels and units, keyed by the columns' names as the data has them."""
+    source = problems.source
+    columns = list(data.dataset.columns) if data.dataset else [*source.x, source.y]
+
+    def column_for(text: str) -> str:
+        if data.dataset and text in data.dataset.variables:
+            return data.dataset.variables[text][-1].factors[0].column
+        return next((column for column in columns if column.casefold() == text.casefold()), text)
+
+    labels = {column_for(text): label for text, label in source.labels.items()}
+    for text, label in [(source.x[0] if source.x else "", source.x_label), (source.y, source.y_label)]:
+        if label:
+            labels[column_for(text)] = label
+    return ColumnWords(labels, {column_for(text): unit for text, unit in source.units.items()})
+
+
+def _symbols_in(questions: Sequence[PosedQuestion]) -> set[Term]:
+    formulas = [part for question in questions for part in inlines(question.prompt) if isinstance(part, Term)]
+    return {part for formula in formulas for part in formula.walk()}

@@ -1,0 +1,26 @@
+"""Small pieces of English: lists and plurals."""
+
+from collections.abc import Iterable
+
+from derivations.document import Inline
+
+
+def separated(phrases: list[list[Inline]], separator: str, last: str | None = None) -> list[Inline]:
+    """Join phrases with a separator, or with `last` before the final one: "a, b and c"."""
+    joined: list[Inline] = []
+    for position, phrase in enumerate(phrases):
+        if position:
+            joined.append(last if last is not None and position == len(phrases) - 1 else separator)
+        joined += phrase
+    return joined
+
+
+def in_a_list(words: Iterable[str]) -> str:
+    """Return "a, b and c"."""
+    *earlier, last = words
+    return f"{', '.join(earlier)} and {last}" if earlier else last
+
+
+def counted(count: object, noun: str) -> str:
+    """Return "1 point" or "3 points"."""
+    return f"{count} {noun}" if str(count) == "1" else f"{count} {noun}s"

@@ -1,0 +1,216 @@
+"""A fitted regression with the worksheet of its quantities: given by its output, or through the origin by hand."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property, partial
+
+from derivations.errors import InputError
+from derivations.keys import rounding
+from derivations.keys.calculation.answers import WrongMethod
+from derivations.keys.calculation.inference import Estimate
+from derivations.keys.calculation.quantities import Quantity, QuantityGraph, standard_error_symbol
+from derivations.keys.calculation.tolerances import RoundingBounds
+from derivations.keys.calculation.worksheet import Worksheet
+from derivations.keys.interpretation import ColumnWords, Interpreter
+from derivations.keys.regression.symbols import RegressionSymbols
+from derivations.terms.models import i, x, y
+from derivations.terms.operators import Op
+from derivations.terms.term import Term, node, sym, total
+from numeric.errors import DataError
+from numeric.fitting.formula import Variable, parse_variables
+from numeric.fitting.regressors import RegressionModel
+from numeric.fitting.result import Fit
+
+# The output has seven significant digits, so a printed figure is off by at most this share.
+_PRINTING_ERROR = Fraction(5, 10**7)
+# A student keeps enough decimals for rounding to move each of these by no more than this share.
+_LOOSEST = {"b0": Fraction(1, 50), "mse": Fraction(1, 20)}
+ORIGIN_SUMS = {"sum_xx": x**2, "sum_xy": x * y, "sum_yy": y**2}
+
+
+def as_decimal(figure: float) -> Fraction:
+    """Return a computed figure to twelve digits, which leaves out the noise of floating point."""
+    return Fraction(f"{figure:.12g}")
+
+
+def estimate_name(place: int | None) -> str:
+    """Return the name in the worksheet of a slope's estimate, or for None that of the intercept's."""
+    return "b" if place is None else f"b{place}"
+
+
+def error_name(place: int | None) -> str:
+    """Return the name in the worksheet of an estimate's standard error."""
+    return "se" if place is None else f"se{place}"
+
+
+@dataclass(frozen=True)
+class WorkedRegression:
+    """A fit and its worksheet. A coefficient is given by its place among the slopes, or by None for the intercept."""
+
+    fit: Fit
+    model: RegressionModel
+    symbols: RegressionSymbols
+    words: ColumnWords
+    sheet: Worksheet
+    # True for a line through the origin that students work out from its sums.
+    is_by_hand: bool = False
+
+    @cached_property
+    def interpreter(self) -> Interpreter:
+        """What says what the coefficients mean."""
+        return Interpreter(self.fit, self.model, self.words)
+
+    @property
+    def places(self) -> list[int | None]:
+        """The place of every coefficient, in the order of the output."""
+        return _places(self.fit)
+
+    def name(self, place: int | None) -> str:
+        """Return a coefficient's name in the output."""
+        return self.fit.coefficients[self.places.index(place)].name
+
+    def described(self, place: int | None) -> str:
+        """Return "the intercept", or "the coefficient of educ"."""
+        return "the intercept" if place is None else f"the coefficient of {self.name(place)}"
+
+    def estimate(self, place: int | None) -> Estimate:
+        """Return a coefficient as a test or an interval needs it."""
+        parameter, fit = self.symbols.parameter(place), self.fit
+        names = estimate_name(place), error_name(place)
+        return Estimate(self.sheet, *names, parameter, self.described(place), fit.df_residual, fit.robust)
+
+    def places_named(self, text: str) -> list[int | None]:
+        """Return the coefficients that a text names: one, or all of a category's. Raises InputError if none."""
+        found = [place for place in self.places if self.name(place) == text]
+        found = found or [place for place in self.places if self.name(place).casefold() == text.strip().casefold()]
+        if not found and text.strip().lower() == "intercept" and self.model.intercept:
+            return [None]
+        found = found or [place for place, each in enumerate(self.model.regressors) if _stands_for(text, each)]
+        if not found:
+            names = ", ".join(repr(self.name(place)) for place in self.places)
+            raise InputError(f"the model has no coefficient {text!r}; its coefficients are {names}")
+        return found
+
+    def place_named(self, texts: tuple[str, ...]) -> int | None:
+        """Return the one coefficient that `of` names, or the first slope if it names none."""
+        place, *others = [place for text in texts for place in self.places_named(text)] or [0]
+        if others:
+            names = ", ".join(repr(self.name(each)) for each in (place, *others))
+            raise InputError(f"this question is about one coefficient; choose one of {names}")
+        return place
+
+    def wrong_divisors(self) -> list[WrongMethod]:
+        """Return the common mistakes in the error variance."""
+        count, n = len(self.places), self.fit.n
+        spoiled = ("mse", "rmse", "se0") if self.is_by_hand else ("mse", "rmse")
+        return [
+            WrongMethod(
+                f"Dividing by {n - lost} in place of {n - count}", spoiled, {"mse": self.symbols.sse / (n - lost)}
+            )
+            for lost in dict.fromkeys((0, count - 1, 2))
+            if lost != count and lost < n
+        ]
+
+
+def _stands_for(text: str, regressor: Variable) -> bool:
+    """True if a formula is this regressor, or is the category of which the regressor has one level."""
+    try:
+        factors = parse_variables(text)[-1].factors
+    except DataError:
+        return False
+    wanted = {each.name.casefold() for each in factors}
+    by_level = {each.name.casefold() for each in regressor.factors}
+    by_category = {(f"C({each.column})" if each.level else each.name).casefold() for each in regressor.factors}
+    by_column = {(each.column if each.level else each.name).casefold() for each in regressor.factors}
+    return wanted in (by_level, by_category, by_column)
+
+
+def _places(fit: Fit) -> list[int | None]:
+    slopes = range(fit.df_model)
+    return [None, *slopes] if fit.design.intercept else list(slopes)
+
+
+def overall_quantities(fit: Fit, symbols: RegressionSymbols) -> dict[str, Quantity]:
+    """Return the sums of squares of a fit, and the figures that are defined from them."""
+    n, sse, ssr, sst = symbols.n, symbols.sse, symbols.ssr, symbols.sst
+    residual_df, total_df = n - len(fit.coefficients), n - 1 if fit.design.intercept else n
+    r2, variance = sym("R") ** 2, symbols.error_sd**2
+    adjusted = 1 - (sse / residual_df) / (sst / total_df)
+    return {
+        "n": Quantity(n),
+        "sst": Quantity(sst, label="total SS"),
+        "sse": Quantity(sse, label="residual SS"),
+        "ssr": Quantity(ssr, sst - sse, "regression SS"),
+        "r2": Quantity(r2, 1 - sse / sst, "R-squared", (ssr / sst,)),
+        "adj_r2": Quantity(
+            sym(r"\bar{R}") ** 2, adjusted, "adjusted R-squared", (1 - (1 - r2) * total_df / residual_df,)
+        ),
+        "mse": Quantity(variance, sse / residual_df, "error variance"),
+        "rmse": Quantity(symbols.error_sd, node(Op.SQRT, variance), "root MSE"),
+    }
+
+
+def printed_worksheet(
+    quantities: Mapping[str, Quantity], printed: Mapping[str, Fraction], decimals: int, typed: tuple[str, ...] = ("n",)
+) -> Worksheet:
+    """Return a worksheet whose `printed` values a student reads from a table of output."""
+    graph = QuantityGraph(quantities, printed)
+    return Worksheet(RoundingBounds(graph, typed, ("ssr",), _printing_error), printed.keys(), decimals)
+
+
+def _printing_error(graph: QuantityGraph, name: str, _decimals: int) -> Fraction:
+    return abs(graph.known.get(name, Fraction(0))) * _PRINTING_ERROR
+
+
+def from_output(
+    fit: Fit, model: RegressionModel, symbols: RegressionSymbols, words: ColumnWords, decimals: int
+) -> WorkedRegression:
+    """Return a regression whose estimates, standard errors and sums of squares are read from its output."""
+    quantities: dict[str, Quantity] = {}
+    printed = {"n": Fraction(fit.n), "sse": as_decimal(fit.ss_residual), "sst": as_decimal(fit.ss_total)}
+    for place, coefficient in zip(_places(fit), fit.coefficients, strict=True):
+        symbol, name = symbols.estimate(place), "intercept" if place is None else coefficient.name
+        quantities[estimate_name(place)] = Quantity(
+            symbol, label="intercept" if place is None else f"coefficient of {name}"
+        )
+        quantities[error_name(place)] = Quantity(standard_error_symbol(symbol), label=f"SE of {name}")
+        printed[estimate_name(place)] = as_decimal(coefficient.estimate)
+        printed[error_name(place)] = as_decimal(coefficient.se)
+    sheet = printed_worksheet(quantities | overall_quantities(fit, symbols), printed, decimals)
+    return WorkedRegression(fit, model, symbols, words, sheet)
+
+
+def origin_quantities(fit: Fit, symbols: RegressionSymbols) -> dict[str, Quantity]:
+    """Return the formulas for a line through the origin."""
+    sums: dict[str, Term] = {name: symbols.written(total(body, i)) for name, body in ORIGIN_SUMS.items()}
+    sum_xx, sum_xy, sum_yy = sums.values()
+    slope, error = symbols.estimate(0), node(Op.SQRT, symbols.error_sd**2 / sum_xx)
+    return {
+        **{name: Quantity(symbol) for name, symbol in sums.items()},
+        "b0": Quantity(slope, sum_xy / sum_xx, "slope"),
+        **overall_quantities(fit, symbols),
+        "sst": Quantity(symbols.sst, sum_yy, "total SS"),
+        "sse": Quantity(symbols.sse, sum_yy - sum_xy**2 / sum_xx, "residual SS", (sum_yy - slope * sum_xy,)),
+        "se0": Quantity(standard_error_symbol(slope), error, "slope's SE"),
+    }
+
+
+def through_origin(
+    fit: Fit, model: RegressionModel, symbols: RegressionSymbols, words: ColumnWords, decimals: int
+) -> WorkedRegression:
+    """Return an exact fit through the origin, which students work out from Σx², Σxy and Σy²."""
+    scatter = fit.solution.scatter
+    known = {"n": Fraction(fit.n), "sum_xx": scatter(0, 0), "sum_xy": scatter(0, 1), "sum_yy": scatter(1, 1)}
+    graph = QuantityGraph(origin_quantities(fit, symbols), known)
+    bounds = RoundingBounds(graph, ("n",), ("sse", "mse"), partial(_products_error, fit))
+    sheet = Worksheet(bounds, known.keys(), bounds.fewest_decimals(decimals, _LOOSEST))
+    return WorkedRegression(fit, model, symbols, words, sheet, is_by_hand=True)
+
+
+def _products_error(fit: Fit, _graph: QuantityGraph, name: str, decimals: int) -> Fraction:
+    """How far a sum of products can be off when each product is rounded."""
+    if name not in ORIGIN_SUMS:
+        return Fraction(0)
+    first, second = (fit.columns["xy".index(letter)] for letter in name[-2:])
+    return sum((rounding.rounding_error(a * b, decimals) for a, b in zip(first, second, strict=True)), Fraction(0))
