@@ -1,0 +1,151 @@
+"""What a symbol means beside several regressors: auxiliary, short and restricted regressions, such as R_j or SSR_r."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+from derivations.terms.conventions.convention import Convention
+from derivations.terms.fits import Fit, i, j, run_member, run_of
+from derivations.terms.operators import Op
+from derivations.terms.regression import FitFormulas
+from derivations.terms.symbol import Symbol
+from derivations.terms.term import ONE, ZERO, Term, add, mean, node, num, square_root, substitute, sym
+
+# The customary letter for the number of regressors that a restricted model drops.
+RESTRICTIONS = sym("q")
+_RESTRICTED = frozenset(["r", "res", "rest", "restr", "restricted", "red", "reduced", "c", "short"])
+_UNRESTRICTED = frozenset(["u", "ur", "nr", "nc", "unr", "unrestricted", "f", "full", "long"])
+_RESIDUAL_SUMS = frozenset(["SSR", "RSS", "SSE", "SCR", "SRC", "SQR"])
+# These have one usual meaning with a regressor's number. The others of `_OF_A_REGRESSOR` are only customary.
+_USUAL = frozenset([r"\bar{x}", r"\bar{X}", "SST", "TSS", "VIF", r"\hat{r}"])
+
+# What a stem means with a regressor's number, from the fit of that regressor on all the others.
+_OF_A_REGRESSOR: Mapping[str, Callable[[Fit], Term]] = {
+    **dict.fromkeys([r"\bar{x}", r"\bar{X}"], lambda fit: mean(fit.response, i, fit.size)),
+    **dict.fromkeys(["SST", "TSS"], lambda fit: fit.total_ss),
+    **dict.fromkeys(["SSR", "RSS"], lambda fit: fit.residual_ss),
+    "R": lambda fit: square_root(fit.r_squared),
+    "VIF": lambda fit: 1 / (1 - fit.r_squared),
+}
+_RESIDUALS_OF_A_REGRESSOR = (r"\hat{r}", r"\tilde{x}", r"\tilde{X}")
+
+
+def _literal_number(fit: FitFormulas, label: str) -> Term | None:
+    """Return the number of a regressor that a label such as 2 or k spells, or None."""
+    if label.isdigit():
+        return num(int(label))
+    run = fit.model.run
+    return run.args[3] if run and run.args[3] is sym(label) else None
+
+
+def _for_number(fit: FitFormulas, number: Term, quantity: Callable[[Term], Term | None]) -> Term | None:
+    """Return a quantity of the regressor with this number. Among listed regressors, the index j selects by deltas."""
+    if number is not j or fit.model.run:
+        regressor = fit.model.regressor_numbered(number)
+        return regressor and quantity(regressor)
+    numbers = fit.model.regressor_numbers
+    values = [_for_number(fit, each, quantity) for each in numbers]
+    if not values or not all(values):
+        return None
+    return add(*[node(Op.DELTA, j, each) * value for each, value in zip(numbers, values, strict=True) if value])
+
+
+def _by_subscript(name: Symbol, fit: FitFormulas, quantity: Callable[[Term], Term | None]) -> Term | None:
+    """Return the quantity of the regressor that the name's subscript numbers. An index there is called i."""
+    number = j if name.below == "#" else _literal_number(fit, name.below)
+    body = number and _for_number(fit, number, quantity)
+    return body and substitute(body, {j: i})
+
+
+def _auxiliary(fit: FitFormulas, regressor: Term, quantity: Callable[[Fit], Term]) -> Term | None:
+    """Return a quantity of the fit of one regressor on the others."""
+    others = fit.whole.without(regressor)
+    return others and quantity(others.of(regressor))
+
+
+def _auxiliary_residual(name: Symbol, fit: FitFormulas) -> Term | None:
+    """Return the residual of the regressor that a name such as r̂_i1, r̂_1i or r̂_ij numbers, on all the others."""
+    number = j if name.below == "##" else _literal_number(fit, name.below.replace("#", "", 1))
+    body = number and _for_number(fit, number, lambda x: _auxiliary(fit, x, lambda other: other.residual))
+    return substitute(body, {i: j, j: i}) if body and name.below == "##" and fit.model.puts_number_first else body
+
+
+def of_numbered_regressor(name: Symbol, fit: FitFormulas) -> Convention | None:
+    """Return the meaning of x̄_j, SST_j, R_j, VIF_j or r̂_ij, with an index or a number for j; or None."""
+    stem = name.bare
+    if stem in _OF_A_REGRESSOR:
+        body = _by_subscript(name, fit, lambda x: _auxiliary(fit, x, _OF_A_REGRESSOR[stem]))
+    elif stem in _RESIDUALS_OF_A_REGRESSOR and name.slots and name.below != "#":
+        body = _auxiliary_residual(name, fit)
+    else:
+        return None
+    # R_1 may as well be the R² of a first model.
+    return body and Convention((body,), is_usual=stem in _USUAL or name == "R_{#}")
+
+
+def of_estimate_by_index(name: Symbol, fit: FitFormulas) -> Convention | None:
+    """Among listed regressors, return the meaning of β_j or β̂_j: whichever of the listed ones j numbers."""
+    model = fit.model
+    for names in (model.parameters, model.estimates) if name.below == "#" and not model.run else ():
+        by_regressor = {x: sym(each) for x, each in zip(model.regressors, names, strict=True) if each.bare == name.bare}
+        if body := _by_subscript(name, fit, by_regressor.get):
+            return Convention((body,), is_usual=True)
+    return None
+
+
+def of_short_regression(name: Symbol, fit: FitFormulas) -> Convention | None:
+    """Return the meaning of β̃_j or δ̃_j: a coefficient of y, or of the last regressor, on all but that regressor."""
+    model = fit.model
+    if name.bare not in (r"\tilde{\beta}", r"\tilde{\delta}") or not model.has_several_regressors:
+        return None
+    last = run_member(model.run, model.run.args[3]) if model.run else model.regressors[-1]
+    if (short := fit.whole.without(last)) is None:
+        return None
+    short = short if name.letter == r"\beta" else short.of(last)
+    is_intercept = model.has_intercept and name.below == model.parameters[model.regressors.index(ONE)].below
+    if is_intercept:
+        body = short.coefficient(ONE)
+    else:
+        body = _by_subscript(name, fit, lambda x: short.coefficient(x) or (ZERO if name.slots else None))
+    return body and Convention((body,))
+
+
+def label_of_fit(name: Symbol) -> str:
+    """Return "restricted" or "unrestricted" if the name's label says so, as in SSR_r and R_ur; otherwise ""."""
+    label = (name.below + name.above).strip("()").lower()
+    return "restricted" if label in _RESTRICTED else "unrestricted" if label in _UNRESTRICTED else ""
+
+
+def statistic_of(name: Symbol, fit: Fit) -> Term | None:
+    """Return the statistic of a fit that a labelled name spells: its residual sum of squares, R or df; or None."""
+    if name.accents or name.slots:
+        return None
+    if name.letter in _RESIDUAL_SUMS:
+        return fit.residual_ss
+    if name.letter == "R":
+        return square_root(fit.r_squared)
+    return fit.size - fit.columns if name.letter == "df" else None
+
+
+def without_last(fit: Fit, count: Term) -> Fit | None:
+    """Return the fit less the last `count` regressors of its run, or None if it has no run."""
+    if (run := fit.run) is None:
+        return None
+    if count is ONE:
+        return fit.without(run_member(run, run.args[3]))
+    shorter = run_of(run_member(run, j), run.args[2], run.args[3] - count)
+    return replace(fit, regressors=tuple(shorter if each is run else each for each in fit.regressors))
+
+
+def of_nested_fits(name: Symbol, fit: FitFormulas) -> Convention | None:
+    """Return the meaning of SSR_ur, SSR_r, R_r and the like. The restricted fit drops the last q regressors."""
+    label = label_of_fit(name)
+    which = {"unrestricted": fit.whole, "restricted": without_last(fit.whole, RESTRICTIONS)}.get(label) if label else None
+    body = which and statistic_of(name, which)
+    return body and Convention((body,), is_usual=label == "unrestricted")
+
+
+def of_several_regressors(name: Symbol, fit: FitFormulas) -> Convention | None:
+    """Return what a name means beside several regressors in scalar form, or None."""
+    if not fit.model.has_several_regressors or not (name.below or name.above):
+        return None
+    return of_nested_fits(name, fit) or of_numbered_regressor(name, fit) or of_estimate_by_index(name, fit)
