@@ -7,42 +7,47 @@ from derivations.kernel.normaliser import Normaliser
 from derivations.kernel.scalar.ratio import Ratio
 from derivations.prover.constraints import times
 from derivations.terms.operators import Op
-from derivations.terms.term import Term, mean, substitute, total
+from derivations.terms.term import Term, mean, node, substitute, total
 
-_MAX_FITS = 5
+_MAX_FITS = 6
 
 
 def distances_between_fits(normaliser: Normaliser, value: Ratio) -> Iterator[Term]:
-    """Yield each multiple of Σ (a − b)² that equals the value, for fitted values a and b that the claim has.
+    """Yield each multiple of Σ (a − b)² that equals the value, where a and b are fits of one response.
 
-    The mean of a response counts as one of its fits. A multiple is yielded only if its sign is known to be positive.
+    The response itself and its mean count as fits of it. The multiple is always known to be positive.
     """
     if all(Op.DESIGN not in atom.ops for atom in value.atoms()):
         return
-    sums = [each for each in normaliser.spreads if _is_fitted_value(each)]
+    signs, free = normaliser.signs, value.term().free
+    sums = [each for each in dict.fromkeys(normaliser.spreads) if _is_linear_in_a_response(each)]
     if not sums:
         return
-    size, free = sums[0].args[3], value.term().free
+    size = sums[0].args[3]
     row = normaliser.indices.new_index(size, free)
-    fits: dict[Term, None] = {}
-    for fitted in sums:
-        leverage, response = fitted.args[0].args
-        at_row = substitute(fitted, {leverage.args[1]: row})
-        if fitted.args[3] is size and at_row.free <= free | {row}:
-            fits |= dict.fromkeys([at_row, mean(response, fitted.args[1], size)])
+    fits = {fit: None for each in sums if each.args[3] is size for fit in _fits(each, row) if fit.free <= free | {row}}
     for a, b in combinations(list(fits)[:_MAX_FITS], 2):
         distance = total((a - b) ** 2, row, size)
         if found := normaliser.value(distance):
             scale = value * found**-1
-            if all(normaliser.signs.is_nonzero(normaliser.ring.primes[prime]) for prime in scale.below) and (
-                normaliser.signs.of_ratio(scale).direction == 1
-            ):
+            is_defined = all(signs.is_nonzero(normaliser.ring.primes[prime]) for prime in scale.below)
+            if is_defined and signs.of_ratio(scale).direction == 1:
                 yield times(scale.term(), distance)
 
 
-def _is_fitted_value(term: Term) -> bool:
-    """True for Σ_l h(i, l) y_l, where i is an index."""
+def _is_linear_in_a_response(term: Term) -> bool:
+    """True for a fitted value Σ_l h(i, l) y_l, or a coefficient Σ_l w(j, l) y_l."""
     if term.op != Op.SUM or term.args[0].op != Op.MUL or len(term.args[0].args) != 2:
         return False
-    leverage = term.args[0].args[0]
-    return leverage.op == Op.LEVERAGE and leverage.args[1] in term.free and leverage.args[2] is term.args[1]
+    multiplier = term.args[0].args[0]
+    return multiplier.op in (Op.LEVERAGE, Op.WEIGHT) and multiplier.args[2] is term.args[1]
+
+
+def _fits(linear: Term, row: Term) -> list[Term]:
+    """Return, at this row, the fitted value of the fit that a sum belongs to, the response's mean and the response."""
+    (multiplier, response), over, _, size = linear.args[0].args, *linear.args[1:4]
+    if over is row:
+        return []
+    design, _, _, *skipped = multiplier.args
+    fitted = total(node(Op.LEVERAGE, design, row, over, *skipped) * response, over, size)
+    return [fitted, mean(response, over, size), substitute(response, {over: row})]
