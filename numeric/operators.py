@@ -34,6 +34,11 @@ class OpName:
     COEF: Final = "coef"
     DELTA: Final = "delta"
 
+    RUN: Final = "run"
+    DESIGN: Final = "design"
+    LEVERAGE: Final = "leverage"
+    WEIGHT: Final = "weight"
+
     DIFF: Final = "diff"
 
     E: Final = "E"
@@ -63,7 +68,9 @@ class OpName:
 # A term with one of these has a value only under a probability law.
 MOMENTS: frozenset[str] = frozenset({OpName.E, OpName.VAR, OpName.COV, OpName.PLIM, OpName.AVAR})
 # In each of these, args[1] is an index that is bound in the other arguments.
-BINDERS: frozenset[str] = frozenset({OpName.SUM, OpName.PROD, OpName.MEAN, OpName.COEF, OpName.COLUMN, OpName.DIAG})
+BINDERS: frozenset[str] = frozenset(
+    {OpName.SUM, OpName.PROD, OpName.MEAN, OpName.COEF, OpName.RUN, OpName.DESIGN, OpName.COLUMN, OpName.DIAG}
+)
 # Each of these is a linear function of its first argument.
 LINEAR_IN_FIRST: frozenset[str] = frozenset(
     {
@@ -84,13 +91,21 @@ SIZE_ARGUMENTS: dict[str, slice] = {
     OpName.PROD: slice(2, 4),
     OpName.MEAN: slice(2, 3),
     OpName.COEF: slice(2, 3),
+    OpName.RUN: slice(2, 4),
+    OpName.DESIGN: slice(2, 3),
     OpName.COLUMN: slice(2, 3),
     OpName.DIAG: slice(2, 3),
     OpName.IDENTITY: slice(1),
     OpName.ONES: slice(1),
 }
 # The arguments that are subscripts, as the 2 in x_2 is. A sample is made large enough to have them.
-INDEX_ARGUMENTS: dict[str, slice] = {OpName.SYM: slice(None), OpName.DELTA: slice(None), OpName.ENTRY: slice(1, 3)}
+INDEX_ARGUMENTS: dict[str, slice] = {
+    OpName.SYM: slice(None),
+    OpName.DELTA: slice(None),
+    OpName.ENTRY: slice(1, 3),
+    OpName.LEVERAGE: slice(1, None),
+    OpName.WEIGHT: slice(1, None),
+}
 
 # The signs of left - right for which each relation holds.
 RELATIONS: dict[str, tuple[int, ...]] = {

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 
+from derivations.kernel.designs import Designs
 from derivations.kernel.matrices.operators import Matrices
 from derivations.kernel.moments.limits import Limits
 from derivations.kernel.moments.operators import add_moments
@@ -27,6 +28,7 @@ class Normaliser(ScalarNormaliser):
         # One line for each subject, after the subjects that it builds on.
         self.shifts = ShiftedSums(self)
         self.geometric = GeometricSums(self)
+        Designs(self)
         self.moments = add_moments(self)
         self.limits = Limits(self, self.moments)
         self.matrices = Matrices(self, self.moments)

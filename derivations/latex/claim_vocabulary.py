@@ -40,6 +40,8 @@ def stated_range(tree: SyntaxNode) -> dict[str, Term]:
 
 def _with_layout(vocabulary: Vocabulary, setting: Setting, trees: list[SyntaxNode]) -> Vocabulary:
     """Return the vocabulary with the layout of the model or of the texts, if either has data with several indices."""
+    if setting.ranges and any(Op.DESIGN in term.ops for term in setting.terms):
+        return vocabulary  # The j of x_ij numbers a regressor, and no group.
     own, usage = Layout.of(setting.ranges, setting.terms), IndexUsage.of(trees)
     ranges = {letter: limit for tree in trees for letter, limit in stated_range(tree).items()}
     if not (own or usage.shows_a_layout or (ranges and usage.subscripts)):

@@ -128,6 +128,7 @@ def learn_from_syntax(vocabulary: Vocabulary, trees: Iterable[SyntaxNode]) -> Vo
                 matrices = _shows_matrices(part)
     periods = _time_indices(subscripted, has_lag_operator)
     limits -= vocabulary.indices | periods
+    compared.difference_update(*[size.names for size in vocabulary.ranges.values()])
     indices |= compared.intersection(cell.text for _, cell in subscripted) | periods
     indices = {name.rstrip("'") for name in indices} - limits
     return replace(

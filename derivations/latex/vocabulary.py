@@ -36,6 +36,8 @@ class Vocabulary:
     slot_sizes: Mapping[tuple[str, int], Term] = field(default_factory=dict)
     # How the data are arranged, if they are in groups or in a panel.
     layout: Layout | None = None
+    # The last value of each index that the setting does not let run over the sample, by the index's letter.
+    ranges: Mapping[str, Term] = field(default_factory=dict)
     # The functions that the text defines, each with its arguments as they are written there.
     functions: Mapping[str, SyntaxNode] = field(default_factory=dict)
     # Names that are read as other names: N as n.
@@ -61,7 +63,8 @@ class Vocabulary:
             names=names,
             sequences=frozenset(name for name in names if "#" in name),
             indices=Vocabulary.indices.union(setting.ranges),
-            limits=setting.size.names | {"n", "N"},
+            limits=setting.size.names.union("nN", *[size.names for size in setting.ranges.values()]),
+            ranges=setting.ranges,
             size=setting.size,
             matrices=bool(setting.shapes),
         )

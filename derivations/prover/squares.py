@@ -15,6 +15,7 @@ from derivations.kernel.scalar.sign_sets import NONNEGATIVE, STATED_SIGN
 from derivations.kernel.work_limits import OutOfReachError, RejectedError, UndefinedError
 from derivations.prover.constraints import ConstraintReducer, constraint_instances, plus, times
 from derivations.prover.forms import SemidefiniteSearch
+from derivations.prover.nested_fits import distances_between_fits
 from derivations.terms.operators import Op
 from derivations.terms.term import ONE, ZERO, Term, mul, node, num, substitute
 
@@ -90,6 +91,7 @@ class SquaresSearch:
         """Take away a piece that is not negative, and show the same of what is left."""
         for pieces in (
             self.forms.pieces_of_number,
+            lambda value, _: distances_between_fits(self._normaliser, value),
             self._roots,
             self._projections,
             self._completed,

@@ -57,7 +57,9 @@ class Fit:
         if (run := self.run) is None:
             if regressor not in self.regressors:
                 return None
-            return node(Op.COEF, ONE, i, self.size, self.response, *self.regressors, data=self.regressors.index(regressor))
+            return node(
+                Op.COEF, ONE, i, self.size, self.response, *self.regressors, data=self.regressors.index(regressor)
+            )
         if regressor is ONE:
             return self._linear_in_response(Op.WEIGHT, ZERO, run) if ONE in self.regressors else None
         number = number_in_run(run, regressor)

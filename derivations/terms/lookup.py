@@ -13,7 +13,7 @@ from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.regression import FitFormulas, Regression, i, j
 from derivations.terms.setting import Definition, Setting
 from derivations.terms.symbol import HAT, Symbol
-from derivations.terms.term import Term, sym
+from derivations.terms.term import ONE, Term, node, sym
 
 _QUANTITIES = ("residual", "residual_ss", "explained_ss", "total_ss")
 _OF_A_LINE = ("sxx", "slope_weight")
@@ -41,6 +41,9 @@ def _regression(setting: Setting) -> Regression | None:
             continue
         if response in setting.shapes and fitted.body.op == Op.MUL and fitted.body.args[-1].op == Op.SYM:
             estimates, regressors = [fitted.body.args[-1].data], fitted.body.args[:1]
+        elif fitted.body.op == Op.ADD and (slopes := fitted.body.args[-1]).op == Op.SUM:
+            (estimate, member), limits = slopes.args[0].args, slopes.args[1:]
+            estimates, regressors = [fitted.body.args[0].data, estimate.data], (ONE, node(Op.RUN, member, *limits))
         else:
             bodies = {each: setting.definitions[each].body for each in fitted.body.names & setting.definitions.keys()}
             estimates = sorted((e for e in bodies if bodies[e].op == Op.COEF), key=lambda each: bodies[each].data)

@@ -7,6 +7,8 @@ from functools import partial
 from derivations.errors import InputError
 from derivations.terms import conventions
 from derivations.terms.conventions import Convention
+from derivations.terms.conventions.several_regressors import RESTRICTIONS, RESTRICTIONS_ARE_COUNTED
+from derivations.terms.fits import run_of
 from derivations.terms.layout_models import layout_models
 from derivations.terms.operators import Op
 from derivations.terms.regression import FitFormulas, Regression
@@ -148,6 +150,31 @@ def _matrix() -> Setting:
     )
 
 
+def _multiple() -> Setting:
+    """Return the model y_i = β₀ + β₁x_i1 + … + β_k x_ik + ε_i with fixed regressors, which j and l number."""
+    count, regressors, slopes = sym("k"), sym("x_{##}", i, j), sym(r"\beta_{#}", i)
+    estimates = intercept, sym(r"\hat{\beta}_{#}", i)
+    whole = fit_of(estimates, [ONE, run_of(regressors, ONE, count)])
+    of_fit = [*estimates, fitted, residual, SSE, SSR, SST, *map(sym, ("R", r"\hat{\sigma}", "MSE"))]
+    of_regressor = [sym(r"\hat{r}_{##}", i, j), *[sym(f"{stem}_{{#}}", i) for stem in (r"\bar{x}", "SST", "R", "VIF")]]
+    of_restricted = [sym("SSE_{r}"), sym("R_{r}")]
+    of_short = [sym(rf"\tilde{{{letter}}}_{{#}}", i) for letter in (r"\beta", r"\delta")]
+    of_short += [sym(each.data.with_below("0")) for each in of_short]
+    defined = _defined(
+        *_customary(partial(conventions.of_fit, fit=whole), *of_fit, *of_regressor, *of_restricted),
+        *_customary(partial(conventions.of_short_regression, fit=whole), *of_short),
+    )
+    line = _regression(sigma)
+    return replace(
+        defined,
+        assumptions=(Assumption("equation", (y,), whole.model.equation.args[1], origin="A0"), *line.assumptions[1:]),
+        random=line.random,
+        fixed=frozenset([regressors.data, beta_0.data, slopes.data, sigma.data, count.data, RESTRICTIONS.data]),
+        positive=frozenset([sigma.data]),
+        ranges={"j": count, "l": count, **RESTRICTIONS_ARE_COUNTED},
+    )
+
+
 def _as_default(setting: Setting) -> Setting:
     """Return the setting with each assumption marked as one that a given may replace."""
     return replace(setting, assumptions=tuple(replace(fact, by_default=True) for fact in setting.assumptions))
@@ -160,6 +187,7 @@ _SETTINGS = {
     "random": _with_random_regressor(_regression(sigma)),
     "population": _population(),
     "iid": _iid(),
+    "multiple": _multiple(),
     "matrix": _matrix(),
     **layout_models(),
     "none": _defined(*_SCATTER),

@@ -21,6 +21,8 @@ class OperatorFamily(Enum):
     # A function of one number. It is read, printed and sent to SymPy from its entry alone.
     FUNCTION = auto()
     INDEXED = auto()
+    # A part of a least-squares fit on any number of regressors. Conventions build these, and no text spells them.
+    FIT = auto()
     DERIVATIVE = auto()
     MOMENT = auto()
     # What a statistic tends to as the sample grows.
@@ -186,6 +188,15 @@ class Op:
     COEF = Operator("coef", OperatorFamily.INDEXED, "weight, index, size, response, *regressors", binds_index=True)
     # Kronecker's delta.
     DELTA = Operator("delta", OperatorFamily.INDEXED, "i, j")
+
+    # The regressors x_i1, …, x_ik: the body at each value of the index. It has no value of its own.
+    RUN = Operator("run", OperatorFamily.FIT, "body, index, first, last", binds_index=True)
+    # data: whether it has a constant column too. The run at each observation; as a number, the determinant of X'X.
+    DESIGN = Operator("design", OperatorFamily.FIT, "run, index, size", binds_index=True)
+    # Entry a, b of the design's hat matrix. `skipped` is the number of a regressor that is left out of the fit.
+    LEVERAGE = Operator("leverage", OperatorFamily.FIT, "design, a, b, skipped?")
+    # The weight of observation a in a coefficient, which is 0 if the fit has none. Position 0 is the intercept.
+    WEIGHT = Operator("weight", OperatorFamily.FIT, "design, position, a, skipped?")
 
     # The derivative with the data held fixed. The variable is a symbol or its square.
     DIFF = Operator("diff", OperatorFamily.DERIVATIVE, "body, variable", shape=ShapeRule.DERIVATIVE)

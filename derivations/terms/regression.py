@@ -6,10 +6,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from derivations.terms.fits import Fit, run_member
 from derivations.terms.operators import Op
 from derivations.terms.symbol import HAT, Symbol
 from derivations.terms.term import (
     ONE,
+    ZERO,
     N,
     Term,
     add,
@@ -34,7 +36,8 @@ class Regression:
     """A linear model: response = Σ parameter × regressor + scale × error.
 
     Each regressor is a term in the index i (1 for the intercept) or, if `is_matrix`, a matrix. A regression with no
-    regressors stands for a model of any other form, of which only the response and the error are known.
+    regressors stands for a model of any other form, of which only the response and the error are known. One regressor
+    may be an `Op.RUN`, x_i1, …, x_ik; its parameter and its estimate are then sequences, β_# and β̂_#.
     """
 
     response: Symbol
@@ -56,12 +59,48 @@ class Regression:
     def regressor(self) -> Term | None:
         """The x of a straight line, and None for any other model."""
         others = [regressor for regressor in self.regressors if regressor is not ONE]
-        return others[0] if len(others) == 1 and not self.is_matrix else None
+        return others[0] if len(others) == 1 and not self.is_matrix and not self.run else None
+
+    @cached_property
+    def run(self) -> Term | None:
+        """The run of regressors x_i1, …, x_ik, or None if they are listed or are a matrix."""
+        return next((regressor for regressor in self.regressors if regressor.op == Op.RUN), None)
+
+    @property
+    def has_several_regressors(self) -> bool:
+        """True in scalar form, with a run or with two or more regressors besides any intercept."""
+        return bool(self.run) or (not self.is_matrix and sum(each is not ONE for each in self.regressors) > 1)
+
+    @property
+    def regressor_numbers(self) -> list[Term]:
+        """The numbers of the listed regressors, which are the subscripts of their parameters."""
+        pairs = zip(self.parameters, self.regressors, strict=True)
+        return [num(int(name.below)) for name, regressor in pairs if regressor is not ONE and name.below.isdigit()]
+
+    def regressor_numbered(self, number: Term) -> Term | None:
+        """Return the regressor whose parameter has this subscript, or None if there is none."""
+        if self.run:
+            first = self.run.args[2]
+            return None if number.op == Op.NUM and number.data < first.data else run_member(self.run, number)
+        pairs = zip(self.parameters, self.regressors, strict=True)
+        return next((x for name, x in pairs if x is not ONE and name.below == str(number.data)), None)
+
+    @property
+    def puts_number_first(self) -> bool:
+        """True if a regressor's number is written before the observation's, as in x_1i."""
+        member = self.run.args[0] if self.run else self.regressors[-1]
+        return (
+            member.op == Op.SYM
+            and member.data.below not in ("", "#")
+            and member.data.below[-1] == "#"
+            and member.args[-1] is i
+        )
 
     @cached_property
     def regressor_names(self) -> frozenset[Symbol]:
         """The names of the symbols in the regressors, the omitted ones included."""
-        return frozenset().union(*[each.names for each in (*self.regressors, *dict(self.omitted).values())])
+        members = [each.args[0] if each is self.run else each for each in self.regressors]
+        return frozenset().union(*[each.names for each in (*members, *dict(self.omitted).values())])
 
     @property
     def all_parameters(self) -> tuple[Symbol, ...]:
@@ -80,9 +119,13 @@ class Regression:
 
     def combination(self, coefficients: Iterable[Symbol]) -> Term:
         """Return the sum of each coefficient times its regressor, such as b₀ + b₁ x_i."""
-        return add(*[self._times(sym(b), x) for b, x in zip(coefficients, self.regressors, strict=True)])
+        return add(*[self._times(b, x) for b, x in zip(coefficients, self.regressors, strict=True)])
 
-    def _times(self, coefficient: Term, regressor: Term) -> Term:
+    def _times(self, name: Symbol, regressor: Term) -> Term:
+        if regressor is self.run:
+            member, number, first, last = regressor.args
+            return node(Op.SUM, sym(name, number) * member, number, first, last)
+        coefficient = sym(name)
         if regressor is ONE:
             return coefficient
         return regressor * coefficient if self.is_matrix else coefficient * regressor
@@ -172,8 +215,15 @@ class FitFormulas:
     @property
     def columns(self) -> Term:
         """The number of coefficients: a number if they are listed, and otherwise a letter such as p."""
+        if self.model.run:
+            return self.whole.columns
         is_counted = bool(self.model.regressors) and not self.model.is_matrix
         return num(len(self.model.regressors)) if is_counted else self.width or sym("p")
+
+    @property
+    def whole(self) -> Fit:
+        """In scalar form, the fit of the response on all the regressors, from which others can be made."""
+        return Fit(self.y, self.model.regressors, self.size)
 
     @property
     def y(self) -> Term:
@@ -197,7 +247,13 @@ class FitFormulas:
         return self.model.variable(self.model.error)
 
     def estimate(self, position: int) -> Term:
-        """Return the least-squares estimate of the coefficient at this position; in matrix form, of them all."""
+        """Return the least-squares estimate of the coefficient at this position; in matrix form, of them all.
+
+        For a run, it is the estimate whose number is the index i.
+        """
+        if run := self.model.run:
+            is_slope = self.model.regressors[position] is run
+            return substitute(self.whole.coefficient(run_member(run, j) if is_slope else ONE) or ZERO, {j: i})
         if self.model.is_matrix:
             return self.pseudoinverse * self.y
         return node(Op.COEF, ONE, i, self.size, self.y, *self.model.regressors, data=position)

@@ -76,11 +76,12 @@ EXAMPLES = {
 # The operators for which `to_sympy` is meant to raise InputError.
 WITHOUT_A_SYMPY_FORM = frozenset({Op.PLIM, Op.AVAR})
 
-# Only the kernel builds Op.PART, so no claim has it.
+# Only the kernel builds Op.PART, so no claim has it. The operators of a fit are tested in kernel/test_designs.py.
 JUDGED = [
     op
     for op in OPERATORS
-    if op.family not in (OperatorFamily.TEXT_ONLY, OperatorFamily.INTERNAL, OperatorFamily.DISTRIBUTION)
+    if op.family
+    not in (OperatorFamily.TEXT_ONLY, OperatorFamily.INTERNAL, OperatorFamily.FIT, OperatorFamily.DISTRIBUTION)
     and op != Op.PART
 ]
 each_operator = pytest.mark.parametrize("op", JUDGED, ids=str)

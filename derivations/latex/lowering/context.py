@@ -79,7 +79,7 @@ class LoweringContext(ABC):
     def size_of(self, body: Term, over: Term) -> Term:
         """Return the last value of the index `over`: the size of the sequences that it indexes in `body`.
 
-        If they have no size of their own, or disagree, it is the sample size.
+        If they have no size of their own, or disagree, it is the index's own range, or else the sample size.
         """
         layout = self.vocabulary.layout
         if layout and (size := layout.ranges([body, over]).get(over.data)):
@@ -88,4 +88,4 @@ class LoweringContext(ABC):
         members = [part for part in body.walk() if part.op == Op.SYM and over in part.args] if known or slots else []
         found = [known.get(each.data) or slots.get((each.data, each.args.index(over))) for each in members]
         sizes = {size for size in found if size}
-        return sizes.pop() if len(sizes) == 1 else self.vocabulary.size
+        return sizes.pop() if len(sizes) == 1 else self.vocabulary.ranges.get(over.data, self.vocabulary.size)

@@ -28,6 +28,8 @@ def relation_term(context: LoweringContext, at: SyntaxNode) -> Term:
         dummy = context.term(sides[0])
         return node(Op.EQ, dummy**2, dummy)
     names = [symbols.index_name(side) for side in sides]
+    counts = {size.data for size in context.vocabulary.ranges.values()}  # In j ≠ k, k may be the last value of j.
+    names = [None if name in counts else name for name in names]
     has_index = any(name and name[0] in context.indices | context.bound for name in names)
     among_indices = has_index and symbols.compares_indices(at, context.indices | SPARE_INDICES)
     sides = [as_law(side) if at and signs[at - 1].text in LAW_SIGNS else side for at, side in enumerate(sides)]

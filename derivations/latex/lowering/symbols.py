@@ -177,8 +177,17 @@ def _mean(context: LoweringContext, symbol: WrittenSymbol, at: SyntaxNode) -> Te
     vocabulary, inner, below = context.vocabulary, symbol._replace(accents=symbol.accents[1:]), symbol.below
     if any(cell.is_("mark", r"\cdot") for cell in subscript_cells(below)):
         return _group_mean(context, inner, at)
+    if inner.letter == "R" and below is EMPTY:  # The adjusted R², even beside a sequence R_j.
+        return None
     over, size = index("i"), None
     name = _sequence_name(context, inner)
+    if (
+        name is None
+        and below is not EMPTY
+        and symbol.name("#") in vocabulary.sequences
+        and inner.name("##") in vocabulary.sequences
+    ):
+        return None  # x̄_k beside x̄_j and x_ij is the mean of regressor k, and not that of k observations.
     if name is None and below is not EMPTY:
         first = below.parts("add")[0]
         under_bar = at.kind == "accent" and _is_index(context, below)
@@ -188,7 +197,7 @@ def _mean(context: LoweringContext, symbol: WrittenSymbol, at: SyntaxNode) -> Te
             return None
     elif name is None:
         is_word = len(inner.letter.lstrip("\\")) > 1 and "\\" not in inner.letter
-        if inner.labels or inner.letter == "R" or is_word:
+        if inner.labels or is_word:
             return None
     if name is None and inner.stem in vocabulary.entries:
         return mean(node(Op.ENTRY, named_term(context, inner.stem, at), over, ONE), over, size or vocabulary.size)

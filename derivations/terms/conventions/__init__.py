@@ -14,6 +14,7 @@ from derivations.terms.conventions.sample_symbols import (
     of_weights,
     variables_in,
 )
+from derivations.terms.conventions.several_regressors import of_short_regression
 
 __all__ = [
     "Convention",
@@ -23,6 +24,7 @@ __all__ = [
     "of_groups",
     "of_sample",
     "of_sequences",
+    "of_short_regression",
     "of_variables",
     "of_weights",
     "variables_in",

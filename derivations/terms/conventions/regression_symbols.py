@@ -2,6 +2,7 @@
 
 from derivations.terms.conventions.convention import Convention
 from derivations.terms.conventions.fit_table import tabled_convention
+from derivations.terms.conventions.several_regressors import of_several_regressors
 from derivations.terms.operators import Op
 from derivations.terms.regression import FitFormulas, correlation, i, j, scatter
 from derivations.terms.symbol import BAR, HAT, Symbol
@@ -33,6 +34,7 @@ def of_fit(name: Symbol, fit: FitFormulas) -> Convention | None:
         or _prediction(name, fit)
         or _of_numbered_regressors(name, fit)
         or tabled_convention(name, fit)
+        or of_several_regressors(name, fit)
         or _entry(name, fit)
         or _in_other_case(name, fit)
     )
@@ -55,9 +57,9 @@ def _estimate(name: Symbol, fit: FitFormulas) -> Convention | None:
     plain = name.with_below(_without_method(name.below)).with_above(_without_method(name.above))
     for parameter, estimate in zip(model.parameters, model.estimates, strict=True):
         if plain in (parameter.with_accent(HAT), estimate):
-            return Convention((sym(estimate),), is_usual=True, is_standard=True)
+            return Convention((sym(estimate, *[i] * estimate.slots),), is_usual=True, is_standard=True)
         if parameter.letter == r"\beta" and plain == parameter.with_letter("b"):
-            return Convention((None, sym(estimate)), group="b")
+            return Convention((None, sym(estimate, *[i] * estimate.slots)), group="b")
     return None
 
 
@@ -118,7 +120,9 @@ def _in_other_case(name: Symbol, fit: FitFormulas) -> Convention | None:
         return None
     if not name.slots:
         return Convention((sym(twin),)) if name.letter in ("y", "Y") else None
-    raw = sym(twin, *[i] * name.slots)
+    if name.slots > 1:
+        return Convention((sym(twin, i, j),), group="case")
+    raw = sym(twin, i)
     return Convention((raw,) if name.is_capital else (raw, raw - mean(raw, i, fit.size)), group="case")
 
 

@@ -6,12 +6,14 @@ from dataclasses import replace
 from derivations.terms.conventions.convention import Convention
 from derivations.terms.fits import Fit, i, j, run_member, run_of
 from derivations.terms.operators import Op
-from derivations.terms.regression import FitFormulas
-from derivations.terms.symbol import Symbol
+from derivations.terms.regression import FitFormulas, Regression
+from derivations.terms.symbol import HAT, Symbol
 from derivations.terms.term import ONE, ZERO, Term, add, mean, node, num, square_root, substitute, sym
 
 # The customary letter for the number of regressors that a restricted model drops.
 RESTRICTIONS = sym("q")
+# A setting's `ranges` that make it a whole number, at least 1. No user can write this index.
+RESTRICTIONS_ARE_COUNTED: Mapping[str, Term] = {"#restriction": RESTRICTIONS}
 _RESTRICTED = frozenset(["r", "res", "rest", "restr", "restricted", "red", "reduced", "c", "short"])
 _UNRESTRICTED = frozenset(["u", "ur", "nr", "nc", "unr", "unrestricted", "f", "full", "long"])
 _RESIDUAL_SUMS = frozenset(["SSR", "RSS", "SSE", "SCR", "SRC", "SQR"])
@@ -29,12 +31,30 @@ _OF_A_REGRESSOR: Mapping[str, Callable[[Fit], Term]] = {
 _RESIDUALS_OF_A_REGRESSOR = (r"\hat{r}", r"\tilde{x}", r"\tilde{X}")
 
 
-def _literal_number(fit: FitFormulas, label: str) -> Term | None:
+def _literal_number(model: Regression, label: str) -> Term | None:
     """Return the number of a regressor that a label such as 2 or k spells, or None."""
     if label.isdigit():
         return num(int(label))
-    run = fit.model.run
-    return run.args[3] if run and run.args[3] is sym(label) else None
+    return sym(label) if model.run and len(label) == 1 and label in model.run.args[3].names else None
+
+
+def member_of_run(written: Term, model: Regression) -> Term | None:
+    """Return a symbol such as β_2, β̂_k or x_i2 as a member of the run's sequence of that letter; None for any other."""
+    name, run = written.data, model.run
+    number = _literal_number(model, name.below.replace("#", "", 1)) if run else None
+    if run is None or number is None:
+        return None
+    member, column = run.args[:2]
+    if written.args:
+        is_regressor = name.with_below("##") == member.data
+        return (
+            member.with_args(number if arg is column else written.args[0] for arg in member.args)
+            if is_regressor
+            else None
+        )
+    sequence = name.with_below("#")
+    families = {*model.parameters, *model.estimates, *[each.with_accent(HAT) for each in model.parameters]}
+    return sym(sequence, number) if sequence in families and model.regressor_numbered(number) else None
 
 
 def _for_number(fit: FitFormulas, number: Term, quantity: Callable[[Term], Term | None]) -> Term | None:
@@ -51,7 +71,7 @@ def _for_number(fit: FitFormulas, number: Term, quantity: Callable[[Term], Term 
 
 def _by_subscript(name: Symbol, fit: FitFormulas, quantity: Callable[[Term], Term | None]) -> Term | None:
     """Return the quantity of the regressor that the name's subscript numbers. An index there is called i."""
-    number = j if name.below == "#" else _literal_number(fit, name.below)
+    number = j if name.below == "#" else _literal_number(fit.model, name.below)
     body = number and _for_number(fit, number, quantity)
     return body and substitute(body, {j: i})
 
@@ -59,12 +79,12 @@ def _by_subscript(name: Symbol, fit: FitFormulas, quantity: Callable[[Term], Ter
 def _auxiliary(fit: FitFormulas, regressor: Term, quantity: Callable[[Fit], Term]) -> Term | None:
     """Return a quantity of the fit of one regressor on the others."""
     others = fit.whole.without(regressor)
-    return others and quantity(others.of(regressor))
+    return quantity(others.of(regressor)) if others else None
 
 
 def _auxiliary_residual(name: Symbol, fit: FitFormulas) -> Term | None:
     """Return the residual of the regressor that a name such as r̂_i1, r̂_1i or r̂_ij numbers, on all the others."""
-    number = j if name.below == "##" else _literal_number(fit, name.below.replace("#", "", 1))
+    number = j if name.below == "##" else _literal_number(fit.model, name.below.replace("#", "", 1))
     body = number and _for_number(fit, number, lambda x: _auxiliary(fit, x, lambda other: other.residual))
     return substitute(body, {i: j, j: i}) if body and name.below == "##" and fit.model.puts_number_first else body
 
@@ -79,7 +99,7 @@ def of_numbered_regressor(name: Symbol, fit: FitFormulas) -> Convention | None:
     else:
         return None
     # R_1 may as well be the R² of a first model.
-    return body and Convention((body,), is_usual=stem in _USUAL or name == "R_{#}")
+    return Convention((body,), is_usual=stem in _USUAL or name == "R_{#}") if body else None
 
 
 def of_estimate_by_index(name: Symbol, fit: FitFormulas) -> Convention | None:
@@ -106,7 +126,7 @@ def of_short_regression(name: Symbol, fit: FitFormulas) -> Convention | None:
         body = short.coefficient(ONE)
     else:
         body = _by_subscript(name, fit, lambda x: short.coefficient(x) or (ZERO if name.slots else None))
-    return body and Convention((body,))
+    return Convention((body,)) if body else None
 
 
 def label_of_fit(name: Symbol) -> str:
@@ -139,13 +159,17 @@ def without_last(fit: Fit, count: Term) -> Fit | None:
 def of_nested_fits(name: Symbol, fit: FitFormulas) -> Convention | None:
     """Return the meaning of SSR_ur, SSR_r, R_r and the like. The restricted fit drops the last q regressors."""
     label = label_of_fit(name)
-    which = {"unrestricted": fit.whole, "restricted": without_last(fit.whole, RESTRICTIONS)}.get(label) if label else None
-    body = which and statistic_of(name, which)
-    return body and Convention((body,), is_usual=label == "unrestricted")
+    which = (
+        {"unrestricted": fit.whole, "restricted": without_last(fit.whole, RESTRICTIONS)}.get(label) if label else None
+    )
+    body = statistic_of(name, which) if which else None
+    return Convention((body,), is_usual=label == "unrestricted") if body else None
 
 
 def of_several_regressors(name: Symbol, fit: FitFormulas) -> Convention | None:
     """Return what a name means beside several regressors in scalar form, or None."""
     if not fit.model.has_several_regressors or not (name.below or name.above):
         return None
+    if name.slots < 2 and (member := member_of_run(sym(name, *[i] * name.slots), fit.model)):
+        return Convention((member,), is_usual=True, is_standard=True)
     return of_nested_fits(name, fit) or of_numbered_regressor(name, fit) or of_estimate_by_index(name, fit)

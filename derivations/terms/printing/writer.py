@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import IntEnum
 from itertools import pairwise
 from typing import NamedTuple
@@ -227,6 +227,26 @@ class TermWriter:
     def _coef(self, term: Term) -> Piece:
         return self.piece(coefficient_formula(term))
 
+    def _run(self, term: Term) -> Piece:
+        body, bound, first, last = term.args
+        ends = [self.text(substitute(body, {bound: end})) for end in (first, last)]
+        return Piece(f", {self.signs['dots']}, ".join(ends), Level.RELATION)
+
+    def _columns(self, design: Term, skipped: Sequence[Term] = ()) -> str:
+        """Write a design's columns in brackets: (1, x_i1, …, x_ik), and the number of any that is left out."""
+        inside = ("1, " if design.data else "") + self.text(design.args[0])
+        inside += "".join(f"; {self.signs['-']}{self._at_least(Level.ATOM, each).text}" for each in skipped)
+        return self.format.fence("(", inside, ")")
+
+    def _design(self, term: Term) -> Piece:
+        return Piece(self.text(sym("Gram")) + self._columns(term), Level.SCRIPTED)
+
+    def _leverage_or_weight(self, term: Term) -> Piece:
+        design, a, b, *skipped = term.args
+        if design.args[1] in self.scope:
+            design = _with_bound_index(design, fresh_index(self.scope))
+        return Piece(self.text(sym(f"{term.op}_{{##}}", a, b)) + self._columns(design, skipped), Level.SCRIPTED)
+
     def _diff(self, term: Term) -> Piece:
         body, variable = term.args
         partial, wrt = self.signs["partial"], self._at_least(Level.SCRIPTED, variable).text
@@ -291,6 +311,10 @@ _LAYOUTS: dict[Operator, Callable[[TermWriter, Term], Piece]] = {
     Op.ABS: TermWriter._abs,
     Op.MEAN: TermWriter._mean,
     Op.COEF: TermWriter._coef,
+    Op.RUN: TermWriter._run,
+    Op.DESIGN: TermWriter._design,
+    Op.LEVERAGE: TermWriter._leverage_or_weight,
+    Op.WEIGHT: TermWriter._leverage_or_weight,
     Op.DELTA: TermWriter._delta,
     Op.DIFF: TermWriter._diff,
     Op.TRANSPOSE: TermWriter._transpose,

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 
 from flint import arb, fmpq
 
-from numeric.exact.evaluation import arithmetic, limits, matrix_operators, sums
+from numeric.exact.evaluation import arithmetic, designs, limits, matrix_operators, sums
 from numeric.exact.evaluation.derivatives import derivative
 from numeric.exact.evaluation.evaluator import Evaluate, Evaluator, Indices, cached, no_value
 from numeric.exact.evaluation.moments import moment
@@ -76,6 +76,11 @@ RULES: Mapping[str, OperatorRule] = {
     OpName.MEAN: OperatorRule(cached(sums.mean)),
     OpName.COEF: OperatorRule(sums.coefficient),
     OpName.DELTA: OperatorRule(sums.delta),
+    # A run is only ever a part of a design, which reads it.
+    OpName.RUN: OperatorRule(no_value),
+    OpName.DESIGN: OperatorRule(cached(designs.determinant)),
+    OpName.LEVERAGE: OperatorRule(cached(designs.leverage)),
+    OpName.WEIGHT: OperatorRule(designs.weight),
     OpName.DIFF: OperatorRule(cached(derivative)),
     OpName.E: OperatorRule(cached(moment)),
     OpName.VAR: OperatorRule(cached(moment)),

@@ -217,12 +217,17 @@ class SamplingProblem(SymbolGraph):
         return list(dict.fromkeys([*found, *[size for name, size in self.setting.ranges.items() if name in free]]))
 
     @cached_property
+    def designs(self) -> list[TermLike]:
+        """The designs of the fits on any number of regressors."""
+        return [term for term in self.subterms if term.op == OpName.DESIGN] if OpName.DESIGN in self.ops else []
+
+    @cached_property
     def matrix_sides(self) -> list[TermLike]:
-        """The height and the width of each matrix symbol that is used."""
+        """The height and the width of each matrix symbol that is used, and the last regressor of each design."""
         shapes = [self.setting.shapes[name] for name in sorted(self.names.intersection(self.setting.shapes))]
         if any(side.free for shape in shapes for side in shape):
             raise CannotEvaluateError("the shape of a matrix changes with its index")
-        return [side for shape in shapes for side in shape]
+        return [side for shape in shapes for side in shape] + [design.args[0].args[3] for design in self.designs]
 
     @cached_property
     def integer_symbols(self) -> set[str]:

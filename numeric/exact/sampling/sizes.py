@@ -11,6 +11,7 @@ from numeric.exact.errors import UndefinedValueError
 from numeric.exact.numbers.sources import stable_hash
 from numeric.exact.problem.sampling_problem import SamplingProblem
 from numeric.exact.sampling.sample import ExactSample
+from numeric.exact.terms import TermLike
 from numeric.operators import OpName
 
 _MOST_TRIED = 1500
@@ -50,10 +51,18 @@ def resized(sample: ExactSample, sizes: dict[str, int]) -> ExactSample | None:
             all(evaluator.integer(place, {}) >= 1 for place in (problem.setting.size, *places, *problem.matrix_sides))
             and all(evaluator.integer(place, {}) <= evaluator.integer(problem.setting.size, {}) for place in members)
             and all(evaluator.holds(rule, {}) for rule in rules)
+            and all(_can_be_fitted(sample, design) for design in problem.designs)
         )
     except UndefinedValueError:
         return None
     return sample if fits else None
+
+
+def _can_be_fitted(sample: ExactSample, design: TermLike) -> bool:
+    """True if the design has every regressor that is named by a number, and fewer columns than observations."""
+    run, _, rows = design.args
+    first, last, size = (sample.evaluator.integer(each, {}) for each in (*run.args[2:], rows))
+    return last >= max(first, sample.problem.min_size) and last - first + 1 + design.data < size
 
 
 def with_sizes(sample: ExactSample) -> ExactSample | None:
