@@ -6,9 +6,11 @@ from derivations.notes import phrasing, report
 from derivations.notes.doubts import DoubtWeight
 from derivations.notes.evidence import UnprovedStep
 from derivations.notes.facts import CHECKED_ROLES, DefinitionFact, DocumentFacts
-from derivations.notes.grading import grade
+from derivations.notes.grading import Grade, grade, may_be_a_slip
 from derivations.notes.parsing.parsed import ChainLink, InternalParseError, ParsedDocument
 from derivations.notes.parsing.term_forms import is_number
+from derivations.notes.repair import EditSize
+from derivations.notes.repair.step_repair import ProvedRepair, repair_step
 from derivations.notes.report import CONDITIONAL, INTERNAL_ERROR, SUSPECT, CheckedStep, Verdict
 from derivations.notes.scope import StepScope
 from derivations.notes.scope.interpretation import Dependency
@@ -26,6 +28,7 @@ _GIVEN = {
     "equation": "an equation to solve",
 }
 _HELP = {"no-meaning": "define it in the text, or in a `betahat: define` comment"}
+_TRIES_FOR_A_SOLUTION = 60
 _HOW_TO_STATE = "if that is meant, say so in the text, or in a `betahat: model`, `assume` or `define` comment"
 
 
@@ -38,6 +41,8 @@ class Decision:
     rests_on: tuple[int, ...] = ()
     # If earlier claims confirm the step, the decision on it without them.
     without_lemmas: "Decision | None" = None
+    # A warning to give in place of "not checked", if most of the steps around this one are understood.
+    if_well_read: "Decision | None" = None
     # The number of the earlier link whose slip this step only undoes.
     undoes_slip_of: int | None = None
     meanings: tuple[report.SymbolMeaning, ...] = ()
@@ -93,7 +98,16 @@ def decide(text: ParsedDocument, facts: DocumentFacts, link: ChainLink) -> Decis
         return replace(_confirmed(link, proof.dependencies), without_lemmas=failed)
     if dependencies := consequences.proof_by_matching(solver.scope):
         return replace(_confirmed(link, dependencies), without_lemmas=failed)
+    if failed.step.outcome == "not-checked" and (reading := consequences.wrongly_solved(scope)):
+        return _decide_wrong_solution(UnprovedStep(StepSolver(scope, reading)), failed)
     return failed
+
+
+def _decide_wrong_solution(failure: UnprovedStep, unchecked: Decision) -> Decision:
+    """Return a warning for a solution that its equations do not give, if it has a repair. Otherwise hold it back."""
+    repair = repair_step(failure.solver, EditSize.FACTOR, _TRIES_FOR_A_SOLUTION)
+    warning = _reported(failure, "warning", repair)
+    return warning if warning and repair else replace(unchecked, if_well_read=warning)
 
 
 def _decide_evaluation(scope: StepScope) -> Decision | None:
@@ -147,13 +161,23 @@ def _confirmed(link: ChainLink, dependencies: tuple[Dependency, ...], note: str 
 
 def _decide_unproved(solver: StepSolver) -> Decision:
     """Return the decision for a step that has no proof: an error, a warning, or not checked."""
-    link, failure = solver.link, UnprovedStep(solver)
-    dependencies = tuple(solver.reading.dependencies.values())
+    failure = UnprovedStep(solver)
     outcome = grade(failure)
-    refutation = solver.refutation if outcome != "not-checked" else None
+    if outcome != "not-checked" and solver.refutation and (reported := _reported(failure, outcome, failure.repair)):
+        return reported
+    return Decision(
+        _not_checked(failure),
+        if_well_read=_reported(failure, "warning", failure.small_repair) if may_be_a_slip(failure) else None,
+        meanings=phrasing.to_report_meanings(solver.reading.dependencies.values()),
+    )
+
+
+def _reported(failure: UnprovedStep, outcome: Grade, repair: ProvedRepair | None) -> Decision | None:
+    """Return the error or the warning for a false step, or None if no counterexample is found to show."""
+    solver, link, refutation = failure.solver, failure.link, failure.solver.refutation
     if refutation is None:
-        return Decision(_not_checked(failure), meanings=phrasing.to_report_meanings(dependencies))
-    repair = failure.repair
+        return None
+    dependencies = tuple(solver.reading.dependencies.values())
     if outcome == "error":
         step = new_step(link, "refuted", refutation.code, refutation.reason)
     else:

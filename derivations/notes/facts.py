@@ -83,6 +83,7 @@ Topic: TypeAlias = Literal[
     "least_squares",
     "independence",
     "solving",
+    "conclusion",  # The sentence draws one, with a word such as "hence".
     "quiz",
     "units",
     "errors",  # Something that was not understood is said about the errors.

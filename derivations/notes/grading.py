@@ -28,6 +28,16 @@ def grade(step: UnprovedStep) -> Grade:
     return "warning" if _is_likely_a_slip(step) else "not-checked"
 
 
+def may_be_a_slip(step: UnprovedStep) -> bool:
+    """True for a displayed equation that is false with only slight doubts. `merging` lets its neighbours decide."""
+    scope = step.solver.scope
+    if step.gravest not in (None, DoubtWeight.SLIGHT) or step.solver.is_too_large:
+        return False
+    is_displayed = scope.text.formulas[step.link.position].maths.display
+    is_read = scope.facts.topic_at("unread", step.link.position) is None
+    return is_displayed and is_read and step.solver.on_samples == "differs"
+
+
 def _is_certainly_a_slip(step: UnprovedStep) -> bool:
     """True if a false step with no serious doubt is an error (rows 7 to 9)."""
     solver = step.solver

@@ -7,6 +7,7 @@ from derivations.notes.doubts.step_kinds import has_work, is_conclusion, is_form
 from derivations.notes.parsing.term_forms import (
     has_measured_decimal,
     has_moments,
+    is_likelihood,
     is_number,
 )
 from derivations.notes.scope import StepScope
@@ -100,7 +101,8 @@ def _may_follow_from_something_else(scope: StepScope, reading: Interpretation) -
     follows_an_arrow = scope.text.formulas[link.position].follows_an_arrow
     if follows_an_arrow and link.stands_alone and left.op != Op.SYM and not is_row_being_solved:
         yield _doubt(DoubtWeight.SERIOUS, "it may be an equation that follows from the one before it")
-    if left.op == Op.SYM and is_formula(scope, reading) and not right.ops.isdisjoint((Op.LOG, Op.EXP)):
+    is_transformed = not right.ops.isdisjoint((Op.LOG, Op.EXP)) and not is_likelihood(left)
+    if left.op == Op.SYM and is_formula(scope, reading) and is_transformed:
         yield _doubt(DoubtWeight.SLIGHT, "it may be a formula for transformed data")
     if is_row_being_solved:
         yield _doubt(DoubtWeight.SLIGHT, "it may follow from other rows")

@@ -55,7 +55,9 @@ def is_formula(scope: StepScope, reading: Interpretation) -> bool:
     """
     subject = scope.link.left.term or ZERO
     left = reading.claims[0].args[0]
-    is_defined = subject.op == Op.CALL or any(reading.setting.meaning(name) for name in left.names)
+    is_defined = (
+        subject.op == Op.CALL or subject.op == Op.LOG or any(reading.setting.meaning(name) for name in left.names)
+    )
     return scope.link.is_first and is_formula_subject(subject) and is_defined and not reading.unknown_symbols(left)
 
 

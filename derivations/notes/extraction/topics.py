@@ -37,6 +37,8 @@ def record_topics(found: FactCollector, prose: TokenisedSentence, has_word_list:
         found.add_topic("variance", lasting)
     if "solve" in cues or "optimum" in cues:
         found.add_topic("solving", in_passage)
+    if not cues.isdisjoint({"then", "solve"}):
+        found.add_topic("conclusion", extents.sentence)
     if "deny" in cues and prose.tokens[-1].text == "?":
         found.add_topic("quiz", in_passage)
     if "unit" in cues:

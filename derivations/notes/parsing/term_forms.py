@@ -129,6 +129,8 @@ def is_first_derivative(term: Term) -> bool:
 def is_formula_subject(term: Term) -> bool:
     """True if one could give a formula for the term: a symbol, its square, or a moment or function of symbols."""
     term = unsquared(term)
+    if term.op == Op.LOG:
+        return is_likelihood(term.args[0])
     if term.op in MOMENTS:
         return all(unsquared(each).op in (Op.SYM, Op.MEAN) for each in moment_operands(term))
     return term.op in (Op.SYM, Op.CALL, Op.MEAN, Op.NAMED) or (term.op == Op.DIFF and is_formula_subject(term.args[0]))

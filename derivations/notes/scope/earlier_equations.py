@@ -5,7 +5,7 @@ from itertools import combinations
 
 from derivations.notes.facts import DocumentFacts, PremiseFact, Role
 from derivations.notes.parsing.parsed import ChainLink, ParsedDocument, Span
-from derivations.notes.parsing.term_forms import has_measured_decimal, is_number
+from derivations.notes.parsing.term_forms import has_measured_decimal, has_moments, is_number
 from derivations.notes.scope.interpretation import Interpretation, Suppositions
 from derivations.terms.operators import Op
 from derivations.terms.symbol import Symbol
@@ -57,7 +57,7 @@ def _asserts_an_equation(facts: DocumentFacts, link: ChainLink) -> bool:
     if relation is None or relation.op != Op.EQ or role not in _ASSERTING_ROLES or link.may_be_incomplete:
         return False
     is_special_case = role == "hypothesis" and (
-        any(map(is_number, relation.args)) or all(side.op == Op.SYM for side in relation.args)
+        any(map(is_number, relation.args)) or all(side.op in (Op.SYM, Op.MEAN) for side in relation.args)
     )
     return bool(link.names) and not is_special_case and not has_measured_decimal(relation)
 
@@ -70,11 +70,19 @@ def _related_equations(
     Links of its own chain, and earlier copies of the step, are left out.
     """
     section, sides = text.formulas[link.position].extents.section, {link.left.term, link.right.term}
+    speaks_of_moments = any(side.term and has_moments(side.term) for side in link.chain)
     related = []
     for other in reversed(text.links[max(link.number - _LOOK_BACK, 0) : link.number]):
         is_near = other.chain is not link.chain and section.covers(other.position)
         is_copy = {other.left.term, other.right.term} == sides
-        if is_near and not is_copy and not other.names.isdisjoint(names) and _asserts_an_equation(facts, other):
+        # What holds of moments says nothing of one sample.
+        is_of_moments = other.relation is not None and has_moments(other.relation) and not speaks_of_moments
+        if (
+            is_near
+            and not (is_copy or is_of_moments)
+            and not other.names.isdisjoint(names)
+            and _asserts_an_equation(facts, other)
+        ):
             related.append(other)
     return related
 

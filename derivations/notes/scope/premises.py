@@ -171,10 +171,16 @@ def _usable_lemmas(
         lemma = premise.relation
         if Op.CALL in lemma.ops or has_measured_decimal(lemma) or not lemma.names:
             continue
+        if has_moments(lemma) and not has_moments(step) and _is_parameter(lemma.args[0]):
+            continue  # Read with the moments of the sample, it would equate the parameter with its estimate.
         if (follows_an_arrow and k == 0) or _occurs_in(lemma.args[0], step) or _is_about(lemma, names):
             usable.append(premise)
     by_left_side = {each.relation.args[0]: each for each in reversed(usable)}
     return sorted(by_left_side.values(), key=lambda each: -each.span.start)[:_MAX_LEMMAS]
+
+
+def _is_parameter(term: Term) -> bool:
+    return term.op == Op.SYM and term.data.is_greek and not term.data.accents
 
 
 def _is_about(relation: Term, names: frozenset[Symbol]) -> bool:

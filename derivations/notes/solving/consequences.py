@@ -10,7 +10,7 @@ from derivations.notes.scope.step_scope import can_be_judged
 from derivations.notes.solving import proofs
 from derivations.notes.solving.proofs import Budget, Proof
 from derivations.terms.operators import Op
-from derivations.terms.term import ZERO, equal
+from derivations.terms.term import ZERO, Term, equal
 
 _WORK = 15_000
 _MAX_SETS = 4
@@ -23,6 +23,33 @@ def proof_from_equations(scope: StepScope) -> Proof | None:
         if proofs.holds(reading, budget) and not _is_degenerate(reading):
             return proofs.prove(reading, Budget(5 * _WORK))
     return None
+
+
+def wrongly_solved(scope: StepScope) -> Interpretation | None:
+    """Return the reading in which the step solves some earlier equations for its subject, and is false; or None.
+
+    The words must draw it as a conclusion, and it must have just the letters that solving those equations leaves.
+    """
+    link, subject = scope.link, scope.link.left.term
+    if subject is None or subject.op != Op.SYM or not link.is_first:
+        return None
+    is_concluded = scope.text.formulas[link.position].follows_an_arrow or scope.facts.topic_at(
+        "conclusion", link.position
+    )
+    for reading in islice(scope.from_earlier_equations(), _MAX_SETS) if is_concluded else ():
+        if _would_solve_for(subject, scope, reading) and proofs.on_samples(reading) == "differs":
+            return reading
+    return None
+
+
+def _would_solve_for(subject: Term, scope: StepScope, reading: Interpretation) -> bool:
+    """True if solving the reading's equations for the subject would leave the step's letters and no others."""
+    equations = [each.relation for each, _ in reading.suppositions.premises if each.kind == "lemma"]
+    if len(equations) == 1 and subject in equations[0].args:
+        return False  # It is a second formula for one symbol, and may be a new meaning.
+    plain = scope.plain_reading
+    of_equations, of_step = plain.setting.names_used_by(*equations), plain.setting.names_used_by(*plain.claims)
+    return scope.link.names <= of_equations and len(of_equations - of_step) < len(equations)
 
 
 def _is_degenerate(reading: Interpretation) -> bool:

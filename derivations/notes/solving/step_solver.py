@@ -37,8 +37,9 @@ class StepSolver:
     Each answer is worked out when first asked for, within a budget.
     """
 
-    def __init__(self, scope: StepScope) -> None:
-        self.scope, self.link = scope, scope.link
+    def __init__(self, scope: StepScope, reading: Interpretation | None = None) -> None:
+        """`reading`, if it is given, is the one under which to judge the step if it has no proof."""
+        self.scope, self.link, self._chosen_reading = scope, scope.link, reading
         self._for_stated, self._for_guesses = Budget(_WORK_AS_STATED), Budget(_WORK_FOR_GUESSES)
         self._for_the_chain = Budget(_WORK_AS_STATED // 3)
 
@@ -101,6 +102,8 @@ class StepSolver:
 
         For a row of a system that is being solved, that is the one which assumes the system's equations.
         """
+        if self._chosen_reading:
+            return self._chosen_reading
         scope, solving = self.scope, self.scope.solving_reading
         if solving and self.link.is_first:
             unknowns = {
@@ -160,7 +163,7 @@ class StepSolver:
             return self._undefined_side()
         for claim, setting in reading.with_shapes:
             if example := find_counterexample(claim, setting):
-                is_row = reading is self.scope.solving_reading
+                is_row = reading is self.scope.solving_reading or reading.suppositions.solves_lemmas
                 reason = "it does not follow from the equations being solved" if is_row else "the two sides differ"
                 return Refutation(reason, wording.counterexample(example))
         return None

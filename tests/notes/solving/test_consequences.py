@@ -53,3 +53,15 @@ def test_one_wrong_coefficient_leaves_the_reduced_form_unconfirmed():
         MARKET + REDUCED % "a_1" + ITS_ERROR,
         "given, given, not-checked or warning, not-checked, not-checked, given or not-checked",
     )
+
+
+def test_a_wrong_solution_is_reported_with_its_repair():
+    step = expect_last(r"We have $\log\frac{p}{1-p} = a + b z$. Hence $$p = \frac{1}{1+e^{-a+bz}}$$", "warning")
+    assert step.reason == "it does not follow from the equations being solved"
+    assert step.fix
+
+
+def test_a_parameter_is_not_equated_with_its_estimate():
+    population = r"Hence $\beta = Cov(z, y)/Cov(z, x)$. "
+    sample = r"$$\beta \sum (z_i - \bar z) x_i = \sum (z_i - \bar z) y_i$$"
+    expect_last(population + sample, "not-checked or warning")
