@@ -9,11 +9,11 @@ from derivations.keys import rounding
 from derivations.keys.calculation.answers import EarlierWork
 from derivations.keys.interpretation import ColumnWords, Interpreter, named_logarithms
 from derivations.keys.line import description
-from derivations.keys.line.exercise import LineExercise
+from derivations.keys.line.exercise import LISTED_ROWS, LineExercise
 from derivations.keys.line.questions import LineQuestions
 from derivations.keys.line.topics import LINE_TOPICS
 from derivations.keys.marks import QuestionDraft
-from derivations.keys.paper import PaperData, PosedQuestion
+from derivations.keys.paper import DataFile, PaperData, PosedQuestion
 from derivations.keys.problem_set import ModelSpec, ProblemSet, QuestionSpec
 from derivations.keys.regression.code import Analysis, code_appendix
 from derivations.keys.regression.one_way import one_way_anova
@@ -78,8 +78,6 @@ class DataQuestions:
         """True if a question is about one plain regressor, and needs no figure that only a program can give."""
         source = self._problems.source
         model = source.model_for(spec)
-        if not model.x or not model.y:
-            raise InputError("it needs x and y, of its own or under [data]")
         is_wanted = source.by_hand if spec.by_hand is None else spec.by_hand
         needs_program = spec.subject in REGRESSION_TOPICS and (model.robust or not is_wanted)
         return self._data.is_one_plain_regressor(model) and not needs_program
@@ -94,7 +92,7 @@ class DataQuestions:
 
     def _fit(self, model: ModelSpec) -> Fit:
         if model not in self._fits:
-            self._fits[model] = fit = self._data.fit(model, self._problems.level)
+            self._fits[model] = fit = self._data.fit(model)
             if not fit.ss_total:
                 raise InputError(f"column {fit.design.response!r} is constant, so there is nothing to explain")
         return self._fits[model]
@@ -141,8 +139,6 @@ class DataQuestions:
 
     def _one_way_question(self, spec: QuestionSpec, number: int) -> QuestionDraft:
         model = self._problems.source.model_for(spec)
-        if not model.y:
-            raise InputError("it needs y, of its own or under [data]")
         fit = self._fit(model)
         question = one_way_anova(fit, self._symbols, self._problems.decimals, spec.level or fit.level)
         self._decimals = max(self._decimals, question.sheet.decimals)
@@ -154,16 +150,14 @@ class DataQuestions:
 
     def paper_data(self, questions: Sequence[PosedQuestion]) -> PaperData:
         """Return what a paper with these questions says about its data."""
-        main, handout, dataset = self._main_line(), self._data.handout, self._data.dataset
-        blocks = list(self._file_description())
-        if main:
-            blocks += description.data_description(main.line, self._file_name())
+        main, dataset = self._main_line(), self._data.dataset
+        blocks, file = self._description()
         rule = f"Show your working, and {rounding.rule(self._decimals)}."
         definitions = description.definitions_of_symbols(self._notation, _symbols_in(questions))
-        fits = list(self._fits.values())
-        is_short_line = main is not None and len(fits) == 1 and not main.line.exercise.is_long
-        x, y = fits[0].columns if dataset and (handout is None or is_short_line) else ((), ())
-        unit_warnings = [warning for line in self._lines.values() for warning in line.warnings_about_units()]
+        first_fit = next(iter(self._fits.values()))
+        is_listed = dataset is not None and first_fit.df_model == 1 and first_fit.exact and first_fit.n <= LISTED_ROWS
+        x, y = first_fit.columns if is_listed and len(self._fits) == 1 else ((), ())
+        columns = list(dataset.columns if dataset else first_fit.design.columns)
         return PaperData(
             description=[Heading("The data"), *blocks] if blocks else [],
             directions=[Paragraph([*definitions, rule])],
@@ -172,15 +166,27 @@ class DataQuestions:
             decimals=self._decimals,
             x=x,
             y=y,
-            file=handout.file if handout and not (is_short_line and not self._regressions) else None,
-            names=[self._words.name(column) for column in (dataset.columns if dataset else fits[0].design.columns)],
-            warnings=[*(dataset.notes if dataset else ()), *unit_warnings, *self._warnings],
+            file=file,
+            names=list(map(self._words.name, columns)),
+            warnings=list(self._all_warnings(columns)),
         )
 
+    def _description(self) -> tuple[list[Block], DataFile | None]:
+        """What the top of the paper says about the data, and the file that must be handed out with it."""
+        main, source, handout = self._main_line(), self._problems.source, self._data.handout
+        if main and len(self._fits) == 1 and not self._regressions:
+            # The line's own description is enough. It lists short data, and no code needs a tidy file.
+            if handout and source.sample and main.line.exercise.is_long:
+                return list(description.data_description(main.line, handout.file_name)), handout.file
+            return list(description.data_description(main.line, source.file.name if source.file else "")), None
+        blocks = list(self._file_description())
+        if main:
+            blocks += description.data_description(main.line, self._file_name())
+        return blocks, handout.file if handout else None
+
     def _file_description(self) -> Iterator[Block]:
-        """The file and its columns, unless the paper is about one line, whose own description is enough."""
         dataset, handout = self._data.dataset, self._data.handout
-        if dataset is None or handout is None or (self._main_line() and len(self._fits) == 1 and not self._regressions):
+        if dataset is None or handout is None:
             return
         whose = "your own sample" if self._problems.source.sample else "the data"
         yield Paragraph(f"The file {handout.file_name} holds {whose}, which has {len(dataset.rows):,} rows.")
@@ -190,6 +196,15 @@ class DataQuestions:
             rows.append([name, self._words.name(column) + (f", in {unit}s" if unit else "")])
         if any(name != meaning for name, meaning in rows):
             yield Table(["Column", "Meaning"], rows, align="ll")
+
+    def _all_warnings(self, columns: Sequence[str]) -> Iterator[str]:
+        yield from self._data.dataset.notes if self._data.dataset else ()
+        for line in self._lines.values():
+            yield from line.warnings_about_units()
+        for column in {**self._words.labels, **self._words.units}:
+            if column not in columns:
+                yield f"There is a label or a unit for {column!r}, but no question uses such a column."
+        yield from self._warnings
 
     def _code(self) -> list[Block]:
         analyses = [each.analysis() for each in self._regressions.values() if not each.regression.is_by_hand]

@@ -25,6 +25,8 @@ from derivations.keys.paper import Paper, PosedQuestion
 from derivations.keys.phrases import counted, separated
 
 _LINES_ON_A_PAGE = 42
+# A longer rubric is set as a table.
+_MOST_ITEMS_IN_A_SENTENCE = 7
 # How many answers a table of the whole class has side by side.
 _ANSWERS_ACROSS = 5
 
@@ -134,7 +136,7 @@ def _height(block: Block) -> int:
     """About how many lines a block takes."""
     if isinstance(block, Items):
         return 2 * len(block.items)
-    return len(block.rows) + 3 if isinstance(block, Table) else 2
+    return len(block.rows) + 2 if isinstance(block, Table) else 2
 
 
 def _solved(question: PosedQuestion) -> list[Block]:
@@ -148,9 +150,14 @@ def _solved(question: PosedQuestion) -> list[Block]:
 
 
 def marking_scheme(question: PosedQuestion) -> list[Block]:
-    """Return a paragraph on what earns the question's points, or nothing if it has none."""
+    """Return a paragraph or a table on what earns the question's points, or nothing if it has none."""
+    if not question.points:
+        return []
+    if len(question.rubric) > _MOST_ITEMS_IN_A_SENTENCE:
+        rows: list[list[Text]] = [[item.text, rounding.as_typed(item.points)] for item in question.rubric]
+        return [Table([Strong("Marking"), "Points"], rows, align="l")]
     items = [[f"{rounding.as_typed(item.points)} for ", *inlines(item.text)] for item in question.rubric]
-    return [Paragraph([Strong("Marking. "), *separated(items, "; "), "."])] if question.points else []
+    return [Paragraph([Strong("Marking. "), *separated(items, "; "), "."])]
 
 
 def _answers_at_a_glance(paper: Paper) -> Iterator[Block]:

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 from random import Random
 
 from derivations.errors import InputError
 from derivations.keys.handout import Handout, handout_of
-from derivations.keys.problem_set import DataSource, ModelSpec, ProblemSet, QuestionSpec
+from derivations.keys.problem_set import ModelSpec, ProblemSet, QuestionSpec
 from derivations.keys.roster import Student, numbered_students
 from derivations.keys.variants import pick, samples_for
 from numeric.errors import DataError
@@ -27,9 +28,10 @@ _MOST_SAMPLED_ROWS = 2_000_000
 class StudentData:
     """The data of one paper. With summary statistics there is no `dataset`, and only a file has a `handout`."""
 
-    source: DataSource
+    problems: ProblemSet
     dataset: Dataset | None = None
     handout: Handout | None = None
+    _fits: dict[ModelSpec, Fit] = field(default_factory=dict, repr=False)
 
     def is_one_plain_regressor(self, model: ModelSpec) -> bool:
         """True if a model has one regressor, and both it and the response are columns as they stand."""
@@ -38,14 +40,20 @@ class StudentData:
         variables = [variable for text in (model.y, *model.x) for variable in self.dataset.variables[text]]
         return len(variables) == 2 and all(variable.is_plain for variable in variables)
 
-    def fit(self, model: ModelSpec, level: float) -> Fit:
+    def fit(self, model: ModelSpec) -> Fit:
         """Return a model's fit. It is exact if it has one plain regressor, since it may then be worked by hand."""
+        if model not in self._fits:
+            self._fits[model] = self._new_fit(model)
+        return self._fits[model]
+
+    def _new_fit(self, model: ModelSpec) -> Fit:
+        source, level = self.problems.source, self.problems.level
         if self.dataset is None:
             if model.robust or not model.intercept:
                 raise InputError("summary statistics describe one regressor and an intercept, with the usual errors")
-            return fit_statistics(self.source.summary or {}, model.x[0], model.y, level)
+            return fit_statistics(source.summary or {}, model.x[0], model.y, level)
         exactly = self.is_one_plain_regressor(model)
-        with naming_file(self.source.file or "the data"):
+        with naming_file(source.file or "the data"):
             return fit_dataset(
                 self.dataset,
                 model.y,
@@ -69,7 +77,7 @@ def data_for(
     elif source.summary is not None:
         if students is not None:
             raise InputError("variants make their own data from the seed; leave out the summary")
-        yield StudentData(source)
+        yield StudentData(problems)
     elif problems.seed is None:
         raise InputError("there is no data: give a data file, summary statistics, or --seed to make some")
     elif source.x[0] == source.y:
@@ -79,7 +87,7 @@ def data_for(
         for sample in samples_for(students or numbered_students(1), source.ranges, problems.seed):
             columns = {name: list(map(str, values)) for name, values in zip(names, sample, strict=True)}
             variables = {name: [plain_variable(name)] for name in names}
-            yield StudentData(source, Dataset(columns, range(1, source.ranges.rows + 1), variables))
+            yield StudentData(problems, Dataset(columns, range(1, source.ranges.rows + 1), variables))
 
 
 def _from_file(
@@ -88,7 +96,9 @@ def _from_file(
     source = problems.source
     assert source.file is not None
     models = [source.model_for(spec) for spec in specs]
-    texts = [text for model in models for text in (model.y, *model.x) if text]
+    if not all(model.x and model.y for model in models):
+        raise InputError("data from a file needs x and y, under [data] or in each question that uses it")
+    texts = [text for model in models for text in (model.y, *model.x)]
     whole = read_dataset(source.file, texts, source.sheet, source.decimal)
     if source.sample is None:
         if students is not None:
@@ -96,21 +106,21 @@ def _from_file(
                 "variants of a data file need `sample = N` under [data], or --sample N, "
                 "which gives each student their own N rows"
             )
-        yield StudentData(source, whole, handout_of(whole, source.file))
+        yield StudentData(problems, whole, handout_of(whole, source.file))
         return
     members = students or numbered_students(1)
     if source.sample * len(members) > _MOST_SAMPLED_ROWS:
         raise InputError(f"the samples would hold more than {_MOST_SAMPLED_ROWS:,} rows together; take smaller ones")
-    sampler = _Sampler(whole, source.sample)
+    sampler = _Sampler(problems, whole, source.sample, models)
     for student in members:
-        sample = sampler.draw(student.random(problems.seed or 0), source, models)
-        yield StudentData(source, sample, handout_of(sample, source.file, student.variant))
+        yield sampler.draw(student, source.file)
 
 
 class _Sampler:
     """Draws samples without replacement from the rows that have a value in every column used."""
 
-    def __init__(self, whole: Dataset, size: int) -> None:
+    def __init__(self, problems: ProblemSet, whole: Dataset, size: int, models: Sequence[ModelSpec]) -> None:
+        self._problems, self._models = problems, models
         self._whole = whole.with_rows(whole.complete_rows(whole.columns))
         self._size = size
         if size >= len(self._whole.rows):
@@ -118,23 +128,27 @@ class _Sampler:
         factors = [factor for each in whole.variables.values() for variable in each for factor in variable.factors]
         categories = {factor.column for factor in factors if factor.transform is Transform.CATEGORY}
         self._levels = {column: set(self._whole.columns[column]) for column in categories}
+        # A fault of the whole file, such as the logarithm of zero, must not depend on which rows are drawn.
+        with naming_file(problems.source.file or ""):
+            for model in dict.fromkeys(models):
+                fit_dataset(self._whole, model.y, model.x, intercept=model.intercept, exactly=False)
 
-    def draw(self, random: Random, source: DataSource, models: Sequence[ModelSpec]) -> Dataset:
+    def draw(self, student: Student, file: Path) -> StudentData:
         """Return a sample to which every model can be fitted, with each level of a category at least twice."""
+        random = student.random(self._problems.seed or 0)
         fault = "some level of a category had fewer than two rows"
         for _ in range(_MOST_DRAWS):
             sample = self._whole.with_rows(self._positions(random))
             if not self._has_every_level(sample):
                 continue
+            data = StudentData(self._problems, sample, handout_of(sample, file, student.variant))
             try:
-                for model in dict.fromkeys(model for model in models if model.x and model.y):
-                    fit_dataset(sample, model.y, model.x, intercept=model.intercept, exactly=False)
+                for model in self._models:
+                    data.fit(model)
             except DataError as error:
-                # A fault of the whole file, such as the logarithm of zero, must not hide in the rows that are drawn.
-                StudentData(source, self._whole).fit(model, 0.95)
                 fault = str(error)
             else:
-                return sample
+                return data
         raise InputError(f"no sample of {self._size} rows could be used; take a larger one. In the last, {fault}")
 
     def _positions(self, random: Random) -> list[int]:

@@ -62,9 +62,9 @@ def read_dataset(path: Path, texts: Iterable[str], sheet: str | None = None, dec
             missing = [text for text in formulas if text in error.names]
             if not missing:
                 raise
-            for text in missing:
-                formulas.remove(text)
-                variables[text] = _parsed(text, error)
+            # The error names the first missing column, so that is the one to read as a formula.
+            formulas.remove(missing[0])
+            variables[missing[0]] = _parsed(missing[0], error)
         else:
             return _dataset(found, names, variables, labels)
 

@@ -45,8 +45,8 @@ def data_description(line: WorkedLine, file_name: str) -> Iterator[Block]:
     yield Paragraph([*words, f" There are {exercise.fit.n} observations{missing}.{shortened}"])
     yield tables.data_table(exercise)
     if exercise.is_long:
-        yield Paragraph("All of them together give:")
-        yield _statistics(line, SUMMARY)
+        sums: list[list[Inline]] = [[line.sheet.statement(name)] for name in SUMMARY]
+        yield Paragraph(["All of them together give ", *separated(sums, ", ", " and "), "."])
 
 
 def _statistics(line: WorkedLine, names: Collection[str]) -> Items:

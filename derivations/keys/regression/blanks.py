@@ -12,8 +12,9 @@ from derivations.keys.calculation.quantities import Quantity, interval_ends
 from derivations.keys.calculation.question import NumericalQuestion
 from derivations.keys.problem_set import QuestionSpec
 from derivations.keys.regression.output import output_tables
-from derivations.keys.regression.symbols import in_words, subscripted
+from derivations.keys.regression.symbols import subscripted
 from derivations.keys.regression.worked_regression import (
+    RESIDUAL_DF,
     WorkedRegression,
     as_decimal,
     error_name,
@@ -61,12 +62,11 @@ class _TableWithBlanks:
         self._printed = dict(graph.known)
         self._quantities = dict(graph.quantities)
         count, r2 = fit.df_model, sym("R") ** 2
-        residual_df, variance = symbols.n - len(fit.coefficients), symbols.error_sd**2
+        residual_df, variance = RESIDUAL_DF, symbols.error_sd**2
         by_r2 = (r2 / count) / ((1 - r2) / residual_df)
         self._quantities |= {
-            "df": Quantity(in_words("df"), residual_df, "residual df"),
             "mse": replace(graph.quantities["mse"], label="residual MS"),
-            "f": Quantity(sym("F"), (symbols.ssr / count if count > 1 else symbols.ssr) / variance, "F", (by_r2,)),
+            "f": Quantity(sym("F"), symbols.ssr / (count * variance if count > 1 else variance), "F", (by_r2,)),
         }
         # The quantity that belongs in each blank cell, and the cells that are printed with more digits than usual.
         self._blanks: dict[str, str] = {}
@@ -138,8 +138,8 @@ class _TableWithBlanks:
             sheet,
             list(letters),
             opening=opening,
-            wrong_methods=regression.wrong_divisors(),
+            wrong_methods=regression.wrong_divisors()[:1],
             setup=output_tables(regression, (), replaced),
             letters=letters,
-            room=len(cells) + 2,
+            room=min(len(cells) + 2, 8),
         )

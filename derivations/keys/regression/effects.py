@@ -31,7 +31,7 @@ def interpretation(regression: WorkedRegression, spec: QuestionSpec) -> Numerica
     meaning = interpreter.of_intercept() if place is None else interpreter.of_slope(place)
     prompt = f"Say in a sentence what {regression.described(place)} means."
     question = NumericalQuestion(
-        "Interpreting a coefficient",
+        f"The meaning of {regression.described(place)}",
         2,
         prompt,
         regression.sheet,
@@ -140,7 +140,9 @@ def effect_at(regression: WorkedRegression, spec: QuestionSpec) -> NumericalQues
     sheet, putting = _at_point(regression, {"effect": unnamed("effect", derivative)}, values)
     interpreter, response, where = regression.interpreter, regression.model.response.name, _point_in_words(point)
     meaning = f"{interpreter.opening()}, where {where}, {interpreter.effect(factor, float(sheet.value('effect')))}."
-    kind = "difference" if interpreter.is_indicator(factor) else "derivative"
+    kind = (
+        "the gap between two fitted values" if interpreter.is_indicator(factor) else "the fitted equation's derivative"
+    )
     alone = {"effect": regression.symbols.estimate(place)}
     wrong_methods = [WrongMethod(f"Taking the coefficient of {factor.name} alone", ["effect"], alone)]
     return NumericalQuestion(
@@ -149,7 +151,7 @@ def effect_at(regression: WorkedRegression, spec: QuestionSpec) -> NumericalQues
         f"Find the partial effect of {factor.name} on {response} where {where}, and say what it means.",
         sheet,
         ["effect"],
-        opening=[Paragraph([f"The effect is the {kind} of the fitted equation. ", *putting])],
+        opening=[Paragraph([f"The effect is {kind}. ", *putting])],
         comments=[Paragraph(meaning)],
         criteria=["its meaning"],
         for_method="the formula",

@@ -9,7 +9,6 @@ import numpy as np
 
 from derivations.document import Inline, Paragraph, Table, Text, numeral
 from derivations.errors import InputError
-from derivations.keys import rounding
 from derivations.keys.calculation import inference
 from derivations.keys.calculation.answers import WrongMethod
 from derivations.keys.calculation.quantities import Quantity, QuantityGraph
@@ -62,7 +61,7 @@ def one_way_quantities(count: int, symbols: RegressionSymbols) -> dict[str, Quan
         for number, group in enumerate(groups, 1)
         for name, symbol in zip(("n", "mean", "sd"), group, strict=True)
     }
-    between, within = in_words("SSB"), in_words("SSW")
+    between, within, between_mean, within_mean = map(in_words, ("SSB", "SSW", "MSB", "MSW"))
     shortcut = add(*[size * mean**2 for size, mean, _ in groups]) - n * grand_mean**2
     return quantities | {
         "n": Quantity(n),
@@ -71,7 +70,9 @@ def one_way_quantities(count: int, symbols: RegressionSymbols) -> dict[str, Quan
             between, add(*[size * (mean - grand_mean) ** 2 for size, mean, _ in groups]), "between SS", (shortcut,)
         ),
         "within": Quantity(within, add(*[(size - 1) * sd**2 for size, _, sd in groups]), "within SS"),
-        "f": Quantity(sym("F"), (between / (count - 1) if count > 2 else between) / (within / (n - count)), "F"),
+        "between_ms": Quantity(between_mean, between / (count - 1)),
+        "within_ms": Quantity(within_mean, within / (n - count)),
+        "f": Quantity(sym("F"), between_mean / within_mean, "F"),
     }
 
 
@@ -133,7 +134,7 @@ def one_way_anova(fit: Fit, symbols: RegressionSymbols, decimals: int, level: fl
 
 def _anova_table(sheet: Worksheet, fit: Fit) -> Table:
     def row(source: str, name: str, df: int) -> list[Text]:
-        return [source, numeral(sheet.digits(name)), str(df), rounding.shown(sheet.value(name) / df, sheet.places)]
+        return [source, numeral(sheet.digits(name)), str(df), numeral(sheet.digits(f"{name}_ms"))]
 
     rows = [
         [*row("Between groups", "between", fit.df_model), numeral(sheet.digits("f"))],

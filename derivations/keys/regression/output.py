@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
 
-from derivations.document import Block, Inline, Items, Paragraph, Table, Text, numeral
+from derivations.document import Block, Inline, Paragraph, Table, Text, numeral
 from derivations.keys import rounding
 from derivations.keys.line.exercise import LISTED_ROWS
 from derivations.keys.line.tables import as_maths, rows_table
@@ -92,8 +92,8 @@ def _table(
     return Table([header[0], *[header[position + 1] for position in kept]], rows, align="l")
 
 
-def origin_data(regression: WorkedRegression) -> list[Block]:
-    """Return the rows of a line through the origin or, if they are too many to add up, their sums."""
+def line_data(regression: WorkedRegression) -> list[Block]:
+    """Return the rows of a fit on one regressor or, for a line through the origin with too many rows, their sums."""
     fit, model, written = regression.fit, regression.model, regression.symbols.written
     heads: list[Text] = [
         [regression.words.name(variable.name), " (", written(symbol), ")"]
@@ -102,8 +102,8 @@ def origin_data(regression: WorkedRegression) -> list[Block]:
     if fit.n <= LISTED_ROWS:
         return [rows_table(heads, fit.columns)]
     names: list[Inline] = ["With ", written(models.x), f" for {model.regressors[0].name} and ", written(models.y)]
-    sums = [regression.sheet.statement(name) for name in ("n", *ORIGIN_SUMS)]
-    return [Paragraph([*names, f" for {model.response.name}, the data gives:"]), Items(sums)]
+    sums = separated([[regression.sheet.statement(name)] for name in ("n", *ORIGIN_SUMS)], ", ", " and ")
+    return [Paragraph([*names, f" for {model.response.name}, the data gives ", *sums, "."])]
 
 
 def origin_working_table(regression: WorkedRegression) -> list[Block]:

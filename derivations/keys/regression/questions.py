@@ -7,6 +7,7 @@ from fractions import Fraction
 from derivations.document import Block
 from derivations.errors import InputError
 from derivations.keys.calculation.answers import EarlierWork
+from derivations.keys.line.exercise import LISTED_ROWS
 from derivations.keys.marks import QuestionDraft
 from derivations.keys.problem_set import QuestionSpec
 from derivations.keys.regression import output
@@ -89,9 +90,10 @@ def _background(regression: WorkedRegression, specs: Sequence[QuestionSpec]) -> 
     """The model with its data or its output. Students who are asked for the output do not get it."""
     statement = output.model_statement(regression)
     if regression.is_by_hand:
-        return [statement, *output.origin_data(regression)]
+        return [statement, *output.line_data(regression)]
     if any(spec.subject == "output" for spec in specs):
-        return [statement]
+        is_listed = regression.fit.exact and regression.fit.n <= LISTED_ROWS
+        return [statement, *output.line_data(regression)] if is_listed else [statement]
     hidden = {figure for spec in specs for figure in _GIVEAWAYS.get(spec.subject, ())}
     if any(spec.subject == "test" and not spec.value for spec in specs):
         hidden |= {"t", "p"}

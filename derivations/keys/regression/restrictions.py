@@ -18,8 +18,8 @@ from derivations.keys.calculation.quantities import Quantity
 from derivations.keys.calculation.question import NumericalQuestion
 from derivations.keys.phrases import in_a_list, separated
 from derivations.keys.problem_set import QuestionSpec
-from derivations.keys.regression.symbols import in_words, subscripted
-from derivations.keys.regression.worked_regression import WorkedRegression, as_decimal
+from derivations.keys.regression.symbols import subscripted
+from derivations.keys.regression.worked_regression import RESIDUAL_DF, WorkedRegression, as_decimal
 from derivations.terms.term import Term, add, equal, sym
 
 _NUMBER = r"(?:\d{1,15}\.?\d{0,15}|\.\d{1,15})"
@@ -129,7 +129,6 @@ def f_test(regression: WorkedRegression, spec: QuestionSpec) -> NumericalQuestio
 
 def _test_by_sums(regression: WorkedRegression, spec: QuestionSpec, f: float, count: int) -> NumericalQuestion:
     fit, symbols = regression.fit, regression.symbols
-    residual_df = symbols.n - len(fit.coefficients)
     routes: tuple[Term, ...] = ()
     if spec.of or spec.restrictions:
         restricted = subscripted(symbols.sse, "r")
@@ -138,17 +137,17 @@ def _test_by_sums(regression: WorkedRegression, spec: QuestionSpec, f: float, co
         opening = "Call the restricted sum of squares {$restricted}. "
     else:
         r2 = sym("R") ** 2
-        restricted, routes = symbols.sst, ((r2 / count) / ((1 - r2) / residual_df),)
+        restricted, routes = symbols.sst, ((r2 / count) / ((1 - r2) / RESIDUAL_DF),)
         given, told = {}, ""
         opening = "With every slope zero, the residual sum of squares is {$sst}. "
-    gain, variance = restricted - symbols.sse, symbols.sse / residual_df
+    gain, variance = restricted - symbols.sse, symbols.error_sd**2
     quantities = {name: Quantity(restricted) for name in given}
-    quantities["f"] = Quantity(sym("F"), (gain / count if count > 1 else gain) / variance, "F", routes)
+    quantities["f"] = Quantity(sym("F"), gain / (count * variance if count > 1 else variance), "F", routes)
     sheet = regression.sheet.extended(quantities, {}, given)
     opening += f"There are {count} restrictions." if count > 1 else "There is one restriction."
     wrong_methods = [
         WrongMethod("Not dividing by the number of restrictions", ["f"], {"f": gain / variance}),
-        WrongMethod("Dividing by the restricted sum", ["f"], {"f": (gain / count) / (restricted / residual_df)}),
+        WrongMethod("Dividing by the restricted sum", ["f"], {"f": (gain / count) / (restricted / RESIDUAL_DF)}),
     ]
     return NumericalQuestion(
         "An F test",
@@ -164,11 +163,7 @@ def _test_by_sums(regression: WorkedRegression, spec: QuestionSpec, f: float, co
 
 def _robust_test(regression: WorkedRegression, f: float, count: int) -> NumericalQuestion:
     """A robust F cannot be found from sums of squares, so the sheet gives it and asks for its degrees of freedom."""
-    residual_df = regression.symbols.n - len(regression.places)
-    quantities = {
-        "count": Quantity(sym("q"), label="restrictions"),
-        "df": Quantity(in_words("df"), residual_df, "residual df"),
-    }
+    quantities = {"count": Quantity(sym("q"), label="restrictions")}
     sheet = regression.sheet.extended(quantities, {"count": Fraction(count)})
     prompt: list[Inline] = ["The robust statistic is ", equal(sym("F"), rounding.shown(f, 3)), ". "]
     prompt += sheet.filled("Give the number of restrictions {$count}, the residual {$df}, and your conclusion.", {})

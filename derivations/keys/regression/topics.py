@@ -104,6 +104,8 @@ def _interval(regression: WorkedRegression, spec: QuestionSpec) -> NumericalQues
 
 def _output(regression: WorkedRegression, spec: QuestionSpec) -> NumericalQuestion:
     """Students fit the model themselves, and report the coefficients in `of`, or else all of them."""
+    if not regression.fit.columns:
+        raise InputError("a program needs rows of data, and there are only summary statistics")
     places = [place for text in spec.of for place in regression.places_named(text)] or regression.places
     places = list(dict.fromkeys(places))
     estimates = separated([[regression.symbols.estimate(place)] for place in places], ", ", " and ")

@@ -13,7 +13,7 @@ from derivations.keys.calculation.quantities import Quantity, QuantityGraph, sta
 from derivations.keys.calculation.tolerances import RoundingBounds
 from derivations.keys.calculation.worksheet import Worksheet
 from derivations.keys.interpretation import ColumnWords, Interpreter
-from derivations.keys.regression.symbols import RegressionSymbols
+from derivations.keys.regression.symbols import RegressionSymbols, in_words
 from derivations.terms.models import i, x, y
 from derivations.terms.operators import Op
 from derivations.terms.term import Term, node, sym, total
@@ -26,6 +26,7 @@ from numeric.fitting.result import Fit
 _PRINTING_ERROR = Fraction(5, 10**7)
 # A student keeps enough decimals for rounding to move each of these by no more than this share.
 _LOOSEST = {"b0": Fraction(1, 50), "mse": Fraction(1, 20)}
+RESIDUAL_DF = in_words("df")
 ORIGIN_SUMS = {"sum_xx": x**2, "sum_xy": x * y, "sum_yy": y**2}
 
 
@@ -134,29 +135,30 @@ def _places(fit: Fit) -> list[int | None]:
 def overall_quantities(fit: Fit, symbols: RegressionSymbols) -> dict[str, Quantity]:
     """Return the sums of squares of a fit, and the figures that are defined from them."""
     n, sse, ssr, sst = symbols.n, symbols.sse, symbols.ssr, symbols.sst
-    residual_df, total_df = n - len(fit.coefficients), n - 1 if fit.design.intercept else n
+    residual_df, total_df = RESIDUAL_DF, n - 1 if fit.design.intercept else n
     r2, variance = sym("R") ** 2, symbols.error_sd**2
-    adjusted = 1 - (sse / residual_df) / (sst / total_df)
+    adjusted, by_sums = 1 - (1 - r2) * (total_df / residual_df), 1 - (sse / residual_df) / (sst / total_df)
     return {
         "n": Quantity(n),
+        "df": Quantity(residual_df, n - len(fit.coefficients), "residual df"),
         "sst": Quantity(sst, label="total SS"),
         "sse": Quantity(sse, label="residual SS"),
         "ssr": Quantity(ssr, sst - sse, "regression SS"),
         "r2": Quantity(r2, 1 - sse / sst, "R-squared", (ssr / sst,)),
-        "adj_r2": Quantity(
-            sym(r"\bar{R}") ** 2, adjusted, "adjusted R-squared", (1 - (1 - r2) * total_df / residual_df,)
-        ),
+        "adj_r2": Quantity(sym(r"\bar{R}") ** 2, adjusted, "adjusted R-squared", (by_sums,)),
         "mse": Quantity(variance, sse / residual_df, "error variance"),
         "rmse": Quantity(symbols.error_sd, node(Op.SQRT, variance), "root MSE"),
     }
 
 
 def printed_worksheet(
-    quantities: Mapping[str, Quantity], printed: Mapping[str, Fraction], decimals: int, typed: tuple[str, ...] = ("n",)
+    quantities: Mapping[str, Quantity],
+    printed: Mapping[str, Fraction],
+    decimals: int,
 ) -> Worksheet:
     """Return a worksheet whose `printed` values a student reads from a table of output."""
     graph = QuantityGraph(quantities, printed)
-    return Worksheet(RoundingBounds(graph, typed, ("ssr",), _printing_error), printed.keys(), decimals)
+    return Worksheet(RoundingBounds(graph, ("n",), ("ssr",), _printing_error), printed.keys(), decimals)
 
 
 def _printing_error(graph: QuantityGraph, name: str, _decimals: int) -> Fraction:
@@ -192,6 +194,7 @@ def origin_quantities(fit: Fit, symbols: RegressionSymbols) -> dict[str, Quantit
         **overall_quantities(fit, symbols),
         "sst": Quantity(symbols.sst, sum_yy, "total SS"),
         "sse": Quantity(symbols.sse, sum_yy - sum_xy**2 / sum_xx, "residual SS", (sum_yy - slope * sum_xy,)),
+        "mse": Quantity(symbols.error_sd**2, symbols.sse / (symbols.n - 1), "error variance"),
         "se0": Quantity(standard_error_symbol(slope), error, "slope's SE"),
     }
 
