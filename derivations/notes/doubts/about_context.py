@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from derivations.notes.doubts.doubt import Doubt, DoubtWeight
 from derivations.notes.doubts.step_kinds import any_unsure
-from derivations.notes.facts import Topic
+from derivations.notes.facts import DefinitionFact, Topic
 from derivations.notes.parsing.term_forms import (
     unsquared,
 )
@@ -32,6 +32,8 @@ def doubts_about_context(scope: StepScope, reading: Interpretation) -> Iterator[
 
     if any_unsure(reading.dependencies.values(), link.position):
         yield doubt(DoubtWeight.SLIGHT, "its reading rests on what the text does not state nearby")
+    if _uses_a_later_conclusion(scope, reading):
+        yield Doubt(DoubtWeight.GRAVE, "no-meaning", "one of its symbols has a formula only in what follows from it")
     if facts.topic_at("quiz", link.position):
         yield Doubt(DoubtWeight.GRAVE, "not-a-claim", "it may be a wrong answer to the question before it")
     for topic, reason in _TOPICS.items():
@@ -56,6 +58,13 @@ def doubts_about_context(scope: StepScope, reading: Interpretation) -> Iterator[
     is_a_bar = link.left.term is not None and link.left.term.op == Op.MEAN and "sum" not in link.left.tex
     if facts.roles[link.number] in ("naming", "announced") or is_defined or is_a_bar:
         yield doubt(DoubtWeight.SLIGHT, "it may give its symbol a new meaning")
+
+
+def _uses_a_later_conclusion(scope: StepScope, reading: Interpretation) -> bool:
+    """True if a symbol's meaning is taken from a later formula that the words draw as a conclusion."""
+    meanings = [each.fact for each in reading.dependencies.values() if isinstance(each.fact, DefinitionFact)]
+    later = [each.span.start for each in meanings if each.is_checked and each.span.start > scope.link.position]
+    return any(scope.facts.topic_at("conclusion", position) for position in later)
 
 
 def _never_estimated(scope: StepScope, reading: Interpretation) -> list[Symbol]:
