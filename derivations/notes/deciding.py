@@ -149,11 +149,7 @@ def _confirmed(link: ChainLink, dependencies: tuple[Dependency, ...], note: str 
             new_step(link, "undecided", CONDITIONAL, f"it holds if {'; '.join(guesses)}"), help=_HOW_TO_STATE
         )
     else:
-        step = new_step(
-            link,
-            "proved",
-            reason="its mean and variance; the shape of the law is not checked" if link.sign == "~" else note,
-        )
+        step = new_step(link, "proved", reason=note)
     return Decision(
         replace(step, uses=uses), _links_behind(dependencies), meanings=phrasing.to_report_meanings(dependencies)
     )
@@ -223,10 +219,8 @@ def _unreadable(link: ChainLink) -> CheckedStep:
             return replace(new_step(link, "unreadable", "unreadable", side.error.message), span=span)
     if not link.left.term or not link.right.term:
         return new_step(link, "unreadable", "unreadable", "this sign needs something on each side")
-    if link.sign == "~":
-        return new_step(
-            link, "undecided", "distribution", "of a distribution, only a normal one's mean and variance are checked"
-        )
+    if link.sign in ("~", "→d"):
+        return new_step(link, "undecided", "distribution", "this distribution is not one that is checked")
     return new_step(link, "undecided", "out-of-reach", "a list, a minimum or a maximum is not judged")
 
 

@@ -77,6 +77,8 @@ Topic: TypeAlias = Literal[
     "change",  # A change of set-up, as in "now suppose instead".
     "approximation",
     "prediction",
+    "sampling",  # A random sample.
+    "testing",  # A test, whose null hypothesis may be taken for granted.
     "binary",
     "matrices",
     # These are inferred from cue words or from formulas.

@@ -3,6 +3,7 @@
 from typing import Literal, TypeAlias
 
 from derivations.notes.doubts import DoubtWeight
+from derivations.notes.doubts.about_laws import is_about_a_law_or_limit
 from derivations.notes.doubts.step_kinds import has_work, is_conclusion
 from derivations.notes.evidence import UnprovedStep
 from derivations.notes.parsing.term_forms import has_matrices, has_moments, is_formula_subject
@@ -23,6 +24,8 @@ def grade(step: UnprovedStep) -> Grade:
         if not is_undefined:
             return "not-checked"
         return "warning" if step.gravest is DoubtWeight.SERIOUS else "error"
+    if is_about_a_law_or_limit(step.solver.scope, step.reading):
+        return _grade_of_law_or_limit(step)
     if step.gravest is not DoubtWeight.SERIOUS and _is_certainly_a_slip(step):
         return "error"
     return "warning" if _is_likely_a_slip(step) else "not-checked"
@@ -36,6 +39,16 @@ def may_be_a_slip(step: UnprovedStep) -> bool:
     is_displayed = scope.text.formulas[step.link.position].maths.display
     is_read = scope.facts.topic_at("unread", step.link.position) is None
     return is_displayed and is_read and step.solver.on_samples == "differs"
+
+
+def _grade_of_law_or_limit(step: UnprovedStep) -> Grade:
+    """Grade a false law or limit. It may rest on unread words, so it is an error only if a repair bears it out."""
+    if step.solver.on_samples == "shapes" or step.reading.unknown_symbols(step.reading.claims[0]):
+        return "warning" if step.small_repair else "not-checked"
+    if not step.doubts and step.has_stated_repair(EditSize.NUMBER):
+        return "error"
+    is_hardly_doubted = step.gravest is not DoubtWeight.SERIOUS and len(step.doubts) < 3
+    return "warning" if is_hardly_doubted or step.small_repair else "not-checked"
 
 
 def _is_certainly_a_slip(step: UnprovedStep) -> bool:

@@ -20,8 +20,6 @@ from derivations.terms.setting import Setting
 from derivations.terms.shapes import shape_of
 from derivations.terms.term import NUMBER, ONE, ZERO, Term, equal, node
 
-MEAN_DIFFERS = "its mean is not that of the law"
-
 
 class MomentTest(NamedTuple):
     """An equation between moments that follows from a claim, the setting to try it in, and what its failure shows."""
@@ -56,6 +54,23 @@ def tests_to_refute(claim: Term, setting: Setting, budget: WorkBudget | None = N
     return [test for test in _own_moments(claim, setting) if not needs_more_than_two_moments(test.equation, setting)]
 
 
+def is_off_centre(claim: Term, setting: Setting) -> bool:
+    """True if a claim centres its statistic at 0, and the kernel cannot show that it is so centred.
+
+    Such a law may be meant under a hypothesis on the parameters.
+    """
+    if claim.op != Op.HAS_LAW:
+        return claim.args[1] is ZERO and attempt(claim, setting)[0] is None
+    statistic, law = claim.args
+    if law.data == NORMAL and law.args[0] is not ZERO:
+        return False
+    with suppress(OutOfReachError, UndefinedError):
+        reduction = LawReduction(claim, setting)
+        form = reduction.ratio.numerator if reduction.ratio else reduction.normaliser.normal_term(statistic)
+        return attempt(equal(reduction.forms.at_the_mean(form), ZERO), reduction.setting)[0] is None
+    return True
+
+
 def _is_a_ratio_law(claim: Term) -> bool:
     return claim.op == Op.HAS_LAW and claim.args[1].data in (STUDENT, FISHER)
 
@@ -87,7 +102,7 @@ def _moments_of_law(
     """Return each moment of the statistic, the value that the law gives it, and what a difference shows."""
     mean, variance = mean_and_variance(law)
     tests = [
-        (node(Op.E, statistic, *given), mean, MEAN_DIFFERS),
+        (node(Op.E, statistic, *given), mean, "its mean is not that of the law"),
         (node(Op.VAR, statistic, *given), variance, "its variance is not that of the law"),
     ]
     if is_number and law.data in (NORMAL, CHI_SQUARED):

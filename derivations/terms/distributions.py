@@ -6,7 +6,7 @@ A distribution is an `Op.LAW` term whose data is a key of `NAMED_LAWS`, and whos
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from derivations.terms.operators import BINDERS, MOMENTS, Op
+from derivations.terms.operators import BINDERS, LIMITS, MOMENTS, Op
 from derivations.terms.setting import Assumption, Setting
 from derivations.terms.term import ONE, ZERO, Operand, Term, node, substitute
 
@@ -131,16 +131,19 @@ def needs_more_than_two_moments(claim: Term, setting: Setting) -> bool:
     if named.isdisjoint(setting.names_used_by(claim)):
         return False
     parts = list(_outside_moments(claim, setting))
+    limits = [part for part in parts if part.op in LIMITS]
+    if any(_order_of_limit(part, named, setting) > 2 for part in limits):
+        return True
     if any(part.op == Op.SYM and part.data in named for part in parts) or claim.op != Op.EQ:
         return True
     return any(_order_of_moment(part, named, setting) > 2 for part in parts if part.op in MOMENTS)
 
 
 def _outside_moments(term: Term, setting: Setting) -> Iterator[Term]:
-    """Yield the subterms, through definitions, that are not inside a moment."""
+    """Yield the subterms, through definitions, that are not inside a moment or a limit."""
     yield term
     meaning = setting.meaning(term.data) if term.op == Op.SYM else None
-    for part in () if term.op in MOMENTS else [meaning.body] if meaning else term.args:
+    for part in () if term.op in MOMENTS or term.op in LIMITS else [meaning.body] if meaning else term.args:
         yield from _outside_moments(part, setting)
 
 
@@ -153,6 +156,13 @@ def _order_of_moment(moment: Term, names: set[str], setting: Setting) -> int:
         return _HIGH
     first, last = (_degree(each, names, setting) for each in (moment.args[0], moment.args[count - 1]))
     return first if moment.op == Op.E else first + last
+
+
+def _order_of_limit(limit: Term, names: set[str], setting: Setting) -> int:
+    """Return the highest order of the moments that a limit needs: that of its summands, and twice that for an Avar."""
+    sums = [part for part in _outside_moments(limit.args[0], setting) if part.op in BINDERS]
+    highest = max((_degree(part, names, setting) for part in sums), default=0)
+    return highest if limit.op == Op.PLIM else 2 * highest
 
 
 def _degree(term: Term, names: set[str], setting: Setting) -> int:

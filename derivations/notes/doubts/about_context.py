@@ -12,6 +12,7 @@ from derivations.notes.phrasing import name_list
 from derivations.notes.scope import StepScope
 from derivations.notes.scope.interpretation import Interpretation
 from derivations.terms.operators import Op
+from derivations.terms.sampling import has_limits
 from derivations.terms.symbol import Symbol
 from derivations.terms.term import ZERO
 
@@ -37,7 +38,8 @@ def doubts_about_context(scope: StepScope, reading: Interpretation) -> Iterator[
     if facts.topic_at("quiz", link.position):
         yield Doubt(DoubtWeight.GRAVE, "not-a-claim", "it may be a wrong answer to the question before it")
     for topic, reason in _TOPICS.items():
-        if facts.topic_at(topic, link.position):
+        is_what_it_says = topic == "approximation" and has_limits(reading.claims[0])
+        if facts.topic_at(topic, link.position) and not is_what_it_says:
             # Words can deny or limit a statement, but hardly one link in the middle of a derivation.
             yield doubt(DoubtWeight.SERIOUS if link.stands_alone and topic != "change" else DoubtWeight.SLIGHT, reason)
     matrices = [

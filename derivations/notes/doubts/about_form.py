@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from derivations.notes.doubts.about_laws import is_about_a_law_or_limit
 from derivations.notes.doubts.doubt import Doubt, DoubtWeight
 from derivations.notes.doubts.step_kinds import has_work, is_conclusion, is_formula
 from derivations.notes.parsing.term_forms import (
@@ -18,6 +19,10 @@ from derivations.terms.term import ZERO, Term
 
 def doubts_about_form(scope: StepScope, reading: Interpretation) -> Iterator[Doubt]:
     """Yield a doubt for each feature of the step that a condition, an example or an equation to solve would have."""
+    if is_about_a_law_or_limit(scope, reading):
+        yield from _may_be_a_particular_case(scope, reading)
+        yield from _may_be_misread(scope, reading)
+        return
     yield from _may_not_assert_an_inequality(scope, reading)
     yield from _may_be_a_particular_case(scope, reading)
     if doubt := _may_be_a_condition(scope, reading):
@@ -85,8 +90,6 @@ def _may_be_a_condition(scope: StepScope, reading: Interpretation) -> Doubt | No
 def _may_be_misread(scope: StepScope, reading: Interpretation) -> Iterator[Doubt]:
     link, claim = scope.link, reading.claims[0]
     left, right = claim.args
-    if link.sign == "~" and link.chain[0].term is None:
-        yield Doubt(DoubtWeight.GRAVE, "distribution", "its left side may be only the end of a condition")
     if link.may_be_incomplete:
         yield Doubt(DoubtWeight.SERIOUS, "doubtful", "one of its sides may not be all there")
     if left.free != right.free:

@@ -17,6 +17,7 @@ from derivations.notes.phrasing import name_list
 from derivations.notes.scope import StepScope
 from derivations.notes.scope.interpretation import Interpretation
 from derivations.terms.operators import Op
+from derivations.terms.sampling import has_limits
 from derivations.terms.symbol import HAT, Symbol
 from derivations.terms.term import Term
 
@@ -96,7 +97,7 @@ def _is_moment_for_its_estimate(scope: StepScope, reading: Interpretation) -> bo
     """True if a moment is set equal to its estimate, as E(Y | X = x) to a fitted value, or Var(b) to s²/Sxx."""
     sides = [side.term for side in (scope.link.left, scope.link.right) if side.term]
     for moment, other in (sides, sides[::-1]):
-        if has_moments(other) or not has_moments(moment):
+        if has_moments(other) or has_limits(reading.claims[0]) or not has_moments(moment):
             continue
         written = [part.data for part in outside_moments(other) if part.op == Op.SYM]
         defined = [name for name in written if name in reading.setting.definitions and not name.is_greek]

@@ -6,6 +6,7 @@ from derivations.notes.extraction import (
     estimate_names,
     matrix_words,
     model_forms,
+    named_laws,
     roles,
     topics,
 )
@@ -33,6 +34,7 @@ def extract_facts(text: ParsedDocument, options: CheckOptions) -> tuple[Document
             reader.read(prose)
             estimate_names.record_estimate_names(found, prose)
             descriptions.record_descriptions(found, prose)
+            named_laws.record_named_laws(found, prose)
         except Exception as error:  # One sentence must not cost the others, though they may lack what it said.
             found.record_fault(prose.sentence, repr(error))
     return found.facts(), unreadable

@@ -1,6 +1,6 @@
 """Turn a formula about a random variable into assumptions, and recognise one that departs from the usual ones."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from derivations.notes.facts import Topic
 from derivations.notes.parsing.parsed import EQUALITY_SIGNS, ChainLink
@@ -12,19 +12,12 @@ from derivations.notes.parsing.term_forms import (
     unsquared,
     variable_in,
 )
+from derivations.terms.distributions import law_assumptions
 from derivations.terms.laws import assume_law
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.regression import ERROR_LETTERS
 from derivations.terms.setting import Assumption, Setting, is_definable
 from derivations.terms.term import ZERO, Term, equal, untransposed
-
-# For the name of a distribution and its number of parameters, a function that gives its mean and variance.
-_MEAN_AND_VARIANCE: dict[tuple[str, int], Callable[..., tuple[Term, Term]]] = {
-    ("N", 2): lambda mean, variance: (mean, variance),
-    ("Bernoulli", 1): lambda p: (p, p * (1 - p)),
-    ("Poisson", 1): lambda rate: (rate, rate),
-    ("Binomial", 2): lambda n, p: (n * p, n * p * (1 - p)),
-}
 
 
 def distributed_variable(link: ChainLink) -> Term | None:
@@ -34,19 +27,11 @@ def distributed_variable(link: ChainLink) -> Term | None:
 
 def from_distribution(subject: Term, distribution: Term | None, label: str) -> Iterator[Assumption]:
     """Yield the assumptions that `subject ~ distribution` states. `label` is the text over the sign, such as "iid"."""
-    if (
-        distribution
-        and distribution.op == Op.CALL
-        and distribution.free <= subject.free
-        and (moments := _MEAN_AND_VARIANCE.get((distribution.data, len(distribution.args))))
-    ):
-        mean, variance = moments(*distribution.args)
-        if variance.op == Op.SYM and variance.data.bare == r"\sigma":  # N(μ, σ) gives the standard deviation.
-            variance **= 2
-        yield Assumption("mean", (subject,), mean)
-        yield Assumption("variance", (subject,), variance)
-        if is_normal_distribution(distribution):
-            yield Assumption("normal", (subject,))
+    if distribution and distribution.op == Op.LAW and distribution.free <= subject.free:
+        first, last = distribution.args[0], distribution.args[-1]
+        if is_normal_distribution(distribution) and last.op == Op.SYM and last.data.bare == r"\sigma":
+            distribution = distribution.with_args([first, last**2])  # N(μ, σ) gives the standard deviation.
+        yield from law_assumptions(subject, distribution)
     letters = "".join(filter(str.isalpha, label.lower()))
     if subject.args and letters.startswith(("iid", "ind")):
         yield Assumption("independent", (subject,))

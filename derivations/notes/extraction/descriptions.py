@@ -4,6 +4,7 @@ A word counts only in a sentence that neither negates nor hedges, and only for t
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from derivations.notes.extraction.collector import FactCollector
 from derivations.notes.extraction.prose import ProseToken, TokenisedSentence
@@ -51,7 +52,7 @@ def _lone_term(token: ProseToken) -> Term | None:
     return formula.sides[0].term
 
 
-def _variables(token: ProseToken) -> list[Term]:
+def variables_named_by(token: ProseToken) -> list[Term]:
     """Return the variables that the token names, as in "X", "X, Y" or "X_1, ..., X_n"; or an empty list."""
     if (term := _lone_term(token)) is None:
         return []
@@ -90,7 +91,7 @@ class _DescriptionReader:
             "least_squares" if "least_squares" in self.prose.cues and "fit" not in self.prose.topics else "described"
         )
         if is_introduced and not self.tokens[at].is_relation:
-            for variable in _variables(self.tokens[at]):
+            for variable in variables_named_by(self.tokens[at]):
                 self._add_property(
                     variable.data.bare, word, Span(self.extents.sentence.start, self.extents.division.end)
                 )
@@ -136,7 +137,9 @@ class _DescriptionReader:
     def _listed_variables(self, at: int, step: int) -> list[Term]:
         """Return the symbols of "X, Y and Z". In "X is fixed, and Y is random" the Y starts a clause of its own."""
         found: list[Term] = []
-        while 0 <= at < len(self.tokens) and (variables := _variables(self.tokens[at])) and not self._is_value(at):
+        while (
+            0 <= at < len(self.tokens) and (variables := variables_named_by(self.tokens[at])) and not self._is_value(at)
+        ):
             if found and step > 0 and self._cues(at + 1) & {"is", "filler"}:
                 break
             found += variables
@@ -199,11 +202,23 @@ class _DescriptionReader:
 
     def _moments(self, at: int, subjects: Sequence[Term]) -> list[Assumption]:
         """Return the assumptions in words such as "with mean μ" or "with variance σ²"."""
+        kind: Kind = "mean" if "mean" in self.tokens[at].cues else "variance"
+        if "several" in self.tokens[at].cues:
+            return self._respective_moments(at, kind, subjects)
         if (value := self._value_of_moment(at)) is None:
             return []
-        kind: Kind = "mean" if "mean" in self.tokens[at].cues else "variance"
         fitting = [each for each in subjects if value.free <= each.free and each.data not in value.names]
         return [Assumption(kind, (each,), value) for each in fitting]
+
+    def _respective_moments(self, at: int, kind: Kind, subjects: Sequence[Term]) -> list[Assumption]:
+        """Return the assumptions in "X and Y have variances a and b", where the values match the subjects in order."""
+        values: list[Term] = []
+        for token in takewhile(lambda each: each.formula or each.joins_a_list, self.tokens[at + 1 :]):
+            if (term := None if token.is_relation else _lone_term(token)) is not None:
+                values += term.args if term.op == Op.LIST else [term]
+        written = [each for token in self.tokens[:at] for each in variables_named_by(token) if each in subjects]
+        pairs = zip(dict.fromkeys(written), values, strict=False) if len(values) == len(set(written)) > 1 else ()
+        return [Assumption(kind, (each,), value) for each, value in pairs if value.free <= each.free]
 
     def _common_variance(self, at: int, subjects: Sequence[Term]) -> list[Assumption]:
         """Return the assumptions in "with constant variance v". With no v, the errors are given σ²."""
@@ -220,6 +235,8 @@ class _DescriptionReader:
         cues = self.tokens[at].cues
         is_between = "of" in self._cues(at + 1) and "identical" not in cues
         others = self._listed_variables(at + 2, 1) if is_between else []
+        if is_between and "independent" in cues and "all_others" in self._cues(at + 2):
+            yield from (Assumption("unrelated", (each,)) for each in subjects)
         for kind in _ASSUMPTION_CUES:
             if kind not in cues:
                 continue

@@ -142,7 +142,7 @@ def _stated_log_densities(prose: TokenisedSentence, at: int, formula: ParsedForm
     last = formula.sides[-1].term if formula.sides else None
     if last is None or not has_value(last):
         return []
-    if last.op == Op.CALL and all(link.sign == "~" for link in formula.links):
+    if last.op in (Op.CALL, Op.LAW) and all(link.sign == "~" for link in formula.links):
         name = last.data.removeprefix(r"\mathcal{").lower()
         law = next((law for prefix, law in _LAW_PREFIXES.items() if name.startswith(prefix)), "")
         return densities.log_densities(law, last.args, _POINT)

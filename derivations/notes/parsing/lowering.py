@@ -9,6 +9,7 @@ from itertools import count
 
 from derivations import latex
 from derivations.latex import LatexError, SyntaxNode, Vocabulary
+from derivations.latex.syntax.sign_labels import IN_DISTRIBUTION, IN_PROBABILITY, LAW_SIGNS, as_law
 from derivations.latex.tree import bold_letters
 from derivations.notes.parsing import vocabulary as notation
 from derivations.notes.parsing.outline import DraftChain, DraftFormula, DraftSentence, OpenSpan, outline
@@ -27,8 +28,9 @@ from derivations.notes.parsing.parsed import (
 from derivations.notes.parsing.term_forms import has_measured_decimal, is_formula_subject, is_number
 from derivations.notes.sources.document import Maths, NotesDocument
 from derivations.terms.operators import Op
+from derivations.terms.term import ZERO
 
-_STEP_SIGNS = EQUALITY_SIGNS | {"!=", "<", "<=", ">", ">=", "~"}
+_STEP_SIGNS = EQUALITY_SIGNS | {"!=", "<", "<=", ">", ">=", "~", IN_PROBABILITY}
 _DECIMAL_COMMA = re.compile(r"\d,\d")
 _SECTION = EnclosingSpans._fields.index("section")
 
@@ -121,6 +123,8 @@ def _section_formulas(
 
 def _is_step(sign: str, left: ParsedSide, right: ParsedSide) -> bool:
     """True if a sign between these sides is a step to check. ≈ is one only before a number."""
+    if sign == IN_DISTRIBUTION:
+        return right.term is not None and Op.LAW in right.term.ops
     if sign != "≈":
         return sign in _STEP_SIGNS
     if left.term is None or right.term is None or not is_number(right.term):
@@ -144,10 +148,14 @@ class _SideReader:
     def chain(self, chain: DraftChain) -> tuple[ParsedSide, ...]:
         """Return the parsed sides of a chain."""
         signs = [sign.op for _, sign, _ in chain.signs]
-        return tuple(
-            self._side(formula.maths, side, is_distributed=signs[k : k + 1] == ["~"])
-            for k, (formula, side) in enumerate(chain.sides)
-        )
+        sides: list[ParsedSide] = []
+        for k, (formula, written) in enumerate(chain.sides):
+            side = self._side(formula.maths, written, is_distributed=k < len(signs) and signs[k] in LAW_SIGNS)
+            equals_a_law = k > 0 and signs[k - 1] == "=" and (sides[-1].term or ZERO).op == Op.LAW
+            if side.tree and k > 0 and (signs[k - 1] in LAW_SIGNS or equals_a_law):
+                side = self._lowered(ParsedSide(side.maths, side.start, side.end, side.tree), as_law(side.tree))
+            sides.append(side)
+        return tuple(sides)
 
     def _side(self, maths: Maths, written: latex.DisplaySide, is_distributed: bool) -> ParsedSide:
         """Return one parsed side. `is_distributed` says that a ~ follows it."""

@@ -15,12 +15,21 @@ from derivations.latex import FormulaReading, LatexError, SyntaxNode, Vocabulary
 from derivations.notes.parsing.term_forms import has_value
 from derivations.notes.sources.document import Directive, Maths
 from derivations.notes.sources.places import FilePlace
-from derivations.terms.operators import RELATIONS, operator_named
+from derivations.terms.operators import RELATIONS, Op, operator_named
 from derivations.terms.symbol import Symbol
 from derivations.terms.term import Term
 
 EQUALITY_SIGNS = frozenset({"=", ":=", "=:", "≡"})
-_SIGN_TEX = {"!=": r"\neq", "<=": r"\leq", ">=": r"\geq", "~": r"\sim", "≡": r"\equiv", "≈": r"\approx"}
+_SIGN_TEX = {
+    "→p": r"\xrightarrow{p}",
+    "→d": r"\xrightarrow{d}",
+    "!=": r"\neq",
+    "<=": r"\leq",
+    ">=": r"\geq",
+    "~": r"\sim",
+    "≡": r"\equiv",
+    "≈": r"\approx",
+}
 
 
 class Span(NamedTuple):
@@ -159,7 +168,11 @@ class ChainLink:
     def relation(self) -> Term | None:
         """The step as one term, in its usual reading; or None if it is no equation or inequality between values."""
         op, left, right = "=" if self.sign in EQUALITY_SIGNS else self.sign, self.left.term, self.right.term
+        if left and self.sign == "→p":
+            op, left = "=", Term(Op.PLIM, (left,))
         if left and right and op in RELATIONS and has_value(left) and has_value(right):
+            if Op.LAW in left.ops | right.ops:
+                return None
             return Term(operator_named(op), (left, right))
         return None
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from derivations.latex.commands import OPAQUE_FUNCTIONS
+from derivations.terms.distributions import NORMAL
 from derivations.terms.operators import MATRIX_OPS, MOMENTS, Op
 from derivations.terms.regression import i
 from derivations.terms.setting import is_definable
@@ -105,7 +106,7 @@ def has_value(term: Term) -> bool:
 
 def is_normal_distribution(term: Term | None) -> bool:
     """True if the term is N(mean, variance)."""
-    return term is not None and term.op == Op.CALL and term.data == "N" and len(term.args) == 2
+    return term is not None and term.op == Op.LAW and term.data == NORMAL
 
 
 def is_likelihood(term: Term) -> bool:

@@ -6,6 +6,7 @@ Only a side that the chain has not borne out is edited, and never the subject of
 from dataclasses import dataclass, replace
 
 from derivations.latex import FormulaReading, SyntaxNode, readings
+from derivations.latex.syntax.sign_labels import as_law
 from derivations.notes.facts import DefinitionFact
 from derivations.notes.parsing.parsed import ParsedSide
 from derivations.notes.parsing.term_forms import (
@@ -150,7 +151,8 @@ class _StepRepairer:
         """True if the step is proved with this tree for side k. The proof is then kept in `proof`."""
         if self.budget.is_spent:
             return False
-        edited = readings(tree, self.formula.section.vocabulary)
+        is_law = Op.LAW in (self.sides[k].term or ZERO).ops
+        edited = readings(as_law(tree) if is_law else tree, self.formula.section.vocabulary)
         old, new = self.sides[k].term, edited[0].term
         if old is None or not has_value(new) or not self._could_be_meant(k, old, new):
             return False
@@ -164,7 +166,7 @@ class _StepRepairer:
         """True if the edit keeps the subject but for a lost hat, strikes nothing out, and inverts no new matrix."""
         if k == 0 and self.has_subject and not _only_adds_a_hat(old, new):
             return False
-        if self.link.sign == "~" and k == 1 and (new.op, len(new.args)) != (Op.CALL, 2):
+        if Op.LAW in old.ops and (new.op, new.data, len(new.args)) != (old.op, old.data, len(old.args)):
             return False
         has_hats = any(name.accent == HAT for side in self.link.chain[:12] for name in side.names)
         if k == 0 and self.has_subject and not has_hats and not self._writes_hats_nearby(new):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from derivations.notes.facts import AssumptionFact, FactSource
 from derivations.notes.parsing.term_forms import factors, indexed_by_i
 from derivations.notes.scope.interpretation import InterpretationBuilder
+from derivations.notes.scope.laws import with_one_law
 from derivations.notes.scope.regression_data import RegressionData
 from derivations.notes.scope.resolver import SymbolResolver
 from derivations.notes.scope.stated_assumptions import assumption_source, stated_assumptions
@@ -17,7 +18,15 @@ from derivations.terms.symbol import Symbol
 from derivations.terms.term import ONE, ZERO, Term, mul, node, substitute, sym
 
 _SIGMA, _MU = Symbol(r"\sigma"), Symbol(r"\mu")
-_KINDS_OF_ONE_VARIABLE: tuple[Kind, ...] = ("mean", "variance", "uncorrelated", "independent", "identical", "normal")
+_KINDS_OF_ONE_VARIABLE: tuple[Kind, ...] = (
+    "mean",
+    "variance",
+    "uncorrelated",
+    "independent",
+    "identical",
+    "normal",
+    "law",
+)
 
 
 class _SourcedAssumption(NamedTuple):
@@ -62,7 +71,7 @@ def _variable_assumptions(resolver: SymbolResolver, name: Symbol) -> Iterator[_S
     guesses for a mean and a variance that are not stated.
     """
     builder, subject = resolver.builder, indexed_by_i(name)
-    facts = stated_assumptions(builder, name)
+    facts = with_one_law(builder, stated_assumptions(builder, name))
     own_facts = [fact for fact in facts if fact.assumption.subjects[0].data == name]
     for kind in _KINDS_OF_ONE_VARIABLE:
         if own := _latest(own_facts, kind):

@@ -8,6 +8,7 @@ from derivations.notes.parsing.term_forms import factors, has_measured_decimal, 
 from derivations.notes.scope.interpretation import Interpretation, Suppositions
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.regression import ERROR_LETTERS
+from derivations.terms.sampling import has_limits
 from derivations.terms.symbol import HAT, TILDE, Symbol
 from derivations.terms.term import ZERO, Term, equal, node
 
@@ -50,6 +51,8 @@ def hypotheses_at(facts: DocumentFacts, link: ChainLink, plain: Interpretation) 
     `plain` is the step's reading without hypotheses.
     """
     names = plain.setting.names_used_by(*plain.claims) | link.names
+    if has_limits(plain.claims[0]):  # What is supposed of x bears on the limit of a sum of the x_i.
+        names |= {name.whole for name in names}
     found: dict[Term, tuple[PremiseFact, FactSource]] = {}
     for each, source in _nearby_premises(facts, link, "hypothesis", "value"):
         relation = each.relation

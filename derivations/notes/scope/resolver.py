@@ -15,6 +15,7 @@ from derivations.terms.densities import with_logarithms_expanded
 from derivations.terms.operators import LIMITS, Op
 from derivations.terms.printing import to_latex
 from derivations.terms.regression import FitFormulas, Regression, i, j
+from derivations.terms.sampling import has_limits
 from derivations.terms.setting import Definition
 from derivations.terms.symbol import HAT, Symbol
 from derivations.terms.term import ZERO, Term, index, node, rewrite, sorted_by_key, substitute, sym
@@ -57,7 +58,9 @@ class SymbolResolver:
         self.model = None
         if not (self.named_model and self.named_model.has_model):
             is_matrix_form = self.has_matrices and not self._shows_design()
-            self.model = models.choose_model(builder, self.names, is_matrix_form, any(map(has_moments, written)))
+            self.model = models.choose_model(
+                builder, self.names, is_matrix_form, any(has_moments(each) or has_limits(each) for each in written)
+            )
         self.fit = self._fit(self.model.regression, terms) if self.model else None
         if self.model and self.model.regression.is_matrix:
             self.has_matrices = True
@@ -190,7 +193,7 @@ class SymbolResolver:
         builder = self.builder
         if term.op == Op.CALL:
             return self._read_call(term)
-        if term.op in LIMITS:
+        if term.op in LIMITS and self.has_matrices:
             return self._stand_in_for(Term(Op.CALL, term.args, str(term.op)))
         if term.op == Op.DIFF:
             return self._read_derivative(term)

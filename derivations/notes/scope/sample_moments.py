@@ -12,6 +12,7 @@ from derivations.notes.parsing.term_forms import (
 from derivations.notes.scope.interpretation import InterpretationBuilder
 from derivations.terms.operators import Op
 from derivations.terms.regression import i, scatter
+from derivations.terms.sampling import has_limits
 from derivations.terms.symbol import HAT
 from derivations.terms.term import Term, mean, rewrite, substitute, sym
 
@@ -24,6 +25,8 @@ def with_sample_moments(builder: InterpretationBuilder, term: Term, chain: Seque
 
     That is an open question if the step has a model, or if the nearby sides `chain` have a sample statistic.
     """
+    if builder.link.sign in ("→p", "→d") or any(map(has_limits, (term, *chain))):
+        return term  # A limit is a moment of the population.
     columns: dict[Term, list[Term]] = {}
     for moment in moments_in(term):
         if moment_conditions(moment):

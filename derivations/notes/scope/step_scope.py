@@ -8,12 +8,23 @@ from itertools import islice
 from derivations.latex import FormulaReading
 from derivations.notes.facts import DocumentFacts
 from derivations.notes.parsing.parsed import EQUALITY_SIGNS, ChainLink, ParsedDocument
-from derivations.notes.parsing.term_forms import has_moments, has_value, is_normal_distribution
-from derivations.notes.scope import distributions, earlier_equations, elimination, matrices, premises, random_variables
+from derivations.notes.parsing.term_forms import has_moments
+from derivations.notes.scope import (
+    distributions,
+    earlier_equations,
+    elimination,
+    laws,
+    matrices,
+    premises,
+    random_sample,
+    random_variables,
+)
 from derivations.notes.scope.interpretation import Choices, Interpretation, InterpretationBuilder, Suppositions
 from derivations.notes.scope.regression_data import RegressionData
 from derivations.notes.scope.resolver import SymbolResolver
+from derivations.terms.limits import with_scaled_variances
 from derivations.terms.operators import Op, operator_named
+from derivations.terms.sampling import has_limits
 from derivations.terms.setting import Assumption, Definition, Setting
 from derivations.terms.symbol import HAT, Symbol
 from derivations.terms.term import Term, equal, node, sym
@@ -29,12 +40,8 @@ _AMBIGUITY_WORDING = {
 
 
 def can_be_judged(link: ChainLink) -> bool:
-    """True if the step relates two values, or says that a value has a normal distribution."""
-    if link.sign != "~":
-        return link.relation is not None
-    return is_normal_distribution(link.right.term) and all(
-        side.term and has_value(side.term) for side in (link.left, link.right)
-    )
+    """True if the step relates two values, or gives a value a named law."""
+    return link.relation is not None or laws.is_about_a_law(link)
 
 
 class StepScope:
@@ -152,16 +159,19 @@ class StepScope:
         ]
         given = [*suppositions.premises, *directives]
 
-        resolver = SymbolResolver(builder, [*written, *[each.relation for each, _ in suppositions.premises]])
+        resolver = SymbolResolver(
+            builder,
+            [*written, *laws.variances_of_statistics(written), *[each.relation for each, _ in suppositions.premises]],
+        )
         _make_unknowns_arbitrary(resolver, suppositions)
         terms = [resolver.read(term) for term in (*written, *[each.relation for each, _ in given])]
-        setting, terms = _setting(resolver, terms)
-        claims, constraints = terms[: len(written)], terms[len(written) :]
+        setting, terms = _setting(resolver, [*terms, *laws.variances_of_statistics(terms)])
+        claims, constraints = terms[: len(written)], terms[len(written) : len(written) + len(given)]
 
         _note_powers_of_words(builder, written)
         for relation, (premise, source) in zip(constraints, given, strict=True):
             builder.assume(Assumption("constraint", value=relation), source, premise)
-        if suppositions.unknowns:
+        if suppositions.unknowns or has_limits(claims[0]):
             builder.known_symbols |= builder.names_used_by(*constraints)
         reading = Interpretation(
             claims=tuple(claims),
@@ -189,16 +199,12 @@ def _is_about_a_letter(question: str) -> bool:
 def _claims(builder: InterpretationBuilder, sides: Sequence[Sequence[FormulaReading]]) -> list[Term]:
     """Return the relations that the step claims, with each ambiguous notation read as the builder's choices say."""
     pairs, sign = _chosen_sides(builder, sides), builder.link.sign
-    if sign != "~":
-        return [node(Op.EQ if sign in (*EQUALITY_SIGNS, "≈") else operator_named(sign), *pair) for pair in pairs]
-    left, right = pairs[0]
-    if is_normal_distribution(left):
-        return [equal(a, b) for a, b in zip(left.args, right.args, strict=True)]
-    mean, variance = right.args[:2]
-    if builder.choose("second parameter", [False, True]):
-        builder.depend_on("the second parameter of N is a standard deviation", "guess")
-        variance **= 2
-    return [equal(node(Op.E, left), mean), equal(node(Op.VAR, left), variance)]
+    if laws.is_about_a_law(builder.link):
+        return laws.law_claims(builder, *pairs[0])
+    if sign == "→p":
+        return [equal(node(Op.PLIM, left), right) for left, right in pairs]
+    relations = [node(Op.EQ if sign in (*EQUALITY_SIGNS, "≈") else operator_named(sign), *pair) for pair in pairs]
+    return [with_scaled_variances(each, Setting(size=builder.size)) for each in relations]
 
 
 def _chosen_sides(builder: InterpretationBuilder, sides: Sequence[Sequence[FormulaReading]]) -> list[list[Term]]:
@@ -263,6 +269,8 @@ def _setting(resolver: SymbolResolver, terms: list[Term]) -> tuple[Setting, list
     The setting's assumptions are left empty. They are in the builder, where the caller adds to them.
     """
     builder, named_model = resolver.builder, resolver.named_model
+    if has_limits(terms[0]):
+        return _setting_for_limits(resolver, terms), terms
     base = named_model.setting if named_model and named_model.has_model else Setting()
     data = RegressionData(resolver, resolver.model) if resolver.model else None
     is_random = any(map(has_moments, (*terms, *[each.body for each in builder.definitions.values()])))
@@ -291,9 +299,19 @@ def _setting(resolver: SymbolResolver, terms: list[Term]) -> tuple[Setting, list
     for assumption in base.assumptions:
         if is_random or assumption.kind == "equation":
             _assume_from_named_model(resolver, assumption)
+    if terms[0].op == Op.HAS_LAW:
+        laws.guess_normality(builder)
     random, fixed = frozenset(builder.random), frozenset(builder.fixed - builder.random)
     positive = _standard_deviations(builder)
     return Setting(dict(builder.definitions), (), random, fixed, positive, shapes, builder.size), terms
+
+
+def _setting_for_limits(resolver: SymbolResolver, terms: list[Term]) -> Setting:
+    """Return the setting for a step about limits, in which the data are a random sample."""
+    builder = resolver.builder
+    random_sample.assume_random_sample(resolver, terms)
+    random, positive = frozenset(builder.random), _standard_deviations(builder)
+    return Setting(dict(builder.definitions), (), random, frozenset(), positive, {}, builder.size)
 
 
 def _assume_from_named_model(resolver: SymbolResolver, assumption: Assumption) -> None:

@@ -8,6 +8,7 @@ from derivations import prover
 from derivations.kernel.theorem import Goal, Theorem
 from derivations.kernel.work_limits import BudgetSpentError, OutOfReachError, UndefinedError, WorkBudget
 from derivations.notes.scope.interpretation import Dependency, Interpretation
+from derivations.prover.moments_of_laws import MomentTest, tests_to_refute
 from derivations.terms.operators import MATRIX_OPS, Op
 from derivations.terms.setting import Assumption, Definition, Setting
 from derivations.terms.shapes import ShapeError, infer
@@ -75,7 +76,7 @@ def _theorems(reading: Interpretation, budget: Budget) -> list[Theorem]:
     if isinstance(fitted := reading.with_shapes, ShapeError):
         return []
     # The search for an inequality's certificate is long, and a sample often spares it.
-    if reading.claims[0].op != Op.EQ and not reading.setting.constraints:
+    if reading.claims[0].op not in (Op.EQ, Op.HAS_LAW) and not reading.setting.constraints:
         budget.left -= 5 * _OVERHEAD
         if on_samples(reading) != "agrees":
             return []
@@ -100,8 +101,10 @@ def holds(reading: Interpretation, budget: Budget) -> bool:
 def is_void(reading: Interpretation, side: int = 0) -> bool:
     """True if a reading that holds says only 0 = 0, though the author wrote no zero. `side` is the side to test."""
     claim = reading.claims[0]
-    return ZERO not in claim.args and holds(
-        reading.with_claim(equal(claim.args[side], ZERO)), Budget(_WORK_FOR_A_PROOF // 20)
+    return (
+        claim.op != Op.HAS_LAW
+        and ZERO not in claim.args
+        and holds(reading.with_claim(equal(claim.args[side], ZERO)), Budget(_WORK_FOR_A_PROOF // 20))
     )
 
 
@@ -109,8 +112,21 @@ def on_samples(reading: Interpretation) -> str:
     """Try the reading on a few samples. Return "agrees", "differs", "no sample", "cannot" or "shapes"."""
     if isinstance(reading.with_shapes, ShapeError):
         return "shapes"
-    statuses = (cross_check(claim, setting).status for claim, setting in reading.with_shapes)
-    return next((status for status in statuses if status != "agrees"), "agrees")
+    tests = equations_to_try(reading)
+    statuses = (cross_check(test.equation, test.setting).status for test in tests)
+    return next((status for status in statuses if status != "agrees"), "agrees" if tests else "cannot")
+
+
+def equations_to_try(reading: Interpretation) -> list[MomentTest]:
+    """Return what `numeric` can try of a reading: its claims, or for a law the moments that it implies."""
+    tests: list[MomentTest] = []
+    for claim, setting in () if isinstance(reading.with_shapes, ShapeError) else reading.with_shapes:
+        if claim.op != Op.HAS_LAW:
+            tests.append(MomentTest(claim, setting, "the two sides differ"))
+            continue
+        with Budget(_WORK_FOR_A_PROOF // 4).spending() as allowed:
+            tests += tests_to_refute(claim, setting, allowed)
+    return tests
 
 
 def why_undefined(claim: Term, setting: Setting) -> str:

@@ -12,6 +12,7 @@ from derivations.notes.solving import proofs
 from derivations.notes.solving.proofs import Budget, Proof
 from derivations.prover import wording
 from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.sampling import has_limits
 from derivations.terms.setting import Setting
 from derivations.terms.shapes import ShapeError, infer
 from derivations.terms.term import ZERO, Term, equal, sym
@@ -129,6 +130,8 @@ class StepSolver:
         scope, reading = self.scope, self.scope.likeliest_reading
         if reading.cannot_hold or not reading.one_sided_unknowns.isdisjoint(reading.unknown_calls) or not self._fits:
             return None
+        if has_limits(reading.claims[0]):  # Its own readings make what guesses are safe.
+            return None
         is_among_matrices = scope.text.formulas[self.link.position].section.has_matrices
         found = (
             each
@@ -161,10 +164,10 @@ class StepSolver:
             return Refutation(str(reading.with_shapes), code="shapes")
         if self.on_samples == "no sample":
             return self._undefined_side()
-        for claim, setting in reading.with_shapes:
+        for claim, setting, failure in proofs.equations_to_try(reading):
             if example := find_counterexample(claim, setting):
                 is_row = reading is self.scope.solving_reading or reading.suppositions.solves_lemmas
-                reason = "it does not follow from the equations being solved" if is_row else "the two sides differ"
+                reason = "it does not follow from the equations being solved" if is_row else failure
                 return Refutation(reason, wording.counterexample(example))
         return None
 

@@ -84,7 +84,10 @@ LAWS = {
         r" and $\hat\beta_0 \sim N(\beta_0, \sigma^2 (1/n - \bar x^2/S_{xx}))$.",
         "given, given, conditional, warning",
     ),
-    "other laws are not checked": (LINE + r"So $SSE/\sigma^2 \sim \chi^2_{n-2}$.", "given, not-checked"),
+    "a chi-squared law needs the textbook assumptions": (
+        LINE + r"So $SSE/\sigma^2 \sim \chi^2_{n-2}$.",
+        "given, conditional",
+    ),
 }
 SPECIAL_CASES = {
     "a later special case proves nothing before it": (

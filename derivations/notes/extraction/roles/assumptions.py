@@ -93,7 +93,7 @@ def _is_error(context: LinkContext, variable: Term) -> bool:
 def record_departure(context: LinkContext) -> None:
     """Record a topic if the chain ends by departing from the usual assumptions on the errors, as E[u_i] ≠ 0 does."""
     link, first, last = context.link, context.link.chain[0].term, context.right
-    if not link.is_last or first is None or link.sign == "~":
+    if not link.is_last or first is None or link.sign in ("~", "→p", "→d"):
         return
     topic: Topic | None = None
     if last is not None:

@@ -62,6 +62,6 @@ def _lead_of_link(formula: ParsedFormula, link: ChainLink, chain_lead: LeadCue) 
         return "if"
     last = link.chain[-1].term
     is_short = len(link.chain) == 3 and last is not None and (is_numeral(last) or last.op == Op.IDENTITY)
-    is_inequality = link.sign not in (*EQUALITY_SIGNS, "~")
+    is_inequality = link.sign not in (*EQUALITY_SIGNS, "~", "→p", "→d")
     is_inline_condition = chain_lead in ("if", "null") and not formula.maths.display
     return chain_lead if link.stands_alone or is_short or is_inequality or is_inline_condition else ""

@@ -163,6 +163,9 @@ def record_conclusion(context: LinkContext) -> None:
     link, first, last = context.link, context.link.chain[0].term, context.right
     if not (link.is_last and first and last and link.relation):
         return
+    signs = [each.sign for each in context.found.text.links[max(link.number - link.chain_index, 0) : link.number + 1]]
+    if "→p" in signs:
+        first = node(Op.PLIM, first)
     is_value = is_formula_subject(first) and is_numeral(last) and last not in (ZERO, ONE)
     relation = equal(first, last) if link.chain[0].error is None and first.op != Op.LIST else link.relation
     never_stated = Span(link.position + 1, link.position + 1)

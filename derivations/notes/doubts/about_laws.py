@@ -1,0 +1,50 @@
+"""Doubts about a step that gives a statistic a law or a limit."""
+
+from collections.abc import Iterator
+
+from derivations.notes.doubts.doubt import Doubt, DoubtWeight
+from derivations.notes.scope import StepScope
+from derivations.notes.scope.interpretation import Interpretation
+from derivations.prover.moments_of_laws import is_off_centre
+from derivations.terms.distributions import needs_more_than_two_moments
+from derivations.terms.operators import Op
+from derivations.terms.regression import ERROR_LETTERS
+from derivations.terms.sampling import has_limits
+from derivations.terms.shapes import ShapeError
+from derivations.terms.symbol import Symbol
+
+
+def is_about_a_law_or_limit(scope: StepScope, reading: Interpretation) -> bool:
+    """True if the step gives a statistic a law or a limit. Nobody would impose that as a condition on the data."""
+    return scope.link.sign in ("~", "→d") or has_limits(reading.claims[0].args[0])
+
+
+def doubts_about_laws(scope: StepScope, reading: Interpretation) -> Iterator[Doubt]:
+    """Yield a doubt for each thing that a law or a limit may rest on, and that a counterexample need not respect."""
+    link = scope.link
+    equations = [claim for claim in reading.claims if claim.op != Op.HAS_LAW]
+    if any(needs_more_than_two_moments(claim, reading.setting) for claim in equations):
+        yield Doubt(DoubtWeight.GRAVE, "distribution", "of a named law, only the mean and the variance are used")
+    if not is_about_a_law_or_limit(scope, reading):
+        return
+    if link.sign == "~" and link.chain[0].term is None:
+        yield Doubt(DoubtWeight.GRAVE, "distribution", "its left side may be only the end of a condition")
+    if link.left.tree and link.left.tree.kind == "given" and reading.model is None:
+        yield Doubt(DoubtWeight.GRAVE, "distribution", "it is a conditional law")
+    is_testing = "H" in link.label or scope.facts.topic_at("testing", link.position) is not None
+    if is_testing and not isinstance(reading.with_shapes, ShapeError) and is_off_centre(*reading.with_shapes[-1]):
+        yield Doubt(DoubtWeight.GRAVE, "distribution", "it may hold only under a null hypothesis")
+    if has_limits(reading.claims[0]) and any(name.letter in ERROR_LETTERS for name in _undescribed(reading)):
+        yield Doubt(
+            DoubtWeight.GRAVE, "doubtful", "nothing was read of how its errors are related to the other variables"
+        )
+
+
+def _undescribed(reading: Interpretation) -> frozenset[Symbol]:
+    """Return the random variables of the claim of which no relation to any other is assumed, if there are others."""
+    setting = reading.setting
+    random = setting.names_used_by(*reading.claims) & setting.random
+    relations = [fact for fact in setting.assumptions if fact.given or fact.kind in ("unrelated", "constraint")]
+    described = setting.names_used_by(*[term for fact in relations for term in fact.terms])
+    written = setting.names_used_by(reading.claims[0].args[1])
+    return random - described - written if len(random) > 1 else frozenset()

@@ -1,0 +1,113 @@
+"""Read a step that gives a statistic a law: what it claims, and what it may take for granted of the variables."""
+
+from dataclasses import replace
+
+from derivations.notes.facts import AssumptionFact
+from derivations.notes.parsing.parsed import ChainLink
+from derivations.notes.parsing.term_forms import has_value, indexed_by_i
+from derivations.notes.scope.interpretation import InterpretationBuilder
+from derivations.terms.distributions import (
+    FISHER,
+    NAMED_LAWS,
+    NORMAL,
+    STUDENT,
+    UNSPECIFIED,
+    law_assumptions,
+    law_relation,
+    mean_and_variance,
+)
+from derivations.terms.limits import is_approximate, limit_claims
+from derivations.terms.operators import Op
+from derivations.terms.setting import Assumption, Setting
+from derivations.terms.term import Term, equal, node
+
+# The open question of how much of a law a reading claims.
+_SENSE = "sense of the law"
+_EXACT, _LARGE_SAMPLES, _TWO_MOMENTS = "exact", "in large samples", "mean and variance"
+
+
+def is_about_a_law(link: ChainLink) -> bool:
+    """True if the step gives a statistic a named law, or rewrites the parameters of one."""
+    left, right = link.left.term, link.right.term
+    if not (left and right and has_value(left) and has_value(right)):
+        return False
+    if Op.LAW in left.ops:
+        return left.op == right.op == Op.LAW and left.data == right.data
+    claim = law_relation(left, right) if link.sign in ("~", "→d") else None
+    return claim is not None and (claim.args[1].data == NORMAL or not _is_for_large_samples(link))
+
+
+def _is_for_large_samples(link: ChainLink) -> bool:
+    return link.sign == "→d" or is_approximate(link.label)
+
+
+def law_claims(builder: InterpretationBuilder, left: Term, right: Term) -> list[Term]:
+    """Return what `left ~ right` claims in the reading being built. It must be a step that `is_about_a_law`.
+
+    Failing the law itself, further readings claim it only for large samples, or claim only its mean and variance.
+    """
+    if left.op == Op.LAW:
+        return [equal(a, b) for a, b in zip(left.args, right.args, strict=True)]
+    statistic, law = (law_relation(left, right) or equal(left, right)).args
+    senses = _senses(builder, law)
+    sense = builder.choose(_SENSE, senses)
+    if law.data == NORMAL and builder.choose("second parameter", [False, True]):
+        builder.depend_on("the second parameter of N is a standard deviation", "guess")
+        law = law.with_args([law.args[0], law.args[1] ** 2])
+    if sense == _EXACT:
+        return [node(Op.HAS_LAW, statistic, law)]
+    if sense == _LARGE_SAMPLES:
+        if not _is_for_large_samples(builder.link):
+            builder.depend_on("the law is meant for large samples", "guess")
+        return limit_claims(statistic, law, Setting(size=builder.size))
+    if law.data != UNSPECIFIED:
+        builder.depend_on("the law has that shape; only its mean and variance are checked", "guess")
+    mean, variance = mean_and_variance(law)
+    return [equal(node(Op.E, statistic), mean), equal(node(Op.VAR, statistic), variance)]
+
+
+def _senses(builder: InterpretationBuilder, law: Term) -> list[str]:
+    """Return the ways to take a claim of this law, the likeliest first."""
+    if law.data in (STUDENT, FISHER):
+        return [_EXACT]
+    if law.data != NORMAL:
+        return [_TWO_MOMENTS] if law.data == UNSPECIFIED else [_EXACT, _TWO_MOMENTS]
+    if builder.formula.section.has_matrices:
+        return [_TWO_MOMENTS] if _is_for_large_samples(builder.link) else [_EXACT, _TWO_MOMENTS]
+    if _is_for_large_samples(builder.link):
+        return [_LARGE_SAMPLES, _TWO_MOMENTS]
+    return [_EXACT, _TWO_MOMENTS, _LARGE_SAMPLES]
+
+
+def variances_of_statistics(claims: list[Term]) -> list[Term]:
+    """Return Var(T) for each claim T ~ law. The letters of T are random just if they would be so in that term."""
+    return [node(Op.VAR, claim.args[0]) for claim in claims if claim.op == Op.HAS_LAW]
+
+
+def guess_normality(builder: InterpretationBuilder) -> None:
+    """Guess that each variable with a variance is normal, unless the text gives it another law."""
+    shaped = {each.data for fact in builder.assumptions if fact.kind in ("normal", "law") for each in fact.subjects}
+    for fact in list(builder.assumptions):
+        name = fact.subjects[0].data if fact.kind == "variance" else None
+        if name and name not in shaped and not builder.facts.property_of(name.bare, builder.position, "binary"):
+            builder.assume(Assumption("normal", (indexed_by_i(name),), given=fact.given), "guess")
+
+
+def with_one_law(builder: InterpretationBuilder, facts: list[AssumptionFact]) -> list[AssumptionFact]:
+    """Return a variable's facts, the latest first, less any law that a later one has replaced.
+
+    If the law that is left has two usual parametrisations, which of them is meant is an open question.
+    """
+    shapes = [fact for fact in facts if fact.assumption.kind in ("normal", "law")]
+    law = shapes[0].assumption.value if shapes else None
+    if not any(fact.assumption.value for fact in shapes):
+        return facts
+    latest_mean = next((fact for fact in facts if fact.assumption.kind == "mean"), shapes[0])
+    is_replaced = law is not None and latest_mean.assumption.value is not mean_and_variance(law)[0]
+    facts = [fact for fact in facts if fact not in shapes or (fact is shapes[0] and not is_replaced)]
+    if law is None or is_replaced or not NAMED_LAWS[law.data].alternative:
+        return facts
+    name = builder.choose(f"parameters of {law.data}", [law.data, NAMED_LAWS[law.data].alternative])
+    builder.depend_on(NAMED_LAWS[name].parametrisation, "guess")
+    stated = law_assumptions(shapes[0].assumption.subjects[0], node(Op.LAW, *law.args, data=name))
+    return [*[replace(shapes[0], assumption=each) for each in stated], *facts]
