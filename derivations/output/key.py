@@ -50,7 +50,7 @@ def write_papers(papers: Sequence[Paper], path: Path, inputs: Sequence[Path]) ->
         return _write_variants(papers, path, inputs)
     sheet = path.with_stem(f"{path.stem}-questions")
     files = rendered_files({sheet: question_sheet(papers[0]), path: answer_key(papers[0])})
-    data_files = _data_files(papers, path.parent)
+    data_files = handout_files(papers, path.parent)
     warnings = write_with_companions(path, files | data_files, inputs)
     data = [f"data for the students: {name}" for name in data_files]
     return [f"question sheet: {sheet}", f"key: {path}", *data, *[f"warning: {note}" for note in warnings]]
@@ -65,7 +65,7 @@ def _write_variants(papers: Sequence[Paper], path: Path, inputs: Sequence[Path])
         documents[sheets / f"{path.stem}-{name}{path.suffix}"] = question_sheet(paper)
         documents[keys / f"{path.stem}-{name}-key{path.suffix}"] = answer_key(paper)
     answers = answer_rows(papers)
-    data_files = _data_files(papers, sheets)
+    data_files = handout_files(papers, sheets)
     files = rendered_files(documents) | data_files
     files[table] = spreadsheet([answers[0].keys(), *[row.values() for row in answers]], "utf-8-sig")
     warnings = write_with_companions(path, files, inputs)
@@ -102,6 +102,7 @@ def rendered_files(documents: Mapping[Path, Document]) -> dict[Path, str | bytes
     return files
 
 
-def _data_files(papers: Sequence[Paper], folder: Path) -> dict[Path, str | bytes]:
+def handout_files(papers: Sequence[Paper], folder: Path) -> dict[Path, str | bytes]:
+    """Return the content of each data file that goes with these papers, by its path in a folder."""
     handouts = [paper.data.file for paper in papers if paper.data.file]
     return {folder / each.name: spreadsheet(each.rows, "utf-8") for each in handouts}

@@ -1,4 +1,4 @@
-"""Time `betahat key --variants 200` as LaTeX, with the usual questions and with the example problem set.
+"""Time `betahat key --variants` as LaTeX, with the usual questions and with the example problem sets.
 
 Run: python tests/benchmarks/variants_speed.py. Times are the whole command's CPU time.
 """
@@ -25,3 +25,7 @@ if __name__ == "__main__":
                 "key", *source, "--variants", "200", "--seed", "1", "-o", Path(folder, "quiz.tex")
             )
         print(f"200 sheets and keys, {name}: {seconds:.1f} s")
+    with tempfile.TemporaryDirectory() as folder:
+        term = homework.with_name("term-homework.toml")
+        seconds = command_seconds("key", term, "--variants", "120", "-o", Path(folder, "quiz.tex"))
+    print(f"120 sheets and keys, {term.name}: {seconds:.1f} s")

@@ -9,6 +9,7 @@ from click.testing import CliRunner
 from derivations.cli import main
 from derivations.keys.build import set_papers
 from derivations.keys.layout import answer_key, question_sheet
+from derivations.keys.problem_file import read_problem_set
 from derivations.keys.problem_set import DataSource, ProblemSet, QuestionSpec
 from derivations.keys.roster import Student
 from derivations.output import companions
@@ -72,7 +73,10 @@ def test_the_sheet_holds_no_answer(tmp_path):
 
 @pytest.mark.parametrize(
     "source",
-    [*[[*FIVE, "--predict", 6, "--notation", name] for name in PRESETS], *[[path] for path in ("homework", "smoking")]],
+    [
+        *[[*FIVE, "--predict", 6, "--notation", name] for name in PRESETS],
+        *[[path] for path in ("homework", "smoking", "term-homework")],
+    ],
     ids=lambda source: source[-1],
 )
 def test_check_refutes_nothing_in_a_key(tmp_path, source):
@@ -248,3 +252,39 @@ def test_names_that_fit_several_code_pages_are_warned_of(tmp_path):
     said = run("key", "--seed", 1, "--students", tmp_path / "class.txt", "-o", tmp_path / "q.tex")
     assert "class.txt is not UTF-8" in said
     assert "which gives 'Ivan Peri" in said
+
+
+WAGES = [EXAMPLES / "wages.csv", "--y", "log(wage)", "--x", "educ", "--x", "C(region)"]
+
+
+def test_fit_gives_robust_errors_meanings_and_a_prediction_for_a_category():
+    report = json.loads(run("fit", *WAGES, "--robust", "--interpret", "--predict", "12,west", "--format", "json"))
+    assert [each["name"] for each in report["coefficients"]] == ["(Intercept)", "educ", "region[south]", "region[west]"]
+    assert report["robust"] is True
+    assert "a rise of about 7.0%" in report["coefficients"][1]["meaning"]
+    assert report["predictions"][0]["at"] == {"educ": 12, "region": "west"}
+
+
+def test_a_students_files_stay_the_same_when_the_roster_changes(tmp_path):
+    for folder, rows in {"a": "Ada,1\nLi,2\n", "b": "Zoe,3\nLi,2\n"}.items():
+        (tmp_path / f"{folder}.csv").write_text("name,id\n" + rows)
+        output = tmp_path / folder / "hw.md"
+        run("key", *WAGES, "--robust", "--sample", 40, "--students", tmp_path / f"{folder}.csv", "-o", output)
+    first, second = contents(tmp_path / "a"), contents(tmp_path / "b")
+    (data,) = [name for name in first if name.startswith("wages-") and name in second]
+    assert {name for name in first if first[name] == second.get(name)} == {"hw-li.md", "hw-li-key.md", data}
+    assert [row["id"] for row in csv.DictReader(first["hw.csv"].decode("utf-8-sig").splitlines())] == ["1", "2"]
+
+
+@pytest.mark.parametrize(("output", "folder"), [("hw.md", "hw-questions"), ("hw.xml", "hw-data")])
+def test_each_variants_data_is_written_and_is_replaced_by_a_later_set(tmp_path, output, folder):
+    run("key", *WAGES[:5], "--sample", 30, "--variants", 2, "-o", tmp_path / output)
+    run("key", *WAGES, "--sample", 30, "--variants", 2, "-o", tmp_path / output)
+    header, *rows = (tmp_path / folder / "wages-2.csv").read_text().splitlines()
+    assert (header, len(rows)) == ("betahat_row,wage,educ,region", 30)
+
+
+@needs_tex
+def test_the_term_homework_compiles_with_nothing_off_the_page():
+    (paper,) = set_papers(read_problem_set(EXAMPLES / "term-homework.toml"))
+    assert "Overfull" not in typeset(answer_key(paper))[1]

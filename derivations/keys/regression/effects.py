@@ -13,6 +13,7 @@ from derivations.keys.calculation.quantities import Quantity, interval_ends, sta
 from derivations.keys.calculation.question import NumericalQuestion
 from derivations.keys.calculation.worksheet import Worksheet
 from derivations.keys.interpretation import LARGEST_LOG_CHANGE
+from derivations.keys.line.formulas import forecast
 from derivations.keys.phrases import in_a_list, separated
 from derivations.keys.problem_set import QuestionSpec
 from derivations.keys.regression.worked_regression import WorkedRegression, as_decimal, estimate_name
@@ -207,7 +208,7 @@ def prediction(regression: WorkedRegression, spec: QuestionSpec) -> NumericalQue
     point = spec.point(model.inputs)
     values = {place: value for place, value in enumerate(model.point(point)) if value}
     terms = [symbols.estimate(place) * symbols.of_slope(models.x, place) for place in values]
-    fitted = symbols.without_index(models.fitted)
+    fitted = symbols.written(forecast)
     error = standard_error_symbol(fitted)
     quantities = {
         "forecast": Quantity(

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from derivations.keys.paper import Paper
-from derivations.output.files import write_file
+from derivations.output.companions import write_with_companions
+from derivations.output.key import handout_files
 from derivations.output.quiz.canvas import to_canvas_package
 from derivations.output.quiz.moodle import to_moodle_xml
 
@@ -21,12 +22,18 @@ def is_quiz(path: Path) -> bool:
 def write_quiz(papers: Sequence[Paper], path: Path, inputs: Sequence[Path]) -> list[str]:
     """Write the papers as the variants of one quiz, never over an input. Return lines that say what to do with it."""
     if QUIZ_ENDINGS[path.suffix.lower()] == "Canvas":
-        write_file(path, to_canvas_package(papers), inputs)
-        return [f"Canvas quiz: {path}", "import it under Settings, Import Course Content, QTI .zip file"]
-    write_file(path, to_moodle_xml(papers), inputs)
-    lines = [f"Moodle questions: {path}", "import it into the question bank as Moodle XML"]
-    if len(papers) > 1:
-        lines.append(
-            "then add one random question from each category to a quiz, with the points in the category's name"
-        )
+        quiz = to_canvas_package(papers)
+        lines = [f"Canvas quiz: {path}", "import it under Settings, Import Course Content, QTI .zip file"]
+    else:
+        quiz = to_moodle_xml(papers)
+        lines = [f"Moodle questions: {path}", "import it into the question bank as Moodle XML"]
+        if len(papers) > 1:
+            lines.append(
+                "then add one random question from each category to a quiz, with the points in the category's name"
+            )
+    folder = path.parent / f"{path.stem}-data"
+    data_files = handout_files(papers, folder)
+    write_with_companions(path, {path: quiz, **data_files}, inputs)
+    if data_files:
+        lines.append(f"the questions name the data files in {folder}; upload those to the course")
     return lines
