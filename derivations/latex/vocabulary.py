@@ -52,6 +52,8 @@ class Vocabulary:
     choices: Mapping[str, str] = field(default_factory=dict)
     # The letters that the text applies to a lone symbol somewhere, as `calls.function_key` spells them.
     called: frozenset[str] = frozenset()
+    # Whether Bias(W) is left as a call, for the reader of a text to find what W estimates. Otherwise it is an error.
+    finds_estimands: bool = False
     # The capitals that stand apart from other letters somewhere, and so are symbols.
     capitals: frozenset[str] = frozenset()
 

@@ -73,6 +73,7 @@ Topic: TypeAlias = Literal[
     "intercept",  # A model with no intercept.
     "random_regressors",
     "structure",  # Matrices of a special kind.
+    "nesting",  # One model or subspace lies within another.
     "centring",
     "change",  # A change of set-up, as in "now suppose instead".
     "approximation",

@@ -74,6 +74,8 @@ def _derived_statistic(
     elif name == "Corr":
         spread = node(Op.VAR, first, *conditions) * node(Op.VAR, terms[1], *conditions)
         value = node(Op.COV, *terms, *conditions) / node(Op.SQRT, spread)
+    elif len(terms) == 1 and context.vocabulary.finds_estimands and not _has_a_hat(context, first_written):
+        return Term(Op.CALL, (first,), name)
     else:
         target = terms[1] if len(terms) == 2 else _estimand(context, first_written)
         if name == "Bias":
@@ -86,10 +88,16 @@ def _derived_statistic(
     return Term(Op.NAMED, (value,), rf"\operatorname{{{name}}}({shown})")
 
 
+def _has_a_hat(context: LoweringContext, estimator: SyntaxNode) -> bool:
+    """True if the estimator is a letter under a hat or a tilde."""
+    symbol = as_symbol(estimator, context.vocabulary)
+    return symbol is not None and symbol.accents in ((r"\hat",), (r"\tilde",))
+
+
 def _estimand(context: LoweringContext, estimator: SyntaxNode) -> Term:
     r"""Return \theta for \hat{\theta}. Raises LatexError if the estimator's name does not show what it estimates."""
     symbol = as_symbol(estimator, context.vocabulary)
-    if symbol and symbol.accents in ((r"\hat",), (r"\tilde",)):
+    if symbol and _has_a_hat(context, estimator):
         target = symbol_term(context, symbol._replace(accents=(), labels=()), estimator)
         subscripted = any(name.startswith(f"{target.data}_") for name in context.vocabulary.names)
         if target.data in context.vocabulary.names or not subscripted:

@@ -238,6 +238,9 @@ class Lowering(LoweringContext):
             if factor.is_("mark", "%") and terms:  # Authors write both 0.5 = 50% and 100 r = 50%.
                 terms[-1], at = calls.opaque_call(self, "percent", factor, terms[-1]), at + 1
                 continue
+            if factor.is_("mark", "!") and terms:
+                terms[-1], at = calls.opaque_call(self, "factorial", factor, terms[-1]), at + 1
+                continue
             if factor.kind == "number" and at and factors[at - 1].kind == "number":
                 raise factor.error("two numbers stand side by side")
             term, count = self.operand(factors[at:])

@@ -233,7 +233,7 @@ class _DescriptionReader:
     def _distribution_words(self, at: int, subjects: Sequence[Term]) -> Iterator[Assumption]:
         """Yield the assumptions in "independent", "iid", "uncorrelated" or "normal", and in "independent of Z"."""
         cues = self.tokens[at].cues
-        is_between = "of" in self._cues(at + 1) and "identical" not in cues
+        is_between = "of" in self._cues(at + 1) and cues.isdisjoint({"identical", "normal"})
         others = self._listed_variables(at + 2, 1) if is_between else []
         if is_between and "independent" in cues and "all_others" in self._cues(at + 2):
             yield from (Assumption("unrelated", (each,)) for each in subjects)

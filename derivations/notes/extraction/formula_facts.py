@@ -5,19 +5,22 @@ from derivations.notes.extraction.collector import FactCollector
 from derivations.notes.extraction.prose import TokenisedSentence
 from derivations.notes.facts import FOREVER, ColumnCountFact, ObjectiveFact
 from derivations.notes.parsing.parsed import ParsedFormula, Span
-from derivations.notes.parsing.term_forms import EXTREMA, is_first_derivative
+from derivations.notes.parsing.term_forms import EXTREMA, is_first_derivative, unsquared
 from derivations.terms.operators import Op
 from derivations.terms.symbol import Symbol
-from derivations.terms.term import sym
+from derivations.terms.term import ZERO, sym
 
 
 def record_objectives(found: FactCollector, prose: TokenisedSentence, formula: ParsedFormula, error: Symbol) -> None:
     """Record each function that the formula differentiates or minimises, once for each of its variables."""
     span = Span(formula.position, formula.extents.section.end)
+    # In σ̂² = Σ e_i² / n the sum of squares is the solution, and no objective.
+    subject = unsquared(formula.sides[0].term or ZERO) if formula.links else ZERO
+    is_an_estimate = subject.op == Op.SYM and bool(subject.data.accents)
     for term in (side.term for side in formula.sides if side.term):
         if is_first_derivative(term) or (term.op == Op.CALL and term.data in EXTREMA):
             found.objectives += [ObjectiveFact(span=span, function=term.args[0], variable=v) for v in term.args[1:]]
-        elif "solve" in prose.cues and (model := model_forms.minimised_model(term, error)):
+        elif "solve" in prose.cues and not is_an_estimate and (model := model_forms.minimised_model(term, error)):
             found.objectives += [ObjectiveFact(span=span, function=term, variable=sym(b)) for b in model.parameters]
 
 

@@ -150,7 +150,8 @@ def _stated_log_densities(prose: TokenisedSentence, at: int, formula: ParsedForm
     if not formula.links:
         named = [cue for token in before for cue in _LAW_CUES if cue in token.cues]
         is_first_symbol = last.op == Op.SYM and not last.args and not any(token.formula for token in before[-3:])
-        return densities.log_densities(named[-1], [last], _POINT) if named and is_first_symbol else []
+        forms = densities.log_densities(named[-1], [last], _POINT) if named and is_first_symbol else []
+        return forms[::-1] if named[-1:] == ["exponential"] and "mean" in before[-1].cues else forms
     function = formula.sides[0].term
     if function and function.op == Op.CALL and function.args and any("density" in token.cues for token in before):
         point = function.args[0]

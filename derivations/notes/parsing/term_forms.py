@@ -111,7 +111,10 @@ def is_normal_distribution(term: Term | None) -> bool:
 
 def is_likelihood(term: Term) -> bool:
     """True if the term is a symbol or a function with one of the usual letters of a likelihood or its logarithm."""
-    return term.op in (Op.SYM, Op.CALL) and symbol(term.data).bare in _LIKELIHOOD_LETTERS and not term.free
+    if term.op not in (Op.SYM, Op.CALL) or term.free:
+        return False
+    name = symbol(term.data)
+    return name.bare in _LIKELIHOOD_LETTERS and name.below in ("", "n", "N", "T")
 
 
 def names_a_solution(name: Symbol, unknown: Symbol) -> bool:

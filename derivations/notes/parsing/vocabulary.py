@@ -148,9 +148,10 @@ def _numbered_regressors(usage: NotationUsage, general: Vocabulary) -> set[str]:
 
 
 def _is_variance_matrix(usage: NotationUsage) -> bool:
-    """True if V is inverted, or multiplies σ² with no bracket after it. It is then a matrix, and not "variance"."""
+    """True if V is inverted or transposed, or multiplies σ² with no bracket after it. It then is no variance."""
     is_inverted = any(
-        part.kind == "script" and written_symbol(part) == "V" and part.children[2].text == "-" for part in usage.parts
+        part.kind == "script" and written_symbol(part) == "V" and part.children[2].text in ("-", "T", r"\top", "'")
+        for part in usage.parts
     )
     products = (part.children for part in usage.parts if part.kind == "product")
     return is_inverted or any(
@@ -211,6 +212,7 @@ def section_vocabulary(usage: NotationUsage, general: Vocabulary, is_matrix_form
     return replace(
         general,
         names=general.names | names,
+        finds_estimands=True,
         sequences=general.sequences | fitted,
         functions={**general.functions, **_defined_functions(usage, general)},
         size=size,

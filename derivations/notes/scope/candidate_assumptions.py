@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import combinations
 from typing import NamedTuple
 
-from derivations.notes.facts import DocumentFacts, Topic
+from derivations.notes.facts import DocumentFacts, SymbolProperty, Topic
 from derivations.notes.parsing.parsed import ChainLink
 from derivations.notes.parsing.term_forms import indexed_by_i
 from derivations.notes.scope.interpretation import Interpretation
@@ -46,6 +46,7 @@ def candidates(
         return facts.topic_at(topic, link.position) is not None
 
     found = [
+        *[CandidateAssumptions(each, True) for each in _about_nesting(reading, arbitrary) if is_hinted("nesting")],
         *[CandidateAssumptions(each, True) for each in _about_random_variables(reading, arbitrary, free)],
         *[
             CandidateAssumptions(each, is_hinted("structure"))
@@ -107,6 +108,20 @@ def _about_matrices(reading: Interpretation, arbitrary: list[Symbol]) -> Iterato
         if sym(name) ** -1 not in parts:  # Only the identity is idempotent and has an inverse.
             yield (*matrix_property(name, "symmetric"), *matrix_property(name, "idempotent"))
     yield tuple(each for name in names for each in matrix_property(name, "symmetric"))
+
+
+def _about_nesting(reading: Interpretation, arbitrary: list[Symbol]) -> Iterator[tuple[Assumption, ...]]:
+    """Yield that the step's two matrices P or H are projections, and that the range of one lies in the other's."""
+    names = sorted(name for name in reading.claims[0].names if name.letter in ("P", "H") and not name.slots)
+    if len(names) != 2:
+        return
+    words: tuple[SymbolProperty, ...] = ("symmetric", "idempotent")
+    projections = [
+        each for name in names if name in arbitrary for word in words for each in matrix_property(name, word)
+    ]
+    # The smaller model is the one with a subscript, or with the lower one: H_0 within H or H_1.
+    small, large = map(sym, sorted(names, key=lambda name: (not name.below, name.below.lower() in ("f", "full"), name)))
+    yield (*projections, *_constraints([equal(large * small, small), equal(small * large, small)]))
 
 
 def _about_centring(reading: Interpretation, arbitrary: list[Symbol]) -> Iterator[tuple[Assumption, ...]]:

@@ -38,7 +38,14 @@ def equation_sets(
             yield _supposing([*coefficients, *group], hypotheses)
     needed = plain.one_sided_unknowns & link.names
     for group in _groups(_related_equations(text, facts, link, names), names, needed, facts):
-        yield _supposing(group, hypotheses)
+        suppositions = _supposing(group, hypotheses)
+        yield suppositions
+        # Where the equations have all the step's letters, they may use them in their own way, as in ax = b.
+        customary = [
+            name for name in sorted(link.names) if name in plain.setting.definitions and name not in facts.definitions
+        ]
+        if customary and not link.names.difference(*[each.names for each in group]):
+            yield suppositions._replace(unknowns=(*suppositions.unknowns, *sorted(link.names)))
 
 
 def _groups(
@@ -105,7 +112,7 @@ def coefficient_formulas(text: ParsedDocument, facts: DocumentFacts, link: Chain
 def _could_give(
     group: Sequence[ChainLink], names: frozenset[Symbol], needed: frozenset[Symbol], facts: DocumentFacts
 ) -> bool:
-    """True if the equations mention each `needed` symbol, and none has a symbol that nothing else has.
+    """True if the equations mention each `needed` symbol, and none has on one side a symbol that nothing else has.
 
     Such a symbol would absorb its equation, which would then say nothing about the step's `names`. A formula for one
     of those names is exempt, since it is put in as it stands.
@@ -116,7 +123,8 @@ def _could_give(
         elsewhere = names.union(*[other.names for other in group if other is not equation])
         subject = equation.left.term
         is_put_in = subject is not None and subject.op == Op.SYM and subject.data in names and len(group) == 1
-        loose = [name for name in equation.names - elsewhere if name not in facts.definitions and name not in "nN"]
+        one_sided = equation.left.names ^ equation.right.names
+        loose = [name for name in one_sided - elsewhere if name not in facts.definitions and name not in "nN"]
         if loose and not is_put_in:
             return False
     return True

@@ -4,7 +4,14 @@ from collections.abc import Iterator
 
 from derivations.notes.facts import DocumentFacts, FactSource, PremiseFact, PremiseKind
 from derivations.notes.parsing.parsed import ChainLink, ParsedDocument, Span
-from derivations.notes.parsing.term_forms import factors, has_measured_decimal, has_moments, names_a_solution
+from derivations.notes.parsing.term_forms import (
+    factors,
+    has_measured_decimal,
+    has_moments,
+    is_likelihood,
+    names_a_solution,
+    unsquared,
+)
 from derivations.notes.scope.interpretation import Interpretation, Suppositions
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.regression import ERROR_LETTERS
@@ -70,7 +77,11 @@ def _first_order_conditions(
     """Return "derivative = 0" for each variable of the latest objective, if the text has set out to solve."""
     objectives = facts.objectives.applying(link.position)
     is_set = any(Op.DIFF in each.relation.ops for each, _ in _nearby_premises(facts, link, "equation"))
-    is_solving = is_set or facts.topic_at("solving", link.position) is not None
+    unknowns = [name for each in objectives[:4] for name in each.variable.names]
+    subject = unsquared(link.chain[0].term or ZERO)
+    is_solution = subject.op == Op.SYM and any(names_a_solution(subject.data, name) for name in unknowns)
+    is_of_a_likelihood = any(is_likelihood(part) for each in objectives[:1] for part in each.function.walk())
+    is_solving = is_set or (is_solution and is_of_a_likelihood) or facts.topic_at("solving", link.position) is not None
     if not objectives or not is_solving or link.position - objectives[0].span.start > _SOLVING_REACH:
         return []
     latest = objectives[0]

@@ -5,13 +5,12 @@ from dataclasses import replace
 
 from derivations.notes.facts import DefinitionFact, FactSource, definition_key
 from derivations.notes.parsing.term_forms import has_matrices, has_moments, has_value, is_likelihood, unsquared
-from derivations.notes.scope import models, sample_moments
+from derivations.notes.scope import likelihoods, models, sample_moments
 from derivations.notes.scope.convention_lookup import ConventionLookup
 from derivations.notes.scope.interpretation import Dependency, InterpretationBuilder
 from derivations.notes.scope.models import ModelInForce
 from derivations.notes.scope.stated_definitions import CandidateMeaning, stated_definitions
 from derivations.terms import conventions
-from derivations.terms.densities import with_logarithms_expanded
 from derivations.terms.operators import LIMITS, Op
 from derivations.terms.printing import to_latex
 from derivations.terms.regression import FitFormulas, Regression, i, j
@@ -21,6 +20,7 @@ from derivations.terms.symbol import HAT, Symbol
 from derivations.terms.term import ZERO, Term, index, node, rewrite, sorted_by_key, substitute, sym
 
 _MAX_NAMES = 200
+_USUAL_ESTIMANDS = (r"\theta", r"\mu", r"\lambda", r"\beta", "p")
 # The symbol stands for nothing but itself.
 _ARBITRARY = CandidateMeaning(None, "convention")
 
@@ -52,15 +52,14 @@ class SymbolResolver:
         self._near = [side.term for side in chain[max(at - 6, 0) : at + 8] if side.term]
         written = self._with_definition_bodies([*terms, *self._near])
         self.names = _names_in(written)
+        self._speaks_of_moments = any(has_moments(each) or has_limits(each) for each in written)
         has_bold = any(letter.isupper() for side in chain[:8] for letter in side.bold)
         self.has_matrices = any(map(has_matrices, written)) or (builder.formula.section.has_matrices and has_bold)
         self.named_model = models.named_model_at(builder)
         self.model = None
         if not (self.named_model and self.named_model.has_model):
             is_matrix_form = self.has_matrices and not self._shows_design()
-            self.model = models.choose_model(
-                builder, self.names, is_matrix_form, any(has_moments(each) or has_limits(each) for each in written)
-            )
+            self.model = models.choose_model(builder, self.names, is_matrix_form, self._speaks_of_moments)
         self.fit = self._fit(self.model.regression, terms) if self.model else None
         if self.model and self.model.regression.is_matrix:
             self.has_matrices = True
@@ -232,8 +231,8 @@ class SymbolResolver:
         function, variable = term.args
         function = self._with_its_arguments(function)
         body = self.read(function)
-        if self._reads_a_likelihood():
-            body = self._as_sum_of_logarithms(body)
+        if likelihoods.likelihoods_used(self.builder):
+            body = likelihoods.as_sum_of_logarithms(self.builder, body)
         term = term.with_args([body, variable])
         letter = variable.args[0] if variable.op == Op.POW else variable
         reach, model = self.builder.names_used_by(body), self.model
@@ -241,7 +240,7 @@ class SymbolResolver:
         if letter.op == Op.SYM and reach.isdisjoint(
             self.builder.unknown_calls | self.builder.unread_symbols - {letter.data}
         ):
-            if letter.data in reach:
+            if letter.data in reach and not self._speaks_of_moments:
                 self._know_letters_of_definitions()
             if letter.data in reach or has_error or not reach:
                 return term
@@ -257,19 +256,6 @@ class SymbolResolver:
         """Take the letters in the text's definitions as known. They may rightly drop out of a derivative."""
         facts = [each.fact for each in self.builder.dependencies.values() if isinstance(each.fact, DefinitionFact)]
         self.builder.known_symbols.update(*[each.body.names for each in facts if each.body])
-
-    def _reads_a_likelihood(self) -> bool:
-        """True if the reading so far uses the definition of an L or an ℓ."""
-        facts = (each.fact for each in self.builder.dependencies.values())
-        return any(isinstance(fact, DefinitionFact) and is_likelihood(fact.head) for fact in facts)
-
-    def _as_sum_of_logarithms(self, function: Term) -> Term:
-        """Return a log-likelihood as a sum. Its derivative then has no exponential, and is exact on a sample."""
-        definitions = self.builder.definitions
-        if function.op == Op.SYM and function.data in definitions:
-            meaning = definitions[function.data]
-            definitions[function.data] = meaning.with_body(with_logarithms_expanded(meaning.body))
-        return with_logarithms_expanded(function)
 
     def _read_call(self, call: Term) -> Term:
         """Return the body of the called function at these arguments, or a stand-in if the function is unknown."""
@@ -297,11 +283,24 @@ class SymbolResolver:
             facts = _as_functions(stated_definitions(self.builder, call.data), call)
         if all(self.builder.formula.extents.passage.covers(each.span.start) for each in facts):
             # Of two formulas for one function, the one that can be followed comes first.
-            facts.sort(key=lambda each: each.body is None or Op.CALL in each.body.ops)
+            facts.sort(key=lambda each: each.body is None or (Op.CALL in each.body.ops and each.link is not None))
         if not facts and call.args and (convention := conventions.of_function(call.data, call.args, self.fit)):
             source: FactSource = "convention" if convention.is_usual else "guess"
             return [CandidateMeaning(body, "guess" if k else source) for k, body in enumerate(convention.readings)]
+        if not facts and call.data in ("Bias", "MSE") and len(call.args) == 1:
+            return self._for_likely_estimands(call)
         return self._as_candidates(facts)
+
+    def _for_likely_estimands(self, call: Term) -> list[CandidateMeaning]:
+        """Return Bias(W) or MSE(W) about each usual parameter that the section writes. Each is a guess."""
+        estimator, counts = call.args[0], self.builder.formula.section.symbol_counts
+        bodies = [each.body for name in estimator.names for each in stated_definitions(self.builder, name)[:1]]
+        has_squares = any(term and Op.POW in term.ops for term in (estimator, *bodies))
+        targets = [sym(name) for name in _USUAL_ESTIMANDS if counts[name]]
+        if counts[r"\sigma"]:
+            targets.insert(0 if has_squares else len(targets), sym(r"\sigma") ** 2)
+        found = [conventions.of_function(call.data, (estimator, target), self.fit) for target in targets]
+        return [CandidateMeaning(each.readings[0], "guess") for each in found if each]
 
     def _at_arguments(self, body: Term, head: Term, call: Term) -> Term:
         """Return a function's body with the call's arguments for its parameters, also in the definitions it uses."""
@@ -336,7 +335,10 @@ class SymbolResolver:
         blank = dict.fromkeys(slots, index("·")) if len(slots) == 1 else {}
         arguments = [to_latex(substitute(arg, blank)) if has_value(arg) else arg.key for arg in call.args]
         name = Symbol(f"{call.data}({', '.join(arguments)})".replace("#", ""), below="#" * len(slots))
-        self.builder.unknown_calls.add(name)
+        if likelihoods.is_factorial_of_data(call):
+            self.builder.known_symbols.add(name)
+        else:
+            self.builder.unknown_calls.add(name)
         self.builder.seen.add(name)
         self.builder.calls[name] = call
         return sym(name, *slots)

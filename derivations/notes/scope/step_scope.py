@@ -14,6 +14,7 @@ from derivations.notes.scope import (
     earlier_equations,
     elimination,
     laws,
+    likelihoods,
     matrices,
     premises,
     random_sample,
@@ -286,6 +287,7 @@ def _setting(resolver: SymbolResolver, terms: list[Term]) -> tuple[Setting, list
             data.define_errors()
         data.assume_design(terms)
     matrices.assume_matrix_properties(resolver)
+    likelihoods.assume_parameters_in_range(builder)
     shapes = {**base.shapes, **matrices.choose_shapes(resolver, data, terms)}
     if is_random:
         builder.random |= {sym(name).data for name in base.random}

@@ -45,3 +45,20 @@ def test_a_formula_for_a_minimiser_in_words_is_a_claim():
     loss = r"Let $Q(b) = \sum_i (y_i - b x_i)^2 + \lambda b^2$. It is smallest at "
     expect(loss + r"$$b^* = \frac{\sum x_i y_i}{\sum x_i^2 + \lambda}$$", "given, proved")
     expect(loss + r"$$b^* = \frac{\sum x_i y_i}{\sum x_i^2 - \lambda}$$", "given, warning or error")
+
+
+def test_a_factorial_is_a_constant_of_the_likelihood():
+    counts = r"Let $X_i \sim \text{Poisson}(\lambda)$. The likelihood is "
+    likelihood = r"$$L(\lambda) = \prod_i \frac{e^{-\lambda}\lambda^{X_i}}{X_i!}$$ "
+    score = r"$$\frac{d\log L}{d\lambda} = -n + \frac{1}{\lambda}\sum_i X_i$$"
+    expect(counts + likelihood + score, "given, proved, proved")
+
+
+def test_a_factorial_that_is_worked_out_is_never_refuted():
+    expect_last("$4! = 24$", "not-checked or given or proved")
+
+
+def test_the_bias_of_a_named_estimator_is_about_the_likely_parameter():
+    sample = r"Let $Y_1,\dots,Y_n$ be iid with mean $\mu$. Let $W = \frac{n-1}{n}\bar Y$. "
+    expect_last(sample + r"Then $\mathrm{Bias}(W) = -\mu/n$.", "conditional")
+    expect_last(sample + r"Then $\mathrm{Bias}(W) = \mu/n$.", "warning")

@@ -77,7 +77,7 @@ class DefinitionReader:
         """True if the text so far, or a convention, gives this symbol or function a meaning."""
         return bool(self._found.definitions.get(definition_key(term))) or self._convention(term) is not None
 
-    def _is_factorisation(self, link: ChainLink) -> bool:
+    def is_factorisation(self, link: ChainLink) -> bool:
         """True if the link writes a matrix as a product of capitals that its section has not used, as X = QR does."""
         left, right, found = link.left.term, link.right.term, self._found
         if not (left and right and link.stands_alone and link.sign == "=" and right.op == Op.MUL):
@@ -175,7 +175,7 @@ class DefinitionReader:
         convention = None if is_unsquared else self._convention(head)
         if body is None or not has_value(body):
             return self._role_without_a_body(possible, convention, earlier)
-        if self._is_factorisation(link):
+        if self.is_factorisation(link):
             self._record(possible, body)
             return "definition"
         if not (convention or possible.is_explicit) and self._names_an_optimum(possible):
@@ -247,6 +247,7 @@ class DefinitionReader:
         is_estimate = head.data.accent == HAT and head.data.is_greek if head.op == Op.SYM else head.data.startswith(HAT)
         # An abbreviation, such as ATE, names a quantity that was known before it had a formula.
         is_result = possible.lead in ("then", "solve") or is_estimate or (head.op == Op.SYM and head.data.is_word)
+        is_result |= head.data in ("Bias", "MSE") and any(name.is_capital for name in head.names)
         return not is_result and definition_key(head) not in self._found.used_symbols and not self._convention(head)
 
     def _has_foreign_symbol(self, body: Term, formula: ParsedFormula) -> bool:

@@ -75,6 +75,8 @@ def read_hypothesis(context: LinkContext) -> Role | None:
 def _is_supposed(context: LinkContext) -> bool:
     """True if a cue introduces the relation, and it is of a kind that can be supposed."""
     lead, left, right = context.lead, context.left, context.right
+    if _describes_a_factor(context):
+        return True
     if lead not in INTRODUCING_CUES or (lead in ("where", "require") and not _could_be_imposed(context)):
         return False
     if left and left.op == Op.DIFF and right and not is_numeral(right):
@@ -85,6 +87,15 @@ def _is_supposed(context: LinkContext) -> bool:
     return lead == "if" or any(
         side.names or (side.term and side.term.free) or side.error for side in context.link.chain
     )
+
+
+def _describes_a_factor(context: LinkContext) -> bool:
+    """True for the Q'Q = I that follows X = QR in one sentence, unless the sentence says as much in words."""
+    link, last = context.link, context.link.chain[-1].term
+    if last is None or last.op != Op.IDENTITY or not context.prose.cues.isdisjoint({"orthogonal", "orthonormal"}):
+        return False
+    earlier = [each for _, formula in context.prose.formulas() for each in formula.links if each.number < link.number]
+    return any(link.left.names <= each.right.names and context.definitions.is_factorisation(each) for each in earlier)
 
 
 def _hypothesis_scope(context: LinkContext) -> tuple[Span, int]:

@@ -1,0 +1,46 @@
+"""Prepare a likelihood for the judges: its factors are positive, and its logarithm is a sum."""
+
+from derivations.notes.facts import DefinitionFact
+from derivations.notes.parsing.term_forms import is_likelihood
+from derivations.notes.scope.interpretation import InterpretationBuilder
+from derivations.terms.densities import with_logarithms_expanded
+from derivations.terms.operators import Op
+from derivations.terms.setting import Assumption
+from derivations.terms.term import ZERO, Term, node, sym
+
+
+def likelihoods_used(builder: InterpretationBuilder) -> list[DefinitionFact]:
+    """Return the definitions of an L or an ℓ that the reading has used so far."""
+    facts = (each.fact for each in builder.dependencies.values())
+    return [fact for fact in facts if isinstance(fact, DefinitionFact) and is_likelihood(fact.head)]
+
+
+def as_sum_of_logarithms(builder: InterpretationBuilder, function: Term) -> Term:
+    """Return a log-likelihood as a sum. Its derivative then has no exponential, and is exact on a sample.
+
+    If the function is a symbol, its definition in the builder is rewritten.
+    """
+    definitions = builder.definitions
+    if function.op == Op.SYM and function.data in definitions:
+        meaning = definitions[function.data]
+        definitions[function.data] = meaning.with_body(with_logarithms_expanded(meaning.body))
+    return with_logarithms_expanded(function)
+
+
+def assume_parameters_in_range(builder: InterpretationBuilder) -> None:
+    """Assume what a law requires of its parameters, such as 0 < p < 1, where it gives the likelihood as a product."""
+    for fact in likelihoods_used(builder):
+        if fact.link is None and fact.body and fact.body.op == Op.EXP:
+            for part in fact.body.walk():
+                if part.op == Op.LOG and not part.free and part.names <= builder.seen:
+                    builder.assume(Assumption("constraint", value=node(Op.GT, part.args[0], ZERO)), "convention")
+            for name, call in builder.calls.items():
+                if is_factorial_of_data(call):
+                    builder.assume(
+                        Assumption("constraint", value=node(Op.GT, sym(name, *call.free), ZERO)), "convention"
+                    )
+
+
+def is_factorial_of_data(call: Term) -> bool:
+    """True for x_i!, a constant of a likelihood that no step works out."""
+    return call.data == "factorial" and call.args[0].op == Op.SYM and bool(call.free)
