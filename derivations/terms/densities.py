@@ -1,7 +1,8 @@
 """The densities of the common laws, from which the likelihood of a sample is built."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 
+from derivations.terms.distributions import NORMAL
 from derivations.terms.operators import MATRIX_OPS, Op
 from derivations.terms.term import Term, add, node, rewrite
 
@@ -28,26 +29,30 @@ def _poisson(x: Term, rate: Term) -> list[Term]:
     return [kernel - _log(Term(Op.CALL, (x,), "factorial")), kernel]
 
 
-# By the law's name in small letters and its number of parameters. Each takes a point, and then the parameters.
-_LOG_DENSITIES: Mapping[tuple[str, int], Callable[..., list[Term]]] = {
-    ("normal", 2): _normal,
-    ("poisson", 1): _poisson,
-    ("bernoulli", 1): lambda x, p: [x * _log(p) + (1 - x) * _log(1 - p)],
-    # By its rate, or by its mean.
-    ("exponential", 1): lambda x, rate: [_log(rate) - rate * x, -_log(rate) - x / rate],
+def _exponential(x: Term, rate: Term) -> list[Term]:
+    return [_log(rate) - rate * x, -_log(rate) - x / rate]
+
+
+# By the keys of `distributions.NAMED_LAWS`. Each takes a point, and then the parameters.
+_LOG_DENSITIES: Mapping[str, Callable[..., list[Term]]] = {
+    NORMAL: _normal,
+    "Poisson": _poisson,
+    "Bernoulli": lambda x, p: [x * _log(p) + (1 - x) * _log(1 - p)],
+    "exponential": _exponential,
+    "exponential by mean": lambda x, mean: _exponential(x, mean)[1:],
     # It counts the trials, or only the failures.
-    ("geometric", 1): lambda x, p: [_log(p) + (x - 1) * _log(1 - p), _log(p) + x * _log(1 - p)],
+    "geometric": lambda x, p: [_log(p) + (x - 1) * _log(1 - p), _log(p) + x * _log(1 - p)],
 }
 
 
-def log_densities(law: str, parameters: Sequence[Term], point: Term) -> list[Term]:
-    """Return what an author may mean by the log-density of a named law at a point, the likeliest first.
+def log_densities(distribution: Term, point: Term) -> list[Term]:
+    """Return what an author may mean by the log-density of an `Op.LAW` term at a point, the likeliest first.
 
     The forms differ in a constant that is often dropped, or in what the parameter stands for. The list is empty for a
-    law that is not known.
+    law whose density is not known.
     """
-    density = _LOG_DENSITIES.get((law, len(parameters)))
-    return density(point, *parameters) if density else []
+    density = _LOG_DENSITIES.get(distribution.data)
+    return density(point, *distribution.args) if density else []
 
 
 def with_logarithms_expanded(term: Term) -> Term:

@@ -3,46 +3,30 @@
 The author's own formula for it can then be checked, and is not merely taken as a definition.
 """
 
-from collections.abc import Sequence
-from typing import NamedTuple
-
 from derivations.notes.extraction.collector import FactCollector
 from derivations.notes.extraction.prose import TokenisedSentence
-from derivations.notes.extraction.word_lists import Cue
-from derivations.notes.facts import DefinitionFact, definition_key
+from derivations.notes.facts import DefinitionFact
 from derivations.notes.parsing.parsed import EQUALITY_SIGNS, ChainLink, ParsedFormula, Span
-from derivations.notes.parsing.term_forms import as_definition, factors, has_value, is_likelihood, variable_in
+from derivations.notes.parsing.term_forms import as_definition, factors, has_value, is_likelihood
 from derivations.terms import densities
+from derivations.terms.distributions import NORMAL, law
 from derivations.terms.operators import Op
 from derivations.terms.regression import i
 from derivations.terms.symbol import Symbol
 from derivations.terms.term import Term, add, mul, node, substitute, sym, total
 
-_LAW_CUES: tuple[Cue, ...] = ("bernoulli", "poisson", "exponential", "geometric")
-# How the name of a law may begin in a formula, in small letters.
-_LAW_PREFIXES = {"ber": "bernoulli", "po": "poisson", "exp": "exponential", "geo": "geometric", "n": "normal"}
 _SMALL_LETTERS = ("l", r"\ell")
-# How many tokens after the name of a law its parameter may stand.
-_PARAMETER_REACH = 8
-
-
-class _Law(NamedTuple):
-    """The law of one observation: the forms of its log-density at the placeholder `_POINT`, and where it holds."""
-
-    log_densities: Sequence[Term]
-    span: Span
-
-
-_POINT = sym("point")
+# How many tokens before a formula the word "density" may stand.
+_DENSITY_REACH = 8
 
 
 class LikelihoodReader:
-    """Follows the latest sample and its law through a document, and records the likelihoods that are built on them."""
+    """Records the likelihoods of a document, as its formulas are read in order."""
 
     def __init__(self, found: FactCollector) -> None:
         self._found = found
-        self._sample: Symbol | None = None
-        self._law: _Law | None = None
+        # The latest formula that words call a density: its point, its value there, and where it is stated.
+        self._density: tuple[Term, Term, Span] | None = None
         # The position of the last mention of a likelihood.
         self._mentioned_at = -1
 
@@ -50,19 +34,18 @@ class LikelihoodReader:
         """Take in the formula at token `at`. Call this before the roles of its links are read."""
         if not prose.cues.isdisjoint({"likelihood", "log_likelihood"}):
             self._mentioned_at = formula.position
-        self._note_sample(formula)
-        if forms := _stated_log_densities(prose, at, formula):
-            self._law = _Law(forms, prose.sentence.statement_span)
         if formula.links and formula.extents.section.covers(self._mentioned_at):
             self._define(prose, at, formula)
+        if formula.links and any("density" in token.cues for token in prose.tokens[max(at - _DENSITY_REACH, 0) : at]):
+            self._note_density(formula, prose.sentence.statement_span)
 
-    def _note_sample(self, formula: ParsedFormula) -> None:
-        """Remember the X of "X_1, ..., X_n" or of "X_i ~ ..."."""
-        first = formula.sides[0].term if formula.sides else None
-        if first and (first.op == Op.LIST or any(link.sign == "~" for link in formula.links)):
-            variable = variable_in(first)
-            if variable and variable.data.slots == 1:
-                self._sample = variable.data
+    def _note_density(self, formula: ParsedFormula, span: Span) -> None:
+        """Remember a formula of the form f(x; θ) = ..."""
+        function, value = formula.sides[0].term, formula.sides[-1].term
+        if function and value and has_value(value) and function.op == Op.CALL and not is_likelihood(function):
+            point = next(iter(function.args), function)
+            if point.op == Op.SYM and point in value.walk():
+                self._density = point, value, span
 
     def _define(self, prose: TokenisedSentence, at: int, formula: ParsedFormula) -> None:
         """Record the likelihood of the law as the meaning of the formula's subject, if it has none yet."""
@@ -89,22 +72,37 @@ class LikelihoodReader:
             )
 
     def _is_defined_here(self, head: Term, formula: ParsedFormula) -> bool:
-        latest = self._found.definitions.get(definition_key(head), ())[-1:]
-        since = max(formula.extents.section.start, self._law.span.start if self._law else 0)
-        return any(each.span.start >= since for each in latest)
+        """True if the passage has given the letter a meaning, with or without its arguments."""
+        latest = [each for key in (head.data, f"{head.data}()") for each in self._found.definitions.get(key, ())[-1:]]
+        return any(formula.extents.passage.covers(each.span.start) for each in latest)
 
     def _log_likelihoods(self, formula: ParsedFormula, link: ChainLink) -> list[Term]:
-        """Return the forms of the log-likelihood: that of a normal regression, or else that of the latest sample."""
+        """Return the forms of the log-likelihood: that of a normal regression, or else that of the sample written."""
         size = formula.section.vocabulary.size
         written = link.right.names.union(*[self._names_in_definition(name) for name in link.right.names])
         if forms := self._of_regression(formula.position, written, size):
             return forms
-        if self._sample is None or self._law is None or not self._law.span.covers(formula.position):
-            return []
-        # A likelihood is often written in the observed values x_i of the X_i.
-        data = next((name for name in (self._sample, self._sample.other_case) if name in written), None)
-        forms = [substitute(form, {_POINT: sym(data, i)}) for form in self._law.log_densities] if data else []
+        samples = [name for name in written if name.slots == 1]
+        forms = self._log_densities(samples[0], formula.position) if len(samples) == 1 else []
         return [total(form, i, size) for form in forms if form.free <= {i}]
+
+    def _log_densities(self, sample: Symbol, position: int) -> list[Term]:
+        """Return the log-density of one observation, by its law or by a stated density, whichever came last."""
+        # A likelihood is often written in the observed values x_i of the X_i.
+        stated = (self._found.assumptions.get(name.whole, ()) for name in (sample, sample.other_case))
+        facts = sorted(
+            (fact for each in stated for fact in each if fact.span.covers(position)), key=lambda fact: fact.span.start
+        )
+        if self._density:
+            point, value, span = self._density
+            if span.covers(position) and not (facts and facts[-1].span.start > span.start):
+                return [node(Op.LOG, substitute(value, {point: sym(sample, i)}))]
+        values = {
+            fact.assumption.kind: fact.assumption.value for fact in facts if fact.span.start == facts[-1].span.start
+        }
+        mean, variance = values.get("mean"), values.get("variance")
+        distribution = law(NORMAL, mean, variance) if "normal" in values and mean and variance else values.get("law")
+        return densities.log_densities(distribution, sym(sample, i)) if distribution else []
 
     def _names_in_definition(self, name: Symbol) -> frozenset[Symbol]:
         bodies = [each.body for each in self._found.definitions.get(name, ())[-1:] if each.body]
@@ -135,25 +133,3 @@ def _is_called_a_logarithm(prose: TokenisedSentence, at: int, head: Term) -> boo
         if "log_likelihood" in token.cues:
             return True
     return str(head.data).startswith(_SMALL_LETTERS)
-
-
-def _stated_log_densities(prose: TokenisedSentence, at: int, formula: ParsedFormula) -> list[Term]:
-    """Return the log-density that the formula gives: by a law's name, as its parameter, or as a function f(x; θ)."""
-    last = formula.sides[-1].term if formula.sides else None
-    if last is None or not has_value(last):
-        return []
-    if last.op in (Op.CALL, Op.LAW) and all(link.sign == "~" for link in formula.links):
-        name = last.data.removeprefix(r"\mathcal{").lower()
-        law = next((law for prefix, law in _LAW_PREFIXES.items() if name.startswith(prefix)), "")
-        return densities.log_densities(law, last.args, _POINT)
-    before = prose.tokens[max(at - _PARAMETER_REACH, 0) : at]
-    if not formula.links:
-        named = [cue for token in before for cue in _LAW_CUES if cue in token.cues]
-        is_first_symbol = last.op == Op.SYM and not last.args and not any(token.formula for token in before[-3:])
-        forms = densities.log_densities(named[-1], [last], _POINT) if named and is_first_symbol else []
-        return forms[::-1] if named[-1:] == ["exponential"] and "mean" in before[-1].cues else forms
-    function = formula.sides[0].term
-    if function and function.op == Op.CALL and function.args and any("density" in token.cues for token in before):
-        point = function.args[0]
-        return [node(Op.LOG, substitute(last, {point: _POINT}))] if point.op == Op.SYM and point in last.walk() else []
-    return []

@@ -18,9 +18,12 @@ def likelihoods_used(builder: InterpretationBuilder) -> list[DefinitionFact]:
 def as_sum_of_logarithms(builder: InterpretationBuilder, function: Term) -> Term:
     """Return a log-likelihood as a sum. Its derivative then has no exponential, and is exact on a sample.
 
-    If the function is a symbol, its definition in the builder is rewritten.
+    If the function is a symbol, its definition in the builder is rewritten. In log L, the formula for L is put in.
     """
     definitions = builder.definitions
+    if function.op == Op.LOG and function.args[0].op == Op.SYM and (name := function.args[0].data) in definitions:
+        builder.dependencies[f"log {name}"] = builder.dependencies[name]
+        function = function.with_args([definitions[name].body])
     if function.op == Op.SYM and function.data in definitions:
         meaning = definitions[function.data]
         definitions[function.data] = meaning.with_body(with_logarithms_expanded(meaning.body))

@@ -172,6 +172,8 @@ class StepScope:
         _note_powers_of_words(builder, written)
         for relation, (premise, source) in zip(constraints, given, strict=True):
             builder.assume(Assumption("constraint", value=relation), source, premise)
+        # A matrix that is supposed to have Q'Q = I rightly drops out of a product.
+        builder.known_symbols.update(*[each.args[0].names for each in constraints if each.args[-1].op == Op.IDENTITY])
         if suppositions.unknowns or has_limits(claims[0]):
             builder.known_symbols |= builder.names_used_by(*constraints)
         reading = Interpretation(
