@@ -9,7 +9,7 @@ from derivations.marking.work import AnswerWork
 from derivations.terms.operators import Op
 from derivations.terms.randomness import with_random_letters
 from derivations.terms.setting import Assumption, Setting
-from derivations.terms.term import ZERO, Term, equal, substitute, sym
+from derivations.terms.term import ZERO, Term, equal, node, substitute, sym
 
 _WORK_FOR_A_RELATION = 150_000
 # What is counted for the work that the kernel's budget does not see: its premises, and the samples of `numeric`.
@@ -79,3 +79,21 @@ class Judge:
         expected = derivative.with_args([objective, variable])
         multiples = (expected, expected / 2, expected / size, expected / (2 * size), -expected)
         return any(self.proves(equal(derivative, each)) for each in multiples)
+
+    def is_normal_equation(self, relation: Term) -> bool:
+        """True if the question asks for the formula of an estimate, and this is a derivative of its objective set to zero.
+
+        The derivative may have lost its factor of 2, and its terms may stand on either side.
+        """
+        problem = self._problem
+        estimates = dict(problem.estimates)
+        asks_for_estimates = all(goal.args[0] in estimates.values() for goal in problem.goals)
+        if problem.objective is None or not asks_for_estimates or relation.op != Op.EQ or Op.DIFF in relation.ops:
+            return False
+        objective, difference = substitute(problem.objective, estimates), relation.args[0] - relation.args[1]
+        claims = [
+            equal(node(Op.DIFF, objective, best), factor * difference)
+            for best in estimates.values()
+            for factor in (-2, 2, 1)
+        ]
+        return any(self._work.result_of(holds, claim, problem.setting) for claim in claims)

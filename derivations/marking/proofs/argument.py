@@ -11,7 +11,7 @@ from derivations.marking.proofs.comparison import Comparison
 from derivations.marking.proofs.consequences import Consequences
 from derivations.marking.proofs.distance import FULL_EFFORT, ROUTINE_ONLY, Distances
 from derivations.marking.proofs.earned import EarnedRelations
-from derivations.marking.proofs.meeting import TOO_FAR, Distance, is_sum_over_pairs
+from derivations.marking.proofs.meeting import LONGEST_STEP, TOO_FAR, Distance, is_sum_over_pairs
 from derivations.marking.work import AnswerWork
 from derivations.terms.operators import Op
 from derivations.terms.term import ZERO, Term, equal
@@ -101,7 +101,7 @@ class Argument:
         if relation.op != Op.EQ:
             is_whole_claim = self._problem.setting.shapes and self._consequences.restates(relation, self._problem.goals)
             return not is_whole_claim and self._consequences.by_school_algebra(relation)
-        return self._is_within(relation, self._bound(relation), (), ROUTINE_ONLY)
+        return self._is_within(relation, self._bound_alone(relation), (), ROUTINE_ONLY)
 
     def _is_short(self, relation: Term) -> bool:
         if relation.op != Op.EQ:
@@ -110,7 +110,7 @@ class Argument:
         has_cross_terms = any(map(is_sum_over_pairs, relation.walk()))
         if has_cross_terms and self._consequences.by_rearranging(relation):
             return not self._consequences.restates(relation, self._problem.goals)
-        return self._is_within(relation, self._bound(relation), (), FULL_EFFORT)
+        return self._is_within(relation, self._bound_alone(relation), (), FULL_EFFORT)
 
     def _is_short_given_the_rest(self, relation: Term) -> bool:
         """True if it is short given the other earned equations, from its sides or the furthest lines equal to them."""
@@ -130,6 +130,15 @@ class Argument:
     def _is_within(self, equation: Term, bound: Distance, lemmas: Sequence[Term], effort: int) -> bool:
         is_goal = bool(lemmas) and self._consequences.restates(equation, self._problem.goals)
         return self._distances.of(equation, lemmas, effort, bound, is_goal) < bound
+
+    def _bound_alone(self, equation: Term) -> Distance:
+        """Return the bound for a step that uses none of the others. If it is the claim with padding, that is tighter."""
+        bound = self._bound(equation)
+        long_goals = [goal for goal in self._problem.goals if self._distances.of_goal(goal).steps > 1]
+        if any(self._consequences.only_spells_out(equation, goal) for goal in long_goals):
+            return Distance(0, 0)
+        is_padded = any(self._consequences.is_padded_form(equation, goal) for goal in self._problem.goals)
+        return min(bound, Distance(LONGEST_STEP, 0)) if is_padded else bound
 
     def _bound(self, equation: Term) -> Distance:
         """Return the length from which this step is not earned.

@@ -12,7 +12,7 @@ from derivations.steps.algebra.context import RuleContext
 from derivations.steps.algebra.signs import is_never_negative
 from derivations.terms.operators import Op
 from derivations.terms.setting import Setting
-from derivations.terms.term import Term, rewrite, sym
+from derivations.terms.term import Term, rewrite, sym, total
 
 
 class Consequences:
@@ -84,6 +84,15 @@ class Consequences:
     def has_sides_of(self, relation: Term, goal: Term) -> bool:
         """True if its sides are the goal's, but for school algebra."""
         return {*map(self._value, relation.args)} == {*map(self._value, goal.args)}
+
+    def only_spells_out(self, relation: Term, goal: Term) -> bool:
+        """True if the relation is the goal, but for school algebra and for means that are written as sums."""
+
+        def as_sum(part: Term) -> Term:
+            return total(*part.args) / part.args[2] if part.op == Op.MEAN else part
+
+        written_out = self._problem.with_sums_written_out
+        return self.has_sides_of(*(rewrite(written_out(each), as_sum) for each in (relation, goal)))
 
     def restates(self, relation: Term, goals: Sequence[Term]) -> bool:
         """True if the relation is one of the goals in another form."""

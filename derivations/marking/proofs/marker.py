@@ -8,7 +8,7 @@ from derivations.marking.problem import ProofProblem
 from derivations.marking.proofs.argument import Argument, ProblemTools
 from derivations.marking.proofs.meeting import LONGEST_STEP
 from derivations.marking.proofs.truth import JudgedStep, StepJudge, Truth, typed_steps
-from derivations.marking.typed.layout import TypedAnswer, TypedChain, split_answer
+from derivations.marking.typed.layout import INFERRING, TypedAnswer, TypedChain, split_answer
 from derivations.marking.work import TooMuchWorkError
 from derivations.terms.operators import Op
 from derivations.terms.printing import to_text
@@ -20,7 +20,11 @@ MOST_STEPS = 200
 _WORDS_OF_AN_ARGUMENT, _WORDS_OF_AN_ENDING = 20, 4
 # The most that a goal earns when the way to it is begun and not finished.
 _MOST_PARTIAL_CREDIT = Fraction(1, 2)
-_ASSUMING = frozenset(["assume", "assuming", "suppose", "supposing"])
+# Words that bring in a relation as a premise, and words that announce it as the goal.
+_ASSUMING = frozenset(["assume", "assuming", "suppose", "supposing", "since", "because", "using", "know", "given"])
+_ANNOUNCING = frozenset(
+    ["show", "prove", "want", "need", "claim", "goal", "wts", "nts", "rtp", "shown", "verify", "aim"]
+)
 
 
 class ProofOutcome(StrEnum):
@@ -143,13 +147,24 @@ class ProofMarker:
     def _complete(self, steps: list[JudgedStep]) -> ProofMark:
         """Return the verdict on steps that reach every goal."""
         true, goals = [step for step in steps if step.truth is Truth.TRUE], self._problem.goals
-        for step in true:
-            if not _ASSUMING.isdisjoint(step.typed.chain.before[-3:]) and self._restates(step, goals):
-                return self._for_teacher(ProofOutcome.UNCLEAR, [], f"{_quoted(step)}: the result itself is assumed.")
+        if assumed := self._first_use_of_the_result(true):
+            return self._for_teacher(
+                ProofOutcome.UNCLEAR, [], f"{_quoted(assumed)}: the result itself seems to be used."
+            )
         if all(self._distances.of_goal(goal).lines <= 1 for goal in goals) and not self._says_more_than_the_claim(true):
             feedback = "It only states the claim, but `derive` shows the claim in one step too."
             return ProofMark(ProofOutcome.UNCLEAR, Fraction(0), feedback)
         return ProofMark(ProofOutcome.PROVED, Fraction(1), "Every step is proved, and the steps lead to the result.")
+
+    def _first_use_of_the_result(self, steps: list[JudgedStep]) -> JudgedStep | None:
+        """Return the step, if any, with which the answer opens by stating the result and then argues from it."""
+        if len(steps) < 2 or len(self._problem.goals) > 1:
+            return None
+        (first, second), chain = steps[:2], steps[0].typed.chain
+        if len(chain.signs) > 1 or not first.relation or not _ANNOUNCING.isdisjoint(chain.before):
+            return None
+        is_premise = not _ASSUMING.isdisjoint(chain.lead[-2:]) or not INFERRING.isdisjoint(second.typed.chain.lead[:1])
+        return first if is_premise and self._consequences.has_sides_of(first.relation, self._problem.goals[0]) else None
 
     def _says_more_than_the_claim(self, steps: list[JudgedStep]) -> bool:
         """True if the steps have a line that is not the claim with padding, or one that the key itself has."""
@@ -167,7 +182,7 @@ class ProofMarker:
         self, answer: TypedAnswer, steps: list[JudgedStep], gaps: list[JudgedStep], missing: list[Term]
     ) -> ProofMark:
         """Return the verdict on true steps, some of which are too long."""
-        real_gaps = [step for step in gaps if not self._restates(step, missing)]
+        real_gaps = [step for step in gaps if not self._restates(step, missing) or self._is_nearer(step, missing)]
         if not real_gaps and not self._has_other_work(answer, steps, gaps) and len(missing) == len(self._problem.goals):
             feedback = f"{_quoted(gaps[0])}, only restates what was to be shown, and no other step shows it."
             return ProofMark(ProofOutcome.RESTATED, Fraction(0), feedback)
@@ -178,6 +193,13 @@ class ProofMarker:
         else:
             feedback = f"{_quoted(gaps[-1])}, is true, but the other steps were not found to lead to it."
         return self._for_teacher(ProofOutcome.GAP, missing, feedback)
+
+    def _is_nearer(self, step: JudgedStep, goals: list[Term]) -> bool:
+        """True if a form of the claim takes fewer steps than the claim, so that to write it was some progress."""
+        if step.relation is None or step.relation.op != Op.EQ:
+            return False
+        whole = min(self._distances.of_goal(goal).steps for goal in goals)
+        return self._distances.of(step.relation).steps < whole
 
     def _has_other_work(self, answer: TypedAnswer, steps: list[JudgedStep], restating: list[JudgedStep]) -> bool:
         """True if, beside the steps that restate the claim, there is something that a teacher might give marks for.

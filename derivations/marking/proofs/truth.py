@@ -9,10 +9,10 @@ from derivations import prover
 from derivations.errors import InputError
 from derivations.marking.judge import Judge
 from derivations.marking.problem import ProofProblem
-from derivations.marking.typed.layout import TypedAnswer, TypedChain
+from derivations.marking.typed.layout import INFERRING, TypedAnswer, TypedChain
 from derivations.marking.typed.reader import RelationReader
 from derivations.marking.typed.symbols import AnswerSymbols, possible_definitions
-from derivations.marking.typed.synonyms import rival_conventions, variables_as_estimates
+from derivations.marking.typed.synonyms import conventions_for, variables_as_estimates
 from derivations.marking.work import AnswerWork
 from derivations.prover import wording
 from derivations.terms.operators import MOMENTS, Op, Operator
@@ -24,11 +24,24 @@ from derivations.terms.term import ZERO, Term, equal, node, rewrite, sorted_by_k
 _DEFINING = frozenset(
     ["let", "define", "defining", "letting", "where", "denote", "write", "set", "put", "call", "with"]
 )
-# After these words a relation is not asserted.
-_SUPPOSING = frozenset(
-    """if iff when whenever unless assume assuming assumed suppose supposing wlog generality case not whether provided
-    otherwise isn't don't cannot can't wrong""".split()  # noqa: SIM905
+# A relation may not be asserted if its sentence has one of the first words, or one of the second stands just before it.
+_CONDITIONAL = frozenset(
+    [
+        "if",
+        "iff",
+        "when",
+        "whenever",
+        "unless",
+        "wlog",
+        "generality",
+        "case",
+        "whether",
+        "provided",
+        "otherwise",
+        "wrong",
+    ]
 )
+_SUPPOSING = frozenset(["assume", "assuming", "suppose", "supposing", "not", "isn't", "don't", "cannot", "can't"])
 # The letters of weights, which a student may define afresh without saying "let".
 _WEIGHTS = frozenset("acdkw")
 _INDEX_SIDE = re.compile(r"[ijlt0-9n]")
@@ -95,7 +108,8 @@ def typed_steps(answer: TypedAnswer) -> list[TypedStep]:
 
 def is_supposed(chain: TypedChain) -> bool:
     """True if a word such as "if" or "assume" stands by the chain, so that it may not be claimed for every sample."""
-    return not _SUPPOSING.isdisjoint([*chain.before, *chain.after[:3]])
+    is_conditional = not _CONDITIONAL.isdisjoint([*chain.before, *chain.after[:3]])
+    return is_conditional or (not _SUPPOSING.isdisjoint(chain.lead[-4:]) and INFERRING.isdisjoint(chain.lead[-2:]))
 
 
 def _is_remark(step: TypedStep) -> bool:
@@ -130,10 +144,10 @@ class StepJudge:
         optimises = self._problem.objective is not None
         as_estimates = variables_as_estimates(self._problem)
         usual = as_estimates if optimises else {}
-        rivals = [{**usual, **rival} for rival in rival_conventions(typed, self._problem)]
+        first, *rivals = [{**usual, **convention} for convention in conventions_for(typed, self._problem)]
         if not optimises and any(Op.DIFF in relation.ops for relation in relations):
             rivals.append(as_estimates)
-        best = self._judged_under(read, AnswerSymbols(self._problem, typed, usual))
+        best = self._judged_under(read, AnswerSymbols(self._problem, typed, first))
         for convention in rivals:
             if _failures(best):
                 best = min(
@@ -142,9 +156,10 @@ class StepJudge:
         return best
 
     def first_order_conditions(self, relations: list[Term]) -> list[Term]:
-        """Return, set to zero, each side of these relations that is a derivative of the objective."""
+        """Return, set to zero, each side that is a derivative of the objective; and each normal equation that is quoted."""
         derivatives = dict.fromkeys(side for relation in relations for side in relation.args if side.op == Op.DIFF)
-        return [equal(each, ZERO) for each in derivatives if self._judge.is_stationary(each)]
+        conditions = [equal(each, ZERO) for each in derivatives if self._judge.is_stationary(each)]
+        return conditions + [each for each in relations if self._judge.is_normal_equation(each)]
 
     def _judged_under(self, read: Mapping[TypedStep, Term | str], symbols: AnswerSymbols) -> list[JudgedStep]:
         defining = self._take_definitions(read, symbols)

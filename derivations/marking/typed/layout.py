@@ -11,6 +11,8 @@ from derivations.terms.operators import Op, Operator
 _REASONS = frozenset(
     ["since", "because", "as", "by", "using", "use", "where", "with", "from", "recall", "given", "for", "bc", "note"]
 )
+INFERRING = frozenset(["so", "then", "thus", "hence", "therefore", "implies", "gives", "giving", "yields"])
+_CONNECTIVES = INFERRING | {"and", "but", "or", "ie", "also", "now", "if", "iff", "when", "while", "is", "let"}
 # Words that may be part of the formula that they touch, as in "sigma^2 times the sum" or "the variance of b1".
 _MATHS_IN_WORDS = frozenset(
     """times plus minus over divided multiplied squared square cubed of root twice half summed expectation expected
@@ -62,6 +64,8 @@ class TypedChain:
     # The words of its sentence that come before it, in lower case.
     before: list[str]
     is_reason: bool = False
+    # The words since the last maths or punctuation. An arrow that says "it follows that" is the word "so".
+    lead: list[str] = field(default_factory=list)
     sides: list[str] = field(default_factory=lambda: [""])
     signs: list[Operator] = field(default_factory=list)
     # The line of each sign.
@@ -88,7 +92,8 @@ def _is_prose(text: str, word: re.Match[str]) -> bool:
     previous, following = text[word.start() - 1 : word.start()], text[word.end() : word.end() + 40]
     if (previous and previous in "_^") or re.match(r"[_^0-9\u0302-\u0305₀-₉ᵢⱼ²]", following):
         return False
-    if word[0] in ("hat", "bar", "tilde"):
+    is_called = re.match(r"[(\[]", following) and not _TAG.match(following) and not re.match(r".[a-z]{2,} ", following)
+    if word[0] in ("hat", "bar", "tilde") or is_called or (previous == "*" or following.startswith("*")):
         return False
     if word[0] in _ALSO_WORDS:
         next_word = re.match(r" +([A-Za-z]{2,}+)(?![_^0-9(\u0302-\u0305])", following)
@@ -128,6 +133,9 @@ class _Scanner:
         self._lead: list[str] = []
         self._touching = ""
         self._is_new_line = True
+        # The words since the last maths or punctuation, and the chain that the first of them touches.
+        self._clause: list[str] = []
+        self._interrupted: TypedChain | None = None
 
     def scan(self, text: str, in_dollars: bool = False, depth: int = 0) -> None:
         at = 0
@@ -210,11 +218,12 @@ class _Scanner:
         if chain := self._current:
             if word in _MATHS_IN_WORDS or not chain.sides[-1].strip() or _ENDS_WITH_OPERATOR.search(chain.sides[-1]):
                 chain.cut_sides.add(len(chain.signs))
-            self._current = None
+            self._current, self._interrupted = None, chain
         for each in self._in_sentence[-1:]:
             each.after.append(word)
         self._sentence.append(word)
         self._lead.append(word)
+        self._clause.append(word)
         self._touching = word
         self.words += 1
         self.words_after_last_sign += 1
@@ -222,7 +231,9 @@ class _Scanner:
     def _stop(self, mark: str, rest: str, is_arrow: bool) -> None:
         if mark.endswith("quad") and self._current and re.match(r"\s*[-+]", rest):
             return
-        self._current, self._touching = None, ""
+        self._current, self._touching, self._interrupted = None, "", None
+        is_inference = is_arrow and not re.search("[<⇔⟺]|[Ll]eft|iff", mark)
+        self._clause = ["so"] if is_inference else [word for word in self._clause[:1] if word in INFERRING]
         if mark in ".?!":
             self._sentence, self._in_sentence, self._lead = [], [], []
         elif is_arrow:
@@ -246,14 +257,19 @@ class _Scanner:
             return
         if not self._sentence or self._in_sentence:
             self._sentence, self._in_sentence = [], []
-        self._lead, self._touching, self._is_new_line = [], "", True
+        self._lead, self._touching, self._is_new_line, self._interrupted = [], "", True, None
 
     def _begin(self) -> TypedChain:
         is_reason = not self._is_new_line and not _REASONS.isdisjoint(self._lead)
         is_reason |= bool(self._in_sentence) and self._in_sentence[-1].is_reason and self._lead in ([], ["and"])
-        chain = TypedChain(self.line, list(self._sentence), is_reason)
+        chain = TypedChain(self.line, list(self._sentence), is_reason, self._clause)
         if self._touching in _MATHS_IN_WORDS:
             chain.cut_sides.add(0)
+        # One unknown word between two pieces of maths may be what joins them, as in "σ² mult Σkᵢ²".
+        if self._interrupted and len(self._clause) == 1 and self._touching not in _REASONS | _CONNECTIVES:
+            chain.cut_sides.add(0)
+            self._interrupted.cut_sides.add(len(self._interrupted.signs))
+        self._clause, self._interrupted = [], None
         self.chains.append(chain)
         self._in_sentence.append(chain)
         self._lead, self._touching, self._is_new_line = [], "", False
@@ -268,7 +284,7 @@ class _Scanner:
 
     def _sign(self, sign: Operator) -> None:
         chain = self._current or self._carried_on()
-        self._current, self.words_after_last_sign = chain, 0
+        self._current, self.words_after_last_sign, self._clause, self._interrupted = chain, 0, [], None
         if chain.signs[-1:] == [sign] and not chain.sides[-1].strip():
             return  # One line ends with the sign, and the next repeats it.
         chain.signs.append(sign)
@@ -316,6 +332,7 @@ def split_answer(answer: str) -> TypedAnswer:
     text = _LIST_MARK.sub("", _DECORATION.sub(" ", _STACKED_SIGN.sub(r"\1 ", text)))
     text = re.sub(r"\b(?:i\.e|e\.g|w\.r\.t|i\.i\.d|s\.t|eq|def)\.", lambda found: found[0].replace(".", ""), text)
     text = re.sub(r"\\(?:left|right|[Bb]igg?[lr]?)(?=[][()]|\\[{}])", "", text).replace(r"\{", "[").replace(r"\}", "]")
+    text = re.sub(r"\b(?:(?:is|are) equal to|equals)\b", "=", text)
     scanner = _Scanner()
     scanner.scan(text)
     for chain in scanner.chains:

@@ -39,11 +39,58 @@ _RUN = re.compile(
     rf"|(?P<run>[A-Za-z](?:[A-Za-z0-9]|_(?=[A-Za-z0-9])|-(?=(?:{_ACCENT})(?![a-z])))*)"
 )
 _SIGNS = {"**": "^", "<>": r"\ne ", "!=": r"\ne ", "==": "=", "–": "-", "—": "-", "’": "'", "′": "'", "ᵀ": "'"}
-_SIGNS |= {"∙": r"\cdot ", "•": r"\cdot ", "⋅": r"\cdot ", "÷": "/", "∗": "*", "Ʃ": r"\sum ", "ɛ": "ε", "¯": "\u0304"}
+_SIGNS |= {
+    "∙": r"\cdot ",
+    "•": r"\cdot ",
+    "⋅": r"\cdot ",
+    "÷": "/",
+    "∗": "*",
+    "Ʃ": r"\sum ",
+    "ɛ": "ε",
+    "ₓ": "x",
+    "ᵧ": "y",
+    "¯": "\u0304",
+}
 _PRODUCT_WITH_NUMBER = re.compile(r"(?<=[A-Za-z0-9}])(?<!\\left)(?<!\\sum)(?<!\\sqrt)\s*(?=\(\s*[01]\s*\))")
 _SUM_LIMITS = re.compile(r"\\sum\s*_?[(\[]\s*([ij])\s*=\s*1\s*(?:to|\.\.+|:|,)\s*n\s*[)\]]")
 _LONG_POWER = re.compile(r"\^\s*(-\s*[0-9]+|[0-9]{2,})")
 _ARGUMENT_OPENING = re.compile(r"(\\sqrt|√|\^|_)\s*\(")
+# A caret with no exponent after it, as in E(b1^) and y^_i.
+_CARET_AS_HAT = re.compile(r"(?<=[\w])\^(?=\s*(?:[])*/,+|]|$|- )|_|\^)")
+_SHORT_WORDS = frozenset(
+    [
+        "am",
+        "an",
+        "as",
+        "at",
+        "bc",
+        "be",
+        "by",
+        "do",
+        "eg",
+        "eq",
+        "go",
+        "he",
+        "ie",
+        "if",
+        "in",
+        "is",
+        "it",
+        "me",
+        "my",
+        "no",
+        "of",
+        "ok",
+        "on",
+        "or",
+        "so",
+        "to",
+        "up",
+        "us",
+        "vs",
+        "we",
+    ]
+)
 _MOST_LETTERS = 4
 
 
@@ -51,11 +98,13 @@ def is_maths_word(word: str) -> bool:
     """True if a run of letters is a name in maths, such as Var, xbar, Sxx or xiyi, and so not a word of prose."""
     if word in _OPERATORS or _ABBREVIATION.fullmatch(word) or _SCATTER.fullmatch(word):
         return True
+    if len(word) == 2 or re.fullmatch("[a-z][A-Z][A-Za-z]?", word):
+        return word.lower() not in _SHORT_WORDS and word not in ("NB", "PS", "Pf")
     names = list(_NAMES.finditer(word.removeprefix("sum")))
     plain = [name[0] for name in names if len(name[0]) == 1]
     if not plain or len(word) == 1:
         return all(name[0][0] in "abcdehkuvwxyzXYB" or len(name["stem"]) > 1 or len(word) == 1 for name in names)
-    return set(plain) <= set("nxyXYHMDEbdQSk") and len(plain) <= _MOST_LETTERS and word.lower() not in ("by", "my")
+    return set(plain) <= set("nxyXYHMDEbdQSk") and len(plain) <= _MOST_LETTERS
 
 
 def _spelled(name: re.Match[str]) -> str:
@@ -99,6 +148,15 @@ def _with_braced_arguments(text: str) -> str:
     return text
 
 
+def _with_functions_as_signs(text: str) -> str:
+    """Write inv(A) as (A)^{-1}, and mean(x) as xbar."""
+    text = re.sub(r"(?<![A-Za-z])(?:mean|avg)\(([A-Za-z])(?:_?i)?\)", r" \1bar ", text)
+    for call in reversed(list(re.finditer(r"(?<![A-Za-z])inv(?=\()", text))):
+        if (closing := closing_bracket(text, call.end())) is not None:
+            text = f"{text[: call.start()]}{text[call.end() : closing + 1]}^{{-1}}{text[closing + 1 :]}"
+    return text
+
+
 def _with_greek_spelled_out(text: str) -> str:
     """Write β1hat and βhat_1 with the letter's name, so that they are read as beta1hat is."""
     letters = "".join(_GREEK_LETTERS)
@@ -112,7 +170,8 @@ def as_latex(typed: str) -> str:
     text = "".join(unicodedata.normalize("NFD", each) if each.isalpha() else each for each in typed)
     for old, new in _SIGNS.items():
         text = text.replace(old, new)
-    text = _with_greek_spelled_out(text)
+    text = _with_functions_as_signs(_with_greek_spelled_out(_CARET_AS_HAT.sub("hat", text)))
+    text = re.sub(r"(?<![A-Za-z\\])([xyXY])n\b", r"\1_n", text) if re.search(r"\.\.\.|…|dots", text) else text
     text = re.sub(r"(?<=[_^]) (?=[a-z])", "", text)
     text = _ACCENT_FIRST.sub(lambda found: (found[2] or found[4]) + found[1] + (found[3] or ""), text)
     text = _ACCENT_APART.sub(r"\1\2", text)

@@ -89,13 +89,21 @@ def variables_as_estimates(problem: ProofProblem) -> dict[str, str]:
     return found
 
 
-def rival_conventions(typed: Collection[Symbol], problem: ProofProblem) -> Iterator[dict[str, str]]:
-    """Yield each way in which a textbook other than the course's would use the course's own symbols."""
+def conventions_for(typed: Collection[Symbol], problem: ProofProblem) -> Iterator[dict[str, str]]:
+    """Yield each way in which a student may use the course's own symbols, the likeliest first.
+
+    In many textbooks eᵢ is the error and not the residual, and SSE and SSR change places.
+    """
     error, residual = symbol(problem.notation.symbol("error")), symbol(ROLES["residual"])
     if problem.setting.shapes:
         error, residual = error.whole, residual.whole
     has_moments = any(not MOMENTS.isdisjoint(goal.ops) for goal in problem.goals)
-    if residual in typed and error not in typed and has_moments:
+    may_be_error = residual in typed and error not in typed and has_moments
+    is_about_residuals = residual in problem.setting.names_used_by(*problem.goals)
+    if may_be_error and not is_about_residuals:
+        yield {residual: error}
+    yield {}
+    if may_be_error and is_about_residuals:
         yield {residual: error}
     if "SSE" in typed or "SSR" in typed:
         explained, unexplained = (problem.notation.symbol(role) for role in ("regression_ss", "residual_ss"))
