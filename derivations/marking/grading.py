@@ -106,13 +106,25 @@ class ClassMarker:
                 marks.append(_all_or_nothing(field, "", Outcome.BLANK, "There is no answer."))
             elif isinstance(field, NumberField):
                 marks.append(mark_number(field, typed, numbers))
-            elif isinstance(field, FormulaField):
-                marks.append(self._formula(field, typed, formulas))
-            elif isinstance(field, ProofField):
-                marks.append(self._proof(field, typed))
+            elif isinstance(field, FormulaField | ProofField):
+                marks.append(self._maths(field, typed, formulas))
             else:
                 marks.append(_all_or_nothing(field, typed, Outcome.FOR_TEACHER, "Your teacher marks this."))
         return QuestionMarks(question, marks)
+
+    def _maths(
+        self, field: FormulaField | ProofField, typed: str, earlier: dict[str, tuple[FormulaField, Term]]
+    ) -> AnswerMark:
+        """Return the mark of a formula or a proof. A fault in betahat costs that one answer, and not the class."""
+        try:
+            return (
+                self._formula(field, typed, earlier) if isinstance(field, FormulaField) else self._proof(field, typed)
+            )
+        except Exception as error:
+            feedback = (
+                f"It could not be checked because of an internal error ({type(error).__name__}); please report it."
+            )
+            return _all_or_nothing(field, typed, Outcome.FOR_TEACHER, feedback)
 
     def _formula(self, field: FormulaField, typed: str, earlier: dict[str, tuple[FormulaField, Term]]) -> AnswerMark:
         mark = self._formulas[field.column].mark(typed, _from_own_formulas(field, earlier))

@@ -81,7 +81,7 @@ class Judge:
         return any(self.proves(equal(derivative, each)) for each in multiples)
 
     def is_normal_equation(self, relation: Term) -> bool:
-        """True if the question asks for the formula of an estimate, and this is a derivative of its objective set to zero.
+        """True if the question asks for the formula of an estimate, and this sets its objective's derivative to zero.
 
         The derivative may have lost its factor of 2, and its terms may stand on either side.
         """

@@ -223,7 +223,9 @@ def test_one_overlong_answer_does_not_stop_the_class():
     assert (answers_of(first)["Q3 proof"]["outcome"], first["total"], second["total"]) == ("teacher", 2, 4)
 
 
-@pytest.mark.parametrize(("pages", "escaped"), [("html", "&lt;script&gt;"), ("md", "&#60;script&#62;"), ("tex", "textbackslash")])
+@pytest.mark.parametrize(
+    ("pages", "escaped"), [("html", "&lt;script&gt;"), ("md", "&#60;script&#62;"), ("tex", "textbackslash")]
+)
 def test_a_students_text_stays_text(pages, escaped):
     hostile = "<script>alert(1)</script> \\input{x} \x1b[2J"
     save(HEADER, ["=1+1/../../x", hostile, hostile, "", f"{hostile} = \\foo"])

@@ -1,14 +1,88 @@
-"""Typed proofs get the verdicts with which they are labelled."""
+"""Typed proofs get the verdicts with which they are labelled, and the catalogue's own proofs earn full marks."""
+
+from fractions import Fraction
 
 import pytest
 
-from tests.marking.typed_proofs import LabelledProof, labelled_proofs, marker_for
+from derivations.keys.build import set_papers
+from derivations.keys.problem_set import ProblemSet, QuestionSpec
+from derivations.marking.problem import problem_of
+from derivations.marking.proofs.marker import ProofMarker
+from derivations.steps import catalogue
+from derivations.terms.printing import to_latex
+from tests.marking.typed_proofs import labelled_proofs, marker_for
 
-PROOFS = labelled_proofs()
+OUTCOME_OF_LABEL = {"right": "proved", "slip": "false-step"}
+VARIANCE = "prove = slope-variance"
+
+
+@pytest.mark.parametrize("proof", labelled_proofs(), ids=lambda proof: f"line {proof.line}")
+def test_a_typed_proof_gets_the_verdict_of_its_label(proof):
+    mark = marker_for(proof.question).mark(proof.text)
+    assert mark.outcome == OUTCOME_OF_LABEL.get(proof.label, proof.label), mark.feedback
+    assert (mark.share == 1) == (proof.label == "right")
+    assert mark.share == 0 or proof.label != "restated"
+
+
+def field_and_marker(name, notation="default", lemmas=True):
+    [paper] = set_papers(ProblemSet(notation=notation, questions=(QuestionSpec("prove", name, lemmas=lemmas),)))
+    [field] = paper.fields
+    return field, ProofMarker(problem_of(field.maths.derivation, field.claims, lemmas))
+
+
+@pytest.mark.parametrize("name", catalogue.NAMES)
+def test_the_keys_proof_earns_every_mark_and_its_claim_alone_does_not(name):
+    field, marker = field_and_marker(name)
+    assert marker.mark(field.key_answer).outcome == "proved"
+    assert marker.mark("\n".join(map(to_latex, field.claims))).share < 1
+
+
+@pytest.mark.parametrize("notation", ["wooldridge", "gujarati", "kutner", "conditional"])
+@pytest.mark.parametrize("name", ["slope", "ssr", "covariance", "sum-of-squares", "matrix-variance"])
+def test_the_keys_proof_earns_every_mark_in_another_notation(name, notation):
+    field, marker = field_and_marker(name, notation)
+    assert marker.mark(field.key_answer).outcome == "proved"
+
+
+@pytest.mark.parametrize("name", ["slope", "slope-unbiased", "slope-variance", "sum-of-squares", "matrix-variance"])
+def test_the_keys_proof_earns_every_mark_where_the_lemmas_are_withheld(name):
+    field, marker = field_and_marker(name, lemmas=False)
+    assert marker.mark(field.key_answer).outcome == "proved"
+
+
+def test_the_first_false_step_gets_its_counterexample_and_the_steps_before_it_earn_a_part():
+    mark = marker_for(VARIANCE).mark("Var(b1) = sum k_i^2 Var(y_i)\n= sigma sum k_i^2\n= sigma^3/Sxx")
+    assert mark.feedback == "Line 2, Σ kᵢ² Var(yᵢ) = σ Σ kᵢ², is false: for σ = 2, x = (0, 1): left 8, right 4."
+    assert mark.share == Fraction(1, 5)
+
+
+def test_a_step_is_judged_under_the_questions_own_assumptions():
+    step = "Var(b1) = sum k_i^2 Var(y_i) = sum k_i^2 Var(y_1)"
+    assert marker_for(VARIANCE).mark(step).outcome != "false-step"
+    hetero = r"claim = Var(\hat\beta_1) = \frac{\sum (x_i - \bar x)^2 \sigma_i^2}{S_{xx}^2}; model = hetero"
+    assert marker_for(hetero).mark(step).outcome == "false-step"
 
 
 @pytest.mark.parametrize(
-    "proof", [each for each in PROOFS if each.label == "slip"], ids=lambda each: f"line {each.line}"
+    "text",
+    [
+        "x" * 30_000,
+        "(" * 19_000,
+        "a = " * 500 + "b",
+        "Var(b1) = 9^9^9^9^9",
+        "sum^i y_i = 0",
+        "A = B + 1\nB = A + 1\nVar(b1) = A",
+        "\n".join(f"A_{{{k + 1}}} = A_{{{k}}}^2 + A_{{{k}}}" for k in range(60)) + "\nVar(b1) = A_{60}",
+        "\n".join(f"sum(sum(sum(x_i + {k})))/a b = E(a - b)^2 sum(x_i) y_i" for k in range(190)),
+        "Var(b1) = __import__('os').getcwd()",
+    ],
+    ids=lambda text: text[:20],
 )
-def test_a_slip_is_found(proof: LabelledProof) -> None:
-    assert marker_for(proof.question).mark(proof.text).outcome == "false-step"
+def test_text_that_is_too_large_or_is_no_maths_goes_to_the_teacher(text):
+    assert marker_for(VARIANCE).mark(text).outcome == "unclear"
+
+
+def test_a_mark_does_not_depend_on_who_was_marked_before():
+    proofs = [proof.text for proof in labelled_proofs() if proof.question == VARIANCE][::3]
+    forwards, backwards = marker_for.__wrapped__(VARIANCE), marker_for.__wrapped__(VARIANCE)
+    assert [forwards.mark(text) for text in proofs] == [backwards.mark(text) for text in proofs[::-1]][::-1]

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from derivations.marking.problem import KeyStep, ProofProblem
 from derivations.marking.proofs.comparison import Comparison
 from derivations.marking.proofs.consequences import Consequences
-from derivations.marking.proofs.distance import FULL_EFFORT, ROUTINE_ONLY, Distances
+from derivations.marking.proofs.distance import FIRST_EFFORT, FULL_EFFORT, Distances
 from derivations.marking.proofs.earned import EarnedRelations
 from derivations.marking.proofs.meeting import LONGEST_STEP, TOO_FAR, Distance, is_sum_over_pairs
 from derivations.marking.work import AnswerWork
@@ -52,7 +52,7 @@ class Argument:
         waiting = list(dict.fromkeys(relations))
         # The cheap tests are exhausted first, since what they earn often makes the dear ones needless.
         tests = (self._is_routine, self._follows_by_algebra, self._is_short, self._is_short_given_the_rest)
-        while waiting and not all(map(self.earned.shows, self._problem.goals)):
+        while waiting and not self._shows_all_goals():
             if not any(self._earn_by(test, waiting, just_one=at > 1) for at, test in enumerate(tests)):
                 break
         return [relation for relation in waiting if not self.earned.shows(relation)]
@@ -66,9 +66,12 @@ class Argument:
             if self.earned.shows(relation) or test(relation):
                 self.earned.add(relation)
                 waiting.remove(relation)
-                if just_one:
+                if just_one or self._shows_all_goals():
                     break
         return len(waiting) < count
+
+    def _shows_all_goals(self) -> bool:
+        return all(map(self.earned.shows, self._problem.goals))
 
     def _has_sides_of_a_goal(self, relation: Term) -> bool:
         return any(self._consequences.has_sides_of(relation, goal) for goal in self._problem.goals)
@@ -84,9 +87,7 @@ class Argument:
             return True
         starts = [term for term in self.earned.equal_to(right)[:1] if self._value(term) != self._value(right)]
         first_steps = [equal(left, start) for start in starts]
-        return any(
-            self._is_within(step, min(self._bound(step), Distance(2, 0)), (), FULL_EFFORT) for step in first_steps
-        )
+        return any(self._is_within(step, min(self._bound(step), Distance(2, 0)), ()) for step in first_steps)
 
     def lacks_one_step(self, goal: Term) -> bool:
         """True if one more step from the furthest lines that the student reached would show this equation."""
@@ -101,7 +102,12 @@ class Argument:
         if relation.op != Op.EQ:
             is_whole_claim = self._problem.setting.shapes and self._consequences.restates(relation, self._problem.goals)
             return not is_whole_claim and self._consequences.by_school_algebra(relation)
-        return self._is_within(relation, self._bound_alone(relation), (), ROUTINE_ONLY)
+        distance = self._distances.of(relation, effort=FIRST_EFFORT)
+        if distance is TOO_FAR:
+            return False
+        # No form of a goal is this much shorter than the goal itself, so the kernel need not be asked.
+        is_plain = all(distance.steps + 1 < self._distances.of_goal(goal).steps for goal in self._problem.goals)
+        return is_plain or distance < self._bound_alone(relation)
 
     def _is_short(self, relation: Term) -> bool:
         if relation.op != Op.EQ:
@@ -110,7 +116,7 @@ class Argument:
         has_cross_terms = any(map(is_sum_over_pairs, relation.walk()))
         if has_cross_terms and self._consequences.by_rearranging(relation):
             return not self._consequences.restates(relation, self._problem.goals)
-        return self._is_within(relation, self._bound_alone(relation), (), FULL_EFFORT)
+        return self._is_within(relation, self._bound_alone(relation), ())
 
     def _is_short_given_the_rest(self, relation: Term) -> bool:
         """True if it is short given the other earned equations, from its sides or the furthest lines equal to them."""
@@ -118,26 +124,26 @@ class Argument:
             return False
         for each in dict.fromkeys([self._between_furthest_lines(relation), relation]):
             lemmas = self.earned.lemmas_for(each)
-            if (lemmas or each is not relation) and self._is_within(
-                each, min(self._bound(each), self._bound(relation)), lemmas, FULL_EFFORT
-            ):
+            has_help = not all(map(self._consequences.by_rearranging, lemmas))
+            bound = min(self._bound(relation), self._bound(each) if has_help else self._bound_alone(each))
+            if (lemmas or each is not relation) and self._is_within(each, bound, lemmas):
                 return True
         return False
 
     def _between_furthest_lines(self, relation: Term) -> Term:
         return relation.with_args([self.earned.furthest_from(side) for side in relation.args])
 
-    def _is_within(self, equation: Term, bound: Distance, lemmas: Sequence[Term], effort: int) -> bool:
+    def _is_within(self, equation: Term, bound: Distance, lemmas: Sequence[Term]) -> bool:
         is_goal = bool(lemmas) and self._consequences.restates(equation, self._problem.goals)
-        return self._distances.of(equation, lemmas, effort, bound, is_goal) < bound
+        return self._distances.of(equation, lemmas, FULL_EFFORT, bound, is_goal) < bound
 
     def _bound_alone(self, equation: Term) -> Distance:
-        """Return the bound for a step that uses none of the others. If it is the claim with padding, that is tighter."""
+        """Return the bound for a step that uses none of the others. It is tighter for the claim with padding."""
         bound = self._bound(equation)
         long_goals = [goal for goal in self._problem.goals if self._distances.of_goal(goal).steps > 1]
         if any(self._consequences.only_spells_out(equation, goal) for goal in long_goals):
             return Distance(0, 0)
-        is_padded = any(self._consequences.is_padded_form(equation, goal) for goal in self._problem.goals)
+        is_padded = self._consequences.is_padded_goal(equation, self._problem.goals)
         return min(bound, Distance(LONGEST_STEP, 0)) if is_padded else bound
 
     def _bound(self, equation: Term) -> Distance:
@@ -154,7 +160,9 @@ class Argument:
             if whole is TOO_FAR or whole.lines <= 1:
                 continue
             if self._consequences.is_padded_form(equation, goal):
-                bound = min(bound, whole if whole.steps <= 1 else Distance(whole.steps, 0))
+                # School algebra at either end of the claim can save a line, so there a whole step must be saved.
+                is_bare = whole.steps > 1 and self._consequences.has_sides_of(equation, goal)
+                bound = min(bound, Distance(whole.steps, 0) if is_bare else whole)
             elif len(goals) == 1 and self._consequences.is_equivalent(equation, goal):
                 bound = min(bound, Distance(whole.steps + 1, 0))
         return bound

@@ -72,6 +72,8 @@ class Consequences:
 
     def is_padded_form(self, relation: Term, goal: Term) -> bool:
         """True if the relation is the goal in another form, even to one who does not know what a mean is."""
+        if goal.op != Op.EQ:
+            return self.is_equivalent(relation, goal)
         return self.is_equivalent(self._with_means_as_letters(relation), self._with_means_as_letters(goal))
 
     def _means_as_letters(self, relation: Term) -> Term:
@@ -86,13 +88,17 @@ class Consequences:
         return {*map(self._value, relation.args)} == {*map(self._value, goal.args)}
 
     def only_spells_out(self, relation: Term, goal: Term) -> bool:
-        """True if the relation is the goal, but for school algebra and for means that are written as sums."""
+        """True if the relation is the goal, but for school algebra and for the goal's means written as sums."""
 
         def as_sum(part: Term) -> Term:
-            return total(*part.args) / part.args[2] if part.op == Op.MEAN else part
+            return total(*part.args) / part.args[2] if part.op == Op.MEAN and part.names <= goal.names else part
 
         written_out = self._problem.with_sums_written_out
         return self.has_sides_of(*(rewrite(written_out(each), as_sum) for each in (relation, goal)))
+
+    def is_padded_goal(self, relation: Term, goals: Sequence[Term]) -> bool:
+        """True if the relation is a padded form of one of the goals."""
+        return any(self.is_padded_form(relation, goal) for goal in goals)
 
     def restates(self, relation: Term, goals: Sequence[Term]) -> bool:
         """True if the relation is one of the goals in another form."""

@@ -16,7 +16,7 @@ from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.term import Term, equal
 
 # On how many lines a search may try every rule.
-ROUTINE_ONLY, FULL_EFFORT, _EFFORT_FOR_A_GOAL = 0, 14, 40
+FIRST_EFFORT, FULL_EFFORT, _EFFORT_FOR_A_GOAL = 2, 14, 40
 _CONTEXTS_KEPT = 64
 _WORK_FOR_A_SIGN, _WORK_FOR_A_SEARCH, _WORK_FOR_A_DERIVATION = 15, 2_000, 100_000
 

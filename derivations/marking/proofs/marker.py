@@ -142,7 +142,7 @@ class ProofMarker:
         return _MOST_PARTIAL_CREDIT * Fraction(whole - rest, whole)
 
     def _restates(self, step: JudgedStep, goals: list[Term] | tuple[Term, ...]) -> bool:
-        return step.relation is not None and self._consequences.restates(step.relation, goals)
+        return step.relation is not None and self._consequences.is_padded_goal(step.relation, goals)
 
     def _complete(self, steps: list[JudgedStep]) -> ProofMark:
         """Return the verdict on steps that reach every goal."""

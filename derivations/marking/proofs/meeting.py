@@ -36,6 +36,14 @@ def is_sum_over_pairs(term: Term) -> bool:
     return term.op == Op.SUM and (len(term.args) > 4 or (term.args[0].op == Op.SUM and len(term.args[0].args) > 4))
 
 
+def _without_cross_terms(term: Term) -> Term | None:
+    """Return what a sum of cross terms, or the expected square of a sum, is if the cross terms vanish; else None."""
+    match term:
+        case Term(Op.E, (Term(Op.POW, (Term(Op.SUM, (body, *limits)) as summed, Term(Op.NUM, _, 2))), *given)):
+            return summed.with_args([term.with_args([body**2, *given]), *limits])
+    return ZERO if is_sum_over_pairs(term) else None
+
+
 class _Line(NamedTuple):
     term: Term
     is_from_left: bool
@@ -87,10 +95,9 @@ class Meeting:
             ):
                 is_free = old.op == Op.SYM and not self._is_goal
                 yield self._step(line, substitute(line.term, dict.fromkeys(places, new)), is_free)
-        if vanishing := [
-            part for part in line.term.walk() if is_sum_over_pairs(part) and self._context.holds(equal(part, ZERO))
-        ]:
-            yield self._step(line, substitute(line.term, dict.fromkeys(vanishing, ZERO)), is_free=False)
+        for part in line.term.walk():
+            if (plain := _without_cross_terms(part)) is not None and self._context.holds(equal(part, plain)):
+                yield self._step(line, substitute(line.term, {part: plain}), is_free=False)
         for change in rules.choices(line.term, self._context, False):
             yield self._after(line, change)
         for change in rules.routine(line.term, self._context):

@@ -42,6 +42,16 @@ _CONDITIONAL = frozenset(
     ]
 )
 _SUPPOSING = frozenset(["assume", "assuming", "suppose", "supposing", "not", "isn't", "don't", "cannot", "can't"])
+_QUALIFYING = _CONDITIONAL | {
+    "independent",
+    "independence",
+    "uncorrelated",
+    "iid",
+    "constant",
+    "constants",
+    "fixed",
+    "zero",
+}
 # The letters of weights, which a student may define afresh without saying "let".
 _WEIGHTS = frozenset("acdkw")
 _INDEX_SIDE = re.compile(r"[ijlt0-9n]")
@@ -117,11 +127,6 @@ def _is_remark(step: TypedStep) -> bool:
     return sign == Op.HAS_LAW or bool(_INDEX_SIDE.fullmatch(left) and left in "ijlt" and _INDEX_SIDE.match(right))
 
 
-def _is_side_condition(relation: Term) -> bool:
-    """True for the likes of Sxx > 0 and n ≠ 2, which say where the proof's quotients exist."""
-    return relation.op in (Op.NE, Op.GT, Op.GE) and relation.args[1].op == Op.NUM and MOMENTS.isdisjoint(relation.ops)
-
-
 def _with_conditions(relation: Term, conditions: tuple[Term, ...]) -> Term:
     def conditioned(part: Term) -> Term:
         is_unconditional = part.op in MOMENTS and len(part.args) == (2 if part.op == Op.COV else 1)
@@ -134,7 +139,7 @@ class StepJudge:
     """Reads and judges the steps of answers to one problem."""
 
     def __init__(self, problem: ProofProblem, work: AnswerWork) -> None:
-        self._problem, self._reader, self._judge = problem, RelationReader(problem), Judge(problem, work)
+        self._problem, self._reader, self._judge = problem, RelationReader(problem, work), Judge(problem, work)
 
     def judged(self, steps: list[TypedStep]) -> list[JudgedStep]:
         """Return what is found of each step, under the use of symbols that makes the most of them true."""
@@ -156,7 +161,7 @@ class StepJudge:
         return best
 
     def first_order_conditions(self, relations: list[Term]) -> list[Term]:
-        """Return, set to zero, each side that is a derivative of the objective; and each normal equation that is quoted."""
+        """Return each derivative of the objective among the sides, set to zero, and each quoted normal equation."""
         derivatives = dict.fromkeys(side for relation in relations for side in relation.args if side.op == Op.DIFF)
         conditions = [equal(each, ZERO) for each in derivatives if self._judge.is_stationary(each)]
         return conditions + [each for each in relations if self._judge.is_normal_equation(each)]
@@ -242,9 +247,13 @@ class StepJudge:
         problem = self._problem
         unknown = relation.names - problem.names
         is_general_rule = bool(unknown) and relation.names & problem.names <= {"n", "X", "x"}
-        if is_general_rule or self._holds_for_distinct_indices(relation):
+        # Var(X + Y) = Var(X) + Var(Y) is no slip if the words say when it holds.
+        is_qualified = not _QUALIFYING.isdisjoint([*step.chain.before, *step.chain.after])
+        if (is_general_rule and (is_qualified or result.verdict != "refuted")) or self._holds_for_distinct_indices(
+            relation
+        ):
             return JudgedStep(step, Truth.ASIDE, relation)
-        if _is_side_condition(relation) and not any(goal.op == relation.op for goal in problem.goals):
+        if self._is_side_condition(relation) and not any(goal.op == relation.op for goal in problem.goals):
             return JudgedStep(step, Truth.ASIDE, relation)
         if is_supposed(step.chain):
             return JudgedStep(step, Truth.SUPPOSED, relation, "it is supposed, and does not hold for every sample")
@@ -262,6 +271,15 @@ class StepJudge:
         if step.is_cut or is_redefinition:
             return JudgedStep(step, Truth.UNCLEAR, relation, f"the words beside it may change it; as read, {found}")
         return JudgedStep(step, Truth.FALSE, relation, found)
+
+    def _is_side_condition(self, relation: Term) -> bool:
+        """True for the likes of Sxx > 0, Σxᵢ ≠ 0 and n ≥ 2, which say where the proof's quotients exist."""
+        left, right = relation.args
+        if relation.op not in (Op.NE, Op.GT, Op.GE) or right.op != Op.NUM:
+            return False
+        return (
+            relation.op == Op.NE or left is self._problem.setting.size or self._judge.proves(node(Op.GE, left, right))
+        )
 
     def _drops_a_constant_factor(self, relation: Term) -> bool:
         """True for ∂Q/∂b = Σ(...) without its −2, which does no harm to an equation that is then set to zero."""

@@ -53,7 +53,8 @@ _STACKED_SIGN = re.compile(r"\\(?:overset|stackrel|underset)\{(?:[^{}]|\{[^{}]*\
 _TAG = re.compile(r"[(\[]\s*(?:[A-Z]{1,3}\.?[0-9]|[0-9]{1,2}|\*+|i{1,3})(?:\s*[-,]\s*[A-Z]{0,3}\.?[0-9])*\s*[)\]]")
 _ENDS_WITH_OPERATOR = re.compile(r"(?:[-+*/−·×]|\\cdot|\\times)\s*$")
 _SPACING = re.compile(r"(?:\s|\\[,;:! ]|[&~])+")
-_DEEPEST_ASIDE = 4
+_LONGEST_SENTENCE = 60  # words
+_DEEPEST_ASIDE, _DEEPEST_BRACKET = 4, 40
 
 
 @dataclass(eq=False)
@@ -262,7 +263,7 @@ class _Scanner:
     def _begin(self) -> TypedChain:
         is_reason = not self._is_new_line and not _REASONS.isdisjoint(self._lead)
         is_reason |= bool(self._in_sentence) and self._in_sentence[-1].is_reason and self._lead in ([], ["and"])
-        chain = TypedChain(self.line, list(self._sentence), is_reason, self._clause)
+        chain = TypedChain(self.line, self._sentence[-_LONGEST_SENTENCE:], is_reason, self._clause)
         if self._touching in _MATHS_IN_WORDS:
             chain.cut_sides.add(0)
         # One unknown word between two pieces of maths may be what joins them, as in "σ² mult Σkᵢ²".
@@ -326,8 +327,22 @@ def _unboxed(text: str) -> Iterator[str]:
     yield text[at:]
 
 
+def _is_nested_too_deeply(text: str) -> bool:
+    depth = 0
+    for bracket in re.findall(r"[][(){}]", text):
+        depth = max(depth + (1 if bracket in "([{" else -1), 0)
+        if depth > _DEEPEST_BRACKET:
+            return True
+    return False
+
+
 def split_answer(answer: str) -> TypedAnswer:
-    """Return the chains of a typed answer, in the order in which they begin. Any text has a result."""
+    """Return the chains of a typed answer, in the order in which they begin.
+
+    Text whose brackets are nested too deeply has none.
+    """
+    if _is_nested_too_deeply(answer):
+        return TypedAnswer([], 0, 0)
     text = "".join(_unboxed(answer.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")))
     text = _LIST_MARK.sub("", _DECORATION.sub(" ", _STACKED_SIGN.sub(r"\1 ", text)))
     text = re.sub(r"\b(?:i\.e|e\.g|w\.r\.t|i\.i\.d|s\.t|eq|def)\.", lambda found: found[0].replace(".", ""), text)

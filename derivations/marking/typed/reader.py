@@ -2,18 +2,21 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from functools import cache
+from itertools import product
+from typing import NamedTuple
 
 from derivations import latex
 from derivations.errors import InputError
 from derivations.latex.ambiguities import AMBIGUITIES
 from derivations.marking.problem import ProofProblem
 from derivations.marking.typed.plain_text import as_latex, closing_bracket
+from derivations.marking.work import AnswerWork
 from derivations.terms.operators import RELATIONS, Op, Operator
 from derivations.terms.term import Term, node
 
 LONGEST_SIDE = 600  # characters
+_WORK_FOR_A_CHARACTER = 60
 # In an answer a bracket after a letter is a factor, and letters that touch are a product.
 _USUAL_CHOICES = {"bracket": "product", "letters": "product"}
 # The reader refuses these forms unless it is told how to take them. Each of these sets of choices is tried.
@@ -43,62 +46,76 @@ def _with_quotients_closed(tex: str) -> str:
     return tex
 
 
+def _spellings(tex: str) -> list[str]:
+    """Return a side as it was typed, and with each other way in which its sums may end."""
+    return list(dict.fromkeys([tex, _with_sums_closed(tex), _with_quotients_closed(tex)]))
+
+
+class _Reading(NamedTuple):
+    relation: Term
+    # The option that was taken at each kind of ambiguous form.
+    choices: Mapping[str, str]
+
+
 class RelationReader:
-    """Reads typed relations in one problem's notation, and remembers them, since a class types many alike."""
+    """Reads typed relations in one problem's notation. Each method may raise TooMuchWorkError."""
 
-    def __init__(self, problem: ProofProblem) -> None:
-        self._problem = problem
+    def __init__(self, problem: ProofProblem, work: AnswerWork) -> None:
+        self._problem, self._work = problem, work
         self._as_latex = cache(self._spelled)
-        self.usual = cache(self._usual)
-        self.others = cache(self._others)
 
-    def _spelled(self, side: str) -> str:
-        if len(side) > LONGEST_SIDE:
-            raise InputError(f"a side has more than {LONGEST_SIDE} characters")
-        return _OBJECTIVE_ARGUMENTS.sub(r"\1 ", as_latex(side))
-
-    def _read(self, tex: str, sign: Operator, choices: Mapping[str, str]) -> tuple[Term, Mapping[str, str]]:
-        """Return the relation, and the option that was taken at each kind of ambiguous form."""
-        setting = self._problem.setting
-        found = latex.read_together([tex], setting, {**_USUAL_CHOICES, **choices})
-        [term], _ = self._problem.notation.in_usual_indices(found.terms, setting)
-        if term.op != Op.EQ or any(not RELATIONS.isdisjoint([side.op]) for side in term.args):
-            raise InputError("it is not one relation")
-        return node(sign, *term.args), found.choices
-
-    def _usual(self, left: str, sign: Operator, right: str) -> Term | str:
+    def usual(self, left: str, sign: Operator, right: str) -> Term | str:
         """Return the relation on its usual reading, or the reason why it cannot be read."""
         if sign not in RELATIONS:
             return "only equations and inequalities are checked"
         if not left or not right:
             return "a side is missing, or is in words"
-        reasons = []
-        for choices in ({}, *_UNSETTLED):
-            try:
-                return self._read(f"{self._as_latex(left)} = {self._as_latex(right)}", sign, choices)[0]
-            except InputError as error:
-                reasons.append(error.message if isinstance(error, latex.LatexError) else str(error))
-        return reasons[0]
+        if max(len(left), len(right)) > LONGEST_SIDE:
+            return f"a side has more than {LONGEST_SIDE} characters"
+        found = self._first_reading(f"{self._as_latex(left)} = {self._as_latex(right)}", sign)
+        return found if isinstance(found, str) else found.relation
 
-    def _others(self, left: str, sign: Operator, right: str) -> tuple[Term, ...]:
-        """Return the other readings of a relation that `usual` can read."""
-        found = dict.fromkeys(self._readings(self._as_latex(left), sign, self._as_latex(right)))
-        return tuple(term for term in found if term is not self.usual(left, sign, right))
+    def others(self, left: str, sign: Operator, right: str) -> Iterator[Term]:
+        """Yield the other readings of a relation that `usual` can read, each once."""
+        seen = {self.usual(left, sign, right)}
+        for found in self._readings(self._as_latex(left), sign, self._as_latex(right)):
+            if not isinstance(found, str) and found.relation not in seen:
+                seen.add(found.relation)
+                yield found.relation
 
-    def _readings(self, left: str, sign: Operator, right: str) -> Iterator[Term]:
-        lefts, rights = (
-            {side: None, _with_sums_closed(side): None, _with_quotients_closed(side): None} for side in (left, right)
-        )
-        for tex in [f"{one} = {other}" for one in lefts for other in rights]:
-            for start in ({}, *_UNSETTLED):
-                with suppress(InputError):
-                    term, taken = self._read(tex, sign, start)
-                    yield term
-                    yield from self._with_other_choices(tex, sign, {**start, **taken})
-                    break
+    def _spelled(self, side: str) -> str:
+        return _OBJECTIVE_ARGUMENTS.sub(r"\1 ", as_latex(side))
 
-    def _with_other_choices(self, tex: str, sign: Operator, taken: Mapping[str, str]) -> Iterator[Term]:
-        for kind in sorted(taken.keys() - _USUAL_CHOICES.keys()):
-            for option in AMBIGUITIES[kind][0]:
-                with suppress(InputError):
-                    yield self._read(tex, sign, {**taken, kind: option})[0]
+    def _first_reading(self, tex: str, sign: Operator) -> _Reading | str:
+        usual = self._read(tex, sign, {})
+        if not isinstance(usual, str):
+            return usual
+        settled = (self._read(tex, sign, choices) for choices in _UNSETTLED)
+        return next((each for each in settled if not isinstance(each, str)), usual)
+
+    def _readings(self, left: str, sign: Operator, right: str) -> Iterator[_Reading | str]:
+        for one, other in product(_spellings(left), _spellings(right)):
+            tex = f"{one} = {other}"
+            yield (first := self._first_reading(tex, sign))
+            taken = {} if isinstance(first, str) else first.choices
+            for kind in sorted(taken.keys() - _USUAL_CHOICES.keys()):
+                yield from (self._read(tex, sign, {**taken, kind: option}) for option in AMBIGUITIES[kind][0])
+
+    def _read(self, tex: str, sign: Operator, choices: Mapping[str, str]) -> _Reading | str:
+        return self._work.result_of(self._read_now, tex, sign, frozenset(choices.items()))
+
+    def _read_now(self, tex: str, sign: Operator, choices: frozenset[tuple[str, str]]) -> tuple[_Reading | str, int]:
+        setting, work = self._problem.setting, _WORK_FOR_A_CHARACTER * len(tex)
+        try:
+            found = latex.read_together([tex], setting, {**_USUAL_CHOICES, **dict(choices)})
+        except InputError as error:
+            return error.message if isinstance(error, latex.LatexError) else str(error), work
+        [term], _ = self._problem.notation.in_usual_indices(found.terms, setting)
+        if term.op != Op.EQ or any(side.op in RELATIONS for side in term.args):
+            return "it is not one relation", work
+        if any(
+            part.op in (Op.SUM, Op.PROD) and part.args[1] in part.args[2].free | part.args[3].free
+            for part in term.walk()
+        ):
+            return "a sum has its own index as a limit", work
+        return _Reading(node(sign, *term.args), {**dict(choices), **found.choices}), work
