@@ -1,6 +1,6 @@
 """What a typed proof or formula is marked against: the goals, and all that may be taken for granted."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -121,31 +121,37 @@ def _slope_in_errors(lemmas: Sequence[Lemma], notation: Notation) -> list[Term]:
     return [notation.term(equal(models.slope, models.beta_1 + total(models.k * models.error, models.i)))]
 
 
-def problem_of(derivation: Derivation, statements: Sequence[Term], offers_lemmas: bool = True) -> ProofProblem:
-    """Return the problem of showing these statements of a derivation.
-
-    A student may cite what the derivation could have cited. Where the lemmas are withheld, that is only the normal
-    equations and the formulas for the estimates.
-    """
-    setting, notation = derivation.setting, derivation.notation
-    needed = setting.names_used_by(*statements)
-    own = [each for name, each in setting.definitions.items() if each.origin == "stated" and name not in needed]
-    lemmas = [each for each in derivation.citable if offers_lemmas or catalogue.entry(each.source).objective]
-    if offers_lemmas:
-        customary = [*_averaged_model(setting, statements), *_slope_in_errors(lemmas, notation)]
-        lemmas += [Lemma("custom", each, home=setting) for each in customary if prover.holds(each, setting)]
-    free = setting.undefining(*[each.head.data for each in own])
-    problem = ProofProblem(tuple(statements), free, notation, tuple(lemmas), tuple(own))
-    key_steps = [
-        KeyStep(
-            problem.plain(step.relation),
-            tuple(problem.plain(each.statement) for each in step.lemmas if each not in lemmas),
-        )
-        for step in derivation.steps
-        if not step.follows
+def _lemmas(derivation: Derivation, statements: Sequence[Term], offers_lemmas: bool) -> list[Lemma]:
+    if not offers_lemmas:
+        return [each for each in derivation.citable if catalogue.entry(each.source).objective]
+    setting = derivation.setting
+    customary = [*_averaged_model(setting, statements), *_slope_in_errors(derivation.citable, derivation.notation)]
+    return [
+        *derivation.citable,
+        *[Lemma("custom", each, home=setting) for each in customary if prover.holds(each, setting)],
     ]
-    cited = [each.statement for step in derivation.steps for each in step.lemmas if each in lemmas]
-    problem = replace(problem, key_steps=tuple(key_steps), cited=tuple(dict.fromkeys(cited)))
+
+
+def _key_steps(derivation: Derivation, problem: ProofProblem) -> Iterator[KeyStep]:
+    """Yield the links of the derivation's chains, in the symbols into which a student's lines are put."""
+    letters = {each.head.data: each for each in problem.own_letters}
+
+    def written_out(part: Term) -> Term:
+        is_own = part.op == Op.SYM and part.data in letters
+        return rewrite(letters[part.data].at(part.args), written_out) if is_own else part
+
+    def plain(relation: Term) -> Term:
+        return substitute(problem.plain(rewrite(relation, written_out)), dict(problem.estimates))
+
+    for step in derivation.steps:
+        if not step.follows:
+            needs = [each.statement for each in step.lemmas if each not in problem.lemmas]
+            yield KeyStep(plain(step.relation), tuple(map(plain, needs)))
+
+
+def _with_objective(problem: ProofProblem, derivation: Derivation) -> ProofProblem:
+    """Return the problem with what it optimises, if it derives estimates."""
+    notation = derivation.notation
     optimised = catalogue.entry(derivation.name).objective if derivation.name else None
     if optimised is None:
         return problem
@@ -155,11 +161,20 @@ def problem_of(derivation: Derivation, statements: Sequence[Term], offers_lemmas
     for statement in derivation.statements:
         if not statement.args[0].names <= solved.names:
             solved = assume(solved, statement)
-    at_estimates = [KeyStep(substitute(step.relation, dict(estimates)), step.needs) for step in key_steps]
-    return replace(
-        problem,
-        setting=solved,
-        key_steps=tuple(at_estimates),
-        objective=notation.term(optimised.function),
-        estimates=estimates,
-    )
+    return replace(problem, setting=solved, objective=notation.term(optimised.function), estimates=estimates)
+
+
+def problem_of(derivation: Derivation, statements: Sequence[Term], offers_lemmas: bool = True) -> ProofProblem:
+    """Return the problem of showing these statements of a derivation.
+
+    A student may cite what the derivation could have cited. Where the lemmas are withheld, that is only the normal
+    equations and the formulas for the estimates.
+    """
+    setting, lemmas = derivation.setting, _lemmas(derivation, statements, offers_lemmas)
+    cited = dict.fromkeys(each.statement for step in derivation.steps for each in step.lemmas if each in lemmas)
+    on_the_sheet = setting.names_used_by(*statements, *cited)
+    own = [each for name, each in setting.definitions.items() if each.origin == "stated" and name not in on_the_sheet]
+    free = setting.undefining(*[each.head.data for each in own])
+    problem = ProofProblem(tuple(statements), free, derivation.notation, tuple(lemmas), tuple(own), cited=tuple(cited))
+    problem = _with_objective(problem, derivation)
+    return replace(problem, key_steps=tuple(_key_steps(derivation, problem)))
