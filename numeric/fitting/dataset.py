@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from unicodedata import normalize
 
 from numeric.data.files import Columns, read_columns
 from numeric.data.header import normalize_name
@@ -62,9 +63,9 @@ def read_dataset(path: Path, texts: Iterable[str], sheet: str | None = None, dec
             missing = [text for text in formulas if text in error.names]
             if not missing:
                 raise
-            # The error names the first missing column, so that is the one to read as a formula.
-            formulas.remove(missing[0])
-            variables[missing[0]] = _parsed(missing[0], error)
+            for text in missing:
+                formulas.remove(text)
+                variables[text] = _parsed(text, error, path)
         else:
             return _dataset(found, names, variables, labels)
 
@@ -73,11 +74,13 @@ def _distinct(names: Iterable[str]) -> dict[str, str]:
     return {normalize_name(name): name for name in names}
 
 
-def _parsed(text: str, absence: MissingColumnError) -> list[Variable]:
+def _parsed(text: str, absence: MissingColumnError, path: Path) -> list[Variable]:
     try:
         return parse_variables(text)
     except DataError as error:
-        raise DataError(f"{absence}\n  nor is {text[:80]!r} a formula: {error}") from None
+        # The message of the absence is about the first missing name only.
+        no_column = str(absence) if text == absence.names[0] else f"{path}: there is no column {text[:80]!r}"
+        raise DataError(f"{no_column}\n  nor is {text[:80]!r} a formula: {error}") from None
 
 
 def _dataset(
@@ -92,4 +95,16 @@ def _dataset(
 
     columns = dict(zip(found.names, found.columns, strict=True))
     meanings = {text: list(map(renamed, each)) for text, each in variables.items()}
-    return Dataset(columns, found.rows, meanings, found.notes, {in_file[normalize_name(name)] for name in labels})
+    label_columns = [in_file[normalize_name(name)] for name in sorted(labels)]
+    doubts = [note for name in label_columns for note in _notes_on_alike_labels(name, columns[name])]
+    return Dataset(columns, found.rows, meanings, [*found.notes, *doubts], label_columns)
+
+
+def _notes_on_alike_labels(name: str, cells: Iterable[str | None]) -> list[str]:
+    """A note on the first labels that differ only as a slip of typing would, such as "South" and "south."."""
+    spellings: dict[str, list[str]] = {}
+    for label in sorted(set(filter(None, cells))):
+        plain = normalize("NFKC", label).casefold().removesuffix(".0").rstrip(".")
+        spellings.setdefault(plain, []).append(label)
+    alike = [" and ".join(map(repr, labels)) for labels in spellings.values() if len(labels) > 1]
+    return [f"Column {name!r} has the levels {each}, which are taken to be different." for each in alike[:3]]

@@ -112,3 +112,10 @@ def test_a_group_with_a_missing_response_is_dropped_and_none_is_a_level(tmp_path
 def test_a_faulty_variable_gets_its_cause(wages, xs, cause):
     with pytest.raises(DataError, match=cause):
         numeric.fit_file(wages, "wage", xs)
+
+
+def test_levels_that_differ_only_in_letter_case_are_pointed_out(tmp_path):
+    (tmp_path / "d.csv").write_text("g,y\nnorth,1\nnorth,3\nSouth,2\nsouth,6\nsouth,8\n")
+    assert "the levels 'South' and 'south', which are taken to be different" in repr(
+        numeric.fit_file(tmp_path / "d.csv", "y", "C(g)")
+    )

@@ -1,8 +1,9 @@
 """A formula with numbers put in, shown with enough digits for the line to add up."""
 
-from collections.abc import Collection, Mapping, Sequence
+import operator
+from collections.abc import Callable, Collection, Mapping, Sequence
 from fractions import Fraction
-from functools import lru_cache
+from functools import reduce
 from itertools import count
 from typing import NamedTuple
 
@@ -14,8 +15,13 @@ from derivations.terms.term import Term, node, num, substitute
 from numeric.judge import CannotEvaluateError, UndefinedValueError, evaluate
 
 # What `value_of` raises where a formula has no value, as for the root of a negative number.
-NO_VALUE = (UndefinedValueError, CannotEvaluateError)
+NO_VALUE = (ZeroDivisionError, UndefinedValueError, CannotEvaluateError)
 _NO_DEFINITIONS = Setting()
+_RATIONAL: Mapping[Operator, Callable[[Fraction, Fraction], Fraction]] = {
+    Op.ADD: operator.add,
+    Op.MUL: operator.mul,
+    Op.DIV: operator.truediv,
+}
 
 
 class Equality(NamedTuple):
@@ -32,13 +38,18 @@ def sign_for(is_exact: bool) -> Operator:
 
 def value_of(formula: Term, inputs: Mapping[Term, Fraction]) -> Fraction:
     """Return a formula's value, given a number for each symbol. A root is found to far more digits than are shown."""
-    return _evaluated(substitute(formula, {symbol: num(number) for symbol, number in inputs.items()}))
-
-
-# Every student's paper repeats much of the same arithmetic, and no object lives across papers to hold the results.
-@lru_cache(maxsize=4096)
-def _evaluated(term: Term) -> Fraction:
-    value = evaluate(term, _NO_DEFINITIONS, {})
+    if formula in inputs:
+        return inputs[formula]
+    if formula.op == Op.NUM:
+        return Fraction(formula.data)
+    operands = [value_of(part, inputs) for part in formula.args]
+    is_whole_power = formula.op == Op.POW and operands[1].denominator == 1
+    if formula.op in _RATIONAL or is_whole_power:
+        # A class needs these so often that setting up the exact evaluator for each would take most of the time.
+        return reduce(_RATIONAL.get(formula.op, operator.pow), operands)
+    if formula.op in (Op.NEG, Op.NAMED):
+        return -operands[0] if formula.op == Op.NEG else operands[0]
+    value = evaluate(formula.with_args(map(num, operands)), _NO_DEFINITIONS, {})
     return Fraction(getattr(value, "near", value))  # type: ignore[arg-type]
 
 
@@ -61,13 +72,15 @@ def worked(
             symbol: rounding.as_typed(number) if symbol in typed else rounding.written(number, places)
             for symbol, number in inputs.items()
         }
-        if all(_adds_up(_with_numerals(each, texts), value, decimals) for each, value in values.items()):
+        shown = {symbol: Fraction(text) for symbol, text in texts.items()}
+        if all(_adds_up(each, shown, value, decimals) for each, value in values.items()):
             break
         typed = ()
-    numbers, value = _with_numerals(formula, texts), values[formula]
+    numbers = substitute(formula, {symbol: numeral(text) for symbol, text in texts.items()})
+    value = values[formula]
     result = rounding.written(value, decimals)
-    last = Equality(sign_for(_evaluated(numbers) == Fraction(result) == value), numeral(result))
-    first = Equality(sign_for(all(Fraction(texts[symbol]) == inputs[symbol] for symbol in inputs)), numbers)
+    last = Equality(sign_for(value_of(formula, shown) == Fraction(result) == value), numeral(result))
+    first = Equality(sign_for(shown == inputs), numbers)
     return [last] if formula in inputs else [first, last]
 
 
@@ -78,15 +91,11 @@ def joined(first: Term, equalities: Sequence[Equality]) -> Term:
     return first
 
 
-def _with_numerals(formula: Term, texts: Mapping[Term, str]) -> Term:
-    return substitute(formula, {symbol: numeral(text) for symbol, text in texts.items()})
-
-
-def _adds_up(numbers: Term, value: Fraction, decimals: int) -> bool:
-    """True if the numbers, worked exactly, round to what is printed for the value."""
+def _adds_up(formula: Term, shown: Mapping[Term, Fraction], value: Fraction, decimals: int) -> bool:
+    """True if the formula, worked exactly on the numbers shown, rounds to what is printed for the value."""
     result = Fraction(rounding.written(value, decimals))
     places = max(rounding.places_for(value, decimals), rounding.exact_places(result, 400) or 0)
     try:
-        return rounding.rounded(_evaluated(numbers), places) == result
+        return rounding.rounded(value_of(formula, shown), places) == result
     except NO_VALUE:
         return False
