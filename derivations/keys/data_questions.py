@@ -29,6 +29,8 @@ from numeric.fitting.result import Fit
 
 # What is worked by hand for a line through the origin. Any other question on it uses its output.
 _ORIGIN_TOPICS = ("slope", "anova", "r-squared", "variance", "standard-errors", "test", "interval", "prediction")
+# A fit in floating point that leaves less than this share of the variation is perfect.
+_NOISE_SHARE = 1e-22
 
 
 class DataQuestions:
@@ -99,6 +101,8 @@ class DataQuestions:
 
     def _worked_regression(self, model: ModelSpec, by_hand: bool) -> WorkedRegression:
         fit = self._fit(model)
+        if not fit.exact and fit.ss_residual < _NOISE_SHARE * fit.ss_total:
+            raise InputError("the model fits perfectly, so its standard errors would be only rounding")
         work = through_origin if by_hand and fit.exact else from_output
         regression = work(fit, fit.model, self._symbols, self._words, self._problems.decimals)
         self._decimals = max(self._decimals, regression.sheet.decimals)

@@ -22,6 +22,11 @@ _CUES = {
     "variance": r"\bvariance|\bVar\b",
     "mse": r"\bmean[- ]square|\bMSE\b",
 }
+_REQUEST = re.compile(
+    r"\b(show|prove|verify|demonstrate|find|derive|compute|calculate|give|obtain|determine|work out|compare)\b|\?$",
+    re.IGNORECASE,
+)
+_PROVISO = re.compile(r"\b(not|if|when|whenever|unless|provided|only|whether|conditions?)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -67,15 +72,20 @@ def asked_properties(spec: QuestionSpec, derivation: Derivation) -> list[Estimat
     for name in spec.find:
         if name not in found:
             raise InputError(f"find: the estimator's {_WORDS.get(name, 'bias')} could not be derived")
-    names = list(spec.find) or [name for name in _named_in(spec.text) if name in found]
+    names = list(spec.find) or [name for name in _named_in(spec.text, is_unbiased(derivation)) if name in found]
     return [found[name] for name in PROPERTIES if name in (names or _WORDS) and name in found]
 
 
-def _named_in(text: str) -> list[str]:
-    names = [name for name, cue in _CUES.items() if re.search(cue, text, re.IGNORECASE)]
-    if "unbiased" in names and not re.search(r"\bbias\b", text, re.IGNORECASE):
-        names.remove("bias")
-    return names
+def _named_in(text: str, has_no_bias: bool) -> list[str]:
+    """The properties that a text asks for. A sentence that only states an assumption does not count."""
+    requests = " ".join(filter(_REQUEST.search, re.split(r"(?<=[.?])\s+", text)))
+    names = {name for name, cue in _CUES.items() if re.search(cue, requests, re.IGNORECASE)}
+    if "unbiased" in names and not has_no_bias and _PROVISO.search(requests):
+        # "Show that it is unbiased only if ..." is answered by finding the bias.
+        names.remove("unbiased")
+    if "unbiased" in names:
+        names -= {"expectation", "bias"}
+    return [name for name in PROPERTIES if name in names]
 
 
 def _derived_properties(derivation: Derivation) -> dict[str, EstimatorProperty]:

@@ -36,9 +36,18 @@ def test_showing_that_an_estimator_is_unbiased_earns_nothing_for_its_variance(es
     assert "variance" not in key
 
 
-def test_the_text_says_which_properties_are_marked():
-    paper = paper_with("estimator", THROUGH_ORIGIN, text="Find its variance and its mean squared error.")
-    assert points_by_column(paper) == {"Q1 variance": 2, "Q1 mse": 2}
+@pytest.mark.parametrize(
+    ("estimator", "text", "points"),
+    [
+        (THROUGH_ORIGIN, "Find its variance and its mean squared error.", {"Q1 variance": 2, "Q1 mse": 2}),
+        (THROUGH_ORIGIN, "Show that it is unbiased only if the intercept is zero.", {"Q1 bias": 4}),
+        (ENDPOINTS, "The errors have one variance. Show that its mean makes it unbiased.", {"Q1 proof": 4}),
+        (ENDPOINTS, "Is it biased?", {"Q1 bias": 4}),
+        (ENDPOINTS, "Study it.", {"Q1 expectation": 1, "Q1 bias": 1, "Q1 variance": 1, "Q1 mse": 1}),
+    ],
+)
+def test_the_text_says_which_properties_are_marked(estimator, text, points):
+    assert points_by_column(paper_with("estimator", estimator, text=text)) == points
 
 
 def test_the_solution_for_a_variance_keeps_the_weights_and_leaves_out_the_bias():

@@ -257,3 +257,16 @@ def test_a_question_that_cannot_be_asked_gets_its_number_and_cause(paper, questi
 def test_a_sample_of_an_impossible_size_is_refused(paper, size, cause):
     with pytest.raises(InputError, match=cause):
         paper(f"{MODEL}\nsample = {size}", "ask = 'interpret'")
+
+
+def test_a_fit_whose_r_squared_rounds_to_one_still_has_a_tight_f(paper, tmp_path):
+    rows = [f"{year},{year % 4},{100 * year + year % 3}" for year in range(1990, 2020)]
+    (tmp_path / "trend.csv").write_text("\n".join(["year,cycle,gdp", *rows]))
+    made = paper("file = 'trend.csv'\ny = 'gdp'\nx = ['year', 'cycle']", "ask = 'f-test'")
+    assert made.fields[0].tolerance < made.fields[0].value / 100
+
+
+def test_the_output_of_a_perfect_fit_is_refused(paper, tmp_path):
+    (tmp_path / "sum.csv").write_text("x,z,y\n1,0,2\n2,1,5\n3,0,6\n4,3,11\n5,1,11\n")
+    with pytest.raises(InputError, match="fits perfectly"):
+        paper("file = 'sum.csv'\ny = 'y'\nx = ['x', 'z']")

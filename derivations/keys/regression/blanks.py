@@ -14,11 +14,11 @@ from derivations.keys.problem_set import QuestionSpec
 from derivations.keys.regression.output import output_tables
 from derivations.keys.regression.symbols import subscripted
 from derivations.keys.regression.worked_regression import (
-    RESIDUAL_DF,
     WorkedRegression,
     as_decimal,
     error_name,
     estimate_name,
+    f_from_r_squared,
     printed_worksheet,
 )
 from derivations.terms.term import sym
@@ -61,12 +61,12 @@ class _TableWithBlanks:
         fit, symbols, graph = regression.fit, regression.symbols, regression.sheet.graph
         self._printed = dict(graph.known)
         self._quantities = dict(graph.quantities)
-        count, r2 = fit.df_model, sym("R") ** 2
-        residual_df, variance = RESIDUAL_DF, symbols.error_sd**2
-        by_r2 = (r2 / count) / ((1 - r2) / residual_df)
+        count, variance = fit.df_model, symbols.error_sd**2
         self._quantities |= {
             "mse": replace(graph.quantities["mse"], label="residual MS"),
-            "f": Quantity(sym("F"), symbols.ssr / (count * variance if count > 1 else variance), "F", (by_r2,)),
+            "f": Quantity(
+                sym("F"), symbols.ssr / (count * variance if count > 1 else variance), "F", f_from_r_squared(fit)
+            ),
         }
         # The quantity that belongs in each blank cell, and the cells that are printed with more digits than usual.
         self._blanks: dict[str, str] = {}

@@ -19,7 +19,7 @@ from derivations.keys.calculation.question import NumericalQuestion
 from derivations.keys.phrases import in_a_list, separated
 from derivations.keys.problem_set import QuestionSpec
 from derivations.keys.regression.symbols import subscripted
-from derivations.keys.regression.worked_regression import RESIDUAL_DF, WorkedRegression, as_decimal
+from derivations.keys.regression.worked_regression import RESIDUAL_DF, WorkedRegression, as_decimal, f_from_r_squared
 from derivations.terms.term import Term, add, equal, sym
 
 _NUMBER = r"(?:\d{1,15}\.?\d{0,15}|\.\d{1,15})"
@@ -136,8 +136,7 @@ def _test_by_sums(regression: WorkedRegression, spec: QuestionSpec, f: float, co
         told = "Under the hypothesis, the residual sum of squares is {=restricted}. "
         opening = "Call the restricted sum of squares {$restricted}. "
     else:
-        r2 = sym("R") ** 2
-        restricted, routes = symbols.sst, ((r2 / count) / ((1 - r2) / RESIDUAL_DF),)
+        restricted, routes = symbols.sst, f_from_r_squared(fit)
         given, told = {}, ""
         opening = "With every slope zero, the residual sum of squares is {$sst}. "
     gain, variance = restricted - symbols.sse, symbols.error_sd**2

@@ -26,6 +26,8 @@ from numeric.fitting.result import Fit
 _PRINTING_ERROR = Fraction(5, 10**7)
 # A student keeps enough decimals for rounding to move each of these by no more than this share.
 _LOOSEST = {"b0": Fraction(1, 50), "mse": Fraction(1, 20)}
+# Above this, an R² with three decimals leaves F off by more than 2%.
+_HIGHEST_USABLE_R2 = 0.95
 RESIDUAL_DF = in_words("df")
 ORIGIN_SUMS = {"sum_xx": x**2, "sum_xy": x * y, "sum_yy": y**2}
 
@@ -149,6 +151,12 @@ def overall_quantities(fit: Fit, symbols: RegressionSymbols) -> dict[str, Quanti
         "mse": Quantity(variance, sse / residual_df, "error variance"),
         "rmse": Quantity(symbols.error_sd, node(Op.SQRT, variance), "root MSE"),
     }
+
+
+def f_from_r_squared(fit: Fit) -> tuple[Term, ...]:
+    """Return the route to the F of all the slopes by way of R², unless a rounded R² is too near 1 to give it."""
+    r2 = sym("R") ** 2
+    return ((r2 / fit.df_model) / ((1 - r2) / RESIDUAL_DF),) if fit.r2 <= _HIGHEST_USABLE_R2 else ()
 
 
 def printed_worksheet(
