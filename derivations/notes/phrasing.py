@@ -24,7 +24,7 @@ def name_list(names: Iterable[str]) -> str:
 
 def _term_text(term: Term) -> str:
     """Return the term as plain text, or a short description if it is a list or an extremum."""
-    return to_text(term) if has_value(term) else "a list or an extremum"
+    return to_text(term) if has_value(term) or term.op == Op.HAS_LAW else "a list or an extremum"
 
 
 def _definition_text(definition: Definition) -> tuple[str, str]:

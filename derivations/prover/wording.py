@@ -26,6 +26,8 @@ def assumption(fact: Assumption, write: Writer = to_text) -> str:
     """Return an assumption as a formula or a phrase, such as "E[εᵢ] = 0" or "the εᵢ are uncorrelated"."""
     if fact.value is None:
         subjects = ", ".join(map(write, fact.subjects))
+        if len(fact.subjects) > 1 and fact.kind in ("independent", "identical"):
+            subjects = f"observations ({subjects})"
         words = (
             f"the {subjects} {_PROPERTIES[fact.kind]}" if fact.kind in _PROPERTIES else f"{subjects} are independent"
         )

@@ -3,15 +3,21 @@
 from collections.abc import Iterator
 
 from derivations.notes.doubts.doubt import Doubt, DoubtWeight
+from derivations.notes.parsing.term_forms import is_number, unsquared
 from derivations.notes.scope import StepScope
 from derivations.notes.scope.interpretation import Interpretation
 from derivations.prover.moments_of_laws import is_off_centre
-from derivations.terms.distributions import needs_more_than_two_moments
+from derivations.terms.distributions import NAMED_LAWS, NORMAL, needs_more_than_two_moments
 from derivations.terms.operators import Op
 from derivations.terms.regression import ERROR_LETTERS
 from derivations.terms.sampling import has_limits
+from derivations.terms.setting import Assumption
 from derivations.terms.shapes import ShapeError
 from derivations.terms.symbol import Symbol
+from derivations.terms.term import ONE, Term
+
+_LARGEST_USUAL_NUMBER = 4
+_PARAMETRISATIONS = frozenset(each.parametrisation for each in NAMED_LAWS.values())
 
 
 def is_about_a_law_or_limit(scope: StepScope, reading: Interpretation) -> bool:
@@ -31,6 +37,12 @@ def doubts_about_laws(scope: StepScope, reading: Interpretation) -> Iterator[Dou
         yield Doubt(DoubtWeight.GRAVE, "distribution", "its left side may be only the end of a condition")
     if link.left.tree and link.left.tree.kind == "given" and reading.model is None:
         yield Doubt(DoubtWeight.GRAVE, "distribution", "it is a conditional law")
+    if link.sign == "~" and _is_one_variable(link.left.term, reading):
+        yield Doubt(DoubtWeight.GRAVE, "not-a-claim", "it may give its variable a new law")
+    if _has_numbers_put_in(reading):
+        yield Doubt(DoubtWeight.GRAVE, "not-a-claim", "it may be for the numbers of an example")
+    if not _rests_on_usual_guesses(reading):
+        yield Doubt(DoubtWeight.SERIOUS, "doubtful", "the law of its variables is only guessed")
     is_testing = "H" in link.label or scope.facts.topic_at("testing", link.position) is not None
     if is_testing and not isinstance(reading.with_shapes, ShapeError) and is_off_centre(*reading.with_shapes[-1]):
         yield Doubt(DoubtWeight.GRAVE, "distribution", "it may hold only under a null hypothesis")
@@ -38,6 +50,24 @@ def doubts_about_laws(scope: StepScope, reading: Interpretation) -> Iterator[Dou
         yield Doubt(
             DoubtWeight.GRAVE, "doubtful", "nothing was read of how its errors are related to the other variables"
         )
+
+
+def _is_one_variable(subject: Term | None, reading: Interpretation) -> bool:
+    """True if the subject is one symbol with no definition, or a capital squared, as X² names a statistic."""
+    variable = unsquared(subject) if subject else None
+    return variable is not None and variable.op == Op.SYM and variable.data not in reading.setting.definitions
+
+
+def _has_numbers_put_in(reading: Interpretation) -> bool:
+    """True if the claim has a number that no general formula would, or counts in numbers a sample of size n."""
+    claim = reading.claims[0]
+    if any(part.op == Op.NUM and part.data > _LARGEST_USUAL_NUMBER for part in claim.walk()):
+        return True
+    law = claim.args[1]
+    has_numbered_degrees = (
+        law.op == Op.LAW and law.data != NORMAL and is_number(law.args[-1]) and law.args[-1] is not ONE
+    )
+    return has_numbered_degrees and reading.setting.size.data in reading.setting.names_used_by(claim)
 
 
 def _undescribed(reading: Interpretation) -> frozenset[Symbol]:
@@ -48,3 +78,12 @@ def _undescribed(reading: Interpretation) -> frozenset[Symbol]:
     described = setting.names_used_by(*[term for fact in relations for term in fact.terms])
     written = setting.names_used_by(reading.claims[0].args[1])
     return random - described - written if len(random) > 1 else frozenset()
+
+
+def _rests_on_usual_guesses(reading: Interpretation) -> bool:
+    """True if the model is stated, or if nothing is guessed but normality, independence and the like."""
+    guesses = [each.content for each in reading.dependencies.values() if each.source == "guess"]
+    are_usual = all(
+        each in _PARAMETRISATIONS or (isinstance(each, Assumption) and each.value is None) for each in guesses
+    )
+    return are_usual or reading.has_a_stated_model

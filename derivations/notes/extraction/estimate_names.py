@@ -30,7 +30,7 @@ def record_estimate_names(found: FactCollector, prose: TokenisedSentence) -> Non
     before, after = _nearest_letters(tokens[:at][::-1], is_backwards=True), _nearest_letters(tokens[at + 1 :])
     names = [name for name in before or after if _is_free(name, model, found)]
     estimated = [name for name in after if name in model.parameters] or model.parameters
-    if len(names) != len(estimated):
+    if not names or len(names) != len(estimated):
         return
     place = next(formula.maths.place() for _, formula in prose.formulas())
     for name, parameter in zip(names, estimated, strict=True):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from derivations.notes.facts import FactSource, NamedModelFact
 from derivations.notes.parsing.term_forms import is_only_squared
 from derivations.notes.scope import models
+from derivations.notes.scope.instrument_groups import in_groups_of_an_instrument
 from derivations.notes.scope.interpretation import InterpretationBuilder
 from derivations.notes.scope.models import ModelInForce
 from derivations.notes.scope.stated_definitions import CandidateMeaning, stated_definitions
@@ -82,6 +83,7 @@ class ConventionLookup:
             return None, "guess"
         return (
             self._in_named_model(name)
+            or in_groups_of_an_instrument(self.builder, name, self.model)
             or self._in_regression(name)
             or (self._as_projection(name) or self._as_vector(name) or self._as_statistic(name), "convention")
         )

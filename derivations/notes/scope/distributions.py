@@ -7,7 +7,8 @@ from typing import NamedTuple
 from derivations.notes.facts import AssumptionFact, FactSource
 from derivations.notes.parsing.term_forms import factors, indexed_by_i
 from derivations.notes.scope.interpretation import InterpretationBuilder
-from derivations.notes.scope.laws import with_one_law
+from derivations.notes.scope.laws import guess_independence, is_about_a_law, with_one_law
+from derivations.notes.scope.random_sample import has_covariance_with
 from derivations.notes.scope.regression_data import RegressionData
 from derivations.notes.scope.resolver import SymbolResolver
 from derivations.notes.scope.stated_assumptions import assumption_source, stated_assumptions
@@ -54,6 +55,8 @@ def assume_distributions(resolver: SymbolResolver, data: RegressionData | None) 
             builder.assume(replace(assumption, value=value), source, fact)
             builder.known_symbols |= {name, *(value.names if value else ())}
     _assume_joint_statements(builder)
+    if is_about_a_law(builder.link):
+        guess_independence(builder)
     if data:
         _assume_independent_draws(builder, data)
         _unify_error_deviations(builder)
@@ -93,7 +96,7 @@ def _variable_assumptions(resolver: SymbolResolver, name: Symbol) -> Iterator[_S
 def _conventional_moment(resolver: SymbolResolver, name: Symbol, kind: Kind) -> Term | None:
     """Return μ_X or σ_X² for X if the step has that symbol; or μ or σ², if X is its only random variable."""
     builder, letter = resolver.builder, _MU if kind == "mean" else _SIGMA
-    spellings = [letter.with_below(name.letter), letter.with_below(name.letter.swapcase())]
+    spellings = [letter.with_below(each) for each in (name.whole, name.letter, name.letter.swapcase())]
     if len({each.bare for each in builder.random}) == 1 and not name.accents:
         spellings.append(letter)
     for each in spellings:
@@ -112,12 +115,28 @@ class _ErrorAssumptions:
         self._resolver, self._builder, self._regression = resolver, resolver.builder, data.regression
         self._subject = indexed_by_i(name)
         self._is_vector = data.regression.is_matrix and name not in data.new_errors
-        self._given = data.given_for_sample if self._subject.args else data.given_for_draw
         self._facts = stated_assumptions(self._builder, data.regression.error)
+        self._given = self._conditions(data)
         self._variance_fact = _latest(self._facts, "variance")
         self._no_correlation_fact = next(
             (fact for fact in self._facts if fact.assumption.kind in ("uncorrelated", "independent")), None
         )
+
+    def _conditions(self, data: RegressionData) -> tuple[Term, ...]:
+        """Return what the moments of the error are conditional on, which is usually the random regressors.
+
+        It is the instrument z if E[u | z] = 0 is stated. It is nothing if the step is written for Cov(x, u) ≠ 0.
+        """
+        builder, fact = self._builder, _latest(self._facts, "mean")
+        regressors = data.given_for_sample if self._subject.args else data.given_for_draw
+        stated = fact.assumption.given if fact else ()
+        is_in_force = fact is not None and bool(stated) and fact.span.covers(builder.position)
+        if not is_in_force and has_covariance_with(self._subject.data, builder.link.right.term):
+            return ()
+        if not (regressors and stated and all(_is_an_instrument(each, data) for each in stated)):
+            return regressors
+        names = [each.data.whole.member if self._subject.args else each.data.whole for each in stated]
+        return tuple(node(Op.ALL, data=name) if name.slots else sym(name) for name in names if name in builder.random)
 
     def all(self) -> Iterator[_SourcedAssumption]:
         """Yield the mean, the variance, the lack of correlation, and whatever else is stated."""
@@ -197,6 +216,11 @@ class _ErrorAssumptions:
         if fact is None and variance and has_identity and _is_covariance_matrix(variance):
             fact = variance
         return _SourcedAssumption(self._assumption("uncorrelated"), self._source(fact), fact)
+
+
+def _is_an_instrument(condition: Term, data: RegressionData) -> bool:
+    """True if the condition is one variable, and not one of the regressors."""
+    return condition.op in (Op.SYM, Op.ALL) and not {condition.data, condition.data.whole} & data.regressors
 
 
 def _value_for(fact: AssumptionFact, subject: Term) -> Term | None:

@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 
-from derivations.notes.facts import AssumptionFact
+from derivations.notes.facts import AssumptionFact, DocumentFacts, PremiseFact
 from derivations.notes.parsing.parsed import ChainLink
-from derivations.notes.parsing.term_forms import has_value, indexed_by_i
+from derivations.notes.parsing.term_forms import has_matrices, has_value
 from derivations.notes.scope.interpretation import InterpretationBuilder
 from derivations.terms.distributions import (
+    CHI_SQUARED,
     FISHER,
     NAMED_LAWS,
     NORMAL,
@@ -18,12 +19,13 @@ from derivations.terms.distributions import (
 )
 from derivations.terms.limits import is_approximate, limit_claims
 from derivations.terms.operators import Op
-from derivations.terms.setting import Assumption, Setting
+from derivations.terms.setting import Assumption, Kind, Setting
 from derivations.terms.term import Term, equal, node
 
 # The open question of how much of a law a reading claims.
 _SENSE = "sense of the law"
 _EXACT, _LARGE_SAMPLES, _TWO_MOMENTS = "exact", "in large samples", "mean and variance"
+_LOOK_BACK = 20
 
 
 def is_about_a_law(link: ChainLink) -> bool:
@@ -51,7 +53,7 @@ def law_claims(builder: InterpretationBuilder, left: Term, right: Term) -> list[
     statistic, law = (law_relation(left, right) or equal(left, right)).args
     senses = _senses(builder, law)
     sense = builder.choose(_SENSE, senses)
-    if law.data == NORMAL and builder.choose("second parameter", [False, True]):
+    if law.data == NORMAL and _has_a_standard_deviation(builder, law):
         builder.depend_on("the second parameter of N is a standard deviation", "guess")
         law = law.with_args([law.args[0], law.args[1] ** 2])
     if sense == _EXACT:
@@ -66,12 +68,20 @@ def law_claims(builder: InterpretationBuilder, left: Term, right: Term) -> list[
     return [equal(node(Op.E, statistic), mean), equal(node(Op.VAR, statistic), variance)]
 
 
+def _has_a_standard_deviation(builder: InterpretationBuilder, normal: Term) -> bool:
+    """True if this reading takes the second parameter of N as a standard deviation, as a root suggests."""
+    if has_matrices(normal):
+        return False
+    has_a_root = Op.SQRT in normal.args[1].ops
+    return builder.choose("second parameter", [has_a_root, not has_a_root])
+
+
 def _senses(builder: InterpretationBuilder, law: Term) -> list[str]:
     """Return the ways to take a claim of this law, the likeliest first."""
     if law.data in (STUDENT, FISHER):
         return [_EXACT]
     if law.data != NORMAL:
-        return [_TWO_MOMENTS] if law.data == UNSPECIFIED else [_EXACT, _TWO_MOMENTS]
+        return [_EXACT, _TWO_MOMENTS] if law.data == CHI_SQUARED else [_TWO_MOMENTS]
     if builder.formula.section.has_matrices:
         return [_TWO_MOMENTS] if _is_for_large_samples(builder.link) else [_EXACT, _TWO_MOMENTS]
     if _is_for_large_samples(builder.link):
@@ -84,13 +94,40 @@ def variances_of_statistics(claims: list[Term]) -> list[Term]:
     return [node(Op.VAR, claim.args[0]) for claim in claims if claim.op == Op.HAS_LAW]
 
 
+def _undescribed(builder: InterpretationBuilder, *kinds: Kind) -> list[Assumption]:
+    """Return the assumed variance of each variable of which no assumption of these kinds is made."""
+    described = {each.data for fact in builder.assumptions if fact.kind in kinds for each in fact.subjects}
+    return [fact for fact in builder.assumptions if fact.kind == "variance" and fact.subjects[0].data not in described]
+
+
+def guess_independence(builder: InterpretationBuilder) -> None:
+    """Guess that the members of each sequence with a variance are independent, if nothing is said of that."""
+    for fact in _undescribed(builder, "uncorrelated", "independent"):
+        if fact.subjects[0].args:
+            builder.assume(Assumption("independent", fact.subjects, given=fact.given), "guess")
+
+
 def guess_normality(builder: InterpretationBuilder) -> None:
     """Guess that each variable with a variance is normal, unless the text gives it another law."""
-    shaped = {each.data for fact in builder.assumptions if fact.kind in ("normal", "law") for each in fact.subjects}
-    for fact in list(builder.assumptions):
-        name = fact.subjects[0].data if fact.kind == "variance" else None
-        if name and name not in shaped and not builder.facts.property_of(name.bare, builder.position, "binary"):
-            builder.assume(Assumption("normal", (indexed_by_i(name),), given=fact.given), "guess")
+    for fact in _undescribed(builder, "normal", "law"):
+        if not builder.facts.property_of(fact.subjects[0].data.bare, builder.position, "binary"):
+            builder.assume(Assumption("normal", fact.subjects, given=fact.given), "guess")
+
+
+def null_hypothesis(facts: DocumentFacts, link: ChainLink) -> list[PremiseFact]:
+    """Return the equations of the latest hypothesis under test, if the step is a law that may be meant under it.
+
+    Such a hypothesis is stated for its own sentence alone.
+    """
+    if not is_about_a_law(link) or not ("H" in link.label or facts.topic_at("testing", link.position)):
+        return []
+    nulls = [
+        each
+        for each in facts.premises.before(link.position, _LOOK_BACK)
+        if each.kind in ("hypothesis", "value") and each.guessed_until == each.span.end and each.relation.op == Op.EQ
+        if any(name.is_greek and not name.accents for name in each.relation.names)
+    ]
+    return [each for each in nulls if each.span == nulls[0].span]
 
 
 def with_one_law(builder: InterpretationBuilder, facts: list[AssumptionFact]) -> list[AssumptionFact]:

@@ -13,6 +13,7 @@ from derivations.notes.parsing.term_forms import (
     unsquared,
 )
 from derivations.notes.scope.interpretation import Interpretation, Suppositions
+from derivations.notes.scope.laws import null_hypothesis
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.regression import ERROR_LETTERS
 from derivations.terms.sampling import has_limits
@@ -51,6 +52,13 @@ def _bears_on(relation: Term, names: frozenset[Symbol], link: ChainLink) -> bool
     return Op.CALL not in relation.ops and not relation.names.isdisjoint(names - {"n", "N"} or names)
 
 
+def _is_given_up(hypothesis: Term, link: ChainLink) -> bool:
+    """True if the hypothesis makes a moment zero, and the step's right side still has that moment."""
+    moment, value = hypothesis.args
+    is_zero_moment = hypothesis.op == Op.EQ and value is ZERO and moment.op in MOMENTS
+    return is_zero_moment and link.right.term is not None and moment in link.right.term.walk()
+
+
 def hypotheses_at(facts: DocumentFacts, link: ChainLink, plain: Interpretation) -> tuple[Suppositions, Suppositions]:
     """Return the hypotheses and values that bear on a step, as two sets.
 
@@ -63,10 +71,14 @@ def hypotheses_at(facts: DocumentFacts, link: ChainLink, plain: Interpretation) 
     found: dict[Term, tuple[PremiseFact, FactSource]] = {}
     for each, source in _nearby_premises(facts, link, "hypothesis", "value"):
         relation = each.relation
+        if source == "guess" and _is_given_up(relation, link):
+            continue
         is_exact_value = each.kind == "value" and relation.names <= names and not has_measured_decimal(relation)
         if is_exact_value or (each.kind == "hypothesis" and _bears_on(relation, names, link)):
             # A later value for the same thing takes the place of an earlier one.
             found.setdefault(relation.args[0] if relation.op == Op.EQ else relation, (each, source))
+    for each in null_hypothesis(facts, link):
+        found.setdefault(each.relation.args[0], (each, "guess"))
     near = list(found.values())[:_MAX_SUPPOSED][::-1]
     return Suppositions(tuple(each for each in near if each[1] == "stated")), Suppositions(tuple(near))
 

@@ -5,25 +5,38 @@ from dataclasses import replace
 from itertools import combinations
 
 from derivations.notes.facts import AssumptionFact, FactSource
-from derivations.notes.parsing.term_forms import moment_operands, moments_in
+from derivations.notes.parsing.term_forms import moment_conditions, moment_operands, moments_in
 from derivations.notes.scope.laws import with_one_law
+from derivations.notes.scope.proxies import fit_to_what_is_observed
 from derivations.notes.scope.resolver import SymbolResolver
 from derivations.notes.scope.stated_assumptions import assumption_source, stated_assumptions
 from derivations.notes.scope.stated_definitions import stated_definitions
-from derivations.terms import sampling
+from derivations.terms import conventions, sampling
 from derivations.terms.operators import Op
 from derivations.terms.regression import ERROR_LETTERS, i
 from derivations.terms.setting import Assumption, Definition
 from derivations.terms.symbol import Symbol
-from derivations.terms.term import ZERO, Term, substitute, sym
+from derivations.terms.term import ONE, ZERO, Term, substitute, sym
 
 _SIGMA, _MU = Symbol(r"\sigma"), Symbol(r"\mu")
 _MOST_INDEPENDENT = 6
+_OF_A_PLAIN_PRODUCT = frozenset({Op.COV, Op.E, Op.MUL, Op.SYM, Op.INDEX, Op.NUM})
 
 
 def assume_random_sample(resolver: SymbolResolver, terms: list[Term]) -> None:
     """Add to the reading a random sample of every variable in `terms`, with all that the text assumes of them."""
+    fit_to_what_is_observed(resolver)
     _RandomSample(resolver).assume(terms)
+
+
+def has_covariance_with(error: Symbol, term: Term | None) -> bool:
+    """True if the term has Cov(x, u), E[xu] or the like, which its author therefore does not take to be zero."""
+    for moment in moments_in(term) if term else ():
+        written = {name.whole for each in moment_operands(moment) for name in each.names}
+        is_product = moment.op == Op.COV or (moment.op == Op.E and moment.args[0].op == Op.MUL)
+        if is_product and moment.ops <= _OF_A_PLAIN_PRODUCT and error.whole in written and len(written) > 1:
+            return not moment_conditions(moment)
+    return False
 
 
 class _RandomSample:
@@ -35,6 +48,8 @@ class _RandomSample:
         self._followed: set[Symbol] = set()
         # The sequences that have no definition and no equation.
         self._drawn: list[Symbol] = []
+        # Whether the step is written for an error that is correlated with another variable.
+        self._is_endogenous = False
 
     def assume(self, terms: list[Term]) -> None:
         """Follow each variable to those that it is made of, and then assume their laws."""
@@ -48,9 +63,13 @@ class _RandomSample:
             builder.known_symbols |= {*self._model.regression.all_parameters, _SIGMA}
         if not self._drawn:
             return
+        self._define_covariances_by_their_names()
+        error = self._model.regression.error if self._model else None
+        written = [terms[0], *[each.body for each in builder.definitions.values()]]
+        self._is_endogenous = error is not None and any(has_covariance_with(error, each) for each in written)
         self._assume_what_is_stated()
         self._guess_moments_from_their_names()
-        self._guess_textbook_assumptions(terms)
+        self._guess_textbook_assumptions()
         source: FactSource = "convention" if builder.has_topic("sampling") else "guess"
         for fact in sampling.random_sample(self._drawn):
             builder.assume(fact, source)
@@ -160,6 +179,8 @@ class _RandomSample:
         """Assume it, unless its value differs between observations by more than its conditions."""
         builder = self._builder
         given = tuple(dict.fromkeys(each for condition in stated.given for each in self._conditions(condition)))
+        if self._is_endogenous and not self._is_in_force(fact):
+            given = ()
         value = stated.value and self._resolver.read(stated.value)
         if value and given:
             conditions = {each.data.whole for each in given}
@@ -186,6 +207,16 @@ class _RandomSample:
         facts = (fact for fact in self._builder.assumptions if fact.kind == kind)
         return next((fact for fact in facts if fact.subjects[0].data == name), None)
 
+    def _define_covariances_by_their_names(self) -> None:
+        """Define σ_xu and ρ_xu as the covariance and the correlation of two variables of the sample."""
+        builder = self._builder
+        sequences = [name for name in builder.seen if name.below == "#" and not name.accents and not name.above]
+        variables = {name.letter: sym(name, ONE) for name in sequences}
+        for name in filter(builder.is_primitive, sorted(builder.seen)):
+            found = conventions.of_variables(name, variables) if name.letter in (_SIGMA, r"\rho") else None
+            if found and (body := found.readings[0]) and Op.COV in body.ops:
+                builder.define(Definition(sym(name), body), "convention")
+
     def _guess_moments_from_their_names(self) -> None:
         """Guess that μ_x and σ_x² are the moments of x; and μ and σ², those of the only variable or of the error."""
         builder = self._builder
@@ -205,7 +236,7 @@ class _RandomSample:
                     builder.known_symbols.add(written[0])
         builder.known_symbols.update(self._drawn)
 
-    def _guess_textbook_assumptions(self, terms: list[Term]) -> None:
+    def _guess_textbook_assumptions(self) -> None:
         """Ask whether the errors are exogenous and homoskedastic beyond what is stated, and if so assume it.
 
         That is the first reading only if the text says nothing of the error, and hints at nothing unusual.
@@ -218,19 +249,10 @@ class _RandomSample:
         is_usual = error in self._drawn and not is_said and not builder.has_topic("exogeneity", "variance")
         if not builder.choose("textbook sample", [is_usual, not is_usual]):
             return
-        if error and error in self._drawn and not self._has_moment_with(error, terms):
+        if error and error in self._drawn and not self._is_endogenous:
             self._guess_exogeneity(error)
         elif self._are_unrelated_in_pairs():
             builder.assume(Assumption("unrelated", tuple(sym(name, i) for name in self._drawn)), "guess")
-
-    def _has_moment_with(self, error: Symbol, terms: list[Term]) -> bool:
-        """True if a claim has Cov(x, u) or the like, which its author therefore does not take to be zero."""
-        for moment in moments_in(terms[0]):
-            written = frozenset().union(*[each.names for each in moment_operands(moment)])
-            is_product = moment.op == Op.COV or (moment.op == Op.E and Op.POW not in moment.ops)
-            if is_product and error.whole in {name.whole for name in written} and len(written) > 1:
-                return True
-        return False
 
     def _are_unrelated_in_pairs(self) -> bool:
         """True if each two variables are said to be independent, though perhaps not all of them together."""

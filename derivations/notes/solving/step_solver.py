@@ -41,7 +41,9 @@ class StepSolver:
     def __init__(self, scope: StepScope, reading: Interpretation | None = None) -> None:
         """`reading`, if it is given, is the one under which to judge the step if it has no proof."""
         self.scope, self.link, self._chosen_reading = scope, scope.link, reading
-        self._for_stated, self._for_guesses = Budget(_WORK_AS_STATED), Budget(_WORK_FOR_GUESSES)
+        # One try at a t or an F law can take more than all the guesses at an equation.
+        for_guesses = _WORK_AS_STATED if scope.link.sign in ("~", "→d") else _WORK_FOR_GUESSES
+        self._for_stated, self._for_guesses = Budget(_WORK_AS_STATED), Budget(for_guesses)
         self._for_the_chain = Budget(_WORK_AS_STATED // 3)
 
     @property
