@@ -1,4 +1,4 @@
-"""Whether a step that has no proof is an error, a warning, or not checked: rows 6 to 11 of docs/reading.md's table."""
+"""Whether a step that has no proof is an error, a warning, or not checked: rows 6 to 10 of docs/reading.md's table."""
 
 from typing import Literal, TypeAlias
 
