@@ -1,0 +1,226 @@
+"""Read a step in the model of a layout or of a time series, where the text has one."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from derivations.notes.facts import DefinitionFact, FactSource
+from derivations.notes.parsing.term_forms import has_moments, summands
+from derivations.notes.scope.interpretation import InterpretationBuilder
+from derivations.notes.scope.stated_definitions import CandidateMeaning, stated_definitions
+from derivations.terms.autocovariances import with_autocovariances
+from derivations.terms.conventions import Convention
+from derivations.terms.conventions.layout_symbols import Anova, of_anova, of_panel
+from derivations.terms.layouts import Layout
+from derivations.terms.operators import Op
+from derivations.terms.regression import ERROR_LETTERS, i, j
+from derivations.terms.series import PERIOD, Recurrence, lagged_positions, with_period_letters
+from derivations.terms.setting import Definition, is_definable
+from derivations.terms.symbol import HAT, Symbol
+from derivations.terms.term import ZERO, Term, index, rename
+
+# The letters whose transformation, as in ỹ_it = y_it − θ ȳ_i, an author defines for all the others.
+_SPECIMEN_LETTERS = "yYxXz"
+_MAX_MODELS = 8
+
+
+def body_of(model: DefinitionFact) -> Term:
+    """Return the right side of a model's equation."""
+    return model.body or ZERO
+
+
+def recurrence_of(model: DefinitionFact) -> Recurrence | None:
+    """Return the model as a recurrence, or None if its right side has no earlier member of its series."""
+    return Recurrence.of(model.head, body_of(model)) if model.head.data in body_of(model).names else None
+
+
+def models_in_force(builder: InterpretationBuilder) -> dict[Symbol, DefinitionFact]:
+    """Return the latest equation for each series or response, the latest first. A step is not its own model."""
+    found: dict[Symbol, DefinitionFact] = {}
+    for model in builder.facts.indexed_models.applying(builder.position, _MAX_MODELS):
+        is_later = model.link is not None and model.link.number >= builder.link.number
+        if not is_later:
+            found.setdefault(model.head.data, model)
+    return found
+
+
+def with_series_symbols(builder: InterpretationBuilder, terms: list[Term]) -> list[Term]:
+    """Return the terms with γ_k and ρ_k written as moments of the latest series, and each bare t made an index."""
+    if PERIOD.data not in builder.formula.section.vocabulary.indices:
+        return terms
+    model = next(iter(models_in_force(builder).values()), None)
+    if model and model.head.args[-1] is PERIOD:
+        recurrence = recurrence_of(model)
+        if recurrence is None or recurrence.first_order():
+            terms = [with_autocovariances(term, model.head, body_of(model).names) for term in terms]
+    return with_period_letters(terms)
+
+
+class IndexedModels:
+    """The layout and the equations that bear on one step, whose sides and nearby definitions are `written`."""
+
+    def __init__(self, builder: InterpretationBuilder, written: Sequence[Term]) -> None:
+        self.builder, self._written = builder, written
+        self.names: frozenset[Symbol] = frozenset().union(*[term.names for term in written])
+        self.layout: Layout | None = builder.formula.section.vocabulary.layout
+        self.models = models_in_force(builder)
+        self.has_moments = any(map(has_moments, written))
+
+    @staticmethod
+    def of(builder: InterpretationBuilder, written: Sequence[Term]) -> IndexedModels | None:
+        """Return them if the step is about a layout or a series, and None if it is about anything else."""
+        vocabulary = builder.formula.section.vocabulary
+        if vocabulary.layout is None and PERIOD.data not in vocabulary.indices:
+            return None
+        found = IndexedModels(builder, written)
+        return found if found._is_about_a_layout() or found._is_about_a_series() else None
+
+    def _is_about_a_layout(self) -> bool:
+        if self.layout is None:
+            return False
+        of_models = {name for model in self.models.values() for name in body_of(model).names if name.slots}
+        return any(
+            name.slots > 1 or name in of_models or (name != "N" and self._convention(name)) for name in self.names
+        )
+
+    def _is_about_a_series(self) -> bool:
+        """True if the step has a lag or a series with an equation, and no estimate, which needs the regression."""
+        if any(HAT in name.accents for name in self.names):
+            return False
+        return bool(lagged_positions(self._written)) or any(name in self.models for name in self._reached_names)
+
+    @cached_property
+    def _regression(self) -> DefinitionFact | None:
+        """The equation of the regression in force, such as y_t = β0 + β1 x_t + u_t, if it is written in t."""
+        fact = next(iter(self.builder.facts.models.applying(self.builder.position, 1)), None)
+        link = fact.link if fact and fact.has_equation and fact.link is not self.builder.link else None
+        if fact is None or link is None or link.relation is None:
+            return None
+        head, body = with_period_letters(link.relation.args)
+        if not is_definable(head) or head.args != (PERIOD,) or head.data in body.names or not body.free <= head.free:
+            return None
+        span, until = fact.span, fact.guessed_until
+        return DefinitionFact(
+            span=span, guessed_until=until, place=fact.place, link=link, head=head, body=body, written_in=span
+        )
+
+    def equation(self, name: Symbol) -> DefinitionFact | None:
+        """Return the equation for this series or response: that of its model, or of a later regression."""
+        own, regression = self.models.get(name), self._regression if name.slots == 1 else None
+        if regression and regression.head.data == name and (own is None or own.span.start < regression.span.start):
+            return regression
+        return own
+
+    @cached_property
+    def _reached_names(self) -> frozenset[Symbol]:
+        """The step's names, and those in the equations for them."""
+        equations = filter(None, map(self.equation, self.names))
+        return self.names.union(*[body_of(each).names for each in equations])
+
+    def source_of(self, model: DefinitionFact) -> FactSource:
+        """Return "stated" for a model that is still in force, and otherwise "guess"."""
+        is_doubted = self.builder.has_topic("change", "unread", since=model.span.start + 1)
+        is_changed_here = is_doubted and not self.builder.formula.extents.passage.covers(model.span.start)
+        return "stated" if model.span.covers(self.builder.position) and not is_changed_here else "guess"
+
+    def candidates(self, name: Symbol, usual: list[CandidateMeaning]) -> list[CandidateMeaning]:
+        """Return the meanings of a symbol, the likeliest first, given those that it would `usual`ly have."""
+        if (model := self.equation(name)) and not self._is_redefined(name, model):
+            if recurrence_of(model) or not self._needs(model):
+                return [CandidateMeaning(None, "convention")]
+            return [CandidateMeaning(model.body, self.source_of(model), model)]
+        own = [*self._by_analogy(name), *self._conventional(name)]
+        stated = [self._in_periods(each) for each in usual if each.fact and not self._is_of_another_layout(each.fact)]
+        if not own:
+            return stated + [each for each in usual if not each.fact] or [CandidateMeaning(None, "convention")]
+        if not stated:
+            return own
+        is_sure = stated[0].fact is not None and stated[0].source == "stated" and not stated[0].fact.is_checked
+        return stated[:1] if is_sure else [*stated, *[each._replace(source="guess") for each in own]]
+
+    def _is_redefined(self, name: Symbol, model: DefinitionFact) -> bool:
+        """True if the text has since given the series or the response a definition of another form."""
+        starts = (each.span.start for each in stated_definitions(self.builder, name) if not each.is_checked)
+        return any(model.span.start < start <= self.builder.position for start in starts)
+
+    def _needs(self, model: DefinitionFact) -> bool:
+        """True if the step has a moment, or a parameter or error of the model. Otherwise the data are arbitrary."""
+        letters = {name.letter for name in body_of(model).names} - {"x", "X"}
+        return self.has_moments or any(name.letter in letters and name.accent != HAT for name in self.names)
+
+    @staticmethod
+    def _in_periods(meaning: CandidateMeaning) -> CandidateMeaning:
+        """Return the meaning with a bare t made the index that the defined symbol has, as in m_t = α + β t."""
+        if meaning.fact is None or meaning.body is None:
+            return meaning
+        return meaning._replace(body=with_period_letters([meaning.fact.head, meaning.body])[1])
+
+    def _is_of_another_layout(self, fact: DefinitionFact) -> bool:
+        """True for a sum of squares that was defined for other sizes or another number of factors."""
+        if fact.link is None or fact.body is None or self.layout is None:
+            return False
+        then = self.builder.text.formulas[fact.link.position].section.vocabulary.layout
+        if then is None:
+            return fact.head.op == Op.SYM and self._convention(fact.head.data) is not None
+        has_sums = not fact.body.ops.isdisjoint((Op.SUM, Op.MEAN)) or fact.head.data.startswith(("SS", "MS"))
+        return has_sums and then.limits != self.layout.limits
+
+    def _by_analogy(self, name: Symbol) -> list[CandidateMeaning]:
+        """Guess that x̃_it is to x_it what the text has made ỹ_it to y_it."""
+        if not name.slots or name.accent == HAT or not (name.accents or name.above):
+            return []
+        for letter in _SPECIMEN_LETTERS.replace(name.letter, ""):
+            for fact in stated_definitions(self.builder, name.with_letter(letter))[:1]:
+                data = {each for each in body_of(fact).names if each.slots and each.letter not in "nT"}
+                if data and all(each.letter == letter for each in data) and name.slots <= 2:
+                    body = rename(body_of(fact), {each: each.with_letter(name.letter) for each in data})
+                    return [CandidateMeaning(Definition(fact.head, body).at((i, j)[: name.slots]), "guess")]
+        return []
+
+    def _conventional(self, name: Symbol) -> list[CandidateMeaning]:
+        convention = self._convention(name)
+        if convention is None:
+            return []
+        first: FactSource = "convention" if convention.is_usual else "guess"
+        return [CandidateMeaning(body, "guess" if k else first) for k, body in enumerate(convention.readings)]
+
+    def _convention(self, name: Symbol) -> Convention | None:
+        layout = self.layout
+        if layout is None:
+            return None
+        if "t" in layout.limits:
+            return of_panel(name, layout, *self._response_and_regressor)
+        return of_anova(name, self._anova) if self._anova else None
+
+    @cached_property
+    def _response_and_regressor(self) -> tuple[Term | None, Term | None]:
+        """The y_it and x_it of a panel's model, if it has just one regressor and no effect of the period."""
+        model = next((each for each in self.models.values() if each.head.data.letter not in ERROR_LETTERS), None)
+        if model is None:
+            return None, None
+        varying = [part for part in body_of(model).walk() if part.op == Op.SYM and PERIOD in part.free]
+        regressors = [each for each in varying if each.data.letter not in ERROR_LETTERS]
+        return model.head, regressors[0] if len(regressors) == 1 and regressors[0].args == model.head.args else None
+
+    @cached_property
+    def _anova(self) -> Anova | None:
+        """The analysis of variance of the response. Its last index is a factor if an effect or a mean has it alone."""
+        layout = self.layout
+        if layout is None or (response := layout.response) is None:
+            return None
+        member = layout.member(response)
+        if any(layout.limits[each].free for each in layout.subscripts[response]):
+            return Anova.of(layout, response)
+        last = index(layout.subscripts[response][-1])
+        if model := self.models.get(member.data):
+            effects = [each for _, each in summands(body_of(model)) if each.op == Op.SYM]
+            return Anova.of(layout, response, any(last in each.free < member.free for each in effects))
+        formulas = (each for each in self.builder.text.formulas.values() if each.section is self.builder.formula.section)
+        terms = (side.term for each in formulas for side in each.sides if side.term and Op.MEAN in side.term.ops)
+        is_crossed = any(part.op == Op.MEAN and part.free == {last} for term in terms for part in term.walk())
+        return Anova.of(layout, response, is_crossed)
+
+    def ranges(self, claims: Sequence[Term]) -> dict[str, Term]:
+        """Return how far each index runs, for these claims."""
+        return {**self.layout.limits, **self.layout.ranges(claims)} if self.layout else {}

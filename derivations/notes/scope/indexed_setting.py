@@ -1,0 +1,191 @@
+"""Build the setting of a step about a layout or a series: its recurrences, sizes, laws and bounds on lags."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from derivations.notes.facts import DefinitionFact, FactSource, PremiseFact
+from derivations.notes.parsing.term_forms import has_moments
+from derivations.notes.scope.indexed_laws import IndexedLaws
+from derivations.notes.scope.indexed_models import IndexedModels, body_of, recurrence_of
+from derivations.notes.scope.resolver import SymbolResolver
+from derivations.terms.operators import Op
+from derivations.terms.printing import to_text
+from derivations.terms.series import Autoregression, Recurrence, lag_letters
+from derivations.terms.series_givens import bounds_on_lags
+from derivations.terms.setting import Assumption, Definition, Kind, Setting, is_definable
+from derivations.terms.term import ONE, ZERO, Term, equal, node, substitute
+
+Premises = Sequence[tuple[PremiseFact, FactSource]]
+_LOOK_BACK = 60
+
+
+class IndexedSetting:
+    """Completes the reading of one step, whose `terms` the resolver has read: its claims, then its `premises`.
+
+    `is_understood` ends up true if the step rests on a model, and nothing about its lags or its laws is left open.
+    """
+
+    def __init__(self, resolver: SymbolResolver, models: IndexedModels, terms: list[Term], premises: Premises) -> None:
+        self._resolver, self._builder, self._models = resolver, resolver.builder, models
+        self._premises = premises
+        self._has_moments = any(map(has_moments, (*terms, *[each.body for each in self._builder.definitions.values()])))
+        self.terms = self._with_positive_lags(terms)
+        self._claims = self.terms[: len(terms) - len(premises)]
+        self.is_understood = False
+        self._is_open = False
+        # The autoregressions that are taken to be stationary, each with its source.
+        self._stationary: list[tuple[Autoregression, FactSource]] = []
+
+    def build(self) -> Setting:
+        """Add the definitions and assumptions to the builder, and return the setting without its assumptions."""
+        builder, models = self._builder, self._models
+        self._define_sizes()
+        shocks = self._follow_recurrences()
+        laws = IndexedLaws(models, self._resolver.read)
+        laws.assume_zero_sums()
+        if self._has_moments:
+            laws.assume_laws(self.terms)
+            self._assume_stationarity()
+        self._assume_bounds()
+        equations = [each for name in sorted(builder.seen) if (each := models.equation(name))]
+        self._note_known_symbols([*equations, *models.models.values()])
+        has_model = bool(shocks) or any(each.head.data in builder.definitions for each in equations)
+        is_algebra = has_model or models.layout is not None
+        self.is_understood = (laws.is_complete if self._has_moments else is_algebra) and not self._is_open
+        sigmas = (name for name in builder.seen if name.bare == r"\sigma" and builder.is_primitive(name))
+        return Setting(
+            dict(builder.definitions),
+            random=frozenset(builder.random),
+            positive=frozenset(name for name in sigmas if len(name.below) != 2 and name.slots < 2),
+            size=builder.size,
+            ranges=models.ranges(self._claims),
+        )
+
+    def _note_known_symbols(self, equations: Sequence[DefinitionFact]) -> None:
+        builder, layout = self._builder, self._models.layout
+        builder.known_symbols.update(*[each.head.names | body_of(each).names for each in equations])
+        builder.known_symbols.update(*[each.names for each in lag_letters(self._claims)], builder.size.names)
+        if layout:
+            builder.known_symbols.update(*[limit.names for limit in layout.limits.values()])
+            builder.known_symbols.update(layout.member(each).data for each in layout.subscripts if each in "xyXY")
+
+    def _with_positive_lags(self, terms: list[Term]) -> list[Term]:
+        """Return the terms with h for |h|, where h is a lag. The step is then checked for such lags alone."""
+        written = {part for term in terms if Op.ABS in term.ops for part in term.walk()}
+        plain = {node(Op.ABS, each): each for each in lag_letters(terms) if node(Op.ABS, each) in written}
+        for letter in plain.values():
+            self._builder.depend_on(f"{to_text(letter)} is not negative", "guess")
+        return [substitute(term, plain) for term in terms] if plain else terms
+
+    def _define_sizes(self) -> None:
+        """Make a premise such as T = 2 or n_i = n a definition, so that the sums are written out or balanced."""
+        layout = self._models.layout
+        sizes = {limit.data for limit in layout.limits.values()} if layout else set()
+        for premise, source in self._premises:
+            size, value = premise.relation.args
+            is_plain = premise.relation.op == Op.EQ and value.op in (Op.NUM, Op.SYM) and not value.args
+            if is_plain and is_definable(size) and size.data in sizes and size.data not in value.names:
+                self._builder.define(Definition(size, value), source)
+
+    def _follow_recurrences(self) -> list[Term]:
+        """Define each series of the step that has a recurrence or, for algebra, its shock. Return the shocks used."""
+        builder, shocks = self._builder, []
+        for name, model in self._models.models.items():
+            recurrence = recurrence_of(model)
+            if recurrence is None or not builder.is_primitive(name) or self._models.equation(name) is not model:
+                continue
+            if self._has_moments:
+                self._define_series(model, recurrence)
+            elif builder.is_primitive(recurrence.shock.data):
+                self._define_shock(model, recurrence)
+            else:
+                continue
+            shocks.append(recurrence.shock)
+        return shocks
+
+    def _define_shock(self, model: DefinitionFact, recurrence: Recurrence) -> None:
+        builder = self._builder
+        if (definition := recurrence.shock_definition()) is None:
+            self._is_open = True
+            return
+        builder.define(definition.with_body(self._resolver.read(definition.body)), self._models.source_of(model), model)
+        if start := self._stated_value(model, model.head.with_args([*model.head.args[:-1], ZERO])):
+            builder.assume(Assumption("constraint", value=self._resolver.read(start.relation)), "stated", start)
+
+    def _stated_value(self, model: DefinitionFact, subject: Term) -> PremiseFact | None:
+        """Return the statement that gives a starting value, if the text makes one with or after the model."""
+        builder = self._builder
+        for each in builder.facts.premises.before(builder.position, _LOOK_BACK):
+            is_supposed = each.kind in ("value", "hypothesis") and each.link is not builder.link
+            if is_supposed and each.relation.op == Op.EQ and each.relation.args[0] is subject:
+                return each if each.span.start >= model.span.start and subject.data not in each.relation.args[1].names else None
+        return None
+
+    def _define_series(self, model: DefinitionFact, recurrence: Recurrence) -> None:
+        """Define a series of the first order by its start and its shocks. Any other is left arbitrary."""
+        builder, series = self._builder, recurrence.first_order()
+        if series is None:
+            self._is_open = True
+            return
+        for premise, _ in self._premises:
+            if premise.relation is equal(series.coefficient, ONE):
+                series = replace(series, coefficient=ONE)
+        definition = series.definition(self._choose_start(model, series))
+        builder.define(definition.with_body(self._resolver.read(definition.body)), self._models.source_of(model), model)
+        builder.known_symbols.add(series.start.data)
+
+    def _choose_start(self, model: DefinitionFact, series: Autoregression) -> Term:
+        """Return the value of x_0: the stated one, or else one for each usual way in which such a series starts."""
+        builder, first = self._builder, model.head.with_args([*model.head.args[:-1], ZERO])
+        if stated := self._stated_value(model, first):
+            builder.depend_on(to_text(stated.relation), "stated", stated)
+            return stated.relation.args[1]
+        written = {part for side in builder.link.chain if side.term for part in side.term.walk()}
+        is_said = builder.has_topic("stationarity", since=builder.text.formulas[model.link.position].extents.passage.start if model.link else 0)
+        if any(part.op in (Op.E, Op.VAR) and part.args[0] is first for part in written):
+            options = ["random"]
+        elif first in written:
+            options = ["fixed"]
+        elif series.coefficient is ONE:
+            options = ["zero", "random"]
+        else:
+            options = ["stationary"] if is_said else ["stationary", "zero"]
+        chosen = builder.choose("start of the series", options)
+        if chosen in ("zero", "fixed"):
+            builder.depend_on(f"{to_text(first)} is {chosen}", "guess")
+            builder.fixed.add(series.start.data)
+            return ZERO if chosen == "zero" else series.start
+        builder.random.add(series.start.data)
+        builder.assume(series.start_is_unrelated(), "convention")
+        if chosen == "stationary":
+            self._stationary.append((series, "stated" if is_said else "guess"))
+        return series.start
+
+    def _assume_stationarity(self) -> None:
+        """Give the start of each stationary series its mean and variance, from those of the shock."""
+        builder = self._builder
+
+        def moment(shock: Term, kind: Kind) -> Term | None:
+            facts = (each for each in builder.assumptions if each.kind == kind and each.subjects[0].data == shock.data)
+            return next((each.value for each in facts if each.value and not each.value.free), None)
+
+        for series, source in self._stationary:
+            mean, variance = moment(series.shock, "mean"), moment(series.shock, "variance")
+            is_explosive = series.coefficient.op == Op.NUM and abs(series.coefficient.data) >= 1
+            if mean is None or variance is None or is_explosive:
+                self._is_open = True
+                continue
+            for fact in series.stationarity(mean, variance):
+                builder.assume(fact, source)
+
+    def _assume_bounds(self) -> None:
+        """Keep each lagged member in the sample, and guess that a lag with no condition on it is at least 1."""
+        builder = self._builder
+        stated = [Assumption("constraint", value=each) for each in self.terms[len(self._claims) :]]
+        signs, in_the_sample = bounds_on_lags(Setting(builder.definitions, tuple(stated)), self._claims)
+        for relation in in_the_sample:
+            builder.assume(Assumption("constraint", value=relation), "convention")
+        for relation in signs:
+            builder.assume(Assumption("constraint", value=relation), "guess")
+            # A formula that does not have its lag in it is likely meant for some lags only, as its words may say.
+            self._is_open = self._is_open or not relation.names <= self._claims[0].args[1].names
