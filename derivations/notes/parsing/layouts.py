@@ -62,7 +62,9 @@ class LayoutTracker:
         section = IndexUsage()
         for usage in usages.values():
             section.update(usage)
-        has_other_data = any(letter in section.singly_indexed for letter in _DATA_LETTERS.intersection(self._subscripts))
+        has_other_data = any(
+            letter in section.singly_indexed for letter in _DATA_LETTERS.intersection(self._subscripts)
+        )
         if not section.shows_a_layout and (has_other_data or not self._subscripts):
             yield None, drafts
             return

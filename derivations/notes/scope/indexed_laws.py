@@ -18,7 +18,15 @@ from derivations.terms.term import ZERO, Term, equal, index, sym
 _SIGMA = Symbol(r"\sigma")
 _KINDS: tuple[Kind, ...] = ("mean", "variance", "uncorrelated", "independent", "normal")
 # The subscripts, other than its own letter, that the variance of an error or an effect may have.
-_OTHER_SUBSCRIPTS = {r"\varepsilon": "e", r"\alpha": "aA", r"\tau": "AT", r"\beta": "bB", r"\mu": "", "a": "A", "A": "a"}
+_OTHER_SUBSCRIPTS = {
+    r"\varepsilon": "e",
+    r"\alpha": "aA",
+    r"\tau": "AT",
+    r"\beta": "bB",
+    r"\mu": "",
+    "a": "A",
+    "A": "a",
+}
 _LOOK_BACK = 60
 
 
@@ -71,7 +79,9 @@ class IndexedLaws:
         """What the text assumes of this very sequence, or of "the errors" if it is those."""
         facts = stated_assumptions(self._builder, name)
         if self._is_noise(name) and not any(each.assumption.kind == "variance" for each in facts):
-            of_errors = [stated_assumptions(self._builder, each.error) for each in self._builder.facts.assumed_models[:1]]
+            of_errors = [
+                stated_assumptions(self._builder, each.error) for each in self._builder.facts.assumed_models[:1]
+            ]
             facts += [each for found in of_errors for each in found if each.link is None and each.place]
         return [each for each in facts if self._is_noise(name) or each.assumption.subjects[0].data == name]
 
@@ -197,7 +207,12 @@ class IndexedLaws:
         """Return the fact at the subject's indices, with no condition on what is fixed; or None if it does not fit."""
         stated, builder = fact.assumption, self._builder
         own, value = stated.subjects[0], stated.value
-        if any(name.whole.lower() == each.whole.lower() for c in stated.given for name in c.names for each in builder.random):
+        if any(
+            name.whole.lower() == each.whole.lower()
+            for c in stated.given
+            for name in c.names
+            for each in builder.random
+        ):
             if stated.kind != "mean":
                 return None
         if value and (Op.IDENTITY in value.ops or (value.free and len(own.args) != len(subject.args))):

@@ -216,7 +216,9 @@ class IndexedModels:
         if model := self.models.get(member.data):
             effects = [each for _, each in summands(body_of(model)) if each.op == Op.SYM]
             return Anova.of(layout, response, any(last in each.free < member.free for each in effects))
-        formulas = (each for each in self.builder.text.formulas.values() if each.section is self.builder.formula.section)
+        formulas = (
+            each for each in self.builder.text.formulas.values() if each.section is self.builder.formula.section
+        )
         terms = (side.term for each in formulas for side in each.sides if side.term and Op.MEAN in side.term.ops)
         is_crossed = any(part.op == Op.MEAN and part.free == {last} for term in terms for part in term.walk())
         return Anova.of(layout, response, is_crossed)

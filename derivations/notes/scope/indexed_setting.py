@@ -118,7 +118,11 @@ class IndexedSetting:
         for each in builder.facts.premises.before(builder.position, _LOOK_BACK):
             is_supposed = each.kind in ("value", "hypothesis") and each.link is not builder.link
             if is_supposed and each.relation.op == Op.EQ and each.relation.args[0] is subject:
-                return each if each.span.start >= model.span.start and subject.data not in each.relation.args[1].names else None
+                return (
+                    each
+                    if each.span.start >= model.span.start and subject.data not in each.relation.args[1].names
+                    else None
+                )
         return None
 
     def _define_series(self, model: DefinitionFact, recurrence: Recurrence) -> None:
@@ -141,7 +145,9 @@ class IndexedSetting:
             builder.depend_on(to_text(stated.relation), "stated", stated)
             return stated.relation.args[1]
         written = {part for side in builder.link.chain if side.term for part in side.term.walk()}
-        is_said = builder.has_topic("stationarity", since=builder.text.formulas[model.link.position].extents.passage.start if model.link else 0)
+        is_said = builder.has_topic(
+            "stationarity", since=builder.text.formulas[model.link.position].extents.passage.start if model.link else 0
+        )
         if any(part.op in (Op.E, Op.VAR) and part.args[0] is first for part in written):
             options = ["random"]
         elif first in written:

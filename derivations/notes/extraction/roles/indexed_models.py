@@ -96,7 +96,11 @@ def _read_zero_sum(context: LinkContext) -> Role | None:
     if len(effects) != 1 or not total.ops <= {Op.SUM, Op.SYM, Op.INDEX, Op.NUM, Op.MUL}:
         return None
     name = effects[0].data
-    if name not in of_models or name.letter in (*ERROR_LETTERS, "x", "X") or context.definitions.has_meaning(effects[0]):
+    if (
+        name not in of_models
+        or name.letter in (*ERROR_LETTERS, "x", "X")
+        or context.definitions.has_meaning(effects[0])
+    ):
         return None
     context.add_premise(equal(total, ZERO), "effects", context.prose.sentence.statement_span, FOREVER)
     return "assumption"
