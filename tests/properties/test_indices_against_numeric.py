@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from derivations.kernel.normaliser import Normaliser
-from derivations.kernel.scalar import bounds, geometric, indices, shifts
+from derivations.kernel.scalar import bounds, geometric, shifts, sums
 from derivations.kernel.work_limits import OutOfReachError, UndefinedError
 from derivations.terms.models import MODELS, i, j
 from derivations.terms.operators import Op
@@ -118,7 +118,7 @@ FAULTS = {
     "a lag is always in the sample": ("lags", shifts.ShiftedSums, "_inside", lambda self, *_: self._ring.one),
     "every bound holds": ("autoregression", bounds.Bounds, "is_at_least", lambda *_: True),
     "a power of a power loses its exponent": ("autoregression", geometric, "_as_monomial", lambda _: ((rho, 1),)),
-    "all groups have one range": ("groups", indices.Indices, "is_in_range", lambda *_: True),
+    "a group is summed before its members": ("groups", sums.Sums, "innermost_first", lambda _, each: list(each)),
 }
 
 
