@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from derivations.notes.facts import DefinitionFact, FactSource
-from derivations.notes.parsing.term_forms import has_moments, summands
+from derivations.notes.parsing.parsed import EQUALITY_SIGNS
+from derivations.notes.parsing.term_forms import has_limits, has_matrices, has_moments, summands
 from derivations.notes.scope.interpretation import InterpretationBuilder
 from derivations.notes.scope.stated_definitions import CandidateMeaning, stated_definitions
 from derivations.terms.autocovariances import with_autocovariances
@@ -18,7 +19,7 @@ from derivations.terms.regression import ERROR_LETTERS, i, j
 from derivations.terms.series import PERIOD, Recurrence, lagged_positions, with_period_letters
 from derivations.terms.setting import Definition, is_definable
 from derivations.terms.symbol import HAT, Symbol
-from derivations.terms.term import ZERO, Term, index, rename
+from derivations.terms.term import ONE, ZERO, Term, index, node, rename, square_root
 
 # The letters whose transformation, as in ỹ_it = y_it − θ ȳ_i, an author defines for all the others.
 _SPECIMEN_LETTERS = "yYxXz"
@@ -65,13 +66,21 @@ class IndexedModels:
         self.names: frozenset[Symbol] = frozenset().union(*[term.names for term in written])
         self.layout: Layout | None = builder.formula.section.vocabulary.layout
         self.models = models_in_force(builder)
-        self.has_moments = any(map(has_moments, written))
+        # The σ_u that the step writes for a series or a composite error u, each with that u.
+        deviations = {Symbol(r"\sigma", below=name.letter): each.head for name, each in self.models.items()}
+        self._deviations = {name: head for name, head in deviations.items() if name in self.names}
+        self.names = self.names.union(head.data for head in self._deviations.values())
+        self.has_moments = bool(self._deviations) or any(map(has_moments, written))
 
     @staticmethod
     def of(builder: InterpretationBuilder, written: Sequence[Term]) -> IndexedModels | None:
         """Return them if the step is about a layout or a series, and None if it is about anything else."""
         vocabulary = builder.formula.section.vocabulary
         if vocabulary.layout is None and PERIOD.data not in vocabulary.indices:
+            return None
+        if builder.link.sign not in (*EQUALITY_SIGNS, "<", "<=", ">", ">=", "!=", "~"):
+            return None
+        if any(has_matrices(term) or has_limits(term) or term.op == Op.HAS_LAW for term in written):
             return None
         found = IndexedModels(builder, written)
         return found if found._is_about_a_layout() or found._is_about_a_series() else None
@@ -187,6 +196,8 @@ class IndexedModels:
 
     def _convention(self, name: Symbol) -> Convention | None:
         layout = self.layout
+        if member := self._deviations.get(name):
+            return Convention((square_root(node(Op.VAR, member.with_args([ONE] * len(member.args)))),), is_usual=True)
         if layout is None:
             return None
         if "t" in layout.limits:

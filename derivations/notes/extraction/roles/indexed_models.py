@@ -3,7 +3,7 @@
 from derivations.notes.extraction.roles.context import INTRODUCING_CUES, LinkContext
 from derivations.notes.facts import FOREVER, DefinitionFact, Role
 from derivations.notes.parsing.parsed import EQUALITY_SIGNS, Span
-from derivations.notes.parsing.term_forms import summands
+from derivations.notes.parsing.term_forms import moment_operands, summands
 from derivations.terms.autocovariances import lag_of
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.regression import ERROR_LETTERS
@@ -26,7 +26,17 @@ def read_indexed_model(context: LinkContext) -> Role | None:
     if context.link.sign not in EQUALITY_SIGNS:
         return None
     left, right = context.link.relation.args
-    return _read_equation(context, left, right) or _read_zero_sum(context) or _read_autocovariance(context, left, right)
+    return (
+        _read_equation(context, left, right)
+        or _read_zero_sum(context)
+        or _read_autocovariance(context, left, right)
+        or _read_moment_of_the_data(context)
+    )
+
+
+def _models(context: LinkContext) -> list[DefinitionFact]:
+    """Return the latest models that are stated, or may still be meant, at the link."""
+    return [each for each in context.found.indexed_models[-6:] if each.source_at(context.link.position)]
 
 
 def _is_layout_model(head: Term, body: Term) -> bool:
@@ -56,27 +66,50 @@ def _as_model(left: Term, right: Term) -> tuple[Term, Term] | None:
     return (head, body) if is_model else None
 
 
+def _is_derived_equation(context: LinkContext, member: Term) -> bool:
+    """True if no word introduces an equation for a member that has a model, or for a transformed one such as y*_t."""
+    name = member.data
+    has_a_model = any(each.head.data == name and each.span.covers(context.link.position) for each in _models(context))
+    definitions = context.found.definitions.get(name, ()) if name.above or name.accents else ()
+    is_transformed = any(each.body and name.with_accent("").with_above("") in each.body.names for each in definitions)
+    return (has_a_model or is_transformed) and bool(member.free) and context.chain_lead not in INTRODUCING_CUES
+
+
+def _read_moment_of_the_data(context: LinkContext) -> Role | None:
+    """Return "claim" for a moment of what has a model, such as Var(u_t) of an autoregression, unless it is supposed."""
+    moment = context.link.chain[0].term
+    if moment is None or moment.op not in MOMENTS or context.chain_lead in ("suppose", "if", "null", "define"):
+        return None
+    heads = {each.head.data for each in _models(context) if each.span.covers(context.link.position)}
+    operands = moment_operands(moment)
+    is_of_data = all(not heads.isdisjoint(each.names) and (each.free or each.op != Op.SYM) for each in operands)
+    return "claim" if is_of_data else None
+
+
 def _read_equation(context: LinkContext, left: Term, right: Term) -> Role | None:
     """Read an equation for the data. Beside an earlier one, it is a claim unless it is plainly a model of its own."""
     link = context.link
     if not link.is_first:
         return None
     is_member = left.op == Op.SYM and bool(left.args)
-    models = [each for each in context.found.indexed_models[-6:] if each.span.covers(link.position)]
     if (model := _as_model(left, right)) is None:
-        has_a_model = is_member and any(each.head.data == left.data for each in models)
-        is_supposed = context.chain_lead in INTRODUCING_CUES or not left.free
-        return "claim" if has_a_model and not is_supposed else None
+        return "claim" if is_member and _is_derived_equation(context, left) else None
     head, body = model
-    earlier = [each for each in models if each.head.data == head.data]
-    if not earlier and context.definitions.has_meaning(head) and head.data in context.found.definitions:
+    earlier = [each for each in _models(context) if each.head.data == head.data]
+    if not earlier and head.data in context.found.definitions:
         return None
+    has_an_equation = bool(earlier) or any(
+        each.regression.response.member == head.data for each in context.found.models
+    )
     is_derived = bool(earlier) and (context.chain_lead == "then" or not link.stands_alone)
     recurrence = Recurrence.of(head, body)
     is_plain = is_member and Op.SUM not in body.ops and (recurrence is None or recurrence.first_order() is not None)
     has_new_letters = any(name not in context.found.used_symbols for name in body.names)
-    is_announced = context.chain_lead in INTRODUCING_CUES or (has_new_letters and not is_derived)
-    if earlier and not (is_announced or (is_plain and link.stands_alone)):
+    is_announced = context.chain_lead in INTRODUCING_CUES or (has_new_letters and context.chain_lead != "then")
+    is_restated = any(
+        context.extents.passage.covers(each.span.start) and (each.body or ZERO).names == body.names for each in earlier
+    )
+    if has_an_equation and not (is_announced or (is_plain and link.stands_alone and not is_restated)):
         return "claim"
     span, guessed_until = context.prose.assumption_scope
     fact = DefinitionFact(
