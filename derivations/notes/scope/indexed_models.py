@@ -7,7 +7,7 @@ from functools import cached_property
 
 from derivations.notes.facts import DefinitionFact, FactSource
 from derivations.notes.parsing.parsed import EQUALITY_SIGNS
-from derivations.notes.parsing.term_forms import has_limits, has_matrices, has_moments, summands
+from derivations.notes.parsing.term_forms import has_matrices, has_moments, summands
 from derivations.notes.scope.interpretation import InterpretationBuilder
 from derivations.notes.scope.stated_definitions import CandidateMeaning, stated_definitions
 from derivations.terms.autocovariances import with_autocovariances
@@ -16,6 +16,7 @@ from derivations.terms.conventions.layout_symbols import Anova, of_anova, of_pan
 from derivations.terms.layouts import Layout
 from derivations.terms.operators import Op
 from derivations.terms.regression import ERROR_LETTERS, i, j
+from derivations.terms.sampling import has_limits
 from derivations.terms.series import PERIOD, Recurrence, lagged_positions, with_period_letters
 from derivations.terms.setting import Definition, is_definable
 from derivations.terms.symbol import HAT, Symbol
