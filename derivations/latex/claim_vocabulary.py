@@ -48,7 +48,7 @@ def _with_layout(vocabulary: Vocabulary, setting: Setting, trees: list[SyntaxNod
         return vocabulary
     subscripts = usage.subscripts_by_letter() | dict(own.subscripts if own else {})
     aliases = {sym(name): sym(other) for name, other in vocabulary.aliases.items()}
-    written = usage.limits | ranges
+    written = usage.implied_limits(subscripts, usage.limits | ranges) | usage.limits | ranges
     # N is the sample size only if it ends a sum. Otherwise it counts all the observations.
     aliases = {name: other for name, other in aliases.items() if name in written.values()}
     limits = {letter: aliases.get(limit, limit) for letter, limit in written.items()} | dict(own.limits if own else {})

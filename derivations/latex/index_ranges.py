@@ -12,12 +12,13 @@ from derivations.latex.tree import EMPTY, SyntaxNode, scripts
 from derivations.latex.vocabulary import Vocabulary
 from derivations.terms.layouts import TIME_INDICES, Layout
 from derivations.terms.symbol import BAR, Symbol
-from derivations.terms.term import Term, index, num, sym
+from derivations.terms.term import Term, index, num, sorted_by_key, sym
 
 _INDEX_LETTERS = frozenset("ijkltsg")
 _RESPONSES = frozenset("yYxX")
 # The usual limits of the indices of a layout, from the first, where the text gives none. The last index runs to n.
 _USUAL_LIMITS = ("a", "b", "c", "d")
+_GROUP_COUNTS = "akrgIpm"
 _MAX_INDICES = 4
 
 
@@ -70,6 +71,9 @@ class IndexUsage:
     # The letters that have a bar and one index, each with that index; and those that have one index and no accent.
     barred: set[tuple[str, str]] = field(default_factory=set)
     singly_indexed: set[str] = field(default_factory=set)
+    # The sizes of groups, such as n_i; and the letters that stand in a difference, as k does in k − 1 and N − k.
+    group_sizes: set[Term] = field(default_factory=set)
+    counts: set[str] = field(default_factory=set)
 
     @staticmethod
     def of(trees: Iterable[SyntaxNode]) -> IndexUsage:
@@ -87,6 +91,8 @@ class IndexUsage:
             elif part.kind == "accent" and part.children[0].kind == "script":
                 base, below, _ = part.children[0].children
                 self._add_subscript(part._replace(children=(base,)), below)
+            elif part.kind == "add" and part.children[-1].is_("signed", "-"):
+                self.counts.update(each.text for each in (part.children[-2], part.children[-1].children[0]))
             elif part.kind == "big" and part.children[0].kind == "relation":
                 variable, sign, first = part.children[0].children[:3]
                 if sign.text == "=" and first.text == "1" and (limit := _limit(part.children[1])):
@@ -101,6 +107,8 @@ class IndexUsage:
                 self.barred.add((letter, below.text))
             elif not accents:
                 self.singly_indexed.add(letter)
+                if letter in ("n", "N") and below.text in "ij":
+                    self.group_sizes.add(sym(Symbol(letter, below="#"), index(below.text)))
             return
         cells = subscript_cells(below)
         names = tuple(index_name(cell.parts("add")[0]) or "" for cell in cells)
@@ -119,6 +127,23 @@ class IndexUsage:
         self.dotted |= other.dotted
         self.barred |= other.barred
         self.singly_indexed |= other.singly_indexed
+        self.group_sizes |= other.group_sizes
+        self.counts |= other.counts
+
+    def implied_limits(self, subscripts: Mapping[str, tuple[str, ...]], known: Mapping[str, Term]) -> dict[str, Term]:
+        """Return the limits of a one-way layout that no sum here gives: n_i if that is written, and the k of k − 1."""
+        pairs = {indices for letter, indices in subscripts.items() if letter in _RESPONSES and "t" not in indices}
+        if len(pairs) != 1 or len(indices := pairs.pop()) != 2:
+            return {}
+        group, member = indices
+        implied: dict[str, Term] = {}
+        for size in sorted_by_key(self.group_sizes)[:1]:
+            group, member = indices if size.args[0].data == indices[0] else indices[::-1]
+            implied[member] = size
+        counts = [each for each in _GROUP_COUNTS if each in self.counts and sym(each) not in known.values()]
+        if counts and group not in known:
+            implied[group] = sym(counts[0])
+        return {each: limit for each, limit in implied.items() if each not in self.limits}
 
     @property
     def shows_a_layout(self) -> bool:

@@ -72,6 +72,7 @@ class LayoutTracker:
         # Until it is written again, a letter or an index is as it will first be written in this section.
         for usage in reversed(usages.values()):
             self._take_in(usage)
+        self._limits.update(section.implied_limits(self._subscripts, self._limits))
         layouts = {}
         for chain, usage in usages.items():
             self._take_in(usage)

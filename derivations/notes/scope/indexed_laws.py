@@ -204,17 +204,9 @@ class IndexedLaws:
         self.is_complete = self.is_complete and has_variance
 
     def _restated(self, fact: AssumptionFact, subject: Term) -> Assumption | None:
-        """Return the fact at the subject's indices, with no condition on what is fixed; or None if it does not fit."""
+        """Return the fact at the subject's indices, without its conditions; or None if it does not fit."""
         stated, builder = fact.assumption, self._builder
         own, value = stated.subjects[0], stated.value
-        if any(
-            name.whole.lower() == each.whole.lower()
-            for c in stated.given
-            for name in c.names
-            for each in builder.random
-        ):
-            if stated.kind != "mean":
-                return None
         if value and (Op.IDENTITY in value.ops or (value.free and len(own.args) != len(subject.args))):
             return None
         value = value and self._read(Definition(own, value).at(subject.args) if value.free else value)

@@ -17,10 +17,10 @@ from derivations.terms.layouts import Layout
 from derivations.terms.operators import Op
 from derivations.terms.regression import ERROR_LETTERS, i, j
 from derivations.terms.sampling import has_limits
-from derivations.terms.series import PERIOD, Recurrence, lagged_positions, with_period_letters
+from derivations.terms.series import PERIOD, Recurrence, lag_letters, lagged_positions, with_period_letters
 from derivations.terms.setting import Definition, is_definable
 from derivations.terms.symbol import HAT, Symbol
-from derivations.terms.term import ONE, ZERO, Term, index, node, rename, square_root
+from derivations.terms.term import ONE, ZERO, Term, index, node, rename, square_root, sym
 
 # The letters whose transformation, as in ỹ_it = y_it − θ ȳ_i, an author defines for all the others.
 _SPECIMEN_LETTERS = "yYxXz"
@@ -140,7 +140,10 @@ class IndexedModels:
             if recurrence_of(model) or not self._needs(model):
                 return [CandidateMeaning(None, "convention")]
             return [CandidateMeaning(model.body, self.source_of(model), model)]
-        own = [*self._by_analogy(name), *self._conventional(name)]
+        is_of_a_model = any(name in body_of(each).names for each in self.models.values())
+        if is_of_a_model or sym(name) in lag_letters(self._written):
+            usual = [each for each in usual if each.fact]
+        own = [] if is_of_a_model else [*self._by_analogy(name), *self._conventional(name)]
         stated = [self._in_periods(each) for each in usual if each.fact and not self._is_of_another_layout(each.fact)]
         if not own:
             return stated + [each for each in usual if not each.fact] or [CandidateMeaning(None, "convention")]
