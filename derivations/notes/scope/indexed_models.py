@@ -143,7 +143,8 @@ class IndexedModels:
         is_of_a_model = any(name in body_of(each).names for each in self.models.values())
         if is_of_a_model or sym(name) in lag_letters(self._written):
             usual = [each for each in usual if each.fact]
-        own = [] if is_of_a_model else [*self._by_analogy(name), *self._conventional(name)]
+        own = [] if is_of_a_model else self._conventional(name)
+        own = [each for each in self._by_analogy(name) if all(each.body is not other.body for other in own)] + own
         stated = [self._in_periods(each) for each in usual if each.fact and not self._is_of_another_layout(each.fact)]
         if not own:
             return stated + [each for each in usual if not each.fact] or [CandidateMeaning(None, "convention")]

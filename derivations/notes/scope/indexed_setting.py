@@ -184,6 +184,12 @@ class IndexedSetting:
             for fact in series.stationarity(mean, variance):
                 builder.assume(fact, source)
 
+    def _hypotheses(self) -> list[PremiseFact]:
+        """The hypotheses that are stated at the step, whether or not this reading takes them."""
+        position = self._builder.position
+        premises = self._builder.facts.premises.before(position, _LOOK_BACK)
+        return [each for each in premises if each.kind == "hypothesis" and each.span.covers(position)]
+
     def _assume_bounds(self) -> None:
         """Keep each lagged member in the sample, and guess that a lag with no condition on it is at least 1."""
         builder = self._builder
@@ -191,7 +197,8 @@ class IndexedSetting:
         signs, in_the_sample = bounds_on_lags(Setting(builder.definitions, tuple(stated)), self._claims)
         for relation in in_the_sample:
             builder.assume(Assumption("constraint", value=relation), "convention")
-        for relation in signs:
+        bounded = frozenset().union(*[each.relation.names for each in self._hypotheses()])
+        for relation in (each for each in signs if bounded.isdisjoint(each.names)):
             builder.assume(Assumption("constraint", value=relation), "guess")
             # A formula that does not have its lag in it is likely meant for some lags only, as its words may say.
             self._is_open = self._is_open or not relation.names <= self._claims[0].args[1].names
