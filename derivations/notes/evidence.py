@@ -131,6 +131,11 @@ class UnprovedStep:
         return has_meaning and is_of_a_fit and is_formula(self.solver.scope, reading)
 
     @property
+    def is_of_an_indexed_model(self) -> bool:
+        """True if the step is read in a layout or the model of a series, in symbols that all have a meaning there."""
+        return self.reading.has_an_indexed_model and not self.reading.unknown_symbols(self.reading.claims[0])
+
+    @property
     def _is_of_its_model(self) -> bool:
         """True if the model is stated, or if the words or the symbols are plainly those of a regression."""
         reading, facts = self.reading, self.solver.scope.facts

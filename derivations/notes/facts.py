@@ -40,8 +40,8 @@ Role: TypeAlias = Literal[
 ]
 CHECKED_ROLES: tuple[Role, ...] = ("claim", "disowned", "naming", "announced")
 
-# A supposition, an equation being solved, a number given in an example, or an earlier claim.
-PremiseKind: TypeAlias = Literal["hypothesis", "equation", "value", "lemma"]
+# A supposition, an equation being solved, a number given in an example, a constraint such as Σ τ_i = 0, or an earlier claim.
+PremiseKind: TypeAlias = Literal["hypothesis", "equation", "value", "effects", "lemma"]
 
 # What the words of a sentence can say of a symbol.
 SymbolProperty: TypeAlias = Literal[
@@ -85,6 +85,7 @@ Topic: TypeAlias = Literal[
     # These are inferred from cue words or from formulas.
     "least_squares",
     "independence",
+    "stationarity",
     "solving",
     "conclusion",  # The sentence draws one, with a word such as "hence".
     "quiz",
@@ -231,6 +232,8 @@ class DocumentFacts:
     # The straight line and the matrix form that the document's letters suggest, for where it states no model.
     assumed_models: tuple[Regression, ...]
     named_models: Timeline[NamedModelFact]
+    # The equations of layouts and of time series. In a recurrence, the body has earlier members of the head.
+    indexed_models: Timeline[DefinitionFact]
     column_counts: Timeline[ColumnCountFact]
     # By the `definition_key` of the symbol or function.
     definitions: Mapping[str, Timeline[DefinitionFact]]

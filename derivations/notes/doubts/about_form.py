@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from derivations.notes.doubts.about_laws import is_about_a_law_or_limit
 from derivations.notes.doubts.doubt import Doubt, DoubtWeight
-from derivations.notes.doubts.step_kinds import has_work, is_conclusion, is_formula
+from derivations.notes.doubts.step_kinds import has_work, is_conclusion, is_formula, is_moment_in_an_indexed_model
 from derivations.notes.parsing.term_forms import (
     has_measured_decimal,
     has_moments,
@@ -24,6 +24,9 @@ def doubts_about_form(scope: StepScope, reading: Interpretation) -> Iterator[Dou
         yield from _may_be_misread(scope, reading)
         return
     yield from _may_not_assert_an_inequality(scope, reading)
+    if is_moment_in_an_indexed_model(reading):  # Nobody imposes its value, and it may well be for one group or period.
+        yield from _may_be_misread(scope, reading)
+        return
     yield from _may_be_a_particular_case(scope, reading)
     if doubt := _may_be_a_condition(scope, reading):
         yield doubt
@@ -92,7 +95,7 @@ def _may_be_misread(scope: StepScope, reading: Interpretation) -> Iterator[Doubt
     left, right = claim.args
     if link.may_be_incomplete:
         yield Doubt(DoubtWeight.SERIOUS, "doubtful", "one of its sides may not be all there")
-    if left.free != right.free:
+    if left.free != right.free and not (right.free < left.free and is_moment_in_an_indexed_model(reading)):
         yield _doubt(DoubtWeight.SLIGHT, "its sides may speak of different observations")
     if "E" in link.names and has_moments(claim):
         yield Doubt(DoubtWeight.GRAVE, "no-meaning", "E is both a letter and an expectation here")

@@ -30,7 +30,7 @@ def doubts_about_symbols(scope: StepScope, reading: Interpretation) -> Iterator[
     yield from _symbols_with_no_meaning(scope, reading)
     claim = reading.claims[0]
     left_lags, right_lags = map(_lags, claim.args)
-    if left_lags != right_lags or (left_lags and has_moments(claim)):
+    if not reading.has_an_indexed_model and (left_lags != right_lags or (left_lags and has_moments(claim))):
         yield Doubt(DoubtWeight.GRAVE, "no-meaning", "how one period is related to another is not understood")
     if _is_moment_for_its_estimate(scope, reading):
         yield Doubt(DoubtWeight.GRAVE, "abuse-of-notation", "a moment is written for its estimate, which is customary")

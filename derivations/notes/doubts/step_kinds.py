@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from derivations.notes.facts import AssumptionFact, DefinitionFact, PremiseFact, ScopedFact
 from derivations.notes.parsing.term_forms import (
     factors,
+    has_measured_decimal,
     is_formula_subject,
     summands,
 )
@@ -59,6 +60,13 @@ def is_formula(scope: StepScope, reading: Interpretation) -> bool:
         subject.op == Op.CALL or subject.op == Op.LOG or any(reading.setting.meaning(name) for name in left.names)
     )
     return scope.link.is_first and is_formula_subject(subject) and is_defined and not reading.unknown_symbols(left)
+
+
+def is_moment_in_an_indexed_model(reading: Interpretation) -> bool:
+    """True if the left side has a moment that the model of a layout or a series settles, as E[MSE] has."""
+    claim = reading.claims[0]
+    has_a_moment = not claim.args[0].ops.isdisjoint(MOMENTS)
+    return reading.has_an_indexed_model and has_a_moment and not has_measured_decimal(claim)
 
 
 def is_conclusion(scope: StepScope, reading: Interpretation) -> bool:

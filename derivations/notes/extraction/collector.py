@@ -41,6 +41,7 @@ class FactCollector:
         self.models: list[ModelFact] = []
         self.assumed_models: tuple[Regression, ...] = ()
         self.named_models: list[NamedModelFact] = []
+        self.indexed_models: list[DefinitionFact] = []
         self.column_counts: list[ColumnCountFact] = []
         self.definitions: defaultdict[str, list[DefinitionFact]] = defaultdict(list)
         self.assumptions: defaultdict[str, list[AssumptionFact]] = defaultdict(list)
@@ -116,6 +117,7 @@ class FactCollector:
             Timeline(self.models),
             self.assumed_models,
             Timeline(self.named_models),
+            Timeline(self.indexed_models),
             Timeline(self.column_counts),
             _timelines(self.definitions.items()),
             _timelines(self.assumptions.items()),

@@ -41,6 +41,8 @@ def record_topics(found: FactCollector, prose: TokenisedSentence, has_word_list:
         found.add_topic("conclusion", extents.sentence)
     if "deny" in cues and prose.tokens[-1].text == "?":
         found.add_topic("quiz", in_passage)
+    if "stationary" in cues and cues.isdisjoint({"not", "hedge"}):
+        found.add_topic("stationarity", lasting)
     if "unit" in cues:
         found.add_topic("units", extents.sentence)
     if _speaks_of_errors(prose) and "law" in cues and not prose.sentence.is_heading:

@@ -33,6 +33,7 @@ Cue: TypeAlias = Literal[
     "observations",
     "independent",
     "independence",
+    "stationary",
     "intercept",
     "assumption",
     "removal",

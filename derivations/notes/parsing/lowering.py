@@ -5,13 +5,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import count
+from itertools import count, starmap
 
 from derivations import latex
 from derivations.latex import LatexError, SyntaxNode, Vocabulary
+from derivations.latex.index_ranges import with_layout
 from derivations.latex.syntax.sign_labels import IN_DISTRIBUTION, IN_PROBABILITY, LAW_SIGNS, as_law
 from derivations.latex.tree import bold_letters
 from derivations.notes.parsing import vocabulary as notation
+from derivations.notes.parsing.layouts import LayoutTracker, defines_a_forward_difference
 from derivations.notes.parsing.outline import DraftChain, DraftFormula, DraftSentence, OpenSpan, outline
 from derivations.notes.parsing.parsed import (
     EQUALITY_SIGNS,
@@ -41,11 +43,16 @@ def parse_document(document: NotesDocument) -> ParsedDocument:
     by_section: defaultdict[OpenSpan, list[DraftFormula]] = defaultdict(list)
     for formula in draft.formulas:
         by_section[formula.sentence.spans[_SECTION]].append(formula)
-    general = notation.document_vocabulary(_notation_usage(draft.formulas))
+    usage = _notation_usage(draft.formulas)
+    general = notation.document_vocabulary(usage)
+    if r"\Delta" in usage.letters and any(starmap(defines_a_forward_difference, usage.equations)):
+        general = replace(general, names=general.names | {r"\Delta"})
     sentences = _finished_sentences(draft.sentences)
     formulas: list[ParsedFormula] = []
-    for drafts in by_section.values():
-        formulas += _section_formulas(drafts, sentences, general, sum(len(each.links) for each in formulas))
+    layouts = LayoutTracker(usage.trees, general.size)
+    for layout, drafts in (run for section in by_section.values() for run in layouts.runs(section)):
+        vocabulary = with_layout(general, layout) if layout else general
+        formulas += _section_formulas(drafts, sentences, vocabulary, sum(len(each.links) for each in formulas))
     terms = [side.term for formula in formulas for side in formula.sides if side.term]
     means = [part for term in terms if Op.MEAN in term.ops for part in term.walk() if part.op == Op.MEAN]
     return ParsedDocument(

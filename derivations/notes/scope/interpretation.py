@@ -77,6 +77,8 @@ class Interpretation:
     # True for the many readings that are tried on a failing step. Their search for shapes is cut short, since shapes
     # that fit are nearly always found early.
     is_speculative: bool = False
+    # True if it is read in a layout or the model of a series, and nothing about its lags or its laws is left open.
+    has_an_indexed_model: bool = False
 
     def unknown_symbols(self, term: Term) -> frozenset[Symbol]:
         """Return the symbols with no meaning that occur in `term`, or in the definitions that it uses."""

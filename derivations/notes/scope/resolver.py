@@ -7,6 +7,7 @@ from derivations.notes.facts import DefinitionFact, FactSource, definition_key
 from derivations.notes.parsing.term_forms import has_matrices, has_moments, has_value, is_likelihood, unsquared
 from derivations.notes.scope import likelihoods, models, sample_moments
 from derivations.notes.scope.convention_lookup import ConventionLookup
+from derivations.notes.scope.indexed_models import IndexedModels
 from derivations.notes.scope.interpretation import Dependency, InterpretationBuilder
 from derivations.notes.scope.models import ModelInForce
 from derivations.notes.scope.stated_definitions import CandidateMeaning, stated_definitions
@@ -57,7 +58,11 @@ class SymbolResolver:
         self.has_matrices = any(map(has_matrices, written)) or (builder.formula.section.has_matrices and has_bold)
         self.named_model = models.named_model_at(builder)
         self.model = None
-        if not (self.named_model and self.named_model.has_model):
+        is_named = self.named_model is not None and self.named_model.has_model
+        self.indexed = None if is_named else IndexedModels.of(builder, written)
+        if self.indexed:
+            self.has_matrices = False
+        elif not is_named:
             is_matrix_form = self.has_matrices and not self._shows_design()
             self.model = models.choose_model(builder, self.names, is_matrix_form, self._speaks_of_moments)
         self.fit = self._fit(self.model.regression, terms) if self.model else None
@@ -132,6 +137,8 @@ class SymbolResolver:
             return
         builder.seen.add(name)
         question, options = self._candidates(name)
+        if self.indexed:
+            options = self.indexed.candidates(name, options)
         body, source, fact = builder.choose(question, options)
         if body is None or len(builder.seen) > _MAX_NAMES:
             if fact is not None or body is not None:

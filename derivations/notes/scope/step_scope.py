@@ -20,6 +20,8 @@ from derivations.notes.scope import (
     random_sample,
     random_variables,
 )
+from derivations.notes.scope.indexed_models import with_series_symbols
+from derivations.notes.scope.indexed_setting import IndexedSetting
 from derivations.notes.scope.interpretation import Choices, Interpretation, InterpretationBuilder, Suppositions
 from derivations.notes.scope.regression_data import RegressionData
 from derivations.notes.scope.resolver import SymbolResolver
@@ -160,13 +162,16 @@ class StepScope:
         ]
         given = [*suppositions.premises, *directives]
 
-        resolver = SymbolResolver(
-            builder,
-            [*written, *laws.variances_of_statistics(written), *[each.relation for each, _ in suppositions.premises]],
-        )
+        relations = with_series_symbols(builder, [*written, *[each.relation for each, _ in given]])
+        supposed = relations[: len(written) + len(suppositions.premises)]
+        resolver = SymbolResolver(builder, [*supposed, *laws.variances_of_statistics(written)])
         _make_unknowns_arbitrary(resolver, suppositions)
-        terms = [resolver.read(term) for term in (*written, *[each.relation for each, _ in given])]
-        setting, terms = _setting(resolver, [*terms, *laws.variances_of_statistics(terms)])
+        terms = [resolver.read(term) for term in relations]
+        indexed = IndexedSetting(resolver, resolver.indexed, terms, given) if resolver.indexed else None
+        if indexed:
+            setting, terms = indexed.build(), indexed.terms
+        else:
+            setting, terms = _setting(resolver, [*terms, *laws.variances_of_statistics(terms)])
         claims, constraints = terms[: len(written)], terms[len(written) : len(written) + len(given)]
 
         _note_powers_of_words(builder, written)
@@ -188,6 +193,7 @@ class StepScope:
             choices=choices,
             suppositions=suppositions,
             option_counts=builder.option_counts,
+            has_an_indexed_model=indexed is not None and indexed.is_understood,
             is_speculative=bool(choices or sides) or any(source == "guess" for _, source in suppositions.premises),
         )
         if suppositions.solves_lemmas:

@@ -10,6 +10,7 @@ from derivations.notes.extraction.prose import TokenisedSentence
 from derivations.notes.extraction.roles import assumptions, models, premises
 from derivations.notes.extraction.roles.context import LinkContext
 from derivations.notes.extraction.roles.definitions import DefinitionReader
+from derivations.notes.extraction.roles.indexed_models import read_indexed_model
 from derivations.notes.facts import Role, definition_key
 from derivations.terms.operators import Op
 
@@ -45,7 +46,10 @@ def _read_link(context: LinkContext) -> Role:
     """Return the first role that fits the link, and record what it states. Each reader returns None for no fit."""
     assumptions.record_departure(context)
     link = context.link
-    role = (
+    if indexed := read_indexed_model(context):
+        if indexed == "model":  # An autoregression is a regression too, whose estimates may follow.
+            models.read_model(context)
+    role = indexed or (
         premises.read_index_condition(context)
         or models.read_model(context)
         or assumptions.read_assumption(context)
