@@ -40,7 +40,7 @@ Role: TypeAlias = Literal[
 ]
 CHECKED_ROLES: tuple[Role, ...] = ("claim", "disowned", "naming", "announced")
 
-# A supposition, an equation being solved, a number given in an example, a constraint such as Σ τ_i = 0, or an earlier claim.
+# A supposition, an equation being solved, a number in an example, a constraint on effects, or an earlier claim.
 PremiseKind: TypeAlias = Literal["hypothesis", "equation", "value", "effects", "lemma"]
 
 # What the words of a sentence can say of a symbol.

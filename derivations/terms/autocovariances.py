@@ -21,7 +21,8 @@ def lag_of(term: Term, series: Term) -> Term | None:
     if term.op == Op.CALL or name.slots:
         is_of_series = name.below == "#" if name.slots else name.below.lower() in ("", series.data.letter.lower())
         return term.args[0] if is_of_series and len(term.args) == 1 and PERIOD not in term.free else None
-    if not name.below or not (found := _LAG.fullmatch(name.below)):
+    # ρ_11 is a partial autocorrelation.
+    if not name.below or name.below in ("11", "22", "33") or not (found := _LAG.fullmatch(name.below)):
         return None
     return shifted(sym(found["letter"]) if found["letter"] else ZERO, num(int(found["number"] or 0)))
 

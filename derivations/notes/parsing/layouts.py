@@ -7,7 +7,7 @@ from itertools import groupby
 from derivations.latex import SyntaxNode
 from derivations.latex.index_ranges import IndexUsage, layout_of, listed_range
 from derivations.latex.lowering.symbols import subscript_cells
-from derivations.latex.tree import scripts
+from derivations.latex.tree import EMPTY, scripts
 from derivations.notes.parsing.outline import DraftChain, DraftFormula
 from derivations.terms.layouts import Layout
 from derivations.terms.term import Term
@@ -31,11 +31,11 @@ def _chain_usage(chain: DraftChain) -> IndexUsage:
 
 def _defines_a_dot_as_a_mean(chain: DraftChain) -> bool:
     """True for y_i· = (1/n) Σ y_ij, with no bar."""
-    left, *others = _trees(chain) or [None]
-    if left is None or not others or not scripts(left)[0].is_("letter", *_DATA_LETTERS):
+    left, right, *_ = *_trees(chain), EMPTY, EMPTY
+    if not scripts(left)[0].is_("letter", *_DATA_LETTERS):
         return False
     is_dotted = any(cell.is_("mark", r"\cdot") for cell in subscript_cells(scripts(left)[1]))
-    parts = list(others[0].walk())
+    parts = list(right.walk())
     divides = any(part.kind == "frac" or part.is_("mark", "/") for part in parts)
     return is_dotted and divides and any(part.kind == "big" for part in parts)
 

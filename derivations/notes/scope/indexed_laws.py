@@ -183,7 +183,7 @@ class IndexedLaws:
         """Assume what the text says of a sequence. For an error or a random effect, the usual law fills the gaps."""
         builder, subject, facts = self._builder, self._member(name), self._facts(name)
         deviation = self._written_deviation(name, in_the_step=False) if is_disturbance else None
-        usual = {"mean": ZERO, "variance": deviation and sym(deviation) ** 2} if is_disturbance else {}
+        usual = {"mean": ZERO, "variance": sym(deviation) ** 2 if deviation else None} if is_disturbance else {}
         has_variance = False
         for kind in _KINDS:
             fact = next((each for each in facts if each.assumption.kind == kind), None)

@@ -9,6 +9,7 @@ from derivations.notes.facts import DefinitionFact, FactSource
 from derivations.notes.parsing.parsed import EQUALITY_SIGNS
 from derivations.notes.parsing.term_forms import has_matrices, has_moments, summands
 from derivations.notes.scope.interpretation import InterpretationBuilder
+from derivations.notes.scope.stated_assumptions import stated_assumptions
 from derivations.notes.scope.stated_definitions import CandidateMeaning, stated_definitions
 from derivations.terms.autocovariances import with_autocovariances
 from derivations.terms.conventions import Convention
@@ -44,12 +45,17 @@ def models_in_force(builder: InterpretationBuilder) -> dict[Symbol, DefinitionFa
         is_later = model.link is not None and model.link.number >= builder.link.number
         if not is_later:
             found.setdefault(model.head.data, model)
-    return found
+    return {name: model for name, model in found.items() if model.body and not _is_overruled(builder, model)}
+
+
+def _is_overruled(builder: InterpretationBuilder, model: DefinitionFact) -> bool:
+    """True for a model that is only customary, where the text gives the response a law of its own."""
+    return model.link is None and bool(stated_assumptions(builder, model.head.data))
 
 
 def with_series_symbols(builder: InterpretationBuilder, terms: list[Term]) -> list[Term]:
     """Return the terms with γ_k and ρ_k written as moments of the latest series, and each bare t made an index."""
-    if PERIOD.data not in builder.formula.section.vocabulary.indices:
+    if not builder.may_be_indexed or PERIOD.data not in builder.formula.section.vocabulary.indices:
         return terms
     model = next(iter(models_in_force(builder).values()), None)
     if model and model.head.args[-1] is PERIOD:
@@ -77,7 +83,7 @@ class IndexedModels:
     def of(builder: InterpretationBuilder, written: Sequence[Term]) -> IndexedModels | None:
         """Return them if the step is about a layout or a series, and None if it is about anything else."""
         vocabulary = builder.formula.section.vocabulary
-        if vocabulary.layout is None and PERIOD.data not in vocabulary.indices:
+        if not builder.may_be_indexed or (vocabulary.layout is None and PERIOD.data not in vocabulary.indices):
             return None
         if builder.link.sign not in (*EQUALITY_SIGNS, "<", "<=", ">", ">=", "!=", "~"):
             return None
@@ -229,7 +235,7 @@ class IndexedModels:
         if any(layout.limits[each].free for each in layout.subscripts[response]):
             return Anova.of(layout, response)
         last = index(layout.subscripts[response][-1])
-        if model := self.models.get(member.data):
+        if (model := self.models.get(member.data)) and model.link:
             effects = [each for _, each in summands(body_of(model)) if each.op == Op.SYM]
             return Anova.of(layout, response, any(last in each.free < member.free for each in effects))
         formulas = (

@@ -129,6 +129,8 @@ class InterpretationBuilder:
     facts: DocumentFacts
     link: ChainLink
     choices: Mapping[str, int]
+    # If false, the step is read as if the text had no layout and no model of a series.
+    may_be_indexed: bool = True
     option_counts: dict[str, int] = field(default_factory=dict)
     dependencies: dict[Hashable, Dependency] = field(default_factory=dict)
     definitions: dict[str, Definition] = field(default_factory=dict)

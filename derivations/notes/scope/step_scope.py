@@ -34,6 +34,7 @@ from derivations.terms.term import Term, equal, node, sym
 
 _MAX_ALTERNATIVES = 10
 _QUESTIONS_ABOUT_LETTERS = ("S", "s", "SSE", "RSS", "case", "columns", "size", "fixed letters", "random regressors")
+_INDEXED = "layout or series"
 _NO_SUPPOSITIONS = Suppositions()
 _AMBIGUITY_WORDING = {
     "moment-power": "the power is {} the expectation",
@@ -154,8 +155,27 @@ class StepScope:
 
         If `sides` is given, it holds the parsed readings of a left and a right side, which replace the step's own.
         """
+        reading, is_indexed = self._read(choices, suppositions, sides, may_be_indexed=True)
+        if (
+            not is_indexed
+            or (_INDEXED, 1) in choices
+            or (reading.has_an_indexed_model and not reading.one_sided_unknowns)
+        ):
+            return reading
+        # A layout or a series that does not explain the whole step is only another way to read it.
+        usual, _ = self._read(choices, suppositions, sides, may_be_indexed=False)
+        return replace(usual, option_counts={_INDEXED: 2, **usual.option_counts})
+
+    def _read(
+        self,
+        choices: Choices,
+        suppositions: Suppositions,
+        sides: Sequence[Sequence[FormulaReading]] | None,
+        may_be_indexed: bool,
+    ) -> tuple[Interpretation, bool]:
+        """Return a reading as `read` does, and whether it is in a layout or the model of a series."""
         link = self.link
-        builder = InterpretationBuilder(self.text, self.facts, link, dict(choices))
+        builder = InterpretationBuilder(self.text, self.facts, link, dict(choices), may_be_indexed)
         written = _claims(builder, sides or (link.left.readings, link.right.readings))
         directives = [
             (each, source) for each in self.facts.directive_premises if (source := each.source_at(link.position))
@@ -197,8 +217,8 @@ class StepScope:
             is_speculative=bool(choices or sides) or any(source == "guess" for _, source in suppositions.premises),
         )
         if suppositions.solves_lemmas:
-            return elimination.with_lemmas_solved(reading, may_have_matrices=bool(link.left.bold or link.right.bold))
-        return reading
+            reading = elimination.with_lemmas_solved(reading, may_have_matrices=bool(link.left.bold or link.right.bold))
+        return reading, indexed is not None
 
 
 def _is_about_a_letter(question: str) -> bool:

@@ -9,17 +9,23 @@ from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.regression import ERROR_LETTERS
 from derivations.terms.series import PERIOD, SHOCK_LETTERS, Recurrence, with_period_letters
 from derivations.terms.setting import is_definable
-from derivations.terms.term import ZERO, Term, equal, index, substitute, sym
+from derivations.terms.symbol import Symbol
+from derivations.terms.term import ZERO, Term, add, equal, index, substitute, sym
 
 _LAG_LETTERS = frozenset(["t", "s", "h", "k", "j", r"\tau", r"\ell"])
 _ARITHMETIC = frozenset({Op.SYM, Op.INDEX, Op.NUM, Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POW, Op.SQRT, Op.SUM})
+_EFFECT_LETTERS = (r"\mu", r"\tau", r"\alpha", r"\beta", r"\gamma")
 _ORDERS = ("<", "<=", ">", ">=")
 
 
 def read_indexed_model(context: LinkContext) -> Role | None:
     """Record what the link says of a layout or a series, and return its role. None lets another role be tried."""
     vocabulary = context.formula.section.vocabulary
-    if (vocabulary.layout is None and PERIOD.data not in vocabulary.indices) or not context.link.relation:
+    if vocabulary.layout is None and PERIOD.data not in vocabulary.indices:
+        return None
+    _guess_an_anova_model(context)
+    if not context.link.relation:
+        _end_a_replaced_model(context)
         return None
     if context.link.sign in _ORDERS:
         return _read_condition_on_a_lag(context, context.link.relation)
@@ -36,7 +42,56 @@ def read_indexed_model(context: LinkContext) -> Role | None:
 
 def _models(context: LinkContext) -> list[DefinitionFact]:
     """Return the latest models that are stated, or may still be meant, at the link."""
-    return [each for each in context.found.indexed_models[-6:] if each.source_at(context.link.position)]
+    written = [each for each in context.found.indexed_models[-6:] if each.link and each.body]
+    return [each for each in written if each.source_at(context.link.position)]
+
+
+def _guess_an_anova_model(context: LinkContext) -> None:
+    """Where a layout has no model yet, guess that the response is a mean, plus the effects that are written, plus ε."""
+    layout, found = context.formula.section.vocabulary.layout, context.found
+    if layout is None or layout.response is None or PERIOD.data in layout.limits:
+        return
+    head = layout.member(layout.response)
+    if any(each.head.data == head.data for each in found.indexed_models[-6:]):
+        return
+    layouts = ((each, each.section.vocabulary.layout) for each in found.text.formulas.values())
+    sides = [side for each, own in layouts if own and own.limits == layout.limits for side in each.sides]
+    members = (part for side in sides if side.term for part in side.term.walk() if is_definable(part) and part.args)
+    effects = {each.data: each for each in members if each.free < head.free and _is_an_effect(each.data)}
+    deviations = [each for name, each in effects.items() if name.letter != r"\mu"]
+    systematic = [sym(r"\mu"), *deviations] if deviations else list(effects.values())[:1]
+    error = next((each for each in ERROR_LETTERS if each in layout.subscripts), r"\varepsilon")
+    body = add(*systematic, sym(head.data.with_letter(error), *head.args)) if systematic else None
+    never_stated = Span(context.link.position, context.link.position)
+    found.indexed_models.append(
+        DefinitionFact(span=never_stated, guessed_until=FOREVER, head=head, body=body, written_in=never_stated)
+    )
+
+
+def _is_an_effect(name: Symbol) -> bool:
+    return not (name.accents or name.above) and (name.letter in _EFFECT_LETTERS or name.letter.startswith("("))
+
+
+def _end_a_replaced_model(context: LinkContext) -> bool:
+    """End the model of an earlier passage if the link gives its series an equation of another form. True if it does."""
+    link, left = context.link, context.left
+    if left is None or not is_definable(left) or not link.is_first or link.sign not in EQUALITY_SIGNS:
+        return False
+    latest = [each for each in _models(context) if each.head.data == left.data][-1:]
+    if not latest or context.extents.passage.covers(latest[0].span.start) or context.chain_lead == "then":
+        return False
+    _record(context, left, None)
+    return True
+
+
+def _record(context: LinkContext, head: Term, body: Term | None) -> None:
+    span, guessed_until = context.prose.assumption_scope
+    link = context.link
+    context.found.indexed_models.append(
+        DefinitionFact(
+            span=span, guessed_until=guessed_until, place=link.place, link=link, head=head, body=body, written_in=span
+        )
+    )
 
 
 def _is_layout_model(head: Term, body: Term) -> bool:
@@ -93,7 +148,8 @@ def _read_equation(context: LinkContext, left: Term, right: Term) -> Role | None
         return None
     is_member = left.op == Op.SYM and bool(left.args)
     if (model := _as_model(left, right)) is None:
-        return "claim" if is_member and _is_derived_equation(context, left) else None
+        is_derived = is_member and not _end_a_replaced_model(context) and _is_derived_equation(context, left)
+        return "claim" if is_derived else None
     head, body = model
     earlier = [each for each in _models(context) if each.head.data == head.data]
     if not earlier and head.data in context.found.definitions:
@@ -111,11 +167,9 @@ def _read_equation(context: LinkContext, left: Term, right: Term) -> Role | None
     )
     if has_an_equation and not (is_announced or (is_plain and link.stands_alone and not is_restated)):
         return "claim"
-    span, guessed_until = context.prose.assumption_scope
-    fact = DefinitionFact(
-        span=span, guessed_until=guessed_until, place=link.place, link=link, head=head, body=body, written_in=span
-    )
-    context.found.indexed_models.append(fact)
+    _record(context, head, body)
+    if recurrence and len({name for name in body.names if name.slots}) > 2 and len(head.args) == 1:
+        return None  # With further regressors it may be a reduced form, which the text has derived.
     return "claim" if is_derived else "model"
 
 
@@ -140,15 +194,14 @@ def _read_zero_sum(context: LinkContext) -> Role | None:
 
 
 def _read_autocovariance(context: LinkContext, left: Term, right: Term) -> Role | None:
-    """Read γ(h) = Cov(…) as the definition that it is by convention. Any other formula for γ or ρ is a claim."""
+    """Return "claim" for a formula for γ(h) or ρ_k in a model of a series. One by a moment is left to define it."""
     models = [each for each in context.found.indexed_models[-1:] if each.head.args[-1] is PERIOD and each.body]
     if not models or lag_of(left, models[0].head) is None or left.data in (models[0].body or ZERO).names:
         return None
     recurrence = Recurrence.of(models[0].head, models[0].body or ZERO)
     if (recurrence and recurrence.first_order() is None) or context.lead in ("if", "null", "suppose"):
         return None
-    is_introduced = context.chain_lead in INTRODUCING_CUES and context.link.is_first
-    return "definition" if is_introduced and not MOMENTS.isdisjoint(right.ops) else "claim"
+    return "claim" if MOMENTS.isdisjoint(right.ops) or not context.link.is_first else None
 
 
 def _read_condition_on_a_lag(context: LinkContext, relation: Term) -> Role | None:

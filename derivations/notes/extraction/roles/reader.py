@@ -46,9 +46,9 @@ def _read_link(context: LinkContext) -> Role:
     """Return the first role that fits the link, and record what it states. Each reader returns None for no fit."""
     assumptions.record_departure(context)
     link = context.link
-    if indexed := read_indexed_model(context):
-        if indexed == "model":  # An autoregression is a regression too, whose estimates may follow.
-            models.read_model(context)
+    indexed = read_indexed_model(context)
+    if indexed == "model":  # An autoregression is a regression too, whose estimates may follow.
+        models.read_model(context)
     role = indexed or (
         premises.read_index_condition(context)
         or models.read_model(context)
