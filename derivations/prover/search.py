@@ -126,7 +126,7 @@ def _least_size_to_split_on(goal: Goal) -> tuple[Term, Term] | None:
         return None
     indices = goal.normaliser.indices
     sizes = sorted_by_key({part for atom in _atoms(goal) for part in atom.walk()} & indices.sizes)
-    return next(((size, num(indices.least_value(size))) for size in sizes if size.op == Op.SYM), None)
+    return next(((size, num(indices.least_value(size))) for size in sizes if size.op == Op.SYM and not size.args), None)
 
 
 def _witnesses(goal: Goal) -> Iterator[Term]:

@@ -41,7 +41,9 @@ def recurrence_of(model: DefinitionFact) -> Recurrence | None:
 def models_in_force(builder: InterpretationBuilder) -> dict[Symbol, DefinitionFact]:
     """Return the latest equation for each series or response, the latest first. A step is not its own model."""
     found: dict[Symbol, DefinitionFact] = {}
-    for model in builder.facts.indexed_models.applying(builder.position, _MAX_MODELS):
+    applying = builder.facts.indexed_models.applying(builder.position, _MAX_MODELS)
+    # A model that is only customary has no link, and yields to any that is written.
+    for model in sorted(applying, key=lambda each: each.link is None):
         is_later = model.link is not None and model.link.number >= builder.link.number
         if not is_later:
             found.setdefault(model.head.data, model)

@@ -127,7 +127,8 @@ def _is_derived_equation(context: LinkContext, member: Term) -> bool:
     has_a_model = any(each.head.data == name and each.span.covers(context.link.position) for each in _models(context))
     definitions = context.found.definitions.get(name, ()) if name.above or name.accents else ()
     is_transformed = any(each.body and name.with_accent("").with_above("") in each.body.names for each in definitions)
-    return (has_a_model or is_transformed) and bool(member.free) and context.chain_lead not in INTRODUCING_CUES
+    is_derived = (has_a_model and bool(member.free)) or (is_transformed and PERIOD in member.free)
+    return is_derived and context.chain_lead not in INTRODUCING_CUES
 
 
 def _read_moment_of_the_data(context: LinkContext) -> Role | None:
@@ -157,7 +158,8 @@ def _read_equation(context: LinkContext, left: Term, right: Term) -> Role | None
     has_an_equation = bool(earlier) or any(
         each.regression.response.member == head.data for each in context.found.models
     )
-    is_derived = bool(earlier) and (context.chain_lead == "then" or not link.stands_alone)
+    is_repeated = any(each.body is body for each in earlier)
+    is_derived = bool(earlier) and (context.chain_lead == "then" or not link.stands_alone or is_repeated)
     recurrence = Recurrence.of(head, body)
     is_plain = is_member and Op.SUM not in body.ops and (recurrence is None or recurrence.first_order() is not None)
     has_new_letters = any(name not in context.found.used_symbols for name in body.names)
