@@ -167,8 +167,9 @@ class IndexedLaws:
         """Record that the regressors and effects under a moment are taken as fixed, and on what ground."""
         builder = self._builder
         layout = self._models.layout
-        for name in self._primitives(*moments):
-            is_parameter = (name.is_greek and name.slots < 2) or name.letter in "abcdhknqsTN" or name.letter[0] == "("
+        sizes = frozenset().union(*[limit.names for limit in layout.limits.values()]) if layout else frozenset()
+        for name in (each for each in self._primitives(*moments) if each not in sizes):
+            is_parameter = (name.is_greek and name.slots < 2) or name.letter in "abcdhkmnpqrstwTN" or name.letter[0] == "("
             if name in builder.random or name in builder.fixed or (is_parameter and name not in effects):
                 continue
             said = builder.facts.property_of(name.bare, builder.position, "constant")
