@@ -27,6 +27,7 @@ _OTHER_SUBSCRIPTS = {
     "a": "A",
     "A": "a",
 }
+_CONSTANTS = frozenset("abcdhkmnpqrstwTN")
 _LOOK_BACK = 60
 
 
@@ -169,7 +170,7 @@ class IndexedLaws:
         layout = self._models.layout
         sizes = frozenset().union(*[limit.names for limit in layout.limits.values()]) if layout else frozenset()
         for name in (each for each in self._primitives(*moments) if each not in sizes):
-            is_parameter = (name.is_greek and name.slots < 2) or name.letter in "abcdhkmnpqrstwTN" or name.letter[0] == "("
+            is_parameter = name.is_greek or name.letter in _CONSTANTS or name.letter.startswith("(")
             if name in builder.random or name in builder.fixed or (is_parameter and name not in effects):
                 continue
             said = builder.facts.property_of(name.bare, builder.position, "constant")
