@@ -96,6 +96,13 @@ def has_law(subject: Term, name: str, *parameters: Operand) -> Term:
     return node(Op.HAS_LAW, subject, law(name, *parameters))
 
 
+def in_usual_order(distribution: Term) -> Term:
+    """Return Binomial(n, p) for Binomial(p, n), as the letters show. Any other law is returned as it is."""
+    letters = [each.data.letter if each.op == Op.SYM else "" for each in distribution.args]
+    is_reversed = distribution.data == "binomial" and letters[0] in ("p", r"\pi") and letters[1] in ("n", "N", "m")
+    return distribution.with_args(distribution.args[::-1]) if is_reversed else distribution
+
+
 def law_spelled(spelling: str, parameter_count: int) -> str | None:
     """Return the key of the law that is written with this name and this many parameters, or None."""
     spelling = spelling if len(spelling) == 1 or spelling.startswith("\\") else spelling.lower()

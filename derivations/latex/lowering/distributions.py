@@ -12,6 +12,7 @@ from derivations.terms.distributions import (
     NORMAL,
     STUDENT,
     UNSPECIFIED,
+    in_usual_order,
     law,
     law_spelled,
 )
@@ -66,7 +67,7 @@ def _law_at(
         key = key if is_usual else NAMED_LAWS[key].alternative
         context.remark(NAMED_LAWS[key].parametrisation, written)
     parameters = [context.term(_without_its_value(each)) for each in items]
-    return law(key, *parameters), factors[count + 1 if has_bracket else count :]
+    return in_usual_order(law(key, *parameters)), factors[count + 1 if has_bracket else count :]
 
 
 def _without_its_value(parameter: SyntaxNode) -> SyntaxNode:

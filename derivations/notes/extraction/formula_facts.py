@@ -15,7 +15,7 @@ def record_objectives(found: FactCollector, prose: TokenisedSentence, formula: P
     """Record each function that the formula differentiates or minimises, once for each of its variables."""
     span = Span(formula.position, formula.extents.section.end)
     # In σ̂² = Σ e_i² / n the sum of squares is the solution, and no objective.
-    subject = unsquared(formula.sides[0].term or ZERO) if formula.links else ZERO
+    subject = unsquared(formula.sides[0].term or ZERO) if formula.links and formula.sides else ZERO
     is_an_estimate = subject.op == Op.SYM and bool(subject.data.accents)
     for term in (side.term for side in formula.sides if side.term):
         if is_first_derivative(term) or (term.op == Op.CALL and term.data in EXTREMA):

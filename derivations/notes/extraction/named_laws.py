@@ -13,9 +13,10 @@ from derivations.notes.extraction.descriptions import variables_named_by
 from derivations.notes.extraction.prose import ProseToken, TokenisedSentence
 from derivations.notes.extraction.word_lists import Cue
 from derivations.notes.parsing.term_forms import has_value
-from derivations.terms.distributions import CHI_SQUARED, NAMED_LAWS, NORMAL, law
+from derivations.terms.distributions import CHI_SQUARED, NAMED_LAWS, NORMAL, in_usual_order, law
 from derivations.terms.operators import Op
 from derivations.terms.regression import i
+from derivations.terms.setting import Assumption
 from derivations.terms.term import Term, sym
 
 _LAW_OF_CUE: dict[Cue, str] = {
@@ -42,10 +43,12 @@ def record_named_laws(found: FactCollector, prose: TokenisedSentence) -> None:
         distribution = _written_law(token) or _law_in_words(tokens, at)
         if distribution is None:
             continue
-        place = next(formula.maths.place() for _, formula in prose.formulas())
+        place = next((formula.maths.place() for _, formula in prose.formulas()), None)
         label = "iid" if "identical" in prose.cues else ""
-        for subject in _subjects(found, tokens[max(at - _SUBJECT_REACH, 0) : at]):
-            if subject.data not in distribution.names and not subject.data.accents:
+        for subject in _subjects(found, tokens[max(at - _SUBJECT_REACH, 0) : at], "follows" in prose.cues):
+            if not distribution.args:
+                found.add_stated_assumptions([Assumption("law", (subject,), distribution)], prose, place)
+            elif subject.data not in distribution.names:
                 found.add_stated_assumptions(from_distribution(subject, distribution, label), prose, place)
 
 
@@ -63,7 +66,10 @@ def _written_law(token: ProseToken) -> Term | None:
 
 
 def _law_in_words(tokens: Sequence[ProseToken], at: int) -> Term | None:
-    """Return the law whose name is token `at`, if the formulas that follow give all its parameters."""
+    """Return the law whose name is token `at`, with the parameters that follow; or None if only some do.
+
+    A law of one parameter may be returned with none.
+    """
     name = next((key for cue, key in _LAW_OF_CUE.items() if cue in tokens[at].cues), None)
     if name is None or name == NORMAL:
         return None
@@ -73,17 +79,21 @@ def _law_in_words(tokens: Sequence[ProseToken], at: int) -> Term | None:
     for token in tokens[at + 1 :]:
         if since_last > _PARAMETER_REACH or len(parameters) >= NAMED_LAWS[name].parameter_count:
             break
+        if token.joins_a_list and not parameters:
+            break
         if token.formula:
             parameters += _values(token)
         words |= token.cues
         since_last = 0 if token.formula else since_last + 1
+    if not parameters and NAMED_LAWS[name].parameter_count == 1 and name != CHI_SQUARED:
+        return law(name)
     if len(parameters) != NAMED_LAWS[name].parameter_count or "variance" in words or "deviation" in words:
         return None
     if "mean" in words and name not in ("Bernoulli", "Poisson", "exponential"):
         return None
     if name in ("exponential", "gamma") and not words.isdisjoint({"mean", "scale"}):
         name = NAMED_LAWS[name].alternative
-    return law(name, *parameters)
+    return in_usual_order(law(name, *parameters))
 
 
 def _values(token: ProseToken) -> list[Term]:
@@ -94,14 +104,22 @@ def _values(token: ProseToken) -> list[Term]:
     items = (side.tree.children[0] if side.tree.kind == "group" else side.tree).parts("list")
     with suppress(latex.LatexError):
         values = [latex.lower(item, token.formula.section.vocabulary) for item in items]
-        return values if all(has_value(each) and Op.CALL not in each.ops for each in values) else []
+        return values if all(map(_could_be_a_parameter, values)) else []
     return []
 
 
-def _subjects(found: FactCollector, before: Sequence[ProseToken]) -> list[Term]:
-    """Return the variables that the nearest formula names, or the errors, if a verb joins them to the law."""
+def _could_be_a_parameter(term: Term) -> bool:
+    """False for a list, a function, or a capital such as Y, which is another variable."""
+    has_a_variable = any(name.is_capital and not name.is_greek and name != "N" for name in term.names)
+    return has_value(term) and Op.CALL not in term.ops and not has_a_variable
+
+
+def _subjects(found: FactCollector, before: Sequence[ProseToken], has_verb: bool) -> list[Term]:
+    """Return the variables that the nearest formula names, or the errors, if a verb joins them to the law.
+
+    `has_verb` says that the sentence has one such as "follows", which some languages put last.
+    """
     subjects: list[Term] = []
-    has_verb = False
     for token in reversed(before):
         is_sample_size = token.formula is not None and token.formula.maths.text.strip() in ("n", "N")
         if token.formula and not is_sample_size:
@@ -114,7 +132,7 @@ def _subjects(found: FactCollector, before: Sequence[ProseToken]) -> list[Term]:
         elif subjects and not token.joins_a_list:
             break
         has_verb = has_verb or (not subjects and not token.cues.isdisjoint({"is", "follows", "identical"}))
-    is_undefined = all(each.data not in found.definitions for each in subjects)
+    is_undefined = all(each.data not in found.definitions and not each.data.accents for each in subjects)
     return (
         [each for each in subjects if all(arg.op == Op.INDEX for arg in each.args)] if has_verb and is_undefined else []
     )

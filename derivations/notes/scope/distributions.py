@@ -77,7 +77,9 @@ def _variable_assumptions(resolver: SymbolResolver, name: Symbol) -> Iterator[_S
     facts = with_one_law(builder, stated_assumptions(builder, name))
     own_facts = [fact for fact in facts if fact.assumption.subjects[0].data == name]
     for kind in _KINDS_OF_ONE_VARIABLE:
-        if own := _latest(own_facts, kind):
+        if _is_outdated(resolver, name, _latest(facts, kind)):
+            yield _SourcedAssumption(Assumption(kind, (subject,), _conventional_moment(resolver, name, kind)), "guess")
+        elif own := _latest(own_facts, kind):
             given = tuple(each for each in own.assumption.given if each.names <= builder.random)
             if given == own.assumption.given or kind == "mean":
                 source = assumption_source(builder, own, is_error=False)
@@ -91,6 +93,15 @@ def _variable_assumptions(resolver: SymbolResolver, name: Symbol) -> Iterator[_S
                 yield _SourcedAssumption(Assumption(kind, (subject,), other.assumption.value), source, other)
         elif kind in ("mean", "variance") and (moment := _conventional_moment(resolver, name, kind)):
             yield _SourcedAssumption(Assumption(kind, (subject,), moment), "guess")
+
+
+def _is_outdated(resolver: SymbolResolver, name: Symbol, fact: AssumptionFact | None) -> bool:
+    """True for a mean or a variance from an earlier section, in letters that the step has dropped for μ or σ."""
+    if fact is None or fact.assumption.kind not in ("mean", "variance") or fact.span.covers(resolver.builder.position):
+        return False
+    written = (fact.assumption.value or ZERO).names
+    usual = _conventional_moment(resolver, name, fact.assumption.kind)
+    return bool(written) and written.isdisjoint(resolver.names) and usual is not None
 
 
 def _conventional_moment(resolver: SymbolResolver, name: Symbol, kind: Kind) -> Term | None:

@@ -19,13 +19,15 @@ from derivations.terms.distributions import (
 )
 from derivations.terms.limits import is_approximate, limit_claims
 from derivations.terms.operators import Op
+from derivations.terms.printing.names import member_name
 from derivations.terms.setting import Assumption, Kind, Setting
-from derivations.terms.term import Term, equal, node
+from derivations.terms.term import Term, equal, node, sym
 
 # The open question of how much of a law a reading claims.
 _SENSE = "sense of the law"
 _EXACT, _LARGE_SAMPLES, _TWO_MOMENTS = "exact", "in large samples", "mean and variance"
 _LOOK_BACK = 20
+_PARAMETER_LETTERS = ("p", r"\pi", r"\theta", r"\lambda", r"\beta")
 
 
 def is_about_a_law(link: ChainLink) -> bool:
@@ -82,7 +84,7 @@ def _senses(builder: InterpretationBuilder, law: Term) -> list[str]:
         return [_EXACT]
     if law.data != NORMAL:
         return [_EXACT, _TWO_MOMENTS] if law.data == CHI_SQUARED else [_TWO_MOMENTS]
-    if builder.formula.section.has_matrices:
+    if any(side.bold or has_matrices(side.term or law) for side in (builder.link.left, builder.link.right)):
         return [_TWO_MOMENTS] if _is_for_large_samples(builder.link) else [_EXACT, _TWO_MOMENTS]
     if _is_for_large_samples(builder.link):
         return [_LARGE_SAMPLES, _TWO_MOMENTS]
@@ -130,11 +132,26 @@ def null_hypothesis(facts: DocumentFacts, link: ChainLink) -> list[PremiseFact]:
     return [each for each in nulls if each.span == nulls[0].span]
 
 
+def _with_a_parameter(builder: InterpretationBuilder, fact: AssumptionFact) -> list[AssumptionFact]:
+    """Return the fact; or, for a law that is named with no parameter, its facts with the step's one parameter."""
+    law, subject = fact.assumption.value, fact.assumption.subjects[0]
+    if fact.assumption.kind != "law" or law is None or law.args:
+        return [fact]
+    written = frozenset().union(*[side.names for side in builder.link.chain[:8]]) - builder.size.names
+    letters = {name for name in written if not (name.slots or name.accents) and name.letter in _PARAMETER_LETTERS}
+    if len(letters) != 1 or not fact.span.covers(builder.position):
+        return []
+    parameter = sym(min(letters))
+    builder.depend_on(f"{member_name(parameter.data)} is the parameter of the {law.data} law", "guess")
+    return [replace(fact, assumption=each) for each in law_assumptions(subject, law.with_args([parameter]))]
+
+
 def with_one_law(builder: InterpretationBuilder, facts: list[AssumptionFact]) -> list[AssumptionFact]:
     """Return a variable's facts, the latest first, less any law that a later one has replaced.
 
     If the law that is left has two usual parametrisations, which of them is meant is an open question.
     """
+    facts = [each for fact in facts for each in _with_a_parameter(builder, fact)]
     shapes = [fact for fact in facts if fact.assumption.kind in ("normal", "law")]
     law = shapes[0].assumption.value if shapes else None
     if not any(fact.assumption.value for fact in shapes):
