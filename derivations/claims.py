@@ -255,7 +255,7 @@ def _as_judged(relation: Term, setting: Setting) -> list[Term]:
 def _judge_law(relation: Term, stated: Setting) -> Result:
     """Return the verdict on a law, or on independence. A letter in it is random if it would be so under a moment."""
     statistics = relation.args if relation.op == Op.INDEPENDENT else relation.args[:1]
-    moments = Term(Op.AND, tuple(node(Op.VAR, each) for each in statistics))
+    moments = Term(Op.AND, (relation, *[node(Op.VAR, each) for each in statistics]))
     setting = with_random_letters(stated, moments)
     result = decide(relation, setting)
     if result.verdict == "proved" and (fixed := taken_as_fixed(setting, moments)):

@@ -45,7 +45,9 @@ def record_named_laws(found: FactCollector, prose: TokenisedSentence) -> None:
             continue
         place = next((formula.maths.place() for _, formula in prose.formulas()), None)
         label = "iid" if "identical" in prose.cues else ""
-        for subject in _subjects(found, tokens[max(at - _SUBJECT_REACH, 0) : at], "follows" in prose.cues):
+        for subject in _subjects(
+            found, tokens[max(at - _SUBJECT_REACH, 0) : at], not prose.cues.isdisjoint({"follows", "identical"})
+        ):
             if not distribution.args:
                 found.add_stated_assumptions([Assumption("law", (subject,), distribution)], prose, place)
             elif subject.data not in distribution.names:

@@ -108,7 +108,7 @@ def _entry(name: Symbol, fit: FitFormulas) -> Convention | None:
         return Convention((row, node(Op.TRANSPOSE, row)), is_usual=True)
     whole = of_fit(vector, fit)
     is_usual_vector = whole is not None and whole.is_usual and not vector.is_capital
-    if is_usual_vector or vector in (model.response, model.error, fit.y_hat.data):
+    if is_usual_vector or vector in (model.response, model.error, fit.y_hat.data, *model.parameters):
         return Convention((node(Op.ENTRY, sym(vector), i, ONE),), is_usual=True)
     return None
 

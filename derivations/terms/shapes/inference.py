@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache
 from itertools import count, islice
 
+from derivations.terms.distributions import CHI_SQUARED, FISHER
 from derivations.terms.lettering import BESIDE_A_DESIGN, inverts_matrices, is_capital, lone_summands, uses_in
 from derivations.terms.operators import MATRIX_OPS, RELATIONS, Op
 from derivations.terms.printing.names import member_name
@@ -12,7 +13,7 @@ from derivations.terms.setting import Assumption, Definition, Setting
 from derivations.terms.shapes.errors import ShapeError, describe_misfit
 from derivations.terms.shapes.search import MAX_STEPS, ShapeSearch
 from derivations.terms.shapes.sizes import ShapeGuess
-from derivations.terms.term import NUMBER, ONE, Shape, Term, node, rewrite, sym
+from derivations.terms.term import NUMBER, ONE, Shape, Term, node, rename, rewrite, sym
 
 _MAX_GUESSES = 8
 
@@ -56,7 +57,7 @@ def _first_faithful_fit(claim: Term, setting: Setting, terms: Sequence[Term], ma
             objection = _shrunk_letter(claim, setting, terms, shaped.shapes, shapes_by_side)
             objection = objection or _shrunk_identity(claim, fitted)
             if not objection:
-                return fitted, shaped
+                return _with_degrees_as_a_size(fitted, shaped, taken)
             objections.append(objection)
         if objections:
             raise ShapeError(f"its shapes fit only if {objections[0]}")
@@ -64,6 +65,23 @@ def _first_faithful_fit(claim: Term, setting: Setting, terms: Sequence[Term], ma
             break
     first_misfit = describe_misfit(*next(iter(search.misfits.items()))) if search.misfits else ""
     raise ShapeError(f"no shapes of its letters fit: {first_misfit}")
+
+
+def _with_degrees_as_a_size(claim: Term, setting: Setting, taken: frozenset[str]) -> tuple[Term, Setting]:
+    """Name the one unnamed size by the letter of a law's degrees of freedom, as q counts the rows of R in F(q, k).
+
+    That is done only if the letter is not already a size or defined. `taken` has the names that the text uses.
+    """
+    law = claim.args[1] if claim.op == Op.HAS_LAW else None
+    if law is None or law.data not in (CHI_SQUARED, FISHER) or law.args[0].op != Op.SYM or law.args[0].args:
+        return claim, setting
+    letter, used = law.args[0].data, setting.names_used_by(claim)
+    sides = {name for each, shape in setting.shapes.items() if each in used for side in shape for name in side.names}
+    unnamed = sides - taken
+    if len(unnamed) != 1 or letter in sides or setting.meaning(letter):
+        return claim, setting
+    names: dict[str, str] = dict.fromkeys(unnamed, letter)
+    return rename(claim, names), setting.renamed(names)
 
 
 def _shrunk_letter(
