@@ -34,8 +34,10 @@ def grade(step: UnprovedStep) -> Grade:
 def may_be_a_slip(step: UnprovedStep) -> bool:
     """True for a displayed equation that is false with only slight doubts. `merging` lets its neighbours decide."""
     scope = step.solver.scope
-    if step.gravest not in (None, DoubtWeight.SLIGHT) or step.solver.is_too_large:
+    if step.link.sign != "=" or step.gravest not in (None, DoubtWeight.SLIGHT) or step.solver.is_too_large:
         return False
+    if not step.link.chain[-1].names:
+        return False  # A chain that ends in a number is often a condition.
     is_displayed = scope.text.formulas[step.link.position].maths.display
     is_read = scope.facts.topic_at("unread", step.link.position) is None
     return is_displayed and is_read and step.solver.on_samples == "differs"

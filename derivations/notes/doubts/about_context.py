@@ -63,10 +63,11 @@ def doubts_about_context(scope: StepScope, reading: Interpretation) -> Iterator[
 
 
 def _uses_a_later_conclusion(scope: StepScope, reading: Interpretation) -> bool:
-    """True if a symbol's meaning is taken from a later formula that the words draw as a conclusion."""
+    """True if a symbol's meaning is taken from a later conclusion in the same letters, which solves the step."""
     meanings = [each.fact for each in reading.dependencies.values() if isinstance(each.fact, DefinitionFact)]
-    later = [each.span.start for each in meanings if each.is_checked and each.span.start > scope.link.position]
-    return any(scope.facts.topic_at("conclusion", position) for position in later)
+    later = [each for each in meanings if each.is_checked and each.span.start > scope.link.position]
+    solutions = [each for each in later if each.link and each.link.names <= scope.link.names]
+    return any(scope.facts.topic_at("conclusion", each.span.start) for each in solutions)
 
 
 def _never_estimated(scope: StepScope, reading: Interpretation) -> list[Symbol]:

@@ -97,8 +97,7 @@ def assume_matrix_properties(resolver: SymbolResolver) -> None:
     for name in filter(builder.is_primitive, sorted(described)):
         introduced = facts.property_of(name, position, "matrix")
         for word in _MATRIX_PROPERTIES:
-            said = facts.property_of(name, position, word)
-            if said and (word != "orthonormal" or said.span.covers(position)):
+            if said := facts.property_of(name, position, word):
                 is_near = builder.formula.extents.passage.covers(said.span.start) and said.span.covers(position)
                 # A matrix that is introduced again, without the word, may be another.
                 is_same_matrix = introduced is None or introduced.span.start <= said.span.start

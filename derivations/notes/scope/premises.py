@@ -181,7 +181,7 @@ def lemma_sets(
 def _usable_lemmas(
     text: ParsedDocument, facts: DocumentFacts, link: ChainLink, plain: Interpretation
 ) -> list[PremiseFact]:
-    """Return a few earlier claims that the step may use, the latest first, and only one for each left side.
+    """Return a few earlier claims that the step may use, the likeliest first, and one for each left side.
 
     A claim may be used if an arrow leads from it to the step, if the step contains its left side, or if it gives a
     constant value to an expression in the step's letters.
@@ -202,7 +202,12 @@ def _usable_lemmas(
         if (follows_an_arrow and k == 0) or _occurs_in(lemma.args[0], step) or _is_about(lemma, names):
             usable.append(premise)
     by_left_side = {each.relation.args[0]: each for each in reversed(usable)}
-    return sorted(by_left_side.values(), key=lambda each: -each.span.start)[:_MAX_LEMMAS]
+
+    def rank(each: PremiseFact) -> tuple[bool, int]:
+        subject = each.relation.args[0]
+        return subject.op in MOMENTS and not _occurs_in(subject, step), -each.span.start
+
+    return sorted(by_left_side.values(), key=rank)[:_MAX_LEMMAS]
 
 
 def _is_parameter(term: Term) -> bool:

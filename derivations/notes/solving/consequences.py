@@ -28,10 +28,12 @@ def proof_from_equations(scope: StepScope) -> Proof | None:
 def wrongly_solved(scope: StepScope) -> Interpretation | None:
     """Return the reading in which the step solves some earlier equations for its subject, and is false; or None.
 
-    The words must draw it as a conclusion, and it must have just the letters that solving those equations leaves.
+    It must be displayed, the words must draw it as a conclusion, and it must have just the letters that solving those equations leaves.
     """
     link, subject = scope.link, scope.link.left.term
     if subject is None or subject.op != Op.SYM or not link.is_first:
+        return None
+    if not link.right.names or not scope.text.formulas[link.position].maths.display:
         return None
     is_concluded = scope.text.formulas[link.position].follows_an_arrow or scope.facts.topic_at(
         "conclusion", link.position
