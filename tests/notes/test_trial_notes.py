@@ -1,4 +1,4 @@
-"""Five documents that were written and labelled from the manual alone, in tests/data/trial_notes."""
+"""Model-written, model-labelled documents in tests/data/trial_notes. The first five come from the manual alone."""
 
 from collections import Counter
 from pathlib import Path
@@ -8,10 +8,10 @@ import derivations
 FOLDER = Path(__file__).parents[1] / "data" / "trial_notes"
 
 
-def tally():
-    """How often each label meets each outcome."""
-    rows = [line.split("\t") for line in (FOLDER / "labels.tsv").read_text("utf-8").splitlines()[1:]]
-    steps = derivations.check(FOLDER).steps
+def tally(folder=FOLDER):
+    """How often each label meets each outcome, in the files that the folder's labels name."""
+    rows = [line.split("\t") for line in (folder / "labels.tsv").read_text("utf-8").splitlines()[1:]]
+    steps = [step for name in sorted({row[0] for row in rows}) for step in derivations.check(folder / name).steps]
     counts = Counter()
     for name, line, labels in rows:
         found = [step for step in steps if (Path(step.place.path).name, step.place.line) == (name, int(line))]
@@ -24,3 +24,11 @@ def test_nothing_false_is_proved_nothing_true_is_an_error_and_most_is_decided():
     assert counts["F", "proved"] == counts["X", "proved"] == counts["T", "error"] == counts["G", "error"] == 0
     assert counts["T", "proved"] + counts["T", "conditional"] >= 60
     assert counts["F", "error"] + counts["F", "warning"] >= 22
+
+
+def test_lectures_on_estimation_are_confirmed_and_their_slips_reported():
+    counts = tally(FOLDER / "estimation")
+    assert counts["F", "proved"] == counts["F", "conditional"] == 0
+    assert all(counts[label, outcome] == 0 for label in "TG" for outcome in ("error", "warning"))
+    assert counts["T", "proved"] + counts["T", "conditional"] >= 118
+    assert counts["F", "error"] + counts["F", "warning"] >= 17

@@ -41,7 +41,7 @@ class LikelihoodReader:
 
     def _note_density(self, formula: ParsedFormula, span: Span) -> None:
         """Remember a formula of the form f(x; θ) = ..."""
-        function, value = formula.sides[0].term, formula.sides[-1].term
+        function, value = formula.links[0].left.term, formula.links[-1].right.term
         if function and value and has_value(value) and function.op == Op.CALL and not is_likelihood(function):
             point = next(iter(function.args), function)
             if point.op == Op.SYM and point in value.walk():

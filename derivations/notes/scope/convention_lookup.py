@@ -155,6 +155,8 @@ class ConventionLookup:
         size, regression = self.builder.size, self.model and self.model.regression
         if not self.has_matrices or name.below:
             return None
+        if name == "I":  # It is a symbol only where the text also gives it another meaning.
+            return Convention((Term(Op.IDENTITY),))
         if name == "X" and regression and regression.regressor and regression.has_intercept:
             return Convention(
                 (node(Op.MATRIX, node(Op.ONES, size), node(Op.COLUMN, regression.regressor, i, size), data=2),)

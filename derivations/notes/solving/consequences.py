@@ -28,7 +28,7 @@ def proof_from_equations(scope: StepScope) -> Proof | None:
 def wrongly_solved(scope: StepScope) -> Interpretation | None:
     """Return the reading in which the step solves some earlier equations for its subject, and is false; or None.
 
-    It must be displayed, the words must draw it as a conclusion, and it must have just the letters that solving those equations leaves.
+    It must be displayed, be drawn as a conclusion, and have just the letters that solving those equations leaves.
     """
     link, subject = scope.link, scope.link.left.term
     if subject is None or subject.op != Op.SYM or not link.is_first:

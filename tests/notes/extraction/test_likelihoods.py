@@ -62,3 +62,7 @@ def test_the_bias_of_a_named_estimator_is_about_the_likely_parameter():
     sample = r"Let $Y_1,\dots,Y_n$ be iid with mean $\mu$. Let $W = \frac{n-1}{n}\bar Y$. "
     expect_last(sample + r"Then $\mathrm{Bias}(W) = -\mu/n$.", "conditional")
     expect_last(sample + r"Then $\mathrm{Bias}(W) = \mu/n$.", "warning")
+
+
+def test_a_sign_with_no_sides_is_no_density_and_no_objective():
+    expect("To minimise the density, use $=$ here.", "not-checked")
