@@ -74,6 +74,7 @@ Topic: TypeAlias = Literal[
     "random_regressors",
     "structure",  # Matrices of a special kind.
     "nesting",  # One model or subspace lies within another.
+    "unbiased",
     "centring",
     "change",  # A change of set-up, as in "now suppose instead".
     "approximation",
@@ -87,6 +88,7 @@ Topic: TypeAlias = Literal[
     "independence",
     "stationarity",
     "solving",
+    "maximum_likelihood",  # The paragraph maximises a likelihood.
     "conclusion",  # The sentence draws one, with a word such as "hence".
     "quiz",
     "units",

@@ -30,5 +30,5 @@ def test_lectures_on_estimation_are_confirmed_and_their_slips_reported():
     counts = tally(FOLDER / "estimation")
     assert counts["F", "proved"] == counts["F", "conditional"] == 0
     assert all(counts[label, outcome] == 0 for label in "TG" for outcome in ("error", "warning"))
-    assert counts["T", "proved"] + counts["T", "conditional"] >= 118
-    assert counts["F", "error"] + counts["F", "warning"] >= 17
+    assert counts["T", "proved"] + counts["T", "conditional"] >= 144
+    assert counts["F", "error"] + counts["F", "warning"] >= 22

@@ -6,6 +6,7 @@ from derivations.notes.doubts.about_laws import is_about_a_law_or_limit
 from derivations.notes.doubts.doubt import Doubt, DoubtWeight
 from derivations.notes.doubts.step_kinds import has_work, is_conclusion, is_formula, is_moment_in_an_indexed_model
 from derivations.notes.parsing.term_forms import (
+    has_matrices,
     has_measured_decimal,
     has_moments,
     is_likelihood,
@@ -80,6 +81,10 @@ def _may_be_a_condition(scope: StepScope, reading: Interpretation) -> Doubt | No
         return _doubt(DoubtWeight.SLIGHT, "it may be a further condition")
     if is_formula(scope, reading) or reading is scope.solving_reading:
         return None
+    # Nobody could impose an equation between two products of matrices that are already defined.
+    is_settled = not has_unknowns and all(side.op == Op.MUL and has_matrices(side) for side in (left, right))
+    if is_settled and not any(side.names.isdisjoint(reading.setting.definitions) for side in (left, right)):
+        return _doubt(DoubtWeight.SLIGHT, "it may be a condition")
     if not (has_work(left) or has_work(right)):
         return _doubt(
             DoubtWeight.GRAVE if link.stands_alone and has_unknowns else DoubtWeight.SERIOUS, "it may be a condition"

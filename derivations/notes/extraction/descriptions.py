@@ -190,6 +190,8 @@ class _DescriptionReader:
         subjects = self._nearest_subjects(at, -1) if cues & _MOMENT_CUES else self._subjects(at)
         if not subjects and "observations" in self._cues(at + 1) and self._states_a_model():
             subjects = self._errors()  # As in "a linear model with independent observations".
+        if not subjects and not self.prose.cues.isdisjoint({"population", "drawn"}):
+            subjects = self._listed_sample()  # As in "X_1, ..., X_n are drawn from a population with mean μ".
         subjects = [each for each in subjects if not each.data.accents and all(arg.op == Op.INDEX for arg in each.args)]
         if not subjects:
             return
@@ -199,6 +201,11 @@ class _DescriptionReader:
             assumptions = [*self._common_variance(at, subjects), *self._distribution_words(at, subjects)]
         place = next((token.formula.maths.place() for token in self.tokens if token.formula), None)
         self.found.add_stated_assumptions(assumptions, self.prose, place)
+
+    def _listed_sample(self) -> list[Term]:
+        """Return, as a list, the X_i of the sentence's X_1, ..., X_n, if it lists just one sample."""
+        lists = [token for token in self.tokens if (term := _lone_term(token)) and Op.DOTS in term.ops]
+        return variables_named_by(lists[0]) if len(lists) == 1 else []
 
     def _moments(self, at: int, subjects: Sequence[Term]) -> list[Assumption]:
         """Return the assumptions in words such as "with mean μ" or "with variance σ²"."""

@@ -36,6 +36,18 @@ def record_optimum(found: FactCollector, prose: TokenisedSentence) -> None:
     found.objectives += [ObjectiveFact(span=span, function=function, variable=each) for each in solved]
 
 
+def record_maximum_likelihood(found: FactCollector, prose: TokenisedSentence) -> None:
+    """Record the topic, for the rest of its paragraph, if the sentence solves for the maximum of a likelihood."""
+    extents = prose.sentence.extents
+    if prose.cues.isdisjoint({"solve", "optimum"}):
+        return
+    objectives = [each.function for each in found.objectives[-1:] if each.span.covers(extents.sentence.start)]
+    if {"optimum", "likelihood"} <= prose.cues or any(
+        is_likelihood(part) for each in objectives for part in each.walk()
+    ):
+        found.add_topic("maximum_likelihood", Span(extents.sentence.start, extents.paragraph.end))
+
+
 def _written_function(formula: ParsedFormula) -> Term | None:
     """Return the formula's first side if it could be an objective: Q(b), or a lone sum of squares."""
     term = formula.sides[0].term if formula.sides else None

@@ -7,7 +7,7 @@ from derivations.terms.operators import Op
 from derivations.terms.regression import ERROR_LETTERS
 
 # These topics last for a sentence or a passage. Any other lasts to the end of its section and subsections.
-_SENTENCE_TOPICS = frozenset({"approximation"})
+_SENTENCE_TOPICS = frozenset({"approximation", "unbiased"})
 _PASSAGE_TOPICS = frozenset({"change", "centring", "matrices"})
 _INDEPENDENCE_CUES = frozenset({"independent", "independence", "identical", "uncorrelated"})
 _PROPERTY_CUES = _INDEPENDENCE_CUES | {"normal", "constant", "random", "symmetric", "idempotent", "homoskedastic"}

@@ -65,6 +65,8 @@ Cue: TypeAlias = Literal[
     "least_squares",
     "unit",
     "estimates",
+    "population",
+    "drawn",
     "optimum",
     "likelihood",
     "log_likelihood",

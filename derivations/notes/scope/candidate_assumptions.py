@@ -35,7 +35,10 @@ def candidates(
     arbitrary = [name for name in arbitrary if name not in reading.unknown_calls]
 
     # A matrix that words describe as triangular or as an inverse is not also symmetric or a projection.
-    supposed = {name for each, _ in reading.suppositions.premises if not each.link for name in each.relation.names}
+    premises = (each for each, _ in reading.suppositions.premises)
+    supposed = {
+        name for each in premises if not each.link or Op.IDENTITY in each.relation.ops for name in each.relation.names
+    }
     undescribed = [
         name
         for name in arbitrary

@@ -41,6 +41,8 @@ class ConventionLookup:
         convention, source = self.convention(name)
         if convention is None:
             return []
+        if name == r"\hat{\sigma}" and self.fit and self._is_maximising_a_likelihood():
+            return [each._replace(source="guess") for each in self.candidates(name.with_below("ML"))]
         builder, readings = self.builder, list(convention.readings)
         is_usual = convention.is_usual
         if (named := self._named_reading(convention)) is not None:
@@ -56,6 +58,10 @@ class ConventionLookup:
             is_usual = is_usual and name.slots > 0
         first: FactSource = source if is_usual else "guess"
         return [CandidateMeaning(body, "guess" if k else first) for k, body in enumerate(readings)]
+
+    def _is_maximising_a_likelihood(self) -> bool:
+        """True if the step's paragraph does so, and its sentence does not turn to the unbiased estimator."""
+        return self.builder.has_topic("maximum_likelihood") and not self.builder.has_topic("unbiased")
 
     def _named_reading(self, convention: Convention) -> int | None:
         """Return the number of the reading that words such as "the residual sum of squares (SSR)" select, or None.

@@ -238,7 +238,7 @@ class SymbolResolver:
         function, variable = term.args
         function = self._with_its_arguments(function)
         body = self.read(function)
-        if likelihoods.likelihoods_used(self.builder):
+        if likelihoods.likelihoods_used(self.builder) or (body.op == Op.LOG and body.args[0].op == Op.EXP):
             body = likelihoods.as_sum_of_logarithms(self.builder, body)
         term = term.with_args([body, variable])
         letter = variable.args[0] if variable.op == Op.POW else variable

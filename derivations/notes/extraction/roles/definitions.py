@@ -121,9 +121,12 @@ class DefinitionReader:
         return None
 
     def _likelihood_by_its_logarithm(self, link: ChainLink, formula: ParsedFormula) -> tuple[Term, Term | None] | None:
-        """Return L and exp(s) for log L = s, unless L has a formula in this section or these letters."""
+        """Return L and exp(s) for log L = s or log f(x) = s, unless this section or these letters define it."""
         left, right = link.left.term, link.right.term
-        if not (link.is_first and left and right and left.op == Op.LOG and is_likelihood(left.args[0])):
+        if not (link.is_first and left and right and left.op == Op.LOG):
+            return None
+        is_density = left.args[0].op == Op.CALL and left.args[0].data == "f"
+        if not (is_density or is_likelihood(left.args[0])):
             return None
         name = left.args[0].data
         latest = [each for key in (name, f"{name}()") for each in self._found.definitions.get(key, ())[-1:]]

@@ -103,7 +103,7 @@ def _hypothesis_scope(context: LinkContext) -> tuple[Span, int]:
     extents = context.extents
     if context.lead == "null":
         return extents.sentence, extents.sentence.end
-    if context.lead in ("if", "where"):
+    if context.lead in ("if", "where") and not _describes_a_factor(context):
         return extents.sentence, extents.block.end
     return Span(extents.sentence.start, extents.block.end), extents.division.end
 

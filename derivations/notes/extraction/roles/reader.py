@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from derivations.notes.extraction import formula_facts, model_forms
 from derivations.notes.extraction.collector import FactCollector
 from derivations.notes.extraction.likelihoods import LikelihoodReader
-from derivations.notes.extraction.optima import record_optimum
+from derivations.notes.extraction.optima import record_maximum_likelihood, record_optimum
 from derivations.notes.extraction.prose import TokenisedSentence
 from derivations.notes.extraction.roles import assumptions, models, premises
 from derivations.notes.extraction.roles.context import LinkContext
@@ -27,6 +27,7 @@ class RoleReader:
         """Record the role of each relation sign in one sentence, and the facts that its formulas state."""
         found = self._found
         record_optimum(found, prose)
+        record_maximum_likelihood(found, prose)
         for at, formula in prose.formulas():
             self._likelihoods.read(prose, at, formula)
             formula_facts.record_objectives(found, prose, formula, self._usual_error)
