@@ -14,7 +14,7 @@ from derivations.kernel.scalar.shifts import ShiftedSums
 from derivations.kernel.work_limits import OutOfReachError, UndefinedError, WorkBudget
 from derivations.terms.operators import Op, Operator
 from derivations.terms.setting import Setting
-from derivations.terms.term import Term
+from derivations.terms.term import Term, num
 
 
 class Normaliser(ScalarNormaliser):
@@ -49,6 +49,9 @@ class Normaliser(ScalarNormaliser):
         terms = [claim, *[meaning.body for meaning in meanings if meaning]]
         blocks = [part for term in terms if Op.MATRIX in term.ops for part in term.walk() if part.op == Op.MATRIX]
         if blocks:
+            powers = [part for term in terms for part in term.walk() if part.op == Op.POW and not part.free]
+            powers = [each for each in powers if each.ops.isdisjoint((Op.DET, Op.ABS))]
+            self.matrices.inverses.inverted += [each.args[0] for each in powers if each.args[1] is num(-1)]
             trial = Normaliser(self.setting, self.budget).matrices
             for term in blocks:
                 with suppress(OutOfReachError, UndefinedError):

@@ -122,7 +122,8 @@ class Goal:
     def remainder(self, witness: Term) -> Matrix:
         """Return the normal form of left - right - witness. A number is a 1×1 matrix."""
         left, right, shown = map(self.normaliser.matrices.value, (*self.claim.args, witness))
-        return self.normaliser.matrices.words.normal(left - right - shown)
+        matrices = self.normaliser.matrices
+        return matrices.explicit.by_entries(matrices.words.normal(left - right - shown))
 
     def _knowledge(self) -> tuple[list[Term], int, int]:
         """What changes when a side condition, a nonzero factor or a size is learned."""

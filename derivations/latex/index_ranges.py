@@ -149,11 +149,14 @@ class IndexUsage:
     def shows_a_layout(self) -> bool:
         """True if the data are in groups or in a panel. The entries a_ij of a matrix, or regressors x_ij, are not."""
         has_dotted_data = any(is_barred or letter in "yY" for letter, count, is_barred in self.dotted if count > 1)
+        # Beside y_i and β_j, x̄_j is the mean of a regressor, and not of a group.
+        is_regression = r"\beta" in self.singly_indexed and not self.singly_indexed.isdisjoint("yY")
+        barred = set() if is_regression else self.barred
         return has_dotted_data or any(
             (indices[-1] == "t" and indices[0] != "s")
             or (letter in "yY" and (letter, indices[0]) in self.barred)
             or (letter in "yY" and letter not in self.singly_indexed)
-            or (letter in _RESPONSES and (letter, indices[0]) in self.barred and letter not in self.singly_indexed)
+            or (letter in _RESPONSES and (letter, indices[0]) in barred and letter not in self.singly_indexed)
             or (letter in _RESPONSES and any(self.limits[each].free for each in indices if each in self.limits))
             for letter, indices in self.subscripts
         )

@@ -27,6 +27,8 @@ from derivations.terms.term import Term
 # How many edits are tried where a repair would be the evidence of a slip, and for a step that is reported anyway.
 _FEW_TRIES, _MANY_TRIES = 30, 100
 _TOO_MANY_DOUBTS = 4
+# A definition with one of these was given in words, as a quantity of some least-squares fit.
+_FITS = frozenset({Op.COEF, Op.DESIGN})
 _DEPARTURES: tuple[Topic, ...] = (
     "exogeneity",
     "variance",
@@ -120,7 +122,8 @@ class UnprovedStep:
         """True if the step is a formula for a quantity of a regression, in symbols that all have a meaning."""
         reading = self.reading
         is_of_a_fit = any(
-            each.fact is None and isinstance(each.content, Definition) for each in reading.dependencies.values()
+            isinstance(each.content, Definition) and (each.fact is None or not _FITS.isdisjoint(each.content.body.ops))
+            for each in reading.dependencies.values()
         )
         left = reading.claims[0].args[0]
         subject = reading.dependencies.get(left.data) if left.op == Op.SYM else None
@@ -160,6 +163,8 @@ class UnprovedStep:
         """True if the reading has a guess, and the text has raised a topic that could bear on it."""
         facts, position = self.solver.scope.facts, self.link.position
         topics: tuple[Topic, ...] = (*_DEPARTURES, "structure") if self.reading.setting.shapes else _DEPARTURES
+        if self.reading.model and self.reading.model.has_several_regressors:
+            topics = tuple(each for each in topics if each != "regressors")
         return self.has_a_guess and any(facts.topic_at(word, position) for word in topics)
 
     @property

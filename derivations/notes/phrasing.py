@@ -12,7 +12,7 @@ from derivations.terms.printing import to_text
 from derivations.terms.printing.names import member_name
 from derivations.terms.regression import Regression
 from derivations.terms.setting import Assumption, Definition
-from derivations.terms.term import Term
+from derivations.terms.term import ZERO, Term, index, mul, substitute
 
 _MAX_NAMES_SHOWN = 3
 
@@ -38,6 +38,11 @@ def _definition_text(definition: Definition) -> tuple[str, str]:
         which = "intercept" if regressor.op == Op.NUM else f"coefficient of {to_text(regressor)}"
         origin = "" if any(column.op == Op.NUM for column in columns) else ", with no intercept"
         return _term_text(head), f"the least-squares {which} for {to_text(body.args[3])}{origin}"
+    if body.op == Op.SUM and body.args[0].op == Op.MUL and (weight := body.args[0].args[0]).op == Op.WEIGHT:
+        which = "intercept" if weight.args[1] is ZERO else f"coefficient of regressor {to_text(weight.args[1])}"
+        left_out = "".join(f", with regressor {to_text(each)} left out" for each in weight.args[3:])
+        response = to_text(substitute(mul(*body.args[0].args[1:]), {body.args[1]: index("i")}))
+        return _term_text(head), f"the least-squares {which} for {response}{left_out}"
     if body.op == Op.SQRT and head.op == Op.SYM:  # Show s² = ..., as authors write it.
         return _term_text(head**2), _term_text(body.args[0])
     return _term_text(head), _term_text(body)

@@ -263,7 +263,7 @@ class Op:
     # I, and a column of ones. Where the size is left out, the inference of shapes supplies it.
     IDENTITY = Operator("identity", OperatorFamily.MATRIX, "size?", shape=ShapeRule.DIAGONAL, written=("I", "I"))
     ONES = Operator("ones", OperatorFamily.MATRIX, "size?", shape=ShapeRule.COLUMN, written=(r"\mathbf{1}", "𝟏"))
-    # The column, or the diagonal matrix, whose i-th entry is the body.
+    # The column, or the diagonal matrix, whose i-th entry is the body. A column of rows is a matrix.
     COLUMN = Operator("column", OperatorFamily.MATRIX, "body, index, size", binds_index=True, shape=ShapeRule.COLUMN)
     DIAG = Operator(
         "diag",

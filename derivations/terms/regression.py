@@ -67,6 +67,11 @@ class Regression:
         return next((regressor for regressor in self.regressors if regressor.op == Op.RUN), None)
 
     @property
+    def is_partitioned(self) -> bool:
+        """True in matrix form with two blocks of regressors, X₁β₁ + X₂β₂."""
+        return self.is_matrix and len(self.regressors) == 2
+
+    @property
     def has_several_regressors(self) -> bool:
         """True in scalar form, with a run or with two or more regressors besides any intercept."""
         return bool(self.run) or (not self.is_matrix and sum(each is not ONE for each in self.regressors) > 1)
@@ -247,13 +252,15 @@ class FitFormulas:
         return self.model.variable(self.model.error)
 
     def estimate(self, position: int) -> Term:
-        """Return the least-squares estimate of the coefficient at this position; in matrix form, of them all.
+        """Return the least-squares estimate of the coefficient at this position; in matrix form, of that block.
 
         For a run, it is the estimate whose number is the index i.
         """
         if run := self.model.run:
             is_slope = self.model.regressors[position] is run
             return substitute(self.whole.coefficient(run_member(run, j) if is_slope else ONE) or ZERO, {j: i})
+        if self.model.is_partitioned:
+            return self._block_selector(position) * self.pseudoinverse * self.y
         if self.model.is_matrix:
             return self.pseudoinverse * self.y
         return node(Op.COEF, ONE, i, self.size, self.y, *self.model.regressors, data=position)
@@ -352,15 +359,28 @@ class FitFormulas:
         return node(Op.ONES, self.size)
 
     @property
+    def design(self) -> Term:
+        """The design matrix: X, or [X₁ X₂]."""
+        blocks = self.model.regressors
+        return node(Op.MATRIX, *blocks, data=2) if self.model.is_partitioned else blocks[0]
+
+    def _block_selector(self, position: int) -> Term:
+        """[I 0] or [0 I]. The zero is written as a difference, from which its shape can be inferred."""
+        own, other = self.model.regressors[position], self.model.regressors[1 - position]
+        cross = node(Op.TRANSPOSE, own) * other
+        blocks = [node(Op.IDENTITY), node(Op.NAMED, cross - cross, data="0")]
+        return node(Op.MATRIX, *(reversed(blocks) if position else blocks), data=2)
+
+    @property
     def pseudoinverse(self) -> Term:
         """(X'X)⁻¹X', which takes the response to the estimates."""
-        design = self.model.regressors[0]
+        design = self.design
         return (node(Op.TRANSPOSE, design) * design) ** -1 * node(Op.TRANSPOSE, design)
 
     @property
     def hat_matrix(self) -> Term:
         """The hat matrix, X(X'X)⁻¹X'."""
-        return self.model.regressors[0] * self.pseudoinverse
+        return self.design * self.pseudoinverse
 
     @property
     def residual_maker(self) -> Term:

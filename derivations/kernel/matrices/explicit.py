@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import product as cartesian_product
 
 from derivations.kernel.matrices.pieces import CutProduct
 from derivations.kernel.matrices.values import MatrixValues
@@ -27,6 +28,8 @@ class ExplicitMatrices:
         self._ring, self._indices, self._value = normaliser.ring, normaliser.indices, normaliser.value
         # The sizes of the blocks, for each side that is cut into blocks.
         self.cuts: dict[Term, tuple[Term, ...]] = {}
+        # True once a matrix has been given row by row, or by the entries of another.
+        self._has_stacks = False
 
     def letter(self, term: Term, shape: Shape, *, symmetric: bool = False) -> Matrix:
         """Return a term as a letter of this shape: a matrix that is not broken up further."""
@@ -104,6 +107,8 @@ class ExplicitMatrices:
         """Return the normal form of an `Op.COLUMN` or `Op.DIAG` term."""
         body, variable, size = term.args
         size = self._indices.normal_position(size)
+        if term.op == Op.COLUMN and body.op == Op.TRANSPOSE:
+            return self._stacked(body, variable, size)
         if size is ONE or set(self.cuts.get(size, ())) == {ONE}:
             entries = [number(self._value(substitute(body, {variable: num(k + 1)}))) for k in range(int(size.data))]
             if term.op == Op.COLUMN:
@@ -113,6 +118,30 @@ class ExplicitMatrices:
             )
         bound = self._indices.new_index(size, term.free)
         return self.from_entry(term.op, self._value(substitute(body, {variable: bound})), bound)
+
+    def _stacked(self, row: Term, variable: Term, size: Term) -> Matrix:
+        """The matrix with these rows is Σ u_i r_i, for the unit columns u_i."""
+        self._has_stacks = True
+        at = self._indices.new_index(size, row.free)
+        other = self._indices.new_index(size, {at})
+        unit = node(Op.COLUMN, node(Op.DELTA, other, at), other, size)
+        return self._matrices.value(total(Term(Op.MUL, (unit, substitute(row, {variable: at}))), at, size))
+
+    def by_entries(self, matrix: Matrix) -> Matrix:
+        """Return zero if the general entry of each block of the matrix is zero, and otherwise the matrix itself.
+
+        Matrices that are given row by row have no one normal form, but their entries have.
+        """
+        if not (self._has_stacks and matrix) or matrix.shape == NUMBER:
+            return matrix
+        lefts, rights = (self.parts(side) or [self.identity(side)] for side in matrix.shape)
+        taken = matrix.term().free
+        for left, right in cartesian_product(lefts, rights):
+            block = self._words.product([self._words.transpose(left), matrix, right])
+            row = self._indices.new_index(block.shape[0], taken)
+            if block and self.entry(block, row, self._indices.new_index(block.shape[1], {*taken, row})):
+                return matrix
+        return Matrix(matrix.shape, {})
 
     def from_entry(self, op: Operator, entry: Ratio, variable: Term) -> Matrix:
         """Return the column, or diagonal matrix, with this entry at the index.
@@ -124,6 +153,7 @@ class ExplicitMatrices:
         for monomial, scale in entry.collect(lambda atom: variable in atom.free):
             first = self._indices.new_index(size, product(monomial).free - {variable})
             letter = node(op, substitute(product(monomial), {variable: first}), first, size)
+            self._has_stacks |= Op.TRACE in letter.ops
             if first is not variable:
                 result += self.value(letter).scaled(scale)
             elif op == Op.DIAG and not monomial:

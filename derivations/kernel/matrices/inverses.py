@@ -22,6 +22,8 @@ class Inverses:
     def __init__(self, normaliser: ScalarNormaliser, matrices: MatrixValues, explicit: ExplicitMatrices) -> None:
         self._normaliser, self._matrices, self._explicit = normaliser, matrices, explicit
         self._ring, self._words = normaliser.ring, matrices.words
+        # What the claim raises to the power -1, as it is written. It is filled in only if the claim has blocks.
+        self.inverted: list[Term] = []
 
     def power(self, base: Matrix, exponent: Term) -> Matrix:
         """Return a square matrix to a whole or half power. Raises OutOfReachError for any other."""
@@ -128,11 +130,36 @@ class Inverses:
             return self._matrices.value(
                 determinant([[self._matrices.scalar(block).term() for block in row] for row in blocks])
             )
+        if len(blocks) == 2 and (by_blocks := self._determinant_by_blocks(blocks)) is not None:
+            return by_blocks
         if len(matrix.parts) > 1:
             spelling = min(matrix.term(), self._words.transpose(matrix).term(), key=lambda each: each.key)
             return number(self._normaliser.atom(node(Op.DET, spelling)))
         ((word, scale),) = matrix.parts.items()
         return number(self._normaliser.value(scale.term() ** size) * self._word_determinant(word, size))
+
+    def _determinant_by_blocks(self, blocks: list[list[Matrix]]) -> Matrix | None:
+        """|A| |D − CA⁻¹B| for [A, B; C, D], or the same about D, if that block is inverted elsewhere; or else None."""
+        (a, b), (c, d) = blocks
+        for pivot, right, below, rest in ((a, b, c, d), (d, c, b, a)):
+            if not (right and below):
+                complement = rest
+            elif pivot and self._is_inverted(pivot):
+                complement = rest - self._words.product([below, self.inverse(pivot), right])
+            else:
+                continue
+            if not (pivot and complement):
+                return ZERO_MATRIX
+            return self._matrices.value(node(Op.DET, pivot.term()) * node(Op.DET, complement.term()))
+        return None
+
+    def _is_inverted(self, matrix: Matrix) -> bool:
+        """True if the claim inverts this matrix, so that to invert it adds no side condition."""
+        return any(
+            not matrix - self._matrices.value(each)
+            for each in self.inverted
+            if self._matrices.value(each).shape == matrix.shape
+        )
 
     def _word_determinant(self, word: Word, size: Term) -> Ratio:
         for k in range(1, len(word)):

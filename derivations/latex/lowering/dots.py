@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from derivations.latex.lowering.context import LoweringContext
+from derivations.latex.lowering.grids import grid_pattern, is_gap
 from derivations.latex.lowering.symbols import split_digits, subscript_cells
 from derivations.latex.tree import EMPTY, SyntaxNode, joined
 from derivations.terms.operators import Op, Operator
-from derivations.terms.term import ONE, Term, fresh_index, index, node, substitute
+from derivations.terms.term import ONE, ZERO, Term, fresh_index, index, node, substitute, total
 
 
 class Progression(NamedTuple):
@@ -53,8 +54,25 @@ def _generalise(
     return hole(b)
 
 
+def _without_squares(item: SyntaxNode) -> SyntaxNode:
+    """Return a product with each square of a subscripted symbol as two factors: x_k x_k for x_k²."""
+    factors: list[SyntaxNode] = []
+    for factor in item.parts("product"):
+        is_square = factor.kind == "script" and factor.children[2].is_("number", "2")
+        factors += [factor._replace(children=(*factor.children[:2], EMPTY))] * 2 if is_square else [factor]
+    return joined("product", factors)
+
+
 def _common_pattern(a: SyntaxNode, b: SyntaxNode, hole: SyntaxNode) -> tuple[SyntaxNode, SyntaxNode, SyntaxNode] | None:
-    """Return the pattern of a and b, and what fills its hole in each; None unless they differ in one index."""
+    """Return the pattern of a and b, and what fills its hole in each; None unless they differ in one index.
+
+    One of them may have a square where the other has two factors, as x_1² and x_1 x_k have.
+    """
+    if a.kind == b.kind == "signed" and a.text == b.text:
+        inner = _common_pattern(a.children[0], b.children[0], hole)
+        return inner and (a._replace(children=inner[:1]), inner[1], inner[2])
+    if len(a.parts("product")) != len(b.parts("product")):
+        a, b = _without_squares(a), _without_squares(b)
     ends: list[tuple[SyntaxNode, SyntaxNode]] = []
     pattern = _generalise(a, b, lambda _: hole, ends)
     if not ends or not all(x.same(ends[0][0]) and y.same(ends[0][1]) for x, y in ends):
@@ -203,10 +221,76 @@ def _columns(context: LoweringContext, rows: Sequence[Sequence[SyntaxNode]], dot
     return [varying.get(at) or constant_column(column[0]) for at, column in enumerate(columns)]
 
 
+def _bordered_column(context: LoweringContext, items: Sequence[SyntaxNode]) -> Term | None:
+    """Return a column such as (β_0, β_1, …, β_k) or (1, x_1, …, x_k), whose first entry stands apart; or None."""
+    at = find_dots(items)
+    if at is None or at < 2 or all(item.kind == "dots" or item.same(items[0]) for item in items):
+        return None
+    run = find_progression(context, items, at, items[at])
+    if run.stop != len(items) or (run.start, run.first) not in ((0, ZERO), (1, ONE)):
+        return None
+    return node(Op.MATRIX, context.term(items[0]), node(Op.COLUMN, run.body, run.over, run.last), data=1)
+
+
+def _without_gaps(rows: Sequence[Sequence[SyntaxNode]]) -> list[list[SyntaxNode]] | None:
+    """Return the rows less the row and the column of dots, or None unless each is the last but one."""
+    across = list(zip(*rows, strict=True))
+    if any(
+        [at for at, line in enumerate(lines) if is_gap(line)] != [len(lines) - 2] or len(lines) < 3
+        for lines in (rows, across)
+    ):
+        return None
+    return [[*row[:-2], row[-1]] for row in (*rows[:-2], rows[-1])]
+
+
+def _grid(context: LoweringContext, rows: Sequence[Sequence[SyntaxNode]], dots: SyntaxNode) -> Term | None:
+    """Return a matrix with dots both down and across as the column of its rows, or None if it shows no pattern.
+
+    A first row or column that stands apart, as the ones of a design matrix do, is a block of its own.
+    """
+    cells = [cell for row in rows for cell in row]
+    down = _new_index(context, cells, index("i"))
+    across = _new_index(context, cells, index("i"), down)
+    holes = [SyntaxNode("letter", each.data, (), dots.start, dots.end) for each in (down, across)]
+    shown = _without_gaps(rows)
+    if shown is None or (pattern := grid_pattern(shown, *holes)) is None:
+        return None
+    entry = _lower_with_indices(context, pattern.entry, down, across)
+    height, width = context.term(pattern.last_row), context.term(pattern.last_column)
+    context.limited_sums += [total(entry, down, height), total(entry, across, width)]
+    blocks = [[node(Op.COLUMN, node(Op.TRANSPOSE, node(Op.COLUMN, entry, across, width)), down, height)]]
+    if pattern.columns_apart:
+        blocks[0].insert(0, _columns(context, [row[:1] for row in rows[pattern.rows_apart :]], dots)[0])
+    if pattern.rows_apart:
+        top = _columns(context, [[cell] for cell in rows[0][pattern.columns_apart :]], dots)[0]
+        blocks.insert(0, [*map(context.term, rows[0][: pattern.columns_apart]), node(Op.TRANSPOSE, top)])
+    flat = [block for line in blocks for block in line]
+    return flat[0] if len(flat) == 1 else node(Op.MATRIX, *flat, data=len(blocks[0]))
+
+
+def _diagonal(context: LoweringContext, rows: Sequence[Sequence[SyntaxNode]]) -> Term | None:
+    """Return a matrix with dots that has zeros off its diagonal, or None for any other."""
+    if not (lines := [row for row in rows if not is_gap(row)]):
+        return None
+    shown = [[cell for cell in row if cell.kind not in ("dots", "empty")] for row in lines]
+    nonzero = [[cell for cell in row if not cell.is_("number", "0")] for row in shown]
+    is_in_place = (
+        all(len(row) == 1 for row in nonzero) and nonzero[0][0] is lines[0][0] and nonzero[-1][0] is lines[-1][-1]
+    )
+    places = [row.index(own[0]) for row, own in zip(shown, nonzero, strict=True)] if is_in_place else []
+    if len(places) > 1 and places == sorted(set(places)) and all(row[0].same(nonzero[0][0]) for row in nonzero):
+        scale = context.term(nonzero[0][0])
+        return node(Op.IDENTITY) if scale is ONE else scale * node(Op.IDENTITY)
+    off = [cell for i, row in enumerate(rows) for j, cell in enumerate(row) if i != j]
+    if len(rows) != len(rows[0]) or not all(cell.kind in ("dots", "empty") or cell.is_("number", "0") for cell in off):
+        return None
+    return dotted_vector(context, [row[at] for at, row in enumerate(rows)], Op.DIAG)
+
+
 def matrix_term(context: LoweringContext, rows: Sequence[Sequence[SyntaxNode]], at: SyntaxNode) -> Term:
     """Return the matrix with these rows of numbers or blocks.
 
-    It may have dots down or across, or both if it is diagonal. Otherwise LatexError is raised.
+    It may have dots down, across or both. LatexError is raised if its entries then show no pattern.
     """
     dots = next((cell for row in rows for cell in row if cell.kind == "dots"), None)
     width = max(map(len, rows), default=0)
@@ -219,15 +303,13 @@ def matrix_term(context: LoweringContext, rows: Sequence[Sequence[SyntaxNode]], 
             raise at.error("this matrix has an empty entry")
         return node(Op.MATRIX, *[context.term(cell) for row in rows for cell in row], data=width)
     across = [list(column) for column in zip(*rows, strict=True)]
-    down, along = (
-        any(all(cell.kind in ("dots", "empty") for cell in line) for line in lines) for lines in (rows, across)
-    )
+    down, along = (any(map(is_gap, lines)) for lines in (rows, across))
     if down == along:
-        off = [cell for i, row in enumerate(rows) for j, cell in enumerate(row) if i != j]
-        diagonal = len(rows) == width and all(cell.kind in ("dots", "empty") or cell.is_("number", "0") for cell in off)
-        if diagonal and (term := dotted_vector(context, [row[at] for at, row in enumerate(rows)], Op.DIAG)):
+        if term := _diagonal(context, rows) or _grid(context, rows, dots):
             return term
-        raise dots.error("a matrix with dots both down and across is read only if it is diagonal")
+        raise dots.error("the entries of this matrix show no pattern that runs both down and across")
+    if 1 in (len(rows), width) and (bordered := _bordered_column(context, [cell for row in rows for cell in row])):
+        return bordered if down else node(Op.TRANSPOSE, bordered)
     columns = _columns(context, rows if down else across, dots)
     if down:
         return columns[0] if len(columns) == 1 else node(Op.MATRIX, *columns, data=len(columns))

@@ -51,6 +51,8 @@ def doubts_about_context(scope: StepScope, reading: Interpretation) -> Iterator[
         and scope.text.formulas[link.position].section.has_matrices
     ):
         yield doubt(DoubtWeight.SLIGHT, f"it may rest on what the words say of {name_list(matrices)}")
+    if _may_be_of_another_kind_of_model(scope, reading):
+        yield doubt(DoubtWeight.SERIOUS, "the text has named another kind of model since it stated the linear one")
     if known := _never_estimated(scope, reading):
         yield doubt(DoubtWeight.SLIGHT, f"{name_list(known)} may be known, since its estimate is never written")
     subject = link.left.term if link.stands_alone and link.left.term else ZERO
@@ -68,6 +70,13 @@ def _uses_a_later_conclusion(scope: StepScope, reading: Interpretation) -> bool:
     later = [each for each in meanings if each.is_checked and each.span.start > scope.link.position]
     solutions = [each for each in later if each.link and each.link.names <= scope.link.names]
     return any(scope.facts.topic_at("conclusion", each.span.start) for each in solutions)
+
+
+def _may_be_of_another_kind_of_model(scope: StepScope, reading: Interpretation) -> bool:
+    """True if a moment rests on a guessed equation in several regressors, where words such as "logit" apply."""
+    if not (reading.model and reading.model.has_several_regressors and reading.setting.equations):
+        return False
+    return not reading.has_a_stated_model and scope.facts.topic_at("fit", scope.link.position) is not None
 
 
 def _never_estimated(scope: StepScope, reading: Interpretation) -> list[Symbol]:

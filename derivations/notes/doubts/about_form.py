@@ -56,9 +56,9 @@ def _may_be_a_particular_case(scope: StepScope, reading: Interpretation) -> Iter
     left, right = claim.args
     if has_measured_decimal(claim):
         yield _doubt(DoubtWeight.GRAVE, "its numbers may be rounded")
-    if _is_for_a_given_size(left) != _is_for_a_given_size(right):
+    if _is_for_a_given_size(left, reading) != _is_for_a_given_size(right, reading):
         yield _doubt(DoubtWeight.GRAVE, "one side is for particular observations, or for a sample of a stated size")
-    elif _numbered_members(left) != _numbered_members(right):
+    elif _numbered_members(left, reading) != _numbered_members(right, reading):
         yield _doubt(DoubtWeight.SLIGHT, "a term that only one side has may have a known value")
     if "pm" in link.right.readings[0].choices and "pm" not in link.left.readings[0].choices:
         yield _doubt(DoubtWeight.GRAVE, "± is read as saying that one of the signs holds")
@@ -119,15 +119,29 @@ def _may_follow_from_something_else(scope: StepScope, reading: Interpretation) -
         yield _doubt(DoubtWeight.SLIGHT, "it may follow from other rows")
 
 
-def _numbered_members(side: Term) -> set[Term]:
+def _numbers_a_regressor(member: Term, reading: Interpretation) -> bool:
+    """True if the number in a symbol such as x_i2, β̂_k or R_1 is that of a regressor, and not of an observation."""
+    model = reading.model
+    if model is None or not (model.has_several_regressors or model.is_matrix):
+        return False
+    is_of_a_regressor = member.data.bare in (r"\beta", r"\hat{\beta}", "b", "R", "SST", "VIF", r"\bar{x}", r"\bar{X}")
+    return bool(member.free) or is_of_a_regressor or member.data in (*model.parameters, *model.estimates)
+
+
+def _numbered_members(side: Term, reading: Interpretation) -> set[Term]:
     """Return the members of sequences that the side names by number, such as θ_0."""
-    return {part for part in side.walk() if part.op == Op.SYM and part.args and all(map(is_number, part.args))}
+    members = (part for part in side.walk() if part.op == Op.SYM and part.args and all(map(is_number, part.args)))
+    return {each for each in members if not _numbers_a_regressor(each, reading)}
 
 
-def _is_for_a_given_size(side: Term) -> bool:
+def _is_for_a_given_size(side: Term, reading: Interpretation) -> bool:
     """True if the side has an x_1 or an x_n, or a sum up to a number."""
     return any(
-        (part.op == Op.SYM and any(not arg.free and arg is not ZERO for arg in part.args))
+        (
+            part.op == Op.SYM
+            and any(not arg.free and arg is not ZERO for arg in part.args)
+            and not _numbers_a_regressor(part, reading)
+        )
         or (part.op == Op.SUM and part.args[3].op == Op.NUM)
         for part in side.walk()
     )

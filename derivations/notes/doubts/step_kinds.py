@@ -59,7 +59,22 @@ def is_formula(scope: StepScope, reading: Interpretation) -> bool:
     is_defined = (
         subject.op == Op.CALL or subject.op == Op.LOG or any(reading.setting.meaning(name) for name in left.names)
     )
-    return scope.link.is_first and is_formula_subject(subject) and is_defined and not reading.unknown_symbols(left)
+    is_subject = is_formula_subject(subject) or _combines_statistics(scope, reading)
+    return scope.link.is_first and is_subject and is_defined and not reading.unknown_symbols(left)
+
+
+def _combines_statistics(scope: StepScope, reading: Interpretation) -> bool:
+    """True for a left side such as SSR_r − SSR_ur or X'X, whose every symbol has its value from the data.
+
+    That is so beside several regressors, and for matrices that are written out. Nobody could impose a value on it.
+    """
+    left, right = reading.claims[0].args
+    defined = reading.setting.definitions
+    names = (scope.link.left.names - reading.setting.size.names) or left.names
+    if not names <= defined.keys() or left.free or right.op == Op.NUM or reading.claims[0].op != Op.EQ:
+        return False
+    is_written_out = any({Op.MATRIX, Op.COLUMN} <= defined[name].body.ops for name in names)
+    return is_written_out or (reading.model is not None and reading.model.has_several_regressors)
 
 
 def is_moment_in_an_indexed_model(reading: Interpretation) -> bool:

@@ -26,6 +26,8 @@ class EditSize(IntEnum):
 
 NONE, SIGN, MARK, NUMBER, FACTOR, OTHER = EditSize
 _BEFORE_ARGUMENT = re.compile(r"(?:[_^]|\\[dt]?frac\s*(?:\w|\{[^{}]*\})?|\\sqrt)\s*$")
+# The letters that count regressors.
+_COUNTS = "kKp"
 _SHORT = 30
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 
@@ -180,6 +182,21 @@ class _Editor:
         elif base.kind == "group" and re.fullmatch(rf"{size}\s*[-+]\s*\w", self.text(base.children[0])):
             yield self.swap(NUMBER, base, size)
 
+    def counts_of_coefficients(self) -> Iterator[CandidateEdit]:
+        """Yield edits that count the intercept or leave it out: n - k - 1 for n - k, and k for k + 1."""
+        for part in self.parts if self.habits.size in self.tex else ():
+            *_, before, last = (EMPTY, EMPTY, *part.children) if part.kind == "add" else (EMPTY, EMPTY)
+            if last.is_("signed", "-") and last.children[0].is_("letter", *_COUNTS) and before.text == self.habits.size:
+                yield self.swap(NUMBER, part, f"{self.text(part)}-1")
+            elif (
+                last.kind == "signed"
+                and last.children[0].is_("number", "1")
+                and (before.children[0] if before.kind == "signed" else before).is_("letter", *_COUNTS)
+            ):
+                yield CandidateEdit(
+                    NUMBER, last.start, last.end, "", f"without the {self.text(last)} in {self.text(part)}"
+                )
+
     def symbols(self, factor: SyntaxNode) -> Iterator[CandidateEdit]:
         """Yield edits that put another symbol for a factor, turn a fraction over, or add or drop a root."""
         written, base = self.text(factor), scripts(factor)[0]
@@ -294,6 +311,7 @@ def edits(tex: str, tree: SyntaxNode, habits: WritingHabits) -> Iterator[Candida
     """Every small edit of one expression. Some may not parse, and some may be the same."""
     editor, operands = _Editor(tex, tree, habits), operands_in(tree)
     yield from editor.signs()
+    yield from editor.counts_of_coefficients()
     yield from editor.numbers()
     for of_factor in (editor.powers, editor.accents, editor.subscripts, editor.degrees_of_freedom, editor.symbols):
         for factor in operands:

@@ -10,12 +10,13 @@ from derivations.notes.scope.instrument_groups import in_groups_of_an_instrument
 from derivations.notes.scope.interpretation import InterpretationBuilder
 from derivations.notes.scope.models import ModelInForce
 from derivations.notes.scope.stated_definitions import CandidateMeaning, stated_definitions
+from derivations.notes.scope.written_out import as_entry, is_needless_layout, shares_entries
 from derivations.terms import conventions
 from derivations.terms.conventions import Convention
 from derivations.terms.lookup import ConventionTable
 from derivations.terms.operators import Op
 from derivations.terms.projections import projection_onto
-from derivations.terms.regression import FitFormulas, i, j
+from derivations.terms.regression import FitFormulas, Regression, i, j
 from derivations.terms.symbol import HAT, Symbol
 from derivations.terms.term import Term, node, sym
 
@@ -113,17 +114,36 @@ class ConventionLookup:
         if self.model is None or self.fit is None:
             return None
         regression = self.model.regression
-        if regression.is_matrix and name.letter == "x":
-            design = stated_definitions(self.builder, "X")[:1]
-            if any(each.body and name.whole in each.body.names for each in design):
-                return None  # The text builds X from this x, so it is a column and not a row.
+        if regression.is_matrix and self._builds_a_matrix(name, regression):
+            return None
         if found := models.convention_in(name, self.fit):
             return found, self._source_in(self.model, name, found)
         if name in regression.names and (regression.is_matrix or not self.has_matrices):
             return None, "guess"  # It is one of the model's own letters, and stands for itself.
+        if (found := conventions.of_short_regression(name, self.fit)) and self.builder.has_topic("exogeneity"):
+            return found, "guess"
+        if regression.has_several_regressors and (found := conventions.of_coefficient_by_index(name, self.fit)):
+            return found, "convention"
+        if regression.is_matrix and name.below == "#" and name.whole in regression.parameters:
+            return Convention((node(Op.ENTRY, sym(name.whole), i, 1),), is_usual=True), "convention"
+        if found := conventions.of_f_statistic(name, self.fit):
+            return found, "guess"
         if self.builder.has_topic("binary") and (found := conventions.of_groups(name, self.fit)):
             return found, "guess"
         return None
+
+    def _builds_a_matrix(self, name: Symbol, regression: Regression) -> bool:
+        """True if the text builds X from this x, which is then no row of it, or lays out y from this y_i."""
+        if name.letter != "x" and (name.below != "#" or name.whole not in regression.names):
+            return False
+        whole = stated_definitions(self.builder, "X" if name.letter == "x" else name.whole)[:1]
+        bodies = [each.body for each in whole if each.body]
+        if name.letter == "x" and any(name.whole in body.names for body in bodies):
+            return True
+        # A layout from another passage is used only if the step has all its entries.
+        is_near = any(each.written_in.covers(self.builder.position) for each in whole)
+        bodies = [body for body in bodies if is_near or shares_entries(body, self.names)]
+        return any(name in body.names and not is_needless_layout(body, self.near, self.builder.size) for body in bodies)
 
     def _source_in(self, model: ModelInForce, name: Symbol, convention: Convention) -> FactSource:
         """Return the source of a convention of the fit, by what it depends on: the design, the form or the method."""
@@ -160,7 +180,7 @@ class ConventionLookup:
         """In a step with matrices, read x as the column of the x_i, and X as the design of a straight line."""
         size, regression = self.builder.size, self.model and self.model.regression
         if not self.has_matrices or name.below:
-            return None
+            return as_entry(self.builder, name, self.names) if self.has_matrices else None
         if name == "I":  # It is a symbol only where the text also gives it another meaning.
             return Convention((Term(Op.IDENTITY),))
         if name == "X" and regression and regression.regressor and regression.has_intercept:
@@ -224,7 +244,7 @@ class ConventionLookup:
         """Return the sequence that each letter in a name like S_xy stands for."""
         text = self.builder.text
         regressions = [*([self.model.regression] if self.model else []), *self.builder.facts.assumed_models]
-        lines = [each for each in regressions if not each.is_matrix][:1]
+        lines = [each for each in regressions if not (each.is_matrix or each.run)][:1]
         own = [name for line in lines for name in (line.response.member, *sorted(line.regressor_names))]
         names = [
             Symbol(letter).member
@@ -232,4 +252,6 @@ class ConventionLookup:
             if letter in "xy" or text.symbol_counts[Symbol(letter).member]
         ]
         names = sorted([*names, *own], key=lambda name: (name in own, text.mean_counts[name], text.symbol_counts[name]))
+        if self.model and self.model.regression.regressors and not self.model.regression.is_matrix:
+            names.append(self.model.regression.response.with_accent(HAT).member)
         return {each.whole: name for name in names for each in (name.other_case, name)}

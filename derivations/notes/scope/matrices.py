@@ -4,6 +4,7 @@ from derivations.notes.facts import SymbolProperty
 from derivations.notes.parsing.term_forms import has_moments
 from derivations.notes.scope.regression_data import RegressionData
 from derivations.notes.scope.resolver import SymbolResolver
+from derivations.notes.scope.written_out import shapes_of_summed_entries
 from derivations.terms.operators import Op
 from derivations.terms.printing.names import member_name
 from derivations.terms.projections import inverse_conditions
@@ -36,8 +37,12 @@ def choose_shapes(resolver: SymbolResolver, data: RegressionData | None, claims:
         shapes |= dict.fromkeys([*data.new_errors, *[form.args[0].data for form in data.new_equations]], NUMBER)
         shapes = {name: shape for name, shape in shapes.items() if name not in builder.definitions}
         builder.known_symbols |= fit.columns.names
+    elif data and data.regression.is_partitioned:
+        vectors = data.regression.response, data.regression.error
+        shapes = {name: (builder.size, ONE) for name in vectors if name not in builder.definitions}
     elif not resolver.has_matrices:
         return _capitals_as_matrices(resolver, claims)
+    shapes = shapes_of_summed_entries(builder, claims) | shapes
     bold = frozenset().union(*[side.bold for side in builder.link.chain[:8]])
     letters = [name for name in sorted(builder.seen) if builder.is_primitive(name) and name not in shapes]
     if bold:  # Among bold vectors, a plain y_i is one number.

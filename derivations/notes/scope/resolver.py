@@ -10,8 +10,11 @@ from derivations.notes.scope.convention_lookup import ConventionLookup
 from derivations.notes.scope.indexed_models import IndexedModels
 from derivations.notes.scope.interpretation import Dependency, InterpretationBuilder
 from derivations.notes.scope.models import ModelInForce
+from derivations.notes.scope.several_regressors import in_letters_of_the_model
 from derivations.notes.scope.stated_definitions import CandidateMeaning, stated_definitions
+from derivations.notes.scope.written_out import is_needless_layout, shares_entries
 from derivations.terms import conventions
+from derivations.terms.conventions.extra_sums import is_sum_of_squares_call
 from derivations.terms.operators import LIMITS, Op
 from derivations.terms.printing import to_latex
 from derivations.terms.regression import FitFormulas, Regression, i, j
@@ -41,6 +44,13 @@ def _as_functions(facts: list[DefinitionFact], call: Term) -> list[DefinitionFac
     return [replace(each, head=head) for each in facts if has_letters and each.body and head.names <= each.body.names]
 
 
+def _signs_of_a_fit(terms: Sequence[Term]) -> set[Symbol]:
+    """Return SSE if the terms have a fit or a sum such as SSR(X_1), which are as sure a sign of a regression."""
+    calls = (part for term in terms if Op.CALL in term.ops for part in term.walk())
+    has_a_fit = any(not term.ops.isdisjoint((Op.COEF, Op.DESIGN)) for term in terms)
+    return {Symbol("SSE")} if has_a_fit or any(map(is_sum_of_squares_call, calls)) else set()
+
+
 class SymbolResolver:
     """Gives a meaning to each symbol of the terms that it reads, and records it in the builder.
 
@@ -64,7 +74,9 @@ class SymbolResolver:
             self.has_matrices = False
         elif not is_named:
             is_matrix_form = self.has_matrices and not self._shows_design()
-            self.model = models.choose_model(builder, self.names, is_matrix_form, self._speaks_of_moments)
+            self.model = models.choose_model(
+                builder, self.names | _signs_of_a_fit(written), is_matrix_form, self._speaks_of_moments
+            )
         self.fit = self._fit(self.model.regression, terms) if self.model else None
         if self.model and self.model.regression.is_matrix:
             self.has_matrices = True
@@ -118,6 +130,8 @@ class SymbolResolver:
     def read(self, term: Term) -> Term:
         """Return the term with its function calls written out, and define each of its symbols in the builder."""
         builder = self.builder
+        if self.model and self.fit and self.model.regression.has_several_regressors:
+            term = in_letters_of_the_model(builder, self.fit, self.model.fit_source, term)
         if (
             not term.ops.isdisjoint((Op.CALL, Op.DIFF, Op.LOG, *LIMITS))
             or not term.names.isdisjoint(("n", "N"))
@@ -144,6 +158,8 @@ class SymbolResolver:
             if fact is not None or body is not None:
                 builder.unread_symbols.add(name)
             return
+        if fact and Op.COLUMN in body.ops and self.model and name in self.model.regression.names:
+            builder.known_symbols |= body.names  # The entries of the model's matrices are its data.
         head = fact.head if fact else sym(name, *(i, j)[: name.slots])
         body = self.read(body)
         if name in builder.names_used_by(body):
@@ -155,6 +171,8 @@ class SymbolResolver:
         """Return the open question that settles a symbol's meaning, and its options, the likeliest first."""
         position, model = self.builder.position, self.model
         facts = stated_definitions(self.builder, name)
+        if facts and facts[0].body and is_needless_layout(facts[0].body, self._near, self.builder.size):
+            facts = []
         conventional = self._conventions.candidates(name)
         convention = self._conventions.convention(name)[0] if conventional else None
         if model and (name in model.regression.names or (convention and convention.is_standard)):
@@ -165,6 +183,8 @@ class SymbolResolver:
             facts = [each for each in readable if each.written_in.covers(position) or each.span.start > position]
             distant = [CandidateMeaning(each.body, "guess", each) for each in readable if each not in facts]
             conventional = [*(conventional or [_ARBITRARY]), *distant]
+            if distant and (body := distant[0].body) and shares_entries(body, self.names):
+                conventional.insert(0, conventional.pop(-len(distant)))
         if not facts:
             return convention.group if convention and convention.group else name, conventional or [_ARBITRARY]
         stated = self._as_candidates(facts)

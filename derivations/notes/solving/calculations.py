@@ -6,15 +6,16 @@ from itertools import product
 
 from derivations.notes.facts import AssumptionFact, DefinitionFact, DocumentFacts, ScopedFact
 from derivations.notes.parsing.parsed import ChainLink, ParsedSide
-from derivations.notes.parsing.term_forms import is_formula_subject, is_number, is_numeral
+from derivations.notes.parsing.term_forms import has_measured_decimal, is_formula_subject, is_number, is_numeral
 from derivations.notes.scope import premises
 from derivations.notes.scope.interpretation import Dependency
-from derivations.notes.solving import arithmetic
+from derivations.notes.solving import arithmetic, matrix_arithmetic
 from derivations.terms.operators import Op
 from derivations.terms.setting import Assumption
 from derivations.terms.symbol import symbol
 from derivations.terms.term import Term, node, substitute
 
+_FROM_BEST_TO_WORST = ("as printed", "within rounding", "differs", "rescaled", "undefined", "too large")
 _UNUSUAL = Dependency("its ambiguous notation is read in the less usual way", "guess")
 
 
@@ -45,6 +46,18 @@ def _is_hardly_replaced(fact: ScopedFact | None) -> bool:
     return is_of_a_word or isinstance(fact, AssumptionFact)
 
 
+def _worst_entry(relation: Term, left_tex: str, link: ChainLink) -> Calculation | None:
+    """Return the entry that agrees least, of an equation between matrices of decimals; None for any other relation."""
+    left, right = map(matrix_arithmetic.entries, relation.args)
+    if relation.op != Op.EQ or not has_measured_decimal(relation) or not (left and right):
+        return None
+    if [len(row) for row in left] != [len(row) for row in right]:
+        return None
+    pairs = [pair for rows in zip(left, right, strict=True) for pair in zip(*rows, strict=True)]
+    found = [Calculation(relation.with_args(pair), left_tex, link.right.tex, (), link.sign == "≈") for pair in pairs]
+    return max(found, key=lambda each: _FROM_BEST_TO_WORST.index(each.finding))
+
+
 def as_calculation(facts: DocumentFacts, link: ChainLink, left: ParsedSide | None = None) -> Calculation | None:
     """Return the step as arithmetic, or None unless one side is a number and the text gives a value for each letter.
 
@@ -54,6 +67,8 @@ def as_calculation(facts: DocumentFacts, link: ChainLink, left: ParsedSide | Non
     if left.term is None or link.right.term is None or (link.relation is None and link.sign != "≈"):
         return None
     relation = node(link.relation.op if link.relation else Op.EQ, left.term, link.right.term)
+    if Op.MATRIX in relation.ops and not relation.names:
+        return _worst_entry(relation, left.tex, link)
     lettered = [side for side in relation.args if not is_number(side)]
     if not lettered:
         # An ambiguous form, such as a mixed number, is taken in the way that is right, if one is.

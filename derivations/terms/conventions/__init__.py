@@ -5,6 +5,7 @@ A statistic of a fit that has fixed spellings, such as SSE, is one row of `fit_t
 """
 
 from derivations.terms.conventions.convention import Convention
+from derivations.terms.conventions.extra_sums import of_f_statistic
 from derivations.terms.conventions.regression_symbols import is_new_observation, of_fit, of_groups
 from derivations.terms.conventions.sample_symbols import (
     of_function,
@@ -14,11 +15,13 @@ from derivations.terms.conventions.sample_symbols import (
     of_weights,
     variables_in,
 )
-from derivations.terms.conventions.several_regressors import of_short_regression
+from derivations.terms.conventions.several_regressors import of_coefficient_by_index, of_short_regression
 
 __all__ = [
     "Convention",
     "is_new_observation",
+    "of_coefficient_by_index",
+    "of_f_statistic",
     "of_fit",
     "of_function",
     "of_groups",

@@ -2,6 +2,7 @@
 
 from derivations.terms.conventions.convention import Convention
 from derivations.terms.conventions.fit_table import tabled_convention
+from derivations.terms.conventions.partitions import of_partition
 from derivations.terms.conventions.several_regressors import of_several_regressors
 from derivations.terms.operators import Op
 from derivations.terms.regression import FitFormulas, correlation, i, j, scatter
@@ -33,6 +34,7 @@ def of_fit(name: Symbol, fit: FitFormulas) -> Convention | None:
         _estimate(name, fit)
         or _prediction(name, fit)
         or _of_numbered_regressors(name, fit)
+        or of_partition(name, fit)
         or tabled_convention(name, fit)
         or of_several_regressors(name, fit)
         or _entry(name, fit)
@@ -50,7 +52,7 @@ def _without_method(script: str) -> str:
 def _estimate(name: Symbol, fit: FitFormulas) -> Convention | None:
     """Read the name as an estimate of a coefficient, in any usual spelling: β̂₁, β̂₁ with an OLS label, or b₁."""
     model = fit.model
-    if model.is_matrix and len(model.regressors) > 1:
+    if model.is_matrix and len(model.regressors) > 2:
         return None
     if name in model.estimates:
         return Convention((fit.estimate(model.estimates.index(name)),), is_usual=True, is_standard=True)

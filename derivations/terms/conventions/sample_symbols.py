@@ -61,7 +61,7 @@ def of_sequences(name: Symbol, sequences: Mapping[str, Symbol], size: Term) -> C
                 return Convention(
                     (plain, unbiased) if count == 2 else (square_root(plain), square_root(unbiased)), group="σ̂"
                 )
-            case "r" | r"\hat{\rho}", 2:
+            case "r" | r"\hat{r}" | r"\hat{\rho}", 2:
                 return Convention((correlation(a, b, size),), is_usual=True, is_standard=True)
     return None
 

@@ -14,6 +14,7 @@ from derivations.terms.term import ONE, ZERO, Term, add, mean, node, num, square
 RESTRICTIONS = sym("q")
 # A setting's `ranges` that make it a whole number, at least 1. No user can write this index.
 RESTRICTIONS_ARE_COUNTED: Mapping[str, Term] = {"#restriction": RESTRICTIONS}
+OBSERVATION_INDICES = ("i", "t")
 _RESTRICTED = frozenset(["r", "res", "rest", "restr", "restricted", "red", "reduced", "c", "short"])
 _UNRESTRICTED = frozenset(["u", "ur", "nr", "nc", "unr", "unrestricted", "f", "full", "long"])
 _RESIDUAL_SUMS = frozenset(["SSR", "RSS", "SSE", "SCR", "SRC", "SQR"])
@@ -29,6 +30,14 @@ _OF_A_REGRESSOR: Mapping[str, Callable[[Fit], Term]] = {
     "VIF": lambda fit: 1 / (1 - fit.r_squared),
 }
 _RESIDUALS_OF_A_REGRESSOR = (r"\hat{r}", r"\tilde{x}", r"\tilde{X}")
+
+
+def number_of(variable: Term) -> Term | None:
+    """Return the number in a symbol such as x_2, x_{i2}, β_j or x_{ik}, or None if it has none."""
+    label = variable.data.whole.below
+    if label:
+        return num(int(label)) if label.isdigit() else sym(label) if len(label) == 1 else None
+    return next((arg for arg in variable.args if arg.op != Op.INDEX or arg.data not in OBSERVATION_INDICES), None)
 
 
 def _literal_number(model: Regression, label: str) -> Term | None:
@@ -98,11 +107,13 @@ def of_numbered_regressor(name: Symbol, fit: FitFormulas) -> Convention | None:
         body = _auxiliary_residual(name, fit)
     else:
         return None
-    # R_1 may as well be the R² of a first model.
-    return Convention((body,), is_usual=stem in _USUAL or name == "R_{#}") if body else None
+    if body is None:
+        return None
+    # R_1 and SSR_1 may as well belong to a first model, and x̃_ij be a deviation from the mean.
+    return Convention((body,), is_usual=True) if stem in _USUAL or name == "R_{#}" else Convention((None, body))
 
 
-def of_estimate_by_index(name: Symbol, fit: FitFormulas) -> Convention | None:
+def of_coefficient_by_index(name: Symbol, fit: FitFormulas) -> Convention | None:
     """Among listed regressors, return the meaning of β_j or β̂_j: whichever of the listed ones j numbers."""
     model = fit.model
     for names in (model.parameters, model.estimates) if name.below == "#" and not model.run else ():
@@ -132,6 +143,8 @@ def of_short_regression(name: Symbol, fit: FitFormulas) -> Convention | None:
 def label_of_fit(name: Symbol) -> str:
     """Return "restricted" or "unrestricted" if the name's label says so, as in SSR_r and R_ur; otherwise ""."""
     label = (name.below + name.above).strip("()").lower()
+    if name.letter == "R" and label in ("c", "f"):
+        return ""  # These are more often a centred R², and a riskless return.
     return "restricted" if label in _RESTRICTED else "unrestricted" if label in _UNRESTRICTED else ""
 
 
@@ -170,6 +183,7 @@ def of_several_regressors(name: Symbol, fit: FitFormulas) -> Convention | None:
     """Return what a name means beside several regressors in scalar form, or None."""
     if not fit.model.has_several_regressors or not (name.below or name.above):
         return None
-    if name.slots < 2 and (member := member_of_run(sym(name, *[i] * name.slots), fit.model)):
+    member = None if name.slots else member_of_run(sym(name), fit.model)
+    if member and member.data not in fit.model.parameters:
         return Convention((member,), is_usual=True, is_standard=True)
-    return of_nested_fits(name, fit) or of_numbered_regressor(name, fit) or of_estimate_by_index(name, fit)
+    return of_nested_fits(name, fit) or of_numbered_regressor(name, fit)

@@ -93,6 +93,9 @@ def _law(term: Term, shapes: Sequence[Shape], guess: ShapeGuess, unify: SizeUnif
 
 
 def _column(term: Term, shapes: Sequence[Shape], guess: ShapeGuess, unify: SizeUnifier) -> Ways:
+    """A body that is written as a transpose is a row, and the rows are stacked. Any other is a number."""
+    if term.op == Op.COLUMN and term.args[0].op == Op.TRANSPOSE:
+        return [(term, (term.args[-1], shapes[0][1]), unify.same_size(shapes[0][0], ONE, guess))]
     return [(term, (term.args[-1], ONE), unify.numbers(shapes[:1], guess))]
 
 

@@ -19,6 +19,7 @@ from derivations.notes.parsing.term_forms import (
 )
 from derivations.terms import conventions
 from derivations.terms.conventions import Convention
+from derivations.terms.conventions.extra_sums import is_sum_of_squares_call
 from derivations.terms.operators import Op
 from derivations.terms.regression import FitFormulas
 from derivations.terms.symbol import HAT, Symbol
@@ -209,10 +210,16 @@ class DefinitionReader:
     def _cannot_define(self, possible: _PossibleDefinition) -> bool:
         """True if the link is a value, a condition or a property, whatever its symbol has meant so far."""
         head, body = possible.head, possible.body
+        if body and body.op == Op.MATRIX and possible.lead == "if" and head.op == Op.SYM and body.names:
+            return False  # "If A = [B C]" names the blocks of A.
         if body and (is_number(body) or has_measured_decimal(body) or possible.lead in ("if", "null")):
             return True
+        if body and Op.COLUMN in body.ops and head.op == Op.SYM and head.data.member in body.names:
+            return False  # The model's data are gathered into a vector or a design matrix.
         if head.op == Op.SYM:
             return self._is_data(head.data, possible.formula) or possible.link.right.term is head
+        if is_sum_of_squares_call(head) and all(arg.op == Op.SYM and arg.data.is_capital for arg in head.args):
+            return True  # SSE(X_1) is the sum for that regressor, and no function of X_1.
         is_recurrence = body is not None and any(part.op == Op.CALL and part.data == head.data for part in body.walk())
         is_at_optimum = any(arg.op == Op.SYM and arg.data.above == "*" for arg in head.args)
         return is_recurrence or is_at_optimum

@@ -1,0 +1,68 @@
+"""Recognise the regressors of a model that is written with dots or a sum, as β_1 x_i1 + … + β_k x_ik is."""
+
+from dataclasses import replace
+
+from derivations.notes.parsing.parsed import ParsedDocument
+from derivations.notes.parsing.term_forms import factors
+from derivations.terms.fits import i, j, run_of
+from derivations.terms.operators import Op
+from derivations.terms.regression import Regression
+from derivations.terms.symbol import Symbol
+from derivations.terms.term import ONE, ZERO, Term, sym
+
+_COEFFICIENT_LETTERS = ("b", "B", "w")
+
+
+def run_in(term: Term, at: frozenset[Term]) -> list[tuple[Symbol, Term]]:
+    """Return the coefficients and regressors of Σ_j β_j x_ij, for the observation with the indices `at`; or nothing.
+
+    A sum from 0 has an intercept too, since x_i0 is 1 by convention.
+    """
+    if term.op != Op.SUM or len(term.args) != 4 or len(at) > 1:
+        return []
+    body, number, first, last = term.args
+    pair = sorted(factors(body), key=lambda each: not _is_coefficient(each, number))
+    if len(pair) != 2 or not _is_coefficient(pair[0], number) or first.op != Op.NUM or first.data > 2:
+        return []
+    name, regressor = pair[0].data, pair[1]
+    is_member = (
+        regressor.op == Op.SYM
+        and set(regressor.args) == {number, *at}
+        and not (regressor.data.accents or regressor.data.is_greek)
+    )
+    if not is_member or regressor.data.below != "#" * (1 + len(at)) or last.free or len(last.names) != 1:
+        return []
+    indices = [j if arg is number else i for arg in regressor.args] if at else [i, j]
+    run = run_of(sym(regressor.data.with_below("##"), *indices), ONE if first is ZERO else first, last)
+    return [(name.with_below("0"), ONE), (name, run)] if first is ZERO else [(name, run)]
+
+
+def _is_coefficient(term: Term, number: Term) -> bool:
+    if term.op != Op.SYM or term.args != (number,) or term.data.below != "#":
+        return False
+    return bool(term.data.is_greek or term.data.letter in _COEFFICIENT_LETTERS)
+
+
+def in_order_of_the_text(model: Regression, text: ParsedDocument) -> Regression:
+    """Return the model with its run as x_ji, if the document writes the observation's index last, and never first.
+
+    A model that is written without that index does not show the order.
+    """
+    if model.run is None:
+        return model
+    member = model.run.args[0]
+    terms = (side.term for formula in text.formulas.values() for side in formula.sides if side.term)
+    places = {
+        part.args.index(i)
+        for term in terms
+        if member.data in term.names
+        for part in term.walk()
+        if part.op == Op.SYM and part.data == member.data and i in part.args
+    }
+    numbered_first = (
+        text.symbol_counts[member.data.with_below("1#")] or text.symbol_counts[member.data.with_below("2#")]
+    )
+    if places != {1} and (places or not numbered_first):
+        return model
+    run = run_of(member.with_args([j, i]), *model.run.args[2:])
+    return replace(model, regressors=tuple(run if each is model.run else each for each in model.regressors))

@@ -1,0 +1,94 @@
+"""Read a step about the entries of matrices: which indices run over which side, and when X is its written-out form."""
+
+from collections.abc import Mapping, Sequence
+
+from derivations.notes.scope.interpretation import InterpretationBuilder
+from derivations.notes.scope.stated_definitions import stated_definitions
+from derivations.terms.conventions import Convention
+from derivations.terms.operators import Op
+from derivations.terms.regression import i, j
+from derivations.terms.setting import Definition
+from derivations.terms.symbol import Symbol
+from derivations.terms.term import ONE, Shape, Term, node, sym
+
+_SHOW_ENTRIES = (Op.MATRIX, Op.COLUMN, Op.SUM, Op.MEAN)
+
+
+def is_needless_layout(body: Term, near: Sequence[Term], size: Term) -> bool:
+    """True if a definition only lays out a matrix of any width, and the sides `near` the step show no entries.
+
+    The step is then about the matrix as a whole, and is decided best with a letter for it.
+    """
+    if Op.COLUMN not in body.ops:
+        return False
+    columns = [part for part in body.walk() if part.op == Op.COLUMN]
+    by_rows = [each.args[0].args[0] for each in columns if each.args[0].op == Op.TRANSPOSE]
+    if by_rows and all(row.op == Op.SYM for row in by_rows):
+        return True  # That x_i' is row i of X is the convention already.
+    is_bordered = body.op != Op.COLUMN and any(each.args[2] is not size for each in columns)
+    return bool(by_rows or is_bordered) and all(side.ops.isdisjoint(_SHOW_ENTRIES) for side in near)
+
+
+def shares_entries(body: Term, names: frozenset[Symbol]) -> bool:
+    """True if a definition writes out a matrix by columns, and a step with these names has all their sequences."""
+    sequences = {name for name in body.names if name.slots}
+    return body.op == Op.MATRIX and bool(sequences) and sequences <= names
+
+
+def as_entry(builder: InterpretationBuilder, name: Symbol, names: frozenset[Symbol]) -> Convention | None:
+    """Read a_ij or A_ij as an entry of the matrix A, if that is among the step's `names`."""
+    matrix = name.bare if name.is_capital else name.bare.other_case
+    if name.below != "##" or matrix not in names or not matrix.is_capital:
+        return None
+    own = builder.link.right.term if builder.link.left.term is sym(matrix) else None
+    bodies = [own, *[each.body for each in stated_definitions(builder, matrix)]]
+    if any(body and name in body.names and Op.COLUMN in body.ops for body in bodies):
+        return None  # The text builds the matrix from its entries.
+    return Convention((node(Op.ENTRY, sym(matrix), i, j), None), is_usual=True)
+
+
+def _entries(
+    term: Term, definitions: Mapping[str, Definition], limits: Mapping[Term, Term]
+) -> list[tuple[Term, Mapping[Term, Term]]]:
+    """Return each entry of a matrix that the term takes, with the limits of the sums around it."""
+    if term.op == Op.SYM:
+        definition = definitions.get(term.data) if term.args else None
+        return _entries(definition.at(term.args), definitions, limits) if definition else []
+    if term.op == Op.SUM:
+        limits = {**limits, term.args[1]: term.args[3]}
+    own = [(term, limits)] if term.op == Op.ENTRY else []
+    return own + [found for arg in term.args for found in _entries(arg, definitions, limits)]
+
+
+def shapes_of_summed_entries(builder: InterpretationBuilder, claims: Sequence[Term]) -> dict[str, Shape]:
+    """Return the shape of each arbitrary matrix whose entries are summed over both indices: the limits of the sums."""
+    shapes: dict[str, Shape] = {}
+    if any(each.body.op == Op.ENTRY and len(each.head.args) == 2 for each in builder.definitions.values()):
+        for entry, limits in (found for claim in claims for found in _entries(claim, builder.definitions, {})):
+            matrix, row, column = entry.args
+            if matrix.op == Op.SYM and builder.is_primitive(matrix.data) and row in limits and column in limits:
+                shapes.setdefault(matrix.data, (limits[row], limits[column]))
+    return shapes
+
+
+def ranges_of_coefficients(
+    builder: InterpretationBuilder, claims: Sequence[Term], design: Term, vectors: Sequence[Symbol], width: Term
+) -> dict[str, Term]:
+    """Return `width` for each free index that selects one of the coefficients, as j does in β̂_j and (X'X)⁻¹_jj.
+
+    `vectors` are the names of the vectors of coefficients.
+    """
+    ranges: dict[str, Term] = {}
+    inverse_gram = (node(Op.TRANSPOSE, design) * design) ** -1
+    for claim in (each for each in claims if each.free):
+        for entry, _ in _entries(claim, builder.definitions, {}):
+            matrix, row, column = entry.args
+            inner = matrix.args[-1] if matrix.op == Op.MUL and matrix.args[-1] is inverse_gram else matrix
+            while inner.op == Op.SYM and inner.data not in vectors and inner.data in builder.definitions:
+                inner = builder.definitions[inner.data].body
+            is_of_vectors = inner.op in (Op.SYM, Op.VAR) and inner.names and inner.names <= {*vectors, design.data}
+            if inner is inverse_gram or (is_of_vectors and inner is not design):
+                ranges |= {each.data: width for each in (row, column) if each in claim.free}
+            elif inner is design and column in claim.free and column is not ONE:
+                ranges[column.data] = width
+    return ranges
