@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from derivations.keys.fields import FormulaField
 from derivations.keys.forms import AnswerForm
 from derivations.marking.judge import Judge
-from derivations.marking.marks import Outcome
+from derivations.marking.marks import Feedback, Outcome
 from derivations.marking.problem import problem_of
-from derivations.marking.proofs.truth import JudgedStep, StepJudge, Truth, TypedStep, is_supposed, typed_steps
+from derivations.marking.proofs.steps import JudgedStep, Truth, TypedStep, is_supposed, typed_steps
+from derivations.marking.proofs.truth import StepJudge
 from derivations.marking.typed.layout import TypedAnswer, TypedChain, split_answer
 from derivations.marking.work import AnswerWork, TooMuchWorkError
 from derivations.terms.operators import Op
-from derivations.terms.printing import to_text
 from derivations.terms.term import Term, equal
 
 LONGEST_FORMULA = 5_000  # characters, with any working
@@ -23,7 +23,7 @@ class FormulaMark:
     """`formula` is the student's answer in the question's symbols, if it could be read and is in the form asked for."""
 
     outcome: Outcome
-    feedback: str
+    feedback: Feedback
     formula: Term | None = None
 
 
@@ -88,7 +88,7 @@ class FormulaMarker:
             return self._in_another_form(formula, fault) if fault else FormulaMark(Outcome.RIGHT, "Right.", formula)
         if not fault and from_own_answers is not None and self._judge.proves(equal(formula, from_own_answers)):
             return FormulaMark(Outcome.FOLLOWS, "It follows rightly from your earlier answers.", formula)
-        feedback = f"{to_text(self._field.asked)} = {to_text(formula)} is false: {last.reason}."
+        feedback = equal(self._field.asked, formula), f" is false: {last.reason}."
         return FormulaMark(Outcome.WRONG, feedback, None if fault else formula)
 
     def _in_another_form(self, formula: Term, fault: str) -> FormulaMark:

@@ -9,7 +9,7 @@ from derivations.keys.fields import AnswerField, FormulaField, NumberField, Proo
 from derivations.keys.paper import Paper, PosedQuestion
 from derivations.marking.answer_file import read_answers
 from derivations.marking.formulas import FormulaMarker
-from derivations.marking.marks import AnswerMark, ClassMarks, Outcome, QuestionMarks, StudentMarks
+from derivations.marking.marks import AnswerMark, ClassMarks, Feedback, Outcome, QuestionMarks, StudentMarks
 from derivations.marking.matching import Submission, match_rows
 from derivations.marking.numbers import read_number
 from derivations.marking.problem import problem_of
@@ -25,7 +25,7 @@ _SMALLEST_PART = Fraction(1, 4)
 _SUSPECT_SHARE, _ENOUGH_NUMBERS = Fraction(1, 10), 10
 
 
-def _all_or_nothing(field: AnswerField, typed: str, outcome: Outcome, feedback: str) -> AnswerMark:
+def _all_or_nothing(field: AnswerField, typed: str, outcome: Outcome, feedback: Feedback) -> AnswerMark:
     is_earned = outcome in (Outcome.RIGHT, Outcome.FOLLOWS)
     return AnswerMark(field, typed, outcome, field.points if is_earned else Fraction(0), feedback)
 

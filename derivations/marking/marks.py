@@ -4,10 +4,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
+from typing import TypeAlias
 
 from derivations.keys.fields import AnswerField
 from derivations.keys.paper import Paper, PosedQuestion
 from derivations.keys.roster import Student
+from derivations.terms.term import Term
+
+# Words, or words and maths.
+Feedback: TypeAlias = str | tuple[str | Term, ...]
 
 
 class Outcome(StrEnum):
@@ -31,7 +36,7 @@ class AnswerMark:
     typed: str
     outcome: Outcome
     points: Fraction
-    feedback: str
+    feedback: Feedback
 
     @property
     def pending(self) -> Fraction:

@@ -7,6 +7,7 @@ import pytest
 from derivations.keys.build import set_papers
 from derivations.keys.problem_set import ProblemSet, QuestionSpec
 from derivations.marking.formulas import FormulaMarker
+from derivations.output.documents.terminal import plain
 
 ORIGIN = r"\tilde{\beta}_1 = \frac{\sum x_i y_i}{\sum x_i^2}"
 
@@ -39,7 +40,7 @@ def test_an_equal_formula_is_right_however_it_is_typed(typed):
 def test_a_wrong_formula_gets_a_counterexample():
     mark = marker("formula").mark("sigma^2*(1/n + xbar/Sxx)")
     assert mark.outcome == "wrong"
-    assert mark.feedback == "Var(β̂₀) = σ² (1/n + x̄/Sxx) is false: for σ = 1, x = (0, 1): left 1, right 3/2."
+    assert plain(mark.feedback) == "Var(β̂₀) = σ² (1/n + x̄/Sxx) is false: for σ = 1, x = (0, 1): left 1, right 3/2."
 
 
 @pytest.mark.parametrize("typed", ["Var(b0)", "Var(ybar - b1*xbar)", "E[b0^2] - beta0^2", "LHS", "RHS"])

@@ -8,6 +8,7 @@ from derivations.keys.build import set_papers
 from derivations.keys.problem_set import ProblemSet, QuestionSpec
 from derivations.marking.problem import problem_of
 from derivations.marking.proofs.marker import ProofMarker
+from derivations.output.documents.terminal import plain
 from derivations.steps import catalogue
 from derivations.terms.printing import to_latex
 from tests.marking.typed_proofs import labelled_proofs, marker_for
@@ -19,8 +20,9 @@ VARIANCE = "prove = slope-variance"
 @pytest.mark.parametrize("proof", labelled_proofs(), ids=lambda proof: f"line {proof.line}")
 def test_a_typed_proof_gets_the_verdict_of_its_label(proof):
     mark = marker_for(proof.question).mark(proof.text)
-    assert mark.outcome == OUTCOME_OF_LABEL.get(proof.label, proof.label), mark.feedback
-    assert (mark.share == 1) == (proof.label == "right")
+    expected = ("gap", "unclear") if proof.is_left_to_teacher else (OUTCOME_OF_LABEL.get(proof.label, proof.label),)
+    assert mark.outcome in expected, mark.feedback
+    assert (mark.share == 1) == (mark.outcome == "proved")
     assert mark.share == 0 or proof.label != "restated"
 
 
@@ -52,7 +54,7 @@ def test_the_keys_proof_earns_every_mark_where_the_lemmas_are_withheld(name):
 
 def test_the_first_false_step_gets_its_counterexample_and_the_steps_before_it_earn_a_part():
     mark = marker_for(VARIANCE).mark("Var(b1) = sum k_i^2 Var(y_i)\n= sigma sum k_i^2\n= sigma^3/Sxx")
-    assert mark.feedback == "Line 2, Σ kᵢ² Var(yᵢ) = σ Σ kᵢ², is false: for σ = 2, x = (0, 1): left 8, right 4."
+    assert plain(mark.feedback) == "Line 2, Σ kᵢ² Var(yᵢ) = σ Σ kᵢ², is false: for σ = 2, x = (0, 1): left 8, right 4."
     assert mark.share == Fraction(1, 5)
 
 

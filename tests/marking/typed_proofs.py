@@ -16,17 +16,22 @@ PROOFS = Path(__file__).parents[1] / "data" / "typed_proofs.txt"
 class LabelledProof:
     question: str
     label: str
+    is_left_to_teacher: bool
     text: str
     line: int
 
 
 def labelled_proofs(path: Path = PROOFS) -> list[LabelledProof]:
     text, found, question = path.read_text(encoding="utf-8"), [], ""
-    for block in re.finditer(r"(?m)^## (.*)|^# ([a-z]+)\n((?:[^#\n].*\n|\n)*)", text):
+    for block in re.finditer(r"(?m)^## (.*)|^# ([a-z]+)(, teacher)?\n((?:[^#\n].*\n|\n)*)", text):
         if block[1]:
             question = block[1]
         else:
-            found.append(LabelledProof(question, block[2], block[3].strip(), text.count("\n", 0, block.start()) + 1))
+            found.append(
+                LabelledProof(
+                    question, block[2], bool(block[3]), block[4].strip(), text.count("\n", 0, block.start()) + 1
+                )
+            )
     return found
 
 

@@ -102,12 +102,21 @@ class Argument:
         if relation.op != Op.EQ:
             is_whole_claim = self._problem.setting.shapes and self._consequences.restates(relation, self._problem.goals)
             return not is_whole_claim and self._consequences.by_school_algebra(relation)
+        if self._is_term_by_term(relation) and not any(map(self._is_term_by_term, self._problem.goals)):
+            return True
         distance = self._distances.of(relation, effort=FIRST_EFFORT)
         if distance is TOO_FAR:
             return False
         # No form of a goal is this much shorter than the goal itself, so the kernel need not be asked.
         is_plain = all(distance.steps + 1 < self._distances.of_goal(goal).steps for goal in self._problem.goals)
         return is_plain or distance < self._bound_alone(relation)
+
+    def _is_term_by_term(self, equation: Term) -> bool:
+        """True for Σ(xᵢ − x̄) = n x̄ − n x̄, which shows its working though it is the claim but for school algebra."""
+        left, right = equation.args
+        return self._tools.comparison.is_term_by_term(left, right) or self._tools.comparison.is_term_by_term(
+            right, left
+        )
 
     def _is_short(self, relation: Term) -> bool:
         if relation.op != Op.EQ:
@@ -126,6 +135,8 @@ class Argument:
             lemmas = self.earned.lemmas_for(each)
             has_help = not all(map(self._consequences.by_rearranging, lemmas))
             bound = min(self._bound(relation), self._bound(each) if has_help else self._bound_alone(each))
+            # A step that the student has not written at all must be shorter than one that they have.
+            bound = bound if each is relation else min(bound, Distance(LONGEST_STEP, 0))
             if (lemmas or each is not relation) and self._is_within(each, bound, lemmas):
                 return True
         return False
@@ -143,6 +154,8 @@ class Argument:
         long_goals = [goal for goal in self._problem.goals if self._distances.of_goal(goal).steps > 1]
         if any(self._consequences.only_spells_out(equation, goal) for goal in long_goals):
             return Distance(0, 0)
+        if any(self._consequences.only_unfolds(equation, goal) for goal in long_goals):
+            return min(bound, Distance(2, 0))
         is_padded = self._consequences.is_padded_goal(equation, self._problem.goals)
         return min(bound, Distance(LONGEST_STEP, 0)) if is_padded else bound
 
@@ -185,22 +198,33 @@ class Argument:
     def _follows_from_one(self, relation: Term) -> bool:
         """True if it is an earned equation rearranged, as when an equation is being solved."""
         follows = self._consequences.by_rearranging
-        return not follows(relation) and any(
-            follows(relation, each) for each in self._informative(self._equations_for(relation))
-        )
+        if follows(relation):
+            return False
+        premises = self._informative(self._equations_for(relation))
+        if not relation.free and self._is_solved_for_a_goal(relation):
+            # To sum an equation and reach the goal is the whole of many a short proof.
+            premises = [each for each in premises if not each.free]
+        return any(follows(relation, each) for each in premises)
 
     def _follows_from_several(self, relation: Term) -> bool:
-        """True if it comes of putting earned equations into each other. Only school algebra may end at a goal."""
+        """True if it comes of putting earned equations into each other.
+
+        Lemmas that are only quoted may lead to a goal by school algebra alone.
+        """
         consequences, equations = self._consequences, self._equations_for(relation)
         is_identity = consequences.by_rearranging(relation)
         if not equations or (is_identity and self._problem.setting.shapes):
             return False
-        if is_identity or self._is_solved_for_a_goal(relation):
+        if is_identity or (self._is_solved_for_a_goal(relation) and not self._has_derived(equations)):
             return consequences.by_school_algebra(
                 relation, *equations[: _JOINT_PREMISES if self._problem.setting.shapes else _PREMISES]
             )
         premises = [each for each in self._informative(equations) if not each.free][:_JOINT_PREMISES]
         return len(premises) > 1 and consequences.by_rearranging(relation, *premises)
+
+    def _has_derived(self, equations: list[Term]) -> bool:
+        """True if the student has derived one of these premises. Normal equations must still be solved step by step."""
+        return self._problem.objective is None and any(map(self.earned.derives, self._informative(equations)))
 
     def _is_solved_for_a_goal(self, relation: Term) -> bool:
         """True if it restates a goal, and has that goal's left side as one of its own."""

@@ -6,13 +6,13 @@ from functools import cache
 
 from derivations.marking.judge import holds
 from derivations.marking.problem import ProofProblem
-from derivations.marking.proofs.comparison import ARITHMETIC, Comparison
+from derivations.marking.proofs.comparison import ARITHMETIC, Comparison, mean_as_sum
 from derivations.marking.work import AnswerWork
 from derivations.steps.algebra.context import RuleContext
 from derivations.steps.algebra.signs import is_never_negative
 from derivations.terms.operators import Op
 from derivations.terms.setting import Setting
-from derivations.terms.term import Term, rewrite, sym, total
+from derivations.terms.term import Term, rewrite, sym
 
 
 class Consequences:
@@ -91,10 +91,21 @@ class Consequences:
         """True if the relation is the goal, but for school algebra and for the goal's means written as sums."""
 
         def as_sum(part: Term) -> Term:
-            return total(*part.args) / part.args[2] if part.op == Op.MEAN and part.names <= goal.names else part
+            return mean_as_sum(part) if part.names <= goal.names else part
 
         written_out = self._problem.with_sums_written_out
         return self.has_sides_of(*(rewrite(written_out(each), as_sum) for each in (relation, goal)))
+
+    def only_unfolds(self, relation: Term, goal: Term) -> bool:
+        """True if the relation is the goal, but for school algebra and the definitions of sequences such as eᵢ."""
+        definitions = self._problem.setting.definitions
+
+        def unfolded(part: Term) -> Term:
+            is_defined = part.op == Op.SYM and part.args and part.data in definitions
+            return rewrite(definitions[part.data].at(part.args), unfolded) if is_defined else part
+
+        written_out = self._problem.with_sums_written_out
+        return self.has_sides_of(*(rewrite(written_out(each), unfolded) for each in (relation, goal)))
 
     def is_padded_goal(self, relation: Term, goals: Sequence[Term]) -> bool:
         """True if the relation is a padded form of one of the goals."""

@@ -83,4 +83,12 @@ class EarnedRelations:
             if ZERO in terms:
                 yield from (equal(term, ZERO) for term in reversed(terms))
             else:
-                yield equal(terms[0], terms[-1])
+                yield _solved(equal(terms[0], terms[-1]))
+
+
+def _solved(equation: Term) -> Term:
+    """Return β̂₁ = β₁ + Σkᵢεᵢ for β̂₁ − β₁ = Σkᵢεᵢ, since it can then be put in. Any other equation is as it was."""
+    match equation.args:
+        case (Term(Op.ADD, (Term(Op.SYM) as estimate, Term(Op.NEG, (Term(Op.SYM) as parameter,)))), error):
+            return equal(estimate, parameter + error)
+    return equation

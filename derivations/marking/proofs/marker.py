@@ -1,21 +1,24 @@
 """The verdict on a typed proof, with its share of the points and what to tell the student."""
 
+from collections import Counter
 from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
 
+from derivations.marking.marks import Feedback
 from derivations.marking.problem import ProofProblem
 from derivations.marking.proofs.argument import Argument, ProblemTools
 from derivations.marking.proofs.meeting import LONGEST_STEP
-from derivations.marking.proofs.truth import JudgedStep, StepJudge, Truth, typed_steps
+from derivations.marking.proofs.steps import JudgedStep, Truth, typed_steps
+from derivations.marking.proofs.truth import StepJudge
 from derivations.marking.typed.layout import INFERRING, TypedAnswer, TypedChain, split_answer
 from derivations.marking.work import TooMuchWorkError
 from derivations.terms.operators import Op
-from derivations.terms.printing import to_text
-from derivations.terms.term import Term
+from derivations.terms.term import ZERO, Term
 
 LONGEST_ANSWER = 20_000  # characters
 MOST_STEPS = 200
+_LONGEST_QUOTE = 200  # characters
 # So many words may be an argument in themselves, or may finish one that the formulas leave open.
 _WORDS_OF_AN_ARGUMENT, _WORDS_OF_AN_ENDING = 20, 4
 # The most that a goal earns when the way to it is begun and not finished.
@@ -45,17 +48,21 @@ class ProofMark:
 
     outcome: ProofOutcome
     share: Fraction
-    feedback: str
+    feedback: Feedback
 
     @property
     def needs_teacher(self) -> bool:
         return self.outcome in (ProofOutcome.GAP, ProofOutcome.UNCLEAR)
 
 
-def _quoted(step: JudgedStep) -> str:
-    """Return where the step is and what it says: as it was read, or else as it was typed."""
-    said = to_text(step.relation) if step.relation else step.typed.text
-    return f"Line {step.typed.line}, {said if len(said) <= 200 else said[:200] + '…'}"
+def _about(step: JudgedStep, verdict: str) -> Feedback:
+    """Return where the step is, what it says, and the verdict. A step with unknown symbols is quoted as typed."""
+    if step.relation is not None and step.truth in (Truth.TRUE, Truth.FALSE):
+        return f"Line {step.typed.line}, ", step.relation, verdict
+    said = step.typed.text
+    return (
+        f"Line {step.typed.line}, “{said if len(said) <= _LONGEST_QUOTE else said[:_LONGEST_QUOTE] + '…'}”{verdict}",
+    )
 
 
 def _first(steps: list[JudgedStep], *truths: Truth) -> JudgedStep | None:
@@ -95,10 +102,10 @@ class ProofMarker:
         missing = [goal for goal in self._problem.goals if not argument.reaches(goal)]
         supposed = _first(steps[: steps.index(false)] if false else steps, Truth.SUPPOSED)
         if false and not supposed:
-            feedback = f"{_quoted(false)}, is false: {false.reason}."
+            feedback = _about(false, f", is false: {false.reason}.")
             return ProofMark(ProofOutcome.FALSE_STEP, self._share(argument, missing, has_slip=True), feedback)
         if doubtful := _first(steps, Truth.UNCLEAR) or (supposed if missing or false else None):
-            return self._for_teacher(ProofOutcome.UNCLEAR, missing, f"{_quoted(doubtful)}: {doubtful.reason}.")
+            return self._for_teacher(ProofOutcome.UNCLEAR, missing, _about(doubtful, f": {doubtful.reason}."))
         if not missing:
             return self._complete(steps)
         gaps = [step for step in steps if step.relation in unearned]
@@ -121,7 +128,7 @@ class ProofMarker:
                     path.append(relation)
         return [relation for path in paths.values() for relation in path]
 
-    def _for_teacher(self, outcome: ProofOutcome, missing: list[Term], feedback: str) -> ProofMark:
+    def _for_teacher(self, outcome: ProofOutcome, missing: list[Term], feedback: Feedback) -> ProofMark:
         count = len(self._problem.goals)
         return ProofMark(outcome, Fraction(count - max(len(missing), 1), count), feedback)
 
@@ -148,12 +155,11 @@ class ProofMarker:
         """Return the verdict on steps that reach every goal."""
         true, goals = [step for step in steps if step.truth is Truth.TRUE], self._problem.goals
         if assumed := self._first_use_of_the_result(true):
-            return self._for_teacher(
-                ProofOutcome.UNCLEAR, [], f"{_quoted(assumed)}: the result itself seems to be used."
-            )
+            return self._for_teacher(ProofOutcome.UNCLEAR, [], _about(assumed, ": the result itself seems to be used."))
         if all(self._distances.of_goal(goal).lines <= 1 for goal in goals) and not self._says_more_than_the_claim(true):
-            feedback = "It only states the claim, but `derive` shows the claim in one step too."
-            return ProofMark(ProofOutcome.UNCLEAR, Fraction(0), feedback)
+            return ProofMark(
+                ProofOutcome.UNCLEAR, Fraction(0), "It only states the claim, which the key too shows in one step."
+            )
         return ProofMark(ProofOutcome.PROVED, Fraction(1), "Every step is proved, and the steps lead to the result.")
 
     def _first_use_of_the_result(self, steps: list[JudgedStep]) -> JudgedStep | None:
@@ -184,22 +190,34 @@ class ProofMarker:
         """Return the verdict on true steps, some of which are too long."""
         real_gaps = [step for step in gaps if not self._restates(step, missing) or self._is_nearer(step, missing)]
         if not real_gaps and not self._has_other_work(answer, steps, gaps) and len(missing) == len(self._problem.goals):
-            feedback = f"{_quoted(gaps[0])}, only restates what was to be shown, and no other step shows it."
+            feedback = _about(gaps[0], ", only restates what was to be shown, and no other step shows it.")
             return ProofMark(ProofOutcome.RESTATED, Fraction(0), feedback)
         if real_gaps:
-            feedback = (
-                f"{_quoted(real_gaps[0])}, is true, but it skips more than {LONGEST_STEP} steps or most of the proof."
+            feedback = _about(
+                real_gaps[0], f", is true, but it skips more than {LONGEST_STEP} steps or most of the proof."
             )
         else:
-            feedback = f"{_quoted(gaps[-1])}, is true, but the other steps were not found to lead to it."
+            feedback = _about(gaps[-1], ", is true, but the other steps were not found to lead to it.")
         return self._for_teacher(ProofOutcome.GAP, missing, feedback)
 
     def _is_nearer(self, step: JudgedStep, goals: list[Term]) -> bool:
-        """True if a form of the claim takes fewer steps than the claim, so that to write it was some progress."""
+        """True if a form of the claim may be real progress.
+
+        It may if it takes fewer steps than the claim, or if it ends a short claim unsimplified, as Sxx/Sxx does.
+        """
         if step.relation is None or step.relation.op != Op.EQ:
             return False
         whole = min(self._distances.of_goal(goal).steps for goal in goals)
-        return self._distances.of(step.relation).steps < whole
+        steps, form = self._distances.of(step.relation).steps, self._comparison.form
+        unsimplified = [
+            side
+            for side in step.relation.args
+            for result in (goal.args[1] for goal in goals)
+            if self._comparison.value(side) == self._comparison.value(result) and form(side) is not form(result)
+        ]
+        return steps < whole or (
+            steps <= LONGEST_STEP and any(side.names and ZERO not in side.args for side in unsimplified)
+        )
 
     def _has_other_work(self, answer: TypedAnswer, steps: list[JudgedStep], restating: list[JudgedStep]) -> bool:
         """True if, beside the steps that restate the claim, there is something that a teacher might give marks for.
@@ -212,18 +230,23 @@ class ProofMarker:
         detours = {step.typed.chain for step in restating}
         others = [step for step in steps if step.typed.chain not in detours and step.truth is Truth.TRUE]
         is_short = any(self._distances.of_goal(goal).steps <= LONGEST_STEP for goal in self._problem.goals)
-        work: dict[TypedChain, int] = {}
+        value, ends = self._comparison.value, [side for goal in self._problem.goals for side in goal.args]
+        # The steps made in each chain, and those made from either end of the claim.
+        by_chain, from_ends = Counter[TypedChain](), dict[frozenset[int], int]()
         for step in others:
             if step.relation and step.relation.op == Op.EQ:
-                work[step.typed.chain] = work.get(step.typed.chain, 0) + self._distances.of(step.relation).steps
-        return any(count > (0 if is_short else 1) for count in work.values())
+                count, sides = self._distances.of(step.relation).steps, frozenset(map(value, step.relation.args))
+                by_chain[step.typed.chain] += count
+                if not sides.isdisjoint(map(value, ends)):
+                    from_ends[sides] = count
+        return sum(from_ends.values()) > 1 or any(count > (0 if is_short else 1) for count in by_chain.values())
 
     def _unfinished(
         self, answer: TypedAnswer, steps: list[JudgedStep], argument: Argument, missing: list[Term]
     ) -> ProofMark:
         """Return the verdict on earned steps that do not reach every goal."""
         goal = missing[0]
-        feedback = f"Every step is true, but the steps do not show that {to_text(goal)}."
+        feedback = "Every step is true, but the steps do not show that ", goal, "."
         is_worked_from_the_end = len(argument.earned.equal_to(goal.args[1])) > 1 and goal.args[1].names
         may_be_finished = (
             answer.words_after_last_sign >= _WORDS_OF_AN_ENDING

@@ -60,6 +60,8 @@ class Meeting:
         self._waiting: list[tuple[float, int, _Line]] = []
         # The forms reached, by the side that they come from and their value.
         self._reached: dict[tuple[bool, int], dict[Term, Distance]] = {}
+        # The same for the values that lines have once their sums are split, which takes one more step.
+        self._reached_when_split: dict[tuple[bool, int], Distance] = {}
         self._seen: dict[tuple[bool, Term], Distance] = {}
         # How many signs have been written, as a measure of the work done.
         self.signs_written = 0
@@ -131,6 +133,17 @@ class Meeting:
             whole = Distance(distance.steps + rest.steps, distance.lines + rest.lines + (other is not form))
             if whole.steps <= LONGEST_STEP:
                 self._best = min(self._best, whole)
+        if distance.steps < LONGEST_STEP:
+            self._record_when_split(line)
         unlike = len(self._comparison.parts(term) ^ self._targets[side])
         heappush(self._waiting, (distance.lines + distance.steps / 2 + unlike / 2, next(self._order), line))
         return True
+
+    def _record_when_split(self, line: _Line) -> None:
+        term, side, distance = line
+        value = self._comparison.value_when_split(term)
+        self._reached_when_split[side, value] = min(distance, self._reached_when_split.get((side, value), distance))
+        rest = self._reached_when_split.get((not side, value))
+        if rest is not None and distance.steps + rest.steps < LONGEST_STEP:
+            # The lines are: multiply out, split, and collect.
+            self._best = min(self._best, Distance(distance.steps + rest.steps + 1, distance.lines + rest.lines + 3))

@@ -1,21 +1,18 @@
-"""The steps of a typed proof, each read and judged on its own."""
+"""Reading each step of a typed answer, and judging it on its own."""
 
-import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from enum import Enum, auto
 
 from derivations import prover
 from derivations.errors import InputError
 from derivations.marking.judge import Judge
 from derivations.marking.problem import ProofProblem
-from derivations.marking.typed.layout import INFERRING, TypedAnswer, TypedChain
+from derivations.marking.proofs.steps import CONDITIONAL, JudgedStep, Truth, TypedStep, is_supposed
 from derivations.marking.typed.reader import RelationReader
 from derivations.marking.typed.symbols import AnswerSymbols, possible_definitions
 from derivations.marking.typed.synonyms import conventions_for, variables_as_estimates
 from derivations.marking.work import AnswerWork
 from derivations.prover import wording
-from derivations.terms.operators import MOMENTS, Op, Operator
+from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.printing import to_text
 from derivations.terms.setting import Definition
 from derivations.terms.symbol import Symbol, symbol
@@ -24,25 +21,7 @@ from derivations.terms.term import ZERO, Term, equal, node, rewrite, sorted_by_k
 _DEFINING = frozenset(
     ["let", "define", "defining", "letting", "where", "denote", "write", "set", "put", "call", "with"]
 )
-# A relation may not be asserted if its sentence has one of the first words, or one of the second stands just before it.
-_CONDITIONAL = frozenset(
-    [
-        "if",
-        "iff",
-        "when",
-        "whenever",
-        "unless",
-        "wlog",
-        "generality",
-        "case",
-        "whether",
-        "provided",
-        "otherwise",
-        "wrong",
-    ]
-)
-_SUPPOSING = frozenset(["assume", "assuming", "suppose", "supposing", "not", "isn't", "don't", "cannot", "can't"])
-_QUALIFYING = _CONDITIONAL | {
+_QUALIFYING = CONDITIONAL | {
     "independent",
     "independence",
     "uncorrelated",
@@ -54,77 +33,6 @@ _QUALIFYING = _CONDITIONAL | {
 }
 # The letters of weights, which a student may define afresh without saying "let".
 _WEIGHTS = frozenset("acdkw")
-_INDEX_SIDE = re.compile(r"[ijlt0-9n]")
-
-
-class Truth(Enum):
-    """What was found of one step."""
-
-    TRUE = auto()
-    FALSE = auto()
-    # It could not be read or decided, or it fails on a reading that may not be the student's.
-    UNCLEAR = auto()
-    # It is not claimed for every sample, as in "if x̄ = 0".
-    SUPPOSED = auto()
-    # A definition, or a remark that the proof cannot rest on, such as Var(aX) = a² Var(X) or Sxx > 0.
-    ASIDE = auto()
-
-
-@dataclass(frozen=True, eq=False)
-class TypedStep:
-    """One sign of a chain, with the sides next to it."""
-
-    chain: TypedChain
-    position: int
-
-    @property
-    def parts(self) -> tuple[str, Operator, str]:
-        """The left side, the sign and the right side."""
-        sides = self.chain.sides
-        return sides[self.position], self.chain.signs[self.position], sides[self.position + 1]
-
-    @property
-    def text(self) -> str:
-        return " ".join(self.parts).strip()
-
-    @property
-    def line(self) -> int:
-        return self.chain.lines[self.position]
-
-    @property
-    def is_cut(self) -> bool:
-        """True if a side touches a word that may be part of it."""
-        return not self.chain.cut_sides.isdisjoint([self.position, self.position + 1])
-
-
-@dataclass(frozen=True, eq=False)
-class JudgedStep:
-    """A step with what was found of it. `relation` is in the question's symbols, and is None if it was not read."""
-
-    typed: TypedStep
-    truth: Truth
-    relation: Term | None = None
-    # Why it is unclear, or the counterexample that shows it false.
-    reason: str = ""
-    # True if it holds only on some reading other than the usual one.
-    is_reinterpreted: bool = False
-
-
-def typed_steps(answer: TypedAnswer) -> list[TypedStep]:
-    """Return the steps in the order of their lines, without remarks on indices and laws."""
-    steps = [TypedStep(chain, at) for chain in answer.chains for at in range(len(chain.signs))]
-    return sorted((step for step in steps if not _is_remark(step)), key=lambda step: step.line)
-
-
-def is_supposed(chain: TypedChain) -> bool:
-    """True if a word such as "if" or "assume" stands by the chain, so that it may not be claimed for every sample."""
-    is_conditional = not _CONDITIONAL.isdisjoint([*chain.before, *chain.after[:3]])
-    return is_conditional or (not _SUPPOSING.isdisjoint(chain.lead[-4:]) and INFERRING.isdisjoint(chain.lead[-2:]))
-
-
-def _is_remark(step: TypedStep) -> bool:
-    left, sign, right = step.parts
-    return sign == Op.HAS_LAW or bool(_INDEX_SIDE.fullmatch(left) and left in "ijlt" and _INDEX_SIDE.match(right))
 
 
 def _with_conditions(relation: Term, conditions: tuple[Term, ...]) -> Term:

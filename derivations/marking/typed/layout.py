@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from derivations.marking.typed.plain_text import closing_bracket, is_maths_word
-from derivations.terms.operators import Op, Operator
+from derivations.marking.typed.tokens import SIGNS, TAG, TOKEN, is_aside, is_prose
+from derivations.terms.operators import Operator
 
 # Words that bring in a reason. The chain that they interrupt goes on at the next line.
 _REASONS = frozenset(
@@ -18,31 +19,6 @@ _MATHS_IN_WORDS = frozenset(
     """times plus minus over divided multiplied squared square cubed of root twice half summed expectation expected
     variance covariance mean average derivative inverse transpose all wrt negative value sum hat bar""".split()  # noqa: SIM905
 )
-# Operators that are also words of prose, unless maths follows.
-_ALSO_WORDS = frozenset(["sum", "Sum", "bias", "Bias", "trace", "partial", "log", "var", "MSE", "a", "A", "I"])
-_SIGN_SPELLINGS = {
-    Op.GE: r">=|≥|⩾|\\geq?(?:slant)?(?![a-z])|\\succeq",
-    Op.LE: r"<=|≤|⩽|\\leq?(?:slant)?(?![a-z])",
-    Op.NE: r"!=|≠|\\neq?(?![a-z])|=/=",
-    Op.EQ: r":=|=:|==|=|≡|\\equiv|\\coloneqq",
-    Op.GT: r">|\\gt(?![a-z])",
-    Op.LT: r"<|\\lt(?![a-z])",
-    Op.HAS_LAW: r"∼|\\sim(?![a-z])|~(?=\s*(?:N|iid|\())",
-    Op.APPROX: r"≈|\\approx",
-}
-_SIGNS = {operator: re.compile(spelling) for operator, spelling in _SIGN_SPELLINGS.items()}
-_TOKEN = re.compile(
-    r"(?P<row>\n|\\\\(?:\[[0-9.]+[a-z]{2}\])?)"
-    r"|(?P<arrow><?[=-]{1,2}>|[⇒⇔⟹⟺→∴]|\\(?:(?:Long)?(?:[Ll]eft)?[Rr]ightarrow|implies|iff|therefore|to)(?![a-z]))"
-    rf"|(?P<sign>{'|'.join(_SIGN_SPELLINGS.values())})"
-    r"|(?P<fence>\$+|\\[][()]|`+)"
-    r"|(?P<text>\\(?:text[a-z]*|mbox|intertext|emph)\s*(?=\{))"
-    r"|(?P<stop>[,;:?!]|\.(?![0-9])|\\q?quad(?![a-z])|&&|∀|\\forall|∵|\\because|(?<=\s)(?:--+|—|//|<-+|←)(?=\s)|#)"
-    r"|(?P<command>\\[A-Za-z]+|\\.)"
-    r"|(?P<word>[A-Za-zÀ-ÖØ-éë-öø-úü-ÿ]+(?:['’](?:s|t|ll|re|ve)(?![A-Za-z_]))?(?:-[A-Za-z]{4,})?)"
-    r"|(?P<opening>[([{])|(?P<other>.)",
-    re.DOTALL,
-)
 _DECORATION = re.compile(
     r"\\(?:begin|end)\{(?:align|aligned|eqnarray|equation|gather|gathered|split|multline|proof|flalign)\*?\}"
     r"|\\(?:tag|label|eqref|ref)\*?\{[^{}]*\}|\\(?:qed|square|blacksquare|Box|checkmark|nonumber|notag|item)(?![a-z])"
@@ -50,7 +26,6 @@ _DECORATION = re.compile(
 )
 _LIST_MARK = re.compile(r"(?m)^[ \t]*(?:(?:Step )?\(?(?:[0-9]{1,2}|[a-d]|i{1,3})[.):][ \t]+(?![-+*/^])|[•*>][ \t]+)")
 _STACKED_SIGN = re.compile(r"\\(?:overset|stackrel|underset)\{(?:[^{}]|\{[^{}]*\})*\}\{(=|\\[gl]eq?)\}")
-_TAG = re.compile(r"[(\[]\s*(?:[A-Z]{1,3}\.?[0-9]|[0-9]{1,2}|\*+|i{1,3})(?:\s*[-,]\s*[A-Z]{0,3}\.?[0-9])*\s*[)\]]")
 _ENDS_WITH_OPERATOR = re.compile(r"(?:[-+*/−·×]|\\cdot|\\times)\s*$")
 _SPACING = re.compile(r"(?:\s|\\[,;:! ]|[&~])+")
 _LONGEST_SENTENCE = 60  # words
@@ -88,35 +63,6 @@ class TypedAnswer:
     words_after_last_sign: int
 
 
-def _is_prose(text: str, word: re.Match[str]) -> bool:
-    """True if this run of letters, outside any dollars, is a word of prose."""
-    previous, following = text[word.start() - 1 : word.start()], text[word.end() : word.end() + 40]
-    if (previous and previous in "_^") or re.match(r"[_^0-9\u0302-\u0305₀-₉ᵢⱼ²]", following):
-        return False
-    is_called = re.match(r"[(\[]", following) and not _TAG.match(following) and not re.match(r".[a-z]{2,} ", following)
-    if word[0] in ("hat", "bar", "tilde") or is_called or (previous == "*" or following.startswith("*")):
-        return False
-    if word[0] in _ALSO_WORDS:
-        next_word = re.match(r" +([A-Za-z]{2,}+)(?![_^0-9(\u0302-\u0305])", following)
-        is_named = bool(re.search(r"\b(?:[Tt]he|a|this|they|to) $", text[max(word.start() - 6, 0) : word.start()]))
-        return not is_maths_word(next_word[1]) if next_word else is_named and not re.match(r"\s*[(\[=]", following)
-    return not is_maths_word(word[0])
-
-
-def _is_aside(inside: str, in_dollars: bool) -> bool:
-    """True if what a bracket holds is a remark, such as (by A1) or (Σkᵢ = 0), and not part of a formula."""
-    flat = re.sub(r"_\{[^{}]*\}|\\(?:operatorname|mathrm)\{[^{}]*\}|\|.*", "", inside)
-    tokens = list(_TOKEN.finditer(flat))
-    if re.fullmatch(r"\s*[ij]\s*=\s*1\s*(?:to|\.\.+|:|,)\s*n\s*", flat):
-        return False
-    has_sign = any(token.lastgroup == "sign" for token in tokens) and not re.search(r"(?:sum|Σ)\s*_?\(", flat)
-    if in_dollars:
-        return has_sign or bool(re.match(r"\s*\\text[a-z]*\{[^{}]*[a-z] ", flat))
-    return has_sign or any(
-        token.lastgroup == "word" and len(token[0]) > 1 and _is_prose(flat, token) for token in tokens
-    )
-
-
 class _Scanner:
     """One pass over an answer, which collects its chains."""
 
@@ -140,7 +86,7 @@ class _Scanner:
 
     def scan(self, text: str, in_dollars: bool = False, depth: int = 0) -> None:
         at = 0
-        while token := _TOKEN.match(text, at):
+        while token := TOKEN.match(text, at):
             kind, at = token.lastgroup, token.end()
             if kind == "fence":
                 in_dollars = self._fence(token[0], in_dollars)
@@ -148,10 +94,10 @@ class _Scanner:
                 at = self._text(text, at, depth)
             elif kind == "opening":
                 at = self._bracket(text, token.start(), in_dollars, depth)
-            elif kind == "word" and not in_dollars and _is_prose(text, token):
+            elif kind == "word" and not in_dollars and is_prose(text, token):
                 self._word(token[0])
             elif kind == "sign":
-                self._sign(next(sign for sign, spelling in _SIGNS.items() if spelling.fullmatch(token[0])))
+                self._sign(next(sign for sign, spelling in SIGNS.items() if spelling.fullmatch(token[0])))
             elif kind == "row":
                 self._row(token[0], text[at:], in_dollars)
             elif kind in ("stop", "arrow"):
@@ -194,10 +140,10 @@ class _Scanner:
         is_apart = not is_factor and (not chain or side.endswith(" "))
         is_last = re.match(r"[ \t.,$]*(?:\n|\\\\|$)", text[closing + 1 :])
         # After one space, (0) or (1) may be a factor.
-        is_tag = _TAG.fullmatch(whole) and (not chain or is_last) and (side.endswith("  ") or whole != "(0)")
+        is_tag = TAG.fullmatch(whole) and (not chain or is_last) and (side.endswith("  ") or whole != "(0)")
         if is_apart and is_tag:
             return closing + 1
-        if whole[0] != "{" and not side.endswith(("_", "^")) and _is_aside(whole[1:-1], in_dollars) and not is_factor:
+        if whole[0] != "{" and not side.endswith(("_", "^")) and is_aside(whole[1:-1], in_dollars) and not is_factor:
             self._aside(whole[1:-1], depth, is_reason=True, in_dollars=in_dollars)
         else:
             self.line += whole.count("\n")
@@ -348,6 +294,7 @@ def split_answer(answer: str) -> TypedAnswer:
     text = re.sub(r"\b(?:i\.e|e\.g|w\.r\.t|i\.i\.d|s\.t|eq|def)\.", lambda found: found[0].replace(".", ""), text)
     text = re.sub(r"\\(?:left|right|[Bb]igg?[lr]?)(?=[][()]|\\[{}])", "", text).replace(r"\{", "[").replace(r"\}", "]")
     text = re.sub(r"\b(?:(?:is|are) equal to|equals)\b", "=", text)
+    text = re.sub(r"(\bb|beta|β)(_?[0-9])?~", lambda name: f"{name[1]}tilde{name[2] or ''}", text)
     scanner = _Scanner()
     scanner.scan(text)
     for chain in scanner.chains:

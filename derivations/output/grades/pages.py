@@ -7,6 +7,7 @@ from derivations.document import Block, Document, Heading, Inline, Items, Paragr
 from derivations.keys.fields import AnswerField, FormulaField, NumberField, TextField
 from derivations.keys.paper import PosedQuestion
 from derivations.marking.marks import AnswerMark, ClassMarks, Outcome, QuestionMarks, StudentMarks
+from derivations.output.documents.terminal import plain
 from derivations.output.grades.tables import gradebook_rows, points_text
 
 # No more of an answer than this is printed.
@@ -33,6 +34,11 @@ def _as_typed(answer: AnswerMark) -> Block:
     return Items([*shown, "…"] if len(lines) > _MOST_LINES else shown)
 
 
+def _comment(answer: AnswerMark) -> list[Inline]:
+    """Return the feedback, which may quote the student."""
+    return [_printable(part) if isinstance(part, str) else part for part in inlines(answer.feedback)]
+
+
 def _score(marks: QuestionMarks | StudentMarks, out_of: str) -> str:
     score = f"{points_text(marks.points)} of {out_of}"
     return f"{score}, with {points_text(marks.pending)} still to be marked by your teacher" if marks.pending else score
@@ -56,10 +62,10 @@ def _written_answer(answer: AnswerMark) -> Iterator[Block]:
     label: list[Inline] = (
         [Strong(field.label.capitalize())] if isinstance(field.label, str) else [*inlines(field.label)]
     )
-    comment = _printable(answer.feedback)
+    comment = _comment(answer)
     if answer.outcome is Outcome.FOR_TEACHER and not isinstance(field, TextField):
-        comment += " Your teacher will look at it."
-    yield Paragraph([*label, f" ({_answer_score(answer)}). {comment}"])
+        comment.append(" Your teacher will look at it.")
+    yield Paragraph([*label, f" ({_answer_score(answer)}). ", *comment])
     if answer.typed:
         yield _as_typed(answer)
     if isinstance(field, FormulaField) and answer.outcome in (Outcome.WRONG, Outcome.BLANK, Outcome.FOLLOWS):
@@ -108,7 +114,7 @@ def _rubric(question: PosedQuestion) -> Block:
 def _for_teacher(student: StudentMarks, answer: AnswerMark) -> Iterator[Block]:
     yield Heading(f"{_name(student)}: up to {points_text(answer.pending)} more", 3)
     if not isinstance(answer.field, TextField):
-        yield Paragraph(_printable(answer.feedback))
+        yield Paragraph(_comment(answer))
     yield _as_typed(answer)
     yield from _key_answer(answer.field)
 
@@ -120,7 +126,10 @@ def teacher_list(marks: ClassMarks) -> Document:
     blocks: list[Block] = []
     for column, pairs in groupby(marks.for_teacher, key=lambda pair: pair[1].field.column):
         question = questions[column]
-        blocks += [Heading([f"{column}: ", *inlines(question.title)], 2), Paragraph(question.prompt), _rubric(question)]
+        blocks.append(Heading([f"{column}: ", *inlines(question.title)], 2))
+        # A question that has each student's own numbers in it is on that student's key.
+        if all(each.paper.questions[question.number - 1] is question for each in marks.students):
+            blocks += [Paragraph(question.prompt), _rubric(question)]
         blocks += [block for student, answer in pairs for block in _for_teacher(student, answer)]
     nothing = [Paragraph("No answer in the file is left for you to mark.")]
     return Document(paper.problems.title or "Homework", blocks or nothing, "Answers for the teacher to mark")
@@ -133,7 +142,7 @@ def summary(marks: ClassMarks, lists_answers: bool) -> Document:
     if lists_answers and marks.for_teacher:
         lines = [
             f"{_name(student)}, {answer.field.column}"
-            + ("" if isinstance(answer.field, TextField) else f": {_printable(answer.feedback)}")
+            + ("" if isinstance(answer.field, TextField) else f": {plain(_comment(answer))}")
             for student, answer in marks.for_teacher
         ]
         blocks += [Heading("For you to mark", 2), Items(lines)]

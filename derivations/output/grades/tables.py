@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from derivations.keys import rounding
 from derivations.marking.marks import AnswerMark, ClassMarks, QuestionMarks, StudentMarks
+from derivations.output.documents.terminal import plain
 
 
 def points_text(points: Fraction) -> str:
@@ -41,18 +42,18 @@ def _answer_as_json(answer: AnswerMark) -> dict[str, object]:
         "outcome": answer.outcome,
         "points": _number(answer.points),
         "out_of": _number(answer.field.points),
-        "feedback": answer.feedback,
+        "feedback": plain(answer.feedback),
     }
 
 
 def _question_as_json(marks: QuestionMarks) -> dict[str, object]:
-    named = [f"{answer_name(answer)}: {answer.feedback}" for answer in marks.answers]
+    named = [f"{answer_name(answer)}: {plain(answer.feedback)}" for answer in marks.answers]
     return {
         "number": marks.question.number,
         "points": _number(marks.points),
         "out_of": _number(marks.question.points),
         "pending": _number(marks.pending),
-        "feedback": marks.answers[0].feedback if len(named) == 1 else "\n".join(named),
+        "feedback": plain(marks.answers[0].feedback) if len(named) == 1 else "\n".join(named),
         "answers": [_answer_as_json(answer) for answer in marks.answers],
     }
 
@@ -71,7 +72,12 @@ def _student_as_json(marks: StudentMarks) -> dict[str, object]:
 def as_json(marks: ClassMarks) -> str:
     """Return the marks, the answers that the teacher must mark, and who handed in nothing."""
     for_teacher = [
-        {"student": each.student.name, "column": answer.field.column, "answer": answer.typed, "reason": answer.feedback}
+        {
+            "student": each.student.name,
+            "column": answer.field.column,
+            "answer": answer.typed,
+            "reason": plain(answer.feedback),
+        }
         for each, answer in marks.for_teacher
     ]
     students = [_student_as_json(each) for each in marks.students]

@@ -1,0 +1,99 @@
+"""The steps of a typed answer as data: each sign with its sides, and what is found of it."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from derivations.marking.typed.layout import INFERRING, TypedAnswer, TypedChain
+from derivations.terms.operators import Op, Operator
+from derivations.terms.term import Term
+
+# A relation may not be asserted if its sentence has one of the first words, or one of the second stands just before it.
+CONDITIONAL = frozenset(
+    [
+        "if",
+        "iff",
+        "when",
+        "whenever",
+        "unless",
+        "wlog",
+        "generality",
+        "case",
+        "whether",
+        "provided",
+        "otherwise",
+        "wrong",
+    ]
+)
+_SUPPOSING = frozenset(["assume", "assuming", "suppose", "supposing", "not", "isn't", "don't", "cannot", "can't"])
+_INDEX_SIDE = re.compile(r"[ijlt0-9n]")
+
+
+class Truth(Enum):
+    """What was found of one step."""
+
+    TRUE = auto()
+    FALSE = auto()
+    # It could not be read or decided, or it fails on a reading that may not be the student's.
+    UNCLEAR = auto()
+    # It is not claimed for every sample, as in "if x̄ = 0".
+    SUPPOSED = auto()
+    # A definition, or a remark that the proof cannot rest on, such as Var(aX) = a² Var(X) or Sxx > 0.
+    ASIDE = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class TypedStep:
+    """One sign of a chain, with the sides next to it."""
+
+    chain: TypedChain
+    position: int
+
+    @property
+    def parts(self) -> tuple[str, Operator, str]:
+        """The left side, the sign and the right side."""
+        sides = self.chain.sides
+        return sides[self.position], self.chain.signs[self.position], sides[self.position + 1]
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.parts).strip()
+
+    @property
+    def line(self) -> int:
+        return self.chain.lines[self.position]
+
+    @property
+    def is_cut(self) -> bool:
+        """True if a side touches a word that may be part of it."""
+        return not self.chain.cut_sides.isdisjoint([self.position, self.position + 1])
+
+
+@dataclass(frozen=True, eq=False)
+class JudgedStep:
+    """A step with what was found of it. `relation` is in the question's symbols, and is None if it was not read."""
+
+    typed: TypedStep
+    truth: Truth
+    relation: Term | None = None
+    # Why it is unclear, or the counterexample that shows it false.
+    reason: str = ""
+    # True if it holds only on some reading other than the usual one.
+    is_reinterpreted: bool = False
+
+
+def typed_steps(answer: TypedAnswer) -> list[TypedStep]:
+    """Return the steps in the order of their lines, without remarks on indices and laws."""
+    steps = [TypedStep(chain, at) for chain in answer.chains for at in range(len(chain.signs))]
+    return sorted((step for step in steps if not _is_remark(step)), key=lambda step: step.line)
+
+
+def is_supposed(chain: TypedChain) -> bool:
+    """True if a word such as "if" or "assume" stands by the chain, so that it may not be claimed for every sample."""
+    is_conditional = not CONDITIONAL.isdisjoint([*chain.before, *chain.after[:3]])
+    return is_conditional or (not _SUPPOSING.isdisjoint(chain.lead[-4:]) and INFERRING.isdisjoint(chain.lead[-2:]))
+
+
+def _is_remark(step: TypedStep) -> bool:
+    left, sign, right = step.parts
+    return sign == Op.HAS_LAW or bool(_INDEX_SIDE.fullmatch(left) and left in "ijlt" and _INDEX_SIDE.match(right))

@@ -1,0 +1,62 @@
+"""The tokens of a typed answer, and which words and brackets are prose."""
+
+import re
+
+from derivations.marking.typed.plain_text import is_maths_word
+from derivations.terms.operators import Op
+
+# Operators that are also words of prose, unless maths follows.
+_ALSO_WORDS = frozenset(["sum", "Sum", "bias", "Bias", "trace", "partial", "log", "var", "MSE", "a", "A", "I"])
+_SIGN_SPELLINGS = {
+    Op.GE: r">=|≥|⩾|\\geq?(?:slant)?(?![a-z])|\\succeq",
+    Op.LE: r"<=|≤|⩽|\\leq?(?:slant)?(?![a-z])",
+    Op.NE: r"!=|≠|\\neq?(?![a-z])|=/=",
+    Op.EQ: r":=|=:|==|=|≡|\\equiv|\\coloneqq",
+    Op.GT: r">|\\gt(?![a-z])",
+    Op.LT: r"<|\\lt(?![a-z])",
+    Op.HAS_LAW: r"∼|\\sim(?![a-z])|~(?=\s*(?:N|iid|\())",
+    Op.APPROX: r"≈|\\approx",
+}
+SIGNS = {operator: re.compile(spelling) for operator, spelling in _SIGN_SPELLINGS.items()}
+TOKEN = re.compile(
+    r"(?P<row>\n|\\\\(?:\[[0-9.]+[a-z]{2}\])?)"
+    r"|(?P<arrow><?[=-]{1,2}>|[⇒⇔⟹⟺→∴]|\\(?:(?:Long)?(?:[Ll]eft)?[Rr]ightarrow|implies|iff|therefore|to)(?![a-z]))"
+    rf"|(?P<sign>{'|'.join(_SIGN_SPELLINGS.values())})"
+    r"|(?P<fence>\$+|\\[][()]|`+)"
+    r"|(?P<text>\\(?:text[a-z]*|mbox|intertext|emph)\s*(?=\{))"
+    r"|(?P<stop>[,;:?!]|\.(?![0-9])|\\q?quad(?![a-z])|&&|∀|\\forall|∵|\\because|(?<=\s)(?:--+|—|//|<-+|←)(?=\s)|#)"
+    r"|(?P<command>\\[A-Za-z]+|\\.)"
+    r"|(?P<word>[A-Za-zÀ-ÖØ-éë-öø-úü-ÿ]+(?:['’](?:s|t|ll|re|ve)(?![A-Za-z_]))?(?:-[A-Za-z]{4,})?)"
+    r"|(?P<opening>[([{])|(?P<other>.)",
+    re.DOTALL,
+)
+TAG = re.compile(r"[(\[]\s*(?:[A-Z]{1,3}\.?[0-9]|[0-9]{1,2}|\*+|i{1,3})(?:\s*[-,]\s*[A-Z]{0,3}\.?[0-9])*\s*[)\]]")
+
+
+def is_prose(text: str, word: re.Match[str]) -> bool:
+    """True if this run of letters, outside any dollars, is a word of prose."""
+    previous, following = text[word.start() - 1 : word.start()], text[word.end() : word.end() + 40]
+    if (previous and previous in "_^") or re.match(r"[_^0-9\u0302-\u0305₀-₉ᵢⱼ²]", following):
+        return False
+    is_called = re.match(r"[(\[]", following) and not TAG.match(following) and not re.match(r".[a-z]{2,} ", following)
+    if word[0] in ("hat", "bar", "tilde") or is_called or (previous == "*" or following.startswith("*")):
+        return False
+    if word[0] in _ALSO_WORDS:
+        next_word = re.match(r" +([A-Za-z]{2,}+)(?![_^0-9(\u0302-\u0305])", following)
+        is_named = bool(re.search(r"\b(?:[Tt]he|a|this|they|to) $", text[max(word.start() - 6, 0) : word.start()]))
+        return not is_maths_word(next_word[1]) if next_word else is_named and not re.match(r"\s*[(\[=]", following)
+    return not is_maths_word(word[0])
+
+
+def is_aside(inside: str, in_dollars: bool) -> bool:
+    """True if what a bracket holds is a remark, such as (by A1) or (Σkᵢ = 0), and not part of a formula."""
+    flat = re.sub(r"_\{[^{}]*\}|\\(?:operatorname|mathrm)\{[^{}]*\}|\|.*", "", inside)
+    tokens = list(TOKEN.finditer(flat))
+    if re.fullmatch(r"\s*[ij]\s*=\s*1\s*(?:to|\.\.+|:|,)\s*n\s*", flat):
+        return False
+    has_sign = any(token.lastgroup == "sign" for token in tokens) and not re.search(r"(?:sum|Σ)\s*_?\(", flat)
+    if in_dollars:
+        return has_sign or bool(re.match(r"\s*\\text[a-z]*\{[^{}]*[a-z] ", flat))
+    return has_sign or any(
+        token.lastgroup == "word" and len(token[0]) > 1 and is_prose(flat, token) for token in tokens
+    )
