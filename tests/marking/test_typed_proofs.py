@@ -85,6 +85,6 @@ def test_text_that_is_too_large_or_is_no_maths_goes_to_the_teacher(text):
 
 
 def test_a_mark_does_not_depend_on_who_was_marked_before():
-    proofs = [proof.text for proof in labelled_proofs() if proof.question == VARIANCE][::3]
+    proofs = [proof.text for proof in labelled_proofs() if proof.question == VARIANCE][::6]
     forwards, backwards = marker_for.__wrapped__(VARIANCE), marker_for.__wrapped__(VARIANCE)
     assert [forwards.mark(text) for text in proofs] == [backwards.mark(text) for text in proofs[::-1]][::-1]

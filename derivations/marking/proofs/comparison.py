@@ -29,7 +29,7 @@ class Comparison:
 
     def __init__(self, problem: ProofProblem) -> None:
         self._problem, self._algebra = problem, Algebra(problem.setting)
-        self._written_out = cache(self._with_sums_written_out)
+        self.written_out = cache(self._with_sums_written_out)
         self._split = cache(self._with_sums_split)
         self.form = cache(self._form)
         self.value = cache(self._value)
@@ -40,15 +40,15 @@ class Comparison:
 
     def _form(self, term: Term) -> Term:
         """Return a key that two terms share if they differ only in the order of their summands and factors."""
-        return self._algebra.canonical(self._written_out(term))
+        return self._algebra.canonical(self.written_out(term))
 
     def _value(self, term: Term) -> int:
         """Return a key that two terms share if they differ only by school algebra."""
-        return self._algebra.fingerprint(self._written_out(term))
+        return self._algebra.fingerprint(self.written_out(term))
 
     def value_when_split(self, term: Term) -> int:
         """Return a key that two terms share if they agree once each sum is multiplied out and taken term by term."""
-        return self._algebra.fingerprint(self._split(self._written_out(term)))
+        return self._algebra.fingerprint(self._split(self.written_out(term)))
 
     def _with_sums_split(self, term: Term) -> Term:
         if Op.SUM not in term.ops:
@@ -66,7 +66,7 @@ class Comparison:
 
     def is_term_by_term(self, summed: Term, other: Term) -> bool:
         """True if `other` has just the terms that a sum multiplies out into, though it may write Σxᵢ as n x̄."""
-        algebra, summed = self._algebra, self._written_out(summed)
+        algebra, summed = self._algebra, self.written_out(summed)
         if not is_full_sum(summed) or other.op != Op.ADD:
             return False
 
@@ -74,7 +74,7 @@ class Comparison:
             pieces = map(algebra.multiplied, algebra.summands(term, False))
             return Counter(algebra.fingerprint(rewrite(piece, mean_as_sum)) for piece in pieces)
 
-        return values(self._split(summed)) == values(self._written_out(other))
+        return values(self._split(summed)) == values(self.written_out(other))
 
     def _parts(self, term: Term) -> frozenset[int]:
         """Return the values of the symbols, sums and moments that the term is made of."""

@@ -26,6 +26,7 @@ class Consequences:
         self._problem, self._value, self._work = problem, comparison.value, work
         self._context = RuleContext(problem.setting)
         self._bare = self._without_meanings()
+        self.only_spells_out, self.only_unfolds = cache(self._only_spells_out), cache(self._only_unfolds)
         self._with_means_as_letters = cache(self._means_as_letters)
 
     def _without_meanings(self) -> Setting:
@@ -87,7 +88,7 @@ class Consequences:
         """True if its sides are the goal's, but for school algebra."""
         return {*map(self._value, relation.args)} == {*map(self._value, goal.args)}
 
-    def only_spells_out(self, relation: Term, goal: Term) -> bool:
+    def _only_spells_out(self, relation: Term, goal: Term) -> bool:
         """True if the relation is the goal, but for school algebra and for the goal's means written as sums."""
 
         def as_sum(part: Term) -> Term:
@@ -96,7 +97,7 @@ class Consequences:
         written_out = self._problem.with_sums_written_out
         return self.has_sides_of(*(rewrite(written_out(each), as_sum) for each in (relation, goal)))
 
-    def only_unfolds(self, relation: Term, goal: Term) -> bool:
+    def _only_unfolds(self, relation: Term, goal: Term) -> bool:
         """True if the relation is the goal, but for school algebra and the definitions of sequences such as eᵢ."""
         definitions = self._problem.setting.definitions
 

@@ -14,7 +14,7 @@ class EarnedRelations:
     """A growing list of relations. Terms that differ only by school algebra count as one."""
 
     def __init__(self, problem: ProofProblem, comparison: Comparison) -> None:
-        self._problem, self._value = problem, comparison.value
+        self._problem, self._value, self._written_out = problem, comparison.value, comparison.written_out
         self._relations: list[Term] = []
         # The terms that are shown to be equal, left sides first, by the value of each.
         self._equal_terms: dict[int, list[Term]] = {}
@@ -59,15 +59,14 @@ class EarnedRelations:
 
     def premises_for(self, relation: Term) -> list[Term]:
         """Return what is earned and shares a symbol with the relation: whole chains first, then the latest steps."""
-        written_out = self._problem.with_sums_written_out
-        names = written_out(relation).names - self._problem.setting.size.names
-        return [each for each in self._latest_first() if not names.isdisjoint(written_out(each).names)]
+        names = self._written_out(relation).names - self._problem.setting.size.names
+        return [each for each in self._latest_first() if not names.isdisjoint(self._written_out(each).names)]
 
     def lemmas_for(self, equation: Term) -> list[Term]:
         """Return the earned equations whose left sides might be met on the way between this equation's sides."""
         reached = self._problem.setting.names_used_by(equation)
         equations = [each for each in self._latest_first() if each.op == Op.EQ and each.args[0].names]
-        usable = [each for each in equations if self._problem.with_sums_written_out(each.args[0]).names <= reached]
+        usable = [each for each in equations if self._written_out(each.args[0]).names <= reached]
         # Those that can be put in at once come first.
         parts = {self._value(part) for part in equation.walk() if part.names}
         return sorted(usable, key=lambda each: self._value(each.args[0]) not in parts)[:_MOST_LEMMAS]
