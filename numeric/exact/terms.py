@@ -16,26 +16,40 @@ class TermLike(Hashable, Protocol):
     """
 
     @property
-    def op(self) -> str: ...
+    def op(self) -> str:
+        """The name of the operator, such as "sum"."""
+
     @property
-    def args(self) -> tuple[TermLike, ...]: ...
+    def args(self) -> tuple[TermLike, ...]:
+        """The operator's arguments, in order."""
+
     @property
-    def data(self) -> Any: ...
+    def data(self) -> Any:
+        """What a leaf holds, such as a number's value or a symbol's name."""
+
     @property
-    def free(self) -> frozenset[TermLike]: ...
+    def free(self) -> frozenset[TermLike]:
+        """The indices in the term that no sum binds."""
+
     @property
-    def names(self) -> frozenset[str]: ...
+    def names(self) -> frozenset[str]:
+        """The names of all the symbols in the term."""
+
     @property
-    def ops(self) -> frozenset[str]: ...
+    def ops(self) -> frozenset[str]:
+        """The names of all the operators in the term."""
 
 
 class DefinitionLike(Protocol):
     """A symbol with its indices, the `head`, and the term that it stands for, the `body`."""
 
     @property
-    def head(self) -> TermLike: ...
+    def head(self) -> TermLike:
+        """The symbol that is defined, with its indices."""
+
     @property
-    def body(self) -> TermLike: ...
+    def body(self) -> TermLike:
+        """The term that the symbol stands for."""
 
 
 class AssumptionLike(Protocol):
@@ -45,13 +59,20 @@ class AssumptionLike(Protocol):
     """
 
     @property
-    def kind(self) -> str: ...
+    def kind(self) -> str:
+        """What is assumed, such as "mean" or "independent"."""
+
     @property
-    def subjects(self) -> tuple[TermLike, ...]: ...
+    def subjects(self) -> tuple[TermLike, ...]:
+        """The symbols that the assumption is about."""
+
     @property
-    def value(self) -> TermLike | None: ...
+    def value(self) -> TermLike | None:
+        """The mean, the variance or the constraint; None for an assumption that has no formula."""
+
     @property
-    def given(self) -> tuple[TermLike, ...]: ...
+    def given(self) -> tuple[TermLike, ...]:
+        """The terms on which the assumption is conditional."""
 
 
 class SettingLike(Protocol):
@@ -61,21 +82,36 @@ class SettingLike(Protocol):
     """
 
     @property
-    def definitions(self) -> Mapping[str, DefinitionLike]: ...
+    def definitions(self) -> Mapping[str, DefinitionLike]:
+        """The definition of each defined symbol, by its name."""
+
     @property
-    def equations(self) -> Mapping[str, DefinitionLike]: ...
+    def equations(self) -> Mapping[str, DefinitionLike]:
+        """The model's equation for each symbol of the data, by its name."""
+
     @property
-    def assumptions(self) -> tuple[AssumptionLike, ...]: ...
+    def assumptions(self) -> tuple[AssumptionLike, ...]:
+        """Everything that is assumed of the laws and of the sample."""
+
     @property
-    def random(self) -> frozenset[str]: ...
+    def random(self) -> frozenset[str]:
+        """The names of the symbols that are random."""
+
     @property
-    def positive(self) -> frozenset[str]: ...
+    def positive(self) -> frozenset[str]:
+        """The names of the symbols that are assumed positive."""
+
     @property
-    def shapes(self) -> Mapping[str, tuple[TermLike, TermLike]]: ...
+    def shapes(self) -> Mapping[str, tuple[TermLike, TermLike]]:
+        """The rows and columns of each matrix, by its name."""
+
     @property
-    def size(self) -> TermLike: ...
+    def size(self) -> TermLike:
+        """The sample size."""
+
     @property
-    def ranges(self) -> Mapping[str, TermLike]: ...
+    def ranges(self) -> Mapping[str, TermLike]:
+        """The last value of each index that does not run to the sample size, by its name."""
 
 
 def setting_key(setting: SettingLike) -> Hashable:

@@ -33,7 +33,8 @@ class LawLike(Protocol):
 
     variables: RandomVariables
 
-    def member(self, evaluator: Evaluator, name: str, indices: tuple[int, ...]) -> Value: ...
+    def member(self, evaluator: Evaluator, name: str, indices: tuple[int, ...]) -> Value:
+        """Return the value of the symbol with this name at these indices, at the evaluator's outcome."""
 
 
 class SampleLike(Protocol):
@@ -48,13 +49,22 @@ class SampleLike(Protocol):
     touched: set[int]
 
     @property
-    def law(self) -> LawLike: ...
-    def indices(self) -> list[int]: ...
-    def new_dual_tag(self) -> int: ...
-    def cell(self, cell: Cell) -> Value: ...
+    def law(self) -> LawLike:
+        """The law of the sample's random symbols."""
+
+    def indices(self) -> list[int]:
+        """Return every index at which the assumptions are made to hold."""
+
+    def new_dual_tag(self) -> int:
+        """Return a number greater than any returned before, to name the ε of a new derivative."""
+
+    def cell(self, cell: Cell) -> Value:
+        """Return the cell's number, drawing it if it is new."""
+
     def member(
         self, evaluator: Evaluator, name: str, indices: tuple[int, ...], tag: tuple[Hashable, ...] = ()
-    ) -> Value: ...
+    ) -> Value:
+        """Return the value of the symbol with this name at these indices, at the evaluator's outcome."""
 
 
 class Evaluator:

@@ -18,7 +18,8 @@ class VariableOwner(Protocol):
 
     work: StepBudget
 
-    def require_outcomes(self, variables: list[int]) -> NoReturn: ...
+    def require_outcomes(self, variables: list[int]) -> NoReturn:
+        """Raise the error which says that these variables must be drawn before the evaluation can go on."""
 
 
 def exponents(monomial: int) -> Iterator[tuple[int, int]]:
