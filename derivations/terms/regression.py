@@ -348,6 +348,8 @@ class FitFormulas:
         """Entry i, j of the hat matrix."""
         if self.model.is_matrix:
             return node(Op.ENTRY, self.hat_matrix, i, j)
+        if self.model.has_several_regressors:
+            return self.whole.of(node(Op.DELTA, i, j)).fitted
         of_slope = self._deviation(i) * self._deviation(j) / self._named("sxx")
         return 1 / self.size + of_slope if self.model.has_intercept else of_slope
 

@@ -15,6 +15,9 @@ from derivations.terms.setting import Assumption, Definition
 from derivations.terms.symbol import symbol
 from derivations.terms.term import ONE, Term, add, equal, mean, node, num, rewrite, substitute, sym
 
+# How many relation signs away a remark on the range of an index may stand.
+_NEARBY_LINKS = 4
+
 
 def in_letters_of_the_model(builder: InterpretationBuilder, fit: FitFormulas, source: FactSource, term: Term) -> Term:
     """Return the term with SSR(X_2 | X_1) and the like written out, and with a run's members in one spelling.
@@ -152,7 +155,7 @@ def number_the_regressors(
     left_out = [part.args[3] for part in parts if part.op == Op.WEIGHT and part.args[1].free and len(part.args) > 3]
     excluded = [*map(num, range(1, int(first.data))), *[each for each in dict.fromkeys(left_out) if not each.free]]
     for each in indices:
-        for number in excluded:
+        for number in (*excluded, *_excluded_by_the_text(builder, each, first, last)):
             builder.assume(Assumption("constraint", value=node(Op.NE, each, number)), "convention")
     for name in sorted(frozenset().union(last.names, *[part.args[3].names for part in parts if part.op == Op.RUN])):
         if sym(name) is not last and name not in last.names:
@@ -160,6 +163,25 @@ def number_the_regressors(
         builder.known_symbols.add(name)
         builder.fixed.add(name)
     return terms, ranges
+
+
+def _excluded_by_the_text(builder: InterpretationBuilder, index: Term, first: Term, last: Term) -> list[Term]:
+    """Return the numbers that the step's sentence keeps an index from, as j ≠ 1 and j = 2, …, k do."""
+    at, sentence = builder.link.number, builder.formula.extents.sentence
+    excluded: list[Term] = []
+    for link in builder.text.links[max(at - _NEARBY_LINKS, 0) : at + _NEARBY_LINKS + 1]:
+        right = link.right.term
+        if link.left.term is not index or right is None or not sentence.covers(link.position):
+            continue
+        if link.sign == "!=" and (right.op == Op.NUM or right.data == last.data):
+            excluded.append(right if right.op == Op.NUM else last)
+        elif right.op == Op.LIST and right.args[0].op == Op.NUM:
+            start = min(int(right.args[0].data), int(first.data) + _NEARBY_LINKS)
+            excluded += map(num, range(int(first.data), start))
+            excluded += [last] if right.args[-1] in (last - 1, last + num(-1)) else []
+            if start < first.data:
+                builder.depend_on(f"{index.data} is the number of a regressor, and not of the intercept", "guess")
+    return excluded
 
 
 def equation_under_null(builder: InterpretationBuilder, model: Regression) -> Term:

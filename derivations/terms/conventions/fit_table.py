@@ -128,6 +128,7 @@ def _by_spelling(*rows: _Row) -> Mapping[str, _Row]:
 
 _MATRIX_TABLE = _by_spelling(*_OF_MATRIX_FORM, *_LEVERAGES, *_OF_ANY_FIT)
 _LINE_TABLE = _by_spelling(*_OF_SCALAR_FORM, *_OF_A_LINE, *_LEVERAGES, *_OF_ANY_FIT)
+_SEVERAL_TABLE = _by_spelling(*_OF_SCALAR_FORM, *_LEVERAGES, *_OF_ANY_FIT)
 _SCALAR_TABLE = _by_spelling(*_OF_SCALAR_FORM, *_OF_ANY_FIT)
 
 
@@ -135,6 +136,8 @@ def tabled_convention(name: Symbol, fit: FitFormulas) -> Convention | None:
     """Return what the table says of a name beside this fit, or None if no row has that spelling."""
     if fit.model.is_matrix:
         row = _MATRIX_TABLE.get(name)
+    elif fit.model.has_several_regressors:
+        row = _SEVERAL_TABLE.get(name)
     else:
         row = (_SCALAR_TABLE if fit.model.regressor is None else _LINE_TABLE).get(name)
     return Convention(row.readings(fit), row.is_usual, row.is_standard, row.group) if row else None
