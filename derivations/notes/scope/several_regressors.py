@@ -1,9 +1,11 @@
 """Read a step beside several regressors: which symbols are members of the run, and which indices number regressors."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 
 from derivations.notes.facts import DefinitionFact, FactSource
+from derivations.notes.parsing.term_forms import COLUMN_COUNT_LETTERS
 from derivations.notes.scope.interpretation import Dependency, InterpretationBuilder
 from derivations.notes.scope.stated_definitions import stated_definitions
 from derivations.terms.conventions.extra_sums import is_sum_of_squares_call, sum_of_squares_called
@@ -114,13 +116,20 @@ class NumberingIndices:
             return term.free
         return frozenset().union(*map(self.of, term.args))
 
-    def with_sums_over_regressors(self, term: Term, size: Term) -> Term:
-        """Return the term with each sum over regressors that was given no limits running over them, and not to n."""
+    def with_sums_over_regressors(self, term: Term, size: Term, written: str | None = None) -> Term:
+        """Return the term with each sum over regressors that was given no limits running over them, and not to n.
+
+        If the term's LaTeX is `written`, a sum over observations runs to n, and not to a k that is nowhere in it.
+        """
         first, last = regressor_range(self._model)
 
         def limited(part: Term) -> Term:
             if part.op == Op.SUM and part.args[2:4] == (ONE, size) and part.args[1] in self.of(part.args[0]):
                 return part.with_args([*part.args[:2], first, last, *part.args[4:]])
+            if part.op == Op.SUM and written and part.args[1] is i and i not in self.of(part.args[0]):
+                limit = part.args[3].data
+                if limit in COLUMN_COUNT_LETTERS and not re.search(rf"(?<![a-zA-Z\\]){limit}", written):
+                    return part.with_args([*part.args[:3], size, *part.args[4:]])
             return part
 
         return term if BINDERS.isdisjoint(term.ops) else rewrite(term, limited)
@@ -142,7 +151,7 @@ def number_the_regressors(
     Such an index is assumed to be the number of a regressor in every fit that has a coefficient at that index.
     """
     numbering = NumberingIndices(model, builder.definitions)
-    terms = [numbering.with_sums_over_regressors(term, builder.size) for term in terms]
+    terms = [numbering.with_sums_over_regressors(term, builder.size, builder.link.text) for term in terms]
     for name, definition in builder.definitions.items():
         builder.definitions[name] = definition.with_body(
             numbering.with_sums_over_regressors(definition.body, builder.size)
