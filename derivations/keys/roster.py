@@ -36,7 +36,7 @@ ID_HEADINGS = (
 )
 # Canvas lists its row of points, and the account with which a teacher previews the course, among the students.
 NOT_STUDENTS = ("points possible", "student, test", "test student")
-_SUMMARIES = ("total", "mean", "average", "class average", "overall average", "group average", "median")
+SUMMARY_NAMES = ("total", "mean", "average", "class average", "overall average", "group average", "median")
 _SEPARATORS = ",;\t"
 # The header must lie within this many lines of the top.
 _HEADER_LINES = 20
@@ -139,7 +139,7 @@ def _workbook_as_csv(data: bytes, path: Path) -> bytes:
 def _is_student(row: _RosterRow) -> bool:
     """False for a rule, for Canvas's own rows, and for a row such as "Average" that has no ID."""
     name = row.name.lower()
-    is_summary = bool(row.ids) and not any(row.ids) and name in _SUMMARIES
+    is_summary = bool(row.ids) and not any(row.ids) and name in SUMMARY_NAMES
     return any(map(str.isalnum, name)) and name not in NOT_STUDENTS and not is_summary
 
 

@@ -1,5 +1,6 @@
 """Reading a class's answers from a CSV file, as a spreadsheet or a form saves it."""
 
+import codecs
 import csv
 import re
 import unicodedata
@@ -15,6 +16,7 @@ from derivations.keys.roster import (
     LAST_NAME_HEADINGS,
     NAME_HEADINGS,
     NOT_STUDENTS,
+    SUMMARY_NAMES,
     columns_headed,
 )
 from numeric.data.delimited import split_rows, top_rows_by_separator
@@ -122,6 +124,16 @@ def _find_header(text: str, columns: Sequence[str]) -> tuple[str, int, _Header]:
     return best
 
 
+def _is_student(row: AnswerRow, is_one_cell: bool) -> bool:
+    """False for an empty row, a rule, a note below the table, Canvas's own rows, and a total that has no ID."""
+    name = row.name.lower()
+    is_note = is_one_cell and (len(name.split()) > 3 or name.startswith("```"))
+    if name in NOT_STUDENTS or is_note:
+        return False
+    is_someone = any(map(str.isalnum, name)) or any(row.answers.values())
+    return bool(row.ids) or (is_someone and name not in SUMMARY_NAMES)
+
+
 def _rows(text: str, separator: str, start: int, header: _Header) -> Iterator[AnswerRow]:
     for number, cells in enumerate(split_rows(text, separator), 1):
         if number <= start + 1 or cells == header.cells:
@@ -134,9 +146,7 @@ def _rows(text: str, separator: str, start: int, header: _Header) -> Iterator[An
         has_answers = any(row.answers.values())
         if has_answers and not (row.name or row.ids):
             raise InputError(f"row {number} has answers but no student")
-        # A line of text with no other cell is a note below the table.
-        is_note = len(cells) == 1 and len(header.cells) > 1 and len(row.name.split()) > 3
-        if (row.name or row.ids) and row.name.lower() not in NOT_STUDENTS and not is_note:
+        if _is_student(row, is_one_cell=len(cells) == 1):
             yield row
         if number > start + MOST_ROWS:
             raise InputError(f"it has more than {MOST_ROWS:,} rows")
@@ -150,8 +160,9 @@ def _decoded(path: Path) -> tuple[str, list[str]]:
         raise InputError(f"it is larger than {LARGEST_FILE // 1_000_000} MB")
     if not data.strip():
         raise InputError("it is empty")
-    # Control characters in one student's answer must not make the file look binary. UTF-16 has zeros, and needs them.
-    text_bytes = data if b"\0" in data else re.sub(rb"[\x01-\x08\x0b\x0c\x0e-\x1f]", b" ", data)
+    # Control characters in one student's answer must not make the file look binary. UTF-16 is full of zeros.
+    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or 10 * data.count(0) > len(data)
+    text_bytes = data if is_wide else re.sub(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]", b" ", data)
     if (decoded := decode(text_bytes)) is None or data.startswith(b"PK\x03\x04"):
         raise InputError("it is not a text table; save it as CSV (UTF-8)")
     doubt = f"it is not UTF-8, and was read as {decoded.encoding}; if a name or a sign is garbled, save it as UTF-8"

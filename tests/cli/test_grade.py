@@ -217,6 +217,11 @@ def test_a_bad_file_is_refused_with_the_cause(content, message):
     assert sorted(path.name for path in Path().iterdir()) == ["answers.csv", "set.toml"]
 
 
+def test_a_total_is_no_student_and_a_control_character_spoils_nothing():
+    Path("answers.csv").write_bytes(b"```csv\nstudent,Q1 slope\nA,0.975\0\nB,1\nTotal,1.975\n```\n")
+    assert [(each["student"], each["total"]) for each in graded()["students"]] == [("A", 2), ("B", 0)]
+
+
 def test_one_overlong_answer_does_not_stop_the_class():
     save(HEADER, ["A", "0.975", "", "", "x = " * 100_000], ["B", "", "", "", PROOF])
     first, second = graded()["students"]
