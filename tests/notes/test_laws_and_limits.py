@@ -53,6 +53,11 @@ LIMITS = {
         "error or warning",
     ),
     "attenuation": (NOISY + r"Then $$\plim \hat\beta_1 = \beta_1 a / (a + c)$$", "proved or conditional"),
+    "a slope that is named in words": (
+        NOISY + r"Let $\tilde\gamma$ be the slope in the regression of $x$ on $y$. "
+        r"Then $$\plim \tilde\gamma = \beta_1 a / (\beta_1^2 a + d)$$",
+        "proved",
+    ),
     "a wrong attenuation": (NOISY + r"Then $$\plim \hat\beta_1 = \beta_1 a / (a - c)$$", "error or warning"),
     "an instrument is uncorrelated with the error": (
         POPULATION + r"Assume $E(u \mid z) = 0$. Then $$Cov(z, y) = \beta_1 Cov(z, x)$$",

@@ -32,3 +32,11 @@ def test_lectures_on_estimation_are_confirmed_and_their_slips_reported():
     assert all(counts[label, outcome] == 0 for label in "TG" for outcome in ("error", "warning"))
     assert counts["T", "proved"] + counts["T", "conditional"] >= 144
     assert counts["F", "error"] + counts["F", "warning"] >= 22
+
+
+def test_lectures_on_laws_and_limits_are_confirmed_and_their_slips_reported():
+    counts = tally(FOLDER / "laws")
+    assert counts["F", "proved"] == counts["F", "conditional"] == 0
+    assert all(counts[label, outcome] == 0 for label in "TG" for outcome in ("error", "warning"))
+    assert counts["T", "proved"] + counts["T", "conditional"] >= 47
+    assert counts["F", "error"] + counts["F", "warning"] >= 12

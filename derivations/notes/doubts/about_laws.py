@@ -41,7 +41,7 @@ def doubts_about_laws(scope: StepScope, reading: Interpretation) -> Iterator[Dou
         yield Doubt(DoubtWeight.GRAVE, "not-a-claim", "it may give its variable a new law")
     if _has_numbers_put_in(reading):
         yield Doubt(DoubtWeight.GRAVE, "not-a-claim", "it may be for the numbers of an example")
-    if not _rests_on_usual_guesses(reading):
+    if not _rests_on_usual_guesses(reading, link.position):
         yield Doubt(DoubtWeight.SERIOUS, "doubtful", "the law of its variables is only guessed")
     is_testing = "H" in link.label or scope.facts.topic_at("testing", link.position) is not None
     if is_testing and not isinstance(reading.with_shapes, ShapeError) and is_off_centre(*reading.with_shapes[-1]):
@@ -80,9 +80,10 @@ def _undescribed(reading: Interpretation) -> frozenset[Symbol]:
     return random - described - written if len(random) > 1 else frozenset()
 
 
-def _rests_on_usual_guesses(reading: Interpretation) -> bool:
-    """True if the model is stated, or if nothing is guessed but normality, independence and the like."""
-    guesses = [each.content for each in reading.dependencies.values() if each.source == "guess"]
+def _rests_on_usual_guesses(reading: Interpretation, position: int) -> bool:
+    """True if the model is stated, or if all that the section does not say is normality, independence or the like."""
+    unsaid = [each for each in reading.dependencies.values() if not (each.fact and each.fact.span.covers(position))]
+    guesses = [each.content for each in unsaid if each.source == "guess"]
     are_usual = all(
         each in _PARAMETRISATIONS or (isinstance(each, Assumption) and each.value is None) for each in guesses
     )

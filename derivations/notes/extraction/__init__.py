@@ -7,6 +7,7 @@ from derivations.notes.extraction import (
     matrix_words,
     model_forms,
     named_laws,
+    named_slopes,
     roles,
     topics,
 )
@@ -34,6 +35,7 @@ def extract_facts(text: ParsedDocument, options: CheckOptions) -> tuple[Document
             reader.read(prose)
             estimate_names.record_estimate_names(found, prose)
             descriptions.record_descriptions(found, prose)
+            named_slopes.record_named_slopes(found, prose)
             named_laws.record_named_laws(found, prose)
         except Exception as error:  # One sentence must not cost the others, though they may lack what it said.
             found.record_fault(prose.sentence, repr(error))

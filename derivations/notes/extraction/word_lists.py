@@ -79,6 +79,7 @@ Cue: TypeAlias = Literal[
     "chi_squared",
     "scale",
     "follows",
+    "on",
     "several",
     "all_others",
     "exponential",

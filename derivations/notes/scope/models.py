@@ -111,6 +111,8 @@ def choose_model(
     stated = _stated_models(builder)
     candidates = _candidates(builder, stated, has_matrices)
     current = stated[0] if stated and stated[0].span.covers(builder.position) else None
+    if current and current.has_equation:
+        names = _without_measurements(builder, names, current.regression)
     ranks = {
         regression: _rank(regression, names, has_matrices, has_moments, is_current=bool(fact) and fact is current)
         for regression, fact in candidates.items()
@@ -127,6 +129,23 @@ def choose_model(
     if has_moments or has_matrices:  # The step may be about any random variables or matrices.
         options.append(None)
     return builder.choose("model", options)
+
+
+def _without_measurements(
+    builder: InterpretationBuilder, names: frozenset[Symbol], model: Regression
+) -> frozenset[Symbol]:
+    """Return the names less any x that is defined from the model's own variables, as x = x* + e is.
+
+    Such a letter is no sign of another model.
+    """
+
+    def is_a_measurement(name: Symbol) -> bool:
+        timeline = builder.facts.definitions.get(name.whole) or builder.facts.definitions.get(name.whole.member)
+        definition = timeline.latest(builder.position) if timeline else None
+        return bool(definition and definition.body and not definition.body.names.isdisjoint(model.names))
+
+    others = [name for name in names - model.names if name.letter in ("x", "X") and not name.accents]
+    return names.difference(filter(is_a_measurement, others))
 
 
 def _stated_models(builder: InterpretationBuilder) -> list[ModelFact]:

@@ -10,23 +10,29 @@ from derivations.terms.symbol import HAT, Symbol
 from derivations.terms.term import rename
 
 
-def fit_to_what_is_observed(resolver: SymbolResolver) -> None:
+def fit_to_what_is_observed(resolver: SymbolResolver, is_likely: bool) -> None:
     """Put x for x* in the conventional estimates, if the text has such a measurement of a variable of the model.
 
-    That is a guess, and the fit to the model's own variables is the other option.
+    That is a guess. It is the first option if `is_likely`, and otherwise follows the fit to the model's own variables.
     """
     builder, model = resolver.builder, resolver.model
+    if model is None or model.regression.is_matrix:
+        return
+    is_starred = any(name.above for name in model.regression.names)
+    if not (is_likely or is_starred or builder.has_topic("exogeneity")):
+        return
     estimates = [
         name
         for name, definition in builder.definitions.items()
         if builder.dependencies[name].fact is None
         and (definition.body.op == Op.COEF or definition.head.data.accent == HAT)
     ]
-    if model is None or not estimates:
+    if not estimates:
         return
     variables = [model.regression.response.member, *sorted(model.regression.regressor_names)]
     measured = {name: proxy for name in variables for proxy in _measurements(builder, name, variables)}
-    options = [measured, *[{name: measured[name]} for name in measured if len(measured) > 1], {}]
+    options = [measured, *[{name: measured[name]} for name in measured if len(measured) > 1]]
+    options = [*options, {}] if is_likely else [{}, *options]
     chosen = builder.choose("observed variables", options) if measured else {}
     for name, proxy in chosen.items():
         builder.depend_on(f"the regression uses {member_name(proxy)} in place of {member_name(name)}", "guess")
@@ -40,6 +46,8 @@ def fit_to_what_is_observed(resolver: SymbolResolver) -> None:
 def _measurements(builder: InterpretationBuilder, true: Symbol, of_the_model: list[Symbol]) -> Iterator[Symbol]:
     """Yield the sequence that measures a variable, if any: x for x*, or one defined as that variable plus an error."""
     counts, plain = builder.text.symbol_counts, true.with_above("")
+    if true in builder.facts.definitions or true.whole in builder.facts.definitions:
+        return  # It is a transformed variable, and so is observed.
     if true.above and (counts[plain] or counts[plain.whole]):
         yield plain
         return

@@ -7,7 +7,6 @@ from itertools import combinations
 from derivations.notes.facts import AssumptionFact, FactSource
 from derivations.notes.parsing.term_forms import moment_conditions, moment_operands, moments_in
 from derivations.notes.scope.laws import with_one_law
-from derivations.notes.scope.proxies import fit_to_what_is_observed
 from derivations.notes.scope.resolver import SymbolResolver
 from derivations.notes.scope.stated_assumptions import assumption_source, stated_assumptions
 from derivations.notes.scope.stated_definitions import stated_definitions
@@ -25,7 +24,6 @@ _OF_A_PLAIN_PRODUCT = frozenset({Op.COV, Op.E, Op.MUL, Op.SYM, Op.INDEX, Op.NUM}
 
 def assume_random_sample(resolver: SymbolResolver, terms: list[Term]) -> None:
     """Add to the reading a random sample of every variable in `terms`, with all that the text assumes of them."""
-    fit_to_what_is_observed(resolver)
     _RandomSample(resolver).assume(terms)
 
 

@@ -17,6 +17,7 @@ from derivations.notes.scope import (
     likelihoods,
     matrices,
     premises,
+    proxies,
     random_sample,
     random_variables,
 )
@@ -298,6 +299,7 @@ def _setting(resolver: SymbolResolver, terms: list[Term]) -> tuple[Setting, list
     The setting's assumptions are left empty. They are in the builder, where the caller adds to them.
     """
     builder, named_model = resolver.builder, resolver.named_model
+    proxies.fit_to_what_is_observed(resolver, is_likely=has_limits(terms[0]))
     if has_limits(terms[0]):
         return _setting_for_limits(resolver, terms), terms
     base = named_model.setting if named_model and named_model.has_model else Setting()
@@ -333,7 +335,26 @@ def _setting(resolver: SymbolResolver, terms: list[Term]) -> tuple[Setting, list
         laws.guess_normality(builder)
     random, fixed = frozenset(builder.random), frozenset(builder.fixed - builder.random)
     positive = _standard_deviations(builder)
-    return Setting(dict(builder.definitions), (), random, fixed, positive, shapes, builder.size), terms
+    return Setting(
+        dict(builder.definitions),
+        (),
+        random,
+        fixed,
+        positive,
+        shapes,
+        builder.size,
+        _coefficient_ranges(resolver, terms),
+    ), terms
+
+
+def _coefficient_ranges(resolver: SymbolResolver, terms: list[Term]) -> dict[str, Term]:
+    """Return the number of columns as the range of each index that picks a coefficient, as the j of β̂_j does."""
+    model, fit = resolver.model, resolver.fit
+    if not (model and fit and model.regression.is_matrix and terms[0].free):
+        return {}
+    vectors = {name.member for name in (*model.regression.parameters, *model.regression.estimates)}
+    members = [part for part in terms[0].walk() if part.op == Op.SYM and part.data in vectors]
+    return {each.args[0].data: fit.columns for each in members if each.args[0] in terms[0].free}
 
 
 def _setting_for_limits(resolver: SymbolResolver, terms: list[Term]) -> Setting:
