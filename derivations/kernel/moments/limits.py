@@ -138,6 +138,8 @@ class _FunctionOfMeans:
             return _Leading(Fraction(1), ONE)
         if atom.op == Op.SUM and atom.args[3] is self._size:
             return _Leading(Fraction(1), self._mean(atom))
+        if atom.op not in LIMITS and not atom.names.isdisjoint(self._normaliser.setting.shapes):
+            raise OutOfReachError("a matrix may grow with the sample")
         if atom.op in LIMITS or (self._size.data not in atom.names and self._moments.conditioning.is_known(atom, ())):
             return _Leading(Fraction(0), atom)
         if atom.op == Op.SYM and set(atom.args) <= {self._size} and node(Op.PLIM, atom) in self._named:

@@ -145,7 +145,7 @@ def _without_measurements(
         return bool(definition and definition.body and not definition.body.names.isdisjoint(model.names))
 
     others = [name for name in names - model.names if name.letter in ("x", "X") and not name.accents]
-    return names.difference(filter(is_a_measurement, others))
+    return names - {name for name in others if is_a_measurement(name)}
 
 
 def _stated_models(builder: InterpretationBuilder) -> list[ModelFact]:
