@@ -19,6 +19,7 @@ from derivations.terms.distributions import NORMAL
 from derivations.terms.givens import assume
 from derivations.terms.limits import is_approximate, limit_claims, setting_for_limits, with_scaled_variances
 from derivations.terms.lookup import ConventionalMeaning, ConventionTable
+from derivations.terms.opaque import is_unknown_matrix
 from derivations.terms.operators import BINDERS, LAW_RELATIONS, RELATIONS, Op
 from derivations.terms.printing import to_latex, to_text
 from derivations.terms.printing.names import text_name
@@ -286,6 +287,8 @@ def _judge(relation: Term, reading: ParsedClaim) -> Result:
     if doubt := provisos.open_question(relation, setting, reading.numbers):
         return Result("undecided", relation, setting, doubt)
     result = decide(relation, setting)
+    if result.verdict == "refuted" and any(map(is_unknown_matrix, setting.names_used_by(relation))):
+        return Result("undecided", relation, setting, "it may rest on the laws of ⊗, which are not known")
     if result.verdict == "proved":
         return replace(result, remarks=tuple(provisos.provisos(result, relation, setting, reading.numbers)))
     if meanings := [each for each in reading.passed_over if each.definition.head.data in relation.names]:

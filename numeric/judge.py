@@ -17,6 +17,7 @@ from flint import ctx
 from numeric.exact.budget import StepBudget
 from numeric.exact.errors import CannotEvaluateError, UndefinedValueError, WorkLimitError
 from numeric.exact.evaluation.evaluator import compare
+from numeric.exact.evaluation.integrals import is_exact
 from numeric.exact.problem.sampling_problem import SamplingProblem
 from numeric.exact.results import Counterexample, ExportedValue, Real
 from numeric.exact.sampling import supplied
@@ -24,10 +25,8 @@ from numeric.exact.search.report import make_counterexample
 from numeric.exact.search.shrinking import Shrinker
 from numeric.exact.search.strategies import samples_to_confirm, samples_to_refute
 from numeric.exact.search.trials import TrialResult, TrialRunner
-from numeric.exact.terms import SettingLike, TermLike, setting_key
-from numeric.operators import (
-    RELATIONS,
-)
+from numeric.exact.terms import SettingLike, TermLike, setting_key, subterms
+from numeric.operators import RELATIONS, OpName
 
 __all__ = [
     "CannotEvaluateError",
@@ -39,6 +38,7 @@ __all__ = [
     "evaluate",
     "find_counterexample",
     "find_sample",
+    "opaque_pieces",
 ]
 
 # Steps allowed, each about a microsecond.
@@ -138,6 +138,19 @@ def _truths(claim: TermLike, results: list[TrialResult]) -> Iterator[bool | None
     for result in results:
         with suppress(UndefinedValueError):
             yield compare(claim.op, *result.values)
+
+
+def opaque_pieces(claim: TermLike, setting: SettingLike) -> list[TermLike]:
+    """Return the unknown functions and the integrals, in or behind a claim, to which a sample gives arbitrary values.
+
+    If there are any, a counterexample shows only that the claim does not follow from the algebra round them.
+    """
+    terms = [claim, *[fact.value for fact in setting.assumptions if fact.value]]
+    for term in terms:
+        bodies = [setting.definitions[name].body for name in sorted(term.names) if name in setting.definitions]
+        terms += [body for body in bodies if body not in terms]
+    parts = subterms(term for term in terms if not term.ops.isdisjoint((OpName.OPAQUE, OpName.INTEGRAL)))
+    return [part for part in parts if part.op == OpName.OPAQUE or (part.op == OpName.INTEGRAL and not is_exact(part))]
 
 
 def find_counterexample(claim: TermLike, setting: SettingLike, shrink: bool = True) -> Counterexample | None:

@@ -47,6 +47,11 @@ class OpName:
     PLIM: Final = "plim"
     AVAR: Final = "Avar"
 
+    INDICATOR: Final = "indicator"
+    VALUE_SUM: Final = "value sum"
+    INTEGRAL: Final = "integral"
+    OPAQUE: Final = "opaque"
+
     TRANSPOSE: Final = "transpose"
     TRACE: Final = "trace"
     DET: Final = "det"
@@ -67,6 +72,9 @@ class OpName:
 
 # A term with one of these has a value only under a probability law.
 MOMENTS: frozenset[str] = frozenset({OpName.E, OpName.VAR, OpName.COV, OpName.PLIM, OpName.AVAR})
+# In each of these, args[1] is a symbol that is bound in args[0].
+SYMBOL_BINDERS: frozenset[str] = frozenset({OpName.VALUE_SUM, OpName.INTEGRAL})
+
 # In each of these, args[1] is an index that is bound in the other arguments.
 BINDERS: frozenset[str] = frozenset(
     {OpName.SUM, OpName.PROD, OpName.MEAN, OpName.COEF, OpName.RUN, OpName.DESIGN, OpName.COLUMN, OpName.DIAG}

@@ -5,6 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 
 from derivations.kernel.designs import Designs
+from derivations.kernel.events.operators import Events
 from derivations.kernel.matrices.operators import Matrices
 from derivations.kernel.moments.limits import Limits
 from derivations.kernel.moments.operators import add_moments
@@ -31,6 +32,7 @@ class Normaliser(ScalarNormaliser):
         Designs(self)
         self.moments = add_moments(self)
         self.limits = Limits(self, self.moments)
+        self.events = Events(self, self.moments)
         self.matrices = Matrices(self, self.moments)
 
     @property
@@ -47,6 +49,7 @@ class Normaliser(ScalarNormaliser):
         self.geometric.claim = claim
         meanings = [self.setting.meaning(name) for name in sorted(self.setting.names_used_by(claim))]
         terms = [claim, *[meaning.body for meaning in meanings if meaning]]
+        self.events.prepare(terms)
         blocks = [part for term in terms if Op.MATRIX in term.ops for part in term.walk() if part.op == Op.MATRIX]
         if blocks:
             powers = [part for term in terms for part in term.walk() if part.op == Op.POW and not part.free]

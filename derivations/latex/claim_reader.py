@@ -13,9 +13,11 @@ from derivations.latex.lowering.symbols import compares_indices
 from derivations.latex.survey import learn, learn_from_terms
 from derivations.latex.syntax.chains import DisplayChain, split
 from derivations.latex.tree import EMPTY, LatexError, SyntaxNode, bold_letters, joined
+from derivations.latex.unknown_calls import read_unknown_calls
 from derivations.latex.vocabulary import SPARE_INDICES, Vocabulary
 from derivations.terms.givens import DECLARATIONS
 from derivations.terms.lettering import is_matrix_letter
+from derivations.terms.opaque import KRONECKER, is_function_of_values
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.series import with_period_letters
 from derivations.terms.setting import Assumption, Setting
@@ -122,12 +124,13 @@ def _lower_relation(tree: SyntaxNode, vocabulary: Vocabulary) -> tuple[Term, Low
 
 
 def _refuse_unknowns(term: Term, context: Lowering, tree: SyntaxNode, defined: frozenset[str]) -> None:
-    """Raise LatexError for an unknown function, a list, or an index on symbols that the model numbers one by one."""
+    """Raise LatexError for an operator that is not read, a list, or an index on symbols that the model numbers."""
     vocabulary = context.vocabulary
     for name, at in context.calls.items():
-        if name not in vocabulary.functions:
+        is_opaque = term.op != Op.HAS_LAW and (name == KRONECKER or is_function_of_values(name))
+        if name not in vocabulary.functions and not is_opaque:
             raise at.error(rf"{name} is an unknown function: define it in a given, or write \cdot for a product")
-    if Op.LIST in term.ops:
+    if Op.LIST in term.ops and term.op != Op.INDEPENDENT:
         raise tree.error("a list has no value")
     for name, at in context.seen_symbols.items():
         if name in vocabulary.names or name in defined:
@@ -229,6 +232,8 @@ def _statement(relations: Sequence[_Lowered], defined: frozenset[str], is_given:
     stated = [each.term for each in relations if each not in restrictions]
     for each in relations:
         _refuse_unknowns(*each, defined)
+        if not is_given and each.term.op == Op.INDEPENDENT and (each.term.args[2:] or Op.LIST in each.term.ops):
+            raise each.tree.error("independence of a list, or under a condition, is read only in a given")
     # A law such as Cov(u_i, u_j) = 0 is about distinct indices, whether or not it says so.
     if is_given and restrictions and not all(term.ops & MOMENTS for term in stated):
         raise restrictions[0].tree.error("only a given about moments can be limited to distinct indices")
@@ -269,7 +274,8 @@ def read_together(texts: Sequence[str], setting: Setting, choices: Mapping[str, 
         if not terms and restrictions:
             setting = setting.assuming(*[Assumption("constraint", value=each, origin="given") for each in restrictions])
         terms.append(statement)
-    if not setting.shapes and _has_bold_matrices(trees[0]):
+    has_kronecker = any(KRONECKER in each.context.calls for text in lowered for each in text)
+    if not setting.shapes and (has_kronecker or _has_bold_matrices(trees[0])):
         setting = replace(setting, shapes=capitals_as_matrices(setting.size))
     remarks = dict.fromkeys(remark.text for text in lowered for each in text for remark in each.context.remarks)
     taken = {kind: option for text in lowered for each in text for kind, option in each.context.choices.items()}
@@ -277,7 +283,8 @@ def read_together(texts: Sequence[str], setting: Setting, choices: Mapping[str, 
     terms = with_period_letters(terms)
     if layout := vocabulary.layout:
         setting = replace(setting, ranges={**setting.ranges, **layout.limits, **layout.ranges(terms[:1])})
-    return ClaimAndGivens(_inline_functions(terms), _with_ranges(setting, terms, sizes), list(remarks), taken, sizes)
+    read, on_calls = read_unknown_calls(_inline_functions(terms))
+    return ClaimAndGivens(read, _with_ranges(setting, terms, sizes), [*remarks, *on_calls], taken, sizes)
 
 
 def _has_bold_matrices(claim: Sequence[SyntaxNode]) -> bool:

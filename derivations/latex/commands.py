@@ -106,6 +106,11 @@ _MARKS = _spellings(
         r"\infty": r"\infty ∞",
         r"\dagger": r"\dagger",
         r"\circ": r"\circ",
+        r"\cap": r"\cap \wedge ∩",
+        r"\cup": r"\cup \vee \lor ∪",
+        r"\neg": r"\neg \lnot ¬",
+        r"\complement": r"\complement",
+        r"\otimes": r"\otimes ⊗",
         "!": "!",
         "%": r"\%",
     }
@@ -168,7 +173,7 @@ _STANDARD_SPELLINGS: dict[TokenKind, dict[str, str]] = {
     "open": _spellings({"(": r"( \lparen", "[": r"[ \lbrack", r"\{": r"\{ \lbrace", "<": r"\langle"}),
     "close": _spellings({"(": r") \rparen", "[": r"] \rbrack", r"\{": r"\} \rbrace", "<": r"\rangle"}),
     "bar": _spellings({"|": r"| \vert", r"\|": r"\| \Vert ‖"}),
-    "big": _spellings({"sum": r"\sum ∑", "prod": r"\prod ∏"}),
+    "big": _spellings({"sum": r"\sum ∑", "prod": r"\prod ∏", "int": r"\int ∫", "iint": r"\iint ∬"}),
     "joint": _spellings(
         {
             "implies": r"\Rightarrow \implies \Longrightarrow \therefore ⇒ ⟹ ∴",
@@ -184,7 +189,7 @@ _STANDARD_SPELLINGS: dict[TokenKind, dict[str, str]] = {
 # For each kind of token whose spelling is kept as written: those spellings.
 _KEPT_SPELLINGS: dict[TokenKind, str] = {
     "dots": r"... … ⋯ \dots \ldots \cdots \hdots \dotsb \dotsc \dotsm \vdots \ddots",
-    "frac": r"\frac \dfrac \tfrac \cfrac \nicefrac \sfrac",
+    "frac": r"\frac \dfrac \tfrac \cfrac \nicefrac \sfrac \binom \dbinom \tbinom",
     "over": r"\over",
     "root": r"\sqrt √",
     "brace": r"\underbrace \overbrace \underbracket \overbracket",
@@ -251,5 +256,6 @@ ALIGNMENTS = frozenset(
     subequations dmath IEEEeqnarray""".split()  # noqa: SIM905
 )
 MATRICES = frozenset({"matrix", "pmatrix", "bmatrix", "Bmatrix", "vmatrix", "smallmatrix", "array"})
+CASES = frozenset({"cases", "dcases"})
 # These take one argument that describes their columns.
 WITH_COLUMNS = frozenset({"array", "subarray", "alignat", "alignedat", "IEEEeqnarray"})

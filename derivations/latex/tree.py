@@ -9,7 +9,7 @@ r"""The syntax tree: maths as it was written, with the offsets of each part, bef
 | text | prose | |
 | accent, font | `\hat`; `\mathbf` | the body |
 | script | | base, subscript, superscript; either script may be `empty` |
-| big | `sum`, `prod` | lower limit, upper limit |
+| big | `sum`, `prod`, `int`, `iint` | lower limit, upper limit |
 | group | the opening bracket | the body |
 | product | | factors side by side, with the marks `\cdot` and `/` among them |
 | add | | terms, each `signed` but perhaps the first |
@@ -22,6 +22,7 @@ r"""The syntax tree: maths as it was written, with the offsets of each part, bef
 | brace | | the body of an `\underbrace`, its label |
 | matrix | the environment | rows, each a `list` |
 | law | | what follows `~`, which may name a distribution |
+| cases | | rows, each a `list` of a value and its condition |
 | applied | | an operator and its bracket; made only by the search for repairs |
 """
 
@@ -57,6 +58,7 @@ NodeKind: TypeAlias = Literal[
     "brace",
     "matrix",
     "law",
+    "cases",
     "applied",
 ]
 

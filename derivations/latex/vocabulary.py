@@ -12,6 +12,8 @@ from derivations.terms.term import N, Term
 
 # Letters that are indices too, on a sequence or under a bare sum.
 SPARE_INDICES = frozenset("klrst")
+# A sum over one of these letters is over values, and not over observations.
+VALUE_LETTERS = frozenset("xyzuvw")
 
 
 @dataclass(frozen=True, eq=False)

@@ -40,6 +40,9 @@ def decide(claim: Term, setting: Setting, budget: WorkBudget | None = None) -> R
     result = _decide(claim, without_idle_laws(claim, free), budget)
     if result.verdict == "refuted" and needs_more_than_two_moments(claim, setting):
         return Result("undecided", claim, setting, _ONLY_TWO_MOMENTS)
+    if result.verdict == "refuted" and (pieces := judge.opaque_pieces(claim, setting)):
+        reason = f"it does not follow from the algebra alone, and the value of {pieces[0]!r} is not known"
+        return Result("undecided", claim, setting, reason)
     if result.verdict == "refuted" and free is not setting and attempt(claim, setting, budget)[0]:
         reason = "it holds at the estimates, but not at every value of the variable of differentiation"
         return Result("undecided", claim, setting, reason)

@@ -31,6 +31,8 @@ def assumption(fact: Assumption, write: Writer = to_text) -> str:
         words = (
             f"the {subjects} {_PROPERTIES[fact.kind]}" if fact.kind in _PROPERTIES else f"{subjects} are independent"
         )
+        if fact.kind == "apart":
+            words = f"{write(fact.subjects[0])} is independent of ({', '.join(map(write, fact.subjects[1:]))})"
         return f"{words} given {', '.join(map(write, fact.given))}" if fact.given else words
     if fact.kind == "constraint":
         return write(fact.value)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from derivations.errors import InputError
 from derivations.terms.distributions import law_assumptions, mean_and_variance
+from derivations.terms.events import independence
 from derivations.terms.operators import MOMENTS, RELATIONS, Op
 from derivations.terms.printing import to_text
 from derivations.terms.setting import Assumption, Kind, Setting, is_definable
@@ -19,7 +20,8 @@ def assume_law(setting: Setting, relation: Term, origin: str) -> Setting | None:
     if relation.op == Op.HAS_LAW:
         return _distributed(setting, relation, origin)
     if relation.op == Op.INDEPENDENT:
-        return _independent(setting, relation.args, origin)
+        is_plain = len(relation.args) == 2 and all(side.op == Op.SYM for side in relation.args)
+        return _independent(setting, relation.args, origin) if is_plain else _apart(setting, relation, origin)
     if relation.op not in RELATIONS:
         return None
     left, right = relation.args if relation.args[0].op in MOMENTS else relation.args[::-1]
@@ -162,6 +164,15 @@ def _distributed(setting: Setting, relation: Term, origin: str) -> Setting:
     if relation.data and subject.args:
         facts.append(Assumption("independent", split[:1]))
     return setting.assuming(*[replace(fact, given=given, origin=origin) for fact in facts])
+
+
+def _apart(setting: Setting, relation: Term, origin: str) -> Setting:
+    """Add D ⊥ (Y_0, Y_1), or Y ⊥ D | X."""
+    facts = independence(relation.args[0], relation.args[1], relation.args[2:])
+    if not facts or any(setting.meaning(subject.data) for fact in facts for subject in fact.subjects):
+        raise InputError("only symbols that have no definition can be given as independent")
+    random = {name for name in relation.names - setting.fixed if not setting.meaning(name)}
+    return replace(setting.assuming(*[replace(fact, origin=origin) for fact in facts]), random=setting.random | random)
 
 
 def _independent(setting: Setting, subjects: tuple[Term, ...], origin: str) -> Setting:

@@ -27,6 +27,8 @@ class OperatorFamily(Enum):
     MOMENT = auto()
     # What a statistic tends to as the sample grows.
     LIMIT = auto()
+    # Indicators, integrals, sums over values, and functions of which nothing is known.
+    EVENT = auto()
     MATRIX = auto()
     RELATION = auto()
     # A distribution, or a statement about one. It has no value, so it is judged by the moments that it implies.
@@ -241,6 +243,17 @@ class Op:
         read_as="Avar AVar avar AsyVar",
     )
 
+    # 1 where the relation holds, and 0 elsewhere. A probability is the expectation of one.
+    INDICATOR = Operator("indicator", OperatorFamily.EVENT, "relation", written=(r"\mathbb{1}", "𝟙"))
+    # The sum of the body as the symbol `bound` takes each value of a discrete random variable.
+    VALUE_SUM = Operator("value sum", OperatorFamily.EVENT, "body, bound, variable", written=(r"\sum", "Σ"))
+    # data: None for an integral between two limits or, with no limit, over the whole line; else the name of its range.
+    INTEGRAL = Operator(
+        "integral", OperatorFamily.EVENT, "body, bound, *limits", shape=ShapeRule.LIKE_FIRST, written=(r"\int", "∫")
+    )
+    # data: its name. An arbitrary function, whose value is a number.
+    OPAQUE = Operator("opaque", OperatorFamily.EVENT, "*arguments", shape=ShapeRule.ANY_TO_NUMBER)
+
     TRANSPOSE = Operator("transpose", OperatorFamily.MATRIX, "matrix", shape=ShapeRule.TRANSPOSE, sympy="Transpose")
     TRACE = Operator(
         "trace",
@@ -295,7 +308,11 @@ class Op:
         "~", OperatorFamily.DISTRIBUTION, "subject, law", shape=ShapeRule.ALL_ALIKE, written=(r"\sim", "∼")
     )
     INDEPENDENT = Operator(
-        "perp", OperatorFamily.DISTRIBUTION, "left, right", shape=ShapeRule.ANY_TO_NUMBER, written=(r"\perp", "⊥")
+        "perp",
+        OperatorFamily.DISTRIBUTION,
+        "left, right, *conditions",
+        shape=ShapeRule.ANY_TO_NUMBER,
+        written=(r"\perp", "⊥"),
     )
 
     AND = Operator("and", OperatorFamily.TEXT_ONLY, "*relations")

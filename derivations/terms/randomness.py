@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from derivations.terms.events import event_levels, event_subjects
 from derivations.terms.operators import BINDERS, MATRIX_OPS, MOMENTS, RELATIONS, Op
 from derivations.terms.setting import Setting
 from derivations.terms.symbol import Symbol, symbol
@@ -58,9 +59,11 @@ def _counters(parts: list[Term]) -> Iterator[Symbol]:
 
 
 def _declared_fixed(setting: Setting, parts: list[Term]) -> frozenset[str]:
-    """Return the names that are fixed or positive, the sample size, and the x of any condition X = x."""
+    """Return the names that are fixed or positive, the sample size, and the x of an event such as X = x."""
     values = [each.args[1].names for part in parts if part.op in MOMENTS for each in part.args if each.op == Op.EQ]
-    return setting.fixed.union(setting.positive, setting.size.names, *values)
+    small = [name for names in values for name in names if not _is_latin_capital(name)]
+    levels = event_levels(part for part in parts if part.op in MOMENTS) - setting.random
+    return setting.fixed.union(setting.positive, setting.size.names, small, levels)
 
 
 def _undeclared(setting: Setting, fixed: frozenset[str], *terms: Term) -> set[Symbol]:
@@ -70,6 +73,12 @@ def _undeclared(setting: Setting, fixed: frozenset[str], *terms: Term) -> set[Sy
 
 def _with_random(setting: Setting, random: frozenset[str]) -> Setting:
     return setting if random == setting.random else replace(setting, random=random)
+
+
+def _subjects_of_events(setting: Setting, fixed: frozenset[str], parts: list[Term]) -> set[Symbol]:
+    """Return the undeclared letters that events under a moment are about, as A is in P(A) and N in P(N > 3)."""
+    subjects = event_subjects(part for part in parts if part.op in MOMENTS)
+    return {name for name in subjects if name not in fixed and not setting.meaning(name)}
 
 
 def guess_random(setting: Setting, *terms: Term, widely: bool | None = None) -> Setting:
@@ -97,6 +106,7 @@ def guess_random(setting: Setting, *terms: Term, widely: bool | None = None) -> 
         name for names in letters for name in names if widely or (_is_latin_capital(name) and not setting.shapes)
     )
     random = random.union(*[names for names in letters if random.isdisjoint(names)])
+    random |= _subjects_of_events(setting, fixed, parts)
     # Under a moment on its own, b_1 is more likely an estimator than a constant.
     alone = _undeclared(setting, fixed, *[each for each in arguments if each.op == Op.SYM and not each.args])
     return _with_random(setting, random.union(name for name in alone if name.letter == "b" and name.below.isdigit()))
@@ -112,6 +122,7 @@ def is_rule_for_a_constant(claim: Term, operation: Term, letter: Term) -> bool:
 def _treated_as_random(setting: Setting, claim: Term, parts: list[Term]) -> Iterator[Symbol]:
     """Yield the letters that have a moment of their own or are conditioned on, and any count N under a moment."""
     fixed = _declared_fixed(setting, parts)
+    yield from _subjects_of_events(setting, fixed, parts)
     for moment in (part for part in parts if part.op in MOMENTS):
         for argument in _arguments([moment]):
             names = _undeclared(setting, fixed, argument)

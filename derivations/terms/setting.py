@@ -21,6 +21,7 @@ Kind = Literal[
     "normal",
     "law",
     "unrelated",
+    "apart",
     "constraint",
 ]
 
@@ -73,6 +74,7 @@ class Assumption:
     | normal | all members of the subjects are jointly normal |
     | law | the subject has the named distribution `value`, whose mean and variance are assumed beside it |
     | unrelated | the subjects, each with all its members, are independent of each other |
+    | apart | at each index, the first subject is independent of the others taken together |
     | constraint | the relation `value` holds; one between indices alone (i != j) restricts the claim's indices |
 
     Subjects are symbols with their indices. A fact about a law holds conditionally on `given`.

@@ -9,6 +9,7 @@ import derivations
 from derivations import latex
 from derivations.kernel.theorem import Identity, certify
 from derivations.prover import holds
+from derivations.terms.events import bound_variable, indicator, probability
 from derivations.terms.models import MODELS, error, i, j, least_squares, sigma, x, y
 from derivations.terms.operators import (
     FUNCTIONS,
@@ -22,11 +23,13 @@ from derivations.terms.operators import (
 from derivations.terms.printing import to_latex, to_text
 from derivations.terms.shapes import infer, shape_of
 from derivations.terms.shapes.rules import SHAPE_RULES
+from derivations.terms.symbol import Symbol
 from derivations.terms.sympy_bridge import from_sympy, shapes_of, to_sympy
 from derivations.terms.term import NUMBER, ONE, N, equal, mean, node, num, sym, total
 from numeric.judge import cross_check
 
 a, b, p, X = sym("a"), sym("b"), sym("p"), sym("X")
+v = bound_variable(Symbol("v"))
 gram, ones = node(Op.TRANSPOSE, X) * X, node(Op.ONES, N)
 
 # For each operator: a term that uses it, the term as plain text, and its shape.
@@ -57,6 +60,10 @@ EXAMPLES = {
     Op.COV: (node(Op.COV, y, error), "Cov(yᵢ, εᵢ)", NUMBER),
     Op.PLIM: (node(Op.PLIM, mean(x, i)), "plim(x̄)", NUMBER),
     Op.AVAR: (node(Op.AVAR, mean(x, i)), "Avar(x̄)", NUMBER),
+    Op.INDICATOR: (indicator(node(Op.GT, a, b)), "𝟙{a > b}", NUMBER),
+    Op.VALUE_SUM: (node(Op.VALUE_SUM, v * probability(indicator(equal(error, v))), v, error), "Σv v P(εᵢ = v)", NUMBER),
+    Op.INTEGRAL: (node(Op.INTEGRAL, v**2, v, 0, 1), "∫₀¹ v² dv", NUMBER),
+    Op.OPAQUE: (node(Op.OPAQUE, a, b, data="max"), "max(a, b)", NUMBER),
     Op.TRANSPOSE: (node(Op.TRANSPOSE, X), "Xᵀ", (p, N)),
     Op.TRACE: (node(Op.TRACE, gram), "tr(Xᵀ X)", NUMBER),
     Op.DET: (node(Op.DET, gram), "det(Xᵀ X)", NUMBER),
@@ -74,7 +81,7 @@ EXAMPLES = {
     Op.GE: (node(Op.GE, sigma, 0), "σ ≥ 0", NUMBER),
 }
 # The operators for which `to_sympy` is meant to raise InputError.
-WITHOUT_A_SYMPY_FORM = frozenset({Op.PLIM, Op.AVAR})
+WITHOUT_A_SYMPY_FORM = frozenset({Op.INDICATOR, Op.VALUE_SUM, Op.INTEGRAL, Op.OPAQUE, Op.PLIM, Op.AVAR})
 
 # Only the kernel builds Op.PART, so no claim has it. The operators of a fit are tested in kernel/test_designs.py.
 JUDGED = [

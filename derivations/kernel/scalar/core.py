@@ -71,12 +71,16 @@ class NormaliserCore:
 
     def atom(self, term: Term) -> Ratio:
         """Return a term as a variable of the polynomials. The term is its own normal form from then on."""
-        reduction = self.rules.reduction.get(term.op)
-        if reduction and reduction not in self._reductions:
-            self._reductions.append(reduction)
+        if reduction := self.rules.reduction.get(term.op):
+            self.add_reduction(reduction)
         variable = self.ring.atom(term)
         self._values.setdefault(term, variable)
         return variable
+
+    def add_reduction(self, reduction: Callable[[Ratio], Ratio]) -> None:
+        """Apply this simplification to every product from now on."""
+        if reduction not in self._reductions:
+            self._reductions.append(reduction)
 
     def reduced(self, value: Ratio) -> Ratio:
         """Return the value with the relations between its atoms applied, such as (√a)² = a. Call it on a product."""

@@ -1,9 +1,10 @@
 """Lowers a function and what it applies to: moments, logarithms, traces, optima and the author's own."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from derivations.latex.commands import FUNCTION_OF_WORD, GREEK, LIMITS, OPAQUE_FUNCTIONS, OPTIMA, DerivedStatistic
-from derivations.latex.lowering import calls, dots
+from derivations.latex.lowering import calls, dots, events
 from derivations.latex.lowering.context import LoweringContext
 from derivations.latex.lowering.differentiation import differentiate
 from derivations.latex.lowering.superscripts import apply_scripts, apply_superscript
@@ -31,11 +32,16 @@ _ARGUMENT_COUNTS: dict[Operator | DerivedStatistic, tuple[int, ...]] = {
 }
 
 
-def _conditions(context: LoweringContext, conditions: SyntaxNode) -> list[Term]:
+def _condition(context: LoweringContext, item: SyntaxNode, takes_names: bool) -> list[Term]:
+    """Return the terms for one item after a bar. `takes_names` says that a lone letter there names an event."""
+    return events.event_conditions(context, item, takes_names) or [whole_sequence(context, item) or context.term(item)]
+
+
+def _conditions(context: LoweringContext, conditions: SyntaxNode, takes_names: bool = False) -> list[Term]:
     r"""Return the terms for what follows the bar of a moment. x_1, \dots, x_n is the whole sequence."""
     items = conditions.parts("list")
     if (at := dots.find_dots(items)) is None:
-        return [whole_sequence(context, item) or context.term(item) for item in items]
+        return [condition for item in items for condition in _condition(context, item, takes_names)]
     run = dots.find_progression(context, items, at, items[at])
     if run.body.op != Op.SYM or (run.first, run.last) != (ONE, context.size_of(run.body, run.over)):
         raise conditions.error("a condition with dots is read only if it is a whole sequence")
@@ -220,7 +226,13 @@ def _apply_operator(
         count = 1
     term = _operation(context, op, bracket.children[0] if bracket else joined("product", factors[:count]), at)
     if head.below is not EMPTY and not _is_ignorable_subscript(op, head.below, term):
-        raise head.below.error(f"{op} with this subscript is not read")
+        if term.op not in MOMENTS:
+            raise head.below.error(f"{op} with this subscript is not read")
+        # The subscript may name another law, or the only variable that is averaged over.
+        count_of_operands = term.op.required_arguments
+        given = [Term(Op.CALL, term.args[count_of_operands:], "|")] if term.args[count_of_operands:] else []
+        name = head.name(spell(head.below))
+        term = calls.opaque_call(context, name, at, *term.args[:count_of_operands], *given)
     if bracket:
         term = apply_scripts(context, term, factors[0])
     for power in head.powers:
@@ -280,6 +292,14 @@ def _primed_derivative(
     return differentiate(context, _call(context, plain, at, factor, bracket), [bracket.children[0]] * order, order, at)
 
 
+def _probability_or_outcome(
+    context: LoweringContext, head: WrittenSymbol, at: SyntaxNode, factor: SyntaxNode
+) -> Term | None:
+    """Return the term for P(A | B) or for a potential outcome Y(1), and None for any other symbol and bracket."""
+    probability = events.probability_term(context, head, factor, partial(_conditions, context))
+    return probability or events.potential_outcome(context, head, at, factor)
+
+
 def apply_symbol(
     context: LoweringContext, head: WrittenSymbol, at: SyntaxNode, factors: Sequence[SyntaxNode]
 ) -> tuple[Term, int] | None:
@@ -299,8 +319,12 @@ def apply_symbol(
         term, count = _optimum(context, inner._replace(letter="arg" + inner.letter), at, factors[1:])
         return term, count + 1
     bracket = _bracket_of(following)
+    if bracket and (found := _probability_or_outcome(context, head, at, following)):
+        return found, 1
     if head.letter in OPTIMA and bracket and bracket.children[0].kind == "list":
-        return _call(context, head, at, following, bracket), 1
+        call = _call(context, head, at, following, bracket)
+        is_of_listed_values = call.op == Op.CALL and head.below is EMPTY and Op.DOTS not in call.ops
+        return (Term(Op.OPAQUE, call.args, call.data) if is_of_listed_values else call), 1
     if head.letter == "plim" and _is_usual_range(head.below):
         count = 1 if bracket is following else _limit_extent(context, factors)
         return node(Op.PLIM, context.product(factors[:count])), count

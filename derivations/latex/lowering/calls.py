@@ -13,6 +13,7 @@ from derivations.latex.lowering.symbols import index_name, index_term, subscript
 from derivations.latex.names import WrittenSymbol, as_symbol, spell
 from derivations.latex.tree import EMPTY, SyntaxNode, scripts
 from derivations.latex.vocabulary import Vocabulary
+from derivations.terms.opaque import KRONECKER
 from derivations.terms.operators import Op
 from derivations.terms.term import Term
 
@@ -141,6 +142,16 @@ def opaque_call(context: LoweringContext, name: str, at: SyntaxNode, *arguments:
     """Return the call of an unknown function, and record where that function is first used."""
     context.calls.setdefault(name, at)
     return Term(Op.CALL, arguments, name)
+
+
+def kronecker_call(context: LoweringContext, factors: Sequence[SyntaxNode]) -> Term | None:
+    """Return the factors as one call if ⊗ stands among them. It binds more loosely than a product."""
+    at = next((at for at, factor in enumerate(factors) if factor.is_("mark", KRONECKER)), 0)
+    if not 0 < at < len(factors) - 1:
+        return None
+    return opaque_call(
+        context, KRONECKER, factors[at], context.product(factors[:at]), context.product(factors[at + 1 :])
+    )
 
 
 def difference_call(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from derivations.latex.commands import BLOCK_SPACE
-from derivations.latex.lowering import abbreviations, calls, dots, sums, superscripts, symbols
+from derivations.latex.lowering import abbreviations, calls, dots, events, integrals, sums, superscripts, symbols
 from derivations.latex.lowering.applications import apply_symbol
 from derivations.latex.lowering.brackets import bracket_term
 from derivations.latex.lowering.context import LoweringContext
@@ -101,6 +101,11 @@ class Lowering(LoweringContext):
                 return node(Op.DET, matrix) if text == "vmatrix" else matrix
             case "law":
                 return distribution_term(self, children[0])
+            case "cases":
+                return events.cases_term(self, at)
+            # Two infinities could cancel, which no algebra may do.
+            case "mark" if text == r"\infty" and text not in self.calls:
+                return calls.opaque_call(self, text, at)
             case "relation":
                 return relation_term(self, at)
             case "list" if not _may_be_one_number(children):
@@ -148,6 +153,8 @@ class Lowering(LoweringContext):
     def scripted_term(self, at: SyntaxNode) -> Term:
         """Return the term for scripts on something other than a symbol: a bracket, a norm or a vector of ones."""
         base, below, above = at.children
+        if found := events.leading_indicator(self, [at]):
+            return found[0]
         if base.is_("group", r"\|") and (below is EMPTY or below.is_("number", "2")):
             norm = self.term(base)
             if above.is_("number", "2"):
@@ -211,6 +218,9 @@ class Lowering(LoweringContext):
         kinds = {factor.kind for factor in factors}
         if "letter" in kinds or "word" in kinds:
             factors = abbreviations.merge_letter_runs(self, factors)
+        if "mark" in kinds and (kronecker := calls.kronecker_call(self, factors)):
+            self.depth -= 1
+            return mul(*before, kronecker)
         if "matrix" in kinds and len(factors) > 1:
             for factor in factors:
                 if factor.is_("matrix", "array", "matrix"):
@@ -294,10 +304,12 @@ class Lowering(LoweringContext):
         first = factors[0]
         if first.kind == "big":
             self.descend(first)
-            term, count = sums.summation(self, first, factors[1:])
+            term, count = integrals.big_operator(self, first, factors[1:])
             self.depth -= 1
             return term, count + 1
         base = scripts(first)[0]
+        if (base.kind == "font" or base.text in ("1", "I")) and (found := events.leading_indicator(self, factors)):
+            return found
         if (first.kind == "frac" or base.kind == "mark" or base.text in ("d", r"\delta")) and (
             found := leading_derivative(self, factors)
         ):

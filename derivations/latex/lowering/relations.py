@@ -6,7 +6,7 @@ from derivations.latex.lowering import symbols
 from derivations.latex.lowering.context import LoweringContext
 from derivations.latex.names import spell
 from derivations.latex.syntax.sign_labels import IN_DISTRIBUTION, IN_PROBABILITY, LAW_SIGNS, as_law
-from derivations.latex.tree import SyntaxNode
+from derivations.latex.tree import EMPTY, SyntaxNode
 from derivations.latex.vocabulary import SPARE_INDICES
 from derivations.terms.distributions import law_relation
 from derivations.terms.operators import RELATIONS, Op, Operator
@@ -16,7 +16,6 @@ _RELATION_OF_SIGN: dict[str, Operator] = {
     ":=": Op.EQ,
     "=:": Op.EQ,
     "≡": Op.EQ,
-    "⊥": Op.INDEPENDENT,
     **{op: op for op in RELATIONS},
 }
 
@@ -27,6 +26,8 @@ def relation_term(context: LoweringContext, at: SyntaxNode) -> Term:
     if len(signs) == 1 and signs[0].text == "∈" and spell(sides[1]) in (r"\{0,1\}", r"\{1,0\}"):
         dummy = context.term(sides[0])
         return node(Op.EQ, dummy**2, dummy)
+    if len(signs) == 1 and signs[0].text == "⊥":
+        return independence_term(context, *sides)
     names = [symbols.index_name(side) for side in sides]
     counts = {size.data for size in context.vocabulary.ranges.values()}  # In j ≠ k, k may be the last value of j.
     names = [None if name in counts else name for name in names]
@@ -39,6 +40,13 @@ def relation_term(context: LoweringContext, at: SyntaxNode) -> Term:
     return conjunction(
         [_relation_between(sign.text, a, b, sign) for sign, a, b in zip(signs, terms, terms[1:], strict=False)]
     )
+
+
+def independence_term(context: LoweringContext, left: SyntaxNode, right: SyntaxNode) -> Term:
+    """Return the term for left ⊥ right. A side may be a list in brackets, and conditions may follow a bar."""
+    right, given = right.children if right.kind == "given" else (right, EMPTY)
+    sides = [side.children[0] if side.kind == "group" else side for side in (left, right)]
+    return node(Op.INDEPENDENT, *map(context.term, [*sides, *given.parts("list")]))
 
 
 def _relation_between(op: str, left: Term, right: Term, at: SyntaxNode) -> Term:

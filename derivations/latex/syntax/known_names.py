@@ -6,7 +6,7 @@ from functools import lru_cache
 from derivations.latex.commands import FUNCTION_OF_WORD, OPTIMA
 
 _KNOWN_NAMES = sorted(
-    {*FUNCTION_OF_WORD, *OPTIMA, "lim", "plim", "rank", "SE", "se", "OLS", "Pr", "Res", "Reg", "Tot", "Err"}
+    {*FUNCTION_OF_WORD, *OPTIMA, "lim", "plim", "rank", "SE", "se", "OLS", "Pr", "Prob", "Res", "Reg", "Tot", "Err"}
     - {"E", "V"},
     key=lambda w: (-len(w), w),
 )

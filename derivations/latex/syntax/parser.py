@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from itertools import islice
 
-from derivations.latex.commands import LIMITS, MATRICES, OPTIMA, TokenKind
+from derivations.latex.commands import CASES, LIMITS, MATRICES, OPTIMA, TokenKind
 from derivations.latex.syntax.cursor import MAX_DEPTH, TokenCursor, token_error
 from derivations.latex.syntax.tokeniser import tokenise
 from derivations.latex.syntax.tokens import LatexToken
@@ -254,6 +254,10 @@ class _Parser(TokenCursor):
                 return self.node(kind, text, start, self.argument())
             case "switch":
                 return self.node("font", text, start, self.terms())
+            case "frac" if text.endswith("binom"):
+                name = SyntaxNode("word", "binom", (), start, token.end)
+                pair = self.node("group", "(", start, joined("list", [self.argument(), self.argument()]))
+                return self.node("group", "{", start, joined("product", [name, pair]))
             case "frac":
                 return self.node("frac", "", start, self.argument(), self.argument())
             case "root":
@@ -290,9 +294,22 @@ class _Parser(TokenCursor):
             return self.node("script", "", token.start, body, label, EMPTY)
         return self.node("brace", "", token.start, body, label)
 
+    def drop_punctuation_of_cases(self) -> None:
+        """Drop the commas and stops at the edges of the cells ahead, up to the end of their environment."""
+        at = self.at
+        while self.tokens[at].kind not in ("end", "stop"):
+            is_at_an_edge = not {"&", "row", "end"}.isdisjoint((self.tokens[at - 1].kind, self.tokens[at + 1].kind))
+            if self.tokens[at].kind in (",", ".") and is_at_an_edge:
+                del self.tokens[at]
+            else:
+                at += 1
+        self.next = self.tokens[self.at]
+
     def environment(self, opening: LatexToken) -> SyntaxNode:
         r"""Parse the rows of a matrix, or of the stacked limits of a sum, up to their \end."""
-        if opening.text not in MATRICES and opening.text != "subarray":
+        if opening.text in CASES:
+            self.drop_punctuation_of_cases()
+        elif opening.text not in MATRICES and opening.text != "subarray":
             raise token_error(f"the environment {opening.text} is not read inside a formula", opening)
         outer, self.in_script = self.in_script, False
         rows, cells = [], [self.relation()]
@@ -312,7 +329,7 @@ class _Parser(TokenCursor):
         self.in_script = outer
         if outer and rows and all(row.children[0].kind == "relation" for row in rows):  # The limits of a sum.
             return joined("list", [row.children[0] for row in rows])
-        return self.node("matrix", opening.text, opening.start, *rows)
+        return self.node("cases" if opening.text in CASES else "matrix", opening.text, opening.start, *rows)
 
 
 def parse_tokens(tokens: list[LatexToken]) -> SyntaxNode:

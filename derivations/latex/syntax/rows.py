@@ -117,7 +117,19 @@ def is_aside(tex: str, row: list[RowItem], at: int) -> bool:
         following_sign = at > 1 and (row[at - 2].kind == "sign" or row[at - 2].is_operator)
         if not following_sign and (_TAG.fullmatch(tex, item.tokens[0].start, item.tokens[-1].end) or "word" in kinds):
             return item.tokens[1].kind == "word" or "word" not in kinds or "sign" in kinds
-    return bool(kinds & {"sign", "text"}) and "begin" not in kinds and not _takes_arguments(row, at)
+    is_comment = "text" in kinds or _has_a_sign_of_its_own(item)
+    return is_comment and "begin" not in kinds and not _takes_arguments(row, at)
+
+
+def _has_a_sign_of_its_own(bracket: RowItem) -> bool:
+    """True if the bracket holds a relation sign outside any inner bracket. (1 - P(X > c)) has none."""
+    depth = 0
+    for token in bracket.tokens:
+        if token.kind in ("open", "close"):
+            depth += 1 if token.kind == "open" else -1
+        elif token.kind == "sign" and depth == 1:
+            return True
+    return False
 
 
 def _takes_arguments(row: list[RowItem], at: int) -> bool:
@@ -129,7 +141,10 @@ def _takes_arguments(row: list[RowItem], at: int) -> bool:
         return True
     is_touching = before.tokens[-1].end == row[at].tokens[0].start
     is_subscript = at > 1 and row[at - 2].kind == "_"
-    return (is_touching and (before.kind == "letter" or is_subscript)) or before.text in ("P", "I")
+    return (is_touching and (before.kind == "letter" or before.text == "1" or is_subscript)) or before.text in (
+        "P",
+        "I",
+    )
 
 
 def has_sign_ahead(row: list[RowItem], at: int, until: tuple[str, ...]) -> bool:

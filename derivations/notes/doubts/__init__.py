@@ -1,10 +1,11 @@
 """Doubts: what could explain a step that fails, other than a slip.
 
 They are read off the step's form and the document's facts, with no proof. To add one, yield it from the module that
-looks at the same evidence: `about_symbols`, `about_form`, `about_laws` or `about_context`.
+looks at the same evidence: `about_symbols`, `about_events`, `about_form`, `about_laws` or `about_context`.
 """
 
 from derivations.notes.doubts.about_context import doubts_about_context
+from derivations.notes.doubts.about_events import doubts_about_events
 from derivations.notes.doubts.about_form import doubts_about_form
 from derivations.notes.doubts.about_laws import doubts_about_laws
 from derivations.notes.doubts.about_symbols import doubts_about_symbols
@@ -19,6 +20,7 @@ def find_doubts(scope: StepScope, reading: Interpretation) -> list[Doubt]:
     """Return every doubt about a step under this reading, the gravest first."""
     found = [
         *doubts_about_symbols(scope, reading),
+        *doubts_about_events(reading),
         *doubts_about_form(scope, reading),
         *doubts_about_laws(scope, reading),
         *doubts_about_context(scope, reading),

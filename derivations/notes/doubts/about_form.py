@@ -56,6 +56,8 @@ def _may_be_a_particular_case(scope: StepScope, reading: Interpretation) -> Iter
     left, right = claim.args
     if has_measured_decimal(claim):
         yield _doubt(DoubtWeight.GRAVE, "its numbers may be rounded")
+    if reading.is_about_one_unit and link.relation:
+        left, right = link.relation.args
     if _is_for_a_given_size(left, reading) != _is_for_a_given_size(right, reading):
         yield _doubt(DoubtWeight.GRAVE, "one side is for particular observations, or for a sample of a stated size")
     elif _numbered_members(left, reading) != _numbered_members(right, reading):
@@ -71,7 +73,8 @@ def _may_be_a_condition(scope: StepScope, reading: Interpretation) -> Doubt | No
     has_unknowns = bool(reading.unknown_symbols(claim))
     if is_number(left) or is_number(right):
         is_result = not has_unknowns and has_work(left) and right.op == Op.NUM and right.data < 3
-        is_claimed = (is_result and _sums_a_defined_symbol(reading)) or is_conclusion(scope, reading)
+        is_a_total = Op.INTEGRAL in left.ops or Op.VALUE_SUM in left.ops
+        is_claimed = (is_result and (is_a_total or _sums_a_defined_symbol(reading))) or is_conclusion(scope, reading)
         return _doubt(
             DoubtWeight.SLIGHT if is_claimed else DoubtWeight.GRAVE, "it may be a condition, or a value in an example"
         )

@@ -5,7 +5,8 @@ from derivations.notes.extraction.collector import FactCollector
 from derivations.notes.extraction.prose import TokenisedSentence
 from derivations.notes.facts import FOREVER, ColumnCountFact, ObjectiveFact
 from derivations.notes.parsing.parsed import ParsedFormula, Span
-from derivations.notes.parsing.term_forms import EXTREMA, is_first_derivative, unsquared
+from derivations.notes.parsing.term_forms import is_first_derivative, unsquared
+from derivations.terms.opaque import EXTREMA
 from derivations.terms.operators import Op
 from derivations.terms.symbol import Symbol
 from derivations.terms.term import ZERO, sym

@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from derivations.latex import FormulaReading, LatexError, SyntaxNode, Vocabulary
-from derivations.notes.parsing.term_forms import has_value
+from derivations.notes.parsing.term_forms import are_comparable
 from derivations.notes.sources.document import Directive, Maths
 from derivations.notes.sources.places import FilePlace
 from derivations.terms.operators import RELATIONS, Op, operator_named
@@ -170,7 +170,7 @@ class ChainLink:
         op, left, right = "=" if self.sign in EQUALITY_SIGNS else self.sign, self.left.term, self.right.term
         if left and self.sign == "→p":
             op, left = "=", Term(Op.PLIM, (left,))
-        if left and right and op in RELATIONS and has_value(left) and has_value(right):
+        if left and right and op in RELATIONS and are_comparable(left, right):
             if Op.LAW in left.ops | right.ops:
                 return None
             return Term(operator_named(op), (left, right))

@@ -4,13 +4,15 @@ from collections.abc import Iterator
 
 from derivations.latex.commands import OPAQUE_FUNCTIONS
 from derivations.terms.distributions import NORMAL
+from derivations.terms.events import is_event, relations_in_events
+from derivations.terms.mass_functions import relates_densities
+from derivations.terms.opaque import EXTREMA, KRONECKER, UNREAD_CASES
 from derivations.terms.operators import MATRIX_OPS, MOMENTS, Op
 from derivations.terms.regression import i
 from derivations.terms.setting import is_definable
 from derivations.terms.symbol import HAT, TILDE, Symbol, symbol
 from derivations.terms.term import Term, node, num, sym
 
-EXTREMA = ("min", "argmin", "max", "argmax")
 # An equation with one of these on its left is about a value, and defines no function.
 _UNDEFINABLE_FUNCTIONS = frozenset({*EXTREMA, *OPAQUE_FUNCTIONS, "P", r"\mathbb{P}"}) - {"se", "SE"}
 # The letters that usually count the regressors or the columns of a design matrix.
@@ -29,9 +31,15 @@ def has_moments(term: Term) -> bool:
     return not MOMENTS.isdisjoint(term.ops)
 
 
+def has_events(term: Term) -> bool:
+    """True if the term contains an indicator, a probability, or a moment given an event such as D = 1."""
+    return Op.INDICATOR in term.ops or (has_moments(term) and next(relations_in_events([term]), None) is not None)
+
+
 def has_matrices(term: Term) -> bool:
     """True if the term contains a matrix operator, such as a transpose or a trace."""
-    return not MATRIX_OPS.isdisjoint(term.ops)
+    has_kronecker = Op.CALL in term.ops and any(part.op == Op.CALL and part.data == KRONECKER for part in term.walk())
+    return has_kronecker or not MATRIX_OPS.isdisjoint(term.ops)
 
 
 def moments_in(*terms: Term) -> list[Term]:
@@ -100,8 +108,16 @@ def has_measured_decimal(term: Term) -> bool:
 
 def has_value(term: Term) -> bool:
     """True if the term can be judged as a side of an equation. A list, or a term with a min or max, cannot."""
-    has_extrema = Op.CALL in term.ops and any(part.op == Op.CALL and part.data in EXTREMA for part in term.walk())
-    return term.ops.isdisjoint(_WITHOUT_VALUE) and not has_extrema
+    return term.ops.isdisjoint(_WITHOUT_VALUE) and not _has_extrema(term)
+
+
+def _has_extrema(term: Term) -> bool:
+    return Op.CALL in term.ops and any(part.op == Op.CALL and part.data in EXTREMA for part in term.walk())
+
+
+def are_comparable(left: Term, right: Term) -> bool:
+    """True if both sides have a value, or if each has a minimum or a maximum, round which algebra can be checked."""
+    return (left.ops | right.ops).isdisjoint(_WITHOUT_VALUE) and _has_extrema(left) == _has_extrema(right)
 
 
 def is_normal_distribution(term: Term | None) -> bool:
@@ -136,7 +152,7 @@ def is_formula_subject(term: Term) -> bool:
     if term.op == Op.LOG:
         return is_likelihood(term.args[0])
     if term.op in MOMENTS:
-        return all(unsquared(each).op in (Op.SYM, Op.MEAN) for each in moment_operands(term))
+        return all(unsquared(each).op in (Op.SYM, Op.MEAN) or is_event(each) for each in moment_operands(term))
     return term.op in (Op.SYM, Op.CALL, Op.MEAN, Op.NAMED) or (term.op == Op.DIFF and is_formula_subject(term.args[0]))
 
 
@@ -168,4 +184,23 @@ def as_definition(left: Term | None, right: Term | None) -> tuple[Term, Term | N
     )
     if not (is_definable(left) or (is_function and all(is_definable(unsquared(arg)) for arg in left.args))):
         return None
-    return None if right and (left.data in right.names or not right.free <= left.free) else (left, right)
+    if right is None or _has_an_unread_piece(right):
+        return left, None
+    has_loose_index = not right.free <= left.free and not _is_about_any_one_unit(left, right)
+    is_a_law_of_densities = left.op == Op.CALL and relates_densities(left, right)
+    return None if left.data in right.names or has_loose_index or is_a_law_of_densities else (left, right)
+
+
+def _has_an_unread_piece(term: Term) -> bool:
+    """True if the term has `cases` in words, or a moment such as Cov_N. What it defines may be random, or vary."""
+    names = [part.data for part in term.walk() if part.op == Op.CALL] if Op.CALL in term.ops else []
+    return any(name.startswith((UNREAD_CASES, "Cov_", "Var_", "E_", r"\mathbb{E}_")) for name in names)
+
+
+def _is_about_any_one_unit(head: Term, body: Term) -> bool:
+    """True for p = P(D_i = 1) or ATE = E[Y_{1i} - Y_{0i}], where the index only stands for a typical unit."""
+    if head.op != Op.SYM or head.args or len(body.free) != 1 or not has_moments(body):
+        return False
+    has_outcomes = any(name.letter in "Yy" and name.slots and "1" in name for name in body.names)
+    is_averaged = not any(part.op == Op.SYM and part.free for part in outside_moments(body))
+    return is_averaged and (has_events(body) or has_outcomes)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from derivations.latex import SyntaxNode
 from derivations.latex.tree import EMPTY, scripts
+from derivations.notes.repair.event_edits import event_replacements
 from derivations.notes.repair.habits import OPERANDS, WritingHabits, factors_of, letter_of, operands_in, terms_in
 
 
@@ -312,6 +313,7 @@ def edits(tex: str, tree: SyntaxNode, habits: WritingHabits) -> Iterator[Candida
     editor, operands = _Editor(tex, tree, habits), operands_in(tree)
     yield from editor.signs()
     yield from editor.counts_of_coefficients()
+    yield from (editor.swap(NUMBER, part, new) for part, new in event_replacements(tex, tree))
     yield from editor.numbers()
     for of_factor in (editor.powers, editor.accents, editor.subscripts, editor.degrees_of_freedom, editor.symbols):
         for factor in operands:

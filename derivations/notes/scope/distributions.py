@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from derivations.notes.facts import AssumptionFact, FactSource
 from derivations.notes.parsing.term_forms import factors, indexed_by_i
+from derivations.notes.scope import events
 from derivations.notes.scope.interpretation import InterpretationBuilder
 from derivations.notes.scope.laws import guess_independence, is_about_a_law, with_one_law
 from derivations.notes.scope.random_sample import has_covariance_with
@@ -260,6 +261,8 @@ def _assume_joint_statements(builder: InterpretationBuilder) -> None:
             present = tuple(each for each in stated.subjects if each.data in builder.random)
             if stated.kind == "unrelated" and len(present) > 1:
                 joint = Assumption("unrelated", present)
+            elif stated.kind == "apart" and (restricted := events.assume_independence(builder, stated)):
+                joint = restricted
             elif stated.kind == "constraint" and len(present) == len(stated.subjects):
                 joint = replace(stated, subjects=())
             else:

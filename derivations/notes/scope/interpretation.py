@@ -79,6 +79,8 @@ class Interpretation:
     is_speculative: bool = False
     # True if it is read in a layout or the model of a series, and nothing about its lags or its laws is left open.
     has_an_indexed_model: bool = False
+    # True if the first unit has been put for the index of a step about any one unit.
+    is_about_one_unit: bool = False
 
     def unknown_symbols(self, term: Term) -> frozenset[Symbol]:
         """Return the symbols with no meaning that occur in `term`, or in the definitions that it uses."""
@@ -144,6 +146,8 @@ class InterpretationBuilder:
     calls: dict[Symbol, Term] = field(default_factory=dict)
     random: set[Symbol] = field(default_factory=set)
     fixed: set[str] = field(default_factory=set)
+    # True once a definition such as p = P(D_i = 1) has been read as being about the first unit.
+    is_about_one_unit: bool = False
 
     @property
     def position(self) -> int:

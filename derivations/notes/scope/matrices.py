@@ -5,6 +5,7 @@ from derivations.notes.parsing.term_forms import has_moments
 from derivations.notes.scope.regression_data import RegressionData
 from derivations.notes.scope.resolver import SymbolResolver
 from derivations.notes.scope.written_out import shapes_of_summed_entries
+from derivations.terms.opaque import is_unknown_matrix
 from derivations.terms.operators import Op
 from derivations.terms.printing.names import member_name
 from derivations.terms.projections import inverse_conditions
@@ -53,7 +54,8 @@ def choose_shapes(resolver: SymbolResolver, data: RegressionData | None, claims:
     if are_numbers:
         builder.depend_on(f"{', '.join(map(member_name, scalars))} is a number", "guess")
         shapes |= dict.fromkeys(scalars, NUMBER)
-    return shapes
+    # A Kronecker product is a matrix even in a step with no transpose.
+    return shapes or (capitals_as_matrices(builder.size) if any(map(is_unknown_matrix, builder.seen)) else {})
 
 
 def _capitals_as_matrices(resolver: SymbolResolver, claims: list[Term]) -> dict[str, Shape]:

@@ -17,6 +17,7 @@ _DOUBTED_BY: dict[Kind, tuple[Topic, ...]] = {
     "normal": (),
     "law": (),
     "unrelated": ("correlation",),
+    "apart": ("correlation",),
     "constraint": ("correlation", "exogeneity"),
 }
 

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import combinations, islice
 
 from derivations.notes.parsing.parsed import ChainLink, ParsedSide
-from derivations.notes.parsing.term_forms import has_moments, has_value, moments_in
+from derivations.notes.parsing.term_forms import has_events, has_moments, has_value, moments_in
 from derivations.notes.scope import StepScope, candidate_assumptions
 from derivations.notes.scope.interpretation import Interpretation
 from derivations.notes.solving import proofs
@@ -253,11 +253,24 @@ def _fits(claim: Term, setting: Setting) -> bool:
 
 
 def _ignores_the_assumption(reading: Interpretation, wider: Interpretation, budget: Budget) -> bool:
-    """True if the step still writes a term that the assumption makes zero. An author who relied on it would not."""
+    """True if the step still writes a term that the assumption makes zero, or two effects that it makes equal.
+
+    An author who relied on it would not.
+    """
     right = wider.claims[0].args[1]
 
     def vanishes(part: Term, under: Interpretation) -> bool:
         return proofs.holds(under.with_claim(equal(part, ZERO)), budget)
 
     written = moments_in(right) if has_moments(right) else [part for part in right.walk() if part.op == Op.MEAN]
-    return any(vanishes(part, wider) and not vanishes(part, reading) for part in written[-4:] if part is not right)
+    effects = [part for part in right.walk() if part.op == Op.SYM and _is_mean_in_a_group(part, reading)][:3]
+    means = [part for part in written[-4:] if has_events(part)]
+    pairs = [*combinations(effects, 2), *[(a, b) for a, b in combinations(means, 2) if a.args[0] is b.args[0]]]
+    parts = [*written[-4:], *effects, *[first - second for first, second in pairs]]
+    return any(vanishes(part, wider) and not vanishes(part, reading) for part in parts if part is not right)
+
+
+def _is_mean_in_a_group(symbol: Term, reading: Interpretation) -> bool:
+    """True if the symbol is defined by means given events, as ATT is."""
+    definition = reading.setting.definitions.get(symbol.data)
+    return definition is not None and has_events(definition.body) and Op.INDICATOR not in definition.body.ops

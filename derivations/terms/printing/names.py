@@ -15,7 +15,7 @@ _GREEK = (
     "Gamma Γ Delta Δ Theta Θ Lambda Λ Xi Ξ Pi Π Sigma Σ Upsilon Υ Phi Φ Psi Ψ Omega Ω"
 )
 _SIGNS = (
-    "ell ℓ ast * star ⋆ dagger † circ ∘ bullet • cdot · prime ′ top ᵀ perp ⊥ infty ∞ mid | pm ± times × "
+    "ell ℓ ast * star ⋆ dagger † circ ∘ bullet • cdot · prime ′ top ᵀ perp ⊥ infty ∞ mid | pm ± times × otimes ⊗ "
     "dots … approx ≈ sim ∼ leq ≤ geq ≥ neq ≠ sum Σ partial ∂ nabla ∇ hbar ℏ imath ı jmath ȷ"
 )
 _WORDS = f"{_GREEK} {_SIGNS}".split()

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 
 from flint import arb, fmpq
 
-from numeric.exact.evaluation import arithmetic, designs, limits, matrix_operators, sums
+from numeric.exact.evaluation import arithmetic, designs, events, integrals, limits, matrix_operators, sums
 from numeric.exact.evaluation.derivatives import derivative
 from numeric.exact.evaluation.evaluator import Evaluate, Evaluator, Indices, cached, no_value
 from numeric.exact.evaluation.moments import moment
@@ -87,6 +87,10 @@ RULES: Mapping[str, OperatorRule] = {
     OpName.COV: OperatorRule(cached(moment)),
     OpName.PLIM: OperatorRule(cached(limits.limit)),
     OpName.AVAR: OperatorRule(cached(limits.asymptotic_variance)),
+    OpName.INDICATOR: OperatorRule(events.indicator, is_smooth=False),
+    OpName.VALUE_SUM: OperatorRule(cached(events.value_sum)),
+    OpName.INTEGRAL: OperatorRule(cached(integrals.integral)),
+    OpName.OPAQUE: OperatorRule(events.opaque),
     OpName.TRANSPOSE: matrix_function(matrices.transpose),
     OpName.TRACE: matrix_function(matrices.trace),
     OpName.DET: matrix_function(matrices.determinant),

@@ -11,7 +11,7 @@ from numeric.exact.evaluation.moments import fingerprints
 from numeric.exact.laws.layout import COMMON_ROW, DEPENDENT, Row, SourceLayout
 from numeric.exact.numbers import matrices
 from numeric.exact.numbers.random_variables import RandomVariables
-from numeric.exact.numbers.scalars import Value, is_zero, sign, sqrt
+from numeric.exact.numbers.scalars import NIL, UNIT, Value, is_zero, sign, sqrt
 from numeric.exact.numbers.sources import RandomSource, stable_hash
 from numeric.exact.problem.families import RandomFamily
 from numeric.exact.terms import ZERO
@@ -146,6 +146,8 @@ class ConcreteLaw:
         """Return one scalar of a family that is a table."""
         parent_levels = self._parent_levels(evaluator, family, row)
         value = _parameter(evaluator, family, row, "table", self._level(evaluator, family, row), *parent_levels)
+        if family.is_binary:
+            return UNIT if sign(value) == 1 else NIL
         if not (family.is_unrestricted and self.variant % 2):
             return value
         # Families with sources of their own would otherwise be independent of it, which no one assumed.

@@ -47,6 +47,8 @@ class RandomFamily:
     mean_drifts: bool = False
     layer: int | str = 0
     is_table: bool = False
+    # A constraint D² = D lets it take only the values 0 and 1.
+    is_binary: bool = False
     # A moment or another family's law is conditional on it.
     conditioned: bool = False
     # No assumption is about it or conditional on it, so it may depend on anything.
@@ -85,6 +87,13 @@ class RandomFamily:
 def as_relation(fact: AssumptionLike) -> TermLike:
     """Return an assumption about a mean or a variance as an equation, such as E[u_i | x] = 0."""
     return BuiltTerm(OpName.EQ, BuiltTerm(_MOMENT_OF[fact.kind], fact.subjects[0], *fact.given), fact.value or ZERO)
+
+
+def _equals_its_square(constraint: TermLike, name: str) -> bool:
+    """True if the constraint is D² = D, for every member of the named symbol."""
+    square, member = constraint.args
+    is_square = square.op == OpName.POW and square.args[0] is member and square.args[1].data == 2
+    return constraint.op == OpName.EQ and is_square and member.data == name and is_generic_member(member)
 
 
 def _wholly_given(fact: AssumptionLike) -> set[str]:
@@ -158,7 +167,15 @@ class FamilyPlan:
         names, kind = sorted(set().union(*groups)), fact.kind
         derived = [subject for subject in fact.subjects if subject.data not in self.by_name]
         linear = all(self.symbols.is_linear(subject, names) for subject in derived)
-        if kind == "unrelated":
+        if kind == "apart":
+            if derived:
+                raise CannotEvaluateError("no law is known that makes a statistic independent of others")
+            # The first subject gets sources of its own, and the others go on sharing theirs.
+            self.by_name[fact.subjects[0].data].structure.append(
+                RestatedAssumption("unrelated", fact.subjects, None, fact.given)
+            )
+            possible = True
+        elif kind == "unrelated":
             # Between members of one sequence, it is the independence of its rows.
             kind = "independent" if len(names) == 1 and not derived else kind
             possible = kind == "independent" or sum(map(len, groups)) == len(names)
@@ -200,7 +217,8 @@ class FamilyPlan:
         for event in (condition for condition in given if condition.op == OpName.EQ):
             for side, target in (event.args, event.args[::-1]):
                 family = self.by_name.get(side.data) if side.op == OpName.SYM else None
-                if family and not self._random_primitives(target) and target.free <= set(side.args):
+                is_new = family is not None and all(target is not old for _, old in family.targets)
+                if family and is_new and not self._random_primitives(target) and target.free <= set(side.args):
                     family.targets.append((side, target))
 
     def _depth(self, family: RandomFamily, below: tuple[RandomFamily, ...] = ()) -> int:
@@ -246,6 +264,8 @@ class FamilyPlan:
         """Decide whether the family is a table of values, and whether it is unrestricted."""
         name = family.name
         bounded = self._is_bounded(name)
+        stated = [fact.value for fact in self.symbols.setting.assumptions if fact.kind == "constraint" and fact.value]
+        family.is_binary = not family.is_matrix and any(_equals_its_square(each, name) for each in stated)
         is_free = not family.moments and not family.has("uncorrelated")
         family.is_table = not family.has("normal") and (bounded or is_free or bool(family.targets))
         if family.has("normal") and name in self.symbols.setting.positive:

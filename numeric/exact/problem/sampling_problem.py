@@ -20,7 +20,7 @@ from numeric.exact.terms import (
     generic_member,
     subterms,
 )
-from numeric.operators import BINDERS, INDEX_ARGUMENTS, MOMENTS, RELATIONS, SIZE_ARGUMENTS, OpName
+from numeric.operators import BINDERS, INDEX_ARGUMENTS, MOMENTS, RELATIONS, SIZE_ARGUMENTS, SYMBOL_BINDERS, OpName
 
 
 class SamplingProblem(SymbolGraph):
@@ -124,7 +124,7 @@ class SamplingProblem(SymbolGraph):
         self.random = frozenset(name for name in self.names if self.dependencies_of(name) & chances)
         if any(self.random_primitives(each) and not MOMENTS & each.ops for each in self.constraints):
             self.doubt = "no law was found under which the constraints on random quantities always hold"
-        families = FamilyPlan(self, chances, list(taken.values()), self.conditions, self.is_bounded)
+        families = FamilyPlan(self, chances, list(taken.values()), self.events, self.is_bounded)
         self.families, self.guaranteed = families.by_name, families.guaranteed
         self.constraints += families.required
 
@@ -196,6 +196,14 @@ class SamplingProblem(SymbolGraph):
         """The conditions of all the moments in the terms."""
         moments = [term for term in self.subterms if term.op in MOMENTS] if MOMENTS & self.ops else []
         return list(dict.fromkeys(condition for moment in moments for condition in conditions(moment)))
+
+    @property
+    def events(self) -> list[TermLike]:
+        """The conditions of the moments and the relations in indicators. For X = x with x bound, it has just X."""
+        bound = {term.args[1].data for term in self.subterms if term.op in SYMBOL_BINDERS}
+        found = [*self.conditions, *[term.args[0] for term in self.subterms if term.op == OpName.INDICATOR]]
+        plain = [each.args[0] if each.op in RELATIONS and each.names & bound else each for each in found]
+        return list(dict.fromkeys(plain))
 
     @cached_property
     def literal_indices(self) -> list[TermLike]:

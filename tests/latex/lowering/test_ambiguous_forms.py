@@ -21,7 +21,7 @@ def plain(tex):
     ("tex", "name"),
     [
         (r"\rho(2)", r"\rho"),
-        ("Y(1)", "Y"),
+        ("Y(2)", "Y"),
         (r"\varphi(Z)", r"\varphi"),
         (r"B(\hat\mu)", "B"),
         (r"\hat\mu(Y_1, \dots, Y_n)", r"\hat{\mu}"),
@@ -63,7 +63,7 @@ def test_different_calls_are_different_terms(one, other):
 
 
 def test_a_call_depends_on_the_index_of_its_function():
-    assert plain("Y_i(0)") is Term(Op.CALL, (index("i"), plain("0")), "Y_{#}")
+    assert plain("Y_i(2)") is Term(Op.CALL, (index("i"), plain("2")), "Y_{#}")
 
 
 @pytest.mark.parametrize(

@@ -65,7 +65,7 @@ def test_a_display_is_split_into_chains(tex, chains):
 
 
 @pytest.mark.parametrize(
-    "bad", [r"\foo b", "(b", "b)", r"\frac{b}{", "b +", r"\begin{cases} 1 & x > 0 \end{cases}", r"b \\ & (c)"]
+    "bad", [r"\foo b", "(b", "b)", r"\frac{b}{", "b +", r"\begin{tabular} 1 & x > 0 \end{tabular}", r"b \\ & (c)"]
 )
 def test_an_error_loses_only_the_side_that_it_is_in(bad):
     assert shown(rf"a &= {bad} \\ &= (c) \\ &= d") == "start: a = ? = (c) = d"

@@ -10,6 +10,7 @@ from derivations.notes.facts import FOREVER, DefinitionFact, Role, definition_ke
 from derivations.notes.parsing.parsed import EQUALITY_SIGNS, ChainLink, ParsedFormula, ParsedSide, Span
 from derivations.notes.parsing.term_forms import (
     as_definition,
+    has_events,
     has_measured_decimal,
     has_moments,
     has_value,
@@ -217,6 +218,9 @@ class DefinitionReader:
         if body and Op.COLUMN in body.ops and head.op == Op.SYM and head.data.member in body.names:
             return False  # The model's data are gathered into a vector or a design matrix.
         if head.op == Op.SYM:
+            # A parameter that has been used before is identified by a formula in a typical unit, and not defined by it.
+            if head.data.is_greek and body and body.free - head.free and head.data in self._found.used_symbols:
+                return True
             return self._is_data(head.data, possible.formula) or possible.link.right.term is head
         if is_sum_of_squares_call(head) and all(arg.op == Op.SYM and arg.data.is_capital for arg in head.args):
             return True  # SSE(X_1) is the sum for that regressor, and no function of X_1.
@@ -327,7 +331,7 @@ def _body_with_parameters(head: Term, body: Term | None, link: ChainLink) -> Ter
 def _looks_like_a_condition(head: Term, body: Term) -> bool:
     """True for one letter set equal to another, or a formula for a bare Greek parameter. These seldom define."""
     is_parameter = head.op == Op.SYM and head.data.is_greek and not (head.args or head.data.accents)
-    return body.op == Op.SYM or (is_parameter and not is_likelihood(head))
+    return body.op == Op.SYM or (is_parameter and not is_likelihood(head) and not has_events(body))
 
 
 def _keeps_its_convention(possible: _PossibleDefinition, convention: Convention) -> bool:

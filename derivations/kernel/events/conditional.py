@@ -1,0 +1,83 @@
+"""Moments given events, as ratios of means: E[Y | A] = E[1_A Y] / P(A)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from derivations.kernel.events.indicators import Indicators
+from derivations.kernel.moments.expectations import Moments
+from derivations.kernel.scalar.normaliser import ScalarNormaliser
+from derivations.kernel.scalar.ratio import Ratio
+from derivations.terms.events import indicator, probability, relations_in_events
+from derivations.terms.operators import RELATIONS, Op
+from derivations.terms.term import ONE, ZERO, Term, equal, mul, node
+
+
+class EventConditioning:
+    """Takes the events out of a moment's conditions, and leaves the rest to `Moments`.
+
+    X = x may have probability 0, so it is left as a value of E[Y | X], unless X is binary or the claim has an
+    indicator in X. Either way is sound: the ratio adds the side condition P(X = x) != 0.
+    """
+
+    def __init__(self, normaliser: ScalarNormaliser, moments: Moments, indicators: Indicators) -> None:
+        self._normaliser, self._moments, self._indicators = normaliser, moments, indicators
+        self._setting = normaliser.setting
+        # The symbols in the claim's indicators, and those in any of its events.
+        self._in_indicators: frozenset[str] = frozenset()
+        self._in_events: frozenset[str] = frozenset()
+
+    def prepare(self, terms: Sequence[Term]) -> None:
+        """Note which symbols stand in the indicators and events of these terms."""
+        holders = [part for term in terms if Op.INDICATOR in term.ops for part in term.walk()]
+        self._in_indicators = self._setting.names_used_by(*[part for part in holders if part.op == Op.INDICATOR])
+        if self._indicators.binary:
+            self._in_events = self._setting.names_used_by(*relations_in_events(terms))
+
+    def value(self, term: Term) -> Ratio:
+        """Return the normal form of an E, Var or Cov term whose arguments are numbers."""
+        count = term.op.required_arguments
+        operands, conditions = term.args[:count], term.args[count:]
+        if not conditions:
+            return self._moments.value(term)
+        for each in conditions:
+            if self._is_binary(each) and each.data in self._in_events:
+                return self._by_both_values(term, each)
+        events = [each for each in conditions if each.op in RELATIONS and self._needs_a_ratio(each)]
+        if not events:
+            return self._moments.value(term)
+        rest = [each for each in conditions if each not in events]
+        event = mul(*map(indicator, events))
+        if term.op == Op.E:
+            return self._normaliser.value(_mean_given(operands[0], event, rest))
+        a, b = operands[0], operands[-1]
+        joint, first, second = (_mean_given(body, event, rest) for body in (a * b, a, b))
+        return self._normaliser.value(joint - first * second)
+
+    def _is_binary(self, term: Term) -> bool:
+        return self._indicators.is_binary(term) and term.data in self._setting.random
+
+    def _needs_a_ratio(self, event: Term) -> bool:
+        subject, level = event.args
+        random = self._setting.random
+        if random.isdisjoint(self._setting.names_used_by(event)):
+            return False
+        is_plain = subject.op == Op.SYM and not self._setting.meaning(subject.data)
+        is_a_value = event.op == Op.EQ and is_plain and random.isdisjoint(self._setting.names_used_by(level))
+        if is_a_value:
+            return self._is_binary(subject) or subject.data in self._in_indicators
+        return all(map(self._normaliser.is_number, event.args))
+
+    def _by_both_values(self, moment: Term, variable: Term) -> Ratio:
+        """E[Y | D] is D E[Y | D = 1] + (1 - D) E[Y | D = 0], for a binary D."""
+        self._normaliser.cite(self._indicators.binary[variable.data])
+        count = moment.op.required_arguments
+        others = [each for each in moment.args[count:] if each is not variable]
+        at_one, at_zero = (
+            node(moment.op, *moment.args[:count], *others, equal(variable, level)) for level in (ONE, ZERO)
+        )
+        return self._normaliser.value(variable * at_one + (1 - variable) * at_zero)
+
+
+def _mean_given(body: Term, event: Term, conditions: Iterable[Term]) -> Term:
+    return node(Op.E, event * body, *conditions) / probability(event, *conditions)

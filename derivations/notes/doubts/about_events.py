@@ -1,0 +1,39 @@
+"""Doubts about a step with an opaque piece, or with events of which the words may say more than was read."""
+
+from collections.abc import Iterator
+
+from derivations.notes.doubts.doubt import Doubt, DoubtWeight
+from derivations.notes.parsing.term_forms import has_moments
+from derivations.notes.scope.interpretation import Interpretation
+from derivations.terms.events import NAMED_EVENT, relations_in_events
+from derivations.terms.operators import Op
+from derivations.terms.term import ZERO, Term, equal
+from numeric.judge import opaque_pieces
+
+
+def doubts_about_events(reading: Interpretation) -> Iterator[Doubt]:
+    """Yield a doubt for an integral or a function whose value is not known, and one for what events may be like."""
+    claim, setting = reading.claims[0], reading.setting
+    if pieces := opaque_pieces(claim, setting):
+        left, right = (set(opaque_pieces(equal(side, ZERO), setting)) for side in claim.args)
+        is_only_carried_along = left == right and not has_moments(claim) and len(pieces) < 3
+        weight = DoubtWeight.SERIOUS if is_only_carried_along else DoubtWeight.GRAVE
+        yield Doubt(weight, "no-meaning", f"nothing is known of {pieces[0]!r}")
+    if Op.INDICATOR not in claim.ops:
+        return
+    is_one_sided = not all(has_moments(side) or side.names & setting.definitions.keys() for side in claim.args)
+    if is_one_sided and has_moments(claim) and Op.VALUE_SUM not in claim.ops:
+        yield Doubt(DoubtWeight.GRAVE, "not-a-claim", "it may state a model for a probability, or its value")
+    events = list(relations_in_events([claim]))
+    if orders := [each for each in events if each.op not in (Op.EQ, Op.NE)]:
+        is_rearranged = all(map(_has_an_order, claim.args)) and not any(Op.ABS in each.ops for each in orders)
+        weight = DoubtWeight.SERIOUS if is_rearranged else DoubtWeight.GRAVE
+        yield Doubt(weight, "doubtful", "it may rest on the sign, the range or the law of a variable")
+    elif any(each.data == NAMED_EVENT for each in events):
+        yield Doubt(DoubtWeight.SLIGHT, "doubtful", "it may rest on what the words say of its events")
+    elif any(each.args[1].op == Op.NUM and each.args[1].data not in (0, 1) for each in events):
+        yield Doubt(DoubtWeight.GRAVE, "doubtful", "it may rest on which values a variable takes")
+
+
+def _has_an_order(side: Term) -> bool:
+    return any(each.op not in (Op.EQ, Op.NE) for each in relations_in_events([side]))

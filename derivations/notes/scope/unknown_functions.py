@@ -1,0 +1,63 @@
+"""Read the functions that a text leaves undefined: as densities, or as arbitrary functions of their arguments."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+from derivations.notes.parsing.term_forms import has_events, moment_conditions, moments_in
+from derivations.notes.scope.interpretation import InterpretationBuilder
+from derivations.terms.mass_functions import DensityReader
+from derivations.terms.opaque import as_opaque
+from derivations.terms.operators import Op
+from derivations.terms.term import Term, rewrite
+
+
+class UnknownFunctions:
+    """Reads the calls of one step. A call that it leaves alone gets a symbol of its own from the resolver.
+
+    `terms` are the step's relations and the sides near it, and `is_defined` says whether the text defines a call.
+    """
+
+    def __init__(
+        self, builder: InterpretationBuilder, terms: Sequence[Term], is_defined: Callable[[Term], bool]
+    ) -> None:
+        self._builder, self._terms, self._is_defined = builder, terms, is_defined
+
+    @cached_property
+    def _densities(self) -> DensityReader:
+        # A density may exceed 1, so only an equation is judged as if it were a probability.
+        return DensityReader(self._terms if self._terms[0].op == Op.EQ else ())
+
+    @cached_property
+    def _are_read_by_value(self) -> bool:
+        """True if it matters what a call depends on, or if a later reading is to compare the arguments of two."""
+        claim = self._terms[0]
+        if has_events(claim) or Op.INTEGRAL in claim.ops or any(map(moment_conditions, moments_in(claim))):
+            # Outside a mean given X = x, authors write g(X) for the number g(x).
+            return Op.INTEGRAL in claim.ops or self._builder.choose("functions", [True, False])
+        left, right = ({part for part in side.walk() if part.op == Op.CALL} for side in claim.args[:2])
+        has_pair = not {call.data for call in left - right}.isdisjoint(call.data for call in right - left)
+        return has_pair and self._builder.choose("functions", [False, True])
+
+    def with_calls_read(self, term: Term) -> Term:
+        """Return the term with each undefined call as a probability or an opaque term, where it is to be read so."""
+        if Op.CALL not in term.ops:
+            return term
+        if self._densities.applies:
+            term = rewrite(term, self._as_probability)
+        return rewrite(term, self._as_opaque) if self._are_read_by_value else term
+
+    def _as_probability(self, part: Term) -> Term:
+        probability = self._densities.density(part)
+        if probability is None or self._is_defined(part):
+            return part
+        if not self._densities.is_named:
+            self._builder.depend_on(f"{part.data} is a density or a mass function", "guess")
+        return probability
+
+    def _as_opaque(self, part: Term) -> Term:
+        return (as_opaque(part) or part) if part.op == Op.CALL and not self._is_defined(part) else part
+
+    def with_totals_read(self, term: Term) -> Term:
+        """Return the term with each integral or sum of densities as a sum over values. Its calls have been read."""
+        has_totals = Op.INDICATOR in term.ops and not term.ops.isdisjoint((Op.INTEGRAL, Op.SUM))
+        return rewrite(term, self._densities.total) if has_totals else term

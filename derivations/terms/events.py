@@ -1,0 +1,128 @@
+"""Events and probabilities, written with indicators and expectations: P(A | B) is E[1_A | B].
+
+An event is held as its indicator, a term that is 1 where the event happens and 0 elsewhere.
+
+>>> from derivations.terms.term import sym
+>>> A, B = named_event(sym("A")), named_event(sym("B"))
+>>> probability(union(A, complement(B)))
+P(A ∪ Bᶜ)
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from derivations.terms.operators import MOMENTS, RELATIONS, Op
+from derivations.terms.setting import Assumption, is_definable
+from derivations.terms.symbol import Symbol
+from derivations.terms.term import ONE, Term, equal, mul, node, sym
+
+# The data of the relation A = 1 that stands for an event with a name of its own. It changes only how that is printed.
+NAMED_EVENT = "event"
+
+
+def indicator(relation: Term) -> Term:
+    """Return the term that is 1 where the relation holds, and 0 elsewhere. A chain a < X < b needs every link."""
+    links = relation.args if relation.op == Op.AND else (relation,)
+    return mul(*[node(Op.INDICATOR, link) for link in links])
+
+
+def named_event(letter: Term) -> Term:
+    """Return the indicator of an event such as A, of which nothing is known. It happens where a variable A is 1."""
+    return indicator(node(Op.EQ, letter, ONE, data=NAMED_EVENT))
+
+
+def complement(event: Term) -> Term:
+    """Return the indicator that the event does not happen."""
+    return Term(Op.ADD, (ONE, -event))
+
+
+def union(first: Term, second: Term) -> Term:
+    """Return the indicator that at least one of two events happens."""
+    return complement(complement(first) * complement(second))
+
+
+def complemented(term: Term) -> Term | None:
+    """Return the event whose complement the term is, or None if it is no complement."""
+    is_one_minus = term.op == Op.ADD and len(term.args) == 2 and term.args[0] is ONE and term.args[1].op == Op.NEG
+    return term.args[1].args[0] if is_one_minus and is_event(term.args[1].args[0]) else None
+
+
+def is_event(term: Term) -> bool:
+    """True if the term is an indicator, or is made of indicators by complements and intersections."""
+    if term.op == Op.MUL:
+        return all(map(is_event, term.args))
+    return term.op == Op.INDICATOR or (Op.INDICATOR in term.ops and complemented(term) is not None)
+
+
+def as_conditions(event: Term) -> list[Term]:
+    """Return relations that together say that the event happens, to stand after the bar of a moment."""
+    parts = event.args if event.op == Op.MUL else (event,)
+    return [part.args[0] if part.op == Op.INDICATOR else equal(part, ONE) for part in parts]
+
+
+def probability(event: Term, *conditions: Term) -> Term:
+    """Return the probability of an event, given these conditions."""
+    return node(Op.E, event, *conditions)
+
+
+def relations_in_events(terms: Iterable[Term]) -> Iterator[Term]:
+    """Yield each relation that stands in an indicator, or after the bar of a moment, in these terms."""
+    for term in terms:
+        if Op.INDICATOR in term.ops or not MOMENTS.isdisjoint(term.ops):
+            holders = (part for part in term.walk() if part.op == Op.INDICATOR or part.op in MOMENTS)
+            yield from (arg for part in holders for arg in part.args if arg.op in RELATIONS)
+
+
+def bound_variable(name: Symbol) -> Term:
+    """Return the symbol that an integral or a sum over values binds, for the letter that is written.
+
+    It prints as that letter but is another symbol, so nothing that is said of the letter elsewhere applies to it.
+    """
+    return sym(name.with_letter(f"{{{name.letter}}}"))
+
+
+def is_bound_variable(name: Symbol) -> bool:
+    """True for the name of a symbol that `bound_variable` made."""
+    return name.letter.startswith("{")
+
+
+def written_name(name: Symbol) -> Symbol:
+    """Return the name as it was written: x for the bound variable x, and any other name unchanged."""
+    return name.with_letter(name.letter[1:-1]) if is_bound_variable(name) else name
+
+
+def event_levels(terms: Iterable[Term]) -> frozenset[Symbol]:
+    """Return the letters that stand for numbers in events: the x of X ≤ x or of X = x_k, and each bound variable."""
+    terms = list(terms)
+    found = {name for term in terms for name in term.names if is_bound_variable(name)}
+    for relation in relations_in_events(terms):
+        for subject, level in (relation.args, relation.args[::-1]):
+            capitals = {name.letter for name in subject.names if name.is_capital}
+            if capitals and not any(name.is_capital for name in level.names):
+                found.update(name for name in level.names if _is_level(name, capitals))
+    return frozenset(found)
+
+
+def _is_level(name: Symbol, capitals: set[str]) -> bool:
+    is_plain_letter = len(name.letter) == 1 and not name.accents and not name.slots and name.letter not in "eu"
+    return is_plain_letter or (name.letter.upper() in capitals and not name.accents)
+
+
+def event_subjects(terms: Iterable[Term]) -> frozenset[Symbol]:
+    """Return the letters of named events, and the capitals that stand alone on the left of an event."""
+    alone = [each for each in relations_in_events(terms) if each.args[0].op == Op.SYM]
+    return frozenset(each.args[0].data for each in alone if each.data == NAMED_EVENT or each.args[0].data.is_capital)
+
+
+def independence(left: Term, right: Term, given: tuple[Term, ...]) -> list[Assumption]:
+    """Return what left ⊥ right | given assumes, where a side is a symbol or a list of symbols; [] for other sides.
+
+    If both sides are lists, each symbol of the shorter is taken to be independent of the longer, which says less.
+    """
+    sides = sorted((side.args if side.op in (Op.LIST, Op.MATRIX) else (side,) for side in (left, right)), key=len)
+    symbols = [*sides[0], *sides[1]]
+    is_one_row = len({each.args for each in symbols if each.args}) < 2
+    if not (all(map(is_definable, symbols)) and is_one_row and len({each.data for each in symbols}) == len(symbols)):
+        return []
+    return [Assumption("apart", (each, *sides[1]), None, given) for each in sides[0]]

@@ -1,0 +1,53 @@
+"""Turning the call of an unknown function into an opaque term, which both judges take for an arbitrary function."""
+
+from __future__ import annotations
+
+from derivations.terms.events import bound_variable
+from derivations.terms.mass_functions import GIVEN_BAR
+from derivations.terms.operators import RELATIONS, Op
+from derivations.terms.printing import to_latex
+from derivations.terms.symbol import Symbol, symbol
+from derivations.terms.term import Term, sorted_by_key, substitute, sym
+
+# How the name begins of the call that stands for `cases` whose conditions are not read.
+UNREAD_CASES = "cases["
+KRONECKER = r"\otimes"
+# The calls whose first argument is an objective, and whose others are the variables in which it is optimised.
+EXTREMA = ("min", "argmin", "max", "argmax")
+# These may have a matrix as their value, or act on a whole series and not on its value at one time.
+_NOT_FUNCTIONS_OF_VALUES = frozenset(
+    {"lag", "vec", "ker", KRONECKER, r"\partial", "N", "O", "o", "percent", r"\Delta", GIVEN_BAR}
+)
+_WITHOUT_VALUE = frozenset({Op.CALL, Op.LIST, Op.DOTS, Op.AND, Op.HAS_LAW, Op.INDEPENDENT})
+
+
+def is_function_of_values(name: str) -> bool:
+    """True unless a function of this name is an operator, or an estimate, which is random whatever its arguments."""
+    is_an_operator = symbol(name).letter in _NOT_FUNCTIONS_OF_VALUES
+    return not (is_an_operator or symbol(name).accents)
+
+
+def as_unknown_matrix(product: Term) -> Term:
+    """Return a symbol to stand for a Kronecker product. Products that are written alike get the same one."""
+    left, right = map(to_latex, product.args)
+    slots = sorted_by_key(product.free)
+    return sym(Symbol("Z", below="#" * len(slots), above=f"({left}) {KRONECKER} ({right})"), *slots)
+
+
+def is_unknown_matrix(name: Symbol) -> bool:
+    """True for the name of a symbol that stands for a Kronecker product."""
+    return KRONECKER in name.above
+
+
+def as_opaque(call: Term) -> Term | None:
+    """Return the call as an `Op.OPAQUE` term, or None if it is not plainly a fixed function of its arguments."""
+    if not is_function_of_values(call.data):
+        return None
+    if call.data in EXTREMA and call.args[1:] and all(each.op == Op.SYM and not each.args for each in call.args[1:]):
+        call = substitute(call, {each: bound_variable(each.data) for each in call.args[1:]})
+    has_bar = bool(call.args) and call.args[-1].op == Op.CALL and call.args[-1].data == GIVEN_BAR
+    given = call.args[-1].args if has_bar else ()
+    arguments = (*(call.args[:-1] if has_bar else call.args), *given)
+    if any(not arg.ops.isdisjoint(_WITHOUT_VALUE) or arg.op in RELATIONS for arg in arguments):
+        return None
+    return Term(Op.OPAQUE, arguments, f"{call.data}_{{{GIVEN_BAR}{len(given)}}}" if given else call.data)
