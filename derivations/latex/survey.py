@@ -34,6 +34,13 @@ def _is_outer_product(first: SyntaxNode, second: SyntaxNode) -> bool:
     return first.text == base.text or (first.text + base.text).isupper()
 
 
+def _is_product_of_blocks(first: SyntaxNode, second: SyntaxNode) -> bool:
+    """True if two neighbouring factors are like X_1'X_2 or X_2'M_1: numbered capitals, of which the first is primed."""
+    (base, below, above), (other, number, marks) = scripts(first), scripts(second)
+    are_numbered = below.kind == number.kind == "number" and base.text.isupper() and other.text.isupper()
+    return are_numbered and above.is_("mark", "'") and marks is EMPTY
+
+
 def _called_letters(product: SyntaxNode, vocabulary: Vocabulary) -> Iterator[str]:
     """Yield the key of each symbol in the product that stands before a bracket with one symbol in it."""
     for first, second in pairwise(product.children):
@@ -89,6 +96,8 @@ def _shows_matrices(part: SyntaxNode) -> bool:
         for first, second in pairwise(part.children):
             base, below, above = scripts(first)
             if above.is_("mark", "'") and below is EMPTY and second.kind != "mark" and not _is_derivative(base, second):
+                return True
+            if _is_product_of_blocks(first, second):
                 return True
             if _is_outer_product(first, second) or (above.is_("mark", "'") and base.is_("font", r"\mathbf")):
                 return True

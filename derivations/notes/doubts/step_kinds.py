@@ -71,6 +71,8 @@ def _combines_statistics(scope: StepScope, reading: Interpretation) -> bool:
     left, right = reading.claims[0].args
     defined = reading.setting.definitions
     names = (scope.link.left.names - reading.setting.size.names) or left.names
+    if reading.model and reading.model.is_matrix:
+        names -= {reading.model.response}
     if not names <= defined.keys() or left.free or right.op == Op.NUM or reading.claims[0].op != Op.EQ:
         return False
     is_written_out = any({Op.MATRIX, Op.COLUMN} <= defined[name].body.ops for name in names)

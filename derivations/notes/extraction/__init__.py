@@ -11,7 +11,9 @@ from derivations.notes.extraction import (
     roles,
     topics,
 )
+from derivations.notes.extraction.auxiliary_fits import AuxiliaryFitReader
 from derivations.notes.extraction.collector import FactCollector
+from derivations.notes.extraction.nested_models import read_restrictions
 from derivations.notes.extraction.prose import tokenise_sentences
 from derivations.notes.facts import DocumentFacts
 from derivations.notes.parsing.parsed import ParsedDocument
@@ -28,6 +30,7 @@ def extract_facts(text: ParsedDocument, options: CheckOptions) -> tuple[Document
     found.assumed_models = model_forms.assumed_models(text, any("regression" in each.topics for each in sentences))
     unreadable = directives.apply_directives(found, options)
     reader = roles.RoleReader(found, sentences)
+    auxiliary_fits = AuxiliaryFitReader(found)
     for prose in sentences:
         topics.record_topics(found, prose, has_word_list)
         try:
@@ -37,6 +40,8 @@ def extract_facts(text: ParsedDocument, options: CheckOptions) -> tuple[Document
             descriptions.record_descriptions(found, prose)
             named_slopes.record_named_slopes(found, prose)
             named_laws.record_named_laws(found, prose)
+            auxiliary_fits.read(prose)
+            read_restrictions(found, prose)
         except Exception as error:  # One sentence must not cost the others, though they may lack what it said.
             found.record_fault(prose.sentence, repr(error))
     return found.facts(), unreadable

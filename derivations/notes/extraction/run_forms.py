@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from derivations.notes.parsing.parsed import ParsedDocument
-from derivations.notes.parsing.term_forms import factors
+from derivations.notes.parsing.term_forms import COLUMN_COUNT_LETTERS, factors
 from derivations.terms.fits import i, j, run_of
 from derivations.terms.operators import Op
 from derivations.terms.regression import Regression
@@ -41,6 +41,16 @@ def _is_coefficient(term: Term, number: Term) -> bool:
     if term.op != Op.SYM or term.args != (number,) or term.data.below != "#":
         return False
     return bool(term.data.is_greek or term.data.letter in _COEFFICIENT_LETTERS)
+
+
+def width_of_design(matrix: Term) -> Term | None:
+    """Return k for the x_ij written out with dots both ways, k + 1 if a column of ones comes first; or else None."""
+    has_ones = matrix.op == Op.MATRIX and len(matrix.args) == matrix.data == 2 and matrix.args[0].op == Op.ONES
+    match matrix.args[1] if has_ones else matrix:
+        case Term(Op.COLUMN, (Term(Op.TRANSPOSE, (Term(Op.COLUMN, (Term(Op.SYM, _, name), _, width)),)), _, _)):
+            if name.lower() == "x_{##}" and width.data in COLUMN_COUNT_LETTERS:
+                return width + 1 if has_ones else width
+    return None
 
 
 def in_order_of_the_text(model: Regression, text: ParsedDocument) -> Regression:

@@ -5,10 +5,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from derivations.notes.facts import FactSource, ModelFact, NamedModelFact, Topic
-from derivations.notes.parsing.term_forms import COLUMN_COUNT_LETTERS
+from derivations.notes.parsing.term_forms import COLUMN_COUNT_LETTERS, indexed_by_i
 from derivations.notes.scope.interpretation import InterpretationBuilder
 from derivations.terms import conventions
 from derivations.terms.conventions import Convention
+from derivations.terms.conventions.several_regressors import member_of_run
 from derivations.terms.operators import Op
 from derivations.terms.regression import FitFormulas, Regression
 from derivations.terms.symbol import HAT, Symbol
@@ -16,6 +17,7 @@ from derivations.terms.term import ONE, N, Term, add, sym
 
 # Any sample has a standard deviation, so these names are no sign of a regression.
 _SAMPLE_DEVIATIONS = ("s", "S", r"\hat{\sigma}")
+_ONE_REGRESSOR = {letter: Symbol(letter).member for letter in "xyXY"}
 _MAX_STATED_MODELS = 6
 _MAX_RIVALS = 2
 
@@ -68,9 +70,15 @@ def convention_in(name: Symbol, fit: FitFormulas) -> Convention | None:
 def _count_explained(model: Regression, names: frozenset[Symbol], has_moments: bool) -> tuple[int, int]:
     """Count the names that the model explains: those that point to a regression, and those that any data has."""
     of_regression = of_data = 0
-    for name in names:
+    for written in names:
+        member = member_of_run(indexed_by_i(written), model) if model.run and written.slots < 2 else None
+        name = member.data if member else written
         convention = convention_in(name, fit_of(model, N))
-        if name in model.all_parameters or name.whole == model.error:
+        if (
+            name in model.all_parameters
+            or name.whole == model.error
+            or (model.has_several_regressors and conventions.of_coefficient_by_index(name, fit_of(model, N)))
+        ):
             of_regression += 1
         elif name in model.names or name.other_case in model.names:
             of_data += 1
@@ -124,6 +132,9 @@ def choose_model(
     if not ranked:
         return None
     best = _with_sources(builder, ranked[0], candidates[ranked[0]])
+    if best.regression.is_partitioned and _partials_out_the_second_block(best.regression, names):
+        best = best._replace(regression=best.regression.keeping([1, 0]))
+        ranks[best.regression] = ranks[ranked[0]]
     rivals = [_guessed(each, candidates[each]) for each in ranked[1:] if _is_rival(each, best, ranks)]
     options: list[ModelInForce | None] = [best, *_variants(builder, best, names), *rivals[:_MAX_RIVALS]]
     if has_moments or has_matrices:  # The step may be about any random variables or matrices.
@@ -146,6 +157,13 @@ def _without_measurements(
 
     others = [name for name in names - model.names if name.letter in ("x", "X") and not name.accents]
     return names - {name for name in others if is_a_measurement(name)}
+
+
+def _partials_out_the_second_block(model: Regression, names: frozenset[Symbol]) -> bool:
+    """True if the names have M_2 but not M_1. The kernel inverts about the first block, so that should then be X_2."""
+    labels = {name.below for name in names if name.bare in ("M", "P", "H")}
+    first, second = (block.data.below for block in model.regressors)
+    return second in labels and first not in labels
 
 
 def _stated_models(builder: InterpretationBuilder) -> list[ModelFact]:
@@ -180,6 +198,8 @@ def _rank(
     if is_current and not model.regressors and not has_matrices:
         # A model whose regressors could not be read explains few names, but it is the one that is meant.
         of_data = len(names)
+    if model.run and any(conventions.of_sequences(name, _ONE_REGRESSOR, N) for name in names if "x" in name.lower()):
+        of_data -= 1  # S_xx is a statistic of a straight line.
     has_design = has_matrices and model.is_matrix and not names.isdisjoint(model.regressor_names)
     return _Rank(of_regression > 0, has_design, of_regression + of_data, model.is_matrix == has_matrices)
 
@@ -192,7 +212,11 @@ def _may_be_residual_deviation(builder: InterpretationBuilder, names: frozenset[
 def _is_rival(other: Regression, best: ModelInForce, ranks: Mapping[Regression, _Rank]) -> bool:
     """True if `other` explains as many names as the best. A stated model has no rival in its own form."""
     explains_as_many = ranks[other].names_explained >= ranks[best.regression].names_explained
-    return explains_as_many and (best.source == "guess" or other.is_matrix != best.regression.is_matrix)
+    return explains_as_many and (best.source == "guess" or _form(other) != _form(best.regression))
+
+
+def _form(model: Regression) -> str:
+    return "matrix" if model.is_matrix else "run" if model.run else "listed"
 
 
 def _guessed(regression: Regression, fact: ModelFact | None) -> ModelInForce:

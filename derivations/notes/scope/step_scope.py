@@ -26,6 +26,8 @@ from derivations.notes.scope.indexed_setting import IndexedSetting
 from derivations.notes.scope.interpretation import Choices, Interpretation, InterpretationBuilder, Suppositions
 from derivations.notes.scope.regression_data import RegressionData
 from derivations.notes.scope.resolver import SymbolResolver
+from derivations.notes.scope.several_regressors import number_the_regressors
+from derivations.notes.scope.written_out import ranges_of_coefficients
 from derivations.terms.limits import with_scaled_variances
 from derivations.terms.operators import Op, operator_named
 from derivations.terms.sampling import has_limits
@@ -289,7 +291,10 @@ def _variables_of_derivative(resolver: SymbolResolver) -> set[Symbol]:
         return set()
     variables |= {name for each in builder.facts.objectives.applying(builder.position) for name in each.variable.names}
     estimates = resolver.model.regression.estimates if resolver.model else ()
-    is_of_fit = any(name in estimates or name.with_accent(HAT) in estimates for name in variables)
+    is_of_fit = any(
+        name in estimates or name.with_accent(HAT) in estimates or name.with_below("#") in estimates
+        for name in variables
+    )
     return {name for name in variables if not name.slots} | set(estimates if is_of_fit else ())
 
 
@@ -316,6 +321,12 @@ def _setting(resolver: SymbolResolver, terms: list[Term]) -> tuple[Setting, list
         else:
             data.define_errors()
         data.assume_design(terms)
+    ranges = dict(base.ranges)
+    if data and data.regression.has_several_regressors:
+        terms, ranges = number_the_regressors(builder, data.regression, terms)
+    elif data and resolver.fit and data.regression.is_matrix and len(data.regression.regressors) == 1:
+        design, vectors = data.regression.regressors[0], (*data.regression.parameters, *data.regression.estimates)
+        ranges |= ranges_of_coefficients(builder, terms, design, vectors, resolver.fit.columns)
     matrices.assume_matrix_properties(resolver)
     likelihoods.assume_parameters_in_range(builder)
     shapes = {**base.shapes, **matrices.choose_shapes(resolver, data, terms)}
@@ -335,26 +346,7 @@ def _setting(resolver: SymbolResolver, terms: list[Term]) -> tuple[Setting, list
         laws.guess_normality(builder)
     random, fixed = frozenset(builder.random), frozenset(builder.fixed - builder.random)
     positive = _standard_deviations(builder)
-    return Setting(
-        dict(builder.definitions),
-        (),
-        random,
-        fixed,
-        positive,
-        shapes,
-        builder.size,
-        _coefficient_ranges(resolver, terms),
-    ), terms
-
-
-def _coefficient_ranges(resolver: SymbolResolver, terms: list[Term]) -> dict[str, Term]:
-    """Return the number of columns as the range of each index that picks a coefficient, as the j of β̂_j does."""
-    model, fit = resolver.model, resolver.fit
-    if not (model and fit and model.regression.is_matrix and terms[0].free):
-        return {}
-    vectors = {name.member for name in (*model.regression.parameters, *model.regression.estimates)}
-    members = [part for part in terms[0].walk() if part.op == Op.SYM and part.data in vectors]
-    return {each.args[0].data: fit.columns for each in members if each.args[0] in terms[0].free}
+    return Setting(dict(builder.definitions), (), random, fixed, positive, shapes, builder.size, ranges), terms
 
 
 def _setting_for_limits(resolver: SymbolResolver, terms: list[Term]) -> Setting:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from derivations.notes.extraction import assumption_forms, directives, model_forms
+from derivations.notes.extraction import assumption_forms, directives, model_forms, nested_models, run_forms
 from derivations.notes.extraction.roles.context import LinkContext
 from derivations.notes.facts import FOREVER, ModelFact, Role
 from derivations.notes.parsing.parsed import EQUALITY_SIGNS
@@ -26,6 +26,8 @@ def read_model(context: LinkContext) -> Role | None:
         if model:
             _add_model(context, model, has_equation=True)
         return "model" if model else None
+    if role := nested_models.read_smaller_fit(context.found, context.prose, context.formula, link):
+        return role
     if model := _written_model(left, right, context.usual_error):
         # A model that is said to follow from the one before it is a claim as well.
         follows = any(context.extents.passage.covers(each.span.start) for each in context.found.models[-1:])
@@ -102,6 +104,8 @@ def _add_model(context: LinkContext, model: Regression, has_equation: bool) -> N
     """
     found, link = context.found, context.link
     span = context.prose.sentence.statement_span
+    if not link.names & model.regressor_names:
+        model = run_forms.in_order_of_the_text(model, found.text)
     regression = model_forms.with_estimates(model, found.text.symbol_counts)
     if "reminder" in context.prose.cues and any(
         latest.has_equation and latest.regression == regression and latest.span.covers(link.position)

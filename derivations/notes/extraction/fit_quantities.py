@@ -1,0 +1,110 @@
+"""Define a symbol as a quantity of a second regression: its residuals, a coefficient or a statistic."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from derivations.notes.extraction.collector import FactCollector
+from derivations.notes.extraction.prose import TokenisedSentence
+from derivations.notes.extraction.regressor_names import ModelVariables
+from derivations.notes.extraction.word_lists import Cue
+from derivations.notes.facts import FOREVER, DefinitionFact
+from derivations.notes.parsing.parsed import ParsedFormula, Span
+from derivations.terms import conventions
+from derivations.terms.conventions.several_regressors import number_of, statistic_of
+from derivations.terms.fits import Fit, i, j, number_in_run, run_member
+from derivations.terms.operators import Op
+from derivations.terms.regression import FitFormulas
+from derivations.terms.setting import Definition, is_definable
+from derivations.terms.symbol import Symbol
+from derivations.terms.term import ONE, Term, substitute, sym
+
+
+def model_variables(found: FactCollector, formula: ParsedFormula) -> ModelVariables | None:
+    """Return the variables of the latest model with several regressors or else the likeliest; None among matrices."""
+    stated = [each.regression for each in found.models[:-4:-1] if each.regression.has_several_regressors]
+    models = [each for each in (*stated, *found.regressions) if each.regressors and not each.is_matrix]
+    if not models or (formula.section.has_matrices and not stated):
+        return None
+    return ModelVariables(models[0], formula.section.vocabulary.size, found.text.symbol_counts)
+
+
+def record_definition(found: FactCollector, prose: TokenisedSentence, at: ParsedFormula, meaning: Definition) -> None:
+    """Record a definition that a sentence gives in words, placed at one of its formulas."""
+    extents = prose.sentence.extents
+    found.add_definition(
+        DefinitionFact(
+            span=Span(extents.sentence.start, extents.block.end if prose.sentence.is_set_apart else FOREVER),
+            guessed_until=FOREVER,
+            place=at.maths.place(),
+            head=meaning.head,
+            body=meaning.body,
+            written_in=extents.block if prose.sentence.is_set_apart else extents.passage,
+        )
+    )
+
+
+def may_name_a_quantity(written: Term, fit: Fit, variables: ModelVariables) -> bool:
+    """True unless the symbol is the model's own, or keeps the meaning that it usually has beside the model."""
+    model, name = variables.model, written.data
+    if variables.own(written) or name in (*model.names, *model.estimates):
+        return False
+    if name.with_below("#") in (*model.parameters, *model.estimates):
+        return False
+    usual = conventions.of_fit(name, FitFormulas(model)) or conventions.of_fit(name.member, FitFormulas(model))
+    if fit == variables.whole:
+        return model.has_several_regressors and (usual is None or usual.readings[0] is None)
+    return model.has_several_regressors or usual is None or not usual.is_usual
+
+
+def definitions_of(written: Term, body: Term | None, fit: Fit) -> Iterator[Definition]:
+    """Yield the definition of a symbol as this body, if it has every index that the body has.
+
+    R_1 may be a member of the sequence R_j. If regressor 1 is fitted on the others, it then defines them all.
+    """
+    if body is None:
+        return
+    if is_definable(written):
+        if body.free <= written.free:
+            yield Definition(written, body)
+    elif fit.run and fit.skipped is not None and fit.skipped is number_in_run(fit.run, fit.response):
+        general = replace(fit, response=run_member(fit.run, j), skipped=j)
+        bodies = {fit.residual: general.residual, fit.fitted: general.fitted}
+        head = substitute(written, {fit.skipped: j})
+        if is_definable(head) and (whole := bodies.get(body) or statistic_of(written.data.bare, general)):
+            yield Definition(head, whole)
+
+
+def sequence_definitions(written: Term, body: Term, fit: Fit, variables: ModelVariables) -> Iterator[Definition]:
+    """Yield the definition of a symbol such as r_i or r_1 as a sequence, whose member i is the body."""
+    observations = [arg for arg in written.args if arg.op == Op.INDEX and arg is not number_of(written)]
+    if observations:
+        yield from definitions_of(substitute(written, {observations[0]: i}), body, fit)
+    elif not written.args:
+        for name in variables.sequences_for(written.data):
+            yield from definitions_of(sym(name, i), body, fit)
+
+
+def regressor_of(written: Term, words: Sequence[Cue], fit: Fit, variables: ModelVariables) -> Term | None:
+    """Return the regressor whose coefficient a symbol is, or 1 for the intercept; None if that is not clear.
+
+    `words` are what the text calls it, and the symbols listed with it: "intercept", "slope" or both.
+    """
+    model, number = variables.model, number_of(written)
+    intercepts = [name.below for name, x in zip(model.parameters, model.regressors, strict=True) if x is ONE]
+    if set(words) == {"intercept"} or (number and written.data.below in ("0", *intercepts)):
+        return ONE
+    if "slope" not in words or (number is None and "intercept" in words):
+        return None
+    slopes = [each for each in fit.regressors if each is not ONE]
+    if len(slopes) == 1 and not fit.run:
+        return slopes[0]
+    return model.regressor_numbered(number) if number and _follows_the_model(written.data, fit, variables) else None
+
+
+def _follows_the_model(name: Symbol, fit: Fit, variables: ModelVariables) -> bool:
+    """True unless the text gives this letter the number of a regressor that the fit lacks, and so numbers it afresh."""
+    model = variables.model
+    lacking = [each for each in model.regressor_numbers if model.regressor_numbered(each) not in fit.regressors]
+    if fit.skipped is not None and fit.skipped.op == Op.NUM:
+        lacking.append(fit.skipped)
+    return not any(variables.written.get(name.with_below(str(each.data))) for each in lacking)
