@@ -7,6 +7,7 @@ from itertools import pairwise, starmap
 
 from derivations.latex.ambiguities import AMBIGUITIES
 from derivations.latex.lowering import abbreviations, calls
+from derivations.latex.lowering.events import is_potential_outcome
 from derivations.latex.lowering.expressions import Lowering
 from derivations.latex.lowering.symbols import compares_indices, index_name, subscript_cells
 from derivations.latex.names import as_symbol, spell
@@ -45,7 +46,7 @@ def _called_letters(product: SyntaxNode, vocabulary: Vocabulary) -> Iterator[str
     """Yield the key of each symbol in the product that stands before a bracket with one symbol in it."""
     for first, second in pairwise(product.children):
         head = as_symbol(first, vocabulary) if second.text == "(" else None
-        if head and calls.has_lone_argument(head, second, vocabulary):
+        if head and calls.has_lone_argument(head, second, vocabulary) and not is_potential_outcome(head, second):
             yield calls.function_key(head)
 
 

@@ -14,7 +14,9 @@ from derivations.notes.scope.interpretation import Dependency, Interpretation
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.term import ZERO, Term, num
 
-_OPERATORS_TO_WORK_OUT = frozenset({Op.SUM, Op.MEAN, Op.PROD, Op.TRACE, Op.DET, Op.DIFF, Op.MATRIX, *MOMENTS})
+_OPERATORS_TO_WORK_OUT = frozenset(
+    {Op.SUM, Op.MEAN, Op.PROD, Op.TRACE, Op.DET, Op.DIFF, Op.MATRIX, Op.INTEGRAL, *MOMENTS}
+)
 
 
 def any_unsure(dependencies: Iterable[Dependency], position: int) -> bool:

@@ -13,6 +13,7 @@ from derivations.notes.scope import (
     distributions,
     earlier_equations,
     elimination,
+    events,
     laws,
     likelihoods,
     matrices,
@@ -25,6 +26,7 @@ from derivations.notes.scope.indexed_models import with_series_symbols
 from derivations.notes.scope.indexed_setting import IndexedSetting
 from derivations.notes.scope.interpretation import Choices, Interpretation, InterpretationBuilder, Suppositions
 from derivations.notes.scope.regression_data import RegressionData
+from derivations.notes.scope.regression_function import with_means_evaluated
 from derivations.notes.scope.resolver import SymbolResolver
 from derivations.notes.scope.several_regressors import number_the_regressors
 from derivations.notes.scope.written_out import ranges_of_coefficients
@@ -180,6 +182,7 @@ class StepScope:
         link = self.link
         builder = InterpretationBuilder(self.text, self.facts, link, dict(choices), may_be_indexed)
         written = _claims(builder, sides or (link.left.readings, link.right.readings))
+        written = [with_means_evaluated(builder, events.with_events_read(builder, claim)) for claim in written]
         directives = [
             (each, source) for each in self.facts.directive_premises if (source := each.source_at(link.position))
         ]
@@ -190,6 +193,9 @@ class StepScope:
         resolver = SymbolResolver(builder, [*supposed, *laws.variances_of_statistics(written)])
         _make_unknowns_arbitrary(resolver, suppositions)
         terms = [resolver.read(term) for term in relations]
+        if builder.is_about_one_unit:
+            terms[: len(written)] = map(events.for_one_unit, terms[: len(written)])
+        events.assume_events(builder, terms)
         indexed = IndexedSetting(resolver, resolver.indexed, terms, given) if resolver.indexed else None
         if indexed:
             setting, terms = indexed.build(), indexed.terms
@@ -197,6 +203,8 @@ class StepScope:
             setting, terms = _setting(resolver, [*terms, *laws.variances_of_statistics(terms)])
         claims, constraints = terms[: len(written)], terms[len(written) : len(written) + len(given)]
 
+        events.assume_binary(builder, terms)
+        events.withdraw_contradicted_means(builder, claims[0])
         _note_powers_of_words(builder, written)
         for relation, (premise, source) in zip(constraints, given, strict=True):
             builder.assume(Assumption("constraint", value=relation), source, premise)
@@ -217,6 +225,7 @@ class StepScope:
             suppositions=suppositions,
             option_counts=builder.option_counts,
             has_an_indexed_model=indexed is not None and indexed.is_understood,
+            is_about_one_unit=builder.is_about_one_unit,
             is_speculative=bool(choices or sides) or any(source == "guess" for _, source in suppositions.premises),
         )
         if suppositions.solves_lemmas:
