@@ -11,3 +11,11 @@ class MissingColumnError(DataError):
     def __init__(self, message: str, names: list[str]) -> None:
         super().__init__(message)
         self.names = names
+
+
+class RepeatedColumnError(DataError):
+    """Two of the names that were asked for, such as x and X, are those of one column."""
+
+    def __init__(self, first: str, second: str) -> None:
+        super().__init__(f"column {second!r} is given twice")
+        self.first, self.second = first, second

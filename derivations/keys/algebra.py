@@ -19,9 +19,9 @@ from derivations.steps.chapters import ALIASES
 from derivations.steps.derivation import ABOVE, Lemma
 from derivations.steps.layout import DerivationLayout
 from derivations.terms.notation import Notation
-from derivations.terms.operators import RELATIONS
+from derivations.terms.operators import RELATIONS, Op
 from derivations.terms.printing import to_latex, to_text
-from derivations.terms.term import Term
+from derivations.terms.term import Term, rewrite
 
 _POINTS = 4
 _LINES_TO_LEAVE = 12
@@ -71,6 +71,19 @@ def _derivation(spec: QuestionSpec, notation: Notation) -> Derivation:
     return derivation
 
 
+def is_claim_of(derivation: Derivation, relation: Term) -> bool:
+    """True if the relation is one that the derivation shows, though one of them may write Sxy for its sum."""
+    setting, notation = derivation.setting, derivation.notation
+
+    def written_out(part: Term) -> Term:
+        meaning = setting.definitions.get(part.data) if part.op == Op.SYM else None
+        # A symbol for a sum or for a deviation only abbreviates. To put in any other definition is a step of a proof.
+        is_abbreviation = meaning and (meaning.body.op == Op.SUM or notation.written(meaning.body) is meaning.head)
+        return rewrite(meaning.at(part.args), written_out) if meaning and is_abbreviation else part
+
+    return rewrite(relation, written_out) in [rewrite(claim, written_out) for claim in derivation.statements]
+
+
 def _listed(terms: Sequence[Term]) -> list[Inline]:
     return separated([[term] for term in terms], ", ", " and ")
 
@@ -98,11 +111,12 @@ class _AlgebraQuestion:
         self._solution = list(self._layout.working(derivation))
         cited = [part for part in derivation.parts() if isinstance(part, Lemma) and part.source != ABOVE]
         lemmas = tuple(dict.fromkeys(derivation.notation.written(lemma.statement) for lemma in cited))
-        self._withholds_lemmas = bool(lemmas) and not spec.lemmas
+        gives_a_claim_away = any(is_claim_of(derivation, lemma.statement) for lemma in cited)
+        self._withholds_lemmas = bool(lemmas) and (not spec.lemmas or gives_a_claim_away)
         if self._withholds_lemmas:
             self._move_lemmas_to_solution()
         model = catalogue.MODEL_OF[derivation.name] if derivation.name and spec.model == "simple" else spec.model
-        offered = lemmas if spec.lemmas else ()
+        offered = () if self._withholds_lemmas else lemmas
         self._maths = QuestionMaths(
             model,
             spec.given,

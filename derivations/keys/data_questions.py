@@ -136,6 +136,8 @@ class DataQuestions:
         """A line other than the problem set's own is described with its questions, and has its tables in a solution."""
         questions = self._line(self._problems.source.model_for(spec))
         draft = questions.question(spec, number)
+        if questions.is_answered_by_the_sheet(spec.subject):
+            self._warnings.append(f"The sheet prints the answers to question {number}, since the data is long.")
         if questions is self._main_line():
             return draft
         background = list(description.data_description(questions.line, self._file_name()))
@@ -200,6 +202,8 @@ class DataQuestions:
             rows.append([name, self._words.name(column) + (f", in {unit}s" if unit else "")])
         if any(name != meaning for name, meaning in rows):
             yield Table(["Column", "Meaning"], rows, align="ll")
+        if changed := [f"“{old}” is written “{new}”" for old, new in handout.labels.items() if old != new]:
+            yield Paragraph(f"In the file, {'; '.join(changed)}.")
 
     def _all_warnings(self, columns: Sequence[str]) -> Iterator[str]:
         yield from self._data.dataset.notes if self._data.dataset else ()

@@ -64,7 +64,7 @@ def is_plain_number(label: str) -> bool:
 
 def _safe_label(label: str) -> str:
     """The label without the signs that mean something in a string of code or at the start of a spreadsheet's cell."""
-    return label if is_plain_number(label) else re.sub(r"^[-+ ]|[^\w .,/()<>+-]", "_", label)
+    return label if is_plain_number(label) else re.sub(r"^[-+=@' ]|[^\w .,/()<>+&'%:#!?=@\[\]-]", "_", label)
 
 
 def handout_of(data: Dataset, source: Path, variant: str = "") -> Handout:

@@ -24,7 +24,8 @@ from derivations.keys.fields import NumberField, TextField
 from derivations.keys.paper import Paper, PosedQuestion
 from derivations.keys.phrases import counted, separated
 
-_LINES_ON_A_PAGE = 42
+_LINES_ON_A_PAGE, _LINES_OF_A_HEADING = 42, 3
+_LETTERS_ON_A_LINE, _LETTERS_IN_A_FORMULA = 90, 8
 # A longer rubric is set as a table.
 _MOST_ITEMS_IN_A_SENTENCE = 7
 # How many answers a table of the whole class has side by side.
@@ -126,17 +127,20 @@ def _posed(question: PosedQuestion, paper: Paper, lines_below: int) -> list[Bloc
         has_figures = any(isinstance(block, Table) for block in background)
         what = "The model and its figures are those" if has_figures else "The model is that"
         background = [Paragraph(f"{what} of Question {first.number}.")]
-    blocks = [*background, *question.setup]
-    room = min(sum(map(_height, blocks)) + lines_below + 6, _LINES_ON_A_PAGE)
+    blocks = [*background, *question.setup, Paragraph(question.prompt)]
+    room = min(_LINES_OF_A_HEADING + sum(map(_height, blocks)) + lines_below, _LINES_ON_A_PAGE)
     title = [f"Question {question.number}. ", *inlines(question.title), f" ({points_in_words(question.points)})"]
-    return [Heading(title, 2, room=room), *blocks, Paragraph(question.prompt)]
+    return [Heading(title, 2, room=room), *blocks]
 
 
 def _height(block: Block) -> int:
-    """About how many lines a block takes."""
+    """About how many lines a block takes, with the space round it."""
+    if isinstance(block, Paragraph):
+        letters = sum(len(part) if isinstance(part, str) else _LETTERS_IN_A_FORMULA for part in inlines(block.text))
+        return math.ceil(letters / _LETTERS_ON_A_LINE) + 1
     if isinstance(block, Items):
         return 2 * len(block.items)
-    return len(block.rows) + 2 if isinstance(block, Table) else 2
+    return len(block.rows) + 4 if isinstance(block, Table) else 2
 
 
 def _solved(question: PosedQuestion) -> list[Block]:
@@ -173,6 +177,6 @@ def _answers_at_a_glance(paper: Paper) -> Iterator[Block]:
         yield Paragraph(
             f"Students are asked to {rounding.rule(paper.data.decimals)}. Each tolerance covers rounding or cutting "
             "every step in that way, by the working above or by another usual route, and then the answer to "
-            f"{last} decimals and {last} digits."
+            f"{last} decimals and {last} digits, or a large one to {rounding.final_digits(paper.data.decimals)} digits."
         )
         yield Table(["Question", "Quantity", "Answer", "Tolerance (±)"], rows, align="ll")

@@ -98,6 +98,20 @@ def final_decimals(decimals: int) -> int:
     return max(2, decimals - 1)
 
 
+def final_digits(decimals: int) -> int:
+    """Return the significant digits to which a large final answer may be rounded, if so many decimals are kept."""
+    return final_decimals(decimals) + 2
+
+
+def final_places(answer: Fraction, decimals: int) -> int:
+    """Return the fewest decimal places to which this final answer may be rounded: −1 means to the nearest ten.
+
+    A whole number, such as a count, is not to be rounded.
+    """
+    places = places_for(answer, final_decimals(decimals))
+    return places if answer.denominator == 1 else min(places, final_digits(decimals) - 1 - magnitude(answer))
+
+
 def rule(decimals: int) -> str:
     """Return the rule for rounding that a sheet gives."""
     return f"keep at least {decimals} decimals, and at least {decimals} significant digits, at every step"

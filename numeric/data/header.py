@@ -8,7 +8,7 @@ from itertools import takewhile
 from unicodedata import normalize
 
 from numeric.data.numerals import is_missing, is_numeral
-from numeric.errors import DataError, MissingColumnError
+from numeric.errors import DataError, MissingColumnError, RepeatedColumnError
 
 # The header must lie within this many rows of the top.
 TOP_ROWS = 200
@@ -152,6 +152,6 @@ def column_positions(header: Row, names: Sequence[str]) -> list[int]:
         if others:
             raise DataError(f"columns {first + 1} and {others[0] + 1} are both named {name!r}; rename one")
         if first in chosen:
-            raise DataError(f"column {name!r} is given twice")
+            raise RepeatedColumnError(names[chosen.index(first)], name)
         chosen.append(first)
     return chosen

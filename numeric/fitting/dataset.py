@@ -7,8 +7,8 @@ from unicodedata import normalize
 
 from numeric.data.files import Columns, read_columns
 from numeric.data.header import normalize_name
-from numeric.errors import DataError, MissingColumnError
-from numeric.fitting.formula import Transform, Variable, parse_variables, plain_variable
+from numeric.errors import DataError, MissingColumnError, RepeatedColumnError
+from numeric.fitting.formula import Factor, Transform, Variable, parse_variables, plain_variable
 
 # A name that has none of these signs can only be a column.
 _SIGNS_OF_A_FORMULA = "(*:^²³`"
@@ -66,12 +66,23 @@ def read_dataset(path: Path, texts: Iterable[str], sheet: str | None = None, dec
             for text in missing:
                 formulas.remove(text)
                 variables[text] = _parsed(text, error, path)
+        except RepeatedColumnError as error:
+            variables = _renamed(variables, {normalize_name(error.second): error.first})
         else:
             return _dataset(found, names, variables, labels)
 
 
 def _distinct(names: Iterable[str]) -> dict[str, str]:
     return {normalize_name(name): name for name in names}
+
+
+def _renamed(variables: Mapping[str, Sequence[Variable]], names: Mapping[str, str]) -> dict[str, list[Variable]]:
+    """The variables with other names for some columns. The keys of `names` are normalised."""
+
+    def renamed(factor: Factor) -> Factor:
+        return replace(factor, column=names.get(normalize_name(factor.column), factor.column))
+
+    return {text: [Variable(tuple(map(renamed, one.factors))) for one in each] for text, each in variables.items()}
 
 
 def _parsed(text: str, absence: MissingColumnError, path: Path) -> list[Variable]:
@@ -87,14 +98,8 @@ def _dataset(
     found: Columns, keys: Collection[str], variables: Mapping[str, Sequence[Variable]], labels: Iterable[str]
 ) -> Dataset:
     in_file = dict(zip(keys, found.names, strict=True))
-
-    def renamed(variable: Variable) -> Variable:
-        return Variable(
-            tuple(replace(factor, column=in_file[normalize_name(factor.column)]) for factor in variable.factors)
-        )
-
     columns = dict(zip(found.names, found.columns, strict=True))
-    meanings = {text: list(map(renamed, each)) for text, each in variables.items()}
+    meanings = _renamed(variables, in_file)
     label_columns = [in_file[normalize_name(name)] for name in sorted(labels)]
     doubts = [note for name in label_columns for note in _notes_on_alike_labels(name, columns[name])]
     return Dataset(columns, found.rows, meanings, [*found.notes, *doubts], label_columns)

@@ -5,7 +5,7 @@ from derivations.claims import links, read
 from derivations.keys.algebra import UnprovedError
 from derivations.keys.build import set_papers
 from derivations.keys.fields import ProofField
-from derivations.keys.layout import answer_key
+from derivations.keys.layout import answer_key, question_sheet
 from derivations.keys.problem_set import ProblemSet, QuestionSpec
 from derivations.output.documents import render
 from derivations.prover import decide
@@ -108,3 +108,9 @@ def test_a_free_text_question_has_its_own_answer_and_rubric():
     assert points_by_column(paper) == {"Q1 answer": 2}
     key = " ".join(render(answer_key(paper)).split())
     assert "What then? Solution. It biases β̂₁. Marking. 1 for the bias; 1 for its sign." in key
+
+
+@pytest.mark.parametrize("notation", ["default", "wooldridge", "gujarati"])
+def test_a_sheet_does_not_offer_one_of_its_own_claims_as_a_result(notation):
+    assert "You may use" not in render(question_sheet(paper_with("prove", "sxy", notation)))
+    assert "You may use" in render(question_sheet(paper_with("prove", "residual-sum", notation)))

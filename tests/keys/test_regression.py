@@ -1,4 +1,6 @@
 import math
+import re
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
@@ -9,7 +11,7 @@ import statsmodels.formula.api as smf
 import derivations
 import numeric
 from derivations import InputError
-from derivations.document import Code
+from derivations.document import Code, Heading
 from derivations.keys.build import set_papers
 from derivations.keys.fields import NumberField
 from derivations.keys.interpretation import ColumnWords, Interpreter
@@ -270,3 +272,54 @@ def test_the_output_of_a_perfect_fit_is_refused(paper, tmp_path):
     (tmp_path / "sum.csv").write_text("x,z,y\n1,0,2\n2,1,5\n3,0,6\n4,3,11\n5,1,11\n")
     with pytest.raises(InputError, match="fits perfectly"):
         paper("file = 'sum.csv'\ny = 'y'\nx = ['x', 'z']")
+
+
+LONG_LINE = f"file = '{WAGES}'\ny = 'wage'\nx = 'educ'"
+
+
+def test_a_total_sum_of_squares_that_the_sheet_prints_earns_no_points(paper):
+    assert list(values(paper(LONG_LINE, "ask = 'anova'"))) == ["Q1 regression SS", "Q1 residual SS"]
+    assert list(values(paper(LINE, "ask = 'anova'"))) == ["Q1 total SS", "Q1 regression SS", "Q1 residual SS"]
+
+
+def test_asking_for_the_means_that_the_sheet_prints_gives_a_warning(paper):
+    warning = "The sheet prints the answers to question 1, since the data is long."
+    assert paper(LONG_LINE, "ask = 'means'").data.warnings == [warning]
+
+
+def test_a_large_answer_may_be_rounded_to_four_digits(paper):
+    summary = "summary = { n = 50, mean_x = 3, mean_y = 3, sxx = 10, sxy = 9, sd_y = 15.8639 }"
+    total = paper(summary, "ask = 'anova'").fields[0]
+    assert (total.column, total.key_answer[:7]) == ("Q1 total SS", "12331.5")
+    assert [Fraction(each) in total.accepted for each in ("12331.5", "12332", "12330", "12300")] == [1, 1, 1, 0]
+
+
+def test_a_level_keeps_its_harmless_signs_and_the_sheet_says_if_it_loses_others(paper, tmp_path):
+    levels = ["retail & food", "men's 50%", "$5"]
+    rows = "".join(f"{number**2 % 7},{levels[number % 3]}\n" for number in range(12))
+    (tmp_path / "shops.csv").write_text(f"y,shop\n{rows}")
+    made = paper("file = 'shops.csv'\ny = 'y'\nx = ['C(shop)']", "ask = 'f-test'")
+    assert [row[2] for row in made.data.file.rows[1:4]] == ["retail & food", "men's 50%", "_5"]
+    assert "In the file, “$5” is written “_5”." in text(question_sheet(made))
+    assert '== "retail & food"' in text(answer_key(made))
+
+
+def test_the_estimates_errors_and_limits_of_a_table_have_the_same_decimals(paper):
+    sheet = render(question_sheet(paper(MODEL, "ask = 'interpret'")))
+    rows = [re.findall(r"\d\.(\d+)", line) for line in sheet.splitlines() if line.strip().startswith("β̂")]
+    assert len(rows) == 6
+    assert len({len(row[column]) for row in rows for column in (0, 1, 4, 5)}) == 1
+
+
+def test_the_room_kept_for_a_question_covers_its_tables_and_its_wrapped_words(paper):
+    sheet = question_sheet(paper(MODEL, "ask = 'interval'"))
+    [at] = [at for at, block in enumerate(sheet.blocks) if isinstance(block, Heading) and block.room]
+    printed = render(replace(sheet, blocks=sheet.blocks[at:-1])).splitlines()
+    assert sheet.blocks[at].room >= len(printed)
+
+
+def test_a_column_may_be_named_in_two_letter_cases():
+    fit = numeric.fit_file(FIVE, "Y", ["x", "log(X)"])
+    assert fit.design.regressors == ("X", "log(X)")
+    with pytest.raises(numeric.DataError, match="'X' is given twice"):
+        numeric.fit_file(FIVE, "Y", ["x", "X"])

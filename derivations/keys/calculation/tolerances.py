@@ -58,7 +58,13 @@ class RoundingBounds:
         return not value or high - low <= 2 * share * abs(value)
 
     def of(self, name: str, decimals: int, needed_for: str = "") -> tuple[Fraction, Fraction]:
-        """Return the bounds on a quantity. Routes that use the quantity that it is `needed_for` are left out."""
+        """Return the lowest and the highest value of a quantity that a student can reach by rounding.
+
+        That is the widest range over all its routes, when every step is rounded or cut to at least so many `decimals`.
+        It is not an error bound on the key's value, which is exact. Routes that use the quantity that this one is
+        `needed_for` are left out, since they would go in a circle. Raises one of NO_VALUE if a formula has no value
+        at an end of its inputs' ranges.
+        """
         graph = self.graph
         if name in self.typed:
             return graph.value(name), graph.value(name)
@@ -100,9 +106,9 @@ class RoundingBounds:
         """Return the tolerance about the answer as it is `shown`. It also covers rounding the final answer."""
         low, high = self.of(name, decimals)
         farthest = max(high - shown, shown - low)
-        places = rounding.places_for(shown, rounding.final_decimals(decimals))
+        places = rounding.final_places(shown, decimals)
         if (customary := self.graph.quantities[name].customary_decimals) is not None:
             # Even so, a small answer keeps two significant digits.
             places = min(places, max(customary, 1 - rounding.magnitude(shown)))
-        final = Fraction(1, 2 * 10**places)
+        final = Fraction(10) ** -places / 2
         return rounding.rounded_up(max(farthest, final) if low == high else farthest + final)

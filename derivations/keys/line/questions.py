@@ -49,7 +49,18 @@ class LineQuestions:
         ]
 
     def _is_given_away(self, topic: LineTopic) -> bool:
-        return bool(topic.answers) and all(name in self.line.sheet.given for name in topic.answers)
+        return bool(topic.answers) and all(map(self._is_given, topic.answers))
+
+    def _is_given(self, name: str) -> bool:
+        """True if the data states this quantity. The total sum of squares is Syy under another name."""
+        if name == "sst" and (self.line.exercise.is_long or self._is_given("syy")):
+            return True
+        return name in self.line.sheet.given
+
+    def is_answered_by_the_sheet(self, subject: str) -> bool:
+        """True if the summary that the sheet prints for long data has every number that this topic asks for."""
+        asked = LINE_TOPICS[subject].answers
+        return self.line.exercise.is_long and bool(asked) and set(asked) <= set(description.SUMMARY)
 
     def _illustrated_topics(self) -> list[str]:
         """The topics that the usual key shows without asking. Long data cannot be drawn or checked by hand."""
@@ -110,7 +121,7 @@ class LineQuestions:
             topic.points,
             line.filled(prompt),
             line.sheet,
-            [name for name in topic.answers if name not in line.sheet.given],
+            [name for name in topic.answers if not self._is_given(name)],
             opening=list(_opening(line, spec)),
             comments=comments,
             criteria=topic.rubric,

@@ -1,6 +1,7 @@
 """What a sheet says of a regression: its equation, and its output or its sums."""
 
-from collections.abc import Collection, Mapping, Sequence
+import math
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
 
 from derivations.document import Block, Inline, Paragraph, Table, Text, numeral
@@ -16,6 +17,9 @@ from numeric.fitting import table as fit_table
 COEFFICIENT_COLUMNS = ("estimate", "se", "t", "p", "low", "high")
 _SOURCES, _SOURCE_COLUMNS = ("model", "residual", "total"), ("ss", "df", "ms")
 _OVERALL = ("n", "f", "f_p", "r2", "adj_r2", "rmse")
+# The output has this many more digits than a student must keep, so the tolerances cover its rounding.
+_SPARE_DIGITS = 2
+_LONGEST_FIGURE = 12  # characters
 
 
 def model_statement(regression: WorkedRegression) -> Paragraph:
@@ -49,7 +53,7 @@ def output_tables(
     `hidden` names the columns, rows and overall figures to leave out. `replaced` has the text for single cells, by
     names such as "se 2" (a column and a row of coefficients), "residual ms" and "r2".
     """
-    fit, replaced = regression.fit, replaced or {}
+    fit, replaced = regression.fit, {**_aligned_figures(regression), **(replaced or {})}
     header, *rows = fit_table.coefficients(fit)
     labels: list[Text] = [
         [regression.symbols.estimate(place), " ", regression.name(place)] for place in regression.places
@@ -68,6 +72,34 @@ def output_tables(
     headings = [replaced.get(f"{name} heading", heading) for name, heading, _ in figures]
     overall = Table(headings, [[replaced.get(name, as_maths(figure)) for name, _, figure in figures]])
     return [coefficients, variance, overall]
+
+
+def _aligned_figures(regression: WorkedRegression) -> dict[str, Text]:
+    """The cells of estimates, errors and limits with one number of decimals, and those of sums of squares with one."""
+    fit, digits = regression.fit, regression.sheet.decimals + _SPARE_DIGITS
+    estimates, limits = dict[str, float](), dict[str, float]()
+    for row, each in enumerate(fit.coefficients):
+        estimates |= {f"estimate {row}": each.estimate, f"se {row}": each.se}
+        limits |= {f"low {row}": each.ci_low, f"high {row}": each.ci_high}
+    squares: dict[str, float] = {}
+    sums, dfs = (fit.ss_model, fit.ss_residual, fit.ss_total), (fit.df_model, fit.df_residual)
+    for source, ss, df in zip(_SOURCES, sums, (*dfs, sum(dfs)), strict=True):
+        squares |= {f"{source} ss": ss, f"{source} ms": ss / df}
+    return {
+        **_with_common_decimals(estimates | limits, estimates.values(), digits),
+        **_with_common_decimals(squares, squares.values(), digits),
+    }
+
+
+def _with_common_decimals(figures: Mapping[str, float], inputs: Iterable[float], digits: int) -> dict[str, Text]:
+    """The figures with the decimals that give each of the `inputs` so many digits, or none if some would be long."""
+    if not all(map(math.isfinite, figures.values())):
+        return {}
+    places = max(rounding.places_for(Fraction(each), digits) for each in inputs)
+    written = {name: rounding.digits(Fraction(figure), places) for name, figure in figures.items()}
+    if max(map(len, written.values())) > _LONGEST_FIGURE:
+        return {}
+    return {name: numeral(text) for name, text in written.items()}
 
 
 def _cells(
