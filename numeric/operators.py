@@ -71,7 +71,10 @@ class OpName:
 
 
 # A term with one of these has a value only under a probability law.
-MOMENTS: frozenset[str] = frozenset({OpName.E, OpName.VAR, OpName.COV, OpName.PLIM, OpName.AVAR})
+MOMENTS: frozenset[str] = frozenset({OpName.E, OpName.VAR, OpName.COV})
+LIMITS: frozenset[str] = frozenset({OpName.PLIM, OpName.AVAR})
+# The value of one of these is a property of the law, and not of one outcome.
+OF_THE_LAW = MOMENTS | LIMITS
 # In each of these, args[1] is a symbol that is bound in args[0].
 SYMBOL_BINDERS: frozenset[str] = frozenset({OpName.VALUE_SUM, OpName.INTEGRAL})
 

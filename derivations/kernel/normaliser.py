@@ -33,7 +33,7 @@ class Normaliser(ScalarNormaliser):
         self.moments = add_moments(self)
         self.limits = Limits(self, self.moments)
         self.events = Events(self, self.moments)
-        self.matrices = Matrices(self, self.moments)
+        self.matrices = Matrices(self, self.moments, self.limits)
 
     @property
     def operators(self) -> frozenset[Operator]:

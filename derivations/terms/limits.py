@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from derivations.terms import models
-from derivations.terms.operators import LIMITS, Op
+from derivations.terms.operators import LIMITS, MATRIX_OPS, MOMENTS, Op
 from derivations.terms.randomness import is_customary_constant, with_random_letters
 from derivations.terms.sampling import with_random_sample
 from derivations.terms.setting import Setting
@@ -17,7 +17,11 @@ def setting_for_limits(setting: Setting, claim: Term) -> Setting:
     """Return the setting with a random sample of its variables, and with every unknown estimator made random.
 
     If the model is that of a population, the estimates and the other statistics of a straight line are defined too.
+    A claim among matrices rests on the limits that it is given, so it needs no sample and no law.
     """
+    if setting.has_matrices or not MATRIX_OPS.isdisjoint(claim.ops):
+        facts = tuple(fact for fact in setting.assumptions if fact.kind in ("equation", "constraint"))
+        return replace(setting, assumptions=facts, random=frozenset()) if MOMENTS.isdisjoint(claim.ops) else setting
     if models.y.data.whole in setting.equations:
         line = models.model("simple").definitions
         taken = setting.names | {name.member for name in setting.names_used_by(*setting.terms)}

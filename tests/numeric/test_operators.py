@@ -7,15 +7,16 @@ from derivations.terms.operators import OPERATORS, Op, OperatorFamily
 from numeric.errors import DataError
 from numeric.exact.evaluation.rules import RULES
 from numeric.judge import evaluate
-from numeric.operators import BINDERS, MOMENTS, RELATIONS, OpName
+from numeric.operators import BINDERS, LIMITS, MOMENTS, RELATIONS, OpName
 from numeric.simulation import simulate
 from tests.numeric.written import claim
 
-# Only the kernel makes PART, and its terms never leave the kernel.
+# Only the kernel makes PART, and its terms never leave the kernel. A distribution reaches `numeric` only as moments.
 JUDGED = [
     each
     for each in OPERATORS
-    if each.family not in (OperatorFamily.TEXT_ONLY, OperatorFamily.INTERNAL) and each is not Op.PART
+    if each.family not in (OperatorFamily.TEXT_ONLY, OperatorFamily.INTERNAL, OperatorFamily.DISTRIBUTION)
+    and each is not Op.PART
 ]
 
 
@@ -32,7 +33,10 @@ def test_both_sides_agree_on_which_operators_bind_an_index():
     assert {each for each in JUDGED if each.binds_index} == BINDERS
 
 
-@pytest.mark.parametrize(("names", "family"), [(MOMENTS, OperatorFamily.MOMENT), (RELATIONS, OperatorFamily.RELATION)])
+@pytest.mark.parametrize(
+    ("names", "family"),
+    [(MOMENTS, OperatorFamily.MOMENT), (LIMITS, OperatorFamily.LIMIT), (RELATIONS, OperatorFamily.RELATION)],
+)
 def test_both_sides_agree_on_the_moments_and_the_relations(names, family):
     assert set(names) == {each for each in JUDGED if each.family is family}
 

@@ -96,6 +96,6 @@ def test_a_kernel_with_a_wrong_delta_method_is_caught(plant):
 
 
 def test_a_kernel_with_a_wrong_law_of_large_numbers_is_caught(plant):
-    plant(limits._FunctionOfMeans, "_mean", lambda function, power_sum: num(0))
+    plant(limits.FunctionOfMeans, "_mean", lambda function, power_sum: num(0))
     with pytest.raises(JudgesDisagreeError):
         prove(r"\operatorname{plim} \bar x = 0", model="iid")

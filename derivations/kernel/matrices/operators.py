@@ -8,10 +8,12 @@ from derivations.kernel.matrices.calculus import MATRIX_DERIVATIVES, MatrixCalcu
 from derivations.kernel.matrices.expectations import MatrixMoments
 from derivations.kernel.matrices.explicit import ExplicitMatrices
 from derivations.kernel.matrices.inverses import Inverses
+from derivations.kernel.matrices.limits import MatrixLimits
 from derivations.kernel.matrices.signs import MatrixSigns
 from derivations.kernel.matrices.values import MatrixValues
 from derivations.kernel.matrices.words import ZERO_MATRIX, Matrix, number
 from derivations.kernel.moments.expectations import Moments
+from derivations.kernel.moments.limits import Limits
 from derivations.kernel.scalar.monomials import Monomial
 from derivations.kernel.scalar.normaliser import ScalarNormaliser
 from derivations.kernel.scalar.ratio import Ratio
@@ -24,12 +26,13 @@ from derivations.terms.term import NUMBER, ONE, Term, index, node, rows, total
 class Matrices(MatrixValues):
     """The normal forms of matrices, with all their rules. Making one adds those rules to the normaliser."""
 
-    def __init__(self, normaliser: ScalarNormaliser, moments: Moments) -> None:
+    def __init__(self, normaliser: ScalarNormaliser, moments: Moments, limits: Limits) -> None:
         super().__init__(normaliser)
         self.explicit = ExplicitMatrices(normaliser, self)
         self.inverses = Inverses(normaliser, self, self.explicit)
         self._calculus = MatrixCalculus(normaliser, self, self.explicit)
         self._expectations = MatrixMoments(normaliser, moments, self, self.explicit)
+        self._limits = MatrixLimits(normaliser, limits, self, self.explicit)
         signs = MatrixSigns(normaliser, self)
 
         self.words.pair_rules.update(dict.fromkeys((Op.PART, Op.COLUMN, Op.DIAG), self.explicit.product_of_letters))
@@ -71,6 +74,7 @@ class Matrices(MatrixValues):
             Op.SUM: calculus.sum,
             Op.MEAN: lambda term: self.value(total(*term.args) / term.args[2]),
             Op.DIFF: calculus.gradient,
+            Op.PLIM: self._limits.value,
             Op.E: expectations.value,
             Op.VAR: expectations.value,
             Op.COV: expectations.value,

@@ -7,7 +7,7 @@ its asymptotic variance is that of its linear part (the central limit theorem an
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -19,14 +19,22 @@ from derivations.kernel.scalar.ratio import Ratio
 from derivations.kernel.scalar.sign_sets import NONNEGATIVE
 from derivations.kernel.work_limits import OutOfReachError, UndefinedError
 from derivations.terms.operators import BINDERS, LIMITS, Op
+from derivations.terms.randomness import is_customary_constant
 from derivations.terms.term import ONE, ZERO, Term, add, mul, node, num, substitute, sym
 
 
-class _Leading(NamedTuple):
+class Leading(NamedTuple):
     """A quantity that is n^order × (coefficient + a remainder that tends to 0). The coefficient is in sample means."""
 
     order: Fraction
     coefficient: Term
+
+
+def names_outside_limits(term: Term) -> frozenset[str]:
+    """Return the names that the term has outside its limits."""
+    if LIMITS.isdisjoint(term.ops):
+        return term.names
+    return frozenset().union(*[names_outside_limits(arg) for arg in term.args if term.op not in LIMITS])
 
 
 class Limits:
@@ -38,36 +46,58 @@ class Limits:
     def __init__(self, normaliser: ScalarNormaliser, moments: Moments) -> None:
         self._normaliser, self._moments = normaliser, moments
         # The limits that the claim or a constraint names, and which are therefore taken to exist.
-        self._named: set[Term] = set()
+        self.named: dict[Term, None] = {}
+        # The symbols that those relations have outside every limit. They cannot depend on the sample.
+        self._constants: set[str] = set()
+        # The rule of another subject for a trace of matrices.
+        self.of_trace: Callable[[Term, FunctionOfMeans], Leading] | None = None
         normaliser.rules.value.update(dict.fromkeys(LIMITS, self._value))
         normaliser.rules.sign[Op.AVAR] = lambda term: NONNEGATIVE
 
     def note_named_limits(self, claim: Term) -> None:
-        """Record the limits that the claim and the constraints name. Call it before normalising the claim."""
-        for term in (claim, *self._normaliser.setting.constraints):
+        """Record the limits that the claim and its setting name. Call it before normalising the claim."""
+        setting = self._normaliser.setting
+        defined = [each.body for each in setting.definitions.values() if each.body.op == Op.PLIM]
+        for term in (claim, *setting.constraints, *defined):
             if Op.PLIM in term.ops:
-                self._named.update(part for part in term.walk() if part.op == Op.PLIM)
+                self.named.update(dict.fromkeys(part for part in term.walk() if part.op == Op.PLIM))
+                self._constants |= names_outside_limits(term)
+
+    def is_constant(self, matrix: Term) -> bool:
+        """True if a matrix symbol is a fixed parameter, such as β, or stands outside the limits, as Q may."""
+        is_parameter = matrix.data.is_greek and is_customary_constant(matrix.data)
+        is_fixed = not matrix.args and matrix.data not in self._normaliser.setting.random
+        return is_fixed and (is_parameter or matrix.data in self._constants)
+
+    def new_function(self) -> FunctionOfMeans:
+        """Return an object that writes one normal form as a function of sample means."""
+        return FunctionOfMeans(self._normaliser, self._moments, self)
 
     def _value(self, term: Term) -> Ratio:
         body = self._normaliser.value(term.args[0])
-        function = _FunctionOfMeans(self._normaliser, self._moments, self._named)
+        function = self.new_function()
         try:
             return function.limit(body) if term.op == Op.PLIM else function.asymptotic_variance(body)
         except (OutOfReachError, UndefinedError):
             return self._normaliser.atom(node(term.op, body.term()))
 
 
-class _FunctionOfMeans:
+class FunctionOfMeans:
     """Writes one normal form as a function of sample means. Its methods raise OutOfReachError if it is not one."""
 
-    def __init__(self, normaliser: ScalarNormaliser, moments: Moments, named: set[Term]) -> None:
-        self._normaliser, self._moments, self._named = normaliser, moments, named
+    def __init__(self, normaliser: ScalarNormaliser, moments: Moments, limits: Limits) -> None:
+        self._normaliser, self._moments, self._limits = normaliser, moments, limits
         self._size = normaliser.indices.normal_position(normaliser.setting.size)
         # The symbol that stands for each power sum over n, and for each symbol the summand at the first observation.
         self._stand_ins: dict[Term, Term] = {}
         self._summands: dict[Term, Term] = {}
         # False once something was dropped, or met, that need not be smaller than 1/√n.
         self._is_precise = True
+
+    @property
+    def has_no_means(self) -> bool:
+        """True if no stand-in for a sample mean has been made."""
+        return not self._summands
 
     def limit(self, body: Ratio) -> Ratio:
         """Return the limit in probability."""
@@ -87,7 +117,7 @@ class _FunctionOfMeans:
         """The function of sample means from which the body differs by a remainder that tends to 0."""
         if self._size.op != Op.SYM:
             raise OutOfReachError("the sample size cannot grow")
-        order, function = self._of_ratio(body)
+        order, function = self.of_ratio(body)
         if order > 0:
             raise OutOfReachError("it may grow with the sample size")
         if self._summands:
@@ -110,60 +140,70 @@ class _FunctionOfMeans:
 
     def _free_of_the_size(self, value: Ratio, moments: Iterable[Term] = ()) -> Ratio:
         values = [value, *map(self._normaliser.value, moments)]
-        if any(self._size.data in atom.names for each in values for atom in each.atoms() if atom.op not in LIMITS):
+        if any(self._size.data in names_outside_limits(atom) for each in values for atom in each.atoms()):
             raise OutOfReachError("the law changes with the sample size")
         return value
 
-    def _of_ratio(self, value: Ratio) -> _Leading:
+    def of_ratio(self, value: Ratio) -> Leading:
+        """Return the order of a normal form in n, and its leading coefficient."""
         order, coefficient = self._of_polynomial(value)
         for prime, power in value.below.items():
             below = self._of_polynomial(value.ring.primes[prime])
             order, coefficient = order - power * below.order, coefficient / below.coefficient**power
-        return _Leading(order, coefficient)
+        return Leading(order, coefficient)
 
-    def _of_polynomial(self, value: Ratio) -> _Leading:
+    def _of_polynomial(self, value: Ratio) -> Leading:
         """The terms of the highest order in the numerator."""
         terms = [self._of_monomial(scale, monomial) for scale, monomial in value.monomials()]
         highest = max((order for order, _ in terms), default=Fraction(0))
         self._is_precise &= all(order == highest or order <= highest - 1 for order, _ in terms)
-        return _Leading(highest, add(*[coefficient for order, coefficient in terms if order == highest]))
+        return Leading(highest, add(*[coefficient for order, coefficient in terms if order == highest]))
 
-    def _of_monomial(self, scale: Fraction, monomial: Monomial) -> _Leading:
+    def _of_monomial(self, scale: Fraction, monomial: Monomial) -> Leading:
         factors = [(self._of_atom(atom), power) for atom, power in monomial]
         order = sum((each.order * power for each, power in factors), Fraction(0))
-        return _Leading(order, num(scale) * product((each.coefficient, power) for each, power in factors))
+        return Leading(order, num(scale) * product((each.coefficient, power) for each, power in factors))
 
-    def _of_atom(self, atom: Term) -> _Leading:
+    def _of_atom(self, atom: Term) -> Leading:
         if atom is self._size:
-            return _Leading(Fraction(1), ONE)
+            return Leading(Fraction(1), ONE)
         if atom.op == Op.SUM and atom.args[3] is self._size:
-            return _Leading(Fraction(1), self._mean(atom))
+            return Leading(Fraction(1), self._mean(atom))
         if atom.op not in LIMITS and not atom.names.isdisjoint(self._normaliser.setting.shapes):
-            raise OutOfReachError("a matrix may grow with the sample")
-        if atom.op in LIMITS or (self._size.data not in atom.names and self._moments.conditioning.is_known(atom, ())):
-            return _Leading(Fraction(0), atom)
-        if atom.op == Op.SYM and set(atom.args) <= {self._size} and node(Op.PLIM, atom) in self._named:
+            return self._of_matrices(atom)
+        is_an_estimate = atom.op == Op.SYM and bool(atom.data.accents)
+        if atom.op in LIMITS or (
+            self._size.data not in atom.names and not is_an_estimate and self._moments.conditioning.is_known(atom, ())
+        ):
+            return Leading(Fraction(0), atom)
+        if atom.op == Op.SYM and set(atom.args) <= {self._size} and node(Op.PLIM, atom) in self._limits.named:
             self._is_precise = False
-            return _Leading(Fraction(0), self._normaliser.atom(node(Op.PLIM, atom)).term())
+            return Leading(Fraction(0), self._normaliser.atom(node(Op.PLIM, atom)).term())
         if atom.op in (Op.SQRT, Op.LOG, Op.EXP):
             return self._of_function(atom)
         raise OutOfReachError("it is not a function of sample means")
 
-    def _of_function(self, atom: Term) -> _Leading:
+    def _of_matrices(self, atom: Term) -> Leading:
+        self._is_precise = False
+        if atom.op == Op.SQRT:
+            return self._of_function(atom)
+        if atom.op != Op.TRACE or self._limits.of_trace is None:
+            raise OutOfReachError("a matrix may grow with the sample")
+        return self._limits.of_trace(atom, self)
+
+    def _of_function(self, atom: Term) -> Leading:
         """The continuous mapping theorem. A logarithm keeps a multiple of log n, which must cancel later."""
         argument = atom.args[0].args[0] if atom.op == Op.LOG and atom.args[0].op == Op.ABS else atom.args[0]
-        order, coefficient = self._of_ratio(self._normaliser.value(argument))
-        if self._size.data in coefficient.names:
+        order, coefficient = self.of_ratio(self._normaliser.value(argument))
+        if self._size.data in names_outside_limits(coefficient):
             raise OutOfReachError("it is a function of log n")
         if atom.op == Op.SQRT:
-            return _Leading(order / 2, node(Op.SQRT, coefficient))
+            return Leading(order / 2, node(Op.SQRT, coefficient))
         if atom.op == Op.LOG:
-            return _Leading(
-                Fraction(0), num(order) * node(Op.LOG, self._size) + node(Op.LOG, node(Op.ABS, coefficient))
-            )
+            return Leading(Fraction(0), num(order) * node(Op.LOG, self._size) + node(Op.LOG, node(Op.ABS, coefficient)))
         if order != 0:
             raise OutOfReachError("its exponent is not a function of sample means")
-        return _Leading(order, node(Op.EXP, coefficient))
+        return Leading(order, node(Op.EXP, coefficient))
 
     def _mean(self, power_sum: Term) -> Term:
         """A stand-in for the power sum over n. Its summand must depend on nothing but constants and one random row."""

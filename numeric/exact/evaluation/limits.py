@@ -15,13 +15,14 @@ from typing import NamedTuple
 from flint import fmpq
 
 from numeric.exact.errors import CannotEvaluateError
+from numeric.exact.evaluation import matrix_limits
 from numeric.exact.evaluation.evaluator import Evaluator, Indices
 from numeric.exact.evaluation.moments import outcomes
 from numeric.exact.numbers import scalars
 from numeric.exact.numbers.polynomials import RandomPolynomial
 from numeric.exact.numbers.scalars import FIRST_DUAL_RANK, HALF, NIL, UNIT, Dual, Value
 from numeric.exact.terms import TermLike, conditions
-from numeric.operators import BINDERS, MOMENTS, OpName
+from numeric.operators import BINDERS, LIMITS, OF_THE_LAW, OpName
 
 _STEPS_FOR_A_PART = 4
 _FIXED_DATA = "it takes a limit over data that are fixed, and not drawn at random"
@@ -114,7 +115,7 @@ class _Population:
             return self._symbol(term, outcome)
         if term.op in BINDERS:
             return self._over_the_sample(term)
-        if term.op in (OpName.NUM, OpName.PI) or term.op in MOMENTS:
+        if term.op in (OpName.NUM, OpName.PI) or term.op in OF_THE_LAW:
             return self._parameter(term)
         parts = [self._growth(arg, outcome) for arg in term.args]
         match term.op:
@@ -146,7 +147,7 @@ class _Population:
 
     def _parameter(self, term: TermLike) -> _Growth:
         """Return a number, a moment or another limit."""
-        is_limit = term.op in (OpName.PLIM, OpName.AVAR)
+        is_limit = term.op in LIMITS
         if not is_limit and (self._size.data in self._problem.dependencies(term) or conditions(term)):
             raise CannotEvaluateError("it takes the limit of a conditional moment, or of a moment of a statistic")
         if any(name in self._problem.dependencies(term) for name in self._fixed_sequences()):
@@ -221,6 +222,9 @@ class _Population:
 
 def limit(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
     """Return the limit in probability of the term's argument."""
+    problem = evaluator.sample.problem
+    if not problem.dependencies(term).isdisjoint(problem.setting.shapes):
+        return matrix_limits.limit(evaluator, term.args[0])
     return _Population(evaluator, has_slopes=False).limit(term.args[0]).value
 
 

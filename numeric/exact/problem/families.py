@@ -10,7 +10,7 @@ from typing import NamedTuple
 from numeric.exact.errors import CannotEvaluateError
 from numeric.exact.problem.symbols import SymbolGraph
 from numeric.exact.terms import ONE, ZERO, AssumptionLike, BuiltTerm, TermLike, generic_member, is_generic_member
-from numeric.operators import BINDERS, MOMENTS, OpName
+from numeric.operators import BINDERS, OF_THE_LAW, OpName
 
 _MOMENT_OF = {"mean": OpName.E, "variance": OpName.VAR}
 _BY_ROW = ("independent", "identical")
@@ -207,7 +207,7 @@ class FamilyPlan:
             return term.args == row.args and (
                 not meaning or self._reads_one_row(meaning.body, meaning.head, names, alike)
             )
-        is_local = term.op not in BINDERS | MOMENTS
+        is_local = term.op not in BINDERS | OF_THE_LAW
         return is_local and all(self._reads_one_row(part, row, names, alike) for part in term.args)
 
     def _mark_conditions(self, given: list[TermLike]) -> None:

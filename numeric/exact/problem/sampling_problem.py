@@ -20,7 +20,16 @@ from numeric.exact.terms import (
     generic_member,
     subterms,
 )
-from numeric.operators import BINDERS, INDEX_ARGUMENTS, MOMENTS, RELATIONS, SIZE_ARGUMENTS, SYMBOL_BINDERS, OpName
+from numeric.operators import (
+    BINDERS,
+    INDEX_ARGUMENTS,
+    MOMENTS,
+    OF_THE_LAW,
+    RELATIONS,
+    SIZE_ARGUMENTS,
+    SYMBOL_BINDERS,
+    OpName,
+)
 
 
 class SamplingProblem(SymbolGraph):
@@ -47,7 +56,7 @@ class SamplingProblem(SymbolGraph):
         self.doubt = ""
         self.terms: list[TermLike] = []
         self._include([*self.goals, *self.constraints, *self.index_rules])
-        if MOMENTS & self.ops or (supplied is None and any(map(self._restricts_sample, self.facts))):
+        if OF_THE_LAW & self.ops or (supplied is None and any(map(self._restricts_sample, self.facts))):
             self._plan_law()
         if supplied is not None and self.constraints:
             raise CannotEvaluateError("its moments need a law that would have to be searched for")
@@ -105,7 +114,7 @@ class SamplingProblem(SymbolGraph):
 
     def is_bounded(self, name: str) -> bool:
         """True if the values that a random symbol can take are restricted, as by X > 0 or x_i² = x_i."""
-        pointwise = [each for each in self.constraints if each.ops.isdisjoint(BINDERS | MOMENTS)]
+        pointwise = [each for each in self.constraints if each.ops.isdisjoint(BINDERS | OF_THE_LAW)]
         return name in self.setting.positive or any(self.random_primitives(each) == {name} for each in pointwise)
 
     def _plan_law(self) -> None:
@@ -122,7 +131,7 @@ class SamplingProblem(SymbolGraph):
             )
         chances = self.random_primitives(*self.terms)
         self.random = frozenset(name for name in self.names if self.dependencies_of(name) & chances)
-        if any(self.random_primitives(each) and not MOMENTS & each.ops for each in self.constraints):
+        if any(self.random_primitives(each) and not OF_THE_LAW & each.ops for each in self.constraints):
             self.doubt = "no law was found under which the constraints on random quantities always hold"
         families = FamilyPlan(self, chances, list(taken.values()), self.events, self.is_bounded)
         self.families, self.guaranteed = families.by_name, families.guaranteed
