@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from derivations.notes.doubts.doubt import Doubt, DoubtWeight
-from derivations.notes.parsing.term_forms import is_number, unsquared
+from derivations.notes.parsing.term_forms import has_matrices, is_number, unsquared
 from derivations.notes.scope import StepScope
 from derivations.notes.scope.interpretation import Interpretation
 from derivations.prover.moments_of_laws import is_off_centre
@@ -14,7 +14,7 @@ from derivations.terms.sampling import has_limits
 from derivations.terms.setting import Assumption
 from derivations.terms.shapes import ShapeError
 from derivations.terms.symbol import Symbol
-from derivations.terms.term import ONE, Term
+from derivations.terms.term import ONE, ZERO, Term
 
 _LARGEST_USUAL_NUMBER = 4
 _PARAMETRISATIONS = frozenset(each.parametrisation for each in NAMED_LAWS.values())
@@ -43,6 +43,10 @@ def doubts_about_laws(scope: StepScope, reading: Interpretation) -> Iterator[Dou
         yield Doubt(DoubtWeight.GRAVE, "not-a-claim", "it may be for the numbers of an example")
     if not _rests_on_usual_guesses(reading, link.position):
         yield Doubt(DoubtWeight.SERIOUS, "doubtful", "the law of its variables is only guessed")
+    if has_limits(reading.claims[0]) and (reading.setting.shapes or has_matrices(reading.claims[0])):
+        is_stated = any(has_limits(each) and each.args[1] is ZERO for each in reading.setting.constraints)
+        weight = DoubtWeight.SERIOUS if is_stated else DoubtWeight.GRAVE
+        yield Doubt(weight, "doubtful", "it may rest on a limit that was not read")
     is_testing = "H" in link.label or scope.facts.topic_at("testing", link.position) is not None
     if is_testing and not isinstance(reading.with_shapes, ShapeError) and is_off_centre(*reading.with_shapes[-1]):
         yield Doubt(DoubtWeight.GRAVE, "distribution", "it may hold only under a null hypothesis")

@@ -20,7 +20,7 @@ from derivations.terms.distributions import (
 from derivations.terms.limits import is_approximate, limit_claims
 from derivations.terms.operators import Op
 from derivations.terms.printing.names import member_name
-from derivations.terms.setting import Assumption, Kind, Setting
+from derivations.terms.setting import Assumption, Definition, Kind, Setting
 from derivations.terms.term import Term, equal, node, sym
 
 # The open question of how much of a law a reading claims.
@@ -114,6 +114,18 @@ def guess_normality(builder: InterpretationBuilder) -> None:
     for fact in _undescribed(builder, "normal", "law"):
         if not builder.facts.property_of(fact.subjects[0].data.bare, builder.position, "binary"):
             builder.assume(Assumption("normal", fact.subjects, given=fact.given), "guess")
+
+
+def define_degrees_of_freedom(builder: InterpretationBuilder, claim: Term) -> None:
+    """Guess that the r of z'Az ~ χ²(r) is the mean of the form, which is its rank, if r has no other meaning."""
+    statistic, law = claim.args
+    degrees = law.args[0]
+    is_a_letter = law.data == CHI_SQUARED and degrees.op == Op.SYM and not degrees.args
+    if not (is_a_letter and has_matrices(statistic) and builder.is_primitive(degrees.data)):
+        return
+    used = builder.names_used_by(statistic, *[term for fact in builder.assumptions for term in fact.terms])
+    if degrees.data not in used | builder.known_symbols and builder.choose("rank", [False, True]):
+        builder.define(Definition(degrees, node(Op.E, statistic)), "guess")
 
 
 def null_hypothesis(facts: DocumentFacts, link: ChainLink) -> list[PremiseFact]:

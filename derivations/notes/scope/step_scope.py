@@ -17,6 +17,7 @@ from derivations.notes.scope import (
     laws,
     likelihoods,
     matrices,
+    matrix_limits,
     premises,
     proxies,
     random_sample,
@@ -353,17 +354,23 @@ def _setting(resolver: SymbolResolver, terms: list[Term]) -> tuple[Setting, list
             _assume_from_named_model(resolver, assumption)
     if terms[0].op == Op.HAS_LAW:
         laws.guess_normality(builder)
+        laws.define_degrees_of_freedom(builder, terms[0])
     random, fixed = frozenset(builder.random), frozenset(builder.fixed - builder.random)
     positive = _standard_deviations(builder)
     return Setting(dict(builder.definitions), (), random, fixed, positive, shapes, builder.size, ranges), terms
 
 
 def _setting_for_limits(resolver: SymbolResolver, terms: list[Term]) -> Setting:
-    """Return the setting for a step about limits, in which the data are a random sample."""
-    builder = resolver.builder
-    random_sample.assume_random_sample(resolver, terms)
+    """Return the setting for a step about limits. Unless it is among matrices, the data are a random sample."""
+    builder, shapes = resolver.builder, {}
+    if resolver.has_matrices:
+        matrix_limits.assume_model_and_usual_limits(resolver, terms)
+        data = RegressionData(resolver, resolver.model) if resolver.model else None
+        shapes = matrices.choose_shapes(resolver, data, terms)
+    else:
+        random_sample.assume_random_sample(resolver, terms)
     random, positive = frozenset(builder.random), _standard_deviations(builder)
-    return Setting(dict(builder.definitions), (), random, frozenset(), positive, {}, builder.size)
+    return Setting(dict(builder.definitions), (), random, frozenset(), positive, shapes, builder.size)
 
 
 def _assume_from_named_model(resolver: SymbolResolver, assumption: Assumption) -> None:

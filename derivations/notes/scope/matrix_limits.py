@@ -1,0 +1,33 @@
+"""Give a step about limits of matrices its model, and the limits that a textbook would assume."""
+
+from derivations.notes.scope.resolver import SymbolResolver
+from derivations.terms.operators import Op
+from derivations.terms.setting import Assumption
+from derivations.terms.term import ZERO, Term, equal, node, sym
+
+# The open question of whether the textbook's limits are assumed.
+_TEXTBOOK = "textbook limits"
+
+
+def assume_model_and_usual_limits(resolver: SymbolResolver, terms: list[Term]) -> None:
+    """Assume y = Xβ + ε. In a second reading, guess too that X'X/n has an invertible limit and that X'ε/n tends to 0.
+
+    The latter is not guessed if the text has cast doubt on it, or if the step still writes that limit.
+    """
+    builder, model = resolver.builder, resolver.model
+    if model is None or not model.regression.is_matrix or len(model.regression.regressors) != 1:
+        return
+    regression, size = model.regression, builder.size
+    response, body = regression.equation.args
+    builder.known_symbols |= regression.names
+    if builder.is_primitive(response.data):
+        builder.seen.add(regression.error)
+        builder.assume(Assumption("equation", (response,), resolver.read(body)), model.source, model.fact)
+    if not builder.choose(_TEXTBOOK, [False, True]):
+        return
+    design, error = regression.regressors[0], sym(regression.error)
+    guesses = [node(Op.GT, node(Op.PLIM, node(Op.TRANSPOSE, design) * design / size), ZERO)]
+    if not builder.has_topic("exogeneity") and error.data not in terms[0].args[1].names:
+        guesses.append(equal(node(Op.PLIM, node(Op.TRANSPOSE, design) * error / size), ZERO))
+    for relation in guesses:
+        builder.assume(Assumption("constraint", value=relation), "guess")
