@@ -90,10 +90,10 @@ class MatrixLimits:
         if len(piece) == 1 and letter.op == Op.POW:
             order, limit = self._of_matrix(self._matrices.value(letter.args[0]), function)
             return Leading(-order, limit**-1 if letter is piece[0] else node(Op.TRANSPOSE, limit**-1))
-        for order in (1, 0):
-            scaled = self._words.word(piece).scaled(self._normaliser.value(self._size) ** -order)
+        for power in (1, 0):
+            scaled = self._words.word(piece).scaled(self._normaliser.value(self._size) ** -power)
             if any(each.shape == scaled.shape and not each - scaled for each in self._named()):
-                return Leading(Fraction(order), self._as_a_letter(scaled).term())
+                return Leading(Fraction(power), self._as_a_letter(scaled).term())
         raise OutOfReachError("the limit of one of its factors is not named")
 
     def _named(self) -> Iterator[Matrix]:

@@ -40,7 +40,9 @@ def record_named_laws(found: FactCollector, prose: TokenisedSentence) -> None:
         return
     tokens = prose.tokens
     for at, token in enumerate(tokens):
-        distribution = _written_law(token) or _law_in_words(tokens, at)
+        if token.formula is None and token.cues.isdisjoint(_LAW_OF_CUE):
+            continue
+        distribution = _written_law(token) if token.formula else _law_in_words(tokens, at)
         if distribution is None:
             continue
         place = next((formula.maths.place() for _, formula in prose.formulas()), None)

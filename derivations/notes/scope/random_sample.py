@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, product
 
 from derivations.notes.facts import AssumptionFact, FactSource
 from derivations.notes.parsing.term_forms import moment_conditions, moment_operands, moments_in
@@ -13,11 +13,12 @@ from derivations.notes.scope.stated_definitions import stated_definitions
 from derivations.terms import conventions, sampling
 from derivations.terms.operators import Op
 from derivations.terms.regression import ERROR_LETTERS, i
-from derivations.terms.setting import Assumption, Definition
+from derivations.terms.setting import Assumption, Definition, Kind
 from derivations.terms.symbol import Symbol
 from derivations.terms.term import ONE, ZERO, Term, substitute, sym
 
 _SIGMA, _MU = Symbol(r"\sigma"), Symbol(r"\mu")
+_LETTER_OF_MOMENT: dict[Kind, Symbol] = {"mean": _MU, "variance": _SIGMA}
 _MOST_INDEPENDENT = 6
 _OF_A_PLAIN_PRODUCT = frozenset({Op.COV, Op.E, Op.MUL, Op.SYM, Op.INDEX, Op.NUM})
 
@@ -66,7 +67,7 @@ class _RandomSample:
         written = [terms[0], *[each.body for each in builder.definitions.values()]]
         self._is_endogenous = error is not None and any(has_covariance_with(error, each) for each in written)
         self._assume_what_is_stated()
-        self._guess_moments_from_their_names()
+        self._assume_moments_by_their_names()
         self._guess_textbook_assumptions()
         source: FactSource = "convention" if builder.has_topic("sampling") else "guess"
         for fact in sampling.random_sample(self._drawn):
@@ -201,7 +202,7 @@ class _RandomSample:
         largest = [group for group in present if group and not any(set(group) < set(other) for other in present)]
         return [(*drawn, *[sym(name, i) for name in group]) for group in largest]
 
-    def _has(self, kind: str, name: Symbol) -> Assumption | None:
+    def _has(self, kind: Kind, name: Symbol) -> Assumption | None:
         facts = (fact for fact in self._builder.assumptions if fact.kind == kind)
         return next((fact for fact in facts if fact.subjects[0].data == name), None)
 
@@ -215,23 +216,20 @@ class _RandomSample:
             if found and (body := found.readings[0]) and Op.COV in body.ops:
                 builder.define(Definition(sym(name), body), "convention")
 
-    def _guess_moments_from_their_names(self) -> None:
-        """Guess that μ_x and σ_x² are the moments of x; and μ and σ², those of the only variable or of the error."""
+    def _assume_moments_by_their_names(self) -> None:
+        """Take μ_x and σ_x² for the moments of x. Guess that μ and σ² are those of a lone variable or of the error."""
         builder = self._builder
         error = self._model.regression.error.member if self._model else None
-        for name in self._drawn:
-            for kind, letter in (("mean", _MU), ("variance", _SIGMA)):
-                spellings = [letter.with_below(each) for each in (name.whole, name.letter.swapcase())]
-                if len(self._drawn) == 1 or (name == error and kind == "variance"):
-                    spellings.append(letter)
-                taken = {each for fact in builder.assumptions if fact.value for each in fact.value.names}
-                written = [each for each in spellings if builder.is_primitive(each) and each not in taken]
-                if written and not self._has(kind, name):
-                    value = sym(written[0]) if kind == "mean" else sym(written[0]) ** 2
-                    builder.assume(
-                        Assumption("mean" if kind == "mean" else "variance", (sym(name, i),), value), "guess"
-                    )
-                    builder.known_symbols.add(written[0])
+        for name, (kind, letter) in product(self._drawn, _LETTER_OF_MOMENT.items()):
+            spellings = [letter.with_below(each) for each in (name.whole, name.letter.swapcase())]
+            if len(self._drawn) == 1 or (name == error and kind == "variance"):
+                spellings.append(letter)
+            taken = {each for fact in builder.assumptions if fact.value for each in fact.value.names}
+            written = next((each for each in spellings if builder.is_primitive(each) and each not in taken), None)
+            if written and not self._has(kind, name):
+                value = sym(written) if kind == "mean" else sym(written) ** 2
+                builder.assume(Assumption(kind, (sym(name, i),), value), "convention" if written.below else "guess")
+                builder.known_symbols.add(written)
         builder.known_symbols.update(self._drawn)
 
     def _guess_textbook_assumptions(self) -> None:
