@@ -101,7 +101,8 @@ def _is_likely_a_slip(step: UnprovedStep) -> bool:
     if step.small_repair or (step.is_rearrangement and solver.is_detour):
         return True
     if step.is_of_an_indexed_model:
-        return doubt_count < 2 or step.repair is not None
+        is_displayed = solver.scope.text.formulas[step.link.position].maths.display
+        return doubt_count < (3 if is_displayed else 2) or step.repair is not None
     if step.has_guessed_shapes:
         return solver.previous_holds and step.link.is_last and not step.has_a_guess
     if is_conclusion(solver.scope, step.reading) and doubt_count < 3:

@@ -51,6 +51,12 @@ class Layout:
         letters = [letter for letter in "yYxX" if letter in self.subscripts]
         return max(letters, key=lambda letter: len(self.subscripts[letter]), default=None)
 
+    @property
+    def outermost_size(self) -> Term:
+        """The number of groups or units: the first limit of the longest subscript that depends on no index."""
+        indices = max(self.subscripts.values(), key=len)
+        return next(self.limits[each] for each in indices if not self.limits[each].free)
+
     def indices_of(self, letter: str, count: int) -> tuple[str, ...] | None:
         """Return the indices of a letter that has this many, or else those of another such letter, or None."""
         written = (self.subscripts.get(letter, ()), *self.subscripts.values())

@@ -3,11 +3,13 @@ r"""Lowers \sum and \prod: finds the index, its range, and how much of what foll
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from derivations.latex.lowering.calls import opaque_call
 from derivations.latex.lowering.context import LoweringContext
 from derivations.latex.lowering.symbols import index_name, subscript_cells
 from derivations.latex.names import spell
 from derivations.latex.tree import EMPTY, SyntaxNode, joined, scripts
 from derivations.latex.vocabulary import SPARE_INDICES
+from derivations.terms.infinite_sums import INFINITY, has_geometric_weights
 from derivations.terms.operators import RELATIONS, Op
 from derivations.terms.term import ONE, Term, add, fresh_index, index, node
 
@@ -172,7 +174,10 @@ def summation(context: LoweringContext, operator: SyntaxNode, factors: Sequence[
     first = ONE if limits.first is EMPTY else context.term(limits.first)
     for letter in reversed(letters):
         over = index(letter)
-        last = context.size_of(body, over) if limits.last is EMPTY else context.term(limits.last)
+        if limits.last.is_("mark", INFINITY) and has_geometric_weights(body, over):
+            last = opaque_call(context, INFINITY, limits.last)
+        else:
+            last = context.size_of(body, over) if limits.last is EMPTY else context.term(limits.last)
         own = [condition for condition in conditions if over in condition.free or letter == letters[0]]
         conditions = [condition for condition in conditions if condition not in own]
         body = node(_BIG_OPERATORS[operator.text], body, over, first, last, *own)

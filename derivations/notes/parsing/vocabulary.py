@@ -82,6 +82,8 @@ def _redefined_symbols(usage: NotationUsage, vocabulary: Vocabulary) -> Iterator
     for left, right in usage.equations:
         if (found := as_symbol(left, vocabulary)) is None or found.below is not EMPTY:
             continue
+        if found.name() == "E" and any(a.is_("letter", "E") and b.is_("group", "[") for a, b in usage.pairs):
+            continue  # Where E[…] is written too, the letter with a bracket is still an expectation.
         if found.name() in _RESERVED or (found.accents == (BAR,) and _is_not_a_sample_mean(found.letter, right)):
             yield found.name()
 

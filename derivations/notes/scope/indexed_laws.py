@@ -134,8 +134,11 @@ class IndexedLaws:
                 weighted = sizes[0] * effect if sizes else effect
                 builder.assume(Assumption("constraint", value=equal(layout.total(weighted, [over]), ZERO)), "guess")
 
-    def assume_laws(self, terms: Sequence[Term]) -> None:
-        """Mark each symbol under a moment as random or fixed, and assume the laws of the random ones."""
+    def assume_laws(self, terms: Sequence[Term], is_forecast: bool) -> None:
+        """Mark each symbol under a moment as random or fixed, and assume the laws of the random ones.
+
+        Only in a forecast are they enough for a moment that is conditional on something random.
+        """
         builder = self._builder
         moments = moments_in(*terms, *[each.body for each in builder.definitions.values()])
         effects = self._effects()
@@ -157,7 +160,7 @@ class IndexedLaws:
             self._assume_law(name, is_disturbance=self._is_noise(name) or name in effects)
         self._assume_independence(effects)
         conditions = [each for moment in moments for each in moment_conditions(moment)]
-        if not builder.random.isdisjoint(builder.names_used_by(*conditions)):
+        if not is_forecast and not builder.random.isdisjoint(builder.names_used_by(*conditions)):
             self.is_complete = False
 
     def _has_a_law(self, name: Symbol) -> bool:

@@ -14,14 +14,23 @@ from derivations.notes.scope.stated_definitions import CandidateMeaning, stated_
 from derivations.terms.autocovariances import with_autocovariances
 from derivations.terms.conventions import Convention
 from derivations.terms.conventions.layout_symbols import Anova, of_anova, of_panel
+from derivations.terms.infinite_sums import finite_form, is_infinite_sum
 from derivations.terms.layouts import Layout
 from derivations.terms.operators import Op
+from derivations.terms.printing import to_text
 from derivations.terms.regression import ERROR_LETTERS, i, j
 from derivations.terms.sampling import has_limits
-from derivations.terms.series import PERIOD, Recurrence, lag_letters, lagged_positions, with_period_letters
+from derivations.terms.series import (
+    PERIOD,
+    Autoregression,
+    Recurrence,
+    lag_letters,
+    lagged_positions,
+    with_period_letters,
+)
 from derivations.terms.setting import Definition, is_definable
 from derivations.terms.symbol import HAT, Symbol
-from derivations.terms.term import ONE, ZERO, Term, index, node, rename, square_root, sym
+from derivations.terms.term import ONE, ZERO, Term, index, node, rename, rewrite, square_root, sym
 
 # The letters whose transformation, as in ỹ_it = y_it − θ ȳ_i, an author defines for all the others.
 _SPECIMEN_LETTERS = "yYxXz"
@@ -36,6 +45,27 @@ def body_of(model: DefinitionFact) -> Term:
 def recurrence_of(model: DefinitionFact) -> Recurrence | None:
     """Return the model as a recurrence, or None if its right side has no earlier member of its series."""
     return Recurrence.of(model.head, body_of(model)) if model.head.data in body_of(model).names else None
+
+
+def first_order_series(model: DefinitionFact) -> Autoregression | None:
+    """Return the model as x_t = c + φ x_{t−1} + ε_t, or None if it is not of that form."""
+    recurrence = recurrence_of(model)
+    return recurrence.first_order() if recurrence else None
+
+
+def with_finite_forms(builder: InterpretationBuilder, term: Term) -> Term:
+    """Return the term with each infinite sum that has a finite form so written, and guess that it converges."""
+    if Op.CALL not in term.ops or Op.SUM not in term.ops:
+        return term
+    series = next(filter(None, map(first_order_series, models_in_force(builder).values())), None)
+
+    def summed(part: Term) -> Term:
+        if not is_infinite_sum(part) or (form := finite_form(part, series)) is None:
+            return part
+        builder.depend_on(f"{to_text(node(Op.LT, node(Op.ABS, form.ratio), 1))}, so that the sum converges", "guess")
+        return form.value
+
+    return rewrite(term, summed)
 
 
 def models_in_force(builder: InterpretationBuilder) -> dict[Symbol, DefinitionFact]:
@@ -56,7 +86,8 @@ def _is_overruled(builder: InterpretationBuilder, model: DefinitionFact) -> bool
 
 
 def with_series_symbols(builder: InterpretationBuilder, terms: list[Term]) -> list[Term]:
-    """Return the terms with γ_k and ρ_k written as moments of the latest series, and each bare t made an index."""
+    """Return the terms with geometric series summed, γ_k and ρ_k as moments of the latest series, and t an index."""
+    terms = [with_finite_forms(builder, term) for term in terms]
     if not builder.may_be_indexed or PERIOD.data not in builder.formula.section.vocabulary.indices:
         return terms
     model = next(iter(models_in_force(builder).values()), None)
@@ -99,7 +130,8 @@ class IndexedModels:
             return False
         of_models = {name for model in self.models.values() for name in body_of(model).names if name.slots}
         return any(
-            name.slots > 1 or name in of_models or (name != "N" and self._convention(name)) for name in self.names
+            name.slots > 1 or name in of_models or (name not in ("n", "N") and self._convention(name))
+            for name in self.names
         )
 
     def _is_about_a_series(self) -> bool:

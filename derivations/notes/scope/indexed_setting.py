@@ -5,12 +5,13 @@ from dataclasses import replace
 
 from derivations.notes.facts import DefinitionFact, FactSource, PremiseFact
 from derivations.notes.parsing.term_forms import has_moments
+from derivations.notes.scope.forecasts import from_the_start
 from derivations.notes.scope.indexed_laws import IndexedLaws
-from derivations.notes.scope.indexed_models import IndexedModels, body_of, recurrence_of
+from derivations.notes.scope.indexed_models import IndexedModels, body_of, first_order_series, recurrence_of
 from derivations.notes.scope.resolver import SymbolResolver
 from derivations.terms.operators import Op
 from derivations.terms.printing import to_text
-from derivations.terms.series import Autoregression, Recurrence, lag_letters
+from derivations.terms.series import PERIOD, Autoregression, Recurrence, lag_letters
 from derivations.terms.series_givens import bounds_on_lags
 from derivations.terms.setting import Assumption, Definition, Kind, Setting, is_definable
 from derivations.terms.term import ONE, ZERO, Term, equal, node, substitute
@@ -29,8 +30,10 @@ class IndexedSetting:
         self._resolver, self._builder, self._models = resolver, resolver.builder, models
         self._premises = premises
         self._has_moments = any(map(has_moments, (*terms, *[each.body for each in self._builder.definitions.values()])))
-        self.terms = self._with_positive_lags(terms)
-        self._claims = self.terms[: len(terms) - len(premises)]
+        self._is_forecast = False
+        self._written = terms[: len(terms) - len(premises)]
+        self.terms = self._as_forecast(self._with_positive_lags(terms))
+        self._claims = self.terms[: len(self._written)]
         self.is_understood = False
         self._is_open = False
         # The autoregressions that are taken to be stationary, each with its source.
@@ -44,7 +47,7 @@ class IndexedSetting:
         laws = IndexedLaws(models, self._resolver.read)
         laws.assume_zero_sums()
         if self._has_moments:
-            laws.assume_laws(self.terms)
+            laws.assume_laws(self.terms, is_forecast=self._is_forecast)
             self._assume_stationarity()
         self._assume_bounds()
         equations = [each for name in sorted(builder.seen) if (each := models.equation(name))]
@@ -57,14 +60,17 @@ class IndexedSetting:
             dict(builder.definitions),
             random=frozenset(builder.random),
             positive=frozenset(name for name in sigmas if len(name.below) != 2 and name.slots < 2),
-            size=builder.size,
+            size=models.layout.outermost_size if models.layout else builder.size,
             ranges=models.ranges(self._claims),
         )
 
     def _note_known_symbols(self, equations: Sequence[DefinitionFact]) -> None:
-        builder, layout = self._builder, self._models.layout
+        builder, layout, written = self._builder, self._models.layout, self._written
         builder.known_symbols.update(*[each.head.names | body_of(each).names for each in equations])
-        builder.known_symbols.update(*[each.names for each in lag_letters(self._claims)], builder.size.names)
+        builder.known_symbols.update(*[each.names for each in lag_letters(written)], builder.size.names)
+        # So are the coefficients in the definition of a series, as in z_t = β0 + β1 t + ε_t.
+        of_series = (each.body.names for each in builder.definitions.values() if PERIOD in each.head.free)
+        builder.known_symbols.update(name for names in of_series for name in names if not name.slots)
         if layout:
             builder.known_symbols.update(*[limit.names for limit in layout.limits.values()])
             builder.known_symbols.update(layout.member(each).data for each in layout.subscripts if each in "xyXY")
@@ -76,6 +82,17 @@ class IndexedSetting:
         for letter in plain.values():
             self._builder.depend_on(f"{to_text(letter)} is not negative", "guess")
         return [substitute(term, plain) for term in terms] if plain else terms
+
+    def _as_forecast(self, terms: list[Term]) -> list[Term]:
+        """Return a step such as E[x_{t+1} | x_t] = φ x_t with its dates counted from t. Any other is unchanged."""
+        count = len(self._written)
+        for name, model in self._models.models.items() if self._has_moments else ():
+            series = first_order_series(model)
+            if series and name in self._builder.seen and (claims := from_the_start(terms[:count], series)):
+                self._is_forecast = True
+                self._builder.depend_on("the shocks to come are independent of all that is known", "guess")
+                return [*claims, *terms[count:]]
+        return terms
 
     def _define_sizes(self) -> None:
         """Make a premise such as T = 2 or n_i = n a definition, so that the sums are written out or balanced."""
@@ -141,14 +158,14 @@ class IndexedSetting:
     def _choose_start(self, model: DefinitionFact, series: Autoregression) -> Term:
         """Return the value of x_0: the stated one, or else one for each usual way in which such a series starts."""
         builder, first = self._builder, model.head.with_args([*model.head.args[:-1], ZERO])
-        if stated := self._stated_value(model, first):
+        if not self._is_forecast and (stated := self._stated_value(model, first)):
             builder.depend_on(to_text(stated.relation), "stated", stated)
             return stated.relation.args[1]
         written = {part for side in builder.link.chain if side.term for part in side.term.walk()}
         is_said = builder.has_topic(
             "stationarity", since=builder.text.formulas[model.link.position].extents.passage.start if model.link else 0
         )
-        if any(part.op in (Op.E, Op.VAR) and part.args[0] is first for part in written):
+        if self._is_forecast or any(part.op in (Op.E, Op.VAR) and part.args[0] is first for part in written):
             options = ["random"]
         elif first in written:
             options = ["fixed"]
@@ -197,6 +214,8 @@ class IndexedSetting:
         signs, in_the_sample = bounds_on_lags(Setting(builder.definitions, tuple(stated)), self._claims)
         for relation in in_the_sample:
             builder.assume(Assumption("constraint", value=relation), "convention")
+        if self._is_forecast:
+            signs = bounds_on_lags(Setting(builder.definitions, tuple(stated)), self._written)[0]
         bounded = frozenset().union(*[each.relation.names for each in self._hypotheses()])
         for relation in (each for each in signs if bounded.isdisjoint(each.names)):
             builder.assume(Assumption("constraint", value=relation), "guess")

@@ -102,9 +102,9 @@ def of_anova(name: Symbol, anova: Anova) -> Convention | None:
     """Return the customary meanings of a name in an analysis of variance, or None if it has none."""
     if not name.slots and not name.accents and (found := _SQUARES.fullmatch(_label(name.letter + name.below))):
         return _squares(found[1] or found[4], found[2] or found[3], anova) if name.is_word else None
-    if name in ("N", "n_{T}", "n_{t}") and not any(name in limit.names for limit in anova.layout.limits.values()):
+    if name in ("N", "n", "n_{T}", "n_{t}") and not any(name in limit.names for limit in anova.layout.limits.values()):
         return Convention((anova.layout.count(anova.indices),), is_usual=True)
-    return _estimate(name, anova)
+    return _estimated_effect(name, anova) or _estimate(name, anova)
 
 
 def _squares(kind: str, label: str, anova: Anova) -> Convention | None:
@@ -115,8 +115,19 @@ def _squares(kind: str, label: str, anova: Anova) -> Convention | None:
     return Convention(readings, is_usual=is_usual, is_standard=True) if readings else None
 
 
+def _estimated_effect(name: Symbol, anova: Anova) -> Convention | None:
+    """The estimates of the grand mean and of the main effects: α̂_i or τ̂_i for the first factor, β̂_j for the second."""
+    if name == r"\hat{\mu}":
+        return Convention((anova.mean(),))
+    place = {r"\alpha": 0, r"\tau": 0, r"\beta": 1}.get(name.letter)
+    if place is None or name != Symbol(name.letter, (HAT,), "#") or place >= len(anova.factors):
+        return None
+    factor = anova.factors[place]
+    return Convention((_in_usual_indices(anova.effect(factor), [factor]),))
+
+
 def _estimate(name: Symbol, anova: Anova) -> Convention | None:
-    """The fitted values, residuals, estimated effects and variances of a one-way layout, or of one with blocks."""
+    """The fitted values, residuals, group means and variances of a one-way layout, or of one with blocks."""
     if len(anova.indices) != 2 or name.above:
         return None
     layout, group, member = anova.layout, anova.factors[0], anova.mean(*anova.indices)
@@ -127,12 +138,10 @@ def _estimate(name: Symbol, anova: Anova) -> Convention | None:
         formula = member - anova.residual
     elif name.below == "##" and (name == "e_{##}" or (is_hatted and name.letter in (r"\varepsilon", "e", "u"))):
         formula = anova.residual
-    elif name.below == "#" and is_hatted and name.letter in (r"\mu", r"\tau", r"\alpha"):
-        formula = anova.mean(group) if name.letter == r"\mu" else anova.effect(group)
+    elif name == r"\hat{\mu}_{#}":
+        formula = anova.mean(group)
     elif name in ("s_{#}", "S_{#}") and not layout.limits[group].free:
         formula = square_root(layout.total((member - anova.mean(group)) ** 2, within) / (layout.count(within) - 1))
-    elif name == r"\hat{\mu}":
-        formula = anova.mean()
     elif name in (r"\hat{\sigma}", "s_{p}", "S_{p}") and (row := anova.row("error")):
         formula = square_root(row[0] / row[1])
     own = anova.indices if name.slots == 2 else (group,)

@@ -10,7 +10,7 @@ from derivations.terms.regression import ERROR_LETTERS
 from derivations.terms.series import PERIOD, SHOCK_LETTERS, Recurrence, with_period_letters
 from derivations.terms.setting import is_definable
 from derivations.terms.symbol import Symbol
-from derivations.terms.term import ZERO, Term, add, equal, index, substitute, sym
+from derivations.terms.term import ONE, ZERO, Term, add, equal, index, substitute, sym
 
 _LAG_LETTERS = frozenset(["t", "s", "h", "k", "j", r"\tau", r"\ell"])
 _ARITHMETIC = frozenset({Op.SYM, Op.INDEX, Op.NUM, Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POW, Op.SQRT, Op.SUM})
@@ -28,7 +28,7 @@ def read_indexed_model(context: LinkContext) -> Role | None:
         _end_a_replaced_model(context)
         return None
     if context.link.sign in _ORDERS:
-        return _read_condition_on_a_lag(context, context.link.relation)
+        return _read_condition_on_a_lag(context, context.link.relation) or _read_bound_on_a_coefficient(context)
     if context.link.sign not in EQUALITY_SIGNS:
         return None
     left, right = context.link.relation.args
@@ -204,6 +204,15 @@ def _read_autocovariance(context: LinkContext, left: Term, right: Term) -> Role 
     if (recurrence and recurrence.first_order() is None) or context.lead in ("if", "null", "suppose"):
         return None
     return "claim" if MOMENTS.isdisjoint(right.ops) or not context.link.is_first else None
+
+
+def _read_bound_on_a_coefficient(context: LinkContext) -> Role | None:
+    """Return "hypothesis" for the |φ| < 1 that stands in the sentence of an autoregression."""
+    left, models = context.left, _models(context)[-1:]
+    if left is None or left.op != Op.ABS or context.right is not ONE or context.link.sign != "<" or not models:
+        return None
+    is_beside = context.extents.sentence.covers(models[0].span.start) and context.lead not in INTRODUCING_CUES
+    return "hypothesis" if is_beside and left.names <= (models[0].body or ZERO).names else None
 
 
 def _read_condition_on_a_lag(context: LinkContext, relation: Term) -> Role | None:

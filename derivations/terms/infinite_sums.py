@@ -1,0 +1,81 @@
+"""The two infinite sums that have a finite form: a geometric series, and the moving average of an autoregression."""
+
+from typing import NamedTuple
+
+from derivations.terms.operators import Op
+from derivations.terms.series import PERIOD, Autoregression, shifted
+from derivations.terms.term import ONE, ZERO, Term, mul, num, substitute
+
+INFINITY = r"\infty"
+
+
+class FiniteForm(NamedTuple):
+    """What an infinite sum converges to, if its `ratio` is between −1 and 1."""
+
+    value: Term
+    ratio: Term
+
+
+def is_infinite_sum(term: Term) -> bool:
+    """True for a sum with no condition from a number to ∞, which is read as a call with no argument."""
+    if term.op != Op.SUM or len(term.args) > 4:
+        return False
+    first, last = term.args[2:]
+    return first.op == Op.NUM and last.op == Op.CALL and last.data == INFINITY
+
+
+def _slope(exponent: Term, variable: Term) -> int | None:
+    """Return k if the exponent is k times the variable plus a constant, for a whole k. Otherwise return None."""
+    if variable not in exponent.free:
+        return 0
+    match exponent:
+        case Term(Op.INDEX):
+            return 1
+        case Term(Op.MUL, (Term(Op.NUM, _, times), other)) if other is variable and times.denominator == 1:
+            return int(times)
+        case Term(Op.ADD, summands):
+            slopes = [_slope(each, variable) for each in summands]
+            return None if None in slopes else sum(filter(None, slopes))
+    return None
+
+
+def _ratio(term: Term, variable: Term) -> Term | None:
+    """Return r if the term's form shows that one more in the variable multiplies it by r. Otherwise return None."""
+    if variable not in term.free:
+        return ONE
+    match term:
+        case Term(Op.MUL, factors):
+            ratios = [_ratio(each, variable) for each in factors]
+            return mul(*[each for each in ratios if each and each is not ONE]) if all(ratios) else None
+        case Term(Op.POW, (base, exponent)) if variable not in base.free:
+            slope = _slope(exponent, variable)
+            return None if slope is None or slope < 1 else base if slope == 1 else base**slope
+        case Term(Op.POW, (base, exponent)) if exponent.op == Op.NUM and exponent.data > 0:
+            ratio = _ratio(base, variable)
+            return ratio and ratio**exponent
+    return None
+
+
+def has_geometric_weights(body: Term, variable: Term) -> bool:
+    """True for a summand such as r^j or φ^j ε_{t−j}. Only a sum of these can have a finite form."""
+    weights = [each for each in (body.args if body.op == Op.MUL else [body]) if not (each.op == Op.SYM and each.args)]
+    return _ratio(mul(*weights), variable) not in (None, ONE)
+
+
+def finite_form(total: Term, series: Autoregression | None) -> FiniteForm | None:
+    """Return the limit of Σ c r^j; or of Σ c φ^j ε_{t−j}, by the stationary series whose φ and ε those are; or None."""
+    body, variable, first, _ = total.args
+    if ratio := _ratio(body, variable):
+        diverges = ratio.op == Op.NUM and abs(ratio.data) >= 1
+        return (
+            None if diverges or ratio is ONE else FiniteForm(substitute(body, {variable: first}) / (1 - ratio), ratio)
+        )
+    if series is None or series.coefficient is ONE or body.op != Op.MUL:
+        return None
+    shock = series.shock.with_args([*series.shock.args[:-1], PERIOD - variable])
+    weight = mul(*[each for each in body.args if each is not shock])
+    if body.args.count(shock) != 1 or _ratio(weight, variable) is not series.coefficient:
+        return None
+    member = series.head.with_args([*series.head.args[:-1], shifted(PERIOD, num(-first.data))])
+    centred = member if series.constant is ZERO else member - series.constant / (1 - series.coefficient)
+    return FiniteForm(substitute(weight, {variable: first}) * centred, series.coefficient)
