@@ -9,8 +9,8 @@ MAX_STEPS = 60_000  # terms normalised, in one claim
 MAX_ATOMS = 1_500
 MAX_WRITTEN_OUT = 12  # a sum with more terms than this is kept as a sum
 MAX_LINKED_SUMS = 5
-# Two grand means of a layout with four indices.
-MAX_SUMS_IN_A_MOMENT = 8  # nested sums that do not separate
+# In one moment or one nested sum, where their sizes differ. It allows two means of a layout with four indices.
+MAX_SUMS_OF_ALL_SIZES = 8  # nested sums that do not separate
 MAX_RANDOM_FACTORS = 12  # in one moment
 MAX_REGRESSORS = 5
 MAX_RULES = 60  # for rewriting products of matrices, before no more are derived

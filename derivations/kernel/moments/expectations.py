@@ -266,7 +266,7 @@ class Moments:
     def _opened(self, monomial: Monomial, given: GivenTerms) -> Ratio | None:
         """The mean of a sum is the sum of the means."""
         summand, variables = self._normaliser.sums.as_one_sum(monomial, avoiding=mul(*given).free, opens_groups=True)
-        check_limit(len(variables), work_limits.MAX_SUMS_IN_A_MOMENT, "sums in a moment that no assumption settles")
+        check_limit(len(variables), work_limits.MAX_SUMS_OF_ALL_SIZES, "sums in a moment that no assumption settles")
         return self._normaliser.sums.over_all(self._mean([summand], given), variables) if variables else None
 
     def _stated(self, monomial: Monomial, given: GivenTerms) -> Ratio | None:

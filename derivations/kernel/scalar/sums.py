@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import partial
-from itertools import permutations
+from itertools import chain, permutations
+from itertools import product as cartesian_product
 
 from flint import fmpq_poly
 
@@ -19,7 +20,7 @@ from derivations.kernel.scalar.side_conditions import SideConditions
 from derivations.kernel.scalar.signs import Signs
 from derivations.kernel.work_limits import OutOfReachError, check_limit
 from derivations.terms.operators import Op
-from derivations.terms.term import ONE, Term, add, at_index, index, mul, num, substitute, total
+from derivations.terms.term import ONE, Term, add, at_index, index, mul, num, sorted_by_key, substitute, total
 
 # A sum up to one of these indices, such as the sum of the shocks up to period t, takes that index as its size.
 _PERIODS = frozenset(map(index, "ts"))
@@ -180,21 +181,23 @@ class Sums:
 
     def _canonical(self, body: Term, variables: Sequence[Term]) -> Ratio:
         """Sums that do not separate are one atom: the least of its spellings over all namings of the indices."""
-        check_limit(len(variables), work_limits.MAX_LINKED_SUMS, "nested sums that do not separate")
+        sizes = sorted_by_key(set(map(self._indices.size, variables)))
+        by_size = [[each for each in variables if self._indices.size(each) is size] for size in sizes]
+        check_limit(max(map(len, by_size)), work_limits.MAX_LINKED_SUMS, "nested sums that do not separate")
+        check_limit(len(variables), work_limits.MAX_SUMS_OF_ALL_SIZES, "nested sums of several sizes")
         taken = body.free.difference(variables)
         names: list[Term] = []
-        for size in sorted(map(self._indices.size, variables), key=lambda size: size.key):
-            names.append(self._indices.new_index(size, [*taken, *names]))
+        for variable in chain(*by_size):
+            names.append(self._indices.new_index(self._indices.size(variable), [*taken, *names]))
         spellings: dict[Term, Ratio] = {}
-        for order in permutations(variables):
-            if all(self._indices.size(old) is self._indices.size(new) for old, new in zip(order, names, strict=True)):
-                summand = self._value(substitute(body, dict(zip(order, names, strict=True))))
-                parts = summand.collect(lambda atom: not atom.free.isdisjoint(names))
-                if len(parts) != 1 or not product(parts[0][0]).free.issuperset(names):
-                    return self.over_all(summand, names)
-                spelling, scale = product(parts[0][0]), parts[0][1]
-                if not spellings.setdefault(spelling, scale) + scale:
-                    return self._ring.zero  # Renaming the indices changes its sign.
+        for orders in cartesian_product(*map(permutations, by_size)):
+            summand = self._value(substitute(body, dict(zip(chain(*orders), names, strict=True))))
+            parts = summand.collect(lambda atom: not atom.free.isdisjoint(names))
+            if len(parts) != 1 or not product(parts[0][0]).free.issuperset(names):
+                return self.over_all(summand, names)
+            spelling, scale = product(parts[0][0]), parts[0][1]
+            if not spellings.setdefault(spelling, scale) + scale:
+                return self._ring.zero  # Renaming the indices changes its sign.
         atom = min(spellings, key=lambda spelling: spelling.key)
         scale = spellings[atom]
         for name in reversed(names):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from derivations.notes.doubts.doubt import Doubt, DoubtWeight
 from derivations.notes.doubts.step_kinds import any_unsure
-from derivations.notes.facts import DefinitionFact, Topic
+from derivations.notes.facts import DefinitionFact, Topic, TopicMention
 from derivations.notes.parsing.term_forms import (
     unsquared,
 )
@@ -77,6 +77,12 @@ def _may_be_of_another_kind_of_model(scope: StepScope, reading: Interpretation) 
     if not (reading.model and reading.model.has_several_regressors and reading.setting.equations):
         return False
     return not reading.has_a_stated_model and scope.facts.topic_at("fit", scope.link.position) is not None
+
+
+def _brings_in_its_model(scope: StepScope, reading: Interpretation, topic: Topic, mention: TopicMention) -> bool:
+    """True if the change is the model of the step itself, as in "now let y_it = α_i + λ_t + …"."""
+    model = scope.facts.indexed_models.latest(scope.link.position) if reading.has_an_indexed_model else None
+    return topic == "change" and model is not None and model.link is not None and model.span.start >= mention.span.start
 
 
 def _never_estimated(scope: StepScope, reading: Interpretation) -> list[Symbol]:

@@ -28,6 +28,7 @@ _OTHER_SUBSCRIPTS = {
     "A": "a",
 }
 _CONSTANTS = frozenset("abcdhkmnpqrstwTN")
+_NO_CORRELATION = ("uncorrelated", "independent")
 _LOOK_BACK = 60
 
 
@@ -206,7 +207,10 @@ class IndexedLaws:
             builder.known_symbols |= stated.value.names if stated.value else set()
         if has_variance:
             builder.known_symbols.add(name)
-        self.is_complete = self.is_complete and has_variance
+        # What an earlier section said of a series may be about another example.
+        is_current = is_disturbance or all(each.span.covers(builder.position) for each in facts[:2])
+        is_modelled = is_disturbance or name.slots > 1 or any(each.assumption.kind in _NO_CORRELATION for each in facts)
+        self.is_complete = self.is_complete and has_variance and is_current and is_modelled
 
     def _restated(self, fact: AssumptionFact, subject: Term) -> Assumption | None:
         """Return the fact at the subject's indices, without its conditions; or None if it does not fit."""
@@ -221,7 +225,7 @@ class IndexedLaws:
 
     def _source(self, fact: AssumptionFact, subject: Term) -> FactSource:
         """A statement that the u_it are uncorrelated may be about units alone, or periods alone. It is a guess."""
-        is_about_pairs = fact.assumption.kind in ("uncorrelated", "independent") and len(subject.args) > 1
+        is_about_pairs = fact.assumption.kind in _NO_CORRELATION and len(subject.args) > 1
         is_partial = is_about_pairs and (PERIOD in subject.free or (fact.link is not None and fact.link.sign != "~"))
         return "guess" if is_partial else assumption_source(self._builder, fact, is_error=False)
 

@@ -148,12 +148,27 @@ class IndexedSetting:
         if series is None:
             self._is_open = True
             return
-        for premise, _ in self._premises:
-            if premise.relation is equal(series.coefficient, ONE):
-                series = replace(series, coefficient=ONE)
+        if self._has_a_unit_root(model, series.coefficient):
+            series = replace(series, coefficient=ONE)
         definition = series.definition(self._choose_start(model, series))
         builder.define(definition.with_body(self._resolver.read(definition.body)), self._models.source_of(model), model)
         builder.known_symbols.add(series.start.data)
+
+    def _has_a_unit_root(self, model: DefinitionFact, coefficient: Term) -> bool:
+        """True if the coefficient is supposed to be 1. If the text has raised that case, a step may still be in it."""
+        builder, unit_root = self._builder, equal(coefficient, ONE)
+        if any(premise.relation is unit_root for premise, _ in self._premises):
+            return True
+        earlier = builder.facts.premises.before(builder.position, _LOOK_BACK)
+        is_raised = any(each.relation is unit_root and each.span.start >= model.span.start for each in earlier)
+        if not is_raised or not coefficient.names.isdisjoint(self._models.names):
+            return False
+        self._is_open = True
+        # The moments of a random walk grow with t, and its forecast has no coefficient.
+        is_likely = PERIOD.data in builder.link.names or self._is_forecast
+        if is_chosen := builder.choose("unit root", [is_likely, not is_likely]):
+            builder.depend_on(to_text(unit_root), "guess")
+        return is_chosen
 
     def _choose_start(self, model: DefinitionFact, series: Autoregression) -> Term:
         """Return the value of x_0: the stated one, or else one for each usual way in which such a series starts."""

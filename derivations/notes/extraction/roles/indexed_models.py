@@ -211,7 +211,7 @@ def _read_bound_on_a_coefficient(context: LinkContext) -> Role | None:
     left, models = context.left, _models(context)[-1:]
     if left is None or left.op != Op.ABS or context.right is not ONE or context.link.sign != "<" or not models:
         return None
-    is_beside = context.extents.sentence.covers(models[0].span.start) and context.lead not in INTRODUCING_CUES
+    is_beside = context.extents.sentence.covers(models[0].span.start) and context.lead in ("", "define")
     return "hypothesis" if is_beside and left.names <= (models[0].body or ZERO).names else None
 
 
