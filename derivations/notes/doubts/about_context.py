@@ -39,7 +39,8 @@ def doubts_about_context(scope: StepScope, reading: Interpretation) -> Iterator[
         yield Doubt(DoubtWeight.GRAVE, "not-a-claim", "it may be a wrong answer to the question before it")
     for topic, reason in _TOPICS.items():
         is_what_it_says = topic == "approximation" and has_limits(reading.claims[0])
-        if facts.topic_at(topic, link.position) and not is_what_it_says:
+        mention = facts.topic_at(topic, link.position)
+        if mention and not is_what_it_says and not _brings_in_its_model(scope, reading, topic, mention):
             # Words can deny or limit a statement, but hardly one link in the middle of a derivation.
             yield doubt(DoubtWeight.SERIOUS if link.stands_alone and topic != "change" else DoubtWeight.SLIGHT, reason)
     matrices = [

@@ -25,6 +25,12 @@ def distributed_variable(link: ChainLink) -> Term | None:
     return variable_in(link.left.term) if link.left.term else None
 
 
+def _is_white_noise(distribution: Term) -> bool:
+    """True for WN(0, σ²) or IID(0, σ²), which give a mean and a variance but no law."""
+    name = "".join(filter(str.isalpha, distribution.data)).upper() if distribution.op == Op.CALL else ""
+    return name in ("WN", "IID", "BB", "RB") and len(distribution.args) == 2
+
+
 def from_distribution(subject: Term, distribution: Term | None, label: str) -> Iterator[Assumption]:
     """Yield the assumptions that `subject ~ distribution` states. `label` is the text over the sign, such as "iid"."""
     if distribution and distribution.op == Op.LAW and distribution.free <= subject.free:
@@ -32,6 +38,10 @@ def from_distribution(subject: Term, distribution: Term | None, label: str) -> I
         if is_normal_distribution(distribution) and last.op == Op.SYM and last.data.bare == r"\sigma":
             distribution = distribution.with_args([first, last**2])  # N(μ, σ) gives the standard deviation.
         yield from law_assumptions(subject, distribution)
+    elif distribution and subject.args and _is_white_noise(distribution) and not distribution.free:
+        yield Assumption("mean", (subject,), distribution.args[0])
+        yield Assumption("variance", (subject,), distribution.args[1])
+        yield Assumption("uncorrelated", (subject,))
     letters = "".join(filter(str.isalpha, label.lower()))
     if subject.args and letters.startswith(("iid", "ind")):
         yield Assumption("independent", (subject,))

@@ -7,12 +7,13 @@ from derivations.notes.facts import AssumptionFact, DefinitionFact, FactSource, 
 from derivations.notes.parsing.term_forms import moment_conditions, moment_operands, moments_in, summands
 from derivations.notes.scope.indexed_models import IndexedModels, body_of
 from derivations.notes.scope.stated_assumptions import assumption_source, stated_assumptions
+from derivations.terms.layouts import TIME_INDICES
 from derivations.terms.operators import Op
 from derivations.terms.printing.names import member_name
 from derivations.terms.regression import ERROR_LETTERS
 from derivations.terms.series import PERIOD, SHOCK_LETTERS
 from derivations.terms.setting import Assumption, Definition, Kind
-from derivations.terms.symbol import Symbol
+from derivations.terms.symbol import HAT, Symbol
 from derivations.terms.term import ZERO, Term, equal, index, sym
 
 _SIGMA = Symbol(r"\sigma")
@@ -142,14 +143,15 @@ class IndexedLaws:
         """
         builder = self._builder
         moments = moments_in(*terms, *[each.body for each in builder.definitions.values()])
-        effects = self._effects()
+        effects, starts = self._effects(), frozenset(builder.random)
         for name in self._primitives(*moments):
             if name in effects:
                 is_random = self._is_random_effect(name, effects[name])
             else:
                 is_random = self._is_noise(name) or self._models.equation(name) is not None or self._has_a_law(name)
-            if is_random:
+            if is_random or HAT in name.accents or name in builder.unknown_calls:
                 builder.random.add(name)
+                self.is_complete = self.is_complete and (bool(name.slots) or name in starts)
         # A moment of what is fixed would be proved as 0 = 0.
         for operand in (each for moment in moments for each in moment_operands(moment)):
             names = self._primitives(operand)
@@ -157,9 +159,10 @@ class IndexedLaws:
                 builder.random.update([each for each in names if each.slots] or names)
                 self.is_complete = False
         self._note_fixed_data(moments, effects)
-        for name in sorted(each for each in builder.random if each.slots and each.below[-1:] != "0"):
+        sequences = sorted(name for name in builder.random - starts if name.slots)
+        for name in sequences:
             self._assume_law(name, is_disturbance=self._is_noise(name) or name in effects)
-        self._assume_independence(effects)
+        self._assume_independence(sequences, effects)
         conditions = [each for moment in moments for each in moment_conditions(moment)]
         if not is_forecast and not builder.random.isdisjoint(builder.names_used_by(*conditions)):
             self.is_complete = False
@@ -173,9 +176,12 @@ class IndexedLaws:
         builder = self._builder
         layout = self._models.layout
         sizes = frozenset().union(*[limit.names for limit in layout.limits.values()]) if layout else frozenset()
+        terms = [*moments, *[each.body for each in builder.definitions.values()]]
+        members = (part for term in terms for part in term.walk() if part.op == Op.SYM)
+        dated = {each.data for each in members if any(at.data in TIME_INDICES for at in each.free)}
         for name in (each for each in self._primitives(*moments) if each not in sizes):
             is_parameter = name.is_greek or name.letter in _CONSTANTS or name.letter.startswith("(")
-            if name in builder.random or name in builder.fixed or (is_parameter and name not in effects):
+            if name in builder.random or name in builder.fixed or (is_parameter and name not in {*effects, *dated}):
                 continue
             said = builder.facts.property_of(name.bare, builder.position, "constant")
             is_of_anova = name in effects and layout is not None and "t" not in layout.limits
@@ -229,9 +235,8 @@ class IndexedLaws:
         is_partial = is_about_pairs and (PERIOD in subject.free or (fact.link is not None and fact.link.sign != "~"))
         return "guess" if is_partial else assumption_source(self._builder, fact, is_error=False)
 
-    def _assume_independence(self, effects: dict[Symbol, DefinitionFact]) -> None:
+    def _assume_independence(self, random: Sequence[Symbol], effects: dict[Symbol, DefinitionFact]) -> None:
         """Guess that random effects are independent of each other and of the errors. Two shocks may be related."""
-        random = sorted(each for each in self._builder.random if each.slots and each.below[-1:] != "0")
         others = [name for name in random if name not in effects]
         if len(others) > 1:
             self.is_complete = False
