@@ -159,6 +159,8 @@ class IndexedLaws:
                 builder.random.update([each for each in names if each.slots] or names)
                 self.is_complete = False
         self._note_fixed_data(moments, effects)
+        if self._may_be_under_the_null(effects):
+            self.is_complete = False
         sequences = sorted(name for name in builder.random - starts if name.slots)
         for name in sequences:
             self._assume_law(name, is_disturbance=self._is_noise(name) or name in effects)
@@ -166,6 +168,13 @@ class IndexedLaws:
         conditions = [each for moment in moments for each in moment_conditions(moment)]
         if not is_forecast and not builder.random.isdisjoint(builder.names_used_by(*conditions)):
             self.is_complete = False
+
+    def _may_be_under_the_null(self, effects: dict[Symbol, DefinitionFact]) -> bool:
+        """True if the step writes no effect, and its paragraph has a condition in words, which may make them zero."""
+        builder = self._builder
+        mention = builder.facts.last_mention("condition", builder.position)
+        is_near = mention is not None and builder.formula.extents.paragraph.covers(mention.span.start)
+        return is_near and bool(effects) and builder.link.names.isdisjoint(effects)
 
     def _has_a_law(self, name: Symbol) -> bool:
         said = self._builder.facts.property_of(name.bare, self._builder.position, "constant", "random")
@@ -216,7 +225,9 @@ class IndexedLaws:
         # What an earlier section said of a series may be about another example.
         is_current = is_disturbance or all(each.span.covers(builder.position) for each in facts[:2])
         is_modelled = is_disturbance or name.slots > 1 or any(each.assumption.kind in _NO_CORRELATION for each in facts)
-        self.is_complete = self.is_complete and has_variance and is_current and is_modelled
+        equations = builder.facts.indexed_models.applying(builder.position)
+        has_an_equation = any(each.link and each.head.data == name for each in equations)
+        self.is_complete = self.is_complete and has_variance and is_current and is_modelled and not has_an_equation
 
     def _restated(self, fact: AssumptionFact, subject: Term) -> Assumption | None:
         """Return the fact at the subject's indices, without its conditions; or None if it does not fit."""

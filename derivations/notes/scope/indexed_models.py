@@ -7,7 +7,14 @@ from functools import cached_property
 
 from derivations.notes.facts import DefinitionFact, FactSource
 from derivations.notes.parsing.parsed import EQUALITY_SIGNS
-from derivations.notes.parsing.term_forms import has_matrices, has_moments, summands
+from derivations.notes.parsing.term_forms import (
+    has_matrices,
+    has_moments,
+    moment_conditions,
+    moment_operands,
+    moments_in,
+    summands,
+)
 from derivations.notes.scope.interpretation import InterpretationBuilder
 from derivations.notes.scope.stated_assumptions import stated_assumptions
 from derivations.notes.scope.stated_definitions import CandidateMeaning, stated_definitions
@@ -116,14 +123,27 @@ class IndexedModels:
     def of(builder: InterpretationBuilder, written: Sequence[Term]) -> IndexedModels | None:
         """Return them if the step is about a layout or a series, and None if it is about anything else."""
         vocabulary = builder.formula.section.vocabulary
-        if not builder.may_be_indexed or (vocabulary.layout is None and PERIOD.data not in vocabulary.indices):
+        if vocabulary.layout is None and PERIOD.data not in vocabulary.indices:
             return None
         if builder.link.sign not in (*EQUALITY_SIGNS, "<", "<=", ">", ">=", "!=", "~"):
             return None
         if any(has_matrices(term) or has_limits(term) or term.op == Op.HAS_LAW for term in written):
             return None
         found = IndexedModels(builder, written)
+        if not (builder.may_be_indexed or found._has_no_other_reading()):
+            return None
         return found if found._is_about_a_layout() or found._is_about_a_series() else None
+
+    def _has_no_other_reading(self) -> bool:
+        """True for a covariance of an effect, or a moment given a series. Convention would take either for fixed."""
+        summed = (each for model in self.models.values() for _, each in summands(body_of(model)))
+        effects = {each.data for each in summed if each.op == Op.SYM and each.args and each.data.is_greek}
+        effects = {name for name in effects if name.letter not in ERROR_LETTERS}
+        return any(
+            any(each.data in effects for each in moment_operands(moment) if moment.op != Op.E)
+            or any(each.data in self.models for each in moment_conditions(moment))
+            for moment in moments_in(*self._written)
+        )
 
     def _is_about_a_layout(self) -> bool:
         if self.layout is None:

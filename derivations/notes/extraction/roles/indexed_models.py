@@ -149,6 +149,9 @@ def _read_equation(context: LinkContext, left: Term, right: Term) -> Role | None
         return None
     is_member = left.op == Op.SYM and bool(left.args)
     if (model := _as_model(left, right)) is None:
+        if is_definable(left) and left.args and left.data.letter in ERROR_LETTERS and left.data in right.names:
+            _record(context, left, None)  # The errors follow some recurrence, so they are no white noise.
+            return None
         is_derived = is_member and not _end_a_replaced_model(context) and _is_derived_equation(context, left)
         return "claim" if is_derived else None
     head, body = model
