@@ -93,7 +93,8 @@ def _may_be_a_condition(scope: StepScope, reading: Interpretation) -> Doubt | No
             DoubtWeight.GRAVE if link.stands_alone and has_unknowns else DoubtWeight.SERIOUS, "it may be a condition"
         )
     if link.stands_alone and claim.op == Op.EQ:
-        weight = DoubtWeight.SLIGHT if has_work(left) else DoubtWeight.GRAVE if has_unknowns else DoubtWeight.SERIOUS
+        is_worked = has_work(left) or (reading.has_an_indexed_model and left.op == Op.ADD)
+        weight = DoubtWeight.SLIGHT if is_worked else DoubtWeight.GRAVE if has_unknowns else DoubtWeight.SERIOUS
         return _doubt(weight, "it may be a condition, or an equation to solve")
     return None
 
