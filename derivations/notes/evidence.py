@@ -136,7 +136,10 @@ class UnprovedStep:
     @property
     def is_of_an_indexed_model(self) -> bool:
         """True if the step is read in a layout or the model of a series, in symbols that all have a meaning there."""
-        return self.reading.has_an_indexed_model and not self.reading.unknown_symbols(self.reading.claims[0])
+        reading = self.reading
+        subject = reading.dependencies.get(unsquared(reading.claims[0].args[0]).data) if self.link.is_first else None
+        is_guessed = subject is not None and subject.fact is None and subject.source == "guess"
+        return reading.has_an_indexed_model and not (is_guessed or reading.unknown_symbols(reading.claims[0]))
 
     @property
     def _is_of_its_model(self) -> bool:

@@ -28,7 +28,7 @@ _PERIODS = frozenset(map(index, "ts"))
 
 def _has_an_index(limit: Term) -> bool:
     """True if a limit is an index, or is near one, and so cuts short the range of another. i is; n_i and t are not."""
-    if limit.op == Op.SYM or not _PERIODS.isdisjoint(limit.free):
+    if limit.op == Op.SYM or not limit.free or not _PERIODS.isdisjoint(limit.free):
         return False
     return limit.op == Op.INDEX or any(map(_has_an_index, limit.args))
 

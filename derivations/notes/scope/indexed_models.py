@@ -10,6 +10,7 @@ from derivations.notes.parsing.parsed import EQUALITY_SIGNS
 from derivations.notes.parsing.term_forms import (
     has_matrices,
     has_moments,
+    is_only_squared,
     moment_conditions,
     moment_operands,
     moments_in,
@@ -215,7 +216,9 @@ class IndexedModels:
 
     def _is_redefined(self, name: Symbol, model: DefinitionFact) -> bool:
         """True if the text has since given the series or the response a definition of another form."""
-        starts = (each.span.start for each in stated_definitions(self.builder, name) if not each.is_checked)
+        definitions = [each for each in stated_definitions(self.builder, name) if not each.is_checked]
+        # The customary model stands in for one that could not be read.
+        starts = (each.span.start for each in definitions if model.link or (each.body and Op.CALL not in each.body.ops))
         return any(model.span.start < start <= self.builder.position for start in starts)
 
     def _needs(self, model: DefinitionFact) -> bool:
@@ -254,7 +257,9 @@ class IndexedModels:
 
     def _conventional(self, name: Symbol) -> list[CandidateMeaning]:
         convention = self._convention(name)
-        if convention is None:
+        # S_i² is the variance of a group, but a bare S_i could be anything.
+        is_unsquared = name.letter in ("s", "S") and not all(is_only_squared(name, each) for each in self._written)
+        if convention is None or is_unsquared:
             return []
         first: FactSource = "convention" if convention.is_usual else "guess"
         return [CandidateMeaning(body, "guess" if k else first) for k, body in enumerate(convention.readings)]

@@ -170,12 +170,12 @@ def _read_equation(context: LinkContext, left: Term, right: Term) -> Role | None
     is_restated = any(
         context.extents.passage.covers(each.span.start) and (each.body or ZERO).names == body.names for each in earlier
     )
-    if has_an_equation and not (is_announced or (is_plain and link.stands_alone and not is_restated)):
+    if has_an_equation and not (is_announced or (is_plain and link.stands_alone)):
         return "claim"
     _record(context, head, body)
     if recurrence and len({name for name in body.names if name.slots}) > 2 and len(head.args) == 1:
         return None  # With further regressors it may be a reduced form, which the text has derived.
-    return "claim" if is_derived else "model"
+    return "claim" if is_derived or (is_restated and not is_announced) else "model"
 
 
 def _read_zero_sum(context: LinkContext) -> Role | None:
