@@ -89,6 +89,8 @@ class Sums:
         """A limit that is another index, or next to it, is a condition: j from i + 1 is j > i."""
         body, variable, _, _, *conditions = term.args
         limit, relations = (first, {0: Op.GE, 1: Op.GT}) if first.free else (last, {0: Op.LE, -1: Op.LT})
+        if not (first.free or last.free):
+            raise OutOfReachError("the limit of a sum is not a whole number")
         other, *more = first.free | last.free
         gap = self._indices.offset(limit, other)
         relation = None if gap is None else relations.get(gap)

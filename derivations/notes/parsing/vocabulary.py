@@ -35,6 +35,7 @@ _NEW_OBSERVATIONS = frozenset(
     for mark in _NEW_MARKS
 )
 _OF_TWO_REGRESSORS = frozenset(Symbol(letter, below=a + b) for letter in "Sr" for a in "123" for b in "123yY")
+_BLOCKS = (Symbol("X", below="1"), Symbol("X", below="2"))
 _PLAIN = Vocabulary()
 
 
@@ -149,6 +150,17 @@ def _numbered_regressors(usage: NotationUsage, general: Vocabulary) -> set[str]:
     return names
 
 
+def _blocks_of_a_design(usage: NotationUsage) -> set[Symbol]:
+    """Return X_1 and X_2 if they are blocks of a design and not observations, as X_1'X_1 or M_1 X_2 shows."""
+    before = [first for first, second in usage.pairs if second.kind == "script" and written_symbol(second) in _BLOCKS]
+    names = [written_symbol(each) for each in before]
+    if any(name and name.letter == r"\beta" for name in names):
+        return set()  # In β_1 X_1 it is one variable.
+    is_transposed = [scripts(each)[2].text in ("'", "T", r"\top") for each in before]
+    is_shown = any(name in _BLOCKS and flag for name, flag in zip(names, is_transposed, strict=True))
+    return set(_BLOCKS) if is_shown or "M_{1}" in names or "M_{2}" in names else set()
+
+
 def _is_variance_matrix(usage: NotationUsage) -> bool:
     """True if V is inverted or transposed, or multiplies σ² with no bracket after it. It then is no variance."""
     is_inverted = any(
@@ -190,7 +202,7 @@ def uses_matrices(usage: NotationUsage, general: Vocabulary) -> bool:
         for a, second in usage.pairs
     )
     has_bold = any(letter.isupper() for tree in usage.trees for letter in bold_letters(tree))
-    return has_design or has_bold or learn_from_syntax(_PLAIN, usage.trees).matrices
+    return has_design or has_bold or bool(_blocks_of_a_design(usage)) or learn_from_syntax(_PLAIN, usage.trees).matrices
 
 
 def section_vocabulary(usage: NotationUsage, general: Vocabulary, is_matrix_form: bool) -> Vocabulary:
@@ -202,6 +214,7 @@ def section_vocabulary(usage: NotationUsage, general: Vocabulary, is_matrix_form
         names.add(r"\pi")
     if is_matrix_form:
         names.add("X")
+        names |= _blocks_of_a_design(usage)
     # ŷ_0 is one more member of its sequence. A matrix has no such row, so there it is a name of its own.
     is_predicting = any(
         name.accent == HAT and name.letter in "yY" and name.below in _NEW_MARKS for name in usage.symbols

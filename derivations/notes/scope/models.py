@@ -198,6 +198,8 @@ def _rank(
     if is_current and not model.regressors and not has_matrices:
         # A model whose regressors could not be read explains few names, but it is the one that is meant.
         of_data = len(names)
+    if model.is_partitioned and {name.below for name in names}.isdisjoint(x.data.below for x in model.regressors):
+        of_regression = 0  # A step that names no block is about the whole design.
     if model.run and any(conventions.of_sequences(name, _ONE_REGRESSOR, N) for name in names if "x" in name.lower()):
         of_data -= 1  # S_xx is a statistic of a straight line.
     has_design = has_matrices and model.is_matrix and not names.isdisjoint(model.regressor_names)
