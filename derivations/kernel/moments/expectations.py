@@ -121,7 +121,7 @@ class Moments:
         """What the fact is conditional on, at the symbol's index; None if it needs an index and there is none."""
         if not any(condition.free for condition in fact.given):
             conditions: Sequence[Term] = fact.given
-        elif symbol is None or symbol.op == Op.ALL or fact.kind not in ("mean", "variance"):
+        elif symbol is None or symbol.op == Op.ALL or fact.kind not in ("mean", "variance", "apart"):
             return None
         else:
             conditions = [Definition(fact.subjects[0], condition).at(symbol.args) for condition in fact.given]

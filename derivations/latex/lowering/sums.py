@@ -8,7 +8,7 @@ from derivations.latex.lowering.context import LoweringContext
 from derivations.latex.lowering.symbols import index_name, subscript_cells
 from derivations.latex.names import spell
 from derivations.latex.tree import EMPTY, SyntaxNode, joined, scripts
-from derivations.latex.vocabulary import SPARE_INDICES
+from derivations.latex.vocabulary import SPARE_INDICES, VALUE_LETTERS
 from derivations.terms.infinite_sums import INFINITY, has_geometric_weights
 from derivations.terms.operators import RELATIONS, Op
 from derivations.terms.term import ONE, Term, add, fresh_index, index, node
@@ -167,6 +167,7 @@ def summation(context: LoweringContext, operator: SyntaxNode, factors: Sequence[
             letters = [fresh_index(map(index, context.bound)).data]
     context.bound = context.bound.union(letters)
     is_bare = not any(name in context.bound or name in context.indices for name in subscripts)
+    is_bare = is_bare and letters[0] not in VALUE_LETTERS
     context.implied_index = (index(letters[0]), not limits.letters) if is_bare and len(letters) == 1 else None
     body, count = _summand(context, operator, factors, [index(letter) for letter in letters], head)
     conditions = [context.term(condition) for condition in limits.conditions]
