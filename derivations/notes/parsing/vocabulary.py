@@ -127,8 +127,18 @@ def document_vocabulary(usage: NotationUsage) -> Vocabulary:
     lasting = {
         name: of for name, of in _defined_functions(usage, _PLAIN).items() if not name.islower() or name == r"\ell"
     }
-    names = _COEFFICIENTS | {r"\beta"}
+    names = _COEFFICIENTS | {r"\beta"} | _potential_outcomes(usage)
     return learn(Vocabulary(names, size=size if size.data in ("n", "N", "T") else N, functions=lasting), usage.trees)
+
+
+def _potential_outcomes(usage: NotationUsage) -> set[str]:
+    """Return Y_0 and Y_1 if one has a mean given an event. They are then two variables, and not observations."""
+    means = [
+        part for part in usage.parts if part.kind == "given" and part.children[1].parts("list")[0].kind == "relation"
+    ]
+    found = {written_symbol(part) for mean in means for part in mean.children[0].walk() if part.kind == "script"}
+    pairs = [{Symbol(letter, below="0"), Symbol(letter, below="1")} for letter in "YyD"]
+    return {name for pair in pairs if pair <= usage.symbols and not pair.isdisjoint(found) for name in pair}
 
 
 def _numbered_regressors(usage: NotationUsage, general: Vocabulary) -> set[str]:
