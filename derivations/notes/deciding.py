@@ -94,7 +94,11 @@ def decide(text: ParsedDocument, facts: DocumentFacts, link: ChainLink) -> Decis
     if proof := solver.proof_by_assuming(is_usual=True):
         return _confirmed(link, proof.dependencies)
     failed = _decide_unproved(solver)
-    if proof := solver.proof_by_lemmas or consequences.proof_from_equations(solver.scope):
+    if (
+        proof := solver.proof_by_lemmas
+        or consequences.proof_from_equations(scope)
+        or consequences.proof_by_instances(scope)
+    ):
         return replace(_confirmed(link, proof.dependencies), without_lemmas=failed)
     if dependencies := consequences.proof_by_matching(solver.scope):
         return replace(_confirmed(link, dependencies), without_lemmas=failed)

@@ -30,6 +30,8 @@ def record_optimum(found: FactCollector, prose: TokenisedSentence) -> None:
     solved = [each for each in variables if any(names_a_solution(symbol(name), each.data) for name in counts)]
     if not solved:
         return
+    if function.op == Op.SYM and sym(r"\lambda") in variables:
+        solved.append(sym(r"\lambda"))  # The multiplier of a Lagrangian is solved for too.
     if function.op == Op.CALL and _is_a_product(found, function):
         function = node(Op.LOG, function)  # It has the same optimum, and a far simpler derivative.
     span = Span(extents.sentence.start, extents.section.end)

@@ -49,6 +49,7 @@ def candidates(
         return facts.topic_at(topic, link.position) is not None
 
     found = [
+        *[CandidateAssumptions(each, True) for each in _about_powers(reading)],
         *[CandidateAssumptions(each, True) for each in _about_nesting(reading, arbitrary) if is_hinted("nesting")],
         *[CandidateAssumptions(each, True) for each in _about_random_variables(reading, arbitrary, free)],
         *[
@@ -111,6 +112,15 @@ def _about_matrices(reading: Interpretation, arbitrary: list[Symbol]) -> Iterato
         if sym(name) ** -1 not in parts:  # Only the identity is idempotent and has an inverse.
             yield (*matrix_property(name, "symmetric"), *matrix_property(name, "idempotent"))
     yield tuple(each for name in names for each in matrix_property(name, "symmetric"))
+
+
+def _about_powers(reading: Interpretation) -> Iterator[tuple[Assumption, ...]]:
+    """Yield that each letter which is raised to a variable power is positive, as the laws of exponents require."""
+    claim = reading.claims[0]
+    powers = (part for part in claim.walk() if part.op == Op.POW and (part.args[1].names or part.args[1].free))
+    bases = {part.args[0] for part in powers if part.args[0].op == Op.SYM and not part.args[0].data.is_capital}
+    if bases and not reading.one_sided_unknowns:
+        yield _constraints(node(Op.GT, base, ZERO) for base in sorted_by_key(bases))
 
 
 def _about_nesting(reading: Interpretation, arbitrary: list[Symbol]) -> Iterator[tuple[Assumption, ...]]:

@@ -182,7 +182,7 @@ class ConventionLookup:
         if not self.has_matrices or name.below:
             return as_entry(self.builder, name, self.names) if self.has_matrices else None
         if name == "I":  # It is a symbol only where the text also gives it another meaning.
-            return Convention((Term(Op.IDENTITY),))
+            return Convention((Term(Op.IDENTITY),), is_usual=True)
         if name == "X" and regression and regression.regressor and regression.has_intercept:
             return Convention(
                 (node(Op.MATRIX, node(Op.ONES, size), node(Op.COLUMN, regression.regressor, i, size), data=2),)

@@ -6,6 +6,7 @@ from itertools import combinations
 from derivations.notes.facts import DocumentFacts, PremiseFact, Role
 from derivations.notes.parsing.parsed import ChainLink, ParsedDocument, Span
 from derivations.notes.parsing.term_forms import has_measured_decimal, has_moments, is_number
+from derivations.notes.scope.instances import at_the_observation
 from derivations.notes.scope.interpretation import Interpretation, Suppositions
 from derivations.terms.operators import Op
 from derivations.terms.symbol import Symbol
@@ -37,15 +38,29 @@ def equation_sets(
         for group in _groups(related, spelled_out, spelled_out, facts):
             yield _supposing([*coefficients, *group], hypotheses)
     needed = plain.one_sided_unknowns & link.names
+    calls = _calls_on_one_side(link) if plain.one_sided_unknowns & plain.unknown_calls else set()
     for group in _groups(_related_equations(text, facts, link, names), names, needed, facts):
+        if calls and not any(_has_part(each, call) for each in group for call in calls):
+            continue
         suppositions = _supposing(group, hypotheses)
         yield suppositions
         # Where the equations have all the step's letters, they may use them in their own way, as in ax = b.
-        customary = [
-            name for name in sorted(link.names) if name in plain.setting.definitions and name not in facts.definitions
-        ]
-        if customary and not link.names.difference(*[each.names for each in group]):
+        have_other_meanings = any(name in plain.setting.definitions for name in link.names - set(suppositions.unknowns))
+        if have_other_meanings and not link.names.difference(*[each.names for each in group]):
             yield suppositions._replace(unknowns=(*suppositions.unknowns, *sorted(link.names)))
+
+
+def _calls_on_one_side(link: ChainLink) -> set[Term]:
+    """Return the calls of functions that only one side of the step has."""
+    left, right = (
+        {part for part in side.term.walk() if part.op == Op.CALL} if side.term else set()
+        for side in (link.left, link.right)
+    )
+    return left ^ right
+
+
+def _has_part(equation: ChainLink, part: Term) -> bool:
+    return equation.relation is not None and Op.CALL in equation.relation.ops and part in equation.relation.walk()
 
 
 def _groups(
@@ -79,8 +94,9 @@ def _related_equations(
     section, sides = text.formulas[link.position].extents.section, {link.left.term, link.right.term}
     speaks_of_moments = any(side.term and has_moments(side.term) for side in link.chain)
     related = []
-    for other in reversed(text.links[max(link.number - _LOOK_BACK, 0) : link.number]):
-        is_near = other.chain is not link.chain and section.covers(other.position)
+    for written in reversed(text.links[max(link.number - _LOOK_BACK, 0) : link.number]):
+        other = at_the_observation(written, link)
+        is_near = written.chain is not link.chain and section.covers(other.position)
         is_copy = {other.left.term, other.right.term} == sides
         # What holds of moments says nothing of one sample.
         is_of_moments = other.relation is not None and has_moments(other.relation) and not speaks_of_moments

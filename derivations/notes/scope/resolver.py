@@ -188,7 +188,8 @@ class SymbolResolver:
         if not facts:
             return convention.group if convention and convention.group else name, conventional or [_ARBITRARY]
         stated = self._as_candidates(facts)
-        if stated[0].source == "guess" and convention and (convention.is_usual or convention.group == "case"):
+        is_weak = stated[0].source == "guess" or (name == "I" and not facts[0].written_in.covers(position))
+        if is_weak and convention and (convention.is_usual or convention.group == "case"):
             return name, [*conventional, *stated]
         is_numerical = facts[0].body is not None and Op.MATRIX in facts[0].body.ops and not facts[0].body.names
         if is_numerical and not facts[0].written_in.covers(position):

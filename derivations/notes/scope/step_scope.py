@@ -211,7 +211,7 @@ class StepScope:
             builder.assume(Assumption("constraint", value=relation), source, premise)
         # A matrix that is supposed to have Q'Q = I rightly drops out of a product.
         builder.known_symbols.update(*[each.args[0].names for each in constraints if each.args[-1].op == Op.IDENTITY])
-        if suppositions.unknowns or has_limits(claims[0]):
+        if suppositions.unknowns or suppositions.solves_lemmas or has_limits(claims[0]):
             builder.known_symbols |= builder.names_used_by(*constraints)
         reading = Interpretation(
             claims=tuple(claims),

@@ -1,27 +1,41 @@
 """Proofs that a step follows from the equations near it."""
 
+from dataclasses import replace
 from itertools import islice
 
 from derivations.notes.parsing.parsed import ChainLink
 from derivations.notes.scope import StepScope
 from derivations.notes.scope.earlier_equations import COEFFICIENTS_REACH, coefficient_formulas
+from derivations.notes.scope.instances import conditional_moment_formulas, with_terms_replaced
 from derivations.notes.scope.interpretation import Dependency, Interpretation
 from derivations.notes.scope.step_scope import can_be_judged
 from derivations.notes.solving import proofs
 from derivations.notes.solving.proofs import Budget, Proof
 from derivations.terms.operators import Op
+from derivations.terms.setting import Assumption
 from derivations.terms.term import ZERO, Term, equal
 
 _WORK = 15_000
-_MAX_SETS = 4
+_MAX_SETS = 3
 
 
 def proof_from_equations(scope: StepScope) -> Proof | None:
     """Return a proof of the step from a few nearby equations, or None. The equations are guesses in it."""
     budget = Budget(_WORK)
     for reading in islice(scope.from_earlier_equations(), _MAX_SETS):
-        if proofs.holds(reading, budget) and not _is_degenerate(reading):
+        if not reading.one_sided_unknowns and proofs.holds(reading, budget) and not _is_degenerate(reading):
             return proofs.prove(reading, Budget(5 * _WORK))
+    return None
+
+
+def proof_by_instances(scope: StepScope) -> Proof | None:
+    """Return a proof that puts in an earlier formula for E(Y | X = x) at the step's values of x, or None."""
+    link = scope.link
+    for lemma, values in islice(conditional_moment_formulas(scope.text, scope.facts, link), _MAX_SETS):
+        sides = [with_terms_replaced(side, values).readings for side in (link.left, link.right)]
+        if proof := proofs.prove(scope.read(sides=sides), Budget(_WORK)):
+            used = Dependency(Assumption("constraint", value=lemma.relation), "guess", lemma)
+            return replace(proof, dependencies=(used, *proof.dependencies))
     return None
 
 

@@ -65,3 +65,29 @@ def test_a_parameter_is_not_equated_with_its_estimate():
     population = r"Hence $\beta = Cov(z, y)/Cov(z, x)$. "
     sample = r"$$\beta \sum (z_i - \bar z) x_i = \sum (z_i - \bar z) y_i$$"
     expect_last(population + sample, "not-checked or warning")
+
+
+@cases(
+    {
+        "at an observation": (r"The link is $\eta = \log\mu$. Hence $\mu_i = e^{\eta_i}$.", "conditional"),
+        "at another value": (
+            r"We assume $E(W|Z=z) = a + bz$. Then $E(W|Z=z+1) - E(W|Z=z) = b$.",
+            "conditional or proved",
+        ),
+        "at another value, wrongly": (
+            r"We assume $E(W|Z=z) = a + bz$. Then $E(W|Z=z+2) - E(W|Z=z) = b$.",
+            "not-checked or warning or error",
+        ),
+        "in a Lagrangian": (
+            r"Let $\mathcal{L} = (b - c)^2 + \lambda (2b - r)$. The first-order conditions give $b^* = r/2$.",
+            "proved",
+        ),
+    }
+)
+def test_a_general_equation_is_used_where_the_step_needs_it(text, expected):
+    expect_last(text, expected)
+
+
+def test_the_laws_of_exponents_are_conditional_on_a_positive_base():
+    step = expect_last(r"$$r^{a-b} r^{2b} = r^{a+b}$$", "conditional")
+    assert step.reason == "it holds if r > 0"

@@ -1,0 +1,66 @@
+"""Instances of earlier general equations: at an observation, or at another value of what is conditioned on."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from derivations.notes.facts import DocumentFacts, PremiseFact
+from derivations.notes.parsing.parsed import ChainLink, ParsedDocument, ParsedSide, Span
+from derivations.notes.parsing.term_forms import has_moments, moment_conditions, moment_operands, moments_in
+from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.term import Term, substitute, sym
+
+_LOOK_BACK = 300
+
+
+def with_terms_replaced(side: ParsedSide, replacements: Mapping[Term, Term]) -> ParsedSide:
+    """Return the side with these replacements made in its usual reading, which becomes its only one."""
+    return replace(
+        side, readings=tuple(each._replace(term=substitute(each.term, replacements)) for each in side.readings[:1])
+    )
+
+
+def at_the_observation(equation: ChainLink, step: ChainLink) -> ChainLink:
+    """Return η_i = log μ_i for η = log μ, if the step has those letters only with an index; else the equation."""
+    if equation.relation is None or equation.relation.free or step.relation is None or not step.relation.free:
+        return equation
+    members = (part for part in step.relation.walk() if part.op == Op.SYM and part.data.below == "#")
+    generic = {sym(each.data.whole): each for each in members if each.data.whole in equation.names - step.names}
+    if len(generic) < 2 or has_moments(equation.relation):
+        return equation
+    return replace(equation, chain=tuple(with_terms_replaced(side, generic) for side in equation.chain))
+
+
+def conditional_moment_formulas(
+    text: ParsedDocument, facts: DocumentFacts, step: ChainLink
+) -> Iterator[tuple[PremiseFact, dict[Term, Term]]]:
+    """Yield each earlier formula for E(Y | X = x) that gives moments of the step at other values, the latest first.
+
+    With it comes the value of each such moment.
+    """
+    wanted = [each for each in moments_in(step.relation) if _conditioning_values(each)] if step.relation else []
+    for other in reversed(text.links[max(step.number - _LOOK_BACK, 0) : step.number]) if wanted else ():
+        relation, is_asserted = other.relation, facts.roles[other.number] != "disowned"
+        if relation is None or relation.op != Op.EQ or other.chain is step.chain or not is_asserted:
+            continue
+        general, formula = relation.args
+        if general.op not in MOMENTS or has_moments(formula):
+            continue
+        values = {each: substitute(formula, moved) for each in wanted if (moved := _match(general, each)) is not None}
+        if values and list(values) != [general]:
+            span = Span(other.position, other.position)
+            yield PremiseFact(span=span, place=other.place, link=other, relation=relation, kind="lemma"), values
+
+
+def _conditioning_values(moment: Term) -> dict[Term, Term]:
+    """Return {X: x, Z: z} for a moment given X = x and Z = z, or nothing if it has a condition of another form."""
+    conditions = moment_conditions(moment)
+    return {each.args[0]: each.args[1] for each in conditions} if all(each.op == Op.EQ for each in conditions) else {}
+
+
+def _match(general: Term, particular: Term) -> dict[Term, Term] | None:
+    """Return what must be put for each conditioning letter of one moment to give the other, or None if nothing does."""
+    letters, values = _conditioning_values(general), _conditioning_values(particular)
+    is_alike = general.op == particular.op and moment_operands(general) == moment_operands(particular)
+    if not is_alike or letters.keys() != values.keys() or any(each.op != Op.SYM for each in letters.values()):
+        return None
+    return {letter: values[variable] for variable, letter in letters.items()}
