@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
+from derivations.notes.extraction.run_forms import run_in, width_of_design
 from derivations.notes.parsing.parsed import ParsedDocument, ParsedSide
 from derivations.notes.parsing.term_forms import COLUMN_COUNT_LETTERS, TWO, factors, has_matrices, has_moments, summands
 from derivations.notes.parsing.vocabulary import written_symbol
@@ -13,7 +14,7 @@ from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.regression import ERROR_LETTERS, Regression, i
 from derivations.terms.setting import is_definable
 from derivations.terms.symbol import HAT, Symbol, symbol
-from derivations.terms.term import ONE, Term, mul, rewrite, substitute, sym, untransposed
+from derivations.terms.term import ONE, Term, mul, node, rewrite, substitute, sym, untransposed
 
 _GREEK_COEFFICIENTS = frozenset("\\" + name for name in "alpha beta gamma delta theta pi phi tau lambda mu rho".split())  # noqa: SIM905
 _LATIN_COEFFICIENTS = frozenset("abcmwAB")
@@ -25,6 +26,7 @@ _LINE_PARAMETERS = (
     ((r"\beta_{0}", r"\beta_{1}"), r"\beta_{1}"),
     ((r"\alpha", r"\beta"), r"\beta"),
 )
+_BLOCKS = sym("X_{1}"), sym("X_{2}")
 _SIGNS_OF_A_FIT = ("SSE", "SSR", "RSS", "SXY", "Sxy", "S_{xy}", "S_{XY}", "b_{0}", "b_{1}")
 
 
@@ -55,6 +57,10 @@ def _linear_form(terms: Iterable[Term], at: frozenset[Term]) -> _LinearForm | No
     """Split each term into a coefficient and a regressor, for the observation with the indices `at`; or return None."""
     coefficients, regressors, is_matrix = [], [], False
     for term in terms:
+        if run := run_in(term, at):
+            coefficients += [name for name, _ in run]
+            regressors += [regressor for _, regressor in run]
+            continue
         plain = [untransposed(factor) for factor in factors(term)]
         found = [factor for factor in plain if _is_coefficient(factor)]
         found = [factor for factor in found if _letter(factor) in _GREEK_COEFFICIENTS] or found
@@ -69,6 +75,9 @@ def _linear_form(terms: Iterable[Term], at: frozenset[Term]) -> _LinearForm | No
         regressors.append(rest)
     if not regressors or len(set(coefficients)) < len(coefficients) or len(set(regressors)) < len(regressors):
         return None
+    if any(each.op == Op.RUN for each in regressors):
+        is_plain = regressors[:-1] in ([], [ONE]) and not is_matrix
+        return _LinearForm(tuple(coefficients), tuple(regressors), False) if is_plain else None
     if is_matrix and ONE not in regressors:
         designs = [
             sym(x.data.whole.with_letter(x.data.letter.upper())) if x.op == Op.SYM and x.args else x for x in regressors
@@ -220,6 +229,9 @@ def assumed_models(text: ParsedDocument, names_regression: bool) -> tuple[Regres
     matrix = Regression(response, (Symbol(_BETA),), (sym("X"),), usual_error(text.symbol_counts), is_matrix=True)
     if _has_design(text):
         models.append(matrix)
+    if text.vocabulary.matrices and _has_two_blocks(text):
+        parameters = tuple(Symbol(_BETA, below=number) for number in "12")
+        models.append(replace(matrix, parameters=parameters, regressors=_BLOCKS))
     return tuple(with_estimates(each, text.symbol_counts) for each in models)
 
 
@@ -252,6 +264,16 @@ def _has_design(text: ParsedDocument) -> bool:
     )
 
 
+def _has_two_blocks(text: ParsedDocument) -> bool:
+    """True if the document has X_1 and X_2, and transposes one of them or multiplies it by an estimate."""
+    if not all(text.symbol_counts[block.data] for block in _BLOCKS):
+        return False
+    terms = (side.term for formula in text.formulas.values() for side in formula.sides)
+    parts = (part for term in terms if term and _BLOCKS[1].data in term.names for part in term.walk())
+    signs = node(Op.TRANSPOSE, _BLOCKS[1]), _BLOCKS[1] * sym(Symbol(_BETA, (HAT,), "2"))
+    return any(part in signs for part in parts)
+
+
 def column_count_in(side: ParsedSide) -> Term | None:
     """Return the number of columns that a side such as n × (k + 1) or β_0, ..., β_k shows, or None."""
     term = side.term
@@ -261,6 +283,8 @@ def column_count_in(side: ParsedSide) -> Term | None:
         return count if letter.op == Op.SYM and letter.data in COLUMN_COUNT_LETTERS and r"\times" in side.tex else None
     if side.tree is None or "dots" not in side.tex:
         return None
+    if term and (width := width_of_design(term)):
+        return width
     names = [name for part in side.tree.walk() if part.kind == "script" and (name := written_symbol(part))]
     numbers = [name.below for name in names if name.letter == _BETA]
     if len(numbers) > 1 and numbers[0] in ("0", "1") and numbers[-1] in COLUMN_COUNT_LETTERS:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from derivations.notes.facts import FactSource, ModelFact, NamedModelFact, Topic
 from derivations.notes.parsing.term_forms import COLUMN_COUNT_LETTERS, indexed_by_i
 from derivations.notes.scope.interpretation import InterpretationBuilder
+from derivations.notes.scope.stated_definitions import names_a_block
 from derivations.terms import conventions
 from derivations.terms.conventions import Convention
 from derivations.terms.conventions.several_regressors import member_of_run
@@ -118,6 +119,9 @@ def choose_model(
     """
     stated = _stated_models(builder)
     candidates = _candidates(builder, stated, has_matrices)
+    # A step that names no block is about the whole design.
+    for each in [each for each in candidates if each.is_partitioned and not names_a_block(builder, each.regressors)]:
+        del candidates[each]
     current = stated[0] if stated and stated[0].span.covers(builder.position) else None
     if current and current.has_equation:
         names = _without_measurements(builder, names, current.regression)
@@ -132,6 +136,10 @@ def choose_model(
     if not ranked:
         return None
     best = _with_sources(builder, ranked[0], candidates[ranked[0]])
+    if best.regression.run and not names.isdisjoint((best.regression.response, best.regression.error)):
+        # A run has an equation for the sample alone. Of one draw, only the response and the error are known.
+        best = best._replace(regression=best.regression.keeping([]))
+        ranks[best.regression] = ranks[ranked[0]]
     if best.regression.is_partitioned and _partials_out_the_second_block(best.regression, names):
         best = best._replace(regression=best.regression.keeping([1, 0]))
         ranks[best.regression] = ranks[ranked[0]]
@@ -198,8 +206,6 @@ def _rank(
     if is_current and not model.regressors and not has_matrices:
         # A model whose regressors could not be read explains few names, but it is the one that is meant.
         of_data = len(names)
-    if model.is_partitioned and {name.below for name in names}.isdisjoint(x.data.below for x in model.regressors):
-        of_regression = 0  # A step that names no block is about the whole design.
     if model.run and any(conventions.of_sequences(name, _ONE_REGRESSOR, N) for name in names if "x" in name.lower()):
         of_data -= 1  # S_xx is a statistic of a straight line.
     has_design = has_matrices and model.is_matrix and not names.isdisjoint(model.regressor_names)

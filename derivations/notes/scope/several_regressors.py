@@ -150,6 +150,7 @@ def number_the_regressors(
 
     Such an index is assumed to be the number of a regressor in every fit that has a coefficient at that index.
     """
+    _assume_the_null(builder, model)
     numbering = NumberingIndices(model, builder.definitions)
     terms = [numbering.with_sums_over_regressors(term, builder.size, builder.link.text) for term in terms]
     for name, definition in builder.definitions.items():
@@ -193,17 +194,23 @@ def _excluded_by_the_text(builder: InterpretationBuilder, index: Term, first: Te
     return excluded
 
 
-def equation_under_null(builder: InterpretationBuilder, model: Regression) -> Term:
-    """Return the model's equation or, for the moments of a restricted fit's sum of squares, the restricted equation.
+def _assume_the_null(builder: InterpretationBuilder, model: Regression) -> None:
+    """For the moments of a restricted fit's sum of squares, put the restricted equation in place of the model's.
 
     That the dropped coefficients are zero is then a guess, and the whole equation is the other option.
     """
+    response = model.variable(model.response)
+    whole = next(
+        (each for each in builder.assumptions if (each.kind, each.subjects) == ("equation", (response,))), None
+    )
     sums = [each.body for name, each in builder.definitions.items() if label_of_fit(symbol(name)) == "restricted"]
-    restricted = next(filter(None, (_restricted_equation(model, body) for body in sums)), None)
-    if restricted is None or not builder.choose("null hypothesis", [True, False]):
-        return model.equation
+    restricted = next(filter(None, (_restricted_equation(model, body) for body in sums)), None) if whole else None
+    if whole is None or restricted is None or not builder.choose("null hypothesis", [True, False]):
+        return
+    _, source, fact = builder.dependencies[whole]
+    builder.withdraw([whole])
+    builder.assume(replace(whole, value=restricted.args[1]), source, fact)
     builder.depend_on("the coefficients that the restricted model drops are zero", "guess")
-    return restricted
 
 
 def _restricted_equation(model: Regression, statistic: Term) -> Term | None:

@@ -1,9 +1,11 @@
 """Look up the definitions that a document gives a symbol, as seen from one step."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from derivations.notes.facts import DefinitionFact, FactSource
 from derivations.notes.scope.interpretation import InterpretationBuilder
+from derivations.terms.operators import Op
 from derivations.terms.term import Term
 
 
@@ -31,7 +33,7 @@ def stated_definitions(builder: InterpretationBuilder, key: str) -> list[Definit
     def is_usable(fact: DefinitionFact) -> bool:
         """A formula is not checked against itself, though the later links of its chain are."""
         is_own = fact.link is not None and fact.link.chain is link.chain and fact.link.chain_index >= link.chain_index
-        return not is_own or fact.side is None
+        return (not is_own or fact.side is None) and not _is_needless_partition(fact, builder)
 
     found = list(filter(is_usable, timeline.applying(position, 6)))
     # Past its own section, a formula that may have been a mere claim yields to a definition that is still in force.
@@ -49,3 +51,18 @@ def stated_definitions(builder: InterpretationBuilder, key: str) -> list[Definit
     if found and not found[0].is_checked and found[0].span.covers(position):
         ranked.sort(key=lambda each: each is not found[0])
     return ranked[:2]
+
+
+def _is_needless_partition(fact: DefinitionFact, builder: InterpretationBuilder) -> bool:
+    """True if another passage cuts a matrix into blocks, as X = [X_1 X_2] does, and the chain names no block."""
+    body = fact.body
+    if body is None or body.op != Op.MATRIX or fact.written_in.covers(builder.position):
+        return False
+    are_blocks = all(each.op == Op.SYM and each.data.bare == fact.head.data for each in body.args)
+    return are_blocks and not names_a_block(builder, body.args)
+
+
+def names_a_block(builder: InterpretationBuilder, blocks: Iterable[Term]) -> bool:
+    """True if the step's chain has a symbol with the subscript of one of these blocks, as M_1 has that of X_1."""
+    labels = {block.data.below for block in blocks}
+    return any(name.below in labels for side in builder.link.chain for name in side.names)

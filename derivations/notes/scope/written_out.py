@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 
-from derivations.notes.facts import DefinitionFact
 from derivations.notes.scope.interpretation import InterpretationBuilder
 from derivations.notes.scope.stated_definitions import stated_definitions
 from derivations.terms.conventions import Convention
@@ -28,16 +27,6 @@ def is_needless_layout(body: Term, near: Sequence[Term], size: Term) -> bool:
         return True  # That x_i' is row i of X is the convention already.
     is_bordered = body.op != Op.COLUMN and any(each.args[2] is not size for each in columns)
     return bool(by_rows or is_bordered) and all(side.ops.isdisjoint(_SHOW_ENTRIES) for side in near)
-
-
-def is_needless_partition(fact: DefinitionFact, names: frozenset[Symbol], position: int) -> bool:
-    """True if another passage cuts a matrix into blocks, as X = [X_1 X_2] does, and a step names none of them."""
-    body = fact.body
-    if body is None or body.op != Op.MATRIX or fact.written_in.covers(position):
-        return False
-    return all(each.op == Op.SYM and each.data.bare == fact.head.data for each in body.args) and names.isdisjoint(
-        body.names
-    )
 
 
 def shares_entries(body: Term, names: frozenset[Symbol]) -> bool:
