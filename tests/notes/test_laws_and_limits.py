@@ -1,6 +1,6 @@
 """Steps that give a statistic a law or a limit."""
 
-from tests.notes.outcomes import CLASSICAL, LINE, cases, expect_last
+from tests.notes.outcomes import CLASSICAL, LINE, MATRIX, cases, expect_last
 
 NORMAL = LINE + r"The $x_i$ are fixed. The errors $\varepsilon_i$ are iid $N(0, \sigma^2)$. "
 SLOPE_LAW = r"Then $$\hat\beta_1 \sim N(\beta_1, \sigma^2 / S_{xx})$$"
@@ -57,6 +57,16 @@ LIMITS = {
         NOISY + r"Let $\tilde\gamma$ be the slope in the regression of $x$ on $y$. "
         r"Then $$\plim \tilde\gamma = \beta_1 a / (\beta_1^2 a + d)$$",
         "proved",
+    ),
+    "limits of matrices that are assumed": (
+        MATRIX + r"Assume $\plim X'X/n = Q$ and $\plim X'\varepsilon/n = 0$. Then $$\plim \hat\beta = \beta$$",
+        "proved",
+    ),
+    "limits of matrices that are not": (MATRIX + r"Then $$\hat\beta \xrightarrow{p} \beta$$", "conditional"),
+    "a limit of matrices with a lost inverse": (
+        MATRIX + r"Assume $\plim X'X/n = Q$ and $\plim X'\varepsilon/n = \gamma$. "
+        r"Then $$\plim \hat\beta = \beta + Q \gamma$$",
+        "not-checked or warning",
     ),
     "a wrong attenuation": (NOISY + r"Then $$\plim \hat\beta_1 = \beta_1 a / (a - c)$$", "error or warning"),
     "an instrument is uncorrelated with the error": (

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from derivations.notes.doubts.doubt import Doubt, DoubtWeight
+from derivations.notes.parsing.parsed import ChainLink
 from derivations.notes.parsing.term_forms import has_matrices, is_number, unsquared
 from derivations.notes.scope import StepScope
 from derivations.notes.scope.interpretation import Interpretation
@@ -27,12 +28,17 @@ def is_about_a_law_or_limit(scope: StepScope, reading: Interpretation) -> bool:
 
 def doubts_about_laws(scope: StepScope, reading: Interpretation) -> Iterator[Doubt]:
     """Yield a doubt for each thing that a law or a limit may rest on, and that a counterexample need not respect."""
-    link = scope.link
     equations = [claim for claim in reading.claims if claim.op != Op.HAS_LAW]
     if any(needs_more_than_two_moments(claim, reading.setting) for claim in equations):
         yield Doubt(DoubtWeight.GRAVE, "distribution", "of a named law, only the mean and the variance are used")
-    if not is_about_a_law_or_limit(scope, reading):
-        return
+    if is_about_a_law_or_limit(scope, reading):
+        yield from _may_say_something_else(scope.link, reading)
+        yield from _may_rest_on_something_else(scope, reading)
+    if has_limits(reading.claims[0]):
+        yield from _may_have_other_limits(reading)
+
+
+def _may_say_something_else(link: ChainLink, reading: Interpretation) -> Iterator[Doubt]:
     if link.sign == "~" and link.chain[0].term is None:
         yield Doubt(DoubtWeight.GRAVE, "distribution", "its left side may be only the end of a condition")
     if link.left.tree and link.left.tree.kind == "given" and reading.model is None:
@@ -41,25 +47,41 @@ def doubts_about_laws(scope: StepScope, reading: Interpretation) -> Iterator[Dou
         yield Doubt(DoubtWeight.GRAVE, "not-a-claim", "it may give its variable a new law")
     if _has_numbers_put_in(reading):
         yield Doubt(DoubtWeight.GRAVE, "not-a-claim", "it may be for the numbers of an example")
+    estimates = [name for name in link.names if name.accents and not name.below]
+    if any(name.with_accent("").with_below("0") in link.names for name in estimates):
+        yield Doubt(DoubtWeight.GRAVE, "doubtful", "its subscript 0 may mark the true value of the parameter")
+
+
+def _may_rest_on_something_else(scope: StepScope, reading: Interpretation) -> Iterator[Doubt]:
+    link = scope.link
     if not _rests_on_usual_guesses(reading, link.position):
         yield Doubt(DoubtWeight.SERIOUS, "doubtful", "the law of its variables is only guessed")
-    if has_limits(reading.claims[0]) and (reading.setting.shapes or has_matrices(reading.claims[0])):
-        is_stated = any(has_limits(each) and each.args[1] is ZERO for each in reading.setting.constraints)
-        weight = DoubtWeight.SERIOUS if is_stated else DoubtWeight.GRAVE
-        yield Doubt(weight, "doubtful", "it may rest on a limit that was not read")
+    if scope.facts.topic_at("fit", link.position) and _has_a_guessed_estimate(reading):
+        yield Doubt(DoubtWeight.SERIOUS, "doubtful", "its estimate may not be that of least squares")
     is_testing = "H" in link.label or scope.facts.topic_at("testing", link.position) is not None
     if is_testing and not isinstance(reading.with_shapes, ShapeError) and is_off_centre(*reading.with_shapes[-1]):
         yield Doubt(DoubtWeight.GRAVE, "distribution", "it may hold only under a null hypothesis")
-    if has_limits(reading.claims[0]) and any(name.letter in ERROR_LETTERS for name in _undescribed(reading)):
-        yield Doubt(
-            DoubtWeight.GRAVE, "doubtful", "nothing was read of how its errors are related to the other variables"
-        )
+
+
+def _may_have_other_limits(reading: Interpretation) -> Iterator[Doubt]:
+    if reading.setting.shapes or has_matrices(reading.claims[0]):
+        is_stated = any(has_limits(each) and each.args[1] is ZERO for each in reading.setting.constraints)
+        weight = DoubtWeight.SERIOUS if is_stated else DoubtWeight.GRAVE
+        yield Doubt(weight, "doubtful", "it may rest on a limit that was not read")
+    if any(name.letter in ERROR_LETTERS for name in _undescribed(reading)):
+        yield Doubt(DoubtWeight.GRAVE, "doubtful", "nothing was read of how its errors relate to the other variables")
 
 
 def _is_one_variable(subject: Term | None, reading: Interpretation) -> bool:
     """True if the subject is one symbol with no definition, or a capital squared, as X² names a statistic."""
     variable = unsquared(subject) if subject else None
     return variable is not None and variable.op == Op.SYM and variable.data not in reading.setting.definitions
+
+
+def _has_a_guessed_estimate(reading: Interpretation) -> bool:
+    """True if the step uses an estimate of its model that is only guessed to be the least-squares one."""
+    estimates = [reading.dependencies.get(name) for name in (reading.model.estimates if reading.model else ())]
+    return any(each and each.source == "guess" and each.fact is None for each in estimates)
 
 
 def _has_numbers_put_in(reading: Interpretation) -> bool:

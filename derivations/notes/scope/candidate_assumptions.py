@@ -80,7 +80,10 @@ def _for_each(kind: Kind, subjects: Iterable[Term], value: Term | None = None) -
 def _about_random_variables(
     reading: Interpretation, arbitrary: list[Symbol], free: list[Term]
 ) -> Iterator[tuple[Assumption, ...]]:
-    """Yield: distinct indices; no correlation; errors with mean zero; a random sample; independence; and all."""
+    """Yield: distinct indices; no correlation; errors with mean zero; a random sample; independence; all of those.
+
+    For a variance, which may be that of a sum of squares, yield normality too.
+    """
     distinct = _constraints(node(Op.NE, a, b) for a, b in combinations(free[:3], 2))
     yield distinct
     subjects = [indexed_by_i(name) for name in arbitrary if name in reading.setting.random and name.slots < 2]
@@ -95,6 +98,9 @@ def _about_random_variables(
     if len(subjects) == 2 and subjects[0].free == subjects[1].free:
         yield _constraints([equal(node(Op.COV, *subjects), ZERO)])
     yield from (centred, sample, independent, (*centred, *sample, *independent, *distinct))
+    with_a_law = {each.subjects[0].data for each in reading.setting.assumptions if each.kind in ("normal", "law")}
+    if len(subjects) == 1 and not with_a_law and Op.VAR in reading.claims[0].ops:
+        yield _for_each("normal", subjects) + _for_each("uncorrelated", sequences)
 
 
 def _about_matrices(reading: Interpretation, arbitrary: list[Symbol]) -> Iterator[tuple[Assumption, ...]]:

@@ -12,7 +12,7 @@ _TEXTBOOK = "textbook limits"
 def assume_model_and_usual_limits(resolver: SymbolResolver, terms: list[Term]) -> None:
     """Assume y = Xβ + ε. In a second reading, guess too that X'X/n has an invertible limit and that X'ε/n tends to 0.
 
-    The latter is not guessed if the text has cast doubt on it, or if the step still writes that limit.
+    The latter is not guessed if the text has cast doubt on it, or if the step or a hypothesis writes that limit.
     """
     builder, model = resolver.builder, resolver.model
     if model is None or not model.regression.is_matrix or len(model.regression.regressors) != 1:
@@ -27,7 +27,8 @@ def assume_model_and_usual_limits(resolver: SymbolResolver, terms: list[Term]) -
         return
     design, error = regression.regressors[0], sym(regression.error)
     guesses = [node(Op.GT, node(Op.PLIM, node(Op.TRANSPOSE, design) * design / size), ZERO)]
-    if not builder.has_topic("exogeneity") and error.data not in terms[0].args[1].names:
+    is_spoken_of = any(error.data in term.names for term in (terms[0].args[1], *terms[1:]))
+    if not (is_spoken_of or builder.has_topic("exogeneity")):
         guesses.append(equal(node(Op.PLIM, node(Op.TRANSPOSE, design) * error / size), ZERO))
     for relation in guesses:
         builder.assume(Assumption("constraint", value=relation), "guess")

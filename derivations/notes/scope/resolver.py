@@ -15,7 +15,7 @@ from derivations.notes.scope.stated_definitions import CandidateMeaning, stated_
 from derivations.notes.scope.written_out import is_needless_layout, shares_entries
 from derivations.terms import conventions
 from derivations.terms.conventions.extra_sums import is_sum_of_squares_call
-from derivations.terms.operators import LIMITS, Op
+from derivations.terms.operators import Op
 from derivations.terms.printing import to_latex
 from derivations.terms.regression import FitFormulas, Regression, i, j
 from derivations.terms.sampling import has_limits
@@ -73,7 +73,7 @@ class SymbolResolver:
         if self.indexed:
             self.has_matrices = False
         elif not is_named:
-            is_matrix_form = self.has_matrices and not self._shows_design()
+            is_matrix_form = (self.has_matrices and not self._shows_design()) or self._is_a_limit_of_a_vector(terms)
             self.model = models.choose_model(
                 builder, self.names | _signs_of_a_fit(written), is_matrix_form, self._speaks_of_moments
             )
@@ -120,6 +120,11 @@ class SymbolResolver:
             return not fact.is_checked and builder.formula.extents.passage.covers(fact.span.start)
         return fact.span.covers(builder.position)
 
+    def _is_a_limit_of_a_vector(self, terms: Sequence[Term]) -> bool:
+        """True for a step such as plim β̂ = β, with no sum or subscript, under a stated model in matrix form."""
+        stated = self.builder.facts.models.latest(self.builder.position) if has_limits(terms[0]) else None
+        return bool(stated and stated.regression.is_matrix) and not any(name.below for name in terms[0].names)
+
     def _shows_design(self) -> bool:
         """True if the chain writes out X'X by its sums, which shows that X is the design of a straight line."""
         is_written_out = any(
@@ -133,7 +138,7 @@ class SymbolResolver:
         if self.model and self.fit and self.model.regression.has_several_regressors:
             term = in_letters_of_the_model(builder, self.fit, self.model.fit_source, term)
         if (
-            not term.ops.isdisjoint((Op.CALL, Op.DIFF, Op.LOG, *LIMITS))
+            not term.ops.isdisjoint((Op.CALL, Op.DIFF, Op.LOG))
             or not term.names.isdisjoint(("n", "N"))
             or self.has_matrices
         ):
@@ -220,7 +225,7 @@ class SymbolResolver:
         builder = self.builder
         if term.op == Op.CALL:
             return self._read_call(term)
-        if term.op in LIMITS and self.has_matrices:
+        if term.op == Op.AVAR and self.has_matrices:
             return self._stand_in_for(Term(Op.CALL, term.args, str(term.op)))
         if term.op == Op.DIFF:
             return self._read_derivative(term)
