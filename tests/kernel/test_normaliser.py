@@ -19,6 +19,8 @@ def test_every_operator_that_can_reach_a_judge_has_a_rule():
     can_reach = {each for each in OPERATORS if each.family not in (OperatorFamily.TEXT_ONLY, OperatorFamily.INTERNAL)}
     # These have no value: a relation or a law is part of a claim, and ALL is a condition of a moment.
     with_a_value = can_reach - RELATIONS - {Op.ALL, Op.LAW, Op.HAS_LAW, Op.INDEPENDENT}
+    # A run is only ever part of a design, and a design part of a leverage, a weight or a side condition.
+    with_a_value -= {Op.RUN, Op.DESIGN}
     assert Normaliser(Setting()).operators == with_a_value | {Op.ORDER, Op.GIVEN}
 
 
