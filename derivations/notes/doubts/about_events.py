@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from derivations.notes.doubts.doubt import Doubt, DoubtWeight
-from derivations.notes.parsing.term_forms import has_moments
+from derivations.notes.parsing.term_forms import has_moments, moments_in
 from derivations.notes.scope.interpretation import Interpretation
 from derivations.terms.events import NAMED_EVENT, relations_in_events
 from derivations.terms.operators import Op
@@ -24,6 +24,8 @@ def doubts_about_events(reading: Interpretation) -> Iterator[Doubt]:
     is_one_sided = not all(has_moments(side) or side.names & setting.definitions.keys() for side in claim.args)
     if is_one_sided and has_moments(claim) and Op.VALUE_SUM not in claim.ops:
         yield Doubt(DoubtWeight.GRAVE, "not-a-claim", "it may state a model for a probability, or its value")
+    elif len(set(moments_in(claim))) == 1 and all(map(has_moments, claim.args)):
+        yield Doubt(DoubtWeight.GRAVE, "not-a-claim", "it may be an equation for its one probability")
     events = list(relations_in_events([claim]))
     if orders := [each for each in events if each.op not in (Op.EQ, Op.NE)]:
         is_rearranged = all(map(_has_an_order, claim.args)) and not any(Op.ABS in each.ops for each in orders)

@@ -10,6 +10,7 @@ from derivations.notes.extraction import (
     named_slopes,
     roles,
     topics,
+    treatments,
 )
 from derivations.notes.extraction.auxiliary_fits import AuxiliaryFitReader
 from derivations.notes.extraction.collector import FactCollector
@@ -44,4 +45,5 @@ def extract_facts(text: ParsedDocument, options: CheckOptions) -> tuple[Document
             read_restrictions(found, prose)
         except Exception as error:  # One sentence must not cost the others, though they may lack what it said.
             found.record_fault(prose.sentence, repr(error))
+    treatments.record_treatments(found, sentences)
     return found.facts(), unreadable

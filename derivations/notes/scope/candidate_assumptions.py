@@ -6,14 +6,15 @@ from typing import NamedTuple
 
 from derivations.notes.facts import DocumentFacts, SymbolProperty, Topic
 from derivations.notes.parsing.parsed import ChainLink
-from derivations.notes.parsing.term_forms import indexed_by_i
+from derivations.notes.parsing.term_forms import indexed_by_i, moment_conditions, moments_in
 from derivations.notes.scope.interpretation import Interpretation
 from derivations.notes.scope.matrices import could_be_matrix, matrix_property
+from derivations.terms.events import NAMED_EVENT, independence, probability, relations_in_events
 from derivations.terms.operators import Op
 from derivations.terms.regression import ERROR_LETTERS, i
-from derivations.terms.setting import Assumption, Kind
+from derivations.terms.setting import Assumption, Kind, is_definable
 from derivations.terms.symbol import Symbol
-from derivations.terms.term import ONE, ZERO, Term, equal, mean, node, sorted_by_key, sym
+from derivations.terms.term import ONE, ZERO, Term, equal, mean, mul, node, sorted_by_key, sym
 
 
 class CandidateAssumptions(NamedTuple):
@@ -51,6 +52,7 @@ def candidates(
     found = [
         *[CandidateAssumptions(each, True) for each in _about_powers(reading)],
         *[CandidateAssumptions(each, True) for each in _about_nesting(reading, arbitrary) if is_hinted("nesting")],
+        *[CandidateAssumptions(each, True) for each in _about_two_part_models(reading, arbitrary)],
         *[CandidateAssumptions(each, True) for each in _about_random_variables(reading, arbitrary, free)],
         *[
             CandidateAssumptions(each, is_hinted("structure"))
@@ -58,6 +60,8 @@ def candidates(
             if is_among_matrices
         ],
         *[CandidateAssumptions(each, is_hinted("centring")) for each in _about_centring(reading, arbitrary)],
+        *[CandidateAssumptions(each, True) for each in _about_two_values(reading, arbitrary)],
+        *[CandidateAssumptions(each, True) for each in _about_unions(reading)],
         *[CandidateAssumptions(each, True) for each in _about_dummies(reading, arbitrary) if is_hinted("binary")],
     ]
     distinct: dict[tuple[Assumption, ...], CandidateAssumptions] = {}
@@ -97,10 +101,25 @@ def _about_random_variables(
     yield _for_each("uncorrelated", sequences) + distinct
     if len(subjects) == 2 and subjects[0].free == subjects[1].free:
         yield _constraints([equal(node(Op.COV, *subjects), ZERO)])
+    yield from _as_if_assigned_at_random(reading, subjects)
     yield from (centred, sample, independent, (*centred, *sample, *independent, *distinct))
     with_a_law = {each.subjects[0].data for each in reading.setting.assumptions if each.kind in ("normal", "law")}
     if len(subjects) == 1 and not with_a_law and Op.VAR in reading.claims[0].ops:
         yield _for_each("normal", subjects) + _for_each("uncorrelated", sequences)
+
+
+def _as_if_assigned_at_random(reading: Interpretation, subjects: list[Term]) -> Iterator[tuple[Assumption, ...]]:
+    """Yield that a variable D of an event D = 1 is independent of the rest, given any other that is conditioned on."""
+    terms = [*reading.claims, *[each.body for each in reading.setting.definitions.values()]]
+    conditions = [each for moment in moments_in(*terms) for each in moment_conditions(moment)]
+    conditioned = {(each.args[0] if each.op == Op.EQ else each).data for each in conditions}
+    treatments = {each.args[0].data for each in conditions if each.op == Op.EQ and each.args[1] in (ZERO, ONE)}
+    for first in [each for each in subjects if each.data in treatments][:2]:
+        given = tuple(each for each in subjects if each.data in conditioned - treatments)
+        others = [each for each in subjects if each is not first and each not in given]
+        # An instrument is independent of the error alone.
+        for rest in ([each for each in others if each.data.bare in ERROR_LETTERS], others):
+            yield tuple(independence(first, node(Op.LIST, *rest), given)) if rest else ()
 
 
 def _about_matrices(reading: Interpretation, arbitrary: list[Symbol]) -> Iterator[tuple[Assumption, ...]]:
@@ -158,6 +177,31 @@ def _about_centring(reading: Interpretation, arbitrary: list[Symbol]) -> Iterato
     ]
     yield _for_each("mean", undescribed, ZERO)
     yield _for_each("mean", undescribed, ZERO) + _for_each("variance", undescribed, ONE) if not setting.shapes else ()
+
+
+def _about_two_values(reading: Interpretation, arbitrary: list[Symbol]) -> Iterator[tuple[Assumption, ...]]:
+    """Yield that a variable is binary, if the step has the events that it is 0 and that it is 1."""
+    events = list(relations_in_events(reading.claims))
+    for variable in (each.args[0] for each in events if each.op == Op.EQ and each.args[1] is ONE):
+        if equal(variable, ZERO) in events and is_definable(variable) and variable.data in arbitrary:
+            yield _constraints([equal(variable**2, variable)])
+
+
+def _about_unions(reading: Interpretation) -> Iterator[tuple[Assumption, ...]]:
+    """Yield that named events are disjoint, if the left side has their union and the right has each on its own."""
+    left, right = reading.claims[0].args
+    if Op.INDICATOR in left.ops and not left.free:
+        alone = [each.args[0] for each in moments_in(right)]
+        if 1 < len(alone) < 4 and all(each.op == Op.INDICATOR and each.args[0].data == NAMED_EVENT for each in alone):
+            yield _constraints(equal(probability(mul(*some)), ZERO) for k in (2, 3) for some in combinations(alone, k))
+
+
+def _about_two_part_models(reading: Interpretation, arbitrary: list[Symbol]) -> Iterator[tuple[Assumption, ...]]:
+    """Yield that Y is never negative, if the step has a mean of Y given Y > 0."""
+    for moment in moments_in(*reading.claims):
+        variable = moment.args[0]
+        if is_definable(variable) and variable.data in arbitrary and node(Op.GT, variable, ZERO) in moment.args[1:]:
+            yield _constraints([node(Op.GE, variable, ZERO)])
 
 
 def _about_dummies(reading: Interpretation, arbitrary: list[Symbol]) -> Iterator[tuple[Assumption, ...]]:

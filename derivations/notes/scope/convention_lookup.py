@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from derivations.notes.facts import FactSource, NamedModelFact
 from derivations.notes.parsing.term_forms import is_only_squared
 from derivations.notes.scope import models
-from derivations.notes.scope.instrument_groups import in_groups_of_an_instrument
+from derivations.notes.scope.groups import in_groups
 from derivations.notes.scope.interpretation import InterpretationBuilder
 from derivations.notes.scope.models import ModelInForce
 from derivations.notes.scope.stated_definitions import CandidateMeaning, stated_definitions
@@ -90,8 +90,8 @@ class ConventionLookup:
             return None, "guess"
         return (
             self._in_named_model(name)
-            or in_groups_of_an_instrument(self.builder, name, self.model)
             or self._in_regression(name)
+            or in_groups(self.builder, name, self.model)
             or (self._as_projection(name) or self._as_vector(name) or self._as_statistic(name), "convention")
         )
 
@@ -127,8 +127,6 @@ class ConventionLookup:
         if regression.is_matrix and name.below == "#" and name.whole in regression.parameters:
             return Convention((node(Op.ENTRY, sym(name.whole), i, 1),), is_usual=True), "convention"
         if found := conventions.of_f_statistic(name, self.fit):
-            return found, "guess"
-        if self.builder.has_topic("binary") and (found := conventions.of_groups(name, self.fit)):
             return found, "guess"
         return None
 

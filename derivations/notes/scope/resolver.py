@@ -4,17 +4,26 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from derivations.notes.facts import DefinitionFact, FactSource, definition_key
-from derivations.notes.parsing.term_forms import has_matrices, has_moments, has_value, is_likelihood, unsquared
-from derivations.notes.scope import likelihoods, models, sample_moments
+from derivations.notes.parsing.term_forms import (
+    has_matrices,
+    has_moments,
+    has_value,
+    is_likelihood,
+    unsquared,
+)
+from derivations.notes.scope import events, likelihoods, models, sample_moments
 from derivations.notes.scope.convention_lookup import ConventionLookup
 from derivations.notes.scope.indexed_models import IndexedModels
 from derivations.notes.scope.interpretation import Dependency, InterpretationBuilder
 from derivations.notes.scope.models import ModelInForce
 from derivations.notes.scope.several_regressors import in_letters_of_the_model
 from derivations.notes.scope.stated_definitions import CandidateMeaning, stated_definitions
+from derivations.notes.scope.unknown_functions import UnknownFunctions
 from derivations.notes.scope.written_out import is_needless_layout, shares_entries
 from derivations.terms import conventions
 from derivations.terms.conventions.extra_sums import is_sum_of_squares_call
+from derivations.terms.events import is_bound_variable
+from derivations.terms.opaque import KRONECKER, as_unknown_matrix
 from derivations.terms.operators import Op
 from derivations.terms.printing import to_latex
 from derivations.terms.regression import FitFormulas, Regression, i, j
@@ -64,6 +73,7 @@ class SymbolResolver:
         written = self._with_definition_bodies([*terms, *self._near])
         self.names = _names_in(written)
         self._speaks_of_moments = any(has_moments(each) or has_limits(each) for each in written)
+        self._functions = UnknownFunctions(builder, [*terms, *self._near], self._is_defined)
         has_bold = any(letter.isupper() for side in chain[:8] for letter in side.bold)
         self.has_matrices = any(map(has_matrices, written)) or (builder.formula.section.has_matrices and has_bold)
         self.named_model = models.named_model_at(builder)
@@ -72,10 +82,11 @@ class SymbolResolver:
         self.indexed = None if is_named else IndexedModels.of(builder, written)
         if self.indexed:
             self.has_matrices = False
-        elif not is_named:
+        elif not is_named and not events.has_a_binary_response(written):
             is_matrix_form = (self.has_matrices and not self._shows_design()) or self._is_a_limit_of_a_vector(terms)
+            is_of_moments = self._speaks_of_moments and not events.is_apart_from_the_model(builder, written)
             self.model = models.choose_model(
-                builder, self.names | _signs_of_a_fit(written), is_matrix_form, self._speaks_of_moments
+                builder, self.names | _signs_of_a_fit(written), is_matrix_form, is_of_moments
             )
         self.fit = self._fit(self.model.regression, terms) if self.model else None
         if self.model and self.model.regression.is_matrix:
@@ -134,7 +145,7 @@ class SymbolResolver:
 
     def read(self, term: Term) -> Term:
         """Return the term with its function calls written out, and define each of its symbols in the builder."""
-        builder = self.builder
+        builder, term = self.builder, self._functions.with_calls_read(term)
         if self.model and self.fit and self.model.regression.has_several_regressors:
             term = in_letters_of_the_model(builder, self.fit, self.model.fit_source, term)
         if (
@@ -143,6 +154,7 @@ class SymbolResolver:
             or self.has_matrices
         ):
             term = rewrite(term, self._read_part)
+        term = self._functions.with_totals_read(term)
         if has_moments(term) and not self.has_matrices:
             term = sample_moments.with_sample_moments(builder, term, self._near, has_model=self.model is not None)
         for name in sorted(term.names):
@@ -171,11 +183,15 @@ class SymbolResolver:
             builder.unread_symbols.add(name)
         else:
             builder.define(Definition(head, body), source, fact)
+            if not head.free and body.free:  # The report keeps the definition as it is written.
+                builder.definitions[name] = Definition(head, events.for_one_unit(body))
+                builder.is_about_one_unit = True
 
     def _candidates(self, name: Symbol) -> tuple[str, list[CandidateMeaning]]:
         """Return the open question that settles a symbol's meaning, and its options, the likeliest first."""
         position, model = self.builder.position, self.model
         facts = stated_definitions(self.builder, name)
+        facts = [each for each in facts if not each.applies_beside or not each.applies_beside.isdisjoint(self.names)]
         if facts and facts[0].body and is_needless_layout(facts[0].body, self._near, self.builder.size):
             facts = []
         conventional = self._conventions.candidates(name)
@@ -309,6 +325,10 @@ class SymbolResolver:
             builder.known_symbols |= fact.head.names
         return self._at_arguments(body, fact.head, call) if fact else body
 
+    def _is_defined(self, call: Term) -> bool:
+        """True if the text or a convention gives the called function a formula."""
+        return any(each.body for each in self._function_candidates(call, definition_key(call)))
+
     def _function_candidates(self, call: Term, key: str) -> list[CandidateMeaning]:
         """Return the document's definitions of a called function or, if it has none, the conventional ones."""
         facts = [each for each in stated_definitions(self.builder, key) if len(each.head.args) == len(call.args)]
@@ -368,10 +388,14 @@ class SymbolResolver:
         blank = dict.fromkeys(slots, index("·")) if len(slots) == 1 else {}
         arguments = [to_latex(substitute(arg, blank)) if has_value(arg) else arg.key for arg in call.args]
         name = Symbol(f"{call.data}({', '.join(arguments)})".replace("#", ""), below="#" * len(slots))
+        if call.data == KRONECKER:
+            name = as_unknown_matrix(call).data
         if likelihoods.is_factorial_of_data(call):
             self.builder.known_symbols.add(name)
         else:
             self.builder.unknown_calls.add(name)
         self.builder.seen.add(name)
         self.builder.calls[name] = call
-        return sym(name, *slots)
+        # Under an integral it is no constant, but varies with the variable of integration.
+        bound = [sym(each) for each in sorted(call.names) if is_bound_variable(each)]
+        return Term(Op.OPAQUE, (sym(name, *slots), *bound), "value") if bound else sym(name, *slots)

@@ -6,7 +6,7 @@ A statistic of a fit that has fixed spellings, such as SSE, is one row of `fit_t
 
 from derivations.terms.conventions.convention import Convention
 from derivations.terms.conventions.extra_sums import of_f_statistic
-from derivations.terms.conventions.regression_symbols import is_new_observation, of_fit, of_groups
+from derivations.terms.conventions.regression_symbols import GROUP_LABELS, is_new_observation, of_fit, of_groups
 from derivations.terms.conventions.sample_symbols import (
     of_function,
     of_sample,
@@ -18,6 +18,7 @@ from derivations.terms.conventions.sample_symbols import (
 from derivations.terms.conventions.several_regressors import of_coefficient_by_index, of_short_regression
 
 __all__ = [
+    "GROUP_LABELS",
     "Convention",
     "is_new_observation",
     "of_coefficient_by_index",

@@ -7,7 +7,7 @@ from derivations.terms.conventions.several_regressors import of_several_regresso
 from derivations.terms.operators import Op
 from derivations.terms.regression import FitFormulas, correlation, i, j, scatter
 from derivations.terms.symbol import BAR, HAT, Symbol
-from derivations.terms.term import ONE, mean, node, substitute, sym, total
+from derivations.terms.term import ONE, Term, mean, node, substitute, sym, total
 
 # Scripts that only say "by least squares".
 _LEAST_SQUARES = frozenset({"ols", "ls", "mco", "mqo", "kq"})
@@ -128,14 +128,17 @@ def _in_other_case(name: Symbol, fit: FitFormulas) -> Convention | None:
     return Convention((raw,) if name.is_capital else (raw, raw - mean(raw, i, fit.size)), group="case")
 
 
-def of_groups(name: Symbol, fit: FitFormulas) -> Convention | None:
-    """Return the meaning of a group's size n_1 or mean response ȳ_1, where the regressor is 0 or 1; or None."""
-    dummy = fit.model.regressor
-    if dummy is None or name.below not in ("0", "1", "T", "C") or name.above:
+# The subscripts of the two groups that a dummy defines, as in n_0 and ȳ_T.
+GROUP_LABELS = ("0", "1", "T", "C")
+
+
+def of_groups(name: Symbol, dummy: Term, size: Term) -> Convention | None:
+    """Return the meaning of a group's size n_1 or mean ȳ_1, where the groups are those of the dummy; or None."""
+    if name.below not in GROUP_LABELS or name.above:
         return None
     inside = dummy if name.below in ("1", "T") else 1 - dummy
-    count = total(inside, i, fit.size)
+    count = total(inside, i, size)
     if name.bare in ("n", "N"):
         return Convention((count,))
-    is_mean = name.accents == (BAR,) and name.letter in ("y", "Y")
-    return Convention((total(inside * fit.y, i, fit.size) / count,)) if is_mean else None
+    member = sym(Symbol(name.letter).member, i)
+    return Convention((total(inside * member, i, size) / count,)) if name.accents == (BAR,) else None
