@@ -7,7 +7,7 @@ from derivations.latex.names import WrittenSymbol
 from derivations.latex.tree import SyntaxNode
 from derivations.terms.layouts import Layout
 from derivations.terms.symbol import BAR
-from derivations.terms.term import Term
+from derivations.terms.term import Term, sym
 
 # With a dot and no bar, these are means: μ_i· is the mean of the μ_ij.
 _PARAMETERS = (r"\mu", r"\alpha", r"\beta", r"\tau", r"\gamma")
@@ -30,6 +30,8 @@ def margin_term(
     accents = tuple(each for each in symbol.accents if each != BAR)
     if is_dotted and accents and not has_bar:  # An estimate, such as μ̂_i·, is a symbol of its own.
         return None
+    if not is_dotted and _is_constant_over_time(context, layout, symbol, cells):
+        return sym(symbol._replace(accents=accents).name("#"), position(cells[0]))
     if is_dotted and len(cells) > 1:
         places = [None if cell.kind == "mark" else position(cell) for cell in cells]
     elif is_dotted or has_bar:
@@ -38,6 +40,16 @@ def margin_term(
         return None
     is_mean = has_bar or layout.dots_are_means or symbol.letter in _PARAMETERS
     return layout.margin(symbol._replace(accents=accents).name("#" * len(places)), places, is_mean)
+
+
+def _is_constant_over_time(
+    context: LoweringContext, layout: Layout, symbol: WrittenSymbol, cells: Sequence[SyntaxNode]
+) -> bool:
+    """True for the Z̄_i of a panel that has Z_i and no Z_it. Its mean over time is itself."""
+    units = {indices[0] for indices in layout.subscripts.values() if indices[1:] == ("t",)}
+    plain, sequences = symbol._replace(accents=()), context.vocabulary.sequences
+    is_of_a_unit = len(cells) == 1 and cells[0].text in units and symbol.accents == (BAR,)
+    return is_of_a_unit and plain.name("#") in sequences and plain.name("##") not in sequences
 
 
 def _places_of_a_bar(
