@@ -184,15 +184,25 @@ def _is_lag_polynomial(factor: SyntaxNode) -> bool:
     )
 
 
+def _starts_with_a_series(context: LoweringContext, factors: Sequence[SyntaxNode], is_after_a_letter: bool) -> bool:
+    r"""True for x_t, \Delta x_t or (x_t - \mu). After a bare L or B, a bracket is more likely the argument of a call."""
+    first = factors[1] if len(factors) > 1 and scripts(factors[0])[0].is_("letter", r"\Delta") else factors[0]
+    is_bracket = first.is_("group", "(", "[") and not is_after_a_letter
+    symbols = (as_symbol(part, context.vocabulary) for part in (first.walk() if is_bracket else [first]))
+    cells = (cell for symbol in symbols if symbol for cell in subscript_cells(symbol.below))
+    return any(cell.parts("add")[0].is_("letter", "t") for cell in cells)
+
+
 def lag_call(context: LoweringContext, factors: Sequence[SyntaxNode]) -> tuple[Term, int] | None:
     """If the factors start with lag operators and a series in t, return that call and how many factors it takes."""
     count = next((at for at, factor in enumerate(factors) if not _is_lag_polynomial(factor)), 0)
-    series = as_symbol(factors[count], context.vocabulary) if count else None
-    if series is None or not any(cell.parts("add")[0].is_("letter", "t") for cell in subscript_cells(series.below)):
+    if not count or not _starts_with_a_series(context, factors[count:], is_after_a_letter=factors[0].kind == "letter"):
         return None
     could_be_matrix = context.vocabulary.matrices and not any(part.text == "L" for part in factors[0].walk())
     if could_be_matrix and context.choose("bracket", factors[0], "call") == "product":
         return None
-    terms = [context.term(factor) for factor in factors[: count + 1]]
-    written_out = lags.lag_polynomial_of(context, terms[:-1], terms[-1])
-    return written_out or opaque_call(context, "lag", factors[0], *terms), count + 1
+    polynomials = [context.term(factor) for factor in factors[:count]]
+    is_differenced = scripts(factors[count])[0].is_("letter", r"\Delta")
+    series, taken = context.operand(factors[count:]) if is_differenced else (context.term(factors[count]), 1)
+    written_out = lags.lag_polynomial_of(context, polynomials, series)
+    return written_out or opaque_call(context, "lag", factors[0], *polynomials, series), count + taken
