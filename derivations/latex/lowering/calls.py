@@ -185,7 +185,7 @@ def _is_lag_polynomial(factor: SyntaxNode) -> bool:
 
 
 def _starts_with_a_series(context: LoweringContext, factors: Sequence[SyntaxNode], is_after_a_letter: bool) -> bool:
-    r"""True for x_t, \Delta x_t or (x_t - \mu). After a bare L or B, a bracket is more likely the argument of a call."""
+    """True for x_t, Δx_t or (x_t − μ). After a bare L or B, a bracket is more likely the argument of a call."""
     first = factors[1] if len(factors) > 1 and scripts(factors[0])[0].is_("letter", r"\Delta") else factors[0]
     is_bracket = first.is_("group", "(", "[") and not is_after_a_letter
     symbols = (as_symbol(part, context.vocabulary) for part in (first.walk() if is_bracket else [first]))
