@@ -164,7 +164,7 @@ def test_no_judge_contradicts_a_known_verdict():
         ({"what": "slope-varience"}, InputError, "did you mean slope-variance"),
         ({"what": "slope", "model": "iid"}, InputError, "its own model"),
         ({"what": total(k[i]) == 0}, InputError, "not a == b"),
-        ({"what": S_xx}, InputError, "an equation or an inequality"),
+        ({"what": S_xx}, InputError, "an equation, an inequality or a law"),
         ({"what": "slope", "x": [1, 2, 3]}, InputError, "both x and y"),
         ({"what": "slope", "x": [1, 2, 3], "y": [1, 2]}, DataError, "x has 3 values"),
         ({"what": "slope", "x": [1, 2, None], "y": [1, 2, 3]}, DataError, "at least 3"),
