@@ -13,7 +13,7 @@ from derivations.latex.names import WrittenSymbol, as_symbol, count_primes, spel
 from derivations.latex.tree import EMPTY, SyntaxNode, joined, scripts
 from derivations.terms.operators import MOMENTS, Op, Operator
 from derivations.terms.printing import to_latex
-from derivations.terms.term import ONE, ZERO, Term, node
+from derivations.terms.term import ONE, ZERO, Term, node, substitute
 
 BRACKETS = ("(", "[", r"\{", "{")
 _FUNCTION_OF_LETTER: dict[str, Operator | DerivedStatistic] = {
@@ -322,9 +322,9 @@ def apply_symbol(
     if bracket and (found := _probability_or_outcome(context, head, at, following)):
         return found, 1
     if head.letter in OPTIMA and bracket and bracket.children[0].kind == "list":
-        call = _call(context, head, at, following, bracket)
-        is_of_listed_values = call.op == Op.CALL and head.below is EMPTY and Op.DOTS not in call.ops
-        return (Term(Op.OPAQUE, call.args, call.data) if is_of_listed_values else call), 1
+        call = calls.call_term(context, head, at, bracket)[0]
+        of_values = {} if Op.DOTS in call.ops else {call: Term(Op.OPAQUE, call.args, call.data)}
+        return substitute(_call(context, head, at, following, bracket), of_values), 1
     if head.letter == "plim" and _is_usual_range(head.below):
         count = 1 if bracket is following else _limit_extent(context, factors)
         return node(Op.PLIM, context.product(factors[:count])), count
