@@ -151,10 +151,10 @@ class UnprovedStep:
         has_equation = reading.model is not None and (
             bool(reading.model.regressors) or not has_moments(reading.claims[0])
         )
-        return has_equation and bool(reading.has_a_stated_model or is_plain) and not self._may_be_of_another_fit
+        return has_equation and bool(reading.has_a_stated_model or is_plain) and not self.may_be_of_another_fit
 
     @property
-    def _may_be_of_another_fit(self) -> bool:
+    def may_be_of_another_fit(self) -> bool:
         """True if the estimates are only guessed to be those of least squares, and the text names another method."""
         reading = self.reading
         estimates = [reading.dependencies.get(name) for name in (reading.model.estimates if reading.model else ())]

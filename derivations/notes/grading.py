@@ -45,7 +45,8 @@ def may_be_a_slip(step: UnprovedStep) -> bool:
 
 def _grade_of_law_or_limit(step: UnprovedStep) -> Grade:
     """Grade a false law or limit. It may rest on unread words, so it is an error only if a repair bears it out."""
-    if step.solver.on_samples == "shapes" or step.reading.unknown_symbols(step.reading.claims[0]):
+    is_misread = step.solver.on_samples == "shapes" or step.may_be_of_another_fit
+    if is_misread or step.reading.unknown_symbols(step.reading.claims[0]):
         return "warning" if step.small_repair else "not-checked"
     if not step.doubts and step.has_stated_repair(EditSize.NUMBER):
         return "error"

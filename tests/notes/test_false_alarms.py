@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.notes.outcomes import LINE, MATRIX, expect, steps_of
+from tests.notes.outcomes import LINE, MATRIX, expect, expect_last, steps_of
 
 SOUND = {
     "a letter E beside brackets": r"$$D(D+E)^{-1} = I - E(D+E)^{-1}$$",
@@ -66,3 +66,8 @@ def test_an_intercept_that_is_removed_proves_nothing(words):
 
 def test_a_matrix_that_is_introduced_again_may_lack_its_property():
     expect("Let $A$ be a symmetric matrix.\n\nFor a general matrix $A$, $$(A'A)' = A A$$", "conditional")
+
+
+def test_the_law_of_a_weighted_estimate_is_not_judged_as_that_of_least_squares():
+    model = r"Let $y = X\beta + \varepsilon$ with $\varepsilon \sim N(0, \sigma^2 V)$, fitted by GLS. "
+    expect_last(model + r"Then $\hat\beta \sim N(\beta, \sigma^2 (X'V^{-1}X)^{-1})$.", "not-checked or conditional")
