@@ -30,6 +30,10 @@ LAWS = {
     "the numbers of an example": (NORMAL + r"Then $$RSS / 5 \sim \chi^2_9$$", "not-checked"),
     "a new law for a variable": (SAMPLE + r"Then $X_i \sim N(1, 2)$.", "not-checked"),
     "a law in words": (r"Let $K$ have a Poisson distribution with mean $m$. Then $$Var(2K) = 4m$$", "proved"),
+    "one law of a list is not given to every variable": (
+        r"Let $X$ and $Y$ be $N(0, 1)$ and $N(m, 2)$ respectively. Then $$Var(3Y) = 9$$",
+        "not-checked",
+    ),
     "a rate": (r"Let $T \sim Exp(\theta)$. Then $$E(T) = 1/\theta$$", "conditional"),
     "or a mean": (r"Let $T \sim Exp(\theta)$. Then $$Var(T) = \theta^2$$", "conditional"),
     "a higher moment is not refuted": (r"Let $K \sim Bernoulli(p)$. Then $$E(K^3) = p$$", "not-checked or conditional"),

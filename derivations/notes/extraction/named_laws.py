@@ -43,7 +43,7 @@ def record_named_laws(found: FactCollector, prose: TokenisedSentence) -> None:
         if token.formula is None and token.cues.isdisjoint(_LAW_OF_CUE):
             continue
         distribution = _written_law(token) if token.formula else _law_in_words(tokens, at)
-        if distribution is None:
+        if distribution is None or _is_in_a_list_of_laws(tokens, at):
             continue
         place = next((formula.maths.place() for _, formula in prose.formulas()), None)
         label = "iid" if "identical" in prose.cues else ""
@@ -54,6 +54,12 @@ def record_named_laws(found: FactCollector, prose: TokenisedSentence) -> None:
                 found.add_stated_assumptions([Assumption("law", (subject,), distribution)], prose, place)
             elif subject.data not in distribution.names:
                 found.add_stated_assumptions(from_distribution(subject, distribution, label), prose, place)
+
+
+def _is_in_a_list_of_laws(tokens: Sequence[ProseToken], at: int) -> bool:
+    """True for either law of "X and Y are N(0, 1) and N(1, 2)". Neither is then the law of both variables."""
+    places = [(at + step, at + 2 * step) for step in (-1, 1) if 0 <= at + 2 * step < len(tokens)]
+    return any(tokens[joint].joins_a_list and _written_law(tokens[other]) for joint, other in places)
 
 
 def _written_law(token: ProseToken) -> Term | None:

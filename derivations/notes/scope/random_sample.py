@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import combinations, product
 
 from derivations.notes.facts import AssumptionFact, FactSource
-from derivations.notes.parsing.term_forms import moment_conditions, moment_operands, moments_in
+from derivations.notes.parsing.term_forms import has_matrices, moment_conditions, moment_operands, moments_in
 from derivations.notes.scope.laws import with_one_law
 from derivations.notes.scope.resolver import SymbolResolver
 from derivations.notes.scope.stated_assumptions import assumption_source, stated_assumptions
@@ -180,6 +180,8 @@ class _RandomSample:
         given = tuple(dict.fromkeys(each for condition in stated.given for each in self._conditions(condition)))
         if self._is_endogenous and not self._is_in_force(fact):
             given = ()
+        if stated.value and has_matrices(stated.value):
+            return  # It is said of a whole vector.
         value = stated.value and self._resolver.read(stated.value)
         if value and given:
             conditions = {each.data.whole for each in given}
