@@ -16,6 +16,7 @@ from derivations.latex.claim_reader import ClaimAndGivens
 from derivations.prover import Result, contradiction, decide, holds, provisos, wording
 from derivations.terms import models
 from derivations.terms.distributions import NORMAL
+from derivations.terms.events import event_subjects
 from derivations.terms.givens import assume
 from derivations.terms.limits import is_approximate, limit_claims, setting_for_limits, with_scaled_variances
 from derivations.terms.lookup import ConventionalMeaning, ConventionTable
@@ -23,7 +24,12 @@ from derivations.terms.opaque import is_unknown_matrix
 from derivations.terms.operators import BINDERS, LAW_RELATIONS, RELATIONS, Op
 from derivations.terms.printing import to_latex, to_text
 from derivations.terms.printing.names import text_name
-from derivations.terms.randomness import taken_as_fixed, with_fewest_random_letters, with_random_letters
+from derivations.terms.randomness import (
+    is_customary_constant,
+    taken_as_fixed,
+    with_fewest_random_letters,
+    with_random_letters,
+)
 from derivations.terms.sampling import has_limits
 from derivations.terms.series_givens import about_series, assume_series
 from derivations.terms.setting import Setting
@@ -85,6 +91,8 @@ def _conventional_meanings(
     Raises InputError for a name such as SSQ, which looks like a sum of squares but has no meaning.
     """
     names = frozenset().union(*[term.names for term in (*terms, *givens)]) - setting.names
+    # The d_i of the event d_i = 1 is a variable, and not the weight that is customarily written so.
+    names -= {name for name in event_subjects(terms, is_customary_constant) if name.slots and not name.accents}
     if not names:
         return []
     equations = [given for given in givens if given.op == Op.EQ and given.args[0].data in setting.equations]

@@ -10,7 +10,7 @@ P(A ∪ Bᶜ)
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from derivations.terms.operators import MOMENTS, RELATIONS, Op
 from derivations.terms.setting import Assumption, is_definable
@@ -109,10 +109,12 @@ def _is_level(name: Symbol, capitals: set[str]) -> bool:
     return is_plain_letter or (name.letter.upper() in capitals and not name.accents)
 
 
-def event_subjects(terms: Iterable[Term]) -> frozenset[Symbol]:
-    """Return the letters of named events, and the capitals that stand alone on the left of an event."""
-    alone = [each for each in relations_in_events(terms) if each.args[0].op == Op.SYM]
-    return frozenset(each.args[0].data for each in alone if each.data == NAMED_EVENT or each.args[0].data.is_capital)
+def event_subjects(terms: Iterable[Term], is_constant: Callable[[Symbol], bool]) -> frozenset[Symbol]:
+    """Return the letters that stand alone on the left of an event: any capital, and any other beside constants."""
+    alone = [each.args for each in relations_in_events(terms) if each.args[0].op == Op.SYM]
+    return frozenset(
+        letter.data for letter, level in alone if letter.data.is_capital or all(map(is_constant, level.names))
+    )
 
 
 def independence(left: Term, right: Term, given: tuple[Term, ...]) -> list[Assumption]:

@@ -77,7 +77,7 @@ def _with_random(setting: Setting, random: frozenset[str]) -> Setting:
 
 def _subjects_of_events(setting: Setting, fixed: frozenset[str], parts: list[Term]) -> set[Symbol]:
     """Return the undeclared letters that events under a moment are about, as A is in P(A) and N in P(N > 3)."""
-    subjects = event_subjects(part for part in parts if part.op in MOMENTS)
+    subjects = event_subjects((part for part in parts if part.op in MOMENTS), is_customary_constant)
     return {name for name in subjects if name not in fixed and not setting.meaning(name)}
 
 

@@ -40,3 +40,10 @@ def test_lectures_on_laws_and_limits_are_confirmed_and_their_slips_reported():
     assert all(counts[label, outcome] == 0 for label in "TG" for outcome in ("error", "warning"))
     assert counts["T", "proved"] + counts["T", "conditional"] >= 47
     assert counts["F", "error"] + counts["F", "warning"] >= 12
+
+
+def test_lectures_on_probability_and_treatments_are_confirmed_and_their_slips_reported():
+    counts = tally(FOLDER / "events")
+    assert all(counts[label, outcome] == 0 for label in "TG" for outcome in ("error", "warning"))
+    assert counts["T", "proved"] + counts["T", "conditional"] == 45
+    assert counts["F", "error"] + counts["F", "warning"] == 10

@@ -20,7 +20,7 @@ def find_doubts(scope: StepScope, reading: Interpretation) -> list[Doubt]:
     """Return every doubt about a step under this reading, the gravest first."""
     found = [
         *doubts_about_symbols(scope, reading),
-        *doubts_about_events(reading),
+        *doubts_about_events(scope, reading),
         *doubts_about_form(scope, reading),
         *doubts_about_laws(scope, reading),
         *doubts_about_context(scope, reading),

@@ -1,17 +1,23 @@
 """Doubts about a step with an opaque piece, or with events of which the words may say more than was read."""
 
+import re
 from collections.abc import Iterator
 
 from derivations.notes.doubts.doubt import Doubt, DoubtWeight
 from derivations.notes.parsing.term_forms import has_moments, moments_in
+from derivations.notes.scope import StepScope
 from derivations.notes.scope.interpretation import Interpretation
 from derivations.terms.events import NAMED_EVENT, relations_in_events
 from derivations.terms.operators import Op
 from derivations.terms.term import ZERO, Term, equal
 from numeric.judge import opaque_pieces
 
+_RELATION_OF_SETS = re.compile(r"\\(?:su[bp]set|emptyset|varnothing)|[⊂⊆⊃⊇∅]")
+# How many positions before a step such a formula is looked for.
+_LOOK_BACK = 40
 
-def doubts_about_events(reading: Interpretation) -> Iterator[Doubt]:
+
+def doubts_about_events(scope: StepScope, reading: Interpretation) -> Iterator[Doubt]:
     """Yield a doubt for an integral or a function whose value is not known, and one for what events may be like."""
     claim, setting = reading.claims[0], reading.setting
     if pieces := opaque_pieces(claim, setting):
@@ -32,9 +38,17 @@ def doubts_about_events(reading: Interpretation) -> Iterator[Doubt]:
         weight = DoubtWeight.SERIOUS if is_rearranged else DoubtWeight.GRAVE
         yield Doubt(weight, "doubtful", "it may rest on the sign, the range or the law of a variable")
     elif any(each.data == NAMED_EVENT for each in events):
-        yield Doubt(DoubtWeight.SLIGHT, "doubtful", "it may rest on what the words say of its events")
+        weight = DoubtWeight.GRAVE if _follows_an_inclusion(scope) else DoubtWeight.SLIGHT
+        yield Doubt(weight, "doubtful", "it may rest on what the text says of its events")
     elif any(each.args[1].op == Op.NUM and each.args[1].data not in (0, 1) for each in events):
         yield Doubt(DoubtWeight.GRAVE, "doubtful", "it may rest on which values a variable takes")
+
+
+def _follows_an_inclusion(scope: StepScope) -> bool:
+    """True if a formula of the step's paragraph says that one set lies in another, or that a set is empty."""
+    formulas, position = scope.text.formulas, scope.link.position
+    earlier = range(max(formulas[position].extents.paragraph.start, position - _LOOK_BACK), position + 1)
+    return any(_RELATION_OF_SETS.search(formulas[at].maths.text) for at in earlier if at in formulas)
 
 
 def _has_an_order(side: Term) -> bool:

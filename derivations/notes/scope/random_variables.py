@@ -5,9 +5,10 @@ from dataclasses import replace
 from derivations.notes.parsing.term_forms import moment_operands, moments_in, outside_moments
 from derivations.notes.scope.interpretation import InterpretationBuilder
 from derivations.notes.scope.stated_assumptions import stated_assumptions
+from derivations.terms.events import event_subjects
 from derivations.terms.operators import Op
 from derivations.terms.printing.names import member_name
-from derivations.terms.randomness import guess_random
+from derivations.terms.randomness import guess_random, is_customary_constant
 from derivations.terms.setting import Definition, Setting
 from derivations.terms.symbol import Symbol
 from derivations.terms.term import ONE, Term, sym
@@ -86,6 +87,7 @@ def _choose_fixed_letters(
     """Return those of the guessed random letters that this reading takes as fixed. The first reading takes none."""
     outside = {part.data for claim in claims for part in outside_moments(claim) if part.op == Op.SYM}
     doubtful = [name for name in sorted(guessed) if (name in outside or not name.is_capital) and not name.accents]
+    doubtful = [name for name in doubtful if name not in event_subjects(claims, is_customary_constant)]
     if not doubtful or len(guessed | builder.random) < 2:
         return ()
     one_at_a_time = [(name,) for name in doubtful[:3] if name in outside]

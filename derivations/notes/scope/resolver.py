@@ -82,7 +82,7 @@ class SymbolResolver:
         self.indexed = None if is_named else IndexedModels.of(builder, written)
         if self.indexed:
             self.has_matrices = False
-        elif not is_named and not events.has_a_binary_response(written):
+        elif not is_named and not events.has_a_binary_response(terms):
             is_matrix_form = (self.has_matrices and not self._shows_design()) or self._is_a_limit_of_a_vector(terms)
             is_of_moments = self._speaks_of_moments and not events.is_apart_from_the_model(builder, written)
             self.model = models.choose_model(
