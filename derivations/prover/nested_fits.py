@@ -7,7 +7,7 @@ from derivations.kernel.normaliser import Normaliser
 from derivations.kernel.scalar.ratio import Ratio
 from derivations.prover.constraints import times
 from derivations.terms.operators import Op
-from derivations.terms.term import Term, mean, node, substitute, total
+from derivations.terms.term import ZERO, Term, mean, node, substitute, total
 
 _MAX_FITS = 6
 
@@ -44,10 +44,19 @@ def _is_linear_in_a_response(term: Term) -> bool:
 
 
 def _fits(linear: Term, row: Term) -> list[Term]:
-    """Return, at this row, the fitted value of the fit that a sum belongs to, the response's mean and the response."""
+    """Return, at this row, the fitted value of the fit that a sum belongs to, the response's mean and the response.
+
+    The variance of a coefficient depends on the fit of its regressor on the others, so that and its mean follow.
+    """
     (multiplier, response), over, _, size = linear.args[0].args, *linear.args[1:4]
     if over is row:
         return []
-    design, _, _, *skipped = multiplier.args
+    design, position, _, *skipped = multiplier.args
     fitted = total(node(Op.LEVERAGE, design, row, over, *skipped) * response, over, size)
-    return [fitted, mean(response, over, size), substitute(response, {over: row})]
+    fits = [fitted, mean(response, over, size), substitute(response, {over: row})]
+    if multiplier.op == Op.WEIGHT and position is not ZERO and not skipped:
+        run, observation, _ = design.args
+        regressor = substitute(run.args[0], {observation: over, run.args[1]: position})
+        on_others = total(node(Op.LEVERAGE, design, row, over, position) * regressor, over, size)
+        fits += [on_others, mean(regressor, over, size)]
+    return fits

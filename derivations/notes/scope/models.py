@@ -220,11 +220,7 @@ def _may_be_residual_deviation(builder: InterpretationBuilder, names: frozenset[
 def _is_rival(other: Regression, best: ModelInForce, ranks: Mapping[Regression, _Rank]) -> bool:
     """True if `other` explains as many names as the best. A stated model has no rival in its own form."""
     explains_as_many = ranks[other].names_explained >= ranks[best.regression].names_explained
-    return explains_as_many and (best.source == "guess" or _form(other) != _form(best.regression))
-
-
-def _form(model: Regression) -> str:
-    return "matrix" if model.is_matrix else "run" if model.run else "listed"
+    return explains_as_many and (best.source == "guess" or other.is_matrix != best.regression.is_matrix)
 
 
 def _guessed(regression: Regression, fact: ModelFact | None) -> ModelInForce:

@@ -19,8 +19,9 @@ MODELS = {
         "given, conditional",
     ),
     "many regressors are not read as one": (
-        r"Take $y_i = \beta_0 + \beta_1 x_{i1} + \dots + \beta_k x_{ik} + u_i$. So $E[SSE] = (n - k - 1)\sigma^2$.",
-        "given, not-checked",
+        r"Take $y_i = \beta_0 + \beta_1 x_{i1} + \dots + \beta_k x_{ik} + u_i$. So $E[SSE] = (n - k - 1)\sigma^2$."
+        r" And $E[SSE] = (n - 2)\sigma^2$.",
+        "given, conditional, warning or not-checked",
     ),
     "matrices": (
         MATRIX + r"So $\hat\beta = (X'X)^{-1}X'y$, $X'e = 0$ and $Var(\hat\beta) = \sigma^2 X'X$.",
