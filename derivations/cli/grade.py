@@ -44,7 +44,10 @@ def command(
 ) -> None:
     """Mark numbers, typed formulas and typed proofs, and list what a teacher must mark.
 
-    ANSWERS.csv has a column `student`, and answer columns named as in the CSV file that `betahat key` writes.
+    ANSWERS.csv has a column `student`, and a column for each answer. Those for numbers, formulas and proofs, such as
+    `Q1 slope` and `Q6 proof`, are named as in the CSV file that `betahat key` writes. That file has no columns for
+    prose: name them `Q1 explanation` in a question with numbers, and `Q9 answer` in any other. A warning names each
+    column that is missing.
 
     \b
       betahat grade homework.toml answers.csv

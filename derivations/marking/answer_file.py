@@ -25,7 +25,7 @@ from numeric.errors import DataError
 
 LARGEST_FILE = 50_000_000  # bytes
 MOST_ROWS = 5_000
-_LOOKS_LIKE_AN_ANSWER = re.compile(r"q[0-9]+ .*(?<! tolerance)")
+_LOOKS_LIKE_AN_ANSWER = re.compile(r"(?:q|question) ?[0-9]+.*(?<! tolerance)")
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from derivations.keys.fields import FormulaField
 from derivations.keys.forms import AnswerForm
 from derivations.marking.judge import Judge
-from derivations.marking.marks import Feedback, Outcome
+from derivations.marking.marks import AnswerStatus, Feedback
 from derivations.marking.problem import problem_of
 from derivations.marking.proofs.steps import JudgedStep, Truth, TypedStep, is_supposed, typed_steps
 from derivations.marking.proofs.truth import StepJudge
@@ -22,7 +22,7 @@ _MOST_CHAINS = 20
 class FormulaMark:
     """`formula` is the student's answer in the question's symbols, if it could be read and is in the form asked for."""
 
-    outcome: Outcome
+    outcome: AnswerStatus
     feedback: Feedback
     formula: Term | None = None
 
@@ -51,12 +51,12 @@ class FormulaMarker:
         """
         answer = split_answer(typed) if len(typed) <= LONGEST_FORMULA else None
         if answer is None or len(answer.chains) > _MOST_CHAINS:
-            return FormulaMark(Outcome.FOR_TEACHER, "It is too long to check.")
+            return FormulaMark(AnswerStatus.FOR_TEACHER, "It is too long to check.")
         self._work.start_answer()
         try:
             return self._marked(answer, from_own_answers)
         except TooMuchWorkError:
-            return FormulaMark(Outcome.FOR_TEACHER, "It is too long or too hard to check.")
+            return FormulaMark(AnswerStatus.FOR_TEACHER, "It is too long or too hard to check.")
 
     def _candidates(self, answer: TypedAnswer) -> list[JudgedStep]:
         """Return, judged as the answer, the end of each chain that is no definition, reason or remark."""
@@ -72,24 +72,28 @@ class FormulaMarker:
     def _marked(self, answer: TypedAnswer, from_own_answers: Term | None) -> FormulaMark:
         candidates = self._candidates(answer)
         if not candidates:
-            return FormulaMark(Outcome.FOR_TEACHER, "No formula was found in it.")
+            return FormulaMark(AnswerStatus.FOR_TEACHER, "No formula was found in it.")
         last = candidates[-1]
         is_hedged = any("or" in chain.before for chain in answer.chains)
         if len({step.truth for step in candidates}) > 1 and (
             is_hedged or last.truth is not Truth.TRUE or not any(chain.signs for chain in answer.chains)
         ):
-            return FormulaMark(Outcome.FOR_TEACHER, "It has several formulas, and which is the answer is not clear.")
+            return FormulaMark(
+                AnswerStatus.FOR_TEACHER, "It has several formulas, and which is the answer is not clear."
+            )
         if last.relation is None or last.truth not in (Truth.TRUE, Truth.FALSE):
             reason = last.reason or "it has symbols that the question does not"
-            return FormulaMark(Outcome.FOR_TEACHER, f"{reason[0].upper()}{reason[1:]}.")
+            return FormulaMark(AnswerStatus.FOR_TEACHER, f"{reason[0].upper()}{reason[1:]}.")
         formula = last.relation.args[1]
         fault = self._field.form.fault(formula)
         if last.truth is Truth.TRUE:
-            return self._in_another_form(formula, fault) if fault else FormulaMark(Outcome.RIGHT, "Right.", formula)
+            return (
+                self._in_another_form(formula, fault) if fault else FormulaMark(AnswerStatus.RIGHT, "Right.", formula)
+            )
         if not fault and from_own_answers is not None and self._judge.proves(equal(formula, from_own_answers)):
-            return FormulaMark(Outcome.FOLLOWS, "It follows rightly from your earlier answers.", formula)
+            return FormulaMark(AnswerStatus.FOLLOWS, "It follows rightly from your earlier answers.", formula)
         feedback = equal(self._field.asked, formula), f" is false: {last.reason}."
-        return FormulaMark(Outcome.WRONG, feedback, None if fault else formula)
+        return FormulaMark(AnswerStatus.WRONG, feedback, None if fault else formula)
 
     def _in_another_form(self, formula: Term, fault: str) -> FormulaMark:
         """A student cannot be blamed for a symbol unless the question said which ones to use."""
@@ -97,5 +101,5 @@ class FormulaMarker:
         is_worked_out = not AnswerForm(formula.names, unworked=form.unworked, size_limit=form.size_limit).fault(formula)
         is_restated = self._field.asked in formula.walk()
         if is_worked_out and not is_restated and not self._field.maths.lists_symbols:
-            return FormulaMark(Outcome.FOR_TEACHER, f"It equals the answer, but unlike the key's, {fault}.")
-        return FormulaMark(Outcome.WRONG, f"It equals the answer, but is not in the form asked for: {fault}.")
+            return FormulaMark(AnswerStatus.FOR_TEACHER, f"It equals the answer, but unlike the key's, {fault}.")
+        return FormulaMark(AnswerStatus.WRONG, f"It equals the answer, but is not in the form asked for: {fault}.")

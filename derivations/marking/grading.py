@@ -9,7 +9,7 @@ from derivations.keys.fields import AnswerField, FormulaField, NumberField, Proo
 from derivations.keys.paper import Paper, PosedQuestion
 from derivations.marking.answer_file import read_answers
 from derivations.marking.formulas import FormulaMarker
-from derivations.marking.marks import AnswerMark, ClassMarks, Feedback, Outcome, QuestionMarks, StudentMarks
+from derivations.marking.marks import AnswerMark, AnswerStatus, ClassMarks, Feedback, QuestionMarks, StudentMarks
 from derivations.marking.matching import Submission, match_rows
 from derivations.marking.numbers import read_number
 from derivations.marking.problem import problem_of
@@ -25,8 +25,8 @@ _SMALLEST_PART = Fraction(1, 4)
 _SUSPECT_SHARE, _ENOUGH_NUMBERS = Fraction(1, 10), 10
 
 
-def _all_or_nothing(field: AnswerField, typed: str, outcome: Outcome, feedback: Feedback) -> AnswerMark:
-    is_earned = outcome in (Outcome.RIGHT, Outcome.FOLLOWS)
+def _all_or_nothing(field: AnswerField, typed: str, outcome: AnswerStatus, feedback: Feedback) -> AnswerMark:
+    is_earned = outcome in (AnswerStatus.RIGHT, AnswerStatus.FOLLOWS)
     return AnswerMark(field, typed, outcome, field.points if is_earned else Fraction(0), feedback)
 
 
@@ -47,23 +47,23 @@ def mark_number(field: NumberField, typed: str, earlier: dict[str, Fraction]) ->
     """Return the mark of a typed number. `earlier` has the student's numbers so far, by column, and gains this one."""
     number = read_number(typed)
     if number is None:
-        return _all_or_nothing(field, typed, Outcome.FOR_TEACHER, "It could not be read as one number.")
+        return _all_or_nothing(field, typed, AnswerStatus.FOR_TEACHER, "It could not be read as one number.")
     if right := [value for value in number.values if value in field.accepted]:
         earlier[field.column] = right[0]
-        return _all_or_nothing(field, typed, Outcome.RIGHT, "Right.")
+        return _all_or_nothing(field, typed, AnswerStatus.RIGHT, "Right.")
     # An effect that is itself a percentage, as in a model in logarithms, may be typed with its sign.
     if number.is_percentage and 100 * number.values[0] in field.accepted:
         earlier[field.column] = 100 * number.values[0]
         if "percent" in field.column or "%" in field.column:
-            return _all_or_nothing(field, typed, Outcome.RIGHT, "Right.")
-        return _all_or_nothing(field, typed, Outcome.FOR_TEACHER, "It is right only without its percent sign.")
+            return _all_or_nothing(field, typed, AnswerStatus.RIGHT, "Right.")
+        return _all_or_nothing(field, typed, AnswerStatus.FOR_TEACHER, "It is right only without its percent sign.")
     following = field.follow_through(earlier)
     follows = [value for value in number.values if any(value in each for each in following)]
     earlier[field.column] = (follows or number.values)[0]
     if follows:
         feedback = f"It follows rightly from your earlier answers. From the key's, it is {field.key_answer}."
-        return _all_or_nothing(field, typed, Outcome.FOLLOWS, feedback)
-    return _all_or_nothing(field, typed, Outcome.WRONG, _why_wrong(field, number.values[0]))
+        return _all_or_nothing(field, typed, AnswerStatus.FOLLOWS, feedback)
+    return _all_or_nothing(field, typed, AnswerStatus.WRONG, _why_wrong(field, number.values[0]))
 
 
 def _from_own_formulas(field: FormulaField, earlier: Mapping[str, tuple[FormulaField, Term]]) -> Term | None:
@@ -101,15 +101,15 @@ class ClassMarker:
         for field in question.fields:
             typed = answers.get(field.column)
             if typed is None:
-                marks.append(_all_or_nothing(field, "", Outcome.NOT_COLLECTED, "Your teacher marks this."))
+                marks.append(_all_or_nothing(field, "", AnswerStatus.NOT_COLLECTED, "Your teacher marks this."))
             elif typed.lower() in _BLANKS:
-                marks.append(_all_or_nothing(field, "", Outcome.BLANK, "There is no answer."))
+                marks.append(_all_or_nothing(field, "", AnswerStatus.BLANK, "There is no answer."))
             elif isinstance(field, NumberField):
                 marks.append(mark_number(field, typed, numbers))
             elif isinstance(field, FormulaField | ProofField):
                 marks.append(self._maths(field, typed, formulas))
             else:
-                marks.append(_all_or_nothing(field, typed, Outcome.FOR_TEACHER, "Your teacher marks this."))
+                marks.append(_all_or_nothing(field, typed, AnswerStatus.FOR_TEACHER, "Your teacher marks this."))
         return QuestionMarks(question, marks)
 
     def _maths(
@@ -124,7 +124,7 @@ class ClassMarker:
             feedback = (
                 f"It could not be checked because of an internal error ({type(error).__name__}); please report it."
             )
-            return _all_or_nothing(field, typed, Outcome.FOR_TEACHER, feedback)
+            return _all_or_nothing(field, typed, AnswerStatus.FOR_TEACHER, feedback)
 
     def _formula(self, field: FormulaField, typed: str, earlier: dict[str, tuple[FormulaField, Term]]) -> AnswerMark:
         mark = self._formulas[field.column].mark(typed, _from_own_formulas(field, earlier))
@@ -135,18 +135,18 @@ class ClassMarker:
     def _proof(self, field: ProofField, typed: str) -> AnswerMark:
         mark = self._proofs[field.column].mark(typed)
         if mark.outcome is ProofOutcome.PROVED:
-            return _all_or_nothing(field, typed, Outcome.RIGHT, mark.feedback)
+            return _all_or_nothing(field, typed, AnswerStatus.RIGHT, mark.feedback)
         points = field.points * mark.share // _SMALLEST_PART * _SMALLEST_PART
         return AnswerMark(
-            field, typed, Outcome.FOR_TEACHER if mark.needs_teacher else Outcome.WRONG, points, mark.feedback
+            field, typed, AnswerStatus.FOR_TEACHER if mark.needs_teacher else AnswerStatus.WRONG, points, mark.feedback
         )
 
 
 def _doubts_about_papers(students: Sequence[StudentMarks]) -> list[str]:
     """Return a warning if so few numbers are right that the students were probably given other data."""
     numbers = [each for student in students for each in student.answers if isinstance(each.field, NumberField)]
-    given = [each for each in numbers if each.outcome in (Outcome.RIGHT, Outcome.FOLLOWS, Outcome.WRONG)]
-    right = sum(each.outcome is Outcome.RIGHT for each in given)
+    given = [each for each in numbers if each.outcome in (AnswerStatus.RIGHT, AnswerStatus.FOLLOWS, AnswerStatus.WRONG)]
+    right = sum(each.outcome is AnswerStatus.RIGHT for each in given)
     if len(given) < _ENOUGH_NUMBERS or right >= _SUSPECT_SHARE * len(given):
         return []
     return [

@@ -15,7 +15,7 @@ from derivations.terms.term import Term
 Feedback: TypeAlias = str | tuple[str | Term, ...]
 
 
-class Outcome(StrEnum):
+class AnswerStatus(StrEnum):
     """What became of one answer."""
 
     RIGHT = "right"
@@ -34,14 +34,14 @@ class AnswerMark:
 
     field: AnswerField
     typed: str
-    outcome: Outcome
+    outcome: AnswerStatus
     points: Fraction
     feedback: Feedback
 
     @property
     def pending(self) -> Fraction:
         """The points that the teacher may still add."""
-        is_open = self.outcome in (Outcome.FOR_TEACHER, Outcome.NOT_COLLECTED)
+        is_open = self.outcome in (AnswerStatus.FOR_TEACHER, AnswerStatus.NOT_COLLECTED)
         return self.field.points - self.points if is_open else Fraction(0)
 
 
@@ -105,4 +105,4 @@ class ClassMarks:
     def for_teacher(self) -> list[tuple[StudentMarks, AnswerMark]]:
         """The answers that a teacher must mark, question by question."""
         by_field = zip(*[[(student, answer) for answer in student.answers] for student in self.students], strict=True)
-        return [pair for pairs in by_field for pair in pairs if pair[1].outcome is Outcome.FOR_TEACHER]
+        return [pair for pairs in by_field for pair in pairs if pair[1].outcome is AnswerStatus.FOR_TEACHER]

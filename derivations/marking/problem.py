@@ -1,10 +1,11 @@
 """What a typed proof or formula is marked against: the goals, and all that may be taken for granted."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from derivations import prover
+from derivations.keys.algebra import is_claim_of
 from derivations.steps import Derivation, catalogue
 from derivations.steps.algebra.arithmetic import Algebra
 from derivations.steps.algebra.context import parts_of_moment
@@ -51,6 +52,7 @@ class ProofProblem:
 
     @cached_property
     def goal_names(self) -> frozenset[str]:
+        """The symbols that the goals have."""
         return frozenset[str]().union(*[goal.names for goal in self.goals])
 
     @cached_property
@@ -71,6 +73,16 @@ class ProofProblem:
     def with_sums_written_out(self, term: Term) -> Term:
         """Return the term with each of the `named_sums` replaced by its sum."""
         return substitute(term, self.named_sums)
+
+    def unfolded(self, term: Term, is_wanted: Callable[[Term], bool]) -> Term:
+        """Return the term with the wanted symbols replaced by their definitions, and likewise within those."""
+        definitions = self.setting.definitions
+
+        def meaning(part: Term) -> Term:
+            is_unfolded = part.op == Op.SYM and part.data in definitions and is_wanted(part)
+            return rewrite(definitions[part.data].at(part.args), meaning) if is_unfolded else part
+
+        return rewrite(term, meaning)
 
     def with_arbitrary(self, names: Collection[str]) -> Setting:
         """Return the setting in which these symbols have no definitions. A vector or a matrix keeps its shape."""
@@ -127,7 +139,7 @@ def _lemmas(derivation: Derivation, statements: Sequence[Term], offers_lemmas: b
     setting = derivation.setting
     customary = [*_averaged_model(setting, statements), *_slope_in_errors(derivation.citable, derivation.notation)]
     return [
-        *derivation.citable,
+        *[each for each in derivation.citable if not is_claim_of(derivation, each.statement)],
         *[Lemma("custom", each, home=setting) for each in customary if prover.holds(each, setting)],
     ]
 

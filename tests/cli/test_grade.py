@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -253,3 +254,21 @@ def test_nothing_is_written_over_an_input_or_an_edited_page():
     save(HEADER, ["A", "0.975", "", "0.075", ""])
     assert "has been changed since" in error_of("-o", "marks.csv")
     assert Path("marks.csv").read_bytes() == before
+
+
+def test_a_column_that_names_only_a_question_is_named_in_a_warning():
+    save([*HEADER, "Q3"], ["A", "0.975", "", "0.075", "", PROOF])
+    assert "the problem set asks for no 'Q3'" in run("grade", "set.toml", "answers.csv").stderr
+
+
+def test_the_teachers_list_has_only_the_numbers_of_the_student_whose_answer_it_shows():
+    Path("set.toml").write_text(SEEDED)
+    run("key", "set.toml", "--variants", 2, "-o", "key.md")
+    header, *rows = rows_of("key.csv")
+    first, second = (row[header.index("Q1 slope")] for row in rows)
+    assert first != second
+    save(HEADER[:3], ["1", first, ""], ["2", "no idea", "It rises."])
+    run("grade", "set.toml", "answers.csv", "--variants", 2, "-o", "marks.csv", "--pages", "txt")
+    listed = Path("marks-teacher.txt").read_text(encoding="utf-8").replace("−", "-")
+    assert re.findall(r"within \S+ of (\S+)", listed) == [second]
+    assert f"The key has {second}," in listed

@@ -88,3 +88,10 @@ def test_a_mark_does_not_depend_on_who_was_marked_before():
     proofs = [proof.text for proof in labelled_proofs() if proof.question == VARIANCE][::6]
     forwards, backwards = marker_for.__wrapped__(VARIANCE), marker_for.__wrapped__(VARIANCE)
     assert [forwards.mark(text) for text in proofs] == [backwards.mark(text) for text in proofs[::-1]][::-1]
+
+
+@pytest.mark.parametrize(("cross_term", "is_doubted"), [("- 2 xbar", False), ("+ 2 xbar", True), ("- xbar", True)])
+def test_a_wrong_multiple_of_a_covariance_that_is_zero_is_noticed(cross_term, is_doubted):
+    text = f"Var(b0) = Var(ybar - b1 xbar) = Var(ybar) + xbar^2 Var(b1) {cross_term} Cov(ybar, b1)"
+    mark = marker_for("prove = intercept-variance").mark(text)
+    assert ("happens to be zero" in plain(mark.feedback)) == is_doubted

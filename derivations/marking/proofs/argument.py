@@ -11,15 +11,20 @@ from derivations.marking.proofs.comparison import Comparison
 from derivations.marking.proofs.consequences import Consequences
 from derivations.marking.proofs.distance import FIRST_EFFORT, FULL_EFFORT, Distances
 from derivations.marking.proofs.earned import EarnedRelations
+from derivations.marking.proofs.hidden_slips import HiddenSlips
 from derivations.marking.proofs.meeting import LONGEST_STEP, TOO_FAR, Distance, is_sum_over_pairs
 from derivations.marking.work import AnswerWork
 from derivations.terms.operators import Op
-from derivations.terms.term import ZERO, Term, equal
+from derivations.terms.term import ZERO, Term, add, equal
 
 # How many of the latest earned relations are tried as premises of a step: one at a time, or as school algebra; and
 # all together, by rearranging.
 _PREMISES, _JOINT_PREMISES = 10, 4
 _WORK_FOR_A_TEST = 300
+
+
+def _is_double_sum(term: Term) -> bool:
+    return term.op == Op.SUM and term.args[0].op == Op.SUM
 
 
 class ProblemTools:
@@ -29,6 +34,7 @@ class ProblemTools:
         self.problem, self.work, self.comparison = problem, AnswerWork(), Comparison(problem)
         self.distances = Distances(problem, self.comparison, self.work)
         self.consequences = Consequences(problem, self.comparison, self.work)
+        self.hidden_slips = HiddenSlips(problem, self.comparison, self.consequences, self.work)
         self._key_steps = {self._key(step.relation): step for step in problem.key_steps}
 
     def step_of_key(self, relation: Term) -> KeyStep | None:
@@ -94,6 +100,20 @@ class Argument:
         rest = self._between_furthest_lines(goal)
         return self._distances.of(rest, self.earned.lemmas_for(rest), enough=Distance(2, 0), is_goal=True).steps <= 1
 
+    def lacks_only_dropping_zeros(self, goal: Term) -> bool:
+        """True if the furthest line is the goal's right side, plus terms that are each zero by one step at most."""
+        left, right = goal.args
+        furthest = self.earned.equal_to(left)[-1]
+        if goal.op != Op.EQ or furthest.op != Op.ADD or self._value(furthest) == self._value(left):
+            return False
+        wanted = set(map(self._value, right.args if right.op == Op.ADD else [right]))
+        kept = [each for each in furthest.args if self._value(each) in wanted]
+        zeros = [equal(each, ZERO) for each in furthest.args if each not in kept]
+        is_rest_right = bool(kept) and self._value(add(*kept)) == self._value(right)
+        return is_rest_right and all(
+            self._distances.of(each, self.earned.lemmas_for(each), enough=Distance(2, 0)).steps <= 1 for each in zeros
+        )
+
     # Steps that the rules of `derive` can take.
 
     def _is_routine(self, relation: Term) -> bool:
@@ -122,7 +142,7 @@ class Argument:
         if relation.op != Op.EQ:
             return False
         # To write out the cross terms of a square is one step, though `derive` has no use for it.
-        has_cross_terms = any(map(is_sum_over_pairs, relation.walk()))
+        has_cross_terms = any(is_sum_over_pairs(part) or _is_double_sum(part) for part in relation.walk())
         if has_cross_terms and self._consequences.by_rearranging(relation):
             return not self._consequences.restates(relation, self._problem.goals)
         return self._is_within(relation, self._bound_alone(relation), ())
@@ -133,13 +153,16 @@ class Argument:
             return False
         for each in dict.fromkeys([self._between_furthest_lines(relation), relation]):
             lemmas = self.earned.lemmas_for(each)
-            has_help = not all(map(self._consequences.by_rearranging, lemmas))
+            has_help = not all(map(self._says_nothing_new, lemmas))
             bound = min(self._bound(relation), self._bound(each) if has_help else self._bound_alone(each))
             # A step that the student has not written at all must be shorter than one that they have.
             bound = bound if each is relation else min(bound, Distance(LONGEST_STEP, 0))
             if (lemmas or each is not relation) and self._is_within(each, bound, lemmas):
                 return True
         return False
+
+    def _says_nothing_new(self, equation: Term) -> bool:
+        return self._consequences.is_definition(equation) or self._consequences.by_rearranging(equation)
 
     def _between_furthest_lines(self, relation: Term) -> Term:
         return relation.with_args([self.earned.furthest_from(side) for side in relation.args])
@@ -204,7 +227,11 @@ class Argument:
         if not relation.free and self._is_solved_for_a_goal(relation):
             # To sum an equation and reach the goal is the whole of many a short proof.
             premises = [each for each in premises if not each.free]
-        return any(follows(relation, each) for each in premises)
+        # What the student has derived of a part of an estimator may be put into the estimator's definition.
+        definitions = self._problem.setting.definitions
+        spelled = self._problem.unfolded(relation, lambda part: definitions[part.data].origin == "given")
+        derived = filter(self.earned.derives, premises) if spelled is not relation and not follows(spelled) else ()
+        return any(follows(relation, each) for each in premises) or any(follows(spelled, each) for each in derived)
 
     def _follows_from_several(self, relation: Term) -> bool:
         """True if it comes of putting earned equations into each other.

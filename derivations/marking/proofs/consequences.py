@@ -12,7 +12,7 @@ from derivations.steps.algebra.context import RuleContext
 from derivations.steps.algebra.signs import is_never_negative
 from derivations.terms.operators import Op
 from derivations.terms.setting import Setting
-from derivations.terms.term import Term, rewrite, sym
+from derivations.terms.term import Term, rewrite, substitute, sym
 
 
 class Consequences:
@@ -98,15 +98,25 @@ class Consequences:
         return self.has_sides_of(*(rewrite(written_out(each), as_sum) for each in (relation, goal)))
 
     def _only_unfolds(self, relation: Term, goal: Term) -> bool:
-        """True if the relation is the goal, but for school algebra and the definitions of sequences such as eᵢ."""
-        definitions = self._problem.setting.definitions
+        """True if the relation is the goal, but for school algebra and the definitions of symbols such as eᵢ and β̃."""
+        problem = self._problem
+        # The formula for an estimate serves as its definition.
+        formulas = [lemma.statement.args for lemma in problem.lemmas if lemma.statement.op == Op.EQ]
+        estimates = [{name: formula} for name, formula in formulas if name.op == Op.SYM and not name.args]
+        if any(self.has_sides_of(relation, substitute(goal, each)) for each in estimates):
+            return True
+        one, other = (problem.unfolded(each, lambda _: True) for each in (relation, goal))
+        # In E[β̃] = (β₀ + β₁xₙ − β₀ − β₁x₁)/(xₙ − x₁) the model has been put in, though its β₀ cancels.
+        of_model = {name for equation in problem.setting.equations.values() for name in equation.body.names}
+        return of_model.isdisjoint(one.names - other.names) and self.has_sides_of(one, other)
 
-        def unfolded(part: Term) -> Term:
-            is_defined = part.op == Op.SYM and part.args and part.data in definitions
-            return rewrite(definitions[part.data].at(part.args), unfolded) if is_defined else part
-
-        written_out = self._problem.with_sums_written_out
-        return self.has_sides_of(*(rewrite(written_out(each), unfolded) for each in (relation, goal)))
+    def is_definition(self, relation: Term) -> bool:
+        """True if the relation only says what one of the question's symbols stands for."""
+        for one, other in (relation.args, relation.args[::-1]):
+            meaning = self._problem.setting.definitions.get(one.data) if one.op == Op.SYM else None
+            if relation.op == Op.EQ and meaning and self._value(meaning.at(one.args)) == self._value(other):
+                return True
+        return False
 
     def is_padded_goal(self, relation: Term, goals: Sequence[Term]) -> bool:
         """True if the relation is a padded form of one of the goals."""

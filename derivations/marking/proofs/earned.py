@@ -21,9 +21,11 @@ class EarnedRelations:
 
     @property
     def has_inequality(self) -> bool:
+        """True if some earned relation is not an equation."""
         return any(relation.op != Op.EQ for relation in self._relations)
 
     def add(self, relation: Term) -> None:
+        """Record a relation as earned. An equation also joins all that its two sides were shown to equal."""
         self._relations.append(relation)
         if relation.op == Op.EQ:
             left, right = relation.args

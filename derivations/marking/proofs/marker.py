@@ -29,6 +29,8 @@ _ANNOUNCING = frozenset(
     ["show", "prove", "want", "need", "claim", "goal", "wts", "nts", "rtp", "shown", "verify", "aim"]
 )
 
+_ONLY_RESTATES = ", only restates what was to be shown, and no other step shows it."
+
 
 class ProofOutcome(StrEnum):
     """What a typed proof is found to be."""
@@ -52,10 +54,11 @@ class ProofMark:
 
     @property
     def needs_teacher(self) -> bool:
+        """True if the teacher must decide the rest of the points."""
         return self.outcome in (ProofOutcome.GAP, ProofOutcome.UNCLEAR)
 
 
-def _about(step: JudgedStep, verdict: str) -> Feedback:
+def _about(step: JudgedStep, verdict: str) -> tuple[str | Term, ...]:
     """Return where the step is, what it says, and the verdict. A step with unknown symbols is quoted as typed."""
     if step.relation is not None and step.truth in (Truth.TRUE, Truth.FALSE):
         return f"Line {step.typed.line}, ", step.relation, verdict
@@ -99,19 +102,67 @@ class ProofMarker:
         for condition in self._judge.first_order_conditions(true):
             argument.earned.add(condition)
         unearned = argument.earn(true)
-        missing = [goal for goal in self._problem.goals if not argument.reaches(goal)]
+        missing = [
+            goal
+            for goal in self._problem.goals
+            if not argument.reaches(goal)
+            and not (answer.says_terms_vanish and argument.lacks_only_dropping_zeros(goal))
+        ]
         supposed = _first(steps[: steps.index(false)] if false else steps, Truth.SUPPOSED)
         if false and not supposed:
             feedback = _about(false, f", is false: {false.reason}.")
             return ProofMark(ProofOutcome.FALSE_STEP, self._share(argument, missing, has_slip=True), feedback)
+        if mark := self._only_a_special_case(answer, steps):
+            return mark
         if doubtful := _first(steps, Truth.UNCLEAR) or (supposed if missing or false else None):
             return self._for_teacher(ProofOutcome.UNCLEAR, missing, _about(doubtful, f": {doubtful.reason}."))
+        if mark := self._only_states_the_claims(answer, steps) or self._with_hidden_slip(steps, missing):
+            return mark
         if not missing:
             return self._complete(steps)
         gaps = [step for step in steps if step.relation in unearned]
         if gaps:
             return self._with_gaps(answer, steps, gaps, missing)
         return self._unfinished(answer, steps, argument, missing)
+
+    def _only_states_the_claims(self, answer: TypedAnswer, steps: list[JudgedStep]) -> ProofMark | None:
+        """Return the verdict if, definitions apart, every line is a side of a claim. Otherwise return None."""
+        goals, form = self._problem.goals, self._comparison.form
+        ends = {form(side) for goal in goals for side in goal.args}
+        true = {step: step.relation for step in steps if step.truth is Truth.TRUE and step.relation}
+        stating = [step for step, relation in true.items() if ends.issuperset(map(form, relation.args))]
+        others = [relation for step, relation in true.items() if step not in stating]
+        if not stating or not all(map(self._consequences.is_definition, others)):
+            return None
+        is_worth_reading = answer.words >= _WORDS_OF_AN_ARGUMENT or _has_loose_formula(answer)
+        if is_worth_reading or all(self._distances.of_goal(goal).lines <= 1 for goal in goals):
+            return ProofMark(ProofOutcome.GAP, Fraction(0), "Its equations only state the claim; the rest is in words.")
+        leap = next((step for step in stating if len(set(map(form, true[step].args))) > 1), stating[0])
+        return ProofMark(ProofOutcome.RESTATED, Fraction(0), _about(leap, _ONLY_RESTATES))
+
+    def _only_a_special_case(self, answer: TypedAnswer, steps: list[JudgedStep]) -> ProofMark | None:
+        """Return the verdict if the answer fixes a constant of the claim and shows nothing in general; else None."""
+        general = [step for step in steps if step.relation is None or step.relation.names]
+        if answer.words >= _WORDS_OF_AN_ARGUMENT or _first(general, Truth.TRUE, Truth.UNCLEAR):
+            return None
+        problem = self._problem
+        constants = problem.goal_names - problem.setting.names
+        for step in steps:
+            chosen = step.relation.args[0] if step.relation and step.truth is Truth.SUPPOSED else ZERO
+            if chosen.op == Op.SYM and not chosen.args and chosen.data in constants:
+                feedback = _about(step, ", picks a special case, but the claim must be shown for every value.")
+                return ProofMark(ProofOutcome.UNFINISHED, Fraction(0), feedback)
+        return None
+
+    def _with_hidden_slip(self, steps: list[JudgedStep], missing: list[Term]) -> ProofMark | None:
+        """Return the verdict if a step is true only because the term that it gets wrong is zero; else None."""
+        for step in steps:
+            if step.truth is not Truth.TRUE or step.relation is None or self._tools.step_of_key(step.relation):
+                continue
+            if mended := self._tools.hidden_slips.mended(step.relation):
+                said = _about(step, ", seems to have a slip in a term that happens to be zero: the algebra gives ")
+                return self._for_teacher(ProofOutcome.UNCLEAR, missing, (*said, mended, "."))
+        return None
 
     def _without_detours(self, steps: list[JudgedStep]) -> list[Term]:
         """Return the steps' relations, less each stretch of a chain that comes back to where it began."""
@@ -160,7 +211,27 @@ class ProofMarker:
             return ProofMark(
                 ProofOutcome.UNCLEAR, Fraction(0), "It only states the claim, which the key too shows in one step."
             )
+        if self._only_puts_in_definitions(true):
+            return ProofMark(ProofOutcome.GAP, Fraction(0), "It puts in the definitions, and then states the result.")
         return ProofMark(ProofOutcome.PROVED, Fraction(1), "Every step is proved, and the steps lead to the result.")
+
+    def _only_puts_in_definitions(self, steps: list[JudgedStep]) -> bool:
+        """True if each line is a side of a goal with definitions put in, and the key or a lemma has no such steps."""
+        problem, form = self._problem, self._comparison.form
+
+        def spelled(side: Term) -> Term:
+            return form(problem.unfolded(side, lambda part: bool(part.args)))
+
+        ends = {spelled(side) for goal in problem.goals for side in goal.args}
+        lemmas = [set(map(form, lemma.statement.args)) for lemma in problem.lemmas]
+        relations = [step.relation for step in steps if step.relation]
+        working = [each for each in relations if not self._consequences.is_definition(each)]
+        leaps = [each for each in working if len(set(map(spelled, each.args))) > 1]
+        return (
+            bool(leaps)
+            and all(ends.issuperset(map(spelled, each.args)) for each in working)
+            and not any(self._tools.step_of_key(each) or set(map(form, each.args)) in lemmas for each in leaps)
+        )
 
     def _first_use_of_the_result(self, steps: list[JudgedStep]) -> JudgedStep | None:
         """Return the step, if any, with which the answer opens by stating the result and then argues from it."""
@@ -190,7 +261,7 @@ class ProofMarker:
         """Return the verdict on true steps, some of which are too long."""
         real_gaps = [step for step in gaps if not self._restates(step, missing) or self._is_nearer(step, missing)]
         if not real_gaps and not self._has_other_work(answer, steps, gaps) and len(missing) == len(self._problem.goals):
-            feedback = _about(gaps[0], ", only restates what was to be shown, and no other step shows it.")
+            feedback = _about(gaps[0], _ONLY_RESTATES)
             return ProofMark(ProofOutcome.RESTATED, Fraction(0), feedback)
         if real_gaps:
             feedback = _about(
@@ -227,7 +298,8 @@ class ProofMarker:
         """
         if answer.words >= _WORDS_OF_AN_ARGUMENT or _has_loose_formula(answer):
             return True
-        detours = {step.typed.chain for step in restating}
+        # One chain may restate one claim and go on to prove another.
+        detours = {step.typed.chain for step in restating if len(self._problem.goals) == 1}
         others = [step for step in steps if step.typed.chain not in detours and step.truth is Truth.TRUE]
         is_short = any(self._distances.of_goal(goal).steps <= LONGEST_STEP for goal in self._problem.goals)
         value, ends = self._comparison.value, [side for goal in self._problem.goals for side in goal.args]

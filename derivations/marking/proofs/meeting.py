@@ -11,7 +11,7 @@ from derivations.steps.algebra.context import RuleContext
 from derivations.steps.algebra.joining import CONSTANTS_OUT
 from derivations.steps.algebra.products import size
 from derivations.steps.rules.change import Change
-from derivations.terms.operators import Op
+from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.term import ZERO, Term, equal, substitute
 
 LONGEST_STEP = 3  # A student's step that takes more steps than this is a gap.
@@ -37,10 +37,12 @@ def is_sum_over_pairs(term: Term) -> bool:
 
 
 def _without_cross_terms(term: Term) -> Term | None:
-    """Return what a sum of cross terms, or the expected square of a sum, is if the cross terms vanish; else None."""
+    """Return what a double sum, or the expected square of a sum, is if the cross terms vanish; else None."""
     match term:
         case Term(Op.E, (Term(Op.POW, (Term(Op.SUM, (body, *limits)) as summed, Term(Op.NUM, _, 2))), *given)):
             return summed.with_args([term.with_args([body**2, *given]), *limits])
+        case Term(Op.SUM, (Term(Op.SUM, (body, inner, _, _)), outer, *limits)) if body.op in MOMENTS:
+            return term.with_args([substitute(body, {inner: outer}), outer, *limits])
     return ZERO if is_sum_over_pairs(term) else None
 
 

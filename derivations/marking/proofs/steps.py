@@ -57,10 +57,12 @@ class TypedStep:
 
     @property
     def text(self) -> str:
+        """The step as it was typed, with single spaces round its sign."""
         return " ".join(self.parts).strip()
 
     @property
     def line(self) -> int:
+        """The line of the answer on which the sign stands, counting from 1."""
         return self.chain.lines[self.position]
 
     @property

@@ -1,11 +1,13 @@
 """Reading each step of a typed answer, and judging it on its own."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from derivations import prover
 from derivations.errors import InputError
 from derivations.marking.judge import Judge
 from derivations.marking.problem import ProofProblem
+from derivations.marking.proofs.comparison import ARITHMETIC
 from derivations.marking.proofs.steps import CONDITIONAL, JudgedStep, Truth, TypedStep, is_supposed
 from derivations.marking.typed.reader import RelationReader
 from derivations.marking.typed.symbols import AnswerSymbols, possible_definitions
@@ -21,6 +23,7 @@ from derivations.terms.term import ZERO, Term, equal, node, rewrite, sorted_by_k
 _DEFINING = frozenset(
     ["let", "define", "defining", "letting", "where", "denote", "write", "set", "put", "call", "with"]
 )
+_CHOOSING = _DEFINING | {"take", "taking", "try", "choose", "choosing", "pick", "setting", "putting", "example", "at"}
 _QUALIFYING = CONDITIONAL | {
     "independent",
     "independence",
@@ -43,6 +46,13 @@ def _with_conditions(relation: Term, conditions: tuple[Term, ...]) -> Term:
     return rewrite(relation, conditioned)
 
 
+def _is_rule_of_school_algebra(relation: Term) -> bool:
+    """True for the likes of (a + b)² = a² + b², which can only be meant of any numbers."""
+    left, right = relation.args
+    is_arithmetic = left.ops | right.ops <= {*ARITHMETIC, Op.SYM} and not relation.free
+    return relation.op == Op.EQ and is_arithmetic and left.names == right.names and len(left.names) > 1
+
+
 class StepJudge:
     """Reads and judges the steps of answers to one problem."""
 
@@ -60,13 +70,12 @@ class StepJudge:
         first, *rivals = [{**usual, **convention} for convention in conventions_for(typed, self._problem)]
         if not optimises and any(Op.DIFF in relation.ops for relation in relations):
             rivals.append(as_estimates)
-        best = self._judged_under(read, AnswerSymbols(self._problem, typed, first))
-        for convention in rivals:
-            if _failures(best):
-                best = min(
-                    best, self._judged_under(read, AnswerSymbols(self._problem, typed, convention)), key=_failures
-                )
-        return best
+        readings = []
+        for convention in (first, *rivals):
+            readings.append(self._judged_under(read, AnswerSymbols(self._problem, typed, convention)))
+            if not _failures(readings[-1]):
+                break
+        return _best_reading(readings)
 
     def first_order_conditions(self, relations: list[Term]) -> list[Term]:
         """Return each derivative of the objective among the sides, set to zero, and each quoted normal equation."""
@@ -163,9 +172,9 @@ class StepJudge:
             return JudgedStep(step, Truth.ASIDE, relation)
         if self._is_side_condition(relation) and not any(goal.op == relation.op for goal in problem.goals):
             return JudgedStep(step, Truth.ASIDE, relation)
-        if is_supposed(step.chain):
+        if is_supposed(step.chain) or self._chooses_a_value(step, relation):
             return JudgedStep(step, Truth.SUPPOSED, relation, "it is supposed, and does not hold for every sample")
-        if unknown:
+        if unknown and not (_is_rule_of_school_algebra(relation) and relation.names == unknown):
             listed = ", ".join(
                 sorted(to_text(part) for part in relation.walk() if part.op == Op.SYM and part.data in unknown)
             )
@@ -179,6 +188,12 @@ class StepJudge:
         if step.is_cut or is_redefinition:
             return JudgedStep(step, Truth.UNCLEAR, relation, f"the words beside it may change it; as read, {found}")
         return JudgedStep(step, Truth.FALSE, relation, found)
+
+    def _chooses_a_value(self, step: TypedStep, relation: Term) -> bool:
+        """True for "take c = x̄", which picks a special case, or says how a general result is to be applied."""
+        chosen = relation.args[0]
+        is_arbitrary = chosen.op == Op.SYM and chosen.data not in self._problem.setting.definitions
+        return is_arbitrary and not _CHOOSING.isdisjoint(step.chain.before)
 
     def _is_side_condition(self, relation: Term) -> bool:
         """True for the likes of Sxx > 0, Σxᵢ ≠ 0 and n ≥ 2, which say where the proof's quotients exist."""
@@ -211,7 +226,7 @@ class StepJudge:
 
         def guesses(step: JudgedStep) -> set[Symbol]:
             typed = read[step.typed]
-            return {name for name in typed.names if symbols.is_guess(name)} if isinstance(typed, Term) else set()
+            return symbols.guesses_in(typed) if isinstance(typed, Term) else set()
 
         borne_out = {name for step in judged if step.truth is Truth.TRUE for name in guesses(step) if name.slots}
         for step in judged:
@@ -224,3 +239,17 @@ class StepJudge:
 
 def _failures(steps: list[JudgedStep]) -> int:
     return sum(step.truth in (Truth.FALSE, Truth.UNCLEAR) for step in steps)
+
+
+def _best_reading(readings: list[list[JudgedStep]]) -> list[JudgedStep]:
+    """Return the first reading with the fewest failures. A step is left false only if no reading as good saves it."""
+    best = min(readings, key=_failures)
+    as_good = [steps for steps in readings if _failures(steps) == _failures(best)]
+    saved = {step.typed for steps in as_good for step in steps if step.truth is Truth.TRUE}
+    doubt = "it depends on what its symbols stand for; on the usual reading, "
+    return [
+        replace(step, truth=Truth.UNCLEAR, reason=doubt + step.reason)
+        if step.truth is Truth.FALSE and step.typed in saved
+        else step
+        for step in best
+    ]

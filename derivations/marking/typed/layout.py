@@ -28,6 +28,7 @@ _LIST_MARK = re.compile(r"(?m)^[ \t]*(?:(?:Step )?\(?(?:[0-9]{1,2}|[a-d]|i{1,3})
 _STACKED_SIGN = re.compile(r"\\(?:overset|stackrel|underset)\{(?:[^{}]|\{[^{}]*\})*\}\{(=|\\[gl]eq?)\}")
 _ENDS_WITH_OPERATOR = re.compile(r"(?:[-+*/−·×]|\\cdot|\\times)\s*$")
 _SPACING = re.compile(r"(?:\s|\\[,;:! ]|[&~])+")
+_VANISHING = re.compile(r"\b(?:(?:is|are|both) \$?(?:zero|0)|vanish(?:es)?|drops? out|disappears?)\b")
 _LONGEST_SENTENCE = 60  # words
 _DEEPEST_ASIDE, _DEEPEST_BRACKET = 4, 40
 
@@ -61,6 +62,8 @@ class TypedAnswer:
     chains: list[TypedChain]
     words: int
     words_after_last_sign: int
+    # True if its words say that something is zero, as in "the middle term vanishes".
+    says_terms_vanish: bool = False
 
 
 class _Scanner:
@@ -300,4 +303,4 @@ def split_answer(answer: str) -> TypedAnswer:
     for chain in scanner.chains:
         chain.sides = [_trimmed(side) for side in chain.sides]
         chain.other_starts = {at: [_trimmed(side) for side in sides] for at, sides in chain.other_starts.items()}
-    return TypedAnswer(scanner.chains, scanner.words, scanner.words_after_last_sign)
+    return TypedAnswer(scanner.chains, scanner.words, scanner.words_after_last_sign, bool(_VANISHING.search(text)))

@@ -57,6 +57,9 @@ _LONG_POWER = re.compile(r"\^\s*(-\s*[0-9]+|[0-9]{2,})")
 _ARGUMENT_OPENING = re.compile(r"(\\sqrt|√|\^|_)\s*\(")
 # A caret with no exponent after it, as in E(b1^) and y^_i.
 _CARET_AS_HAT = re.compile(r"(?<=[\w])\^(?=\s*(?:[])*/,+|]|$|- )|_|\^)")
+# A subscript that is typed on the line: xn for xₙ, and ûi for ûᵢ.
+_LAST_MEMBER = re.compile(r"(?<![A-Za-z\\])(?<!bar )(?<!hat )([xyuXY])n(?![A-Za-z0-9_])")
+_INDEX_AFTER_ACCENT = re.compile(r"(?<=[\u0302\u0303])([ij])")
 _SHORT_WORDS = frozenset(
     [
         "am",
@@ -171,7 +174,7 @@ def as_latex(typed: str) -> str:
     for old, new in _SIGNS.items():
         text = text.replace(old, new)
     text = _with_functions_as_signs(_with_greek_spelled_out(_CARET_AS_HAT.sub("hat", text)))
-    text = re.sub(r"(?<![A-Za-z\\])([xyXY])n\b", r"\1_n", text) if re.search(r"\.\.\.|…|dots", text) else text
+    text = _INDEX_AFTER_ACCENT.sub(r"_{\1}", _LAST_MEMBER.sub(r"\1_n", text))
     text = re.sub(r"(?<=[_^]) (?=[a-z])", "", text)
     text = _ACCENT_FIRST.sub(lambda found: (found[2] or found[4]) + found[1] + (found[3] or ""), text)
     text = _ACCENT_APART.sub(r"\1\2", text)

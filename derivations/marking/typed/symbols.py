@@ -66,16 +66,26 @@ class AnswerSymbols:
         is_whole_sequence = isinstance(name, Symbol) and self._member(name) is not None
         return name in self._problem.names or name in self._synonyms or name in self.definitions or is_whole_sequence
 
-    def is_guess(self, name: Symbol) -> bool:
-        """True if the name has only a likely meaning: an undefined wᵢ, or a y written without its index."""
-        is_likely = name in self._likely or name in self._keys_letters or self._member(name) is not None
-        return is_likely and name not in self.definitions
+    def guesses_in(self, term: Term) -> set[Symbol]:
+        """Return the names that have only a likely meaning, in the term and in the student's definitions that it uses.
+
+        Such are an undefined wᵢ, and a y written without its index.
+        """
+        names, waiting = set[Symbol](), list(term.names)
+        while waiting:
+            if (name := waiting.pop()) not in names:
+                names.add(name)
+                if name in self.definitions and name not in self._given:
+                    waiting += self.definitions[name].body.names
+        undefined = names.difference(self.definitions)
+        return {name for name in undefined if name in self._likely or name in self._keys_letters or self._member(name)}
 
     def meant(self, name: str) -> str:
         """Return the question's name for a typed one."""
         return self._synonyms.get(name, name)
 
     def define(self, definition: Definition) -> None:
+        """Record one of the student's definitions. It replaces any other meaning of its symbol."""
         self.definitions[definition.head.data] = definition
 
     def translated(self, term: Term) -> Term:

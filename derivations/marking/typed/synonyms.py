@@ -35,9 +35,13 @@ def _by_role(name: Symbol, table: Mapping[str, tuple[str, ...]], problem: ProofP
             yield meant.whole
 
 
+def _is_coefficient(name: Symbol) -> bool:
+    return not name.slots and name.letter in ("b", "B", r"\beta")
+
+
 def _as_coefficient(name: Symbol, typed: Collection[Symbol]) -> Iterator[Symbol]:
     """Yield the meanings of b₁, B₁ and β̂₁. Beside a b₁ with a hat, the plain one is the parameter."""
-    if name.slots or name.letter not in ("b", "B", r"\beta"):
+    if not _is_coefficient(name):
         return
     has_hatted_twin = any(other.letter == name.letter and HAT in other.accents for other in typed)
     greek = name.with_letter(r"\beta")
@@ -49,11 +53,36 @@ def _as_coefficient(name: Symbol, typed: Collection[Symbol]) -> Iterator[Symbol]
         yield greek
 
 
+def _as_estimator_in_goal(name: Symbol, problem: ProofProblem) -> list[Symbol]:
+    """Return the meaning of btilde or betahat without a subscript, if the goals have just one such coefficient."""
+    if not _is_coefficient(name) or name.below or not name.accents:
+        return []
+    alike = [each for each in map(symbol, problem.goal_names) if _is_coefficient(each) and each.accents == name.accents]
+    return alike if len(alike) == 1 else []
+
+
+def _other_uses_of_b(typed: Collection[Symbol], problem: ProofProblem) -> dict[str, str]:
+    """Return the less likely meaning of each plain b₁ or B₁: the parameter for the estimate, or the other way round.
+
+    A name has no other meaning if the answer has another name for that.
+    """
+    usual = usual_meanings(typed, problem)
+    used, found = {usual.get(name, name) for name in typed}, dict[str, str]()
+    for name in typed:
+        if name in usual and name.letter in ("b", "B") and _is_coefficient(name) and not name.accents:
+            parameter = name.with_letter(r"\beta")
+            other = parameter.with_accent(HAT) if usual[name] == parameter else parameter
+            if other in problem.names and other not in used:
+                found[name] = other
+    return found
+
+
 def usual_meanings(typed: Collection[Symbol], problem: ProofProblem) -> dict[str, str]:
     """Return the question's own name for each typed name that it lacks and that has one usual meaning."""
     found: dict[str, str] = {}
     for name in (name for name in typed if name not in problem.names):
         candidates = [*_by_role(name, _USUAL_NAMES, problem), *_as_coefficient(name, typed)]
+        candidates += _as_estimator_in_goal(name, problem)
         if name.letter in "xyXYsS" and (name.slots or name.letter not in "xX"):
             candidates.append(name.other_case)
         if name == "P" and problem.setting.shapes:
@@ -92,7 +121,7 @@ def variables_as_estimates(problem: ProofProblem) -> dict[str, str]:
 def conventions_for(typed: Collection[Symbol], problem: ProofProblem) -> Iterator[dict[str, str]]:
     """Yield each way in which a student may use the course's own symbols, the likeliest first.
 
-    In many textbooks eᵢ is the error and not the residual, and SSE and SSR change places.
+    In many textbooks eᵢ is the error and not the residual, SSE and SSR change places, and b₁ is the parameter.
     """
     error, residual = symbol(problem.notation.symbol("error")), symbol(ROLES["residual"])
     if problem.setting.shapes:
@@ -105,6 +134,8 @@ def conventions_for(typed: Collection[Symbol], problem: ProofProblem) -> Iterato
     yield {}
     if may_be_error and is_about_residuals:
         yield {residual: error}
+    if other_uses := _other_uses_of_b(typed, problem):
+        yield other_uses
     if "SSE" in typed or "SSR" in typed:
         explained, unexplained = (problem.notation.symbol(role) for role in ("regression_ss", "residual_ss"))
         yield {"SSR": unexplained, "SSE": explained}

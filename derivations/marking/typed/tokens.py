@@ -7,13 +7,15 @@ from derivations.terms.operators import Op
 
 # Operators that are also words of prose, unless maths follows.
 _ALSO_WORDS = frozenset(["sum", "Sum", "bias", "Bias", "trace", "partial", "log", "var", "MSE", "a", "A", "I"])
+# An arrow that points from a remark to its line. In "t <- 2" and "t < -c" there is none.
+_COMMENT_ARROW = r"<-+(?=\s+[A-Za-z(]|\s*[A-Za-z]{3})|<--+|←|⟵"
 _SIGN_SPELLINGS = {
     Op.GE: r">=|≥|⩾|\\geq?(?:slant)?(?![a-z])|\\succeq",
     Op.LE: r"<=|≤|⩽|\\leq?(?:slant)?(?![a-z])",
     Op.NE: r"!=|≠|\\neq?(?![a-z])|=/=",
     Op.EQ: r":=|=:|==|=|≡|\\equiv|\\coloneqq",
     Op.GT: r">|\\gt(?![a-z])",
-    Op.LT: r"<|\\lt(?![a-z])",
+    Op.LT: rf"(?!{_COMMENT_ARROW})<|\\lt(?![a-z])",
     Op.HAS_LAW: r"∼|\\sim(?![a-z])|~(?=\s*(?:N|iid|\())",
     Op.APPROX: r"≈|\\approx",
 }
@@ -24,7 +26,8 @@ TOKEN = re.compile(
     rf"|(?P<sign>{'|'.join(_SIGN_SPELLINGS.values())})"
     r"|(?P<fence>\$+|\\[][()]|`+)"
     r"|(?P<text>\\(?:text[a-z]*|mbox|intertext|emph)\s*(?=\{))"
-    r"|(?P<stop>[,;:?!]|\.(?![0-9])|\\q?quad(?![a-z])|&&|∀|\\forall|∵|\\because|(?<=\s)(?:--+|—|//|<-+|←)(?=\s)|#)"
+    r"|(?P<stop>[,;:?!]|\.(?![0-9])|\\q?quad(?![a-z])|&&|∀|\\forall|∵|\\because|(?<=\s)(?:--+|—|//)(?=\s)|#"
+    rf"|{_COMMENT_ARROW})"
     r"|(?P<command>\\[A-Za-z]+|\\.)"
     r"|(?P<word>[A-Za-zÀ-ÖØ-éë-öø-úü-ÿ]+(?:['’](?:s|t|ll|re|ve)(?![A-Za-z_]))?(?:-[A-Za-z]{4,})?)"
     r"|(?P<opening>[([{])|(?P<other>.)",

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from derivations.document import Block, Document, Heading, Inline, Items, Paragraph, Strong, Table, Text, inlines
+from derivations.keys import rounding
 from derivations.keys.fields import AnswerField, FormulaField, NumberField, TextField
 from derivations.keys.paper import PosedQuestion
-from derivations.marking.marks import AnswerMark, ClassMarks, Outcome, QuestionMarks, StudentMarks
+from derivations.marking.marks import AnswerMark, AnswerStatus, ClassMarks, QuestionMarks, StudentMarks
 from derivations.output.documents.terminal import plain
 from derivations.output.grades.tables import gradebook_rows, points_text
 
@@ -63,12 +64,16 @@ def _written_answer(answer: AnswerMark) -> Iterator[Block]:
         [Strong(field.label.capitalize())] if isinstance(field.label, str) else [*inlines(field.label)]
     )
     comment = _comment(answer)
-    if answer.outcome is Outcome.FOR_TEACHER and not isinstance(field, TextField):
+    if answer.outcome is AnswerStatus.FOR_TEACHER and not isinstance(field, TextField):
         comment.append(" Your teacher will look at it.")
     yield Paragraph([*label, f" ({_answer_score(answer)}). ", *comment])
     if answer.typed:
         yield _as_typed(answer)
-    if isinstance(field, FormulaField) and answer.outcome in (Outcome.WRONG, Outcome.BLANK, Outcome.FOLLOWS):
+    if isinstance(field, FormulaField) and answer.outcome in (
+        AnswerStatus.WRONG,
+        AnswerStatus.BLANK,
+        AnswerStatus.FOLLOWS,
+    ):
         yield Paragraph(["The answer is ", field.answer, "."])
 
 
@@ -98,7 +103,7 @@ def _name(marks: StudentMarks) -> str:
 def _key_answer(field: AnswerField) -> Iterator[Block]:
     """Yield the key's answer where it is short. It may differ from student to student."""
     if isinstance(field, NumberField):
-        yield Paragraph(f"The key has {field.key_answer}.")
+        yield Paragraph(f"The key has {field.key_answer}, and accepts {rounding.as_typed(field.tolerance)} either way.")
     elif isinstance(field, FormulaField):
         yield Paragraph(["The key has ", field.answer, "."])
     elif isinstance(field, TextField):
@@ -127,10 +132,13 @@ def teacher_list(marks: ClassMarks) -> Document:
     for column, pairs in groupby(marks.for_teacher, key=lambda pair: pair[1].field.column):
         question = questions[column]
         blocks.append(Heading([f"{column}: ", *inlines(question.title)], 2))
-        # A question that has each student's own numbers in it is on that student's key.
-        if all(each.paper.questions[question.number - 1] is question for each in marks.students):
-            blocks += [Paragraph(question.prompt), _rubric(question)]
-        blocks += [block for student, answer in pairs for block in _for_teacher(student, answer)]
+        # Where each student has their own numbers, a rubric may stand only by its own student's answer.
+        is_shared = all(each.paper.questions[question.number - 1] is question for each in marks.students)
+        blocks += [Paragraph(question.prompt), _rubric(question)] if is_shared else []
+        for student, answer in pairs:
+            blocks += _for_teacher(student, answer)
+            if not is_shared and isinstance(answer.field, TextField):
+                blocks.append(_rubric(student.paper.questions[question.number - 1]))
     nothing = [Paragraph("No answer in the file is left for you to mark.")]
     return Document(paper.problems.title or "Homework", blocks or nothing, "Answers for the teacher to mark")
 

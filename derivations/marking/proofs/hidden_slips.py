@@ -1,0 +1,108 @@
+"""Finding a slip of algebra that leaves a step true, because the term that it spoils is zero.
+
+Σ(a + b)² = Σa² + Σab + Σb² is true if Σab = 0. It gives itself away by being one small edit from an identity.
+"""
+
+from collections.abc import Iterator
+from itertools import combinations, islice
+
+from derivations.marking.problem import ProofProblem
+from derivations.marking.proofs.comparison import Comparison
+from derivations.marking.proofs.consequences import Consequences
+from derivations.marking.work import AnswerWork
+from derivations.steps.algebra.products import is_full_sum, size
+from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.term import Term, add, mul, rewrite, substitute
+
+_MOST_EDITS = 40  # of one side
+_WORK_FOR_A_SIGN = 10
+
+
+def _negated(term: Term) -> Term:
+    return term.args[0] if term.op == Op.NEG else -term
+
+
+def _replaced(term: Term, old: Term, new: Term) -> Term:
+    """Return the term with another part in place of `old`, even where a sum binds an index of it."""
+    return rewrite(term, lambda part: new if part is old else part)
+
+
+def _rescaled(side: Term, places: tuple[int, ...]) -> Iterator[Term]:
+    """Yield a sum with its terms at these places doubled, and with their signs changed."""
+    for change in (lambda term: 2 * term, _negated):
+        yield add(*[change(term) if at in places else term for at, term in enumerate(side.args)])
+
+
+def _with_sums_merged(product: Term) -> Iterator[Term]:
+    """Yield Σab for (Σa)(Σb), and for Σa Σb, in which the second sum stands inside the first."""
+    factors = product.args if product.op == Op.MUL else ()
+    for one, other in combinations(filter(is_full_sum, factors), 2):
+        merged = one.with_args([one.args[0] * substitute(other.args[0], {other.args[1]: one.args[1]}), *one.args[1:]])
+        yield mul(*[each for each in factors if each not in (one, other)], merged)
+    if is_full_sum(product) and product.args[0].op == Op.MUL:
+        for inner in filter(is_full_sum, product.args[0].args):
+            yield _replaced(product, inner, substitute(inner.args[0], {inner.args[1]: product.args[1]}))
+
+
+def _edits(side: Term) -> Iterator[Term]:
+    """Yield the side with one of the usual slips undone: a split product, a lost 2 or a wrong sign."""
+    for part in dict.fromkeys(side.walk()):
+        yield from (_replaced(side, part, merged) for merged in _with_sums_merged(part))
+    for part in dict.fromkeys(side.walk()):
+        if part.op == Op.ADD:
+            places = range(len(part.args))
+            # A cross term may have been multiplied out into two.
+            pairs = zip(places, places[1:], strict=False) if part is side else ()
+            for chosen in (*zip(places), *pairs):
+                yield from (_replaced(side, part, edited) for edited in _rescaled(part, chosen))
+
+
+class HiddenSlips:
+    """Looks for such slips in the true steps of one problem. Each method may raise TooMuchWorkError."""
+
+    def __init__(
+        self, problem: ProofProblem, comparison: Comparison, consequences: Consequences, work: AnswerWork
+    ) -> None:
+        self._problem, self._comparison, self._consequences, self._work = problem, comparison, consequences, work
+
+    def mended(self, step: Term) -> Term | None:
+        """Return the identity that a true step misses by one small edit, or None if it is one or is near none."""
+        value = self._comparison.value
+        if step.op != Op.EQ or self._problem.setting.shapes or value(step.args[0]) == value(step.args[1]):
+            return None
+        return self._work.result_of(self._mended_sums, step) or self._mended_covariance(step)
+
+    def _mended_sums(self, step: Term) -> tuple[Term | None, int]:
+        left, right = step.args
+        if self._is_identity(left, right):
+            return None, 0
+        edited = [(left, each) for each in islice(_edits(right), _MOST_EDITS)]
+        edited += [(each, right) for each in islice(_edits(left), _MOST_EDITS)]
+        found = next((step.with_args(sides) for sides in edited if self._is_identity(*sides)), None)
+        return found, _WORK_FOR_A_SIGN * size(step) * len(edited)
+
+    def _is_identity(self, left: Term, right: Term) -> bool:
+        """True if the sides agree once sums are multiplied out, whatever the estimates and the means may be."""
+        one, other = (
+            self._comparison.value_when_split(self._problem.unfolded(self._comparison.written_out(side), _is_member))
+            for side in (left, right)
+        )
+        return one == other
+
+    def _mended_covariance(self, step: Term) -> Term | None:
+        """Return the rule for the variance of a sum, if the step has it with a wrong multiple of the covariance."""
+        left, right = step.args
+        if left.op not in MOMENTS or right.op != Op.ADD:
+            return None
+        places = tuple(at for at, term in enumerate(right.args) if Op.COV in term.ops)
+        start = self._problem.unfolded(left, lambda part: not part.args and part.data not in right.names)
+        if not places or self._consequences.by_rearranging(step.with_args([start, right])):
+            return None
+        for edited in _rescaled(right, places):
+            if self._consequences.by_rearranging(step.with_args([start, edited])):
+                return step.with_args([left, edited])
+        return None
+
+
+def _is_member(symbol: Term) -> bool:
+    return bool(symbol.args)
