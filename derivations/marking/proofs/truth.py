@@ -70,12 +70,15 @@ class StepJudge:
         first, *rivals = [{**usual, **convention} for convention in conventions_for(typed, self._problem)]
         if not optimises and any(Op.DIFF in relation.ops for relation in relations):
             rivals.append(as_estimates)
-        readings = []
+        readings, plausible = [], []
         for convention in (first, *rivals):
             readings.append(self._judged_under(read, AnswerSymbols(self._problem, typed, convention)))
+            # A reading that takes one of the question's own symbols for something else must be better to count.
+            if convention.keys().isdisjoint(self._problem.names):
+                plausible.append(readings[-1])
             if not _failures(readings[-1]):
                 break
-        return _best_reading(readings)
+        return _with_ties_doubted(min(readings, key=_failures), plausible)
 
     def first_order_conditions(self, relations: list[Term]) -> list[Term]:
         """Return each derivative of the objective among the sides, set to zero, and each quoted normal equation."""
@@ -241,9 +244,8 @@ def _failures(steps: list[JudgedStep]) -> int:
     return sum(step.truth in (Truth.FALSE, Truth.UNCLEAR) for step in steps)
 
 
-def _best_reading(readings: list[list[JudgedStep]]) -> list[JudgedStep]:
-    """Return the first reading with the fewest failures. A step is left false only if no reading as good saves it."""
-    best = min(readings, key=_failures)
+def _with_ties_doubted(best: list[JudgedStep], readings: list[list[JudgedStep]]) -> list[JudgedStep]:
+    """Return the steps of the best reading. One is left false only if no reading that is as good makes it true."""
     as_good = [steps for steps in readings if _failures(steps) == _failures(best)]
     saved = {step.typed for steps in as_good for step in steps if step.truth is Truth.TRUE}
     doubt = "it depends on what its symbols stand for; on the usual reading, "
