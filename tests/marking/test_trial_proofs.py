@@ -32,7 +32,7 @@ def test_no_wrong_proof_earns_full_marks_and_no_right_one_is_marked_down(markers
         counts[proof["label"], fate] += 1
     assert counts["slip", "full"] == counts["gap", "full"] == counts["right", "marked down"] == 0
     assert counts["right", "full"] >= 47
-    assert counts["slip", "marked down"] + counts["gap", "marked down"] >= 38
+    assert counts["slip", "marked down"] + counts["gap", "marked down"] >= 39
 
 
 @pytest.mark.parametrize(

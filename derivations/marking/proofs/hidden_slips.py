@@ -4,7 +4,7 @@
 """
 
 from collections.abc import Iterator
-from itertools import combinations, islice
+from itertools import combinations, islice, pairwise
 
 from derivations.marking.problem import ProofProblem
 from derivations.marking.proofs.comparison import Comparison
@@ -52,7 +52,7 @@ def _edits(side: Term) -> Iterator[Term]:
         if part.op == Op.ADD:
             places = range(len(part.args))
             # A cross term may have been multiplied out into two.
-            pairs = zip(places, places[1:], strict=False) if part is side else ()
+            pairs = pairwise(places) if part is side else ()
             for chosen in (*zip(places), *pairs):
                 yield from (_replaced(side, part, edited) for edited in _rescaled(part, chosen))
 

@@ -9,9 +9,10 @@ from derivations.marking.marks import Feedback
 from derivations.marking.problem import ProofProblem
 from derivations.marking.proofs.argument import Argument, ProblemTools
 from derivations.marking.proofs.meeting import LONGEST_STEP
+from derivations.marking.proofs.restatements import Restatements
 from derivations.marking.proofs.steps import JudgedStep, Truth, typed_steps
 from derivations.marking.proofs.truth import StepJudge
-from derivations.marking.typed.layout import INFERRING, TypedAnswer, TypedChain, split_answer
+from derivations.marking.typed.layout import TypedAnswer, TypedChain, split_answer
 from derivations.marking.work import TooMuchWorkError
 from derivations.terms.operators import Op
 from derivations.terms.term import ZERO, Term
@@ -23,11 +24,6 @@ _LONGEST_QUOTE = 200  # characters
 _WORDS_OF_AN_ARGUMENT, _WORDS_OF_AN_ENDING = 20, 4
 # The most that a goal earns when the way to it is begun and not finished.
 _MOST_PARTIAL_CREDIT = Fraction(1, 2)
-# Words that bring in a relation as a premise, and words that announce it as the goal.
-_ASSUMING = frozenset(["assume", "assuming", "suppose", "supposing", "since", "because", "using", "know", "given"])
-_ANNOUNCING = frozenset(
-    ["show", "prove", "want", "need", "claim", "goal", "wts", "nts", "rtp", "shown", "verify", "aim"]
-)
 
 _ONLY_RESTATES = ", only restates what was to be shown, and no other step shows it."
 
@@ -79,6 +75,7 @@ class ProofMarker:
         tools = self._tools = ProblemTools(problem)
         self._problem, self._judge = problem, StepJudge(problem, tools.work)
         self._comparison, self._distances, self._consequences = tools.comparison, tools.distances, tools.consequences
+        self._restatements = Restatements(tools)
 
     def mark(self, typed: str) -> ProofMark:
         """Return the verdict on one answer. Any text has one."""
@@ -205,61 +202,25 @@ class ProofMarker:
     def _complete(self, steps: list[JudgedStep]) -> ProofMark:
         """Return the verdict on steps that reach every goal."""
         true, goals = [step for step in steps if step.truth is Truth.TRUE], self._problem.goals
-        if assumed := self._first_use_of_the_result(true):
+        if assumed := self._restatements.first_use_of_the_result(true):
             return self._for_teacher(ProofOutcome.UNCLEAR, [], _about(assumed, ": the result itself seems to be used."))
-        if all(self._distances.of_goal(goal).lines <= 1 for goal in goals) and not self._says_more_than_the_claim(true):
+        if all(
+            self._distances.of_goal(goal).lines <= 1 for goal in goals
+        ) and not self._restatements.says_more_than_the_claim(true):
             return ProofMark(
                 ProofOutcome.UNCLEAR, Fraction(0), "It only states the claim, which the key too shows in one step."
             )
-        if self._only_puts_in_definitions(true):
+        if self._restatements.only_puts_in_definitions(true):
             return ProofMark(ProofOutcome.GAP, Fraction(0), "It puts in the definitions, and then states the result.")
         return ProofMark(ProofOutcome.PROVED, Fraction(1), "Every step is proved, and the steps lead to the result.")
-
-    def _only_puts_in_definitions(self, steps: list[JudgedStep]) -> bool:
-        """True if each line is a side of a goal with definitions put in, and the key or a lemma has no such steps."""
-        problem, form = self._problem, self._comparison.form
-
-        def spelled(side: Term) -> Term:
-            return form(problem.unfolded(side, lambda part: bool(part.args)))
-
-        ends = {spelled(side) for goal in problem.goals for side in goal.args}
-        lemmas = [set(map(form, lemma.statement.args)) for lemma in problem.lemmas]
-        relations = [step.relation for step in steps if step.relation]
-        working = [each for each in relations if not self._consequences.is_definition(each)]
-        leaps = [each for each in working if len(set(map(spelled, each.args))) > 1]
-        return (
-            bool(leaps)
-            and all(ends.issuperset(map(spelled, each.args)) for each in working)
-            and not any(self._tools.step_of_key(each) or set(map(form, each.args)) in lemmas for each in leaps)
-        )
-
-    def _first_use_of_the_result(self, steps: list[JudgedStep]) -> JudgedStep | None:
-        """Return the step, if any, with which the answer opens by stating the result and then argues from it."""
-        if len(steps) < 2 or len(self._problem.goals) > 1:
-            return None
-        (first, second), chain = steps[:2], steps[0].typed.chain
-        if len(chain.signs) > 1 or not first.relation or not _ANNOUNCING.isdisjoint(chain.before):
-            return None
-        is_premise = not _ASSUMING.isdisjoint(chain.lead[-2:]) or not INFERRING.isdisjoint(second.typed.chain.lead[:1])
-        return first if is_premise and self._consequences.has_sides_of(first.relation, self._problem.goals[0]) else None
-
-    def _says_more_than_the_claim(self, steps: list[JudgedStep]) -> bool:
-        """True if the steps have a line that is not the claim with padding, or one that the key itself has."""
-        problem, value = self._problem, self._comparison.value
-        relations = [step.relation for step in steps if step.relation]
-        keys_lines = {side for step in problem.key_steps for side in step.relation.args}
-        keys_lines -= {side for goal in problem.goals for side in goal.args}
-        return any(not keys_lines.isdisjoint(each.args) for each in relations) or any(
-            value(each.args[0]) != value(each.args[1])
-            and not any(self._consequences.is_padded_form(each, goal) for goal in problem.goals)
-            for each in relations
-        )
 
     def _with_gaps(
         self, answer: TypedAnswer, steps: list[JudgedStep], gaps: list[JudgedStep], missing: list[Term]
     ) -> ProofMark:
         """Return the verdict on true steps, some of which are too long."""
-        real_gaps = [step for step in gaps if not self._restates(step, missing) or self._is_nearer(step, missing)]
+        real_gaps = [
+            step for step in gaps if not self._restates(step, missing) or self._restatements.is_nearer(step, missing)
+        ]
         if not real_gaps and not self._has_other_work(answer, steps, gaps) and len(missing) == len(self._problem.goals):
             feedback = _about(gaps[0], _ONLY_RESTATES)
             return ProofMark(ProofOutcome.RESTATED, Fraction(0), feedback)
@@ -270,25 +231,6 @@ class ProofMarker:
         else:
             feedback = _about(gaps[-1], ", is true, but the other steps were not found to lead to it.")
         return self._for_teacher(ProofOutcome.GAP, missing, feedback)
-
-    def _is_nearer(self, step: JudgedStep, goals: list[Term]) -> bool:
-        """True if a form of the claim may be real progress.
-
-        It may if it takes fewer steps than the claim, or if it ends a short claim unsimplified, as Sxx/Sxx does.
-        """
-        if step.relation is None or step.relation.op != Op.EQ:
-            return False
-        whole = min(self._distances.of_goal(goal).steps for goal in goals)
-        steps, form = self._distances.of(step.relation).steps, self._comparison.form
-        unsimplified = [
-            side
-            for side in step.relation.args
-            for result in (goal.args[1] for goal in goals)
-            if self._comparison.value(side) == self._comparison.value(result) and form(side) is not form(result)
-        ]
-        return steps < whole or (
-            steps <= LONGEST_STEP and any(side.names and ZERO not in side.args for side in unsimplified)
-        )
 
     def _has_other_work(self, answer: TypedAnswer, steps: list[JudgedStep], restating: list[JudgedStep]) -> bool:
         """True if, beside the steps that restate the claim, there is something that a teacher might give marks for.
