@@ -41,6 +41,10 @@ NOT_CONFIRMED = {
     "a forecast looks only ahead": (AR + r"Then $E[e_t \mid y_t] = 0$.", UNCONFIRMED),
 }
 NO_FALSE_ALARM = {
+    "exogeneity in each of two periods": (
+        PANEL + r"In particular $$Cov(x_{i1}, u_{i1}) = Cov(x_{i2}, u_{i2}) = 0.$$",
+        "given",
+    ),
     "a null hypothesis in words": (
         ONE_WAY + r"When the treatments are alike, the two lines agree. Then $$E(MS_A) = E(MS_E).$$",
         UNREPORTED,

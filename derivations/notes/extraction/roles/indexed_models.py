@@ -37,6 +37,7 @@ def read_indexed_model(context: LinkContext) -> Role | None:
         or _read_zero_sum(context)
         or _read_autocovariance(context, left, right)
         or _read_moment_of_the_data(context)
+        or _read_exogeneity(context)
     )
 
 
@@ -129,6 +130,20 @@ def _is_derived_equation(context: LinkContext, member: Term) -> bool:
     is_transformed = any(each.body and name.with_accent("").with_above("") in each.body.names for each in definitions)
     is_derived = (has_a_model and bool(member.free)) or (is_transformed and PERIOD in member.free)
     return is_derived and context.chain_lead not in INTRODUCING_CUES
+
+
+def _read_exogeneity(context: LinkContext) -> Role | None:
+    """Return "assumption" for Cov(x_i1, u_i1) = Cov(x_i2, u_i2) = 0 in a layout, unless the text concludes it."""
+    *moments, last = (side.term for side in context.link.chain)
+    if last is not ZERO or len(moments) < 2 or context.chain_lead == "then":
+        return None
+
+    def is_of_data_and_error(moment: Term | None) -> bool:
+        operands = moment_operands(moment) if moment and moment.op == Op.COV else ()
+        members = [each.data for each in operands if each.op == Op.SYM and len(each.args) > 1]
+        return len(members) == 2 and sum(name.letter in ERROR_LETTERS for name in members) == 1
+
+    return "assumption" if all(map(is_of_data_and_error, moments)) else None
 
 
 def _read_moment_of_the_data(context: LinkContext) -> Role | None:
