@@ -59,7 +59,9 @@ def _derivation(spec: QuestionSpec, notation: Notation) -> Derivation:
         # An unknown name must not be read as a formula.
         catalogue.entry(spec.subject)
     if spec.kind == "estimator":
-        derivation = derive(None, spec.given, spec.model, notation, estimator=spec.subject, target=spec.target)
+        derivation = derive(
+            None, spec.given, spec.model, notation, estimator=spec.subject, target=spec.target, large_samples=False
+        )
     else:
         derivation = derive(spec.subject, spec.given, spec.model, notation)
     claim = to_text(derivation.statement)

@@ -200,6 +200,11 @@ class WorkedEstimator(WorkedDerivation):
         """The mean squared error; for a vector, its matrix."""
         return self._moment(self.derivation.moments.mse)
 
+    @property
+    def limit(self) -> Expr | None:
+        """The limit in probability, along a random sample from the model's population."""
+        return self._moment(self.derivation.moments.limit)
+
     def _moment(self, term: Term | None) -> Expr | None:
         return self._in_sympy(term and self.derivation.notation.written(term))
 

@@ -6,13 +6,15 @@ from typing import Self
 
 from derivations import prover
 from derivations.steps.algebra.closed_forms import shortest_form, with_share_shown
-from derivations.steps.algebra.context import RuleContext
+from derivations.steps.algebra.context import RuleContext, setting_for
 from derivations.steps.algebra.joining import SQUARING, same_but_for, with_square_shown
 from derivations.steps.derivation import ABOVE, Derivation, Lemma, Passage, Reason, Step, listed
+from derivations.steps.rules.limits import of_the_population
+from derivations.steps.rules.moments import covariance
 from derivations.steps.search import LEAP, Search
 from derivations.steps.search.polishing import fits_a_slide, room_for
 from derivations.terms.notation import Notation
-from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.operators import LIMITS, MOMENTS, Op
 from derivations.terms.printing.names import without_indices
 from derivations.terms.setting import Assumption, Definition, Setting
 from derivations.terms.term import ZERO, Term, add, equal, node, sym
@@ -49,7 +51,7 @@ def _visible_definitions(reason: Reason, left: Term, right: Term) -> Reason:
 
 def _is_algebra(step: Step, setting: Setting) -> bool:
     """True if the kernel proves the step for arbitrary numbers, which is quicker than putting in definitions."""
-    plain = not (step.follows or setting.shapes or step.relation.ops & {*MOMENTS, Op.DIFF})
+    plain = not (step.follows or setting.shapes or step.relation.ops & {*MOMENTS, *LIMITS, Op.DIFF})
     uncited = all(isinstance(part, str) for part in step.reason)
     return plain and uncited and prover.holds(step.relation, Setting(size=setting.size, ranges=setting.ranges))
 
@@ -59,7 +61,7 @@ def _hold_together(steps: Sequence[Step], setting: Setting) -> bool:
 
     Neighbouring lines have most of their parts in common, and in one claim each part is worked out once.
     """
-    if len(steps) < 2 or setting.shapes:
+    if len(steps) < 2 or setting.shapes or any(step.relation.ops & LIMITS for step in steps):
         return False
     differences = [sym(f"line {at}") * (step.left - step.right) for at, step in enumerate(steps)]
     return prover.holds(equal(add(*differences), ZERO), setting)
@@ -78,6 +80,7 @@ class DerivationBuilder:
         self._passages: list[Passage] = []
         self._conditions: dict[Term, None] = {}
         self._side_calculations: list[Lemma] = []
+        self._included_conditions: list[Term] = []
         self._fitted = False
         self._used: list[RuleContext | Search] = [self.context]
 
@@ -120,11 +123,24 @@ class DerivationBuilder:
 
     def check(self, claim: Term, setting: Setting | None = None) -> prover.Result:
         """Put a claim to both judges, record its side conditions, and return the result, which is always a proof."""
-        result = prover.decide(claim, setting or self.setting)
+        result = prover.decide(claim, setting_for(claim, setting or self.setting))
         if result.verdict != "proved":
             raise NotShownError(result)
-        self._conditions |= dict.fromkeys(result.conditions)
+        conditions = result.conditions
+        if claim.ops & LIMITS:
+            conditions = tuple(self._in_the_population(each) for each in conditions if each.ops & MOMENTS)
+        self._conditions |= dict.fromkeys(conditions)
         return result
+
+    def _in_the_population(self, condition: Term) -> Term:
+        """Return a limit's side condition in the population's variables, with E[xz] - E[x] E[z] as Cov(x, z)."""
+        condition = of_the_population(condition, self.setting)
+        variables = [part.args[0] for part in condition.walk() if part.op == Op.E and part.args[0].op == Op.SYM]
+        if 0 < len(variables) <= 2 and condition.op == Op.NE:
+            spread = covariance(variables[0], variables[-1], (), self.context)
+            if any(self.context.holds(equal(condition.args[0], each)) for each in (spread, -spread)):
+                return node(Op.NE, spread, ZERO)
+        return condition
 
     def undecided(self, question: Term, reason: str) -> NotShownError:
         """Return the error that reports the question as undecided, for this reason."""
@@ -156,7 +172,7 @@ class DerivationBuilder:
             for name in sorted(used)
             if self.setting.definitions[name].body.op == Op.COEF
         ]
-        if fits and not self._fitted:
+        if fits and not self._fitted and not any(step.relation.ops & LIMITS for step in shown):
             self.check(equal(fits[0], fits[0]))
             self._fitted = True
         if words or shown:
@@ -179,6 +195,11 @@ class DerivationBuilder:
                 return _LIKEWISE, [Step(lemma.steps[0].left, lemma.steps[-1].right, ("the same steps, with ", *swaps))]
         follows = self._passages and self._passages[-1].words in (_FIRST, _NEXT, _LIKEWISE)
         return _NEXT if follows else _FIRST, lemma.steps
+
+    def include(self, other: Derivation) -> None:
+        """Add the passages and the side conditions of a derivation that was made in another setting."""
+        self._passages += other.passages
+        self._included_conditions += other.conditions
 
     def find_steps(self, left: Term, right: Term, *, either_way: bool = False) -> list[Step]:
         """Return steps from left to right, not yet proved. With `either_way` they may run from right to left."""
@@ -300,7 +321,7 @@ class DerivationBuilder:
                 continue
             # A line may need a side condition, such as n > 1, that only the first line shows.
             start = [equal(steps[0].left, step.right)] if step.sign == Op.EQ and not step.follows else []
-            if any(prover.holds(claim, setting) for claim in [step.relation, *start]):
+            if any(prover.holds(claim, setting_for(claim, setting)) for claim in [step.relation, *start]):
                 kept.append(self._with_assumptions(step, setting) if step.leap else step)
                 skipped = None
             else:
@@ -318,7 +339,7 @@ class DerivationBuilder:
             and MOMENTS.isdisjoint(step.relation.ops)
         ):
             return step
-        facts: tuple[Assumption, ...] = prover.decide(step.relation, setting).assumptions
+        facts: tuple[Assumption, ...] = prover.decide(step.relation, setting_for(step.relation, setting)).assumptions
         return replace(step, reason=(*step.reason, *facts))
 
     def side_conditions(self) -> Iterator[Term]:
@@ -350,6 +371,6 @@ class DerivationBuilder:
             statements,
             tuple(self._passages),
             answer,
-            conditions=conditions,
+            conditions=tuple(dict.fromkeys([*conditions, *self._included_conditions])),
             citable=citable,
         )

@@ -13,12 +13,15 @@ from derivations.steps.chapters.entry import CatalogueEntry
 from derivations.steps.derivation import Derivation, Lemma, Reason
 from derivations.steps.optimisation.optimise import optimise
 from derivations.steps.optimisation.problem import OptimisationProblem
+from derivations.steps.strategies.consistency import ready_for_limits
 from derivations.steps.strategies.relations import derive_relation
 from derivations.terms import models
 from derivations.terms.givens import assume
 from derivations.terms.notation import Notation
 from derivations.terms.notation import notation as find_notation
 from derivations.terms.operators import Op
+from derivations.terms.randomness import with_random_letters
+from derivations.terms.sampling import has_limits
 from derivations.terms.setting import Setting
 from derivations.terms.shapes import infer
 from derivations.terms.term import Term, substitute
@@ -58,12 +61,16 @@ def formula(name: str, notation: str | Path | Notation = "default") -> Term:
 @lru_cache(maxsize=512)
 def setting_of(name: str, notation: Notation) -> Setting:
     """Return the setting in which the named result holds: its chapter's model and its own givens."""
-    if not entry(name).given:
+    if not entry(name).given and not has_limits(entry(name).statements[-1]):
         return notation.setting(MODEL_OF[entry(name).name])
     setting = models.model(MODEL_OF[entry(name).name])
     for relation in entry(name).given:
         setting = assume(setting, relation)
-    return notation.adapt(infer(entry(name).statements[-1], setting)[1])
+    last = entry(name).statements[-1]
+    if not setting.equations:
+        setting = with_random_letters(setting, last)
+    setting = notation.adapt(infer(last, setting)[1])
+    return ready_for_limits(setting, notation.term(last), notation) if has_limits(last) else setting
 
 
 @lru_cache(maxsize=16)

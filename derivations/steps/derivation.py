@@ -85,6 +85,8 @@ class EstimatorMoments:
     bias: Term | None = None
     variance: Term | None = None
     mse: Term | None = None
+    # The limit in probability.
+    limit: Term | None = None
 
 
 @dataclass(frozen=True)

@@ -121,7 +121,9 @@ class Algebra:
         below = [num(scale.denominator)] if scale.denominator != 1 else []
         after: list[Term] = []
         beside = MOMENTS if any(power < 0 and Op.SUM in base.ops for base, power in powers) else TRAILING_OPERATORS
-        beside = beside if not any(power < 0 and base.ops & MOMENTS for base, power in powers) else frozenset()
+        beside = (
+            beside if not any(power < 0 and base.ops & {*MOMENTS, Op.PLIM} for base, power in powers) else frozenset()
+        )
         for base, power in sorted(powers, key=lambda pair: factor_order(pair[0])):
             side = below if power < 0 else after if base.op in beside else above
             side.append(base if abs(power) == 1 else base ** abs(power))

@@ -34,6 +34,8 @@ def answer_length(term: Term, context: RuleContext) -> int:
 def closed_form(term: Term, context: RuleContext) -> Term | None:
     """Return the kernel's normal form of the term, in the shortest textbook terms; None if there is none."""
     setting = context.setting
+    if Op.PLIM in term.ops:
+        return None  # The rules find a limit, in the population's own letters.
     # What is said of the data alone is shorter without the model's equations put in.
     equations = [fact for fact in setting.assumptions if fact.kind == "equation"]
     settings = [setting.without(*equations)] if equations and MOMENTS.isdisjoint(term.ops) else []

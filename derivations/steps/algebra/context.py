@@ -12,7 +12,9 @@ from derivations import prover
 from derivations.steps.algebra.arithmetic import Algebra
 from derivations.steps.algebra.residuals import as_residual
 from derivations.steps.derivation import ABOVE, Lemma, Reason
-from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.limits import setting_for_limits
+from derivations.terms.operators import LIMITS, MOMENTS, Op
+from derivations.terms.sampling import has_limits
 from derivations.terms.setting import Assumption, Kind, Setting
 from derivations.terms.term import ZERO, Term, equal, node, rename, rewrite, sorted_by_key, substitute
 
@@ -26,6 +28,11 @@ def parts_of_moment(term: Term) -> tuple[tuple[Term, ...], tuple[Term, ...]]:
     return term.args[:count], term.args[count:]
 
 
+def setting_for(claim: Term, setting: Setting) -> Setting:
+    """Return the setting in which the judges are to take the claim: for a limit, one with a random sample."""
+    return setting_for_limits(setting, claim) if has_limits(claim) else setting
+
+
 class RuleContext(Algebra):
     """All that a rule may ask about one setting: what is random, what lemmas give, and what the kernel proves.
 
@@ -37,7 +44,7 @@ class RuleContext(Algebra):
         self.avoid = frozenset(avoid)
         self.lemmas = [lemma for lemma in lemmas if lemma.statement.op == Op.EQ and lemma.source not in self.avoid]
         self.lemmas = [lemma for lemma in self.lemmas if not self._means_something_else(lemma)]
-        self.holds = cache(lambda claim: prover.holds(claim, setting))
+        self.holds = cache(lambda claim: prover.holds(claim, setting_for(claim, setting)))
         self.random_parts = cache(self._random_parts)
         self.known_values = cache(self._known_values)
         self.pending_moments = cache(self._pending_moments)
@@ -216,7 +223,7 @@ class RuleContext(Algebra):
 
         A sum or mean of random terms is returned whole.
         """
-        if term in conditions or any(c.op == Op.EQ and c.args[0] is term for c in conditions):
+        if term.op in LIMITS or term in conditions or any(c.op == Op.EQ and c.args[0] is term for c in conditions):
             return frozenset()
         if term.op == Op.SYM:
             if node(Op.ALL, data=term.data) in conditions:

@@ -13,7 +13,7 @@ from derivations.terms.printing.writer import SAMPLE_SIZES
 from derivations.terms.term import ONE, Term
 
 # Operators whose argument follows them, so that they are written last in a product.
-TRAILING_OPERATORS = MOMENTS | {Op.SUM, Op.PROD, Op.DIFF, Op.TRACE}
+TRAILING_OPERATORS = MOMENTS | {Op.SUM, Op.PROD, Op.DIFF, Op.TRACE, Op.PLIM}
 
 
 class Product(NamedTuple):

@@ -4,7 +4,9 @@ A result may cite those before it, and each of its statements may cite the state
 """
 
 from derivations.steps.chapters.changes import CHANGES
+from derivations.steps.chapters.consistency import CONSISTENCY
 from derivations.steps.chapters.errors import IN_THE_ERRORS
+from derivations.steps.chapters.instruments import INSTRUMENTS, MEASUREMENT_ERROR
 from derivations.steps.chapters.line import LINE
 from derivations.steps.chapters.matrices import MATRICES
 from derivations.steps.chapters.moments import MOMENTS_OF_ESTIMATES
@@ -13,6 +15,7 @@ from derivations.steps.chapters.normal_errors import NORMAL_ERRORS
 from derivations.steps.chapters.random_sample import RANDOM_SAMPLE
 from derivations.steps.chapters.sums import SUMS
 from derivations.steps.chapters.sums_of_squares import SUMS_OF_SQUARES
+from derivations.steps.chapters.unequal_variances import UNEQUAL_VARIANCES
 
 CHAPTERS = (
     SUMS,
@@ -23,8 +26,12 @@ CHAPTERS = (
     NORMAL_ERRORS,
     MULTIPLE,
     CHANGES,
+    UNEQUAL_VARIANCES,
     RANDOM_SAMPLE,
     MATRICES,
+    CONSISTENCY,
+    MEASUREMENT_ERROR,
+    INSTRUMENTS,
 )
 # Other names, each for one statement of a result: the result's name, and the statement's position in it.
 ALIASES = {

@@ -39,6 +39,11 @@ def cov(a: Term, b: Term) -> Term:
     return node(Op.COV, a, b)
 
 
+def plim(body: Term) -> Term:
+    """Return the limit in probability of the body."""
+    return node(Op.PLIM, body)
+
+
 def transpose(matrix: Term) -> Term:
     """Return the transpose of a matrix."""
     return node(Op.TRANSPOSE, matrix)

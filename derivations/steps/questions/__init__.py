@@ -14,12 +14,13 @@ from derivations.steps import catalogue
 from derivations.steps.algebra.arithmetic import Algebra
 from derivations.steps.algebra.context import RuleContext, parts_of_moment
 from derivations.steps.builder import DerivationBuilder, NotShownError
-from derivations.steps.derivation import Derivation, EstimatorMoments, listed
+from derivations.steps.derivation import Derivation, EstimatorMoments, Lemma, listed
 from derivations.steps.optimisation.optimise import optimise
 from derivations.steps.optimisation.problem import OptimisationProblem
 from derivations.steps.questions.counterexamples import simplest_counterexample
 from derivations.steps.questions.lemmas import hints_for, usable_lemmas
 from derivations.steps.questions.remarks import letter_case_hint, remarks
+from derivations.steps.strategies.consistency import RANDOM_SAMPLE, ready_for_limits
 from derivations.steps.strategies.estimator import derive_estimator
 from derivations.steps.strategies.partialling import partial_out
 from derivations.steps.strategies.relations import derive_relation
@@ -30,9 +31,10 @@ from derivations.terms.operators import MOMENTS, RELATIONS, Op
 from derivations.terms.printing import to_text
 from derivations.terms.printing.names import accented, text_name
 from derivations.terms.randomness import with_random_letters
+from derivations.terms.sampling import has_limits
 from derivations.terms.setting import Setting
 from derivations.terms.shapes import infer
-from derivations.terms.term import Term, equal, node, rename, rewrite
+from derivations.terms.term import Term, equal, node, rename, rewrite, sym
 
 # Such as slope-variance, or a misspelling of it; not such as SSE or x-y.
 _NAME = re.compile(r"[a-z]{3,}(?:[-_ ][a-z]+)*|[a-z](?:[-_ ][a-z]{3,}(?:[-_ ][a-z]+)*)", re.IGNORECASE)
@@ -53,11 +55,14 @@ def derive(
     minimize: Any = None,
     maximize: Any = None,
     over: Iterable[Any] = (),
+    large_samples: bool = True,
 ) -> Derivation:
     """Return the derivation of a named result, an expression, a relation, an estimator or an optimum.
 
     Give one of `what`, `estimator`, and `minimize` or `maximize` with `over`. Each formula is LaTeX or SymPy. A false
-    or undecided question gives a Derivation with that verdict. Raises InputError for a question that cannot be read.
+    or undecided question gives a Derivation with that verdict.
+
+    Without `large_samples`, an estimator's limit in probability is left out. Raises InputError for a question that cannot be read.
     """
     course = find_notation(notation)
     given, over = ([each] if isinstance(each, str) else list(each) for each in (given, over))
@@ -78,7 +83,7 @@ def derive(
     start = course.setting(model)
     claims, others, setting = _read(asked, others, given, start, course)
     if estimator is not None:
-        return _of_estimator(claims, others, setting, start, course)
+        return _of_estimator(claims, others, setting, start, course, large_samples)
     if objective is not None:
         function = claims[0].args[1] if claims[0].op == Op.EQ and claims[0].args[0].op == Op.SYM else claims[0]
         if function.op in RELATIONS:
@@ -94,6 +99,8 @@ def derive(
 def _with_remarks(
     derivation: Derivation, asked: Sequence[Term], setting: Setting, start: Setting, chosen: Sequence[Term] = ()
 ) -> Derivation:
+    if any(map(has_limits, asked)):
+        return replace(derivation, remarks=(RANDOM_SAMPLE,))
     return replace(derivation, remarks=remarks(asked, chosen, setting, start))
 
 
@@ -104,9 +111,10 @@ def _read(
     reading = read([asked, *others], given, start)
     (question, *rest), setting = course.in_usual_indices(reading.terms, reading.setting)
     _check_estimates(question, setting)
+    setting = ready_for_limits(setting, question, course) if has_limits(question) else setting
     claims, setting = [], with_random_letters(setting, question)
     for link in links(question):
-        if doubt := open_question(link, setting, reading.numbers):
+        if not has_limits(link) and (doubt := open_question(link, setting, reading.numbers)):
             raise InputError(doubt)
         if link.op == Op.HAS_LAW:
             raise InputError("a law cannot be derived; ask for its mean or its variance")
@@ -250,7 +258,12 @@ def _of_formula(claims: Sequence[Term], setting: Setting, course: Notation) -> D
 
 
 def _of_estimator(
-    claims: Sequence[Term], targets: Sequence[Term], setting: Setting, start: Setting, course: Notation
+    claims: Sequence[Term],
+    targets: Sequence[Term],
+    setting: Setting,
+    start: Setting,
+    course: Notation,
+    large_samples: bool,
 ) -> Derivation:
     estimator = claims[0]
     if estimator.op == Op.EQ and len(claims) == 1 and estimator.args[0].op in (Op.SYM, Op.POW):
@@ -260,7 +273,12 @@ def _of_estimator(
     elif estimator.op in RELATIONS:
         raise InputError("an estimator is a formula, or a name set equal to one, as in \\tilde{\\beta} = ...")
     target = next(iter(targets), None)
-    if setting.random.isdisjoint(setting.names_used_by(estimator)):
+    of_a_population = not any(subject.args for fact in setting.assumptions for subject in fact.subjects)
+    if large_samples and of_a_population and not setting.shapes:
+        setting = ready_for_limits(setting, node(Op.PLIM, estimator), course)
+    used = setting.names_used_by(estimator)
+    drawn = {name.whole for name in used} & setting.names if of_a_population and large_samples else set()
+    if setting.random.isdisjoint(used | setting.names_used_by(*map(sym, drawn))):
         hint = [to_text(part) if isinstance(part, Term) else str(part) for part in letter_case_hint(claims, start)]
         why = f"{to_text(estimator)} does not depend on anything random, so it is not an estimator"
         raise InputError(f"{why}. {''.join(hint)}" if hint else why)
@@ -268,10 +286,15 @@ def _of_estimator(
     title = "The mean and variance of an estimator"
     moments = EstimatorMoments()
 
+    def lemmas(question: Term, population: Setting) -> list[Lemma]:
+        return usable_lemmas([question], RuleContext(population), course)
+
     def write(builder: DerivationBuilder) -> None:
         nonlocal moments
-        moments = derive_estimator(builder, estimator, target)
+        moments = derive_estimator(builder, estimator, target, lemmas if large_samples else None)
 
     derivation = _written(title, asked, setting, course, write)
     derivation = replace(derivation, moments=moments)
+    if moments.limit is not None and moments.expectation is None:
+        return replace(derivation, title="The limit of an estimator")
     return _with_remarks(derivation, [*asked, *targets], setting, start)

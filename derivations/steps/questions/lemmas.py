@@ -8,6 +8,7 @@ from derivations.steps.algebra.context import RuleContext, parts_of_moment
 from derivations.steps.derivation import Lemma
 from derivations.terms.notation import Notation
 from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.symbol import symbol
 from derivations.terms.term import Term, node, rewrite, substitute
 
 
@@ -21,6 +22,8 @@ def _in_general_form(lemma: Lemma, context: RuleContext, course: Notation) -> Le
     """Return the lemma without the letters that its entry defines for itself; None if it needs them."""
     setting, home = context.setting, lemma.home or context.setting
     given = [course.term(relation).args for relation in catalogue.entry(lemma.source).given]
+    if catalogue.MODEL_OF[lemma.source] == "none":
+        return None  # Such an entry makes its own assumptions, and a question that shares them asks for the same steps.
     # A sum that the entry names for itself keeps that name, and needs no definition in the question.
     named = {
         left: node(Op.NAMED, right, data=left.data)
@@ -41,6 +44,10 @@ def _in_general_form(lemma: Lemma, context: RuleContext, course: Notation) -> Le
     elif len(given) == 1 and given[0][0].op == Op.SYM and given[0][0].args:
         head, body = given[0]
         lemma = replace(lemma, statement=rewrite(lemma.statement, lambda part: body if part is head else part))
+    # What follows from a population's assumptions is not cited where the question has others.
+    if catalogue.MODEL_OF[lemma.source] == "population" and home.equations.keys() != setting.equations.keys():
+        is_sample = {name.member for name in map(symbol, home.equations)} == setting.equations.keys()
+        return lemma if is_sample and Op.PLIM not in lemma.statement.ops else None
     # A result about a parameter is of no use in a model that lacks it.
     foreign = (lemma.statement.names & home.fixed) - setting.names
     return lemma if own.isdisjoint(lemma.statement.names) and all(name.slots for name in foreign) else None

@@ -10,6 +10,7 @@ from derivations.steps.rules import (
     calculus,
     conditioning,
     higher_moments,
+    limits,
     logarithms,
     matrices,
     moments,
@@ -31,6 +32,9 @@ _CROWDED = 20
 ROUTINE = (
     sums.cancel_a_sum,
     substitutions.known,
+    limits.large_numbers,
+    limits.write_out,
+    limits.continuity,
     substitutions.known_difference,
     substitutions.stated_value,
     orthogonality.normal_equation,
@@ -113,7 +117,13 @@ def choices(term: Term, context: RuleContext, moments_first: bool, goal: Term | 
         [] if waiting else [sums.sum_to_mean, sums.mean_to_sum, sums.exchange, sums.recentre, sums.simplify_summand]
     )
     if not waiting:
-        rules += [roots.one_root, roots.radicand, sums.term_by_term, *orthogonality.decompositions(term, context)]
+        rules += [
+            roots.one_root,
+            roots.radicand,
+            sums.term_by_term,
+            sums.open_one_factor,
+            *orthogonality.decompositions(term, context),
+        ]
         rules += rearrangements.rearrangements(term, goal, context) if goal else []
     return filter(None, (apply_everywhere(rule, term, context) for rule in rules))
 

@@ -14,7 +14,7 @@ from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.regression import coefficient_formula
 from derivations.terms.term import Term, equal
 
-_EVALUATED = (Op.SUM, Op.TRACE, Op.MEAN, Op.MUL, Op.POW, Op.TRANSPOSE, *MOMENTS)
+_EVALUATED = (Op.SUM, Op.TRACE, Op.MEAN, Op.MUL, Op.POW, Op.TRANSPOSE, Op.PLIM, *MOMENTS)
 
 
 def _is_squared_name(term: Term, context: RuleContext) -> bool:

@@ -88,6 +88,21 @@ def repeated_bracket(term: Term, context: RuleContext) -> Change | None:
 
 
 @rule(Op.SUM)
+def open_one_factor(term: Term, context: RuleContext) -> Change | None:
+    """Write Σ w (x - m)² as Σ w (x - m) x - m Σ w (x - m), where a lemma says that the last sum is zero."""
+    whole = context.merged(context.product(term.args[0]))
+    for base, power in whole.powers:
+        if base.op == Op.ADD and power == 2 and len(base.args) == 2 and term.args[1] not in base.args[1].free:
+            once = context.multiplied(context.merged(whole.times(Product(powers=((base, -1),))), cancel=True))
+            plain = term.with_args([once, *term.args[1:]])
+            if not is_deviation(base) and any(value is ZERO for value, _ in context.known_values(plain)):
+                first = term.with_args([context.multiplied(once, base.args[0]), *term.args[1:]])
+                new = context.added([first, context.multiplied(base.args[1], plain)])
+                return Change(new, ("multiply out one of the two brackets",), ("combine the sums",))
+    return None
+
+
+@rule(Op.SUM)
 def pick_out(term: Term, context: RuleContext) -> Change | None:
     """Replace Σⱼ δᵢⱼ aⱼ by aᵢ."""
     body, bound = term.args[:2]

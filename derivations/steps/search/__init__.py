@@ -125,7 +125,9 @@ class Search:
     def _is_best_as_it_is(self, answer: Term | None) -> bool:
         """True if the start is in the data's own terms, and the answer is neither shorter nor rid of its sums."""
         start, context = self._start, self._context
-        if not start.ops.isdisjoint({Op.NAMED, Op.DIFF}) or not start.names.isdisjoint(context.setting.definitions):
+        if not start.ops.isdisjoint({Op.NAMED, Op.DIFF, Op.PLIM}) or not start.names.isdisjoint(
+            context.setting.definitions
+        ):
             return False
         if answer is None:
             return True

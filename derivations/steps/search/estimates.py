@@ -2,7 +2,7 @@
 
 from derivations.steps.algebra.closed_forms import answer_length
 from derivations.steps.algebra.context import RuleContext
-from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.operators import LIMITS, MOMENTS, Op
 from derivations.terms.term import Term
 
 
@@ -18,7 +18,7 @@ def answer_quality(answer: Term, context: RuleContext) -> tuple[int, int]:
         return 1 if plain or (part.op != Op.DIFF and context.is_settled(part)) else 2
 
     worst = max([unsettled(part) for part in answer.walk() if part.op in (*MOMENTS, Op.DIFF)], default=0)
-    if any(part.op == Op.SUM and Op.DELTA in part.ops for part in answer.walk()):
+    if answer.ops & LIMITS or any(part.op == Op.SUM and Op.DELTA in part.ops for part in answer.walk()):
         worst = 2
     return worst, answer_length(answer, context)
 

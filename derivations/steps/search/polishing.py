@@ -172,7 +172,8 @@ def _with_parts_first(steps: list[Step], room: int, context: RuleContext) -> lis
 
 
 def _as_cited_together(first: Step, second: Step) -> Reason:
-    return (*first.reason, *second.reason[1:]) if first.reason[0] == second.reason[0] == "from" else ()
+    both = all(step.reason == ("from", *step.lemmas) for step in (first, second))
+    return (*first.reason, *second.lemmas) if both else ()
 
 
 def polished(steps: list[Step], room: int, context: RuleContext) -> list[Step]:
@@ -182,7 +183,12 @@ def polished(steps: list[Step], room: int, context: RuleContext) -> list[Step]:
         hidden = context.size(first.right) > max(room, context.size(second.right))
         return _as_bookkeeping(first, second) or _as_tidied(first, second) if hidden else ()
 
-    steps = _merged(_without_loops(steps, context), 1, _as_definitions)
+    def as_short_definitions(first: Step, second: Step) -> Reason:
+        return (
+            _as_definitions(first, second) if context.size(second.right) <= max(room, context.size(first.right)) else ()
+        )
+
+    steps = _merged(_without_loops(steps, context), 1, as_short_definitions)
     steps = _merged(steps, 1, as_too_long)
     steps = _merged(steps, _FEW_STEPS, _as_bookkeeping)
     if all(context.size(step.right) <= room for step in steps):

@@ -1,5 +1,7 @@
 """Deriving an estimator's weights, mean, bias, variance and mean squared error."""
 
+from dataclasses import replace
+
 from derivations import prover
 from derivations.errors import InputError
 from derivations.kernel.work_limits import OutOfReachError
@@ -13,6 +15,7 @@ from derivations.steps.builder import DerivationBuilder, NotShownError
 from derivations.steps.derivation import ABOVE, EstimatorMoments, Lemma, Reason, Step, listed
 from derivations.steps.rules import apply_until_done, matrices, steps_to_weight_sums, sums
 from derivations.steps.rules.change import combine_reasons
+from derivations.steps.strategies.consistency import LemmaSource, derive_limit, instruments
 from derivations.steps.strategies.partialling import partial_out
 from derivations.terms.operators import MOMENTS, Op, Operator
 from derivations.terms.printing.names import accented
@@ -23,22 +26,39 @@ _NO_FORM = "no closed form was found that holds for every sample"
 _LONGEST_CAUSE = 30
 
 
-def derive_estimator(builder: DerivationBuilder, estimator: Term, target: Term | None = None) -> EstimatorMoments:
-    """Write the derivation of the estimator's moments, and return them.
+def derive_estimator(
+    builder: DerivationBuilder, estimator: Term, target: Term | None = None, lemmas: LemmaSource | None = None
+) -> EstimatorMoments:
+    """Write the derivation of the estimator's moments, and with `lemmas` for it of its limit, and return them.
 
-    With no target, it is taken to estimate the parameter that leaves the simplest bias.
+    With no target, it is taken to estimate the parameter that leaves the simplest bias. Where no mean can be derived,
+    the limit alone is given.
     """
     if estimator.free or (target and (target.free or builder.context.random_parts(target))):
         raise InputError("an estimator can have no free index, and its target must be a fixed number or vector")
-    if (estimator.args[0] if estimator.op == Op.POW else estimator).op != Op.SYM or estimator.ops > {
-        Op.SYM,
-        Op.POW,
-        Op.NUM,
-    }:
+    is_name = (estimator.args[0] if estimator.op == Op.POW else estimator).op == Op.SYM
+    if not is_name or estimator.ops > {Op.SYM, Op.POW, Op.NUM}:
         body, estimator = estimator, builder.define([r"\tilde{\theta}", r"\check{\theta}"], estimator)
         builder.add_passage(("Call the estimator ", equal(estimator, body), "."))
     else:
         builder.add_passage(("The estimator is ", estimator, "."))
+    try:
+        moments, target = _in_finite_samples(builder, estimator, target)
+    except NotShownError:
+        builder.add_passage(("No formula for its mean in a finite sample follows from these assumptions.",))
+        if not lemmas or (limit := derive_limit(builder, estimator, target, lemmas)) is None:
+            raise
+        builder.statements.append(equal(node(Op.PLIM, estimator), limit))
+        return EstimatorMoments(limit=limit)
+    return replace(moments, limit=derive_limit(builder, estimator, target, lemmas)) if lemmas else moments
+
+
+def _in_finite_samples(
+    builder: DerivationBuilder, estimator: Term, target: Term | None
+) -> tuple[EstimatorMoments, Term | None]:
+    """Write the derivation of the estimator's moments. Return them, and what it was taken to estimate."""
+    if builder.setting.random.isdisjoint(builder.setting.names_used_by(estimator)):
+        raise builder.undecided(estimator, "the assumptions are about the population, and no limit was found")
     partial_out(builder, node(Op.E, estimator))
     data, named = _data(builder, estimator), target is not None
     weight = data and _weight(builder, estimator, data)
@@ -53,20 +73,22 @@ def derive_estimator(builder: DerivationBuilder, estimator: Term, target: Term |
         builder.add_passage(
             ("Its variance needs higher moments of the errors, which are only taken to be uncorrelated.",)
         )
-        return EstimatorMoments(mean, bias)
+        return EstimatorMoments(mean, bias), target
     try:
         variance = _moment(builder, Op.VAR, estimator, linear, "variance")
     except NotShownError as error:
         builder.add_passage((f"For its variance, {error.result.reason or _NO_FORM}.",))
-        return EstimatorMoments(mean, bias)
+        return EstimatorMoments(mean, bias), target
     if target is None or bias is None:
-        return EstimatorMoments(mean, variance=variance)
+        return EstimatorMoments(mean, variance=variance), target
     if builder.context.is_matrix(estimator):
-        return EstimatorMoments(mean, bias, variance, _squared_error_matrix(builder, estimator, target, variance, bias))
+        matrix = _squared_error_matrix(builder, estimator, target, variance, bias)
+        return EstimatorMoments(mean, bias, variance, matrix), target
     mse = _squared_error(builder, estimator, target, variance, bias)
     figures = {"mean ": mean, "bias ": bias, "variance ": variance, "mean squared error ": mse}
-    builder.add_passage(("In summary, ", estimator, " has ", *listed(figures.items()), "."))
-    return EstimatorMoments(mean, bias, variance, mse)
+    opening = "In summary, under these assumptions " if instruments(estimator, builder.setting) else "In summary, "
+    builder.add_passage((opening, estimator, " has ", *listed(figures.items()), "."))
+    return EstimatorMoments(mean, bias, variance, mse), target
 
 
 def _moment(builder: DerivationBuilder, op: Operator, estimator: Term, linear: Term | None, called: str) -> Term:
@@ -228,6 +250,17 @@ def _hatted(parameter: Term) -> str:
     return accented(min(parameter.names), r"\hat")
 
 
+def _unbiased(estimator: Term, target: Term, builder: DerivationBuilder) -> Reason:
+    """Return the sentence that says so. For an instrumental-variable estimator it says why that is of little use."""
+    if not (outside := instruments(estimator, builder.setting)):
+        return ("So it is unbiased for ", target, ".")
+    return (
+        *("So its mean is ", target, ", but only because the model keeps the regressor apart from the errors. "),
+        *("Where the two are correlated, which is the reason to use an instrument such as ", outside[0]),
+        ", it is biased in general, and is judged by its limit.",
+    )
+
+
 def _bias(builder: DerivationBuilder, estimator: Term, mean: Term, target: Term) -> Term:
     context, error = builder.context, node(Op.E, estimator) - target
     bias = (
@@ -241,7 +274,7 @@ def _bias(builder: DerivationBuilder, estimator: Term, mean: Term, target: Term)
     bias = steps[-1].right if steps else bias
     builder.check(equal(error, bias))
     if bias is ZERO:
-        builder.add_passage(("So it is unbiased for ", target, "."))
+        builder.add_passage(_unbiased(estimator, target, builder))
         return bias
     builder.add_passage(
         ("As an estimator of ", target, ", its bias is"), [*builder.find_steps(error, start if steps else bias), *steps]

@@ -45,9 +45,10 @@ SUMS = ("sxx", "sxy", "syy")
 # A course may have a symbol for a variable less its mean.
 DEVIATIONS = {"regressor_deviation": "regressor", "response_deviation": "response"}
 # The vector β and the sample's s never stand beside a line's coefficients or its σ̂, so they may share a name with one.
-_APART = (r"\beta", "s")
-# In matrix form, each of these is a vector written with the same letter.
-_VECTORS = ("response", "error", "fitted", "residual")
+# Nor does the matrix X stand beside a population's regressor.
+_APART = (r"\beta", "s", "X")
+# In matrix form or in a population, each of these is written with the same letter and no index.
+_VECTORS = ("regressor", "response", "error", "fitted", "residual")
 
 
 def _relettered(term: Term, letter: Callable[[str], str]) -> Term:
@@ -152,7 +153,8 @@ class Notation:
 
     def within(self, setting: Setting) -> "Notation":
         """Return the notation to use in a setting. Without a regression there is no X to condition moments on."""
-        return self if setting.equations or not self.condition else replace(self, condition="")
+        has_rows = any(each.head.args or each.head.data in setting.shapes for each in setting.equations.values())
+        return self if has_rows or not self.condition else replace(self, condition="")
 
     def written(self, term: Term) -> Term:
         """Return a term, already in this course's names, in the form that the course prints. The value is the same.

@@ -1,0 +1,176 @@
+"""Rules for limits in probability: write the statistic in sample means, and replace each by the moment it tends to."""
+
+from fractions import Fraction
+
+from derivations.steps.algebra.closed_forms import closed_form
+from derivations.steps.algebra.context import RuleContext
+from derivations.steps.algebra.products import is_deviation, is_full_sum
+from derivations.steps.derivation import Reason
+from derivations.steps.rules.change import Change, combine_reasons, rule
+from derivations.steps.rules.moments import covariance
+from derivations.steps.rules.substitutions import unfolded
+from derivations.terms.operators import Op
+from derivations.terms.sampling import POINTWISE
+from derivations.terms.setting import Setting
+from derivations.terms.term import ONE, ZERO, Term, equal, node, rewrite, sym
+
+
+def of_the_population(term: Term, setting: Setting) -> Term:
+    """Return the term with each member of a sample, such as xᵢ, replaced by its population's variable.
+
+    Where the assumptions speak of the sample itself, its first member stands for that variable.
+    """
+    is_sampled = any(subject.args for fact in setting.assumptions for subject in fact.subjects)
+
+    def variable(part: Term) -> Term:
+        if part.op != Op.SYM or len(part.args) != 1:
+            return part
+        return part.with_args([ONE]) if is_sampled else sym(part.data.whole)
+
+    return rewrite(term, variable)
+
+
+def _summed(term: Term, context: RuleContext) -> Term | None:
+    """Return the sum over the sample that the term is, or names; None if it is no such thing."""
+    meaning = context.setting.definitions.get(term.data) if term.op == Op.SYM and not term.args else None
+    body = meaning.body if meaning else term.args[0] if term.op == Op.NAMED else term
+    return body if is_full_sum(body) and body.args[3] is context.setting.size else None
+
+
+def _moment_of(body: Term, context: RuleContext) -> Term | None:
+    """Return the moment to which the sample mean of the body tends; None if the body holds other statistics."""
+    setting = context.setting
+    if any(name in setting.definitions for name in body.names):
+        return None
+    if body.ops <= POINTWISE:
+        return node(Op.E, of_the_population(body, setting))
+    whole = context.merged(context.product(body))
+    factors = [base for base, power in whole.powers for _ in range(power)]
+    plain = [each.args[0] if is_deviation(each) else each for each in factors]
+    if whole.scale != 1 or len(plain) != 2 or len(whole.powers) > 2 or not all(each.ops <= POINTWISE for each in plain):
+        return None
+    return covariance(of_the_population(plain[0], setting), of_the_population(plain[1], setting), (), context)
+
+
+def _has_a_moment(term: Term, context: RuleContext) -> bool:
+    """True for a sample mean, or a sum over the sample, to which the law of large numbers applies as it stands."""
+    whole = term if term.op == Op.MEAN else _summed(term, context)
+    return whole is not None and _moment_of(whole.args[0], context) is not None
+
+
+def _in_plainer_statistics(part: Term, context: RuleContext) -> Change | None:
+    """Return a statistic written by a lemma or by its definition, whichever leads to sums that have a moment."""
+
+    def is_hard(value: Term) -> bool:
+        return any(each.op == Op.SUM and not _has_a_moment(each, context) for each in context.subterms(value))
+
+    options = [Change(*each) for each in context.known_values(part)] if part.op == Op.SYM else []
+    options = [
+        each
+        for each in options
+        if each.term.names.isdisjoint(context.setting.definitions) or _is_basic(each.term, context)
+    ]
+    options += filter(None, [unfolded(part, context)]) if part.data not in context.setting.equations else []
+    easy = [each for each in options if not is_hard(each.term)]
+    if not easy and (closed := closed_form(part, context)) and closed is not part and not is_hard(closed):
+        return Change(closed, ("write it in means and centred sums",))
+    return next(iter(easy), None)
+
+
+def _is_basic(term: Term, context: RuleContext) -> bool:
+    """True if every defined number in the term is a sum that has a moment, or a least-squares estimate."""
+    definitions = context.setting.definitions
+    meanings = [definitions[name] for name in term.names & definitions.keys()]
+    return all(each.body.op == Op.COEF or _has_a_moment(each.head, context) for each in meanings)
+
+
+@rule(Op.PLIM)
+def write_out(term: Term, context: RuleContext) -> Change | None:
+    """Under a limit, write each estimate or other statistic in terms of plainer ones."""
+    reasons: list[Reason] = []
+
+    def plainer(part: Term) -> Term | None:
+        is_known = part is not term.args[0] and context.known_values(node(Op.PLIM, part))
+        if is_known or _has_a_moment(part, context) or part.op == Op.PLIM:
+            return part
+        is_statistic = part.op in (Op.SUM, Op.NAMED, Op.MEAN) or part.data in context.setting.definitions
+        if is_statistic and not part.free and (change := _in_plainer_statistics(part, context)):
+            reasons.append(change.reason)
+            return change.term
+        return None
+
+    body = context.replaced(term.args[0], plainer)
+    return Change(term.with_args([body]), combine_reasons(reasons)) if reasons else None
+
+
+def _leading(term: Term, context: RuleContext) -> tuple[Fraction, Term]:
+    """Return the power of n as which the term grows, and the limit of the term over that power, by its parts."""
+    size = context.setting.size
+    if term is size:
+        return Fraction(1), ONE
+    if _has_a_moment(term, context):
+        return (Fraction(0), node(Op.PLIM, term)) if term.op == Op.MEAN else (Fraction(1), node(Op.PLIM, term / size))
+    if term.op == Op.SYM and not term.args and context.known_values(limit := node(Op.PLIM, term)):
+        return Fraction(0), limit
+    if term.op in (Op.SYM, Op.NUM):
+        return Fraction(0), term
+    orders, limits = zip(*[_leading(arg, context) for arg in term.args], strict=True) if term.args else ((), ())
+    match term.op:
+        case Op.ADD:
+            return max(orders), context.added(each for at, each in enumerate(limits) if orders[at] == max(orders))
+        case Op.MUL | Op.NEG:
+            order = sum(orders, Fraction(0))
+        case Op.DIV:
+            order = orders[0] - orders[1]
+        case Op.POW:
+            order = orders[0] * (context.product(term.args[1]).scale if not term.args[1].names else 0)
+        case Op.SQRT:
+            order = orders[0] / 2
+        case _:
+            order = Fraction(0)
+    return order, context.rebuilt(term, limits) if term.op in POINTWISE else term
+
+
+def _has_other_statistics(term: Term, context: RuleContext) -> bool:
+    """True if the term depends on the sample otherwise than through means and sums that have a moment."""
+    if _has_a_moment(term, context) or context.known_values(node(Op.PLIM, term)):
+        return False
+    if term.op == Op.SYM:
+        return bool(term.args) or (term.data in context.setting.definitions and bool(context.random_parts(term)))
+    return term.op not in POINTWISE or any(_has_other_statistics(arg, context) for arg in term.args)
+
+
+@rule(Op.PLIM)
+def continuity(term: Term, context: RuleContext) -> Change | None:
+    """Write the limit of a function of sample means as that function of their limits."""
+    order, limit = _leading(term.args[0], context)
+    new = ZERO if order < 0 else limit
+    if (
+        order > 0
+        or _has_other_statistics(term.args[0], context)
+        or context.alike(new, term)
+        or not context.holds(equal(term, new))
+    ):
+        return None
+    if order < 0:
+        return Change(new, ("it is of a lower order than 1 in ", context.setting.size))
+    if Op.PLIM not in new.ops:
+        return Change(new, ("the limit of what is not random",))
+    scaled = any(_summed(part, context) for part in context.subterms(term))
+    opening: Reason = ("divide each sum by ", context.setting.size, "; ") if scaled else ()
+    return Change(new, (*opening, "a limit passes through a continuous function"))
+
+
+@rule(Op.PLIM)
+def large_numbers(term: Term, context: RuleContext) -> Change | None:
+    """Replace the limit of a sample mean, variance or covariance by the population's."""
+    body = term.args[0]
+    if body.op != Op.MEAN:
+        whole = context.merged(context.product(body * context.setting.size))
+        body = (
+            (_summed(whole.powers[0][0], context) or ONE)
+            if whole.scale == 1 and [p for _, p in whole.powers] == [1]
+            else ONE
+        )
+    moment = _moment_of(body.args[0], context) if body is not ONE else None
+    return Change(moment, ("the law of large numbers",)) if moment and context.holds(equal(term, moment)) else None
