@@ -62,7 +62,8 @@ def derive(
     Give one of `what`, `estimator`, and `minimize` or `maximize` with `over`. Each formula is LaTeX or SymPy. A false
     or undecided question gives a Derivation with that verdict.
 
-    Without `large_samples`, an estimator's limit in probability is left out. Raises InputError for a question that cannot be read.
+    Without `large_samples`, an estimator's limit is left out.
+    Raises InputError for a question that cannot be read.
     """
     course = find_notation(notation)
     given, over = ([each] if isinstance(each, str) else list(each) for each in (given, over))
