@@ -107,7 +107,7 @@ class DerivationBuilder:
 
     def change_setting(self, setting: Setting, *terms: Term) -> None:
         """Prove later steps in this setting. The lemmas are kept, and the terms are registered."""
-        self.context = RuleContext(setting, self.context.lemmas, self.context.avoid)
+        self.context = RuleContext(setting, [*self.context.lemmas, *self.context.laws], self.context.avoid)
         self._used.append(self.context)
         self.context.register(*terms)
 

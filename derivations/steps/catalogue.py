@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from derivations.errors import InputError
+from derivations.steps.algebra.naming import with_names
 from derivations.steps.builder import DerivationBuilder, NotShownError
 from derivations.steps.chapters import ALIASES, CHAPTERS
 from derivations.steps.chapters.entry import CatalogueEntry
@@ -19,7 +20,7 @@ from derivations.terms import models
 from derivations.terms.givens import assume
 from derivations.terms.notation import Notation
 from derivations.terms.notation import notation as find_notation
-from derivations.terms.operators import Op
+from derivations.terms.operators import LAW_RELATIONS, Op
 from derivations.terms.randomness import with_random_letters
 from derivations.terms.sampling import has_limits
 from derivations.terms.setting import Setting
@@ -61,15 +62,16 @@ def formula(name: str, notation: str | Path | Notation = "default") -> Term:
 @lru_cache(maxsize=512)
 def setting_of(name: str, notation: Notation) -> Setting:
     """Return the setting in which the named result holds: its chapter's model and its own givens."""
-    if not entry(name).given and not has_limits(entry(name).statements[-1]):
-        return notation.setting(MODEL_OF[entry(name).name])
     setting = models.model(MODEL_OF[entry(name).name])
+    if not entry(name).given and not has_limits(entry(name).statements[-1]) and not setting.ranges:
+        return notation.setting(MODEL_OF[entry(name).name])
+    setting = with_names(setting)[0]
     for relation in entry(name).given:
         setting = assume(setting, relation)
     last = entry(name).statements[-1]
     if not setting.equations:
         setting = with_random_letters(setting, last)
-    setting = notation.adapt(infer(last, setting)[1])
+    setting = notation.adapt(setting if last.op in LAW_RELATIONS else infer(last, setting)[1])
     return ready_for_limits(setting, notation.term(last), notation) if has_limits(last) else setting
 
 

@@ -13,7 +13,7 @@ from derivations.steps.algebra.arithmetic import Algebra
 from derivations.steps.algebra.residuals import as_residual
 from derivations.steps.derivation import ABOVE, Lemma, Reason
 from derivations.terms.limits import setting_for_limits
-from derivations.terms.operators import LIMITS, MOMENTS, Op
+from derivations.terms.operators import LAW_RELATIONS, LIMITS, MOMENTS, Op
 from derivations.terms.sampling import has_limits
 from derivations.terms.setting import Assumption, Kind, Setting
 from derivations.terms.term import ZERO, Term, equal, node, rename, rewrite, sorted_by_key, substitute
@@ -42,6 +42,9 @@ class RuleContext(Algebra):
     def __init__(self, setting: Setting, lemmas: Iterable[Lemma] = (), avoid: Iterable[str] = ()) -> None:
         super().__init__(setting)
         self.avoid = frozenset(avoid)
+        lemmas = list(lemmas)
+        # The earlier results that give a statistic's law.
+        self.laws = [lemma for lemma in lemmas if lemma.statement.op in LAW_RELATIONS]
         self.lemmas = [lemma for lemma in lemmas if lemma.statement.op == Op.EQ and lemma.source not in self.avoid]
         self.lemmas = [lemma for lemma in self.lemmas if not self._means_something_else(lemma)]
         self.holds = cache(lambda claim: prover.holds(claim, setting_for(claim, setting)))

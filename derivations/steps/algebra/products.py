@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.printing.writer import SAMPLE_SIZES
-from derivations.terms.term import ONE, Term
+from derivations.terms.term import ONE, Term, fresh_index, index, rewrite, substitute
 
 # Operators whose argument follows them, so that they are written last in a product.
 TRAILING_OPERATORS = MOMENTS | {Op.SUM, Op.PROD, Op.DIFF, Op.TRACE, Op.PLIM}
@@ -58,6 +58,8 @@ def is_deviation(term: Term) -> bool:
     match term:
         case Term(Op.ADD, (Term(Op.SYM), Term(Op.NEG, (Term(Op.MEAN),)))):
             return True
+        case Term(Op.ADD, (Term(Op.SYM | Op.MEAN), Term(Op.NEG, (Term(Op.NAMED, _, name),)))):
+            return bool(name.startswith(r"\bar"))
     return False
 
 
@@ -102,3 +104,15 @@ def positive_first(parts: Sequence[Product]) -> list[Product]:
     """Return the summands in their order, except that the sum starts with a positive one if there is one."""
     first = next((at for at, part in enumerate(parts) if part.scale > 0), 0)
     return [*parts[first : first + 1], *parts[:first], *parts[first + 1 :]]
+
+
+def summed_over_other_letters(term: Term, taken: frozenset[Term]) -> Term:
+    """Return the term with each sum whose index is among those taken running over another letter."""
+
+    def relettered(part: Term) -> Term:
+        if part.op != Op.SUM or part.args[1] not in taken:
+            return part
+        letter = {part.args[1]: fresh_index(taken | part.args[0].free | {index("i")})}
+        return part.with_args(substitute(arg, letter) for arg in part.args)
+
+    return rewrite(term, relettered)

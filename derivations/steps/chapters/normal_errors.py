@@ -1,21 +1,26 @@
 """Named results that need normal errors."""
 
-from derivations.steps.chapters.entry import Chapter, equalities
-from derivations.steps.chapters.shorthand import m, s2, sum_i, var
+from derivations.steps.chapters.entry import CatalogueEntry, Chapter, equalities
+from derivations.steps.chapters.shorthand import has_law, m, s2, sum_i, var
 from derivations.steps.optimisation.problem import OptimisationProblem
 from derivations.terms.models import (
     SSE,
+    Sxx,
     beta_0,
     beta_1,
     i,
+    intercept,
     j,
     sigma,
+    slope,
     x,
+    x_bar,
     y,
 )
 from derivations.terms.operators import Op
 from derivations.terms.term import N, Term, node, sym, total
 
+_SIGMA_HAT = sym(r"\hat{\sigma}")
 _CONSTANT = -(N / 2 * node(Op.LOG, 2 * node(Op.PI) * s2))
 
 
@@ -51,6 +56,23 @@ NORMAL_ERRORS = Chapter(
             "sse-variance",
             "The variance of the residual sum of squares",
             *(total(_maker(i, m) * _maker(j, m), m), _maker(i, j), var(SSE), 2 * (N - 2) * sigma**4),
+        ),
+        CatalogueEntry(
+            "slope-law",
+            "The estimates are normal",
+            (
+                has_law(intercept, "normal", beta_0, s2 * (1 / N + x_bar**2 / Sxx)),
+                has_law(slope, "normal", beta_1, s2 / Sxx),
+            ),
+        ),
+        CatalogueEntry(
+            "sse-law", "The residual sum of squares is chi-squared", (has_law(SSE / s2, "chi-squared", N - 2),)
+        ),
+        CatalogueEntry(
+            "t-law", "The t statistic", (has_law((slope - beta_1) / (_SIGMA_HAT / node(Op.SQRT, Sxx)), "t", N - 2),)
+        ),
+        CatalogueEntry(
+            "f-law", "The F statistic", (has_law((slope - beta_1) ** 2 * Sxx / _SIGMA_HAT**2, "F", 1, N - 2),)
         ),
     ),
 )

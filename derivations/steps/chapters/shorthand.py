@@ -39,6 +39,11 @@ def cov(a: Term, b: Term) -> Term:
     return node(Op.COV, a, b)
 
 
+def has_law(statistic: Term, name: str, *parameters: Term | int) -> Term:
+    """Return the statement that the statistic has the law of this name: "normal", "chi-squared", "t" or "F"."""
+    return node(Op.HAS_LAW, statistic, node(Op.LAW, *parameters, data=name))
+
+
 def plim(body: Term) -> Term:
     """Return the limit in probability of the body."""
     return node(Op.PLIM, body)

@@ -7,6 +7,8 @@ from typing import Literal, TypeAlias
 
 from derivations.document import Block, Inline, Items, Paragraph, Strong
 from derivations.steps.algebra.context import given_facts
+from derivations.steps.algebra.naming import OPAQUE
+from derivations.steps.algebra.recurrences import recurrence
 from derivations.steps.chapters import CHAPTERS
 from derivations.steps.derivation import Derivation, Lemma, listed
 from derivations.steps.layout.assumptions import course_name, in_words, variation
@@ -58,6 +60,14 @@ def _labelled(name: AssumptionName, statement: Sequence[Inline]) -> list[Inline]
 def _number_of_label(item: Sequence[Inline]) -> float:
     number = re.search(r"\d+", str(item[0]))
     return int(number[0]) if number else inf
+
+
+def _in_a_sentence(head: Term, derivation: Derivation) -> list[Inline]:
+    """Return the words that define a residual, or a sum of squares, of a fit on some of the regressors."""
+    body = derivation.setting.definitions[head.data].body
+    if body.op == Op.ADD:
+        return ["Let ", head, " be the residual from regressing ", body.args[0], " on the other regressors."]
+    return ["Let ", head**2 if body.op == Op.SQRT else head, " be that of the fit without the last q regressors."]
 
 
 class Preamble:
@@ -134,14 +144,19 @@ class Preamble:
                 definitions[name] for s in derivation.statements for name in s.args[0].names & definitions.keys()
             }
         found = [pair for term in terms for pair in self._unstated(term, derivation)]
-        estimates = sorted([head for head, body in found if body.op == Op.COEF], key=lambda head: head.key)
+        # A fit on any number of regressors has no formula to show.
+        fitted = [head for head, body in found if body.op == Op.COEF or Op.WEIGHT in body.ops]
+        estimates = sorted(fitted, key=lambda head: head.key)
+        described = [head for head, body in found if Op.LEVERAGE in body.ops]
         squared = [(head**2, body.args[0]) if body.op == Op.SQRT else (head, body) for head, body in found]
-        formulas = [equal(head, body) for head, body in squared if body.op != Op.COEF]
+        formulas = [equal(head, body) for head, body in squared if body.op != Op.COEF and OPAQUE.isdisjoint(body.ops)]
         words: list[Inline] = []
         if estimates:
             noun = "estimates" if len(estimates) > 1 else "estimate"
             words += ["Write ", *self._list(estimates), f" for the least-squares {noun}"]
             words += [". " if formulas else "."]
+        for head in described:
+            words += [" " if words and not formulas else "", *_in_a_sentence(head, derivation), " " if formulas else ""]
         return [*words, "Define ", *self._list(formulas), "."] if formulas else words
 
     def _unstated(self, term: Term, derivation: Derivation) -> Iterator[tuple[Term, Term]]:
@@ -156,5 +171,6 @@ class Preamble:
                 self._stated.add(meaning)
                 # A deviation's own definition is the one place where it is spelled out.
                 body = meaning.body if written(meaning.body) is meaning.head else written(meaning.body)
+                body = recurrence(meaning) or body
                 yield from self._unstated(body, derivation) if body.op != Op.COEF else ()
                 yield meaning.head, body

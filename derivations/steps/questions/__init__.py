@@ -13,6 +13,7 @@ from derivations.prover.provisos import open_question
 from derivations.steps import catalogue
 from derivations.steps.algebra.arithmetic import Algebra
 from derivations.steps.algebra.context import RuleContext, parts_of_moment
+from derivations.steps.algebra.naming import with_names
 from derivations.steps.builder import DerivationBuilder, NotShownError
 from derivations.steps.derivation import Derivation, EstimatorMoments, Lemma, listed
 from derivations.steps.optimisation.optimise import optimise
@@ -27,7 +28,7 @@ from derivations.steps.strategies.relations import derive_relation
 from derivations.terms.givens import assume
 from derivations.terms.notation import PRESETS, Notation
 from derivations.terms.notation import notation as find_notation
-from derivations.terms.operators import MOMENTS, RELATIONS, Op
+from derivations.terms.operators import LAW_RELATIONS, MOMENTS, RELATIONS, Op
 from derivations.terms.printing import to_text
 from derivations.terms.printing.names import accented, text_name
 from derivations.terms.randomness import with_random_letters
@@ -113,12 +114,18 @@ def _read(
     (question, *rest), setting = course.in_usual_indices(reading.terms, reading.setting)
     _check_estimates(question, setting)
     setting = ready_for_limits(setting, question, course) if has_limits(question) else setting
+    setting, (question,) = with_names(setting, question)
     claims, setting = [], with_random_letters(setting, question)
     for link in links(question):
-        if not has_limits(link) and (doubt := open_question(link, setting, reading.numbers)):
+        if (
+            not has_limits(link)
+            and link.op not in LAW_RELATIONS
+            and (doubt := open_question(link, setting, reading.numbers))
+        ):
             raise InputError(doubt)
-        if link.op == Op.HAS_LAW:
-            raise InputError("a law cannot be derived; ask for its mean or its variance")
+        if link.op in LAW_RELATIONS:
+            claims.append(link)
+            continue
         fitted, setting = infer(link if link.op in RELATIONS else equal(link, link), setting)
         claims.append(fitted if link.op in RELATIONS else fitted.args[0])
     return claims, rest, setting
@@ -243,7 +250,7 @@ def _written(
 
 def _of_formula(claims: Sequence[Term], setting: Setting, course: Notation) -> Derivation:
     def write(builder: DerivationBuilder) -> Term | None:
-        if claims[0].op not in RELATIONS:
+        if claims[0].op not in RELATIONS | LAW_RELATIONS:
             partial_out(builder, claims[0])
             return builder.evaluate(claims[0])
         for claim in claims:

@@ -7,7 +7,7 @@ from derivations.steps import catalogue
 from derivations.steps.algebra.context import RuleContext, parts_of_moment
 from derivations.steps.derivation import Lemma
 from derivations.terms.notation import Notation
-from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.operators import LAW_RELATIONS, MOMENTS, Op
 from derivations.terms.symbol import symbol
 from derivations.terms.term import Term, node, rewrite, substitute
 
@@ -85,6 +85,10 @@ def usable_lemmas(claims: Sequence[Term], context: RuleContext, course: Notation
     for lemma in catalogue.lemmas(course, bool(context.setting.shapes)):
         subject, value = context.in_own_names(lemma.statement).args
         left, right = (any(context.alike(side, end) for side in sides) for end in (subject, value))
+        if lemma.statement.op in LAW_RELATIONS:
+            if any(context.alike(claim, lemma.statement) for claim in claims):
+                break
+            left = False
         is_asked = left and (right or len(sides) == 1 or subject.op not in (Op.SYM, Op.POW))
         if left and not is_asked and lemma.statement.names & context.setting.random:
             # A form in the errors is the same result whether or not its weights are written out.

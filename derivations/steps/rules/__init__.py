@@ -7,9 +7,12 @@ from derivations.steps.algebra.closed_forms import has_raw_sums
 from derivations.steps.algebra.context import RuleContext
 from derivations.steps.derivation import Step
 from derivations.steps.rules import (
+    any_regressors,
     calculus,
     conditioning,
+    groups,
     higher_moments,
+    lags,
     limits,
     logarithms,
     matrices,
@@ -37,7 +40,12 @@ ROUTINE = (
     limits.continuity,
     substitutions.known_difference,
     substitutions.stated_value,
+    groups.deviations_in_a_group,
+    lags.stationary,
+    lags.unrelated_to_the_past,
     orthogonality.normal_equation,
+    any_regressors.orthogonal,
+    any_regressors.exchange,
     orthogonality.orthogonal,
     orthogonality.own_response,
     orthogonality.other_residual,
@@ -58,6 +66,7 @@ ROUTINE = (
     moments.shift_and_scale,
     moments.bilinearity,
     moments.uncorrelated,
+    groups.uncorrelated_cells,
     moments.diagonal,
     conditioning.tower,
     higher_moments.independent_factors,
@@ -116,6 +125,9 @@ def choices(term: Term, context: RuleContext, moments_first: bool, goal: Term | 
     rules += (
         [] if waiting else [sums.sum_to_mean, sums.mean_to_sum, sums.exchange, sums.recentre, sums.simplify_summand]
     )
+    if context.setting.ranges:
+        rules += [*groups.by_way_of_the_groups(term, context), *lags.one_period_back(term, context)]
+        rules += any_regressors.decompositions(term, context) if not waiting else []
     if not waiting:
         rules += [
             roots.one_root,

@@ -98,8 +98,8 @@ def bilinearity(term: Term, context: RuleContext) -> Change | None:
     return None if context.alike(new, term) else Change(new, ("covariance is linear in each argument",))
 
 
-def _pair(a: Term, b: Term, given: Given, context: RuleContext) -> Term:
-    """The covariance of two products, with their constants outside."""
+def covariance_of_products(a: Term, b: Term, given: Given, context: RuleContext) -> Term:
+    """Return the covariance of two products, with their constants outside."""
     (left, u, _), (other, v, _) = (_parted(context.product(side), given, context) for side in (a, b))
     return context.multiplied(left, other, covariance(u, v, given, context))
 
@@ -132,9 +132,9 @@ def uncorrelated(term: Term, context: RuleContext) -> Change | None:
     if is_full_sum(b) and b.args[3] is a.args[3] and row_of(b.args[0], given, context) is b.args[1]:
         common = fresh_index(term.free) if bound in term.free else bound
         body, other = substitute(body, {bound: common}), substitute(b.args[0], {b.args[1]: common})
-        new = a.with_args([_pair(body, other, given, context), common, *a.args[2:]])
+        new = a.with_args([covariance_of_products(body, other, given, context), common, *a.args[2:]])
     elif row := row_of(b, given, context):
-        other, new = b, _pair(substitute(body, {bound: row}), b, given, context)
+        other, new = b, covariance_of_products(substitute(body, {bound: row}), b, given, context)
         new = new if context.holds(equal(term, new)) else ZERO
     else:
         return None
@@ -156,7 +156,7 @@ def double_sum(term: Term, context: RuleContext) -> Change | None:
             taken.add(side.args[1])
             sums.append(side)
         bodies.append(side.args[0] if side.op == Op.SUM else side)
-    new = _pair(bodies[0], bodies[1], given, context)
+    new = covariance_of_products(bodies[0], bodies[1], given, context)
     for outer in reversed(sums):
         new = outer.with_args([new, *outer.args[1:]])
     return Change(new, ("covariance is linear in each argument",), penalty=1)
@@ -249,9 +249,11 @@ def variance_of_a_sum(term: Term, context: RuleContext) -> Change | None:
     parts = [context.multiplied(*part) for part in _random_summands(body, given, context)]
     if not 1 < len(parts) <= 4 or context.is_matrix(body):
         return None
-    variances = [_pair(part, part, given, context) for part in parts]
+    variances = [covariance_of_products(part, part, given, context) for part in parts]
     crosses = [
-        context.multiplied(2 * _pair(a, b, given, context)) for at, a in enumerate(parts) for b in parts[at + 1 :]
+        context.multiplied(2 * covariance_of_products(a, b, given, context))
+        for at, a in enumerate(parts)
+        for b in parts[at + 1 :]
     ]
     return Change(context.added([*variances, *crosses]), ("the variance of a sum",))
 

@@ -6,7 +6,9 @@ from itertools import product
 
 from derivations.steps.algebra.closed_forms import closed_form
 from derivations.steps.algebra.context import RuleContext
+from derivations.steps.algebra.naming import OPAQUE
 from derivations.steps.algebra.products import Product
+from derivations.steps.algebra.recurrences import recurrence, with_plain_indices
 from derivations.steps.derivation import ABOVE, Lemma, Reason, listed
 from derivations.steps.rules.change import Change, Rule, combine_reasons, rule
 from derivations.steps.rules.sums import averaged
@@ -164,7 +166,9 @@ def unfolded(term: Term, context: RuleContext) -> Change | None:
     meaning = context.setting.meaning(term.data) if term.op == Op.SYM else None
     if meaning is None:
         return None
-    body = context.with_powers(meaning.at(term.args))
+    body = with_plain_indices(context.with_powers(meaning.at(term.args)), context)
+    if not OPAQUE.isdisjoint(body.ops) or (recurrence(meaning) and Op.POW in body.ops):
+        return None  # A lecturer would use the normal equations, or the recurrence.
     if body.op == Op.COEF:
         context.learn_names(formula := closed_form(body, context) or coefficient_formula(body))
         return Change(formula, ("the least-squares formula",), penalty=2 if len(body.args[4:]) < 3 else 6)

@@ -69,7 +69,7 @@ def _as_bookkeeping(first: Step, second: Step) -> Reason:
 
 
 def _as_tidied(first: Step, second: Step) -> Reason:
-    tidied = first.reason[-1] in _TIDYING.values()
+    tidied = isinstance(last := first.reason[-1], str) and last.endswith(tuple(_TIDYING.values()))
     return (*first.reason, _TIDYING[second.reason]) if second.reason in _TIDYING and not tidied else ()
 
 

@@ -13,8 +13,9 @@ from derivations.steps.derivation import ABOVE, Lemma, Reason, Step
 from derivations.steps.optimisation.normal_equations import NormalEquations
 from derivations.steps.search import LEAP
 from derivations.steps.strategies.differences import REVERSED, candidate_differences
+from derivations.steps.strategies.laws import derive_law
 from derivations.steps.strategies.partialling import partial_out
-from derivations.terms.operators import MOMENTS, Op, Operator
+from derivations.terms.operators import LAW_RELATIONS, MOMENTS, Op, Operator
 from derivations.terms.setting import Assumption
 from derivations.terms.term import ONE, ZERO, Term, equal, node, substitute, total
 
@@ -26,6 +27,10 @@ def derive_relation(
 
     `signed_form` is a hint for an inequality: the larger side less the smaller, in a form that shows its sign.
     """
+    if claim.op in LAW_RELATIONS:
+        derive_law(builder, claim, words)
+        builder.conclude(claim)
+        return
     result = builder.check(claim)
     partial_out(builder, claim)
     if unknowns := _unknown_vectors(claim, builder.context):

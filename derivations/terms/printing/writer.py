@@ -222,6 +222,11 @@ class TermWriter:
         body, bound, size = term.args
         if body.op == Op.SYM and body.args == (bound,) and size.data in SAMPLE_SIZES:
             return self._spelled(accented(without_indices(body.data), r"\bar"))
+        plain = body.op == Op.SYM and len(body.args) > 1 and body.data.below == "#" * len(body.args)
+        if plain and body.args.count(bound) == 1 and all(arg.op == Op.INDEX for arg in body.args):
+            below = "".join(r"\cdot " if arg is bound else "#" for arg in body.args).strip()
+            name = accented(without_indices(body.data), r"\bar") + f"_{{{below}}}"
+            return self.piece(sym(name, *[arg for arg in body.args if arg is not bound]))
         return self.piece(1 / size * total(body, bound, size))
 
     def _coef(self, term: Term) -> Piece:

@@ -1,0 +1,45 @@
+"""A series that is defined by a recurrence, such as uₜ = ρ uₜ₋₁ + εₜ. A setting holds its solution."""
+
+from derivations.steps.algebra.arithmetic import Algebra
+from derivations.terms.operators import Op
+from derivations.terms.setting import Definition
+from derivations.terms.term import ONE, ZERO, Term, add, num, rewrite, substitute
+
+
+def with_plain_indices(term: Term, algebra: Algebra) -> Term:
+    """Return the term with each index such as (t - 1) - 1 written as t - 2."""
+
+    def plain(at: Term) -> Term:
+        parts = algebra.collected(algebra.summands(at))
+        shift = sum(part.scale for part in parts if not part.powers)
+        letters = [algebra.multiplied(part) for part in parts if part.powers]
+        return add(*letters, *([num(shift) if shift > 0 else -num(-shift)] if shift else []))
+
+    def symbol(part: Term) -> Term:
+        is_nested = part.op == Op.SYM and any(
+            arg.op == Op.ADD and Op.ADD in [each.op for each in arg.args] for arg in part.args
+        )
+        is_long = part.op == Op.SYM and any(arg.op == Op.ADD and len(arg.args) > 2 for arg in part.args)
+        return part.with_args(map(plain, part.args)) if is_nested or is_long else part
+
+    return rewrite(term, symbol) if Op.ADD in term.ops else term
+
+
+def recurrence(meaning: Definition | None) -> Term | None:
+    """Return ρ uₜ₋₁ + εₜ, if the definition is the solution ρᵗ u₀ + Σ ρᵗ⁻ˢ εₛ of that recurrence; otherwise None."""
+    match meaning:
+        case Definition(
+            Term(Op.SYM, (period,)) as head,
+            Term(
+                Op.ADD,
+                (Term(Op.MUL, (Term(Op.POW, (factor, power)), _)), Term(Op.SUM, (Term(Op.MUL, (_, *shock)), at, *_))),
+            ),
+        ) if power is period:
+            new = substitute(Term(Op.MUL, tuple(shock)) if len(shock) > 1 else shock[0], {at: period})
+            return add(factor * head.with_args([period - 1]), new)
+        case Definition(
+            Term(Op.SYM, (period,)) as head,
+            Term(Op.ADD, (Term(Op.SYM, (start,)), Term(Op.SUM, (shock, at, first, last)))),
+        ) if (start, first, last) == (ZERO, ONE, period):
+            return add(head.with_args([period - 1]), substitute(shock, {at: period}))
+    return None

@@ -1,0 +1,141 @@
+"""Named results on data in groups: the one-way analysis of variance, fixed effects, and difference-in-differences."""
+
+from derivations.steps.chapters.entry import Chapter, equalities
+from derivations.steps.chapters.shorthand import cov, expectation, s2, var
+from derivations.terms.models import SSE, SST, beta_0, beta_1, i, j, mu
+from derivations.terms.operators import Op
+from derivations.terms.term import N, Term, equal, index, mean, node, sym, total
+
+groups, effect, y, SSA = sym("a"), sym(r"\tau_{#}", i), sym("y_{##}", i, j), sym("SSA")
+group_mean = mean(y, j)
+grand_mean = node(Op.NAMED, total(total(y, j), i, groups) / (groups * N), data=r"\bar{y}_{\cdot\cdot}")
+
+ANOVA = Chapter(
+    "The one-way analysis of variance",
+    "anova",
+    (
+        equalities("anova-split", "The total sum of squares splits between and within the groups", SST, SSA + SSE),
+        equalities(
+            "anova-means",
+            "The means of the group means and of the grand mean",
+            *(expectation(group_mean), mu + effect, expectation(grand_mean), mu),
+        ),
+        equalities(
+            "anova-variances",
+            "The variances of the group means and of the grand mean",
+            *(var(group_mean), s2 / N, var(grand_mean), s2 / (groups * N)),
+        ),
+        equalities(
+            "anova-covariances",
+            "A mean's covariance with one of its parts is its own variance",
+            *(cov(y, group_mean), s2 / N, cov(group_mean, grand_mean), s2 / (groups * N)),
+        ),
+        equalities(
+            "anova-within",
+            "The mean square within the groups is unbiased",
+            *(
+                expectation((y - group_mean) ** 2),
+                s2 - s2 / N,
+                expectation(SSE),
+                groups * (N - 1) * s2,
+                expectation(sym("MSE")),
+                s2,
+            ),
+            hints=1,
+        ),
+        equalities(
+            "anova-between",
+            "The mean square between the groups grows with their effects",
+            *(expectation((group_mean - grand_mean) ** 2), s2 / N - s2 / (groups * N) + effect**2),
+            *(
+                expectation(SSA),
+                (groups - 1) * s2 + N * total(effect**2, i, groups),
+                expectation(sym("MSA")),
+                s2 + N * total(effect**2, i, groups) / (groups - 1),
+            ),
+            hints=1,
+        ),
+    ),
+)
+
+t, periods, beta = index("t"), sym("T"), sym(r"\beta")
+x_it, y_it, u_it = (sym(letter + "_{##}", i, t) for letter in "xyu")
+dx, dy, du = (member - mean(member, t, periods) for member in (x_it, y_it, u_it))
+within = sym(r"\hat{\beta}_{FE}")
+
+
+def _over_periods(body: Term) -> Term:
+    return total(body, t, periods)
+
+
+def _change(member: Term) -> Term:
+    return member - member.with_args([i, t - 1])
+
+
+FIXED_EFFECTS = Chapter(
+    "Fixed effects",
+    "panel",
+    (
+        equalities(
+            "within-transformation",
+            "Deviations from a unit's means remove its effect",
+            dy,
+            Term(Op.ADD, (beta * dx, du)),
+        ),
+        equalities(
+            "first-differences",
+            "So do first differences",
+            _change(y_it),
+            Term(Op.ADD, (beta * _change(x_it), _change(u_it))),
+        ),
+        equalities(
+            "within-error",
+            "The within estimate is the truth plus a weighted sum of the errors",
+            *(
+                _over_periods(dx * du),
+                _over_periods(dx * u_it),
+                within,
+                beta + total(_over_periods(dx * u_it), i) / total(_over_periods(dx**2), i),
+            ),
+            hints=1,
+        ),
+        equalities("within-unbiased", "The within estimate is unbiased", expectation(within), beta),
+        equalities(
+            "within-variance", "The variance of the within estimate", var(within), s2 / total(_over_periods(dx**2), i)
+        ),
+    ),
+)
+
+beta_2, treatment, estimate = sym(r"\beta_{2}"), sym(r"\tau"), sym(r"\hat{\tau}")
+m_1, m_2, m_3, m_4 = (sym(f"m_{{{cell}}}") for cell in "1234")
+_NOISE = [sym(f"v_{{{cell}}}") for cell in "1234"]
+_CELLS = (
+    *(equal(m_1, beta_0 + _NOISE[0]), equal(m_2, beta_0 + beta_2 + _NOISE[1])),
+    *(equal(m_3, beta_0 + beta_1 + _NOISE[2]), equal(m_4, beta_0 + beta_1 + beta_2 + treatment + _NOISE[3])),
+    equal(estimate, Term(Op.ADD, (m_4 - m_3, -(m_2 - m_1)))),
+    *[equal(expectation(each), 0) for each in _NOISE],
+)
+
+TWO_BY_TWO = Chapter(
+    "Difference-in-differences",
+    "none",
+    (
+        equalities(
+            "difference-in-differences",
+            "The two differences remove the groups' levels and their common trend",
+            *(estimate, treatment + _NOISE[3] - _NOISE[2] - _NOISE[1] + _NOISE[0], expectation(estimate), treatment),
+            given=_CELLS,
+            about=(
+                "Here ",
+                m_1,
+                " and ",
+                m_2,
+                " are the controls before and after, and ",
+                m_3,
+                " and ",
+                m_4,
+                " the treated.",
+            ),
+        ),
+    ),
+)

@@ -1,0 +1,77 @@
+"""Rules for a fit on any number of regressors, whose estimates are known by their normal equations alone."""
+
+from collections.abc import Iterator
+
+from derivations.steps.algebra.context import RuleContext
+from derivations.steps.algebra.naming import OPAQUE
+from derivations.steps.algebra.products import Product, is_full_sum, summed_over_other_letters
+from derivations.steps.rules import sums
+from derivations.steps.rules.change import Change, Rule, rule
+from derivations.steps.rules.substitutions import putting
+from derivations.terms.operators import Op
+from derivations.terms.term import ONE, ZERO, Term, equal, mean, node
+
+
+def _is_residual(term: Term, context: RuleContext) -> bool:
+    """True for eᵢ, or for the residual of one regressor on the others, in a fit on any number of regressors."""
+    definitions = context.setting.definitions
+    meaning = definitions.get(term.data) if term.op == Op.SYM else None
+    if meaning is None or meaning.body.op != Op.ADD or len(meaning.body.args) != 2 or meaning.body.args[1].op != Op.NEG:
+        return False
+    used = context.setting.names_used_by(term) & definitions.keys()
+    return any(not OPAQUE.isdisjoint(definitions[name].body.ops) for name in used)
+
+
+def _residual_and_rest(term: Term, context: RuleContext) -> Iterator[tuple[Term, Term]]:
+    whole = context.merged(context.product(term.args[0]))
+    for base, power in whole.powers if is_full_sum(term) and context.setting.ranges else ():
+        if power == 1 and base.args[:1] == term.args[1:2] and _is_residual(base, context):
+            yield base, context.multiplied(context.merged(whole.times(Product(powers=((base, -1),))), cancel=True))
+
+
+@rule(Op.SUM)
+def orthogonal(term: Term, context: RuleContext) -> Change | None:
+    """Give the sum of a residual times 1, a regressor, a fitted value or another residual."""
+    for residual, other in _residual_and_rest(term, context):
+        is_regressor = other is ONE or (other.op == Op.SYM and not context.setting.meaning(other.data))
+        if context.size(other) > 3 or (context.is_claimed(term) and not is_regressor):
+            continue
+        if context.holds(equal(term, ZERO)):
+            if is_regressor:
+                return Change(ZERO, ("the normal equations for ", residual))
+            return Change(ZERO, (residual, " is orthogonal to ", other, ", a combination of its regressors"))
+        if len(residual.args) == len(other.args) == 2 and is_regressor:
+            squares = term.with_args([residual**2, *term.args[1:]])
+            same = residual.args[1] is other.args[1]
+            new = squares if same else context.multiplied(node(Op.DELTA, residual.args[1], other.args[1]), squares)
+            if context.holds(equal(term, new)):
+                return Change(
+                    new, (residual, " is orthogonal to the other regressors, and its own is ", residual, " plus those")
+                )
+    return None
+
+
+@rule(Op.SUM)
+def exchange(term: Term, context: RuleContext) -> Change | None:
+    """Write Σᵢ rᵢ Σⱼ bⱼ xᵢⱼ as Σⱼ bⱼ Σᵢ rᵢ xᵢⱼ, for a residual r."""
+    for residual, other in _residual_and_rest(term, context):
+        if is_full_sum(other) and other.args[1] not in residual.free and term.args[1] not in other.args[3].free:
+            inner = term.with_args([context.multiplied(residual, other.args[0]), *term.args[1:]])
+            taken_out = sums.constants_out.apply(inner, context)
+            body = taken_out.term if taken_out else inner
+            return Change(other.with_args([body, *other.args[1:]]), ("exchange the order of the sums",))
+    return None
+
+
+def decompositions(line: Term, context: RuleContext) -> Iterator[Rule]:
+    """Yield the rules that write the response as its fit plus its residual."""
+    for meaning in context.setting.definitions.values():
+        match meaning.body:
+            case Term(Op.ADD, (Term(Op.SYM) as response, Term(Op.NEG, (Term(Op.SYM) as fitted,)))):
+                if response.data in line.names and _is_residual(meaning.head, context):
+                    fit = context.setting.definitions[fitted.data].at(fitted.args)
+                    fit = summed_over_other_letters(fit, line.free)
+                    yield putting(response, context.added([fit, meaning.head]), ("the fit plus its residual",))
+                    centre = mean(response, meaning.head.args[0], context.setting.size)
+                    split = Term(Op.ADD, (fitted - centre, meaning.head))
+                    yield putting(response - centre, split, ("add and subtract ", fitted))

@@ -1,0 +1,56 @@
+"""Rules for a series that follows a recurrence: go back one period, and use stationarity."""
+
+from collections.abc import Iterator
+
+from derivations.steps.algebra.context import RuleContext, parts_of_moment
+from derivations.steps.algebra.recurrences import recurrence, with_plain_indices
+from derivations.steps.rules.change import Change, Rule, rule
+from derivations.steps.rules.substitutions import putting
+from derivations.terms.operators import Op
+from derivations.terms.setting import Definition
+from derivations.terms.term import ZERO, Term, equal
+
+# A series is not followed further back than this.
+_LONGEST_LAG = 3
+
+
+def _series(term: Term, context: RuleContext) -> Definition | None:
+    """Return the recurrence for a member of a series, as a definition; None for any other term."""
+    meaning = context.setting.definitions.get(term.data) if term.op == Op.SYM else None
+    body = recurrence(meaning)
+    return Definition(meaning.head, body) if meaning and body else None
+
+
+def _lag(member: Term, context: RuleContext) -> float:
+    return -float(sum(part.scale for part in context.summands(member.args[0]) if not part.powers))
+
+
+def one_period_back(line: Term, context: RuleContext) -> Iterator[Rule]:
+    """Yield the rule that writes the latest member of each series in the line by the one before it."""
+    members = [part for part in context.by_operator(line).get(Op.SYM, ()) if _series(part, context)]
+    for name in sorted({member.data for member in members}):
+        latest = min((member for member in members if member.data == name), key=lambda each: _lag(each, context))
+        if _lag(latest, context) < _LONGEST_LAG and latest.free and (series := _series(latest, context)):
+            value = with_plain_indices(series.at(latest.args), context)
+            yield putting(latest, value, (equal(series.head, series.body),))
+
+
+@rule(Op.E, Op.VAR)
+def stationary(term: Term, context: RuleContext) -> Change | None:
+    """Write the mean or the variance of an earlier member of a stationary series as that of the present one."""
+    member = term.args[0]
+    if not _series(member, context) or len(member.free) != 1 or member.args[0].op == Op.INDEX:
+        return None
+    new = term.with_args([member.with_args(member.free), *term.args[1:]])
+    return Change(new, ("the series is stationary",)) if context.holds(equal(term, new)) else None
+
+
+@rule(Op.COV)
+def unrelated_to_the_past(term: Term, context: RuleContext) -> Change | None:
+    """Replace by zero the covariance of a shock with an earlier member of the series."""
+    sides = parts_of_moment(term)[0]
+    kinds = [bool(_series(side, context)) for side in sides if side.op == Op.SYM]
+    if sorted(kinds) != [False, True] or context.is_claimed(term) or not context.holds(equal(term, ZERO)):
+        return None
+    facts = context.assumptions_about(("uncorrelated", "independent"), term.names)
+    return Change(ZERO, ("a shock is uncorrelated with the past", *facts))
