@@ -23,7 +23,7 @@ from derivations.terms.notation import notation as find_notation
 from derivations.terms.operators import LAW_RELATIONS, Op
 from derivations.terms.randomness import with_random_letters
 from derivations.terms.sampling import has_limits
-from derivations.terms.setting import Setting
+from derivations.terms.setting import Assumption, Setting
 from derivations.terms.shapes import infer
 from derivations.terms.term import Term, substitute
 
@@ -59,6 +59,15 @@ def formula(name: str, notation: str | Path | Notation = "default") -> Term:
     return formulas(name, find_notation(notation))[-1]
 
 
+def _with_a_model(setting: Setting) -> Setting:
+    """Return the setting with a given formula for the population's response as the equation of its model."""
+    meaning = setting.definitions.get(models.y.data.whole)
+    if meaning is None:
+        return setting
+    equation = Assumption("equation", (meaning.head,), meaning.body, origin="A0")
+    return setting.undefining(meaning.head.data).assuming(equation)
+
+
 @lru_cache(maxsize=512)
 def setting_of(name: str, notation: Notation) -> Setting:
     """Return the setting in which the named result holds: its chapter's model and its own givens."""
@@ -70,7 +79,7 @@ def setting_of(name: str, notation: Notation) -> Setting:
         setting = assume(setting, relation)
     last = entry(name).statements[-1]
     if not setting.equations:
-        setting = with_random_letters(setting, last)
+        setting = _with_a_model(with_random_letters(setting, last))
     setting = notation.adapt(setting if last.op in LAW_RELATIONS else infer(last, setting)[1])
     return ready_for_limits(setting, notation.term(last), notation) if has_limits(last) else setting
 

@@ -156,8 +156,9 @@ def moves(term: Term, algebra: Algebra) -> Iterator[Move]:
             continue
         for move in found:
             whole = algebra.replaced(term, {part: move.term}.get)
-            # A factor n that comes out may cancel unseen, and then the step is not a factoring.
-            if move.reason != FACTOR or any(each.op == Op.ADD for each in algebra.subterms(whole)[1:]):
+            # A factor n may cancel unseen, and then the step is no factoring, and leaves no denominator.
+            has_bracket = any(each.op == Op.ADD for each in algebra.subterms(whole)[1:])
+            if (move.reason != FACTOR or has_bracket) and (move.reason != COMMON_DENOMINATOR or Op.DIV in whole.ops):
                 yield move._replace(term=whole)
 
 

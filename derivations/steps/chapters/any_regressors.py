@@ -26,11 +26,16 @@ ANY_REGRESSORS = Chapter(
             *(sum_i(partial**2), _UNEXPLAINED, var(estimate), s2 / _UNEXPLAINED),
         ),
         equalities(
+            "general-sum-of-squares",
+            "The total sum of squares splits in two",
+            *(SST, SSR + SSE),
+            avoid=("sum-of-squares", "multiple-sum-of-squares", "unexplained-share"),
+        ),
+        equalities(
             "general-f",
             "The F statistic for all the slopes",
-            *(SST, SSR + SSE, F, (R**2 / count) / ((1 - R**2) / (N - count - 1))),
+            *(F, (R**2 / count) / ((1 - R**2) / (N - count - 1))),
             given=(equal(F, (SSR / count) / (SSE / (N - count - 1))),),
-            avoid=("sum-of-squares", "multiple-sum-of-squares"),
         ),
     ),
 )

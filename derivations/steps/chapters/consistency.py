@@ -33,7 +33,6 @@ CONSISTENCY = Chapter(
             "The slope is consistent",
             plim(slope),
             beta_1,
-            about=("The observations are a random sample from the population.",),
         ),
         equalities("intercept-consistent", "The intercept is consistent", plim(intercept), beta_0),
         equalities(

@@ -15,6 +15,7 @@ from derivations.steps.layout.assumptions import course_name, in_words, variatio
 from derivations.steps.layout.citations import Citations
 from derivations.terms.notation.assumptions import AssumptionName
 from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.sampling import has_limits
 from derivations.terms.setting import Assumption, Definition, Setting
 from derivations.terms.term import ONE, Term, equal, node
 
@@ -38,12 +39,19 @@ def _needs_model(derivation: Derivation) -> bool:
     ) or bool(setting.shapes or any(fact.kind == "normal" for fact in setting.assumptions))
 
 
+def _has_limits(derivation: Derivation) -> bool:
+    """True for a result of the catalogue about limits. A user's question says how they are taken in a remark."""
+    return bool(derivation.name) and any(map(has_limits, derivation.statements))
+
+
 def _what_is_fixed(setting: Setting) -> Iterator[Inline]:
     for fact in setting.assumptions:
         if fact.kind == "identical" and not setting.equations:
             yield from ("The ", fact.subjects[0], " are a random sample. ")
     parts = [part for meaning in setting.equations.values() for part in meaning.body.walk() if part.op == Op.SYM]
     for part in parts:
+        if not part.args and part.data in setting.random and not setting.shapes and part is not parts[-1]:
+            yield from ("The regressor ", part, " is random. ")
         rows, columns = setting.shapes.get(part.data, (ONE, ONE))
         if part.args and part.data not in setting.random and not setting.meaning(part.data):
             yield from ("The ", part, " are fixed. ")
@@ -89,7 +97,8 @@ class Preamble:
         facts = [fact for fact in facts if fact not in self._stated]
         if facts and any(map(_needs_model, derivations)):
             self._stated |= set(facts)
-            yield Paragraph([Strong("The model."), " ", *_what_is_fixed(first.setting), "Assume that:"])
+            drawn = ["The observations are a random sample. "] if any(map(_has_limits, derivations)) else []
+            yield Paragraph([Strong("The model."), " ", *_what_is_fixed(first.setting), *drawn, "Assume that:"])
             yield Items(self._model_assumptions(facts, first))
 
     def own(self, derivation: Derivation) -> Iterator[Block]:

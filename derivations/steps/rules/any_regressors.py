@@ -55,7 +55,8 @@ def orthogonal(term: Term, context: RuleContext) -> Change | None:
 def exchange(term: Term, context: RuleContext) -> Change | None:
     """Write Σᵢ rᵢ Σⱼ bⱼ xᵢⱼ as Σⱼ bⱼ Σᵢ rᵢ xᵢⱼ, for a residual r."""
     for residual, other in _residual_and_rest(term, context):
-        if is_full_sum(other) and other.args[1] not in residual.free and term.args[1] not in other.args[3].free:
+        other = summed_over_other_letters(other, residual.free)
+        if is_full_sum(other) and term.args[1] not in other.args[3].free:
             inner = term.with_args([context.multiplied(residual, other.args[0]), *term.args[1:]])
             taken_out = sums.constants_out.apply(inner, context)
             body = taken_out.term if taken_out else inner

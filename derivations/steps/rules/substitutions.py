@@ -38,7 +38,7 @@ def known(term: Term, context: RuleContext) -> Change | None:
 
 
 def _is_longer_product(term: Term, value: Term, context: RuleContext) -> bool:
-    return term.op == Op.SUM and not term.free and value.op == Op.MUL and context.size(value) > context.size(term)
+    return term.op == Op.SUM and value.op == Op.MUL and context.size(value) > context.size(term)
 
 
 @rule(Op.SUM)
