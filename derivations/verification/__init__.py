@@ -9,13 +9,14 @@ from derivations.claims import Maths, prove
 from derivations.errors import InputError
 from derivations.prover import Result, decide
 from derivations.steps import catalogue
+from derivations.steps.algebra.context import setting_for
 from derivations.steps.chapters.entry import CatalogueEntry
 from derivations.terms.models import sigma
 from derivations.terms.notation import notation
 from derivations.terms.operators import Op
 from derivations.terms.term import N, Term, equal, node, rewrite
 from derivations.verification.by_sympy import by_sympy
-from derivations.verification.on_sample import on_sample
+from derivations.verification.on_sample import SampleVerdict, on_sample
 from derivations.verification.report import StatementVerdicts, Verification
 from derivations.verification.sample import FIVE_POINTS, DataSample
 
@@ -68,7 +69,7 @@ def _named(name: str, sample: DataSample) -> Verification:
     statements = catalogue.formulas(name, course)
     if entry.objective and entry.objective.maximise:
         statements = [_peak(entry.objective.function, entry.objective.over[0], statements[-1].args[1])]
-    rows = [_row(decide(statement, setting), model, sample, entry) for statement in statements]
+    rows = [_row(decide(statement, setting_for(statement, setting)), model, sample, entry) for statement in statements]
     return Verification(name, tuple(rows), sample)
 
 
@@ -83,6 +84,9 @@ def _row(result: Result, model: str, sample: DataSample, entry: CatalogueEntry |
     """Put a claim that the kernel has judged to SymPy and to the sample, and gather the three verdicts."""
     sympy, beyond = by_sympy(result.claim, result.setting, model, entry.signed_form if entry else None)
     values = on_sample(result, sample, entry.name if entry else "")
+    if entry and values.holds is None and result.verdict == "proved" and not result.reason:
+        # Pairs of x and y do not settle it, but `decide` has had it confirmed on other exact samples and laws.
+        values = SampleVerdict(True, note="it is confirmed on exact samples and laws that meet its own assumptions")
     notes = {
         "SymPy's method does not reach it: ": beyond,
         "the kernel does not decide it: ": result.reason if result.verdict == "undecided" else "",

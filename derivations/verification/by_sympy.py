@@ -8,7 +8,7 @@ from functools import cache
 from derivations import symbolic
 from derivations.symbolic import BeyondMethodError
 from derivations.terms import models
-from derivations.terms.operators import MATRIX_OPS, MOMENTS, Op
+from derivations.terms.operators import LAW_RELATIONS, LIMITS, MATRIX_OPS, MOMENTS, Op
 from derivations.terms.setting import Assumption, Setting
 from derivations.terms.sympy_bridge import to_sympy
 from derivations.terms.term import N, Term, add, substitute
@@ -26,6 +26,8 @@ def by_sympy(claim: Term, setting: Setting, model: str, excess: Term | None = No
     try:
         if setting.has_matrices or claim.ops & MATRIX_OPS:
             raise BeyondMethodError("it is about matrices")
+        if claim.op in LAW_RELATIONS or claim.ops & LIMITS:
+            raise BeyondMethodError("it is about a law or a limit")
         judge = _model_for(claim, setting, model)
         # SymPy cancels a/a as it builds it, so each divisor is looked at first.
         for divisor in (part.args[1] for part in claim.walk() if part.op == Op.DIV):

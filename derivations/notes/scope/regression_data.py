@@ -169,10 +169,12 @@ class RegressionData:
             return ()
         if not all(item.op in (Op.SYM, Op.ALL) and item.names <= self.regressors for item in items):
             return (condition,)
-        if self.given_for_sample and not subject.free:
-            names = self.builder.names_used_by(*moment_operands(moment))
-            if any(name.slots == 1 for name in names):
-                return self.given_for_sample
+        names = self.builder.names_used_by(*moment_operands(moment))
+        is_of_one_draw = not any(name.slots for name in names)
+        if subject.op == Op.ALL and is_of_one_draw and (draw := sym(subject.data.whole)) in self.given_for_draw:
+            return (draw,)
+        if self.given_for_sample and not subject.free and any(name.slots == 1 for name in names):
+            return self.given_for_sample
         return (condition,) if self.builder.random & self.regressors else ()
 
     def assume_design(self, claims: list[Term]) -> None:

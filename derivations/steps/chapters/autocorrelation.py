@@ -13,14 +13,14 @@ AUTOCORRELATION = Chapter(
     "ar1",
     (
         equalities(
-            "ar1-variance",
+            "autoregression-variance",
             "The variance of the errors",
             var(u),
             s2 / (1 - rho**2),
             about=("The series ", u, " is stationary."),
         ),
         equalities(
-            "ar1-covariance",
+            "autoregression-covariance",
             "Their covariances fall geometrically with the lag",
             *(cov(u, at(u, t - 1)), rho * s2 / (1 - rho**2), cov(u, at(u, t - 2)), rho**2 * s2 / (1 - rho**2)),
         ),

@@ -7,7 +7,7 @@ from derivations.terms.models import Sxx, Sxy, beta_0, beta_1, i
 from derivations.terms.term import Term, equal, mean, sym
 
 x, y, z, error = sym("x"), sym("y"), sym("z"), sym(r"\varepsilon")
-true, noise = sym("w"), sym("v")
+true, noise = sym("x^{*}"), sym("v")
 z_i, g = sym("z_{#}", i), sym("g_{#}", i)
 dz, dg = z_i - mean(z_i, i), g - mean(g, i)
 S_zx, S_zy, S_zz = sym("S_{zx}"), sym("S_{zy}"), sym("S_{zz}")
