@@ -14,7 +14,8 @@ from derivations.steps.sympy_forms import in_sympy
 from derivations.terms.notation import notation as find_notation
 from derivations.terms.operators import Op
 from derivations.terms.regression import coefficient_formula
-from derivations.terms.term import equal
+from derivations.terms.setting import Definition, Setting
+from derivations.terms.term import Term, add, equal, total
 
 __all__ = ["equations", "givens"]
 
@@ -25,23 +26,39 @@ def equations(name: str, notation: str | Path = "default") -> list[Relational]:
     return [in_sympy(formula, catalogue.setting_of(name, course)) for formula in catalogue.formulas(name, course)]
 
 
+def _defining(meaning: Definition, setting: Setting) -> Term:
+    """Return the equation that defines a symbol. For one of several slopes that is its normal equation."""
+    body = meaning.body
+    if body.op != Op.COEF:
+        return equal(meaning.head, body)
+    weight, row, size, response, *regressors = body.args
+    if len(regressors) <= 2:
+        return equal(meaning.head, coefficient_formula(body))
+    fit = {each.body.data: each.head for each in setting.definitions.values() if each.body.args == body.args}
+    residual = response - add(*[fit[position] * regressor for position, regressor in enumerate(regressors)])
+    return equal(total(weight * regressors[body.data] * residual, row, size), 0)
+
+
 def givens(name: str, notation: str | Path = "default") -> list[Relational]:
     """What the symbols in that result stand for, and then any constraints that it needs."""
     course = find_notation(notation)
     setting = catalogue.setting_of(name, course)
     used = setting.names_used_by(*catalogue.formulas(name, course))
     meanings = [each for each in setting.definitions.values() if each.head.data in used]
-    defining = [
-        equal(each.head, coefficient_formula(each.body) if each.body.op == Op.COEF else each.body) for each in meanings
-    ]
+    defining = [_defining(each, setting) for each in meanings]
     return [in_sympy(relation, setting) for relation in (*defining, *setting.constraints)]
 
 
+def _names() -> list[str]:
+    """Return the names of the results that SymPy has a form for: all but the laws and the limits."""
+    return [name for name in catalogue.NAMES if catalogue.entry(name).statements[-1].ops.isdisjoint({Op.LAW, Op.PLIM})]
+
+
 def __getattr__(name: str) -> Relational:
-    if name.replace("_", "-") not in catalogue.NAMES:
+    if name.replace("_", "-") not in _names():
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return equations(name.replace("_", "-"))[-1]
 
 
 def __dir__() -> list[str]:
-    return [*__all__, *[name.replace("-", "_") for name in catalogue.NAMES]]
+    return [*__all__, *[name.replace("-", "_") for name in _names()]]

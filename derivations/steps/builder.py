@@ -14,7 +14,7 @@ from derivations.steps.rules.moments import covariance
 from derivations.steps.search import LEAP, Search
 from derivations.steps.search.polishing import fits_a_slide, room_for
 from derivations.terms.notation import Notation
-from derivations.terms.operators import LIMITS, MOMENTS, Op
+from derivations.terms.operators import LAW_RELATIONS, LIMITS, MOMENTS, Op
 from derivations.terms.printing.names import without_indices
 from derivations.terms.setting import Assumption, Definition, Setting
 from derivations.terms.term import ZERO, Term, add, equal, node, sym
@@ -129,6 +129,13 @@ class DerivationBuilder:
         conditions = result.conditions
         if claim.ops & LIMITS:
             conditions = tuple(self._in_the_population(each) for each in conditions if each.ops & MOMENTS)
+        if claim.op in LAW_RELATIONS:
+            # A statistic with a continuous law is zero with probability zero, and σ is positive.
+            conditions = tuple(
+                each
+                for each in conditions
+                if not self.context.random_parts(each) and not each.names <= self.setting.positive
+            )
         self._conditions |= dict.fromkeys(conditions)
         return result
 

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from derivations.errors import InputError
-from derivations.terms import models
 from derivations.terms.laws import assume_law
 from derivations.terms.lettering import USUALLY_NUMBERS
 from derivations.terms.operators import RELATIONS, Op
@@ -13,7 +12,7 @@ from derivations.terms.regression import ERROR_LETTERS
 from derivations.terms.setting import Assumption, Definition, Setting, is_definable
 from derivations.terms.shapes import capitals_as_matrices
 from derivations.terms.symbol import HAT, Symbol
-from derivations.terms.term import NUMBER, ONE, Term, mul, node, num, substitute, sym
+from derivations.terms.term import NUMBER, ONE, Term, add, mul, node, num, substitute, sym
 
 # The words by which a given declares what its letters are, and the kind that each names.
 DECLARATIONS = {
@@ -140,7 +139,7 @@ def _as_equation(setting: Setting, head: Term, body: Term, origin: str) -> Setti
         for fact in setting.assumptions
     ]
     setting = replace(setting, assumptions=tuple(facts))
-    return _refitted(setting, head, parts[:-1]) if head.data == models.y.data else setting
+    return _refitted(setting, head, parts[:-1])
 
 
 def _without_definition(setting: Setting, name: Symbol) -> Setting:
@@ -151,16 +150,36 @@ def _without_definition(setting: Setting, name: Symbol) -> Setting:
 
 
 def _refitted(setting: Setting, head: Term, parts: tuple[Term, ...]) -> Setting:
-    """Where x is replaced by regressors such as x_{i1} and x_{i2}, redefine the estimates for that regression."""
-    if any(models.x.data in part.names for part in parts) or models.slope.data not in setting.definitions:
+    """Where x is replaced by regressors such as x_{i1} and x_{i2}, redefine the estimates for that regression.
+
+    The estimates are named as the setting's own are, such as β̂ or b, with the numbers of their parameters.
+    """
+    own = [each for each in setting.definitions.values() if each.origin == "the model"]
+    line = [each for each in own if each.body.op == Op.COEF and each.body.args[3].data == head.data]
+    if len(line) != 2 or not line[1].head.data.below.isdigit():
+        return setting
+    weight, row, size, response, _, x = line[1].body.args
+    if any(x.data in part.names for part in parts):
         return setting
     estimates, regressors = [], []
     for part in parts:
         first, *rest = part.args if part.op == Op.MUL else (part,)
         if first.op != Op.SYM or first.data.bare != r"\beta" or not first.data.below.isdigit():
             return setting
-        estimates.append(sym(first.data.with_accent(HAT)))
-        regressors.append(substitute(mul(*rest), {head.args[0]: models.i}))
+        estimates.append(sym(line[1].head.data.replace(f"_{{{line[1].head.data.below}}}", f"_{{{first.data.below}}}")))
+        regressors.append(substitute(mul(*rest), {head.args[0]: row}))
     if all(regressor is ONE for regressor in regressors):
         return setting
-    return setting.undefining(models.k.data, "h_{##}").defining(*models.fit(estimates, regressors))
+    new = [
+        Definition(estimate, node(Op.COEF, weight, row, size, response, *regressors, data=position))
+        for position, estimate in enumerate(estimates)
+    ]
+    fitted = add(
+        *[mul(each) if column is ONE else mul(each, column) for each, column in zip(estimates, regressors, strict=True)]
+    )
+    new += [Definition(each.head, fitted) for each in own if each.head.args and line[1].head.data in each.body.names]
+    degrees = {size - 2: size - len(estimates)}
+    new += [Definition(each.head, substitute(each.body, degrees)) for each in own if size - 2 in each.body.walk()]
+    # The slope's weights and the leverages are those of the line.
+    of_the_line = [each.head.data for each in own if each.head.args and Op.DIV in each.body.ops]
+    return setting.undefining(*of_the_line).defining(*new)

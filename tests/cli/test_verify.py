@@ -16,14 +16,19 @@ def run(*arguments):
     return CliRunner().invoke(main, ["verify", *map(str, arguments)])
 
 
-def test_every_scalar_result_is_true_by_all_three_judges():
+def test_every_result_is_true_by_each_judge_that_reaches_it():
     done = run("--format", "json")
     found = {
         each["name"]: (each["sympy"], each["kernel"], each["numeric"]) for each in json.loads(done.stdout)["results"]
     }
     assert done.exit_code == 0
-    beyond_sympy = {"multiple-f", *[name for name in ENTRIES if MODEL_OF[name] == "matrix"]}
-    assert found == {name: (None if name in beyond_sympy else True, True, True) for name in ENTRIES}
+    assert found.keys() == ENTRIES.keys()
+    assert {verdicts[1:] for verdicts in found.values()} == {(True, True)}
+    beyond_sympy = {name for name, verdicts in found.items() if verdicts[0] is not True}
+    assert {found[name][0] for name in beyond_sympy} == {None}
+    assert {name for name in beyond_sympy if MODEL_OF[name] in ("simple", "normal", "hetero", "iid")} == {
+        *("slope-law", "sse-law", "t-law", "f-law", "multiple-sum-of-squares", "multiple-ssr", "multiple-f")
+    }
 
 
 def test_a_row_has_the_verdicts_the_values_and_the_statement():

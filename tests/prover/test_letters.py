@@ -4,7 +4,6 @@ import pytest
 
 from derivations import InputError, derive, prove
 from derivations.steps import catalogue
-from derivations.steps.chapters.multiple import MULTIPLE
 from derivations.terms.notation import PRESETS, notation
 from derivations.terms.printing import to_latex
 
@@ -118,8 +117,6 @@ def test_a_claim_is_not_refuted_on_a_doubtful_reading(claim):
 def test_each_formula_that_derive_prints_can_be_given_back_to_prove(preset):
     course, failed = notation(preset), []
     for name, entry in catalogue.ENTRIES.items():
-        if entry in MULTIPLE.entries and course.symbol("response") != "y_{#}":
-            continue  # A given equation changes the fit only where the response is called y.
         printed = derive(name, notation=preset).as_json()
         own = catalogue.derived(name, course).notation
         given = [to_latex(own.style.applied_to(own.written(course.term(relation)))) for relation in entry.given]

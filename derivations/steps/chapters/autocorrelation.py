@@ -17,7 +17,6 @@ AUTOCORRELATION = Chapter(
             "The variance of the errors",
             var(u),
             s2 / (1 - rho**2),
-            about=("The series ", u, " is stationary."),
         ),
         equalities(
             "autoregression-covariance",

@@ -3,7 +3,7 @@
 from derivations.steps.chapters.entry import Chapter, equalities
 from derivations.steps.chapters.shorthand import cov, dx, dy, plim, sum_i, var
 from derivations.terms import models
-from derivations.terms.models import Sxx, Sxy, beta_0, beta_1, i
+from derivations.terms.models import beta_0, beta_1, i
 from derivations.terms.term import Term, equal, mean, sym
 
 x, y, z, error = sym("x"), sym("y"), sym("z"), sym(r"\varepsilon")
@@ -17,7 +17,6 @@ _MISMEASURED = (
     *(equal(x, true + noise), equal(y, beta_0 + beta_1 * true + error)),
     *(equal(cov(true, noise), 0), equal(cov(true, error), 0), equal(cov(noise, error), 0)),
 )
-_ATTENUATED = beta_1 * (var(true) / (var(true) + var(noise)))
 
 
 def _group_means(letter: str, member: Term) -> tuple[Term, Term]:
@@ -35,7 +34,7 @@ MEASUREMENT_ERROR = Chapter(
         equalities(
             "attenuation",
             "Error in the regressor shrinks the slope by the reliability ratio",
-            *(cov(x, y) / var(x), _ATTENUATED, plim(Sxy / Sxx), _ATTENUATED),
+            *(cov(x, y) / var(x), beta_1 * (var(true) / (var(true) + var(noise)))),
             given=_MISMEASURED,
             about=("The regressor ", true, " is observed as ", x, ", with the error ", noise, "."),
         ),

@@ -53,7 +53,8 @@ def _what_is_fixed(setting: Setting) -> Iterator[Inline]:
         if not part.args and part.data in setting.random and not setting.shapes and part is not parts[-1]:
             yield from ("The regressor ", part, " is random. ")
         rows, columns = setting.shapes.get(part.data, (ONE, ONE))
-        if part.args and part.data not in setting.random and not setting.meaning(part.data):
+        is_data = part.args and not part.data.is_greek
+        if is_data and part.data not in setting.random and not setting.meaning(part.data):
             yield from ("The ", part, " are fixed. ")
         elif part.data in setting.fixed and columns is not ONE:
             yield from ("The matrix ", part, " is fixed and of full rank, with ", rows, " rows and ", columns)
@@ -68,6 +69,16 @@ def _labelled(name: AssumptionName, statement: Sequence[Inline]) -> list[Inline]
 def _number_of_label(item: Sequence[Inline]) -> float:
     number = re.search(r"\d+", str(item[0]))
     return int(number[0]) if number else inf
+
+
+def _start_of_a_stationary_series(series: Sequence[Definition], facts: Sequence[Assumption]) -> list[Assumption]:
+    """Return the facts that together say that the first series is stationary: those under the label of its start."""
+    labels = [
+        fact.origin
+        for fact in facts
+        if series and fact.kind == "variance" and fact.subjects[0].data == series[0].head.data
+    ]
+    return [fact for fact in facts if labels and fact.origin == labels[0] and fact.kind != "equation"]
 
 
 def _in_a_sentence(head: Term, derivation: Derivation) -> list[Inline]:
@@ -99,7 +110,15 @@ class Preamble:
             self._stated |= set(facts)
             drawn = ["The observations are a random sample. "] if any(map(_has_limits, derivations)) else []
             yield Paragraph([Strong("The model."), " ", *_what_is_fixed(first.setting), *drawn, "Assume that:"])
-            yield Items(self._model_assumptions(facts, first))
+            series = [each for each in first.setting.definitions.values() if recurrence(each)]
+            start = _start_of_a_stationary_series(series, facts)
+            items = self._model_assumptions([fact for fact in facts if fact not in start], first)
+            if start:
+                self._stated.add(series[0])
+                formula = equal(series[0].head, recurrence(series[0]) or ZERO)
+                bounds = self._list(fact.value for fact in start if fact.kind == "constraint" and fact.value)
+                items.append([f"({start[0].origin}) ", formula, ", where ", *bounds, ", and the series is stationary"])
+            yield Items(items)
 
     def own(self, derivation: Derivation) -> Iterator[Block]:
         """Yield the definitions, givens and lemmas that the derivation uses."""
@@ -149,9 +168,8 @@ class Preamble:
         definitions = derivation.setting.definitions
         if any(step.follows for step in derivation.steps):
             # The estimates are what is being derived, so they are not defined beforehand.
-            self._stated |= {
-                definitions[name] for s in derivation.statements for name in s.args[0].names & definitions.keys()
-            }
+            solved = [each.args[0] for each in derivation.statements if each.args[0].op not in MOMENTS]
+            self._stated |= {definitions[name] for each in solved for name in each.names & definitions.keys()}
         found = [pair for term in terms for pair in self._unstated(term, derivation)]
         # A fit on any number of regressors has no formula to show.
         fitted = [head for head, body in found if body.op == Op.COEF or Op.WEIGHT in body.ops]
