@@ -17,7 +17,7 @@ from derivations.terms.notation.assumptions import AssumptionName
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.sampling import has_limits
 from derivations.terms.setting import Assumption, Definition, Setting
-from derivations.terms.term import ONE, Term, equal, node
+from derivations.terms.term import ONE, ZERO, Term, equal, node
 
 _ORDER = [entry.name for part in CHAPTERS for entry in part.entries]
 # How the lemmas are listed: with their names in the catalogue, without, as what a student may use, or not at all.
