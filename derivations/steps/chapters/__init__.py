@@ -3,7 +3,6 @@
 A result may cite those before it, and each of its statements may cite the statements before it.
 """
 
-from derivations.steps.chapters.any_regressors import ANY_REGRESSORS
 from derivations.steps.chapters.autocorrelation import AUTOCORRELATION
 from derivations.steps.chapters.changes import CHANGES
 from derivations.steps.chapters.consistency import CONSISTENCY
@@ -35,7 +34,6 @@ CHAPTERS = (
     CONSISTENCY,
     MEASUREMENT_ERROR,
     INSTRUMENTS,
-    ANY_REGRESSORS,
     ANOVA,
     FIXED_EFFECTS,
     TWO_BY_TWO,

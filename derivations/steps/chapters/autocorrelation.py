@@ -20,7 +20,7 @@ AUTOCORRELATION = Chapter(
         ),
         equalities(
             "autoregression-covariance",
-            "Their covariances fall geometrically with the lag",
+            "Their covariances fall geometrically",
             *(cov(u, at(u, t - 1)), rho * s2 / (1 - rho**2), cov(u, at(u, t - 2)), rho**2 * s2 / (1 - rho**2)),
         ),
         equalities(

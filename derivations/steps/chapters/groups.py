@@ -8,7 +8,15 @@ from derivations.terms.term import N, Term, equal, index, mean, node, sym, total
 
 groups, effect, y, SSA = sym("a"), sym(r"\tau_{#}", i), sym("y_{##}", i, j), sym("SSA")
 group_mean = mean(y, j)
-grand_mean = node(Op.NAMED, total(total(y, j), i, groups) / (groups * N), data=r"\bar{y}_{\cdot\cdot}")
+
+
+def _grand_mean(group: Term, within: Term) -> Term:
+    """Return the mean of all the observations, as a sum over these two indices."""
+    whole = total(total(y.with_args([group, within]), within), group, groups)
+    return node(Op.NAMED, whole / (groups * N), data=r"\bar{y}_{\cdot\cdot}")
+
+
+grand_mean = _grand_mean(i, j)
 
 ANOVA = Chapter(
     "The one-way analysis of variance",
@@ -27,8 +35,8 @@ ANOVA = Chapter(
         ),
         equalities(
             "anova-covariances",
-            "A mean's covariance with one of its parts is its own variance",
-            *(cov(y, group_mean), s2 / N, cov(group_mean, grand_mean), s2 / (groups * N)),
+            "The covariance of a mean with one of its parts",
+            *(cov(y, group_mean), s2 / N, cov(group_mean, _grand_mean(index("l"), j)), s2 / (groups * N)),
         ),
         equalities(
             "anova-within",
@@ -100,9 +108,6 @@ FIXED_EFFECTS = Chapter(
             hints=1,
         ),
         equalities("within-unbiased", "The within estimate is unbiased", expectation(within), beta),
-        equalities(
-            "within-variance", "The variance of the within estimate", var(within), s2 / total(_over_periods(dx**2), i)
-        ),
     ),
 )
 

@@ -53,8 +53,7 @@ def _what_is_fixed(setting: Setting) -> Iterator[Inline]:
         if not part.args and part.data in setting.random and not setting.shapes and part is not parts[-1]:
             yield from ("The regressor ", part, " is random. ")
         rows, columns = setting.shapes.get(part.data, (ONE, ONE))
-        is_data = part.args and not part.data.is_greek
-        if is_data and part.data not in setting.random and not setting.meaning(part.data):
+        if part.args and part.data not in setting.random and not setting.meaning(part.data):
             yield from ("The ", part, " are fixed. ")
         elif part.data in setting.fixed and columns is not ONE:
             yield from ("The matrix ", part, " is fixed and of full rank, with ", rows, " rows and ", columns)
@@ -76,7 +75,7 @@ def _start_of_a_stationary_series(series: Sequence[Definition], facts: Sequence[
     labels = [
         fact.origin
         for fact in facts
-        if series and fact.kind == "variance" and fact.subjects[0].data == series[0].head.data
+        if series and fact.kind == "variance" and fact.subjects[0].data.letter == series[0].head.data.letter
     ]
     return [fact for fact in facts if labels and fact.origin == labels[0] and fact.kind != "equation"]
 
@@ -117,7 +116,7 @@ class Preamble:
                 self._stated.add(series[0])
                 formula = equal(series[0].head, recurrence(series[0]) or ZERO)
                 bounds = self._list(fact.value for fact in start if fact.kind == "constraint" and fact.value)
-                items.append([f"({start[0].origin}) ", formula, ", where ", *bounds, ", and the series is stationary"])
+                items.insert(1, [f"({start[0].origin}) ", formula, " is stationary, with ", *bounds])
             yield Items(items)
 
     def own(self, derivation: Derivation) -> Iterator[Block]:

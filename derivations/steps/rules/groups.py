@@ -14,7 +14,7 @@ from derivations.terms.term import ZERO, Term, equal, mean, sorted_by_key, subst
 
 def _has_cells(term: Term, context: RuleContext) -> bool:
     """True if the term depends on random symbols with more than one index."""
-    return any(name.slots > 1 for name in context.setting.names_used_by(term) & context.setting.random)
+    return any(name.slots > 1 for name in context.setting.names_used_by(term) if name in context.setting.random)
 
 
 @rule(Op.VAR, Op.COV)

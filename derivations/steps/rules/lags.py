@@ -42,7 +42,11 @@ def stationary(term: Term, context: RuleContext) -> Change | None:
     if not _series(member, context) or len(member.free) != 1 or member.args[0].op == Op.INDEX:
         return None
     new = term.with_args([member.with_args(member.free), *term.args[1:]])
-    return Change(new, ("the series is stationary",)) if context.holds(equal(term, new)) else None
+    return (
+        Change(new, (f"its {'mean' if term.op == Op.E else 'variance'} does not change over time",))
+        if context.holds(equal(term, new))
+        else None
+    )
 
 
 @rule(Op.COV)
