@@ -51,7 +51,7 @@ def _translated(term: Term, notation: Notation) -> Term:
 def formulas(name: str, notation: Notation) -> list[Term]:
     """Return the statements of the named result in the notation's symbols, the main one last."""
     statements = [entry(name).statements[ALIASES[name][1]]] if name in ALIASES else entry(name).results
-    return [_translated(statement, notation) for statement in statements]
+    return [_translated(statement, _notation_of(name, notation)) for statement in statements]
 
 
 def formula(name: str, notation: str | Path | Notation = "default") -> Term:
@@ -72,6 +72,8 @@ def _with_a_model(setting: Setting) -> Setting:
 def setting_of(name: str, notation: Notation) -> Setting:
     """Return the setting in which the named result holds: its chapter's model and its own givens."""
     setting = models.model(MODEL_OF[entry(name).name])
+    if MODEL_OF[entry(name).name] == "ar1":
+        return _with_two_errors(notation).adapt(setting)
     if not entry(name).given and not has_limits(entry(name).statements[-1]) and not setting.ranges:
         return notation.setting(MODEL_OF[entry(name).name])
     setting = with_names(setting)[0]
@@ -107,6 +109,16 @@ def _earlier(name: str, notation: Notation) -> Iterator[Lemma]:
         own = [given.args[0] for given in ENTRIES[lemma.source].given if given not in ENTRIES[name].given]
         if not any(notation.term(head).names <= lemma.statement.names for head in own):
             yield lemma
+
+
+@lru_cache(maxsize=16)
+def _with_two_errors(notation: Notation) -> Notation:
+    """Return the notation without its letter for the error, for a model that has both an error u and a shock ε."""
+    return replace(notation, symbols={role: name for role, name in notation.symbols.items() if role != "error"})
+
+
+def _notation_of(name: str, notation: Notation) -> Notation:
+    return _with_two_errors(notation) if MODEL_OF[entry(name).name] == "ar1" else notation
 
 
 @lru_cache(maxsize=512)
@@ -147,7 +159,7 @@ def _written(found: CatalogueEntry, builder: DerivationBuilder, notation: Notati
 def derived(name: str, notation: Notation) -> Derivation:
     """Return the derivation of the named result. Raises InputError if the notation's symbols clash with its own."""
     try:
-        whole = _derived(entry(name).name, notation)
+        whole = _derived(entry(name).name, _notation_of(name, notation))
     except NotShownError as error:
         raise InputError(
             f"{name} cannot be written in the notation {notation.name}, whose symbols clash with its own"

@@ -322,7 +322,9 @@ def _implied_member(context: LoweringContext, symbol: WrittenSymbol, at: SyntaxN
         name = symbol.name("#")
     if name is None or (known and symbol.letter not in _DATA_LETTERS) or symbol.accents[:1] == (r"\bar",):
         return None
-    if not any_data and context.choose("unindexed", at, "member") == "constant":
+    # A text may have both σ_i and a common σ.
+    usual = "constant" if symbol.letter == r"\sigma" else "member"
+    if not any_data and context.choose("unindexed", at, usual) == "constant":
         return None
     return named_term(context, name, at, over)
 

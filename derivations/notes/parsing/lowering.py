@@ -50,8 +50,9 @@ def parse_document(document: NotesDocument) -> ParsedDocument:
     sentences = _finished_sentences(draft.sentences)
     formulas: list[ParsedFormula] = []
     layouts = LayoutTracker(usage.trees, general.size)
+    outside_panels = _vocabulary_outside_panels(list(by_section.values()), usage) or general
     for layout, drafts in (run for section in by_section.values() for run in layouts.runs(section)):
-        vocabulary = with_layout(general, layout) if layout else general
+        vocabulary = with_layout(general, layout) if layout else general if _has_periods(drafts) else outside_panels
         formulas += _section_formulas(drafts, sentences, vocabulary, sum(len(each.links) for each in formulas))
     terms = [side.term for formula in formulas for side in formula.sides if side.term]
     means = [part for term in terms if Op.MEAN in term.ops for part in term.walk() if part.op == Op.MEAN]
@@ -64,6 +65,26 @@ def parse_document(document: NotesDocument) -> ParsedDocument:
         Counter(name for term in terms for name in sorted(term.names)),
         Counter(name for part in means for name in sorted(part.args[0].names)),
     )
+
+
+def _has_periods(drafts: Sequence[DraftFormula]) -> bool:
+    """True if any of these formulas has t in a subscript."""
+    trees = (side.tree for chain in _chains(drafts) for _, side in chain.sides if side.tree)
+    subscripts = (part.children[1] for tree in trees for part in tree.walk() if part.kind == "script")
+    return any(part.is_("letter", "t") for subscript in subscripts for part in subscript.walk())
+
+
+def _vocabulary_outside_panels(
+    sections: Sequence[Sequence[DraftFormula]], usage: notation.NotationUsage
+) -> Vocabulary | None:
+    """Return the notation of the sections with no periods, or None if the document has no panel.
+
+    In those sections x_{i1} is a regressor, not the x_{it} of the first period, and t may be a statistic.
+    """
+    if not any(name.bare in ("x", "X") and name.below == "it" for name in usage.symbols):
+        return None
+    drafts = [formula for section in sections if not _has_periods(section) for formula in section]
+    return notation.document_vocabulary(_notation_usage(drafts))
 
 
 def _finished_sentences(drafts: Sequence[DraftSentence]) -> dict[DraftSentence, Sentence]:

@@ -7,7 +7,7 @@ from derivations.terms.notation.assumptions import AssumptionName, LinearModel, 
 from derivations.terms.operators import Op
 from derivations.terms.printing.names import without_indices
 from derivations.terms.setting import Assumption
-from derivations.terms.term import ONE, ZERO, Term, equal, fresh_index, mul, node, substitute
+from derivations.terms.term import ONE, ZERO, Term, equal, fresh_index, index, mul, node, substitute
 
 
 def in_words(fact: Assumption, notation: Notation, brief: bool = False) -> list[str | Term]:
@@ -27,6 +27,7 @@ def in_words(fact: Assumption, notation: Notation, brief: bool = False) -> list[
     is_explained = not brief or fact.given
     if fact.kind == "uncorrelated" and is_explained and len(fact.subjects) == len(fact.subjects[0].free) == 1:
         (one,), other = fact.subjects[0].free, fresh_index(fact.subjects[0].free)
+        other = index("s") if one.data == "t" else other
         pair = node(Op.COV, fact.subjects[0], substitute(fact.subjects[0], {one: other}), *fact.given)
         words += [": ", written(equal(pair, ZERO)), " for ", node(Op.NE, one, other)]
     return words
