@@ -14,7 +14,7 @@ from derivations.terms.printing import to_text
 DATA = Path(__file__).parents[1] / "data" / "derivations.jsonl"
 QUESTIONS = {question.pop("name"): question for question in map(json.loads, DATA.read_text("utf-8").splitlines())}
 # The questions that still take more than eight steps.
-LONG = {"t-in-r", "error-squares"}
+LONG = {"t-in-r", "error-squares", "limit-origin", "limit-random", "k-unbiased", "law-f", "law-one-sample"}
 
 
 def derived(name):

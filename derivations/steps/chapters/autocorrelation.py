@@ -19,9 +19,10 @@ AUTOCORRELATION = Chapter(
             s2 / (1 - rho**2),
         ),
         equalities(
-            "autoregression-covariance",
+            "autocovariances",
             "Their covariances fall geometrically",
-            *(cov(u, at(u, t - 1)), rho * s2 / (1 - rho**2), cov(u, at(u, t - 2)), rho**2 * s2 / (1 - rho**2)),
+            *(cov(u, at(u, t - 1)), rho * var(u), cov(u, at(u, t - 2)), rho**2 * var(u)),
+            avoid=("autoregression-variance",),
         ),
         equalities(
             "quasi-differences",

@@ -2,7 +2,7 @@
 
 from derivations.steps.chapters.entry import Chapter, equalities
 from derivations.steps.chapters.shorthand import cov, expectation, s2, var
-from derivations.terms.models import SSE, SST, beta_0, beta_1, i, j, mu
+from derivations.terms.models import SSE, SST, i, j, mu
 from derivations.terms.operators import Op
 from derivations.terms.term import N, Term, equal, index, mean, node, sym, total
 
@@ -111,12 +111,12 @@ FIXED_EFFECTS = Chapter(
     ),
 )
 
-beta_2, treatment, estimate = sym(r"\beta_{2}"), sym(r"\tau"), sym(r"\hat{\tau}")
+level, gap, trend, treatment, estimate = map(sym, (r"\alpha", r"\gamma", r"\lambda", r"\tau", "d"))
 m_1, m_2, m_3, m_4 = (sym(f"m_{{{cell}}}") for cell in "1234")
 _NOISE = [sym(f"v_{{{cell}}}") for cell in "1234"]
 _CELLS = (
-    *(equal(m_1, beta_0 + _NOISE[0]), equal(m_2, beta_0 + beta_2 + _NOISE[1])),
-    *(equal(m_3, beta_0 + beta_1 + _NOISE[2]), equal(m_4, beta_0 + beta_1 + beta_2 + treatment + _NOISE[3])),
+    *(equal(m_1, level + _NOISE[0]), equal(m_2, level + trend + _NOISE[1])),
+    *(equal(m_3, level + gap + _NOISE[2]), equal(m_4, level + gap + trend + treatment + _NOISE[3])),
     equal(estimate, Term(Op.ADD, (m_4 - m_3, -(m_2 - m_1)))),
     *[equal(expectation(each), 0) for each in _NOISE],
 )
@@ -131,17 +131,8 @@ TWO_BY_TWO = Chapter(
             *(estimate, treatment + _NOISE[3] - _NOISE[2] - _NOISE[1] + _NOISE[0], expectation(estimate), treatment),
             given=_CELLS,
             about=(
-                "Here ",
-                m_1,
-                " and ",
-                m_2,
-                " are the controls before and after, and ",
-                m_3,
-                " and ",
-                m_4,
-                " the treated. The effect ",
-                treatment,
-                " is a constant.",
+                *("Here ", m_1, " and ", m_2, " are the controls before and after, and ", m_3, " and ", m_4),
+                *(" the treated. The numbers ", level, ", ", gap, ", ", trend, " and ", treatment, " are constants."),
             ),
         ),
     ),
