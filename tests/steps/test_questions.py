@@ -24,7 +24,7 @@ def shown(worked):
         (r"\sum (x_i - a)^2", "simple", "Sxx + n (a − x̄)²"),
         (r"\sum e_i y_i", "simple", "Syy − Sxy²/Sxx"),
         (r"\hat\beta_1", "simple", "Sxy/Sxx"),
-        (r"\operatorname{Var}(\hat\beta_1)", "hetero", "Σ kᵢ² σᵢ²"),
+        (r"\operatorname{Var}(\hat\beta_1)", "hetero", "(Σ (xᵢ − x̄)² σᵢ²) / Sxx²"),
         (r"\operatorname{Var}(\hat\beta_1)", "random", "σ² E[1/Sxx]"),
         (r"\operatorname{Var}(\hat\sigma^2)", "normal", "2 σ⁴ / (n − 2)"),
         (r"E[(\hat\beta_1 - \beta_1)^4]", "normal", "3 σ⁴ / Sxx²"),
@@ -81,7 +81,7 @@ def test_a_false_relation_gets_its_counterexample_instead():
 
 
 def test_a_moment_with_no_closed_form_is_undecided():
-    worked = derive(estimator="S_{yy} / S_{xy}")
+    worked = derive("E[S_{yy} / S_{xy}]")
     assert worked.verdict == "undecided"
     assert "no closed form" in repr(worked)
 
@@ -111,7 +111,7 @@ def test_a_question_may_be_in_sympy_or_in_a_course_notation():
     [
         (r"\bar y / \bar x", "β₁ + β₀/x̄", "σ² / (n x̄²)", "vanishes if β₀ = 0."),
         (r"\frac1n \sum y_i / x_i", "β₁ + (β₀/n) Σ 1/xᵢ", "(σ²/n²) Σ 1/xᵢ²", "β₀ = 0 or Σ 1/xᵢ = 0"),
-        (r"S_{zy} / S_{zx}", "β₁", "σ² Szz / Szx²", "unbiased for β₁"),
+        (r"S_{zy} / S_{zx}", "β₁", "σ² Szz / Szx²", "consistent for β₁ if Cov(z, ε) = 0"),
         (r"\frac{S_{xy}}{S_{xx} + \lambda}", "β₁ Sxx / (Sxx + λ)", "σ² Sxx / (Sxx + λ)²", "λ = 0"),
         (r"c \hat\beta_1", "c β₁", "c² σ² / Sxx", "c = 1"),
     ],

@@ -113,7 +113,7 @@ FIXED_EFFECTS = Chapter(
 
 level, gap, trend, treatment, estimate = map(sym, (r"\alpha", r"\gamma", r"\lambda", r"\tau", "d"))
 m_1, m_2, m_3, m_4 = (sym(f"m_{{{cell}}}") for cell in "1234")
-_NOISE = [sym(f"v_{{{cell}}}") for cell in "1234"]
+_NOISE = [sym(rf"\eta_{{{cell}}}") for cell in "1234"]
 _CELLS = (
     *(equal(m_1, level + _NOISE[0]), equal(m_2, level + trend + _NOISE[1])),
     *(equal(m_3, level + gap + _NOISE[2]), equal(m_4, level + gap + trend + treatment + _NOISE[3])),

@@ -27,7 +27,7 @@ def ready_for_limits(setting: Setting, question: Term, course: Notation) -> Sett
         setting = setting.defining(*[each for name, each in line.items() if name not in taken])
     sampled = setting_for_limits(setting, question).definitions
     variables = {name.whole for name in setting.names_used_by(question) if name.slots == 1}
-    variables |= {name for name, meaning in sampled.items() if meaning == first_member(symbol(name))}
+    variables |= {symbol(name) for name, meaning in sampled.items() if meaning == first_member(symbol(name))}
     if any(subject.args for fact in setting.assumptions for subject in fact.subjects):
         return setting
     return replace(setting, random=setting.random | {name for name in variables if not setting.meaning(name)})
