@@ -71,9 +71,7 @@ def _with_a_model(setting: Setting) -> Setting:
 @lru_cache(maxsize=512)
 def setting_of(name: str, notation: Notation) -> Setting:
     """Return the setting in which the named result holds: its chapter's model and its own givens."""
-    setting = models.model(MODEL_OF[entry(name).name])
-    if MODEL_OF[entry(name).name] == "ar1":
-        return _with_two_errors(notation).adapt(setting)
+    setting, notation = models.model(MODEL_OF[entry(name).name]), _notation_of(name, notation)
     if not entry(name).given and not has_limits(entry(name).statements[-1]) and not setting.ranges:
         return notation.setting(MODEL_OF[entry(name).name])
     setting = with_names(setting)[0]
@@ -111,14 +109,8 @@ def _earlier(name: str, notation: Notation) -> Iterator[Lemma]:
             yield lemma
 
 
-@lru_cache(maxsize=16)
-def _with_two_errors(notation: Notation) -> Notation:
-    """Return the notation without its letter for the error, for a model that has both an error u and a shock ε."""
-    return replace(notation, symbols={role: name for role, name in notation.symbols.items() if role != "error"})
-
-
 def _notation_of(name: str, notation: Notation) -> Notation:
-    return _with_two_errors(notation) if MODEL_OF[entry(name).name] == "ar1" else notation
+    return notation.for_model(MODEL_OF[entry(name).name])
 
 
 @lru_cache(maxsize=512)

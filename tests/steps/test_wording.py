@@ -24,7 +24,7 @@ def test_a_mean_with_no_condition_comes_by_iterated_expectations():
 
 
 def test_taking_out_what_is_known_is_not_called_linearity():
-    said = reasons("Cov(x, y) / Var(x)", model="population")
+    said = reasons(r"E[x^2 \varepsilon]", model="population")
     assert "what is known given x comes out" in said
     assert "expectation is linear" not in said
 

@@ -103,10 +103,18 @@ class Notation:
         """Return a term with its default names replaced by this notation's."""
         return rename(term, self.names) if self.names else term
 
+    def for_model(self, model: str) -> "Notation":
+        """Return the notation for a built-in model. One with both an error u and a shock ε keeps those letters."""
+        return self._without_error if model == "ar1" else self
+
+    @cached_property
+    def _without_error(self) -> "Notation":
+        return replace(self, symbols={role: name for role, name in self.symbols.items() if role != "error"})
+
     def setting(self, model: str = "simple") -> Setting:
         """Return the built-in model of this name, in this notation."""
         if model not in self._settings:
-            self._settings[model] = self.adapt(models.model(model))
+            self._settings[model] = self.for_model(model).adapt(models.model(model))
         return self._settings[model]
 
     def adapt(self, setting: Setting) -> Setting:
