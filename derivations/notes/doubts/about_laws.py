@@ -45,6 +45,8 @@ def _may_say_something_else(link: ChainLink, reading: Interpretation) -> Iterato
         yield Doubt(DoubtWeight.GRAVE, "distribution", "it is a conditional law")
     if link.sign == "~" and _is_one_variable(link.left.term, reading):
         yield Doubt(DoubtWeight.GRAVE, "not-a-claim", "it may give its variable a new law")
+    if link.left.term and link.left.term.op == Op.LAW and has_matrices(link.left.term):
+        yield Doubt(DoubtWeight.GRAVE, "doubtful", "it may name an entry of a matrix")
     if _has_numbers_put_in(reading):
         yield Doubt(DoubtWeight.GRAVE, "not-a-claim", "it may be for the numbers of an example")
     estimates = [name for name in link.names if name.accents and not name.below]
