@@ -78,3 +78,8 @@ def test_a_fault_in_reading_one_document_costs_no_other(tmp_path, monkeypatch):
     report = check(tmp_path)
     assert (report.outcomes, [problem.code for problem in report.problems]) == ({"proved": 1}, ["internal-error"])
     assert report.status == 4
+
+
+def test_a_multiple_of_a_law_that_an_edit_spoils_is_no_fault():
+    text = r"Let $y = X\beta + \varepsilon$. Then $$\hat\beta - \beta | X \sim (X'X)^{-1} X' N(0, \sigma^2 I_n)$$"
+    assert [step.code for step in check_text(text).steps if step.code == "internal-error"] == []

@@ -50,6 +50,9 @@ def law_claims(builder: InterpretationBuilder, left: Term, right: Term) -> list[
 
     Failing the law itself, further readings claim it only for large samples, or claim only its mean and variance.
     """
+    if not _relates_a_law(left, right):
+        # Another reading of an ambiguous side, or an edit of it, may be no law. The sides are then taken as usual.
+        left, right = builder.link.left.term or left, builder.link.right.term or right
     if left.op == Op.LAW:
         return [equal(a, b) for a, b in zip(left.args, right.args, strict=True)]
     statistic, law = (law_relation(left, right) or equal(left, right)).args
@@ -68,6 +71,12 @@ def law_claims(builder: InterpretationBuilder, left: Term, right: Term) -> list[
         builder.depend_on("the law has that shape; only its mean and variance are checked", "guess")
     mean, variance = mean_and_variance(law)
     return [equal(node(Op.E, statistic), mean), equal(node(Op.VAR, statistic), variance)]
+
+
+def _relates_a_law(left: Term, right: Term) -> bool:
+    if left.op == Op.LAW:
+        return right.op == Op.LAW and left.data == right.data
+    return law_relation(left, right) is not None
 
 
 def _has_a_standard_deviation(builder: InterpretationBuilder, normal: Term) -> bool:
