@@ -6,14 +6,12 @@ from derivations.notes.scope.interpretation import Dependency, InterpretationBui
 from derivations.notes.scope.models import ModelInForce
 from derivations.notes.scope.resolver import SymbolResolver
 from derivations.terms.conventions import is_new_observation
+from derivations.terms.events import relations_in_events
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.regression import Regression
 from derivations.terms.setting import Assumption, Definition
 from derivations.terms.symbol import HAT, Symbol
 from derivations.terms.term import Term, add, equal, node, rewrite, sym
-
-# The subscripts of the two groups that a dummy regressor defines, as in n_0 and ȳ_T.
-_GROUP_LABELS = ("0", "1", "T", "C")
 
 
 class RegressionData:
@@ -100,7 +98,9 @@ class RegressionData:
         self.regressors -= values
         builder.fixed |= values
         source = self._source_of_being_fixed(moments)
-        seem_random = (bool(values) and not self.regression.is_matrix) or self._are_treated_as_random(moments)
+        is_in_an_event = any(each.args[0].names & names for each in relations_in_events(moments) if each.op == Op.EQ)
+        has_values = (bool(values) or is_in_an_event) and not self.regression.is_matrix
+        seem_random = has_values or self._are_treated_as_random(moments)
         options = [seem_random, not seem_random] if seem_random or source == "guess" else [False]
         if builder.choose("random regressors", options):
             builder.random |= {name for name in builder.seen if name in self.regressors and builder.is_primitive(name)}
@@ -178,21 +178,13 @@ class RegressionData:
         return (condition,) if self.builder.random & self.regressors else ()
 
     def assume_design(self, claims: list[Term]) -> None:
-        """Add two guesses where the step needs them: that the regressor is 0 or 1, and that X has a constant column."""
+        """Guess that X has a constant column, where the step needs that."""
         builder, regression, fit = self.builder, self.regression, self.resolver.fit
-        dummy = regression.regressor
-        if dummy and builder.has_topic("binary") and self._has_group_statistics():
-            builder.assume(Assumption("constraint", value=equal(dummy**2, dummy)), "guess")
         has_one_design = regression.is_matrix and len(regression.regressors) == 1
         if fit and has_one_design and builder.is_primitive(regression.regressors[0].data):
             terms = [*claims, *[each.body for each in builder.definitions.values()]]
             if any(not each.ops.isdisjoint((Op.MEAN, Op.ONES, Op.SUM)) for each in terms):
                 builder.assume(Assumption("constraint", value=equal(fit.hat_matrix * fit.ones, fit.ones)), "guess")
-
-    def _has_group_statistics(self) -> bool:
-        """True if the step has the size or the mean of a group, such as n_1 or ȳ_0."""
-        defined = (name for name in self.builder.seen if name in self.builder.definitions)
-        return any(name.below in _GROUP_LABELS and name.letter in "nNyY" for name in defined)
 
 
 def _without_index(part: Term) -> Term:

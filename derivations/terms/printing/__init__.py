@@ -5,15 +5,12 @@ r"""Writing terms: as LaTeX that reads back to the same value, and as Unicode fo
 \frac{x_i - \bar{x}}{S_{xx}}  and  (xᵢ − x̄) / Sxx
 """
 
-from derivations.terms.printing.event_layouts import EVENT_LAYOUTS
 from derivations.terms.printing.formats import LATEX, TEXT
 from derivations.terms.printing.style import DEFAULT_STYLE, PrintStyle
-from derivations.terms.printing.writer import _LAYOUTS, TermWriter
+from derivations.terms.printing.writer import TermWriter
 from derivations.terms.term import Term
 
 __all__ = ["DEFAULT_STYLE", "LATEX_SIGNS", "TEXT_SIGNS", "PrintStyle", "to_latex", "to_text", "to_text_or_key"]
-
-_LAYOUTS.update(EVENT_LAYOUTS)
 
 # The sign of each operator, by the operator's name: LATEX_SIGNS["<="] is \leq.
 LATEX_SIGNS, TEXT_SIGNS = LATEX.signs, TEXT.signs

@@ -9,7 +9,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from derivations.terms.distributions import NAMED_LAWS
+from derivations.terms.events import is_event
+from derivations.terms.mass_functions import SUM_OVER_VALUES
 from derivations.terms.operators import BINDERS, FUNCTIONS, MOMENTS, RELATIONS, Op, Operator
+from derivations.terms.printing.events import condition_text, event_text, integral_ends
 from derivations.terms.printing.formats import INSIDE_A_NAME, PrintedRange, TermFormat
 from derivations.terms.printing.names import accented, with_indices, without_indices
 from derivations.terms.printing.style import DEFAULT_STYLE, PrintStyle
@@ -177,6 +180,8 @@ class TermWriter:
 
     def _call(self, term: Term) -> Piece:
         """Write a function that has no built-in meaning, such as f(x)."""
+        if not term.args:
+            return self._spelled(term.data)
         inside = ", ".join(map(self.text, term.args))
         return Piece(self.text(sym(term.data)) + self.format.fence("(", inside, ")"), Level.SCRIPTED)
 
@@ -188,12 +193,29 @@ class TermWriter:
     def _applied(self, term: Term, brackets: str = "()") -> Piece:
         """Write name(arguments | conditions). The result is not an atom, since E[X]^2 is read both ways."""
         count = term.op.required_arguments
-        inside = ", ".join(map(self.text, term.args[:count]))
-        if conditions := term.args[count:]:
-            inside += self.signs["given"] + ", ".join(map(self.text, conditions))
+        inside = ", ".join(map(self.text, term.args[:count])) + self._given(term.args[count:])
         if self.style.braces and term.op in _NAMES_BEFORE_BRACES:
             return self._moment_in_braces(term.op, inside)
         return Piece(self.signs[term.op] + self.format.fence(brackets[0], inside, brackets[1]), Level.SCRIPTED)
+
+    def _given(self, conditions: tuple[Term, ...]) -> str:
+        """Write a bar and the conditions after it, or nothing if there are none."""
+        written = [condition_text(each, self.text, self.format) for each in conditions]
+        return self.signs["given"] + ", ".join(written) if written else ""
+
+    def _indicator(self, term: Term) -> Piece:
+        inside = event_text(term, self.text, self.format)
+        return Piece(self.signs[term.op] + self.format.fence(self.signs["{"], inside, self.signs["}"]), Level.SCRIPTED)
+
+    def _integral(self, term: Term) -> Piece:
+        """Write an integral, or a sum over values."""
+        body, variable = self._at_least(Level.PRODUCT, term.args[0]).text, self.text(term.args[1])
+        if term.op == Op.VALUE_SUM or term.data == SUM_OVER_VALUES:
+            sign = self.signs[Op.SUM] + self.format.script("_", variable)
+            return Piece(f"{sign} {body}", Level.PRODUCT, is_open=True)
+        ends = zip("_^", map(self._script_text, integral_ends(term)), strict=False)
+        sign = self.signs[term.op] + "".join(self.format.script(place, end) for place, end in ends)
+        return Piece(f"{sign} {body}{self.signs['differential']}{variable}", Level.PRODUCT, is_open=True)
 
     def _moment_in_braces(self, moment: Operator, inside: str) -> Piece:
         # Before a fraction or a number, σ² would be read as a factor.
@@ -207,7 +229,10 @@ class TermWriter:
         return self._applied(term)
 
     def _expectation(self, term: Term) -> Piece:
-        return self._applied(term, brackets="[]")
+        if not is_event(term.args[0]):
+            return self._applied(term, brackets="[]")
+        inside = event_text(term.args[0], self.text, self.format) + self._given(term.args[1:])
+        return Piece(self.signs["probability"] + self.format.fence("(", inside, ")"), Level.SCRIPTED)
 
     def _sum_or_product(self, term: Term) -> Piece:
         body, bound, first, last, *conditions = term.args
@@ -330,6 +355,10 @@ _LAYOUTS: dict[Operator, Callable[[TermWriter, Term], Piece]] = {
     Op.ENTRY: TermWriter._entry,
     Op.CALL: TermWriter._call,
     Op.LAW: TermWriter._law,
+    Op.OPAQUE: TermWriter._call,
+    Op.INDICATOR: TermWriter._indicator,
+    Op.INTEGRAL: TermWriter._integral,
+    Op.VALUE_SUM: TermWriter._integral,
     Op.STYLED: TermWriter._styled,
     Op.SUM: TermWriter._sum_or_product,
     Op.PROD: TermWriter._sum_or_product,
