@@ -74,7 +74,9 @@ class HiddenSlips:
 
     def _mended_sums(self, step: Term) -> tuple[Term | None, int]:
         left, right = step.args
-        if self._is_identity(left, right):
+        # No edit brings in a moment or takes one away, and only a sum is multiplied out.
+        has_same_moments = left.ops & MOMENTS == right.ops & MOMENTS
+        if not has_same_moments or Op.SUM not in step.ops or self._is_identity(left, right):
             return None, 0
         edited = [(left, each) for each in islice(_edits(right), _MOST_EDITS)]
         edited += [(each, right) for each in islice(_edits(left), _MOST_EDITS)]
