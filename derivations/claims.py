@@ -18,7 +18,13 @@ from derivations.terms import models
 from derivations.terms.distributions import NORMAL
 from derivations.terms.events import event_subjects
 from derivations.terms.givens import assume
-from derivations.terms.limits import is_approximate, limit_claims, setting_for_limits, with_scaled_variances
+from derivations.terms.limits import (
+    is_approximate,
+    limit_claims,
+    setting_for_limits,
+    with_scaled_variances,
+    with_statistics_of_the_line,
+)
 from derivations.terms.lookup import ConventionalMeaning, ConventionTable
 from derivations.terms.opaque import is_unknown_matrix
 from derivations.terms.operators import BINDERS, LAW_RELATIONS, RELATIONS, Op
@@ -220,6 +226,9 @@ def prove(
     """
     givens, start = _as_list(() if given is None else given), starting_setting(model, notation)
     reading = read([claim], givens, start)
+    if has_limits(reading.terms[0]):
+        line = starting_setting("simple", notation)
+        reading = replace(reading, setting=with_statistics_of_the_line(reading.setting, line))
     relations = links(reading.terms[0])
     for relation in relations:
         if relation.op not in RELATIONS | LAW_RELATIONS:

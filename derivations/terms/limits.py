@@ -13,6 +13,14 @@ from derivations.terms.term import ONE, ZERO, Term, equal, node, rewrite, square
 _APPROXIMATE = re.compile(r"(?<![a-z])(?:a|as|asy[a-z]*|app[a-z]*|aprox[a-z]*|c?dot|bullet|infty|geq?)(?![a-z])|^\.$")
 
 
+def with_statistics_of_the_line(setting: Setting, line: Setting) -> Setting:
+    """If the setting is a population with the response of the model `line`, add the definitions of that model."""
+    if setting.has_matrices or not any(response.whole in setting.equations for response in line.equations):
+        return setting
+    taken = setting.names | {name.member for name in setting.names_used_by(*setting.terms)}
+    return setting.defining(*[each for name, each in line.definitions.items() if name not in taken])
+
+
 def setting_for_limits(setting: Setting, claim: Term) -> Setting:
     """Return the setting with a random sample of its variables, and with every unknown estimator made random.
 
@@ -22,10 +30,7 @@ def setting_for_limits(setting: Setting, claim: Term) -> Setting:
     if setting.has_matrices or not MATRIX_OPS.isdisjoint(claim.ops):
         facts = tuple(fact for fact in setting.assumptions if fact.kind in ("equation", "constraint"))
         return replace(setting, assumptions=facts, random=frozenset()) if MOMENTS.isdisjoint(claim.ops) else setting
-    if models.y.data.whole in setting.equations:
-        line = models.model("simple").definitions
-        taken = setting.names | {name.member for name in setting.names_used_by(*setting.terms)}
-        setting = setting.defining(*[each for name, each in line.items() if name not in taken])
+    setting = with_statistics_of_the_line(setting, models.model("simple"))
     setting = with_random_sample(with_random_letters(setting, claim), claim)
     limits = [part for term in (claim, *setting.constraints) for part in term.walk() if part.op in LIMITS]
     # The letters of a stated mean or variance are fixed already.

@@ -151,7 +151,10 @@ def with_random_letters(setting: Setting, claim: Term) -> Setting:
             for name in map(symbol, reached & random)
             if name.letter in _ERRORS or not (name.slots or setting.shapes or name.letter.lower() in letters)
         }
-        random = guess_random(setting, claim, widely=False).random | others
+        # Where the model fixes X_i, a further regressor such as X_{i2} is fixed too.
+        fixed = {symbol(name).letter for name in setting.fixed}
+        further = {name for name in regressors if name.slots and name.letter in fixed}
+        random = (guess_random(setting, claim, widely=False).random - further) | others
     return _with_random(setting, random.union(_treated_as_random(setting, claim, parts)))
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from derivations import derive
+from derivations import derive, prove
 
 IV = r"\frac{S_{zy}}{S_{zx}}"
 
@@ -46,3 +46,8 @@ def test_a_limit_or_a_law_that_does_not_follow_gets_no_steps(claim, model):
     worked = derive(claim, model=model)
     assert worked.verdict != "proved"
     assert not worked.steps
+
+
+@pytest.mark.parametrize(("preset", "slope", "truth"), [("gujarati", r"\hat\beta_2", "2"), ("kutner", "b_1", "1")])
+def test_the_slope_is_consistent_under_the_name_that_a_course_gives_it(preset, slope, truth):
+    assert prove(rf"\operatorname{{plim}} {slope} = \beta_{truth}", model="population", notation=preset)

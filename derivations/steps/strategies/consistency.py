@@ -6,7 +6,7 @@ from dataclasses import replace
 from derivations.steps.algebra.closed_forms import best_arrangement
 from derivations.steps.builder import DerivationBuilder, NotShownError
 from derivations.steps.derivation import Lemma, Reason, listed
-from derivations.terms.limits import setting_for_limits
+from derivations.terms.limits import setting_for_limits, with_statistics_of_the_line
 from derivations.terms.notation import Notation
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.sampling import first_member
@@ -21,10 +21,7 @@ LemmaSource = Callable[[Term, Setting], Sequence[Lemma]]
 
 def ready_for_limits(setting: Setting, question: Term, course: Notation) -> Setting:
     """Return the setting with the statistics of a line defined, and each variable whose sample is used made random."""
-    if symbol(course.symbol("response")).whole in setting.equations:
-        taken = setting.names | {name.member for name in setting.names_used_by(*setting.terms)}
-        line = course.setting("simple").definitions
-        setting = setting.defining(*[each for name, each in line.items() if name not in taken])
+    setting = with_statistics_of_the_line(setting, course.setting("simple"))
     sampled = setting_for_limits(setting, question).definitions
     variables = {name.whole for name in setting.names_used_by(question) if name.slots == 1}
     variables |= {symbol(name) for name, meaning in sampled.items() if meaning == first_member(symbol(name))}

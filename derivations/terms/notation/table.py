@@ -9,6 +9,7 @@ from derivations.terms.notation.assumptions import AssumptionNames
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.printing import DEFAULT_STYLE, PrintStyle
 from derivations.terms.printing.names import accented, without_indices
+from derivations.terms.series import PERIOD
 from derivations.terms.setting import Assumption, Definition, Setting
 from derivations.terms.symbol import symbol
 from derivations.terms.term import Term, index, mean, rename, rewrite, sym
@@ -160,8 +161,11 @@ class Notation:
         return [*map(usual, terms)], replace(setting, assumptions=tuple(map(fact, setting.assumptions)), ranges=ranges)
 
     def within(self, setting: Setting) -> "Notation":
-        """Return the notation to use in a setting. Without a regression there is no X to condition moments on."""
-        has_rows = any(each.head.args or each.head.data in setting.shapes for each in setting.equations.values())
+        """Return the notation to use in a setting. Only a regression on one sample has an X to condition moments on."""
+        heads = [each.head for each in setting.equations.values()]
+        has_rows = any(
+            head.data in setting.shapes or (len(head.args) == 1 and PERIOD not in head.free) for head in heads
+        )
         return self if has_rows or not self.condition else replace(self, condition="")
 
     def written(self, term: Term) -> Term:
