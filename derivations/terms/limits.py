@@ -8,6 +8,7 @@ from derivations.terms.operators import LIMITS, MATRIX_OPS, MOMENTS, Op
 from derivations.terms.randomness import is_customary_constant, with_random_letters
 from derivations.terms.sampling import with_random_sample
 from derivations.terms.setting import Setting
+from derivations.terms.symbol import symbol
 from derivations.terms.term import ONE, ZERO, Term, equal, node, rewrite, square_root, substitute
 
 _APPROXIMATE = re.compile(r"(?<![a-z])(?:a|as|asy[a-z]*|app[a-z]*|aprox[a-z]*|c?dot|bullet|infty|geq?)(?![a-z])|^\.$")
@@ -15,7 +16,7 @@ _APPROXIMATE = re.compile(r"(?<![a-z])(?:a|as|asy[a-z]*|app[a-z]*|aprox[a-z]*|c?
 
 def with_statistics_of_the_line(setting: Setting, line: Setting) -> Setting:
     """If the setting is a population with the response of the model `line`, add the definitions of that model."""
-    if setting.has_matrices or not any(response.whole in setting.equations for response in line.equations):
+    if setting.has_matrices or not any(symbol(response).whole in setting.equations for response in line.equations):
         return setting
     taken = setting.names | {name.member for name in setting.names_used_by(*setting.terms)}
     return setting.defining(*[each for name, each in line.definitions.items() if name not in taken])

@@ -72,8 +72,8 @@ def _split_before(tex: str, places: tuple[str, ...]) -> list[str]:
         if depth == 0 and token[0] in places and tex[token.start() - 1 : token.start()] == " ":
             pieces.append(tex[start : token.start()].rstrip())
             start = token.start()
-        depth += token[0] in ("{", "(", "[") or token[0].startswith(r"\begin")
-        depth -= token[0] in ("}", ")", "]") or token[0].startswith(r"\end")
+        depth += token[0] in ("{", "(", "[", r"\{") or token[0].startswith(r"\begin")
+        depth -= token[0] in ("}", ")", "]", r"\}") or token[0].startswith(r"\end")
     return [*pieces, tex[start:]]
 
 
@@ -121,15 +121,15 @@ def _unbreakable_pieces(tex: str, room: float) -> list[str]:
     if tex != (product := _as_product(tex)):
         return _unbreakable_pieces(product, room)
     # One product is left, so the break must come inside its brackets, which are given a fixed size.
-    hidden = {"(": "⦅", ")": "⦆", "[": "⟦", "]": "⟧"}
+    hidden = {"(": "⦅", ")": "⦆", "[": "⟦", "]": "⟧", "{": "⦃", "}": "⦄"}
     opened, depth, braces = "", 0, 0
-    for token in re.findall(r"\\(?:left|right)[()\[\]]|\\(?:begin|end)|\\.|.", tex):
+    for token in re.findall(r"\\(?:left|right)(?:[()\[\]]|\\[{}])|\\(?:begin|end)|\\.|.", tex):
         braces += (token in ("{", r"\begin")) - (token in ("}", r"\end"))
-        bracket = token[-1] if not braces and token[-1] in hidden else ""
-        depth -= bracket in (")", "]")
+        bracket = token[-1] if not braces and token != "}" and token[-1] in hidden else ""
+        depth -= bracket in (")", "]", "}")
         if bracket and depth == 0:
             token = token[:-1].replace(r"\left", r"\Biggl").replace(r"\right", r"\Biggr") + hidden[bracket]
-        depth += bracket in ("(", "[")
+        depth += bracket in ("(", "[", "{")
         opened += token
     if opened == tex or r"\left|" in tex:
         return [tex]
