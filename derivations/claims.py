@@ -160,7 +160,10 @@ def read(
     in_order = [*declarations, *[each for each in givens if each.op != Op.DECLARED]]
     setting = reduce(assume, [each for each in in_order if each not in of_series], setting)
     setting = assume_series(setting, of_series, terms)
-    if clash := contradiction(links(found[0])[0], setting):
+    first_claim = links(found[0])[0]
+    if clash := contradiction(
+        first_claim, with_random_letters(setting, first_claim) if setting.constraints else setting
+    ):
         raise InputError("the givens contradict each other: " + "; ".join(map(wording.assumption, clash)))
     remarks = [
         _by_convention(each) for each in taken if setting.definitions.get(each.definition.head.data) == each.definition

@@ -155,12 +155,17 @@ def _distributed(setting: Setting, relation: Term, origin: str) -> Setting:
         raise InputError("a given may state only a named law, such as N(mean, variance), and only of a random symbol")
     # What the model says of an error given the regressors, a law for it also says given them.
     given = next((fact.given for fact in _about(setting, split[0], "mean") if fact.by_default), ())
-    for moment, value in zip((Op.E, Op.VAR), mean_and_variance(law), strict=True):
+    moments = dict(zip((Op.E, Op.VAR), mean_and_variance(law), strict=True))
+    facts = [fact for fact in law_assumptions(split[0], law) if fact.kind in ("normal", "law")]
+    if law.data == "Bernoulli":
+        # Being 0 or 1, with its mean, is all of this law.
+        del moments[Op.VAR]
+        facts = [Assumption("constraint", value=equal(subject**2, subject))]
+    for moment, value in moments.items():
         stated = equal(node(moment, subject, *given), value)
         setting = assume_law(setting, stated, origin) or setting.assuming(
             Assumption("constraint", (), stated, (), origin)
         )
-    facts = [fact for fact in law_assumptions(split[0], law) if fact.kind in ("normal", "law")]
     if relation.data and subject.args:
         facts.append(Assumption("independent", split[:1]))
     return setting.assuming(*[replace(fact, given=given, origin=origin) for fact in facts])

@@ -71,3 +71,10 @@ def test_a_matrix_that_is_introduced_again_may_lack_its_property():
 def test_the_law_of_a_weighted_estimate_is_not_judged_as_that_of_least_squares():
     model = r"Let $y = X\beta + \varepsilon$ with $\varepsilon \sim N(0, \sigma^2 V)$, fitted by GLS. "
     expect_last(model + r"Then $\hat\beta \sim N(\beta, \sigma^2 (X'V^{-1}X)^{-1})$.", "not-checked or conditional")
+
+
+def test_a_text_with_a_second_slope_is_not_refuted_by_the_formulas_of_a_line():
+    text = r"""The fit is $\hat\beta_1 \approx 0.5$ and $\hat\beta_2 \approx 0.1$.
+
+    Let $m = n - 3$. Then $$\bar{R}^2 = 1 - (1 - R^2) \frac{n - 1}{m}$$""".replace("\n    ", "\n")
+    assert steps_of(text)[-1].outcome == "not-checked"

@@ -16,7 +16,7 @@ def _cases():
         if line and not line.startswith("#"):
             verdict, model, claim, *given = line.split(" ; ")
             yield pytest.param(verdict, model, claim, given, id=line)
-    for path in (DATA / name for name in ("claims.jsonl", "exercises.jsonl", "hard.jsonl")):
+    for path in (DATA / name for name in ("claims.jsonl", "exercises.jsonl", "hard.jsonl", "subjects.jsonl")):
         for row in map(json.loads, path.read_text("utf-8").splitlines()):
             verdict = row.get("verdict") or ("proved" if row["true"] else "refuted")
             yield pytest.param(verdict, row["model"], row["claim"], row["given"], id=f"{path.stem}: {row['claim']}")

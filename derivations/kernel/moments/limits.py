@@ -20,7 +20,7 @@ from derivations.kernel.scalar.sign_sets import NONNEGATIVE
 from derivations.kernel.work_limits import OutOfReachError, UndefinedError
 from derivations.terms.operators import BINDERS, LIMITS, Op
 from derivations.terms.randomness import is_customary_constant
-from derivations.terms.term import ONE, ZERO, Term, add, mul, node, num, substitute, sym
+from derivations.terms.term import ONE, ZERO, Term, add, mul, node, num, rewrite, substitute, sym
 
 
 class Leading(NamedTuple):
@@ -35,6 +35,13 @@ def names_outside_limits(term: Term) -> frozenset[str]:
     if LIMITS.isdisjoint(term.ops):
         return term.names
     return frozenset().union(*[names_outside_limits(arg) for arg in term.args if term.op not in LIMITS])
+
+
+def _without_ones(term: Term) -> Term:
+    """Drop an exponent or factors that are 1, so that a side condition reads as a person would write it."""
+    if term.op == Op.POW and term.args[1] is ONE:
+        return term.args[0]
+    return mul(*[factor for factor in term.args if factor is not ONE]) if term.op == Op.MUL else term
 
 
 class Limits:
@@ -136,7 +143,8 @@ class FunctionOfMeans:
     def _at_moments(self, function: Term) -> Ratio:
         """The function at the limits of the means. Its denominators there become side conditions."""
         moments = {mean: node(Op.E, summand) for mean, summand in self._summands.items()}
-        return self._free_of_the_size(self._normaliser.value(substitute(function, moments)), moments.values())
+        at_limits = rewrite(substitute(function, moments), _without_ones)
+        return self._free_of_the_size(self._normaliser.value(at_limits), moments.values())
 
     def _free_of_the_size(self, value: Ratio, moments: Iterable[Term] = ()) -> Ratio:
         values = [value, *map(self._normaliser.value, moments)]

@@ -54,6 +54,8 @@ def doubts_about_context(scope: StepScope, reading: Interpretation) -> Iterator[
         yield doubt(DoubtWeight.SLIGHT, f"it may rest on what the words say of {name_list(matrices)}")
     if _may_be_of_another_kind_of_model(scope, reading):
         yield doubt(DoubtWeight.SERIOUS, "the text has named another kind of model since it stated the linear one")
+    if further := _estimate_beyond_the_model(scope, reading):
+        yield doubt(DoubtWeight.GRAVE, f"no model is stated, and {name_list([further])} shows that it is not one line")
     if known := _never_estimated(scope, reading):
         yield doubt(DoubtWeight.SLIGHT, f"{name_list(known)} may be known, since its estimate is never written")
     subject = link.left.term if link.stands_alone and link.left.term else ZERO
@@ -78,6 +80,19 @@ def _may_be_of_another_kind_of_model(scope: StepScope, reading: Interpretation) 
     if not (reading.model and reading.model.has_several_regressors and reading.setting.equations):
         return False
     return not reading.has_a_stated_model and scope.facts.topic_at("fit", scope.link.position) is not None
+
+
+def _estimate_beyond_the_model(scope: StepScope, reading: Interpretation) -> Symbol | None:
+    """Return an estimate such as β̂₂ that the text has written, if the step uses the fit of an unstated line."""
+    model = reading.model
+    if model is None or model.is_matrix or reading.has_a_stated_model or len(model.estimates) != 2:
+        return None
+    slope = model.estimates[1]
+    if slope not in reading.dependencies or not slope.below.isdigit():
+        return None
+    further = slope.with_below(str(int(slope.below) + 1))
+    is_written = any(further in link.names for link in scope.text.links[: scope.link.number + 1])
+    return further if is_written else None
 
 
 def _brings_in_its_model(scope: StepScope, reading: Interpretation, topic: Topic, mention: TopicMention) -> bool:
