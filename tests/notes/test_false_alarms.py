@@ -74,7 +74,7 @@ def test_the_law_of_a_weighted_estimate_is_not_judged_as_that_of_least_squares()
 
 
 def test_a_text_with_a_second_slope_is_not_refuted_by_the_formulas_of_a_line():
-    text = r"""The fit is $\hat\beta_1 \approx 0.5$ and $\hat\beta_2 \approx 0.1$.
+    text = r"""The fit is $\hat\beta_0 \approx 2.5$, $\hat\beta_1 \approx 0.5$ and $\hat\beta_2 \approx 0.1$.
 
     Let $m = n - 3$. Then $$\bar{R}^2 = 1 - (1 - R^2) \frac{n - 1}{m}$$""".replace("\n    ", "\n")
     assert steps_of(text)[-1].outcome == "not-checked"

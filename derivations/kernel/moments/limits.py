@@ -41,7 +41,10 @@ def _without_ones(term: Term) -> Term:
     """Drop an exponent or factors that are 1, so that a side condition reads as a person would write it."""
     if term.op == Op.POW and term.args[1] is ONE:
         return term.args[0]
-    return mul(*[factor for factor in term.args if factor is not ONE]) if term.op == Op.MUL else term
+    if term.op != Op.MUL:
+        return term
+    first, *rest = [factor for factor in term.args if factor is not ONE] or [ONE]
+    return -mul(*rest) if first is num(-1) else mul(first, *rest)
 
 
 class Limits:
