@@ -20,7 +20,10 @@ _MOST_CHAINS = 20
 
 @dataclass(frozen=True)
 class FormulaMark:
-    """`formula` is the student's answer in the question's symbols, if it could be read and is in the form asked for."""
+    """The outcome and the feedback for a formula that a student typed.
+
+    `formula` is that answer in the question's symbols, if it could be read and is in the form asked for.
+    """
 
     outcome: AnswerStatus
     feedback: Feedback

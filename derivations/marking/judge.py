@@ -31,13 +31,20 @@ def holds(relation: Term, setting: Setting, *premises: Term) -> tuple[bool, int]
 
 
 class Judge:
-    """Puts relations to the prover in one problem's setting. Each method may raise TooMuchWorkError."""
+    """Decides whether a student's relations are true under one question's assumptions.
+
+    Each method may raise TooMuchWorkError.
+    """
 
     def __init__(self, problem: ProofProblem, work: AnswerWork) -> None:
         self._problem, self._work = problem, work
 
     def decide(self, relation: Term, *premises: Term) -> prover.Result:
-        """Return the verdict of both judges. A letter that the question lacks may be random."""
+        """Return the prover's result for the relation, given the premises: proved, refuted or undecided.
+
+        The kernel's proof is cross-checked on exact samples. A letter that is not in the question may be taken as a
+        random variable. Raises TooMuchWorkError if the answer has used up its work.
+        """
         return self._work.result_of(self._decided, relation, *premises)
 
     def proves(self, relation: Term) -> bool:

@@ -16,7 +16,7 @@ Feedback: TypeAlias = str | tuple[str | Term, ...]
 
 
 class AnswerStatus(StrEnum):
-    """What became of one answer."""
+    """How one answer was marked: right, wrong, blank, following from earlier answers, or left to the teacher."""
 
     RIGHT = "right"
     # It is not the key's answer, but follows rightly from the student's own earlier ones.
@@ -30,7 +30,10 @@ class AnswerStatus(StrEnum):
 
 @dataclass(frozen=True)
 class AnswerMark:
-    """`points` are those given automatically. `typed` is the student's own text, which is never to be trusted."""
+    """The mark of one answer: its outcome, its feedback, and the `points` given automatically.
+
+    `typed` is the student's own text, which is never to be trusted.
+    """
 
     field: AnswerField
     typed: str

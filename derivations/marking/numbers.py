@@ -36,8 +36,11 @@ _LATEX = {
 
 
 @dataclass(frozen=True)
-class TypedNumber:
-    """What a typed number may mean. There are two `values`, the likelier first, for the likes of 1,234."""
+class NumberInAnswer:
+    """The number that a student typed, as exact fractions.
+
+    `values` has one, or several with the likeliest first if the text is ambiguous: 1,234 may be 1234 or 1.234.
+    """
 
     values: tuple[Fraction, ...]
     # True if it has a percent sign. The values are then shares: 5% is 1/20.
@@ -74,7 +77,7 @@ def _plain(typed: str) -> str:
     return text.strip()
 
 
-def read_number(typed: str) -> TypedNumber | None:
+def read_number(typed: str) -> NumberInAnswer | None:
     """Return the number in a typed answer, or None unless the answer plainly gives just one.
 
     After working, as in "b1 = 9.75/10 = 0.975", the number is what follows the last equals sign.
@@ -95,4 +98,4 @@ def read_number(typed: str) -> TypedNumber | None:
         return None
     if _DOUBTFUL_WORDS.search(f"{last[: number.start()]} {last[number.end() :]}") or not (values := _values(number)):
         return None
-    return TypedNumber(tuple(values), bool(number["percent"]))
+    return NumberInAnswer(tuple(values), bool(number["percent"]))

@@ -100,15 +100,18 @@ def decide(text: ParsedDocument, facts: DocumentFacts, link: ChainLink) -> Decis
         or consequences.proof_by_instances(scope)
     ):
         return replace(_confirmed(link, proof.dependencies), without_lemmas=failed)
-    if dependencies := consequences.proof_by_matching(solver.scope):
+    if dependencies := consequences.dependencies_of_coefficient_formula(solver.scope):
         return replace(_confirmed(link, dependencies), without_lemmas=failed)
-    if failed.step.outcome == "not-checked" and (reading := consequences.wrongly_solved(scope)):
+    if failed.step.outcome == "not-checked" and (reading := consequences.reading_as_wrong_solution(scope)):
         return _decide_wrong_solution(UnprovedStep(StepSolver(scope, reading)), failed)
     return failed
 
 
 def _decide_wrong_solution(failure: UnprovedStep, unchecked: Decision) -> Decision:
-    """Return a warning for a solution that its equations do not give, if it has a repair. Otherwise hold it back."""
+    """Return a warning for a solution that its equations do not give, if it has a repair.
+
+    Otherwise return `unchecked`, with the warning attached for use if the steps around it are understood.
+    """
     repair = repair_step(failure.solver, EditSize.FACTOR, _TRIES_FOR_A_SOLUTION)
     warning = _reported(failure, "warning", repair)
     return warning if warning and repair else replace(unchecked, if_well_read=warning)

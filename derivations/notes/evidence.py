@@ -81,8 +81,8 @@ class UnprovedStep:
         return self.link.is_first and subject is not None and subject.fact is not None
 
     @property
-    def is_about_an_own_function(self) -> bool:
-        """True if the step is a formula for the derivative of a function that the text defines, or for a likelihood."""
+    def is_about_a_defined_function(self) -> bool:
+        """True if the left side has a derivative or is a likelihood, and the reading uses a definition of the text."""
         left = self.link.left.term
         if left is None or not (Op.DIFF in left.ops or is_likelihood(left.args[0] if left.op == Op.LOG else left)):
             return False
@@ -135,7 +135,10 @@ class UnprovedStep:
 
     @property
     def is_of_an_indexed_model(self) -> bool:
-        """True if the step is read in a layout or the model of a series, in symbols that all have a meaning there."""
+        """True if the step is read in an ANOVA, panel or time-series model, and all its symbols have a meaning.
+
+        It is false if the meaning of the formula's subject is only a guess by convention.
+        """
         reading = self.reading
         subject = reading.dependencies.get(unsquared(reading.claims[0].args[0]).data) if self.link.is_first else None
         is_guessed = subject is not None and subject.fact is None and subject.source == "guess"

@@ -32,7 +32,10 @@ def grade(step: UnprovedStep) -> Grade:
 
 
 def may_be_a_slip(step: UnprovedStep) -> bool:
-    """True for a displayed equation that is false with only slight doubts. `merging` lets its neighbours decide."""
+    """True for a displayed equation that is false on a sample and has at most slight doubts.
+
+    `merging` makes it a warning if most of the steps around it are confirmed or reported.
+    """
     scope = step.solver.scope
     if step.link.sign != "=" or step.gravest not in (None, DoubtWeight.SLIGHT) or step.solver.is_too_large:
         return False
@@ -44,7 +47,7 @@ def may_be_a_slip(step: UnprovedStep) -> bool:
 
 
 def _grade_of_law_or_limit(step: UnprovedStep) -> Grade:
-    """Grade a false law or limit. It may rest on unread words, so it is an error only if a repair bears it out."""
+    """Return the grade of a false law or limit. It is an error only with no doubt, and a small repair."""
     is_misread = step.solver.on_samples == "shapes" or step.may_be_of_another_fit
     if is_misread or step.reading.unknown_symbols(step.reading.claims[0]):
         return "warning" if step.small_repair else "not-checked"
@@ -113,7 +116,7 @@ def _is_likely_a_slip(step: UnprovedStep) -> bool:
         return is_hardly_doubted or step.has_a_loose_index or step.repair is not None
     if step.is_rearrangement:
         return _is_likely_a_wrong_rearrangement(step)
-    if step.is_about_an_own_function and doubt_count < 2:
+    if step.is_about_a_defined_function and doubt_count < 2:
         return step.repair is not None
     return doubt_count == 0 and solver.previous_holds
 

@@ -83,13 +83,16 @@ class FitResult:
 
     @cached_property
     def covariance(self) -> Covariance:
-        """The estimated covariance of the coefficients."""
+        """The estimates' covariance as a `Covariance` object, not an array: it gives standard errors and Wald tests.
+
+        It stands for σ̂²(X'X)⁻¹ or, if the fit is `robust`, for the HC1 estimate.
+        """
         if self.robust:
             return Covariance(self.solution, self._require_columns()[:-1], self.residuals)
         return Covariance(self.solution)
 
     def restriction_f(self, weights: Array, values: Array) -> float:
-        """Return F for the hypothesis that `weights` times the coefficients is `values`, with a row a restriction."""
+        """Return the F statistic for the hypothesis `weights @ coefficients == values`. Each row is one restriction."""
         estimates = np.array([as_float(estimate) for estimate in self.solution.estimates])
         return self.covariance.wald_f(weights, weights @ estimates - values)
 

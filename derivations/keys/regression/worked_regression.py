@@ -61,7 +61,7 @@ class WorkedRegression:
 
     @cached_property
     def interpreter(self) -> Interpreter:
-        """What says what the coefficients mean."""
+        """The `Interpreter` that puts the meaning of this fit's coefficients into words."""
         return Interpreter(self.fit, self.model, self.words)
 
     @property
@@ -78,7 +78,7 @@ class WorkedRegression:
         return "the intercept" if place is None else f"the coefficient of {self.name(place)}"
 
     def estimate(self, place: int | None) -> Estimate:
-        """Return a coefficient as a test or an interval needs it."""
+        """Return the `Estimate` for a test or an interval on the slope at this place, or for None on the intercept."""
         parameter, fit = self.symbols.parameter(place), self.fit
         names = estimate_name(place), error_name(place)
         return Estimate(self.sheet, *names, parameter, self.described(place), fit.df_residual, fit.robust)

@@ -28,7 +28,7 @@ def _is_double_sum(term: Term) -> bool:
 
 
 class ProblemTools:
-    """What the answers to one problem share, so that work on one answer serves the next."""
+    """The helpers and caches that all answers to one proof question share, so work on one serves the next."""
 
     def __init__(self, problem: ProofProblem) -> None:
         self.problem, self.work, self.comparison = problem, AnswerWork(), Comparison(problem)
@@ -46,7 +46,11 @@ class ProblemTools:
 
 
 class Argument:
-    """The earned steps of one answer. Each method may raise TooMuchWorkError."""
+    """Finds which true steps of one student's proof are earned, and whether those steps show the goals.
+
+    A step is earned if it follows in a short derivation from the lemmas and the steps already earned. Each method may
+    raise TooMuchWorkError.
+    """
 
     def __init__(self, tools: ProblemTools) -> None:
         self._tools, self._problem, self._value = tools, tools.problem, tools.comparison.value
@@ -54,7 +58,10 @@ class Argument:
         self.earned = EarnedRelations(tools.problem, tools.comparison)
 
     def earn(self, relations: Sequence[Term]) -> list[Term]:
-        """Earn these true relations, in any order, until the goals are shown or no more can be. Return the rest."""
+        """Record as earned each of these true relations that follows by a short step, and return those not shown.
+
+        They are taken in any order, until the goals are shown or no more can be earned.
+        """
         waiting = list(dict.fromkeys(relations))
         # The cheap tests are exhausted first, since what they earn often makes the dear ones needless.
         tests = (self._is_routine, self._follows_by_algebra, self._is_short, self._is_short_given_the_rest)

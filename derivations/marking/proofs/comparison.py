@@ -22,9 +22,10 @@ def mean_as_sum(part: Term) -> Term:
 
 
 class Comparison:
-    """Keys for the terms of one problem.
+    """Gives the terms of one problem keys that tell whether two terms count as the same line of a proof.
 
-    A sum and its name, as Σ(xᵢ − x̄)² and Sxx, always have the same key, and so have Σc and nc.
+    Equal `form` means that they differ only in order, and equal `value` only by school algebra. A sum and its name, as
+    Σ(xᵢ − x̄)² and Sxx, always have the same key, and so have Σc and nc.
     """
 
     def __init__(self, problem: ProofProblem) -> None:

@@ -72,7 +72,7 @@ class Consequences:
         return follows(relation, goal) and not follows(relation)
 
     def is_padded_form(self, relation: Term, goal: Term) -> bool:
-        """True if the relation is the goal in another form, even to one who does not know what a mean is."""
+        """True if the relation only restates the goal. For an equation, each mean counts as an arbitrary letter."""
         if goal.op != Op.EQ:
             return self.is_equivalent(relation, goal)
         return self.is_equivalent(self._with_means_as_letters(relation), self._with_means_as_letters(goal))
@@ -119,7 +119,7 @@ class Consequences:
         return False
 
     def is_padded_goal(self, relation: Term, goals: Sequence[Term]) -> bool:
-        """True if the relation is a padded form of one of the goals."""
+        """True if the relation only restates one of the goals, as `is_padded_form` decides."""
         return any(self.is_padded_form(relation, goal) for goal in goals)
 
     def restates(self, relation: Term, goals: Sequence[Term]) -> bool:

@@ -22,7 +22,7 @@ _WORK_FOR_A_SIGN, _WORK_FOR_A_SEARCH, _WORK_FOR_A_DERIVATION = 15, 2_000, 100_00
 
 
 class Distances:
-    """Measures equations in one problem, and remembers the results."""
+    """Counts the steps of a derivation between the two sides of an equation, and remembers the results."""
 
     def __init__(self, problem: ProofProblem, comparison: Comparison, work: AnswerWork) -> None:
         self._problem, self._comparison, self._work = problem, comparison, work

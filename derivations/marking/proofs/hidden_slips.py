@@ -58,7 +58,10 @@ def _edits(side: Term) -> Iterator[Term]:
 
 
 class HiddenSlips:
-    """Looks for such slips in the true steps of one problem. Each method may raise TooMuchWorkError."""
+    """Finds slips of algebra that leave a step true, because the term that they spoil is zero.
+
+    Each method may raise TooMuchWorkError.
+    """
 
     def __init__(
         self, problem: ProofProblem, comparison: Comparison, consequences: Consequences, work: AnswerWork
@@ -66,7 +69,10 @@ class HiddenSlips:
         self._problem, self._comparison, self._consequences, self._work = problem, comparison, consequences, work
 
     def mended(self, step: Term) -> Term | None:
-        """Return the identity that a true step misses by one small edit, or None if it is one or is near none."""
+        """Return the identity that a true step becomes after one small edit.
+
+        Return None if the step is an identity already, or no such edit is found.
+        """
         value = self._comparison.value
         if step.op != Op.EQ or self._problem.setting.shapes or value(step.args[0]) == value(step.args[1]):
             return None

@@ -29,7 +29,7 @@ _ONLY_RESTATES = ", only restates what was to be shown, and no other step shows 
 
 
 class ProofOutcome(StrEnum):
-    """What a typed proof is found to be."""
+    """The verdict on a student's proof, such as proved, unfinished, or spoilt by a false step."""
 
     PROVED = "proved"
     FALSE_STEP = "false-step"
@@ -78,7 +78,7 @@ class ProofMarker:
         self._restatements = Restatements(tools)
 
     def mark(self, typed: str) -> ProofMark:
-        """Return the verdict on one answer. Any text has one."""
+        """Return the outcome, the share of the points and the feedback for a typed proof, whatever its text."""
         if len(typed) > LONGEST_ANSWER:
             return ProofMark(ProofOutcome.UNCLEAR, Fraction(0), f"It has more than {LONGEST_ANSWER:,} characters.")
         answer = split_answer(typed)

@@ -53,7 +53,10 @@ class _Line(NamedTuple):
 
 
 class Meeting:
-    """One search. `shown` has equations that the student has earned, which may be put in either way round."""
+    """A search for a short derivation of one equation, which works from both sides until they meet.
+
+    `shown` has equations that the student has earned, which may be put in either way round.
+    """
 
     def __init__(self, context: RuleContext, comparison: Comparison, shown: Sequence[Term], is_goal: bool) -> None:
         """Putting in what the student has shown of a symbol costs nothing, unless the equation is a goal."""

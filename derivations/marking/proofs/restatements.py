@@ -15,7 +15,10 @@ _ANNOUNCING = frozenset(
 
 
 class Restatements:
-    """Compares an answer's true steps with one problem's claims. Each method may raise TooMuchWorkError."""
+    """Detects a proof whose true steps only restate or assume what it was asked to show.
+
+    Each method may raise TooMuchWorkError.
+    """
 
     def __init__(self, tools: ProblemTools) -> None:
         self._tools, self._problem = tools, tools.problem

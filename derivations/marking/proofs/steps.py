@@ -30,7 +30,7 @@ _INDEX_SIDE = re.compile(r"[ijlt0-9n]")
 
 
 class Truth(Enum):
-    """What was found of one step."""
+    """Whether a student's step is true, false, unclear, only supposed, or a remark beside the proof."""
 
     TRUE = auto()
     FALSE = auto()

@@ -96,7 +96,7 @@ def _estimate_beyond_the_model(scope: StepScope, reading: Interpretation) -> Sym
 
 
 def _brings_in_its_model(scope: StepScope, reading: Interpretation, topic: Topic, mention: TopicMention) -> bool:
-    """True if the change is the model of the step itself, as in "now let y_it = α_i + λ_t + …"."""
+    """True if the words of a change of set-up only introduce the step's own model, as in "now let y_it = …"."""
     model = scope.facts.indexed_models.latest(scope.link.position) if reading.has_an_indexed_model else None
     return topic == "change" and model is not None and model.link is not None and model.span.start >= mention.span.start
 

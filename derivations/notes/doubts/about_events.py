@@ -1,4 +1,4 @@
-"""Doubts about a step with an opaque piece, or with events of which the words may say more than was read."""
+"""Doubts about a step that has events, or an integral or a function whose value is unknown."""
 
 import re
 from collections.abc import Iterator
@@ -18,7 +18,10 @@ _LOOK_BACK = 40
 
 
 def doubts_about_events(scope: StepScope, reading: Interpretation) -> Iterator[Doubt]:
-    """Yield a doubt for an integral or a function whose value is not known, and one for what events may be like."""
+    """Yield the doubts that come from the step's events, and from integrals or functions of unknown value.
+
+    For example, a step about P(X > 0) may rest on a law of X that was not read.
+    """
     claim, setting = reading.claims[0], reading.setting
     if pieces := opaque_pieces(claim, setting):
         left, right = (set(opaque_pieces(equal(side, ZERO), setting)) for side in claim.args)
@@ -34,7 +37,9 @@ def doubts_about_events(scope: StepScope, reading: Interpretation) -> Iterator[D
         yield Doubt(DoubtWeight.GRAVE, "not-a-claim", "it may be an equation for its one probability")
     events = list(relations_in_events([claim]))
     if orders := [each for each in events if each.op not in (Op.EQ, Op.NE)]:
-        is_rearranged = all(map(_has_an_order, claim.args)) and not any(Op.ABS in each.ops for each in orders)
+        is_rearranged = all(map(_has_an_inequality_event, claim.args)) and not any(
+            Op.ABS in each.ops for each in orders
+        )
         weight = DoubtWeight.SERIOUS if is_rearranged else DoubtWeight.GRAVE
         yield Doubt(weight, "doubtful", "it may rest on the sign, the range or the law of a variable")
     elif any(each.data == NAMED_EVENT for each in events):
@@ -51,5 +56,6 @@ def _follows_an_inclusion(scope: StepScope) -> bool:
     return any(_RELATION_OF_SETS.search(formulas[at].maths.text) for at in earlier if at in formulas)
 
 
-def _has_an_order(side: Term) -> bool:
+def _has_an_inequality_event(side: Term) -> bool:
+    """True if the side has an event that is an inequality, such as X > 0."""
     return any(each.op not in (Op.EQ, Op.NE) for each in relations_in_events([side]))

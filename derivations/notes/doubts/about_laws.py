@@ -27,7 +27,10 @@ def is_about_a_law_or_limit(scope: StepScope, reading: Interpretation) -> bool:
 
 
 def doubts_about_laws(scope: StepScope, reading: Interpretation) -> Iterator[Doubt]:
-    """Yield a doubt for each thing that a law or a limit may rest on, and that a counterexample need not respect."""
+    """Yield the reasons, other than a slip, why a step that involves a distribution or a limit might seem false.
+
+    For example, the law may hold only under a null hypothesis, or rest on a limit that was not read.
+    """
     equations = [claim for claim in reading.claims if claim.op != Op.HAS_LAW]
     if any(needs_more_than_two_moments(claim, reading.setting) for claim in equations):
         yield Doubt(DoubtWeight.GRAVE, "distribution", "of a named law, only the mean and the variance are used")
@@ -39,6 +42,7 @@ def doubts_about_laws(scope: StepScope, reading: Interpretation) -> Iterator[Dou
 
 
 def _may_say_something_else(link: ChainLink, reading: Interpretation) -> Iterator[Doubt]:
+    """Yield a doubt for each sign that the step is misread or is no general claim, such as an example's numbers."""
     if link.sign == "~" and link.chain[0].term is None:
         yield Doubt(DoubtWeight.GRAVE, "distribution", "its left side may be only the end of a condition")
     if link.left.tree and link.left.tree.kind == "given" and reading.model is None:
@@ -55,6 +59,7 @@ def _may_say_something_else(link: ChainLink, reading: Interpretation) -> Iterato
 
 
 def _may_rest_on_something_else(scope: StepScope, reading: Interpretation) -> Iterator[Doubt]:
+    """Yield a doubt if the variables' law or the method of fitting is guessed, or a null hypothesis may be meant."""
     link = scope.link
     if not _rests_on_usual_guesses(reading, link.position):
         yield Doubt(DoubtWeight.SERIOUS, "doubtful", "the law of its variables is only guessed")
@@ -66,11 +71,12 @@ def _may_rest_on_something_else(scope: StepScope, reading: Interpretation) -> It
 
 
 def _may_have_other_limits(reading: Interpretation) -> Iterator[Doubt]:
+    """Yield a doubt if a limit is among matrices, or has an error whose relation to other variables is unknown."""
     if reading.setting.shapes or has_matrices(reading.claims[0]):
         is_stated = any(has_limits(each) and each.args[1] is ZERO for each in reading.setting.constraints)
         weight = DoubtWeight.SERIOUS if is_stated else DoubtWeight.GRAVE
         yield Doubt(weight, "doubtful", "it may rest on a limit that was not read")
-    if any(name.letter in ERROR_LETTERS for name in _undescribed(reading)):
+    if any(name.letter in ERROR_LETTERS for name in _variables_with_no_stated_relation(reading)):
         yield Doubt(DoubtWeight.GRAVE, "doubtful", "nothing was read of how its errors relate to the other variables")
 
 
@@ -98,8 +104,11 @@ def _has_numbers_put_in(reading: Interpretation) -> bool:
     return has_numbered_degrees and reading.setting.size.data in reading.setting.names_used_by(claim)
 
 
-def _undescribed(reading: Interpretation) -> frozenset[Symbol]:
-    """Return the random variables of the claim of which no relation to any other is assumed, if there are others."""
+def _variables_with_no_stated_relation(reading: Interpretation) -> frozenset[Symbol]:
+    """Return the random variables of which no relation to another is assumed, less those on the claim's right side.
+
+    Return none if the claims have only one random variable.
+    """
     setting = reading.setting
     random = setting.names_used_by(*reading.claims) & setting.random
     relations = [fact for fact in setting.assumptions if fact.given or fact.kind in ("unrelated", "constraint")]

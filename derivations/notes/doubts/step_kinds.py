@@ -82,7 +82,10 @@ def _combines_statistics(scope: StepScope, reading: Interpretation) -> bool:
 
 
 def is_moment_in_an_indexed_model(reading: Interpretation) -> bool:
-    """True if the left side has a moment that the model of a layout or a series settles, as E[MSE] has."""
+    """True if the step is read in an ANOVA, panel or time-series model, and its left side has a moment, as E[MSE].
+
+    It is false for a step with measured decimals.
+    """
     claim = reading.claims[0]
     has_a_moment = not claim.args[0].ops.isdisjoint(MOMENTS)
     return reading.has_an_indexed_model and has_a_moment and not has_measured_decimal(claim)

@@ -28,22 +28,19 @@ _MAX_WORDS_BEFORE = 3
 _AFTER_A_LIST: tuple[Cue, ...] = ("define", "then", "regress", "is", "residuals", "fitted", "slope")
 
 
-class _Described(NamedTuple):
-    """The fits of one phrase such as "regressing y and x_1 on x_2", which is tokens[start:stop]."""
+class _RegressionPhrase(NamedTuple):
+    """One phrase such as "regressing y and x_1 on x_2", which is tokens[start:stop], and the fits that it describes."""
 
     fits: list[Fit]
     start: int
     stop: int
 
 
-def _items(token: ProseToken) -> Sequence[Term]:
-    """Return the expressions that a formula lists, or nothing if the token is a word or a relation."""
-    term = token.formula.sides[0].term if token.formula and token.formula.sides and not token.is_relation else None
-    return () if term is None else term.args if term.op == Op.LIST else (term,)
-
-
 class AuxiliaryFitReader:
-    """Reads the sentences of one document in order. It remembers the last fit, for "that regression"."""
+    """Records the definitions in sentences such as "let r_i be the residuals from regressing x_1 on x_2".
+
+    Give it a document's sentences in order: it remembers the last fit, to which "that regression" may refer.
+    """
 
     def __init__(self, found: FactCollector) -> None:
         self._found = found
@@ -62,7 +59,7 @@ class AuxiliaryFitReader:
         if not variables or "deny" in prose.cues or "fit" in prose.topics or _is_of_a_population(prose):
             self._latest_until = 0
             return
-        described = list(self._described(prose, variables))
+        described = list(self._regression_phrases(prose, variables))
         is_unread = not described and "upon" in prose.cues and "regress" in prose.cues
         earlier = self._latest if may_refer_back and not is_unread else []
         for at, formula in prose.formulas():
@@ -73,7 +70,7 @@ class AuxiliaryFitReader:
         if described or is_unread:
             self._latest, self._latest_until = described[-1].fits if described else [], extents.paragraph.end
 
-    def _described(self, prose: TokenisedSentence, variables: ModelVariables) -> Iterator[_Described]:
+    def _regression_phrases(self, prose: TokenisedSentence, variables: ModelVariables) -> Iterator[_RegressionPhrase]:
         """Yield each phrase "regress A on B" of the sentence. One that cannot be followed has no fits."""
         tokens = prose.tokens
         for at in (at for at, token in enumerate(tokens) if "upon" in token.cues):
@@ -81,15 +78,17 @@ class AuxiliaryFitReader:
             if not verbs:
                 continue
             # The response follows the verb, or else precedes it, as in "y is regressed on x".
-            places = [k for k in range(verbs[-1], at) if _items(tokens[k])]
-            places = places or [k for k in range(max(verbs[-1] - 2, 0), verbs[-1]) if _items(tokens[k])][-1:]
+            places = [k for k in range(verbs[-1], at) if tokens[k].listed_terms]
+            places = places or [k for k in range(max(verbs[-1] - 2, 0), verbs[-1]) if tokens[k].listed_terms][-1:]
             if not places or (places[0] < verbs[-1] and "is" not in tokens[verbs[-1] - 1].cues):
                 continue
-            responses = [variables.variable(item) for k in places for item in _items(tokens[k])]
+            responses = [variables.variable(item) for k in places for item in tokens[k].listed_terms]
             stop = _end_of_list(tokens, at + 1, variables)
             fits = [each and self._fit(each, responses, prose, tokens[at + 1 : stop], variables) for each in responses]
             is_understood = all(fits) and ("others" in prose.cues or _is_whole_list(tokens[stop:], variables))
-            yield _Described([each for each in fits if each] if is_understood else [], min(verbs[-1], places[0]), stop)
+            yield _RegressionPhrase(
+                [each for each in fits if each] if is_understood else [], min(verbs[-1], places[0]), stop
+            )
 
     def _fit(
         self,
@@ -101,7 +100,7 @@ class AuxiliaryFitReader:
     ) -> Fit | None:
         """Return the fit of one response, of those described `together`, on what these tokens list; or None."""
         cues = frozenset().union(*[token.cues for token in listed])
-        items = [item for token in listed for item in _items(token) if item is not ONE]
+        items = [item for token in listed for item in token.listed_terms if item is not ONE]
         says_constant = not cues.isdisjoint(("intercept", "constant"))
         has_intercept = "intercept" not in prose.topics and (variables.model.has_intercept or says_constant)
         if "others" not in cues:
@@ -116,7 +115,7 @@ class AuxiliaryFitReader:
 
 
 def _is_of_a_population(prose: TokenisedSentence) -> bool:
-    """True if the regression may be one of random variables, whose coefficients are no statistics of a sample."""
+    """True if the sentence speaks of random regressors, so that its regression may not be fitted to a sample."""
     return "random_regressors" in prose.topics
 
 
@@ -124,7 +123,7 @@ def _end_of_list(tokens: Sequence[ProseToken], start: int, variables: ModelVaria
     """Return the position after the last regressor of a list such as "a constant, x_2 and x_3"."""
     stop = start
     for at in range(start, len(tokens)):
-        token, items = tokens[at], _items(tokens[at])
+        token, items = tokens[at], tokens[at].listed_terms
         if items and all(each.op == Op.DOTS or each is ONE or variables.variable(each) for each in items):
             starts_a_clause = stop > start and any("is" in each.cues for each in tokens[at + 1 : at + 2])
             if starts_a_clause and not variables.own(items[0]):
@@ -138,7 +137,7 @@ def _end_of_list(tokens: Sequence[ProseToken], start: int, variables: ModelVaria
 
 
 def _ends_a_list(token: ProseToken, may_be_any_word: bool) -> bool:
-    """True if a token that is no regressor cannot stand within a list of them."""
+    """True if this token, which is not a regressor, shows that the list of regressors has ended."""
     if token.formula or token.text in (";", ":") or not token.cues.isdisjoint(("not", *_AFTER_A_LIST)):
         return True
     return not (may_be_any_word or token.joins_a_list or "filler" in token.cues)
@@ -158,7 +157,7 @@ def _is_whole_list(rest: Sequence[ProseToken], variables: ModelVariables) -> boo
         )
         return not rest[0].formula and is_one_word and _is_whole_list(rest[1:], variables)
     clause = list(dropwhile(lambda each: each.joins_a_list, rest))
-    if items := _items(clause[0]) if clause else ():
+    if items := clause[0].listed_terms if clause else ():
         symbol = unsquared(items[0])
         return symbol.op == Op.SYM and not variables.own(symbol)
     opening = list(takewhile(lambda each: not each.formula, clause[:_REACH_OF_VERB]))
@@ -183,7 +182,7 @@ def _leads_to_a_phrase(between: Sequence[ProseToken]) -> bool:
 
 
 def _fit_meant(
-    tokens: Sequence[ProseToken], at: int, described: Sequence[_Described], earlier: list[Fit]
+    tokens: Sequence[ProseToken], at: int, described: Sequence[_RegressionPhrase], earlier: list[Fit]
 ) -> Fit | None:
     """Return the fit that a symbol is a quantity of: the one that the words after it lead to, or else the last."""
     following = next((each for each in described if each.start > at), None)
@@ -194,7 +193,9 @@ def _fit_meant(
     if len(fits) < 2:
         return next(iter(fits), None)
     # "r and s are the residuals from regressing y and x on z" pairs them in order.
-    listed = [k for k in range(max(at - 2, 0), min(at + 3, len(tokens)), 1) if _items(tokens[k]) and (k - at) % 2 == 0]
+    listed = [
+        k for k in range(max(at - 2, 0), min(at + 3, len(tokens)), 1) if tokens[k].listed_terms and (k - at) % 2 == 0
+    ]
     is_a_pair = len(listed) == len(fits) == 2 and tokens[listed[0] + 1].joins_a_list
     return fits[listed.index(at)] if is_a_pair else None
 
@@ -230,7 +231,7 @@ def _quantities_named(tokens: Sequence[ProseToken], at: int) -> list[Cue]:
 def _meanings(prose: TokenisedSentence, at: int, fit: Fit, variables: ModelVariables) -> Iterator[Definition]:
     """Yield a definition for each symbol of the formula at this position that names a quantity of the fit."""
     words = _quantities_named(prose.tokens, at)
-    for written in map(unsquared, _items(prose.tokens[at])):
+    for written in map(unsquared, prose.tokens[at].listed_terms):
         if written.op != Op.SYM or not quantities.may_name_a_quantity(written, fit, variables):
             continue
         name = written.data

@@ -28,7 +28,7 @@ def record_estimate_names(found: FactCollector, prose: TokenisedSentence) -> Non
     if at is None or len(model.estimates) != len(model.parameters):
         return
     before, after = _nearest_letters(tokens[:at][::-1], is_backwards=True), _nearest_letters(tokens[at + 1 :])
-    names = [name for name in before or after if _is_free(name, model, found)]
+    names = [name for name in before or after if _has_no_meaning(name, model, found)]
     estimated = [name for name in after if name in model.parameters] or model.parameters
     if not names or len(names) != len(estimated):
         return
@@ -46,8 +46,8 @@ def record_estimate_names(found: FactCollector, prose: TokenisedSentence) -> Non
         )
 
 
-def _is_free(name: Symbol, model: Regression, found: FactCollector) -> bool:
-    """True if the letter has no meaning yet: not in the model, by a definition, or by its hat."""
+def _has_no_meaning(name: Symbol, model: Regression, found: FactCollector) -> bool:
+    """True if the letter is not one of the model's, has no definition, and has no hat."""
     return name not in (*model.names, *model.estimates) and name not in found.definitions and name.accent != HAT
 
 
@@ -56,8 +56,7 @@ def _nearest_letters(tokens: Sequence[ProseToken], is_backwards: bool = False) -
     start = next((k for k, token in enumerate(tokens[:_REACH]) if token.formula), len(tokens))
     groups: list[list[Symbol]] = []
     for token in tokens[start:]:
-        term = token.formula.sides[0].term if token.formula and token.formula.sides and not token.is_relation else None
-        items = (term.args if term.op == Op.LIST else (term,)) if term else ()
+        items = token.listed_terms
         if items and all(item.op == Op.SYM and not item.args for item in items):
             groups.append([item.data for item in items])
         elif not token.joins_a_list:

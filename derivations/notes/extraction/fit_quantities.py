@@ -20,7 +20,11 @@ from derivations.terms.term import ONE, Term, substitute, sym
 
 
 def model_variables(found: FactCollector, formula: ParsedFormula) -> ModelVariables | None:
-    """Return the variables of the latest model with several regressors or else the likeliest; None among matrices."""
+    """Return the variables of the model beside which a second regression is read, or None.
+
+    That is a recent model with several regressors, or else the likeliest model in scalar form. In a section with
+    matrices only the former will do.
+    """
     stated = [each.regression for each in found.models[:-4:-1] if each.regression.has_several_regressors]
     models = [each for each in (*stated, *found.regressions) if each.regressors and not each.is_matrix]
     if not models or (formula.section.has_matrices and not stated):
@@ -44,7 +48,10 @@ def record_definition(found: FactCollector, prose: TokenisedSentence, at: Parsed
 
 
 def may_name_a_quantity(written: Term, fit: Fit, variables: ModelVariables) -> bool:
-    """True unless the symbol is the model's own, or keeps the meaning that it usually has beside the model."""
+    """True if the symbol is free to name a quantity of this fit, such as its residuals or its slope.
+
+    It is not free if it belongs to the model, or keeps the meaning that it usually has beside the model.
+    """
     model, name = variables.model, written.data
     if variables.own(written) or name in (*model.names, *model.estimates):
         return False
@@ -57,9 +64,9 @@ def may_name_a_quantity(written: Term, fit: Fit, variables: ModelVariables) -> b
 
 
 def definitions_of(written: Term, body: Term | None, fit: Fit) -> Iterator[Definition]:
-    """Yield the definition of a symbol as this body, if it has every index that the body has.
+    """Yield the definition of the symbol `written` as `body`; or nothing if `body` has an index that it lacks.
 
-    R_1 may be a member of the sequence R_j. If regressor 1 is fitted on the others, it then defines them all.
+    R_1 may be a member of the sequence R_j. If `fit` is of regressor 1 on the others, every R_j is then defined.
     """
     if body is None:
         return
@@ -75,7 +82,7 @@ def definitions_of(written: Term, body: Term | None, fit: Fit) -> Iterator[Defin
 
 
 def sequence_definitions(written: Term, body: Term, fit: Fit, variables: ModelVariables) -> Iterator[Definition]:
-    """Yield the definition of a symbol such as r_i or r_1 as a sequence, whose member i is the body."""
+    """Yield the definitions that make a symbol such as r_i or r_1 the sequence whose member i is `body`."""
     observations = [arg for arg in written.args if arg.op == Op.INDEX and arg is not number_of(written)]
     if observations:
         yield from definitions_of(substitute(written, {observations[0]: i}), body, fit)
@@ -98,11 +105,15 @@ def regressor_of(written: Term, words: Sequence[Cue], fit: Fit, variables: Model
     slopes = [each for each in fit.regressors if each is not ONE]
     if len(slopes) == 1 and not fit.run:
         return slopes[0]
-    return model.regressor_numbered(number) if number and _follows_the_model(written.data, fit, variables) else None
+    return (
+        model.regressor_numbered(number)
+        if number and _is_numbered_as_in_the_model(written.data, fit, variables)
+        else None
+    )
 
 
-def _follows_the_model(name: Symbol, fit: Fit, variables: ModelVariables) -> bool:
-    """True unless the text gives this letter the number of a regressor that the fit lacks, and so numbers it afresh."""
+def _is_numbered_as_in_the_model(name: Symbol, fit: Fit, variables: ModelVariables) -> bool:
+    """True unless the text writes this letter with the number of a regressor that the fit leaves out."""
     model = variables.model
     lacking = [each for each in model.regressor_numbers if model.regressor_numbered(each) not in fit.regressors]
     if fit.skipped is not None and fit.skipped.op == Op.NUM:

@@ -21,7 +21,10 @@ _DENSITY_REACH = 8
 
 
 class LikelihoodReader:
-    """Records the likelihoods of a document, as its formulas are read in order."""
+    """Defines L or ℓ as the likelihood of the stated law or regression, where the words call it a likelihood.
+
+    Give it a document's formulas in order.
+    """
 
     def __init__(self, found: FactCollector) -> None:
         self._found = found
@@ -31,7 +34,10 @@ class LikelihoodReader:
         self._mentioned_at = -1
 
     def read(self, prose: TokenisedSentence, at: int, formula: ParsedFormula) -> None:
-        """Take in the formula at token `at`. Call this before the roles of its links are read."""
+        """Record the likelihood that the formula at token `at` names, and remember the formula if it is a density.
+
+        Call this before the roles of the formula's links are read.
+        """
         if not prose.cues.isdisjoint({"likelihood", "log_likelihood"}):
             self._mentioned_at = formula.position
         if formula.links and formula.extents.section.covers(self._mentioned_at):
@@ -105,6 +111,7 @@ class LikelihoodReader:
         return densities.log_densities(distribution, sym(sample, i)) if distribution else []
 
     def _names_in_definition(self, name: Symbol) -> frozenset[Symbol]:
+        """Return the symbols in the latest definition of `name`, or none if it has no definition."""
         bodies = [each.body for each in self._found.definitions.get(name, ())[-1:] if each.body]
         return frozenset().union(*[body.names for body in bodies])
 
@@ -128,7 +135,7 @@ class LikelihoodReader:
 
 
 def _is_called_a_logarithm(prose: TokenisedSentence, at: int, head: Term) -> bool:
-    """True if the last such word before the formula is "log-likelihood" or, with no such word, its letter is small."""
+    """True if the sentence says "log-likelihood" before token `at`, or if the letter of `head` is l or ℓ."""
     for token in reversed(prose.tokens[:at]):
         if "log_likelihood" in token.cues:
             return True

@@ -21,7 +21,10 @@ def record_matrix_relations(found: FactCollector, prose: TokenisedSentence) -> N
     for at, token in enumerate(tokens):
         if token.cues.isdisjoint({"onto", "generalised_inverse"}):
             continue
-        before, after = _nearest(tokens[max(at - _REACH, 0) : at][::-1]), _nearest(tokens[at + 1 : at + 1 + _REACH])
+        before, after = (
+            _first_expression(tokens[max(at - _REACH, 0) : at][::-1]),
+            _first_expression(tokens[at + 1 : at + 1 + _REACH]),
+        )
         if not (before and after) or before[0].op != Op.SYM or not before[0].data.is_capital:
             continue
         (subject, mention), matrix = before, after[0]
@@ -46,8 +49,11 @@ def record_matrix_relations(found: FactCollector, prose: TokenisedSentence) -> N
             )
 
 
-def _nearest(tokens: tuple[ProseToken, ...]) -> tuple[Term, ParsedFormula] | None:
-    """Return the first formula among the tokens, if it is one expression. C(X) and span(X) stand for X."""
+def _first_expression(tokens: tuple[ProseToken, ...]) -> tuple[Term, ParsedFormula] | None:
+    """Return the first formula among the tokens and its term; None unless it is one expression with a value.
+
+    For C(X) or span(X) the term is X.
+    """
     token = next((each for each in tokens if each.formula), None)
     if token is None or token.formula is None or token.is_relation or not token.formula.sides:
         return None

@@ -92,7 +92,7 @@ def _law_in_words(tokens: Sequence[ProseToken], at: int) -> Term | None:
         if token.joins_a_list and not parameters:
             break
         if token.formula:
-            parameters += _values(token)
+            parameters += _parameters_in(token)
         words |= token.cues
         since_last = 0 if token.formula else since_last + 1
     if not parameters and NAMED_LAWS[name].parameter_count == 1 and name != CHI_SQUARED:
@@ -106,7 +106,7 @@ def _law_in_words(tokens: Sequence[ProseToken], at: int) -> Term | None:
     return in_usual_order(law(name, *parameters))
 
 
-def _values(token: ProseToken) -> list[Term]:
+def _parameters_in(token: ProseToken) -> list[Term]:
     """Return the parameters that a formula gives: λ for "λ" or "λ > 0", and a and b for "(a, b)"."""
     side = token.formula.sides[0] if token.formula and token.formula.sides else None
     if side is None or side.tree is None or token.formula is None:

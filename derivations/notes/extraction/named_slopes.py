@@ -52,7 +52,7 @@ def record_named_slopes(found: FactCollector, prose: TokenisedSentence) -> None:
 
 
 def _variable(token: ProseToken) -> Term | None:
-    """Return observation i of the one variable that the token names, or None. An estimate or a residual is none."""
+    """Return x_i for a token that names one variable x. Return None for an estimate, an error or anything else."""
     named = [] if token.is_relation else variables_named_by(token)
     if len(named) != 1 or named[0].data.accents or named[0].data.is_greek or named[0].data.slots > 1:
         return None

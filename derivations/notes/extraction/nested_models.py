@@ -29,7 +29,7 @@ _COEFFICIENT_LETTERS = "abcdg"
 
 
 class _WrittenFit(NamedTuple):
-    """An equation read as a fit: each coefficient as it is written with its regressor, and any last term."""
+    """A regression that is written as an equation: the fit, the regressor of each coefficient, and any error term."""
 
     fit: Fit
     coefficients: dict[Term, Term]
@@ -89,7 +89,10 @@ def _is_fitted(left: Term, written: _WrittenFit) -> bool:
 def read_smaller_fit(
     found: FactCollector, prose: TokenisedSentence, formula: ParsedFormula, link: ChainLink
 ) -> Role | None:
-    """Record what an equation for a smaller regression defines. Return its role, or None to let it be a model too."""
+    """Record the symbols that an equation for a short or auxiliary regression defines, and return the link's role.
+
+    Return None if the link is no such equation, or if it should go on to be read as a model.
+    """
     left, right = link.left.term, link.right.term
     if not (found.models and left and right and link.is_first and link.sign in EQUALITY_SIGNS and right.op == Op.ADD):
         return None
@@ -114,7 +117,7 @@ def read_smaller_fit(
 def record_nested_fits(
     found: FactCollector, prose: TokenisedSentence, at: ParsedFormula, restricted: Fit, unrestricted: Fit
 ) -> None:
-    """Define the labelled statistics that the document writes, such as SSR_r and R_ur, as those of these two fits."""
+    """Define statistics such as SSR_r and R_ur, where the text writes them, from a restricted and a full fit."""
     fits = {"restricted": restricted, "unrestricted": unrestricted}
     for name in map(symbol, dict.fromkeys([*found.text.symbol_counts, *_LABELLED_BY_CALLS])):
         fit = fits.get(label_of_fit(name))
@@ -137,7 +140,7 @@ def read_restrictions(found: FactCollector, prose: TokenisedSentence) -> None:
             return
 
 
-def _without(regressors: Sequence[Term | None], variables: ModelVariables) -> Fit | None:
+def _fit_without(regressors: Sequence[Term | None], variables: ModelVariables) -> Fit | None:
     """Return the model's fit less these regressors, or None if one of them is not the model's."""
     fit: Fit | None = variables.whole
     for regressor in regressors:
@@ -161,7 +164,7 @@ def _under_null(link: ChainLink, variables: ModelVariables) -> Fit | None:
     numbers = [number_of(each) for each in named]
     if len(named) == len(sides):
         literal = [each for each in numbers if each and not each.free]
-        return _without(list(map(model.regressor_numbered, literal)), variables) if literal == numbers else None
+        return _fit_without(list(map(model.regressor_numbered, literal)), variables) if literal == numbers else None
     is_every_slope = named and model.run and (numbers[0], numbers[-1]) == model.run.args[2:]
     return replace(variables.whole, regressors=(ONE,)) if is_every_slope and model.has_intercept else None
 
@@ -176,7 +179,7 @@ def _after_dropping(prose: TokenisedSentence, variables: ModelVariables) -> Fit 
     if not items:
         return None
     if variables.own(items[0]):
-        return _without([variables.own(each) for each in items], variables)
+        return _fit_without([variables.own(each) for each in items], variables)
     run = variables.model.run
     is_count = items[0].op == Op.SYM and not (items[0].args or items[0].data.below) and len(items[0].data) == 1
     return (

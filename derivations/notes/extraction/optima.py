@@ -32,14 +32,14 @@ def record_optimum(found: FactCollector, prose: TokenisedSentence) -> None:
         return
     if function.op == Op.SYM and sym(r"\lambda") in variables:
         solved.append(sym(r"\lambda"))  # The multiplier of a Lagrangian is solved for too.
-    if function.op == Op.CALL and _is_a_product(found, function):
+    if function.op == Op.CALL and _is_likelihood_without_logarithm(found, function):
         function = node(Op.LOG, function)  # It has the same optimum, and a far simpler derivative.
     span = Span(extents.sentence.start, extents.section.end)
     found.objectives += [ObjectiveFact(span=span, function=function, variable=each) for each in solved]
 
 
 def record_maximum_likelihood(found: FactCollector, prose: TokenisedSentence) -> None:
-    """Record the topic, for the rest of its paragraph, if the sentence solves for the maximum of a likelihood."""
+    """Record the topic "maximum_likelihood" to the end of the paragraph, if the sentence maximises a likelihood."""
     extents = prose.sentence.extents
     if prose.cues.isdisjoint({"solve", "optimum"}):
         return
@@ -76,6 +76,7 @@ def _latest_function(found: FactCollector, prose: TokenisedSentence) -> Term | N
 
 
 def _body(found: FactCollector, function: Term) -> Term | None:
+    """Return the right side of the latest definition of this function or symbol, or None."""
     return next((each.body for each in found.definitions.get(definition_key(function), ())[-1:]), None)
 
 
@@ -87,6 +88,7 @@ def _variables(found: FactCollector, function: Term) -> list[Term]:
     return [sym(name) for name in sorted(body.names if body else ()) if not (name.slots or name.accents)]
 
 
-def _is_a_product(found: FactCollector, function: Term) -> bool:
+def _is_likelihood_without_logarithm(found: FactCollector, function: Term) -> bool:
+    """True if the function is a likelihood whose definition has no logarithm."""
     body = _body(found, function)
     return is_likelihood(function) and body is not None and Op.LOG not in body.ops

@@ -9,6 +9,7 @@ from derivations.notes.extraction.word_lists import ENGLISH, Cue, language_of, w
 from derivations.notes.facts import FOREVER, Topic
 from derivations.notes.parsing.parsed import ParsedDocument, ParsedFormula, Sentence, Span
 from derivations.terms.operators import Op
+from derivations.terms.term import Term
 
 # The cue that leads up to a relation, such as "suppose"; or "" for none. "null" is a hypothesis under test.
 LeadCue: TypeAlias = Literal["", "define", "where", "suppose", "require", "if", "then", "null", "solve"]
@@ -44,6 +45,12 @@ class ProseToken(NamedTuple):
     def joins_a_list(self) -> bool:
         """True if it is a comma, or a word such as "and"."""
         return self.text == "," or "and" in self.cues
+
+    @property
+    def listed_terms(self) -> Sequence[Term]:
+        """The expressions of a formula such as "x" or "x, y, z". A word or a relation has none."""
+        term = self.formula.sides[0].term if self.formula and self.formula.sides and not self.is_relation else None
+        return () if term is None else term.args if term.op == Op.LIST else (term,)
 
 
 @dataclass(frozen=True, eq=False)

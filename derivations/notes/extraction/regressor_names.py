@@ -32,7 +32,10 @@ def _is_next(a: Term, b: Term) -> bool:
 
 @dataclass(frozen=True)
 class ModelVariables:
-    """The variables of a model in scalar form, as a text may spell them. `written` counts the text's symbols."""
+    """Matches the symbols of a text, such as x_1 or X_{1i}, to a model's variables, and builds fits on them.
+
+    The model is in scalar form. `size` is the sample size, and `written` counts each symbol of the text.
+    """
 
     model: Regression
     size: Term
@@ -40,7 +43,7 @@ class ModelVariables:
 
     @property
     def whole(self) -> Fit:
-        """The model's own fit."""
+        """The fit of the model's response on all of its regressors."""
         return FitFormulas(self.model, self.size).whole
 
     def own(self, written: Term) -> Term | None:
@@ -55,7 +58,7 @@ class ModelVariables:
         return next((each for each in known if _spelling(each) == _spelling(written)), None)
 
     def variable(self, written: Term) -> Term | None:
-        """Return `own`, or else any other sequence of the text that the symbol spells; or None."""
+        """Return the variable that a symbol spells, as a term in the index i, or None. It need not be the model's."""
         if written.op != Op.SYM:
             return None
         if found := self.own(written):
@@ -96,7 +99,11 @@ class ModelVariables:
         return replace(self.whole, regressors=(*constant, run), skipped=left_out)
 
     def fit_on_range(self, first: Term, last: Term, has_intercept: bool) -> Fit | None:
-        """Return the fit of the response on the members of the model's run from `first` to `last`, or None."""
+        """Return the fit of the response on the regressors numbered `first` to `last`, or None.
+
+        The model must be written with dots or a sum, and the range must be all its regressors, all but the first, or
+        all but some at the end.
+        """
         if (run := self.model.run) is None:
             return None
         start, end = run.args[2:]

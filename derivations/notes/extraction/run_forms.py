@@ -14,9 +14,10 @@ _COEFFICIENT_LETTERS = ("b", "B", "w")
 
 
 def run_in(term: Term, at: frozenset[Term]) -> list[tuple[Symbol, Term]]:
-    """Return the coefficients and regressors of Σ_j β_j x_ij, for the observation with the indices `at`; or nothing.
+    """Return the (coefficient, regressors) pairs of a sum such as Σ_j β_j x_ij, or an empty list for any other term.
 
-    A sum from 0 has an intercept too, since x_i0 is 1 by convention.
+    All the x_ij make one term, which is called a run. `at` has the index of the observation. A sum from 0 has a pair
+    for the intercept too, since x_i0 is 1 by convention.
     """
     if term.op != Op.SUM or len(term.args) != 4 or len(at) > 1:
         return []
@@ -44,7 +45,10 @@ def _is_coefficient(term: Term, number: Term) -> bool:
 
 
 def width_of_design(matrix: Term) -> Term | None:
-    """Return k for the x_ij written out with dots both ways, k + 1 if a column of ones comes first; or else None."""
+    """Return the number of columns of a matrix of x_ij written with dots both ways, or None for any other term.
+
+    That is k, or k + 1 if a column of ones comes first.
+    """
     has_ones = matrix.op == Op.MATRIX and len(matrix.args) == matrix.data == 2 and matrix.args[0].op == Op.ONES
     match matrix.args[1] if has_ones else matrix:
         case Term(Op.COLUMN, (Term(Op.TRANSPOSE, (Term(Op.COLUMN, (Term(Op.SYM, _, name), _, width)),)), _, _)):
@@ -53,10 +57,10 @@ def width_of_design(matrix: Term) -> Term | None:
     return None
 
 
-def in_order_of_the_text(model: Regression, text: ParsedDocument) -> Regression:
-    """Return the model with its run as x_ji, if the document writes the observation's index last, and never first.
+def with_index_order_of_the_text(model: Regression, text: ParsedDocument) -> Regression:
+    """Return the model with x_ji for x_ij, if the document writes the observation's index last and never first.
 
-    A model that is written without that index does not show the order.
+    Otherwise the model is unchanged. A model that is written without that index does not show the order.
     """
     if model.run is None:
         return model

@@ -32,7 +32,11 @@ _NOWHERE = Span(0, 0)
 
 
 def record_treatments(found: FactCollector, sentences: Sequence[TokenisedSentence]) -> None:
-    """Record these facts for a whole document. Call it last: what is only customary must not change any role."""
+    """Record a document's binary variables, its statements such as Y_0 ⊥ D, and the usual meanings of Y and ATE.
+
+    Nothing is recorded if no event compares values, as D = 1 does. Call this last, since what is only customary must
+    not change how the other formulas are read.
+    """
     sides = [side.term for formula in found.text.formulas.values() for side in formula.sides if side.term]
     events = [each for each in relations_in_events(dict.fromkeys(sides)) if each.data != NAMED_EVENT]
     if not events:
@@ -44,7 +48,7 @@ def record_treatments(found: FactCollector, sentences: Sequence[TokenisedSentenc
     potential = {name for pair in outcomes.values() for name in pair}
     for prose in sentences:
         for _, formula in prose.formulas():
-            _read_signs(found, prose, formula, potential)
+            _read_binary_and_independence_signs(found, prose, formula, potential)
         if "independent" in prose.cues and prose.cues.isdisjoint({"not", "hedge"}):
             _read_independence_in_words(found, prose, potential)
     for observed, pair in outcomes.items():
@@ -122,7 +126,9 @@ def _accept_as_definition(found: FactCollector, head: Term, body: Term) -> None:
             found.roles[fact.link.number] = "definition"
 
 
-def _read_signs(found: FactCollector, prose: TokenisedSentence, formula: ParsedFormula, potential: set[Symbol]) -> None:
+def _read_binary_and_independence_signs(
+    found: FactCollector, prose: TokenisedSentence, formula: ParsedFormula, potential: set[Symbol]
+) -> None:
     """Record D ∈ {0, 1}, and Y_0 ⊥ D. Without a potential outcome in it, ⊥ may only mean orthogonal."""
     for left, right in pairwise(formula.sides):
         if left.tree is None or right.tree is None or left.maths is not right.maths:

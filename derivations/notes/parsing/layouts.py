@@ -41,9 +41,10 @@ def _defines_a_dot_as_a_mean(chain: DraftChain) -> bool:
 
 
 class LayoutTracker:
-    """Splits each section, in reading order, into runs of formulas that have one layout, or none.
+    """Finds the layout of each formula: which indices its data have, as y_ij has, and how far each index runs.
 
-    An index keeps its limit until a sum or a range gives it another. `size` is the document's letter for a sample size.
+    Give it the sections in reading order. An index keeps its limit until a sum or a range gives it another. `size` is
+    the document's letter for a sample size.
     """
 
     def __init__(self, trees: Sequence[SyntaxNode], size: Term) -> None:
@@ -56,7 +57,7 @@ class LayoutTracker:
         self._dots_are_means = False
 
     def runs(self, drafts: Sequence[DraftFormula]) -> Iterator[tuple[Layout | None, Sequence[DraftFormula]]]:
-        """Yield each run of the next section, with its layout."""
+        """Yield (layout, formulas) for each stretch of a section that has one layout. The layout may be None."""
         chains = dict.fromkeys(each.chain for each in drafts) if self._has_layouts else {}
         usages = {chain: _chain_usage(chain) for chain in chains}
         section = IndexUsage()

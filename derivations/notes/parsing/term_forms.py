@@ -116,7 +116,10 @@ def _has_extrema(term: Term) -> bool:
 
 
 def are_comparable(left: Term, right: Term) -> bool:
-    """True if both sides have a value, or if each has a minimum or a maximum, round which algebra can be checked."""
+    """True if a relation between these sides can be judged.
+
+    Neither may have a part with no value, such as a list. A minimum or a maximum must be on both sides or on neither.
+    """
     return (left.ops | right.ops).isdisjoint(_WITHOUT_VALUE) and _has_extrema(left) == _has_extrema(right)
 
 
@@ -134,7 +137,7 @@ def is_likelihood(term: Term) -> bool:
 
 
 def names_a_solution(name: Symbol, unknown: Symbol) -> bool:
-    """True if `name` is the unknown with a hat, a tilde or a star, and perhaps a label such as ML."""
+    """True if `name` is a way to write the solution for `unknown`, as ĉ, c* and ĉ_ML are for c."""
     is_marked = name.accents in ((HAT,), (TILDE,)) or name.above == "*"
     labels = (name.below.removeprefix(unknown.below).strip(", "), name.above)
     is_alike = name.letter == unknown.letter and name.below.startswith(unknown.below) and name != unknown

@@ -107,14 +107,16 @@ def _defined_functions(usage: NotationUsage, vocabulary: Vocabulary) -> dict[str
             is_free = head.letter not in _OPERATORS or (head.letter == "E" and is_loss)
             # V(a), of a weight that the author is free to choose, is a function and no variance.
             is_free |= (
-                head.letter == "V" and arguments.is_("letter", *_WEIGHTS) and _occurs_elsewhere(arguments, left, usage)
+                head.letter == "V"
+                and arguments.is_("letter", *_WEIGHTS)
+                and _is_used_as_a_weight(arguments, left, usage)
             )
             if is_free and all((each := as_symbol(a, vocabulary)) and not each.powers for a in arguments.parts("list")):
                 functions.setdefault(head.name(spell(head.below)), arguments)
     return functions
 
 
-def _occurs_elsewhere(letter: SyntaxNode, side: SyntaxNode, usage: NotationUsage) -> bool:
+def _is_used_as_a_weight(letter: SyntaxNode, side: SyntaxNode, usage: NotationUsage) -> bool:
     """True if the letter multiplies something, and the side is not set equal to a number, as in the rule V(a) = 0."""
     is_rule = any(left is side and right.kind == "number" for left, right in usage.equations)
     return not is_rule and any(scripts(first)[0].is_("letter", letter.text) for first, _ in usage.pairs)

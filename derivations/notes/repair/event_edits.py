@@ -1,4 +1,4 @@
-"""The places at which a formula about probabilities commonly slips: p for 1 - p, and P(A | B) for P(B | A)."""
+"""Suggest edits for the common slips in probabilities: p for 1 - p, and P(A | B) for P(B | A)."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -19,7 +19,10 @@ def _is_complement(part: SyntaxNode) -> bool:
 
 
 def event_replacements(tex: str, tree: SyntaxNode) -> Iterator[tuple[SyntaxNode, str]]:
-    """Yield parts of an expression, each with a text that may have been meant. There are none without a probability."""
+    """Yield (part, new LaTeX) for each edit that may mend a formula in probabilities, such as (1-p) for p.
+
+    `tree` is the syntax of `tex`. Nothing is yielded if the formula shows no sign of a probability.
+    """
     parts = list(tree.walk())
     complements = {spell(part.children[0].children[1].children[0]): part for part in parts if _is_complement(part)}
     has_share = any(part.is_("letter", r"\pi") for part in parts) and not any(part.kind == "root" for part in parts)

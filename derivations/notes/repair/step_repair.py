@@ -157,7 +157,7 @@ class _StepRepairer:
         if old is None or not has_value(new) or not self._could_be_meant(k, old, new):
             return False
         reading = self._with_side(k, edited) if k < 2 else self._with_definition(self.definitions[k - 2], new)
-        if reading is None or not proofs.holds(reading, self.budget) or proofs.is_void(reading, min(k, 1)):
+        if reading is None or not proofs.holds(reading, self.budget) or proofs.is_vacuous(reading, min(k, 1)):
             return False
         self.proof = proofs.prove(reading, Budget(self.budget.left + 50 * _WORK_FOR_AN_EDIT))
         return self.proof is not None

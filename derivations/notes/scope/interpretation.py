@@ -57,7 +57,7 @@ class Suppositions(NamedTuple):
 class Interpretation:
     """One reading of a step: what it claims, the setting in which to judge that, and what the reading relies on."""
 
-    # Usually one relation. A step with ± claims two, and so does a normal distribution: a mean and a variance.
+    # Usually one relation. A step with ± claims two, and so does a law read as a mean and a variance.
     claims: tuple[Term, ...]
     setting: Setting
     # The key is the defined name, the assumption, or the words of the dependency.

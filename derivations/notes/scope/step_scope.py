@@ -9,28 +9,25 @@ from derivations.latex import FormulaReading
 from derivations.notes.facts import DocumentFacts
 from derivations.notes.parsing.parsed import EQUALITY_SIGNS, ChainLink, ParsedDocument
 from derivations.notes.parsing.term_forms import has_moments
-from derivations.notes.scope import (
+from derivations.notes.scope.assumptions import (
     distributions,
-    earlier_equations,
-    elimination,
-    events,
     laws,
-    likelihoods,
     matrices,
     matrix_limits,
-    premises,
     proxies,
     random_sample,
     random_variables,
 )
-from derivations.notes.scope.indexed_models import with_series_symbols
-from derivations.notes.scope.indexed_setting import IndexedSetting
+from derivations.notes.scope.assumptions.indexed_setting import IndexedSetting
+from derivations.notes.scope.assumptions.regression_data import RegressionData
 from derivations.notes.scope.interpretation import Choices, Interpretation, InterpretationBuilder, Suppositions
-from derivations.notes.scope.regression_data import RegressionData
-from derivations.notes.scope.regression_function import with_means_evaluated
-from derivations.notes.scope.resolver import SymbolResolver
-from derivations.notes.scope.several_regressors import number_the_regressors
-from derivations.notes.scope.written_out import ranges_of_coefficients
+from derivations.notes.scope.meanings import events, likelihoods
+from derivations.notes.scope.meanings.indexed_models import with_series_symbols
+from derivations.notes.scope.meanings.regression_function import with_means_evaluated
+from derivations.notes.scope.meanings.resolver import SymbolResolver
+from derivations.notes.scope.meanings.several_regressors import number_the_regressors
+from derivations.notes.scope.meanings.written_out import ranges_of_coefficients
+from derivations.notes.scope.relations import earlier_equations, elimination, premises
 from derivations.terms.limits import with_scaled_variances
 from derivations.terms.operators import Op, operator_named
 from derivations.terms.sampling import has_limits
@@ -195,8 +192,8 @@ class StepScope:
         _make_unknowns_arbitrary(resolver, suppositions)
         terms = [resolver.read(term) for term in relations]
         if builder.is_about_one_unit:
-            terms[: len(written)] = map(events.for_one_unit, terms[: len(written)])
-        events.assume_events(builder, terms)
+            terms[: len(written)] = map(events.at_first_unit, terms[: len(written)])
+        events.record_letters_of_events(builder, terms)
         indexed = IndexedSetting(resolver, resolver.indexed, terms, given) if resolver.indexed else None
         if indexed:
             setting, terms = indexed.build(), indexed.terms

@@ -7,8 +7,8 @@ from itertools import product
 from derivations.notes.facts import AssumptionFact, DefinitionFact, DocumentFacts, ScopedFact
 from derivations.notes.parsing.parsed import ChainLink, ParsedSide
 from derivations.notes.parsing.term_forms import has_measured_decimal, is_formula_subject, is_number, is_numeral
-from derivations.notes.scope import premises
 from derivations.notes.scope.interpretation import Dependency
+from derivations.notes.scope.relations import premises
 from derivations.notes.solving import arithmetic, matrix_arithmetic
 from derivations.terms.operators import Op
 from derivations.terms.setting import Assumption
@@ -32,7 +32,7 @@ class Calculation:
     @property
     def may_use_other_numbers(self) -> bool:
         """True if a number that was put in, or the meaning of a symbol, may not be the one that is meant."""
-        return any(each.source == "guess" and not _is_hardly_replaced(each.fact) for each in self.values)
+        return any(each.source == "guess" and not _is_unlikely_to_have_changed(each.fact) for each in self.values)
 
     @cached_property
     def finding(self) -> arithmetic.Finding:
@@ -40,8 +40,8 @@ class Calculation:
         return arithmetic.compare(self.relation, self.left_tex, self.right_tex, self.is_approximate)
 
 
-def _is_hardly_replaced(fact: ScopedFact | None) -> bool:
-    """True for an assumption of the text, or its definition of a name such as MSE. One letter has many uses."""
+def _is_unlikely_to_have_changed(fact: ScopedFact | None) -> bool:
+    """True if the fact is an assumption, or defines a word such as MSE. A single letter is often reused."""
     is_of_a_word = isinstance(fact, DefinitionFact) and symbol(fact.head.data).is_word
     return is_of_a_word or isinstance(fact, AssumptionFact)
 

@@ -5,9 +5,9 @@ from itertools import islice
 
 from derivations.notes.parsing.parsed import ChainLink
 from derivations.notes.scope import StepScope
-from derivations.notes.scope.earlier_equations import COEFFICIENTS_REACH, coefficient_formulas
-from derivations.notes.scope.instances import conditional_moment_formulas, with_terms_replaced
 from derivations.notes.scope.interpretation import Dependency, Interpretation
+from derivations.notes.scope.relations.earlier_equations import COEFFICIENTS_REACH, coefficient_formulas
+from derivations.notes.scope.relations.instances import conditional_moment_formulas, with_terms_replaced
 from derivations.notes.scope.step_scope import can_be_judged
 from derivations.notes.solving import proofs
 from derivations.notes.solving.proofs import Budget, Proof
@@ -39,7 +39,7 @@ def proof_by_instances(scope: StepScope) -> Proof | None:
     return None
 
 
-def wrongly_solved(scope: StepScope) -> Interpretation | None:
+def reading_as_wrong_solution(scope: StepScope) -> Interpretation | None:
     """Return the reading in which the step solves some earlier equations for its subject, and is false; or None.
 
     It must be displayed, be drawn as a conclusion, and have just the letters that solving those equations leaves.
@@ -75,10 +75,11 @@ def _is_degenerate(reading: Interpretation) -> bool:
     return any(proofs.holds(reading.with_claim(equal(each, ZERO)), budget) for each in letters)
 
 
-def proof_by_matching(scope: StepScope) -> tuple[Dependency, ...] | None:
-    """Return what a formula for a coefficient rests on, if the equation that has the coefficient follows with it.
+def dependencies_of_coefficient_formula(scope: StepScope) -> tuple[Dependency, ...] | None:
+    """Return what the step relies on, if it is a formula for a coefficient of an earlier equation; or else None.
 
-    Such are the formulas for the π of a reduced form. Return None for any other step.
+    An example is π1 = a/(b − c), after the reduced form p = π0 + π1 m + w. That equation must be proved from those near
+    it, by a proof that uses the step.
     """
     link = scope.link
     equation = _equation_with_coefficient(scope)

@@ -7,8 +7,9 @@ from derivations.kernel.normaliser import Normaliser
 from derivations.kernel.work_limits import OutOfReachError, UndefinedError
 from derivations.notes.facts import FactSource, PremiseFact
 from derivations.notes.parsing.term_forms import has_matrices, has_value, is_number, is_numeral, unsquared
-from derivations.notes.scope import StepScope, premises
+from derivations.notes.scope import StepScope
 from derivations.notes.scope.interpretation import Dependency, Interpretation, Suppositions
+from derivations.notes.scope.relations import premises
 from derivations.notes.solving.calculations import Calculation
 from derivations.notes.solving.proofs import Budget
 from derivations.terms.operators import Op
@@ -20,7 +21,10 @@ _WORK = 10_000
 
 
 def as_evaluation(scope: StepScope) -> Calculation | None:
-    """Return the step as arithmetic, if its right side is a number and its left side comes to one. Otherwise None."""
+    """Return a step such as MSE(0.5) = 1.45 as a calculation, with definitions and stated numbers put in.
+
+    Return None unless the right side is a number, and the left side works out to one.
+    """
     link, left, right = scope.link, scope.link.left.term, scope.link.right.term
     if link.sign not in ("=", "≈") or left is None or right is None or not is_number(right):
         return None

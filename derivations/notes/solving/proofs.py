@@ -98,8 +98,12 @@ def holds(reading: Interpretation, budget: Budget) -> bool:
     return bool(_theorems(reading, budget))
 
 
-def is_void(reading: Interpretation, side: int = 0) -> bool:
-    """True if a reading that holds says only 0 = 0, though the author wrote no zero. `side` is the side to test."""
+def is_vacuous(reading: Interpretation, side: int = 0) -> bool:
+    """True if a side of the claim is identically zero in this reading, though neither side is written as 0.
+
+    A claim that holds then says only 0 = 0. `side` is the side to test: 0 for the left, 1 for the right. It is false
+    for the claim of a law.
+    """
     claim = reading.claims[0]
     return (
         claim.op != Op.HAS_LAW
@@ -118,7 +122,7 @@ def on_samples(reading: Interpretation) -> str:
 
 
 def equations_to_try(reading: Interpretation) -> list[MomentTest]:
-    """Return what `numeric` can try of a reading: its claims, or for a law the moments that it implies."""
+    """Return the relations that `numeric` can try on samples: the claims, or for a law the moments that it implies."""
     tests: list[MomentTest] = []
     for claim, setting in () if isinstance(reading.with_shapes, ShapeError) else reading.with_shapes:
         if claim.op != Op.HAS_LAW:

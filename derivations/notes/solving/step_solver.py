@@ -6,7 +6,8 @@ from itertools import combinations, islice
 
 from derivations.notes.parsing.parsed import ChainLink, ParsedSide
 from derivations.notes.parsing.term_forms import has_events, has_moments, has_value, moments_in
-from derivations.notes.scope import StepScope, candidate_assumptions
+from derivations.notes.scope import StepScope
+from derivations.notes.scope.assumptions import candidate_assumptions
 from derivations.notes.scope.interpretation import Interpretation
 from derivations.notes.solving import proofs
 from derivations.notes.solving.proofs import Budget, Proof
@@ -67,7 +68,7 @@ class StepSolver:
             if (proof := proofs.prove(reading, budget)) and not proof.guesses:
                 return proof
             is_fixing = not dict(reading.choices).keys().isdisjoint(("random regressors", "fixed letters"))
-            if proof and not found and not (is_fixing and proofs.is_void(reading)):
+            if proof and not found and not (is_fixing and proofs.is_vacuous(reading)):
                 found = proof
         if found is None and self._has_the_same_letters() and (general := proofs.in_general(self.scope.plain_reading)):
             return proofs.prove(general, self._for_guesses)
@@ -146,7 +147,7 @@ class StepSolver:
             if (
                 not proofs.holds(wider, budget)
                 or _ignores_the_assumption(reading, wider, budget)
-                or proofs.is_void(wider)
+                or proofs.is_vacuous(wider)
             ):
                 continue
             if proof := proofs.prove(wider, budget):

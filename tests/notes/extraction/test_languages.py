@@ -17,7 +17,7 @@ FORMULAS = {
 VARIANCE = "\n\n$$Var(\\hat\\beta_1) = \\sigma^2/S_{xx}$$"
 
 
-class Prose(NamedTuple):
+class LanguageSample(NamedTuple):
     definition: str
     independence: str
     dependence: str
@@ -27,7 +27,7 @@ class Prose(NamedTuple):
 
 
 LISTED = {
-    "English": Prose(
+    "English": LanguageSample(
         "Let {deviation} be the deviation from the mean. Then we have {total}.",
         "If $X$ and $Y$ are independent, then we have {product}.",
         "We do not assume that $X$ and $Y$ are independent. Then we have {product}.",
@@ -35,7 +35,7 @@ LISTED = {
         "The model is {model}. Suppose that {laws}, and that the errors are independent.",
         "Now the errors of the model are heteroskedastic.",
     ),
-    "Spanish": Prose(
+    "Spanish": LanguageSample(
         "Sea {deviation} la desviación de la media. Entonces tenemos {total}.",
         "Si $X$ e $Y$ son independientes, entonces tenemos {product}.",
         "No suponemos que $X$ e $Y$ son independientes. Entonces tenemos {product}.",
@@ -43,7 +43,7 @@ LISTED = {
         "El modelo es {model}. Supongamos que {laws}, y que los errores son independientes.",
         "Ahora los errores del modelo son heterocedásticos.",
     ),
-    "French": Prose(
+    "French": LanguageSample(
         "Soit {deviation} l'écart à la moyenne. Alors nous avons {total}.",
         "Si $X$ et $Y$ sont indépendantes, alors nous avons {product}.",
         "Nous ne supposons pas que $X$ et $Y$ sont indépendantes. Alors nous avons {product}.",
@@ -51,7 +51,7 @@ LISTED = {
         "Le modèle est {model}. Supposons que {laws}, et que les erreurs sont indépendantes.",
         "Les erreurs du modèle sont maintenant hétéroscédastiques.",
     ),
-    "German": Prose(
+    "German": LanguageSample(
         "Sei {deviation} die Abweichung vom Mittelwert. Dann gilt {total}.",
         "Wenn $X$ und $Y$ unabhängig sind, dann gilt {product}.",
         "Wir nehmen nicht an, dass $X$ und $Y$ unabhängig sind. Dann gilt {product}.",
@@ -59,7 +59,7 @@ LISTED = {
         "Das Modell ist {model}. Angenommen, {laws}, und die Fehler sind unabhängig.",
         "Die Fehler des Modells sind nun heteroskedastisch.",
     ),
-    "Portuguese": Prose(
+    "Portuguese": LanguageSample(
         "Seja {deviation} o desvio em relação à média. Então temos {total}.",
         "Se $X$ e $Y$ são independentes, então temos {product}.",
         "Não supomos que $X$ e $Y$ são independentes. Então temos {product}.",
@@ -67,7 +67,7 @@ LISTED = {
         "O modelo é {model}. Suponha que {laws}, e que os erros são independentes.",
         "Agora os erros do modelo são heterocedásticos.",
     ),
-    "Italian": Prose(
+    "Italian": LanguageSample(
         "Sia {deviation} lo scarto dalla media. Allora abbiamo che {total}.",
         "Se $X$ e $Y$ sono indipendenti, allora abbiamo che {product}.",
         "Non supponiamo che $X$ e $Y$ siano indipendenti. Allora abbiamo che {product}.",
@@ -75,7 +75,7 @@ LISTED = {
         "Il modello è {model}. Supponiamo che {laws}, e che gli errori sono indipendenti.",
         "Ora gli errori del modello sono eteroschedastici.",
     ),
-    "Russian": Prose(
+    "Russian": LanguageSample(
         "Пусть {deviation} — это отклонение от среднего. Тогда получаем, что {total}.",
         "Если $X$ и $Y$ независимы, то {product}.",
         "Мы не предполагаем, что $X$ и $Y$ независимы. Тогда {product}.",
@@ -85,7 +85,7 @@ LISTED = {
     ),
 }
 UNLISTED = {
-    "Finnish": Prose(
+    "Finnish": LanguageSample(
         "Olkoon {deviation} poikkeama keskiarvosta. Silloin pätee {total}.",
         "Jos $X$ ja $Y$ ovat riippumattomia, niin {product}.",
         "Emme oleta, että $X$ ja $Y$ ovat riippumattomia. Silloin {product}.",
@@ -93,7 +93,7 @@ UNLISTED = {
         "Malli on {model}. Oletetaan, että {laws} ja että virheet ovat riippumattomia.",
         "Nyt virheiden hajonta vaihtelee havainnosta toiseen.",
     ),
-    "Polish": Prose(
+    "Polish": LanguageSample(
         "Niech {deviation} będzie odchyleniem od średniej. Wtedy mamy {total}.",
         "Jeśli $X$ oraz $Y$ są niezależne, wtedy {product}.",
         "Nie zakładamy, że $X$ oraz $Y$ są niezależne. Wtedy {product}.",
@@ -101,7 +101,7 @@ UNLISTED = {
         "Rozważmy model {model}. Załóżmy, że {laws} oraz że błędy są niezależne.",
         "Teraz rozrzut błędów zmienia się między obserwacjami.",
     ),
-    "Chinese": Prose(
+    "Chinese": LanguageSample(
         "设 {deviation} 为与均值的离差。那么我们有 {total}。",
         "如果 $X$ 和 $Y$ 相互独立，那么 {product}。",
         "我们不假设 $X$ 和 $Y$ 相互独立。那么 {product}。",

@@ -19,7 +19,10 @@ _ORDERS = ("<", "<=", ">", ">=")
 
 
 def read_indexed_model(context: LinkContext) -> Role | None:
-    """Record what the link says of a layout or a series, and return its role. None lets another role be tried."""
+    """Record what the link says of an ANOVA, panel or time-series model, and return the link's role.
+
+    Return None if the link says nothing of one, or if other roles should be tried too.
+    """
     vocabulary = context.formula.section.vocabulary
     if vocabulary.layout is None and PERIOD.data not in vocabulary.indices:
         return None
@@ -70,6 +73,7 @@ def _guess_an_anova_model(context: LinkContext) -> None:
 
 
 def _is_an_effect(name: Symbol) -> bool:
+    """True for an unmarked μ, τ, α, β or γ, or an interaction such as (αβ)."""
     return not (name.accents or name.above) and (name.letter in _EFFECT_LETTERS or name.letter.startswith("("))
 
 
@@ -86,6 +90,7 @@ def _end_a_replaced_model(context: LinkContext) -> bool:
 
 
 def _record(context: LinkContext, head: Term, body: Term | None) -> None:
+    """Record head = body as the model of a layout or a series. A body of None ends the earlier model of `head`."""
     span, guessed_until = context.prose.assumption_scope
     link = context.link
     context.found.indexed_models.append(

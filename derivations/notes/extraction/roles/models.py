@@ -105,7 +105,7 @@ def _add_model(context: LinkContext, model: Regression, has_equation: bool) -> N
     found, link = context.found, context.link
     span = context.prose.sentence.statement_span
     if not link.names & model.regressor_names:
-        model = run_forms.in_order_of_the_text(model, found.text)
+        model = run_forms.with_index_order_of_the_text(model, found.text)
     regression = model_forms.with_estimates(model, found.text.symbol_counts)
     if "reminder" in context.prose.cues and any(
         latest.has_equation and latest.regression == regression and latest.span.covers(link.position)

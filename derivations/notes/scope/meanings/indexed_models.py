@@ -62,7 +62,10 @@ def first_order_series(model: DefinitionFact) -> Autoregression | None:
 
 
 def with_finite_forms(builder: InterpretationBuilder, term: Term) -> Term:
-    """Return the term with each infinite sum that has a finite form so written, and guess that it converges."""
+    """Return the term with each infinite sum that has a closed form replaced by it, as Σ φ^j is by 1/(1 − φ).
+
+    The guess that the sum converges is recorded in the builder.
+    """
     if Op.CALL not in term.ops or Op.SUM not in term.ops:
         return term
     series = next(filter(None, map(first_order_series, models_in_force(builder).values())), None)
@@ -107,7 +110,10 @@ def with_series_symbols(builder: InterpretationBuilder, terms: list[Term]) -> li
 
 
 class IndexedModels:
-    """The layout and the equations that bear on one step, whose sides and nearby definitions are `written`."""
+    """The ANOVA, panel and time-series models in force at one step, and the meanings that they give its symbols.
+
+    `written` has the step's sides and the definitions near it.
+    """
 
     def __init__(self, builder: InterpretationBuilder, written: Sequence[Term]) -> None:
         self.builder, self._written = builder, written
@@ -122,7 +128,7 @@ class IndexedModels:
 
     @staticmethod
     def of(builder: InterpretationBuilder, written: Sequence[Term]) -> IndexedModels | None:
-        """Return them if the step is about a layout or a series, and None if it is about anything else."""
+        """Return the models for a step about a layout or a series, or None for a step about anything else."""
         vocabulary = builder.formula.section.vocabulary
         if vocabulary.layout is None and PERIOD.data not in vocabulary.indices:
             return None
@@ -198,7 +204,7 @@ class IndexedModels:
     def candidates(self, name: Symbol, usual: list[CandidateMeaning]) -> list[CandidateMeaning]:
         """Return the meanings of a symbol, the likeliest first, given those that it would `usual`ly have."""
         if (model := self.equation(name)) and not self._is_redefined(name, model):
-            if recurrence_of(model) or not self._needs(model):
+            if recurrence_of(model) or not self._needs_equation_of(model):
                 return [CandidateMeaning(None, "convention")]
             return [CandidateMeaning(model.body, self.source_of(model), model)]
         is_of_a_model = any(name in body_of(each).names for each in self.models.values())
@@ -221,7 +227,7 @@ class IndexedModels:
         starts = (each.span.start for each in definitions if model.link or (each.body and Op.CALL not in each.body.ops))
         return any(model.span.start < start <= self.builder.position for start in starts)
 
-    def _needs(self, model: DefinitionFact) -> bool:
+    def _needs_equation_of(self, model: DefinitionFact) -> bool:
         """True if the step has a moment, or a parameter or error of the model. Otherwise the data are arbitrary."""
         letters = {name.letter for name in body_of(model).names} - {"x", "X"}
         return self.has_moments or any(name.letter in letters and name.accent != HAT for name in self.names)
@@ -256,6 +262,7 @@ class IndexedModels:
         return []
 
     def _conventional(self, name: Symbol) -> list[CandidateMeaning]:
+        """Return the symbol's conventional meanings in the layout or the series, the likeliest first."""
         convention = self._convention(name)
         # S_i² is the variance of a group, but a bare S_i could be anything.
         is_unsquared = name.letter in ("s", "S") and not all(is_only_squared(name, each) for each in self._written)
@@ -305,5 +312,5 @@ class IndexedModels:
         return Anova.of(layout, response, is_crossed)
 
     def ranges(self, claims: Sequence[Term]) -> dict[str, Term]:
-        """Return how far each index runs, for these claims."""
+        """Return the upper limit of each index of the layout, by its letter. With no layout the result is empty."""
         return {**self.layout.limits, **self.layout.ranges(claims)} if self.layout else {}

@@ -2,7 +2,7 @@
 
 from derivations.notes.facts import FactSource
 from derivations.notes.scope.interpretation import InterpretationBuilder
-from derivations.notes.scope.models import ModelInForce
+from derivations.notes.scope.meanings.models import ModelInForce
 from derivations.terms import conventions
 from derivations.terms.conventions import Convention
 from derivations.terms.regression import i
@@ -13,10 +13,13 @@ from derivations.terms.term import Term, equal, sym
 _INSTRUMENTS = (Symbol("z", below="#"), Symbol("Z", below="#"))
 
 
-def in_groups(
+def group_statistic(
     builder: InterpretationBuilder, name: Symbol, model: ModelInForce | None
 ) -> tuple[Convention, FactSource] | None:
-    """Return the meaning of a group's size or mean, and guess that its dummy is 0 or 1; or return None."""
+    """Return the meaning of a group's size or mean, such as n_1 or ȳ_0, and its source; None for any other name.
+
+    It also adds to the builder the guess that the dummy which makes the groups is 0 or 1.
+    """
     if name.below not in conventions.GROUP_LABELS or not builder.has_topic("binary"):
         return None
     variable = Symbol(name.letter).member

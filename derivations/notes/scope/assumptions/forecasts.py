@@ -18,10 +18,11 @@ def _is_after_the_start(position: Term, least: int) -> bool:
     return is_plain and sum(each.data if each.op == Op.NUM else 1 for each in parts) >= least
 
 
-def from_the_start(terms: Sequence[Term], series: Autoregression) -> list[Term] | None:
-    """Return the terms with the date on which they condition made period 0; or None if they are no such forecast.
+def with_forecast_origin_at_zero(terms: Sequence[Term], series: Autoregression) -> list[Term] | None:
+    """Return a forecast with its dates counted from what is known: E[x_1 | x_0] for E[x_{t+1} | x_t].
 
-    The series has one law of motion in every period, so nothing is lost, if no member is earlier than that date.
+    Return None if the terms are no such forecast of `series`, or have an earlier date. The series has the same equation
+    in every period, so nothing is lost.
     """
     conditions = {each for moment in moments_in(*terms) for each in moment_conditions(moment)}
     if len(conditions) != 1 or len(series.head.args) != 1:

@@ -1,4 +1,4 @@
-"""Read a step beside several regressors: which symbols are members of the run, and which indices number regressors."""
+"""Read a step in a model with several regressors: spell them in one way, and find the indices that number them."""
 
 import re
 from collections.abc import Mapping
@@ -22,9 +22,9 @@ _NEARBY_LINKS = 4
 
 
 def in_letters_of_the_model(builder: InterpretationBuilder, fit: FitFormulas, source: FactSource, term: Term) -> Term:
-    """Return the term with SSR(X_2 | X_1) and the like written out, and with a run's members in one spelling.
+    """Return the term with SSR(X_2 | X_1) and the like written out, and β_1 or x_i2 spelled as the model has them.
 
-    `source` is that of the model's fit.
+    Each sum of squares that is written out is recorded in the builder, with the `source` of the model's fit.
     """
 
     def written_out(part: Term) -> Term:
@@ -146,9 +146,10 @@ def regressor_range(model: Regression) -> tuple[Term, Term]:
 def number_the_regressors(
     builder: InterpretationBuilder, model: Regression, terms: list[Term]
 ) -> tuple[list[Term], dict[str, Term]]:
-    """Return the terms with their sums over regressors limited, and the ranges of the indices that number regressors.
+    """Return the terms with sums over regressors given their limits, and the upper limit of each such index.
 
-    Such an index is assumed to be the number of a regressor in every fit that has a coefficient at that index.
+    Such an index is assumed to be the number of a regressor in every fit that has a coefficient at that index. The
+    builder gains those assumptions, and the sums in its definitions get their limits too.
     """
     _assume_the_null(builder, model)
     numbering = NumberingIndices(model, builder.definitions)

@@ -11,15 +11,15 @@ from derivations.notes.parsing.term_forms import (
     is_likelihood,
     unsquared,
 )
-from derivations.notes.scope import events, likelihoods, models, sample_moments
-from derivations.notes.scope.convention_lookup import ConventionLookup
-from derivations.notes.scope.indexed_models import IndexedModels
 from derivations.notes.scope.interpretation import Dependency, InterpretationBuilder
-from derivations.notes.scope.models import ModelInForce
-from derivations.notes.scope.several_regressors import in_letters_of_the_model
+from derivations.notes.scope.meanings import events, likelihoods, models, sample_moments
+from derivations.notes.scope.meanings.convention_lookup import ConventionLookup
+from derivations.notes.scope.meanings.indexed_models import IndexedModels
+from derivations.notes.scope.meanings.models import ModelInForce
+from derivations.notes.scope.meanings.several_regressors import in_letters_of_the_model
+from derivations.notes.scope.meanings.unknown_functions import UnknownFunctions
+from derivations.notes.scope.meanings.written_out import is_needless_written_out_form, shares_entries
 from derivations.notes.scope.stated_definitions import CandidateMeaning, stated_definitions
-from derivations.notes.scope.unknown_functions import UnknownFunctions
-from derivations.notes.scope.written_out import is_needless_layout, shares_entries
 from derivations.terms import conventions
 from derivations.terms.conventions.extra_sums import is_sum_of_squares_call
 from derivations.terms.events import is_bound_variable
@@ -54,7 +54,7 @@ def _as_functions(facts: list[DefinitionFact], call: Term) -> list[DefinitionFac
 
 
 def _signs_of_a_fit(terms: Sequence[Term]) -> set[Symbol]:
-    """Return SSE if the terms have a fit or a sum such as SSR(X_1), which are as sure a sign of a regression."""
+    """Return {SSE} if the terms have a fit or a sum such as SSR(X_1), so that a regression is chosen; else nothing."""
     calls = (part for term in terms if Op.CALL in term.ops for part in term.walk())
     has_a_fit = any(not term.ops.isdisjoint((Op.COEF, Op.DESIGN)) for term in terms)
     return {Symbol("SSE")} if has_a_fit or any(map(is_sum_of_squares_call, calls)) else set()
@@ -84,7 +84,7 @@ class SymbolResolver:
             self.has_matrices = False
         elif not is_named and not events.has_a_binary_response(terms):
             is_matrix_form = (self.has_matrices and not self._shows_design()) or self._is_a_limit_of_a_vector(terms)
-            is_of_moments = self._speaks_of_moments and not events.is_apart_from_the_model(builder, written)
+            is_of_moments = self._speaks_of_moments and not events.moments_suggest_no_regression(builder, written)
             self.model = models.choose_model(
                 builder, self.names | _signs_of_a_fit(written), is_matrix_form, is_of_moments
             )
@@ -184,7 +184,7 @@ class SymbolResolver:
         else:
             builder.define(Definition(head, body), source, fact)
             if not head.free and body.free:  # The report keeps the definition as it is written.
-                builder.definitions[name] = Definition(head, events.for_one_unit(body))
+                builder.definitions[name] = Definition(head, events.at_first_unit(body))
                 builder.is_about_one_unit = True
 
     def _candidates(self, name: Symbol) -> tuple[str, list[CandidateMeaning]]:
@@ -192,7 +192,7 @@ class SymbolResolver:
         position, model = self.builder.position, self.model
         facts = stated_definitions(self.builder, name)
         facts = [each for each in facts if not each.applies_beside or not each.applies_beside.isdisjoint(self.names)]
-        if facts and facts[0].body and is_needless_layout(facts[0].body, self._near, self.builder.size):
+        if facts and facts[0].body and is_needless_written_out_form(facts[0].body, self._near, self.builder.size):
             facts = []
         conventional = self._conventions.candidates(name)
         convention = self._conventions.convention(name)[0] if conventional else None

@@ -6,8 +6,8 @@ from itertools import combinations, product
 
 from derivations.notes.facts import AssumptionFact, FactSource
 from derivations.notes.parsing.term_forms import has_matrices, moment_conditions, moment_operands, moments_in
-from derivations.notes.scope.laws import with_one_law
-from derivations.notes.scope.resolver import SymbolResolver
+from derivations.notes.scope.assumptions.laws import with_latest_law_only
+from derivations.notes.scope.meanings.resolver import SymbolResolver
 from derivations.notes.scope.stated_assumptions import assumption_source, stated_assumptions
 from derivations.notes.scope.stated_definitions import stated_definitions
 from derivations.terms import conventions, sampling
@@ -56,7 +56,7 @@ class _RandomSample:
         while waiting := sorted(builder.seen - self._followed):
             for name in waiting:
                 self._followed.add(name)
-                self._follow(name)
+                self._add_variable(name)
         builder.random.update(self._drawn)
         if self._model:
             builder.known_symbols |= {*self._model.regression.all_parameters, _SIGMA}
@@ -93,7 +93,8 @@ class _RandomSample:
         self._builder.seen |= moved.names
         return substitute(moved, dict.fromkeys(moved.free, i))
 
-    def _follow(self, name: Symbol) -> None:
+    def _add_variable(self, name: Symbol) -> None:
+        """Define a population variable by its first observation, or record a sequence or an estimator as random."""
         builder = self._builder
         if self._is_variable(name):
             if not builder.is_primitive(name):
@@ -104,7 +105,7 @@ class _RandomSample:
             builder.define(sampling.first_member(name), "convention")
         elif name.slots == 1 and builder.is_primitive(name) and not self._give_a_meaning(name):
             self._drawn.append(name)
-            facts = with_one_law(builder, stated_assumptions(builder, name))
+            facts = with_latest_law_only(builder, stated_assumptions(builder, name))
             self._facts.update(dict.fromkeys(facts))
             # A condition, such as an instrument, is observed too.
             for condition in (each for fact in facts for each in fact.assumption.given):
@@ -170,7 +171,7 @@ class _RandomSample:
         return fact.span.covers(self._builder.position)
 
     def _source(self, fact: AssumptionFact) -> FactSource:
-        """A text on limits is about endogeneity as often as not, so that topic alone puts nothing in doubt."""
+        """Return "stated" for a fact in force, or else "guess". Words of endogeneity are too common here to count."""
         is_changed = self._builder.has_topic("change", "unread", since=fact.span.start + 1)
         return "stated" if self._is_in_force(fact) and not is_changed else "guess"
 
@@ -204,7 +205,8 @@ class _RandomSample:
         largest = [group for group in present if group and not any(set(group) < set(other) for other in present)]
         return [(*drawn, *[sym(name, i) for name in group]) for group in largest]
 
-    def _has(self, kind: Kind, name: Symbol) -> Assumption | None:
+    def _assumption_of(self, kind: Kind, name: Symbol) -> Assumption | None:
+        """Return the reading's assumption of this kind about the variable, or None."""
         facts = (fact for fact in self._builder.assumptions if fact.kind == kind)
         return next((fact for fact in facts if fact.subjects[0].data == name), None)
 
@@ -228,7 +230,7 @@ class _RandomSample:
                 spellings.append(letter)
             taken = {each for fact in builder.assumptions if fact.value for each in fact.value.names}
             written = next((each for each in spellings if builder.is_primitive(each) and each not in taken), None)
-            if written and not self._has(kind, name):
+            if written and not self._assumption_of(kind, name):
                 value = sym(written) if kind == "mean" else sym(written) ** 2
                 builder.assume(Assumption(kind, (sym(name, i),), value), "convention" if written.below else "guess")
                 builder.known_symbols.add(written)
@@ -261,7 +263,7 @@ class _RandomSample:
     def _guess_exogeneity(self, error: Symbol) -> None:
         """Make the error's mean, and any common variance, conditional on the variables that may be exogenous."""
         builder, subject = self._builder, sym(error, i)
-        mean, variance = self._has("mean", error), self._has("variance", error)
+        mean, variance = self._assumption_of("mean", error), self._assumption_of("variance", error)
         if any(fact.kind == "unrelated" and subject in fact.subjects for fact in builder.assumptions):
             if self._are_unrelated_in_pairs():
                 builder.assume(Assumption("unrelated", tuple(sym(name, i) for name in self._drawn)), "guess")

@@ -33,9 +33,9 @@ def at_the_observation(equation: ChainLink, step: ChainLink) -> ChainLink:
 def conditional_moment_formulas(
     text: ParsedDocument, facts: DocumentFacts, step: ChainLink
 ) -> Iterator[tuple[PremiseFact, dict[Term, Term]]]:
-    """Yield each earlier formula for E(Y | X = x) that gives moments of the step at other values, the latest first.
+    """Yield each earlier formula for a moment such as E(Y | X = x) that the step uses at another x, latest first.
 
-    With it comes the value of each such moment.
+    Each comes as a lemma, with a mapping from the step's moments to their values by that formula.
     """
     wanted = [each for each in moments_in(step.relation) if _conditioning_values(each)] if step.relation else []
     for other in reversed(text.links[max(step.number - _LOOK_BACK, 0) : step.number]) if wanted else ():

@@ -6,8 +6,8 @@ from itertools import combinations
 from derivations.notes.facts import DocumentFacts, PremiseFact, Role
 from derivations.notes.parsing.parsed import ChainLink, ParsedDocument, Span
 from derivations.notes.parsing.term_forms import has_measured_decimal, has_moments, is_number
-from derivations.notes.scope.instances import at_the_observation
 from derivations.notes.scope.interpretation import Interpretation, Suppositions
+from derivations.notes.scope.relations.instances import at_the_observation
 from derivations.terms.operators import Op
 from derivations.terms.symbol import Symbol
 from derivations.terms.term import Term
@@ -111,7 +111,10 @@ def _related_equations(
 
 
 def coefficient_formulas(text: ParsedDocument, facts: DocumentFacts, link: ChainLink) -> list[ChainLink]:
-    """Return the formulas that follow an equation such as p = π0 + π1 m + w, and give two or more of its symbols."""
+    """Return the later links that give formulas for the symbols of an equation such as p = π0 + π1 m + w.
+
+    Return an empty list unless its passage has at least two such formulas.
+    """
     left, right = link.left.term, link.right.term
     if left is None or right is None or left.op != Op.SYM or right.op != Op.ADD or not link.stands_alone:
         return []

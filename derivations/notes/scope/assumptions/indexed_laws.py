@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from derivations.notes.facts import AssumptionFact, DefinitionFact, FactSource, PremiseFact
 from derivations.notes.parsing.term_forms import moment_conditions, moment_operands, moments_in, summands
-from derivations.notes.scope.indexed_models import IndexedModels, body_of
+from derivations.notes.scope.meanings.indexed_models import IndexedModels, body_of
 from derivations.notes.scope.stated_assumptions import assumption_source, stated_assumptions
 from derivations.terms.layouts import TIME_INDICES
 from derivations.terms.operators import Op
@@ -34,10 +34,10 @@ _LOOK_BACK = 60
 
 
 class IndexedLaws:
-    """Adds to a reading the laws of the errors, shocks and effects that its terms reach.
+    """Adds to a reading the assumptions on the errors, shocks and effects of an ANOVA, panel or time-series model.
 
-    `read` gives meanings to the symbols of a term. `is_complete` ends up false if a moment is taken of something whose
-    variance is neither stated nor customary.
+    `read` gives meanings to the symbols of a term. `is_complete` becomes false if those assumptions may not settle the
+    step's moments, as when a variance is neither stated nor customary.
     """
 
     def __init__(self, models: IndexedModels, read: Callable[[Term], Term]) -> None:
@@ -48,6 +48,7 @@ class IndexedLaws:
         self._equations = [each for each in facts if each is models.equation(each.head.data)]
 
     def _primitives(self, *terms: Term) -> list[Symbol]:
+        """Return, sorted, the symbols with no definition that the terms use, directly or by way of definitions."""
         return sorted(filter(self._builder.is_primitive, self._builder.names_used_by(*terms)))
 
     def _member(self, name: Symbol) -> Term:
@@ -139,7 +140,7 @@ class IndexedLaws:
     def assume_laws(self, terms: Sequence[Term], is_forecast: bool) -> None:
         """Mark each symbol under a moment as random or fixed, and assume the laws of the random ones.
 
-        Only in a forecast are they enough for a moment that is conditional on something random.
+        A moment that is conditional on something random makes `is_complete` false, unless `is_forecast`.
         """
         builder = self._builder
         moments = moments_in(*terms, *[each.body for each in builder.definitions.values()])
@@ -177,6 +178,7 @@ class IndexedLaws:
         return is_near and bool(effects) and builder.link.names.isdisjoint(effects)
 
     def _has_a_law(self, name: Symbol) -> bool:
+        """True if the text assumes something of the symbol's distribution, or calls it random."""
         said = self._builder.facts.property_of(name.bare, self._builder.position, "constant", "random")
         return bool(self._facts(name)) or (said is not None and said.word == "random")
 
@@ -241,7 +243,7 @@ class IndexedLaws:
         return replace(stated, subjects=(subject,), value=value, given=())
 
     def _source(self, fact: AssumptionFact, subject: Term) -> FactSource:
-        """A statement that the u_it are uncorrelated may be about units alone, or periods alone. It is a guess."""
+        """Return the source of an assumption. That the u_it are uncorrelated is a guess: it may be of units alone."""
         is_about_pairs = fact.assumption.kind in _NO_CORRELATION and len(subject.args) > 1
         is_partial = is_about_pairs and (PERIOD in subject.free or (fact.link is not None and fact.link.sign != "~"))
         return "guess" if is_partial else assumption_source(self._builder, fact, is_error=False)

@@ -12,8 +12,8 @@ from derivations.notes.parsing.term_forms import (
     names_a_solution,
     unsquared,
 )
+from derivations.notes.scope.assumptions.laws import null_hypothesis
 from derivations.notes.scope.interpretation import Interpretation, Suppositions
-from derivations.notes.scope.laws import null_hypothesis
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.regression import ERROR_LETTERS
 from derivations.terms.sampling import has_limits

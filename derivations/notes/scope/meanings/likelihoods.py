@@ -16,7 +16,7 @@ def likelihoods_used(builder: InterpretationBuilder) -> list[DefinitionFact]:
 
 
 def as_sum_of_logarithms(builder: InterpretationBuilder, function: Term) -> Term:
-    """Return a log-likelihood as a sum. Its derivative then has no exponential, and is exact on a sample.
+    """Return the function with logarithms of products expanded into sums, so its derivative has no exponential.
 
     If the function is a symbol, its definition in the builder is rewritten. In log L, the formula for L is put in.
     """

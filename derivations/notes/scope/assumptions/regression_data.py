@@ -3,8 +3,8 @@
 from derivations.notes.facts import FactSource
 from derivations.notes.parsing.term_forms import has_moments, moment_conditions, moment_operands, moments_in
 from derivations.notes.scope.interpretation import Dependency, InterpretationBuilder
-from derivations.notes.scope.models import ModelInForce
-from derivations.notes.scope.resolver import SymbolResolver
+from derivations.notes.scope.meanings.models import ModelInForce
+from derivations.notes.scope.meanings.resolver import SymbolResolver
 from derivations.terms.conventions import is_new_observation
 from derivations.terms.events import relations_in_events
 from derivations.terms.operators import MOMENTS, Op

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from derivations.notes.facts import FactSource, NamedModelFact
 from derivations.notes.parsing.term_forms import is_only_squared
-from derivations.notes.scope import models
-from derivations.notes.scope.groups import in_groups
 from derivations.notes.scope.interpretation import InterpretationBuilder
-from derivations.notes.scope.models import ModelInForce
+from derivations.notes.scope.meanings import models
+from derivations.notes.scope.meanings.groups import group_statistic
+from derivations.notes.scope.meanings.models import ModelInForce
+from derivations.notes.scope.meanings.written_out import as_entry, is_needless_written_out_form, shares_entries
 from derivations.notes.scope.stated_definitions import CandidateMeaning, stated_definitions
-from derivations.notes.scope.written_out import as_entry, is_needless_layout, shares_entries
 from derivations.terms import conventions
 from derivations.terms.conventions import Convention
 from derivations.terms.lookup import ConventionTable
@@ -61,7 +61,7 @@ class ConventionLookup:
         return [CandidateMeaning(body, "guess" if k else first) for k, body in enumerate(readings)]
 
     def _is_maximising_a_likelihood(self) -> bool:
-        """True if the step's paragraph does so, and its sentence does not turn to the unbiased estimator."""
+        """True if the step's paragraph maximises a likelihood, and its sentence does not say "unbiased"."""
         return self.builder.has_topic("maximum_likelihood") and not self.builder.has_topic("unbiased")
 
     def _named_reading(self, convention: Convention) -> int | None:
@@ -91,7 +91,7 @@ class ConventionLookup:
         return (
             self._in_named_model(name)
             or self._in_regression(name)
-            or in_groups(self.builder, name, self.model)
+            or group_statistic(self.builder, name, self.model)
             or (self._as_projection(name) or self._as_vector(name) or self._as_statistic(name), "convention")
         )
 
@@ -141,7 +141,10 @@ class ConventionLookup:
         # A layout from another passage is used only if the step has all its entries.
         is_near = any(each.written_in.covers(self.builder.position) for each in whole)
         bodies = [body for body in bodies if is_near or shares_entries(body, self.names)]
-        return any(name in body.names and not is_needless_layout(body, self.near, self.builder.size) for body in bodies)
+        return any(
+            name in body.names and not is_needless_written_out_form(body, self.near, self.builder.size)
+            for body in bodies
+        )
 
     def _source_in(self, model: ModelInForce, name: Symbol, convention: Convention) -> FactSource:
         """Return the source of a convention of the fit, by what it depends on: the design, the form or the method."""

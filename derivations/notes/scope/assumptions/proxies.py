@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from derivations.notes.scope.interpretation import InterpretationBuilder
-from derivations.notes.scope.resolver import SymbolResolver
+from derivations.notes.scope.meanings.resolver import SymbolResolver
 from derivations.terms.operators import Op
 from derivations.terms.printing.names import member_name
 from derivations.terms.symbol import HAT, Symbol
@@ -11,9 +11,9 @@ from derivations.terms.term import rename
 
 
 def fit_to_what_is_observed(resolver: SymbolResolver, is_likely: bool) -> None:
-    """Put x for x* in the conventional estimates, if the text has such a measurement of a variable of the model.
+    """Redefine the estimates as fitted to the observed x, where the model has an x* that is measured with error.
 
-    That is a guess. It is the first option if `is_likely`, and otherwise follows the fit to the model's own variables.
+    That is a guess, and one of several readings. If `is_likely` it comes first; otherwise the fit to x* does.
     """
     builder, model = resolver.builder, resolver.model
     if model is None or model.regression.is_matrix:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from derivations.notes.facts import DocumentFacts, SymbolProperty, Topic
 from derivations.notes.parsing.parsed import ChainLink
 from derivations.notes.parsing.term_forms import indexed_by_i, moment_conditions, moments_in
+from derivations.notes.scope.assumptions.matrices import could_be_matrix, matrix_property
 from derivations.notes.scope.interpretation import Interpretation
-from derivations.notes.scope.matrices import could_be_matrix, matrix_property
 from derivations.terms.events import NAMED_EVENT, independence, probability, relations_in_events
 from derivations.terms.operators import Op
 from derivations.terms.regression import ERROR_LETTERS, i

@@ -2,9 +2,9 @@
 
 from derivations.notes.facts import SymbolProperty
 from derivations.notes.parsing.term_forms import has_moments
-from derivations.notes.scope.regression_data import RegressionData
-from derivations.notes.scope.resolver import SymbolResolver
-from derivations.notes.scope.written_out import shapes_of_summed_entries
+from derivations.notes.scope.assumptions.regression_data import RegressionData
+from derivations.notes.scope.meanings.resolver import SymbolResolver
+from derivations.notes.scope.meanings.written_out import shapes_of_summed_entries
 from derivations.terms.opaque import is_unknown_matrix
 from derivations.terms.operators import Op
 from derivations.terms.printing.names import member_name

@@ -12,9 +12,10 @@ from derivations.terms.term import Term, rewrite
 
 
 class UnknownFunctions:
-    """Reads the calls of one step. A call that it leaves alone gets a symbol of its own from the resolver.
+    """Rewrites one step's calls of undefined functions, such as f(x), as probabilities or as arbitrary functions.
 
-    `terms` are the step's relations and the sides near it, and `is_defined` says whether the text defines a call.
+    A call that it leaves alone gets a symbol of its own from the resolver. `terms` are the step's relations and the
+    sides near it, and `is_defined` says whether a call has a formula.
     """
 
     def __init__(
@@ -39,7 +40,10 @@ class UnknownFunctions:
         return has_pair and self._builder.choose("functions", [False, True])
 
     def with_calls_read(self, term: Term) -> Term:
-        """Return the term with each undefined call as a probability or an opaque term, where it is to be read so."""
+        """Return the term with undefined densities as probabilities.
+
+        Where their arguments matter, its other undefined calls become opaque terms: arbitrary functions of those.
+        """
         if Op.CALL not in term.ops:
             return term
         if self._densities.applies:
@@ -58,6 +62,6 @@ class UnknownFunctions:
         return (as_opaque(part) or part) if part.op == Op.CALL and not self._is_defined(part) else part
 
     def with_totals_read(self, term: Term) -> Term:
-        """Return the term with each integral or sum of densities as a sum over values. Its calls have been read."""
+        """Return the term with each integral or sum of densities as a sum over values. Use `with_calls_read` first."""
         has_totals = Op.INDICATOR in term.ops and not term.ops.isdisjoint((Op.INTEGRAL, Op.SUM))
         return rewrite(term, self._densities.total) if has_totals else term

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from derivations.notes.facts import AssumptionFact, FactSource
 from derivations.notes.parsing.term_forms import factors, indexed_by_i
-from derivations.notes.scope import events
+from derivations.notes.scope.assumptions.laws import guess_independence, is_about_a_law, with_latest_law_only
+from derivations.notes.scope.assumptions.random_sample import has_covariance_with
+from derivations.notes.scope.assumptions.regression_data import RegressionData
 from derivations.notes.scope.interpretation import InterpretationBuilder
-from derivations.notes.scope.laws import guess_independence, is_about_a_law, with_one_law
-from derivations.notes.scope.random_sample import has_covariance_with
-from derivations.notes.scope.regression_data import RegressionData
-from derivations.notes.scope.resolver import SymbolResolver
+from derivations.notes.scope.meanings import events
+from derivations.notes.scope.meanings.resolver import SymbolResolver
 from derivations.notes.scope.stated_assumptions import assumption_source, stated_assumptions
 from derivations.terms.operators import Op
 from derivations.terms.regression import ERROR_LETTERS, i
@@ -75,7 +75,7 @@ def _variable_assumptions(resolver: SymbolResolver, name: Symbol) -> Iterator[_S
     guesses for a mean and a variance that are not stated.
     """
     builder, subject = resolver.builder, indexed_by_i(name)
-    facts = with_one_law(builder, stated_assumptions(builder, name))
+    facts = with_latest_law_only(builder, stated_assumptions(builder, name))
     own_facts = [fact for fact in facts if fact.assumption.subjects[0].data == name]
     for kind in _KINDS_OF_ONE_VARIABLE:
         if _is_outdated(resolver, name, _latest(facts, kind)):
@@ -261,7 +261,7 @@ def _assume_joint_statements(builder: InterpretationBuilder) -> None:
             present = tuple(each for each in stated.subjects if each.data in builder.random)
             if stated.kind == "unrelated" and len(present) > 1:
                 joint = Assumption("unrelated", present)
-            elif stated.kind == "apart" and (restricted := events.assume_independence(builder, stated)):
+            elif stated.kind == "apart" and (restricted := events.independence_for_reading(builder, stated)):
                 joint = restricted
             elif stated.kind == "constraint" and len(present) == len(stated.subjects):
                 joint = replace(stated, subjects=())

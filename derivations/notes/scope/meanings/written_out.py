@@ -14,10 +14,11 @@ from derivations.terms.term import ONE, Shape, Term, node, sym
 _SHOW_ENTRIES = (Op.MATRIX, Op.COLUMN, Op.SUM, Op.MEAN)
 
 
-def is_needless_layout(body: Term, near: Sequence[Term], size: Term) -> bool:
-    """True if a definition only lays out a matrix of any width, and the sides `near` the step show no entries.
+def is_needless_written_out_form(body: Term, near: Sequence[Term], size: Term) -> bool:
+    """True if a definition only writes a matrix out by rows or entries, and the step does not need that form.
 
-    The step is then about the matrix as a whole, and is decided best with a letter for it.
+    `body` is the definition, and `near` has the sides near the step. The step is then about the matrix as a whole, and
+    is decided best with a letter for it.
     """
     if Op.COLUMN not in body.ops:
         return False
@@ -36,7 +37,10 @@ def shares_entries(body: Term, names: frozenset[Symbol]) -> bool:
 
 
 def as_entry(builder: InterpretationBuilder, name: Symbol, names: frozenset[Symbol]) -> Convention | None:
-    """Read a_ij or A_ij as an entry of the matrix A, if that is among the step's `names`."""
+    """Return the convention that a_ij or A_ij is an entry of A, if A is among the step's `names`; or else None.
+
+    It is None too if the text builds A from those entries.
+    """
     matrix = name.bare if name.is_capital else name.bare.other_case
     if name.below != "##" or matrix not in names or not matrix.is_capital:
         return None
@@ -61,7 +65,7 @@ def _entries(
 
 
 def shapes_of_summed_entries(builder: InterpretationBuilder, claims: Sequence[Term]) -> dict[str, Shape]:
-    """Return the shape of each arbitrary matrix whose entries are summed over both indices: the limits of the sums."""
+    """Return the shape of each undefined matrix whose entries are summed over both indices, from the sums' limits."""
     shapes: dict[str, Shape] = {}
     if any(each.body.op == Op.ENTRY and len(each.head.args) == 2 for each in builder.definitions.values()):
         for entry, limits in (found for claim in claims for found in _entries(claim, builder.definitions, {})):
@@ -74,9 +78,9 @@ def shapes_of_summed_entries(builder: InterpretationBuilder, claims: Sequence[Te
 def ranges_of_coefficients(
     builder: InterpretationBuilder, claims: Sequence[Term], design: Term, vectors: Sequence[Symbol], width: Term
 ) -> dict[str, Term]:
-    """Return `width` for each free index that selects one of the coefficients, as j does in β̂_j and (X'X)⁻¹_jj.
+    """Return {index: width} for each free index that selects a coefficient, as j does in β̂_j and (X'X)⁻¹_jj.
 
-    `vectors` are the names of the vectors of coefficients.
+    `vectors` are the names of the vectors of coefficients, and `width` is the number of columns of `design`.
     """
     ranges: dict[str, Term] = {}
     inverse_gram = (node(Op.TRANSPOSE, design) * design) ** -1

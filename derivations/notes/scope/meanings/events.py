@@ -28,11 +28,11 @@ _WITHOUT_TIES = ({Op.GE: Op.GT, Op.LT: Op.LE}, {Op.GE: Op.GT, Op.LE: Op.LT})
 _SYMMETRIC = (*ERROR_LETTERS, "Z", "T", "t", "z")
 
 
-def is_apart_from_the_model(builder: InterpretationBuilder, terms: Sequence[Term]) -> bool:
-    """True if a moment in these terms is no sign of a regression.
+def moments_suggest_no_regression(builder: InterpretationBuilder, terms: Sequence[Term]) -> bool:
+    """True if the moments in these terms should not be taken as a sign that the step is about a regression.
 
-    That is so if they sum or integrate over values, speak of potential outcomes, or have events where the text states
-    no model.
+    That is so if the terms sum or integrate over values, speak of potential outcomes, or have events where the text
+    states no model.
     """
     if any(Op.VALUE_SUM in term.ops or Op.INTEGRAL in term.ops for term in terms):
         return True
@@ -63,7 +63,11 @@ def _mixes_potential_outcomes(builder: InterpretationBuilder, name: Symbol, term
 
 
 def with_events_read(builder: InterpretationBuilder, claim: Term) -> Term:
-    """Return the claim as this reading takes its events. Later readings guess that a law is continuous or symmetric."""
+    """Return the claim with its events rewritten as this reading guesses, and record any guess in the builder.
+
+    The first reading guesses nothing. Later ones guess that the events summed over are a partition, that ties have
+    probability 0, or that a variable is symmetric about 0.
+    """
     if Op.INDICATOR not in claim.ops:
         return claim
     claim = with_named_events(claim, [claim])
@@ -107,13 +111,19 @@ def _reflected(part: Term, name: Symbol) -> Term:
     return part.with_args([negated, *part.args[1:]])
 
 
-def for_one_unit(term: Term) -> Term:
-    """Return a term about any one unit i, as E[Y_i | D_i = 1] is, with the first unit in its place."""
+def at_first_unit(term: Term) -> Term:
+    """Return the term with 1 for its one free index: E[Y_1 | D_1 = 1] for E[Y_i | D_i = 1].
+
+    A term with no free index, or with several, is unchanged.
+    """
     return substitute(term, dict.fromkeys(term.free, ONE)) if len(term.free) == 1 else term
 
 
-def assume_events(builder: InterpretationBuilder, terms: Sequence[Term]) -> None:
-    """Record what the events and integrals in these terms, and in the reading's definitions, show of their letters."""
+def record_letters_of_events(builder: InterpretationBuilder, terms: Sequence[Term]) -> None:
+    """Mark as fixed each value in an event, such as the x of X = x, and note the letters that need no definition.
+
+    The events and integrals are those of `terms` and of the builder's definitions.
+    """
     written = [*terms, *[each.body for each in builder.definitions.values()]]
     if not any(has_events(term) or Op.INTEGRAL in term.ops for term in written):
         return
@@ -150,7 +160,7 @@ def assume_binary(builder: InterpretationBuilder, terms: Sequence[Term]) -> None
 
 
 def withdraw_contradicted_means(builder: InterpretationBuilder, claim: Term) -> None:
-    """Withdraw the guessed laws if one is E[u | D] = 0 and the right side still writes E[u | D = 1]."""
+    """Withdraw the guesses about distributions, if one is E[u | D] = 0 and the right side still has E[u | D = 1]."""
     right = claim.args[-1]
     means = [each for each in moments_in(right) if each.op == Op.E and each is not right and has_events(each)]
     kept = {each.args[0].data for each in means}
@@ -160,10 +170,10 @@ def withdraw_contradicted_means(builder: InterpretationBuilder, claim: Term) -> 
         builder.withdraw(guesses)
 
 
-def assume_independence(builder: InterpretationBuilder, stated: Assumption) -> Assumption | None:
-    """Return a stated D ⊥ (Y_0, Y_1) | X for the variables that the reading has, or None if it has too few of them.
+def independence_for_reading(builder: InterpretationBuilder, stated: Assumption) -> Assumption | None:
+    """Return a stated D ⊥ (Y_0, Y_1) | X cut down to the reading's random variables, or None if it does not apply.
 
-    What it is conditional on is made random, since as a constant it would make the independence unconditional.
+    X is marked random in the builder, since as a constant it would make the independence unconditional.
     """
     first, *others = stated.subjects
     present = [each for each in others if each.data in builder.random]

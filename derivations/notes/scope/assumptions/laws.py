@@ -46,9 +46,10 @@ def _is_for_large_samples(link: ChainLink) -> bool:
 
 
 def law_claims(builder: InterpretationBuilder, left: Term, right: Term) -> list[Term]:
-    """Return what `left ~ right` claims in the reading being built. It must be a step that `is_about_a_law`.
+    """Return the relations to prove for `left ~ right`, in the reading being built.
 
-    Failing the law itself, further readings claim it only for large samples, or claim only its mean and variance.
+    The first reading claims as much of the law as can be judged. Others claim it only for large samples, or claim only
+    its mean and variance. The step must be one that `is_about_a_law`.
     """
     if not _relates_a_law(left, right):
         # Another reading of an ambiguous side, or an edit of it, may be no law. The sides are then taken as usual.
@@ -101,11 +102,11 @@ def _senses(builder: InterpretationBuilder, law: Term) -> list[str]:
 
 
 def variances_of_statistics(claims: list[Term]) -> list[Term]:
-    """Return Var(T) for each claim T ~ law. The letters of T are random just if they would be so in that term."""
+    """Return Var(T) for each claim T ~ law. These terms serve to decide which letters of T are random."""
     return [node(Op.VAR, claim.args[0]) for claim in claims if claim.op == Op.HAS_LAW]
 
 
-def _undescribed(builder: InterpretationBuilder, *kinds: Kind) -> list[Assumption]:
+def _variances_lacking(builder: InterpretationBuilder, *kinds: Kind) -> list[Assumption]:
     """Return the assumed variance of each variable of which no assumption of these kinds is made."""
     described = {each.data for fact in builder.assumptions if fact.kind in kinds for each in fact.subjects}
     return [fact for fact in builder.assumptions if fact.kind == "variance" and fact.subjects[0].data not in described]
@@ -113,14 +114,14 @@ def _undescribed(builder: InterpretationBuilder, *kinds: Kind) -> list[Assumptio
 
 def guess_independence(builder: InterpretationBuilder) -> None:
     """Guess that the members of each sequence with a variance are independent, if nothing is said of that."""
-    for fact in _undescribed(builder, "uncorrelated", "independent"):
+    for fact in _variances_lacking(builder, "uncorrelated", "independent"):
         if fact.subjects[0].args:
             builder.assume(Assumption("independent", fact.subjects, given=fact.given), "guess")
 
 
 def guess_normality(builder: InterpretationBuilder) -> None:
     """Guess that each variable with a variance is normal, unless the text gives it another law."""
-    for fact in _undescribed(builder, "normal", "law"):
+    for fact in _variances_lacking(builder, "normal", "law"):
         if not builder.facts.property_of(fact.subjects[0].data.bare, builder.position, "binary"):
             builder.assume(Assumption("normal", fact.subjects, given=fact.given), "guess")
 
@@ -167,10 +168,10 @@ def _with_a_parameter(builder: InterpretationBuilder, fact: AssumptionFact) -> l
     return [replace(fact, assumption=each) for each in law_assumptions(subject, law.with_args([parameter]))]
 
 
-def with_one_law(builder: InterpretationBuilder, facts: list[AssumptionFact]) -> list[AssumptionFact]:
-    """Return a variable's facts, the latest first, less any law that a later one has replaced.
+def with_latest_law_only(builder: InterpretationBuilder, facts: list[AssumptionFact]) -> list[AssumptionFact]:
+    """Return the facts about one variable, the latest first, less any law that a later statement has replaced.
 
-    If the law that is left has two usual parametrisations, which of them is meant is an open question.
+    If the remaining law has two usual parametrisations, the builder chooses one and records it as a guess.
     """
     facts = [each for fact in facts for each in _with_a_parameter(builder, fact)]
     shapes = [fact for fact in facts if fact.assumption.kind in ("normal", "law")]

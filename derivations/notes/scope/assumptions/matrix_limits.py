@@ -1,6 +1,6 @@
 """Give a step about limits of matrices its model, and the limits that a textbook would assume."""
 
-from derivations.notes.scope.resolver import SymbolResolver
+from derivations.notes.scope.meanings.resolver import SymbolResolver
 from derivations.terms.operators import Op
 from derivations.terms.setting import Assumption
 from derivations.terms.term import ZERO, Term, equal, node, sym

@@ -22,7 +22,7 @@ _WORK_FOR_AN_EQUATION = 3_000
 
 
 class _Solution(NamedTuple):
-    """A symbol, what it equals, and what had to be divided by to find that."""
+    """An equation solved for a symbol: head = body, provided that `divisor` is not zero."""
 
     head: Term
     body: Term

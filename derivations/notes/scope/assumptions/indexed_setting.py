@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from derivations.notes.facts import DefinitionFact, FactSource, PremiseFact
 from derivations.notes.parsing.term_forms import has_moments
-from derivations.notes.scope.forecasts import from_the_start
-from derivations.notes.scope.indexed_laws import IndexedLaws
-from derivations.notes.scope.indexed_models import IndexedModels, body_of, first_order_series, recurrence_of
-from derivations.notes.scope.resolver import SymbolResolver
+from derivations.notes.scope.assumptions.forecasts import with_forecast_origin_at_zero
+from derivations.notes.scope.assumptions.indexed_laws import IndexedLaws
+from derivations.notes.scope.meanings.indexed_models import IndexedModels, body_of, first_order_series, recurrence_of
+from derivations.notes.scope.meanings.resolver import SymbolResolver
 from derivations.terms.operators import Op
 from derivations.terms.printing import to_text
 from derivations.terms.series import PERIOD, Autoregression, Recurrence, lag_letters
@@ -21,9 +21,10 @@ _LOOK_BACK = 60
 
 
 class IndexedSetting:
-    """Completes the reading of one step, whose `terms` the resolver has read: its claims, then its `premises`.
+    """Builds the `Setting` for one step about an ANOVA, panel or time-series model.
 
-    `is_understood` ends up true if the step rests on a model, and nothing about its lags or its laws is left open.
+    `terms` are the step's claims and then its `premises`, as the resolver has read them. After `build`, `is_understood`
+    is true if the step rests on a model, and nothing about its lags or its laws is left open.
     """
 
     def __init__(self, resolver: SymbolResolver, models: IndexedModels, terms: list[Term], premises: Premises) -> None:
@@ -65,6 +66,7 @@ class IndexedSetting:
         )
 
     def _note_known_symbols(self, equations: Sequence[DefinitionFact]) -> None:
+        """Record that the letters of these equations, of the lags and of the layout need no definition."""
         builder, layout, written = self._builder, self._models.layout, self._written
         builder.known_symbols.update(*[each.head.names | body_of(each).names for each in equations])
         builder.known_symbols.update(*[each.names for each in lag_letters(written)], builder.size.names)
@@ -88,7 +90,11 @@ class IndexedSetting:
         count = len(self._written)
         for name, model in self._models.models.items() if self._has_moments else ():
             series = first_order_series(model)
-            if series and name in self._builder.seen and (claims := from_the_start(terms[:count], series)):
+            if (
+                series
+                and name in self._builder.seen
+                and (claims := with_forecast_origin_at_zero(terms[:count], series))
+            ):
                 self._is_forecast = True
                 self._builder.depend_on("the shocks to come are independent of all that is known", "guess")
                 return [*claims, *terms[count:]]
@@ -121,6 +127,7 @@ class IndexedSetting:
         return shocks
 
     def _define_shock(self, model: DefinitionFact, recurrence: Recurrence) -> None:
+        """Define the shock from its series, as ε_t = x_t − φ x_{t−1}, and assume any stated starting value."""
         builder = self._builder
         if (definition := recurrence.shock_definition()) is None:
             self._is_open = True
@@ -155,7 +162,7 @@ class IndexedSetting:
         builder.known_symbols.add(series.start.data)
 
     def _has_a_unit_root(self, model: DefinitionFact, coefficient: Term) -> bool:
-        """True if the coefficient is supposed to be 1. If the text has raised that case, a step may still be in it."""
+        """True if this reading takes the coefficient to be 1: by a premise, or as a guess after an earlier one."""
         builder, unit_root = self._builder, equal(coefficient, ONE)
         if any(premise.relation is unit_root for premise, _ in self._premises):
             return True
