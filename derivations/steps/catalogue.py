@@ -44,7 +44,11 @@ def entry(name: str) -> CatalogueEntry:
 def _translated(term: Term, notation: Notation) -> Term:
     """Return a statement in the notation's symbols, with the sign that the notation gives a residual."""
     if notation.fitted_minus_observed and term.op == Op.EQ and term.args[1].op == Op.ADD:
-        term = substitute(term, {models.residual: -models.residual})
+        if term.args[0] is models.residual:  # It stays alone on the left, so that later steps can put it in.
+            opposites = [each.args[0] if each.op == Op.NEG else -each for each in reversed(term.args[1].args)]
+            term = term.with_args([models.residual, Term(Op.ADD, tuple(opposites))])
+        else:
+            term = substitute(term, {models.residual: -models.residual})
     return notation.term(term)
 
 
