@@ -45,7 +45,8 @@ def record_topics(found: FactCollector, prose: TokenisedSentence, has_word_list:
         found.add_topic("stationarity", lasting)
     if "unit" in cues:
         found.add_topic("units", extents.sentence)
-    if _speaks_of_errors(prose) and "law" in cues and not prose.sentence.is_heading:
+    is_a_reminder = prose.tokens[0].text.lower() == "recall" if prose.tokens else False
+    if _speaks_of_errors(prose) and "law" in cues and not (prose.sentence.is_heading or is_a_reminder):
         # The items of one list are said together, so none of them puts another in doubt.
         opening = prose.sentence.opening or prose.sentence
         found.add_topic("errors", Span(opening.extents.sentence.start, lasting.end))

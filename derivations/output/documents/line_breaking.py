@@ -119,7 +119,11 @@ def _unbreakable_pieces(tex: str, room: float) -> list[str]:
             for part in (_unbreakable_pieces(piece, room) if width_in_ems(piece) > room else [piece])
         ]
     if tex != (product := _as_product(tex)):
-        return _unbreakable_pieces(product, room)
+        first, *rest = _unbreakable_pieces(product, room)
+        factor, bracket, opening = first.partition(r" \Biggl[")
+        return (
+            [factor, rf"\times{bracket}{opening}", *rest] if bracket and width_in_ems(first) > room else [first, *rest]
+        )
     # One product is left, so the break must come inside its brackets, which are given a fixed size.
     hidden = {"(": "⦅", ")": "⦆", "[": "⟦", "]": "⟧", "{": "⦃", "}": "⦄"}
     opened, depth, braces = "", 0, 0
@@ -131,8 +135,12 @@ def _unbreakable_pieces(tex: str, room: float) -> list[str]:
             token = token[:-1].replace(r"\left", r"\Biggl").replace(r"\right", r"\Biggr") + hidden[bracket]
         depth += bracket in ("(", "[", "{")
         opened += token
-    if opened == tex or r"\left|" in tex:
+    if r"\left|" in tex:
         return [tex]
+    if opened == tex:  # All that is left is to break between the arguments of a function.
+        first, *rest = _split_before(tex.replace(", ", " , "), (",",))
+        arguments = [first, *[each.removeprefix(", ") for each in rest]]
+        return [each.replace(" , ", ", ") + ("," if at < len(rest) else "") for at, each in enumerate(arguments)]
     return [
         piece.translate({ord(new): old for old, new in hidden.items()}) for piece in _unbreakable_pieces(opened, room)
     ]

@@ -55,7 +55,9 @@ class Citations:
         if self.derivation is None:
             return []
         if isinstance(cited, Assumption):
-            return in_words(cited, self.derivation.notation, brief=True)
+            # `check` takes an equation for grouped data to start a new model, without the old one's side conditions.
+            is_of_groups = cited.kind == "equation" and len(cited.subjects[0].args) > 1
+            return [] if is_of_groups else in_words(cited, self.derivation.notation, brief=True)
         spelled_out = any(isinstance(part, Term) and part.op in RELATIONS for part in reason)
         return [] if spelled_out else [self.derivation.notation.written(cited.statement)]
 
