@@ -57,7 +57,8 @@ class Citations:
         if isinstance(cited, Assumption):
             # `check` takes an equation for grouped data to start a new model, without the old one's side conditions.
             is_of_groups = cited.kind == "equation" and len(cited.subjects[0].args) > 1
-            return [] if is_of_groups else in_words(cited, self.derivation.notation, brief=True)
+            is_spelled_out = cited.kind == "constraint" and cited.value in reason
+            return [] if is_of_groups or is_spelled_out else in_words(cited, self.derivation.notation, brief=True)
         spelled_out = any(isinstance(part, Term) and part.op in RELATIONS for part in reason)
         return [] if spelled_out else [self.derivation.notation.written(cited.statement)]
 
