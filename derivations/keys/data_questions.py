@@ -57,7 +57,7 @@ class DataQuestions:
         return usual_regression_questions(self._worked_regression(self._main, self._is_origin(slope)))
 
     def question(self, spec: QuestionSpec, number: int, specs: Sequence[QuestionSpec]) -> QuestionDraft:
-        """Return the next question. `specs` holds all the questions of the paper."""
+        """Return the draft of question `number`, which `spec` describes. `specs` holds all the paper's questions."""
         model = self._problems.source.model_for(spec)
         if spec.subject == "one-way-anova":
             return self._one_way_question(spec, number)

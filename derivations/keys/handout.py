@@ -35,7 +35,7 @@ class Handout:
 
 
 def identifier(text: str) -> str:
-    """Return a name for a variable that all three languages accept, such as log_wage for "log(wage)"."""
+    """Return a name that is valid in the key's scripts in every language, such as log_wage for "log(wage)"."""
     letters = normalize("NFKD", text).encode("ascii", "ignore").decode()
     name = "_".join(re.findall("[A-Za-z0-9]+", letters))[:_LONGEST_NAME]
     if not name[:1].isalpha():

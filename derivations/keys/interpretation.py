@@ -67,7 +67,7 @@ def _percentage(share: float) -> str:
 
 
 class Interpreter:
-    """Says what the coefficients of one fit mean. A regressor is given by its place among the slopes, from 0."""
+    """Writes sentences on what a fit's coefficients mean. A regressor is given by its slope's place, from 0."""
 
     def __init__(self, fit: FitResult, model: RegressionModel, words: ColumnWords) -> None:
         self._model, self._words = model, words
@@ -112,7 +112,7 @@ class Interpreter:
         return self._words.one_more(factor.column if factor.transform is Transform.NONE else factor.name)
 
     def effect(self, factor: Factor, slope: float) -> str:
-        """Return a clause on what goes with a change in a factor that has this slope."""
+        """Return a clause that says what a slope means: "a rise of 1% in price goes with a fall of … in sales"."""
         size, exact = self._change(factor, slope)
         if any(each.power > 1 for each in self._all_factors(factor.column)):
             # On a curve the slope changes on the way, so the usual exact formula is not exact.

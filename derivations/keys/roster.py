@@ -158,7 +158,7 @@ def _rows_of_table(lines: Sequence[str]) -> list[_RosterRow] | None:
 
 
 def columns_headed(header: Sequence[str], headings: Sequence[str]) -> list[int]:
-    """The positions in a header of those of the headings that it has, in the order of the headings."""
+    """Return the position in `header` of each of the `headings` that it has, in the order of the headings."""
     titles = [" ".join(cell.lower().replace("_", " ").split()) for cell in header]
     return [titles.index(heading) for heading in headings if heading in titles]
 
@@ -214,5 +214,5 @@ def _is_id(cell: str) -> bool:
 
 
 def plain_id(cell: str) -> str:
-    """An ID without what a spreadsheet changes when it saves a number: leading zeros and a final ".0"."""
+    """Return an ID in lower case, without leading zeros or a final ".0", which a spreadsheet may change."""
     return cell.casefold().removesuffix(".0").lstrip("0")

@@ -24,7 +24,7 @@ _FACTOR = re.compile(
 
 
 class Transform(Enum):
-    """What is done to a column. The value is how it is written."""
+    """What a formula does to a column: nothing, log, sqrt, or C for a category. The value is that spelling."""
 
     NONE = ""
     LOG = "log"

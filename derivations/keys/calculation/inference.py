@@ -69,7 +69,10 @@ def degrees_of_freedom(df: int) -> str:
 
 
 def t_test(estimate: Estimate, value: Fraction, alternative: str, level: float) -> NumericalQuestion:
-    """Return the test that a coefficient has this value, against one of the `ALTERNATIVES`, at 1 − level."""
+    """Return the question that asks for a t test that a coefficient equals `value`.
+
+    `alternative` is a key of `ALTERNATIVES`. The significance level is 1 − level.
+    """
     symbol, error = estimate.symbols()
     hypothesised = numeral(rounding.as_typed(value))
     is_two_sided = alternative == "two-sided"
@@ -157,7 +160,7 @@ def confidence_interval(estimate: Estimate, level: float) -> NumericalQuestion:
 
 
 def critical_f(df_top: int, df_bottom: int, level: float) -> Term:
-    """Return the critical value of an F test at 1 − level, as it is printed."""
+    """Return the critical value of an F test of significance level 1 − level, rounded for printing."""
     return rounding.shown(float(special.fdtri(df_top, df_bottom, level)), 3)
 
 

@@ -36,8 +36,9 @@ class NumericalQuestion:
     room: int = 6
 
     def draft(self, number: int, earlier: EarlierWork, shared: Collection[str], explain: bool = True) -> QuestionDraft:
-        """Return the draft, and note in `earlier` what it has done with the quantities that later ones have `shared`.
+        """Return this as question `number`, with its worked solution, answer fields and rubric.
 
+        `earlier` is updated with what the solution shows of the `shared` quantities, which later questions use too.
         Unless `explain` is True, a question with numbers gives no points for anything else.
         """
         steps = answers.steps_to_show(self.sheet, [*self.asked, *self.also_worked], earlier)
