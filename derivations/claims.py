@@ -37,7 +37,7 @@ from derivations.terms.randomness import (
     with_random_letters,
 )
 from derivations.terms.sampling import has_limits
-from derivations.terms.series_givens import about_series, assume_series
+from derivations.terms.series_givens import assume_series, givens_about_series
 from derivations.terms.setting import Setting
 from derivations.terms.symbol import Symbol, symbol
 from derivations.terms.term import Term, equal, node, rename
@@ -156,7 +156,7 @@ def read(
     terms, givens = found[:count], found[count:]
     # Declarations come first, since what a letter is bears on what any other given says of it.
     declarations = sorted((each for each in givens if each.op == Op.DECLARED), key=lambda each: each.data)
-    of_series = about_series(givens)
+    of_series = givens_about_series(givens)
     in_order = [*declarations, *[each for each in givens if each.op != Op.DECLARED]]
     setting = reduce(assume, [each for each in in_order if each not in of_series], setting)
     setting = assume_series(setting, of_series, terms)

@@ -55,18 +55,22 @@ def _is_linear_in_row(factor: Term, row: Term) -> bool:
 
 
 def _other_row(leverage: Term, row: Term) -> Term:
+    """Return the observation of a leverage h(a, b) that is not `row`."""
     return leverage.args[2] if leverage.args[1] is row else leverage.args[1]
 
 
-class Designs:
-    """The normal forms of leverages and weights, and of their sums. Making one adds its rules to the normaliser."""
+class DesignRules:
+    """The rules that normalise a least-squares fit's leverages and weights, and sums of them.
+
+    Making one adds them to the normaliser.
+    """
 
     def __init__(self, normaliser: ScalarNormaliser) -> None:
         self._normaliser, self._indices, self._value = normaliser, normaliser.indices, normaliser.value
         self._designs: dict[Term, Term] = {}
         normaliser.rules.value.update({Op.LEVERAGE: self._leverage, Op.WEIGHT: self._weight})
 
-    # Designs.
+    # The designs.
 
     def _design(self, written: Term) -> Term:
         """Return a design in normal form, and record the side condition that it has full rank."""
@@ -78,6 +82,7 @@ class Designs:
         return self._designs[written]
 
     def _normal_design(self, written: Term) -> Term:
+        """Return the design with standard bound indices and normalised limits. Raises OutOfReachError if not plain."""
         run, row, size = written.args
         body, column, first, last = run.args
         is_plain = body.op == Op.SYM and sorted_by_key(body.args) == sorted_by_key([row, column])
@@ -101,6 +106,7 @@ class Designs:
         normaliser.spreads.append(total(total(entry**2, b, size), a, size))
 
     def _is_at_most(self, a: Term, b: Term) -> bool:
+        """True if the known signs show that a ≤ b."""
         gap = self._value(b) - self._value(a)
         return self._normaliser.signs.of_ratio(gap).implies(NONNEGATIVE)
 
@@ -135,6 +141,7 @@ class Designs:
     # Leverages and weights.
 
     def _leverage(self, term: Term) -> Ratio:
+        """Return the normal form of an `Op.LEVERAGE` term, in atoms of the fit that leaves no regressor out."""
         design = self._design(term.args[0])
         a, b, *skipped = map(self._indices.normal_position, term.args[1:])
         whole = self._normaliser.atom(node(Op.LEVERAGE, design, *sorted_by_key([a, b])))
@@ -145,6 +152,7 @@ class Designs:
         return whole - lost * self._squared_length(design, skipped[0]) ** -1
 
     def _weight(self, term: Term) -> Ratio:
+        """Return the normal form of an `Op.WEIGHT` term, in atoms of the fit that leaves no regressor out."""
         design = self._design(term.args[0])
         position, row, *skipped = map(self._indices.normal_position, term.args[1:])
         if position is ZERO:
@@ -205,7 +213,7 @@ class Designs:
         return None
 
     def _over_regressors(self, weight: Term, other: Term, summed: Term) -> Term | None:
-        """Σ_j w(j, a) x_bj is h(a, b), less the constant's part."""
+        """Return h(a, b) − w(0, a) if the sum is Σ_j w(j, a) x_bj over all the regressors; otherwise None."""
         design, _, a = weight.args
         b, column = self._place_in(design, other) or (None, None)
         if b is None or column is not summed or summed in a.free | b.free:
@@ -224,7 +232,7 @@ class Designs:
         return factor.args[body.args.index(_ROW)], factor.args[body.args.index(_COLUMN)]
 
     def _over_observations(self, fit: Term, other: Term, row: Term) -> Term | None:
-        """The sum over the sample of a leverage or a weight, times a combination of its design's columns."""
+        """Return Σ fit × other over the sample, for a leverage or a weight `fit`; None if no rule gives it."""
         design = fit.args[0]
         if self._indices.size(row) is not design.args[2]:
             return None

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from derivations.kernel.designs import Designs
-from derivations.kernel.events.operators import Events
+from derivations.kernel.designs import DesignRules
+from derivations.kernel.events.operators import EventRules
 from derivations.kernel.matrices.operators import Matrices
-from derivations.kernel.moments.limits import Limits
+from derivations.kernel.moments.limits import ScalarLimits
 from derivations.kernel.moments.operators import add_moments
 from derivations.kernel.scalar.geometric import GeometricSums
 from derivations.kernel.scalar.normaliser import ScalarNormaliser
@@ -29,10 +29,10 @@ class Normaliser(ScalarNormaliser):
         # One line for each subject, after the subjects that it builds on.
         self.shifts = ShiftedSums(self)
         self.geometric = GeometricSums(self)
-        Designs(self)
+        DesignRules(self)
         self.moments = add_moments(self)
-        self.limits = Limits(self, self.moments)
-        self.events = Events(self, self.moments)
+        self.limits = ScalarLimits(self, self.moments)
+        self.events = EventRules(self, self.moments)
         self.matrices = Matrices(self, self.moments, self.limits)
 
     @property
@@ -41,7 +41,7 @@ class Normaliser(ScalarNormaliser):
         return frozenset([*self.rules.value, *self.matrices.rules])
 
     def prepare(self, claim: Term) -> None:
-        """Find the limits that a claim names, and how its block matrices cut each side; both bear on normal forms.
+        """Note what in a claim bears on normal forms: its limits, events and inverses, and the cuts of its blocks.
 
         Call it before normalising the claim.
         """

@@ -123,7 +123,7 @@ class Goal:
         """Return the normal form of left - right - witness. A number is a 1×1 matrix."""
         left, right, shown = map(self.normaliser.matrices.value, (*self.claim.args, witness))
         matrices = self.normaliser.matrices
-        return matrices.explicit.by_entries(matrices.words.normal(left - right - shown))
+        return matrices.explicit.zero_if_entries_vanish(matrices.words.normal(left - right - shown))
 
     def _knowledge(self) -> tuple[list[Term], int, int]:
         """What changes when a side condition, a nonzero factor or a size is learned."""

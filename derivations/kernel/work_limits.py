@@ -8,9 +8,9 @@ MAX_BITS = 100_000  # of a power of a number
 MAX_STEPS = 60_000  # terms normalised, in one claim
 MAX_ATOMS = 1_500
 MAX_WRITTEN_OUT = 12  # a sum with more terms than this is kept as a sum
-MAX_LINKED_SUMS = 5
-# In one moment or one nested sum, where their sizes differ. It allows two means of a layout with four indices.
-MAX_SUMS_OF_ALL_SIZES = 8  # nested sums that do not separate
+MAX_LINKED_SUMS = 5  # nested sums of one size that do not separate
+# The sums of any sizes in one moment or one nested sum. It allows two means of a layout with four indices.
+MAX_SUMS_OF_ALL_SIZES = 8
 MAX_RANDOM_FACTORS = 12  # in one moment
 MAX_REGRESSORS = 5
 MAX_RULES = 60  # for rewriting products of matrices, before no more are derived

@@ -50,7 +50,7 @@ def _limit(node: SyntaxNode) -> Term | None:
 
 
 def listed_range(left: SyntaxNode, right: SyntaxNode) -> dict[str, Term]:
-    """Return {"i": a} for the two sides of i = 1, …, a. Any other sides give an empty mapping."""
+    """Return {"i": a}, the last value of the index, for the two sides of i = 1, …, a; otherwise {}."""
     items = right.parts("list")
     is_listed = len(items) > 1 and items[0].text == "1" and any(part.kind == "dots" for part in right.walk())
     last = [each for each in items[-1].parts("product") if each.kind != "dots"] if is_listed else []
@@ -60,7 +60,7 @@ def listed_range(left: SyntaxNode, right: SyntaxNode) -> dict[str, Term]:
 
 @dataclass
 class IndexUsage:
-    """What some formulas show of their subscripts. `add` takes in one more formula."""
+    """A tally of the subscripts and limits in some formulas, from which the layout of their data is guessed."""
 
     # How often each letter is written with each list of several indices.
     subscripts: Counter[tuple[str, tuple[str, ...]]] = field(default_factory=Counter)
@@ -121,7 +121,7 @@ class IndexUsage:
             self.subscripts[letter, names] += 1
 
     def update(self, other: IndexUsage) -> None:
-        """Take in what later formulas show."""
+        """Add to this tally that of later formulas. Where both have a limit for an index, this one's is kept."""
         self.subscripts.update(other.subscripts)
         self.limits = other.limits | self.limits
         self.dotted |= other.dotted

@@ -30,7 +30,7 @@ class MomentTest(NamedTuple):
 
 
 def tests_to_confirm(claim: Term, setting: Setting, budget: WorkBudget | None = None) -> list[MomentTest]:
-    """Return the moments on which to cross-check a claim that the kernel has proved."""
+    """Return the equations between moments on which to cross-check a proved claim `T ~ law` or `A ⊥ B`."""
     if not _is_a_ratio_law(claim) and not any(fact.kind == "law" for fact in setting.assumptions):
         return _own_moments(claim, setting)
     reduction = LawReduction(claim, setting, budget)
@@ -38,10 +38,10 @@ def tests_to_confirm(claim: Term, setting: Setting, budget: WorkBudget | None = 
 
 
 def tests_to_refute(claim: Term, setting: Setting, budget: WorkBudget | None = None) -> list[MomentTest]:
-    """Return moments such that the claim is false if any of them fails on a sample.
+    """Return equations between moments that `T ~ law` or `A ⊥ B` implies, so that a failure of one refutes it.
 
     A t or an F statistic is not a polynomial, so its own moments are out of reach. Those of its two parts decide, but
-    only if the kernel shows that the parts are independent multiples of χ² variables.
+    only if the kernel shows that the parts are independent multiples of χ² variables. The list may be empty.
     """
     with suppress(OutOfReachError, UndefinedError):
         reduction = LawReduction(claim, setting, budget)
@@ -55,9 +55,10 @@ def tests_to_refute(claim: Term, setting: Setting, budget: WorkBudget | None = N
 
 
 def is_off_centre(claim: Term, setting: Setting) -> bool:
-    """True if a claim centres its statistic at 0, and the kernel cannot show that it is so centred.
+    """True if a claim needs its statistic to be centred at 0, and the kernel cannot show that it is.
 
-    Such a law may be meant under a hypothesis on the parameters.
+    The claim is a law other than a normal one with a mean that is not 0, or a relation whose right side is 0. Such a
+    claim may be meant under a hypothesis on the parameters.
     """
     if claim.op != Op.HAS_LAW:
         return claim.args[1] is ZERO and attempt(claim, setting)[0] is None
@@ -83,6 +84,7 @@ def _conditions(claim: Term, setting: Setting) -> tuple[Term, ...]:
 
 
 def _own_moments(claim: Term, setting: Setting) -> list[MomentTest]:
+    """Return the tests of the claim by the moments of its statistics themselves, and not of their parts."""
     given = _conditions(claim, setting)
     if claim.op == Op.INDEPENDENT:
         a, b = claim.args
@@ -112,12 +114,16 @@ def _moments_of_law(
 
 
 def _degrees_of_freedom(form: Term, reduction: LawReduction) -> Term:
-    """A multiple of a χ² variable with k degrees of freedom has 2 E[Q]² / Var(Q) = k."""
+    """Return 2 E[Q]² / Var(Q), which is k if the form Q is a multiple of a χ²(k) variable."""
     return 2 * reduction.forms.mean(form) ** 2 / node(Op.VAR, form, *reduction.forms.given)
 
 
 def _moments_of_parts(reduction: LawReduction) -> list[MomentTest]:
-    """Return the degrees of freedom and the scale of a ratio; then that its parts are uncorrelated and make it up."""
+    """Return five tests of a t or an F statistic by its numerator and denominator; [] for another law.
+
+    The first three are of their degrees of freedom and their scale. The others say that they are uncorrelated, and that
+    the statistic is their ratio.
+    """
     if reduction.ratio is None:
         return []
     (scale, top, bottom), (statistic, law), mean = reduction.ratio, reduction.claim.args, reduction.forms.mean

@@ -13,9 +13,9 @@ _MAX_FITS = 6
 
 
 def distances_between_fits(normaliser: Normaliser, value: Ratio) -> Iterator[Term]:
-    """Yield each multiple of Σ (a − b)² that equals the value, where a and b are fits of one response.
+    """Yield each multiple of Σ (a − b)² that equals the value, where a and b are fits that the claim uses.
 
-    The response itself and its mean count as fits of it. The multiple is always known to be positive.
+    A response and its mean count as fits of it. The multiplier is never negative, so each shows that value ≥ 0.
     """
     if all(Op.DESIGN not in atom.ops for atom in value.atoms()):
         return

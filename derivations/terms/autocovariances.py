@@ -12,7 +12,7 @@ _LAG = re.compile(r"(?P<letter>[hjks]|\\tau|\\ell)?(?P<number>[-+]?[0-9]+)?")
 
 
 def lag_of(term: Term, series: Term) -> Term | None:
-    """Return k if the term is γ_k, ρ(k) or the like, perhaps marked with the letter of the series. Otherwise None."""
+    """Return the lag k if the term is γ_k, ρ(k) or the like, perhaps marked with the series' letter; else None."""
     if term.op not in (Op.SYM, Op.CALL) or not term.data.startswith((_COVARIANCE, _CORRELATION)):
         return None
     name = symbol(term.data)
@@ -28,7 +28,10 @@ def lag_of(term: Term, series: Term) -> Term | None:
 
 
 def with_autocovariances(term: Term, series: Term, coefficients: frozenset[str]) -> Term:
-    """Return the term with each such symbol written as a moment of the series, unless it is one of the coefficients."""
+    """Return the term with γ_k written as Cov(x_t, x_{t−k}) of the series, and ρ_k as that over Var(x_t).
+
+    A symbol whose name is among the `coefficients` is left alone.
+    """
 
     def as_moment(part: Term) -> Term:
         lag = lag_of(part, series)

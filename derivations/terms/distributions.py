@@ -104,7 +104,10 @@ def in_usual_order(distribution: Term) -> Term:
 
 
 def law_spelled(spelling: str, parameter_count: int) -> str | None:
-    """Return the key of the law that is written with this name and this many parameters, or None."""
+    """Return the key in `NAMED_LAWS` of the law with this written name, such as Bin, and this many parameters.
+
+    Return None if there is none.
+    """
     spelling = spelling if len(spelling) == 1 or spelling.startswith("\\") else spelling.lower()
     fitting = (name for name, each in NAMED_LAWS.items() if each.parameter_count == parameter_count)
     return next((name for name in fitting if spelling in NAMED_LAWS[name].spellings.split()), None)
@@ -154,10 +157,12 @@ def _outside_moments(term: Term, setting: Setting) -> Iterator[Term]:
         yield from _outside_moments(part, setting)
 
 
+# Stands for any degree or order above 2.
 _HIGH = 3
 
 
 def _order_of_moment(moment: Term, names: set[str], setting: Setting) -> int:
+    """Return the order of an E, Var or Cov in the named variables: 1 for E[X], and 2 for Var(X)."""
     count = moment.op.required_arguments
     if not names.isdisjoint(setting.names_used_by(*moment.args[count:])):
         return _HIGH
@@ -193,7 +198,7 @@ def _degree(term: Term, names: set[str], setting: Setting) -> int:
 
 
 def law_assumptions(subject: Term, distribution: Term) -> list[Assumption]:
-    """Return what `subject ~ distribution` assumes: a mean, a variance and, if the law has a name, its shape."""
+    """Return the assumptions that `subject ~ distribution` makes: a mean, a variance and any named law itself."""
     mean, variance = mean_and_variance(distribution)
     facts = [Assumption("mean", (subject,), mean), Assumption("variance", (subject,), variance)]
     if distribution.data == NORMAL:

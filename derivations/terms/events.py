@@ -28,7 +28,7 @@ def indicator(relation: Term) -> Term:
 
 
 def named_event(letter: Term) -> Term:
-    """Return the indicator of an event such as A, of which nothing is known. It happens where a variable A is 1."""
+    """Return the indicator 1{A = 1} that stands for an event known only by its letter, such as A."""
     return indicator(node(Op.EQ, letter, ONE, data=NAMED_EVENT))
 
 
@@ -42,8 +42,8 @@ def union(first: Term, second: Term) -> Term:
     return complement(complement(first) * complement(second))
 
 
-def complemented(term: Term) -> Term | None:
-    """Return the event whose complement the term is, or None if it is no complement."""
+def event_under_complement(term: Term) -> Term | None:
+    """Return the indicator of A if the term is that of its complement, 1 − 1_A; otherwise None."""
     is_one_minus = term.op == Op.ADD and len(term.args) == 2 and term.args[0] is ONE and term.args[1].op == Op.NEG
     return term.args[1].args[0] if is_one_minus and is_event(term.args[1].args[0]) else None
 
@@ -52,17 +52,17 @@ def is_event(term: Term) -> bool:
     """True if the term is an indicator, or is made of indicators by complements and intersections."""
     if term.op == Op.MUL:
         return all(map(is_event, term.args))
-    return term.op == Op.INDICATOR or (Op.INDICATOR in term.ops and complemented(term) is not None)
+    return term.op == Op.INDICATOR or (Op.INDICATOR in term.ops and event_under_complement(term) is not None)
 
 
 def as_conditions(event: Term) -> list[Term]:
-    """Return relations that together say that the event happens, to stand after the bar of a moment."""
+    """Return an event's indicator as a list of relations that all hold just where it is 1, for a moment's bar."""
     parts = event.args if event.op == Op.MUL else (event,)
     return [part.args[0] if part.op == Op.INDICATOR else equal(part, ONE) for part in parts]
 
 
 def probability(event: Term, *conditions: Term) -> Term:
-    """Return the probability of an event, given these conditions."""
+    """Return the term E[event | conditions], which is the probability of the event with this indicator."""
     return node(Op.E, event, *conditions)
 
 
@@ -110,7 +110,10 @@ def _is_level(name: Symbol, capitals: set[str]) -> bool:
 
 
 def event_subjects(terms: Iterable[Term], is_constant: Callable[[Symbol], bool]) -> frozenset[Symbol]:
-    """Return the letters that stand alone on the left of an event: any capital, and any other beside constants."""
+    """Return the symbols that are the whole left side of a relation in an event, as X is in P(X > 0).
+
+    A small letter counts only if `is_constant` is true of every name on the right side.
+    """
     alone = [each.args for each in relations_in_events(terms) if each.args[0].op == Op.SYM]
     return frozenset(
         letter.data for letter, level in alone if letter.data.is_capital or all(map(is_constant, level.names))

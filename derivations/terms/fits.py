@@ -11,7 +11,7 @@ i, j = index("i"), index("j")
 
 
 def run_of(member: Term, first: Term, last: Term) -> Term:
-    """Return the regressors `member` as its index j runs from first to last. `member` has the indices i and j."""
+    """Return the `Op.RUN` term for regressors x_i1, …, x_ik: `member`, as its index j goes from first to last."""
     return node(Op.RUN, member, j, first, last)
 
 
@@ -28,10 +28,10 @@ def run_length(run: Term) -> Term:
 
 @dataclass(frozen=True)
 class Fit:
-    """The fit of `response` on `regressors`, all terms in the index i. The regressor 1 is the intercept.
+    """Builds the formulas of the least-squares fit of `response` on `regressors`, all terms in the index i.
 
-    The regressors are either listed, or are one `Op.RUN` after any intercept. `skipped` is the number of a member of
-    the run that is left out.
+    The regressor 1 is the intercept. The regressors are either listed, or are one `Op.RUN` (x_i1, …, x_ik) after any
+    intercept. `skipped` is the number of a member of the run that is left out.
     """
 
     response: Term
@@ -109,7 +109,10 @@ class Fit:
         return add(*counts) if self.skipped is None else add(*counts) - 1
 
     def without(self, regressor: Term) -> Fit | None:
-        """Return the fit with one regressor left out, or None if it has no such regressor or has left one out."""
+        """Return the fit with this regressor left out.
+
+        Return None if the fit lacks that regressor, has no other, or already leaves out a member of its run.
+        """
         if (run := self.run) is None:
             kept = tuple(each for each in self.regressors if each is not regressor)
             return replace(self, regressors=kept) if 0 < len(kept) < len(self.regressors) else None

@@ -44,7 +44,10 @@ def assume(setting: Setting, relation: Term, origin: str = "given") -> Setting:
 
 
 def _covariance_within_a_group(relation: Term) -> Term | None:
-    """Return what Cov(u_it, u_is) = c says, which is nothing of t = s or of two groups. None for any other given."""
+    """Return Cov(u_it, u_is) = c as a relation that also holds at t = s, where it gives the variance.
+
+    It says nothing of two different groups. Return None for any other given.
+    """
     if relation.op != Op.EQ or relation.args[0].op != Op.COV:
         return None
     covariance, value = relation.args

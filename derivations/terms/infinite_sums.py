@@ -17,7 +17,7 @@ class FiniteForm(NamedTuple):
 
 
 def is_infinite_sum(term: Term) -> bool:
-    """True for a sum with no condition from a number to ∞, which is read as a call with no argument."""
+    """True if the term is a sum from a number to ∞, with no condition on its index."""
     if term.op != Op.SUM or len(term.args) > 4:
         return False
     first, last = term.args[2:]
@@ -63,7 +63,10 @@ def has_geometric_weights(body: Term, variable: Term) -> bool:
 
 
 def finite_form(total: Term, series: Autoregression | None) -> FiniteForm | None:
-    """Return the limit of Σ c r^j; or of Σ c φ^j ε_{t−j}, by the stationary series whose φ and ε those are; or None."""
+    """Return the value and the common ratio of an infinite sum, or None if no closed form is known.
+
+    The sum is a geometric series Σ c r^j, or is Σ c φ^j ε_{t−j} with the φ and ε of the stationary `series`.
+    """
     body, variable, first, _ = total.args
     if ratio := _ratio(body, variable):
         diverges = ratio.op == Op.NUM and abs(ratio.data) >= 1

@@ -85,7 +85,7 @@ def _autocorrelated_errors() -> Setting:
 
 
 def layout_models() -> dict[str, Setting]:
-    """Return these models by name."""
+    """Return the settings of the built-in ANOVA, panel and time series models, by name."""
     balanced, group_size, names = {"i": _GROUPS, "j": N}, sym("n_{#}", i), "SST SSA SSE MSA MSE N"
     error = sym(r"\varepsilon_{##}", i, j)
     random_effects = [

@@ -63,7 +63,7 @@ class Layout:
         return next((each for each in written if len(each) == count), None)
 
     def member(self, letter: str) -> Term:
-        """Return a letter of the layout at its own indices, such as y_ij."""
+        """Return the symbol for a letter of the layout with its own indices: y_ij for "y"."""
         indices = self.subscripts[letter]
         return sym(Symbol(letter, below="#" * len(indices)), *map(index, indices))
 

@@ -49,9 +49,10 @@ def is_approximate(label: str | None) -> bool:
 
 
 def limit_claims(statistic: Term, distribution: Term, setting: Setting) -> list[Term]:
-    """Return the equations between limits that make a statistic N(mean, variance) in large samples.
+    """Return two equations, for a plim and an Avar, that stand for "the statistic is asymptotically normal".
 
-    If the variance shrinks with n, as in x̄ ~ N(μ, σ²/n), the statistic is an estimator. Otherwise it is √n times one.
+    `distribution` is N(mean, variance). If the variance has n in it, as in x̄ ~ N(μ, σ²/n), the statistic is taken for
+    an estimator. Otherwise it is taken for √n times an estimator's error.
     """
     mean, variance = distribution.args
     size = setting.size
@@ -63,9 +64,9 @@ def limit_claims(statistic: Term, distribution: Term, setting: Setting) -> list[
 
 
 def with_scaled_variances(relation: Term, setting: Setting) -> Term:
-    """Return the relation with each Avar rewritten to mean the variance of the limit of √n times an error.
+    """Return the relation with each written Avar converted to `Op.AVAR`, the limiting variance of √n (T - θ).
 
-    Texts also write Avar(√n (T - θ)) for that, and Avar(T) for the same thing over n, which the other side then shows.
+    Avar(√n (T - θ)) loses its √n. Avar(T) is divided by n if the other side has n in it and its own side has not.
     """
     size = setting.size
 

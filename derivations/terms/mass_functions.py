@@ -51,7 +51,7 @@ def as_value_sum(total: Term) -> Term | None:
     return node(Op.VALUE_SUM, body, letter, variable) if variable.op == Op.SYM else None
 
 
-def _arguments(call: Term) -> tuple[Sequence[Term], Sequence[Term]]:
+def split_at_bar(call: Term) -> tuple[Sequence[Term], Sequence[Term]]:
     """Return the arguments of a call before its bar, and those after it."""
     has_bar = bool(call.args) and call.args[-1].op == Op.CALL and call.args[-1].data == GIVEN_BAR
     return (call.args[:-1], call.args[-1].args) if has_bar else (call.args, ())
@@ -65,7 +65,7 @@ def _could_be_a_density(call: Term) -> bool:
     """True for a call such as f(x), p(x, y) or f_{Y|X}(y | x), whose arguments are letters for values."""
     if call.op != Op.CALL:
         return False
-    name, (values, given) = symbol(call.data), _arguments(call)
+    name, (values, given) = symbol(call.data), split_at_bar(call)
     is_named_so = name.letter in _DENSITY_LETTERS and not (name.accents or name.above)
     has_plain_subscript = not name.below or len(_subscript_variables(call)) == len(values) + len(given)
     is_given_values = all(_is_value(each) or (each.op == Op.EQ and _is_value(each.args[1])) for each in given)
@@ -81,18 +81,20 @@ def _subscript_variables(call: Term) -> list[str]:
 def relates_densities(left: Term, right: Term) -> bool:
     """True if a density such as f_X(x) is set equal to a formula in others. That is a claim, and no definition."""
     others = [part for part in right.walk() if _could_be_a_density(part)]
-    return _could_be_a_density(left) and any(_subscript_variables(each) or _arguments(each)[1] for each in others)
+    return _could_be_a_density(left) and any(_subscript_variables(each) or split_at_bar(each)[1] for each in others)
 
 
 def _capital(name: Symbol) -> Symbol:
+    """Return the name of the variable that has this letter as a value: X for x, and Θ for θ."""
     plain = written_name(name)
     return plain.with_letter(r"\Theta") if plain.is_greek else plain.other_case
 
 
 class DensityReader:
-    """Reads the densities in the sides of one equation. `applies` is False if nothing shows that it has any.
+    """Rewrites the densities in an equation, such as f_X(x), as probabilities, and their integrals as sums.
 
-    `is_named` says that each density has its variables as a subscript, as f_X has, and no probability is beside them.
+    `applies` is False if no call in the sides is plainly a density. `is_named` says that each density has its variables
+    as a subscript, as f_X has, and that no probability is beside them.
     """
 
     def __init__(self, sides: Iterable[Term]) -> None:
@@ -107,7 +109,7 @@ class DensityReader:
         self.is_named = all(map(_subscript_variables, calls)) and not self._has_probability
 
     def _is_plainly_a_density(self, call: Term) -> bool:
-        values, given = _arguments(call)
+        values, given = split_at_bar(call)
         names = [each.data.whole for each in values]
         is_of_a_variable = any(
             _capital(name) in self._variables or (is_bound_variable(name) and written_name(name) in self._variables)
@@ -122,10 +124,10 @@ class DensityReader:
         return sym(written_name(name) if is_its_own else _capital(name))
 
     def density(self, call: Term) -> Term | None:
-        """Return the probability that a call stands for, or None if it is no density."""
+        """Return P(X = x | Y = y) for a call such as f(x | y), or None if the call is no density."""
         if not self.applies or not _could_be_a_density(call):
             return None
-        values, given = _arguments(call)
+        values, given = split_at_bar(call)
         letters = [each.args[1] if each.op == Op.EQ else each for each in (*values, *given)]
         variables = list(map(sym, _subscript_variables(call))) or list(map(self._variable, letters))
         if len(set(variables)) < len(variables):
@@ -137,7 +139,7 @@ class DensityReader:
         return probability(mul(*map(indicator, events[: len(values)])), *conditions)
 
     def total(self, term: Term) -> Term:
-        """Return a sum or an integral whose densities have been read as a sum over values, if it is one."""
+        """Return a sum or an integral of P(X = x) terms as a sum over the values of X; any other term unchanged."""
         if term.op not in (Op.SUM, Op.INTEGRAL):
             return term
         if term.op == Op.INTEGRAL and term.args[2:] and self._has_probability:
@@ -167,7 +169,7 @@ def with_named_events(term: Term, others: Iterable[Term]) -> Term:
 
 
 def as_partition(claim: Term) -> Term | None:
-    """Return the claim with the events A_i that it sums over taken as a partition, or None if it has no such sum.
+    """Return the claim with the events A_i that it sums over taken as a partition, or None if that cannot be done.
 
     A_i is then the event that a variable A has its i-th value, and the sum is over the values of A.
     """

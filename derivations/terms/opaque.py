@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from derivations.terms.events import bound_variable
-from derivations.terms.mass_functions import GIVEN_BAR
+from derivations.terms.mass_functions import GIVEN_BAR, split_at_bar
 from derivations.terms.operators import RELATIONS, Op
 from derivations.terms.printing import to_latex
 from derivations.terms.symbol import Symbol, symbol
@@ -22,7 +22,10 @@ _WITHOUT_VALUE = frozenset({Op.CALL, Op.LIST, Op.DOTS, Op.AND, Op.HAS_LAW, Op.IN
 
 
 def is_function_of_values(name: str) -> bool:
-    """True unless a function of this name is an operator, or an estimate, which is random whatever its arguments."""
+    """True if an unknown function of this name may be taken to depend only on the values of its arguments.
+
+    False for an operator such as lag or vec, and for a name with an accent, which is an estimate and so is random.
+    """
     is_an_operator = symbol(name).letter in _NOT_FUNCTIONS_OF_VALUES
     return not (is_an_operator or symbol(name).accents)
 
@@ -45,9 +48,8 @@ def as_opaque(call: Term) -> Term | None:
         return None
     if call.data in EXTREMA and call.args[1:] and all(each.op == Op.SYM and not each.args for each in call.args[1:]):
         call = substitute(call, {each: bound_variable(each.data) for each in call.args[1:]})
-    has_bar = bool(call.args) and call.args[-1].op == Op.CALL and call.args[-1].data == GIVEN_BAR
-    given = call.args[-1].args if has_bar else ()
-    arguments = (*(call.args[:-1] if has_bar else call.args), *given)
+    before_bar, given = split_at_bar(call)
+    arguments = (*before_bar, *given)
     if any(not arg.ops.isdisjoint(_WITHOUT_VALUE) or arg.op in RELATIONS for arg in arguments):
         return None
     return Term(Op.OPAQUE, arguments, f"{call.data}_{{{GIVEN_BAR}{len(given)}}}" if given else call.data)

@@ -41,7 +41,7 @@ def at_observation(term: Term, variables: Collection[str], row: Term = i) -> Ter
 
 
 def for_each_observation(fact: Assumption, variables: Collection[str]) -> Assumption:
-    """Return an assumption about these population variables as one about the members of their sample."""
+    """Return the assumption with each of these population variables, x, replaced by its sample's member x_i."""
     if fact.kind == "constraint":
         return replace(fact, value=fact.value and at_observation(fact.value, variables))
     return replace(

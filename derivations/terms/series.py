@@ -33,7 +33,7 @@ def _signed_summands(term: Term) -> list[tuple[int, Term]]:
 
 
 def shifted(position: Term, periods: Term) -> Term:
-    """Return a position so many periods later, with its numbers added up: t − 1 and −1 give t − 2."""
+    """Return the subscript position + periods, with its numbers added up: t − 1 and −1 give t − 2."""
     parts = _signed_summands(position + periods)
     count = sum(sign * each.data for sign, each in parts if each.op == Op.NUM)
     letters = [each if sign > 0 else -each for sign, each in parts if each.op != Op.NUM]
@@ -78,7 +78,10 @@ def lags_in_the_sample(terms: Iterable[Term]) -> list[Term]:
 
 
 def with_period_letters(terms: Sequence[Term]) -> list[Term]:
-    """Return the terms with each bare t, s or k made the index that they also have in a subscript, as in t σ²."""
+    """Return the terms with each plain symbol t, s or k, as in t σ², replaced by the free index of that letter.
+
+    Nothing changes unless t is a free index of some term.
+    """
     indices = frozenset().union(*[term.free for term in terms])
     letters = {sym(each.data): each for each in indices if each.data in "tsk"} if PERIOD in indices else {}
     return [substitute(term, letters) for term in terms] if letters else list(terms)
@@ -116,7 +119,7 @@ class Recurrence:
         return add(*[each if sign > 0 else -each for sign, each in parts if each is not self.shock])
 
     def shock_definition(self) -> Definition | None:
-        """Return the definition of the shock as what the earlier members leave over. None if its lags occur too."""
+        """Return the recurrence solved for its shock, as a definition; None if the shock's lags occur in it too."""
         expected = self._without_shock()
         return None if self.shock.data in expected.names else Definition(self.shock, self.head - expected)
 
@@ -178,7 +181,7 @@ class Autoregression:
 
     @property
     def start(self) -> Term:
-        """A symbol of its own for x_0."""
+        """The symbol x_0 for the series' starting value. It is a name of its own, and no member of the sequence x_t."""
         name: Symbol = self.head.data
         return sym(name.with_below("#" * (name.slots - 1) + "0"), *self.head.args[:-1])
 
@@ -198,9 +201,9 @@ class Autoregression:
         return Assumption("unrelated", (self.start, self.shock))
 
     def stationarity(self, shock_mean: Term, shock_variance: Term) -> list[Assumption]:
-        """Return what stationarity says of the start: its mean m and variance v are those of the next period.
+        """Return the assumptions that make the series stationary: the mean and variance of x_0, and −1 < φ < 1.
 
-        That is m = c + φ m + E[ε], and v = φ² v + Var(ε), which needs φ² < 1.
+        The mean m and the variance v are those of the next period: m = c + φ m + E[ε], and v = φ² v + Var(ε).
         """
         drift = _plus(self.constant, shock_mean)
         return [

@@ -26,7 +26,7 @@ def _is_start(given: Term, head: Term) -> bool:
     return given.op == Op.EQ and given.args[0] is head.with_args([*head.args[:-1], ZERO])
 
 
-def about_series(givens: Sequence[Term]) -> list[Term]:
+def givens_about_series(givens: Sequence[Term]) -> list[Term]:
     """Return the givens that `assume_series` is to add: recurrences, their starting values, and stationarity."""
     heads = [recurrence.head for recurrence in map(_recurrence, givens) if recurrence]
     return [
@@ -65,9 +65,9 @@ def _with_recurrence(
         raise InputError(f"the law of {to_text(recurrence.head)} follows from its equation: state that of its shock")
     setting = setting.without(*about_it).undefining(name, recurrence.shock.data)
     setting = replace(setting, fixed=setting.fixed - {name}, random=setting.random - {name})
-    if series and (starts or is_stationary or any(claim.ops & MOMENTS for claim in claims)):
-        return _with_autoregression(setting, series, starts, is_stationary)
     has_moments = any(claim.ops & MOMENTS for claim in claims)
+    if series and (starts or is_stationary or has_moments):
+        return _with_autoregression(setting, series, starts, is_stationary)
     if is_stationary or starts or has_moments or (definition := recurrence.shock_definition()) is None:
         raise InputError("for a moment or a start, a series must be of the first order: x_t = c + φ x_(t-1) + ε_t")
     of_shock = [fact for fact in setting.assumptions if definition.head.data in [each.data for each in fact.subjects]]
@@ -108,9 +108,10 @@ def _stated(setting: Setting, shock: Term, kind: Kind) -> Term | None:
 
 
 def bounds_on_lags(setting: Setting, claims: Sequence[Term]) -> tuple[list[Term], list[Term]]:
-    """Return what the claims' lags imply: that each lag with no constraint is at least 1; and t > h for x_{t−h}.
+    """Return two lists of relations that the claims' lags are taken to meet.
 
-    The second list is empty unless a sum makes it matter whether a member is in the sample.
+    The first has h ≥ 1 for each lag h with no constraint or definition. The second has t > h for each x_{t−h}; it is
+    empty unless the claims have both a sum and a moment, which make it matter whether a member is in the sample.
     """
     constrained = frozenset().union(*[each.names for each in setting.constraints])
     letters = [each for each in lag_letters(claims) if each.data not in constrained and not setting.meaning(each.data)]

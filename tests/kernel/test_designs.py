@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from derivations.kernel.designs import Designs
+from derivations.kernel.designs import DesignRules
 from derivations.kernel.normaliser import Normaliser
 from derivations.kernel.theorem import Identity, OpenGoalError, certify
 from derivations.terms.fits import Fit, i, j, run_member, run_of
@@ -68,7 +68,7 @@ FAULTS = {
 
 @pytest.mark.parametrize(("method", "faulty"), FAULTS.values(), ids=FAULTS)
 def test_numeric_notices_a_planted_fault(monkeypatch, method, faulty):
-    monkeypatch.setattr(Designs, method, faulty)
+    monkeypatch.setattr(DesignRules, method, faulty)
     assert "differs" in findings(60)
 
 

@@ -84,7 +84,12 @@ def test_a_term_has_the_value_of_its_normal_form(make, count):
 FAULTS = {
     "any two binary variables are ordered": (indicators.Indicators, "_is_at_most", lambda *_: True, moment),
     "each event implies every other": (indicators.Indicators, "_truth_given", lambda *_: True, moment),
-    "every event fixes X at 0": (indicators.Indicators, "solved", lambda self, _: (X, self._ring.zero), moment),
+    "every event fixes X at 0": (
+        indicators.Indicators,
+        "variable_and_value",
+        lambda self, _: (X, self._ring.zero),
+        moment,
+    ),
     "a binary condition is idle": (
         EventConditioning,
         "_by_both_values",

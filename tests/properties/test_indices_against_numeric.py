@@ -116,7 +116,7 @@ def _drops_the_ends(self, body, variable, steps):
 FAULTS = {
     "a shifted sum loses its ends": ("lags", shifts.ShiftedSums, "_moved", _drops_the_ends),
     "a lag is always in the sample": ("lags", shifts.ShiftedSums, "_inside", lambda self, *_: self._ring.one),
-    "every bound holds": ("autoregression", bounds.Bounds, "is_at_least", lambda *_: True),
+    "every bound holds": ("autoregression", bounds.PositionBounds, "is_at_least", lambda *_: True),
     "a power of a power loses its exponent": ("autoregression", geometric, "_as_monomial", lambda _: ((rho, 1),)),
     "a group is summed before its members": ("groups", sums.Sums, "innermost_first", lambda _, each: list(each)),
 }

@@ -6,7 +6,7 @@ import pytest
 
 from derivations import InputError, prove
 from derivations.errors import JudgesDisagreeError
-from derivations.kernel.laws.normal_forms import NormalForms
+from derivations.kernel.laws.gaussian_forms import GaussianForms
 from derivations.kernel.laws.reduction import LawReduction
 from derivations.kernel.moments import limits
 from derivations.kernel.theorem import Identity, certify, certify_law
@@ -72,13 +72,13 @@ def plant(monkeypatch):
 
 
 def test_a_kernel_that_takes_every_form_for_idempotent_is_caught(plant):
-    plant(NormalForms, "gamma", lambda forms, a, b: 4 * forms.at_the_point(a))
+    plant(GaussianForms, "gamma", lambda forms, a, b: 4 * forms.at_the_point(a))
     with pytest.raises(JudgesDisagreeError):
         prove(r"X^2/2 + 3 Y^2/2 \sim \chi^2_2", TWO_STANDARD_NORMALS, "none")
 
 
 def test_a_kernel_that_takes_all_statistics_for_independent_is_caught(plant):
-    plant(NormalForms, "gamma", lambda forms, a, b: num(0))
+    plant(GaussianForms, "gamma", lambda forms, a, b: num(0))
     with pytest.raises(JudgesDisagreeError):
         prove(r"X \perp X^2 + Y^2", TWO_STANDARD_NORMALS, "none")
 

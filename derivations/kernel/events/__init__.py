@@ -1,1 +1,1 @@
-"""Indicators, moments given events, sums over values, and integrals. `operators.Events` adds them to a normaliser."""
+"""Indicators, moments given events, sums over values, and integrals. `EventRules` adds them to a normaliser."""

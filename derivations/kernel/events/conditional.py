@@ -14,10 +14,10 @@ from derivations.terms.term import ONE, ZERO, Term, equal, mul, node
 
 
 class EventConditioning:
-    """Takes the events out of a moment's conditions, and leaves the rest to `Moments`.
+    """Normalises E, Var and Cov, writing a moment given an event as a ratio of means. `Moments` does the rest.
 
-    X = x may have probability 0, so it is left as a value of E[Y | X], unless X is binary or the claim has an
-    indicator in X. Either way is sound: the ratio adds the side condition P(X = x) != 0.
+    X = x may have probability 0, so it is left as a value of E[Y | X], unless X is binary or the claim has an indicator
+    in X. Either way is sound: the ratio adds the side condition P(X = x) != 0.
     """
 
     def __init__(self, normaliser: ScalarNormaliser, moments: Moments, indicators: Indicators) -> None:
@@ -58,6 +58,7 @@ class EventConditioning:
         return self._indicators.is_binary(term) and term.data in self._setting.random
 
     def _needs_a_ratio(self, event: Term) -> bool:
+        """True if a moment given this relation is to be written as a ratio of means."""
         subject, level = event.args
         random = self._setting.random
         if random.isdisjoint(self._setting.names_used_by(event)):
@@ -69,7 +70,7 @@ class EventConditioning:
         return all(map(self._normaliser.is_number, event.args))
 
     def _by_both_values(self, moment: Term, variable: Term) -> Ratio:
-        """E[Y | D] is D E[Y | D = 1] + (1 - D) E[Y | D = 0], for a binary D."""
+        """Return the normal form of a moment given a binary D, as D E[Y | D = 1] + (1 - D) E[Y | D = 0]."""
         self._normaliser.cite(self._indicators.binary[variable.data])
         count = moment.op.required_arguments
         others = [each for each in moment.args[count:] if each is not variable]
@@ -80,4 +81,5 @@ class EventConditioning:
 
 
 def _mean_given(body: Term, event: Term, conditions: Iterable[Term]) -> Term:
+    """Return E[event × body] / P(event), both given the conditions. `event` is an indicator."""
     return node(Op.E, event * body, *conditions) / probability(event, *conditions)

@@ -12,8 +12,11 @@ from derivations.terms.setting import Assumption
 from derivations.terms.term import Term, substitute
 
 
-class Independence:
-    """Uses the assumptions of the kind "apart". Each holds within one row, given its conditions at that row."""
+class JointIndependence:
+    """Simplifies means by the assumptions that one variable is independent of several others together.
+
+    These have the kind "apart". Each holds within one row, given its conditions at that row.
+    """
 
     def __init__(self, normaliser: ScalarNormaliser, moments: Moments) -> None:
         self._normaliser, self._moments = normaliser, moments
@@ -21,7 +24,7 @@ class Independence:
         self._facts = [fact for fact in normaliser.setting.assumptions if fact.kind == "apart"]
 
     def mean(self, monomial: Monomial, given: GivenTerms) -> Ratio | None:
-        """Return the monomial's mean if an assumption splits it in two or makes a condition idle; otherwise None."""
+        """Return E[monomial | given] if independence factors it or drops one of its conditions; otherwise None."""
         for fact in self._facts:
             symbols = self._random_symbols(product(monomial), given)
             indices = next((each.args for each in symbols if each.op == Op.SYM and each.args), ())

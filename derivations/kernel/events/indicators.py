@@ -28,7 +28,10 @@ def binary_variables(setting: Setting) -> dict[str, Assumption]:
 
 
 class Indicators:
-    """Writes each indicator in the atoms 1{d > 0} and 1{d = 0}, where d is a normal form up to a positive factor."""
+    """Normalises indicators, and simplifies products of indicators and binary variables.
+
+    Each indicator is written in the atoms 1{d > 0} and 1{d = 0}, where d is a normal form up to a positive factor.
+    """
 
     def __init__(self, normaliser: ScalarNormaliser) -> None:
         self._normaliser = normaliser
@@ -122,17 +125,24 @@ class Indicators:
         return atom.op == Op.SYM and atom.data in self.binary
 
     def _is_idempotent(self, atom: Term) -> bool:
-        """A fixed binary variable is left to certificates, so that its square keeps the form in which it is written."""
+        """True if the atom's square is to be rewritten as the atom: it is an indicator or a random binary variable.
+
+        A binary variable that is fixed, or has a stated variance σ², is left to certificates, so that its square keeps
+        the form in which it is written.
+        """
         if self.is_binary(atom):
             return atom.data in self._random and atom.data not in self._with_free_variance
         return atom.op == Op.INDICATOR
 
     def reduced(self, value: Ratio) -> Ratio:
-        """Return the value with 1_A² = 1_A applied, and with what one event settles of another or of a variable."""
+        """Return the value with its products of indicators and binary variables simplified.
+
+        1_A² is 1_A. 1_A 1_B is 1_A if A implies B, and 0 if A excludes B. X 1{X = c} is c 1{X = c}.
+        """
         atoms = value.atoms()
         if not any(map(self._is_idempotent, atoms)):
             return value
-        fixed_by_events = {pair[0] for atom in atoms if (pair := self.solved(atom))}
+        fixed_by_events = {pair[0] for atom in atoms if (pair := self.variable_and_value(atom))}
         parts = value.collect(lambda atom: self._is_idempotent(atom) or atom in fixed_by_events)
         simpler = [self._simpler(monomial) for monomial, _ in parts]
         if all(each is None for each in simpler):
@@ -162,7 +172,7 @@ class Indicators:
         for lower, upper in permutations(filter(self.is_binary, powers), 2):
             if self._is_at_most(lower, upper):
                 return self._product(monomial, without=upper)
-        for variable, level in filter(None, map(self.solved, events)):
+        for variable, level in filter(None, map(self.variable_and_value, events)):
             if variable in powers:
                 return self._product(monomial, without=variable) * level ** powers[variable]
         return None
@@ -176,14 +186,14 @@ class Indicators:
         return True
 
     def _truth_given(self, known: Term, other: Term) -> bool | None:
-        """Whether `other` holds wherever `known` does, or fails there; None if that is not shown."""
+        """True if the relation `known` implies `other`, False if it excludes it, and None if neither is shown."""
         gap = self._signs.of_ratio(self._value(other.args[0]) - self._value(known.args[0]))
         sign = gap if known.op == Op.EQ else gap + POSITIVE
         if sign.implies(STATED_SIGN[other.op]):
             return True
         return None if (sign & STATED_SIGN[other.op]).possible else False
 
-    def solved(self, atom: Term) -> tuple[Term, Ratio] | None:
+    def variable_and_value(self, atom: Term) -> tuple[Term, Ratio] | None:
         """Return X and c if the atom is 1{X = c}, for a random symbol X and a c that is not random; else None."""
         if atom.op != Op.INDICATOR or atom.args[0].op != Op.EQ:
             return None

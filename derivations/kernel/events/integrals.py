@@ -31,7 +31,11 @@ class Integrals:
         self._variables: dict[Term, Term] = {}
 
     def integral(self, term: Term) -> Ratio:
-        """Return the normal form of an integral. A polynomial, or one times a normal density, is evaluated."""
+        """Return the normal form of an `Op.INTEGRAL` term.
+
+        A polynomial is integrated between two limits, and a polynomial times exp(-ax² + bx + c) over the whole line.
+        The integral of any other monomial stays an atom.
+        """
         bound, limits = term.args[1], [self._normaliser.normal_term(limit) for limit in term.args[2:]]
 
         def of_monomial(monomial: Monomial) -> Ratio:
@@ -85,7 +89,7 @@ class Integrals:
         if self._variables.setdefault(bound, variable) is not variable:
             raise OutOfReachError("one letter runs over the values of two variables")
         event = self._value(indicator(equal(variable, bound)))
-        if len(event.atoms()) != 1 or self._indicators.solved(event.atoms()[0]) is None:
+        if len(event.atoms()) != 1 or self._indicators.variable_and_value(event.atoms()[0]) is None:
             if self._indicators.is_binary(variable) and variable.data in self._normaliser.setting.random:
                 return self._over_zero_and_one(term)
             raise OutOfReachError("a sum runs over the values of something other than one random symbol")

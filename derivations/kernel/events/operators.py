@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import product
 
 from derivations.kernel.events.conditional import EventConditioning
-from derivations.kernel.events.independence import Independence
+from derivations.kernel.events.independence import JointIndependence
 from derivations.kernel.events.indicators import Indicators
 from derivations.kernel.events.integrals import Integrals
 from derivations.kernel.moments.expectations import Moments
@@ -21,8 +21,11 @@ from derivations.terms.term import Term
 MAX_EVENTS = 8
 
 
-class Events:
-    """Making one adds the rules of this package to a normaliser."""
+class EventRules:
+    """The rules for indicators, moments given events, integrals, sums over values and unknown functions.
+
+    Making one adds them to the normaliser.
+    """
 
     def __init__(self, normaliser: ScalarNormaliser, moments: Moments) -> None:
         self._normaliser, rules = normaliser, normaliser.rules
@@ -38,7 +41,7 @@ class Events:
         rules.reduction[Op.INDICATOR] = indicators.reduced
         rules.sign[Op.INDICATOR] = lambda term: NONNEGATIVE
         rules.implicit_operators.add(Op.VALUE_SUM)
-        moments.hooks.append(Independence(normaliser, moments).mean)
+        moments.hooks.append(JointIndependence(normaliser, moments).mean)
         if not normaliser.setting.random.isdisjoint(indicators.binary):
             normaliser.add_reduction(indicators.reduced)
 

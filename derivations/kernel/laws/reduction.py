@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
-from derivations.kernel.laws.normal_forms import NormalForms
+from derivations.kernel.laws.gaussian_forms import GaussianForms
 from derivations.kernel.laws.stated import in_normal_variables
 from derivations.kernel.normaliser import Normaliser
 from derivations.kernel.scalar.ratio import Ratio
@@ -38,8 +38,8 @@ class LawReduction:
         self.normaliser = Normaliser(setting, budget)
         self.normaliser.prepare(claim)
         statistics = claim.args if claim.op == Op.INDEPENDENT else claim.args[:1]
-        self.forms = NormalForms(self.normaliser, *statistics)
-        self.setting = self.forms.with_points(setting)
+        self.forms = GaussianForms(self.normaliser, *statistics)
+        self.setting = self.forms.with_shapes_of_the_point(setting)
         # Set for a t or an F law.
         self.ratio: RatioOfForms | None = None
         self._weights = 0
@@ -51,12 +51,18 @@ class LawReduction:
         self.equation = equal(add(*parts), ZERO)
 
     def stated_assumptions(self, cited: tuple[Assumption, ...]) -> tuple[Assumption, ...]:
-        """Return the assumptions of the stated setting that the reduction used, or that are behind those `cited`."""
+        """Return the user's assumptions that a proof rests on, given those that the proof of `equation` cited.
+
+        Those that the reduction itself used are included.
+        """
         used = {each for fact in (*cited, *self.normaliser.cited) for each in self._origins.get(fact, (fact,))}
         return tuple(fact for fact in self.stated.assumptions if fact in used)
 
     def is_in_stated_symbols(self, condition: Term) -> bool:
-        """False for a side condition on the normal variables behind a stated law. It holds with probability 1."""
+        """True unless a side condition names a normal variable that was made up for a stated χ², t or F law.
+
+        A condition that names one is taken to hold with probability 1.
+        """
         return condition.names.isdisjoint(self.setting.random - self.stated.random)
 
     def _weighted(self, term: Term, shape: Shape = NUMBER) -> Term:
@@ -67,9 +73,11 @@ class LawReduction:
         return Term(Op.MUL, (left, term) if width is ONE else (left, term, self._new_weight(width)))
 
     def _shape(self, statistic: Term) -> Shape:
+        """Return the height and the width of a statistic."""
         return self.normaliser.matrices.value(statistic).shape
 
     def _new_weight(self, length: Term) -> Term:
+        """Return a new arbitrary symbol: a column of this length, or a number if the length is 1."""
         self._weights += 1
         name = Symbol(f"weight {self._weights}")  # No user can write this name.
         if length is not ONE:
@@ -82,7 +90,7 @@ class LawReduction:
         if law.op != Op.LAW or not all(forms.is_known(normal_term(parameter)) for parameter in law.args):
             raise OutOfReachError("a parameter of its law is random")
         if law.data == NORMAL:
-            forms.form(normal_term(statistic), highest_degree=1)
+            forms.checked_form(normal_term(statistic), highest_degree=1)
             height, variance = self._shape(statistic)[0], node(Op.VAR, statistic, *forms.given)
             return [
                 self._weighted(forms.mean(statistic) - law.args[0], (height, ONE)),
@@ -90,7 +98,7 @@ class LawReduction:
             ]
         value = self.normaliser.value(statistic)
         if law.data == CHI_SQUARED:
-            form = forms.form(value.term())
+            form = forms.checked_form(value.term())
             is_idempotent = forms.gamma(form, form) - 4 * forms.at_the_point(form)
             return [is_idempotent, forms.at_the_mean(form), forms.mean(form) - law.args[0]]
         if law.data == FISHER:
@@ -100,13 +108,16 @@ class LawReduction:
         raise OutOfReachError("only normal, chi-squared, t and F laws are derived")
 
     def _fisher(self, value: Ratio, top_degrees: Term, bottom_degrees: Term) -> list[Term]:
-        """It is F if it is V/E[V] over U/E[U], for independent V and U that are multiples of χ² variables."""
+        """Return terms that are all zero only if the value has the F law with these degrees; and set `ratio`.
+
+        They say that the value is V/E[V] over U/E[U], for independent V and U that are multiples of χ² variables.
+        """
         forms, factors = self.forms, self.forms.random_factors(value)
         top = mul(*[prime for prime, power in factors.items() for _ in range(power)])
         bottom = mul(*[prime for prime, power in factors.items() for _ in range(-power)])
         if ONE in (top, bottom):
             raise OutOfReachError("it is not a ratio of two random parts")
-        numerator, denominator = forms.form(top), forms.form(bottom)
+        numerator, denominator = forms.checked_form(top), forms.checked_form(bottom)
         scale = self.normaliser.term(value * self.normaliser.value(bottom) * self.normaliser.value(top) ** -1)
         self.ratio = RatioOfForms(scale, numerator, denominator)
         return [
@@ -117,15 +128,16 @@ class LawReduction:
         ]
 
     def _multiple_of_chi_squared(self, form: Term, degrees: Term) -> list[Term]:
-        """These are zero if degrees × form / E[form] is χ²."""
+        """Return two terms that are both zero only if degrees × form / E[form] is χ²."""
         forms = self.forms
         is_idempotent = degrees * forms.gamma(form, form) - 4 * forms.mean(form) * forms.at_the_point(form)
         return [is_idempotent, forms.at_the_mean(form)]
 
     def _student(self, value: Ratio, degrees: Term) -> list[Term]:
-        """It is t if its square is F(1, k), and it is a linear form times a function of that F's denominator.
+        """Return terms that are all zero only if the value has the t law with these degrees; and set `ratio`.
 
-        The linear form is then symmetric and independent of the rest, so the sign is a fair coin.
+        Its square must be F(1, k), and it must be a linear form times a function of that F's denominator. The linear
+        form is then symmetric and independent of the rest, so either sign is as likely.
         """
         square = self.normaliser.reduced(value**2)
         factors = self.forms.random_factors(square)
@@ -134,15 +146,19 @@ class LawReduction:
         if len(above) != 1 or factors[above[0]] != 2:
             raise OutOfReachError("its numerator is not a linear form")
         rest = value * self.normaliser.value(above[0]) ** -1
-        if any(factors.get(prime, 0) >= 0 for prime in self.forms.arguments(rest)):
+        if any(factors.get(prime, 0) >= 0 for prime in self.forms.random_polynomials(rest)):
             raise OutOfReachError("its sign is not that of a linear form")
         return gaps
 
     def _independence(self, a: Term, b: Term) -> list[Term]:
-        """Two statistics are independent if each form in one is independent of each form in the other."""
+        """Return terms that are all zero only if a and b are independent: Γ of each form in a with each in b."""
         return [self.forms.gamma(*pair) for pair in product(self._forms_in(a), self._forms_in(b))]
 
     def _forms_in(self, statistic: Term) -> list[Term]:
+        """Return the linear and quadratic forms of which a statistic is a function. A matrix gives one, weighted."""
         if self.normaliser.is_number(statistic):
-            return [self.forms.form(each) for each in self.forms.arguments(self.normaliser.value(statistic))]
-        return [self._weighted(self.forms.form(self.normaliser.normal_term(statistic)), self._shape(statistic))]
+            return [
+                self.forms.checked_form(each)
+                for each in self.forms.random_polynomials(self.normaliser.value(statistic))
+            ]
+        return [self._weighted(self.forms.checked_form(self.normaliser.normal_term(statistic)), self._shape(statistic))]

@@ -15,9 +15,11 @@ Origins = dict[Assumption, tuple[Assumption, ...]]
 
 
 def in_normal_variables(claim: Term, setting: Setting) -> tuple[Setting, Origins]:
-    """Return the setting in which each such variable of the claim is defined by new normal variables.
+    """Return the setting with the claim's χ², t and F variables defined by new standard normal variables.
 
-    They are independent of whatever the variable was independent of. Any other fact about its law is dropped.
+    Also return the stated assumptions behind each new one. The new variables are independent of whatever the old one
+    was, by an unconditional "unrelated" assumption. Any other fact about the old one is dropped. A variable that has an
+    index, a definition or a conditional law is left alone.
     """
     origins: Origins = {}
     used = setting.names_used_by(claim)
@@ -30,6 +32,7 @@ def in_normal_variables(claim: Term, setting: Setting) -> tuple[Setting, Origins
 
 
 def _with_definition(setting: Setting, stated: Assumption, origins: Origins) -> Setting:
+    """Return the setting with the subject of one stated law defined by normal variables, and add to `origins`."""
     variable = stated.subjects[0]
     body, normals = _in_normals(variable.data, stated.value or ZERO)
     new = [Assumption("unrelated", normals)] if len(normals) > 1 else []

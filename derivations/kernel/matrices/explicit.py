@@ -120,14 +120,14 @@ class ExplicitMatrices:
         return self.from_entry(term.op, self._value(substitute(body, {variable: bound})), bound)
 
     def _stacked(self, row: Term, variable: Term, size: Term) -> Matrix:
-        """The matrix with these rows is Σ u_i r_i, for the unit columns u_i."""
+        """Return the matrix whose i-th row is `row` at i, as Σ u_i r_i for the unit columns u_i."""
         self._has_stacks = True
         at = self._indices.new_index(size, row.free)
         other = self._indices.new_index(size, {at})
         unit = node(Op.COLUMN, node(Op.DELTA, other, at), other, size)
         return self._matrices.value(total(Term(Op.MUL, (unit, substitute(row, {variable: at}))), at, size))
 
-    def by_entries(self, matrix: Matrix) -> Matrix:
+    def zero_if_entries_vanish(self, matrix: Matrix) -> Matrix:
         """Return zero if the general entry of each block of the matrix is zero, and otherwise the matrix itself.
 
         Matrices that are given row by row have no one normal form, but their entries have.

@@ -9,7 +9,7 @@ from fractions import Fraction
 from derivations.kernel.matrices.explicit import ExplicitMatrices
 from derivations.kernel.matrices.values import MatrixValues
 from derivations.kernel.matrices.words import Matrix, Word, number, rotations, word_of_trace
-from derivations.kernel.moments.limits import FunctionOfMeans, Leading, Limits, names_outside_limits
+from derivations.kernel.moments.limits import FunctionOfMeans, LeadingTerm, ScalarLimits, names_outside_limits
 from derivations.kernel.scalar.normaliser import ScalarNormaliser
 from derivations.kernel.work_limits import OutOfReachError, UndefinedError
 from derivations.terms.operators import Op
@@ -24,7 +24,7 @@ class MatrixLimits:
     """
 
     def __init__(
-        self, normaliser: ScalarNormaliser, limits: Limits, matrices: MatrixValues, explicit: ExplicitMatrices
+        self, normaliser: ScalarNormaliser, limits: ScalarLimits, matrices: MatrixValues, explicit: ExplicitMatrices
     ) -> None:
         self._normaliser, self._limits, self._matrices, self._explicit = normaliser, limits, matrices, explicit
         self._words, self._size = matrices.words, normaliser.setting.size
@@ -50,50 +50,57 @@ class MatrixLimits:
         return self._as_a_letter(body)
 
     def _as_a_letter(self, matrix: Matrix) -> Matrix:
+        """Return the plim of the matrix unevaluated: as a letter or, for a number, as an atom."""
         if matrix.shape == NUMBER:
             self._atoms.add(limit := node(Op.PLIM, matrix.term()))
             return number(self._normaliser.atom(limit))
         return self._explicit.function_letter(matrix, lambda spelling: node(Op.PLIM, spelling))
 
-    def _of_matrix(self, matrix: Matrix, function: FunctionOfMeans) -> Leading:
+    def _of_matrix(self, matrix: Matrix, function: FunctionOfMeans) -> LeadingTerm:
         """The terms of the highest order in n."""
         if not matrix or self._size.data in matrix.shape[0].names | matrix.shape[1].names:
             raise OutOfReachError("the matrix is zero, or its shape grows with the sample")
         terms = []
         for word, part in matrix.parts.items():
             scale = function.of_ratio(part)
-            rest = self._of_word(word, function) if word else Leading(Fraction(0), node(Op.IDENTITY, matrix.shape[0]))
-            terms.append(Leading(scale.order + rest.order, scale.coefficient * rest.coefficient))
+            rest = (
+                self._of_word(word, function) if word else LeadingTerm(Fraction(0), node(Op.IDENTITY, matrix.shape[0]))
+            )
+            terms.append(LeadingTerm(scale.order + rest.order, scale.coefficient * rest.coefficient))
         highest = max(order for order, _ in terms)
-        return Leading(highest, add(*[coefficient for order, coefficient in terms if order == highest]))
+        return LeadingTerm(highest, add(*[coefficient for order, coefficient in terms if order == highest]))
 
-    def _of_trace(self, atom: Term, function: FunctionOfMeans) -> Leading:
-        """The limit of a number such as ε'X(X'X)⁻¹X'ε, which the normal form holds as a trace."""
+    def _of_trace(self, atom: Term, function: FunctionOfMeans) -> LeadingTerm:
+        """Return the leading term of a number such as ε'X(X'X)⁻¹X'ε, which the normal form holds as a trace."""
         for word in rotations(word_of_trace(atom)):
             if not self._has_n_rows(word[0]):
                 order, limit = self._of_word(word, function)
-                return Leading(order, node(Op.TRACE, limit))
+                return LeadingTerm(order, node(Op.TRACE, limit))
         raise OutOfReachError("it is the trace of a matrix that grows with the sample")
 
     def _has_n_rows(self, letter: Term) -> bool:
         return self._size.data in self._words.shape((letter,))[0].names
 
-    def _of_word(self, word: Word, function: FunctionOfMeans) -> Leading:
+    def _of_word(self, word: Word, function: FunctionOfMeans) -> LeadingTerm:
+        """Return the leading term of a product of letters: the product of those of its pieces."""
         starts = [at for at, letter in enumerate(word) if not self._has_n_rows(letter)]
         pieces = [self._of_piece(word[a:b], function) for a, b in zip(starts, [*starts[1:], len(word)], strict=True)]
-        return Leading(sum((each.order for each in pieces), Fraction(0)), mul(*[each.coefficient for each in pieces]))
+        return LeadingTerm(
+            sum((each.order for each in pieces), Fraction(0)), mul(*[each.coefficient for each in pieces])
+        )
 
-    def _of_piece(self, piece: Word, function: FunctionOfMeans) -> Leading:
+    def _of_piece(self, piece: Word, function: FunctionOfMeans) -> LeadingTerm:
+        """Return the leading term of a constant, an inverse, or a product whose limit is named."""
         letter = untransposed(piece[0])
         if len(piece) == 1 and (letter.op == Op.PLIM or (letter.op == Op.SYM and self._limits.is_constant(letter))):
-            return Leading(Fraction(0), piece[0])
+            return LeadingTerm(Fraction(0), piece[0])
         if len(piece) == 1 and letter.op == Op.POW:
             order, limit = self._of_matrix(self._matrices.value(letter.args[0]), function)
-            return Leading(-order, limit**-1 if letter is piece[0] else node(Op.TRANSPOSE, limit**-1))
+            return LeadingTerm(-order, limit**-1 if letter is piece[0] else node(Op.TRANSPOSE, limit**-1))
         for power in (1, 0):
             scaled = self._words.word(piece).scaled(self._normaliser.value(self._size) ** -power)
             if any(each.shape == scaled.shape and not each - scaled for each in self._named()):
-                return Leading(Fraction(power), self._as_a_letter(scaled).term())
+                return LeadingTerm(Fraction(power), self._as_a_letter(scaled).term())
         raise OutOfReachError("the limit of one of its factors is not named")
 
     def _named(self) -> Iterator[Matrix]:

@@ -13,7 +13,7 @@ from derivations.kernel.matrices.signs import MatrixSigns
 from derivations.kernel.matrices.values import MatrixValues
 from derivations.kernel.matrices.words import ZERO_MATRIX, Matrix, number
 from derivations.kernel.moments.expectations import Moments
-from derivations.kernel.moments.limits import Limits
+from derivations.kernel.moments.limits import ScalarLimits
 from derivations.kernel.scalar.monomials import Monomial
 from derivations.kernel.scalar.normaliser import ScalarNormaliser
 from derivations.kernel.scalar.ratio import Ratio
@@ -26,7 +26,7 @@ from derivations.terms.term import NUMBER, ONE, Term, index, node, rows, total
 class Matrices(MatrixValues):
     """The normal forms of matrices, with all their rules. Making one adds those rules to the normaliser."""
 
-    def __init__(self, normaliser: ScalarNormaliser, moments: Moments, limits: Limits) -> None:
+    def __init__(self, normaliser: ScalarNormaliser, moments: Moments, limits: ScalarLimits) -> None:
         super().__init__(normaliser)
         self.explicit = ExplicitMatrices(normaliser, self)
         self.inverses = Inverses(normaliser, self, self.explicit)

@@ -23,15 +23,18 @@ from derivations.terms.randomness import is_customary_constant
 from derivations.terms.term import ONE, ZERO, Term, add, mul, node, num, rewrite, substitute, sym
 
 
-class Leading(NamedTuple):
-    """A quantity that is n^order × (coefficient + a remainder that tends to 0). The coefficient is in sample means."""
+class LeadingTerm(NamedTuple):
+    """The fastest-growing part of a quantity that is n^order × (coefficient + a remainder that tends to 0).
+
+    The coefficient is a term in constants and in symbols that stand for sample means.
+    """
 
     order: Fraction
     coefficient: Term
 
 
 def names_outside_limits(term: Term) -> frozenset[str]:
-    """Return the names that the term has outside its limits."""
+    """Return the names of the symbols that occur in the term outside every plim and Avar."""
     if LIMITS.isdisjoint(term.ops):
         return term.names
     return frozenset().union(*[names_outside_limits(arg) for arg in term.args if term.op not in LIMITS])
@@ -47,8 +50,8 @@ def _without_ones(term: Term) -> Term:
     return -mul(*rest) if first is num(-1) else mul(first, *rest)
 
 
-class Limits:
-    """Takes the limits of numbers as the sample size grows. Making one adds its rules to the normaliser.
+class ScalarLimits:
+    """The rules that normalise the plim and the Avar of a number. Making one adds them to the normaliser.
 
     A limit that no rule gives stays an atom.
     """
@@ -59,13 +62,13 @@ class Limits:
         self.named: dict[Term, None] = {}
         # The symbols that those relations have outside every limit. They cannot depend on the sample.
         self._constants: set[str] = set()
-        # The rule of another subject for a trace of matrices.
-        self.of_trace: Callable[[Term, FunctionOfMeans], Leading] | None = None
+        # Returns the leading term of a trace. `MatrixLimits` sets it.
+        self.of_trace: Callable[[Term, FunctionOfMeans], LeadingTerm] | None = None
         normaliser.rules.value.update(dict.fromkeys(LIMITS, self._value))
         normaliser.rules.sign[Op.AVAR] = lambda term: NONNEGATIVE
 
     def note_named_limits(self, claim: Term) -> None:
-        """Record the limits that the claim and its setting name. Call it before normalising the claim."""
+        """Record each plim in the claim and its setting, and the symbols beside them. Call it before normalising."""
         setting = self._normaliser.setting
         defined = [each.body for each in setting.definitions.values() if each.body.op == Op.PLIM]
         for term in (claim, *setting.constraints, *defined):
@@ -74,13 +77,17 @@ class Limits:
                 self._constants |= names_outside_limits(term)
 
     def is_constant(self, matrix: Term) -> bool:
-        """True if a matrix symbol is a fixed parameter, such as β, or stands outside the limits, as Q may."""
+        """True if a matrix symbol is taken not to change as the sample grows.
+
+        It must be fixed, and be either a Greek parameter such as β, or outside the plim in a relation that has one, as
+        Q is in plim X'X/n = Q.
+        """
         is_parameter = matrix.data.is_greek and is_customary_constant(matrix.data)
         is_fixed = not matrix.args and matrix.data not in self._normaliser.setting.random
         return is_fixed and (is_parameter or matrix.data in self._constants)
 
     def new_function(self) -> FunctionOfMeans:
-        """Return an object that writes one normal form as a function of sample means."""
+        """Return a new `FunctionOfMeans`, with which to take one limit."""
         return FunctionOfMeans(self._normaliser, self._moments, self)
 
     def _value(self, term: Term) -> Ratio:
@@ -93,9 +100,12 @@ class Limits:
 
 
 class FunctionOfMeans:
-    """Writes one normal form as a function of sample means. Its methods raise OutOfReachError if it is not one."""
+    """Finds the plim or the asymptotic variance of one normal form, by writing it as a function of sample means.
 
-    def __init__(self, normaliser: ScalarNormaliser, moments: Moments, limits: Limits) -> None:
+    Its methods raise OutOfReachError if the normal form is no such function.
+    """
+
+    def __init__(self, normaliser: ScalarNormaliser, moments: Moments, limits: ScalarLimits) -> None:
         self._normaliser, self._moments, self._limits = normaliser, moments, limits
         self._size = normaliser.indices.normal_position(normaliser.setting.size)
         # The symbol that stands for each power sum over n, and for each symbol the summand at the first observation.
@@ -106,11 +116,11 @@ class FunctionOfMeans:
 
     @property
     def has_no_means(self) -> bool:
-        """True if no stand-in for a sample mean has been made."""
+        """True if nothing that this object has read so far has a sum over the sample in it."""
         return not self._summands
 
     def limit(self, body: Ratio) -> Ratio:
-        """Return the limit in probability."""
+        """Return the normal form of the body's limit in probability, in which each sample mean has become a moment."""
         return self._at_moments(self._function(body))
 
     def asymptotic_variance(self, body: Ratio) -> Ratio:
@@ -150,51 +160,52 @@ class FunctionOfMeans:
         return self._free_of_the_size(self._normaliser.value(at_limits), moments.values())
 
     def _free_of_the_size(self, value: Ratio, moments: Iterable[Term] = ()) -> Ratio:
+        """Return the value. Raises OutOfReachError if it, or one of these moments, depends on the sample size."""
         values = [value, *map(self._normaliser.value, moments)]
         if any(self._size.data in names_outside_limits(atom) for each in values for atom in each.atoms()):
             raise OutOfReachError("the law changes with the sample size")
         return value
 
-    def of_ratio(self, value: Ratio) -> Leading:
+    def of_ratio(self, value: Ratio) -> LeadingTerm:
         """Return the order of a normal form in n, and its leading coefficient."""
         order, coefficient = self._of_polynomial(value)
         for prime, power in value.below.items():
             below = self._of_polynomial(value.ring.primes[prime])
             order, coefficient = order - power * below.order, coefficient / below.coefficient**power
-        return Leading(order, coefficient)
+        return LeadingTerm(order, coefficient)
 
-    def _of_polynomial(self, value: Ratio) -> Leading:
+    def _of_polynomial(self, value: Ratio) -> LeadingTerm:
         """The terms of the highest order in the numerator."""
         terms = [self._of_monomial(scale, monomial) for scale, monomial in value.monomials()]
         highest = max((order for order, _ in terms), default=Fraction(0))
         self._is_precise &= all(order == highest or order <= highest - 1 for order, _ in terms)
-        return Leading(highest, add(*[coefficient for order, coefficient in terms if order == highest]))
+        return LeadingTerm(highest, add(*[coefficient for order, coefficient in terms if order == highest]))
 
-    def _of_monomial(self, scale: Fraction, monomial: Monomial) -> Leading:
+    def _of_monomial(self, scale: Fraction, monomial: Monomial) -> LeadingTerm:
         factors = [(self._of_atom(atom), power) for atom, power in monomial]
         order = sum((each.order * power for each, power in factors), Fraction(0))
-        return Leading(order, num(scale) * product((each.coefficient, power) for each, power in factors))
+        return LeadingTerm(order, num(scale) * product((each.coefficient, power) for each, power in factors))
 
-    def _of_atom(self, atom: Term) -> Leading:
+    def _of_atom(self, atom: Term) -> LeadingTerm:
         if atom is self._size:
-            return Leading(Fraction(1), ONE)
+            return LeadingTerm(Fraction(1), ONE)
         if atom.op == Op.SUM and atom.args[3] is self._size:
-            return Leading(Fraction(1), self._mean(atom))
+            return LeadingTerm(Fraction(1), self._mean(atom))
         if atom.op not in LIMITS and not atom.names.isdisjoint(self._normaliser.setting.shapes):
             return self._of_matrices(atom)
         is_an_estimate = atom.op == Op.SYM and bool(atom.data.accents)
         if atom.op in LIMITS or (
             self._size.data not in atom.names and not is_an_estimate and self._moments.conditioning.is_known(atom, ())
         ):
-            return Leading(Fraction(0), atom)
+            return LeadingTerm(Fraction(0), atom)
         if atom.op == Op.SYM and set(atom.args) <= {self._size} and node(Op.PLIM, atom) in self._limits.named:
             self._is_precise = False
-            return Leading(Fraction(0), self._normaliser.atom(node(Op.PLIM, atom)).term())
+            return LeadingTerm(Fraction(0), self._normaliser.atom(node(Op.PLIM, atom)).term())
         if atom.op in (Op.SQRT, Op.LOG, Op.EXP):
             return self._of_function(atom)
         raise OutOfReachError("it is not a function of sample means")
 
-    def _of_matrices(self, atom: Term) -> Leading:
+    def _of_matrices(self, atom: Term) -> LeadingTerm:
         self._is_precise = False
         if atom.op == Op.SQRT:
             return self._of_function(atom)
@@ -202,19 +213,24 @@ class FunctionOfMeans:
             raise OutOfReachError("a matrix may grow with the sample")
         return self._limits.of_trace(atom, self)
 
-    def _of_function(self, atom: Term) -> Leading:
-        """The continuous mapping theorem. A logarithm keeps a multiple of log n, which must cancel later."""
+    def _of_function(self, atom: Term) -> LeadingTerm:
+        """Return the leading term of a root, a logarithm or an exponential, by the continuous mapping theorem.
+
+        A logarithm keeps a multiple of log n, which must cancel later.
+        """
         argument = atom.args[0].args[0] if atom.op == Op.LOG and atom.args[0].op == Op.ABS else atom.args[0]
         order, coefficient = self.of_ratio(self._normaliser.value(argument))
         if self._size.data in names_outside_limits(coefficient):
             raise OutOfReachError("it is a function of log n")
         if atom.op == Op.SQRT:
-            return Leading(order / 2, node(Op.SQRT, coefficient))
+            return LeadingTerm(order / 2, node(Op.SQRT, coefficient))
         if atom.op == Op.LOG:
-            return Leading(Fraction(0), num(order) * node(Op.LOG, self._size) + node(Op.LOG, node(Op.ABS, coefficient)))
+            return LeadingTerm(
+                Fraction(0), num(order) * node(Op.LOG, self._size) + node(Op.LOG, node(Op.ABS, coefficient))
+            )
         if order != 0:
             raise OutOfReachError("its exponent is not a function of sample means")
-        return Leading(order, node(Op.EXP, coefficient))
+        return LeadingTerm(order, node(Op.EXP, coefficient))
 
     def _mean(self, power_sum: Term) -> Term:
         """A stand-in for the power sum over n. Its summand must depend on nothing but constants and one random row."""

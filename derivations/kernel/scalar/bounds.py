@@ -25,8 +25,11 @@ def _is_a_bound(relation: Term, setting: Setting) -> bool:
     )
 
 
-class Bounds:
-    """Finds how small a whole number can be. `least_of_atom` gives that for an index or a size, and else None."""
+class PositionBounds:
+    """Proves lower bounds on whole numbers such as t − h, from the constraints on indices and sizes.
+
+    `least_of_atom` returns the least value of an index or a size, and None for any other atom.
+    """
 
     def __init__(self, core: NormaliserCore, least_of_atom: Callable[[Term], int | None]) -> None:
         self._core, self._least_of_atom = core, least_of_atom

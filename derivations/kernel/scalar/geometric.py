@@ -50,7 +50,10 @@ class GeometricSums:
         return atom.op == Op.INDEX or self._normaliser.indices.is_size(atom) or atom in self._counters
 
     def power(self, term: Term) -> Ratio:
-        """Return the normal form of a power, in which φ^{2t − h + 1} is (φ^t)² φ / φ^h."""
+        """Return the normal form of a power, splitting an exponent that is a sum of whole numbers.
+
+        φ^{2t − h + 1} is (φ^t)² φ / φ^h, with the side condition φ ≠ 0. Other powers go to the ordinary rule.
+        """
         base, exponent = term.args
         if exponent.op == Op.NUM or any(name.slots for name in exponent.names):
             return self._any_power(term)
@@ -89,7 +92,10 @@ class GeometricSums:
         return self._normaliser.reduced(result)
 
     def power_sum(self, monomial: Monomial, variable: Term) -> Ratio | None:
-        """Return Σ f(s) = (f(n + 1) − f(1)) / (r − 1) if f(s + 1) = r f(s), and None for any other summand."""
+        """Return the sum of a geometric monomial f over the whole range of the index, and None for any other.
+
+        If f(s + 1) = r f(s), the sum is (f(n + 1) − f(1)) / (r − 1), with the side condition r ≠ 1.
+        """
         if not all(base.op in (Op.POW, Op.EXP) for base, _ in monomial):
             return None
         body = product(monomial)

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import count
 from math import ceil, floor
 
-from derivations.kernel.scalar.bounds import Bounds
+from derivations.kernel.scalar.bounds import PositionBounds
 from derivations.kernel.scalar.core import NormaliserCore
 from derivations.kernel.scalar.monomials import multiple
 from derivations.kernel.scalar.ratio import Ratio
@@ -27,7 +27,7 @@ def is_about_indices(relation: Term) -> bool:
 
 
 def is_plain_size(limit: Term) -> bool:
-    """True for a limit such as n, or a group's size n_i, that has nothing added to it and is no index."""
+    """True if a sum's upper limit is a symbol such as n or n_i, or has no free index and is no addition."""
     return limit.op == Op.SYM or not (limit.free or limit.op == Op.ADD)
 
 
@@ -50,7 +50,7 @@ class Indices:
         self.sizes_are_final = False
         # The terms that are known to be whole numbers, at least 1.
         self.sizes = {setting.size, *setting.ranges.values(), *[s for shape in setting.shapes.values() for s in shape]}
-        self.bounds = Bounds(core, self._least_of_atom)
+        self.bounds = PositionBounds(core, self._least_of_atom)
 
     def is_size(self, term: Term) -> bool:
         """True if the term is known to be a whole number, at least 1. If one group's size n_i is, every group's is."""

@@ -15,7 +15,10 @@ _DEFINED_EVERYWHERE = frozenset({Op.SYM, Op.INDEX, Op.E, Op.SUM})
 
 
 class ShiftedSums:
-    """Moves the index of a power sum so that its latest subscript is the index itself."""
+    """The rule that rewrites Σ x_{t−1} as Σ x_t + x_0 − x_n. Making one adds it to the normaliser.
+
+    A shifted or reversed sum is moved until its latest subscript is the index itself.
+    """
 
     def __init__(self, normaliser: ScalarNormaliser) -> None:
         self._ring, self._value = normaliser.ring, normaliser.value
@@ -23,7 +26,10 @@ class ShiftedSums:
         normaliser.rules.power_sum_hooks.append(self.power_sum)
 
     def power_sum(self, monomial: Monomial, variable: Term) -> Ratio | None:
-        """Return the sum of the monomial over the index, or None if no subscript has that index shifted."""
+        """Return the normal form of the monomial's sum over the index, if a subscript shifts or reverses the index.
+
+        Return None if none does, or if the sum cannot be moved.
+        """
         if not any(Op.ADD in base.ops for base, _ in monomial):
             return None
         body = product(monomial)
@@ -51,7 +57,10 @@ class ShiftedSums:
         return None
 
     def _moved(self, body: Term, variable: Term, steps: int) -> Ratio:
-        """Σ f(t) = Σ f(t + k) + f(1) + … + f(k) − f(n + 1) − … − f(n + k), and likewise for a negative k."""
+        """Return the normal form of the body's sum, with the index moved by k = `steps`.
+
+        Σ f(t) = Σ f(t + k) + f(1) + … + f(k) − f(n + 1) − … − f(n + k), and likewise for a negative k.
+        """
         check_limit(abs(steps), work_limits.MAX_WRITTEN_OUT, "periods in a lag")
         size = self._indices.size(variable)
 

@@ -24,7 +24,10 @@ _LONGEST_NAME = 12
 
 
 def distribution_term(context: LoweringContext, at: SyntaxNode) -> Term:
-    """Return the distribution that a node names, times any factors round it. Any other node gives its usual term."""
+    """Return the `Op.LAW` term for a node such as N(0, 1), times any factors round it, as in σ² χ²_k.
+
+    A node that names no distribution is lowered as an ordinary expression.
+    """
     factors = at.parts("product")
     for start in range(len(factors)):
         found = None if _continues_a_word(factors, start) else _law_at(context, factors[start:], is_first=start == 0)

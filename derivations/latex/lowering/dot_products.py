@@ -4,7 +4,7 @@ from derivations.latex.tree import EMPTY, SyntaxNode, bold_letters, scripts
 
 
 def is_vector(part: SyntaxNode) -> bool:
-    """True for a small bold letter, with any accent or subscript, and for a bracketed sum of multiples of such."""
+    """True for a small bold letter, with any accent or subscript, a multiple of one, or a sum of those."""
     base, _, above = scripts(part)
     if above is not EMPTY:
         return False

@@ -120,7 +120,7 @@ def _membership(context: LoweringContext, member: Term, within: SyntaxNode) -> T
 
 
 def event_conditions(context: LoweringContext, item: SyntaxNode, takes_names: bool = False) -> list[Term] | None:
-    """Return the relations for one item after a bar, if it is an event; otherwise None.
+    """Return the relations that one item after a moment's bar states, if it is an event; otherwise None.
 
     A lone letter is an event only if `takes_names`, since it is more often a variable.
     """

@@ -13,7 +13,10 @@ _MAX_ORDER = 4
 
 
 def _lagged(series: Term, periods: Term, layout: Layout | None) -> Term | None:
-    """Return a term so many periods earlier, or None if it is no series. x_i2 is one if x is written x_it."""
+    """Return the series so many periods earlier, x_{t−1} for x_t and 1; None if the term is no series.
+
+    x_i2 counts as one if the layout writes x as x_it.
+    """
     if series.op == Op.SYM and series.args:
         indices = layout.subscripts.get(series.data.letter, ()) if layout else ()
         is_dated = len(indices) == len(series.args) and indices[-1] == PERIOD.data
@@ -28,7 +31,7 @@ def _lagged(series: Term, periods: Term, layout: Layout | None) -> Term | None:
 
 
 def difference(context: LoweringContext, head: WrittenSymbol, series: Term) -> Term | None:
-    r"""Return the backward difference of a series for a head \Delta, \Delta^2 or \Delta_4. Otherwise return None."""
+    r"""Return y_t − y_{t−1} for \Delta on the series y_t, and likewise for \Delta^2 or \Delta_4; otherwise None."""
     span, orders = head.below, head.powers
     is_plain = (span is EMPTY or span.text.isdigit()) and all(each.text.isdigit() for each in orders)
     if not is_plain or head.labels or len(orders) > 1 or r"\Delta" in context.vocabulary.names:

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from derivations.latex.commands import CONNECTIVES
 from derivations.latex.syntax.parser import parse_tokens
 from derivations.latex.syntax.rows import LOOKAHEAD, SEPARATORS, RowItem, has_sign_ahead, is_aside, row_items
-from derivations.latex.syntax.sign_labels import LAW_SIGNS, arrow_sign, take_labels
+from derivations.latex.syntax.sign_labels import LAW_SIGNS, arrow_sign, pop_sign_labels
 from derivations.latex.syntax.tokeniser import tokenise
 from derivations.latex.syntax.tokens import LatexToken
 from derivations.latex.tree import LatexError, LocatedText, SyntaxNode
@@ -292,7 +292,7 @@ def _parse_side(tokens: list[LatexToken], at: int) -> DisplaySide:
 
 def _parse_chain(draft: _ChainDraft) -> DisplayChain:
     for at, sign in enumerate(draft.signs):
-        if sign.op in LAW_SIGNS and (label := take_labels(draft.sides[at], draft.sides[at + 1])):
+        if sign.op in LAW_SIGNS and (label := pop_sign_labels(draft.sides[at], draft.sides[at + 1])):
             draft.signs[at] = sign._replace(label=f"{sign.label} {label}".strip())
     places = [draft.signs[0].start if draft.signs else 0, *[sign.end for sign in draft.signs]]
     sides = tuple(map(_parse_side, draft.sides, places))

@@ -28,7 +28,7 @@ def _as_cells(token: LatexToken) -> list[LatexToken]:
 
 
 def with_dotted_subscripts(tex: str, tokens: list[LatexToken], start: int, end: int) -> list[LatexToken]:
-    """Return the tokens of tex[start:end], with those of each dotted subscript rewritten."""
+    r"""Return the tokens of tex[start:end], with each dot or + of a subscript such as y_{i.} made a \cdot."""
     spans = [each.span() for each in DOTTED_SUBSCRIPT.finditer(tex, start, end) if not _LISTS_OR_ADDS.search(each[0])]
     return [
         cell

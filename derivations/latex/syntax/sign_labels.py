@@ -31,7 +31,7 @@ def arrow_sign(written: str) -> str:
     return _KIND_OF_LIMIT.get(letters, "→")
 
 
-def take_labels(left: list[LatexToken], right: list[LatexToken]) -> str:
+def pop_sign_labels(left: list[LatexToken], right: list[LatexToken]) -> str:
     r"""Remove from the two sides of a \sim the tokens that only qualify it, and return them as its label.
 
     They are the dot of \dot\sim, which gives "approx"; a script, as in \sim_{H_0}; and the iid of \sim iid N(0, 1).
@@ -55,7 +55,7 @@ def take_labels(left: list[LatexToken], right: list[LatexToken]) -> str:
 
 
 def as_law(side: SyntaxNode) -> SyntaxNode:
-    """Return a side marked as one that may name a distribution."""
+    """Return a relation's side wrapped in a "law" node, so that it is lowered as a distribution if it names one."""
     return side if side.kind == "law" else SyntaxNode("law", "", (side,), side.start, side.end)
 
 

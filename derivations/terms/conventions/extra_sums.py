@@ -22,6 +22,7 @@ _F_STATISTICS = ("F", "F_{0}", "F^{*}", "F_{obs}", "F_{stat}")
 
 
 def _kind(name: str) -> tuple[bool, bool] | None:
+    """Return whether a name such as SSE or MSR is residual, and whether it is a mean square; None for others."""
     return _KINDS.get(name.lower().replace("{", "").replace("}", ""))
 
 
@@ -55,7 +56,10 @@ def _on(regressors: Sequence[Term], fit: FitFormulas) -> Fit:
 
 
 def sum_of_squares_called(call: Term, fit: FitFormulas) -> Term | None:
-    """Return what SSE(X_1, X_2), SSR(X_2 | X_1), SS_R(β_2 | β_0, β_1) or SSE(R) stands for; or None."""
+    """Return the formula for a call such as SSE(X_1, X_2), SSR(X_2 | X_1) or SS_R(β_2 | β_0, β_1); or None.
+
+    SSE(R) and SSE(F) give the symbols for the restricted and the full fit.
+    """
     kind, last = _kind(call.data), call.args[-1]
     if kind is None or not (fit.model.has_several_regressors and fit.model.has_intercept):
         return None
@@ -77,7 +81,10 @@ def sum_of_squares_called(call: Term, fit: FitFormulas) -> Term | None:
 
 
 def of_f_statistic(name: Symbol, fit: FitFormulas) -> Convention | None:
-    """Return the meaning of F: the statistic for all the slopes, or else for the last q. Other names give None."""
+    """Return the readings of a name such as F or F_0 in a multiple regression with an intercept; or None.
+
+    The first tests all the slopes. With a run x_i1, …, x_ik, a second tests the last q.
+    """
     model = fit.model
     if name not in _F_STATISTICS or not (model.has_intercept and model.has_several_regressors):
         return None

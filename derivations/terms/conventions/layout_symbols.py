@@ -41,7 +41,10 @@ def _label(script: str) -> str:
 
 @dataclass(frozen=True)
 class Anova:
-    """The analysis of variance of one letter of a layout. `factors` are the indices that are not replicates."""
+    """Builds the means, effects and sums of squares in the analysis of variance of a layout's response.
+
+    `response` is its letter, and `factors` are the indices that are not replicates.
+    """
 
     layout: Layout
     response: str
@@ -79,7 +82,10 @@ class Anova:
         return self.effect(*self.factors)
 
     def row(self, name: str) -> tuple[Term, Term] | None:
-        """Return the sum of squares and the degrees of freedom of "total", "error" or an effect such as "A" or "AB"."""
+        """Return the sum of squares and the degrees of freedom of one row of the ANOVA table.
+
+        The name is "total", "error" or an effect such as "A" or "AB". Return None if there is no such factor.
+        """
         layout, observations = self.layout, self.layout.count(self.indices)
         if name == "total":
             return layout.total((self.mean(*self.indices) - self.mean()) ** 2, self.indices), observations - 1
@@ -108,6 +114,7 @@ def of_anova(name: Symbol, anova: Anova) -> Convention | None:
 
 
 def _squares(kind: str, label: str, anova: Anova) -> Convention | None:
+    """Return the readings of a sum of squares or a mean square (`kind` is SS or MS) with this label; or None."""
     names = _ROWS.get(label, ())
     rows = [row for each in (names[::-1] if (kind, label) == ("MS", "T") else names) if (row := anova.row(each))]
     readings = tuple(squares if kind == "SS" else squares / freedom for squares, freedom in rows)
@@ -175,4 +182,5 @@ def of_panel(name: Symbol, layout: Layout, response: Term | None, regressor: Ter
 
 
 def _demeaned(member: Term, layout: Layout) -> Term:
+    """Return x_it less its unit's mean over time."""
     return member - layout.mean(member, ["t"])

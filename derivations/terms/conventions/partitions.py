@@ -2,6 +2,7 @@
 
 from derivations.terms.conventions.convention import Convention
 from derivations.terms.operators import Op
+from derivations.terms.projections import projection_onto
 from derivations.terms.regression import FitFormulas
 from derivations.terms.symbol import Symbol
 from derivations.terms.term import Term, node, sorted_by_key, sym
@@ -15,7 +16,7 @@ def of_partition(name: Symbol, fit: FitFormulas) -> Convention | None:
     if name.bare in ("M", "P", "H") and (
         block := next((x for x in model.regressors if x.data.below == name.below), None)
     ):
-        projection = block * (node(Op.TRANSPOSE, block) * block) ** -1 * node(Op.TRANSPOSE, block)
+        projection = projection_onto(block)
         return Convention(
             (node(Op.IDENTITY, fit.size) - projection if name.letter == "M" else projection,), is_usual=True
         )

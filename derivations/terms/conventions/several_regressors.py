@@ -33,7 +33,7 @@ _RESIDUALS_OF_A_REGRESSOR = (r"\hat{r}", r"\tilde{x}", r"\tilde{X}")
 
 
 def number_of(variable: Term) -> Term | None:
-    """Return the number in a symbol such as x_2, x_{i2}, β_j or x_{ik}, or None if it has none."""
+    """Return the regressor's number in a symbol: 2 for x_2 or x_{i2}, j for β_j, k for x_{ik}; or None."""
     label = variable.data.whole.below
     if label:
         return num(int(label)) if label.isdigit() else sym(label) if len(label) == 1 else None
@@ -48,7 +48,10 @@ def _literal_number(model: Regression, label: str) -> Term | None:
 
 
 def member_of_run(written: Term, model: Regression) -> Term | None:
-    """Return a symbol such as β_2, β̂_k or x_i2 as a member of the run's sequence of that letter; None for any other."""
+    """Return β_2, β̂_k or x_i2, read as a symbol of its own, as the sequence β_j, β̂_j or x_ij at that number.
+
+    Return None for any other symbol, or if the model has no run of regressors x_i1, …, x_ik.
+    """
     name, run = written.data, model.run
     number = _literal_number(model, name.below.replace("#", "", 1)) if run else None
     if run is None or number is None:
@@ -114,7 +117,7 @@ def of_numbered_regressor(name: Symbol, fit: FitFormulas) -> Convention | None:
 
 
 def of_coefficient_by_index(name: Symbol, fit: FitFormulas) -> Convention | None:
-    """Among listed regressors, return the meaning of β_j or β̂_j: whichever of the listed ones j numbers."""
+    """Return the meaning of β_j or β̂_j in a model that lists its regressors: Σ_m δ(j, m) β_m. Otherwise None."""
     model = fit.model
     for names in (model.parameters, model.estimates) if name.below == "#" and not model.run else ():
         by_regressor = {x: sym(each) for x, each in zip(model.regressors, names, strict=True) if each.bare == name.bare}
@@ -124,7 +127,11 @@ def of_coefficient_by_index(name: Symbol, fit: FitFormulas) -> Convention | None
 
 
 def of_short_regression(name: Symbol, fit: FitFormulas) -> Convention | None:
-    """Return the meaning of β̃_j or δ̃_j: a coefficient of y, or of the last regressor, on all but that regressor."""
+    """Return the meaning of β̃_j or δ̃_j, or None for any other name.
+
+    β̃_j is a coefficient in the fit of y on all the regressors but the last. δ̃_j is one in the fit of the last
+    regressor on the others.
+    """
     model = fit.model
     if name.bare not in (r"\tilde{\beta}", r"\tilde{\delta}") or not model.has_several_regressors:
         return None
@@ -149,7 +156,10 @@ def label_of_fit(name: Symbol) -> str:
 
 
 def statistic_of(name: Symbol, fit: Fit) -> Term | None:
-    """Return the statistic of a fit that a labelled name spells: its residual sum of squares, R or df; or None."""
+    """Return the fit's formula for a name such as SSR_r, R_ur or df_r, whatever its label; or None.
+
+    These are the residual sum of squares, the root of R², and the residual degrees of freedom.
+    """
     if name.accents or name.slots:
         return None
     if name.letter in _RESIDUAL_SUMS:
@@ -170,7 +180,7 @@ def without_last(fit: Fit, count: Term) -> Fit | None:
 
 
 def of_nested_fits(name: Symbol, fit: FitFormulas) -> Convention | None:
-    """Return the meaning of SSR_ur, SSR_r, R_r and the like. The restricted fit drops the last q regressors."""
+    """Return the meaning of SSR_ur, SSR_r, R_r and the like, or None. The restricted fit drops the last q slopes."""
     label = label_of_fit(name)
     which = (
         {"unrestricted": fit.whole, "restricted": without_last(fit.whole, RESTRICTIONS)}.get(label) if label else None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from derivations.terms.events import NAMED_EVENT, complemented, is_event
+from derivations.terms.events import NAMED_EVENT, event_under_complement, is_event
 from derivations.terms.mass_functions import FROM_LIMIT, UP_TO_LIMIT
 from derivations.terms.operators import Op
 from derivations.terms.printing.formats import TermFormat
@@ -17,14 +17,14 @@ def event_text(event: Term, write: Callable[[Term], str], term_format: TermForma
     def operand(part: Term) -> str:
         inside = event_text(part, write, term_format)
         is_named = part.op == Op.INDICATOR and part.args[0].data == NAMED_EVENT
-        is_complement = complemented(part) is not None and not _united(part)
+        is_complement = event_under_complement(part) is not None and not _united(part)
         return inside if is_named or is_complement else term_format.fence("(", inside, ")")
 
     if event.op == Op.INDICATOR:
         return condition_text(event.args[0], write, term_format)
     if alternatives := _united(event):
         return term_format.signs["union"].join(map(operand, alternatives))
-    if opposite := complemented(event):
+    if opposite := event_under_complement(event):
         return operand(opposite) + term_format.signs["complement"]
     if all(part.op == Op.INDICATOR and part.args[0].data != NAMED_EVENT for part in event.args):
         return ", ".join(write(part.args[0]) for part in event.args)
@@ -33,8 +33,8 @@ def event_text(event: Term, write: Callable[[Term], str], term_format: TermForma
 
 def _united(event: Term) -> list[Term]:
     """Return the events of which this one is the union, or [] if it is no union."""
-    opposite = complemented(event)
-    parts = [complemented(part) for part in opposite.args] if opposite and opposite.op == Op.MUL else []
+    opposite = event_under_complement(event)
+    parts = [event_under_complement(part) for part in opposite.args] if opposite and opposite.op == Op.MUL else []
     return [part for part in parts if part] if all(parts) else []
 
 

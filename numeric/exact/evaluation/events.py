@@ -17,8 +17,11 @@ from numeric.exact.terms import TermLike
 _BINDING_STEPS = 10
 
 
-def drawn(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
-    """Return the term's value as a number. Raises OutcomeNeeded, or CannotEvaluateError for a normal variable."""
+def drawn_number(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
+    """Return the term's value at the evaluator's outcome, as a number with no random variable left in it.
+
+    Raises OutcomeNeeded if a variable is yet to be drawn, and CannotEvaluateError if that variable is normal.
+    """
     return _settled(evaluator.number(term, at))
 
 
@@ -33,16 +36,16 @@ def indicator(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
     return UNIT if evaluator.is_true(term.args[0], at) else NIL
 
 
-def arbitrary(evaluator: Evaluator, *key: object) -> fmpq:
-    """Return a number other than 0 that the sample's seed and the key fix, and that follows no pattern."""
+def arbitrary_number(evaluator: Evaluator, *key: object) -> fmpq:
+    """Return a small pseudo-random fraction other than 0. The sample's seed and the key determine it."""
     draw = stable_hash(evaluator.sample.seed, *key)
     return fmpq(draw % 13 + 1, draw // 13 % 3 + 1) * (1 if draw // 39 % 4 else -1)
 
 
 def opaque(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
-    """Return the value of an arbitrary function, which depends only on its name and the values of its arguments."""
+    """Return a pseudo-random value for an unknown function, determined by its name and its arguments' values."""
     values = [_settled(entry) for arg in term.args for entry in entries(evaluator.value(arg, at))]
-    return arbitrary(evaluator, str(term.data), fingerprints(values))
+    return arbitrary_number(evaluator, str(term.data), fingerprints(values))
 
 
 def with_value(evaluator: Evaluator, bound: TermLike, value: Value) -> Evaluator:
@@ -56,6 +59,6 @@ def with_value(evaluator: Evaluator, bound: TermLike, value: Value) -> Evaluator
 def value_sum(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
     """Return the sum of the body, as its bound symbol takes each value that the law gives the variable."""
     body, bound, variable = term.args
-    taken = outcomes(evaluator.before_draws(), lambda outcome: drawn(outcome, variable, at))
+    taken = outcomes(evaluator.before_draws(), lambda outcome: drawn_number(outcome, variable, at))
     distinct = {fingerprints([value]): value for _, _, value in taken}
     return sum((with_value(evaluator, bound, value).number(body, at) for value in distinct.values()), NIL)

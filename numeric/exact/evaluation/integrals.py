@@ -13,7 +13,7 @@ from flint import arb, fmpq, fmpq_mat
 
 from numeric.exact.errors import CannotEvaluateError
 from numeric.exact.evaluation.evaluator import Evaluator, Indices
-from numeric.exact.evaluation.events import arbitrary, drawn, with_value
+from numeric.exact.evaluation.events import arbitrary_number, drawn_number, with_value
 from numeric.exact.evaluation.moments import fingerprints
 from numeric.exact.numbers.scalars import NIL, Value, exp, invert, sign, sqrt
 from numeric.exact.terms import TermLike, subterms
@@ -81,13 +81,16 @@ def is_exact(term: TermLike) -> bool:
 
 
 def integral(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
-    """Return the value of an integral. Raises CannotEvaluateError if no rule here is both linear and right for it."""
+    """Return the value of an `Op.INTEGRAL` term if `is_exact`, and otherwise an arbitrary one, linear in its body.
+
+    Raises CannotEvaluateError if it diverges, or is over the whole line with an exponential that is not Gaussian.
+    """
     body, bound, *limits = term.args
 
     def value_at(point: Value, part: TermLike = body) -> Value:
-        return drawn(with_value(evaluator, bound, point), part, at)
+        return drawn_number(with_value(evaluator, bound, point), part, at)
 
-    ends = [drawn(evaluator, limit, at) for limit in limits]
+    ends = [drawn_number(evaluator, limit, at) for limit in limits]
     if len(ends) == 2:
         lower, width = ends[0], ends[1] - ends[0]
         return width * sum((weight * value_at(lower + width * node) for node, weight in _UNIT_INTERVAL), NIL)
@@ -97,7 +100,7 @@ def integral(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
     if term.data is None and any(part.op == OpName.EXP and bound.data in part.names for part in subterms([body])):
         raise CannotEvaluateError("it integrates an exponential that is not a normal density")
     region = str(term.data), fingerprints(ends)
-    points = [(arbitrary(evaluator, region, k), arbitrary(evaluator, k, region)) for k in range(3)]
+    points = [(arbitrary_number(evaluator, region, k), arbitrary_number(evaluator, k, region)) for k in range(3)]
     return sum((weight * value_at(abs(point)) for point, weight in points), NIL)
 
 

@@ -69,7 +69,7 @@ def _combined(
 
 
 class _Population:
-    """Evaluates statistics on the whole population. With `has_slopes` it also finds what they gain from each mean."""
+    """Evaluates statistics on the whole population. With `has_slopes`, also their derivatives by each mean."""
 
     def __init__(self, evaluator: Evaluator, has_slopes: bool) -> None:
         self._start, self._has_slopes = evaluator.before_draws(), has_slopes

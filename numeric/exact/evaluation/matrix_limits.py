@@ -29,7 +29,10 @@ class _Repeated(NamedTuple):
 
 
 def limit(evaluator: Evaluator, statistic: TermLike) -> Value:
-    """Return the limit of a statistic. Raises CannotEvaluateError if it grows, or has an operation with no rule."""
+    """Return the limit of a matrix statistic as the sample's rows are repeated without end.
+
+    Raises CannotEvaluateError if the statistic grows, or has an operation with no rule.
+    """
     value, order, sides = _repeated(evaluator, statistic)
     if order > 0 or any(sides or _NOT_REPEATED):
         raise CannotEvaluateError("it takes the limit of something that may grow with the sample")
@@ -37,6 +40,7 @@ def limit(evaluator: Evaluator, statistic: TermLike) -> Value:
 
 
 def _repeated(evaluator: Evaluator, term: TermLike) -> _Repeated:
+    """Return the term's value on the sample, with the rate at which it grows as the rows are repeated."""
     problem = evaluator.sample.problem
     if term.op == OpName.SYM and term.data in problem.meanings and not term.args:
         return _repeated(evaluator, problem.meanings[term.data].body)

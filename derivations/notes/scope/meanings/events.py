@@ -8,8 +8,8 @@ from derivations.notes.parsing.term_forms import has_events, has_moments, indexe
 from derivations.notes.scope.interpretation import InterpretationBuilder
 from derivations.terms.events import (
     NAMED_EVENT,
-    complemented,
     event_levels,
+    event_under_complement,
     is_bound_variable,
     is_event,
     relations_in_events,
@@ -134,7 +134,7 @@ def record_letters_of_events(builder: InterpretationBuilder, terms: Sequence[Ter
         # A variable that is summed out, or an event that stands beside its complement, rightly drops out of a side.
         if part.op == Op.VALUE_SUM:
             builder.known_symbols |= part.args[2].names
-        elif part.op == Op.ADD and (event := complemented(part)):
+        elif part.op == Op.ADD and (event := event_under_complement(part)):
             builder.known_symbols.update(*[each.names for each in event.walk() if each.data == NAMED_EVENT])
     effects = [each.body for each in builder.definitions.values() if has_events(each.body)]
     builder.known_symbols |= builder.names_used_by(*effects)

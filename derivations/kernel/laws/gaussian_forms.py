@@ -29,10 +29,12 @@ def _point(name: Symbol) -> Symbol:
     return name.with_above(f"{name.above} fixed")
 
 
-class NormalForms:
-    """The forms in the random symbols of some statistics. Raises OutOfReachError unless those are jointly normal.
+class GaussianForms:
+    """Builds means, degrees and Γ for linear and quadratic forms in the Gaussian variables of some statistics.
 
-    If they are normal only given other variables, such as the regressors, `given` has those. They count as constants.
+    Making one raises OutOfReachError unless the statistics' random symbols are known to be jointly normal. If they are
+    normal only given other variables, such as the regressors, `given` has those, and they count as constants. The
+    "arbitrary point" gives each Gaussian variable a new fixed symbol as its value.
     """
 
     def __init__(self, normaliser: Normaliser, *statistics: Term) -> None:
@@ -60,16 +62,19 @@ class NormalForms:
         return all(cite("normal", [each]) for each in self.variables) and cite("unrelated", self.variables) is not None
 
     def is_known(self, term: Term) -> bool:
-        """True if a normal form does not depend on the normal variables."""
+        """True if a normalised term has none of the Gaussian variables in it."""
         return not self._random_symbols(term)
 
-    def with_points(self, setting: Setting) -> Setting:
-        """Return the setting with a shape for the arbitrary value of each normal vector."""
+    def with_shapes_of_the_point(self, setting: Setting) -> Setting:
+        """Return the setting in which each Gaussian vector's symbol at the arbitrary point has that vector's shape."""
         vectors = [each.data for each in self.variables if each.data in setting.shapes]
         return replace(setting, shapes={**setting.shapes, **{_point(name): setting.shapes[name] for name in vectors}})
 
     def degree(self, term: Term) -> int:
-        """Return the degree of a normal form in the normal variables. Raises OutOfReachError if it is no polynomial."""
+        """Return the degree of a normalised term in the Gaussian variables.
+
+        Raises OutOfReachError unless the term is built from them by sums, products, squares and linear operations.
+        """
         if self.is_known(term):
             return 0
         if term.op == Op.SYM:
@@ -84,37 +89,40 @@ class NormalForms:
             return self.degree(term.args[0])
         raise OutOfReachError(_NOT_A_FORM)
 
-    def form(self, term: Term, highest_degree: int = 2) -> Term:
-        """Return a normal form with customary indices. Raises OutOfReachError if its degree is higher than this."""
+    def checked_form(self, term: Term, highest_degree: int = 2) -> Term:
+        """Check that a normalised term has at most this degree in the Gaussian variables, and return the term.
+
+        Only its bound indices change, to the customary letters. Raises OutOfReachError if the check fails.
+        """
         if self.degree(term) > highest_degree:
             raise OutOfReachError("it is not linear in the normal variables" if highest_degree == 1 else _NOT_A_FORM)
         return with_customary_indices(term, term.free)
 
     def random_factors(self, value: Ratio) -> dict[Term, int]:
-        """Return each irreducible factor that depends on the normal variables, with its power."""
+        """Return the value's irreducible factors that have Gaussian variables, each with its signed power."""
         primes = (
             {value.ring.primes[prime].term(): power for prime, power in value.factors()[1].items()} if value else {}
         )
         return {prime: power for prime, power in primes.items() if power and not self.is_known(prime)}
 
-    def arguments(self, value: Ratio) -> Iterator[Term]:
-        """Yield the polynomials of which a value is a function: its random factors, and those under its roots."""
+    def random_polynomials(self, value: Ratio) -> Iterator[Term]:
+        """Yield the value's factors that have Gaussian variables; for a square root, those of what is under it."""
         for prime in self.random_factors(value):
             if prime.op == Op.SQRT:
-                yield from self.arguments(self._normaliser.value(prime.args[0]))
+                yield from self.random_polynomials(self._normaliser.value(prime.args[0]))
             else:
                 yield prime
 
     def mean(self, term: Term) -> Term:
-        """Return the expectation of a term."""
+        """Return the term E[term | given], not yet normalised."""
         return node(Op.E, term, *self.given)
 
     def gamma(self, a: Term, b: Term) -> Term:
-        """Return Γ(a, b) for two forms: the covariance of their linear parts at the arbitrary point."""
+        """Return a term for Γ(a, b) = ∇a'Σ∇b at the arbitrary point, where a and b have degree at most 2."""
         return node(Op.COV, self._linear_part(a), self._linear_part(b), *self.given)
 
     def at_the_point(self, form: Term) -> Term:
-        """Return the form at the arbitrary point."""
+        """Return the form with each Gaussian variable replaced by the fixed symbol for its arbitrary value."""
         return self._moved(form, lambda point, _: point)
 
     def at_the_mean(self, form: Term) -> Term:
@@ -122,7 +130,7 @@ class NormalForms:
         return self._moved(form, lambda _, variable: self.mean(variable))
 
     def _linear_part(self, form: Term) -> Term:
-        """(Q(a + z) - Q(a - z))/2 is ∇Q(a)·z, if the degree of Q is at most 2."""
+        """Return ∇Q(a)·z for a form Q of degree at most 2, at the arbitrary point a. It is (Q(a + z) - Q(a - z))/2."""
         return (self._moved(form, lambda a, z: a + z) - self._moved(form, lambda a, z: a - z)) / 2
 
     def _moved(self, term: Term, move: Callable[[Term, Term], Term]) -> Term:
