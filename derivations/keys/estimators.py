@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 from derivations.errors import InputError
 from derivations.keys.problem_set import QuestionSpec
@@ -54,13 +53,9 @@ def estimator_of(derivation: Derivation) -> Term:
 
 
 def target_of(derivation: Derivation) -> Term | None:
-    """Return what the estimator estimates. Its derivation names this wherever it speaks of bias."""
-    for passage in derivation.passages:
-        for words, after in pairwise(passage.words):
-            names_target = isinstance(words, str) and words.endswith(("unbiased for ", "estimator of "))
-            if names_target and isinstance(after, Term):
-                return after
-    return None
+    """Return what the estimator was taken to estimate, as the notation writes it, or None if nothing was."""
+    target = derivation.moments.target
+    return target and derivation.notation.written(target)
 
 
 def asked_properties(spec: QuestionSpec, derivation: Derivation) -> list[EstimatorProperty]:

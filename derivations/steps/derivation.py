@@ -87,6 +87,8 @@ class EstimatorMoments:
     mse: Term | None = None
     # The limit in probability.
     limit: Term | None = None
+    # What the estimator was taken to estimate.
+    target: Term | None = None
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ r"""Data with several indices: the range of each index, and the totals and means
 >>> i, j = index("i"), index("j")
 >>> layout = Layout({"y": ("i", "j")}, {"i": sym("a"), "j": sym("n_{#}", i)})
 >>> layout.count(("i", "j"))
-Σᵢ₌₁ᵃ nᵢ
+Σ[i=1..a] nᵢ
 """
 
 from __future__ import annotations

@@ -25,13 +25,13 @@ def points_by_column(paper):
     return {each.column: each.points for each in paper.fields}
 
 
-@pytest.mark.parametrize("estimator", [ENDPOINTS, WEIGHTED])
+@pytest.mark.parametrize(("estimator", "conclusion"), [(ENDPOINTS, "unbiased for β₁"), (WEIGHTED, "its mean is β₁")])
 @pytest.mark.parametrize("asking", [{"text": "Show that it is unbiased."}, {"find": ("unbiased",)}])
-def test_showing_that_an_estimator_is_unbiased_earns_nothing_for_its_variance(estimator, asking):
+def test_showing_that_an_estimator_is_unbiased_earns_nothing_for_its_variance(estimator, conclusion, asking):
     paper = paper_with("estimator", estimator, **asking)
     assert points_by_column(paper) == {"Q1 proof": 4}
     key = render(answer_key(paper))
-    assert "unbiased for β₁" in key
+    assert conclusion in key
     assert "Var(β̃" not in key
     assert "variance" not in key
 

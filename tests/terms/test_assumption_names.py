@@ -12,7 +12,8 @@ TWO_REGRESSORS = r"y_i = \beta_0 + \beta_1 x_i + \beta_2 z_i + u_i"
 
 def listed(*question, **options):
     """Return the label and statement of each assumption in the preamble, without its title."""
-    items = re.findall(r"• \(([^)]*[A-Za-z][^)]*)\) (.*)", repr(derive(*question, **options)))
+    unwrapped = repr(derive(*question, **options)).replace("\n    ", " ")
+    items = re.findall(r"• \(([^)]*[A-Za-z][^)]*)\) (.*)", unwrapped)
     return [(label, re.sub(r" \([a-z ,]+\)$", "", statement)) for label, statement in items]
 
 

@@ -50,7 +50,7 @@ def derive_estimator(
             raise
         builder.statements.append(equal(node(Op.PLIM, estimator), limit))
         return EstimatorMoments(limit=limit)
-    return replace(moments, limit=derive_limit(builder, estimator, target, lemmas)) if lemmas else moments
+    return replace(moments, target=target, limit=derive_limit(builder, estimator, target, lemmas) if lemmas else None)
 
 
 def _in_finite_samples(
