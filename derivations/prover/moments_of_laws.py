@@ -31,10 +31,11 @@ class MomentTest(NamedTuple):
 
 def tests_to_confirm(claim: Term, setting: Setting, budget: WorkBudget | None = None) -> list[MomentTest]:
     """Return the equations between moments on which to cross-check a proved claim `T ~ law` or `A ⊥ B`."""
+    given = _conditions(claim, setting)
     if not _is_a_ratio_law(claim) and not any(fact.kind == "law" for fact in setting.assumptions):
-        return _own_moments(claim, setting)
+        return _own_moments(claim, setting, given)
     reduction = LawReduction(claim, setting, budget)
-    return _moments_of_parts(reduction) if reduction.ratio else _own_moments(claim, reduction.setting)
+    return _moments_of_parts(reduction) if reduction.ratio else _own_moments(claim, reduction.setting, given)
 
 
 def tests_to_refute(claim: Term, setting: Setting, budget: WorkBudget | None = None) -> list[MomentTest]:
@@ -43,15 +44,24 @@ def tests_to_refute(claim: Term, setting: Setting, budget: WorkBudget | None = N
     A t or an F statistic is not a polynomial, so its own moments are out of reach. Those of its two parts decide, but
     only if the kernel shows that the parts are independent multiples of χ² variables. The list may be empty.
     """
+    given = _conditions(claim, setting)
+    if not setting.random.isdisjoint(setting.names_used_by(*given)):
+        if claim.op == Op.INDEPENDENT:
+            return []  # It may be meant with or without the conditions, and neither implies the other.
+        if setting.random.isdisjoint(setting.names_used_by(claim.args[1])):
+            given = ()  # A law with fixed parameters may hold though it fails given the conditions.
     with suppress(OutOfReachError, UndefinedError):
         reduction = LawReduction(claim, setting, budget)
+        if reduction.assumes_less:
+            return []
         if reduction.ratio is None:
-            return _own_moments(claim, reduction.setting)
+            return _own_moments(claim, reduction.setting, given)
         _, top, bottom = reduction.ratio
         mean, degrees = reduction.forms.mean, [_degrees_of_freedom(each, reduction) for each in (top, bottom)]
         own_law = has_law(top * mean(bottom) / (bottom * mean(top)), FISHER, *degrees)
         return _moments_of_parts(reduction)[:3] if attempt(own_law, reduction.setting, budget)[0] else []
-    return [test for test in _own_moments(claim, setting) if not needs_more_than_two_moments(test.equation, setting)]
+    tests = _own_moments(claim, setting, given)
+    return [test for test in tests if not needs_more_than_two_moments(test.equation, setting)]
 
 
 def is_off_centre(claim: Term, setting: Setting) -> bool:
@@ -83,9 +93,8 @@ def _conditions(claim: Term, setting: Setting) -> tuple[Term, ...]:
     return next((fact.given for fact in facts if fact.given and not any(each.free for each in fact.given)), ())
 
 
-def _own_moments(claim: Term, setting: Setting) -> list[MomentTest]:
-    """Return the tests of the claim by the moments of its statistics themselves, and not of their parts."""
-    given = _conditions(claim, setting)
+def _own_moments(claim: Term, setting: Setting, given: tuple[Term, ...]) -> list[MomentTest]:
+    """Return the tests of the claim by the moments, given these terms, of its statistics and not of their parts."""
     if claim.op == Op.INDEPENDENT:
         a, b = claim.args
         tests = [(node(Op.COV, a, b, *given), ZERO, "they are correlated")]

@@ -20,8 +20,9 @@ _ERRORS = frozenset(["u", "e", r"\varepsilon", r"\eta"])
 
 
 def is_customary_constant(name: Symbol) -> bool:
-    """True for a letter that is by custom a constant, weight, size or parameter, such as c, w or θ."""
-    return name.letter in _CONSTANTS and not name.accents
+    """True for a letter that is by custom a constant, weight, size or parameter, such as c, w, θ or π₁."""
+    is_numbered_pi = name.letter == r"\pi" and name.below.isdigit()  # π_t may be inflation, which is random.
+    return (name.letter in _CONSTANTS or is_numbered_pi) and not name.accents
 
 
 def _is_latin_capital(name: Symbol) -> bool:

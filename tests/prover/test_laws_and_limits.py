@@ -99,3 +99,8 @@ def test_a_kernel_with_a_wrong_law_of_large_numbers_is_caught(plant):
     plant(limits.FunctionOfMeans, "_mean", lambda function, power_sum: num(0))
     with pytest.raises(JudgesDisagreeError):
         prove(r"\operatorname{plim} \bar x = 0", model="iid")
+
+
+def test_a_sum_from_a_letter_lists_that_its_range_does_not_run_backwards():
+    result = prove(r"\sum_{t=h+1}^n 1 = n - h", r"h \geq 1", "none")
+    assert dict(result.details())["defined where"] == "n − h ≥ 0"

@@ -34,8 +34,10 @@ class JointIndependence:
             if values or not set(conditions) <= set(given):
                 continue
             further = set(given) - set(conditions)
+            # A condition that the monomial contains is random again once it is dropped.
+            remaining = set(self._random_symbols(product(monomial), conditions))
             for ours, theirs in (({first}, set(others)), (set(others), {first})):
-                if further and set(symbols) <= ours and further <= theirs:
+                if further and remaining <= ours and further <= theirs:
                     self._normaliser.cite(fact)
                     return self._mean(monomial, conditions)
             own = tuple(pair for pair in monomial if self._random_symbols(pair[0], given) == [first])

@@ -7,7 +7,7 @@ from itertools import product
 from typing import NamedTuple
 
 from derivations.kernel.laws.gaussian_forms import GaussianForms
-from derivations.kernel.laws.stated import in_normal_variables
+from derivations.kernel.laws.stated import drops_a_fact, in_normal_variables
 from derivations.kernel.normaliser import Normaliser
 from derivations.kernel.scalar.ratio import Ratio
 from derivations.kernel.work_limits import OutOfReachError, WorkBudget
@@ -57,6 +57,11 @@ class LawReduction:
         """
         used = {each for fact in (*cited, *self.normaliser.cited) for each in self._origins.get(fact, (fact,))}
         return tuple(fact for fact in self.stated.assumptions if fact in used)
+
+    @property
+    def assumes_less(self) -> bool:
+        """True if `setting` lacks a stated fact, so that a counterexample in it need not refute the claim."""
+        return drops_a_fact(self.stated, self.setting, self._origins)
 
     def is_in_stated_symbols(self, condition: Term) -> bool:
         """True unless a side condition names a normal variable that was made up for a stated χ², t or F law.
@@ -152,6 +157,9 @@ class LawReduction:
 
     def _independence(self, a: Term, b: Term) -> list[Term]:
         """Return terms that are all zero only if a and b are independent: Γ of each form in a with each in b."""
+        if self.forms.given:
+            # Γ would show independence given those variables, which both statistics may still share.
+            raise OutOfReachError("its variables are normal only given others, such as random regressors")
         return [self.forms.gamma(*pair) for pair in product(self._forms_in(a), self._forms_in(b))]
 
     def _forms_in(self, statistic: Term) -> list[Term]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from derivations.terms.distributions import CHI_SQUARED, FISHER, STUDENT
+from derivations.terms.distributions import CHI_SQUARED, FISHER, STUDENT, law_assumptions
 from derivations.terms.setting import Assumption, Definition, Setting
 from derivations.terms.symbol import Symbol
 from derivations.terms.term import ONE, ZERO, Term, index, square_root, sym, total
@@ -29,6 +29,15 @@ def in_normal_variables(claim: Term, setting: Setting) -> tuple[Setting, Origins
         if is_stated and variable.data in used and not (variable.args or fact.given or setting.meaning(variable.data)):
             setting = _with_definition(setting, fact, origins)
     return setting, origins
+
+
+def drops_a_fact(stated: Setting, rewritten: Setting, origins: Origins) -> bool:
+    """True if `in_normal_variables` dropped an assumption that the laws which it rewrote do not themselves state."""
+    carried = [fact for facts in origins.values() for fact in facts]
+    laws = [fact for fact in carried if fact.kind == "law" and fact.value]
+    implied = [each for fact in laws for each in law_assumptions(fact.subjects[0], fact.value or ZERO)]
+    kept = {(fact.kind, fact.subjects, fact.value, fact.given) for fact in (*rewritten.assumptions, *carried, *implied)}
+    return any((fact.kind, fact.subjects, fact.value, fact.given) not in kept for fact in stated.assumptions)
 
 
 def _with_definition(setting: Setting, stated: Assumption, origins: Origins) -> Setting:

@@ -54,11 +54,18 @@ class Sums:
             return self.over(self._at(term, variable), variable)
         with self._conditions.on_part_of_the_range():
             if first.op != Op.NUM and not _has_an_index(first) and self._indices.bounds.is_at_least(first, 1):
+                self._require_forward_range(first, last)
                 whole, before = (term.with_args([*term.args[:2], ONE, end, *conditions]) for end in (last, first - 1))
                 return self._value(whole - before)
             if _has_an_index(first) or _has_an_index(last):
                 return self._between_indices(term, first, last)
             return self._with_ends(term, first, last)
+
+    def _require_forward_range(self, first: Term, last: Term) -> None:
+        """Record the side condition that first..last does not run backwards, unless that is shown. It may be empty."""
+        count = last - self._value(first - 1).term()
+        if not self._indices.bounds.is_at_least(count, 0):
+            self._conditions.require(Term(Op.GE, (count, num(0))))
 
     def _at(self, term: Term, position: Term) -> Ratio:
         """The summand at one position, or 0 where the sum's conditions fail."""

@@ -12,7 +12,7 @@ LAW_SIGNS = ("~", IN_DISTRIBUTION)
 _COMMANDS = re.compile(r"\\(?:text[a-z]*|math[a-z]*|operatorname|rm|cal|[a-z]*arrow|to|infty|[,;! ])")
 _GROWING_SIZE = re.compile(r"[nNT]\s*(?:\\to|\\(?:long)?rightarrow|→)\s*\+?\s*(?:\\infty|∞)")
 _KIND_OF_LIMIT = {
-    **dict.fromkeys(["p", "pr", "prob", "proba", "as", "ps", "cs", "ms", "qm"], IN_PROBABILITY),
+    **dict.fromkeys(["p", "pr", "prob", "proba"], IN_PROBABILITY),
     **dict.fromkeys(["d", "l", "dist", "law", "loi"], IN_DISTRIBUTION),
 }
 _IID = re.compile(r"i\.?i\.?d\.?|ind(?:ep)?\.?", re.IGNORECASE)
@@ -23,7 +23,7 @@ _LONGEST_PREFIX = 6
 def arrow_sign(written: str) -> str:
     r"""Return the sign for an arrow with its labels: "→p" for \xrightarrow{p}, "→d" for \to_d, and otherwise "→".
 
-    Almost sure and mean square convergence imply convergence in probability, and are checked as that.
+    Almost sure and mean square convergence give "→": a proof of convergence in probability does not show them.
     """
     if r"\rightsquigarrow" in written:
         return IN_DISTRIBUTION
