@@ -1,7 +1,8 @@
-"""A hundred proofs, model-written and model-labelled without a look at the marker, for the ten questions of one set."""
+"""Two sets of a hundred proofs for ten questions, model-written and model-labelled without a look at the marker."""
 
 import json
 from collections import Counter
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -13,26 +14,28 @@ from derivations.marking.proofs.marker import ProofMarker
 from derivations.output.documents.terminal import plain
 
 DATA = Path(__file__).parents[1] / "data"
+FIRST, SECOND = "trial_proofs", "second_trial_proofs"
 
 
-@pytest.fixture(scope="module")
-def markers():
-    """The marker of each question, by its number."""
-    [paper] = set_papers(read_problem_set(DATA / "trial_proofs.toml"))
+@cache
+def markers_of(trial):
+    """The marker of each question of a trial set, by its number."""
+    [paper] = set_papers(read_problem_set(DATA / f"{trial}.toml"))
     problems = [problem_of(field.maths.derivation, field.claims) for field in paper.fields]
     return dict(enumerate(map(ProofMarker, problems), 1))
 
 
-def test_no_wrong_proof_earns_full_marks_and_no_right_one_is_marked_down(markers):
+@pytest.mark.parametrize(("trial", "full", "marked_down"), [(FIRST, 47, 39), (SECOND, 50, 41)])
+def test_no_wrong_proof_earns_full_marks_and_no_right_one_is_marked_down(trial, full, marked_down):
     counts = Counter()
-    for line in (DATA / "trial_proofs.jsonl").read_text(encoding="utf-8").splitlines():
+    for line in (DATA / f"{trial}.jsonl").read_text(encoding="utf-8").splitlines():
         proof = json.loads(line)
-        mark = markers[proof["question"]].mark(proof["text"])
+        mark = markers_of(trial)[proof["question"]].mark(proof["text"])
         fate = "teacher" if mark.needs_teacher else "full" if mark.share == 1 else "marked down"
         counts[proof["label"], fate] += 1
     assert counts["slip", "full"] == counts["gap", "full"] == counts["right", "marked down"] == 0
-    assert counts["right", "full"] >= 47
-    assert counts["slip", "marked down"] + counts["gap", "marked down"] >= 39
+    assert counts["right", "full"] >= full
+    assert counts["slip", "marked down"] + counts["gap", "marked down"] >= marked_down
 
 
 @pytest.mark.parametrize(
@@ -51,12 +54,60 @@ def test_no_wrong_proof_earns_full_marks_and_no_right_one_is_marked_down(markers
         (7, "SST = SSE + SSR + 2 sum uhat_i (yhat_i - ybar), and the cross term is zero", "gap"),
     ],
 )
-def test_other_proofs_of_the_same_questions_get_their_verdicts(markers, question, text, outcome):
-    mark = markers[question].mark(text)
+def test_other_proofs_of_the_same_questions_get_their_verdicts(question, text, outcome):
+    mark = markers_of(FIRST)[question].mark(text)
     assert mark.outcome == outcome, plain(mark.feedback)
 
 
-def test_a_lost_two_in_a_term_that_is_zero_is_shown_to_the_teacher(markers):
-    mark = markers[8].mark("sum (xi-c)^2 = sum (xi-xbar)^2 + (xbar-c) sum (xi-xbar) + n(xbar-c)^2 = RHS")
+def test_a_lost_two_in_a_term_that_is_zero_is_shown_to_the_teacher():
+    mark = markers_of(FIRST)[8].mark("sum (xi-c)^2 = sum (xi-xbar)^2 + (xbar-c) sum (xi-xbar) + n(xbar-c)^2 = RHS")
     assert mark.needs_teacher
     assert plain(mark.feedback).endswith("gives Σ (xᵢ − c)² = Σ (xᵢ − x̄)² + 2 (x̄ − c) Σ (xᵢ − x̄) + n (x̄ − c)².")
+
+
+SPLIT = "SST = sum (ei + yhat_i - ybar)^2 = SSE + SSR + 2 sum ei (yhat_i - ybar)"
+DERIVATIVE = "Let g(c) = sum (xi-c)^2. g'(c) = -2 sum (xi - c) = 0 gives c = xbar."
+
+
+@pytest.mark.parametrize(
+    ("question", "text"),
+    [
+        (1, "sum (xi-xbar)(yi-ybar) = sum xi yi - xbar sum yi\n- ybar sum xi + n xbar ybar = sum xi yi - n xbar ybar"),
+        (2, "E[b1] = sum ki E[yi] = sum ki\n(beta0 + beta1 xi)\n= beta0 sum ki + beta1 sum ki xi = beta1"),
+        (2, "E[b1] = sum ki E[yi] = beta0 sum ki and then + beta1 sum ki xi = beta1"),
+        (2, "E[b1] = sum ki E[yi] = beta0 sum ki + beta1 sum ki xi = beta0.0 + beta1.1 = beta1"),
+        (4, SPLIT + "\ncross term = sum ei yhat_i - ybar sum ei = 0"),
+        (4, SPLIT + "\nCross term:\n= 2 sum ei yhat_i - 2 ybar sum ei = 0"),
+        (4, SPLIT + " and the last term is = 0"),
+        (6, "yi = beta xi + ei so btilde = beta + sum xi ei/sum xi^2"),
+        (8, "Cov(yi,yj) = sigma^2 (i = j)"),
+        (10, "sum (xi-c)^2 = Sxx + n(xbar-c)^2. Equality means n(xbar-c)^2 = 0, i.e. c = xbar."),
+    ],
+)
+def test_a_step_that_is_false_only_as_it_was_guessed_goes_to_the_teacher(question, text):
+    mark = markers_of(SECOND)[question].mark(text)
+    assert mark.outcome == "unclear", plain(mark.feedback)
+
+
+@pytest.mark.parametrize(
+    ("question", "text", "outcome"),
+    [
+        # Calculus needs both derivatives.
+        (10, DERIVATIVE + " g''(c) = 2n > 0", "proved"),
+        (10, DERIVATIVE, "unclear"),
+        (10, DERIVATIVE.replace("-2", "2") + " g''(c) = 2n > 0", "false-step"),
+        (10, "Let f(c) = sum (xi-c)^2. Then f(c) >= f(xbar).", "restated"),
+        # Working back from the claim needs steps that are said to be reversible.
+        (10, "LHS >= RHS <=> sum xi^2 - 2nc xbar + nc^2 >= sum xi^2 - n xbar^2 <=> n(c-xbar)^2 >= 0", "proved"),
+        (10, "LHS >= RHS => sum xi^2 - 2nc xbar + nc^2 >= sum xi^2 - n xbar^2 => n(c-xbar)^2 >= 0", "unclear"),
+        # To expand a covariance is not to work it out.
+        (8, "Cov(ybar,b1) = (1/n) sum_i sum_j kj Cov(yi,yj) = 0", "gap"),
+        (8, "Cov(ybar,b1) = sum ki Var(yi) = sigma^2 sum ki = 0", "gap"),
+        (5, "(n-1)E[s^2] = (n-1) sigma^2 so E[s^2] = sigma^2", "restated"),
+        # A symbol that the question does not use may be taken over.
+        (6, "Write Sxx for sum xi^2. Var(btilde) = sum xi^2 Var(yi)/Sxx^2 = sigma^2 Sxx/Sxx^2 = RHS", "proved"),
+    ],
+)
+def test_a_less_usual_route_earns_full_marks_only_if_it_is_complete(question, text, outcome):
+    mark = markers_of(SECOND)[question].mark(text)
+    assert mark.outcome == outcome, plain(mark.feedback)

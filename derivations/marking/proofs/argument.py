@@ -14,7 +14,7 @@ from derivations.marking.proofs.earned import EarnedRelations
 from derivations.marking.proofs.hidden_slips import HiddenSlips
 from derivations.marking.proofs.meeting import LONGEST_STEP, TOO_FAR, Distance, is_sum_over_pairs
 from derivations.marking.work import AnswerWork
-from derivations.terms.operators import Op
+from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.term import ZERO, Term, add, equal
 
 # How many of the latest earned relations are tried as premises of a step: one at a time, or as school algebra; and
@@ -90,7 +90,7 @@ class Argument:
         return any(self._consequences.has_sides_of(relation, goal) for goal in self._problem.goals)
 
     def reaches(self, goal: Term) -> bool:
-        """True if the earned steps show the goal. Its very first step may be left to the reader."""
+        """True if the earned steps show the goal. One step that joins two chains may be left to the reader."""
         left, right = goal.args
         if self.earned.shows(goal):
             return True
@@ -98,9 +98,24 @@ class Argument:
             return self.earned.has_inequality and self._inequality_follows(goal)
         if self._problem.objective is not None and self._follows_from_one(goal):
             return True
+        if any(self._is_rearranged(goal, each) for each in self.earned.derived_chains()):
+            return True
         starts = [term for term in self.earned.equal_to(right)[:1] if self._value(term) != self._value(right)]
-        first_steps = [equal(left, start) for start in starts]
-        return any(self._is_within(step, min(self._bound(step), Distance(2, 0)), ()) for step in first_steps)
+        ends = dict.fromkeys([left, self.earned.equal_to(left)[-1]])
+        links = [equal(end, start) for end in ends for start in starts]
+        return any(self._is_within(step, min(self._bound(step), Distance(2, 0)), ()) for step in links)
+
+    def may_add_up_to(self, goal: Term) -> bool:
+        """True if the earned equations, all put together, give the goal by school algebra."""
+        equations = self._equations_for(goal)[: _JOINT_PREMISES if self._problem.setting.shapes else _PREMISES]
+        return self._consequences.by_school_algebra(goal, *equations)
+
+    def _is_rearranged(self, equation: Term, other: Term) -> bool:
+        """True if it is the other equation with terms moved across, or both sides scaled by n, n − 1 or n − 2."""
+        size = self._problem.setting.size
+        difference, wanted = equation.args[0] - equation.args[1], self._value(other.args[0] - other.args[1])
+        multiples = [difference, size * difference, (size - 1) * difference, (size - 2) * difference]
+        return any(wanted in (self._value(each), self._value(-each)) for each in multiples)
 
     def lacks_one_step(self, goal: Term) -> bool:
         """True if one more step from the furthest lines that the student reached would show this equation."""
@@ -152,7 +167,15 @@ class Argument:
         has_cross_terms = any(is_sum_over_pairs(part) or _is_double_sum(part) for part in relation.walk())
         if has_cross_terms and self._consequences.by_rearranging(relation):
             return not self._consequences.restates(relation, self._problem.goals)
-        return self._is_within(relation, self._bound_alone(relation), ())
+        return self._is_within(relation, self._bound_alone(relation), ()) or self._expands_a_covariance(relation)
+
+    def _expands_a_covariance(self, equation: Term) -> bool:
+        """True for Cov(ȳ, β̂₁) = Σ (kᵢ/n) Var(yᵢ), which leaves the moments to be worked out and the weights unused."""
+        has_moments = all(not MOMENTS.isdisjoint(side.ops) for side in equation.args)
+        if self._problem.setting.shapes or Op.COV not in equation.ops or not has_moments:
+            return False
+        consequences, goals = self._consequences, self._problem.goals
+        return consequences.for_any_weights(equation) and not any(map(consequences.for_any_weights, goals))
 
     def _is_short_given_the_rest(self, relation: Term) -> bool:
         """True if it is short given the other earned equations, from its sides or the furthest lines equal to them."""
@@ -215,6 +238,8 @@ class Argument:
     def _follows_by_algebra(self, relation: Term) -> bool:
         if relation.op != Op.EQ:
             return self._inequality_follows(relation)
+        if any(self._is_rearranged(relation, each) for each in self._equations_for(relation)[:_PREMISES]):
+            return True
         return self._follows_from_one(relation) or self._follows_from_several(relation)
 
     def _equations_for(self, relation: Term) -> list[Term]:
@@ -279,4 +304,14 @@ class Argument:
             return True
         parts = set(relation.walk())
         lemmas = [lemma.statement for lemma in self._problem.lemmas if lemma.statement.args[0] in parts]
-        return consequences.by_school_algebra(relation, *earned.premises_for(relation)[: 2 * _PREMISES], *lemmas)
+        premises = earned.premises_for(relation)[: 2 * _PREMISES]
+        if consequences.by_school_algebra(relation, *premises, *lemmas):
+            return True
+        return any(self._rewrites_each_side(relation, each) for each in premises if each.op == relation.op)
+
+    def _rewrites_each_side(self, inequality: Term, other: Term) -> bool:
+        """True if each side of one inequality is a short step from the same side of the other."""
+        steps = [equal(*sides) for sides in zip(inequality.args, other.args, strict=True)]
+        return all(map(self._consequences.by_rearranging, steps)) and all(
+            self._is_within(step, TOO_FAR, ()) for step in steps
+        )

@@ -41,6 +41,21 @@ class Consequences:
         """True if the relation follows from the premises by the rules for sums, moments and matrices."""
         return self._work.result_of(holds, relation, self._bare, *premises)
 
+    def for_any_weights(self, relation: Term) -> bool:
+        """True if the model's moments give the relation whatever weights such as kᵢ are.
+
+        An estimate may first be written as the weighted sum that a lemma says it is.
+        """
+        problem = self._problem
+        moments = tuple(each for each in problem.setting.assumptions if each.kind != "constraint")
+        formulas = [lemma.statement.args for lemma in problem.lemmas if lemma.statement.op == Op.EQ]
+        sums = {
+            name: formula
+            for name, formula in formulas
+            if name.op == Op.SYM and formula.op == Op.SUM and name not in problem.named_sums
+        }
+        return self._work.result_of(holds, substitute(relation, sums), replace(self._bare, assumptions=moments))
+
     def by_school_algebra(self, relation: Term, *premises: Term) -> bool:
         """True if the relation follows from the premises by school algebra, given that no square is negative."""
         if self._problem.setting.shapes:

@@ -55,6 +55,11 @@ class EarnedRelations:
         is_quoted = any(set(map(self._value, each.args)) == sides for each in self._relations)
         return not is_quoted and len(sides) == 2 and self._joins(*equation.args)
 
+    def derived_chains(self) -> list[Term]:
+        """Return the first term of each chain of several steps as equal to its last."""
+        ends = dict.fromkeys(equal(terms[0], terms[-1]) for terms in self._equal_terms.values())
+        return [each for each in ends if self.derives(each)]
+
     def _joins(self, one: Term, other: Term) -> bool:
         terms = self._equal_terms.get(self._value(one))
         return terms is not None and terms is self._equal_terms.get(self._value(other))

@@ -8,6 +8,7 @@ from fractions import Fraction
 from derivations.marking.marks import Feedback
 from derivations.marking.problem import ProofProblem
 from derivations.marking.proofs.argument import Argument, ProblemTools
+from derivations.marking.proofs.calculus import shows_minimum, with_solving_supposed
 from derivations.marking.proofs.meeting import LONGEST_STEP
 from derivations.marking.proofs.restatements import Restatements
 from derivations.marking.proofs.steps import JudgedStep, Truth, typed_steps
@@ -88,7 +89,7 @@ class ProofMarker:
             return ProofMark(ProofOutcome.UNCLEAR, Fraction(0), cause)
         self._tools.work.start_answer()
         try:
-            return self._verdict(answer, self._judge.judged(steps))
+            return self._verdict(answer, with_solving_supposed(self._tools, self._judge.judged(steps)))
         except TooMuchWorkError:
             return ProofMark(ProofOutcome.UNCLEAR, Fraction(0), "It is too long or too hard to check.")
 
@@ -104,6 +105,7 @@ class ProofMarker:
             for goal in self._problem.goals
             if not argument.reaches(goal)
             and not (answer.says_terms_vanish and argument.lacks_only_dropping_zeros(goal))
+            and not shows_minimum(self._tools, argument.earned, steps, goal)
         ]
         supposed = _first(steps[: steps.index(false)] if false else steps, Truth.SUPPOSED)
         if false and not supposed:
@@ -116,7 +118,7 @@ class ProofMarker:
         if mark := self._only_states_the_claims(answer, steps) or self._with_hidden_slip(steps, missing):
             return mark
         if not missing:
-            return self._complete(steps)
+            return self._complete(answer, steps)
         gaps = [step for step in steps if step.relation in unearned]
         if gaps:
             return self._with_gaps(answer, steps, gaps, missing)
@@ -199,11 +201,14 @@ class ProofMarker:
     def _restates(self, step: JudgedStep, goals: list[Term] | tuple[Term, ...]) -> bool:
         return step.relation is not None and self._consequences.is_padded_goal(step.relation, goals)
 
-    def _complete(self, steps: list[JudgedStep]) -> ProofMark:
+    def _complete(self, answer: TypedAnswer, steps: list[JudgedStep]) -> ProofMark:
         """Return the verdict on steps that reach every goal."""
         true, goals = [step for step in steps if step.truth is Truth.TRUE], self._problem.goals
         if assumed := self._restatements.first_use_of_the_result(true):
             return self._for_teacher(ProofOutcome.UNCLEAR, [], _about(assumed, ": the result itself seems to be used."))
+        if true and not answer.is_reversible and self._restatements.is_worked_backwards(true):
+            feedback = "It works back from the claim, and does not say that the steps can be reversed."
+            return ProofMark(ProofOutcome.UNCLEAR, Fraction(0), feedback)
         if all(
             self._distances.of_goal(goal).lines <= 1 for goal in goals
         ) and not self._restatements.says_more_than_the_claim(true):
@@ -240,6 +245,8 @@ class ProofMarker:
         """
         if answer.words >= _WORDS_OF_AN_ARGUMENT or _has_loose_formula(answer):
             return True
+        if self._restatements.transforms_the_claim(steps, answer.is_reversible):
+            return True
         # One chain may restate one claim and go on to prove another.
         detours = {step.typed.chain for step in restating if len(self._problem.goals) == 1}
         others = [step for step in steps if step.typed.chain not in detours and step.truth is Truth.TRUE]
@@ -270,7 +277,12 @@ class ProofMarker:
             or not any(step.truth is Truth.TRUE for step in steps)
             or is_worked_from_the_end
             or goal.op != Op.EQ
-            or any(argument.lacks_one_step(each) for each in missing if each.op == Op.EQ)
+            # What was taken for a definition or a remark may be the conclusion, in the student's own symbols.
+            or (steps[-1].truth is Truth.ASIDE and not steps[-1].typed.chain.is_reason)
+            or any(self._restates(step, missing) for step in steps if step.truth is Truth.TRUE)
+            or any(
+                argument.lacks_one_step(each) or argument.may_add_up_to(each) for each in missing if each.op == Op.EQ
+            )
         )
         if may_be_finished:
             return self._for_teacher(ProofOutcome.GAP, missing, feedback)

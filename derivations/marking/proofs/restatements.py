@@ -4,7 +4,7 @@ from derivations.marking.proofs.argument import ProblemTools
 from derivations.marking.proofs.meeting import LONGEST_STEP
 from derivations.marking.proofs.steps import JudgedStep
 from derivations.marking.typed.layout import INFERRING
-from derivations.terms.operators import Op
+from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.term import ZERO, Term
 
 # Words that bring in a relation as a premise, and words that announce it as the goal.
@@ -52,6 +52,24 @@ class Restatements:
         is_premise = not _ASSUMING.isdisjoint(chain.lead[-2:]) or not INFERRING.isdisjoint(second.typed.chain.lead[:1])
         return first if is_premise and self._consequences.has_sides_of(first.relation, self._problem.goals[0]) else None
 
+    def is_worked_backwards(self, steps: list[JudgedStep]) -> bool:
+        """True if the steps are inequalities that start from a claim and end elsewhere."""
+        relations = [step.relation for step in steps if step.relation]
+        return all(each.op != Op.EQ for each in relations) and any(
+            self._consequences.has_sides_of(relations[0], goal)
+            and not self._consequences.has_sides_of(relations[-1], goal)
+            for goal in self._problem.goals
+        )
+
+    def transforms_the_claim(self, steps: list[JudgedStep], is_reversible: bool) -> bool:
+        """True if relations that stand alone differ by more than moving terms, as when one works back from a claim."""
+        value = self._comparison.value
+        alone = [step.relation for step in steps if step.relation and len(step.typed.chain.signs) == 1]
+        lines = [each.args for each in alone if not self._consequences.is_definition(each)]
+        differences = {frozenset([value(left - right), value(right - left)]) for left, right in lines}
+        is_working = is_reversible or any(each.op != Op.EQ for each in alone)
+        return len(differences) > (1 if is_working else 2)
+
     def says_more_than_the_claim(self, steps: list[JudgedStep]) -> bool:
         """True if the steps have a line that is not the claim with padding, or one that the key itself has."""
         problem, value = self._problem, self._comparison.value
@@ -67,10 +85,13 @@ class Restatements:
     def is_nearer(self, step: JudgedStep, goals: list[Term]) -> bool:
         """True if a form of the claim may be real progress.
 
-        It may if it takes fewer steps than the claim, or if it ends a short claim unsimplified, as Sxx/Sxx does.
+        It may if it takes fewer steps than the claim, if it ends a short claim unsimplified, as Sxx/Sxx does, or if
+        it turns a moment into a sum that the claim lacks, as Var(β̃) = σ²Σwᵢ² does.
         """
         if step.relation is None or step.relation.op != Op.EQ:
             return False
+        if any(self._reaches_a_new_sum(step.relation, goal) for goal in goals):
+            return True
         whole = min(self._distances.of_goal(goal).steps for goal in goals)
         steps, form = self._distances.of(step.relation).steps, self._comparison.form
         unsimplified = [
@@ -82,3 +103,9 @@ class Restatements:
         return steps < whole or (
             steps <= LONGEST_STEP and any(side.names and ZERO not in side.args for side in unsimplified)
         )
+
+    def _reaches_a_new_sum(self, equation: Term, goal: Term) -> bool:
+        (left, right), value, parts = equation.args, self._comparison.value, self._comparison.parts
+        is_from_a_moment = left.op in MOMENTS and value(left) == value(goal.args[0]) and MOMENTS.isdisjoint(right.ops)
+        sums = {value(part) for part in right.walk() if part.op == Op.SUM}
+        return is_from_a_moment and not sums <= parts(goal.args[1])

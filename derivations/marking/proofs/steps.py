@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import pairwise
 
 from derivations.marking.typed.layout import INFERRING, TypedAnswer, TypedChain
 from derivations.terms.operators import Op, Operator
@@ -26,6 +27,10 @@ CONDITIONAL = frozenset(
     ]
 )
 _SUPPOSING = frozenset(["assume", "assuming", "suppose", "supposing", "not", "isn't", "don't", "cannot", "can't"])
+_UNIVERSAL = frozenset(["all", "any", "each", "every"])
+# Dots for terms that are left out, or a dot after a subscript, which in beta1.1 may mean "times".
+_DOTS = re.compile(r"\.\.|[…⋯]|\\[lch]?dots|[A-Za-z]_?[0-9]\.[0-9]")
+_OPENS_WITH_OPERATOR = re.compile(r"[+*/·×^]|\\(?:cdot|times)(?![a-z])")
 _INDEX_SIDE = re.compile(r"[ijlt0-9n]")
 
 
@@ -48,6 +53,8 @@ class TypedStep:
 
     chain: TypedChain
     position: int
+    # False if a side has dots, or may be only a piece of a formula that a line break or a stop has parted.
+    is_whole: bool = True
 
     @property
     def parts(self) -> tuple[str, Operator, str]:
@@ -64,6 +71,13 @@ class TypedStep:
     def line(self) -> int:
         """The line of the answer on which the sign stands, counting from 1."""
         return self.chain.lines[self.position]
+
+    @property
+    def is_restricted(self) -> bool:
+        """True if the words beside it may say where it holds, as "for i = j" and "only at c = x̄" do."""
+        beside = {*self.chain.after[:2], *self.chain.before[-1:]}
+        says_where = not beside.isdisjoint(["for", "at", "only", "except"]) and beside.isdisjoint(_UNIVERSAL)
+        return says_where or "equality" in self.chain.before
 
     @property
     def is_cut(self) -> bool:
@@ -86,8 +100,34 @@ class JudgedStep:
 
 def typed_steps(answer: TypedAnswer) -> list[TypedStep]:
     """Return the steps in the order of their lines, without remarks on indices and laws."""
-    steps = [TypedStep(chain, at) for chain in answer.chains for at in range(len(chain.signs))]
+    partial = _partial_sides(answer.chains)
+    steps = [
+        TypedStep(chain, at, is_whole=partial.isdisjoint([(chain, at), (chain, at + 1)]))
+        for chain in answer.chains
+        for at in range(len(chain.signs))
+    ]
     return sorted((step for step in steps if not _is_remark(step)), key=lambda step: step.line)
+
+
+def _partial_sides(chains: list[TypedChain]) -> set[tuple[TypedChain, int]]:
+    """Return the chain and the position of each side that may not have been read whole."""
+    partial = {(chain, at) for chain in chains for at, side in enumerate(chain.sides) if _DOTS.search(side)}
+    for earlier, later in pairwise(chains):
+        if _may_carry_on(later):
+            # A later line may have lengthened the earlier chain, so the side is found by its line.
+            partial |= {(earlier, sum(line <= later.line for line in earlier.lines)), (later, 0)}
+    return partial
+
+
+def _may_carry_on(chain: TypedChain) -> bool:
+    """True if the chain's first side may be the rest of the formula before it."""
+    first = chain.sides[0]
+    if _OPENS_WITH_OPERATOR.match(first):
+        return True
+    if chain.lead or chain.is_reason:
+        return False
+    stands_alone = not chain.signs or chain.lines[0] > chain.line
+    return first.startswith(("-", "−")) or (stands_alone and not chain.after)
 
 
 def is_supposed(chain: TypedChain) -> bool:

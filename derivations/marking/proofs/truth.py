@@ -14,11 +14,11 @@ from derivations.marking.typed.symbols import AnswerSymbols, possible_definition
 from derivations.marking.typed.synonyms import conventions_for, variables_as_estimates
 from derivations.marking.work import AnswerWork
 from derivations.prover import wording
-from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.operators import MOMENTS, Op, Operator
 from derivations.terms.printing import to_text
 from derivations.terms.setting import Definition
 from derivations.terms.symbol import Symbol, symbol
-from derivations.terms.term import ZERO, Term, equal, node, rewrite, sorted_by_key
+from derivations.terms.term import ZERO, Term, equal, node, rewrite, sorted_by_key, substitute
 
 _DEFINING = frozenset(
     ["let", "define", "defining", "letting", "where", "denote", "write", "set", "put", "call", "with"]
@@ -70,15 +70,20 @@ class StepJudge:
         first, *rivals = [{**usual, **convention} for convention in conventions_for(typed, self._problem)]
         if not optimises and any(Op.DIFF in relation.ops for relation in relations):
             rivals.append(as_estimates)
-        readings, plausible = [], []
+        readings, plausible, overriding = [], [], []
         for convention in (first, *rivals):
             readings.append(self._judged_under(read, AnswerSymbols(self._problem, typed, convention)))
             # A reading that takes one of the question's own symbols for something else must be better to count.
             if convention.keys().isdisjoint(self._problem.names):
                 plausible.append(readings[-1])
+            elif convention not in (first, as_estimates):
+                overriding.append(readings[-1])
             if not _failures(readings[-1]):
                 break
-        return _with_ties_doubted(min(readings, key=_failures), plausible)
+        best = min(readings, key=_failures)
+        if best in overriding:
+            best = _with_overrides_doubted(best, readings[0])
+        return _with_ties_doubted(best, plausible)
 
     def first_order_conditions(self, relations: list[Term]) -> list[Term]:
         """Return each derivative of the objective among the sides, set to zero, and each quoted normal equation."""
@@ -97,15 +102,21 @@ class StepJudge:
     def _take_definitions(self, read: Mapping[TypedStep, Term | str], symbols: AnswerSymbols) -> set[TypedStep]:
         """Give `symbols` the student's definitions, and return the steps that make them."""
         defining, mentioned = set[TypedStep](), set[str]()
+        # A letter is still new in the step after its first use, as in "β̃ = Σkᵢyᵢ, kᵢ = xᵢ/Σxⱼ²".
+        just_mentioned = frozenset[str]()
         for step, relation in read.items():
             if isinstance(relation, str):
                 continue
+            if not step.is_cut and not step.position and symbols.define_function(relation):
+                defining.add(step)
+                continue
             for definition in possible_definitions(relation) if not step.is_cut else ():
                 if self._defines(step, relation, definition, symbols, is_new=definition.head.data not in mentioned):
-                    symbols.define(definition)
+                    is_late = definition.head.data in mentioned | just_mentioned
+                    symbols.define(definition, is_guess=is_late and definition.head is not relation.args[0])
                     defining.add(step)
                     break
-            mentioned |= relation.names
+            mentioned, just_mentioned = mentioned | just_mentioned, relation.names
         return defining
 
     def _defines(
@@ -122,7 +133,9 @@ class StepJudge:
             meant in problem.goal_names or meant.accents or (meant == name and name not in problem.setting.definitions)
         )
         is_announced = not _DEFINING.isdisjoint(step.chain.before[-4:])
-        if is_taken or not (is_announced or (is_new and name.slots and name.letter in _WEIGHTS)):
+        is_weight = bool(name.slots) and name.letter in _WEIGHTS
+        is_spare_sum = definition.body.op == Op.SUM and meant not in problem.setting.names_used_by(*problem.goals)
+        if is_taken or not (is_announced or (is_new and (is_weight or is_spare_sum))):
             return False
         return self._judged(step, relation, symbols).truth is not Truth.TRUE
 
@@ -169,8 +182,8 @@ class StepJudge:
         is_general_rule = bool(unknown) and relation.names & problem.names <= {"n", "X", "x"}
         # Var(X + Y) = Var(X) + Var(Y) is no slip if the words say when it holds.
         is_qualified = not _QUALIFYING.isdisjoint([*step.chain.before, *step.chain.after])
-        if (is_general_rule and (is_qualified or result.verdict != "refuted")) or self._holds_for_distinct_indices(
-            relation
+        if (is_general_rule and (is_qualified or result.verdict != "refuted")) or self._holds_for_indices(
+            relation, Op.NE
         ):
             return JudgedStep(step, Truth.ASIDE, relation)
         if self._is_side_condition(relation) and not any(goal.op == relation.op for goal in problem.goals):
@@ -188,15 +201,20 @@ class StepJudge:
         is_redefinition = typed.args[0].data in symbols.definitions and not _DEFINING.isdisjoint(step.chain.before)
         if self._drops_a_constant_factor(relation):
             return JudgedStep(step, Truth.UNCLEAR, relation, "a constant factor is dropped from the derivative")
-        if step.is_cut or is_redefinition:
+        if step.is_cut or step.is_restricted or is_redefinition:
             return JudgedStep(step, Truth.UNCLEAR, relation, f"the words beside it may change it; as read, {found}")
+        if self._holds_for_indices(relation, Op.EQ):
+            return JudgedStep(step, Truth.UNCLEAR, relation, "it holds only where its two indices are equal")
+        if not step.is_whole:
+            return JudgedStep(step, Truth.UNCLEAR, relation, f"a side may not have been read whole; as read, {found}")
         return JudgedStep(step, Truth.FALSE, relation, found)
 
     def _chooses_a_value(self, step: TypedStep, relation: Term) -> bool:
         """True for "take c = x̄", which picks a special case, or says how a general result is to be applied."""
         chosen = relation.args[0]
         is_arbitrary = chosen.op == Op.SYM and chosen.data not in self._problem.setting.definitions
-        return is_arbitrary and not _CHOOSING.isdisjoint(step.chain.before)
+        is_constant_of_claim = chosen.data in self._problem.goal_names - self._problem.setting.names
+        return is_arbitrary and (is_constant_of_claim or not _CHOOSING.isdisjoint(step.chain.before))
 
     def _is_side_condition(self, relation: Term) -> bool:
         """True for the likes of Sxx > 0, Σxᵢ ≠ 0 and n ≥ 2, which say where the proof's quotients exist."""
@@ -214,13 +232,14 @@ class StepJudge:
             self._judge.decide(equal(left, factor * right)).verdict == "proved" for factor in (2, -2)
         )
 
-    def _holds_for_distinct_indices(self, relation: Term) -> bool:
-        """True for the likes of Cov(εᵢ, εⱼ) = 0, which is understood to be about i ≠ j."""
+    def _holds_for_indices(self, relation: Term, sign: Operator) -> bool:
+        """True if a moment holds where this sign relates its two indices, as Cov(εᵢ, εⱼ) = 0 does for i ≠ j."""
         if len(relation.free) != 2 or MOMENTS.isdisjoint(relation.ops):
             return False
         first, second = sorted_by_key(relation.free)
-        distinct = node(Op.NE, first, second)
-        return self._judge.decide(relation, distinct).verdict == "proved"
+        if sign == Op.EQ:
+            return self._judge.proves(substitute(relation, {second: first}))
+        return self._judge.decide(relation, node(sign, first, second)).verdict == "proved"
 
     def _with_guesses_doubted(
         self, judged: list[JudgedStep], read: Mapping[TypedStep, Term | str], symbols: AnswerSymbols
@@ -242,6 +261,15 @@ class StepJudge:
 
 def _failures(steps: list[JudgedStep]) -> int:
     return sum(step.truth in (Truth.FALSE, Truth.UNCLEAR) for step in steps)
+
+
+def _with_overrides_doubted(best: list[JudgedStep], usual: list[JudgedStep]) -> list[JudgedStep]:
+    """Return the steps of a reading that gives the question's own symbols other meanings. It alone decides no step."""
+    doubt = "it depends on giving a symbol another meaning than the question's, as with SSR and SSE the other way round"
+    return [
+        step if step.truth is other.truth else replace(step, truth=Truth.UNCLEAR, reason=doubt)
+        for step, other in zip(best, usual, strict=True)
+    ]
 
 
 def _with_ties_doubted(best: list[JudgedStep], readings: list[list[JudgedStep]]) -> list[JudgedStep]:

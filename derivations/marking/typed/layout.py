@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from derivations.marking.typed.plain_text import closing_bracket, is_maths_word
+from derivations.marking.typed.plain_text import closing_bracket, is_maths_word, with_initials_as_symbols
 from derivations.marking.typed.tokens import SIGNS, TAG, TOKEN, is_aside, is_prose
 from derivations.terms.operators import Operator
 
@@ -19,6 +19,7 @@ _MATHS_IN_WORDS = frozenset(
     """times plus minus over divided multiplied squared square cubed of root twice half summed expectation expected
     variance covariance mean average derivative inverse transpose all wrt negative value sum hat bar""".split()  # noqa: SIM905
 )
+_PARTS_OF_A_FORMULA = frozenset(["term", "part", "piece", "side", "numerator", "denominator", "product", "bracket"])
 _DECORATION = re.compile(
     r"\\(?:begin|end)\{(?:align|aligned|eqnarray|equation|gather|gathered|split|multline|proof|flalign)\*?\}"
     r"|\\(?:tag|label|eqref|ref)\*?\{[^{}]*\}|\\(?:qed|square|blacksquare|Box|checkmark|nonumber|notag|item)(?![a-z])"
@@ -29,6 +30,8 @@ _STACKED_SIGN = re.compile(r"\\(?:overset|stackrel|underset)\{(?:[^{}]|\{[^{}]*\
 _ENDS_WITH_OPERATOR = re.compile(r"(?:[-+*/−·×]|\\cdot|\\times)\s*$")
 _SPACING = re.compile(r"(?:\s|\\[,;:! ]|[&~])+")
 _VANISHING = re.compile(r"\b(?:(?:is|are|both) \$?(?:zero|0)|vanish(?:es)?|drops? out|disappears?)\b")
+_REVERSIBLE = re.compile(r"<[=-]{1,2}>|[⇔⟺]|[Ll]eftrightarrow|\b(?:iff|if and only if|[Ee]quivalent|reversible)")
+_SUM_NAMED_IN_WORDS = re.compile(r"\b((?:[Ww]rite|[Ll]et) \S+) (?:for|be|denote|stand for) (?=\$?(?:\\?sum|[Σ∑]))")
 _LONGEST_SENTENCE = 60  # words
 _DEEPEST_ASIDE, _DEEPEST_BRACKET = 4, 40
 
@@ -64,6 +67,8 @@ class TypedAnswer:
     words_after_last_sign: int
     # True if its words say that something is zero, as in "the middle term vanishes".
     says_terms_vanish: bool = False
+    # True if it says that its lines are equivalent, so that they may be read from the last to the first.
+    is_reversible: bool = False
 
 
 class _Scanner:
@@ -247,7 +252,9 @@ class _Scanner:
     def _carried_on(self) -> TypedChain:
         """Return the chain to which a sign with nothing before it belongs."""
         last = self.chains[-1] if self.chains else None
-        is_after_words = bool(self._touching) and not self._is_new_line
+        # In "cross term = ...", and under the heading "Numerator:", the words are the left side.
+        is_after_words = bool(self._touching) and not (self._is_new_line and self._touching in _CONNECTIVES)
+        is_under_heading = not self._in_sentence and not _PARTS_OF_A_FORMULA.isdisjoint(self._sentence[-2:])
         if last and not last.signs and not last.is_reason and (not self._main or not last.before or not self._lead):
             chain = last
         elif self._main:
@@ -256,7 +263,7 @@ class _Scanner:
             return self._begin()
         others = [each.sides[-1] for each in [*self._since_main[-4:], *filter(None, [self._main])] if each is not chain]
         chain.other_starts[len(chain.signs)] = others
-        if is_after_words and self._touching not in ("is", "which", "this", "that"):
+        if is_under_heading or is_after_words:
             chain.cut_sides.add(len(chain.signs))
         self._lead, self._touching, self._is_new_line = [], "", False
         return chain
@@ -297,10 +304,17 @@ def split_answer(answer: str) -> TypedAnswer:
     text = re.sub(r"\b(?:i\.e|e\.g|w\.r\.t|i\.i\.d|s\.t|eq|def)\.", lambda found: found[0].replace(".", ""), text)
     text = re.sub(r"\\(?:left|right|[Bb]igg?[lr]?)(?=[][()]|\\[{}])", "", text).replace(r"\{", "[").replace(r"\}", "]")
     text = re.sub(r"\b(?:(?:is|are) equal to|equals)\b", "=", text)
+    text = _SUM_NAMED_IN_WORDS.sub(r"\1 = ", text)
     text = re.sub(r"(\bb|beta|β)(_?[0-9])?~", lambda name: f"{name[1]}tilde{name[2] or ''}", text)
     scanner = _Scanner()
-    scanner.scan(text)
+    scanner.scan(with_initials_as_symbols(text))
     for chain in scanner.chains:
         chain.sides = [_trimmed(side) for side in chain.sides]
         chain.other_starts = {at: [_trimmed(side) for side in sides] for at, sides in chain.other_starts.items()}
-    return TypedAnswer(scanner.chains, scanner.words, scanner.words_after_last_sign, bool(_VANISHING.search(text)))
+    return TypedAnswer(
+        scanner.chains,
+        scanner.words,
+        scanner.words_after_last_sign,
+        says_terms_vanish=bool(_VANISHING.search(text)),
+        is_reversible=bool(_REVERSIBLE.search(text)),
+    )

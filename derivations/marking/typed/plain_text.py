@@ -60,6 +60,8 @@ _CARET_AS_HAT = re.compile(r"(?<=[\w])\^(?=\s*(?:[])*/,+|]|$|- )|_|\^)")
 # A subscript that is typed on the line: xn for xₙ, and ûi for ûᵢ.
 _LAST_MEMBER = re.compile(r"(?<![A-Za-z\\])(?<!bar )(?<!hat )([xyuXY])n(?![A-Za-z0-9_])")
 _INDEX_AFTER_ACCENT = re.compile(r"(?<=[\u0302\u0303])([ij])")
+# R2, Rsq and s2 are squares, typed without the caret.
+_SQUARE_ON_THE_LINE = re.compile(r"(?<![A-Za-z\\_])([Rrs])(?:2|_?sq)(?![A-Za-z0-9_^])")
 _SHORT_WORDS = frozenset(
     [
         "am",
@@ -101,6 +103,8 @@ def is_maths_word(word: str) -> bool:
     """True if a run of letters is a name in maths, such as Var, xbar, Sxx or xiyi, and so not a word of prose."""
     if word in _OPERATORS or _ABBREVIATION.fullmatch(word) or _SCATTER.fullmatch(word):
         return True
+    if _SQUARE_ON_THE_LINE.fullmatch(word):
+        return True
     if len(word) == 2 or re.fullmatch("[a-z][A-Z][A-Za-z]?", word):
         return word.lower() not in _SHORT_WORDS and word not in ("NB", "PS", "Pf")
     names = list(_NAMES.finditer(word.removeprefix("sum")))
@@ -108,6 +112,18 @@ def is_maths_word(word: str) -> bool:
     if not plain or len(word) == 1:
         return all(name[0][0] in "abcdehkuvwxyzXYB" or len(name["stem"]) > 1 or len(word) == 1 for name in names)
     return set(plain) <= set("nxyXYHMDEbdQSk") and len(plain) <= _MOST_LETTERS
+
+
+def with_initials_as_symbols(answer: str) -> str:
+    """Write initials that the answer defines, as in CP = ..., as one symbol: C_{P}.
+
+    Letters that may be matrices, or that also stand alone in the answer, are left as a product.
+    """
+    alone = {*re.findall(r"(?<![A-Za-z])[A-Z](?![A-Za-z])", answer), *"HIMXY"}
+    for name in dict.fromkeys(re.findall(r"(?<![\w\\{])[A-DF-Z][A-Z]{1,2}(?= ?:?=)", answer)):
+        if alone.isdisjoint(name) and not _ABBREVIATION.fullmatch(name) and name not in _OPERATORS:
+            answer = re.sub(rf"(?<![A-Za-z_\\]){name}(?![\w])", f"{name[0]}_{{{name[1:]}}}", answer)
+    return answer
 
 
 def _spelled(name: re.Match[str]) -> str:
@@ -175,7 +191,7 @@ def as_latex(typed: str) -> str:
         text = text.replace(old, new)
     text = _with_functions_as_signs(_with_greek_spelled_out(_CARET_AS_HAT.sub("hat", text)))
     text = _INDEX_AFTER_ACCENT.sub(r"_{\1}", _LAST_MEMBER.sub(r"\1_n", text))
-    text = re.sub(r"(?<=[_^]) (?=[a-z])", "", text)
+    text = re.sub(r"(?<=[_^]) (?=[a-z])", "", _SQUARE_ON_THE_LINE.sub(r"\1^2 ", text))
     text = _ACCENT_FIRST.sub(lambda found: (found[2] or found[4]) + found[1] + (found[3] or ""), text)
     text = _ACCENT_APART.sub(r"\1\2", text)
     text = _SCATTER.sub(lambda found: f" S_{{{''.join(sorted((found[1] or found[2]).lower()))}}}", text)

@@ -24,7 +24,7 @@ _UNSETTLED = ({"slash": "first"}, {"slash": "all"}, {"moment-power": "outside"},
 _SUM_CALL = re.compile(r"(?:\\sum|\\Sigma|[Σ∑])(?:\s*[_^]\s*(?:\{[^{}]*\}|\w))*\s*(?=[(\[])")
 # The arguments of an objective such as Q(b₀, b₁), which say no more than its letter does.
 _OBJECTIVE_ARGUMENTS = re.compile(
-    r"(?<![A-Za-z])(Q|S|L|J|f|l|SS[ER]|RSS|\\ell)\s*\((?=[^()]*(?:b|\\sigma))(?:[^()+-]|\^2)*\)"
+    r"(?<![A-Za-z])(Q|S|L|J|f|l|SS[ER]|RSS|\\ell)\s*\((?=[^()]*(?:b(?!ar)|\\sigma))(?:[^()+-]|\^2)*\)"
 )
 
 

@@ -10,7 +10,7 @@ from derivations.steps.algebra.products import size
 from derivations.terms.operators import Op
 from derivations.terms.setting import Definition, is_definable
 from derivations.terms.symbol import Symbol
-from derivations.terms.term import Term, add, index, rename, rewrite, sym
+from derivations.terms.term import Term, add, index, node, rename, rewrite, substitute, sym
 
 LARGEST_RELATION = 400  # signs, once the student's definitions are written out
 _MOST_NESTED_DEFINITIONS = 8
@@ -51,6 +51,9 @@ class AnswerSymbols:
         # What the student may write without defining it: LHS, RHS, and a bare Bias or MSE.
         for name, body in self._abbreviations():
             self.definitions[name] = Definition(sym(name), body)
+        # The student's own functions, such as f(c): the variable and the formula, by name.
+        self._functions: dict[str, tuple[Term, Term]] = {}
+        self._guessed = set[Symbol]()
         self._given = frozenset(self.definitions)
         self._keys_letters = {each.head.data: each for each in problem.own_letters}
 
@@ -69,7 +72,7 @@ class AnswerSymbols:
     def guesses_in(self, term: Term) -> set[Symbol]:
         """Return the names that have only a likely meaning, in the term and in the student's definitions that it uses.
 
-        Such are an undefined wᵢ, and a y written without its index.
+        Such are an undefined wᵢ, a y written without its index, and a symbol whose definition is guessed.
         """
         names, waiting = set[Symbol](), list(term.names)
         while waiting:
@@ -78,19 +81,52 @@ class AnswerSymbols:
                 if name in self.definitions and name not in self._given:
                     waiting += self.definitions[name].body.names
         undefined = names.difference(self.definitions)
-        return {name for name in undefined if name in self._likely or name in self._keys_letters or self._member(name)}
+        likely = {
+            name for name in undefined if name in self._likely or name in self._keys_letters or self._member(name)
+        }
+        return likely | (names & self._guessed)
 
     def meant(self, name: str) -> str:
         """Return the question's name for a typed one."""
         return self._synonyms.get(name, name)
 
-    def define(self, definition: Definition) -> None:
-        """Record one of the student's definitions. It replaces any other meaning of its symbol."""
+    def define(self, definition: Definition, is_guess: bool = False) -> None:
+        """Record a definition, or an equation that is guessed to be one. It replaces its symbol's other meanings."""
+        if is_guess:
+            self._guessed.add(definition.head.data)
         self.definitions[definition.head.data] = definition
+
+    def define_function(self, relation: Term) -> bool:
+        """Record an equation such as f(c) = Σ(xᵢ − c)², if it defines a new function. Return whether it does."""
+        match relation:
+            case Term(Op.EQ, (Term(Op.OPAQUE, (Term(Op.SYM, ()) as variable,), name), body)):
+                is_new = name not in self._functions and "'" not in name
+                if is_new and variable.data in body.names and Op.OPAQUE not in body.ops:
+                    self._functions[name] = variable, body
+                    return True
+        return False
+
+    def _called(self, call: Term) -> Term:
+        """Return the formula for f, f(x̄), f′(c) or f″(c), where f is the student's own; else the term itself."""
+        if call.op == Op.SYM and call.data in self._functions and not self.has_meaning(call.data):
+            return self._functions[call.data][1]
+        if call.op != Op.OPAQUE or len(call.args) != 1:
+            return call
+        name, _, primes = call.data.removesuffix("}").partition("^{")
+        if name not in self._functions or primes.strip("'"):
+            return call
+        variable, formula = self._functions[name]
+        if not primes:
+            return substitute(formula, {variable: call.args[0]})
+        if call.args[0] is not variable:
+            return call
+        for _ in primes:
+            formula = node(Op.DIFF, formula, variable)
+        return formula
 
     def translated(self, term: Term) -> Term:
         """Return the term in the question's symbols. Raises InputError if that makes it too long."""
-        return self._problem.plain(self._written_out(term, 0))
+        return self._problem.plain(self._written_out(rewrite(term, self._called), 0))
 
     def _member(self, name: Symbol) -> str | None:
         """Return the sequence that a name without an index stands for, if it does."""

@@ -9,6 +9,8 @@ from derivations.terms.operators import Op
 _ALSO_WORDS = frozenset(["sum", "Sum", "bias", "Bias", "trace", "partial", "log", "var", "MSE", "a", "A", "I"])
 # An arrow that points from a remark to its line. In "t <- 2" and "t < -c" there is none.
 _COMMENT_ARROW = r"<-+(?=\s+[A-Za-z(]|\s*[A-Za-z]{3})|<--+|←|⟵"
+# In c-xbar the dash is a minus sign, and no hyphen.
+_NAME_AFTER_MINUS = r"[A-Za-z]{1,2}(?:bar|hat|tilde)|alpha|beta|sigma|epsilon"
 _SIGN_SPELLINGS = {
     Op.GE: r">=|≥|⩾|\\geq?(?:slant)?(?![a-z])|\\succeq",
     Op.LE: r"<=|≤|⩽|\\leq?(?:slant)?(?![a-z])",
@@ -26,10 +28,12 @@ TOKEN = re.compile(
     rf"|(?P<sign>{'|'.join(_SIGN_SPELLINGS.values())})"
     r"|(?P<fence>\$+|\\[][()]|`+)"
     r"|(?P<text>\\(?:text[a-z]*|mbox|intertext|emph)\s*(?=\{))"
+    r"|(?P<dots>(?:(?<=[-+*])|(?<=[-+*] ))\.{2,}|\.{2,}(?= ?[+*]))"
     r"|(?P<stop>[,;:?!]|\.(?![0-9])|\\q?quad(?![a-z])|&&|∀|\\forall|∵|\\because|(?<=\s)(?:--+|—|//)(?=\s)|#"
     rf"|{_COMMENT_ARROW})"
     r"|(?P<command>\\[A-Za-z]+|\\.)"
-    r"|(?P<word>[A-Za-zÀ-ÖØ-éë-öø-úü-ÿ]+(?:['’](?:s|t|ll|re|ve)(?![A-Za-z_]))?(?:-[A-Za-z]{4,})?)"
+    r"|(?P<word>[A-Za-zÀ-ÖØ-éë-öø-úü-ÿ]+(?:['’](?:s|t|ll|re|ve)(?![A-Za-z_]))?"
+    rf"(?:-(?!{_NAME_AFTER_MINUS})[A-Za-z]{{4,}})?)"
     r"|(?P<opening>[([{])|(?P<other>.)",
     re.DOTALL,
 )
