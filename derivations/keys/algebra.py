@@ -47,7 +47,7 @@ def algebra_question(spec: QuestionSpec, number: int, notation: Notation) -> Que
         properties = estimators.asked_properties(spec, derivation)
         return _AlgebraQuestion(spec, number, estimators.showing_only(derivation, properties)).about(properties)
     question = _AlgebraQuestion(spec, number, derivation)
-    if derivation.answer is not None and derivation.answer.op not in RELATIONS:
+    if derivation.answer is not None and derivation.answer.op not in (*RELATIONS, Op.HAS_LAW):
         return question.to_find(derivation.statement.args[0], derivation.answer)
     if derivation.answer is not None and spec.subject in ALIASES:
         return question.to_show([derivation.answer])
