@@ -104,6 +104,8 @@ def test_a_step_that_is_false_only_as_it_was_guessed_goes_to_the_teacher(questio
         (8, "Cov(ybar,b1) = (1/n) sum_i sum_j kj Cov(yi,yj) = 0", "gap"),
         (8, "Cov(ybar,b1) = sum ki Var(yi) = sigma^2 sum ki = 0", "gap"),
         (5, "(n-1)E[s^2] = (n-1) sigma^2 so E[s^2] = sigma^2", "restated"),
+        # A remark on a law is passed over.
+        (2, "eps_i ~ N(0, sigma^2). E[b1] = sum ki E[yi] = beta0 sum ki + beta1 sum ki xi = beta1", "proved"),
         # A symbol that the question does not use may be taken over.
         (6, "Write Sxx for sum xi^2. Var(btilde) = sum xi^2 Var(yi)/Sxx^2 = sigma^2 Sxx/Sxx^2 = RHS", "proved"),
     ],

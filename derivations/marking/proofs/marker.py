@@ -82,6 +82,8 @@ class ProofMarker:
         """Return the outcome, the share of the points and the feedback for a typed proof, whatever its text."""
         if len(typed) > LONGEST_ANSWER:
             return ProofMark(ProofOutcome.UNCLEAR, Fraction(0), f"It has more than {LONGEST_ANSWER:,} characters.")
+        if any(goal.op == Op.HAS_LAW for goal in self._problem.goals):
+            return ProofMark(ProofOutcome.UNCLEAR, Fraction(0), "A proof of a distribution is not checked.")
         answer = split_answer(typed)
         steps = typed_steps(answer)
         if not steps or len(steps) > MOST_STEPS:

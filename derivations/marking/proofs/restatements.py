@@ -65,7 +65,9 @@ class Restatements:
         """True if relations that stand alone differ by more than moving terms, as when one works back from a claim."""
         value = self._comparison.value
         alone = [step.relation for step in steps if step.relation and len(step.typed.chain.signs) == 1]
-        lines = [each.args for each in alone if not self._consequences.is_definition(each)]
+        lemmas = [set(map(value, lemma.statement.args)) for lemma in self._problem.lemmas]
+        own = [each for each in alone if set(map(value, each.args)) not in lemmas]
+        lines = [each.args for each in own if not self._consequences.is_definition(each)]
         differences = {frozenset([value(left - right), value(right - left)]) for left, right in lines}
         is_working = is_reversible or any(each.op != Op.EQ for each in alone)
         return len(differences) > (1 if is_working else 2)

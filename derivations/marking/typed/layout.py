@@ -105,7 +105,7 @@ class _Scanner:
             elif kind == "word" and not in_dollars and is_prose(text, token):
                 self._word(token[0])
             elif kind == "sign":
-                self._sign(next(sign for sign, spelling in SIGNS.items() if spelling.fullmatch(token[0])))
+                self._sign(next(sign for sign, spelling in SIGNS.items() if spelling.match(text, token.start())))
             elif kind == "row":
                 self._row(token[0], text[at:], in_dollars)
             elif kind in ("stop", "arrow"):
