@@ -38,7 +38,7 @@ def setting_for_limits(setting: Setting, claim: Term) -> Setting:
     estimators = {
         name
         for name in setting.names_used_by(*limits)
-        if not (name in setting.fixed or setting.meaning(name) or is_customary_constant(name))
+        if not (name in setting.fixed | setting.size.names or setting.meaning(name) or is_customary_constant(name))
     }
     return replace(setting, random=setting.random | estimators)
 

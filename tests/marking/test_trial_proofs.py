@@ -1,4 +1,4 @@
-"""Two sets of a hundred proofs for ten questions, model-written and model-labelled without a look at the marker."""
+"""Three sets of a hundred proofs for ten questions, model-written and model-labelled without a look at the marker."""
 
 import json
 from collections import Counter
@@ -25,14 +25,27 @@ def markers_of(trial):
     return dict(enumerate(map(ProofMarker, problems), 1))
 
 
-@pytest.mark.parametrize(("trial", "full", "marked_down"), [(FIRST, 47, 39), (SECOND, 50, 41)])
-def test_no_wrong_proof_earns_full_marks_and_no_right_one_is_marked_down(trial, full, marked_down):
+def fates(trial):
+    """How many proofs of each label earn full marks, are marked down, or go to the teacher."""
     counts = Counter()
     for line in (DATA / f"{trial}.jsonl").read_text(encoding="utf-8").splitlines():
         proof = json.loads(line)
         mark = markers_of(trial)[proof["question"]].mark(proof["text"])
         fate = "teacher" if mark.needs_teacher else "full" if mark.share == 1 else "marked down"
         counts[proof["label"], fate] += 1
+    return counts
+
+
+def test_the_third_set_is_marked_no_worse_than_at_its_first_try():
+    counts = fates("third_trial_proofs")
+    assert counts["slip", "full"] == counts["right", "marked down"] == 0
+    assert counts["gap", "full"] <= 2
+    assert counts["right", "full"] >= 30
+
+
+@pytest.mark.parametrize(("trial", "full", "marked_down"), [(FIRST, 47, 39), (SECOND, 50, 41)])
+def test_no_wrong_proof_earns_full_marks_and_no_right_one_is_marked_down(trial, full, marked_down):
+    counts = fates(trial)
     assert counts["slip", "full"] == counts["gap", "full"] == counts["right", "marked down"] == 0
     assert counts["right", "full"] >= full
     assert counts["slip", "marked down"] + counts["gap", "marked down"] >= marked_down

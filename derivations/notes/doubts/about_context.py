@@ -25,7 +25,11 @@ _TOPICS: dict[Topic, str] = {
 
 
 def doubts_about_context(scope: StepScope, reading: Interpretation) -> Iterator[Doubt]:
-    """Yield a doubt for each guess or unread word near the step that could change what it says."""
+    """Yield the doubts that the text round a step raises.
+
+    Its reading may rest on a guess, words may limit it, it may be a wrong answer in a quiz, its model may be another,
+    or one of its symbols may be known, redefined or defined only later.
+    """
     facts, link = scope.facts, scope.link
 
     def doubt(weight: DoubtWeight, reason: str) -> Doubt:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import takewhile
 from typing import TypeVar
 
 from derivations.notes.extraction.prose import TokenisedSentence
@@ -89,8 +90,11 @@ class FactCollector:
     def _is_in_force(self, assumption: Assumption, position: int) -> bool:
         """True if this is the latest assumption of its kind about its first variable, and is stated at `position`."""
         earlier = self.assumptions.get(assumption.subjects[0].data.whole, []) if assumption.subjects else []
-        latest = next((each for each in reversed(earlier) if each.assumption.kind == assumption.kind), None)
-        if latest is None or latest.assumption != assumption or not latest.span.covers(position):
+        of_its_kind = (each for each in reversed(earlier) if each.assumption.kind == assumption.kind)
+        # A passing mention of the same assumption does not end an earlier statement of it.
+        repeats = takewhile(lambda each: each.assumption == assumption, of_its_kind)
+        latest = next((each for each in repeats if each.span.covers(position)), None)
+        if latest is None:
             return False
         # A new model may have new errors, of which the assumption has yet to be stated.
         return not self.models or self.models[-1].span.start <= latest.span.start

@@ -58,7 +58,11 @@ class ModelVariables:
         return next((each for each in known if _spelling(each) == _spelling(written)), None)
 
     def variable(self, written: Term) -> Term | None:
-        """Return the variable that a symbol spells, as a term in the index i, or None. It need not be the model's."""
+        """Return the symbol as a variable at observation i, or None.
+
+        That is the model's own variable if it matches. Otherwise it is z_i for z_t, or for a bare z that the text also
+        writes with an index.
+        """
         if written.op != Op.SYM:
             return None
         if found := self.own(written):

@@ -7,7 +7,6 @@ from derivations.terms.setting import Kind
 from derivations.terms.symbol import Symbol
 from derivations.terms.term import Term
 
-_MAX_REMINDERS = 64
 # The topics that put each kind of assumption in doubt.
 _DOUBTED_BY: dict[Kind, tuple[Topic, ...]] = {
     "mean": ("exogeneity",),
@@ -30,14 +29,6 @@ def stated_assumptions(builder: InterpretationBuilder, name: Symbol) -> list[Ass
     """
     timeline, position = builder.facts.assumptions.get(name.whole), builder.position
     facts = [fact for fact in timeline.applying(position) if fact.link is not builder.link] if timeline else []
-    if timeline and sum(fact.assumption.kind == "normal" for fact in facts) > 2:
-        # Reminders that the variable is normal must not crowd out the rest of what is in force.
-        known = {fact.assumption.kind for fact in facts}
-        recent = timeline.applying(position, _MAX_REMINDERS)
-        earlier = [fact for fact in recent if fact.span.covers(position) and fact.link is not builder.link]
-        facts += {
-            fact.assumption.kind: fact for fact in reversed(earlier) if fact.assumption.kind not in known
-        }.values()
     from_directives = {_content(fact) for fact in facts if fact.is_from_directive}
     facts = [fact for fact in facts if fact.is_from_directive or _content(fact) not in from_directives]
     in_force = {_content(fact) for fact in facts if fact.span.covers(position)}

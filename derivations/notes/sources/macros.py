@@ -43,7 +43,7 @@ class Macro:
     delimiters: tuple[str, ...] = ()
 
 
-_BUILT_IN = {"ensuremath": Macro("#1", "m"), "xspace": Macro("")}
+_BUILT_IN = {"ensuremath": Macro("#1", "m"), "xspace": Macro(""), "resizebox": Macro("#3", "mmm")}
 # Scientific Word's, from its tcilatex.tex: an operator's name, and large operators in text or display style.
 _BUILT_IN |= dict.fromkeys(["limfunc", "func"], Macro(r"\operatorname{#1}", "m"))
 _BUILT_IN |= {style + name: Macro("\\" + name) for style in "td" for name in ("sum", "prod", "int", "bigcup", "bigcap")}

@@ -160,4 +160,7 @@ def broken_into_rows(tex: str, room: float, scale: bool = True) -> list[str]:
             found.append("")
         found[-1] = f"{found[-1]} {piece}".lstrip()
     shrink = rf"\resizebox{{{room:.0f}em}}{{!}}"
-    return [rf"{shrink}{{$\displaystyle {row}$}}" if scale and width_in_ems(row) > room else row for row in found]
+    return [
+        rf"{shrink}{{\ensuremath{{\displaystyle {row}}}}}" if scale and width_in_ems(row) > room else row
+        for row in found
+    ]

@@ -45,4 +45,5 @@ ALIASES = {
     "intercept": ("least-squares", 2),
     "slope": ("least-squares", 3),
     "fit-at-mean": ("line-through-means", 0),
+    "frisch-waugh": ("partialling-out", 0),
 }

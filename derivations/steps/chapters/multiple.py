@@ -87,7 +87,7 @@ MULTIPLE = Chapter(
         ),
         equalities(
             "partialling-out",
-            "Frisch–Waugh: a slope is that on the part of its regressor that the others do not explain",
+            "Frisch–Waugh: partialling out the other regressor",
             slope,
             sum_i(r * y) / sum_i(r**2),
             given=_PARTIAL,

@@ -179,7 +179,10 @@ def diagonal(term: Term, context: RuleContext) -> Change | None:
 
 @rule(Op.E, Op.VAR, Op.COV)
 def model(term: Term, context: RuleContext) -> Change | None:
-    """In a moment of an observation such as yᵢ, put in the model's equation for it."""
+    """In a moment of bare symbols, put in the model's equation for an observation such as yᵢ.
+
+    Under Var and Cov, only the random summands are kept.
+    """
     sides, given = parts_of_moment(term)
     data = [side for side in sides if side.op == Op.SYM and side.data in context.setting.equations]
     if not data or any(side.op != Op.SYM or side.data in context.setting.definitions for side in sides):

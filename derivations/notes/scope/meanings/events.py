@@ -120,9 +120,11 @@ def at_first_unit(term: Term) -> Term:
 
 
 def record_letters_of_events(builder: InterpretationBuilder, terms: Sequence[Term]) -> None:
-    """Mark as fixed each value in an event, such as the x of X = x, and note the letters that need no definition.
+    """Mark as fixed each undefined value in an event, such as the x of X = x.
 
-    The events and integrals are those of `terms` and of the builder's definitions.
+    Also mark as needing no definition the letters that are bound or summed out, events beside their complements, and
+    symbols used by definitions with events. The events and integrals are those of `terms` and of the builder's
+    definitions.
     """
     written = [*terms, *[each.body for each in builder.definitions.values()]]
     if not any(has_events(term) or Op.INTEGRAL in term.ops for term in written):

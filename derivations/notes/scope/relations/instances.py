@@ -20,7 +20,11 @@ def with_terms_replaced(side: ParsedSide, replacements: Mapping[Term, Term]) -> 
 
 
 def at_the_observation(equation: ChainLink, step: ChainLink) -> ChainLink:
-    """Return η_i = log μ_i for η = log μ, if the step has those letters only with an index; else the equation."""
+    """Return η_i = log μ_i for η = log μ, or else the equation unchanged.
+
+    The index is added if the equation has no free index or moment, and the step writes at least two of its letters only
+    with an index.
+    """
     if equation.relation is None or equation.relation.free or step.relation is None or not step.relation.free:
         return equation
     members = (part for part in step.relation.walk() if part.op == Op.SYM and part.data.below == "#")
