@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from numeric.errors import DataError
 
 if TYPE_CHECKING:
-    from numeric.fitting.result import FitResult as FitResult
+    from numeric.fitting.result import Fit as Fit
     from numeric.fitting.samples import fit as fit
     from numeric.fitting.samples import fit_file as fit_file
     from numeric.fitting.summaries import fit_groups as fit_groups
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from numeric.judge import find_sample as find_sample
 
 _EXPORTS = {
-    "fitting.result": ("FitResult",),
+    "fitting.result": ("Fit",),
     "fitting.samples": ("fit", "fit_file"),
     "fitting.summaries": ("fit_groups", "fit_summary"),
     "judge": ("Check", "Counterexample", "cross_check", "evaluate", "find_counterexample", "find_sample"),

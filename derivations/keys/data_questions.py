@@ -25,7 +25,7 @@ from derivations.keys.student_data import StudentData
 from derivations.terms.notation import Notation
 from derivations.terms.term import Term
 from numeric.data.typed_numbers import required
-from numeric.fitting.result import FitResult
+from numeric.fitting.result import Fit
 
 # What is worked by hand for a line through the origin. Any other question on it uses its output.
 _ORIGIN_TOPICS = ("slope", "anova", "r-squared", "variance", "standard-errors", "test", "interval", "prediction")
@@ -41,7 +41,7 @@ class DataQuestions:
         self._symbols = RegressionSymbols(notation)
         self._main = problems.source.model_for(QuestionSpec("ask", ""))
         self._words = _column_words(problems, data)
-        self._fits: dict[ModelSpec, FitResult] = {}
+        self._fits: dict[ModelSpec, Fit] = {}
         self._lines: dict[ModelSpec, LineQuestions] = {}
         # By model, and by whether it is a line through the origin that is worked by hand.
         self._regressions: dict[tuple[ModelSpec, bool], RegressionQuestions] = {}
@@ -92,7 +92,7 @@ class DataQuestions:
         has_intercept = self._problems.source.model_for(spec).intercept
         return self._is_by_hand(spec) and not has_intercept and spec.subject in _ORIGIN_TOPICS
 
-    def _fit(self, model: ModelSpec) -> FitResult:
+    def _fit(self, model: ModelSpec) -> Fit:
         if model not in self._fits:
             self._fits[model] = fit = self._data.fit(model)
             if not fit.ss_total:
@@ -121,7 +121,7 @@ class DataQuestions:
             self._decimals = max(self._decimals, line.line.sheet.decimals)
         return self._lines[model]
 
-    def _slope_meaning(self, fit: FitResult) -> str:
+    def _slope_meaning(self, fit: Fit) -> str:
         """What a line's slope means if its variables have units or are named as logarithms, or else nothing."""
         model = fit.model if self._problems.source.file else named_logarithms(fit.model)
         if model == fit.model and self._words.units.keys().isdisjoint(fit.design.columns):

@@ -11,7 +11,7 @@ from derivations.keys.phrases import counted, in_a_list
 from numeric.errors import DataError
 from numeric.fitting.formula import Factor, Transform, Variable, parse_variables
 from numeric.fitting.regressors import RegressionModel
-from numeric.fitting.result import FitResult
+from numeric.fitting.result import Fit
 
 # Beyond a coefficient of this size, 100 times it is far from the exact percentage.
 _LARGEST_SMALL_CHANGE = 0.2
@@ -69,7 +69,7 @@ def _percentage(share: float) -> str:
 class Interpreter:
     """Writes sentences on what a fit's coefficients mean. A regressor is given by its slope's place, from 0."""
 
-    def __init__(self, fit: FitResult, model: RegressionModel, words: ColumnWords) -> None:
+    def __init__(self, fit: Fit, model: RegressionModel, words: ColumnWords) -> None:
         self._model, self._words = model, words
         self._intercept, self._slopes = fit.intercept, [float(slope) for slope in fit.solution.slopes]
         self._indicators = {

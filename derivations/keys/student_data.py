@@ -14,7 +14,7 @@ from derivations.keys.variants import pick, samples_for
 from numeric.errors import DataError
 from numeric.fitting.dataset import Dataset, read_dataset
 from numeric.fitting.formula import Transform, plain_variable
-from numeric.fitting.result import FitResult
+from numeric.fitting.result import Fit
 from numeric.fitting.samples import fit_dataset, naming_file
 from numeric.fitting.summaries import fit_statistics
 
@@ -31,7 +31,7 @@ class StudentData:
     problems: ProblemSet
     dataset: Dataset | None = None
     handout: Handout | None = None
-    _fits: dict[ModelSpec, FitResult] = field(default_factory=dict, repr=False)
+    _fits: dict[ModelSpec, Fit] = field(default_factory=dict, repr=False)
 
     def is_one_plain_regressor(self, model: ModelSpec) -> bool:
         """True if a model has one regressor, and both it and the response are columns as they stand."""
@@ -40,13 +40,13 @@ class StudentData:
         variables = [variable for text in (model.y, *model.x) for variable in self.dataset.variables[text]]
         return len(variables) == 2 and all(variable.is_plain for variable in variables)
 
-    def fit(self, model: ModelSpec) -> FitResult:
+    def fit(self, model: ModelSpec) -> Fit:
         """Return a model's fit. It is exact if it has one plain regressor, since it may then be worked by hand."""
         if model not in self._fits:
             self._fits[model] = self._new_fit(model)
         return self._fits[model]
 
-    def _new_fit(self, model: ModelSpec) -> FitResult:
+    def _new_fit(self, model: ModelSpec) -> Fit:
         source, level = self.problems.source, self.problems.level
         if self.dataset is None:
             if model.robust or not model.intercept:

@@ -13,7 +13,7 @@ import numpy as np
 from derivations.keys.interpretation import ColumnWords, Interpreter
 from derivations.output.documents.terminal import plain
 from numeric.data.typed_numbers import required
-from numeric.fitting.result import FitResult
+from numeric.fitting.result import Fit
 from numeric.fitting.table import aligned_lines, regression_table, significant
 
 _COEFFICIENT = ("name", "estimate", "se", "t", "p", "ci_low", "ci_high")
@@ -31,18 +31,18 @@ def _finite(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def _observations(fit: FitResult) -> dict[str, list[float]]:
+def _observations(fit: Fit) -> dict[str, list[float]]:
     return {"fitted": fit.fitted.tolist(), "residual": fit.residuals.tolist(), "leverage": fit.leverages.tolist()}
 
 
-def _meanings(fit: FitResult) -> list[str]:
+def _meanings(fit: Fit) -> list[str]:
     """A sentence or two on each coefficient."""
     interpreter = Interpreter(fit, fit.model, ColumnWords())
     slopes = list(map(interpreter.of_slope, range(fit.df_model)))
     return [interpreter.of_intercept(), *slopes] if fit.design.intercept else slopes
 
 
-def _point_as_json(fit: FitResult, point: NamedValues) -> dict[str, float | str]:
+def _point_as_json(fit: Fit, point: NamedValues) -> dict[str, float | str]:
     """The point's numbers as numbers, and its categories' levels as text."""
     return {
         name: value if name in fit.model.levels else float(required(value, f"the value of {name!r}"))
@@ -50,9 +50,7 @@ def _point_as_json(fit: FitResult, point: NamedValues) -> dict[str, float | str]
     }
 
 
-def as_json(
-    fit: FitResult, points: Sequence[NamedValues] = (), observations: bool = False, interpret: bool = False
-) -> str:
+def as_json(fit: Fit, points: Sequence[NamedValues] = (), observations: bool = False, interpret: bool = False) -> str:
     """Return the fit as JSON, with a prediction at each point and, if asked, meanings and each row's figures."""
     coefficients = [{name: _finite(getattr(each, name)) for name in _COEFFICIENT} for each in fit.coefficients]
     if fit.exact:
@@ -88,9 +86,7 @@ def as_json(
     return text.removesuffix("\n}") + f',\n  "observations": {{\n{lists}\n  }}\n}}'
 
 
-def as_text(
-    fit: FitResult, points: Sequence[NamedValues] = (), observations: bool = False, interpret: bool = False
-) -> str:
+def as_text(fit: Fit, points: Sequence[NamedValues] = (), observations: bool = False, interpret: bool = False) -> str:
     """Return the regression table, then a prediction at each point and, if asked, meanings and each row's figures."""
     parts = [regression_table(fit)]
     if interpret:
@@ -109,7 +105,7 @@ def as_text(
     return "\n\n".join(parts)
 
 
-def _observation_table(fit: FitResult) -> str:
+def _observation_table(fit: Fit) -> str:
     """A line for each row. Many lines are formatted in one call, so that listing takes no longer than fitting."""
     headings = ["Obs", *fit.design.columns, "Fitted", "Residual", "Leverage"]
     columns = [np.arange(1, fit.n + 1), *fit.columns, fit.fitted, fit.residuals, fit.leverages]

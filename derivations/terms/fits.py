@@ -27,7 +27,7 @@ def run_length(run: Term) -> Term:
 
 
 @dataclass(frozen=True)
-class Fit:
+class DesignFit:
     """Builds the formulas of the least-squares fit of `response` on `regressors`, all terms in the index i.
 
     The regressor 1 is the intercept. The regressors are either listed, or are one `Op.RUN` (x_i1, …, x_ik) after any
@@ -108,7 +108,7 @@ class Fit:
         counts = [run_length(each) if each.op == Op.RUN else ONE for each in reversed(self.regressors)]
         return add(*counts) if self.skipped is None else add(*counts) - 1
 
-    def without(self, regressor: Term) -> Fit | None:
+    def without(self, regressor: Term) -> DesignFit | None:
         """Return the fit with this regressor left out.
 
         Return None if the fit lacks that regressor, has no other, or already leaves out a member of its run.
@@ -119,7 +119,7 @@ class Fit:
         number = number_in_run(run, regressor)
         return replace(self, skipped=number) if number is not None and self.skipped is None else None
 
-    def of(self, response: Term) -> Fit:
+    def of(self, response: Term) -> DesignFit:
         """Return the fit of another response on the same regressors."""
         return replace(self, response=response)
 

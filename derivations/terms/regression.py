@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from derivations.terms.fits import Fit, run_member
+from derivations.terms.fits import DesignFit, run_member
 from derivations.terms.operators import Op
 from derivations.terms.symbol import HAT, Symbol
 from derivations.terms.term import (
@@ -226,9 +226,9 @@ class FitFormulas:
         return num(len(self.model.regressors)) if is_counted else self.width or sym("p")
 
     @property
-    def whole(self) -> Fit:
+    def whole(self) -> DesignFit:
         """In scalar form, the fit of the response on all the regressors, from which others can be made."""
-        return Fit(self.y, self.model.regressors, self.size)
+        return DesignFit(self.y, self.model.regressors, self.size)
 
     @property
     def y(self) -> Term:

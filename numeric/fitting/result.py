@@ -35,7 +35,7 @@ class Prediction:
     pi_high: float
 
 
-class FitResult:
+class Fit:
     """A least-squares fit. Its figures are floats; `exact` holds them as fractions if the data was typed.
 
     If it is `robust`, its standard errors, tests and intervals allow for heteroskedasticity (HC1).

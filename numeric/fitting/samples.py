@@ -16,7 +16,7 @@ from numeric.fitting.collinearity import require_independent
 from numeric.fitting.dataset import Dataset, may_be_formula, read_dataset
 from numeric.fitting.decimals import solve_fractions
 from numeric.fitting.regressors import column_of, model_of
-from numeric.fitting.result import FitResult
+from numeric.fitting.result import Fit
 from numeric.fitting.solution import MOST_REGRESSORS, Design, Solution
 
 # Typed data within both of these is fitted exactly; beyond them fractions would be slow.
@@ -25,7 +25,7 @@ EXACT_VALUES, EXACT_REGRESSORS = 100_000, 30
 
 def fit(
     x: Any, y: Any, *, intercept: bool = True, level: float = 0.95, robust: bool = False, response: str | None = None
-) -> FitResult:
+) -> Fit:
     """Fit y on x by least squares.
 
     `x` is one sequence, a mapping of names to sequences, a data frame, or a matrix with a row for each observation.
@@ -41,7 +41,7 @@ def fit(
     regressors = _regressors(x, len(y))
     design = Design(response, tuple(regressors), intercept)
     solution, columns = _solve(design, [*[_column(column, name) for name, column in regressors.items()], y])
-    return FitResult(solution, columns, level, len(y) - solution.n, robust=robust)
+    return Fit(solution, columns, level, len(y) - solution.n, robust=robust)
 
 
 def fit_file(
@@ -54,7 +54,7 @@ def fit_file(
     robust: bool = False,
     sheet: str | None = None,
     decimal: str | None = None,
-) -> FitResult:
+) -> Fit:
     """Fit y on the x, from a CSV or TSV file, a workbook or a Stata file.
 
     Each is the name of a column, or a formula such as "log(wage)", "exper^2", "educ*female" or "C(region)".
@@ -67,7 +67,7 @@ def fit_file(
     data = read_columns(Path(path), [*xs, y], sheet, decimal)
     with naming_file(path):
         solution, columns = _solve(Design(data.names[-1], tuple(data.names[:-1]), intercept), data.columns)
-        return FitResult(solution, columns, level, len(data.rows) - solution.n, data.notes, robust)
+        return Fit(solution, columns, level, len(data.rows) - solution.n, data.notes, robust)
 
 
 def fit_dataset(
@@ -79,14 +79,14 @@ def fit_dataset(
     level: float = 0.95,
     robust: bool = False,
     exactly: bool = True,
-) -> FitResult:
+) -> Fit:
     """Fit variables that a dataset was read for. Unless `exactly` is False, fractions are used where they can be."""
     model, used = model_of(data, y, xs, intercept)
     dropped = len(data.rows) - len(used.rows)
     model.design.require_rows(len(used.rows), dropped)
     exactly = exactly and model.is_rational and _is_small(len(used.rows), len(model.regressors))
     columns = [column_of(variable, used, exactly) for variable in (*model.regressors, model.response)]
-    return FitResult(*_solve(model.design, columns), level, dropped, data.notes, robust, model)
+    return Fit(*_solve(model.design, columns), level, dropped, data.notes, robust, model)
 
 
 @contextmanager

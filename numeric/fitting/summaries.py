@@ -6,7 +6,7 @@ from typing import Any
 
 from numeric.data.typed_numbers import required
 from numeric.errors import DataError
-from numeric.fitting.result import FitResult
+from numeric.fitting.result import Fit
 from numeric.fitting.solution import Design, constant_column_error, solve_from_scatter
 
 _Statistics = dict[str, Fraction]
@@ -61,7 +61,7 @@ def _only_route(needed: str, given: Iterable[str]) -> str:
     return found[0]
 
 
-def fit_summary(*, x: str = "x", y: str = "y", level: float = 0.95, **statistics: Any) -> FitResult:
+def fit_summary(*, x: str = "x", y: str = "y", level: float = 0.95, **statistics: Any) -> Fit:
     """Fit a line from n, the means, and the sums of squares and products or anything that gives them.
 
     >>> fit_summary(n=5, mean_x=3, mean_y=3, sxx=10, sxy=9.75, syy=13.125).slope
@@ -89,14 +89,12 @@ def fit_summary(*, x: str = "x", y: str = "y", level: float = 0.95, **statistics
             f"no sample has these statistics: they give Sxx = {float(sxx):g}, Sxy = {float(sxy):g} and "
             f"Syy = {float(syy):g}, but Sxx must be positive and Sxy² at most Sxx·Syy"
         )
-    return FitResult(
-        solve_from_scatter(design, n, [known["mean_x"], known["mean_y"]], [[sxx, sxy], [sxy, syy]]), level=level
-    )
+    return Fit(solve_from_scatter(design, n, [known["mean_x"], known["mean_y"]], [[sxx, sxy], [sxy, syy]]), level=level)
 
 
 def fit_groups(
     sizes: Sequence[Any], means: Sequence[Any], sse: Any, *, x: str = "x", y: str = "y", level: float = 0.95
-) -> FitResult:
+) -> Fit:
     """Fit y on a 0/1 regressor from each group's size and mean (group 0 first) and the residual sum of squares."""
     if len(sizes) != 2 or len(means) != 2:
         raise DataError("give two group sizes and two group means, those of group 0 first")
@@ -109,7 +107,7 @@ def fit_groups(
     )
 
 
-def fit_statistics(given: Mapping[str, Any], x: str, y: str, level: float) -> FitResult:
+def fit_statistics(given: Mapping[str, Any], x: str, y: str, level: float) -> Fit:
     """Fit from statistics named by a user: those of `fit_summary`, or n0, n1, mean0, mean1 and sse for two groups."""
     if not given.keys() & GROUPS[:-1]:
         _require_known(given)

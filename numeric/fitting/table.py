@@ -10,7 +10,7 @@ from numeric.fitting.solution import Design
 
 
 class FitFigures(Protocol):
-    """What the table shows of a fit. `FitResult` has all of these."""
+    """What the table shows of a fit. `Fit` has all of these."""
 
     design: Design
     n: int

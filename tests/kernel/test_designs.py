@@ -8,7 +8,7 @@ import pytest
 from derivations.kernel.designs import DesignRules
 from derivations.kernel.normaliser import Normaliser
 from derivations.kernel.theorem import Identity, OpenGoalError, certify
-from derivations.terms.fits import Fit, i, j, run_member, run_of
+from derivations.terms.fits import DesignFit, i, j, run_member, run_of
 from derivations.terms.models import MODELS, y
 from derivations.terms.operators import Op
 from derivations.terms.printing import to_text
@@ -18,13 +18,13 @@ from numeric.judge import cross_check
 k, q, x = sym("k"), sym("q"), sym("x_{##}", i, j)
 RUN = run_of(x, ONE, k)
 SETTING = replace(MODELS["multiple"], definitions={}, assumptions=(), random=frozenset())
-WHOLE = Fit(y, (ONE, RUN))
+WHOLE = DesignFit(y, (ONE, RUN))
 FITS = [
     WHOLE,
-    Fit(y, (RUN,)),
-    Fit(y, (ONE, run_of(x, num(2), k))),
-    Fit(y, (ONE, run_of(x, ONE, k - 1))),
-    Fit(y, (ONE, run_of(x, ONE, k - q))),
+    DesignFit(y, (RUN,)),
+    DesignFit(y, (ONE, run_of(x, num(2), k))),
+    DesignFit(y, (ONE, run_of(x, ONE, k - 1))),
+    DesignFit(y, (ONE, run_of(x, ONE, k - q))),
     *[replace(WHOLE, skipped=number) for number in (ONE, j, k)],
 ]
 REGRESSORS = [run_member(RUN, number) for number in (ONE, num(2), j, k)]
@@ -75,7 +75,7 @@ def test_numeric_notices_a_planted_fault(monkeypatch, method, faulty):
 def test_residuals_add_up_to_zero_only_with_an_intercept():
     certify(equal(total(WHOLE.residual, i), 0), SETTING, Identity())
     with pytest.raises(OpenGoalError):
-        certify(equal(total(Fit(y, (RUN,)).residual, i), 0), SETTING, Identity())
+        certify(equal(total(DesignFit(y, (RUN,)).residual, i), 0), SETTING, Identity())
 
 
 def test_a_theorem_lists_full_rank_as_its_condition():

@@ -14,7 +14,7 @@ from derivations.terms import models
 from derivations.terms.notation import Notation
 from derivations.terms.operators import Op
 from derivations.terms.term import N, Term, node, rewrite, substitute
-from numeric.fitting.result import FitResult
+from numeric.fitting.result import Fit
 from numeric.judge import evaluate
 
 # A sheet lists at most this many rows. With more, it gives the means and sums, and shows the first rows only.
@@ -26,7 +26,7 @@ MOST_ROWS = 20_000
 class LineExercise:
     """A line that is fitted exactly, either to rows of data or to the `statistics` that the sheet gives."""
 
-    fit: FitResult
+    fit: Fit
     notation: Notation
     x_name: str
     y_name: str

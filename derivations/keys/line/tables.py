@@ -9,7 +9,7 @@ from derivations.keys.line.exercise import LineExercise
 from derivations.terms.models import fitted, i, k, residual, x, x_bar, y, y_bar
 from derivations.terms.term import Term
 from numeric.fitting import table as fit_table
-from numeric.fitting.result import FitResult
+from numeric.fitting.result import Fit
 
 # Of long data, this many rows are shown.
 _FIRST_ROWS = 8
@@ -82,7 +82,7 @@ def _table_of(rows: Sequence[Sequence[str]]) -> Table:
     return Table(rows[0], [[name, *map(as_maths, cells)] for name, *cells in rows[1:]], align="l")
 
 
-def regression_output(fit: FitResult, x_name: str, y_name: str) -> list[Block]:
+def regression_output(fit: Fit, x_name: str, y_name: str) -> list[Block]:
     """Return the tables that a regression program prints for a line."""
     header, constant, line = fit_table.coefficients(fit)
     names, figures = zip(*fit_table.overall(fit), strict=True)

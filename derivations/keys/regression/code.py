@@ -16,7 +16,7 @@ from derivations.keys.phrases import in_a_list
 from derivations.keys.regression.languages import PYTHON, STATA, R, ScriptLanguage
 from derivations.keys.regression.restrictions import Restriction
 from numeric.fitting.formula import Factor, Transform, Variable
-from numeric.fitting.result import FitResult
+from numeric.fitting.result import Fit
 
 _WIDTH = 84
 # Stands for a space at which a line may not be broken.
@@ -44,7 +44,7 @@ class Analysis:
     """One fit, the numbers of the questions about it, and what those need beyond its output."""
 
     numbers: Sequence[int]
-    fit: FitResult
+    fit: Fit
     commands: Sequence[Combination | JointTest] = ()
     # For an analysis of variance, the column of the groups.
     groups: str = ""

@@ -18,7 +18,7 @@ from derivations.keys.calculation.worksheet import Worksheet
 from derivations.keys.regression.symbols import RegressionSymbols, in_words, subscripted
 from derivations.keys.regression.worked_regression import as_decimal
 from derivations.terms.term import add, sym
-from numeric.fitting.result import FitResult
+from numeric.fitting.result import Fit
 
 MOST_GROUPS = 12
 _COLUMNS = {"n": "Size ", "m": "Mean ", "s": "Standard deviation "}
@@ -34,7 +34,7 @@ class _Group:
     sd: Fraction
 
 
-def _groups(fit: FitResult) -> list[_Group]:
+def _groups(fit: Fit) -> list[_Group]:
     """The groups of a fit on the indicators of one category."""
     ((column, levels),) = fit.model.levels.items()
     if len(levels) > MOST_GROUPS:
@@ -86,7 +86,7 @@ def _worksheet(groups: Sequence[_Group], symbols: RegressionSymbols, decimals: i
     return Worksheet(bounds, known.keys(), bounds.fewest_decimals(decimals, _LOOSEST))
 
 
-def one_way_anova(fit: FitResult, symbols: RegressionSymbols, decimals: int, level: float) -> NumericalQuestion:
+def one_way_anova(fit: Fit, symbols: RegressionSymbols, decimals: int, level: float) -> NumericalQuestion:
     """Return the test that all groups have the same mean, given a fit on their indicators."""
     groups = _groups(fit)
     sheet = _worksheet(groups, symbols, decimals)
@@ -132,7 +132,7 @@ def one_way_anova(fit: FitResult, symbols: RegressionSymbols, decimals: int, lev
     )
 
 
-def _anova_table(sheet: Worksheet, fit: FitResult) -> Table:
+def _anova_table(sheet: Worksheet, fit: Fit) -> Table:
     def row(source: str, name: str, df: int) -> list[Text]:
         return [source, numeral(sheet.digits(name)), str(df), numeral(sheet.digits(f"{name}_ms"))]
 

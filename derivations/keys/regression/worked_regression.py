@@ -20,7 +20,7 @@ from derivations.terms.term import Term, node, sym, total
 from numeric.errors import DataError
 from numeric.fitting.formula import Variable, parse_variables
 from numeric.fitting.regressors import RegressionModel
-from numeric.fitting.result import FitResult
+from numeric.fitting.result import Fit
 
 # The output has seven significant digits, so a printed figure is off by at most this share.
 _PRINTING_ERROR = Fraction(5, 10**7)
@@ -51,7 +51,7 @@ def error_name(place: int | None) -> str:
 class WorkedRegression:
     """A fit and its worksheet. A coefficient is given by its place among the slopes, or by None for the intercept."""
 
-    fit: FitResult
+    fit: Fit
     model: RegressionModel
     symbols: RegressionSymbols
     words: ColumnWords
@@ -129,12 +129,12 @@ def _stands_for(text: str, regressor: Variable) -> bool:
     return wanted in (by_level, by_category, by_column)
 
 
-def _places(fit: FitResult) -> list[int | None]:
+def _places(fit: Fit) -> list[int | None]:
     slopes = range(fit.df_model)
     return [None, *slopes] if fit.design.intercept else list(slopes)
 
 
-def overall_quantities(fit: FitResult, symbols: RegressionSymbols) -> dict[str, Quantity]:
+def overall_quantities(fit: Fit, symbols: RegressionSymbols) -> dict[str, Quantity]:
     """Return the sums of squares of a fit, and the figures that are defined from them."""
     n, sse, ssr, sst = symbols.n, symbols.sse, symbols.ssr, symbols.sst
     residual_df, total_df = RESIDUAL_DF, n - 1 if fit.design.intercept else n
@@ -153,7 +153,7 @@ def overall_quantities(fit: FitResult, symbols: RegressionSymbols) -> dict[str, 
     }
 
 
-def f_from_r_squared(fit: FitResult) -> tuple[Term, ...]:
+def f_from_r_squared(fit: Fit) -> tuple[Term, ...]:
     """Return the route to the F of all the slopes by way of R², unless a rounded R² is too near 1 to give it."""
     r2 = sym("R") ** 2
     return ((r2 / fit.df_model) / ((1 - r2) / RESIDUAL_DF),) if fit.r2 <= _HIGHEST_USABLE_R2 else ()
@@ -174,7 +174,7 @@ def _printing_error(graph: QuantityGraph, name: str, _decimals: int) -> Fraction
 
 
 def from_output(
-    fit: FitResult, model: RegressionModel, symbols: RegressionSymbols, words: ColumnWords, decimals: int
+    fit: Fit, model: RegressionModel, symbols: RegressionSymbols, words: ColumnWords, decimals: int
 ) -> WorkedRegression:
     """Return a regression whose estimates, standard errors and sums of squares are read from its output."""
     quantities: dict[str, Quantity] = {}
@@ -191,7 +191,7 @@ def from_output(
     return WorkedRegression(fit, model, symbols, words, sheet)
 
 
-def origin_quantities(fit: FitResult, symbols: RegressionSymbols) -> dict[str, Quantity]:
+def origin_quantities(fit: Fit, symbols: RegressionSymbols) -> dict[str, Quantity]:
     """Return the formulas for a line through the origin."""
     sums: dict[str, Term] = {name: symbols.written(total(body, i)) for name, body in ORIGIN_SUMS.items()}
     sum_xx, sum_xy, sum_yy = sums.values()
@@ -208,7 +208,7 @@ def origin_quantities(fit: FitResult, symbols: RegressionSymbols) -> dict[str, Q
 
 
 def through_origin(
-    fit: FitResult, model: RegressionModel, symbols: RegressionSymbols, words: ColumnWords, decimals: int
+    fit: Fit, model: RegressionModel, symbols: RegressionSymbols, words: ColumnWords, decimals: int
 ) -> WorkedRegression:
     """Return an exact fit through the origin, which students work out from Σx², Σxy and Σy²."""
     scatter = fit.solution.scatter
@@ -219,7 +219,7 @@ def through_origin(
     return WorkedRegression(fit, model, symbols, words, sheet, is_by_hand=True)
 
 
-def _products_error(fit: FitResult, _graph: QuantityGraph, name: str, decimals: int) -> Fraction:
+def _products_error(fit: Fit, _graph: QuantityGraph, name: str, decimals: int) -> Fraction:
     """How far a sum of products can be off when each product is rounded."""
     if name not in ORIGIN_SUMS:
         return Fraction(0)

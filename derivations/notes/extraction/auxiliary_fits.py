@@ -14,7 +14,7 @@ from derivations.notes.extraction.regressor_names import ModelVariables
 from derivations.notes.extraction.word_lists import Cue
 from derivations.notes.parsing.term_forms import unsquared
 from derivations.terms.conventions.several_regressors import statistic_of
-from derivations.terms.fits import Fit, i
+from derivations.terms.fits import DesignFit, i
 from derivations.terms.operators import Op
 from derivations.terms.setting import Definition
 from derivations.terms.term import ONE, Term
@@ -31,7 +31,7 @@ _AFTER_A_LIST: tuple[Cue, ...] = ("define", "then", "regress", "is", "residuals"
 class _RegressionPhrase(NamedTuple):
     """One phrase such as "regressing y and x_1 on x_2", which is tokens[start:stop], and the fits that it describes."""
 
-    fits: list[Fit]
+    fits: list[DesignFit]
     start: int
     stop: int
 
@@ -44,7 +44,7 @@ class AuxiliaryFitReader:
 
     def __init__(self, found: FactCollector) -> None:
         self._found = found
-        self._latest: list[Fit] = []
+        self._latest: list[DesignFit] = []
         # The fits above can be referred to up to this position.
         self._latest_until = 0
 
@@ -97,7 +97,7 @@ class AuxiliaryFitReader:
         prose: TokenisedSentence,
         listed: Sequence[ProseToken],
         variables: ModelVariables,
-    ) -> Fit | None:
+    ) -> DesignFit | None:
         """Return the fit of one response, of those described `together`, on what these tokens list; or None."""
         cues = frozenset().union(*[token.cues for token in listed])
         items = [item for token in listed for item in token.listed_terms if item is not ONE]
@@ -182,8 +182,8 @@ def _leads_to_a_phrase(between: Sequence[ProseToken]) -> bool:
 
 
 def _fit_meant(
-    tokens: Sequence[ProseToken], at: int, described: Sequence[_RegressionPhrase], earlier: list[Fit]
-) -> Fit | None:
+    tokens: Sequence[ProseToken], at: int, described: Sequence[_RegressionPhrase], earlier: list[DesignFit]
+) -> DesignFit | None:
     """Return the fit that a symbol is a quantity of: the one that the words after it lead to, or else the last."""
     following = next((each for each in described if each.start > at), None)
     before = [each for each in described if each.stop <= at]
@@ -228,7 +228,7 @@ def _quantities_named(tokens: Sequence[ProseToken], at: int) -> list[Cue]:
     return min(found, key=lambda each: each[0])[1] if found else []
 
 
-def _meanings(prose: TokenisedSentence, at: int, fit: Fit, variables: ModelVariables) -> Iterator[Definition]:
+def _meanings(prose: TokenisedSentence, at: int, fit: DesignFit, variables: ModelVariables) -> Iterator[Definition]:
     """Yield a definition for each symbol of the formula at this position that names a quantity of the fit."""
     words = _quantities_named(prose.tokens, at)
     for written in map(unsquared, prose.tokens[at].listed_terms):

@@ -11,7 +11,7 @@ from derivations.notes.facts import FOREVER, DefinitionFact
 from derivations.notes.parsing.parsed import ParsedFormula, Span
 from derivations.terms import conventions
 from derivations.terms.conventions.several_regressors import number_of, statistic_of
-from derivations.terms.fits import Fit, i, j, number_in_run, run_member
+from derivations.terms.fits import DesignFit, i, j, number_in_run, run_member
 from derivations.terms.operators import Op
 from derivations.terms.regression import FitFormulas
 from derivations.terms.setting import Definition, is_definable
@@ -47,7 +47,7 @@ def record_definition(found: FactCollector, prose: TokenisedSentence, at: Parsed
     )
 
 
-def may_name_a_quantity(written: Term, fit: Fit, variables: ModelVariables) -> bool:
+def may_name_a_quantity(written: Term, fit: DesignFit, variables: ModelVariables) -> bool:
     """True if the symbol is free to name a quantity of this fit, such as its residuals or its slope.
 
     It is not free if it belongs to the model, or keeps the meaning that it usually has beside the model.
@@ -63,7 +63,7 @@ def may_name_a_quantity(written: Term, fit: Fit, variables: ModelVariables) -> b
     return model.has_several_regressors or usual is None or not usual.is_usual
 
 
-def definitions_of(written: Term, body: Term | None, fit: Fit) -> Iterator[Definition]:
+def definitions_of(written: Term, body: Term | None, fit: DesignFit) -> Iterator[Definition]:
     """Yield the definition of the symbol `written` as `body`; or nothing if `body` has an index that it lacks.
 
     R_1 may be a member of the sequence R_j. If `fit` is of regressor 1 on the others, every R_j is then defined.
@@ -81,7 +81,7 @@ def definitions_of(written: Term, body: Term | None, fit: Fit) -> Iterator[Defin
             yield Definition(head, whole)
 
 
-def sequence_definitions(written: Term, body: Term, fit: Fit, variables: ModelVariables) -> Iterator[Definition]:
+def sequence_definitions(written: Term, body: Term, fit: DesignFit, variables: ModelVariables) -> Iterator[Definition]:
     """Yield the definitions that make a symbol such as r_i or r_1 the sequence whose member i is `body`."""
     observations = [arg for arg in written.args if arg.op == Op.INDEX and arg is not number_of(written)]
     if observations:
@@ -91,7 +91,7 @@ def sequence_definitions(written: Term, body: Term, fit: Fit, variables: ModelVa
             yield from definitions_of(sym(name, i), body, fit)
 
 
-def regressor_of(written: Term, words: Sequence[Cue], fit: Fit, variables: ModelVariables) -> Term | None:
+def regressor_of(written: Term, words: Sequence[Cue], fit: DesignFit, variables: ModelVariables) -> Term | None:
     """Return the regressor whose coefficient a symbol is, or 1 for the intercept; None if that is not clear.
 
     `words` are what the text calls it, and the symbols listed with it: "intercept", "slope" or both.
@@ -112,7 +112,7 @@ def regressor_of(written: Term, words: Sequence[Cue], fit: Fit, variables: Model
     )
 
 
-def _is_numbered_as_in_the_model(name: Symbol, fit: Fit, variables: ModelVariables) -> bool:
+def _is_numbered_as_in_the_model(name: Symbol, fit: DesignFit, variables: ModelVariables) -> bool:
     """True unless the text writes this letter with the number of a regressor that the fit leaves out."""
     model = variables.model
     lacking = [each for each in model.regressor_numbers if model.regressor_numbered(each) not in fit.regressors]

@@ -17,7 +17,7 @@ from derivations.notes.facts import Role
 from derivations.notes.parsing.parsed import EQUALITY_SIGNS, ChainLink, ParsedFormula
 from derivations.notes.parsing.term_forms import factors, summands
 from derivations.terms.conventions.several_regressors import label_of_fit, number_of, statistic_of, without_last
-from derivations.terms.fits import Fit
+from derivations.terms.fits import DesignFit
 from derivations.terms.operators import Op
 from derivations.terms.setting import Definition
 from derivations.terms.symbol import HAT, TILDE, symbol
@@ -31,7 +31,7 @@ _COEFFICIENT_LETTERS = "abcdg"
 class _WrittenFit(NamedTuple):
     """A regression that is written as an equation: the fit, the regressor of each coefficient, and any error term."""
 
-    fit: Fit
+    fit: DesignFit
     coefficients: dict[Term, Term]
     remainder: Term | None
 
@@ -115,7 +115,7 @@ def read_smaller_fit(
 
 
 def record_nested_fits(
-    found: FactCollector, prose: TokenisedSentence, at: ParsedFormula, restricted: Fit, unrestricted: Fit
+    found: FactCollector, prose: TokenisedSentence, at: ParsedFormula, restricted: DesignFit, unrestricted: DesignFit
 ) -> None:
     """Define statistics such as SSR_r and R_ur, where the text writes them, from a restricted and a full fit."""
     fits = {"restricted": restricted, "unrestricted": unrestricted}
@@ -140,15 +140,15 @@ def read_restrictions(found: FactCollector, prose: TokenisedSentence) -> None:
             return
 
 
-def _fit_without(regressors: Sequence[Term | None], variables: ModelVariables) -> Fit | None:
+def _fit_without(regressors: Sequence[Term | None], variables: ModelVariables) -> DesignFit | None:
     """Return the model's fit less these regressors, or None if one of them is not the model's."""
-    fit: Fit | None = variables.whole
+    fit: DesignFit | None = variables.whole
     for regressor in regressors:
         fit = fit.without(regressor) if fit and regressor else None
     return fit if regressors else None
 
 
-def _under_null(link: ChainLink, variables: ModelVariables) -> Fit | None:
+def _under_null(link: ChainLink, variables: ModelVariables) -> DesignFit | None:
     """Return the fit under a chain such as β_2 = β_3 = 0, or β_1 = … = β_k = 0; None for any other."""
     *sides, last = [
         Term(Op.DOTS) if side.tree and side.tree.kind == "dots" else side.term or ONE for side in link.chain
@@ -169,7 +169,7 @@ def _under_null(link: ChainLink, variables: ModelVariables) -> Fit | None:
     return replace(variables.whole, regressors=(ONE,)) if is_every_slope and model.has_intercept else None
 
 
-def _after_dropping(prose: TokenisedSentence, variables: ModelVariables) -> Fit | None:
+def _after_dropping(prose: TokenisedSentence, variables: ModelVariables) -> DesignFit | None:
     """Return the fit less what follows a word such as "drops": a count of regressors, or the regressors themselves."""
     start = next(at for at, token in enumerate(prose.tokens) if "removal" in token.cues)
     terms = [

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from derivations.notes.parsing.term_forms import summands
 from derivations.terms.conventions.several_regressors import OBSERVATION_INDICES, number_of
-from derivations.terms.fits import Fit, i, j, number_in_run, run_member, run_of
+from derivations.terms.fits import DesignFit, i, j, number_in_run, run_member, run_of
 from derivations.terms.operators import Op
 from derivations.terms.regression import FitFormulas, Regression
 from derivations.terms.symbol import Symbol
@@ -42,7 +42,7 @@ class ModelVariables:
     written: Mapping[str, int]
 
     @property
-    def whole(self) -> Fit:
+    def whole(self) -> DesignFit:
         """The fit of the model's response on all of its regressors."""
         return FitFormulas(self.model, self.size).whole
 
@@ -78,7 +78,7 @@ class ModelVariables:
         spellings = dict.fromkeys([name.member, name.with_below(name.below + "#")])
         return [each for each in spellings if self.written.get(each)]
 
-    def fit_on(self, items: Sequence[Term], has_intercept: bool) -> Fit | None:
+    def fit_on(self, items: Sequence[Term], has_intercept: bool) -> DesignFit | None:
         """Return the fit of the response on the listed variables, which may have dots; None if they are not known."""
         constant = (ONE,) if has_intercept else ()
         if all(item.op != Op.DOTS for item in items):
@@ -102,7 +102,7 @@ class ModelVariables:
             return None
         return replace(self.whole, regressors=(*constant, run), skipped=left_out)
 
-    def fit_on_range(self, first: Term, last: Term, has_intercept: bool) -> Fit | None:
+    def fit_on_range(self, first: Term, last: Term, has_intercept: bool) -> DesignFit | None:
         """Return the fit of the response on the regressors numbered `first` to `last`, or None.
 
         The model must be written with dots or a sum, and the range must be all its regressors, all but the first, or

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from derivations.terms.conventions.convention import Convention
 from derivations.terms.conventions.several_regressors import RESTRICTIONS, label_of_fit, number_of, without_last
-from derivations.terms.fits import Fit
+from derivations.terms.fits import DesignFit
 from derivations.terms.operators import Op
 from derivations.terms.regression import FitFormulas
 from derivations.terms.symbol import Symbol, symbol
@@ -49,7 +49,7 @@ def _regressors(listed: Sequence[Term], fit: FitFormulas) -> list[Term] | None:
     return [each for each in found if each is not ONE]
 
 
-def _on(regressors: Sequence[Term], fit: FitFormulas) -> Fit:
+def _on(regressors: Sequence[Term], fit: FitFormulas) -> DesignFit:
     """Return the fit on an intercept and these regressors, in the model's order where it lists them."""
     ordered = [each for each in fit.model.regressors if each in regressors]
     return replace(fit.whole, regressors=(ONE, *dict.fromkeys([*ordered, *regressors])))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from derivations.terms.conventions.convention import Convention
-from derivations.terms.fits import Fit, i, j, run_member, run_of
+from derivations.terms.fits import DesignFit, i, j, run_member, run_of
 from derivations.terms.operators import Op
 from derivations.terms.regression import FitFormulas, Regression
 from derivations.terms.symbol import HAT, Symbol
@@ -22,7 +22,7 @@ _RESIDUAL_SUMS = frozenset(["SSR", "RSS", "SSE", "SCR", "SRC", "SQR"])
 _USUAL = frozenset([r"\bar{x}", r"\bar{X}", "SST", "TSS", "VIF", r"\hat{r}"])
 
 # What a stem means with a regressor's number, from the fit of that regressor on all the others.
-_OF_A_REGRESSOR: Mapping[str, Callable[[Fit], Term]] = {
+_OF_A_REGRESSOR: Mapping[str, Callable[[DesignFit], Term]] = {
     **dict.fromkeys([r"\bar{x}", r"\bar{X}"], lambda fit: mean(fit.response, i, fit.size)),
     **dict.fromkeys(["SST", "TSS"], lambda fit: fit.total_ss),
     **dict.fromkeys(["SSR", "RSS"], lambda fit: fit.residual_ss),
@@ -88,7 +88,7 @@ def _by_subscript(name: Symbol, fit: FitFormulas, quantity: Callable[[Term], Ter
     return body and substitute(body, {j: i})
 
 
-def _auxiliary(fit: FitFormulas, regressor: Term, quantity: Callable[[Fit], Term]) -> Term | None:
+def _auxiliary(fit: FitFormulas, regressor: Term, quantity: Callable[[DesignFit], Term]) -> Term | None:
     """Return a quantity of the fit of one regressor on the others."""
     others = fit.whole.without(regressor)
     return quantity(others.of(regressor)) if others else None
@@ -155,7 +155,7 @@ def label_of_fit(name: Symbol) -> str:
     return "restricted" if label in _RESTRICTED else "unrestricted" if label in _UNRESTRICTED else ""
 
 
-def statistic_of(name: Symbol, fit: Fit) -> Term | None:
+def statistic_of(name: Symbol, fit: DesignFit) -> Term | None:
     """Return the fit's formula for a name such as SSR_r, R_ur or df_r, whatever its label; or None.
 
     These are the residual sum of squares, the root of R², and the residual degrees of freedom.
@@ -169,7 +169,7 @@ def statistic_of(name: Symbol, fit: Fit) -> Term | None:
     return fit.size - fit.columns if name.letter == "df" else None
 
 
-def without_last(fit: Fit, count: Term) -> Fit | None:
+def without_last(fit: DesignFit, count: Term) -> DesignFit | None:
     """Return the fit less the last `count` regressors of its run, or None if it has no run."""
     if (run := fit.run) is None:
         return None
