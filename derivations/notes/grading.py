@@ -106,7 +106,9 @@ def _is_likely_a_slip(step: UnprovedStep) -> bool:
         return True
     if step.is_of_an_indexed_model:
         is_displayed = solver.scope.text.formulas[step.link.position].maths.display
-        return doubt_count < (3 if is_displayed else 2) or step.repair is not None
+        # A layout or a series has many unwritten conventions, such as θ₀ = 1, so on a guess only a repair shows a slip.
+        is_hardly_doubted = doubt_count < (3 if is_displayed else 2) and not step.has_a_guess
+        return is_hardly_doubted or step.repair is not None
     if step.has_guessed_shapes:
         return solver.previous_holds and step.link.is_last and not step.has_a_guess
     if is_conclusion(solver.scope, step.reading) and doubt_count < 3:

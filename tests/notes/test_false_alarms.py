@@ -78,3 +78,16 @@ def test_a_text_with_a_second_slope_is_not_refuted_by_the_formulas_of_a_line():
 
     Let $m = n - 3$. Then $$\bar{R}^2 = 1 - (1 - R^2) \frac{n - 1}{m}$$""".replace("\n    ", "\n")
     assert steps_of(text)[-1].outcome == "not-checked"
+
+
+def test_an_unwritten_convention_of_a_series_is_no_warning_where_its_law_is_only_guessed():
+    text = "\n\n".join(
+        [
+            "# Noise",
+            r"Let $\epsilon_t \sim WN(0, \sigma^2)$.",
+            "# Moving averages",
+            r"Consider the process $$Y_t = \epsilon_t + \theta_1 \epsilon_{t-1}.$$",
+            r"Then $$\operatorname{Var}(Y_t) = \sigma^2 \sum_{r=0}^{1} \theta_r^2.$$",
+        ]
+    )
+    assert steps_of(text)[-1].outcome == "not-checked"
