@@ -328,7 +328,8 @@ class DerivationBuilder:
                 continue
             # A line may need a side condition, such as n > 1, that only the first line shows.
             start = [equal(steps[0].left, step.right)] if step.sign == Op.EQ and not step.follows else []
-            if any(prover.holds(claim, setting_for(claim, setting)) for claim in [step.relation, *start]):
+            is_proved = any(prover.holds(claim, setting_for(claim, setting)) for claim in [step.relation, *start])
+            if is_proved or self._holds_where_defined(step.relation, setting):
                 kept.append(self._with_assumptions(step, setting) if step.leap else step)
                 skipped = None
             else:
@@ -336,6 +337,11 @@ class DerivationBuilder:
         if skipped:
             raise self.undecided(skipped.relation, "the kernel could not prove one of the steps")
         return kept
+
+    def _holds_where_defined(self, claim: Term, setting: Setting) -> bool:
+        """True if the claim follows from the derivation's side conditions, as n > 1 does from xₙ − x₁ ≠ 0."""
+        conditions = [Assumption("constraint", value=each) for each in self._conditions]
+        return bool(conditions) and prover.holds(claim, setting_for(claim, setting.assuming(*conditions)))
 
     @staticmethod
     def _with_assumptions(step: Step, setting: Setting) -> Step:

@@ -229,3 +229,9 @@ def test_what_has_no_plain_minimum_is_not_given_one(objective, over, reason):
 def test_a_bad_question_is_refused_with_its_cause(question, message):
     with pytest.raises(InputError, match=message):
         derive(**question)
+
+
+def test_a_side_calculation_may_use_a_side_condition_of_the_question():
+    worked = derive(r"\operatorname{Var}(\frac{y_n - y_1}{x_n - x_1}) \ge \operatorname{Var}(\hat\beta_1)")
+    assert worked.verdict == "proved"
+    assert not any(step.leap for step in worked.derivation.steps)
