@@ -38,7 +38,7 @@ def aligned(lines: Sequence[Line], page: float, comfortable: float | None = None
     A long left side gets a row to itself if the chain would be wider than `comfortable`, by default 0.6 of the page.
     With `scale`, a row that cannot be broken is scaled down, by a command that only TeX knows.
     """
-    lefts = [_left_side(line) for line in lines]
+    lefts = [left_side(line) for line in lines]
     rights = [_BLANK if line.blank else to_latex(line.right) for line in lines]
     widths = [_BLANK_WIDTH if right is _BLANK else width_in_ems(right) for right in rights]
     margin, several_lefts = max(map(width_in_ems, lefts)), any(lefts[1:])
@@ -69,6 +69,7 @@ def _rows_of_its_own(left: str, page: float, scale: bool) -> list[Row]:
     return [Row("", first), *[Row("", rf"\qquad {part}") for part in rest]]
 
 
-def _left_side(line: Line) -> str:
+def left_side(line: Line) -> str:
+    """Return the LaTeX before a line's sign: an arrow if it follows from the line above, and any left side."""
     arrow = r"\Rightarrow\quad " if line.follows else ""
     return arrow + (to_latex(line.left) if line.left else "")

@@ -27,6 +27,7 @@ from derivations.document import (
     inlines,
 )
 from derivations.output.documents import line_breaking
+from derivations.output.documents.alignment import left_side
 from derivations.output.documents.drawings import to_svg
 from derivations.output.documents.terminal import plain
 from derivations.terms.printing import LATEX_SIGNS, to_latex
@@ -99,8 +100,7 @@ def _maths(tex: str) -> str:
 
 
 def _chain_row(line: Line) -> str:
-    arrow = r"\Rightarrow\quad " if line.follows else ""
-    left = arrow + (to_latex(line.left) if line.left else "")
+    left = left_side(line)
     first, *rest = line_breaking.broken_into_rows(to_latex(line.right), _WIDEST_ROW_IN_EMS, scale=False)
     rows = [f"{{}} {LATEX_SIGNS[line.sign]} {first}", *[rf"\qquad {{}} {row}" for row in rest]]
     cells = [
