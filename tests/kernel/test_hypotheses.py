@@ -1,7 +1,6 @@
 """A theorem carries everything that it rests on."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
@@ -13,6 +12,7 @@ from derivations.prover.search import attempt
 from derivations.terms.operators import Op
 from derivations.terms.setting import Assumption, Definition, Setting
 from derivations.terms.term import ONE, N, equal, index, node, sym, total
+from tests.prover.verdict_table import cases
 
 X, c, m = sym("X"), sym("c"), sym("m")
 NO_VARIANCE = equal(node(Op.VAR, X), 0)
@@ -65,10 +65,9 @@ def test_a_search_that_returns_a_theorem_of_another_claim_proves_nothing(monkeyp
 
 
 def test_every_theorem_of_the_verdict_table_is_proved_again_from_its_own_hypotheses_alone():
-    lines = (Path(__file__).parents[1] / "data" / "verdicts.txt").read_text("utf-8").splitlines()
-    cases = [line.split(" ; ")[1:] for line in lines if line.startswith("proved")]
-    assert len(cases) > 100
-    for model, claim, *given in cases:
+    proved = [case for case in cases("core") if case.verdict == "proved"]
+    assert len(proved) > 100
+    for _, model, claim, given in proved:
         result = prove(claim, given, model)
         for link in result.links or [result]:
             again, reason = attempt(link.theorem.claim, link.theorem.setting)

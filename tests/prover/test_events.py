@@ -1,20 +1,14 @@
 """Verdicts on probabilities, potential outcomes, sums over values, integrals and unknown functions."""
 
-from pathlib import Path
-
 import pytest
 
 from derivations import InputError, prove
+from tests.prover.verdict_table import cases
 
-LINES = (Path(__file__).parents[1] / "data" / "event_verdicts.txt").read_text(encoding="utf-8").splitlines()[1:]
 
-
-@pytest.mark.parametrize("line", LINES)
-def test_each_claim_has_its_verdict_and_each_proof_is_cross_checked(line):
-    verdict, model, claim, *givens = line.split(" | ")
-    result = prove(claim, given=givens[0].split(" ; ") if givens else [], model=model)
-    assert result.verdict == verdict
-    assert "not cross-checked" not in result.reason
+@pytest.mark.parametrize("case", [case for case in cases("events") if case.verdict == "proved"], ids=str)
+def test_each_proof_is_cross_checked(case):
+    assert "not cross-checked" not in prove(case.claim, case.given, case.model).reason
 
 
 def test_a_conditional_probability_lists_the_event_that_must_be_possible():

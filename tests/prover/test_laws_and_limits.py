@@ -1,10 +1,8 @@
 """Verdicts on limits and on laws, what they say, and that a fault in the kernel's rules for them cannot pass."""
 
-from pathlib import Path
-
 import pytest
 
-from derivations import InputError, prove
+from derivations import prove
 from derivations.errors import JudgesDisagreeError
 from derivations.kernel.laws.gaussian_forms import GaussianForms
 from derivations.kernel.laws.reduction import LawReduction
@@ -16,19 +14,7 @@ from derivations.terms import models
 from derivations.terms.distributions import CHI_SQUARED, has_law
 from derivations.terms.term import N, equal, num
 
-LINES = (Path(__file__).parents[1] / "data" / "laws_and_limits.txt").read_text("utf-8").splitlines()
 TWO_STANDARD_NORMALS = [r"X \sim N(0, 1)", r"Y \sim N(0, 1)", r"X \perp Y"]
-
-
-@pytest.mark.parametrize("line", [line for line in LINES if line and not line.startswith("#")])
-def test_a_claim_gets_its_verdict(line):
-    verdict, model, claim, *given = line.split(" ; ")
-    if verdict == "refused":
-        with pytest.raises(InputError):
-            prove(claim, given, model)
-        return
-    result = prove(claim, given, model)
-    assert result.verdict in (("refuted", "undecided") if verdict == "never" else (verdict,)), result.reason
 
 
 def test_a_limit_lists_the_random_sample_among_its_assumptions():

@@ -6,20 +6,27 @@ import pytest
 from derivations import InputError, claims, prove
 from derivations.prover import holds
 from derivations.terms import models
+from derivations.terms.limits import setting_for_limits
 from derivations.terms.randomness import with_random_letters
+from derivations.terms.sampling import has_limits
+from tests.prover.verdict_table import cases
 
 DATA = Path(__file__).parents[1] / "data"
 
 
 def _cases():
-    for line in (line for path in sorted(DATA.glob("verdicts*.txt")) for line in path.read_text("utf-8").splitlines()):
-        if line and not line.startswith("#"):
-            verdict, model, claim, *given = line.split(" ; ")
-            yield pytest.param(verdict, model, claim, given, id=line)
+    for case in cases():
+        yield pytest.param(*case, id=" ; ".join([case.verdict, case.model, case.claim, *case.given]))
     for path in (DATA / name for name in ("claims.jsonl", "exercises.jsonl", "hard.jsonl", "subjects.jsonl")):
         for row in map(json.loads, path.read_text("utf-8").splitlines()):
             verdict = row.get("verdict") or ("proved" if row["true"] else "refuted")
             yield pytest.param(verdict, row["model"], row["claim"], row["given"], id=f"{path.stem}: {row['claim']}")
+
+
+def _kernel_proves(claim, setting):
+    return holds(
+        claim, setting_for_limits(setting, claim) if has_limits(claim) else with_random_letters(setting, claim)
+    )
 
 
 @pytest.mark.parametrize(("verdict", "model", "claim", "given"), list(_cases()))
@@ -34,4 +41,4 @@ def test_a_claim_gets_its_verdict(verdict, model, claim, given):
         # A sample may refute a claim before the kernel sees it, so the kernel is also asked alone.
         reading = claims.read([claim], given, models.model(model))
         links = claims.links(reading.terms[0])
-        assert not all(holds(link, with_random_letters(reading.setting, link)) for link in links)
+        assert not all(_kernel_proves(link, reading.setting) for link in links)
