@@ -13,7 +13,7 @@ from derivations.steps import catalogue
 from derivations.steps.sympy_forms import in_sympy
 from derivations.terms.notation import notation as find_notation
 from derivations.terms.operators import Op
-from derivations.terms.regression import coefficient_formula
+from derivations.terms.sample_formulas import coefficient_formula
 from derivations.terms.setting import Definition, Setting
 from derivations.terms.term import Term, add, equal, total
 

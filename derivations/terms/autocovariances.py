@@ -12,7 +12,10 @@ _LAG = re.compile(r"(?P<letter>[hjks]|\\tau|\\ell)?(?P<number>[-+]?[0-9]+)?")
 
 
 def lag_of(term: Term, series: Term) -> Term | None:
-    """Return the lag k if the term is γ_k, ρ(k) or the like, perhaps marked with the series' letter; else None."""
+    """Return the lag k if the term is an autocovariance or autocorrelation symbol, such as γ_k or ρ(k); else None.
+
+    `series` is the time series x_t in question. A call may carry its letter, as γ_x(k) does, but no other.
+    """
     if term.op not in (Op.SYM, Op.CALL) or not term.data.startswith((_COVARIANCE, _CORRELATION)):
         return None
     name = symbol(term.data)

@@ -14,7 +14,10 @@ def _log(body: Term) -> Term:
 
 
 def normal_log_likelihoods(sum_of_squares: Term, variance: Term, size: Term) -> list[Term]:
-    """Return the log-likelihood of `size` independent normal errors: in full, and then without its constant."""
+    """Return two terms for the log-likelihood of `size` independent N(0, variance) errors with this sum of squares.
+
+    The first is in full, and the second leaves out the constant with 2π.
+    """
     fit = sum_of_squares / (2 * variance)
     return [-(size / 2 * _log(_TWO_PI * variance)) - fit, -(size / 2 * _log(variance)) - fit]
 
@@ -46,10 +49,10 @@ _LOG_DENSITIES: Mapping[str, Callable[..., list[Term]]] = {
 
 
 def log_densities(distribution: Term, point: Term) -> list[Term]:
-    """Return what an author may mean by the log-density of an `Op.LAW` term at a point, the likeliest first.
+    """Return the formulas that an author may mean by a named distribution's log-density at `point`, likeliest first.
 
-    The forms differ in a constant that is often dropped, or in what the parameter stands for. The list is empty for a
-    law whose density is not known.
+    They differ in a constant that is often dropped, or in what the parameter stands for. The list is empty for a
+    distribution whose density is not known.
     """
     density = _LOG_DENSITIES.get(distribution.data)
     return density(point, *distribution.args) if density else []

@@ -16,7 +16,7 @@ UNSPECIFIED = "unspecified"
 
 
 class NamedLaw(NamedTuple):
-    """One family of distributions, in one parametrisation."""
+    """One family of distributions, such as the Poisson: its written names, parameter count, mean and variance."""
 
     latex: str
     parameter_count: int
@@ -87,17 +87,17 @@ NAMED_LAWS = {
 
 
 def law(name: str, *parameters: Operand) -> Term:
-    """Return the distribution with this key of `NAMED_LAWS` and these parameters."""
+    """Return the term for a distribution, given its key in `NAMED_LAWS`: `law("normal", 0, 1)` is N(0, 1)."""
     return node(Op.LAW, *parameters, data=name)
 
 
 def has_law(subject: Term, name: str, *parameters: Operand) -> Term:
-    """Return the claim that the subject has this distribution."""
+    """Return the term `subject ~ distribution`, for the distribution with this key in `NAMED_LAWS` and parameters."""
     return node(Op.HAS_LAW, subject, law(name, *parameters))
 
 
 def in_usual_order(distribution: Term) -> Term:
-    """Return Binomial(n, p) for Binomial(p, n), as the letters show. Any other law is returned as it is."""
+    """Return Binomial(n, p) for a distribution written Binomial(p, n), judging by its letters; any other unchanged."""
     letters = [each.data.letter if each.op == Op.SYM else "" for each in distribution.args]
     is_reversed = distribution.data == "binomial" and letters[0] in ("p", r"\pi") and letters[1] in ("n", "N", "m")
     return distribution.with_args(distribution.args[::-1]) if is_reversed else distribution
@@ -114,7 +114,7 @@ def law_spelled(spelling: str, parameter_count: int) -> str | None:
 
 
 def mean_and_variance(distribution: Term) -> tuple[Term, Term]:
-    """Return the mean and the variance of an `Op.LAW` term."""
+    """Return the terms for the mean and the variance of a named distribution: (k, 2k) for χ²(k)."""
     return NAMED_LAWS[distribution.data].moments(*distribution.args)
 
 
@@ -133,9 +133,10 @@ def law_relation(subject: Term, right: Term) -> Term | None:
 
 
 def needs_more_than_two_moments(claim: Term, setting: Setting) -> bool:
-    """True if the claim may turn on more of a named law than its mean and variance, which are all that a judge uses.
+    """True if the claim's truth may depend on more than the mean and variance of a variable with a named law.
 
-    A counterexample to such a claim need not have the law that was stated.
+    An example is E[X³] where the setting says that X is Poisson. Counterexamples are built from those two moments
+    alone, so one to such a claim cannot be trusted.
     """
     named = {fact.subjects[0].data for fact in setting.assumptions if fact.kind == "law"}
     if named.isdisjoint(setting.names_used_by(claim)):
@@ -198,7 +199,7 @@ def _degree(term: Term, names: set[str], setting: Setting) -> int:
 
 
 def law_assumptions(subject: Term, distribution: Term) -> list[Assumption]:
-    """Return the assumptions that `subject ~ distribution` makes: a mean, a variance and any named law itself."""
+    """Return the assumptions that `subject ~ distribution` makes: its mean, its variance, and its family if named."""
     mean, variance = mean_and_variance(distribution)
     facts = [Assumption("mean", (subject,), mean), Assumption("variance", (subject,), variance)]
     if distribution.data == NORMAL:

@@ -56,7 +56,10 @@ def is_event(term: Term) -> bool:
 
 
 def as_conditions(event: Term) -> list[Term]:
-    """Return an event's indicator as a list of relations that all hold just where it is 1, for a moment's bar."""
+    """Return the relations that together say that an event happens, to be conditioned on in E[… | …].
+
+    `event` is its indicator: 1{X > 0} 1{Y = 1} gives [X > 0, Y = 1].
+    """
     parts = event.args if event.op == Op.MUL else (event,)
     return [part.args[0] if part.op == Op.INDICATOR else equal(part, ONE) for part in parts]
 
@@ -67,7 +70,7 @@ def probability(event: Term, *conditions: Term) -> Term:
 
 
 def relations_in_events(terms: Iterable[Term]) -> Iterator[Term]:
-    """Yield each relation that stands in an indicator, or after the bar of a moment, in these terms."""
+    """Yield each relation that these terms use as an event: the X > 0 of 1{X > 0}, P(X > 0) or E[Y | X > 0]."""
     for term in terms:
         if Op.INDICATOR in term.ops or not MOMENTS.isdisjoint(term.ops):
             holders = (part for part in term.walk() if part.op == Op.INDICATOR or part.op in MOMENTS)
@@ -83,17 +86,20 @@ def bound_variable(name: Symbol) -> Term:
 
 
 def is_bound_variable(name: Symbol) -> bool:
-    """True for the name of a symbol that `bound_variable` made."""
+    """True if the name is that of the dummy variable of an integral or a sum over values, from `bound_variable`."""
     return name.letter.startswith("{")
 
 
 def written_name(name: Symbol) -> Symbol:
-    """Return the name as it was written: x for the bound variable x, and any other name unchanged."""
+    """Return a dummy variable's name without the mark that `bound_variable` gave it; any other name unchanged."""
     return name.with_letter(name.letter[1:-1]) if is_bound_variable(name) else name
 
 
 def event_levels(terms: Iterable[Term]) -> frozenset[Symbol]:
-    """Return the letters that stand for numbers in events: the x of X ≤ x or of X = x_k, and each bound variable."""
+    """Return the names that these terms use as fixed values of random variables, such as the x of P(X ≤ x).
+
+    The dummy variables of integrals and of sums over values are among them.
+    """
     terms = list(terms)
     found = {name for term in terms for name in term.names if is_bound_variable(name)}
     for relation in relations_in_events(terms):
@@ -121,9 +127,10 @@ def event_subjects(terms: Iterable[Term], is_constant: Callable[[Symbol], bool])
 
 
 def independence(left: Term, right: Term, given: tuple[Term, ...]) -> list[Assumption]:
-    """Return what left ⊥ right | given assumes, where a side is a symbol or a list of symbols; [] for other sides.
+    """Return the assumptions that say "left is independent of right, conditionally on `given`".
 
-    If both sides are lists, each symbol of the shorter is taken to be independent of the longer, which says less.
+    Each side is a symbol or a list of symbols; any other gives []. If both are lists, each symbol of the shorter is
+    taken to be independent of the longer, which says less.
     """
     sides = sorted((side.args if side.op in (Op.LIST, Op.MATRIX) else (side,) for side in (left, right)), key=len)
     symbols = [*sides[0], *sides[1]]

@@ -11,17 +11,17 @@ i, j = index("i"), index("j")
 
 
 def run_of(member: Term, first: Term, last: Term) -> Term:
-    """Return the `Op.RUN` term for regressors x_i1, …, x_ik: `member`, as its index j goes from first to last."""
+    """Return the term for a numbered list of regressors x_i1, …, x_ik: `member`, as its j goes from first to last."""
     return node(Op.RUN, member, j, first, last)
 
 
 def run_member(run: Term, number: Term) -> Term:
-    """Return the regressor of a run that has this number, as a term in the index i."""
+    """Return one regressor of the numbered list x_i1, …, x_ik that `run` stands for: x_i2 if `number` is 2."""
     return substitute(run.args[0], {run.args[1]: number})
 
 
 def run_length(run: Term) -> Term:
-    """Return how many regressors a run has."""
+    """Return the term for how many regressors the numbered list `run` has: k for x_i1, …, x_ik."""
     first, last = run.args[2:]
     return last if first is ONE else last - first + 1
 
@@ -41,7 +41,7 @@ class DesignFit:
 
     @property
     def run(self) -> Term | None:
-        """The run of regressors, or None if they are listed."""
+        """The term for the fit's numbered regressors x_i1, …, x_ik, or None if they are listed one by one."""
         return next((each for each in self.regressors if each.op == Op.RUN), None)
 
     def _linear_in_response(self, op: Operator, place: Term, run: Term) -> Term:
@@ -53,7 +53,10 @@ class DesignFit:
         return total(multiplier * substitute(self.response, {i: row}), row, self.size)
 
     def coefficient(self, regressor: Term) -> Term | None:
-        """Return the coefficient of a regressor, or of 1 for the intercept; None if the fit cannot have it."""
+        """Return the formula for the least-squares coefficient of this regressor; pass the term 1 for the intercept.
+
+        Return None if the regressor is not in the fit.
+        """
         if (run := self.run) is None:
             if regressor not in self.regressors:
                 return None
@@ -99,12 +102,12 @@ class DesignFit:
 
     @property
     def r_squared(self) -> Term:
-        """1 less the residual over the total sum of squares."""
+        """The formula for the fit's R²: 1 − residual sum of squares / total sum of squares."""
         return 1 - self.residual_ss / self.total_ss
 
     @property
     def columns(self) -> Term:
-        """The number of coefficients."""
+        """The term for the number of coefficients in the fit, any intercept included, such as k + 1."""
         counts = [run_length(each) if each.op == Op.RUN else ONE for each in reversed(self.regressors)]
         return add(*counts) if self.skipped is None else add(*counts) - 1
 
@@ -125,7 +128,7 @@ class DesignFit:
 
 
 def number_in_run(run: Term, regressor: Term) -> Term | None:
-    """Return the number that a regressor such as x_i2 has in the run, or None if it is not of the run's sequence."""
+    """Return a regressor's number in the list x_i1, …, x_ik that `run` stands for: 2 for x_i2; None for z_i."""
     member, column = run.args[:2]
     if regressor.op != Op.SYM or regressor.data != member.data:
         return None

@@ -25,10 +25,11 @@ DECLARATIONS = {
 
 
 def assume(setting: Setting, relation: Term, origin: str = "given") -> Setting:
-    """Return the setting with a given added. `origin` is the label by which theorems cite it.
+    """Return the setting with one more hypothesis, `relation`, added. `origin` is the label by which theorems cite it.
 
-    An equation with a lone symbol on the left defines that symbol where it can. Raises InputError if the given is not a
-    relation, or contradicts what the setting says of a letter.
+    It is stored as a declaration ("x is fixed"), a fact about a distribution, the definition of a lone symbol on its
+    left, or else a constraint. Raises InputError if it is no relation, or contradicts what the setting says of a
+    letter.
     """
     if relation.op == Op.DECLARED:
         return _declared(setting, [each.data for each in relation.args], relation.data)

@@ -10,7 +10,7 @@ INFINITY = r"\infty"
 
 
 class FiniteForm(NamedTuple):
-    """What an infinite sum converges to, if its `ratio` is between −1 and 1."""
+    """The closed form `value` of an infinite geometric sum, which holds if its common `ratio` is between −1 and 1."""
 
     value: Term
     ratio: Term
@@ -57,7 +57,9 @@ def _ratio(term: Term, variable: Term) -> Term | None:
 
 
 def has_geometric_weights(body: Term, variable: Term) -> bool:
-    """True for a summand such as r^j or φ^j ε_{t−j}. Only a sum of these can have a finite form."""
+    """True if the summand `body` has a weight that is geometric in the index `variable`, as r^j and φ^j ε_{t−j}
+    have.
+    """
     weights = [each for each in (body.args if body.op == Op.MUL else [body]) if not (each.op == Op.SYM and each.args)]
     return _ratio(mul(*weights), variable) not in (None, ONE)
 

@@ -23,7 +23,9 @@ TIME_INDICES = ("t", "s")
 
 @dataclass(frozen=True)
 class Layout:
-    """How some data are arranged: in groups, in the cells of several factors, or in a panel."""
+    """The arrangement of data with several indices, as in an ANOVA or a panel: each letter's indices, and their
+    ranges.
+    """
 
     # The indices with which each letter is written: ("i", "t") for x_it.
     subscripts: Mapping[str, tuple[str, ...]]
@@ -37,7 +39,10 @@ class Layout:
 
     @staticmethod
     def of(ranges: Mapping[str, Term], terms: Iterable[Term]) -> Layout | None:
-        """Return the layout of the symbols that these terms write with several indices of known range, or None."""
+        """Return the layout of the symbols in these terms that have several indices, as y_ij has; None if none has.
+
+        `ranges` maps each index letter to its last value. A symbol counts only if all its indices are there.
+        """
         subscripts: dict[str, tuple[str, ...]] = {}
         for part in (part for term in terms for part in term.walk()) if len(ranges) > 1 else ():
             indices = tuple(each.data for each in part.args) if is_definable(part) and not part.data.accents else ()
@@ -47,23 +52,29 @@ class Layout:
 
     @property
     def response(self) -> str | None:
-        """The letter that is most likely the response: y, Y, x or X with the most indices."""
+        """The letter most likely to be the response: whichever of y, Y, x and X has the most indices.
+
+        None if absent.
+        """
         letters = [letter for letter in "yYxX" if letter in self.subscripts]
         return max(letters, key=lambda letter: len(self.subscripts[letter]), default=None)
 
     @property
     def outermost_size(self) -> Term:
-        """The number of groups or units: the first limit of the longest subscript that depends on no index."""
+        """The term for the number of groups or units: a for y_ij, where i runs to a and j to n_i."""
         indices = max(self.subscripts.values(), key=len)
         return next(self.limits[each] for each in indices if not self.limits[each].free)
 
     def indices_of(self, letter: str, count: int) -> tuple[str, ...] | None:
-        """Return the indices of a letter that has this many, or else those of another such letter, or None."""
+        """Return the index letters of the variable `letter`, such as ("i", "t"), if it has `count` of them.
+
+        Otherwise return those of the first variable that has that many, or None if there is none.
+        """
         written = (self.subscripts.get(letter, ()), *self.subscripts.values())
         return next((each for each in written if len(each) == count), None)
 
     def member(self, letter: str) -> Term:
-        """Return the symbol for a letter of the layout with its own indices: y_ij for "y"."""
+        """Return the term for one observation of the variable with this letter, with its own indices: y_ij for "y"."""
         indices = self.subscripts[letter]
         return sym(Symbol(letter, below="#" * len(indices)), *map(index, indices))
 
@@ -71,7 +82,7 @@ class Layout:
         return sorted(indices, key=lambda each: len(self.limits[each].free))
 
     def total(self, body: Term, indices: Iterable[str]) -> Term:
-        """Return the sum of the body over these indices."""
+        """Return the term that sums `body` over the whole range of each of the indices with these letters."""
         for each in reversed(self._outermost_first(indices)):
             body = total(body, index(each), self.limits[each])
         return body
@@ -94,10 +105,10 @@ class Layout:
         return self.total(body, indices) / self.count(indices)
 
     def margin(self, name: Symbol, positions: Sequence[Term | None], is_mean: bool) -> Term | None:
-        """Return the total or the mean of a sequence over each place whose position is None: ȳ_i· for (i, None).
+        """Return the formula for a marginal total in dot notation, such as y_i·, or with `is_mean` for the mean ȳ_i·.
 
-        Return None if the layout has no such sequence, or the total is not defined, as that over i is not if j runs to
-        n_i.
+        `positions` has the subscripts, with None for each dot: (i, None). Return None if the layout has no such
+        variable, or the total is not defined, as that over i is not if j runs to n_i.
         """
         if (indices := self.indices_of(name.letter, len(positions))) is None:
             return None
@@ -110,9 +121,9 @@ class Layout:
         return substitute(whole, kept) if whole.free <= kept.keys() else None
 
     def ranges(self, terms: Iterable[Term]) -> dict[str, Term]:
-        """Return the last value of each free index of the terms, from its letter or else from its place in a subscript.
+        """Return a map from the name of each free index in the terms to its last value, such as {"i": a}.
 
-        So k in y_kj, and i′, run as far as i does.
+        The value comes from the index's letter or its place in a subscript: k in y_kj, and i′, run as far as i does.
         """
         terms = list(terms)
         free = frozenset().union(*[term.free for term in terms])

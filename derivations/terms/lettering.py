@@ -55,7 +55,7 @@ def lone_summands(term: Term) -> list[str]:
 
 
 class LetterUses(NamedTuple):
-    """The names in a term whose places suggest a shape."""
+    """The names in a term whose position hints at their shape: `entries` of a written-out matrix, and `vectors`."""
 
     # They stand as entries of a matrix that is written out.
     entries: frozenset[object]

@@ -15,7 +15,11 @@ _APPROXIMATE = re.compile(r"(?<![a-z])(?:a|as|asy[a-z]*|app[a-z]*|aprox[a-z]*|c?
 
 
 def with_statistics_of_the_line(setting: Setting, line: Setting) -> Setting:
-    """If the setting is a population with the response of the model `line`, add the definitions of that model."""
+    """Add the sample statistics of a simple regression (β̂₁, S_xx, …) to a setting that has only y = β₀ + β₁x + ε.
+
+    `line` is the setting whose definitions are copied; names already in use are skipped. A setting with matrices, or
+    with no such population equation, is returned unchanged.
+    """
     if setting.has_matrices or not any(symbol(response).whole in setting.equations for response in line.equations):
         return setting
     taken = setting.names | {name.member for name in setting.names_used_by(*setting.terms)}
@@ -23,10 +27,11 @@ def with_statistics_of_the_line(setting: Setting, line: Setting) -> Setting:
 
 
 def setting_for_limits(setting: Setting, claim: Term) -> Setting:
-    """Return the setting with a random sample of its variables, and with every unknown estimator made random.
+    """Return the setting in which a large-sample claim, one with plim or Avar, is to be judged.
 
-    If the model is that of a population, the estimates and the other statistics of a straight line are defined too.
-    A claim among matrices rests on the limits that it is given, so it needs no sample and no law.
+    It gains an i.i.d. sample of its variables, each unknown estimator becomes random, and a population model gains the
+    statistics of a straight line. A claim with matrices rests on the limits that it is given, so it gains none of
+    these.
     """
     if setting.has_matrices or not MATRIX_OPS.isdisjoint(claim.ops):
         facts = tuple(fact for fact in setting.assumptions if fact.kind in ("equation", "constraint"))
@@ -49,7 +54,7 @@ def is_approximate(label: str | None) -> bool:
 
 
 def limit_claims(statistic: Term, distribution: Term, setting: Setting) -> list[Term]:
-    """Return two equations, for a plim and an Avar, that stand for "the statistic is asymptotically normal".
+    """Return two equations, one for a plim and one for an Avar, that stand for "`statistic` is asymptotically normal".
 
     `distribution` is N(mean, variance). If the variance has n in it, as in x̄ ~ N(μ, σ²/n), the statistic is taken for
     an estimator. Otherwise it is taken for √n times an estimator's error.
@@ -64,9 +69,10 @@ def limit_claims(statistic: Term, distribution: Term, setting: Setting) -> list[
 
 
 def with_scaled_variances(relation: Term, setting: Setting) -> Term:
-    """Return the relation with each written Avar converted to `Op.AVAR`, the limiting variance of √n (T - θ).
+    """Return the relation with each Avar rescaled to one convention: Avar(T) is the limiting variance of √n (T − θ).
 
-    Avar(√n (T - θ)) loses its √n. Avar(T) is divided by n if the other side has n in it and its own side has not.
+    An author's Avar(√n (T − θ)) loses its √n. An author's Avar(T) is divided by n if the other side of the relation has
+    n in it and its own side has not.
     """
     size = setting.size
 

@@ -8,9 +8,10 @@ from typing import NamedTuple
 from derivations.terms import conventions
 from derivations.terms.conventions import Convention
 from derivations.terms.conventions.layout_symbols import Anova, of_anova, of_panel
+from derivations.terms.fit_formulas import FitFormulas
 from derivations.terms.layouts import Layout
 from derivations.terms.operators import MOMENTS, Op
-from derivations.terms.regression import FitFormulas, Regression, i, j
+from derivations.terms.regression import Regression, i, j
 from derivations.terms.setting import Definition, Setting
 from derivations.terms.symbol import HAT, Symbol
 from derivations.terms.term import ONE, Term, node, sym
@@ -22,7 +23,7 @@ _INTERCEPT_WEIGHT = "d_{#}"
 
 
 class ConventionalMeaning(NamedTuple):
-    """The conventional definition of one name, with the definitions of any further names that it uses."""
+    """The customary definition of a symbol that nobody defined, such as SSE, and those of the symbols that it uses."""
 
     definition: Definition
     further: tuple[Definition, ...]
@@ -58,9 +59,10 @@ def _regression(setting: Setting) -> Regression | None:
 
 
 class ConventionTable:
-    """Finds the conventional meanings of names, in the letters of one setting.
+    """Looks up the customary definitions of symbols that a claim uses and its setting lacks, such as SST or r_xy.
 
-    `terms` are the claim and its givens. `sizes` has the length of each sequence that is not as long as the sample.
+    The definitions are written in the setting's own letters. `terms` are the claim and its givens. `sizes` has the
+    length of each sequence that is not as long as the sample.
     """
 
     def __init__(self, setting: Setting, terms: Iterable[Term], sizes: Mapping[str, Term]) -> None:
@@ -114,7 +116,10 @@ class ConventionTable:
         yield conventions.of_variables(name, variables)
 
     def meaning(self, name: Symbol) -> ConventionalMeaning | None:
-        """Return the name's conventional meaning, or None if the setting uses the name or it is likely arbitrary."""
+        """Return the customary definition of a symbol such as SST or r_xy, in the setting's own letters.
+
+        Return None if the setting already uses the name, or custom gives it no meaning.
+        """
         found = None if name in self._setting.names else next(filter(None, self._conventions(name)), None)
         is_weight = name == _INTERCEPT_WEIGHT
         if found is None or (body := found.readings[-1 if is_weight else 0]) is None:

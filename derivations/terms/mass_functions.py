@@ -31,9 +31,10 @@ _VALUE_LETTERS = frozenset([*"uvwxyz", r"\theta"])
 
 
 def as_value_sum(total: Term) -> Term | None:
-    """Return a sum or an integral as an `Op.VALUE_SUM` over X, if its body has the event X = x; otherwise None.
+    """Rewrite a sum or an integral such as Σ_x x P(X = x) as a sum over all the values of X (`Op.VALUE_SUM`).
 
-    In Σ_j x_j P(X = x_j), the x_j are taken to be all the values of X, each once.
+    In Σ_j x_j P(X = x_j), the x_j are taken to be all the values of X, each once. Return None if the body has no such
+    event X = x, or the range is restricted.
     """
     body, letter = total.args[:2]
     equations = [each for each in relations_in_events([body]) if each.op == Op.EQ]
@@ -52,7 +53,7 @@ def as_value_sum(total: Term) -> Term | None:
 
 
 def split_at_bar(call: Term) -> tuple[Sequence[Term], Sequence[Term]]:
-    """Return the arguments of a call before its bar, and those after it."""
+    """Return the arguments of a call before its conditioning bar, and those after it: (y,) and (x,) for f(y | x)."""
     has_bar = bool(call.args) and call.args[-1].op == Op.CALL and call.args[-1].data == GIVEN_BAR
     return (call.args[:-1], call.args[-1].args) if has_bar else (call.args, ())
 
@@ -79,7 +80,10 @@ def _subscript_variables(call: Term) -> list[str]:
 
 
 def relates_densities(left: Term, right: Term) -> bool:
-    """True if a density such as f_X(x) is set equal to a formula in others. That is a claim, and no definition."""
+    """True if `left` is a density and `right` a formula in other densities, as in f(x, y) = f(y | x) f(x).
+
+    Such an equation is a claim to check, and does not define its left side.
+    """
     others = [part for part in right.walk() if _could_be_a_density(part)]
     return _could_be_a_density(left) and any(_subscript_variables(each) or split_at_bar(each)[1] for each in others)
 
@@ -139,7 +143,10 @@ class DensityReader:
         return probability(mul(*map(indicator, events[: len(values)])), *conditions)
 
     def total(self, term: Term) -> Term:
-        """Return a sum or an integral of P(X = x) terms as a sum over the values of X; any other term unchanged."""
+        """Rewrite a sum or an integral of P(X = x) terms as a sum over the values of X.
+
+        Return any other term unchanged.
+        """
         if term.op not in (Op.SUM, Op.INTEGRAL):
             return term
         if term.op == Op.INTEGRAL and term.args[2:] and self._has_probability:
@@ -154,7 +161,10 @@ class DensityReader:
 
 
 def with_named_events(term: Term, others: Iterable[Term]) -> Term:
-    """Return the term with E[X | A] read as a mean given the event A, if P(A) or 1_A shows that A is an event."""
+    """Return the term with the A of each E[X | A] read as an event, and not as a random variable.
+
+    That is done only for letters that the terms `others` use as events, as in P(A) or 1_A.
+    """
     if MOMENTS.isdisjoint(term.ops):
         return term
     named = {each.args[0]: each for each in relations_in_events(others) if each.data == NAMED_EVENT}
@@ -169,9 +179,10 @@ def with_named_events(term: Term, others: Iterable[Term]) -> Term:
 
 
 def as_partition(claim: Term) -> Term | None:
-    """Return the claim with the events A_i that it sums over taken as a partition, or None if that cannot be done.
+    """Rewrite a claim that sums over events A_i, such as P(B) = Σ P(B | A_i) P(A_i), so that they are a partition.
 
-    A_i is then the event that a variable A has its i-th value, and the sum is over the values of A.
+    A_i becomes the event that a variable A has its i-th value, and the sum runs over the values of A. Return None if
+    the claim is not of that form.
     """
     events = [each for each in relations_in_events([claim]) if each.data == NAMED_EVENT and len(each.args[0].args) == 1]
     if (

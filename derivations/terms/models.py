@@ -8,10 +8,11 @@ from derivations.errors import InputError
 from derivations.terms import conventions
 from derivations.terms.conventions import Convention
 from derivations.terms.conventions.several_regressors import RESTRICTIONS, RESTRICTIONS_ARE_COUNTED
+from derivations.terms.fit_formulas import FitFormulas
 from derivations.terms.fits import run_of
 from derivations.terms.layout_models import layout_models
 from derivations.terms.operators import Op
-from derivations.terms.regression import FitFormulas, Regression
+from derivations.terms.regression import Regression
 from derivations.terms.setting import Assumption, Definition, Setting
 from derivations.terms.symbol import Symbol
 from derivations.terms.term import ONE, ZERO, N, Term, index, mean, node, sym
@@ -30,12 +31,18 @@ _NAMES = {"residual": residual, "sxx": Sxx, "residual_ss": SSE, "explained_ss": 
 
 
 def least_squares(position: int, response: Term, regressors: Sequence[Term], weight: Term = ONE) -> Term:
-    """Return one coefficient of the fit of the response on the regressors (1 for an intercept), all indexed by i."""
+    """Return the term for the coefficient of `regressors[position]` in the least-squares fit of the response.
+
+    All are terms in the index i, and the regressor 1 is an intercept. `weight` is the weight of observation i.
+    """
     return node(Op.COEF, weight, i, N, response, *regressors, data=position)
 
 
 def fit_of(estimates: Sequence[Term], regressors: Sequence[Term]) -> FitFormulas:
-    """Return the least-squares fit of y on these regressors, in the default notation."""
+    """Return the formulas of the least-squares fit of y on these regressors, in the default notation.
+
+    `estimates` are the symbols for their coefficients, such as β̂₀ and β̂₁.
+    """
     hats = tuple(estimate.data for estimate in estimates)
     parameters = tuple(hat.with_accent("") for hat in hats)
     return FitFormulas(
@@ -50,7 +57,7 @@ def _customary(look_up: Callable[[Symbol], Convention | None], *heads: Term) -> 
 
 
 def fit(estimates: Sequence[Term], regressors: Sequence[Term]) -> list[Definition]:
-    """Return the definitions that depend on which regressors y is fitted on: the estimates, ŷ_i, σ̂ and MSE."""
+    """Return the definitions of the `estimates`, ŷ_i, σ̂ and MSE for the least-squares fit of y on these regressors."""
     heads = *estimates, fitted, sym(r"\hat{\sigma}"), sym("MSE")
     return _customary(partial(conventions.of_fit, fit=fit_of(estimates, regressors)), *heads)
 

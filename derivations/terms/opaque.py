@@ -31,19 +31,26 @@ def is_function_of_values(name: str) -> bool:
 
 
 def as_unknown_matrix(product: Term) -> Term:
-    """Return a symbol to stand for a Kronecker product. Products that are written alike get the same one."""
+    """Return a symbol for an arbitrary matrix, to stand in for the Kronecker product A ⊗ B.
+
+    Products that are written alike get the same symbol.
+    """
     left, right = map(to_latex, product.args)
     slots = sorted_by_key(product.free)
     return sym(Symbol("Z", below="#" * len(slots), above=f"({left}) {KRONECKER} ({right})"), *slots)
 
 
 def is_unknown_matrix(name: Symbol) -> bool:
-    """True for the name of a symbol that stands for a Kronecker product."""
+    """True if the name is that of a stand-in symbol for a Kronecker product, as `as_unknown_matrix` makes."""
     return KRONECKER in name.above
 
 
 def as_opaque(call: Term) -> Term | None:
-    """Return the call as an `Op.OPAQUE` term, or None if it is not plainly a fixed function of its arguments."""
+    """Turn the call of an unknown function, such as max(a, b), into a term for an arbitrary function of its arguments.
+
+    The result is an `Op.OPAQUE` term. Return None if the value may depend on more than the arguments' values, as for
+    lag(x) or an estimate f̂(x), or if an argument has no value.
+    """
     if not is_function_of_values(call.data):
         return None
     if call.data in EXTREMA and call.args[1:] and all(each.op == Op.SYM and not each.args for each in call.args[1:]):

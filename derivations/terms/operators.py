@@ -14,7 +14,7 @@ from enum import Enum, auto
 
 
 class OperatorFamily(Enum):
-    """A group of operators that most code treats alike."""
+    """The broad kind of an operator, such as arithmetic, moment or relation, by which most code tells them apart."""
 
     LEAF = auto()
     ARITHMETIC = auto()
@@ -79,7 +79,10 @@ class ShapeRule(Enum):
 
 
 class Operator(str):
-    """One operator. As a string it is its name, which is all that `numeric` reads of it."""
+    """The declaration of one operator of a formula, such as + or Var: its arguments, spellings and rule for shapes.
+
+    It is a `str` whose value is its name, which is all that the `numeric` package reads of it.
+    """
 
     family: OperatorFamily
     # The names of the arguments. "*name" stands for any number of them, and "name?" for one that may be left out.
@@ -122,7 +125,7 @@ class Operator(str):
 
     @property
     def required_arguments(self) -> int:
-        """The least number of arguments that it takes: 2 for Cov, whose conditions may be left out."""
+        """The least number of arguments that the operator takes: 2 for Cov, whose conditions may be left out."""
         return sum(name.isidentifier() for name in self.arguments)
 
     def accepts(self, count: int) -> bool:
@@ -141,7 +144,10 @@ def _relation(name: str, written: tuple[str, str], sympy: str, shape: ShapeRule)
 
 
 class Op:
-    """The operators. This is a plain class, since reading a member of an Enum is four times slower in Python 3.11."""
+    """The namespace of all the operators that a term can have, as constants: `Op.ADD`, `Op.SUM`, `Op.VAR` and so on.
+
+    It is a plain class, since reading a member of an Enum is four times slower in Python 3.11.
+    """
 
     # data: a Fraction. 0 is also a zero matrix of any shape.
     NUM = Operator("num", OperatorFamily.LEAF)

@@ -83,11 +83,11 @@ def _subjects_of_events(setting: Setting, fixed: frozenset[str], parts: list[Ter
 
 
 def guess_random(setting: Setting, *terms: Term, widely: bool | None = None) -> Setting:
-    """Return the setting with the undeclared letters under E, Var and Cov made random.
+    """Return the setting with the undeclared letters that these terms put under E, Var or Cov declared random.
 
-    Left fixed, they would let a step be proved as 0 = 0. `widely` takes every such letter that convention does not fix.
-    Otherwise a letter stays fixed, as an instrument or an omitted regressor does, unless it is a capital or the moment
-    would have nothing random in it. By default the guess is wide where no model says what is fixed.
+    Left fixed, they would let a step be proved as 0 = 0. With `widely`, that is every such letter but customary
+    constants. Without, it is only capitals, and the letters of a moment that would have nothing random in it. By
+    default the guess is wide unless a built-in model says what is fixed.
     """
     if widely is None:
         widely = not any(fact.by_default for fact in setting.assumptions)
@@ -114,7 +114,11 @@ def guess_random(setting: Setting, *terms: Term, widely: bool | None = None) -> 
 
 
 def is_rule_for_a_constant(claim: Term, operation: Term, letter: Term) -> bool:
-    """True if the claim is E[c] = c, Cov(X, a) = 0, dc/dx = 0 or the like, with this operation on this letter."""
+    """True if the claim states a textbook rule for a constant, such as E[c] = c, Cov(X, a) = 0 or dc/dx = 0.
+
+    That is, `letter` is a, b, c or k, `operation` (the E[c]) is one whole side, and the other is a lone symbol or
+    number.
+    """
     sides = claim.args if claim.op in RELATIONS else (claim,)
     others = [side for side in sides if side is not operation]
     return letter.data in _PLAIN_CONSTANTS and len(others) < len(sides) and all(not side.args for side in others)
@@ -160,14 +164,19 @@ def with_random_letters(setting: Setting, claim: Term) -> Setting:
 
 
 def with_fewest_random_letters(setting: Setting, claim: Term) -> Setting:
-    """Return the setting in which every letter is fixed that an author might expect to be, as the A of E[AX]."""
+    """Return the setting with only those undeclared letters of the claim made random that plainly must be.
+
+    A letter that an author might mean as a constant, such as the A of E[AX], stays fixed.
+    """
     random = guess_random(setting, claim, widely=False).random
     factors = {name for name in setting.names_used_by(claim) if name.letter in _CONSTANT_CAPITALS} - setting.random
     return _with_random(setting, random - (factors - set(_treated_as_random(setting, claim, _parts(setting, claim)))))
 
 
 def taken_as_fixed(setting: Setting, claim: Term) -> set[Symbol]:
-    """Return the letters under a moment that are fixed here, though neither the model nor a given says so."""
+    """Return the letters under the claim's E, Var and Cov that count as constants only because nothing declares
+    them.
+    """
     parts = _parts(setting, claim)
     sides = [side.names for shape in setting.shapes.values() for side in shape]
     fixed = _declared_fixed(setting, parts).union(setting.random, _counters(parts), *sides)

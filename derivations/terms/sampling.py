@@ -25,14 +25,17 @@ def has_limits(term: Term) -> bool:
 
 
 def looks_like_a_variable(name: Symbol) -> bool:
-    """True for a letter such as x, x*, Z or ε, and False for a parameter, a constant, a word or an estimate."""
+    """True if the name looks like that of a population's random variable, as x, x*, Z and ε do.
+
+    It is False for a parameter, a customary constant, a word, an estimate, or a symbol with an index.
+    """
     if name.slots or name.accents or name.is_word or is_customary_constant(name):
         return False
     return not name.is_greek or name.letter in _GREEK_VARIABLES
 
 
 def at_observation(term: Term, variables: Collection[str], row: Term = i) -> Term:
-    """Return the term with each of these population variables replaced by the member of its sample at `row`."""
+    """Return the term with each of the named population `variables` given the index `row`: x + u becomes x_i + u_i."""
 
     def member(part: Term) -> Term:
         return sym(part.data.member, row) if part.op == Op.SYM and part.data in variables else part
@@ -53,12 +56,15 @@ def for_each_observation(fact: Assumption, variables: Collection[str]) -> Assump
 
 
 def first_member(variable: Symbol) -> Definition:
-    """Return the definition of a population variable as the first member of its sample."""
+    """Return the definition x = x_1, which makes a population variable the first observation of its sample."""
     return Definition(sym(variable), sym(variable.member, ONE))
 
 
 def random_sample(sequences: Iterable[Symbol], origin: str = "") -> list[Assumption]:
-    """Return the assumptions that the rows of these sequences, if any, are independent and have one law."""
+    """Return the two assumptions that the observations (x_i, y_i, …) of these sequences are i.i.d.; [] for none.
+
+    `origin` is the label by which theorems cite them.
+    """
     rows = tuple(sym(name, i) for name in sorted(sequences))
     return (
         [Assumption("independent", rows, origin=origin), Assumption("identical", rows, origin=origin)] if rows else []
@@ -66,10 +72,10 @@ def random_sample(sequences: Iterable[Symbol], origin: str = "") -> list[Assumpt
 
 
 def with_random_sample(setting: Setting, claim: Term) -> Setting:
-    """Return the setting in which a claim about limits is judged: one that has a random sample of its variables.
+    """Return the setting with the assumption that the claim's variables are observed in an i.i.d. sample.
 
-    A sequence that the setting fixes stays fixed, and an assumption that tells the observations apart is kept, so that
-    no limit over them is then proved.
+    What the setting says of a population variable x is then said of each x_i. A fixed sequence stays fixed. If an
+    assumption tells the observations apart, as unequal variances do, i.i.d. is not assumed.
     """
     variables = _population_variables(setting, claim)
     setting = _with_members(setting, variables)

@@ -43,7 +43,9 @@ def shifted(position: Term, periods: Term) -> Term:
 
 
 def lagged_positions(terms: Iterable[Term]) -> list[Term]:
-    """Return the subscripts of the terms that shift one of their free indices, such as t − 1 and t + h."""
+    """Return the distinct subscripts in these terms that are a lag or a lead of a free index, such as t − 1 and t +
+    h.
+    """
     found = (
         position
         for term in terms
@@ -57,13 +59,13 @@ def lagged_positions(terms: Iterable[Term]) -> list[Term]:
 
 
 def lag_letters(terms: Iterable[Term]) -> list[Term]:
-    """Return the letters by which the terms shift a free index: h for x_{t−h}."""
+    """Return the letters that these terms use as the length of a lag or a lead: h for x_{t−h}."""
     summands = (each for position in lagged_positions(terms) for _, each in _signed_summands(position))
     return list(dict.fromkeys(each for each in summands if each.op == Op.SYM and not each.args))
 
 
 def lags_in_the_sample(terms: Iterable[Term]) -> list[Term]:
-    """Return the relations that keep each lagged member in the sample: t > 2 for x_{t−2}, and t > h for x_{t−h}."""
+    """Return the inequalities under which each lag in the terms is observed: t > 2 for x_{t−2}, t > h for x_{t−h}."""
     deepest: dict[tuple[Term, Term], Term] = {}
     for position in lagged_positions(terms):
         (sign, first), *rest = _signed_summands(position)
@@ -89,7 +91,7 @@ def with_period_letters(terms: Sequence[Term]) -> list[Term]:
 
 @dataclass(frozen=True)
 class Recurrence:
-    """An equation that gives a member of a series, the `head`, by earlier members and a `shock` of its own period."""
+    """A time-series equation `head` = `body`, such as x_t = φ x_{t−1} + ε_t, whose innovation ε_t is the `shock`."""
 
     head: Term
     body: Term
@@ -97,7 +99,10 @@ class Recurrence:
 
     @staticmethod
     def of(left: Term, right: Term) -> Recurrence | None:
-        """Return the recurrence that left = right states, or None. The left side may be x_t − μ or x_t − x_{t−1}."""
+        """Return left = right as a `Recurrence` if it gives x_t by its own lags plus a shock, and otherwise None.
+
+        The left side may also be x_t − μ or x_t − x_{t−1}.
+        """
         (sign, head), *moved = _signed_summands(left)
         if sign < 0 or not (is_definable(head) and head.args and head.args[-1] is PERIOD) or head.data.accents:
             return None
@@ -186,7 +191,7 @@ class Autoregression:
         return sym(name.with_below("#" * (name.slots - 1) + "0"), *self.head.args[:-1])
 
     def definition(self, start: Term) -> Definition:
-        """Return the definition of the series, from period 0 on, by this value of x_0 and the shocks since."""
+        """Return the definition of x_t in solved form, φ^t x_0 + Σ_{s=1..t} φ^{t−s} (c + ε_s), with `start` for x_0."""
         earlier = next(each for each in _EARLIER_PERIODS if each not in self.head.free)
         shock = substitute(self.shock, {PERIOD: earlier})
         if self.coefficient is ONE:
@@ -197,7 +202,7 @@ class Autoregression:
         return Definition(self.head, body)
 
     def start_is_unrelated(self) -> Assumption:
-        """Return the assumption that the start is independent of the shocks that follow it."""
+        """Return the assumption that the series' starting value x_0 is independent of all its shocks ε_t."""
         return Assumption("unrelated", (self.start, self.shock))
 
     def stationarity(self, shock_mean: Term, shock_variance: Term) -> list[Assumption]:

@@ -27,7 +27,7 @@ def _is_start(given: Term, head: Term) -> bool:
 
 
 def givens_about_series(givens: Sequence[Term]) -> list[Term]:
-    """Return the givens that `assume_series` is to add: recurrences, their starting values, and stationarity."""
+    """Return those of the givens that describe a time series: its recurrence, its x_0, or that it is stationary."""
     heads = [recurrence.head for recurrence in map(_recurrence, givens) if recurrence]
     return [
         given
@@ -37,9 +37,10 @@ def givens_about_series(givens: Sequence[Term]) -> list[Term]:
 
 
 def assume_series(setting: Setting, givens: Sequence[Term], claims: Sequence[Term]) -> Setting:
-    """Return the setting with these givens about series, and with the bounds that the claims' lags imply.
+    """Return the setting with these givens added: recurrences such as x_t = φ x_{t−1} + ε_t, starts and stationarity.
 
-    The setting must have the other givens already. Raises InputError if stationarity cannot be used.
+    The bounds that the lags in `claims` imply, such as h ≥ 1, are added too. The setting must have the other givens
+    already. Raises InputError if the givens conflict, or are too few for stationarity or for a moment.
     """
     stationary = {each.data.whole for given in filter(_is_stationarity, givens) for each in given.args}
     for given in givens:

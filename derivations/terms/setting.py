@@ -90,7 +90,7 @@ class Assumption:
 
     @property
     def terms(self) -> tuple[Term, ...]:
-        """All the terms in it: the subjects, the conditions and the value."""
+        """All the terms in the assumption: its subjects, what it is conditional on, and its value if it has one."""
         return (*self.subjects, *self.given, *([] if self.value is None else [self.value]))
 
 
@@ -121,7 +121,7 @@ class Setting:
 
     @cached_property
     def equations(self) -> Mapping[str, Definition]:
-        """The model's equations, by the name of the data that each generates."""
+        """The model's equations, such as y_i = β₀ + β₁x_i + ε_i, each as a `Definition` under its left side's name."""
         return {
             fact.subjects[0].data: Definition(fact.subjects[0], fact.value, fact.origin)
             for fact in self.assumptions
@@ -141,12 +141,12 @@ class Setting:
 
     @cached_property
     def names(self) -> frozenset[str]:
-        """Every symbol that the setting speaks of."""
+        """The names of all the symbols that occur in the setting's definitions, assumptions and declarations."""
         return self.random.union(self.fixed, self.positive, self.shapes, *[term.names for term in self.terms])
 
     @cached_property
     def has_matrices(self) -> bool:
-        """True if any shape is declared, or any of its terms uses a matrix operator."""
+        """True if the setting declares any matrix shape, or any of its terms uses a matrix operator."""
         return bool(self.shapes) or any(not MATRIX_OPS.isdisjoint(term.ops) for term in self.terms)
 
     def meaning(self, name: str) -> Definition | None:
@@ -174,13 +174,16 @@ class Setting:
         return replace(self, assumptions=(*self.assumptions, *facts))
 
     def without(self, *facts: Assumption) -> Setting:
-        """Return the setting less these assumptions. Data that loses its equation stays random if it was."""
+        """Return a copy of the setting with these assumptions removed.
+
+        If one is the model's equation for a variable such as y, and made it random, that variable is declared random.
+        """
         dropped = [fact.subjects[0] for fact in facts if fact.kind == "equation"]
         random = self.random | {data.data for data in dropped if self.names_used_by(data) & self.random}
         return replace(self, assumptions=tuple(fact for fact in self.assumptions if fact not in facts), random=random)
 
     def undefining(self, *names: str) -> Setting:
-        """Return the setting less the definitions of these symbols, which so become arbitrary."""
+        """Return a copy of the setting without the definitions of the symbols with these names."""
         return replace(self, definitions={name: old for name, old in self.definitions.items() if name not in names})
 
     def renamed(self, names: Mapping[str, str]) -> Setting:

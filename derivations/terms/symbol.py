@@ -44,22 +44,22 @@ class Symbol(str):
 
     @property
     def slots(self) -> int:
-        """The number of indices that it takes: 1 for x_{#}."""
+        """The number of indices that the symbol takes, which is the count of # in it: 1 for x_{#}, 0 for σ."""
         return self.count("#")
 
     @property
     def is_capital(self) -> bool:
-        """True if its letter, Latin or Greek, is a capital."""
+        """True if the symbol's letter, Latin or Greek, is a capital."""
         return self.letter.lstrip("\\")[:1].isupper()
 
     @property
     def is_greek(self) -> bool:
-        r"""True if its letter is a bare LaTeX command, such as \beta."""
+        r"""True if the symbol's letter is a bare LaTeX command, such as \beta."""
         return self.letter.startswith("\\") and self.letter[1:].isalpha()
 
     @property
     def is_word(self) -> bool:
-        """True if it is written with several letters, as SSE is."""
+        """True if the symbol's name, apart from accents and scripts, is several letters, as SSE is."""
         return len(self.letter) > 1 and self.letter.isalpha()
 
     def with_letter(self, letter: str) -> Symbol:
@@ -80,12 +80,12 @@ class Symbol(str):
 
     @property
     def whole(self) -> Symbol:
-        """A sequence taken whole: x for x_{#}, and x_{1} for x_{#1}."""
+        """The symbol without the index places (#) of its subscript: x for x_{#}, and x_{1} for x_{#1}."""
         return self.with_below(self.below.replace("#", "").strip(","))
 
     @property
     def member(self) -> Symbol:
-        """The sequence of the entries of a vector: x_{#} for x."""
+        """The symbol with an index place (#) put at the front of its subscript: x_{#}, which is x_i, for x."""
         return self.with_below("#" + self.below)
 
     @property
@@ -95,7 +95,7 @@ class Symbol(str):
 
     @property
     def other_case(self) -> Symbol:
-        """X for x, and x for X. A Greek letter or a word is unchanged."""
+        """The symbol with its letter in the other case: X for x, x for X. A Greek letter or a word is unchanged."""
         return self.with_letter(self.letter.swapcase()) if len(self.letter) == 1 else self
 
 
@@ -109,9 +109,9 @@ def _made(letter: str, accents: tuple[str, ...], below: str, above: str) -> Symb
 
 
 def symbol(spelling: str) -> Symbol:
-    """Return the symbol with this canonical spelling. It is for names written in code or in a notation.
+    r"""Parse a LaTeX spelling with braced scripts, such as `\hat{\beta}_{1}`, into a `Symbol`.
 
-    The LaTeX reader builds its symbols from their parts, and those are returned as they are.
+    An argument that is already a `Symbol` is returned as it is.
     """
     return spelling if isinstance(spelling, Symbol) else _spelled(spelling)
 

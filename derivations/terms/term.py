@@ -53,7 +53,9 @@ class Term:
 
     @property
     def key(self) -> str:
-        """The term spelled out in full. Sorting by it gives the same order in every run."""
+        """A string that spells out the whole tree, such as `add(sym:a, num:1)`, by which terms sort alike in every
+        run.
+        """
         if not self._key:
             head = str(self.op) if self.data is None else f"{self.op}:{self.data}"
             _set(self, "_key", f"{head}({', '.join([arg.key for arg in self.args])})" if self.args else head)
@@ -161,7 +163,10 @@ def node(op: Operator, *args: Operand, data: Any = None) -> Term:
 
 
 def sym(name: str, *indices: Operand) -> Term:
-    """Return the symbol with this canonical name, at these indices: `sym("x_{#}", i)` is x_i."""
+    """Return the term for the symbol with this LaTeX name, at these indices: `sym("x_{#}", i)` is x_i.
+
+    Each # in the name marks the place of one index.
+    """
     return node(Op.SYM, *indices, data=name)
 
 
@@ -271,7 +276,10 @@ def substitute(term: Term, replacements: Mapping[Term, Term]) -> Term:
 
 
 def rewrite(term: Term, rule: Callable[[Term], Term]) -> Term:
-    """Return the term with the rule applied to every subterm, innermost first. The rule must add no free index."""
+    """Return the term with each subterm replaced by `rule(subterm)`, innermost first.
+
+    The rule must add no free index.
+    """
     return rule(term.with_args([rewrite(arg, rule) for arg in term.args]) if term.args else term)
 
 
@@ -286,9 +294,9 @@ def rename(term: Term, names: Mapping[str, str]) -> Term:
 
 
 def with_customary_indices(term: Term, taken: frozenset[Term] = frozenset()) -> Term:
-    """Return the term with customary letters for the indices that the kernel named, which start with #.
+    """Return the term with its machine-made indices, whose names start with #, renamed to i, j, l and so on.
 
-    The indices in `taken` are kept, and no other index is given their letters.
+    The indices in `taken` are left as they are, and no other index is given their letters.
     """
     for old in sorted_by_key(term.free - taken):
         if old.data.startswith("#"):

@@ -11,9 +11,9 @@ from derivations.notes.facts import FOREVER, DefinitionFact
 from derivations.notes.parsing.parsed import ParsedFormula, Span
 from derivations.terms import conventions
 from derivations.terms.conventions.several_regressors import number_of, statistic_of
+from derivations.terms.fit_formulas import FitFormulas
 from derivations.terms.fits import DesignFit, i, j, number_in_run, run_member
 from derivations.terms.operators import Op
-from derivations.terms.regression import FitFormulas
 from derivations.terms.setting import Definition, is_definable
 from derivations.terms.symbol import Symbol
 from derivations.terms.term import ONE, Term, substitute, sym

@@ -6,9 +6,10 @@ from fractions import Fraction
 
 from derivations.notes.parsing.term_forms import summands
 from derivations.terms.conventions.several_regressors import OBSERVATION_INDICES, number_of
+from derivations.terms.fit_formulas import FitFormulas
 from derivations.terms.fits import DesignFit, i, j, number_in_run, run_member, run_of
 from derivations.terms.operators import Op
-from derivations.terms.regression import FitFormulas, Regression
+from derivations.terms.regression import Regression
 from derivations.terms.symbol import Symbol
 from derivations.terms.term import ONE, Term, num, sym
 

@@ -13,7 +13,7 @@ from derivations.steps.derivation import ABOVE, Lemma, Reason, listed
 from derivations.steps.rules.change import Change, Rule, combine_reasons, rule
 from derivations.steps.rules.sums import averaged
 from derivations.terms.operators import MOMENTS, Op
-from derivations.terms.regression import coefficient_formula
+from derivations.terms.sample_formulas import coefficient_formula
 from derivations.terms.term import Term, equal
 
 _EVALUATED = (Op.SUM, Op.TRACE, Op.MEAN, Op.MUL, Op.POW, Op.TRANSPOSE, Op.PLIM, *MOMENTS)

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from derivations.terms.conventions.convention import Convention
 from derivations.terms.conventions.several_regressors import RESTRICTIONS, label_of_fit, number_of, without_last
+from derivations.terms.fit_formulas import FitFormulas
 from derivations.terms.fits import DesignFit
 from derivations.terms.operators import Op
-from derivations.terms.regression import FitFormulas
 from derivations.terms.symbol import Symbol, symbol
 from derivations.terms.term import ONE, Term, num, sym
 
@@ -27,7 +27,7 @@ def _kind(name: str) -> tuple[bool, bool] | None:
 
 
 def is_sum_of_squares_call(term: Term) -> bool:
-    """True if the term is a sum of squares, or a mean square, with something in brackets after it."""
+    """True if the term is a sum of squares or a mean square with arguments, such as SSE(X_1) or MSR(X_2 | X_1)."""
     return term.op == Op.CALL and bool(term.args) and _kind(term.data) is not None
 
 
@@ -56,9 +56,10 @@ def _on(regressors: Sequence[Term], fit: FitFormulas) -> DesignFit:
 
 
 def sum_of_squares_called(call: Term, fit: FitFormulas) -> Term | None:
-    """Return the formula for a call such as SSE(X_1, X_2), SSR(X_2 | X_1) or SS_R(β_2 | β_0, β_1); or None.
+    """Return the formula for an extra sum of squares such as SSE(X_1, X_2), SSR(X_2 | X_1) or SS_R(β_2 | β_0, β_1).
 
-    SSE(R) and SSE(F) give the symbols for the restricted and the full fit.
+    SSE(R) and SSE(F) give the symbols for the restricted and the full fit. Return None if the call is of no such form,
+    or if `fit` is not a multiple regression with an intercept.
     """
     kind, last = _kind(call.data), call.args[-1]
     if kind is None or not (fit.model.has_several_regressors and fit.model.has_intercept):
@@ -81,9 +82,10 @@ def sum_of_squares_called(call: Term, fit: FitFormulas) -> Term | None:
 
 
 def of_f_statistic(name: Symbol, fit: FitFormulas) -> Convention | None:
-    """Return the readings of a name such as F or F_0 in a multiple regression with an intercept; or None.
+    """Return the formulas that a name such as F or F_0 may stand for in a multiple regression with an intercept.
 
-    The first tests all the slopes. With a run x_i1, …, x_ik, a second tests the last q.
+    The first is the F statistic for all the slopes. If the regressors are x_i1, …, x_ik, a second is that for the last
+    q of them. Any other name or model gives None.
     """
     model = fit.model
     if name not in _F_STATISTICS or not (model.has_intercept and model.has_several_regressors):

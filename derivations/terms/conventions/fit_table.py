@@ -4,8 +4,9 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from derivations.terms.conventions.convention import Convention
+from derivations.terms.fit_formulas import FitFormulas
 from derivations.terms.operators import Op
-from derivations.terms.regression import ERROR_LETTERS, FitFormulas, i, j
+from derivations.terms.regression import ERROR_LETTERS, i, j
 from derivations.terms.symbol import Symbol
 from derivations.terms.term import Term, node, square_root, substitute
 
@@ -133,7 +134,10 @@ _SCALAR_TABLE = _by_spelling(*_OF_SCALAR_FORM, *_OF_ANY_FIT)
 
 
 def tabled_convention(name: Symbol, fit: FitFormulas) -> Convention | None:
-    """Return what the table says of a name beside this fit, or None if no row has that spelling."""
+    """Return the formulas that a symbol with a fixed spelling, such as SSE, R or h_ij, may stand for in this fit.
+
+    Return None if this module's table has no such spelling for the fit's kind of model.
+    """
     if fit.model.is_matrix:
         row = _MATRIX_TABLE.get(name)
     elif fit.model.has_several_regressors:

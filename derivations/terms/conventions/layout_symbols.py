@@ -52,20 +52,24 @@ class Anova:
 
     @staticmethod
     def of(layout: Layout, response: str, is_crossed: bool = False) -> Anova:
-        """Return the analysis in which the innermost index counts replicates or, if `is_crossed`, is a factor too."""
+        """Return the analysis of variance of the variable with the letter `response`, in data with this layout.
+
+        Each of its indices is a factor, but for the innermost, which counts replicates. With `is_crossed`, that one is
+        a factor too.
+        """
         indices = sorted(layout.subscripts[response], key=lambda each: len(layout.limits[each].free))
         return Anova(layout, response, tuple(indices if is_crossed else indices[:-1]))
 
     @property
     def indices(self) -> tuple[str, ...]:
-        """All the indices of the response."""
+        """The letters of all the response's indices, such as ("i", "j") for y_ij."""
         return self.layout.subscripts[self.response]
 
     def _others(self, kept: Sequence[str]) -> list[str]:
         return [each for each in self.indices if each not in kept]
 
     def mean(self, *kept: str) -> Term:
-        """Return the mean of the response over all indices but these."""
+        """Return the term for the response's mean over all indices but those named: ȳ_i· for "i", and ȳ·· for none."""
         member, others = self.layout.member(self.response), self._others(kept)
         return self.layout.mean(member, others) if others else member
 
@@ -105,7 +109,7 @@ class Anova:
 
 
 def of_anova(name: Symbol, anova: Anova) -> Convention | None:
-    """Return the customary meanings of a name in an analysis of variance, or None if it has none."""
+    """Return the formulas that a symbol such as SSA, MSE, N or α̂_i may stand for in this ANOVA; None for others."""
     if not name.slots and not name.accents and (found := _SQUARES.fullmatch(_label(name.letter + name.below))):
         return _squares(found[1] or found[4], found[2] or found[3], anova) if name.is_word else None
     if name in ("N", "n", "n_{T}", "n_{t}") and not any(name in limit.names for limit in anova.layout.limits.values()):
@@ -161,7 +165,11 @@ def _in_usual_indices(formula: Term, indices: Sequence[str]) -> Term:
 
 
 def of_panel(name: Symbol, layout: Layout, response: Term | None, regressor: Term | None) -> Convention | None:
-    """Return the customary meanings of a name in a panel, or None. The estimators need a model with one regressor."""
+    """Return the formula for a panel-data symbol: a demeaned variable ẍ_it, or an estimator β̂_FE or β̂_FD.
+
+    The estimators need the model's `response` and its one `regressor`. Return None for any other name, or if the layout
+    has no time index t.
+    """
     indices = layout.indices_of(name.letter, 2)
     if indices is None or indices[1] != "t":
         return None

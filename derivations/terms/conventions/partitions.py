@@ -1,15 +1,18 @@
 """What a symbol means beside a partitioned regression y = X₁β₁ + X₂β₂ + ε."""
 
 from derivations.terms.conventions.convention import Convention
+from derivations.terms.fit_formulas import FitFormulas
 from derivations.terms.operators import Op
 from derivations.terms.projections import projection_onto
-from derivations.terms.regression import FitFormulas
 from derivations.terms.symbol import Symbol
 from derivations.terms.term import Term, node, sorted_by_key, sym
 
 
 def of_partition(name: Symbol, fit: FitFormulas) -> Convention | None:
-    """Return the meaning of M_1 or P_1 for a block, or of X, β or β̂ as the blocks joined; or None."""
+    """Return the formula for a symbol of the partitioned regression y = X₁β₁ + X₂β₂ + ε; None for any other.
+
+    P_1 or H_1 is the projection onto X₁, and M_1 is I less that. X, β and β̂ are their two blocks joined.
+    """
     model = fit.model
     if not model.is_partitioned or name.slots:
         return None

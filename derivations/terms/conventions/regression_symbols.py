@@ -4,8 +4,10 @@ from derivations.terms.conventions.convention import Convention
 from derivations.terms.conventions.fit_table import tabled_convention
 from derivations.terms.conventions.partitions import of_partition
 from derivations.terms.conventions.several_regressors import of_several_regressors
+from derivations.terms.fit_formulas import FitFormulas
 from derivations.terms.operators import Op
-from derivations.terms.regression import FitFormulas, correlation, i, j, scatter
+from derivations.terms.regression import i, j
+from derivations.terms.sample_formulas import correlation, scatter
 from derivations.terms.symbol import BAR, HAT, Symbol
 from derivations.terms.term import ONE, Term, mean, node, substitute, sym, total
 
@@ -21,9 +23,9 @@ def is_new_observation(name: Symbol) -> bool:
 
 
 def of_fit(name: Symbol, fit: FitFormulas) -> Convention | None:
-    """Return what a symbol customarily means beside this fit, or None.
+    """Return the formulas that a symbol such as β̂₁, ŷ_i, e_i or SSE customarily stands for in this regression.
 
-    The model's own parameters and variables have no further meaning, so they give None.
+    Return None if it has no customary meaning, or is one of the model's own parameters or variables.
     """
     model = fit.model
     if name in (*model.all_parameters, fit.error.data, fit.y.data, *model.regressor_names):
@@ -133,7 +135,11 @@ GROUP_LABELS = ("0", "1", "T", "C")
 
 
 def of_groups(name: Symbol, dummy: Term, size: Term) -> Convention | None:
-    """Return the meaning of a group's size n_1 or mean ȳ_1, where the groups are those of the dummy; or None."""
+    """Return the formula for a group's size, as in n_1, or mean, as in ȳ_0; None for any other name.
+
+    `dummy` is a 0/1 variable observed `size` times. The subscript 1 or T names the group where it is 1, and 0 or C the
+    other.
+    """
     if name.below not in GROUP_LABELS or name.above:
         return None
     inside = dummy if name.below in ("1", "T") else 1 - dummy

@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator, Mapping
 
 from derivations.terms.conventions.convention import Convention
+from derivations.terms.fit_formulas import FitFormulas
 from derivations.terms.operators import Op
-from derivations.terms.regression import FitFormulas, correlation, i, scatter
+from derivations.terms.regression import i
+from derivations.terms.sample_formulas import correlation, scatter
 from derivations.terms.symbol import BAR, HAT, TILDE, Symbol, symbol
 from derivations.terms.term import Term, mean, node, square_root, substitute, sym, total
 
@@ -18,7 +20,10 @@ def _letters_in(script: str) -> list[str]:
 
 
 def variables_in(name: Symbol) -> set[Symbol]:
-    """Return the variables that a statistic of this name could be of: x and y for S_xy, SXY or r."""
+    """Return the letters of the variables that a statistic's name mentions: x and z for S_xz or SXZ.
+
+    A name that mentions none, such as r, gives x and y.
+    """
     letters = [letter for _, found in _stems_and_letters(name) for letter in found] or ["x", "y"]
     return {each for each in map(symbol, letters) if each.letter.lstrip("\\").isalpha()}
 
@@ -34,9 +39,9 @@ def _stems_and_letters(name: Symbol) -> Iterator[tuple[str, list[str]]]:
 
 
 def of_sequences(name: Symbol, sequences: Mapping[str, Symbol], size: Term) -> Convention | None:
-    """Return the meaning of a sample statistic such as S_xy, s_x or r_xy, or None if the name is not one.
+    """Return the formulas that a sample statistic such as S_xy, s_x or r_xy may stand for; None for other names.
 
-    `sequences` gives the sequence that each letter stands for, and `size` their length.
+    `sequences` maps each letter to the name of its data, as x to x_{#}, and `size` is the number of observations.
     """
     if name in ("r", r"\hat{\rho}") and "x" in sequences and "y" in sequences:
         return Convention((correlation(sym(sequences["x"], i), sym(sequences["y"], i), size),))
@@ -75,9 +80,9 @@ def of_weights(name: Symbol, size: Term) -> Convention | None:
 
 
 def of_sample(name: Symbol, sequence: Symbol, size: Term, squares: Term | None = None) -> Convention | None:
-    """Return the meaning of s, σ̂ or μ̂ as a statistic of one sequence, or None for any other name.
+    """Return the formulas that s, σ̂ or μ̂ may stand for as statistics of one sample; None for any other name.
 
-    `squares` is the symbol for the sequence's centred sum of squares, if it has one.
+    `sequence` names the data, such as x_{#}, and `size` counts them. `squares` is a symbol to write for Σ(x_i − x̄)².
     """
     squares = squares or scatter(sym(sequence, i), sym(sequence, i), size)
     unbiased, plain = square_root(squares / (size - 1)), square_root(squares / size)
@@ -89,7 +94,10 @@ def of_sample(name: Symbol, sequence: Symbol, size: Term, squares: Term | None =
 
 
 def of_variables(name: Symbol, variables: Mapping[str, Term]) -> Convention | None:
-    """Return the meaning of μ_X, σ_X, σ_XY or ρ_XY, or None. `variables` has the variable for each letter."""
+    """Return the formula for a population moment such as μ_X, σ_X, σ_XY or ρ_XY: E[X] for μ_X. Otherwise None.
+
+    `variables` maps each letter that may stand in the subscript to its random variable.
+    """
     letters = _letters_in(name.below)
     if name.accents or name.above or not letters or not all(letter in variables for letter in letters):
         return None
@@ -105,7 +113,10 @@ def of_variables(name: Symbol, variables: Mapping[str, Term]) -> Convention | No
 
 
 def of_function(name: str, arguments: tuple[Term, ...], fit: FitFormulas | None) -> Convention | None:
-    """Return the meaning of Bias(T), MSE(T), sd(T), se(T) or RSS(b₀, b₁), or None for any other function."""
+    """Return the formulas that the call `name(arguments)` may stand for: Bias(T), MSE(T), sd(T), se(T) or RSS(b₀, b₁).
+
+    `fit` is the regression at hand, if any; RSS needs one. Any other function gives None.
+    """
     word, first = name.lower().replace(".", ""), arguments[0]
     if word in ("bias", "mse") and (target := _estimand(*arguments)):
         body = node(Op.E, first) - target if word == "bias" else node(Op.E, (first - target) ** 2)

@@ -4,9 +4,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from derivations.terms.conventions.convention import Convention
+from derivations.terms.fit_formulas import FitFormulas
 from derivations.terms.fits import DesignFit, i, j, run_member, run_of
 from derivations.terms.operators import Op
-from derivations.terms.regression import FitFormulas, Regression
+from derivations.terms.regression import Regression
 from derivations.terms.symbol import HAT, Symbol
 from derivations.terms.term import ONE, ZERO, Term, add, mean, node, num, square_root, substitute, sym
 
@@ -48,9 +49,9 @@ def _literal_number(model: Regression, label: str) -> Term | None:
 
 
 def member_of_run(written: Term, model: Regression) -> Term | None:
-    """Return β_2, β̂_k or x_i2, read as a symbol of its own, as the sequence β_j, β̂_j or x_ij at that number.
+    """Rewrite a numbered symbol such as β_2, β̂_k or x_i2 as the indexed β_j, β̂_j or x_ij with that number for j.
 
-    Return None for any other symbol, or if the model has no run of regressors x_i1, …, x_ik.
+    Return None for any other symbol, or if the model's regressors are not written x_i1, …, x_ik.
     """
     name, run = written.data, model.run
     number = _literal_number(model, name.below.replace("#", "", 1)) if run else None
@@ -102,7 +103,10 @@ def _auxiliary_residual(name: Symbol, fit: FitFormulas) -> Term | None:
 
 
 def of_numbered_regressor(name: Symbol, fit: FitFormulas) -> Convention | None:
-    """Return the meaning of x̄_j, SST_j, R_j, VIF_j or r̂_ij, with an index or a number for j; or None."""
+    """Return the formula for a statistic of regressor j: x̄_j, SST_j, SSR_j, R_j, VIF_j or r̂_ij; otherwise None.
+
+    j is an index or a number. The last four come from the regression of that regressor on all the others.
+    """
     stem = name.bare
     if stem in _OF_A_REGRESSOR:
         body = _by_subscript(name, fit, lambda x: _auxiliary(fit, x, _OF_A_REGRESSOR[stem]))
@@ -117,7 +121,10 @@ def of_numbered_regressor(name: Symbol, fit: FitFormulas) -> Convention | None:
 
 
 def of_coefficient_by_index(name: Symbol, fit: FitFormulas) -> Convention | None:
-    """Return the meaning of β_j or β̂_j in a model that lists its regressors: Σ_m δ(j, m) β_m. Otherwise None."""
+    """Return β_j or β̂_j, with j an index, as a formula that picks among the listed coefficients: Σ_m δ(j, m) β_m.
+
+    Return None for any other name, or if the model has x_i1, …, x_ik and so does not list its regressors.
+    """
     model = fit.model
     for names in (model.parameters, model.estimates) if name.below == "#" and not model.run else ():
         by_regressor = {x: sym(each) for x, each in zip(model.regressors, names, strict=True) if each.bare == name.bare}
@@ -170,7 +177,7 @@ def statistic_of(name: Symbol, fit: DesignFit) -> Term | None:
 
 
 def without_last(fit: DesignFit, count: Term) -> DesignFit | None:
-    """Return the fit less the last `count` regressors of its run, or None if it has no run."""
+    """Return the fit on x_i1, …, x_ik with the last `count` regressors dropped; None if its regressors are listed."""
     if (run := fit.run) is None:
         return None
     if count is ONE:
@@ -180,7 +187,10 @@ def without_last(fit: DesignFit, count: Term) -> DesignFit | None:
 
 
 def of_nested_fits(name: Symbol, fit: FitFormulas) -> Convention | None:
-    """Return the meaning of SSR_ur, SSR_r, R_r and the like, or None. The restricted fit drops the last q slopes."""
+    """Return the formula for a statistic of the unrestricted or the restricted fit, such as SSR_ur, SSR_r or R_r.
+
+    The restricted fit drops the last q regressors of x_i1, …, x_ik. Any other name gives None.
+    """
     label = label_of_fit(name)
     which = (
         {"unrestricted": fit.whole, "restricted": without_last(fit.whole, RESTRICTIONS)}.get(label) if label else None
@@ -190,7 +200,10 @@ def of_nested_fits(name: Symbol, fit: FitFormulas) -> Convention | None:
 
 
 def of_several_regressors(name: Symbol, fit: FitFormulas) -> Convention | None:
-    """Return what a name means beside several regressors in scalar form, or None."""
+    """Return the formula for a symbol that is special to multiple regression, such as β̂_2, SSR_r, R_j or VIF_j.
+
+    Return None for any other name, or unless the model has several regressors and is written without matrices.
+    """
     if not fit.model.has_several_regressors or not (name.below or name.above):
         return None
     member = None if name.slots else member_of_run(sym(name), fit.model)

@@ -13,7 +13,7 @@ CLASSICAL_ASSUMPTIONS = ("linear", "variation", "zero_mean", "constant_variance"
 
 @dataclass(frozen=True)
 class AssumptionName:
-    """A label to cite, such as "SLR.2", and perhaps a title, such as "random sampling"."""
+    """What a course calls one assumption: a label to cite, such as "SLR.2", and perhaps a title."""
 
     label: str
     title: str = ""
@@ -21,7 +21,7 @@ class AssumptionName:
 
 @dataclass(frozen=True)
 class LinearModel:
-    """An equation that gives the response as a sum of coefficients times regressors, and one error."""
+    """The parts of a linear regression that a setting assumes: its equation, its error and its regressors."""
 
     equation: Assumption
     error: Term
@@ -31,19 +31,24 @@ class LinearModel:
 
     @property
     def is_multiple(self) -> bool:
-        """True if it has several regressors, or a design matrix."""
+        """True if the model has several regressors, or a design matrix."""
         return self.in_matrices or len(self.regressors) > 1
 
 
 @dataclass(frozen=True)
 class AssumptionNames:
-    """The name of each of the `CLASSICAL_ASSUMPTIONS`. With several regressors, those in `multiple` come first."""
+    """A course's labels, such as SLR.4, for the classical regression assumptions, keyed as "zero_mean" and so on.
+
+    In a multiple regression, a label in `multiple` takes the place of the one in `usual`.
+    """
 
     usual: Mapping[str, AssumptionName] = field(default_factory=dict)
     multiple: Mapping[str, AssumptionName] = field(default_factory=dict)
 
     def in_model(self, model: LinearModel) -> Mapping[str, AssumptionName]:
-        """Return the names that apply to this model."""
+        """Return the course's label for each classical assumption, using its multiple-regression labels if they
+        apply.
+        """
         return {**self.usual, **self.multiple} if model.is_multiple else self.usual
 
 
@@ -82,9 +87,10 @@ def _is_coefficient_times_regressor(term: Term, in_matrices: bool) -> bool:
 
 
 def classical_assumptions(fact: Assumption, model: LinearModel, setting: Setting) -> tuple[str, ...]:
-    """Return those of the `CLASSICAL_ASSUMPTIONS` that this fact states: none, one, or two for Var(ε) = σ²I.
+    """Return the keys, such as "zero_mean", of the classical regression assumptions that this fact states.
 
-    A fact about the errors counts only if it is conditional on every regressor that is random.
+    There are none, one, or two for Var(ε) = σ²I. A fact about the errors counts only if it is conditional on every
+    regressor that is random.
     """
     if fact == model.equation:
         return ("linear",)

@@ -73,7 +73,10 @@ class Notation:
 
     @cached_property
     def names(self) -> Mapping[str, str]:
-        """A map from default names to this notation's. Any other symbol whose name is now taken gets a tilde."""
+        r"""A map from each default symbol name to this notation's, where they differ: e_{#} to \hat{u}_{#}, say.
+
+        Any other symbol whose name this notation has taken is mapped to itself with a tilde.
+        """
         names = {ROLES[role]: name for role, name in self.symbols.items() if role in ROLES and name}
         names |= {without_indices(ROLES[role]): without_indices(self.symbol(role)) for role in _VECTORS}
         names |= {name: name for name in ROLES.values() if name not in names}
@@ -105,7 +108,10 @@ class Notation:
         return rename(term, self.names) if self.names else term
 
     def for_model(self, model: str) -> "Notation":
-        """Return the notation for a built-in model. One with both an error u and a shock ε keeps those letters."""
+        """Return the notation to use with the built-in model of this name, which is this one for all but "ar1".
+
+        That model has both an error u and a shock ε, so the course's own letter for the error is dropped.
+        """
         return self._without_error if model == "ar1" else self
 
     @cached_property
@@ -119,7 +125,11 @@ class Notation:
         return self._settings[model]
 
     def adapt(self, setting: Setting) -> Setting:
-        """Return a setting in the default names as this course states it: its names, residuals and deviations."""
+        """Return the setting, which is in the default notation, rewritten in this one.
+
+        Its symbols are renamed, its residual takes the course's sign, and any symbols for x_i − x̄ and y_i − ȳ are
+        defined.
+        """
         if self.fitted_minus_observed and models.residual.data in setting.definitions:
             old = setting.definitions[models.residual.data]
             setting = setting.defining(replace(old, body=models.fitted - models.y))
@@ -139,7 +149,7 @@ class Notation:
         return _relettered(term, self.style.printed_index)
 
     def in_usual_indices(self, terms: Sequence[Term], setting: Setting) -> tuple[list[Term], Setting]:
-        """Return terms and a setting that were typed in this course's index letters, with i and j for them."""
+        """Return the terms and the setting with this course's index letters, such as t and s, changed to i and j."""
         if self.style.indices == DEFAULT_STYLE.indices:
             return list(terms), setting
 
@@ -161,7 +171,10 @@ class Notation:
         return [*map(usual, terms)], replace(setting, assumptions=tuple(map(fact, setting.assumptions)), ranges=ranges)
 
     def within(self, setting: Setting) -> "Notation":
-        """Return the notation to use in a setting. Only a regression on one sample has an X to condition moments on."""
+        """Return this notation, but without its habit of writing moments as E[… | X] where the setting has no such X.
+
+        Only a regression on one sample, and not a time series or a population, keeps the habit.
+        """
         heads = [each.head for each in setting.equations.values()]
         has_rows = any(
             head.data in setting.shapes or (len(head.args) == 1 and PERIOD not in head.free) for head in heads

@@ -30,7 +30,10 @@ def to_text(term: Term) -> str:
 
 
 def to_text_or_key(term: Term) -> str:
-    """Return the term as Unicode, or its sort key if it has no written form. This is the `repr` of a term."""
+    """Return the term as one line of Unicode or, if it has no written form, as its raw tree (`Term.key`).
+
+    This is the `repr` of a term.
+    """
     try:
         return to_text(term)
     except (AttributeError, LookupError):

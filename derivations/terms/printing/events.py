@@ -12,7 +12,10 @@ from derivations.terms.term import ONE, Term, sym
 
 
 def event_text(event: Term, write: Callable[[Term], str], term_format: TermFormat) -> str:
-    """Return the event whose indicator is given, as in "X > 0" or "A ∪ B". `write` writes any other term."""
+    """Return the printed form of an event, such as "X > 0" or "A ∪ B", given the term for its indicator.
+
+    `write` prints any other term, and `term_format` has the signs of LaTeX or of plain text.
+    """
 
     def operand(part: Term) -> str:
         inside = event_text(part, write, term_format)
@@ -39,7 +42,10 @@ def _united(event: Term) -> list[Term]:
 
 
 def integral_ends(integral: Term) -> Sequence[Term]:
-    """Return what is written under an integral's sign and then, if anything, over it."""
+    """Return the terms to print on an integral sign: its lower and upper limits, or the name of its region alone.
+
+    A limit that is not stated is −∞ or ∞.
+    """
     limits, infinity = integral.args[2:], sym(r"\infty")
     if integral.data is None:
         return limits or (-infinity, infinity)
@@ -49,7 +55,7 @@ def integral_ends(integral: Term) -> Sequence[Term]:
 
 
 def condition_text(condition: Term, write: Callable[[Term], str], term_format: TermFormat) -> str:
-    """Return what stands after the bar of a moment: a named event by its name, and any other term as it is."""
+    """Return the printed form of one condition of E[… | …]: an event as A or A ∪ B, and any other term by `write`."""
     if condition.op == Op.EQ and condition.data == NAMED_EVENT:
         return write(condition.args[0])
     if condition.op == Op.EQ and condition.args[1] is ONE and is_event(condition.args[0]):

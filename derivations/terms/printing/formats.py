@@ -46,7 +46,7 @@ class PrintedRange(NamedTuple):
 
 @dataclass(frozen=True)
 class TermFormat:
-    """All that differs between writing a term as LaTeX and writing it as text."""
+    """The signs and layout functions of one output format for terms, which is LaTeX or Unicode text."""
 
     # The sign of each operator and punctuation mark, by name.
     signs: Mapping[str, str]

@@ -143,7 +143,10 @@ def text_name(name: str) -> str:
 
 
 def with_indices(name: str, indices: list[str]) -> str:
-    """Return the name with each # replaced by an index. Commas part them if one is longer than a character."""
+    """Return a LaTeX symbol name with each # replaced by the next of the `indices`, as in x_{#} to x_{{i}}.
+
+    Commas part the indices if one is longer than a character.
+    """
     if any(len(index.rstrip("'")) > 1 for index in indices):
         name = re.sub(r"#(?=[#\w])|(?<=\w)(?=#)", lambda slot: slot[0] + ",", name)
     filling = iter(indices)

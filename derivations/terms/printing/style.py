@@ -23,7 +23,7 @@ class PrintStyle(NamedTuple):
         return _translated(name, usual, own)
 
     def original_index(self, letter: str) -> str:
-        """Return the index that is printed as this letter. It is the inverse of `printed_index`."""
+        """Return the internal index for a printed letter: i for t, if `indices` is "ts". It undoes `printed_index`."""
         usual, own = self._alphabets()
         return _translated(letter, own, usual)
 

@@ -16,7 +16,7 @@ from derivations.terms.printing.events import condition_text, event_text, integr
 from derivations.terms.printing.formats import INSIDE_A_NAME, PrintedRange, TermFormat
 from derivations.terms.printing.names import accented, with_indices, without_indices
 from derivations.terms.printing.style import DEFAULT_STYLE, PrintStyle
-from derivations.terms.regression import coefficient_formula
+from derivations.terms.sample_formulas import coefficient_formula
 from derivations.terms.term import ONE, Term, fresh_index, node, num, rows, substitute, sym, total
 
 # A bar is a mean over the whole sample, which is counted by one of these.
@@ -47,7 +47,10 @@ class Piece(NamedTuple):
 
 
 class TermWriter:
-    """Writes terms in one format. `scope` has the indices in use, which a sum must not bind again."""
+    """Prints terms as LaTeX or as text, as `term_format` says, with brackets only where they are needed.
+
+    `scope` has the indices in use, which a sum must not bind again.
+    """
 
     def __init__(
         self,

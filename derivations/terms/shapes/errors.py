@@ -9,7 +9,7 @@ from derivations.terms.term import NUMBER, Shape, Term
 
 
 class ShapeError(InputError):
-    """The shapes in a term cannot fit.
+    """Raised when the dimensions of the matrices in a term do not conform.
 
     `certain` is false if a guess about a letter, or a customary abuse such as matrix + number, may be to blame.
     """

@@ -19,17 +19,18 @@ _MAX_GUESSES = 8
 
 
 def capitals_as_matrices(size: Term) -> dict[str, Shape]:
-    """Return `shapes` for a setting in which capitals are matrices, so that AB is not BA, but none is declared.
+    """Return a value for `Setting.shapes` that makes capital letters be read as matrices, so that AB is not BA.
 
-    Any entry in `shapes` has that effect. This one belongs to no letter.
+    Any entry there has that effect, so this is one `size` × `size` entry that belongs to no letter.
     """
     return {"": (size, size)}
 
 
 def infer(claim: Term, setting: Setting, max_steps: int = MAX_STEPS) -> tuple[Term, Setting]:
-    """Return the claim and the setting with every shape, and the size of every I and column of ones, filled in.
+    """Work out which letters are matrices or vectors, and their dimensions; return the claim and setting with them.
 
-    Raises ShapeError if no shapes fit, or if none are found within `max_steps`.
+    Each I and column of ones gets its size too. A claim without matrices comes back unchanged. Raises ShapeError if no
+    shapes fit, or if none are found within `max_steps`.
     """
     if not setting.has_matrices and MATRIX_OPS.isdisjoint(claim.ops):
         if not inverts_matrices(claim, setting):

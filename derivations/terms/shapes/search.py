@@ -20,9 +20,10 @@ _AllFitted: TypeAlias = tuple[list[Term], list[Shape], ShapeGuess]
 
 
 class ShapeSearch:
-    """Finds the ways in which a term fits, the likeliest first. `terms` are all whose letters give hints.
+    """Searches for dimensions of the letters under which a term's matrix operations conform, the likeliest first.
 
-    Its methods raise ShapeError after `max_steps` steps, or where declared shapes do not fit.
+    The use of letters in `terms` gives hints. Its methods raise ShapeError after `max_steps` steps, or where declared
+    shapes do not conform.
     """
 
     def __init__(self, setting: Setting, terms: Sequence[Term], max_steps: int = MAX_STEPS) -> None:
@@ -37,12 +38,18 @@ class ShapeSearch:
         self._vectors = frozenset().union(*[each.vectors for each in uses])
 
     def ways(self, term: Term) -> Iterator[_AllFitted]:
-        """Yield each way to fit: a term for each assumption and then `term`, their shapes, and the guess."""
+        """Yield each choice of matrix dimensions under which the setting's assumptions and `term` all conform.
+
+        Each is a triple: the assumptions and then `term`, as terms with their sizes filled in; their shapes; and the
+        choice itself.
+        """
         stated = [_as_relation(fact) for fact in self._setting.assumptions]
         return self._fit_all([*stated, term], ShapeGuess(self._setting.shapes, _numeric_sizes(self._setting), {}))
 
     def likeliest_shapes(self, term: Term) -> Mapping[str, Shape]:
-        """Return the shapes of the letters in the first way that the term fits, or none if it does not fit."""
+        """Return the (rows, columns) of each letter in the likeliest choice under which the term conforms; {} if
+        none.
+        """
         for _, _, guess in self.ways(term):
             return {name: guess.resolved_shape(shape) for name, shape in guess.shapes.items()}
         return {}
@@ -66,7 +73,11 @@ class ShapeSearch:
                 yield fitted.copy(), shapes.copy(), guess
 
     def fit(self, term: Term, guess: ShapeGuess) -> Iterable[_Fitted]:
-        """Return the ways to extend the guess so that this one term fits, each with the term and its shape."""
+        """Return each way to extend `guess`, a choice of dimensions for letters, so that this term conforms.
+
+        Each is a triple: the term with its sizes filled in, its (rows, columns), and the extended guess. Raises
+        ShapeError if the search has run out of steps.
+        """
         self._steps_left -= 1
         if self._steps_left < 0:
             raise ShapeError("too many ways to read its letters as matrices or numbers")

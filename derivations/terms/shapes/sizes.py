@@ -15,7 +15,7 @@ _MAX_BLOCKS = 99
 
 
 class ShapeGuess(NamedTuple):
-    """One consistent choice of shapes for the letters met so far."""
+    """One consistent choice of (rows, columns) for the letters met so far, in the search for a formula's shapes."""
 
     shapes: Mapping[str, Shape]
     # What each unknown size has been found to equal.
@@ -24,15 +24,15 @@ class ShapeGuess(NamedTuple):
     definitions: Mapping[str, Definition]
 
     def with_size(self, unknown: Term, size: Term) -> ShapeGuess:
-        """Return the guess in which the unknown size equals `size`."""
+        """Return a copy of this choice of shapes in which an unknown count of rows or columns equals `size`."""
         return ShapeGuess(self.shapes, {**self.sizes, unknown: size}, self.definitions)
 
     def with_shape(self, name: str, shape: Shape) -> ShapeGuess:
-        """Return the guess in which the named letter has this shape."""
+        """Return a copy of this choice of shapes in which the named letter has these (rows, columns)."""
         return ShapeGuess({**self.shapes, name: shape}, self.sizes, self.definitions)
 
     def resolved(self, size: Term) -> Term:
-        """Return the size with every unknown replaced by what it has been found to equal."""
+        """Return a count of rows or columns with each unknown in it replaced by what it has been found to equal."""
         while size in self.sizes:
             size = self.sizes[size]
         if size.op != Op.ADD:
@@ -41,12 +41,12 @@ class ShapeGuess(NamedTuple):
         return num(sum(part.data for part in parts)) if all(part.op == Op.NUM for part in parts) else add(*parts)
 
     def resolved_shape(self, shape: Shape) -> Shape:
-        """Return the shape with both of its sizes resolved."""
+        """Return (rows, columns) with each unknown in them replaced by what it has been found to equal."""
         return shape if shape is NUMBER else (self.resolved(shape[0]), self.resolved(shape[1]))
 
 
 class SizeUnifier:
-    """Makes unknown sizes, and extends a guess so that given sizes are equal.
+    """Makes unknown matrix dimensions, and extends a `ShapeGuess` so that given dimensions are equal.
 
     Each method returns None if that is impossible, and passes on a guess that is None, so calls can be nested.
     """
@@ -60,11 +60,11 @@ class SizeUnifier:
         self.was_too_strict = False
 
     def unknown(self) -> Term:
-        """Return a new unknown size."""
+        """Return a new placeholder term for a count of rows or columns that is not yet known."""
         return Term(Op.UNKNOWN_SIZE, (), next(self._numbers))
 
     def same_size(self, a: Term, b: Term, guess: ShapeGuess | None) -> ShapeGuess | None:
-        """Return the guess in which the two sizes are equal."""
+        """Return `guess` extended so that the dimensions a and b are equal; None if they cannot be, or it is None."""
         if guess is None:
             return None
         a, b = guess.resolved(a), guess.resolved(b)
@@ -85,22 +85,27 @@ class SizeUnifier:
         return guess
 
     def same_shape(self, shapes: Sequence[Shape], guess: ShapeGuess | None) -> ShapeGuess | None:
-        """Return the guess in which all these shapes are equal."""
+        """Return `guess` extended so that all these (rows, columns) are equal; None if they cannot be, or it is
+        None.
+        """
         for a, b in pairwise(shapes):
             if a != b:
                 guess = self.same_size(a[1], b[1], self.same_size(a[0], b[0], guess))
         return guess
 
     def square(self, shape: Shape, guess: ShapeGuess | None) -> ShapeGuess | None:
-        """Return the guess in which the shape has as many rows as columns."""
+        """Return `guess` extended so that the shape has as many rows as columns; None if it cannot, or it is None."""
         return self.same_size(shape[0], shape[1], guess)
 
     def numbers(self, shapes: Sequence[Shape], guess: ShapeGuess | None) -> ShapeGuess | None:
-        """Return the guess in which all these shapes are 1 × 1."""
+        """Return `guess` extended so that all these shapes are 1 × 1; None if they cannot be, or it is None."""
         return self.same_shape([*shapes, NUMBER], guess)
 
     def multipliable(self, shapes: Sequence[Shape], guess: ShapeGuess | None) -> ShapeGuess | None:
-        """Return the guess in which factors of these shapes can be multiplied in order. Numbers fit anywhere."""
+        """Return `guess` extended so that matrices of these shapes can be multiplied in order. Scalars fit anywhere.
+
+        Return None if they cannot be, or if `guess` is None.
+        """
         for a, b in pairwise(shape for shape in shapes if shape != NUMBER):
             guess = self.same_size(a[1], b[0], guess)
         return guess

@@ -16,7 +16,7 @@ SQUARES = {"sigma2": r"\sigma", "sigma2_hat": r"\hat{\sigma}", "sigma2hat": r"\h
 
 
 def from_sympy_name(name: str) -> str:
-    r"""Return the canonical name for a SymPy one: \hat{\beta}_{1} for beta1_hat, and for \hat\beta_1."""
+    r"""Return the LaTeX name that terms use for the name of a SymPy symbol: \hat{\beta}_{1} for beta1_hat."""
     if match := _PLAIN.fullmatch(_NAMES.get(name, name)):
         stem, accent, number, label, late_accent = match.groups()
         stem = "\\" + _RESPELLED.get(stem, stem) if re.fullmatch(_GREEK, stem) else stem

@@ -51,7 +51,7 @@ class _SympyReader:
                 self.indices.add(index(part.name))
 
     def position(self, part: Any) -> Term:
-        """Read a subscript. A Symbol there is an index, unless it is a size such as n."""
+        """Return the term for a SymPy subscript. A Symbol there is an index, unless it is a size such as n."""
         if part in self.bound:
             return self.bound[part]
         if isinstance(part, sympy.Idx | sympy.Symbol) and part.name not in self.sizes - {"i", "j"}:
@@ -59,7 +59,9 @@ class _SympyReader:
         return add(*map(self.position, part.as_ordered_terms())) if isinstance(part, sympy.Add) else self.term(part)
 
     def symbol(self, part: Any) -> Term:
-        """Read a Symbol: an index, a square (sigma2), a mean (xbar), a member (x_1), or a plain letter."""
+        """Return the term for a SymPy Symbol: an index, a square (sigma2), a mean (xbar), a member (x_1), or a
+        letter.
+        """
         if part in self.bound or isinstance(part, sympy.Idx) or part.name in ("i", "j"):
             return self.position(part)
         if isinstance(part, sympy.Dummy):
@@ -77,7 +79,7 @@ class _SympyReader:
         return sym(name)
 
     def sum_or_product(self, op: Operator, body: Any, limits: list[Any]) -> Term:
-        """Read a Sum or a Product. SymPy lists the innermost limits first."""
+        """Return the term for a SymPy Sum or Product, as `op` says, from its body and its limits, innermost first."""
         if not limits:
             return self.term(body)
         variable, first, last = limits[-1]
@@ -91,7 +93,10 @@ class _SympyReader:
         return node(op, inside, over, *ends)
 
     def product(self, factors: tuple[Any, ...]) -> Term:
-        """Read a Mul. Factors with negative exponents go into a denominator."""
+        """Return the term for the product of these SymPy factors.
+
+        Those with negative exponents go into a denominator.
+        """
         above, below = [], []
         for factor in factors:
             if factor.is_Pow and not factor.is_Matrix and factor.exp.is_negative:
@@ -104,10 +109,11 @@ class _SympyReader:
         return -term if is_negative else term
 
     def power(self, base: Any, exponent: Any) -> Term:
+        """Return the term for a SymPy base to a SymPy exponent. The exponent 1/2 gives a square root."""
         return node(Op.SQRT, self.term(base)) if exponent == sympy.S.Half else self.term(base) ** self.term(exponent)
 
     def moment(self, op: Operator, part: Any) -> Term:
-        """Read E, Var or Cov. An IndexedBase among the conditions is the whole sequence."""
+        """Return the term for a SymPy E, Var or Cov. An IndexedBase among the conditions is the whole sequence."""
         arguments = [
             Term(Op.ALL, (), sequence_name(from_sympy_name(arg.name), 1))
             if isinstance(arg, sympy.IndexedBase)
@@ -119,7 +125,7 @@ class _SympyReader:
         return node(op, *arguments)
 
     def term(self, part: Any) -> Term:
-        """Read any part. Raises InputError if it has no term."""
+        """Return the term for any part of the SymPy expression. Raises InputError if it has none."""
         kind = type(part).__name__
         if kind in _MOMENTS:
             return self.moment(_MOMENTS[kind], part)
@@ -159,7 +165,7 @@ class _SympyReader:
         return self.other_term(kind, part)
 
     def other_term(self, kind: str, part: Any) -> Term:
-        """Read a constant or a special matrix, or raise InputError to say why the part is not read."""
+        """Return the term for a SymPy constant or special matrix of the class named `kind`. Else raise InputError."""
         if part is sympy.pi:
             return Term(Op.PI)
         if part is sympy.E:
@@ -213,9 +219,9 @@ def shapes_of(expression: object) -> dict[str, Shape]:
 
 
 def facts_of(expression: object) -> list[Term]:
-    """Return the relations that the SymPy assumptions of its symbols state, such as q > 0 for a positive q.
+    """Return, as terms, the signs that a SymPy expression's symbols are declared to have: q > 0 for a positive q.
 
-    Raises InputError for an assumption that would be lost, such as that a symbol is an integer.
+    Raises InputError for a SymPy assumption that would be lost, such as that a symbol is an integer.
     """
     expression = _checked(expression)
     reader, facts = _SympyReader(expression), []

@@ -100,7 +100,7 @@ class _SympyWriter:
         self.taken = {*term.free, *[index(name.replace("_{#}", "")) for name in term.names]}
 
     def binder(self, term: Term, bound: Mapping[Term, Any]) -> Any:
-        """Write a sum, product, mean or column. Each gets an index of its own, since SymPy confuses shared ones."""
+        """Return a sum, product, mean or column in SymPy. Each gets its own index, since SymPy confuses shared ones."""
         over = fresh_index(self.taken) if term.args[1] in self.taken else term.args[1]
         self.taken.add(over)
         at = sympy.Symbol(over.data)
@@ -116,7 +116,7 @@ class _SympyWriter:
         return (sympy.Sum if term.op == Op.SUM else sympy.Product)(body, (at, first, last))
 
     def coefficient(self, term: Term, bound: Mapping[Term, Any]) -> Any:
-        """Write a least-squares coefficient, by Cramer's rule on the normal equations."""
+        """Return a least-squares coefficient in SymPy, by Cramer's rule on the normal equations."""
         weight, over, size, response, *regressors = term.args
 
         def moments(columns: list[Term]) -> Any:
@@ -126,6 +126,7 @@ class _SympyWriter:
         return moments([response if at == term.data else x for at, x in enumerate(regressors)]) / moments(regressors)
 
     def write(self, term: Term, bound: Mapping[Term, Any]) -> Any:
+        """Return the SymPy expression for any subterm. `bound` has SymPy's Symbol for each index that a sum binds."""
         op, data = term.op, term.data
         if self.bars and (bar := _mean_as_symbol(term)) is not None:
             return bar

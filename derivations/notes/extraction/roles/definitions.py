@@ -21,8 +21,8 @@ from derivations.notes.parsing.term_forms import (
 from derivations.terms import conventions
 from derivations.terms.conventions import Convention
 from derivations.terms.conventions.extra_sums import is_sum_of_squares_call
+from derivations.terms.fit_formulas import FitFormulas
 from derivations.terms.operators import Op
-from derivations.terms.regression import FitFormulas
 from derivations.terms.symbol import HAT, Symbol
 from derivations.terms.term import N, Term, node, untransposed
 

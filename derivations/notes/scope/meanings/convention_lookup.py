@@ -13,10 +13,11 @@ from derivations.notes.scope.meanings.written_out import as_entry, is_needless_w
 from derivations.notes.scope.stated_definitions import CandidateMeaning, stated_definitions
 from derivations.terms import conventions
 from derivations.terms.conventions import Convention
+from derivations.terms.fit_formulas import FitFormulas
 from derivations.terms.lookup import ConventionTable
 from derivations.terms.operators import Op
 from derivations.terms.projections import projection_onto
-from derivations.terms.regression import FitFormulas, Regression, i, j
+from derivations.terms.regression import Regression, i, j
 from derivations.terms.symbol import HAT, Symbol
 from derivations.terms.term import Term, node, sym
 

@@ -11,8 +11,9 @@ from derivations.notes.scope.stated_definitions import names_a_block
 from derivations.terms import conventions
 from derivations.terms.conventions import Convention
 from derivations.terms.conventions.several_regressors import member_of_run
+from derivations.terms.fit_formulas import FitFormulas
 from derivations.terms.operators import Op
-from derivations.terms.regression import FitFormulas, Regression
+from derivations.terms.regression import Regression
 from derivations.terms.symbol import HAT, Symbol
 from derivations.terms.term import ONE, N, Term, add, sym
 

@@ -23,10 +23,11 @@ from derivations.notes.scope.stated_definitions import CandidateMeaning, stated_
 from derivations.terms import conventions
 from derivations.terms.conventions.extra_sums import is_sum_of_squares_call
 from derivations.terms.events import is_bound_variable
+from derivations.terms.fit_formulas import FitFormulas
 from derivations.terms.opaque import KRONECKER, as_unknown_matrix
 from derivations.terms.operators import Op
 from derivations.terms.printing import to_latex
-from derivations.terms.regression import FitFormulas, Regression, i, j
+from derivations.terms.regression import Regression, i, j
 from derivations.terms.sampling import has_limits
 from derivations.terms.setting import Definition
 from derivations.terms.symbol import HAT, Symbol

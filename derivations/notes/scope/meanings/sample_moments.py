@@ -11,7 +11,8 @@ from derivations.notes.parsing.term_forms import (
 )
 from derivations.notes.scope.interpretation import InterpretationBuilder
 from derivations.terms.operators import Op
-from derivations.terms.regression import i, scatter
+from derivations.terms.regression import i
+from derivations.terms.sample_formulas import scatter
 from derivations.terms.sampling import has_limits
 from derivations.terms.symbol import HAT
 from derivations.terms.term import Term, mean, rewrite, substitute, sym

@@ -10,9 +10,10 @@ from derivations.notes.scope.interpretation import Dependency, InterpretationBui
 from derivations.notes.scope.stated_definitions import stated_definitions
 from derivations.terms.conventions.extra_sums import is_sum_of_squares_call, sum_of_squares_called
 from derivations.terms.conventions.several_regressors import label_of_fit, member_of_run
+from derivations.terms.fit_formulas import FitFormulas
 from derivations.terms.fits import i, run_member
 from derivations.terms.operators import BINDERS, Op
-from derivations.terms.regression import FitFormulas, Regression
+from derivations.terms.regression import Regression
 from derivations.terms.setting import Assumption, Definition
 from derivations.terms.symbol import symbol
 from derivations.terms.term import ONE, Term, add, equal, mean, node, num, rewrite, substitute, sym
