@@ -226,6 +226,8 @@ def _unreadable(link: ChainLink) -> CheckedStep:
             return replace(new_step(link, "unreadable", "unreadable", side.error.message), span=span)
     if not link.left.term or not link.right.term:
         return new_step(link, "unreadable", "unreadable", "this sign needs something on each side")
+    if link.sign in ("→as", "→ms"):
+        return new_step(link, "undecided", "out-of-reach", "almost sure and mean square convergence are not checked")
     if link.sign in ("~", "→d"):
         return new_step(link, "undecided", "distribution", "this distribution is not one that is checked")
     return new_step(link, "undecided", "out-of-reach", "a list, a minimum or a maximum is not judged")

@@ -77,6 +77,10 @@ def _integral(context: LoweringContext, operator: SyntaxNode, factors: Sequence[
         term, count = _integral(context, outer, [outer, *factors])
         return term, count - 1
     end = _own_differential(context, factors)
+    if end is None and factors and factors[0].is_("group", "{"):  # The braces hold the dx too.
+        inside = factors[0].children[0].parts("product")
+        if _own_differential(context, inside) == len(inside) - 2:
+            return _integral(context, operator, inside)[0], 1
     if end is None:
         raise operator.error("this integral has no dx that is read; a sum under it needs brackets")
     variable = context.term(factors[end + 1])

@@ -9,9 +9,10 @@ from derivations.latex.lowering.symbols import index_name, subscript_cells
 from derivations.latex.names import spell
 from derivations.latex.tree import EMPTY, SyntaxNode, joined, scripts
 from derivations.latex.vocabulary import SPARE_INDICES, VALUE_LETTERS
+from derivations.terms.events import indicator
 from derivations.terms.infinite_sums import INFINITY, has_geometric_weights
-from derivations.terms.operators import RELATIONS, Op
-from derivations.terms.term import ONE, Term, add, fresh_index, index, node
+from derivations.terms.operators import RELATIONS, Op, Operator
+from derivations.terms.term import ONE, Term, add, fresh_index, index, mul, node
 
 _BIG_OPERATORS = {"sum": Op.SUM, "prod": Op.PROD}
 
@@ -93,6 +94,9 @@ def _read_limits(context: LoweringContext, operator: SyntaxNode, body: Sequence[
                     name for side in item.children[2:-1:2] if (name := index_name(side)) and name not in letters
                 ]
             conditions += links
+    starts = (each.children[0] for each in conditions if each.children[1].text == "=")
+    if last is not EMPTY and not letters and any(scripts(each)[1] is not EMPTY for each in starts):
+        raise below.error("a sum over this range is not read")  # In \sum_{x_i=0}^n the x_i takes each value.
     if conditions and not letters:
         letters = _summed_in(context, conditions[0], body)
     return _Limits(letters, first, last, tuple(conditions))
@@ -101,11 +105,13 @@ def _read_limits(context: LoweringContext, operator: SyntaxNode, body: Sequence[
 def _summed_in(context: LoweringContext, condition: SyntaxNode, body: Sequence[SyntaxNode]) -> list[str]:
     """Return the indices of a sum that has only a condition under it.
 
-    Under i != j it runs over both. Under j != i, or inside a sum over one of the two, it runs over one.
+    Under i != j it runs over both. Under j != i, or inside a sum over one of the two, it runs over one. Under
+    y_i = 1 it runs over i.
     """
     names = [name for side in condition.children[::2] if (name := index_name(side))]
-    if not names:
-        return []
+    of_data = [name for name in _subscripts(condition.children[:1]) if name in context.indices - context.bound]
+    if of_data or not names:
+        return of_data[:1]
     unbound = [name for name in names if name not in context.bound and name not in context.vocabulary.limits]
     if len(unbound) < 2:
         return unbound or names[:1]
@@ -181,10 +187,23 @@ def summation(context: LoweringContext, operator: SyntaxNode, factors: Sequence[
             last = context.size_of(body, over) if limits.last is EMPTY else context.term(limits.last)
         own = [condition for condition in conditions if over in condition.free or letter == letters[0]]
         conditions = [condition for condition in conditions if condition not in own]
-        body = node(_BIG_OPERATORS[operator.text], body, over, first, last, *own)
+        body = _restricted(_BIG_OPERATORS[operator.text], body, over, (first, last), own)
         if limits.last is not EMPTY:
             context.limited_sums.append(body)
     return body, count + skipped
+
+
+def _restricted(op: Operator, body: Term, over: Term, limits: tuple[Term, Term], conditions: list[Term]) -> Term:
+    """Return the sum or product of `body` over those values of the index that meet the conditions.
+
+    A condition on the data, such as y_i = 1, becomes an indicator: a factor of a sum's body, or the power of a
+    product's. One that compares indices stays a condition.
+    """
+    on_data = [each for each in conditions if any(part.op == Op.SYM and over in part.free for part in each.walk())]
+    if on_data:
+        chosen = mul(*map(indicator, on_data))
+        body = chosen * body if op == Op.SUM else body**chosen
+    return node(op, body, over, *limits, *[each for each in conditions if each not in on_data])
 
 
 def _summand(

@@ -20,6 +20,11 @@ _NAME_OR_LETTER = re.compile("|".join([_SQUARES, *_KNOWN_NAMES, "."]))
 _PRONOUNCEABLE = re.compile(r"[A-Za-z](?=[a-z]{3})[a-z]*[aeiou][a-z]*|age|[A-Z][a-z]{3,}(?:[A-Z][a-z]+)+")
 
 
+def is_sum_of_squares(name: str) -> bool:
+    """True if the letters are a customary name, three or more long, of a sum of squares or a mean square."""
+    return len(name) > 2 and re.fullmatch(_SQUARES, name) is not None
+
+
 # Cached, since a text repeats a few runs of letters, and each lexer lives for only one formula.
 @lru_cache(maxsize=4096)
 def split_letters(run: str) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from string import ascii_letters
 from derivations.latex import commands
 from derivations.latex.commands import ARITY, CONNECTIVES, FUNCTION_OF_WORD, OPAQUE_FUNCTIONS, OPTIMA, TOKENS, TokenKind
 from derivations.latex.syntax.decimal_commas import AMBIGUOUS_COMMA
-from derivations.latex.syntax.known_names import split_letters
+from derivations.latex.syntax.known_names import is_sum_of_squares, split_letters
 from derivations.latex.syntax.tokens import LatexToken
 
 _NEXT_LEXEME = re.compile(
@@ -187,6 +187,8 @@ class Lexer:
             self.add("bad", "this value is computed by code", start)
         elif text == r"\not" and (self.take_argument() or "") == "=":
             self.add("sign", "!=", start)
+        elif text[0] == "\\" and is_sum_of_squares(text[1:]):  # A macro such as \SSE, defined where it was not found.
+            self.add("word", text[1:], start)
         elif text[0] == "\\":
             self.skip_arguments()
             self.add("bad", f"unknown command {_printable(text)}", start)

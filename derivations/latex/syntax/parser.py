@@ -278,11 +278,13 @@ class _Parser(TokenCursor):
     def stacked(self, token: LatexToken) -> SyntaxNode:
         r"""Parse \underset or \overset: \underset{b}{\min} is \min_b, and \underset{1}{x} is x_1.
 
-        Any other label under a formula is only a comment.
+        Under or over a sum, the label is a limit. Any other label under a formula is only a comment.
         """
         label, body = self.script(), self.argument()
         if body.kind == "big":
-            return self.node("big", body.text, token.start, label, body.children[1])
+            below, above = body.children
+            is_lower_limit = token.text == r"\underset"
+            return self.node("big", body.text, token.start, *((label, above) if is_lower_limit else (below, label)))
         if body.parts("product")[-1].kind == "word" and body.parts("product")[-1].text in OPTIMA | LIMITS:
             name = "".join(part.text for part in body.parts("product"))
             return self.node(

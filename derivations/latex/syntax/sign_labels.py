@@ -7,6 +7,9 @@ from derivations.latex.syntax.tokens import LatexToken
 from derivations.latex.tree import SyntaxNode
 
 IN_PROBABILITY, IN_DISTRIBUTION = "→p", "→d"
+# Almost sure convergence, and convergence in mean square or in another mean.
+ALMOST_SURELY, IN_MEAN = "→as", "→ms"
+LIMIT_SIGNS = (IN_PROBABILITY, IN_DISTRIBUTION, ALMOST_SURELY, IN_MEAN)
 # The signs after which a distribution is expected.
 LAW_SIGNS = ("~", IN_DISTRIBUTION)
 _COMMANDS = re.compile(r"\\(?:text[a-z]*|math[a-z]*|operatorname|rm|cal|[a-z]*arrow|to|infty|[,;! ])")
@@ -14,7 +17,10 @@ _GROWING_SIZE = re.compile(r"[nNT]\s*(?:\\to|\\(?:long)?rightarrow|→)\s*\+?\s*
 _KIND_OF_LIMIT = {
     **dict.fromkeys(["p", "pr", "prob", "proba"], IN_PROBABILITY),
     **dict.fromkeys(["d", "l", "dist", "law", "loi"], IN_DISTRIBUTION),
+    **dict.fromkeys(["as", "ae", "wp", "ps", "cs", "qc", "fs", "пн", "almostsurely"], ALMOST_SURELY),
+    **dict.fromkeys(["ms", "qm", "mq", "mc", "ск", "meansquare"], IN_MEAN),
 }
+_LEBESGUE_SPACE = re.compile(r"L\}*\s*[_^]")
 _IID = re.compile(r"i\.?i\.?d\.?|ind(?:ep)?\.?", re.IGNORECASE)
 _NORMAL_AND_IID = re.compile("NID|NIID|IIN|IN")
 _LONGEST_PREFIX = 6
@@ -23,10 +29,13 @@ _LONGEST_PREFIX = 6
 def arrow_sign(written: str) -> str:
     r"""Return the sign for an arrow with its labels: "→p" for \xrightarrow{p}, "→d" for \to_d, and otherwise "→".
 
-    Almost sure and mean square convergence give "→": a proof of convergence in probability does not show them.
+    Almost sure convergence gives "→as", and convergence in mean square or in L^p gives "→ms". A proof of convergence in
+    probability shows neither.
     """
     if r"\rightsquigarrow" in written:
         return IN_DISTRIBUTION
+    if _LEBESGUE_SPACE.search(written):
+        return IN_MEAN
     letters = "".join(filter(str.isalpha, _COMMANDS.sub("", _GROWING_SIZE.sub("", written)))).lower()
     return _KIND_OF_LIMIT.get(letters, "→")
 

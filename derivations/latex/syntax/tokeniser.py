@@ -10,6 +10,8 @@ from derivations.latex.syntax.lexer import OPERAND_ENDS, WIDE_SPACE, Lexer
 from derivations.latex.syntax.tokens import LatexToken
 
 _BARE_COMMA = re.compile("[0-9],[0-9]")
+_OPERATOR_BEFORE_A_ROW = re.compile(r"(?:[-+]|\\cdot|\\times)(?:\s|\\nonumber|\\notag|\{\})*+\\\\")
+_LAYOUT = ("row", "&", "gap")
 _IN_A_BLOCK = frozenset({"letter", "word", "number", "accent", "font", "dots", "gap", "_", "^", "{", "}"})
 
 
@@ -55,6 +57,22 @@ def _follows_limits(tokens: list[LatexToken], at: int) -> bool:
         if at < 0 or tokens[at].kind not in ("_", "^"):
             return False
     return False
+
+
+def _without_repeated_operators(tokens: list[LatexToken]) -> list[LatexToken]:
+    r"""Return the tokens without each operator that opens a row only to repeat the one that ends the row before.
+
+    So a - \\ - b is a - b.
+    """
+    repeats = set()
+    for at in (at for at, token in enumerate(tokens) if token.kind == "row"):
+        before = next((k for k in range(at - 1, 0, -1) if tokens[k].kind not in _LAYOUT), 0)
+        after = next((k for k in range(at + 1, len(tokens)) if tokens[k].kind not in _LAYOUT), 0)
+        is_operator = tokens[before].kind == "plus" or tokens[before][:2] == ("mark", r"\cdot")
+        follows_an_operand = before > 0 and tokens[before - 1].kind in (*OPERAND_ENDS, "dots")
+        if is_operator and follows_an_operand and after and tokens[after][:2] == tokens[before][:2]:
+            repeats.add(after)
+    return [token for at, token in enumerate(tokens) if at not in repeats]
 
 
 def _block_spaces(tex: str, tokens: list[LatexToken], opening: int) -> list[int]:
@@ -104,4 +122,5 @@ def tokenise(tex: str, words: Collection[str] = (), start: int = 0, end: int | N
     tokens = with_dotted_subscripts(tex, tokens, start, end) if DOTTED_SUBSCRIPT.search(tex, start, end) else tokens
     tokens = with_decimal_commas(tokens) if _BARE_COMMA.search(tex, start, end) else tokens
     tokens = _without_redundant_braces(tokens) if "{" in tex else tokens
+    tokens = _without_repeated_operators(tokens) if _OPERATOR_BEFORE_A_ROW.search(tex, start, end) else tokens
     return _with_block_spaces(tex, tokens) if WIDE_SPACE.search(tex, start, end) else tokens

@@ -10,7 +10,7 @@ from itertools import count, starmap
 from derivations import latex
 from derivations.latex import LatexError, SyntaxNode, Vocabulary
 from derivations.latex.index_ranges import with_layout
-from derivations.latex.syntax.sign_labels import IN_DISTRIBUTION, IN_PROBABILITY, LAW_SIGNS, as_law
+from derivations.latex.syntax.sign_labels import IN_DISTRIBUTION, LAW_SIGNS, LIMIT_SIGNS, as_law
 from derivations.latex.tree import bold_letters
 from derivations.notes.parsing import vocabulary as notation
 from derivations.notes.parsing.layouts import LayoutTracker, defines_a_forward_difference
@@ -32,7 +32,7 @@ from derivations.notes.sources.document import Maths, NotesDocument
 from derivations.terms.operators import Op
 from derivations.terms.term import ZERO
 
-_STEP_SIGNS = EQUALITY_SIGNS | {"!=", "<", "<=", ">", ">=", "~", IN_PROBABILITY}
+_STEP_SIGNS = EQUALITY_SIGNS | {"!=", "<", "<=", ">", ">=", "~", *LIMIT_SIGNS}
 _DECIMAL_COMMA = re.compile(r"\d,\d")
 _SECTION = EnclosingSpans._fields.index("section")
 

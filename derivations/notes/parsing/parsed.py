@@ -23,6 +23,8 @@ EQUALITY_SIGNS = frozenset({"=", ":=", "=:", "≡"})
 _SIGN_TEX = {
     "→p": r"\xrightarrow{p}",
     "→d": r"\xrightarrow{d}",
+    "→as": r"\xrightarrow{a.s.}",
+    "→ms": r"\xrightarrow{m.s.}",
     "!=": r"\neq",
     "<=": r"\leq",
     ">=": r"\geq",

@@ -1,5 +1,6 @@
 """Decide whether a relation assumes something of a random variable. E[ε_i] = 0 is assumed, but E[β̂] = β is claimed."""
 
+from derivations.latex.syntax.sign_labels import LIMIT_SIGNS
 from derivations.notes.extraction import assumption_forms
 from derivations.notes.extraction.roles.context import INTRODUCING_CUES, LinkContext
 from derivations.notes.facts import Role, Topic
@@ -93,7 +94,7 @@ def _is_error(context: LinkContext, variable: Term) -> bool:
 def record_departure(context: LinkContext) -> None:
     """Record a topic if the chain ends by departing from the usual assumptions on the errors, as E[u_i] ≠ 0 does."""
     link, first, last = context.link, context.link.chain[0].term, context.right
-    if not link.is_last or first is None or link.sign in ("~", "→p", "→d"):
+    if not link.is_last or first is None or link.sign in ("~", *LIMIT_SIGNS):
         return
     topic: Topic | None = None
     if last is not None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from derivations.latex.syntax.sign_labels import LIMIT_SIGNS
 from derivations.notes.extraction.collector import FactCollector
 from derivations.notes.extraction.prose import LeadCue, TokenisedSentence
 from derivations.notes.extraction.roles.definitions import DefinitionReader
@@ -62,6 +63,6 @@ def _lead_of_link(formula: ParsedFormula, link: ChainLink, chain_lead: LeadCue) 
         return "if"
     last = link.chain[-1].term
     is_short = len(link.chain) == 3 and last is not None and (is_numeral(last) or last.op == Op.IDENTITY)
-    is_inequality = link.sign not in (*EQUALITY_SIGNS, "~", "→p", "→d")
+    is_inequality = link.sign not in (*EQUALITY_SIGNS, "~", *LIMIT_SIGNS)
     is_inline_condition = chain_lead in ("if", "null") and not formula.maths.display
     return chain_lead if link.stands_alone or is_short or is_inequality or is_inline_condition else ""

@@ -175,7 +175,7 @@ def record_conclusion(context: LinkContext) -> None:
     if not (link.is_last and first and last and link.relation):
         return
     signs = [each.sign for each in context.found.text.links[max(link.number - link.chain_index, 0) : link.number + 1]]
-    if "→p" in signs:
+    if not {"→p", "→as", "→ms"}.isdisjoint(signs):  # Each of the others implies convergence in probability.
         first = node(Op.PLIM, first)
     is_value = is_formula_subject(first) and is_numeral(last) and last not in (ZERO, ONE)
     relation = equal(first, last) if link.chain[0].error is None and first.op != Op.LIST else link.relation
