@@ -3,8 +3,9 @@
 from itertools import pairwise
 
 from derivations.latex.commands import BLOCK_SPACE
-from derivations.latex.lowering import dots, symbols
+from derivations.latex.lowering import symbols
 from derivations.latex.lowering.context import LoweringContext
+from derivations.latex.lowering.matrices import matrix_term
 from derivations.latex.names import as_symbol
 from derivations.latex.tree import EMPTY, SyntaxNode, joined, scripts
 from derivations.terms.operators import Op
@@ -15,7 +16,7 @@ def bracket_term(context: LoweringContext, at: SyntaxNode) -> Term:
     """Return the term for a bracket and its contents. Raises LatexError if it holds a relation."""
     body = at.children[0]
     if body.kind == "list" and at.text in "([":
-        return dots.matrix_term(context, [body.children], at)
+        return matrix_term(context, [body.children], at)
     if at.text == "<":
         if body.kind not in ("list", "given", "relation"):
             return symbols.mean_of_expression(context, body)
@@ -25,7 +26,7 @@ def bracket_term(context: LoweringContext, at: SyntaxNode) -> Term:
     if body.kind in ("relation", "list"):
         raise at.error(f"a {body.kind} in brackets has no value")
     if at.text in "([" and (blocks := _blocks(context, at)):
-        return dots.matrix_term(context, [blocks], at)
+        return matrix_term(context, [blocks], at)
     term = context.term(body)
     if at.text == r"\|":
         return _length(term)

@@ -1,14 +1,13 @@
-"""Lowers sums, products, vectors and matrices that are written with dots, by finding their general term."""
+"""Lowers sums, products and vectors that are written with dots, by finding their general term."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from derivations.latex.lowering.context import LoweringContext
-from derivations.latex.lowering.grids import grid_pattern, is_gap
 from derivations.latex.lowering.symbols import split_digits, subscript_cells
 from derivations.latex.tree import EMPTY, SyntaxNode, joined
 from derivations.terms.operators import Op, Operator
-from derivations.terms.term import ONE, ZERO, Term, fresh_index, index, node, substitute, total
+from derivations.terms.term import ONE, Term, fresh_index, index, node, num, substitute
 
 
 class Progression(NamedTuple):
@@ -96,13 +95,13 @@ def _is_next(a: SyntaxNode, b: SyntaxNode) -> bool:
     return before is not None and after == (before[0], before[1] + 1)
 
 
-def _new_index(context: LoweringContext, items: Sequence[SyntaxNode], *taken: Term) -> Term:
+def unused_index(context: LoweringContext, items: Sequence[SyntaxNode], *taken: Term) -> Term:
     """Return an index whose letter is not bound, not taken and not used in the items."""
     letters = {part.text for item in items for part in item.walk() if part.kind == "letter"}
     return fresh_index([*map(index, letters | context.bound), *taken])
 
 
-def _lower_with_indices(context: LoweringContext, pattern: SyntaxNode, *indices: Term) -> Term:
+def lower_with_indices(context: LoweringContext, pattern: SyntaxNode, *indices: Term) -> Term:
     """Return the term for a pattern, with these indices bound."""
     outer, context.bound = context.bound, context.bound | {each.data for each in indices}
     body = context.term(pattern)
@@ -134,8 +133,8 @@ def pair_progression(
 
     The dots are items[at]. Return None if the items are not of this form.
     """
-    i = _new_index(context, items)
-    j = _new_index(context, items, i)
+    i = unused_index(context, items)
+    j = unused_index(context, items, i)
     holes = [SyntaxNode("letter", each.data, (), dots.start, dots.end) for each in (i, j)]
     if not 0 < at < len(items) - 1 or (found := _pair_pattern(items[at - 1], items[at + 1], holes)) is None:
         return None
@@ -149,7 +148,7 @@ def pair_progression(
     # A factor of 2 is the mark of the cross terms of a square.
     usual = "all" if pattern.parts("product")[0].is_("number", "2") else None
     reading = fitting[0] if len(fitting) == 1 else context.choose("dotted-pairs", dots, usual)
-    body, size = _lower_with_indices(context, pattern, i, j), context.term(found[2])
+    body, size = lower_with_indices(context, pattern, i, j), context.term(found[2])
     if reading == "all":
         return Progression(node(Op.SUM, body, j, ONE, size, node(Op.LT, i, j)), i, ONE, size, start, at + 2)
     return Progression(substitute(body, {j: i + 1}), i, ONE, size - 1, start, at + 2)
@@ -157,7 +156,7 @@ def pair_progression(
 
 def find_progression(context: LoweringContext, items: Sequence[SyntaxNode], at: int, dots: SyntaxNode) -> Progression:
     """Return the run of items around the dots at items[at]. Raises LatexError if they show no pattern."""
-    over = _new_index(context, items)
+    over = unused_index(context, items)
     hole = SyntaxNode("letter", over.data, (), dots.start, dots.end)
     found = _common_pattern(items[at - 1], items[at + 1], hole) if 0 < at < len(items) - 1 else None
     if found is None or found[1].kind == "add" or (found[1].kind == "letter" and found[1].text not in context.indices):
@@ -177,10 +176,33 @@ def find_progression(context: LoweringContext, items: Sequence[SyntaxNode], at: 
     if first.kind == "number" == last.kind and float(last.text) <= float(first.text):
         raise dots.error("the terms around these dots do not go up")
     run = Progression(
-        _lower_with_indices(context, pattern, over), over, context.term(first), context.term(last), start, stop
+        lower_with_indices(context, pattern, over), over, context.term(first), context.term(last), start, stop
     )
     context.limited_sums.append(run.bind(Op.SUM))
     return run
+
+
+def run_before_odd_term(
+    context: LoweringContext, items: Sequence[SyntaxNode], at: int, dots: SyntaxNode
+) -> Progression | None:
+    """Return the run up to n − 1 in a_1 b_1 + a_2 b_2 + … + a_n c_n, whose last term has one letter of its own.
+
+    The dots are items[at]. That last term is left out of the run, so that it is read as written. Return None if the
+    items are not of this form, or if the last term may belong to another sequence, as in x_1 + x_2 + … + y_m.
+    """
+    if not 1 < at < len(items) - 1:
+        return None
+    ends: list[tuple[SyntaxNode, SyntaxNode]] = []
+    _generalise(items[at - 1], items[at + 1], lambda part: part, ends)
+    odd = [(usual, written) for usual, written in ends if usual.kind == written.kind == "letter"]
+    if len(odd) != 1 or len(ends) < 2:
+        return None
+    [(usual, written)] = odd
+    if len(ends) == 2 and usual.text.lower() != written.text.lower():
+        return None
+    expected = _generalise(items[at - 1], items[at + 1], lambda part: usual if part is written else part, [])
+    run = find_progression(context, [*items[: at + 1], expected], at, dots)
+    return run._replace(last=run.last + num(-1), stop=at + 1) if run.start < at - 1 else None
 
 
 def find_dots(items: Sequence[SyntaxNode]) -> int | None:
@@ -197,121 +219,3 @@ def dotted_vector(context: LoweringContext, items: Sequence[SyntaxNode], op: Ope
     if (run.start, run.stop, run.first) != (0, len(items), ONE):
         raise items[at].error("entries with dots are read only if they run from the first to the last")
     return node(op, run.body, run.over, run.last)
-
-
-def _columns(context: LoweringContext, rows: Sequence[Sequence[SyntaxNode]], dots: SyntaxNode) -> list[Term]:
-    """Return the columns of a matrix that has a row of dots. A constant column is as long as the others."""
-    columns = [
-        [dots if cell is EMPTY or cell.kind == "dots" else cell for cell in column]
-        for column in zip(*rows, strict=True)
-    ]
-    varying = {
-        at: dotted_vector(context, column, Op.COLUMN)
-        for at, column in enumerate(columns)
-        if any(cell is not dots and not cell.same(column[0]) for cell in column)
-    }
-    size = next((term.args[2] for term in varying.values() if term), None)
-    ones = node(Op.ONES, size) if size else node(Op.ONES)
-
-    def constant_column(entry: SyntaxNode) -> Term:
-        """Return the column that has this entry in every row."""
-        constant = context.term(entry)
-        return ones if constant is ONE else constant * ones
-
-    return [varying.get(at) or constant_column(column[0]) for at, column in enumerate(columns)]
-
-
-def _bordered_column(context: LoweringContext, items: Sequence[SyntaxNode]) -> Term | None:
-    """Return a column such as (β_0, β_1, …, β_k) or (1, x_1, …, x_k), whose first entry stands apart; or None."""
-    at = find_dots(items)
-    if at is None or at < 2 or all(item.kind == "dots" or item.same(items[0]) for item in items):
-        return None
-    run = find_progression(context, items, at, items[at])
-    if run.stop != len(items) or (run.start, run.first) not in ((0, ZERO), (1, ONE)):
-        return None
-    return node(Op.MATRIX, context.term(items[0]), node(Op.COLUMN, run.body, run.over, run.last), data=1)
-
-
-def _without_gaps(rows: Sequence[Sequence[SyntaxNode]]) -> list[list[SyntaxNode]] | None:
-    """Return the rows less the row and the column of dots, or None unless each is the last but one."""
-    across = list(zip(*rows, strict=True))
-    if any(
-        [at for at, line in enumerate(lines) if is_gap(line)] != [len(lines) - 2] or len(lines) < 3
-        for lines in (rows, across)
-    ):
-        return None
-    return [[*row[:-2], row[-1]] for row in (*rows[:-2], rows[-1])]
-
-
-def _grid(context: LoweringContext, rows: Sequence[Sequence[SyntaxNode]], dots: SyntaxNode) -> Term | None:
-    """Return a matrix with dots both down and across as the column of its rows, or None if it shows no pattern.
-
-    A first row or column that stands apart, as the ones of a design matrix do, is a block of its own.
-    """
-    cells = [cell for row in rows for cell in row]
-    down = _new_index(context, cells, index("i"))
-    across = _new_index(context, cells, index("i"), down)
-    holes = [SyntaxNode("letter", each.data, (), dots.start, dots.end) for each in (down, across)]
-    shown = _without_gaps(rows)
-    if shown is None or (pattern := grid_pattern(shown, *holes)) is None:
-        return None
-    entry = _lower_with_indices(context, pattern.entry, down, across)
-    height, width = context.term(pattern.last_row), context.term(pattern.last_column)
-    context.limited_sums += [total(entry, down, height), total(entry, across, width)]
-    blocks = [[node(Op.COLUMN, node(Op.TRANSPOSE, node(Op.COLUMN, entry, across, width)), down, height)]]
-    if pattern.columns_apart:
-        blocks[0].insert(0, _columns(context, [row[:1] for row in rows[pattern.rows_apart :]], dots)[0])
-    if pattern.rows_apart:
-        top = _columns(context, [[cell] for cell in rows[0][pattern.columns_apart :]], dots)[0]
-        blocks.insert(0, [*map(context.term, rows[0][: pattern.columns_apart]), node(Op.TRANSPOSE, top)])
-    flat = [block for line in blocks for block in line]
-    return flat[0] if len(flat) == 1 else node(Op.MATRIX, *flat, data=len(blocks[0]))
-
-
-def _diagonal(context: LoweringContext, rows: Sequence[Sequence[SyntaxNode]]) -> Term | None:
-    """Return a matrix with dots that has zeros off its diagonal, or None for any other."""
-    if not (lines := [row for row in rows if not is_gap(row)]):
-        return None
-    shown = [[cell for cell in row if cell.kind not in ("dots", "empty")] for row in lines]
-    nonzero = [[cell for cell in row if not cell.is_("number", "0")] for row in shown]
-    is_in_place = (
-        all(len(row) == 1 for row in nonzero) and nonzero[0][0] is lines[0][0] and nonzero[-1][0] is lines[-1][-1]
-    )
-    places = [row.index(own[0]) for row, own in zip(shown, nonzero, strict=True)] if is_in_place else []
-    if len(places) > 1 and places == sorted(set(places)) and all(row[0].same(nonzero[0][0]) for row in nonzero):
-        scale = context.term(nonzero[0][0])
-        return node(Op.IDENTITY) if scale is ONE else scale * node(Op.IDENTITY)
-    off = [cell for i, row in enumerate(rows) for j, cell in enumerate(row) if i != j]
-    if len(rows) != len(rows[0]) or not all(cell.kind in ("dots", "empty") or cell.is_("number", "0") for cell in off):
-        return None
-    return dotted_vector(context, [row[at] for at, row in enumerate(rows)], Op.DIAG)
-
-
-def matrix_term(context: LoweringContext, rows: Sequence[Sequence[SyntaxNode]], at: SyntaxNode) -> Term:
-    """Return the matrix with these rows of numbers or blocks.
-
-    It may have dots down, across or both. LatexError is raised if its entries then show no pattern.
-    """
-    dots = next((cell for row in rows for cell in row if cell.kind == "dots"), None)
-    width = max(map(len, rows), default=0)
-    if dots:
-        rows = [[*row, *[EMPTY] * (width - len(row))] if row[0].kind in ("dots", "empty") else row for row in rows]
-    if not rows or any(len(row) != width for row in rows):
-        raise at.error("the rows of this matrix differ in length")
-    if dots is None:
-        if any(cell is EMPTY for row in rows for cell in row):
-            raise at.error("this matrix has an empty entry")
-        return node(Op.MATRIX, *[context.term(cell) for row in rows for cell in row], data=width)
-    across = [list(column) for column in zip(*rows, strict=True)]
-    down, along = (any(map(is_gap, lines)) for lines in (rows, across))
-    if down == along:
-        if term := _diagonal(context, rows) or _grid(context, rows, dots):
-            return term
-        raise dots.error("the entries of this matrix show no pattern that runs both down and across")
-    if 1 in (len(rows), width) and (bordered := _bordered_column(context, [cell for row in rows for cell in row])):
-        return bordered if down else node(Op.TRANSPOSE, bordered)
-    columns = _columns(context, rows if down else across, dots)
-    if down:
-        return columns[0] if len(columns) == 1 else node(Op.MATRIX, *columns, data=len(columns))
-    lines = [node(Op.TRANSPOSE, column) for column in columns]
-    return lines[0] if len(lines) == 1 else node(Op.MATRIX, *lines, data=1)

@@ -12,6 +12,7 @@ from derivations.latex.lowering.differentiation import leading_derivative
 from derivations.latex.lowering.distributions import distribution_term
 from derivations.latex.lowering.dot_products import is_vector
 from derivations.latex.lowering.fonts import distribute_font, split_font_run
+from derivations.latex.lowering.matrices import matrix_term
 from derivations.latex.lowering.relations import relation_term
 from derivations.latex.lowering.superscripts import apply_scripts, apply_superscript, is_transpose, negated
 from derivations.latex.names import WrittenSymbol, as_symbol, spell
@@ -97,7 +98,7 @@ class Lowering(LoweringContext):
                     self.labels.append((body, children[1]))
                 return body
             case "matrix":
-                matrix = dots.matrix_term(self, [row.children for row in children], at)
+                matrix = matrix_term(self, [row.children for row in children], at)
                 return node(Op.DET, matrix) if text == "vmatrix" else matrix
             case "law":
                 return distribution_term(self, children[0])
@@ -142,7 +143,11 @@ class Lowering(LoweringContext):
         start = next((k + 1 for k in range(at, -1, -1) if signs[k] != signs[at]), 0)
         stop = next((k for k in range(at, len(parts)) if signs[k] != signs[at]), len(parts))
         dotted = bodies[start:stop], at - start, bodies[at]
-        run = dots.pair_progression(self, *dotted) or dots.find_progression(self, *dotted)
+        run = (
+            dots.pair_progression(self, *dotted)
+            or dots.run_before_odd_term(self, *dotted)
+            or dots.find_progression(self, *dotted)
+        )
         before, after = parts[: start + run.start], parts[start + run.stop :]
         self.descend(bodies[at])
         leading = [self.sum_of_terms(before)] if before else []

@@ -62,11 +62,16 @@ def written_symbol(part: SyntaxNode) -> Symbol | None:
 
 
 def _sample_size(usage: NotationUsage, default: Term) -> Term:
-    """Return the letter for the sample size: the commonest upper limit of a sum, or else n, N or T if one occurs."""
+    """Return the letter for the sample size: the commonest upper limit of a sum, or else n, N or T if one occurs.
+
+    It is N where sums run over n.
+    """
     limits = Counter(part.children[1].text for part in usage.parts if part.kind == "big")
     if used := [letter for letter in _SIZES if limits[letter]]:
         commonest = max(used, key=limits.__getitem__)
         return default if 2 * limits[default.data] > limits[commonest] else sym(commonest)
+    if "N" in usage.letters and any(part.kind == "big" and part.children[0].is_("letter", "n") for part in usage.parts):
+        return sym("N")
     periods = ["T"] if "t" in usage.letters and "i" not in usage.letters else []
     return next((sym(each) for each in (default.data, "n", "N", *periods) if each in usage.letters), default)
 

@@ -47,6 +47,15 @@ _BUILT_IN = {"ensuremath": Macro("#1", "m"), "xspace": Macro(""), "resizebox": M
 # Scientific Word's, from its tcilatex.tex: an operator's name, and large operators in text or display style.
 _BUILT_IN |= dict.fromkeys(["limfunc", "func"], Macro(r"\operatorname{#1}", "m"))
 _BUILT_IN |= {style + name: Macro("\\" + name) for style in "td" for name in ("sum", "prod", "int", "bigcup", "bigcap")}
+# From the physics, commath and derivative packages. Authors' own style files often define the first two alike.
+_BUILT_IN |= {
+    "abs": Macro(r"\left| #1 \right|", "sm"),
+    "norm": Macro(r"\left\| #1 \right\|", "sm"),
+    "pqty": Macro(r"\left( #1 \right)", "sm"),
+    "bqty": Macro(r"\left[ #1 \right]", "sm"),
+    "vb": Macro(r"\mathbf{#1}", "sm"),
+    "odif": Macro(r"\, d #1", "m"),
+}
 # As in TeX, a switch is a command that has been \let to a conditional.
 _SWITCHES = {
     True: Macro(r"\iftrue", final=True),

@@ -24,6 +24,24 @@ STEPS = {
         r" \end{pmatrix} A'$$",
         "not-checked",
     ),
+    "a vector that starts at 0, with no second entry": (
+        r"Then $$(1, x_1, \dots, x_k) (b_0, \dots, b_k)' = b_0 + \sum_{j=1}^k b_j x_j$$",
+        "proved",
+    ),
+    "a last entry that stands apart": (
+        r"Then $$(w_1, \dots, w_k, b) (x_1, \dots, x_k, 1)' = \sum_{j=1}^k w_j x_j + b$$",
+        "proved",
+    ),
+    "a last entry that is dropped": (
+        r"Then $$(w_1, \dots, w_k, b) (x_1, \dots, x_k, 1)' = \sum_{j=1}^k w_j x_j$$",
+        "not-checked",
+    ),
+    "one entry throughout": (
+        r"Then $$\begin{pmatrix} 1/n & \dots & 1/n \\ \vdots & & \vdots \\ 1/n & \dots & 1/n \end{pmatrix}"
+        r" (y_1, \dots, y_n)' = \bar y 1_n$$",
+        "proved",
+    ),
+    "sums over n end at N": (r"Then $$(r_1, \dots, r_N) (s_1, \dots, s_N)' = \sum_n r_n s_n$$", "proved"),
     "a block of the estimate": (BLOCKS + r"$$\hat\beta_2 = (X_2'M_1X_2)^{-1}X_2'M_1y$$", "proved"),
     "the other block": (BLOCKS + r"$$\hat\beta_1 = (X_1'M_2X_1)^{-1}X_1'M_2y$$", "proved"),
     "a block that is not partialled out": (BLOCKS + r"$$\hat\beta_2 = (X_2'X_2)^{-1}X_2'M_1y$$", "error or warning"),

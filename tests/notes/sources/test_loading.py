@@ -100,6 +100,11 @@ def test_scientific_words_own_macros_are_built_in():
     assert (formulas("a.tex"), problems("a.tex")) == ([("a.tex", r"\sum\operatorname{Var}")], [])
 
 
+def test_the_bars_of_common_packages_are_built_in_unless_the_document_has_its_own():
+    write({"a.tex": BODY % (r"\newcommand{\norm}{N}", r"$\abs*{x} + \norm$")})
+    assert formulas("a.tex") == [("a.tex", r"\left| x \right| + N")]
+
+
 def test_a_whole_document_takes_no_macros_from_its_neighbours():
     write({"one.tex": BODY % ("", r"$\beta$"), "other.sty": r"\renewcommand{\beta}{2}"})
     assert formulas("one.tex") == [("one.tex", r"\beta")]
