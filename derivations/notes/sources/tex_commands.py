@@ -45,7 +45,7 @@ NON_TEXT_ARGUMENTS = {
     **dict.fromkeys(["includegraphics", "vspace", "hspace", "color", "textcolor", "colorbox", "index", "scalebox"], 1),
     **dict.fromkeys(["bibliography", "bibliographystyle", "pagestyle", "thispagestyle", "author", "date", "parbox"], 1),
     **dict.fromkeys(["lstinputlisting", "verbatiminput", "hypersetup", "lstset", "tikzset", "phantom"], 1),
-    **dict.fromkeys(["setlength", "addtolength", "setcounter", "rule", "resizebox", "multicolumn", "fontsize"], 2),
+    **dict.fromkeys(["setlength", "addtolength", "setcounter", "rule", "multicolumn", "fontsize"], 2),
     **dict.fromkeys(["inputminted", "fcolorbox"], 2),
     **dict.fromkeys(["definecolor", "addcontentsline"], 3),
 }
