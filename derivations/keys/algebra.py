@@ -33,7 +33,10 @@ _SIGNS = {"<=": r"\leq", ">=": r"\geq", "!=": r"\neq"}
 
 
 class UnprovedError(InputError):
-    """A question asks for what is false, or for what could not be shown. `verdict` says which."""
+    """Raised when a homework question asks students to show something that is false, or that could not be proved.
+
+    `verdict` is "refuted" or "undecided".
+    """
 
     def __init__(self, message: str, verdict: str) -> None:
         super().__init__(message)
@@ -41,7 +44,11 @@ class UnprovedError(InputError):
 
 
 def algebra_question(spec: QuestionSpec, number: int, notation: Notation) -> QuestionDraft:
-    """Return a `prove`, `claim` or `estimator` question. Raises UnprovedError unless its answer is proved."""
+    """Return question `number`, which asks for a proof or a formula, with its worked solution and rubric.
+
+    `spec` names a result of the catalogue, or gives a claim or an estimator. Raises UnprovedError unless the answer is
+    proved.
+    """
     derivation = _derivation(spec, notation)
     if spec.kind == "estimator":
         properties = estimators.asked_properties(spec, derivation)
@@ -74,7 +81,10 @@ def _derivation(spec: QuestionSpec, notation: Notation) -> Derivation:
 
 
 def is_claim_of(derivation: Derivation, relation: Term) -> bool:
-    """True if the relation is one that the derivation shows, though one of them may write Sxy for its sum."""
+    """True if the relation is one of the statements that the derivation proves.
+
+    Abbreviations such as Sxy are written out before the two are compared.
+    """
     setting, notation = derivation.setting, derivation.notation
 
     def written_out(part: Term) -> Term:
@@ -132,13 +142,13 @@ class _AlgebraQuestion:
         self._allowed = read(spec.in_terms_of, (), derivation.setting).terms if spec.in_terms_of else []
 
     def to_show(self, claims: Sequence[Term]) -> QuestionDraft:
-        """Return the question "Show that ..."."""
+        """Return the question "Show that ...", which asks for a proof of these claims."""
         if self._allowed:
             raise InputError("in_terms_of goes with an expression to find, and this is a relation to show")
         return self._draft(["Show that ", *_listed(claims), "."], [self._proof(claims)])
 
     def to_find(self, asked: Term, answer: Term) -> QuestionDraft:
-        """Return the question "Find ..."."""
+        """Return the question "Find ...", which asks for a formula for `asked`. `answer` is the key's formula."""
         criteria: list[Text] = ["the working", ["the answer ", answer]]
         return self._draft(["Find ", asked, "."], [self._formula("formula", asked, answer, criteria)])
 

@@ -10,7 +10,7 @@ from derivations.keys.algebra import algebra_question
 from derivations.keys.data_questions import DataQuestions
 from derivations.keys.fields import TextField, column_name
 from derivations.keys.line.anscombe import anscombe_question
-from derivations.keys.marks import MarkedField, QuestionDraft, pose
+from derivations.keys.marks import MarkedField, QuestionDraft, pose_question
 from derivations.keys.paper import Paper, PaperData, PosedQuestion
 from derivations.keys.problem_set import ProblemSet, QuestionSpec
 from derivations.keys.prose import ProseReader
@@ -26,10 +26,10 @@ _FREE_TEXT_POINTS = 2
 def set_papers(
     problems: ProblemSet, students: Sequence[Student] | None = None, more: Sequence[QuestionSpec] = ()
 ) -> list[Paper]:
-    """Return a paper for each student, or one for the whole class if `students` is None.
+    """Build the homework papers of a problem set: one for each student, or one for the class if `students` is None.
 
-    The `more` questions follow the problem set's own. Every paper has the same answer fields in the same order.
-    Raises InputError, naming the question, if one cannot be asked; that is an UnprovedError if a claim is not proved.
+    The `more` questions follow the problem set's own. Every paper has the same answer fields in the same order. Raises
+    InputError, naming the question, if one cannot be asked; that is an UnprovedError if a claim is not proved.
     """
     prose = ProseReader(notation(problems.notation))
     problems = _with_default_names(problems, prose.notation)
@@ -50,6 +50,10 @@ class _PaperSetter:
         self._first: Paper | None = None
 
     def paper(self, student: Student | None, data: StudentData | None) -> Paper:
+        """Return one student's paper, with each question written for their data; for None, the whole class's.
+
+        Raises InputError if the data calls for other answer fields than the first paper has.
+        """
         problems = self._problems
         writer = DataQuestions(problems, self._prose.notation, data) if data else None
         usual = writer.usual_questions() if writer and not problems.questions else []
@@ -58,7 +62,7 @@ class _PaperSetter:
         for number, spec in enumerate(specs, 1):
             with _naming_question(number):
                 if writer and spec.needs_data:
-                    questions.append(pose(writer.question(spec, number, specs), spec, number, self._prose))
+                    questions.append(pose_question(writer.question(spec, number, specs), spec, number, self._prose))
                 else:
                     questions.append(self._question_without_data(spec, number))
         about_data = writer.paper_data(questions) if writer else PaperData()
@@ -76,7 +80,7 @@ class _PaperSetter:
                 draft = _free_text_question(spec, number, self._prose)
             else:
                 draft = algebra_question(spec, number, self._prose.notation)
-            self._shared[number] = pose(draft, spec, number, self._prose)
+            self._shared[number] = pose_question(draft, spec, number, self._prose)
         return self._shared[number]
 
 

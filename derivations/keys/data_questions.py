@@ -20,7 +20,11 @@ from derivations.keys.regression.one_way import one_way_anova
 from derivations.keys.regression.questions import RegressionQuestions, usual_regression_questions
 from derivations.keys.regression.symbols import RegressionSymbols
 from derivations.keys.regression.topics import REGRESSION_TOPICS
-from derivations.keys.regression.worked_regression import WorkedRegression, from_output, through_origin
+from derivations.keys.regression.worked_regression import (
+    WorkedRegression,
+    regression_from_output,
+    regression_through_origin,
+)
 from derivations.keys.student_data import StudentData
 from derivations.terms.notation import Notation
 from derivations.terms.term import Term
@@ -34,7 +38,7 @@ _NOISE_SHARE = 1e-22
 
 
 class DataQuestions:
-    """Writes one paper's questions about its data, in order, and then what the paper says about the data."""
+    """Writes the numerical questions of one student's paper, in order, and then the paper's description of the data."""
 
     def __init__(self, problems: ProblemSet, notation: Notation, data: StudentData) -> None:
         self._problems, self._notation, self._data = problems, notation, data
@@ -50,7 +54,7 @@ class DataQuestions:
         self._warnings: list[str] = []
 
     def usual_questions(self) -> list[QuestionSpec]:
-        """Return the questions for a problem set that lists none."""
+        """Return the default numerical questions, which are asked when the problem set lists none of its own."""
         slope = QuestionSpec("ask", "slope")
         if self._is_line(slope):
             return self._line(self._main).usual_questions()
@@ -103,7 +107,7 @@ class DataQuestions:
         fit = self._fit(model)
         if not fit.exact and fit.ss_residual < _NOISE_SHARE * fit.ss_total:
             raise InputError("the model fits perfectly, so its standard errors would be only rounding")
-        work = through_origin if by_hand and fit.exact else from_output
+        work = regression_through_origin if by_hand and fit.exact else regression_from_output
         regression = work(fit, fit.model, self._symbols, self._words, self._problems.decimals)
         self._decimals = max(self._decimals, regression.sheet.decimals)
         return regression
@@ -155,7 +159,10 @@ class DataQuestions:
         return self._data.handout.file_name if self._data.handout else ""
 
     def paper_data(self, questions: Sequence[PosedQuestion]) -> PaperData:
-        """Return what a paper with these questions says about its data."""
+        """Return the parts of the paper round these questions: the data's description, rounding rule, tables and code.
+
+        Call it after the last question is written.
+        """
         main, dataset = self._main_line(), self._data.dataset
         blocks, file = self._description()
         rule = f"Show your working, and {rounding.rule(self._decimals)}."

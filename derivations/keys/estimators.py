@@ -38,12 +38,12 @@ class EstimatorProperty:
 
     @property
     def words(self) -> str:
-        """Its name in a sentence."""
+        """The property's name as a sentence has it, such as "mean squared error" for "mse"."""
         return _WORDS.get(self.name, self.name)
 
     @property
     def statement(self) -> Term:
-        """The equation that states it."""
+        """The equation `asked` = `answer`, such as Var(θ̃) = σ²/n."""
         return equal(self.asked, self.answer)
 
 
@@ -59,9 +59,10 @@ def target_of(derivation: Derivation) -> Term | None:
 
 
 def asked_properties(spec: QuestionSpec, derivation: Derivation) -> list[EstimatorProperty]:
-    """Return the properties that `find` lists, or else those that the question's text names, or else all of them.
+    """Return the estimator's properties (bias, variance, …) that a question asks for, each with its derived answer.
 
-    Raises InputError if `find` lists one that has no closed form.
+    They are those in `spec.find`, or else those that the question's text names, or else all that were derived. Raises
+    InputError if `spec.find` lists one that has no closed form.
     """
     found = _derived_properties(derivation)
     for name in spec.find:
@@ -106,7 +107,7 @@ def is_unbiased(derivation: Derivation) -> bool:
 
 
 def showing_only(derivation: Derivation, properties: Sequence[EstimatorProperty]) -> Derivation:
-    """Return the derivation without the passages that these properties do not need."""
+    """Return an estimator's derivation cut down to the passages that are needed to show these properties."""
     if set(_WORDS) & _derived_properties(derivation).keys() <= {each.name for each in properties}:
         return derivation
     passages = derivation.passages

@@ -42,7 +42,7 @@ class AcceptedRange:
 
 @dataclass(frozen=True)
 class CommonMistake:
-    """A wrong method, such as "Swapping x and y", with the answers that it gives."""
+    """A named mistake, such as "Swapping x and y", with the range of wrong answers by which it is recognised."""
 
     name: str
     answers: AcceptedRange
@@ -54,10 +54,10 @@ FollowThrough: TypeAlias = Callable[[Mapping[str, Fraction]], Sequence[AcceptedR
 
 @dataclass(frozen=True, kw_only=True)
 class NumberField(_Field):
-    """An answer that is a number.
+    """One numerical answer that a question asks for, with its right value, tolerance and common wrong answers.
 
-    `follow_through` takes a student's numbers by column, and uses those that come before this field. It returns what
-    each usual route gives from them, or nothing if this answer depends on none of them.
+    `follow_through` takes a student's numbers by column, and uses those that come before this field. It returns the
+    answers that rightly follow from them, or nothing if this answer depends on none of them.
     """
 
     # Exact, except that a root or a critical value is given to many digits.
@@ -70,13 +70,13 @@ class NumberField(_Field):
 
     @property
     def accepted(self) -> AcceptedRange:
-        """The numbers that earn the points."""
+        """The range of answers that earn the points: the key's printed value ± the tolerance."""
         return AcceptedRange(Fraction(self.key_answer), self.tolerance)
 
 
 @dataclass(frozen=True)
 class QuestionMaths:
-    """The assumptions and symbols under which a formula or a proof is read."""
+    """The model, givens, notation and permitted earlier results under which a student's formula or proof is marked."""
 
     model: str
     # The instructor's givens, in LaTeX.
@@ -95,7 +95,10 @@ class QuestionMaths:
 
 @dataclass(frozen=True, kw_only=True)
 class FormulaField(_Field):
-    """An answer that is a formula. It is right if it equals `asked` and `form` accepts it."""
+    """One answer that a question asks for as a formula.
+
+    It is right if it equals `asked` and has the required `form`.
+    """
 
     # What is to be found, such as Var(β̂₁).
     asked: Term

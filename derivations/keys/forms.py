@@ -14,7 +14,9 @@ _UNWORKED = frozenset({*MOMENTS, Op.DIFF, Op.COEF})
 
 @dataclass(frozen=True)
 class AnswerForm:
-    """The symbols that a formula may use, and how long it may be."""
+    """The limits on a student's formula, so that restating the question is no answer: its symbols, operators and
+    size.
+    """
 
     # The names that may stand anywhere in it.
     names: frozenset[str]
@@ -26,7 +28,7 @@ class AnswerForm:
     size_limit: int | None = None
 
     def fault(self, formula: Term) -> str:
-        """Return why a formula is not in this form, such as "it uses kᵢ", or "" if it is in the form."""
+        """Return why a student's formula breaks these limits, such as "it uses kᵢ", or "" if it meets them."""
         if part := next((part for part in formula.walk() if part.op in self.unworked), None):
             return f"{to_text(part)} is still to be worked out"
         if symbol := self._first_barred_symbol(formula):
@@ -48,7 +50,10 @@ def _size(term: Term) -> int:
 
 
 def form_in_terms_of(symbols: Sequence[Term], setting: Setting) -> AnswerForm:
-    """Return the form that allows only these symbols and the sample size. Listing x̄ does not allow xᵢ."""
+    """Return the limits for an answer "in terms of" these symbols: it may use only them and the sample size.
+
+    Listing x̄ does not allow xᵢ.
+    """
     means = [symbol for symbol in symbols if symbol.op == Op.MEAN]
     others = [symbol for symbol in symbols if symbol.op != Op.MEAN]
     return AnswerForm(
@@ -58,9 +63,10 @@ def form_in_terms_of(symbols: Sequence[Term], setting: Setting) -> AnswerForm:
 
 
 def form_like(answer: Term, asked: Term, setting: Setting) -> AnswerForm:
-    """Return the form of the key's own answer, for a question that lists no symbols.
+    """Return the limits on a student's formula for `asked`, taken from the key's `answer`, where no symbols are listed.
 
-    It allows the answer's symbols, those that define them, and any other number that these define, such as Sxx.
+    It may use the answer's symbols, those that define them, and any other number that these define, such as Sxx. If
+    `asked` itself would pass and the answer is shorter, the formula must be shorter than `asked` too.
     """
     basic = setting.names_used_by(answer) | setting.size.names
     abbreviations = {

@@ -25,7 +25,10 @@ _PLAIN_NUMBER = re.compile(r"-?\d+(\.\d+)?")
 
 @dataclass(frozen=True)
 class Handout:
-    """A data file as students have it. `file` is None if that is the instructor's own file, as it stands."""
+    """The CSV file of data that students get: its name, and the safe names of its columns and category labels.
+
+    `file` has the rows to write, or is None if the instructor's own file serves as it stands.
+    """
 
     file_name: str
     # The name in the file of each column, and of each label of a category.
@@ -35,7 +38,7 @@ class Handout:
 
 
 def identifier(text: str) -> str:
-    """Return a name that is valid in the key's scripts in every language, such as log_wage for "log(wage)"."""
+    """Return a variable name for the text that is valid in R, Stata and Python, such as log_wage for "log(wage)"."""
     letters = normalize("NFKD", text).encode("ascii", "ignore").decode()
     name = "_".join(re.findall("[A-Za-z0-9]+", letters))[:_LONGEST_NAME]
     if not name[:1].isalpha():
@@ -44,7 +47,7 @@ def identifier(text: str) -> str:
 
 
 def distinct_names(texts: Iterable[str], rename: Callable[[str], str], taken: Collection[str] = ()) -> dict[str, str]:
-    """Return a new name for each text. A number is added to any that would be the same as another."""
+    """Return a map from each text to `rename(text)`, with _2, _3, … added to a name that is repeated or `taken`."""
     names: dict[str, str] = {}
     used = set(taken)
     for text in dict.fromkeys(texts):
@@ -58,7 +61,7 @@ def distinct_names(texts: Iterable[str], rename: Callable[[str], str], taken: Co
 
 
 def is_plain_number(label: str) -> bool:
-    """True for a label that every program reads as a number."""
+    """True if the label is a plain decimal, such as 12 or -0.5, which R, Stata and Python all read as a number."""
     return bool(_PLAIN_NUMBER.fullmatch(label))
 
 
@@ -68,7 +71,10 @@ def _safe_label(label: str) -> str:
 
 
 def handout_of(data: Dataset, source: Path, variant: str = "") -> Handout:
-    """Return the handout for one variant's sample of a file, or with no `variant` for the whole file."""
+    """Return the CSV file to give students for `data`, which was read from the file `source`.
+
+    `variant` identifies one student's sample, and goes into the file's name; it is empty for the whole class's data.
+    """
     names = distinct_names(data.columns, identifier)
     cells = {cell for column in data.label_columns for cell in data.columns[column] if cell is not None}
     labels = distinct_names(sorted(cells), _safe_label)

@@ -21,7 +21,7 @@ LARGEST_LOG_CHANGE = 10
 
 @dataclass(frozen=True)
 class ColumnWords:
-    """How sentences speak of the columns: `labels` such as "schooling", and `units` such as "year"."""
+    """The words for data columns in sentences, by column: `labels` such as "schooling", and `units` such as "year"."""
 
     labels: Mapping[str, str] = field(default_factory=dict)
     units: Mapping[str, str] = field(default_factory=dict)
@@ -31,11 +31,11 @@ class ColumnWords:
         return self.labels.get(column, column)
 
     def one_more(self, column: str) -> str:
-        """Return "one more year of schooling", or "one more unit of educ"."""
+        """Return the phrase for a unit rise in a column: "one more year of schooling", or "one more unit of educ"."""
         return f"one more {self.units.get(column, 'unit')} of {self.name(column)}"
 
     def amount(self, number: str, column: str) -> str:
-        """Return "2.5 dollars", or the number alone if the column has no unit."""
+        """Return the number with the column's unit, as in "2.5 dollars", or alone if the column has no unit."""
         return counted(number, self.units[column]) if column in self.units else number
 
 
@@ -45,7 +45,10 @@ def is_logarithm(variable: Variable) -> bool:
 
 
 def named_logarithms(model: RegressionModel) -> RegressionModel:
-    """Return a model of plain columns in which a column that is called log(wage) counts as that logarithm."""
+    """Return the model with each variable whose name reads like log(wage) treated as the logarithm of wage.
+
+    It is for wording the meaning of coefficients, where the data has only such names and no formulas.
+    """
 
     def read(variable: Variable) -> Variable:
         with suppress(DataError):
@@ -67,7 +70,10 @@ def _percentage(share: float) -> str:
 
 
 class Interpreter:
-    """Writes sentences on what a fit's coefficients mean. A regressor is given by its slope's place, from 0."""
+    """Writes the sentences that interpret a fitted regression's coefficients, allowing for logs, squares and dummies.
+
+    A `place` is a regressor's position among the slopes, from 0.
+    """
 
     def __init__(self, fit: Fit, model: RegressionModel, words: ColumnWords) -> None:
         self._model, self._words = model, words
@@ -84,11 +90,14 @@ class Interpreter:
         self.response = words.name(self._response_column)
 
     def is_indicator(self, factor: Factor) -> bool:
-        """True for a level of a category, or a column of 0 and 1."""
+        """True if the factor is a dummy variable: one level of a category, or a column of only 0 and 1."""
         return bool(factor.level) or factor in self._indicators
 
     def is_simple_change(self, place: int) -> bool:
-        """True if a slope is the change that goes with one column, and not a square, a product or a group's height."""
+        """True if the slope at this position can be read as the effect of a change in one column.
+
+        It is False for a square, a product, a column that also enters in another transform, or a group's own intercept.
+        """
         first, *others = self._model.regressors[place].factors
         shares_column = any(each.root != first and not each.level for each in self._all_factors(first.column))
         return not (others or first.power > 1 or shares_column or self._is_height(first))
@@ -102,7 +111,7 @@ class Interpreter:
         return bool(factor.level) and levels == set(self._model.levels[factor.column])
 
     def cause(self, factor: Factor) -> str:
-        """Return the change in a factor to which a slope refers, such as "a rise of 1% in price"."""
+        """Return the phrase for the change in a regressor that its slope refers to, such as "a rise of 1% in price"."""
         if factor.level:
             return f"{factor.column} being {factor.level} and not {self._model.levels[factor.column][0]}"
         if self.is_indicator(factor):
@@ -149,11 +158,11 @@ class Interpreter:
         return in_a_list(dict.fromkeys(map(self._at_zero, factors)))
 
     def opening(self) -> str:
-        """Return the words with which a sentence on a slope begins."""
+        """Return "On average", with "and with the other variables held fixed" if the model has several."""
         return "On average, and with the other variables held fixed" if self._model.inputs[1:] else "On average"
 
     def of_intercept(self) -> str:
-        """Return what the intercept means."""
+        """Return a sentence that interprets the intercept: "The model predicts 3.2 for wage where educ is 0"."""
         factors = [factor for variable in self._model.regressors for factor in variable.factors]
         return f"{self._prediction(self._intercept)} where {self._all_at_zero(factors)}."
 
@@ -161,7 +170,7 @@ class Interpreter:
         return f"The model predicts {'−' if height < 0 else ''}{_size(height)} for {self._model.response.name}"
 
     def of_slope(self, place: int) -> str:
-        """Return what the coefficient of one regressor means."""
+        """Return a sentence or two that interpret the coefficient of the regressor at this position, counted from 0."""
         variable, slope = self._model.regressors[place], self._slopes[place]
         first, *others = variable.factors
         if self.is_simple_change(place):

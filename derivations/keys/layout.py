@@ -54,7 +54,7 @@ def answer_key(paper: Paper) -> Document:
 
 
 def class_overview(papers: Sequence[Paper]) -> Document:
-    """Return every student's numerical answers, in tables narrow enough to print."""
+    """Return a document for the teacher with each student's correct numerical answers, in tables that fit a page."""
     heads = [[f"Q{number}: ", *inlines(each.label)] for number, each in _numbers(papers[0])]
     answers = [[numeral(each.key_answer) for _, each in _numbers(paper)] for paper in papers]
     blocks: list[Block] = [Paragraph("Each student's key has the working and the tolerances.")]
@@ -72,7 +72,10 @@ def class_overview(papers: Sequence[Paper]) -> Document:
 
 
 def answer_rows(papers: Sequence[Paper]) -> list[dict[str, str]]:
-    """Return a row of a CSV file for each student: who they are, their data, and each answer that is not free text."""
+    """Return a CSV row for each paper: the student, their data, and each correct answer with any tolerance.
+
+    Free-text answers are left out.
+    """
     has_ids = any(paper.student and paper.student.id for paper in papers)
     rows = []
     for paper in papers:

@@ -23,7 +23,10 @@ class MarkedField:
 
 @dataclass(frozen=True)
 class QuestionDraft:
-    """A question in betahat's own words and with its usual points. See `PosedQuestion` for the parts."""
+    """A generated question with its solution, before the instructor's own wording, points and rubric are applied.
+
+    See `PosedQuestion` for the parts.
+    """
 
     title: Text
     points: int
@@ -37,7 +40,10 @@ class QuestionDraft:
 
 
 def shares(points: Fraction, count: int) -> list[Fraction]:
-    """Split the points into so many shares: whole points if possible, or else halves, quarters or eighths."""
+    """Split `points` into `count` nearly equal shares that add up to it: 3 points in 2 shares gives [2, 1].
+
+    Shares are whole if possible, or else halves, quarters, eighths or hundredths.
+    """
     units = (Fraction(1, 2**power) for power in range(4))
     unit = next((unit for unit in units if points % unit == 0 and points >= count * unit), None)
     if unit is None:
@@ -47,8 +53,11 @@ def shares(points: Fraction, count: int) -> list[Fraction]:
     return [unit * (least + 1 if position < larger_shares else least) for position in range(count)]
 
 
-def pose(draft: QuestionDraft, spec: QuestionSpec, number: int, prose: ProseReader) -> PosedQuestion:
-    """Return the question with the instructor's own title, wording, points and rubric, where there are any."""
+def pose_question(draft: QuestionDraft, spec: QuestionSpec, number: int, prose: ProseReader) -> PosedQuestion:
+    """Turn a draft into the final question `number`, with its points shared among its rubric and answer fields.
+
+    Any title, wording, points or rubric in the instructor's `spec` replaces the draft's.
+    """
     points = Fraction(draft.points) if spec.points is None else spec.points
     rubric = _rubric(points, [criterion for marked in draft.marked for criterion in marked.criteria])
     items = iter(rubric)

@@ -12,7 +12,7 @@ from derivations.keys.roster import Student
 
 @dataclass(frozen=True)
 class RubricItem:
-    """Something that earns a share of a question's points."""
+    """One line of a marking scheme: the `points` that it is worth, and the `text` that says what earns them."""
 
     points: Fraction
     text: Text
@@ -50,7 +50,10 @@ class DataFile:
 
 @dataclass(frozen=True)
 class PaperData:
-    """What a paper says about its data. A paper with only proofs has none of it."""
+    """The parts of a paper that concern its data: description, rounding rule, working tables, appendix and file.
+
+    All are empty for a paper with only proofs.
+    """
 
     # The data or its summary, for the sheet and the key.
     description: Sequence[Block] = ()
@@ -74,7 +77,10 @@ class PaperData:
 
 @dataclass(frozen=True)
 class Paper:
-    """The questions for one student. `student` is None if the whole class gets the same paper."""
+    """One student's homework: the data, and each question with its solution and rubric.
+
+    `student` is None if the whole class gets the same paper.
+    """
 
     problems: ProblemSet = field(repr=False)
     student: Student | None

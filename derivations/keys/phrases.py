@@ -16,11 +16,11 @@ def separated(phrases: list[list[Inline]], separator: str, last: str | None = No
 
 
 def in_a_list(words: Iterable[str]) -> str:
-    """Return "a, b and c"."""
+    """Join one or more words as an English list: "a, b and c"."""
     *earlier, last = words
     return f"{', '.join(earlier)} and {last}" if earlier else last
 
 
 def counted(count: object, noun: str) -> str:
-    """Return "1 point" or "3 points"."""
+    """Return the count with the noun, which gets an s unless the count is 1: "1 point", "3 points"."""
     return f"{count} {noun}" if str(count) == "1" else f"{count} {noun}s"

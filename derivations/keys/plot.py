@@ -12,7 +12,7 @@ _LONGEST_NAME = 36
 
 
 def ticks(values: Iterable[float], most: int) -> list[float]:
-    """Return about `most` round numbers, evenly spaced, that reach a little past all the values."""
+    """Return axis ticks: about `most` round numbers, evenly spaced, that reach a little past all the values."""
     low, high = min(values := list(values)), max(values)
     margin = max(0.04 * (high - low), 1e-12 * abs(high)) or 1
     low, high = (0 if 0 < low < margin else low - margin), high + margin
@@ -33,9 +33,10 @@ def _short(name: str | Term) -> str | Term:
 
 
 class Plot:
-    """One panel, whose `marks` make a Drawing. `xs` and `ys` are the ticks, and `names` those of the two axes.
+    """One x–y chart with axes, to which lines, dots and labels are added in data coordinates.
 
-    `corner` and `size` are those of the whole panel, labels included.
+    Its `marks` make a Drawing. `xs` and `ys` are the ticks, and `names` the titles of the two axes. `corner` (bottom
+    left) and `size` are those of the whole panel, labels included.
     """
 
     def __init__(
@@ -75,7 +76,7 @@ class Plot:
             self.marks += [Stroke((self.left - 3, up), (self.left, up)), Label((self.left - 5, up), text, "r")]
 
     def place(self, x: float, y: float) -> Point:
-        """Return where a point of the data lies in the drawing."""
+        """Return the position in the drawing of the point with the data coordinates (x, y)."""
         across, up = (x - self.xs[0]) / (self.xs[-1] - self.xs[0]), (y - self.ys[0]) / (self.ys[-1] - self.ys[0])
         return self.left + across * (self.right - self.left), self.bottom + up * (self.top - self.bottom)
 

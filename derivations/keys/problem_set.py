@@ -61,7 +61,10 @@ class QuestionSpec:
         return self.kind == "ask" and self.subject != "anscombe"
 
     def point(self, columns: Sequence[str]) -> dict[str, str]:
-        """Return the value that `at` gives each of these columns. Raises InputError unless it gives exactly those."""
+        """Return the point at which a prediction or an effect is asked (the question's `at`), as a value by column.
+
+        Raises InputError unless `at` gives exactly these columns.
+        """
         if isinstance(self.at, Mapping):
             given = {name.casefold(): value for name, value in self.at.items()}
             if given.keys() == {column.casefold() for column in columns}:
@@ -105,7 +108,10 @@ class DataSource:
     decimal: str | None = None
 
     def model_for(self, spec: QuestionSpec) -> ModelSpec:
-        """Return the regression that a question is about. An analysis of variance is one on its groups."""
+        """Return the regression that a question is about: this source's y and x, unless the question has its own.
+
+        For a one-way analysis of variance it is the regression on dummies for the groups.
+        """
         if spec.by:
             return ModelSpec(spec.y or self.y, (f"C(`{spec.by}`)",))
         intercept = self.intercept if spec.intercept is None else spec.intercept
@@ -115,7 +121,10 @@ class DataSource:
 
 @dataclass(frozen=True)
 class ProblemSet:
-    """A whole homework. If it lists no questions, the usual numerical ones are asked."""
+    """A homework as the instructor's TOML file describes it: the data's source, the questions and the settings.
+
+    If it lists no questions, a default set of numerical ones is asked.
+    """
 
     source: DataSource = field(default_factory=DataSource)
     questions: tuple[QuestionSpec, ...] = ()

@@ -13,7 +13,10 @@ _MATHS = re.compile(r"(?<!\\)\$(?!\s)([^$]+?)(?<![\s\\])\$(?!\d)")
 
 
 class ProseReader:
-    """Reads an instructor's text in a course's notation. Each text is read once, however many papers show it."""
+    """Parses an instructor's text, with $…$ maths in the course's notation, into words and terms.
+
+    Results are cached.
+    """
 
     def __init__(self, notation: Notation) -> None:
         self.notation = notation

@@ -57,7 +57,7 @@ class Student:
 
     @property
     def id(self) -> str:
-        """The student's best ID, or "" if the roster gives none."""
+        """The student's preferred identifier from the roster (an ID, else a login or an email address), or ""."""
         return self.ids[0] if self.ids else ""
 
     def random(self, seed: int) -> Random:
@@ -73,14 +73,17 @@ class _RosterRow:
 
 
 def numbered_students(count: int) -> list[Student]:
-    """Return "Variant 1", "Variant 2" and so on."""
+    """Return `count` anonymous students, named "Variant 1", "Variant 2" and so on."""
     return [Student(f"Variant {number}", str(number), is_numbered=True) for number in range(1, count + 1)]
 
 
 def students_of(
     variants: int | None, roster: Path | None, warn: Callable[[str], None] = warnings.warn
 ) -> list[Student] | None:
-    """Return the students that `--variants` and `--students` name, or None if neither is given."""
+    """Return the students to make papers for: those in the `roster` file, or else `variants` numbered ones, or None.
+
+    Raises InputError if both are given and disagree, or if there are too many.
+    """
     listed = None if roster is None else read_roster(roster, warn)
     if listed and variants not in (None, len(listed)):
         raise InputError(f"{roster} lists {len(listed)} students, but --variants is {variants}")

@@ -25,7 +25,10 @@ def magnitude(value: Fraction) -> int:
 
 
 def places_for(value: Fraction, decimals: int) -> int:
-    """Return the decimal places to keep: `decimals`, but more for a small number and fewer for a huge one."""
+    """Return the decimal places at which to round this value, when `decimals` are asked for.
+
+    A small number gets more, so as to keep that many significant digits. A huge one gets fewer.
+    """
     power = magnitude(value)
     return max(0, min(decimals, decimals + 5 - power), decimals - 1 - power)
 
@@ -58,48 +61,58 @@ def exact_places(value: Fraction, most: int) -> int | None:
 
 
 def written(value: Fraction, decimals: int) -> str:
-    """Return the number in full if it is short, or else rounded. A tie is short, so none is ever rounded."""
+    """Return the number as a decimal string, rounded to about `decimals` places (see `places_for`).
+
+    One that ends within two more places is written exactly, so no tie is ever rounded.
+    """
     places = places_for(value, decimals)
     whole = exact_places(value, places + _GRACE)
     return digits(value, places if whole is None else whole)
 
 
 def as_typed(value: Fraction) -> str:
-    """Return a number that was given, with all its digits."""
+    """Return the number as a decimal string with all its digits: "0.125" for 1/8. One that never ends is rounded."""
     places = exact_places(value, 400)
     return written(value, 6) if places is None else digits(value, places)
 
 
 def shown(value: Fraction | float, decimals: int = 4) -> Term:
-    """Return the number as maths to print, rounded as `written` rounds it."""
+    """Return a term that prints as the number, rounded to about `decimals` places."""
     return numeral(written(Fraction(value), decimals))
 
 
 def outward(low: Fraction, high: Fraction, decimals: int) -> tuple[Fraction, Fraction]:
-    """Return bounds on any number between these two, once it is rounded or cut to at least so many decimals."""
+    """Return `low` rounded down and `high` rounded up, to about `decimals` places.
+
+    The two then bound whatever a student gets by rounding or cutting a number between them.
+    """
     below, above = (10 ** places_for(end, decimals) for end in (low, high))
     return Fraction(math.floor(low * below), below), Fraction(math.ceil(high * above), above)
 
 
 def rounding_error(value: Fraction, decimals: int, error: Fraction = Fraction(0)) -> Fraction:
-    """Return how far rounding can move a number that is already within `error` of this one."""
+    """Return a bound on the further error from rounding or cutting a number to about `decimals` places.
+
+    The number is within `error` of `value`. The bound is one unit of the last place, or 0 if the number is exact and
+    has no more places.
+    """
     places = places_for(abs(value) + error, decimals)
     return Fraction(1, 10**places) if error or not ends_within(value, places) else Fraction(0)
 
 
 def rounded_up(value: Fraction) -> Fraction:
-    """Return the least number with one significant digit that is no smaller."""
+    """Return the number rounded up to one significant digit: 0.03 for 0.021."""
     unit = Fraction(10) ** magnitude(value)
     return math.ceil(value / unit) * unit
 
 
 def final_decimals(decimals: int) -> int:
-    """Return the decimals to which a final answer may be rounded, if so many are kept on the way."""
+    """Return the decimals to which a final answer may be rounded: one fewer than the working keeps, and at least 2."""
     return max(2, decimals - 1)
 
 
 def final_digits(decimals: int) -> int:
-    """Return the significant digits to which a large final answer may be rounded, if so many decimals are kept."""
+    """Return the significant digits to which a large final answer may be rounded, if the working keeps `decimals`."""
     return final_decimals(decimals) + 2
 
 
@@ -113,5 +126,5 @@ def final_places(answer: Fraction, decimals: int) -> int:
 
 
 def rule(decimals: int) -> str:
-    """Return the rule for rounding that a sheet gives."""
+    """Return the sheet's instruction on rounding: "keep at least 3 decimals, and at least 3 significant digits, …"."""
     return f"keep at least {decimals} decimals, and at least {decimals} significant digits, at every step"

@@ -109,7 +109,10 @@ def _read_estimators(
 def simulate_estimators(
     experiment: Experiment, estimators: Sequence[str] = (), given: Sequence[str] = ()
 ) -> list[SamplingDistribution]:
-    """Simulate the estimators that are typed in LaTeX, or else the least-squares slope and intercept."""
+    """Return the simulated sampling distribution of each estimator, beside its proved mean and variance.
+
+    `estimators` and the definitions `given` are LaTeX. With none, the least-squares slope and intercept are simulated.
+    """
     course, model = experiment.notation, "normal" if experiment.law == "normal" else "simple"
     named, setting = [(course.term(each),) * 2 for each in (models.slope, models.intercept)], course.setting(model)
     if estimators:
@@ -219,5 +222,5 @@ def simulation_report(experiment: Experiment, found: Sequence[SamplingDistributi
 
 
 def without_pictures(whole: Document) -> Document:
-    """Return a document with its figures left out."""
+    """Return a copy of the document with its figures left out."""
     return Document(whole.title, [block for block in whole.blocks if not isinstance(block, Figure)], whole.subtitle)

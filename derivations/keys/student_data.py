@@ -34,14 +34,14 @@ class StudentData:
     _fits: dict[ModelSpec, Fit] = field(default_factory=dict, repr=False)
 
     def is_one_plain_regressor(self, model: ModelSpec) -> bool:
-        """True if a model has one regressor, and both it and the response are columns as they stand."""
+        """True if the model is a simple regression of one data column on another, with no log, power or category."""
         if self.dataset is None:
             return True
         variables = [variable for text in (model.y, *model.x) for variable in self.dataset.variables[text]]
         return len(variables) == 2 and all(variable.is_plain for variable in variables)
 
     def fit(self, model: ModelSpec) -> Fit:
-        """Return a model's fit. It is exact if it has one plain regressor, since it may then be worked by hand."""
+        """Return the model fitted to this student's data. With one plain regressor the fit is in exact fractions."""
         if model not in self._fits:
             self._fits[model] = self._new_fit(model)
         return self._fits[model]
@@ -68,7 +68,11 @@ class StudentData:
 def data_for(
     problems: ProblemSet, specs: Sequence[QuestionSpec], students: Sequence[Student] | None
 ) -> Iterator[StudentData]:
-    """Yield each student's data, or the data of the whole class if `students` is None."""
+    """Yield the data for each student's paper, or one set for the whole class if `students` is None.
+
+    It is the problem set's file, a sample of its rows, its summary statistics, or numbers made from its seed. `specs`
+    are the questions, which say what columns are needed. Raises InputError if the source does not suit them.
+    """
     source = problems.source
     if source.file is None and (source.x[1:] or source.sample or any(spec.x or spec.y or spec.by for spec in specs)):
         raise InputError("several regressors, a sample, and a question's own x, y or by all need a data file")

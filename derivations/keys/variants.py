@@ -23,7 +23,7 @@ WholeSample: TypeAlias = tuple[tuple[int, ...], tuple[int, ...]]
 
 @dataclass(frozen=True)
 class DataRanges:
-    """How many rows a seed makes, and the ranges of the regressor, the slope and the intercept."""
+    """The settings for generated data: the number of rows, and the ranges of x, the slope and the intercept."""
 
     rows: int = 5
     x_range: tuple[float, float] = (1, 12)
@@ -32,10 +32,10 @@ class DataRanges:
 
 
 def numbered_samples(ranges: DataRanges, seed: int) -> Iterator[WholeSample]:
-    """Yield the data of variants 1, 2, 3 and so on. No two are the same.
+    """Yield a small data set (xs, ys), made from the seed, for variant 1, 2, 3 and so on. No two are the same.
 
-    Every value and both means are whole numbers, and the slope and the intercept are whole or halves. Raises
-    InputError when the ranges allow no more.
+    Every value and both means are whole numbers, and the slope and the intercept are whole or halves. Raises InputError
+    when the ranges allow no more.
     """
     maker = _SampleMaker(ranges, Random(f"betahat {seed}"))
     seen: set[WholeSample] = set()
@@ -46,7 +46,10 @@ def numbered_samples(ranges: DataRanges, seed: int) -> Iterator[WholeSample]:
 
 
 def samples_for(students: Sequence[Student], ranges: DataRanges, seed: int) -> Iterator[WholeSample]:
-    """Yield each student's data. That of a named student depends only on who they are, and on the seed."""
+    """Yield a small whole-number data set (xs, ys) for each student, made from the seed within these ranges.
+
+    That of a named student depends only on who they are, and on the seed.
+    """
     numbered = numbered_samples(ranges, seed)
     for student in students:
         if student.is_numbered:
@@ -56,7 +59,7 @@ def samples_for(students: Sequence[Student], ranges: DataRanges, seed: int) -> I
 
 
 def pick(random: Random, choices: Sequence[_Item]) -> _Item:
-    """Return one of the choices. Only `random()` is used, since Python keeps its stream the same in every release."""
+    """Return one of the choices at random. Only `random()` is used, since its stream is the same in every Python."""
     return choices[int(random.random() * len(choices))]
 
 

@@ -17,7 +17,11 @@ from derivations.terms.term import Term
 
 @dataclass(frozen=True)
 class WrongMethod:
-    """A common mistake: other values or formulas for some quantities. It is listed for those that it `spoils`."""
+    """A mistake that students commonly make in a calculation, such as dividing by n in place of n − 2.
+
+    `changes` has the wrong value or formula of each quantity that it alters, by name. `spoils` names the answers beside
+    which the key reports it.
+    """
 
     name: str
     spoils: Collection[str]
@@ -26,7 +30,7 @@ class WrongMethod:
 
 @dataclass
 class EarlierWork:
-    """What the earlier questions of a paper have done with one worksheet."""
+    """A running record of which quantities a paper's earlier questions have asked for, or shown the working of."""
 
     # The quantities whose working the key has shown.
     shown: set[str] = field(default_factory=set)
@@ -34,13 +38,20 @@ class EarlierWork:
     columns: dict[str, str] = field(default_factory=dict)
 
     def forget(self, names: Collection[str]) -> None:
-        """Forget quantities that belong to one question, such as a prediction at its own point."""
+        """Remove these quantities from the record, so that a later question works them out afresh.
+
+        It is for those that belong to one question, such as a prediction at its own point.
+        """
         self.shown -= set(names)
         self.columns = {name: column for name, column in self.columns.items() if name not in names}
 
 
 def steps_to_show(sheet: Worksheet, wanted: Sequence[str], earlier: EarlierWork) -> list[str]:
-    """Return the `wanted` quantities in order, with those that they need and the key has not shown; note them shown."""
+    """Return the names of the quantities whose working a solution must show, in the order of the calculation.
+
+    They are the `wanted` ones, and the intermediate ones that no earlier solution showed. All are recorded in `earlier`
+    as shown.
+    """
     needed = dict.fromkeys(step for name in wanted for step in sheet.steps_to(name))
     steps = [step for step in needed if step in wanted or step not in earlier.shown]
     earlier.shown.update(steps)
@@ -48,14 +59,21 @@ def steps_to_show(sheet: Worksheet, wanted: Sequence[str], earlier: EarlierWork)
 
 
 def working(sheet: Worksheet, steps: Sequence[str], notes: Mapping[str, str]) -> list[Block]:
-    """Return the worked lines of these quantities as one chain, with a note beside some; or nothing."""
+    """Return one block with the formula, numbers and result of each quantity named in `steps`; [] if there are none.
+
+    `notes` has a remark to print beside some of them, by name.
+    """
     return [Chain([line for step in steps for line in sheet.lines(step, notes.get(step, ""))])] if steps else []
 
 
 def number_fields(
     sheet: Worksheet, asked: Sequence[str], number: int, methods: Sequence[WrongMethod], earlier: EarlierWork
 ) -> list[NumberField]:
-    """Return a field for each quantity that question `number` asks for, and note its column in `earlier`."""
+    """Return an answer field, with its value, tolerance and common wrong answers, for each quantity in `asked`.
+
+    `number` is the question's, and `methods` are the mistakes to try. Each field's column is recorded in `earlier`, so
+    that later answers can follow from a student's own.
+    """
     fields = []
     for name in asked:
         column = column_name(number, sheet.graph.quantities[name].label or name)
@@ -107,7 +125,10 @@ def _phrase(answer: NumberField) -> list[Inline]:
 
 
 def marked_numbers(fields: Sequence[NumberField], for_method: str = "") -> list[MarkedField]:
-    """Return the fields with their items of the rubric. The first also earns the item `for_method`, if there is one."""
+    """Pair each numerical answer field with its rubric item, such as "the slope within 0.01 of 0.975".
+
+    If `for_method` is given, such as "the formula", the first field gets that as a further item.
+    """
     marked: list[MarkedField] = []
     for each in fields:
         tolerance = numeral(rounding.as_typed(each.tolerance))
@@ -119,13 +140,19 @@ def marked_numbers(fields: Sequence[NumberField], for_method: str = "") -> list[
 
 
 def marked_text(number: int, name: str, model_answer: Sequence[Block], criteria: Sequence[Text]) -> list[MarkedField]:
-    """Return the one field that a teacher marks by these criteria, or no field if there are none."""
+    """Return a list of one free-text answer field for question `number`, paired with these rubric items.
+
+    The list is empty if there are no `criteria`.
+    """
     answer = TextField(column=column_name(number, name), label=name, model_answer=model_answer)
     return [MarkedField(answer, criteria)] if criteria else []
 
 
 def mistakes_in_words(fields: Sequence[NumberField], methods: Sequence[WrongMethod], places: int) -> list[Inline]:
-    """Return a sentence for each method that spoils an answer, such as "Swapping x and y gives 0.74."."""
+    """Return sentences that give the wrong answers of common mistakes, such as "Swapping x and y gives 0.74."
+
+    There is one for each of the `methods` that changes one of the `fields`. Numbers are shown to `places` decimals.
+    """
     sentences: list[list[Inline]] = []
     for method in methods:
         results: list[list[Inline]] = []

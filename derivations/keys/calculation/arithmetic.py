@@ -60,11 +60,11 @@ def worked(
     decimals: int,
     alike: Sequence[Term] = (),
 ) -> list[Equality]:
-    """Return the formula with numbers put in, and then its result.
+    """Return the rest of a worked line: the formula with the `inputs` put in, then its result to `decimals` places.
 
-    The inputs get as many digits as it takes for the line, worked as it is shown, to round to the result. Those in
-    `typed` keep the digits that they were given with. The same digits must serve the formulas in `alike`, such as
-    the other end of an interval.
+    Each comes with its sign, = or ≈. The inputs get as many digits as it takes for the line, worked as it is shown, to
+    round to the result. Those in `typed` keep the digits that they were given with. The same digits must serve the
+    formulas in `alike`, such as the other end of an interval.
     """
     values = {each: value_of(each, inputs) for each in (formula, *alike)}
     for places in count(decimals):
@@ -85,7 +85,7 @@ def worked(
 
 
 def joined(first: Term, equalities: Sequence[Equality]) -> Term:
-    """Return a = b ≈ c as one term to print."""
+    """Return the chain a = b ≈ c as one term to print, given a and then each sign with what follows it."""
     for sign, right in equalities:
         first = node(sign, first, right)
     return first

@@ -29,7 +29,10 @@ CRITICAL_VALUE = Quantity(CRITICAL_T, customary_decimals=3)
 
 @dataclass(frozen=True)
 class Estimate:
-    """A coefficient in a worksheet. `name` and `error` are the names of its estimate and of its standard error."""
+    """An estimated regression coefficient, with what a question on its t test or confidence interval needs.
+
+    `name` and `error` are the names in `sheet` of the estimate and of its standard error.
+    """
 
     sheet: Worksheet
     name: str
@@ -42,7 +45,7 @@ class Estimate:
 
     @property
     def premise(self) -> str:
-        """The words with which a question on this estimate begins."""
+        """The opening words of a question on this estimate: "Assuming normal errors", or that its error is robust."""
         return "Using the robust standard error" if self.is_robust else "Assuming normal errors"
 
     def symbols(self) -> tuple[Term, Term]:
@@ -165,7 +168,11 @@ def critical_f(df_top: int, df_bottom: int, level: float) -> Term:
 
 
 def f_conclusion(f: float, df_top: int, df_bottom: int, level: float, finding: str) -> Paragraph:
-    """Return the sentences that compare F with its critical value. `finding` is what a rejection gives evidence of."""
+    """Return the paragraph that ends an F test: the critical value, the p-value, and whether the hypothesis is
+    rejected.
+
+    The significance level is 1 − level. `finding` says in words what a rejection gives evidence of.
+    """
     p = float(special.fdtrc(df_top, df_bottom, f))
     is_rejected = p < 1 - level
     outcome = "above it, so we reject" if is_rejected else "not above it, so we do not reject"

@@ -34,12 +34,18 @@ class Quantity:
 
 
 def unnamed(label: str, formula: Term, other_end: Term | None = None) -> Quantity:
-    """Return a quantity that has no symbol, such as a turning point."""
+    """Return a `Quantity` that has a formula but no symbol, such as a turning point, and so is called by its label.
+
+    For one end of an interval, `other_end` is the formula of the other.
+    """
     return Quantity(node(Op.NAMED, formula, data=label), formula, label, other_end=other_end, has_symbol=False)
 
 
 def interval_ends(name: str, centre: Term, margin: Term, owner: str = "") -> dict[str, Quantity]:
-    """Return the quantities NAME_low and NAME_high. `owner`, such as "mean's ", begins their labels."""
+    """Return the two ends of the interval centre ± margin, as quantities under the keys NAME_low and NAME_high.
+
+    Their labels are "lower limit" and "upper limit", after any `owner` such as "mean's ".
+    """
     low, high = centre - margin, centre + margin
     return {
         f"{name}_low": unnamed(f"{owner}lower limit", low, high),
@@ -53,7 +59,10 @@ def standard_error_symbol(estimate: Term) -> Term:
 
 
 class QuantityGraph:
-    """Quantities by name. Those in `known` have a supplied value, and the others are worked out by their formulas."""
+    """The named quantities of a calculation, such as "sxx" and "slope", whose formulas refer to each other.
+
+    It computes their exact values. Those in `known` have a supplied value, and the others follow by their formulas.
+    """
 
     def __init__(self, quantities: Mapping[str, Quantity], known: Mapping[str, Fraction]) -> None:
         self.quantities, self.known = quantities, known
@@ -71,7 +80,10 @@ class QuantityGraph:
         return None if name in self.known else self.quantities[name].formula
 
     def other_routes(self, name: str) -> list[Term]:
-        """Return those of a quantity's other formulas that can be worked from what is known here."""
+        """Return the alternative formulas for the named quantity that a student could use here.
+
+        One that needs an unknown value, or that depends on the quantity itself, is left out.
+        """
         return [
             route
             for route in self.quantities[name].other_routes
@@ -92,12 +104,12 @@ class QuantityGraph:
         return self._named_in[term]
 
     def inputs(self, name: str) -> list[str]:
-        """Return the quantities that stand in the key's formula for this one."""
+        """Return the names of the quantities in the formula for the named one; [] if its value is supplied."""
         formula = self.formula(name)
         return [] if formula is None else self.named_in(formula)
 
     def depends_on(self, name: str) -> frozenset[str]:
-        """Return this quantity, its inputs, their inputs, and so on."""
+        """Return the names of the quantity and of all those that its formula uses, directly or through others."""
         if name not in self._dependencies:
             self._dependencies[name] = frozenset({name}).union(*map(self.depends_on, self.inputs(name)))
         return self._dependencies[name]
@@ -126,9 +138,9 @@ class QuantityGraph:
         return self.result(formula, {each: self.value_if(each, changes) for each in self.named_in(formula)})
 
     def outcomes(self, name: str, own: Mapping[str, Fraction]) -> list[Fraction]:
-        """Return what each route gives for a quantity from a student's `own` values of others.
+        """Return the values that the named quantity could rightly get from a student's `own` values of earlier ones.
 
-        Routes that use none of those values are left out.
+        Each of its formulas is tried, for follow-through credit. A result that uses none of those values is left out.
         """
         return [value for value, uses_own in self._outcomes(name, own, frozenset()).items() if uses_own]
 

@@ -12,7 +12,10 @@ from derivations.keys.marks import QuestionDraft
 
 @dataclass(frozen=True)
 class NumericalQuestion:
-    """What a question asks of a worksheet, and what its solution says around the worked lines."""
+    """The specification of a question that asks for numbers: its wording, points, quantities and comments.
+
+    `draft` turns it into a question with a worked solution, answer fields and a rubric.
+    """
 
     title: Text
     points: int
@@ -36,7 +39,7 @@ class NumericalQuestion:
     room: int = 6
 
     def draft(self, number: int, earlier: EarlierWork, shared: Collection[str], explain: bool = True) -> QuestionDraft:
-        """Return this as question `number`, with its worked solution, answer fields and rubric.
+        """Return the question, numbered `number`, with its worked solution, answer fields and rubric.
 
         `earlier` is updated with what the solution shows of the `shared` quantities, which later questions use too.
         Unless `explain` is True, a question with numbers gives no points for anything else.

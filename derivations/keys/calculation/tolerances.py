@@ -19,10 +19,11 @@ def _no_table(_graph: QuantityGraph, _name: str, _decimals: int) -> Fraction:
 
 
 class RoundingBounds:
-    """The lowest and highest value that a student can get for each quantity, by any of its routes.
+    """Finds the lowest and highest value that a student who rounds at each step can get for each quantity.
 
-    A student copies the `typed` quantities exactly, and knows that those in `never_negative` cannot be below zero.
-    `table_error(graph, name, decimals)` is how far a quantity can be off when it is read or added up from a table.
+    Every usual formula for it is allowed for. A student copies the `typed` quantities exactly, and knows that those in
+    `never_negative` cannot be below zero. `table_error(graph, name, decimals)` is how far a quantity can be off when it
+    is read or added up from a table.
     """
 
     def __init__(
@@ -37,13 +38,19 @@ class RoundingBounds:
         self._bounds: dict[tuple[str, int, str], tuple[Fraction, Fraction]] = {}
 
     def extended(self, graph: QuantityGraph, typed: Collection[str]) -> "RoundingBounds":
-        """Return the bounds for a graph that adds quantities to this one, of which some are `typed`."""
+        """Return rounding bounds for a larger `graph` of quantities, keeping those already computed.
+
+        `typed` names the new quantities that a student is given exactly.
+        """
         bounds = RoundingBounds(graph, {*self.typed, *typed}, self._never_negative, self._table_error)
         bounds._bounds = dict(self._bounds)
         return bounds
 
     def fewest_decimals(self, least: int, loosest: Mapping[str, Fraction]) -> int:
-        """Return the fewest decimals, from `least` up, that keep each named quantity within its share of the truth."""
+        """Return the fewest decimals, from `least` up, that a student must keep for the answers to be accurate enough.
+
+        `loosest` has the largest relative error allowed in each named quantity, such as 1/50 for "slope".
+        """
         for decimals in range(least, _MOST_DECIMALS):
             if all(self._is_within(name, share, decimals) for name, share in loosest.items()):
                 return decimals
@@ -103,7 +110,11 @@ class RoundingBounds:
         return [{name: order[position] for name, order in orders.items()} for position in (0, -1)]
 
     def tolerance(self, name: str, shown: Fraction, decimals: int) -> Fraction:
-        """Return the tolerance about the answer as it is `shown`. It also covers rounding the final answer."""
+        """Return the ± tolerance round the key's printed value `shown` within which an answer for this quantity is
+        right.
+
+        It covers keeping only `decimals` at each step, and rounding the final answer.
+        """
         low, high = self.of(name, decimals)
         farthest = max(high - shown, shown - low)
         places = rounding.final_places(shown, decimals)

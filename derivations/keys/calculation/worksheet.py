@@ -25,7 +25,9 @@ def _unchanged(term: Term) -> Term:
 
 @dataclass(frozen=True)
 class Worksheet:
-    """The quantities of one calculation, ready to print."""
+    """One calculation of an answer key: gives each named quantity's exact value, printed form, working and
+    tolerance.
+    """
 
     bounds: RoundingBounds
     # The quantities that a student is told or looks up, and so does not work out.
@@ -37,12 +39,12 @@ class Worksheet:
 
     @property
     def graph(self) -> QuantityGraph:
-        """The formulas and exact values."""
+        """The worksheet's quantities, with their formulas and exact values."""
         return self.bounds.graph
 
     @property
     def places(self) -> int:
-        """The decimals that the key shows, which are more than a student must keep."""
+        """The number of decimals that the key shows: one more than a student must keep, and at least 4."""
         return max(4, self.decimals + 1)
 
     def extended(
@@ -51,7 +53,11 @@ class Worksheet:
         typed: Mapping[str, Fraction] | None = None,
         looked_up: Mapping[str, Fraction] | None = None,
     ) -> "Worksheet":
-        """Return a worksheet with more quantities, for one question. A student may round the `looked_up` values."""
+        """Return a copy of the worksheet with more `quantities`, for one question.
+
+        `typed` has values that a student is given exactly, and `looked_up` those that a student may round, such as a
+        critical value.
+        """
         typed, looked_up = typed or {}, looked_up or {}
         graph = QuantityGraph({**self.graph.quantities, **quantities}, {**self.graph.known, **typed, **looked_up})
         return replace(self, bounds=self.bounds.extended(graph, typed), given={*self.given, *typed, *looked_up})
@@ -70,13 +76,16 @@ class Worksheet:
         return self.symbol(name) if quantity.has_symbol else quantity.label
 
     def digits(self, name: str, places: int | None = None) -> str:
-        """Return a quantity's value as the key prints it."""
+        """Return the named quantity's value as a decimal string, rounded to about `places` decimals or the key's own.
+
+        A number that the student is given keeps all its digits.
+        """
         if name in self.bounds.typed:
             return rounding.as_typed(self.value(name))
         return rounding.written(self.value(name), places or self.places)
 
     def statement(self, name: str) -> Term:
-        """Return "symbol = value", with ≈ if the value is rounded."""
+        """Return the term "symbol = value" for the named quantity, with ≈ if the value is rounded."""
         sign, value = self._value_as_shown(name)
         return node(sign, self.symbol(name), value)
 
@@ -85,7 +94,7 @@ class Worksheet:
         return Equality(sign_for(Fraction(digits) == self.value(name)), numeral(digits))
 
     def tolerance(self, name: str) -> Fraction:
-        """Return how far a right answer can lie from the value that the key prints."""
+        """Return how far a right answer for the named quantity can lie from the value that the key prints."""
         return self.bounds.tolerance(name, Fraction(self.digits(name)), self.decimals)
 
     def steps_to(self, name: str) -> Iterator[str]:
@@ -122,10 +131,10 @@ class Worksheet:
         return worked(formula, inputs, typed, self.places, [other_end] if other_end else [])
 
     def filled(self, template: str, words: Mapping[str, Inline]) -> list[Inline]:
-        """Return a sentence with its fields filled in.
+        """Return the template sentence, as words and maths, with each field in braces filled in.
 
-        {slope} is that quantity's value, {|slope} its size, {=slope} its value to all the digits that the key shows,
-        and {$slope} its symbol. A field that is in `words` gets that text, in which braces mean nothing.
+        {slope} is that quantity's value, {|slope} its absolute value, {=slope} its value to all the digits that the key
+        shows, and {$slope} its symbol. A field that is in `words` gets that text, in which braces mean nothing.
         """
         first, *rest = template.split("{")
         parts: list[Inline] = [first]

@@ -21,7 +21,7 @@ ANSCOMBE = {
 
 
 def anscombe_question(number: int, notation: Notation) -> QuestionDraft:
-    """Return the question that asks for the four fits and their plots."""
+    """Return the question that asks students to fit and plot Anscombe's four data sets, with its solution."""
     lesson = (
         "The four fits agree to two decimals, but only in set I is the line a fair summary. Set II is a curve. In "
         "set III one outlier pulls the line away from the other points. In set IV one point alone fixes the slope."

@@ -31,7 +31,10 @@ _MEANINGS = {
 
 
 def data_description(line: WorkedLine, file_name: str) -> Iterator[Block]:
-    """Yield the names of the variables, then the rows or the summary statistics."""
+    """Yield the blocks that present a simple regression's data: its variables, then its rows or summary statistics.
+
+    `file_name` is the file that has all the rows, which is mentioned if only the first few are shown.
+    """
     exercise = line.exercise
     words: list[Inline] = ["The response is ", *inlines(exercise.name_and_symbol(models.y))]
     words += [" and the regressor is ", *inlines(exercise.name_and_symbol(models.x)), "."]
@@ -68,7 +71,10 @@ def working_tables(line: WorkedLine) -> Iterator[Block]:
 
 
 def definitions_of_symbols(notation: Notation, used: Collection[Term]) -> list[Inline]:
-    """Return a sentence that defines those of the working table's symbols that are `used`, or nothing."""
+    """Return a sentence "Here …" that defines the symbols for deviations, weights, fitted values and residuals.
+
+    Only those among the terms `used` are defined. The list is empty if there are none.
+    """
     columns = [term for term in (*_DEVIATIONS, *_FIT_COLUMNS) if notation.written(notation.term(term)) in used]
     return _definitions(notation, columns)
 

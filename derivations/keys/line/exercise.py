@@ -24,7 +24,10 @@ MOST_ROWS = 20_000
 
 @dataclass(frozen=True)
 class LineExercise:
-    """A line that is fitted exactly, either to rows of data or to the `statistics` that the sheet gives."""
+    """The input to a by-hand exercise on simple regression: the exact fit, its variables' names and the notation.
+
+    The fit is to rows of data, or to the summary `statistics` that the sheet gives.
+    """
 
     fit: Fit
     notation: Notation
@@ -45,12 +48,12 @@ class LineExercise:
 
     @property
     def has_rows(self) -> bool:
-        """False if only summary statistics are known."""
+        """True if the exercise has the observations themselves, and False if it has only summary statistics."""
         return bool(self.fit.columns)
 
     @property
     def is_long(self) -> bool:
-        """True if there are too many rows to list or to add up by hand."""
+        """True if the data has more than `LISTED_ROWS` rows, which are too many to list or to add up by hand."""
         return self.has_rows and self.fit.n > LISTED_ROWS
 
     @cached_property
@@ -73,7 +76,7 @@ class LineExercise:
         return self._columns[body]
 
     def total(self, body: Term) -> Fraction:
-        """Return the sum of a term's column."""
+        """Return the exact sum over all the rows of a term such as (xᵢ − x̄)²."""
         values = self.column(body)
         denominator = lcm(*{value.denominator for value in values})
         return Fraction(sum(value.numerator * (denominator // value.denominator) for value in values), denominator)
@@ -100,7 +103,10 @@ class LineExercise:
         return {self.notation.term(symbol).data: value for symbol, value in known.items()}
 
     def name_and_symbol(self, variable: Term) -> Text:
-        """Return the name of `models.x` or `models.y`, with its symbol in brackets unless that is the name."""
+        """Return the text "hours (xᵢ)" for the regressor `models.x`, or the like for the response `models.y`.
+
+        It is the symbol alone if the variable's name is that letter.
+        """
         name, symbol = self.x_name if variable is models.x else self.y_name, self.written(variable)
         return symbol if name.lower() == symbol.data.lower().removesuffix("_{#}") else [name, " (", symbol, ")"]
 

@@ -122,7 +122,10 @@ FORMULAS_GIVEN: Mapping[str, Mapping[str, Term]] = {
 
 
 def quantities_given(statistics: Iterable[str]) -> dict[str, Quantity]:
-    """Return the quantities, with the formulas that suit an exercise which gives these summary statistics."""
+    """Return all the quantities of a simple regression by name, with formulas that start from these `statistics`.
+
+    Given "sd_x", for example, Sxx is worked out as (n − 1) s_x².
+    """
     quantities = dict(QUANTITIES)
     for statistic in statistics:
         for name, changed in FORMULAS_GIVEN.get(statistic, {}).items():

@@ -18,7 +18,7 @@ def _by_sign(line: WorkedLine, name: str, positive: str, negative: str, zero: st
 
 
 def of_sums(line: WorkedLine) -> str:
-    """Say what the sign of the sum of products says."""
+    """Return a sentence template that interprets the sign of the sum of products Sxy."""
     return "The sum of products is " + _by_sign(
         line,
         "sxy",
@@ -29,7 +29,7 @@ def of_sums(line: WorkedLine) -> str:
 
 
 def of_slope(line: WorkedLine) -> str:
-    """Say what the slope means."""
+    """Return a sentence template that interprets the fitted slope; for a 0/1 regressor, as a difference of means."""
     if line.exercise.slope_meaning:
         return "{slope_meaning}"
     change = _by_sign(line, "slope", "{|slope} higher", "{|slope} lower", "no different")
@@ -49,7 +49,7 @@ def _is_outside_data(line: WorkedLine, value: Fraction) -> bool:
 
 
 def of_intercept(line: WorkedLine) -> str:
-    """Say what the intercept means."""
+    """Return a sentence template that interprets the fitted intercept, with a caution if 0 is outside the data."""
     if line.exercise.groups:
         return "The intercept is the mean of {y} in the group where {x} is 0."
     meaning = "The line predicts {intercept} for {y} when the value of {x} is 0."
@@ -59,14 +59,14 @@ def of_intercept(line: WorkedLine) -> str:
 
 
 def fitted_equation(line: WorkedLine) -> list[Block]:
-    """Return the sentence that gives the fitted line."""
+    """Return a paragraph that gives the fitted equation in numbers: "The fitted line is ŷᵢ = 0.075 + 0.975 xᵢ"."""
     written = line.exercise.written
     height = numeral(line.sheet.digits("intercept")) + numeral(line.sheet.digits("slope")) * written(models.x)
     return [Paragraph(["The fitted line is ", equal(written(models.fitted), height), "."])]
 
 
 def of_correlation(line: WorkedLine) -> str:
-    """Say how strong the correlation is."""
+    """Return a sentence template that calls the correlation strong, moderate or weak, and gives its sign."""
     size = abs(line.sheet.value("r"))
     strength = "strong" if size >= 0.7 else "moderate" if size >= 0.3 else "weak"
     relation = _by_sign(line, "r", f"a {strength} positive", f"a {strength} negative", "no")
@@ -74,13 +74,13 @@ def of_correlation(line: WorkedLine) -> str:
 
 
 def of_spread(line: WorkedLine) -> str:
-    """Say what the root of the error variance means."""
+    """Return a sentence template that interprets the root MSE, as the typical distance of y from the line."""
     typical = "A typical value of {y} lies about {rmse} from the line."
     return typical if line.sheet.value("sse") else "Every value of {y} lies on the line."
 
 
 def of_test(line: WorkedLine) -> str:
-    """Say the conclusion of the test for a zero slope."""
+    """Return a template for the conclusion of the two-sided t test of a zero slope, with its p-value."""
     rejected = abs(line.sheet.value("t")) > line.sheet.value("critical")
     return (
         "With one regressor, {$f} is the square of {$t}. "
@@ -93,7 +93,7 @@ def of_test(line: WorkedLine) -> str:
 
 
 def of_prediction(line: WorkedLine) -> str:
-    """Say what the prediction and its intervals mean."""
+    """Return a template that interprets a prediction, its confidence interval and its prediction interval."""
     meaning = (
         "The line predicts {forecast} for {y} when the value of {x} is {at}. "
         "With {level} confidence, the mean of {y} there lies between "
@@ -106,7 +106,7 @@ def of_prediction(line: WorkedLine) -> str:
 
 
 def largest_residual(line: WorkedLine) -> list[Block]:
-    """Return the sentences that point to the residuals and name the largest."""
+    """Return a paragraph that refers to the table of residuals, and names the row shown farthest from the line."""
     exercise = line.exercise
     residuals = exercise.column(models.residual)[: tables.rows_shown(exercise)]
     row = max(range(len(residuals)), key=lambda at: abs(residuals[at]))

@@ -32,7 +32,7 @@ def _dot_style(count: int) -> tuple[float, Colour]:
 
 
 def scatter_plot(exercise: LineExercise) -> Figure:
-    """Return the data with its fitted line. The point of means and one residual are marked."""
+    """Return a figure of the data with its fitted line, in which the point of means and one residual are marked."""
     xs, ys, heights = _rows(exercise, models.x, models.y, models.fitted)
     fit, written = exercise.fit, exercise.written
     means = (float(fit.solution.centres[0]), float(fit.solution.centres[1]))
@@ -92,7 +92,7 @@ def _mark_residual(plot: Plot, exercise: LineExercise, observed: Point, height: 
 
 
 def residual_plot(exercise: LineExercise) -> Figure:
-    """Return the residuals plotted against the regressor."""
+    """Return a figure of the residuals against the regressor."""
     xs, residuals = _rows(exercise, models.x, models.residual)
     heights = ticks([*residuals, *[-each for each in residuals]], 4)
     plot = Plot((0, 0), (330, 135), ticks(xs, 7), heights, (exercise.x_name, exercise.written(models.residual)))

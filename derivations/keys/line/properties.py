@@ -45,7 +45,10 @@ def _worked_side(line: WorkedLine, side: Term) -> list[Equality]:
 
 
 def verified_properties(line: WorkedLine) -> Iterator[Block]:
-    """Yield a table of columns, then each property with both of its sides worked out from the columns."""
+    """Yield the solution that checks the properties of least squares, such as Σeᵢ = 0, in numbers on this sample.
+
+    It is a table of the columns needed, and then a paragraph for each property with its sides worked out.
+    """
     relations = [relation for _, each in PROPERTIES.values() for relation in each]
     tabled = (models.fitted, models.residual, models.k, models.k * models.y)
     bodies = [each.args[0] for relation in relations for each in _sums(relation) if each.args[0] not in tabled]

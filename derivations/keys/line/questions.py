@@ -20,7 +20,10 @@ from numeric.data.typed_numbers import required
 
 
 class LineQuestions:
-    """Writes the questions about one line, in order. A solution does not repeat the working of an earlier one."""
+    """Writes a paper's by-hand questions on one simple regression, in order, each with its worked solution.
+
+    A solution does not repeat the working of an earlier one.
+    """
 
     def __init__(self, exercise: LineExercise) -> None:
         self.line = work_line(exercise)
@@ -37,7 +40,10 @@ class LineQuestions:
         return ""
 
     def usual_questions(self) -> list[QuestionSpec]:
-        """Return the questions for a problem set that lists none: all that the data allows and does not give away."""
+        """Return the default questions, for a problem set that lists none.
+
+        Topics that this data does not allow, or whose answers the sheet already prints, are left out.
+        """
         exercise = self.line.exercise
         left_out = {"correlation", "prediction", *self._illustrated_topics()}
         if exercise.is_long or "n0" in exercise.statistics:
@@ -67,7 +73,10 @@ class LineQuestions:
         return ["plot", "properties", "output"] if self.line.exercise.is_long else ["output"]
 
     def question(self, spec: QuestionSpec, number: int) -> QuestionDraft:
-        """Return the next question. Raises InputError if it cannot be asked of this line."""
+        """Return the question that `spec` describes, numbered `number`, with its solution and rubric.
+
+        Raises InputError if it cannot be asked of this line.
+        """
         topic = LINE_TOPICS[spec.subject]
         if reason := self.obstacle(topic):
             raise InputError(f"{spec.subject!r} cannot be asked: {reason}")
@@ -132,7 +141,7 @@ class LineQuestions:
         )
 
     def tables_once(self, spec: QuestionSpec) -> list[Block]:
-        """Return the working tables for the first solution that needs them, and nothing for any other."""
+        """Return the tables of deviations and residuals the first time that a solution needs them, and else []."""
         is_needed = not self.line.exercise.is_long or LINE_TOPICS[spec.subject].needs_rows
         if self._has_shown_tables or not is_needed:
             return []
@@ -141,13 +150,17 @@ class LineQuestions:
         return [Paragraph("This is the working table."), *tables]
 
     def illustrations(self) -> Iterator[Block]:
-        """Yield what the usual key shows after its questions."""
+        """Yield the extra sections that end a default key: the regression output and, for long data, plots and
+        checks.
+        """
         for topic in (LINE_TOPICS[name] for name in self._illustrated_topics()):
             yield Heading(topic.title, room=topic.room + 6)
             yield from topic.more(self.line) if topic.more else ()
 
     def warnings_about_units(self) -> Iterator[str]:
-        """Yield a warning for each column whose values are very large or very small."""
+        """Yield a warning for each variable whose variance is so large or small that the key's numbers would be
+        long.
+        """
         exercise = self.line.exercise
         for name, squares in [(exercise.x_name, "sxx"), (exercise.y_name, "syy")]:
             if not 1e-8 < self.line.sheet.value(squares) / exercise.fit.n < 1e12:

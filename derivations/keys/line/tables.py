@@ -39,7 +39,10 @@ def data_table(exercise: LineExercise) -> Table:
 
 
 def rows_table(heads: Sequence[Text], columns: Sequence[Sequence[Fraction]]) -> Table:
-    """Return a table of some columns. A few short numbers go across the page, and more go down it."""
+    """Return a table of data with numbered observations, given each column's heading and values.
+
+    A few short numbers go across the page, and more go down it.
+    """
     count = len(columns[0])
     texts = [[rounding.as_typed(value) for value in column] for column in columns]
     numbers = [str(row) for row in range(1, count + 1)]
@@ -50,7 +53,7 @@ def rows_table(heads: Sequence[Text], columns: Sequence[Sequence[Fraction]]) -> 
 
 
 def working_table(exercise: LineExercise, bodies: Sequence[Term], decimals: int) -> Table:
-    """Return a table with a column for each of these terms, and their sums.
+    """Return a table of hand calculation: a row for each observation, a column for each term such as xᵢ², and sums.
 
     Each column adds up to its sum as shown. If need be, one more row holds the rows left out, or the rounding.
     """

@@ -10,7 +10,10 @@ from derivations.keys.line.worked_line import WorkedLine
 
 @dataclass(frozen=True)
 class LineTopic:
-    """One value of `ask`. The prompt and the meaning are templates for `WorkedLine.filled`."""
+    """One kind of question on a simple regression, such as "slope": its wording, answers, points and rubric.
+
+    A problem set chooses it with `ask`. The prompt and the meaning are templates for `WorkedLine.filled`.
+    """
 
     title: str
     prompt: str

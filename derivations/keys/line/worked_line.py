@@ -35,17 +35,20 @@ _FACTORS = {
 
 @dataclass(frozen=True)
 class WorkedLine:
-    """An exercise with the worksheet of its quantities."""
+    """A simple-regression exercise, with the worksheet that has its quantities' values, working and tolerances."""
 
     exercise: LineExercise
     sheet: Worksheet
 
     def predicting(self, at: Fraction) -> "WorkedLine":
-        """Return the line with the quantities of a prediction at this value of the regressor."""
+        """Return a copy whose worksheet also has the prediction at x = `at`, with its standard errors and intervals."""
         return WorkedLine(self.exercise, self.sheet.extended(PREDICTION, {"at": at}))
 
     def filled(self, template: str) -> list[Inline]:
-        """Return a sentence with its fields filled in: {x} and {y} are names, and {slope} is that quantity's value."""
+        """Return the template sentence, as words and maths, with its fields in braces filled in for this regression.
+
+        {x} and {y} are the variables' names, and a field such as {slope} is that quantity's value.
+        """
         exercise, fit = self.exercise, self.exercise.fit
         symbols = {"k": models.k, "fitted": models.fitted, "residual": models.residual, "beta": models.beta_1}
         words: dict[str, Inline] = {
@@ -84,7 +87,10 @@ class WorkedLine:
 
 
 def work_line(exercise: LineExercise) -> WorkedLine:
-    """Return an exercise with its worksheet, in which a student keeps as many decimals as the data needs."""
+    """Return a simple-regression exercise with its worksheet: the formula, exact value and tolerance of each quantity.
+
+    The decimals that students must keep are raised if the data needs more.
+    """
     fit = exercise.fit
     given = {**exercise.groups, **exercise.statistics, "critical": Fraction(critical_t(fit.df_residual, fit.level))}
     graph = QuantityGraph(quantities_given(exercise.statistics), {**given, **_from_rows(exercise)})

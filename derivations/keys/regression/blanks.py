@@ -40,7 +40,11 @@ _COLUMN_ORDER = ("estimate", "se", "t", "low", "high")
 
 
 def blanks_question(regression: WorkedRegression, spec: QuestionSpec) -> NumericalQuestion:
-    """Return the table with the blanks that the question lists, or else with all that this model allows."""
+    """Return the question that asks students to fill in blanked-out cells of the regression's output tables.
+
+    The blanks are those in `spec.blanks`, or else all that this model allows. Raises InputError if one cannot be worked
+    out.
+    """
     if not all(each.se and each.estimate for each in regression.fit.coefficients):
         raise InputError("a table with an estimate or a standard error of zero has blanks that cannot be filled")
     table = _TableWithBlanks(regression)
@@ -109,7 +113,7 @@ class _TableWithBlanks:
             self._blanks[f"{blank} {row}"] = names[blank]
 
     def question(self) -> NumericalQuestion:
-        """Return the question on the table as it now stands."""
+        """Return the question that shows the table, with its blanks lettered (a), (b), …, and asks for them."""
         regression, fit = self._regression, self._regression.fit
         sheet = printed_worksheet(self._quantities, self._printed, regression.sheet.decimals)
         rows = [f"{column} {row}" for row in range(len(regression.places)) for column in _COLUMN_ORDER]

@@ -25,7 +25,10 @@ _GLUE = "\0"
 
 @dataclass(frozen=True)
 class Combination:
-    """A question that needs a weighted sum of the coefficients less a value, with its standard error."""
+    """A request that the key's scripts estimate a linear combination of coefficients, with its standard error.
+
+    `restriction` has the weights and the value to subtract, and `number` is the question that needs it.
+    """
 
     number: int
     restriction: Restriction
@@ -33,7 +36,7 @@ class Combination:
 
 @dataclass(frozen=True)
 class JointTest:
-    """A question that needs the F statistic of some restrictions."""
+    """A request that the key's scripts make a joint F test of these linear restrictions, for question `number`."""
 
     number: int
     restrictions: Sequence[Restriction]
@@ -41,7 +44,7 @@ class JointTest:
 
 @dataclass(frozen=True)
 class Analysis:
-    """One fit, the numbers of the questions about it, and what those need beyond its output."""
+    """One regression for the key's R, Stata and Python scripts to run: the fit, its questions, and further tests."""
 
     numbers: Sequence[int]
     fit: Fit
@@ -51,7 +54,7 @@ class Analysis:
 
 
 def code_appendix(analyses: Sequence[Analysis], handout: Handout) -> list[Block]:
-    """Return the section of a key that has a script in each language."""
+    """Return the section of a key with scripts in R, Stata and Python that read the handout and run these analyses."""
     note = (
         f"Each script reads {handout.file_name} from the working folder. The p-values of t that they print are "
         "two-sided. R needs the packages car, lmtest and sandwich, and Python needs statsmodels."

@@ -27,7 +27,10 @@ from numeric.fitting.inference import critical_t
 
 
 def interpretation(regression: WorkedRegression, spec: QuestionSpec) -> NumericalQuestion:
-    """Return the question that asks what a coefficient means, with the change that it stands for as a number."""
+    """Return the question that asks what one coefficient means, in a sentence, with its solution.
+
+    For a plain slope it also asks for the change in the response, as a number or a percentage.
+    """
     place, interpreter = regression.place_named(spec.of), regression.interpreter
     meaning = interpreter.of_intercept() if place is None else interpreter.of_slope(place)
     prompt = f"Say in a sentence what {regression.described(place)} means."
@@ -203,7 +206,11 @@ def _is_outside(regression: WorkedRegression, place: int, value: Fraction) -> bo
 
 
 def prediction(regression: WorkedRegression, spec: QuestionSpec) -> NumericalQuestion:
-    """Return the question that asks for a fitted value with its intervals. The sheet gives its standard error."""
+    """Return the question that asks for the predicted response at the point `spec.at`, with its intervals.
+
+    They are for the mean and, unless the errors are robust, for a new value. The sheet gives the fitted value's
+    standard error.
+    """
     fit, model, symbols = regression.fit, regression.model, regression.symbols
     point = spec.point(model.inputs)
     values = {place: value for place, value in enumerate(model.point(point)) if value}

@@ -5,7 +5,10 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class ScriptLanguage:
-    """How one language says each thing. A field in braces is filled in, and a new line separates statements."""
+    """The code templates of one language (R, Stata or Python) for reading data, fitting a regression and testing it.
+
+    A field in braces is filled in, and a new line separates statements.
+    """
 
     name: str
     comment: str

@@ -15,7 +15,7 @@ from derivations.keys.calculation.quantities import Quantity, QuantityGraph
 from derivations.keys.calculation.question import NumericalQuestion
 from derivations.keys.calculation.tolerances import RoundingBounds
 from derivations.keys.calculation.worksheet import Worksheet
-from derivations.keys.regression.symbols import RegressionSymbols, in_words, subscripted
+from derivations.keys.regression.symbols import RegressionSymbols, subscripted, upright_symbol
 from derivations.keys.regression.worked_regression import as_decimal
 from derivations.terms.term import add, sym
 from numeric.fitting.result import Fit
@@ -53,7 +53,10 @@ def _groups(fit: Fit) -> list[_Group]:
 
 
 def one_way_quantities(count: int, symbols: RegressionSymbols) -> dict[str, Quantity]:
-    """Return the quantities of an analysis of so many groups. Group 1 has the quantities n1, mean1 and sd1."""
+    """Return, by name, the symbols and formulas of a one-way ANOVA of `count` groups, from SSB and SSW to F.
+
+    Group 1 has the inputs n1, mean1 and sd1, and so on.
+    """
     n, grand_mean = symbols.n, sym("m")
     groups = [[subscripted(sym(letter), number) for letter in "nms"] for number in range(1, count + 1)]
     quantities = {
@@ -61,7 +64,7 @@ def one_way_quantities(count: int, symbols: RegressionSymbols) -> dict[str, Quan
         for number, group in enumerate(groups, 1)
         for name, symbol in zip(("n", "mean", "sd"), group, strict=True)
     }
-    between, within, between_mean, within_mean = map(in_words, ("SSB", "SSW", "MSB", "MSW"))
+    between, within, between_mean, within_mean = map(upright_symbol, ("SSB", "SSW", "MSB", "MSW"))
     shortcut = add(*[size * mean**2 for size, mean, _ in groups]) - n * grand_mean**2
     return quantities | {
         "n": Quantity(n),
@@ -87,7 +90,10 @@ def _worksheet(groups: Sequence[_Group], symbols: RegressionSymbols, decimals: i
 
 
 def one_way_anova(fit: Fit, symbols: RegressionSymbols, decimals: int, level: float) -> NumericalQuestion:
-    """Return the test that all groups have the same mean, given a fit on their indicators."""
+    """Return the question that asks for a one-way ANOVA F test, from each group's size, mean and standard deviation.
+
+    `fit` is the regression on the groups' dummies. Students keep at least `decimals`, and test at 1 − level.
+    """
     groups = _groups(fit)
     sheet = _worksheet(groups, symbols, decimals)
     (column,), response = fit.model.levels, fit.design.response

@@ -23,7 +23,7 @@ _LONGEST_FIGURE = 12  # characters
 
 
 def model_statement(regression: WorkedRegression) -> Paragraph:
-    """Return the model's equation, with a word on each category and on the standard errors."""
+    """Return the paragraph that states the regression's equation, with notes on dummies and on robust errors."""
     model, symbols = regression.model, regression.symbols
     terms: list[list[Inline]] = [
         [symbols.parameter(place)] if place is None else [symbols.parameter(place), f" {regression.name(place)}"]
@@ -125,7 +125,7 @@ def _table(
 
 
 def line_data(regression: WorkedRegression) -> list[Block]:
-    """Return the rows of a fit on one regressor or, for a line through the origin with too many rows, their sums."""
+    """Return the data of a one-regressor fit for the sheet: a table of its rows or, if many, n, Σx², Σxy and Σy²."""
     fit, model, written = regression.fit, regression.model, regression.symbols.written
     heads: list[Text] = [
         [regression.words.name(variable.name), " (", written(symbol), ")"]

@@ -28,7 +28,11 @@ _GIVEAWAYS = {
 
 
 def usual_regression_questions(regression: WorkedRegression) -> list[QuestionSpec]:
-    """Return the questions for a problem set that lists none."""
+    """Return the default questions on a regression, for a problem set that lists none.
+
+    They ask for the slopes' meanings, R², a t test, an interval and an F test; of a line through the origin, for its
+    slope, errors, test and interval.
+    """
     tests = [QuestionSpec("ask", "test"), QuestionSpec("ask", "interval")] if regression.fit.ss_residual else []
     if regression.is_by_hand:
         return [*[QuestionSpec("ask", name) for name in ("slope", "variance", "standard-errors")], *tests]
@@ -53,7 +57,10 @@ class RegressionQuestions:
         self._commands: list[Combination | JointTest] = []
 
     def question(self, spec: QuestionSpec, number: int) -> QuestionDraft:
-        """Return the next question. Raises InputError if it cannot be asked of this regression."""
+        """Return the question that `spec` describes, numbered `number`, with its solution and rubric.
+
+        Raises InputError if it cannot be asked of this regression.
+        """
         regression = self.regression
         if spec.subject not in REGRESSION_TOPICS:
             raise InputError(f"{spec.subject!r} is worked by hand, and needs one plain regressor and an intercept")
@@ -82,7 +89,7 @@ class RegressionQuestions:
                 self._commands.append(Combination(number, Restriction(nonzero)))
 
     def analysis(self) -> Analysis:
-        """Return what code must do to reproduce the questions so far."""
+        """Return the fit and the tests that the key's R, Stata and Python scripts must run for the questions so far."""
         return Analysis(self._numbers, self.regression.fit, self._commands)
 
 

@@ -28,13 +28,16 @@ _LONGEST = 2000
 
 @dataclass(frozen=True)
 class Restriction:
-    """The hypothesis that a weighted sum of the coefficients has a value. `weights` is keyed by their places."""
+    """The linear hypothesis that a weighted sum of a regression's coefficients equals `value`.
+
+    `weights` is keyed by each slope's position from 0, and by None for the intercept.
+    """
 
     weights: Mapping[int | None, Fraction]
     value: Fraction = Fraction(0)
 
     def equation(self, regression: WorkedRegression) -> Term:
-        """Return the restriction in the symbols of the true coefficients."""
+        """Return the restriction as an equation in the true coefficients, such as β₁ − 2β₂ = 0."""
         terms = []
         for place, weight in self.weights.items():
             parameter = regression.symbols.parameter(place)
@@ -44,9 +47,9 @@ class Restriction:
 
 
 def restrictions_of(regression: WorkedRegression, spec: QuestionSpec) -> list[Restriction]:
-    """Return what a question tests: that the coefficients in `of` are zero, and its `restrictions`.
+    """Return the restrictions that an F-test question tests: that those in `spec.of` are 0, and `spec.restrictions`.
 
-    With neither, it tests that every slope is zero. Raises InputError if one follows from the others.
+    With neither, they say that every slope is zero. Raises InputError if one is unreadable, redundant or contradictory.
     """
     zeros = [place for text in spec.of for place in regression.places_named(text)]
     if not spec.of and not spec.restrictions:
@@ -110,7 +113,11 @@ def _finding(regression: WorkedRegression, restrictions: Sequence[Restriction]) 
 
 
 def f_test(regression: WorkedRegression, spec: QuestionSpec) -> NumericalQuestion:
-    """Return the F test of some restrictions: from two residual sums of squares or, if robust, from a given F."""
+    """Return the question that asks for an F test of the restrictions in `spec`, with its solution.
+
+    Students work F out from two residual sums of squares. With robust errors they are given F, and asked for its
+    degrees of freedom.
+    """
     fit, restrictions = regression.fit, restrictions_of(regression, spec)
     count, level = len(restrictions), spec.level or fit.level
     f = fit.restriction_f(_matrix(regression, restrictions), np.array([float(each.value) for each in restrictions]))

@@ -6,8 +6,8 @@ from derivations.terms.operators import Op
 from derivations.terms.term import N, Term, node, sym
 
 
-def in_words(text: str) -> Term:
-    """Return a symbol that is a word of betahat's own, such as df, set upright."""
+def upright_symbol(text: str) -> Term:
+    """Return a term that prints as this word in upright letters, such as df or SSB. It is not for a user's text."""
     return node(Op.NAMED, sym("w"), data=rf"\mathrm{{{text}}}")
 
 
@@ -17,7 +17,10 @@ def subscripted(symbol: Term, below: object) -> Term:
 
 
 class RegressionSymbols:
-    """Gives the course's symbols. A slope is given by its place among the slopes, from 0."""
+    """Gives the symbols for a multiple regression's coefficients and sums of squares, in a course's notation.
+
+    A `place` is a slope's position from 0, or None for the intercept.
+    """
 
     def __init__(self, notation: Notation) -> None:
         self._notation = notation
@@ -32,15 +35,20 @@ class RegressionSymbols:
         return self._notation.written(self._notation.term(term))
 
     def of_slope(self, symbol: Term, place: int) -> Term:
-        """Return the default notation's symbol, such as β̂₁ or xᵢ, as the course writes it for one of the slopes."""
+        """Return a symbol such as β̂₁ or xᵢ in the course's notation, numbered for the slope at `place`, from 0.
+
+        In the default notation, β̂₁ with the place 1 gives β̂₂.
+        """
         return subscripted(self._notation.term(symbol), self._first_slope + place)
 
     def estimate(self, place: int | None) -> Term:
-        """Return the symbol of a slope's estimate, or for None that of the intercept's."""
+        """Return the symbol, such as β̂₂, for the estimated slope at this position from 0; for None, the
+        intercept's.
+        """
         return self.written(models.intercept) if place is None else self.of_slope(models.slope, place)
 
     def parameter(self, place: int | None) -> Term:
-        """Return the symbol of a true slope, or for None that of the true intercept."""
+        """Return the symbol, such as β₂, for the true slope at this position from 0; for None, the intercept's."""
         return self.written(models.beta_0) if place is None else self.of_slope(models.beta_1, place)
 
     def without_index(self, symbol: Term) -> Term:

@@ -13,7 +13,7 @@ from derivations.keys.calculation.quantities import Quantity, QuantityGraph, sta
 from derivations.keys.calculation.tolerances import RoundingBounds
 from derivations.keys.calculation.worksheet import Worksheet
 from derivations.keys.interpretation import ColumnWords, Interpreter
-from derivations.keys.regression.symbols import RegressionSymbols, in_words
+from derivations.keys.regression.symbols import RegressionSymbols, upright_symbol
 from derivations.terms.models import i, x, y
 from derivations.terms.operators import Op
 from derivations.terms.term import Term, node, sym, total
@@ -28,28 +28,31 @@ _PRINTING_ERROR = Fraction(5, 10**7)
 _LOOSEST = {"b0": Fraction(1, 50), "mse": Fraction(1, 20)}
 # Above this, an R² with three decimals leaves F off by more than 2%.
 _HIGHEST_USABLE_R2 = 0.95
-RESIDUAL_DF = in_words("df")
+RESIDUAL_DF = upright_symbol("df")
 ORIGIN_SUMS = {"sum_xx": x**2, "sum_xy": x * y, "sum_yy": y**2}
 
 
 def as_decimal(figure: float) -> Fraction:
-    """Return a computed figure to twelve digits, which leaves out the noise of floating point."""
+    """Return the float as an exact fraction, rounded to twelve significant digits to drop floating-point noise."""
     return Fraction(f"{figure:.12g}")
 
 
 def estimate_name(place: int | None) -> str:
-    """Return the name in the worksheet of a slope's estimate, or for None that of the intercept's."""
+    """Return the worksheet's key for an estimate: "b0" for the first slope, and "b" for None (the intercept)."""
     return "b" if place is None else f"b{place}"
 
 
 def error_name(place: int | None) -> str:
-    """Return the name in the worksheet of an estimate's standard error."""
+    """Return the worksheet's key for a standard error: "se0" for the first slope, and "se" for None (the intercept)."""
     return "se" if place is None else f"se{place}"
 
 
 @dataclass(frozen=True)
 class WorkedRegression:
-    """A fit and its worksheet. A coefficient is given by its place among the slopes, or by None for the intercept."""
+    """A fitted regression with the worksheet, symbols and wording from which questions on it are written.
+
+    A `place` is a slope's position from 0, or None for the intercept.
+    """
 
     fit: Fit
     model: RegressionModel
@@ -66,15 +69,15 @@ class WorkedRegression:
 
     @property
     def places(self) -> list[int | None]:
-        """The place of every coefficient, in the order of the output."""
+        """The positions of all the coefficients in order: None for any intercept, then 0, 1, … for the slopes."""
         return _places(self.fit)
 
     def name(self, place: int | None) -> str:
-        """Return a coefficient's name in the output."""
+        """Return the name, such as "educ", of the slope at this position from 0; for None, that of the intercept."""
         return self.fit.coefficients[self.places.index(place)].name
 
     def described(self, place: int | None) -> str:
-        """Return "the intercept", or "the coefficient of educ"."""
+        """Return the phrase "the coefficient of educ" for the slope at this position, or "the intercept" for None."""
         return "the intercept" if place is None else f"the coefficient of {self.name(place)}"
 
     def estimate(self, place: int | None) -> Estimate:
@@ -84,7 +87,10 @@ class WorkedRegression:
         return Estimate(self.sheet, *names, parameter, self.described(place), fit.df_residual, fit.robust)
 
     def places_named(self, text: str) -> list[int | None]:
-        """Return the coefficients that a text names: one, or all of a category's. Raises InputError if none."""
+        """Return the positions of the coefficients that a text such as "educ" names; a category names all its dummies.
+
+        Slopes count from 0, and the intercept is None. Raises InputError if the text names none.
+        """
         found = [place for place in self.places if self.name(place) == text]
         found = found or [place for place in self.places if self.name(place).casefold() == text.strip().casefold()]
         if not found and text.strip().lower() == "intercept" and self.model.intercept:
@@ -96,7 +102,10 @@ class WorkedRegression:
         return found
 
     def place_named(self, texts: tuple[str, ...]) -> int | None:
-        """Return the one coefficient that `of` names, or the first slope if it names none."""
+        """Return the position of the one coefficient that the texts name: from 0 for slopes, None for the intercept.
+
+        With no texts it is the first slope. Raises InputError if they name several, or one that the model lacks.
+        """
         place, *others = [place for text in texts for place in self.places_named(text)] or [0]
         if others:
             names = ", ".join(repr(self.name(each)) for each in (place, *others))
@@ -104,7 +113,7 @@ class WorkedRegression:
         return place
 
     def wrong_divisors(self) -> list[WrongMethod]:
-        """Return the common mistakes in the error variance."""
+        """Return the common mistakes of dividing SSE by the wrong degrees of freedom, such as n, to estimate σ²."""
         count, n = len(self.places), self.fit.n
         spoiled = ("mse", "rmse", "se0") if self.is_by_hand else ("mse", "rmse")
         return [
@@ -135,7 +144,9 @@ def _places(fit: Fit) -> list[int | None]:
 
 
 def overall_quantities(fit: Fit, symbols: RegressionSymbols) -> dict[str, Quantity]:
-    """Return the sums of squares of a fit, and the figures that are defined from them."""
+    """Return, by name, the symbols and formulas of a fit's n, df, sums of squares, R², adjusted R², MSE and root
+    MSE.
+    """
     n, sse, ssr, sst = symbols.n, symbols.sse, symbols.ssr, symbols.sst
     residual_df, total_df = RESIDUAL_DF, n - 1 if fit.design.intercept else n
     r2, variance = sym("R") ** 2, symbols.error_sd**2
@@ -154,7 +165,10 @@ def overall_quantities(fit: Fit, symbols: RegressionSymbols) -> dict[str, Quanti
 
 
 def f_from_r_squared(fit: Fit) -> tuple[Term, ...]:
-    """Return the route to the F of all the slopes by way of R², unless a rounded R² is too near 1 to give it."""
+    """Return a tuple of the one formula for the overall F statistic in terms of R²: (R²/k) / ((1 − R²)/df).
+
+    The tuple is empty if R² is so near 1 that, once rounded, it gives F too roughly.
+    """
     r2 = sym("R") ** 2
     return ((r2 / fit.df_model) / ((1 - r2) / RESIDUAL_DF),) if fit.r2 <= _HIGHEST_USABLE_R2 else ()
 
@@ -164,7 +178,10 @@ def printed_worksheet(
     printed: Mapping[str, Fraction],
     decimals: int,
 ) -> Worksheet:
-    """Return a worksheet whose `printed` values a student reads from a table of output."""
+    """Return a worksheet for these quantities, in which a student reads the `printed` values from regression output.
+
+    Its tolerances allow for that output's rounding, and for a student who keeps `decimals`.
+    """
     graph = QuantityGraph(quantities, printed)
     return Worksheet(RoundingBounds(graph, ("n",), ("ssr",), _printing_error), printed.keys(), decimals)
 
@@ -173,10 +190,13 @@ def _printing_error(graph: QuantityGraph, name: str, _decimals: int) -> Fraction
     return abs(graph.known.get(name, Fraction(0))) * _PRINTING_ERROR
 
 
-def from_output(
+def regression_from_output(
     fit: Fit, model: RegressionModel, symbols: RegressionSymbols, words: ColumnWords, decimals: int
 ) -> WorkedRegression:
-    """Return a regression whose estimates, standard errors and sums of squares are read from its output."""
+    """Return the fit with a worksheet for questions that students answer from its printed output.
+
+    The estimates, standard errors and sums of squares are given, and the rest follows from them.
+    """
     quantities: dict[str, Quantity] = {}
     printed = {"n": Fraction(fit.n), "sse": as_decimal(fit.ss_residual), "sst": as_decimal(fit.ss_total)}
     for place, coefficient in zip(_places(fit), fit.coefficients, strict=True):
@@ -192,7 +212,7 @@ def from_output(
 
 
 def origin_quantities(fit: Fit, symbols: RegressionSymbols) -> dict[str, Quantity]:
-    """Return the formulas for a line through the origin."""
+    """Return, by name, the symbols and formulas for working out a line through the origin from Σx², Σxy and Σy²."""
     sums: dict[str, Term] = {name: symbols.written(total(body, i)) for name, body in ORIGIN_SUMS.items()}
     sum_xx, sum_xy, sum_yy = sums.values()
     slope, error = symbols.estimate(0), node(Op.SQRT, symbols.error_sd**2 / sum_xx)
@@ -207,10 +227,10 @@ def origin_quantities(fit: Fit, symbols: RegressionSymbols) -> dict[str, Quantit
     }
 
 
-def through_origin(
+def regression_through_origin(
     fit: Fit, model: RegressionModel, symbols: RegressionSymbols, words: ColumnWords, decimals: int
 ) -> WorkedRegression:
-    """Return an exact fit through the origin, which students work out from Σx², Σxy and Σy²."""
+    """Return an exact fit through the origin with a worksheet, for students to work by hand from Σx², Σxy and Σy²."""
     scatter = fit.solution.scatter
     known = {"n": Fraction(fit.n), "sum_xx": scatter(0, 0), "sum_xy": scatter(0, 1), "sum_yy": scatter(1, 1)}
     graph = QuantityGraph(origin_quantities(fit, symbols), known)
