@@ -15,7 +15,7 @@ from derivations.kernel.scalar.shifts import ShiftedSums
 from derivations.kernel.work_limits import OutOfReachError, UndefinedError, WorkBudget
 from derivations.terms.operators import Op, Operator
 from derivations.terms.setting import Setting
-from derivations.terms.term import Term, num
+from derivations.terms.term import Term
 
 
 class Normaliser(ScalarNormaliser):
@@ -50,11 +50,9 @@ class Normaliser(ScalarNormaliser):
         meanings = [self.setting.meaning(name) for name in sorted(self.setting.names_used_by(claim))]
         terms = [claim, *[meaning.body for meaning in meanings if meaning]]
         self.events.prepare(terms)
-        blocks = [part for term in terms if Op.MATRIX in term.ops for part in term.walk() if part.op == Op.MATRIX]
-        if blocks:
-            powers = [part for term in terms for part in term.walk() if part.op == Op.POW and not part.free]
-            powers = [each for each in powers if each.ops.isdisjoint((Op.DET, Op.ABS))]
-            self.matrices.inverses.inverted += [each.args[0] for each in powers if each.args[1] is num(-1)]
+        self.matrices.inverses.prepare(claim, terms)
+        written_out = [term for term in (*terms, *self.setting.constraints) if Op.MATRIX in term.ops]
+        if blocks := [part for term in written_out for part in term.walk() if part.op == Op.MATRIX]:
             trial = Normaliser(self.setting, self.budget).matrices
             for term in blocks:
                 with suppress(OutOfReachError, UndefinedError):

@@ -61,14 +61,19 @@ class LetterUses(NamedTuple):
     entries: frozenset[object]
     # They are transposed, or follow a matrix in a product.
     vectors: frozenset[object]
+    # They count the entries of a matrix that is written with dots.
+    sizes: frozenset[object]
 
 
 # The same assumptions come with claim after claim, and no object outlives a claim.
 @lru_cache(maxsize=1024)
 def uses_in(term: Term) -> LetterUses:
-    """Return the names in the term that stand as entries of a matrix, and those that stand where a vector would."""
+    """Return the names in the term that stand as entries of a matrix, where a vector would, and as sizes."""
     parts = list(term.walk())
-    entries = [entry.data for part in parts if part.op == Op.MATRIX for entry in part.args]
+    cells = [cell for part in parts if part.op == Op.MATRIX for cell in part.args]
+    # Beside a block such as X'X, the cells of a matrix are blocks, and no entries.
+    has_blocks = any(Op.TRANSPOSE in cell.ops and any(map(is_matrix_letter, cell.names)) for cell in cells)
+    entries = [] if has_blocks else [cell.data for cell in cells]
     neighbours = [pair for part in parts if part.op == Op.MUL for pair in pairwise(part.args)]
     # The c of x'cy is a multiplier.
     multipliers = {
@@ -76,7 +81,8 @@ def uses_in(term: Term) -> LetterUses:
     }
     transposed = [part.args[0].data for part in parts if part.op == Op.TRANSPOSE]
     after_a_matrix = [b.data for a, b in neighbours if _looks_like_a_matrix(a) and b not in multipliers]
-    return LetterUses(frozenset(entries), frozenset(transposed + after_a_matrix))
+    sizes = [name for part in parts if part.op in (Op.COLUMN, Op.DIAG) for name in part.args[2].names]
+    return LetterUses(frozenset(entries), frozenset(transposed + after_a_matrix), frozenset(sizes))
 
 
 def _looks_like_a_matrix(term: Term) -> bool:

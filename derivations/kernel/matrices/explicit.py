@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import product as cartesian_product
 
 from derivations.kernel.matrices.pieces import CutProduct
@@ -103,6 +103,12 @@ class ExplicitMatrices:
         parts = self.parts(matrix.shape[0])
         return [[self._words.product([self._words.transpose(a), matrix, b]) for b in parts] for a in parts]
 
+    def each_block(self, matrix: Matrix) -> Iterator[Matrix]:
+        """Yield the blocks of any matrix, row by row. A side that is not cut counts as one block."""
+        lefts, rights = (self.parts(side) or [self.identity(side)] for side in matrix.shape)
+        for left, right in cartesian_product(lefts, rights):
+            yield self._words.product([self._words.transpose(left), matrix, right])
+
     def value(self, term: Term) -> Matrix:
         """Return the normal form of an `Op.COLUMN` or `Op.DIAG` term."""
         body, variable, size = term.args
@@ -134,10 +140,8 @@ class ExplicitMatrices:
         """
         if not (self._has_stacks and matrix) or matrix.shape == NUMBER:
             return matrix
-        lefts, rights = (self.parts(side) or [self.identity(side)] for side in matrix.shape)
         taken = matrix.term().free
-        for left, right in cartesian_product(lefts, rights):
-            block = self._words.product([self._words.transpose(left), matrix, right])
+        for block in self.each_block(matrix):
             row = self._indices.new_index(block.shape[0], taken)
             if block and self.entry(block, row, self._indices.new_index(block.shape[1], {*taken, row})):
                 return matrix

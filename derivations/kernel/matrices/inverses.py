@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from derivations.kernel import work_limits
 from derivations.kernel.matrices.explicit import ExplicitMatrices
 from derivations.kernel.matrices.values import MatrixValues
-from derivations.kernel.matrices.words import ZERO_MATRIX, Matrix, Word, number
+from derivations.kernel.matrices.words import ZERO_MATRIX, Matrix, Word, number, rotations
 from derivations.kernel.scalar.least_squares import determinant
 from derivations.kernel.scalar.normaliser import ScalarNormaliser
 from derivations.kernel.scalar.ratio import Ratio
@@ -22,8 +22,19 @@ class Inverses:
     def __init__(self, normaliser: ScalarNormaliser, matrices: MatrixValues, explicit: ExplicitMatrices) -> None:
         self._normaliser, self._matrices, self._explicit = normaliser, matrices, explicit
         self._ring, self._words = normaliser.ring, matrices.words
-        # What the claim raises to the power -1, as it is written. It is filled in only if the claim has blocks.
-        self.inverted: list[Term] = []
+        # What the claim raises to the power -1, as it is written. It is filled in only if the claim has a determinant.
+        self._inverted: list[Term] = []
+        self._factors_determinants = False
+
+    def prepare(self, claim: Term, terms: Sequence[Term]) -> None:
+        """Note what bears on the normal form of a determinant. `terms` are the claim and the definitions it uses."""
+        if any(Op.DET in term.ops for term in terms):
+            powers = [part for term in terms for part in term.walk() if part.op == Op.POW and not part.free]
+            powers = [each for each in powers if each.ops.isdisjoint((Op.DET, Op.ABS))]
+            self._inverted += [each.args[0] for each in powers if each.args[1] is num(-1)]
+            # Factors would hide the sign of a determinant, which these operators and an inequality need.
+            needs_signs = any(not term.ops.isdisjoint((Op.LOG, Op.SQRT, Op.DIFF)) for term in terms)
+            self._factors_determinants = claim.op == Op.EQ and not needs_signs
 
     def power(self, base: Matrix, exponent: Term) -> Matrix:
         """Return a square matrix to a whole or half power. Raises OutOfReachError for any other."""
@@ -133,10 +144,44 @@ class Inverses:
         if len(blocks) == 2 and (by_blocks := self._determinant_by_blocks(blocks)) is not None:
             return by_blocks
         if len(matrix.parts) > 1:
-            spelling = min(matrix.term(), self._words.transpose(matrix).term(), key=lambda each: each.key)
-            return number(self._normaliser.atom(node(Op.DET, spelling)))
+            spelling = min(matrix, self._words.transpose(matrix), key=lambda each: each.term().key)
+            factored = self._determinant_of_two_words(spelling)
+            return self._determinant_atom(spelling) if factored is None else factored
         ((word, scale),) = matrix.parts.items()
         return number(self._normaliser.value(scale.term() ** size) * self._word_determinant(word, size))
+
+    def _determinant_atom(self, matrix: Matrix) -> Matrix:
+        return number(self._normaliser.atom(node(Op.DET, matrix.term())))
+
+    def _determinant_of_two_words(self, matrix: Matrix) -> Matrix | None:
+        """|A + B| as |A| |I + A⁻¹B|, if A is known to have an inverse; or else None."""
+        if not self._factors_determinants or len(matrix.parts) != 2 or self._explicit.cuts:
+            return None
+        for word in sorted(matrix.parts, key=lambda each: (len(each), mul(*each).key)):
+            plain = Matrix(matrix.shape, {word: self._ring.one})
+            has_inverse = all(letter.op == Op.POW for letter in word) or any(
+                map(self._is_inverted, (plain, self._words.transpose(plain)))
+            )
+            if has_inverse and self._normaliser.signs.is_nonzero(matrix.parts[word]):
+                pivot = plain.scaled(matrix.parts[word])
+                rest = self._words.product([self.inverse(pivot), matrix - pivot])
+                if len(rest.parts) == 1 and () not in rest.parts:
+                    first = self._matrices.value(node(Op.DET, pivot.term()))
+                    return self._words.product([first, self._determinant_beside_identity(rest)])
+        return None
+
+    def _determinant_beside_identity(self, multiple: Matrix) -> Matrix:
+        """|I + cW| for a multiple of one word. By Sylvester's |I + AB| = |I + BA|, the word may be rotated."""
+        ((word, scale),) = multiple.parts.items()
+        spellings = [*rotations(word), *rotations(self._words.transposed_word(word))]
+        spellings.sort(key=lambda each: mul(*each).key)
+        # A rotation may bring together letters that cancel, or may be a number, as v'u is for uv'.
+        shorter = (each for each in map(self._words.word, spellings) if all(len(w) < len(word) for w in each.parts))
+        if (reduced := next(shorter, None)) is not None:
+            whole = self._explicit.identity(reduced.shape[0]) + reduced.scaled(scale)
+            return whole if whole.shape == NUMBER else self._matrices.value(node(Op.DET, whole.term()))
+        turned = self._words.word(spellings[0])
+        return self._determinant_atom(self._explicit.identity(turned.shape[0]) + turned.scaled(scale))
 
     def _determinant_by_blocks(self, blocks: list[list[Matrix]]) -> Matrix | None:
         """|A| |D − CA⁻¹B| for [A, B; C, D], or the same about D, if that block is inverted elsewhere; or else None."""
@@ -157,7 +202,7 @@ class Inverses:
         """True if the claim inverts this matrix, so that to invert it adds no side condition."""
         return any(
             not matrix - self._matrices.value(each)
-            for each in self.inverted
+            for each in self._inverted
             if self._matrices.value(each).shape == matrix.shape
         )
 

@@ -81,6 +81,10 @@ class Matrices(MatrixValues):
             Op.GIVEN: lambda term: self.value(instance(self._normaliser.constraint(term.data), term.args)),
         }
 
+    def _zeros_in(self, zero: Matrix) -> list[Matrix]:
+        is_cut = any(side in self.explicit.cuts for side in zero.shape)
+        return [*self.explicit.each_block(zero), zero] if is_cut else [zero]
+
     def _number_from_matrices(self, term: Term) -> Ratio | None:
         """The normal form of a number such as x'Ax; None if the term's own operation acts on no matrix."""
         return self.scalar(self.value(term)) if self.acts_on_matrices(term) else None

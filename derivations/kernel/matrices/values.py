@@ -40,6 +40,10 @@ class MatrixValues(ABC):
     def _value_rules(self) -> dict[Operator, Callable[[Term], Matrix]]:
         """Build the table `rules`."""
 
+    @abstractmethod
+    def _zeros_in(self, zero: Matrix) -> list[Matrix]:
+        """Return the matrices to learn from, given that this one is zero: its blocks, if it has any, and itself."""
+
     def acts_on_matrices(self, term: Term) -> bool:
         """True if the term's own operation may act on matrices, so that the scalar rule may not apply."""
         if self._scalar_setting and MATRIX_OPS.isdisjoint(term.ops):
@@ -96,5 +100,6 @@ class MatrixValues(ABC):
         for fact, relation in constraints:
             if relation.op == Op.EQ and self._has_matrices(relation):
                 with suppress(OutOfReachError):
-                    self.words.learn_zero(self.value(instance(relation, ())), fact)
+                    for zero in self._zeros_in(self.value(instance(relation, ()))):
+                        self.words.learn_zero(zero, fact)
         self._values.clear()

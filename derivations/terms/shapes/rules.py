@@ -1,12 +1,13 @@
 """The shape of an operation, given the shapes of its arguments: one function for each `ShapeRule`."""
 
 from collections.abc import Callable, Sequence
+from itertools import product
 from typing import TypeAlias
 
 from derivations.terms.distributions import NORMAL, UNSPECIFIED
 from derivations.terms.operators import Op, ShapeRule
 from derivations.terms.shapes.sizes import ShapeGuess, SizeUnifier
-from derivations.terms.term import NUMBER, ONE, ZERO, Shape, Term, add, node, rows
+from derivations.terms.term import NUMBER, ONE, ZERO, Shape, Term, add, index, node, rows
 
 # For each way to read an operation: the term as it is then read, its shape, and the guess that makes it fit, if any.
 Ways: TypeAlias = list[tuple[Term, Shape, ShapeGuess | None]]
@@ -111,10 +112,24 @@ def _blocks(term: Term, shapes: Sequence[Shape], guess: ShapeGuess, unify: SizeU
         if block is not ZERO:
             row, column = divmod(position, term.data)
             fitted = unify.same_shape([(heights[row], widths[column]), shape], fitted)
-    for size in heights + widths:
-        if fitted and fitted.resolved(size) is size:  # A row or column of zeros.
-            fitted = fitted.with_size(size, ONE)
+    # A row or column of zeros is one number wide among numbers. Among blocks, it is as wide as the claim needs.
+    open_sizes = [size for size in heights + widths if fitted and fitted.resolved(size) is size]
+    if any(shape != NUMBER for shape in shapes) and term.ops.isdisjoint((Op.COLUMN, Op.ONES)):
+        sized = [
+            _zero_block(height, width) if height in open_sizes or width in open_sizes else block
+            for (height, width), block in zip(product(heights, widths), term.args, strict=True)
+        ]
+        return [(term.with_args(sized), (add(*heights), add(*widths)), fitted)]
+    for size in open_sizes:
+        fitted = fitted and fitted.with_size(size, ONE)
     return [(term, (add(*heights), add(*widths)), fitted)]
+
+
+def _zero_block(height: Term, width: Term) -> Term:
+    """Return a zero that has this shape, as 11' − 11'. The number 0, or a multiple of it, would show no shape."""
+    down, across = (node(Op.COLUMN, ONE, index("i"), size) for size in (height, width))
+    ones = down * node(Op.TRANSPOSE, across)
+    return ones - ones
 
 
 def _derivative(term: Term, shapes: Sequence[Shape], guess: ShapeGuess, unify: SizeUnifier) -> Ways:

@@ -32,8 +32,8 @@ class ShapeSearch:
         # Each subterm that failed to fit, with the shapes that its arguments first had.
         self.misfits: dict[Term, Sequence[Shape]] = {}
         sizes = [size.names for shape in setting.shapes.values() for size in shape]
-        self._scalars = setting.positive.union(*sizes)
         uses = list(map(uses_in, terms))
+        self._scalars = setting.positive.union(*sizes, *[each.sizes for each in uses])
         self._entries = frozenset().union(*[each.entries for each in uses])
         self._vectors = frozenset().union(*[each.vectors for each in uses])
 

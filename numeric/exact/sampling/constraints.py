@@ -14,7 +14,7 @@ from numeric.exact.numbers.sources import stable_hash
 from numeric.exact.sampling.equations import solve_affine, solve_nonlinear
 from numeric.exact.sampling.instances import ConstraintInstance, cells_read, instances, meets
 from numeric.exact.sampling.sample import STYLES, ExactSample
-from numeric.exact.terms import TermLike
+from numeric.exact.terms import TermLike, subterms
 from numeric.operators import OpName
 
 
@@ -92,7 +92,8 @@ def _meet_equation(
 ) -> ExactSample:
     """Return a sample that meets one more equation, and still the earlier ones, by changing one block of cells.
 
-    Raises UndefinedValueError if no block will do.
+    Failing that, the letters of a matrix that is written out are solved for together, as the unknowns of a linear
+    system are. Raises UndefinedValueError if nothing will do.
     """
     problem = sample.problem
     blocks: dict[tuple[object, ...], list[Cell]] = {}
@@ -115,5 +116,21 @@ def _meet_equation(
                 moved = solve(sample, [*system, *group], unknowns[::-1], is_bounded and keep is None)
                 is_inside = cells is choices[-1] or all(bound.holds(moved) for bound in related)
                 if is_inside and all(each.holds(moved) for other in (*earlier, group) for each in other):
+                    return moved
+    return _meet_system(sample, [each for equation in (*earlier, group) for each in equation], group[0].relation)
+
+
+def _meet_system(sample: ExactSample, system: list[ConstraintInstance], relation: TermLike) -> ExactSample:
+    """Return a sample that meets the system, by solving for the letters of one matrix that `relation` writes out.
+
+    Raises UndefinedValueError if it is linear in none of them, or has no solution.
+    """
+    for written in (term for term in subterms([relation]) if term.op == OpName.MATRIX):
+        names = {entry.data for entry in written.args if entry.op == OpName.SYM}
+        if len(names) > 1:
+            with suppress(UndefinedValueError):
+                unknowns = [cell for cell in cells_read(sample, system) if cell[0] in names]
+                moved = solve_affine(sample, system, unknowns, spread_change=False)
+                if all(each.holds(moved) for each in system):
                     return moved
     raise UndefinedValueError("an equation that was not solved")
