@@ -10,28 +10,22 @@ from pathlib import Path
 from math_core import LatexError, LatexToMathML
 
 from derivations.document import (
-    Block,
     Chain,
-    Citation,
     Code,
     Document,
     Figure,
     Heading,
-    Items,
     Line,
-    Link,
-    Paragraph,
+    PageBreak,
     Space,
-    Strong,
     Table,
     Text,
-    inlines,
 )
 from derivations.output.documents import line_breaking
 from derivations.output.documents.drawings import to_svg
+from derivations.output.documents.html_walker import HtmlWalker, text_as_html
 from derivations.output.documents.terminal import plain
 from derivations.terms.printing import LATEX_SIGNS, to_latex
-from derivations.terms.term import Term
 
 # In ems, the widest row of a formula, and the widest left side that shares a row with it.
 _ROW, _LEFT = 36.0, 14.0
@@ -80,49 +74,54 @@ def to_html(document: Document) -> str:
     opening = [f"<h1>{_text(document.title)}</h1>"] if document.title else []
     opening += [f'<p class="subtitle">{_text(document.subtitle)}</p>'] if document.subtitle else []
     style = Path(__file__).with_name("page.css").read_text(encoding="utf-8")
-    return page(plain(document.title) or "betahat", style, [*opening, *map(_block, document.blocks)])
+    return page(plain(document.title) or "betahat", style, [*opening, _PageHtml().blocks(document.blocks)])
 
 
 def _text(text: Text) -> str:
-    written = ""
-    for part in inlines(text):
-        match part:
-            case Term():
-                written += to_mathml(to_latex(part))
-            case Strong(words):
-                written += f"<strong>{escape(words)}</strong>"
-            case Citation(words, anchor=""):
-                written += escape(words)
-            case Link(words, anchor) | Citation(words, anchor=anchor):
-                written += f'<a href="#{escape(anchor)}">{escape(words)}</a>'
-            case _:
-                written += escape(part)
-    return written
+    return text_as_html(text, to_mathml, escape, has_links=True)
 
 
-def _block(block: Block) -> str:
-    match block:
-        case Heading(text, level, anchor):
-            name = f' id="{escape(anchor)}"' if anchor else ""
-            return f"<h{level + 1}{name}>{_text(text)}</h{level + 1}>"
-        case Paragraph(text):
-            return f"<p>{_text(text)}</p>"
-        case Items(items):
-            return "<ul>" + "".join(f"<li>{_text(item)}</li>" for item in items) + "</ul>"
-        case Chain(lines):
-            only_left = not any(line.left for line in lines[1:])
-            return '<div class="chain">\n' + "\n".join(_line(line, only_left) for line in lines) + "\n</div>"
-        case Table():
-            return _table(block)
-        case Figure(drawing, caption):
-            source = "data:image/svg+xml;base64," + b64encode(to_svg(drawing).encode()).decode()
-            image = f'<img src="{source}" alt="{escape(plain(caption))}">'
-            return f"<figure>{image}<figcaption>{_text(caption)}</figcaption></figure>"
-        case Code(_, text):
-            return f"<pre><code>{escape(text)}</code></pre>"
-        case Space(lines):
-            return f'<div style="height:{1.5 * lines}em"></div>'
-    return '<hr class="page">'
+class _PageHtml(HtmlWalker):
+    """Writes blocks for a page that has the style sheet `page.css`, with MathML and with its pictures inside it."""
+
+    def _text(self, text: Text) -> str:
+        return _text(text)
+
+    def _heading(self, heading: Heading) -> str:
+        tag, name = f"h{heading.level + 1}", f' id="{escape(heading.anchor)}"' if heading.anchor else ""
+        return f"<{tag}{name}>{_text(heading.text)}</{tag}>"
+
+    def _chain(self, chain: Chain) -> str:
+        only_left = not any(line.left for line in chain.lines[1:])
+        return '<div class="chain">\n' + "\n".join(_line(line, only_left) for line in chain.lines) + "\n</div>"
+
+    def _table(self, table: Table) -> str:
+        def rows(part: str, cell: str, content: Sequence[Sequence[Text]]) -> str:
+            written = [
+                "".join(
+                    f'<{cell} class="{side}">{_text(text)}</{cell}>'
+                    for text, side in zip(row, table.sides, strict=True)
+                )
+                for row in content
+            ]
+            return f"<{part}>" + "\n".join(f"<tr>{row}</tr>" for row in written) + f"</{part}>" if content else ""
+
+        caption = f"<caption>{_text(table.caption)}</caption>" if table.caption else ""
+        parts = (
+            rows("thead", "th", [table.header]) + rows("tbody", "td", table.rows) + rows("tfoot", "td", table.footer)
+        )
+        return f'<div class="wide"><table>{caption}{parts}</table></div>'
+
+    def _figure(self, figure: Figure) -> str:
+        source = "data:image/svg+xml;base64," + b64encode(to_svg(figure.drawing).encode()).decode()
+        image = f'<img src="{source}" alt="{escape(plain(figure.caption))}">'
+        return f"<figure>{image}<figcaption>{_text(figure.caption)}</figcaption></figure>"
+
+    def _code(self, code: Code) -> str:
+        return f"<pre><code>{escape(code.text)}</code></pre>"
+
+    def _gap(self, gap: Space | PageBreak) -> str:
+        return f'<div style="height:{1.5 * gap.lines}em"></div>' if isinstance(gap, Space) else '<hr class="page">'
 
 
 def _line(line: Line, only_left: bool) -> str:
@@ -150,18 +149,3 @@ def _line(line: Line, only_left: bool) -> str:
         "reason": _text(line.reason),
     }
     return above + "".join(f'<div class="{name}">{content}</div>' for name, content in cells.items())
-
-
-def _table(table: Table) -> str:
-    def rows(part: str, cell: str, content: Sequence[Sequence[Text]]) -> str:
-        written = [
-            "".join(
-                f'<{cell} class="{side}">{_text(text)}</{cell}>' for text, side in zip(row, table.sides, strict=True)
-            )
-            for row in content
-        ]
-        return f"<{part}>" + "\n".join(f"<tr>{row}</tr>" for row in written) + f"</{part}>" if content else ""
-
-    caption = f"<caption>{_text(table.caption)}</caption>" if table.caption else ""
-    parts = rows("thead", "th", [table.header]) + rows("tbody", "td", table.rows) + rows("tfoot", "td", table.footer)
-    return f'<div class="wide"><table>{caption}{parts}</table></div>'

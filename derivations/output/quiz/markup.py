@@ -4,34 +4,28 @@ Moodle and Canvas both drop style sheets and inline SVG, and both typeset what s
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from hashlib import sha256
 from html import escape
-from typing import assert_never
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from derivations.document import (
-    Block,
     Chain,
     Code,
     Figure,
     Heading,
-    Items,
     Line,
     PageBreak,
-    Paragraph,
     Space,
-    Strong,
     Table,
     Text,
-    inlines,
 )
 from derivations.output.documents import line_breaking
 from derivations.output.documents.alignment import left_side
 from derivations.output.documents.drawings import to_svg
+from derivations.output.documents.html_walker import HtmlWalker, text_as_html
 from derivations.output.documents.terminal import plain
 from derivations.terms.printing import LATEX_SIGNS, to_latex
-from derivations.terms.term import Term
 
 # These could open maths, a gap of a Moodle question or the address of a file. In an element of its own, each is text.
 _ACTIVE_CHARACTER = re.compile(r"[\\${@]")
@@ -40,8 +34,8 @@ _WIDEST_ROW_IN_EMS = 30
 _CELL = "padding: 0.2em 0.6em; text-align: {}"
 
 
-class QuizHtml:
-    """Writes HTML, and gathers the pictures that it refers to in `pictures`, by file name.
+class QuizHtml(HtmlWalker):
+    """Writes blocks as HTML for Moodle or Canvas, and gathers the pictures that they show in `pictures`, by file name.
 
     `picture_folder` is what the learning system expects before a picture's name.
     """
@@ -50,29 +44,27 @@ class QuizHtml:
         self._picture_folder = picture_folder
         self.pictures: dict[str, bytes] = {}
 
-    def blocks(self, blocks: Sequence[Block]) -> str:
-        """Return the blocks as HTML. Room for writing and page breaks are left out."""
-        return "\n".join(filter(None, map(self._block, blocks)))
+    def _text(self, text: Text) -> str:
+        return inline_html(text)
 
-    def _block(self, block: Block) -> str:
-        match block:
-            case Heading(text):
-                return f"<h4>{inline_html(text)}</h4>"
-            case Paragraph(text):
-                return f"<p>{inline_html(text)}</p>"
-            case Items(items):
-                return "<ul>" + "".join(f"<li>{inline_html(item)}</li>" for item in items) + "</ul>"
-            case Chain(lines):
-                return _table_of(map(_chain_row, lines))
-            case Table():
-                return _table(block)
-            case Figure():
-                return self._figure(block)
-            case Code(_, text):
-                return "<pre>" + "\n".join(map(inline_html, text.split("\n"))) + "</pre>"
-            case Space() | PageBreak():
-                return ""
-        assert_never(block)
+    def _heading(self, heading: Heading) -> str:
+        return f"<h4>{inline_html(heading.text)}</h4>"
+
+    def _chain(self, chain: Chain) -> str:
+        return _table_of(map(_chain_row, chain.lines))
+
+    def _table(self, table: Table) -> str:
+        header = _row(map(inline_html, table.header), table.sides, "th")
+        rows = [_row(map(inline_html, row), table.sides, "td") for row in [*table.rows, *table.footer]]
+        caption = f"<p>{inline_html(table.caption)}</p>" if table.caption else ""
+        return caption + _table_of([header, *rows], ' border="1"')
+
+    def _code(self, code: Code) -> str:
+        return "<pre>" + "\n".join(map(inline_html, code.text.split("\n"))) + "</pre>"
+
+    def _gap(self, gap: Space | PageBreak) -> str:
+        """A quiz has no pages, and no room for writing."""
+        return ""
 
     def _figure(self, figure: Figure) -> str:
         picture = to_svg(figure.drawing).encode()
@@ -84,15 +76,12 @@ class QuizHtml:
 
 
 def inline_html(text: Text) -> str:
-    """Return a text as HTML, in which only its terms are maths."""
-    written = ""
-    for part in inlines(text):
-        if isinstance(part, Term):
-            written += _maths(to_latex(part))
-        else:
-            words = _ACTIVE_CHARACTER.sub(r"<span>\g<0></span>", escape(plain(part), quote=False))
-            written += f"<strong>{words}</strong>" if isinstance(part, Strong) else words
-    return written
+    """Return words and inline maths as HTML for a quiz, escaped so that no words can be taken for maths or a gap."""
+    return text_as_html(text, _maths, _words, has_links=False)
+
+
+def _words(words: str) -> str:
+    return _ACTIVE_CHARACTER.sub(r"<span>\g<0></span>", escape(plain(words), quote=False))
 
 
 def _maths(tex: str) -> str:
@@ -109,13 +98,6 @@ def _chain_row(line: Line) -> str:
         inline_html(line.reason),
     ]
     return _row(cells, "rll", "td")
-
-
-def _table(table: Table) -> str:
-    header = _row(map(inline_html, table.header), table.sides, "th")
-    rows = [_row(map(inline_html, row), table.sides, "td") for row in [*table.rows, *table.footer]]
-    caption = f"<p>{inline_html(table.caption)}</p>" if table.caption else ""
-    return caption + _table_of([header, *rows], ' border="1"')
 
 
 def _row(cells: Iterable[str], sides: str, tag: str) -> str:
