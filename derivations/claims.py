@@ -1,4 +1,4 @@
-"""ParsedClaim a claim and its givens, from LaTeX or SymPy, and judging it."""
+"""Reading a claim and its givens, from LaTeX or SymPy, and judging it."""
 
 from __future__ import annotations
 
@@ -61,7 +61,10 @@ _DOUBTFUL = {
 
 @dataclass(frozen=True)
 class ParsedClaim:
-    """The terms that were read, and the setting made by the model and givens, before any letter is guessed random."""
+    """A user's formulas as `terms`, with the `setting` that the model and the givens make, and notes on the reading.
+
+    No undeclared letter has yet been guessed to be random.
+    """
 
     terms: list[Term]
     setting: Setting
@@ -201,7 +204,7 @@ def _by_convention(meaning: ConventionalMeaning) -> str:
 
 
 def links(term: Term) -> tuple[Term, ...]:
-    """Return the relations of a chain such as 0 <= R² <= 1. Any other term is its own one link."""
+    """Return the separate relations of a chain: 0 ≤ R² and R² ≤ 1 for 0 ≤ R² ≤ 1. Any other term gives itself alone."""
     return term.args if term.op == Op.AND else (term,)
 
 

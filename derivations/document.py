@@ -89,7 +89,7 @@ class Line:
 
 @dataclass(frozen=True)
 class Chain:
-    """A display of rows that are aligned on their relation signs."""
+    """A displayed chain of equations or inequalities, one `Line` a row, aligned on their relation signs."""
 
     lines: Sequence[Line]
 
@@ -128,7 +128,7 @@ class Code:
 
 @dataclass(frozen=True)
 class Space:
-    """Room for a student to write, in lines."""
+    """A blank gap in a document, so many lines high, for a student to write in."""
 
     lines: int = 4
 

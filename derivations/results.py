@@ -21,7 +21,7 @@ __all__ = ["equations", "givens"]
 
 
 def equations(name: str, notation: str | Path = "default") -> list[Relational]:
-    """Everything that the result of this name shows, the main statement last."""
+    """Return, as SymPy relations, all that the catalogue's result of this name states, the main statement last."""
     course = find_notation(notation)
     return [in_sympy(formula, catalogue.setting_of(name, course)) for formula in catalogue.formulas(name, course)]
 
@@ -40,7 +40,7 @@ def _defining(meaning: Definition, setting: Setting) -> Term:
 
 
 def givens(name: str, notation: str | Path = "default") -> list[Relational]:
-    """What the symbols in that result stand for, and then any constraints that it needs."""
+    """Return, as SymPy relations, the definitions of the symbols in the named result, and then its constraints."""
     course = find_notation(notation)
     setting = catalogue.setting_of(name, course)
     used = setting.names_used_by(*catalogue.formulas(name, course))

@@ -65,20 +65,25 @@ def _stop(status: int, message: str) -> NoReturn:
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
+        """Return the names of betahat's subcommands, without importing them."""
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        """Import and return the subcommand of this name, or None if there is none."""
         return import_module(f"{__name__}.{cmd_name}").command if cmd_name in COMMANDS else None
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
+        """Run the command line, with standard output and standard error in UTF-8."""
         _set_up_output()
         return super().main(*args, **kwargs)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Parse the arguments as click does, but exit with betahat's own status on a failure."""
         with _exit_statuses():
             return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
+        """Run the subcommand as click does, but exit with betahat's own status on a failure."""
         with _exit_statuses():
             return super().invoke(ctx)
 

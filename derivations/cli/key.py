@@ -41,14 +41,17 @@ def _problems(file: Path | None, x: tuple[str, ...], y: str | None, summary: str
 
 
 def warn(note: str) -> None:
-    """Print a warning."""
+    """Print the note on standard error, after "warning: "."""
     click.echo(f"warning: {note}", err=True)
 
 
 def papers_or_exit(
     problems: ProblemSet, students: list[Student] | None, file: Path | None, more: Sequence[QuestionSpec] = ()
 ) -> list[Paper]:
-    """Return the papers. If a question cannot be asked, print why and exit: with status 1 if its claim is false."""
+    """Build and return the problem set's homework papers, one for each student, or print an error and exit.
+
+    The status is 1 if a question's claim is false, 3 if it is undecided, and 2 for other bad input.
+    """
     from derivations.keys.algebra import UnprovedError
     from derivations.keys.build import set_papers
 

@@ -23,10 +23,10 @@ _STAMP = b"Written by betahat, checksum "
 
 
 def write_with_companions(path: Path, files: Files, inputs: Iterable[Path] = ()) -> list[str]:
-    """Write all of the files or none, and return any warnings.
+    """Write the output file `path` and the further `files` that go with it, all or none, and return any warnings.
 
-    `path` is the one among them that the user named. Raises InputError if a file that betahat did not write is in the
-    way of another.
+    The user named only `path`, so the others are stamped with a checksum and replace only what betahat wrote. Raises
+    InputError if an edited or foreign file is in the way, or if a file is one of the `inputs`.
     """
     refuse_inputs(files, inputs)
     companions = {name: as_bytes(content) for name, content in files.items() if name != path}

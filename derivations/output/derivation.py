@@ -57,7 +57,10 @@ def _in_symbols_of(formulas: Sequence[Basic], result: Basic) -> Basic:
 
 @dataclass(frozen=True, repr=False)
 class WorkedDerivation:
-    """A derivation as a user gets it. `derivations` holds it last, after any others that are shown with it."""
+    """What `derive` returns: a step-by-step derivation that can be printed, saved, or have its result used in SymPy.
+
+    `derivations` holds the one asked for last, after any lemmas that are shown with it.
+    """
 
     derivations: Sequence[Derivation]
     detail: str = "full"
@@ -69,7 +72,7 @@ class WorkedDerivation:
 
     @property
     def derivation(self) -> Derivation:
-        """The derivation that was asked for."""
+        """The `Derivation` that was asked for, without the lemmas that are shown before it."""
         return self.derivations[-1]
 
     @property
@@ -79,7 +82,7 @@ class WorkedDerivation:
 
     @property
     def result(self) -> str | None:
-        """The closed form, or the relation shown, as LaTeX that `prove` reads."""
+        """The closed form found, or the relation shown, as LaTeX that `prove` reads; None if there is no answer."""
         return _result(self.derivation)
 
     @property
@@ -97,7 +100,7 @@ class WorkedDerivation:
 
     @property
     def steps(self) -> list[dict[str, Any]]:
-        """Each step as a whole relation in `tex`, with its `reason`."""
+        """A dict for each step: the whole relation as LaTeX in `tex`, its `reason`, `assumptions` and `lemmas`."""
         return self.as_json()["steps"]  # type: ignore[no-any-return]
 
     def document(self, names: bool = False) -> Document:
@@ -178,31 +181,36 @@ class WorkedDerivation:
 
 
 class WorkedEstimator(WorkedDerivation):
-    """The derivation of an estimator's moments. Each is a SymPy expression, or None where the text says why not."""
+    """What `derive(estimator=...)` returns: a derivation that also has the estimator's mean, bias, variance and MSE.
+
+    Each is a SymPy expression, or None if it could not be derived; the derivation's text then says why.
+    """
 
     @property
     def expectation(self) -> Expr | None:
-        """The estimator's expected value."""
+        """The estimator's expected value in SymPy, or None if it could not be derived."""
         return self._moment(self.derivation.moments.expectation)
 
     @property
     def bias(self) -> Expr | None:
-        """The estimator's expected value, less what it estimates."""
+        """The estimator's expected value less what it estimates, in SymPy, or None if it could not be derived."""
         return self._moment(self.derivation.moments.bias)
 
     @property
     def variance(self) -> Expr | None:
-        """The estimator's variance; for a vector, its covariance matrix."""
+        """The estimator's variance in SymPy (for a vector, its covariance matrix), or None if it could not be
+        derived.
+        """
         return self._moment(self.derivation.moments.variance)
 
     @property
     def mse(self) -> Expr | None:
-        """The mean squared error; for a vector, its matrix."""
+        """The estimator's mean squared error in SymPy (for a vector, a matrix), or None if it could not be derived."""
         return self._moment(self.derivation.moments.mse)
 
     @property
     def limit(self) -> Expr | None:
-        """The limit in probability, along a random sample from the model's population."""
+        """The estimator's limit in probability under random sampling, in SymPy, or None if it could not be derived."""
         return self._moment(self.derivation.moments.limit)
 
     def _moment(self, term: Term | None) -> Expr | None:
@@ -211,7 +219,7 @@ class WorkedEstimator(WorkedDerivation):
 
 @dataclass(frozen=True, repr=False)
 class CatalogueListing(WorkedDerivation):
-    """The catalogue's names and statements, with no derivation run."""
+    """What `betahat derive --list` prints: the names and statements of the built-in results, without their steps."""
 
     def _laid_out(self, names: bool) -> Document:
         return layout.listing(self.derivations)

@@ -13,7 +13,7 @@ Files = Mapping[Path, str | bytes]
 
 
 def write_file(path: Path, content: str | bytes, inputs: Iterable[Path] = ()) -> None:
-    """Write one file, as `write_files` does."""
+    """Write one file whole or not at all, with text in UTF-8. Raises InputError on failure, or if it is in `inputs`."""
     write_files({path: content}, inputs)
 
 

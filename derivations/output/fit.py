@@ -51,7 +51,10 @@ def _point_as_json(fit: Fit, point: NamedValues) -> dict[str, float | str]:
 
 
 def as_json(fit: Fit, points: Sequence[NamedValues] = (), observations: bool = False, interpret: bool = False) -> str:
-    """Return the fit as JSON, with a prediction at each point and, if asked, meanings and each row's figures."""
+    """Return the fitted regression as JSON, with a prediction at each of the `points`.
+
+    `observations` adds each row's fitted value, residual and leverage, and `interpret` a sentence on each coefficient.
+    """
     coefficients = [{name: _finite(getattr(each, name)) for name in _COEFFICIENT} for each in fit.coefficients]
     if fit.exact:
         for each, estimate in zip(coefficients, fit.exact.estimates, strict=True):
@@ -87,7 +90,10 @@ def as_json(fit: Fit, points: Sequence[NamedValues] = (), observations: bool = F
 
 
 def as_text(fit: Fit, points: Sequence[NamedValues] = (), observations: bool = False, interpret: bool = False) -> str:
-    """Return the regression table, then a prediction at each point and, if asked, meanings and each row's figures."""
+    """Return the regression table as text, with a prediction at each of the `points`.
+
+    `observations` adds each row's fitted value, residual and leverage, and `interpret` a sentence on each coefficient.
+    """
     parts = [regression_table(fit)]
     if interpret:
         sentences = [f"{each.name}: {meaning}" for each, meaning in zip(fit.coefficients, _meanings(fit), strict=True)]

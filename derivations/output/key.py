@@ -21,7 +21,10 @@ _LAST_LATIN_LETTER = 0x17F
 
 
 def paper_warnings(papers: Sequence[Paper], path: Path | None) -> list[str]:
-    """Return what the instructor should know before handing out papers that are written to this path."""
+    """Return warnings for the instructor: doubts about the data, students who share data, and unprintable names.
+
+    `path` is the file to be written, if any; only LaTeX and PDF have trouble with names.
+    """
     found = list(dict.fromkeys(warning for paper in papers for warning in paper.data.warnings))
     found += _students_with_one_sample(papers)
     names = [*[paper.student.name for paper in papers if paper.student], *papers[0].data.names]
@@ -45,7 +48,10 @@ def _students_with_one_sample(papers: Sequence[Paper]) -> list[str]:
 
 
 def write_papers(papers: Sequence[Paper], path: Path, inputs: Sequence[Path]) -> list[str]:
-    """Write every sheet and key, or none of them, and never over an input. Return a line on each file or folder."""
+    """Write the question sheets and answer keys of these papers at and beside `path`, with any data files.
+
+    All are written or none, and never over an input. Return lines that tell the user what was written.
+    """
     if papers[0].student:
         return _write_variants(papers, path, inputs)
     sheet = path.with_stem(f"{path.stem}-questions")

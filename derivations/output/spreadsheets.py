@@ -9,7 +9,10 @@ _NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]?\d+)?")
 
 
 def spreadsheet(rows: Iterable[Iterable[str]], encoding: str) -> bytes:
-    """Return a CSV file. Excel needs the byte-order mark of "utf-8-sig" to show accents, and R is misled by it."""
+    """Return the rows as the bytes of a CSV file, with an apostrophe before any cell that looks like a formula.
+
+    Excel needs the byte-order mark of the encoding "utf-8-sig" to show accents, and R is misled by it.
+    """
     text = io.StringIO()
     csv.writer(text).writerows(map(_as_text, row) for row in rows)
     return text.getvalue().encode(encoding, "replace")

@@ -41,9 +41,10 @@ def model(
 
 
 class SympyJudge:
-    """Definitions, the law of the data if moments are to be taken, and any constraints on the sample.
+    """Decides with SymPy alone whether an equation about a sample holds for every sample size n.
 
-    A symbol with no definition is an arbitrary fixed number, or sequence.
+    It is given the symbols' `definitions`, the `law` of the data if moments are to be taken, and any `constraints` on
+    the sample. A symbol with no definition is an arbitrary fixed number, or sequence.
     """
 
     def __init__(
@@ -59,7 +60,7 @@ class SympyJudge:
             self._impose(constraint)
 
     def holds(self, equation: Eq) -> bool:
-        """True if it holds for every n wherever both sides are defined, and False if it fails on some sample.
+        """True if the equation holds for every n wherever both sides are defined, and False if it fails on a sample.
 
         Raises BeyondMethodError if neither can be shown.
         """
@@ -79,7 +80,10 @@ class SympyJudge:
         raise BeyondMethodError("the sides differ in form, but are not both quotients of polynomials")
 
     def exceeds(self, larger: Expr, smaller: Expr, by: Expr) -> bool:
-        """True if the larger is the smaller plus `by`, which is plainly made of squares. Else BeyondMethodError."""
+        """Prove larger ≥ smaller, by checking that the difference equals `by` and that `by` is a sum of squares.
+
+        Return True, or raise BeyondMethodError if either check fails. It never returns False.
+        """
         if not (_is_made_of_squares(by) and self.holds(Eq(larger, smaller + by, evaluate=False))):
             raise BeyondMethodError("the difference was not written as a sum of squares")
         return True

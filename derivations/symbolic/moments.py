@@ -11,7 +11,10 @@ from derivations.symbols import i
 
 @dataclass(frozen=True)
 class DataLaw:
-    """The observations data[i] are uncorrelated, with this mean and variance at i. Everything else is fixed."""
+    """The assumed moments of the random data: the data[i] are uncorrelated, with this mean and variance at i.
+
+    Everything else is fixed. Its methods take expectations and covariances of polynomials in the data.
+    """
 
     data: IndexedBase
     mean: Expr
@@ -19,11 +22,17 @@ class DataLaw:
     is_normal: bool = False
 
     def covariance(self, first: Expr, second: Expr) -> Expr:
-        """Return Cov(first, second). Both are in power sums, and so is the answer."""
+        """Return Cov(first, second) of two polynomials in the data.
+
+        All sums, in and out, are `PowerSum`s such as Σxy.
+        """
         return self.expectation(first * second) - self.expectation(first) * self.expectation(second)
 
     def expectation(self, value: Expr) -> Expr:
-        """E[value], by linearity. The value is in power sums, and so is the answer."""
+        """Return E[value] of a polynomial in the data. All sums, in and out, are `PowerSum`s such as Σxy.
+
+        Raises BeyondMethodError if it is no polynomial, or needs higher moments than are known.
+        """
         random = [part for part in value.atoms(PowerSum, Indexed) if part.has(self.data) and part != self.data[t]]
         if not random:
             return value

@@ -25,7 +25,7 @@ class PowerSum(sympy.Function):  # type: ignore[misc]
 
 
 class BeyondMethodError(ValueError):
-    """The method of power sums does not settle the question. The message says why."""
+    """Raised when the SymPy judge can neither prove nor refute a claim. The message says why."""
 
 
 def sum_over(body: Expr, index: Symbol) -> Expr:
@@ -72,22 +72,22 @@ def _sum_of_product(product: Expr, index: Symbol) -> Expr:
 
 
 def delta(first: Expr, second: Expr) -> Expr:
-    """1 if the two are the same observation, and else 0. Observation 0 is a new one, outside the sample."""
+    """Return Kronecker's delta of two observations' indices. The index 0 is a new observation, unlike all others."""
     return sympy.S.Zero if (first == 0) != (second == 0) else KroneckerDelta(first, second)
 
 
 def at(expression: Expr, index: Symbol, observation: Expr) -> Expr:
-    """The expression with an observation put for the index."""
+    """Return the expression with `observation` in place of the index, and its Kronecker deltas evaluated again."""
     return expression.xreplace({index: observation}).replace(KroneckerDelta, delta)
 
 
 def in_power_sums(expression: Expr) -> Expr:
-    """The expression with each Sum over 1..n written in power sums, the innermost first."""
+    """Return the expression with each Sum over 1..n expanded into `PowerSum`s, such as Σx and Σxy, innermost first."""
     return expression.replace(sympy.Sum, evaluate_sum)
 
 
 def evaluate_sum(body: Expr, *limits: sympy.Tuple) -> Expr:
-    """What Sum(body, *limits) is in power sums."""
+    """Return Sum(body, *limits) expanded into `PowerSum`s such as Σx². Raises BeyondMethodError unless over 1..n."""
     for index, first, last in limits:
         if (first, last) != (1, n):
             raise BeyondMethodError("a sum does not run from 1 to n")

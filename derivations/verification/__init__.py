@@ -51,7 +51,10 @@ def verify(
 def verify_on(
     sample: DataSample, what: Maths, given: Iterable[Maths] | Maths = (), model: str = "simple"
 ) -> Verification:
-    """As `verify`, but on a sample that has already been read and checked."""
+    """Ask SymPy, the kernel and the given `sample` whether a named result, or your own relation, is true.
+
+    It is `verify` for a sample that has already been read. Raises InputError for bad input.
+    """
     if isinstance(what, str) and _NAME.fullmatch(what.strip()):
         name = re.sub("[_ ]", "-", what.strip().lower())
         catalogue.entry(name)

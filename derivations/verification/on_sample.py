@@ -40,10 +40,10 @@ class SampleVerdict:
 
 
 def on_sample(result: Result, sample: DataSample, name: str = "") -> SampleVerdict:
-    """Evaluate both sides of the result's claim on the sample.
+    """Evaluate both sides of `result.claim` exactly on the sample, and return whether it holds there.
 
-    `name` is that of a result in the catalogue, whose givens the sample is made to meet. If the five-point example does
-    not show that a claim is false, the result's own counterexample is used instead.
+    `name` is that of a result in the catalogue, whose givens the sample is made to meet. If the built-in five-point
+    sample does not show that a false claim is false, the result's own counterexample is used instead.
     """
     most = _most_rows(result.claim, result.setting)
     is_thinned = most is not None and len(sample.x) > most

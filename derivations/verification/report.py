@@ -25,7 +25,10 @@ _WIDEST_VALUE, _LARGEST_LISTED = 12, 8
 
 @dataclass(frozen=True)
 class StatementVerdicts:
-    """One statement, each judge's verdict, and its two sides on the sample. The notes explain any None."""
+    """One statement with its verdicts from SymPy, the proof kernel and a numeric sample, and its two sides there.
+
+    A verdict is True, False, or None where that method cannot tell; the notes then say why.
+    """
 
     statement: Term
     sympy: bool | None
@@ -37,13 +40,16 @@ class StatementVerdicts:
 
     @property
     def judges_disagree(self) -> bool:
-        """Whether one judge shows it for every sample, and another refutes it. A false claim may hold on one sample."""
+        """True if SymPy or the kernel proves the statement and another of the three refutes it, which is a fault.
+
+        A false claim that happens to hold on the sample is no disagreement.
+        """
         return True in (self.sympy, self.kernel) and False in (self.sympy, self.kernel, self.numeric)
 
 
 @dataclass(frozen=True, repr=False)
 class Verification:
-    """The verdicts on a named result or a claim, which has a row for each of its statements.
+    """What `verify` returns: the verdicts of SymPy, the kernel and a sample on a result, with a row for each statement.
 
     A judge's verdict is False if it refutes any row, True if it confirms them all, and else None. The whole is true
     only if the kernel proves it and no judge objects, so that `assert verify(...)` can fail.

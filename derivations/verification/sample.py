@@ -12,7 +12,7 @@ from numeric.errors import DataError
 
 @dataclass(frozen=True)
 class DataSample:
-    """Exact values of x and y.
+    """A concrete data set of x and y, as exact fractions, on which claims are tried.
 
     `others` has values for further symbols by name, and `remark` tells a reader how they were chosen.
     """
@@ -48,7 +48,11 @@ class DataSample:
         return replace(self, x=x, y=y)
 
     def meeting_givens_of(self, result: str) -> DataSample:
-        """Return the sample, with the further values that the givens of this named result need."""
+        """Return the sample adapted to the hypotheses of the catalogue's result with this name.
+
+        For "gauss-markov" it gains a rival estimator's weights, and for "group-difference" x is made 0 or 1. For most
+        results it is unchanged.
+        """
         x, rows = self.x, range(len(self.x))
         low, high = x.index(min(x)), x.index(max(x))
         if result == "gauss-markov":

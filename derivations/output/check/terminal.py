@@ -34,12 +34,12 @@ def render(report: Report, verbosity: int = USUAL, explain: bool = False) -> str
 
 
 def warning_diagnostics(report: Report) -> list[str]:
-    """Return a diagnostic for each step that is a warning."""
+    """Return a message for the terminal, with its source line, for each step whose outcome is "warning"."""
     return [_diagnostic(step, report) for step in report.steps if step.outcome == "warning"]
 
 
 def fault_diagnostics(report: Report) -> list[str]:
-    """Return a diagnostic for each bad input and each fault in betahat."""
+    """Return a message for the terminal for each input that could not be used, and each internal error of betahat."""
     return [
         *(_problem_diagnostic(problem, report) for problem in report.problems if _is_fault(problem)),
         *(_diagnostic(step, report) for step in report.steps if step.code == INTERNAL_ERROR),

@@ -51,7 +51,7 @@ def grouped(steps: Iterable[CheckedStep], words: Callable[[CheckedStep], str]) -
 
 
 def conditional_steps_by_need(file: FileReport) -> dict[str, list[CheckedStep]]:
-    """Group a file's conditional steps by a sentence that says what they need."""
+    """Group a file's steps that hold only under an unstated assumption or a condition, by a sentence that names it."""
 
     def needs(step: CheckedStep) -> str:
         guesses = sorted({fact.text for fact in step.guesses})
@@ -66,7 +66,7 @@ def and_more(steps: list[CheckedStep]) -> str:
 
 
 def place_in_words(place: FilePlace | None, path: str) -> str:
-    """Return "line 12" for a place in the file of this path, and "other.tex:12" for one elsewhere."""
+    """Return "line 12" for a place in the file of this path, "other.tex:12" for one elsewhere, and "" for None."""
     if place is None:
         return ""
     return f"line {place.line}" if place.path == path else f"{place.path}:{place.line}"
@@ -79,12 +79,15 @@ def with_its_source(fact: ReportedFact, path: str) -> str:
 
 
 def assumptions_in_words(file: FileReport) -> list[str]:
-    """Return what was assumed of a whole file, each fact once and with its source."""
+    """Return a line for each assumption used for the whole file, with its source, as in "E[εᵢ] = 0 (line 12)"."""
     return list(dict.fromkeys(with_its_source(fact, file.path) for fact in file.assumed))
 
 
 def advice(step: CheckedStep) -> list[str]:
-    """Return sentences on what would make a step true: its repair and, unless that settles an error, its help."""
+    """Return sentences on how to mend a failing step: its proved repair, if any, and its hint.
+
+    An error that has a repair gets that alone.
+    """
     if step.fix and step.outcome == "error":
         return [step.fix.message]
     return list(dict.fromkeys(filter(None, [step.fix.message if step.fix else "", step.help])))
@@ -137,7 +140,7 @@ def summary(report: Report) -> str:
 
 
 def reason_for_status_3(report: Report) -> str:
-    """Return why the run exits with status 3 (not shown), or "" if it does not."""
+    """Return why `check` exits with status 3, such as "no step was proved", or "" if its status is another."""
     if report.status != 3:
         return ""
     if not report.files:

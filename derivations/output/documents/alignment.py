@@ -13,27 +13,27 @@ _BLANK = rf"\underline{{\hspace{{{_BLANK_WIDTH}em}}}}\vphantom{{\Bigg|}}"
 
 @dataclass(frozen=True)
 class Row:
-    """The LaTeX before and after a row's point of alignment."""
+    """One row of a LaTeX `align` display: the LaTeX to the `left` and to the `right` of its & sign."""
 
     left: str
     right: str
 
     @property
     def tex(self) -> str:
-        """The row as it stands in an alignment."""
+        """The row's LaTeX, with & between its two parts."""
         return f"{self.left} &{self.right}".lstrip()
 
 
 @dataclass(frozen=True)
 class Alignment:
-    """For each line of a chain, its rows, and the width that it would have if it were not broken."""
+    """A chain of equations laid out for LaTeX: each line's `rows` once broken, and its width in ems if unbroken."""
 
     rows: Sequence[Sequence[Row]]
     unbroken_widths: Sequence[float]
 
 
 def aligned(lines: Sequence[Line], page: float, comfortable: float | None = None, scale: bool = True) -> Alignment:
-    """Return the lines as rows that are at most `page` wide.
+    """Lay out the lines of a chain of equations as rows of a LaTeX `align` display, at most `page` ems wide.
 
     A long left side gets a row to itself if the chain would be wider than `comfortable`, by default 0.6 of the page.
     With `scale`, a row that cannot be broken is scaled down, by a command that only TeX knows.

@@ -110,7 +110,7 @@ def _body(opening: list[str], blocks: Sequence[Block], page: float) -> str:
 
 
 def to_latex_text(text: Text) -> str:
-    """Return text and inline maths as LaTeX, in which the text stays text."""
+    """Return words and inline maths as LaTeX, with the words escaped and the maths between dollar signs."""
     written = ""
     for part in inlines(text):
         if isinstance(part, Term):

@@ -147,7 +147,7 @@ def _unbreakable_pieces(tex: str, room: float) -> list[str]:
 
 
 def broken_into_rows(tex: str, room: float, scale: bool = True) -> list[str]:
-    """Return the formula as rows that are each at most `room` wide.
+    """Break a LaTeX formula, mostly at + and −, into rows that are each at most `room` ems wide.
 
     With `scale`, a row that cannot be broken, such as a long denominator, is scaled down.
     """

@@ -53,7 +53,7 @@ def _escape(text: str) -> str:
 
 
 def to_markdown_text(text: Text) -> str:
-    """Return text and inline maths as Markdown, in which the text stays text."""
+    """Return words and inline maths as Markdown, with the words escaped and the maths between dollar signs."""
     written = ""
     for part in inlines(text):
         if isinstance(part, Term):
@@ -67,7 +67,7 @@ def to_markdown_text(text: Text) -> str:
 
 
 def text_at_line_start(text: Text) -> str:
-    """Return the text, escaped so that a leading dash, "1.", "(1)" or "a." does not begin a list."""
+    """Return the text as Markdown, escaped so that a leading dash, "1.", "(1)" or "a." does not begin a list."""
     return _LIST_MARK.sub(r"\g<0>\\", to_markdown_text(text).lstrip())
 
 

@@ -12,9 +12,10 @@ from derivations.output.spreadsheets import spreadsheet
 
 
 def write_grades(marks: ClassMarks, gradebook: Path, ending: str, inputs: Sequence[Path]) -> list[str]:
-    """Write every file or none, and never over an input. Return a line on each file or folder.
+    """Write a class's CSV gradebook, each student's feedback, and the list of answers left for the teacher to mark.
 
-    `ending`, such as ".html", gives the format of the pages, which go beside the gradebook.
+    The pages go beside the gradebook, in the format of `ending`, such as ".html". All are written or none, and never
+    over an input. Return lines that tell the user what was written.
     """
     folder = gradebook.with_name(f"{gradebook.stem}-feedback")
     for_teacher = gradebook.with_name(f"{gradebook.stem}-teacher{ending}")

@@ -9,7 +9,7 @@ from derivations.output.documents.terminal import plain
 
 
 def points_text(points: Fraction) -> str:
-    """Return points to two decimals at most: 2, 1.5, 0.33."""
+    """Return a number of points as text, rounded to two decimals at most: "2", "1.5", "0.33"."""
     return rounding.as_typed(rounding.rounded(points, 2))
 
 
@@ -70,7 +70,7 @@ def _student_as_json(marks: StudentMarks) -> dict[str, object]:
 
 
 def as_json(marks: ClassMarks) -> str:
-    """Return the marks, the answers that the teacher must mark, and who handed in nothing."""
+    """Return a class's marks as JSON, with the answers that the teacher must mark, and who handed in nothing."""
     for_teacher = [
         {
             "student": each.student.name,

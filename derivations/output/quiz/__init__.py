@@ -15,12 +15,15 @@ QUIZ_ENDINGS = {".xml": "Moodle", ".zip": "Canvas"}
 
 
 def is_quiz(path: Path) -> bool:
-    """True if the file's ending asks for a quiz, and not for a document."""
+    """True if the file's ending asks for a Moodle (.xml) or Canvas (.zip) quiz, and not for a document."""
     return path.suffix.lower() in QUIZ_ENDINGS
 
 
 def write_quiz(papers: Sequence[Paper], path: Path, inputs: Sequence[Path]) -> list[str]:
-    """Write the papers as the variants of one quiz, never over an input. Return lines that say what to do with it."""
+    """Write the papers as the variants of one quiz, for Moodle (.xml) or Canvas (.zip), and never over an input.
+
+    Return lines that tell the user how to import it.
+    """
     if QUIZ_ENDINGS[path.suffix.lower()] == "Canvas":
         quiz = to_canvas_package(papers)
         lines = [f"Canvas quiz: {path}", "import it under Settings, Import Course Content, QTI .zip file"]

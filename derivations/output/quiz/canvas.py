@@ -22,7 +22,10 @@ _ROUNDING_BY_CANVAS = Fraction(5, 100_000)
 
 
 def to_canvas_package(papers: Sequence[Paper]) -> bytes:
-    """Return a zip file with one quiz. With several papers, each place in it is a group that picks one variant."""
+    """Return the bytes of a QTI zip file that Canvas imports as one quiz.
+
+    With several papers, each question is a group from which Canvas draws one variant for each student.
+    """
     title = plain(papers[0].problems.title)
     # Canvas replaces a quiz that it has imported under the same identifier, so different quizzes must not share one.
     columns = [field.column for field in papers[0].fields]
@@ -44,6 +47,7 @@ class _AssessmentWriter:
         self.html = QuizHtml(_PICTURES)
 
     def assessment(self, title: str, papers: Sequence[Paper]) -> bytes:
+        """Return the QTI XML of the quiz with this title, whose variants are these papers."""
         root = Element("questestinterop", xmlns="http://www.imsglobal.org/xsd/ims_qtiasiv1p2")
         assessment = add_element(root, "assessment", ident=self._quiz_id, title=title)
         section = add_element(assessment, "section", ident="root_section")

@@ -17,7 +17,10 @@ from derivations.output.documents.terminal import plain
 
 @dataclass(frozen=True)
 class QuizItem:
-    """What one student sees in one place of the quiz. Its `fields` are some numbers, or one answer in words."""
+    """One variant of one question in a Moodle or Canvas quiz, with its wording and solution.
+
+    Its `fields` are some numbers, or one answer in words.
+    """
 
     name: str
     wording: Sequence[Block]
@@ -28,13 +31,13 @@ class QuizItem:
 
     @property
     def numbers(self) -> list[NumberField]:
-        """The fields that the learning system marks. An item with none is an essay."""
+        """The item's numerical answer fields, which Moodle or Canvas marks. An item with none is an essay question."""
         return [each for each in self.fields if isinstance(each, NumberField)]
 
 
 @dataclass(frozen=True)
 class QuizSlot:
-    """One place in the quiz. Each student gets one of its `variants`."""
+    """One question of a Moodle or Canvas quiz, with its points. Each student is given one of its `variants`."""
 
     name: str
     points: Fraction
@@ -47,9 +50,9 @@ class QuizSlot:
 
 
 def quiz_slots(papers: Sequence[Paper], numbers_together: bool) -> Iterator[QuizSlot]:
-    """Yield the places of a quiz in order: one for each answer field.
+    """Yield the questions of an online quiz in order, one for each answer field, with a variant from each paper.
 
-    With `numbers_together`, the numbers of one question share a place, and so are asked of the same data.
+    With `numbers_together`, the numbers of one homework question stay together, and so are asked of the same data.
     """
     for versions in zip(*[paper.questions for paper in papers], strict=True):
         first = versions[0]

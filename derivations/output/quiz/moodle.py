@@ -17,7 +17,10 @@ from derivations.output.quiz.markup import QuizHtml, add_element, inline_html, t
 
 
 def to_moodle_xml(papers: Sequence[Paper]) -> bytes:
-    """Return the questions of these papers. With several papers, each place in the quiz is a category of variants."""
+    """Return the questions of these papers as a Moodle XML file.
+
+    With several, each question is a category of variants.
+    """
     quiz = Element("quiz")
     title, has_variants = papers[0].problems.title, len(papers) > 1
     _add_category(quiz, [title])
