@@ -89,9 +89,10 @@ def _cross_check(request: _CheckRequest) -> Check:
 
 
 def find_sample(setting: SettingLike, *terms: TermLike) -> Check:
-    """Return a Check that "agrees" if some sample meets the assumptions and gives a value to every term.
+    """Search for a concrete sample that meets the setting's assumptions and on which every term is defined.
 
-    A relation needs a value for each side, and need not hold.
+    The Check's status is "agrees" if one is found, and otherwise says why not; the sample is not returned. A relation
+    needs a value for each side, and need not hold.
     """
     return _check(setting, list(terms), judging=False)
 

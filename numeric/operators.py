@@ -8,7 +8,10 @@ from typing import Final
 
 
 class OpName:
-    """The name of each operator. This is a plain class, since an Enum's members are slow to read in Python 3.11."""
+    """String constants for the operators that `numeric` can evaluate, such as `OpName.SUM`, which is "sum".
+
+    This is a plain class, since an Enum's members are slow to read in Python 3.11.
+    """
 
     NUM: Final = "num"
     PI: Final = "pi"

@@ -19,7 +19,7 @@ _PLAIN_SEPARATORS = ("\t", ";", "|")
 
 
 def split_rows(text: str, separator: str, strict: bool = True) -> Iterator[Row]:
-    """Yield the cells of each row.
+    """Yield the cells of each row of a CSV-like text with this separator. A space stands for any run of blanks.
 
     An unmatched quotation mark raises DataError if `strict`, and otherwise ends the rows.
     """
@@ -34,14 +34,17 @@ def split_rows(text: str, separator: str, strict: bool = True) -> Iterator[Row]:
 
 
 def top_rows_by_separator(text: str) -> TopRows:
-    """Return the first rows of the text, split by each possible separator."""
+    """Return a map from each possible separator (comma, semicolon, tab, bar, space) to the first rows split by it."""
     heads = {each: list(islice(split_rows(text[:1_000_000], each, False), TOP_ROWS)) for each in _SEPARATORS}
     # The last row may have been cut short.
     return {each: head[:-1] or head for each, head in heads.items()} if len(text) > 1_000_000 else heads
 
 
 def find_layout(text: str, heads: TopRows, names: Sequence[str]) -> tuple[str, TableHeader] | None:
-    """Return the separator and the header that give the named columns, or None if there are none."""
+    """Return the separator and the header row under which a text table has the named columns, or None if it has not.
+
+    `heads` has the text's first rows as each separator splits them. The names may be column numbers.
+    """
     if all(map(str.isdecimal, names)):
         separator = _separator_of_numbers(heads)
         if header := numbered_header(heads[separator], names):

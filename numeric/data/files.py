@@ -33,7 +33,7 @@ _MARKS = {"point": ".", "comma": ",", ".": ".", ",": ","}
 
 @dataclass(frozen=True)
 class Columns:
-    """Columns of plain decimals, or of a category's labels, with None where a value is missing.
+    """The columns read from a data file, as decimal strings or category labels, with None where a value is missing.
 
     `notes` tells the user what was left out or reinterpreted. `rows` holds the number that each row has in the file.
     """

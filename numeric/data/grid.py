@@ -16,7 +16,10 @@ _SEARCHED = 500_000
 
 @dataclass
 class ColumnCells:
-    """The text of the wanted columns. `rows` holds the number that each row has in the file."""
+    """The raw text of the requested columns of a table, before any cell is read as a number.
+
+    `rows` holds the number that each row has in the file.
+    """
 
     names: list[str]
     columns: list[list[str]]

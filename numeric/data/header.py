@@ -49,7 +49,10 @@ def _is_word(cell: str) -> bool:
 
 
 def named_header(head: Sequence[Row], names: Sequence[str]) -> TableHeader | None:
-    """Return the first row that holds all the names and is not a title, or None."""
+    """Return, as a header, the first of the table's top rows that holds all the column names; None if none does.
+
+    A title line that only mentions the names is passed over.
+    """
     for at, row in enumerate(head):
         if _has_names(row, names) and not _is_title(row, head[at + 1 :], names):
             return TableHeader(row, at + 1)
@@ -77,9 +80,10 @@ def usual_width(head: Sequence[Row]) -> int:
 
 
 def numbered_header(head: Sequence[Row], names: Sequence[str]) -> TableHeader | None:
-    """Return a header that numbers the columns from 1; or None unless the names are such numbers.
+    """Return a header that numbers a table's columns from 1, for a user who asked for columns by number, such as "2".
 
-    It is None too if the file itself uses these numbers as names.
+    `head` has the table's top rows. Return None if the `names` are not the numbers of numeric columns, or if the file
+    itself uses these numbers as names.
     """
     width = usual_width(head)
     numbers = [str(number) for number in range(1, width + 1)]
@@ -107,12 +111,15 @@ def _counts_columns(row: Row) -> bool:
 
 
 def find_header(head: Sequence[Row], names: Sequence[str]) -> TableHeader | None:
-    """Return the header of a grid that has the columns asked for, by number or by name, or None."""
+    """Return the header under which a table's top rows have the requested columns, by number or by name, or None."""
     return numbered_header(head, names) or named_header(head, names)
 
 
 def missing_header_error(heads: Iterable[Sequence[Row]], names: Sequence[str]) -> DataError:
-    """Return the error for names that no header holds. It lists the row that is most like a header."""
+    """Return the error to raise when no header has the requested column names. It lists the columns that were found.
+
+    `heads` has the top rows of each sheet, or of each way to split the file.
+    """
     heads = list(heads)
     rows = [
         [normalize_name(cell) for cell in row if cell.strip()]

@@ -72,15 +72,18 @@ def is_numeral(cell: str) -> bool:
 
 
 def evident_mark(cells: Iterable[str]) -> str | None:
-    """Return the decimal mark that some of these cells need, or None if none does or they disagree."""
+    """Return "." or "," if some of these cells are numbers only with that decimal mark, as 1,5 is with a comma.
+
+    Return None if no cell shows the mark, or if the cells disagree.
+    """
     found = {marks[0] for marks in map(_marks, cells) if len(marks) == 1}
     return found.pop() if len(found) == 1 else None
 
 
 def decimal_mark(cells: Sequence[str], place: Callable[[int], str], elsewhere: str | None, usual: str | None) -> str:
-    """Return a column's decimal mark: the one that its cells show, else the one seen `elsewhere`, else the `usual`
-    one.
+    """Return a column's decimal mark, "." or ",".
 
+    It is the one that its cells show, else the one seen `elsewhere` in the file, else the `usual` one for the format.
     Raises DataError if a cell such as 1,234 stays ambiguous. `place` names a cell's position for the message.
     """
     text = "\n".join(cells)

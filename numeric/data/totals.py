@@ -86,10 +86,11 @@ def label_of(cell: str) -> SummaryLabel | None:
 
 
 def summary_rows(columns: Sequence[Column], labels: Mapping[int, SummaryLabel], numbers: Sequence[int]) -> list[int]:
-    """Return the positions, in order, of the labelled rows whose values are what their labels say.
+    """Return the positions of a table's rows that are totals, means or the like, and so are no observations.
 
-    Raises DataError for a row at either end that is plainly labelled but has other values, and for a row at the foot
-    that has no label but is the sum of the rest. `numbers` holds the number that each row has in the file.
+    Such a row has one of the `labels`, such as "Total", and values that bear it out. Raises DataError for a row at
+    either end that is plainly labelled but has other values, and for an unlabelled last row that is the sum of the
+    rest. `numbers` has each row's number in the file, for messages.
     """
     table = _LabelledTable(columns, dict(labels))
     # Q1 and 25% more often name observations, so these are settled first: they must not split a group from its total.
@@ -151,7 +152,10 @@ class _LabelledTable:
         return found
 
     def summarises(self, at: int) -> bool:
-        """True if a row is what its label says of the run above it, the run below it or, at an end, the whole table."""
+        """True if the labelled row at this position has the total, mean or other statistic that its label names.
+
+        It may be that of the rows just above it, just below it or, at an end, of the whole table.
+        """
         label, below = self.labels[at], bisect(self.runs, at, key=lambda run: run.start)
         groups: list[Sequence[int]] = [*self.runs[max(below - 1, 0) : below + 1]]
         if below in (0, len(self.runs)):

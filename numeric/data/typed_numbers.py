@@ -13,7 +13,10 @@ _WORDS = {"True": "1", "False": "0", "None": "nan", "<NA>": "nan", "": "nan"}
 
 
 def exact(value: object, place: str) -> Fraction | None:
-    """Return the number that was typed, so 0.1 is 1/10, or None if it is missing. `place` begins any DataError."""
+    """Return a number or numeric text as the fraction that was typed, so 0.1 is 1/10; None if it is missing or NaN.
+
+    Raises DataError, beginning with `place`, if it is no number or is out of range.
+    """
     if isinstance(value, numbers.Rational):
         found = Fraction(int(value.numerator), int(value.denominator))
         if abs(found) >= 10**LARGEST_EXPONENT or 0 < abs(found) * 10**LARGEST_EXPONENT < 1:
@@ -36,7 +39,10 @@ def exact(value: object, place: str) -> Fraction | None:
 
 
 def required(value: object, place: str) -> Fraction:
-    """Return the number that was typed. Raises DataError, naming the `place`, if it is missing or is no number."""
+    """Return a number or numeric text as the fraction that was typed, so 0.1 is 1/10.
+
+    Raises DataError, beginning with `place`, if it is missing, is no number or is out of range.
+    """
     found = exact(value, place)
     if found is None:
         raise DataError(f"{place}: the number is missing")

@@ -30,7 +30,11 @@ _LARGEST = 10.0**LARGEST_EXPONENT
 
 
 def solve_in_one_pass(design: Design, columns: Sequence[Array]) -> Solution[float] | None:
-    """Return the solution from sums of products, or None if a value is not finite or too many digits cancel."""
+    """Return the least-squares solution for these float columns (response last), from their sums of products.
+
+    This is the fast way. Return None, so that QR can be used, if a value is not finite, too many digits would cancel,
+    or the columns are many.
+    """
     n, width = len(columns[0]), len(columns)
     if n <= design.parameters or width > 8:
         return None
@@ -84,7 +88,10 @@ def complete_rows(design: Design, columns: Sequence[Array]) -> list[Array]:
 
 
 def solve_by_qr(design: Design, columns: Sequence[Array]) -> Solution[float]:
-    """Return the solution by Householder's QR of the centred columns, which does not square their condition number."""
+    """Return the least-squares solution for these float columns (response last), by QR of the centred columns.
+
+    That does not square their condition number. Raises DataError for a constant or collinear regressor.
+    """
     n, p = len(columns[0]), len(design.regressors)
     origins = [float(column.mean()) if design.intercept else 0.0 for column in columns]
     centred = np.array([column - origin for column, origin in zip(columns, origins, strict=True)])

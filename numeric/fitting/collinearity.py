@@ -35,7 +35,10 @@ _DOUBLE_DIGITS = 15
 
 
 def require_independent(solution: Solution[Any], columns: Sequence[Any]) -> None:
-    """Raise DataError if what is left of a regressor, once the earlier ones are fitted, is no more than rounding."""
+    """Raise DataError if a regressor is a linear function of the earlier ones, up to the rounding of the data.
+
+    `columns` are those that `solution` was fitted to, with the response last.
+    """
     design, n = solution.design, solution.n
     upper = [[as_float(entry) for entry in row] for row in solution.upper]
     pivots = [as_float(pivot) for pivot in solution.pivots]

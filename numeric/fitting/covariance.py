@@ -11,10 +11,10 @@ from numeric.fitting.solution import Solution, as_float
 
 
 class Covariance:
-    """The estimates' covariance matrix, held as G M G'.
+    """The covariance of a fit's estimates, usual or robust (HC1), from which standard errors and Wald tests are made.
 
-    G G' is (X'X)⁻¹, so the columns of Q = X G are orthonormal. M is σ̂² I or, for robust standard errors,
-    n/(n − p) Q' diag(e²) Q, which is known as HC1. No step squares the condition number of X.
+    It is held as G M G'. G G' is (X'X)⁻¹, so the columns of Q = X G are orthonormal. M is σ̂² I or, for robust standard
+    errors, n/(n − p) Q' diag(e²) Q. No step squares the condition number of X.
     """
 
     def __init__(self, solution: Solution[Any], regressors: Sequence[Any] = (), residuals: Array | None = None) -> None:

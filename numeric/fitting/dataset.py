@@ -16,7 +16,10 @@ _SIGNS_OF_A_FORMULA = "(*:^²³`"
 
 @dataclass(frozen=True)
 class Dataset:
-    """Columns of plain decimals, or of the labels of a category, with None where a value is missing."""
+    """The data read for a model: columns by name, as decimal strings or category labels, with None where missing.
+
+    `variables` says what each formula that was asked for, such as log(wage), stands for.
+    """
 
     columns: Mapping[str, Sequence[str | None]]
     # The number that each row has in its file.
@@ -45,9 +48,10 @@ def may_be_formula(text: str) -> bool:
 
 
 def read_dataset(path: Path, texts: Iterable[str], sheet: str | None = None, decimal: str | None = None) -> Dataset:
-    """Read the columns that these texts need. A text is a column's name if the file has one, and else a formula.
+    """Read from a data file the columns needed for these variables, such as "educ" or "log(wage)".
 
-    Raises DataError, naming the file, the place and the cause.
+    Each text is a column's name if the file has one, and else a formula. Raises DataError, naming the file, the place
+    and the cause.
     """
     variables = {text: [plain_variable(text)] for text in texts}
     formulas = [text for text in variables if may_be_formula(text)]

@@ -16,7 +16,10 @@ def _over_common_denominators(columns: Sequence[Sequence[Fraction]]) -> tuple[li
 
 
 def solve_fractions(design: Design, columns: Sequence[Sequence[Fraction]]) -> Solution[Fraction]:
-    """Return the exact solution for these columns, of which the response is the last."""
+    """Return the exact least-squares solution for these columns of fractions, of which the response is the last.
+
+    Raises DataError if the regressors are collinear.
+    """
     n, span = len(columns[0]), range(len(columns))
     whole, scales = _over_common_denominators(columns)
     centres = [Fraction(sum(whole[j]) if design.intercept else 0, n * scales[j]) for j in span]

@@ -43,7 +43,10 @@ _FUNCTIONS = {
 
 @dataclass(frozen=True)
 class Factor:
-    """One column, transformed and raised to a power."""
+    """One factor of a regression variable: a data column, perhaps transformed and raised to a power, as in log(x)^2.
+
+    It may also be a category, or the dummy for one `level` of it.
+    """
 
     column: str
     transform: Transform = Transform.NONE
@@ -63,7 +66,7 @@ class Factor:
 
     @property
     def root(self) -> "Factor":
-        """The factor without its power."""
+        """The same factor to the first power: exper for exper^2. It is not a square root."""
         return replace(self, power=1)
 
 
@@ -80,7 +83,7 @@ class Variable:
 
     @property
     def is_plain(self) -> bool:
-        """True for a column of numbers as it stands."""
+        """True if the variable is one numeric column as it stands, with no transform, power, category or product."""
         return self.factors == (Factor(self.factors[0].column),)
 
     def is_same_as(self, other: "Variable") -> bool:
@@ -89,7 +92,7 @@ class Variable:
 
 
 def plain_variable(column: str) -> Variable:
-    """Return a column as a variable, whatever its name holds."""
+    """Return the variable that is this data column as it stands. The name is not parsed as a formula."""
     return Variable((Factor(column),))
 
 

@@ -29,12 +29,12 @@ class RegressionModel:
 
     @property
     def design(self) -> Design:
-        """The names under which the model is fitted."""
+        """The names of the model's response and regressors, and whether it has an intercept, as a `Design`."""
         return Design(self.response.name, tuple(each.name for each in self.regressors), self.intercept)
 
     @property
     def inputs(self) -> tuple[str, ...]:
-        """The columns of which the regressors are made."""
+        """The names of the data columns of which the regressors are made, each once: x alone for x and x^2."""
         return _columns_of(self.regressors)
 
     @property
@@ -44,7 +44,7 @@ class RegressionModel:
         return all(factor.transform in (Transform.NONE, Transform.CATEGORY) for factor in factors)
 
     def point(self, values: Mapping[str, Any]) -> list[Fraction]:
-        """Return each regressor's value, given that of each of the `inputs`."""
+        """Return each regressor's value, given the data columns' values by name: [3, 9] for x and x^2 at {"x": 3}."""
         return [self.value_at(variable, values) for variable in self.regressors]
 
     def value_at(self, variable: Variable, values: Mapping[str, Any]) -> Fraction:
@@ -69,7 +69,11 @@ def plain_model(design: Design) -> RegressionModel:
 
 
 def model_of(data: Dataset, y: str, xs: Sequence[str], intercept: bool = True) -> tuple[RegressionModel, Dataset]:
-    """Return the model that these texts describe, and the rows of the data that have every value that it needs."""
+    """Return the regression of `y` on `xs`, and the dataset less the rows that lack a value that it needs.
+
+    Each is a column or a formula for which `data` was read. Categories become dummies. Raises DataError for a repeated
+    variable, or a category as the response.
+    """
     response = data.variables[y][-1]
     if any(factor.transform is Transform.CATEGORY for factor in response.factors):
         raise DataError(f"the response {y!r} must be a number, not a category")
@@ -120,7 +124,10 @@ def _as_number(label: str) -> float:
 
 
 def find_level(column: str, levels: Sequence[str], typed: str) -> str:
-    """Return the level that a user means. Letter case counts only if it tells two levels apart."""
+    """Return the one of a category's `levels` that a user typed, ignoring letter case unless it tells two apart.
+
+    Raises DataError, naming the column, if there is none.
+    """
     found = [typed] if typed in levels else [level for level in levels if level.casefold() == typed.casefold()]
     if len(found) != 1:
         raise DataError(f"{column!r} has no level {typed!r}; its levels are {', '.join(map(repr, levels[:20]))}")
@@ -161,7 +168,10 @@ def _require_margins(variable: Variable, variables: Sequence[Variable]) -> None:
 
 
 def column_of(variable: Variable, data: Dataset, exactly: bool = False) -> Any:
-    """Return a variable's value in each of some complete rows: an array, or if `exactly` a list of fractions."""
+    """Return a variable's value, such as log(wage), in each row: a float array, or if `exactly` a list of fractions.
+
+    The data must have no missing values. Raises DataError where a logarithm or a root is undefined.
+    """
     columns = [_factor_column(factor, data, exactly) for factor in variable.factors]
     with np.errstate(over="ignore"):
         values = math.prod(columns[1:], start=columns[0])

@@ -24,7 +24,10 @@ from numeric.fitting.table import regression_table
 
 @dataclass(frozen=True)
 class Prediction:
-    """The fit at a point, with an interval for the mean response there (ci) and one for a new response (pi)."""
+    """A predicted value and its standard error, with the confidence interval (ci) and the prediction interval (pi).
+
+    The first is for the mean response at that point. The second, with `se_new`, is for one new response.
+    """
 
     value: float
     se: float
@@ -165,7 +168,11 @@ class Fit:
         return self.columns
 
     def predict(self, at: Any) -> Prediction:
-        """Return the fit at one point: a number, or a value for each of the model's columns, in order or by name."""
+        """Return the predicted value at one point, with its confidence and prediction intervals.
+
+        `at` is a number, or a value for each data column that the regressors use, in order or by name. Raises DataError
+        if the values do not match those columns.
+        """
         names = self.model.inputs
         if isinstance(at, Mapping):
             at = [at[name] for name in names] if set(at) == set(names) else []

@@ -80,7 +80,10 @@ def fit_dataset(
     robust: bool = False,
     exactly: bool = True,
 ) -> Fit:
-    """Fit variables that a dataset was read for. Unless `exactly` is False, fractions are used where they can be."""
+    """Fit `y` on `xs` by least squares; each is a column or a formula for which the dataset was read.
+
+    Rows with a missing value are dropped. Unless `exactly` is False, fractions are used where they can be.
+    """
     model, used = model_of(data, y, xs, intercept)
     dropped = len(data.rows) - len(used.rows)
     model.design.require_rows(len(used.rows), dropped)
@@ -91,7 +94,7 @@ def fit_dataset(
 
 @contextmanager
 def naming_file(path: str | PathLike[str]) -> Iterator[None]:
-    """Put a file's name before the message of any DataError."""
+    """A context manager that puts the file's name before the message of any DataError raised inside it."""
     try:
         yield
     except DataError as error:

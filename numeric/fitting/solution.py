@@ -62,7 +62,11 @@ def as_float(value: Fraction | float | None) -> float:
 
 
 def factorise(scatter: Sequence[Sequence[Number]]) -> tuple[list[list[Number]], list[Number]]:
-    """Return U and D for a scatter matrix. The elimination stops at the first column that has nothing left."""
+    """Factor a matrix of sums of squares and products as U'DU. Return the rows of U and the diagonal of D (the pivots).
+
+    U is unit upper triangular. Pivot j is the residual sum of squares of column j on the earlier ones. Both lists stop
+    short at the first pivot that is not positive.
+    """
     rest = [list(row) for row in scatter]
     upper: list[list[Number]] = []
     pivots: list[Number] = []
@@ -78,7 +82,10 @@ def factorise(scatter: Sequence[Sequence[Number]]) -> tuple[list[list[Number]], 
 
 
 def fitted_on_earlier(upper: Sequence[Sequence[Number]], column: int) -> list[Number]:
-    """Return the coefficients of one column on those before it, by back substitution."""
+    """Return the slopes of the regression of the data column at this position on all the columns before it.
+
+    `upper` is U in the factorisation U'DU of the columns' sums of squares and products.
+    """
     found: list[Number] = []
     for j in reversed(range(column)):
         found.insert(0, upper[j][column] - sum(map(mul, upper[j][j + 1 : column], found)))
@@ -86,19 +93,28 @@ def fitted_on_earlier(upper: Sequence[Sequence[Number]], column: int) -> list[Nu
 
 
 def sum_of_squares(upper: Sequence[Sequence[Number]], pivots: Sequence[Number], column: int) -> Number:
-    """Return one column's sum of squares about its centre."""
+    """Return the sum of squares of the data column at this position about its mean (about 0 with no intercept).
+
+    `upper` and `pivots` are U and D in the factorisation U'DU of the columns' sums of squares and products.
+    """
     return sum([pivots[k] * upper[k][column] * upper[k][column] for k in range(column)], pivots[column])
 
 
 def determining_columns(upper: Sequence[Sequence[Number]], pivots: Sequence[Number], column: int, n: int) -> list[int]:
-    """Return the earlier columns that determine this one: each explains far more of it than chance would."""
+    """Return the positions of the earlier columns with which this one is collinear, to name them in an error.
+
+    Each explains far more of it than chance would in n rows. `upper` and `pivots` are as `factorise` returns them.
+    """
     shares = [each * sum_of_squares(upper, pivots, j) * each for j, each in enumerate(fitted_on_earlier(upper, column))]
     least = max(sum(shares) / 10**20, 25 * pivots[column] / (n - column))
     return [j for j, share in enumerate(shares) if share > least]
 
 
 def collinearity_error(design: Design, column: int, others: Sequence[int], proviso: str = "") -> DataError:
-    """Return the error for a regressor that the `others` determine."""
+    """Return the error that says that the regressor at position `column` is collinear with those at `others`.
+
+    With no others it says that the regressor is constant. `proviso`, such as ", up to rounding", joins the message.
+    """
     name, listed = design.regressors[column], " and ".join(repr(design.regressors[j]) for j in others)
     if not others:
         return constant_column_error(design, name, proviso)
@@ -115,10 +131,10 @@ def constant_column_error(design: Design, name: str, proviso: str = "") -> DataE
 
 
 class Solution(Generic[Number]):
-    """Everything in a fit that needs no root. `estimates` has the intercept first, if there is one.
+    """A least-squares solution, in fractions or floats: the estimates, sums of squares and all that needs no root.
 
-    A column's centre (its mean, or 0 with no intercept) is `origin + offset`: as one float, a mean near 10⁹ would
-    lose the digits that a deviation from it needs.
+    `estimates` has the intercept first, if there is one. A column's centre (its mean, or 0 with no intercept) is
+    `origin + offset`: as one float, a mean near 10⁹ would lose the digits that a deviation from it needs.
     """
 
     def __init__(
@@ -164,14 +180,17 @@ class Solution(Generic[Number]):
         return 1 - self.mse * (self.df_model + self.df_residual) / self.ss_total if self.ss_total else None
 
     def scatter(self, j: int, k: int) -> Number:
-        """Return the sum of products of two columns about their centres. The response is the last column."""
+        """Return the sum of products of columns j and k about their means (about 0 with no intercept), such as Sxy.
+
+        The regressors count from 0, and the response is the last column.
+        """
         first, last = sorted((j, k))
         earlier: list[Number] = [self.pivots[m] * self.upper[m][first] * self.upper[m][last] for m in range(first)]
         own: Number = self.pivots[first] if first == last else self.pivots[first] * self.upper[first][last]
         return sum(earlier, own)
 
     def variance(self, position: int) -> Number:
-        """Return the estimated variance of the estimate at this position."""
+        """Return the usual estimated variance of the coefficient at this position in `estimates`, which is SE²."""
         column = position - 1 if self.design.intercept else position
         point = [int(j == column) for j in range(self.df_model)]
         factor: Number = self.leverage(point) if column < 0 else self._distance(point)
@@ -213,7 +232,10 @@ def _total(parts: Sequence[Number]) -> Number:
 def solve_from_scatter(
     design: Design, n: int, centres: Sequence[Fraction], scatter: Sequence[Sequence[Fraction]]
 ) -> Solution[Fraction]:
-    """Return the solution from the columns' centres and scatter. Raises DataError if they are collinear."""
+    """Return the exact least-squares solution from the columns' means and centred sums of squares and products.
+
+    The response is the last column. Raises DataError if the regressors are collinear.
+    """
     upper, pivots = factorise(scatter)
     if len(upper) < len(design.regressors):
         raise collinearity_error(design, len(upper), determining_columns(upper, pivots, len(upper), n))

@@ -10,7 +10,7 @@ from numeric.fitting.solution import Design
 
 
 class FitFigures(Protocol):
-    """What the table shows of a fit. `Fit` has all of these."""
+    """The attributes that a fit must have for its regression table to be printed. `Fit` has all of them."""
 
     design: Design
     n: int
@@ -35,12 +35,12 @@ class FitFigures(Protocol):
 
 
 def significant(value: float, digits: int = 7) -> str:
-    """Return a figure to so many significant digits, or a dot if it is undefined."""
+    """Return the number as text with so many significant digits, or "." if it is NaN."""
     return "." if math.isnan(value) else f"{value + 0.0:.{digits}g}"
 
 
 def fixed(value: float, places: int) -> str:
-    """Return a figure to so many decimal places, or with an exponent if it is huge."""
+    """Return the number as text with so many decimal places, or with an exponent if it is huge."""
     return f"{value:z.{places}f}" if abs(value) < 1e9 else significant(value, 4)
 
 
@@ -56,7 +56,7 @@ def analysis_of_variance(fit: FitFigures) -> list[list[str]]:
 
 
 def overall(fit: FitFigures) -> list[list[str]]:
-    """Return the name and value of each figure that describes the whole fit."""
+    """Return a [label, value] pair of strings for each of the fit's n, F, p-value, R², adjusted R² and root MSE."""
     return [
         ["Number of obs", str(fit.n)],
         [f"F({fit.df_model}, {fit.df_residual})", fixed(fit.f, 2)],
