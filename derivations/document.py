@@ -20,13 +20,6 @@ class Strong:
     text: str
 
 
-@dataclass(frozen=True)
-class Link:
-    """Text that leads to the heading with this anchor, where the format has links."""
-
-    text: str
-    anchor: str
-
 
 @dataclass(frozen=True)
 class Citation:
@@ -41,13 +34,13 @@ class Citation:
     anchor: str = ""
 
 
-Inline: TypeAlias = str | Term | Strong | Link | Citation
+Inline: TypeAlias = str | Term | Strong | Citation
 Text: TypeAlias = Inline | Sequence[Inline]
 
 
 @dataclass(frozen=True)
 class Heading:
-    """A heading. Level 1 is a section, and a `Link` can lead to its `anchor`."""
+    """A heading. Level 1 is a section, and a `Citation` can lead to its `anchor`."""
 
     text: Text
     level: int = 1

@@ -13,7 +13,6 @@ from derivations.document import (
     Figure,
     Heading,
     Items,
-    Link,
     PageBreak,
     Paragraph,
     Space,
@@ -29,7 +28,7 @@ from derivations.terms.term import Term
 def text_as_html(text: Text, maths: Callable[[str], str], words: Callable[[str], str], has_links: bool) -> str:
     """Return words and inline maths as HTML.
 
-    `maths` turns LaTeX into HTML, and `words` escapes plain text. Unless `has_links`, a link is only its words.
+    `maths` turns LaTeX into HTML, and `words` escapes plain text. Unless `has_links`, no citation is a link.
     """
     written = ""
     for part in inlines(text):
@@ -38,9 +37,9 @@ def text_as_html(text: Text, maths: Callable[[str], str], words: Callable[[str],
                 written += maths(to_latex(part))
             case Strong():
                 written += f"<strong>{words(part.text)}</strong>"
-            case Link() | Citation() if has_links and part.anchor:
+            case Citation() if has_links and part.anchor:
                 written += f'<a href="#{escape(part.anchor)}">{words(part.text)}</a>'
-            case Link() | Citation():
+            case Citation():
                 written += words(part.text)
             case _:
                 written += words(part)
