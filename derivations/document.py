@@ -20,7 +20,6 @@ class Strong:
     text: str
 
 
-
 @dataclass(frozen=True)
 class Citation:
     """The label by which a reason cites an assumption or a result, such as SLR.4 or 7.

@@ -14,9 +14,7 @@ _UNWORKED = frozenset({*MOMENTS, Op.DIFF, Op.COEF})
 
 @dataclass(frozen=True)
 class AnswerForm:
-    """The limits on a student's formula, so that restating the question is no answer: its symbols, operators and
-    size.
-    """
+    """Limits on the symbols, operators and size of a student's formula, so that restating the question fails."""
 
     # The names that may stand anywhere in it.
     names: frozenset[str]

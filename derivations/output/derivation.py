@@ -198,9 +198,7 @@ class WorkedEstimator(WorkedDerivation):
 
     @property
     def variance(self) -> Expr | None:
-        """The estimator's variance in SymPy (for a vector, its covariance matrix), or None if it could not be
-        derived.
-        """
+        """The estimator's variance in SymPy (for a vector, a matrix), or None if it could not be derived."""
         return self._moment(self.derivation.moments.variance)
 
     @property

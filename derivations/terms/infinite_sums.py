@@ -57,9 +57,7 @@ def _ratio(term: Term, variable: Term) -> Term | None:
 
 
 def has_geometric_weights(body: Term, variable: Term) -> bool:
-    """True if the summand `body` has a weight that is geometric in the index `variable`, as r^j and φ^j ε_{t−j}
-    have.
-    """
+    """True if the summand `body` has a weight that is geometric in the index `variable`, as in r^j or φ^j ε_{t−j}."""
     weights = [each for each in (body.args if body.op == Op.MUL else [body]) if not (each.op == Op.SYM and each.args)]
     return _ratio(mul(*weights), variable) not in (None, ONE)
 

@@ -23,9 +23,7 @@ TIME_INDICES = ("t", "s")
 
 @dataclass(frozen=True)
 class Layout:
-    """The arrangement of data with several indices, as in an ANOVA or a panel: each letter's indices, and their
-    ranges.
-    """
+    """The arrangement of data with several indices, as in an ANOVA or a panel: the indices and their ranges."""
 
     # The indices with which each letter is written: ("i", "t") for x_it.
     subscripts: Mapping[str, tuple[str, ...]]

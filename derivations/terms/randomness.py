@@ -174,9 +174,7 @@ def with_fewest_random_letters(setting: Setting, claim: Term) -> Setting:
 
 
 def taken_as_fixed(setting: Setting, claim: Term) -> set[Symbol]:
-    """Return the letters under the claim's E, Var and Cov that count as constants only because nothing declares
-    them.
-    """
+    """Return the letters under the claim's E, Var and Cov that are treated as constants, though nothing says so."""
     parts = _parts(setting, claim)
     sides = [side.names for shape in setting.shapes.values() for side in shape]
     fixed = _declared_fixed(setting, parts).union(setting.random, _counters(parts), *sides)

@@ -43,9 +43,7 @@ def shifted(position: Term, periods: Term) -> Term:
 
 
 def lagged_positions(terms: Iterable[Term]) -> list[Term]:
-    """Return the distinct subscripts in these terms that are a lag or a lead of a free index, such as t − 1 and t +
-    h.
-    """
+    """Return the distinct subscripts in these terms that lag or lead a free index, such as t − 1 and t + h."""
     found = (
         position
         for term in terms

@@ -53,9 +53,7 @@ class Term:
 
     @property
     def key(self) -> str:
-        """A string that spells out the whole tree, such as `add(sym:a, num:1)`, by which terms sort alike in every
-        run.
-        """
+        """The whole tree as a string, such as `add(sym:a, num:1)`. Sorting by it gives the same order in every run."""
         if not self._key:
             head = str(self.op) if self.data is None else f"{self.op}:{self.data}"
             _set(self, "_key", f"{head}({', '.join([arg.key for arg in self.args])})" if self.args else head)

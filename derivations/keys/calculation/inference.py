@@ -168,8 +168,7 @@ def critical_f(df_top: int, df_bottom: int, level: float) -> Term:
 
 
 def f_conclusion(f: float, df_top: int, df_bottom: int, level: float, finding: str) -> Paragraph:
-    """Return the paragraph that ends an F test: the critical value, the p-value, and whether the hypothesis is
-    rejected.
+    """Return the paragraph that ends an F test: the critical value, the p-value, and whether to reject.
 
     The significance level is 1 − level. `finding` says in words what a rejection gives evidence of.
     """

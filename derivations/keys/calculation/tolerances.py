@@ -110,8 +110,7 @@ class RoundingBounds:
         return [{name: order[position] for name, order in orders.items()} for position in (0, -1)]
 
     def tolerance(self, name: str, shown: Fraction, decimals: int) -> Fraction:
-        """Return the ± tolerance round the key's printed value `shown` within which an answer for this quantity is
-        right.
+        """Return how far a right answer for the named quantity may lie from the key's printed value, `shown`.
 
         It covers keeping only `decimals` at each step, and rounding the final answer.
         """

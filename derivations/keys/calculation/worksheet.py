@@ -25,9 +25,7 @@ def _unchanged(term: Term) -> Term:
 
 @dataclass(frozen=True)
 class Worksheet:
-    """One calculation of an answer key: gives each named quantity's exact value, printed form, working and
-    tolerance.
-    """
+    """One calculation of an answer key, with each named quantity's value, printed form, working and tolerance."""
 
     bounds: RoundingBounds
     # The quantities that a student is told or looks up, and so does not work out.

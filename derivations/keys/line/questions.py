@@ -150,17 +150,13 @@ class LineQuestions:
         return [Paragraph("This is the working table."), *tables]
 
     def illustrations(self) -> Iterator[Block]:
-        """Yield the extra sections that end a default key: the regression output and, for long data, plots and
-        checks.
-        """
+        """Yield the sections that end a default key: the regression output and, for long data, plots and checks."""
         for topic in (LINE_TOPICS[name] for name in self._illustrated_topics()):
             yield Heading(topic.title, room=topic.room + 6)
             yield from topic.more(self.line) if topic.more else ()
 
     def warnings_about_units(self) -> Iterator[str]:
-        """Yield a warning for each variable whose variance is so large or small that the key's numbers would be
-        long.
-        """
+        """Yield a warning for each variable whose scale is so large or small that the key's numbers would be long."""
         exercise = self.line.exercise
         for name, squares in [(exercise.x_name, "sxx"), (exercise.y_name, "syy")]:
             if not 1e-8 < self.line.sheet.value(squares) / exercise.fit.n < 1e12:

@@ -42,9 +42,7 @@ class RegressionSymbols:
         return subscripted(self._notation.term(symbol), self._first_slope + place)
 
     def estimate(self, place: int | None) -> Term:
-        """Return the symbol, such as β̂₂, for the estimated slope at this position from 0; for None, the
-        intercept's.
-        """
+        """Return the symbol, such as β̂₂, for the estimated slope at this position from 0; None is the intercept."""
         return self.written(models.intercept) if place is None else self.of_slope(models.slope, place)
 
     def parameter(self, place: int | None) -> Term:

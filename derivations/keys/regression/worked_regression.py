@@ -144,9 +144,7 @@ def _places(fit: Fit) -> list[int | None]:
 
 
 def overall_quantities(fit: Fit, symbols: RegressionSymbols) -> dict[str, Quantity]:
-    """Return, by name, the symbols and formulas of a fit's n, df, sums of squares, R², adjusted R², MSE and root
-    MSE.
-    """
+    """Return, by name, the symbols and formulas of a fit's n, df, sums of squares, R², adjusted R², MSE and RMSE."""
     n, sse, ssr, sst = symbols.n, symbols.sse, symbols.ssr, symbols.sst
     residual_df, total_df = RESIDUAL_DF, n - 1 if fit.design.intercept else n
     r2, variance = sym("R") ** 2, symbols.error_sd**2

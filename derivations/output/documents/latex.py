@@ -167,10 +167,10 @@ def _block(block: Block, page: float) -> str:
 
 
 def _tag(reason: Text, page: float, room: float) -> str:
-    """Return a reason as the tag of its row. amsmath sets a tag beside its row, and moves it down where there is no
-    room.
+    """Return a reason as the tag of its row.
 
-    On a page of known width the reasons form a column, as near to the formulas as they can be.
+    amsmath sets a tag beside its row, and moves it down where there is no room. On a page of known width the reasons
+    form a column, as near to the formulas as they can be.
     """
     if page == _PAGE_WIDTH or text_width(reason) > 0.7 * page:
         column = f"{min(max(room, 13), 23):.0f}em" if page == _PAGE_WIDTH else r"0.6\linewidth"

@@ -46,9 +46,7 @@ class AssumptionNames:
     multiple: Mapping[str, AssumptionName] = field(default_factory=dict)
 
     def in_model(self, model: LinearModel) -> Mapping[str, AssumptionName]:
-        """Return the course's label for each classical assumption, using its multiple-regression labels if they
-        apply.
-        """
+        """Return the course's label for each classical assumption; its multiple-regression ones where they apply."""
         return {**self.usual, **self.multiple} if model.is_multiple else self.usual
 
 

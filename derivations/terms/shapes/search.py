@@ -47,9 +47,7 @@ class ShapeSearch:
         return self._fit_all([*stated, term], ShapeGuess(self._setting.shapes, _numeric_sizes(self._setting), {}))
 
     def likeliest_shapes(self, term: Term) -> Mapping[str, Shape]:
-        """Return the (rows, columns) of each letter in the likeliest choice under which the term conforms; {} if
-        none.
-        """
+        """Return each letter's (rows, columns) in the likeliest choice under which the term conforms; {} if none."""
         for _, _, guess in self.ways(term):
             return {name: guess.resolved_shape(shape) for name, shape in guess.shapes.items()}
         return {}

@@ -85,9 +85,7 @@ class SizeUnifier:
         return guess
 
     def same_shape(self, shapes: Sequence[Shape], guess: ShapeGuess | None) -> ShapeGuess | None:
-        """Return `guess` extended so that all these (rows, columns) are equal; None if they cannot be, or it is
-        None.
-        """
+        """Return `guess` extended so that all these shapes are equal; None if they cannot be, or it is None."""
         for a, b in pairwise(shapes):
             if a != b:
                 guess = self.same_size(a[1], b[1], self.same_size(a[0], b[0], guess))

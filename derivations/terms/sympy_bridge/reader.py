@@ -59,9 +59,7 @@ class _SympyReader:
         return add(*map(self.position, part.as_ordered_terms())) if isinstance(part, sympy.Add) else self.term(part)
 
     def symbol(self, part: Any) -> Term:
-        """Return the term for a SymPy Symbol: an index, a square (sigma2), a mean (xbar), a member (x_1), or a
-        letter.
-        """
+        """Return the term for a Symbol: an index, a square (sigma2), a mean (xbar), a member (x_1), or a letter."""
         if part in self.bound or isinstance(part, sympy.Idx) or part.name in ("i", "j"):
             return self.position(part)
         if isinstance(part, sympy.Dummy):
