@@ -98,6 +98,7 @@ def decide(text: ParsedDocument, facts: DocumentFacts, link: ChainLink) -> Decis
         proof := solver.proof_by_lemmas
         or consequences.proof_from_equations(scope)
         or consequences.proof_by_instances(scope)
+        or consequences.proof_by_rewriting(scope)
     ):
         return replace(_confirmed(link, proof.dependencies), without_lemmas=failed)
     if dependencies := consequences.dependencies_of_coefficient_formula(solver.scope):

@@ -13,7 +13,7 @@ from derivations.notes.sources.places import FilePlace
 from derivations.terms.operators import Op
 from derivations.terms.regression import Regression
 from derivations.terms.setting import Assumption, Setting
-from derivations.terms.term import Term
+from derivations.terms.term import Shape, Term
 
 # A position past the end of any document.
 FOREVER = 1 << 60
@@ -195,6 +195,13 @@ class ColumnCountFact(ScopedFact):
     columns: Term
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ShapeFact(ScopedFact):
+    """The numbers of rows and columns that the text gives a matrix, as in "R is m × k"."""
+
+    shape: Shape
+
+
 _F = TypeVar("_F", bound=ScopedFact)
 
 
@@ -239,6 +246,8 @@ class DocumentFacts:
     # The equations of layouts and of time series. In a recurrence, the body has earlier members of the head.
     indexed_models: Timeline[DefinitionFact]
     column_counts: Timeline[ColumnCountFact]
+    # By the name of the matrix.
+    shapes: Mapping[str, Timeline[ShapeFact]]
     # By the `definition_key` of the symbol or function.
     definitions: Mapping[str, Timeline[DefinitionFact]]
     # By the name of each subject without its index: u for u_i.

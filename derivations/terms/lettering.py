@@ -54,6 +54,12 @@ def lone_summands(term: Term) -> list[str]:
     return [term.data] if term.op == Op.SYM else []
 
 
+def identity_sizes(term: Term) -> frozenset[Symbol]:
+    """Return the letters that give the size of an identity matrix in the term, as k does in I_k."""
+    parts = term.walk() if Op.IDENTITY in term.ops else ()
+    return frozenset().union(*[part.names for part in parts if part.op == Op.IDENTITY])
+
+
 class LetterUses(NamedTuple):
     """The names in a term whose position hints at their shape: `entries` of a written-out matrix, and `vectors`."""
 

@@ -18,6 +18,7 @@ from derivations.notes.facts import (
     PropertyFact,
     Role,
     ScopedFact,
+    ShapeFact,
     Timeline,
     Topic,
     TopicMention,
@@ -44,6 +45,7 @@ class FactCollector:
         self.named_models: list[NamedModelFact] = []
         self.indexed_models: list[DefinitionFact] = []
         self.column_counts: list[ColumnCountFact] = []
+        self.shapes: defaultdict[str, list[ShapeFact]] = defaultdict(list)
         self.definitions: defaultdict[str, list[DefinitionFact]] = defaultdict(list)
         self.assumptions: defaultdict[str, list[AssumptionFact]] = defaultdict(list)
         self.premises: list[PremiseFact] = []
@@ -123,6 +125,7 @@ class FactCollector:
             Timeline(self.named_models),
             Timeline(self.indexed_models),
             Timeline(self.column_counts),
+            _timelines(self.shapes.items()),
             _timelines(self.definitions.items()),
             _timelines(self.assumptions.items()),
             Timeline(self.premises),

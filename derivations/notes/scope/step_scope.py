@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import islice
 
 from derivations.latex import FormulaReading
-from derivations.notes.facts import DocumentFacts
+from derivations.notes.facts import DefinitionFact, DocumentFacts
 from derivations.notes.parsing.parsed import EQUALITY_SIGNS, ChainLink, ParsedDocument
 from derivations.notes.parsing.term_forms import has_moments
 from derivations.notes.scope.assumptions import (
@@ -26,12 +26,14 @@ from derivations.notes.scope.meanings.indexed_models import with_series_symbols
 from derivations.notes.scope.meanings.regression_function import with_means_evaluated
 from derivations.notes.scope.meanings.resolver import SymbolResolver
 from derivations.notes.scope.meanings.several_regressors import number_the_regressors
-from derivations.notes.scope.meanings.written_out import ranges_of_coefficients
+from derivations.notes.scope.meanings.written_out import ranges_of_coefficients, with_zero_matrices
 from derivations.notes.scope.relations import earlier_equations, elimination, premises
+from derivations.terms.lettering import identity_sizes
 from derivations.terms.limits import with_scaled_variances
 from derivations.terms.operators import Op, operator_named
 from derivations.terms.sampling import has_limits
 from derivations.terms.setting import Assumption, Definition, Setting
+from derivations.terms.shapes import ShapeError
 from derivations.terms.symbol import HAT, Symbol
 from derivations.terms.term import Term, equal, node, sym
 
@@ -104,6 +106,8 @@ class StepScope:
             yield self.solving_reading
         if self._all_hypotheses != self._stated_hypotheses:
             yield self.read(suppositions=self._all_hypotheses)
+        if (fitting := self.without_misfits(self.likeliest_reading)) is not self.likeliest_reading:
+            yield fitting
         yield from islice(self._alternatives(), _MAX_ALTERNATIVES)
 
     def _alternatives(self) -> Iterator[Interpretation]:
@@ -146,7 +150,30 @@ class StepScope:
         for suppositions in earlier_equations.equation_sets(
             self.text, self.facts, self.link, self.plain_reading, self._stated_hypotheses
         ):
-            yield self.read(suppositions=suppositions)
+            yield self.without_misfits(self.read(suppositions=suppositions))
+
+    def without_misfits(
+        self, reading: Interpretation, sides: Sequence[Sequence[FormulaReading]] | None = None
+    ) -> Interpretation:
+        """Return the reading itself if its shapes fit. Otherwise make arbitrary each letter with a meaning from afar.
+
+        Such a meaning is a convention or another passage's definition, for a letter that is not the model's. The
+        misfit shows that the letter has been put to another use. `sides` are those that the reading was made with.
+        """
+        if not isinstance(reading.with_shapes, ShapeError):
+            return reading
+        suppositions, model = reading.suppositions, reading.model
+        written = self.link.names.union(*[each.relation.names for each, _ in suppositions.premises])
+        of_model = {*model.names, *model.estimates} if model else set()
+        facts = {name: each.fact for name in sorted(written - of_model) if (each := reading.dependencies.get(name))}
+        freed = [
+            name
+            for name, fact in facts.items()
+            if fact is None or (isinstance(fact, DefinitionFact) and not fact.written_in.covers(self.link.position))
+        ]
+        if not freed:
+            return reading
+        return self.read(reading.choices, suppositions._replace(unknowns=(*suppositions.unknowns, *freed)), sides)
 
     def read(
         self,
@@ -187,6 +214,7 @@ class StepScope:
         given = [*suppositions.premises, *directives]
 
         relations = with_series_symbols(builder, [*written, *[each.relation for each, _ in given]])
+        relations = [with_zero_matrices(builder, each) for each in relations]
         supposed = relations[: len(written) + len(suppositions.premises)]
         resolver = SymbolResolver(builder, [*supposed, *laws.variances_of_statistics(written)])
         _make_unknowns_arbitrary(resolver, suppositions)
@@ -209,7 +237,7 @@ class StepScope:
         # A matrix that is supposed to have Q'Q = I rightly drops out of a product.
         builder.known_symbols.update(*[each.args[0].names for each in constraints if each.args[-1].op == Op.IDENTITY])
         if suppositions.unknowns or suppositions.solves_lemmas or has_limits(claims[0]):
-            builder.known_symbols |= builder.names_used_by(*constraints)
+            builder.known_symbols |= builder.names_used_by(*constraints) | identity_sizes(claims[0])
         reading = Interpretation(
             claims=tuple(claims),
             setting=replace(setting, assumptions=tuple(builder.assumptions)),

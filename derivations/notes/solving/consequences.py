@@ -3,11 +3,13 @@
 from dataclasses import replace
 from itertools import islice
 
+from derivations.notes.facts import PremiseFact
 from derivations.notes.parsing.parsed import ChainLink
 from derivations.notes.scope import StepScope
 from derivations.notes.scope.interpretation import Dependency, Interpretation
 from derivations.notes.scope.relations.earlier_equations import COEFFICIENTS_REACH, coefficient_formulas
 from derivations.notes.scope.relations.instances import conditional_moment_formulas, with_terms_replaced
+from derivations.notes.scope.relations.rewriting import rewritten_steps
 from derivations.notes.scope.step_scope import can_be_judged
 from derivations.notes.solving import proofs
 from derivations.notes.solving.proofs import Budget, Proof
@@ -34,9 +36,27 @@ def proof_by_instances(scope: StepScope) -> Proof | None:
     for lemma, values in islice(conditional_moment_formulas(scope.text, scope.facts, link), _MAX_SETS):
         sides = [with_terms_replaced(side, values).readings for side in (link.left, link.right)]
         if proof := proofs.prove(scope.read(sides=sides), Budget(_WORK)):
-            used = Dependency(Assumption("constraint", value=lemma.relation), "guess", lemma)
-            return replace(proof, dependencies=(used, *proof.dependencies))
+            return _resting_on(lemma, proof)
     return None
+
+
+def proof_by_rewriting(scope: StepScope) -> Proof | None:
+    """Return a proof of a step about matrices that puts one side of a nearby equation for the other, or None."""
+    link, budget = scope.link, Budget(2 * _WORK)
+    for lemma, relation in islice(rewritten_steps(scope.text, scope.facts, link), _MAX_SETS):
+        sides = [
+            [side.readings[0]._replace(term=term)]
+            for side, term in zip((link.left, link.right), relation.args, strict=True)
+        ]
+        if proof := proofs.prove(scope.without_misfits(scope.read(sides=sides), sides), budget):
+            return _resting_on(lemma, proof)
+    return None
+
+
+def _resting_on(lemma: PremiseFact, proof: Proof) -> Proof:
+    """Return the proof with an earlier equation as one more guess that it used."""
+    used = Dependency(Assumption("constraint", value=lemma.relation), "guess", lemma)
+    return replace(proof, dependencies=(used, *proof.dependencies))
 
 
 def reading_as_wrong_solution(scope: StepScope) -> Interpretation | None:

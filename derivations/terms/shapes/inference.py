@@ -56,7 +56,7 @@ def _first_faithful_fit(claim: Term, setting: Setting, terms: Sequence[Term], ma
         for fitted_terms, _, guess in islice(search.ways(claim), _MAX_GUESSES):
             fitted, shaped = _with_shapes(setting, fitted_terms, guess, taken)
             objection = _shrunk_letter(claim, setting, terms, shaped.shapes, shapes_by_side)
-            objection = objection or _shrunk_identity(claim, fitted)
+            objection = objection or _shrunk_identity(claim, fitted) or _shrunk_determinant(claim, shaped)
             if not objection:
                 return _with_degrees_as_a_size(fitted, shaped, taken)
             objections.append(objection)
@@ -126,6 +126,14 @@ def _shrunk_identity(claim: Term, fitted: Term) -> str:
     """Return "I is a number" if an identity matrix has been given the size 1, or else ""."""
     unit = node(Op.IDENTITY, ONE)
     return "I is a number" if Op.IDENTITY in claim.ops and unit in fitted.walk() and unit not in claim.walk() else ""
+
+
+def _shrunk_determinant(claim: Term, shaped: Setting) -> str:
+    """Return "A is a number" if the claim takes the determinant of a defined capital that has come out 1×1, or ""."""
+    parts = claim.walk() if Op.DET in claim.ops else ()
+    names = (name for part in parts if part.op == Op.DET for name in lone_summands(part.args[0]))
+    shrunk = [name for name in names if is_capital(name) and shaped.meaning(name) and name not in shaped.shapes]
+    return f"{member_name(shrunk[0])} is a number" if shrunk else ""
 
 
 def _with_shapes(

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TypeAlias
 
-from derivations.terms.lettering import ALWAYS_NUMBERS, USUALLY_NUMBERS, is_capital, letter_of, uses_in
+from derivations.terms.lettering import ALWAYS_NUMBERS, USUALLY_NUMBERS, identity_sizes, is_capital, letter_of, uses_in
 from derivations.terms.operators import RELATIONS, Op
 from derivations.terms.printing import to_text
 from derivations.terms.setting import Assumption, Definition, Setting
@@ -34,6 +34,8 @@ class ShapeSearch:
         sizes = [size.names for shape in setting.shapes.values() for size in shape]
         uses = list(map(uses_in, terms))
         self._scalars = setting.positive.union(*sizes, *[each.sizes for each in uses])
+        of_identities = frozenset().union(*map(identity_sizes, terms))
+        self.unifier.open_letters = of_identities - self._scalars - setting.size.names - setting.definitions.keys()
         self._entries = frozenset().union(*[each.entries for each in uses])
         self._vectors = frozenset().union(*[each.vectors for each in uses])
 

@@ -55,6 +55,8 @@ class SizeUnifier:
         self._numbers = count()
         # The unknown numbers of rows of capital letters.
         self.rows_of_capitals: set[Term] = set()
+        # The letters that only give the size of an identity matrix. Beside blocks, one stands for the sum of theirs.
+        self.open_letters: frozenset[str] = frozenset()
         # While strict, no capital has a single row: a·A is a multiple of A, not an outer product.
         self.is_strict = True
         self.was_too_strict = False
@@ -78,6 +80,10 @@ class SizeUnifier:
                 return None
             is_circular = bool(b.args) and a in b.walk()
             return None if is_circular else guess.with_size(a, b)
+        for letter, total in ((a, b), (b, a)):
+            is_open = letter.op == Op.SYM and not letter.args and letter.data in self.open_letters
+            if is_open and total.op == Op.ADD and letter.data not in total.names:
+                return guess.with_size(letter, total)
         if Op.ADD not in (a.op, b.op) or len(_blocks(a)) != len(_blocks(b)):
             return None
         for one, other in zip(_blocks(a), _blocks(b), strict=True):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from derivations.notes.extraction import formula_facts, model_forms
 from derivations.notes.extraction.collector import FactCollector
 from derivations.notes.extraction.likelihoods import LikelihoodReader
+from derivations.notes.extraction.matrix_sizes import record_matrix_sizes
 from derivations.notes.extraction.optima import record_maximum_likelihood, record_optimum
 from derivations.notes.extraction.prose import TokenisedSentence
 from derivations.notes.extraction.roles import assumptions, models, premises
@@ -28,6 +29,7 @@ class RoleReader:
         found = self._found
         record_optimum(found, prose)
         record_maximum_likelihood(found, prose)
+        record_matrix_sizes(found, prose)
         for at, formula in prose.formulas():
             self._likelihoods.read(prose, at, formula)
             formula_facts.record_objectives(found, prose, formula, self._usual_error)

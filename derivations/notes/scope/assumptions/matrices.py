@@ -1,12 +1,14 @@
 """Give shapes to the letters of a step, and assume what the words say of its matrices."""
 
 from derivations.notes.facts import SymbolProperty
-from derivations.notes.parsing.term_forms import has_moments
+from derivations.notes.parsing.term_forms import has_matrices, has_moments, is_only_squared
 from derivations.notes.scope.assumptions.regression_data import RegressionData
+from derivations.notes.scope.interpretation import InterpretationBuilder
 from derivations.notes.scope.meanings.resolver import SymbolResolver
 from derivations.notes.scope.meanings.written_out import shapes_of_summed_entries
 from derivations.terms.opaque import is_unknown_matrix
 from derivations.terms.operators import Op
+from derivations.terms.printing import to_text
 from derivations.terms.printing.names import member_name
 from derivations.terms.projections import inverse_conditions
 from derivations.terms.setting import Assumption
@@ -46,6 +48,8 @@ def choose_shapes(resolver: SymbolResolver, data: RegressionData | None, claims:
     shapes = shapes_of_summed_entries(builder, claims) | shapes
     bold = frozenset().union(*[side.bold for side in builder.link.chain[:8]])
     letters = [name for name in sorted(builder.seen) if builder.is_primitive(name) and name not in shapes]
+    shapes |= _stated_shapes(builder, letters)
+    shapes |= {name: NUMBER for name in letters if _is_a_variance(builder, name, bold, claims)}
     if bold:  # Among bold vectors, a plain y_i is one number.
         shapes |= {name: NUMBER for name in letters if name.lower() == "y_{#}" and name.letter not in bold}
     scalars = [name for name in letters if name.letter not in bold and not name.is_capital and name.is_greek]
@@ -54,8 +58,38 @@ def choose_shapes(resolver: SymbolResolver, data: RegressionData | None, claims:
     if are_numbers:
         builder.depend_on(f"{', '.join(map(member_name, scalars))} is a number", "guess")
         shapes |= dict.fromkeys(scalars, NUMBER)
-    # A Kronecker product is a matrix even in a step with no transpose.
-    return shapes or (capitals_as_matrices(builder.size) if any(map(is_unknown_matrix, builder.seen)) else {})
+    if shapes or any(map(is_unknown_matrix, builder.seen)):
+        # A Kronecker product is a matrix even in a step with no transpose.
+        return shapes or capitals_as_matrices(builder.size)
+    return {} if any(map(has_matrices, claims)) else _capitals_as_matrices(resolver, claims)
+
+
+def _stated_shapes(builder: InterpretationBuilder, letters: list[Symbol]) -> dict[str, Shape]:
+    """Return the sizes that the text gives these letters, where the step has such a size, as in tr(I) = m.
+
+    They are only another way to read the step, since the text may have renamed its sizes.
+    """
+    timelines = builder.facts.shapes
+    latest = {name: timelines[name].latest(builder.position) for name in letters if name in timelines}
+    stated = {
+        name: fact
+        for name, fact in latest.items()
+        if fact and any(size.data in builder.link.names for size in fact.shape)
+    }
+    if not stated or not builder.choose("stated shapes", [False, True]):
+        return {}
+    for name, fact in stated.items():
+        rows, columns = map(to_text, fact.shape)
+        builder.depend_on(f"{member_name(name)} is {rows}×{columns}", fact.source_at(builder.position) or "guess", fact)
+        builder.known_symbols |= {size.data for size in fact.shape}
+    return {name: fact.shape for name, fact in stated.items()}
+
+
+def _is_a_variance(builder: InterpretationBuilder, name: Symbol, bold: frozenset[str], claims: list[Term]) -> bool:
+    """True for an S that is only ever squared, as in S_R² (X'X)⁻¹, and that nothing marks as a matrix."""
+    if name.letter != "S" or "S" in bold or builder.facts.property_of(name.bare, builder.position, "matrix"):
+        return False
+    return name in builder.link.names and all(is_only_squared(name, claim) for claim in claims)
 
 
 def _capitals_as_matrices(resolver: SymbolResolver, claims: list[Term]) -> dict[str, Shape]:
@@ -73,7 +107,8 @@ def _capitals_as_matrices(resolver: SymbolResolver, claims: list[Term]) -> dict[
     do_multiply = any(sum(bool(each.names & capitals) for each in part.args) > 1 for part in parts if part.op == Op.MUL)
     if not is_said and (are_numbers or not do_multiply or any(map(has_moments, claims))):
         return {}
-    if not is_said and builder.choose("capitals", [False, True]):
+    is_bold = any(name.letter in builder.link.left.bold for name in capitals)
+    if not (is_said or is_bold) and builder.choose("capitals", [False, True]):
         builder.depend_on(f"{', '.join(map(member_name, sorted(capitals)))} are numbers", "guess")
         return {}
     return capitals_as_matrices(builder.size)

@@ -179,7 +179,7 @@ class ConventionLookup:
         return Convention((meaning, None), is_usual=name.letter != "H")
 
     def _as_vector(self, name: Symbol) -> Convention | None:
-        """In a step with matrices, read x as the column of the x_i, and X as the design of a straight line."""
+        """In a step with matrices, read x as the column of the x_i or X_i, and X as the design of a straight line."""
         size, regression = self.builder.size, self.model and self.model.regression
         if not self.has_matrices or name.below:
             return as_entry(self.builder, name, self.names) if self.has_matrices else None
@@ -195,6 +195,8 @@ class ConventionLookup:
         column = node(Op.COLUMN, sym(name.member, i), i, size)
         if name.member in self.names or of_line:
             return Convention((column,), is_usual=True)
+        if name.member.other_case in self.names and name.other_case not in self.names:
+            return Convention((node(Op.COLUMN, sym(name.member.other_case, i), i, size), None))
         return Convention((None, column)) if self.builder.formula.section.symbol_counts[name.member] else None
 
     def _as_statistic(self, name: Symbol) -> Convention | None:

@@ -9,7 +9,7 @@ from derivations.terms.operators import Op
 from derivations.terms.regression import i, j
 from derivations.terms.setting import Definition
 from derivations.terms.symbol import Symbol
-from derivations.terms.term import ONE, Shape, Term, node, sym
+from derivations.terms.term import ONE, ZERO, Shape, Term, node, substitute, sym
 
 _SHOW_ENTRIES = (Op.MATRIX, Op.COLUMN, Op.SUM, Op.MEAN)
 
@@ -28,6 +28,21 @@ def is_needless_written_out_form(body: Term, near: Sequence[Term], size: Term) -
         return True  # That x_i' is row i of X is the convention already.
     is_bordered = body.op != Op.COLUMN and any(each.args[2] is not size for each in columns)
     return bool(by_rows or is_bordered) and all(side.ops.isdisjoint(_SHOW_ENTRIES) for side in near)
+
+
+def with_zero_matrices(builder: InterpretationBuilder, relation: Term) -> Term:
+    """Return the relation with 0 for an O that has no meaning, and is only a block of a matrix or a side beside one."""
+    letters = [name for name in relation.names if name.letter == "O"]
+    if not letters or relation.op != Op.EQ or not builder.formula.section.has_matrices:
+        return relation
+    parents = [part for part in relation.walk() if any(arg.op == Op.SYM and arg.data in letters for arg in part.args)]
+    is_bold = "O" in builder.link.left.bold | builder.link.right.bold
+    if not all(part.op == Op.MATRIX or (part is relation and is_bold) for part in parents):
+        return relation
+    if any(name.slots or name.accents or name.below.isdigit() or name in builder.facts.definitions for name in letters):
+        return relation
+    builder.depend_on("O is a matrix of zeros", "convention")
+    return substitute(relation, {sym(name): ZERO for name in letters})
 
 
 def shares_entries(body: Term, names: frozenset[Symbol]) -> bool:

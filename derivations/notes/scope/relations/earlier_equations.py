@@ -7,7 +7,8 @@ from derivations.notes.facts import DocumentFacts, PremiseFact, Role
 from derivations.notes.parsing.parsed import ChainLink, ParsedDocument, Span
 from derivations.notes.parsing.term_forms import has_measured_decimal, has_moments, is_number
 from derivations.notes.scope.interpretation import Interpretation, Suppositions
-from derivations.notes.scope.relations.instances import at_the_observation
+from derivations.notes.scope.relations.instances import at_the_observation, at_the_solution, system_unknowns
+from derivations.terms.lettering import identity_sizes
 from derivations.terms.operators import Op
 from derivations.terms.symbol import Symbol
 from derivations.terms.term import Term
@@ -34,12 +35,12 @@ def equation_sets(
     if coefficients := coefficient_formulas(text, facts, link):
         subjects = frozenset().union(*[each.left.names for each in coefficients])
         spelled_out = link.names.union(*[each.names for each in coefficients]) - subjects
-        related = [each for each in _related_equations(text, facts, link, spelled_out) if not each.names & subjects]
+        related = [each for each in related_equations(text, facts, link, spelled_out) if not each.names & subjects]
         for group in _groups(related, spelled_out, spelled_out, facts):
             yield _supposing([*coefficients, *group], hypotheses)
-    needed = plain.one_sided_unknowns & link.names
+    needed = (plain.one_sided_unknowns & link.names) - identity_sizes(link.relation)
     calls = _calls_on_one_side(link) if plain.one_sided_unknowns & plain.unknown_calls else set()
-    for group in _groups(_related_equations(text, facts, link, names), names, needed, facts):
+    for group in _groups(related_equations(text, facts, link, names), names, needed, facts):
         if calls and not any(_has_part(each, call) for each in group for call in calls):
             continue
         suppositions = _supposing(group, hypotheses)
@@ -84,7 +85,7 @@ def _asserts_an_equation(facts: DocumentFacts, link: ChainLink) -> bool:
     return bool(link.names) and not is_special_case and not has_measured_decimal(relation)
 
 
-def _related_equations(
+def related_equations(
     text: ParsedDocument, facts: DocumentFacts, link: ChainLink, names: frozenset[Symbol]
 ) -> list[ChainLink]:
     """Return the latest equations of the step's section that share a symbol with it, the latest first.
@@ -95,7 +96,7 @@ def _related_equations(
     speaks_of_moments = any(side.term and has_moments(side.term) for side in link.chain)
     related = []
     for written in reversed(text.links[max(link.number - _LOOK_BACK, 0) : link.number]):
-        other = at_the_observation(written, link)
+        other = at_the_solution(at_the_observation(written, link), link)
         is_near = written.chain is not link.chain and section.covers(other.position)
         is_copy = {other.left.term, other.right.term} == sides
         # What holds of moments says nothing of one sample.
@@ -134,7 +135,7 @@ def _could_give(
     """True if the equations mention each `needed` symbol, and none has on one side a symbol that nothing else has.
 
     Such a symbol would absorb its equation, which would then say nothing about the step's `names`. A formula for one
-    of those names is exempt, since it is put in as it stands.
+    of those names is exempt, since it is put in as it stands. So is a system, of which the step may use one row.
     """
     if needed.difference(*[each.names for each in group]):
         return False
@@ -144,20 +145,29 @@ def _could_give(
         is_put_in = subject is not None and subject.op == Op.SYM and subject.data in names and len(group) == 1
         one_sided = equation.left.names ^ equation.right.names
         loose = [name for name in one_sided - elsewhere if name not in facts.definitions and name not in "nN"]
-        if loose and not is_put_in:
+        if loose and not is_put_in and not (equation.relation and system_unknowns(equation.relation)):
             return False
     return True
 
 
-def _supposing(equations: Sequence[ChainLink], hypotheses: Suppositions) -> Suppositions:
-    """Return `hypotheses` plus the equations as lemmas. A symbol that one gives a formula for loses its meaning."""
-    lemmas = [
+def as_lemmas(equations: Sequence[ChainLink]) -> list[PremiseFact]:
+    """Return earlier equations as premises for a step that uses them. One that could not be read is left out."""
+    return [
         PremiseFact(
             span=Span(each.position, each.position), place=each.place, link=each, relation=relation, kind="lemma"
         )
         for each in equations
         if (relation := each.relation)
     ]
+
+
+def _supposing(equations: Sequence[ChainLink], hypotheses: Suppositions) -> Suppositions:
+    """Return `hypotheses` plus the equations as lemmas.
+
+    A symbol that one gives a formula for loses its meaning, and so does an unknown of a system.
+    """
+    lemmas = as_lemmas(equations)
     others = [each for each in hypotheses.premises if each[0].link not in equations]
     subjects = [side.data for lemma in lemmas if (side := lemma.relation.args[0]).op == Op.SYM]
+    subjects += [each.data for lemma in lemmas for each in system_unknowns(lemma.relation)]
     return Suppositions((*others, *[(each, "guess") for each in lemmas]), tuple(subjects), solves_lemmas=True)

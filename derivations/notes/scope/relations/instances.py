@@ -1,4 +1,4 @@
-"""Instances of earlier general equations: at an observation, or at another value of what is conditioned on."""
+"""Instances of earlier general equations: at an observation, at a solution, or at another value of a condition."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -7,6 +7,7 @@ from derivations.notes.facts import DocumentFacts, PremiseFact
 from derivations.notes.parsing.parsed import ChainLink, ParsedDocument, ParsedSide, Span
 from derivations.notes.parsing.term_forms import has_moments, moment_conditions, moment_operands, moments_in
 from derivations.terms.operators import MOMENTS, Op
+from derivations.terms.symbol import HAT, TILDE
 from derivations.terms.term import Term, substitute, sym
 
 _LOOK_BACK = 300
@@ -32,6 +33,34 @@ def at_the_observation(equation: ChainLink, step: ChainLink) -> ChainLink:
     if len(generic) < 2 or has_moments(equation.relation):
         return equation
     return replace(equation, chain=tuple(with_terms_replaced(side, generic) for side in equation.chain))
+
+
+def system_unknowns(equation: Term) -> tuple[Term, ...]:
+    """Return the letters of v, if the equation is a system M v = c with v written out as a column of letters."""
+    left = equation.args[0]
+    column = left.args[-1] if left.op == Op.MUL else left
+    is_system = column is not left and column.op == Op.MATRIX and all(each.op == Op.SYM for each in column.args)
+    return column.args if is_system else ()
+
+
+def at_the_solution(equation: ChainLink, step: ChainLink) -> ChainLink:
+    """Return a system M (b; θ) = c in the names that the step gives its solution, such as b̂ and θ̂.
+
+    It is returned unchanged unless the step has none of its unknowns, and just one marked form of each.
+    """
+    unknowns = system_unknowns(equation.relation) if equation.relation else ()
+    if not unknowns or any(each.data in step.names or each.data.accents or each.args for each in unknowns):
+        return equation
+    marked = [name for name in step.names - equation.names if name.accents in ((HAT,), (TILDE,)) and not name.slots]
+    solution = {}
+    for unknown in unknowns:
+        found = [
+            name for name in marked if name.letter == unknown.data.letter and name.below.startswith(unknown.data.below)
+        ]
+        if len(found) != 1:
+            return equation
+        solution[unknown] = sym(found[0])
+    return replace(equation, chain=tuple(with_terms_replaced(side, solution) for side in equation.chain))
 
 
 def conditional_moment_formulas(

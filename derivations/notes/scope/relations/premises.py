@@ -45,6 +45,11 @@ def stated_values(facts: DocumentFacts, link: ChainLink) -> dict[Term, tuple[Pre
     }
 
 
+def earlier_conclusions(facts: DocumentFacts, link: ChainLink) -> list[PremiseFact]:
+    """Return "first side = last side" for each earlier chain claimed in the step's section, the latest first."""
+    return [each for each, _ in _nearby_premises(facts, link, "lemma") if not has_measured_decimal(each.relation)]
+
+
 def _bears_on(relation: Term, names: frozenset[Symbol], link: ChainLink) -> bool:
     """True if a hypothesis shares a symbol with the step or, if it has only indices, is about the step's own."""
     if not relation.names:  # It is about indices.
@@ -153,7 +158,7 @@ def _names_of_solution(unknown: Symbol, link: ChainLink) -> list[Symbol]:
     return [*usual, *[name for name in sorted(link.names) if names_a_solution(name, unknown)]]
 
 
-def _occurs_in(part: Term, whole: Term) -> bool:
+def occurs_in(part: Term, whole: Term) -> bool:
     """True if `part` is a subterm of `whole`, or consecutive factors of a product in it."""
     if not part.names <= whole.names:
         return False
@@ -199,13 +204,13 @@ def _usable_lemmas(
             continue
         if has_moments(lemma) and not has_moments(step) and _is_parameter(lemma.args[0]):
             continue  # Read with the moments of the sample, it would equate the parameter with its estimate.
-        if (follows_an_arrow and k == 0) or _occurs_in(lemma.args[0], step) or _is_about(lemma, names):
+        if (follows_an_arrow and k == 0) or occurs_in(lemma.args[0], step) or _is_about(lemma, names):
             usable.append(premise)
     by_left_side = {each.relation.args[0]: each for each in reversed(usable)}
 
     def rank(each: PremiseFact) -> tuple[bool, int]:
         subject = each.relation.args[0]
-        return subject.op in MOMENTS and not _occurs_in(subject, step), -each.span.start
+        return subject.op in MOMENTS and not occurs_in(subject, step), -each.span.start
 
     return sorted(by_left_side.values(), key=rank)[:_MAX_LEMMAS]
 
