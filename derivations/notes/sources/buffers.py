@@ -17,7 +17,7 @@ _ENDS_IN_COMMAND = re.compile(r"\\[a-zA-Z]+\Z")
 
 @dataclass(slots=True)
 class TextBuffer:
-    """A text that is being scanned.
+    """A piece of a file of notes, or of a macro's expansion, with a cursor for reading it.
 
     `origins` has the offset in the source file of each character. `position` is how far the text has been read.
     """
@@ -34,12 +34,12 @@ class TextBuffer:
 
 
 def generated_text(text: str, origin: int) -> TextBuffer:
-    """Return a buffer for text that the author did not type. Every character gets the one origin."""
+    """Return a buffer for text that is not in the file, with every character attributed to the file offset `origin`."""
     return TextBuffer(text, [origin] * len(text))
 
 
 class BufferBuilder:
-    """Collects pieces of text, with their origins, into a TextBuffer."""
+    """Joins pieces of text into one TextBuffer, keeping the offset in the source file of each character."""
 
     def __init__(self) -> None:
         self.parts: list[str] = []
@@ -49,9 +49,9 @@ class BufferBuilder:
         return len(self.origins)
 
     def add(self, text: str, origins: Sequence[int]) -> None:
-        """Append text, given the origin of each character.
+        r"""Append text; `origins` has the offset in the source file of each of its characters.
 
-        A space is put in where a command would run into a letter.
+        A space is put in where a LaTeX command would run into a letter: \hat and then x make \hat x.
         """
         if text:
             # \hat and then x must not become \hatx.
@@ -62,7 +62,7 @@ class BufferBuilder:
             self.origins.extend(origins)
 
     def add_generated(self, text: str, origin: int) -> None:
-        """Append text that the author did not type. Every character gets the one origin."""
+        """Append text that is not in the file, with every character attributed to the file offset `origin`."""
         self.add(text, [origin] * len(text))
 
     def copy(self, buffer: TextBuffer, start: int = 0, end: int | None = None) -> None:
@@ -84,9 +84,9 @@ class BufferBuilder:
 
 
 class InputStack:
-    """The buffers that are being read. The first is the file itself, and the last is read next.
+    """The LaTeX still to be read, as a stack of buffers: the file at the bottom, and macro expansions on top of it.
 
-    `unclosed` counts the braces, formulas and the like whose end was searched for in vain.
+    `unclosed` counts the braces, formulas and the like that were opened and whose end could not be found.
     """
 
     def __init__(self, buffer: TextBuffer) -> None:
@@ -95,7 +95,7 @@ class InputStack:
 
     @property
     def has_too_many_unclosed(self) -> bool:
-        """True once so much was left open that no more ends are searched for."""
+        """True if the number of braces and formulas that never close is over the limit at which scanning gives up."""
         return self.unclosed > limits.UNCLOSED
 
     @property
@@ -121,7 +121,7 @@ class InputStack:
             buffer.position = position
 
     def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
-        """If the pattern matches at the current position, move past it and return the match."""
+        """If the pattern matches at the current position, move past it and return the match. Otherwise return None."""
         buffer = self.top
         if found := pattern.match(buffer.text, buffer.position):
             buffer.position = found.end()
@@ -155,7 +155,10 @@ class InputStack:
         return self.group("[]")
 
     def argument(self) -> TextBuffer | None:
-        """Take and return the next argument: the inside of a group in braces, or else one token."""
+        """Consume and return the next LaTeX argument: the inside of a {group}, or else one token.
+
+        None if there is none.
+        """
         buffer, start = self._next()
         if buffer.text.startswith("{", start):
             return self.group()

@@ -15,7 +15,10 @@ _SETTER = re.compile(r"(.+)(true|false)")
 
 
 class Conditionals:
-    r"""The conditionals that are open. Only \iftrue, \iffalse and the switches of \newif have a known value."""
+    r"""Tracks the TeX \if...\else...\fi blocks that are open, so that branches which are not typeset can be skipped.
+
+    Only \iftrue, \iffalse and the switches of \newif have a known value. Both branches of any other are read.
+    """
 
     def __init__(self, macros: Macros) -> None:
         self.macros = macros
@@ -29,9 +32,11 @@ class Conditionals:
         return name in ("else", "fi") or self._switch_set_by(name) is not None
 
     def handle(self, name: str, source: InputStack, is_certain: bool = True) -> bool:
-        """Act on a command that `handles` accepts and that has just been read. Return True if it is to be dropped.
+        r"""Carry out the \if..., \else, \fi or switch setter (\drafttrue) called `name`, just read from `source`.
 
-        `is_certain` is false where TeX may never come. A switch that is set there has no known value afterwards.
+        A branch known to be false is skipped in `source`. Return True if the command was dealt with, and False if it
+        should stay in the text, as a conditional of unknown value does. Pass `is_certain=False` where TeX might never
+        run the command: a switch that is set there has no known value afterwards.
         """
         if setting := self._switch_set_by(name):
             self.macros.set_switch(setting[0], setting[1] if is_certain and not self.unknown else None)

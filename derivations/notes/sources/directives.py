@@ -22,10 +22,11 @@ def has_relation(tex: str) -> bool:
 
 
 def find_waivers(source: SourceFile, comments: list[tuple[str, int, int]], formulas: list[Maths]) -> list[Waiver]:
-    """Return the stretch of the file that each comment waives. A comment is given as its key, start and end.
+    """Return the stretches of a file that its `betahat: skip`, `wrong` and `off` comments exempt from checking.
 
-    `off` covers all up to `on`. After other text, `skip` and `wrong` cover that line, or the display that the line
-    closes. On a line of their own they cover the next line of the formula that they are in, or else the next formula.
+    Each of `comments` is (keyword, start offset, end offset). `off` covers all up to `on`. After other text, `skip` and
+    `wrong` cover that line, or the display that the line closes. On a line of their own they cover the next line of the
+    formula that they are in, or else the next formula.
     """
     if not comments:
         return []

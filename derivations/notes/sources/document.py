@@ -15,7 +15,10 @@ CODE = "[code]"
 
 @dataclass(eq=False)
 class Prose(Excerpt):
-    """The text between two other pieces, without markup. A blank line ends a paragraph; inline code is `CODE`."""
+    """A stretch of ordinary text between formulas, headings and the like, with its markup removed.
+
+    A blank line ends a paragraph. Inline code is replaced by the placeholder `CODE`.
+    """
 
 
 @dataclass(eq=False)
@@ -101,5 +104,7 @@ class NotesDocument:
     parts: tuple[str, ...] = ()
 
     def reports(self, path: str) -> bool:
-        """True if the steps in this file were asked for. Other files are only context, and need no verdict."""
+        """True if the user asked for the file at `path` to be checked; False if it is read only as context for
+        others.
+        """
         return not self.parts or path in self.parts

@@ -40,10 +40,10 @@ _OPTION = re.compile(rf"(?<![\w.-])([\w.-]++)\s*=\s*({_QUOTED})")
 
 @dataclass(frozen=True)
 class Fence:
-    """What the opening line of a fenced block says.
+    """The kind of a fenced Markdown block (``` or :::), as its opening line gives it.
 
     `holds` says how to read the content: `equations` are separated by blank lines, and `latex` has % comments. `name`
-    and `title` are those of the block, and `file` is a file that it includes.
+    is the kind of block, such as "theorem", `title` its title, and `file` a file that it includes.
     """
 
     holds: Literal["text", "latex", "formula", "equations", "code"]
@@ -53,7 +53,10 @@ class Fence:
 
 
 def read_fence(bar: str, info: TextBuffer) -> Fence:
-    """Return the fence that opens with `bar`, a run of backticks, tildes or colons, followed by `info`."""
+    """Parse the opening line of a fenced Markdown block, and return what the block holds: code, maths or text.
+
+    `bar` is the line's run of backticks, tildes or colons, and `info` is the rest of the line, such as {r} or {math}.
+    """
     found = _INFO.match(info.text.rstrip(": \t"))
     assert found is not None  # each part of the pattern may be empty
     attributes, title = (found["inside"] or found["bare"] or "").strip().lower(), info.cut(*found.span("title"))
@@ -84,10 +87,11 @@ def _block_name(attributes: list[str], title: str) -> str:
 
 
 def closing_pattern(bar: str, column: int, quotes: int, is_chunk: bool) -> re.Pattern[str]:
-    """Return a pattern for the end of a fence: its closing bar, or the end of the quote or item around it.
+    """Return a regex for the end of a fenced Markdown block: its closing line, or the end of its quote or list item.
 
-    The fence opens at `column`, inside `quotes` block quotes. knitr takes a chunk's lines however they are indented.
-    The group `chunk` matches if a chunk opens first, which shows that a plain bar was a stray.
+    The block was opened by `bar`, such as ```, at `column` and inside `quotes` block quotes. `is_chunk` marks a knitr
+    code chunk, whose lines may have any indentation. The group `chunk` matches if a chunk opens before any closing
+    line, which shows that a plain opening bar was a stray.
     """
     marks = rf"(?:[ \t]*>){{{quotes}}}"
     near = "" if is_chunk else rf"(?![ >]{{{column + 4}}})"

@@ -50,7 +50,10 @@ def read_source(path: Path) -> SourceFile:
 
 
 def decode(data: bytes, path: str) -> SourceFile:
-    """Return the source for a file's bytes. Raises UnreadableError if they are too many, or are not notes."""
+    """Decode the bytes of the file at `path` into a SourceFile.
+
+    Raises UnreadableError if the file is too large, is binary, or is a malformed notebook.
+    """
     if len(data) > size_limit(path):
         raise UnreadableError("oversized-file", f"this file is over the limit of {size_limit(path) >> 20} MB", path)
     decoded = decode_text(data)
@@ -62,7 +65,10 @@ def decode(data: bytes, path: str) -> SourceFile:
 
 
 def source_of(raw: str, path: str) -> SourceFile:
-    """Return the source for a file's decoded text. Raises UnreadableError for a bad notebook."""
+    """Return a SourceFile for the text `raw` of the file at `path`. Of a notebook, only Markdown cells are its `text`.
+
+    Raises UnreadableError for a malformed notebook.
+    """
     return _notebook(raw, path) if is_notebook(path) and raw.strip() else SourceFile(path, raw, _plain(raw))
 
 

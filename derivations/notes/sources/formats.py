@@ -34,7 +34,10 @@ def scanner_for(source: SourceFile) -> type[Scanner]:
 
 
 def scan(state: ScanState, source: SourceFile) -> None:
-    """Add a file's pieces and macros to the document that is being read."""
+    """Scan a file with the scanner for its format, adding its prose, formulas and macros to `state`.
+
+    A YAML, JavaScript or Python file gives only macros.
+    """
     state.document.sources[source.path] = source
     state.including.append(project.real_path(Path(source.path)))
     if source.path.endswith((".yml", ".yaml")):

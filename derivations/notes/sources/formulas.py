@@ -43,7 +43,7 @@ _WORDS = re.compile(rf"\s*{_WORD}{{2,}}(?:[ ,.:']+{_WORD}+)+[ ,.:]*(?=&)")
 
 @dataclass(frozen=True)
 class FormulaSyntax:
-    """How the format of the file changes the maths in it."""
+    """The options for reading one formula: whether it is in Markdown, and inside how many block quotes."""
 
     # Markdown's escapes apply, and a comment cannot hide the end of a formula.
     markdown: bool = False
@@ -78,9 +78,9 @@ def without_quote_marks(buffer: TextBuffer, quotes: int) -> TextBuffer:
 
 
 def read_formula(source: InputStack, macros: Macros, closer: str, syntax: FormulaSyntax) -> ScannedFormula | None:
-    """Read a formula from the input, up to and past `closer`. With an empty closer, read all the input.
+    """Read a formula from `source`, up to and past the delimiter `closer`, and return it with its macros expanded.
 
-    Return None, and leave the input as it was, if the closer does not come.
+    With an empty `closer`, read all the input. Return None, and leave the input as it was, if the closer never comes.
     """
     saved = source.save()
     for run_on in (syntax.markdown, True):

@@ -23,17 +23,21 @@ STANDARD_INPUT = "<stdin>"
 
 
 def from_text(text: str, path: str = "notes.md") -> NotesDocument:
-    """Return the document for a text, as if it were a file at this path. No neighbouring file lends it macros."""
+    """Scan a string of notes into a document, as if it were the file `path`, whose extension sets the format.
+
+    Macros are not looked for in neighbouring files.
+    """
     return _read(files.source_of(text, path), project.root_of(Path(path)), Macros(), {})
 
 
 def load(
     paths: Iterable[str | os.PathLike[str]], stdin_name: str = STANDARD_INPUT, config: Path | None = None
 ) -> list[NotesDocument]:
-    """Return a document for each file named, and each file in a folder named, unless another includes it.
+    """Read the files and folders of notes at `paths`, and return one document for each file that no other includes.
 
-    A chapter that is named without its book is read within that book, and is one of the book's `parts`.
-    `-` is standard input. A file that cannot be read is a document with only that problem.
+    A chapter that is named without its book is read within that book, and is one of the book's `parts`. `-` is standard
+    input, which is given the name `stdin_name`. `config` is a settings file to use in place of the nearest one. A file
+    that cannot be read gives a document that holds only that problem.
     """
     finder = SettingsFinder(config)
     failures: list[NotesDocument] = []

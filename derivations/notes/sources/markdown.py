@@ -79,7 +79,8 @@ class MarkdownScanner(TexScanner):
                 self.add_heading("title", 0, title, title.origins[0])
 
     def read_settings(self, yaml: str, origin: int) -> None:
-        """Define the macros in YAML that starts at the offset `origin`.
+        """Define the LaTeX macros found in YAML front matter or configuration, which starts at the file offset
+        `origin`.
 
         They may be written as LaTeX, listed in a table, or kept in files that the YAML names.
         """
@@ -116,7 +117,7 @@ class MarkdownScanner(TexScanner):
         r"""Do nothing: in Markdown, \end{document} and \endinput are only being mentioned."""
 
     def begin_environment(self, environment: str, origin: int, depth: int) -> None:
-        r"""Handle \begin{...}. A matrix or `cases` outside any formula is a formula, as it is to MathJax."""
+        r"""Handle \begin{environment} as in LaTeX, but read a bare matrix or `cases` as a formula, as MathJax does."""
         buffer = self.input.top
         if BARE_MATHS.fullmatch(environment) and self._is_closed_later(buffer, closer := rf"\end{{{environment}}}"):
             start = buffer.text.rfind(r"\begin", 0, buffer.position)
@@ -135,7 +136,7 @@ class MarkdownScanner(TexScanner):
         self.latex_environments = max(self.latex_environments - (blocks - len(self.state.blocks)), 0)
 
     def syntax(self, origin: int) -> FormulaSyntax:
-        """Return the syntax of a formula that opens at this offset: Markdown, inside so many block quotes."""
+        """Return the options for reading a formula at the file offset `origin`: Markdown, and its block-quote depth."""
         return FormulaSyntax(markdown=True, quotes=quote_depth(self._line_before(origin)))
 
     def _line_before(self, origin: int) -> str:
@@ -144,7 +145,7 @@ class MarkdownScanner(TexScanner):
         return recent[recent.rfind("\n") + 1 :]
 
     def handle_token(self, buffer: TextBuffer, found: re.Match[str]) -> None:
-        """Handle one token, by the method for its kind."""
+        """Act on the Markdown token `found` in `buffer`, such as a heading or a fence, by calling its `_on_` method."""
         kind = found.lastgroup
         if kind == "tex":
             super().handle_token(buffer, found)

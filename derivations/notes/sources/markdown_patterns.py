@@ -55,7 +55,7 @@ BARE_MATHS = re.compile(r"array|[dr]?cases|[pbBvV]?matrix")
 
 
 def token_pattern(*left_out: str) -> re.Pattern[str]:
-    """Return the pattern that finds the next Markdown token, without the kinds that are left out.
+    """Return the regex that finds the next Markdown token, of any kind but those named in `left_out`, such as "code".
 
     The name of the group that matches is the token's kind.
     """

@@ -31,7 +31,11 @@ _INCLUDES = re.compile(r"\\(?:input|include|subfile|(?:sub)?import)\b|\{\{<\s*in
 
 
 class NeighbourFiles:
-    """Searches a file's folder and the folders above it. Each file there is read at most once."""
+    """Finds, in a file's folder and those above it, the macro definitions that it may use and the books that include
+    it.
+
+    Each file is read at most once.
+    """
 
     def __init__(self) -> None:
         self.macro_files = cache(self._macro_files)

@@ -34,10 +34,10 @@ class FileEdit:
 
 @dataclass(eq=False)
 class SourceFile:
-    """One file of notes. `raw` is its whole content, and `text` is what the author wrote.
+    """One file of notes. `raw` is its whole content, and `text` is the part that is scanned.
 
-    The two differ in a notebook. There, `raw_offsets` has the offset in `raw` of each character of `text`, and of its
-    end. `cell_starts` has the offset in `text` of each cell.
+    The two differ in a notebook, where `text` is the Markdown cells. There, `raw_offsets` has the offset in `raw` of
+    each character of `text`, and of its end. `cell_starts` has the offset in `text` of each cell.
     """
 
     path: str

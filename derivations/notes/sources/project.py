@@ -48,10 +48,10 @@ def is_inside(path: Path, root: Path) -> bool:
 
 
 def find(name: str, endings: Iterable[str], folders: Iterable[Path], root: Path) -> Path | None:
-    """Return the first file in the project that is a folder, the name and an ending put together, or None.
+    """Return the first existing file folder/(name + ending) under `root`, trying each folder and ending; else None.
 
-    Raises OutsideProjectError if there is none and the name points outside. Whether a file outside the project exists
-    is never looked up.
+    Raises OutsideProjectError if there is none and the name points outside `root`. Whether a file outside the project
+    exists is never looked up.
     """
     if "\0" in name:
         return None

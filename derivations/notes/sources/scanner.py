@@ -66,9 +66,10 @@ class ScanState:
 
 
 class Scanner:
-    """Scans one file. A subclass gives the pattern `tokens` of its format, and handles each in `handle_token`.
+    """The base class that splits one file of notes into prose, formulas and structure, and adds them to a document.
 
-    An `origin` is an offset in the text of the file.
+    A subclass gives the regex `tokens` of its format, and handles each match in `handle_token`. An `origin` is an
+    offset in the text of the file.
     """
 
     tokens: re.Pattern[str]
@@ -88,11 +89,15 @@ class Scanner:
         raise NotImplementedError
 
     def syntax(self, origin: int) -> FormulaSyntax:
-        """Return the syntax of a formula that opens at this offset."""
+        """Return the options for reading a formula that opens at the file offset `origin`: here, those of plain
+        LaTeX.
+        """
         return FormulaSyntax()
 
     def run(self) -> None:
-        """Scan the whole file, and add its pieces and waivers to the document."""
+        """Scan the whole file, and add its prose, formulas, structure and `skip` or `wrong` comments to the
+        document.
+        """
         self.read_all()
         self.flush_prose()
         self.state.document.waivers += directives.find_waivers(self.source, self.waivers, self.formulas)
@@ -144,15 +149,18 @@ class Scanner:
         self.state.document.problems.append(FileProblem(severity, code, message, self.source.place(origin)))
 
     def add_mark(self, kind: MarkKind, origin: int, name: str = "", title: str = "", level: int = 0) -> None:
-        """Add a mark of structure to the document, after the prose collected so far."""
+        """Add a StructureMark (a heading, a block's edge, an item or a cell) to the document, after the pending
+        prose.
+        """
         self.flush_prose()
         if not self.state.definitions_only:
             self.pieces.append(StructureMark(kind, self.source.place(origin), name, title, level))
 
     def add_heading(self, name: str, level: int, title: TextBuffer | None, origin: int) -> None:
-        """Add a heading's mark, and scan its title next.
+        """Add a heading at the file offset `origin` to the document, and queue its title to be scanned as text.
 
-        A title that ends with "(continued)" only repeats an earlier one, whose passage goes on in a new paragraph.
+        A title that ends with "(continued)" only repeats an earlier one, so it starts a new paragraph and adds no
+        heading.
         """
         if _CONTINUED.search(title_words(title)):
             self.prose.add_generated("\n\n", origin)
@@ -185,7 +193,11 @@ class Scanner:
                 break
 
     def read_opened_formula(self, opener: str, origin: int, environment: str = "") -> None:
-        """Read the formula whose opener has just been read. If it never closes, what follows is prose."""
+        r"""Read the formula after `opener`, such as $ or \[, which was just read, and add it to the document.
+
+        If it never closes, what follows is read as prose, with a warning unless the opener looks like a plain dollar
+        sign.
+        """
         closer = CLOSERS.get(opener) or opener.replace(r"\begin", r"\end")
         saved, syntax, buffer = self.input.save(), self.syntax(origin), self.input.top
         start = buffer.position
@@ -232,7 +244,7 @@ class Scanner:
             self.formulas.append(maths)
 
     def read_comment(self, comment: TextBuffer) -> None:
-        """If the comment is a directive, record it, or report what is wrong with it."""
+        """If the comment is a directive such as `% betahat: assume ...`, record it, or report what is wrong with it."""
         found = directives.DIRECTIVE.match(comment.text)
         if not found:
             return

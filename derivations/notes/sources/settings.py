@@ -23,7 +23,10 @@ _LINES = re.compile(r"(.+?)(?::(\d{1,9})(?:-(\d{1,9}))?)?")
 
 @dataclass(frozen=True)
 class WaivedLines:
-    """Lines `first` to `last` of a file, which the settings list under `kind`: "skip" or "wrong"."""
+    """Lines `first` to `last` of a file, which the settings mark as not to be checked or as wrong on purpose.
+
+    `kind` is "skip" or "wrong".
+    """
 
     kind: str
     path: Path
@@ -111,9 +114,10 @@ class SettingsFinder:
         self.files: dict[Path, _SettingsFile | None] = {}
 
     def find(self, path: Path, root: Path) -> ProjectSettings:
-        """Return the settings for a file, from the nearest folder at or above it in its project that has any.
+        """Return the settings for the file at `path`, from the nearest betahat.toml or pyproject.toml up to `root`.
 
-        Raises InputError if they are not valid.
+        If this finder has a `config` file, that is used instead. With no file, return the defaults. Raises InputError
+        if the settings are not valid.
         """
         if self.config:
             file = self._read(self.config, project.root_of(self.config))

@@ -71,7 +71,7 @@ def named_files(yaml: str) -> Iterator[tuple[str, int]]:
 
 
 def read_macros(macros: Macros, text: str) -> None:
-    """Define the macros that a configuration of MyST, MathJax or KaTeX lists as `name: "body"`."""
+    """Add to `macros` those that `text`, a configuration of MyST, MathJax or KaTeX, lists as `name: "body"`."""
     position = 0
     while section := _SECTION.search(text, position):
         position = _end_of(section)

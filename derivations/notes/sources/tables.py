@@ -27,7 +27,10 @@ _SPAN = re.compile(r"\s*\\multicolumn\s*\{?\s*(\d{1,3})")
 
 
 def markdown_borders(text: str) -> list[int]:
-    """Return the sorted offsets of the pipes, spaces and line ends that may separate cells. Some lie in formulas."""
+    """Return the sorted offsets in Markdown text of the pipes, spaces and line ends that may separate table cells.
+
+    Some of them may lie inside formulas.
+    """
     borders = {at for row in _PIPE_ROW.finditer(text) for at in _pipes(text, *row.span())}
     end = 0
     while rule := _RULE.search(text, end):
@@ -62,7 +65,10 @@ class LatexTable:
         self.column = 0
 
     def next_cell(self, source: InputStack, starts_row: bool) -> TextBuffer | None:
-        """Move to the cell that starts here. If its column is maths, take the cell from the input and return it."""
+        """Advance to the table's next cell, which is the first of a row if `starts_row`.
+
+        If its column is set as maths, consume the cell from `source` and return its text. Otherwise return None.
+        """
         if not any(self.is_maths):
             return None
         self.column = 0 if starts_row else self.column + 1
