@@ -12,6 +12,7 @@ from derivations.notes.parsing.parsed import ChainLink
 from derivations.notes.report import CheckOptions, Findings
 from derivations.notes.solving.proofs import TOO_LARGE
 from derivations.notes.sources.document import NotesDocument
+from derivations.notes.typo_warnings import with_typo_reported
 
 STEPS_IN_A_PART = 50
 
@@ -35,7 +36,7 @@ class DocumentChecker:
         if not self._document.reports(link.place.path):
             return Decision(new_step(link, "undecided"))
         try:
-            return decide(self.text, self.facts, link)
+            return with_typo_reported(self.text, self.facts, link, decide(self.text, self.facts, link))
         except RecursionError:
             return Decision(new_step(link, "undecided", "out-of-reach", TOO_LARGE))
         except Exception as error:  # One step must not cost the others.

@@ -6,7 +6,7 @@ from derivations.notes import phrasing, report
 from derivations.notes.doubts import DoubtWeight
 from derivations.notes.evidence import UnprovedStep
 from derivations.notes.facts import CHECKED_ROLES, DefinitionFact, DocumentFacts
-from derivations.notes.grading import Grade, grade, may_be_a_slip
+from derivations.notes.grading import Grade, grade, may_be_a_slip, needs_a_well_read_passage
 from derivations.notes.parsing.parsed import ChainLink, InternalParseError, ParsedDocument
 from derivations.notes.parsing.term_forms import is_number
 from derivations.notes.repair import EditSize
@@ -17,6 +17,7 @@ from derivations.notes.scope.interpretation import Dependency
 from derivations.notes.scope.step_scope import can_be_judged
 from derivations.notes.solving import arithmetic, calculations, consequences, evaluation
 from derivations.notes.solving.step_solver import StepSolver
+from derivations.notes.sources.places import FilePlace
 from derivations.terms.operators import Op
 
 _GIVEN = {
@@ -43,8 +44,14 @@ class Decision:
     without_lemmas: "Decision | None" = None
     # A warning to give in place of "not checked", if most of the steps around this one are understood.
     if_well_read: "Decision | None" = None
+    # What to give in place of a warning, if many of the steps around this one are not understood.
+    if_badly_read: "Decision | None" = None
     # The number of the earlier link whose slip this step only undoes.
     undoes_slip_of: int | None = None
+    # The number of the link before or after a reported one, if the side that they share is the one at fault.
+    shares_slip_with: int | None = None
+    # Where a typing slip in the step is. Two links may have the same one.
+    typo_place: FilePlace | None = None
     meanings: tuple[report.SymbolMeaning, ...] = ()
 
 
@@ -168,6 +175,8 @@ def _decide_unproved(solver: StepSolver) -> Decision:
     failure = UnprovedStep(solver)
     outcome = grade(failure)
     if outcome != "not-checked" and solver.refutation and (reported := _reported(failure, outcome, failure.repair)):
+        if outcome == "warning" and needs_a_well_read_passage(failure):
+            return replace(reported, if_badly_read=Decision(_not_checked(failure), meanings=reported.meanings))
         return reported
     return Decision(
         _not_checked(failure),
@@ -193,8 +202,24 @@ def _reported(failure: UnprovedStep, outcome: Grade, repair: ProvedRepair | None
         step,
         _links_behind(dependencies),
         undoes_slip_of=slip.number if slip else None,
+        shares_slip_with=_link_with_faulty_side(solver, repair),
         meanings=phrasing.to_report_meanings(dependencies),
     )
+
+
+def _link_with_faulty_side(solver: StepSolver, repair: ProvedRepair | None) -> int | None:
+    """Return the number of the other link that has the side at fault in a false step, or None if that is not known.
+
+    The side at fault is the one that the repair edits, or else the right one if the chain then comes back to the left.
+    """
+    if repair and repair.side:
+        offset = -1 if repair.side is solver.link.left else 1
+    elif solver.is_detour:
+        offset = 1
+    else:
+        return None
+    other = solver.scope.text.neighbour(solver.link, offset)
+    return other.number if other else None
 
 
 def _not_checked(failure: UnprovedStep) -> CheckedStep:
@@ -270,8 +295,9 @@ def _decide_arithmetic(
         or facts.roles[link.number] == "disowned"
     ):
         return unchecked("arithmetic", "the numbers differ, but it may not be meant as arithmetic")
+    doubted = unchecked("arithmetic", "the numbers differ, but those given earlier may not be the ones meant")
     if calculation.may_use_other_numbers or (calculation.values and _starts_with_a_number(link)):
-        return unchecked("arithmetic", "the numbers differ, but those given earlier may not be the ones meant")
+        return doubted
     if finding == "undefined":
         return Decision(new_step(link, "refuted", "undefined", "a side divides by zero"))
     is_certain = not calculation.values and relation.op == Op.EQ and link.sign != "≈"
@@ -287,4 +313,8 @@ def _decide_arithmetic(
     )
     earlier = text.neighbour(link, -1)
     across = earlier and calculations.as_calculation(facts, link, earlier.left)
-    return Decision(step, undoes_slip_of=earlier.number if earlier and across and across.finding != "differs" else None)
+    return Decision(
+        step,
+        if_badly_read=doubted if calculation.values else None,
+        undoes_slip_of=earlier.number if earlier and across and across.finding != "differs" else None,
+    )

@@ -46,6 +46,18 @@ def may_be_a_slip(step: UnprovedStep) -> bool:
     return is_displayed and is_read and step.solver.on_samples == "differs"
 
 
+def needs_a_well_read_passage(step: UnprovedStep) -> bool:
+    """True if the only evidence for a warning on this step is that it fails as it is read.
+
+    Other evidence is a repair, shapes that cannot fit, or a chain with no doubt that holds up to its last link. None of
+    these counts for a second formula for one of the author's symbols, which may give it a new meaning.
+    """
+    if step.has_an_own_subject:
+        return True
+    spoils_a_sound_chain = not step.doubts and step.link.is_last and step.solver.previous_holds
+    return not (step.repair or step.solver.on_samples == "shapes" or spoils_a_sound_chain)
+
+
 def _grade_of_law_or_limit(step: UnprovedStep) -> Grade:
     """Return the grade of a false law or limit. It is an error only with no doubt, and a small repair."""
     is_misread = step.solver.on_samples == "shapes" or step.may_be_of_another_fit

@@ -1,56 +1,78 @@
-"""One report for one slip: a step that rests on a reported one, or only undoes it, is not reported again."""
+"""What a step's neighbours change: a doubtful warning is given or withheld, and one slip gets one report."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from fractions import Fraction
 
 from derivations.notes.deciding import Decision
 from derivations.notes.report import CheckedStep
-from derivations.notes.sources.places import FileEdit, FilePlace
+from derivations.notes.sources.places import FilePlace
 
 _REPORTED = ("error", "warning")
-# A passage is well read if, among this many signs on each side, enough steps are decided, in number and in share.
+# How well a passage was read is judged from the claims among this many signs on each side of a step.
 _NEIGHBOURS = 12
 _ENOUGH_CONFIRMED = 3
-_ENOUGH_DECIDED = Fraction(7, 10)
+_WELL_READ_FROM = Fraction(7, 10)
+_ENOUGH_UNCHECKED = 4
+_BADLY_READ_BELOW = Fraction(2, 3)
 
 
-def _is_well_read(decisions: Sequence[Decision], number: int) -> bool:
-    """True if most claims around this one are confirmed or reported. A misreading would have spoilt them too."""
+def _in_its_passage(decisions: Sequence[Decision], number: int) -> Decision:
+    """Return the decision on a link, or its alternative for a passage that was read well or badly.
+
+    A misreading that makes one true step seem false would have spoilt the steps around it too.
+    """
+    decision = decisions[number]
+    if not (decision.if_well_read or decision.if_badly_read):
+        return decision
     near = [*decisions[max(number - _NEIGHBOURS, 0) : number], *decisions[number + 1 : number + 1 + _NEIGHBOURS]]
     outcomes = [each.step.outcome for each in near if each.step.outcome != "given"]
     confirmed = sum(outcome in ("proved", "conditional") for outcome in outcomes)
-    decided = sum(outcome != "not-checked" for outcome in outcomes)
-    return confirmed >= _ENOUGH_CONFIRMED and decided >= _ENOUGH_DECIDED * len(outcomes)
+    unchecked = outcomes.count("not-checked")
+    decided = len(outcomes) - unchecked
+    if confirmed >= _ENOUGH_CONFIRMED and decided >= _WELL_READ_FROM * len(outcomes):
+        return decision.if_well_read or decision
+    if unchecked >= _ENOUGH_UNCHECKED and decided < _BADLY_READ_BELOW * len(outcomes):
+        return decision.if_badly_read or decision
+    return decision
+
+
+def _as_same_slip(step: CheckedStep, slip: FilePlace) -> CheckedStep:
+    reason = f"it carries on the slip of line {slip.line}"
+    return CheckedStep(step.place, "undecided", step.text, "same-slip", reason, step.span, remarks=step.remarks)
 
 
 def merge_reports(decisions: Sequence[Decision]) -> list[CheckedStep]:
     """Return a document's steps from the decision on each link.
 
-    A step that carries on a slip gets the code `same-slip`. One that is false, with slight doubts, becomes a warning
-    where the steps around it are understood.
+    A false step with slight doubts becomes a warning where the steps around it are understood, and a warning with no
+    evidence of its own is withheld where they are not. A step that shares a reported slip gets the code `same-slip`.
     """
     steps: list[CheckedStep] = []
     # For each link that is reported or rests on one that is, where the slip was made.
     slips: dict[int, FilePlace] = {}
-    # Where each repair was first offered. One slip in a definition breaks every step that uses it.
-    repairs: dict[tuple[FileEdit, ...], FilePlace] = {}
+    # Where each repair or typing slip was first reported. One slip in a definition breaks every step that uses it.
+    first_reports: dict[Hashable, FilePlace] = {}
+    # For each link that has the faulty side of a reported one, the place of that report.
+    spoilt: dict[int, FilePlace] = {}
 
     def slip_behind(decision: Decision) -> FilePlace | None:
         links = (*decision.rests_on, decision.undoes_slip_of)
         return next((slips[each] for each in links if each in slips), None)
 
-    for number, decision in enumerate(decisions):
-        if decision.if_well_read and _is_well_read(decisions, number):
-            decision = decision.if_well_read
+    for number in range(len(decisions)):
+        decision = _in_its_passage(decisions, number)
         if slip_behind(decision) and decision.without_lemmas and decision.without_lemmas.step.outcome in _REPORTED:
             decision = decision.without_lemmas
         step, slip = decision.step, slip_behind(decision)
-        if step.fix and not slip and repairs.setdefault(step.fix.edits, step.place) != step.place:
-            slip = repairs[step.fix.edits]
-        if slip:
-            reason = f"it carries on the slip of line {slip.line}"
-            step = CheckedStep(step.place, "undecided", step.text, "same-slip", reason, step.span, remarks=step.remarks)
+        for mark in filter(None, (step.fix and step.fix.edits, decision.typo_place)):
+            if not slip and first_reports.setdefault(mark, step.place) != step.place:
+                slip = first_reports[mark]
         if slip or step.outcome in _REPORTED:
             slips[number] = slip or step.place
-        steps.append(step)
+            if decision.shares_slip_with is not None:
+                spoilt[decision.shares_slip_with] = slips[number]
+        steps.append(_as_same_slip(step, slip) if slip else step)
+    for number, place in spoilt.items():
+        if steps[number].code == "doubtful":
+            steps[number] = _as_same_slip(steps[number], place)
     return steps

@@ -77,7 +77,7 @@ class _Editor:
         return CandidateEdit(size, node.start, node.end, f"{{{new}}}" if is_argument else new, message)
 
     def signs(self) -> Iterator[CandidateEdit]:
-        """Yield edits that flip, drop or add one sign."""
+        """Yield edits that flip, drop or add one sign, or turn a whole side a - b into b - a."""
         later = {kid for part in self.parts if part.kind == "add" for kid in part.children[1:]}
         for part in self.parts:
             # An inverse without its minus would be a power of 1. Another edit strikes it out whole.
@@ -90,6 +90,9 @@ class _Editor:
                     )
                 else:
                     yield CandidateEdit(SIGN, part.start, part.start + 1, "", f"without the minus before {term}")
+        terms = self.tree.parts("add")
+        if len(terms) == 2 and terms[0].kind != "signed" and terms[1].is_("signed", "-"):
+            yield self.swap(SIGN, self.tree, f"{self.text(terms[1].children[0])} - {self.text(terms[0])}")
         for first, unsigned in terms_in(self.tree):
             if unsigned:
                 yield CandidateEdit(SIGN, first.start, first.start, "-", f"with a minus before {self.text(first)}")
@@ -111,7 +114,9 @@ class _Editor:
         for part in self.parts:
             if part.kind == "number" and part.text.isdigit() and len(part.text) < 3:
                 value, owner = int(part.text), owners.get(part, part)
-                for other in dict.fromkeys([value - 1, value + 1, 2 * value, value // 2]):
+                is_a_pair = value > 10 and owner is not part and part is owner.children[-2]  # The 12 of A_{12}.
+                others = [int(part.text[::-1])] if is_a_pair else [value - 1, value + 1, 2 * value, value // 2]
+                for other in dict.fromkeys(others):
                     # A zero strikes a term out, unless it is a script or the whole side.
                     least = 2 if part in never_one else int(owner is part and part is not self.tree)
                     if other >= least and other != value:

@@ -10,11 +10,12 @@ from typing import NamedTuple
 from derivations.latex import LatexError, SyntaxNode, parse
 from derivations.latex.tree import EMPTY, scripts
 from derivations.notes.repair.edits import NUMBER, CandidateEdit, EditSize, edits
-from derivations.notes.repair.habits import WritingHabits, find_habits
+from derivations.notes.repair.habits import WritingHabits, find_habits, operands_in
 
 MAX_LENGTH = 1500
 _PIECES = re.compile(r"\\[A-Za-z]+|[A-Za-z0-9'^-]")
 _TOKENS = re.compile(r"\\[A-Za-z]+|.", re.DOTALL)
+_SPACING = re.compile(r"[\s{}]")
 _COMMAND_END = re.compile(r"\\[A-Za-z]+$")
 
 
@@ -83,6 +84,10 @@ def _trimmed(tex: str, edit: CandidateEdit) -> CandidateEdit:
     return edit._replace(start=start, end=end, new="".join(new))
 
 
+def _bare(tex: str) -> str:
+    return _SPACING.sub("", tex)
+
+
 def _candidates(
     sources: Sequence[EditableText], trees: dict[int, SyntaxNode], habits: WritingHabits, first: int
 ) -> Iterator[tuple[int, CandidateEdit]]:
@@ -90,6 +95,7 @@ def _candidates(
     alike.
     """
     pieces = [Counter(_PIECES.findall(tex, start, end)) for tex, start, end, _ in sources[:2]]
+    factors = {k: {_bare(sources[k].tex[f.start : f.end]) for f in operands_in(trees[k])} for k in trees if k < 2}
     ranked = []
     for k, tree in trees.items():
         for edit in edits(sources[k].tex, tree, habits) if sources[k].largest else ():
@@ -102,6 +108,8 @@ def _candidates(
                 change.subtract(_PIECES.findall(sources[k].tex, edit.start, edit.end))
                 gaps = {piece: pieces[k][piece] - pieces[1 - k][piece] for piece in change}
                 drift = sum(abs(gaps[piece] + count) - abs(gaps[piece]) for piece, count in change.items())
+                if edit.size is EditSize.MARK and "^" in edit.new and _bare(edit.new) in factors.get(1 - k, ()):
+                    drift = min(drift, -1)  # It restores a mark that the other side has on the same factor.
             if edit.size is EditSize.MARK and sources[k].tex.startswith(edit.new + "^", edit.start):
                 drift -= 2  # To strike a mark out is likelier than to swap it for another.
             delay = 1.5 * (k != first) if k < 2 else 0.25 + 2 * (k - 2)

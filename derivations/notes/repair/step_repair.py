@@ -45,6 +45,8 @@ class ProvedRepair:
     size: EditSize
     # The proof of the step with the edit in it.
     proof: Proof
+    # The side of the step that it edits, or None if it edits a definition.
+    side: ParsedSide | None
     # Whether all that it does is to put a hat on the subject of a formula.
     restores_a_hat: bool
 
@@ -70,6 +72,7 @@ def repair_step(solver: StepSolver, largest: EditSize, tries: int) -> ProvedRepa
         Fix(tex, f"{found.message}{where}, the step is proved", (edit,)),
         found.size,
         repairer.proof,
+        repairer.sides[found.source] if found.source < 2 else None,
         found.source == 0 and repairer.has_subject,
     )
 

@@ -1,0 +1,30 @@
+"""Turns a typing slip that a step's form shows into a warning, unless the step already has a better outcome."""
+
+from dataclasses import replace
+
+from derivations.notes.deciding import Decision, new_step
+from derivations.notes.facts import DocumentFacts
+from derivations.notes.parsing.parsed import ChainLink, ParsedDocument
+from derivations.notes.report import INTERNAL_ERROR, SUSPECT
+from derivations.notes.typos import find_typo
+
+
+def with_typo_reported(text: ParsedDocument, facts: DocumentFacts, link: ChainLink, decision: Decision) -> Decision:
+    """Return a warning in place of the decision on a link, if the link has a typing slip; otherwise the decision.
+
+    A step that is confirmed, or may be wrong on purpose, is left alone. An error or a proved repair is kept, and only
+    gains the place of the slip.
+    """
+    step = decision.step
+    if step.outcome in ("proved", "conditional") or step.code == INTERNAL_ERROR:
+        return decision
+    if (found := find_typo(text, link)) is None:
+        return decision
+    if facts.roles[link.number] == "disowned" or facts.topic_at("quiz", link.position):
+        return decision
+    side, typo = found
+    place = side.maths.place(typo.part.start, typo.part.end)
+    if step.outcome == "error" or step.fix:
+        return replace(decision, typo_place=place, if_badly_read=None)
+    warning = replace(new_step(link, "undecided", SUSPECT, typo.reason), help=typo.help)
+    return Decision(warning, undoes_slip_of=decision.undoes_slip_of, typo_place=place, meanings=decision.meanings)
