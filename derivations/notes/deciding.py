@@ -50,8 +50,8 @@ class Decision:
     undoes_slip_of: int | None = None
     # The number of the link before or after a reported one, if the side that they share is the one at fault.
     shares_slip_with: int | None = None
-    # Where a typing slip in the step is. Two links may have the same one.
-    typo_place: FilePlace | None = None
+    # A typing slip in the step, as the place where its chain starts and what is wrong. A chain may repeat its slip.
+    typo: tuple[FilePlace, str] | None = None
     meanings: tuple[report.SymbolMeaning, ...] = ()
 
 

@@ -64,7 +64,7 @@ def merge_reports(decisions: Sequence[Decision]) -> list[CheckedStep]:
         if slip_behind(decision) and decision.without_lemmas and decision.without_lemmas.step.outcome in _REPORTED:
             decision = decision.without_lemmas
         step, slip = decision.step, slip_behind(decision)
-        for mark in filter(None, (step.fix and step.fix.edits, decision.typo_place)):
+        for mark in filter(None, (step.fix and step.fix.edits, decision.typo)):
             if not slip and first_reports.setdefault(mark, step.place) != step.place:
                 slip = first_reports[mark]
         if slip or step.outcome in _REPORTED:

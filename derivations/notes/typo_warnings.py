@@ -13,18 +13,18 @@ def with_typo_reported(text: ParsedDocument, facts: DocumentFacts, link: ChainLi
     """Return a warning in place of the decision on a link, if the link has a typing slip; otherwise the decision.
 
     A step that is confirmed, or may be wrong on purpose, is left alone. An error or a proved repair is kept, and only
-    gains the place of the slip.
+    records the slip, so that it is not reported twice.
     """
     step = decision.step
     if step.outcome in ("proved", "conditional") or step.code == INTERNAL_ERROR:
         return decision
-    if (found := find_typo(text, link)) is None:
+    if (typo := find_typo(text, link)) is None:
         return decision
     if facts.roles[link.number] == "disowned" or facts.topic_at("quiz", link.position):
         return decision
-    side, typo = found
-    place = side.maths.place(typo.part.start, typo.part.end)
+    opening = link.chain[0]
+    mark = opening.maths.place(opening.start), typo.reason
     if step.outcome == "error" or step.fix:
-        return replace(decision, typo_place=place, if_badly_read=None)
+        return replace(decision, typo=mark, if_badly_read=None)
     warning = replace(new_step(link, "undecided", SUSPECT, typo.reason), help=typo.help)
-    return Decision(warning, undoes_slip_of=decision.undoes_slip_of, typo_place=place, meanings=decision.meanings)
+    return Decision(warning, undoes_slip_of=decision.undoes_slip_of, typo=mark, meanings=decision.meanings)

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from derivations.notes.doubts.doubt import Doubt, DoubtWeight
 from derivations.notes.doubts.step_kinds import any_unsure
 from derivations.notes.facts import DefinitionFact, Topic, TopicMention
-from derivations.notes.parsing.term_forms import outside_moments, unsquared
+from derivations.notes.parsing.term_forms import (
+    unsquared,
+)
 from derivations.notes.phrasing import name_list
 from derivations.notes.scope import StepScope
 from derivations.notes.scope.interpretation import Interpretation
@@ -73,11 +75,7 @@ def _uses_a_later_conclusion(scope: StepScope, reading: Interpretation) -> bool:
     """True if a symbol's meaning is taken from a later conclusion in the same letters, which solves the step."""
     meanings = [each.fact for each in reading.dependencies.values() if isinstance(each.fact, DefinitionFact)]
     later = [each for each in meanings if each.is_checked and each.span.start > scope.link.position]
-    # An equation is not solved for a variable that stands only inside its moments.
-    solvable = {part.data for part in outside_moments(reading.claims[0]) if part.op == Op.SYM} if later else set()
-    solutions = [
-        each for each in later if each.link and each.link.names <= scope.link.names and each.head.data in solvable
-    ]
+    solutions = [each for each in later if each.link and each.link.names <= scope.link.names]
     return any(scope.facts.topic_at("conclusion", each.span.start) for each in solutions)
 
 

@@ -32,7 +32,7 @@ def doubts_about_symbols(scope: StepScope, reading: Interpretation) -> Iterator[
     left_lags, right_lags = map(_lags, claim.args)
     if not reading.has_an_indexed_model and (left_lags != right_lags or (left_lags and has_moments(claim))):
         yield Doubt(DoubtWeight.GRAVE, "no-meaning", "how one period is related to another is not understood")
-    if _is_moment_for_its_estimate(scope, reading):
+    if has_moments(claim) and _is_moment_for_its_estimate(scope, reading):
         yield Doubt(DoubtWeight.GRAVE, "abuse-of-notation", "a moment is written for its estimate, which is customary")
 
 

@@ -92,7 +92,8 @@ class _Editor:
                     yield CandidateEdit(SIGN, part.start, part.start + 1, "", f"without the minus before {term}")
         terms = self.tree.parts("add")
         if len(terms) == 2 and terms[0].kind != "signed" and terms[1].is_("signed", "-"):
-            yield self.swap(SIGN, self.tree, f"{self.text(terms[1].children[0])} - {self.text(terms[0])}")
+            # This counts as larger than a sign, since authors differ on which way round a residual is.
+            yield self.swap(NUMBER, self.tree, f"{self.text(terms[1].children[0])} - {self.text(terms[0])}")
         for first, unsigned in terms_in(self.tree):
             if unsigned:
                 yield CandidateEdit(SIGN, first.start, first.start, "-", f"with a minus before {self.text(first)}")
@@ -144,7 +145,7 @@ class _Editor:
         of_matrices = [transpose, "^{-1}"] if transpose else []
         if above is EMPTY:
             whole = written if base.kind not in ("frac", "root") else rf"\left({written}\right)"
-            inverse = ["^{-1}"] if base.kind == "group" else []
+            inverse = ["^{-1}"] if base.kind == "group" or f"{written}^{{-1}}" in self.tex else []
             for power in ["^2", *(of_matrices or inverse)]:
                 yield self.swap(MARK, factor, whole + power)
             return

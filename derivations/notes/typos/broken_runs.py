@@ -53,13 +53,13 @@ class _Run(NamedTuple):
 
 
 def broken_run(side: SyntaxNode) -> Typo | None:
-    """Return a symbol next to some dots whose letter, accent, square or subscript is out of step; or None."""
+    """Return a slip if a symbol beside some dots has a letter, accent, square or subscript out of step; or None."""
     for run in _runs(side):
         if found := _other_symbol(run) or _lost_square(run) or _stray_subscript(run):
             factor, difference = found
             shown = ", ".join(spell(item.node) for item in (run.first, run.second) if item)
             reason = f"the terms {shown}, …, {spell(run.last.node)} follow no one pattern"
-            return Typo(factor.node, reason, f"the {difference} of {spell(factor.node)} is out of step")
+            return Typo(reason, f"the {difference} of {spell(factor.node)} is out of step")
     return None
 
 

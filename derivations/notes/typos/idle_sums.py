@@ -12,7 +12,7 @@ _USUAL_INDICES = frozenset("ijkt")
 
 
 def idle_sum(side: SyntaxNode, other_sides: Sequence[SyntaxNode]) -> Typo | None:
-    """Return the subscript that stands for the index of a sum or a product in `side`, or None.
+    """Return a slip if a sum or a product in `side` has another subscript in place of its index; or else None.
 
     The terms must lack the index altogether. They must have the upper limit or a usual index as a subscript, on a
     symbol that the other sides do not have: Σ_{j=1}^n x_i = n x_i is no slip.
@@ -28,7 +28,7 @@ def idle_sum(side: SyntaxNode, other_sides: Sequence[SyntaxNode]) -> Typo | None
             if cell.text not in bound and (cell.text == last or is_loose) and not _is_repeated(member, other_sides):
                 kind = "product" if operator.text == "prod" else "sum"
                 reason = f"the {kind} is over {index}, but its terms have {cell.text} and no {index}"
-                return Typo(cell, reason, f"{index} may be meant for {cell.text} in {spell(member)}")
+                return Typo(reason, f"{index} may be meant for {cell.text} in {spell(member)}")
     return None
 
 
@@ -39,9 +39,10 @@ def _sums(
     for at, child in enumerate(tree.children):
         if tree.kind == "product" and child.is_("big", "sum", "prod"):
             yield child, tree.children[at + 1 :], later
-        yield from _sums(
-            child, tree.children[at + 1 :] if tree.kind == "add" else later if tree.kind == "signed" else ()
-        )
+        if tree.kind == "add":
+            yield from _sums(child, tree.children[at + 1 :])
+        elif child.children:
+            yield from _sums(child, later if tree.kind == "signed" else ())
 
 
 def _index_of(operator: SyntaxNode) -> str:

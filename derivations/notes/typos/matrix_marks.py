@@ -8,26 +8,28 @@ from derivations.notes.typos.typo import Typo
 from derivations.terms.operators import Op
 from derivations.terms.term import Term
 
+TRANSPOSE_MARKS = ("'", "T", r"\top")
+
 
 def transposed_part(node: SyntaxNode) -> SyntaxNode | None:
     r"""Return the A of A', A^T or A^\top, or None if the node is no transpose or has a subscript."""
     base, below, above = scripts(node)
-    return base if below is EMPTY and spell(above) in ("'", "T", r"\top") else None
+    return base if below is EMPTY and spell(above) in TRANSPOSE_MARKS else None
 
 
 def matrix_as_exponent(side: SyntaxNode) -> Typo | None:
-    """Return a power such as A^G, if the side also transposes both A and G; or else None."""
+    """Return a slip if the side has a power such as A^G, and also transposes both A and G; or else None."""
     matrices = {spell(base) for part in side.walk() if (base := transposed_part(part))}
     for base, below, above in map(scripts, side.walk()):
         exponent = spell(above)
         if below is EMPTY and exponent != "T" and exponent.isupper() and {spell(base), exponent} <= matrices:
             reason = f"the matrix {exponent} stands as an exponent of the matrix {spell(base)}"
-            return Typo(above, reason, f"the transpose of {spell(base)} may be meant")
+            return Typo(reason, f"the transpose of {spell(base)} may be meant")
     return None
 
 
-def matrix_for_a_number(left: Term, right: Term, written: SyntaxNode) -> Typo | None:
-    """Return the right side, `written`, if it is a multiple of a matrix whose determinant or trace is on the left.
+def matrix_for_a_number(left: Term, right: Term) -> Typo | None:
+    """Return a slip if the right side is a multiple of a matrix whose determinant or trace is the left; or None.
 
     An example is tr(cA) = cA. Every other letter must be a small one with no transpose, so that it is a number.
     """
@@ -38,14 +40,14 @@ def matrix_for_a_number(left: Term, right: Term, written: SyntaxNode) -> Typo | 
         return None
     name, function = capitals[0].data, "determinant" if left.op == Op.DET else "trace"
     reason = f"a {function} is a number, but the right side is a multiple of the matrix {name}"
-    return Typo(written, reason, f"the {function} of {name} may be meant")
+    return Typo(reason, f"the {function} of {name} may be meant")
 
 
 def wrong_transpose(matrix: SyntaxNode, transpose: SyntaxNode) -> Typo | None:
-    """Return a corner of `transpose` whose subscripts are not those of the matching corner of `matrix`, or None.
+    """Return a slip if a corner of `transpose` lacks the subscripts of the matching corner of `matrix`; or None.
 
-    Both must be written out. Only corners with the same letter are compared, and none if the transpose numbers its
-    entries by their new places, as (a'_{ij}) may.
+    Both must be written out. Only corners with the same letter are compared, and the order of a corner's subscripts
+    does not count, since a transpose may number its entries by their new places.
     """
     old, new = _corners(matrix), _corners(transpose)
     if not (old and new):
@@ -54,7 +56,7 @@ def wrong_transpose(matrix: SyntaxNode, transpose: SyntaxNode) -> Typo | None:
         (letter, below, _), (other, other_below, _) = scripts(expected), scripts(found)
         if letter.same(other) and sorted(_subscript(below)) != sorted(_subscript(other_below)):
             reason = f"the transpose has {spell(found)} where the matrix gives {spell(expected)}"
-            return Typo(found, reason, "a transpose moves each entry, and leaves its subscripts as they were")
+            return Typo(reason, "a transpose moves each entry, and leaves its subscripts as they were")
     return None
 
 

@@ -2,15 +2,9 @@
 
 from typing import NamedTuple
 
-from derivations.latex import SyntaxNode
-
 
 class Typo(NamedTuple):
-    """A part of a formula that cannot be what was meant.
+    """A typing slip. `reason` says what cannot be right, and `help` what was probably meant."""
 
-    `reason` says what is wrong with it, and `help` what was probably meant.
-    """
-
-    part: SyntaxNode
     reason: str
     help: str
