@@ -132,3 +132,8 @@ def test_a_repair_leaves_the_authors_macros_and_spacing():
 def test_a_repair_says_which_occurrence_it_changes():
     step = expect_last("$$(a + b)^2 = a^2 + 2 a b + b^2 + b^2 - b$$", "error")
     assert step.fix.message.startswith("with b for the first b^2")
+
+
+def test_a_difference_that_is_the_wrong_way_round_is_turned_back():
+    text = MATRIX + r"The residuals are $$\hat\varepsilon = X\hat\beta - y$$"
+    assert offered(text) == r"\hat\varepsilon=y-X\hat\beta"

@@ -44,8 +44,6 @@ class Macro:
 
 
 _BUILT_IN = {"ensuremath": Macro("#1", "m"), "xspace": Macro(""), "resizebox": Macro("#3", "mmm")}
-# From the physics package. Its \norm is left out, since some authors so name the normal law.
-_BUILT_IN |= {"abs": Macro(r"\left| #1 \right|", "sm")}
 # Scientific Word's, from its tcilatex.tex: an operator's name, and large operators in text or display style.
 _BUILT_IN |= dict.fromkeys(["limfunc", "func"], Macro(r"\operatorname{#1}", "m"))
 _BUILT_IN |= {style + name: Macro("\\" + name) for style in "td" for name in ("sum", "prod", "int", "bigcup", "bigcap")}

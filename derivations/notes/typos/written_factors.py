@@ -23,12 +23,9 @@ def written_factors(node: SyntaxNode) -> list[SyntaxNode]:
         base, below, above = scripts(inner[-1])
         _, outer_below, outer_above = node.children
         if EMPTY in (below, outer_below) and EMPTY in (above, outer_above):
-            merged = (
-                base,
-                below if outer_below is EMPTY else outer_below,
-                above if outer_above is EMPTY else outer_above,
-            )
-            return [*inner[:-1], node._replace(children=merged)]
+            below = below if outer_below is EMPTY else outer_below
+            above = above if outer_above is EMPTY else outer_above
+            return [*inner[:-1], node._replace(children=(base, below, above))]
     return [node]
 
 
