@@ -15,18 +15,16 @@ from derivations.latex.ambiguities import AMBIGUITIES
 from derivations.latex.claim_reader import ClaimAndGivens
 from derivations.prover import Result, contradiction, decide, holds, provisos, wording
 from derivations.terms import models
-from derivations.terms.distributions import NORMAL
+from derivations.terms.distributions import CHI_SQUARED, NORMAL, is_approximate, uncorrelated_members
 from derivations.terms.events import event_subjects
 from derivations.terms.givens import assume
 from derivations.terms.limits import (
-    is_approximate,
     limit_claims,
     setting_for_limits,
     with_scaled_variances,
     with_statistics_of_the_line,
 )
 from derivations.terms.lookup import ConventionalMeaning, ConventionTable
-from derivations.terms.opaque import is_unknown_matrix
 from derivations.terms.operators import BINDERS, LAW_RELATIONS, RELATIONS, Op
 from derivations.terms.printing import to_latex, to_text
 from derivations.terms.printing.names import text_name
@@ -71,6 +69,8 @@ class ParsedClaim:
     remarks: list[str]
     # The letters that a given declares to be numbers.
     numbers: frozenset[str]
+    # Those that it declares to be matrices.
+    matrices: frozenset[Symbol]
     # The option taken at each kind of ambiguous form.
     choices: Mapping[str, str]
     # The customary meanings of the plain letters that were left arbitrary.
@@ -160,7 +160,9 @@ def read(
     # Declarations come first, since what a letter is bears on what any other given says of it.
     declarations = sorted((each for each in givens if each.op == Op.DECLARED), key=lambda each: each.data)
     of_series = givens_about_series(givens)
-    in_order = [*declarations, *[each for each in givens if each.op != Op.DECLARED]]
+    # So does i ≠ j, which says of which pairs a covariance is given.
+    relations = [each for each in givens if each.op != Op.DECLARED]
+    in_order = [*declarations, *sorted(relations, key=lambda each: each.ops != {Op.NE, Op.INDEX})]
     setting = reduce(assume, [each for each in in_order if each not in of_series], setting)
     setting = assume_series(setting, of_series, terms)
     first_claim = links(found[0])[0]
@@ -171,9 +173,12 @@ def read(
     remarks = [
         _by_convention(each) for each in taken if setting.definitions.get(each.definition.head.data) == each.definition
     ]
-    numbers = frozenset().union(*[each.names for each in declarations if each.data == "numbers"])
+    numbers, matrices = (
+        frozenset().union(*[each.names for each in declarations if each.data == kind])
+        for kind in ("numbers", "matrices")
+    )
     passed_over = [meaning for meaning in meanings if not meaning.is_distinctive]
-    return ParsedClaim(terms, setting, [*parsed.remarks, *remarks], numbers, parsed.choices, passed_over)
+    return ParsedClaim(terms, setting, [*parsed.remarks, *remarks], numbers, matrices, parsed.choices, passed_over)
 
 
 def _as_terms(
@@ -270,7 +275,10 @@ def _as_judged(relation: Term, setting: Setting) -> list[Term]:
     if relation.op != Op.HAS_LAW:
         return [with_scaled_variances(relation, setting)]
     if not is_approximate(relation.data):
-        return [node(Op.HAS_LAW, *relation.args)]
+        independence = uncorrelated_members(relation.args[0], relation.data)
+        if independence and relation.args[1].data not in (NORMAL, CHI_SQUARED):
+            raise InputError("that the members of a sequence are independent is judged only for the normal and χ² laws")
+        return [node(Op.HAS_LAW, *relation.args), *independence]
     if relation.args[1].data != NORMAL:
         raise InputError("of the laws to which a statistic may tend, only the normal is known")
     return limit_claims(relation.args[0], relation.args[1], setting)
@@ -293,6 +301,10 @@ def _judge_limit(relation: Term, stated: Setting) -> Result:
     """Return the verdict on a relation between limits, which are taken along a random sample."""
     setting = setting_for_limits(stated, relation)
     result = decide(relation, setting)
+    if result.verdict == "proved" and (constants := provisos.taken_as_constant_in_limits(relation, setting)):
+        return replace(
+            result, remarks=(f"the proof takes it that {provisos.say_they_are(constants, 'the same for every n')}",)
+        )
     fixed = {name for name in setting.names_used_by(relation) if name.slots and name in setting.fixed}
     if result.verdict == "undecided" and fixed:
         advice = "a limit needs data that are drawn at random: choose the model `population`, `random` or `iid`"
@@ -310,8 +322,9 @@ def _judge(relation: Term, reading: ParsedClaim) -> Result:
     if doubt := provisos.open_question(relation, setting, reading.numbers):
         return Result("undecided", relation, setting, doubt)
     result = decide(relation, setting)
-    if result.verdict == "refuted" and any(map(is_unknown_matrix, setting.names_used_by(relation))):
-        return Result("undecided", relation, setting, "it may rest on the laws of ⊗, which are not known")
+    if result.verdict == "proved" and (shrunk := reading.matrices & relation.names - result.setting.shapes.keys()):
+        reason = f"it has a meaning only if {provisos.say_they_are(shrunk, 'a number', 'numbers')}"
+        return Result("undecided", relation, setting, reason)
     if result.verdict == "proved":
         return replace(result, remarks=tuple(provisos.provisos(result, relation, setting, reading.numbers)))
     if meanings := [each for each in reading.passed_over if each.definition.head.data in relation.names]:

@@ -8,8 +8,23 @@ from __future__ import annotations
 from dataclasses import replace
 
 from derivations.terms.operators import LAW_RELATIONS, LIMITS, MOMENTS, Op
+from derivations.terms.series import assumptions_on_starts, reaches_before_the_start
 from derivations.terms.setting import Assumption, Setting
 from derivations.terms.term import Term
+
+
+def setting_to_judge(claim: Term, setting: Setting) -> Setting:
+    """Return the setting in which both judges try the claim: the one that was read, with the changes below."""
+    return without_idle_laws(claim, without_early_independence(claim, with_free_variables(claim, setting)))
+
+
+def without_early_independence(claim: Term, setting: Setting) -> Setting:
+    """Return the setting without "x_0 is independent of the shocks", if the claim has a shock from before period 1.
+
+    An assumption holds at every index, but x_0 depends on ε_0.
+    """
+    broken = [each.fact for each in assumptions_on_starts(setting) if reaches_before_the_start(claim, each)]
+    return setting.without(*broken) if broken else setting
 
 
 def with_free_variables(claim: Term, setting: Setting) -> Setting:

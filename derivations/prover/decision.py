@@ -1,17 +1,17 @@
 """Putting a claim to both judges, and turning their answers into a verdict.
 
-This is the one module of the package that must be trusted. It takes a theorem from the search only after checking that
+This module must be trusted, and the search need not be: a theorem is taken from the search only after a check that
 it is a theorem of the claim in the setting.
 """
 
 from derivations.errors import JudgesDisagreeError
-from derivations.kernel.statement import with_free_variables, without_idle_laws
+from derivations.kernel.statement import setting_to_judge, with_free_variables
 from derivations.kernel.theorem import Theorem
 from derivations.kernel.work_limits import WorkBudget
 from derivations.prover import moments_of_laws, wording
+from derivations.prover.incomplete_settings import reasons_not_to_refute
 from derivations.prover.result import Result
 from derivations.prover.search import attempt
-from derivations.terms.distributions import needs_more_than_two_moments
 from derivations.terms.operators import LAW_RELATIONS, MATRIX_OPS, Op
 from derivations.terms.setting import Assumption, Setting
 from derivations.terms.shapes import ShapeError, infer
@@ -20,7 +20,6 @@ from numeric import judge
 
 _UNCHECKED = "it fails on a sample whose law is too large to check against the assumptions"
 _NO_SAMPLE = "no sample was found that meets the assumptions and on which both sides are defined"
-_ONLY_TWO_MOMENTS = "of a named law other than the normal, only the mean and the variance are used"
 _NEGATION = {Op.EQ: Op.NE, Op.NE: Op.EQ, Op.LT: Op.GE, Op.LE: Op.GT, Op.GT: Op.LE, Op.GE: Op.LT}
 
 
@@ -34,19 +33,16 @@ def decide(claim: Term, setting: Setting, budget: WorkBudget | None = None) -> R
         claim, setting = infer(claim, setting)
     except ShapeError as error:
         return Result("refuted" if error.certain else "undecided", claim, setting, str(error))
-    if claim.op in LAW_RELATIONS:
-        return _decide_law(claim, setting, budget)
-    free = with_free_variables(claim, setting)
-    result = _decide(claim, without_idle_laws(claim, free), budget)
-    if result.verdict == "refuted" and needs_more_than_two_moments(claim, setting):
-        return Result("undecided", claim, setting, _ONLY_TWO_MOMENTS)
-    if result.verdict == "refuted" and (pieces := judge.opaque_pieces(claim, setting)):
-        reason = f"it does not follow from the algebra alone, and the value of {pieces[0]!r} is not known"
+    judge_it = _decide_law if claim.op in LAW_RELATIONS else _decide
+    result = judge_it(claim, setting_to_judge(claim, setting), budget)
+    if result.verdict != "refuted":
+        return result
+    if reason := next(reasons_not_to_refute(claim, setting), ""):
         return Result("undecided", claim, setting, reason)
-    if result.verdict == "refuted" and free is not setting and attempt(claim, setting, budget)[0]:
+    if with_free_variables(claim, setting) is not setting and attempt(claim, setting, budget)[0]:
         reason = "it holds at the estimates, but not at every value of the variable of differentiation"
         return Result("undecided", claim, setting, reason)
-    if result.verdict == "refuted" and as_numbers and setting.shapes and attempt(claim, as_numbers, budget)[0]:
+    if as_numbers and setting.shapes and attempt(claim, as_numbers, budget)[0]:
         return Result("undecided", claim, setting, "it holds if its capitals are numbers, but not if they are matrices")
     return result
 
@@ -62,7 +58,7 @@ def holds(claim: Term, setting: Setting, budget: WorkBudget | None = None) -> bo
 
 def find_theorem(claim: Term, setting: Setting, budget: WorkBudget | None = None) -> Theorem | None:
     """Return the kernel's theorem, or None, for a claim whose shapes are filled in. There is no cross-check."""
-    return attempt(claim, without_idle_laws(claim, with_free_variables(claim, setting)), budget)[0]
+    return attempt(claim, setting_to_judge(claim, setting), budget)[0]
 
 
 def contradiction(term: Term, setting: Setting) -> tuple[Assumption, ...]:

@@ -55,7 +55,7 @@ def tests_to_refute(claim: Term, setting: Setting, budget: WorkBudget | None = N
         if reduction.assumes_less:
             return []
         if reduction.ratio is None:
-            return _own_moments(claim, reduction.setting, given)
+            return _own_moments(claim, reduction.setting, given) + _squares_uncorrelated(claim, reduction.setting)
         _, top, bottom = reduction.ratio
         mean, degrees = reduction.forms.mean, [_degrees_of_freedom(each, reduction) for each in (top, bottom)]
         own_law = has_law(top * mean(bottom) / (bottom * mean(top)), FISHER, *degrees)
@@ -105,6 +105,14 @@ def _own_moments(claim: Term, setting: Setting, given: tuple[Term, ...]) -> list
         statistic, law = claim.args
         tests = _moments_of_law(statistic, law, given, is_number=shape_of(statistic, setting) == NUMBER)
     return [MomentTest(equal(left, right), setting, failure) for left, right, failure in tests]
+
+
+def _squares_uncorrelated(claim: Term, setting: Setting) -> list[MomentTest]:
+    """Return the test Cov(A², B²) = 0 if the claim is A ⊥ B for two numbers, and otherwise no test."""
+    if claim.op != Op.INDEPENDENT or any(shape_of(each, setting) != NUMBER for each in claim.args):
+        return []
+    covariance = node(Op.COV, *[each**2 for each in claim.args])
+    return [MomentTest(equal(covariance, ZERO), setting, "their squares are correlated")]
 
 
 def _moments_of_law(

@@ -7,7 +7,7 @@ from itertools import combinations
 from derivations.kernel.work_limits import BudgetSpentError, WorkBudget
 from derivations.prover.decision import decide, holds
 from derivations.prover.result import Result
-from derivations.terms.operators import MATRIX_OPS, Op
+from derivations.terms.operators import LIMITS, MATRIX_OPS, Op
 from derivations.terms.printing import to_latex, to_text
 from derivations.terms.printing.names import member_name
 from derivations.terms.randomness import is_customary_constant, is_rule_for_a_constant, taken_as_fixed
@@ -116,6 +116,13 @@ def sample_moment(claim: Term, setting: Setting) -> str:
     if not data or setting.definitions.keys().isdisjoint(claim.names):
         return ""
     return f"{to_text(data[0])} has no index, so its moment may be that of the sample: write that as s_x^2 or s_{{xy}}"
+
+
+def taken_as_constant_in_limits(claim: Term, setting: Setting) -> set[Symbol]:
+    """Return the Latin letters under a plim or an Avar, such as b or s, that nothing says are constant."""
+    limits = [part for part in claim.walk() if part.op in LIMITS]
+    letters = _arbitrary(setting, *limits).difference(setting.random, setting.shapes, _sides(setting.shapes))
+    return {name for name in letters if not name.is_greek}
 
 
 def _needed_fixed(claim: Term, setting: Setting) -> set[Symbol]:

@@ -3,16 +3,20 @@
 A distribution is an `Op.LAW` term whose data is a key of `NAMED_LAWS`, and whose arguments are its parameters.
 """
 
+import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from derivations.terms.operators import BINDERS, LIMITS, MOMENTS, Op
 from derivations.terms.setting import Assumption, Setting
-from derivations.terms.term import ONE, ZERO, Operand, Term, node, substitute
+from derivations.terms.term import ONE, ZERO, Operand, Term, equal, index, mul, node, sorted_by_key, substitute
 
 NORMAL, CHI_SQUARED, STUDENT, FISHER = "normal", "chi-squared", "t", "F"
 # Any law with a given mean and variance, as in u ~ (0, σ²).
 UNSPECIFIED = "unspecified"
+_APPROXIMATE = re.compile(r"(?<![a-z])(?:a|as|asy[a-z]*|app[a-z]*|aprox[a-z]*|c?dot|bullet|infty|geq?)(?![a-z])|^\.$")
+# The laws whose parameters are all positive, though their mean and variance would allow others.
+_WITH_POSITIVE_PARAMETERS = ("beta", "exponential", "gamma", "geometric")
 
 
 class NamedLaw(NamedTuple):
@@ -132,6 +136,36 @@ def law_relation(subject: Term, right: Term) -> Term | None:
     return node(Op.HAS_LAW, subject / scale, laws[0])
 
 
+def is_approximate(label: str | None) -> bool:
+    r"""True if this label on a \sim says that the law holds only in large samples, as "a" and "approx" do."""
+    return _APPROXIMATE.search(label or "") is not None
+
+
+def says_independent(label: str | None) -> bool:
+    r"""True if this label on a \sim says that the members of a sequence are independent, as "iid" and "ind" do."""
+    return "".join(filter(str.isalpha, (label or "").lower())).startswith(("iid", "ind"))
+
+
+def parameter_ranges(distribution: Term) -> list[Term]:
+    """Return the inequalities, such as λ > 0, that a law's letters must meet though its variance does not say so."""
+    if distribution.data == "uniform":
+        found = [node(Op.LT, *distribution.args)]
+    elif distribution.data.startswith(_WITH_POSITIVE_PARAMETERS):
+        found = [node(Op.GT, each, ZERO) for each in distribution.args]
+    else:
+        found = []
+    return [each for each in found if each.names]
+
+
+def needs_the_range_of_a_parameter(claim: Term, setting: Setting) -> bool:
+    """True if the claim may turn on a range in `parameter_ranges` that the setting lacks, as √Var(X) = 1/λ does."""
+    laws = [fact.value for fact in setting.assumptions if fact.kind == "law" and fact.value and fact.value.args]
+    if not laws or (claim.op == Op.EQ and claim.ops.isdisjoint((Op.SQRT, Op.ABS))):
+        return False
+    missing = [each for law in laws for each in parameter_ranges(law) if each not in setting.constraints]
+    return not setting.names_used_by(*missing).isdisjoint(setting.names_used_by(claim))
+
+
 def needs_more_than_two_moments(claim: Term, setting: Setting) -> bool:
     """True if the claim's truth may depend on more than the mean and variance of a variable with a named law.
 
@@ -139,15 +173,22 @@ def needs_more_than_two_moments(claim: Term, setting: Setting) -> bool:
     alone, so one to such a claim cannot be trusted.
     """
     named = {fact.subjects[0].data for fact in setting.assumptions if fact.kind == "law"}
-    if named.isdisjoint(setting.names_used_by(claim)):
+    for constraint in setting.constraints if named else ():
+        # A variable that a constraint ties to a named one, as in X + Y = 0, has a known law too.
+        if MOMENTS.isdisjoint(constraint.ops) and named & (tied := setting.names_used_by(constraint)):
+            named |= tied - setting.fixed
+    if not named or named.isdisjoint(setting.names_used_by(claim)):
         return False
+    is_outside_moments = any(part.op == Op.SYM and part.data in named for part in _outside_moments(claim, setting))
+    return is_outside_moments or claim.op != Op.EQ or has_moment_above_second(claim, named, setting)
+
+
+def has_moment_above_second(claim: Term, names: set[str], setting: Setting) -> bool:
+    """True if a moment or a limit in the claim needs more of the named variables than their means and covariances."""
     parts = list(_outside_moments(claim, setting))
-    limits = [part for part in parts if part.op in LIMITS]
-    if any(_order_of_limit(part, named, setting) > 2 for part in limits):
-        return True
-    if any(part.op == Op.SYM and part.data in named for part in parts) or claim.op != Op.EQ:
-        return True
-    return any(_order_of_moment(part, named, setting) > 2 for part in parts if part.op in MOMENTS)
+    return any(_order_of_limit(part, names, setting) > 2 for part in parts if part.op in LIMITS) or any(
+        _order_of_moment(part, names, setting) > 2 for part in parts if part.op in MOMENTS
+    )
 
 
 def _outside_moments(term: Term, setting: Setting) -> Iterator[Term]:
@@ -205,3 +246,16 @@ def law_assumptions(subject: Term, distribution: Term) -> list[Assumption]:
     if distribution.data == NORMAL:
         return [*facts, Assumption("normal", (subject,))]
     return facts if distribution.data == UNSPECIFIED else [*facts, Assumption("law", (subject,), distribution)]
+
+
+def uncorrelated_members(statistic: Term, label: str | None) -> list[Term]:
+    r"""Return the equation that the label "iid" adds to a claim T_i ~ law: Cov(T_i, T_j) is 0 unless i = j.
+
+    For the normal and χ² laws of forms in normal variables, that is independence. Return [] for any other label, or if
+    the statistic has no index.
+    """
+    if not (statistic.free and says_independent(label)):
+        return []
+    others = {own: index(own.data + "'") for own in sorted_by_key(statistic.free)}
+    same = mul(*[node(Op.DELTA, own, other) for own, other in others.items()])
+    return [equal((1 - same) * node(Op.COV, statistic, substitute(statistic, others)), ZERO)]

@@ -10,11 +10,12 @@ P(A ∪ Bᶜ)
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 
 from derivations.terms.operators import MOMENTS, RELATIONS, Op
-from derivations.terms.setting import Assumption, is_definable
-from derivations.terms.symbol import Symbol
+from derivations.terms.setting import Assumption, Setting, is_definable
+from derivations.terms.symbol import Symbol, symbol
 from derivations.terms.term import ONE, Term, equal, mul, node, sym
 
 # The data of the relation A = 1 that stands for an event with a name of its own. It changes only how that is printed.
@@ -93,6 +94,37 @@ def is_bound_variable(name: Symbol) -> bool:
 def written_name(name: Symbol) -> Symbol:
     """Return a dummy variable's name without the mark that `bound_variable` gave it; any other name unchanged."""
     return name.with_letter(name.letter[1:-1]) if is_bound_variable(name) else name
+
+
+def unknown_functions(term: Term) -> list[Symbol]:
+    """Return the names of the opaque functions in the term, such as f_θ."""
+    parts = term.walk() if Op.OPAQUE in term.ops else ()
+    return [symbol(part.data) for part in parts if part.op == Op.OPAQUE]
+
+
+def is_in_subscript(letter: str, name: Symbol) -> bool:
+    """True if the letter stands by itself in the name's subscript, as θ does in f_θ and in p_{θ,σ}."""
+    return letter in re.findall(r"\\?[A-Za-z]+", name.below)
+
+
+def varying_with_its_variable(integral: Term, setting: Setting) -> Symbol | None:
+    """Return a name under an `Op.INTEGRAL` that may depend on its variable without showing it, or None.
+
+    Under ∫ dt, such are a_t, and a y that a definition y = t² or a constraint ties to t. The subscript of μ_x names a
+    variable and is no argument, so the letters from u to z do not count as subscripts.
+    """
+    body, letter = integral.args[0], written_name(integral.args[1].data)
+    used = setting.names_used_by(body)
+    if letter not in ("u", "v", "w", "x", "y", "z"):
+        for name in sorted([*used, *unknown_functions(body)]):
+            if is_in_subscript(letter, name):
+                return name
+    meanings = filter(None, map(setting.meaning, sorted(used)))
+    for relation in [*[equal(each.head, each.body) for each in meanings], *setting.constraints]:
+        is_pointwise = relation.op == Op.EQ and relation.ops.isdisjoint(MOMENTS)
+        if is_pointwise and letter in relation.names and (tied := relation.names & used - {letter}):
+            return min(tied)
+    return None
 
 
 def event_levels(terms: Iterable[Term]) -> frozenset[Symbol]:

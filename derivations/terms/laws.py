@@ -3,10 +3,17 @@
 from dataclasses import replace
 
 from derivations.errors import InputError
-from derivations.terms.distributions import law_assumptions, mean_and_variance
+from derivations.terms.distributions import (
+    is_approximate,
+    law_assumptions,
+    mean_and_variance,
+    parameter_ranges,
+    says_independent,
+)
 from derivations.terms.events import independence
 from derivations.terms.operators import MOMENTS, RELATIONS, Op
 from derivations.terms.printing import to_text
+from derivations.terms.series import PERIOD
 from derivations.terms.setting import Assumption, Kind, Setting, is_definable
 from derivations.terms.term import ZERO, Term, add, equal, mul, node, num, substitute, untransposed
 
@@ -112,6 +119,10 @@ def _covariance(
     """Add a covariance of two members. Cov(u_i, u_j) = 0 or ρσ² is for i ≠ j; σ_ij or σ²δ_ij is for every pair."""
     same = mul(*[node(Op.DELTA, p, q) for p, q in zip(a.args, b.args, strict=True)])
     parts = value.args if value.op == Op.MUL else (value,)
+    if across := _across_groups(setting, a, b):
+        relation = equal(across * node(Op.COV, a, b, *given), across * value)
+        constrained = setting.assuming(Assumption("constraint", value=relation, origin=origin))
+        return replace(constrained, random=setting.random | {a.data})
     if value is ZERO or same in parts:
         variance = substitute(
             mul(*[part for part in parts if part is not same]), dict(zip(b.args, a.args, strict=True))
@@ -128,6 +139,16 @@ def _covariance(
     return replace(
         setting.assuming(Assumption("constraint", value=relation, origin=origin)), random=setting.random | {a.data}
     )
+
+
+def _across_groups(setting: Setting, a: Term, b: Term) -> Term | None:
+    """Return 1 − δ_ij for the members u_it and u_js if the setting says i ≠ j, and otherwise None.
+
+    Their covariance is then given only across groups. It says nothing of two members of one group.
+    """
+    pairs = zip(a.args, b.args, strict=True) if len(a.args) > 1 else ()
+    apart = [pair for pair in pairs if {node(Op.NE, *pair), node(Op.NE, *pair[::-1])} & set(setting.constraints)]
+    return 1 - node(Op.DELTA, *apart[0]) if len(apart) == 1 else None
 
 
 def _without_exogeneity(setting: Setting, symbols: list[Term], relation: Term, origin: str) -> Setting | None:
@@ -153,6 +174,8 @@ def _distributed(setting: Setting, relation: Term, origin: str) -> Setting:
     split = _split(setting, subject, ()) if is_definable(subject) else None
     if law.op != Op.LAW or split is None:
         raise InputError("a given may state only a named law, such as N(mean, variance), and only of a random symbol")
+    if is_approximate(relation.data):
+        raise InputError("a given may state only an exact law; for large samples, give a plim or an Avar")
     # What the model says of an error given the regressors, a law for it also says given them.
     given = next((fact.given for fact in _about(setting, split[0], "mean") if fact.by_default), ())
     moments = dict(zip((Op.E, Op.VAR), mean_and_variance(law), strict=True))
@@ -166,7 +189,8 @@ def _distributed(setting: Setting, relation: Term, origin: str) -> Setting:
         setting = assume_law(setting, stated, origin) or setting.assuming(
             Assumption("constraint", (), stated, (), origin)
         )
-    if relation.data and subject.args:
+    facts += [Assumption("constraint", value=each) for each in parameter_ranges(law)]
+    if says_independent(relation.data) and subject.args:
         facts.append(Assumption("independent", split[:1]))
     return setting.assuming(*[replace(fact, given=given, origin=origin) for fact in facts])
 
@@ -185,5 +209,12 @@ def _independent(setting: Setting, subjects: tuple[Term, ...], origin: str) -> S
     names = {subject.data for subject in subjects}
     if not all(is_definable(subject) and not setting.meaning(subject.data) for subject in subjects):
         raise InputError("only symbols that have no definition can be given as independent")
-    fact = Assumption("independent", subjects[:1]) if len(names) == 1 else Assumption("unrelated", subjects)
+    first, second = subjects
+    if len(names) == 1 and first.free & second.free:
+        raise InputError("independence within one row or column is not read: give the covariance there instead")
+    if len(names) == 1:
+        fact = Assumption("independent", (first,))
+    else:
+        # x_t ⊥ ε_t is about one period: a later x may well depend on ε_t.
+        fact = Assumption("apart" if first.args == second.args == (PERIOD,) else "unrelated", subjects)
     return replace(setting.assuming(replace(fact, origin=origin)), random=setting.random | (names - setting.fixed))

@@ -1,17 +1,14 @@
 """Claims about large samples: the equations between limits that they state, and the setting to judge them in."""
 
-import re
 from dataclasses import replace
 
 from derivations.terms import models
 from derivations.terms.operators import LIMITS, MATRIX_OPS, MOMENTS, Op
 from derivations.terms.randomness import is_customary_constant, with_random_letters
-from derivations.terms.sampling import with_random_sample
+from derivations.terms.sampling import changes_with_the_sample, with_random_sample
 from derivations.terms.setting import Setting
 from derivations.terms.symbol import symbol
 from derivations.terms.term import ONE, ZERO, Term, equal, node, rewrite, square_root, substitute
-
-_APPROXIMATE = re.compile(r"(?<![a-z])(?:a|as|asy[a-z]*|app[a-z]*|aprox[a-z]*|c?dot|bullet|infty|geq?)(?![a-z])|^\.$")
 
 
 def with_statistics_of_the_line(setting: Setting, line: Setting) -> Setting:
@@ -43,14 +40,10 @@ def setting_for_limits(setting: Setting, claim: Term) -> Setting:
     estimators = {
         name
         for name in setting.names_used_by(*limits)
-        if not (name in setting.fixed | setting.size.names or setting.meaning(name) or is_customary_constant(name))
+        if not (name in setting.fixed | setting.size.names or setting.meaning(name))
+        if changes_with_the_sample(name, setting.size) or not is_customary_constant(name)
     }
     return replace(setting, random=setting.random | estimators)
-
-
-def is_approximate(label: str | None) -> bool:
-    r"""True if this label on a \sim says that the law holds only in large samples, as "a" and "approx" do."""
-    return _APPROXIMATE.search(label or "") is not None
 
 
 def limit_claims(statistic: Term, distribution: Term, setting: Setting) -> list[Term]:
@@ -62,8 +55,13 @@ def limit_claims(statistic: Term, distribution: Term, setting: Setting) -> list[
     mean, variance = distribution.args
     size = setting.size
     if size.data in setting.names_used_by(variance):
-        centred = equal(node(Op.PLIM, statistic), mean)
-        return [centred, equal(node(Op.AVAR, statistic), node(Op.PLIM, size * variance))]
+        found, claimed = node(Op.AVAR, statistic), node(Op.PLIM, size * variance)
+        # With a variance such as 1/n², both would be 0 whatever the law. Their ratio then has no value.
+        may_vanish = any(part.op == Op.POW and size.data in part.args[0].names for part in variance.walk())
+        return [
+            equal(node(Op.PLIM, statistic), mean),
+            equal(found / claimed, 1) if may_vanish else equal(found, claimed),
+        ]
     error = (statistic if mean is ZERO else statistic - mean) / square_root(size)
     return [equal(node(Op.AVAR, error), variance), equal(node(Op.PLIM, error), ZERO)]
 
@@ -83,7 +81,7 @@ def with_scaled_variances(relation: Term, setting: Setting) -> Term:
             if part.op != Op.AVAR:
                 return part
             body = part.args[0]
-            if any(each in (square_root(size), size ** (ONE / 2)) for each in (body, *body.args)):
+            if _has_factor(body, (square_root(size), size ** (ONE / 2))):
                 return node(Op.AVAR, body / square_root(size))
             return part / size if is_over_n and size.data not in substitute(side, {part: ONE}).names else part
 
@@ -93,3 +91,9 @@ def with_scaled_variances(relation: Term, setting: Setting) -> Term:
         return relation
     left, right = relation.args
     return relation.with_args([rescaled(left, right), rescaled(right, left)])
+
+
+def _has_factor(term: Term, spellings: tuple[Term, ...]) -> bool:
+    """True if the term is one of these, or has one as a factor of its numerator."""
+    factors = term.args if term.op == Op.MUL else term.args[:1] if term.op in (Op.DIV, Op.NEG) else ()
+    return term in spellings or any(_has_factor(each, spellings) for each in factors)

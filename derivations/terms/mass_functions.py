@@ -40,7 +40,7 @@ def as_value_sum(total: Term) -> Term | None:
     equations = [each for each in relations_in_events([body]) if each.op == Op.EQ]
     if total.op == Op.SUM:
         levels = [each.args[1] for each in equations if each.args[1].op == Op.SYM and each.args[1].args == (letter,)]
-        if not levels or len(total.args) > 4 or total.args[2].data != 1:
+        if not levels or len(total.args) > 4 or total.args[2].data != 1 or total.args[3].op == Op.ADD:
             return None
         bound = bound_variable(levels[0].data.whole)
         body = substitute(body, {levels[0]: bound})
@@ -94,6 +94,13 @@ def _capital(name: Symbol) -> Symbol:
     return plain.with_letter(r"\Theta") if plain.is_greek else plain.other_case
 
 
+def _has_a_change_of_variable(parts: Sequence[Term], densities: Sequence[Term]) -> bool:
+    """True if an equation such as Y = 2X ties the variables of two densities, which then differ by a Jacobian."""
+    variables = {name for call in densities for name in _subscript_variables(call)}
+    equations = (part for part in parts if part.op == Op.EQ and part.ops.isdisjoint((Op.CALL, *MOMENTS)))
+    return any(len(variables & each.names) > 1 for each in equations)
+
+
 class DensityReader:
     """Rewrites the densities in an equation, such as f_X(x), as probabilities, and their integrals as sums.
 
@@ -109,7 +116,7 @@ class DensityReader:
         # The letters that the equation uses for random variables.
         self._variables = frozenset[Symbol]().union(*[arg.names for arg in in_moments])
         self._has_probability = any(part.op == Op.INDICATOR for part in parts)
-        self.applies = any(map(self._is_plainly_a_density, calls))
+        self.applies = any(map(self._is_plainly_a_density, calls)) and not _has_a_change_of_variable(parts, calls)
         self.is_named = all(map(_subscript_variables, calls)) and not self._has_probability
 
     def _is_plainly_a_density(self, call: Term) -> bool:

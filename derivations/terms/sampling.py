@@ -4,7 +4,7 @@ A text speaks of x and u in one line, and of x_i and u_i in the next. Here all t
 said of each member of its sample, and the variable itself stands for the first member.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
 from derivations.terms.operators import FUNCTIONS, LIMITS, Op
@@ -22,6 +22,22 @@ POINTWISE = frozenset({Op.SYM, Op.INDEX, Op.NUM, Op.ADD, Op.NEG, Op.MUL, Op.DIV,
 def has_limits(term: Term) -> bool:
     """True if the term contains a limit in probability or an asymptotic variance."""
     return not LIMITS.isdisjoint(term.ops)
+
+
+def names_outside_limits(term: Term) -> frozenset[Symbol]:
+    """Return the names of the symbols that occur in the term outside every plim and Avar."""
+    if LIMITS.isdisjoint(term.ops):
+        return term.names
+    return frozenset().union(*[names_outside_limits(arg) for arg in term.args if term.op not in LIMITS])
+
+
+def changes_with_the_sample(name: Symbol, size: Term) -> bool:
+    """True if a symbol's name shows that it is no constant as the sample size `size` grows.
+
+    These are the size itself, a count such as n_1 or N, a member such as a_n, and an estimate such as θ̂.
+    """
+    is_an_estimate = bool(name.accents) and not name.slots
+    return name in size.names or name.below in size.names or name.letter in ("n", "N") or is_an_estimate
 
 
 def looks_like_a_variable(name: Symbol) -> bool:
@@ -82,12 +98,33 @@ def with_random_sample(setting: Setting, claim: Term) -> Setting:
     used = setting.names_used_by(claim, *[term for fact in setting.assumptions for term in fact.terms])
     sequences = {name for name in used if name.slots == 1 and name not in setting.fixed and not setting.meaning(name)}
     setting = replace(setting, random=setting.random | sequences)
-    varying = [fact.value for fact in setting.assumptions if fact.kind in ("mean", "variance") and fact.value]
-    if any(name.slots and name in setting.fixed for name in setting.names_used_by(*varying)):
-        return setting
-    if any(fact.kind == "constraint" and fact.value and len(fact.value.free) > 1 for fact in setting.assumptions):
+    if _tells_observations_apart(setting):
         return setting
     return setting.assuming(*[fact for fact in random_sample(sequences, "sampling") if fact not in setting.assumptions])
+
+
+def _tells_observations_apart(setting: Setting) -> bool:
+    """True if some assumption gives the observations different laws, or ties one of them to another.
+
+    Examples are Var(x_i) = σ_i², E[x_i] = i, Cov(x_t, x_{t−1}) = γ and Σ w_i = 1.
+    """
+    values = [fact.value for fact in setting.assumptions if fact.kind in ("mean", "variance") and fact.value]
+    if any(name.slots and name in setting.fixed for name in setting.names_used_by(*values)):
+        return True
+    if any(arg.op == Op.INDEX for value in values for arg in _outside_subscripts(value)):
+        return True
+    stated = [each for each in setting.constraints if not has_limits(each)]
+    positions = [{at for part in each.walk() if part.op == Op.SYM for at in part.args} for each in stated]
+    numbered = {at for each in positions for at in each if not at.free}
+    ties_rows = any(len(each) > 1 for each in positions) or any(each.ops & {Op.SUM, Op.MEAN} for each in stated)
+    return ties_rows or len(numbered) > 1 or any(len(each.free) > 1 for each in setting.constraints)
+
+
+def _outside_subscripts(term: Term) -> Iterator[Term]:
+    """Yield the term and its subterms, but not the subscripts of its symbols."""
+    yield term
+    for arg in () if term.op == Op.SYM else term.args:
+        yield from _outside_subscripts(arg)
 
 
 def _population_variables(setting: Setting, claim: Term) -> frozenset[Symbol]:

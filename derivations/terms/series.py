@@ -9,12 +9,15 @@ Such a recurrence is put to the judges as a definition, in one of two ways that 
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import permutations
+from typing import NamedTuple
 
 from derivations.terms.operators import Op
 from derivations.terms.regression import ERROR_LETTERS
-from derivations.terms.setting import Assumption, Definition, is_definable
+from derivations.terms.setting import Assumption, Definition, Setting, is_definable
 from derivations.terms.symbol import Symbol
 from derivations.terms.term import ONE, ZERO, Term, add, index, mul, node, num, substitute, sym, total
 
@@ -215,3 +218,62 @@ class Autoregression:
             Assumption("constraint", value=node(Op.GT, self.coefficient, -1)),
             Assumption("constraint", value=node(Op.LT, self.coefficient, 1)),
         ]
+
+
+class StartAssumption(NamedTuple):
+    """An assumption that the start x_0 of a series x_t is independent of its shocks ε_t, with those three names."""
+
+    fact: Assumption
+    series: Symbol
+    start: Symbol
+    shock: Symbol
+
+
+def assumptions_on_starts(setting: Setting) -> list[StartAssumption]:
+    """Return each assumption that the start of an autoregression is independent of its shocks."""
+    found = []
+    for fact in (each for each in setting.assumptions if each.kind == "unrelated"):
+        for start, shock in permutations([each.data for each in fact.subjects], 2):
+            series = start.with_below("#" * (start.slots + 1))
+            definition = setting.definitions.get(series) if start.below.endswith("0") else None
+            if definition and {start, shock} <= definition.body.names:
+                found.append(StartAssumption(fact, series, start, shock))
+    return found
+
+
+def reaches_before_the_start(claim: Term, assumed: StartAssumption) -> bool:
+    """True if the claim has a shock of period 0 or earlier, or a member of the series from before period 0.
+
+    A free index, as in ε_{t−1}, is taken to be late enough.
+    """
+    _, series, start, shock = assumed
+    first_periods = {shock: 1, series: 0}
+    is_dated_earlier = any(
+        name.letter in (start.letter, shock.letter) and name.below[:1] == "-" for name in claim.names
+    )
+    return is_dated_earlier or _has_a_period_before(claim, first_periods, {})
+
+
+def _has_a_period_before(
+    term: Term, first_periods: Mapping[Symbol, int], limits: Mapping[Term, Sequence[Term]]
+) -> bool:
+    """True if a member may come before its sequence's first period, as the bound indices run over `limits`."""
+    if term.op == Op.SYM:
+        return term.data in first_periods and _may_be_below(term.args[-1], first_periods[term.data], limits)
+    if term.op in (Op.SUM, Op.MEAN):
+        limits = {**limits, term.args[1]: term.args[2:4] if term.op == Op.SUM else (ONE, term.args[2])}
+    return any(_has_a_period_before(arg, first_periods, limits) for arg in term.args)
+
+
+def _may_be_below(position: Term, least: int, limits: Mapping[Term, Sequence[Term]]) -> bool:
+    """True if the position, with each bound index at its worst limit, is a number below `least` or is like 1 − h."""
+    for variable, (first, last) in reversed(list(limits.items())):
+        is_subtracted = (-1, variable) in _signed_summands(position)
+        position = substitute(position, {variable: last if is_subtracted else first})
+    letters, number = Counter[Term](), 0
+    for sign, each in _signed_summands(position):
+        if each.op == Op.NUM:
+            number += sign * each.data
+        else:
+            letters[each] += sign
+    return not +letters and (number < least or bool(-letters))

@@ -64,7 +64,7 @@ def test_a_kernel_that_takes_every_form_for_idempotent_is_caught(plant):
 
 
 def test_a_kernel_that_takes_all_statistics_for_independent_is_caught(plant):
-    plant(GaussianForms, "gamma", lambda forms, a, b: num(0))
+    plant(GaussianForms, "gamma_at_two_points", lambda forms, a, b: num(0))
     with pytest.raises(JudgesDisagreeError):
         prove(r"X \perp X^2 + Y^2", TWO_STANDARD_NORMALS, "none")
 

@@ -11,8 +11,9 @@ from derivations.kernel.scalar.normaliser import ScalarNormaliser
 from derivations.kernel.scalar.ratio import Ratio
 from derivations.kernel.scalar.sign_sets import POSITIVE
 from derivations.kernel.work_limits import OutOfReachError
-from derivations.terms.events import indicator, is_bound_variable
+from derivations.terms.events import indicator, is_bound_variable, varying_with_its_variable
 from derivations.terms.operators import BINDERS, MOMENTS, Op
+from derivations.terms.printing.names import member_name
 from derivations.terms.term import ONE, ZERO, Term, add, equal, mul, node, square_root, substitute
 
 # The highest power of the variable that is integrated.
@@ -36,6 +37,8 @@ class Integrals:
         A polynomial is integrated between two limits, and a polynomial times exp(-ax² + bx + c) over the whole line.
         The integral of any other monomial stays an atom.
         """
+        if name := varying_with_its_variable(term, self._normaliser.setting):
+            raise OutOfReachError(f"{member_name(name)} may vary with the variable of integration")
         bound, limits = term.args[1], [self._normaliser.normal_term(limit) for limit in term.args[2:]]
 
         def of_monomial(monomial: Monomial) -> Ratio:

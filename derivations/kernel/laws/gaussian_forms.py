@@ -2,8 +2,9 @@
 
 Write Γ(A, B) for ∇A'Σ∇B at an arbitrary point, where Σ is the variance of the normal variables. In standard
 variables, a quadratic form Q is Σ λz² + bz + c, and Γ(Q, Q) = 4Q says that each λ is 0 or 1 and that Q is a sum of
-squares (z + b/2)². So Q is χ² if it also vanishes at the mean, and then its degrees of freedom are E[Q]. Γ(A, B) = 0
-says that A and B are functions of orthogonal sets of the z, and so are independent.
+squares (z + b/2)². So Q is χ² if it also vanishes at the mean, and then its degrees of freedom are E[Q]. A and B are
+independent if ∇A'Σ∇B = 0 with each gradient at a point of its own, since they are then functions of orthogonal sets of
+the z. One common point is not enough: Γ(x² − y², xy) = 0.
 """
 
 from __future__ import annotations
@@ -24,9 +25,9 @@ _LINEAR_IN_FIRST = frozenset({Op.NEG, Op.DIV, Op.SUM, Op.TRANSPOSE, Op.TRACE, Op
 _NOT_A_FORM = "it is not made of linear and quadratic forms in normal variables"
 
 
-def _point(name: Symbol) -> Symbol:
-    """The name of an arbitrary fixed value of a random symbol. No user can write it."""
-    return name.with_above(f"{name.above} fixed")
+def _point(name: Symbol, which: int = 0) -> Symbol:
+    """The name of a random symbol's value at the first (0) or second (1) arbitrary point. No user can write it."""
+    return name.with_above(f"{name.above} fixed {which}")
 
 
 class GaussianForms:
@@ -66,9 +67,10 @@ class GaussianForms:
         return not self._random_symbols(term)
 
     def with_shapes_of_the_point(self, setting: Setting) -> Setting:
-        """Return the setting in which each Gaussian vector's symbol at the arbitrary point has that vector's shape."""
+        """Return the setting in which each Gaussian vector's values at the arbitrary points have its shape."""
         vectors = [each.data for each in self.variables if each.data in setting.shapes]
-        return replace(setting, shapes={**setting.shapes, **{_point(name): setting.shapes[name] for name in vectors}})
+        points = {_point(name, which): setting.shapes[name] for name in vectors for which in (0, 1)}
+        return replace(setting, shapes={**setting.shapes, **points})
 
     def degree(self, term: Term) -> int:
         """Return the degree of a normalised term in the Gaussian variables.
@@ -121,6 +123,10 @@ class GaussianForms:
         """Return a term for Γ(a, b) = ∇a'Σ∇b at the arbitrary point, where a and b have degree at most 2."""
         return node(Op.COV, self._linear_part(a), self._linear_part(b), *self.given)
 
+    def gamma_at_two_points(self, a: Term, b: Term) -> Term:
+        """Return a term for ∇a'Σ∇b, with each gradient at an arbitrary point of its own. If it is 0, a ⊥ b."""
+        return node(Op.COV, self._linear_part(a), self._linear_part(b, 1), *self.given)
+
     def at_the_point(self, form: Term) -> Term:
         """Return the form with each Gaussian variable replaced by the fixed symbol for its arbitrary value."""
         return self._moved(form, lambda point, _: point)
@@ -129,14 +135,14 @@ class GaussianForms:
         """Return the form with each normal variable replaced by its mean."""
         return self._moved(form, lambda _, variable: self.mean(variable))
 
-    def _linear_part(self, form: Term) -> Term:
-        """Return ∇Q(a)·z for a form Q of degree at most 2, at the arbitrary point a. It is (Q(a + z) - Q(a - z))/2."""
-        return (self._moved(form, lambda a, z: a + z) - self._moved(form, lambda a, z: a - z)) / 2
+    def _linear_part(self, form: Term, which: int = 0) -> Term:
+        """Return ∇Q(a)·z for a form Q of degree at most 2, at an arbitrary point a. It is (Q(a + z) - Q(a - z))/2."""
+        return (self._moved(form, lambda a, z: a + z, which) - self._moved(form, lambda a, z: a - z, which)) / 2
 
-    def _moved(self, term: Term, move: Callable[[Term, Term], Term]) -> Term:
-        """The term with move(its arbitrary value, itself) for each normal variable."""
+    def _moved(self, term: Term, move: Callable[[Term, Term], Term], which: int = 0) -> Term:
+        """The term with move(its value at the point `which`, itself) for each normal variable."""
         if self.is_known(term):
             return term
         if term.op == Op.SYM:
-            return move(sym(_point(term.data), *term.args), term)
-        return term.with_args([self._moved(arg, move) for arg in term.args])
+            return move(sym(_point(term.data, which), *term.args), term)
+        return term.with_args([self._moved(arg, move, which) for arg in term.args])

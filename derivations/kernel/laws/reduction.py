@@ -116,6 +116,7 @@ class LawReduction:
         """Return terms that are all zero only if the value has the F law with these degrees; and set `ratio`.
 
         They say that the value is V/E[V] over U/E[U], for independent V and U that are multiples of χ² variables.
+        Neither form changes sign, so Γ(V, U) = 0 at one common point is enough for their independence.
         """
         forms, factors = self.forms, self.forms.random_factors(value)
         top = mul(*[prime for prime, power in factors.items() for _ in range(power)])
@@ -156,11 +157,11 @@ class LawReduction:
         return gaps
 
     def _independence(self, a: Term, b: Term) -> list[Term]:
-        """Return terms that are all zero only if a and b are independent: Γ of each form in a with each in b."""
+        """Return terms that are all zero only if a and b are independent: one for each form in a with each in b."""
         if self.forms.given:
             # Γ would show independence given those variables, which both statistics may still share.
             raise OutOfReachError("its variables are normal only given others, such as random regressors")
-        return [self.forms.gamma(*pair) for pair in product(self._forms_in(a), self._forms_in(b))]
+        return [self.forms.gamma_at_two_points(*pair) for pair in product(self._forms_in(a), self._forms_in(b))]
 
     def _forms_in(self, statistic: Term) -> list[Term]:
         """Return the linear and quadratic forms of which a statistic is a function. A matrix gives one, weighted."""

@@ -9,10 +9,11 @@ from fractions import Fraction
 from derivations.kernel.matrices.explicit import ExplicitMatrices
 from derivations.kernel.matrices.values import MatrixValues
 from derivations.kernel.matrices.words import Matrix, Word, number, rotations, word_of_trace
-from derivations.kernel.moments.limits import FunctionOfMeans, LeadingTerm, ScalarLimits, names_outside_limits
+from derivations.kernel.moments.limits import FunctionOfMeans, LeadingTerm, ScalarLimits
 from derivations.kernel.scalar.normaliser import ScalarNormaliser
 from derivations.kernel.work_limits import OutOfReachError, UndefinedError
 from derivations.terms.operators import Op
+from derivations.terms.sampling import names_outside_limits
 from derivations.terms.term import NUMBER, Term, add, mul, node, untransposed
 
 

@@ -20,6 +20,7 @@ from derivations.kernel.scalar.sign_sets import NONNEGATIVE
 from derivations.kernel.work_limits import OutOfReachError, UndefinedError
 from derivations.terms.operators import BINDERS, LIMITS, Op
 from derivations.terms.randomness import is_customary_constant
+from derivations.terms.sampling import changes_with_the_sample, names_outside_limits
 from derivations.terms.term import ONE, ZERO, Term, add, mul, node, num, rewrite, substitute, sym
 
 
@@ -31,13 +32,6 @@ class LeadingTerm(NamedTuple):
 
     order: Fraction
     coefficient: Term
-
-
-def names_outside_limits(term: Term) -> frozenset[str]:
-    """Return the names of the symbols that occur in the term outside every plim and Avar."""
-    if LIMITS.isdisjoint(term.ops):
-        return term.names
-    return frozenset().union(*[names_outside_limits(arg) for arg in term.args if term.op not in LIMITS])
 
 
 def _without_ones(term: Term) -> Term:
@@ -193,10 +187,8 @@ class FunctionOfMeans:
             return LeadingTerm(Fraction(1), self._mean(atom))
         if atom.op not in LIMITS and not atom.names.isdisjoint(self._normaliser.setting.shapes):
             return self._of_matrices(atom)
-        is_an_estimate = atom.op == Op.SYM and bool(atom.data.accents)
-        if atom.op in LIMITS or (
-            self._size.data not in atom.names and not is_an_estimate and self._moments.conditioning.is_known(atom, ())
-        ):
+        is_settled = not any(changes_with_the_sample(name, self._size) for name in atom.names)
+        if atom.op in LIMITS or (is_settled and self._moments.conditioning.is_known(atom, ())):
             return LeadingTerm(Fraction(0), atom)
         if atom.op == Op.SYM and set(atom.args) <= {self._size} and node(Op.PLIM, atom) in self._limits.named:
             self._is_precise = False
@@ -238,7 +230,8 @@ class FunctionOfMeans:
         members = [part for part in summand.walk() if part.op == Op.SYM and row in part.free]
         is_of_one_row = all(each.args == (row,) and each.data in self._normaliser.setting.random for each in members)
         rest = substitute(summand, dict.fromkeys(members, ONE))
-        is_constant = self._size.data not in rest.names and self._moments.conditioning.is_known(rest, ())
+        is_settled = not any(changes_with_the_sample(name, self._size) for name in rest.names)
+        is_constant = is_settled and self._moments.conditioning.is_known(rest, ())
         if not (members and is_of_one_row and is_constant) or rest.free or not summand.ops.isdisjoint(BINDERS):
             raise OutOfReachError("a sum is not over a random sample")
         if any(part.op == Op.E and row in part.free for part in summand.walk()):

@@ -8,6 +8,7 @@ from derivations.kernel.scalar.core import NormaliserCore
 from derivations.kernel.scalar.least_squares import least_squares
 from derivations.kernel.scalar.rules import Differentiator, first_answer
 from derivations.kernel.work_limits import OutOfReachError
+from derivations.terms.events import is_in_subscript, unknown_functions
 from derivations.terms.operators import Op, Operator
 from derivations.terms.term import ONE, ZERO, Term, add, fresh_index, mul, node, num, substitute
 
@@ -43,9 +44,7 @@ class _Differentiation:
     def _by_rule(self, term: Term) -> Term:
         if term.op == Op.SYM:
             return self._of_symbol(term)
-        if self.variable.data not in self.setting.names_used_by(term) and self._rules.implicit_operators.isdisjoint(
-            term.ops
-        ):
+        if not self._may_vary(term):
             return ZERO
         if (answer := first_answer(self._rules.derivative_hooks, self, term)) is not None:
             return answer
@@ -54,6 +53,13 @@ class _Differentiation:
         if term.op not in self._rules.derivative:
             raise OutOfReachError("a derivative is taken of something that does not vary smoothly")
         return self._rules.derivative[term.op](self, term)
+
+    def _may_vary(self, term: Term) -> bool:
+        """True if the term uses the variable, has it in a function's name as f_θ has, or may use it unwritten."""
+        name = self.variable.data
+        if name in self.setting.names_used_by(term) or not self._rules.implicit_operators.isdisjoint(term.ops):
+            return True
+        return any(is_in_subscript(name, function) for function in unknown_functions(term))
 
     def _of_symbol(self, term: Term) -> Term:
         if term.data == self.variable.data:

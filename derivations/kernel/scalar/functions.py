@@ -168,7 +168,7 @@ class Functions:
         """Return the normal form of an `Op.PROD` term. It must be short, or run over a whole sample."""
         body, variable, first, last, *conditions = term.args
         indices = self._indices
-        first, size = indices.normal_position(first), indices.normal_position(last)
+        first, size = indices.normal_limit(first), indices.normal_limit(last)
         if first.op == size.op == Op.NUM and size.data - first.data < work_limits.MAX_WRITTEN_OUT and not conditions:
             positions = map(num, range(int(first.data), int(size.data) + 1))
             return self._value(mul(*[substitute(body, {variable: position}) for position in positions]))

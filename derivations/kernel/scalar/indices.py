@@ -74,6 +74,13 @@ class Indices:
             raise OutOfReachError("an index or a size is random")
         return self._core.value(term).term()
 
+    def normal_limit(self, term: Term) -> Term:
+        """Return `normal_position` of a limit of a sum or a product. Raises OutOfReachError if it is a fraction."""
+        limit = self.normal_position(term)
+        if limit.op == Op.NUM and limit.data.denominator != 1:
+            raise OutOfReachError("the limit of a sum or a product is not a whole number")
+        return limit
+
     def size(self, variable: Term) -> Term:
         """Return the size up to which an index runs."""
         return self.normal_position(self._ranges.get(variable, self._setting.size))

@@ -46,7 +46,7 @@ class Sums:
         _, variable, first, last, *conditions = term.args
         if variable in first.free or variable in last.free:
             raise OutOfReachError("a sum's index is in its own limit")
-        first, last = self._indices.normal_position(first), self._indices.normal_position(last)
+        first, last = self._indices.normal_limit(first), self._indices.normal_limit(last)
         if first.op == last.op == Op.NUM and last.data - first.data < work_limits.MAX_WRITTEN_OUT:
             return self._ring.sum(self._at(term, num(k)) for k in range(int(first.data), int(last.data) + 1))
         if first is ONE and not conditions and (is_plain_size(last) or last in _PERIODS):

@@ -3,11 +3,13 @@ r"""Lowers derivatives, however they are written: \frac{\partial Q}{\partial b},
 from collections.abc import Sequence
 
 from derivations.latex.lowering.context import LoweringContext
+from derivations.latex.names import spell
 from derivations.latex.tree import EMPTY, SyntaxNode, scripts
 from derivations.terms.operators import Op
 from derivations.terms.term import Term, node
 
 _MAX_ORDER = 8
+_OF_A_LAW = ("E", "P", "Pr", "Var", r"\mathbb{E}", r"\mathbb{P}")
 
 
 def _differential_order(factor: SyntaxNode) -> int:
@@ -74,4 +76,12 @@ def leading_derivative(context: LoweringContext, factors: Sequence[SyntaxNode]) 
     if len(upper) == 1 and count == len(factors):
         raise first.error("nothing follows this derivative")
     body, count = (upper[1:], count) if len(upper) > 1 else (tuple(factors[count:]), len(factors))
+    if _has_a_law_with_a_parameter(body):
+        raise first.error("a derivative of a mean or a probability whose law has a parameter is not read")
     return differentiate(context, context.product(body), lower, order, first), count
+
+
+def _has_a_law_with_a_parameter(factors: Sequence[SyntaxNode]) -> bool:
+    r"""True if the factors have E_\theta or P_\theta. These are read as E and P, which hides that they vary with θ."""
+    subscripted = (scripts(part) for factor in factors for part in factor.walk() if part.kind == "script")
+    return any(spell(base) in _OF_A_LAW and below.text == r"\theta" for base, below, _ in subscripted)

@@ -25,7 +25,8 @@ def _lagged(series: Term, periods: Term, layout: Layout | None) -> Term | None:
     if PERIOD not in series.free or any(name == PERIOD.data for name in series.names):
         return None
     members = [part for part in series.walk() if part.op == Op.SYM and part.args and PERIOD in part.args[-1].free]
-    if not series.ops.isdisjoint((Op.SUM, Op.PROD, Op.CALL)):
+    is_dated_elsewhere = any(PERIOD in at.free for part in series.walk() if part.op == Op.SYM for at in part.args[:-1])
+    if is_dated_elsewhere or not series.ops.isdisjoint((Op.SUM, Op.PROD, Op.CALL)):
         return None
     return substitute(series, {each: _lagged(each, periods, layout) or each for each in members})
 

@@ -1,6 +1,7 @@
 """Lowers a matrix that is written out, in numbers or blocks, with dots down, across, both ways or not at all."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from derivations.latex.lowering.context import LoweringContext
 from derivations.latex.lowering.dots import dotted_vector, find_dots, find_progression, lower_with_indices, unused_index
@@ -94,7 +95,11 @@ def _diagonal(context: LoweringContext, rows: Sequence[Sequence[SyntaxNode]]) ->
         all(len(row) == 1 for row in nonzero) and nonzero[0][0] is lines[0][0] and nonzero[-1][0] is lines[-1][-1]
     )
     places = [row.index(own[0]) for row, own in zip(shown, nonzero, strict=True)] if is_in_place else []
-    if len(places) > 1 and places == sorted(set(places)) and all(row[0].same(nonzero[0][0]) for row in nonzero):
+    before_the_dots = takewhile(lambda row: not is_gap(row), rows[:-1])
+    is_diagonal = places == sorted(set(places)) and not any(
+        row[at].is_("number", "0") for at, row in enumerate(before_the_dots) if row[at:]
+    )
+    if len(places) > 1 and is_diagonal and all(row[0].same(nonzero[0][0]) for row in nonzero):
         scale = context.term(nonzero[0][0])
         return node(Op.IDENTITY) if scale is ONE else scale * node(Op.IDENTITY)
     off = [cell for i, row in enumerate(rows) for j, cell in enumerate(row) if i != j]

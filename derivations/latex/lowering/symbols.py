@@ -111,6 +111,8 @@ def subscript_template(context: LoweringContext, symbol: WrittenSymbol) -> tuple
         return spell(below), []  # A word, such as min.
     if inner := _bracketed_index(context, cells, sure):
         return inner
+    if below.kind == "script" and below.children[1].is_("letter", *context.bound) and below.children[2] is EMPTY:
+        return spell(below.children[0]) + "_#", [below.children[1]]  # Under a sum over i, σ_{x_i} varies with i.
     plain = _template(below, cells, sure)
     if symbol.name(plain) not in vocabulary.names and len(cells) <= _MAX_SLOTS:
         for parts, slots in _index_placements(context, cells, sure):

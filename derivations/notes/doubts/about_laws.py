@@ -7,8 +7,9 @@ from derivations.notes.parsing.parsed import ChainLink
 from derivations.notes.parsing.term_forms import has_matrices, is_number, unsquared
 from derivations.notes.scope import StepScope
 from derivations.notes.scope.interpretation import Interpretation
+from derivations.prover.incomplete_settings import laws_known_in_part
 from derivations.prover.moments_of_laws import is_off_centre
-from derivations.terms.distributions import NAMED_LAWS, NORMAL, needs_more_than_two_moments
+from derivations.terms.distributions import NAMED_LAWS, NORMAL
 from derivations.terms.operators import Op
 from derivations.terms.regression import ERROR_LETTERS
 from derivations.terms.sampling import has_limits
@@ -31,9 +32,9 @@ def doubts_about_laws(scope: StepScope, reading: Interpretation) -> Iterator[Dou
 
     For example, the law may hold only under a null hypothesis, or rest on a limit that was not read.
     """
-    equations = [claim for claim in reading.claims if claim.op != Op.HAS_LAW]
-    if any(needs_more_than_two_moments(claim, reading.setting) for claim in equations):
-        yield Doubt(DoubtWeight.GRAVE, "distribution", "of a named law, only the mean and the variance are used")
+    reasons = (reason for claim in reading.claims for reason in laws_known_in_part(claim, reading.setting))
+    if reason := next(reasons, ""):
+        yield Doubt(DoubtWeight.GRAVE, "distribution", reason)
     if is_about_a_law_or_limit(scope, reading):
         yield from _may_say_something_else(scope.link, reading)
         yield from _may_rest_on_something_else(scope, reading)

@@ -12,7 +12,7 @@ from derivations.notes.parsing.term_forms import (
     unsquared,
     variable_in,
 )
-from derivations.terms.distributions import law_assumptions
+from derivations.terms.distributions import law_assumptions, says_independent
 from derivations.terms.laws import assume_law
 from derivations.terms.operators import MOMENTS, Op
 from derivations.terms.regression import ERROR_LETTERS
@@ -43,7 +43,7 @@ def from_distribution(subject: Term, distribution: Term | None, label: str) -> I
         yield Assumption("variance", (subject,), distribution.args[1])
         yield Assumption("uncorrelated", (subject,))
     letters = "".join(filter(str.isalpha, label.lower()))
-    if subject.args and letters.startswith(("iid", "ind")):
+    if subject.args and says_independent(label):
         yield Assumption("independent", (subject,))
         if letters == "iid" and not (distribution and distribution.free):
             yield Assumption("identical", (subject,))

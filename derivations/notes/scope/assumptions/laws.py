@@ -13,11 +13,13 @@ from derivations.terms.distributions import (
     NORMAL,
     STUDENT,
     UNSPECIFIED,
+    is_approximate,
     law_assumptions,
     law_relation,
     mean_and_variance,
+    uncorrelated_members,
 )
-from derivations.terms.limits import is_approximate, limit_claims
+from derivations.terms.limits import limit_claims
 from derivations.terms.operators import Op
 from derivations.terms.printing.names import member_name
 from derivations.terms.setting import Assumption, Definition, Kind, Setting
@@ -63,7 +65,7 @@ def law_claims(builder: InterpretationBuilder, left: Term, right: Term) -> list[
         builder.depend_on("the second parameter of N is a standard deviation", "guess")
         law = law.with_args([law.args[0], law.args[1] ** 2])
     if sense == _EXACT:
-        return [node(Op.HAS_LAW, statistic, law)]
+        return [node(Op.HAS_LAW, statistic, law), *uncorrelated_members(statistic, builder.link.label)]
     if sense == _LARGE_SAMPLES:
         if not _is_for_large_samples(builder.link):
             builder.depend_on("the law is meant for large samples", "guess")
@@ -71,7 +73,8 @@ def law_claims(builder: InterpretationBuilder, left: Term, right: Term) -> list[
     if law.data != UNSPECIFIED:
         builder.depend_on("the law has that shape; only its mean and variance are checked", "guess")
     mean, variance = mean_and_variance(law)
-    return [equal(node(Op.E, statistic), mean), equal(node(Op.VAR, statistic), variance)]
+    moments = [equal(node(Op.E, statistic), mean), equal(node(Op.VAR, statistic), variance)]
+    return [*moments, *uncorrelated_members(statistic, builder.link.label)]
 
 
 def _relates_a_law(left: Term, right: Term) -> bool:

@@ -56,6 +56,9 @@ class UnknownFunctions:
             return part
         if not self._densities.is_named:
             self._builder.depend_on(f"{part.data} is a density or a mass function", "guess")
+        for name in sorted(probability.names & self._builder.facts.definitions.keys()):
+            if name.is_capital:  # A density, unlike a mass function, changes by a Jacobian under Y = g(X).
+                self._builder.depend_on(f"{name} is discrete", "guess")
         return probability
 
     def _as_opaque(self, part: Term) -> Term:
