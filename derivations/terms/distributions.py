@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from derivations.terms.operators import BINDERS, LIMITS, MOMENTS, Op
+from derivations.terms.operators import BINDERS, LIMITS, MOMENTS, RELATIONS, Op
 from derivations.terms.setting import Assumption, Setting
 from derivations.terms.term import ONE, ZERO, Operand, Term, equal, index, mul, node, sorted_by_key, substitute
 
@@ -160,9 +160,14 @@ def parameter_ranges(distribution: Term) -> list[Term]:
 def needs_the_range_of_a_parameter(claim: Term, setting: Setting) -> bool:
     """True if the claim may turn on a range in `parameter_ranges` that the setting lacks, as √Var(X) = 1/λ does."""
     laws = [fact.value for fact in setting.assumptions if fact.kind == "law" and fact.value and fact.value.args]
-    if not laws or (claim.op == Op.EQ and claim.ops.isdisjoint((Op.SQRT, Op.ABS))):
-        return False
     missing = [each for law in laws for each in parameter_ranges(law) if each not in setting.constraints]
+    if not missing:
+        return False
+    signed = (
+        [claim] if claim.op in RELATIONS - {Op.EQ} else [each for each in claim.walk() if each.op in (Op.SQRT, Op.ABS)]
+    )
+    if not any(setting.names_used_by(each) - setting.size.names for each in signed):
+        return False
     return not setting.names_used_by(*missing).isdisjoint(setting.names_used_by(claim))
 
 

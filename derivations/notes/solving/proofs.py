@@ -187,8 +187,9 @@ def _without(reading: Interpretation, dependencies: list[Dependency]) -> Interpr
     setting = reading.setting
     names = [key for key in keys if isinstance(key, str) and key in setting.definitions]
     facts = [key for key in keys if isinstance(key, Assumption)]
-    has_derivative = any(Op.DIFF in term.ops for term in (*reading.claims, *setting.constraints))
-    if len(names) + len(facts) < len(dependencies) or (names and has_derivative):
+    # A symbol with no definition would be held constant in a derivative or an integral.
+    has_calculus = any(term.ops & {Op.DIFF, Op.INTEGRAL} for term in (*reading.claims, *setting.constraints))
+    if len(names) + len(facts) < len(dependencies) or (names and has_calculus):
         return None
     if isinstance(reading.with_shapes, ShapeError):
         return None
