@@ -4,7 +4,7 @@ A distribution is an `Op.LAW` term whose data is a key of `NAMED_LAWS`, and whos
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from typing import NamedTuple
 
 from derivations.terms.operators import BINDERS, LIMITS, MOMENTS, RELATIONS, Op
@@ -188,7 +188,7 @@ def needs_more_than_two_moments(claim: Term, setting: Setting) -> bool:
     return is_outside_moments or claim.op != Op.EQ or has_moment_above_second(claim, named, setting)
 
 
-def has_moment_above_second(claim: Term, names: set[str], setting: Setting) -> bool:
+def has_moment_above_second(claim: Term, names: Set[str], setting: Setting) -> bool:
     """True if a moment or a limit in the claim needs more of the named variables than their means and covariances."""
     parts = list(_outside_moments(claim, setting))
     return any(_order_of_limit(part, names, setting) > 2 for part in parts if part.op in LIMITS) or any(
@@ -208,7 +208,7 @@ def _outside_moments(term: Term, setting: Setting) -> Iterator[Term]:
 _HIGH = 3
 
 
-def _order_of_moment(moment: Term, names: set[str], setting: Setting) -> int:
+def _order_of_moment(moment: Term, names: Set[str], setting: Setting) -> int:
     """Return the order of an E, Var or Cov in the named variables: 1 for E[X], and 2 for Var(X)."""
     count = moment.op.required_arguments
     if not names.isdisjoint(setting.names_used_by(*moment.args[count:])):
@@ -217,14 +217,14 @@ def _order_of_moment(moment: Term, names: set[str], setting: Setting) -> int:
     return first if moment.op == Op.E else first + last
 
 
-def _order_of_limit(limit: Term, names: set[str], setting: Setting) -> int:
+def _order_of_limit(limit: Term, names: Set[str], setting: Setting) -> int:
     """Return the highest order of the moments that a limit needs: that of its summands, and twice that for an Avar."""
     sums = [part for part in _outside_moments(limit.args[0], setting) if part.op in BINDERS]
     highest = max((_degree(part, names, setting) for part in sums), default=0)
     return highest if limit.op == Op.PLIM else 2 * highest
 
 
-def _degree(term: Term, names: set[str], setting: Setting) -> int:
+def _degree(term: Term, names: Set[str], setting: Setting) -> int:
     """Return the degree of a polynomial in the named variables. Anything else in them counts as a high degree."""
     if names.isdisjoint(setting.names_used_by(term)):
         return 0

@@ -19,7 +19,7 @@ from derivations.kernel.work_limits import OutOfReachError
 from derivations.terms.operators import Op
 from derivations.terms.setting import Assumption, Kind, Setting
 from derivations.terms.symbol import Symbol
-from derivations.terms.term import Term, node, sym, with_customary_indices
+from derivations.terms.term import Shape, Term, node, sym, with_customary_indices
 
 _LINEAR_IN_FIRST = frozenset({Op.NEG, Op.DIV, Op.SUM, Op.TRANSPOSE, Op.TRACE, Op.COLUMN, Op.DIAG, Op.ENTRY})
 _NOT_A_FORM = "it is not made of linear and quadratic forms in normal variables"
@@ -69,7 +69,7 @@ class GaussianForms:
     def with_shapes_of_the_point(self, setting: Setting) -> Setting:
         """Return the setting in which each Gaussian vector's values at the arbitrary points have its shape."""
         vectors = [each.data for each in self.variables if each.data in setting.shapes]
-        points = {_point(name, which): setting.shapes[name] for name in vectors for which in (0, 1)}
+        points: dict[str, Shape] = {_point(name, which): setting.shapes[name] for name in vectors for which in (0, 1)}
         return replace(setting, shapes={**setting.shapes, **points})
 
     def degree(self, term: Term) -> int:
