@@ -33,10 +33,10 @@ _IGNORABLE_WORDS = re.compile(r"(?:and|if|when|for(?: all| every| each| any)?)[ 
 
 
 class ClaimAndGivens(NamedTuple):
-    """The result of reading a claim and its givens.
+    """A claim and the relations given with it, parsed from LaTeX into terms.
 
-    `terms` has the claim first. `setting` is the given one, with any ranges, shapes and restrictions that the texts
-    show. `remarks` tell the user how doubtful forms were read.
+    `terms` has the claim first. `setting` is the definitions and assumptions that were passed in, with any index
+    ranges, matrix shapes and restrictions that the texts show. `remarks` tell the user how doubtful notation was read.
     """
 
     terms: list[Term]
@@ -242,10 +242,11 @@ def _statement(relations: Sequence[_Lowered], defined: frozenset[str], is_given:
 
 
 def read_together(texts: Sequence[str], setting: Setting, choices: Mapping[str, str] | None = None) -> ClaimAndGivens:
-    """Read a claim, which is the first text, and its givens. Raises LatexError if one cannot be read.
+    """Parse LaTeX `texts`, a claim and then its givens, into terms in which each symbol has one meaning.
 
-    Several relations in one text are joined by `Op.AND`. `choices` gives the option to take at a kind of ambiguous
-    form, in place of the usual one.
+    `setting` has the symbols that are already defined. Several relations in one text are joined by `Op.AND`. `choices`
+    gives the option to take at a kind of ambiguous notation, in place of the usual one. Raises LatexError if a text
+    cannot be read.
     """
     endings = [_DECLARATION.search(text[-100:]) if at else None for at, text in enumerate(texts)]
     trees = []
@@ -313,5 +314,8 @@ def _with_ranges(setting: Setting, terms: list[Term], sizes: Mapping[str, Term])
 
 
 def read(texts: Sequence[str], setting: Setting) -> list[Term]:
-    """Return the terms of a claim and its givens. This is `read_together` without the other results."""
+    """Parse LaTeX `texts`, a claim and then its givens, and return just their terms, the claim first.
+
+    `setting` has the symbols that are already defined. Raises LatexError if a text cannot be read.
+    """
     return read_together(texts, setting).terms

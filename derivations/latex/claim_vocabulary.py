@@ -19,9 +19,11 @@ _NEVER_DEFINED = frozenset(["e", "v", "var", "cov", "corr", "sd", "tr", "det", "
 
 
 def vocabulary_for_claim(setting: Setting, trees: list[list[SyntaxNode]], choices: Mapping[str, str]) -> Vocabulary:
-    """Return the setting's vocabulary, extended by what the texts show and what the givens define.
+    """Return what the symbols of a claim and its givens stand for: indices, sequences, matrices, functions.
 
-    `trees` has the relations of each text, and the claim comes first. If only N is written, N names the sample size.
+    It starts from `setting`, and adds what the formulas show and the givens define. `trees` has the parsed relations of
+    each text, the claim first. `choices` says how to read ambiguous notation. If N is written and n is not, N names the
+    sample size.
     """
     everything = [tree for text in trees for tree in text]
     letters = {part.text for tree in everything for part in tree.walk() if part.kind == "letter"}

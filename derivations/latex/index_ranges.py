@@ -50,7 +50,7 @@ def _limit(node: SyntaxNode) -> Term | None:
 
 
 def listed_range(left: SyntaxNode, right: SyntaxNode) -> dict[str, Term]:
-    """Return {"i": a}, the last value of the index, for the two sides of i = 1, …, a; otherwise {}."""
+    """Given the two sides of i = 1, …, a, return {"i": a}: the index and its last value. Otherwise return {}."""
     items = right.parts("list")
     is_listed = len(items) > 1 and items[0].text == "1" and any(part.kind == "dots" for part in right.walk())
     last = [each for each in items[-1].parts("product") if each.kind != "dots"] if is_listed else []
@@ -60,7 +60,10 @@ def listed_range(left: SyntaxNode, right: SyntaxNode) -> dict[str, Term]:
 
 @dataclass
 class IndexUsage:
-    """A tally of the subscripts and limits in some formulas, from which the layout of their data is guessed."""
+    """A tally of the subscripts and limits of sums in some formulas.
+
+    It is used to guess whether the data have several indices, as y_ij has in ANOVA, and how far each index runs.
+    """
 
     # How often each letter is written with each list of several indices.
     subscripts: Counter[tuple[str, tuple[str, ...]]] = field(default_factory=Counter)
@@ -77,7 +80,7 @@ class IndexUsage:
 
     @staticmethod
     def of(trees: Iterable[SyntaxNode]) -> IndexUsage:
-        """Return the usage of these formulas."""
+        """Return a new tally of the subscripts and the limits of sums in these parsed formulas."""
         usage = IndexUsage()
         for tree in trees:
             usage.add(tree)
@@ -121,7 +124,10 @@ class IndexUsage:
             self.subscripts[letter, names] += 1
 
     def update(self, other: IndexUsage) -> None:
-        """Add to this tally that of later formulas. Where both have a limit for an index, this one's is kept."""
+        """Merge the tally `other`, of later formulas, into this one.
+
+        Where both have an upper limit for an index, this one's is kept.
+        """
         self.subscripts.update(other.subscripts)
         self.limits = other.limits | self.limits
         self.dotted |= other.dotted
@@ -131,7 +137,11 @@ class IndexUsage:
         self.counts |= other.counts
 
     def implied_limits(self, subscripts: Mapping[str, tuple[str, ...]], known: Mapping[str, Term]) -> dict[str, Term]:
-        """Return the limits of a one-way layout that no sum here gives: n_i if that is written, and the k of k − 1."""
+        """Guess the upper limits of i and j in one-way ANOVA data y_ij, where no sum in the formulas gives them.
+
+        The result maps j to n_i if n_i is written somewhere, and i to k if k − 1 or N − k is. `subscripts` has the
+        indices of each data letter, and `known` the limits already found. It is empty for any other kind of data.
+        """
         pairs = {indices for letter, indices in subscripts.items() if letter in _RESPONSES and "t" not in indices}
         if len(pairs) != 1 or len(indices := pairs.pop()) != 2:
             return {}
@@ -147,7 +157,10 @@ class IndexUsage:
 
     @property
     def shows_a_layout(self) -> bool:
-        """True if the data are in groups or in a panel. The entries a_ij of a matrix, or regressors x_ij, are not."""
+        """True if the subscripts seen show grouped data, as y_ij in ANOVA, or panel data, as y_it.
+
+        The entries a_ij of a matrix, and regressors x_ij, do not count.
+        """
         has_dotted_data = any(is_barred or letter in "yY" for letter, count, is_barred in self.dotted if count > 1)
         # Beside y_i and β_j, x̄_j is the mean of a regressor, and not of a group.
         is_regression = r"\beta" in self.singly_indexed and not self.singly_indexed.isdisjoint("yY")
@@ -162,7 +175,10 @@ class IndexUsage:
         )
 
     def subscripts_by_letter(self) -> dict[str, tuple[str, ...]]:
-        """Return the commonest indices of each letter. A letter that is only written with dots has i, j, k and l."""
+        """Map each letter that has several indices to those it most often has: {"y": ("i", "j")} for y_ij.
+
+        A letter that is only written with dots, as in y_i·, gets those of another letter, or else i, j, k and l.
+        """
         found: dict[str, tuple[str, ...]] = {}
         for (letter, indices), _ in self.subscripts.most_common():
             found.setdefault(letter, indices)
@@ -188,7 +204,11 @@ def _usual_limits(indices: tuple[str, ...], known: Mapping[str, Term], size: Ter
 
 
 def layout_of(subscripts: Mapping[str, tuple[str, ...]], limits: Mapping[str, Term], size: Term) -> Layout:
-    """Return the layout of letters with these subscripts. An index that `limits` lacks gets its usual limit."""
+    """Return the `Layout` of grouped or panel data: each letter's indices, and the upper limit of each index.
+
+    `subscripts` is like {"y": ("i", "j")}. An index that `limits` lacks gets a customary limit: T for t, a, b, … for
+    factors, and the sample size `size` for the observations.
+    """
     letters = {each for indices in subscripts.values() for each in indices}
     known = {each: limit for each, limit in limits.items() if each in letters}
     known = {each: limit for each, limit in known.items() if {own.data for own in limit.free} <= letters - {each}}
@@ -200,7 +220,10 @@ def layout_of(subscripts: Mapping[str, tuple[str, ...]], limits: Mapping[str, Te
 
 
 def with_layout(vocabulary: Vocabulary, layout: Layout) -> Vocabulary:
-    """Return the vocabulary with this layout, and with its indices, limits and sequences."""
+    """Return a copy of the vocabulary that knows this arrangement of grouped or panel data, such as y_ij.
+
+    The layout's index letters, their upper limits and its data sequences are added to the vocabulary's own.
+    """
     limits = frozenset().union(*[limit.names for limit in layout.limits.values()])
     indices = layout.limits.keys() - limits
     sequences = {layout.member(letter).data for letter in layout.subscripts} | {name for name in limits if name.slots}

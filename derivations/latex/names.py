@@ -40,7 +40,10 @@ class WrittenSymbol(NamedTuple):
         return stem
 
     def name(self, subscript: str = "", superscript: str | None = None) -> Symbol:
-        """Return the symbol's name, given the text of its subscript. The superscript defaults to the labels."""
+        """Return the standard `Symbol` for this letter and its accents, with the given LaTeX subscript and superscript.
+
+        The superscript defaults to the symbol's own labels, such as *. Powers are never included.
+        """
         superscript = join_latex([spell(label) for label in self.labels]) if superscript is None else superscript
         return Symbol(self.letter, self.accents, subscript, superscript)
 
@@ -54,7 +57,7 @@ def join_latex(parts: list[str]) -> str:
 
 
 def spell(node: SyntaxNode) -> str:
-    """Return a node as plain LaTeX with no fonts or spaces, so that equal labels get equal text."""
+    """Return a syntax tree as a plain LaTeX string with no fonts or spaces, so that equal labels compare equal."""
     children = [spell(kid) for kid in node.children]
     match node.kind:
         case "accent":
@@ -118,7 +121,7 @@ def _interaction(node: SyntaxNode, vocabulary: Vocabulary) -> WrittenSymbol | No
 
 
 def as_symbol(node: SyntaxNode, vocabulary: Vocabulary) -> WrittenSymbol | None:
-    """Return the node taken apart as one symbol, or None if it is not a single symbol."""
+    r"""Split a node such as \hat{\beta}_1^2 into its letter, accents and scripts; None if it is not one symbol."""
     kind = node.kind
     if kind == "letter" or kind == "word":
         return WrittenSymbol((), node.text)

@@ -91,7 +91,10 @@ class LocatedText(NamedTuple):
 
 
 class SyntaxNode(NamedTuple):
-    """One part of a formula, with its offsets in the text. The table above says what each kind holds."""
+    """A node of the syntax tree of a LaTeX formula, such as a letter, a fraction or a product, with its offsets.
+
+    The module's docstring lists the `text` and `children` of each `kind`.
+    """
 
     kind: NodeKind
     text: str

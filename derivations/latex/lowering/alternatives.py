@@ -12,7 +12,10 @@ from derivations.terms.term import Term
 
 
 class FormulaReading(NamedTuple):
-    """One way to read a formula: the term, the option taken at each kind of ambiguous form, and remarks on it."""
+    """One interpretation of a formula whose notation may be ambiguous, such as a/bc.
+
+    It has the resulting term, the option taken at each kind of ambiguous notation, and remarks for the user.
+    """
 
     term: Term
     choices: Mapping[str, str]
@@ -21,14 +24,19 @@ class FormulaReading(NamedTuple):
 
 
 def lower(tree: SyntaxNode, vocabulary: Vocabulary) -> Term:
-    """Return the usual reading of a tree. Raises LatexError if it cannot be read, or has no usual reading."""
+    """Convert a LaTeX syntax tree to a term, taking the usual meaning of any ambiguous notation.
+
+    `vocabulary` says what the symbols stand for. Raises LatexError if the tree cannot be converted, or if an ambiguous
+    form in it has no usual meaning.
+    """
     return Lowering(vocabulary).term(tree)
 
 
 def readings(tree: SyntaxNode, vocabulary: Vocabulary) -> list[FormulaReading]:
-    """Return every distinct reading of a tree, the usual one first. Raises LatexError if there is none.
+    """Return every distinct term that a LaTeX syntax tree could mean, the usual one first.
 
-    Within a reading, all ambiguous forms of one kind are read alike.
+    For a/bc they are a/(bc) and (a/b)c. Within one reading, all ambiguous forms of one kind are read alike. Raises
+    LatexError if there is no reading.
     """
     found: dict[Term, FormulaReading] = {}
     waiting, errors = [vocabulary], []

@@ -303,9 +303,10 @@ def _probability_or_outcome(
 def apply_symbol(
     context: LoweringContext, head: WrittenSymbol, at: SyntaxNode, factors: Sequence[SyntaxNode]
 ) -> tuple[Term, int] | None:
-    """Return the symbol `head` applied to the factors after it, and how many of them it takes.
+    """If the symbol `head` is a function, such as E, log, max or f, apply it to the `factors` written after it.
 
-    Return None if the symbol is not a function, and so multiplies them.
+    Return the resulting term and how many of the factors it used, or None if the symbol just multiplies them. `at` is
+    the symbol's own node.
     """
     following = factors[0]
     if op := _known_function(context, head, following):

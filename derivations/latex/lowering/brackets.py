@@ -13,7 +13,10 @@ from derivations.terms.term import Term, node
 
 
 def bracket_term(context: LoweringContext, at: SyntaxNode) -> Term:
-    """Return the term for a bracket and its contents. Raises LatexError if it holds a relation."""
+    """Return the term for the bracketed node `at`, such as (a + b), |a|, ‖v‖, ⟨u, v⟩ or the row [X_1, X_2].
+
+    Raises LatexError if the bracket holds a relation.
+    """
     body = at.children[0]
     if body.kind == "list" and at.text in "([":
         return matrix_term(context, [body.children], at)

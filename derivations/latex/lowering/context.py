@@ -14,10 +14,10 @@ from derivations.terms.term import Term
 
 
 class LoweringContext(ABC):
-    """What is bound, what was chosen and what was seen so far in one tree.
+    """The working state while one LaTeX syntax tree is converted ("lowered") to a term.
 
-    The other modules of this package take a context, and call back through its abstract methods. `expressions.Lowering`
-    implements them.
+    It holds the indices bound by enclosing sums, the options taken at ambiguous notation, and the symbols met so far.
+    The other modules of this package call back through its abstract methods, which `expressions.Lowering` implements.
     """
 
     def __init__(self, vocabulary: Vocabulary) -> None:
@@ -54,16 +54,20 @@ class LoweringContext(ABC):
 
     @abstractmethod
     def operand(self, factors: Sequence[SyntaxNode]) -> tuple[Term, int]:
-        r"""Return the term that starts these factors, and how many factors it takes: 2 for \log x."""
+        r"""Convert the first operand among factors written side by side; return its term and how many it used.
+
+        For \log x \cdot y, that is log x and 2.
+        """
 
     @abstractmethod
     def entry(self, matrix: Term, below: SyntaxNode) -> Term:
         """Return the entry of a matrix that the subscript `below` selects."""
 
     def choose(self, kind: str, node: SyntaxNode, usual: str | None = None) -> str:
-        """Return, and record, the option to take at an ambiguous form: the vocabulary's choice, or else `usual`.
+        """Decide how to read the ambiguous notation at `node`, record the decision, and return that option.
 
-        `kind` is a key of AMBIGUITIES. Raises AmbiguityError if there is neither.
+        `kind` is a key of AMBIGUITIES, such as "slash" for a/bc. The option is the one that the vocabulary sets for
+        that kind, or else `usual`. Raises AmbiguityError if there is neither.
         """
         option = self.vocabulary.choices.get(kind, usual)
         if option is None:
@@ -77,9 +81,10 @@ class LoweringContext(ABC):
             self.remarks.append(remark)
 
     def size_of(self, body: Term, over: Term) -> Term:
-        """Return the last value of the index `over`: the size of the sequences that it indexes in `body`.
+        """Return the upper limit for a sum or mean of `body` over the index `over`, where none is written.
 
-        If they have no size of their own, or disagree, it is the index's own range, or else the sample size.
+        It is the length of the sequences that have this index in `body`, such as m for y_1, …, y_m. If they have no
+        length of their own, or disagree, it is the index's own range, or else the sample size.
         """
         layout = self.vocabulary.layout
         if layout and (size := layout.ranges([body, over]).get(over.data)):

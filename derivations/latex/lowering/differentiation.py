@@ -25,9 +25,10 @@ def _differential_order(factor: SyntaxNode) -> int:
 def differentiate(
     context: LoweringContext, body: Term, below: Sequence[SyntaxNode], order: int, at: SyntaxNode
 ) -> Term:
-    """Return `body` differentiated by each variable in `below`, the factors of a denominator, last first.
+    """Return the term for the derivative of `body` with respect to the variables in `below`, the last one first.
 
-    Raises LatexError if their number is not `order`, or if one is not a symbol or its square.
+    `below` has the factors of the written denominator, such as ∂a ∂b. Raises LatexError, pointing at `at`, if the
+    number of variables is not `order`; also if one is not a symbol or its square.
     """
     variables = [factor for factor in below if not _differential_order(factor)]
     if len(variables) == 1 < order:
@@ -49,7 +50,10 @@ def differentiate(
 
 
 def leading_derivative(context: LoweringContext, factors: Sequence[SyntaxNode]) -> tuple[Term, int] | None:
-    """Return the derivative that starts these factors and how many of them it takes, or None if none does."""
+    """If the factors start with a derivative, such as dQ/db or ∇_b Q, return its term and how many it uses.
+
+    Otherwise return None.
+    """
     first = factors[0]
     base, below, above = scripts(first)
     if base.is_("mark", r"\partial", r"\nabla") and below is not EMPTY and factors[1:]:

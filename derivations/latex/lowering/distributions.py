@@ -24,9 +24,9 @@ _LONGEST_NAME = 12
 
 
 def distribution_term(context: LoweringContext, at: SyntaxNode) -> Term:
-    """Return the `Op.LAW` term for a node such as N(0, 1), times any factors round it, as in σ² χ²_k.
+    """Return the term for the probability distribution written at node `at`, such as N(0, 1) or σ² χ²_k.
 
-    A node that names no distribution is lowered as an ordinary expression.
+    A node that names no distribution is converted as an ordinary expression.
     """
     factors = at.parts("product")
     for start in range(len(factors)):

@@ -11,9 +11,9 @@ from derivations.terms.term import ONE, Term, fresh_index, index, node, num, sub
 
 
 class Progression(NamedTuple):
-    """A run of items with dots, as a general term.
+    """The general term of items written with dots: x_i for i from 1 to n, for x_1 + … + x_n.
 
-    items[start:stop] are the values of `body` as the index `over` runs from `first` to `last`.
+    The written items[start:stop] are the values of `body` as the index `over` runs from `first` to `last`.
     """
 
     body: Term
@@ -24,7 +24,7 @@ class Progression(NamedTuple):
     stop: int
 
     def bind(self, op: Operator) -> Term:
-        """Return the sum or the product of the run: `op` is Op.SUM or Op.PROD."""
+        """Return the term Σ or Π of the general term over its index range, as `op` is Op.SUM or Op.PROD."""
         return node(op, self.body, self.over, self.first, self.last)
 
 
@@ -96,13 +96,13 @@ def _is_next(a: SyntaxNode, b: SyntaxNode) -> bool:
 
 
 def unused_index(context: LoweringContext, items: Sequence[SyntaxNode], *taken: Term) -> Term:
-    """Return an index whose letter is not bound, not taken and not used in the items."""
+    """Return a fresh index: a letter that no enclosing sum uses, and that is not in `items` or `taken`."""
     letters = {part.text for item in items for part in item.walk() if part.kind == "letter"}
     return fresh_index([*map(index, letters | context.bound), *taken])
 
 
 def lower_with_indices(context: LoweringContext, pattern: SyntaxNode, *indices: Term) -> Term:
-    """Return the term for a pattern, with these indices bound."""
+    """Convert the syntax tree `pattern` to a term, treating `indices` as if enclosing sums ran over them."""
     outer, context.bound = context.bound, context.bound | {each.data for each in indices}
     body = context.term(pattern)
     context.bound = outer
@@ -129,9 +129,9 @@ def _pair_pattern(
 def pair_progression(
     context: LoweringContext, items: Sequence[SyntaxNode], at: int, dots: SyntaxNode
 ) -> Progression | None:
-    """Return a_1 a_2 + … + a_{n-1} a_n as a run over all pairs i < j, or over neighbours.
+    """Find the general term of a_1 a_2 + … + a_{n-1} a_n, as a sum over all pairs i < j or over neighbours.
 
-    The dots are items[at]. Return None if the items are not of this form.
+    `items` are the summands, and the dots are items[at]. Return None if the items are not of this form.
     """
     i = unused_index(context, items)
     j = unused_index(context, items, i)
@@ -155,7 +155,10 @@ def pair_progression(
 
 
 def find_progression(context: LoweringContext, items: Sequence[SyntaxNode], at: int, dots: SyntaxNode) -> Progression:
-    """Return the run of items around the dots at items[at]. Raises LatexError if they show no pattern."""
+    """Find the general term and index range of items written with dots: x_i, i = 1 to n, for x_1, …, x_n.
+
+    The dots are items[at]. Raises LatexError if the items around them show no pattern.
+    """
     over = unused_index(context, items)
     hole = SyntaxNode("letter", over.data, (), dots.start, dots.end)
     found = _common_pattern(items[at - 1], items[at + 1], hole) if 0 < at < len(items) - 1 else None
@@ -185,10 +188,11 @@ def find_progression(context: LoweringContext, items: Sequence[SyntaxNode], at: 
 def run_before_odd_term(
     context: LoweringContext, items: Sequence[SyntaxNode], at: int, dots: SyntaxNode
 ) -> Progression | None:
-    """Return the run up to n − 1 in a_1 b_1 + a_2 b_2 + … + a_n c_n, whose last term has one letter of its own.
+    """Find the general term of a dotted sum whose last term breaks the pattern by one letter.
 
-    The dots are items[at]. That last term is left out of the run, so that it is read as written. Return None if the
-    items are not of this form, or if the last term may belong to another sequence, as in x_1 + x_2 + … + y_m.
+    For a_1 b_1 + a_2 b_2 + … + a_n c_n, return a_i b_i for i from 1 to n − 1, leaving the last term to be read as
+    written. The dots are items[at]. Return None if the items are not of this form, or if the last term may belong to
+    another sequence, as in x_1 + x_2 + … + y_m.
     """
     if not 1 < at < len(items) - 1:
         return None
@@ -211,7 +215,10 @@ def find_dots(items: Sequence[SyntaxNode]) -> int | None:
 
 
 def dotted_vector(context: LoweringContext, items: Sequence[SyntaxNode], op: Operator) -> Term | None:
-    """Return the column or diagonal matrix, as `op` says, with these entries; None if they have no dots."""
+    """Return the column vector (Op.COLUMN) or diagonal matrix (Op.DIAG) with entries written as x_1, …, x_n.
+
+    Return None if the items have no dots. Raises LatexError unless they follow one pattern from index 1 to the end.
+    """
     at = find_dots(items)
     if at is None:
         return None

@@ -120,9 +120,9 @@ def _membership(context: LoweringContext, member: Term, within: SyntaxNode) -> T
 
 
 def event_conditions(context: LoweringContext, item: SyntaxNode, takes_names: bool = False) -> list[Term] | None:
-    """Return the relations that one item after a moment's bar states, if it is an event; otherwise None.
+    """If `item`, written after the bar of E(· | ·), is an event such as X > 0, return its relations; else None.
 
-    A lone letter is an event only if `takes_names`, since it is more often a variable.
+    A lone letter counts as an event only if `takes_names`, since it is more often a variable.
     """
     is_compound = any(part.is_("mark", r"\cap", r"\cup", r"\neg") or part.kind == "sign" for part in item.walk())
     is_complement = scripts(item)[2].is_("letter", "c") and scripts(item)[0].is_("letter", "A", "B", "C")
@@ -158,7 +158,10 @@ def probability_term(
 
 
 def leading_indicator(context: LoweringContext, factors: Sequence[SyntaxNode]) -> tuple[Term, int] | None:
-    r"""If the factors start with an indicator, such as 1_A or I(X > 0), return it and how many factors it takes."""
+    """If the factors start with an indicator, such as 1_A or I(X > 0), return its term and how many it uses.
+
+    Otherwise return None.
+    """
     base, below, above = scripts(factors[0])
     sign = base.children[0] if base.kind == "font" else base
     if sign.text not in _INDICATORS:
@@ -179,7 +182,7 @@ def leading_indicator(context: LoweringContext, factors: Sequence[SyntaxNode]) -
 
 
 def is_potential_outcome(head: WrittenSymbol, factor: SyntaxNode) -> bool:
-    """True if the symbol and the bracket after it are written as Y(1), D(0) or y_i(1) is."""
+    """True if the symbol `head` and the bracket after it look like a potential outcome: Y(1), D(0), y_i(1)."""
     bracket, below, _ = scripts(factor)
     if head.letter.upper() not in _POTENTIAL or not bracket.is_("group", "(") or head.labels or head.powers:
         return False
@@ -188,7 +191,10 @@ def is_potential_outcome(head: WrittenSymbol, factor: SyntaxNode) -> bool:
 
 
 def potential_outcome(context: LoweringContext, head: WrittenSymbol, at: SyntaxNode, factor: SyntaxNode) -> Term | None:
-    """Return Y_i(1) or D(0) as a variable of its own, with the label (1) or (0). Return None for anything else."""
+    """Return a potential outcome such as Y_i(1) or D(0) as one symbol, with the (1) or (0) part of its name.
+
+    `head` is the letter, `at` its node, and `factor` the bracket. Return None if they are no potential outcome.
+    """
     if not is_potential_outcome(head, factor) or head.name(spell(head.below)) in context.vocabulary.functions:
         return None
     bracket, below, above = scripts(factor)

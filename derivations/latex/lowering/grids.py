@@ -12,7 +12,10 @@ Rows = Sequence[Sequence[SyntaxNode]]
 
 
 class GridPattern(NamedTuple):
-    """The entries of a matrix after any first row and first column that stand apart from the rest."""
+    """The general entry, such as x_ij, and the last row and column numbers of a matrix written with dots both ways.
+
+    A first row or column that does not follow the pattern, such as a column of ones, is flagged and left out.
+    """
 
     # The general entry. The letters that were asked for stand in it for the row and the column.
     entry: SyntaxNode
@@ -75,9 +78,10 @@ def _last_subscript(entry: SyntaxNode, earlier: SyntaxNode) -> SyntaxNode | None
 
 
 def grid_pattern(shown: Rows, row: SyntaxNode, column: SyntaxNode) -> GridPattern | None:
-    """Return the pattern that every entry follows, in the letters `row` and `column`; or None if there is none.
+    """Find the general entry of a matrix written with dots down and across: x_ij for (x_11 … x_1k; ⋮; x_n1 … x_nk).
 
     `shown` is the matrix without its row and its column of dots, which stood before the last row and the last column.
+    `row` and `column` are the index letters to use. Return None if the entries follow no pattern.
     """
     before = shown[-2][-2]
     last_row, last_column = _last_subscript(shown[-1][-2], before), _last_subscript(shown[-2][-1], before)

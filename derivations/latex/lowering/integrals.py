@@ -22,7 +22,7 @@ _WHOLE_RANGES = frozenset({"R", "S", r"\Omega", "supp", "Supp", "range", "Im"})
 
 
 def big_operator(context: LoweringContext, operator: SyntaxNode, factors: Sequence[SyntaxNode]) -> tuple[Term, int]:
-    """Return the integral, sum or product that `operator` starts, and how many of the factors after it are covered."""
+    """Return the term for the ∫, Σ or Π sign `operator` applied to the `factors` after it, and how many it covers."""
     if operator.text in _INTEGRAL_SIGNS:
         return _integral(context, operator, factors)
     below, above = operator.children

@@ -32,7 +32,10 @@ def _lagged(series: Term, periods: Term, layout: Layout | None) -> Term | None:
 
 
 def difference(context: LoweringContext, head: WrittenSymbol, series: Term) -> Term | None:
-    r"""Return y_t − y_{t−1} for \Delta on the series y_t, and likewise for \Delta^2 or \Delta_4; otherwise None."""
+    """Apply the difference operator `head` to a time series: Δ on y_t gives y_t − y_{t−1}. Δ² and Δ_4 work too.
+
+    Return None if `series` is no time series, or if Δ has other scripts or is a symbol that the text defines.
+    """
     span, orders = head.below, head.powers
     is_plain = (span is EMPTY or span.text.isdigit()) and all(each.text.isdigit() for each in orders)
     if not is_plain or head.labels or len(orders) > 1 or r"\Delta" in context.vocabulary.names:
@@ -50,7 +53,10 @@ def difference(context: LoweringContext, head: WrittenSymbol, series: Term) -> T
 
 
 def lag_polynomial_of(context: LoweringContext, polynomials: list[Term], series: Term) -> Term | None:
-    """Return the series with these polynomials in L or B applied to it, or None if one is no polynomial."""
+    """Apply polynomials in the lag operator L or B to a time series: (1 − φL) on y_t gives y_t − φ y_{t−1}.
+
+    Return None if one of them is not such a polynomial, or if `series` cannot be lagged.
+    """
     result: Term | None = series
     for polynomial in reversed(polynomials):
         result = result and _applied(polynomial, result, context.vocabulary.layout)

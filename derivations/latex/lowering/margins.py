@@ -19,9 +19,10 @@ def margin_term(
     cells: Sequence[SyntaxNode],
     position: Callable[[SyntaxNode], Term],
 ) -> Term | None:
-    """Return the total or the mean that a symbol stands for in the text's layout, or None if it is neither.
+    """Write out a marginal total or mean of grouped or panel data: Σ_j y_ij for y_i·, and its mean for ȳ_i·.
 
-    `cells` are the parts of its subscript, and `position` gives the term for one of them.
+    Return None if the symbol is neither, or if the text has no such data. `cells` are the parts of the symbol's
+    subscript, and `position` gives the term for one of them.
     """
     layout = context.vocabulary.layout
     has_bar, is_dotted = symbol.accents[:1] == (BAR,), any(cell.is_("mark", r"\cdot") for cell in cells)

@@ -43,7 +43,7 @@ def relation_term(context: LoweringContext, at: SyntaxNode) -> Term:
 
 
 def independence_term(context: LoweringContext, left: SyntaxNode, right: SyntaxNode) -> Term:
-    """Return the term for left ⊥ right. A side may be a list in brackets, and conditions may follow a bar."""
+    """Return the term which states that `left` and `right` are independent, as in X ⊥ Y or (X, W) ⊥ Y | Z."""
     right, given = right.children if right.kind == "given" else (right, EMPTY)
     sides = [side.children[0] if side.kind == "group" else side for side in (left, right)]
     return node(Op.INDEPENDENT, *map(context.term, [*sides, *given.parts("list")]))

@@ -147,7 +147,10 @@ def _bare_index(
 
 
 def summation(context: LoweringContext, operator: SyntaxNode, factors: Sequence[SyntaxNode]) -> tuple[Term, int]:
-    """Return the sum or product that `operator` starts, and how many of the factors after it are covered."""
+    """Return the term for the Σ or Π sign `operator` applied to the `factors` after it, and how many it covers.
+
+    An index or a limit that is not written is inferred. Raises LatexError if the range cannot be read.
+    """
     if not factors:
         raise operator.error("nothing follows this sum")
     limits, skipped = _read_limits(context, operator, factors), 0

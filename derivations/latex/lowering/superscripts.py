@@ -31,7 +31,10 @@ def _usual_reading(symbol: WrittenSymbol, above: SyntaxNode, context: LoweringCo
 
 
 def with_label(context: LoweringContext, symbol: WrittenSymbol) -> WrittenSymbol:
-    """Return the symbol with its first power made part of its name, if that power is read as a label."""
+    """Return the symbol with its first superscript moved into its name if that is a label, as the X of P^X is.
+
+    If the superscript is read as a true power, the symbol is returned unchanged.
+    """
     above = symbol.powers[0]
     usual = _usual_reading(symbol, above, context)
     # A label and a true power may share a formula, so each is a kind of its own.
@@ -41,7 +44,7 @@ def with_label(context: LoweringContext, symbol: WrittenSymbol) -> WrittenSymbol
 
 
 def is_time(context: LoweringContext, symbol: WrittenSymbol) -> bool:
-    r"""True if the T or t of e^T or \rho^t is read as an exponent, and not as a transpose."""
+    r"""True if the superscript T or t of a symbol such as e^T or \rho^t is read as a power, and not a transpose."""
     above, vocabulary = symbol.powers[0], context.vocabulary
     if not above.is_("letter", "T", "t") or symbol.bold or symbol.below is not EMPTY:
         return False

@@ -29,7 +29,10 @@ def index_name(cell: SyntaxNode) -> str | None:
 
 
 def compares_indices(relation: SyntaxNode, letters: Collection[str]) -> bool:
-    """True if the relation only compares these letters, as k = l, k < l and k ≠ 1 do."""
+    """True if every side of the relation is one of the index `letters`, as in k = l or k < l.
+
+    A side may also be a number, as in k ≠ 1, unless the relation has an equals sign.
+    """
     is_value = any(sign.text == "=" for sign in relation.children[1::2])
     sides = [side for side in relation.children[::2] if is_value or side.kind != "number"]
     return all((index_name(side) or " ")[0] in letters for side in sides)
@@ -168,7 +171,10 @@ def _sequence_name(context: LoweringContext, symbol: WrittenSymbol) -> str | Non
 
 
 def named_term(context: LoweringContext, name: str, at: SyntaxNode, *indices: Term) -> Term:
-    """Return the symbol with this name and these indices, and record where it is first written."""
+    """Return the term for the symbol `name` at these indices, and record the node `at` if it is the first use.
+
+    A name that the vocabulary reads as another, as N may be read as n, is replaced.
+    """
     name = spelled(context.vocabulary.aliases.get(name, name))
     context.seen_symbols.setdefault(name, at)
     return Term(Op.SYM, indices, name)
@@ -234,7 +240,7 @@ def mean_of_expression(context: LoweringContext, body: SyntaxNode) -> Term:
 
 
 def size_below(context: LoweringContext, below: SyntaxNode) -> list[Term]:
-    r"""Return the size in I_n, I_{n \times n} or 1_n as a list of one term. It is empty if none is written."""
+    r"""Given the subscript of I_n, I_{n \times n} or 1_n, return [n]. Return [] if there is no subscript."""
     parts = below.parts("product")
     if len(parts) == 3 and parts[1].is_("mark", r"\cdot"):
         return [context.term(parts[0])]
@@ -287,7 +293,10 @@ def _margin(context: LoweringContext, symbol: WrittenSymbol) -> Term | None:
 
 
 def symbol_term(context: LoweringContext, symbol: WrittenSymbol, at: SyntaxNode) -> Term:
-    """Return the term for a written symbol, leaving out its powers."""
+    """Return the term for one written symbol, ignoring its powers. `at` is its node.
+
+    The term may be a plain symbol, an index, a member x_i of a sequence, a matrix entry, a mean x̄, or a constant.
+    """
     vocabulary = context.vocabulary
     if vocabulary.layout and (margin := _margin(context, symbol)):
         return margin
@@ -332,7 +341,10 @@ def _implied_member(context: LoweringContext, symbol: WrittenSymbol, at: SyntaxN
 
 
 def whole_sequence(context: LoweringContext, condition: SyntaxNode) -> Term | None:
-    """Return the whole sequence x_1, …, x_n for a condition written X or x, or None if there is no such sequence."""
+    """For the X or x in E(y | X), return the term for conditioning on all of x_1, …, x_n.
+
+    Return None if `condition` does not name a known sequence.
+    """
     symbol, vocabulary = as_symbol(condition, context.vocabulary), context.vocabulary
     if symbol is None or symbol.powers or symbol.name(spell(symbol.below)) in vocabulary.names:
         return None

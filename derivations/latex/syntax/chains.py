@@ -21,9 +21,9 @@ _JOINT_OF_TOKEN: dict[str, Joint] = {"implies": "implies", "iff": "iff", "colon"
 
 
 class DisplaySide(NamedTuple):
-    """One side of a chain, with its offsets, and either its tree or the error that parsing it raised.
+    """One expression in a chain such as a = b = c: its offsets, and its syntax tree or else its parse error.
 
-    It has neither if the chain runs on from, or into, another display.
+    It has neither if nothing is written there, as when a display starts with "=" to continue an earlier one.
     """
 
     start: int
@@ -47,7 +47,7 @@ class RelationSign(NamedTuple):
 
 
 class DisplayChain(NamedTuple):
-    """Sides with a relation sign between each two, such as a = b <= c.
+    """A parsed chain of expressions joined by relation signs, such as a = b <= c, from one piece of LaTeX maths.
 
     `joint` says what separates it from the previous chain. `before` and `after` are the words around it.
     """
@@ -301,9 +301,9 @@ def _parse_chain(draft: _ChainDraft) -> DisplayChain:
 
 
 def split(tex: str, words: Collection[str] = ()) -> list[DisplayChain]:
-    """Return the chains of a display, in the order in which they begin.
+    """Split LaTeX maths, which may have many rows, into parsed chains of relations such as a = b = c, in order.
 
-    This never raises: a side that cannot be parsed holds its error. `words` are further names of several letters.
+    This never raises: a side that cannot be parsed holds its error. `words` are runs of letters to read as one name.
     """
     return list(_split(tex, frozenset(words)))
 

@@ -56,7 +56,7 @@ class TokenCursor:
         return token
 
     def node(self, kind: NodeKind, text: str, start: int, *children: SyntaxNode) -> SyntaxNode:
-        """Return a node that runs from `start` to the end of the last token consumed."""
+        """Return a syntax node of this kind, text and children, from offset `start` to the last token consumed."""
         return SyntaxNode(kind, text, children, start, self.tokens[self.at - 1].end)
 
     def unexpected_error(self) -> LatexError:

@@ -64,7 +64,7 @@ def _kind_of_name(name: str) -> TokenKind:
 
 
 class Lexer:
-    """Reads tex[start:end] from left to right. `at` is the offset of the first unread character.
+    """Splits the LaTeX maths tex[start:end] into tokens. `at` is the offset of the first unread character.
 
     Each `read_` method handles what was just matched at `start`, and appends its tokens to `tokens`.
     """
@@ -125,7 +125,10 @@ class Lexer:
         return (is_apart and following in " \\~") or _BEFORE_NUMBER.match(self.tex, self.at, self.end) is not None
 
     def read_number(self, digits: str, start: int) -> None:
-        """Add a number. As an argument without braces it is one digit, and x^10 is a `bad` token."""
+        r"""Add the token for the number `digits`. As an argument without braces, as in \frac12, it is one digit.
+
+        The likely slips x^10 and 1.5e3 become tokens of the kind `bad`, which hold an error message.
+        """
         if "." in digits and _EXPONENT.match(self.tex, self.at, self.end):
             self.skip(_EXPONENT)
             return self.add("bad", r"write a power of ten as \times 10^{k}", start)
@@ -205,7 +208,7 @@ class Lexer:
                 return
 
     def read_known_spelling(self, kind: TokenKind, text: str, written: str, start: int) -> None:
-        """Add a token from the table TOKENS whose meaning or extent depends on its neighbours.
+        r"""Add the token for a known command, such as | or \to, whose meaning or extent depends on its neighbours.
 
         `text` is its standard spelling, and `written` the author's.
         """
@@ -227,12 +230,15 @@ class Lexer:
         self.add(kind, text, start)
 
     def closes_bars(self) -> bool:
-        """True if the last bar ends |a|, so that the next bar is not the second half of ||."""
+        """True if the | just read closes an |a|, so that a | straight after it is not half of a norm's ||."""
         before = takewhile(lambda token: token.kind != "sign", reversed(self.tokens[-60:-1]))
         return sum(token[:2] == ("bar", "|") for token in before) % 2 == 1
 
     def read_upright_name(self, kind: TokenKind, start: int) -> bool:
-        r"""Add \mathrm{SSE} or {\rm SSE} as one name. Return False, and take nothing, if no name follows."""
+        r"""After \mathrm or \rm, add the name that follows, such as SSE, as one token, and return True.
+
+        Return False, and consume nothing, if no name follows.
+        """
         found = (_AFTER_SWITCH if kind == "switch" else _SHORT_ARGUMENT).match(self.tex, self.at, self.end)
         name = _SPACING.sub("", found[found.lastindex or 0]).replace(" ", "") if found else ""
         if not found or not _NAME.fullmatch(name) or re.search(r"(?<!\\)_", name):
@@ -242,12 +248,12 @@ class Lexer:
         return True
 
     def add_name(self, name: str, start: int) -> None:
-        """Add a name that was written upright or as text. "s.e." and "s.d." lose their stops."""
+        r"""Add one token for a name written in \mathrm or \text, such as SSE. "s.e." becomes "se", and "s.d." "sd"."""
         name = {"s.e.": "se", "s.d.": "sd"}.get(name, name)
         self.add(_kind_of_name(name), name, start)
 
     def read_space(self, start: int) -> None:
-        r"""Add a gap if another space follows this one: two spaces separate things as \quad does."""
+        r"""After a small LaTeX space, add a `gap` token if another follows: two separate things as \quad does."""
         following = _NEXT_LEXEME.match(self.tex, self.at, self.end)
         if following and following["other"] in commands.SPACES:
             self.add("gap", "", start)
@@ -310,7 +316,10 @@ class Lexer:
         return self.add("text", words, start)
 
     def stands_apart(self, word: str, padded: bool) -> bool:
-        r"""True if a single word in \text is prose, not a name. `padded` says that it has spaces in its braces."""
+        r"""True if a single word in \text{...} is prose, such as "where", and not the name of a quantity.
+
+        `padded` says that the word has spaces inside its braces.
+        """
         if word.lower() in CONNECTIVES:
             return True
         if word in FUNCTION_OF_WORD or word in OPAQUE_FUNCTIONS or not (word.islower() or word.istitle()):

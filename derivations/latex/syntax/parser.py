@@ -348,8 +348,8 @@ def parse_tokens(tokens: list[LatexToken]) -> SyntaxNode:
 
 
 def parse(tex: str, words: Collection[str] = (), start: int = 0, end: int | None = None) -> SyntaxNode:
-    """Return the tree of the expression or relation in tex[start:end]. Raises LatexError if it cannot be read.
+    """Return the syntax tree of the LaTeX expression or relation in tex[start:end]. Raises LatexError if it is bad.
 
-    `words` are further names of several letters.
+    `words` are runs of letters to read as one name, and not as a product.
     """
     return parse_tokens(tokenise(tex, words, start, end))

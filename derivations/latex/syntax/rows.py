@@ -62,7 +62,10 @@ def _closing_positions(tokens: list[LatexToken]) -> dict[int, int]:
 
 
 def row_items(tex: str, tokens: list[LatexToken]) -> Iterator[RowItem]:
-    """Yield the items of a display in order, with an item of kind `row` between rows."""
+    """Yield the top-level items of the tokenised LaTeX `tex`: single tokens, and whole brackets as one item each.
+
+    An item of kind `row` marks each line break.
+    """
     partners, at, previous = _closing_positions(tokens), 0, "row"
     systems: set[int] = set()  # The ends of arrays that hold equations, and so are rows of the display.
     while at < len(tokens):

@@ -64,7 +64,7 @@ def pop_sign_labels(left: list[LatexToken], right: list[LatexToken]) -> str:
 
 
 def as_law(side: SyntaxNode) -> SyntaxNode:
-    """Return a relation's side wrapped in a "law" node, so that it is lowered as a distribution if it names one."""
+    r"""Wrap the node after a \sim in a node of kind "law", so that N(0, 1) is later read as a distribution."""
     return side if side.kind == "law" else SyntaxNode("law", "", (side,), side.start, side.end)
 
 

@@ -113,7 +113,7 @@ def _with_block_spaces(tex: str, tokens: list[LatexToken]) -> list[LatexToken]:
 
 
 def tokenise(tex: str, words: Collection[str] = (), start: int = 0, end: int | None = None) -> list[LatexToken]:
-    """Return the tokens of tex[start:end]. `words` are further names of several letters.
+    """Return the tokens of the LaTeX maths tex[start:end]. `words` are runs of letters to read as one name.
 
     This never raises. What cannot be read becomes a `bad` token, so that only one side of a relation is lost.
     """

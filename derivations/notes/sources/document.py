@@ -104,7 +104,5 @@ class NotesDocument:
     parts: tuple[str, ...] = ()
 
     def reports(self, path: str) -> bool:
-        """True if the user asked for the file at `path` to be checked; False if it is read only as context for
-        others.
-        """
+        """True if the user asked for the file at `path` to be checked, and it is not read only as context."""
         return not self.parts or path in self.parts

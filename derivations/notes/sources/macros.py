@@ -99,7 +99,7 @@ class Macros:
         return (self.from_neighbours().get(name) if self.uses_neighbours else None) or _BUILT_IN.get(name)
 
     def assign(self, name: str, macro: Macro | None) -> None:
-        """Give a name its meaning until the innermost group ends. With None, the name stays as it is written."""
+        """Bind a macro name to a definition until the innermost TeX group ends. With None, the name is not expanded."""
         if self.is_global:
             for group in self._groups[: limits.GROUP_DEPTH]:
                 group.pop(name, None)
@@ -155,13 +155,14 @@ class Macros:
             )
 
     def renew_allowance(self) -> None:
-        """Reset the number of characters that macros may still produce, as at the start of a formula."""
+        """Reset the number of characters that macro expansion may still produce, as at the start of each formula."""
         self.allowance = limits.FORMULA_EXPANSION
 
     def expand(self, macro: Macro, source: InputStack, origin: int, depth: int) -> TextBuffer | None:
-        """Take a call's arguments from the input and return its expansion, or None if they are missing.
+        """Consume the arguments of a call of `macro` from `source`, and return its body with them put in.
 
-        `origin` is the offset of the call, and `depth` how many expansions led to it. Raises RunawayError past a limit.
+        Return None if an argument is missing. `origin` is the call's offset in the file, and `depth` how many
+        expansions it is nested in. Raises RunawayError if expansion goes too deep or produces too much text.
         """
         if depth >= limits.MACRO_DEPTH or self.allowance < 0 or self.spent > limits.DOCUMENT_EXPANSION:
             self.allowance = -1

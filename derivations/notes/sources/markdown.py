@@ -79,8 +79,7 @@ class MarkdownScanner(TexScanner):
                 self.add_heading("title", 0, title, title.origins[0])
 
     def read_settings(self, yaml: str, origin: int) -> None:
-        """Define the LaTeX macros found in YAML front matter or configuration, which starts at the file offset
-        `origin`.
+        """Define the LaTeX macros in YAML front matter or configuration that starts at the file offset `origin`.
 
         They may be written as LaTeX, listed in a table, or kept in files that the YAML names.
         """

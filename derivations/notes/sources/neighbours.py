@@ -31,8 +31,7 @@ _INCLUDES = re.compile(r"\\(?:input|include|subfile|(?:sub)?import)\b|\{\{<\s*in
 
 
 class NeighbourFiles:
-    """Finds, in a file's folder and those above it, the macro definitions that it may use and the books that include
-    it.
+    """Searches a file's folder and those above it for macros that the file may use, and books that include it.
 
     Each file is read at most once.
     """

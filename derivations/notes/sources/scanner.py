@@ -89,15 +89,11 @@ class Scanner:
         raise NotImplementedError
 
     def syntax(self, origin: int) -> FormulaSyntax:
-        """Return the options for reading a formula that opens at the file offset `origin`: here, those of plain
-        LaTeX.
-        """
+        """Return the options for reading a formula at the file offset `origin`: here, those of plain LaTeX."""
         return FormulaSyntax()
 
     def run(self) -> None:
-        """Scan the whole file, and add its prose, formulas, structure and `skip` or `wrong` comments to the
-        document.
-        """
+        """Scan the whole file, and add its prose, formulas, structure and directives to the document."""
         self.read_all()
         self.flush_prose()
         self.state.document.waivers += directives.find_waivers(self.source, self.waivers, self.formulas)
@@ -149,9 +145,7 @@ class Scanner:
         self.state.document.problems.append(FileProblem(severity, code, message, self.source.place(origin)))
 
     def add_mark(self, kind: MarkKind, origin: int, name: str = "", title: str = "", level: int = 0) -> None:
-        """Add a StructureMark (a heading, a block's edge, an item or a cell) to the document, after the pending
-        prose.
-        """
+        """Add a mark for a heading, a block's edge, an item or a cell to the document, after any pending prose."""
         self.flush_prose()
         if not self.state.definitions_only:
             self.pieces.append(StructureMark(kind, self.source.place(origin), name, title, level))
