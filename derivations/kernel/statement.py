@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from derivations.terms.events import is_bound_variable
 from derivations.terms.operators import LAW_RELATIONS, LIMITS, MOMENTS, Op
 from derivations.terms.series import assumptions_on_starts, reaches_before_the_start
 from derivations.terms.setting import Assumption, Setting
@@ -30,12 +31,13 @@ def without_early_independence(claim: Term, setting: Setting) -> Setting:
 def with_free_variables(claim: Term, setting: Setting) -> Setting:
     """Return the setting without the definitions of the claim's variables of differentiation.
 
-    In ∂SSE/∂β̂₁, β̂₁ is arbitrary throughout the claim, and so are the other coefficients of its fit. The same object
-    is returned if no such variable has a definition.
+    In ∂SSE/∂β̂₁, β̂₁ is arbitrary throughout the claim, and so are the other coefficients of its fit. A bound variable
+    keeps its definition, which is the point at which the derivative is taken. The same object is returned if no other
+    variable has a definition.
     """
     terms = _with_definitions(setting, claim)
     derivatives = [part for term in terms if Op.DIFF in term.ops for part in term.walk() if part.op == Op.DIFF]
-    variables: set[str] = {name for part in derivatives for name in part.args[1].names}
+    variables: set[str] = {name for part in derivatives for name in part.args[1].names if not is_bound_variable(name)}
     bodies = [setting.definitions[name].body for name in variables & setting.definitions.keys()]
     if not bodies:
         return setting

@@ -43,11 +43,16 @@ def _is_product_of_blocks(first: SyntaxNode, second: SyntaxNode) -> bool:
 
 
 def _called_letters(product: SyntaxNode, vocabulary: Vocabulary) -> Iterator[str]:
-    """Yield the key of each symbol in the product that stands before a bracket with one symbol in it."""
+    """Yield the key of each symbol in the product that stands before a bracket with one symbol in it.
+
+    φ counts as such wherever Φ is called.
+    """
     for first, second in pairwise(product.children):
         head = as_symbol(first, vocabulary) if second.text == "(" else None
         if head and calls.has_lone_argument(head, second, vocabulary) and not is_potential_outcome(head, second):
             yield calls.function_key(head)
+        if head and head.letter == r"\Phi" and not second.children[0].is_("letter", "B", "L"):
+            yield r"\phi"  # Beside the normal distribution function, it is the density.
 
 
 def _capitals_apart(part: SyntaxNode, spellings: dict[str, str]) -> Iterator[str]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from derivations.terms.distributions import NORMAL
 from derivations.terms.operators import MATRIX_OPS, Op
-from derivations.terms.term import Term, add, node, rewrite
+from derivations.terms.term import ONE, Term, add, node, rewrite
 
 _TWO_PI = 2 * Term(Op.PI)
 
@@ -20,6 +20,12 @@ def normal_log_likelihoods(sum_of_squares: Term, variance: Term, size: Term) -> 
     """
     fit = sum_of_squares / (2 * variance)
     return [-(size / 2 * _log(_TWO_PI * variance)) - fit, -(size / 2 * _log(variance)) - fit]
+
+
+def binary_log_likelihood(response: Term, chance: Term, size: Term) -> Term:
+    """Return log ∏ pᵢ^yᵢ (1 − pᵢ)^(1 − yᵢ), for independent responses yᵢ that are 1 with the chances pᵢ, and else 0."""
+    [over] = response.free
+    return _log(node(Op.PROD, chance**response * (1 - chance) ** (1 - response), over, ONE, size))
 
 
 def _normal(x: Term, mean: Term, variance: Term) -> list[Term]:
@@ -55,7 +61,12 @@ def log_densities(distribution: Term, point: Term) -> list[Term]:
     distribution whose density is not known.
     """
     density = _LOG_DENSITIES.get(distribution.data)
-    return density(point, *distribution.args) if density else []
+    return density(point, *distribution.args) if density and distribution.args else []
+
+
+def has_one_parametrisation(distribution: Term) -> bool:
+    """True if the forms that `log_densities` gives for this law differ only by a constant."""
+    return distribution.data not in ("exponential", "geometric")
 
 
 def with_logarithms_expanded(term: Term) -> Term:

@@ -30,6 +30,16 @@ def is_function_of_values(name: str) -> bool:
     return not (is_an_operator or symbol(name).accents)
 
 
+def is_smooth_function(name: str) -> bool:
+    """True if an unknown function of this name may be taken to be smooth: it is one letter, such as b, F or Γ.
+
+    False for a word, such as max, and for E, P, I and 1, which may be moments, probabilities or indicators.
+    """
+    letter = symbol(name).letter
+    is_one_letter = symbol(name).is_greek or (len(letter) == 1 and letter.isalpha())
+    return is_one_letter and letter not in "EPI" and is_function_of_values(name)
+
+
 def as_unknown_matrix(product: Term) -> Term:
     """Return a symbol for an arbitrary matrix, to stand in for the Kronecker product A ⊗ B.
 

@@ -77,3 +77,13 @@ def test_a_step_about_probabilities_names_what_it_needs(text, expected):
 )
 def test_the_algebra_round_an_opaque_piece_is_checked_and_its_value_is_not(text, expected):
     expect(text, expected)
+
+
+def test_a_variable_that_is_summed_over_is_random_though_words_have_held_it_fixed():
+    text = r"The sample is $X_i$. Here $X$ is fixed. $$E[E[Y \mid X]] = \sum_x E[Y \mid X = x] P(X = x)$$"
+    expect(text, "proved")
+
+
+def test_a_sum_over_a_group_is_a_sum_with_its_dummy():
+    expect(r"$$\sum_{i: D_i = 1} Y_i = \sum_i D_i Y_i$$", "conditional")
+    expect(r"$$\sum_{i: D_i = 0} Y_i = \sum_i D_i Y_i$$", "not-checked or warning")

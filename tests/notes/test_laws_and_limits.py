@@ -1,6 +1,8 @@
 """Steps that give a statistic a law or a limit."""
 
-from tests.notes.outcomes import CLASSICAL, LINE, MATRIX, cases, expect_last
+import pytest
+
+from tests.notes.outcomes import CLASSICAL, LINE, MATRIX, cases, expect, expect_last
 
 NORMAL = LINE + r"The $x_i$ are fixed. The errors $\varepsilon_i$ are iid $N(0, \sigma^2)$. "
 SLOPE_LAW = r"Then $$\hat\beta_1 \sim N(\beta_1, \sigma^2 / S_{xx})$$"
@@ -88,3 +90,21 @@ def test_a_law_is_proved_only_with_its_shape(text, expected):
 @cases(LIMITS)
 def test_a_limit_is_judged_in_a_random_sample(text, expected):
     expect_last(text, expected)
+
+
+@pytest.mark.parametrize("arrow", [r"\xrightarrow{a.s.}", r"\overset{L^2}{\to}", r"\stackrel{q.m.}{\longrightarrow}"])
+def test_convergence_that_is_stronger_than_in_probability_is_listed_as_not_checked(arrow):
+    [step] = expect(rf"$\bar X {arrow} \mu$", "not-checked")
+    assert step.reason == "almost sure and mean square convergence are not checked"
+
+
+def test_a_law_makes_a_new_variable_of_a_letter_that_an_earlier_section_defined():
+    text = "# Shares\n\nLet $Y_i = S_i / m_i$.\n\n# Counts\n\nWe model $Y_i \\sim Poisson(\\mu_i)$. Then "
+    expect(text + r"$Var(Y_i) = \mu_i$.", "given, given, proved")
+    expect_last(text + r"$Var(Y_i) = \mu_i^2$.", "warning or error")
+
+
+def test_degrees_of_freedom_are_not_a_statistic_of_an_earlier_section():
+    text = "# Shape\n\nLet $k = \\frac1n \\sum_i (x_i - \\bar x)^4$.\n\n# Tests\n\n"
+    text += r"The model is $y = X\beta + \varepsilon$, with $\varepsilon \sim N(0, \sigma^2 I)$. Then "
+    expect_last(text + r"$RSS/\sigma^2 \sim \chi^2_{n-k}$.", "proved or conditional")

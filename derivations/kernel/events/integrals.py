@@ -19,7 +19,7 @@ from derivations.terms.term import ONE, ZERO, Term, add, equal, mul, node, squar
 # The highest power of the variable that is integrated.
 MAX_DEGREE = 8
 # In a term with none of these, a random variable may be put for a number.
-_NOT_POINTWISE = frozenset({*MOMENTS, *BINDERS, Op.INTEGRAL, Op.VALUE_SUM})
+NOT_POINTWISE = frozenset({*MOMENTS, *BINDERS, Op.INTEGRAL, Op.VALUE_SUM})
 
 
 class Integrals:
@@ -127,7 +127,7 @@ class Integrals:
                 plain.append((base, power))
         weight, random = product(plain), self._normaliser.setting.random
         bodies = [weight, *[body for body, _ in means]]
-        is_pointwise = all(each.ops.isdisjoint(_NOT_POINTWISE) for each in bodies if bound.data in each.names)
+        is_pointwise = all(each.ops.isdisjoint(NOT_POINTWISE) for each in bodies if bound.data in each.names)
         if sum(power for _, power in means) != 1 or not is_pointwise or not random.isdisjoint(weight.names):
             return None
         given = conditions.pop()

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import partial
 from itertools import product
 
+from derivations.kernel.events import chain_rule
 from derivations.kernel.events.conditional import EventConditioning
 from derivations.kernel.events.independence import JointIndependence
 from derivations.kernel.events.indicators import Indicators
@@ -38,6 +40,8 @@ class EventRules:
         rules.value[Op.INTEGRAL] = integrals.integral
         rules.value[Op.VALUE_SUM] = integrals.value_sum
         rules.value[Op.OPAQUE] = lambda term: normaliser.atom(term.with_args(map(normaliser.normal_term, term.args)))
+        rules.derivative[Op.OPAQUE] = partial(chain_rule.of_unknown_function, normaliser)
+        rules.derivative[Op.INTEGRAL] = chain_rule.of_integral
         rules.reduction[Op.INDICATOR] = indicators.reduced
         rules.sign[Op.INDICATOR] = lambda term: NONNEGATIVE
         rules.implicit_operators.add(Op.VALUE_SUM)

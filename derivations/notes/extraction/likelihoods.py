@@ -5,19 +5,28 @@ The author's own formula for it can then be checked, and is not merely taken as 
 
 from derivations.notes.extraction.collector import FactCollector
 from derivations.notes.extraction.prose import TokenisedSentence
-from derivations.notes.facts import DefinitionFact
+from derivations.notes.facts import DefinitionFact, ModelFact, ObjectiveFact
 from derivations.notes.parsing.parsed import EQUALITY_SIGNS, ChainLink, ParsedFormula, Span
-from derivations.notes.parsing.term_forms import as_definition, factors, has_value, is_likelihood
+from derivations.notes.parsing.term_forms import (
+    as_definition,
+    factors,
+    has_moments,
+    has_value,
+    is_likelihood,
+    names_a_solution,
+    unsquared,
+)
 from derivations.terms import densities
 from derivations.terms.distributions import NORMAL, law
+from derivations.terms.events import indicator
 from derivations.terms.operators import Op
 from derivations.terms.regression import i
-from derivations.terms.symbol import Symbol
-from derivations.terms.term import Term, add, mul, node, substitute, sym, total
+from derivations.terms.symbol import Symbol, symbol
+from derivations.terms.term import ONE, ZERO, Term, add, equal, mul, node, substitute, sym, total
 
 _SMALL_LETTERS = ("l", r"\ell")
 # How many tokens before a formula the word "density" may stand.
-_DENSITY_REACH = 8
+_DENSITY_REACH = 12
 
 
 class LikelihoodReader:
@@ -30,6 +39,8 @@ class LikelihoodReader:
         self._found = found
         # The latest formula that words call a density: its point, its value there, and where it is stated.
         self._density: tuple[Term, Term, Span] | None = None
+        # The latest formula for P(y_i = 1), by the response, with where it is stated.
+        self._chances: dict[Symbol, tuple[Term, Span]] = {}
         # The position of the last mention of a likelihood.
         self._mentioned_at = -1
 
@@ -44,6 +55,52 @@ class LikelihoodReader:
             self._define(prose, at, formula)
         if formula.links and any("density" in token.cues for token in prose.tokens[max(at - _DENSITY_REACH, 0) : at]):
             self._note_density(formula, prose.sentence.statement_span)
+        if formula.links and formula.links[0].is_first:
+            self._note_chance(formula.links[0], prose.sentence.statement_span)
+
+    def record_unwritten_objective(self, prose: TokenisedSentence) -> None:
+        """Record the sample's log-likelihood as an objective, if the sentence gives only the estimate.
+
+        Call this after `record_optimum`, since a function that the text writes out comes first.
+        """
+        found, extents = self._found, prose.sentence.extents
+        if not {"optimum", "likelihood"} <= prose.cues or not prose.cues.isdisjoint({"not", "log_likelihood"}):
+            return
+        for latest in (each for each in found.objectives[-1:] if each.span.covers(extents.sentence.start)):
+            if latest.span.start == extents.sentence.start or any(map(is_likelihood, latest.function.walk())):
+                return
+        span = Span(extents.sentence.start, extents.paragraph.end)
+        conditions = (self._objectives_behind(formula, span) for _, formula in prose.formulas() if formula.links)
+        found.objectives += next(filter(None, conditions), [])
+
+    def _objectives_behind(self, formula: ParsedFormula, span: Span) -> list[ObjectiveFact]:
+        """Return the log-likelihood, once for each estimated parameter, if the formula is an estimate from one sample.
+
+        There is none if the parameter of the sample's law may be either a rate or a scale.
+        """
+        link = formula.links[0]
+        estimate = unsquared(link.left.term or ZERO)
+        samples = [name for name in link.right.names if name.slots == 1]
+        if estimate.op != Op.SYM or len(samples) != 1:
+            return []
+        forms = self._log_densities(samples[0], formula.position, only_if_sure=True)
+        if not forms or forms[0].free != {i}:
+            return []
+        written = list(map(symbol, formula.section.symbol_counts))
+        estimated = [name for name in sorted(forms[0].names) if any(names_a_solution(each, name) for each in written)]
+        if not any(names_a_solution(estimate.data, name) for name in estimated):
+            return []
+        function = densities.with_logarithms_expanded(total(forms[0], i, formula.section.vocabulary.size))
+        return [ObjectiveFact(span=span, function=function, variable=sym(name)) for name in estimated]
+
+    def _note_chance(self, link: ChainLink, span: Span) -> None:
+        """Remember a chain that opens with P(y_i = 1), given anything, and ends in a formula with no probability."""
+        first, last = link.left.term, link.chain[-1].term
+        if not (first and last and first.op == Op.E and link.sign in EQUALITY_SIGNS and first.args[0].free == {i}):
+            return
+        for name in first.args[0].names if has_value(last) and not has_moments(last) and last.free <= {i} else ():
+            if name.slots == 1 and first.args[0] is indicator(equal(sym(name, i), ONE)):
+                self._chances[name] = last, span
 
     def _note_density(self, formula: ParsedFormula, span: Span) -> None:
         """Remember a formula of the form f(x; θ) = ..."""
@@ -71,7 +128,7 @@ class LikelihoodReader:
                     span=Span(start, formula.extents.division.end),
                     place=link.place,
                     head=head,
-                    body=form if is_logarithm else node(Op.EXP, form),
+                    body=form if is_logarithm else form.args[0] if form.op == Op.LOG else node(Op.EXP, form),
                     # The formula that follows is the author's own account of it, so this one does not own the passage.
                     written_in=Span(start, start),
                 )
@@ -83,17 +140,25 @@ class LikelihoodReader:
         return any(formula.extents.passage.covers(each.span.start) for each in latest)
 
     def _log_likelihoods(self, formula: ParsedFormula, link: ChainLink) -> list[Term]:
-        """Return the forms of the log-likelihood: that of a normal regression, or else that of the sample written."""
+        """Return the forms of the log-likelihood: that of a binary response, a normal regression or a sample."""
         size = formula.section.vocabulary.size
         written = link.right.names.union(*[self._names_in_definition(name) for name in link.right.names])
+        for name, (chance, span) in self._chances.items():
+            if name in written and span.covers(formula.position):
+                return [densities.binary_log_likelihood(sym(name, i), chance, size)]
         if forms := self._of_regression(formula.position, written, size):
             return forms
         samples = [name for name in written if name.slots == 1]
+        if len(samples) > 1:  # The others may be regressors, or the parameters of each observation's law.
+            samples = [name for name in samples if self._found.assumptions.get(name.whole)]
         forms = self._log_densities(samples[0], formula.position) if len(samples) == 1 else []
         return [total(form, i, size) for form in forms if form.free <= {i}]
 
-    def _log_densities(self, sample: Symbol, position: int) -> list[Term]:
-        """Return the log-density of one observation, by its law or by a stated density, whichever came last."""
+    def _log_densities(self, sample: Symbol, position: int, only_if_sure: bool = False) -> list[Term]:
+        """Return the log-density of one observation, by its law or by a stated density, whichever came last.
+
+        With `only_if_sure`, none is returned for a law whose parameter has two usual meanings.
+        """
         # A likelihood is often written in the observed values x_i of the X_i.
         stated = (self._found.assumptions.get(name.whole, ()) for name in (sample, sample.other_case))
         facts = sorted(
@@ -108,7 +173,9 @@ class LikelihoodReader:
         }
         mean, variance = values.get("mean"), values.get("variance")
         distribution = law(NORMAL, mean, variance) if "normal" in values and mean and variance else values.get("law")
-        return densities.log_densities(distribution, sym(sample, i)) if distribution else []
+        if distribution is None or (only_if_sure and not densities.has_one_parametrisation(distribution)):
+            return []
+        return densities.log_densities(distribution, sym(sample, i))
 
     def _names_in_definition(self, name: Symbol) -> frozenset[Symbol]:
         """Return the symbols in the latest definition of `name`, or none if it has no definition."""
@@ -116,22 +183,38 @@ class LikelihoodReader:
         return frozenset().union(*[body.names for body in bodies])
 
     def _of_regression(self, position: int, written: frozenset[Symbol], size: Term) -> list[Term]:
-        """Return the log-likelihoods of the model in force, if its errors are normal with one variance; or none."""
-        models = [each.regression for each in self._found.models[-1:] if each.span.covers(position)]
-        if not models or not models[0].regressors or written.isdisjoint(models[0].parameters):
+        """Return the log-likelihoods of the model in force, if its errors are normal and independent; or none."""
+        stated = next((each for each in self._found.models[-1:] if each.span.covers(position)), None)
+        if stated is None:
             return []
-        model = models[0]
+        model = stated.regression
         facts = [each for each in self._found.assumptions.get(model.error, ()) if each.span.covers(position)]
         variances = [each.assumption.value for each in facts if each.assumption.kind == "variance"]
         if not (variances and variances[-1] and any(each.assumption.kind == "normal" for each in facts)):
             return []
         variance = mul(*[each for each in factors(variances[-1]) if each.op != Op.IDENTITY and each.data != "I"])
-        if variance.free or any(name.is_capital for name in variance.names):
+        if variance.free - {i} or any(name.is_capital for name in variance.names):
+            return []
+        if variance.free or not model.regressors:
+            error = _error_as_written(stated)
+            is_meant = error is not None and error.names <= written
+            forms = densities.log_densities(law(NORMAL, ZERO, variance), error) if error and is_meant else []
+            return [total(form, i, size) for form in forms]
+        if written.isdisjoint(model.parameters):
             return []
         response, generated = model.equation.args
         error = response - add(*generated.args[:-1])
         squares = node(Op.TRANSPOSE, error) * error if model.is_matrix else total(error**2, i, size)
         return densities.normal_log_likelihoods(squares, variance, size)
+
+
+def _error_as_written(stated: ModelFact) -> Term | None:
+    """Return y_i − m_i for a model that is written y_i = m_i + ε_i, whatever m_i is; or None for any other."""
+    equation = stated.link.relation if stated.link else None
+    if equation is None or equation.args[1].op != Op.ADD or equation.free != {i}:
+        return None
+    response, (*systematic, error) = equation.args[0], equation.args[1].args
+    return response - add(*systematic) if error is sym(stated.regression.error.member, i) else None
 
 
 def _is_called_a_logarithm(prose: TokenisedSentence, at: int, head: Term) -> bool:

@@ -81,11 +81,12 @@ def _body(found: FactCollector, function: Term) -> Term | None:
 
 
 def _variables(found: FactCollector, function: Term) -> list[Term]:
-    """Return the arguments of a function, or else the letters with no index in its formula."""
+    """Return the arguments of a function, or else the letters with no index in its formula, other than the data."""
     if function.op == Op.CALL:
         return [each for each in map(unsquared, function.args) if each.op == Op.SYM and not each.args]
     body = _body(found, function) if function.op == Op.SYM else function
-    return [sym(name) for name in sorted(body.names if body else ()) if not (name.slots or name.accents)]
+    data = {name for model in found.regressions for name in (model.response, *model.regressor_names)}
+    return [sym(name) for name in sorted(body.names - data if body else ()) if not (name.slots or name.accents)]
 
 
 def _is_likelihood_without_logarithm(found: FactCollector, function: Term) -> bool:

@@ -18,6 +18,8 @@ _UNDEFINABLE_FUNCTIONS = frozenset({*EXTREMA, *OPAQUE_FUNCTIONS, "P", r"\mathbb{
 # The letters that usually count the regressors or the columns of a design matrix.
 COLUMN_COUNT_LETTERS = ("p", "k", "K", "d")
 _LIKELIHOOD_LETTERS = ("L", "l", r"\ell", r"\mathcal{L}")
+# The usual letter of the distribution function that has each of these letters for its density.
+DISTRIBUTION_FUNCTIONS = {"f": "F", "g": "G", r"\phi": r"\Phi", r"\varphi": r"\Phi", r"\lambda": r"\Lambda"}
 _SOLUTION_LABELS = ("", "*", "n", "ml", "mle", "mv", "emv", "opt", "min", "max")
 TWO = num(2)
 _ARITHMETIC = frozenset({Op.NUM, Op.PI, Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POW, Op.SQRT, Op.LOG, Op.EXP, Op.ABS})

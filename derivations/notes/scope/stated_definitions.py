@@ -1,12 +1,15 @@
 """Look up the definitions that a document gives a symbol, as seen from one step."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from derivations.notes.facts import DefinitionFact, FactSource
+from derivations.notes.parsing.term_forms import has_events
 from derivations.notes.scope.interpretation import InterpretationBuilder
+from derivations.terms.distributions import CHI_SQUARED, FISHER, STUDENT
+from derivations.terms.events import relations_in_events
 from derivations.terms.operators import Op
-from derivations.terms.term import Term
+from derivations.terms.term import ONE, Term
 
 
 class CandidateMeaning(NamedTuple):
@@ -51,6 +54,36 @@ def stated_definitions(builder: InterpretationBuilder, key: str) -> list[Definit
     if found and not found[0].is_checked and found[0].span.covers(position):
         ranked.sort(key=lambda each: each is not found[0])
     return ranked[:2]
+
+
+def is_put_to_another_use(builder: InterpretationBuilder, fact: DefinitionFact, terms: Sequence[Term]) -> bool:
+    """True if a definition is from an earlier section, and the letter is plainly something else at the step.
+
+    It is so if the letter has been given a law since; if these terms count with it, though it was defined as a
+    statistic; or if they have the event that it is 1, though it was defined by no event.
+    """
+    name, body = fact.head.data, fact.body
+    if fact.link is None or body is None or fact.span.start >= builder.formula.extents.section.start:
+        return False
+    timeline = builder.facts.assumptions.get(name.whole)
+    laws = (each for each in timeline.applying(builder.position) if each.assumption.kind == "law") if timeline else ()
+    if any(each.span.start > fact.span.start and each.assumption.subjects[0].data == name for each in laws):
+        return True
+    if not name.slots:
+        return not body.ops.isdisjoint((Op.SUM, Op.MEAN)) and any(name in each.names for each in _counts_in(terms))
+    is_a_response = any(
+        each.op == Op.EQ and each.args[0].data == name and each.args[1] is ONE for each in relations_in_events(terms)
+    )
+    return is_a_response and body.op == Op.ADD and not has_events(body)
+
+
+def _counts_in(terms: Iterable[Term]) -> Iterator[Term]:
+    """Yield the upper limit of each sum in the terms, and the degrees of freedom of each χ², t or F law."""
+    for part in (part for term in terms if not term.ops.isdisjoint((Op.SUM, Op.LAW)) for part in term.walk()):
+        if part.op == Op.SUM:
+            yield part.args[3]
+        elif part.op == Op.LAW and part.data in (CHI_SQUARED, STUDENT, FISHER):
+            yield from part.args
 
 
 def _is_needless_partition(fact: DefinitionFact, builder: InterpretationBuilder) -> bool:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from flint import fmpq
 
 from numeric.exact.errors import CannotEvaluateError
@@ -9,12 +11,13 @@ from numeric.exact.evaluation.evaluator import Evaluator, Indices
 from numeric.exact.evaluation.moments import fingerprints, outcomes
 from numeric.exact.numbers.matrices import entries
 from numeric.exact.numbers.polynomials import RandomPolynomial
-from numeric.exact.numbers.scalars import NIL, UNIT, Value
+from numeric.exact.numbers.scalars import NIL, UNIT, Dual, Value
 from numeric.exact.numbers.sources import stable_hash
 from numeric.exact.terms import TermLike
 
 # The steps that a new evaluator costs.
 _BINDING_STEPS = 10
+_PRIMED = re.compile(r"(.+)\^\{('+)\}")
 
 
 def drawn_number(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
@@ -43,9 +46,37 @@ def arbitrary_number(evaluator: Evaluator, *key: object) -> fmpq:
 
 
 def opaque(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
-    """Return a pseudo-random value for an unknown function, determined by its name and its arguments' values."""
+    """Return a pseudo-random value for an unknown function, determined by its name and its arguments' values.
+
+    Its derivatives are pseudo-random too. Primes on its name count derivatives in its last argument.
+    """
     values = [_settled(entry) for arg in term.args for entry in entries(evaluator.value(arg, at))]
-    return arbitrary_number(evaluator, str(term.data), fingerprints(values))
+    name, primes = str(term.data), 0
+    if primed := _PRIMED.fullmatch(name):
+        name, primes = primed[1], len(primed[2])
+    return _arbitrary_derivative(evaluator, name, (len(values) - 1,) * primes, values)
+
+
+def _arbitrary_derivative(evaluator: Evaluator, name: str, by: tuple[int, ...], values: list[Value]) -> Value:
+    """Return the named function, differentiated once by each argument whose position is in `by`, at the values."""
+    rank, centre, slopes = split_duals(values)
+    if not slopes:
+        return arbitrary_number(evaluator, (name, by) if by else name, fingerprints(list(map(_settled, values))))
+    change = NIL
+    for position, slope in slopes.items():
+        change += slope * _arbitrary_derivative(evaluator, name, tuple(sorted((*by, position))), centre)
+    return Dual(rank, _arbitrary_derivative(evaluator, name, by, centre), change)
+
+
+def split_duals(values: list[Value]) -> tuple[int, list[Value], dict[int, Value]]:
+    """Take the innermost ε out of the values. Return its rank, the values at ε = 0, and the slopes by position.
+
+    There are no slopes if no value is a dual number.
+    """
+    rank = max((value.rank for value in values if isinstance(value, Dual)), default=0)
+    moving = {k: value for k, value in enumerate(values) if isinstance(value, Dual) and value.rank == rank}
+    centre = [moving[k].value if k in moving else value for k, value in enumerate(values)]
+    return rank, centre, {k: value.slope for k, value in moving.items()}
 
 
 def with_value(evaluator: Evaluator, bound: TermLike, value: Value) -> Evaluator:

@@ -13,14 +13,16 @@ from flint import arb, fmpq, fmpq_mat
 
 from numeric.exact.errors import CannotEvaluateError
 from numeric.exact.evaluation.evaluator import Evaluator, Indices
-from numeric.exact.evaluation.events import arbitrary_number, drawn_number, with_value
+from numeric.exact.evaluation.events import arbitrary_number, drawn_number, split_duals, with_value
 from numeric.exact.evaluation.moments import fingerprints
-from numeric.exact.numbers.scalars import NIL, Value, exp, invert, sign, sqrt
+from numeric.exact.numbers.scalars import NIL, Dual, Value, exp, invert, sign, sqrt
 from numeric.exact.terms import TermLike, subterms
 from numeric.operators import OpName
 
 # With this many nodes, a rule is exact up to degree _NODES - 1.
 _NODES = 9
+# The data of an integral that runs from its one limit to ∞.
+_FROM_LIMIT = "from"
 
 
 def _rule(nodes: list[fmpq], moment: Callable[[int], fmpq]) -> list[tuple[fmpq, fmpq]]:
@@ -85,12 +87,34 @@ def integral(evaluator: Evaluator, term: TermLike, at: Indices) -> Value:
 
     Raises CannotEvaluateError if it diverges, or is over the whole line with an exponential that is not Gaussian.
     """
-    body, bound, *limits = term.args
+    ends = [drawn_number(evaluator, limit, at) for limit in term.args[2:]]
+    while ends and evaluator.outer and not _varies(evaluator, term.args[0]):
+        evaluator = evaluator.outer
+    return _between(evaluator, term, at, ends)
+
+
+def _varies(evaluator: Evaluator, term: TermLike) -> bool:
+    """True if the term, or a definition that it uses, has a variable that the evaluator is differentiating by."""
+    definitions = evaluator.sample.problem.setting.definitions
+    return any(
+        evaluator.is_perturbed(name) or (name in definitions and _varies(evaluator, definitions[name].body))
+        for name in term.names
+    )
+
+
+def _between(evaluator: Evaluator, term: TermLike, at: Indices, ends: list[Value]) -> Value:
+    """Return the value of an integral, given those of its limits, which may be dual numbers."""
+    body, bound = term.args[:2]
 
     def value_at(point: Value, part: TermLike = body) -> Value:
         return drawn_number(with_value(evaluator, bound, point), part, at)
 
-    ends = [drawn_number(evaluator, limit, at) for limit in limits]
+    rank, centre, slopes = split_duals(ends)
+    if slopes and not is_exact(term):  # Moving a limit by ε adds or removes a strip of that width.
+        strips = {k: slope * value_at(centre[k]) for k, slope in slopes.items()}
+        upper = None if term.data == _FROM_LIMIT else len(ends) - 1
+        change = sum((strip if k == upper else -strip for k, strip in strips.items()), NIL)
+        return Dual(rank, _between(evaluator, term, at, centre), change)
     if len(ends) == 2:
         lower, width = ends[0], ends[1] - ends[0]
         return width * sum((weight * value_at(lower + width * node) for node, weight in _UNIT_INTERVAL), NIL)

@@ -66,3 +66,64 @@ def test_the_bias_of_a_named_estimator_is_about_the_likely_parameter():
 
 def test_a_sign_with_no_sides_is_no_density_and_no_objective():
     expect("To minimise the density, use $=$ here.", "not-checked")
+
+
+BINARY = r"The model is $P(y_i = 1 \mid x_i) = G(a + b x_i)$. "
+CHANCE = "G(a + b x_i)"
+UNEQUAL = r"The model is $y_i = x_i'\beta + \varepsilon_i$, with $\varepsilon_i \sim N(0, \sigma_i^2)$. "
+UNEQUAL += "The log-likelihood is "
+WEIGHTED = r"\frac12\sum_i \frac{(y_i - x_i'\beta)^2}{\sigma_i^2}"
+
+
+@cases(
+    {
+        "binary": (
+            BINARY + rf"The likelihood is $$L(a,b) = \prod_i {CHANCE}^{{y_i}} (1-{CHANCE})^{{1-y_i}}$$",
+            "proved",
+        ),
+        "binary, over the two groups": (
+            BINARY + rf"The likelihood is $$L(a,b) = \prod_{{y_i=1}} {CHANCE} \prod_{{y_i=0}} (1-{CHANCE})$$",
+            "conditional",
+        ),
+        "binary, with the groups swapped": (
+            BINARY + rf"The likelihood is $$L(a,b) = \prod_{{y_i=0}} {CHANCE} \prod_{{y_i=1}} (1-{CHANCE})$$",
+            "not-checked or warning",
+        ),
+        "unequal variances": (
+            UNEQUAL + rf"$$\ell = -\frac n2\log(2\pi) - \frac12\sum_i \log\sigma_i^2 - {WEIGHTED}$$",
+            "proved",
+        ),
+        "unequal variances, with a half lost": (
+            UNEQUAL + rf"$$\ell = -\frac n2\log(2\pi) - \sum_i \log\sigma_i^2 - {WEIGHTED}$$",
+            "not-checked or warning or error",
+        ),
+    }
+)
+def test_a_likelihood_follows_from_the_law_of_each_observation(text, expected):
+    expect_last(text, expected)
+
+
+COUNTS = r"Let $X_1,\dots,X_n$ be iid Poisson with mean $\lambda$. The maximum likelihood estimator is "
+
+
+@cases(
+    {
+        "right": (COUNTS + r"$\hat\lambda = \bar X$.", "proved"),
+        "wrong": (COUNTS + r"$\hat\lambda = 1/\bar X$.", "not-checked or warning or error"),
+        "of a rate or a scale": (
+            r"Let $X_i \sim Exp(\theta)$. The maximum likelihood estimator is $\hat\theta = 1/\bar X$.",
+            "not-checked",
+        ),
+    }
+)
+def test_an_estimate_is_checked_against_a_likelihood_that_is_not_written(text, expected):
+    expect_last(text, expected)
+
+
+def test_the_data_of_a_lagrangian_are_not_solved_for():
+    text = (
+        r"The model is $y = X\beta + \varepsilon$. Let $\mathcal{L} = (y-Xb)'(y-Xb) + \lambda'(Rb - r)$. "
+        r"We call the fitted values $\hat y$. The first order conditions give "
+    )
+    expect_last(text + r"$$0 = -2X'(y - X\tilde b) + R'\lambda$$", "proved or conditional")
+    expect_last(text + r"$$0 = 2X'(y - X\tilde b) + R'\lambda$$", "not-checked or warning or error")

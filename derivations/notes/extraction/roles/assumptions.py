@@ -6,6 +6,7 @@ from derivations.notes.extraction.roles.context import INTRODUCING_CUES, LinkCon
 from derivations.notes.facts import Role, Topic
 from derivations.notes.parsing.parsed import EQUALITY_SIGNS, Span
 from derivations.notes.parsing.term_forms import has_value, is_formula_subject
+from derivations.terms.distributions import CHI_SQUARED, FISHER, NORMAL, STUDENT
 from derivations.terms.operators import Op
 from derivations.terms.regression import ERROR_LETTERS
 from derivations.terms.setting import is_definable
@@ -24,10 +25,20 @@ def _read_distribution(context: LinkContext) -> Role | None:
     """Record what `X ~ ...` assumes. After "then" it is recorded too, but is left to be checked as a claim."""
     link = context.link
     subject = assumption_forms.distributed_variable(link)
-    if subject is None or not _is_primitive(context, subject) or not link.is_first:
+    if subject is None or not link.is_first or not (_is_primitive(context, subject) or _is_renewed(context, subject)):
         return None
     context.add_assumptions(assumption_forms.from_distribution(subject, context.right, link.label))
     return "assumption" if context.lead != "then" else None
+
+
+def _is_renewed(context: LinkContext, variable: Term) -> bool:
+    """True if a sample that an earlier section defined is now given a law, such as Poisson, as a new variable is."""
+    distribution = context.right
+    if context.lead == "then" or not variable.args or variable.data.accents or distribution is None:
+        return False
+    is_named = distribution.op == Op.LAW and distribution.data not in (NORMAL, CHI_SQUARED, STUDENT, FISHER)
+    latest = context.found.definitions.get(variable.data, ())[-1:]
+    return is_named and any(each.span.start < context.extents.section.start for each in latest)
 
 
 def _read_moment(context: LinkContext, moment: Term, value: Term) -> Role | None:

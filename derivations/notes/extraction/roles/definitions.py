@@ -9,6 +9,7 @@ from derivations.notes.extraction.prose import LeadCue, TokenisedSentence
 from derivations.notes.facts import FOREVER, DefinitionFact, Role, definition_key
 from derivations.notes.parsing.parsed import EQUALITY_SIGNS, ChainLink, ParsedFormula, ParsedSide, Span
 from derivations.notes.parsing.term_forms import (
+    DISTRIBUTION_FUNCTIONS,
     as_definition,
     has_events,
     has_measured_decimal,
@@ -23,7 +24,7 @@ from derivations.terms.conventions import Convention
 from derivations.terms.conventions.extra_sums import is_sum_of_squares_call
 from derivations.terms.fit_formulas import FitFormulas
 from derivations.terms.operators import Op
-from derivations.terms.symbol import HAT, Symbol
+from derivations.terms.symbol import HAT, Symbol, symbol
 from derivations.terms.term import N, Term, node, untransposed
 
 _DEFINING_SIGNS = (":=", "=:", "≡")
@@ -183,12 +184,13 @@ class DefinitionReader:
         if self.is_factorisation(link):
             self._record(possible, body)
             return "definition"
-        if not (convention or possible.is_explicit) and self._names_an_optimum(possible):
+        is_derived = not is_introduced and self._is_derived_function(possible)
+        if is_derived or (not (convention or possible.is_explicit) and self._names_an_optimum(possible)):
             self._record(possible, body, is_checked=True)
             return "naming"
         if not is_introduced:
             # One letter, such as f, serves for one example of a function after another.
-            if head.op == Op.CALL and head.data in "fghuv" and possible.lead != "then":
+            if head.op == Op.CALL and head.data in "fghuvFG" and possible.lead != "then":
                 earlier = None
             if self._is_restated(possible, earlier) or (_looks_like_a_condition(head, body) and not convention):
                 return None
@@ -208,6 +210,20 @@ class DefinitionReader:
         unknowns = [name for each in objectives for name in each.variable.names]
         return possible.head.op == Op.SYM and any(names_a_solution(possible.head.data, name) for name in unknowns)
 
+    def _is_derived_function(self, possible: _PossibleDefinition) -> bool:
+        """True if the subject is g⁻¹(x), or a density f(x), and the passage has just given a formula for g or F."""
+        head = possible.head
+        if head.op != Op.CALL or len(head.args) != 1:
+            return False
+        name = symbol(head.data)
+        parent = name.with_above("") if name.above == "-1" else DISTRIBUTION_FUNCTIONS.get(name)
+        own = self._found.definitions.get(definition_key(head), ())[-1:]
+        return any(
+            each.body and each.written_in.covers(possible.link.position)
+            for each in self._found.definitions.get(f"{parent}()", ())[-1:]
+            if not own or own[0].span.start < each.span.start
+        )
+
     def _cannot_define(self, possible: _PossibleDefinition) -> bool:
         """True if the link is a value, a condition or a property, whatever its symbol has meant so far."""
         head, body = possible.head, possible.body
@@ -215,6 +231,8 @@ class DefinitionReader:
             return False  # "If A = [B C]" names the blocks of A.
         if body and (is_number(body) or has_measured_decimal(body) or possible.lead in ("if", "null")):
             return True
+        if body and any(part.op == Op.CALL and part.data in ("O", "o") for part in body.walk()):
+            return True  # An expansion with a remainder is about a function that has been defined.
         if body and Op.COLUMN in body.ops and head.op == Op.SYM and head.data.member in body.names:
             return False  # The model's data are gathered into a vector or a design matrix.
         if head.op == Op.SYM:

@@ -28,6 +28,7 @@ class RoleReader:
         """Record the role of each relation sign in one sentence, and the facts that its formulas state."""
         found = self._found
         record_optimum(found, prose)
+        self._likelihoods.record_unwritten_objective(prose)
         record_maximum_likelihood(found, prose)
         record_matrix_sizes(found, prose)
         for at, formula in prose.formulas():

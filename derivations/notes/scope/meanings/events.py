@@ -68,6 +68,8 @@ def with_events_read(builder: InterpretationBuilder, claim: Term) -> Term:
     The first reading guesses nothing. Later ones guess that the events summed over are a partition, that ties have
     probability 0, or that a variable is symmetric about 0.
     """
+    if Op.ALL in claim.ops:
+        claim = _given_single_variables(claim)
     if Op.INDICATOR not in claim.ops:
         return claim
     claim = with_named_events(claim, [claim])
@@ -98,6 +100,14 @@ def with_events_read(builder: InterpretationBuilder, claim: Term) -> Term:
     return claim.with_args([rewrite(side, without_ties) for side in (left, right)])
 
 
+def _given_single_variables(claim: Term) -> Term:
+    """Return the claim with the X of E[Y | X] as one variable, and not a sample, if it also has the event X = x."""
+    subjects = {each.args[0] for each in relations_in_events([claim]) if each.op == Op.EQ}
+    members = {part.data for part in claim.walk() if part.op == Op.SYM}
+    single = {each.data.member: each for each in subjects if each.op == Op.SYM and each.data.member not in members}
+    return rewrite(claim, lambda part: single.get(part.data, part) if part.op == Op.ALL else part)
+
+
 def _has_a_whole_bound(order: Term) -> bool:
     """True for an event such as X ≥ 2, which suggests a count."""
     return any(side.op == Op.NUM and side.data.denominator == 1 and side.data != 0 for side in order.args)
@@ -120,7 +130,7 @@ def at_first_unit(term: Term) -> Term:
 
 
 def record_letters_of_events(builder: InterpretationBuilder, terms: Sequence[Term]) -> None:
-    """Mark as fixed each undefined value in an event, such as the x of X = x.
+    """Mark as fixed each undefined value in an event, such as the x of X = x, and X as random if x is summed over.
 
     Also mark as needing no definition the letters that are bound or summed out, events beside their complements, and
     symbols used by definitions with events. The events and integrals are those of `terms` and of the builder's
@@ -136,6 +146,7 @@ def record_letters_of_events(builder: InterpretationBuilder, terms: Sequence[Ter
         # A variable that is summed out, or an event that stands beside its complement, rightly drops out of a side.
         if part.op == Op.VALUE_SUM:
             builder.known_symbols |= part.args[2].names
+            builder.random.update(filter(builder.is_primitive, part.args[2].names))  # Whatever words have called it.
         elif part.op == Op.ADD and (event := event_under_complement(part)):
             builder.known_symbols.update(*[each.names for each in event.walk() if each.data == NAMED_EVENT])
     effects = [each.body for each in builder.definitions.values() if has_events(each.body)]

@@ -12,14 +12,14 @@ from derivations.notes.parsing.term_forms import (
     unsquared,
 )
 from derivations.notes.scope.interpretation import Dependency, InterpretationBuilder
-from derivations.notes.scope.meanings import events, likelihoods, models, sample_moments
+from derivations.notes.scope.meanings import derived_functions, events, likelihoods, models, sample_moments
 from derivations.notes.scope.meanings.convention_lookup import ConventionLookup
 from derivations.notes.scope.meanings.indexed_models import IndexedModels
 from derivations.notes.scope.meanings.models import ModelInForce
 from derivations.notes.scope.meanings.several_regressors import in_letters_of_the_model
 from derivations.notes.scope.meanings.unknown_functions import UnknownFunctions
 from derivations.notes.scope.meanings.written_out import is_needless_written_out_form, shares_entries
-from derivations.notes.scope.stated_definitions import CandidateMeaning, stated_definitions
+from derivations.notes.scope.stated_definitions import CandidateMeaning, is_put_to_another_use, stated_definitions
 from derivations.terms import conventions
 from derivations.terms.conventions.extra_sums import is_sum_of_squares_call
 from derivations.terms.events import is_bound_variable
@@ -74,7 +74,7 @@ class SymbolResolver:
         written = self._with_definition_bodies([*terms, *self._near])
         self.names = _names_in(written)
         self._speaks_of_moments = any(has_moments(each) or has_limits(each) for each in written)
-        self._functions = UnknownFunctions(builder, [*terms, *self._near], self._is_defined)
+        self._functions = UnknownFunctions(builder, [*terms, *self._near], written, self._is_defined)
         has_bold = any(letter.isupper() for side in chain[:8] for letter in side.bold)
         self.has_matrices = any(map(has_matrices, written)) or (builder.formula.section.has_matrices and has_bold)
         self.named_model = models.named_model_at(builder)
@@ -194,6 +194,8 @@ class SymbolResolver:
         facts = stated_definitions(self.builder, name)
         facts = [each for each in facts if not each.applies_beside or not each.applies_beside.isdisjoint(self.names)]
         if facts and facts[0].body and is_needless_written_out_form(facts[0].body, self._near, self.builder.size):
+            facts = []
+        if facts and is_put_to_another_use(self.builder, facts[0], self._near):
             facts = []
         conventional = self._conventions.candidates(name)
         convention = self._conventions.convention(name)[0] if conventional else None
@@ -338,6 +340,12 @@ class SymbolResolver:
         if all(self.builder.formula.extents.passage.covers(each.span.start) for each in facts):
             # Of two formulas for one function, the one that can be followed comes first.
             facts.sort(key=lambda each: each.body is None or (Op.CALL in each.body.ops and each.link is not None))
+        if derived := derived_functions.derivative_or_inverse(self.builder, call):
+            # Only a plain definition that is later than that of g can give g' or g⁻¹ another meaning.
+            later = [each for each in facts if not each.is_checked and each.span.start > derived.span.start]
+            facts = later or [derived]
+        if density := derived_functions.density(self.builder, call, facts):
+            return [density, *[each._replace(source="guess") for each in self._as_candidates(facts)]]
         if not facts and call.args and (convention := conventions.of_function(call.data, call.args, self.fit)):
             source: FactSource = "convention" if convention.is_usual else "guess"
             return [CandidateMeaning(body, "guess" if k else source) for k, body in enumerate(convention.readings)]
@@ -381,7 +389,15 @@ class SymbolResolver:
             """E[Y | X = x], at x = X, is E[Y | X]."""
             return part.args[0] if part.op == Op.EQ and part.args[0] is part.args[1] else part
 
-        return rewrite(substitute(rewrite(body, unfolded), changed), at_itself) if changed else body
+        if not changed:
+            return body
+        body = rewrite(body, unfolded)
+        if Op.DIFF in body.ops:
+            changed = {
+                old: derived_functions.point_of_derivative(builder, body, old, self.read(new))
+                for old, new in changed.items()
+            }
+        return rewrite(substitute(body, changed), at_itself)
 
     def _stand_in_for(self, call: Term) -> Term:
         """Return a new symbol for the value of an unknown function. Equal calls get the same symbol."""

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
-from derivations.notes.parsing.term_forms import has_events, moment_conditions, moments_in
+from derivations.notes.parsing.term_forms import DISTRIBUTION_FUNCTIONS, has_events, moment_conditions, moments_in
 from derivations.notes.scope.interpretation import InterpretationBuilder
 from derivations.terms.mass_functions import DensityReader
-from derivations.terms.opaque import as_opaque
+from derivations.terms.opaque import as_opaque, is_smooth_function
 from derivations.terms.operators import Op
+from derivations.terms.printing.names import member_name
+from derivations.terms.symbol import symbol
 from derivations.terms.term import Term, rewrite
 
 
@@ -15,13 +17,19 @@ class UnknownFunctions:
     """Rewrites one step's calls of undefined functions, such as f(x), as probabilities or as arbitrary functions.
 
     A call that it leaves alone gets a symbol of its own from the resolver. `terms` are the step's relations and the
-    sides near it, and `is_defined` says whether a call has a formula.
+    sides near it, and `with_definitions` are those and the bodies of the definitions that they use. `is_defined` says
+    whether a call has a formula.
     """
 
     def __init__(
-        self, builder: InterpretationBuilder, terms: Sequence[Term], is_defined: Callable[[Term], bool]
+        self,
+        builder: InterpretationBuilder,
+        terms: Sequence[Term],
+        with_definitions: Sequence[Term],
+        is_defined: Callable[[Term], bool],
     ) -> None:
         self._builder, self._terms, self._is_defined = builder, terms, is_defined
+        self._with_definitions = with_definitions
 
     @cached_property
     def _densities(self) -> DensityReader:
@@ -48,7 +56,25 @@ class UnknownFunctions:
             return term
         if self._densities.applies:
             term = rewrite(term, self._as_probability)
+        if Op.DIFF in self._terms[0].ops:
+            term = rewrite(term, self._as_smooth_function)
         return rewrite(term, self._as_opaque) if self._are_read_by_value else term
+
+    def _as_smooth_function(self, part: Term) -> Term:
+        """Return an undefined call as an opaque term, in the reading that differentiates it by the chain rule.
+
+        That is never the first reading, so a step that fails is judged with its functions unknown.
+        """
+        opaque = as_opaque(part) if part.op == Op.CALL and is_smooth_function(part.data) else None
+        if opaque is None or self._is_defined(part) or not self._builder.choose("functions", [False, True]):
+            return part
+        self._builder.depend_on("each unknown function is smooth, and depends on its arguments alone", "convention")
+        capital = DISTRIBUTION_FUNCTIONS.get(part.data)
+        calls = (each for term in self._with_definitions for each in term.walk() if each.op == Op.CALL)
+        if capital and len(part.args) == 1 and any(each.data == capital for each in calls):
+            self._builder.depend_on(f"{member_name(part.data)} is the derivative of {member_name(capital)}", "guess")
+            return Term(Op.OPAQUE, opaque.args, symbol(capital).with_above("'"))
+        return opaque
 
     def _as_probability(self, part: Term) -> Term:
         probability = self._densities.density(part)

@@ -3,7 +3,7 @@
 A constraint acts only on the outermost polynomial of a claim. A solution also reaches inside exp, log and inverses.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
@@ -13,12 +13,17 @@ from derivations.kernel.work_limits import BudgetSpentError, OutOfReachError, Un
 from derivations.notes.facts import PremiseFact
 from derivations.notes.parsing.term_forms import has_matrices, has_moments
 from derivations.notes.scope.interpretation import Dependency, Interpretation
-from derivations.terms.operators import Op
+from derivations.terms.operators import Op, Operator
 from derivations.terms.printing import to_text
 from derivations.terms.setting import Assumption, Definition, Setting, is_definable
-from derivations.terms.term import ONE, ZERO, Term, equal, node, with_customary_indices
+from derivations.terms.term import ONE, ZERO, Term, equal, node, substitute, with_customary_indices
 
 _WORK_FOR_AN_EQUATION = 3_000
+_INVERSES: Mapping[Operator, Callable[[Term], Term]] = {
+    Op.LOG: lambda value: node(Op.EXP, value),
+    Op.EXP: lambda value: node(Op.LOG, value),
+    Op.SQRT: lambda value: value**2,
+}
 
 
 class _Solution(NamedTuple):
@@ -51,6 +56,33 @@ def with_lemmas_solved(reading: Interpretation, may_have_matrices: bool) -> Inte
                 condition = to_text(node(Op.NE, with_customary_indices(solution.divisor), ZERO))
                 dependencies[condition] = Dependency(condition, "guess")
     return replace(reading, setting=setting, dependencies=dependencies)
+
+
+def solved_for(unknown: Term, formula: Term, value: Term) -> Term | None:
+    """Return the only value of the symbol `unknown` at which the formula can equal `value`, or None if none is found.
+
+    It is found if the formula nests logarithms, exponentials, roots and ratios of linear terms round the unknown.
+    """
+    if formula is unknown:
+        return value
+    if formula.op in _INVERSES:
+        return solved_for(unknown, formula.args[0], _INVERSES[formula.op](value))
+    pieces = _pieces_with(unknown, formula)
+    if len(pieces) != 1 or formula in pieces:
+        return None
+    [piece] = pieces
+    equation = equal(substitute(formula, {piece: unknown}), value)
+    solution = next((each for each in _linear_solutions(equation, Setting(), equation) if each.head is unknown), None)
+    return solution and solved_for(unknown, piece, solution.body)
+
+
+def _pieces_with(unknown: Term, formula: Term) -> set[Term]:
+    """Return the largest parts of the formula that have the unknown, and are no sums, products or quotients."""
+    if unknown.data not in formula.names:
+        return set()
+    if formula.op not in (Op.ADD, Op.NEG, Op.MUL, Op.DIV) and not (formula.op == Op.POW and formula.args[1] is -ONE):
+        return {formula}
+    return set().union(*[_pieces_with(unknown, each) for each in formula.args])
 
 
 def _can_define(solution: _Solution, setting: Setting) -> bool:

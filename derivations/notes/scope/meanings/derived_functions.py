@@ -1,0 +1,91 @@
+"""The functions that a defined function brings with it: its derivatives, its inverse, and the density of F."""
+
+from dataclasses import replace
+
+from derivations.notes.facts import DefinitionFact, FactSource
+from derivations.notes.parsing.term_forms import DISTRIBUTION_FUNCTIONS, has_matrices, has_moments
+from derivations.notes.scope.interpretation import InterpretationBuilder
+from derivations.notes.scope.relations.elimination import solved_for
+from derivations.notes.scope.stated_definitions import CandidateMeaning, stated_definitions
+from derivations.terms.events import bound_variable
+from derivations.terms.operators import Op
+from derivations.terms.setting import Definition
+from derivations.terms.symbol import symbol
+from derivations.terms.term import Term, node, sorted_by_key, substitute, sym
+
+
+def _latest_definition(builder: InterpretationBuilder, name: str) -> DefinitionFact | None:
+    """Return the likeliest definition of the named function, if it is a formula in one symbol; or None."""
+    for fact in stated_definitions(builder, f"{name}()")[:1]:
+        arguments = fact.head.args
+        if fact.body and len(arguments) == 1 and arguments[0].op == Op.SYM and arguments[0].data in fact.body.names:
+            return fact
+    return None
+
+
+def _derivative(of: DefinitionFact, name: str, order: int) -> DefinitionFact:
+    """Return the definition of the function `name` as a derivative of the function that `of` defines."""
+    body = of.head
+    for _ in range(order):
+        body = node(Op.DIFF, body, of.head.args[0])
+    return replace(of, head=Term(Op.CALL, of.head.args, name), body=body, side=None, is_checked=False)
+
+
+def derivative_or_inverse(builder: InterpretationBuilder, call: Term) -> DefinitionFact | None:
+    """Return a definition for a call of g', g'' or g⁻¹, made from the text's definition of g; or None.
+
+    The inverse is found only if g is built from logarithms, exponentials, roots and ratios of linear terms.
+    """
+    name = symbol(call.data)
+    is_derivative = bool(name.above) and not name.above.strip("'")
+    if len(call.args) != 1 or not (is_derivative or name.above == "-1"):
+        return None
+    if (fact := _latest_definition(builder, name.with_above(""))) is None or fact.body is None:
+        return None
+    if has_matrices(fact.body):  # A prime may then be a transpose, and −1 the inverse of a matrix.
+        return None
+    if is_derivative:
+        return _derivative(fact, name, len(name.above))
+    variable = fact.head.args[0]
+    others = (each for other in fact.body.names - variable.names for each in stated_definitions(builder, other)[:1])
+    if has_moments(fact.body) or any(each.body and variable.data in each.body.names for each in others):
+        return None  # It depends on its argument in a way that is not written out.
+    point, value = bound_variable(symbol("s")), bound_variable(symbol("t"))
+    inverse = solved_for(point, substitute(fact.body, {variable: point}), value)
+    if inverse is None or inverse.free:
+        return None
+    return replace(fact, head=Term(Op.CALL, (value,), name), body=inverse, side=None, is_checked=False)
+
+
+def density(builder: InterpretationBuilder, call: Term, own: list[DefinitionFact]) -> CandidateMeaning | None:
+    """Return the guess that f is the derivative of F, if the passage has defined F since it last defined f; or None.
+
+    `own` are the text's definitions of the called function.
+    """
+    if call.data not in DISTRIBUTION_FUNCTIONS or len(call.args) != 1:
+        return None
+    fact = _latest_definition(builder, DISTRIBUTION_FUNCTIONS[call.data])
+    if fact is None or not fact.written_in.covers(builder.position):
+        return None
+    if any(each.span.start > fact.span.start and each.span.start <= builder.position for each in own):
+        return None
+    derived = _derivative(fact, call.data, 1)
+    return CandidateMeaning(derived.body, "guess", derived)
+
+
+def point_of_derivative(builder: InterpretationBuilder, body: Term, parameter: Term, argument: Term) -> Term:
+    """Return what to put for a function's parameter in its body: the argument, or a new symbol defined as that.
+
+    A new symbol is needed if the body differentiates by the parameter, since g'(2x) is not d g(2x)/dx.
+    """
+    is_varied = Op.DIFF in body.ops and any(part.op == Op.DIFF and part.args[1] is parameter for part in body.walk())
+    if not is_varied or parameter.op != Op.SYM:
+        return argument
+    indices = sorted_by_key(argument.free)
+    label = f"[{len(builder.definitions) + 1}]"
+    name = bound_variable(parameter.data.with_below("#" * len(indices)).with_above(label)).data
+    builder.seen.add(name)
+    # Some authors do write g'(2x) for the derivative in x.
+    source: FactSource = "guess" if parameter.data in argument.names else "convention"
+    builder.define(Definition(sym(name, *indices), argument), source)
+    return sym(name, *indices)
