@@ -190,7 +190,8 @@ class DefinitionReader:
             return "naming"
         if not is_introduced:
             # One letter, such as f, serves for one example of a function after another.
-            if head.op == Op.CALL and head.data in "fghuvFG" and possible.lead != "then":
+            is_reused = head.op == Op.CALL and (head.data in "fghuv" or self._has_its_density_next(possible))
+            if is_reused and possible.lead != "then":
                 earlier = None
             if self._is_restated(possible, earlier) or (_looks_like_a_condition(head, body) and not convention):
                 return None
@@ -223,6 +224,12 @@ class DefinitionReader:
             for each in self._found.definitions.get(f"{parent}()", ())[-1:]
             if not own or own[0].span.start < each.span.start
         )
+
+    def _has_its_density_next(self, possible: _PossibleDefinition) -> bool:
+        """True if the subject is a distribution function F(x), and the next relation is a formula for f(x)."""
+        following = self._found.text.links[possible.link.number + 1 : possible.link.number + 2]
+        subjects = (each.left.term for each in following if each.left.term and each.left.term.op == Op.CALL)
+        return any(DISTRIBUTION_FUNCTIONS.get(each.data) == possible.head.data for each in subjects)
 
     def _cannot_define(self, possible: _PossibleDefinition) -> bool:
         """True if the link is a value, a condition or a property, whatever its symbol has meant so far."""

@@ -15,8 +15,12 @@ from derivations.terms.term import Term, node, sorted_by_key, substitute, sym
 
 
 def _latest_definition(builder: InterpretationBuilder, name: str) -> DefinitionFact | None:
-    """Return the likeliest definition of the named function, if it is a formula in one symbol; or None."""
-    for fact in stated_definitions(builder, f"{name}()")[:1]:
+    """Return the likeliest definition of the named function, if it is a formula in one symbol; or None.
+
+    It must be in the step's section, since a letter such as g serves for one function after another.
+    """
+    facts = stated_definitions(builder, f"{name}()")[:1]
+    for fact in (each for each in facts if builder.formula.extents.section.covers(each.span.start)):
         arguments = fact.head.args
         if fact.body and len(arguments) == 1 and arguments[0].op == Op.SYM and arguments[0].data in fact.body.names:
             return fact
@@ -28,7 +32,7 @@ def _derivative(of: DefinitionFact, name: str, order: int) -> DefinitionFact:
     body = of.head
     for _ in range(order):
         body = node(Op.DIFF, body, of.head.args[0])
-    return replace(of, head=Term(Op.CALL, of.head.args, name), body=body, side=None, is_checked=False)
+    return replace(of, head=Term(Op.CALL, of.head.args, name), body=body, side=None)
 
 
 def derivative_or_inverse(builder: InterpretationBuilder, call: Term) -> DefinitionFact | None:
@@ -54,7 +58,7 @@ def derivative_or_inverse(builder: InterpretationBuilder, call: Term) -> Definit
     inverse = solved_for(point, substitute(fact.body, {variable: point}), value)
     if inverse is None or inverse.free:
         return None
-    return replace(fact, head=Term(Op.CALL, (value,), name), body=inverse, side=None, is_checked=False)
+    return replace(fact, head=Term(Op.CALL, (value,), name), body=inverse, side=None)
 
 
 def density(builder: InterpretationBuilder, call: Term, own: list[DefinitionFact]) -> CandidateMeaning | None:

@@ -66,7 +66,11 @@ class UnknownFunctions:
         That is never the first reading, so a step that fails is judged with its functions unknown.
         """
         opaque = as_opaque(part) if part.op == Op.CALL and is_smooth_function(part.data) else None
-        if opaque is None or self._is_defined(part) or not self._builder.choose("functions", [False, True]):
+        bold = self._builder.link.left.bold | self._builder.link.right.bold
+        is_of_a_vector = any(each.op == Op.SYM and not each.args and each.data.letter in bold for each in part.args)
+        if opaque is None or is_of_a_vector or self._is_defined(part):
+            return part
+        if not self._builder.choose("functions", [False, True]):
             return part
         self._builder.depend_on("each unknown function is smooth, and depends on its arguments alone", "convention")
         capital = DISTRIBUTION_FUNCTIONS.get(part.data)
