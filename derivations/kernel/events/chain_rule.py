@@ -9,7 +9,7 @@ from derivations.kernel.scalar.derivatives import ordered_product
 from derivations.kernel.scalar.normaliser import ScalarNormaliser
 from derivations.kernel.scalar.rules import Differentiator
 from derivations.kernel.work_limits import OutOfReachError
-from derivations.terms.events import is_bound_variable
+from derivations.terms.events import is_bound_variable, is_in_subscript
 from derivations.terms.mass_functions import FROM_LIMIT, UP_TO_LIMIT
 from derivations.terms.opaque import is_smooth_function
 from derivations.terms.operators import Op
@@ -24,10 +24,13 @@ _PARTIAL = re.compile(r"\\partial_\{(\d+)\} ")
 def of_unknown_function(normaliser: ScalarNormaliser, d: Differentiator, term: Term) -> Term:
     """Return the derivative of an `Op.OPAQUE` term by the chain rule. The function is taken to be smooth.
 
-    Raises OutOfReachError if it is not a function of numbers that may be smooth, as a maximum is not.
+    Raises OutOfReachError if it is not a function of numbers that may be smooth, as a maximum is not, or if it
+    has the variable or a defined symbol in its subscript, as f_θ has.
     """
     if not is_smooth_function(_PARTIAL.sub("", term.data)) or any(map(is_bound_variable, term.names)):
         raise OutOfReachError("a derivative is taken of something that does not vary smoothly")
+    if any(is_in_subscript(name, symbol(term.data)) for name in (d.variable.data, *d.setting.definitions)):
+        raise OutOfReachError("a derivative is taken of a function that may vary with its subscript")
     parts = []
     for position, argument in enumerate(term.args):
         if (slope := d.of(argument)) is ZERO:

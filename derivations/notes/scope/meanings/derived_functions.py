@@ -5,7 +5,7 @@ from dataclasses import replace
 from derivations.notes.facts import DefinitionFact, FactSource
 from derivations.notes.parsing.term_forms import DISTRIBUTION_FUNCTIONS, has_matrices, has_moments
 from derivations.notes.scope.interpretation import InterpretationBuilder
-from derivations.notes.scope.relations.elimination import solved_for
+from derivations.notes.scope.solutions import solved_for
 from derivations.notes.scope.stated_definitions import CandidateMeaning, stated_definitions
 from derivations.terms.events import bound_variable
 from derivations.terms.operators import Op
