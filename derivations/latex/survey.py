@@ -111,7 +111,10 @@ def _shows_matrices(part: SyntaxNode) -> bool:
 
 
 def learn_from_syntax(vocabulary: Vocabulary, trees: Iterable[SyntaxNode]) -> Vocabulary:
-    """Return the vocabulary with what the syntax alone shows: indices, limits of sums, functions and matrices."""
+    """Return a copy of the vocabulary with what these parsed formulas show by their form alone.
+
+    That is which letters are indices, upper limits of sums or functions, and whether matrices are in use.
+    """
     indices: set[str] = set()
     limits: set[str] = set()
     # In "k ≠ l", letters that stand as subscripts are indices.
@@ -157,10 +160,10 @@ def learn_from_syntax(vocabulary: Vocabulary, trees: Iterable[SyntaxNode]) -> Vo
 
 
 def learn_from_terms(vocabulary: Vocabulary, contexts: Sequence[Lowering]) -> Vocabulary:
-    """Return the vocabulary with the sequences and sizes that were met while formulas were lowered.
+    """Return the vocabulary with the sequences, such as x_i, and their lengths met in converting some formulas.
 
-    A sequence gets a size of its own if it is only ever summed to that limit. If nothing is new, the same vocabulary
-    object is returned.
+    `contexts` has the state after each formula was converted to a term. A sequence gets a length of its own if it is
+    only ever summed to that limit. If nothing is new, the same vocabulary object is returned.
     """
     sequences = {name for context in contexts for name in context.seen_symbols if "#" in name}
     ends: dict[tuple[Symbol, int], set[Term]] = {}
@@ -212,7 +215,10 @@ def _informative_passes(vocabulary: Vocabulary, trees: Iterable[SyntaxNode]) -> 
 
 
 def learn(vocabulary: Vocabulary, trees: Iterable[SyntaxNode]) -> Vocabulary:
-    """Return the vocabulary, extended by all that these formulas show about their notation."""
+    """Return the vocabulary, extended by what these parsed formulas show about their symbols.
+
+    That is which are indices, sequences, sample sizes or functions, and whether matrices are in use.
+    """
     trees = list(trees)
     vocabulary = learn_from_syntax(vocabulary, trees)
     return learn_from_terms(vocabulary, list(_informative_passes(replace(vocabulary, choices=_ANY_READING), trees)))

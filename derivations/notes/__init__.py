@@ -25,10 +25,11 @@ def check(
     jobs: int = 1,
     progress: Callable[[float], None] = lambda _: None,
 ) -> Report:
-    """Check every step in these files and folders. What is None comes from the project's settings, or the text.
+    """Check every step of the maths in these files and folders of notes, and return a `Report`.
 
-    Long notes are shared among `jobs` processes, and `progress` is told the fraction done.
-    A file that cannot be read is among the report's `problems`; bad settings raise InputError.
+    `model`, `notation` and `strict`, if None, come from the project's settings or the text. `config` names a settings
+    file. Long notes are shared among `jobs` processes, and `progress` is told the fraction done. A file that cannot be
+    read is among the report's `problems`; bad settings raise InputError.
     """
     from derivations.notes.sources.loading import load
 

@@ -43,15 +43,18 @@ class _Entry(NamedTuple):
 
 
 def to_text(report: Report) -> str:
-    """Return the content of a baseline that covers all that this report does not prove."""
+    """Return the text of a baseline file, which lists the report's unproved steps and warnings for later runs to
+    ignore.
+    """
     entries = sorted(entry for file in report.files for _, entry in _entries(file))
     return "".join([f"{BASELINE_HEADER} {VERSION}\n", *(f"{entry.outcome}\t{entry.text}\n" for entry in entries)])
 
 
 def apply(report: Report, path: Path | None = None) -> list[Path]:
-    """Waive what the baseline at this path covers or, with no path, the one in each file's settings.
+    """Mark in `report`, in place, the known findings listed in a baseline file as accepted, so that they do not fail.
 
-    Returns the baselines that were read. One that is missing or malformed raises InputError.
+    The file is `path` or, if that is None, the one in each document's settings. Return the baseline files that were
+    read. One that is missing or malformed raises InputError.
     """
     named = {name: path or each.settings.baseline for each in report.documents for name in each.sources}
     baselines = list(filter(None, dict.fromkeys([path, *named.values()])))
@@ -94,10 +97,11 @@ def _parse(text: str, path: Path) -> Counter[_Entry]:
 
 
 def waive(files: list[FileReport], text: str, path: Path) -> None:
-    """Waive the findings that a baseline covers. `text` is its content, and `path` names it in errors.
+    """Mark in `files`, in place, the steps that a baseline lists as "given", and drop the warnings that it lists.
 
-    Each entry covers one step: first one of its own outcome, and else one whose outcome has changed. But a step that
-    has become an error is reported, unless it was a warning before.
+    `text` is the baseline's content, and `path` names it in the InputError raised if it is malformed. Each entry covers
+    one step: first one of its own outcome, and else one whose outcome has changed. But a step that has become an error
+    is reported, unless it was a warning before.
     """
     unused = _parse(text, path)
     findings = [(finding, entry.key()) for file in files for finding, entry in _entries(file)]

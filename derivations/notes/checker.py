@@ -18,9 +18,9 @@ STEPS_IN_A_PART = 50
 
 
 class DocumentChecker:
-    """Checks one document. It parses the document and extracts its facts at once.
+    """Checks the steps of one document of notes, which it parses and reads for definitions when it is created.
 
-    The steps are then decided in `parts`, which may be judged in any order and in different processes.
+    The steps are divided into `parts` batches, which `judge` may decide in any order and in different processes.
     """
 
     def __init__(self, document: NotesDocument, options: CheckOptions) -> None:
@@ -29,7 +29,7 @@ class DocumentChecker:
         self.parts = ceil(len(self.text.links) / STEPS_IN_A_PART)
 
     def judge(self, part: int) -> list[Decision]:
-        """Return the decision on each link of the part with this number."""
+        """Check the steps in batch number `part` of the document, and return the decision on each."""
         return list(map(self._decide, self.text.links[part * STEPS_IN_A_PART : (part + 1) * STEPS_IN_A_PART]))
 
     def _decide(self, link: ChainLink) -> Decision:

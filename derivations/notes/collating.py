@@ -26,7 +26,7 @@ _PRECEDENCE = ("error", "warning", "proved", "conditional", "not-checked", "give
 
 
 def collate(documents: Sequence[NotesDocument], findings: Sequence[Findings]) -> Report:
-    """Return one report for all the documents, with each step under the file that holds it."""
+    """Combine each document's findings into one report, by file, with the author's `skip` and `wrong` marks applied."""
     files: dict[str, FileReport] = {}
     waivers: dict[str, list[Waiver]] = {}
 

@@ -100,7 +100,10 @@ Topic: TypeAlias = Literal[
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ScopedFact:
-    """Something that the text says. It is stated over `span`, and is a guess from there to `guessed_until`."""
+    """The base class of things that the notes state, such as a definition, with the stretch of text where it applies.
+
+    It is certain within `span`. After that, up to the position `guessed_until`, it may still be used as a guess.
+    """
 
     span: Span
     guessed_until: int = 0
@@ -109,7 +112,10 @@ class ScopedFact:
     link: ChainLink | None = None
 
     def source_at(self, position: int) -> FactSource | None:
-        """Return "stated" within the span, "guess" after it up to `guessed_until`, and None elsewhere."""
+        """Say how surely the fact holds at a position in the document: "stated", "guess", or None if it does not apply.
+
+        It is "stated" within its span, and a "guess" after that up to `guessed_until`.
+        """
         if self.span.covers(position):
             return "stated"
         return "guess" if self.span.start <= position < self.guessed_until else None
@@ -222,7 +228,10 @@ class Timeline(Generic[_F]):
         return next(iter(self.before(position, 1)), None)
 
     def applying(self, position: int, count: int = _MAX_RECENT) -> list[_F]:
-        """Return those of the last `count` facts that are stated or guessed at `position`, the latest first."""
+        """Return the facts that hold, surely or as a guess, at a position in the document, the latest first.
+
+        Only the last `count` facts to begin at or before that position are looked at.
+        """
         return [fact for fact in self.before(position, count) if fact.source_at(position)]
 
     def after(self, position: int) -> _F | None:
@@ -233,7 +242,10 @@ class Timeline(Generic[_F]):
 
 @dataclass(frozen=True, eq=False)
 class DocumentFacts:
-    """Everything that phase 2 found in one document. Later phases read this, and never the prose."""
+    """All that one document states, for look-up by position: models, definitions, assumptions, hypotheses and topics.
+
+    `roles` says whether each relation is a claim, a definition and so on. Checking reads this, and never the prose.
+    """
 
     # The role of each link, by its number.
     roles: Sequence[Role]
@@ -270,9 +282,10 @@ class DocumentFacts:
         return self.topics[topic].latest(position) if topic in self.topics else None
 
     def property_of(self, name: str, position: int, *words: SymbolProperty) -> PropertyFact | None:
-        """Return the fact that gives the bare symbol `name` one of these properties at `position`, or None.
+        """Return the statement, such as "A is symmetric", that gives the symbol `name` one of `words` at `position`.
 
-        The property that was given last wins. Of the facts that repeat it, one that is still stated is preferred.
+        Return None if there is none. `name` has no subscript. The property that was given last wins; of the statements
+        that repeat it, one that is still certain is preferred.
         """
         applying = self.properties[name].applying(position) if name in self.properties else ()
         found = [each for each in applying if each.word in words]

@@ -49,7 +49,10 @@ def _definition_text(definition: Definition) -> tuple[str, str]:
 
 
 def to_report_fact(dependency: Dependency) -> report.ReportedFact:
-    """Return a dependency as the report lists it: its text, place, kind and source."""
+    """Convert a definition or assumption that a step relied on into its entry in the report, in readable text.
+
+    The entry also has its place in the file, its kind, and whether it was stated, a convention or a guess.
+    """
     content, place = dependency.content, dependency.fact.place if dependency.fact else None
     if isinstance(content, Definition):
         return report.ReportedFact(" = ".join(_definition_text(content)), place, "definition", dependency.source)
@@ -62,7 +65,7 @@ def to_report_fact(dependency: Dependency) -> report.ReportedFact:
 
 
 def to_report_meanings(dependencies: Iterable[Dependency]) -> tuple[report.SymbolMeaning, ...]:
-    """Return the definitions among these dependencies as the report lists them: symbol, meaning, place."""
+    """Return a report entry (symbol, meaning, place) for each definition among the facts that a step relied on."""
     return tuple(
         report.SymbolMeaning(*_definition_text(each.content), each.fact.place if each.fact else None)
         for each in dependencies

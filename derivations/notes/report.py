@@ -36,7 +36,10 @@ def without_layout(tex: str) -> str:
 
 @dataclass(frozen=True)
 class CheckOptions:
-    """What the caller or the settings say of a document. What is None is inferred from the text."""
+    """The model, notation, definitions and assumptions that the user gives for checking a document.
+
+    A model or notation that is None is inferred from the text.
+    """
 
     model: str | None = None
     notation: str | None = None
@@ -46,10 +49,11 @@ class CheckOptions:
 
 @dataclass(frozen=True)
 class ReportedFact:
-    """Something relied on, in words or Unicode maths, and the place that says so, if one does.
+    """A definition, assumption or condition that a step's verdict relied on, as the report shows it.
 
-    `source` is "stated" if the text or a setting says it, "convention" if it is the notation's one usual meaning, and
-    "guess" if it is customary but the text does not say it.
+    `text` is words or Unicode maths, and `place` is where the notes say it, if they do. `source` is "stated" if the
+    text or a setting says it, "convention" if it is the notation's one usual meaning, and "guess" if it is customary
+    but the text does not say it.
     """
 
     text: str
@@ -60,7 +64,10 @@ class ReportedFact:
 
 @dataclass(frozen=True)
 class Fix:
-    """A repair that the kernel proved. `tex` is the repaired step or definition, and `message` says what changed."""
+    """A suggested correction that makes a false step provable.
+
+    `tex` is the corrected step or definition, `message` says what changed, and `edits` make the change in the file.
+    """
 
     tex: str
     message: str
@@ -69,11 +76,11 @@ class Fix:
 
 @dataclass(frozen=True)
 class CheckedStep:
-    """One relation sign, which is at `place`. `text` is LaTeX: the left side, the sign and the right side.
+    """The result of checking one step of the notes, such as a = b. `place` is its relation sign, and `text` its LaTeX.
 
-    `code` is a stable name for the kind of outcome, such as false-step, and `reason` says it in a few words.
-    `span` is what could not be read, or else the whole step. `help` says what else would settle it.
-    `uses` has the facts that its proof or counterexample used.
+    `code` is a stable name for the kind of outcome, such as false-step, and `reason` says it in a few words. `span` is
+    what could not be read, or else the whole step. `help` says what else would settle it. `uses` has the facts that its
+    proof or counterexample used.
     """
 
     place: FilePlace
@@ -105,7 +112,7 @@ class CheckedStep:
 
     @property
     def guesses(self) -> tuple[ReportedFact, ...]:
-        """The facts that it uses and the text does not state."""
+        """The definitions and assumptions that this step's verdict relied on, and that the notes do not state."""
         return tuple(fact for fact in self.uses if fact.source == "guess")
 
     @property
@@ -205,7 +212,10 @@ class Report:
 
     @property
     def lacks_a_proof(self) -> bool:
-        """True if some step had to be proved or conditional, and none is. A step in the baseline counts as one."""
+        """True if the run must confirm at least one step (`needs_a_proof`), and none is proved or conditional.
+
+        A step in the baseline counts as confirmed.
+        """
         holds = (step.outcome in ("proved", "conditional") or step.code == BASELINE for step in self.steps)
         return self.needs_a_proof and not any(holds)
 

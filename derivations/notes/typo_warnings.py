@@ -10,10 +10,10 @@ from derivations.notes.typos import find_typo
 
 
 def with_typo_reported(text: ParsedDocument, facts: DocumentFacts, link: ChainLink, decision: Decision) -> Decision:
-    """Return a warning in place of the decision on a link, if the link has a typing slip; otherwise the decision.
+    """Return the `decision` on the step `link`, changed to a warning if the step's form shows a likely typo.
 
-    A step that is confirmed, or may be wrong on purpose, is left alone. An error or a proved repair is kept, and only
-    records the slip, so that it is not reported twice.
+    A step that is confirmed, or may be wrong on purpose, is left alone. An error or a proved correction is kept, and
+    only records the typo, so that it is not reported twice.
     """
     step = decision.step
     if step.outcome in ("proved", "conditional") or step.code == INTERNAL_ERROR:

@@ -22,9 +22,10 @@ from derivations.notes.report import CheckedStep, CheckOptions
 
 
 def extract_facts(text: ParsedDocument, options: CheckOptions) -> tuple[DocumentFacts, list[CheckedStep]]:
-    """Return the facts of a document, and an "unreadable" step for each directive that could not be read.
+    """Find the models, definitions and assumptions that a parsed document states, and which relations are claims.
 
-    Raises InputError if one of the `options` cannot be read.
+    Return those facts, and an "unreadable" step for each `betahat:` directive that could not be read. Raises InputError
+    if one of the `options` cannot be read.
     """
     sentences, has_word_list = tokenise_sentences(text)
     found = FactCollector(text)

@@ -21,7 +21,10 @@ from derivations.terms.term import ZERO, Term, equal, untransposed
 
 
 def distributed_variable(link: ChainLink) -> Term | None:
-    """Return the variable that `X ~ ...` or `X_1, ..., X_n ~ ...` is about, or None if it is about no variable."""
+    """Return the variable on the left of a step `X ~ ...`: X, or X_i for `X_1, ..., X_n ~ ...`.
+
+    Return None if the left side is not a plain variable.
+    """
     return variable_in(link.left.term) if link.left.term else None
 
 
@@ -32,7 +35,10 @@ def _is_white_noise(distribution: Term) -> bool:
 
 
 def from_distribution(subject: Term, distribution: Term | None, label: str) -> Iterator[Assumption]:
-    """Yield the assumptions that `subject ~ distribution` states. `label` is the text over the sign, such as "iid"."""
+    """Yield the assumptions that `subject ~ distribution` states, such as a mean, a variance and normality.
+
+    `label` is the text over the sign. If it is "iid" or "ind", independence is yielded too.
+    """
     if distribution and distribution.op == Op.LAW and distribution.free <= subject.free:
         first, last = distribution.args[0], distribution.args[-1]
         if is_normal_distribution(distribution) and last.op == Op.SYM and last.data.bare == r"\sigma":
@@ -50,9 +56,9 @@ def from_distribution(subject: Term, distribution: Term | None, label: str) -> I
 
 
 def moment_and_value(link: ChainLink) -> tuple[Term, Term] | None:
-    """Return the moment and the value that the link gives it, or None if it is of no such form.
+    """If the step gives an expectation, variance or covariance a value, return (that moment, the value); else None.
 
-    The forms are E[u_i] = 0, σ² = Var(X), and the last link of a chain such as Var(u | X) = E[uu' | X] = D.
+    The forms are E[u_i] = 0, σ² = Var(X), and the last step of a chain such as Var(u | X) = E[uu' | X] = D.
     """
     left, right = link.left.term, link.right.term
     if link.sign not in EQUALITY_SIGNS or left is None or right is None or has_moments(left) == has_moments(right):
@@ -65,13 +71,19 @@ def moment_and_value(link: ChainLink) -> tuple[Term, Term] | None:
 
 
 def variables_under(moment: Term) -> list[Term]:
-    """Return the symbols that are multiplied under a moment, as u_i and u_j in E[u_i u_j]; or none if it has more."""
+    """Return the symbols that are multiplied inside an E, Var or Cov: [u_i, u_j] for E[u_i u_j].
+
+    Squares and transposes are ignored. Return [] if anything but a product of symbols is inside.
+    """
     found = [untransposed(unsquared(factor)) for operand in moment_operands(moment) for factor in factors(operand)]
     return found if all(each.op == Op.SYM for each in found) else []
 
 
 def from_moment(moment: Term, value: Term) -> list[Assumption]:
-    """Return the assumptions that `moment = value` states of one variable: a mean, a variance, or no correlation."""
+    """Return the assumptions that `moment = value` makes of one variable: its mean, its variance, or no correlation.
+
+    E[u_i] = 0 is an example. Return [] if the equation is about several variables, or says something else.
+    """
     variables = variables_under(moment)
     if len({each.data for each in variables}) != 1 or value.names & moment.args[0].names:
         return []
@@ -86,9 +98,9 @@ def from_moment(moment: Term, value: Term) -> list[Assumption]:
 
 
 def departure_topic(relation: Term) -> Topic | None:
-    """Return the topic that a relation raises by departing from the usual assumptions on the errors, or None.
+    """Return which usual assumption on the regression errors a relation contradicts, or None if it contradicts none.
 
-    E[u_i] ≠ 0 raises "exogeneity", Cov(u_i, u_j) = ρσ² "correlation", Var(u_i) ≠ σ² "variance", and u_i = ρ u_{i-1} +
+    E[u_i] ≠ 0 gives "exogeneity", Cov(u_i, u_j) = ρσ² "correlation", Var(u_i) ≠ σ² "variance", and u_i = ρ u_{i-1} +
     v_i "errors".
     """
     left, value = relation.args

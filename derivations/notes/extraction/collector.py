@@ -34,7 +34,10 @@ _F = TypeVar("_F", bound=ScopedFact)
 
 
 class FactCollector:
-    """The facts found so far, in lists that grow. The fields are those of `DocumentFacts`, which `facts` returns."""
+    """Accumulates the models, definitions, assumptions and other facts of a document while it is read in order.
+
+    `facts` returns them as a `DocumentFacts`, which has the same fields.
+    """
 
     def __init__(self, text: ParsedDocument) -> None:
         self.text = text
@@ -77,9 +80,11 @@ class FactCollector:
         place: FilePlace | None,
         link: ChainLink | None = None,
     ) -> None:
-        """Record assumptions that the sentence `prose` states, with the scope that it gives them.
+        """Record assumptions made in the sentence `prose`, each holding over the stretch of text that the sentence
+        governs.
 
-        A reminder of one that is in force adds nothing, so that the first statement keeps its scope.
+        `place` and `link` are the file position and the step that state them. A mere reminder ("recall that") of an
+        assumption that is in force is skipped.
         """
         span, guessed_until = prose.assumption_scope
         for each in assumptions:
@@ -102,13 +107,20 @@ class FactCollector:
         return not self.models or self.models[-1].span.start <= latest.span.start
 
     def add_topic(self, topic: Topic, span: Span) -> None:
-        """Record a mention of a topic over `span`, unless its latest mention has that very span."""
+        """Record that the text mentions a topic, such as unequal variances, which may bear on the steps in `span`.
+
+        Nothing is added if the topic's latest mention has that very span.
+        """
         mentions = self.topics[topic]
         if not mentions or mentions[-1].span != span:
             mentions.append(TopicMention(span=span))
 
     def record_fault(self, sentence: Sentence, cause: str) -> None:
-        """Record that betahat failed on a sentence. Its links show the fault or, if it has none, the next one does."""
+        """Record an internal error, with the message `cause`, that betahat hit while reading this sentence.
+
+        It is reported on the sentence's steps or, if it has none, on the next step. The rest of the section is marked
+        as following text that was not understood.
+        """
         span = sentence.extents.sentence
         self.add_topic("unread", Span(span.start, sentence.extents.division.end))
         later = [link for link in self.text.links if link.position >= span.start]

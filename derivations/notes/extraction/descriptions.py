@@ -40,7 +40,7 @@ _SIZES = ("n", "N", "p", "k", "m")
 
 
 def record_descriptions(found: FactCollector, prose: TokenisedSentence) -> None:
-    """Record the properties and assumptions that one sentence gives its symbols in words."""
+    """Add to `found` what one sentence says of its symbols in words: "A is symmetric", "the errors are independent"."""
     _DescriptionReader(found, prose).read()
 
 
@@ -53,7 +53,10 @@ def _lone_term(token: ProseToken) -> Term | None:
 
 
 def variables_named_by(token: ProseToken) -> list[Term]:
-    """Return the variables that the token names, as in "X", "X, Y" or "X_1, ..., X_n"; or an empty list."""
+    """Return the variables that a formula in a sentence names: [X, Y] for "X, Y", and [X_i] for "X_1, ..., X_n".
+
+    Return [] if the token is a word, or any other formula.
+    """
     if (term := _lone_term(token)) is None:
         return []
     items = term.args if term.op == Op.LIST and Op.DOTS not in term.ops else (term,)

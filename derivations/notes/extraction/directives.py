@@ -20,9 +20,9 @@ from derivations.terms.term import Term, sym
 
 
 def apply_directives(found: FactCollector, options: CheckOptions) -> list[CheckedStep]:
-    """Record the options and the document's directives as facts. Return a step for each unreadable directive.
+    """Add to `found` the model, notation, definitions and assumptions given in `options` and `betahat:` comments.
 
-    Raises InputError if an option cannot be read.
+    Return an "unreadable" step for each comment that cannot be read. Raises InputError if an option cannot be read.
     """
     names: dict[str, str] = {}
     settings = [("model", options.model), ("notation", options.notation)]
@@ -69,7 +69,11 @@ def _apply(
 
 
 def named_model_assumptions(found: FactCollector, model: Regression, start: int) -> list[AssumptionFact]:
-    """Return the assumptions of the built-in model named before `start`, restated for the errors of `model`."""
+    """Return the error assumptions of the built-in model that the user selected, in the letters of the text's `model`.
+
+    The selection is the last `model` directive or setting at or before the position `start`. Return [] if there is
+    none, or if its assumptions are conditional.
+    """
     named_model = next((each for each in reversed(found.named_models) if each.span.start <= start), None)
     if named_model is None or not named_model.has_model or not named_model.setting.equations:
         return []

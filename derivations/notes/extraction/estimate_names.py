@@ -16,10 +16,10 @@ _REACH = 5
 
 
 def record_estimate_names(found: FactCollector, prose: TokenisedSentence) -> None:
-    """Define each letter that the sentence calls a least-squares estimate of a coefficient of the latest model.
+    """Add to `found` the definitions in a sentence such as "write A and B for the least-squares estimators".
 
-    The letters stand beside the word "estimates". They are matched in order with the coefficients that follow it, or
-    else with all those of the model.
+    The letters beside the word "estimators" are matched in order with the coefficients that follow it, or else with all
+    those of the latest model.
     """
     if "least_squares" not in prose.cues or "fit" in prose.topics or "not" in prose.cues or not found.models:
         return

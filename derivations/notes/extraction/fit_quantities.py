@@ -20,9 +20,9 @@ from derivations.terms.term import ONE, Term, substitute, sym
 
 
 def model_variables(found: FactCollector, formula: ParsedFormula) -> ModelVariables | None:
-    """Return the variables of the model beside which a second regression is read, or None.
+    """Return the variables of the main model, against which to read an auxiliary regression at `formula`; or None.
 
-    That is a recent model with several regressors, or else the likeliest model in scalar form. In a section with
+    That model is a recent one with several regressors, or else the likeliest model in scalar form. In a section with
     matrices only the former will do.
     """
     stated = [each.regression for each in found.models[:-4:-1] if each.regression.has_several_regressors]
@@ -33,7 +33,10 @@ def model_variables(found: FactCollector, formula: ParsedFormula) -> ModelVariab
 
 
 def record_definition(found: FactCollector, prose: TokenisedSentence, at: ParsedFormula, meaning: Definition) -> None:
-    """Record a definition that a sentence gives in words, placed at one of its formulas."""
+    """Add to `found` the definition `meaning`, which the sentence `prose` gives in words, located at the formula `at`.
+
+    It holds to the end of the sentence's theorem or example, or else of the document.
+    """
     extents = prose.sentence.extents
     found.add_definition(
         DefinitionFact(
@@ -48,9 +51,10 @@ def record_definition(found: FactCollector, prose: TokenisedSentence, at: Parsed
 
 
 def may_name_a_quantity(written: Term, fit: DesignFit, variables: ModelVariables) -> bool:
-    """True if the symbol is free to name a quantity of this fit, such as its residuals or its slope.
+    """True if the symbol `written` may be defined as a quantity of the regression `fit`, such as its residuals or
+    slope.
 
-    It is not free if it belongs to the model, or keeps the meaning that it usually has beside the model.
+    False if the symbol belongs to the document's main model, or keeps its conventional meaning in that model.
     """
     model, name = variables.model, written.data
     if variables.own(written) or name in (*model.names, *model.estimates):
@@ -64,9 +68,10 @@ def may_name_a_quantity(written: Term, fit: DesignFit, variables: ModelVariables
 
 
 def definitions_of(written: Term, body: Term | None, fit: DesignFit) -> Iterator[Definition]:
-    """Yield the definition of the symbol `written` as `body`; or nothing if `body` has an index that it lacks.
+    """Yield the definition `written` = `body`, where `body` is a quantity of the regression `fit`.
 
-    R_1 may be a member of the sequence R_j. If `fit` is of regressor 1 on the others, every R_j is then defined.
+    Nothing is yielded if `body` is None or has an index that the symbol lacks. If the symbol is like R_1, and `fit` is
+    of regressor 1 on the others, the definition is generalised to every R_j.
     """
     if body is None:
         return
@@ -82,7 +87,10 @@ def definitions_of(written: Term, body: Term | None, fit: DesignFit) -> Iterator
 
 
 def sequence_definitions(written: Term, body: Term, fit: DesignFit, variables: ModelVariables) -> Iterator[Definition]:
-    """Yield the definitions that make a symbol such as r_i or r_1 the sequence whose member i is `body`."""
+    """Yield definitions of the symbol `written` as the residuals or fitted values of the regression `fit`.
+
+    `body` is their value at observation i. A symbol with no observation index, such as r_1, defines the text's r_i1.
+    """
     observations = [arg for arg in written.args if arg.op == Op.INDEX and arg is not number_of(written)]
     if observations:
         yield from definitions_of(substitute(written, {observations[0]: i}), body, fit)
@@ -92,9 +100,10 @@ def sequence_definitions(written: Term, body: Term, fit: DesignFit, variables: M
 
 
 def regressor_of(written: Term, words: Sequence[Cue], fit: DesignFit, variables: ModelVariables) -> Term | None:
-    """Return the regressor whose coefficient a symbol is, or 1 for the intercept; None if that is not clear.
+    """Return the regressor in `fit` of which the symbol `written` is the coefficient: 1 for the intercept.
 
-    `words` are what the text calls it, and the symbols listed with it: "intercept", "slope" or both.
+    `words` are what the text calls the symbol and those listed with it: "intercept", "slope" or both. Return None if
+    the regressor is not clear.
     """
     model, number = variables.model, number_of(written)
     intercepts = [name.below for name, x in zip(model.parameters, model.regressors, strict=True) if x is ONE]

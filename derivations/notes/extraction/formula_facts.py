@@ -13,7 +13,11 @@ from derivations.terms.term import ZERO, sym
 
 
 def record_objectives(found: FactCollector, prose: TokenisedSentence, formula: ParsedFormula, error: Symbol) -> None:
-    """Record each function that the formula differentiates or minimises, once for each of its variables."""
+    """Add to `found` each function that the formula differentiates or minimises, once for each of its variables.
+
+    A sum of squared residuals counts if the sentence `prose` speaks of solving. `error` is the text's letter for
+    errors.
+    """
     span = Span(formula.position, formula.extents.section.end)
     # In σ̂² = Σ e_i² / n the sum of squares is the solution, and no objective.
     subject = unsquared(formula.sides[0].term or ZERO) if formula.links and formula.sides else ZERO

@@ -45,9 +45,10 @@ class LikelihoodReader:
         self._mentioned_at = -1
 
     def read(self, prose: TokenisedSentence, at: int, formula: ParsedFormula) -> None:
-        """Record the likelihood that the formula at token `at` names, and remember the formula if it is a density.
+        """If the formula at token `at` is L = … or ℓ = …, define that letter as the likelihood of the stated model.
 
-        Call this before the roles of the formula's links are read.
+        This happens only where the section has mentioned a likelihood. A formula that the words call a density is
+        remembered for later likelihoods. Call this before the formula's steps are classified.
         """
         if not prose.cues.isdisjoint({"likelihood", "log_likelihood"}):
             self._mentioned_at = formula.position

@@ -15,7 +15,10 @@ _REACH = 3
 
 
 def record_matrix_sizes(found: FactCollector, prose: TokenisedSentence) -> None:
-    """Record each size in two letters that the sentence gives to one capital. With several in view, none is."""
+    """Add to `found` the matrix dimensions that a sentence states, as in "R is m × k" or R ∈ ℝ^{m × k}.
+
+    A size is skipped if it could belong to more than one matrix.
+    """
     waiting: list[Symbol] = []
     for at, formula in prose.formulas():
         shape, own = _shape_in(formula), _lone_capitals(formula)

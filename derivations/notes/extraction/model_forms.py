@@ -126,7 +126,11 @@ def stated_model(left: Term, right: Term) -> Regression | None:
 
 
 def is_nonlinear_model(left: Term, right: Term) -> bool:
-    """True if a function of a response, or its conditional mean, equals a sum of terms with several coefficients."""
+    """True if `left = right` looks like a model for a transformed response, such as log y = β0 + β1 x.
+
+    The left side is a log, a root, another function or a conditional mean, and the right a sum with several Greek
+    coefficients.
+    """
     terms = _added_terms(right)
     coefficients = {
         factor
@@ -142,13 +146,19 @@ def is_nonlinear_model(left: Term, right: Term) -> bool:
 
 
 def unreadable_model(left: Term, right: ParsedSide, error: Symbol) -> Regression | None:
-    """Return a model with no regressors if y equals an unreadable side with several βs; otherwise None."""
+    """Return a placeholder model with no regressors, if `left` is y and `right`, which failed to parse, has several βs.
+
+    Otherwise return None. `error` is the letter to give the model's errors.
+    """
     is_response = left.op == Op.SYM and not left.data.accents and _letter(left) in ("y", "Y")
     return Regression(Symbol(_letter(left)), (), (), error) if is_response and right.tex.count(_BETA) > 1 else None
 
 
 def implied_model(left: Term, right: Term, error: Symbol) -> Regression | None:
-    """Return the model behind a mean, E[y | x] = β0 + β1 x, or a fitted line, ŷ = b0 + b1 x; or None."""
+    """Return the regression model that `left = right` implies, if it is like E[y | x] = β0 + β1 x or ŷ = b0 + b1 x.
+
+    Otherwise return None. `error` is the letter to give the model's errors.
+    """
     is_mean = left.op == Op.E and _is_data(left.args[0])
     if not is_mean and not (is_definable(left) and len(left.args) < 2 and left.data.accents == (HAT,)):
         return None
@@ -164,7 +174,10 @@ def implied_model(left: Term, right: Term, error: Symbol) -> Regression | None:
 
 
 def minimised_model(objective: Term, error: Symbol) -> Regression | None:
-    """Return the model behind a sum of squares such as Σ (y_i − β x_i)², in the letters written; or None."""
+    """Return the regression model whose least-squares criterion is `objective`, such as Σ (y_i − β x_i)²; or None.
+
+    `error` is the letter to give the model's errors.
+    """
     square = next((factor.args[0] for factor in factors(objective) if factor.op == Op.SUM), ONE)
     if square.op != Op.POW or square.args[1] is not TWO:
         return None
@@ -215,9 +228,11 @@ def usual_error(symbol_counts: Mapping[str, int]) -> Symbol:
 
 
 def assumed_models(text: ParsedDocument, names_regression: bool) -> tuple[Regression, ...]:
-    """Return the straight line and the matrix model in the document's letters, each only if it shows a sign of it.
+    """Return the default regression models, in the document's own letters, for use where it states no model.
 
-    `names_regression` says that the prose mentions regression, which is such a sign for the line.
+    They are the simple linear model and the matrix model y = Xβ + ε, perhaps also in two blocks. Each is included only
+    if the document's symbols suggest it. `names_regression` says that the prose mentions regression, which is enough
+    for the simple model.
     """
     names = [symbol(name) for name in text.symbol_counts]
     has_fit = any(
@@ -275,7 +290,10 @@ def _has_two_blocks(text: ParsedDocument) -> bool:
 
 
 def column_count_in(side: ParsedSide) -> Term | None:
-    """Return the number of columns that a side such as n × (k + 1) or β_0, ..., β_k shows, or None."""
+    """Return how many columns of the design matrix an expression shows: k + 1 for n × (k + 1) or β_0, ..., β_k.
+
+    Return None if it shows no such count.
+    """
     term = side.term
     if term and term.op == Op.MUL and len(term.args) == 2 and term.args[0].data in ("n", "N", "T"):
         count = term.args[1]

@@ -35,7 +35,10 @@ _SUBJECT_REACH, _PARAMETER_REACH = 10, 6
 
 
 def record_named_laws(found: FactCollector, prose: TokenisedSentence) -> None:
-    """Record the assumptions of each law that the sentence names, in words or by a formula such as N(0, 1)."""
+    """Add to `found` the distributions that a sentence gives variables without a ~, as in "X is Poisson with mean λ".
+
+    A formula counts too, as in "the X_i are iid N(0, 1)". A negated or hedged sentence adds nothing.
+    """
     if not prose.cues.isdisjoint({"not", "hedge"}) or prose.sentence.is_heading or "approximation" in prose.topics:
         return
     tokens = prose.tokens

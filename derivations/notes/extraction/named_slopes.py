@@ -17,10 +17,10 @@ _OTHER_FITS = frozenset({"fit", "intercept"})
 
 
 def record_named_slopes(found: FactCollector, prose: TokenisedSentence) -> None:
-    """Define the estimates that a sentence names for the least-squares line of one variable on one other.
+    """Add to `found` the definition in a sentence such as "let b be the slope from regressing y on x".
 
-    One estimate is the slope, and two are the intercept and the slope. The latest model's own line is
-    left to convention.
+    One named estimate is the slope, and two are the intercept and the slope. Nothing is added if the regression is the
+    latest model's own, whose estimates have a meaning already.
     """
     tokens = prose.tokens
     joints = [at for at, token in enumerate(tokens) if "on" in token.cues and at > 0 and _variable(tokens[at - 1])]

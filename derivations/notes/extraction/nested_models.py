@@ -89,9 +89,11 @@ def _is_fitted(left: Term, written: _WrittenFit) -> bool:
 def read_smaller_fit(
     found: FactCollector, prose: TokenisedSentence, formula: ParsedFormula, link: ChainLink
 ) -> Role | None:
-    """Record the symbols that an equation for a short or auxiliary regression defines, and return the link's role.
+    """If the step writes out a regression on some of the model's variables, define its estimates and residuals.
 
-    Return None if the link is no such equation, or if it should go on to be read as a model.
+    An example is ỹ = b̃_0 + b̃_1 x_1 beside a model in x_1 and x_2. The definitions go into `found`. Return
+    "definition" for a fitted equation, and "model" for a restricted model. Return None if the step is no such equation,
+    or if it should go on to be read as an ordinary model.
     """
     left, right = link.left.term, link.right.term
     if not (found.models and left and right and link.is_first and link.sign in EQUALITY_SIGNS and right.op == Op.ADD):
@@ -126,7 +128,11 @@ def record_nested_fits(
 
 
 def read_restrictions(found: FactCollector, prose: TokenisedSentence) -> None:
-    """Record the restricted fit of "the restricted model drops the last q regressors", or of H_0: β_2 = β_3 = 0."""
+    """If the sentence restricts the model, define statistics such as SSR_r and SSR_ur for the restricted and full fits.
+
+    It may do so by H_0: β_2 = β_3 = 0, or by "the restricted model drops the last q regressors". The definitions go
+    into `found`.
+    """
     is_in_words = {"restricted", "removal"} <= prose.cues and "not" not in prose.cues
     for at, formula in prose.formulas() if found.models else ():
         is_null = bool(formula.links) and (prose.follows_a_hypothesis_label(at) or prose.leads.get(at) == "null")

@@ -29,7 +29,11 @@ _NEARBY_TOKENS = 3
 
 
 class ProseToken(NamedTuple):
-    """One piece of a sentence: a phrase with its cues and topics, a punctuation mark, or a formula."""
+    """One piece of a sentence: a word or phrase, a punctuation mark, or a formula.
+
+    `cues` are the keyword classes that a phrase belongs to, such as "define" for "let". `topics` are the statistical
+    subjects that it names, such as "variance" for "heteroskedastic".
+    """
 
     text: str = ""
     cues: frozenset[Cue] = frozenset()
@@ -38,12 +42,12 @@ class ProseToken(NamedTuple):
 
     @property
     def is_relation(self) -> bool:
-        """True if it is a formula with a relation sign."""
+        """True if this piece of a sentence is a formula with a relation sign, such as a = b."""
         return self.formula is not None and bool(self.formula.links)
 
     @property
     def joins_a_list(self) -> bool:
-        """True if it is a comma, or a word such as "and"."""
+        """True if this piece of a sentence is a comma, or a word such as "and"."""
         return self.text == "," or "and" in self.cues
 
     @property
@@ -55,7 +59,7 @@ class ProseToken(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class TokenisedSentence:
-    """A sentence as a sequence of tokens, with the tokens around it that bear on its meaning."""
+    """A sentence of the notes as a sequence of words, phrases and formulas, with a little of the text around it."""
 
     sentence: Sentence
     tokens: tuple[ProseToken, ...]
@@ -65,12 +69,12 @@ class TokenisedSentence:
 
     @cached_property
     def cues(self) -> frozenset[Cue]:
-        """The cues of all its phrases."""
+        """The classes of all the keywords in the sentence, such as "define" for "let" and "then" for "hence"."""
         return frozenset().union(*[token.cues for token in self.tokens])
 
     @cached_property
     def topics(self) -> frozenset[Topic]:
-        """The topics of all its phrases."""
+        """The statistical subjects that the sentence's words name, such as "variance" for "heteroskedastic"."""
         return frozenset().union(*[token.topics for token in self.tokens])
 
     def formulas(self) -> Iterator[tuple[int, ParsedFormula]]:
@@ -79,9 +83,11 @@ class TokenisedSentence:
 
     @property
     def assumption_scope(self) -> tuple[Span, int]:
-        """The span over which this sentence's assumptions are stated, and the position up to which they are guesses.
+        """Where an assumption made in this sentence applies: (the span in which it is certain, the end of where it
+        may).
 
-        After a plain "if" they are stated for the sentence alone. Otherwise they last as any statement does.
+        After a plain "if", it is certain in the sentence alone, and a guess to the end of the block. Otherwise it is
+        certain to the end of the theorem, example or section, and a guess ever after.
         """
         extents = self.sentence.extents
         if "if" in self.cues and self.cues.isdisjoint({"suppose", "define"}):
@@ -96,7 +102,11 @@ class TokenisedSentence:
 
     @cached_property
     def leads(self) -> dict[int, LeadCue]:
-        """The cue that leads up to each relation, by the relation's index in `tokens`."""
+        """Map the token index of each relation to the class of keyword that introduces it, such as "define" or
+        "suppose".
+
+        The class is "" if no keyword does.
+        """
         leads: dict[int, LeadCue] = {}
         for at, formula in self.formulas():
             if formula.links:
@@ -165,7 +175,10 @@ def _cue_within(token: ProseToken, distance: int) -> LeadCue:
 
 
 def tokenise_sentences(text: ParsedDocument) -> tuple[Sequence[TokenisedSentence], bool]:
-    """Return each sentence that has any tokens, and whether there is a word list for the document's language."""
+    """Split each non-empty sentence of a document into words, known phrases and formulas.
+
+    Return the sentences, and whether betahat has a list of keywords for the document's language.
+    """
     words = {part: words_in(part) for each in text.sentences for part in each.parts if isinstance(part, str)}
     language = language_of([word for each in words.values() for word in each])
     phrases = word_list(language or ENGLISH).phrases

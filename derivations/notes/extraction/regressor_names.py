@@ -44,11 +44,14 @@ class ModelVariables:
 
     @property
     def whole(self) -> DesignFit:
-        """The fit of the model's response on all of its regressors."""
+        """The least-squares fit of the model's response on all of its regressors."""
         return FitFormulas(self.model, self.size).whole
 
     def own(self, written: Term) -> Term | None:
-        """Return the response or the regressor that a symbol spells, as a term in the index i; or None."""
+        """Return the model's response or regressor that the symbol `written` refers to, at observation i; or None.
+
+        Spellings are matched loosely: x_1, X_{1i} and x_{i1} all give the first regressor.
+        """
         if written.op != Op.SYM:
             return None
         known = [self.whole.response, *[each for each in self.model.regressors if each.op == Op.SYM]]
@@ -80,7 +83,10 @@ class ModelVariables:
         return [each for each in spellings if self.written.get(each)]
 
     def fit_on(self, items: Sequence[Term], has_intercept: bool) -> DesignFit | None:
-        """Return the fit of the response on the listed variables, which may have dots; None if they are not known."""
+        """Return the least-squares fit of the model's response on `items`, a list such as x_1, x_2 or x_2, …, x_k.
+
+        Return None if an item is not a known variable.
+        """
         constant = (ONE,) if has_intercept else ()
         if all(item.op != Op.DOTS for item in items):
             listed = [self.variable(item) for item in items]

@@ -14,10 +14,10 @@ _COEFFICIENT_LETTERS = ("b", "B", "w")
 
 
 def run_in(term: Term, at: frozenset[Term]) -> list[tuple[Symbol, Term]]:
-    """Return the (coefficient, regressors) pairs of a sum such as Σ_j β_j x_ij, or an empty list for any other term.
+    """Split a model's term Σ_j β_j x_ij into [(β_j, the regressors x_i1, …, x_ik as one term)]; [] for other terms.
 
-    All the x_ij make one term, which is called a run. `at` has the index of the observation. A sum from 0 has a pair
-    for the intercept too, since x_i0 is 1 by convention.
+    `at` has the observation's index, i. A sum from j = 0 also gives a first pair (β_0, 1), since x_i0 is 1 by
+    convention.
     """
     if term.op != Op.SUM or len(term.args) != 4 or len(at) > 1:
         return []

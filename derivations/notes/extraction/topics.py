@@ -14,7 +14,11 @@ _PROPERTY_CUES = _INDEPENDENCE_CUES | {"normal", "constant", "random", "symmetri
 
 
 def record_topics(found: FactCollector, prose: TokenisedSentence, has_word_list: bool) -> None:
-    """Record each topic that a sentence names or implies. With no word list for its language, that is "unread"."""
+    """Add to `found` the statistical subjects that a sentence mentions, such as unequal variances or no intercept.
+
+    Each is recorded with the stretch of text that it may bear on. If `has_word_list` is false, the language is unknown,
+    and the text is marked as "unread".
+    """
     extents, cues = prose.sentence.extents, prose.cues
     start = extents.sentence.start
     lasting, in_passage = Span(start, extents.division.end), Span(start, extents.passage.end)

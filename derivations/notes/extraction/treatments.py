@@ -32,10 +32,10 @@ _NOWHERE = Span(0, 0)
 
 
 def record_treatments(found: FactCollector, sentences: Sequence[TokenisedSentence]) -> None:
-    """Record a document's binary variables, its statements such as Y_0 ⊥ D, and the usual meanings of Y and ATE.
+    """Add to `found` a document's causal-inference facts: binary variables, Y_0 ⊥ D, and what Y and ATE usually mean.
 
-    Nothing is recorded if no event compares values, as D = 1 does. Call this last, since what is only customary must
-    not change how the other formulas are read.
+    Nothing is recorded unless some event compares values, as D = 1 does. Call this last, since what is only customary
+    must not change how the other formulas are read.
     """
     sides = [side.term for formula in found.text.formulas.values() for side in formula.sides if side.term]
     events = [each for each in relations_in_events(dict.fromkeys(sides)) if each.data != NAMED_EVENT]

@@ -103,7 +103,10 @@ _FEW_WORDS = 4
 
 
 class Phrase(NamedTuple):
-    """One word, or a run of words that a list has as a phrase, with the cues and topics that it is listed under."""
+    """A word or known phrase of the prose, with its keyword classes and the statistical subjects that it names.
+
+    "let" has the cue "define", and "heteroskedastic" has the topic "variance". An unknown word has neither.
+    """
 
     text: str
     cues: frozenset[Cue] = frozenset()
@@ -147,7 +150,10 @@ def language_of(words: Sequence[str]) -> str | None:
 
 
 class WordList:
-    """Finds the listed phrases of one language in prose. The English phrases are always included."""
+    """The keywords of one language, such as "let" and "heteroskedastic", with the means to find them in prose.
+
+    The English keywords are always included.
+    """
 
     def __init__(self, language: str) -> None:
         self._by_first_word: defaultdict[str, list[_ListedPhrase]] = defaultdict(list)
@@ -192,5 +198,5 @@ def _matches(phrase: Sequence[str], words: Sequence[str], at: int) -> bool:
 
 @lru_cache(maxsize=16)
 def word_list(language: str) -> WordList:
-    """Return the word list of a language that `language_of` has named."""
+    """Return the cached `WordList` of keywords for a language, such as "english"."""
     return WordList(language)

@@ -41,10 +41,10 @@ def _defines_a_dot_as_a_mean(chain: DraftChain) -> bool:
 
 
 class LayoutTracker:
-    """Finds the layout of each formula: which indices its data have, as y_ij has, and how far each index runs.
+    """Works out, formula by formula, whether data are grouped or a panel (y_ij, y_it), and how far each index runs.
 
-    Give it the sections in reading order. An index keeps its limit until a sum or a range gives it another. `size` is
-    the document's letter for a sample size.
+    Give `runs` the sections in reading order. An index keeps its upper limit until a sum or a range gives it another.
+    `size` is the document's letter for a sample size.
     """
 
     def __init__(self, trees: Sequence[SyntaxNode], size: Term) -> None:
@@ -57,7 +57,11 @@ class LayoutTracker:
         self._dots_are_means = False
 
     def runs(self, drafts: Sequence[DraftFormula]) -> Iterator[tuple[Layout | None, Sequence[DraftFormula]]]:
-        """Yield (layout, formulas) for each stretch of a section that has one layout. The layout may be None."""
+        """Split one section's formulas into consecutive groups that index their data alike; yield (layout, formulas).
+
+        The layout has the indices of data such as y_ij, and their limits. It is None if the data are not in groups or a
+        panel.
+        """
         chains = dict.fromkeys(each.chain for each in drafts) if self._has_layouts else {}
         usages = {chain: _chain_usage(chain) for chain in chains}
         section = IndexUsage()
@@ -97,7 +101,7 @@ class LayoutTracker:
 
 
 def defines_a_forward_difference(left: SyntaxNode, right: SyntaxNode) -> bool:
-    r"""True for \Delta y_t = y_{t+1} - y_t. The text's Δ is then not the usual backward difference."""
+    r"""True if `left = right` defines Δ as a forward difference, as \Delta y_t = y_{t+1} - y_t does."""
 
     def looks_ahead(side: SyntaxNode) -> bool:
         cells = (cell for part in side.walk() for cell in subscript_cells(scripts(part)[1]))

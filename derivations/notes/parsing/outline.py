@@ -33,7 +33,7 @@ _LOOK_BACK = 12
 
 @dataclass(eq=False)
 class OpenSpan:
-    """A span of positions whose end moves on as more text is added."""
+    """A mutable range of positions in a document, for a sentence, paragraph or section that is still being read."""
 
     start: int
     end: int = 0
@@ -41,7 +41,7 @@ class OpenSpan:
 
 @dataclass(eq=False)
 class DraftSentence:
-    """A `Sentence` that is still being collected."""
+    """A sentence while the document is still being split up: its prose and formulas so far, and what encloses it."""
 
     # The spans that enclose it, in the order of `EnclosingSpans`.
     spans: tuple[OpenSpan, ...]
@@ -53,7 +53,10 @@ class DraftSentence:
 
 @dataclass(eq=False)
 class DraftChain:
-    """A chain that is still being collected: its sides and signs, each with the formula that holds it."""
+    """A chain of relations, such as a = b = c, while it is being collected, perhaps from several displays.
+
+    Each side and each sign is kept with the formula that holds it.
+    """
 
     sides: list[tuple[DraftFormula, latex.DisplaySide]] = field(default_factory=list)
     # Each sign with its formula, and whether one of its sides may not be all there.
@@ -61,13 +64,13 @@ class DraftChain:
 
     @property
     def ends_with_a_sign(self) -> bool:
-        """True if its last sign has no right side yet."""
+        """True if the chain so far ends in a relation sign with nothing after it, as "a = b =" does."""
         return bool(self.signs) and self.sides[-1][1].empty
 
 
 @dataclass(eq=False)
 class DraftFormula:
-    """A `ParsedFormula` whose sides have not been turned into terms yet."""
+    """One formula of a document, with its position, sentence and chain, before its LaTeX is converted to terms."""
 
     position: int
     maths: Maths
@@ -294,7 +297,10 @@ class _OutlineBuilder:
 
 
 def outline(document: NotesDocument) -> Outline:
-    """Return the outline of a document: its sentences, formulas and directives, each with its position."""
+    """Split a scanned document into sentences, formulas and `betahat:` directives, numbered in reading order.
+
+    A chain such as a = b = c that runs over several displays is joined up. No formula is converted to a term yet.
+    """
     builder = _OutlineBuilder()
     for piece in document.pieces:
         match piece:

@@ -35,7 +35,10 @@ _SIGN_TEX = {
 
 
 class Span(NamedTuple):
-    """The positions from `start` up to, but not including, `end`."""
+    """A stretch of a document: the positions from `start` up to, but not including, `end`.
+
+    Positions number the document's sentences and formulas in reading order.
+    """
 
     start: int
     end: int
@@ -79,7 +82,11 @@ class Sentence:
 
     @property
     def statement_span(self) -> Span:
-        """The span for which the sentence states a model or an assumption: its block if set apart, or its section."""
+        """The stretch of the document in which a model or an assumption stated in this sentence holds.
+
+        It runs from the sentence to the end of its theorem, example or exercise, if it is in one, and otherwise to the
+        end of its section and subsections.
+        """
         enclosing = self.extents.block if self.is_set_apart else self.extents.division
         return Span(self.extents.sentence.start, enclosing.end)
 
@@ -95,7 +102,10 @@ class SectionNotation:
 
 @dataclass(frozen=True, eq=False)
 class ParsedSide:
-    """One side of a relation, which is `maths.text[start:end]`. It has readings or an error, unless it is empty."""
+    """One side of a relation in the notes, parsed. Its LaTeX is `maths.text[start:end]`.
+
+    Unless it is empty, it has either `readings`, the terms that it may mean, or the `error` from parsing it.
+    """
 
     maths: Maths
     start: int
@@ -116,18 +126,21 @@ class ParsedSide:
 
     @property
     def term(self) -> Term | None:
-        """The usual reading of this side, or None if it is empty or could not be read."""
+        """The term that this side most likely means, or None if the side is empty or could not be parsed."""
         return self.readings[0].term if self.readings else None
 
     @property
     def names(self) -> frozenset[Symbol]:
-        """The symbols in its usual reading."""
+        """The symbols that occur in this side's term; empty if it could not be parsed."""
         return self.term.names if self.term else frozenset()
 
 
 @dataclass(frozen=True, eq=False)
 class ChainLink:
-    """One relation sign, which is one step. It joins `chain[chain_index]` to the next side."""
+    """One step of the notes: a relation sign with the expressions on its two sides, such as b = c in a = b = c.
+
+    `chain` has all the sides of the whole chain, and the step joins `chain[chain_index]` to the next.
+    """
 
     # Its index in `ParsedDocument.links`, and the position of its formula.
     number: int
@@ -153,17 +166,17 @@ class ChainLink:
 
     @property
     def is_first(self) -> bool:
-        """True if it is the first sign of its chain."""
+        """True if this step is the first of its chain, as a = b is in a = b = c."""
         return self.chain_index == 0
 
     @property
     def is_last(self) -> bool:
-        """True if it is the last sign of its chain."""
+        """True if this step is the last of its chain, as b = c is in a = b = c."""
         return self.chain_index + 2 == len(self.chain)
 
     @property
     def stands_alone(self) -> bool:
-        """True if it is the only sign of its chain, as in a = b."""
+        """True if this step is a relation on its own, a = b, and not part of a longer chain a = b = c."""
         return len(self.chain) == 2
 
     @cached_property
@@ -180,7 +193,7 @@ class ChainLink:
 
     @cached_property
     def names(self) -> frozenset[Symbol]:
-        """The symbols of its two sides."""
+        """The symbols that occur on either side of this step."""
         return self.left.names | self.right.names
 
     @property
@@ -196,9 +209,10 @@ class ChainLink:
 
 @dataclass(frozen=True, eq=False)
 class ParsedFormula:
-    """The part of a chain that one row or inline formula holds, or a lone expression.
+    """One parsed inline formula or row of a display, with its sides, its steps (`links`) and its place in the text.
 
-    `joint` says how it follows the formula before it, such as "row" or "implies"; see `latex.Chain`.
+    It may be part of a longer chain a = b = c, or a lone expression. `joint` says what separates it from the formula
+    before, such as "row" or "implies".
     """
 
     position: int
@@ -211,13 +225,13 @@ class ParsedFormula:
 
     @property
     def follows_an_arrow(self) -> bool:
-        """True if ⇒ or ⇔ joins it to the formula before it."""
+        """True if ⇒ or ⇔ stands between this formula and the one before it."""
         return self.joint in ("implies", "iff")
 
 
 @dataclass(frozen=True, eq=False)
 class ParsedDocument:
-    """The result of phase 1: a document's sentences, formulas, links and directives, and its notation."""
+    """A document of notes after parsing: its sentences, formulas, steps (`links`), directives and notation."""
 
     sentences: tuple[Sentence, ...]
     # By position, in reading order.
@@ -231,7 +245,10 @@ class ParsedDocument:
     mean_counts: Counter[str]
 
     def neighbour(self, link: ChainLink, offset: int) -> ChainLink | None:
-        """Return the link `offset` places along the same chain, or None. An offset of −1 gives the one before."""
+        """Return the step `offset` places from `link` in the same chain a = b = c, or None if there is none.
+
+        An offset of −1 gives the step before.
+        """
         near = self.links[max(0, link.number - 8) : link.number + 9]
         return next(
             (each for each in near if each.chain is link.chain and each.chain_index == link.chain_index + offset), None

@@ -104,12 +104,15 @@ def is_numeral(term: Term) -> bool:
 
 
 def has_measured_decimal(term: Term) -> bool:
-    """True if the term has a decimal other than a half or a quarter. Such a number may have been rounded."""
+    """True if the term has a decimal such as 0.37, which may have been rounded. Halves and quarters do not count."""
     return Op.NUM in term.ops and any(part.op == Op.NUM and part.data.denominator > 4 for part in term.walk())
 
 
 def has_value(term: Term) -> bool:
-    """True if the term can be judged as a side of an equation. A list, or a term with a min or max, cannot."""
+    """True if the term stands for a value that the prover can work with.
+
+    False if it contains a list, unexpanded dots, a statement such as X ~ N(0, 1), or a min or max.
+    """
     return term.ops.isdisjoint(_WITHOUT_VALUE) and not _has_extrema(term)
 
 
@@ -152,7 +155,10 @@ def is_first_derivative(term: Term) -> bool:
 
 
 def is_formula_subject(term: Term) -> bool:
-    """True if one could give a formula for the term: a symbol, its square, or a moment or function of symbols."""
+    """True if the term is a named quantity, of the kind that stands on the left of a formula for it.
+
+    Examples are b, s², x̄, Var(b), f(x), log L and dQ/db. An expression such as a + b is not one.
+    """
     term = unsquared(term)
     if term.op == Op.LOG:
         return is_likelihood(term.args[0])
@@ -175,9 +181,9 @@ def variable_in(term: Term) -> Term | None:
 
 
 def as_definition(left: Term | None, right: Term | None) -> tuple[Term, Term | None] | None:
-    """Return the head and the body of the definition that `left = right` could be, or None if it could be none.
+    """If `left = right` has the form of a definition, return (the symbol or function, its meaning); else None.
 
-    s² = v gives the head s and the body √v. If `right` is None, because it could not be read, so is the body.
+    s² = v gives (s, √v). The meaning is None if `right` is None or has a part that could not be read.
     """
     if left is None:
         return None

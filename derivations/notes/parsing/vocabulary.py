@@ -40,9 +40,9 @@ _PLAIN = Vocabulary()
 
 
 class NotationUsage:
-    """The syntax trees of some formulas, with the letters, symbols and neighbouring factors that occur in them.
+    """The raw material for inferring notation: some formulas' syntax trees, and the letters and symbols in them.
 
-    `equations` has the two sides of the first link of each chain that opens with an equals sign.
+    `pairs` has every two neighbouring factors. `equations` has (a, b) for each chain that opens with a = b.
     """
 
     def __init__(self, trees: Sequence[SyntaxNode], equations: Sequence[tuple[SyntaxNode, SyntaxNode]]) -> None:
@@ -128,7 +128,7 @@ def _is_used_as_a_weight(letter: SyntaxNode, side: SyntaxNode, usage: NotationUs
 
 
 def document_vocabulary(usage: NotationUsage) -> Vocabulary:
-    """Return the notation that holds in the whole document, learnt from all its formulas."""
+    """Infer what the symbols stand for in a whole document: its sample size, indices, sequences and functions."""
     size = _sample_size(usage, sym("?"))
     # A function with a small Latin or Greek letter for its name is defined for its own section alone.
     lasting = {
@@ -211,7 +211,10 @@ def _listed_samples(usage: NotationUsage) -> dict[str, Term]:
 
 
 def uses_matrices(usage: NotationUsage, general: Vocabulary) -> bool:
-    """True if the document has matrices, and these formulas have a transpose, a bold capital or the product Xβ."""
+    """True if the formulas in `usage` are in matrix notation: they have a transpose, a bold capital or Xβ.
+
+    Always False if the document's vocabulary, `general`, has no matrices.
+    """
     if not general.matrices:
         return False
     has_design = any(
@@ -223,7 +226,11 @@ def uses_matrices(usage: NotationUsage, general: Vocabulary) -> bool:
 
 
 def section_vocabulary(usage: NotationUsage, general: Vocabulary, is_matrix_form: bool) -> Vocabulary:
-    """Return the notation of one section: the document's, `general`, plus what the section's own formulas show."""
+    """Infer what the symbols stand for in one section, from its formulas and the document's vocabulary, `general`.
+
+    The section may have its own sample size, functions, or meanings for letters such as E, V and π. `is_matrix_form`
+    says that it is written in matrix notation.
+    """
     names = _numbered_regressors(usage, general) | set(_redefined_symbols(usage, general))
     if general.matrices and _is_variance_matrix(usage):
         names.add("V")

@@ -14,7 +14,10 @@ from derivations.terms.term import Term, equal, node, sym
 
 
 def read_assumption(context: LinkContext) -> Role | None:
-    """Record the distribution or moment that the link assumes, and return "assumption". Otherwise None."""
+    """If the step assumes a distribution or a moment, as E[ε_i] = 0 does, record that and return "assumption".
+
+    Return None for any other step, including a result to be checked such as E[β̂] = β.
+    """
     if context.link.sign == "~":
         return _read_distribution(context)
     stated = assumption_forms.moment_and_value(context.link)
@@ -103,7 +106,10 @@ def _is_error(context: LinkContext, variable: Term) -> bool:
 
 
 def record_departure(context: LinkContext) -> None:
-    """Record a topic if the chain ends by departing from the usual assumptions on the errors, as E[u_i] ≠ 0 does."""
+    """If the step contradicts a usual assumption on the errors, as E[u_i] ≠ 0 does, record that for its section.
+
+    Later steps there then cannot take that assumption for granted. Only the last step of a chain counts.
+    """
     link, first, last = context.link, context.link.chain[0].term, context.right
     if not link.is_last or first is None or link.sign in ("~", *LIMIT_SIGNS):
         return

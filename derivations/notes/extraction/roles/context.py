@@ -19,7 +19,10 @@ INTRODUCING_CUES: tuple[LeadCue, ...] = ("define", "where", "suppose", "if", "nu
 
 
 class LinkContext:
-    """A link, its formula and sentence, the cue word before it, and the facts that have been found so far."""
+    """One step of the notes, such as a = b, with what is needed to classify it as a claim, a definition and so on.
+
+    That is its formula and sentence, the keyword before it (such as "let"), and the facts found so far.
+    """
 
     def __init__(
         self,
@@ -39,7 +42,11 @@ class LinkContext:
         self.lead: LeadCue = _lead_of_link(formula, link, chain_lead)
 
     def add_premise(self, relation: Term, kind: PremiseKind, span: Span, guessed_until: int = 0) -> None:
-        """Record `relation` as a premise that this link states."""
+        """Record `relation`, stated by this step, as something that other steps may use.
+
+        It is certain within `span`, and a guess from there to the position `guessed_until`. `kind` says what it is,
+        such as a hypothesis or a numerical value.
+        """
         link = self.link
         self.found.premises.append(
             PremiseFact(
@@ -48,7 +55,7 @@ class LinkContext:
         )
 
     def add_assumptions(self, assumptions: Iterable[Assumption]) -> None:
-        """Record assumptions that this link states, with the scope that its sentence gives them."""
+        """Record distributional assumptions stated by this step, to hold over the text that its sentence governs."""
         self.found.add_stated_assumptions(assumptions, self.prose, self.link.place, self.link)
 
     def is_defined(self, symbol: Term) -> bool:

@@ -56,7 +56,10 @@ class _PossibleDefinition(NamedTuple):
 
 
 class DefinitionReader:
-    """Finds the definitions of one document as its links are read in order, and records them in `found`."""
+    """Decides which equations of a document define a symbol or function, and records those definitions in `found`.
+
+    Give it the document's steps in order.
+    """
 
     def __init__(self, found: FactCollector, sentences: Sequence[TokenisedSentence]) -> None:
         self._found = found
@@ -81,7 +84,10 @@ class DefinitionReader:
         return bool(self._found.definitions.get(definition_key(term))) or self._convention(term) is not None
 
     def is_factorisation(self, link: ChainLink) -> bool:
-        """True if the link writes a matrix as a product of capitals that its section has not used, as X = QR does."""
+        """True if the step introduces a matrix factorisation, such as X = QR, whose factors are new letters.
+
+        The text nearby must also speak of matrices of a special kind.
+        """
         left, right, found = link.left.term, link.right.term, self._found
         if not (left and right and link.stands_alone and link.sign == "=" and right.op == Op.MUL):
             return False
@@ -96,7 +102,7 @@ class DefinitionReader:
         return are_new and is_hinted and not any(name in found.definitions for name in right.names)
 
     def read_brace_labels(self, formula: ParsedFormula) -> None:
-        """Record each new symbol under a brace as a name for what stands above the brace."""
+        r"""Define each new symbol that labels an \underbrace in the formula as the expression above that brace."""
         block = formula.extents.block
         for side in formula.sides:
             for braced, label in side.labels:
@@ -108,7 +114,12 @@ class DefinitionReader:
                     self._found.add_definition(fact)
 
     def read(self, prose: TokenisedSentence, formula: ParsedFormula, link: ChainLink, lead: LeadCue) -> Role | None:
-        """Record the definition that the link may be, and return its role. Return None if it is no definition."""
+        """If the step `link` may define a symbol or function, record that, and return how the step is to be treated.
+
+        "definition" is taken as given. "naming" is a formula that may also be a claim, and so is checked; "announced"
+        is the same after a word such as "define". Return None if the step defines nothing. `lead` is the keyword before
+        it.
+        """
         if link.sign not in EQUALITY_SIGNS:
             return None
         if definition := self._likelihood_by_its_logarithm(link, formula):

@@ -19,9 +19,10 @@ _ORDERS = ("<", "<=", ">", ">=")
 
 
 def read_indexed_model(context: LinkContext) -> Role | None:
-    """Record what the link says of an ANOVA, panel or time-series model, and return the link's role.
+    """Record what a step says of an ANOVA, panel or time-series model, and classify the step.
 
-    Return None if the link says nothing of one, or if other roles should be tried too.
+    Return "model" for y_ij = μ + τ_i + ε_ij, "assumption" for Σ τ_i = 0, "hypothesis" for |φ| < 1, or "claim" for a
+    result about such a model. Return None if the step is none of these, or if it should be classified in the usual way.
     """
     vocabulary = context.formula.section.vocabulary
     if vocabulary.layout is None and PERIOD.data not in vocabulary.indices:

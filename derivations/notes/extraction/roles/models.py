@@ -15,7 +15,11 @@ from derivations.terms.term import ZERO, Term, node
 
 
 def read_model(context: LinkContext) -> Role | None:
-    """Record the model that the link states or implies, and return its role. None lets another role be tried."""
+    """If the step states or implies a regression model, such as y = β0 + β1 x + ε, record it and classify the step.
+
+    Return "model"; or "claim" if it is said to follow from an earlier model, or "definition" for a fitted auxiliary
+    regression. Return None if the step should be classified in some other way.
+    """
     link, left, right = context.link, context.left, context.right
     if left is None or not link.is_first or link.sign not in (*EQUALITY_SIGNS, "~"):
         return None

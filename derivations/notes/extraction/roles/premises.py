@@ -20,7 +20,10 @@ _INDEX_LETTERS = frozenset("ij") | SPARE_INDICES
 
 
 def read_index_condition(context: LinkContext) -> Role | None:
-    """Return "hypothesis" for a condition on indices, such as i = 1, ..., n or i ≠ j. The latter is also recorded."""
+    """Return "hypothesis" if the step is a condition on indices, such as i = 1, ..., n or i ≠ j; otherwise None.
+
+    A condition i ≠ j is also recorded, for use by the steps beside it.
+    """
     left, right, extents = context.left, context.right, context.extents
     letters = [term.data for term in (left, right) if term and term.op in (Op.SYM, Op.INDEX) and not term.args]
     if context.link.sign == "!=" and len(letters) == 2 and all(letter in _INDEX_LETTERS for letter in letters):
@@ -34,7 +37,10 @@ def read_index_condition(context: LinkContext) -> Role | None:
 
 
 def read_equation(context: LinkContext) -> Role | None:
-    """Record a derivative that is set to zero, or an equation that is posed, and return "equation". Otherwise None."""
+    """If the step is an equation to be solved, such as dQ/db = 0, record it for later steps and return "equation".
+
+    Otherwise return None.
+    """
     link, relation, extents = context.link, context.link.relation, context.extents
     if relation is None or relation.op != Op.EQ:
         return None
@@ -63,7 +69,10 @@ def _is_posed(context: LinkContext, relation: Term) -> bool:
 
 
 def read_hypothesis(context: LinkContext) -> Role | None:
-    """Record a relation that a cue such as "suppose" or "if" introduces, and return "hypothesis". Otherwise None."""
+    """If a word such as "suppose" or "if" introduces the step, record it as given and return "hypothesis".
+
+    Otherwise return None.
+    """
     if not _is_supposed(context):
         return None
     if relation := context.link.relation:
@@ -132,9 +141,9 @@ def _gives_a_number(context: LinkContext) -> bool:
 
 
 def read_value(context: LinkContext) -> Role | None:
-    """Return the role of a relation with no cue that belongs to a numerical example, or None if it is no such thing.
+    """Classify a step that belongs to a numerical example, and so is no claim to prove. Return None for any other.
 
-    β̂1 = 0.975 is a value, and is recorded. 3a − 2b = 2 is an equation, and c > 0 is a hypothesis.
+    β̂1 = 0.975 gives "value", and is recorded for later steps. 3a − 2b = 2 gives "equation", and c > 0 "hypothesis".
     """
     link, left, right, extents = context.link, context.left, context.right, context.extents
     if link.left.error is None and left is None and right and is_number(right):
@@ -170,7 +179,10 @@ def _is_linear_equation_in_new_letters(context: LinkContext, left: Term, right: 
 
 
 def record_conclusion(context: LinkContext) -> None:
-    """At the last link of a claimed chain, record "first side = last side" as a guess for the rest of its section."""
+    """If the step ends a claimed chain a = b = c, record a = c as a result that later steps of the section may use.
+
+    It counts only as a guess, since it has not been proved at this point.
+    """
     link, first, last = context.link, context.link.chain[0].term, context.right
     if not (link.is_last and first and last and link.relation):
         return

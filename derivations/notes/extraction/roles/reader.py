@@ -17,7 +17,10 @@ from derivations.terms.operators import Op
 
 
 class RoleReader:
-    """Reads the sentences of one document in order, and records roles and facts in the collector `found`."""
+    """Classifies each relation of a document as a claim, definition, model, assumption, hypothesis and so on.
+
+    Give it the sentences in order. It records the classes, and the facts that the relations state, in `found`.
+    """
 
     def __init__(self, found: FactCollector, sentences: Sequence[TokenisedSentence]) -> None:
         self._found, self._definitions = found, DefinitionReader(found, sentences)
@@ -25,7 +28,9 @@ class RoleReader:
         self._likelihoods = LikelihoodReader(found)
 
     def read(self, prose: TokenisedSentence) -> None:
-        """Record the role of each relation sign in one sentence, and the facts that its formulas state."""
+        """Classify each relation in one sentence (claim, definition, assumption, …), and record the facts that it
+        states.
+        """
         found = self._found
         record_optimum(found, prose)
         self._likelihoods.record_unwritten_objective(prose)
