@@ -107,6 +107,9 @@ def _conventional_meanings(
     equations = [given for given in givens if given.op == Op.EQ and given.args[0].data in setting.equations]
     table = ConventionTable(reduce(assume, equations, setting), [*terms, *givens], sizes)
     spoken_of = frozenset().union(*[given.names for given in givens])
+    if any(map(has_limits, terms)):
+        # Under a limit, a population's sample has the statistics of a line, which `prove` defines later.
+        names -= with_statistics_of_the_line(setting, models.model("simple")).definitions.keys()
     found = []
     for name in sorted(names):
         if any(_is_defined_by(name, given) for given in givens):

@@ -103,7 +103,9 @@ def _decide_law(claim: Term, setting: Setting, budget: WorkBudget | None) -> Res
     theorem, reason = attempt(claim, setting, budget)
     if not (theorem and theorem.answers(claim, setting)):
         for test in moments_of_laws.tests_to_refute(claim, setting, budget):
-            if found := judge.find_counterexample(test.equation, test.setting):
+            # To search in vain takes far longer than to prove that the moment is right.
+            is_right = attempt(test.equation, test.setting, budget)[0] is not None
+            if not is_right and (found := judge.find_counterexample(test.equation, test.setting)):
                 return Result("refuted", claim, setting, test.failure, counterexample=found)
         return Result("undecided", claim, setting, reason or "no proof was found, and no moment refutes it")
     tests = moments_of_laws.tests_to_confirm(claim, setting, budget)

@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 from derivations.kernel.normaliser import Normaliser
 from derivations.kernel.work_limits import OutOfReachError, UndefinedError
 from derivations.prover import holds
-from derivations.terms.operators import Op
 from derivations.terms.printing import to_latex
-from derivations.terms.term import equal, node, rewrite, with_customary_indices
+from derivations.terms.term import equal, node
 from numeric.judge import cross_check, find_counterexample
 from tests.properties.edits import edited, matrix_rules, scalar_rules, slips
 from tests.properties.grammars import CONSTRAINED_MATRIX, MATRIX, SCALAR, matrices, scalars
+from tests.properties.normal_forms import written
 
 FORMS = {name: (scalars(grammar), grammar.setting, scalar_rules) for name, grammar in SCALAR.items()}
 FORMS["matrices"] = (matrices(), MATRIX, matrix_rules)
@@ -21,18 +21,6 @@ COMPLETE = [name for name, grammar in SCALAR.items() if grammar.complete]
 
 # There are many grammars, so each takes a third of the profile's examples.
 briefly = settings(max_examples=settings().max_examples // 3)
-
-
-def written(normal_form):
-    """In the common language. The kernel's `order` is the sign of b - a, for whole numbers a and b."""
-
-    def spelled(term):
-        if term.op != Op.ORDER:
-            return term
-        gap = term.args[1] - term.args[0]
-        return (node(Op.ABS, gap + 1) - node(Op.ABS, gap - 1)) / 2
-
-    return with_customary_indices(rewrite(normal_form, spelled))
 
 
 def shown(claim):

@@ -33,7 +33,7 @@ def _derivative(d: Differentiator, term: Term) -> Term:
     """A derivative passes through a moment only if no law, equation or condition depends on the variable."""
     count = 2 if term.op == Op.COV else 1
     laws = [part for fact in d.setting.assumptions if fact.kind != "constraint" for part in fact.terms]
-    laws += [each for each in d.setting.constraints if each.op == Op.EQ and _is_about_a_law(each, d.setting)]
+    laws += [each for each in d.setting.constraints if _sets_a_moment_by(d.variable, each, d.setting)]
     if d.variable.data in d.setting.names_used_by(*laws, *term.args[count:]) | d.setting.random:
         raise OutOfReachError("a moment is differentiated with respect to something on which its law depends")
     conditions = term.args[count:]
@@ -43,6 +43,7 @@ def _derivative(d: Differentiator, term: Term) -> Term:
     return node(Op.COV, d.of(a), b, *conditions) + node(Op.COV, a, d.of(b), *conditions)
 
 
-def _is_about_a_law(constraint: Term, setting: Setting) -> bool:
-    """True for a constraint with something random in it, such as P(X = 1) = p."""
-    return not setting.random.isdisjoint(setting.names_used_by(constraint))
+def _sets_a_moment_by(variable: Term, constraint: Term, setting: Setting) -> bool:
+    """True for an equation that has a moment, and has the variable only outside its moments, as P(X = 1) = p has p."""
+    moments = [part for part in constraint.walk() if part.op in MOMENTS]
+    return constraint.op == Op.EQ and bool(moments) and variable.data not in setting.names_used_by(*moments)
