@@ -1,10 +1,13 @@
 """Plant faults in the kernel, one at a time, and see whether the tests notice.
 
-    python tests/benchmarks/kernel_faults.py [COUNT] [SEED] [FILE ...]
+    python tests/benchmarks/kernel_faults.py [COUNT] [SEED] [SUBJECT | FILE ...]
 
 A fault swaps an operator, a comparison, `and` and `or`, `any` and `all`, `min` and `max` or two signs; drops a `not`
 or a negation; changes a small number; or removes a `raise`. COUNT (100) of all that can be planted are drawn. Each is
 tried in a copy of the packages, so the checkout is not touched. Those that no test notices are listed.
+
+With a SUBJECT of `SUBJECTS`, faults are planted in its files alone, and only its own claims are tried. That is ten
+times faster, and notices fewer.
 """
 
 import ast
@@ -18,6 +21,13 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 TESTS = ["tests/kernel", "tests/prover"]
+# The kernel's files for each subject that has a file of claims in tests/data/verdicts.
+SUBJECTS = {
+    "events": ["events/*.py"],
+    "indices_and_lags": ["scalar/bounds.py", "scalar/geometric.py", "scalar/shifts.py"],
+    "laws_and_limits": ["laws/*.py", "*/limits.py"],
+    "several_regressors": ["designs.py"],
+}
 OPERATORS = {
     ast.Add: ast.Sub,
     ast.Sub: ast.Add,
@@ -73,27 +83,36 @@ def limit_resources():
     resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
 
 
-def is_noticed(copy):
-    """True if a test fails in this copy of the packages."""
-    command = [sys.executable, "-B", "-m", "pytest", "-q", "-x", "-p", "no:cacheprovider", "--tb=no", *TESTS]
+def is_noticed(copy, tests):
+    """True if one of these tests, given as arguments to pytest, fails in this copy of the packages."""
+    command = [sys.executable, "-B", "-m", "pytest", "-q", "-x", "-p", "no:cacheprovider", "--tb=no", *tests]
     return subprocess.run(command, cwd=copy, capture_output=True, preexec_fn=limit_resources).returncode != 0
 
 
-def main(count=100, seed=0, *files):
+def files_and_tests(copy, names):
+    """Return the files to plant faults in and the tests to run, for a subject, for some files, or for no names."""
+    kernel = copy / "derivations" / "kernel"
+    if len(names) == 1 and names[0] in SUBJECTS:
+        paths = [path for pattern in SUBJECTS[names[0]] for path in sorted(kernel.glob(pattern))]
+        return paths, ["tests/prover/test_verdicts.py", "-k", f"{names[0]}.txt"]
+    return [copy / name for name in names] or sorted(kernel.rglob("*.py")), TESTS
+
+
+def main(count=100, seed=0, *names):
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder)
         for name in ("derivations", "numeric", "tests"):
             shutil.copytree(ROOT / name, copy / name)
         shutil.copy(ROOT / "pyproject.toml", copy)
-        if is_noticed(copy):
+        paths, tests = files_and_tests(copy, names)
+        if is_noticed(copy, tests):
             sys.exit("the tests fail with no fault planted")
-        paths = [copy / name for name in files] or sorted((copy / "derivations" / "kernel").rglob("*.py"))
         sources = {path: path.read_text("utf-8") for path in paths}
         places = [(path, node) for path in paths for node in ast.walk(ast.parse(sources[path])) if faulty(node)]
         chosen, missed = random.Random(int(seed)).sample(places, min(int(count), len(places))), 0
         for path, node in chosen:
             path.write_bytes(planted(sources[path], node))
-            if not is_noticed(copy):
+            if not is_noticed(copy, tests):
                 missed += 1
                 place = f"{path.relative_to(copy)}:{node.lineno}"
                 print(f"{place}: {ast.unparse(node)}  ->  {ast.unparse(faulty(node))}", flush=True)

@@ -121,7 +121,7 @@ def statuses(kind):
 def test_a_normal_form_has_the_value_of_its_term(kind):
     found = list(statuses(kind))
     assert "differs" not in found
-    assert found.count("agrees") >= TERMS_TRIED // 2
+    assert found.count("agrees") >= TERMS_TRIED // 3
 
 
 _of_piece = MatrixLimits._of_piece

@@ -9,14 +9,15 @@ from derivations.terms import models
 from derivations.terms.limits import setting_for_limits
 from derivations.terms.randomness import with_random_letters
 from derivations.terms.sampling import has_limits
-from tests.prover.verdict_table import cases
+from tests.prover.verdict_table import cases, subjects
 
 DATA = Path(__file__).parents[1] / "data"
 
 
 def _cases():
-    for case in cases():
-        yield pytest.param(*case, id=" ; ".join([case.verdict, case.model, case.claim, *case.given]))
+    for subject in subjects():
+        for case in cases(subject):
+            yield pytest.param(*case, id=f"{subject}.txt: " + " ; ".join([*case[:3], *case.given]))
     for path in (DATA / name for name in ("claims.jsonl", "exercises.jsonl", "hard.jsonl", "subjects.jsonl")):
         for row in map(json.loads, path.read_text("utf-8").splitlines()):
             verdict = row.get("verdict") or ("proved" if row["true"] else "refuted")

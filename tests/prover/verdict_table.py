@@ -19,8 +19,13 @@ class Case(NamedTuple):
     given: list[str]
 
 
-def cases(subject="*"):
-    """Return the cases in the file of one subject, such as "events", or by default in all the files."""
-    lines = [line for path in sorted(FOLDER.glob(f"{subject}.txt")) for line in path.read_text("utf-8").splitlines()]
+def subjects():
+    """Return the name of each file's subject, such as "events"."""
+    return sorted(path.stem for path in FOLDER.glob("*.txt"))
+
+
+def cases(subject):
+    """Return the cases in the file of one subject, such as "events"."""
+    lines = (FOLDER / f"{subject}.txt").read_text("utf-8").splitlines()
     rows = [line.split(" ; ") for line in lines if line and not line.startswith("#")]
     return [Case(verdict, model, claim, given) for verdict, model, claim, *given in rows]

@@ -17,6 +17,7 @@ from numeric.exact.terms import TermLike
 from numeric.operators import OpName
 
 _NOT_REPEATED = (False, False)
+_POWERS = (-2, -1, 1, 2, 3, 4, 5)
 
 
 class _Repeated(NamedTuple):
@@ -50,9 +51,9 @@ def _repeated(evaluator: Evaluator, term: TermLike) -> _Repeated:
         return _sum(evaluator, term)
     if term.op == OpName.POW and (root := _squared_root(evaluator, term)):
         return _repeated(evaluator, root)
-    if term.op == OpName.POW and not term.args[1].names and (power := evaluator.value(term.args[1], {})) in (-1, 2):
+    if term.op == OpName.POW and not term.args[1].names and (power := evaluator.value(term.args[1], {})) in _POWERS:
         base = _repeated(evaluator, term.args[0])
-        return _inverse(base) if power == -1 else _times(base, base)
+        return reduce(_times, [_inverse(base) if power < 0 else base] * abs(int(power.p)))
     if term.op not in (OpName.ADD, OpName.MUL, OpName.DIV, OpName.NEG, OpName.TRANSPOSE, OpName.NAMED):
         raise CannotEvaluateError("it takes the limit of something that is not a sum, a product or an inverse")
     first, *others = (_repeated(evaluator, arg) for arg in term.args)
