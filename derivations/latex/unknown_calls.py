@@ -20,11 +20,13 @@ def read_unknown_calls(terms: Sequence[Term]) -> tuple[list[Term], list[str]]:
     densities = DensityReader(terms if terms[0].op == Op.EQ else ())
 
     def read_density(part: Term) -> Term:
+        """Return a density as a probability, and an integral of one as a sum over values; any other part as it is."""
         if probability := densities.density(part):
             remarks[f"a density or mass function is read as the probability {to_text(probability)}"] = None
         return probability or densities.total(part)
 
     def read_function(part: Term) -> Term:
+        """Return a call of an undefined function as a value of which nothing is known; any other part as it is."""
         if part.op == Op.CALL and part.data == KRONECKER:
             remarks["a Kronecker product is taken as a matrix of which nothing is known"] = None
             return as_unknown_matrix(part)
@@ -34,6 +36,7 @@ def read_unknown_calls(terms: Sequence[Term]) -> tuple[list[Term], list[str]]:
         return opaque or part
 
     def read(term: Term) -> Term:
+        """Return one relation with its densities, undefined functions and named events given their meanings."""
         if Op.CALL in term.ops or Op.INTEGRAL in term.ops:
             term = rewrite(term, read_density)
         if Op.CALL in term.ops and (term.op in RELATIONS or term.op == Op.AND):

@@ -43,9 +43,7 @@ class _Entry(NamedTuple):
 
 
 def to_text(report: Report) -> str:
-    """Return the text of a baseline file, which lists the report's unproved steps and warnings for later runs to
-    ignore.
-    """
+    """Return the text of a baseline file: the report's unproved steps and warnings, for later runs to ignore."""
     entries = sorted(entry for file in report.files for _, entry in _entries(file))
     return "".join([f"{BASELINE_HEADER} {VERSION}\n", *(f"{entry.outcome}\t{entry.text}\n" for entry in entries)])
 

@@ -38,11 +38,13 @@ class _Work:
         self.checkers: dict[int, DocumentChecker] = {}
 
     def checker(self, at: int) -> DocumentChecker:
+        """Return the checker of document number `at`, creating it on first use."""
         if at not in self.checkers:
             self.checkers[at] = DocumentChecker(self.documents[at], self.options[at])
         return self.checkers[at]
 
     def do(self, task: _Task) -> Any:
+        """Run one task, and return its decisions or findings; or a FileProblem if betahat fails on it."""
         return self.guarded(task.document, lambda: self._do(task))
 
     def _do(self, task: _Task) -> Any:
@@ -53,8 +55,9 @@ class _Work:
         return checker.report([checker.judge(part) for part in range(checker.parts)])
 
     def guarded(self, at: int, action: Callable[[], Any]) -> Any:
-        """Return the action's result, or a problem if betahat fails on it, so that the other documents are still
-        checked.
+        """Return the result of `action`, or a FileProblem for document number `at` if betahat fails on it.
+
+        The other documents can then still be checked. InputError is raised as it is.
         """
         try:
             return action()
@@ -75,6 +78,10 @@ class _Work:
         return [_Task(at, None, signs)] if self.documents[at].pieces else []
 
     def findings(self, at: int, results: list[Any]) -> Findings:
+        """Combine the results of the tasks of document number `at` into its findings.
+
+        If a task failed, the problem is added to the document, and the findings are empty.
+        """
         if problems := [result for result in results if isinstance(result, FileProblem)]:
             self.documents[at].problems += problems
             return Findings()

@@ -306,7 +306,7 @@ class Lexer:
             return self.add("." if words == "." else ",", words, start)
         if words.isdigit():
             return self.add("number", words, start) if words.isascii() else self.add("text", words, start)
-        if _NAME.fullmatch(words) and not self.stands_apart(words, padded=words != body):
+        if _NAME.fullmatch(words) and not self.is_prose_word(words, padded=words != body):
             return self.add_name(words, start)
         # Without a space, words that follow an operand are multiplied into it.
         attached = body[0].isalpha() and words.split()[0].lower() not in CONNECTIVES and body[-1] != " "
@@ -315,7 +315,7 @@ class Lexer:
             return self.add("bad", f"the words {words!r} stand in a formula", start)
         return self.add("text", words, start)
 
-    def stands_apart(self, word: str, padded: bool) -> bool:
+    def is_prose_word(self, word: str, padded: bool) -> bool:
         r"""True if a single word in \text{...} is prose, such as "where", and not the name of a quantity.
 
         `padded` says that the word has spaces inside its braces.

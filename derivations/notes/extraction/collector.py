@@ -80,8 +80,7 @@ class FactCollector:
         place: FilePlace | None,
         link: ChainLink | None = None,
     ) -> None:
-        """Record assumptions made in the sentence `prose`, each holding over the stretch of text that the sentence
-        governs.
+        """Record assumptions made in the sentence `prose`, to hold over the text that the sentence governs.
 
         `place` and `link` are the file position and the step that state them. A mere reminder ("recall that") of an
         assumption that is in force is skipped.

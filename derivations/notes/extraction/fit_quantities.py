@@ -51,8 +51,7 @@ def record_definition(found: FactCollector, prose: TokenisedSentence, at: Parsed
 
 
 def may_name_a_quantity(written: Term, fit: DesignFit, variables: ModelVariables) -> bool:
-    """True if the symbol `written` may be defined as a quantity of the regression `fit`, such as its residuals or
-    slope.
+    """True if the symbol `written` may be defined as a quantity of the regression `fit`, such as its slope.
 
     False if the symbol belongs to the document's main model, or keeps its conventional meaning in that model.
     """

@@ -83,8 +83,7 @@ class TokenisedSentence:
 
     @property
     def assumption_scope(self) -> tuple[Span, int]:
-        """Where an assumption made in this sentence applies: (the span in which it is certain, the end of where it
-        may).
+        """Where an assumption in this sentence applies: (the span where it is certain, the position where it lapses).
 
         After a plain "if", it is certain in the sentence alone, and a guess to the end of the block. Otherwise it is
         certain to the end of the theorem, example or section, and a guess ever after.
@@ -102,8 +101,7 @@ class TokenisedSentence:
 
     @cached_property
     def leads(self) -> dict[int, LeadCue]:
-        """Map the token index of each relation to the class of keyword that introduces it, such as "define" or
-        "suppose".
+        """Map the token index of each relation to the class of keyword that introduces it, such as "suppose".
 
         The class is "" if no keyword does.
         """

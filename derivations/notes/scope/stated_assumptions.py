@@ -23,9 +23,9 @@ _DOUBTED_BY: dict[Kind, tuple[Topic, ...]] = {
 
 
 def stated_assumptions(builder: InterpretationBuilder, name: Symbol) -> list[AssumptionFact]:
-    """Return what the text assumes of the variable `name` or its members at the step, the latest first.
+    """Return what the notes assume, at the builder's step, of the random variable `name`: E[u_i] = 0 for u, say.
 
-    An assumption past its span comes last, unless it could contradict one that is in force.
+    The latest come first. One that may have lapsed comes last, unless it could contradict one that is in force.
     """
     timeline, position = builder.facts.assumptions.get(name.whole), builder.position
     facts = [fact for fact in timeline.applying(position) if fact.link is not builder.link] if timeline else []
@@ -45,9 +45,10 @@ def _content(fact: AssumptionFact) -> tuple[Kind, tuple[Term, ...], Term | None]
 
 
 def assumption_source(builder: InterpretationBuilder, fact: AssumptionFact, is_error: bool) -> FactSource:
-    """Return "stated" if the step is within the fact's span and no topic has put it in doubt; otherwise "guess".
+    """Say how surely an assumption of the notes holds at the builder's step: "stated" or "guess".
 
-    `is_error` says that the fact is about the errors of the model, which more topics bear on.
+    It is a guess past the end of its section or block, or once the text has raised a doubt, as "heteroskedastic" does
+    for a variance. `is_error` says that it is about the model's errors, which more kinds of remark put in doubt.
     """
     if fact.is_from_directive:
         return "stated"

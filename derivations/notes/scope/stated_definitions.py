@@ -13,9 +13,9 @@ from derivations.terms.term import ONE, Term
 
 
 class CandidateMeaning(NamedTuple):
-    """One thing that a symbol may stand for, with its source.
+    """One formula, `body`, that a symbol may stand for. `source` is "stated", "convention" or "guess".
 
-    With no body, the symbol is arbitrary; or, if `fact` is given, the text defines it in a way that was not read.
+    With no body, the symbol is arbitrary; or, if `fact` is given, the text defines it in a way that could not be read.
     """
 
     body: Term | None
@@ -24,10 +24,10 @@ class CandidateMeaning(NamedTuple):
 
 
 def stated_definitions(builder: InterpretationBuilder, key: str) -> list[DefinitionFact]:
-    """Return at most two definitions with this `definition_key`, the likeliest first, each with a different body.
+    """Return the notes' definitions of a symbol or function that may apply at the builder's step, the likeliest first.
 
-    They are the one in force and the one before it. One that follows the step closely comes first, unless the step's
-    own passage has already given one.
+    `key` is its `definition_key`. There are at most two, with different formulas: the one in force and the one before
+    it. One that follows the step closely comes first, unless the step's own passage has already given one.
     """
     if (timeline := builder.facts.definitions.get(key)) is None:
         return []
@@ -96,6 +96,9 @@ def _is_needless_partition(fact: DefinitionFact, builder: InterpretationBuilder)
 
 
 def names_a_block(builder: InterpretationBuilder, blocks: Iterable[Term]) -> bool:
-    """True if the step's chain has a symbol with the subscript of one of these blocks, as M_1 has that of X_1."""
+    """True if the builder's step, or its chain, has a symbol subscripted like one of these blocks of a matrix.
+
+    M_1 has the subscript of the block X_1, for example.
+    """
     labels = {block.data.below for block in blocks}
     return any(name.below in labels for side in builder.link.chain for name in side.names)

@@ -28,9 +28,7 @@ class RoleReader:
         self._likelihoods = LikelihoodReader(found)
 
     def read(self, prose: TokenisedSentence) -> None:
-        """Classify each relation in one sentence (claim, definition, assumption, …), and record the facts that it
-        states.
-        """
+        """Classify each relation in one sentence (claim, definition, assumption, …), and record what it states."""
         found = self._found
         record_optimum(found, prose)
         self._likelihoods.record_unwritten_objective(prose)

@@ -28,7 +28,11 @@ class CandidateAssumptions(NamedTuple):
 def candidates(
     facts: DocumentFacts, link: ChainLink, reading: Interpretation, is_among_matrices: bool
 ) -> Iterator[CandidateAssumptions]:
-    """Yield the sets of assumptions that `reading` lacks and may need: the usual first, and of those the weakest."""
+    """Yield sets of unstated assumptions, such as independence or symmetry, to try on a step that has no proof.
+
+    `reading` is how the step `link` has been understood so far; what it assumes already is left out. Customary
+    assumptions come first, the weakest first. Those about matrices are tried only if `is_among_matrices`.
+    """
     free = sorted_by_key(frozenset().union(*[claim.free for claim in reading.claims]))
     arbitrary = [
         name for name in sorted(reading.setting.names_used_by(*reading.claims)) if not reading.setting.meaning(name)

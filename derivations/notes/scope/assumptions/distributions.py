@@ -40,7 +40,10 @@ class _SourcedAssumption(NamedTuple):
 
 
 def assume_distributions(resolver: SymbolResolver, data: RegressionData | None) -> None:
-    """Add the mean, the variance and the other assumptions of each random variable to the reading being built."""
+    """Add to `resolver.builder` the mean, variance, independence and so on of each random variable in the step.
+
+    They are what the notes state, or else the customary ones as guesses. `data` is the step's regression model, if any.
+    """
     builder = resolver.builder
     for name in sorted(builder.random):
         if name.slots > 1:

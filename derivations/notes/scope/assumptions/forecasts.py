@@ -19,9 +19,9 @@ def _is_after_the_start(position: Term, least: int) -> bool:
 
 
 def with_forecast_origin_at_zero(terms: Sequence[Term], series: Autoregression) -> list[Term] | None:
-    """Return a forecast with its dates counted from what is known: E[x_1 | x_0] for E[x_{t+1} | x_t].
+    """Shift the dates in forecasts of an AR(1) `series` so that the known date is 0: E[x_{t+1} | x_t] → E[x_1 | x_0].
 
-    Return None if the terms are no such forecast of `series`, or have an earlier date. The series has the same equation
+    Return None if the terms are no such forecast, or have a date before the known one. The series has the same equation
     in every period, so nothing is lost.
     """
     conditions = {each for moment in moments_in(*terms) for each in moment_conditions(moment)}

@@ -34,10 +34,10 @@ _LOOK_BACK = 60
 
 
 class IndexedLaws:
-    """Adds to a reading the assumptions on the errors, shocks and effects of an ANOVA, panel or time-series model.
+    """Adds the assumptions on errors, shocks and effects for checking one step about ANOVA, panels or time series.
 
-    `read` gives meanings to the symbols of a term. `is_complete` becomes false if those assumptions may not settle the
-    step's moments, as when a variance is neither stated nor customary.
+    They go into `models.builder`. `read` gives meanings to the symbols of a term. `is_complete` becomes false if the
+    assumptions may not settle the step's moments, as when a variance is neither stated nor customary.
     """
 
     def __init__(self, models: IndexedModels, read: Callable[[Term], Term]) -> None:
@@ -119,7 +119,10 @@ class IndexedLaws:
         return bool(statements) and max(statements)[1]
 
     def assume_zero_sums(self) -> None:
-        """Assume the constraints on the fixed effects. If none is stated, guess that each effect sums to zero."""
+        """Assume the stated constraints on an ANOVA model's fixed effects.
+
+        If none is stated, guess Σ τ_i = 0 for each.
+        """
         builder, layout = self._builder, self._models.layout
         for name, model in self._effects().items():
             if not builder.is_primitive(name) or self._is_random_effect(name, model) or layout is None:
@@ -138,7 +141,7 @@ class IndexedLaws:
                 builder.assume(Assumption("constraint", value=equal(layout.total(weighted, [over]), ZERO)), "guess")
 
     def assume_laws(self, terms: Sequence[Term], is_forecast: bool) -> None:
-        """Mark each symbol under a moment as random or fixed, and assume the laws of the random ones.
+        """Mark each symbol inside an E, Var or Cov in `terms` as random or fixed, and assume the random ones' moments.
 
         A moment that is conditional on something random makes `is_complete` false, unless `is_forecast`.
         """

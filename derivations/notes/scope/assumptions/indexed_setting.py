@@ -21,10 +21,10 @@ _LOOK_BACK = 60
 
 
 class IndexedSetting:
-    """Builds the `Setting` for one step about an ANOVA, panel or time-series model.
+    """Gathers the definitions and assumptions for checking one step about an ANOVA, panel or time-series model.
 
-    `terms` are the step's claims and then its `premises`, as the resolver has read them. After `build`, `is_understood`
-    is true if the step rests on a model, and nothing about its lags or its laws is left open.
+    `terms` are the step's claims and then its `premises`, with their symbols resolved. After `build`, `is_understood`
+    is true if the step rests on a model, and nothing about its lags or its distributions is left open.
     """
 
     def __init__(self, resolver: SymbolResolver, models: IndexedModels, terms: list[Term], premises: Premises) -> None:
@@ -41,7 +41,11 @@ class IndexedSetting:
         self._stationary: list[tuple[Autoregression, FactSource]] = []
 
     def build(self) -> Setting:
-        """Add the definitions and assumptions to the builder, and return the setting without its assumptions."""
+        """Return the step's `Setting`: its definitions, which symbols are random or positive, and its index ranges.
+
+        The assumptions of the ANOVA, panel or time-series model are added to the resolver's builder, and not to the
+        result.
+        """
         builder, models = self._builder, self._models
         self._define_sizes()
         shocks = self._follow_recurrences()

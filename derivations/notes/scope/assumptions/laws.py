@@ -33,7 +33,10 @@ _PARAMETER_LETTERS = ("p", r"\pi", r"\theta", r"\lambda", r"\beta")
 
 
 def is_about_a_law(link: ChainLink) -> bool:
-    """True if the step gives a statistic a named law, or rewrites the parameters of one."""
+    """True if the step gives a statistic a named distribution, as b ~ N(β, v) does, or is like N(a, b) = N(c, d).
+
+    A limiting or approximate distribution counts only if it is normal.
+    """
     left, right = link.left.term, link.right.term
     if not (left and right and has_value(left) and has_value(right)):
         return False
@@ -48,10 +51,10 @@ def _is_for_large_samples(link: ChainLink) -> bool:
 
 
 def law_claims(builder: InterpretationBuilder, left: Term, right: Term) -> list[Term]:
-    """Return the relations to prove for `left ~ right`, in the reading being built.
+    """Return the relations to prove in order to check the distributional statement `left ~ right`.
 
-    The first reading claims as much of the law as can be judged. Others claim it only for large samples, or claim only
-    its mean and variance. The step must be one that `is_about_a_law`.
+    By default they claim as much of the distribution as can be checked. The builder's choices may instead select its
+    large-sample version, or only its mean and variance. The step must satisfy `is_about_a_law`.
     """
     if not _relates_a_law(left, right):
         # Another reading of an ambiguous side, or an edit of it, may be no law. The sides are then taken as usual.
@@ -105,7 +108,7 @@ def _senses(builder: InterpretationBuilder, law: Term) -> list[str]:
 
 
 def variances_of_statistics(claims: list[Term]) -> list[Term]:
-    """Return Var(T) for each claim T ~ law. These terms serve to decide which letters of T are random."""
+    """Return Var(T) for each claim of the form T ~ distribution. They serve to decide which letters of T are random."""
     return [node(Op.VAR, claim.args[0]) for claim in claims if claim.op == Op.HAS_LAW]
 
 
@@ -116,21 +119,30 @@ def _variances_lacking(builder: InterpretationBuilder, *kinds: Kind) -> list[Ass
 
 
 def guess_independence(builder: InterpretationBuilder) -> None:
-    """Guess that the members of each sequence with a variance are independent, if nothing is said of that."""
+    """Add to the builder, as a guess, that each sequence such as ε_i with an assumed variance has independent members.
+
+    A sequence already assumed to be independent or uncorrelated is skipped.
+    """
     for fact in _variances_lacking(builder, "uncorrelated", "independent"):
         if fact.subjects[0].args:
             builder.assume(Assumption("independent", fact.subjects, given=fact.given), "guess")
 
 
 def guess_normality(builder: InterpretationBuilder) -> None:
-    """Guess that each variable with a variance is normal, unless the text gives it another law."""
+    """Add to the builder, as a guess, that each variable with an assumed variance is normally distributed.
+
+    A variable that is binary, or has a distribution already, is skipped.
+    """
     for fact in _variances_lacking(builder, "normal", "law"):
         if not builder.facts.property_of(fact.subjects[0].data.bare, builder.position, "binary"):
             builder.assume(Assumption("normal", fact.subjects, given=fact.given), "guess")
 
 
 def define_degrees_of_freedom(builder: InterpretationBuilder, claim: Term) -> None:
-    """Guess that the r of z'Az ~ χ²(r) is the mean of the form, which is its rank, if r has no other meaning."""
+    """For a claim z'Az ~ χ²(r) in which r has no meaning, define r in the builder as E[z'Az], the rank of A.
+
+    This is a guess, and is made only if the builder's choice on the question "rank" asks for it.
+    """
     statistic, law = claim.args
     degrees = law.args[0]
     is_a_letter = law.data == CHI_SQUARED and degrees.op == Op.SYM and not degrees.args
@@ -142,9 +154,9 @@ def define_degrees_of_freedom(builder: InterpretationBuilder, claim: Term) -> No
 
 
 def null_hypothesis(facts: DocumentFacts, link: ChainLink) -> list[PremiseFact]:
-    """Return the equations of the latest hypothesis under test, if the step is a law that may be meant under it.
+    """Return the equations of the latest null hypothesis, such as β = 0, that the step may take for granted.
 
-    Such a hypothesis is stated for its own sentence alone.
+    Return [] unless the step gives a statistic a distribution, and the text speaks of a test or has H_0 over the sign.
     """
     if not is_about_a_law(link) or not ("H" in link.label or facts.topic_at("testing", link.position)):
         return []
@@ -172,9 +184,10 @@ def _with_a_parameter(builder: InterpretationBuilder, fact: AssumptionFact) -> l
 
 
 def with_latest_law_only(builder: InterpretationBuilder, facts: list[AssumptionFact]) -> list[AssumptionFact]:
-    """Return the facts about one variable, the latest first, less any law that a later statement has replaced.
+    """Return the assumptions `facts` about one variable, less any distribution that a later statement has replaced.
 
-    If the remaining law has two usual parametrisations, the builder chooses one and records it as a guess.
+    Both lists have the latest first. If the remaining distribution has two usual parametrisations, as Exp(λ) has, the
+    builder chooses one and records it as a guess.
     """
     facts = [each for fact in facts for each in _with_a_parameter(builder, fact)]
     shapes = [fact for fact in facts if fact.assumption.kind in ("normal", "law")]

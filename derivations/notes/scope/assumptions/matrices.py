@@ -24,12 +24,16 @@ _INVERSE_MARKS = {"-": False, "+": True, r"\dagger": True}
 
 
 def could_be_matrix(name: Symbol) -> bool:
-    """True if it is a single capital with no index, other than F, N, S and T, which usually name numbers."""
+    """True if the symbol is a single capital with no index, other than F, N, S and T, which usually name numbers."""
     return name.is_capital and not name.is_word and not name.slots and name.letter not in "FNST"
 
 
 def choose_shapes(resolver: SymbolResolver, data: RegressionData | None, claims: list[Term]) -> dict[str, Shape]:
-    """Return the shapes that the model and the notation give. The prover infers the rest as generally as it can."""
+    """Return the (rows, columns) of those symbols in a step whose dimensions follow from its model or notation.
+
+    Under y = Xβ + ε, y is n × 1 and X is n × p. The result is empty for a step about numbers. The prover infers the
+    dimensions of other symbols.
+    """
     builder, fit = resolver.builder, resolver.fit
     shapes: dict[str, Shape] = {}
     if data and fit and data.regression.is_matrix and len(data.regression.regressors) == 1:
@@ -127,7 +131,10 @@ def matrix_property(name: Symbol, word: SymbolProperty) -> list[Assumption]:
 
 
 def assume_matrix_properties(resolver: SymbolResolver) -> None:
-    """Assume that each matrix of the step is symmetric, idempotent or orthogonal, if the words say so."""
+    """Add to `resolver.builder` what the prose says of the step's matrices, such as symmetric or invertible.
+
+    An undefined A⁻ or A⁺ beside A is guessed to be its generalised inverse.
+    """
     builder = resolver.builder
     facts, position = builder.facts, builder.position
     _assume_generalised_inverses(resolver)

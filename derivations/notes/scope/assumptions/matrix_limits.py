@@ -10,9 +10,11 @@ _TEXTBOOK = "textbook limits"
 
 
 def assume_model_and_usual_limits(resolver: SymbolResolver, terms: list[Term]) -> None:
-    """Assume y = Xβ + ε. In a second reading, guess too that X'X/n has an invertible limit and that X'ε/n tends to 0.
+    """For a step about probability limits in the matrix model, add y = Xβ + ε to `resolver.builder`.
 
-    The latter is not guessed if the text has cast doubt on it, or if the step or a hypothesis writes that limit.
+    If the builder's choices ask for the textbook limits, also guess that X'X/n has an invertible limit and that X'ε/n
+    tends to 0. The last is not guessed if the text has cast doubt on it, or if `terms`, the step and its hypotheses,
+    speak of the errors themselves.
     """
     builder, model = resolver.builder, resolver.model
     if model is None or not model.regression.is_matrix or len(model.regression.regressors) != 1:

@@ -11,9 +11,10 @@ from derivations.terms.term import rename
 
 
 def fit_to_what_is_observed(resolver: SymbolResolver, is_likely: bool) -> None:
-    """Redefine the estimates as fitted to the observed x, where the model has an x* that is measured with error.
+    """Under measurement error, redefine the step's estimates as regressing on the observed x, and not the true x*.
 
-    That is a guess, and one of several readings. If `is_likely` it comes first; otherwise the fit to x* does.
+    This is a guess, recorded in `resolver.builder`, and one of the alternatives that the builder chooses among. It is
+    the default if `is_likely`; otherwise the fit to x* is.
     """
     builder, model = resolver.builder, resolver.model
     if model is None or model.regression.is_matrix:

@@ -24,12 +24,18 @@ _OF_A_PLAIN_PRODUCT = frozenset({Op.COV, Op.E, Op.MUL, Op.SYM, Op.INDEX, Op.NUM}
 
 
 def assume_random_sample(resolver: SymbolResolver, terms: list[Term]) -> None:
-    """Add to the reading a random sample of every variable in `terms`, with all that the text assumes of them."""
+    """For a step about limits, add to `resolver.builder` that the variables in `terms` are an iid sample.
+
+    What the notes assume of a variable x is then assumed of each observation x_i.
+    """
     _RandomSample(resolver).assume(terms)
 
 
 def has_covariance_with(error: Symbol, term: Term | None) -> bool:
-    """True if the term has Cov(x, u), E[xu] or the like, which its author therefore does not take to be zero."""
+    """True if the term has an unconditional Cov(x, u) or E[xu], where u is `error` and x is another variable.
+
+    An author who writes that does not take it to be zero. False if the term is None.
+    """
     for moment in moments_in(term) if term else ():
         written = {name.whole for each in moment_operands(moment) for name in each.names}
         is_product = moment.op == Op.COV or (moment.op == Op.E and moment.args[0].op == Op.MUL)

@@ -17,9 +17,10 @@ _USUAL_CONSTANTS = frozenset("abcknN")
 
 
 def choose_random(builder: InterpretationBuilder, claims: list[Term], setting: Setting) -> None:
-    """Fill in `builder.random` and `builder.fixed`, and record each letter that is taken as fixed as a dependency.
+    """Decide which letters of the claims are random and which are constants; fill in `builder.random` and `.fixed`.
 
-    A letter under a moment is random, unless the text or a firm convention makes it a constant.
+    A letter inside an E, Var or Cov is random, unless the text or a firm convention makes it a constant. That a letter
+    is constant is recorded as something that the verdict relies on.
     """
     moments = moments_in(*claims)
     _apply_stated_properties(builder, moments)
@@ -99,7 +100,7 @@ def _choose_fixed_letters(
 
 
 def define_as_sample_members(builder: InterpretationBuilder) -> None:
-    """Define each bare capital, such as X, as X_1 if the step also has the sample X_i. This is a guess."""
+    """Where a step has both X and the sample X_i, define X as X_1 in the builder, as a guess; so for each capital."""
     for name in sorted(builder.seen):
         if not name.below and name.is_capital and builder.is_primitive(name) and builder.is_primitive(name.member):
             builder.define(Definition(sym(name), sym(name.member, ONE)), "guess")

@@ -15,7 +15,10 @@ from derivations.terms.term import Term, add, equal, node, rewrite, sym
 
 
 class RegressionData:
-    """Adds the model's equations, and what it says of the responses, errors and regressors, to a reading."""
+    """Applies a regression model to the step being checked: its equation, its random errors and its regressors.
+
+    The methods add definitions and assumptions to `resolver.builder`, and decide whether the regressors are random.
+    """
 
     def __init__(self, resolver: SymbolResolver, model: ModelInForce) -> None:
         self.resolver, self.builder, self.model, self.regression = resolver, resolver.builder, model, model.regression
@@ -178,7 +181,10 @@ class RegressionData:
         return (condition,) if self.builder.random & self.regressors else ()
 
     def assume_design(self, claims: list[Term]) -> None:
-        """Guess that X has a constant column, where the step needs that."""
+        """Guess that the design matrix X has an intercept (H1 = 1), if the claims involve a sum, a mean or ones.
+
+        The guess is added to the builder. Nothing is done unless the model is y = Xβ + ε with X otherwise undefined.
+        """
         builder, regression, fit = self.builder, self.regression, self.resolver.fit
         has_one_design = regression.is_matrix and len(regression.regressors) == 1
         if fit and has_one_design and builder.is_primitive(regression.regressors[0].data):

@@ -63,10 +63,10 @@ def _mixes_potential_outcomes(builder: InterpretationBuilder, name: Symbol, term
 
 
 def with_events_read(builder: InterpretationBuilder, claim: Term) -> Term:
-    """Return the claim with its events rewritten as this reading guesses, and record any guess in the builder.
+    """Return a claim about probabilities, rewritten under any extra assumption that the builder's choices select.
 
-    The first reading guesses nothing. Later ones guess that the events summed over are a partition, that ties have
-    probability 0, or that a variable is symmetric about 0.
+    By default there is none. The alternatives are that the events summed over form a partition, that ties have
+    probability 0, or that a variable is symmetric about 0. The one taken is recorded in the builder as a guess.
     """
     if Op.ALL in claim.ops:
         claim = _given_single_variables(claim)
@@ -130,11 +130,10 @@ def at_first_unit(term: Term) -> Term:
 
 
 def record_letters_of_events(builder: InterpretationBuilder, terms: Sequence[Term]) -> None:
-    """Mark as fixed each undefined value in an event, such as the x of X = x, and X as random if x is summed over.
+    """In the builder, mark as a constant each undefined value in an event of `terms`, such as the x of P(X = x).
 
-    Also mark as needing no definition the letters that are bound or summed out, events beside their complements, and
-    symbols used by definitions with events. The events and integrals are those of `terms` and of the builder's
-    definitions.
+    Also mark the letters that need no definition: those integrated or summed out, events beside their complements, and
+    symbols used by definitions with events. The builder's definitions are searched as well as `terms`.
     """
     written = [*terms, *[each.body for each in builder.definitions.values()]]
     if not any(has_events(term) or Op.INTEGRAL in term.ops for term in written):
@@ -154,7 +153,7 @@ def record_letters_of_events(builder: InterpretationBuilder, terms: Sequence[Ter
 
 
 def assume_binary(builder: InterpretationBuilder, terms: Sequence[Term]) -> None:
-    """Assume D² = D for each variable that the text calls binary, if the step has events."""
+    """If the terms have events such as D = 1, add D² = D to the builder for each variable said to be binary."""
     written = [*terms, *[each.body for each in builder.definitions.values()]]
     if not any(map(has_events, written)):
         return
@@ -173,7 +172,10 @@ def assume_binary(builder: InterpretationBuilder, terms: Sequence[Term]) -> None
 
 
 def withdraw_contradicted_means(builder: InterpretationBuilder, claim: Term) -> None:
-    """Withdraw the guesses about distributions, if one is E[u | D] = 0 and the right side still has E[u | D = 1]."""
+    """Remove from the builder its guessed distributional assumptions, if the claim shows that they are not meant.
+
+    That is so if one guess is E[u | D] = 0, while the claim's right side still has a term such as E[u | D = 1].
+    """
     right = claim.args[-1]
     means = [each for each in moments_in(right) if each.op == Op.E and each is not right and has_events(each)]
     kept = {each.args[0].data for each in means}
@@ -184,9 +186,10 @@ def withdraw_contradicted_means(builder: InterpretationBuilder, claim: Term) -> 
 
 
 def independence_for_reading(builder: InterpretationBuilder, stated: Assumption) -> Assumption | None:
-    """Return a stated D ⊥ (Y_0, Y_1) | X cut down to the reading's random variables, or None if it does not apply.
+    """Restrict a stated independence, such as D ⊥ (Y_0, Y_1) | X, to the variables that are random in this step.
 
-    X is marked random in the builder, since as a constant it would make the independence unconditional.
+    Return None if it does not apply. X is marked random in the builder, since as a constant it would make the
+    independence unconditional.
     """
     first, *others = stated.subjects
     present = [each for each in others if each.data in builder.random]

@@ -16,9 +16,10 @@ _INSTRUMENTS = (Symbol("z", below="#"), Symbol("Z", below="#"))
 def group_statistic(
     builder: InterpretationBuilder, name: Symbol, model: ModelInForce | None
 ) -> tuple[Convention, FactSource] | None:
-    """Return the meaning of a group's size or mean, such as n_1 or ȳ_0, and its source; None for any other name.
+    """Return the formula for a size or mean of one of a dummy's two groups, such as n_1 or ȳ_0, and the word "guess".
 
-    It also adds to the builder the guess that the dummy which makes the groups is 0 or 1.
+    Return None for any other symbol, or if the text has no binary variable. The guess that the dummy is 0 or 1 is added
+    to the builder.
     """
     if name.below not in conventions.GROUP_LABELS or not builder.has_topic("binary"):
         return None

@@ -46,12 +46,12 @@ _MAX_MODELS = 8
 
 
 def body_of(model: DefinitionFact) -> Term:
-    """Return the right side of a model's equation."""
+    """Return the right side of a model's equation, or 0 if it could not be read."""
     return model.body or ZERO
 
 
 def recurrence_of(model: DefinitionFact) -> Recurrence | None:
-    """Return the model as a recurrence, or None if its right side has no earlier member of its series."""
+    """Return a time-series model's equation as a `Recurrence`, or None if x_t does not depend on its own past."""
     return Recurrence.of(model.head, body_of(model)) if model.head.data in body_of(model).names else None
 
 
@@ -80,7 +80,10 @@ def with_finite_forms(builder: InterpretationBuilder, term: Term) -> Term:
 
 
 def models_in_force(builder: InterpretationBuilder) -> dict[Symbol, DefinitionFact]:
-    """Return the latest equation for each series or response, the latest first. A step is not its own model."""
+    """Return the ANOVA, panel and time-series equations that apply at the builder's step, by their left side's name.
+
+    Each name has its latest equation, and the latest come first. The step's own equation is left out.
+    """
     found: dict[Symbol, DefinitionFact] = {}
     applying = builder.facts.indexed_models.applying(builder.position, _MAX_MODELS)
     # A model that is only customary has no link, and yields to any that is written.
@@ -97,7 +100,11 @@ def _is_overruled(builder: InterpretationBuilder, model: DefinitionFact) -> bool
 
 
 def with_series_symbols(builder: InterpretationBuilder, terms: list[Term]) -> list[Term]:
-    """Return the terms with geometric series summed, γ_k and ρ_k as moments of the latest series, and t an index."""
+    """Return the terms with their time-series notation written out.
+
+    Infinite geometric sums get their closed forms, γ_k and ρ_k become the autocovariance and autocorrelation of the
+    latest series, and t becomes an index.
+    """
     terms = [with_finite_forms(builder, term) for term in terms]
     if not builder.may_be_indexed or PERIOD.data not in builder.formula.section.vocabulary.indices:
         return terms
@@ -128,7 +135,10 @@ class IndexedModels:
 
     @staticmethod
     def of(builder: InterpretationBuilder, written: Sequence[Term]) -> IndexedModels | None:
-        """Return the models for a step about a layout or a series, or None for a step about anything else."""
+        """Return the ANOVA, panel or time-series models for the builder's step, or None if it is about anything else.
+
+        `written` has the step's sides and the definitions near it.
+        """
         vocabulary = builder.formula.section.vocabulary
         if vocabulary.layout is None and PERIOD.data not in vocabulary.indices:
             return None
@@ -183,7 +193,10 @@ class IndexedModels:
         )
 
     def equation(self, name: Symbol) -> DefinitionFact | None:
-        """Return the equation for this series or response: that of its model, or of a later regression."""
+        """Return the model equation in force for a series or response such as y_t or y_ij, or None if it has none.
+
+        A regression in t that is stated later takes the place of the series' own model.
+        """
         own, regression = self.models.get(name), self._regression if name.slots == 1 else None
         if regression and regression.head.data == name and (own is None or own.span.start < regression.span.start):
             return regression
@@ -196,13 +209,16 @@ class IndexedModels:
         return self.names.union(*[body_of(each).names for each in equations])
 
     def source_of(self, model: DefinitionFact) -> FactSource:
-        """Return "stated" for a model that is still in force, and otherwise "guess"."""
+        """Say how surely a model holds at this step: "stated" if it is still in force, and otherwise "guess"."""
         is_doubted = self.builder.has_topic("change", "unread", since=model.span.start + 1)
         is_changed_here = is_doubted and not self.builder.formula.extents.passage.covers(model.span.start)
         return "stated" if model.span.covers(self.builder.position) and not is_changed_here else "guess"
 
     def candidates(self, name: Symbol, usual: list[CandidateMeaning]) -> list[CandidateMeaning]:
-        """Return the meanings of a symbol, the likeliest first, given those that it would `usual`ly have."""
+        """Return what a symbol may mean under the ANOVA, panel or time-series model, the likeliest meaning first.
+
+        `usual` has the meanings that it would have without such a model, which may be kept, reordered or dropped.
+        """
         if (model := self.equation(name)) and not self._is_redefined(name, model):
             if recurrence_of(model) or not self._needs_equation_of(model):
                 return [CandidateMeaning(None, "convention")]
@@ -312,5 +328,8 @@ class IndexedModels:
         return Anova.of(layout, response, is_crossed)
 
     def ranges(self, claims: Sequence[Term]) -> dict[str, Term]:
-        """Return the upper limit of each index of the layout, by its letter. With no layout the result is empty."""
+        """Return the upper limit of each index of the grouped or panel data, such as {"i": a, "j": n} for y_ij.
+
+        The indices in `claims` are included. The result is empty if there are no such data.
+        """
         return {**self.layout.limits, **self.layout.ranges(claims)} if self.layout else {}

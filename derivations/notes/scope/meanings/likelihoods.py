@@ -10,7 +10,7 @@ from derivations.terms.term import ZERO, Term, node, sym
 
 
 def likelihoods_used(builder: InterpretationBuilder) -> list[DefinitionFact]:
-    """Return the definitions of an L or an ℓ that the reading has used so far."""
+    """Return the definitions of a likelihood L or log-likelihood ℓ that the builder's step has used so far."""
     facts = (each.fact for each in builder.dependencies.values())
     return [fact for fact in facts if isinstance(fact, DefinitionFact) and is_likelihood(fact.head)]
 
@@ -31,7 +31,10 @@ def as_sum_of_logarithms(builder: InterpretationBuilder, function: Term) -> Term
 
 
 def assume_parameters_in_range(builder: InterpretationBuilder) -> None:
-    """Assume what a law requires of its parameters, such as 0 < p < 1, where it gives the likelihood as a product."""
+    """If the step uses the likelihood of a named distribution, add its parameter ranges to the builder: 0 < p < 1, say.
+
+    Each factor whose logarithm is taken, and each x_i!, is assumed to be positive.
+    """
     for fact in likelihoods_used(builder):
         if fact.link is None and fact.body and fact.body.op == Op.EXP:
             for part in fact.body.walk():
@@ -45,5 +48,5 @@ def assume_parameters_in_range(builder: InterpretationBuilder) -> None:
 
 
 def is_factorial_of_data(call: Term) -> bool:
-    """True for x_i!, a constant of a likelihood that no step works out."""
+    """True if the function call is the factorial of an observation, x_i!, as in a Poisson likelihood."""
     return call.data == "factorial" and call.args[0].op == Op.SYM and bool(call.free)

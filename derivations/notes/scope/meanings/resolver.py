@@ -62,9 +62,9 @@ def _signs_of_a_fit(terms: Sequence[Term]) -> set[Symbol]:
 
 
 class SymbolResolver:
-    """Gives a meaning to each symbol of the terms that it reads, and records it in the builder.
+    """Finds what each symbol of one step means, from the notes' definitions or by convention, and adds it to `builder`.
 
-    Making one chooses the model of the step, from `terms` and the sides of the chain near them.
+    Creating one also chooses the step's regression model, from `terms` and the neighbouring sides of the chain.
     """
 
     def __init__(self, builder: InterpretationBuilder, terms: Sequence[Term]) -> None:

@@ -22,9 +22,10 @@ _DATA_LETTERS = ("x", "y", "X", "Y", "e")
 
 
 def with_sample_moments(builder: InterpretationBuilder, term: Term, chain: Sequence[Term], has_model: bool) -> Term:
-    """Return the term with each E, Var and Cov replaced by its sample version, if this reading takes them so.
+    """Return the term with E, Var and Cov replaced by the sample mean, variance and covariance, if those are meant.
 
-    That is an open question if the step has a model, or if the nearby sides `chain` have a sample statistic.
+    They may be if the step has a regression model, or if the nearby sides `chain` have a sample statistic. The
+    builder's choices then decide, and pick the divisor n or n − 1, as a guess. Otherwise the term is unchanged.
     """
     if builder.link.sign in ("→p", "→d") or any(map(has_limits, (term, *chain))):
         return term  # A limit is a moment of the population.

@@ -23,9 +23,9 @@ _NEARBY_LINKS = 4
 
 
 def in_letters_of_the_model(builder: InterpretationBuilder, fit: FitFormulas, source: FactSource, term: Term) -> Term:
-    """Return the term with SSR(X_2 | X_1) and the like written out, and β_1 or x_i2 spelled as the model has them.
+    """Rewrite a term in the notation of a multiple regression: expand SSR(X_2 | X_1), and match β_1 and x_i2 to it.
 
-    Each sum of squares that is written out is recorded in the builder, with the `source` of the model's fit.
+    Each sum of squares that is expanded is recorded in the builder; `source` says how sure it is that `fit` is meant.
     """
 
     def written_out(part: Term) -> Term:
@@ -118,9 +118,10 @@ class NumberingIndices:
         return frozenset().union(*map(self.of, term.args))
 
     def with_sums_over_regressors(self, term: Term, size: Term, written: str | None = None) -> Term:
-        """Return the term with each sum over regressors that was given no limits running over them, and not to n.
+        """Return the term with the limits of sums such as Σ_j β_j x_ij corrected to run over the regressors, 1 to k.
 
-        If the term's LaTeX is `written`, a sum over observations runs to n, and not to a k that is nowhere in it.
+        A sum written with no limits was first read as running to the sample size `size`. Conversely, given the term's
+        LaTeX as `written`, a sum over observations is made to run to `size`, and not to a k that is nowhere in it.
         """
         first, last = regressor_range(self._model)
 
@@ -137,7 +138,7 @@ class NumberingIndices:
 
 
 def regressor_range(model: Regression) -> tuple[Term, Term]:
-    """Return the numbers of a model's first and last regressors."""
+    """Return the subscripts of a model's first and last regressors: (1, k) for x_1, …, x_k."""
     if model.run:
         return model.run.args[2], model.run.args[3]
     numbers = model.regressor_numbers or [ONE]
@@ -147,10 +148,11 @@ def regressor_range(model: Regression) -> tuple[Term, Term]:
 def number_the_regressors(
     builder: InterpretationBuilder, model: Regression, terms: list[Term]
 ) -> tuple[list[Term], dict[str, Term]]:
-    """Return the terms with sums over regressors given their limits, and the upper limit of each such index.
+    """Make the indices that number a model's regressors, such as the j of β_j, run over 1, …, k and not the sample.
 
-    Such an index is assumed to be the number of a regressor in every fit that has a coefficient at that index. The
-    builder gains those assumptions, and the sums in its definitions get their limits too.
+    Return the terms with their sums so corrected, and the upper limit of each such free index. The builder's
+    definitions are corrected too, and it gains assumptions such as j ≠ 1 where a fit or the text leaves a regressor
+    out.
     """
     _assume_the_null(builder, model)
     numbering = NumberingIndices(model, builder.definitions)

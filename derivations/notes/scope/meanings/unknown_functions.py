@@ -48,9 +48,9 @@ class UnknownFunctions:
         return has_pair and self._builder.choose("functions", [False, True])
 
     def with_calls_read(self, term: Term) -> Term:
-        """Return the term with undefined densities as probabilities.
+        """Return the term with undefined density or mass functions, such as f(x), rewritten as probabilities.
 
-        Where their arguments matter, its other undefined calls become opaque terms: arbitrary functions of those.
+        Where their arguments matter, its other undefined functions become arbitrary functions of those arguments.
         """
         if Op.CALL not in term.ops:
             return term
@@ -95,6 +95,9 @@ class UnknownFunctions:
         return (as_opaque(part) or part) if part.op == Op.CALL and not self._is_defined(part) else part
 
     def with_totals_read(self, term: Term) -> Term:
-        """Return the term with each integral or sum of densities as a sum over values. Use `with_calls_read` first."""
+        """Return the term with each integral or sum of a density, as in ∫ x f(x) dx, as a sum over the values of X.
+
+        Apply `with_calls_read` to the term first.
+        """
         has_totals = Op.INDICATOR in term.ops and not term.ops.isdisjoint((Op.INTEGRAL, Op.SUM))
         return rewrite(term, self._densities.total) if has_totals else term

@@ -25,9 +25,10 @@ _ASSERTING_ROLES: tuple[Role, ...] = ("claim", "naming", "announced", "definitio
 def equation_sets(
     text: ParsedDocument, facts: DocumentFacts, link: ChainLink, plain: Interpretation, hypotheses: Suppositions
 ) -> Iterator[Suppositions]:
-    """Yield `hypotheses` plus a set of nearby equations, as guesses. The smallest and nearest sets come first.
+    """Yield small sets of nearby equations from which the step `link` may follow, each added to `hypotheses`.
 
-    `plain` is the step's reading without them. Only sets whose symbols could all be eliminated are yielded.
+    The equations are marked as guesses, and the smallest and nearest sets come first. `plain` is the step as understood
+    without them. A set is left out if it has a symbol that could not be eliminated.
     """
     if link.relation is None or link.relation.op != Op.EQ:
         return
@@ -88,9 +89,9 @@ def _asserts_an_equation(facts: DocumentFacts, link: ChainLink) -> bool:
 def related_equations(
     text: ParsedDocument, facts: DocumentFacts, link: ChainLink, names: frozenset[Symbol]
 ) -> list[ChainLink]:
-    """Return the latest equations of the step's section that share a symbol with it, the latest first.
+    """Return the equations shortly before the step `link`, in its section, that have one of the symbols `names`.
 
-    Links of its own chain, and earlier copies of the step, are left out.
+    The latest come first. Steps of its own chain a = b = c, and earlier copies of it, are left out.
     """
     section, sides = text.formulas[link.position].extents.section, {link.left.term, link.right.term}
     speaks_of_moments = any(side.term and has_moments(side.term) for side in link.chain)
@@ -112,9 +113,9 @@ def related_equations(
 
 
 def coefficient_formulas(text: ParsedDocument, facts: DocumentFacts, link: ChainLink) -> list[ChainLink]:
-    """Return the later links that give formulas for the symbols of an equation such as p = π0 + π1 m + w.
+    """For a step such as p = π0 + π1 m + w, return the equations soon after it that give π0 = …, π1 = … and so on.
 
-    Return an empty list unless its passage has at least two such formulas.
+    Return [] unless its passage has at least two such equations.
     """
     left, right = link.left.term, link.right.term
     if left is None or right is None or left.op != Op.SYM or right.op != Op.ADD or not link.stands_alone:

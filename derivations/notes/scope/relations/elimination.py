@@ -17,10 +17,10 @@ from derivations.terms.term import ZERO, Term, equal, node, with_customary_indic
 
 
 def with_lemmas_solved(reading: Interpretation, may_have_matrices: bool) -> Interpretation:
-    """Return the reading with each earlier equation turned into a definition, where it can be solved for a symbol.
+    """Return a step's interpretation with each earlier equation that it uses solved for a symbol, as a definition.
 
-    An equation that cannot be solved stays a constraint. The report cites the equation as written in either case.
-    If the letters may be matrices, only an equation with a lone symbol on one side is solved.
+    An equation that cannot be solved stays a constraint. The report cites the equation as written in either case. If
+    `may_have_matrices`, only an equation with a lone symbol on one side is solved.
     """
     setting, dependencies = reading.setting, dict(reading.dependencies)
     for key, dependency in reading.dependencies.items():

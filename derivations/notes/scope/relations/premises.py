@@ -37,7 +37,10 @@ def _nearby_premises(
 
 
 def stated_values(facts: DocumentFacts, link: ChainLink) -> dict[Term, tuple[PremiseFact, FactSource]]:
-    """Return, for each symbol or moment, the latest premise that sets it equal to something, with its source."""
+    """Map each symbol or moment that was given a value shortly before the step `link`, as in n = 20, to that statement.
+
+    The latest statement wins. It comes with "stated" if it is still in force at the step, or else "guess".
+    """
     return {
         each.relation.args[0]: (each, source)
         for each, source in reversed(_nearby_premises(facts, link, "value", "hypothesis"))
@@ -46,7 +49,10 @@ def stated_values(facts: DocumentFacts, link: ChainLink) -> dict[Term, tuple[Pre
 
 
 def earlier_conclusions(facts: DocumentFacts, link: ChainLink) -> list[PremiseFact]:
-    """Return "first side = last side" for each earlier chain claimed in the step's section, the latest first."""
+    """Return a = c for each chain a = b = c claimed shortly before the step `link` in its section, the latest first.
+
+    Those with rounded decimals are left out.
+    """
     return [each for each, _ in _nearby_premises(facts, link, "lemma") if not has_measured_decimal(each.relation)]
 
 
@@ -65,10 +71,10 @@ def _is_given_up(hypothesis: Term, link: ChainLink) -> bool:
 
 
 def hypotheses_at(facts: DocumentFacts, link: ChainLink, plain: Interpretation) -> tuple[Suppositions, Suppositions]:
-    """Return the hypotheses and values that bear on a step, as two sets.
+    """Return the suppositions, such as "if x̄ = 0", and the given values that are relevant to the step `link`.
 
-    The first has only those that are stated at the step. The second adds those that are past their span, as guesses.
-    `plain` is the step's reading without hypotheses.
+    There are two sets. The first has only those in force at the step. The second adds earlier ones that may have
+    lapsed, as guesses. `plain` is the step as understood without any.
     """
     names = plain.setting.names_used_by(*plain.claims) | link.names
     if has_limits(plain.claims[0]):  # What is supposed of x bears on the limit of a sum of the x_i.
@@ -113,9 +119,10 @@ def _first_order_conditions(
 def equations_being_solved(
     text: ParsedDocument, facts: DocumentFacts, link: ChainLink, hypotheses: Suppositions
 ) -> Suppositions | None:
-    """Return `hypotheses` plus the equations of which this step may be a solving row, or None if it is no such row.
+    """If the step `link` may be a line in solving some equations, return `hypotheses` plus those equations; else None.
 
-    The equations are the first-order conditions of the latest objective, or else those that the text has set up.
+    They are the first-order conditions of the function last minimised or maximised, or else equations that the text has
+    set up.
     """
     terms = [side.term for side in link.chain if side.term]
     if any(Op.DIFF in term.ops for term in terms):
@@ -170,7 +177,10 @@ def occurs_in(part: Term, whole: Term) -> bool:
 def lemma_sets(
     text: ParsedDocument, facts: DocumentFacts, link: ChainLink, plain: Interpretation, hypotheses: Suppositions
 ) -> Iterator[Suppositions]:
-    """Yield `hypotheses` plus earlier claims that the step may use, as guesses: one at a time, then all together."""
+    """Yield `hypotheses` extended by earlier results that the step `link` may use: each alone, then all together.
+
+    The results are marked as guesses. `plain` is the step as understood without them.
+    """
     lemmas = _usable_lemmas(text, facts, link, plain)
     groups = [[each] for each in lemmas]
     if len(lemmas) > 1:

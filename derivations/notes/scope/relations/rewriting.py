@@ -15,9 +15,10 @@ _SIMPLE = (Op.SYM, Op.NUM, Op.IDENTITY, Op.ONES)
 
 
 def rewritten_steps(text: ParsedDocument, facts: DocumentFacts, step: ChainLink) -> Iterator[tuple[PremiseFact, Term]]:
-    """Yield each nearby equation that has a side in a step about matrices, and the step with the other side there.
+    """Substitute each nearby equation into a step about matrices; yield (that equation, the step after substitution).
 
-    The latest equations come first. A derivative is left alone, since an equation may hold at one point only.
+    One side of the equation, where it occurs in the step, is replaced by the other. The latest equations come first. A
+    step with a derivative yields nothing, since an equation may hold at one point only.
     """
     relation = step.relation
     if relation is None or relation.op != Op.EQ or not has_matrices(relation) or Op.DIFF in relation.ops:
