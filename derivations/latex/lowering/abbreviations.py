@@ -58,7 +58,10 @@ def _is_name(context: LoweringContext, run: Sequence[SyntaxNode], following: Seq
 
 
 def merge_letter_runs(context: LoweringContext, factors: Sequence[SyntaxNode]) -> Sequence[SyntaxNode]:
-    """Return the factors, with one word in place of each run of letters that is a name."""
+    """Return a product's factors, with touching letters that form a name, such as F, N, R, merged into one word.
+
+    Letters that multiply, as in XY, are left apart.
+    """
     for start, stop in reversed(list(letter_runs(factors))):
         run = factors[start:stop]
         if _is_name(context, run, factors[stop:]):

@@ -4,7 +4,10 @@ from derivations.latex.tree import EMPTY, SyntaxNode, bold_letters, scripts
 
 
 def is_vector(part: SyntaxNode) -> bool:
-    """True for a small bold letter, with any accent or subscript, a multiple of one, or a sum of those."""
+    """True if the node is written as a vector: a small bold letter, a multiple of one, or a sum of those.
+
+    The letter may have an accent or a subscript.
+    """
     base, _, above = scripts(part)
     if above is not EMPTY:
         return False

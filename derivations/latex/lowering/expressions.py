@@ -64,7 +64,7 @@ class Lowering(LoweringContext):
         return term
 
     def is_exponent(self, power: SyntaxNode) -> bool:
-        """True if e to this power is the exponential, and not a residual squared or transposed."""
+        """True if e with the superscript `power` is the exponential, as e^x is, and not a residual, as in e^2 or e'."""
         return power.kind != "number" and not is_transpose(self, power.parts("product")[0])
 
     def compound_term(self, at: SyntaxNode) -> Term:

@@ -64,7 +64,7 @@ def is_transpose(context: LoweringContext, part: SyntaxNode) -> bool:
 
 
 def apply_superscript(context: LoweringContext, term: Term, above: SyntaxNode) -> Term:
-    """Return the term with the superscript `above` applied. It may hold both a power and a transpose."""
+    """Return `term` raised to a power, transposed, or both, as the written superscript `above` says."""
     negative = above.is_("signed", "-")
     parts = list((above.children[0] if negative else above).parts("product"))
     if negative and parts and is_transpose(context, parts[-1]):
@@ -82,7 +82,10 @@ def negated(term: Term) -> Term:
 
 
 def apply_scripts(context: LoweringContext, term: Term, scripted: SyntaxNode) -> Term:
-    """Return the term with the scripts of the node `scripted` applied. A subscript selects an entry."""
+    """Apply the superscript and subscript of the node `scripted` to `term`, as in (X'X)^{-1}_{jj}.
+
+    The superscript is a power or a transpose, and the subscript selects a matrix entry.
+    """
     _, below, above = scripts(scripted)
     if above is not EMPTY:
         term = apply_superscript(context, term, above)

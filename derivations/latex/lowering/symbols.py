@@ -20,7 +20,7 @@ _MAX_SLOTS = 4
 
 
 def index_name(cell: SyntaxNode) -> str | None:
-    """Return the letter with its primes, such as i', if the node could be an index. Otherwise return None."""
+    """If the node is a lone letter, perhaps primed, return it as a string such as "i" or "i'"; otherwise None."""
     base, below, above = scripts(cell)
     primes = above.parts("product")
     if base.kind == "letter" and below is EMPTY and all(prime.is_("mark", "'") for prime in primes):

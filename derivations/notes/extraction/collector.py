@@ -61,7 +61,10 @@ class FactCollector:
 
     @property
     def regressions(self) -> list[Regression]:
-        """The models that the text may now be about, the likeliest first: the last two stated, then the assumed."""
+        """The regression models that the text may be about at this point, the likeliest first.
+
+        They are the last two that it stated, and then the default ones that its letters suggest.
+        """
         return [*[each.regression for each in self.models[:-3:-1]], *self.assumed_models]
 
     def add_definition(self, fact: DefinitionFact) -> None:

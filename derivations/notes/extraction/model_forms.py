@@ -202,7 +202,10 @@ def _as_fitted(model: Regression) -> Regression:
 
 
 def with_estimates(model: Regression, symbol_counts: Mapping[str, int]) -> Regression:
-    """Return the model with names for its estimates: β̂, unless the document more often writes b."""
+    """Return the model with symbols for its coefficients' estimates: β̂, unless the document more often writes b.
+
+    `symbol_counts` says how often each symbol occurs. A model that has such symbols already is unchanged.
+    """
     if model.estimates or not model.parameters:
         return model
     # A star or a nought marks the true value, and the estimate drops it.

@@ -39,7 +39,10 @@ def record_optimum(found: FactCollector, prose: TokenisedSentence) -> None:
 
 
 def record_maximum_likelihood(found: FactCollector, prose: TokenisedSentence) -> None:
-    """Record the topic "maximum_likelihood" to the end of the paragraph, if the sentence maximises a likelihood."""
+    """If the sentence speaks of maximising a likelihood, record in `found` that the rest of its paragraph does so.
+
+    There σ̂², for example, means the maximum-likelihood estimate.
+    """
     extents = prose.sentence.extents
     if prose.cues.isdisjoint({"solve", "optimum"}):
         return

@@ -78,7 +78,10 @@ class ModelVariables:
         return next((sym(name, i) for name in self.sequences_for(written.data)), None)
 
     def sequences_for(self, name: Symbol) -> list[Symbol]:
-        """Return the sequences of the text that a name with no index may stand for: r_{#1} or r_{1#} for r_1."""
+        """Return the indexed symbols in the text that `name`, written with no observation index, may abbreviate.
+
+        For r_1 they are r_i1 and r_1i, if the text has them; their names have # for the index.
+        """
         spellings = dict.fromkeys([name.member, name.with_below(name.below + "#")])
         return [each for each in spellings if self.written.get(each)]
 

@@ -57,7 +57,9 @@ class RegressionData:
         ]
 
     def define_errors(self) -> None:
-        """Define each error as its response minus the systematic part. This is for a step with no moments."""
+        """Define the errors in the builder by ε_i = y_i − β0 − β1 x_i, or the like, for a step with no E, Var or
+        Cov.
+        """
         builder = self.builder
         for equation in self._equations():
             response, (*systematic, noise) = equation.args[0], equation.args[1].args

@@ -152,7 +152,7 @@ def _could_give(
 
 
 def as_lemmas(equations: Sequence[ChainLink]) -> list[PremiseFact]:
-    """Return earlier equations as premises for a step that uses them. One that could not be read is left out."""
+    """Wrap earlier equations of the notes as `PremiseFact`s that a later step may use, skipping unreadable ones."""
     return [
         PremiseFact(
             span=Span(each.position, each.position), place=each.place, link=each, relation=relation, kind="lemma"
